@@ -1,0 +1,8 @@
+//! What every stage of hlslc shares: typed ids, sources and diagnostics, profiles, Direct3D's scalar arithmetic, and
+//! the description of a shader's interface. Nothing here knows HLSL.
+
+pub mod diagnostic;
+pub mod id;
+pub mod limits;
+pub mod profile;
+pub mod source;

@@ -1,0 +1,167 @@
+//! The table of target profiles, such as `ps_5_0`.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stage {
+    Vertex,
+    Hull,
+    Domain,
+    Geometry,
+    Pixel,
+    Compute,
+    Effect,
+    RootSignature,
+    Library,
+    /// The procedural textures of `tx_1_0`.
+    Texture,
+}
+
+impl Stage {
+    /// The start of the stage's profile names.
+    pub const fn prefix(self) -> &'static str {
+        match self {
+            Self::Vertex => "vs",
+            Self::Hull => "hs",
+            Self::Domain => "ds",
+            Self::Geometry => "gs",
+            Self::Pixel => "ps",
+            Self::Compute => "cs",
+            Self::Effect => "fx",
+            Self::RootSignature => "rootsig",
+            Self::Library => "lib",
+            Self::Texture => "tx",
+        }
+    }
+}
+
+/// A shader model. Later models compare greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Model {
+    pub major: u8,
+    pub minor: u8,
+}
+
+impl Model {
+    pub const V2_0: Self = Self::new(2, 0);
+    pub const V3_0: Self = Self::new(3, 0);
+    pub const V4_0: Self = Self::new(4, 0);
+    pub const V4_1: Self = Self::new(4, 1);
+    pub const V5_0: Self = Self::new(5, 0);
+    pub const V5_1: Self = Self::new(5, 1);
+
+    pub const fn new(major: u8, minor: u8) -> Self {
+        Self { major, minor }
+    }
+}
+
+/// What follows the model in a profile's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Variant {
+    Plain,
+    A,
+    B,
+    Software,
+    Level9_0,
+    Level9_1,
+    Level9_3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Profile {
+    pub stage: Stage,
+    pub model: Model,
+    pub variant: Variant,
+}
+
+/// Each stage's profiles, without the prefix.
+const VERSIONS: &[(Stage, &[&str])] = &[
+    (Stage::Vertex, &["1_1", "2_0", "2_a", "2_sw", "3_0", "3_sw", L9_0, L9_1, L9_3, "4_0", "4_1", "5_0", "5_1"]),
+    (Stage::Pixel, &["1_1", "1_2", "1_3", "1_4", "2_0", "2_a", "2_b", "2_sw", "3_0", "3_sw"]),
+    (Stage::Pixel, &[L9_0, L9_1, L9_3, "4_0", "4_1", "5_0", "5_1"]),
+    (Stage::Geometry, &["4_0", "4_1", "5_0", "5_1"]),
+    (Stage::Compute, &["4_0", "4_1", "5_0", "5_1"]),
+    (Stage::Hull, &["5_0", "5_1"]),
+    (Stage::Domain, &["5_0", "5_1"]),
+    (Stage::Effect, &["2_0", "4_0", "4_1", "5_0"]),
+    (Stage::RootSignature, &["1_0", "1_1"]),
+    (Stage::Library, &["4_0", "4_1", "5_0"]),
+    (Stage::Texture, &["1_0"]),
+];
+const L9_0: &str = "4_0_level_9_0";
+const L9_1: &str = "4_0_level_9_1";
+const L9_3: &str = "4_0_level_9_3";
+
+impl Profile {
+    pub const fn new(stage: Stage, model: Model) -> Self {
+        Self { stage, model, variant: Variant::Plain }
+    }
+
+    /// The profile of this name, if fxc has one.
+    pub fn parse(name: &str) -> Option<Self> {
+        let (prefix, version) = name.split_once('_')?;
+        let (stage, _) = VERSIONS.iter().find(|(stage, all)| stage.prefix() == prefix && all.contains(&version))?;
+        Some(Self::from_row(*stage, version))
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        VERSIONS.iter().flat_map(|(stage, all)| all.iter().map(|version| Self::from_row(*stage, version)))
+    }
+
+    fn from_row(stage: Stage, version: &str) -> Self {
+        let digit = |at: usize| (version.as_bytes()[at] as char).to_digit(10).unwrap_or(0) as u8;
+        let variant = match &version[2..] {
+            "a" => Variant::A,
+            "b" => Variant::B,
+            "sw" => Variant::Software,
+            "0_level_9_0" => Variant::Level9_0,
+            "0_level_9_1" => Variant::Level9_1,
+            "0_level_9_3" => Variant::Level9_3,
+            _ => Variant::Plain,
+        };
+        Self { stage, model: Model::new(digit(0), digit(2)), variant }
+    }
+
+    /// Whether the output is Direct3D 9 bytecode, or an effect that holds it.
+    pub fn is_direct3d9(self) -> bool {
+        self.model < Model::V4_0 && self.stage != Stage::RootSignature
+    }
+
+    pub fn is_level9(self) -> bool {
+        matches!(self.variant, Variant::Level9_0 | Variant::Level9_1 | Variant::Level9_3)
+    }
+}
+
+impl fmt::Display for Profile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}_{}_", self.stage.prefix(), self.model.major)?;
+        match self.variant {
+            Variant::Plain => write!(f, "{}", self.model.minor),
+            Variant::A => f.write_str("a"),
+            Variant::B => f.write_str("b"),
+            Variant::Software => f.write_str("sw"),
+            Variant::Level9_0 => f.write_str("0_level_9_0"),
+            Variant::Level9_1 => f.write_str("0_level_9_1"),
+            Variant::Level9_3 => f.write_str("0_level_9_3"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_name_parses_back() {
+        for profile in Profile::all() {
+            assert_eq!(Profile::parse(&profile.to_string()), Some(profile));
+        }
+    }
+
+    #[test]
+    fn profiles_that_fxc_lacks_are_refused() {
+        for name in ["hs_4_0", "vs_2_b", "ps_6_0", "ps_5", "ps", ""] {
+            assert_eq!(Profile::parse(name), None, "{name}");
+        }
+    }
+}

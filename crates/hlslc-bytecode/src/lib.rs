@@ -1,0 +1,1 @@
+//! Direct3D shader bytecode: reading, writing and listing.

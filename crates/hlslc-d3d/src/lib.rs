@@ -1,0 +1,1 @@
+//! The Direct3D back end of hlslc.

@@ -1,0 +1,1 @@
+//! The elaborator of hlslc: typed tree to IR.

@@ -1,0 +1,1 @@
+//! The analyses and passes of hlslc.

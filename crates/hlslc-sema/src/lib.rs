@@ -1,0 +1,1 @@
+//! The HLSL type checker of hlslc.

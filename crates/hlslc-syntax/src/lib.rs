@@ -1,0 +1,1 @@
+//! The HLSL lexer, preprocessor and parser of hlslc.
