@@ -3,6 +3,7 @@
 
 pub mod diagnostic;
 pub mod id;
+pub mod interface;
 pub mod limits;
 pub mod profile;
 pub mod source;

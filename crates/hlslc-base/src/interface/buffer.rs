@@ -1,0 +1,104 @@
+//! The contents of constant, texture and structured buffers: variables, their types and their layout.
+
+use std::ops::Range;
+
+use crate::define_id;
+
+define_id! {
+    pub struct BufferId;
+}
+
+define_id! {
+    pub struct TypeId;
+}
+
+/// The layout of one [`Resource`](super::Resource), which gives it its name and kind. A structured buffer has the one
+/// variable `$Element`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Buffer {
+    /// In bytes. A multiple of 16 for constant and texture buffers.
+    pub size: u32,
+    /// In order of declaration.
+    pub variables: Vec<Variable>,
+}
+
+impl Buffer {
+    /// Marks the variables that hold any of these bytes.
+    pub fn mark_used(&mut self, bytes: Range<u32>) {
+        for variable in &mut self.variables {
+            variable.used |= variable.offset < bytes.end && bytes.start < variable.offset.saturating_add(variable.size);
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable {
+    pub name: String,
+    pub ty: TypeId,
+    /// In bytes, from the start of the buffer.
+    pub offset: u32,
+    /// In bytes, without padding after the last component.
+    pub size: u32,
+    /// The offset comes from `packoffset` or `register(c#)`.
+    pub is_placed: bool,
+    pub used: bool,
+    /// The initial value: `size` bytes, laid out as in the buffer.
+    pub default: Option<Vec<u8>>,
+}
+
+/// A type with its layout. An array is its element's type with `elements` set; nested arrays are flattened.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Type {
+    /// As reflection shows it: `float4x4`, `Light`, or the name of a typedef.
+    pub name: String,
+    pub class: TypeClass,
+    /// [`Scalar::Void`] for a struct.
+    pub scalar: Scalar,
+    /// 1 for all but matrices.
+    pub rows: u32,
+    /// For a struct, how many scalars it holds.
+    pub columns: u32,
+    /// 0 if this is no array.
+    pub elements: u32,
+    /// The bytes from one array element to the next. Bytecode does not store it.
+    pub stride: u32,
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Member {
+    pub name: String,
+    pub ty: TypeId,
+    /// In bytes, from the start of the struct.
+    pub offset: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TypeClass {
+    Scalar,
+    Vector,
+    RowMajorMatrix,
+    ColumnMajorMatrix,
+    Object,
+    Struct,
+    InterfaceClass,
+    InterfacePointer,
+}
+
+/// What a buffer's components hold. `half` is stored as `Float`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Void,
+    Bool,
+    Int,
+    Uint,
+    Float,
+    Double,
+    Min16Float,
+    Min10Float,
+    Min16Int,
+    Min12Int,
+    Min16Uint,
+    /// A texture, sampler or other object inside a struct, by its `D3D_SHADER_VARIABLE_TYPE` number.
+    Object(u16),
+}

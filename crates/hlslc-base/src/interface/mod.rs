@@ -1,0 +1,82 @@
+//! What a shader shows to the application and to its neighbouring stages. Reflection data, signatures, declarations
+//! and decorations are all written from it, so no back end needs HLSL.
+//!
+//! An [`Interface`] is filled in three steps:
+//!
+//! 1. The elaborator describes every declared resource and every signature row, used or not.
+//! 2. After dead code is gone, a back end marks what the code touches: [`Resource::mark_used`],
+//!    [`Buffer::mark_used`], [`Varying::used`] and the flags of [`ResourceFlags`] that come from use.
+//! 3. [`Resource::binding`] and [`Varying::register`] are assigned.
+
+mod buffer;
+mod properties;
+mod resource;
+mod varying;
+
+pub use buffer::{Buffer, BufferId, Member, Scalar, Type, TypeClass, TypeId, Variable};
+pub use properties::{
+    Domain, Geometry, InputPrimitive, OutputTopology, Partitioning, Properties, Tessellation, TessellatorOutput,
+};
+pub use resource::{
+    Binding, Dimension, Extent, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, Usage,
+};
+pub use varying::{
+    ComponentType, Interpolation, Precision, Signature, SpecialRegister, SystemValue, Varying, VaryingArray, VaryingId,
+    VaryingRegister,
+};
+
+use crate::id::IdVec;
+use crate::profile::Profile;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Interface {
+    pub profile: Profile,
+    /// In order of declaration, which decides the bindings. `$Globals` and `$Params` come first.
+    pub resources: IdVec<ResourceId, Resource>,
+    pub buffers: IdVec<BufferId, Buffer>,
+    pub types: IdVec<TypeId, Type>,
+    /// For a geometry, hull or domain shader these describe one vertex, and the code gives the vertex's index.
+    pub inputs: IdVec<VaryingId, Varying>,
+    pub outputs: IdVec<VaryingId, Varying>,
+    /// Written by a hull shader and read by a domain shader.
+    pub patch_constants: IdVec<VaryingId, Varying>,
+    pub properties: Properties,
+}
+
+impl Interface {
+    pub fn new(profile: Profile) -> Self {
+        Self {
+            profile,
+            resources: IdVec::new(),
+            buffers: IdVec::new(),
+            types: IdVec::new(),
+            inputs: IdVec::new(),
+            outputs: IdVec::new(),
+            patch_constants: IdVec::new(),
+            properties: Properties::default(),
+        }
+    }
+
+    pub fn varyings(&self, signature: Signature) -> &IdVec<VaryingId, Varying> {
+        match signature {
+            Signature::Input => &self.inputs,
+            Signature::Output => &self.outputs,
+            Signature::PatchConstant => &self.patch_constants,
+        }
+    }
+
+    pub fn varyings_mut(&mut self, signature: Signature) -> &mut IdVec<VaryingId, Varying> {
+        match signature {
+            Signature::Input => &mut self.inputs,
+            Signature::Output => &mut self.outputs,
+            Signature::PatchConstant => &mut self.patch_constants,
+        }
+    }
+
+    /// Records a read of `bytes` of a constant or texture buffer. Array elements are marked on the [`Resource`].
+    pub fn mark_read(&mut self, resource: ResourceId, bytes: std::ops::Range<u32>) {
+        if let Some(buffer) = self.resources[resource].buffer {
+            self.buffers[buffer].mark_used(bytes);
+        }
+    }
+}
