@@ -4,6 +4,7 @@
 pub mod diagnostic;
 pub mod id;
 pub mod interface;
+pub mod intern;
 pub mod limits;
 pub mod profile;
 pub mod source;

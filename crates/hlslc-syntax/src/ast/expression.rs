@@ -1,0 +1,160 @@
+//! Expressions, with the initializer lists and effect values that stand in their places.
+
+use hlslc_base::define_id;
+use hlslc_base::id::List;
+use hlslc_base::intern::Symbol;
+use hlslc_base::source::Location;
+
+use super::{Name, State, TypeId};
+
+define_id! {
+    pub struct ExpressionId;
+}
+
+/// Parentheses leave no node.
+#[derive(Clone, Copy, Debug)]
+pub struct Expression {
+    pub kind: ExpressionKind,
+    /// The expression's first token.
+    pub location: Location,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ExpressionKind {
+    Bool(bool),
+    /// A decimal, octal, hexadecimal or character literal. It has no sign, and wraps at 64 bits.
+    Integer(u64, IntegerSuffix),
+    /// `1.5`, `1e3f`, `1.#INF`. The value is not yet rounded to the suffix's type.
+    Float(f64, FloatSuffix),
+    /// Adjacent literals are joined, and escapes are resolved.
+    String(Symbol),
+    /// `NULL`
+    Null,
+    Name(Symbol),
+    /// `a::b::c`, with two names or more. `::a` starts with the empty name.
+    Path(List<Name>),
+    Unary(UnaryOperator, ExpressionId),
+    /// Binary operators, folded from the left whatever their precedence: `a * b + c * d` is `a`, then `* b`, then
+    /// `+ (c * d)`. There is one operation at least.
+    Chain {
+        first: ExpressionId,
+        rest: List<Operation>,
+    },
+    /// `target = value`, or `target += value` and the like.
+    Assign {
+        operator: Option<BinaryOperator>,
+        target: ExpressionId,
+        value: ExpressionId,
+    },
+    Conditional {
+        condition: ExpressionId,
+        then: ExpressionId,
+        otherwise: ExpressionId,
+    },
+    /// `a, b, c`, with two expressions or more.
+    Comma(List<ExpressionId>),
+    /// `(T)operand`
+    Cast {
+        target: TypeId,
+        operand: ExpressionId,
+    },
+    /// `T(arguments)`, where `T` is a built-in or declared type.
+    Construct {
+        target: TypeId,
+        arguments: List<ExpressionId>,
+    },
+    /// The callee is a `Name`, a `Path`, or a `Member` for a method call.
+    Call {
+        callee: ExpressionId,
+        arguments: List<ExpressionId>,
+    },
+    /// A field or a swizzle.
+    Member {
+        base: ExpressionId,
+        member: Name,
+    },
+    Index {
+        base: ExpressionId,
+        index: ExpressionId,
+    },
+    /// `{ a, { b, c } }`. Only an initializer, a default argument, a state's value or an item of other braces.
+    Braces(List<ExpressionId>),
+    /// `sampler_state { ... }`, `stateblock_state { ... }`, or the block in `BlendState b { ... };`. An array's blocks
+    /// are the items of `Braces`.
+    States(List<State>),
+    /// `compile ps_2_0 f(x)` or `CompileShader(ps_4_0, f(x))`. `call` is a `Call`. `ConstructGSWithSO(...)` is an
+    /// ordinary call around this.
+    Compile {
+        profile: Name,
+        call: ExpressionId,
+    },
+    /// `asm { ... }`: the preprocessed text between the braces, with its line breaks.
+    Assembly(Symbol),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IntegerSuffix {
+    None,
+    /// `u`
+    Unsigned,
+    /// `l` or `ll`
+    Long,
+    /// `ul`, `lu` or `ull`
+    UnsignedLong,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FloatSuffix {
+    None,
+    /// `h`
+    Half,
+    /// `f`
+    Float,
+    /// `l`
+    Double,
+}
+
+/// One step of a chain: the value so far is the left operand.
+#[derive(Clone, Copy, Debug)]
+pub struct Operation {
+    pub operator: BinaryOperator,
+    pub operand: ExpressionId,
+    /// The operator's token.
+    pub location: Location,
+}
+
+spelled_enum! {
+    pub enum UnaryOperator {
+        Plus = "+",
+        Negate = "-",
+        LogicalNot = "!",
+        BitNot = "~",
+        PreIncrement = "++",
+        PreDecrement = "--",
+        PostIncrement = "++",
+        PostDecrement = "--",
+    }
+}
+
+spelled_enum! {
+    pub enum BinaryOperator {
+        Add = "+",
+        Subtract = "-",
+        Multiply = "*",
+        Divide = "/",
+        Remainder = "%",
+        ShiftLeft = "<<",
+        ShiftRight = ">>",
+        BitAnd = "&",
+        BitOr = "|",
+        BitXor = "^",
+        LogicalAnd = "&&",
+        LogicalOr = "||",
+        Less = "<",
+        LessEqual = "<=",
+        Greater = ">",
+        GreaterEqual = ">=",
+        Equal = "==",
+        NotEqual = "!=",
+    }
+}
