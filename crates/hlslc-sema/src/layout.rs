@@ -1,0 +1,136 @@
+//! Where the parts of a value lie in constant buffers and structured buffers. All figures are in bytes, and objects
+//! take no room.
+
+use crate::types::{Contents, Field, Majority, Numeric, Shape, TypeId, TypeKind, Types};
+
+/// The size of a constant register.
+pub const REGISTER: u32 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Packing {
+    /// Constant and texture buffers. Nothing crosses a register, and array elements, structs and the vectors of a
+    /// matrix start one.
+    Registers,
+    /// Structured buffers and groupshared memory. Each scalar is aligned to its own size.
+    Tight,
+}
+
+/// An offset or a size under each [`Packing`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Packed {
+    pub registers: u32,
+    pub tight: u32,
+}
+
+impl Packed {
+    pub fn get(self, packing: Packing) -> u32 {
+        match packing {
+            Packing::Registers => self.registers,
+            Packing::Tight => self.tight,
+        }
+    }
+}
+
+/// A type as a declaration lays it out in a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    pub ty: TypeId,
+    pub majority: Majority,
+    pub packing: Packing,
+}
+
+impl Layout {
+    /// The size, without padding after the last component.
+    pub fn size(self, types: &Types) -> u32 {
+        match types.kind(self.ty) {
+            TypeKind::Numeric(numeric) => {
+                let (vectors, vector_size) = self.vectors(numeric);
+                (vectors - 1) * self.padded(vector_size) + vector_size
+            }
+            TypeKind::Array(array) => {
+                let element = Self { ty: array.element, ..self }.size(types);
+                self.padded(element).saturating_mul(array.length.max(1) - 1).saturating_add(element)
+            }
+            TypeKind::Struct(id) => types.structs[id].size.get(self.packing),
+            TypeKind::Void | TypeKind::Interface(_) | TypeKind::Object(_) => 0,
+        }
+    }
+
+    /// The distance between two of these in an array.
+    pub fn stride(self, types: &Types) -> u32 {
+        self.padded(self.size(types))
+    }
+
+    /// The offset and layout of one of this struct's fields.
+    pub fn field(self, field: &Field) -> (u32, Self) {
+        (field.offset.get(self.packing), Self { ty: field.ty, majority: field.majority, ..self })
+    }
+
+    /// The distances from one row to the next and from one column to the next. A vector is one row.
+    pub fn steps(self, numeric: Numeric) -> (u32, u32) {
+        let (vector, scalar) = (self.padded(self.vectors(numeric).1), numeric.scalar.size());
+        if self.is_by_columns(numeric.shape) { (scalar, vector) } else { (vector, scalar) }
+    }
+
+    /// The offset of one component.
+    pub fn component_offset(mut self, types: &Types, mut component: u32) -> u32 {
+        let mut offset = 0;
+        loop {
+            match types.kind(self.ty) {
+                TypeKind::Numeric(numeric) => {
+                    let ((row_step, column_step), columns) = (self.steps(numeric), u32::from(numeric.shape.columns()));
+                    return offset + component / columns * row_step + component % columns * column_step;
+                }
+                TypeKind::Array(array) => {
+                    self.ty = array.element;
+                    let each = types.components(self.ty);
+                    offset += component / each * self.stride(types);
+                    component %= each;
+                }
+                TypeKind::Struct(id) => {
+                    let field = types.structs[id].field_at(component);
+                    let (start, layout) = self.field(field);
+                    (self, offset, component) = (layout, offset + start, component - field.first_component);
+                }
+                TypeKind::Void | TypeKind::Interface(_) | TypeKind::Object(_) => return offset,
+            }
+        }
+    }
+
+    /// The first offset at or after `end` where this may start.
+    pub fn place_after(self, types: &Types, end: u32) -> u32 {
+        if !types.contents(self.ty).contains(Contents::NUMBERS) {
+            return end;
+        }
+        let aligned = round_up(end, self.alignment(types));
+        let fits = self.ty.numeric().is_some() && aligned % REGISTER + self.size(types) <= REGISTER;
+        if fits { aligned } else { self.padded(aligned) }
+    }
+
+    /// The size of the widest scalar.
+    pub(crate) fn alignment(self, types: &Types) -> u32 {
+        if types.contents(self.ty).contains(Contents::DOUBLES) { 8 } else { 4 }
+    }
+
+    fn is_by_columns(self, shape: Shape) -> bool {
+        shape.is_matrix() && self.majority == Majority::Column
+    }
+
+    /// How many vectors hold a numeric type, and the size of each.
+    fn vectors(self, Numeric { scalar, shape }: Numeric) -> (u32, u32) {
+        let (rows, columns) = (u32::from(shape.rows()), u32::from(shape.columns()));
+        let (count, length) = if self.is_by_columns(shape) { (columns, rows) } else { (rows, columns) };
+        (count, length * scalar.size())
+    }
+
+    fn padded(self, size: u32) -> u32 {
+        match self.packing {
+            Packing::Registers => round_up(size, REGISTER),
+            Packing::Tight => size,
+        }
+    }
+}
+
+pub(crate) fn round_up(size: u32, multiple: u32) -> u32 {
+    size.saturating_add(multiple - 1) / multiple * multiple
+}

@@ -1,0 +1,209 @@
+//! Variables, functions and buffers.
+
+use hlslc_base::define_id;
+use hlslc_base::id::List;
+use hlslc_base::intern::Symbol;
+use hlslc_base::profile::{Model, Stage};
+use hlslc_base::source::Location;
+
+use super::{Block, Direction, ExpressionId};
+use crate::types::{Majority, StructId, TypeId};
+
+define_id! {
+    pub struct VariableId;
+}
+
+define_id! {
+    pub struct FunctionId;
+}
+
+define_id! {
+    pub struct BufferId;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Variable {
+    /// With its namespaces, as reflection shows it.
+    pub name: Symbol,
+    pub location: Location,
+    pub ty: TypeId,
+    pub storage: Storage,
+    pub majority: Majority,
+    pub modifiers: Modifiers,
+    pub semantic: Option<Semantic>,
+    pub reservations: List<Reservation>,
+    /// Of the variable's type. For a uniform it is the default value, a `Constant`, which shaders never read.
+    pub initializer: Option<ExpressionId>,
+    /// Whether anything stores to it after its initializer. A global uniform can be written under `/Gec`: it is then a
+    /// static that starts with the buffer's value.
+    pub is_written: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Local,
+    Parameter,
+    /// Zero, or its initializer, when the shader starts.
+    Static,
+    /// As `Static`.
+    StaticLocal,
+    GroupShared,
+    /// A global with numbers in it, `offset` bytes into a buffer. It may hold objects too.
+    Uniform {
+        buffer: BufferId,
+        offset: u32,
+    },
+    /// A global of objects or interfaces alone.
+    Resource,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Modifiers: u32 {
+        const CONST = 1;
+        const PRECISE = 1 << 1;
+        const UNIFORM = 1 << 2;
+        const IN = 1 << 3;
+        const OUT = 1 << 4;
+        const GLOBALLY_COHERENT = 1 << 5;
+        const SHARED = 1 << 6;
+        const VOLATILE = 1 << 7;
+        const UNORM = 1 << 8;
+        const SNORM = 1 << 9;
+
+        const LINEAR = 1 << 10;
+        const CENTROID = 1 << 11;
+        const NO_INTERPOLATION = 1 << 12;
+        const NO_PERSPECTIVE = 1 << 13;
+        const SAMPLE = 1 << 14;
+        const INTERPOLATION = 0b11111 << 10;
+
+        const POINT = 1 << 15;
+        const LINE = 1 << 16;
+        const TRIANGLE = 1 << 17;
+        const LINE_ADJACENCY = 1 << 18;
+        const TRIANGLE_ADJACENCY = 1 << 19;
+        const PRIMITIVE = 0b11111 << 15;
+    }
+}
+
+impl Modifiers {
+    /// The direction of a parameter.
+    pub fn direction(self) -> Direction {
+        match (self.contains(Self::IN), self.contains(Self::OUT)) {
+            (_, false) => Direction::In,
+            (false, true) => Direction::Out,
+            (true, true) => Direction::InOut,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Semantic {
+    /// As written, with its index.
+    pub text: Symbol,
+    pub location: Location,
+}
+
+/// One `register(...)`. Choose among them with [`Program::reservation`](super::Program::reservation).
+#[derive(Clone, Copy, Debug)]
+pub struct Reservation {
+    /// The stage of `register(ps, c0)`.
+    pub stage: Option<Stage>,
+    /// The model of `register(ps_2_0, c0)`.
+    pub model: Option<Model>,
+    /// In lower case.
+    pub letter: u8,
+    pub index: u32,
+    pub space: u32,
+    pub location: Location,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Symbol,
+    /// Of its definition, if it has one.
+    pub location: Location,
+    /// The struct, class or interface of a method. Unless the method is static, its first parameter is `inout this`.
+    pub owner: Option<StructId>,
+    pub parameters: List<VariableId>,
+    pub return_type: TypeId,
+    pub return_majority: Majority,
+    pub return_modifiers: Modifiers,
+    pub return_semantic: Option<Semantic>,
+    /// Every function that an entry point can reach has one, but for the methods of interfaces.
+    pub body: Option<Block>,
+    /// Whether it has a `return` other than as the last statement of `body`.
+    pub returns_early: bool,
+    /// Whether its signature or body declares anything `precise`.
+    pub mentions_precise: bool,
+    /// The functions that its body calls, each with the place of a call.
+    pub callees: List<(FunctionId, Location)>,
+    /// These have a meaning only on an entry point: see [`EntryAttributes`](super::EntryAttributes).
+    pub attributes: List<Attribute>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Attribute {
+    pub name: Symbol,
+    pub arguments: List<ExpressionId>,
+    pub location: Location,
+}
+
+/// A `cbuffer`, a `tbuffer`, `$Globals` or `$Params`.
+#[derive(Clone, Debug)]
+pub struct Buffer {
+    pub name: Symbol,
+    pub location: Location,
+    pub kind: BufferKind,
+    pub reservations: List<Reservation>,
+    /// In the order of declaration.
+    pub members: Vec<Member>,
+    /// In bytes, a whole number of registers.
+    pub size: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BufferKind {
+    Globals,
+    Parameters,
+    Constant,
+    Texture,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Member {
+    pub variable: VariableId,
+    /// In bytes.
+    pub offset: u32,
+}
+
+/// One `[[vk::...]]` attribute.
+#[derive(Clone, Copy, Debug)]
+pub struct VulkanAttribute {
+    pub target: VulkanTarget,
+    pub kind: VulkanKind,
+    pub location: Location,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VulkanTarget {
+    Variable(VariableId),
+    Buffer(BufferId),
+    Field(StructId, u32),
+    Return(FunctionId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VulkanKind {
+    Binding { binding: u32, set: u32 },
+    CounterBinding(u32),
+    Location(u32),
+    Index(u32),
+    PushConstant,
+    ConstantId(u32),
+    InputAttachmentIndex(u32),
+    Builtin(Symbol),
+    ImageFormat(Symbol),
+    CombinedImageSampler,
+}

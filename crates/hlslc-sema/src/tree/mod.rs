@@ -1,0 +1,138 @@
+//! The typed tree. A [`Program`] owns every node; index it with an id or a list: `program[expression]`,
+//! `program[block]`.
+
+mod declaration;
+mod entry;
+mod expression;
+mod statement;
+
+use std::ops::Index;
+
+use hlslc_base::id::{IdVec, List, Pool};
+use hlslc_base::profile::Profile;
+use hlslc_base::source::Location;
+
+pub use self::declaration::{
+    Attribute, Buffer, BufferId, BufferKind, Function, FunctionId, Member, Modifiers, Reservation, Semantic, Storage,
+    Variable, VariableId, VulkanAttribute, VulkanKind, VulkanTarget,
+};
+pub use self::entry::{Domain, Entry, EntryAttributes, OutputTopology, Partitioning};
+pub use self::expression::{
+    Argument, BinaryOperator, Bits, Direction, Expression, ExpressionId, ExpressionKind, Step, Swizzle, UnaryOperator,
+    Yields,
+};
+pub use self::statement::{
+    Arm, Block, BranchHint, Case, Exits, Loop, LoopHint, LoopId, Statement, StatementKind, SwitchHint,
+};
+use crate::method::{MethodCall, MethodCallId};
+use crate::types::{StructId, TypeId, Types};
+
+/// A whole checked file.
+#[derive(Debug, Default)]
+pub struct Program {
+    pub types: Types,
+    /// In the order of declaration.
+    pub variables: IdVec<VariableId, Variable>,
+    pub functions: IdVec<FunctionId, Function>,
+    /// `$Globals` is the first. Any of them may have no members.
+    pub buffers: IdVec<BufferId, Buffer>,
+    /// Every `Static` and `StaticLocal` variable, in the order in which their initializers run. These read no locals.
+    pub statics: Vec<VariableId>,
+    pub vulkan_attributes: Vec<VulkanAttribute>,
+
+    pub expressions: IdVec<ExpressionId, Expression>,
+    pub loops: IdVec<LoopId, Loop>,
+    pub method_calls: IdVec<MethodCallId, MethodCall>,
+    pub constants: Pool<Bits>,
+    pub(crate) operands: Pool<ExpressionId>,
+    pub(crate) steps: Pool<Step>,
+    pub(crate) arguments: Pool<Argument>,
+    pub(crate) statements: Pool<Statement>,
+    pub(crate) arms: Pool<Arm>,
+    pub(crate) cases: Pool<Case>,
+    pub(crate) case_values: Pool<u32>,
+    pub(crate) variable_lists: Pool<VariableId>,
+    pub(crate) reservations: Pool<Reservation>,
+    pub(crate) attributes: Pool<Attribute>,
+    pub(crate) callees: Pool<(FunctionId, Location)>,
+}
+
+impl Program {
+    #[inline]
+    pub fn type_of(&self, expression: ExpressionId) -> TypeId {
+        self[expression].ty
+    }
+
+    /// The components of a `Constant`, or of a variable that always holds one.
+    #[inline]
+    pub fn constant(&self, expression: ExpressionId) -> Option<&[Bits]> {
+        match self[expression].kind {
+            ExpressionKind::Constant(components) => Some(&self[components]),
+            ExpressionKind::Variable(variable) => self.constant_value(variable),
+            _ => None,
+        }
+    }
+
+    /// The components of a local or static that has a constant initializer and is never written. Such a table needs
+    /// no slots.
+    pub fn constant_value(&self, variable: VariableId) -> Option<&[Bits]> {
+        let variable = &self[variable];
+        let is_private = matches!(variable.storage, Storage::Local | Storage::Static | Storage::StaticLocal);
+        match self[variable.initializer?].kind {
+            ExpressionKind::Constant(components) if is_private && !variable.is_written => Some(&self[components]),
+            _ => None,
+        }
+    }
+
+    /// The reservation of registers with a letter that applies to a profile. The most specific one wins.
+    pub fn reservation(&self, all: List<Reservation>, letter: u8, profile: Profile) -> Option<Reservation> {
+        let applies = |reservation: &&Reservation| {
+            reservation.letter == letter
+                && reservation.stage.is_none_or(|stage| stage == profile.stage)
+                && reservation.model.is_none_or(|model| model == profile.model)
+        };
+        self[all].iter().filter(applies).max_by_key(|found| (found.model.is_some(), found.stage.is_some())).copied()
+    }
+
+    /// The method of a class that a call to an interface's method runs.
+    pub fn implementation(&self, class: StructId, method: FunctionId) -> Option<FunctionId> {
+        let signature = |function: FunctionId| self[self[function].parameters].iter().skip(1).map(|&id| self[id].ty);
+        std::iter::successors(Some(class), |&class| self.types.structs[class].base)
+            .flat_map(|class| self.types.structs[class].methods.iter().copied())
+            .find(|&own| self[own].name == self[method].name && signature(own).eq(signature(method)))
+    }
+}
+
+macro_rules! index_program {
+    ($($field:ident: $index:ty => $output:ty,)*) => {$(
+        impl Index<$index> for Program {
+            type Output = $output;
+
+            #[inline]
+            fn index(&self, index: $index) -> &$output {
+                &self.$field[index]
+            }
+        }
+    )*};
+}
+
+index_program! {
+    variables: VariableId => Variable,
+    functions: FunctionId => Function,
+    buffers: BufferId => Buffer,
+    expressions: ExpressionId => Expression,
+    loops: LoopId => Loop,
+    method_calls: MethodCallId => MethodCall,
+    constants: List<Bits> => [Bits],
+    operands: List<ExpressionId> => [ExpressionId],
+    steps: List<Step> => [Step],
+    arguments: List<Argument> => [Argument],
+    statements: List<Statement> => [Statement],
+    arms: List<Arm> => [Arm],
+    cases: List<Case> => [Case],
+    case_values: List<u32> => [u32],
+    variable_lists: List<VariableId> => [VariableId],
+    reservations: List<Reservation> => [Reservation],
+    attributes: List<Attribute> => [Attribute],
+    callees: List<(FunctionId, Location)> => [(FunctionId, Location)],
+}

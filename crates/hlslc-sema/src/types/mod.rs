@@ -1,0 +1,325 @@
+//! The type table. Types are interned, so equal ids mean equal types. Numeric types need no table: their ids are
+//! computed.
+
+mod numeric;
+mod object;
+
+use hlslc_base::define_id;
+use hlslc_base::id::IdVec;
+use hlslc_base::intern::Symbol;
+use hlslc_base::source::Location;
+use rustc_hash::FxHashMap;
+
+pub use self::numeric::{Majority, Numeric, Scalar, Shape};
+pub use self::object::{Access, Dimension, EffectObject, Normalization, Object, ObjectKind, StreamKind};
+use crate::layout::Packed;
+use crate::tree::{FunctionId, Modifiers, Semantic};
+
+define_id! {
+    pub struct TypeId;
+}
+
+define_id! {
+    /// A struct, a class or an interface.
+    pub struct StructId;
+}
+
+const NUMERIC_COUNT: usize = Scalar::ALL.len() * Shape::COUNT;
+const FIRST_INTERNED: usize = NUMERIC_COUNT + 1;
+
+static NUMERICS: [Numeric; NUMERIC_COUNT] = {
+    let mut all = [Numeric { scalar: Scalar::Bool, shape: Shape::Scalar }; NUMERIC_COUNT];
+    let mut index = 0;
+    while index < NUMERIC_COUNT {
+        let (scalar, shape) = (Scalar::ALL[index / Shape::COUNT], Shape::from_index(index % Shape::COUNT));
+        all[index] = Numeric { scalar, shape };
+        index += 1;
+    }
+    all
+};
+
+impl TypeId {
+    pub const VOID: Self = Self::new(NUMERIC_COUNT);
+    pub const BOOL: Self = Self::scalar(Scalar::Bool);
+    pub const INT: Self = Self::scalar(Scalar::Int);
+    pub const UINT: Self = Self::scalar(Scalar::Uint);
+    pub const FLOAT: Self = Self::scalar(Scalar::Float);
+    pub const FLOAT4: Self = Self::vector(Scalar::Float, 4);
+
+    #[inline]
+    pub const fn of(scalar: Scalar, shape: Shape) -> Self {
+        Self::new(scalar as usize * Shape::COUNT + shape.index())
+    }
+
+    pub const fn scalar(scalar: Scalar) -> Self {
+        Self::of(scalar, Shape::Scalar)
+    }
+
+    /// A vector, or a scalar if `length` is one.
+    pub const fn vector(scalar: Scalar, length: u8) -> Self {
+        Self::of(scalar, Shape::of_length(length))
+    }
+
+    /// The element and shape of a scalar, vector or matrix.
+    #[inline]
+    pub fn numeric(self) -> Option<Numeric> {
+        NUMERICS.get(self.index()).copied()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TypeKind {
+    Void,
+    Numeric(Numeric),
+    Array(Array),
+    /// A struct or a class.
+    Struct(StructId),
+    /// One component, which stands for an instance of any class that implements it.
+    Interface(StructId),
+    Object(Object),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Array {
+    pub element: TypeId,
+    /// [`Array::UNBOUNDED`] for `Texture2D all[]`, which has as many components as one element.
+    pub length: u32,
+    pub role: ArrayRole,
+}
+
+impl Array {
+    pub const UNBOUNDED: u32 = 0;
+}
+
+/// `InputPatch<T, N>` and `OutputPatch<T, N>` are arrays in all but name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ArrayRole {
+    Plain,
+    InputPatch,
+    OutputPatch,
+}
+
+#[derive(Clone, Debug)]
+pub struct Struct {
+    pub name: Option<Symbol>,
+    pub location: Location,
+    pub ty: TypeId,
+    pub is_class: bool,
+    pub base: Option<StructId>,
+    /// The interfaces that it implements, those of its base included.
+    pub interfaces: Vec<StructId>,
+    /// The base's fields come first.
+    pub fields: Vec<Field>,
+    /// Its own methods, in the order of declaration.
+    pub methods: Vec<FunctionId>,
+    pub size: Packed,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    pub name: Symbol,
+    pub location: Location,
+    pub ty: TypeId,
+    pub majority: Majority,
+    pub modifiers: Modifiers,
+    pub semantic: Option<Semantic>,
+    /// Where it starts among the struct's components.
+    pub first_component: u32,
+    /// Where it starts in a buffer, from the start of the struct.
+    pub offset: Packed,
+}
+
+bitflags::bitflags! {
+    /// What a type holds, at any depth.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Contents: u8 {
+        const NUMBERS = 1;
+        /// Objects or interfaces.
+        const OBJECTS = 2;
+        const STREAMS = 4;
+        const INTERFACES = 8;
+        const DOUBLES = 16;
+    }
+}
+
+/// The one rule for conversions. Component `i` of the result is component [`Reshape::source`]`(i)` of the operand,
+/// converted to the scalar type of the result's component `i`. Objects are copied as they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reshape {
+    /// All of the operand's components, or its first ones.
+    Prefix,
+    /// The operand's only component, everywhere.
+    Splat,
+    /// The upper left of a matrix.
+    Submatrix { from_columns: u8, to_columns: u8 },
+}
+
+impl Reshape {
+    #[inline]
+    pub fn source(self, component: u32) -> u32 {
+        match self {
+            Self::Prefix => component,
+            Self::Splat => 0,
+            Self::Submatrix { from_columns, to_columns } => {
+                component / u32::from(to_columns) * u32::from(from_columns) + component % u32::from(to_columns)
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Interned {
+    kind: TypeKind,
+    components: u32,
+    contents: Contents,
+    depth: u16,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Types {
+    interned: Vec<Interned>,
+    ids: FxHashMap<TypeKind, TypeId>,
+    pub structs: IdVec<StructId, Struct>,
+}
+
+impl Types {
+    #[inline]
+    fn interned(&self, ty: TypeId) -> Option<&Interned> {
+        self.interned.get(ty.index().wrapping_sub(FIRST_INTERNED))
+    }
+
+    #[inline]
+    pub fn kind(&self, ty: TypeId) -> TypeKind {
+        match ty.numeric() {
+            Some(numeric) => TypeKind::Numeric(numeric),
+            None => self.interned(ty).map_or(TypeKind::Void, |interned| interned.kind),
+        }
+    }
+
+    /// The number of scalars and objects in a value.
+    #[inline]
+    pub fn components(&self, ty: TypeId) -> u32 {
+        match ty.numeric() {
+            Some(numeric) => numeric.shape.components(),
+            None => self.interned(ty).map_or(0, |interned| interned.components),
+        }
+    }
+
+    pub fn contents(&self, ty: TypeId) -> Contents {
+        match ty.numeric() {
+            Some(Numeric { scalar: Scalar::Double, .. }) => Contents::NUMBERS | Contents::DOUBLES,
+            Some(_) => Contents::NUMBERS,
+            None => self.interned(ty).map_or(Contents::empty(), |interned| interned.contents),
+        }
+    }
+
+    /// How many arrays and structs nest in it.
+    pub fn depth(&self, ty: TypeId) -> usize {
+        self.interned(ty).map_or(0, |interned| interned.depth.into())
+    }
+
+    pub fn object(&self, ty: TypeId) -> Option<Object> {
+        if let TypeKind::Object(object) = self.kind(ty) { Some(object) } else { None }
+    }
+
+    pub fn array(&self, ty: TypeId) -> Option<Array> {
+        if let TypeKind::Array(array) = self.kind(ty) { Some(array) } else { None }
+    }
+
+    /// The fields of a struct. Other types have none.
+    pub fn fields(&self, ty: TypeId) -> &[Field] {
+        if let TypeKind::Struct(id) = self.kind(ty) { &self.structs[id].fields } else { &[] }
+    }
+
+    /// The type under all array dimensions, and how many of it there are: zero if unbounded.
+    pub fn innermost(&self, mut ty: TypeId) -> (TypeId, u32) {
+        let mut count = 1u32;
+        while let Some(array) = self.array(ty) {
+            (ty, count) = (array.element, count.saturating_mul(array.length));
+        }
+        (ty, count)
+    }
+
+    /// The type of one component: a scalar, an object or an interface.
+    pub fn component_type(&self, mut ty: TypeId, mut component: u32) -> TypeId {
+        loop {
+            match self.kind(ty) {
+                TypeKind::Numeric(numeric) => return TypeId::scalar(numeric.scalar),
+                TypeKind::Array(array) => {
+                    ty = array.element;
+                    component %= self.components(ty);
+                }
+                TypeKind::Struct(id) => {
+                    let field = self.structs[id].field_at(component);
+                    (ty, component) = (field.ty, component - field.first_component);
+                }
+                TypeKind::Void | TypeKind::Interface(_) | TypeKind::Object(_) => return ty,
+            }
+        }
+    }
+
+    /// Calls `visit` with the type of each component in turn: a scalar, an object or an interface.
+    pub fn for_each_component(&self, ty: TypeId, visit: &mut impl FnMut(TypeId)) {
+        match self.kind(ty) {
+            _ if self.components(ty) == 0 => {}
+            TypeKind::Numeric(Numeric { scalar, shape }) => {
+                (0..shape.components()).for_each(|_| visit(TypeId::scalar(scalar)));
+            }
+            TypeKind::Array(array) => {
+                (0..array.length.max(1)).for_each(|_| self.for_each_component(array.element, visit));
+            }
+            TypeKind::Struct(_) => self.fields(ty).iter().for_each(|field| self.for_each_component(field.ty, visit)),
+            TypeKind::Void | TypeKind::Interface(_) | TypeKind::Object(_) => visit(ty),
+        }
+    }
+
+    /// How a conversion that the checker allowed picks its components.
+    #[inline]
+    pub fn reshape(&self, from: TypeId, to: TypeId) -> Reshape {
+        let shapes = from.numeric().zip(to.numeric()).map(|(from, to)| (from.shape, to.shape));
+        match shapes {
+            _ if self.components(from) == 1 && self.components(to) > 1 => Reshape::Splat,
+            Some((Shape::Matrix { columns: from_columns, .. }, Shape::Matrix { columns: to_columns, .. }))
+                if from_columns > to_columns =>
+            {
+                Reshape::Submatrix { from_columns, to_columns }
+            }
+            _ => Reshape::Prefix,
+        }
+    }
+
+    /// The id of a type. The size of an array or struct saturates: the checker holds it to the limits.
+    pub fn intern(&mut self, kind: TypeKind) -> TypeId {
+        let (components, contents, depth) = match kind {
+            TypeKind::Void => return TypeId::VOID,
+            TypeKind::Numeric(numeric) => return TypeId::of(numeric.scalar, numeric.shape),
+            TypeKind::Array(Array { element, length, .. }) => {
+                let components = self.components(element).saturating_mul(length.max(1));
+                (components, self.contents(element), self.depth(element) + 1)
+            }
+            TypeKind::Struct(id) => {
+                let types = self.structs[id].fields.iter().map(|field| field.ty);
+                types.fold((0u32, Contents::empty(), 1), |(components, contents, depth), ty| {
+                    let components = components.saturating_add(self.components(ty));
+                    (components, contents | self.contents(ty), depth.max(self.depth(ty) + 1))
+                })
+            }
+            TypeKind::Interface(_) => (1, Contents::OBJECTS | Contents::INTERFACES, 0),
+            TypeKind::Object(Object { kind: ObjectKind::Stream(_), element, .. }) => {
+                (1, Contents::OBJECTS | Contents::STREAMS, self.depth(element) + 1)
+            }
+            TypeKind::Object(object) => (1, Contents::OBJECTS, self.depth(object.element) + 1),
+        };
+        *self.ids.entry(kind).or_insert_with(|| {
+            self.interned.push(Interned { kind, components, contents, depth: depth as u16 });
+            TypeId::new(FIRST_INTERNED + self.interned.len() - 1)
+        })
+    }
+}
+
+impl Struct {
+    /// The field that holds one of the struct's components.
+    pub fn field_at(&self, component: u32) -> &Field {
+        &self.fields[self.fields.partition_point(|field| field.first_component <= component) - 1]
+    }
+}
