@@ -1,6 +1,6 @@
 //! The intrinsic functions, and the types in which their arguments arrive.
 
-use crate::types::Dimension;
+use hlslc_base::interface::Dimension;
 
 /// Unless stated, an intrinsic works on each component, and its arguments and result have one type. "Float" means a
 /// float of any width that the intrinsic supports.

@@ -45,7 +45,7 @@ pub enum Method {
     /// Of a byte address buffer: a `uint` coordinate, an `int` or `uint` value, (compare), (outputs: the old value).
     Interlocked(Atomic),
     /// (a `uint` level), outputs: all `uint` or all `float`. For a texture they are its
-    /// [`sizes`](crate::types::Dimension::sizes), then the level count if `level` is given or the sample count if it
+    /// [`sizes`](hlslc_base::interface::Dimension::sizes), then the level count if `level` is given or the sample count if it
     /// is multisampled. A structured buffer gives its length and stride, another buffer its length.
     GetDimensions,
     /// `.Length`: the sizes of level 0, or a buffer's length, as `uint`s.
@@ -74,7 +74,7 @@ pub struct MethodCall {
     pub method: Method,
     pub object: ExpressionId,
     pub sampler: Option<ExpressionId>,
-    /// `float`s, unless stated: as many as [`Dimension::coordinates`](crate::types::Dimension::coordinates).
+    /// `float`s, unless stated: as many as [`Dimension::coordinates`](hlslc_base::interface::Dimension::coordinates).
     pub coordinates: Option<ExpressionId>,
     pub level: Option<ExpressionId>,
     pub compare: Option<ExpressionId>,

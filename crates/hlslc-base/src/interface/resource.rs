@@ -206,6 +206,11 @@ impl Dimension {
         self.axes() + self.is_array() as u8
     }
 
+    /// The sizes that a query gives: those of one layer or face, and the number of layers.
+    pub const fn sizes(self) -> u8 {
+        self.coordinates() - self.is_cube() as u8
+    }
+
     pub const fn is_array(self) -> bool {
         matches!(self, Self::Texture1DArray | Self::Texture2DArray | Self::Texture2DMsArray | Self::TextureCubeArray)
     }

@@ -1,5 +1,6 @@
 //! A function seen as the entry point of a shader.
 
+use hlslc_base::interface::{Domain, Partitioning, TessellatorOutput};
 use hlslc_base::intern::Symbol;
 use hlslc_base::source::Location;
 
@@ -24,7 +25,7 @@ pub struct EntryAttributes {
     pub instance_count: Option<u32>,
     pub domain: Option<Domain>,
     pub partitioning: Option<Partitioning>,
-    pub output_topology: Option<OutputTopology>,
+    pub output_topology: Option<TessellatorOutput>,
     pub output_control_points: Option<u32>,
     pub patch_constant_function: Option<FunctionId>,
     pub max_tessellation_factor: Option<f32>,
@@ -32,27 +33,4 @@ pub struct EntryAttributes {
     pub root_signature: Option<(Symbol, Location)>,
     /// Each is a `float4`.
     pub clip_planes: Vec<ExpressionId>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Domain {
-    Isoline,
-    Triangle,
-    Quad,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Partitioning {
-    Integer,
-    Pow2,
-    FractionalOdd,
-    FractionalEven,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum OutputTopology {
-    Point,
-    Line,
-    TriangleClockwise,
-    TriangleCounterClockwise,
 }

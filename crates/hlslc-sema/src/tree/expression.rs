@@ -43,8 +43,8 @@ pub enum ExpressionKind {
         base: ExpressionId,
         index: u32,
     },
-    /// An element of an array, a row of a matrix or a lane of a vector. The index is an `int` or a `uint`. It is in
-    /// range if it is a `Constant`.
+    /// An element of an array, a row of a matrix or a lane of a vector. The index is an `int` or a `uint`. Even a
+    /// `Constant` may be out of range: fxc minds that only in code that survives.
     Index {
         base: ExpressionId,
         index: ExpressionId,

@@ -16,7 +16,7 @@ pub use self::declaration::{
     Attribute, Buffer, BufferId, BufferKind, Function, FunctionId, Member, Modifiers, Reservation, Semantic, Storage,
     Variable, VariableId, VulkanAttribute, VulkanKind, VulkanTarget,
 };
-pub use self::entry::{Domain, Entry, EntryAttributes, OutputTopology, Partitioning};
+pub use self::entry::{Entry, EntryAttributes};
 pub use self::expression::{
     Argument, BinaryOperator, Bits, Direction, Expression, ExpressionId, ExpressionKind, Step, Swizzle, UnaryOperator,
     Yields,

@@ -11,7 +11,7 @@ use hlslc_base::source::Location;
 use rustc_hash::FxHashMap;
 
 pub use self::numeric::{Majority, Numeric, Scalar, Shape};
-pub use self::object::{Access, Dimension, EffectObject, Normalization, Object, ObjectKind, StreamKind};
+pub use self::object::{Access, EffectObject, Normalization, Object, ObjectKind, StreamKind};
 use crate::layout::Packed;
 use crate::tree::{FunctionId, Modifiers, Semantic};
 

@@ -1,5 +1,7 @@
 //! Textures, buffers, samplers, streams and the objects of effects.
 
+use hlslc_base::interface::Dimension;
+
 use super::{Majority, TypeId};
 
 /// A type that is one opaque component.
@@ -23,8 +25,8 @@ impl Object {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ObjectKind {
-    /// `sampler` and `SamplerState` have no dimension, `sampler2D` and its like have one.
-    Sampler(Option<Dimension>),
+    /// `sampler` and `SamplerState` have [`Dimension::None`], `sampler2D` and its like have one.
+    Sampler(Dimension),
     ComparisonSampler,
     /// Textures and typed buffers.
     Texture(Dimension, Access),
@@ -67,53 +69,6 @@ pub enum Access {
 impl Access {
     pub const fn is_writable(self) -> bool {
         !matches!(self, Self::Read)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Dimension {
-    Buffer,
-    Texture1D,
-    Texture1DArray,
-    Texture2D,
-    Texture2DArray,
-    Texture2DMs,
-    Texture2DMsArray,
-    Texture3D,
-    Cube,
-    CubeArray,
-}
-
-impl Dimension {
-    /// The number of coordinates within one layer, which is also that of gradients and offsets.
-    pub const fn axes(self) -> u8 {
-        match self {
-            Self::Buffer | Self::Texture1D | Self::Texture1DArray => 1,
-            Self::Texture2D | Self::Texture2DArray | Self::Texture2DMs | Self::Texture2DMsArray => 2,
-            Self::Texture3D | Self::Cube | Self::CubeArray => 3,
-        }
-    }
-
-    /// The number of coordinates, the array layer included.
-    pub const fn coordinates(self) -> u8 {
-        self.axes() + self.is_array() as u8
-    }
-
-    /// The number of sizes that `GetDimensions` gives, the layer count included.
-    pub const fn sizes(self) -> u8 {
-        self.coordinates() - self.is_cube() as u8
-    }
-
-    pub const fn is_array(self) -> bool {
-        matches!(self, Self::Texture1DArray | Self::Texture2DArray | Self::Texture2DMsArray | Self::CubeArray)
-    }
-
-    pub const fn is_cube(self) -> bool {
-        matches!(self, Self::Cube | Self::CubeArray)
-    }
-
-    pub const fn is_multisampled(self) -> bool {
-        matches!(self, Self::Texture2DMs | Self::Texture2DMsArray)
     }
 }
 
