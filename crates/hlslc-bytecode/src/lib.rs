@@ -1,1 +1,8 @@
 //! Direct3D shader bytecode: reading, writing and listing.
+
+mod bytes;
+pub mod dxbc;
+mod lanes;
+
+pub use bytes::ReadError;
+pub use lanes::{Lane, Swizzle, WriteMask};

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::BufferId;
 use crate::define_id;
+use crate::profile::Model;
 use crate::source::Location;
 
 define_id! {
@@ -73,6 +74,15 @@ impl Resource {
 
     pub fn is_used(&self) -> bool {
         self.usage.is_dynamic || !self.usage.elements.is_empty()
+    }
+
+    /// How many registers the binding spans, or `None` if there is no last one. Before shader model 5.1 an array ends
+    /// with its last used element.
+    pub fn bound_count(&self, model: Model) -> Option<u32> {
+        match self.usage.elements.last() {
+            Some(last) if model < Model::V5_1 && !self.usage.is_dynamic => Some(last.saturating_add(1)),
+            _ => self.extent.count(),
+        }
     }
 }
 

@@ -1,0 +1,141 @@
+//! Checked reading and plain writing of little-endian data.
+
+use thiserror::Error;
+
+/// Why bytecode cannot be read.
+#[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
+pub enum ReadError {
+    #[error("the data is not compiled shader bytecode")]
+    NotBytecode,
+    #[error("{0} is cut short")]
+    Truncated(&'static str),
+    #[error("the bytecode has an unknown {what} ({number:#x})")]
+    Unknown { what: &'static str, number: u32 },
+    #[error("the bytecode is corrupt: {0}")]
+    Invalid(&'static str),
+    #[error("the bytecode has no {0}")]
+    Missing(&'static str),
+}
+
+/// A position in a block of data whose offsets count from its start.
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor<'a> {
+    block: &'a [u8],
+    rest: &'a [u8],
+    /// What an error calls the block.
+    what: &'static str,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(block: &'a [u8], what: &'static str) -> Self {
+        Self { block, rest: block, what }
+    }
+
+    pub fn at(&self, offset: u32) -> Result<Self, ReadError> {
+        Ok(Self { rest: self.block.get(offset as usize..).ok_or(ReadError::Truncated(self.what))?, ..*self })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rest.is_empty()
+    }
+
+    pub fn bytes(&mut self, count: u32) -> Result<&'a [u8], ReadError> {
+        self.rest.split_off(..count as usize).ok_or(ReadError::Truncated(self.what))
+    }
+
+    fn fixed<const N: usize>(&mut self) -> Result<[u8; N], ReadError> {
+        let (bytes, rest) = self.rest.split_first_chunk().ok_or(ReadError::Truncated(self.what))?;
+        self.rest = rest;
+        Ok(*bytes)
+    }
+
+    pub fn half(&mut self) -> Result<u16, ReadError> {
+        self.fixed().map(u16::from_le_bytes)
+    }
+
+    pub fn word(&mut self) -> Result<u32, ReadError> {
+        self.fixed().map(u32::from_le_bytes)
+    }
+
+    pub fn array<const N: usize>(&mut self) -> Result<[u32; N], ReadError> {
+        let mut words = [0; N];
+        for word in &mut words {
+            *word = self.word()?;
+        }
+        Ok(words)
+    }
+
+    /// Takes the next `count` words as a block of their own.
+    pub fn words(&mut self, count: u32, what: &'static str) -> Result<Self, ReadError> {
+        Ok(Self::new(self.bytes(count.saturating_mul(4))?, what))
+    }
+
+    pub fn remaining_words(&mut self) -> Vec<u32> {
+        std::iter::from_fn(|| self.word().ok()).collect()
+    }
+
+    /// The zero-terminated text at `offset`.
+    pub fn text(&self, offset: u32) -> Result<String, ReadError> {
+        /// Many records can name one text, so its length bounds how far a small file can swell.
+        const LONGEST: usize = 4096;
+        let rest = self.at(offset)?.rest;
+        let length = rest.iter().take(LONGEST).position(|&byte| byte == 0);
+        let length = length.ok_or(ReadError::Invalid("a name has no end"))?;
+        Ok(String::from_utf8_lossy(&rest[..length]).into_owned())
+    }
+}
+
+/// Appends a block of data, whose offsets count from its start, to a buffer.
+pub(crate) struct Block<'a> {
+    out: &'a mut Vec<u8>,
+    start: usize,
+}
+
+impl<'a> Block<'a> {
+    /// fxc's filler.
+    const PADDING: u8 = 0xab;
+
+    pub fn new(out: &'a mut Vec<u8>) -> Self {
+        Self { start: out.len(), out }
+    }
+
+    pub fn offset(&self) -> u32 {
+        (self.out.len() - self.start) as u32
+    }
+
+    /// Pads to a whole word, and returns the offset there.
+    pub fn align(&mut self) -> u32 {
+        self.out.resize(self.start + self.offset().next_multiple_of(4) as usize, Self::PADDING);
+        self.offset()
+    }
+
+    /// Leaves room for words that [`Self::set`] fills later, and returns its offset.
+    pub fn reserve(&mut self, bytes: u32) -> u32 {
+        let offset = self.align();
+        self.out.resize(self.out.len() + bytes as usize, 0);
+        offset
+    }
+
+    pub fn set(&mut self, offset: u32, words: &[u32]) {
+        let (places, _) = self.out[self.start + offset as usize..][..4 * words.len()].as_chunks_mut();
+        places.iter_mut().zip(words).for_each(|(place, word)| *place = word.to_le_bytes());
+    }
+
+    pub fn words(&mut self, words: &[u32]) -> u32 {
+        let offset = self.reserve(4 * words.len() as u32);
+        self.set(offset, words);
+        offset
+    }
+
+    pub fn bytes(&mut self, bytes: &[u8]) -> u32 {
+        let offset = self.offset();
+        self.out.extend_from_slice(bytes);
+        offset
+    }
+
+    pub fn text(&mut self, text: &str) -> u32 {
+        let offset = self.bytes(text.as_bytes());
+        self.out.push(0);
+        offset
+    }
+}
