@@ -7,4 +7,5 @@ pub mod interface;
 pub mod intern;
 pub mod limits;
 pub mod profile;
+pub mod scalar;
 pub mod source;

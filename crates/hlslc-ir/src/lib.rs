@@ -1,1 +1,50 @@
-//! The structured SSA form of hlslc, with its simplifying builder.
+//! The IR: scalar SSA values in structured regions.
+//!
+//! A [`Function`] is one flat list of [`Instruction`]s. Each is named by its position, a [`Value`], and has at most
+//! one result. Markers in the list bracket the constructs:
+//!
+//! ```text
+//! if c        switch x      loop                scope
+//!   ...       case 1, 2       p = param a, ...    ...
+//! else          ...           ...               end
+//!   ...       case default  end
+//! end           ...
+//!             end
+//! ```
+//!
+//! - **Every region ends in a jump**, or in a construct that nothing exits. `exit` leaves any construct around it, and
+//!   falling out of an arm is an `exit` too. `continue` starts a loop's next trip and `return` ends the shader.
+//! - **Jumps carry values.** The `merge`s after an `end` have one operand for each `exit` of that construct, in order.
+//!   A `param` has its first value and then one operand for each `continue`.
+//! - **A value is visible only later in its own region, and in regions nested there.** Dominance and loop-closed form
+//!   follow. The exception is a *free* value, which costs no instruction and is visible from then on: a constant, or
+//!   an input, uniform or object at a constant index.
+//! - **A resource is a value** of [`Type::Object`]. After optimisation each use must name an [`Op::Object`] directly.
+//! - Signedness is on the opcode, and nothing converts a type unasked.
+//!
+//! Nothing is edited in place. A function is made once, by a [`Builder`] that folds, simplifies and numbers values as
+//! it goes; [`Slots`] adds variables on top of that and makes the `merge`s and `param`s. Dead instructions stay in the
+//! list, and [`Liveness`] says which they are.
+
+mod access;
+mod builder;
+pub mod evaluate;
+mod function;
+mod liveness;
+mod op;
+mod print;
+mod range;
+mod slots;
+mod verify;
+
+pub use access::Access;
+pub use builder::{Address, Builder, Place, Rules};
+pub use function::{
+    Array, ArrayId, Body, Contents, Function, Instruction, Marks, Module, Phase, Region, Shared, SharedId, Storage,
+    Type, Value, VaryingComponent,
+};
+pub use liveness::Liveness;
+pub use op::{AtomicOp, Barrier, Effect, Hint, Op};
+pub use range::Range;
+pub use slots::{Branch, Label, Slot, Slots};
+pub use verify::verify;

@@ -1,0 +1,151 @@
+//! Rewrites of float arithmetic. A rule that is not exact says which [`Rules`] it needs.
+
+use smallvec::SmallVec;
+
+use super::{Builder, Rules};
+use crate::function::{Type, Value};
+use crate::op::Op;
+use crate::range::Range;
+
+/// Floats hold every integer up to this.
+const EXACT_INTEGERS: i64 = 1 << f32::MANTISSA_DIGITS;
+
+pub(super) fn simplify(builder: &mut Builder, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+    match (op, operands) {
+        (Op::Dot, _) => dot(builder, operands),
+        (Op::Fma, &[a, b, c]) if ty == Type::Float && builder.allows(Rules::Relaxed) => split_fma(builder, a, b, c),
+        (_, &[operand]) => unary(builder, op, ty, operand),
+        (Op::FAdd, &[left, right]) => add(builder, left, right),
+        (Op::FMul, &[left, right]) => multiply(builder, left, right),
+        (Op::FDiv, &[left, right]) => divide(builder, left, right),
+        (Op::FMin | Op::FMax, &[left, right]) => bound(builder, op, left, right),
+        _ => None,
+    }
+}
+
+fn unary(builder: &mut Builder, op: Op, ty: Type, operand: Value) -> Option<Value> {
+    let inner_op = builder[operand].op;
+    let inner = builder.operands(operand).first().copied();
+    let is_whole = matches!(inner_op, Op::Floor | Op::Ceil | Op::Round | Op::Trunc | Op::IToF | Op::UToF);
+    match (op, inner_op) {
+        (Op::FNeg, Op::FNeg) => inner,
+        (Op::FAbs | Op::Cos, Op::FNeg | Op::FAbs) | (Op::FToI | Op::FToU, Op::Trunc) => {
+            Some(builder.convert(op, ty, inner?))
+        }
+        (Op::FAbs | Op::Saturate, Op::Saturate) => Some(operand),
+        (Op::FAbs, _) if builder.allows(Rules::Relaxed) && builder.float_bounds(operand).0 >= 0.0 => Some(operand),
+        (Op::Saturate, Op::FMax | Op::FMin) if builder.allows(Rules::Relaxed) => {
+            let bound = builder.float_constant(builder.operand(operand, 1))?;
+            let is_idle = if inner_op == Op::FMax { bound <= 0.0 } else { bound >= 1.0 };
+            is_idle.then_some(inner?).map(|inner| builder.unary(op, inner))
+        }
+        (Op::Floor | Op::Ceil | Op::Round | Op::Trunc, _) if is_whole => Some(operand),
+        (Op::FToI | Op::FToU, Op::IToF | Op::UToF) => {
+            let range = Range::of(builder, inner?);
+            inner.filter(|_| range.is_natural() && range.most <= EXACT_INTEGERS)
+        }
+        (Op::FConvert, Op::FConvert) if ty == Type::Float && builder.allows(Rules::Ieee) => inner,
+        _ => None,
+    }
+}
+
+/// The operands of `value` if it is `op` with a constant on the right, and may be regrouped.
+fn split(builder: &Builder, value: Value, op: Op) -> Option<(Value, Value)> {
+    let [inner, constant] = builder.matches(value, op)?;
+    builder.float_constant(constant).map(|_| (inner, constant))
+}
+
+/// `(x op c) op d` is `x op (c op d)`, unless that overflows or vanishes.
+fn regroup(builder: &mut Builder, op: Op, left: Value, right: Value) -> Option<Value> {
+    let (inner, first) = split(builder, left, op)?;
+    let both = builder.binary(op, first, right);
+    let number = builder.float_constant(both)?;
+    (number.is_finite() && (number != 0.0 || op == Op::FAdd)).then(|| builder.binary(op, inner, both))
+}
+
+fn add(builder: &mut Builder, left: Value, right: Value) -> Option<Value> {
+    if !builder.allows(Rules::Relaxed) {
+        return None;
+    }
+    let negates = |a: Value, b: Value| builder.matches(a, Op::FNeg) == Some([b]);
+    match builder.float_constant(right) {
+        Some(0.0) => Some(left),
+        Some(_) => regroup(builder, Op::FAdd, left, right),
+        None if negates(left, right) || negates(right, left) => Some(builder.real(builder[left].ty, 0.0)),
+        None => None,
+    }
+}
+
+fn multiply(builder: &mut Builder, left: Value, right: Value) -> Option<Value> {
+    let negated = builder.matches(left, Op::FNeg);
+    match builder.float_constant(right) {
+        Some(1.0) if builder.allows(Rules::Ieee) => Some(left),
+        Some(-1.0) if builder.allows(Rules::Ieee) => Some(builder.unary(Op::FNeg, left)),
+        Some(_) if !builder.allows(Rules::Relaxed) => None,
+        Some(0.0) => Some(builder.real(builder[left].ty, 0.0)),
+        Some(_) => regroup(builder, Op::FMul, left, right),
+        None => {
+            let ([a], [b]) = negated.zip(builder.matches(right, Op::FNeg))?;
+            Some(builder.binary(Op::FMul, a, b))
+        }
+    }
+}
+
+fn divide(builder: &mut Builder, left: Value, right: Value) -> Option<Value> {
+    let ty = builder[left].ty;
+    if let Some(divisor) = builder.float_constant(right) {
+        let is_power_of_two = divisor.to_bits() << (u64::BITS + 1 - f64::MANTISSA_DIGITS) == 0;
+        let is_allowed = is_power_of_two || ty == Type::Float && builder.allows(Rules::Relaxed);
+        if !is_allowed || !((1.0 / divisor) as f32).is_normal() {
+            return None;
+        }
+        let reciprocal = builder.real(ty, 1.0 / divisor);
+        return Some(builder.binary(Op::FMul, left, reciprocal));
+    }
+    let [radicand] = builder.matches(right, Op::Sqrt)?;
+    (builder.float_constant(left)? == 1.0 && builder.allows(Rules::Relaxed)).then(|| builder.unary(Op::Rsq, radicand))
+}
+
+fn bound(builder: &mut Builder, op: Op, left: Value, right: Value) -> Option<Value> {
+    if left == right && builder.allows(Rules::Ieee) {
+        return Some(left);
+    }
+    let limit = builder.float_constant(right)?;
+    let opposite = if op == Op::FMin { Op::FMax } else { Op::FMin };
+    if let Some((inner, first)) = split(builder, left, opposite) {
+        let limits = (builder.float_constant(first)?, limit);
+        // The other order gives 1 for NaN, and saturating gives 0.
+        if limits == (0.0, 1.0) && op == Op::FMin
+            || limits == (1.0, 0.0) && op == Op::FMax && builder.allows(Rules::Relaxed)
+        {
+            return Some(builder.unary(Op::Saturate, inner));
+        }
+    }
+    let is_idle = if op == Op::FMin { limit >= 1.0 } else { limit <= 0.0 };
+    (is_idle && builder[left].op == Op::Saturate).then_some(left)
+}
+
+/// A constant operand lets the product or the sum fold. Whatever is left is fused again by the back end.
+fn split_fma(builder: &mut Builder, a: Value, b: Value, c: Value) -> Option<Value> {
+    let product = match (builder.float_constant(a), builder.float_constant(b), builder.float_constant(c)) {
+        (_, _, Some(0.0)) => return Some(builder.binary(Op::FMul, a, b)),
+        (Some(0.0), _, _) | (_, Some(0.0), _) => return Some(c),
+        (Some(1.0), _, _) => b,
+        (_, Some(1.0), _) => a,
+        (Some(_), Some(_), _) => builder.binary(Op::FMul, a, b),
+        _ => return None,
+    };
+    Some(builder.binary(Op::FAdd, product, c))
+}
+
+/// Drops the lanes that are multiplied by zero.
+fn dot(builder: &mut Builder, operands: &[Value]) -> Option<Value> {
+    let is_zero = |value: Value| builder.float_constant(value) == Some(0.0);
+    if !builder.allows(Rules::Relaxed) || !operands.iter().any(|&operand| is_zero(operand)) {
+        return None;
+    }
+    let (left, right) = operands.split_at(operands.len() / 2);
+    let (left, right): (SmallVec<[Value; 4]>, SmallVec<[Value; 4]>) =
+        left.iter().copied().zip(right.iter().copied()).filter(|&(a, b)| !is_zero(a) && !is_zero(b)).unzip();
+    Some(if left.is_empty() { builder.float(0.0) } else { builder.dot(&left, &right) })
+}

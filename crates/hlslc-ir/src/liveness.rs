@@ -1,0 +1,126 @@
+//! Which instructions the shader's effects depend on, and how often each value is used.
+
+use hlslc_base::id::IdVec;
+
+use crate::function::{Contents, Function, Value};
+use crate::op::{Effect, Op};
+
+/// A construct is live if it holds an effect or a jump that matters, or if one of its merges is live. A dead construct
+/// is skipped whole. Only its opening marker speaks for a construct.
+pub struct Liveness {
+    /// For a live instruction, one more than the uses of it by live ones.
+    counts: IdVec<Value, u32>,
+}
+
+impl Liveness {
+    pub fn of(function: &Function) -> Self {
+        let mut search = Search::new(function);
+        let mut is_loaded = IdVec::filled(function.storage.arrays.len(), false);
+        for value in function.values().rev() {
+            match function[value].op {
+                Op::StoreArray => {}
+                Op::Return => search.keep(value),
+                // A loop that never ends is an effect too.
+                Op::End if !function.is_exited(value) && function[function.operand(value, 0)].op == Op::Loop => {
+                    search.keep(function.operand(value, 0));
+                }
+                op if op.effect() == Effect::Write => search.keep(value),
+                _ => {}
+            }
+        }
+        // The stores to an array matter once a load of it does.
+        let mut stores = IdVec::filled(function.storage.arrays.len(), Vec::new());
+        if !stores.is_empty() {
+            for store in function.values().filter(|&value| function[value].op == Op::StoreArray) {
+                stores[function[store].array()].push(store);
+            }
+        }
+        while let Some(value) = search.next() {
+            if function[value].op == Op::LoadArray && !std::mem::replace(&mut is_loaded[function[value].array()], true)
+            {
+                stores[function[value].array()].iter().for_each(|&store| search.keep(store));
+            }
+        }
+        Self { counts: search.counts }
+    }
+
+    #[inline]
+    pub fn is_live(&self, value: Value) -> bool {
+        self.counts[value] > 0
+    }
+
+    /// How many operands of live instructions name `value`.
+    #[inline]
+    pub fn uses(&self, value: Value) -> u32 {
+        self.counts[value].saturating_sub(1)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Links {
+    /// The construct around an instruction. For a merge it is the construct that is merged.
+    parent: Option<Value>,
+    /// Chains a construct to the jumps to it.
+    next_jump: Option<Value>,
+}
+
+struct Search<'a> {
+    function: &'a Function,
+    counts: IdVec<Value, u32>,
+    /// Empty if the function has no construct.
+    links: IdVec<Value, Links>,
+    pending: Vec<Value>,
+}
+
+impl<'a> Search<'a> {
+    fn new(function: &'a Function) -> Self {
+        let has_constructs = function.contents.intersects(Contents::BRANCH | Contents::LOOP | Contents::FAR_EXIT);
+        let links = if has_constructs { link(function) } else { IdVec::new() };
+        Self { function, counts: IdVec::filled(function.size(), 0), links, pending: Vec::with_capacity(64) }
+    }
+
+    #[inline]
+    fn keep(&mut self, value: Value) {
+        if self.counts[value] == 0 {
+            self.counts[value] = 1;
+            self.pending.push(value);
+        }
+    }
+
+    /// Visits one more live instruction.
+    #[inline]
+    fn next(&mut self) -> Option<Value> {
+        let value = self.pending.pop()?;
+        for &operand in self.function.operands(value) {
+            self.keep(operand);
+            self.counts[operand] += 1;
+        }
+        if matches!(self.function[value].op.effect(), Effect::Write | Effect::Control)
+            && let Some(&Links { parent, next_jump }) = self.links.get(value)
+        {
+            parent.into_iter().chain(next_jump).for_each(|other| self.keep(other));
+        }
+        Some(value)
+    }
+}
+
+fn link(function: &Function) -> IdVec<Value, Links> {
+    let mut links = IdVec::filled(function.size(), Links::default());
+    let (mut inside, mut ended) = (None, None);
+    for value in function.values() {
+        links[value].parent = inside;
+        match function[value].op {
+            Op::End => {
+                ended = inside;
+                inside = links[function.operand(value, 0)].parent;
+            }
+            Op::Merge => links[value].parent = ended,
+            Op::Exit | Op::Continue => {
+                links[value].next_jump = links[function.operand(value, 0)].next_jump.replace(value);
+            }
+            op if op.opens_construct() => inside = Some(value),
+            _ => {}
+        }
+    }
+    links
+}

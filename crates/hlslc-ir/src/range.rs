@@ -1,0 +1,137 @@
+//! Small facts about what a value can be, found by looking a few instructions back.
+
+use crate::function::{Function, Type, Value};
+use crate::op::Op;
+
+/// How far back a question looks, which makes its cost a constant.
+const REACH: u32 = 4;
+
+/// Inclusive bounds on an integer, read as signed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Range {
+    pub least: i64,
+    pub most: i64,
+}
+
+impl Range {
+    pub const ANY: Self = Self { least: i32::MIN as i64, most: i32::MAX as i64 };
+
+    /// Bounds that overflow say nothing.
+    fn new(least: i64, most: i64) -> Self {
+        if least < Self::ANY.least || most > Self::ANY.most { Self::ANY } else { Self { least, most } }
+    }
+
+    pub fn is_natural(self) -> bool {
+        self.least >= 0
+    }
+
+    /// The bounds when the same bits are read as unsigned.
+    pub fn unsigned(self) -> Self {
+        match self {
+            _ if self.is_natural() => self,
+            _ if self.most < 0 => Self { least: self.least + (1 << 32), most: self.most + (1 << 32) },
+            _ => Self { least: 0, most: u32::MAX.into() },
+        }
+    }
+
+    fn union(self, other: Self) -> Self {
+        Self { least: self.least.min(other.least), most: self.most.max(other.most) }
+    }
+
+    pub fn of(function: &Function, value: Value) -> Self {
+        Self::within(function, value, REACH)
+    }
+
+    fn within(function: &Function, value: Value, reach: u32) -> Self {
+        if let Some(bits) = function.constant(value) {
+            return Self { least: (bits as i32).into(), most: (bits as i32).into() };
+        }
+        if reach == 0 {
+            return Self::ANY;
+        }
+        let operand = |index| Self::within(function, function.operand(value, index), reach - 1);
+        let up_to = |most: i64| Self::new(0, most);
+        match function[value].op {
+            Op::IAdd => {
+                let (a, b) = (operand(0), operand(1));
+                Self::new(a.least + b.least, a.most + b.most)
+            }
+            Op::INeg => {
+                let a = operand(0);
+                Self::new(-a.most, -a.least)
+            }
+            Op::IMul => {
+                let (a, b) = (operand(0), operand(1));
+                let corners = [a.least * b.least, a.least * b.most, a.most * b.least, a.most * b.most];
+                Self::new(corners.into_iter().fold(i64::MAX, i64::min), corners.into_iter().fold(i64::MIN, i64::max))
+            }
+            Op::And | Op::UMin => up_to(operand(0).unsigned().most.min(operand(1).unsigned().most)),
+            Op::UShr => {
+                let count = function.constant(function.operand(value, 1)).unwrap_or(0) % u32::BITS;
+                up_to(operand(0).unsigned().most >> count)
+            }
+            Op::UDiv | Op::URem => match operand(1).unsigned() {
+                Self { least: 0, .. } => Self::ANY,
+                divisor if function[value].op == Op::URem => up_to(divisor.most - 1),
+                divisor => up_to(operand(0).unsigned().most / divisor.least),
+            },
+            Op::IMin => {
+                let (a, b) = (operand(0), operand(1));
+                Self::new(a.least.min(b.least), a.most.min(b.most))
+            }
+            Op::IMax => {
+                let (a, b) = (operand(0), operand(1));
+                Self::new(a.least.max(b.least), a.most.max(b.most))
+            }
+            Op::Select => operand(1).union(operand(2)),
+            Op::Bitcast if function[function.operand(value, 0)].ty == Type::Bool => Self::new(-1, 0),
+            Op::CountBits => up_to(u32::BITS.into()),
+            Op::F32ToF16 => up_to(u16::MAX.into()),
+            Op::FToI | Op::FToU => {
+                let (least, most) = float_bounds_within(function, function.operand(value, 0), reach - 1);
+                if function[value].op == Op::FToU {
+                    up_to(most as u32 as i64)
+                } else {
+                    Self::new(least.min(0.0) as i64, most.max(0.0) as i64)
+                }
+            }
+            _ => Self::ANY,
+        }
+    }
+}
+
+impl Function {
+    /// Inclusive bounds on a float, unless it is NaN.
+    pub fn float_bounds(&self, value: Value) -> (f64, f64) {
+        float_bounds_within(self, value, REACH)
+    }
+}
+
+fn float_bounds_within(function: &Function, value: Value, reach: u32) -> (f64, f64) {
+    const ANY: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
+    const NATURAL: (f64, f64) = (0.0, f64::INFINITY);
+    if let Some(number) = function.float_constant(value) {
+        return if number.is_nan() { ANY } else { (number, number) };
+    }
+    if reach == 0 {
+        return ANY;
+    }
+    let operands = function.operands(value);
+    let operand = |index: usize| float_bounds_within(function, operands[index], reach - 1);
+    let is_constant = |index: usize| function[operands[index]].op == Op::Constant;
+    match function[value].op {
+        Op::Saturate | Op::Frac => (0.0, 1.0),
+        Op::FAbs | Op::Sqrt | Op::Exp2 | Op::UToF => NATURAL,
+        Op::FMul if operands[0] == operands[1] => NATURAL,
+        Op::Dot if operands[..operands.len() / 2] == operands[operands.len() / 2..] => NATURAL,
+        Op::FAdd | Op::FMul if operand(0).0 >= 0.0 && operand(1).0 >= 0.0 => NATURAL,
+        // The other operand may be NaN, which gives the constant.
+        Op::FMin if is_constant(1) => (operand(0).0.min(operand(1).0), operand(1).1),
+        Op::FMax if is_constant(1) => (operand(1).0, operand(0).1.max(operand(1).1)),
+        Op::Select => {
+            let (a, b) = (operand(1), operand(2));
+            (a.0.min(b.0), a.1.max(b.1))
+        }
+        _ => ANY,
+    }
+}
