@@ -43,18 +43,10 @@ impl<'a> Cursor<'a> {
         self.rest.split_off(..count as usize).ok_or(ReadError::Truncated(self.what))
     }
 
-    fn fixed<const N: usize>(&mut self) -> Result<[u8; N], ReadError> {
+    pub fn word(&mut self) -> Result<u32, ReadError> {
         let (bytes, rest) = self.rest.split_first_chunk().ok_or(ReadError::Truncated(self.what))?;
         self.rest = rest;
-        Ok(*bytes)
-    }
-
-    pub fn half(&mut self) -> Result<u16, ReadError> {
-        self.fixed().map(u16::from_le_bytes)
-    }
-
-    pub fn word(&mut self) -> Result<u32, ReadError> {
-        self.fixed().map(u32::from_le_bytes)
+        Ok(u32::from_le_bytes(*bytes))
     }
 
     pub fn array<const N: usize>(&mut self) -> Result<[u32; N], ReadError> {
@@ -97,6 +89,11 @@ impl<'a> Block<'a> {
 
     pub fn new(out: &'a mut Vec<u8>) -> Self {
         Self { start: out.len(), out }
+    }
+
+    /// The block that starts where the buffer does.
+    pub fn whole(out: &'a mut Vec<u8>) -> Self {
+        Self { start: 0, out }
     }
 
     pub fn offset(&self) -> u32 {

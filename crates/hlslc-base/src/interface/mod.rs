@@ -6,24 +6,32 @@
 //! 1. The elaborator describes every declared resource and every signature row, used or not.
 //! 2. After dead code is gone, a back end marks what the code touches: [`Resource::mark_used`],
 //!    [`Buffer::mark_used`], [`Varying::used`] and the flags of [`ResourceFlags`] that come from use.
-//! 3. [`Resource::binding`] and [`Varying::register`] are assigned.
+//! 3. [`pack_varyings`] and [`allocate_bindings`] assign the registers.
 
+mod binding;
 mod buffer;
+mod packing;
 mod properties;
 mod resource;
+mod semantics;
 mod varying;
 
+pub use binding::allocate_bindings;
 pub use buffer::{Buffer, BufferId, Member, Scalar, Type, TypeClass, TypeId, Variable};
+pub use packing::pack_varyings;
 pub use properties::{
     Domain, Geometry, InputPrimitive, OutputTopology, Partitioning, Properties, Tessellation, TessellatorOutput,
 };
 pub use resource::{
     Binding, Dimension, Extent, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, Usage,
 };
+pub use semantics::{Site, interpret_semantic, split_semantic};
 pub use varying::{
     ComponentType, Interpolation, Precision, Signature, SpecialRegister, SystemValue, Varying, VaryingArray, VaryingId,
     VaryingRegister,
 };
+
+use smallvec::SmallVec;
 
 use crate::id::IdVec;
 use crate::profile::Profile;
@@ -71,6 +79,14 @@ impl Interface {
             Signature::Output => &mut self.outputs,
             Signature::PatchConstant => &mut self.patch_constants,
         }
+    }
+
+    /// The resources that have a binding, in the order that reflection lists them.
+    pub fn bound_resources(&self) -> SmallVec<[(&Resource, Binding); 16]> {
+        let bound = self.resources.iter().filter_map(|resource| Some((resource, resource.binding?)));
+        let mut bound: SmallVec<[_; 16]> = bound.collect();
+        bound.sort_by_key(|(resource, binding)| (resource.kind.class(), resource.space, binding.register));
+        bound
     }
 
     /// Records a read of `bytes` of a constant or texture buffer. Array elements are marked on the [`Resource`].

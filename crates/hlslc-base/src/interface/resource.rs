@@ -35,6 +35,8 @@ pub struct Resource {
     /// The first register, where the source names one.
     pub requested_register: Option<u32>,
     pub space: u32,
+    /// For an object inside a struct, the first resource of the same variable. They get consecutive registers.
+    pub group: Option<ResourceId>,
     pub location: Location,
     pub usage: Usage,
     /// `None` until bindings are allocated, and afterwards for an unused resource.
@@ -57,6 +59,7 @@ impl Resource {
             flags: ResourceFlags::empty(),
             requested_register: None,
             space: 0,
+            group: None,
             location,
             usage: Usage::default(),
             binding: None,
@@ -260,5 +263,9 @@ bitflags! {
         const DYNAMICALLY_INDEXED = 16;
         /// From use: the code loads from this typed view.
         const LOADED = 32;
+        /// The texture that a legacy sampler stands for. These come in order of first use.
+        const LEGACY = 64;
+        /// The variable names a register of another class, so it gets none of this class unless it asks.
+        const MUST_BE_PLACED = 128;
     }
 }

@@ -186,3 +186,14 @@ pub enum Interpolation {
     NoPerspectiveCentroid,
     NoPerspectiveSample,
 }
+
+impl Interpolation {
+    pub const fn without_perspective(self) -> Self {
+        match self {
+            Self::Linear => Self::NoPerspective,
+            Self::Centroid => Self::NoPerspectiveCentroid,
+            Self::Sample => Self::NoPerspectiveSample,
+            other => other,
+        }
+    }
+}

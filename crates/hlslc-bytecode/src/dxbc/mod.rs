@@ -1,10 +1,24 @@
 //! The bytecode of shader models 4.0 to 5.1.
+//!
+//! To write a shader: emit its code into a [`ProgramWriter`], call [`declare_interface`], then [`assemble`]. To read
+//! one: [`Shader::read`], whose `Display` is the listing.
 
+mod assemble;
+mod checksum;
+mod container;
+mod declare;
 mod features;
+mod listing;
 mod numbered;
 mod program;
+mod reflection;
+mod shader;
+mod signature;
 mod statistics;
 
+pub use assemble::{Metadata, assemble};
+pub use container::{Chunk, Container, Tag};
+pub use declare::{declare_interface, end_hull_phase};
 pub use features::Features;
 pub use numbered::Numbered;
 pub use program::{
@@ -12,4 +26,7 @@ pub use program::{
     OpcodeInfo, Operand, OperandType, Operation, Program, ProgramWriter, RegisterKind, RegisterRange, Relative,
     ResourceForm, ResourceShape, SamplerMode, Selection, Statement, SyncFlags, SystemName, Test, ViewFlags,
 };
+pub use reflection::{BufferDefinition, BufferKind, Reflection};
+pub use shader::Shader;
+pub use signature::{SignatureElement, SignatureValue};
 pub use statistics::{Statistic, Statistics};

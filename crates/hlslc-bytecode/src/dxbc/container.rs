@@ -1,0 +1,121 @@
+//! The `DXBC` container: a checksum and a list of tagged chunks.
+
+use smallvec::SmallVec;
+
+use super::checksum::checksum;
+use crate::bytes::{Block, Cursor, ReadError};
+
+const MAGIC: &[u8; 4] = b"DXBC";
+const VERSION: u32 = 1;
+const CHECKSUM_AT: u32 = 4;
+/// The version, the size and the number of chunks lie here, and the checksum covers all from here on.
+const SUMMED_AT: u32 = 20;
+const OFFSETS_AT: u32 = 32;
+
+/// The four letters that say what a chunk holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tag(pub [u8; 4]);
+
+impl Tag {
+    pub const RESOURCES: Self = Self(*b"RDEF");
+    pub const CODE: Self = Self(*b"SHDR");
+    pub const EXTENDED_CODE: Self = Self(*b"SHEX");
+    pub const FEATURES: Self = Self(*b"SFI0");
+    pub const STATISTICS: Self = Self(*b"STAT");
+    pub const CLASSES: Self = Self(*b"IFCE");
+    pub const ROOT_SIGNATURE: Self = Self(*b"RTS0");
+    pub const LEVEL_9: Self = Self(*b"Aon9");
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Chunk<'a> {
+    pub tag: Tag,
+    pub data: &'a [u8],
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Container<'a> {
+    pub chunks: Vec<Chunk<'a>>,
+}
+
+impl<'a> Container<'a> {
+    pub fn has_magic(bytes: &[u8]) -> bool {
+        bytes.starts_with(MAGIC)
+    }
+
+    /// Fails unless the checksum is right.
+    pub fn read(bytes: &'a [u8]) -> Result<Self, ReadError> {
+        if !Self::has_magic(bytes) {
+            return Err(ReadError::NotBytecode);
+        }
+        let mut header = Cursor::new(bytes, "the container").at(CHECKSUM_AT)?;
+        let sum = header.array()?;
+        let [_version, size, count] = header.array()?;
+        if checksum(header.at(SUMMED_AT)?.bytes(size.saturating_sub(SUMMED_AT))?) != sum {
+            return Err(ReadError::Invalid("the checksum is wrong"));
+        }
+        let chunks = (0..count).map(|_| {
+            let offset = header.word()?;
+            let mut chunk = header.at(offset)?;
+            let [tag, size] = chunk.array()?;
+            Ok(Chunk { tag: Tag(tag.to_le_bytes()), data: chunk.bytes(size)? })
+        });
+        Ok(Self { chunks: chunks.collect::<Result<_, _>>()? })
+    }
+
+    pub fn chunk(&self, tag: Tag) -> Option<&'a [u8]> {
+        self.chunks.iter().find(|chunk| chunk.tag == tag).map(|chunk| chunk.data)
+    }
+
+    pub fn code(&self) -> Result<&'a [u8], ReadError> {
+        self.chunk(Tag::EXTENDED_CODE).or(self.chunk(Tag::CODE)).ok_or(ReadError::Missing("shader code"))
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let size = self.chunks.iter().map(|chunk| chunk.data.len()).sum();
+        let mut writer = ContainerWriter::new(self.chunks.len(), size);
+        for chunk in &self.chunks {
+            writer.chunk(chunk.tag, |block| _ = block.bytes(chunk.data));
+        }
+        writer.finish()
+    }
+}
+
+/// Writes chunks straight into their container.
+pub(crate) struct ContainerWriter {
+    bytes: Vec<u8>,
+    /// The offset of each chunk.
+    offsets: SmallVec<[u32; 8]>,
+}
+
+impl ContainerWriter {
+    /// Exactly `chunks` chunks must follow. `size` is a guess at their data.
+    pub fn new(chunks: usize, size: usize) -> Self {
+        let header = OFFSETS_AT as usize + 4 * chunks;
+        let mut bytes = Vec::with_capacity(header + 8 * chunks + size);
+        bytes.extend(MAGIC);
+        bytes.resize(header, 0);
+        Self { bytes, offsets: SmallVec::new() }
+    }
+
+    pub fn chunk(&mut self, tag: Tag, write: impl FnOnce(&mut Block<'_>)) {
+        let start = self.bytes.len();
+        self.offsets.push(start as u32);
+        self.bytes.extend(tag.0);
+        self.bytes.extend([0; 4]);
+        let mut block = Block::new(&mut self.bytes);
+        write(&mut block);
+        let size = block.offset();
+        Block::whole(&mut self.bytes).set(start as u32 + 4, &[size]);
+    }
+
+    pub fn finish(mut self) -> Vec<u8> {
+        let size = self.bytes.len() as u32;
+        let mut header = Block::whole(&mut self.bytes);
+        header.set(SUMMED_AT, &[VERSION, size, self.offsets.len() as u32]);
+        header.set(OFFSETS_AT, &self.offsets);
+        let sum = checksum(&self.bytes[SUMMED_AT as usize..]);
+        Block::whole(&mut self.bytes).set(CHECKSUM_AT, &sum);
+        self.bytes
+    }
+}

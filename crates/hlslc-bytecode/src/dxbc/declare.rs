@@ -1,0 +1,246 @@
+//! The declarations that an interface calls for, in fxc's order.
+
+use hlslc_base::interface::{
+    Binding, Domain, Interface, RegisterClass, Resource, ResourceFlags, Signature, SpecialRegister, SystemValue,
+    Varying, VaryingId, VaryingRegister,
+};
+use hlslc_base::profile::{Model, Stage};
+use smallvec::SmallVec;
+
+use super::{
+    Declaration, Features, GlobalFlags, Numbered, Opcode, Operand, ProgramWriter, RegisterKind, RegisterRange,
+    ResourceForm, SamplerMode, Selection, SignatureValue, SystemName, ViewFlags,
+};
+use crate::lanes::WriteMask;
+
+/// Declares all that the program needs, given its packed and bound interface. `own` holds what only the code knows:
+/// the immediate constant buffer, temps, index ranges and shared memory. The phases of a hull shader declare their own
+/// temps and signature rows: see [`end_hull_phase`].
+pub fn declare_interface(writer: &mut ProgramWriter, interface: &Interface, flags: GlobalFlags, own: &[Declaration]) {
+    let (stage, properties) = (interface.profile.stage, &interface.properties);
+    declare_tessellation(writer, interface);
+    let mut flags = flags | Features::of_interface(interface).global_flags();
+    flags.set(GlobalFlags::EARLY_DEPTH_STENCIL, properties.early_depth_stencil);
+    writer.declare(&Declaration::GlobalFlags(flags));
+
+    let is_table = |declaration: &&Declaration| matches!(declaration, Declaration::ImmediateConstantBuffer(_));
+    own.iter().filter(is_table).for_each(|table| writer.declare(table));
+    let bound = interface.bound_resources();
+    for class in [RegisterClass::ConstantBuffer, RegisterClass::Sampler, RegisterClass::Texture, RegisterClass::View] {
+        for &(resource, binding) in bound.iter().filter(|(resource, _)| resource.kind.class() == class) {
+            declare_resource(writer, interface, resource, binding);
+        }
+    }
+    match stage {
+        Stage::Hull => {}
+        Stage::Geometry => declare_geometry_inputs(writer, interface),
+        _ => {
+            for (signature, kind) in
+                [(Signature::Input, input_file(stage)), (Signature::PatchConstant, PATCH_CONSTANTS)]
+            {
+                declare_inputs(writer, interface, kind, used(interface.varyings(signature).iter()));
+            }
+            declare_outputs(writer, interface, used(interface.outputs.iter()));
+        }
+    }
+    own.iter().filter(|declaration| !is_table(declaration)).for_each(|declaration| writer.declare(declaration));
+    match stage {
+        Stage::Geometry => declare_geometry_outputs(writer, interface),
+        Stage::Compute => writer.declare(&Declaration::ThreadGroup(properties.threads)),
+        _ => {}
+    }
+}
+
+const PATCH_CONSTANTS: RegisterKind = RegisterKind::PatchConstant;
+
+fn input_file(stage: Stage) -> RegisterKind {
+    if stage == Stage::Domain { RegisterKind::InputControlPoint } else { RegisterKind::Input }
+}
+
+/// Declares what one phase of a hull shader touches, and ends the phase. `used` gives the components of a row that this
+/// phase reads or writes, as [`Varying::used`] does for the whole shader.
+pub fn end_hull_phase(
+    writer: &mut ProgramWriter,
+    interface: &Interface,
+    phase: Opcode,
+    used: impl Fn(Signature, VaryingId) -> u8,
+    own: &[Declaration],
+) {
+    let rows =
+        |signature| in_order(interface.varyings(signature).enumerate().map(|(id, row)| (row, used(signature, id))));
+    if phase == Opcode::ControlPointPhase {
+        declare_inputs(writer, interface, RegisterKind::Input, rows(Signature::Input));
+        declare_outputs(writer, interface, rows(Signature::Output));
+    } else {
+        declare_inputs(writer, interface, RegisterKind::InputControlPoint, rows(Signature::Input));
+        declare_inputs(writer, interface, RegisterKind::OutputControlPoint, rows(Signature::Output));
+        declare_outputs(writer, interface, rows(Signature::PatchConstant));
+    }
+    own.iter().for_each(|declaration| writer.declare(declaration));
+    writer.end_phase(phase);
+}
+
+fn declare_tessellation(writer: &mut ProgramWriter, interface: &Interface) {
+    let settings = &interface.properties.tessellation;
+    let (inputs, domain) =
+        (Declaration::InputControlPoints(settings.input_control_points), Declaration::Domain(settings.domain));
+    let mut declare = |all: &[Declaration]| all.iter().for_each(|declaration| writer.declare(declaration));
+    match interface.profile.stage {
+        Stage::Hull => {
+            declare(&[inputs, Declaration::OutputControlPoints(settings.output_control_points), domain]);
+            declare(&[
+                Declaration::Partitioning(settings.partitioning),
+                Declaration::TessellatorOutput(settings.output),
+            ]);
+            declare(settings.max_factor.map(Declaration::MaxTessFactor).as_slice());
+        }
+        Stage::Domain => declare(&[inputs, domain]),
+        _ => {}
+    }
+}
+
+fn declare_resource(writer: &mut ProgramWriter, interface: &Interface, resource: &Resource, binding: Binding) {
+    let has = |flag| resource.flags.contains(flag);
+    let declaration = |range| match resource.kind.class() {
+        RegisterClass::ConstantBuffer => {
+            let is_dynamic = has(ResourceFlags::DYNAMICALLY_INDEXED);
+            Declaration::ConstantBuffer { range, registers: resource.usage.registers, is_dynamic }
+        }
+        RegisterClass::Sampler => {
+            let mode = if has(ResourceFlags::COMPARISON) { SamplerMode::Comparison } else { SamplerMode::Default };
+            Declaration::Sampler { range, mode }
+        }
+        RegisterClass::Texture => {
+            Declaration::Resource { range, form: ResourceForm::of(resource), samples: resource.samples }
+        }
+        RegisterClass::View => {
+            let mut flags = ViewFlags::empty();
+            flags.set(ViewFlags::COHERENT, has(ResourceFlags::COHERENT));
+            flags.set(ViewFlags::RASTERIZER_ORDERED, has(ResourceFlags::RASTERIZER_ORDERED));
+            flags.set(ViewFlags::COUNTER, has(ResourceFlags::COUNTER));
+            Declaration::View { range, form: ResourceForm::of(resource), flags }
+        }
+    };
+    let first = binding.register;
+    if interface.profile.model >= Model::V5_1 {
+        let last = resource.extent.count().map_or(RegisterRange::UNBOUNDED, |count| first + count.saturating_sub(1));
+        writer.declare(&declaration(RegisterRange { id: binding.range, first, last, space: resource.space }));
+    } else {
+        for element in &resource.usage.elements {
+            writer.declare(&declaration(RegisterRange::single(first + element)));
+        }
+    }
+}
+
+/// Rows to declare, each with its lanes.
+type Rows<'a> = SmallVec<[(&'a Varying, WriteMask); 16]>;
+
+fn used<'a>(rows: impl Iterator<Item = &'a Varying>) -> Rows<'a> {
+    in_order(rows.map(|row| (row, row.used)))
+}
+
+/// Special registers come first, then the others by number.
+fn in_order<'a>(rows: impl Iterator<Item = (&'a Varying, u8)>) -> Rows<'a> {
+    let lanes = |(row, used): (&'a Varying, u8)| (row, WriteMask::from_bits(used << row.first_lane() & row.lanes()));
+    let mut rows: Rows<'a> = rows.filter(|&(_, used)| used != 0).map(lanes).collect();
+    rows.sort_by_key(|(row, _)| match row.register {
+        VaryingRegister::Numbered { index, lane } => Some((index, lane)),
+        VaryingRegister::Special(_) | VaryingRegister::Unassigned => None,
+    });
+    rows
+}
+
+fn declare_inputs(writer: &mut ProgramWriter, interface: &Interface, kind: RegisterKind, rows: Rows<'_>) {
+    let (stage, tessellation) = (interface.profile.stage, &interface.properties.tessellation);
+    let file = match (stage, kind) {
+        (Stage::Geometry, _) => Operand::new(kind).at(interface.properties.geometry.input.vertices()),
+        (_, RegisterKind::OutputControlPoint) => Operand::new(kind).at(tessellation.output_control_points),
+        (Stage::Hull, _) | (_, RegisterKind::InputControlPoint) => {
+            Operand::new(kind).at(tessellation.input_control_points)
+        }
+        _ => Operand::new(kind),
+    };
+    let is_named = stage != Stage::Hull && kind != RegisterKind::InputControlPoint;
+    for (row, mask) in rows {
+        writer.declare(&match row.register {
+            VaryingRegister::Numbered { index, .. } => Declaration::Input {
+                register: file.at(index).mask(mask).with_precision(row.precision),
+                name: system_name(row, tessellation.domain).filter(|_| is_named),
+                interpolation: (stage == Stage::Pixel).then_some(row.interpolation),
+            },
+            VaryingRegister::Special(register) => {
+                Declaration::Input { register: special(row, register, mask), name: None, interpolation: None }
+            }
+            VaryingRegister::Unassigned => continue,
+        });
+    }
+}
+
+fn declare_outputs(writer: &mut ProgramWriter, interface: &Interface, mut rows: Rows<'_>) {
+    rows.sort_by_key(|(row, _)| matches!(row.register, VaryingRegister::Special(_)));
+    for (row, mask) in rows {
+        let register = match row.register {
+            VaryingRegister::Numbered { index, .. } => {
+                Operand::new(RegisterKind::Output).at(index).mask(mask).with_precision(row.precision)
+            }
+            VaryingRegister::Special(register) => special(row, register, mask),
+            VaryingRegister::Unassigned => continue,
+        };
+        let is_named = interface.profile.stage != Stage::Hull
+            || matches!(row.system_value, SystemValue::TessFactor | SystemValue::InsideTessFactor);
+        let name = system_name(row, interface.properties.tessellation.domain).filter(|_| is_named);
+        writer.declare(&Declaration::Output { register, name });
+    }
+}
+
+fn special(row: &Varying, register: SpecialRegister, mask: WriteMask) -> Operand {
+    let operand = Operand::special(register, mask).with_precision(row.precision);
+    match register {
+        SpecialRegister::PrimitiveId
+        | SpecialRegister::GsInstanceId
+        | SpecialRegister::OutputControlPointId
+        | SpecialRegister::ThreadIdInGroupFlattened
+        | SpecialRegister::OutputCoverage => operand.select(Selection::None),
+        _ => operand,
+    }
+}
+
+/// A geometry shader declares every lane of its vertices, used or not.
+fn declare_geometry_inputs(writer: &mut ProgramWriter, interface: &Interface) {
+    let (special, numbered): (Vec<_>, Vec<_>) =
+        interface.inputs.iter().partition(|row| matches!(row.register, VaryingRegister::Special(_)));
+    let whole = numbered.into_iter().map(|row| (row, WriteMask::ALL.bits()));
+    declare_inputs(writer, interface, RegisterKind::Input, in_order(whole));
+    declare_inputs(writer, interface, RegisterKind::Input, used(special.into_iter()));
+}
+
+fn declare_geometry_outputs(writer: &mut ProgramWriter, interface: &Interface) {
+    let geometry = &interface.properties.geometry;
+    if let Some(instances) = geometry.instances {
+        writer.declare(&Declaration::GsInstances(instances));
+    }
+    writer.declare(&Declaration::InputPrimitive(geometry.input));
+    for (stream, topology) in (0..).zip(geometry.streams) {
+        let Some(topology) = topology else { continue };
+        if interface.profile.model >= Model::V5_0 {
+            writer.declare(&Declaration::Stream(stream.into()));
+        }
+        writer.declare(&Declaration::OutputTopology(topology));
+        declare_outputs(writer, interface, used(interface.outputs.iter().filter(|row| row.stream == stream)));
+    }
+    writer.declare(&Declaration::MaxOutputVertices(geometry.max_vertex_count));
+}
+
+fn system_name(row: &Varying, domain: Domain) -> Option<SystemName> {
+    let nth = |first: SystemName| SystemName::from_number(first.number().saturating_add(row.semantic_index));
+    match SignatureValue::of(row, domain) {
+        SignatureValue::QuadEdge => nth(SystemName::QuadEdgeU0),
+        SignatureValue::QuadInside => nth(SystemName::QuadInsideU),
+        SignatureValue::TriangleEdge => nth(SystemName::TriangleEdgeU),
+        SignatureValue::TriangleInside => Some(SystemName::TriangleInside),
+        SignatureValue::LineDetail => Some(SystemName::LineDetail),
+        SignatureValue::LineDensity => Some(SystemName::LineDensity),
+        // The two numberings agree up to the tessellation factors.
+        value => SystemName::from_number(value.number()),
+    }
+}

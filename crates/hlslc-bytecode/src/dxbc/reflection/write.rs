@@ -1,0 +1,191 @@
+//! Writes the `RDEF` chunk of an interface.
+
+use hlslc_base::id::IdVec;
+use hlslc_base::interface::{
+    Binding, Buffer, Extent, Interface, Resource, ResourceFlags, ResourceKind, ReturnType, Scalar, TypeId,
+};
+use hlslc_base::profile::Model;
+use smallvec::SmallVec;
+
+use super::{
+    BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, NOT_APPLICABLE, PLACED, RecordWords, SCALARS,
+    STAGES, VARIABLE_USED, VIEW_WITH_COUNTER,
+};
+use crate::bytes::Block;
+use crate::dxbc::Numbered;
+
+const MARK_5_0: u32 = u32::from_le_bytes(*b"RD11");
+const MARK_5_1: u32 = 0x2544_1313;
+
+/// `flags` are those given to `D3DCompile`.
+pub fn write(out: &mut Block<'_>, interface: &Interface, flags: u32, creator: &str) {
+    let model = interface.profile.model;
+    let words = RecordWords::of(model);
+    let mut writer = Writer { out, interface, words, types: IdVec::filled(interface.types.len(), 0) };
+    writer.reserve(words.header, 1);
+    let (binding_count, bindings, mut buffers) = writer.bindings();
+    // Constant and texture buffers come in order of declaration, then structured ones in order of binding.
+    buffers.sort_by_key(|buffer| buffer.declared);
+    let buffers_at = if buffers.is_empty() { 0 } else { writer.reserve(words.buffer, buffers.len()) };
+    for (position, buffer) in buffers.iter().enumerate() {
+        writer.buffer(buffers_at + bytes(words.buffer * position), buffer);
+    }
+    let out = writer.out;
+    let creator = out.text(creator);
+    out.align();
+
+    let stage = STAGES.iter().find(|(stage, _)| *stage == interface.profile.stage).map_or(0, |&(_, number)| number);
+    let version = stage << 16 | u32::from(model.major) << 8 | u32::from(model.minor);
+    out.set(0, &[buffers.len() as u32, buffers_at, binding_count, bindings, version, flags, creator]);
+    if model >= Model::V5_0 {
+        let after_original = bytes(RecordWords::of(Model::V4_0).header);
+        out.set(after_original, &[if model >= Model::V5_1 { MARK_5_1 } else { MARK_5_0 }]);
+        let sizes = [words.header, words.buffer, words.binding, words.variable, words.ty, words.member];
+        out.set(after_original + bytes(1), &sizes.map(bytes));
+    }
+}
+
+fn bytes(words: usize) -> u32 {
+    4 * words as u32
+}
+
+/// A buffer whose binding is written.
+struct NamedBuffer<'a> {
+    name: u32,
+    kind: BufferKind,
+    /// The place of a constant or texture buffer among the declarations. The others come after all.
+    declared: usize,
+    layout: &'a Buffer,
+}
+
+struct Writer<'a, 'out> {
+    out: &'a mut Block<'out>,
+    interface: &'a Interface,
+    words: RecordWords,
+    /// Where each type is written, or 0.
+    types: IdVec<TypeId, u32>,
+}
+
+impl<'a> Writer<'a, '_> {
+    fn reserve(&mut self, words: usize, records: usize) -> u32 {
+        self.out.reserve(bytes(words * records))
+    }
+
+    /// Returns the number of records, where they are, and the buffers that they name.
+    fn bindings(&mut self) -> (u32, u32, SmallVec<[NamedBuffer<'a>; 8]>) {
+        let model = self.interface.profile.model;
+        // Only shader model 5.0 lists each used element of an array.
+        let is_split = |resource: &Resource| model == Model::V5_0 && resource.extent != Extent::Single;
+        let bound = self.interface.bound_resources();
+        let records = |resource: &Resource| if is_split(resource) { resource.usage.elements.len() } else { 1 };
+        let count = bound.iter().map(|(resource, _)| records(resource)).sum();
+        let start = self.reserve(self.words.binding, count);
+
+        let mut at = start;
+        let mut buffers = SmallVec::new();
+        for (resource, binding) in bound {
+            for position in 0..records(resource) {
+                let record = if is_split(resource) {
+                    let element = resource.usage.elements[position];
+                    let binding = Binding { register: binding.register + element, ..binding };
+                    binding_record(self.out.text(&element_name(resource, element)), resource, binding, Some(1))
+                } else {
+                    binding_record(self.out.text(&resource.name), resource, binding, resource.bound_count(model))
+                };
+                self.out.set(at, &record[..self.words.binding]);
+                at += bytes(self.words.binding);
+                buffers.extend(self.named_buffer(resource, record[0]));
+            }
+        }
+        (count as u32, start, buffers)
+    }
+
+    fn named_buffer(&self, resource: &Resource, name: u32) -> Option<NamedBuffer<'a>> {
+        let layout = &self.interface.buffers[resource.buffer?];
+        let kind = BufferKind::of(resource.kind)?;
+        let declared = match kind {
+            BufferKind::Element => usize::MAX,
+            _ => self.interface.resources.iter().position(|other| std::ptr::eq(other, resource))?,
+        };
+        Some(NamedBuffer { name, kind, declared, layout })
+    }
+
+    fn buffer(&mut self, at: u32, buffer: &NamedBuffer<'_>) {
+        let variables = &buffer.layout.variables;
+        let first = self.reserve(self.words.variable, variables.len());
+        self.out.set(at, &[buffer.name, variables.len() as u32, first, buffer.layout.size, 0, buffer.kind.number()]);
+        for (position, variable) in variables.iter().enumerate() {
+            let name = self.out.text(&variable.name);
+            let ty = self.ty(variable.ty);
+            let default = variable.default.as_ref().map_or(0, |default| {
+                self.out.align();
+                self.out.bytes(default)
+            });
+            let is_used = variable.used || buffer.kind == BufferKind::Element;
+            let flags = if is_used { VARIABLE_USED } else { 0 };
+            let record =
+                [name, variable.offset, variable.size, flags, ty, default, NOT_APPLICABLE, 0, NOT_APPLICABLE, 0];
+            self.out.set(first + bytes(self.words.variable * position), &record[..self.words.variable]);
+        }
+    }
+
+    fn ty(&mut self, id: TypeId) -> u32 {
+        if self.types[id] != 0 {
+            return self.types[id];
+        }
+        let ty = &self.interface.types[id];
+        let name = if self.interface.profile.model >= Model::V5_0 { self.out.text(&ty.name) } else { 0 };
+        let mut members = Vec::with_capacity(self.words.member * ty.members.len());
+        for member in &ty.members {
+            members.extend([self.out.text(&member.name), self.ty(member.ty), member.offset]);
+        }
+        let members = if members.is_empty() { 0 } else { self.out.words(&members) };
+        let scalar = match ty.scalar {
+            Scalar::Object(number) => number,
+            scalar => SCALARS.iter().find(|row| row.0 == scalar).map_or(0, |row| row.1),
+        };
+        let halves = |low: u32, high: u32| low & u32::from(u16::MAX) | high << 16;
+        let shape = [
+            halves(ty.class.number(), scalar.into()),
+            halves(ty.rows, ty.columns),
+            halves(ty.elements, ty.members.len() as u32),
+        ];
+        let record = [shape[0], shape[1], shape[2], members, 0, 0, 0, 0, name];
+        self.types[id] = self.out.words(&record[..self.words.ty]);
+        self.types[id]
+    }
+}
+
+fn element_name(resource: &Resource, element: u32) -> String {
+    let mut name = resource.name.clone();
+    if let Extent::Array(lengths) = &resource.extent {
+        let mut rest = element;
+        for &length in lengths.iter().rev() {
+            name.insert_str(resource.name.len(), &format!("[{}]", rest % length.max(1)));
+            rest /= length.max(1);
+        }
+    }
+    name
+}
+
+fn binding_record(name: u32, resource: &Resource, binding: Binding, count: Option<u32>) -> [u32; 10] {
+    let kind = match resource.kind {
+        ResourceKind::StructuredView if resource.flags.contains(ResourceFlags::COUNTER) => VIEW_WITH_COUNTER,
+        kind => BINDING_KINDS.iter().position(|&each| each == kind).unwrap_or(0) as u32,
+    };
+    let is_untyped = resource.kind.is_raw() || resource.kind.is_structured();
+    let return_type = if is_untyped { ReturnType::Mixed } else { resource.return_type };
+    let is_typed = matches!(resource.kind, ResourceKind::Texture | ResourceKind::TypedView);
+    let samples = match resource.dimension.is_multisampled() {
+        true => resource.samples,
+        false if is_typed => NOT_APPLICABLE,
+        false => resource.stride,
+    };
+    let mut flags = u32::from(resource.components.saturating_sub(1)) << COMPONENTS_SHIFT;
+    flags |= if resource.requested_register.is_some() { PLACED } else { 0 };
+    flags |= if resource.flags.contains(ResourceFlags::COMPARISON) { COMPARISON_SAMPLER } else { 0 };
+    let unbounded = if resource.kind == ResourceKind::ConstantBuffer { u32::MAX } else { 0 };
+    let (return_type, dimension, count) =
+        (return_type.number(), resource.dimension.number(), count.unwrap_or(unbounded));
+    [name, kind, return_type, dimension, samples, binding.register, count, flags, resource.space, binding.range]
+}
