@@ -35,11 +35,9 @@ pub fn declare_interface(writer: &mut ProgramWriter, interface: &Interface, flag
         Stage::Hull => {}
         Stage::Geometry => declare_geometry_inputs(writer, interface),
         _ => {
-            for (signature, kind) in
-                [(Signature::Input, input_file(stage)), (Signature::PatchConstant, PATCH_CONSTANTS)]
-            {
-                declare_inputs(writer, interface, kind, used(interface.varyings(signature).iter()));
-            }
+            let file = if stage == Stage::Domain { RegisterKind::InputControlPoint } else { RegisterKind::Input };
+            declare_inputs(writer, interface, RegisterKind::PatchConstant, used(interface.patch_constants.iter()));
+            declare_inputs(writer, interface, file, used(interface.inputs.iter()));
             declare_outputs(writer, interface, used(interface.outputs.iter()));
         }
     }
@@ -49,12 +47,6 @@ pub fn declare_interface(writer: &mut ProgramWriter, interface: &Interface, flag
         Stage::Compute => writer.declare(&Declaration::ThreadGroup(properties.threads)),
         _ => {}
     }
-}
-
-const PATCH_CONSTANTS: RegisterKind = RegisterKind::PatchConstant;
-
-fn input_file(stage: Stage) -> RegisterKind {
-    if stage == Stage::Domain { RegisterKind::InputControlPoint } else { RegisterKind::Input }
 }
 
 /// Declares what one phase of a hull shader touches, and ends the phase. `used` gives the components of a row that this
@@ -150,7 +142,11 @@ fn in_order<'a>(rows: impl Iterator<Item = (&'a Varying, u8)>) -> Rows<'a> {
     rows
 }
 
-fn declare_inputs(writer: &mut ProgramWriter, interface: &Interface, kind: RegisterKind, rows: Rows<'_>) {
+fn put_special_registers_last(rows: &mut Rows<'_>) {
+    rows.sort_by_key(|(row, _)| matches!(row.register, VaryingRegister::Special(_)));
+}
+
+fn declare_inputs(writer: &mut ProgramWriter, interface: &Interface, kind: RegisterKind, mut rows: Rows<'_>) {
     let (stage, tessellation) = (interface.profile.stage, &interface.properties.tessellation);
     let file = match (stage, kind) {
         (Stage::Geometry, _) => Operand::new(kind).at(interface.properties.geometry.input.vertices()),
@@ -160,6 +156,9 @@ fn declare_inputs(writer: &mut ProgramWriter, interface: &Interface, kind: Regis
         }
         _ => Operand::new(kind),
     };
+    if matches!(stage, Stage::Pixel | Stage::Geometry) {
+        put_special_registers_last(&mut rows);
+    }
     let is_named = stage != Stage::Hull && kind != RegisterKind::InputControlPoint;
     for (row, mask) in rows {
         writer.declare(&match row.register {
@@ -177,7 +176,7 @@ fn declare_inputs(writer: &mut ProgramWriter, interface: &Interface, kind: Regis
 }
 
 fn declare_outputs(writer: &mut ProgramWriter, interface: &Interface, mut rows: Rows<'_>) {
-    rows.sort_by_key(|(row, _)| matches!(row.register, VaryingRegister::Special(_)));
+    put_special_registers_last(&mut rows);
     for (row, mask) in rows {
         let register = match row.register {
             VaryingRegister::Numbered { index, .. } => {
@@ -207,11 +206,12 @@ fn special(row: &Varying, register: SpecialRegister, mask: WriteMask) -> Operand
 
 /// A geometry shader declares every lane of its vertices, used or not.
 fn declare_geometry_inputs(writer: &mut ProgramWriter, interface: &Interface) {
-    let (special, numbered): (Vec<_>, Vec<_>) =
-        interface.inputs.iter().partition(|row| matches!(row.register, VaryingRegister::Special(_)));
-    let whole = numbered.into_iter().map(|row| (row, WriteMask::ALL.bits()));
-    declare_inputs(writer, interface, RegisterKind::Input, in_order(whole));
-    declare_inputs(writer, interface, RegisterKind::Input, used(special.into_iter()));
+    let declared = |row: &Varying| match row.register {
+        VaryingRegister::Special(_) => row.used,
+        _ => WriteMask::ALL.bits(),
+    };
+    let rows = in_order(interface.inputs.iter().map(|row| (row, declared(row))));
+    declare_inputs(writer, interface, RegisterKind::Input, rows);
 }
 
 fn declare_geometry_outputs(writer: &mut ProgramWriter, interface: &Interface) {

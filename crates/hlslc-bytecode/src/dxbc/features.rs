@@ -51,7 +51,9 @@ impl Features {
             features
                 .set_if(Self::RAW_AND_STRUCTURED_BUFFERS, is_untyped && model < Model::V5_0 && stage != Stage::Compute);
             if resource.kind.class() == RegisterClass::View {
-                let end = binding.register.saturating_add(resource.bound_count(model).unwrap_or(u32::MAX));
+                // On 5.1 a range counts as one slot, however long it is.
+                let slots = if model >= Model::V5_1 { 1 } else { resource.bound_count(model).unwrap_or(1) };
+                let end = binding.range.saturating_add(slots);
                 features.set_if(Self::VIEWS_AT_EVERY_STAGE, !matches!(stage, Stage::Pixel | Stage::Compute));
                 features.set_if(Self::MANY_VIEWS, end > BASIC_VIEW_SLOTS);
                 features.set_if(Self::TYPED_VIEW_LOADS, loads_an_optional_format(resource));

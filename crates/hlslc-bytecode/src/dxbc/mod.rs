@@ -15,6 +15,8 @@ mod reflection;
 mod shader;
 mod signature;
 mod statistics;
+#[cfg(test)]
+mod tests;
 
 pub use assemble::{Metadata, assemble};
 pub use container::{Chunk, Container, Tag};

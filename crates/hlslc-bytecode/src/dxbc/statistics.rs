@@ -100,6 +100,7 @@ impl Statistics {
             }
         }
         let statistic = match opcode.info().class {
+            Class::Load | Class::Store if operands.iter().any(|operand| operand.kind == RegisterKind::Shared) => return,
             Class::Float => Statistic::Float,
             Class::Int => Statistic::Int,
             Class::Uint => Statistic::Uint,

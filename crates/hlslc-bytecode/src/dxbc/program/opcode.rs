@@ -113,14 +113,14 @@ opcodes! {
     0 Add "add" [F] [F F] Float;
     1 And "and" [U] [U U] Uint;
     2 Break "break" [] [] StaticFlow;
-    3 BreakIf "breakc" [] [U] DynamicFlow;
+    3 BreakIf "breakc" [] [U] Other;
     4 Call "call" [] [X] StaticFlow;
     5 CallIf "callc" [] [U X] DynamicFlow;
-    6 Case "case" [] [I] StaticFlow;
+    6 Case "case" [] [I] Other;
     7 Continue "continue" [] [] StaticFlow;
     8 ContinueIf "continuec" [] [U] DynamicFlow;
     9 Cut "cut" [] [] Cut;
-    10 Default "default" [] [] StaticFlow;
+    10 Default "default" [] [] Other;
     11 DerivativeX "deriv_rtx" [F] [F] Float;
     12 DerivativeY "deriv_rty" [F] [F] Float;
     13 Discard "discard" [] [U] Other;
@@ -182,7 +182,7 @@ opcodes! {
     69 Sample "sample" [X] [F X X] Sample;
     70 SampleCompare "sample_c" [X] [F X X F] SampleCompare;
     71 SampleCompareLevelZero "sample_c_lz" [X] [F X X F] SampleCompare;
-    72 SampleLevel "sample_l" [X] [F X X F] Sample;
+    72 SampleLevel "sample_l" [X] [F X X F] Load;
     73 SampleGradient "sample_d" [X] [F X X F F] SampleGradient;
     74 SampleBias "sample_b" [X] [F X X F] SampleBias;
     75 Sqrt "sqrt" [F] [F] Float;
@@ -234,10 +234,10 @@ opcodes! {
     123 DerivativeXFine "deriv_rtx_fine" [F] [F] Float;
     124 DerivativeYCoarse "deriv_rty_coarse" [F] [F] Float;
     125 DerivativeYFine "deriv_rty_fine" [F] [F] Float;
-    126 GatherCompare "gather4_c" [X] [F X X F] Gather;
+    126 GatherCompare "gather4_c" [X] [F X X F] Other;
     127 GatherOffset "gather4_po" [X] [F I X X] Gather;
-    128 GatherOffsetCompare "gather4_po_c" [X] [F I X X F] Gather;
-    129 Rcp "rcp" [F] [F] Float;
+    128 GatherOffsetCompare "gather4_po_c" [X] [F I X X F] Other;
+    129 Rcp "rcp" [F] [F] Other;
     130 FloatToHalf "f32tof16" [U] [F] Conversion;
     131 HalfToFloat "f16tof32" [F] [U] Conversion;
     132 UAddCarry "uaddc" [U U] [U U] Uint;
@@ -246,7 +246,7 @@ opcodes! {
     135 FirstBitHigh "firstbit_hi" [U] [U] Uint;
     136 FirstBitLow "firstbit_lo" [U] [U] Uint;
     137 FirstBitSignedHigh "firstbit_shi" [U] [I] Int;
-    138 UBitExtract "ubfe" [U] [U U U] Uint;
+    138 UBitExtract "ubfe" [U] [U U U] Other;
     139 IBitExtract "ibfe" [I] [I I I] Int;
     140 BitInsert "bfi" [U] [U U U U] Other;
     141 BitReverse "bfrev" [U] [U] Uint;
@@ -334,7 +334,7 @@ opcodes! {
     225 LoadTypedStatus "ld_uav_typed_s" [X U] [I X] Load TILED;
     226 LoadRawStatus "ld_raw_s" [X U] [U X] Load TILED;
     227 LoadStructuredStatus "ld_structured_s" [X U] [U U X] Load TILED;
-    228 SampleLevelStatus "sample_l_s" [X U] [F X X F] Sample TILED;
+    228 SampleLevelStatus "sample_l_s" [X U] [F X X F] Load TILED;
     229 SampleCompareLevelZeroStatus "sample_c_lz_s" [X U] [F X X F] SampleCompare TILED;
     230 SampleClampStatus "sample_cl_s" [X U] [F X X F] Sample TILED;
     231 SampleBiasClampStatus "sample_b_cl_s" [X U] [F X X F F] SampleBias TILED;
