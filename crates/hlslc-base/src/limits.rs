@@ -9,3 +9,12 @@ pub const INCLUDE_DEPTH: usize = 64;
 
 /// How many scalars one type may hold.
 pub const TYPE_COMPONENTS: u32 = 1 << 22;
+
+/// How many bytes of source one compilation may read, counting each inclusion of a file.
+pub const SOURCE_BYTES: usize = 1 << 28;
+
+/// How many `#include`s one compilation may follow.
+pub const INCLUDES: usize = 1 << 16;
+
+/// How many tokens all macro expansions together may handle.
+pub const MACRO_TOKENS: usize = 1 << 23;

@@ -1,4 +1,9 @@
-//! Positions in the source text.
+//! The text of a compilation, and positions in it.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use crate::limits;
 
 /// A position in one of the files of a compilation. All files share one range of offsets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -7,4 +12,207 @@ pub struct Location(pub u32);
 impl Location {
     /// No place in the source. No file has this offset.
     pub const NONE: Self = Self(0);
+}
+
+/// A location as people name it, after `#line`. Lines and columns count from one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position<'a> {
+    pub file: &'a str,
+    pub line: u32,
+    /// In bytes.
+    pub column: u32,
+}
+
+/// The files of a compilation have passed [`limits::SOURCE_BYTES`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TooLarge;
+
+/// One inclusion of a file.
+#[derive(Debug)]
+struct File {
+    name: String,
+    range: Range<usize>,
+    included_at: Location,
+    /// The offset of each line, found when first asked for: most compilations never ask.
+    line_starts: OnceCell<Vec<u32>>,
+    renumberings: Vec<Renumbering>,
+}
+
+/// A `#line`.
+#[derive(Debug)]
+struct Renumbering {
+    /// The line break that ends the directive.
+    after: Location,
+    line: u32,
+    name: Option<String>,
+}
+
+/// All files of a compilation, end to end in one buffer that [`Location`]s index.
+#[derive(Debug)]
+pub struct SourceMap {
+    text: Vec<u8>,
+    files: Vec<File>,
+}
+
+impl Default for SourceMap {
+    fn default() -> Self {
+        Self { text: vec![0], files: Vec::new() }
+    }
+}
+
+impl SourceMap {
+    #[inline]
+    pub fn text(&self) -> &[u8] {
+        &self.text
+    }
+
+    /// Adds a file as it was saved, and returns where its text lies. The text has no byte order mark, is not UTF-16,
+    /// and has a line feed in each line break.
+    pub fn add_file(&mut self, name: String, contents: &[u8], included_at: Location) -> Result<Range<usize>, TooLarge> {
+        let converted = from_utf16(contents);
+        let mut contents = converted.as_ref().map_or(contents, |text| text.as_bytes());
+        contents = contents.strip_prefix("\u{feff}".as_bytes()).unwrap_or(contents);
+        const CONTROL_Z: u8 = 0x1a;
+        while let [rest @ .., 0 | CONTROL_Z] = contents {
+            contents = rest;
+        }
+        let range = self.add_text(contents)?;
+        if memchr::memchr(b'\n', contents).is_none() {
+            self.text[range.clone()].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        }
+        let (line_starts, renumberings) = (OnceCell::new(), Vec::new());
+        self.files.push(File { name, range: range.clone(), included_at, line_starts, renumberings });
+        Ok(range)
+    }
+
+    /// Adds text that is in no file, such as the spelling of a pasted token.
+    pub fn add_text(&mut self, text: &[u8]) -> Result<Range<usize>, TooLarge> {
+        let start = self.text.len();
+        if text.len() > limits::SOURCE_BYTES.saturating_sub(start) {
+            return Err(TooLarge);
+        }
+        // The gap gives the end of a file a location of its own. The slack spares small additions a copy of it all.
+        self.text.reserve(text.len() + 256);
+        self.text.extend_from_slice(text);
+        self.text.push(0);
+        Ok(start..start + text.len())
+    }
+
+    /// Records a `#line` whose directive ends at `after`.
+    pub fn renumber(&mut self, after: Location, line: u32, name: Option<String>) {
+        if let Some(index) = self.file_index(after) {
+            let renumberings = &mut self.files[index].renumberings;
+            let name = name.or_else(|| renumberings.last()?.name.clone());
+            renumberings.push(Renumbering { after, line, name });
+        }
+    }
+
+    pub fn position(&self, location: Location) -> Option<Position<'_>> {
+        let file = &self.files[self.file_index(location)?];
+        let (line, start) = self.line(file, location);
+        let mut position = Position { file: &file.name, line, column: location.0 - start + 1 };
+        let earlier = file.renumberings.partition_point(|renumbering| renumbering.after < location);
+        if let Some(renumbering) = file.renumberings[..earlier].last() {
+            let lines_since = line.saturating_sub(self.line(file, renumbering.after).0 + 1);
+            position.line = renumbering.line.saturating_add(lines_since);
+            position.file = renumbering.name.as_deref().unwrap_or(&file.name);
+        }
+        Some(position)
+    }
+
+    /// The line that holds a location, without its line break.
+    pub fn line_text(&self, location: Location) -> Option<&[u8]> {
+        let file = &self.files[self.file_index(location)?];
+        let rest = &self.text[self.line(file, location).1 as usize..file.range.end];
+        let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
+        Some(line.strip_suffix(b"\r").unwrap_or(line))
+    }
+
+    /// A key that sorts locations in the order in which the compiler reads them, through `#include`s.
+    pub fn reading_order(&self, location: Location) -> Vec<Location> {
+        let includer = |location: &Location| Some(self.files[self.file_index(*location)?].included_at);
+        let mut chain: Vec<_> = std::iter::successors(Some(location), includer).collect();
+        chain.reverse();
+        chain
+    }
+
+    fn file_index(&self, location: Location) -> Option<usize> {
+        let offset = location.0 as usize;
+        let index = self.files.partition_point(|file| file.range.start <= offset).checked_sub(1)?;
+        (offset <= self.files[index].range.end).then_some(index)
+    }
+
+    /// The number and the first offset of the line that holds a location, before any `#line`.
+    fn line(&self, file: &File, location: Location) -> (u32, u32) {
+        let starts = file.line_starts.get_or_init(|| {
+            let later = memchr::memchr_iter(b'\n', &self.text[file.range.clone()]).map(|offset| offset + 1);
+            std::iter::once(0).chain(later).map(|offset| (file.range.start + offset) as u32).collect()
+        });
+        let line = starts.partition_point(|&start| start <= location.0);
+        (line as u32, starts[line - 1])
+    }
+}
+
+/// The text of a file that starts with UTF-16's byte order mark, or with two ASCII characters in UTF-16.
+pub fn from_utf16(contents: &[u8]) -> Option<String> {
+    let unit = match contents {
+        [0xff, 0xfe, ..] | [1..0x80, 0, 1..0x80, 0, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] | [0, 1..0x80, 0, 1..0x80, ..] => u16::from_be_bytes,
+        _ => return None,
+    };
+    let units = contents.as_chunks().0.iter().map(|&pair| unit(pair));
+    Some(char::decode_utf16(units).map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER)).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn add(sources: &mut SourceMap, name: &str, contents: &[u8], included_at: Location) -> u32 {
+        sources.add_file(name.into(), contents, included_at).unwrap().start as u32
+    }
+
+    fn place(sources: &SourceMap, offset: u32) -> String {
+        let Position { file, line, column } = sources.position(Location(offset)).unwrap();
+        format!("{file}({line},{column})")
+    }
+
+    #[test]
+    fn files_read_the_same_however_they_were_saved() {
+        let saved: [&[u8]; 6] = [
+            b"\xef\xbb\xbfa\nb",
+            b"a\rb",
+            b"a\nb\x1a\0",
+            b"\xff\xfea\0\n\0b\0",
+            b"\xfe\xff\0a\0\n\0b",
+            b"a\0\n\0b\0\0\0",
+        ];
+        for contents in saved {
+            let mut sources = SourceMap::default();
+            let range = sources.add_file("f".into(), contents, Location::NONE).unwrap();
+            assert_eq!(&sources.text()[range], b"a\nb");
+        }
+    }
+
+    #[test]
+    fn line_directives_renumber_what_follows_them() {
+        let mut sources = SourceMap::default();
+        let start = add(&mut sources, "a.hlsl", b"one\r\n#\ntwo\n#\n  three", Location::NONE);
+        sources.renumber(Location(start + 6), 40, Some("b.hlsl".into()));
+        sources.renumber(Location(start + 12), 7, None);
+        assert_eq!(place(&sources, start + 2), "a.hlsl(1,3)");
+        assert_eq!(place(&sources, start + 7), "b.hlsl(40,1)");
+        assert_eq!(place(&sources, start + 15), "b.hlsl(7,3)");
+        assert_eq!(sources.line_text(Location(start + 1)), Some(&b"one"[..]));
+        assert_eq!(sources.position(Location::NONE), None);
+    }
+
+    #[test]
+    fn an_included_file_is_read_before_the_rest_of_its_includer() {
+        let mut sources = SourceMap::default();
+        let outer = add(&mut sources, "outer", b"abc", Location::NONE);
+        let inner = add(&mut sources, "inner", b"d", Location(outer + 1));
+        let order = |offset| sources.reading_order(Location(offset));
+        assert!(order(outer) < order(inner) && order(inner) < order(outer + 2));
+    }
 }

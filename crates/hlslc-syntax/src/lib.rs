@@ -23,3 +23,35 @@ macro_rules! spelled_enum {
 }
 
 pub mod ast;
+mod codes;
+mod lexer;
+mod literal;
+mod parse;
+mod preprocess;
+mod token;
+mod words;
+
+use hlslc_base::diagnostic::{Diagnostics, Reported};
+use hlslc_base::source::SourceMap;
+
+use preprocess::Purpose;
+pub use preprocess::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile, Input, WarningPragmas};
+
+/// What is needed to show the diagnostics of every stage, whether or not the source parses.
+#[derive(Debug, Default)]
+pub struct Sources {
+    pub map: SourceMap,
+    pub warnings: WarningPragmas,
+}
+
+/// Preprocesses and parses a source.
+pub fn parse(input: Input, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Result<ast::Ast, Reported> {
+    let tokens = preprocess::run(input, Purpose::Parse, sources, diagnostics)?;
+    parse::run(tokens, sources.map.text(), diagnostics)
+}
+
+/// Preprocesses a source, to text that compiles as the source does.
+pub fn preprocess(input: Input, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Result<Vec<u8>, Reported> {
+    let tokens = preprocess::run(input, Purpose::Print, sources, diagnostics)?;
+    Ok(preprocess::print(&tokens, &sources.map))
+}

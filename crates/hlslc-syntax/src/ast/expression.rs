@@ -26,7 +26,7 @@ pub enum ExpressionKind {
     Integer(u64, IntegerSuffix),
     /// `1.5`, `1e3f`, `1.#INF`. The value is not yet rounded to the suffix's type.
     Float(f64, FloatSuffix),
-    /// Adjacent literals are joined, and escapes are resolved.
+    /// Adjacent literals are joined, and escapes are resolved. Each `char` stands for one byte, as in Latin-1.
     String(Symbol),
     /// `NULL`
     Null,

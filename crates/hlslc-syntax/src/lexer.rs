@@ -1,0 +1,421 @@
+//! Bytes to tokens, and quick ways over the text that needs none: comments, macro bodies and dead `#if` blocks.
+//!
+//! As in fxc, a backslash before a line break is white space: it joins lines, never the halves of a token.
+
+use std::ops::Range;
+
+use hlslc_base::intern::Interner;
+use hlslc_base::source::Location;
+use memchr::{memchr, memchr3};
+
+use crate::token::{Flags, Token, TokenKind};
+
+/// A place in one file. Each method takes the whole source map's text.
+#[derive(Clone, Copy, Debug)]
+pub struct Lexer {
+    position: usize,
+    end: usize,
+    /// The flags of the next token, so far.
+    flags: Flags,
+}
+
+/// Whether a line break ends the input, as it does in a directive.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    Line,
+    File,
+}
+
+impl Lexer {
+    pub fn new(range: Range<usize>) -> Self {
+        Self { position: range.start, end: range.end, flags: Flags::STARTS_LINE }
+    }
+
+    pub fn location(&self) -> Location {
+        Location(self.position as u32)
+    }
+
+    /// What is left to read.
+    pub fn rest<'a>(&self, text: &'a [u8]) -> &'a [u8] {
+        &text[self.position..self.end]
+    }
+
+    /// The next token of the file.
+    #[inline(always)]
+    pub fn next(&mut self, text: &[u8], names: &mut Interner) -> Token {
+        self.scan(&text[..self.end], names, Extent::File)
+    }
+
+    /// The next token of this line, or `End`.
+    pub fn next_in_line(&mut self, text: &[u8], names: &mut Interner) -> Token {
+        self.scan(&text[..self.end], names, Extent::Line)
+    }
+
+    #[inline(always)]
+    fn scan(&mut self, text: &[u8], names: &mut Interner, extent: Extent) -> Token {
+        let mut flags = std::mem::replace(&mut self.flags, Flags::empty());
+        let mut start = self.position;
+        let (kind, end) = loop {
+            let Some(&first) = text.get(start) else { break (TokenKind::End, start) };
+            match CLASSES[usize::from(first)] {
+                Class::Space => start = spaces_end(text, start + 1),
+                Class::LineBreak if extent == Extent::Line => break (TokenKind::End, start),
+                Class::LineBreak => {
+                    flags |= Flags::STARTS_LINE;
+                    start = spaces_end(text, start + 1);
+                }
+                Class::Letter => break name(text, start),
+                Class::Digit => break (TokenKind::Number, number_end(text, start)),
+                Class::Single(kind) => break (kind, start + 1),
+                Class::Slash => match byte(text, start + 1) {
+                    b'/' => start = line_comment_end(text, start),
+                    b'*' => match block_comment_end(text, start) {
+                        Some(end) => start = end,
+                        None => break (TokenKind::UnclosedComment, text.len()),
+                    },
+                    b'=' => break (TokenKind::SlashEqual, start + 2),
+                    _ => break (TokenKind::Slash, start + 1),
+                },
+                Class::Backslash => match &text[start + 1..] {
+                    [b'\n', ..] => start += 2,
+                    [b'\r', b'\n', ..] => start += 3,
+                    _ => break (TokenKind::Invalid, start + 1),
+                },
+                Class::Other => break punctuation(text, start),
+            }
+            flags |= Flags::AFTER_SPACE;
+        };
+        self.position = end;
+        let mut token = Token { kind, flags, length: 0, payload: start as u32, location: Location(start as u32) };
+        if token.is_name() {
+            token.payload = names.intern_start(&text[start..], end - start).index() as u32;
+        } else if let Ok(length) = u16::try_from(end - start) {
+            token.length = length;
+        } else if kind != TokenKind::UnclosedComment {
+            (token.kind, token.length) = (TokenKind::Invalid, u16::MAX);
+        }
+        token
+    }
+
+    /// Moves to the line break that ends this line, and returns what it passed.
+    pub fn skip_line(&mut self, text: &[u8]) -> Range<usize> {
+        let (text, start) = (&text[..self.end], self.position);
+        let mut at = start;
+        self.position = loop {
+            let Some(offset) = memchr3(b'\n', b'/', b'"', &text[at..]) else { break text.len() };
+            at += offset;
+            match text[at] {
+                b'\n' if !is_spliced(text, at) => break at,
+                b'\n' => at += 1,
+                _ => at = comment_or_string_end(text, at),
+            }
+        };
+        start..self.position
+    }
+
+    /// Moves from the end of a line to just after the `#` of the next directive, if there is one.
+    pub fn skip_to_directive(&mut self, text: &[u8]) -> Option<Location> {
+        let text = &text[..self.end];
+        // The end of the last comment that had nothing before it on its line.
+        let mut leading_comment_end = 0;
+        let mut at = self.position;
+        while let Some(offset) = memchr3(b'#', b'/', b'"', &text[at..]) {
+            at += offset;
+            let before = text[..at].iter().rposition(|&byte| !matches!(CLASSES[usize::from(byte)], Class::Space));
+            let is_first = before.is_some_and(|before| {
+                before + 1 == leading_comment_end || (text[before] == b'\n' && !is_spliced(text, before))
+            });
+            if text[at] == b'#' && is_first {
+                self.position = at + 1;
+                return Some(Location(at as u32));
+            }
+            let is_comment = text[at..].starts_with(b"/*");
+            at = comment_or_string_end(text, at);
+            if is_comment && is_first {
+                leading_comment_end = at;
+            }
+        }
+        self.position = text.len();
+        None
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Class {
+    Space,
+    LineBreak,
+    Letter,
+    Digit,
+    /// Punctuation that starts no longer token.
+    Single(TokenKind),
+    Slash,
+    Backslash,
+    Other,
+}
+
+static CLASSES: [Class; 256] = {
+    let mut classes = [Class::Other; 256];
+    let mut byte = 0;
+    while byte < 128u8 {
+        classes[byte as usize] = match byte {
+            b' ' | b'\t' | b'\r' | b'\x0b' | b'\x0c' => Class::Space,
+            b'\n' => Class::LineBreak,
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Class::Letter,
+            b'0'..=b'9' => Class::Digit,
+            b'(' => Class::Single(TokenKind::OpenParenthesis),
+            b')' => Class::Single(TokenKind::CloseParenthesis),
+            b'[' => Class::Single(TokenKind::OpenBracket),
+            b']' => Class::Single(TokenKind::CloseBracket),
+            b'{' => Class::Single(TokenKind::OpenBrace),
+            b'}' => Class::Single(TokenKind::CloseBrace),
+            b',' => Class::Single(TokenKind::Comma),
+            b';' => Class::Single(TokenKind::Semicolon),
+            b'?' => Class::Single(TokenKind::Question),
+            b'~' => Class::Single(TokenKind::Tilde),
+            b'/' => Class::Slash,
+            b'\\' => Class::Backslash,
+            _ => Class::Other,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+/// The byte at an offset, or zero past the end.
+#[inline(always)]
+fn byte(text: &[u8], at: usize) -> u8 {
+    text.get(at).copied().unwrap_or(0)
+}
+
+#[inline(always)]
+fn is_letter(text: &[u8], at: usize) -> bool {
+    matches!(CLASSES[usize::from(byte(text, at))], Class::Letter)
+}
+
+/// A word with `byte` in each of its eight bytes.
+const fn spread(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
+/// The end of a run of spaces, found eight bytes at a time. Within eight bytes of the file's end it may stop short.
+#[inline(always)]
+fn spaces_end(text: &[u8], mut at: usize) -> usize {
+    while let Some(word) = text[at..].first_chunk() {
+        let others = u64::from_le_bytes(*word) ^ spread(b' ');
+        if others != 0 {
+            return at + others.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    at
+}
+
+/// The end of a run of letters, digits and underscores, found eight bytes at a time: a loop over single bytes costs a
+/// mispredicted branch for each name.
+#[inline(always)]
+fn word_end(text: &[u8], mut at: usize) -> usize {
+    const TOPS: u64 = spread(0x80);
+    /// Sets the top bit of each seven-bit byte that lies in the range.
+    const fn within(bytes: u64, low: u8, high: u8) -> u64 {
+        (bytes + spread(0x80 - low)) & !(bytes + spread(0x7f - high))
+    }
+    while let Some(word) = text[at..].first_chunk() {
+        let word = u64::from_le_bytes(*word);
+        let bytes = word & !TOPS;
+        let inside = within(bytes | spread(0x20), b'a', b'z') | within(bytes, b'0', b'9') | within(bytes, b'_', b'_');
+        let outside = (!inside | word) & TOPS;
+        if outside != 0 {
+            return at + outside.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    at + text[at..].iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count()
+}
+
+#[inline(always)]
+fn name(text: &[u8], start: usize) -> (TokenKind, usize) {
+    let mut kind = TokenKind::Identifier;
+    let mut end = word_end(text, start);
+    while byte(text, end) == b':' && byte(text, end + 1) == b':' && is_letter(text, end + 2) {
+        (kind, end) = (TokenKind::QualifiedName, word_end(text, end + 2));
+    }
+    (kind, end)
+}
+
+/// A number takes all letters that follow it, so that `2D` and `4x4` can be pasted. The parser judges it.
+#[inline]
+fn number_end(text: &[u8], start: usize) -> usize {
+    let digits_end = |from: usize| from + text[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let mut at = digits_end(start);
+    // The dot of `1.xxx` starts a swizzle.
+    if byte(text, at) == b'.' && !matches!(byte(text, at + 1), b'x' | b'r') {
+        at = digits_end(at + 1);
+        if byte(text, at) == b'#' && is_letter(text, at + 1) {
+            at += 1;
+        }
+    }
+    if let [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = text[at..] {
+        at += 2;
+    }
+    word_end(text, at)
+}
+
+#[inline]
+fn punctuation(text: &[u8], start: usize) -> (TokenKind, usize) {
+    let (kind, length) = match (text[start], byte(text, start + 1)) {
+        (b'.', b'0'..=b'9') => return (TokenKind::Number, number_end(text, start)),
+        (b'.', _) => (TokenKind::Dot, 1),
+        (b':', b':') if is_letter(text, start + 2) => return name(text, start),
+        (b':', b':') => (TokenKind::ColonColon, 2),
+        (b':', _) => (TokenKind::Colon, 1),
+        (b'=', b'=') => (TokenKind::EqualEqual, 2),
+        (b'=', _) => (TokenKind::Equal, 1),
+        (b'+', b'+') => (TokenKind::PlusPlus, 2),
+        (b'+', b'=') => (TokenKind::PlusEqual, 2),
+        (b'+', _) => (TokenKind::Plus, 1),
+        (b'-', b'-') => (TokenKind::MinusMinus, 2),
+        (b'-', b'=') => (TokenKind::MinusEqual, 2),
+        (b'-', _) => (TokenKind::Minus, 1),
+        (b'*', b'=') => (TokenKind::StarEqual, 2),
+        (b'*', _) => (TokenKind::Star, 1),
+        (b'%', b'=') => (TokenKind::PercentEqual, 2),
+        (b'%', _) => (TokenKind::Percent, 1),
+        (b'<', b'<') if byte(text, start + 2) == b'=' => (TokenKind::ShiftLeftEqual, 3),
+        (b'<', b'<') => (TokenKind::ShiftLeft, 2),
+        (b'<', b'=') => (TokenKind::LessEqual, 2),
+        (b'<', _) => (TokenKind::Less, 1),
+        (b'>', b'>') if byte(text, start + 2) == b'=' => (TokenKind::ShiftRightEqual, 3),
+        (b'>', b'>') => (TokenKind::ShiftRight, 2),
+        (b'>', b'=') => (TokenKind::GreaterEqual, 2),
+        (b'>', _) => (TokenKind::Greater, 1),
+        (b'&', b'&') => (TokenKind::AmpersandAmpersand, 2),
+        (b'&', b'=') => (TokenKind::AmpersandEqual, 2),
+        (b'&', _) => (TokenKind::Ampersand, 1),
+        (b'|', b'|') => (TokenKind::BarBar, 2),
+        (b'|', b'=') => (TokenKind::BarEqual, 2),
+        (b'|', _) => (TokenKind::Bar, 1),
+        (b'^', b'=') => (TokenKind::CaretEqual, 2),
+        (b'^', _) => (TokenKind::Caret, 1),
+        (b'!', b'=') => (TokenKind::BangEqual, 2),
+        (b'!', _) => (TokenKind::Bang, 1),
+        (b'#', b'#') => (TokenKind::HashHash, 2),
+        (b'#', _) => (TokenKind::Hash, 1),
+        (b'"', _) => return string(text, start),
+        (b'\'', _) => character(&text[start..]),
+        _ => (TokenKind::Invalid, 1),
+    };
+    (kind, start + length)
+}
+
+/// A string that is still open at the end of its line is `Invalid`.
+fn string(text: &[u8], start: usize) -> (TokenKind, usize) {
+    let mut at = start + 1;
+    loop {
+        match text[at..] {
+            [b'"', ..] => return (TokenKind::String, at + 1),
+            [] | [b'\n', ..] => return (TokenKind::Invalid, at),
+            [b'\\', b'\r', b'\n', ..] => at += 3,
+            [b'\\', _, ..] => at += 2,
+            _ => at += 1,
+        }
+    }
+}
+
+fn character(text: &[u8]) -> (TokenKind, usize) {
+    let close = match text {
+        [_, b'\\', _, rest @ ..] => 3 + rest.iter().take(8).take_while(|byte| byte.is_ascii_hexdigit()).count(),
+        _ => 2,
+    };
+    if byte(text, close) == b'\'' && !text[..close].contains(&b'\n') {
+        (TokenKind::Character, close + 1)
+    } else {
+        (TokenKind::Invalid, 1)
+    }
+}
+
+fn is_spliced(text: &[u8], line_break: usize) -> bool {
+    matches!(text[..line_break], [.., b'\\'] | [.., b'\\', b'\r'])
+}
+
+/// The line break that ends a `//` comment.
+#[inline]
+fn line_comment_end(text: &[u8], mut at: usize) -> usize {
+    while let Some(offset) = memchr(b'\n', &text[at..]) {
+        at += offset;
+        // In Shift-JIS the second byte of a character may be a backslash, which continues nothing.
+        if !is_spliced(text, at) || matches!(text[..at], [.., 0x80..=0xff, b'\\'] | [.., 0x80..=0xff, b'\\', b'\r']) {
+            return at;
+        }
+        at += 1;
+    }
+    text.len()
+}
+
+fn block_comment_end(text: &[u8], start: usize) -> Option<usize> {
+    // Slashes are rarer than stars inside comments.
+    let first = start + 3;
+    let mut slashes = memchr::memchr_iter(b'/', text.get(first..)?).map(|offset| first + offset);
+    slashes.find(|&slash| text[slash - 1] == b'*').map(|slash| slash + 1)
+}
+
+/// The end of the comment or string that starts here, or else the next byte.
+fn comment_or_string_end(text: &[u8], start: usize) -> usize {
+    match text[start..] {
+        [b'/', b'/', ..] => line_comment_end(text, start),
+        [b'/', b'*', ..] => block_comment_end(text, start).unwrap_or(text.len()),
+        [b'"', ..] => string(text, start).1,
+        _ => start + 1,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::{Expect, expect};
+
+    use super::*;
+    use crate::words::SEED;
+
+    fn check(text: &[u8], expected: Expect) {
+        let (mut lexer, mut names) = (Lexer::new(0..text.len()), Interner::new(&SEED));
+        let tokens: Vec<_> =
+            std::iter::repeat_with(|| lexer.next(text, &mut names)).take_while(|t| t.kind != TokenKind::End).collect();
+        let spelled: Vec<_> =
+            tokens.iter().map(|token| String::from_utf8_lossy(token.spelling(text, &names))).collect();
+        expected.assert_eq(&spelled.join(" "));
+    }
+
+    #[test]
+    fn all_punctuation_reads_back() {
+        for &kind in TokenKind::ALL.iter().filter(|kind| !kind.spelling().is_empty()) {
+            let text = kind.spelling().as_bytes();
+            let token = Lexer::new(0..text.len()).next(text, &mut Interner::new(&SEED));
+            assert_eq!((token.kind, token.length.into()), (kind, text.len()));
+        }
+    }
+
+    #[test]
+    fn a_word_ends_at_the_first_byte_that_no_name_holds() {
+        for byte in 0..=u8::MAX {
+            let text = [&b"abcdefghiJ0"[..], &[byte], b" and some padding"].concat();
+            assert_eq!(word_end(&text, 0), 11 + usize::from(byte.is_ascii_alphanumeric() || byte == b'_'), "{byte}");
+        }
+    }
+
+    #[test]
+    fn numbers_leave_swizzles_alone() {
+        check(
+            b"1.xxx 1..xx 2.5f.rr 1e-3-1 .5h 1.#INF 0xe+1 4x4",
+            expect!["1 . xxx 1. . xx 2.5f . rr 1e-3 - 1 .5h 1.#INF 0xe + 1 4x4"],
+        );
+    }
+
+    #[test]
+    fn comments_may_hold_any_bytes() {
+        check(b"a/*/ \xe9 * / **/b // \x95\x5c\nc // \\\r\n d\ne\\\nf", expect!["a b c e f"]);
+    }
+
+    #[test]
+    fn strings_hide_comments() {
+        check(br#""a \" // b" '\'' '"' x"#, expect![[r#""a \" // b" '\'' '"' x"#]]);
+    }
+}

@@ -1,0 +1,134 @@
+//! The values of number, character and string tokens.
+
+use crate::ast::{FloatSuffix, IntegerSuffix};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    Integer(u64, IntegerSuffix),
+    Float(f64, FloatSuffix),
+}
+
+/// The value of a `Number` token, unless it is malformed.
+pub fn number(text: &[u8]) -> Option<Number> {
+    if let [b'0', b'x' | b'X', digits @ ..] = text {
+        return integer(digits, 16);
+    }
+    let whole = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    match text.get(whole) {
+        None | Some(b'u' | b'U' | b'l' | b'L') => integer(text, if text[0] == b'0' { 8 } else { 10 }),
+        Some(_) => float(text),
+    }
+}
+
+/// The wrapped value of the digits at the start of `text`, and what follows them.
+fn digits(text: &[u8], radix: u32) -> (u64, &[u8]) {
+    let (mut value, mut rest) = (0u64, text);
+    while let [first, after @ ..] = rest
+        && let Some(digit) = char::from(*first).to_digit(radix)
+    {
+        (value, rest) = (value.wrapping_mul(radix.into()).wrapping_add(digit.into()), after);
+    }
+    (value, rest)
+}
+
+fn integer(text: &[u8], radix: u32) -> Option<Number> {
+    let (value, rest) = digits(text, radix);
+    let suffix = match rest {
+        [] => IntegerSuffix::None,
+        b"u" | b"U" => IntegerSuffix::Unsigned,
+        b"l" | b"L" | b"ll" | b"LL" => IntegerSuffix::Long,
+        _ if [&b"ul"[..], b"lu", b"ull", b"llu"].iter().any(|suffix| suffix.eq_ignore_ascii_case(rest)) => {
+            IntegerSuffix::UnsignedLong
+        }
+        _ => return None,
+    };
+    (rest.len() < text.len()).then_some(Number::Integer(value, suffix))
+}
+
+fn float(text: &[u8]) -> Option<Number> {
+    let (text, suffix) = match text {
+        [.., b'N', b'F'] => (text, FloatSuffix::None),
+        [rest @ .., b'f' | b'F'] => (rest, FloatSuffix::Float),
+        [rest @ .., b'h' | b'H'] => (rest, FloatSuffix::Half),
+        [rest @ .., b'l' | b'L'] => (rest, FloatSuffix::Double),
+        _ => (text, FloatSuffix::None),
+    };
+    let value = match text {
+        b"1.#INF" => f64::INFINITY,
+        b"1.#IND" | b"1.#QNAN" | b"1.#SNAN" => f64::NAN,
+        _ => short_decimal(text).or_else(|| str::from_utf8(text).ok()?.parse().ok())?,
+    };
+    Some(Number::Float(value, suffix))
+}
+
+/// With at most 15 digits and no exponent, both sides of the division are exact, so its result is rounded correctly.
+fn short_decimal(text: &[u8]) -> Option<f64> {
+    let (whole, [b'.', fraction @ ..]) = digits(text, 10) else { return None };
+    let (part, []) = digits(fraction, 10) else { return None };
+    (text.len() <= 16).then(|| {
+        let scale = 10u64.pow(fraction.len() as u32);
+        (whole * scale + part) as f64 / scale as f64
+    })
+}
+
+/// The bytes that a `String` or `Character` token stands for.
+pub fn unescape(quoted: &[u8]) -> impl Iterator<Item = u8> {
+    let mut rest = &quoted[1..quoted.len() - 1];
+    std::iter::from_fn(move || {
+        while let [b'\\', b'\n', after @ ..] | [b'\\', b'\r', b'\n', after @ ..] = rest {
+            rest = after;
+        }
+        let (value, after) = match rest {
+            [] => return None,
+            [b'\\', b'0'..=b'7', ..] => {
+                let octal = &rest[1..rest.len().min(4)];
+                let (value, unused) = digits(octal, 8);
+                (value as u8, &rest[1 + octal.len() - unused.len()..])
+            }
+            [b'\\', b'x', digit, ..] if digit.is_ascii_hexdigit() => {
+                let (value, after) = digits(&rest[2..], 16);
+                (value as u8, after)
+            }
+            [b'\\', letter, after @ ..] => {
+                let control = b"abtnvfr".iter().position(|known| known == letter);
+                (control.map_or(*letter, |index| b'\x07' + index as u8), after)
+            }
+            [byte, after @ ..] => (*byte, after),
+        };
+        rest = after;
+        Some(value)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn integers_have_three_bases() {
+        assert_eq!(number(b"017"), Some(Number::Integer(15, IntegerSuffix::None)));
+        assert_eq!(number(b"0XfFu"), Some(Number::Integer(255, IntegerSuffix::Unsigned)));
+        assert_eq!(number(b"90Lu"), Some(Number::Integer(90, IntegerSuffix::UnsignedLong)));
+    }
+
+    #[test]
+    fn floats_round_correctly() {
+        for text in ["0.1", "3.14159265358979", "3.141592653589793238", ".000001", "09.5", "7.", "1e-45", "2.5E+3"] {
+            assert_eq!(number(text.as_bytes()), Some(Number::Float(text.parse().unwrap(), FloatSuffix::None)));
+        }
+        assert_eq!(number(b"2f"), Some(Number::Float(2.0, FloatSuffix::Float)));
+        assert_eq!(number(b"1.#INF"), Some(Number::Float(f64::INFINITY, FloatSuffix::None)));
+    }
+
+    #[test]
+    fn malformed_numbers_have_no_value() {
+        for text in ["0x", "08", "4x4", "1e", "1.0ff", "1uu", "2.#INF"] {
+            assert_eq!(number(text.as_bytes()), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn unknown_escapes_lose_their_backslash() {
+        assert_eq!(unescape(br#""\n\r\1012\x141z\q\"\x""#).collect::<Vec<_>>(), b"\n\rA2Az\x71\"x");
+    }
+}

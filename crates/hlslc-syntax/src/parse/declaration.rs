@@ -1,0 +1,321 @@
+//! Declarations, with their attributes, semantics and registers.
+
+use hlslc_base::id::List;
+use smallvec::SmallVec;
+
+use super::{Parsed, Parser, effect, expression, statement, types};
+use crate::ast::{
+    Attribute, Bindings, Buffer, BufferKind, Declaration, DeclarationId, Function, Modifiers, Name, PackOffset,
+    Parameter, Register, ScalarType, TypeId, TypeKind, Variable,
+};
+use crate::codes;
+use crate::token::TokenKind;
+use crate::words::{Keyword, Word};
+
+/// Where a declaration stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// The file, a namespace or a buffer.
+    Global,
+    Record,
+    Function,
+    Annotations,
+}
+
+pub fn file(parser: &mut Parser) -> List<DeclarationId> {
+    sequence(parser, Place::Global, TokenKind::End)
+}
+
+pub fn in_braces(parser: &mut Parser, place: Place) -> Parsed<List<DeclarationId>> {
+    parser.expect(TokenKind::OpenBrace)?;
+    let members = parser.nested(|parser| Ok(sequence(parser, place, TokenKind::CloseBrace)))?;
+    parser.expect(TokenKind::CloseBrace)?;
+    Ok(members)
+}
+
+fn sequence(parser: &mut Parser, place: Place, end: TokenKind) -> List<DeclarationId> {
+    let mut declarations = SmallVec::<[DeclarationId; 16]>::new();
+    while !parser.at(end) && !parser.at(TokenKind::End) {
+        if !parser.eat(TokenKind::Semicolon)
+            && let Some(declaration) = parser.recovering(|parser| declaration(parser, place))
+        {
+            declarations.push(declaration);
+        }
+    }
+    parser.ast.declaration_lists.add(declarations.iter().copied())
+}
+
+pub fn declaration(parser: &mut Parser, place: Place) -> Parsed<DeclarationId> {
+    let attributes = attributes(parser)?;
+    let modifiers = types::modifiers(parser);
+    let is_bare = attributes.is_empty() && modifiers.is_empty();
+    let declaration = match (place, parser.keyword()) {
+        (Place::Global, Some(Keyword::Cbuffer | Keyword::Tbuffer)) => buffer(parser, attributes, modifiers),
+        (Place::Global, Some(Keyword::Namespace)) if is_bare => namespace(parser),
+        (Place::Global, Some(Keyword::Fxgroup)) if is_bare => effect::group(parser),
+        (Place::Global, Some(keyword)) if is_bare && effect::technique_kind(keyword).is_some() => {
+            effect::technique(parser)
+        }
+        (Place::Global | Place::Record | Place::Function, Some(Keyword::Typedef)) if attributes.is_empty() => {
+            typedef(parser, modifiers)
+        }
+        _ => variables_or_function(parser, place, attributes, modifiers),
+    }?;
+    Ok(parser.ast.declarations.push(declaration))
+}
+
+fn namespace(parser: &mut Parser) -> Parsed<Declaration> {
+    parser.advance();
+    let (name, scope) = (parser.name()?, parser.scopes.open());
+    let members = in_braces(parser, Place::Global);
+    parser.scopes.close_keeping_types(scope);
+    Ok(Declaration::Namespace { name, members: members? })
+}
+
+fn buffer(parser: &mut Parser, attributes: List<Attribute>, modifiers: Modifiers) -> Parsed<Declaration> {
+    let kind = if parser.keyword() == Some(Keyword::Cbuffer) { BufferKind::Constant } else { BufferKind::Texture };
+    parser.advance();
+    Ok(Declaration::Buffer(Buffer {
+        kind,
+        attributes,
+        modifiers,
+        name: parser.name()?,
+        bindings: bindings(parser)?,
+        annotations: effect::annotations(parser)?,
+        members: in_braces(parser, Place::Global)?,
+    }))
+}
+
+fn typedef(parser: &mut Parser, earlier: Modifiers) -> Parsed<Declaration> {
+    parser.advance();
+    let modifiers = earlier | types::modifiers(parser);
+    let specifier = types::specifier_after(parser, modifiers)?;
+    let integer_shape = match parser.ast[specifier].kind {
+        TypeKind::Numeric(ScalarType::Int, shape) => Some(shape),
+        TypeKind::Named(name) => match parser.scopes.word(name.symbol) {
+            Word::Typedef(shape) => shape,
+            _ => None,
+        },
+        _ => None,
+    };
+    let mut names = Vec::new();
+    while names.is_empty() || parser.eat(TokenKind::Comma) {
+        let (name, dimensions) = (parser.name()?, types::dimensions(parser)?);
+        parser.scopes.declare_type(name.symbol, Word::Typedef(integer_shape.filter(|_| dimensions.is_empty())));
+        let (qualifier, bindings, annotations, initializer) = Default::default();
+        names.push(Variable { qualifier, name, dimensions, bindings, annotations, initializer });
+    }
+    parser.expect(TokenKind::Semicolon)?;
+    Ok(Declaration::Typedef { specifier, names: parser.ast.variables.add(names) })
+}
+
+fn variables_or_function(
+    parser: &mut Parser,
+    place: Place,
+    attributes: List<Attribute>,
+    modifiers: Modifiers,
+) -> Parsed<Declaration> {
+    let specifier = types::specifier_after(parser, modifiers)?;
+    if let TypeKind::Record(record) = parser.ast[specifier].kind
+        && parser.ast[record].name.is_some()
+        && parser.eat(TokenKind::Semicolon)
+    {
+        return Ok(Declaration::Variables { attributes, specifier, variables: List::EMPTY });
+    }
+    let name = declared_name(parser)?;
+    if matches!(place, Place::Global | Place::Record) && parser.at(TokenKind::OpenParenthesis) {
+        return function(parser, attributes, specifier, name);
+    }
+    Ok(Declaration::Variables { attributes, specifier, variables: variables(parser, name)? })
+}
+
+/// A name and its qualifier.
+type DeclaredName = (Name, List<Name>);
+
+#[inline]
+fn declared_name(parser: &mut Parser) -> Parsed<DeclaredName> {
+    if parser.peek(1).kind != TokenKind::ColonColon {
+        return Ok((parser.name()?, List::EMPTY));
+    }
+    let mut path = types::path(parser)?;
+    Ok((path.remove(path.len() - 1), parser.ast.paths.add(path)))
+}
+
+fn variables(parser: &mut Parser, first: DeclaredName) -> Parsed<List<Variable>> {
+    let first = variable(parser, first)?;
+    let mut others = Vec::new();
+    while parser.eat(TokenKind::Comma) {
+        let name = declared_name(parser)?;
+        others.push(variable(parser, name)?);
+    }
+    parser.expect(TokenKind::Semicolon)?;
+    Ok(parser.ast.variables.add(std::iter::once(first).chain(others)))
+}
+
+/// What follows a variable's name.
+fn variable(parser: &mut Parser, (name, qualifier): DeclaredName) -> Parsed<Variable> {
+    let dimensions = types::dimensions(parser)?;
+    let bindings = bindings(parser)?;
+    let annotations = effect::annotations(parser)?;
+    let initializer = match parser.token.kind {
+        TokenKind::OpenBrace => Some(effect::state_blocks(parser)?),
+        _ => parser.eat(TokenKind::Equal).then(|| expression::initializer(parser)).transpose()?,
+    };
+    parser.scopes.declare_value(name.symbol);
+    Ok(Variable { qualifier, name, dimensions, bindings, annotations, initializer })
+}
+
+fn function(
+    parser: &mut Parser,
+    attributes: List<Attribute>,
+    result: TypeId,
+    (name, qualifier): DeclaredName,
+) -> Parsed<Declaration> {
+    parser.scopes.declare_value(name.symbol);
+    let scope = parser.scopes.open();
+    let (parameters, bindings) = (parameters(parser)?, bindings(parser)?);
+    let body = match parser.token.kind {
+        TokenKind::OpenBrace => Some(statement::statement(parser)?),
+        TokenKind::Semicolon => {
+            parser.advance();
+            None
+        }
+        _ => return Err(parser.unexpected("'{' or ';'")),
+    };
+    parser.scopes.close(scope);
+    let function = Function { attributes, result, qualifier, name, parameters, bindings, body };
+    Ok(Declaration::Function(parser.ast.functions.push(function)))
+}
+
+fn parameters(parser: &mut Parser) -> Parsed<List<Parameter>> {
+    parser.advance();
+    if parser.peek(1).kind == TokenKind::CloseParenthesis {
+        parser.eat_keyword(Keyword::Void);
+    }
+    let mut parameters = SmallVec::<[Parameter; 4]>::new();
+    while if parameters.is_empty() { !parser.at(TokenKind::CloseParenthesis) } else { parser.eat(TokenKind::Comma) } {
+        let (attributes, specifier, name) = (attributes(parser)?, types::specifier(parser)?, parser.name()?);
+        parameters.push(Parameter { attributes, specifier, variable: variable(parser, (name, List::EMPTY))? });
+    }
+    parser.expect(TokenKind::CloseParenthesis)?;
+    Ok(parser.ast.parameters.add(parameters.iter().copied()))
+}
+
+#[inline]
+pub fn attributes(parser: &mut Parser) -> Parsed<List<Attribute>> {
+    if parser.at(TokenKind::OpenBracket) { some_attributes(parser) } else { Ok(List::EMPTY) }
+}
+
+fn some_attributes(parser: &mut Parser) -> Parsed<List<Attribute>> {
+    let mut attributes = SmallVec::<[Attribute; 4]>::new();
+    while parser.eat(TokenKind::OpenBracket) {
+        let is_double = parser.eat(TokenKind::OpenBracket);
+        attributes.push(attribute(parser)?);
+        if is_double {
+            while parser.eat(TokenKind::Comma) {
+                attributes.push(attribute(parser)?);
+            }
+            parser.expect(TokenKind::CloseBracket)?;
+        }
+        parser.expect(TokenKind::CloseBracket)?;
+    }
+    Ok(parser.ast.attributes.add(attributes))
+}
+
+fn attribute(parser: &mut Parser) -> Parsed<Attribute> {
+    let (mut namespace, mut name, mut arguments) = (None, parser.identifier()?, List::EMPTY);
+    if parser.eat(TokenKind::ColonColon) {
+        (namespace, name) = (Some(name.symbol), parser.identifier()?);
+    }
+    if parser.at(TokenKind::OpenParenthesis) {
+        if parser.peek(1).kind == TokenKind::CloseParenthesis {
+            parser.advance();
+            return Err(parser.unexpected("an expression"));
+        }
+        arguments = expression::arguments(parser)?;
+    }
+    Ok(Attribute { namespace, name, arguments })
+}
+
+#[inline]
+fn bindings(parser: &mut Parser) -> Parsed<Bindings> {
+    if parser.at(TokenKind::Colon) { some_bindings(parser) } else { Ok(Bindings::default()) }
+}
+
+fn some_bindings(parser: &mut Parser) -> Parsed<Bindings> {
+    let (mut bindings, mut registers) = (Bindings::default(), SmallVec::<[Register; 2]>::new());
+    while parser.eat(TokenKind::Colon) {
+        match parser.keyword() {
+            Some(Keyword::Register) => registers.push(register(parser)?),
+            Some(Keyword::PackOffset) => bindings.pack_offset = Some(pack_offset(parser)?),
+            _ => bindings.semantic = Some(parser.identifier()?),
+        }
+    }
+    bindings.registers = parser.ast.registers.add(registers);
+    Ok(bindings)
+}
+
+/// The number in `space3`.
+fn space(name: &str) -> Option<u32> {
+    let (prefix, number) = name.split_at_checked("space".len())?;
+    if prefix.eq_ignore_ascii_case("space") { number.parse().ok() } else { None }
+}
+
+/// The first letter of `c12` in lower case, and the rest.
+fn split_class(name: &str) -> (u8, &str) {
+    (name.as_bytes()[0].to_ascii_lowercase(), &name[1..])
+}
+
+fn register(parser: &mut Parser) -> Parsed<Register> {
+    let location = parser.advance().location;
+    parser.expect(TokenKind::OpenParenthesis)?;
+    let (mut profile, mut name) = (None, parser.identifier()?);
+    // A profile's name goes on with a letter, and a register's with a digit.
+    let is_profile = split_class(&parser.ast[name.symbol]).1.starts_with(char::is_alphabetic);
+    if is_profile && space(&parser.ast[name.symbol]).is_none() && parser.eat(TokenKind::Comma) {
+        (profile, name) = (Some(name.symbol), parser.identifier()?);
+    }
+    if space(&parser.ast[name.symbol]).is_some() {
+        return Err(parser.error(codes::INVALID_REGISTER, name.location, "a register must come before its space"));
+    }
+    let (class, number) = split_class(&parser.ast[name.symbol]);
+    // fxc overlooks letters after the number of a constant register only.
+    let digits = if class == b'c' { number.trim_end_matches(char::is_alphabetic) } else { number };
+    let index = if number.is_empty() { Some(0) } else { digits.parse().ok() };
+    let mut register = Register { profile, class: Some(class), index, offset: None, space: None, location };
+    if parser.eat(TokenKind::OpenBracket) {
+        register.offset = Some(parser.nested(expression::expression)?);
+        parser.expect(TokenKind::CloseBracket)?;
+    }
+    if parser.eat(TokenKind::Comma) {
+        register.space = parser.word().and_then(|_| space(&parser.ast[parser.token.symbol()]));
+        if register.space.is_none() {
+            return Err(parser.unexpected("a register space such as 'space1'"));
+        }
+        parser.advance();
+    }
+    parser.expect(TokenKind::CloseParenthesis)?;
+    Ok(register)
+}
+
+fn pack_offset(parser: &mut Parser) -> Parsed<PackOffset> {
+    let location = parser.advance().location;
+    parser.expect(TokenKind::OpenParenthesis)?;
+    let name = parser.identifier()?;
+    let lane = if parser.eat(TokenKind::Dot) { Some(parser.identifier()?) } else { None };
+    let component = match lane.map(|lane| &parser.ast[lane.symbol]) {
+        None | Some("x" | "r") => Some(0),
+        Some("y" | "g") => Some(1),
+        Some("z" | "b") => Some(2),
+        Some("w" | "a") => Some(3),
+        Some(_) => None,
+    };
+    let (class, number) = split_class(&parser.ast[name.symbol]);
+    let register = if number.is_empty() { Some(0) } else { number.parse().ok() };
+    let (Some(register), Some(component)) = (register, component) else {
+        let message = "invalid packoffset: expected a register and at most one component, such as 'c1.y'";
+        return Err(parser.error(codes::INVALID_REGISTER, name.location, message));
+    };
+    parser.expect(TokenKind::CloseParenthesis)?;
+    Ok(PackOffset { class, register, component, location })
+}

@@ -1,0 +1,154 @@
+//! The syntax of effects: annotations, state blocks, techniques and inline assembly.
+
+use hlslc_base::id::List;
+
+use super::declaration::{self, Place};
+use super::{Parsed, Parser, expression};
+use crate::ast::{
+    Declaration, DeclarationId, Expression, ExpressionId, ExpressionKind, Group, Name, Pass, State, StateValue,
+    Technique, TechniqueKind,
+};
+use crate::literal::{self, Number};
+use crate::preprocess::print_run;
+use crate::token::TokenKind;
+use crate::words::Keyword;
+
+#[inline]
+pub fn annotations(parser: &mut Parser) -> Parsed<List<DeclarationId>> {
+    if parser.eat(TokenKind::Less) { parser.nested(some_annotations) } else { Ok(List::EMPTY) }
+}
+
+fn some_annotations(parser: &mut Parser) -> Parsed<List<DeclarationId>> {
+    let (scope, mut annotations) = (parser.scopes.open(), Vec::new());
+    while !parser.at(TokenKind::Greater) && !parser.at(TokenKind::GreaterEqual) {
+        if !parser.eat(TokenKind::Semicolon) {
+            annotations.push(declaration::declaration(parser, Place::Annotations)?);
+        }
+    }
+    parser.scopes.close(scope);
+    parser.close_angle()?;
+    Ok(parser.ast.declaration_lists.add(annotations))
+}
+
+/// The `{ states }` or `{ { states }, { states } }` after a variable.
+pub fn state_blocks(parser: &mut Parser) -> Parsed<ExpressionId> {
+    if parser.peek(1).kind != TokenKind::OpenBrace {
+        return state_block(parser);
+    }
+    let location = parser.advance().location;
+    let mut blocks = vec![state_block(parser)?];
+    while parser.eat(TokenKind::Comma) {
+        blocks.push(state_block(parser)?);
+    }
+    parser.expect(TokenKind::CloseBrace)?;
+    let kind = ExpressionKind::Braces(parser.ast.expression_lists.add(blocks));
+    Ok(parser.ast.expressions.push(Expression { kind, location }))
+}
+
+fn state_block(parser: &mut Parser) -> Parsed<ExpressionId> {
+    let location = parser.token.location;
+    let kind = ExpressionKind::States(states(parser)?);
+    Ok(parser.ast.expressions.push(Expression { kind, location }))
+}
+
+/// States in braces.
+pub fn states(parser: &mut Parser) -> Parsed<List<State>> {
+    parser.expect(TokenKind::OpenBrace)?;
+    let (was_in_state, mut states) = (std::mem::replace(&mut parser.is_in_state, true), Vec::new());
+    while !parser.eat(TokenKind::CloseBrace) {
+        if !parser.eat(TokenKind::Semicolon) {
+            states.push(parser.nested(state)?);
+        }
+    }
+    parser.is_in_state = was_in_state;
+    Ok(parser.ast.states.add(states))
+}
+
+fn state(parser: &mut Parser) -> Parsed<State> {
+    let name = parser.identifier()?;
+    let index = if parser.eat(TokenKind::OpenBracket) { Some(state_index(parser)?) } else { None };
+    let value = if index.is_none() && parser.at(TokenKind::OpenParenthesis) {
+        StateValue::Call(expression::arguments(parser)?)
+    } else {
+        parser.expect(TokenKind::Equal)?;
+        if parser.eat(TokenKind::Less) {
+            let value = expression::in_angle_brackets(parser)?;
+            parser.close_angle()?;
+            StateValue::Reference(value)
+        } else {
+            StateValue::Assign(expression::initializer(parser)?)
+        }
+    };
+    parser.expect(TokenKind::Semicolon)?;
+    Ok(State { name, index, value })
+}
+
+fn state_index(parser: &mut Parser) -> Parsed<u32> {
+    let number = parser.at(TokenKind::Number).then(|| literal::number(parser.token.text(parser.source)));
+    let Some(Some(Number::Integer(index, _))) = number else { return Err(parser.unexpected("an integer")) };
+    parser.advance();
+    parser.expect(TokenKind::CloseBracket)?;
+    Ok(index as u32)
+}
+
+pub fn assembly(parser: &mut Parser) -> Parsed<ExpressionId> {
+    let location = parser.advance().location;
+    parser.expect(TokenKind::OpenBrace)?;
+    let start = parser.position;
+    while !parser.at(TokenKind::CloseBrace) && !parser.at(TokenKind::End) {
+        parser.advance();
+    }
+    let text = print_run(&parser.tokens[start..parser.position], parser.source, &parser.ast.names);
+    parser.expect(TokenKind::CloseBrace)?;
+    let kind = ExpressionKind::Assembly(parser.ast.names.intern(&String::from_utf8_lossy(&text)));
+    Ok(parser.ast.expressions.push(Expression { kind, location }))
+}
+
+pub fn technique_kind(keyword: Keyword) -> Option<TechniqueKind> {
+    match keyword {
+        Keyword::Technique => Some(TechniqueKind::Direct3d9),
+        Keyword::Technique10 => Some(TechniqueKind::Direct3d10),
+        Keyword::Technique11 => Some(TechniqueKind::Direct3d11),
+        _ => None,
+    }
+}
+
+pub fn technique(parser: &mut Parser) -> Parsed<Declaration> {
+    let Some(kind) = parser.keyword().and_then(technique_kind) else { return Err(parser.unexpected("a technique")) };
+    let location = parser.advance().location;
+    let (name, annotations, mut passes) = (optional_name(parser)?, annotations(parser)?, Vec::new());
+    parser.expect(TokenKind::OpenBrace)?;
+    while !parser.eat(TokenKind::CloseBrace) {
+        if !parser.eat(TokenKind::Semicolon) {
+            passes.push(pass(parser)?);
+        }
+    }
+    Ok(Declaration::Technique(Technique { kind, name, annotations, passes: parser.ast.passes.add(passes), location }))
+}
+
+fn optional_name(parser: &mut Parser) -> Parsed<Option<Name>> {
+    parser.at(TokenKind::Identifier).then(|| parser.name()).transpose()
+}
+
+fn pass(parser: &mut Parser) -> Parsed<Pass> {
+    if !parser.token.spelling(parser.source, &parser.ast.names).eq_ignore_ascii_case(b"pass") {
+        return Err(parser.unexpected("'pass' or '}'"));
+    }
+    let location = parser.advance().location;
+    Ok(Pass { name: optional_name(parser)?, annotations: annotations(parser)?, states: states(parser)?, location })
+}
+
+pub fn group(parser: &mut Parser) -> Parsed<Declaration> {
+    parser.advance();
+    let (name, annotations, mut techniques) = (parser.name()?, annotations(parser)?, Vec::new());
+    parser.expect(TokenKind::OpenBrace)?;
+    while techniques.is_empty() || !parser.eat(TokenKind::CloseBrace) {
+        if parser.keyword() == Some(Keyword::Technique) {
+            return Err(parser.unexpected("'technique10' or 'technique11'"));
+        } else if !parser.eat(TokenKind::Semicolon) {
+            let technique = technique(parser)?;
+            techniques.push(parser.ast.declarations.push(technique));
+        }
+    }
+    Ok(Declaration::Group(Group { name, annotations, techniques: parser.ast.declaration_lists.add(techniques) }))
+}

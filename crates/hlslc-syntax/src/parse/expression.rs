@@ -1,0 +1,347 @@
+//! Expressions and initializers.
+
+use hlslc_base::id::List;
+use hlslc_base::limits;
+use hlslc_base::source::Location;
+
+use super::{Parsed, Parser, effect, types};
+use crate::ast::{
+    Expression, ExpressionId, ExpressionKind, IntegerSuffix, Modifiers, ObjectType, Operation, TypeKind, TypeSpecifier,
+    UnaryOperator,
+};
+use crate::literal::{self, Number};
+use crate::token::{Precedence, TokenKind};
+use crate::words::{BuiltinType, Keyword, Word};
+
+/// An expression and the height of its tree. The parser's own depth does not bound that: `a.x.x.x` is read in a loop.
+#[derive(Clone, Copy)]
+struct Tree {
+    id: ExpressionId,
+    height: u32,
+}
+
+/// Adds a node above children of which the tallest has the height `below`.
+#[inline]
+fn node(parser: &mut Parser, kind: ExpressionKind, location: Location, below: u32) -> Parsed<Tree> {
+    if parser.depth + below as usize >= limits::NESTING {
+        return Err(parser.too_deep());
+    }
+    Ok(Tree { id: parser.ast.expressions.push(Expression { kind, location }), height: below + 1 })
+}
+
+/// An expression, with its commas.
+pub fn expression(parser: &mut Parser) -> Parsed<ExpressionId> {
+    Ok(comma(parser)?.id)
+}
+
+/// An expression that ends at `>` or `>>`.
+pub fn in_angle_brackets(parser: &mut Parser) -> Parsed<ExpressionId> {
+    Ok(binary(parser, Precedence::Shift)?.id)
+}
+
+/// A list in parentheses.
+pub fn arguments(parser: &mut Parser) -> Parsed<List<ExpressionId>> {
+    Ok(argument_trees(parser)?.0)
+}
+
+/// What follows the `=` of a variable, a parameter or a state.
+pub fn initializer(parser: &mut Parser) -> Parsed<ExpressionId> {
+    let location = parser.token.location;
+    let kind = match parser.keyword() {
+        Some(Keyword::SamplerState | Keyword::StateBlockState) => {
+            parser.advance();
+            ExpressionKind::States(effect::states(parser)?)
+        }
+        None if parser.at(TokenKind::OpenBrace) => ExpressionKind::Braces(parser.nested(braces)?),
+        _ => return Ok(assignment(parser)?.id),
+    };
+    Ok(parser.ast.expressions.push(Expression { kind, location }))
+}
+
+fn braces(parser: &mut Parser) -> Parsed<List<ExpressionId>> {
+    let start = parser.expressions.len();
+    parser.advance();
+    while !parser.at(TokenKind::CloseBrace) {
+        let item = initializer(parser)?;
+        parser.expressions.push(item);
+        if !parser.eat(TokenKind::Comma) {
+            break;
+        }
+    }
+    parser.expect(TokenKind::CloseBrace)?;
+    Ok(parser.ast.expression_lists.add(parser.expressions.drain(start..)))
+}
+
+/// The list that starts with `first` and goes on while there are commas, and its greatest height.
+fn list(parser: &mut Parser, first: Tree) -> Parsed<(List<ExpressionId>, u32)> {
+    let (start, mut height) = (parser.expressions.len(), first.height);
+    parser.expressions.push(first.id);
+    while parser.eat(TokenKind::Comma) {
+        let item = parser.nested(assignment)?;
+        parser.expressions.push(item.id);
+        height = height.max(item.height);
+    }
+    Ok((parser.ast.expression_lists.add(parser.expressions.drain(start..)), height))
+}
+
+fn argument_trees(parser: &mut Parser) -> Parsed<(List<ExpressionId>, u32)> {
+    parser.expect(TokenKind::OpenParenthesis)?;
+    if parser.eat(TokenKind::CloseParenthesis) {
+        return Ok((List::EMPTY, 0));
+    }
+    let first = parser.nested(assignment)?;
+    let arguments = list(parser, first)?;
+    parser.expect(TokenKind::CloseParenthesis)?;
+    Ok(arguments)
+}
+
+fn comma(parser: &mut Parser) -> Parsed<Tree> {
+    let location = parser.token.location;
+    let first = assignment(parser)?;
+    if !parser.at(TokenKind::Comma) {
+        return Ok(first);
+    }
+    let (items, height) = list(parser, first)?;
+    node(parser, ExpressionKind::Comma(items), location, height)
+}
+
+fn assignment(parser: &mut Parser) -> Parsed<Tree> {
+    let location = parser.token.location;
+    let left = binary(parser, Precedence::Loosest)?;
+    if parser.eat(TokenKind::Question) {
+        return conditional(parser, left, location);
+    }
+    let operator = parser.token.kind.compound_assignment();
+    if operator.is_none() && !parser.at(TokenKind::Equal) {
+        return Ok(left);
+    }
+    parser.advance();
+    let value = parser.nested(assignment)?;
+    let kind = ExpressionKind::Assign { operator, target: left.id, value: value.id };
+    node(parser, kind, location, left.height.max(value.height))
+}
+
+fn conditional(parser: &mut Parser, condition: Tree, location: Location) -> Parsed<Tree> {
+    let then = parser.nested(comma)?;
+    parser.expect(TokenKind::Colon)?;
+    let otherwise = parser.nested(assignment)?;
+    let kind = ExpressionKind::Conditional { condition: condition.id, then: then.id, otherwise: otherwise.id };
+    node(parser, kind, location, condition.height.max(then.height).max(otherwise.height))
+}
+
+#[inline]
+fn binary(parser: &mut Parser, tighter_than: Precedence) -> Parsed<Tree> {
+    let location = parser.token.location;
+    let first = unary(parser)?;
+    match parser.token.kind.binary_operator() {
+        Some((_, precedence)) if precedence > tighter_than => chain(parser, first, location, tighter_than),
+        _ => Ok(first),
+    }
+}
+
+fn chain(parser: &mut Parser, first: Tree, location: Location, tighter_than: Precedence) -> Parsed<Tree> {
+    let (start, mut height) = (parser.operations.len(), first.height);
+    while let Some((operator, precedence)) = parser.token.kind.binary_operator()
+        && precedence > tighter_than
+    {
+        let location = parser.advance().location;
+        let operand = parser.nested(|parser| binary(parser, precedence))?;
+        parser.operations.push(Operation { operator, operand: operand.id, location });
+        height = height.max(operand.height);
+    }
+    let rest = parser.ast.operations.add(parser.operations.drain(start..));
+    node(parser, ExpressionKind::Chain { first: first.id, rest }, location, height)
+}
+
+fn unary(parser: &mut Parser) -> Parsed<Tree> {
+    let location = parser.token.location;
+    let operator = match parser.token.kind {
+        TokenKind::Plus => UnaryOperator::Plus,
+        TokenKind::Minus => UnaryOperator::Negate,
+        TokenKind::Bang => UnaryOperator::LogicalNot,
+        TokenKind::Tilde => UnaryOperator::BitNot,
+        TokenKind::PlusPlus => UnaryOperator::PreIncrement,
+        TokenKind::MinusMinus => UnaryOperator::PreDecrement,
+        TokenKind::OpenParenthesis if is_cast(parser) => return parser.nested(cast),
+        _ => {
+            let operand = primary(parser)?;
+            return postfix(parser, operand, location);
+        }
+    };
+    parser.advance();
+    let operand = parser.nested(unary)?;
+    node(parser, ExpressionKind::Unary(operator, operand.id), location, operand.height)
+}
+
+/// Whether the `(` here opens a cast, and not `(float2(x, y) + z)` or the like.
+fn is_cast(parser: &Parser) -> bool {
+    if !types::starts_type(parser, 1) {
+        return false;
+    }
+    let mut after = types::path_end(parser, 1);
+    if parser.word_of(parser.peek(1)) == Some(Word::Keyword(Keyword::Unsigned))
+        && parser.peek(after).kind == TokenKind::Identifier
+    {
+        after += 1;
+    }
+    if parser.peek(after).kind == TokenKind::Less {
+        let is_inside = |ahead: &usize| {
+            !matches!(parser.peek(*ahead).kind, TokenKind::Greater | TokenKind::ShiftRight | TokenKind::End)
+        };
+        // Template arguments are short, and a bound keeps the look ahead linear.
+        after += (after..after + limits::NESTING).take_while(is_inside).count() + 1;
+    }
+    matches!(parser.peek(after).kind, TokenKind::CloseParenthesis | TokenKind::OpenBracket | TokenKind::Identifier)
+}
+
+fn cast(parser: &mut Parser) -> Parsed<Tree> {
+    let location = parser.advance().location;
+    let mut target = types::specifier(parser)?;
+    let dimensions = types::dimensions(parser)?;
+    if !dimensions.is_empty() {
+        let kind = TypeKind::Array { element: target, dimensions };
+        let array = TypeSpecifier { kind, modifiers: Modifiers::empty(), ..parser.ast[target] };
+        target = parser.ast.types.push(array);
+    }
+    parser.expect(TokenKind::CloseParenthesis)?;
+    let operand = unary(parser)?;
+    let tree = Expression { kind: ExpressionKind::Cast { target, operand: operand.id }, location };
+    Ok(Tree { id: parser.ast.expressions.push(tree), height: operand.height + 1 })
+}
+
+#[inline]
+fn postfix(parser: &mut Parser, mut base: Tree, location: Location) -> Parsed<Tree> {
+    loop {
+        let (kind, height) = match parser.token.kind {
+            TokenKind::Dot => {
+                parser.advance();
+                (ExpressionKind::Member { base: base.id, member: parser.identifier()? }, 0)
+            }
+            TokenKind::OpenBracket => {
+                parser.advance();
+                let index = parser.nested(comma)?;
+                parser.expect(TokenKind::CloseBracket)?;
+                (ExpressionKind::Index { base: base.id, index: index.id }, index.height)
+            }
+            TokenKind::OpenParenthesis if is_callable(parser.ast[base.id].kind) => {
+                let (arguments, height) = argument_trees(parser)?;
+                (ExpressionKind::Call { callee: base.id, arguments }, height)
+            }
+            TokenKind::PlusPlus => {
+                parser.advance();
+                (ExpressionKind::Unary(UnaryOperator::PostIncrement, base.id), 0)
+            }
+            TokenKind::MinusMinus => {
+                parser.advance();
+                (ExpressionKind::Unary(UnaryOperator::PostDecrement, base.id), 0)
+            }
+            _ => return Ok(base),
+        };
+        base = node(parser, kind, location, base.height.max(height))?;
+    }
+}
+
+fn is_callable(kind: ExpressionKind) -> bool {
+    matches!(kind, ExpressionKind::Name(_) | ExpressionKind::Path(_) | ExpressionKind::Member { .. })
+}
+
+#[inline]
+fn primary(parser: &mut Parser) -> Parsed<Tree> {
+    let token = parser.token;
+    let kind = match token.kind {
+        TokenKind::Identifier
+            if parser.scopes.word(token.symbol()) == Word::Name && parser.peek(1).kind != TokenKind::ColonColon =>
+        {
+            ExpressionKind::Name(token.symbol())
+        }
+        TokenKind::Identifier | TokenKind::ColonColon => return word(parser),
+        TokenKind::Number => match literal::number(token.text(parser.source)) {
+            Some(Number::Integer(value, suffix)) => ExpressionKind::Integer(value, suffix),
+            Some(Number::Float(value, suffix)) => ExpressionKind::Float(value, suffix),
+            None => return Err(parser.unexpected("a well-formed number")),
+        },
+        TokenKind::OpenParenthesis => {
+            parser.advance();
+            let inner = parser.nested(comma)?;
+            parser.expect(TokenKind::CloseParenthesis)?;
+            return Ok(inner);
+        }
+        TokenKind::String | TokenKind::Character => return quoted(parser),
+        _ => return Err(parser.unexpected("an expression")),
+    };
+    parser.advance();
+    node(parser, kind, token.location, 0)
+}
+
+fn quoted(parser: &mut Parser) -> Parsed<Tree> {
+    let first = parser.advance();
+    let mut bytes = literal::unescape(first.text(parser.source));
+    let kind = if first.kind == TokenKind::Character {
+        ExpressionKind::Integer(bytes.next().unwrap_or(0).into(), IntegerSuffix::None)
+    } else {
+        let mut text: String = bytes.map(char::from).collect();
+        while parser.at(TokenKind::String) {
+            text.extend(literal::unescape(parser.advance().text(parser.source)).map(char::from));
+        }
+        ExpressionKind::String(parser.ast.names.intern(&text))
+    };
+    node(parser, kind, first.location, 0)
+}
+
+/// An expression that starts with a keyword, a type or a path.
+fn word(parser: &mut Parser) -> Parsed<Tree> {
+    let token = parser.token;
+    let is_called = parser.peek(types::path_end(parser, 0)).kind == TokenKind::OpenParenthesis;
+    let kind = match parser.word() {
+        Some(Word::Keyword(Keyword::True)) => ExpressionKind::Bool(true),
+        Some(Word::Keyword(Keyword::False)) => ExpressionKind::Bool(false),
+        Some(Word::Keyword(Keyword::Null)) => ExpressionKind::Null,
+        Some(Word::Keyword(Keyword::Asm)) => return effect::assembly(parser).map(|id| Tree { id, height: 1 }),
+        Some(Word::Keyword(Keyword::Compile | Keyword::CompileShader)) => return compile(parser),
+        Some(Word::Modifier(Modifiers::POINT) | Word::Type(BuiltinType::Object(ObjectType::Texture)))
+            if parser.is_in_state =>
+        {
+            ExpressionKind::Name(token.symbol())
+        }
+        Some(Word::Keyword(Keyword::Vector | Keyword::Matrix | Keyword::Unsigned) | Word::Type(_)) => {
+            return construct(parser);
+        }
+        Some(word) if !word.is_free() => return Err(parser.unexpected("an expression")),
+        _ if is_called && types::starts_type(parser, 0) => return construct(parser),
+        _ => return path(parser),
+    };
+    parser.advance();
+    node(parser, kind, token.location, 0)
+}
+
+fn path(parser: &mut Parser) -> Parsed<Tree> {
+    let path = types::path(parser)?;
+    let first = path[0];
+    let kind = match path.len() {
+        1 => ExpressionKind::Name(first.symbol),
+        _ => ExpressionKind::Path(parser.ast.paths.add(path)),
+    };
+    node(parser, kind, first.location, 0)
+}
+
+fn construct(parser: &mut Parser) -> Parsed<Tree> {
+    let location = parser.token.location;
+    let target = types::specifier_after(parser, Modifiers::empty())?;
+    let (arguments, height) = argument_trees(parser)?;
+    node(parser, ExpressionKind::Construct { target, arguments }, location, height)
+}
+
+/// `compile profile f(x)` or `CompileShader(profile, f(x))`
+fn compile(parser: &mut Parser) -> Parsed<Tree> {
+    let has_parentheses = parser.keyword() == Some(Keyword::CompileShader);
+    let location = parser.advance().location;
+    let punctuation = |parser: &mut Parser, kind| if has_parentheses { parser.expect(kind) } else { Ok(()) };
+    punctuation(parser, TokenKind::OpenParenthesis)?;
+    let profile = parser.name()?;
+    punctuation(parser, TokenKind::Comma)?;
+    let callee = path(parser)?.id;
+    let (arguments, height) = argument_trees(parser)?;
+    let call = node(parser, ExpressionKind::Call { callee, arguments }, parser.ast[callee].location, height.max(1))?;
+    punctuation(parser, TokenKind::CloseParenthesis)?;
+    node(parser, ExpressionKind::Compile { profile, call: call.id }, location, call.height)
+}

@@ -1,0 +1,161 @@
+//! Statements.
+
+use hlslc_base::id::List;
+use smallvec::SmallVec;
+
+use super::declaration::{self, Place};
+use super::expression::expression;
+use super::{Parsed, Parser, types};
+use crate::ast::{Arm, Attribute, Case, ExpressionId, Statement, StatementId, StatementKind};
+use crate::token::TokenKind;
+use crate::words::{Keyword, Word};
+
+pub fn statement(parser: &mut Parser) -> Parsed<StatementId> {
+    let attributes = declaration::attributes(parser)?;
+    statement_after(parser, attributes)
+}
+
+/// The rest of a statement whose attributes have been read.
+fn statement_after(parser: &mut Parser, mut attributes: List<Attribute>) -> Parsed<StatementId> {
+    let location = parser.token.location;
+    let kind = parser.nested(|parser| match parser.keyword() {
+        Some(Keyword::If) => if_chain(parser, std::mem::take(&mut attributes)),
+        Some(Keyword::For) => for_loop(parser),
+        Some(Keyword::While) => while_loop(parser),
+        Some(Keyword::Do) => do_loop(parser),
+        Some(Keyword::Switch) => switch(parser),
+        Some(Keyword::Break) => jump(parser, StatementKind::Break),
+        Some(Keyword::Continue) => jump(parser, StatementKind::Continue),
+        Some(Keyword::Discard) => jump(parser, StatementKind::Discard),
+        Some(Keyword::Return) => {
+            parser.advance();
+            optional_expression(parser, TokenKind::Semicolon).map(StatementKind::Return)
+        }
+        None if parser.at(TokenKind::OpenBrace) => block(parser),
+        _ => simple(parser),
+    })?;
+    Ok(parser.ast.statements.push(Statement { kind, attributes, location }))
+}
+
+fn block(parser: &mut Parser) -> Parsed<StatementKind> {
+    parser.advance();
+    let scope = parser.scopes.open();
+    let statements = sequence(parser, |_| false);
+    parser.scopes.close(scope);
+    parser.expect(TokenKind::CloseBrace)?;
+    Ok(StatementKind::Block(statements))
+}
+
+/// The statements up to a `}`, or to what `ends` them sooner.
+fn sequence(parser: &mut Parser, ends: impl Fn(&Parser) -> bool) -> List<StatementId> {
+    let start = parser.statements.len();
+    while !parser.at(TokenKind::CloseBrace) && !parser.at(TokenKind::End) && !ends(parser) {
+        let statement = parser.recovering(statement);
+        parser.statements.extend(statement);
+    }
+    parser.ast.statement_lists.add(parser.statements.drain(start..))
+}
+
+/// A declaration, an expression or nothing, and its `;`.
+fn simple(parser: &mut Parser) -> Parsed<StatementKind> {
+    if starts_declaration(parser) {
+        return declaration::declaration(parser, Place::Function).map(StatementKind::Declaration);
+    }
+    Ok(optional_expression(parser, TokenKind::Semicolon)?.map_or(StatementKind::Empty, StatementKind::Expression))
+}
+
+/// Two names in a row are a declaration even if the first is no type, so that the checker can say so.
+fn starts_declaration(parser: &Parser) -> bool {
+    match parser.word() {
+        Some(Word::Modifier(_) | Word::Keyword(Keyword::Typedef)) => true,
+        Some(Word::Type(_)) => parser.peek(1).kind != TokenKind::OpenParenthesis,
+        Some(Word::Keyword(keyword)) => types::is_type_keyword(keyword),
+        None if !parser.at(TokenKind::ColonColon) => false,
+        _ => parser.peek(types::path_end(parser, 0)).kind == TokenKind::Identifier,
+    }
+}
+
+fn optional_expression(parser: &mut Parser, end: TokenKind) -> Parsed<Option<ExpressionId>> {
+    let value = if parser.at(end) { None } else { Some(expression(parser)?) };
+    parser.expect(end)?;
+    Ok(value)
+}
+
+/// A keyword, then an expression in parentheses.
+fn head(parser: &mut Parser) -> Parsed<ExpressionId> {
+    parser.advance();
+    parser.expect(TokenKind::OpenParenthesis)?;
+    let value = expression(parser)?;
+    parser.expect(TokenKind::CloseParenthesis)?;
+    Ok(value)
+}
+
+fn jump(parser: &mut Parser, kind: StatementKind) -> Parsed<StatementKind> {
+    parser.advance();
+    parser.expect(TokenKind::Semicolon)?;
+    Ok(kind)
+}
+
+fn if_chain(parser: &mut Parser, mut attributes: List<Attribute>) -> Parsed<StatementKind> {
+    let mut arms = SmallVec::<[Arm; 2]>::new();
+    let otherwise = loop {
+        let location = parser.token.location;
+        arms.push(Arm { attributes, condition: head(parser)?, body: statement(parser)?, location });
+        if !parser.eat_keyword(Keyword::Else) {
+            break None;
+        }
+        attributes = declaration::attributes(parser)?;
+        if parser.keyword() != Some(Keyword::If) {
+            break Some(statement_after(parser, attributes)?);
+        }
+    };
+    Ok(StatementKind::If { arms: parser.ast.arms.add(arms), otherwise })
+}
+
+fn for_loop(parser: &mut Parser) -> Parsed<StatementKind> {
+    parser.advance();
+    parser.expect(TokenKind::OpenParenthesis)?;
+    let location = parser.token.location;
+    let start = Statement { kind: simple(parser)?, attributes: List::EMPTY, location };
+    Ok(StatementKind::For {
+        start: parser.ast.statements.push(start),
+        condition: optional_expression(parser, TokenKind::Semicolon)?,
+        step: optional_expression(parser, TokenKind::CloseParenthesis)?,
+        body: statement(parser)?,
+    })
+}
+
+fn while_loop(parser: &mut Parser) -> Parsed<StatementKind> {
+    Ok(StatementKind::While { condition: head(parser)?, body: statement(parser)? })
+}
+
+fn do_loop(parser: &mut Parser) -> Parsed<StatementKind> {
+    parser.advance();
+    let body = statement(parser)?;
+    if parser.keyword() != Some(Keyword::While) {
+        return Err(parser.unexpected("'while'"));
+    }
+    let condition = head(parser)?;
+    parser.expect(TokenKind::Semicolon)?;
+    Ok(StatementKind::DoWhile { body, condition })
+}
+
+fn switch(parser: &mut Parser) -> Parsed<StatementKind> {
+    let selector = head(parser)?;
+    parser.expect(TokenKind::OpenBrace)?;
+    let (scope, mut cases) = (parser.scopes.open(), Vec::new());
+    let at_label = |parser: &Parser| matches!(parser.keyword(), Some(Keyword::Case | Keyword::Default));
+    while at_label(parser) {
+        let is_default = parser.keyword() == Some(Keyword::Default);
+        let location = parser.advance().location;
+        let value = if is_default { None } else { Some(expression(parser)?) };
+        parser.expect(TokenKind::Colon)?;
+        cases.push(Case { value, body: sequence(parser, at_label), location });
+    }
+    parser.scopes.close(scope);
+    if cases.is_empty() {
+        return Err(parser.unexpected("'case' or 'default'"));
+    }
+    parser.expect(TokenKind::CloseBrace)?;
+    Ok(StatementKind::Switch { selector, cases: parser.ast.cases.add(cases) })
+}

@@ -1,0 +1,223 @@
+//! Type specifiers: modifiers, built-in and declared types, and the definitions of records.
+
+use hlslc_base::id::List;
+use hlslc_base::limits;
+use smallvec::SmallVec;
+
+use super::declaration::{self, Place};
+use super::{Parsed, Parser, expression};
+use crate::ast::{
+    Dimension, Modifiers, Name, ObjectType, Record, RecordKind, ScalarType, Shape, TypeId, TypeKind, TypeSpecifier,
+};
+use crate::codes;
+use crate::token::TokenKind;
+use crate::words::{self, BuiltinType, Keyword, Word};
+
+/// The names of `a::b::c`, or a name alone.
+pub type Path = SmallVec<[Name; 2]>;
+
+/// Whether a type specifier starts this many tokens ahead, where an expression might too.
+#[inline]
+pub fn starts_type(parser: &Parser, ahead: usize) -> bool {
+    let next = parser.peek(ahead + 1).kind;
+    match parser.word_of(parser.peek(ahead)) {
+        Some(Word::Name) if next != TokenKind::ColonColon => false,
+        Some(Word::Type(_) | Word::Modifier(_)) => true,
+        Some(Word::SoftModifier(_)) => next == TokenKind::Identifier,
+        Some(Word::Keyword(keyword)) => is_type_keyword(keyword),
+        None if parser.peek(ahead).kind != TokenKind::ColonColon => false,
+        _ => parser.word_of(parser.peek(path_end(parser, ahead) - 1)).is_some_and(Word::is_type),
+    }
+}
+
+pub fn is_type_keyword(keyword: Keyword) -> bool {
+    use Keyword::{Class, Interface, Matrix, Struct, Unsigned, Vector, Void};
+    matches!(keyword, Class | Interface | Matrix | Struct | Unsigned | Vector | Void)
+}
+
+/// How far ahead the path that starts `ahead` tokens on ends.
+#[inline]
+pub fn path_end(parser: &Parser, mut ahead: usize) -> usize {
+    ahead += usize::from(parser.peek(ahead).kind != TokenKind::ColonColon);
+    while parser.peek(ahead).kind == TokenKind::ColonColon {
+        ahead += 2;
+    }
+    ahead
+}
+
+pub fn path(parser: &mut Parser) -> Parsed<Path> {
+    let mut names = Path::new();
+    names.push(match parser.token.kind {
+        TokenKind::ColonColon => Name { symbol: parser.ast.names.intern(""), location: parser.token.location },
+        _ => parser.name()?,
+    });
+    while parser.eat(TokenKind::ColonColon) {
+        names.push(parser.name()?);
+    }
+    Ok(names)
+}
+
+#[inline]
+pub fn modifiers(parser: &mut Parser) -> Modifiers {
+    let mut all = Modifiers::empty();
+    loop {
+        let modifier = match parser.word() {
+            Some(Word::Modifier(modifier)) => modifier,
+            Some(Word::SoftModifier(modifier)) if parser.peek(1).kind == TokenKind::Identifier => modifier,
+            _ => return all,
+        };
+        let token = parser.advance();
+        if all.intersects(modifier) {
+            let message = format!("modifier '{}' is specified twice", &parser.ast[token.symbol()]);
+            parser.error(codes::REPEATED_MODIFIER, token.location, message);
+        }
+        all |= modifier;
+    }
+}
+
+pub fn specifier(parser: &mut Parser) -> Parsed<TypeId> {
+    let modifiers = modifiers(parser);
+    specifier_after(parser, modifiers)
+}
+
+/// The rest of a specifier whose modifiers have been read.
+pub fn specifier_after(parser: &mut Parser, modifiers: Modifiers) -> Parsed<TypeId> {
+    let (location, pack_matrix) = (parser.token.location, parser.pack_matrix());
+    let kind = kind(parser)?;
+    Ok(parser.ast.types.push(TypeSpecifier { kind, modifiers, pack_matrix, location }))
+}
+
+fn kind(parser: &mut Parser) -> Parsed<TypeKind> {
+    let word = match parser.word() {
+        // A variable has taken the name of a built-in type, but no variable can stand here.
+        Some(Word::Name) => Some(words::first_meaning(parser.token.symbol(), &parser.ast.names)),
+        word => word,
+    };
+    match word {
+        Some(Word::Type(builtin) | Word::SoftType(builtin)) if parser.peek(1).kind != TokenKind::ColonColon => {
+            parser.advance();
+            builtin_kind(parser, builtin)
+        }
+        Some(Word::Keyword(keyword)) if is_type_keyword(keyword) => {
+            parser.nested(|parser| keyword_kind(parser, keyword))
+        }
+        _ if word.is_some_and(Word::is_free) || parser.at(TokenKind::ColonColon) => named(parser),
+        _ => Err(parser.unexpected("a type")),
+    }
+}
+
+fn named(parser: &mut Parser) -> Parsed<TypeKind> {
+    let path = path(parser)?;
+    Ok(if let [name] = path[..] { TypeKind::Named(name) } else { TypeKind::Path(parser.ast.paths.add(path)) })
+}
+
+#[inline]
+fn builtin_kind(parser: &mut Parser, builtin: BuiltinType) -> Parsed<TypeKind> {
+    match builtin {
+        BuiltinType::Numeric(scalar, shape) => Ok(TypeKind::Numeric(scalar, shape)),
+        BuiltinType::Object(object) => parser.nested(|parser| object_kind(parser, object)),
+    }
+}
+
+fn object_kind(parser: &mut Parser, object: ObjectType) -> Parsed<TypeKind> {
+    let (least, most) = object.arguments().into_inner();
+    let (mut element, mut count) = (None, None);
+    if least > 0 || (most > 0 && parser.at(TokenKind::Less)) {
+        parser.expect(TokenKind::Less)?;
+        element = Some(specifier(parser)?);
+        if least > 1 || (most > 1 && parser.at(TokenKind::Comma)) {
+            parser.expect(TokenKind::Comma)?;
+            count = Some(expression::in_angle_brackets(parser)?);
+        }
+        parser.close_angle()?;
+    }
+    Ok(TypeKind::Object { object, element, count })
+}
+
+fn keyword_kind(parser: &mut Parser, keyword: Keyword) -> Parsed<TypeKind> {
+    match keyword {
+        Keyword::Struct => return record(parser, RecordKind::Struct),
+        Keyword::Class => return record(parser, RecordKind::Class),
+        Keyword::Interface => return record(parser, RecordKind::Interface),
+        _ => parser.advance(),
+    };
+    match keyword {
+        Keyword::Void => Ok(TypeKind::Void),
+        Keyword::Unsigned => unsigned(parser),
+        Keyword::Vector if !parser.at(TokenKind::Less) => builtin_kind(parser, words::VECTOR),
+        Keyword::Matrix if !parser.at(TokenKind::Less) => builtin_kind(parser, words::MATRIX),
+        _ => {
+            parser.expect(TokenKind::Less)?;
+            let element = specifier(parser)?;
+            parser.expect(TokenKind::Comma)?;
+            let size = expression::in_angle_brackets(parser)?;
+            let kind = if keyword == Keyword::Matrix {
+                parser.expect(TokenKind::Comma)?;
+                TypeKind::Matrix { element, rows: size, columns: expression::in_angle_brackets(parser)? }
+            } else {
+                TypeKind::Vector { element, size }
+            };
+            parser.close_angle()?;
+            Ok(kind)
+        }
+    }
+}
+
+/// What follows `unsigned`.
+fn unsigned(parser: &mut Parser) -> Parsed<TypeKind> {
+    let shape = match parser.word() {
+        Some(Word::Typedef(Some(shape))) => shape,
+        Some(Word::Type(BuiltinType::Numeric(ScalarType::Int, shape)))
+        | Some(Word::SoftType(BuiltinType::Numeric(ScalarType::Int, shape))) => shape,
+        Some(word) if word.is_type() => {
+            let message = "unsigned can only be used with int, its vectors and its matrices";
+            return Err(parser.error(codes::INVALID_UNSIGNED, parser.token.location, message));
+        }
+        _ => return Ok(TypeKind::Numeric(ScalarType::Uint, Shape::Scalar)),
+    };
+    parser.advance();
+    Ok(TypeKind::Numeric(ScalarType::Uint, shape))
+}
+
+/// A definition, or `struct S` as the name of a type.
+fn record(parser: &mut Parser, kind: RecordKind) -> Parsed<TypeKind> {
+    let location = parser.advance().location;
+    let starts_body = |kind| matches!(kind, TokenKind::OpenBrace | TokenKind::Colon);
+    if !starts_body(parser.token.kind) && !starts_body(parser.peek(1).kind) {
+        return match parser.word() {
+            Some(Word::Typedef(_) | Word::SoftType(_)) => Err(parser.unexpected("the name of a struct")),
+            _ => named(parser),
+        };
+    }
+    let name = if starts_body(parser.token.kind) { None } else { Some(parser.name()?) };
+    let mut bases = SmallVec::<[TypeId; 4]>::new();
+    while parser.eat(if bases.is_empty() { TokenKind::Colon } else { TokenKind::Comma }) {
+        bases.push(specifier_after(parser, Modifiers::empty())?);
+    }
+    if let Some(name) = name {
+        parser.scopes.declare_type(name.symbol, Word::Record);
+    }
+    let scope = parser.scopes.open();
+    let members = declaration::in_braces(parser, Place::Record);
+    parser.scopes.close_keeping_types(scope);
+    let record = Record { kind, name, bases: parser.ast.type_lists.add(bases), members: members?, location };
+    Ok(TypeKind::Record(parser.ast.records.push(record)))
+}
+
+#[inline]
+pub fn dimensions(parser: &mut Parser) -> Parsed<List<Dimension>> {
+    if !parser.at(TokenKind::OpenBracket) {
+        return Ok(List::EMPTY);
+    }
+    let mut dimensions = SmallVec::<[Dimension; 2]>::new();
+    while parser.at(TokenKind::OpenBracket) {
+        if parser.depth + dimensions.len() >= limits::NESTING {
+            return Err(parser.too_deep());
+        }
+        let location = parser.advance().location;
+        let size = if parser.at(TokenKind::CloseBracket) { None } else { Some(parser.nested(expression::expression)?) };
+        parser.expect(TokenKind::CloseBracket)?;
+        dimensions.push(Dimension { size, location });
+    }
+    Ok(parser.ast.dimensions.add(dimensions))
+}

@@ -1,0 +1,306 @@
+//! Macro expansion. It is C's, but for these ways of fxc's:
+//!
+//! - The `(` of a call must be on the line of the macro's name.
+//! - Brackets and braces hide commas, as parentheses do.
+//! - Arguments are expanded before `##` pastes them.
+//! - `#` and `##` mean nothing in a macro that has no parameter list.
+//! - A call with the wrong number of arguments leaves the macro's name alone.
+
+use std::ops::Range;
+
+use hlslc_base::diagnostic::Reported;
+use hlslc_base::id::List;
+use hlslc_base::limits;
+use hlslc_base::source::{Location, TooLarge};
+use smallvec::SmallVec;
+
+use super::macros::{Form, MacroId};
+use super::{Preprocessor, print};
+use crate::codes;
+use crate::lexer::Lexer;
+use crate::token::{Flags, Token, TokenKind};
+use crate::words::Special;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Context {
+    /// A call may go on past the pending tokens, into the file.
+    File,
+    /// An argument, or the line of a directive.
+    Closed,
+    /// The line of an `#if`, where `defined` shields a name.
+    Condition,
+}
+
+/// The tokens that one expansion may read.
+#[derive(Clone, Copy)]
+struct Reach {
+    /// Pending tokens below this belong to an outer expansion.
+    floor: usize,
+    context: Context,
+}
+
+/// The arguments of a call, as ranges of the output.
+type Arguments = SmallVec<[Range<usize>; 6]>;
+
+/// Appends the expansion of a token from the file to the output.
+pub fn expand_in_file(preprocessor: &mut Preprocessor, token: Token) -> Result<(), Reported> {
+    let floor = preprocessor.pending.len();
+    preprocessor.pending.push(token);
+    drain(preprocessor, Reach { floor, context: Context::File })
+}
+
+/// Appends the expansion of the rest of a directive's line to the output, and returns where it starts.
+pub fn expand_line(preprocessor: &mut Preprocessor, context: Context) -> Result<usize, Reported> {
+    let (start, floor) = (preprocessor.output.len(), preprocessor.pending.len());
+    loop {
+        let token = preprocessor.next_in_line();
+        preprocessor.pending.push(token);
+        if token.kind == TokenKind::End {
+            break;
+        }
+    }
+    preprocessor.pending[floor..].reverse();
+    drain(preprocessor, Reach { floor, context })?;
+    Ok(start)
+}
+
+fn drain(preprocessor: &mut Preprocessor, reach: Reach) -> Result<(), Reported> {
+    let mut follows_defined = false;
+    while let Some(mut token) = next_pending(preprocessor, reach) {
+        if token.is_name() {
+            let is_defined = reach.context == Context::Condition && token.symbol() == Special::Defined.symbol();
+            if !std::mem::replace(&mut follows_defined, is_defined)
+                && !token.flags.contains(Flags::NEVER_EXPAND)
+                && let Some(id) = preprocessor.macros.find(token.symbol())
+            {
+                if !preprocessor.macros.all[id].is_active {
+                    invoke(preprocessor, id, token, reach)?;
+                    continue;
+                }
+                token.flags |= Flags::NEVER_EXPAND;
+            }
+        }
+        preprocessor.output.push(token);
+    }
+    Ok(())
+}
+
+fn next_pending(preprocessor: &mut Preprocessor, reach: Reach) -> Option<Token> {
+    while preprocessor.pending.len() > reach.floor {
+        let token = preprocessor.pending.pop()?;
+        if token.kind != TokenKind::MacroEnd {
+            return Some(token);
+        }
+        preprocessor.macros.all[MacroId::new(token.payload as usize)].is_active = false;
+    }
+    None
+}
+
+fn next_unexpanded(preprocessor: &mut Preprocessor, reach: Reach) -> Result<Token, Reported> {
+    match next_pending(preprocessor, reach) {
+        Some(token) => Ok(token),
+        None if reach.context == Context::File => preprocessor.next_in_files(),
+        None => Ok(Token::new(TokenKind::End, Location::NONE)),
+    }
+}
+
+/// Replaces one use of a macro with pending tokens, or else writes its name out.
+fn invoke(preprocessor: &mut Preprocessor, id: MacroId, name: Token, reach: Reach) -> Result<(), Reported> {
+    let start = preprocessor.output.len();
+    let body = preprocessor.macros.body(id, preprocessor.sources.map.text(), &mut preprocessor.names);
+    let replacement = match preprocessor.macros.all[id].form {
+        Form::Object => {
+            let body = preprocessor.macros.bodies[body].iter();
+            preprocessor.output.extend(body.map(|&token| Token { location: name.location, ..token }));
+            start
+        }
+        Form::Function(parameters) => {
+            let Some(arguments) = read_arguments(preprocessor, name, parameters.len(), reach)? else {
+                preprocessor.output.truncate(start);
+                preprocessor.output.push(name);
+                return Ok(());
+            };
+            substitute(preprocessor, body, &arguments, name.location)?
+        }
+        form @ (Form::Line | Form::File) => {
+            let text = preprocessor.sources.map.position(name.location).map(|position| match form {
+                Form::Line => position.line.to_string().into_bytes(),
+                _ => print::quote(position.file.as_bytes()),
+            });
+            append_text(preprocessor, &text.unwrap_or_default(), name)?;
+            start
+        }
+    };
+    charge(preprocessor, preprocessor.output.len() - replacement + 1, name.location)?;
+    if let Some(first) = preprocessor.output.get_mut(replacement) {
+        first.flags = first.flags & Flags::NEVER_EXPAND | name.flags;
+    }
+    preprocessor.macros.all[id].is_active = true;
+    preprocessor.pending.push(Token { kind: TokenKind::MacroEnd, payload: id.index() as u32, ..name });
+    preprocessor.pending.extend(preprocessor.output[replacement..].iter().rev());
+    preprocessor.output.truncate(start);
+    Ok(())
+}
+
+fn charge(preprocessor: &mut Preprocessor, tokens: usize, location: Location) -> Result<(), Reported> {
+    preprocessor.fuel = preprocessor.fuel.checked_sub(tokens).ok_or_else(|| {
+        let message = format!("macros expand to more than the limit of {} tokens", limits::MACRO_TOKENS);
+        preprocessor.diagnostics.error(codes::PREPROCESSOR_LIMIT, location, message)
+    })?;
+    Ok(())
+}
+
+fn is_call(preprocessor: &mut Preprocessor, reach: Reach) -> bool {
+    let next = match preprocessor.pending[reach.floor..].iter().rfind(|token| token.kind != TokenKind::MacroEnd) {
+        Some(token) => *token,
+        None if reach.context == Context::File => {
+            { preprocessor.lexer }.next_in_line(preprocessor.sources.map.text(), &mut preprocessor.names)
+        }
+        None => return false,
+    };
+    next.kind == TokenKind::OpenParenthesis
+}
+
+/// Appends the unexpanded arguments to the output, if a well-formed call follows.
+fn read_arguments(
+    preprocessor: &mut Preprocessor,
+    name: Token,
+    expected: usize,
+    reach: Reach,
+) -> Result<Option<Arguments>, Reported> {
+    if !is_call(preprocessor, reach) {
+        return Ok(None);
+    }
+    next_unexpanded(preprocessor, reach)?;
+    let (mut arguments, mut start, mut depth) = (Arguments::new(), preprocessor.output.len(), 0usize);
+    loop {
+        let token = next_unexpanded(preprocessor, reach)?;
+        match token.kind {
+            TokenKind::Comma | TokenKind::CloseParenthesis if depth == 0 => {
+                arguments.push(start..preprocessor.output.len());
+                start = preprocessor.output.len();
+                if token.kind == TokenKind::Comma {
+                    continue;
+                }
+                break;
+            }
+            TokenKind::OpenParenthesis | TokenKind::OpenBracket | TokenKind::OpenBrace => depth += 1,
+            TokenKind::CloseParenthesis | TokenKind::CloseBracket | TokenKind::CloseBrace => {
+                depth = depth.saturating_sub(1);
+            }
+            TokenKind::End => {
+                let message = format!("the call of macro '{}' is never closed", &preprocessor.names[name.symbol()]);
+                preprocessor.complain(codes::UNEXPECTED_END, name.location, message);
+                return Ok(None);
+            }
+            _ => {}
+        }
+        preprocessor.output.push(token);
+    }
+    if arguments.len() == expected || (expected == 0 && arguments.len() == 1 && arguments[0].is_empty()) {
+        return Ok(Some(arguments));
+    }
+    let (spelling, found) = (&preprocessor.names[name.symbol()], arguments.len());
+    let message = format!("macro '{spelling}' takes {expected} arguments, not {found}");
+    preprocessor.complain(codes::MACRO_ARGUMENT_COUNT, name.location, message);
+    Ok(None)
+}
+
+/// Appends a body to the output with its parameters replaced, and returns where it starts.
+fn substitute(
+    preprocessor: &mut Preprocessor,
+    body: List<Token>,
+    arguments: &Arguments,
+    location: Location,
+) -> Result<usize, Reported> {
+    let mut expanded = Arguments::new();
+    for argument in arguments {
+        expanded.push(expand_argument(preprocessor, argument.clone(), location)?);
+    }
+    let start = preprocessor.output.len();
+    // Where the last operand starts in the output, and whether `##` came after it.
+    let (mut left, mut pastes) = (start, false);
+    let mut indexes = 0..body.len();
+    while let Some(index) = indexes.next() {
+        let rest = &preprocessor.macros.bodies[body][index..];
+        let (token, right) = (Token { location, ..rest[0] }, preprocessor.output.len());
+        match (token.kind, rest.get(1).copied()) {
+            (TokenKind::HashHash, _) => {
+                pastes = true;
+                continue;
+            }
+            (TokenKind::Hash, Some(Token { kind: TokenKind::Parameter, payload, .. })) => {
+                let argument = &preprocessor.output[arguments[payload as usize].clone()];
+                let text = print::stringify(argument, preprocessor.sources.map.text(), &preprocessor.names);
+                append_text(preprocessor, &text, token)?;
+                indexes.next();
+            }
+            (TokenKind::Parameter, _) => {
+                let argument = expanded[token.payload as usize].clone();
+                charge(preprocessor, argument.len(), location)?;
+                preprocessor.output.extend_from_within(argument);
+                if let Some(first) = preprocessor.output.get_mut(right) {
+                    first.flags = first.flags & Flags::NEVER_EXPAND | token.flags;
+                }
+            }
+            _ => preprocessor.output.push(token),
+        }
+        if !std::mem::take(&mut pastes) {
+            left = right;
+        } else if left < right && right < preprocessor.output.len() {
+            paste(preprocessor, right)?;
+            left = left.min(preprocessor.output.len());
+        }
+    }
+    Ok(start)
+}
+
+/// Returns where the expansion of a range of the output lies in the output.
+fn expand_argument(
+    preprocessor: &mut Preprocessor,
+    argument: Range<usize>,
+    location: Location,
+) -> Result<Range<usize>, Reported> {
+    charge(preprocessor, argument.len(), location)?;
+    let tokens = &preprocessor.output[argument.clone()];
+    if !tokens.iter().any(|token| token.is_name() && preprocessor.macros.find(token.symbol()).is_some()) {
+        return Ok(argument);
+    }
+    if preprocessor.depth == limits::NESTING {
+        let message = format!("macro calls nest more than the limit of {} deep", limits::NESTING);
+        return Err(preprocessor.diagnostics.error(codes::PREPROCESSOR_LIMIT, location, message));
+    }
+    let (start, floor) = (preprocessor.output.len(), preprocessor.pending.len());
+    preprocessor.pending.extend(tokens.iter().rev());
+    preprocessor.depth += 1;
+    drain(preprocessor, Reach { floor, context: Context::Closed })?;
+    preprocessor.depth -= 1;
+    Ok(start..preprocessor.output.len())
+}
+
+/// Joins the output's token at `right` to the one before it.
+fn paste(preprocessor: &mut Preprocessor, right: usize) -> Result<(), Reported> {
+    let after = preprocessor.output.split_off(right + 1);
+    let (first, second) = (preprocessor.output[right - 1], preprocessor.output[right]);
+    let text = [preprocessor.spelling(first), preprocessor.spelling(second)].concat();
+    preprocessor.output.truncate(right - 1);
+    append_text(preprocessor, &text, first)?;
+    preprocessor.output.extend(after);
+    Ok(())
+}
+
+/// Appends the tokens of new text to the output, in the place of `model`.
+fn append_text(preprocessor: &mut Preprocessor, text: &[u8], model: Token) -> Result<(), Reported> {
+    charge(preprocessor, text.len() / size_of::<Token>(), model.location)?;
+    let added = preprocessor.sources.map.add_text(text);
+    let mut lexer = Lexer::new(added.map_err(|TooLarge| preprocessor.source_too_large(model.location))?);
+    let mut flags = model.flags - Flags::NEVER_EXPAND;
+    loop {
+        let token = lexer.next_in_line(preprocessor.sources.map.text(), &mut preprocessor.names);
+        if matches!(token.kind, TokenKind::End | TokenKind::UnclosedComment) {
+            return Ok(());
+        }
+        preprocessor.output.push(Token { flags, location: model.location, ..token });
+        flags = Flags::empty();
+    }
+}

@@ -1,0 +1,253 @@
+//! The words that mean something before any declaration: keywords, modifiers and the names of built-in types. They
+//! are the first symbols of every compilation, so telling one is indexing a table.
+
+use hlslc_base::intern::{Interner, Seed, Symbol};
+
+use crate::ast::{Modifiers, ObjectType, ScalarType, Shape};
+
+spelled_enum! {
+    pub enum Keyword {
+        Asm = "asm",
+        Break = "break",
+        Case = "case",
+        Cbuffer = "cbuffer",
+        Class = "class",
+        Compile = "compile",
+        CompileShader = "CompileShader",
+        Continue = "continue",
+        Default = "default",
+        Discard = "discard",
+        Do = "do",
+        Else = "else",
+        False = "false",
+        For = "for",
+        Fxgroup = "fxgroup",
+        If = "if",
+        Interface = "interface",
+        Matrix = "matrix",
+        Namespace = "namespace",
+        Null = "NULL",
+        PackOffset = "packoffset",
+        Pass = "pass",
+        Register = "register",
+        Return = "return",
+        SamplerState = "sampler_state",
+        StateBlockState = "stateblock_state",
+        Struct = "struct",
+        Switch = "switch",
+        Tbuffer = "tbuffer",
+        Technique = "technique",
+        Technique10 = "technique10",
+        Technique11 = "technique11",
+        True = "true",
+        Typedef = "typedef",
+        Unsigned = "unsigned",
+        Vector = "vector",
+        Void = "void",
+        While = "while",
+    }
+}
+
+spelled_enum! {
+    /// Names that only the preprocessor looks for.
+    pub enum Special {
+        Defined = "defined",
+        File = "__FILE__",
+        Line = "__LINE__",
+    }
+}
+
+impl Special {
+    pub const fn symbol(self) -> Symbol {
+        Symbol::new(self as usize)
+    }
+}
+
+/// What an identifier means to the parser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Word {
+    Name,
+    Keyword(Keyword),
+    /// A word of C++ that fxc refuses everywhere.
+    Reserved,
+    Modifier(Modifiers),
+    /// A modifier that is also free as a name.
+    SoftModifier(Modifiers),
+    Type(BuiltinType),
+    /// A built-in type whose name a declaration may take.
+    SoftType(BuiltinType),
+    /// A declared struct, class or interface.
+    Record,
+    /// A declared typedef, with its shape if it is made of `int`s and so may follow `unsigned`.
+    Typedef(Option<Shape>),
+}
+
+impl Word {
+    /// Whether a declaration may take this word as its name.
+    #[inline]
+    pub fn is_free(self) -> bool {
+        matches!(self, Self::Name | Self::SoftModifier(_) | Self::SoftType(_) | Self::Record | Self::Typedef(_))
+    }
+
+    #[inline]
+    pub fn is_type(self) -> bool {
+        matches!(self, Self::Type(_) | Self::SoftType(_) | Self::Record | Self::Typedef(_))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BuiltinType {
+    Numeric(ScalarType, Shape),
+    Object(ObjectType),
+}
+
+pub const VECTOR: BuiltinType = BuiltinType::Numeric(ScalarType::Float, Shape::Vector(4));
+pub const MATRIX: BuiltinType = BuiltinType::Numeric(ScalarType::Float, Shape::Matrix { rows: 4, columns: 4 });
+
+const OTHERS: &[(&str, Word)] = &[
+    ("column_major", Word::Modifier(Modifiers::COLUMN_MAJOR)),
+    ("const", Word::Modifier(Modifiers::CONST)),
+    ("extern", Word::Modifier(Modifiers::EXTERN)),
+    ("groupshared", Word::Modifier(Modifiers::GROUPSHARED)),
+    ("in", Word::Modifier(Modifiers::IN)),
+    ("inline", Word::Modifier(Modifiers::INLINE)),
+    ("inout", Word::Modifier(Modifiers::INOUT)),
+    ("line", Word::Modifier(Modifiers::LINE)),
+    ("lineadj", Word::Modifier(Modifiers::LINEADJ)),
+    ("nointerpolation", Word::Modifier(Modifiers::NOINTERPOLATION)),
+    ("out", Word::Modifier(Modifiers::OUT)),
+    ("point", Word::Modifier(Modifiers::POINT)),
+    ("row_major", Word::Modifier(Modifiers::ROW_MAJOR)),
+    ("shared", Word::Modifier(Modifiers::SHARED)),
+    ("snorm", Word::Modifier(Modifiers::SNORM)),
+    ("static", Word::Modifier(Modifiers::STATIC)),
+    ("triangle", Word::Modifier(Modifiers::TRIANGLE)),
+    ("triangleadj", Word::Modifier(Modifiers::TRIANGLEADJ)),
+    ("uniform", Word::Modifier(Modifiers::UNIFORM)),
+    ("unorm", Word::Modifier(Modifiers::UNORM)),
+    ("volatile", Word::Modifier(Modifiers::VOLATILE)),
+    ("centroid", Word::SoftModifier(Modifiers::CENTROID)),
+    ("export", Word::SoftModifier(Modifiers::EXPORT)),
+    ("globallycoherent", Word::SoftModifier(Modifiers::GLOBALLYCOHERENT)),
+    ("linear", Word::SoftModifier(Modifiers::LINEAR)),
+    ("noperspective", Word::SoftModifier(Modifiers::NOPERSPECTIVE)),
+    ("precise", Word::SoftModifier(Modifiers::PRECISE)),
+    ("sample", Word::SoftModifier(Modifiers::SAMPLE)),
+    ("single", Word::SoftModifier(Modifiers::SINGLE)),
+    ("String", Word::Type(BuiltinType::Object(ObjectType::String))),
+    ("texture1D", Word::Type(BuiltinType::Object(ObjectType::Texture1D))),
+    ("texture2D", Word::Type(BuiltinType::Object(ObjectType::Texture2D))),
+    ("texture3D", Word::Type(BuiltinType::Object(ObjectType::Texture3D))),
+    ("textureCUBE", Word::Type(BuiltinType::Object(ObjectType::TextureCube))),
+    ("pixelshader", Word::Type(BuiltinType::Object(ObjectType::PixelShader))),
+    ("vertexshader", Word::Type(BuiltinType::Object(ObjectType::VertexShader))),
+];
+
+#[rustfmt::skip]
+const RESERVED: &[&str] = &[
+    "auto", "catch", "char", "const_cast", "delete", "dynamic_cast", "enum", "explicit", "friend", "goto", "long",
+    "mutable", "new", "operator", "private", "protected", "public", "reinterpret_cast", "short", "signed", "sizeof",
+    "static_cast", "template", "throw", "try", "typename", "union", "using", "virtual",
+];
+
+/// The words that Direct3D 8 knew in any letter case.
+const CASELESS: &[(&str, Word)] = &[
+    ("technique", Word::Keyword(Keyword::Technique)),
+    ("asm", Word::Keyword(Keyword::Asm)),
+    ("dword", Word::SoftType(BuiltinType::Numeric(ScalarType::Uint, Shape::Scalar))),
+    ("float", Word::SoftType(BuiltinType::Numeric(ScalarType::Float, Shape::Scalar))),
+    ("vector", Word::SoftType(VECTOR)),
+    ("matrix", Word::SoftType(MATRIX)),
+    ("string", Word::SoftType(BuiltinType::Object(ObjectType::String))),
+    ("texture", Word::SoftType(BuiltinType::Object(ObjectType::Texture))),
+    ("pixelshader", Word::SoftType(BuiltinType::Object(ObjectType::PixelShader))),
+    ("vertexshader", Word::SoftType(BuiltinType::Object(ObjectType::VertexShader))),
+];
+
+/// The meaning of a symbol before any declaration.
+#[inline]
+pub fn first_meaning(symbol: Symbol, names: &Interner) -> Word {
+    WORDS.get(symbol.index()).copied().unwrap_or_else(|| {
+        let name = &names[symbol];
+        CASELESS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map_or(Word::Name, |(_, word)| *word)
+    })
+}
+
+const SHAPES: usize = 1 + 4 + 4 * 4;
+const COUNT: usize = Special::ALL.len()
+    + Keyword::ALL.len()
+    + OTHERS.len()
+    + RESERVED.len()
+    + ObjectType::ALL.len()
+    + (ScalarType::ALL.len() + 1) * SHAPES;
+
+pub static SEED: Seed = TABLES.seed;
+/// The meaning of each seeded symbol.
+pub static WORDS: [Word; COUNT] = TABLES.words;
+
+struct Tables {
+    seed: Seed,
+    words: [Word; COUNT],
+    count: usize,
+}
+
+/// A `for` over a slice, which constants lack.
+macro_rules! each {
+    ($item:pat in $items:expr => $body:expr) => {{
+        let mut rest = $items;
+        while let [$item, after @ ..] = rest {
+            $body;
+            rest = after;
+        }
+    }};
+}
+
+const TABLES: Tables = {
+    let mut tables = Tables { seed: Seed::EMPTY, words: [Word::Name; COUNT], count: 0 };
+    each!(special in Special::ALL => tables.push(&[special.spelling()], Word::Name));
+    each!(keyword in Keyword::ALL => tables.push(&[keyword.spelling()], Word::Keyword(*keyword)));
+    each!((spelling, word) in OTHERS => tables.push(&[spelling], *word));
+    each!(spelling in RESERVED => tables.push(&[spelling], Word::Reserved));
+    each!(object in ObjectType::ALL => tables.push(&[object.spelling()], Word::Type(BuiltinType::Object(*object))));
+    each!(scalar in ScalarType::ALL => {
+        tables.push(&[scalar.spelling()], Word::Type(BuiltinType::Numeric(*scalar, Shape::Scalar)));
+        tables.push_shapes(scalar.spelling(), *scalar)
+    });
+    tables.push(&["dword"], Word::SoftType(BuiltinType::Numeric(ScalarType::Uint, Shape::Scalar)));
+    tables.push_shapes("dword", ScalarType::Uint);
+    assert!(tables.count == COUNT);
+    tables
+};
+
+impl Tables {
+    const fn push(&mut self, parts: &[&str], word: Word) {
+        self.seed.push(parts);
+        self.words[self.count] = word;
+        self.count += 1;
+    }
+
+    const fn push_shapes(&mut self, name: &str, scalar: ScalarType) {
+        const SIZES: &[(u8, &str)] = &[(1, "1"), (2, "2"), (3, "3"), (4, "4")];
+        each!((rows, first) in SIZES => {
+            self.push(&[name, first], Word::SoftType(BuiltinType::Numeric(scalar, Shape::Vector(*rows))));
+            each!((columns, second) in SIZES => {
+                let shape = Shape::Matrix { rows: *rows, columns: *columns };
+                self.push(&[name, first, "x", second], Word::SoftType(BuiltinType::Numeric(scalar, shape)))
+            })
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_word_is_seeded_twice() {
+        let names = Interner::new(&SEED);
+        for symbol in (0..COUNT).map(Symbol::new) {
+            assert_eq!(names.find(&names[symbol]), Some(symbol));
+        }
+        assert_eq!(&names[Special::Line.symbol()], "__LINE__");
+    }
+}
