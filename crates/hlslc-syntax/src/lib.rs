@@ -11,6 +11,7 @@ macro_rules! spelled_enum {
 
         impl $name {
             /// Every variant, in order.
+            #[allow(dead_code)]
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
 
             pub const fn spelling(self) -> &'static str {

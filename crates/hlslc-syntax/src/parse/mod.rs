@@ -101,7 +101,8 @@ fn make_plain(tokens: &[Token], source: &[u8], names: &mut Interner) -> (Vec<Tok
                 packings.extend(preprocess::pack_matrix(token.text(source)).map(|packing| (plain.len(), packing)));
             }
             TokenKind::QualifiedName => {
-                for (index, part) in names[token.symbol()].to_owned().split("::").enumerate() {
+                let whole = names[token.symbol()].to_owned();
+                for (index, part) in whole.split("::").enumerate() {
                     plain.extend((index > 0).then_some(Token::new(TokenKind::ColonColon, token.location)));
                     if !part.is_empty() {
                         plain.push(token.with_symbol(TokenKind::Identifier, names.intern(part)));

@@ -54,6 +54,11 @@ impl<'a> IncludedFile<'a> {
     pub fn new(path: impl Into<String>, contents: impl Into<Cow<'a, [u8]>>) -> Self {
         Self { path: path.into(), contents: contents.into() }
     }
+
+    /// The path that diagnostics show.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
 }
 
 struct OpenFile {

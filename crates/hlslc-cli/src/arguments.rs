@@ -1,0 +1,189 @@
+//! fxc's command-line syntax.
+
+use std::fs;
+use std::path::Path;
+
+use hlslc::{Options, Profile};
+
+use crate::flags::{Effect, FLAGS, Flag};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Action {
+    #[default]
+    Compile,
+    /// `/dumpbin`
+    Load,
+    Help,
+    Version,
+}
+
+/// All that a command line asks for.
+#[derive(Debug, Default)]
+pub struct Command {
+    pub action: Action,
+    pub inputs: Vec<String>,
+    pub profile: Option<Profile>,
+    pub entry_point: Option<String>,
+    /// Changes to the default options, in order.
+    pub settings: Vec<fn(&mut Options)>,
+    pub skip_passes: Vec<String>,
+    pub defines: Vec<String>,
+    pub include_folders: Vec<String>,
+    pub shows_includes: bool,
+    pub object: Option<String>,
+    pub listing: Option<String>,
+    pub header: Option<String>,
+    pub variable: Option<String>,
+    pub messages: Option<String>,
+    pub preprocessed: Option<String>,
+    pub depfile: Option<String>,
+    pub wants_depfile: bool,
+}
+
+impl Command {
+    pub fn set_profile(&mut self, name: String) -> Result<(), String> {
+        let names = Profile::all().map(|profile| profile.to_string());
+        self.profile = Some(name.parse().map_err(|error| format!("{error}{}", suggestion(&name, names)))?);
+        Ok(())
+    }
+
+    pub fn options(&self) -> Result<Options, String> {
+        let mut options = Options::new(self.profile.ok_or("no target: name one with /T, such as /T ps_5_0")?);
+        options.entry_point = self.entry_point.clone().unwrap_or(options.entry_point);
+        options.skip_passes = self.skip_passes.clone();
+        self.settings.iter().for_each(|set| set(&mut options));
+        Ok(options)
+    }
+}
+
+pub fn parse(words: Vec<String>) -> Result<Command, String> {
+    let mut command =
+        Command { action: if words.is_empty() { Action::Help } else { Action::Compile }, ..Command::default() };
+    let mut words = with_response_files(words)?.into_iter();
+    while let Some(word) = words.next() {
+        let Some((flag, attached)) = recognise(&word)? else {
+            command.inputs.push(word);
+            continue;
+        };
+        match flag.effect {
+            Effect::Switch(set) => set(&mut command),
+            Effect::Sets(set) => command.settings.push(set),
+            Effect::Value(placeholder, set) => {
+                let value = if attached.is_empty() { words.next() } else { Some(attached.into()) };
+                set(&mut command, value.ok_or_else(|| format!("{} needs a {placeholder} after it", flag.name))?)?;
+            }
+            Effect::Hint => {}
+            Effect::Missing => return Err(format!("fxc's option {} is not supported", flag.name)),
+        }
+    }
+    Ok(command)
+}
+
+/// The flag that a word spells and the value joined to it, or `None` if the word is a file.
+fn recognise(word: &str) -> Result<Option<(&'static Flag, &str)>, String> {
+    let Some(body) = word.strip_prefix(['/', '-']).filter(|body| !body.is_empty()) else { return Ok(None) };
+    // fxc takes its options in any letter case.
+    if let Some(flag) = FLAGS.iter().find(|flag| flag.name[1..].eq_ignore_ascii_case(body)) {
+        return Ok(Some((flag, "")));
+    }
+    // `/Data/a.hlsl` may be a Unix path or a define. Only the disk can tell.
+    let may_be_path = word.starts_with('/');
+    if may_be_path && Path::new(word).exists() {
+        return Ok(None);
+    }
+    let takes_value = FLAGS.iter().filter(|flag| matches!(flag.effect, Effect::Value(..) | Effect::Missing));
+    let joined = takes_value.filter_map(|flag| Some((flag, body.strip_prefix(&flag.name[1..])?)));
+    match joined.min_by_key(|(_, value)| value.len()) {
+        Some((flag, value)) if flag.name.starts_with("--") => {
+            Ok(Some((flag, value.strip_prefix('=').unwrap_or(value))))
+        }
+        Some((flag, value)) => Ok(Some((flag, value.strip_prefix(':').unwrap_or(value)))),
+        None if may_be_path && body.contains(['/', '.']) => Ok(None),
+        None => {
+            let names = FLAGS.iter().map(|flag| flag.name.to_owned());
+            Err(format!("unknown option '{word}'{}", suggestion(word, names)))
+        }
+    }
+}
+
+fn suggestion(wrong: &str, names: impl Iterator<Item = String>) -> String {
+    const MOST_EDITS: usize = 2;
+    let wrong = wrong.to_lowercase();
+    let nearest =
+        names.map(|name| (strsim::osa_distance(&wrong, &name.to_lowercase()), name)).min_by_key(|pair| pair.0);
+    nearest
+        .filter(|pair| pair.0 <= MOST_EDITS)
+        .map_or_else(String::new, |(_, name)| format!("; did you mean '{name}'?"))
+}
+
+fn with_response_files(words: Vec<String>) -> Result<Vec<String>, String> {
+    let mut all = Vec::new();
+    for word in words {
+        let Some(path) = word.strip_prefix('@') else {
+            all.push(word);
+            continue;
+        };
+        let bytes = fs::read(path).map_err(|error| format!("cannot read '{path}': {error}"))?;
+        let text = hlslc_base::source::from_utf16(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into());
+        all.extend(split(text.trim_start_matches('\u{feff}')));
+    }
+    Ok(all)
+}
+
+/// The words of a response file. Double quotes keep spaces in a word, and `\"` is a quote.
+fn split(text: &str) -> Vec<String> {
+    let (mut words, mut word, mut is_quoted) = (Vec::new(), None::<String>, false);
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' if characters.next_if_eq(&'"').is_some() => word.get_or_insert_default().push('"'),
+            '"' => (is_quoted, word) = (!is_quoted, Some(word.unwrap_or_default())),
+            _ if character.is_whitespace() && !is_quoted => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(character),
+        }
+    }
+    words.extend(word);
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(line: &str) -> Result<Command, String> {
+        parse(split(line))
+    }
+
+    #[test]
+    fn a_value_follows_directly_or_after_a_space_or_a_colon() {
+        for line in ["/T ps_4_0 /E go /Fo /tmp/o a", "a -Tps_4_0 -Ego -Fo/tmp/o", "/T:ps_4_0 a /E:go /fo /tmp/o"] {
+            let command = check(line).unwrap();
+            let options = command.options().unwrap();
+            assert_eq!((options.profile.to_string(), options.entry_point), ("ps_4_0".into(), "go".into()));
+            assert_eq!((command.inputs, command.object), (vec!["a".into()], Some("/tmp/o".into())));
+        }
+    }
+
+    #[test]
+    fn long_options_take_an_equals_sign() {
+        assert_eq!(check("--skip-pass a --skip-pass=b").unwrap().skip_passes, ["a", "b"]);
+    }
+
+    #[test]
+    fn an_absolute_path_is_an_input() {
+        assert_eq!(check("/home/a.hlsl - /DX=1/2").unwrap().inputs, ["/home/a.hlsl", "-"]);
+    }
+
+    #[test]
+    fn mistakes_are_explained() {
+        assert_eq!(check("/nolog").unwrap_err(), "unknown option '/nolog'; did you mean '/nologo'?");
+        assert_eq!(check("/Tps_50").unwrap_err(), "unrecognized compiler target 'ps_50'; did you mean 'ps_5_0'?");
+        assert_eq!(check("/Fo").unwrap_err(), "/Fo needs a file after it");
+        assert_eq!(check("/compress").unwrap_err(), "fxc's option /compress is not supported");
+    }
+
+    #[test]
+    fn quotes_keep_spaces_in_a_response_file() {
+        assert_eq!(split("/I\"a b\\c\"\r\n/DX=\\\"y\\\" \"\""), ["/Ia b\\c", "/DX=\"y\"", ""]);
+    }
+}

@@ -1,0 +1,150 @@
+//! The table of command-line options, and the help text that is made from it.
+
+use std::fmt::Write;
+
+use hlslc::{Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, RootSignatureVersion};
+
+use crate::arguments::{Action, Command};
+
+pub struct Flag {
+    /// As the help shows it. One with a single `/` or `-` may be written with either.
+    pub name: &'static str,
+    pub effect: Effect,
+    pub help: &'static str,
+}
+
+pub enum Effect {
+    Switch(fn(&mut Command)),
+    /// Sets one of the compiler's options.
+    Sets(fn(&mut Options)),
+    /// Takes a value, which has this name in the help.
+    Value(&'static str, fn(&mut Command, String) -> Result<(), String>),
+    /// Accepted in silence: no program can tell whether it was obeyed.
+    Hint,
+    /// One of fxc's that is refused.
+    Missing,
+}
+
+const fn switch(name: &'static str, help: &'static str, set: fn(&mut Command)) -> Flag {
+    Flag { name, effect: Effect::Switch(set), help }
+}
+
+const fn sets(name: &'static str, help: &'static str, set: fn(&mut Options)) -> Flag {
+    Flag { name, effect: Effect::Sets(set), help }
+}
+
+const fn value(
+    name: &'static str,
+    placeholder: &'static str,
+    help: &'static str,
+    set: fn(&mut Command, String) -> Result<(), String>,
+) -> Flag {
+    Flag { name, effect: Effect::Value(placeholder, set), help }
+}
+
+const fn hint(name: &'static str, help: &'static str) -> Flag {
+    Flag { name, effect: Effect::Hint, help }
+}
+
+const fn missing(name: &'static str) -> Flag {
+    Flag { name, effect: Effect::Missing, help: "" }
+}
+
+fn keep(place: &mut impl Extend<String>, value: String) -> Result<(), String> {
+    place.extend([value]);
+    Ok(())
+}
+
+fn set(place: &mut Option<String>, value: String) -> Result<(), String> {
+    *place = Some(value);
+    Ok(())
+}
+
+#[rustfmt::skip]
+pub const FLAGS: &[Flag] = &[
+    value("/T", "profile", "the target, such as ps_5_0", Command::set_profile),
+    value("/E", "name", "the entry point (default: main)", |command, name| set(&mut command.entry_point, name)),
+    value("/D", "name=text", "define a macro; without =text it is 1", |command, text| keep(&mut command.defines, text)),
+    value("/I", "folder", "look here for included files", |command, path| keep(&mut command.include_folders, path)),
+
+    value("/Fo", "file", "write the bytecode", |command, path| set(&mut command.object, path)),
+    value("/Fc", "file", "write a listing", |command, path| set(&mut command.listing, path)),
+    value("/Fh", "file", "write a C header that holds the bytecode", |command, path| set(&mut command.header, path)),
+    value("/Vn", "name", "the name of the header's array", |command, name| set(&mut command.variable, name)),
+    value("/Fe", "file", "write errors and warnings here too", |command, path| set(&mut command.messages, path)),
+    value("-MF", "file", "write a depfile for Make or Ninja", |command, path| set(&mut command.depfile, path)),
+    switch("-MD", "write a depfile beside the first output, with .d added", |command| command.wants_depfile = true),
+    value("/P", "file", "only preprocess, to this file", |command, path| set(&mut command.preprocessed, path)),
+    switch("/dumpbin", "the input is bytecode: compile nothing", |command| command.action = Action::Load),
+    switch("/Vi", "print each included file", |command| command.shows_includes = true),
+
+    sets("/Od", "do not optimise", |options| options.optimization = Optimization::Disabled),
+    sets("/O0", "optimise at level 0", |options| options.optimization = Optimization::Level0),
+    sets("/O1", "optimise at level 1 (default)", |options| options.optimization = Optimization::Level1),
+    sets("/O2", "optimise at level 2", |options| options.optimization = Optimization::Level2),
+    sets("/O3", "optimise at level 3", |options| options.optimization = Optimization::Level3),
+    sets("/Op", "make no preshaders", |options| options.no_preshaders = true),
+    sets("/Zpc", "pack matrices by columns (default)", |options| options.matrix_packing = MatrixPacking::ColumnMajor),
+    sets("/Zpr", "pack matrices by rows", |options| options.matrix_packing = MatrixPacking::RowMajor),
+    sets("/Gec", "accept Direct3D 9's HLSL", |options| options.dialect = Dialect::BackwardsCompatible),
+    sets("/Ges", "refuse Direct3D 9's HLSL", |options| options.dialect = Dialect::Strict),
+    sets("/Gis", "keep strictly to IEEE 754", |options| options.ieee_strict = true),
+    sets("/Gpp", "use partial precision", |options| options.partial_precision = true),
+    sets("/Gfa", "avoid flow control", |options| options.flow_control = FlowControl::Avoid),
+    sets("/Gfp", "prefer flow control", |options| options.flow_control = FlowControl::Prefer),
+    sets("/Gch", "compile a child effect", |options| options.child_effect = true),
+    sets("/Gdp", "allow slow operations in an effect", |options| options.allow_slow_effect_operations = true),
+    sets("/WX", "treat warnings as errors", |options| options.warnings_are_errors = true),
+    sets("/Zi", "mark the bytecode as a debug build", |options| options.debug_information = true),
+    sets("/Vd", "skip validation", |options| options.skip_validation = true),
+    sets("/res_may_alias", "views may share memory", |options| options.resources_may_alias = true),
+    sets("/all_resources_bound", "every resource is bound", |options| options.all_resources_bound = true),
+    sets("/enable_unbounded_descriptor_tables", "allow resource arrays with no size", |options| {
+        options.unbounded_descriptor_tables = true;
+    }),
+    value("/force_rootsig_ver", "version", "rootsig_1_0 or rootsig_1_1", force_root_signature_version),
+
+    sets("--relaxed", "compile valid code that fxc refuses", |options| options.relaxed = true),
+    sets("--dump-ir", "print the optimised IR", |options| options.dump_ir = DumpIr::Final),
+    sets("--dump-ir=all", "print the IR after every pass", |options| options.dump_ir = DumpIr::EveryPass),
+    value("--skip-pass", "name", "leave out an optimisation", |command, name| keep(&mut command.skip_passes, name)),
+
+    hint("/nologo", "no effect: there is no banner"),
+    hint("/Cc", "no effect: listings have no colour"),
+    hint("/Qstrip_debug", "no effect: the bytecode has no debug information"),
+    hint("/Qstrip_priv", "no effect: the bytecode has no private data"),
+    switch("/help", "print this text", |command| command.action = Action::Help),
+    switch("/?", "", |command| command.action = Action::Help),
+    switch("-h", "", |command| command.action = Action::Help),
+    switch("--help", "", |command| command.action = Action::Help),
+    switch("--version", "print the version", |command| command.action = Action::Version),
+
+    missing("/Fd"), missing("/Fl"), missing("/Fx"), missing("/Ni"), missing("/No"), missing("/Lx"),
+    missing("/Qstrip_reflect"), missing("/Qstrip_rootsignature"), missing("/setprivate"), missing("/getprivate"),
+    missing("/setrootsignature"), missing("/extractrootsignature"), missing("/verifyrootsignature"),
+    missing("/compress"), missing("/decompress"), missing("/shtemplate"), missing("/mergeUAVs"), missing("/matchUAVs"),
+];
+
+fn force_root_signature_version(command: &mut Command, version: String) -> Result<(), String> {
+    command.settings.push(match version.as_str() {
+        "rootsig_1_0" => |options| options.root_signature_version = Some(RootSignatureVersion::V1_0),
+        "rootsig_1_1" => |options| options.root_signature_version = Some(RootSignatureVersion::V1_1),
+        _ => return Err(format!("'{version}' is neither rootsig_1_0 nor rootsig_1_1")),
+    });
+    Ok(())
+}
+
+pub fn help() -> String {
+    let mut text = String::from(
+        "hlslc compiles HLSL, and takes fxc's options.\n\n\
+         Usage: hlslc /T profile [options] file\n       \
+                hlslc test [options] path...\n\n\
+         An option starts with / or -. Its value follows directly, or after a space or a colon.\n\
+         The file - is standard input or output, and @file holds more options.\n\n",
+    );
+    for flag in FLAGS.iter().filter(|flag| !flag.help.is_empty()) {
+        let placeholder = if let Effect::Value(placeholder, _) = flag.effect { placeholder } else { "" };
+        _ = writeln!(text, "  {:<27} {}", format!("{} {placeholder}", flag.name), flag.help);
+    }
+    text
+}

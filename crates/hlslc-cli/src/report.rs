@@ -1,0 +1,64 @@
+//! Shows diagnostics: a line each for tools, and with the source and a caret on a terminal.
+
+use std::io::{self, IsTerminal, Write};
+
+use annotate_snippets::renderer::{AnsiColor, Style};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use hlslc::{Diagnostic, Place, Severity};
+
+pub fn to_standard_error(text: &str) {
+    // There is nowhere left to report a failure to.
+    _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+pub fn show(diagnostics: &[Diagnostic]) {
+    if io::stderr().is_terminal() {
+        to_standard_error(&diagnostics.iter().map(illustrated).collect::<String>());
+    } else {
+        to_standard_error(&plain(diagnostics));
+    }
+}
+
+pub fn plain(diagnostics: &[Diagnostic]) -> String {
+    diagnostics.iter().map(|diagnostic| format!("{diagnostic}\n")).collect()
+}
+
+fn illustrated(diagnostic: &Diagnostic) -> String {
+    let Diagnostic { severity, code, message, place, notes, .. } = diagnostic;
+    let (level, colour) = match severity {
+        Severity::Warning => (Level::WARNING, AnsiColor::Yellow),
+        _ => (Level::ERROR, AnsiColor::BrightRed),
+    };
+    let style = Style::new().bold().fg_color(Some(colour.into()));
+    let prefix = place.as_ref().map_or_else(String::new, |place| format!("{place}: "));
+    let mut text = format!("{prefix}{style}{severity} X{code}{style:#}: {message}\n{}", snippet(place.as_ref(), level));
+    text.extend(notes.iter().map(|note| format!("{note}\n{}", snippet(note.place.as_ref(), Level::NOTE))));
+    text
+}
+
+/// The line of a place, with the word or the character there marked.
+fn snippet(place: Option<&Place>, level: Level<'_>) -> String {
+    let Some(Place { line, column, line_text, .. }) = place else { return String::new() };
+    let start = *column as usize - 1;
+    let Some(rest) = line_text.get(start..).filter(|_| !line_text.is_empty()) else { return String::new() };
+    let word = rest.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+    let end = start + word.max(rest.chars().next().map_or(0, char::len_utf8));
+    let marked =
+        Snippet::source(line_text).line_start(*line as usize).annotation(AnnotationKind::Primary.span(start..end));
+    Renderer::styled().render(&[Group::with_level(level).element(marked)]) + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+    use hlslc::{Options, Source};
+
+    use super::*;
+
+    #[test]
+    fn a_terminal_shows_the_line_and_a_caret() {
+        let options = Options::new("ps_5_0".parse().unwrap());
+        let error = hlslc::compile(Source::new("a.hlsl", "\nfloat x = 1 return;"), &options).unwrap_err();
+        expect![""].assert_eq(&anstream::adapter::strip_str(&illustrated(&error.diagnostics[0])).to_string());
+    }
+}

@@ -1,0 +1,129 @@
+//! Errors and warnings as callers see them.
+
+use std::fmt;
+
+use hlslc_base::diagnostic as internal;
+use hlslc_base::source::{Location, SourceMap};
+
+/// Why a call failed. It prints as its diagnostics, one a line.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Error {
+    /// The errors and warnings, in order. One at least is an error.
+    pub diagnostics: Vec<Diagnostic>,
+    /// What [`Options::dump_ir`](crate::Options::dump_ir) asked for, as far as the compilation got.
+    pub ir: String,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// An error or a warning. It prints as fxc's do: `file(line,column): error X3004: text`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// Whether it made the call fail.
+    pub severity: Severity,
+    /// The number after the `X`. 9998 marks valid input that hlslc cannot compile yet, and 9999 a bug in hlslc.
+    pub code: u16,
+    /// What is wrong.
+    pub message: String,
+    /// Where, unless it concerns the whole source.
+    pub place: Option<Place>,
+    /// Other places that explain it.
+    pub notes: Vec<Note>,
+}
+
+/// How grave a [`Diagnostic`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The call can still succeed.
+    Warning,
+    /// The call fails.
+    Error,
+}
+
+/// More about a [`Diagnostic`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Note {
+    /// What to see there.
+    pub message: String,
+    /// Where to look.
+    pub place: Option<Place>,
+}
+
+/// A point in a source file, as `#line` has renamed it. It prints as `file(line,column)`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Place {
+    /// The source's name, or the path that the include handler gave.
+    pub file: String,
+    /// Counted from one.
+    pub line: u32,
+    /// In bytes, counted from one.
+    pub column: u32,
+    /// The line's first thousand bytes, for showing.
+    pub line_text: String,
+}
+
+impl Diagnostic {
+    pub(crate) fn resolve(diagnostic: internal::Diagnostic, sources: &SourceMap) -> Self {
+        let note = |(location, message)| Note { message, place: Place::resolve(location, sources) };
+        Self {
+            severity: match diagnostic.severity {
+                internal::Severity::Warning => Severity::Warning,
+                internal::Severity::Error => Severity::Error,
+            },
+            code: diagnostic.code.0,
+            message: diagnostic.message,
+            place: Place::resolve(diagnostic.location, sources),
+            notes: diagnostic.notes.into_iter().map(note).collect(),
+        }
+    }
+}
+
+impl Place {
+    fn resolve(location: Location, sources: &SourceMap) -> Option<Self> {
+        const MOST_BYTES: usize = 1000;
+        let (position, text) = (sources.position(location)?, sources.line_text(location)?);
+        let line_text = String::from_utf8_lossy(&text[..text.len().min(MOST_BYTES)]).into_owned();
+        Some(Self { file: position.file.into(), line: position.line, column: position.column, line_text })
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.place.iter().try_for_each(|place| write!(f, "{place}: "))?;
+        write!(f, "{} X{}: {}", self.severity, self.code, self.message)?;
+        self.notes.iter().try_for_each(|note| write!(f, "\n{note}"))
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.place.iter().try_for_each(|place| write!(f, "{place}: "))?;
+        write!(f, "note: {}", self.message)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}({},{})", self.file, self.line, self.column)
+    }
+}

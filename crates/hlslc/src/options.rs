@@ -1,0 +1,187 @@
+//! What to compile for, and how. Each option names the flag of fxc's that it stands for.
+
+use std::fmt;
+use std::str::FromStr;
+
+use hlslc_base::profile;
+
+/// A target, such as `ps_5_0`. Make one with [`str::parse`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Profile(pub(crate) profile::Profile);
+
+impl Profile {
+    /// Every profile that fxc has.
+    pub fn all() -> impl Iterator<Item = Self> {
+        profile::Profile::all().map(Self)
+    }
+}
+
+impl FromStr for Profile {
+    type Err = UnknownProfile;
+
+    fn from_str(name: &str) -> Result<Self, UnknownProfile> {
+        profile::Profile::parse(name).map(Self).ok_or_else(|| UnknownProfile(name.into()))
+    }
+}
+
+impl fmt::Display for Profile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A name that is no [`Profile`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unrecognized compiler target '{0}'")]
+pub struct UnknownProfile(String);
+
+/// The settings of one compilation. Start from [`Options::new`], and set fields.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// `/T`
+    pub profile: Profile,
+    /// `/E`: the function to compile, `main` by default. For a root signature it is a macro, and effects have none.
+    pub entry_point: String,
+    /// `/Od`, `/O0` to `/O3`
+    pub optimization: Optimization,
+    /// `/Zpc`, `/Zpr`
+    pub matrix_packing: MatrixPacking,
+    /// `/Gfa`, `/Gfp`
+    pub flow_control: FlowControl,
+    /// `/Ges`, `/Gec`
+    pub dialect: Dialect,
+    /// `/Gis`: make no change to float arithmetic that could change a result.
+    pub ieee_strict: bool,
+    /// `/Gpp`: compute in partial precision where Direct3D 9 has it.
+    pub partial_precision: bool,
+    /// `/WX`
+    pub warnings_are_errors: bool,
+    /// `/Zi`
+    pub debug_information: bool,
+    /// `/Vd`
+    pub skip_validation: bool,
+    /// `/Op`: keep uniform arithmetic in an effect's shaders.
+    pub no_preshaders: bool,
+    /// `/Gch`: compile an effect that takes its shared variables from a pool.
+    pub child_effect: bool,
+    /// `/Gdp`: let an effect's state objects depend on variables.
+    pub allow_slow_effect_operations: bool,
+    /// `/res_may_alias`
+    pub resources_may_alias: bool,
+    /// `/enable_unbounded_descriptor_tables`
+    pub unbounded_descriptor_tables: bool,
+    /// `/all_resources_bound`
+    pub all_resources_bound: bool,
+    /// `/force_rootsig_ver`
+    pub root_signature_version: Option<RootSignatureVersion>,
+    /// `--relaxed`: compile valid code that fxc refuses, such as a store to a vector's lane by a variable index.
+    pub relaxed: bool,
+    /// `--dump-ir`. The text is for people, and may change with any release.
+    pub dump_ir: DumpIr,
+    /// `--skip-pass`: optimisation passes to leave out, to find the one at fault. Names may change with any release.
+    pub skip_passes: Vec<String>,
+}
+
+impl Options {
+    /// fxc's defaults.
+    pub fn new(profile: Profile) -> Self {
+        Self {
+            profile,
+            entry_point: "main".into(),
+            optimization: Optimization::Level1,
+            matrix_packing: MatrixPacking::Unspecified,
+            flow_control: FlowControl::Automatic,
+            dialect: Dialect::Standard,
+            ieee_strict: false,
+            partial_precision: false,
+            warnings_are_errors: false,
+            debug_information: false,
+            skip_validation: false,
+            no_preshaders: false,
+            child_effect: false,
+            allow_slow_effect_operations: false,
+            resources_may_alias: false,
+            unbounded_descriptor_tables: false,
+            all_resources_bound: false,
+            root_signature_version: None,
+            relaxed: false,
+            dump_ir: DumpIr::Nothing,
+            skip_passes: Vec::new(),
+        }
+    }
+}
+
+/// How hard to optimise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Optimization {
+    /// `/Od`
+    Disabled,
+    /// `/O0`
+    Level0,
+    /// `/O1`
+    Level1,
+    /// `/O2`
+    Level2,
+    /// `/O3`
+    Level3,
+}
+
+/// How matrices lie in buffers, where the source does not say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MatrixPacking {
+    /// By columns, but the bytecode records no flag.
+    Unspecified,
+    /// `/Zpc`
+    ColumnMajor,
+    /// `/Zpr`
+    RowMajor,
+}
+
+/// What to make of branches and loops that have no attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FlowControl {
+    /// Whichever gives the better code.
+    Automatic,
+    /// `/Gfa`: flatten and unroll.
+    Avoid,
+    /// `/Gfp`: branch and loop.
+    Prefer,
+}
+
+/// How much of Direct3D 9's HLSL to accept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// fxc's default.
+    Standard,
+    /// `/Ges`: refuse the old syntax.
+    Strict,
+    /// `/Gec`: accept old shaders for the later models.
+    BackwardsCompatible,
+}
+
+/// The format of a root signature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RootSignatureVersion {
+    /// `rootsig_1_0`
+    V1_0,
+    /// `rootsig_1_1`
+    V1_1,
+}
+
+/// Which forms of the compiler's intermediate representation to print.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DumpIr {
+    /// None.
+    Nothing,
+    /// The one that code is generated from.
+    Final,
+    /// The first, and the one after each pass.
+    EveryPass,
+}

@@ -1,0 +1,17 @@
+//! The stages of a compilation, in order.
+
+use hlslc_base::diagnostic::{Code, Reported};
+use hlslc_base::source::Location;
+use hlslc_syntax::Input;
+
+use crate::{Options, Session};
+
+pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Result<Vec<u8>, Reported> {
+    let _ast = hlslc_syntax::parse(input, &mut session.sources, &mut session.diagnostics)?;
+    let message = format!("compiling for {} is not built yet", options.profile.0);
+    Err(session.diagnostics.error(Code::NOT_BUILT, Location::NONE, message))
+}
+
+pub fn disassemble(_bytecode: &[u8], session: &mut Session) -> Result<String, Reported> {
+    Err(session.diagnostics.error(Code::NOT_BUILT, Location::NONE, "listings are not built yet"))
+}
