@@ -131,7 +131,7 @@ pub enum Intrinsic {
     Barrier(Barrier),
     /// The first argument is a place, passed `InOut`: an `int` or `uint` of groupshared memory or of a UAV (or a
     /// `float` for `Exchange`). Then come the value to compare, if any, the value, and perhaps an `out` for the old
-    /// value. All have one type, but that the value of `Min` and `Max` says whether the comparison is signed.
+    /// value. All have one type. The place may also be a parameter, which must then stand for such memory.
     Interlocked(Atomic),
     /// From a `uint` to a `bool`.
     CheckAccessFullyMapped,

@@ -6,7 +6,7 @@ use crate::types::{Contents, Field, Majority, Numeric, Shape, TypeId, TypeKind, 
 /// The size of a constant register.
 pub const REGISTER: u32 = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Packing {
     /// Constant and texture buffers. Nothing crosses a register, and array elements, structs and the vectors of a
     /// matrix start one.
@@ -32,7 +32,7 @@ impl Packed {
 }
 
 /// A type as a declaration lays it out in a buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Layout {
     pub ty: TypeId,
     pub majority: Majority,
@@ -99,7 +99,8 @@ impl Layout {
 
     /// The first offset at or after `end` where this may start.
     pub fn place_after(self, types: &Types, end: u32) -> u32 {
-        if !types.contents(self.ty).contains(Contents::NUMBERS) {
+        // An array or struct starts a register even if it holds only objects.
+        if types.object(self.ty).is_some() {
             return end;
         }
         let aligned = round_up(end, self.alignment(types));
@@ -108,7 +109,7 @@ impl Layout {
     }
 
     /// The size of the widest scalar.
-    pub(crate) fn alignment(self, types: &Types) -> u32 {
+    fn alignment(self, types: &Types) -> u32 {
         if types.contents(self.ty).contains(Contents::DOUBLES) { 8 } else { 4 }
     }
 
@@ -129,6 +130,23 @@ impl Layout {
             Packing::Tight => size,
         }
     }
+}
+
+/// Gives the fields of a struct their first components and offsets, and returns its size.
+pub(crate) fn place_fields(types: &Types, fields: &mut [Field]) -> Packed {
+    let (mut components, mut end, mut alignment) = (0u32, Packed::default(), 1);
+    for field in fields {
+        let [registers, tight] = [Packing::Registers, Packing::Tight].map(|packing| {
+            let layout = Layout { ty: field.ty, majority: field.majority, packing };
+            alignment = layout.alignment(types).max(alignment);
+            let offset = layout.place_after(types, end.get(packing));
+            (offset, offset.saturating_add(layout.size(types)))
+        });
+        (field.first_component, field.offset) = (components, Packed { registers: registers.0, tight: tight.0 });
+        end = Packed { registers: registers.1, tight: tight.1 };
+        components = components.saturating_add(types.components(field.ty));
+    }
+    Packed { tight: round_up(end.tight, alignment), ..end }
 }
 
 pub(crate) fn round_up(size: u32, multiple: u32) -> u32 {

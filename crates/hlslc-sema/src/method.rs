@@ -89,3 +89,22 @@ pub struct MethodCall {
     /// An `out uint`.
     pub status: Option<Argument>,
 }
+
+impl MethodCall {
+    pub(crate) fn new(method: Method, object: ExpressionId) -> Self {
+        Self {
+            method,
+            object,
+            sampler: None,
+            coordinates: None,
+            level: None,
+            compare: None,
+            value: None,
+            gradients: None,
+            offsets: List::EMPTY,
+            clamp: None,
+            outputs: List::EMPTY,
+            status: None,
+        }
+    }
+}

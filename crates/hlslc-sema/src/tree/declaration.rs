@@ -1,13 +1,14 @@
 //! Variables, functions and buffers.
 
 use hlslc_base::define_id;
-use hlslc_base::id::List;
+use hlslc_base::id::{IdVec, List};
 use hlslc_base::intern::Symbol;
 use hlslc_base::profile::{Model, Stage};
 use hlslc_base::source::Location;
 
 use super::{Block, Direction, ExpressionId};
-use crate::types::{Majority, StructId, TypeId};
+use crate::layout::{Layout, Packing, REGISTER, round_up};
+use crate::types::{Majority, StructId, TypeId, Types};
 
 define_id! {
     pub struct VariableId;
@@ -27,6 +28,8 @@ pub struct Variable {
     pub name: Symbol,
     pub location: Location,
     pub ty: TypeId,
+    /// The typedef that its declaration uses.
+    pub type_alias: Option<Symbol>,
     pub storage: Storage,
     pub majority: Majority,
     pub modifiers: Modifiers,
@@ -37,6 +40,34 @@ pub struct Variable {
     /// Whether anything stores to it after its initializer. A global uniform can be written under `/Gec`: it is then a
     /// static that starts with the buffer's value.
     pub is_written: bool,
+}
+
+impl Variable {
+    pub(crate) fn local(name: Symbol, ty: TypeId, location: Location) -> Self {
+        Self {
+            name,
+            location,
+            ty,
+            type_alias: None,
+            storage: Storage::Local,
+            majority: Majority::Column,
+            modifiers: Modifiers::empty(),
+            semantic: None,
+            reservations: List::EMPTY,
+            initializer: None,
+            is_written: false,
+        }
+    }
+
+    /// How it lies in a constant buffer.
+    pub fn layout(&self) -> Layout {
+        Layout { ty: self.ty, majority: self.majority, packing: Packing::Registers }
+    }
+
+    /// Whether it is a global that the application sets.
+    pub fn is_global_uniform(&self) -> bool {
+        matches!(self.storage, Storage::Uniform { .. } | Storage::Resource)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,8 +155,10 @@ pub struct Function {
     pub name: Symbol,
     /// Of its definition, if it has one.
     pub location: Location,
-    /// The struct, class or interface of a method. Unless the method is static, its first parameter is `inout this`.
+    /// The struct, class or interface of a method.
     pub owner: Option<StructId>,
+    /// Whether the first parameter is `inout this`, as for every method that is not static.
+    pub has_this: bool,
     pub parameters: List<VariableId>,
     pub return_type: TypeId,
     pub return_majority: Majority,
@@ -141,6 +174,24 @@ pub struct Function {
     pub callees: List<(FunctionId, Location)>,
     /// These have a meaning only on an entry point: see [`EntryAttributes`](super::EntryAttributes).
     pub attributes: List<Attribute>,
+    pub(crate) requirements: List<Requirement>,
+}
+
+/// A use of an intrinsic or a method that not every profile has. It is an error only if an entry point reaches it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Requirement {
+    pub need: Need,
+    pub name: Symbol,
+    pub location: Location,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Need {
+    Model(Model),
+    ComputeShader,
+    TextureShader,
+    /// A Direct3D 9 profile, or `/Gec`.
+    Direct3d9Sampling,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -163,6 +214,23 @@ pub struct Buffer {
     pub size: u32,
 }
 
+impl Buffer {
+    pub(crate) fn new(name: Symbol, kind: BufferKind, location: Location) -> Self {
+        Self { name, location, kind, reservations: List::EMPTY, members: Vec::new(), size: 0 }
+    }
+
+    /// Packs the members that the source does not place, after all those that it does.
+    pub(crate) fn lay_out(&mut self, types: &Types, variables: &IdVec<VariableId, Variable>) {
+        let end_of = |member: &Member| member.offset.saturating_add(variables[member.variable].layout().size(types));
+        let mut end = self.members.iter().filter(|member| member.is_placed).map(end_of).max().unwrap_or(0);
+        for member in self.members.iter_mut().filter(|member| !member.is_placed) {
+            member.offset = variables[member.variable].layout().place_after(types, end);
+            end = end_of(member);
+        }
+        self.size = round_up(end, REGISTER);
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BufferKind {
     Globals,
@@ -171,11 +239,17 @@ pub enum BufferKind {
     Texture,
 }
 
+impl BufferKind {
+    pub(crate) const PARAMETERS_NAME: &str = "$Params";
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Member {
     pub variable: VariableId,
     /// In bytes.
     pub offset: u32,
+    /// Whether the offset comes from `packoffset` or `register(c#)`.
+    pub is_placed: bool,
 }
 
 /// One `[[vk::...]]` attribute.

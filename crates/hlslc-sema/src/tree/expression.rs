@@ -99,7 +99,7 @@ pub enum ExpressionKind {
         operand: ExpressionId,
         yields: Yields,
     },
-    /// The comma operator: the value is that of the last.
+    /// The comma operator: the value is that of the last, unless the type is `void`.
     Sequence(List<ExpressionId>),
     /// One argument for each parameter, `this` included. If the function belongs to an interface, `this` is an `In`
     /// argument, and [`Program::implementation`](super::Program::implementation) says what to run for each class.

@@ -16,6 +16,7 @@ pub use self::declaration::{
     Attribute, Buffer, BufferId, BufferKind, Function, FunctionId, Member, Modifiers, Reservation, Semantic, Storage,
     Variable, VariableId, VulkanAttribute, VulkanKind, VulkanTarget,
 };
+pub(crate) use self::declaration::{Need, Requirement};
 pub use self::entry::{Entry, EntryAttributes};
 pub use self::expression::{
     Argument, BinaryOperator, Bits, Direction, Expression, ExpressionId, ExpressionKind, Step, Swizzle, UnaryOperator,
@@ -25,7 +26,7 @@ pub use self::statement::{
     Arm, Block, BranchHint, Case, Exits, Loop, LoopHint, LoopId, Statement, StatementKind, SwitchHint,
 };
 use crate::method::{MethodCall, MethodCallId};
-use crate::types::{StructId, TypeId, Types};
+use crate::types::{StructId, TypeId, TypeKind, Types};
 
 /// A whole checked file.
 #[derive(Debug, Default)]
@@ -55,6 +56,13 @@ pub struct Program {
     pub(crate) reservations: Pool<Reservation>,
     pub(crate) attributes: Pool<Attribute>,
     pub(crate) callees: Pool<(FunctionId, Location)>,
+    pub(crate) requirements: Pool<Requirement>,
+
+    /// What the initializers of statics call, and what those of global ones need.
+    pub(crate) start_callees: Vec<(FunctionId, Location)>,
+    pub(crate) start_requirements: Vec<Requirement>,
+    /// Whether a global or a field is `precise`.
+    pub(crate) declares_precise: bool,
 }
 
 impl Program {
@@ -96,10 +104,36 @@ impl Program {
 
     /// The method of a class that a call to an interface's method runs.
     pub fn implementation(&self, class: StructId, method: FunctionId) -> Option<FunctionId> {
-        let signature = |function: FunctionId| self[self[function].parameters].iter().skip(1).map(|&id| self[id].ty);
         std::iter::successors(Some(class), |&class| self.types.structs[class].base)
             .flat_map(|class| self.types.structs[class].methods.iter().copied())
-            .find(|&own| self[own].name == self[method].name && signature(own).eq(signature(method)))
+            .filter(|&own| self[own].name == self[method].name && self[own].has_this)
+            .find(|&own| self.have_same_parameters(&self[own], &self[method]))
+    }
+
+    /// Whether a function is a method of an interface.
+    pub fn is_abstract(&self, function: FunctionId) -> bool {
+        let owner = self[function].owner.map(|owner| self.types.kind(self.types.structs[owner].ty));
+        matches!(owner, Some(TypeKind::Interface(_)))
+    }
+
+    /// What a call of a function leads to: its callees, or the implementations of an interface's method.
+    pub(crate) fn successors(&self, id: FunctionId) -> impl Iterator<Item = (FunctionId, Location)> {
+        let interface = self[id].owner.filter(|_| self.is_abstract(id));
+        let classes = interface.into_iter().flat_map(|interface| {
+            self.types.structs.enumerate().filter(move |(_, class)| class.interfaces.contains(&interface))
+        });
+        let implementations = classes.filter_map(move |(class, _)| self.implementation(class, id));
+        self[self[id].callees].iter().copied().chain(implementations.map(|found| (found, self[found].location)))
+    }
+
+    /// The parameters but `this`.
+    pub(crate) fn written_parameters(&self, function: &Function) -> &[VariableId] {
+        &self[function.parameters][usize::from(function.has_this)..]
+    }
+
+    pub(crate) fn have_same_parameters(&self, first: &Function, second: &Function) -> bool {
+        let types = |function| self.written_parameters(function).iter().map(|&parameter| self[parameter].ty);
+        types(first).eq(types(second))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The type table. Types are interned, so equal ids mean equal types. Numeric types need no table: their ids are
 //! computed.
 
+mod name;
 mod numeric;
 mod object;
 
@@ -12,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::numeric::{Majority, Numeric, Scalar, Shape};
 pub use self::object::{Access, EffectObject, Normalization, Object, ObjectKind, StreamKind};
-use crate::layout::Packed;
+use crate::layout::{self, Packed};
 use crate::tree::{FunctionId, Modifiers, Semantic};
 
 define_id! {
@@ -105,6 +106,8 @@ pub struct Struct {
     pub location: Location,
     pub ty: TypeId,
     pub is_class: bool,
+    /// The struct in whose braces it is defined.
+    pub outer: Option<StructId>,
     pub base: Option<StructId>,
     /// The interfaces that it implements, those of its base included.
     pub interfaces: Vec<StructId>,
@@ -113,6 +116,7 @@ pub struct Struct {
     /// Its own methods, in the order of declaration.
     pub methods: Vec<FunctionId>,
     pub size: Packed,
+    pub(crate) is_complete: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -120,6 +124,8 @@ pub struct Field {
     pub name: Symbol,
     pub location: Location,
     pub ty: TypeId,
+    /// The typedef that its declaration uses.
+    pub type_alias: Option<Symbol>,
     pub majority: Majority,
     pub modifiers: Modifiers,
     pub semantic: Option<Semantic>,
@@ -213,7 +219,7 @@ impl Types {
         }
     }
 
-    /// How many arrays and structs nest in it.
+    /// How many arrays, structs and bases nest in it.
     pub fn depth(&self, ty: TypeId) -> usize {
         self.interned(ty).map_or(0, |interned| interned.depth.into())
     }
@@ -258,6 +264,12 @@ impl Types {
         }
     }
 
+    /// The scalar type of one component, unless it is an object.
+    #[inline]
+    pub fn component_scalar(&self, ty: TypeId, component: u32) -> Option<Scalar> {
+        Some(ty.numeric().or_else(|| self.component_type(ty, component).numeric())?.scalar)
+    }
+
     /// Calls `visit` with the type of each component in turn: a scalar, an object or an interface.
     pub fn for_each_component(&self, ty: TypeId, visit: &mut impl FnMut(TypeId)) {
         match self.kind(ty) {
@@ -289,17 +301,45 @@ impl Types {
     }
 
     /// The id of a type. The size of an array or struct saturates: the checker holds it to the limits.
-    pub fn intern(&mut self, kind: TypeKind) -> TypeId {
+    pub(crate) fn intern(&mut self, kind: TypeKind) -> TypeId {
+        if let Some(&known) = self.ids.get(&kind) {
+            return known;
+        }
+        debug_assert!(!matches!(kind, TypeKind::Void | TypeKind::Numeric(_)));
+        let id = TypeId::new(FIRST_INTERNED + self.interned.len());
+        self.interned.push(self.measure(kind));
+        self.ids.insert(kind, id);
+        id
+    }
+
+    /// Places the fields of a struct, now that it has them all.
+    pub(crate) fn complete(&mut self, id: StructId) {
+        let mut fields = std::mem::take(&mut self.structs[id].fields);
+        let size = layout::place_fields(self, &mut fields);
+        let declared = &mut self.structs[id];
+        (declared.fields, declared.size, declared.is_complete) = (fields, size, true);
+        // The signatures of its methods may have made arrays of it.
+        for index in declared.ty.index() - FIRST_INTERNED..self.interned.len() {
+            self.interned[index] = self.measure(self.interned[index].kind);
+        }
+    }
+
+    /// False for a struct between its braces.
+    pub(crate) fn is_complete(&self, ty: TypeId) -> bool {
+        !matches!(self.kind(ty), TypeKind::Struct(id) if !self.structs[id].is_complete)
+    }
+
+    fn measure(&self, kind: TypeKind) -> Interned {
         let (components, contents, depth) = match kind {
-            TypeKind::Void => return TypeId::VOID,
-            TypeKind::Numeric(numeric) => return TypeId::of(numeric.scalar, numeric.shape),
+            TypeKind::Void | TypeKind::Numeric(_) => unreachable!("these have computed ids"),
             TypeKind::Array(Array { element, length, .. }) => {
                 let components = self.components(element).saturating_mul(length.max(1));
                 (components, self.contents(element), self.depth(element) + 1)
             }
             TypeKind::Struct(id) => {
                 let types = self.structs[id].fields.iter().map(|field| field.ty);
-                types.fold((0u32, Contents::empty(), 1), |(components, contents, depth), ty| {
+                let base_depth = self.structs[id].base.map_or(0, |base| self.depth(self.structs[base].ty));
+                types.fold((0u32, Contents::empty(), base_depth + 1), |(components, contents, depth), ty| {
                     let components = components.saturating_add(self.components(ty));
                     (components, contents | self.contents(ty), depth.max(self.depth(ty) + 1))
                 })
@@ -310,10 +350,7 @@ impl Types {
             }
             TypeKind::Object(object) => (1, Contents::OBJECTS, self.depth(object.element) + 1),
         };
-        *self.ids.entry(kind).or_insert_with(|| {
-            self.interned.push(Interned { kind, components, contents, depth: depth as u16 });
-            TypeId::new(FIRST_INTERNED + self.interned.len() - 1)
-        })
+        Interned { kind, components, contents, depth: depth as u16 }
     }
 }
 

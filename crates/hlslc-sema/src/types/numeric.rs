@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::TypeId;
+
 /// The element of a numeric type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
@@ -153,6 +155,13 @@ impl Shape {
 pub struct Numeric {
     pub scalar: Scalar,
     pub shape: Shape,
+}
+
+impl Numeric {
+    #[inline]
+    pub const fn id(self) -> TypeId {
+        TypeId::of(self.scalar, self.shape)
+    }
 }
 
 impl fmt::Display for Numeric {

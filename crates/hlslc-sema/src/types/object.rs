@@ -103,5 +103,10 @@ pub enum EffectObject {
     RasterizerState,
     RenderTargetView,
     DepthStencilView,
+    /// The type of `sampler_state { ... }` too.
     StateBlock,
+    /// The type of `compile ...` and its like.
+    CompiledShader,
+    /// The type of `NULL`.
+    Null,
 }

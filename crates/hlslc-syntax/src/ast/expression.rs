@@ -79,8 +79,8 @@ pub enum ExpressionKind {
     },
     /// `{ a, { b, c } }`. Only an initializer, a default argument, a state's value or an item of other braces.
     Braces(List<ExpressionId>),
-    /// `sampler_state { ... }`, `stateblock_state { ... }`, or the block in `BlendState b { ... };`. An array's blocks
-    /// are the items of `Braces`.
+    /// `sampler_state { ... }`, `stateblock_state { ... }`, or the block in `BlendState b { ... };`. Such bare blocks,
+    /// one or more, are the items of `Braces`.
     States(List<State>),
     /// `compile ps_2_0 f(x)` or `CompileShader(ps_4_0, f(x))`. `call` is a `Call`. `ConstructGSWithSO(...)` is an
     /// ordinary call around this.

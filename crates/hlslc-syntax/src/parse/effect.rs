@@ -32,15 +32,15 @@ fn some_annotations(parser: &mut Parser) -> Parsed<List<DeclarationId>> {
 
 /// The `{ states }` or `{ { states }, { states } }` after a variable.
 pub fn state_blocks(parser: &mut Parser) -> Parsed<ExpressionId> {
-    if parser.peek(1).kind != TokenKind::OpenBrace {
-        return state_block(parser);
-    }
-    let location = parser.advance().location;
+    let location = parser.token.location;
+    let is_list = parser.peek(1).kind == TokenKind::OpenBrace && parser.eat(TokenKind::OpenBrace);
     let mut blocks = vec![state_block(parser)?];
-    while parser.eat(TokenKind::Comma) {
-        blocks.push(state_block(parser)?);
+    if is_list {
+        while parser.eat(TokenKind::Comma) {
+            blocks.push(state_block(parser)?);
+        }
+        parser.expect(TokenKind::CloseBrace)?;
     }
-    parser.expect(TokenKind::CloseBrace)?;
     let kind = ExpressionKind::Braces(parser.ast.expression_lists.add(blocks));
     Ok(parser.ast.expressions.push(Expression { kind, location }))
 }

@@ -1,0 +1,165 @@
+//! Attributes: the hints on statements, those kept for entry points, and `[[vk::...]]`.
+
+use hlslc_base::id::List;
+use hlslc_syntax::ast;
+use smallvec::SmallVec;
+
+use super::context::Context;
+use super::{Checked, conversion, expression};
+use crate::codes;
+use crate::tree::{
+    Attribute, BranchHint, ExpressionKind, LoopHint, SwitchHint, VulkanAttribute, VulkanKind, VulkanTarget,
+};
+
+const BRANCH_HINTS: &[(&str, BranchHint)] = &[("branch", BranchHint::Branch), ("flatten", BranchHint::Flatten)];
+const SWITCH_HINTS: &[(&str, SwitchHint)] = &[
+    ("branch", SwitchHint::Branch),
+    ("flatten", SwitchHint::Flatten),
+    ("forcecase", SwitchHint::ForceCase),
+    ("call", SwitchHint::Call),
+];
+const LOOP_HINTS: &[(&str, LoopHint)] =
+    &[("unroll", LoopHint::Unroll(None)), ("loop", LoopHint::Loop), ("fastopt", LoopHint::FastOpt)];
+const ALLOW_UAV_CONDITION: &str = "allow_uav_condition";
+
+fn is_named(cx: &Context, attribute: &ast::Attribute, name: &str) -> bool {
+    attribute.namespace.is_none() && cx.ast[attribute.name.symbol].eq_ignore_ascii_case(name)
+}
+
+fn check_repeats(cx: &mut Context, attributes: &[ast::Attribute]) {
+    let mut names: SmallVec<[ast::Name; 8]> = attributes.iter().map(|attribute| attribute.name).collect();
+    names.sort_by_key(|name| name.symbol);
+    for pair in names.windows(2).filter(|pair| pair[0].symbol == pair[1].symbol) {
+        cx.error(codes::ATTRIBUTE, pair[1].location, format!("duplicate attribute '{}'", &cx.ast[pair[1].symbol]));
+    }
+}
+
+/// The hint among a statement's attributes, and the attribute that gives it.
+fn hint<Hint: Copy>(
+    cx: &mut Context,
+    attributes: List<ast::Attribute>,
+    known: &[(&str, Hint)],
+) -> Option<(Hint, ast::Attribute)> {
+    if attributes.is_empty() {
+        return None;
+    }
+    check_repeats(cx, &cx.ast[attributes]);
+    let mut found: Option<(Hint, ast::Attribute)> = None;
+    for attribute in &cx.ast[attributes] {
+        let (name, location) = (&cx.ast[attribute.name.symbol], attribute.name.location);
+        let Some(&(_, hint)) = known.iter().find(|(known, _)| is_named(cx, attribute, known)) else {
+            if !is_named(cx, attribute, ALLOW_UAV_CONDITION) {
+                let message = format!("unknown attribute {name}, or attribute invalid for this statement");
+                cx.diagnostics.warning(codes::UNKNOWN_ATTRIBUTE, location, message);
+            }
+            continue;
+        };
+        if let Some((_, earlier)) = found.replace((hint, *attribute)) {
+            let are_both = |a, b| is_named(cx, &earlier, a) && is_named(cx, attribute, b);
+            if earlier.name.symbol != attribute.name.symbol
+                && !are_both("loop", "fastopt")
+                && !are_both("fastopt", "loop")
+            {
+                let message = format!("can't use {} and {name} attributes together", &cx.ast[earlier.name.symbol]);
+                cx.error(codes::CONFLICTING_ATTRIBUTES, location, message);
+            }
+        }
+    }
+    found
+}
+
+/// Warns of the attributes of a statement that takes none.
+#[inline]
+pub fn ignore(cx: &mut Context, attributes: List<ast::Attribute>) {
+    hint::<()>(cx, attributes, &[]);
+}
+
+pub fn branch_hint(cx: &mut Context, attributes: List<ast::Attribute>) -> BranchHint {
+    hint(cx, attributes, BRANCH_HINTS).map_or(BranchHint::None, |(hint, _)| hint)
+}
+
+pub fn switch_hint(cx: &mut Context, attributes: List<ast::Attribute>) -> SwitchHint {
+    hint(cx, attributes, SWITCH_HINTS).map_or(SwitchHint::None, |(hint, _)| hint)
+}
+
+pub fn loop_hint(cx: &mut Context, attributes: List<ast::Attribute>) -> LoopHint {
+    let Some((hint, attribute)) = hint(cx, attributes, LOOP_HINTS) else { return LoopHint::None };
+    let (LoopHint::Unroll(_), &[trips, ..]) = (hint, &cx.ast[attribute.arguments]) else { return hint };
+    let trips = expression::integer(cx, trips).ok().flatten().and_then(|trips| u32::try_from(trips).ok());
+    LoopHint::Unroll(trips.filter(|&trips| trips > 0))
+}
+
+pub fn allows_uav_condition(cx: &Context, attributes: List<ast::Attribute>) -> bool {
+    cx.ast[attributes].iter().any(|attribute| is_named(cx, attribute, ALLOW_UAV_CONDITION))
+}
+
+/// Checks the arguments of a function's attributes, whatever their names.
+pub fn of_function(cx: &mut Context, attributes: List<ast::Attribute>) -> Checked<List<Attribute>> {
+    if attributes.is_empty() {
+        return Ok(List::EMPTY);
+    }
+    check_repeats(cx, &cx.ast[attributes]);
+    let mut checked = SmallVec::<[Attribute; 8]>::new();
+    for attribute in cx.ast[attributes].iter().filter(|attribute| attribute.namespace.is_none()) {
+        let mut arguments = SmallVec::<[_; 4]>::new();
+        for &argument in &cx.ast[attribute.arguments] {
+            let value = expression::check(cx, argument)?;
+            arguments.push(conversion::concrete(cx, value));
+        }
+        let arguments = cx.program.operands.add(arguments);
+        checked.push(Attribute { name: attribute.name.symbol, arguments, location: attribute.name.location });
+    }
+    Ok(cx.program.attributes.add(checked))
+}
+
+/// Records the `[[vk::...]]` attributes of a declaration. Only a function may have others.
+#[inline]
+pub fn vulkan(cx: &mut Context, attributes: List<ast::Attribute>, target: VulkanTarget) -> Checked<()> {
+    for attribute in &cx.ast[attributes] {
+        match attribute.namespace {
+            Some(namespace) if &cx.ast[namespace] == "vk" => {
+                let (kind, location) = (vulkan_kind(cx, attribute)?, attribute.name.location);
+                cx.program.vulkan_attributes.push(VulkanAttribute { target, kind, location });
+            }
+            None if !matches!(target, VulkanTarget::Return(_)) => {
+                return cx.fail_at(codes::SYNTAX, attribute.name, "only functions and statements take attributes");
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn vulkan_kind(cx: &mut Context, attribute: &ast::Attribute) -> Checked<VulkanKind> {
+    let (mut numbers, mut strings) = (SmallVec::<[u32; 2]>::new(), SmallVec::<[_; 1]>::new());
+    for &argument in &cx.ast[attribute.arguments] {
+        let value = expression::check(cx, argument)?;
+        match (cx.program[value].kind, cx.integer_value(value).map(u32::try_from)) {
+            (ExpressionKind::String(text), _) => strings.push(text),
+            (_, Some(Ok(number))) => numbers.push(number),
+            _ => {
+                return cx.fail_at(codes::ATTRIBUTE, attribute.name, "arguments must be literals that are not negative");
+            }
+        }
+    }
+    Ok(match (&cx.ast[attribute.name.symbol], numbers.as_slice(), strings.as_slice()) {
+        ("binding", &[binding], []) => VulkanKind::Binding { binding, set: 0 },
+        ("binding", &[binding, set], []) => VulkanKind::Binding { binding, set },
+        ("counter_binding", &[binding], []) => VulkanKind::CounterBinding(binding),
+        ("location", &[location], []) => VulkanKind::Location(location),
+        ("index", &[index], []) => VulkanKind::Index(index),
+        ("push_constant", [], []) => VulkanKind::PushConstant,
+        ("constant_id", &[id], []) => VulkanKind::ConstantId(id),
+        ("input_attachment_index", &[index], []) => VulkanKind::InputAttachmentIndex(index),
+        ("builtin", [], &[name]) => VulkanKind::Builtin(name),
+        ("image_format", [], &[name]) => VulkanKind::ImageFormat(name),
+        ("combinedImageSampler", [], []) => VulkanKind::CombinedImageSampler,
+        _ => {
+            return cx.fail_at(
+                codes::ATTRIBUTE,
+                attribute.name,
+                "no Vulkan attribute has this name and these arguments",
+            );
+        }
+    })
+}

@@ -1,0 +1,184 @@
+//! Structs, classes and interfaces.
+
+use hlslc_base::id::List;
+use hlslc_syntax::ast::{self, Modifiers as Written};
+
+use super::{Position, buffer, declare_type, function, modifier, redefinition, typedefs, variable};
+use crate::check::context::Context;
+use crate::check::scope::{Binding, NameKind};
+use crate::check::specifier::{self, Specified};
+use crate::check::{Checked, attribute};
+use crate::codes;
+use crate::layout::Packed;
+use crate::tree::{FunctionId, VulkanTarget};
+use crate::types::{Contents, Field, Struct, StructId, TypeId, TypeKind};
+
+pub fn define(cx: &mut Context, record: &ast::Record) -> Checked<TypeId> {
+    let mut declared = Struct {
+        name: record.name.map(|name| name.symbol),
+        location: record.location,
+        ty: TypeId::VOID,
+        is_class: record.kind == ast::RecordKind::Class,
+        outer: cx.scopes.current_struct(),
+        base: None,
+        interfaces: Vec::new(),
+        fields: Vec::new(),
+        methods: Vec::new(),
+        size: Packed::default(),
+        is_complete: false,
+    };
+    let inherited = cx.ast[record.bases].iter().try_for_each(|&base| inherit(cx, record, &mut declared, base));
+    let space = cx.scopes.add_struct(declared.name, declared.base);
+    let id = cx.program.types.structs.push(declared);
+    let is_interface = record.kind == ast::RecordKind::Interface;
+    let ty = cx.program.types.intern(if is_interface { TypeKind::Interface(id) } else { TypeKind::Struct(id) });
+    cx.program.types.structs[id].ty = ty;
+    if let Some(name) = record.name {
+        declare_type(cx, name, Binding::Type(Specified::plain(ty)));
+    }
+
+    let outer = cx.scopes.space.replace(space);
+    let mut bodies = Vec::new();
+    let mut checked = inherited;
+    for &member in &cx.ast[record.members] {
+        checked = checked.and(match cx.ast[member] {
+            ast::Declaration::Variables { variables, .. } if is_interface && !variables.is_empty() => {
+                cx.fail_at(codes::DATA_IN_INTERFACE, cx.ast[variables][0].name, "interfaces cannot contain data")
+            }
+            ast::Declaration::Variables { attributes, specifier, variables } => {
+                fields(cx, id, attributes, specifier, variables)
+            }
+            ast::Declaration::Function(written) => {
+                let written = &cx.ast[written];
+                method(cx, id, written, is_interface).map(|method| bodies.push((method, written)))
+            }
+            ast::Declaration::Typedef { specifier, names } => {
+                typedefs(cx, specifier, names);
+                Ok(())
+            }
+            _ => cx.fail(codes::SYNTAX, record.location, "a struct holds only fields, methods and types"),
+        });
+    }
+    cx.program.types.complete(id);
+    if let Err(reported) = specifier::within_limits(cx, ty, record.location) {
+        // Nothing may be built from it.
+        cx.scopes.space = outer;
+        record.name.inspect(|name| cx.scopes.declare(name.symbol, NameKind::Type, Binding::Invalid(reported)));
+        return Err(reported);
+    }
+    // A body may use members that are declared after it.
+    for (method, written) in bodies {
+        function::define(cx, method, written);
+    }
+    cx.scopes.space = outer;
+    checked.and_then(|()| check_implements(cx, id)).map(|()| ty)
+}
+
+fn inherit(cx: &mut Context, record: &ast::Record, declared: &mut Struct, base: ast::TypeId) -> Checked<()> {
+    let (ty, location) = (specifier::resolve(cx, base)?.ty, cx.ast[base].location);
+    let structs = &cx.program.types.structs;
+    match cx.program.types.kind(ty) {
+        _ if record.kind == ast::RecordKind::Interface => {
+            return cx.fail(codes::INTERFACE_BASE, location, "interfaces cannot inherit from other types");
+        }
+        TypeKind::Interface(interface) => declared.interfaces.push(interface),
+        TypeKind::Struct(_) if declared.base.is_some() => {
+            return cx.fail(codes::SEVERAL_BASES, location, "multiple concrete base types specified");
+        }
+        TypeKind::Struct(base) if !structs[base].is_complete => {
+            return cx.fail(codes::RECURSIVE_TYPE, location, "a struct cannot derive from one that holds it");
+        }
+        TypeKind::Struct(base) => {
+            declared.base = Some(base);
+            declared.fields.clone_from(&structs[base].fields);
+            declared.interfaces.extend(&structs[base].interfaces);
+        }
+        _ => return cx.fail(codes::BASE_TYPE, location, "base type is not a struct, class or interface"),
+    }
+    Ok(())
+}
+
+fn fields(
+    cx: &mut Context,
+    owner: StructId,
+    attributes: List<ast::Attribute>,
+    specifier: ast::TypeId,
+    variables: List<ast::Variable>,
+) -> Checked<()> {
+    let specified = specifier::resolve(cx, specifier)?;
+    cx.ast[variables].iter().try_for_each(|declared| {
+        if specified.modifiers.contains(Written::STATIC) {
+            return variable::declare(cx, Position::Global, attributes, specified, declared);
+        }
+        let index = field(cx, owner, specified, declared)?;
+        attribute::vulkan(cx, attributes, VulkanTarget::Field(owner, index))
+    })
+}
+
+fn field(cx: &mut Context, owner: StructId, specified: Specified, declared: &ast::Variable) -> Checked<u32> {
+    let (name, space) = (declared.name, cx.scopes.struct_spaces[owner]);
+    let modifiers = modifier::check(cx, Position::Field, specified.modifiers, name)?;
+    let leaf = cx.program.types.innermost(specified.ty).0;
+    if leaf == TypeId::VOID {
+        return cx.fail_at(codes::VOID_VARIABLE, name, "a field cannot be 'void'");
+    } else if !cx.program.types.is_complete(leaf) {
+        return cx.fail_at(codes::RECURSIVE_TYPE, name, "types cannot contain members of their own type");
+    } else if cx.program.types.contents(leaf).contains(Contents::INTERFACES) {
+        return cx.fail_at(codes::INTERFACE_FIELD, name, "interfaces cannot be members");
+    } else if declared.initializer.is_some() {
+        return cx.fail_at(codes::SYNTAX, name, "a field cannot have an initializer");
+    } else if let Some(offset) = declared.bindings.pack_offset {
+        return buffer::misplaced_pack_offset(cx, offset);
+    } else if cx.scopes.own_member(space, name.symbol, NameKind::Value).is_some() {
+        return Err(redefinition(cx, name));
+    }
+    let field = Field {
+        name: name.symbol,
+        location: name.location,
+        ty: specifier::with_dimensions(cx, specified.ty, declared.dimensions)?,
+        type_alias: specified.alias,
+        majority: specified.majority.unwrap_or(cx.options.majority),
+        modifiers,
+        semantic: variable::semantic(&declared.bindings),
+        first_component: 0,
+        offset: Packed::default(),
+    };
+    let fields = &mut cx.program.types.structs[owner].fields;
+    let index = fields.len() as u32;
+    fields.push(field);
+    cx.scopes.declare_member(space, name.symbol, NameKind::Value, Binding::Field(index));
+    Ok(index)
+}
+
+fn method(cx: &mut Context, owner: StructId, written: &ast::Function, is_interface: bool) -> Checked<FunctionId> {
+    if is_interface && written.body.is_some() {
+        return cx.fail_at(codes::INTERFACE_METHOD_BODY, written.name, "interface methods cannot have bodies");
+    }
+    if is_interface && cx.ast[written.result].modifiers.contains(Written::STATIC) {
+        return cx.fail_at(codes::STATIC_IN_INTERFACE, written.name, "interface methods cannot be static");
+    }
+    let id = function::declare(cx, written, Some(owner))?;
+    let methods = &mut cx.program.types.structs[owner].methods;
+    if methods.last().is_some_and(|&last| last >= id) {
+        return Err(redefinition(cx, written.name));
+    }
+    methods.push(id);
+    Ok(id)
+}
+
+fn check_implements(cx: &mut Context, class: StructId) -> Checked<()> {
+    let (program, location) = (&cx.program, cx.program.types.structs[class].location);
+    let required = program.types.structs[class].interfaces.iter().flat_map(|&id| &program.types.structs[id].methods);
+    for &method in required {
+        let name = &cx.ast[program[method].name];
+        match program.implementation(class, method) {
+            None => return cx.fail(codes::MISSING_METHOD, location, format!("the class does not implement '{name}'")),
+            Some(own) if program[own].return_type != program[method].return_type => {
+                let message = format!("'{name}': return type does not match overridden method");
+                return cx.fail(codes::OVERRIDE_RESULT, program[own].location, message);
+            }
+            Some(_) => {}
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,226 @@
+//! Calls of the source's own functions and methods.
+
+use hlslc_base::id::List;
+use hlslc_base::source::Location;
+use hlslc_syntax::ast::{self, Name};
+use smallvec::SmallVec;
+
+use super::overload::{self, Choice};
+use super::{method, operator, place};
+use crate::check::context::Context;
+use crate::check::declaration::find_path;
+use crate::check::scope::{Binding, NameKind};
+use crate::check::{Checked, conversion, effect, expression, intrinsic};
+use crate::codes;
+use crate::tree::{Argument, Direction, ExpressionId, ExpressionKind, FunctionId, Statement, StatementKind, Variable};
+use crate::types::{TypeId, TypeKind};
+
+pub type Arguments = SmallVec<[ExpressionId; 4]>;
+
+pub fn arguments(cx: &mut Context, written: List<ast::ExpressionId>) -> Checked<Arguments> {
+    let mut values = Arguments::new();
+    for &argument in &cx.ast[written] {
+        values.push(expression::check(cx, argument)?);
+    }
+    Ok(values)
+}
+
+/// The latest overload that a name or a path leads to, and the name.
+pub fn find_function(cx: &mut Context, callee: ast::ExpressionId) -> Checked<(Option<FunctionId>, Name)> {
+    let ast::Expression { kind, location } = cx.ast[callee];
+    let (binding, name) = match kind {
+        ast::ExpressionKind::Name(symbol) => (cx.scopes.find(symbol, NameKind::Function), Name { symbol, location }),
+        ast::ExpressionKind::Path(path) => find_path(cx, path, NameKind::Function)?,
+        _ => return cx.fail(codes::SYNTAX, location, "the name of a function is expected"),
+    };
+    match binding {
+        Some(Binding::Function(latest)) => Ok((Some(latest), name)),
+        Some(Binding::Invalid(reported)) => Err(reported),
+        _ => Ok((None, name)),
+    }
+}
+
+pub fn check(
+    cx: &mut Context,
+    callee: ast::ExpressionId,
+    written: List<ast::ExpressionId>,
+    location: Location,
+) -> Checked<ExpressionId> {
+    if let ast::ExpressionKind::Member { base, member } = cx.ast[callee].kind {
+        let object = expression::check(cx, base)?;
+        let arguments = arguments(cx, written)?;
+        return call_method(cx, object, member, &arguments);
+    }
+    let (latest, name) = find_function(cx, callee)?;
+    let arguments = arguments(cx, written)?;
+    call_function(cx, latest, Name { location, ..name }, &arguments)
+}
+
+fn call_function(
+    cx: &mut Context,
+    latest: Option<FunctionId>,
+    name: Name,
+    arguments: &[ExpressionId],
+) -> Checked<ExpressionId> {
+    let choice = latest.map_or(Choice::None, |latest| overload::choose(cx, latest, arguments));
+    // The source's own function hides an intrinsic wherever it takes the whole of each argument.
+    let is_whole = matches!(choice, Choice::One(_, cost) | Choice::Ambiguous(cost) if cost.truncations == 0);
+    if !is_whole
+        && let Some(row) = intrinsic::find(&cx.ast[name.symbol])
+        && (matches!(choice, Choice::None) || row.takes(arguments.len()))
+    {
+        return intrinsic::call(cx, &row, name, arguments);
+    }
+    if latest.is_none() {
+        return effect::builtin_call(cx, name).unwrap_or_else(|| {
+            cx.fail(codes::UNDECLARED, name.location, format!("undeclared identifier '{}'", &cx.ast[name.symbol]))
+        });
+    }
+    let function = chosen(cx, choice, name, arguments)?;
+    let this = cx.body.this.filter(|_| cx.program[function].has_this);
+    let this = this.map(|this| expression::variable(cx, this, name.location));
+    finish(cx, function, this, arguments, name)
+}
+
+fn chosen(cx: &mut Context, choice: Choice, name: Name, arguments: &[ExpressionId]) -> Checked<FunctionId> {
+    match choice {
+        Choice::One(function, _) => Ok(function),
+        Choice::Ambiguous(_) => cx.fail_at(codes::AMBIGUOUS_CALL, name, "ambiguous function call"),
+        Choice::None => no_match(cx, name, "function", arguments),
+    }
+}
+
+#[cold]
+pub fn no_match<T>(cx: &mut Context, name: Name, what: &str, arguments: &[ExpressionId]) -> Checked<T> {
+    let types: Vec<_> = arguments.iter().map(|&argument| cx.spell(cx.ty(argument))).collect();
+    let message = format!("no matching {} parameter {what} for ({})", arguments.len(), types.join(", "));
+    cx.fail_at(codes::ARGUMENTS, name, &message)
+}
+
+fn call_method(
+    cx: &mut Context,
+    object: ExpressionId,
+    name: Name,
+    arguments: &[ExpressionId],
+) -> Checked<ExpressionId> {
+    let object = conversion::open_buffer(cx, object);
+    let mut owner = match cx.program.types.kind(cx.ty(object)) {
+        TypeKind::Object(ty) => return method::call(cx, object, ty, name, arguments),
+        TypeKind::Struct(id) | TypeKind::Interface(id) => Some(id),
+        _ => return cx.fail(codes::NO_METHODS, name.location, format!("'{}' has no methods", cx.spell(cx.ty(object)))),
+    };
+    let mut choice = None;
+    while let (Some(id), None | Some(Choice::None)) = (owner, &choice) {
+        let binding = cx.scopes.own_member(cx.scopes.struct_spaces[id], name.symbol, NameKind::Function);
+        if let Some(Binding::Function(latest)) = binding {
+            choice = Some(overload::choose(cx, latest, arguments));
+        }
+        owner = cx.program.types.structs[id].base;
+    }
+    let Some(choice) = choice else { return method::unknown(cx, object, name) };
+    let function = chosen(cx, choice, name, arguments)?;
+    finish(cx, function, Some(object), arguments, name)
+}
+
+fn this_argument(
+    cx: &mut Context,
+    function: FunctionId,
+    object: Option<ExpressionId>,
+    name: Name,
+) -> Checked<Argument> {
+    let this = cx.program[cx.program[cx.program[function].parameters][0]];
+    let Some(object) = object.filter(|&object| conversion::is_implicit(&cx.program.types, cx.ty(object), this.ty))
+    else {
+        return cx.fail_at(codes::MEMBER_IN_STATIC_METHOD, name, "the method needs an instance");
+    };
+    let value = conversion::convert(cx, object, this.ty);
+    let may_write = cx.program[function].body.is_none() || this.is_written;
+    let is_interface = matches!(cx.program.types.kind(this.ty), TypeKind::Interface(_));
+    let is_place = place::inspect(cx, value).is_ok_and(|(root, _)| match root {
+        place::Root::Variable(variable) => !cx.program[variable].is_global_uniform(),
+        place::Root::Element { .. } => true,
+    });
+    place::argument(
+        cx,
+        value,
+        this.ty,
+        if may_write && is_place && !is_interface { Direction::InOut } else { Direction::In },
+    )
+}
+
+fn finish(
+    cx: &mut Context,
+    function: FunctionId,
+    object: Option<ExpressionId>,
+    values: &[ExpressionId],
+    name: Name,
+) -> Checked<ExpressionId> {
+    let (mut arguments, mut copies) = (SmallVec::<[Argument; 8]>::new(), Copies::default());
+    let (parameters, has_this) = (cx.program[function].parameters, cx.program[function].has_this);
+    if has_this {
+        arguments.push(this_argument(cx, function, object, name)?);
+    }
+    for position in arguments.len()..parameters.len() {
+        let Variable { ty, modifiers, initializer, .. } = cx.program[cx.program[parameters][position]];
+        let value = values.get(position - usize::from(has_this)).copied().or(initializer);
+        let value = value.expect("the chosen overload has defaults for the missing arguments");
+        let direction = modifiers.direction();
+        let value = if direction == Direction::In { value } else { copies.stand_in(cx, value, direction)? };
+        arguments.push(place::argument(cx, value, ty, direction)?);
+    }
+    cx.writes.call(function, name.location);
+    let arguments = cx.program.arguments.add(arguments);
+    let call = cx.node(ExpressionKind::Call { function, arguments }, cx.program[function].return_type, name.location);
+    copies.around(cx, call)
+}
+
+/// An output argument such as `(int4)f` goes through a hidden local, as it is converted twice on the way back.
+#[derive(Default)]
+struct Copies {
+    before: Vec<ExpressionId>,
+    after: Vec<ExpressionId>,
+}
+
+impl Copies {
+    fn stand_in(&mut self, cx: &mut Context, value: ExpressionId, direction: Direction) -> Checked<ExpressionId> {
+        let (ExpressionKind::Convert(target), ty, location) =
+            (cx.program[value].kind, cx.ty(value), cx.location(value))
+        else {
+            return Ok(value);
+        };
+        let is_recast = |place| place::inspect(cx, place).map(|(_, is_recast)| is_recast);
+        let is_same_size = cx.components(ty) == cx.components(cx.ty(target));
+        if (is_recast(value), is_recast(target)) != (Ok(true), Ok(false)) || !is_same_size || cx.body.function.is_none()
+        {
+            return Ok(value);
+        }
+        let local = hidden_local(cx, ty, location);
+        if direction == Direction::InOut {
+            self.before.push(operator::store(cx, local, value, location)?);
+        }
+        self.after.push(operator::store(cx, target, local, location)?);
+        Ok(local)
+    }
+
+    fn around(self, cx: &mut Context, call: ExpressionId) -> Checked<ExpressionId> {
+        if self.after.is_empty() {
+            return Ok(call);
+        }
+        let (ty, location) = (cx.ty(call), cx.location(call));
+        let (call, result) = if ty == TypeId::VOID {
+            (call, None)
+        } else {
+            let result = hidden_local(cx, ty, location);
+            (operator::store(cx, result, call, location)?, Some(result))
+        };
+        let all = cx.program.operands.add(self.before.into_iter().chain([call]).chain(self.after).chain(result));
+        Ok(cx.node(ExpressionKind::Sequence(all), ty, location))
+    }
+}
+
+/// A local that is declared just before the statement at hand.
+fn hidden_local(cx: &mut Context, ty: TypeId, location: Location) -> ExpressionId {
+    let variable = cx.program.variables.push(Variable::local(cx.known.temporary, ty, location));
+    cx.statements.push(Statement { kind: StatementKind::Declare(variable), location });
+    cx.node(ExpressionKind::Variable(variable), ty, location)
+}

@@ -1,0 +1,271 @@
+//! Unary, binary, assignment and conditional operators.
+
+use hlslc_base::id::List;
+use hlslc_base::source::Location;
+use hlslc_syntax::ast;
+use smallvec::SmallVec;
+
+use super::place;
+use crate::check::context::Context;
+use crate::check::conversion::{self, common_scalar, common_shape};
+use crate::check::{Checked, expression};
+use crate::tree::{BinaryOperator, Bits, ExpressionId, ExpressionKind, Step, UnaryOperator, Yields};
+use crate::types::{Numeric, Scalar, TypeId};
+use crate::{codes, constant};
+
+/// Arithmetic on a `bool` is done on an `int`.
+fn arithmetic(scalar: Scalar) -> Scalar {
+    if scalar == Scalar::Bool { Scalar::Int } else { scalar }
+}
+
+fn require_integer(cx: &mut Context, scalar: Scalar, location: Location) -> Checked<()> {
+    if scalar.is_float() {
+        cx.fail(codes::INTEGER_EXPECTED, location, "int or unsigned int type required")
+    } else {
+        Ok(())
+    }
+}
+
+pub fn unary(
+    cx: &mut Context,
+    written: ast::UnaryOperator,
+    operand: ast::ExpressionId,
+    location: Location,
+) -> Checked<ExpressionId> {
+    use ast::UnaryOperator as Written;
+    let operand = expression::check(cx, operand)?;
+    let Numeric { scalar, shape } = cx.numeric(operand)?;
+    let (operator, scalar) = match written {
+        Written::Plus => return Ok(operand),
+        Written::Negate => (UnaryOperator::Negate, arithmetic(scalar)),
+        Written::LogicalNot => (UnaryOperator::Not, Scalar::Bool),
+        Written::BitNot => {
+            require_integer(cx, scalar, location)?;
+            (UnaryOperator::Complement, arithmetic(scalar))
+        }
+        Written::PreIncrement => return step_by_one(cx, operand, ast::BinaryOperator::Add, Yields::New),
+        Written::PreDecrement => return step_by_one(cx, operand, ast::BinaryOperator::Subtract, Yields::New),
+        Written::PostIncrement => return step_by_one(cx, operand, ast::BinaryOperator::Add, Yields::Old),
+        Written::PostDecrement => return step_by_one(cx, operand, ast::BinaryOperator::Subtract, Yields::Old),
+    };
+    let operand = conversion::convert(cx, operand, TypeId::of(scalar, shape));
+    if let Some(bits) = cx.value(operand) {
+        let bits: SmallVec<[Bits; 4]> = bits.iter().map(|&bits| constant::unary(operator, bits, scalar)).collect();
+        return Ok(cx.constant(bits, cx.ty(operand), location));
+    }
+    let operand = conversion::concrete(cx, operand);
+    Ok(cx.node(ExpressionKind::Unary { operator, operand }, cx.ty(operand), location))
+}
+
+fn step_by_one(
+    cx: &mut Context,
+    target: ExpressionId,
+    by: ast::BinaryOperator,
+    yields: Yields,
+) -> Checked<ExpressionId> {
+    let location = cx.location(target);
+    let one = cx.constant([1], TypeId::scalar(Scalar::LiteralInt), location);
+    update(cx, target, by, one, yields, location)
+}
+
+/// How a binary operator applies to its operands.
+struct Plan {
+    operator: BinaryOperator,
+    operands: Numeric,
+    result: Scalar,
+}
+
+#[inline]
+fn plan(cx: &mut Context, written: ast::BinaryOperator, left: Numeric, right: Numeric, at: Location) -> Checked<Plan> {
+    use ast::BinaryOperator as Written;
+    let Some(shape) = common_shape(left.shape, right.shape) else {
+        return cx.fail(codes::TYPE_MISMATCH, at, format!("type mismatch: '{left}' {} '{right}'", written.spelling()));
+    };
+    let common = common_scalar(left.scalar, right.scalar);
+    let number = arithmetic(common);
+    let bitwise = |on_bools, on_integers| match common {
+        Scalar::Bool => (on_bools, Scalar::Bool, Scalar::Bool),
+        _ => (on_integers, common, common),
+    };
+    // A shift has the type of its left side, unless that is a literal.
+    let shifted = if left.scalar.is_literal() { number } else { arithmetic(left.scalar) };
+    let (operator, scalar, result) = match written {
+        Written::Add => (BinaryOperator::Add, number, number),
+        Written::Subtract => (BinaryOperator::Subtract, number, number),
+        Written::Multiply => (BinaryOperator::Multiply, number, number),
+        Written::Divide => (BinaryOperator::Divide, number, number),
+        Written::Remainder => (BinaryOperator::Remainder, number, number),
+        Written::ShiftLeft => (BinaryOperator::ShiftLeft, shifted, shifted),
+        Written::ShiftRight => (BinaryOperator::ShiftRight, shifted, shifted),
+        Written::BitAnd => bitwise(BinaryOperator::And, BinaryOperator::BitAnd),
+        Written::BitOr => bitwise(BinaryOperator::Or, BinaryOperator::BitOr),
+        Written::BitXor => bitwise(BinaryOperator::NotEqual, BinaryOperator::BitXor),
+        Written::LogicalAnd => (BinaryOperator::And, Scalar::Bool, Scalar::Bool),
+        Written::LogicalOr => (BinaryOperator::Or, Scalar::Bool, Scalar::Bool),
+        Written::Less => (BinaryOperator::Less, number, Scalar::Bool),
+        Written::LessEqual => (BinaryOperator::LessEqual, number, Scalar::Bool),
+        Written::Greater => (BinaryOperator::Greater, number, Scalar::Bool),
+        Written::GreaterEqual => (BinaryOperator::GreaterEqual, number, Scalar::Bool),
+        Written::Equal => (BinaryOperator::Equal, common, Scalar::Bool),
+        Written::NotEqual => (BinaryOperator::NotEqual, common, Scalar::Bool),
+    };
+    match written {
+        Written::ShiftLeft | Written::ShiftRight | Written::BitAnd | Written::BitOr | Written::BitXor => {
+            require_integer(cx, common, at)?;
+        }
+        Written::Divide | Written::Remainder if matches!(scalar, Scalar::Min16Int | Scalar::Min12Int) => {
+            let message = "signed integer division is not supported on minimum-precision types: cast to int";
+            return cx.fail(codes::MINIMUM_PRECISION_DIVISION, at, message);
+        }
+        _ => {}
+    }
+    conversion::warn_of_truncation(cx, left.shape, shape, at);
+    Ok(Plan { operator, operands: Numeric { scalar, shape }, result })
+}
+
+pub fn chain(cx: &mut Context, first: ast::ExpressionId, rest: List<ast::Operation>) -> Checked<ExpressionId> {
+    let mut first = expression::check(cx, first)?;
+    let (location, mut so_far) = (cx.location(first), cx.numeric(first)?);
+    let mut steps = SmallVec::<[Step; 4]>::new();
+    for operation in &cx.ast[rest] {
+        let operand = expression::check(cx, operation.operand)?;
+        so_far = extend_chain(cx, (&mut first, &mut steps, so_far), operation, operand)?;
+    }
+    if steps.is_empty() {
+        return Ok(first);
+    }
+    let steps = cx.program.steps.add(steps);
+    Ok(cx.node(ExpressionKind::Binary { first, steps }, so_far.id(), location))
+}
+
+/// Adds a step, or folds it into `first`. It returns the new type.
+fn extend_chain(
+    cx: &mut Context,
+    (first, steps, so_far): (&mut ExpressionId, &mut SmallVec<[Step; 4]>, Numeric),
+    operation: &ast::Operation,
+    operand: ExpressionId,
+) -> Checked<Numeric> {
+    let right = cx.numeric(operand)?;
+    let Plan { operator, operands, result } = plan(cx, operation.operator, so_far, right, operation.location)?;
+    let operand = conversion::operand(cx, operand, operands);
+    let result = Numeric { scalar: result, ..operands };
+    if steps.is_empty() {
+        *first = conversion::convert(cx, *first, operands.id());
+        if let Some(bits) = fold(cx, operator, *first, operand, operands.scalar) {
+            *first = cx.constant(bits, result.id(), cx.location(*first));
+            return Ok(result);
+        }
+        *first = conversion::concrete(cx, *first);
+    }
+    let (operand, result) = (conversion::concrete(cx, operand), Numeric { scalar: result.scalar.concrete(), ..result });
+    steps.push(Step { operator, operand, ty: result.id(), location: operation.location });
+    Ok(result)
+}
+
+#[inline]
+fn fold(
+    cx: &Context,
+    operator: BinaryOperator,
+    left: ExpressionId,
+    right: ExpressionId,
+    scalar: Scalar,
+) -> Option<SmallVec<[Bits; 4]>> {
+    let pairs = cx.value(left)?.iter().zip(cx.value(right)?);
+    pairs.map(|(&left, &right)| constant::binary(operator, left, right, scalar)).collect()
+}
+
+pub fn assign(
+    cx: &mut Context,
+    operator: Option<ast::BinaryOperator>,
+    target: ast::ExpressionId,
+    value: ast::ExpressionId,
+    location: Location,
+) -> Checked<ExpressionId> {
+    let target = expression::check(cx, target)?;
+    let value = expression::check(cx, value)?;
+    match operator {
+        Some(operator) => update(cx, target, operator, value, Yields::New, location),
+        None => store(cx, target, value, location),
+    }
+}
+
+pub fn store(cx: &mut Context, target: ExpressionId, value: ExpressionId, location: Location) -> Checked<ExpressionId> {
+    let place = place::writable(cx, target)?;
+    let value = conversion::implicit(cx, value, cx.ty(target))?;
+    let value = conversion::convert(cx, value, cx.ty(place));
+    Ok(cx.node(ExpressionKind::Assign { place, value }, cx.ty(place), location))
+}
+
+fn update(
+    cx: &mut Context,
+    target: ExpressionId,
+    written: ast::BinaryOperator,
+    operand: ExpressionId,
+    yields: Yields,
+    location: Location,
+) -> Checked<ExpressionId> {
+    let (left, right) = (cx.numeric(target)?, cx.numeric(operand)?);
+    let place = place::writable(cx, target)?;
+    let Plan { operator, operands, .. } = plan(cx, written, left, right, location)?;
+    if !conversion::shape_converts(operands.shape, left.shape) {
+        return cx.fail(
+            codes::CONVERSION,
+            location,
+            format!("cannot implicitly convert from '{operands}' to '{left}'"),
+        );
+    }
+    conversion::warn_of_truncation(cx, operands.shape, left.shape, location);
+    let operand = conversion::operand(cx, operand, operands);
+    Ok(cx.node(ExpressionKind::Update { place, operator, operand, yields }, cx.ty(place), location))
+}
+
+/// `condition ? then : otherwise`
+pub fn select(cx: &mut Context, operands: [ast::ExpressionId; 3], location: Location) -> Checked<ExpressionId> {
+    let condition = expression::check(cx, operands[0])?;
+    let then = expression::check(cx, operands[1])?;
+    let otherwise = expression::check(cx, operands[2])?;
+    select_between(cx, condition, [then, otherwise], location)
+}
+
+fn select_between(
+    cx: &mut Context,
+    condition: ExpressionId,
+    arms: [ExpressionId; 2],
+    location: Location,
+) -> Checked<ExpressionId> {
+    let test = cx.numeric(condition)?;
+    let arm_types = arms.map(|arm| cx.ty(arm));
+    let Some(ty) = select_type(cx, test, arm_types) else {
+        let [then, otherwise] = arm_types.map(|ty| cx.spell(ty));
+        let message = format!("type mismatch between conditional values: '{test}' ? '{then}' : '{otherwise}'");
+        return cx.fail(codes::TYPE_MISMATCH, location, message);
+    };
+    let shape = ty.numeric().map(|numeric| numeric.shape).filter(|_| test.shape.components() > 1);
+    let condition =
+        conversion::convert(cx, condition, shape.map_or(TypeId::BOOL, |shape| TypeId::of(Scalar::Bool, shape)));
+    let [then, otherwise] = arms.map(|arm| match ty.numeric() {
+        Some(numeric) => conversion::operand(cx, arm, numeric),
+        None => conversion::convert(cx, arm, ty),
+    });
+    if let (Some(tests), Some(then), Some(otherwise)) = (cx.value(condition), cx.value(then), cx.value(otherwise)) {
+        let choices = tests.iter().cycle().zip(then.iter().zip(otherwise));
+        let bits: SmallVec<[Bits; 4]> = choices.map(|(&test, (&a, &b))| if test != 0 { a } else { b }).collect();
+        return Ok(cx.constant(bits, ty, location));
+    }
+    Ok(cx.node(ExpressionKind::Select { condition, then, otherwise }, ty, location))
+}
+
+fn select_type(cx: &Context, test: Numeric, [then, otherwise]: [TypeId; 2]) -> Option<TypeId> {
+    let is_single = test.shape.components() == 1;
+    let Some((then, otherwise)) = then.numeric().zip(otherwise.numeric()) else {
+        let converts = |&(from, to): &(TypeId, TypeId)| conversion::is_implicit(&cx.program.types, from, to);
+        let pair = [(otherwise, then), (then, otherwise)].into_iter().find(converts);
+        return pair.map(|(_, to)| to).filter(|&to| is_single && to != TypeId::VOID);
+    };
+    let shape = match common_shape(then.shape, otherwise.shape)? {
+        shape if is_single || (shape.rows(), shape.columns()) == (test.shape.rows(), test.shape.columns()) => shape,
+        shape if shape.components() == 1 => test.shape,
+        _ => return None,
+    };
+    Some(TypeId::of(common_scalar(then.scalar, otherwise.scalar), shape))
+}

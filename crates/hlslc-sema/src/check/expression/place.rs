@@ -1,0 +1,143 @@
+//! What can be stored to.
+
+use hlslc_base::profile::Stage;
+
+use crate::check::context::Context;
+use crate::check::{Checked, conversion};
+use crate::codes;
+use crate::tree::{Argument, Direction, ExpressionId, ExpressionKind, Modifiers, Storage, VariableId};
+use crate::types::{ArrayRole, Numeric, ObjectKind, TypeId};
+
+/// What holds a place.
+#[derive(Clone, Copy)]
+pub enum Root {
+    Variable(VariableId),
+    /// An element of a UAV, with the type of the whole element.
+    Element {
+        is_typed: bool,
+        ty: TypeId,
+    },
+}
+
+/// The root of an expression that can be stored to, and whether a cast on the way changes its scalars.
+pub fn inspect(cx: &Context, mut place: ExpressionId) -> Result<(Root, bool), &'static str> {
+    const CONSTANT: &str = "l-value specifies const object";
+    let (types, mut is_recast) = (&cx.program.types, false);
+    loop {
+        place = match cx.program[place].kind {
+            ExpressionKind::Variable(variable) => return variable_root(cx, variable).map(|root| (root, is_recast)),
+            ExpressionKind::Element { resource, .. } => {
+                let kind = types.object(cx.ty(resource)).map(|object| object.kind);
+                let is_typed = matches!(kind, Some(ObjectKind::Texture(..)));
+                let is_view = kind.and_then(ObjectKind::register_letter) == Some(b'u');
+                return if is_view {
+                    Ok((Root::Element { is_typed, ty: cx.ty(place) }, is_recast))
+                } else {
+                    Err(CONSTANT)
+                };
+            }
+            ExpressionKind::Index { base, .. }
+                if types.array(cx.ty(base)).is_some_and(|a| a.role != ArrayRole::Plain) =>
+            {
+                return Err(CONSTANT);
+            }
+            ExpressionKind::Field { base, index }
+                if types.fields(cx.ty(base))[index as usize].modifiers.contains(Modifiers::CONST) =>
+            {
+                return Err(CONSTANT);
+            }
+            ExpressionKind::Field { base, .. } | ExpressionKind::Index { base, .. } => base,
+            ExpressionKind::Swizzle { base, components } => {
+                let picked = components.as_slice();
+                if (1..picked.len()).any(|at| picked[..at].contains(&picked[at])) {
+                    return Err("l-value names a component twice");
+                }
+                base
+            }
+            ExpressionKind::Convert(operand) => {
+                let (from, to) = (cx.ty(operand), cx.ty(place));
+                let grows = types.components(to) > types.components(from);
+                match from.numeric().zip(to.numeric()) {
+                    Some((from, to)) => is_recast |= from.scalar != to.scalar || grows,
+                    None if !grows && conversion::components_match(types, from, to, conversion::component_is_same) => {}
+                    None => return Err(CONSTANT),
+                }
+                operand
+            }
+            _ => return Err(CONSTANT),
+        };
+    }
+}
+
+fn variable_root(cx: &Context, id: VariableId) -> Result<Root, &'static str> {
+    let (variable, profile) = (&cx.program[id], cx.options.profile);
+    let is_compatible = cx.options.backwards_compatible || (profile.stage == Stage::Effect && profile.is_direct3d9());
+    match variable.storage {
+        _ if variable.modifiers.contains(Modifiers::CONST) => Err("l-value specifies const object"),
+        Storage::Uniform { .. } | Storage::Resource if !is_compatible => {
+            Err("global variables are implicitly constant, enable compatibility mode (/Gec) to allow modification")
+        }
+        _ => Ok(Root::Variable(id)),
+    }
+}
+
+/// Checks that an expression can be stored to, and notes the store. The result has the scalars of what it stores to,
+/// whatever casts the expression holds: Direct3D 9 profiles allow those.
+pub fn writable(cx: &mut Context, target: ExpressionId) -> Checked<ExpressionId> {
+    let location = cx.location(target);
+    let (root, is_recast) = inspect(cx, target).or_else(|message| cx.fail(codes::NOT_WRITABLE, location, message))?;
+    if is_recast && !cx.options.profile.is_direct3d9() {
+        return cx.fail(codes::NOT_WRITABLE, location, "a cast that changes the type of components is not an l-value");
+    }
+    match root {
+        Root::Variable(variable) if !cx.is_in_state => {
+            cx.program.variables[variable].is_written = true;
+            cx.writes.store(variable);
+        }
+        Root::Element { is_typed: true, ty } if cx.components(cx.ty(target)) < cx.components(ty) => {
+            return cx.fail(
+                codes::PARTIAL_TYPED_STORE,
+                location,
+                "typed UAV stores must write all declared components",
+            );
+        }
+        _ => {}
+    }
+    Ok(if is_recast { without_scalar_casts(cx, target) } else { target })
+}
+
+fn without_scalar_casts(cx: &mut Context, place: ExpressionId) -> ExpressionId {
+    let (mut kind, location) = (cx.program[place].kind, cx.location(place));
+    let (ExpressionKind::Convert(base) | ExpressionKind::Swizzle { base, .. } | ExpressionKind::Index { base, .. }) =
+        &mut kind
+    else {
+        return place;
+    };
+    let Some(Numeric { shape, .. }) = cx.ty(*base).numeric().and(cx.ty(place).numeric()) else { return place };
+    *base = without_scalar_casts(cx, *base);
+    let ty = cx.ty(*base).numeric().map_or(cx.ty(place), |base| TypeId::of(base.scalar, shape));
+    cx.node(kind, ty, location)
+}
+
+/// Whether a value of one type can be passed where the other is written back.
+pub fn converts_back(cx: &Context, argument: TypeId, parameter: TypeId) -> bool {
+    let types = &cx.program.types;
+    types.components(argument) == types.components(parameter)
+        && conversion::is_implicit(types, parameter, argument)
+        && conversion::is_implicit(types, argument, parameter)
+}
+
+/// An argument as a parameter takes it.
+#[inline]
+pub fn argument(cx: &mut Context, value: ExpressionId, ty: TypeId, direction: Direction) -> Checked<Argument> {
+    let value = match direction {
+        Direction::In => conversion::implicit(cx, value, ty)?,
+        _ if converts_back(cx, cx.ty(value), ty) => writable(cx, value)?,
+        _ => {
+            let (from, to) = (cx.spell(ty), cx.spell(cx.ty(value)));
+            let message = format!("cannot convert output parameter from '{from}' to '{to}'");
+            return cx.fail(codes::CONVERSION, cx.location(value), message);
+        }
+    };
+    Ok(Argument { value, ty, direction })
+}

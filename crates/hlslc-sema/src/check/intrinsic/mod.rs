@@ -1,0 +1,318 @@
+//! Calls of intrinsic functions: from a row of the table and the arguments' types to the parameters' types.
+
+mod table;
+
+use hlslc_base::interface::Dimension;
+use hlslc_syntax::ast::Name;
+use smallvec::SmallVec;
+
+use self::table::{Domain, Form, Gives, Row};
+pub use self::table::{OldValue, find, find_atomic};
+use super::Checked;
+use super::context::Context;
+use super::conversion::{self, common_scalar};
+use super::expression::call::no_match;
+use super::expression::place::{self, Root};
+use crate::intrinsic::{Atomic, Intrinsic, TexMode};
+use crate::tree::{Argument, BinaryOperator, Direction, ExpressionId, ExpressionKind, Step, Storage};
+use crate::types::{Numeric, ObjectKind, Scalar, Shape, TypeId};
+use crate::{codes, constant};
+
+/// An intrinsic with the types that one call gives it.
+struct Instance {
+    intrinsic: Intrinsic,
+    inputs: SmallVec<[TypeId; 4]>,
+    outputs: SmallVec<[TypeId; 4]>,
+    result: TypeId,
+}
+
+impl Instance {
+    fn new(intrinsic: Intrinsic, inputs: &[TypeId], result: TypeId) -> Self {
+        Self { intrinsic, inputs: SmallVec::from_slice(inputs), outputs: SmallVec::new(), result }
+    }
+}
+
+impl Row {
+    /// Whether an intrinsic of numbers takes this many arguments.
+    pub fn takes(&self, count: usize) -> bool {
+        match self.form {
+            Form::Each { inputs, outputs, .. } => count == inputs + outputs,
+            Form::Vectors { inputs, .. } => count == inputs,
+            Form::Mul => count == 2,
+            _ => false,
+        }
+    }
+}
+
+pub fn call(cx: &mut Context, row: &Row, name: Name, values: &[ExpressionId]) -> Checked<ExpressionId> {
+    let row = match (row.form, values.len()) {
+        (Form::Bitcast(Scalar::Uint), 3) => &table::SPLIT_DOUBLE,
+        _ => row,
+    };
+    let call = match row.form {
+        Form::Interlocked(atomic, old_value) => interlocked(cx, atomic, old_value, name, values)?,
+        _ => {
+            let types: SmallVec<[TypeId; 4]> = values.iter().map(|&value| cx.ty(value)).collect();
+            match instantiate(cx, row, &types).filter(|found| found.inputs.len() + found.outputs.len() == values.len())
+            {
+                Some(instance) => apply(cx, instance, name, values)?,
+                None => return no_match(cx, name, "intrinsic function", values),
+            }
+        }
+    };
+    if let (Some(need), None) = (row.need, cx.value(call)) {
+        cx.require(need, name.symbol, name.location);
+    }
+    Ok(call)
+}
+
+fn apply(cx: &mut Context, instance: Instance, name: Name, values: &[ExpressionId]) -> Checked<ExpressionId> {
+    let Instance { intrinsic, inputs, outputs, result } = instance;
+    let mut arguments = SmallVec::<[Argument; 4]>::new();
+    for (&value, &ty) in values.iter().zip(&inputs) {
+        let value = match ty.numeric() {
+            Some(numeric) => conversion::operand(cx, value, numeric),
+            None => value,
+        };
+        arguments.push(Argument { value, ty, direction: Direction::In });
+    }
+    if let Some(folded) = outputs.is_empty().then(|| fold(cx, intrinsic, &arguments, result, name)).flatten() {
+        return Ok(folded);
+    }
+    for argument in &mut arguments {
+        argument.value = conversion::concrete(cx, argument.value);
+        argument.ty = cx.ty(argument.value);
+    }
+    for (&value, &ty) in values[inputs.len()..].iter().zip(&outputs) {
+        arguments.push(place::argument(cx, value, concrete(ty), Direction::Out)?);
+    }
+    let is_scalar = |argument: &Argument| argument.ty.numeric().is_some_and(|numeric| numeric.shape == Shape::Scalar);
+    let kind = match (intrinsic, arguments.as_slice()) {
+        (Intrinsic::Transpose | Intrinsic::Determinant, [only]) if is_scalar(only) => return Ok(only.value),
+        // `mul` by a scalar is a product of components.
+        (Intrinsic::Mad, [left, right]) => {
+            let (operator, location) = (BinaryOperator::Multiply, name.location);
+            let steps = cx.program.steps.add([Step { operator, operand: right.value, ty: left.ty, location }]);
+            ExpressionKind::Binary { first: left.value, steps }
+        }
+        _ => ExpressionKind::Intrinsic { intrinsic, arguments: cx.program.arguments.add(arguments) },
+    };
+    Ok(cx.node(kind, concrete(result), name.location))
+}
+
+fn concrete(ty: TypeId) -> TypeId {
+    ty.numeric().map_or(ty, |numeric| TypeId::of(numeric.scalar.concrete(), numeric.shape))
+}
+
+fn fold(
+    cx: &mut Context,
+    intrinsic: Intrinsic,
+    arguments: &[Argument],
+    result: TypeId,
+    name: Name,
+) -> Option<ExpressionId> {
+    cx.value(arguments.first()?.value)?;
+    let known = arguments.iter().map(|argument| cx.value(argument.value).zip(argument.ty.numeric()));
+    let known = known.collect::<Option<SmallVec<[_; 3]>>>()?;
+    let bits = match (intrinsic, known.as_slice()) {
+        (Intrinsic::Mad, &[(left, Numeric { scalar, .. }), (right, _)]) => {
+            let product = |(&left, &right)| constant::binary(BinaryOperator::Multiply, left, right, scalar);
+            left.iter().zip(right).map(product).collect::<Option<_>>()?
+        }
+        _ => constant::intrinsic::evaluate(intrinsic, &known, result.numeric()?)?,
+    };
+    drop(known);
+    Some(cx.constant(bits, result, name.location))
+}
+
+fn instantiate(cx: &Context, row: &Row, types: &[TypeId]) -> Option<Instance> {
+    let intrinsic = row.intrinsic;
+    let fixed = |inputs: &[TypeId], result| {
+        let converts =
+            types.iter().zip(inputs).all(|(&from, &to)| conversion::is_implicit(&cx.program.types, from, to));
+        converts.then(|| Instance::new(intrinsic, inputs, result))
+    };
+    match row.form {
+        Form::Fixed { inputs, outputs, result } => {
+            Some(Instance { outputs: SmallVec::from_slice(outputs), ..fixed(inputs, result)? })
+        }
+        Form::Exact { inputs, result } => {
+            let shape = |ty: &TypeId| ty.numeric().map(|numeric| numeric.shape);
+            let fits = |(from, to)| {
+                shape(from) == Some(Shape::Scalar)
+                    || shape(from) == shape(to)
+                    || (*to == TypeId::FLOAT && shape(from) == Some(Shape::Vector(1)))
+            };
+            fixed(inputs, result).filter(|_| types.iter().zip(inputs).all(fits))
+        }
+        Form::Evaluate(second) => {
+            let attribute = concrete(types.first()?.numeric()?.id());
+            fixed(&[attribute].into_iter().chain(second).collect::<SmallVec<[_; 2]>>(), attribute)
+        }
+        Form::Print => {
+            let (&format, values) = types.split_first()?;
+            let is_valid = cx.program.types.object(format)?.kind == ObjectKind::String
+                && values.iter().all(|ty| ty.numeric().is_some());
+            is_valid.then(|| Instance::new(intrinsic, types, TypeId::VOID))
+        }
+        Form::Tex(dimension, mode) => {
+            let ObjectKind::Sampler(declared) = cx.program.types.object(*types.first()?)?.kind else { return None };
+            let mode = if mode == TexMode::Plain && types.len() == 4 { TexMode::Grad } else { mode };
+            let point = TypeId::vector(Scalar::Float, dimension.axes());
+            let instance = match mode {
+                _ if declared != Dimension::None && declared != dimension => return None,
+                TexMode::Plain => fixed(&[types[0], point], TypeId::FLOAT4),
+                TexMode::Grad => fixed(&[types[0], point, point, point], TypeId::FLOAT4),
+                TexMode::Bias | TexMode::Lod | TexMode::Proj => fixed(&[types[0], TypeId::FLOAT4], TypeId::FLOAT4),
+            };
+            Some(Instance { intrinsic: Intrinsic::Tex(dimension, mode), ..instance? })
+        }
+        _ => on_numbers(row, &types.iter().map(|ty| ty.numeric()).collect::<Option<SmallVec<[_; 4]>>>()?),
+    }
+}
+
+fn on_numbers(row: &Row, types: &[Numeric]) -> Option<Instance> {
+    let intrinsic = row.intrinsic;
+    let uniform = |count: usize, common: Numeric, gives: Gives| {
+        let result = match gives {
+            Gives::Same => common.id(),
+            Gives::Shaped(scalar) => TypeId::of(scalar, common.shape),
+            Gives::Scalar => TypeId::scalar(common.scalar),
+            Gives::Nothing => TypeId::VOID,
+        };
+        Instance { intrinsic, inputs: SmallVec::from_elem(common.id(), count), outputs: SmallVec::new(), result }
+    };
+    let has_matrix = types.iter().any(|numeric| numeric.shape.is_matrix());
+    match (row.form, types) {
+        (Form::Each { inputs, outputs, domain, gives }, _) => {
+            let common = Numeric { scalar: scalar_in(domain, types.get(..inputs)?), shape: shared_shape(types)? };
+            let output = if intrinsic == Intrinsic::SplitDouble { Scalar::Uint } else { common.scalar };
+            let outputs = SmallVec::from_elem(TypeId::of(output, common.shape), outputs);
+            Some(Instance { outputs, ..uniform(inputs, common, gives) })
+        }
+        (Form::Vectors { inputs, domain, gives }, _) if !has_matrix => {
+            let shape = match (intrinsic, shared_shape(types)?) {
+                (Intrinsic::Cross, shape) if shape.components() == 2 => return None,
+                (Intrinsic::Cross, _) => Shape::Vector(3),
+                (Intrinsic::AddUint64, shape) if shape.components() % 2 == 1 => return None,
+                (_, shape) => shape,
+            };
+            Some(uniform(inputs, Numeric { scalar: scalar_in(domain, types), shape }, gives))
+        }
+        (Form::Refract, [_, _, _]) if !has_matrix => {
+            let scalar = scalar_in(Domain::Floats, types);
+            let vector = TypeId::of(scalar, shared_shape(&types[..2])?);
+            Some(Instance::new(intrinsic, &[vector, vector, TypeId::scalar(scalar)], vector))
+        }
+        (Form::Determinant, &[Numeric { shape: shape @ (Shape::Scalar | Shape::Matrix { .. }), .. }]) => {
+            let side = shape.rows().min(shape.columns());
+            let shape = if shape.is_matrix() { Shape::Matrix { rows: side, columns: side } } else { shape };
+            Some(uniform(1, Numeric { scalar: scalar_in(Domain::Floats, types), shape }, Gives::Scalar))
+        }
+        (Form::Transpose, &[only @ Numeric { shape: Shape::Scalar, .. }]) => Some(uniform(1, only, Gives::Same)),
+        (Form::Transpose, &[only @ Numeric { scalar, shape: Shape::Matrix { rows, columns } }]) => {
+            let result = TypeId::of(scalar, Shape::Matrix { rows: columns, columns: rows });
+            Some(Instance::new(intrinsic, &[only.id()], result))
+        }
+        (Form::Bitcast(to), &[Numeric { scalar, shape }]) if !matches!(scalar, Scalar::Bool | Scalar::Double) => {
+            let scalar = if scalar.is_float() { Scalar::Float } else { scalar_in(Domain::Integers, types) };
+            Some(uniform(1, Numeric { scalar, shape }, Gives::Shaped(to)))
+        }
+        (Form::Mul, &[left, right]) => Some(multiplication(scalar_in(Domain::Numbers, types), left.shape, right.shape)),
+        _ => None,
+    }
+}
+
+/// `mul`. A product of components comes back as `Mad` with two inputs.
+fn multiplication(scalar: Scalar, left: Shape, right: Shape) -> Instance {
+    let matrix = |rows, columns| Shape::Matrix { rows, columns };
+    let (intrinsic, left, right, result) = match (left, right) {
+        (Shape::Scalar, shape) | (shape, Shape::Scalar) => (Intrinsic::Mad, shape, shape, shape),
+        (Shape::Vector(left), Shape::Vector(right)) => {
+            let vector = Shape::Vector(left.min(right));
+            (Intrinsic::Dot, vector, vector, Shape::Scalar)
+        }
+        (Shape::Vector(length), Shape::Matrix { rows, columns }) => {
+            let inner = length.min(rows);
+            (Intrinsic::Mul, Shape::Vector(inner), matrix(inner, columns), Shape::Vector(columns))
+        }
+        (Shape::Matrix { rows, columns }, Shape::Vector(length)) => {
+            let inner = length.min(columns);
+            (Intrinsic::Mul, matrix(rows, inner), Shape::Vector(inner), Shape::Vector(rows))
+        }
+        (Shape::Matrix { rows, columns: left }, Shape::Matrix { rows: right, columns }) => {
+            let inner = left.min(right);
+            (Intrinsic::Mul, matrix(rows, inner), matrix(inner, columns), matrix(rows, columns))
+        }
+    };
+    Instance::new(intrinsic, &[TypeId::of(scalar, left), TypeId::of(scalar, right)], TypeId::of(scalar, result))
+}
+
+fn scalar_in(domain: Domain, types: &[Numeric]) -> Scalar {
+    let common = types.iter().map(|numeric| numeric.scalar).reduce(common_scalar).unwrap_or(Scalar::Float);
+    match (domain, common) {
+        (Domain::Only(scalar), _) => scalar,
+        (Domain::Floats | Domain::Reals, Scalar::LiteralInt) => Scalar::LiteralFloat,
+        (Domain::Floats, Scalar::Double) => Scalar::Float,
+        (Domain::Floats | Domain::Reals, _) if !common.is_float() => Scalar::Float,
+        (Domain::Numbers, Scalar::Bool) => Scalar::Int,
+        (Domain::Integers, _) if common.is_integer() && !common.is_unsigned() => Scalar::Int,
+        (Domain::Integers, _) => Scalar::Uint,
+        _ => common,
+    }
+}
+
+/// The largest shape that all arguments fill. Vectors and matrices do not mix.
+fn shared_shape(types: &[Numeric]) -> Option<Shape> {
+    types.iter().try_fold(Shape::Scalar, |shared, numeric| match (shared, numeric.shape) {
+        (Shape::Scalar, shape) | (shape, Shape::Scalar) => Some(shape),
+        (a, b) if a.is_matrix() != b.is_matrix() => None,
+        (single, shape) | (shape, single) if single.components() == 1 => Some(shape),
+        (Shape::Vector(a), Shape::Vector(b)) => Some(Shape::Vector(a.min(b))),
+        (a, b) => Some(Shape::Matrix { rows: a.rows().min(b.rows()), columns: a.columns().min(b.columns()) }),
+    })
+}
+
+fn interlocked(
+    cx: &mut Context,
+    atomic: Atomic,
+    old_value: OldValue,
+    name: Name,
+    values: &[ExpressionId],
+) -> Checked<ExpressionId> {
+    let inputs = if atomic == Atomic::CompareExchange { 3 } else { 2 };
+    let counts =
+        inputs + usize::from(old_value == OldValue::Required)..=inputs + usize::from(old_value != OldValue::Never);
+    let ty = values.first().map_or(TypeId::VOID, |&target| cx.ty(target));
+    let is_supported = matches!(ty, TypeId::INT | TypeId::UINT) || (ty, atomic) == (TypeId::FLOAT, Atomic::Exchange);
+    if !counts.contains(&values.len()) || !is_supported {
+        return no_match(cx, name, "intrinsic function", values);
+    }
+    let is_shared = match place::inspect(cx, values[0]) {
+        // A parameter may stand for groupshared memory.
+        Ok((Root::Variable(id), _)) => matches!(cx.program[id].storage, Storage::GroupShared | Storage::Parameter),
+        Ok((Root::Element { is_typed, ty: element }, _)) => !is_typed || element == ty,
+        Err(_) => false,
+    };
+    if !is_shared {
+        let message = "interlocked targets must be groupshared, or whole scalar elements of UAVs";
+        return cx.fail(codes::ATOMIC_TARGET, cx.location(values[0]), message);
+    }
+    // Whatever the target is, a float becomes an `int` for a comparison and a `uint` for the rest.
+    let via = if matches!(atomic, Atomic::Min | Atomic::Max) { TypeId::INT } else { TypeId::UINT };
+    let mut arguments = SmallVec::<[Argument; 4]>::new();
+    arguments.push(place::argument(cx, values[0], ty, Direction::InOut)?);
+    for &value in &values[1..inputs] {
+        let is_float = cx.numeric(value)?.scalar.is_float() && ty != TypeId::FLOAT;
+        let value = if is_float { conversion::implicit(cx, value, via)? } else { value };
+        arguments.push(place::argument(cx, value, ty, Direction::In)?);
+    }
+    if let Some(&old) = values.get(inputs) {
+        arguments.push(place::argument(cx, old, ty, Direction::Out)?);
+    }
+    let kind = ExpressionKind::Intrinsic {
+        intrinsic: Intrinsic::Interlocked(atomic),
+        arguments: cx.program.arguments.add(arguments),
+    };
+    Ok(cx.node(kind, TypeId::VOID, name.location))
+}

@@ -1,0 +1,211 @@
+//! What names mean. Types, variables and functions have separate names.
+//!
+//! Globals and locals are found in a table that symbols index. Only the members of namespaces and structs are hashed.
+
+use hlslc_base::define_id;
+use hlslc_base::diagnostic::Reported;
+use hlslc_base::id::IdVec;
+use hlslc_base::intern::{Interner, Symbol};
+use rustc_hash::FxHashMap;
+
+use super::specifier::Specified;
+use crate::tree::{FunctionId, Program, VariableId};
+use crate::types::StructId;
+
+define_id! {
+    /// A namespace, or the members of a struct.
+    pub struct SpaceId;
+}
+
+define_id! {
+    struct EntryId;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum NameKind {
+    Value,
+    Function,
+    /// Namespaces too.
+    Type,
+}
+
+#[derive(Clone, Copy)]
+pub enum Binding {
+    Variable(VariableId),
+    /// The variable of a `for` loop. It outlives the loop, and may be declared again.
+    LoopVariable(VariableId),
+    /// An index into the fields of the method's struct.
+    Field(u32),
+    /// The latest overload. [`Scopes::overloads`] gives them all.
+    Function(FunctionId),
+    Type(Specified),
+    Namespace(SpaceId),
+    /// A declaration that failed. Its uses give no more errors.
+    Invalid(Reported),
+}
+
+struct Space {
+    name: Option<Symbol>,
+    parent: Option<SpaceId>,
+    owner: Option<StructId>,
+    base: Option<SpaceId>,
+}
+
+struct Entry {
+    binding: Binding,
+    slot: usize,
+    /// The number of blocks around it.
+    depth: u32,
+    shadowed: Option<EntryId>,
+}
+
+/// Where a scope starts.
+#[derive(Clone, Copy)]
+pub struct Mark(usize);
+
+pub struct Scopes {
+    /// The innermost entry of each symbol and kind.
+    slots: Vec<Option<EntryId>>,
+    entries: IdVec<EntryId, Entry>,
+    depth: u32,
+    spaces: IdVec<SpaceId, Space>,
+    members: FxHashMap<(SpaceId, Symbol, NameKind), Binding>,
+    /// The innermost open namespace or struct.
+    pub space: Option<SpaceId>,
+    pub struct_spaces: IdVec<StructId, SpaceId>,
+    earlier_overloads: IdVec<FunctionId, Option<FunctionId>>,
+    /// The globals that were declared in a namespace or struct.
+    nested: Vec<(SpaceId, Binding)>,
+}
+
+const KINDS: usize = 3;
+
+impl Scopes {
+    pub fn new(symbols: usize) -> Self {
+        Self {
+            slots: vec![None; symbols * KINDS],
+            entries: IdVec::with_capacity(64),
+            depth: 0,
+            spaces: IdVec::new(),
+            members: FxHashMap::default(),
+            space: None,
+            struct_spaces: IdVec::new(),
+            earlier_overloads: IdVec::new(),
+            nested: Vec::new(),
+        }
+    }
+
+    pub fn open_block(&mut self) -> Mark {
+        self.depth += 1;
+        Mark(self.entries.len())
+    }
+
+    pub fn close_block(&mut self, mark: Mark) {
+        self.depth -= 1;
+        for entry in self.entries.raw_mut().drain(mark.0..).rev() {
+            self.slots[entry.slot] = entry.shadowed;
+        }
+    }
+
+    pub fn add_namespace(&mut self, name: Symbol) -> SpaceId {
+        self.spaces.push(Space { name: Some(name), parent: self.space, owner: None, base: None })
+    }
+
+    /// The space of the next struct.
+    pub fn add_struct(&mut self, name: Option<Symbol>, base: Option<StructId>) -> SpaceId {
+        let (owner, base) = (Some(self.struct_spaces.next_id()), base.map(|base| self.struct_spaces[base]));
+        let space = self.spaces.push(Space { name, parent: self.space, owner, base });
+        self.struct_spaces.push(space);
+        space
+    }
+
+    pub fn current_struct(&self) -> Option<StructId> {
+        self.spaces[self.space?].owner
+    }
+
+    /// What a name already means in the innermost scope.
+    pub fn declared_here(&self, name: Symbol, kind: NameKind) -> Option<Binding> {
+        match self.space {
+            Some(space) if self.depth == 0 => self.own_member(space, name, kind),
+            _ => self.innermost(name, kind).filter(|entry| entry.depth == self.depth).map(|entry| entry.binding),
+        }
+    }
+
+    pub fn declare(&mut self, name: Symbol, kind: NameKind, binding: Binding) {
+        match self.space {
+            Some(space) if self.depth == 0 => self.declare_member(space, name, kind, binding),
+            _ => {
+                let slot = name.index() * KINDS + kind as usize;
+                let entry = Entry { binding, slot, depth: self.depth, shadowed: self.slots[slot] };
+                self.slots[slot] = Some(self.entries.push(entry));
+            }
+        }
+    }
+
+    pub fn declare_member(&mut self, space: SpaceId, name: Symbol, kind: NameKind, binding: Binding) {
+        self.members.insert((space, name, kind), binding);
+        if matches!(binding, Binding::Variable(_) | Binding::Function(_)) {
+            self.nested.push((space, binding));
+        }
+    }
+
+    /// Records the overload that was the latest before a new function.
+    pub fn add_function(&mut self, earlier: Option<FunctionId>) {
+        self.earlier_overloads.push(earlier);
+    }
+
+    /// A function and the overloads before it.
+    pub fn overloads(&self, latest: FunctionId) -> impl Iterator<Item = FunctionId> {
+        std::iter::successors(Some(latest), |&function| self.earlier_overloads[function])
+    }
+
+    #[inline]
+    pub fn find(&self, name: Symbol, kind: NameKind) -> Option<Binding> {
+        let entry = self.innermost(name, kind);
+        if self.space.is_none() || entry.is_some_and(|entry| entry.depth > 0) {
+            return entry.map(|entry| entry.binding);
+        }
+        std::iter::successors(self.space, |&space| self.spaces[space].parent)
+            .find_map(|space| self.member(space, name, kind))
+            .or(entry.map(|entry| entry.binding))
+    }
+
+    pub fn global(&self, name: Symbol, kind: NameKind) -> Option<Binding> {
+        let shadowed = |entry: &&Entry| entry.shadowed.map(|id| &self.entries[id]);
+        let mut entries = std::iter::successors(self.innermost(name, kind), shadowed);
+        entries.find(|entry| entry.depth == 0).map(|entry| entry.binding)
+    }
+
+    /// A member of a namespace, or of a struct or its bases.
+    pub fn member(&self, space: SpaceId, name: Symbol, kind: NameKind) -> Option<Binding> {
+        std::iter::successors(Some(space), |&space| self.spaces[space].base)
+            .find_map(|space| self.own_member(space, name, kind))
+    }
+
+    pub fn own_member(&self, space: SpaceId, name: Symbol, kind: NameKind) -> Option<Binding> {
+        self.members.get(&(space, name, kind)).copied()
+    }
+
+    #[inline]
+    fn innermost(&self, name: Symbol, kind: NameKind) -> Option<&Entry> {
+        self.slots[name.index() * KINDS + kind as usize].map(|id| &self.entries[id])
+    }
+
+    /// Puts their namespaces before the names of variables and free functions.
+    pub fn qualify_names(&self, program: &mut Program, names: &mut Interner) {
+        for &(space, binding) in &self.nested {
+            let name = match binding {
+                Binding::Variable(variable) => &mut program.variables[variable].name,
+                Binding::Function(function) if program[function].owner.is_none() => {
+                    &mut program.functions[function].name
+                }
+                _ => continue,
+            };
+            let spaces = std::iter::successors(Some(space), |&space| self.spaces[space].parent);
+            let mut parts: Vec<&str> = spaces.filter_map(|space| Some(&names[self.spaces[space].name?])).collect();
+            parts.reverse();
+            parts.push(&names[*name]);
+            *name = names.intern(&parts.join("::"));
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! Statements.
+
+use std::mem::{replace, take};
+
+use hlslc_base::id::List;
+use hlslc_base::source::Location;
+use hlslc_syntax::ast;
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::context::{Breakable, Context};
+use super::declaration::{self, Position};
+use super::writes::LoopPart;
+use super::{Checked, attribute, conversion, expression};
+use crate::codes;
+use crate::tree::{
+    Arm, Block, Case, Exits, ExpressionId, Loop, LoopHint, Program, Statement, StatementKind, SwitchHint,
+};
+use crate::types::{Scalar, TypeId};
+
+/// Checks statements in the current scope, as one block.
+pub fn block(cx: &mut Context, statements: &[ast::StatementId]) -> Block {
+    let start = cx.statements.len();
+    statements.iter().for_each(|&statement| check(cx, statement));
+    cx.program.statements.add(cx.statements.drain(start..))
+}
+
+/// Checks the body of an `if` or a loop.
+fn scoped_block(cx: &mut Context, statement: ast::StatementId) -> Block {
+    let mark = cx.scopes.open_block();
+    let checked = block(cx, &[statement]);
+    cx.scopes.close_block(mark);
+    checked
+}
+
+/// Adds a statement to the open block, unless it has an error.
+fn check(cx: &mut Context, id: ast::StatementId) {
+    let statement = &cx.ast[id];
+    if let Ok(Some(kind)) = translate(cx, statement) {
+        cx.statements.push(Statement { kind, location: statement.location });
+    }
+}
+
+fn translate(cx: &mut Context, statement: &ast::Statement) -> Checked<Option<StatementKind>> {
+    use ast::StatementKind as Kind;
+    let location = statement.location;
+    if !matches!(statement.kind, Kind::For { .. } | Kind::While { .. } | Kind::DoWhile { .. } | Kind::Switch { .. }) {
+        attribute::ignore(cx, statement.attributes);
+    }
+    Ok(Some(match statement.kind {
+        Kind::Empty => return Ok(None),
+        Kind::Expression(value) => StatementKind::Evaluate(expression::discarded(cx, value)?),
+        Kind::Declaration(id) => {
+            declaration::check(cx, id, Position::Local);
+            return Ok(None);
+        }
+        Kind::Block(statements) => {
+            let mark = cx.scopes.open_block();
+            cx.ast[statements].iter().for_each(|&statement| check(cx, statement));
+            cx.scopes.close_block(mark);
+            return Ok(None);
+        }
+        Kind::If { arms, otherwise } => if_chain(cx, arms, otherwise)?,
+        Kind::For { start, condition, step, body } => {
+            match cx.ast[start].kind {
+                Kind::Declaration(id) => declaration::check(cx, id, Position::LoopStart),
+                _ => check(cx, start),
+            }
+            loop_statement(cx, statement, condition, step, body)?
+        }
+        Kind::While { condition, body } | Kind::DoWhile { body, condition } => {
+            loop_statement(cx, statement, Some(condition), None, body)?
+        }
+        Kind::Switch { selector, cases } => {
+            let hint = attribute::switch_hint(cx, statement.attributes);
+            switch(cx, selector, cases, hint)?
+        }
+        Kind::Break => break_statement(cx, location)?,
+        Kind::Continue => continue_statement(cx, location)?,
+        Kind::Discard => StatementKind::Discard,
+        Kind::Return(value) => return_statement(cx, value, location)?,
+    }))
+}
+
+/// A value with one component.
+fn scalar(cx: &mut Context, id: ast::ExpressionId, statement: &str) -> Checked<(ExpressionId, Scalar)> {
+    let value = expression::check(cx, id)?;
+    match cx.ty(value).numeric() {
+        Some(numeric) if numeric.shape.components() == 1 => Ok((value, numeric.scalar)),
+        _ => {
+            let message = format!("{statement} statement conditional expressions must evaluate to a scalar");
+            cx.fail(codes::SCALAR_CONDITION, cx.location(value), message)
+        }
+    }
+}
+
+fn condition(cx: &mut Context, id: ast::ExpressionId, statement: &str) -> Checked<ExpressionId> {
+    let (value, _) = scalar(cx, id, statement)?;
+    Ok(conversion::convert(cx, value, TypeId::BOOL))
+}
+
+fn if_chain(cx: &mut Context, arms: List<ast::Arm>, otherwise: Option<ast::StatementId>) -> Checked<StatementKind> {
+    let was_dead = cx.body.is_dead;
+    let mut checked = SmallVec::<[_; 2]>::new();
+    for arm in &cx.ast[arms] {
+        let hint = attribute::branch_hint(cx, arm.attributes);
+        let condition = condition(cx, arm.condition, "if");
+        let known = condition.ok().and_then(|condition| cx.integer_value(condition));
+        let is_rest_dead = cx.body.is_dead || known == Some(1);
+        cx.body.is_dead |= known == Some(0);
+        let body = scoped_block(cx, arm.body);
+        cx.body.is_dead = is_rest_dead;
+        checked.extend(condition.map(|condition| Arm { condition, body, hint, location: arm.location }));
+    }
+    let otherwise = otherwise.map_or(Block::EMPTY, |otherwise| scoped_block(cx, otherwise));
+    cx.body.is_dead = was_dead;
+    Ok(StatementKind::If { arms: cx.program.arms.add(checked), otherwise })
+}
+
+fn loop_statement(
+    cx: &mut Context,
+    statement: &ast::Statement,
+    test: Option<ast::ExpressionId>,
+    step: Option<ast::ExpressionId>,
+    body: ast::StatementId,
+) -> Checked<StatementKind> {
+    let tests_first = !matches!(statement.kind, ast::StatementKind::DoWhile { .. });
+    let id = cx.program.loops.push(Loop {
+        condition: None,
+        tests_first,
+        body: Block::EMPTY,
+        step: None,
+        hint: LoopHint::None,
+        allows_uav_condition: attribute::allows_uav_condition(cx, statement.attributes),
+        exits: Exits::empty(),
+        body_writes: List::EMPTY,
+        step_writes: List::EMPTY,
+    });
+    let hint = attribute::loop_hint(cx, statement.attributes);
+
+    let mark = cx.writes.mark(&cx.program);
+    let step = step.map(|step| expression::discarded(cx, step)).transpose();
+    let step_writes = cx.writes.end_loop_part(&mut cx.program, id, LoopPart::Step, mark);
+
+    let mark = cx.writes.mark(&cx.program);
+    let test = test.map(|test| condition(cx, test, "loop")).transpose();
+    let outer = (cx.body.breakable.replace(Breakable::Loop), replace(&mut cx.body.is_in_loop, true));
+    let outer_exits = take(&mut cx.body.exits);
+    let body = scoped_block(cx, body);
+    let exits = cx.body.exits;
+    (cx.body.breakable, cx.body.is_in_loop) = outer;
+    cx.body.exits = outer_exits | (exits & Exits::RETURN);
+    let body_writes = cx.writes.end_loop_part(&mut cx.program, id, LoopPart::Body, mark);
+
+    let checked = &mut cx.program.loops[id];
+    *checked = Loop { condition: test?, body, step: step?, hint, exits, body_writes, step_writes, ..*checked };
+    Ok(StatementKind::Loop(id))
+}
+
+fn switch(
+    cx: &mut Context,
+    selector: ast::ExpressionId,
+    cases: List<ast::Case>,
+    hint: SwitchHint,
+) -> Checked<StatementKind> {
+    let (selector, scalar) = scalar(cx, selector, "switch")?;
+    let selector = conversion::convert(cx, selector, if scalar.is_unsigned() { TypeId::UINT } else { TypeId::INT });
+    let outer = cx.body.breakable.replace(Breakable::Switch);
+    let mark = cx.scopes.open_block();
+    let (mut checked, mut seen) = (Vec::new(), FxHashSet::default());
+    let (mut values, mut is_default) = (Vec::new(), false);
+    for (position, case) in cx.ast[cases].iter().enumerate() {
+        if let Ok(label) = case_label(cx, case, &mut seen) {
+            values.extend(label);
+            is_default |= label.is_none();
+        }
+        let is_last = position + 1 == cases.len();
+        let body = block(cx, &cx.ast[case.body]);
+        if body.is_empty() && !is_last {
+            continue;
+        }
+        if !leaves(&cx.program, body) && cx.diagnostics.check().is_ok() {
+            cx.error(codes::FALLTHROUGH, case.location, "non-empty case statements must have break or return");
+        }
+        let values = cx.program.case_values.add(values.drain(..));
+        checked.push(Case { values, is_default: take(&mut is_default), body, location: case.location });
+    }
+    cx.scopes.close_block(mark);
+    cx.body.breakable = outer;
+    Ok(StatementKind::Switch { selector, cases: cx.program.cases.add(checked), hint })
+}
+
+/// The value of a label, or `None` for `default`.
+fn case_label(cx: &mut Context, case: &ast::Case, seen: &mut FxHashSet<Option<u32>>) -> Checked<Option<u32>> {
+    let label = match case.value.map(|value| expression::integer(cx, value)).transpose()? {
+        Some(None) => return cx.fail(codes::NOT_LITERAL, case.location, "a case label must be a literal scalar"),
+        label => label.flatten().map(|value| value as u32),
+    };
+    if !seen.insert(label) {
+        let repeated = label.map_or("default".to_owned(), |value| format!("case {}", value as i32));
+        return cx.fail(codes::REPEATED_CASE, case.location, format!("duplicate {repeated} in switch statement"));
+    }
+    Ok(label)
+}
+
+/// Whether every path through a block ends in a jump.
+fn leaves(program: &Program, block: Block) -> bool {
+    program[block].iter().rev().any(|statement| match statement.kind {
+        StatementKind::Break | StatementKind::Continue | StatementKind::Return(_) => true,
+        StatementKind::If { arms, otherwise } => {
+            leaves(program, otherwise) && program[arms].iter().all(|arm| leaves(program, arm.body))
+        }
+        _ => false,
+    })
+}
+
+fn break_statement(cx: &mut Context, location: Location) -> Checked<StatementKind> {
+    match cx.body.breakable {
+        Some(Breakable::Loop) => cx.body.exits |= Exits::BREAK,
+        Some(Breakable::Switch) => {}
+        None => return cx.fail(codes::MISPLACED_BREAK, location, "break must be inside a loop or a switch"),
+    }
+    Ok(StatementKind::Break)
+}
+
+fn continue_statement(cx: &mut Context, location: Location) -> Checked<StatementKind> {
+    if !cx.body.is_in_loop {
+        return cx.fail(codes::MISPLACED_CONTINUE, location, "continue must be inside a loop");
+    }
+    if cx.body.breakable == Some(Breakable::Switch) && !cx.options.relaxed {
+        return cx.fail(codes::CONTINUE_IN_SWITCH, location, "continue cannot be used in a switch without --relaxed");
+    }
+    cx.body.exits |= Exits::CONTINUE;
+    Ok(StatementKind::Continue)
+}
+
+fn return_statement(cx: &mut Context, value: Option<ast::ExpressionId>, location: Location) -> Checked<StatementKind> {
+    cx.body.returns += 1;
+    cx.body.exits |= Exits::RETURN;
+    let ty = cx.body.function.map_or(TypeId::VOID, |function| cx.program[function].return_type);
+    match (value, ty) {
+        (None, TypeId::VOID) => Ok(StatementKind::Return(None)),
+        (None, _) => cx.fail(codes::RETURN_WITHOUT_VALUE, location, "function must return a value"),
+        (Some(_), TypeId::VOID) => cx.fail(codes::RETURN_FROM_VOID, location, "void functions cannot return a value"),
+        (Some(value), _) => {
+            let value = expression::check(cx, value)?;
+            Ok(StatementKind::Return(Some(conversion::implicit(cx, value, ty)?)))
+        }
+    }
+}

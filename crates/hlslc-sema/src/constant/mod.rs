@@ -1,0 +1,119 @@
+//! Arithmetic on the components of constants. An operation that deserves a diagnostic, such as a division by zero,
+//! has no result here: it stays in the tree, and is reported if it survives.
+
+pub mod intrinsic;
+
+use hlslc_base::scalar::flush;
+
+use crate::tree::{BinaryOperator, Bits, UnaryOperator};
+use crate::types::Scalar;
+
+/// The value of a `bool` or an integer.
+pub fn integer(bits: Bits, scalar: Scalar) -> i64 {
+    if scalar.is_unsigned() || scalar == Scalar::LiteralInt { bits as i64 } else { i64::from(bits as i32) }
+}
+
+/// The value of any scalar. fxc reads a literal such as 3000000000 as a negative `int`.
+pub fn float(bits: Bits, scalar: Scalar) -> f64 {
+    match scalar {
+        Scalar::Double | Scalar::LiteralFloat => f64::from_bits(bits),
+        Scalar::LiteralInt => f64::from(bits as i32),
+        _ if scalar.is_float() => f32::from_bits(bits as u32).into(),
+        _ => integer(bits, scalar) as f64,
+    }
+}
+
+pub fn from_integer(value: i64, scalar: Scalar) -> Bits {
+    match scalar {
+        Scalar::Bool => Bits::from(value != 0),
+        Scalar::LiteralInt => value as Bits,
+        _ => Bits::from(value as u32),
+    }
+}
+
+/// Conversions to integers saturate.
+pub fn from_float(value: f64, scalar: Scalar) -> Bits {
+    match scalar {
+        Scalar::Double | Scalar::LiteralFloat => value.to_bits(),
+        Scalar::Bool => Bits::from(value != 0.0),
+        _ if scalar.is_float() => (value as f32).to_bits().into(),
+        _ if scalar.is_unsigned() => (value as u32).into(),
+        _ => from_integer((value as i32).into(), scalar),
+    }
+}
+
+#[inline]
+pub fn convert(bits: Bits, from: Scalar, to: Scalar) -> Bits {
+    if from == to {
+        bits
+    } else if from.is_float() || to.is_float() {
+        from_float(float(bits, from), to)
+    } else {
+        from_integer(integer(bits, from), to)
+    }
+}
+
+pub fn unary(operator: UnaryOperator, bits: Bits, scalar: Scalar) -> Bits {
+    match operator {
+        UnaryOperator::Negate if scalar.is_float() => from_float(-float(bits, scalar), scalar),
+        UnaryOperator::Negate => from_integer(integer(bits, scalar).wrapping_neg(), scalar),
+        UnaryOperator::Not => bits ^ 1,
+        UnaryOperator::Complement => from_integer(!integer(bits, scalar), scalar),
+    }
+}
+
+/// Both operands are of `scalar`.
+pub fn binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: Scalar) -> Option<Bits> {
+    if scalar.is_float() {
+        float_binary(operator, left, right, scalar)
+    } else {
+        integer_binary(operator, integer(left, scalar), integer(right, scalar), scalar)
+    }
+}
+
+fn float_binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: Scalar) -> Option<Bits> {
+    let is_wide = matches!(scalar, Scalar::Double | Scalar::LiteralFloat);
+    let flushed = |value: f64| if is_wide { value } else { flush(value as f32).into() };
+    let (left, right) = (flushed(float(left, scalar)), flushed(float(right, scalar)));
+    let result = match operator {
+        BinaryOperator::Add => left + right,
+        BinaryOperator::Subtract => left - right,
+        BinaryOperator::Multiply => left * right,
+        BinaryOperator::Divide => left / right,
+        BinaryOperator::Remainder => left % right,
+        _ => return compare(operator, left, right),
+    };
+    // The sign and payload of a NaN that arithmetic makes depend on the host.
+    Some(from_float(if result.is_nan() { f64::NAN } else { flushed(result) }, scalar))
+}
+
+fn integer_binary(operator: BinaryOperator, left: i64, right: i64, scalar: Scalar) -> Option<Bits> {
+    let result = match operator {
+        BinaryOperator::Add => left.wrapping_add(right),
+        BinaryOperator::Subtract => left.wrapping_sub(right),
+        BinaryOperator::Multiply => left.wrapping_mul(right),
+        BinaryOperator::Divide => left.checked_div(right)?,
+        BinaryOperator::Remainder => left.checked_rem(right)?,
+        BinaryOperator::ShiftLeft => left << (right & 31),
+        BinaryOperator::ShiftRight => left >> (right & 31),
+        BinaryOperator::BitAnd | BinaryOperator::And => left & right,
+        BinaryOperator::BitOr | BinaryOperator::Or => left | right,
+        BinaryOperator::BitXor => left ^ right,
+        // `~0 == 0xffffffff` holds for literals too.
+        BinaryOperator::Equal | BinaryOperator::NotEqual => return compare(operator, left as u32, right as u32),
+        _ => return compare(operator, left, right),
+    };
+    Some(from_integer(result, scalar))
+}
+
+fn compare<T: PartialOrd>(operator: BinaryOperator, left: T, right: T) -> Option<Bits> {
+    Some(Bits::from(match operator {
+        BinaryOperator::Less => left < right,
+        BinaryOperator::LessEqual => left <= right,
+        BinaryOperator::Greater => left > right,
+        BinaryOperator::GreaterEqual => left >= right,
+        BinaryOperator::Equal => left == right,
+        BinaryOperator::NotEqual => left != right,
+        _ => return None,
+    }))
+}

@@ -1,0 +1,208 @@
+//! The variables and types inside buffers.
+
+use hlslc_base::diagnostic::{Diagnostics, Reported};
+use hlslc_base::interface::{self, Interface, TypeClass};
+use hlslc_base::intern::{Interner, Symbol};
+use rustc_hash::FxHashMap;
+
+use crate::codes;
+use crate::layout::{Layout, Packing, REGISTER, round_up};
+use crate::tree::{Bits, Buffer, BufferKind, Member, Program};
+use crate::types::{Contents, Majority, Numeric, Object, ObjectKind, Scalar, Shape, StructId, TypeId, TypeKind};
+
+const LARGEST_CONSTANT_BUFFER: u32 = 4096 * REGISTER;
+const LARGEST_STRUCTURE: u32 = 2048;
+
+/// Adds layouts to one [`Interface`], each type once.
+pub struct Layouts<'a> {
+    program: &'a Program,
+    names: &'a Interner,
+    described: FxHashMap<(Layout, Option<Symbol>), interface::TypeId>,
+}
+
+impl<'a> Layouts<'a> {
+    pub fn new(program: &'a Program, names: &'a Interner) -> Self {
+        Self { program, names, described: FxHashMap::default() }
+    }
+
+    /// The layout of a buffer. It fails if members overlap or do not fit, which fxc minds only in a buffer that is
+    /// used.
+    pub fn buffer(
+        &mut self,
+        buffer: &Buffer,
+        interface: &mut Interface,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<interface::BufferId, Reported> {
+        if buffer.size > LARGEST_CONSTANT_BUFFER && buffer.kind != BufferKind::Texture {
+            let (name, registers) = (&self.names[buffer.name], buffer.size / REGISTER);
+            let message = format!("'{name}': the buffer has {registers} registers, and at most 4096 are allowed");
+            return Err(diagnostics.error(codes::BUFFER_SIZE, buffer.location, message));
+        }
+        let variables: Vec<_> = buffer.members.iter().map(|member| self.variable(member, interface)).collect();
+        if buffer.members.iter().any(|member| member.is_placed) {
+            let mut order: Vec<_> =
+                variables.iter().zip(&buffer.members).filter(|(variable, _)| variable.size > 0).collect();
+            order.sort_by_key(|(variable, _)| variable.offset);
+            if let Some(pair) =
+                order.windows(2).find(|pair| pair[0].0.offset.saturating_add(pair[0].0.size) > pair[1].0.offset)
+            {
+                let message = format!("'{}' and '{}' are bound to the same location", pair[0].0.name, pair[1].0.name);
+                return Err(diagnostics.error(codes::OVERLAP, self.program[pair[1].1.variable].location, message));
+            }
+        }
+        Ok(interface.buffers.push(interface::Buffer { size: buffer.size, variables }))
+    }
+
+    /// The layout of a structured buffer's element, or of a `ConstantBuffer<T>` or `TextureBuffer<T>`. It becomes
+    /// the resource's. Other objects have none.
+    pub fn object(
+        &mut self,
+        resource: interface::ResourceId,
+        object: Object,
+        interface: &mut Interface,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<(), Reported> {
+        let declared = &interface.resources[resource];
+        let (name, packing, largest) = match object.kind {
+            ObjectKind::ConstantBuffer => (declared.name.clone(), Packing::Registers, LARGEST_CONSTANT_BUFFER),
+            ObjectKind::TextureBuffer => (declared.name.clone(), Packing::Registers, u32::MAX),
+            _ if declared.kind.is_structured() => ("$Element".to_owned(), Packing::Tight, LARGEST_STRUCTURE),
+            _ => return Ok(()),
+        };
+        let layout = Layout { ty: object.element, majority: object.majority, packing };
+        let size = layout.size(&self.program.types);
+        if size > largest {
+            let message =
+                format!("'{}': the element has {size} bytes, and at most {largest} are allowed", declared.name);
+            return Err(diagnostics.error(codes::BUFFER_SIZE, declared.location, message));
+        }
+        let ty = self.ty(layout, None, interface);
+        let is_tight = packing == Packing::Tight;
+        let variable =
+            interface::Variable { name, ty, offset: 0, size, is_placed: false, used: is_tight, default: None };
+        let size = if is_tight { size } else { round_up(size, REGISTER) };
+        interface.resources[resource].buffer =
+            Some(interface.buffers.push(interface::Buffer { size, variables: vec![variable] }));
+        Ok(())
+    }
+
+    fn variable(&mut self, member: &Member, interface: &mut Interface) -> interface::Variable {
+        let variable = &self.program[member.variable];
+        let layout = variable.layout();
+        let default = variable.initializer.and_then(|value| self.program.constant(value));
+        interface::Variable {
+            name: self.names[variable.name].to_owned(),
+            ty: self.ty(layout, variable.type_alias, interface),
+            offset: member.offset,
+            size: layout.size(&self.program.types),
+            is_placed: member.is_placed,
+            used: false,
+            default: default.map(|components| self.bytes(layout, components)),
+        }
+    }
+
+    /// A constant as it lies in a buffer.
+    fn bytes(&self, layout: Layout, components: &[Bits]) -> Vec<u8> {
+        let types = &self.program.types;
+        let mut bytes = vec![0; layout.size(types) as usize];
+        for (component, &bits) in (0..).zip(components) {
+            let Some(scalar) = types.component_scalar(layout.ty, component) else { continue };
+            let bits = if scalar == Scalar::Bool { bits.wrapping_neg() } else { bits };
+            let (start, size) = (layout.component_offset(types, component) as usize, scalar.size() as usize);
+            bytes[start..start + size].copy_from_slice(&bits.to_le_bytes()[..size]);
+        }
+        bytes
+    }
+
+    /// A type with numbers in it. `alias` is the typedef that its declaration uses.
+    pub fn ty(&mut self, layout: Layout, alias: Option<Symbol>, interface: &mut Interface) -> interface::TypeId {
+        if let Some(&known) = self.described.get(&(layout, alias)) {
+            return known;
+        }
+        let types = &self.program.types;
+        let (leaf, count) = types.innermost(layout.ty);
+        let element = Layout { ty: leaf, ..layout };
+        let mut described = match types.kind(leaf) {
+            TypeKind::Numeric(numeric) => numeric_type(numeric, layout.majority),
+            TypeKind::Struct(id) | TypeKind::Interface(id) => self.structure(id, element, interface),
+            _ => unreachable!("only numbers and structs lie in buffers"),
+        };
+        if leaf != layout.ty {
+            described.elements = count;
+        }
+        described.stride = element.stride(types);
+        if let Some(alias) = alias {
+            described.name = self.names[alias].to_owned();
+        }
+        let id = interface.types.push(described);
+        self.described.insert((layout, alias), id);
+        id
+    }
+
+    fn structure(&mut self, id: StructId, layout: Layout, interface: &mut Interface) -> interface::Type {
+        let (types, mut members) = (&self.program.types, Vec::new());
+        let declared = &types.structs[id];
+        let base = declared.base.map(|base| &types.structs[base]);
+        let has_numbers = |ty: TypeId| types.contents(ty).contains(Contents::NUMBERS);
+        if let Some(base) = base.filter(|base| has_numbers(base.ty)) {
+            let ty = self.ty(Layout { ty: base.ty, ..layout }, None, interface);
+            members.push(interface::Member { name: "$super".to_owned(), ty, offset: 0 });
+        }
+        for field in
+            declared.fields[base.map_or(0, |base| base.fields.len())..].iter().filter(|field| has_numbers(field.ty))
+        {
+            let (offset, layout) = layout.field(field);
+            let ty = self.ty(layout, field.type_alias, interface);
+            members.push(interface::Member { name: self.names[field.name].to_owned(), ty, offset });
+        }
+        let scalars = |member: &interface::Member| {
+            let ty = &interface.types[member.ty];
+            ty.rows * ty.columns * ty.elements.max(1)
+        };
+        interface::Type {
+            name: self.struct_name(id),
+            class: TypeClass::Struct,
+            scalar: interface::Scalar::Void,
+            rows: 1,
+            columns: members.iter().map(scalars).sum(),
+            elements: 0,
+            stride: 0,
+            members,
+        }
+    }
+
+    fn struct_name(&self, id: StructId) -> String {
+        let declared = &self.program.types.structs[id];
+        let name = declared.name.map_or("<unnamed>", |name| &self.names[name]);
+        declared.outer.map_or_else(|| name.to_owned(), |outer| format!("{}::{name}", self.struct_name(outer)))
+    }
+}
+
+fn numeric_type(numeric: Numeric, majority: Majority) -> interface::Type {
+    interface::Type {
+        name: if numeric.id() == TypeId::UINT { "dword".to_owned() } else { numeric.to_string() },
+        class: match (numeric.shape, majority) {
+            (Shape::Scalar, _) => TypeClass::Scalar,
+            (Shape::Vector(_), _) => TypeClass::Vector,
+            (Shape::Matrix { .. }, Majority::Row) => TypeClass::RowMajorMatrix,
+            (Shape::Matrix { .. }, Majority::Column) => TypeClass::ColumnMajorMatrix,
+        },
+        scalar: match numeric.scalar {
+            Scalar::Bool => interface::Scalar::Bool,
+            Scalar::LiteralInt | Scalar::Int => interface::Scalar::Int,
+            Scalar::Uint => interface::Scalar::Uint,
+            Scalar::LiteralFloat | Scalar::Half | Scalar::Float => interface::Scalar::Float,
+            Scalar::Double => interface::Scalar::Double,
+            Scalar::Min16Float => interface::Scalar::Min16Float,
+            Scalar::Min10Float => interface::Scalar::Min10Float,
+            Scalar::Min16Int => interface::Scalar::Min16Int,
+            Scalar::Min12Int => interface::Scalar::Min12Int,
+            Scalar::Min16Uint => interface::Scalar::Min16Uint,
+        },
+        rows: numeric.shape.rows().into(),
+        columns: numeric.shape.columns().into(),
+        elements: 0,
+        stride: 0,
+        members: Vec::new(),
+    }
+}

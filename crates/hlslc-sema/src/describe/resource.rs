@@ -1,0 +1,168 @@
+//! What a declaration binds.
+
+use hlslc_base::interface::{Extent, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType};
+use hlslc_base::intern::Interner;
+use smallvec::SmallVec;
+
+use crate::layout::{Layout, Packing};
+use crate::tree::{Buffer, BufferKind, Modifiers, Program, Variable, VariableId};
+use crate::types::{Access, Array, Contents, Normalization, Object, ObjectKind, Scalar, TypeId, TypeKind, Types};
+
+/// The size in bytes of one component of a texel.
+const TEXEL_COMPONENT: u32 = 4;
+
+/// One object of a variable, or one array of them.
+#[derive(Clone, Copy, Debug)]
+pub struct DeclaredResource {
+    pub resource: ResourceId,
+    /// Element `n` of the resource is component `first_component + n` of the variable.
+    pub first_component: u32,
+    pub object: Object,
+}
+
+/// Adds a `cbuffer`, a `tbuffer`, `$Globals` or `$Params`, without its layout.
+pub fn buffer(program: &Program, names: &Interner, buffer: &Buffer, interface: &mut Interface) -> ResourceId {
+    let (kind, letter) = match buffer.kind {
+        BufferKind::Texture => (ResourceKind::TextureBuffer, b't'),
+        BufferKind::Globals | BufferKind::Parameters | BufferKind::Constant => (ResourceKind::ConstantBuffer, b'b'),
+    };
+    let mut resource = Resource::new(&names[buffer.name], kind, buffer.location);
+    if let Some(reservation) = program.reservation(buffer.reservations, letter, interface.profile) {
+        (resource.requested_register, resource.space) = (Some(reservation.index), reservation.space);
+    }
+    interface.resources.push(resource)
+}
+
+/// Adds the resources in a global or an entry point's parameter, without their layouts, in the order of its
+/// components. A legacy sampler is only a sampler here. Objects that bind nothing, such as strings, are left out.
+pub fn resources(
+    program: &Program,
+    names: &Interner,
+    variable: VariableId,
+    interface: &mut Interface,
+) -> SmallVec<[DeclaredResource; 1]> {
+    let variable = &program[variable];
+    if !program.types.contents(variable.ty).contains(Contents::OBJECTS) {
+        return SmallVec::new();
+    }
+    let path = names[variable.name].to_owned();
+    let mut walk = Walk { program, names, variable, interface, path, taken: [0; 4], found: SmallVec::new() };
+    walk.visit(variable.ty, 0, variable.modifiers);
+    walk.found
+}
+
+struct Walk<'a> {
+    program: &'a Program,
+    names: &'a Interner,
+    variable: &'a Variable,
+    interface: &'a mut Interface,
+    path: String,
+    /// How many registers of each class the earlier objects span.
+    taken: [u32; 4],
+    found: SmallVec<[DeclaredResource; 1]>,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, ty: TypeId, first_component: u32, modifiers: Modifiers) {
+        let (types, length) = (&self.program.types, self.path.len());
+        if let Some(object) = types.object(types.innermost(ty).0) {
+            return self.add(ty, object, first_component, modifiers);
+        }
+        match types.kind(ty) {
+            _ if !types.contents(ty).contains(Contents::OBJECTS) => {}
+            TypeKind::Array(array) => {
+                for index in 0..array.length {
+                    self.path += &format!("[{index}]");
+                    self.visit(array.element, first_component + index * types.components(array.element), modifiers);
+                    self.path.truncate(length);
+                }
+            }
+            _ => {
+                for field in types.fields(ty) {
+                    self.path.extend([".", &self.names[field.name]]);
+                    self.visit(field.ty, first_component + field.first_component, modifiers | field.modifiers);
+                    self.path.truncate(length);
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, ty: TypeId, object: Object, first_component: u32, modifiers: Modifiers) {
+        let (types, profile) = (&self.program.types, self.interface.profile);
+        let Some((kind, letter)) = resource_kind(object.kind).zip(object.kind.register_letter()) else { return };
+        let mut resource = Resource::new(self.path.as_str(), kind, self.variable.location);
+        describe_object(types, object, &mut resource);
+        resource.extent = extent(types, ty);
+        resource.flags.set(ResourceFlags::COHERENT, modifiers.contains(Modifiers::GLOBALLY_COHERENT));
+
+        let reservation = |letter| self.program.reservation(self.variable.reservations, letter, profile);
+        let taken = &mut self.taken[kind.class() as usize];
+        if let Some(reservation) = reservation(letter) {
+            resource.requested_register = Some(reservation.index.saturating_add(*taken));
+            resource.space = reservation.space;
+        } else if b"stu".iter().any(|&other| reservation(other).is_some()) {
+            resource.flags |= ResourceFlags::MUST_BE_PLACED;
+        }
+        *taken = taken.saturating_add(types.components(ty));
+        if ty != self.variable.ty {
+            resource.group =
+                Some(self.found.first().map_or(self.interface.resources.next_id(), |first| first.resource));
+        }
+        self.found.push(DeclaredResource {
+            resource: self.interface.resources.push(resource),
+            first_component,
+            object,
+        });
+    }
+}
+
+fn resource_kind(kind: ObjectKind) -> Option<ResourceKind> {
+    Some(match kind {
+        ObjectKind::Sampler(_) | ObjectKind::ComparisonSampler => ResourceKind::Sampler,
+        ObjectKind::Texture(_, Access::Read) | ObjectKind::UntypedTexture => ResourceKind::Texture,
+        ObjectKind::Texture(..) => ResourceKind::TypedView,
+        ObjectKind::StructuredBuffer(Access::Read) => ResourceKind::StructuredBuffer,
+        ObjectKind::StructuredBuffer(_) => ResourceKind::StructuredView,
+        ObjectKind::ByteAddressBuffer(Access::Read) => ResourceKind::RawBuffer,
+        ObjectKind::ByteAddressBuffer(_) => ResourceKind::RawView,
+        ObjectKind::AppendBuffer => ResourceKind::AppendView,
+        ObjectKind::ConsumeBuffer => ResourceKind::ConsumeView,
+        ObjectKind::ConstantBuffer => ResourceKind::ConstantBuffer,
+        ObjectKind::TextureBuffer => ResourceKind::TextureBuffer,
+        ObjectKind::Stream(_) | ObjectKind::String | ObjectKind::Effect(_) => return None,
+    })
+}
+
+fn describe_object(types: &Types, object: Object, resource: &mut Resource) {
+    use ObjectKind::{ByteAddressBuffer, StructuredBuffer, Texture};
+    resource.flags.set(ResourceFlags::COMPARISON, object.kind == ObjectKind::ComparisonSampler);
+    if let Texture(_, access) | StructuredBuffer(access) | ByteAddressBuffer(access) = object.kind {
+        resource.flags.set(ResourceFlags::RASTERIZER_ORDERED, access == Access::RasterizerOrdered);
+    }
+    let size = || Layout { ty: object.element, majority: object.majority, packing: Packing::Tight }.size(types);
+    if let (Texture(dimension, _), Some(scalar)) = (object.kind, types.component_scalar(object.element, 0)) {
+        resource.dimension = dimension;
+        resource.samples = object.samples.into();
+        resource.components = (size() / TEXEL_COMPONENT) as u8;
+        resource.return_type = match (object.normalization, scalar) {
+            (Normalization::Unsigned, _) => ReturnType::Unorm,
+            (Normalization::Signed, _) => ReturnType::Snorm,
+            (_, Scalar::Double) => ReturnType::Double,
+            _ if scalar.is_float() => ReturnType::Float,
+            _ if scalar.is_unsigned() || scalar == Scalar::Bool => ReturnType::Uint,
+            _ => ReturnType::Int,
+        };
+    } else if resource.kind.is_structured() {
+        resource.stride = size();
+    }
+}
+
+fn extent(types: &Types, ty: TypeId) -> Extent {
+    let arrays = std::iter::successors(types.array(ty), |array| types.array(array.element));
+    let lengths: SmallVec<[u32; 2]> = arrays.map(|array| array.length).collect();
+    match lengths.first() {
+        None => Extent::Single,
+        Some(&Array::UNBOUNDED) => Extent::Unbounded,
+        Some(_) => Extent::Array(lengths),
+    }
+}
