@@ -33,6 +33,7 @@ mod token;
 mod words;
 
 use hlslc_base::diagnostic::{Diagnostics, Reported};
+use hlslc_base::profile::Model;
 use hlslc_base::source::SourceMap;
 
 use preprocess::Purpose;
@@ -45,10 +46,15 @@ pub struct Sources {
     pub warnings: WarningPragmas,
 }
 
-/// Preprocesses and parses a source.
-pub fn parse(input: Input, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Result<ast::Ast, Reported> {
+/// Preprocesses and parses a source. Which words are keywords depends on the shader model.
+pub fn parse(
+    input: Input,
+    model: Model,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Result<ast::Ast, Reported> {
     let tokens = preprocess::run(input, Purpose::Parse, sources, diagnostics)?;
-    parse::run(tokens, sources.map.text(), diagnostics)
+    parse::run(tokens, model, sources.map.text(), diagnostics)
 }
 
 /// Preprocesses a source, to text that compiles as the source does.

@@ -208,7 +208,11 @@ const TABLES: Tables = {
     each!(keyword in Keyword::ALL => tables.push(&[keyword.spelling()], Word::Keyword(*keyword)));
     each!((spelling, word) in OTHERS => tables.push(&[spelling], *word));
     each!(spelling in RESERVED => tables.push(&[spelling], Word::Reserved));
-    each!(object in ObjectType::ALL => tables.push(&[object.spelling()], Word::Type(BuiltinType::Object(*object))));
+    each!(object in ObjectType::ALL => tables.push(&[object.spelling()], match object {
+        // These came with shader model 5.1, and older sources use them as names.
+        ObjectType::ConstantBuffer | ObjectType::TextureBuffer => Word::SoftType(BuiltinType::Object(*object)),
+        _ => Word::Type(BuiltinType::Object(*object)),
+    }));
     each!(scalar in ScalarType::ALL => {
         tables.push(&[scalar.spelling()], Word::Type(BuiltinType::Numeric(*scalar, Shape::Scalar)));
         tables.push_shapes(scalar.spelling(), *scalar)

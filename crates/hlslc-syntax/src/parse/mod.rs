@@ -16,6 +16,7 @@ use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
 use hlslc_base::id::{IdVec, Pool};
 use hlslc_base::intern::Interner;
 use hlslc_base::limits;
+use hlslc_base::profile::Model;
 use hlslc_base::source::Location;
 
 use crate::ast::{Ast, ExpressionId, Majority, Name, Operation, StatementId};
@@ -52,7 +53,7 @@ struct Parser<'a> {
     statements: Vec<StatementId>,
 }
 
-pub fn run(tokens: Tokens, source: &[u8], diagnostics: &mut Diagnostics) -> Parsed<Ast> {
+pub fn run(tokens: Tokens, model: Model, source: &[u8], diagnostics: &mut Diagnostics) -> Parsed<Ast> {
     let Tokens { tokens, mut names, is_plain } = tokens;
     let (tokens, packings) = if is_plain { (tokens, Vec::new()) } else { make_plain(&tokens, source, &mut names) };
     let mut parser = Parser {
@@ -61,7 +62,7 @@ pub fn run(tokens: Tokens, source: &[u8], diagnostics: &mut Diagnostics) -> Pars
         position: 0,
         token: tokens[0],
         packings,
-        scopes: Scopes::new(&names),
+        scopes: Scopes::new(&names, model),
         ast: sized_ast(names, tokens.len()),
         tokens,
         depth: 0,

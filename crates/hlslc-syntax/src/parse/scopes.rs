@@ -2,8 +2,10 @@
 
 use hlslc_base::id::IdVec;
 use hlslc_base::intern::{Interner, Symbol};
+use hlslc_base::profile::Model;
 
-use crate::words::{self, Word};
+use crate::ast::ObjectType;
+use crate::words::{self, BuiltinType, Word};
 
 pub struct Scopes {
     words: IdVec<Symbol, Word>,
@@ -16,10 +18,16 @@ pub struct Scopes {
 pub struct Scope(usize);
 
 impl Scopes {
-    pub fn new(names: &Interner) -> Self {
+    pub fn new(names: &Interner, model: Model) -> Self {
         let mut words = Vec::with_capacity(names.count());
         words.extend_from_slice(&words::WORDS);
         words.extend((words.len()..names.count()).map(|index| words::first_meaning(Symbol::new(index), names)));
+        if model >= Model::V5_1 {
+            for object in [ObjectType::ConstantBuffer, ObjectType::TextureBuffer] {
+                let symbol = names.find(object.spelling()).expect("the name is seeded");
+                words[symbol.index()] = Word::Type(BuiltinType::Object(object));
+            }
+        }
         Self { words: words.into(), replaced: Vec::new() }
     }
 

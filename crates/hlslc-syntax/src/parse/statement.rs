@@ -8,7 +8,7 @@ use super::expression::expression;
 use super::{Parsed, Parser, types};
 use crate::ast::{Arm, Attribute, Case, ExpressionId, Statement, StatementId, StatementKind};
 use crate::token::TokenKind;
-use crate::words::{Keyword, Word};
+use crate::words::{BuiltinType, Keyword, Word};
 
 pub fn statement(parser: &mut Parser) -> Parsed<StatementId> {
     let attributes = declaration::attributes(parser)?;
@@ -69,6 +69,7 @@ fn starts_declaration(parser: &Parser) -> bool {
     match parser.word() {
         Some(Word::Modifier(_) | Word::Keyword(Keyword::Typedef)) => true,
         Some(Word::Type(_)) => parser.peek(1).kind != TokenKind::OpenParenthesis,
+        Some(Word::SoftType(BuiltinType::Object(_))) if parser.peek(1).kind == TokenKind::Less => true,
         Some(Word::Keyword(keyword)) => types::is_type_keyword(keyword),
         None if !parser.at(TokenKind::ColonColon) => false,
         _ => parser.peek(types::path_end(parser, 0)).kind == TokenKind::Identifier,

@@ -2,7 +2,7 @@
 //!
 //! - The `(` of a call must be on the line of the macro's name.
 //! - Brackets and braces hide commas, as parentheses do.
-//! - Arguments are expanded before `##` pastes them.
+//! - Arguments are expanded before `##` pastes them, and a `##` inside one pastes too.
 //! - `#` and `##` mean nothing in a macro that has no parameter list.
 //! - A call with the wrong number of arguments leaves the macro's name alone.
 
@@ -218,41 +218,62 @@ fn substitute(
         expanded.push(expand_argument(preprocessor, argument.clone(), location)?);
     }
     let start = preprocessor.output.len();
-    // Where the last operand starts in the output, and whether `##` came after it.
-    let (mut left, mut pastes) = (start, false);
-    let mut indexes = 0..body.len();
+    let (mut joint, mut indexes) = (Joint::Nothing, 0..body.len());
     while let Some(index) = indexes.next() {
         let rest = &preprocessor.macros.bodies[body][index..];
-        let (token, right) = (Token { location, ..rest[0] }, preprocessor.output.len());
+        let token = Token { location, ..rest[0] };
         match (token.kind, rest.get(1).copied()) {
-            (TokenKind::HashHash, _) => {
-                pastes = true;
-                continue;
-            }
             (TokenKind::Hash, Some(Token { kind: TokenKind::Parameter, payload, .. })) => {
                 let argument = &preprocessor.output[arguments[payload as usize].clone()];
                 let text = print::stringify(argument, preprocessor.sources.map.text(), &preprocessor.names);
                 append_text(preprocessor, &text, token)?;
+                joint = Joint::Operand;
                 indexes.next();
             }
             (TokenKind::Parameter, _) => {
                 let argument = expanded[token.payload as usize].clone();
                 charge(preprocessor, argument.len(), location)?;
-                preprocessor.output.extend_from_within(argument);
-                if let Some(first) = preprocessor.output.get_mut(right) {
-                    first.flags = first.flags & Flags::NEVER_EXPAND | token.flags;
+                if argument.is_empty() {
+                    joint = if joint == Joint::Paste { Joint::Operand } else { Joint::Nothing };
+                }
+                for index in argument.clone() {
+                    let mut piece = preprocessor.output[index];
+                    if index == argument.start {
+                        piece.flags = piece.flags & Flags::NEVER_EXPAND | token.flags;
+                    }
+                    joint = append(preprocessor, piece, joint)?;
                 }
             }
-            _ => preprocessor.output.push(token),
-        }
-        if !std::mem::take(&mut pastes) {
-            left = right;
-        } else if left < right && right < preprocessor.output.len() {
-            paste(preprocessor, right)?;
-            left = left.min(preprocessor.output.len());
+            _ => joint = append(preprocessor, token, joint)?,
         }
     }
     Ok(start)
+}
+
+/// What a substitution has last met.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Joint {
+    /// Its start, or an empty argument.
+    Nothing,
+    Operand,
+    /// An operand and `##`.
+    Paste,
+}
+
+/// Appends one token of a substitution to the output.
+fn append(preprocessor: &mut Preprocessor, token: Token, joint: Joint) -> Result<Joint, Reported> {
+    if token.kind == TokenKind::HashHash {
+        return Ok(if joint == Joint::Nothing { Joint::Nothing } else { Joint::Paste });
+    }
+    let Some(left) = preprocessor.output.pop_if(|_| joint == Joint::Paste) else {
+        preprocessor.output.push(token);
+        return Ok(Joint::Operand);
+    };
+    let (text, length) =
+        ([preprocessor.spelling(left), preprocessor.spelling(token)].concat(), preprocessor.output.len());
+    append_text(preprocessor, &text, left)?;
+    // Two slashes make a comment, and so no token.
+    Ok(if preprocessor.output.len() > length { Joint::Operand } else { Joint::Nothing })
 }
 
 /// Returns where the expansion of a range of the output lies in the output.
@@ -276,17 +297,6 @@ fn expand_argument(
     drain(preprocessor, Reach { floor, context: Context::Closed })?;
     preprocessor.depth -= 1;
     Ok(start..preprocessor.output.len())
-}
-
-/// Joins the output's token at `right` to the one before it.
-fn paste(preprocessor: &mut Preprocessor, right: usize) -> Result<(), Reported> {
-    let after = preprocessor.output.split_off(right + 1);
-    let (first, second) = (preprocessor.output[right - 1], preprocessor.output[right]);
-    let text = [preprocessor.spelling(first), preprocessor.spelling(second)].concat();
-    preprocessor.output.truncate(right - 1);
-    append_text(preprocessor, &text, first)?;
-    preprocessor.output.extend(after);
-    Ok(())
 }
 
 /// Appends the tokens of new text to the output, in the place of `model`.
