@@ -1,1 +1,68 @@
-//! The Direct3D back end of hlslc.
+//! The Direct3D back end: optimised IR to DXBC.
+//!
+//! Each body goes through four steps, which share the machine code of [`machine`]:
+//!
+//! 1. [`select`] picks an instruction for each scalar operation;
+//! 2. [`pack`] merges those into vector instructions;
+//! 3. [`allocate`] gives each scalar a register and a lane;
+//! 4. [`emit`] writes the tokens.
+
+mod allocate;
+mod declare;
+mod emit;
+mod machine;
+mod pack;
+mod select;
+
+use hlslc_base::diagnostic::{Diagnostics, Reported};
+use hlslc_base::interface::{allocate_bindings, pack_varyings};
+use hlslc_base::profile::Stage;
+use hlslc_bytecode::dxbc::{GlobalFlags, Metadata, Opcode, ProgramWriter, assemble, declare_interface, end_hull_phase};
+use hlslc_ir::{Liveness, Module, Phase, Rules, mark_usage};
+
+use self::declare::{PhaseUsage, Tables};
+
+pub struct Options<'a> {
+    pub rules: Rules,
+    pub flags: GlobalFlags,
+    pub metadata: Metadata<'a>,
+}
+
+/// `liveness` has an entry for each of the module's bodies.
+pub fn generate(
+    module: Module,
+    liveness: &[Liveness],
+    options: &Options<'_>,
+    diagnostics: &mut Diagnostics,
+) -> Result<Vec<u8>, Reported> {
+    let Module { mut interface, bodies } = module;
+    for (body, liveness) in bodies.iter().zip(liveness) {
+        mark_usage(&mut interface, &body.function, liveness);
+    }
+    pack_varyings(&mut interface, diagnostics)?;
+    allocate_bindings(&mut interface, diagnostics)?;
+
+    let profile = interface.profile;
+    let mut writer = ProgramWriter::new(profile);
+    let mut tables = Tables::default();
+    let mut declarations = Vec::new();
+    for (body, liveness) in bodies.iter().zip(liveness) {
+        let arrays = declare::number_arrays(&body.function, liveness, &mut tables);
+        let mut code = select::select(&interface, body, liveness, options.rules, &arrays);
+        pack::pack(&mut code);
+        let allocation = allocate::allocate(&mut code);
+        let temporaries = emit::emit(&code, &allocation, profile.model, &mut writer);
+
+        let own = declare::storage(&interface, body, liveness, &arrays, temporaries, diagnostics)?;
+        if profile.stage == Stage::Hull {
+            let usage = PhaseUsage::of(&interface, &body.function, liveness);
+            let phase = if body.phase == Phase::Main { Opcode::ControlPointPhase } else { Opcode::ForkPhase };
+            end_hull_phase(&mut writer, &interface, phase, |signature, row| usage.components(signature, row), &own);
+        } else {
+            declarations = own;
+        }
+    }
+    declarations.extend(tables.declaration(diagnostics)?);
+    declare_interface(&mut writer, &interface, options.flags, &declarations);
+    Ok(assemble(&interface, &writer.finish(), options.metadata))
+}

@@ -11,6 +11,7 @@ use hlslc_base::interface::{Interface, ResourceId, Signature, VaryingId};
 use hlslc_base::source::Location;
 
 use crate::access::Access;
+use crate::builder::Rules;
 use crate::op::{Hint, Op};
 
 define_id! {
@@ -110,6 +111,10 @@ impl Instruction {
     #[inline]
     pub const fn with_detail(self, detail: u8) -> Self {
         Self { detail, ..self }
+    }
+
+    pub const fn with_marks(self, marks: Marks) -> Self {
+        Self { marks, ..self }
     }
 
     #[inline]
@@ -228,6 +233,8 @@ pub struct Function {
     pub(crate) locations: IdVec<Value, Location>,
     pub storage: Storage,
     pub contents: Contents,
+    /// Those that it was built under.
+    pub rules: Rules,
     /// Each is reported only if its value is live at the end.
     pub deferred: Vec<(Value, Diagnostic)>,
 }

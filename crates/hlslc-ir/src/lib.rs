@@ -35,6 +35,7 @@ mod op;
 mod print;
 mod range;
 mod slots;
+mod usage;
 mod verify;
 
 pub use access::Access;
@@ -47,4 +48,5 @@ pub use liveness::Liveness;
 pub use op::{AtomicOp, Barrier, Effect, Hint, Op};
 pub use range::Range;
 pub use slots::{Branch, Label, Slot, Slots};
+pub use usage::{mark_usage, touched_rows};
 pub use verify::verify;

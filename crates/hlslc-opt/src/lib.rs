@@ -1,1 +1,84 @@
-//! The analyses and passes of hlslc.
+//! The optimiser: a fixed list of passes, each of which reads one function and builds another.
+//!
+//! Folding, value numbering and store forwarding happen in the builder, and dead code is never copied, so every pass
+//! does those too. A pass first makes a plan, and is skipped if the plan is empty.
+
+mod check;
+mod flatten;
+mod gradients;
+mod hoist;
+mod precise;
+mod rebuild;
+mod scopes;
+mod simplify;
+mod uniformity;
+
+use hlslc_base::interface::VaryingId;
+use hlslc_base::profile::Profile;
+use hlslc_ir::{Function, Hint, Liveness, Rules};
+
+pub use self::check::{Finding, check};
+use self::rebuild::Input;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'a> {
+    pub profile: Profile,
+    pub rules: Rules,
+    /// What to do with a branch that has no hint of its own.
+    pub default_hint: Hint,
+    /// Allow what fxc refuses for no good reason.
+    pub relaxed: bool,
+    /// The inputs that a whole thread group shares.
+    pub uniform_inputs: &'a [VaryingId],
+    /// The names of passes to leave out.
+    pub skipped: &'a [String],
+}
+
+pub struct Pass {
+    pub name: &'static str,
+    /// The back ends, or the shader's meaning, depend on it.
+    pub is_required: bool,
+    run: fn(Input<'_>) -> Option<Function>,
+}
+
+pub const PASSES: [Pass; 8] = [
+    Pass { name: "precise", is_required: true, run: precise::run },
+    Pass { name: "simplify", is_required: false, run: simplify::run },
+    Pass { name: "flatten", is_required: false, run: flatten::run },
+    Pass { name: "scopes", is_required: true, run: scopes::run },
+    // Removing scopes leaves new branches, and flattening them may leave loop parameters unchanged.
+    Pass { name: "flatten", is_required: false, run: flatten::run },
+    Pass { name: "parameters", is_required: false, run: simplify::run_on_parameters },
+    Pass { name: "hoist", is_required: false, run: hoist::run },
+    Pass { name: "gradients", is_required: true, run: gradients::run },
+];
+
+impl Pass {
+    /// The new function, or `None` if there is nothing to do.
+    pub fn run(&self, function: &Function, liveness: &Liveness, options: &Options<'_>) -> Option<Function> {
+        (self.run)(Input { function, liveness, options })
+    }
+}
+
+/// Runs every pass, and shows `observe` the result of each that did something.
+pub fn optimise(function: &mut Function, options: &Options<'_>, mut observe: impl FnMut(&Pass, &Function)) -> Liveness {
+    verify("elaboration", function);
+    let mut liveness = Liveness::of(function);
+    for pass in PASSES.iter().filter(|pass| pass.is_required || !options.skipped.iter().any(|name| name == pass.name)) {
+        if let Some(rebuilt) = pass.run(function, &liveness, options) {
+            *function = rebuilt;
+            verify(pass.name, function);
+            liveness = Liveness::of(function);
+            observe(pass, function);
+        }
+    }
+    liveness
+}
+
+fn verify(after: &str, function: &Function) {
+    if cfg!(debug_assertions)
+        && let Err(fault) = hlslc_ir::verify(function)
+    {
+        panic!("after {after}: {fault}");
+    }
+}

@@ -30,8 +30,9 @@ use crate::op::{Effect, Hint, Op};
 use crate::range::Range;
 
 /// Which float rewrites are allowed. An instruction that is marked precise always gets `Exact`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rules {
+    #[default]
     Exact,
     /// A denormal may survive where arithmetic would flush it. This is `/Gis`.
     Ieee,
@@ -69,7 +70,6 @@ pub struct Builder {
     nesting: Nesting,
     writes: Writes,
     measures: Measures,
-    rules: Rules,
     /// The place in the source of what is emitted next. Lanes of one vector operation should share it and be emitted
     /// one after another: the packer starts from that.
     pub location: Location,
@@ -93,6 +93,7 @@ impl Builder {
             instructions: IdVec::with_capacity(capacity),
             operands: Pool::with_capacity(2 * capacity),
             locations: IdVec::with_capacity(capacity),
+            rules,
             ..Function::default()
         };
         let mut builder = Self {
@@ -101,7 +102,6 @@ impl Builder {
             nesting: Nesting::default(),
             writes: Writes::default(),
             measures: Measures::with_capacity(capacity),
-            rules,
             location: Location::NONE,
             marks: Marks::empty(),
         };

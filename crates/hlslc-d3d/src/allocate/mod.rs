@@ -1,0 +1,36 @@
+//! Register allocation, lane by lane.
+//!
+//! The results of each instruction start as one *group*: a virtual register whose four lanes each have a life. Groups
+//! are merged to remove copies to variables, then to bring the lanes of each argument together, with copies added where
+//! that fails. Last, a scan packs the groups into registers.
+
+mod coalesce;
+mod gather;
+mod groups;
+mod lives;
+mod scan;
+
+use hlslc_base::id::IdVec;
+use hlslc_bytecode::Lane;
+
+use self::groups::Groups;
+use crate::machine::{Code, Scalar};
+
+/// Where a scalar lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Home {
+    pub register: u32,
+    pub lane: Lane,
+}
+
+pub struct Allocation {
+    pub homes: IdVec<Scalar, Home>,
+    pub registers: u32,
+}
+
+pub fn allocate(code: &mut Code) -> Allocation {
+    let mut groups = Groups::new(code, &lives::Lives::of(code));
+    coalesce::coalesce(code, &mut groups);
+    gather::gather(code, &mut groups);
+    scan::assign(&groups, code.scalar_count)
+}

@@ -1,0 +1,89 @@
+//! Writes allocated machine code as DXBC instructions.
+
+mod copies;
+mod flow;
+mod operands;
+
+use arrayvec::ArrayVec;
+use hlslc_base::profile::Model;
+use hlslc_bytecode::WriteMask;
+use hlslc_bytecode::dxbc::{Opcode, Operand, Operation, ProgramWriter};
+
+use self::flow::Output;
+use self::operands::Operands;
+use crate::allocate::Allocation;
+use crate::machine::{Code, Instruction, InstructionId, Kind, Role, Source};
+
+/// Gives the number of temporaries that the code uses.
+pub fn emit(code: &Code, allocation: &Allocation, model: Model, writer: &mut ProgramWriter) -> u32 {
+    let operands = Operands { code, allocation };
+    let mut output = Output::new(writer);
+    let mut temporaries = allocation.registers;
+    let are_parallel =
+        |&a: &InstructionId, &b: &InstructionId| [a, b].iter().all(|&id| code.instructions[id].kind == Kind::EdgeCopy);
+    for together in code.order.chunk_by(are_parallel) {
+        let instruction = &code.instructions[together[0]];
+        match instruction.kind {
+            Kind::Parameters | Kind::Merges => {}
+            Kind::Copy | Kind::EdgeCopy => {
+                temporaries = temporaries.max(copies::emit(&operands, together, &mut output))
+            }
+            Kind::Flow => {
+                let argument = code.arguments_of(together[0]).first();
+                output.flow(instruction.operation, argument.map(|argument| operands.scalar(argument.lanes[0])));
+            }
+            Kind::Packable | Kind::Whole | Kind::Double => compute(&operands, together[0], model, &mut output),
+        }
+    }
+    output.finish();
+    temporaries
+}
+
+fn compute(operands: &Operands<'_>, id: InstructionId, model: Model, output: &mut Output<'_>) {
+    let (instruction, arguments) = (&operands.code.instructions[id], operands.code.arguments_of(id));
+    let lanes = operands.result_lanes(instruction);
+    let mask = lanes.iter().fold(WriteMask::NONE, |mask, &lane| mask | lane.into());
+    let mut operation: Operation = instruction.operation;
+    operation.precise =
+        if operation.precise == WriteMask::NONE || model < Model::V5_0 { WriteMask::NONE } else { mask };
+
+    let mut all = ArrayVec::<Operand, 8>::new();
+    if !instruction.results.is_empty() {
+        all.push(operands.destination(instruction, mask));
+        let info = operation.opcode.info();
+        if info.destinations.len() + info.sources.len() > arguments.len() + 1 {
+            let other = instruction.other.map_or(Operand::NULL, |other| operands.temporary_destination(other));
+            all.insert(usize::from(!instruction.writes_second), other);
+        }
+    }
+    // A load from a literal offset starts at the first word that it needs.
+    let is_literal_load =
+        arguments.iter().any(|it| it.role == Role::LoadOffset && matches!(it.lanes[0], Source::Literal(_)));
+    let first_word = instruction.results.iter().map(|result| result.component).min().filter(|_| is_literal_load);
+    all.extend(
+        arguments.iter().map(|argument| operands.argument(argument, instruction, &lanes, first_word.unwrap_or(0))),
+    );
+    if let Some(counts) = shift_counts(instruction, &all) {
+        all = [all[1], all[2], counts].into_iter().collect();
+        operation.opcode = Opcode::IShl;
+    }
+    output.instruction(operation, &all);
+}
+
+/// The shifts that do what a product with powers of two does.
+fn shift_counts(instruction: &Instruction, operands: &[Operand]) -> Option<Operand> {
+    let &[high, _, source, factors] = operands else { return None };
+    let is_plain_product = instruction.opcode() == Opcode::IMul && high == Operand::NULL;
+    if !is_plain_product || source.modifier != hlslc_bytecode::dxbc::Modifier::None {
+        return None;
+    }
+    // Lanes that are not written hold 0.
+    let count = |factor: u32| (factor == 0 || factor.is_power_of_two()).then(|| factor.checked_ilog2().unwrap_or(0));
+    match *factors.literal_words() {
+        [factor] if factor != 0 => count(factor).map(Operand::literal),
+        [x, y, z, w] if factors.literal_words().iter().filter(|&&it| it != 0).count() == instruction.results.len() => {
+            Some(Operand::literals([count(x)?, count(y)?, count(z)?, count(w)?]))
+        }
+        _ => None,
+    }
+}

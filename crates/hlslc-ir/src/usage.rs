@@ -1,0 +1,80 @@
+//! Records in the interface what live code touches.
+
+use hlslc_base::interface::{Interface, ResourceFlags, ResourceKind, Signature, VaryingId};
+
+use crate::function::{Function, Value};
+use crate::liveness::Liveness;
+use crate::op::Op;
+
+const WORD_BYTES: u32 = 4;
+const ROW_BYTES: u32 = 16;
+
+/// Every object that the function uses must have resolved.
+pub fn mark_usage(interface: &mut Interface, function: &Function, liveness: &Liveness) {
+    for value in function.values().filter(|&value| liveness.is_live(value)) {
+        let instruction = &function[value];
+        let resource = || function[function.operand(value, 0)].resource();
+        match instruction.op {
+            Op::Object => {
+                interface.resources[instruction.resource()].mark_used(function.constant(function.operand(value, 0)));
+            }
+            Op::Uniform => mark_uniform(interface, function, value),
+            Op::Extract => mark_texture_buffer(interface, function, value),
+            Op::LoadView => interface.resources[resource()].flags |= ResourceFlags::LOADED,
+            Op::IncrementCounter | Op::DecrementCounter => {
+                let view = &mut interface.resources[resource()];
+                view.flags.set(ResourceFlags::COUNTER, view.kind == ResourceKind::StructuredView);
+            }
+            Op::Input | Op::Output => {
+                let (signature, rows) = touched_rows(interface, function, value);
+                rows.for_each(|row| {
+                    interface.varyings_mut(signature)[row].used |= 1 << instruction.varying().component
+                });
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The rows that an `Input` or `Output` may touch: its own, or its whole array if the row is not a constant.
+pub fn touched_rows(
+    interface: &Interface,
+    function: &Function,
+    value: Value,
+) -> (Signature, impl Iterator<Item = VaryingId> + use<>) {
+    let place = function[value].varying();
+    let row = function.operand(value, usize::from(function[value].op == Op::Input));
+    let array = interface.varyings(place.signature)[place.varying].array.filter(|_| function.constant(row).is_none());
+    let (first, count) = array.map_or((place.varying, 1), |array| (array.first, array.rows as usize));
+    (place.signature, (first.index()..first.index() + count).map(VaryingId::new))
+}
+
+fn mark_uniform(interface: &mut Interface, function: &Function, uniform: Value) {
+    let (id, start) =
+        (function[function.operand(uniform, 0)].resource(), function[uniform].immediate.saturating_mul(WORD_BYTES));
+    let mut end = start.saturating_add(WORD_BYTES);
+    interface.mark_read(id, start..end);
+    let resource = &mut interface.resources[id];
+    if function.constant(function.operand(uniform, 1)).is_none() {
+        resource.flags |= ResourceFlags::DYNAMICALLY_INDEXED;
+        let variables = resource.buffer.iter().flat_map(|&buffer| &interface.buffers[buffer].variables);
+        end = variables
+            .filter(|it| it.offset <= start && start < it.offset + it.size)
+            .fold(end, |end, it| end.max(it.offset + it.size));
+    }
+    resource.usage.registers = resource.usage.registers.max(end.div_ceil(ROW_BYTES));
+}
+
+fn mark_texture_buffer(interface: &mut Interface, function: &Function, extract: Value) {
+    let load = function.operand(extract, 0);
+    if function[load].op != Op::Load {
+        return;
+    }
+    let id = function[function.operand(load, 0)].resource();
+    if interface.resources[id].kind == ResourceKind::TextureBuffer {
+        let address = function.access(load).coordinates[0];
+        let row = function.constant(address).unwrap_or(function.split_offset(address).1);
+        let start = row.saturating_mul(ROW_BYTES).saturating_add(function[extract].immediate * WORD_BYTES);
+        interface.mark_read(id, start..start.saturating_add(WORD_BYTES));
+    }
+}

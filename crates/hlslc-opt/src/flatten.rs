@@ -1,0 +1,135 @@
+//! Runs both arms of a small branch and selects between the results.
+//!
+//! ```text
+//! %0 = if c
+//!   %1 = fadd a, b            %1 = fadd a, b
+//!   exit %0                   %2 = select c, %1, a
+//! else                  ->
+//!   exit %0
+//! end
+//! %2 = merge %1, a
+//! ```
+
+use hlslc_base::source::Location;
+use hlslc_ir::{Contents, Effect, Function, Hint, Op, Value};
+use rustc_hash::FxHashSet;
+
+use crate::rebuild::{Input, Rebuilder, Rewrite};
+use crate::uniformity::Uniformity;
+
+/// The most vector instructions that both arms together may hold, unless the source asks for flattening.
+const CHEAP: u32 = 8;
+/// What a read of memory counts for: more than is ever worth doing in vain.
+const FETCH_COST: u32 = CHEAP + 1;
+
+struct Candidate {
+    opener: Value,
+    is_possible: bool,
+    cost: u32,
+    has_gradient: bool,
+}
+
+pub(crate) fn run(input: Input<'_>) -> Option<Function> {
+    let function = input.function;
+    if !function.contents.contains(Contents::BRANCH) {
+        return None;
+    }
+    let uniformity = function.contents.contains(Contents::GRADIENT).then(|| Uniformity::of(input));
+    let mut flattened = FxHashSet::default();
+    let mut open = Vec::<Candidate>::new();
+    let mut previous = (Op::Nop, Location::NONE);
+    for value in input.walk().filter(|&value| !function[value].is_free()) {
+        let op = function[value].op;
+        if op.opens_construct() {
+            open.push(Candidate { opener: value, is_possible: op == Op::If, cost: 0, has_gradient: false });
+        } else if let Some(inner) = open.pop_if(|_| op == Op::End) {
+            let is_flattened = inner.is_possible && is_worthwhile(input, &inner, uniformity.as_ref());
+            flattened.extend(is_flattened.then_some(inner.opener));
+            if let Some(outer) = open.last_mut() {
+                outer.is_possible &= is_flattened;
+                outer.cost += inner.cost;
+                outer.has_gradient |= inner.has_gradient;
+            }
+        } else if let Some(branch) = open.last_mut() {
+            branch.has_gradient |= op.effect() == Effect::Gradient;
+            branch.is_possible &= match op {
+                Op::Exit => function.operand(value, 0) == branch.opener,
+                _ => op == Op::Discard || op.effect() != Effect::Write && !op.is_jump(),
+            };
+            // The lanes of one vector operation count once.
+            let current = (op, function.location(value));
+            branch.cost += if std::mem::replace(&mut previous, current) == current { 0 } else { cost(op) };
+        }
+    }
+    (!flattened.is_empty()).then(|| Rebuilder::new(input).run(&mut Flatten { flattened, path: Vec::new() }))
+}
+
+fn cost(op: Op) -> u32 {
+    match op {
+        Op::FNeg | Op::FAbs | Op::Saturate | Op::Else | Op::Exit => 0,
+        _ if op <= Op::Extract => 0,
+        Op::LoadBuffer | Op::LoadMemory | Op::LoadArray => FETCH_COST,
+        _ if op.is_access() => FETCH_COST,
+        _ => 1,
+    }
+}
+
+fn is_worthwhile(input: Input<'_>, branch: &Candidate, uniformity: Option<&Uniformity>) -> bool {
+    let (hint, condition) = (input.function[branch.opener].hint(), input.function.operand(branch.opener, 0));
+    // A gradient needs its neighbours to have run the same code.
+    let is_needed = branch.has_gradient && uniformity.is_some_and(|uniformity| uniformity.varies(condition));
+    match (hint, input.options.default_hint) {
+        (Hint::Keep, _) => false,
+        (Hint::Flatten, _) | (_, Hint::Flatten) => true,
+        (_, Hint::Keep) => is_needed,
+        _ => is_needed || branch.cost <= CHEAP,
+    }
+}
+
+struct Flatten {
+    flattened: FxHashSet<Value>,
+    /// The conditions of the flattened arms around the copy, and whether each is the first arm.
+    path: Vec<(Value, bool)>,
+}
+
+impl Rewrite for Flatten {
+    fn construct(&mut self, rebuilder: &mut Rebuilder<'_>, opener: Value) {
+        if !self.flattened.contains(&opener) {
+            return rebuilder.copy_construct(self, opener);
+        }
+        let old = rebuilder.old;
+        let condition = rebuilder.get(old.operand(opener, 0));
+        for (arm, is_first) in old.arms(opener).into_iter().zip([true, false]) {
+            self.path.push((condition, is_first));
+            for value in rebuilder.input.steps(arm) {
+                match old[value].op {
+                    Op::If => self.construct(rebuilder, value),
+                    Op::Exit => {}
+                    _ => self.instruction(rebuilder, value),
+                }
+            }
+            self.path.pop();
+        }
+        for merge in old.carried(old.end(opener)).filter(|&merge| rebuilder.input.liveness.is_live(merge)) {
+            let [if_true, if_false] = [0, 1].map(|arm| rebuilder.get(old.operand(merge, arm)));
+            rebuilder.builder.location = old.location(opener);
+            let selected = rebuilder.builder.select(condition, if_true, if_false);
+            rebuilder.set(merge, selected);
+        }
+    }
+
+    fn instruction(&mut self, rebuilder: &mut Rebuilder<'_>, value: Value) {
+        let Some([condition]) = rebuilder.old.matches(value, Op::Discard) else {
+            rebuilder.copy(value);
+            return;
+        };
+        let mut condition = rebuilder.get(condition);
+        let builder = &mut rebuilder.builder;
+        builder.location = rebuilder.old.location(value);
+        for &(taken, is_first) in self.path.iter().rev() {
+            let taken = if is_first { taken } else { builder.unary(Op::Not, taken) };
+            condition = builder.binary(Op::And, taken, condition);
+        }
+        builder.emit(rebuilder.old[value], &[condition]);
+    }
+}

@@ -1,0 +1,49 @@
+//! Marks all that a `precise` value is computed from. Such a function is elaborated under exact rules, and this rebuild
+//! relaxes the rest.
+//!
+//! ```text
+//! %1 = fmul a, b            %1 = [precise] fmul a, b
+//! %2 = precise %1      ->
+//! ```
+
+use hlslc_base::id::IdVec;
+use hlslc_ir::{Contents, Function, Marks, Op, Value};
+
+use crate::rebuild::{Input, Rebuilder, Rewrite};
+
+pub(crate) fn run(input: Input<'_>) -> Option<Function> {
+    let function = input.function;
+    let was_exact = function.rules < input.options.rules;
+    if !was_exact && !function.contents.contains(Contents::PRECISE) {
+        return None;
+    }
+    let live = |ops: &'static [Op]| input.walk().filter(move |&value| ops.contains(&function[value].op));
+    let mut is_precise = IdVec::filled(function.size(), false);
+    let mut pending: Vec<Value> = live(&[Op::Precise]).collect();
+    let mut stores = Some(live(&[Op::StoreArray, Op::StoreMemory]));
+    while let Some(value) = pending.pop() {
+        if !std::mem::replace(&mut is_precise[value], true) {
+            pending.extend(function.operands(value));
+            if matches!(function[value].op, Op::LoadArray | Op::LoadMemory) {
+                pending.extend(stores.take().into_iter().flatten());
+            }
+        }
+    }
+    Some(Rebuilder::new(input).run(&mut MarkPrecise(is_precise)))
+}
+
+struct MarkPrecise(IdVec<Value, bool>);
+
+impl Rewrite for MarkPrecise {
+    fn instruction(&mut self, rebuilder: &mut Rebuilder<'_>, value: Value) {
+        let instruction = rebuilder.old[value];
+        if let Some([marked]) = rebuilder.old.matches(value, Op::Precise) {
+            let marked = rebuilder.get(marked);
+            rebuilder.set(value, marked);
+        } else if self.0[value] && instruction.op.is_arithmetic() {
+            rebuilder.copy_as(value, instruction.with_marks(instruction.marks | Marks::PRECISE));
+        } else {
+            rebuilder.copy(value);
+        }
+    }
+}
