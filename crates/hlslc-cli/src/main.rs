@@ -6,6 +6,7 @@ mod flags;
 mod formats;
 mod output;
 mod report;
+mod test;
 
 use std::process::ExitCode;
 
@@ -35,5 +36,8 @@ fn run() -> Result<(), Failure> {
     let words = std::env::args_os().skip(1).map(|word| word.into_string());
     let words: Result<Vec<_>, _> = words.collect();
     let words = words.map_err(|word| format!("the argument '{}' is not Unicode", word.display()))?;
-    compile::run(&arguments::parse(words)?)
+    match words.first().map(String::as_str) {
+        Some("test") => test::run(words),
+        _ => compile::run(&arguments::parse(words)?),
+    }
 }

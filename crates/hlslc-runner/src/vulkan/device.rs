@@ -1,0 +1,238 @@
+//! The device: opening it, what it can do, its memory, and running commands on it.
+
+use std::ffi::CStr;
+use std::ops::Deref;
+use std::rc::Rc;
+
+use ash::vk;
+
+use crate::Result;
+use crate::script::Capability;
+
+pub struct Device {
+    pub raw: ash::Device,
+    /// The tags that hold in a script's conditions.
+    pub tags: Vec<&'static str>,
+    instance: ash::Instance,
+    physical: vk::PhysicalDevice,
+    capabilities: Vec<Capability>,
+    loads_any_format: bool,
+    queue: vk::Queue,
+    commands: vk::CommandPool,
+    _loader: ash::Entry,
+}
+
+const INTERLOCK: &CStr = ash::ext::fragment_shader_interlock::NAME;
+const EXTENSIONS: &[(&CStr, Capability)] = &[
+    (INTERLOCK, Capability::RasterizerOrderedViews),
+    (ash::ext::shader_stencil_export::NAME, Capability::StencilExport),
+    (ash::ext::shader_viewport_index_layer::NAME, Capability::LayerFromVertexShader),
+];
+
+impl Device {
+    /// Opens the first device that has Vulkan 1.3, with every feature that it has.
+    pub fn open() -> Result<Rc<Self>> {
+        // SAFETY: see the module's note. The loader outlives all that comes from it.
+        unsafe {
+            let loader = ash::Entry::load().map_err(|error| format!("cannot load Vulkan: {error}"))?;
+            let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
+            let instance =
+                loader.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None)?;
+            let (physical, family) = choose(&instance)?;
+            let (raw, capabilities, features) = create(&instance, physical, family)?;
+            let pool = vk::CommandPoolCreateInfo::default().queue_family_index(family);
+            let name = instance.get_physical_device_properties(physical).device_name.map(|byte| byte as u8);
+            Ok(Rc::new(Self {
+                tags: ["vulkan"].into_iter().chain(name.starts_with(b"llvmpipe").then_some("llvmpipe")).collect(),
+                loads_any_format: features.shader_storage_image_read_without_format == vk::TRUE,
+                queue: raw.get_device_queue(family, 0),
+                commands: raw.create_command_pool(&pool, None)?,
+                raw,
+                instance,
+                physical,
+                capabilities,
+                _loader: loader,
+            }))
+        }
+    }
+
+    pub fn supports(&self, capability: Capability) -> bool {
+        let Capability::UavLoad(format) = capability else { return self.capabilities.contains(&capability) };
+        let is_one_word = [vk::Format::R32_SFLOAT, vk::Format::R32_SINT, vk::Format::R32_UINT].contains(&format);
+        let mut extended = vk::FormatProperties3::default();
+        let mut properties = vk::FormatProperties2::default().push_next(&mut extended);
+        // SAFETY: see the module's note.
+        unsafe { self.instance.get_physical_device_format_properties2(self.physical, format, &mut properties) };
+        is_one_word
+            || self.loads_any_format
+            || extended.optimal_tiling_features.contains(vk::FormatFeatureFlags2::STORAGE_READ_WITHOUT_FORMAT)
+    }
+
+    /// Fails unless the device can make this image.
+    pub fn check_image(&self, info: &vk::ImageCreateInfo) -> Result<()> {
+        let vk::ImageCreateInfo { format, image_type, tiling, usage, flags, extent, .. } = *info;
+        // SAFETY: see the module's note.
+        let most = unsafe {
+            self.instance.get_physical_device_image_format_properties(
+                self.physical,
+                format,
+                image_type,
+                tiling,
+                usage,
+                flags,
+            )
+        }?;
+        let longest_side = extent.width.max(extent.height).max(extent.depth);
+        let sizes = [
+            (extent.width, most.max_extent.width),
+            (extent.height, most.max_extent.height),
+            (extent.depth, most.max_extent.depth),
+            (info.array_layers, most.max_array_layers),
+            (info.mip_levels, u32::BITS - longest_side.leading_zeros()),
+        ];
+        let has_samples = info.samples.as_raw().is_power_of_two() && most.sample_counts.contains(info.samples);
+        if has_samples && sizes.iter().all(|(size, most)| (1..=*most).contains(size)) {
+            return Ok(());
+        }
+        Err("the device cannot make a texture of this size, or with this many levels or samples".into())
+    }
+
+    pub fn allocate(
+        self: &Rc<Self>,
+        needs: vk::MemoryRequirements,
+        flags: vk::MemoryPropertyFlags,
+    ) -> Result<Owned<vk::DeviceMemory>> {
+        // SAFETY: see the module's note.
+        unsafe {
+            let properties = self.instance.get_physical_device_memory_properties(self.physical);
+            let (index, _) = (0..)
+                .zip(properties.memory_types_as_slice())
+                .find(|(index, kind)| needs.memory_type_bits & 1 << index != 0 && kind.property_flags.contains(flags))
+                .ok_or("the device has no fitting memory")?;
+            let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+            Ok(self.own(self.raw.allocate_memory(&info, None)?, ash::Device::free_memory))
+        }
+    }
+
+    /// Records commands, runs them and waits. They see all earlier writes, and the host sees theirs.
+    pub fn submit(&self, record: impl FnOnce(&ash::Device, vk::CommandBuffer)) -> Result<()> {
+        let everything = vk::PipelineStageFlags::ALL_COMMANDS;
+        let barrier = vk::MemoryBarrier::default()
+            .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
+            .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE | vk::AccessFlags::HOST_READ);
+        let allocation = vk::CommandBufferAllocateInfo::default().command_pool(self.commands).command_buffer_count(1);
+        // SAFETY: see the module's note.
+        unsafe {
+            let buffers = self.raw.allocate_command_buffers(&allocation)?;
+            self.raw.begin_command_buffer(buffers[0], &vk::CommandBufferBeginInfo::default())?;
+            record(&self.raw, buffers[0]);
+            let (later, flags) = (everything | vk::PipelineStageFlags::HOST, vk::DependencyFlags::empty());
+            self.raw.cmd_pipeline_barrier(buffers[0], everything, later, flags, &[barrier], &[], &[]);
+            self.raw.end_command_buffer(buffers[0])?;
+            self.raw.queue_submit(
+                self.queue,
+                &[vk::SubmitInfo::default().command_buffers(&buffers)],
+                vk::Fence::null(),
+            )?;
+            self.raw.queue_wait_idle(self.queue)?;
+            self.raw.free_command_buffers(self.commands, &buffers);
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// The handle is new and of this device, and `destroy` is its destructor.
+    pub unsafe fn own<T: Copy>(self: &Rc<Self>, handle: T, destroy: Destroy<T>) -> Owned<T> {
+        Owned { device: self.clone(), handle, destroy }
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // SAFETY: each object holds the device, so none is left.
+        unsafe {
+            self.raw.destroy_command_pool(self.commands, None);
+            self.raw.destroy_device(None);
+            self.instance.destroy_instance(None);
+        }
+    }
+}
+
+/// A device, and its queue family that does everything.
+fn choose(instance: &ash::Instance) -> Result<(vk::PhysicalDevice, u32)> {
+    let does_all = |family: &vk::QueueFamilyProperties| {
+        family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
+    };
+    // SAFETY: see the module's note.
+    unsafe {
+        let devices = instance.enumerate_physical_devices()?.into_iter();
+        let found = devices
+            .filter(|&device| instance.get_physical_device_properties(device).api_version >= vk::API_VERSION_1_3)
+            .find_map(|device| {
+                let family = instance.get_physical_device_queue_family_properties(device).iter().position(does_all)?;
+                Some((device, family as u32))
+            });
+        Ok(found.ok_or("no device has Vulkan 1.3")?)
+    }
+}
+
+fn create(
+    instance: &ash::Instance,
+    physical: vk::PhysicalDevice,
+    family: u32,
+) -> Result<(ash::Device, Vec<Capability>, vk::PhysicalDeviceFeatures)> {
+    // SAFETY: see the module's note.
+    let offered = unsafe { instance.enumerate_device_extension_properties(physical) }?;
+    let is_offered = |name| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
+    let extensions = EXTENSIONS.iter().filter(|(name, _)| is_offered(name));
+    let (names, mut capabilities): (Vec<_>, Vec<_>) = extensions.map(|(name, gives)| (name.as_ptr(), *gives)).unzip();
+
+    let mut features_1_2 = vk::PhysicalDeviceVulkan12Features::default();
+    let mut features_1_3 = vk::PhysicalDeviceVulkan13Features::default();
+    let mut interlock = vk::PhysicalDeviceFragmentShaderInterlockFeaturesEXT::default();
+    let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut features_1_2).push_next(&mut features_1_3);
+    if is_offered(INTERLOCK) {
+        all = all.push_next(&mut interlock);
+    }
+    // SAFETY: see the module's note.
+    unsafe { instance.get_physical_device_features2(physical, &mut all) };
+    let features = all.features;
+    let core = [
+        (features.shader_cull_distance, Capability::CullDistance),
+        (features.depth_bounds, Capability::DepthBounds),
+        (features.shader_float64, Capability::Float64),
+        (features.geometry_shader, Capability::GeometryShader),
+        (features.shader_int64, Capability::Int64),
+        (features.tessellation_shader, Capability::Tessellation),
+    ];
+    capabilities.extend(core.iter().filter(|(has, _)| *has == vk::TRUE).map(|(_, capability)| capability));
+
+    let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+    let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&names);
+    // SAFETY: see the module's note.
+    Ok((unsafe { instance.create_device(physical, &info.push_next(&mut all), None) }?, capabilities, features))
+}
+
+type Destroy<T> = unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks<'_>>);
+
+/// A Vulkan object that is destroyed when dropped.
+pub struct Owned<T: Copy> {
+    pub device: Rc<Device>,
+    handle: T,
+    destroy: Destroy<T>,
+}
+
+impl<T: Copy> Deref for Owned<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.handle
+    }
+}
+
+impl<T: Copy> Drop for Owned<T> {
+    fn drop(&mut self) {
+        // SAFETY: the promise made to `Device::own`.
+        unsafe { (self.destroy)(&self.device.raw, self.handle, None) }
+    }
+}

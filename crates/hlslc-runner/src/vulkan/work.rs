@@ -1,0 +1,79 @@
+//! Draws and dispatches.
+
+use ash::vk;
+
+use super::descriptors::DescriptorSets;
+use super::device::Owned;
+use super::image::{self, Image};
+use super::{Bindings, Pipeline};
+use crate::Result;
+use crate::script::Slot;
+
+pub struct Draw<'a> {
+    pub vertices: u32,
+    pub instances: u32,
+    /// Left, top, width and height. One that is not set covers the targets.
+    pub viewports: &'a [Option<[f32; 4]>],
+}
+
+pub fn dispatch(pipeline: &Pipeline, bindings: &Bindings, [x, y, z]: [u32; 3]) -> Result<()> {
+    let (descriptors, point) = (DescriptorSets::new(pipeline, bindings)?, vk::PipelineBindPoint::COMPUTE);
+    // SAFETY: see the module's note.
+    pipeline.handle.device.submit(|raw, commands| unsafe {
+        raw.cmd_bind_pipeline(commands, point, *pipeline.handle);
+        raw.cmd_bind_descriptor_sets(commands, point, *pipeline.layout, 0, &descriptors.sets, &[]);
+        raw.cmd_dispatch(commands, x, y, z);
+    })
+}
+
+pub fn draw(pipeline: &Pipeline, bindings: &Bindings, draw: &Draw) -> Result<()> {
+    let (descriptors, point) = (DescriptorSets::new(pipeline, bindings)?, vk::PipelineBindPoint::GRAPHICS);
+    let mut vertex_buffers = Vec::new();
+    for &(slot, _) in pipeline.key.graphics.iter().flat_map(|graphics| &graphics.vertices.buffers) {
+        let buffer =
+            bindings.buffer(Slot::Vertices(slot)).ok_or_else(|| format!("there is no {}", Slot::Vertices(slot)))?;
+        vertex_buffers.push((slot, *buffer.handle));
+    }
+    let view = |image: Option<&Image>| image.map(|image| image.view(vk::ImageViewType::TYPE_2D_ARRAY)).transpose();
+    let colour_views = bindings.render_targets().into_iter().map(view).collect::<Result<Vec<_>>>()?;
+    let depth_view = view(bindings.image(Slot::Depth))?;
+    let (colours, depth): (Vec<_>, _) = (colour_views.iter().map(attachment).collect(), attachment(&depth_view));
+
+    let least = |size: fn(&Image) -> u32| bindings.attachments().map(size).min().unwrap_or(1);
+    let (width, height) = (least(|image| image.texture.extent.width), least(|image| image.texture.extent.height));
+    let area = vk::Rect2D::from(vk::Extent2D { width, height });
+    let rendering = vk::RenderingInfo::default()
+        .render_area(area)
+        .layer_count(least(|image| image.texture.layers))
+        .color_attachments(&colours)
+        .depth_attachment(&depth);
+    let whole = [0.0, 0.0, width as f32, height as f32];
+    let viewports: Vec<_> = draw.viewports.iter().map(|place| viewport(place.unwrap_or(whole))).collect();
+    // SAFETY: see the module's note.
+    pipeline.handle.device.submit(|raw, commands| unsafe {
+        raw.cmd_begin_rendering(commands, &rendering);
+        raw.cmd_bind_pipeline(commands, point, *pipeline.handle);
+        raw.cmd_bind_descriptor_sets(commands, point, *pipeline.layout, 0, &descriptors.sets, &[]);
+        raw.cmd_set_viewport_with_count(commands, &viewports);
+        raw.cmd_set_scissor_with_count(commands, &vec![area; viewports.len()]);
+        for &(slot, buffer) in &vertex_buffers {
+            raw.cmd_bind_vertex_buffers(commands, slot, &[buffer], &[0]);
+        }
+        raw.cmd_draw(commands, draw.vertices, draw.instances, 0, 0);
+        raw.cmd_end_rendering(commands);
+    })
+}
+
+/// An attachment that keeps what it held, and what is drawn.
+fn attachment(view: &Option<Owned<vk::ImageView>>) -> vk::RenderingAttachmentInfo<'static> {
+    vk::RenderingAttachmentInfo::default()
+        .image_view(view.as_deref().copied().unwrap_or_default())
+        .image_layout(image::LAYOUT)
+        .load_op(vk::AttachmentLoadOp::LOAD)
+        .store_op(vk::AttachmentStoreOp::STORE)
+}
+
+/// In Direct3D's clip space, y points up.
+fn viewport([left, top, width, height]: [f32; 4]) -> vk::Viewport {
+    vk::Viewport { x: left, y: top + height, width, height: -height, min_depth: 0.0, max_depth: 1.0 }
+}
