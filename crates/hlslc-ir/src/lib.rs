@@ -30,6 +30,7 @@ mod access;
 mod builder;
 pub mod evaluate;
 mod function;
+pub mod interpret;
 mod liveness;
 mod op;
 mod print;

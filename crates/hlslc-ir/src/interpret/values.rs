@@ -1,0 +1,82 @@
+//! The bits of every value in every invocation.
+
+use rustc_hash::FxHashMap;
+
+use super::environment::{Handle, Request, Words};
+use crate::evaluate::evaluate;
+use crate::function::{Function, Type, Value};
+use crate::op::{Effect, Op};
+
+/// The bits of an invocation's number that give its column and its row in the quad.
+const RIGHT: usize = 1;
+const BELOW: usize = 2;
+
+pub(super) struct Values {
+    invocations: usize,
+    bits: Vec<u64>,
+    tuples: FxHashMap<(Value, usize), [u32; 5]>,
+}
+
+impl Values {
+    pub fn new(function: &Function, invocations: usize) -> Self {
+        Self { invocations, bits: vec![0; function.size() * invocations], tuples: FxHashMap::default() }
+    }
+
+    pub fn get(&self, value: Value, invocation: usize) -> u64 {
+        self.bits[value.index() * self.invocations + invocation]
+    }
+
+    pub fn set(&mut self, value: Value, invocation: usize, bits: u64) {
+        self.bits[value.index() * self.invocations + invocation] = bits;
+    }
+
+    pub fn handle(&self, object: Value, invocation: usize) -> Handle {
+        Handle::unpack(self.get(object, invocation))
+    }
+
+    pub fn component(&self, tuple: Value, invocation: usize, component: u32) -> u32 {
+        self.tuples.get(&(tuple, invocation)).map_or(0, |components| components[component as usize])
+    }
+
+    pub fn set_components(&mut self, tuple: Value, invocation: usize, components: [u32; 5]) {
+        self.tuples.insert((tuple, invocation), components);
+    }
+
+    /// A neighbour that did not compute the value lends whatever it held last, as on a GPU.
+    pub fn derivative(&self, op: Op, value: Value, invocation: usize) -> u32 {
+        let (from, step) = match op {
+            Op::DdxFine => (invocation & !RIGHT, RIGHT),
+            Op::DdyFine => (invocation & !BELOW, BELOW),
+            Op::DdxCoarse => (invocation & !(RIGHT | BELOW), RIGHT),
+            _ => (invocation & !(RIGHT | BELOW), BELOW),
+        };
+        let [near, far] = [from, from + step].map(|it| self.get(value, it.min(self.invocations - 1)));
+        let float = |op: Op, operands: &[u64]| evaluate(op, Type::Float, Type::Float, operands);
+        float(Op::FAdd, &[far, float(Op::FNeg, &[near])]) as u32
+    }
+
+    pub fn request(&self, function: &Function, value: Value, invocation: usize) -> Request {
+        let (instruction, access) = (&function[value], function.access(value));
+        let word = |value: Value| self.get(value, invocation) as u32;
+        let words = |part: &[Value]| part.iter().map(|&it| word(it)).collect::<Words>();
+        let gradients = |op: Op, explicit: &[Value]| match instruction.op.effect() {
+            Effect::Gradient => access.coordinates.iter().map(|&it| self.derivative(op, it, invocation)).collect(),
+            _ => words(explicit),
+        };
+        Request {
+            op: instruction.op,
+            ty: instruction.ty,
+            detail: instruction.detail,
+            resource: access.resource.map(|it| self.handle(it, invocation)),
+            sampler: access.sampler.map(|it| self.handle(it, invocation)),
+            coordinates: words(access.coordinates),
+            offsets: words(access.offsets),
+            level: access.level.map(word),
+            reference: access.reference.map(word),
+            ddx: gradients(Op::DdxCoarse, access.ddx),
+            ddy: gradients(Op::DdyCoarse, access.ddy),
+            clamp: access.clamp.map(word),
+            data: words(access.data),
+        }
+    }
+}
