@@ -46,6 +46,7 @@ pub const IMPLICIT_ARRAY_VALUE: Code = Code(3074);
 pub const IMPLICIT_ARRAY_SIZE: Code = Code(3075);
 pub const VOID_SEMANTIC: Code = Code(3076);
 pub const MAJORITY: Code = Code(3077);
+pub const LOOP_VARIABLE: Code = Code(3078);
 pub const RETURN_FROM_VOID: Code = Code(3079);
 pub const RETURN_WITHOUT_VALUE: Code = Code(3080);
 pub const COMMA_INITIALIZER: Code = Code(3081);

@@ -138,7 +138,11 @@ fn vulkan_kind(cx: &mut Context, attribute: &ast::Attribute) -> Checked<VulkanKi
             (ExpressionKind::String(text), _) => strings.push(text),
             (_, Some(Ok(number))) => numbers.push(number),
             _ => {
-                return cx.fail_at(codes::ATTRIBUTE, attribute.name, "arguments must be literals that are not negative");
+                return cx.fail_at(
+                    codes::ATTRIBUTE,
+                    attribute.name,
+                    "arguments must be literals that are not negative",
+                );
             }
         }
     }

@@ -10,8 +10,8 @@ use crate::tree::{Bits, ExpressionId, ExpressionKind};
 use crate::types::{Contents, EffectObject, Numeric, ObjectKind, Scalar, Shape, StructId, TypeId, TypeKind, Types};
 use crate::{codes, constant};
 
-/// Larger results stay conversions, so that `(Huge)0` costs no memory.
-const MOST_FOLDED_COMPONENTS: u32 = 256;
+/// No operation makes a larger constant from one operand, so `(Huge)0` and copies of tables cost no memory.
+pub const MOST_FOLDED_COMPONENTS: u32 = 256;
 
 pub fn shape_converts(from: Shape, to: Shape) -> bool {
     let (have, want) = (from.components(), to.components());
@@ -224,10 +224,13 @@ fn convert_to_other(cx: &mut Context, value: ExpressionId, to: TypeId) -> Expres
     let kind = match (cx.program[value].kind, from.numeric()) {
         // A choice between literals has no type of its own either.
         (ExpressionKind::Select { condition, then, otherwise }, Some(from)) if from.scalar.is_literal() => {
-            let arms = TypeId::of(to.numeric().map_or(from.scalar.concrete(), |to| to.scalar), from.shape);
-            let (then, otherwise) = (convert(cx, then, arms), convert(cx, otherwise, arms));
-            let select = cx.node(ExpressionKind::Select { condition, then, otherwise }, arms, location);
-            return convert(cx, select, to);
+            let Some(Numeric { shape, .. }) = to.numeric() else {
+                let select = concrete(cx, value);
+                return convert(cx, select, to);
+            };
+            let tests = if shape.components() == 1 || cx.ty(condition) == TypeId::BOOL { Shape::Scalar } else { shape };
+            let condition = convert(cx, condition, TypeId::of(Scalar::Bool, tests));
+            ExpressionKind::Select { condition, then: convert(cx, then, to), otherwise: convert(cx, otherwise, to) }
         }
         (_, Some(_)) => ExpressionKind::Convert(concrete(cx, value)),
         (ExpressionKind::Null, _) if cx.program.types.object(to).is_some() => ExpressionKind::Null,

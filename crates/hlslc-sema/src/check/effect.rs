@@ -143,13 +143,22 @@ fn takes_uniforms(cx: &Context, function: FunctionId, arguments: &[ExpressionId]
     });
     let all_fit = uniforms.all(|parameter| match arguments.next() {
         Some(&argument) => conversion::is_implicit(types, cx.ty(argument), parameter.ty),
-        None => parameter.initializer.is_some(),
+        // `BindInterfaces` or the application gives these.
+        None => parameter.initializer.is_some() || types.contents(parameter.ty).contains(Contents::INTERFACES),
     });
     all_fit && arguments.next().is_none()
 }
 
-/// The functions that only effects have.
-pub fn builtin_call(cx: &mut Context, name: ast::Name) -> Option<Checked<ExpressionId>> {
-    let is_known = matches!(&cx.ast[name.symbol], "ConstructGSWithSO" | "BindInterfaces");
-    is_known.then(|| object_literal(cx, EffectObject::CompiledShader, name.location))
+/// The functions that only effects have. Each takes a shader first, and gives another.
+pub fn builtin_call(cx: &mut Context, name: ast::Name, arguments: &[ExpressionId]) -> Option<Checked<ExpressionId>> {
+    let has_valid_count = match &cx.ast[name.symbol] {
+        // One output declaration, or four and the stream to rasterize.
+        "ConstructGSWithSO" => matches!(arguments.len(), 2 | 6),
+        "BindInterfaces" => !arguments.is_empty(),
+        _ => return None,
+    };
+    Some(match has_valid_count {
+        true => object_literal(cx, EffectObject::CompiledShader, name.location),
+        false => call::no_match(cx, name, "function", arguments),
+    })
 }

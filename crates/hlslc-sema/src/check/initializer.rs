@@ -102,6 +102,9 @@ impl Items {
     }
 
     fn fold(&self, cx: &Context, ty: TypeId) -> Option<SmallVec<[Bits; 16]>> {
+        if self.components > self.values.len() as u64 * u64::from(conversion::MOST_FOLDED_COMPONENTS) {
+            return None;
+        }
         let types = &cx.program.types;
         let only_scalar = types.innermost(ty).0.numeric().map(|numeric| numeric.scalar);
         let mut folded = SmallVec::new();

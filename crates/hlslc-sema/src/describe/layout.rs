@@ -1,7 +1,7 @@
 //! The variables and types inside buffers.
 
 use hlslc_base::diagnostic::{Diagnostics, Reported};
-use hlslc_base::interface::{self, Interface, TypeClass};
+use hlslc_base::interface::{self, Extent, Interface, TypeClass};
 use hlslc_base::intern::{Interner, Symbol};
 use rustc_hash::FxHashMap;
 
@@ -76,8 +76,12 @@ impl<'a> Layouts<'a> {
                 format!("'{}': the element has {size} bytes, and at most {largest} are allowed", declared.name);
             return Err(diagnostics.error(codes::BUFFER_SIZE, declared.location, message));
         }
-        let ty = self.ty(layout, None, interface);
-        let is_tight = packing == Packing::Tight;
+        let (is_tight, is_array) = (packing == Packing::Tight, declared.extent != Extent::Single);
+        let mut ty = self.ty(layout, None, interface);
+        // fxc shows each buffer of an array as holding an array of one.
+        if is_array && !is_tight {
+            ty = interface.types.push(interface::Type { elements: 1, ..interface.types[ty].clone() });
+        }
         let variable =
             interface::Variable { name, ty, offset: 0, size, is_placed: false, used: is_tight, default: None };
         let size = if is_tight { size } else { round_up(size, REGISTER) };

@@ -100,7 +100,9 @@ impl Walk<'_> {
         if let Some(reservation) = reservation(letter) {
             resource.requested_register = Some(reservation.index.saturating_add(*taken));
             resource.space = reservation.space;
-        } else if b"stu".iter().any(|&other| reservation(other).is_some()) {
+        } else if b"stu".iter().any(|&other| reservation(other).is_some())
+            || (kind == ResourceKind::Sampler && modifiers.contains(Modifiers::PACK_OFFSET))
+        {
             resource.flags |= ResourceFlags::MUST_BE_PLACED;
         }
         *taken = taken.saturating_add(types.components(ty));

@@ -73,6 +73,10 @@ fn parameter_buffer(
             diagnostics.error(codes::INVALID_TARGET, parameter.location, "an entry point cannot take a string");
         }
         let contents = program.types.contents(parameter.ty);
+        let is_output = parameter.modifiers.contains(Modifiers::OUT);
+        if is_output && contents.contains(Contents::OBJECTS) && !contents.contains(Contents::STREAMS) {
+            diagnostics.error(codes::INVALID_TARGET, parameter.location, "an entry point cannot output an object");
+        }
         let is_struct = matches!(program.types.kind(program.types.innermost(parameter.ty).0), TypeKind::Struct(_));
         if is_struct
             && contents - Contents::DOUBLES - Contents::NUMBERS == Contents::OBJECTS

@@ -115,6 +115,9 @@ bitflags::bitflags! {
         const LINE_ADJACENCY = 1 << 18;
         const TRIANGLE_ADJACENCY = 1 << 19;
         const PRIMITIVE = 0b11111 << 15;
+
+        /// It has a `packoffset`.
+        const PACK_OFFSET = 1 << 20;
     }
 }
 

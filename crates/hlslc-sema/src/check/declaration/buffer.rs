@@ -8,7 +8,7 @@ use crate::check::context::Context;
 use crate::check::{Checked, attribute, effect};
 use crate::codes;
 use crate::layout::REGISTER;
-use crate::tree::{Buffer, BufferId, BufferKind, Member, Storage, VariableId, VulkanTarget};
+use crate::tree::{Buffer, BufferId, BufferKind, Member, Modifiers, Storage, VariableId, VulkanTarget};
 use crate::types::{Contents, Shape};
 
 /// The size of one component in `packoffset`.
@@ -79,6 +79,7 @@ pub fn add(cx: &mut Context, variable: VariableId, bindings: &ast::Bindings) -> 
         (Some(offset), None) => return misplaced_pack_offset(cx, offset),
         (Some(offset), Some(open)) => {
             open.has_placed_member = true;
+            cx.program.variables[variable].modifiers |= Modifiers::PACK_OFFSET;
             Some(pack_offset(cx, variable, offset)?)
         }
         (None, Some(open)) => {

@@ -79,7 +79,17 @@ fn bind(cx: &mut Context, variable: Variable, name: Name, position: Position) ->
     let is_taken = match cx.scopes.declared_here(name.symbol, NameKind::Value) {
         None => position == Position::Global && cx.scopes.declared_here(name.symbol, NameKind::Function).is_some(),
         Some(Binding::LoopVariable(_)) => false,
-        Some(_) => position != Position::LoopStart,
+        Some(_) if position == Position::LoopStart => {
+            let message = "loop control variable conflicts with a previous declaration in the outer scope; \
+                           most recent declaration will be used";
+            cx.diagnostics.warning(
+                codes::LOOP_VARIABLE,
+                name.location,
+                format!("'{}': {message}", &cx.ast[name.symbol]),
+            );
+            false
+        }
+        Some(_) => true,
     };
     if is_taken {
         return Err(redefinition(cx, name));
@@ -108,8 +118,10 @@ fn private(
     position: Position,
 ) -> Checked<VariableId> {
     let name = declared.name;
-    // A local `ConstantBuffer<T>` is a plain `T`.
-    variable.ty = conversion::buffer_contents(&cx.program.types, variable.ty).unwrap_or(variable.ty);
+    // A local `ConstantBuffer<T>` is a `const T`.
+    if let Some(contents) = conversion::buffer_contents(&cx.program.types, variable.ty) {
+        (variable.ty, variable.modifiers) = (contents, variable.modifiers | Modifiers::CONST);
+    }
     let written = declared.initializer.filter(|&value| !effect::check_bare_blocks(cx, value));
     let (mark, local_uses) = (cx.writes.mark(&cx.program), cx.body.local_uses);
     let (id, value) = match (specifier::with_inner_dimensions(cx, variable.ty, declared.dimensions)?, written) {

@@ -46,7 +46,8 @@ fn member_of(cx: &mut Context, base: ExpressionId, member: Name) -> Checked<Expr
 
 /// A run of a constant's components.
 fn constant_part(cx: &mut Context, base: ExpressionId, first: u32, ty: TypeId) -> Option<ExpressionId> {
-    let part: SmallVec<[Bits; 16]> = cx.value(base)?.get(first as usize..)?.get(..cx.components(ty) as usize)?.into();
+    let count = Some(cx.components(ty)).filter(|&count| count <= conversion::MOST_FOLDED_COMPONENTS)?;
+    let part: SmallVec<[Bits; 16]> = cx.value(base)?.get(first as usize..)?.get(..count as usize)?.into();
     Some(cx.constant(part, ty, cx.location(base)))
 }
 

@@ -12,7 +12,7 @@ use crate::check::declaration::find_path;
 use crate::check::scope::{Binding, NameKind};
 use crate::check::{Checked, conversion, effect, expression, intrinsic};
 use crate::codes;
-use crate::tree::{Argument, Direction, ExpressionId, ExpressionKind, FunctionId, Statement, StatementKind, Variable};
+use crate::tree::{Argument, Direction, ExpressionId, ExpressionKind, FunctionId, Variable};
 use crate::types::{TypeId, TypeKind};
 
 pub type Arguments = SmallVec<[ExpressionId; 4]>;
@@ -72,7 +72,7 @@ fn call_function(
         return intrinsic::call(cx, &row, name, arguments);
     }
     if latest.is_none() {
-        return effect::builtin_call(cx, name).unwrap_or_else(|| {
+        return effect::builtin_call(cx, name, arguments).unwrap_or_else(|| {
             cx.fail(codes::UNDECLARED, name.location, format!("undeclared identifier '{}'", &cx.ast[name.symbol]))
         });
     }
@@ -194,7 +194,7 @@ impl Copies {
         {
             return Ok(value);
         }
-        let local = hidden_local(cx, ty, location);
+        let local = place::hidden_local(cx, ty, location);
         if direction == Direction::InOut {
             self.before.push(operator::store(cx, local, value, location)?);
         }
@@ -210,17 +210,10 @@ impl Copies {
         let (call, result) = if ty == TypeId::VOID {
             (call, None)
         } else {
-            let result = hidden_local(cx, ty, location);
+            let result = place::hidden_local(cx, ty, location);
             (operator::store(cx, result, call, location)?, Some(result))
         };
         let all = cx.program.operands.add(self.before.into_iter().chain([call]).chain(self.after).chain(result));
         Ok(cx.node(ExpressionKind::Sequence(all), ty, location))
     }
-}
-
-/// A local that is declared just before the statement at hand.
-fn hidden_local(cx: &mut Context, ty: TypeId, location: Location) -> ExpressionId {
-    let variable = cx.program.variables.push(Variable::local(cx.known.temporary, ty, location));
-    cx.statements.push(Statement { kind: StatementKind::Declare(variable), location });
-    cx.node(ExpressionKind::Variable(variable), ty, location)
 }

@@ -9,7 +9,7 @@ use super::place;
 use crate::check::context::Context;
 use crate::check::conversion::{self, common_scalar, common_shape};
 use crate::check::{Checked, expression};
-use crate::tree::{BinaryOperator, Bits, ExpressionId, ExpressionKind, Step, UnaryOperator, Yields};
+use crate::tree::{BinaryOperator, Bits, ExpressionId, ExpressionKind, Step, Swizzle, UnaryOperator, Yields};
 use crate::types::{Numeric, Scalar, TypeId};
 use crate::{codes, constant};
 
@@ -190,10 +190,38 @@ pub fn assign(
 }
 
 pub fn store(cx: &mut Context, target: ExpressionId, value: ExpressionId, location: Location) -> Checked<ExpressionId> {
+    if let (ExpressionKind::Construct(parts), Some(_)) = (cx.program[target].kind, cx.body.function) {
+        return store_to_parts(cx, target, parts, value, location);
+    }
     let place = place::writable(cx, target)?;
     let value = conversion::implicit(cx, value, cx.ty(target))?;
     let value = conversion::convert(cx, value, cx.ty(place));
     Ok(cx.node(ExpressionKind::Assign { place, value }, cx.ty(place), location))
+}
+
+/// `float4(a, b) = value`
+fn store_to_parts(
+    cx: &mut Context,
+    target: ExpressionId,
+    parts: List<ExpressionId>,
+    value: ExpressionId,
+    location: Location,
+) -> Checked<ExpressionId> {
+    let Numeric { scalar, .. } = cx.numeric(target)?;
+    let whole = place::hidden_local(cx, cx.ty(target), location);
+    let (mut stores, mut first) = (vec![store(cx, whole, value, location)?], 0);
+    for part in cx.program[parts].to_vec() {
+        let count = cx.numeric(part)?.shape.components() as u8;
+        let Some(components) = Swizzle::new(&(first..first + count).collect::<Vec<_>>()) else {
+            return cx.fail(codes::NOT_WRITABLE, cx.location(part), "a constructor of matrices is not an l-value");
+        };
+        let piece =
+            cx.node(ExpressionKind::Swizzle { base: whole, components }, TypeId::vector(scalar, count), location);
+        stores.push(store(cx, part, piece, location)?);
+        first += count;
+    }
+    let all = cx.program.operands.add(stores.into_iter().chain([whole]));
+    Ok(cx.node(ExpressionKind::Sequence(all), cx.ty(target), location))
 }
 
 fn update(

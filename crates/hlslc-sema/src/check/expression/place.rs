@@ -1,11 +1,15 @@
 //! What can be stored to.
 
 use hlslc_base::profile::Stage;
+use hlslc_base::source::Location;
 
 use crate::check::context::Context;
 use crate::check::{Checked, conversion};
 use crate::codes;
-use crate::tree::{Argument, Direction, ExpressionId, ExpressionKind, Modifiers, Storage, VariableId};
+use crate::tree::{
+    Argument, Direction, ExpressionId, ExpressionKind, Modifiers, Statement, StatementKind, Storage, Variable,
+    VariableId,
+};
 use crate::types::{ArrayRole, Numeric, ObjectKind, TypeId};
 
 /// What holds a place.
@@ -140,4 +144,11 @@ pub fn argument(cx: &mut Context, value: ExpressionId, ty: TypeId, direction: Di
         }
     };
     Ok(Argument { value, ty, direction })
+}
+
+/// A local that is declared just before the statement at hand.
+pub fn hidden_local(cx: &mut Context, ty: TypeId, location: Location) -> ExpressionId {
+    let variable = cx.program.variables.push(Variable::local(cx.known.temporary, ty, location));
+    cx.statements.push(Statement { kind: StatementKind::Declare(variable), location });
+    cx.node(ExpressionKind::Variable(variable), ty, location)
 }
