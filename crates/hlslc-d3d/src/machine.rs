@@ -63,6 +63,8 @@ impl Register {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     Literal(u32),
+    /// What an edge copy gives a variable that has no value on this path. It needs no `mov`.
+    Nothing,
     Temporary(Scalar, Modifier),
     Register(RegisterId, Lane, Modifier),
 }
@@ -70,7 +72,7 @@ pub enum Source {
 impl Source {
     pub fn modifier(self) -> Modifier {
         match self {
-            Self::Literal(_) => Modifier::None,
+            Self::Literal(_) | Self::Nothing => Modifier::None,
             Self::Temporary(_, modifier) | Self::Register(_, _, modifier) => modifier,
         }
     }
@@ -78,7 +80,7 @@ impl Source {
     /// A literal has its modifier folded in already.
     pub fn with_modifier(self, modifier: Modifier) -> Self {
         match self {
-            Self::Literal(_) => self,
+            Self::Literal(_) | Self::Nothing => self,
             Self::Temporary(scalar, _) => Self::Temporary(scalar, modifier),
             Self::Register(register, lane, _) => Self::Register(register, lane, modifier),
         }
@@ -282,7 +284,7 @@ impl Code {
                 match source {
                     Source::Temporary(scalar, _) => visit(scalar),
                     Source::Register(register, ..) => self.registers[register].relatives().for_each(&mut visit),
-                    Source::Literal(_) => {}
+                    Source::Literal(_) | Source::Nothing => {}
                 }
             }
         }

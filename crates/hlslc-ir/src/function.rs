@@ -12,7 +12,7 @@ use hlslc_base::source::Location;
 
 use crate::access::Access;
 use crate::builder::Rules;
-use crate::op::{Hint, Op};
+use crate::op::{Effect, Hint, Op};
 
 define_id! {
     /// An instruction, and its result.
@@ -211,6 +211,21 @@ bitflags! {
     }
 }
 
+impl Contents {
+    #[inline]
+    pub(crate) fn of(op: Op) -> Self {
+        match op {
+            Op::If | Op::Switch => Self::BRANCH,
+            Op::Loop => Self::LOOP,
+            Op::Scope => Self::FAR_EXIT,
+            Op::Precise => Self::PRECISE,
+            Op::Barrier => Self::BARRIER,
+            _ if op.effect() == Effect::Gradient => Self::GRADIENT,
+            _ => Self::empty(),
+        }
+    }
+}
+
 /// The instructions between two markers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Region {
@@ -305,6 +320,20 @@ impl Function {
         match self[value].ty {
             Type::Double => self.wide_constant(value).map(f64::from_bits),
             _ => self.constant(value).map(|bits| f32::from_bits(bits).into()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn would_be_free(&self, op: Op, operands: &[Value]) -> bool {
+        match op {
+            Op::Constant | Op::Undefined | Op::Shared => true,
+            Op::Input | Op::Object | Op::MakeDouble => operands.iter().all(|&index| self.constant(index).is_some()),
+            Op::Uniform => {
+                self[operands[0]].op == Op::Object
+                    && self[operands[0]].is_free()
+                    && self.constant(operands[1]) == Some(0)
+            }
+            _ => false,
         }
     }
 

@@ -33,9 +33,9 @@ mod function;
 pub mod interpret;
 mod liveness;
 mod op;
-mod print;
 mod range;
 mod slots;
+mod text;
 mod usage;
 mod verify;
 
@@ -49,5 +49,6 @@ pub use liveness::Liveness;
 pub use op::{AtomicOp, Barrier, Effect, Hint, Op};
 pub use range::Range;
 pub use slots::{Branch, Label, Slot, Slots};
+pub use text::parse;
 pub use usage::{mark_usage, touched_rows};
 pub use verify::verify;

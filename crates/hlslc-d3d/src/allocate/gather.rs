@@ -63,7 +63,7 @@ fn unite(groups: &mut Groups, argument: &Argument) -> bool {
         let lane = |source: Source| match source {
             Source::Temporary(scalar, _) => Some(groups.place(scalar).1.index()),
             Source::Register(_, lane, _) => Some(lane.index()),
-            Source::Literal(_) => None,
+            Source::Literal(_) | Source::Nothing => None,
         };
         let is_aligned =
             lane(first).zip(lane(argument.lanes[1])).is_none_or(|(low, high)| low % 2 == 0 && high == low + 1);

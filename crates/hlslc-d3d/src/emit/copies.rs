@@ -57,9 +57,13 @@ fn moves(operands: &Operands<'_>, copies: &[InstructionId]) -> SmallVec<[Move; 4
         let results = copy.results.iter().zip(operands.result_lanes(copy));
         for ((result, lane), &source) in results.zip(&operands.code.arguments_of(id)[0].lanes) {
             let temporary = copy.target.is_none().then(|| homes[result.scalar].register);
-            if let Source::Temporary(scalar, Modifier::None) = source
-                && temporary.is_some_and(|register| homes[scalar] == Home { register, lane })
-            {
+            let is_done = match source {
+                Source::Temporary(scalar, Modifier::None) => {
+                    temporary.is_some_and(|register| homes[scalar] == Home { register, lane })
+                }
+                _ => source == Source::Nothing,
+            };
+            if is_done {
                 continue;
             }
             let destination =
@@ -83,7 +87,7 @@ fn clobbers(operands: &Operands<'_>, writer: &Move, reader: &Move) -> bool {
         writer.temporary == Some(home.register) && writer.lanes.iter().any(|&(lane, _)| lane == home.lane)
     };
     reader.lanes.iter().any(|&(_, source)| match source {
-        Source::Literal(_) => false,
+        Source::Literal(_) | Source::Nothing => false,
         Source::Temporary(scalar, _) => is_written(scalar),
         Source::Register(register, ..) => operands.code.registers[register].relatives().any(is_written),
     })

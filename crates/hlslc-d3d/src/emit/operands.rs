@@ -53,6 +53,7 @@ impl Operands<'_> {
     pub fn locate(&self, source: Source) -> (Operand, Lane) {
         match source {
             Source::Literal(bits) => (Operand::literal(bits), Lane::X),
+            Source::Nothing => (Operand::literal(0), Lane::X),
             Source::Temporary(scalar, modifier) => {
                 let home = self.allocation.homes[scalar];
                 (Operand::temp(home.register).modified(modifier), home.lane)
@@ -63,7 +64,7 @@ impl Operands<'_> {
 
     fn lane(&self, source: Source) -> Lane {
         match source {
-            Source::Literal(_) => Lane::X,
+            Source::Literal(_) | Source::Nothing => Lane::X,
             Source::Temporary(scalar, _) => self.allocation.homes[scalar].lane,
             Source::Register(_, lane, _) => lane,
         }

@@ -130,8 +130,10 @@ fn copy(context: &mut Context<'_>, vectors: &[Vector], operand: usize) {
         let mut sources = Argument::new(Role::Lanewise, []);
         for &variable in vector {
             let (first, carried) = (context.scalar(variable), context.function.operand(variable, operand));
-            // An undefined value is read as 0, as it is everywhere else. It also gives the variable's life a start.
             match context.function[carried].ty {
+                _ if context.function[carried].op == Op::Undefined => {
+                    sources.lanes.extend((0..width(context, variable)).map(|_| Source::Nothing));
+                }
                 Type::Double => sources.lanes.extend(context.halves(carried)),
                 _ => sources.lanes.push(context.float(carried)),
             }

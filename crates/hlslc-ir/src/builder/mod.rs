@@ -8,6 +8,8 @@ mod memory;
 mod nesting;
 mod numbering;
 mod simplify;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Deref;
 
@@ -312,26 +314,13 @@ impl Builder {
     }
 
     fn emit_unsimplified(&mut self, instruction: Instruction, operands: &[Value]) -> Value {
-        let is_free = match instruction.op {
-            Op::Constant | Op::Undefined | Op::Shared => true,
-            Op::Input | Op::Object | Op::MakeDouble => operands.iter().all(|&index| self.constant(index).is_some()),
-            Op::Uniform => {
-                self[operands[0]].op == Op::Object && self[operands[0]].is_free() && operands[1] == self.zero()
-            }
-            _ => false,
-        };
-        if is_free {
+        if self.would_be_free(instruction.op, operands) {
             return self.number(free(instruction), operands);
         }
         if !self.is_reachable() {
             return self.undefined(instruction.ty);
         }
-        self.function.contents |= match instruction.op {
-            Op::Precise => Contents::PRECISE,
-            Op::Barrier => Contents::BARRIER,
-            op if op.effect() == Effect::Gradient => Contents::GRADIENT,
-            _ => Contents::empty(),
-        };
+        self.function.contents |= Contents::of(instruction.op);
         match instruction.op.effect() {
             Effect::Pure | Effect::Gradient => self.number(instruction, operands),
             Effect::Read => match self.writes.search(&self.function, &self.numbering, &instruction, operands) {
@@ -424,11 +413,7 @@ impl Builder {
             }
         } else {
             self.next_marker(Instruction::new(Op::End, Type::Void).with_immediate(exits), &[construct]);
-            self.function.contents |= match op {
-                Op::Loop => Contents::LOOP,
-                Op::Scope => Contents::FAR_EXIT,
-                _ => Contents::BRANCH,
-            };
+            self.function.contents |= Contents::of(op);
         }
         self.nesting.close();
     }

@@ -1,20 +1,14 @@
-//! The text form. Constants are written where they are used, and dead code is left out.
+//! Writes the text form. Dead code is left out.
 
 use std::fmt::{self, Formatter};
 
 use hlslc_base::id::IdVec;
 
+use super::MARK_NAMES;
 use crate::access::Access;
-use crate::function::{Function, Marks, Module, Type, Value};
+use crate::function::{Function, Module, Type, Value};
 use crate::liveness::Liveness;
 use crate::op::{AtomicOp, Effect, Hint, Op};
-
-const MARK_NAMES: [(Marks, &str); 4] = [
-    (Marks::PRECISE, "precise"),
-    (Marks::NON_UNIFORM, "non_uniform"),
-    (Marks::MINIMUM_PRECISION, "minimum"),
-    (Marks::PARTIAL_PRECISION, "partial"),
-];
 
 impl Type {
     pub const fn name(self) -> &'static str {
@@ -103,7 +97,7 @@ impl Printer<'_> {
             }
         }
         for (_, name) in MARK_NAMES.iter().filter(|(mark, _)| instruction.marks.contains(*mark)) {
-            write!(f, "[{name}] ")?;
+            write!(f, "{name} ")?;
         }
         f.write_str(instruction.op.name())?;
         self.attributes(f, value)?;
@@ -149,6 +143,7 @@ impl Printer<'_> {
             match (self.function.wide_constant(operand), self.function[operand].ty) {
                 (None, _) => write!(f, "%{}", self.names[operand]),
                 (Some(bits), Type::Bool) => write!(f, "{}", bits != 0),
+                (Some(bits), Type::Float) if f32::from_bits(bits as u32).is_nan() => write!(f, "nan:{bits:#x}"),
                 (Some(bits), Type::Float) => write!(f, "{:?}", f32::from_bits(bits as u32)),
                 (Some(bits), Type::Double) => write!(f, "{:?}L", f64::from_bits(bits)),
                 (Some(bits), _) => write!(f, "{}", bits as i32),

@@ -1,0 +1,68 @@
+//! The text form, for `--dump-ir` and for tests. A function prints as
+//!
+//! ```text
+//! %0: float = input<Input 0 0> 0, 0
+//! %1: bool = flt %0, 0.5
+//! %2 = if<Keep> %1
+//!   exit %2
+//! else
+//!   exit %2
+//! end
+//! %3: float = merge 1.0, %0
+//! output<Output 0 0> 0, %3
+//! return
+//! ```
+//!
+//! and parses back. Constants are written where they are used: `1`, `1.0`, `1.0L`, `true`, or a NaN as `nan:0x7fc00000`.
+//! Angle brackets hold the immediate and the detail, where the structure does not imply them.
+
+mod parse;
+mod print;
+
+pub use self::parse::parse;
+use crate::function::Marks;
+
+const MARK_NAMES: [(Marks, &str); 4] = [
+    (Marks::PRECISE, "[precise]"),
+    (Marks::NON_UNIFORM, "[non_uniform]"),
+    (Marks::MINIMUM_PRECISION, "[minimum]"),
+    (Marks::PARTIAL_PRECISION, "[partial]"),
+];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_parses_back() {
+        let text = "array 0 is 2 by 1 0x1 0x2
+%0: object = object<1> 0
+%1: int = input<Input 0 0> 0, 0
+%2 = loop<Keep>
+  %3: int = param 0, %7
+  %4 = switch %3
+  case 1, 2
+    exit %2
+  case<default>
+    exit %4
+  end
+  %5: tuple = load resource %0 at %3, %1 level 0
+  %6: int = [precise] extract<2> %5
+  %7: int = iadd %6, -1
+  continue %2
+end
+%8: int = merge %3
+%9: float = load_table<0 0> %8
+%10: float = fmax %9, nan:0x7fc00001
+output<Output 0 1> 0, %10
+return
+";
+        assert_eq!(parse(text).unwrap().to_string(), text);
+    }
+
+    #[test]
+    fn a_value_is_not_visible_outside_its_region() {
+        let text = "%s = scope\n%a: int = not 1\nexit %s\nend\noutput<Output 0 0> 0, %a\nreturn";
+        assert!(parse(text).unwrap_err().starts_with("an operand is not visible"));
+    }
+}
