@@ -45,8 +45,11 @@ mod unix {
             return Err(failure(io::Error::last_os_error()));
         } else if child == 0 {
             _ = panic::catch_unwind(AssertUnwindSafe(|| work(&mut writer)));
-            // SAFETY: it takes no pointer. Unlike `exit`, it leaves the parent's buffers alone.
-            unsafe { libc::_exit(0) }
+            // SAFETY: null stands for all of C's streams, where a validation layer prints.
+            unsafe {
+                libc::fflush(std::ptr::null_mut());
+                libc::_exit(0)
+            }
         }
         drop(writer);
         let (mut bytes, mut status) = (Vec::new(), 0);

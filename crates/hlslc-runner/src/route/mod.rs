@@ -54,7 +54,7 @@ pub struct Module {
     pub spirv: Vec<u32>,
     pub entry_point: CString,
     pub descriptors: Vec<Descriptor>,
-    /// A vertex shader's attributes.
+    /// The shader's inputs, of which a vertex shader's are fed from the input layout.
     pub inputs: Vec<Input>,
 }
 

@@ -219,7 +219,7 @@ pub struct SpirvTarget {
 /// What a shader declares.
 pub struct Scan {
     pub descriptors: Vec<DescriptorInfo>,
-    /// The name, index and register of each input that is no system value.
+    /// The name, index and register of each input.
     pub inputs: Vec<(String, u32, u32)>,
     pub tessellation: Tessellation,
 }
@@ -277,7 +277,7 @@ impl Api {
         // SAFETY: the chain outlives the call, and what the call fills in is copied before it is freed.
         unsafe {
             self.conclude((self.scan)(&info, &mut messages), messages)?;
-            let inputs = signatures.fields[0].items().iter().filter(|element| element.system_value == 0);
+            let inputs = signatures.fields[0].items().iter();
             let name = |element: &SignatureElement| CStr::from_ptr(element.name).to_string_lossy().into_owned();
             let scan = Scan {
                 descriptors: descriptors.fields.items().to_vec(),

@@ -42,9 +42,11 @@ impl Device {
             let (raw, capabilities, features) = create(&instance, physical, family)?;
             let pool = vk::CommandPoolCreateInfo::default().queue_family_index(family);
             let name = instance.get_physical_device_properties(physical).device_name.map(|byte| byte as u8);
+            let is_lavapipe = name.starts_with(b"llvmpipe");
             Ok(Rc::new(Self {
-                tags: ["vulkan"].into_iter().chain(name.starts_with(b"llvmpipe").then_some("llvmpipe")).collect(),
-                loads_any_format: features.shader_storage_image_read_without_format == vk::TRUE,
+                tags: ["vulkan"].into_iter().chain(is_lavapipe.then_some("llvmpipe")).collect(),
+                // lavapipe always goes by the format of the view, though its older releases do not say so.
+                loads_any_format: is_lavapipe || features.shader_storage_image_read_without_format == vk::TRUE,
                 queue: raw.get_device_queue(family, 0),
                 commands: raw.create_command_pool(&pool, None)?,
                 raw,
