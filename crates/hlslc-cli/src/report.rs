@@ -59,6 +59,12 @@ mod tests {
     fn a_terminal_shows_the_line_and_a_caret() {
         let options = Options::new("ps_5_0".parse().unwrap());
         let error = hlslc::compile(Source::new("a.hlsl", "\nfloat x = 1 return;"), &options).unwrap_err();
-        expect![""].assert_eq(&anstream::adapter::strip_str(&illustrated(&error.diagnostics[0])).to_string());
+        expect![[r#"
+            a.hlsl(2,13): error X3000: syntax error: unexpected token 'return', expected ';'
+              |
+            2 | float x = 1 return;
+              |             ^^^^^^
+        "#]]
+        .assert_eq(&anstream::adapter::strip_str(&illustrated(&error.diagnostics[0])).to_string());
     }
 }

@@ -189,10 +189,14 @@ fn create(
     let extensions = EXTENSIONS.iter().filter(|(name, _)| is_offered(name));
     let (names, mut capabilities): (Vec<_>, Vec<_>) = extensions.map(|(name, gives)| (name.as_ptr(), *gives)).unzip();
 
+    let mut features_1_1 = vk::PhysicalDeviceVulkan11Features::default();
     let mut features_1_2 = vk::PhysicalDeviceVulkan12Features::default();
     let mut features_1_3 = vk::PhysicalDeviceVulkan13Features::default();
     let mut interlock = vk::PhysicalDeviceFragmentShaderInterlockFeaturesEXT::default();
-    let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut features_1_2).push_next(&mut features_1_3);
+    let mut all = vk::PhysicalDeviceFeatures2::default()
+        .push_next(&mut features_1_1)
+        .push_next(&mut features_1_2)
+        .push_next(&mut features_1_3);
     if is_offered(INTERLOCK) {
         all = all.push_next(&mut interlock);
     }

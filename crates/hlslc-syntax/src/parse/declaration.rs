@@ -275,8 +275,9 @@ fn register(parser: &mut Parser) -> Parsed<Register> {
     if is_profile && space(&parser.ast[name.symbol]).is_none() && parser.eat(TokenKind::Comma) {
         (profile, name) = (Some(name.symbol), parser.identifier()?);
     }
-    if space(&parser.ast[name.symbol]).is_some() {
-        return Err(parser.error(codes::INVALID_REGISTER, name.location, "a register must come before its space"));
+    if let space @ Some(_) = space(&parser.ast[name.symbol]) {
+        parser.expect(TokenKind::CloseParenthesis)?;
+        return Ok(Register { profile, class: None, index: None, offset: None, space, location });
     }
     let (class, number) = split_class(&parser.ast[name.symbol]);
     // fxc overlooks letters after the number of a constant register only.

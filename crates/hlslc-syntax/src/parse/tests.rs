@@ -56,17 +56,22 @@ fn show(ast: &Ast, id: ExpressionId) -> String {
 
 /// Compares the initializer of the last variable, or else the errors.
 fn check(text: &str, expected: Expect) {
-    expected.assert_eq(&parse(text).map_or_else(|errors| errors, |ast| show(&ast, variables(&ast)[0].initializer.unwrap())));
+    expected.assert_eq(
+        &parse(text).map_or_else(|errors| errors, |ast| show(&ast, variables(&ast)[0].initializer.unwrap())),
+    );
 }
 
 #[test]
 fn a_chain_folds_from_the_left() {
-    check("int x = a * b + c * -d - e << 1 < f && g | h;", expect![]);
+    check(
+        "int x = a * b + c * -d - e << 1 < f && g | h;",
+        expect!["(a * b + (c * Negate(d)) - e << 1 < f && (g | h))"],
+    );
 }
 
 #[test]
 fn assignments_and_conditionals_group_to_the_right() {
-    check("int x = a = b ? c, d : e ? f : g += h;", expect![]);
+    check("int x = a = b ? c, d : e ? f : g += h;", expect!["(a = (b ? {c, d} : (e ? f : (g = h))))"]);
 }
 
 #[test]
@@ -74,29 +79,38 @@ fn a_type_in_parentheses_is_a_cast() {
     check(
         "typedef int T; struct S {}; namespace n { struct U {}; }
          int x = { (T)-a, (v)-a, (S[2])a.b, (n::U)a, (unsigned int)a, (vector<T, 2>)a, (const float)a };",
-        expect![],
+        expect!["{cast(Negate(a)), (v - a), cast(a.b), cast(a), cast(a), cast(a), cast(a)}"],
     );
 }
 
 #[test]
 fn a_constructor_in_parentheses_is_no_cast() {
-    check("typedef int T; int x = { (T(a)), (vector<int, 1>(a)), (unsigned int(a)), n::f(a), ::g };", expect![]);
+    check(
+        "typedef int T; int x = { (T(a)), (vector<int, 1>(a)), (unsigned int(a)), n::f(a), ::g };",
+        expect!["{construct(a), construct(a), construct(a), n::f(a), ::g}"],
+    );
 }
 
 #[test]
 fn a_variable_hides_a_type_until_its_scope_ends() {
-    check("typedef int T; void f(int T) {} float4x4 Matrix; int x = { (T)-a, (Matrix)-a, Texture.b };", expect![]);
+    check(
+        "typedef int T; void f(int T) {} float4x4 Matrix; int x = { (T)-a, (Matrix)-a, Texture.b };",
+        expect!["{cast(Negate(a)), (Matrix - a), Texture.b}"],
+    );
 }
 
 #[test]
 fn literals_take_swizzles_and_strings_join() {
-    check(r#"int x = { 1.xx, 'a', "b\n" "c" };"#, expect![]);
+    check(r#"int x = { 1.xx, 'a', "b\n" "c" };"#, expect![[r#"{1.xx, 97, "b\nc"}"#]]);
 }
 
 #[test]
 fn effect_values_stand_as_initializers() {
-    check("sampler s[2] { { Filter = point; Texture = <t>; }, { } };", expect![]);
-    check("PixelShader p = { compile ps_2_0 f(1), CompileShader(ps_4_0, g()), asm { ps.1.1\n mov r0, v0 } };", expect![]);
+    check("sampler s[2] { { Filter = point; Texture = <t>; }, { } };", expect!["{2 states, 0 states}"]);
+    check(
+        "PixelShader p = { compile ps_2_0 f(1), CompileShader(ps_4_0, g()), asm { ps.1.1\n mov r0, v0 } };",
+        expect![[r#"{compile ps_2_0 f(1), compile ps_4_0 g(), "ps.1.1\nmov r0, v0"}"#]],
+    );
 }
 
 #[test]
@@ -104,7 +118,10 @@ fn registers_have_four_parts() {
     let ast = parse("Texture2D t : register(ps_5_0, T3[2], space4) : register(c) : COLOR : packoffset(c5.b);").unwrap();
     let bindings = variables(&ast)[0].bindings;
     let [full, bare] = ast[bindings.registers] else { panic!() };
-    assert_eq!((&ast[full.profile.unwrap()], full.class, full.index, full.space), ("ps_5_0", b't', Some(3), Some(4)));
+    assert_eq!(
+        (&ast[full.profile.unwrap()], full.class, full.index, full.space),
+        ("ps_5_0", Some(b't'), Some(3), Some(4))
+    );
     assert_eq!((show(&ast, full.offset.unwrap()).as_str(), bare.index), ("2", Some(0)));
     assert_eq!(bindings.pack_offset.map(|offset| (offset.register, offset.component)), Some((5, 2)));
 }
@@ -135,15 +152,28 @@ fn one_run_finds_several_errors() {
     check(
         "float a = ;\nvoid f() {\n  for (int i = 0; ) ; ) { x; }\n  if (a b) c; else d;\n  int n = { 1 2 };\n}\n\
          const const float line;\nfloat4 g() { return 4x4 + \"open; }",
-        expect![],
+        expect![[r#"
+            1,11: X3000 syntax error: unexpected token ';', expected an expression
+            3,19: X3000 syntax error: unexpected token ')', expected an expression
+            4,9: X3000 syntax error: unexpected token 'b', expected ')'
+            5,15: X3000 syntax error: unexpected token '2', expected '}'
+            7,7: X3048 modifier 'const' is specified twice
+            7,19: X3000 syntax error: unexpected token 'line', expected a name
+            8,21: X3000 syntax error: unexpected token '4x4', expected a well-formed number
+            8,35: X3000 syntax error: unexpected end of input, expected '}'"#]],
     );
 }
 
 #[test]
 fn long_chains_are_flat() {
     let sum = parse(&format!("int x = a{};", " + b * c".repeat(20_000))).unwrap();
-    assert!(matches!(sum[variables(&sum)[0].initializer.unwrap()].kind, ExpressionKind::Chain { rest, .. } if rest.len() == 20_000));
-    assert_eq!(parse(&format!("void f() {{ {};}}", "[branch] if (a) b; else ".repeat(2000))).unwrap().arms.total(), 2000);
+    assert!(
+        matches!(sum[variables(&sum)[0].initializer.unwrap()].kind, ExpressionKind::Chain { rest, .. } if rest.len() == 20_000)
+    );
+    assert_eq!(
+        parse(&format!("void f() {{ {};}}", "[branch] if (a) b; else ".repeat(2000))).unwrap().arms.total(),
+        2000
+    );
 }
 
 #[test]

@@ -201,7 +201,7 @@ fn read_arguments(
         return Ok(Some(arguments));
     }
     let (spelling, found) = (&preprocessor.names[name.symbol()], arguments.len());
-    let message = format!("macro '{spelling}' takes {expected} arguments, not {found}");
+    let message = format!("wrong number of arguments for macro '{spelling}': expected {expected}, found {found}");
     preprocessor.complain(codes::MACRO_ARGUMENT_COUNT, name.location, message);
     Ok(None)
 }

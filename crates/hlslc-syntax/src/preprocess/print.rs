@@ -71,7 +71,8 @@ pub fn quote(text: &[u8]) -> Vec<u8> {
 fn write(text: &mut Vec<u8>, previous: Option<Token>, token: Token, source: &[u8], names: &Interner) {
     let spelling = token.spelling(source, names);
     if let (Some(previous), Some(&last), Some(&first)) = (previous, text.last(), spelling.first()) {
-        let were_adjacent = previous.location.0 + previous.spelling(source, names).len() as u32 == token.location.0;
+        let (left, written) = (previous.spelling(source, names), &source[previous.location.0 as usize..]);
+        let were_adjacent = written.strip_prefix(left).is_some_and(|after| after.starts_with(spelling));
         if token.flags.contains(Flags::AFTER_SPACE) || (!were_adjacent && might_join(previous.kind, last, first)) {
             text.push(b' ');
         }
