@@ -112,3 +112,4 @@ pub const OFFSET: Code = Code(4515);
 pub const BUFFER_SIZE: Code = Code(4567);
 pub const OVERLAP: Code = Code(4019);
 pub const UNSUPPORTED_BY_PROFILE: Code = Code(4532);
+pub const INTEGER_SAMPLE: Code = Code(4582);

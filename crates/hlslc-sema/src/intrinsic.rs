@@ -92,7 +92,7 @@ pub enum Intrinsic {
     /// From a `float4` to an `int4`.
     ColorToUbyte4,
 
-    /// Of a square float matrix, or a scalar.
+    /// Of a square float matrix.
     Determinant,
     /// Of a matrix.
     Transpose,

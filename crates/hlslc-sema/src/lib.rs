@@ -11,8 +11,8 @@
 //! - Operator chains and `else if` chains are lists. Other nesting is bounded by a small multiple of
 //!   [`hlslc_base::limits::NESTING`], within each function.
 //!
-//! A file is checked once, by [`check`]. Then [`entry`] picks an entry point from it, and [`describe`] gives the buffers
-//! and resources that a shader uses in the terms of [`hlslc_base::interface`].
+//! A file is checked once, by [`check`]. Then [`entry`] picks an entry point from it, and [`describe`] gives
+//! the buffers and resources that a shader uses in the terms of [`hlslc_base::interface`].
 
 mod check;
 mod codes;

@@ -45,8 +45,8 @@ pub enum Method {
     /// Of a byte address buffer: a `uint` coordinate, an `int` or `uint` value, (compare), (outputs: the old value).
     Interlocked(Atomic),
     /// (a `uint` level), outputs: all `uint` or all `float`. For a texture they are its
-    /// [`sizes`](hlslc_base::interface::Dimension::sizes), then the level count if `level` is given or the sample count if it
-    /// is multisampled. A structured buffer gives its length and stride, another buffer its length.
+    /// [`sizes`](hlslc_base::interface::Dimension::sizes), then the level count if `level` is given or the sample count
+    /// if it is multisampled. A structured buffer gives its length and stride, another buffer its length.
     GetDimensions,
     /// `.Length`: the sizes of level 0, or a buffer's length, as `uint`s.
     Length,

@@ -134,7 +134,15 @@ impl<'a> Context<'a> {
     /// Notes that the code at hand needs something of the profile, should an entry point reach it.
     pub fn require(&mut self, need: Need, name: Symbol, location: Location) {
         if !self.body.is_dead {
-            self.requirements.push(Requirement { need, name, location });
+            self.requirements.push(Requirement::Feature { need, name, location });
+        }
+    }
+
+    /// An error that is reported only if an entry point reaches the code at hand.
+    #[cold]
+    pub fn error_if_reached(&mut self, code: Code, location: Location, message: &'static str) {
+        if !self.body.is_dead {
+            self.requirements.push(Requirement::Unreached { code, message, location });
         }
     }
 

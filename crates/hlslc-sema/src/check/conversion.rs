@@ -139,19 +139,20 @@ pub fn implicit(cx: &mut Context, value: ExpressionId, to: TypeId) -> Checked<Ex
     }
     if let Some((from, to)) = from.numeric().zip(to.numeric()) {
         warn_of_truncation(cx, from.shape, to.shape, location);
-        check_range(cx, value, from, to)?;
+        check_range(cx, value, from.scalar, to.scalar);
     }
     Ok(convert(cx, value, to))
 }
 
-fn check_range(cx: &mut Context, value: ExpressionId, from: Numeric, to: Numeric) -> Checked<()> {
+fn check_range(cx: &mut Context, value: ExpressionId, from: Scalar, to: Scalar) {
     let location = cx.location(value);
-    match (from.scalar, to.scalar) {
-        (Scalar::LiteralInt, Scalar::Uint) if cx.options.profile.is_direct3d9() && cx.body.function.is_some() => {
-            if cx.value(value).is_some_and(|bits| bits.iter().any(|&bits| bits > i32::MAX as Bits)) {
-                let message = format!("in {} uints can only be used with known-positive values", cx.options.profile);
-                return cx.fail(codes::NEGATIVE_UINT, location, message);
-            }
+    let is_negative = || cx.value(value).is_some_and(|bits| bits.iter().any(|&bits| bits > i32::MAX as Bits));
+    match (from, to) {
+        (Scalar::LiteralInt, Scalar::Uint)
+            if cx.options.profile.is_direct3d9() && cx.body.function.is_some() && is_negative() =>
+        {
+            let message = "before shader model 4, uints can only be used with known-positive values";
+            cx.error_if_reached(codes::NEGATIVE_UINT, location, message);
         }
         (Scalar::Double, Scalar::Float) | (Scalar::Float, Scalar::Min16Float | Scalar::Min10Float)
             if cx.value(value).is_none() =>
@@ -161,7 +162,6 @@ fn check_range(cx: &mut Context, value: ExpressionId, from: Numeric, to: Numeric
         }
         _ => {}
     }
-    Ok(())
 }
 
 #[inline]

@@ -179,8 +179,12 @@ fn switch(
         if body.is_empty() && !is_last {
             continue;
         }
-        if !leaves(&cx.program, body) && cx.diagnostics.check().is_ok() {
-            cx.error(codes::FALLTHROUGH, case.location, "non-empty case statements must have break or return");
+        if !leaves(&cx.program, body) {
+            cx.error_if_reached(
+                codes::FALLTHROUGH,
+                case.location,
+                "non-empty case statements must have break or return",
+            );
         }
         let values = cx.program.case_values.add(values.drain(..));
         checked.push(Case { values, is_default: take(&mut is_default), body, location: case.location });
@@ -228,7 +232,11 @@ fn continue_statement(cx: &mut Context, location: Location) -> Checked<Statement
         return cx.fail(codes::MISPLACED_CONTINUE, location, "continue must be inside a loop");
     }
     if cx.body.breakable == Some(Breakable::Switch) && !cx.options.relaxed {
-        return cx.fail(codes::CONTINUE_IN_SWITCH, location, "continue cannot be used in a switch without --relaxed");
+        cx.error_if_reached(
+            codes::CONTINUE_IN_SWITCH,
+            location,
+            "continue cannot be used in a switch without --relaxed",
+        );
     }
     cx.body.exits |= Exits::CONTINUE;
     Ok(StatementKind::Continue)

@@ -161,7 +161,14 @@ impl Walk<'_> {
 
     fn check_requirements(&mut self, requirements: &[Requirement]) {
         let Options { profile, backwards_compatible, relaxed, .. } = self.options;
-        for &Requirement { need, name, location } in requirements {
+        for &requirement in requirements {
+            let (need, name, location) = match requirement {
+                Requirement::Feature { need, name, location } => (need, name, location),
+                Requirement::Unreached { code, message, location } => {
+                    self.diagnostics.error(code, location, message);
+                    continue;
+                }
+            };
             let (code, message) = match need {
                 Need::Model(model) if profile.model < model => {
                     let Model { major, minor } = model;

@@ -1,6 +1,7 @@
 //! Variables, functions and buffers.
 
 use hlslc_base::define_id;
+use hlslc_base::diagnostic::Code;
 use hlslc_base::id::{IdVec, List};
 use hlslc_base::intern::Symbol;
 use hlslc_base::profile::{Model, Stage};
@@ -180,12 +181,13 @@ pub struct Function {
     pub(crate) requirements: List<Requirement>,
 }
 
-/// A use of an intrinsic or a method that not every profile has. It is an error only if an entry point reaches it.
+/// What fxc minds only in code that an entry point reaches.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Requirement {
-    pub need: Need,
-    pub name: Symbol,
-    pub location: Location,
+pub(crate) enum Requirement {
+    /// A use of an intrinsic or a method that not every profile has.
+    Feature { need: Need, name: Symbol, location: Location },
+    /// An error for every profile.
+    Unreached { code: Code, message: &'static str, location: Location },
 }
 
 #[derive(Clone, Copy, Debug)]

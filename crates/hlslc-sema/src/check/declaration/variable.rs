@@ -162,8 +162,9 @@ fn private(
 
 /// Initializes a static local from other locals, the first time that control reaches it.
 fn initialize_once(cx: &mut Context, id: VariableId, value: ExpressionId) {
-    let Variable { name, ty, location, .. } = cx.program[id];
-    let done = Variable { storage: Storage::StaticLocal, ..Variable::local(name, TypeId::BOOL, location) };
+    let Variable { ty, location, .. } = cx.program[id];
+    let done =
+        Variable { storage: Storage::StaticLocal, ..Variable::local(cx.known.temporary, TypeId::BOOL, location) };
     let done = cx.program.variables.push(done);
     cx.program.statics.push(done);
     let yes = cx.constant([1], TypeId::BOOL, location);

@@ -109,6 +109,14 @@ pub fn call(
     if model > Model::V4_0 {
         cx.require(Need::Model(model), name.symbol, name.location);
     }
+    let is_sample = text.starts_with("Sample");
+    if is_sample && !cx.program.types.component_scalar(ty.element, 0).is_some_and(Scalar::is_float) {
+        cx.error_if_reached(
+            codes::INTEGER_SAMPLE,
+            name.location,
+            "cannot sample from non-floating point texture formats",
+        );
+    }
     let kind = match (ty.kind, call.method, call.coordinates, call.status) {
         (ObjectKind::StructuredBuffer(_), Method::Load, Some(index), None) => {
             let coordinates = conversion::convert(cx, index, TypeId::UINT);
@@ -163,9 +171,8 @@ fn bind(cx: &mut Context, signature: &Signature, object: ExpressionId, values: &
     }
     if let (&[offset], false) = (offsets.as_slice(), matches!(call.method, Method::Gather(_) | Method::GatherCmp(_)))
         && cx.value(offset).is_some_and(|bits| bits.iter().any(|&bits| !OFFSETS.contains(&(bits as i32))))
-        && !cx.body.is_dead
     {
-        return cx.fail(codes::OFFSET, cx.location(offset), "texture offsets must be between -8 and 7");
+        cx.error_if_reached(codes::OFFSET, cx.location(offset), "texture offsets must be between -8 and 7");
     }
     call.offsets = if offsets.is_empty() { List::EMPTY } else { cx.program.operands.add(offsets) };
     call.outputs = cx.program.arguments.add(outputs);

@@ -3,7 +3,7 @@
 mod access;
 pub mod call;
 mod method;
-mod operator;
+pub mod operator;
 mod overload;
 pub mod place;
 

@@ -115,7 +115,7 @@ fn plan(cx: &mut Context, written: ast::BinaryOperator, left: Numeric, right: Nu
         }
         Written::Divide | Written::Remainder if matches!(scalar, Scalar::Min16Int | Scalar::Min12Int) => {
             let message = "signed integer division is not supported on minimum-precision types: cast to int";
-            return cx.fail(codes::MINIMUM_PRECISION_DIVISION, at, message);
+            cx.error_if_reached(codes::MINIMUM_PRECISION_DIVISION, at, message);
         }
         _ => {}
     }
@@ -124,42 +124,65 @@ fn plan(cx: &mut Context, written: ast::BinaryOperator, left: Numeric, right: Nu
 }
 
 pub fn chain(cx: &mut Context, first: ast::ExpressionId, rest: List<ast::Operation>) -> Checked<ExpressionId> {
-    let mut first = expression::check(cx, first)?;
-    let (location, mut so_far) = (cx.location(first), cx.numeric(first)?);
-    let mut steps = SmallVec::<[Step; 4]>::new();
+    let first = expression::check(cx, first)?;
+    let mut chain = Chain::new(cx, first)?;
     for operation in &cx.ast[rest] {
         let operand = expression::check(cx, operation.operand)?;
-        so_far = extend_chain(cx, (&mut first, &mut steps, so_far), operation, operand)?;
+        chain.apply(cx, operation.operator, operand, operation.location)?;
     }
-    if steps.is_empty() {
-        return Ok(first);
-    }
-    let steps = cx.program.steps.add(steps);
-    Ok(cx.node(ExpressionKind::Binary { first, steps }, so_far.id(), location))
+    Ok(chain.finish(cx))
 }
 
-/// Adds a step, or folds it into `first`. It returns the new type.
-fn extend_chain(
-    cx: &mut Context,
-    (first, steps, so_far): (&mut ExpressionId, &mut SmallVec<[Step; 4]>, Numeric),
-    operation: &ast::Operation,
-    operand: ExpressionId,
-) -> Checked<Numeric> {
-    let right = cx.numeric(operand)?;
-    let Plan { operator, operands, result } = plan(cx, operation.operator, so_far, right, operation.location)?;
-    let operand = conversion::operand(cx, operand, operands);
-    let result = Numeric { scalar: result, ..operands };
-    if steps.is_empty() {
-        *first = conversion::convert(cx, *first, operands.id());
-        if let Some(bits) = fold(cx, operator, *first, operand, operands.scalar) {
-            *first = cx.constant(bits, result.id(), cx.location(*first));
-            return Ok(result);
-        }
-        *first = conversion::concrete(cx, *first);
+/// `left * right`
+pub fn product(cx: &mut Context, left: ExpressionId, right: ExpressionId, location: Location) -> Checked<ExpressionId> {
+    let mut chain = Chain::new(cx, left)?;
+    chain.apply(cx, ast::BinaryOperator::Multiply, right, location)?;
+    Ok(chain.finish(cx))
+}
+
+/// A run of binary operators. Those at its start fold into `first` while their operands are constants.
+struct Chain {
+    first: ExpressionId,
+    steps: SmallVec<[Step; 4]>,
+    so_far: Numeric,
+}
+
+impl Chain {
+    fn new(cx: &mut Context, first: ExpressionId) -> Checked<Self> {
+        Ok(Self { first, steps: SmallVec::new(), so_far: cx.numeric(first)? })
     }
-    let (operand, result) = (conversion::concrete(cx, operand), Numeric { scalar: result.scalar.concrete(), ..result });
-    steps.push(Step { operator, operand, ty: result.id(), location: operation.location });
-    Ok(result)
+
+    fn apply(
+        &mut self,
+        cx: &mut Context,
+        written: ast::BinaryOperator,
+        operand: ExpressionId,
+        location: Location,
+    ) -> Checked<()> {
+        let right = cx.numeric(operand)?;
+        let Plan { operator, operands, result } = plan(cx, written, self.so_far, right, location)?;
+        let operand = conversion::operand(cx, operand, operands);
+        if self.steps.is_empty() {
+            let first = conversion::convert(cx, self.first, operands.id());
+            if let Some(bits) = fold(cx, operator, first, operand, operands.scalar) {
+                self.so_far = Numeric { scalar: result, ..operands };
+                self.first = cx.constant(bits, self.so_far.id(), cx.location(first));
+                return Ok(());
+            }
+            self.first = conversion::concrete(cx, first);
+        }
+        self.so_far = Numeric { scalar: result.concrete(), ..operands };
+        self.steps.push(Step { operator, operand: conversion::concrete(cx, operand), ty: self.so_far.id(), location });
+        Ok(())
+    }
+
+    fn finish(self, cx: &mut Context) -> ExpressionId {
+        if self.steps.is_empty() {
+            return self.first;
+        }
+        let steps = cx.program.steps.add(self.steps.iter().copied());
+        cx.node(ExpressionKind::Binary { first: self.first, steps }, self.so_far.id(), cx.location(self.first))
+    }
 }
 
 #[inline]
@@ -210,7 +233,8 @@ fn store_to_parts(
     let Numeric { scalar, .. } = cx.numeric(target)?;
     let whole = place::hidden_local(cx, cx.ty(target), location);
     let (mut stores, mut first) = (vec![store(cx, whole, value, location)?], 0);
-    for part in cx.program[parts].to_vec() {
+    for position in 0..parts.len() {
+        let part = cx.program[parts][position];
         let count = cx.numeric(part)?.shape.components() as u8;
         let Some(components) = Swizzle::new(&(first..first + count).collect::<Vec<_>>()) else {
             return cx.fail(codes::NOT_WRITABLE, cx.location(part), "a constructor of matrices is not an l-value");

@@ -99,7 +99,7 @@ pub fn writable(cx: &mut Context, target: ExpressionId) -> Checked<ExpressionId>
             cx.writes.store(variable);
         }
         Root::Element { is_typed: true, ty } if cx.components(cx.ty(target)) < cx.components(ty) => {
-            return cx.fail(
+            cx.error_if_reached(
                 codes::PARTIAL_TYPED_STORE,
                 location,
                 "typed UAV stores must write all declared components",

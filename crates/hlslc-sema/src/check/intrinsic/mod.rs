@@ -12,9 +12,10 @@ use super::Checked;
 use super::context::Context;
 use super::conversion::{self, common_scalar};
 use super::expression::call::no_match;
+use super::expression::operator;
 use super::expression::place::{self, Root};
 use crate::intrinsic::{Atomic, Intrinsic, TexMode};
-use crate::tree::{Argument, BinaryOperator, Direction, ExpressionId, ExpressionKind, Step, Storage};
+use crate::tree::{Argument, Direction, ExpressionId, ExpressionKind, Storage};
 use crate::types::{Numeric, ObjectKind, Scalar, Shape, TypeId};
 use crate::{codes, constant};
 
@@ -49,8 +50,13 @@ pub fn call(cx: &mut Context, row: &Row, name: Name, values: &[ExpressionId]) ->
         (Form::Bitcast(Scalar::Uint), 3) => &table::SPLIT_DOUBLE,
         _ => row,
     };
-    let call = match row.form {
-        Form::Interlocked(atomic, old_value) => interlocked(cx, atomic, old_value, name, values)?,
+    let is_scalar = |value| cx.ty(value).numeric().is_some_and(|numeric| numeric.shape == Shape::Scalar);
+    let call = match (row.form, values) {
+        (Form::Interlocked(atomic, old_value), _) => interlocked(cx, atomic, old_value, name, values)?,
+        (Form::Mul, &[left, right]) if is_scalar(left) || is_scalar(right) => {
+            operator::product(cx, left, right, name.location)?
+        }
+        (Form::Transpose | Form::Determinant, &[only]) if is_scalar(only) => only,
         _ => {
             let types: SmallVec<[TypeId; 4]> = values.iter().map(|&value| cx.ty(value)).collect();
             match instantiate(cx, row, &types).filter(|found| found.inputs.len() + found.outputs.len() == values.len())
@@ -86,17 +92,7 @@ fn apply(cx: &mut Context, instance: Instance, name: Name, values: &[ExpressionI
     for (&value, &ty) in values[inputs.len()..].iter().zip(&outputs) {
         arguments.push(place::argument(cx, value, concrete(ty), Direction::Out)?);
     }
-    let is_scalar = |argument: &Argument| argument.ty.numeric().is_some_and(|numeric| numeric.shape == Shape::Scalar);
-    let kind = match (intrinsic, arguments.as_slice()) {
-        (Intrinsic::Transpose | Intrinsic::Determinant, [only]) if is_scalar(only) => return Ok(only.value),
-        // `mul` by a scalar is a product of components.
-        (Intrinsic::Mad, [left, right]) => {
-            let (operator, location) = (BinaryOperator::Multiply, name.location);
-            let steps = cx.program.steps.add([Step { operator, operand: right.value, ty: left.ty, location }]);
-            ExpressionKind::Binary { first: left.value, steps }
-        }
-        _ => ExpressionKind::Intrinsic { intrinsic, arguments: cx.program.arguments.add(arguments) },
-    };
+    let kind = ExpressionKind::Intrinsic { intrinsic, arguments: cx.program.arguments.add(arguments) };
     Ok(cx.node(kind, concrete(result), name.location))
 }
 
@@ -114,13 +110,7 @@ fn fold(
     cx.value(arguments.first()?.value)?;
     let known = arguments.iter().map(|argument| cx.value(argument.value).zip(argument.ty.numeric()));
     let known = known.collect::<Option<SmallVec<[_; 3]>>>()?;
-    let bits = match (intrinsic, known.as_slice()) {
-        (Intrinsic::Mad, &[(left, Numeric { scalar, .. }), (right, _)]) => {
-            let product = |(&left, &right)| constant::binary(BinaryOperator::Multiply, left, right, scalar);
-            left.iter().zip(right).map(product).collect::<Option<_>>()?
-        }
-        _ => constant::intrinsic::evaluate(intrinsic, &known, result.numeric()?)?,
-    };
+    let bits = constant::intrinsic::evaluate(intrinsic, &known, result.numeric()?)?;
     drop(known);
     Some(cx.constant(bits, result, name.location))
 }
@@ -204,12 +194,10 @@ fn on_numbers(row: &Row, types: &[Numeric]) -> Option<Instance> {
             let vector = TypeId::of(scalar, shared_shape(&types[..2])?);
             Some(Instance::new(intrinsic, &[vector, vector, TypeId::scalar(scalar)], vector))
         }
-        (Form::Determinant, &[Numeric { shape: shape @ (Shape::Scalar | Shape::Matrix { .. }), .. }]) => {
-            let side = shape.rows().min(shape.columns());
-            let shape = if shape.is_matrix() { Shape::Matrix { rows: side, columns: side } } else { shape };
+        (Form::Determinant, &[Numeric { shape: Shape::Matrix { rows, columns }, .. }]) => {
+            let shape = Shape::Matrix { rows: rows.min(columns), columns: rows.min(columns) };
             Some(uniform(1, Numeric { scalar: scalar_in(Domain::Floats, types), shape }, Gives::Scalar))
         }
-        (Form::Transpose, &[only @ Numeric { shape: Shape::Scalar, .. }]) => Some(uniform(1, only, Gives::Same)),
         (Form::Transpose, &[only @ Numeric { scalar, shape: Shape::Matrix { rows, columns } }]) => {
             let result = TypeId::of(scalar, Shape::Matrix { rows: columns, columns: rows });
             Some(Instance::new(intrinsic, &[only.id()], result))
@@ -218,16 +206,16 @@ fn on_numbers(row: &Row, types: &[Numeric]) -> Option<Instance> {
             let scalar = if scalar.is_float() { Scalar::Float } else { scalar_in(Domain::Integers, types) };
             Some(uniform(1, Numeric { scalar, shape }, Gives::Shaped(to)))
         }
-        (Form::Mul, &[left, right]) => Some(multiplication(scalar_in(Domain::Numbers, types), left.shape, right.shape)),
+        (Form::Mul, &[left, right]) => multiplication(scalar_in(Domain::Numbers, types), left.shape, right.shape),
         _ => None,
     }
 }
 
-/// `mul`. A product of components comes back as `Mad` with two inputs.
-fn multiplication(scalar: Scalar, left: Shape, right: Shape) -> Instance {
+/// `mul` of vectors and matrices.
+fn multiplication(scalar: Scalar, left: Shape, right: Shape) -> Option<Instance> {
     let matrix = |rows, columns| Shape::Matrix { rows, columns };
     let (intrinsic, left, right, result) = match (left, right) {
-        (Shape::Scalar, shape) | (shape, Shape::Scalar) => (Intrinsic::Mad, shape, shape, shape),
+        (Shape::Scalar, _) | (_, Shape::Scalar) => return None,
         (Shape::Vector(left), Shape::Vector(right)) => {
             let vector = Shape::Vector(left.min(right));
             (Intrinsic::Dot, vector, vector, Shape::Scalar)
@@ -245,7 +233,7 @@ fn multiplication(scalar: Scalar, left: Shape, right: Shape) -> Instance {
             (Intrinsic::Mul, matrix(rows, inner), matrix(inner, columns), matrix(rows, columns))
         }
     };
-    Instance::new(intrinsic, &[TypeId::of(scalar, left), TypeId::of(scalar, right)], TypeId::of(scalar, result))
+    Some(Instance::new(intrinsic, &[TypeId::of(scalar, left), TypeId::of(scalar, right)], TypeId::of(scalar, result)))
 }
 
 fn scalar_in(domain: Domain, types: &[Numeric]) -> Scalar {
