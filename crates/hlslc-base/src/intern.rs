@@ -86,7 +86,7 @@ impl Interner {
 
     /// Interns the first `length` bytes of `text`, which must be UTF-8. Seeing the bytes after them lets the lexer
     /// load a short name as one word.
-    #[inline]
+    #[inline(always)]
     pub fn intern_start(&mut self, text: &[u8], length: usize) -> Symbol {
         let (head, name) = (head(text, length), &text[..length]);
         self.probe(head, name).unwrap_or_else(|slot| self.insert(slot, head, name))

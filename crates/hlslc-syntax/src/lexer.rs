@@ -260,7 +260,7 @@ fn number_end(text: &[u8], start: usize) -> usize {
     word_end(text, at)
 }
 
-#[inline]
+#[inline(always)]
 fn punctuation(text: &[u8], start: usize) -> (TokenKind, usize) {
     let (kind, length) = match (text[start], byte(text, start + 1)) {
         (b'.', b'0'..=b'9') => return (TokenKind::Number, number_end(text, start)),
