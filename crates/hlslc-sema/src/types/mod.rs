@@ -246,8 +246,11 @@ impl Types {
         (ty, count)
     }
 
-    /// The type of one component: a scalar, an object or an interface.
+    /// The type of one component: a scalar, an object or an interface. It is `void` if there is no such component.
     pub fn component_type(&self, mut ty: TypeId, mut component: u32) -> TypeId {
+        if component >= self.components(ty) {
+            return TypeId::VOID;
+        }
         loop {
             match self.kind(ty) {
                 TypeKind::Numeric(numeric) => return TypeId::scalar(numeric.scalar),

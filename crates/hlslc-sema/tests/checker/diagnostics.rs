@@ -106,6 +106,13 @@ fn a_failed_declaration_gives_one_error() {
 }
 
 #[test]
+fn a_texel_cannot_be_empty() {
+    check(pixel(), "struct Nothing { }; Texture2D<Nothing> t;", expect![[r#"
+        1: Error X3037: elements of typed buffers and textures must fit in four 32-bit quantities
+    "#]]);
+}
+
+#[test]
 fn types_cannot_grow_without_bound() {
     let doubled: String = (0..40).map(|n| format!("struct S{} {{ S{n} a, b; }};\n", n + 1)).collect();
     check(
@@ -149,11 +156,7 @@ fn some_faults_count_only_where_they_are_reached() {
          w[uint2(0, 0)].x = 1;
          switch (k) { case 0: k + 1; case 1: break; }
          GroupMemoryBarrier(); }";
-    check(
-        pixel(),
-        &format!("{source} void main() {{ if (false) GroupMemoryBarrier(); }}"),
-        expect![""],
-    );
+    check(pixel(), &format!("{source} void main() {{ if (false) GroupMemoryBarrier(); }}"), expect![""]);
     check(
         pixel(),
         &format!("{source} void main() {{ faulty(); }}"),

@@ -48,11 +48,7 @@ fn thread_counts_are_constants_within_the_limits() {
 
 #[test]
 fn attributes_of_other_stages_are_ignored() {
-    check(
-        "ps_5_0",
-        "[numthreads(\"no\")] [earlydepthstencil] void main() {}",
-        expect!["[early tests]"],
-    );
+    check("ps_5_0", "[numthreads(\"no\")] [earlydepthstencil] void main() {}", expect!["[early tests]"]);
 }
 
 #[test]
@@ -81,11 +77,7 @@ fn a_hull_shader_names_its_patch_function() {
 fn only_reachable_functions_need_bodies_and_an_end() {
     let library = "void absent(); void ping(); void pong() { ping(); } void ping() { pong(); absent(); }
                    void exact() { precise float x; }";
-    check(
-        "vs_4_0",
-        &format!("{library} void main() {{}}"),
-        expect!["[]"],
-    );
+    check("vs_4_0", &format!("{library} void main() {{}}"), expect!["[]"]);
     check(
         "vs_4_0",
         &format!("{library} void main() {{ ping(); }}"),
