@@ -107,9 +107,13 @@ fn a_failed_declaration_gives_one_error() {
 
 #[test]
 fn a_texel_cannot_be_empty() {
-    check(pixel(), "struct Nothing { }; Texture2D<Nothing> t;", expect![[r#"
+    check(
+        pixel(),
+        "struct Nothing { }; Texture2D<Nothing> t;",
+        expect![[r#"
         1: Error X3037: elements of typed buffers and textures must fit in four 32-bit quantities
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
