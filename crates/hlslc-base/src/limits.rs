@@ -18,3 +18,9 @@ pub const INCLUDES: usize = 1 << 16;
 
 /// How many tokens all macro expansions together may handle.
 pub const MACRO_TOKENS: usize = 1 << 23;
+
+/// How many steps the elaborator may take in one walk: a step for each node visited and each component moved.
+pub const ELABORATION_FUEL: u32 = 1 << 24;
+
+/// How deeply calls, statements and expressions may nest together once calls are inlined.
+pub const ELABORATION_DEPTH: u32 = 640;

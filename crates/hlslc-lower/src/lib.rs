@@ -1,1 +1,88 @@
-//! The elaborator of hlslc: typed tree to IR.
+//! The elaborator: from the typed tree to the IR, in one walk from the entry point.
+//!
+//! The walk is a partial evaluation. Variables are [slots](hlslc_ir::Slots) that hold values, so assignment emits
+//! nothing; a constant condition walks one arm; every call is inlined; a loop is unrolled when that is asked for,
+//! needed, or no larger. Resources are values like any other.
+//!
+//! It always ends. The call graph has no cycles, and each node visited costs fuel. Some needs show only in the middle
+//! of the walk: this array must live in memory, that loop must unroll. They go into sets that only grow, and the walk
+//! starts again, a bounded number of times.
+
+mod call;
+mod context;
+mod entry;
+mod error;
+mod expression;
+mod intrinsics;
+mod lanes;
+mod loops;
+mod methods;
+mod needs;
+mod operators;
+mod place;
+mod resources;
+mod statement;
+mod unrolling;
+mod variables;
+
+use hlslc_base::diagnostic::{Diagnostics, Reported};
+use hlslc_base::intern::Interner;
+use hlslc_base::profile::Profile;
+use hlslc_base::source::Location;
+use hlslc_ir::{Module, Rules};
+use hlslc_sema::tree::{Entry, Program};
+
+use crate::entry::Description;
+use crate::needs::Needs;
+
+/// How often the walk may start. Each attempt meets all the needs that the earlier ones found.
+const ATTEMPTS: usize = 12;
+
+/// A checked file, and the entry point in it.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub program: &'a Program,
+    pub names: &'a Interner,
+    pub entry: &'a Entry,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'a> {
+    pub profile: Profile,
+    /// Code that mentions `precise` gets [`Rules::Exact`] whatever this says.
+    pub rules: Rules,
+    /// Accept valid code that fxc refuses.
+    pub relaxed: bool,
+    /// False under `/Od`: a loop unrolls only where that is asked for or needed.
+    pub optimise: bool,
+    /// `/Gec`: Direct3D 9's semantics are system values.
+    pub backwards_compatible: bool,
+    /// The places of loops that a later stage needs unrolled.
+    pub must_unroll: &'a [Location],
+}
+
+impl Options<'_> {
+    pub fn new(profile: Profile) -> Self {
+        let rules = Rules::Relaxed;
+        Self { profile, rules, relaxed: false, optimise: true, backwards_compatible: false, must_unroll: &[] }
+    }
+}
+
+/// The module's interface describes every resource and signature row, with nothing marked as used or placed.
+pub fn elaborate(input: Input<'_>, options: &Options<'_>, diagnostics: &mut Diagnostics) -> Result<Module, Reported> {
+    let mut needs = Needs::new(options.must_unroll);
+    for _ in 0..ATTEMPTS {
+        let mut description = Description::new(input, options.profile);
+        let bodies = entry::bodies(input, options, &mut description, &mut needs);
+        if std::mem::take(&mut needs.grew) {
+            continue;
+        }
+        let Description { mut interface, resources, warnings } = description;
+        warnings.into_iter().for_each(|warning| diagnostics.push(warning));
+        let bodies = bodies.map_err(|error| diagnostics.fail(*error))?;
+        resources.describe_layouts(input, &mut interface, diagnostics)?;
+        return Ok(Module { interface, bodies });
+    }
+    let message = format!("the shader is too complex: its arrays and loops are not settled after {ATTEMPTS} attempts");
+    Err(diagnostics.error(error::TOO_COMPLEX, input.program[input.entry.function].location, message))
+}

@@ -138,8 +138,8 @@ impl RegisterFile {
         let is_assembled = self.profile.stage == Stage::Vertex && self.signature == Signature::Input;
         let company = if is_assembled { Company::Alone } else { Company::of(first) };
         let starts_a_register = matches!(first.system_value, SystemValue::TessFactor | SystemValue::InsideTessFactor)
-            || (first.array.is_some() && self.signature != Signature::PatchConstant);
-        let shared = if starts_a_register { None } else { self.find_room(company, first.components, run.len()) };
+            || first.array.is_some();
+        let shared = if starts_a_register { None } else { self.find_room(company, first.components) };
         let (start, lane) = shared.unwrap_or((self.registers.len(), 0));
         let register = Register { filled: lane + first.components, last: company };
         self.registers.resize(self.registers.len().max(start + run.len()), register);
@@ -149,13 +149,10 @@ impl RegisterFile {
         }
     }
 
-    /// The first register, and the lane, from which `rows` registers have room for `components` more.
-    fn find_room(&self, company: Company, components: u8, rows: usize) -> Option<(usize, u8)> {
-        self.registers.windows(rows).enumerate().find_map(|(start, registers)| {
-            let lane = registers.iter().map(|register| register.filled).max()?;
-            let fits = lane + components <= 4 && registers.iter().all(|register| company.may_follow(register.last));
-            fits.then_some((start, lane))
-        })
+    /// The first register, and the lane, with room for `components` more.
+    fn find_room(&self, company: Company, components: u8) -> Option<(usize, u8)> {
+        let has_room = |register: &Register| register.filled + components <= 4 && company.may_follow(register.last);
+        self.registers.iter().position(has_room).map(|index| (index, self.registers[index].filled))
     }
 
     fn check_limits(&self, row: &Varying, diagnostics: &mut Diagnostics) -> Result<(), Reported> {

@@ -32,7 +32,8 @@ pub struct Varying {
     pub interpolation: Interpolation,
     /// The geometry shader stream that an output goes to.
     pub stream: u8,
-    /// The array or matrix that the row is part of. Its rows get consecutive registers and the same lanes.
+    /// The array or matrix that the row is part of. Its rows start consecutive registers. The first row of
+    /// a struct starts a register too, so it is an array of one.
     pub array: Option<VaryingArray>,
     pub location: Location,
     pub register: VaryingRegister,

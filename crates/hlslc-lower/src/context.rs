@@ -1,0 +1,159 @@
+//! The state that every part of the walk shares.
+
+use hlslc_base::diagnostic::Diagnostic;
+use hlslc_base::limits::{ELABORATION_DEPTH, ELABORATION_FUEL};
+use hlslc_base::profile::{Model, Stage};
+use hlslc_base::source::Location;
+use hlslc_ir::{Builder, Marks, Op, Slots, Type, Value};
+use hlslc_sema::tree::Program;
+use hlslc_sema::types::{Scalar, StructId, TypeId, Types};
+use smallvec::SmallVec;
+
+use crate::entry::{Description, Ports};
+use crate::error::{NOT_IN_PROFILE, Result, TOO_COMPLEX, fail};
+use crate::needs::Needs;
+use crate::statement::Jumps;
+use crate::variables::Variables;
+use crate::{Input, Options};
+
+/// The components of an HLSL value.
+pub type Values = SmallVec<[Value; 16]>;
+
+/// One body in the making.
+pub struct Context<'a> {
+    pub input: Input<'a>,
+    pub program: &'a Program,
+    pub types: &'a Types,
+    pub options: &'a Options<'a>,
+    pub description: &'a mut Description,
+    pub needs: &'a mut Needs,
+    pub builder: Builder,
+    pub slots: Slots,
+    pub variables: Variables,
+    pub jumps: Jumps,
+    pub ports: Ports,
+    /// The class instances that have been made into interfaces. Such an interface is a constant index into this.
+    pub instances: Vec<(StructId, Values)>,
+    pub budget: Budget,
+}
+
+/// What is left of the work and the stack that one body may take.
+pub struct Budget {
+    fuel: u32,
+    depth: u32,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { fuel: ELABORATION_FUEL, depth: ELABORATION_DEPTH }
+    }
+}
+
+impl Context<'_> {
+    /// Charges for nodes visited or components moved.
+    #[inline]
+    pub fn spend(&mut self, fuel: u32) -> Result<()> {
+        match self.budget.fuel.checked_sub(fuel) {
+            Some(left) => self.budget.fuel = left,
+            None => return out_of_fuel(self.builder.location),
+        }
+        Ok(())
+    }
+
+    /// Visits a node one level further down.
+    #[inline]
+    pub fn nested<T>(&mut self, visit: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.spend(1)?;
+        if self.budget.depth == 0 {
+            return too_deep(self.builder.location);
+        }
+        self.budget.depth -= 1;
+        let result = visit(self);
+        self.budget.depth += 1;
+        result
+    }
+
+    /// Emits arithmetic with the precision of `ty`.
+    #[inline]
+    pub fn with_precision<T>(&mut self, ty: TypeId, emit: impl FnOnce(&mut Self) -> T) -> T {
+        self.builder.marks = match scalar_of(ty) {
+            scalar if scalar.is_minimum_precision() => Marks::MINIMUM_PRECISION,
+            Scalar::Half if self.options.profile.is_direct3d9() => Marks::PARTIAL_PRECISION,
+            _ => Marks::empty(),
+        };
+        let result = emit(self);
+        self.builder.marks = Marks::empty();
+        result
+    }
+
+    /// Refuses `value`, if it survives, in a shader model before `since`.
+    pub fn require_model(&mut self, value: Value, since: Model, what: &str) {
+        if self.options.profile.model < since {
+            self.refuse(value, what);
+        }
+    }
+
+    /// Refuses `value`, if it survives, outside a pixel shader.
+    pub fn require_pixel_shader(&mut self, value: Value, what: &str) {
+        if self.options.profile.stage != Stage::Pixel {
+            self.refuse(value, what);
+        }
+    }
+
+    #[cold]
+    pub fn refuse(&mut self, value: Value, what: &str) {
+        if self.builder.wide_constant(value).is_none() {
+            let message =
+                format!("cannot map expression to {} instruction set: it has no {what}", self.options.profile);
+            self.builder.defer(value, Diagnostic::error(NOT_IN_PROFILE, self.builder.location, message));
+        }
+    }
+
+    /// A value of `ty` whose components each come from `make`.
+    pub fn filled(&mut self, ty: TypeId, mut make: impl FnMut(&mut Builder, Type) -> Value) -> Result<Values> {
+        self.spend(self.types.components(ty))?;
+        let mut values = Values::new();
+        self.types.for_each_component(ty, &mut |component| values.push(make(&mut self.builder, ir_type(component))));
+        Ok(values)
+    }
+}
+
+#[cold]
+fn out_of_fuel(location: Location) -> Result<()> {
+    let message = format!("the shader is too large: inlining and unrolling it takes over {ELABORATION_FUEL} steps");
+    fail(TOO_COMPLEX, location, message)
+}
+
+#[cold]
+fn too_deep<T>(location: Location) -> Result<T> {
+    let message = format!("calls, statements and expressions together nest more than {ELABORATION_DEPTH} deep");
+    fail(TOO_COMPLEX, location, message)
+}
+
+/// The element of a numeric type. Nothing is computed with the others, which count as `Int`.
+#[inline]
+pub fn scalar_of(ty: TypeId) -> Scalar {
+    ty.numeric().map_or(Scalar::Int, |numeric| numeric.scalar)
+}
+
+#[inline]
+pub fn scalar_type(scalar: Scalar) -> Type {
+    match scalar {
+        Scalar::Bool => Type::Bool,
+        Scalar::Double => Type::Double,
+        _ if scalar.is_float() => Type::Float,
+        _ => Type::Int,
+    }
+}
+
+/// The type of each component of a numeric type or an object.
+#[inline]
+pub fn ir_type(ty: TypeId) -> Type {
+    ty.numeric().map_or(Type::Object, |numeric| scalar_type(numeric.scalar))
+}
+
+/// Whether nothing was assigned, and no diagnostic hangs on that yet.
+#[inline]
+pub fn is_unset(builder: &Builder, value: Value) -> bool {
+    builder[value].op == Op::Undefined && builder[value].immediate == 0
+}

@@ -1,0 +1,154 @@
+//! The input primitive and the output streams of a geometry shader.
+
+use hlslc_base::interface::{InputPrimitive, OutputTopology, Signature, Site};
+use hlslc_base::profile::{Model, Stage};
+use hlslc_base::source::Location;
+use hlslc_ir::{Instruction, Op, Type, Value};
+use hlslc_sema::tree::{Direction, Modifiers, Variable, VariableId};
+use hlslc_sema::types::{Array, ArrayRole, ObjectKind, StreamKind};
+
+use super::ports::{Port, Stores};
+use super::rows::{self, Declared};
+use super::tessellation::MOST_CONTROL_POINTS;
+use crate::context::{Context, Values};
+use crate::error::{BAD_PRIMITIVE, Result, fail};
+use crate::place;
+use crate::variables::{self, Initial};
+
+const PRIMITIVES: [(Modifiers, InputPrimitive); 5] = [
+    (Modifiers::POINT, InputPrimitive::Point),
+    (Modifiers::LINE, InputPrimitive::Line),
+    (Modifiers::TRIANGLE, InputPrimitive::Triangle),
+    (Modifiers::LINE_ADJACENCY, InputPrimitive::LineAdjacency),
+    (Modifiers::TRIANGLE_ADJACENCY, InputPrimitive::TriangleAdjacency),
+];
+
+/// As a value, a stream is its number.
+pub struct Stream {
+    vertex: Declared,
+    topology: OutputTopology,
+    /// fxc checks a stream only if it is used, and gives it rows only if it is appended to.
+    is_used: bool,
+    port: Option<Port>,
+}
+
+fn has_primitive(cx: &Context<'_>) -> bool {
+    let is_array_of_vertices = |parameter: &Variable| {
+        parameter.modifiers.intersects(Modifiers::PRIMITIVE)
+            || cx.types.array(parameter.ty).is_some_and(|array| array.role != ArrayRole::Plain)
+    };
+    cx.ports.inputs.iter().any(|&(id, _)| is_array_of_vertices(&cx.program[id]))
+}
+
+pub fn declare_primitive(cx: &mut Context<'_>, parameter: &Variable, array: Array) -> Result<Signature> {
+    let refuse = |message: &str| fail(BAD_PRIMITIVE, parameter.location, message);
+    let named = PRIMITIVES.iter().find(|(modifier, _)| parameter.modifiers.contains(*modifier)).map(|row| row.1);
+    if let Some(vertices) = named.map(InputPrimitive::vertices).filter(|&vertices| vertices != array.length) {
+        return refuse(&format!("the input primitive has {vertices} vertices, and the array has {}", array.length));
+    }
+    let primitive = match (array.role, named) {
+        (ArrayRole::Plain, Some(primitive)) => primitive,
+        (ArrayRole::InputPatch, _)
+            if cx.options.profile.model >= Model::V5_0 && array.length <= MOST_CONTROL_POINTS =>
+        {
+            InputPrimitive::Patch(array.length as u8)
+        }
+        _ => return refuse(&format!("{} cannot take this patch", cx.options.profile)),
+    };
+    if has_primitive(cx) && cx.description.interface.properties.geometry.input != primitive {
+        return refuse("the input primitive differs from that of an earlier parameter");
+    }
+    cx.description.interface.properties.geometry.input = primitive;
+    Ok(Signature::Input)
+}
+
+pub fn check_input(cx: &Context<'_>, location: Location) -> Result<()> {
+    if has_primitive(cx) {
+        Ok(())
+    } else {
+        fail(BAD_PRIMITIVE, location, "a geometry shader must take an input primitive")
+    }
+}
+
+pub fn declare_stream(cx: &mut Context<'_>, id: VariableId) -> Result<()> {
+    let parameter = &cx.program[id];
+    let refuse = |message| fail(BAD_PRIMITIVE, parameter.location, message);
+    if cx.options.profile.stage != Stage::Geometry {
+        return refuse("only a geometry shader has output streams");
+    }
+    if parameter.modifiers.direction() != Direction::InOut {
+        return refuse("an output stream must be 'inout'");
+    }
+    let object =
+        cx.types.object(cx.types.component_type(parameter.ty, 0)).filter(|_| cx.types.components(parameter.ty) == 1);
+    let Some((object, ObjectKind::Stream(kind))) = object.map(|object| (object, object.kind)) else {
+        return refuse("an output stream must be a parameter of its own");
+    };
+    let topology = match kind {
+        StreamKind::Point => OutputTopology::PointList,
+        StreamKind::Line => OutputTopology::LineStrip,
+        StreamKind::Triangle => OutputTopology::TriangleStrip,
+    };
+    let vertex = Declared { ty: object.element, majority: object.majority, ..Declared::variable(parameter) };
+    let number = cx.builder.int(cx.ports.streams.len() as u32);
+    cx.ports.streams.push(Stream { vertex, topology, is_used: false, port: None });
+    variables::bind(cx, id, Initial::Values(Values::from_slice(&[number])))
+}
+
+/// Records the topologies, once it is known which streams are used.
+pub fn declare_streams(cx: &mut Context<'_>) -> Result<()> {
+    let streams = &mut cx.description.interface.properties.geometry.streams;
+    let used = || cx.ports.streams.iter().enumerate().filter(|(_, stream)| stream.is_used);
+    streams[0] = Some(cx.ports.streams.first().map_or(OutputTopology::PointList, |stream| stream.topology));
+    for (number, stream) in used() {
+        if used().count() > 1 && stream.topology != OutputTopology::PointList {
+            return fail(
+                BAD_PRIMITIVE,
+                stream.vertex.location,
+                "with several output streams, all must be point streams",
+            );
+        }
+        streams[number] = Some(stream.topology);
+    }
+    if used().next().is_some_and(|(number, _)| number > 0) {
+        streams[0] = None;
+    }
+    Ok(())
+}
+
+fn use_stream(cx: &mut Context<'_>, stream: Value) -> Result<usize> {
+    let most = if cx.options.profile.model >= Model::V5_0 { 4 } else { 1 };
+    let message = match cx.builder.constant(stream).map(|number| number as usize) {
+        Some(number) if number < most.min(cx.ports.streams.len()) => {
+            cx.ports.streams[number].is_used = true;
+            return Ok(number);
+        }
+        Some(_) => format!("{} has only {most} output streams", cx.options.profile),
+        None => "the stream must be one parameter of the entry point, known at compile time".to_owned(),
+    };
+    fail(BAD_PRIMITIVE, cx.builder.location, message)
+}
+
+pub fn append(cx: &mut Context<'_>, stream: Value, mut vertex: Values) -> Result<()> {
+    let number = use_stream(cx, stream)?;
+    let declared = cx.ports.streams[number].vertex;
+    let port = match cx.ports.streams[number].port.take() {
+        Some(port) => port,
+        None => rows::declare(cx, declared, Signature::Output, Site::Output, number as u8)?,
+    };
+    if cx.input.entry.mentions_precise {
+        place::mark_precise(&mut cx.builder, cx.types, declared.ty, false, &mut vertex);
+    }
+    let mut stores = Stores::default();
+    stores.add(&cx.builder, &port, &vertex);
+    stores.emit(cx);
+    cx.ports.streams[number].port = Some(port);
+    cx.builder.emit(Instruction::new(Op::Emit, Type::Void).with_immediate(number as u32), &[]);
+    Ok(())
+}
+
+pub fn restart_strip(cx: &mut Context<'_>, stream: Value) -> Result<()> {
+    let number = use_stream(cx, stream)?;
+    cx.builder.emit(Instruction::new(Op::Cut, Type::Void).with_immediate(number as u32), &[]);
+    Ok(())
+}

@@ -1,0 +1,117 @@
+//! How the components of the entry point's parameters map to signature rows.
+
+use hlslc_base::interface::{ComponentType, Interface, Signature, Site, SystemValue, Varying};
+use hlslc_ir::{Builder, Op, Phase, Type, Value, VaryingComponent};
+use hlslc_sema::tree::{FunctionId, VariableId};
+use smallvec::SmallVec;
+
+use super::geometry::Stream;
+use super::rows;
+use crate::context::{Context, is_unset};
+use crate::error::{Result, UNINITIALIZED};
+use crate::expression::evaluate;
+use crate::place::{Term, from_words, to_words};
+
+/// For each component of a parameter, or of one vertex of it, where it lies. An object lies nowhere.
+pub type Port = SmallVec<[Option<VaryingComponent>; 16]>;
+
+pub struct Ports {
+    pub function: FunctionId,
+    pub phase: Phase,
+    pub inputs: Vec<(VariableId, Port)>,
+    pub outputs: Vec<(VariableId, Port)>,
+    pub result: Option<Port>,
+    pub streams: Vec<Stream>,
+    /// One for each plane of the `clipplanes` attribute.
+    clip_distances: Vec<VaryingComponent>,
+}
+
+impl Ports {
+    pub fn new(function: FunctionId, phase: Phase) -> Self {
+        let (inputs, outputs, streams, clip_distances) = Default::default();
+        Self { function, phase, inputs, outputs, result: None, streams, clip_distances }
+    }
+
+    /// The rows from one element of a term to the next, if they are rows of one array that can be indexed.
+    pub fn row_step(&self, interface: &Interface, port: usize, start: u32, term: &Term) -> Option<u32> {
+        let port = &self.inputs[port].1;
+        let at = |component: u32| port.get(component as usize).copied().flatten();
+        let (first, second) = (at(start)?, at(start + term.step).filter(|_| term.length > 1)?);
+        let rows = interface.varyings(first.signature);
+        let row = &rows[first.varying];
+        let is_indexable = row.array.is_some() && row.system_value == SystemValue::None;
+        let is_alike = first.component == second.component && row.array == rows.get(second.varying)?.array;
+        let step = second.varying.index().checked_sub(first.varying.index()).filter(|&step| step > 0)?;
+        (is_indexable && is_alike).then_some(step as u32)
+    }
+}
+
+pub fn read_varying(cx: &mut Context<'_>, component: VaryingComponent, ty: Type, vertex: Value, row: Value) -> Value {
+    let declared = &cx.description.interface.varyings(component.signature)[component.varying];
+    let builder = &mut cx.builder;
+    if ty == Type::Float && declared.system_value == SystemValue::IsFrontFace {
+        // Direct3D 9's `VFACE` is a sign.
+        let is_front = from_words(builder, Type::Bool, |builder, ty, _| builder.input(ty, component, vertex, row));
+        let (front, back) = (builder.float(1.0), builder.float(-1.0));
+        return builder.select(is_front, front, back);
+    }
+    from_words(builder, ty, |builder, ty, _| builder.input(ty, component, vertex, row))
+}
+
+/// Outputs that are about to be written.
+#[derive(Default)]
+pub struct Stores(SmallVec<[(VaryingComponent, Value); 32]>);
+
+impl Stores {
+    /// Returns whether every component has a value.
+    pub fn add(&mut self, builder: &Builder, port: &Port, values: &[Value]) -> bool {
+        let before = self.0.len();
+        let defined = port
+            .iter()
+            .zip(values)
+            .filter(|&(_, &value)| builder[value].op != Op::Undefined || !is_benign(builder, value));
+        self.0.extend(defined.filter_map(|(&component, &value)| Some((component?, value))));
+        self.0.len() - before == port.len()
+    }
+
+    /// Adds the distance of the position from each clip plane.
+    pub fn add_clip_distances(&mut self, cx: &mut Context<'_>) -> Result<()> {
+        for (position, &plane) in cx.input.entry.attributes.clip_planes.iter().enumerate() {
+            let (plane, outputs) = (evaluate(cx, plane)?, &cx.description.interface.outputs);
+            let mut point = [cx.builder.float(0.0); 4];
+            for &(stored, value) in &self.0 {
+                if stored.signature == Signature::Output
+                    && outputs[stored.varying].system_value == SystemValue::Position
+                {
+                    point[usize::from(stored.component)] = value;
+                }
+            }
+            self.0.push((cx.ports.clip_distances[position], cx.builder.dot(&point, &plane)));
+        }
+        Ok(())
+    }
+
+    pub fn emit(mut self, cx: &mut Context<'_>) {
+        self.0.iter_mut().for_each(|(_, value)| *value = to_words(&mut cx.builder, *value)[0]);
+        // The rows of a column-major matrix are its columns.
+        self.0.sort_by_key(|(component, _)| component.pack());
+        self.0.into_iter().for_each(|(component, value)| cx.builder.output(component, cx.builder.zero(), value));
+    }
+}
+
+/// Whether an undefined value is only uninitialised, which an output may be, and no error hangs on it.
+fn is_benign(builder: &Builder, value: Value) -> bool {
+    let diagnostic = || builder.deferred.iter().rev().find(|(faulty, _)| *faulty == value);
+    is_unset(builder, value) || diagnostic().is_some_and(|(_, diagnostic)| diagnostic.code == UNINITIALIZED)
+}
+
+pub fn declare_clip_distances(cx: &mut Context<'_>) -> Result<()> {
+    for (index, planes) in (0..).zip(cx.input.entry.attributes.clip_planes.chunks(4)) {
+        let mut row = Varying::new("SV_ClipDistance", index, ComponentType::Float, planes.len() as u8);
+        row.location = cx.program[planes[0]].location;
+        let (signature, varying) = rows::add(cx, row, Signature::Output, Site::Output)?;
+        let lanes = (0..planes.len() as u8).map(|component| VaryingComponent { signature, varying, component });
+        cx.ports.clip_distances.extend(lanes);
+    }
+    Ok(())
+}

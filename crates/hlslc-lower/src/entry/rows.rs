@@ -1,0 +1,236 @@
+//! Flattens a parameter into signature rows.
+
+use hlslc_base::interface::{
+    ComponentType, Interpolation, Precision, Signature, Site, Varying, VaryingArray, VaryingId, VaryingRegister,
+    interpret_semantic, split_semantic,
+};
+use hlslc_base::intern::Symbol;
+use hlslc_base::source::Location;
+use hlslc_ir::VaryingComponent;
+use hlslc_sema::tree::{Function, Modifiers, Semantic, Variable};
+use hlslc_sema::types::{Contents, Field, Majority, Numeric, Scalar, TypeId, TypeKind};
+
+use super::ports::Port;
+use crate::context::Context;
+use crate::error::{
+    BAD_SIGNATURE, CONFLICTING_MODIFIERS, DUPLICATE_SEMANTIC, MISSING_INPUT_SEMANTIC, MISSING_OUTPUT_SEMANTIC, Result,
+    fail,
+};
+
+/// No signature can pack more rows: four streams of 32 registers of four lanes.
+const MOST_ROWS: usize = 512;
+
+/// A parameter, a result or a field.
+#[derive(Clone, Copy)]
+pub struct Declared {
+    pub name: Symbol,
+    pub ty: TypeId,
+    pub majority: Majority,
+    pub modifiers: Modifiers,
+    pub semantic: Option<Semantic>,
+    pub location: Location,
+}
+
+impl Declared {
+    pub fn variable(&Variable { name, ty, majority, modifiers, semantic, location, .. }: &Variable) -> Self {
+        Self { name, ty, majority, modifiers, semantic, location }
+    }
+
+    fn field(&Field { name, ty, majority, modifiers, semantic, location, .. }: &Field) -> Self {
+        Self { name, ty, majority, modifiers, semantic, location }
+    }
+
+    pub fn result(function: &Function) -> Self {
+        Self {
+            name: function.name,
+            ty: function.return_type,
+            majority: function.return_majority,
+            modifiers: function.return_modifiers,
+            semantic: function.return_semantic,
+            location: function.location,
+        }
+    }
+}
+
+pub fn declare(cx: &mut Context<'_>, declared: Declared, signature: Signature, site: Site, stream: u8) -> Result<Port> {
+    let mut walk =
+        Walk { signature, site, stream, port: Port::new(), semantic: None, starts_register: site == Site::Vertex };
+    walk.visit(cx, declared)?;
+    Ok(walk.port)
+}
+
+/// The semantic that applies, with the index of its next row.
+#[derive(Clone, Copy)]
+struct Current<'a> {
+    name: &'a str,
+    index: u32,
+    is_centroid: bool,
+    location: Location,
+}
+
+struct Walk<'a> {
+    signature: Signature,
+    site: Site,
+    stream: u8,
+    port: Port,
+    semantic: Option<Current<'a>>,
+    /// fxc starts a register for each struct, as it does for each array.
+    starts_register: bool,
+}
+
+impl<'a> Walk<'a> {
+    fn visit(&mut self, cx: &mut Context<'a>, declared: Declared) -> Result<()> {
+        cx.spend(1)?;
+        // The outermost semantic overrides those inside, and numbers all the rows.
+        let own = declared.semantic.filter(|_| self.semantic.is_none());
+        if let Some(Semantic { text, location }) = own {
+            let names = cx.input.names;
+            let (text, is_centroid) = without_suffix(&names[text], "_centroid");
+            let (name, index) = split_semantic(text);
+            self.semantic = Some(Current { name, index, is_centroid, location });
+        }
+        let (leaf, count) = cx.types.innermost(declared.ty);
+        match cx.types.kind(leaf) {
+            _ if !cx.types.contents(leaf).contains(Contents::NUMBERS) => {
+                self.port.extend((0..cx.types.components(declared.ty)).map(|_| None));
+            }
+            TypeKind::Numeric(numeric) => self.numbers(cx, declared, numeric, count)?,
+            _ => {
+                for _ in 0..count {
+                    self.starts_register = true;
+                    for field in cx.types.fields(leaf) {
+                        self.visit(cx, inherit(Declared::field(field), declared.modifiers))?;
+                    }
+                }
+            }
+        }
+        if own.is_some() {
+            self.semantic = None;
+        }
+        Ok(())
+    }
+
+    /// Adds the rows of `count` scalars, vectors or matrices.
+    fn numbers(&mut self, cx: &mut Context<'_>, declared: Declared, numeric: Numeric, count: u32) -> Result<()> {
+        let (rows, columns) = (numeric.shape.rows(), numeric.shape.columns());
+        let is_by_columns = numeric.shape.is_matrix() && declared.majority == Majority::Column;
+        let (vectors, components) = if is_by_columns { (columns, rows) } else { (rows, columns) };
+        let before = cx.description.interface.varyings(self.signature).next_id();
+        for _ in 0..count {
+            let mut added = [None; 4];
+            for vector in &mut added[..vectors.into()] {
+                let row = self.row(cx, declared, numeric.scalar, components)?;
+                *vector = Some(add(cx, row, self.signature, self.site)?);
+            }
+            for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
+                let (vector, component) = if is_by_columns { (column, row) } else { (row, column) };
+                let row = added[usize::from(vector)];
+                self.port.push(row.map(|(signature, varying)| VaryingComponent { signature, varying, component }));
+            }
+        }
+        let added = &mut cx.description.interface.varyings_mut(self.signature).raw_mut()[before.index()..];
+        let is_array = std::mem::take(&mut self.starts_register) || declared.ty.numeric().is_none() || vectors > 1;
+        if is_array && added.len() as u32 == count * u32::from(vectors) {
+            let array = Some(VaryingArray { first: before, rows: added.len() as u32 });
+            added.iter_mut().for_each(|row| row.array = array);
+        }
+        Ok(())
+    }
+
+    fn row(&mut self, cx: &Context<'_>, declared: Declared, scalar: Scalar, components: u8) -> Result<Varying> {
+        let name = &cx.input.names[declared.name];
+        let Some(semantic) = &mut self.semantic else {
+            return match self.site {
+                Site::Output | Site::PatchOutput => {
+                    fail(MISSING_OUTPUT_SEMANTIC, declared.location, format!("'{name}': output is missing semantics"))
+                }
+                _ => fail(MISSING_INPUT_SEMANTIC, declared.location, format!("'{name}': input is missing semantics")),
+            };
+        };
+        let component_type = match scalar {
+            Scalar::Double => {
+                return fail(
+                    BAD_SIGNATURE,
+                    declared.location,
+                    format!("'{name}': inputs and outputs cannot be doubles"),
+                );
+            }
+            _ if scalar.is_float() => ComponentType::Float,
+            _ if scalar.is_unsigned() || scalar == Scalar::Bool => ComponentType::Uint,
+            _ => ComponentType::Int,
+        };
+        let mut row = Varying::new(semantic.name, semantic.index, component_type, components);
+        semantic.index = semantic.index.saturating_add(1);
+        row.precision = match scalar {
+            Scalar::Min16Float => Precision::Min16Float,
+            Scalar::Min10Float => Precision::Min10Float,
+            Scalar::Min16Int | Scalar::Min12Int => Precision::Min16Int,
+            Scalar::Min16Uint => Precision::Min16Uint,
+            _ => Precision::Full,
+        };
+        let modifiers =
+            declared.modifiers | if semantic.is_centroid { Modifiers::CENTROID } else { Modifiers::empty() };
+        let Some(interpolation) = interpolation(modifiers) else {
+            let message = format!("'{name}': 'nointerpolation' cannot be used with another interpolation mode");
+            return fail(CONFLICTING_MODIFIERS, declared.location, message);
+        };
+        if component_type == ComponentType::Float {
+            row.interpolation = interpolation;
+        }
+        (row.stream, row.location) = (self.stream, semantic.location);
+        Ok(row)
+    }
+}
+
+fn without_suffix<'a>(text: &'a str, suffix: &str) -> (&'a str, bool) {
+    match text.len().checked_sub(suffix.len()).and_then(|at| text.split_at_checked(at)) {
+        Some((start, end)) if end.eq_ignore_ascii_case(suffix) => (start, true),
+        _ => (text, false),
+    }
+}
+
+/// A field that names no interpolation has that of its struct.
+fn inherit(mut field: Declared, outer: Modifiers) -> Declared {
+    if !field.modifiers.intersects(Modifiers::INTERPOLATION) {
+        field.modifiers |= outer & Modifiers::INTERPOLATION;
+    }
+    field
+}
+
+fn interpolation(modifiers: Modifiers) -> Option<Interpolation> {
+    let mode = match modifiers & Modifiers::INTERPOLATION {
+        Modifiers::NO_INTERPOLATION => Interpolation::Constant,
+        mode if mode.contains(Modifiers::NO_INTERPOLATION) => return None,
+        mode if mode.contains(Modifiers::SAMPLE) => Interpolation::Sample,
+        mode if mode.contains(Modifiers::CENTROID) => Interpolation::Centroid,
+        _ => Interpolation::Linear,
+    };
+    Some(if modifiers.contains(Modifiers::NO_PERSPECTIVE) { mode.without_perspective() } else { mode })
+}
+
+/// Adds a row, or finds the input of the same semantic.
+pub fn add(cx: &mut Context<'_>, mut row: Varying, signature: Signature, site: Site) -> Result<(Signature, VaryingId)> {
+    let profile = cx.options.profile;
+    if !profile.is_direct3d9() {
+        interpret_semantic(&mut row, profile, site, cx.options.backwards_compatible)?;
+    }
+    let is_output = matches!(site, Site::Output | Site::PatchOutput);
+    let signature =
+        if !is_output && matches!(row.register, VaryingRegister::Special(_)) { Signature::Input } else { signature };
+    let rows = cx.description.interface.varyings_mut(signature);
+    let namesake = rows.enumerate().find(|(_, other)| {
+        (other.semantic_index, other.stream) == (row.semantic_index, row.stream)
+            && other.semantic.eq_ignore_ascii_case(&row.semantic)
+    });
+    let is_float = |row: &Varying| row.component_type == ComponentType::Float;
+    let problem = match namesake {
+        None if rows.len() < MOST_ROWS => return Ok((signature, rows.push(row))),
+        None => "does not fit: there are too many inputs or outputs",
+        Some(_) if is_output => "is used for more than one output",
+        Some((id, other)) if (other.components, is_float(other)) == (row.components, is_float(&row)) => {
+            return Ok((signature, id));
+        }
+        Some(_) => "is used for inputs of different types",
+    };
+    fail(DUPLICATE_SEMANTIC, row.location, format!("semantic '{}{}' {problem}", row.semantic, row.semantic_index))
+}

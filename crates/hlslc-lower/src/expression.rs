@@ -1,0 +1,182 @@
+//! Evaluates expressions to their components.
+
+use hlslc_base::diagnostic::Diagnostic;
+use hlslc_base::id::List;
+use hlslc_ir::{Builder, Value};
+use hlslc_sema::tree::{
+    BinaryOperator, Expression, ExpressionId, ExpressionKind, Step, UnaryOperator, VariableId, Yields,
+};
+use hlslc_sema::types::{TypeId, TypeKind};
+
+use crate::context::{Context, Values, ir_type, is_unset};
+use crate::error::{Result, UNINITIALIZED};
+use crate::lanes::Lanes;
+use crate::operators::{self, convert, convert_component};
+use crate::place::{self, Root};
+use crate::{call, intrinsics, methods};
+
+pub fn evaluate(cx: &mut Context<'_>, id: ExpressionId) -> Result<Values> {
+    cx.nested(|cx| {
+        let node = &cx.program[id];
+        match node.kind {
+            ExpressionKind::Constant(components) => constant(cx, &cx.program[components], node.ty),
+            ExpressionKind::String(_) | ExpressionKind::Null => cx.filled(node.ty, Builder::undefined),
+            ExpressionKind::Variable(_)
+            | ExpressionKind::Field { .. }
+            | ExpressionKind::Index { .. }
+            | ExpressionKind::Swizzle { .. }
+            | ExpressionKind::Element { .. }
+            | ExpressionKind::BufferContents(_) => load(cx, id),
+            ExpressionKind::Convert(operand) => conversion(cx, node, operand),
+            ExpressionKind::AsInterface(operand) => as_interface(cx, operand),
+            ExpressionKind::Construct(operands) => construct(cx, node, &cx.program[operands]),
+            ExpressionKind::Unary { operator, operand } => unary(cx, node, operator, operand),
+            ExpressionKind::Binary { first, steps } => chain(cx, first, steps),
+            ExpressionKind::Select { condition, then, otherwise } => select(cx, node, [condition, then, otherwise]),
+            ExpressionKind::Assign { place, value } => assign(cx, node, place, value),
+            ExpressionKind::Update { place, operator, operand, yields } => {
+                update(cx, node, place, (operator, operand), yields)
+            }
+            ExpressionKind::Sequence(operands) => sequence(cx, node, &cx.program[operands]),
+            ExpressionKind::Call { function, arguments } => call::inline(cx, node, function, &cx.program[arguments]),
+            ExpressionKind::Intrinsic { intrinsic, arguments } => {
+                intrinsics::call(cx, node, intrinsic, &cx.program[arguments])
+            }
+            ExpressionKind::Method(call) => methods::call(cx, node, &cx.program[call]),
+        }
+    })
+}
+
+/// Evaluates an expression of one component.
+pub fn scalar(cx: &mut Context<'_>, id: ExpressionId) -> Result<Value> {
+    Ok(evaluate(cx, id)?[0])
+}
+
+#[inline(never)]
+fn constant(cx: &mut Context<'_>, bits: &[u64], ty: TypeId) -> Result<Values> {
+    let mut bits = bits.iter();
+    cx.filled(ty, |builder, ty| operators::constant(builder, ty, bits.next().copied().unwrap_or(0)))
+}
+
+#[inline(never)]
+fn load(cx: &mut Context<'_>, id: ExpressionId) -> Result<Values> {
+    let place = place::locate(cx, id)?;
+    cx.builder.location = cx.program[id].location;
+    let mut values = place::read(cx, &place)?;
+    // A struct or an array may be copied with parts that are not set.
+    if let Root::Slots(local) = place.root
+        && let Some(variable) = local.variable
+        && place.ty.numeric().is_some()
+    {
+        for value in &mut values {
+            if is_unset(&cx.builder, *value) {
+                *value = uninitialized(cx, variable, place.ty);
+            }
+        }
+    }
+    Ok(values)
+}
+
+#[cold]
+fn uninitialized(cx: &mut Context<'_>, variable: VariableId, ty: TypeId) -> Value {
+    let message = format!("use of uninitialized variable '{}'", &cx.input.names[cx.program[variable].name]);
+    cx.builder.faulty(ir_type(ty), Diagnostic::warning(UNINITIALIZED, cx.builder.location, message))
+}
+
+#[inline(never)]
+fn conversion(cx: &mut Context<'_>, node: &Expression, operand: ExpressionId) -> Result<Values> {
+    let values = evaluate(cx, operand)?;
+    cx.builder.location = node.location;
+    convert(cx, values, cx.program.type_of(operand), node.ty)
+}
+
+#[inline(never)]
+fn as_interface(cx: &mut Context<'_>, operand: ExpressionId) -> Result<Values> {
+    let values = evaluate(cx, operand)?;
+    let TypeKind::Struct(class) = cx.types.kind(cx.program.type_of(operand)) else { return Ok(values) };
+    cx.instances.push((class, values));
+    Ok(Values::from_slice(&[cx.builder.int(cx.instances.len() as u32 - 1)]))
+}
+
+#[inline(never)]
+fn construct(cx: &mut Context<'_>, node: &Expression, operands: &[ExpressionId]) -> Result<Values> {
+    let mut result = Values::new();
+    for &operand in operands {
+        let values = evaluate(cx, operand)?;
+        cx.builder.location = cx.program[operand].location;
+        cx.spend(values.len() as u32)?;
+        let mut values = values.into_iter();
+        cx.types.for_each_component(cx.program.type_of(operand), &mut |from| {
+            let to = cx.types.component_type(node.ty, result.len() as u32);
+            result.extend(values.next().map(|value| convert_component(&mut cx.builder, value, from, to)));
+        });
+    }
+    Ok(result)
+}
+
+#[inline(never)]
+fn sequence(cx: &mut Context<'_>, node: &Expression, operands: &[ExpressionId]) -> Result<Values> {
+    let last = operands.iter().try_fold(Values::new(), |_, &operand| evaluate(cx, operand))?;
+    Ok(if node.ty == TypeId::VOID { Values::new() } else { last })
+}
+
+#[inline(never)]
+fn unary(cx: &mut Context<'_>, node: &Expression, operator: UnaryOperator, operand: ExpressionId) -> Result<Values> {
+    let values = evaluate(cx, operand)?;
+    cx.builder.location = node.location;
+    Ok(operators::unary(cx, operator, node.ty, &values))
+}
+
+#[inline(never)]
+fn chain(cx: &mut Context<'_>, first: ExpressionId, steps: List<Step>) -> Result<Values> {
+    let (mut values, mut ty) = (evaluate(cx, first)?, cx.program.type_of(first));
+    for step in &cx.program[steps] {
+        let operand_type = cx.program.type_of(step.operand);
+        cx.builder.location = step.location;
+        values = convert(cx, values, ty, operand_type)?;
+        let right = evaluate(cx, step.operand)?;
+        cx.builder.location = step.location;
+        cx.spend(right.len() as u32)?;
+        values = operators::binary(cx, step.operator, operand_type, &values, &right);
+        ty = step.ty;
+    }
+    Ok(values)
+}
+
+#[inline(never)]
+fn select(cx: &mut Context<'_>, node: &Expression, [condition, then, otherwise]: [ExpressionId; 3]) -> Result<Values> {
+    let (condition, then, otherwise) = (evaluate(cx, condition)?, evaluate(cx, then)?, evaluate(cx, otherwise)?);
+    cx.builder.location = node.location;
+    if then.is_empty() {
+        return Ok(then);
+    }
+    Ok(cx.with_precision(node.ty, |cx| Lanes(&mut cx.builder).select(&condition, &then, &otherwise)))
+}
+
+#[inline(never)]
+fn assign(cx: &mut Context<'_>, node: &Expression, target: ExpressionId, value: ExpressionId) -> Result<Values> {
+    let values = evaluate(cx, value)?;
+    let place = place::locate_target(cx, target)?;
+    cx.builder.location = node.location;
+    place::write(cx, &place, &values)?;
+    Ok(values)
+}
+
+#[inline(never)]
+fn update(
+    cx: &mut Context<'_>,
+    node: &Expression,
+    target: ExpressionId,
+    (operator, operand): (BinaryOperator, ExpressionId),
+    yields: Yields,
+) -> Result<Values> {
+    let (right, ty) = (evaluate(cx, operand)?, cx.program.type_of(operand));
+    let place = place::locate_target(cx, target)?;
+    cx.builder.location = node.location;
+    let old = place::read(cx, &place)?;
+    let left = convert(cx, old.clone(), place.ty, ty)?;
+    let result = operators::binary(cx, operator, ty, &left, &right);
+    let new = convert(cx, result, ty, place.ty)?;
+    place::write(cx, &place, &new)?;
+    Ok(if yields == Yields::Old { old } else { new })
+}

@@ -1,0 +1,140 @@
+//! Powers, logarithms, interpolation and the parts of a float.
+
+use hlslc_base::diagnostic::Diagnostic;
+use hlslc_ir::{Op, Type, Value};
+
+use crate::context::Values;
+use crate::error::NEGATIVE_POWER;
+use crate::lanes::Lanes;
+
+const SIZE_BITS: u32 = 0x7fff_ffff;
+const EXPONENT_BITS: u32 = 0x7f80_0000;
+const MANTISSA_WIDTH: u32 = f32::MANTISSA_DIGITS - 1;
+
+pub fn exp(lanes: &mut Lanes<'_>, x: &[Value]) -> Values {
+    let scaled = lanes.scale(x, std::f64::consts::LOG2_E);
+    lanes.unary(Op::Exp2, &scaled)
+}
+
+/// `log_of_two` is the logarithm of 2 in the base that is wanted.
+pub fn log(lanes: &mut Lanes<'_>, x: &[Value], log_of_two: f64) -> Values {
+    let binary = lanes.unary(Op::Log2, x);
+    lanes.scale(&binary, log_of_two)
+}
+
+pub fn pow(lanes: &mut Lanes<'_>, base: &[Value], exponent: &[Value]) -> Values {
+    let shared = lanes.0.float_constant(exponent[0]).filter(|_| exponent.iter().all(|&other| other == exponent[0]));
+    if let Some(result) = shared.and_then(|exponent| constant_power(lanes, base, exponent)) {
+        return result;
+    }
+    let logarithm = lanes.unary(Op::Log2, base);
+    for (&base, &logarithm) in base.iter().zip(&logarithm) {
+        // fxc warns unless it can tell the sign. Of a value that comes straight from outside it never can.
+        if matches!(lanes.0[base].op, Op::Input | Op::Uniform) && shared.is_none_or(|exponent| exponent.fract() != 0.0)
+        {
+            let message = "pow(f, e) will not work for negative f, use abs(f) or conditionally handle negative values \
+                           if you expect them";
+            lanes.0.defer(logarithm, Diagnostic::warning(NEGATIVE_POWER, lanes.0.location, message));
+        }
+    }
+    let product = lanes.multiply(&logarithm, exponent);
+    lanes.unary(Op::Exp2, &product)
+}
+
+/// Products, where they are few. Unlike the logarithm they work for a negative base, and shaders rely on that.
+fn constant_power(lanes: &mut Lanes<'_>, base: &[Value], exponent: f64) -> Option<Values> {
+    const MOST_PRODUCTS: u32 = 4;
+    if exponent == 0.0 {
+        return Some(Values::from_elem(lanes.real(base, 1.0)[0], base.len()));
+    }
+    if exponent.abs() == 0.5 {
+        return Some(lanes.unary(if exponent > 0.0 { Op::Sqrt } else { Op::Rsq }, base));
+    }
+    let whole = Some(exponent.abs() as u32).filter(|&whole| f64::from(whole) == exponent.abs())?;
+    let is_constant = base.iter().all(|&value| lanes.0.constant(value).is_some());
+    if whole.ilog2() + whole.count_ones() - 1 > MOST_PRODUCTS && !is_constant {
+        return None;
+    }
+    let mut power = Values::from_slice(base);
+    for bit in (0..whole.ilog2()).rev() {
+        power = lanes.multiply(&power, &power);
+        if whole >> bit & 1 != 0 {
+            power = lanes.multiply(&power, base);
+        }
+    }
+    let one = lanes.real(base, 1.0);
+    Some(if exponent < 0.0 { lanes.binary(Op::FDiv, &one, &power) } else { power })
+}
+
+/// The mantissa, from a half up to one, and then the exponent. As with fxc, the mantissa has no sign.
+pub fn frexp(lanes: &mut Lanes<'_>, x: &[Value]) -> Values {
+    let half = 0.5_f32.to_bits();
+    let is_nonzero = lanes.with_real(Op::FNe, x, 0.0);
+    let bits = lanes.bitcast(Type::Int, x);
+    let fraction = lanes.with_int(Op::And, &bits, SIZE_BITS & !EXPONENT_BITS);
+    let mantissa = lanes.with_int(Op::Or, &fraction, half);
+    let mantissa = lanes.masked(&is_nonzero, &mantissa);
+    let biased = lanes.with_int(Op::And, &bits, EXPONENT_BITS);
+    let shifted = lanes.with_int(Op::IAdd, &biased, half.wrapping_neg());
+    let shifted = lanes.masked(&is_nonzero, &shifted);
+    let exponent = lanes.with_int(Op::IShr, &shifted, MANTISSA_WIDTH);
+    let mut result = lanes.bitcast(Type::Float, &mantissa);
+    result.extend(lanes.convert(Op::IToF, Type::Float, &exponent));
+    result
+}
+
+pub fn ldexp(lanes: &mut Lanes<'_>, x: &[Value], exponent: &[Value]) -> Values {
+    let factor = lanes.unary(Op::Exp2, exponent);
+    lanes.multiply(x, &factor)
+}
+
+/// The fraction, and then the whole part. Both have the sign of `x`.
+pub fn modf(lanes: &mut Lanes<'_>, x: &[Value]) -> Values {
+    let whole = lanes.unary(Op::Trunc, x);
+    let mut result = lanes.subtract(x, &whole);
+    result.extend(whole);
+    result
+}
+
+pub fn lerp(lanes: &mut Lanes<'_>, from: &[Value], to: &[Value], share: &[Value]) -> Values {
+    let difference = lanes.subtract(to, from);
+    lanes.multiply_add(share, &difference, from)
+}
+
+pub fn smoothstep(lanes: &mut Lanes<'_>, from: &[Value], to: &[Value], x: &[Value]) -> Values {
+    let (width, offset) = (lanes.subtract(to, from), lanes.subtract(x, from));
+    let share = lanes.binary(Op::FDiv, &offset, &width);
+    let share = lanes.unary(Op::Saturate, &share);
+    let (falling, square) = (lanes.affine(&share, -2.0, 3.0), lanes.multiply(&share, &share));
+    lanes.multiply(&square, &falling)
+}
+
+pub fn step(lanes: &mut Lanes<'_>, edge: &[Value], x: &[Value]) -> Values {
+    let (is_past, one) = (lanes.binary(Op::FGe, x, edge), lanes.real(x, 1.0));
+    lanes.masked(&is_past, &one)
+}
+
+pub fn is_infinite(lanes: &mut Lanes<'_>, x: &[Value]) -> Values {
+    let size = lanes.unary(Op::FAbs, x);
+    lanes.with_real(Op::FEq, &size, f64::INFINITY)
+}
+
+pub fn is_finite(lanes: &mut Lanes<'_>, x: &[Value]) -> Values {
+    let size = lanes.unary(Op::FAbs, x);
+    lanes.with_real(Op::FLt, &size, f64::INFINITY)
+}
+
+pub fn lit(lanes: &mut Lanes<'_>, diffuse: &[Value], half: &[Value], shininess: &[Value]) -> Values {
+    let (zero, [one]) = (lanes.real(diffuse, 0.0), lanes.real(diffuse, 1.0));
+    let cosines = [diffuse[0], half[0]];
+    let faces = lanes.binary(Op::FLt, &zero, &cosines);
+    let clamped = lanes.binary(Op::FMax, &cosines, &zero);
+    let (is_lit, power) = (lanes.reduce(Op::And, &faces), pow(lanes, &clamped[1..], shininess));
+    Values::from_slice(&[one, clamped[0], lanes.masked(&[is_lit], &power)[0], one])
+}
+
+/// The factor is a little over 255, so that truncation does not lose a step.
+pub fn color_to_bytes(lanes: &mut Lanes<'_>, color: &[Value]) -> Values {
+    let scaled = lanes.scale(&[color[2], color[1], color[0], color[3]], 255.001_953);
+    lanes.convert(Op::FToI, Type::Int, &scaled)
+}

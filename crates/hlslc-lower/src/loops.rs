@@ -1,0 +1,138 @@
+//! Builds loops, rolled or unrolled.
+
+use hlslc_base::source::Location;
+use hlslc_ir::{Hint, Label, Op, Value};
+use hlslc_sema::tree::{Exits, Loop, LoopHint, LoopId};
+
+use crate::context::Context;
+use crate::error::{CANNOT_UNROLL, Result, fail};
+use crate::expression::evaluate;
+use crate::statement::{self, Continue, Jumps, begin_scope, block, check_depth};
+use crate::{unrolling, variables};
+
+/// Where nothing limits the trips of an unrolled loop, fxc gives up at this many.
+const MOST_TRIPS: u32 = 1024;
+
+#[inline(never)]
+pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
+    let outer = cx.jumps;
+    let node = &cx.program[id];
+    match (node.hint, cx.needs.unrolling(location)) {
+        (LoopHint::Loop | LoopHint::FastOpt, _) => {
+            if !cx.needs.kept_loops.contains(&location) {
+                cx.needs.kept_loops.push(location);
+            }
+            roll(cx, id, location, Hint::Keep)?;
+        }
+        (LoopHint::Unroll(Some(most)), _) => unroll(cx, node, location, Some(most))?,
+        (_, Some(most)) => unroll(cx, node, location, most)?,
+        (LoopHint::Unroll(None), None) => unroll(cx, node, location, None)?,
+        (LoopHint::None, None) if unrolling::is_worthwhile(cx, node)? => unroll(cx, node, location, None)?,
+        (LoopHint::None, None) => roll(cx, id, location, Hint::None)?,
+    }
+    cx.jumps = outer;
+    Ok(())
+}
+
+fn roll(cx: &mut Context<'_>, id: LoopId, location: Location, hint: Hint) -> Result<()> {
+    let node = &cx.program[id];
+    let (body, step) = (&cx.program[node.body_writes], &cx.program[node.step_writes]);
+    let mut written = Vec::new();
+    for &variable in body.iter().chain(step.iter().filter(|variable| body.binary_search(variable).is_err())) {
+        variables::slots(cx, variable, &mut written);
+    }
+    cx.spend(written.len() as u32)?;
+    cx.builder.location = location;
+    check_depth(cx)?;
+    let label = cx.slots.begin_loop(&mut cx.builder, hint, written);
+    let on_continue = Some(Continue::Repeat(label, id));
+    cx.jumps = Jumps { on_break: Some(label), on_continue, ..cx.jumps };
+    if node.tests_first {
+        test(cx, node, label)?;
+    }
+    block(cx, node.body)?;
+    end_trip(cx, label, id)?;
+    cx.builder.location = location;
+    cx.slots.end(&mut cx.builder);
+    Ok(())
+}
+
+/// What a rolled loop does after its body and at each `continue`.
+pub fn end_trip(cx: &mut Context<'_>, label: Label, id: LoopId) -> Result<()> {
+    let node = &cx.program[id];
+    step(cx, node)?;
+    if !node.tests_first {
+        test(cx, node, label)?;
+    }
+    cx.slots.repeat(&mut cx.builder, label);
+    Ok(())
+}
+
+fn step(cx: &mut Context<'_>, node: &Loop) -> Result<()> {
+    node.step.filter(|_| cx.builder.is_reachable()).map(|step| evaluate(cx, step)).transpose().map(drop)
+}
+
+/// Leaves the loop unless its condition holds. Returns whether that is decided only at run time.
+fn test(cx: &mut Context<'_>, node: &Loop, label: Label) -> Result<bool> {
+    let Some(expression) = node.condition.filter(|_| cx.builder.is_reachable()) else { return Ok(false) };
+    let condition = statement::condition(cx, expression)?;
+    cx.builder.location = cx.program[expression].location;
+    match cx.builder.constant(condition) {
+        Some(0) => cx.slots.exit(&mut cx.builder, label),
+        Some(_) => {}
+        None => exit_unless(cx, condition, label),
+    }
+    Ok(cx.builder.constant(condition).is_none())
+}
+
+fn exit_unless(cx: &mut Context<'_>, condition: Value, label: Label) {
+    let is_done = cx.builder.unary(Op::Not, condition);
+    let branch = cx.slots.begin_if(&mut cx.builder, is_done, Hint::None);
+    cx.slots.exit(&mut cx.builder, label);
+    cx.slots.end_if(&mut cx.builder, branch);
+}
+
+/// `most` cuts the loop off.
+fn unroll(cx: &mut Context<'_>, node: &Loop, location: Location, most: Option<u32>) -> Result<()> {
+    cx.builder.location = location;
+    let (label, outer) = (begin_scope(cx)?, cx.jumps);
+    for trip in 0.. {
+        if most == Some(trip) {
+            break;
+        }
+        cx.spend(1)?;
+        let mark = variables::mark(cx);
+        let is_uncertain = (node.tests_first || trip > 0) && test(cx, node, label)?;
+        if !cx.builder.is_reachable() {
+            break;
+        }
+        if most.is_none() && trip + 1 == MOST_TRIPS {
+            let message = format!(
+                "unable to unroll loop, loop does not appear to terminate in a timely manner ({MOST_TRIPS} iterations); \
+                 use the [unroll(n)] attribute to force an exact higher number"
+            );
+            return fail(CANNOT_UNROLL, location, message);
+        }
+        let scope = node.exits.contains(Exits::CONTINUE).then(|| begin_scope(cx)).transpose()?;
+        cx.jumps = Jumps {
+            on_break: Some(label),
+            on_continue: scope.map(Continue::Exit),
+
+            open_ended_trip: if is_uncertain && most.is_none() {
+                Some((location, trip))
+            } else {
+                outer.open_ended_trip
+            },
+            ..outer
+        };
+        block(cx, node.body)?;
+        if scope.is_some() {
+            cx.slots.end(&mut cx.builder);
+        }
+        step(cx, node)?;
+        variables::release(cx, mark);
+    }
+    cx.builder.location = location;
+    cx.slots.end(&mut cx.builder);
+    Ok(())
+}

@@ -1,0 +1,105 @@
+//! Turns the terms of a place into the address that its root takes.
+
+use hlslc_ir::{Address, Builder, Op, Value};
+use hlslc_sema::layout::{Layout, REGISTER};
+use hlslc_sema::types::{Contents, Types};
+
+use super::{Memory, Place, Root, Term, row_layout};
+use crate::context::Context;
+use crate::variables::MemoryArray;
+
+/// The bytes from one element of a term to the next, in a value that starts at the root's component `origin`.
+fn stride(types: &Types, layout: Layout, origin: u32, term: &Term) -> u32 {
+    if term.length < 2 {
+        return Layout { ty: term.element, ..layout }.stride(types);
+    }
+    let first = term.first - origin;
+    layout.component_offset(types, first + term.step) - layout.component_offset(types, first)
+}
+
+/// Whether the root can apply the term at run time.
+pub fn is_addressable(cx: &Context<'_>, place: &Place, term: &Term) -> bool {
+    let steps_by_rows = |layout, origin| stride(cx.types, layout, origin, term).is_multiple_of(REGISTER);
+    if cx.types.contents(place.ty).contains(Contents::OBJECTS) {
+        let is_declared = matches!(place.root, Root::Uniform(_) | Root::Input { .. });
+        return is_declared && cx.types.object(cx.types.innermost(term.element).0).is_some();
+    }
+    match place.root {
+        Root::Slots(local) => cx
+            .variables
+            .array_at(cx.types, local, term.first)
+            .is_some_and(|array| steps_by_rows(row_layout(array.ty), array.first)),
+        Root::Constant(constant) => steps_by_rows(row_layout(cx.program.type_of(constant)), 0),
+        Root::Uniform(uniform) => steps_by_rows(uniform.layout, 0),
+        Root::Input { port, .. } => cx.ports.row_step(&cx.description.interface, port, place.start, term).is_some(),
+        Root::Memory(_) | Root::OutOfRange { .. } => true,
+        Root::Texel(_) => false,
+    }
+}
+
+/// The sum of each term's index times its `step`.
+pub fn weighted_sum(builder: &mut Builder, terms: &[Term], step: impl Fn(&Term) -> u32) -> Value {
+    terms.iter().fold(builder.zero(), |sum, term| {
+        let product = match step(term) {
+            1 => term.index,
+            step => builder.binary_with(Op::IMul, term.index, step),
+        };
+        if sum == builder.zero() { product } else { builder.binary(Op::IAdd, sum, product) }
+    })
+}
+
+/// The registers that the terms move a place by.
+pub fn row(cx: &mut Context<'_>, place: &Place, layout: Layout, origin: u32) -> Value {
+    weighted_sum(&mut cx.builder, &place.terms, |term| stride(cx.types, layout, origin, term) / REGISTER)
+}
+
+/// Where a word of one of the root's components lies in an array or a table, given the [`row`] of the terms.
+pub fn cell(
+    builder: &mut Builder,
+    types: &Types,
+    array: MemoryArray,
+    row: Value,
+    component: u32,
+    word: u32,
+) -> hlslc_ir::Place {
+    let offset = row_layout(array.ty).component_offset(types, component - array.first) + 4 * word;
+    let row = builder.binary_with(Op::IAdd, row, offset / REGISTER);
+    hlslc_ir::Place { array: array.id, row, column: (offset % REGISTER / 4) as u8 }
+}
+
+/// Gives the addresses of a place's components in turn. The lanes of a vector share their offset.
+pub struct Addresses {
+    memory: Memory,
+    dynamic: Value,
+    /// The constant part of the offset in use.
+    base: u32,
+}
+
+impl Addresses {
+    pub fn new(cx: &mut Context<'_>, place: &Place, memory: Memory) -> Self {
+        let dynamic = weighted_sum(&mut cx.builder, &place.terms, |term| stride(cx.types, memory.layout, 0, term));
+        let base = if place.terms.is_empty() { 0 } else { memory.layout.component_offset(cx.types, place.start) };
+        Self { memory, dynamic, base }
+    }
+
+    pub fn of(&mut self, builder: &mut Builder, types: &Types, component: u32, word: u32) -> Address {
+        let Memory { object, element, layout, .. } = self.memory;
+        let each = types.components(layout.ty);
+        let element = element.unwrap_or_else(|| builder.int(component / each));
+        let bytes = layout.component_offset(types, component % each) + 4 * word;
+        if self.dynamic == builder.zero() {
+            return Address { object, element, offset: self.dynamic, word: bytes / 4 };
+        }
+        if !(self.base..self.base + REGISTER).contains(&bytes) {
+            self.base = bytes;
+        }
+        let offset = builder.binary_with(Op::IAdd, self.dynamic, self.base);
+        Address { object, element, offset, word: (bytes - self.base) / 4 }
+    }
+}
+
+/// The whole byte offset of a place's first component in its element.
+pub fn byte_offset(cx: &mut Context<'_>, place: &Place, memory: Memory) -> Value {
+    let address = Addresses::new(cx, place, memory).of(&mut cx.builder, cx.types, place.component(0), 0);
+    cx.builder.binary_with(Op::IAdd, address.offset, 4 * address.word)
+}

@@ -1,0 +1,30 @@
+//! Scalars as the 32-bit words that buffers and signatures hold.
+
+use hlslc_ir::{Builder, Instruction, Op, Type, Value};
+use smallvec::{SmallVec, smallvec};
+
+/// A scalar of type `ty`. `load` gives its first or second word, as an integer or a float.
+#[inline]
+pub fn from_words(builder: &mut Builder, ty: Type, mut load: impl FnMut(&mut Builder, Type, u32) -> Value) -> Value {
+    match ty {
+        Type::Bool => {
+            let word = load(builder, Type::Int, 0);
+            builder.binary(Op::INe, word, builder.zero())
+        }
+        Type::Double => {
+            let halves = [load(builder, Type::Int, 0), load(builder, Type::Int, 1)];
+            builder.emit(Instruction::new(Op::MakeDouble, Type::Double), &halves)
+        }
+        _ => load(builder, ty, 0),
+    }
+}
+
+/// A true `bool` is stored as all ones, as fxc stores it.
+#[inline]
+pub fn to_words(builder: &mut Builder, value: Value) -> SmallVec<[Value; 2]> {
+    match builder[value].ty {
+        Type::Bool => smallvec![builder.convert(Op::Bitcast, Type::Int, value)],
+        Type::Double => [Op::DoubleLow, Op::DoubleHigh].map(|half| builder.convert(half, Type::Int, value)).into(),
+        _ => smallvec![value],
+    }
+}

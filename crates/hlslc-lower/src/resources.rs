@@ -1,0 +1,158 @@
+//! The resources of a shader: which variable holds each, and which ones the walk touches.
+
+use hlslc_base::diagnostic::{Diagnostics, Reported};
+use hlslc_base::id::IdVec;
+use hlslc_base::interface::{Dimension, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType};
+use hlslc_ir::{Op, Value};
+use hlslc_sema::describe::{self, Layouts};
+use hlslc_sema::tree::{BufferId, BufferKind, Storage, VariableId};
+use hlslc_sema::types::{Contents, Object};
+
+use crate::Input;
+use crate::context::Context;
+use crate::error::{INCONSISTENT_SAMPLER, NOT_A_LITERAL_INDEX, Result, fail};
+use crate::place::{Place, Root, Uniform};
+
+#[derive(Clone, Copy)]
+enum Origin {
+    Buffer(BufferId),
+    Parameters,
+    Object(Object),
+    /// The texture of a legacy sampler.
+    Legacy(ResourceId),
+}
+
+/// The resource that starts at a component of a variable.
+#[derive(Clone, Copy)]
+struct Held {
+    variable: VariableId,
+    first: u32,
+    count: u32,
+    resource: ResourceId,
+}
+
+#[derive(Default)]
+pub struct Resources {
+    /// With whether the walk has touched it.
+    origins: IdVec<ResourceId, (Origin, bool)>,
+    buffers: IdVec<BufferId, Option<ResourceId>>,
+    parameters: Option<ResourceId>,
+    /// In order.
+    held: Vec<Held>,
+}
+
+impl Resources {
+    /// Describes every declaration, in the order in which fxc gives them registers.
+    pub fn declare(input: Input<'_>, interface: &mut Interface) -> Self {
+        let Input { program, names, entry } = input;
+        let mut this = Self { buffers: IdVec::filled(program.buffers.len(), None), ..Self::default() };
+        let is_texture_buffer = |id: &BufferId| program[*id].kind == BufferKind::Texture;
+        for id in program.buffers.ids().filter(|id| !is_texture_buffer(id)) {
+            this.declare_buffer(input, id, interface);
+            if program[id].kind == BufferKind::Globals && !entry.parameters.members.is_empty() {
+                this.parameters = Some(describe::buffer(program, names, &entry.parameters, interface));
+                this.origins.push((Origin::Parameters, false));
+            }
+        }
+        let globals = program.variables.enumerate().filter(|(_, variable)| variable.is_global_uniform());
+        for variable in globals.map(|(id, _)| id).chain(program[program[entry.function].parameters].iter().copied()) {
+            for declared in describe::resources(program, names, variable, interface) {
+                let (first, resource) = (declared.first_component, declared.resource);
+                let count = interface.resources[resource].extent.count().unwrap_or(u32::MAX);
+                this.held.push(Held { variable, first, count, resource });
+                this.origins.push((Origin::Object(declared.object), false));
+            }
+        }
+        program.buffers.ids().filter(is_texture_buffer).for_each(|id| this.declare_buffer(input, id, interface));
+        this.held.sort_by_key(|held| held.variable);
+        this
+    }
+
+    fn declare_buffer(&mut self, Input { program, names, .. }: Input<'_>, id: BufferId, interface: &mut Interface) {
+        if !program[id].members.is_empty() || !program[id].reservations.is_empty() {
+            self.buffers[id] = Some(describe::buffer(program, names, &program[id], interface));
+            self.origins.push((Origin::Buffer(id), false));
+        }
+    }
+
+    /// The resource that a component of a variable belongs to, and the component where it starts.
+    pub fn find(&self, variable: VariableId, component: u32) -> Option<(ResourceId, u32)> {
+        let after = self.held.partition_point(|held| (held.variable, held.first) <= (variable, component));
+        let held = self.held[after.checked_sub(1)?];
+        (held.variable == variable && component - held.first < held.count).then_some((held.resource, held.first))
+    }
+
+    /// Adds the layouts of the buffers that the walk touched.
+    pub fn describe_layouts(
+        &self,
+        Input { program, names, entry }: Input<'_>,
+        interface: &mut Interface,
+        diagnostics: &mut Diagnostics,
+    ) -> std::result::Result<(), Reported> {
+        let mut layouts = Layouts::new(program, names);
+        for (id, &(origin, _)) in self.origins.enumerate().filter(|(_, (_, is_touched))| *is_touched) {
+            let buffer = match origin {
+                Origin::Buffer(buffer) => &program[buffer],
+                Origin::Parameters => &entry.parameters,
+                Origin::Object(object) => {
+                    layouts.object(id, object, interface, diagnostics)?;
+                    continue;
+                }
+                Origin::Legacy(_) => continue,
+            };
+            interface.resources[id].buffer = Some(layouts.buffer(buffer, interface, diagnostics)?);
+        }
+        Ok(())
+    }
+}
+
+/// An element of a resource, as a value.
+pub fn object(cx: &mut Context<'_>, resource: ResourceId, element: Value) -> Value {
+    cx.description.resources.origins[resource].1 = true;
+    cx.builder.object(resource, element)
+}
+
+/// A uniform global or parameter, as the application sets it.
+pub fn place(cx: &mut Context<'_>, id: VariableId) -> Place {
+    let (variable, resources) = (&cx.program[id], &cx.description.resources);
+    let (resource, offset, is_texture) = match variable.storage {
+        Storage::Uniform { buffer, offset } => {
+            (resources.buffers[buffer], offset, cx.program[buffer].kind == BufferKind::Texture)
+        }
+        Storage::Parameter if cx.types.contents(variable.ty).contains(Contents::NUMBERS) => {
+            let member = cx.input.entry.parameters.members.iter().find(|member| member.variable == id);
+            (resources.parameters, member.map_or(0, |member| member.offset), false)
+        }
+        _ => (None, 0, false),
+    };
+    let buffer = resource.map(|resource| object(cx, resource, cx.builder.zero()));
+    let uniform = Uniform { buffer, is_texture, layout: variable.layout(), offset, variable: Some(id) };
+    Place::new(Root::Uniform(uniform), variable.ty)
+}
+
+/// The texture that a sampler stands for in `tex2D` and its like.
+pub fn legacy_texture(cx: &mut Context<'_>, sampler: Value, dimension: Dimension) -> Result<Value> {
+    let location = cx.builder.location;
+    let Some([element]) = cx.builder.matches(sampler, Op::Object) else {
+        cx.needs.make_constant(&cx.builder, sampler);
+        return fail(NOT_A_LITERAL_INDEX, location, "the sampler must be one uniform, known at compile time");
+    };
+    let (sampler, description) = (cx.builder[sampler].resource(), &mut *cx.description);
+    let (origins, resources) = (&mut description.resources.origins, &mut description.interface.resources);
+    let known =
+        origins.enumerate().rev().find(|(_, (origin, _))| matches!(origin, Origin::Legacy(of) if *of == sampler));
+    let texture = known.map(|(id, _)| id).unwrap_or_else(|| {
+        let declared = &resources[sampler];
+        let mut texture = Resource::new(declared.name.as_str(), ResourceKind::Texture, declared.location);
+        (texture.dimension, texture.return_type, texture.components) = (dimension, ReturnType::Float, 4);
+        (texture.extent, texture.flags) = (declared.extent.clone(), ResourceFlags::LEGACY);
+        origins.push((Origin::Legacy(sampler), true));
+        resources.push(texture)
+    });
+    if resources[texture].dimension != dimension {
+        let message =
+            format!("'{}': the sampler is used with textures of different dimensions", resources[texture].name);
+        return fail(INCONSISTENT_SAMPLER, location, message);
+    }
+    Ok(cx.builder.object(texture, element))
+}

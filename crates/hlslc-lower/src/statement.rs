@@ -1,0 +1,253 @@
+//! Walks statements: declarations, branches and jumps.
+
+use hlslc_base::limits::NESTING;
+use hlslc_base::source::Location;
+use hlslc_ir::{Branch, Hint, Instruction, Label, Op, Slot, Type, Value};
+use hlslc_sema::tree::{
+    Arm, Block, BranchHint, Case, ExpressionId, ExpressionKind, LoopId, Program, Statement, StatementKind, SwitchHint,
+    VariableId,
+};
+
+use crate::context::{Context, Values};
+use crate::error::{Result, TOO_COMPLEX, fail};
+use crate::expression::{evaluate, scalar};
+use crate::variables::{self, Home, Initial};
+use crate::{entry, loops, place};
+
+/// A longer `else if` chain becomes a row of early exits, so that it does not nest.
+const MOST_NESTED_ARMS: usize = 12;
+
+/// Where each kind of jump goes from here.
+#[derive(Clone, Copy)]
+pub struct Jumps {
+    pub on_return: Return,
+    pub on_break: Option<Label>,
+    pub on_continue: Option<Continue>,
+
+    /// The loop and the trip of it that is being unrolled, if nothing yet says how many trips there can be.
+    pub open_ended_trip: Option<(Location, u32)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Return {
+    Entry,
+    Call { scope: Option<Label>, result: Slot },
+}
+
+#[derive(Clone, Copy)]
+pub enum Continue {
+    /// Runs the end of a rolled loop's trip.
+    Repeat(Label, LoopId),
+    /// Leaves the scope of an unrolled trip.
+    Exit(Label),
+}
+
+impl Jumps {
+    pub fn new(on_return: Return) -> Self {
+        Self { on_return, on_break: None, on_continue: None, open_ended_trip: None }
+    }
+}
+
+pub fn block(cx: &mut Context<'_>, block: Block) -> Result<()> {
+    let mark = variables::mark(cx);
+    for each in &cx.program[block] {
+        if !cx.builder.is_reachable() {
+            break;
+        }
+        cx.nested(|cx| statement(cx, each))?;
+    }
+    variables::release(cx, mark);
+    Ok(())
+}
+
+fn statement(cx: &mut Context<'_>, statement: &Statement) -> Result<()> {
+    cx.builder.location = statement.location;
+    match statement.kind {
+        StatementKind::Evaluate(expression) => evaluate(cx, expression).map(drop),
+        StatementKind::Declare(variable) => declare(cx, variable),
+        StatementKind::If { arms, otherwise } => branch(cx, &cx.program[arms], otherwise),
+        StatementKind::Loop(id) => loops::run(cx, id, statement.location),
+        StatementKind::Switch { selector, cases, hint } => {
+            switch(cx, statement.location, selector, &cx.program[cases], hint)
+        }
+        StatementKind::Break => {
+            cx.jumps.on_break.into_iter().for_each(|label| cx.slots.exit(&mut cx.builder, label));
+            Ok(())
+        }
+        StatementKind::Continue => next_trip(cx),
+        StatementKind::Return(value) => leave(cx, value, statement.location),
+        StatementKind::Discard => {
+            let always = cx.builder.bool(true);
+            discard(cx, always);
+            Ok(())
+        }
+    }
+}
+
+pub fn discard(cx: &mut Context<'_>, condition: Value) {
+    let discard = cx.builder.emit(Instruction::new(Op::Discard, Type::Void), &[condition]);
+    cx.require_pixel_shader(discard, "discard");
+}
+
+#[inline(never)]
+fn declare(cx: &mut Context<'_>, id: VariableId) -> Result<()> {
+    let Some(initializer) = cx.program[id].initializer else { return variables::bind(cx, id, Initial::Unset) };
+    if matches!(cx.program[initializer].kind, ExpressionKind::Constant(_)) && !cx.program[id].is_written {
+        cx.variables.homes[id] = Home::Elsewhere;
+        return Ok(());
+    }
+    // The initializer may read the variable.
+    variables::bind(cx, id, Initial::Unset)?;
+    match variables::initial(cx, id, initializer)? {
+        Initial::Values(values) => {
+            let own = variables::place(cx, id)?;
+            place::write(cx, &own, &values)
+        }
+        alias => variables::bind(cx, id, alias),
+    }
+}
+
+/// Fails where one more construct would nest too deeply.
+pub fn check_depth(cx: &Context<'_>) -> Result<()> {
+    if cx.builder.depth() < NESTING {
+        return Ok(());
+    }
+    fail(
+        TOO_COMPLEX,
+        cx.builder.location,
+        format!("branches and loops nest more than {NESTING} deep once calls are inlined"),
+    )
+}
+
+pub fn begin_scope(cx: &mut Context<'_>) -> Result<Label> {
+    check_depth(cx)?;
+    Ok(cx.slots.begin_scope(&mut cx.builder))
+}
+
+/// Evaluates a condition. Where the walk has diverged it is false.
+pub fn condition(cx: &mut Context<'_>, expression: ExpressionId) -> Result<Value> {
+    let value = scalar(cx, expression)?;
+    Ok(if cx.builder.is_reachable() { value } else { cx.builder.bool(false) })
+}
+
+#[inline(never)]
+fn branch(cx: &mut Context<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
+    let scope = (arms.len() > MOST_NESTED_ARMS).then(|| begin_scope(cx)).transpose()?;
+    let mut open: Vec<Branch> = Vec::new();
+    let mut rest = otherwise;
+    for (position, arm) in arms.iter().enumerate() {
+        let condition = condition(cx, arm.condition)?;
+        match cx.builder.constant(condition) {
+            Some(0) => continue,
+            Some(_) => {
+                rest = arm.body;
+                break;
+            }
+            None => {}
+        }
+        cx.builder.location = arm.location;
+        check_depth(cx)?;
+        let hint = match arm.hint {
+            BranchHint::None => Hint::None,
+            BranchHint::Branch => Hint::Keep,
+            BranchHint::Flatten => Hint::Flatten,
+        };
+        let mut branch = cx.slots.begin_if(&mut cx.builder, condition, hint);
+        block(cx, arm.body)?;
+        cx.builder.location = arm.location;
+        if let Some(scope) = scope {
+            cx.slots.exit(&mut cx.builder, scope);
+        }
+        if scope.is_some() || (position + 1 == arms.len() && otherwise.is_empty()) {
+            cx.slots.end_if(&mut cx.builder, branch);
+        } else {
+            cx.slots.begin_else(&mut cx.builder, &mut branch);
+            open.push(branch);
+        }
+    }
+    block(cx, rest)?;
+    cx.builder.location = arms[0].location;
+    open.into_iter().rev().for_each(|branch| cx.slots.end_if(&mut cx.builder, branch));
+    if scope.is_some() {
+        cx.slots.end(&mut cx.builder);
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn switch(
+    cx: &mut Context<'_>,
+    location: Location,
+    selector: ExpressionId,
+    cases: &[Case],
+    hint: SwitchHint,
+) -> Result<()> {
+    let selector = scalar(cx, selector)?;
+    if !cx.builder.is_reachable() {
+        return Ok(());
+    }
+    cx.builder.location = location;
+    check_depth(cx)?;
+    let (outer, known) = (cx.jumps, cx.builder.constant(selector));
+    // A case can use what an earlier one declares, without its value.
+    let mut homes = Vec::new();
+    for id in cases.iter().flat_map(|case| declared(cx.program, case)) {
+        variables::bind(cx, id, Initial::Unset)?;
+        homes.push(cx.variables.homes[id]);
+    }
+    let label = match (known, hint) {
+        (Some(_), _) => cx.slots.begin_scope(&mut cx.builder),
+        (_, SwitchHint::None) => cx.slots.begin_switch(&mut cx.builder, selector, Hint::None),
+        (_, SwitchHint::Flatten) => cx.slots.begin_switch(&mut cx.builder, selector, Hint::Flatten),
+        _ => cx.slots.begin_switch(&mut cx.builder, selector, Hint::Keep),
+    };
+    cx.jumps = Jumps { on_break: Some(label), ..outer };
+    if let Some(known) = known {
+        let named = cases.iter().find(|case| cx.program[case.values].contains(&known));
+        named.or(cases.iter().find(|case| case.is_default)).map(|case| block(cx, case.body)).transpose()?;
+    } else {
+        let mut homes = homes.into_iter();
+        for case in cases {
+            cx.builder.location = case.location;
+            let constants: Values = cx.program[case.values].iter().map(|&value| cx.builder.int(value)).collect();
+            cx.slots.begin_case(&mut cx.builder, &constants, case.is_default);
+            block(cx, case.body)?;
+            declared(cx.program, case).zip(&mut homes).for_each(|(id, home)| cx.variables.homes[id] = home);
+        }
+    }
+    cx.builder.location = location;
+    cx.slots.end(&mut cx.builder);
+    cx.jumps = outer;
+    Ok(())
+}
+
+fn declared<'a>(program: &'a Program, case: &Case) -> impl Iterator<Item = VariableId> + use<'a> {
+    program[case.body].iter().filter_map(|statement| match statement.kind {
+        StatementKind::Declare(id) => Some(id),
+        _ => None,
+    })
+}
+
+#[inline(never)]
+fn next_trip(cx: &mut Context<'_>) -> Result<()> {
+    match cx.jumps.on_continue {
+        Some(Continue::Repeat(label, id)) => loops::end_trip(cx, label, id)?,
+        Some(Continue::Exit(label)) => cx.slots.exit(&mut cx.builder, label),
+        None => {}
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn leave(cx: &mut Context<'_>, value: Option<ExpressionId>, location: Location) -> Result<()> {
+    let values = value.map(|value| evaluate(cx, value)).transpose()?.unwrap_or_default();
+    cx.builder.location = location;
+    match cx.jumps.on_return {
+        Return::Entry => entry::finish(cx, values)?,
+        Return::Call { scope, result } => {
+            values.iter().enumerate().for_each(|(component, &value)| cx.slots.set(result.plus(component), value));
+            scope.into_iter().for_each(|scope| cx.slots.exit(&mut cx.builder, scope));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,221 @@
+//! Decides whether to unroll a loop that asks for nothing, before any of its body is emitted.
+
+use hlslc_base::profile::Model;
+use hlslc_sema::intrinsic::Intrinsic;
+use hlslc_sema::tree::{Block, ExpressionId, ExpressionKind, Loop, Program, StatementKind, Storage, VariableId};
+use hlslc_sema::types::Contents;
+
+use crate::context::{Context, Values};
+use crate::error::Result;
+use crate::expression::{evaluate, scalar};
+use crate::variables;
+
+/// The instructions that a rolled loop adds: its brackets, its test and its counter.
+const LOOP_WEIGHT: u32 = 6;
+/// How large an unrolled loop may be if that takes its counter out of the indexes of registers.
+const INDEXING_WEIGHT: u32 = 48;
+/// The most trips that are counted.
+const MOST_TRIPS: u32 = 64;
+
+pub fn is_worthwhile(cx: &mut Context<'_>, node: &Loop) -> Result<bool> {
+    let Some(condition) = node.condition else { return Ok(false) };
+    let counter = Counter { program: cx.program, written: &cx.program[node.body_writes] };
+    if !counter.is_simple(condition, MOST_DEPTH) || !node.step.is_none_or(|step| counter.is_simple(step, MOST_DEPTH)) {
+        return Ok(false);
+    }
+    let mut scale =
+        Scale { program: cx.program, weight: 0, nodes: 0, indexes_registers: false, indexes_objects: false };
+    scale.block(node.body, MOST_DEPTH);
+    let most = match scale {
+        Scale { indexes_objects: true, .. } if cx.options.profile.model < Model::V5_1 => MOST_TRIPS,
+        _ if !cx.options.optimise => return Ok(false),
+        Scale { indexes_registers: true, weight, .. } => 1 + INDEXING_WEIGHT / weight.max(1),
+        Scale { weight, .. } => 1 + LOOP_WEIGHT / weight.max(1),
+    };
+    ends_within(cx, node, condition, most.min(MOST_TRIPS))
+}
+
+/// Runs the condition and the step alone, then puts the counters back.
+fn ends_within(cx: &mut Context<'_>, node: &Loop, condition: ExpressionId, most: u32) -> Result<bool> {
+    let mut counters = Vec::new();
+    cx.program[node.step_writes].iter().for_each(|&variable| variables::slots(cx, variable, &mut counters));
+    let saved: Values = counters.iter().map(|&slot| cx.slots.get(slot)).collect();
+    let mut ends = false;
+    for _ in u32::from(!node.tests_first)..=most {
+        let goes_on = scalar(cx, condition)?;
+        ends = cx.builder.constant(goes_on) == Some(0);
+        let Some(step) = node.step.filter(|_| !ends && cx.builder.constant(goes_on).is_some()) else { break };
+        evaluate(cx, step)?;
+    }
+    counters.into_iter().zip(saved).for_each(|(slot, value)| cx.slots.set(slot, value));
+    Ok(ends)
+}
+
+/// How far down the tree a question looks.
+const MOST_DEPTH: u32 = 24;
+
+struct Counter<'a> {
+    program: &'a Program,
+    /// By the loop's body.
+    written: &'a [VariableId],
+}
+
+impl Counter<'_> {
+    /// Whether the expression does not depend on the body, and changes nothing but plain local variables.
+    fn is_simple(&self, id: ExpressionId, depth: u32) -> bool {
+        let simple = |id| depth > 0 && self.is_simple(id, depth - 1);
+        match self.program[id].kind {
+            ExpressionKind::Constant(_) => true,
+            ExpressionKind::Variable(variable) => self.written.binary_search(&variable).is_err(),
+            ExpressionKind::Field { base: operand, .. }
+            | ExpressionKind::Swizzle { base: operand, .. }
+            | ExpressionKind::Convert(operand)
+            | ExpressionKind::Unary { operand, .. } => simple(operand),
+            ExpressionKind::Binary { first, steps } => {
+                simple(first) && self.program[steps].iter().all(|step| simple(step.operand))
+            }
+            ExpressionKind::Assign { place, value: operand } | ExpressionKind::Update { place, operand, .. } => {
+                let is_local = |variable: VariableId| self.program[variable].storage != Storage::GroupShared;
+                matches!(self.program[place].kind, ExpressionKind::Variable(variable) if is_local(variable))
+                    && self.program.type_of(place).numeric().is_some()
+                    && simple(place)
+                    && simple(operand)
+            }
+            ExpressionKind::Sequence(operands) => self.program[operands].iter().all(|&operand| simple(operand)),
+            _ => false,
+        }
+    }
+}
+
+/// Guesses how many instructions a body becomes. It stops looking at a large one.
+struct Scale<'a> {
+    program: &'a Program,
+    weight: u32,
+    nodes: u32,
+    /// The body has a dynamic index into a vector, a matrix or an array that is no buffer.
+    indexes_registers: bool,
+    indexes_objects: bool,
+}
+
+impl Scale<'_> {
+    fn is_too_large(&mut self, depth: u32) -> bool {
+        const MOST_NODES: u32 = 400;
+        self.nodes += 1;
+        let is_too_large = depth == 0 || self.nodes > MOST_NODES;
+        if is_too_large {
+            self.weight = self.weight.max(2 * INDEXING_WEIGHT);
+        }
+        is_too_large
+    }
+
+    fn block(&mut self, block: Block, depth: u32) {
+        let program = self.program;
+        for statement in &program[block] {
+            if self.is_too_large(depth) {
+                return;
+            }
+            match statement.kind {
+                StatementKind::Evaluate(value) | StatementKind::Return(Some(value)) => self.expression(value, depth),
+                StatementKind::Declare(variable) => self.expressions(program[variable].initializer, depth),
+                StatementKind::If { arms, otherwise } => {
+                    for arm in program[arms].iter().take(MOST_DEPTH as usize) {
+                        self.weight += 2;
+                        self.expression(arm.condition, depth);
+                        self.block(arm.body, depth - 1);
+                    }
+                    self.block(otherwise, depth - 1);
+                }
+                StatementKind::Loop(id) => {
+                    self.weight += LOOP_WEIGHT;
+                    self.block(program[id].body, depth - 1);
+                }
+                StatementKind::Switch { cases, .. } => self.weight += 4 * cases.len() as u32,
+                _ => self.weight += 1,
+            }
+        }
+    }
+
+    fn expressions(&mut self, ids: impl IntoIterator<Item = ExpressionId>, depth: u32) {
+        for id in ids {
+            if self.is_too_large(depth) {
+                return;
+            }
+            self.expression(id, depth - 1);
+        }
+    }
+
+    fn expression(&mut self, id: ExpressionId, depth: u32) {
+        let program = self.program;
+        let rows = program.type_of(id).numeric().map_or(1, |numeric| numeric.shape.rows().into());
+        match program[id].kind {
+            ExpressionKind::Constant(_)
+            | ExpressionKind::String(_)
+            | ExpressionKind::Null
+            | ExpressionKind::Variable(_) => {}
+            ExpressionKind::Field { base: operand, .. }
+            | ExpressionKind::Swizzle { base: operand, .. }
+            | ExpressionKind::BufferContents(operand)
+            | ExpressionKind::Convert(operand)
+            | ExpressionKind::AsInterface(operand)
+            | ExpressionKind::Unary { operand, .. } => self.expressions([operand], depth),
+            ExpressionKind::Index { base, index } => {
+                if program.constant(index).is_none() {
+                    self.indexes_objects |= program.types.contents(program.type_of(id)) == Contents::OBJECTS;
+                    self.indexes_registers |= program.type_of(base).numeric().is_some() || self.is_private(base);
+                }
+                self.expressions([base], depth);
+            }
+            ExpressionKind::Element { resource, coordinates, .. } => self.operation(1, [resource, coordinates], depth),
+            ExpressionKind::Construct(operands) | ExpressionKind::Sequence(operands) => {
+                self.expressions(program[operands].iter().copied(), depth);
+            }
+            ExpressionKind::Binary { first, steps } => {
+                let operands = program[steps].iter().map(|step| step.operand);
+                self.operation(rows * steps.len() as u32, operands.chain([first]), depth);
+            }
+            ExpressionKind::Select { condition, then, otherwise } => {
+                self.operation(rows, [condition, then, otherwise], depth)
+            }
+            ExpressionKind::Assign { place, value } => self.expressions([place, value], depth),
+            ExpressionKind::Update { place, operand, .. } => self.operation(rows, [place, operand], depth),
+            ExpressionKind::Call { function, arguments } => {
+                self.expressions(program[arguments].iter().map(|argument| argument.value), depth);
+                self.block(program[function].body.unwrap_or_default(), depth.saturating_sub(1));
+            }
+            ExpressionKind::Intrinsic { intrinsic, arguments } => {
+                let weight = if intrinsic == Intrinsic::Mul { 4 * rows } else { 2 };
+                self.operation(weight, program[arguments].iter().map(|argument| argument.value), depth);
+            }
+            ExpressionKind::Method(call) => {
+                let call = &program[call];
+                self.operation(
+                    1,
+                    [Some(call.object), call.sampler, call.coordinates, call.value].into_iter().flatten(),
+                    depth,
+                );
+            }
+        }
+    }
+
+    fn operation(&mut self, weight: u32, operands: impl IntoIterator<Item = ExpressionId>, depth: u32) {
+        self.weight += weight;
+        self.expressions(operands, depth);
+    }
+
+    /// Whether an array belongs to a variable that lives in registers.
+    fn is_private(&self, mut id: ExpressionId) -> bool {
+        loop {
+            match self.program[id].kind {
+                ExpressionKind::Field { base, .. } | ExpressionKind::Index { base, .. } => id = base,
+                ExpressionKind::Variable(variable) => {
+                    let storage = self.program[variable].storage;
+                    return matches!(
+                        storage,
+                        Storage::Local | Storage::Parameter | Storage::Static | Storage::StaticLocal
+                    ) && self.program.constant_value(variable).is_none();
+                }
+                _ => return false,
+            }
+        }
+    }
+}
