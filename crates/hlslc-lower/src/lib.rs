@@ -22,6 +22,8 @@ mod operators;
 mod place;
 mod resources;
 mod statement;
+#[cfg(test)]
+mod tests;
 mod unrolling;
 mod variables;
 
