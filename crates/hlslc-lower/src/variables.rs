@@ -117,7 +117,6 @@ pub fn begin(cx: &mut Context<'_>) -> Result<()> {
 }
 
 /// What a variable starts as.
-#[expect(clippy::large_enum_variant, reason = "it lives on the stack, briefly")]
 pub enum Initial {
     Unset,
     Values(Values),
