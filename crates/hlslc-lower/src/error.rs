@@ -23,6 +23,7 @@ pub const BAD_ATOMIC: Code = Code(3669);
 pub const PARTIAL_TEXEL: Code = Code(3676);
 
 pub const UNINITIALIZED: Code = Code(4000);
+pub const DIVISION_BY_ZERO: Code = Code(4010);
 pub const BAD_SIGNATURE: Code = Code(4502);
 pub const DUPLICATE_SEMANTIC: Code = Code(4503);
 pub const TOO_MANY_TEMPS: Code = Code(4505);

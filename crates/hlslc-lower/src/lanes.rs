@@ -111,3 +111,7 @@ impl Lanes<'_> {
         values[0]
     }
 }
+
+pub fn transposed(matrix: &[Value], columns: usize) -> Values {
+    (0..columns).flat_map(|column| matrix.iter().copied().skip(column).step_by(columns)).collect()
+}

@@ -1,14 +1,15 @@
 //! Conversions and operators, on values that are already evaluated.
 
+use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::profile::Model;
 use hlslc_ir::evaluate::TRUE;
 use hlslc_ir::{Builder, Op, Type, Value};
 use hlslc_sema::tree::{BinaryOperator, Bits, UnaryOperator};
-use hlslc_sema::types::{Reshape, Scalar, TypeId};
+use hlslc_sema::types::{Reshape, Scalar, Shape, TypeId};
 
 use crate::context::{Context, Values, ir_type, is_unset, scalar_of, scalar_type};
-use crate::error::Result;
-use crate::lanes::Lanes;
+use crate::error::{DIVISION_BY_ZERO, Result};
+use crate::lanes::{Lanes, transposed};
 
 #[inline]
 pub fn constant(builder: &mut Builder, ty: Type, bits: Bits) -> Value {
@@ -106,7 +107,23 @@ pub fn unary(cx: &mut Context<'_>, operator: UnaryOperator, ty: TypeId, operand:
 /// `ty` is the type of both operands.
 pub fn binary(cx: &mut Context<'_>, operator: BinaryOperator, ty: TypeId, left: &[Value], right: &[Value]) -> Values {
     let scalar = scalar_of(ty);
-    let result = cx.with_precision(ty, |cx| operate(&mut Lanes(&mut cx.builder), operator, scalar, left, right));
+    let result = cx.with_precision(ty, |cx| {
+        let (shape, lanes) = (ty.numeric().map_or(Shape::Scalar, |numeric| numeric.shape), &mut Lanes(&mut cx.builder));
+        let (rows, columns) = (usize::from(shape.rows()), usize::from(shape.columns()));
+        // A matrix that lies column by column is best computed that way.
+        let lies_by_columns = |matrix: &[Value]| {
+            !lanes.0.side_by_side(matrix[0], matrix[1]) && lanes.0.side_by_side(matrix[0], matrix[columns])
+        };
+        if rows > 1 && columns > 1 && (lies_by_columns(left) || lies_by_columns(right)) {
+            let (left, right) = (transposed(left, columns), transposed(right, columns));
+            return transposed(&operate(lanes, operator, scalar, &left, &right), rows);
+        }
+        operate(lanes, operator, scalar, left, right)
+    });
+    let divides = matches!(operator, BinaryOperator::Divide | BinaryOperator::Remainder);
+    if divides && scalar.is_integer() && right.contains(&cx.builder.zero()) {
+        return divided_by_zero(cx, result, right);
+    }
 
     match scalar {
         Scalar::Double if operator == BinaryOperator::Remainder => {
@@ -115,6 +132,16 @@ pub fn binary(cx: &mut Context<'_>, operator: BinaryOperator, ty: TypeId, left: 
         Scalar::Double => require_doubles(cx, &result),
 
         _ => {}
+    }
+    result
+}
+
+#[cold]
+fn divided_by_zero(cx: &mut Context<'_>, mut result: Values, divisor: &[Value]) -> Values {
+    let (zero, error) =
+        (cx.builder.zero(), Diagnostic::error(DIVISION_BY_ZERO, cx.builder.location, "integer divide by zero"));
+    for (value, _) in result.iter_mut().zip(divisor).filter(|&(_, &divisor)| divisor == zero) {
+        *value = cx.builder.faulty(Type::Int, error.clone());
     }
     result
 }

@@ -54,8 +54,16 @@ impl Resources {
                 this.origins.push((Origin::Parameters, false));
             }
         }
+        let mut texture_buffers = program.buffers.ids().filter(is_texture_buffer).peekable();
         let globals = program.variables.enumerate().filter(|(_, variable)| variable.is_global_uniform());
         for variable in globals.map(|(id, _)| id).chain(program[program[entry.function].parameters].iter().copied()) {
+            if let Storage::Uniform { buffer, .. } = program[variable].storage
+                && is_texture_buffer(&buffer)
+            {
+                while let Some(id) = texture_buffers.next_if(|&id| id <= buffer) {
+                    this.declare_buffer(input, id, interface);
+                }
+            }
             for declared in describe::resources(program, names, variable, interface) {
                 let (first, resource) = (declared.first_component, declared.resource);
                 let count = interface.resources[resource].extent.count().unwrap_or(u32::MAX);
@@ -63,7 +71,7 @@ impl Resources {
                 this.origins.push((Origin::Object(declared.object), false));
             }
         }
-        program.buffers.ids().filter(is_texture_buffer).for_each(|id| this.declare_buffer(input, id, interface));
+
         this.held.sort_by_key(|held| held.variable);
         this
     }

@@ -160,7 +160,8 @@ impl Scale<'_> {
             | ExpressionKind::Unary { operand, .. } => self.expressions([operand], depth),
             ExpressionKind::Index { base, index } => {
                 if program.constant(index).is_none() {
-                    self.indexes_objects |= program.types.contents(program.type_of(id)) == Contents::OBJECTS;
+                    self.indexes_objects |= program.types.contents(program.type_of(id)) == Contents::OBJECTS
+                        && program.types.components(program.type_of(base)) > 1;
                     self.indexes_registers |= program.type_of(base).numeric().is_some() || self.is_private(base);
                 }
                 self.expressions([base], depth);
@@ -208,11 +209,14 @@ impl Scale<'_> {
             match self.program[id].kind {
                 ExpressionKind::Field { base, .. } | ExpressionKind::Index { base, .. } => id = base,
                 ExpressionKind::Variable(variable) => {
-                    let storage = self.program[variable].storage;
-                    return matches!(
-                        storage,
-                        Storage::Local | Storage::Parameter | Storage::Static | Storage::StaticLocal
-                    ) && self.program.constant_value(variable).is_none();
+                    return match self.program[variable].storage {
+                        // One that is not written mostly stands for an input or a uniform.
+                        Storage::Parameter => self.program[variable].is_written,
+                        Storage::Local | Storage::Static | Storage::StaticLocal => {
+                            self.program.constant_value(variable).is_none()
+                        }
+                        _ => false,
+                    };
                 }
                 _ => return false,
             }

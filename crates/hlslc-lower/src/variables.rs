@@ -7,7 +7,7 @@ use hlslc_base::profile::Stage;
 use hlslc_ir::{Array, ArrayId, Builder, Shared, Slot, Type, Value};
 use hlslc_sema::layout::{Layout, Packing, REGISTER};
 use hlslc_sema::tree::{ExpressionId, Modifiers, Storage, VariableId};
-use hlslc_sema::types::{TypeId, TypeKind, Types};
+use hlslc_sema::types::{Contents, TypeId, TypeKind, Types};
 
 use crate::context::{Context, Values, ir_type};
 use crate::error::{NOT_IN_PROFILE, Result, TOO_MANY_TEMPS, TOO_MUCH_SHARED_MEMORY, fail};
@@ -206,9 +206,13 @@ fn allocate(cx: &mut Context<'_>, ty: TypeId, values: &[Value]) {
     }
 }
 
-/// The slots of a variable that are in use.
+/// The slots of a variable that a loop can change.
 pub fn slots(cx: &Context<'_>, id: VariableId, slots: &mut Vec<Slot>) {
     let Home::Slots(local) = cx.variables.homes[id] else { return };
+    // Appending counts as a write, but a stream stays the one that it is.
+    if cx.types.contents(local.ty).contains(Contents::STREAMS) {
+        return;
+    }
     let in_use = |&component: &u32| {
         cx.variables.array_at(cx.types, local, component).is_none()
             || ir_type(cx.types.component_type(local.ty, component)) == Type::Object

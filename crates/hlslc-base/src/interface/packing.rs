@@ -149,10 +149,11 @@ impl RegisterFile {
         }
     }
 
-    /// The first register, and the lane, with room for `components` more.
+    /// The register and the lane with room for `components` more. fxc takes the first of the emptiest.
     fn find_room(&self, company: Company, components: u8) -> Option<(usize, u8)> {
         let has_room = |register: &Register| register.filled + components <= 4 && company.may_follow(register.last);
-        self.registers.iter().position(has_room).map(|index| (index, self.registers[index].filled))
+        let candidates = self.registers.iter().enumerate().filter(|(_, register)| has_room(register));
+        candidates.map(|(index, register)| (index, register.filled)).min_by_key(|&(_, filled)| filled)
     }
 
     fn check_limits(&self, row: &Varying, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
@@ -214,7 +215,7 @@ mod tests {
     const UINT: ComponentType = ComponentType::Uint;
 
     #[test]
-    fn a_row_takes_the_first_room_that_interpolates_alike() {
+    fn a_row_takes_the_most_room_that_interpolates_alike() {
         let inputs =
             [("A", FLOAT, 2, 1), ("B", FLOAT, 3, 1), ("C", UINT, 1, 1), ("D", FLOAT, 2, 1), ("E", FLOAT, 1, 1)];
         check("ps_4_0", &inputs, expect!["A:0.0 B:1.0 C:2.0 D:0.2 E:1.3"]);

@@ -84,6 +84,9 @@ pub fn declare_stream(cx: &mut Context<'_>, id: VariableId) -> Result<()> {
     let Some((object, ObjectKind::Stream(kind))) = object.map(|object| (object, object.kind)) else {
         return refuse("an output stream must be a parameter of its own");
     };
+    if cx.types.object(cx.types.innermost(parameter.ty).0).is_none() && cx.options.profile.model < Model::V5_0 {
+        return refuse("before shader model 5, an output stream cannot be a member of a struct");
+    }
     let topology = match kind {
         StreamKind::Point => OutputTopology::PointList,
         StreamKind::Line => OutputTopology::LineStrip,

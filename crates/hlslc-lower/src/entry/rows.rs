@@ -189,9 +189,11 @@ fn without_suffix<'a>(text: &'a str, suffix: &str) -> (&'a str, bool) {
     }
 }
 
-/// A field that names no interpolation has that of its struct.
+/// A field's interpolation adds to that of its struct, but `nointerpolation` on either wins.
 fn inherit(mut field: Declared, outer: Modifiers) -> Declared {
-    if !field.modifiers.intersects(Modifiers::INTERPOLATION) {
+    if outer.contains(Modifiers::NO_INTERPOLATION) {
+        field.modifiers = (field.modifiers - Modifiers::INTERPOLATION) | Modifiers::NO_INTERPOLATION;
+    } else if !field.modifiers.contains(Modifiers::NO_INTERPOLATION) {
         field.modifiers |= outer & Modifiers::INTERPOLATION;
     }
     field

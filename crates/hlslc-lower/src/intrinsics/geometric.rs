@@ -4,7 +4,7 @@ use hlslc_ir::{Op, Type, Value};
 use hlslc_sema::types::{Shape, TypeId};
 
 use crate::context::Values;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, transposed};
 
 /// The opcodes that multiply and add values like this one.
 fn arithmetic(lanes: &Lanes<'_>, like: Value) -> (Op, Op) {
@@ -110,10 +110,6 @@ fn shape(ty: TypeId) -> Shape {
 
 pub fn transpose(ty: TypeId, matrix: &[Value]) -> Values {
     transposed(matrix, shape(ty).columns().into())
-}
-
-fn transposed(matrix: &[Value], columns: usize) -> Values {
-    (0..columns).flat_map(|column| matrix.iter().copied().skip(column).step_by(columns)).collect()
 }
 
 /// A vector on the left is a row, and on the right a column.

@@ -16,7 +16,10 @@ pub(super) fn call(cx: &mut Context<'_>, result: TypeId, call: &MethodCall, argu
     let (buffer, object, zero) = (arguments.resource, arguments.object, cx.builder.zero());
     let at = arguments.coordinates.first().copied().unwrap_or(zero);
     let (element, offset) = if call.method == Method::Load { (at, zero) } else { (zero, at) };
-    let address = |word| Address { object: buffer, element, offset, word };
+    // Words that lie close together share an offset, so that one instruction can move them.
+    let (near, skipped) =
+        Some(cx.builder.split_offset(offset)).filter(|&(_, bytes)| bytes < 16 && bytes % 4 == 0).unwrap_or((offset, 0));
+    let address = |word| Address { object: buffer, element, offset: near, word: skipped / 4 + word };
     let values = match call.method {
         Method::Load => place::read(cx, &Place::element(buffer, object, element))?,
         Method::LoadWords => {

@@ -9,10 +9,11 @@ mod read;
 mod words;
 mod write;
 
+use hlslc_base::profile::Model;
 use hlslc_ir::{Slot, Value};
 use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::tree::{ExpressionId, ExpressionKind, Modifiers, VariableId};
-use hlslc_sema::types::{Array, Majority, Object, ObjectKind, Reshape, Shape, TypeId, TypeKind};
+use hlslc_sema::types::{Majority, Object, ObjectKind, Reshape, Shape, TypeId, TypeKind};
 use smallvec::SmallVec;
 
 pub use self::address::byte_offset;
@@ -190,9 +191,10 @@ fn find(cx: &mut Context<'_>, id: ExpressionId, purpose: Purpose) -> Result<Plac
         ExpressionKind::Constant(_) => return Ok(Place::new(Root::Constant(id), node.ty)),
         ExpressionKind::Element { resource, coordinates, level } => return element(cx, resource, coordinates, level),
         ExpressionKind::BufferContents(buffer) => return contents(cx, buffer),
-        ExpressionKind::Field { base, .. }
-        | ExpressionKind::Index { base, .. }
-        | ExpressionKind::Swizzle { base, .. } => cx.nested(|cx| find(cx, base, purpose))?,
+        ExpressionKind::Index { base, index } => return indexed(cx, base, index, node.ty, purpose),
+        ExpressionKind::Field { base, .. } | ExpressionKind::Swizzle { base, .. } => {
+            cx.nested(|cx| find(cx, base, purpose))?
+        }
         ExpressionKind::Convert(base) if purpose == Purpose::Write => cx.nested(|cx| find(cx, base, purpose))?,
         _ => return computed(cx, id),
     };
@@ -202,7 +204,7 @@ fn find(cx: &mut Context<'_>, id: ExpressionId, purpose: Purpose) -> Result<Plac
             place.skip(field.first_component);
             place.is_precise |= field.modifiers.contains(Modifiers::PRECISE);
         }
-        ExpressionKind::Index { index, .. } => apply_index(cx, &mut place, index, node.ty)?,
+
         ExpressionKind::Swizzle { components, .. } => place.pick(components.as_slice().iter().map(|&each| each.into())),
         _ => match cx.types.reshape(place.ty, node.ty) {
             Reshape::Prefix => {}
@@ -252,9 +254,30 @@ fn contents(cx: &mut Context<'_>, buffer: ExpressionId) -> Result<Place> {
     Ok(Place::new(Root::Uniform(uniform), object.element))
 }
 
+/// fxc evaluates the index before what it indexes.
 #[inline(never)]
-fn apply_index(cx: &mut Context<'_>, place: &mut Place, expression: ExpressionId, element: TypeId) -> Result<()> {
-    let index = scalar(cx, expression)?;
+fn indexed(
+    cx: &mut Context<'_>,
+    base: ExpressionId,
+    index: ExpressionId,
+    element: TypeId,
+    purpose: Purpose,
+) -> Result<Place> {
+    let value = scalar(cx, index)?;
+    let mut place = cx.nested(|cx| find(cx, base, purpose))?;
+    apply_index(cx, &mut place, index, value, element)?;
+    place.ty = element;
+    Ok(place)
+}
+
+#[inline(never)]
+fn apply_index(
+    cx: &mut Context<'_>,
+    place: &mut Place,
+    expression: ExpressionId,
+    index: Value,
+    element: TypeId,
+) -> Result<()> {
     cx.builder.location = cx.program[expression].location;
     let length = match cx.types.kind(place.ty) {
         TypeKind::Array(array) => array.length,
@@ -264,7 +287,13 @@ fn apply_index(cx: &mut Context<'_>, place: &mut Place, expression: ExpressionId
         },
         _ => 1,
     };
-    let constant = cx.builder.constant(index).filter(|_| length != Array::UNBOUNDED);
+    let is_of_objects = cx.types.object(cx.types.innermost(element).0).is_some();
+    let constant = match cx.builder.constant(index) {
+        // Shader model 5.1 leaves the index of a resource to run time.
+        Some(constant) if is_of_objects && cx.options.profile.model >= Model::V5_1 && constant >= length => None,
+        None if is_of_objects && length == 1 => Some(0),
+        constant => constant,
+    };
     if constant.is_some_and(|constant| constant >= length) {
         if let Some((location, trips)) = cx.jumps.open_ended_trip {
             // As with fxc, the array's length bounds a loop that nothing else does.
