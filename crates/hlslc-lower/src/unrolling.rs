@@ -1,9 +1,12 @@
 //! Decides whether to unroll a loop that asks for nothing, before any of its body is emitted.
 
+use hlslc_base::id::List;
 use hlslc_base::profile::Model;
 use hlslc_sema::intrinsic::Intrinsic;
-use hlslc_sema::tree::{Block, ExpressionId, ExpressionKind, Loop, Program, StatementKind, Storage, VariableId};
-use hlslc_sema::types::Contents;
+use hlslc_sema::tree::{
+    Argument, Block, ExpressionId, ExpressionKind, Loop, Program, StatementKind, Storage, VariableId,
+};
+use hlslc_sema::types::{Contents, TypeId};
 
 use crate::context::{Context, Values};
 use crate::error::Result;
@@ -12,8 +15,8 @@ use crate::variables;
 
 /// The instructions that a rolled loop adds: its brackets, its test and its counter.
 const LOOP_WEIGHT: u32 = 6;
-/// How large an unrolled loop may be if that takes its counter out of the indexes of registers.
-const INDEXING_WEIGHT: u32 = 48;
+/// What a dynamic index into registers costs: selects, or a share of filling an indexable temp.
+const INDEXING_WEIGHT: u32 = 8;
 /// The most trips that are counted.
 const MOST_TRIPS: u32 = 64;
 
@@ -23,14 +26,13 @@ pub fn is_worthwhile(cx: &mut Context<'_>, node: &Loop) -> Result<bool> {
     if !counter.is_simple(condition, MOST_DEPTH) || !node.step.is_none_or(|step| counter.is_simple(step, MOST_DEPTH)) {
         return Ok(false);
     }
-    let mut scale =
-        Scale { program: cx.program, weight: 0, nodes: 0, indexes_registers: false, indexes_objects: false };
+    let counters = &cx.program[node.step_writes];
+    let mut scale = Scale { program: cx.program, counters, weight: 0, saved: 0, nodes: 0, indexes_objects: false };
     scale.block(node.body, MOST_DEPTH);
     let most = match scale {
         Scale { indexes_objects: true, .. } if cx.options.profile.model < Model::V5_1 => MOST_TRIPS,
         _ if !cx.options.optimise => return Ok(false),
-        Scale { indexes_registers: true, weight, .. } => 1 + INDEXING_WEIGHT / weight.max(1),
-        Scale { weight, .. } => 1 + LOOP_WEIGHT / weight.max(1),
+        Scale { weight, saved, .. } => 1 + (LOOP_WEIGHT + saved) / weight.max(1),
     };
     ends_within(cx, node, condition, most.min(MOST_TRIPS))
 }
@@ -90,10 +92,12 @@ impl Counter<'_> {
 /// Guesses how many instructions a body becomes. It stops looking at a large one.
 struct Scale<'a> {
     program: &'a Program,
+    counters: &'a [VariableId],
+    /// The instructions of one unrolled trip.
     weight: u32,
+    /// The further instructions of a rolled body, which fold away once the counters are constants.
+    saved: u32,
     nodes: u32,
-    /// The body has a dynamic index into a vector, a matrix or an array that is no buffer.
-    indexes_registers: bool,
     indexes_objects: bool,
 }
 
@@ -103,7 +107,7 @@ impl Scale<'_> {
         self.nodes += 1;
         let is_too_large = depth == 0 || self.nodes > MOST_NODES;
         if is_too_large {
-            self.weight = self.weight.max(2 * INDEXING_WEIGHT);
+            self.weight = self.weight.max(MOST_NODES);
         }
         is_too_large
     }
@@ -115,12 +119,13 @@ impl Scale<'_> {
                 return;
             }
             match statement.kind {
-                StatementKind::Evaluate(value) | StatementKind::Return(Some(value)) => self.expression(value, depth),
-                StatementKind::Declare(variable) => self.expressions(program[variable].initializer, depth),
+                StatementKind::Evaluate(value) | StatementKind::Return(Some(value)) => {
+                    _ = self.expression(value, depth)
+                }
+                StatementKind::Declare(variable) => _ = self.operation(0, program[variable].initializer, depth),
                 StatementKind::If { arms, otherwise } => {
                     for arm in program[arms].iter().take(MOST_DEPTH as usize) {
-                        self.weight += 2;
-                        self.expression(arm.condition, depth);
+                        self.operation(2, [arm.condition], depth);
                         self.block(arm.body, depth - 1);
                     }
                     self.block(otherwise, depth - 1);
@@ -135,57 +140,43 @@ impl Scale<'_> {
         }
     }
 
-    fn expressions(&mut self, ids: impl IntoIterator<Item = ExpressionId>, depth: u32) {
-        for id in ids {
-            if self.is_too_large(depth) {
-                return;
-            }
-            self.expression(id, depth - 1);
-        }
-    }
-
-    fn expression(&mut self, id: ExpressionId, depth: u32) {
+    /// Weighs an expression, and returns whether it is a constant in each unrolled trip.
+    fn expression(&mut self, id: ExpressionId, depth: u32) -> bool {
         let program = self.program;
         let rows = program.type_of(id).numeric().map_or(1, |numeric| numeric.shape.rows().into());
+        let values = |arguments: List<Argument>| program[arguments].iter().map(|argument| argument.value);
         match program[id].kind {
-            ExpressionKind::Constant(_)
-            | ExpressionKind::String(_)
-            | ExpressionKind::Null
-            | ExpressionKind::Variable(_) => {}
+            ExpressionKind::Constant(_) | ExpressionKind::String(_) | ExpressionKind::Null => true,
+            ExpressionKind::Variable(variable) => {
+                self.counters.contains(&variable) || program.constant_value(variable).is_some()
+            }
             ExpressionKind::Field { base: operand, .. }
             | ExpressionKind::Swizzle { base: operand, .. }
             | ExpressionKind::BufferContents(operand)
             | ExpressionKind::Convert(operand)
             | ExpressionKind::AsInterface(operand)
-            | ExpressionKind::Unary { operand, .. } => self.expressions([operand], depth),
-            ExpressionKind::Index { base, index } => {
-                if program.constant(index).is_none() {
-                    self.indexes_objects |= program.types.contents(program.type_of(id)) == Contents::OBJECTS
-                        && program.types.components(program.type_of(base)) > 1;
-                    self.indexes_registers |= program.type_of(base).numeric().is_some() || self.is_private(base);
-                }
-                self.expressions([base], depth);
-            }
+            | ExpressionKind::Unary { operand, .. } => self.operation(0, [operand], depth),
+            ExpressionKind::Index { base, index } => self.index(program.type_of(id), base, index, depth),
             ExpressionKind::Element { resource, coordinates, .. } => self.operation(1, [resource, coordinates], depth),
             ExpressionKind::Construct(operands) | ExpressionKind::Sequence(operands) => {
-                self.expressions(program[operands].iter().copied(), depth);
+                self.operation(0, program[operands].iter().copied(), depth)
             }
             ExpressionKind::Binary { first, steps } => {
                 let operands = program[steps].iter().map(|step| step.operand);
-                self.operation(rows * steps.len() as u32, operands.chain([first]), depth);
+                self.operation(rows * steps.len() as u32, operands.chain([first]), depth)
             }
             ExpressionKind::Select { condition, then, otherwise } => {
                 self.operation(rows, [condition, then, otherwise], depth)
             }
-            ExpressionKind::Assign { place, value } => self.expressions([place, value], depth),
+            ExpressionKind::Assign { place, value } => self.operation(0, [place, value], depth),
             ExpressionKind::Update { place, operand, .. } => self.operation(rows, [place, operand], depth),
             ExpressionKind::Call { function, arguments } => {
-                self.expressions(program[arguments].iter().map(|argument| argument.value), depth);
+                self.operation(0, values(arguments), depth);
                 self.block(program[function].body.unwrap_or_default(), depth.saturating_sub(1));
+                false
             }
             ExpressionKind::Intrinsic { intrinsic, arguments } => {
-                let weight = if intrinsic == Intrinsic::Mul { 4 * rows } else { 2 };
-                self.operation(weight, program[arguments].iter().map(|argument| argument.value), depth);
+                self.operation(if intrinsic == Intrinsic::Mul { 4 * rows } else { 2 }, values(arguments), depth)
             }
             ExpressionKind::Method(call) => {
                 let call = &program[call];
@@ -193,14 +184,31 @@ impl Scale<'_> {
                     1,
                     [Some(call.object), call.sampler, call.coordinates, call.value].into_iter().flatten(),
                     depth,
-                );
+                )
             }
         }
     }
 
-    fn operation(&mut self, weight: u32, operands: impl IntoIterator<Item = ExpressionId>, depth: u32) {
-        self.weight += weight;
-        self.expressions(operands, depth);
+    fn operation(&mut self, weight: u32, operands: impl IntoIterator<Item = ExpressionId>, depth: u32) -> bool {
+        let mut is_constant = true;
+        for operand in operands {
+            if self.is_too_large(depth) {
+                return false;
+            }
+            is_constant &= self.expression(operand, depth - 1);
+        }
+        *if is_constant { &mut self.saved } else { &mut self.weight } += weight;
+        is_constant
+    }
+
+    fn index(&mut self, element: TypeId, base: ExpressionId, index: ExpressionId, depth: u32) -> bool {
+        let (types, array) = (&self.program.types, self.program.type_of(base));
+        let becomes_constant = self.operation(0, [index], depth);
+        if becomes_constant && self.program.constant(index).is_none() {
+            self.indexes_objects |= types.contents(element) == Contents::OBJECTS && types.components(array) > 1;
+            self.saved += if array.numeric().is_some() || self.is_private(base) { INDEXING_WEIGHT } else { 1 };
+        }
+        self.operation(0, [base], depth) && becomes_constant
     }
 
     /// Whether an array belongs to a variable that lives in registers.
