@@ -12,6 +12,7 @@ use crate::rebuild::Input;
 use crate::uniformity::Uniformity;
 
 const INDEX_NOT_LITERAL: Code = Code(3512);
+const GRADIENT_FORCES_UNROLLING: Code = Code(3570);
 const OFFSET_NOT_LITERAL: Code = Code(3582);
 const OFFSET_OUT_OF_RANGE: Code = Code(4539);
 const BARRIER_IN_VARYING_FLOW: Code = Code(3663);
@@ -31,11 +32,13 @@ pub struct Finding {
     pub diagnostic: Diagnostic,
     /// The loops that may cure it if they are unrolled.
     pub loops: Vec<Location>,
+    /// The warning to give if they are.
+    pub notice: Option<Diagnostic>,
 }
 
 impl From<Diagnostic> for Finding {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self { diagnostic, loops: Vec::new() }
+        Self { diagnostic, loops: Vec::new(), notice: None }
     }
 }
 
@@ -191,9 +194,11 @@ impl Checker<'_> {
             let message = "cannot have gradient operations inside loops with divergent flow control";
             let can_unroll = loops.iter().all(|&opener| function[opener].hint() != Hint::Keep);
             let loops = loops.into_iter().filter(|_| can_unroll).map(|opener| function.location(opener)).collect();
+            let notice = "gradient instruction used in a loop with varying iteration, attempting to unroll the loop";
             self.findings.push(Finding {
                 diagnostic: Diagnostic::error(GRADIENT_IN_VARYING_LOOP, function.location(value), message),
                 loops,
+                notice: Some(Diagnostic::warning(GRADIENT_FORCES_UNROLLING, function.location(value), notice)),
             });
         }
     }

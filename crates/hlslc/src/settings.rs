@@ -1,0 +1,86 @@
+//! What the public options mean to each stage.
+
+use hlslc_base::interface::VaryingId;
+use hlslc_base::source::Location;
+use hlslc_bytecode::dxbc::GlobalFlags;
+use hlslc_ir::{Hint, Rules};
+use hlslc_sema::types::Majority;
+
+use crate::{Dialect, FlowControl, MatrixPacking, Optimization, Options};
+
+pub fn checker(options: &Options) -> hlslc_sema::Options {
+    hlslc_sema::Options {
+        majority: if options.matrix_packing == MatrixPacking::RowMajor { Majority::Row } else { Majority::Column },
+        backwards_compatible: options.dialect == Dialect::BackwardsCompatible,
+        strict: options.dialect == Dialect::Strict,
+        relaxed: options.relaxed,
+        ..hlslc_sema::Options::new(options.profile.0)
+    }
+}
+
+pub fn rules(options: &Options) -> Rules {
+    if options.ieee_strict { Rules::Ieee } else { Rules::Relaxed }
+}
+
+pub fn elaborator<'a>(options: &Options, must_unroll: &'a [Location]) -> hlslc_lower::Options<'a> {
+    hlslc_lower::Options {
+        rules: rules(options),
+        relaxed: options.relaxed,
+        optimise: default_hint(options) != Hint::Keep,
+        backwards_compatible: options.dialect == Dialect::BackwardsCompatible,
+        must_unroll,
+        ..hlslc_lower::Options::new(options.profile.0)
+    }
+}
+
+/// `/Od` implies `/Gfp`.
+fn default_hint(options: &Options) -> Hint {
+    match (options.flow_control, options.optimization) {
+        (FlowControl::Avoid, _) => Hint::Flatten,
+        (FlowControl::Prefer, _) | (_, Optimization::Disabled) => Hint::Keep,
+        _ => Hint::None,
+    }
+}
+
+pub fn optimiser<'a>(options: &'a Options, uniform_inputs: &'a [VaryingId]) -> hlslc_opt::Options<'a> {
+    hlslc_opt::Options {
+        profile: options.profile.0,
+        rules: rules(options),
+        default_hint: default_hint(options),
+        relaxed: options.relaxed,
+        uniform_inputs,
+        skipped: &options.skip_passes,
+    }
+}
+
+pub fn global_flags(options: &Options) -> GlobalFlags {
+    let mut flags = GlobalFlags::empty();
+    flags.set(GlobalFlags::REFACTORING_ALLOWED, !options.ieee_strict);
+    flags.set(GlobalFlags::SKIP_OPTIMIZATION, options.optimization == Optimization::Disabled);
+    flags.set(GlobalFlags::ALL_RESOURCES_BOUND, options.all_resources_bound);
+    flags
+}
+
+/// The `D3DCOMPILE_*` flags that reflection reports.
+pub fn recorded_flags(options: &Options) -> u32 {
+    let flags = [
+        (0x1, options.debug_information),
+        (0x2, options.skip_validation),
+        (0x4, options.optimization == Optimization::Disabled),
+        (0x8, options.matrix_packing == MatrixPacking::RowMajor),
+        (0x10, options.matrix_packing == MatrixPacking::ColumnMajor),
+        (0x20, options.partial_precision),
+        (0x200, options.flow_control == FlowControl::Avoid),
+        (0x400, options.flow_control == FlowControl::Prefer),
+        (0x800, options.dialect == Dialect::Strict),
+        (0x1000, options.dialect == Dialect::BackwardsCompatible),
+        (0x2000, options.ieee_strict),
+        (0x4000, matches!(options.optimization, Optimization::Level0 | Optimization::Level2)),
+        (0x8000, matches!(options.optimization, Optimization::Level2 | Optimization::Level3)),
+        (0x4_0000, options.warnings_are_errors),
+        (0x8_0000, options.resources_may_alias),
+        (0x10_0000, options.unbounded_descriptor_tables),
+        (0x20_0000, options.all_resources_bound),
+    ];
+    flags.into_iter().filter(|&(_, is_set)| is_set).fold(0, |all, (bit, _)| all | bit)
+}
