@@ -21,6 +21,7 @@ use hlslc_bytecode::dxbc::{GlobalFlags, Metadata, Opcode, ProgramWriter, assembl
 use hlslc_ir::{Liveness, Module, Phase, Rules, mark_usage};
 
 use self::declare::{PhaseUsage, Tables};
+use self::emit::Calls;
 
 pub struct Options<'a> {
     pub rules: Rules,
@@ -28,41 +29,43 @@ pub struct Options<'a> {
     pub metadata: Metadata<'a>,
 }
 
-/// `liveness` has an entry for each of the module's bodies.
+/// `liveness` has an entry for each of the module's bodies. The module's interface ends up packed and bound.
 pub fn generate(
-    module: Module,
+    module: &mut Module,
     liveness: &[Liveness],
     options: &Options<'_>,
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<u8>, Reported> {
-    let Module { mut interface, bodies } = module;
+    let Module { interface, bodies } = module;
     for (body, liveness) in bodies.iter().zip(liveness) {
-        mark_usage(&mut interface, &body.function, liveness);
+        mark_usage(interface, &body.function, liveness);
     }
-    pack_varyings(&mut interface, diagnostics)?;
-    allocate_bindings(&mut interface, diagnostics)?;
+    pack_varyings(interface, diagnostics)?;
+    allocate_bindings(interface, diagnostics)?;
 
     let profile = interface.profile;
     let mut writer = ProgramWriter::new(profile);
     let mut tables = Tables::default();
+    let mut calls = Calls::default();
     let mut declarations = Vec::new();
     for (body, liveness) in bodies.iter().zip(liveness) {
         let arrays = declare::number_arrays(&body.function, liveness, &mut tables);
-        let mut code = select::select(&interface, body, liveness, options.rules, &arrays);
+        let mut code = select::select(interface, body, liveness, options.rules, &arrays);
         pack::pack(&mut code);
         let allocation = allocate::allocate(&mut code);
-        let temporaries = emit::emit(&code, &allocation, profile.model, &mut writer);
+        let temporaries = emit::emit(&code, &allocation, profile.model, &mut calls, &mut writer);
 
-        let own = declare::storage(&interface, body, liveness, &arrays, temporaries, diagnostics)?;
+        let own = declare::storage(interface, body, liveness, &arrays, temporaries, diagnostics)?;
         if profile.stage == Stage::Hull {
-            let usage = PhaseUsage::of(&interface, &body.function, liveness);
+            let usage = PhaseUsage::of(interface, &body.function, liveness);
             let phase = if body.phase == Phase::Main { Opcode::ControlPointPhase } else { Opcode::ForkPhase };
-            end_hull_phase(&mut writer, &interface, phase, |signature, row| usage.components(signature, row), &own);
+            end_hull_phase(&mut writer, interface, phase, |signature, row| usage.components(signature, row), &own);
         } else {
             declarations = own;
         }
     }
     declarations.extend(tables.declaration(diagnostics)?);
-    declare_interface(&mut writer, &interface, options.flags, &declarations);
-    Ok(assemble(&interface, &writer.finish(), options.metadata))
+    declarations.extend(calls.declarations(&interface.linkage));
+    declare_interface(&mut writer, interface, options.flags, &declarations);
+    Ok(assemble(interface, &writer.finish(), options.metadata))
 }

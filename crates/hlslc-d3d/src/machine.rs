@@ -6,7 +6,7 @@
 use arrayvec::ArrayVec;
 use hlslc_base::define_id;
 use hlslc_base::id::{IdVec, List, Pool};
-use hlslc_base::interface::Precision;
+use hlslc_base::interface::{Precision, SystemValue};
 use hlslc_base::source::Location;
 use hlslc_bytecode::Lane;
 use hlslc_bytecode::dxbc::{Modifier, Opcode, Operation, RegisterKind};
@@ -47,11 +47,19 @@ pub struct Register {
     pub subscripts: ArrayVec<Subscript, 3>,
     pub precision: Precision,
     pub non_uniform: bool,
+    /// Rows that share a register stay in operands of their own if they mean different things to the pipeline.
+    pub system_value: SystemValue,
 }
 
 impl Register {
     pub fn new(kind: RegisterKind, subscripts: &[Subscript]) -> Self {
-        Self { kind, subscripts: subscripts.iter().copied().collect(), precision: Precision::Full, non_uniform: false }
+        Self {
+            kind,
+            subscripts: subscripts.iter().copied().collect(),
+            precision: Precision::Full,
+            non_uniform: false,
+            system_value: SystemValue::None,
+        }
     }
 
     pub fn relatives(&self) -> impl Iterator<Item = Scalar> {
@@ -186,6 +194,8 @@ pub struct Instruction {
     pub results: ArrayVec<Outcome, WIDTH>,
     /// The results go to the second destination, as with a remainder or a cosine.
     pub writes_second: bool,
+    /// The results are floats that need only 16 bits.
+    pub is_minimum_precision: bool,
     /// What the other destination gets: a status, or the other half of `sincos` or `udiv`.
     pub other: Option<Scalar>,
     /// The register that takes the results in place of a temporary.
@@ -204,6 +214,7 @@ impl Instruction {
             operation: operation.into(),
             results: ArrayVec::new(),
             writes_second: false,
+            is_minimum_precision: false,
             other: None,
             target: None,
             arguments: List::EMPTY,

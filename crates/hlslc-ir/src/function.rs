@@ -7,7 +7,7 @@ use bitflags::bitflags;
 use hlslc_base::define_id;
 use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::id::{IdVec, List, Pool};
-use hlslc_base::interface::{Interface, ResourceId, Signature, VaryingId};
+use hlslc_base::interface::{Interface, PointerId, ResourceId, Signature, VaryingId};
 use hlslc_base::source::Location;
 
 use crate::access::Access;
@@ -78,6 +78,8 @@ bitflags! {
         const MINIMUM_PRECISION = 4;
         /// `half` on Direct3D 9.
         const PARTIAL_PRECISION = 8;
+        /// An object whose index is a register that a class instance names. Its resource only gives its type.
+        const OF_INSTANCE = 16;
         /// The value is free. The builder works this out.
         const FREE = 0x80;
     }
@@ -132,6 +134,10 @@ impl Instruction {
 
     pub fn resource(&self) -> ResourceId {
         ResourceId::new(self.immediate as usize)
+    }
+
+    pub fn pointer(&self) -> PointerId {
+        PointerId::new(self.immediate as usize)
     }
 
     pub fn array(&self) -> ArrayId {

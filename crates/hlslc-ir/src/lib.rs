@@ -46,7 +46,7 @@ pub use function::{
     Type, Value, VaryingComponent,
 };
 pub use liveness::Liveness;
-pub use op::{AtomicOp, Barrier, Effect, Hint, Op};
+pub use op::{AtomicOp, Barrier, Effect, Hint, InstanceField, Op};
 pub use range::Range;
 pub use slots::{Branch, Label, Slot, Slots};
 pub use text::parse;

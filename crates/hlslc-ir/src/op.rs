@@ -191,6 +191,9 @@ opcodes! {
         DdyFine "ddy_fine",
     }
     Read {
+        /// (array index). The immediate is a `PointerId` and the detail an [`InstanceField`]. It is a read so that it
+        /// stays inside the call that it belongs to.
+        Instance "instance",
         /// (row). The immediate is an `ArrayId` and the detail the column.
         LoadArray "load_array",
         /// `LoadBuffer` for a view or for shared memory.
@@ -312,6 +315,19 @@ pub enum Hint {
 
 impl Hint {
     pub const ALL: [Self; 3] = [Self::None, Self::Keep, Self::Flatten];
+}
+
+/// What the application has bound to an interface pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InstanceField {
+    /// The register of the constant buffer that holds the instance.
+    Buffer,
+    /// Its first row there.
+    Row,
+    Texture,
+    Sampler,
+    /// Which of the pointer's classes it has. Only a switch reads this, and that switch is a call.
+    Class,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! Records in the interface what live code touches.
 
-use hlslc_base::interface::{Interface, ResourceFlags, ResourceKind, Signature, VaryingId};
+use hlslc_base::interface::{Interface, PointerId, ResourceFlags, ResourceKind, Signature, VaryingId};
 
-use crate::function::{Function, Value};
+use crate::function::{Function, Marks, Value};
 use crate::liveness::Liveness;
 use crate::op::Op;
 
@@ -15,6 +15,10 @@ pub fn mark_usage(interface: &mut Interface, function: &Function, liveness: &Liv
         let instruction = &function[value];
         let resource = || function[function.operand(value, 0)].resource();
         match instruction.op {
+            Op::Object if instruction.marks.contains(Marks::OF_INSTANCE) => {}
+            Op::Instance if !interface.linkage.used.contains(&instruction.pointer()) => {
+                mark_pointer(interface, instruction.pointer());
+            }
             Op::Object => {
                 interface.resources[instruction.resource()].mark_used(function.constant(function.operand(value, 0)));
             }
@@ -47,6 +51,24 @@ pub fn touched_rows(
     let array = interface.varyings(place.signature)[place.varying].array.filter(|_| function.constant(row).is_none());
     let (first, count) = array.map_or((place.varying, 1), |array| (array.first, array.rows as usize));
     (place.signature, (first.index()..first.index() + count).map(VaryingId::new))
+}
+
+/// Any instance of the pointer's classes may be bound to it.
+fn mark_pointer(interface: &mut Interface, pointer: PointerId) {
+    interface.linkage.used.push(pointer);
+    let classes = &interface.linkage.pointers[pointer].classes;
+    for instance in interface.linkage.instances.iter().filter(|instance| classes.contains(&instance.class)) {
+        for &object in &instance.objects {
+            let resource = &mut interface.resources[object];
+            (0..resource.extent.count().unwrap_or(1)).for_each(|element| resource.mark_used(Some(element)));
+        }
+        if let Some((id, bytes)) = instance.data.clone() {
+            let resource = &mut interface.resources[id];
+            resource.mark_used(Some(0));
+            resource.usage.registers = resource.usage.registers.max(bytes.end.div_ceil(ROW_BYTES));
+            resource.buffer.into_iter().for_each(|buffer| interface.buffers[buffer].mark_used(bytes.clone()));
+        }
+    }
 }
 
 fn mark_uniform(interface: &mut Interface, function: &Function, uniform: Value) {

@@ -114,7 +114,7 @@ fn has_right_types(function: &Function, value: Value) -> bool {
     let is_word = |ty: Type| matches!(ty, Int | Float);
     match (op, types.as_slice()) {
         (Op::Input, _) => types == [Int, Int] && is_word(result),
-        (Op::Object | Op::LoadTable | Op::LoadArray | Op::Switch, _) => types == [Int],
+        (Op::Object | Op::Instance | Op::LoadTable | Op::LoadArray | Op::Switch, _) => types == [Int],
         (Op::Uniform, _) => types == [Object, Int] && is_word(result),
         (Op::MakeDouble, _) => types == [Int, Int] && result == Double,
         (Op::DoubleLow | Op::DoubleHigh, _) => types == [Double] && result == Int,

@@ -1,26 +1,45 @@
 //! Inlines calls. Arguments are copied in, and `out` ones are copied back: nothing is a reference.
 
 use hlslc_base::diagnostic::Code;
-use hlslc_ir::Value;
+use hlslc_ir::{Builder, Hint, Value};
 use hlslc_sema::tree::{Argument, Direction, Expression, FunctionId, Modifiers};
-use hlslc_sema::types::TypeId;
+use hlslc_sema::types::{StructId, TypeId};
 use smallvec::SmallVec;
 
 use crate::context::{Context, Values};
 use crate::error::{Result, fail};
 use crate::expression::scalar;
+use crate::linkage::{self, This};
 use crate::operators::convert;
 use crate::place::{self, Place};
 use crate::statement::{self, Jumps, Return};
 use crate::variables::{self, Initial};
+
+const UNKNOWN_INTERFACE: Code = Code(4576);
+
+type Initials = SmallVec<[Initial; 2]>;
 
 /// The places of `out` arguments, each with its position.
 type Outputs = Vec<(usize, Place)>;
 
 #[inline(never)]
 pub fn inline(cx: &mut Context<'_>, node: &Expression, id: FunctionId, arguments: &[Argument]) -> Result<Values> {
+    if cx.program.is_abstract(id) {
+        return dispatch(cx, node, id, arguments);
+    }
     let mark = variables::mark(cx);
-    let (id, outputs) = cx.nested(|cx| pass_arguments(cx, node, id, arguments))?;
+    let outputs = cx.nested(|cx| {
+        let (initials, outputs) = evaluate_arguments(cx, id, arguments, 0)?;
+        bind_parameters(cx, id, initials).map(|()| outputs)
+    })?;
+    let values = run(cx, node, id, &outputs)?;
+    variables::release(cx, mark);
+    Ok(values)
+}
+
+/// Walks a function whose parameters are bound.
+#[inline]
+fn run(cx: &mut Context<'_>, node: &Expression, id: FunctionId, outputs: &Outputs) -> Result<Values> {
     let function = &cx.program[id];
     let result = variables::allocate_unset(cx, function.return_type)?;
     if let Some(body) = function.body.filter(|_| cx.builder.is_reachable()) {
@@ -40,29 +59,21 @@ pub fn inline(cx: &mut Context<'_>, node: &Expression, id: FunctionId, arguments
         let is_precise = function.return_modifiers.contains(Modifiers::PRECISE);
         place::mark_precise(&mut cx.builder, cx.types, function.return_type, is_precise, &mut values);
     }
-    copy_back(cx, id, &outputs)?;
-    variables::release(cx, mark);
+    copy_back(cx, id, outputs)?;
     Ok(values)
 }
 
-/// Binds the parameters of the function that runs, which for a method of an interface is that of the instance's class.
+/// What the parameters from `first` on start as.
 #[inline(never)]
-fn pass_arguments(
+fn evaluate_arguments(
     cx: &mut Context<'_>,
-    node: &Expression,
-    mut id: FunctionId,
+    id: FunctionId,
     arguments: &[Argument],
-) -> Result<(FunctionId, Outputs)> {
-    let mut initials: SmallVec<[Initial; 2]> = SmallVec::with_capacity(arguments.len());
-    if cx.program.is_abstract(id) {
-        let instance = scalar(cx, arguments[0].value)?;
-        let (method, this) = implementation(cx, node, id, instance)?;
-        initials.push(Initial::Values(this));
-        id = method;
-    }
+    first: usize,
+) -> Result<(Initials, Outputs)> {
     let parameters = &cx.program[cx.program[id].parameters];
-    let mut outputs = Outputs::new();
-    for (position, (argument, &parameter)) in arguments.iter().zip(parameters).enumerate().skip(initials.len()) {
+    let (mut initials, mut outputs) = (Initials::with_capacity(arguments.len()), Outputs::new());
+    for (position, (argument, &parameter)) in arguments.iter().zip(parameters).enumerate().skip(first) {
         initials.push(if argument.direction == Direction::In {
             variables::initial(cx, parameter, argument.value)?
         } else {
@@ -76,27 +87,66 @@ fn pass_arguments(
             }
         });
     }
-    // Only now, as an argument may call the same function.
-    for (&parameter, initial) in parameters.iter().zip(initials) {
-        variables::bind(cx, parameter, initial)?;
-    }
-    Ok((id, outputs))
+    Ok((initials, outputs))
 }
 
-fn implementation(
-    cx: &Context<'_>,
-    node: &Expression,
-    method: FunctionId,
-    instance: Value,
-) -> Result<(FunctionId, Values)> {
-    let found = cx.builder.constant(instance).and_then(|index| {
-        let (class, values) = cx.instances.get(index as usize)?;
-        let method = cx.program.implementation(*class, method)?;
+/// Comes after all the arguments, as one of them may call the same function.
+fn bind_parameters(cx: &mut Context<'_>, id: FunctionId, initials: impl IntoIterator<Item = Initial>) -> Result<()> {
+    let parameters = cx.program[cx.program[id].parameters].iter();
+    parameters.zip(initials).try_for_each(|(&parameter, initial)| variables::bind(cx, parameter, initial))
+}
+
+/// Calls a method of an interface: that of the instance's class, or under a switch that of each class that it may have.
+#[cold]
+#[inline(never)]
+fn dispatch(cx: &mut Context<'_>, node: &Expression, id: FunctionId, arguments: &[Argument]) -> Result<Values> {
+    let mark = variables::mark(cx);
+    let instance = scalar(cx, arguments[0].value)?;
+    let (initials, outputs) = cx.nested(|cx| evaluate_arguments(cx, id, arguments, 1))?;
+    let call = |cx: &mut Context<'_>, class: StructId, data: Option<Values>| {
+        let method = cx.program.implementation(class, id).expect("a class implements all of its interfaces");
+        let parameters = &cx.program[cx.program[method].parameters];
         // The method may be a base class's, whose fields come first.
-        let this = cx.program[*cx.program[cx.program[method].parameters].first()?].ty;
-        Some((method, Values::from_slice(&values[..cx.types.components(this) as usize])))
-    });
-    found.map_or_else(|| fail(Code::NOT_BUILT, node.location, "dynamic linkage of interfaces is not built yet"), Ok)
+        let ty = cx.program[parameters[0]].ty;
+        let this = match data {
+            Some(values) => Initial::Values(Values::from_slice(&values[..cx.types.components(ty) as usize])),
+            None => Initial::Alias(This { pointer: instance, ty }.place(cx)),
+        };
+        // The method may write what the interface's declaration does not.
+        let settled =
+            parameters.iter().zip([this].into_iter().chain(initials.clone())).map(
+                |(&parameter, initial)| match initial {
+                    Initial::Alias(place) => variables::initial_from(cx, parameter, place),
+                    other => Ok(other),
+                },
+            );
+        let settled: Initials = settled.collect::<Result<_>>()?;
+        bind_parameters(cx, method, settled)?;
+        cx.nested(|cx| run(cx, node, method, &outputs))
+    };
+    let values = match (cx.builder.constant(instance), linkage::classes(cx, instance)) {
+        _ if !cx.builder.is_reachable() => cx.filled(node.ty, Builder::undefined)?,
+        (Some(index), _) => {
+            let (class, data) = cx.instances[index as usize].clone();
+            call(cx, class, Some(data))?
+        }
+        (_, Some(classes)) => {
+            let result = variables::allocate_unset(cx, node.ty)?;
+            cx.slots.begin_switch(&mut cx.builder, instance, Hint::Keep);
+            for (number, &class) in (0..).zip(&classes) {
+                let (label, inner) = (cx.builder.int(number), variables::mark(cx));
+                cx.slots.begin_case(&mut cx.builder, &[label], number == 0);
+                let values = call(cx, class, None)?;
+                values.iter().enumerate().for_each(|(component, &value)| cx.slots.set(result.plus(component), value));
+                variables::release(cx, inner);
+            }
+            cx.slots.end(&mut cx.builder);
+            (0..cx.types.components(node.ty) as usize).map(|component| cx.slots.get(result.plus(component))).collect()
+        }
+        _ => return fail(UNKNOWN_INTERFACE, node.location, "which interface this is must be known at compile time"),
+    };
+    variables::release(cx, mark);
+    Ok(values)
 }
 
 fn copy_in(cx: &mut Context<'_>, argument: &Argument, place: &Place) -> Result<Initial> {

@@ -15,6 +15,7 @@ mod error;
 mod expression;
 mod intrinsics;
 mod lanes;
+mod linkage;
 mod loops;
 mod methods;
 mod needs;
@@ -79,7 +80,7 @@ pub fn elaborate(input: Input<'_>, options: &Options<'_>, diagnostics: &mut Diag
         if std::mem::take(&mut needs.grew) {
             continue;
         }
-        let Description { mut interface, resources, warnings } = description;
+        let Description { mut interface, resources, warnings, .. } = description;
         warnings.into_iter().for_each(|warning| diagnostics.push(warning));
         let bodies = bodies.map_err(|error| diagnostics.fail(*error))?;
         resources.describe_layouts(input, &mut interface, diagnostics)?;

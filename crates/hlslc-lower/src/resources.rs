@@ -20,6 +20,8 @@ enum Origin {
     Object(Object),
     /// The texture of a legacy sampler.
     Legacy(ResourceId),
+    /// It stands for what a class instance names at run time.
+    Unbound,
 }
 
 /// The resource that starts at a component of a variable.
@@ -106,7 +108,7 @@ impl Resources {
                     layouts.object(id, object, interface, diagnostics)?;
                     continue;
                 }
-                Origin::Legacy(_) => continue,
+                Origin::Legacy(_) | Origin::Unbound => continue,
             };
             interface.resources[id].buffer = Some(layouts.buffer(buffer, interface, diagnostics)?);
         }
@@ -118,6 +120,19 @@ impl Resources {
 pub fn object(cx: &mut Context<'_>, resource: ResourceId, element: Value) -> Value {
     cx.description.resources.origins[resource].1 = true;
     cx.builder.object(resource, element)
+}
+
+/// The resources that are declared in a variable. They count as touched.
+pub fn held_by(cx: &mut Context<'_>, variable: VariableId) -> Vec<ResourceId> {
+    let Resources { held, origins, .. } = &mut cx.description.resources;
+    let held: Vec<_> = held.iter().filter(|held| held.variable == variable).map(|held| held.resource).collect();
+    held.iter().for_each(|&resource| origins[resource].1 = true);
+    held
+}
+
+pub fn add_unbound(cx: &mut Context<'_>, resource: Resource) -> ResourceId {
+    cx.description.resources.origins.push((Origin::Unbound, false));
+    cx.description.interface.resources.push(resource)
 }
 
 /// A uniform global or parameter, as the application sets it.
@@ -134,7 +149,7 @@ pub fn place(cx: &mut Context<'_>, id: VariableId) -> Place {
         _ => (None, 0, false),
     };
     let buffer = resource.map(|resource| object(cx, resource, cx.builder.zero()));
-    let uniform = Uniform { buffer, is_texture, layout: variable.layout(), offset, variable: Some(id) };
+    let uniform = Uniform { buffer, is_texture, layout: variable.layout(), offset, variable: Some(id), this: None };
     Place::new(Root::Uniform(uniform), variable.ty)
 }
 

@@ -117,6 +117,7 @@ pub fn begin(cx: &mut Context<'_>) -> Result<()> {
 }
 
 /// What a variable starts as.
+#[derive(Clone)]
 pub enum Initial {
     Unset,
     Values(Values),

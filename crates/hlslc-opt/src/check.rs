@@ -3,7 +3,7 @@
 use hlslc_base::diagnostic::{Code, Diagnostic};
 use hlslc_base::profile::Model;
 use hlslc_base::source::Location;
-use hlslc_ir::{Contents, Function, Hint, Liveness, Op, Type, Value};
+use hlslc_ir::{Contents, Function, Hint, Liveness, Marks, Op, Type, Value};
 use rustc_hash::FxHashSet;
 
 use crate::Options;
@@ -102,6 +102,7 @@ impl Checker<'_> {
             Op::UDiv | Op::URem if function.constant(operands[1]) == Some(0) => {
                 self.error(DIVISION_BY_ZERO, value, "integer divide by zero");
             }
+            Op::Object if function[value].marks.contains(Marks::OF_INSTANCE) => {}
             Op::Object if options.profile.model < Model::V5_1 && !function[value].is_free() => {
                 self.not_literal(
                     INDEX_NOT_LITERAL,

@@ -34,7 +34,7 @@ mod words;
 
 use hlslc_base::diagnostic::{Diagnostics, Reported};
 use hlslc_base::profile::Model;
-use hlslc_base::source::SourceMap;
+use hlslc_base::source::{Location, SourceMap};
 
 use preprocess::Purpose;
 pub use preprocess::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile, Input, WarningPragmas};
@@ -53,12 +53,29 @@ pub fn parse(
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) -> Result<ast::Ast, Reported> {
-    let tokens = preprocess::run(input, Purpose::Parse, sources, diagnostics)?;
+    let tokens = preprocess::run(input, None, Purpose::Parse, sources, diagnostics)?;
     parse::run(tokens, model, sources.map.text(), diagnostics)
 }
 
 /// Preprocesses a source, to text that compiles as the source does.
 pub fn preprocess(input: Input, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Result<Vec<u8>, Reported> {
-    let tokens = preprocess::run(input, Purpose::Print, sources, diagnostics)?;
+    let tokens = preprocess::run(input, None, Purpose::Print, sources, diagnostics)?;
     Ok(preprocess::print(&tokens, &sources.map))
+}
+
+/// The text of the string literals that a macro of the source expands to, and their place. `None` if it gives
+/// anything else.
+pub fn string_macro(
+    input: Input,
+    name: &str,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Result<Option<(String, Location)>, Reported> {
+    let tokens = preprocess::run(input, Some(name), Purpose::Parse, sources, diagnostics)?.tokens;
+    let strings = &tokens[..tokens.len() - 1];
+    if strings.iter().any(|token| token.kind != token::TokenKind::String) {
+        return Ok(None);
+    }
+    let text = strings.iter().flat_map(|token| literal::unescape(token.text(sources.map.text()))).map(char::from);
+    Ok(strings.first().map(|first| (text.collect(), first.location)))
 }

@@ -26,6 +26,7 @@ mod diagnostic;
 mod include;
 mod options;
 mod pipeline;
+mod root_signature;
 mod settings;
 
 use std::panic::{self, AssertUnwindSafe};

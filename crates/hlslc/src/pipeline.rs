@@ -11,7 +11,7 @@ use hlslc_ir::{Liveness, Module};
 use hlslc_opt::{Finding, PASSES};
 use hlslc_syntax::Input;
 
-use crate::{DumpIr, Options, Session, settings};
+use crate::{DumpIr, Options, Session, root_signature, settings};
 
 const CREATOR: &str = concat!("hlslc ", env!("CARGO_PKG_VERSION"));
 const UNKNOWN_PASS: Code = Code(8001);
@@ -30,9 +30,12 @@ pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Re
             format!("'{name}' is no pass that can be skipped"),
         ));
     }
+    if profile.stage == Stage::RootSignature {
+        return root_signature::compile(input, options, session);
+    }
     let mut ast = hlslc_syntax::parse(input, profile.model, &mut session.sources, &mut session.diagnostics)?;
     let program = hlslc_sema::check(&mut ast, settings::checker(options), &mut session.diagnostics)?;
-    let is_other_kind = matches!(profile.stage, Stage::Effect | Stage::RootSignature | Stage::Library | Stage::Texture);
+    let is_other_kind = matches!(profile.stage, Stage::Effect | Stage::Library | Stage::Texture);
     if is_other_kind || profile.is_direct3d9() || profile.is_level9() {
         let message = format!("compiling for {profile} is not built yet");
         return Err(session.diagnostics.error(Code::NOT_BUILT, Location::NONE, message));
@@ -44,13 +47,20 @@ pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Re
         settings::checker(options),
         &mut session.diagnostics,
     )?;
-    let (module, liveness) =
+    let (mut module, liveness) =
         optimised(hlslc_lower::Input { program: &program, names: &ast.names, entry: &entry }, options, session)?;
 
-    let metadata = Metadata { creator: CREATOR, flags: settings::recorded_flags(options), chunks: &[] };
+    let declare = |(text, location)| {
+        root_signature::Declared::parse(&ast.names[text], location, options, &mut session.diagnostics)
+    };
+    let root_signature = entry.attributes.root_signature.map(declare).transpose()?;
+    let chunk = root_signature.as_ref().map(root_signature::Declared::chunk);
+    let metadata = Metadata { creator: CREATOR, flags: settings::recorded_flags(options), chunks: chunk.as_slice() };
     let back_end =
         hlslc_d3d::Options { rules: settings::rules(options), flags: settings::global_flags(options), metadata };
-    hlslc_d3d::generate(module, &liveness, &back_end, &mut session.diagnostics)
+    let bytecode = hlslc_d3d::generate(&mut module, &liveness, &back_end, &mut session.diagnostics)?;
+    root_signature.iter().try_for_each(|declared| declared.cover(&module.interface, &mut session.diagnostics))?;
+    Ok(bytecode)
 }
 
 /// Elaborates and optimises an entry point. If that shows that some loops have to be unrolled, it starts again.

@@ -10,6 +10,7 @@
 
 mod binding;
 mod buffer;
+mod linkage;
 mod packing;
 mod properties;
 mod resource;
@@ -18,6 +19,7 @@ mod varying;
 
 pub use binding::allocate_bindings;
 pub use buffer::{Buffer, BufferId, Member, Scalar, Type, TypeClass, TypeId, Variable};
+pub use linkage::{Class, ClassId, Instance, Linkage, Pointer, PointerId};
 pub use packing::pack_varyings;
 pub use properties::{
     Domain, Geometry, InputPrimitive, OutputTopology, Partitioning, Properties, Tessellation, TessellatorOutput,
@@ -49,6 +51,7 @@ pub struct Interface {
     /// Written by a hull shader and read by a domain shader.
     pub patch_constants: IdVec<VaryingId, Varying>,
     pub properties: Properties,
+    pub linkage: Linkage,
 }
 
 impl Interface {
@@ -62,6 +65,7 @@ impl Interface {
             outputs: IdVec::new(),
             patch_constants: IdVec::new(),
             properties: Properties::default(),
+            linkage: Linkage::default(),
         }
     }
 

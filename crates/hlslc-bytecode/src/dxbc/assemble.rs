@@ -5,7 +5,7 @@ use hlslc_base::profile::{Model, Stage};
 
 use super::container::ContainerWriter;
 use super::signature::{self, Form};
-use super::{Chunk, Code, Features, Tag, reflection};
+use super::{Chunk, Classes, Code, Features, Tag, reflection};
 
 /// What a container holds beside the code and the interface.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,7 +32,9 @@ pub fn assemble(interface: &Interface, code: &Code, metadata: Metadata<'_>) -> V
         Stage::Domain => &[Signature::Input, Signature::PatchConstant, Signature::Output],
         _ => &[Signature::Input, Signature::Output],
     };
-    let count = 3 + signatures.len() + usize::from(!features.is_empty()) + metadata.chunks.len();
+    let has_classes = !interface.linkage.used.is_empty();
+    let count =
+        3 + signatures.len() + usize::from(has_classes) + usize::from(!features.is_empty()) + metadata.chunks.len();
     let mut container = ContainerWriter::new(count, 4 * code.tokens.len() + USUAL_DESCRIPTION);
 
     let flags = metadata.flags | NO_PRESHADER;
@@ -40,6 +42,9 @@ pub fn assemble(interface: &Interface, code: &Code, metadata: Metadata<'_>) -> V
     for &signature in signatures {
         let form = Form::of(profile, signature, features.contains(Features::MINIMUM_PRECISION));
         container.chunk(form.tag(signature), |out| signature::write(out, interface, signature, form));
+    }
+    if has_classes {
+        container.chunk(Tag::CLASSES, |out| Classes::of(interface).write(out));
     }
     // A Direct3D 10 runtime must not find code that it cannot run.
     let is_extended = profile.model >= Model::V5_0

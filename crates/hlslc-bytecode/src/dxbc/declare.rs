@@ -24,6 +24,9 @@ pub fn declare_interface(writer: &mut ProgramWriter, interface: &Interface, flag
     writer.declare(&Declaration::GlobalFlags(flags));
 
     let is_table = |declaration: &&Declaration| matches!(declaration, Declaration::ImmediateConstantBuffer(_));
+    let is_linkage = |it: &&Declaration| {
+        matches!(it, Declaration::FunctionBody(_) | Declaration::FunctionTable { .. } | Declaration::Interface { .. })
+    };
     own.iter().filter(is_table).for_each(|table| writer.declare(table));
     let bound = interface.bound_resources();
     for class in [RegisterClass::ConstantBuffer, RegisterClass::Sampler, RegisterClass::Texture, RegisterClass::View] {
@@ -31,6 +34,7 @@ pub fn declare_interface(writer: &mut ProgramWriter, interface: &Interface, flag
             declare_resource(writer, interface, resource, binding);
         }
     }
+    own.iter().filter(is_linkage).for_each(|declaration| writer.declare(declaration));
     match stage {
         Stage::Hull => {}
         Stage::Geometry => declare_geometry_inputs(writer, interface),
@@ -41,7 +45,9 @@ pub fn declare_interface(writer: &mut ProgramWriter, interface: &Interface, flag
             declare_outputs(writer, interface, used(interface.outputs.iter()));
         }
     }
-    own.iter().filter(|declaration| !is_table(declaration)).for_each(|declaration| writer.declare(declaration));
+    own.iter()
+        .filter(|declaration| !is_table(declaration) && !is_linkage(declaration))
+        .for_each(|declaration| writer.declare(declaration));
     match stage {
         Stage::Geometry => declare_geometry_outputs(writer, interface),
         Stage::Compute => writer.declare(&Declaration::ThreadGroup(properties.threads)),

@@ -62,7 +62,10 @@ impl Features {
             }
         }
         let mut rows = interface.inputs.iter().chain(interface.outputs.iter()).chain(interface.patch_constants.iter());
-        features.set_if(Self::MINIMUM_PRECISION, rows.any(|row| row.precision != Precision::Full));
+        features.set_if(
+            Self::MINIMUM_PRECISION,
+            interface.properties.uses_minimum_precision || rows.any(|row| row.precision != Precision::Full),
+        );
         let picks_a_layer = interface.outputs.iter().any(|row| {
             matches!(row.system_value, SystemValue::RenderTargetArrayIndex | SystemValue::ViewportArrayIndex)
         });

@@ -5,6 +5,7 @@
 
 mod assemble;
 mod checksum;
+mod classes;
 mod container;
 mod declare;
 mod features;
@@ -19,6 +20,7 @@ mod statistics;
 mod tests;
 
 pub use assemble::{Metadata, assemble};
+pub use classes::{ClassInstance, ClassType, Classes, SlotRange};
 pub use container::{Chunk, Container, Tag};
 pub use declare::{declare_interface, end_hull_phase};
 pub use features::Features;

@@ -8,7 +8,7 @@ use hlslc_base::profile::{Model, Profile, Stage};
 
 use super::signature::read_signature;
 use super::{
-    BufferKind, Container, Declaration, Features, GlobalFlags, Opcode, Program, Reflection, RegisterKind,
+    BufferKind, Classes, Container, Declaration, Features, GlobalFlags, Opcode, Program, Reflection, RegisterKind,
     RegisterRange, Selection, SignatureElement, Statistics, Tag, ViewFlags,
 };
 use crate::bytes::{Cursor, ReadError};
@@ -21,6 +21,7 @@ pub struct Shader {
     pub inputs: Option<Vec<SignatureElement>>,
     pub outputs: Option<Vec<SignatureElement>>,
     pub patch_constants: Option<Vec<SignatureElement>>,
+    pub classes: Option<Classes>,
     pub features: Features,
     pub statistics: Option<Statistics>,
 }
@@ -50,6 +51,7 @@ impl Shader {
             inputs: signature(Signature::Input)?,
             outputs: signature(Signature::Output)?,
             patch_constants: signature(Signature::PatchConstant)?,
+            classes: container.chunk(Tag::CLASSES).map(Classes::read).transpose()?,
             features: Features::from_bits_retain(features.transpose()?.unwrap_or(0)),
             statistics: container.chunk(Tag::STATISTICS).map(Statistics::read),
             program,

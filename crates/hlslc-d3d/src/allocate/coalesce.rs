@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use hlslc_bytecode::Lane;
-use hlslc_bytecode::dxbc::Modifier;
+use hlslc_bytecode::dxbc::{Modifier, Opcode};
 
 use super::groups::Groups;
 use crate::machine::{Code, InstructionId, Kind, Scalar, Source, WIDTH};
@@ -16,8 +16,8 @@ pub(super) fn coalesce(code: &Code, groups: &mut Groups) {
     let mut depth = 0i32;
     for &id in &code.order {
         let instruction = &code.instructions[id];
-        depth += i32::from(instruction.opcode() == hlslc_bytecode::dxbc::Opcode::Loop);
-        depth -= i32::from(instruction.opcode() == hlslc_bytecode::dxbc::Opcode::EndLoop);
+        depth += i32::from(instruction.opcode() == Opcode::Loop);
+        depth -= i32::from(instruction.opcode() == Opcode::EndLoop);
         if instruction.kind == Kind::EdgeCopy && instruction.target.is_none() {
             copies.push((std::cmp::Reverse(instruction.results[0].scalar), -depth, id));
         }

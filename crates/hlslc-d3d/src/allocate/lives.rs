@@ -106,7 +106,7 @@ impl Lives {
             Opcode::Else | Opcode::Case | Opcode::Default => {
                 open.last_mut().expect("a construct is open").live_in_regions.extend(&self.live);
             }
-            Opcode::If | Opcode::Switch => {
+            Opcode::If | Opcode::Switch | Opcode::InterfaceCall => {
                 let construct = open.pop().expect("a construct is open");
                 construct.live_in_regions.into_iter().for_each(|scalar| self.read(scalar, times.next));
             }

@@ -3,17 +3,18 @@
 
 use arrayvec::ArrayVec;
 use hlslc_bytecode::dxbc::{Modifier, Opcode, Operand, Operation};
-use hlslc_bytecode::{Lane, WriteMask};
+use hlslc_bytecode::{Lane, Swizzle, WriteMask};
 use smallvec::SmallVec;
 
 use super::flow::Output;
 use super::operands::{Operands, written};
 use crate::allocate::Home;
-use crate::machine::{InstructionId, Source, WIDTH};
+use crate::machine::{InstructionId, RegisterId, Source, WIDTH};
 
 struct Move {
     /// Without its mask.
     destination: Operand,
+    target: Option<RegisterId>,
     /// The number of the destination, if it is a temporary.
     temporary: Option<u32>,
     lanes: ArrayVec<(Lane, Source), WIDTH>,
@@ -42,7 +43,7 @@ pub(super) fn emit(operands: &Operands<'_>, copies: &[InstructionId], output: &m
             let spare = Operand::temp(temporaries);
             temporaries += 1;
             output.instruction(Operation::new(Opcode::Mov), &[spare.mask(mask), source]);
-            delayed.push([next.destination.mask(mask), spare.swizzle(hlslc_bytecode::Swizzle::IDENTITY)]);
+            delayed.push([next.destination.mask(mask), spare.swizzle(Swizzle::IDENTITY)]);
         }
     }
     delayed.iter().for_each(|operands| output.instruction(Operation::new(Opcode::Mov), operands));
@@ -69,12 +70,17 @@ fn moves(operands: &Operands<'_>, copies: &[InstructionId]) -> SmallVec<[Move; 4
             let destination =
                 copy.target.map_or(Operand::temp(homes[result.scalar].register), |target| operands.register(target));
             let takes = |it: &&mut Move| {
-                it.destination == destination
+                (it.destination, it.target) == (destination, copy.target)
                     && it.lanes[0].1.goes_with(source, |a, b| homes[a].register == homes[b].register)
             };
             match moves.iter_mut().find(takes) {
                 Some(partner) => partner.lanes.push((lane, source)),
-                None => moves.push(Move { destination, temporary, lanes: [(lane, source)].into_iter().collect() }),
+                None => moves.push(Move {
+                    destination,
+                    target: copy.target,
+                    temporary,
+                    lanes: [(lane, source)].into_iter().collect(),
+                }),
             }
         }
     }

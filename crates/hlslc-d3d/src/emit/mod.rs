@@ -1,38 +1,60 @@
 //! Writes allocated machine code as DXBC instructions.
 
+mod calls;
 mod copies;
 mod flow;
 mod operands;
+mod precision;
 
 use arrayvec::ArrayVec;
 use hlslc_base::profile::Model;
 use hlslc_bytecode::WriteMask;
-use hlslc_bytecode::dxbc::{Opcode, Operand, Operation, ProgramWriter};
+use hlslc_bytecode::dxbc::{Control, Modifier, Opcode, Operand, Operation, ProgramWriter, RegisterKind};
 
+pub use self::calls::Calls;
 use self::flow::Output;
 use self::operands::Operands;
 use crate::allocate::Allocation;
 use crate::machine::{Code, Instruction, InstructionId, Kind, Role, Source};
 
 /// Gives the number of temporaries that the code uses.
-pub fn emit(code: &Code, allocation: &Allocation, model: Model, writer: &mut ProgramWriter) -> u32 {
-    let operands = Operands { code, allocation };
+pub fn emit(code: &Code, allocation: &Allocation, model: Model, calls: &mut Calls, writer: &mut ProgramWriter) -> u32 {
+    let operands = Operands { code, allocation, is_narrow: precision::narrow_scalars(code) };
+    let mut temporaries = routine(&operands, &code.order, model, calls, writer);
+    while let Some((number, body)) = calls.pending.pop_front() {
+        writer.emit(Opcode::Label, &[Operand::new(RegisterKind::FunctionBody).at(number)]);
+        temporaries = temporaries.max(routine(&operands, &body, model, calls, writer));
+    }
+    temporaries
+}
+
+/// The program, or one function body.
+fn routine(
+    operands: &Operands<'_>,
+    mut rest: &[InstructionId],
+    model: Model,
+    calls: &mut Calls,
+    writer: &mut ProgramWriter,
+) -> u32 {
+    let code = operands.code;
     let mut output = Output::new(writer);
-    let mut temporaries = allocation.registers;
-    let are_parallel =
-        |&a: &InstructionId, &b: &InstructionId| [a, b].iter().all(|&id| code.instructions[id].kind == Kind::EdgeCopy);
-    for together in code.order.chunk_by(are_parallel) {
-        let instruction = &code.instructions[together[0]];
+    let mut temporaries = operands.allocation.registers;
+    while let Some(&id) = rest.first() {
+        let instruction = &code.instructions[id];
+        let parallel = rest.iter().take_while(|&&id| code.instructions[id].kind == Kind::EdgeCopy).count();
+        let together;
+        (together, rest) = rest.split_at(parallel.max(1));
+        let first_source = || code.arguments_of(id).first().map(|argument| argument.lanes[0]);
         match instruction.kind {
             Kind::Parameters | Kind::Merges => {}
-            Kind::Copy | Kind::EdgeCopy => {
-                temporaries = temporaries.max(copies::emit(&operands, together, &mut output))
+            Kind::Copy | Kind::EdgeCopy => temporaries = temporaries.max(copies::emit(operands, together, &mut output)),
+            Kind::Flow if instruction.opcode() == Opcode::InterfaceCall => {
+                let (pointer, _) = operands.locate(first_source().expect("a call has a pointer"));
+                let site = calls.take(code, &pointer, &mut rest);
+                output.instruction(Operation::with(Opcode::InterfaceCall, Control::CallSite(site)), &[pointer]);
             }
-            Kind::Flow => {
-                let argument = code.arguments_of(together[0]).first();
-                output.flow(instruction.operation, argument.map(|argument| operands.scalar(argument.lanes[0])));
-            }
-            Kind::Packable | Kind::Whole | Kind::Double => compute(&operands, together[0], model, &mut output),
+            Kind::Flow => output.flow(instruction.operation, first_source().map(|source| operands.scalar(source))),
+            Kind::Packable | Kind::Whole | Kind::Double => compute(operands, id, model, &mut output),
         }
     }
     output.finish();
@@ -74,7 +96,7 @@ fn compute(operands: &Operands<'_>, id: InstructionId, model: Model, output: &mu
 fn shift_counts(instruction: &Instruction, operands: &[Operand]) -> Option<Operand> {
     let &[high, _, source, factors] = operands else { return None };
     let is_plain_product = instruction.opcode() == Opcode::IMul && high == Operand::NULL;
-    if !is_plain_product || source.modifier != hlslc_bytecode::dxbc::Modifier::None {
+    if !is_plain_product || source.modifier != Modifier::None {
         return None;
     }
     // Lanes that are not written hold 0.

@@ -1,20 +1,29 @@
 //! Turns sources and results into operands, now that every scalar has a register and a lane.
 
 use arrayvec::ArrayVec;
+use hlslc_base::id::IdVec;
+use hlslc_base::interface::Precision;
 use hlslc_bytecode::dxbc::{Index, Operand, RegisterKind, Selection};
 use hlslc_bytecode::{Lane, Swizzle, WriteMask};
 
 use crate::allocate::Allocation;
-use crate::machine::{Argument, Code, Instruction, RegisterId, Role, Scalar, Source, WIDTH};
+use crate::machine::{Argument, Code, Instruction, Outcome, RegisterId, Role, Scalar, Source, WIDTH};
 
 const WORD_BYTES: u32 = 4;
 
 pub(super) struct Operands<'a> {
     pub code: &'a Code,
     pub allocation: &'a Allocation,
+    pub is_narrow: IdVec<Scalar, bool>,
 }
 
 impl Operands<'_> {
+    #[inline]
+    fn temporary(&self, scalar: Scalar) -> Operand {
+        let precision = if self.is_narrow.get(scalar) == Some(&true) { Precision::Min16Float } else { Precision::Full };
+        Operand::temp(self.allocation.homes[scalar].register).with_precision(precision)
+    }
+
     pub fn register(&self, id: RegisterId) -> Operand {
         let register = &self.code.registers[id];
         let mut operand = Operand::new(register.kind).with_precision(register.precision);
@@ -29,7 +38,7 @@ impl Operands<'_> {
     }
 
     pub fn result_lanes(&self, instruction: &Instruction) -> ArrayVec<Lane, WIDTH> {
-        let lane = |result: &crate::machine::Outcome| match instruction.target {
+        let lane = |result: &Outcome| match instruction.target {
             Some(_) => result.lane,
             None => self.allocation.homes[result.scalar].lane,
         };
@@ -39,13 +48,12 @@ impl Operands<'_> {
     pub fn destination(&self, instruction: &Instruction, mask: WriteMask) -> Operand {
         match instruction.target {
             Some(target) => written(self.register(target), mask),
-            None => Operand::temp(self.allocation.homes[instruction.results[0].scalar].register).mask(mask),
+            None => self.temporary(instruction.results[0].scalar).mask(mask),
         }
     }
 
     pub fn temporary_destination(&self, scalar: Scalar) -> Operand {
-        let home = self.allocation.homes[scalar];
-        Operand::temp(home.register).mask(home.lane.into())
+        self.temporary(scalar).mask(self.allocation.homes[scalar].lane.into())
     }
 
     /// The register of a source, and its lane. For a literal the operand is the literal.
@@ -55,8 +63,7 @@ impl Operands<'_> {
             Source::Literal(bits) => (Operand::literal(bits), Lane::X),
             Source::Nothing => (Operand::literal(0), Lane::X),
             Source::Temporary(scalar, modifier) => {
-                let home = self.allocation.homes[scalar];
-                (Operand::temp(home.register).modified(modifier), home.lane)
+                (self.temporary(scalar).modified(modifier), self.allocation.homes[scalar].lane)
             }
             Source::Register(register, lane, modifier) => (self.register(register).modified(modifier), lane),
         }
@@ -108,7 +115,7 @@ impl Operands<'_> {
             }
             (Role::Double, _) => self.vector(Lane::ALL.into_iter().map(|at| (at, sources[at.index() % 2]))),
             (Role::Resource, _) => {
-                let component = |result: &crate::machine::Outcome| Lane::new((result.component - first_word) as usize);
+                let component = |result: &Outcome| Lane::new((result.component - first_word) as usize);
                 let mut swizzle = [component(&instruction.results[0]); WIDTH];
                 instruction
                     .results

@@ -19,7 +19,7 @@ use hlslc_bytecode::dxbc::Opcode;
 
 use self::families::Families;
 use self::schedule::{Direction, Schedule};
-use crate::machine::{Argument, Code, InstructionId, Kind, Role, Scalar, Source, WIDTH};
+use crate::machine::{Argument, Code, Instruction, InstructionId, Kind, Role, Scalar, Source, WIDTH};
 
 /// How many unfilled instructions back a leftover looks for a partner. More would mainly lengthen lives.
 const LEFTOVER_REACH: usize = 24;
@@ -65,6 +65,7 @@ fn are_alike(code: &Code, a: InstructionId, b: InstructionId) -> bool {
         && (a.kind, b.kind) == (Kind::Packable, Kind::Packable)
         && a.results.len() + b.results.len() <= WIDTH
         && (a.block, a.target, a.writes_second, a.operation) == (b.block, b.target, b.writes_second, b.operation)
+        && a.is_minimum_precision == b.is_minimum_precision
         && a.other.or(b.other).is_none()
         && components().max() < components().min().map(|least| least.saturating_add(WIDTH as u32))
 }
@@ -222,8 +223,7 @@ impl Packer<'_> {
     /// Merges a sine with its cosine, or a quotient with its remainder.
     fn pair(&mut self, a: InstructionId, b: InstructionId) -> Option<InstructionId> {
         let (first, second) = (&self.code.instructions[a], &self.code.instructions[b]);
-        let is_single =
-            |it: &crate::machine::Instruction| it.results.len() == 1 && it.other.is_none() && it.target.is_none();
+        let is_single = |it: &Instruction| it.results.len() == 1 && it.other.is_none() && it.target.is_none();
         let are_halves = first.writes_second != second.writes_second
             && (first.block, first.operation) == (second.block, second.operation)
             && is_single(first)

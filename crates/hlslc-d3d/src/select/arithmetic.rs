@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use hlslc_base::profile::Model;
 use hlslc_bytecode::WriteMask;
 use hlslc_bytecode::dxbc::{Modifier, Opcode, OperandType, Operation, Test};
-use hlslc_ir::{Function, Op, Rules, Type, Value};
+use hlslc_ir::{Function, Marks, Op, Rules, Type, Value};
 
 use super::context::{Context, offset};
 use crate::machine::{Argument, Instruction, Kind, Role, Source};
@@ -81,7 +81,12 @@ pub(super) fn select(context: &mut Context<'_>, value: Value) {
     };
     let writes_second =
         opcode.info().destinations.len() == 2 && matches!(function[computed].op, Op::IMul | Op::URem | Op::Cos);
-    context.push(Instruction { writes_second, ..Instruction::new(kind, operation(opcode)).giving(result) }, arguments);
+    let is_minimum_precision =
+        function[value].ty == Type::Float && function[value].marks.contains(Marks::MINIMUM_PRECISION);
+    context.push(
+        Instruction { writes_second, is_minimum_precision, ..Instruction::new(kind, operation(opcode)).giving(result) },
+        arguments,
+    );
 }
 
 fn can_saturate(function: &Function, value: Value) -> bool {

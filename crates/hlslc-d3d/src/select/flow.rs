@@ -1,12 +1,12 @@
 //! Selects markers and jumps, and turns merges and loop parameters into variables that copies write.
 
 use arrayvec::ArrayVec;
-use hlslc_bytecode::dxbc::{Control, Opcode, Operation};
+use hlslc_bytecode::dxbc::{Control, Opcode, Operation, RegisterKind};
 use hlslc_ir::{Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::context::{Context, offset};
-use crate::machine::{Argument, Instruction, Kind, Role, Source, WIDTH};
+use crate::machine::{Argument, Instruction, Kind, Register, Role, Source, WIDTH};
 
 /// Merges or parameters that are lanes of one vector.
 type Vector = ArrayVec<Value, WIDTH>;
@@ -32,6 +32,14 @@ impl Flow {
                 mark(context, Operation::with(Opcode::If, Control::Test(test)), Some(condition));
             }
             Op::Else => mark(context, Opcode::Else, None),
+            Op::Switch if context.function[operands[0]].op == Op::Instance => {
+                self.0.pop();
+                let slot = context.interface.linkage.slot(context.function[operands[0]].pointer());
+                let element = context.subscript(0, context.function.operand(operands[0], 0));
+                let pointer = context
+                    .register_argument(Role::Bare, Register::new(RegisterKind::Interface, &[slot.into(), element]));
+                mark(context, Opcode::InterfaceCall, Some(pointer.lanes[0]));
+            }
             Op::Switch => {
                 self.0.pop();
                 let selector = context.source(operands[0]);

@@ -15,12 +15,12 @@ const STORE_REACH: usize = 64;
 const WORD_BYTES: u32 = 4;
 
 pub(super) fn is_load(op: Op) -> bool {
-    matches!(op, Op::LoadArray | Op::LoadBuffer | Op::LoadMemory | Op::BufferStatus)
+    matches!(op, Op::Instance | Op::LoadArray | Op::LoadBuffer | Op::LoadMemory | Op::BufferStatus)
 }
 
 pub(super) fn select_load(context: &mut Context<'_>, value: Value) {
     let (instruction, result) = (&context.function[value], context.scalar(value));
-    if instruction.op == Op::LoadArray {
+    if matches!(instruction.op, Op::LoadArray | Op::Instance) {
         let (register, lane) = registers::operand(context, value);
         let source = Argument::single(Role::Lanewise, Source::Register(register, lane, Modifier::None));
         return context.push_load(Instruction::new(Kind::Packable, Opcode::Mov).giving(result), [source]);

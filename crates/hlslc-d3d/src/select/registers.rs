@@ -1,7 +1,7 @@
 //! The registers that inputs, outputs, uniforms, arrays and resources live in.
 
 use hlslc_base::id::IdVec;
-use hlslc_base::interface::{Signature, VaryingRegister};
+use hlslc_base::interface::{Binding, Signature, VaryingRegister};
 use hlslc_base::profile::{Model, Stage};
 use hlslc_bytecode::Lane;
 use hlslc_bytecode::dxbc::{RegisterKind, ResourceForm};
@@ -13,7 +13,7 @@ use crate::machine::{Register, RegisterId};
 /// For each array that is used: its `x#`, or for a table its first row in the immediate constant buffer.
 pub type Arrays = IdVec<ArrayId, Option<u32>>;
 
-/// The register and lane that an `Input`, `Uniform`, `Output` or array access names.
+/// The register and lane that an `Input`, `Uniform`, `Output`, `Instance` or array access names.
 pub(super) fn operand(context: &mut Context<'_>, value: Value) -> (RegisterId, Lane) {
     let (instruction, operands) = (&context.function[value], context.function.operands(value));
     let (register, lane) = match instruction.op {
@@ -22,6 +22,10 @@ pub(super) fn operand(context: &mut Context<'_>, value: Value) -> (RegisterId, L
             let mut register = object(context, operands[0]);
             register.subscripts.push(context.subscript(instruction.immediate / 4, operands[1]));
             (register, instruction.immediate as usize)
+        }
+        Op::Instance => {
+            let slot = context.interface.linkage.slot(instruction.pointer());
+            (Register::new(RegisterKind::This, &[context.subscript(slot, operands[0])]), instruction.detail.into())
         }
         op => {
             let number = context.arrays[instruction.array()].expect("live arrays are numbered");
@@ -56,7 +60,10 @@ fn varying(context: &mut Context<'_>, value: Value) -> (Register, usize) {
         }
         VaryingRegister::Unassigned => unreachable!("signatures are packed before selection"),
     };
-    (Register { precision: varying.precision, ..register }, usize::from(varying.first_lane() + place.component))
+    (
+        Register { precision: varying.precision, system_value: varying.system_value, ..register },
+        usize::from(varying.first_lane() + place.component),
+    )
 }
 
 /// The register file from which a phase reads a signature.
@@ -76,7 +83,8 @@ pub(super) fn object(context: &mut Context<'_>, object: Value) -> Register {
         return Register::new(RegisterKind::Shared, &[instruction.immediate.into()]);
     }
     let resource = &context.interface.resources[instruction.resource()];
-    let binding = resource.binding.expect("live resources are bound");
+    let from_zero = instruction.marks.contains(Marks::OF_INSTANCE).then_some(Binding { register: 0, range: 0 });
+    let binding = from_zero.or(resource.binding).expect("live resources are bound");
     let (kind, slot) =
         (resource.kind.class().into(), context.subscript(binding.register, context.function.operand(object, 0)));
     if context.model() < Model::V5_1 {

@@ -49,6 +49,7 @@ impl Writes {
 fn overlap(function: &Function, write: Value, load: &Instruction, operands: &[Value]) -> Overlap {
     let (store, stored) = (&function[write], function.operands(write));
     match (store.op, load.op) {
+        (_, Op::Instance) => Overlap::None,
         (Op::Loop, _) => Overlap::Possible,
         (Op::StoreArray, Op::LoadArray) if (store.immediate, store.detail) == (load.immediate, load.detail) => {
             indexes_overlap(function, stored[0], operands[0])

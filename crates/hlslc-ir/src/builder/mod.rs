@@ -15,7 +15,7 @@ use std::ops::Deref;
 
 use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::id::{IdVec, Pool};
-use hlslc_base::interface::ResourceId;
+use hlslc_base::interface::{PointerId, ResourceId};
 use hlslc_base::source::Location;
 use smallvec::SmallVec;
 
@@ -28,7 +28,7 @@ use crate::evaluate::TRUE;
 use crate::function::{
     ArrayId, Contents, Function, Instruction, Marks, SharedId, Storage, Type, Value, VaryingComponent,
 };
-use crate::op::{Effect, Hint, Op};
+use crate::op::{Effect, Hint, InstanceField, Op};
 use crate::range::Range;
 
 /// Which float rewrites are allowed. An instruction that is marked precise always gets `Exact`.
@@ -256,6 +256,12 @@ impl Builder {
     /// Element `index` of a resource; [`zero`](Self::zero) if it is no array.
     pub fn object(&mut self, resource: ResourceId, index: Value) -> Value {
         self.emit(Instruction::new(Op::Object, Type::Object).with_immediate(resource.index() as u32), &[index])
+    }
+
+    /// A field of what is bound to an element of an interface pointer.
+    pub fn instance(&mut self, pointer: PointerId, element: Value, field: InstanceField) -> Value {
+        let instruction = Instruction::new(Op::Instance, Type::Int).with_immediate(pointer.index() as u32);
+        self.emit(instruction.with_detail(field as u8), &[element])
     }
 
     pub fn shared(&mut self, shared: SharedId) -> Value {

@@ -88,7 +88,9 @@ fn simplify_access(builder: &mut Builder, instruction: Instruction, operands: &[
         Op::LoadBuffer | Op::LoadMemory | Op::StoreMemory | Op::BufferStatus => 2,
         Op::LoadTable => return read_table(builder, instruction, operands[0]),
         Op::Object if is_non_uniform(builder, operands[0], 4) => {
-            return Some(builder.emit_unsimplified(Instruction { marks: Marks::NON_UNIFORM, ..instruction }, operands));
+            return Some(
+                builder.emit_unsimplified(instruction.with_marks(instruction.marks | Marks::NON_UNIFORM), operands),
+            );
         }
         Op::Discard if builder.constant(operands[0]) == Some(0) => return Some(builder.undefined(Type::Void)),
         Op::DdxCoarse | Op::DdyCoarse | Op::DdxFine | Op::DdyFine => {

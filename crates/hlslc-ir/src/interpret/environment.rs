@@ -1,6 +1,6 @@
 //! What lies outside a running shader: its inputs, its resources, and whoever watches its effects.
 
-use hlslc_base::interface::ResourceId;
+use hlslc_base::interface::{PointerId, ResourceId};
 use smallvec::SmallVec;
 
 use crate::function::{SharedId, Type, Value, VaryingComponent};
@@ -92,6 +92,11 @@ pub trait Environment {
 
     /// Adds to a view's counter, and gives the old count.
     fn count(&mut self, view: Handle, step: i32) -> u32;
+
+    /// The [`InstanceField`](crate::InstanceField) of this number, of what is bound to an element of a pointer.
+    fn instance(&mut self, _pointer: PointerId, _element: u32, _field: u8) -> u32 {
+        0
+    }
 
     /// Says how many invocations take each arm of an `if`.
     fn observe_branch(&mut self, _branch: Value, _takers: &[usize; 2]) {}

@@ -201,6 +201,7 @@ impl Machine<'_> {
             Op::Shared => return Handle::Shared(instruction.shared()).pack(),
             Op::Input => self.environment.input(invocation, self.varying(value, word(1)), word(0)),
             Op::EvaluateCentroid | Op::EvaluateSample | Op::EvaluateSnapped => word(0),
+            Op::Instance => self.environment.instance(instruction.pointer(), word(0), instruction.detail),
             Op::Uniform => {
                 let at = instruction.immediate.wrapping_add(word(1).wrapping_mul(4));
                 self.environment.uniform(self.handle(value, invocation), at)

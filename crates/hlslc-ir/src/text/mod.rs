@@ -22,7 +22,8 @@ mod print;
 pub use self::parse::parse;
 use crate::function::Marks;
 
-const MARK_NAMES: [(Marks, &str); 4] = [
+const MARK_NAMES: [(Marks, &str); 5] = [
+    (Marks::OF_INSTANCE, "[of_instance]"),
     (Marks::PRECISE, "[precise]"),
     (Marks::NON_UNIFORM, "[non_uniform]"),
     (Marks::MINIMUM_PRECISION, "[minimum]"),

@@ -214,7 +214,7 @@ fn with_attributes(instruction: Instruction, words: &[&str]) -> Option<Instructi
             let (signature, varying) = (signatures[named(&signatures, first)?], VaryingId::new(number(words.get(1))?));
             instruction.with_immediate(VaryingComponent { signature, varying, component: number(words.get(2))? }.pack())
         }
-        Op::LoadTable | Op::LoadArray | Op::StoreArray => {
+        Op::Instance | Op::LoadTable | Op::LoadArray | Op::StoreArray => {
             instruction.with_immediate(number(first)?).with_detail(number(words.get(1))?)
         }
         Op::Atomic => instruction.with_detail(named(&AtomicOp::ALL, first)? as u8),

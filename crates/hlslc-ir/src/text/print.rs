@@ -121,7 +121,7 @@ impl Printer<'_> {
                 let place = instruction.varying();
                 write!(f, "<{:?} {} {}>", place.signature, place.varying.index(), place.component)
             }
-            Op::LoadTable | Op::LoadArray | Op::StoreArray => {
+            Op::Instance | Op::LoadTable | Op::LoadArray | Op::StoreArray => {
                 write!(f, "<{} {}>", instruction.immediate, instruction.detail)
             }
             Op::Atomic => write!(f, "<{:?}>", AtomicOp::ALL[usize::from(instruction.detail)]),

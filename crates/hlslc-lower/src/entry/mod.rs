@@ -18,6 +18,7 @@ pub use self::ports::{Ports, read_varying};
 use self::rows::Declared;
 use crate::context::{Budget, Context, Values};
 use crate::error::{BAD_PRIMITIVE, BAD_SIGNATURE, INCOMPLETE_OUTPUT, Result, fail};
+use crate::linkage::Linkage;
 use crate::needs::Needs;
 use crate::place::{self, Place, Root};
 use crate::resources::{self, Resources};
@@ -29,6 +30,7 @@ use crate::{Input, Options};
 pub struct Description {
     pub interface: Interface,
     pub resources: Resources,
+    pub linkage: Linkage,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -46,7 +48,12 @@ impl Description {
         tessellation.output = attributes.output_topology.unwrap_or_default();
         tessellation.output_control_points = attributes.output_control_points.unwrap_or(0);
         tessellation.max_factor = attributes.max_tessellation_factor;
-        Self { resources: Resources::declare(input, &mut interface), interface, warnings: Vec::new() }
+        Self {
+            resources: Resources::declare(input, &mut interface),
+            interface,
+            linkage: Linkage::default(),
+            warnings: Vec::new(),
+        }
     }
 }
 

@@ -22,7 +22,9 @@ pub fn is_addressable(cx: &Context<'_>, place: &Place, term: &Term) -> bool {
     let steps_by_rows = |layout, origin| stride(cx.types, layout, origin, term).is_multiple_of(REGISTER);
     if cx.types.contents(place.ty).contains(Contents::OBJECTS) {
         let is_declared = matches!(place.root, Root::Uniform(_) | Root::Input { .. });
-        return is_declared && cx.types.object(cx.types.innermost(term.element).0).is_some();
+        let leaf = cx.types.innermost(term.element).0;
+        return is_declared
+            && (cx.types.object(leaf).is_some() || cx.types.contents(leaf).contains(Contents::INTERFACES));
     }
     match place.root {
         Root::Slots(local) => cx

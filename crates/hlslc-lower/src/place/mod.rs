@@ -23,6 +23,7 @@ pub use self::write::{mark_precise, write};
 use crate::context::Context;
 use crate::error::{CANNOT_UNROLL, Result, fail};
 use crate::expression::{evaluate, scalar};
+use crate::linkage::This;
 use crate::{methods, variables};
 
 #[derive(Clone)]
@@ -96,6 +97,8 @@ pub struct Uniform {
     pub offset: u32,
     /// The variable whose objects these are.
     pub variable: Option<VariableId>,
+    /// They are the members of a class that is linked at run time.
+    pub this: Option<This>,
 }
 
 /// An element of a structured buffer, or shared memory.
@@ -250,7 +253,7 @@ fn contents(cx: &mut Context<'_>, buffer: ExpressionId) -> Result<Place> {
     let (buffer, object) = methods::object(cx, buffer)?;
     let layout = Layout { ty: object.element, majority: object.majority, packing: Packing::Registers };
     let is_texture = object.kind == ObjectKind::TextureBuffer;
-    let uniform = Uniform { buffer: Some(buffer), is_texture, layout, offset: 0, variable: None };
+    let uniform = Uniform { buffer: Some(buffer), is_texture, layout, offset: 0, variable: None, this: None };
     Ok(Place::new(Root::Uniform(uniform), object.element))
 }
 

@@ -1,7 +1,7 @@
 //! Reads the components of a place.
 
 use crate::entry::read_varying;
-use hlslc_base::diagnostic::{Code, Diagnostic};
+use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::interface::Dimension;
 use hlslc_base::profile::Model;
 use hlslc_ir::{Access, Builder, Instruction, Op, Type, Value};
@@ -12,9 +12,9 @@ use hlslc_sema::types::{Contents, ObjectKind, TypeId};
 use super::address::{Addresses, cell, is_addressable, row, weighted_sum};
 use super::{Local, Memory, Place, Root, Texel, Uniform, choose, from_words, row_layout};
 use crate::context::{Context, Values, ir_type};
-use crate::error::{OUT_OF_BOUNDS, Result, fail};
+use crate::error::{OUT_OF_BOUNDS, Result};
 use crate::variables::{self, MemoryArray};
-use crate::{operators, resources};
+use crate::{linkage, operators, resources};
 
 pub fn read(cx: &mut Context<'_>, place: &Place) -> Result<Values> {
     let count = cx.types.components(place.ty);
@@ -81,11 +81,26 @@ fn read_constant(cx: &mut Context<'_>, place: &Place, constant: ExpressionId) ->
 }
 
 fn read_uniform(cx: &mut Context<'_>, place: &Place, uniform: Uniform) -> Result<Values> {
-    let has_objects = check_objects(cx, place)?;
-    let row = if has_objects { cx.builder.zero() } else { row(cx, place, uniform.layout, 0) };
+    if let Some(variable) = uniform.variable.filter(|_| cx.types.contents(place.ty).contains(Contents::INTERFACES)) {
+        let (dynamic, count) =
+            (weighted_sum(&mut cx.builder, &place.terms, |term| term.step), cx.types.components(place.ty));
+        let pointer = |component| {
+            let element = cx.builder.binary_with(Op::IAdd, dynamic, place.component(component));
+            linkage::pointer(cx, variable, element)
+        };
+        return (0..count).map(pointer).collect();
+    }
+    let has_objects = check_objects(cx, place);
+    let mut row = if has_objects { cx.builder.zero() } else { row(cx, place, uniform.layout, 0) };
+    if let Some(this) = uniform.this {
+        let first = this.first_row(cx);
+        row = cx.builder.binary(Op::IAdd, first, row);
+    }
     Ok(each(cx, place, |cx, component, ty| {
         let Some(buffer) = uniform.buffer.filter(|_| ty != Type::Object) else {
-            return read_object(cx, place, uniform.variable, component);
+            let Some(this) = uniform.this else { return read_object(cx, place, uniform.variable, component) };
+            let dynamic = weighted_sum(&mut cx.builder, &place.terms, |term| term.step);
+            return this.object(cx, component, dynamic);
         };
         let first = (uniform.offset + uniform.layout.component_offset(cx.types, component)) / 4;
         from_words(&mut cx.builder, ty, |builder, ty, word| {
@@ -102,16 +117,12 @@ fn read_uniform(cx: &mut Context<'_>, place: &Place, uniform: Uniform) -> Result
 }
 
 /// Whether the place holds objects. Before shader model 5.1 their indexes must become constants.
-fn check_objects(cx: &mut Context<'_>, place: &Place) -> Result<bool> {
-    let contents = cx.types.contents(place.ty);
-    if contents.contains(Contents::INTERFACES) {
-        return fail(Code::NOT_BUILT, cx.builder.location, "dynamic linkage of interfaces is not built yet");
-    }
-    let has_objects = contents.contains(Contents::OBJECTS);
+fn check_objects(cx: &mut Context<'_>, place: &Place) -> bool {
+    let has_objects = cx.types.contents(place.ty).contains(Contents::OBJECTS);
     if has_objects && cx.options.profile.model < Model::V5_1 {
         place.terms.iter().for_each(|term| _ = cx.needs.make_constant(&cx.builder, term.index));
     }
-    Ok(has_objects)
+    has_objects
 }
 
 fn read_object(cx: &mut Context<'_>, place: &Place, variable: Option<VariableId>, component: u32) -> Value {
@@ -159,7 +170,7 @@ pub fn read_texel(cx: &mut Context<'_>, tuple: Value, ty: TypeId) -> Values {
 }
 
 fn read_input(cx: &mut Context<'_>, place: &Place, port: usize, vertex: Option<Value>) -> Result<Values> {
-    let row = if check_objects(cx, place)? {
+    let row = if check_objects(cx, place) {
         cx.builder.zero()
     } else {
         let step = |term: &_| cx.ports.row_step(&cx.description.interface, port, place.start, term).unwrap_or(0);

@@ -2,6 +2,7 @@
 
 use hlslc_base::interface::{Extent, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType};
 use hlslc_base::intern::Interner;
+use hlslc_base::source::Location;
 use smallvec::SmallVec;
 
 use crate::layout::{Layout, Packing};
@@ -49,6 +50,13 @@ pub fn resources(
     let mut walk = Walk { program, names, variable, interface, path, taken: [0; 4], found: SmallVec::new() };
     walk.visit(variable.ty, 0, variable.modifiers);
     walk.found
+}
+
+/// An unnamed resource that holds such an object, if it binds anything.
+pub fn object(types: &Types, object: Object, location: Location) -> Option<Resource> {
+    let mut resource = Resource::new("", resource_kind(object.kind)?, location);
+    describe_object(types, object, &mut resource);
+    Some(resource)
 }
 
 struct Walk<'a> {

@@ -88,6 +88,8 @@ fn parameter_buffer(
         }
         if parameter.modifiers.contains(Modifiers::UNIFORM) && contents.contains(Contents::NUMBERS) {
             let reservation = program.reservation(parameter.reservations, b'c', options.profile);
+            // From shader model 4 on, fxc ignores the register of a parameter.
+            let reservation = reservation.filter(|_| options.profile.is_direct3d9());
             let offset = reservation.map_or(0, |reservation| reservation.index.saturating_mul(REGISTER));
             buffer.members.push(Member { variable, offset, is_placed: reservation.is_some() });
         }

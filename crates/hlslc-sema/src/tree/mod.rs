@@ -9,7 +9,7 @@ mod statement;
 use std::ops::Index;
 
 use hlslc_base::id::{IdVec, List, Pool};
-use hlslc_base::profile::Profile;
+use hlslc_base::profile::{Model, Profile};
 use hlslc_base::source::Location;
 
 pub use self::declaration::{
@@ -94,6 +94,10 @@ impl Program {
 
     /// The reservation of registers with a letter that applies to a profile. The most specific one wins.
     pub fn reservation(&self, all: List<Reservation>, letter: u8, profile: Profile) -> Option<Reservation> {
+        // On 5.1, fxc takes the first whatever profile it names.
+        if profile.model >= Model::V5_1 {
+            return self[all].iter().find(|reservation| reservation.letter == letter).copied();
+        }
         let applies = |reservation: &&Reservation| {
             reservation.letter == letter
                 && reservation.stage.is_none_or(|stage| stage == profile.stage)

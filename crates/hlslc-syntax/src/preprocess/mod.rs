@@ -76,8 +76,10 @@ struct Preprocessor<'a, 'input> {
     is_plain: bool,
 }
 
+/// `epilogue` is text to read after the source, with its macros.
 pub fn run(
     input: Input,
+    epilogue: Option<&str>,
     purpose: Purpose,
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
@@ -105,6 +107,11 @@ pub fn run(
     }
     include::enter_main_file(&mut preprocessor, input.name, input.contents)?;
     preprocessor.read_all()?;
+    if let Some(text) = epilogue {
+        preprocessor.output.clear();
+        preprocessor.lexer = Lexer::new(preprocessor.add_file("<entry point>", text.as_bytes(), Location::NONE)?);
+        preprocessor.read_all()?;
+    }
     preprocessor.diagnostics.check()?;
     Ok(Tokens { tokens: preprocessor.output, names: preprocessor.names, is_plain: preprocessor.is_plain })
 }

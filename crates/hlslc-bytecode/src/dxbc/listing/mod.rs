@@ -19,6 +19,7 @@ impl Display for Shader {
             tables::bindings(f, &reflection.resources, self.program.profile.model)?;
         }
         tables::signatures(f, self)?;
+        self.classes.iter().try_for_each(|classes| write!(f, "{classes}"))?;
         let slots = self.statistics.as_ref().map_or(0, |statistics| statistics[Statistic::Instructions]);
         writeln!(f, "{}// Approximately {slots} instruction slots used", self.program)
     }

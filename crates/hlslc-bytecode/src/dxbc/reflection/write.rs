@@ -2,7 +2,7 @@
 
 use hlslc_base::id::IdVec;
 use hlslc_base::interface::{
-    Binding, Buffer, Extent, Interface, Resource, ResourceFlags, ResourceKind, ReturnType, Scalar, TypeId,
+    Binding, Buffer, Extent, Interface, Resource, ResourceFlags, ResourceKind, ReturnType, Scalar, TypeClass, TypeId,
 };
 use hlslc_base::profile::Model;
 use smallvec::SmallVec;
@@ -26,17 +26,21 @@ pub fn write(out: &mut Block<'_>, interface: &Interface, flags: u32, creator: &s
     let (binding_count, bindings, mut buffers) = writer.bindings();
     // Constant and texture buffers come in order of declaration, then structured ones in order of binding.
     buffers.sort_by_key(|buffer| buffer.declared);
-    let buffers_at = if buffers.is_empty() { 0 } else { writer.reserve(words.buffer, buffers.len()) };
-    for (position, buffer) in buffers.iter().enumerate() {
-        writer.buffer(buffers_at + bytes(words.buffer * position), buffer);
-    }
+    let buffer_count = buffers.len() + usize::from(!interface.linkage.used.is_empty());
+    let buffers_at = if buffer_count == 0 { 0 } else { writer.reserve(words.buffer, buffer_count) };
+    // The interface pointers follow `$Globals`.
+    let pointers_at = buffers.iter().take_while(|buffer| buffer.is_implicit).count();
+    let mut records = (0..buffer_count).map(|position| buffers_at + bytes(words.buffer * position));
+    buffers[..pointers_at].iter().zip(&mut records).for_each(|(buffer, at)| writer.buffer(at, buffer));
+    (&mut records).take(buffer_count - buffers.len()).for_each(|at| writer.pointers(at));
+    buffers[pointers_at..].iter().zip(records).for_each(|(buffer, at)| writer.buffer(at, buffer));
     let out = writer.out;
     let creator = out.text(creator);
     out.align();
 
     let stage = STAGES.iter().find(|(stage, _)| *stage == interface.profile.stage).map_or(0, |&(_, number)| number);
     let version = stage << 16 | u32::from(model.major) << 8 | u32::from(model.minor);
-    out.set(0, &[buffers.len() as u32, buffers_at, binding_count, bindings, version, flags, creator]);
+    out.set(0, &[buffer_count as u32, buffers_at, binding_count, bindings, version, flags, creator]);
     if model >= Model::V5_0 {
         let after_original = bytes(RecordWords::of(Model::V4_0).header);
         out.set(after_original, &[if model >= Model::V5_1 { MARK_5_1 } else { MARK_5_0 }]);
@@ -49,12 +53,17 @@ fn bytes(words: usize) -> u32 {
     4 * words as u32
 }
 
+fn halves(low: u32, high: u32) -> u32 {
+    low & u32::from(u16::MAX) | high << 16
+}
+
 /// A buffer whose binding is written.
 struct NamedBuffer<'a> {
     name: u32,
     kind: BufferKind,
     /// The place of a constant or texture buffer among the declarations. The others come after all.
     declared: usize,
+    is_implicit: bool,
     layout: &'a Buffer,
 }
 
@@ -107,7 +116,7 @@ impl<'a> Writer<'a, '_> {
             BufferKind::Element => usize::MAX,
             _ => self.interface.resources.iter().position(|other| std::ptr::eq(other, resource))?,
         };
-        Some(NamedBuffer { name, kind, declared, layout })
+        Some(NamedBuffer { name, kind, declared, is_implicit: resource.name.starts_with('$'), layout })
     }
 
     fn buffer(&mut self, at: u32, buffer: &NamedBuffer<'_>) {
@@ -129,6 +138,49 @@ impl<'a> Writer<'a, '_> {
         }
     }
 
+    /// The pointers are the variables of a buffer whose offsets count slots.
+    fn pointers(&mut self, at: u32) {
+        const SIZE_STEP: u32 = 16;
+        const IS_POINTER: u32 = 4;
+        const POINTER_TYPE: u32 = 37;
+        let linkage = &self.interface.linkage;
+        let mut pointers = linkage.used.clone();
+        pointers.sort_by_key(|&id| linkage.pointers[id].location);
+        let (name, first) = (self.out.text("$ThisPointer"), self.reserve(self.words.variable, pointers.len()));
+        self.out.set(
+            at,
+            &[
+                name,
+                pointers.len() as u32,
+                first,
+                linkage.slots().next_multiple_of(SIZE_STEP),
+                0,
+                BufferKind::Interfaces.number(),
+            ],
+        );
+        for (position, id) in pointers.into_iter().enumerate() {
+            let pointer = &linkage.pointers[id];
+            let (name, type_name) = (self.out.text(&pointer.name), self.out.text(&pointer.interface));
+            let pointee =
+                self.out.words(&[TypeClass::InterfaceClass.number(), halves(1, 0), 0, 0, 0, 0, 0, 0, type_name]);
+            let kind = halves(TypeClass::InterfacePointer.number(), POINTER_TYPE);
+            let ty = self.out.words(&[kind, halves(1, 4), pointer.elements, 0, pointee, 0, 0, 0, type_name]);
+            let record = [
+                name,
+                linkage.slot(id),
+                pointer.slots(),
+                VARIABLE_USED | IS_POINTER,
+                ty,
+                0,
+                NOT_APPLICABLE,
+                0,
+                NOT_APPLICABLE,
+                0,
+            ];
+            self.out.set(first + bytes(self.words.variable * position), &record);
+        }
+    }
+
     fn ty(&mut self, id: TypeId) -> u32 {
         if self.types[id] != 0 {
             return self.types[id];
@@ -144,7 +196,6 @@ impl<'a> Writer<'a, '_> {
             Scalar::Object(number) => number,
             scalar => SCALARS.iter().find(|row| row.0 == scalar).map_or(0, |row| row.1),
         };
-        let halves = |low: u32, high: u32| low & u32::from(u16::MAX) | high << 16;
         let shape = [
             halves(ty.class.number(), scalar.into()),
             halves(ty.rows, ty.columns),

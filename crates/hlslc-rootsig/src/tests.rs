@@ -1,0 +1,66 @@
+use expect_test::{Expect, expect};
+use hlslc_base::interface::{Binding, Interface, Resource, ResourceKind};
+use hlslc_base::profile::Profile;
+use hlslc_base::source::Location;
+
+use super::*;
+
+fn check(text: &str, version: Version, expected: Expect) {
+    expected.assert_eq(&RootSignature::parse(text, version).map_or_else(
+        |error| error,
+        |signature| {
+            let chunk = signature.to_chunk();
+            assert_eq!(RootSignature::from_chunk(&chunk), Some(signature));
+            assert!((0..chunk.len()).all(|length| RootSignature::from_chunk(&chunk[..length]).is_none()));
+            chunk
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&word| format!("{:x}", u32::from_le_bytes(word)))
+                .collect::<Vec<_>>()
+                .join(" ")
+        },
+    ));
+}
+
+#[test]
+fn only_version_1_1_stores_flags() {
+    let text = "srv(t2, space = 3), DescriptorTable(UAV(u1, numDescriptors = unbounded), visibility = SHADER_VISIBILITY_PIXEL)";
+    check(text, Version::V1_0, expect![]);
+    check(text, Version::V1_1, expect![]);
+    check("CBV(b0, flags = DATA_STATIC)", Version::V1_0, expect![]);
+}
+
+#[test]
+fn a_sampler_has_defaults() {
+    let text = "RootFlags(ALLOW_STREAM_OUTPUT | DENY_HULL_SHADER_ROOT_ACCESS), StaticSampler(s4, mipLODBias = -1.f, filter = FILTER_COMPARISON_MIN_MAG_MIP_POINT)";
+    check(text, Version::V1_1, expect![]);
+}
+
+#[test]
+fn ranges_may_overlap_only_for_different_stages() {
+    let table = "DescriptorTable(CBV(b0, numDescriptors = 4), visibility = SHADER_VISIBILITY_VERTEX)";
+    check(&format!("{table}, RootConstants(b3, num32BitConstants = 1)"), Version::V1_1, expect![]);
+    check(&format!("{table}, CBV(b3, visibility = SHADER_VISIBILITY_PIXEL)"), Version::V1_1, expect![]);
+}
+
+#[test]
+fn faults_are_named() {
+    check("CBV(t0)", Version::V1_1, expect![]);
+    check("CBV(b0", Version::V1_1, expect![]);
+    check("DescriptorTable(SRV(t0), Sampler(s0))", Version::V1_1, expect![]);
+    check("DescriptorTable(SRV(t0, numDescriptors = unbounded), UAV(u0))", Version::V1_1, expect![]);
+}
+
+#[test]
+fn a_texture_needs_a_table_that_its_stage_sees() {
+    let mut interface = Interface::new(Profile::parse("ps_5_1").unwrap());
+    let binding = Some(Binding { register: 1, range: 0 });
+    interface.resources.push(Resource { binding, ..Resource::new("albedo", ResourceKind::Texture, Location::NONE) });
+    let covers = |text: &str| RootSignature::parse(text, Version::V1_1).unwrap().cover(&interface).is_ok();
+    assert!(covers("DescriptorTable(SRV(t0, numDescriptors = 2))"));
+    assert!(!covers("DescriptorTable(SRV(t0))"));
+    assert!(!covers("DescriptorTable(SRV(t1), visibility = SHADER_VISIBILITY_VERTEX)"));
+    assert!(!covers("RootFlags(DENY_PIXEL_SHADER_ROOT_ACCESS), DescriptorTable(SRV(t1))"));
+    assert!(!covers("SRV(t1)"));
+}

@@ -1,0 +1,72 @@
+//! Root signatures: from the attribute of an entry point, and from a macro for the `rootsig` profiles.
+
+use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
+use hlslc_base::interface::Interface;
+use hlslc_base::profile::Stage;
+use hlslc_base::source::Location;
+use hlslc_bytecode::dxbc::{Chunk, Container, Tag};
+use hlslc_rootsig::{RootSignature, Version};
+use hlslc_syntax::Input;
+
+use crate::{Options, RootSignatureVersion, Session};
+
+const INVALID: Code = Code(4612);
+const DOES_NOT_COVER: Code = Code(4610);
+const NO_MACRO: Code = Code(3501);
+
+/// A root signature, and where the source gives it.
+pub struct Declared {
+    signature: RootSignature,
+    location: Location,
+    data: Vec<u8>,
+}
+
+impl Declared {
+    pub fn parse(
+        text: &str,
+        location: Location,
+        options: &Options,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Self, Reported> {
+        let profile = options.profile.0;
+        let is_first = match profile.stage {
+            Stage::RootSignature => profile.model.minor == 0,
+            _ => options.root_signature_version == Some(RootSignatureVersion::V1_0),
+        };
+        match RootSignature::parse(text, if is_first { Version::V1_0 } else { Version::V1_1 }) {
+            Ok(signature) => Ok(Self { data: signature.to_chunk(), signature, location }),
+            Err(fault) => Err(diagnostics.error(INVALID, location, format!("invalid root signature: {fault}"))),
+        }
+    }
+
+    pub fn chunk(&self) -> Chunk<'_> {
+        Chunk { tag: Tag::ROOT_SIGNATURE, data: &self.data }
+    }
+
+    /// The interface must be bound.
+    pub fn cover(&self, interface: &Interface, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
+        self.signature.cover(interface).map_err(|fault| {
+            diagnostics.error(
+                DOES_NOT_COVER,
+                self.location,
+                format!("the root signature does not fit the shader: {fault}"),
+            )
+        })
+    }
+}
+
+/// Compiles the macro that the entry point names to a container of its own.
+pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Result<Vec<u8>, Reported> {
+    let name = &options.entry_point;
+    let Some((text, location)) =
+        hlslc_syntax::string_macro(input, name, &mut session.sources, &mut session.diagnostics)?
+    else {
+        return Err(session.diagnostics.error(
+            NO_MACRO,
+            Location::NONE,
+            format!("'{name}': no macro of this name gives a string"),
+        ));
+    };
+    let declared = Declared::parse(&text, location, options, &mut session.diagnostics)?;
+    Ok(Container { chunks: vec![declared.chunk()] }.to_bytes())
+}
