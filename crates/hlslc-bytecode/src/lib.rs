@@ -1,6 +1,7 @@
 //! Direct3D shader bytecode: reading, writing and listing.
 
 mod bytes;
+pub mod d3d9;
 pub mod dxbc;
 mod lanes;
 

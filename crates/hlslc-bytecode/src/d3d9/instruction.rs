@@ -1,0 +1,318 @@
+//! Instructions, declarations and their operands.
+
+use arrayvec::ArrayVec;
+use bitflags::bitflags;
+
+use super::{Opcode, Reads};
+use crate::{Lane, Swizzle, WriteMask};
+
+/// An enum whose variants bytecode numbers and the listing names.
+macro_rules! numbered {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $number:literal $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum $name { $($(#[$variant_doc])* $variant = $number,)* }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text,)* }
+            }
+
+            pub(super) fn read(number: u32) -> Result<Self, crate::ReadError> {
+                match number {
+                    $($number => Ok(Self::$variant),)*
+                    _ => Err(crate::ReadError::Unknown { what: stringify!($name), number }),
+                }
+            }
+        }
+    };
+}
+pub(super) use numbered;
+
+numbered! {
+    RegisterFile {
+        Temporary = 0 "r",
+        Input = 1 "v",
+        Constant = 2 "c",
+        /// In a vertex shader this is the address register.
+        Texture = 3 "t",
+        /// The position, the fog and the point size, before shader model 3.
+        Rasterizer = 4 "oR",
+        /// The colours of a vertex, before shader model 3.
+        Attribute = 5 "oD",
+        /// Before shader model 3, texture coordinates.
+        Output = 6 "o",
+        Integer = 7 "i",
+        Color = 8 "oC",
+        Depth = 9 "oDepth",
+        Sampler = 10 "s",
+        Boolean = 14 "b",
+        LoopCounter = 15 "aL",
+        /// `vPos` and `vFace`.
+        Fragment = 17 "vF",
+        Label = 18 "l",
+        Predicate = 19 "p",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Register {
+    pub file: RegisterFile,
+    pub number: u32,
+}
+
+impl RegisterFile {
+    pub const fn at(self, number: u32) -> Register {
+        Register { file: self, number }
+    }
+}
+
+impl Register {
+    pub const ADDRESS: Self = RegisterFile::Texture.at(0);
+    pub const POSITION: Self = RegisterFile::Rasterizer.at(0);
+    pub const FOG: Self = RegisterFile::Rasterizer.at(1);
+    pub const POINT_SIZE: Self = RegisterFile::Rasterizer.at(2);
+    pub const DEPTH: Self = RegisterFile::Depth.at(0);
+    pub const PIXEL_POSITION: Self = RegisterFile::Fragment.at(0);
+    pub const FACE: Self = RegisterFile::Fragment.at(1);
+
+    pub fn is_temporary(self) -> bool {
+        self.file == RegisterFile::Temporary
+    }
+
+    /// Whether it is an output of one lane, which is always written whole.
+    pub fn is_scalar_output(self) -> bool {
+        matches!(self, Self::FOG | Self::POINT_SIZE | Self::DEPTH)
+    }
+}
+
+/// What is added to a register's number: a lane of `a0`, or `aL`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Relative {
+    pub register: Register,
+    pub lane: Lane,
+}
+
+numbered! {
+    /// The name is how the listing shows it, with `%` for the register.
+    SourceModifier {
+        None = 0 "%",
+        Negate = 1 "-%",
+        Bias = 2 "%_bias",
+        NegatedBias = 3 "-%_bias",
+        Signed = 4 "%_bx2",
+        NegatedSigned = 5 "-%_bx2",
+        Complement = 6 "1-%",
+        Double = 7 "%_x2",
+        NegatedDouble = 8 "-%_x2",
+        DivideByZ = 9 "%_dz",
+        DivideByW = 10 "%_dw",
+        Absolute = 11 "%_abs",
+        NegatedAbsolute = 12 "-%_abs",
+        Not = 13 "!%",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Source {
+    pub register: Register,
+    pub relative: Option<Relative>,
+    pub swizzle: Swizzle,
+    pub modifier: SourceModifier,
+}
+
+impl From<Register> for Source {
+    fn from(register: Register) -> Self {
+        Self { register, relative: None, swizzle: Swizzle::IDENTITY, modifier: SourceModifier::None }
+    }
+}
+
+impl Source {
+    pub fn swizzled(self, swizzle: Swizzle) -> Self {
+        Self { swizzle, ..self }
+    }
+
+    pub fn modified(self, modifier: SourceModifier) -> Self {
+        Self { modifier, ..self }
+    }
+
+    /// The lanes of the register that these positions read.
+    pub fn lanes(self, positions: WriteMask) -> WriteMask {
+        positions.lanes().fold(WriteMask::NONE, |lanes, position| lanes | self.swizzle.get(position).into())
+    }
+
+    pub fn is_replicated(self) -> bool {
+        self.swizzle == Swizzle::splat(self.swizzle.get(Lane::X))
+    }
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct ResultFlags: u8 {
+        const SATURATE = 1;
+        const PARTIAL_PRECISION = 2;
+        const CENTROID = 4;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Destination {
+    pub register: Register,
+    pub relative: Option<Relative>,
+    pub mask: WriteMask,
+    pub flags: ResultFlags,
+    /// In a version 1 pixel shader, the power of two that scales the result.
+    pub shift: i8,
+}
+
+impl Destination {
+    pub fn new(register: Register, mask: WriteMask) -> Self {
+        Self { register, relative: None, mask, flags: ResultFlags::empty(), shift: 0 }
+    }
+}
+
+numbered! {
+    Comparison {
+        Greater = 1 "gt",
+        Equal = 2 "eq",
+        AtLeast = 3 "ge",
+        Less = 4 "lt",
+        Unequal = 5 "ne",
+        AtMost = 6 "le",
+    }
+}
+
+impl Comparison {
+    pub fn opposite(self) -> Self {
+        Self::ALL[Self::ALL.len() - self as usize]
+    }
+}
+
+/// An opcode with all that qualifies it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Operation {
+    pub opcode: Opcode,
+    /// A [`Comparison`], or how `texld` samples.
+    pub control: u8,
+    pub flags: ResultFlags,
+}
+
+impl From<Opcode> for Operation {
+    fn from(opcode: Opcode) -> Self {
+        Self { opcode, control: 0, flags: ResultFlags::empty() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Instruction {
+    pub opcode: Opcode,
+    /// A [`Comparison`], or how `texld` samples.
+    pub control: u8,
+    /// In a version 1 pixel shader, it runs together with the instruction before it.
+    pub is_coissued: bool,
+    pub predicate: Option<Source>,
+    /// `texkill` reads its destination.
+    pub destination: Option<Destination>,
+    pub sources: ArrayVec<Source, 4>,
+}
+
+impl Instruction {
+    /// The control of `texldp`.
+    pub const PROJECT: u8 = 1;
+    /// The control of `texldb`.
+    pub const BIAS: u8 = 2;
+
+    pub fn new(operation: impl Into<Operation>, destination: Option<Destination>, sources: &[Source]) -> Self {
+        let Operation { opcode, control, flags } = operation.into();
+        let destination = destination.map(|it| Destination { flags: it.flags | flags, ..it });
+        let sources = sources.iter().copied().collect();
+        Self { opcode, control, is_coissued: false, predicate: None, destination, sources }
+    }
+
+    pub fn comparison(&self) -> Option<Comparison> {
+        let compares = matches!(self.opcode, Opcode::IfCompare | Opcode::BreakCompare | Opcode::SetPredicate);
+        Comparison::read(self.control.into()).ok().filter(|_| compares)
+    }
+
+    /// The destination, unless it is only read.
+    pub fn written(&self) -> Option<Destination> {
+        self.destination.filter(|_| self.opcode != Opcode::TexKill)
+    }
+
+    /// The positions of a source that are read. `axes` is the number of coordinates that a sampler takes.
+    pub fn positions(&self, source: usize, axes: impl FnOnce(Register) -> usize) -> WriteMask {
+        let mask = self.destination.map_or(WriteMask::X, |destination| destination.mask);
+        match (self.opcode, self.opcode.info().reads) {
+            (Opcode::Dp2Add, _) if source == 2 => Lane::W.into(),
+            (Opcode::Sgn, _) if source > 0 => WriteMask::NONE,
+            (Opcode::Nrm, _) => WriteMask::first(3) | mask,
+            (Opcode::Lit, _) => WriteMask::first(2) | Lane::W.into(),
+            (_, Reads::Lanewise) => mask,
+            (_, Reads::Scalar) => Lane::W.into(),
+            (_, Reads::First(count)) => WriteMask::first(count.into()),
+            (_, Reads::Control) => WriteMask::X,
+            (_, Reads::Texture) => {
+                let axes = WriteMask::first(self.sources.get(1).map_or(2, |sampler| axes(sampler.register)));
+                let has_fourth = source == 0 && (self.control != 0 || self.opcode == Opcode::TexLevel);
+                if has_fourth { axes | Lane::W.into() } else { axes }
+            }
+        }
+    }
+}
+
+numbered! {
+    Usage {
+        Position = 0 "position",
+        BlendWeight = 1 "blendweight",
+        BlendIndices = 2 "blendindices",
+        Normal = 3 "normal",
+        PointSize = 4 "psize",
+        TexCoord = 5 "texcoord",
+        Tangent = 6 "tangent",
+        Binormal = 7 "binormal",
+        TessFactor = 8 "tessfactor",
+        TransformedPosition = 9 "positiont",
+        Color = 10 "color",
+        Fog = 11 "fog",
+        Depth = 12 "depth",
+        Sample = 13 "sample",
+    }
+}
+
+numbered! {
+    TextureKind {
+        Unknown = 0 "unknown",
+        Plane = 2 "2d",
+        Cube = 3 "cube",
+        Volume = 4 "volume",
+    }
+}
+
+impl TextureKind {
+    pub fn axes(self) -> usize {
+        if matches!(self, Self::Cube | Self::Volume) { 3 } else { 2 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    /// The register's name says it.
+    Implied,
+    Semantic(Usage, u8),
+    Sampler(TextureKind),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Declaration {
+    pub meaning: Meaning,
+    pub destination: Destination,
+}
+
+/// A `def`, `defi` or `defb`. A `defb` has its first word alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Definition {
+    pub register: Register,
+    pub words: [u32; 4],
+}

@@ -1,0 +1,23 @@
+//! The bytecode of shader models 1 to 3, and the chunk that carries it inside a level 9 shader.
+//!
+//! A [`Shader`] is plain data. [`Shader::read`] and [`Shader::to_bytes`] convert it, its `Display` is the listing, and
+//! [`validate`] checks it against a profile.
+
+mod constants;
+mod instruction;
+mod level9;
+mod listing;
+mod opcode;
+mod shader;
+mod token;
+mod validate;
+
+pub use constants::{Constant, ConstantClass, ConstantKind, ConstantTable, ConstantType, RegisterSet};
+pub use instruction::{
+    Comparison, Declaration, Definition, Destination, Instruction, Meaning, Operation, Register, RegisterFile,
+    Relative, ResultFlags, Source, SourceModifier, TextureKind, Usage,
+};
+pub use level9::{ConstantMapping, Conversion, Level9, LoopMapping, SamplerMapping};
+pub use opcode::{Opcode, OpcodeInfo, Reads};
+pub use shader::{Comment, Shader, Version};
+pub use validate::{DependentReads, Fault, Limit, MODEL_2_SWIZZLES, Slots, validate};
