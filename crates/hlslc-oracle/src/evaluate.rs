@@ -1,0 +1,271 @@
+//! Computes a program's result by walking its tree.
+
+use std::collections::HashMap;
+
+use crate::program::{
+    Block, Direction, Expression, ExpressionKind, Loop, LoopForm, LoopHint, Program, Scalar, Statement, TEXTURE_WIDTH,
+    Type, Variable, texel,
+};
+
+const FUEL: u32 = 20_000;
+/// A float has at most this many bits before its point, and this many after. That leaves room to reassociate.
+const WHOLE_BITS: u32 = 14;
+const FRACTION_BITS: u32 = 6;
+
+/// The program has no one right result: it rounds, divides by zero, indexes out of range or runs too long.
+#[derive(Debug)]
+pub struct Undefined;
+
+type Result<T> = std::result::Result<T, Undefined>;
+
+/// The components of the outputs, for each invocation. A pixel that is discarded leaves zeros.
+pub fn evaluate(program: &Program) -> Result<Vec<Vec<f64>>> {
+    program.positions().iter().map(|&position| invoke(program, position)).collect()
+}
+
+fn invoke(program: &Program, position: [usize; 2]) -> Result<Vec<f64>> {
+    let mut machine = Machine { program, homes: HashMap::new(), cells: Vec::new(), fuel: FUEL, is_discarded: false };
+    program.outputs.iter().for_each(|output| machine.bind(output, vec![0.0; output.ty.size()]));
+    let output_cells = machine.cells.len();
+    machine.bind(&program.position, position.map(|it| it as f64).into());
+    program.globals.iter().for_each(|global| machine.bind(&global.variable, global.value.clone()));
+    machine.block(&program.main)?;
+    Ok(if machine.is_discarded { vec![0.0; output_cells] } else { machine.cells[..output_cells].into() })
+}
+
+enum Flow {
+    Next,
+    Break,
+    Continue,
+    Return(Vec<f64>),
+}
+
+struct Machine<'a> {
+    program: &'a Program,
+    /// The first cell of each variable. There is no recursion, so a name has one home at a time.
+    homes: HashMap<&'a str, usize>,
+    cells: Vec<f64>,
+    fuel: u32,
+    is_discarded: bool,
+}
+
+impl<'a> Machine<'a> {
+    fn bind(&mut self, variable: &'a Variable, value: Vec<f64>) {
+        self.homes.insert(&variable.name, self.cells.len());
+        self.cells.extend(value);
+    }
+
+    fn block(&mut self, block: &'a Block) -> Result<Flow> {
+        self.fuel = self.fuel.checked_sub(1 + block.len() as u32).ok_or(Undefined)?;
+        for statement in block {
+            match self.statement(statement)? {
+                Flow::Next => {}
+                jump => return Ok(jump),
+            }
+        }
+        Ok(Flow::Next)
+    }
+
+    fn statement(&mut self, statement: &'a Statement) -> Result<Flow> {
+        match statement {
+            Statement::Declare { variable, value, .. } => {
+                let value = self.value(value)?;
+                self.bind(variable, value);
+            }
+            Statement::Assign { place, operation, value } => {
+                let mut value = self.value(value)?;
+                if let Some(operation) = operation {
+                    let operands = [self.value(place)?, value];
+                    value = self.each_component(&place.ty, operation.compute, &operands)?;
+                }
+                let cells = self.address(place)?;
+                self.store(&cells, &value);
+            }
+            Statement::Call(call) => _ = self.value(call)?,
+            Statement::If { condition, then, otherwise, .. } => {
+                let arm = if self.scalar(condition)? != 0.0 { then } else { otherwise };
+                return self.block(arm);
+            }
+            Statement::Switch { selector, cases, .. } => {
+                let selector = self.scalar(selector)?;
+                let named = cases.iter().find(|(labels, _)| labels.iter().any(|&label| label as f64 == selector));
+                if let Some((_, body)) = named.or(cases.iter().find(|(labels, _)| labels.is_empty())) {
+                    return self.block(body).map(|flow| if matches!(flow, Flow::Break) { Flow::Next } else { flow });
+                }
+            }
+            Statement::Loop(node) => return self.repeat(node),
+            Statement::Break => return Ok(Flow::Break),
+            Statement::Continue => return Ok(Flow::Continue),
+            Statement::Discard => self.is_discarded = true,
+            Statement::Return(None) => return Ok(Flow::Return(Vec::new())),
+            Statement::Return(Some(value)) => return self.value(value).map(Flow::Return),
+        }
+        Ok(Flow::Next)
+    }
+
+    fn repeat(&mut self, node: &'a Loop) -> Result<Flow> {
+        let first = if node.form == LoopForm::Down { self.scalar(&node.limit)? } else { 0.0 };
+        let cell = self.cells.len();
+        self.bind(&node.counter, vec![first]);
+        for trip in (0..).take_while(|&trip| node.hint != LoopHint::UnrollAtMost(trip)) {
+            let count = trip as f64;
+            let goes_on = match node.form {
+                LoopForm::Do if trip == 0 => true,
+                LoopForm::Down => count < first && self.passes_guard(node)?,
+                _ => count < self.scalar(&node.limit)? && self.passes_guard(node)?,
+            };
+            if !goes_on {
+                break;
+            }
+            self.cells[cell] = match node.form {
+                LoopForm::Up | LoopForm::Do => count,
+                LoopForm::Down => first - count,
+                LoopForm::While | LoopForm::Forever => count + 1.0,
+            };
+            match self.block(&node.body)? {
+                Flow::Next | Flow::Continue => {}
+                Flow::Break => break,
+                exit @ Flow::Return(_) => return Ok(exit),
+            }
+        }
+        Ok(Flow::Next)
+    }
+
+    fn passes_guard(&mut self, node: &'a Loop) -> Result<bool> {
+        node.guard.as_ref().map_or(Ok(true), |guard| Ok(self.scalar(guard)? != 0.0))
+    }
+
+    fn store(&mut self, cells: &[usize], value: &[f64]) {
+        cells.iter().zip(value).for_each(|(&cell, &number)| self.cells[cell] = number);
+    }
+
+    fn address(&mut self, place: &'a Expression) -> Result<Vec<usize>> {
+        if let ExpressionKind::Variable(variable) = &place.kind {
+            let home = *self.homes.get(variable.name.as_str()).ok_or(Undefined)?;
+            return Ok((home..home + variable.ty.size()).collect());
+        }
+        let whole = self.address(place.operands.first().ok_or(Undefined)?)?;
+        self.part(place, &whole)
+    }
+
+    /// What a field, an index or a swizzle picks from the components of its first operand.
+    fn part<T: Copy>(&mut self, part: &'a Expression, whole: &[T]) -> Result<Vec<T>> {
+        let first = match (&part.kind, &part.operands[0].ty) {
+            (ExpressionKind::Swizzle(lanes), _) => return Ok(lanes.iter().map(|&lane| whole[lane]).collect()),
+            (ExpressionKind::Field(field), Type::Struct(record)) => {
+                record.fields[..*field].iter().map(Type::size).sum()
+            }
+            (ExpressionKind::Index, _) => self.index(&part.operands[1])? * part.ty.size(),
+            _ => return Err(Undefined),
+        };
+        whole.get(first..first + part.ty.size()).map(<[T]>::to_vec).ok_or(Undefined)
+    }
+
+    fn index(&mut self, index: &'a Expression) -> Result<usize> {
+        usize::try_from(self.scalar(index)? as i64).or(Err(Undefined))
+    }
+
+    fn scalar(&mut self, expression: &'a Expression) -> Result<f64> {
+        Ok(self.value(expression)?[0])
+    }
+
+    fn value(&mut self, expression: &'a Expression) -> Result<Vec<f64>> {
+        let Expression { ty, kind, operands } = expression;
+        let numbers = match kind {
+            ExpressionKind::Literal(number) => vec![*number],
+            ExpressionKind::Variable(_) => self.address(expression)?.into_iter().map(|cell| self.cells[cell]).collect(),
+            ExpressionKind::Field(_) | ExpressionKind::Index | ExpressionKind::Swizzle(_) => {
+                let whole = self.value(&operands[0])?;
+                self.part(expression, &whole)?
+            }
+            ExpressionKind::Operation(operation) => {
+                let operands = self.values(operands)?;
+                self.each_component(ty, operation.compute, &operands)?
+            }
+            ExpressionKind::Dot | ExpressionKind::Mul => self.inner_products(&operands[0], &operands[1])?,
+            ExpressionKind::Any => vec![self.value(&operands[0])?.into_iter().fold(0.0, f64::max)],
+            ExpressionKind::All => vec![self.value(&operands[0])?.into_iter().fold(1.0, f64::min)],
+            ExpressionKind::Cast | ExpressionKind::Construct | ExpressionKind::List => self.gather(ty, operands)?,
+            ExpressionKind::Load => match (self.index(&operands[0])?, self.index(&operands[1])?) {
+                (register, column @ ..TEXTURE_WIDTH) => texel(register, column).into(),
+                _ => return Err(Undefined),
+            },
+            ExpressionKind::Call(function) => self.call(*function, operands)?,
+        };
+        // An `out` parameter starts as NaN.
+        if numbers.iter().any(|number| number.is_nan()) { Err(Undefined) } else { Ok(numbers) }
+    }
+
+    fn values(&mut self, expressions: &'a [Expression]) -> Result<Vec<Vec<f64>>> {
+        expressions.iter().map(|expression| self.value(expression)).collect()
+    }
+
+    fn each_component(&self, ty: &Type, compute: fn(&[f64]) -> f64, operands: &[Vec<f64>]) -> Result<Vec<f64>> {
+        let scalar = ty.scalar().ok_or(Undefined)?;
+        let lane = |lane: usize| operands.iter().map(|operand| operand[lane % operand.len()]).collect::<Vec<_>>();
+        (0..ty.size()).map(|index| self.fit(scalar, compute(&lane(index)))).collect()
+    }
+
+    fn inner_products(&mut self, left: &'a Expression, right: &'a Expression) -> Result<Vec<f64>> {
+        let (a, b) = (self.value(left)?, self.value(right)?);
+        let length = if let Type::Matrix(_, columns) = left.ty { columns } else { a.len() };
+        let (rows, columns) = (a.len() / length, b.len() / length);
+        let product = |row: usize, column: usize| {
+            (0..length).try_fold(0.0, |sum, step| {
+                let term = self.fit(Scalar::Float, a[row * length + step] * b[step * columns + column])?;
+                self.fit(Scalar::Float, sum + term)
+            })
+        };
+        (0..rows * columns).map(|index| product(index / columns, index % columns)).collect()
+    }
+
+    /// Converts the operands' components to those of `ty`. Too few are repeated, and too many dropped.
+    fn gather(&mut self, ty: &Type, operands: &'a [Expression]) -> Result<Vec<f64>> {
+        let numbers = self.values(operands)?.concat();
+        let kinds = operands.iter().flat_map(|operand| operand.ty.components());
+        let convert = |((number, from), to): ((f64, Option<Scalar>), Option<Scalar>)| match (from, to) {
+            (_, None) => Ok(number),
+            (_, Some(Scalar::Bool)) => Ok(u8::from(number != 0.0).into()),
+            (Some(Scalar::Float), Some(Scalar::Uint)) => self.fit(Scalar::Uint, number.trunc().max(0.0)),
+            (Some(Scalar::Float), Some(Scalar::Int)) => self.fit(Scalar::Int, number.trunc()),
+            (_, Some(scalar)) => self.fit(scalar, number),
+        };
+        numbers.into_iter().zip(kinds).cycle().zip(ty.components()).map(convert).collect()
+    }
+
+    /// Wraps an integer, and checks that a float is exact. Direct3D 9's integers are floats.
+    fn fit(&self, scalar: Scalar, number: f64) -> Result<f64> {
+        let is_exact =
+            number.abs() < f64::from(1 << WHOLE_BITS) && (number * f64::from(1 << FRACTION_BITS)).fract() == 0.0;
+        match scalar {
+            _ if !number.is_finite() => Err(Undefined),
+            Scalar::Int if !self.program.profile.is_direct3d9() => Ok((number as i64 as i32).into()),
+            Scalar::Uint => Ok((number as i64 as u32).into()),
+            _ if is_exact => Ok(number),
+            _ => Err(Undefined),
+        }
+    }
+
+    /// Copies in, runs the body, and copies out from left to right.
+    fn call(&mut self, function: usize, arguments: &'a [Expression]) -> Result<Vec<f64>> {
+        let function = &self.program.functions[function];
+        let (mut values, mut returns) = (Vec::new(), Vec::new());
+        for ((direction, parameter), argument) in function.parameters.iter().zip(arguments) {
+            let is_unset = *direction == Direction::Out;
+            values.push(if is_unset { vec![f64::NAN; parameter.ty.size()] } else { self.value(argument)? });
+            if *direction != Direction::In {
+                returns.push((parameter, self.address(argument)?));
+            }
+        }
+        function.parameters.iter().zip(values).for_each(|((_, parameter), value)| self.bind(parameter, value));
+        let result = if let Flow::Return(result) = self.block(&function.body)? { result } else { Vec::new() };
+        for (parameter, cells) in returns {
+            let value = self.cells[self.homes[parameter.name.as_str()]..][..cells.len()].to_vec();
+            if value.iter().any(|number| number.is_nan()) {
+                return Err(Undefined);
+            }
+            self.store(&cells, &value);
+        }
+        if result.len() == function.result.size() { Ok(result) } else { Err(Undefined) }
+    }
+}

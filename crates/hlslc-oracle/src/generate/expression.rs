@@ -1,0 +1,197 @@
+//! Makes expressions without side effects.
+
+use super::Generator;
+use super::place::{self, Access};
+use crate::operation::{self, ABS, ADD, AND, CLAMP, FLOOR, MULTIPLY, Operation, REMAINDER, Role};
+use crate::program::{Direction, Expression, ExpressionKind, Scalar, TEXTURE_WIDTH, Type};
+
+/// `ty` holds no texture, or is one.
+pub fn of_type(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
+    let made = if depth == 0 || generator.one_in(5) { None } else { compound(generator, ty, depth - 1) };
+    made.unwrap_or_else(|| leaf(generator, ty, depth))
+}
+
+fn leaf(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
+    if *ty == Type::Texture {
+        return std::iter::repeat_with(|| place::of_type(generator, ty, Access::Read, 0))
+            .find_map(|found| found)
+            .expect("the search goes on until it finds one");
+    }
+    if let Some(place) = (!generator.one_in(4)).then(|| place::of_type(generator, ty, Access::Read, depth)).flatten() {
+        return place;
+    }
+    match *ty {
+        Type::Vector(scalar, lanes) if !generator.one_in(3) => unknown(generator, scalar, lanes),
+        Type::Matrix(rows, columns) if !generator.one_in(3) => {
+            let rows: Vec<_> = (0..rows).map(|_| unknown(generator, Scalar::Float, columns)).collect();
+            Expression::new(ty.clone(), ExpressionKind::Construct, rows)
+        }
+        Type::Vector(scalar, 1) => literal(generator, scalar),
+        Type::Vector(scalar, lanes) if generator.random.bool() => {
+            let lanes: Vec<_> = (0..lanes).map(|_| literal(generator, scalar)).collect();
+            Expression::new(ty.clone(), ExpressionKind::Construct, lanes)
+        }
+        _ => Expression::int(generator.random.usize(..4)).cast(ty.clone()),
+    }
+}
+
+/// A value that cannot be folded: lanes of a uniform. The uniforms are the first in scope, the floats first.
+fn unknown(generator: &mut Generator, scalar: Scalar, lanes: usize) -> Expression {
+    let rows = &generator.scope[usize::from(scalar != Scalar::Float && generator.features.integers)].variable;
+    let (row, count) = rows.ty.elements().expect("a uniform is an array");
+    let operands = [Expression::variable(rows), Expression::int(generator.random.usize(..count))];
+    let row = Expression::new(row, ExpressionKind::Index, operands);
+    place::swizzle(generator, row, lanes, Access::Read).cast(Type::Vector(scalar, lanes))
+}
+
+fn literal(generator: &mut Generator, scalar: Scalar) -> Expression {
+    Expression::literal(scalar, generator.number(scalar))
+}
+
+fn compound(generator: &mut Generator, ty: &Type, depth: usize) -> Option<Expression> {
+    let node = |kind, operands: Vec<Expression>| Some(Expression::new(ty.clone(), kind, operands));
+    let (choice, width) = (generator.random.usize(..20), generator.random.usize(2..=4));
+    match (choice, ty) {
+        (0..3, _) => {
+            let fits = |&index: &usize| generator.functions[index].is_pure && generator.functions[index].result == *ty;
+            let candidates: Vec<usize> = (0..generator.functions.len()).filter(fits).collect();
+            generator.random.choice(candidates).and_then(|function| call(generator, function, depth))
+        }
+        (3..5, Type::Vector(..) | Type::Matrix(..)) => node(ExpressionKind::Construct, parts(generator, ty, depth)),
+        (5..7, &Type::Vector(scalar, lanes)) => {
+            let from = Type::Vector(generator.scalar(), generator.pick(&[1, lanes, lanes, 4]));
+            Some(convertible(generator, &from, scalar, depth).cast(ty.clone()))
+        }
+        (7, &Type::Vector(scalar, lanes)) => {
+            let vector = of_type(generator, &Type::Vector(scalar, width), depth);
+            Some(place::swizzle(generator, vector, lanes, Access::Read))
+        }
+        (8..10, &Type::Vector(Scalar::Float, lanes)) => {
+            let vector = Type::Vector(Scalar::Float, width);
+            let (kind, types) = match lanes {
+                1 => (ExpressionKind::Dot, [vector.clone(), vector]),
+                _ if choice == 8 => (ExpressionKind::Mul, [Type::Matrix(lanes, width), vector]),
+                _ => (ExpressionKind::Mul, [vector, Type::Matrix(width, lanes)]),
+            };
+            node(kind, types.iter().map(|ty| of_type(generator, ty, depth)).collect())
+        }
+        (8, &Type::BOOL) => {
+            let kind = generator.pick(&[ExpressionKind::Any, ExpressionKind::All]);
+            node(kind, vec![of_type(generator, &Type::Vector(Scalar::Bool, width), depth)])
+        }
+        (10, &Type::Vector(Scalar::Float, lanes)) if generator.features.integers => {
+            let operands = [of_type(generator, &Type::Texture, 0), below(generator, TEXTURE_WIDTH, depth)];
+            let texel = Expression::new(Type::FLOAT4, ExpressionKind::Load, operands);
+            Some(place::swizzle(generator, texel, lanes, Access::Read))
+        }
+        (_, Type::Vector(..) | Type::Matrix(..)) => Some(operate(generator, ty, depth)),
+        _ => None,
+    }
+}
+
+/// Picks among the operations that the profile has.
+pub fn pick_operation(generator: &mut Generator, fits: impl Fn(&Operation) -> bool) -> Option<&'static Operation> {
+    let has_integers = generator.features.integers;
+    let all: Vec<_> = operation::all().filter(|it| fits(it) && (has_integers || !it.needs_integers)).collect();
+    generator.random.choice(all)
+}
+
+fn operate(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
+    let scalar = ty.scalar().expect("the type is numeric");
+    let compared = Some(generator.scalar()).filter(|_| scalar == Scalar::Bool && !generator.one_in(3));
+    let fits = |it: &Operation| {
+        (it.role == Role::Comparison) == compared.is_some()
+            && it.scalars.contains(&compared.unwrap_or(scalar))
+            && (it.role != Role::Selection || matches!(ty, Type::Vector(..)))
+    };
+    let operation = pick_operation(generator, fits).expect("each kind of scalar has operations");
+    let operand = |generator: &mut Generator, index: usize| match (operation.role, index) {
+        (Role::Selection, 0) => {
+            let lanes = generator.pick(&[1, ty.size()]);
+            of_type(generator, &Type::Vector(Scalar::Bool, lanes), depth)
+        }
+        (Role::Division, 1) => divisor(generator, ty, depth),
+        (Role::Comparison, _) => of_type(generator, &Type::Vector(compared.unwrap_or(scalar), ty.size()), depth),
+        (_, 1) if generator.one_in(3) && operation.arity() == 2 => of_type(generator, &Type::Vector(scalar, 1), 0),
+        _ => of_type(generator, ty, depth),
+    };
+    let operands: Vec<_> = (0..operation.arity()).map(|index| operand(generator, index)).collect();
+    let result = Expression::new(ty.clone(), ExpressionKind::Operation(operation), operands);
+    if std::ptr::eq(operation, &MULTIPLY) && scalar == Scalar::Float && generator.one_in(3) {
+        tame(result)
+    } else {
+        result
+    }
+}
+
+/// Keeps a float that is multiplied again and again exact.
+pub fn tame(number: Expression) -> Expression {
+    let bound = |bound| Expression::literal(Scalar::Float, bound);
+    Expression::apply(&FLOOR, [Expression::apply(&CLAMP, [number, bound(-20.0), bound(20.0)])])
+}
+
+fn divisor(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
+    let literal = |number: f64| Expression::literal(ty.scalar().expect("the type is numeric"), number);
+    if generator.random.bool() {
+        return literal(generator.random.u8(1..=16).into());
+    }
+    Expression::apply(&ADD, [Expression::apply(&AND, [of_type(generator, ty, depth), literal(7.0)]), literal(1.0)])
+}
+
+/// A value of `ty` that converts to `to` exactly.
+fn convertible(generator: &mut Generator, ty: &Type, to: Scalar, depth: usize) -> Expression {
+    let value = of_type(generator, ty, depth);
+    match (ty.scalar(), to) {
+        (Some(from @ (Scalar::Int | Scalar::Uint)), Scalar::Float) if generator.features.integers => {
+            Expression::apply(&REMAINDER, [value, Expression::literal(from, 16.0)])
+        }
+        (Some(Scalar::Float), Scalar::Uint) => Expression::apply(&ABS, [value]),
+        _ => value,
+    }
+}
+
+/// An `int` from 0 up to, but without, `end`.
+pub fn below(generator: &mut Generator, end: usize, depth: usize) -> Expression {
+    let value = of_type(generator, &Type::INT, depth);
+    match generator.features.integers && generator.random.bool() {
+        true if end.is_power_of_two() => Expression::apply(&AND, [value, Expression::int(end - 1)]),
+        true => {
+            let operands = [value.cast(Type::Vector(Scalar::Uint, 1)), Expression::literal(Scalar::Uint, end as f64)];
+            Expression::apply(&REMAINDER, operands).cast(Type::INT)
+        }
+        false => Expression::apply(&CLAMP, [value, Expression::int(0), Expression::int(end - 1)]),
+    }
+}
+
+/// Values whose components together are as many as `ty` has. Their borders need not be those of its members.
+pub fn parts(generator: &mut Generator, ty: &Type, depth: usize) -> Vec<Expression> {
+    let (components, mut parts) = (ty.components(), Vec::new());
+    let mut rest = components.as_slice();
+    while let Some(&first) = rest.first() {
+        let whole = place::any(generator, Access::Read, depth).filter(|place| {
+            (place.ty.scalar().is_some() || ty.scalar().is_none()) && rest.starts_with(&place.ty.components())
+        });
+        let part = whole.unwrap_or_else(|| {
+            let Some(scalar) = first else { return of_type(generator, &Type::Texture, 0) };
+            let lanes = generator.random.usize(1..=rest.iter().take(4).take_while(|it| it.is_some()).count());
+            let to = if rest[..lanes].contains(&Some(Scalar::Float)) { Scalar::Float } else { scalar };
+            let from = if generator.one_in(4) { generator.scalar() } else { scalar };
+            convertible(generator, &Type::Vector(from, lanes), to, depth)
+        });
+        rest = &rest[part.ty.size()..];
+        parts.push(part);
+    }
+    parts
+}
+
+/// `None` if no variable in scope fits a parameter. Arguments may alias one another, and the globals.
+pub fn call(generator: &mut Generator, function: usize, depth: usize) -> Option<Expression> {
+    let (parameters, result) =
+        (generator.functions[function].parameters.clone(), generator.functions[function].result.clone());
+    let arguments = parameters.iter().map(|(direction, parameter)| match direction {
+        Direction::In if parameter.ty.has_texture() => place::of_type(generator, &parameter.ty, Access::Read, 0),
+        Direction::In => Some(of_type(generator, &parameter.ty, depth)),
+        _ => place::of_type(generator, &parameter.ty, Access::Write, depth),
+    });
+    Some(Expression::new(result, ExpressionKind::Call(function), arguments.collect::<Option<Vec<_>>>()?))
+}

@@ -1,0 +1,101 @@
+//! Picks parts of the variables in scope, to read or to write.
+
+use super::{Generator, expression};
+use crate::program::{Expression, ExpressionKind, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+}
+
+/// A part of some variable. `depth` bounds its indexes.
+pub fn any(generator: &mut Generator, access: Access, depth: usize) -> Option<Expression> {
+    // The later variables are the likelier, so that results feed one another.
+    let count = generator.scope.len();
+    let chosen = generator.random.usize(..count).max(generator.random.usize(..count) * generator.random.usize(..2));
+    let visible = &generator.scope[chosen];
+    if access == Access::Write && !visible.is_writable {
+        return None;
+    }
+    let mut place = Expression::variable(&visible.variable);
+    while !generator.one_in(if place.ty.scalar().is_some() { 2 } else { 5 }) {
+        match narrow(generator, place.clone(), access, depth) {
+            Some(part) => place = part,
+            None => break,
+        }
+    }
+    // Which texture a variable holds must not depend on a branch.
+    let is_conditional = chosen < generator.block_start;
+    (!(access == Access::Write && is_conditional && place.ty.has_texture())).then_some(place)
+}
+
+/// A part that has the type `ty`, if one turns up.
+pub fn of_type(generator: &mut Generator, ty: &Type, access: Access, depth: usize) -> Option<Expression> {
+    const TRIES: usize = 12;
+    (0..TRIES).find_map(|_| {
+        let place = any(generator, access, depth)?;
+        match (&place.ty, ty) {
+            _ if place.ty == *ty => Some(place),
+            (&Type::Vector(scalar, has), &Type::Vector(wanted, lanes)) if scalar == wanted => {
+                (access == Access::Read || lanes <= has).then(|| swizzle(generator, place, lanes, access))
+            }
+            _ => None,
+        }
+    })
+}
+
+pub fn swizzle(generator: &mut Generator, vector: Expression, lanes: usize, access: Access) -> Expression {
+    let mut all: Vec<usize> = (0..vector.ty.size()).collect();
+    generator.random.shuffle(&mut all);
+    let is_distinct = lanes <= all.len() && (access == Access::Write || generator.random.bool());
+    vector.swizzle((0..lanes).map(|lane| if is_distinct { all[lane] } else { generator.pick(&all) }).collect())
+}
+
+fn narrow(generator: &mut Generator, whole: Expression, access: Access, depth: usize) -> Option<Expression> {
+    match &whole.ty {
+        Type::Struct(record) => {
+            let field = generator.random.usize(..record.fields.len());
+            Some(Expression::new(record.fields[field].clone(), ExpressionKind::Field(field), [whole]))
+        }
+        // Under an index, fxc takes a swizzle for no l-value.
+        &Type::Vector(_, lanes @ 2..) if !generator.one_in(5) || matches!(whole.kind, ExpressionKind::Swizzle(_)) => {
+            let lanes = generator.random.usize(1..=lanes);
+            Some(swizzle(generator, whole, lanes, access))
+        }
+        ty => {
+            let (element, length) = ty.elements()?;
+            let features = generator.features;
+            let can_store = features.integers && (features.relaxed || matches!(ty, Type::Array(..)));
+            let can_vary = depth > 0 && !element.has_texture() && (access == Access::Read || can_store);
+            let index = match can_vary && generator.random.bool() {
+                true => expression::below(generator, length, depth - 1),
+                false => Expression::int(generator.random.usize(..length)),
+            };
+            Some(Expression::new(element, ExpressionKind::Index, [whole, index]))
+        }
+    }
+}
+
+/// Each vector in a value, by constant indexes.
+pub fn vectors(whole: Expression) -> Vec<Expression> {
+    let part = |ty: Type, kind, index: Option<usize>| {
+        vectors(Expression::new(
+            ty,
+            kind,
+            [whole.clone()].into_iter().chain(index.map(Expression::int)).collect::<Vec<_>>(),
+        ))
+    };
+    match (&whole.ty, whole.ty.elements()) {
+        (Type::Vector(..), _) => vec![whole],
+        (Type::Texture, _) => vec![Expression::new(Type::FLOAT4, ExpressionKind::Load, [whole, Expression::int(0)])],
+        (Type::Struct(record), _) => {
+            let fields = record.fields.iter().enumerate();
+            fields.flat_map(|(field, ty)| part(ty.clone(), ExpressionKind::Field(field), None)).collect()
+        }
+        (_, Some((element, length))) => {
+            (0..length).flat_map(|index| part(element.clone(), ExpressionKind::Index, Some(index))).collect()
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,209 @@
+//! Makes statements: assignments, branches, loops and exits.
+
+use std::rc::Rc;
+
+use super::place::{self, Access};
+use super::{Generator, expression};
+use crate::operation::{ADD, MULTIPLY, Role};
+use crate::program::{Block, Expression, ExpressionKind, Loop, LoopForm, LoopHint, Scalar, Statement, Type, Variable};
+
+const MOST_DEPTH: usize = 5;
+const MOST_NESTED_LOOPS: usize = 3;
+
+/// Which exits a statement may take.
+#[derive(Clone)]
+pub struct Jumps {
+    result: Type,
+    is_pure: bool,
+    can_break: bool,
+    can_continue: bool,
+    depth: usize,
+    loops: usize,
+}
+
+impl Jumps {
+    pub fn new(result: Type, is_pure: bool) -> Self {
+        Self { result, is_pure, can_break: false, can_continue: false, depth: 0, loops: 0 }
+    }
+}
+
+/// A function's statements. Its variables stay in scope.
+pub fn body(generator: &mut Generator, jumps: &Jumps) -> Block {
+    generator.block_start = generator.scope.len();
+    let mut block = Block::new();
+    for _ in 0..generator.random.usize(1..6).min(generator.statements) {
+        let ty = generator.any_type();
+        block.push(declaration(generator, ty));
+    }
+    while generator.statements > 0 {
+        statement(generator, jumps, &mut block);
+    }
+    block
+}
+
+fn block(generator: &mut Generator, jumps: &Jumps, may_exit: bool) -> Block {
+    let outer = std::mem::replace(&mut generator.block_start, generator.scope.len());
+    let (jumps, mut block) = (Jumps { depth: jumps.depth + 1, ..jumps.clone() }, Block::new());
+    for _ in 0..generator.random.usize(1..5).min(generator.statements.max(1)) {
+        statement(generator, &jumps, &mut block);
+    }
+    if may_exit && generator.one_in(if jumps.can_break { 2 } else { 6 }) {
+        block.push(exit(generator, &jumps));
+    }
+    generator.scope.truncate(generator.block_start);
+    generator.block_start = outer;
+    block
+}
+
+fn exit(generator: &mut Generator, jumps: &Jumps) -> Statement {
+    match generator.random.usize(..8) {
+        0..3 if jumps.can_break => Statement::Break,
+        3..6 if jumps.can_continue => Statement::Continue,
+        6 if generator.features.discard && !jumps.is_pure => Statement::Discard,
+        _ if jumps.result == Type::Void => Statement::Return(None),
+        _ => Statement::Return(Some(expression::of_type(generator, &jumps.result, 2))),
+    }
+}
+
+fn statement(generator: &mut Generator, jumps: &Jumps, block: &mut Block) {
+    generator.statements = generator.statements.saturating_sub(1);
+    let can_nest = jumps.depth < MOST_DEPTH && generator.statements > 0;
+    match generator.random.usize(..24) {
+        0..4 if can_nest => block.push(branch(generator, jumps)),
+        4..7 if can_nest && jumps.loops < MOST_NESTED_LOOPS => block.push(repetition(generator, jumps)),
+        7 if can_nest && generator.features.integers => block.push(switch(generator, jumps)),
+        8..11 => {
+            let ty = generator.any_type();
+            block.push(declaration(generator, ty));
+        }
+        11..14 if !jumps.is_pure && !generator.functions.is_empty() => call(generator, block),
+        14..16 => block.extend(swap(generator).into_iter().flatten()),
+        _ => block.extend((0..4).find_map(|_| assignment(generator))),
+    }
+}
+
+fn declare(generator: &mut Generator, value: Expression) -> (Statement, Expression) {
+    let variable = generator.variable("v", value.ty.clone());
+    generator.show(&variable, true);
+    let (is_precise, name) = (value.ty.scalar().is_some() && generator.one_in(40), Expression::variable(&variable));
+    (Statement::Declare { variable, value, is_precise }, name)
+}
+
+fn declaration(generator: &mut Generator, ty: Type) -> Statement {
+    let is_listed =
+        ty != Type::Texture && (ty.has_texture() || generator.one_in(if ty.scalar().is_some() { 8 } else { 1 }));
+    let value = match is_listed {
+        true => Expression::new(ty.clone(), ExpressionKind::List, expression::parts(generator, &ty, 1)),
+        false => expression::of_type(generator, &ty, 3),
+    };
+    declare(generator, value).0
+}
+
+fn call(generator: &mut Generator, block: &mut Block) {
+    let function = generator.random.usize(..generator.functions.len());
+    for (_, parameter) in generator.functions[function].parameters.clone() {
+        if parameter.ty.scalar().is_none() && generator.random.bool() {
+            block.push(declaration(generator, parameter.ty.clone()));
+        }
+    }
+    block.extend(expression::call(generator, function, 2).map(|call| match call.ty {
+        Type::Void => Statement::Call(call),
+        _ => declare(generator, call).0,
+    }));
+}
+
+/// In a loop this makes a cycle of copies.
+fn swap(generator: &mut Generator) -> Option<[Statement; 3]> {
+    let first = place::any(generator, Access::Write, 1)?;
+    let second = place::of_type(generator, &first.ty, Access::Write, 1)?;
+    let (keep, kept) = declare(generator, first.clone());
+    let copy = |place, value| Statement::Assign { place, operation: None, value };
+    Some([keep, copy(first, second.clone()), copy(second, kept)])
+}
+
+fn assignment(generator: &mut Generator) -> Option<Statement> {
+    let place = place::any(generator, Access::Write, 2)?;
+    let (ty, mut operation) = (place.ty.clone(), None);
+    let value = match (generator.random.usize(..12), ty.scalar()) {
+        (0, _) => place.clone(),
+        (1, _) if matches!(ty, Type::Vector(..)) => place::swizzle(generator, place.clone(), ty.size(), Access::Read),
+        _ if ty.has_texture() => place::of_type(generator, &ty, Access::Read, 0)?,
+        (2..7, Some(scalar)) => {
+            operation =
+                expression::pick_operation(generator, |it| it.role == Role::Compound && it.scalars.contains(&scalar));
+            expression::of_type(generator, &ty, 2)
+        }
+        (7, Some(Scalar::Float)) => expression::tame(expression::of_type(generator, &ty, 3)),
+        _ => {
+            let depth = generator.random.usize(..4);
+            expression::of_type(generator, &ty, depth)
+        }
+    };
+    Some(Statement::Assign { place, operation, value })
+}
+
+fn branch(generator: &mut Generator, jumps: &Jumps) -> Statement {
+    let attribute = generator.pick(&["", "", "", "[branch] ", "[flatten] "]);
+    let (condition, then) = (expression::of_type(generator, &Type::BOOL, 3), block(generator, jumps, true));
+    let otherwise = match generator.random.usize(..6) {
+        0..2 => block(generator, jumps, true),
+        2 => vec![branch(generator, jumps)],
+        _ => Block::new(),
+    };
+    Statement::If { attribute, condition, then, otherwise }
+}
+
+fn switch(generator: &mut Generator, jumps: &Jumps) -> Statement {
+    const LABELS: usize = 6;
+    let attribute = generator.pick(&["", "", "[branch] ", "[flatten] ", "[forcecase] "]);
+    let selector = expression::below(generator, LABELS, 2);
+    let jumps =
+        Jumps { can_break: true, can_continue: jumps.can_continue && generator.features.relaxed, ..jumps.clone() };
+    let mut labels: Vec<usize> = (0..LABELS).collect();
+    generator.random.shuffle(&mut labels);
+    let (count, default) = (generator.random.usize(1..4), generator.random.usize(..4));
+    let case = |(index, labels): (usize, &[usize])| {
+        let count = if index == default { 0 } else { generator.random.usize(1..=2) };
+        (labels[..count].to_vec(), block(generator, &jumps, true))
+    };
+    Statement::Switch { attribute, selector, cases: labels.chunks(2).take(count).enumerate().map(case).collect() }
+}
+
+fn repetition(generator: &mut Generator, jumps: &Jumps) -> Statement {
+    let form = [LoopForm::Up, LoopForm::Up, LoopForm::Down, LoopForm::While, LoopForm::Do, LoopForm::Forever];
+    let (form, trips) = (generator.pick(&form), generator.random.usize(..5));
+    let hint =
+        [LoopHint::None, LoopHint::None, LoopHint::Loop, LoopHint::Unroll, LoopHint::UnrollAtMost(trips.max(2) - 1)];
+    let hint = generator.pick(&hint);
+    let limit =
+        if generator.random.bool() { Expression::int(trips) } else { expression::below(generator, trips + 1, 1) };
+    let guard = generator.one_in(5).then(|| expression::of_type(generator, &Type::BOOL, 2));
+    let counter = generator.variable("i", Type::INT);
+    generator.show(&counter, false);
+    let jumps = Jumps { can_break: true, can_continue: true, loops: jumps.loops + 1, ..jumps.clone() };
+    let may_exit = generator.one_in(6);
+    let body = block(generator, &jumps, may_exit);
+    generator.scope.pop();
+    Statement::Loop(Box::new(Loop { form, hint, counter, limit, guard, body }))
+}
+
+/// Adds most of what the writable variables hold to the outputs, so that a wrong value shows.
+pub fn observations(generator: &mut Generator, outputs: &[Rc<Variable>]) -> Block {
+    let writable = generator.scope.iter().filter(|visible| visible.is_writable);
+    let vectors: Vec<_> = writable.flat_map(|it| place::vectors(Expression::variable(&it.variable))).collect();
+    let mut block = Block::new();
+    for vector in vectors {
+        if generator.one_in(5) {
+            continue;
+        }
+        let first = if vector.ty.scalar() == Some(Scalar::Float) { 0 } else { 2 };
+        let output = Expression::variable(&outputs[first + generator.random.usize(..2)]);
+        let place = place::swizzle(generator, output, vector.ty.size(), Access::Write);
+        if let Some(scalar @ (Scalar::Int | Scalar::Uint)) = place.ty.scalar() {
+            let value = Expression::literal(scalar, 3.0);
+            block.push(Statement::Assign { place: place.clone(), operation: Some(&MULTIPLY), value });
+        }
+        block.push(Statement::Assign { value: vector.cast(place.ty.clone()), operation: Some(&ADD), place });
+    }
+    block
+}

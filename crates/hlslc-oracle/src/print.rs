@@ -1,0 +1,261 @@
+//! Writes a program as HLSL, and as a `.shader_test` that probes for its result.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use crate::evaluate::evaluate;
+use crate::program::{
+    Block, Direction, Expression, ExpressionKind, Function, Global, Loop, LoopForm, LoopHint, Program, Scalar,
+    Statement, Storage, TEXTURE_WIDTH, Type, texel,
+};
+
+impl Display for Scalar {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// An array prints as its element: see [`declarator`].
+impl Display for Type {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Void => write!(f, "void"),
+            Self::Vector(scalar, 1) => write!(f, "{scalar}"),
+            Self::Vector(scalar, lanes) => write!(f, "{scalar}{lanes}"),
+            Self::Matrix(rows, columns) => write!(f, "float{rows}x{columns}"),
+            Self::Array(element, _) => write!(f, "{element}"),
+            Self::Struct(record) => write!(f, "{}", record.name),
+            Self::Texture => write!(f, "Texture2D"),
+        }
+    }
+}
+
+fn declarator(mut ty: &Type, name: &str) -> String {
+    let mut text = format!("{ty} {name}");
+    while let Type::Array(element, length) = ty {
+        _ = write!(text, "[{length}]");
+        ty = element;
+    }
+    text
+}
+
+fn joined(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+impl Display for Expression {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (ty, operands) = (&self.ty, &self.operands);
+        match &self.kind {
+            ExpressionKind::Literal(number) => match ty.scalar() {
+                Some(Scalar::Bool) => write!(f, "{}", *number != 0.0),
+                Some(Scalar::Uint) => write!(f, "{number}u"),
+                Some(Scalar::Float) => write!(f, "{number:?}f"),
+                // A bare literal is wider than an `int`.
+                _ => write!(f, "{number}l"),
+            },
+            ExpressionKind::Variable(variable) => write!(f, "{}", variable.name),
+            ExpressionKind::Field(field) => write!(f, "{}.m{field}", operands[0]),
+            ExpressionKind::Index => write!(f, "{}[{}]", operands[0], operands[1]),
+            ExpressionKind::Swizzle(lanes) => {
+                let lanes: String = lanes.iter().map(|&lane| ['x', 'y', 'z', 'w'][lane]).collect();
+                match operands[0].kind {
+                    ExpressionKind::Literal(_) => write!(f, "({}).{lanes}", operands[0]),
+                    _ => write!(f, "{}.{lanes}", operands[0]),
+                }
+            }
+            ExpressionKind::Operation(operation) => {
+                operation.spelling.split('#').enumerate().try_for_each(|(index, text)| {
+                    f.write_str(text)?;
+                    operands.get(index).map_or(Ok(()), |operand| operand.fmt(f))
+                })
+            }
+            ExpressionKind::Dot => write!(f, "dot({})", joined(operands, ", ")),
+            ExpressionKind::Mul => write!(f, "mul({})", joined(operands, ", ")),
+            ExpressionKind::Any => write!(f, "any({})", operands[0]),
+            ExpressionKind::All => write!(f, "all({})", operands[0]),
+            ExpressionKind::Cast => write!(f, "(({}){})", declarator(ty, "").trim_end(), operands[0]),
+            ExpressionKind::Construct => write!(f, "{ty}({})", joined(operands, ", ")),
+            ExpressionKind::List => write!(f, "{{{}}}", joined(operands, ", ")),
+            ExpressionKind::Load => write!(f, "{}.Load(int3({}, 0, 0))", operands[0], operands[1]),
+            ExpressionKind::Call(function) => write!(f, "f{function}({})", joined(operands, ", ")),
+        }
+    }
+}
+
+fn block(statements: &Block, opening: &str, closing: &str) -> String {
+    let lines = [opening.to_owned()].into_iter().chain(statements.iter().map(Statement::to_string));
+    let text = joined(lines.chain([closing.into()]).filter(|line| !line.is_empty()), "\n");
+    format!("{{\n{}}}", joined(text.lines().map(|line| format!("    {line}\n")), ""))
+}
+
+impl Display for Statement {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Declare { variable, value, is_precise } => {
+                let modifier = if *is_precise { "precise " } else { "" };
+                write!(f, "{modifier}{} = {value};", declarator(&variable.ty, &variable.name))
+            }
+            Self::Assign { place, operation, value } => {
+                write!(f, "{place} {}= {value};", operation.map_or("", |operation| operation.operator()))
+            }
+            Self::Call(call) => write!(f, "{call};"),
+            Self::If { attribute, condition, then, otherwise } => {
+                write!(f, "{attribute}if ({condition}) {}", block(then, "", ""))?;
+                match otherwise.as_slice() {
+                    [] => Ok(()),
+                    [chained @ Self::If { .. }] => write!(f, " else {chained}"),
+                    _ => write!(f, " else {}", block(otherwise, "", "")),
+                }
+            }
+            Self::Switch { attribute, selector, cases } => {
+                writeln!(f, "{attribute}switch ({selector}) {{")?;
+                for (labels, body) in cases {
+                    labels.iter().try_for_each(|label| write!(f, "case {label}: "))?;
+                    writeln!(f, "{}{}", if labels.is_empty() { "default: " } else { "" }, block(body, "", "break;"))?;
+                }
+                write!(f, "}}")
+            }
+            Self::Loop(node) => node.fmt(f),
+            Self::Break => write!(f, "break;"),
+            Self::Continue => write!(f, "continue;"),
+            Self::Discard => write!(f, "discard;"),
+            Self::Return(None) => write!(f, "return;"),
+            Self::Return(Some(value)) => write!(f, "return {value};"),
+        }
+    }
+}
+
+impl Display for Loop {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (i, limit, body) = (&self.counter.name, &self.limit, block(&self.body, "", ""));
+        let guard = self.guard.as_ref().map_or(String::new(), |guard| format!(" && {guard}"));
+        let hint = match self.hint {
+            LoopHint::None => String::new(),
+            LoopHint::Loop => "[loop] ".into(),
+            LoopHint::Unroll => "[unroll] ".into(),
+            LoopHint::UnrollAtMost(trips) => format!("[unroll({trips})] "),
+        };
+        match self.form {
+            LoopForm::Up => write!(f, "{hint}for (int {i} = 0; {i} < {limit}{guard}; {i}++) {body}"),
+            LoopForm::Down => write!(f, "{hint}for (int {i} = {limit}; {i} > 0{guard}; {i} -= 1) {body}"),
+            LoopForm::While => write!(f, "int {i} = 0;\n{hint}while ({i}++ < {limit}{guard}) {body}"),
+            LoopForm::Do => write!(f, "int {i} = 0;\n{hint}do {body} while (++{i} < {limit}{guard});"),
+            LoopForm::Forever => {
+                let exit = format!("if (!({i}++ < {limit}{guard})) break;");
+                write!(f, "int {i} = 0;\n{hint}for (;;) {}", block(&self.body, &exit, ""))
+            }
+        }
+    }
+}
+
+fn function(index: usize, function: &Function) -> String {
+    let parameters = function.parameters.iter().map(|(direction, parameter)| {
+        let modifier = match direction {
+            Direction::In => "",
+            Direction::InOut => "inout ",
+            Direction::Out => "out ",
+        };
+        format!("{modifier}{}", declarator(&parameter.ty, &parameter.name))
+    });
+    format!("{} f{index}({}) {}", function.result, joined(parameters, ", "), block(&function.body, "", ""))
+}
+
+fn initializer(global: &Global) -> String {
+    let kinds = global.variable.ty.components().into_iter().flatten();
+    format!("{{{}}}", joined(kinds.zip(&global.value).map(|(kind, &it)| Expression::literal(kind, it)), ", "))
+}
+
+fn global(global: &Global) -> String {
+    let declarator = declarator(&global.variable.ty, &global.variable.name);
+    match global.storage {
+        Storage::Uniform => format!("uniform {declarator};"),
+        Storage::Texture => format!("{declarator} : register(t{});", global.value[0]),
+        Storage::Table => format!("static const {declarator} = {};", initializer(global)),
+        Storage::Static => format!("static {declarator} = {};", initializer(global)),
+        Storage::Shared => format!("groupshared {declarator};"),
+    }
+}
+
+fn entry_point(program: &Program) -> String {
+    let (outputs, position) = (program.outputs.iter().enumerate(), &program.position.name);
+    let mut opening = joined(program.outputs.iter().map(|output| format!("{} = 0;", output.name)), " ");
+    if !program.is_compute() {
+        let (input, target) = match program.profile.is_direct3d9() {
+            true => ("float2 pixel : VPOS", "COLOR"),
+            false => ("float4 pixel : SV_Position", "SV_Target"),
+        };
+        _ = write!(opening, "\nfloat2 {position} = floor(pixel.xy);");
+        let outputs = outputs.map(|(index, output)| format!(",\n    out {} o{index} : {target}{index}", output.ty));
+        return format!("void main({input}{}) {}", joined(outputs, ""), block(&program.main, &opening, ""));
+    }
+    _ = write!(opening, "\nfloat2 {position} = thread.xy;");
+    for shared in program.globals_in(Storage::Shared) {
+        let (first, name) = (declarator(&shared.variable.ty, "first"), &shared.variable.name);
+        _ = write!(opening, "\n{{ {first} = {}; {name} = first; }}", initializer(shared));
+    }
+    let views = outputs.map(|(index, it)| format!("RWStructuredBuffer<{}> o{index} : register(u{index});\n", it.ty));
+    let head = " [numthreads(1, 1, 1)] void main(uint3 thread : SV_DispatchThreadID)";
+    format!("{}{head} {}", joined(views, ""), block(&program.main, &opening, ""))
+}
+
+/// Declarations that nothing mentions are left out, but for the uniforms, whose layout is fixed.
+impl Display for Program {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let structs = self.structs.iter().map(|record| {
+            let fields = record.fields.iter().enumerate().map(|(index, ty)| declarator(ty, &format!("m{index}")));
+            (Some(record.name.clone()), format!("struct {} {{ {}; }};", record.name, joined(fields, "; ")))
+        });
+        let name = |it: &Global| (it.storage != Storage::Uniform).then(|| it.variable.name.clone());
+        let globals = self.globals.iter().map(|it| (name(it), global(it)));
+        let functions = self.functions.iter().enumerate().map(|(id, it)| (Some(format!("f{id}")), function(id, it)));
+        let mut text = entry_point(self);
+        for (name, declaration) in structs.chain(globals).chain(functions).rev() {
+            if name.is_none_or(|name| text.split(|it: char| !it.is_ascii_alphanumeric()).any(|word| word == name)) {
+                text = format!("{declaration}\n{text}");
+            }
+        }
+        f.write_str(&text)
+    }
+}
+
+/// A file for `hlslc test`. It cannot say `/Gis`, `/Gfa`, `/Gfp` or `/Od`, so a comment names those.
+pub fn shader_test(program: &Program) -> String {
+    let mut text = String::new();
+    write_test(&mut text, program).expect("a string takes any text");
+    text
+}
+
+fn write_test(out: &mut String, program: &Program) -> fmt::Result {
+    let hlslc::Options { profile, flow_control, optimization, ieee_strict, relaxed, .. } = &program.options;
+    writeln!(out, "% Seed {} for {profile}: {flow_control:?}, {optimization:?}, IEEE {ieee_strict}.", program.seed)?;
+    writeln!(out, "\n[require]\nshader model >= {}.{}", program.profile.model.major, program.profile.model.minor)?;
+    writeln!(out, "{}", if *relaxed { "options: relaxed\n" } else { "" })?;
+    for register in 0..program.globals_in(Storage::Texture).count() {
+        let texels = (0..TEXTURE_WIDTH).flat_map(|column| texel(register, column)).map(|it| format!("{it:?}"));
+        writeln!(out, "[srv {register}]\nsize (2d, {TEXTURE_WIDTH}, 1)\n{}\n", joined(texels, " "))?;
+    }
+    let (stage, resource) = if program.is_compute() { ("compute", "uav") } else { ("pixel", "rtv") };
+    let spellings = |ty: &Type| match ty.scalar() {
+        Some(Scalar::Int) => ("sint", "i32"),
+        Some(Scalar::Uint) => ("uint", "u32"),
+        _ => ("float", "f32"),
+    };
+    for (index, output) in program.outputs.iter().enumerate() {
+        let shape = if program.is_compute() { "stride 16\nsize (buffer, 1)" } else { "size (2d, 2, 2)" };
+        writeln!(out, "[{resource} {index}]\nformat r32g32b32a32-{}\n{shape}\n", spellings(&output.ty).0)?;
+    }
+    writeln!(out, "[{stage} shader]\n{program}\n\n[test]")?;
+    for (row, vector) in program.uniforms().collect::<Vec<_>>().chunks(4).enumerate() {
+        writeln!(out, "uniform {} {}4 {}", 4 * row, vector[0].0, joined(vector.iter().map(|it| it.1), " "))?;
+    }
+    writeln!(out, "{}", if program.is_compute() { "dispatch 1 1 1" } else { "draw quad" })?;
+    for (position, result) in program.positions().iter().zip(evaluate(program).unwrap_or_default()) {
+        let place = joined(&position[..if program.is_compute() { 1 } else { 2 }], ", ");
+        for (index, (output, vector)) in program.outputs.iter().zip(result.chunks(4)).enumerate() {
+            // Adding zero makes 0 of -0.
+            let values = joined(vector.iter().map(|number| number + 0.0), ", ");
+            writeln!(out, "probe {resource} {index} ({place}) {}({values})", spellings(&output.ty).1)?;
+        }
+    }
+    Ok(())
+}

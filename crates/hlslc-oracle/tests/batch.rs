@@ -1,0 +1,29 @@
+//! A quick batch of generated programs. `docs/optimizer.md` has the command for a long one.
+
+use hlslc_base::profile::Profile;
+use hlslc_oracle::{check, generate};
+
+fn check_batch(profile: &str) {
+    for seed in 0..100 {
+        if let Err(failure) = check(&generate(seed, Profile::parse(profile).unwrap())) {
+            panic!("{failure:?}\nshrink it: cargo run -p hlslc-oracle -- --profiles {profile} --seed {seed} --count 1");
+        }
+    }
+}
+
+#[test]
+fn no_pass_changes_what_a_pixel_shader_computes() {
+    check_batch("ps_5_0");
+}
+
+#[test]
+fn no_pass_changes_what_a_compute_shader_computes() {
+    check_batch("cs_5_0");
+}
+
+#[test]
+fn a_seed_names_one_program() {
+    let text = |seed| generate(seed, Profile::parse("ps_4_0").unwrap()).to_string();
+    assert_eq!(text(7), text(7));
+    assert_ne!(text(7), text(8));
+}
