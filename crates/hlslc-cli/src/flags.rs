@@ -138,6 +138,7 @@ pub fn help() -> String {
     let mut text = String::from(
         "hlslc compiles HLSL, and takes fxc's options.\n\n\
          Usage: hlslc /T profile [options] file\n       \
+                hlslc diff [options] first second\n       \
                 hlslc test [options] path...\n\n\
          An option starts with / or -. Its value follows directly, or after a space or a colon.\n\
          The file - is standard input or output, and @file holds more options.\n\n",

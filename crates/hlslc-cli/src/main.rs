@@ -2,6 +2,7 @@
 
 mod arguments;
 mod compile;
+mod diff;
 mod flags;
 mod formats;
 mod output;
@@ -10,12 +11,14 @@ mod test;
 
 use std::process::ExitCode;
 
-/// Why the program ends with status 1.
+/// Why the program ends with a status other than 0.
 #[derive(Debug)]
 enum Failure {
     /// What went wrong has been shown.
     Shown,
     Message(String),
+    /// The outcome has been shown, and has a status of its own.
+    Status(u8),
 }
 
 impl From<String> for Failure {
@@ -26,8 +29,10 @@ impl From<String> for Failure {
 
 fn main() -> ExitCode {
     let Err(failure) = run() else { return ExitCode::SUCCESS };
-    if let Failure::Message(message) = failure {
-        report::to_standard_error(&format!("hlslc: error: {message}\n"));
+    match failure {
+        Failure::Shown => {}
+        Failure::Message(message) => report::to_standard_error(&format!("hlslc: error: {message}\n")),
+        Failure::Status(status) => return status.into(),
     }
     ExitCode::FAILURE
 }
@@ -37,6 +42,7 @@ fn run() -> Result<(), Failure> {
     let words: Result<Vec<_>, _> = words.collect();
     let words = words.map_err(|word| format!("the argument '{}' is not Unicode", word.display()))?;
     match words.first().map(String::as_str) {
+        Some("diff") => diff::run(words),
         Some("test") => test::run(words),
         _ => compile::run(&arguments::parse(words)?),
     }

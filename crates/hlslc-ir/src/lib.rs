@@ -33,6 +33,7 @@ mod function;
 pub mod interpret;
 mod liveness;
 mod op;
+mod pass_through;
 mod range;
 mod slots;
 mod text;

@@ -100,4 +100,9 @@ pub trait Environment {
 
     /// Says how many invocations take each arm of an `if`.
     fn observe_branch(&mut self, _branch: Value, _takers: &[usize; 2]) {}
+
+    /// May add an error to the result of an inexact float operation. `scale` is the size that rounding is relative to.
+    fn rounded(&mut self, _operation: Value, result: f32, _scale: f32) -> f32 {
+        result
+    }
 }

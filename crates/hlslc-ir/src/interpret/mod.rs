@@ -230,7 +230,10 @@ impl Machine<'_> {
             op => {
                 let bits: smallvec::SmallVec<[u64; 8]> =
                     operands.iter().map(|&it| self.values.get(it, invocation)).collect();
-                return evaluate(op, instruction.ty, function[operands[0]].ty, &bits);
+                let result = evaluate(op, instruction.ty, function[operands[0]].ty, &bits);
+                let scale = (instruction.ty == Type::Float).then(|| rounding_scale(op, result, &bits)).flatten();
+                let Some(scale) = scale else { return result };
+                self.environment.rounded(value, f32::from_bits(result as u32), scale).to_bits()
             }
         };
         bits.into()
@@ -315,4 +318,16 @@ impl Machine<'_> {
         self.store(handle, location, new);
         old
     }
+}
+
+/// For an inexact operation, the size of its result or of its largest term.
+fn rounding_scale(op: Op, result: u64, operands: &[u64]) -> Option<f32> {
+    let size = |bits: &u64| f32::from_bits(*bits as u32).abs();
+    let (left, right) = operands.split_at(operands.len() / 2);
+    Some(size(&result).max(match op {
+        Op::FMul | Op::Rcp | Op::FDiv | Op::Sqrt | Op::Rsq | Op::Exp2 | Op::Log2 | Op::Sin | Op::Cos => 0.0,
+        Op::FAdd | Op::Fma => size(operands.last()?),
+        Op::Dot => left.iter().zip(right).map(|(a, b)| size(a) * size(b)).fold(0.0, f32::max),
+        _ => return None,
+    }))
 }

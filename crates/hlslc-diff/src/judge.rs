@@ -1,0 +1,115 @@
+//! Compares what two shaders did in one trial.
+//!
+//! Floats may differ a little. Where they differ more, both shaders run again with small errors added to their
+//! arithmetic. If that moves the result about as far, the difference is one that reassociation can make.
+
+use crate::resources::Kind;
+use crate::run::{Effect, Outcome, Place, Rounding, Subject};
+use crate::trial::Trial;
+
+const RELATIVE_TOLERANCE: f64 = 2e-5;
+const NOISY_RUNS: u32 = 8;
+/// How much further than the noise a result may move.
+const MARGIN: f64 = 4.0;
+
+pub enum Judgement {
+    Agreed,
+    /// They differ, in a way that proves nothing.
+    Excused,
+    Unfinished,
+    Differed(String),
+}
+
+pub fn show(kind: Kind, bits: u32) -> String {
+    match kind {
+        Kind::Float => format!("{:?}", f32::from_bits(bits)),
+        Kind::Integer | Kind::Bool => (bits as i32).to_string(),
+        _ => format!("{bits:#010x}"),
+    }
+}
+
+/// The number that some bits most likely stand for.
+fn number(kind: Kind, bits: u32) -> f64 {
+    match kind {
+        Kind::Float => f32::from_bits(bits).into(),
+        Kind::DoubleHigh => f64::from_bits(u64::from(bits) << 32),
+        _ => (bits as i32).into(),
+    }
+}
+
+/// A place and what the two shaders left there.
+struct Gap<'a> {
+    place: &'a Place,
+    kind: Kind,
+    bits: [u32; 2],
+    otherwise: u32,
+}
+
+impl<'a> Gap<'a> {
+    fn at(place: &'a Place, effect: &Effect, outcomes: &[Outcome; 2]) -> Self {
+        let effects = outcomes.each_ref().map(|outcome| outcome.effects.get(place));
+        let bits = effects.map(|it| it.map_or(effect.otherwise, |it| it.bits));
+        let is_typed_float = effects.iter().flatten().any(|it| it.kind == Kind::Float);
+        let look_like_floats = bits.iter().all(|&bits| (1e-9..1e9).contains(&f32::from_bits(bits).abs()));
+        let is_float = is_typed_float || effect.kind == Kind::Unknown && look_like_floats;
+        Self { place, kind: if is_float { Kind::Float } else { effect.kind }, bits, otherwise: effect.otherwise }
+    }
+
+    fn distance(&self, first: u32, second: u32) -> f64 {
+        let (first, second) = (number(self.kind, first), number(self.kind, second));
+        match (first - second).abs() {
+            _ if first == second || first.is_nan() && second.is_nan() => 0.0,
+            distance if distance.is_nan() => f64::INFINITY,
+            distance => distance,
+        }
+    }
+
+    fn width(&self) -> f64 {
+        self.distance(self.bits[0], self.bits[1])
+    }
+
+    fn is_negligible(&self) -> bool {
+        let tolerance =
+            RELATIVE_TOLERANCE * number(self.kind, self.bits[0]).abs().min(number(self.kind, self.bits[1]).abs());
+        match self.kind {
+            Kind::Float | Kind::DoubleHigh => self.width() == 0.0 || self.width() <= tolerance.min(f32::MAX.into()),
+            Kind::DoubleLow => true,
+            _ => self.bits[0] == self.bits[1],
+        }
+    }
+
+    fn is_within(&self, side: usize, noisy: &Outcome) -> bool {
+        let moved = noisy.effects.get(self.place).map_or(self.otherwise, |effect| effect.bits);
+        MARGIN * self.distance(self.bits[side], moved) >= self.width()
+    }
+}
+
+pub fn judge(subjects: &mut [Subject<'_>; 2], trial: &Trial<'_>) -> Judgement {
+    let Ok(first) = subjects[0].run(trial, Rounding::Nearest) else { return Judgement::Unfinished };
+    let Ok(second) = subjects[1].run(trial, Rounding::Nearest) else { return Judgement::Unfinished };
+    let outcomes = [first, second];
+    let only_second = outcomes[1].effects.iter().filter(|(place, _)| !outcomes[0].effects.contains_key(place));
+    let gaps = outcomes[0].effects.iter().chain(only_second).map(|(place, effect)| Gap::at(place, effect, &outcomes));
+    let mut gaps: Vec<_> = gaps.filter(|gap| !gap.is_negligible()).collect();
+    if gaps.is_empty() {
+        return Judgement::Agreed;
+    }
+    let is_jump = gaps.iter().any(|gap| gap.kind != Kind::Float || gap.width() > 1e-3);
+    for seed in 0..NOISY_RUNS {
+        for (side, subject) in subjects.iter_mut().enumerate() {
+            let Ok(noisy) = subject.run(trial, Rounding::Noisy(seed)) else { return Judgement::Excused };
+            gaps.retain(|gap| !gap.is_within(side, &noisy));
+            if gaps.is_empty() {
+                return if is_jump { Judgement::Excused } else { Judgement::Agreed };
+            }
+        }
+    }
+    if outcomes[0].met_nan {
+        return Judgement::Excused;
+    }
+    let (Gap { place, kind, bits, .. }, reads) = (&gaps[0], subjects[0].reads(trial).join("\n  "));
+    let ([first, second], number) = (bits.map(|bits| show(*kind, bits)), trial.number);
+    Judgement::Differed(format!(
+        "{place} is {first} in the first and {second} in the second\nTrial {number} starts by reading:\n  {reads}"
+    ))
+}

@@ -1,0 +1,128 @@
+//! Tells whether two compiled shaders do the same, with no GPU. `docs/diff.md` describes the method.
+//!
+//! Both are lifted to the IR. `interface` compares what they show to the application. Then each [`Trial`] makes up a
+//! world from a seed, `run` interprets both shaders in it, and `judge` compares what they did.
+
+mod interface;
+mod judge;
+mod resources;
+mod run;
+mod trial;
+mod world;
+
+use std::fmt;
+
+use hlslc_bytecode::ReadError;
+use hlslc_bytecode::dxbc::{Declaration, Shader};
+use hlslc_ir::Module;
+use hlslc_lift::{Counting, lift_dxbc};
+
+use self::judge::Judgement;
+use self::run::{Rounding, Subject};
+use self::trial::{Landmarks, Trial};
+
+const LEAST_TRIALS: u32 = 48;
+/// Trials go on up to here while some branch has gone only one way.
+const MOST_TRIALS: u32 = 256;
+/// The instructions that the trials of one shader may execute together.
+const BUDGET: u64 = 24_000_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// `arms` is how many arms of the first shader's branches were taken, and how many there are.
+    Same {
+        trials: u32,
+        arms: (usize, usize),
+    },
+    Different(String),
+    Unknown(String),
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Same { trials, arms: (taken, all) } => {
+                write!(f, "no difference in {trials} trials, which took {taken} of {all} arms of branches")
+            }
+            Self::Different(how) => write!(f, "different: {how}"),
+            Self::Unknown(why) => write!(f, "cannot tell: {why}"),
+        }
+    }
+}
+
+/// Reads and lifts a compiled shader.
+pub fn lift(bytecode: &[u8]) -> Result<Module, ReadError> {
+    lift_dxbc(&Shader::read(bytecode)?, Counting::Nothing)
+}
+
+/// Compares two compiled shaders. The first is the reference: a trial in which it computes NaN proves nothing.
+pub fn compare(first: &[u8], second: &[u8]) -> Verdict {
+    match (lift(first), lift(second)) {
+        (Ok(first), Ok(second)) => compare_modules(&first, &second),
+        (Err(error), _) => Verdict::Unknown(format!("the first shader: {error}")),
+        (_, Err(error)) => Verdict::Unknown(format!("the second shader: {error}")),
+    }
+}
+
+/// The modules' interfaces are packed and bound.
+pub fn compare_modules(first: &Module, second: &Module) -> Verdict {
+    if let Err(difference) = interface::compare(&first.interface, &second.interface) {
+        return Verdict::Different(difference);
+    }
+    let landmarks = Landmarks::of(first, second);
+    let mut subjects = [Subject::new(first), Subject::new(second)];
+    let (mut agreed, mut excused, mut unfinished) = (0, 0, 0);
+    for number in 0..MOST_TRIALS {
+        let (taken, all) = subjects[0].arms();
+        if number >= LEAST_TRIALS && taken == all || subjects.iter().any(|subject| subject.spent > BUDGET) {
+            break;
+        }
+        match judge::judge(&mut subjects, &Trial::new(number, &landmarks)) {
+            Judgement::Agreed => agreed += 1,
+            Judgement::Excused => excused += 1,
+            Judgement::Unfinished => unfinished += 1,
+            Judgement::Differed(how) => return Verdict::Different(how),
+        }
+    }
+    match agreed {
+        0 if unfinished > 0 => Verdict::Unknown("the shaders run for too long".into()),
+        _ if agreed < excused / 2 => {
+            Verdict::Unknown(format!("{excused} of {} trials hang on rounding or on NaN", agreed + excused))
+        }
+        trials => Verdict::Same { trials, arms: subjects[0].arms() },
+    }
+}
+
+/// What a shader costs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cost {
+    /// The mean number of bytecode instructions that an invocation executes, if any trial finishes.
+    pub executed: Option<f64>,
+    pub temporaries: u32,
+}
+
+/// Measures two shaders on the same trials.
+pub fn costs(bytecode: [&[u8]; 2]) -> Result<[Cost; 2], ReadError> {
+    const TRIALS: u32 = 8;
+    let shaders = [Shader::read(bytecode[0])?, Shader::read(bytecode[1])?];
+    let modules = [lift_dxbc(&shaders[0], Counting::Instructions)?, lift_dxbc(&shaders[1], Counting::Instructions)?];
+    let landmarks = Landmarks::of(&modules[0], &modules[1]);
+    let mut subjects = modules.each_ref().map(Subject::new);
+    let counts = (0..TRIALS).filter_map(|number| {
+        let trial = Trial::new(number, &landmarks);
+        let [first, second] = subjects.each_mut().map(|subject| subject.run(&trial, Rounding::Nearest));
+        Some([first.ok()?.executed, second.ok()?.executed])
+    });
+    let counts: Vec<[f64; 2]> = counts.collect();
+    Ok([0, 1].map(|side| {
+        let temporaries = shaders[side].program.declarations();
+        Cost {
+            executed: (!counts.is_empty())
+                .then(|| counts.iter().map(|both| both[side]).sum::<f64>() / counts.len() as f64),
+            temporaries: temporaries
+                .map(|it| if let Declaration::Temps(count) = *it { count } else { 0 })
+                .max()
+                .unwrap_or(0),
+        }
+    }))
+}

@@ -1,0 +1,154 @@
+//! Runs one shader in one trial, and gathers all that can be seen of it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::rc::Rc;
+
+use hlslc_base::interface::Signature;
+use hlslc_base::profile::Stage;
+use hlslc_ir::interpret::{OutOfFuel, Word, interpret};
+use hlslc_ir::{Liveness, Module, Op, Phase, Value};
+use rustc_hash::FxHashSet;
+
+use crate::interface::row_name;
+use crate::resources::{Kind, Register};
+use crate::trial::Trial;
+use crate::world::World;
+
+/// Of one run: some for the run, and some for each invocation.
+const FUEL: (u64, u64) = (400_000, 4_000);
+const QUAD: u32 = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rounding {
+    Nearest,
+    /// Each inexact operation errs a little, as this seed decides.
+    Noisy(u32),
+}
+
+/// A place where a shader can have an effect.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    Discarded {
+        invocation: usize,
+    },
+    Vertices {
+        invocation: usize,
+        stream: u32,
+    },
+    /// A strip that ends before this vertex.
+    Cut {
+        invocation: usize,
+        stream: u32,
+        vertex: u32,
+    },
+    Output {
+        invocation: usize,
+        vertex: u32,
+        is_patch: bool,
+        row: Rc<str>,
+        component: u8,
+    },
+    Memory(Register, Word),
+    Counter(Register),
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Discarded { invocation } => write!(f, "the discarding of pixel {invocation}"),
+            Self::Vertices { invocation, stream } => {
+                write!(f, "the vertex count of stream {stream} in invocation {invocation}")
+            }
+            Self::Cut { invocation, stream, vertex } => {
+                write!(f, "the cut before vertex {vertex} of stream {stream} in invocation {invocation}")
+            }
+            Self::Output { invocation, vertex, row, component, .. } => {
+                let vertex = if *vertex == 0 { String::new() } else { format!(" of vertex {vertex}") };
+                write!(f, "output {row}.{}{vertex} in invocation {invocation}", letter(*component))
+            }
+            Self::Memory(register, Word { element, offset }) => write!(f, "{register}[{element}] at byte {offset}"),
+            Self::Counter(register) => write!(f, "the counter of {register}"),
+        }
+    }
+}
+
+pub fn letter(component: u8) -> char {
+    ['x', 'y', 'z', 'w'][usize::from(component % 4)]
+}
+
+#[derive(Clone, Copy)]
+pub struct Effect {
+    pub bits: u32,
+    pub kind: Kind,
+    /// What the place holds if the shader leaves it alone.
+    pub otherwise: u32,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub effects: BTreeMap<Place, Effect>,
+    pub met_nan: bool,
+    /// Bytecode instructions for each invocation, if the module counts them.
+    pub executed: f64,
+    /// What the shader read, in order, if that is asked for.
+    pub reads: Option<Vec<String>>,
+}
+
+/// A shader, and what its runs so far have covered.
+pub struct Subject<'a> {
+    pub module: &'a Module,
+    /// The name of each row, by signature.
+    pub rows: [Vec<Rc<str>>; 3],
+    pub spent: u64,
+    branches: usize,
+    taken: FxHashSet<(usize, Value, usize)>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(module: &'a Module) -> Self {
+        let names = |signature| module.interface.varyings(signature).iter().map(|row| row_name(row).into()).collect();
+        let branches = module.bodies.iter().map(|body| {
+            let liveness = Liveness::of(&body.function);
+            body.function.values().filter(|&it| body.function[it].op == Op::If && liveness.is_live(it)).count()
+        });
+        let rows = [Signature::Input, Signature::Output, Signature::PatchConstant].map(names);
+        Self { module, rows, spent: 0, branches: branches.sum(), taken: FxHashSet::default() }
+    }
+
+    /// How many arms of branches were taken, and how many there are.
+    pub fn arms(&self) -> (usize, usize) {
+        (self.taken.len(), 2 * self.branches)
+    }
+
+    pub fn run(&mut self, trial: &Trial<'_>, rounding: Rounding) -> Result<Outcome, OutOfFuel> {
+        self.run_into(trial, rounding, Outcome::default())
+    }
+
+    /// What the shader reads in a trial.
+    pub fn reads(&mut self, trial: &Trial<'_>) -> Vec<String> {
+        let outcome =
+            self.run_into(trial, Rounding::Nearest, Outcome { reads: Some(Vec::new()), ..Outcome::default() });
+        outcome.ok().and_then(|outcome| outcome.reads).unwrap_or_default()
+    }
+
+    fn run_into(&mut self, trial: &Trial<'_>, rounding: Rounding, outcome: Outcome) -> Result<Outcome, OutOfFuel> {
+        let interface = &self.module.interface;
+        let mut world = World::new(interface, &self.rows, trial, rounding, outcome);
+        for (position, body) in self.module.bodies.iter().enumerate() {
+            let invocations = match (interface.profile.stage, body.phase) {
+                (Stage::Hull, Phase::Main) => interface.properties.tessellation.output_control_points,
+                (Stage::Hull, _) => 1,
+                (Stage::Compute, _) => interface.properties.threads.iter().product(),
+                _ => QUAD,
+            };
+            let fuel = FUEL.0 + FUEL.1 * u64::from(invocations);
+            world.invocations = invocations.max(1) as usize;
+            let spent = interpret(&body.function, &mut world, invocations.max(1) as usize, fuel);
+            self.spent += spent.unwrap_or(fuel);
+            self.taken.extend(world.arms.drain().map(|(branch, arm)| (position, branch, arm)));
+            spent?;
+        }
+        Ok(world.finish())
+    }
+}

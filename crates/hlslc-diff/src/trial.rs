@@ -1,0 +1,110 @@
+//! The numbers of one trial. Each is a function of the trial and of a key, so both shaders see the same ones whatever
+//! order they ask in.
+
+use std::hash::{Hash, Hasher};
+
+use hlslc_ir::{Module, Op, Type};
+use rustc_hash::FxHasher;
+
+use crate::resources::{Kind, Kinds};
+
+/// The constants that the shaders compare with. Inputs at and around them take branches both ways.
+pub struct Landmarks {
+    floats: Vec<f32>,
+    integers: Vec<u32>,
+    pub kinds: Kinds,
+}
+
+impl Landmarks {
+    pub fn of(first: &Module, second: &Module) -> Self {
+        let (mut floats, mut integers) = (vec![0.0, 1.0], vec![0, 1]);
+        for function in first.bodies.iter().chain(&second.bodies).map(|body| &body.function) {
+            let tests = function.values().filter(|&it| function[it].op.is_comparison() || function[it].op == Op::Case);
+            for &operand in tests.flat_map(|test| function.operands(test)) {
+                match (function.constant(operand), function[operand].ty) {
+                    (Some(bits), Type::Float) => floats.extend(Some(f32::from_bits(bits)).filter(|it| it.abs() < 1e6)),
+                    (Some(bits), _) => integers.push(bits),
+                    (None, _) => {}
+                }
+            }
+        }
+        floats.sort_by(f32::total_cmp);
+        floats.dedup();
+        integers.sort_unstable();
+        integers.dedup();
+        Self { floats, integers, kinds: Kinds::of([&first.interface, &second.interface]) }
+    }
+}
+
+/// The least and the greatest float, and how many in eight numbers are landmarks.
+const FLOAT_MODES: [(f32, f32, u64); 7] =
+    [(0.05, 1.0, 0), (-1.0, 1.0, 0), (0.0, 4.0, 1), (-1.0, 1.0, 4), (0.0, 0.25, 0), (-12.0, 12.0, 1), (0.0, 100.0, 2)];
+/// The least integer, how many there are, and how many in eight are landmarks.
+const INTEGER_MODES: [(i32, u64, u64); 6] = [(1, 4, 0), (0, 2, 0), (0, 16, 2), (0, 8, 6), (-8, 48, 1), (0, 1 << 32, 2)];
+
+pub struct Trial<'a> {
+    pub number: u32,
+    pub landmarks: &'a Landmarks,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(number: u32, landmarks: &'a Landmarks) -> Self {
+        Self { number, landmarks }
+    }
+
+    pub fn random(&self, key: impl Hash) -> u64 {
+        let mut hasher = FxHasher::default();
+        (self.number, key).hash(&mut hasher);
+        // The finaliser of SplitMix64.
+        let mixed = (hasher.finish() ^ hasher.finish() >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
+    }
+
+    /// From 0 to 1.
+    pub fn fraction(&self, key: impl Hash) -> f32 {
+        (self.random(key) >> 40) as f32 / (1 << 24) as f32
+    }
+
+    /// Maps 0 to 1 onto this trial's range of floats.
+    pub fn spread(&self, fraction: f32) -> f32 {
+        let (least, greatest, _) = FLOAT_MODES[self.number as usize % FLOAT_MODES.len()];
+        least + (greatest - least) * fraction
+    }
+
+    pub fn float(&self, key: impl Hash) -> f32 {
+        let (random, landmarks) = (self.random(key), &self.landmarks.floats);
+        let landmark = landmarks[(random >> 8) as usize % landmarks.len()];
+        match (random % 8 < FLOAT_MODES[self.number as usize % FLOAT_MODES.len()].2, random >> 3 & 1) {
+            (true, 0) => landmark,
+            (true, _) => landmark * (0.5 + self.fraction(random)),
+            (false, _) => self.spread(self.fraction(random)),
+        }
+    }
+
+    pub fn integer(&self, key: impl Hash) -> u32 {
+        let (random, landmarks) = (self.random(key), &self.landmarks.integers);
+        let (least, count, eighths) = INTEGER_MODES[self.number as usize % INTEGER_MODES.len()];
+        if random % 8 < eighths {
+            return landmarks[(random >> 8) as usize % landmarks.len()]
+                .wrapping_add_signed([0, 0, 1, -1][random as usize >> 3 & 3]);
+        }
+        (((random >> 8) % count) as u32).wrapping_add_signed(least)
+    }
+
+    pub fn truth(&self, key: impl Hash) -> bool {
+        self.random(key) & 1 != 0
+    }
+
+    pub fn word(&self, kind: Kind, key: impl Hash) -> u32 {
+        match kind {
+            Kind::Float => self.float(key).to_bits(),
+            Kind::Integer => self.integer(key),
+            // Applications write 1, and fxc relies on no more than that it is not 0.
+            Kind::Bool => self.truth(key).into(),
+            Kind::DoubleLow => 0,
+            Kind::DoubleHigh => (f64::from(self.float(key)).to_bits() >> 32) as u32,
+            Kind::Unknown => self.word(if self.truth(()) { Kind::Float } else { Kind::Integer }, key),
+        }
+    }
+}

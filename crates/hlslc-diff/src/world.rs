@@ -1,0 +1,257 @@
+//! The environment that a shader runs in during one trial.
+
+use std::rc::Rc;
+
+use hlslc_base::interface::{ComponentType, Interface, Resource, ResourceKind, Signature, SystemValue, Varying};
+use hlslc_base::profile::Stage;
+use hlslc_ir::evaluate::TRUE;
+use hlslc_ir::interpret::{Environment, Event, Handle, Request, Word};
+use hlslc_ir::{Op, Type, Value, VaryingComponent};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::judge::show;
+use crate::resources::{self, Kind, Register};
+use crate::run::{Effect, Outcome, Place, Rounding, letter};
+use crate::trial::Trial;
+
+const WORD_BYTES: u32 = 4;
+const TEXEL_BYTES: u32 = 16;
+/// The error of a noisy operation, relative to its result: a few units in the last place.
+const NOISE: f32 = 4.0 * f32::EPSILON;
+/// The most that an input changes from one pixel to the next.
+const PIXEL_STEP: f32 = 1.0 / 16.0;
+const MOST_READS_SHOWN: usize = 48;
+
+pub struct World<'a> {
+    interface: &'a Interface,
+    rows: &'a [Vec<Rc<str>>; 3],
+    trial: &'a Trial<'a>,
+    rounding: Rounding,
+    outcome: Outcome,
+    /// How many vertices each invocation has emitted to each stream.
+    emitted: FxHashMap<(usize, u32), u32>,
+    pub invocations: usize,
+    pub arms: FxHashSet<(Value, usize)>,
+}
+
+fn kind_of(row: &Varying) -> Kind {
+    if row.component_type == ComponentType::Float { Kind::Float } else { Kind::Integer }
+}
+
+impl<'a> World<'a> {
+    pub fn new(
+        interface: &'a Interface,
+        rows: &'a [Vec<Rc<str>>; 3],
+        trial: &'a Trial<'a>,
+        rounding: Rounding,
+        outcome: Outcome,
+    ) -> Self {
+        let (emitted, arms) = Default::default();
+        Self { interface, rows, trial, rounding, outcome, emitted, invocations: 1, arms }
+    }
+
+    pub fn finish(mut self) -> Outcome {
+        let effects = std::mem::take(&mut self.outcome.effects);
+        let is_seen = |place: &Place| match *place {
+            // A geometry shader's outputs after its last vertex go nowhere.
+            Place::Output { invocation, vertex, .. } if self.interface.profile.stage == Stage::Geometry => {
+                self.emitted.iter().any(|(&(emitter, _), &count)| emitter == invocation && vertex < count)
+            }
+            Place::Output { invocation, .. } => !effects.contains_key(&Place::Discarded { invocation }),
+            _ => true,
+        };
+        self.outcome.effects =
+            effects.iter().filter(|(place, _)| is_seen(place)).map(|(place, it)| (place.clone(), *it)).collect();
+        self.outcome
+    }
+
+    fn resource(&self, handle: Handle) -> (&'a Resource, Register) {
+        let Handle::Resource { id, index } = handle else { unreachable!("the interpreter keeps shared memory") };
+        (&self.interface.resources[id], Register::of(&self.interface.resources[id], index))
+    }
+
+    fn note(&mut self, name: impl FnOnce() -> String, kind: Kind, bits: u32) -> u32 {
+        if let Some(reads) = self.outcome.reads.as_mut().filter(|reads| reads.len() < MOST_READS_SHOWN) {
+            let read = format!("{} = {}", name(), show(kind, bits));
+            reads.extend((!reads.contains(&read)).then_some(read));
+        }
+        bits
+    }
+
+    fn record(&mut self, place: Place, kind: Kind, bits: u32) {
+        self.outcome.effects.insert(place, Effect { bits, kind, otherwise: 0 });
+    }
+
+    fn output_place(
+        &self,
+        invocation: usize,
+        VaryingComponent { signature, varying, component }: VaryingComponent,
+    ) -> Place {
+        let stream = self.interface.varyings(signature)[varying].stream.into();
+        let vertex = self.emitted.get(&(invocation, stream)).copied().unwrap_or(0);
+        let row = self.rows[signature as usize][varying.index()].clone();
+        Place::Output { invocation, vertex, is_patch: signature == Signature::PatchConstant, row, component }
+    }
+
+    fn made_up_input(&self, invocation: usize, place: VaryingComponent, vertex: u32) -> u32 {
+        let (trial, component) = (self.trial, usize::from(place.component));
+        let row = &self.interface.varyings(place.signature)[place.varying];
+        let key = (&self.rows[place.signature as usize][place.varying.index()], component, vertex);
+        let threads = self.interface.properties.threads.map(|count| count.max(1));
+        let thread = || invocation as u32 / threads[..component % 3].iter().product::<u32>() % threads[component % 3];
+        let group = || (trial.random(component) % 3) as u32;
+        let stage = self.interface.profile.stage;
+        match row.system_value {
+            SystemValue::GroupIndex | SystemValue::OutputControlPointId => invocation as u32,
+            SystemValue::GroupThreadId => thread(),
+            SystemValue::GroupId => group(),
+            SystemValue::DispatchThreadId => group() * threads[component % 3] + thread(),
+            SystemValue::GsInstanceId => {
+                invocation as u32 % self.interface.properties.geometry.instances.unwrap_or(1).max(1)
+            }
+            SystemValue::IsFrontFace => TRUE * u32::from(trial.truth(key)),
+            _ if stage == Stage::Pixel && kind_of(row) == Kind::Float => {
+                let step = |axis: usize| (invocation >> axis & 1) as f32 * PIXEL_STEP * trial.fraction((key, axis));
+                (trial.float(key) + step(0) + step(1)).to_bits()
+            }
+            _ if matches!(stage, Stage::Pixel | Stage::Hull) => trial.word(kind_of(row), key),
+            _ => trial.word(kind_of(row), (key, invocation)),
+        }
+    }
+
+    fn initial(&self, handle: Handle, location: Word) -> (Register, Kind, u32) {
+        let (resource, register) = self.resource(handle);
+        let offset = match resource.kind {
+            ResourceKind::TextureBuffer => {
+                location.element.wrapping_mul(TEXEL_BYTES).wrapping_add(location.offset % TEXEL_BYTES)
+            }
+            _ => location.offset,
+        };
+        let kind = self.trial.landmarks.kinds.at(resource, offset);
+        (register, kind, self.trial.word(kind, (register, location)))
+    }
+
+    /// The words of a texel lie at its first coordinate, and at an offset that stands for all the others.
+    fn texel(request: &Request, component: usize) -> Word {
+        let at = |axis: usize| {
+            let part = |words: &[u32]| words.get(axis).copied().unwrap_or(0);
+            part(&request.coordinates).wrapping_add(part(&request.offsets))
+        };
+        let first = texel_word(&[at(0), at(1), at(2), request.level.unwrap_or(0)]);
+        Word { offset: first.offset + component as u32 * WORD_BYTES, ..first }
+    }
+}
+
+fn texel_word(coordinates: &[u32]) -> Word {
+    const PITCH: u32 = 4099;
+    let rest = coordinates[1..].iter().rev().fold(0, |rest: u32, &next| rest.wrapping_mul(PITCH).wrapping_add(next));
+    Word { element: coordinates[0], offset: rest.wrapping_mul(TEXEL_BYTES) }
+}
+
+impl Environment for World<'_> {
+    fn input(&mut self, invocation: usize, place: VaryingComponent, vertex: u32) -> u32 {
+        if place.signature == Signature::Output {
+            return self
+                .outcome
+                .effects
+                .get(&self.output_place(vertex as usize, place))
+                .map_or(0, |effect| effect.bits);
+        }
+        let name = &self.rows[place.signature as usize][place.varying.index()];
+        let kind = kind_of(&self.interface.varyings(place.signature)[place.varying]);
+        let name = || format!("{name}[{vertex}].{} in invocation {invocation}", letter(place.component));
+        self.note(name, kind, self.made_up_input(invocation, place, vertex))
+    }
+
+    fn uniform(&mut self, buffer: Handle, word: u32) -> u32 {
+        let (register, kind, bits) = self.initial(buffer, Word { element: 0, offset: word.wrapping_mul(WORD_BYTES) });
+        self.note(|| format!("c{register}[{}].{}", word / 4, letter(word as u8)), kind, bits)
+    }
+
+    fn event(&mut self, invocation: usize, event: Event) {
+        match event {
+            Event::Output(place, bits) => match &self.interface.varyings(place.signature)[place.varying] {
+                row if row.semantic == hlslc_lift::EXECUTED => {
+                    self.outcome.executed += f64::from(bits) / self.invocations as f64
+                }
+                row => self.record(self.output_place(invocation, place), kind_of(row), bits),
+            },
+            Event::Discard => self.record(Place::Discarded { invocation }, Kind::Integer, 1),
+            Event::Emit(stream) => {
+                let count = self.emitted.entry((invocation, stream)).or_default();
+                *count += 1;
+                let count = *count;
+                self.record(Place::Vertices { invocation, stream }, Kind::Integer, count);
+            }
+            Event::Cut(stream) => {
+                if let Some(&vertex) = self.emitted.get(&(invocation, stream)) {
+                    self.record(Place::Cut { invocation, stream, vertex }, Kind::Integer, 1);
+                }
+            }
+        }
+    }
+
+    fn access(&mut self, request: &Request) -> [u32; 5] {
+        let registers = [request.resource, request.sampler].map(|handle| handle.map(|handle| self.resource(handle).1));
+        let [x, y, z, w] = match (request.op, request.resource) {
+            (Op::Load | Op::LoadView, Some(texture)) => {
+                std::array::from_fn(|it| self.load(texture, Self::texel(request, it)))
+            }
+            (Op::Store, Some(view)) => {
+                for (component, &bits) in request.data.iter().enumerate().take(self.resource(view).0.components.into())
+                {
+                    self.store(view, Self::texel(request, component), bits, Type::Int);
+                }
+                [0; 4]
+            }
+            (op, _) if (Op::Size..=Op::SamplePosition).contains(&op) => {
+                resources::measure(self.trial, registers[0], request)
+            }
+            _ => resources::sample(self.trial, registers, request),
+        };
+        [x, y, z, w, self.trial.truth(registers).into()]
+    }
+
+    fn load(&mut self, buffer: Handle, location: Word) -> u32 {
+        let (register, kind, bits) = self.initial(buffer, location);
+        let place = Place::Memory(register, location);
+        self.outcome
+            .effects
+            .get(&place)
+            .map(|effect| effect.bits)
+            .unwrap_or_else(|| self.note(|| place.to_string(), kind, bits))
+    }
+
+    fn store(&mut self, buffer: Handle, location: Word, bits: u32, ty: Type) {
+        let (register, kind, otherwise) = self.initial(buffer, location);
+        let kind = if ty == Type::Float { Kind::Float } else { kind };
+        self.outcome.effects.insert(Place::Memory(register, location), Effect { bits, kind, otherwise });
+    }
+
+    fn locate(&mut self, view: Handle, coordinates: &[u32]) -> Word {
+        match (self.resource(view).0.kind, coordinates) {
+            (ResourceKind::TypedView, _) => texel_word(coordinates),
+            (_, &[element, offset]) => Word { element, offset },
+            _ => Word { element: 0, offset: coordinates[0] },
+        }
+    }
+
+    fn count(&mut self, view: Handle, step: i32) -> u32 {
+        const FIRST: u32 = 1 << 12;
+        let untouched = Effect { bits: FIRST, kind: Kind::Integer, otherwise: FIRST };
+        let counter = self.outcome.effects.entry(Place::Counter(self.resource(view).1)).or_insert(untouched);
+        let new = counter.bits.wrapping_add_signed(step);
+        std::mem::replace(&mut counter.bits, new)
+    }
+
+    fn observe_branch(&mut self, branch: Value, takers: &[usize; 2]) {
+        self.arms.extend((0..2).filter(|&arm| takers[arm] > 0).map(|arm| (branch, arm)));
+    }
+
+    fn rounded(&mut self, value: Value, result: f32, scale: f32) -> f32 {
+        self.outcome.met_nan |= !result.is_finite();
+        let Rounding::Noisy(seed) = self.rounding else { return result };
+        let error = NOISE * scale * if self.trial.truth((seed, value, result.to_bits())) { 1.0 } else { -1.0 };
+        if error.is_finite() { result + error } else { result }
+    }
+}
