@@ -128,10 +128,12 @@ fn declare_class(cx: &mut Context<'_>, class: StructId) -> Result<ClassId> {
                 elements,
                 data: data_of(cx, variable),
                 objects: resources::held_by(cx, variable),
+                location: uniform.location,
             };
             cx.description.interface.linkage.instances.push(instance);
         }
     }
+    cx.description.interface.linkage.instances.sort_by_key(|instance| instance.location);
     Ok(id)
 }
 

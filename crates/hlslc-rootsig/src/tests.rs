@@ -26,30 +26,46 @@ fn check(text: &str, version: Version, expected: Expect) {
 #[test]
 fn only_version_1_1_stores_flags() {
     let text = "srv(t2, space = 3), DescriptorTable(UAV(u1, numDescriptors = unbounded), visibility = SHADER_VISIBILITY_PIXEL)";
-    check(text, Version::V1_0, expect![]);
-    check(text, Version::V1_1, expect![]);
-    check("CBV(b0, flags = DATA_STATIC)", Version::V1_0, expect![]);
+    check(text, Version::V1_0, expect!["1 2 18 0 54 0 3 0 30 0 5 38 2 3 1 40 1 ffffffff 1 0 ffffffff"]);
+    check(text, Version::V1_1, expect!["2 2 18 0 5c 0 3 0 30 0 5 3c 2 3 0 1 44 1 ffffffff 1 0 0 ffffffff"]);
+    check("CBV(b0, flags = DATA_STATIC)", Version::V1_0, expect!["descriptor flags need version 1.1"]);
 }
 
 #[test]
 fn a_sampler_has_defaults() {
     let text = "RootFlags(ALLOW_STREAM_OUTPUT | DENY_HULL_SHADER_ROOT_ACCESS), StaticSampler(s4, mipLODBias = -1.f, filter = FILTER_COMPARISON_MIN_MAG_MIP_POINT)";
-    check(text, Version::V1_1, expect![]);
+    check(text, Version::V1_1, expect!["2 0 18 1 18 44 80 1 1 1 bf800000 10 4 2 0 7f7fffff 4 0 0"]);
 }
 
 #[test]
 fn ranges_may_overlap_only_for_different_stages() {
     let table = "DescriptorTable(CBV(b0, numDescriptors = 4), visibility = SHADER_VISIBILITY_VERTEX)";
-    check(&format!("{table}, RootConstants(b3, num32BitConstants = 1)"), Version::V1_1, expect![]);
-    check(&format!("{table}, CBV(b3, visibility = SHADER_VISIBILITY_PIXEL)"), Version::V1_1, expect![]);
+    check(
+        &format!("{table}, RootConstants(b3, num32BitConstants = 1)"),
+        Version::V1_1,
+        expect!["b3 in space 0 is bound more than once"],
+    );
+    check(
+        &format!("{table}, CBV(b3, visibility = SHADER_VISIBILITY_PIXEL)"),
+        Version::V1_1,
+        expect!["2 2 18 0 5c 0 0 1 30 2 5 50 1 38 2 4 0 0 0 ffffffff 3 0 0"],
+    );
 }
 
 #[test]
 fn faults_are_named() {
-    check("CBV(t0)", Version::V1_1, expect![]);
-    check("CBV(b0", Version::V1_1, expect![]);
-    check("DescriptorTable(SRV(t0), Sampler(s0))", Version::V1_1, expect![]);
-    check("DescriptorTable(SRV(t0, numDescriptors = unbounded), UAV(u0))", Version::V1_1, expect![]);
+    check("CBV(t0)", Version::V1_1, expect!["unexpected 't0', expected a setting or a 'b' register"]);
+    check("CBV(b0", Version::V1_1, expect!["it ends where ')' is expected"]);
+    check(
+        "DescriptorTable(SRV(t0), Sampler(s0))",
+        Version::V1_1,
+        expect!["a descriptor table mixes samplers with other descriptors"],
+    );
+    check(
+        "DescriptorTable(SRV(t0, numDescriptors = unbounded), UAV(u0))",
+        Version::V1_1,
+        expect!["u0 in space 0 follows an unbounded range, so it needs an offset"],
+    );
 }
 
 #[test]

@@ -17,6 +17,7 @@ define_id! {
 pub struct Linkage {
     pub pointers: IdVec<PointerId, Pointer>,
     pub classes: IdVec<ClassId, Class>,
+    /// In order of declaration.
     pub instances: Vec<Instance>,
     /// From use: the pointers that are called through, in the order of their slots.
     pub used: Vec<PointerId>,
@@ -80,4 +81,5 @@ pub struct Instance {
     pub data: Option<(ResourceId, std::ops::Range<u32>)>,
     /// Its textures and samplers.
     pub objects: Vec<ResourceId>,
+    pub location: Location,
 }
