@@ -8,8 +8,8 @@ use hlslc_base::define_id;
 use hlslc_base::id::{IdVec, List, Pool};
 use hlslc_base::interface::{Precision, SystemValue};
 use hlslc_base::source::Location;
-use hlslc_bytecode::Lane;
 use hlslc_bytecode::dxbc::{Modifier, Opcode, Operation, RegisterKind};
+use hlslc_bytecode::{Lane, d3d9};
 
 define_id! {
     /// 32 bits in a temporary register. A double is two.
@@ -191,6 +191,8 @@ pub enum Kind {
 pub struct Instruction {
     pub kind: Kind,
     pub operation: Operation,
+    /// The Direct3D 9 instruction that this is. `operation` is then the DXBC one that packs and allocates as it does.
+    pub direct3d9: Option<d3d9::Operation>,
     pub results: ArrayVec<Outcome, WIDTH>,
     /// The results go to the second destination, as with a remainder or a cosine.
     pub writes_second: bool,
@@ -212,6 +214,7 @@ impl Instruction {
         Self {
             kind,
             operation: operation.into(),
+            direct3d9: None,
             results: ArrayVec::new(),
             writes_second: false,
             is_minimum_precision: false,

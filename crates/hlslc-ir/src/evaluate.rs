@@ -79,6 +79,9 @@ fn on_floats(op: Op, result: Type, source: Type, operands: &[u64]) -> u64 {
         Op::Ceil => a.ceil(),
         Op::Round => scalar::round(a),
         Op::Trunc => a.trunc(),
+        Op::SetLess => u8::from(a < b).into(),
+        Op::SetAtLeast => u8::from(a >= b).into(),
+        Op::SelectBySign => return operands[if a >= 0.0 { 1 } else { 2 }],
         _ => unreachable!("{op:?} takes no floats"),
     };
     // Hosts disagree on the sign and payload of a NaN.

@@ -121,6 +121,12 @@ opcodes! {
         Ceil "ceil",
         Round "round",
         Trunc "trunc",
+        // Direct3D 9 has these three in place of bools.
+        /// 1 if the first operand is less than the second, and else 0.
+        SetLess "set_less",
+        SetAtLeast "set_at_least",
+        /// (tested, if it is at least 0, if not)
+        SelectBySign "select_by_sign",
 
         FToI "ftoi",
         FToU "ftou",
@@ -145,6 +151,8 @@ opcodes! {
         Select "select",
         /// (status)
         IsMapped "is_mapped",
+        /// (count). On Direct3D 9, whether the loop around it has run that many trips.
+        Counted "counted",
 
         /// (input)
         EvaluateCentroid "evaluate_centroid",

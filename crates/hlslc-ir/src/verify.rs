@@ -134,7 +134,7 @@ fn has_right_types(function: &Function, value: Value) -> bool {
         (Op::StoreMemory | Op::Output | Op::StoreArray, _) => false,
         _ if (Op::INeg..=Op::Msad).contains(&op) => all(Int) && result == Int,
         _ if (Op::FNeg..=Op::Fma).contains(&op) => all(result) && is_real(result),
-        _ if (Op::Dot..=Op::Trunc).contains(&op) => all(Float) && result == Float,
+        _ if (Op::Dot..=Op::SelectBySign).contains(&op) => all(Float) && result == Float,
         _ if (Op::IEq..=Op::IGe).contains(&op) => types == [Int, Int],
         (_, &[left, right]) if op.is_comparison() => left == right && is_real(left),
         _ if op.is_access() => {

@@ -13,6 +13,8 @@ pub enum Packing {
     Registers,
     /// Structured buffers and groupshared memory. Each scalar is aligned to its own size.
     Tight,
+    /// Direct3D 9's constants. Every scalar, vector and field starts a register.
+    Spread,
 }
 
 /// An offset or a size under each [`Packing`].
@@ -20,6 +22,7 @@ pub enum Packing {
 pub struct Packed {
     pub registers: u32,
     pub tight: u32,
+    pub spread: u32,
 }
 
 impl Packed {
@@ -27,6 +30,7 @@ impl Packed {
         match packing {
             Packing::Registers => self.registers,
             Packing::Tight => self.tight,
+            Packing::Spread => self.spread,
         }
     }
 }
@@ -105,7 +109,7 @@ impl Layout {
         }
         let aligned = round_up(end, self.alignment(types));
         let fits = self.ty.numeric().is_some() && aligned % REGISTER + self.size(types) <= REGISTER;
-        if fits { aligned } else { self.padded(aligned) }
+        if fits && self.packing != Packing::Spread { aligned } else { self.padded(aligned) }
     }
 
     /// The size of the widest scalar.
@@ -126,7 +130,7 @@ impl Layout {
 
     fn padded(self, size: u32) -> u32 {
         match self.packing {
-            Packing::Registers => round_up(size, REGISTER),
+            Packing::Registers | Packing::Spread => round_up(size, REGISTER),
             Packing::Tight => size,
         }
     }
@@ -136,14 +140,15 @@ impl Layout {
 pub(crate) fn place_fields(types: &Types, fields: &mut [Field]) -> Packed {
     let (mut components, mut end, mut alignment) = (0u32, Packed::default(), 1);
     for field in fields {
-        let [registers, tight] = [Packing::Registers, Packing::Tight].map(|packing| {
+        let [registers, tight, spread] = [Packing::Registers, Packing::Tight, Packing::Spread].map(|packing| {
             let layout = Layout { ty: field.ty, majority: field.majority, packing };
             alignment = layout.alignment(types).max(alignment);
             let offset = layout.place_after(types, end.get(packing));
             (offset, offset.saturating_add(layout.size(types)))
         });
-        (field.first_component, field.offset) = (components, Packed { registers: registers.0, tight: tight.0 });
-        end = Packed { registers: registers.1, tight: tight.1 };
+        (field.first_component, field.offset) =
+            (components, Packed { registers: registers.0, tight: tight.0, spread: spread.0 });
+        end = Packed { registers: registers.1, tight: tight.1, spread: spread.1 };
         components = components.saturating_add(types.components(field.ty));
     }
     Packed { tight: round_up(end.tight, alignment), ..end }

@@ -13,7 +13,7 @@ define_id! {
 }
 
 /// One bindable declaration, or an array of them. Each object inside a struct is its own resource, named by its path.
-/// A legacy `sampler2D` is a texture and a sampler of one name.
+/// A legacy `sampler2D` is a texture and a sampler of one name. On Direct3D 9 each uniform is a constant buffer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Resource {
     pub name: String,
@@ -26,7 +26,7 @@ pub struct Resource {
     pub components: u8,
     /// The declared sample count of a multisampled texture, or 0.
     pub samples: u32,
-    /// The size in bytes of a structured buffer's element, or 0.
+    /// The size in bytes of a structured buffer's element or of a Direct3D 9 uniform, or 0.
     pub stride: u32,
     /// The layout of a constant, texture or structured buffer. It may be left out of one that is never used.
     pub buffer: Option<BufferId>,
@@ -34,6 +34,8 @@ pub struct Resource {
     pub flags: ResourceFlags,
     /// The first register, where the source names one.
     pub requested_register: Option<u32>,
+    /// For a Direct3D 9 uniform, the first `i#` and the first `b#` register, where the source names them.
+    pub requested_static_registers: [Option<u32>; 2],
     pub space: u32,
     /// For an object inside a struct, the first resource of the same variable. They get consecutive registers.
     pub group: Option<ResourceId>,
@@ -58,6 +60,7 @@ impl Resource {
             extent: Extent::Single,
             flags: ResourceFlags::empty(),
             requested_register: None,
+            requested_static_registers: [None; 2],
             space: 0,
             group: None,
             location,

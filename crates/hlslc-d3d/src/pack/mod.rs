@@ -66,6 +66,7 @@ fn are_alike(code: &Code, a: InstructionId, b: InstructionId) -> bool {
         && a.results.len() + b.results.len() <= WIDTH
         && (a.block, a.target, a.writes_second, a.operation) == (b.block, b.target, b.writes_second, b.operation)
         && a.is_minimum_precision == b.is_minimum_precision
+        && a.direct3d9 == b.direct3d9
         && a.other.or(b.other).is_none()
         && components().max() < components().min().map(|least| least.saturating_add(WIDTH as u32))
 }
