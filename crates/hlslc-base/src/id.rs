@@ -4,6 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
+use crate::work;
+
 /// A dense index. Declare one with [`define_id!`](crate::define_id).
 pub trait Id: Copy + Eq {
     fn new(index: usize) -> Self;
@@ -150,6 +152,7 @@ impl<I: Id, T> Index<I> for IdVec<I, T> {
 
     #[inline]
     fn index(&self, id: I) -> &T {
+        work::count();
         &self.items[id.index()]
     }
 }
@@ -245,6 +248,7 @@ impl<T> Index<List<T>> for Pool<T> {
 
     #[inline]
     fn index(&self, list: List<T>) -> &[T] {
+        work::count();
         &self.0[list.range()]
     }
 }

@@ -10,3 +10,4 @@ pub mod limits;
 pub mod profile;
 pub mod scalar;
 pub mod source;
+pub mod work;

@@ -124,6 +124,10 @@ fn float_bounds_within(function: &Function, value: Value, reach: u32) -> (f64, f
         Op::FAbs | Op::Sqrt | Op::Exp2 | Op::UToF => NATURAL,
         Op::FMul if operands[0] == operands[1] => NATURAL,
         Op::Dot if operands[..operands.len() / 2] == operands[operands.len() / 2..] => NATURAL,
+        Op::FMul if function[value].ty == Type::Float && is_constant(1) && f64::is_normal(operand(1).0.max(0.0)) => {
+            let ((least, most), factor) = (operand(0), operand(1).0);
+            ((least * factor) as f32 as f64, (most * factor) as f32 as f64)
+        }
         Op::FAdd | Op::FMul if operand(0).0 >= 0.0 && operand(1).0 >= 0.0 => NATURAL,
         // The other operand may be NaN, which gives the constant.
         Op::FMin if is_constant(1) => (operand(0).0.min(operand(1).0), operand(1).1),

@@ -27,6 +27,7 @@ fn require(holds: bool, rule: &'static str) -> Result<(), &'static str> {
 struct Open {
     construct: Value,
     marker: Value,
+    end: Value,
     scoped: usize,
     exits: u32,
 }
@@ -62,7 +63,8 @@ impl Walk<'_> {
         require(!self.diverged, "it is unreachable")?;
         self.scoped.push(value);
         if instruction.op.opens_construct() {
-            self.open.push(Open { construct: value, marker: value, scoped: self.scoped.len(), exits: 0 });
+            let end = self.function.end(value);
+            self.open.push(Open { construct: value, marker: value, end, scoped: self.scoped.len(), exits: 0 });
         }
         self.diverged = instruction.op.is_jump() || instruction.op == Op::Switch;
         if matches!(instruction.op, Op::Exit | Op::Continue) { self.jump(value) } else { Ok(()) }
@@ -93,7 +95,7 @@ impl Walk<'_> {
         let marker = if function[value].op == Op::Exit {
             require(function[value].immediate == self.open[at].exits, "it has the wrong ordinal")?;
             self.open[at].exits += 1;
-            function.end(target)
+            self.open[at].end
         } else {
             require(function[target].op == Op::Loop, "its target is no loop")?;
             target

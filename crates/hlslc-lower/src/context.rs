@@ -49,6 +49,13 @@ impl Default for Budget {
     }
 }
 
+impl Budget {
+    /// Whether most of the fuel is left, so that some may go on unrolling that is not needed.
+    pub fn is_ample(&self) -> bool {
+        self.fuel > ELABORATION_FUEL - ELABORATION_FUEL / 256
+    }
+}
+
 impl Context<'_> {
     /// Charges for nodes visited or components moved.
     #[inline]

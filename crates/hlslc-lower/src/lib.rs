@@ -58,6 +58,8 @@ pub struct Options<'a> {
     pub relaxed: bool,
     /// False under `/Od`: a loop unrolls only where that is asked for or needed.
     pub optimise: bool,
+    /// `/Gfa`: a loop unrolls wherever its trips are known, though that be larger.
+    pub avoid_loops: bool,
     /// `/Gec`: Direct3D 9's semantics are system values.
     pub backwards_compatible: bool,
     /// The places of loops that a later stage needs unrolled.
@@ -67,7 +69,15 @@ pub struct Options<'a> {
 impl Options<'_> {
     pub fn new(profile: Profile) -> Self {
         let rules = Rules::Relaxed;
-        Self { profile, rules, relaxed: false, optimise: true, backwards_compatible: false, must_unroll: &[] }
+        Self {
+            profile,
+            rules,
+            relaxed: false,
+            optimise: true,
+            avoid_loops: false,
+            backwards_compatible: false,
+            must_unroll: &[],
+        }
     }
 }
 

@@ -31,6 +31,7 @@ pub fn is_worthwhile(cx: &mut Context<'_>, node: &Loop) -> Result<bool> {
     scale.block(node.body, MOST_DEPTH);
     let most = match scale {
         Scale { indexes_objects: true, .. } if cx.options.profile.model < Model::V5_1 => MOST_TRIPS,
+        _ if cx.options.avoid_loops && cx.budget.is_ample() => MOST_TRIPS,
         _ if !cx.options.optimise => return Ok(false),
         Scale { weight, saved, .. } => 1 + (LOOP_WEIGHT + saved) / weight.max(1),
     };

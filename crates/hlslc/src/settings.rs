@@ -28,6 +28,7 @@ pub fn elaborator<'a>(options: &Options, must_unroll: &'a [Location]) -> hlslc_l
         relaxed: options.relaxed,
         optimise: default_hint(options) != Hint::Keep,
         backwards_compatible: options.dialect == Dialect::BackwardsCompatible,
+        avoid_loops: options.flow_control == FlowControl::Avoid,
         must_unroll,
         ..hlslc_lower::Options::new(options.profile.0)
     }

@@ -18,11 +18,13 @@ impl Marker {
 pub(super) struct Output<'a> {
     writer: &'a mut ProgramWriter,
     held: Vec<Marker>,
+    /// A bit for each open loop or switch, the innermost lowest, which is set for a switch.
+    switches: u64,
 }
 
 impl<'a> Output<'a> {
     pub fn new(writer: &'a mut ProgramWriter) -> Self {
-        Self { writer, held: Vec::new() }
+        Self { writer, held: Vec::new(), switches: 0 }
     }
 
     #[inline]
@@ -50,6 +52,16 @@ impl<'a> Output<'a> {
     }
 
     pub fn flow(&mut self, operation: Operation, operand: Option<Operand>) {
+        match operation.opcode {
+            Opcode::Loop => self.switches <<= 1,
+            Opcode::Switch => self.switches = self.switches << 1 | 1,
+            Opcode::EndLoop | Opcode::EndSwitch => self.switches >>= 1,
+            _ => {}
+        }
+        self.hold(operation, operand);
+    }
+
+    fn hold(&mut self, operation: Operation, operand: Option<Operand>) {
         use Opcode::{
             Break, BreakIf, Continue, ContinueIf, Default, Else, EndIf, EndLoop, EndSwitch, If, Nop, Return, ReturnIf,
         };
@@ -57,12 +69,13 @@ impl<'a> Output<'a> {
             (_, Nop) => {}
             ([_, If], Else) => self.held.last_mut().into_iter().for_each(Marker::invert),
             ([_, If], EndIf) => drop(self.held.pop()),
-            ([If, Break], EndIf) => self.drop_last().operation.opcode = BreakIf,
+            // vkd3d takes a `breakc` only in a loop.
+            ([If, Break], EndIf) if self.switches & 1 == 0 => self.drop_last().operation.opcode = BreakIf,
             ([If, Continue], EndIf) => self.drop_last().operation.opcode = ContinueIf,
             ([If, Return], EndIf) => self.drop_last().operation.opcode = ReturnIf,
             ([_, Else], EndIf) | ([_, Continue], EndLoop) => {
                 self.held.pop();
-                self.flow(operation, operand);
+                self.hold(operation, operand);
             }
             ([Default, Break], EndSwitch) if !self.ends_in_shared_default() => {
                 self.held.truncate(self.held.len() - 2);

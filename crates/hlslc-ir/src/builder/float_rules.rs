@@ -23,6 +23,15 @@ pub(super) fn simplify(builder: &mut Builder, op: Op, ty: Type, operands: &[Valu
     }
 }
 
+/// An ordered comparison that its operands' bounds rule out. Bounds cannot prove one true, as an operand may be NaN.
+pub(super) fn compare(builder: &mut Builder, op: Op, left: Value, right: Value) -> Option<Value> {
+    const DENORMALS: f64 = 2.0 * f32::MIN_POSITIVE as f64;
+    let ((left_least, left_most), (right_least, right_most)) =
+        (builder.float_bounds(left), builder.float_bounds(right));
+    let is_false = if op == Op::FLt { left_least >= right_most } else { left_most + DENORMALS < right_least };
+    is_false.then(|| builder.bool(false))
+}
+
 fn unary(builder: &mut Builder, op: Op, ty: Type, operand: Value) -> Option<Value> {
     let inner_op = builder[operand].op;
     let inner = builder.operands(operand).first().copied();

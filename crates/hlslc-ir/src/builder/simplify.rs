@@ -39,6 +39,7 @@ pub(super) fn simplify(builder: &mut Builder, instruction: Instruction, operands
         Op::Not | Op::And | Op::Or | Op::Xor if ty == Type::Bool => logic_rules::connective(builder, op, operands),
         _ if (Op::Not..=Op::Msad).contains(&op) => integer_rules::arithmetic(builder, op, operands),
         _ if (Op::IEq..=Op::IGe).contains(&op) => integer_rules::comparison(builder, op, operands[0], operands[1]),
+        Op::FLt | Op::FGe if constants == 1 => float_rules::compare(builder, op, operands[0], operands[1]),
         _ if op >= Op::FNeg => float_rules::simplify(builder, op, ty, operands),
         _ => reinterpret(builder, op, ty, operands),
     }

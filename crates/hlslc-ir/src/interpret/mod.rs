@@ -5,6 +5,8 @@
 
 mod environment;
 mod memory;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use hlslc_base::interface::VaryingId;

@@ -84,7 +84,6 @@ pub fn run(
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) -> Result<Tokens, Reported> {
-    const BYTES_PER_TOKEN: usize = 4;
     let mut preprocessor = Preprocessor {
         purpose,
         sources,
@@ -94,7 +93,7 @@ pub fn run(
         includes: Includes::new(input.includes),
         conditionals: Vec::new(),
         macros: Macros::new(),
-        output: Vec::with_capacity(input.contents.len().min(1 << 20) / BYTES_PER_TOKEN + 64),
+        output: Vec::with_capacity(room_for_tokens(input.contents.len())),
         pending: Vec::new(),
         fuel: limits::MACRO_TOKENS,
         depth: 0,
@@ -114,6 +113,15 @@ pub fn run(
     }
     preprocessor.diagnostics.check()?;
     Ok(Tokens { tokens: preprocessor.output, names: preprocessor.names, is_plain: preprocessor.is_plain })
+}
+
+/// A large source gets far more room than it needs. Untouched pages cost nothing, and glibc keeps twice the largest
+/// block that it has seen freed, so the next compilation reuses this one's pages instead of faulting in new ones.
+fn room_for_tokens(bytes: usize) -> usize {
+    const LARGE_BYTES: usize = 1 << 17;
+    const MOST_TOKENS: usize = 1 << 21;
+    const BYTES_PER_TOKEN: usize = 4;
+    if bytes < LARGE_BYTES { bytes / BYTES_PER_TOKEN + 64 } else { 2 * bytes.min(MOST_TOKENS / 2) }
 }
 
 impl Preprocessor<'_, '_> {
