@@ -137,9 +137,9 @@ fn branch(cx: &mut Context<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
     let mut rest = otherwise;
     for (position, arm) in arms.iter().enumerate() {
         let condition = condition(cx, arm.condition)?;
-        match cx.builder.constant(condition) {
-            Some(0) => continue,
-            Some(_) => {
+        match cx.builder.truth(condition) {
+            Some(false) => continue,
+            Some(true) => {
                 rest = arm.body;
                 break;
             }

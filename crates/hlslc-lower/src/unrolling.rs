@@ -17,6 +17,10 @@ use crate::variables;
 const LOOP_WEIGHT: u32 = 6;
 /// What a dynamic index into registers costs: selects, or a share of filling an indexable temp.
 const INDEXING_WEIGHT: u32 = 8;
+/// A short loop with this many branches on its counters runs different code on each trip, so unrolling repeats little.
+const DECIDED_BRANCHES: u32 = 2;
+const DECIDED_TRIPS: u32 = 8;
+const DECIDED_DEPTH: u32 = 3;
 /// The most trips that are counted.
 const MOST_TRIPS: u32 = 64;
 
@@ -27,15 +31,32 @@ pub fn is_worthwhile(cx: &mut Context<'_>, node: &Loop) -> Result<bool> {
         return Ok(false);
     }
     let counters = &cx.program[node.step_writes];
-    let mut scale = Scale { program: cx.program, counters, weight: 0, saved: 0, nodes: 0, indexes_objects: false };
+    let mut scale = Scale::new(cx.program, counters);
     scale.block(node.body, MOST_DEPTH);
     let most = match scale {
         Scale { indexes_objects: true, .. } if cx.options.profile.model < Model::V5_1 => MOST_TRIPS,
         _ if cx.options.avoid_loops && cx.budget.is_ample() => MOST_TRIPS,
         _ if !cx.options.optimise => return Ok(false),
+        _ if decided_branches(cx.program, counters, node.body, DECIDED_DEPTH) >= DECIDED_BRANCHES => DECIDED_TRIPS,
         Scale { weight, saved, .. } => 1 + (LOOP_WEIGHT + saved) / weight.max(1),
     };
     ends_within(cx, node, condition, most.min(MOST_TRIPS))
+}
+
+/// How many branches in a block, down to some depth, test nothing but counters and constants.
+fn decided_branches(program: &Program, counters: &[VariableId], block: Block, depth: u32) -> u32 {
+    let inner = |block| depth.checked_sub(1).map_or(0, |depth| decided_branches(program, counters, block, depth));
+    let is_decided = |condition| Scale::new(program, counters).expression(condition, DECIDED_DEPTH);
+    let statements = program[block].iter().take(MOST_DEPTH as usize);
+    let counts = statements.map(|statement| match statement.kind {
+        StatementKind::If { arms, otherwise } => {
+            let arms = program[arms].iter().take(MOST_DEPTH as usize);
+            arms.map(|arm| u32::from(is_decided(arm.condition)) + inner(arm.body)).sum::<u32>() + inner(otherwise)
+        }
+        StatementKind::Loop(id) => inner(program[id].body),
+        _ => 0,
+    });
+    counts.sum()
 }
 
 /// Runs the condition and the step alone, then puts the counters back.
@@ -102,7 +123,11 @@ struct Scale<'a> {
     indexes_objects: bool,
 }
 
-impl Scale<'_> {
+impl<'a> Scale<'a> {
+    fn new(program: &'a Program, counters: &'a [VariableId]) -> Self {
+        Self { program, counters, weight: 0, saved: 0, nodes: 0, indexes_objects: false }
+    }
+
     fn is_too_large(&mut self, depth: u32) -> bool {
         const MOST_NODES: u32 = 400;
         self.nodes += 1;

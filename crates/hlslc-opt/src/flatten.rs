@@ -18,7 +18,7 @@ use crate::rebuild::{Input, Rebuilder, Rewrite};
 use crate::uniformity::Uniformity;
 
 /// The most vector instructions that both arms together may hold, unless the source asks for flattening.
-const CHEAP: u32 = 8;
+const CHEAP: u32 = 12;
 /// What a read of memory counts for: more than is ever worth doing in vain.
 const FETCH_COST: u32 = CHEAP + 1;
 

@@ -212,8 +212,8 @@ impl<'a> Rebuilder<'a> {
 
     fn copy_if(&mut self, rewrite: &mut impl Rewrite, opener: Value) {
         let (condition, arms) = self.ordered_arms(opener);
-        if let Some(bits) = self.builder.constant(condition) {
-            return rewrite.region(self, arms[usize::from(bits == 0)]);
+        if let Some(truth) = self.builder.truth(condition) {
+            return rewrite.region(self, arms[usize::from(!truth)]);
         }
         let mut branch = self.slots.begin_if(&mut self.builder, condition, self.old[opener].hint());
         rewrite.region(self, arms[0]);

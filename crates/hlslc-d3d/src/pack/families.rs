@@ -31,6 +31,14 @@ impl Families {
         Self(members)
     }
 
+    /// Adds a new scalar to the family of `relative`.
+    pub fn add(&mut self, scalar: Scalar, relative: Scalar) {
+        let root = self.root(relative);
+        self.0[root].lanes = (self.0[root].lanes + 1).min(WIDTH as u8);
+        let added = self.0.push(Member { parent: Some(root), ..self.0[root] });
+        debug_assert_eq!(added, scalar);
+    }
+
     fn root(&self, mut scalar: Scalar) -> Scalar {
         while let Some(parent) = self.0[scalar].parent {
             scalar = parent;

@@ -11,6 +11,7 @@
 
 mod families;
 mod outputs;
+mod padding;
 mod schedule;
 
 use arrayvec::ArrayVec;
@@ -94,6 +95,17 @@ fn absorb(code: &mut Code, into: InstructionId, from: InstructionId) {
     }
 }
 
+fn can_join_from_afar(code: &Code, earlier: InstructionId, later: InstructionId) -> bool {
+    use Opcode::{Eq, Ge, IEq, IGe, ILt, INe, Lt, Ne, UGe, ULt};
+    let (first, second) = (&code.instructions[earlier], &code.instructions[later]);
+    let is_at_hand = |(a, b): (&Argument, &Argument)| a.lanes[0].goes_with(b.lanes[0], |a, b| a == b);
+    matches!(second.opcode(), Eq | Ne | Lt | Ge | IEq | INe | ILt | IGe | ULt | UGe)
+        && (first.opcode(), first.target, second.results.len()) == (second.opcode(), None, 1)
+        && first.block != second.block
+        && !first.results.is_full()
+        && code.arguments_of(earlier).iter().zip(code.arguments_of(later)).all(is_at_hand)
+}
+
 fn is_commutative(opcode: Opcode) -> bool {
     use Opcode::{Add, And, Eq, IAdd, IEq, IMad, IMax, IMin, IMul, INe, Mad, Max, Min, Mul, Ne, Or, UMax, UMin, Xor};
     matches!(
@@ -134,39 +146,60 @@ impl Packer<'_> {
             }
             for index in 0..self.code.arguments_of(user).len() {
                 if self.code.arguments_of(user)[index].lanes.len() > 1 {
-                    self.pack_definers(self.code.arguments_of(user)[index].clone());
+                    self.pack_definers(user, index);
                 }
             }
             self.families.note_needs(self.code, user);
         }
     }
 
-    fn pack_definers(&mut self, argument: Argument) {
+    fn pack_definers(&mut self, user: InstructionId, index: usize) {
         let mut packs = ArrayVec::<InstructionId, WIDTH>::new();
-        for scalar in argument.lanes.into_iter().filter_map(Source::scalar) {
+        let lanes = self.code.arguments_of(user)[index].lanes.clone();
+        for scalar in lanes.iter().copied().filter_map(Source::scalar) {
             let definer = self.schedule.definer(scalar);
             if packs.contains(&definer) {
                 continue;
             }
-            match packs
-                .iter()
-                .enumerate()
-                .find_map(|(at, &pack)| Some((at, self.merge(pack, definer, Direction::Sink)?)))
-            {
+            match (0..packs.len()).find_map(|at| Some((at, self.merge_or_pad(packs[at], definer)?))) {
                 Some((at, merged)) => packs[at] = merged,
                 None => packs.push(definer),
             }
         }
+        if packs.len() > 1 || lanes.iter().any(|lane| lane.scalar().is_none()) {
+            for pack in packs {
+                padding::pass_through(self.code, &mut self.schedule, &mut self.families, pack, (user, index));
+            }
+        }
+    }
+
+    fn merge_or_pad(&mut self, a: InstructionId, b: InstructionId) -> Option<InstructionId> {
+        let (plain, partner) = if self.code.instructions[a].opcode() == Opcode::Mad { (b, a) } else { (a, b) };
+        for arguments in padding::as_mad(self.code, plain, partner) {
+            let original = self.code.instructions[plain].clone();
+            self.code.instructions[plain].operation.opcode = Opcode::Mad;
+            self.code.instructions[plain].arguments = self.code.arguments.add(arguments);
+            match self.merge(a, b, Direction::Sink) {
+                None => self.code.instructions[plain] = original,
+                merged => return merged,
+            }
+        }
+        self.merge(a, b, Direction::Sink)
     }
 
     fn pack_leftovers(&mut self) {
         self.schedule.apply(self.code);
-        let mut unfilled = Vec::<InstructionId>::new();
+        let (mut unfilled, mut outer) = (Vec::<InstructionId>::new(), Vec::new());
         for at in 0..self.code.order.len() {
             let id = self.code.order[at];
             let instruction = &self.code.instructions[id];
-            if instruction.kind == Kind::Flow {
-                unfilled.clear();
+            match instruction.opcode() {
+                _ if instruction.kind != Kind::Flow => {}
+                Opcode::If | Opcode::Loop | Opcode::Switch | Opcode::InterfaceCall => {
+                    outer.push(std::mem::take(&mut unfilled))
+                }
+                Opcode::EndIf | Opcode::EndLoop | Opcode::EndSwitch => unfilled = outer.pop().unwrap_or_default(),
+                _ => unfilled.clear(),
             }
             if instruction.kind != Kind::Packable || instruction.results.is_full() {
                 continue;
@@ -177,6 +210,17 @@ impl Packer<'_> {
             } else {
                 Direction::Hoist
             };
+            // Comparisons of what is always at hand can go up past whole constructs, to join an earlier one.
+            if let Some(&partner) =
+                unfilled.iter().rev().take(LEFTOVER_REACH).find(|&&it| can_join_from_afar(self.code, it, id))
+            {
+                let block = self.code.instructions[partner].block;
+                let own = std::mem::replace(&mut self.code.instructions[id].block, block);
+                if self.merge(partner, id, Direction::Hoist).is_some() {
+                    continue;
+                }
+                self.code.instructions[id].block = own;
+            }
             let mut nearby = (0..unfilled.len()).rev().take(LEFTOVER_REACH);
             match nearby.find_map(|near| {
                 Some((near, self.merge(unfilled[near], id, direction).or_else(|| self.pair(unfilled[near], id))?))

@@ -11,18 +11,20 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::schedule::Schedule;
-use crate::machine::{Argument, Code, Instruction, InstructionId, Kind, Outcome, Role, Scalar, Source, WIDTH};
+use crate::machine::{Argument, Code, InstructionId, Kind, Outcome, Role, Scalar, Source, WIDTH};
 
-/// The copies that write each variable.
+/// The copies that write each variable that an `if` merges.
 type Writers = FxHashMap<Scalar, SmallVec<[InstructionId; 2]>>;
 
 pub(super) fn write_directly(code: &mut Code, schedule: &mut Schedule) {
     let mut writers = Writers::default();
     let mut ends = 0;
-    for &id in &code.order {
+    for (at, &id) in code.order.iter().enumerate() {
         let instruction = &code.instructions[id];
         ends += usize::from(matches!(instruction.opcode(), Opcode::Return | Opcode::Emit | Opcode::EmitStream));
-        if instruction.kind == Kind::EdgeCopy {
+        // A copy before a `break` would keep it from being a `breakc`.
+        let jump = || code.order[at..].iter().map(|&id| &code.instructions[id]).find(|it| it.kind == Kind::Flow);
+        if instruction.kind == Kind::EdgeCopy && jump().is_some_and(|jump| jump.opcode() == Opcode::Nop) {
             writers.entry(instruction.results[0].scalar).or_default().push(id);
         }
     }
@@ -69,7 +71,7 @@ fn take_over(code: &mut Code, schedule: &mut Schedule, writers: &Writers, copy: 
         return;
     }
     match defining.kind {
-        Kind::Merges if takes_all => {
+        Kind::Merges if takes_all && writers.contains_key(&defining.results[0].scalar) => {
             for &writer in writers.get(&defining.results[0].scalar).into_iter().flatten() {
                 retarget(code, writer, copy, &moved);
             }
@@ -83,7 +85,7 @@ fn take_over(code: &mut Code, schedule: &mut Schedule, writers: &Writers, copy: 
             let kept: ArrayVec<usize, WIDTH> =
                 (0..defining.results.len()).filter(|&result| !is_taken(result)).collect();
             let arguments: ArrayVec<Argument, 4> = code.arguments_of(definer).iter().cloned().collect();
-            let part = code.add(Instruction { ..defining.clone() }, arguments);
+            let part = code.add(defining.clone(), arguments);
             retarget(code, part, copy, &moved);
             pick_lanes(code, definer, kept.into_iter());
             schedule.add_beside(code, part, definer);

@@ -80,6 +80,16 @@ impl Schedule {
         self.is_sorted = false;
     }
 
+    /// Notes that `user` now reads `result`, a new scalar which `definer` computes from what `user` read before.
+    pub fn interpose(&mut self, old: Option<Scalar>, definer: InstructionId, result: Scalar, user: InstructionId) {
+        if let Some(old) = old {
+            self.uses[old].last = Some(self.reads.push((definer, self.uses[old].last)));
+        }
+        let last = Some(self.reads.push((user, None)));
+        let added = self.uses.push(Uses { definer: Some(definer), last, count: 1 });
+        debug_assert_eq!(added, result);
+    }
+
     /// Takes an instruction out of the program. `heir` stands for it as a reader.
     pub fn remove(&mut self, id: InstructionId, heir: InstructionId) {
         self.places[id].merged_into = Some(heir);

@@ -1,6 +1,6 @@
 //! Rewrites of bools and of `select`.
 
-use super::Builder;
+use super::{Builder, Rules};
 use crate::function::{Type, Value};
 use crate::op::Op;
 
@@ -31,8 +31,8 @@ fn negate(builder: &mut Builder, operand: Value) -> Option<Value> {
 }
 
 pub(super) fn select(builder: &mut Builder, condition: Value, if_true: Value, if_false: Value) -> Option<Value> {
-    if let Some(bits) = builder.constant(condition) {
-        return Some(if bits != 0 { if_true } else { if_false });
+    if let Some(truth) = builder.truth(condition) {
+        return Some(if truth { if_true } else { if_false });
     }
     // An undefined value may be chosen freely, unless a diagnostic hangs on it.
     let is_open = |value: Value| builder[value].op == Op::Undefined && builder[value].immediate == 0;
@@ -55,7 +55,10 @@ pub(super) fn select(builder: &mut Builder, condition: Value, if_true: Value, if
     }
     match builder[if_true].ty {
         Type::Bool => select_bool(builder, condition, if_true, if_false),
-        Type::Int => select_integer(builder, condition, if_true, if_false),
+        Type::Int if (builder.constant(if_true), builder.constant(if_false)) == (Some(u32::MAX), Some(0)) => {
+            Some(builder.convert(Op::Bitcast, Type::Int, condition))
+        }
+        Type::Int | Type::Float => select_bound(builder, condition, if_true, if_false),
         _ => None,
     }
 }
@@ -72,15 +75,15 @@ fn select_bool(builder: &mut Builder, condition: Value, if_true: Value, if_false
     }
 }
 
-fn select_integer(builder: &mut Builder, condition: Value, if_true: Value, if_false: Value) -> Option<Value> {
-    if (builder.constant(if_true), builder.constant(if_false)) == (Some(u32::MAX), Some(0)) {
-        return Some(builder.convert(Op::Bitcast, Type::Int, condition));
-    }
+/// `a < b ? a : b` and its like.
+fn select_bound(builder: &mut Builder, condition: Value, if_true: Value, if_false: Value) -> Option<Value> {
     let [in_order, swapped] = match builder[condition].op {
         Op::ILt => [Op::IMin, Op::IMax],
         Op::IGe => [Op::IMax, Op::IMin],
         Op::ULt => [Op::UMin, Op::UMax],
         Op::UGe => [Op::UMax, Op::UMin],
+        Op::FLt if builder.allows(Rules::Relaxed) => [Op::FMin, Op::FMax],
+        Op::FGe if builder.allows(Rules::Relaxed) => [Op::FMax, Op::FMin],
         _ => return None,
     };
     let op = match *builder.operands(condition) {

@@ -370,6 +370,12 @@ impl Builder {
         !self.nesting.diverged
     }
 
+    /// What a bool is here, if it is a constant or an `if` around this place has tested it.
+    pub fn truth(&self, condition: Value) -> Option<bool> {
+        let tested = || self.nesting.branches().find(|&(branch, _)| self.operand(branch, 0) == condition);
+        self.constant(condition).map(|bits| bits != 0).or_else(|| tested().map(|(_, is_first)| is_first))
+    }
+
     /// How many constructs are open.
     pub fn depth(&self) -> usize {
         self.nesting.depth()

@@ -30,6 +30,13 @@ impl Nesting {
         self.diverged = op == Op::Switch;
     }
 
+    /// The nearest open `if`s, each with whether its first arm is the open one.
+    pub fn branches(&self) -> impl Iterator<Item = (Value, bool)> {
+        const REACH: usize = 8;
+        let nearest = self.open.iter().rev().take(REACH);
+        nearest.filter(|open| open.op == Op::If).map(|open| (open.construct, open.marker == open.construct))
+    }
+
     /// The innermost construct and its exits so far.
     pub fn innermost(&self) -> (Value, u32) {
         self.open.last().map(|open| (open.construct, open.exits)).expect("a construct is open")

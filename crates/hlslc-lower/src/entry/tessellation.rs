@@ -76,15 +76,9 @@ pub fn passes_through(interface: &mut Interface, function: &Function) -> bool {
     let settings = &interface.properties.tessellation;
     let is_alike = |input: &Varying, output: &Varying| {
         let shape = |row: &Varying| {
-            (
-                row.semantic_index,
-                row.component_type,
-                row.components,
-                row.interpolation,
-                row.array.map(|array| array.rows),
-            )
+            (row.system_value, row.component_type, row.components, row.interpolation, row.array.map(|array| array.rows))
         };
-        input.semantic.eq_ignore_ascii_case(&output.semantic) && shape(input) == shape(output)
+        shape(input) == shape(output)
     };
     if settings.input_control_points != settings.output_control_points
         || inputs.len() != interface.outputs.len()

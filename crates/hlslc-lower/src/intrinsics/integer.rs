@@ -30,8 +30,9 @@ pub fn sign(lanes: &mut Lanes<'_>, scalar: Scalar, x: &[Value]) -> Values {
 /// The instruction counts from the top bit, and the function from the bottom one. Both give -1 for none.
 pub fn highest_bit(lanes: &mut Lanes<'_>, scalar: Scalar, x: &[Value]) -> Values {
     let leading = lanes.unary(if scalar.is_unsigned() { Op::ULeadingBit } else { Op::ILeadingBit }, x);
-    let (has_none, index) =
-        (lanes.with_int(Op::IEq, &leading, u32::MAX), lanes.with_int(Op::Xor, &leading, u32::BITS - 1));
+    let index = lanes.with_int(Op::Xor, &leading, u32::BITS - 1);
+    let has_none =
+        if scalar.is_unsigned() { lanes.with_int(Op::IEq, x, 0) } else { lanes.with_int(Op::IEq, &leading, u32::MAX) };
     lanes.select(&has_none, &leading, &index)
 }
 
