@@ -42,11 +42,11 @@ pub fn inline(cx: &mut Context<'_>, node: &Expression, id: FunctionId, arguments
 fn run(cx: &mut Context<'_>, node: &Expression, id: FunctionId, outputs: &Outputs) -> Result<Values> {
     let function = &cx.program[id];
     let result = variables::allocate_unset(cx, function.return_type)?;
-    if let Some(body) = function.body.filter(|_| cx.builder.is_reachable()) {
+    if cx.builder.is_reachable() {
         let scope = function.returns_early.then(|| statement::begin_scope(cx)).transpose()?;
         let jumps = Jumps { open_ended_trip: cx.jumps.open_ended_trip, ..Jumps::new(Return::Call { scope, result }) };
         let outer = std::mem::replace(&mut cx.jumps, jumps);
-        statement::block(cx, body)?;
+        statement::function_body(cx, function)?;
         cx.jumps = outer;
         if scope.is_some() {
             cx.slots.end(&mut cx.builder);

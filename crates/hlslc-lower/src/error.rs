@@ -12,23 +12,26 @@ pub const NOT_ADDRESSABLE: Code = Code(3500);
 pub const MISSING_INPUT_SEMANTIC: Code = Code(3502);
 pub const MISSING_OUTPUT_SEMANTIC: Code = Code(3503);
 pub const OUT_OF_BOUNDS: Code = Code(3504);
+pub const MISSING_RETURN: Code = Code(3507);
 pub const CANNOT_UNROLL: Code = Code(3511);
 pub const NOT_A_LITERAL_INDEX: Code = Code(3512);
 pub const BAD_PRIMITIVE: Code = Code(3514);
+pub const FORCED_UNROLLING: Code = Code(3550);
 pub const NEGATIVE_POWER: Code = Code(3571);
 pub const INCOMPLETE_OUTPUT: Code = Code(3578);
+pub const SAMPLE_NOT_LITERAL: Code = Code(3582);
 pub const BAD_PATCH: Code = Code(3658);
-
 pub const BAD_ATOMIC: Code = Code(3669);
 pub const PARTIAL_TEXEL: Code = Code(3676);
-
 pub const UNINITIALIZED: Code = Code(4000);
+pub const FLOAT_DIVISION_BY_ZERO: Code = Code(4008);
 pub const DIVISION_BY_ZERO: Code = Code(4010);
 pub const BAD_SIGNATURE: Code = Code(4502);
 pub const DUPLICATE_SEMANTIC: Code = Code(4503);
 pub const TOO_MANY_TEMPS: Code = Code(4505);
 pub const NOT_IN_PROFILE: Code = Code(4532);
 pub const INCONSISTENT_SAMPLER: Code = Code(4539);
+pub const SYSTEM_VALUE_NOT_WRITTEN: Code = Code(4580);
 pub const TOO_MUCH_SHARED_MEMORY: Code = Code(4586);
 
 #[cold]

@@ -1,11 +1,12 @@
 //! Builds loops, rolled or unrolled.
 
+use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::source::Location;
 use hlslc_ir::{Hint, Label, Op, Value};
 use hlslc_sema::tree::{Exits, Loop, LoopHint, LoopId};
 
 use crate::context::Context;
-use crate::error::{CANNOT_UNROLL, Result, fail};
+use crate::error::{CANNOT_UNROLL, FORCED_UNROLLING, Result, fail};
 use crate::expression::evaluate;
 use crate::statement::{self, Continue, Jumps, begin_scope, block, check_depth};
 use crate::{unrolling, variables};
@@ -17,6 +18,13 @@ const MOST_TRIPS: u32 = 1024;
 pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
     let outer = cx.jumps;
     let node = &cx.program[id];
+    if node.hint == LoopHint::None
+        && cx.needs.unrolling(location).is_some()
+        && !cx.options.must_unroll.contains(&location)
+    {
+        let message = "an index must be a literal expression, forcing loop to unroll";
+        cx.description.warnings.push(Diagnostic::warning(FORCED_UNROLLING, location, message));
+    }
     match (node.hint, cx.needs.unrolling(location)) {
         (LoopHint::Loop | LoopHint::FastOpt, _) => {
             if !cx.needs.kept_loops.contains(&location) {

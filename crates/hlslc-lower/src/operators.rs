@@ -8,7 +8,7 @@ use hlslc_sema::tree::{BinaryOperator, Bits, UnaryOperator};
 use hlslc_sema::types::{Reshape, Scalar, Shape, TypeId};
 
 use crate::context::{Context, Values, ir_type, is_unset, scalar_of, scalar_type};
-use crate::error::{DIVISION_BY_ZERO, Result};
+use crate::error::{DIVISION_BY_ZERO, FLOAT_DIVISION_BY_ZERO, Result};
 use crate::lanes::{Lanes, transposed};
 
 #[inline]
@@ -124,13 +124,20 @@ pub fn binary(cx: &mut Context<'_>, operator: BinaryOperator, ty: TypeId, left: 
     if divides && scalar.is_integer() && right.contains(&cx.builder.zero()) {
         return divided_by_zero(cx, result, right);
     }
-
+    if operator == BinaryOperator::Divide && scalar.is_float() {
+        for (&quotient, &divisor) in result.iter().zip(right) {
+            if cx.builder.float_constant(divisor) == Some(0.0) {
+                let warning =
+                    Diagnostic::warning(FLOAT_DIVISION_BY_ZERO, cx.builder.location, "floating point division by zero");
+                cx.builder.defer(quotient, warning);
+            }
+        }
+    }
     match scalar {
         Scalar::Double if operator == BinaryOperator::Remainder => {
             result.iter().for_each(|&value| cx.refuse(value, "remainder of doubles"));
         }
         Scalar::Double => require_doubles(cx, &result),
-
         _ => {}
     }
     result

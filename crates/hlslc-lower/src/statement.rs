@@ -4,12 +4,12 @@ use hlslc_base::limits::NESTING;
 use hlslc_base::source::Location;
 use hlslc_ir::{Branch, Hint, Instruction, Label, Op, Slot, Type, Value};
 use hlslc_sema::tree::{
-    Arm, Block, BranchHint, Case, ExpressionId, ExpressionKind, LoopId, Program, Statement, StatementKind, SwitchHint,
-    VariableId,
+    Arm, Block, BranchHint, Case, ExpressionId, ExpressionKind, Function, LoopId, Program, Statement, StatementKind,
+    SwitchHint, VariableId,
 };
 
 use crate::context::{Context, Values};
-use crate::error::{Result, TOO_COMPLEX, fail};
+use crate::error::{MISSING_RETURN, Result, TOO_COMPLEX, fail};
 use crate::expression::{evaluate, scalar};
 use crate::variables::{self, Home, Initial};
 use crate::{entry, loops, place};
@@ -248,6 +248,19 @@ fn leave(cx: &mut Context<'_>, value: Option<ExpressionId>, location: Location) 
             values.iter().enumerate().for_each(|(component, &value)| cx.slots.set(result.plus(component), value));
             scope.into_iter().for_each(|scope| cx.slots.exit(&mut cx.builder, scope));
         }
+    }
+    Ok(())
+}
+
+/// Walks a function's body, which must not reach its end if it has a result.
+#[inline]
+pub fn function_body(cx: &mut Context<'_>, function: &Function) -> Result<()> {
+    let body = function.body.unwrap_or_default();
+    block(cx, body)?;
+    let ends_in_return = cx.program[body].last().is_some_and(|last| matches!(last.kind, StatementKind::Return(_)));
+    if !ends_in_return && cx.builder.is_reachable() && cx.types.components(function.return_type) > 0 {
+        let message = format!("'{}': not all control paths return a value", &cx.input.names[function.name]);
+        return fail(MISSING_RETURN, function.location, message);
     }
     Ok(())
 }

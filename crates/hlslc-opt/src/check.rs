@@ -3,7 +3,7 @@
 use hlslc_base::diagnostic::{Code, Diagnostic};
 use hlslc_base::profile::Model;
 use hlslc_base::source::Location;
-use hlslc_ir::{Contents, Function, Hint, Liveness, Marks, Op, Type, Value};
+use hlslc_ir::{Barrier, Contents, Function, Hint, Liveness, Marks, Op, Type, Value};
 use rustc_hash::FxHashSet;
 
 use crate::Options;
@@ -111,6 +111,7 @@ impl Checker<'_> {
                     "resource array index must be a literal expression",
                 );
             }
+            Op::Barrier if function[value].immediate & Barrier::THREADS.bits() == 0 => {}
             Op::Barrier if self.uniformity.as_ref().is_some_and(|it| it.divergence(value).is_some()) => {
                 self.error(BARRIER_IN_VARYING_FLOW, value, "thread sync operation found in varying flow control");
             }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Binding, Interface, RegisterClass, Resource, ResourceFlags, ResourceId, SystemValue};
+use super::{Binding, Interface, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, SystemValue};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Reported};
 use crate::id::IdVec;
 use crate::profile::{Model, Profile, Stage};
@@ -11,6 +11,7 @@ const OVERLAP: Code = Code(4500);
 const BAD_REGISTER: Code = Code(4509);
 const TOO_MANY_SAMPLERS: Code = Code(4510);
 const TOO_MANY_TEXTURES: Code = Code(4565);
+const TYPED_VIEW: Code = Code(4582);
 const TOO_MANY_BUFFERS: Code = Code(4567);
 
 /// Binds the resources that are marked as used. An unused one gets no binding, but keeps others off the registers that
@@ -157,6 +158,9 @@ impl RegisterFile {
             let floor = self.floor;
             let message = format!("UAVs share registers with render targets, so '{name}' must be at u{floor} or above");
             return fail(BAD_REGISTER, message);
+        }
+        if resource.kind == ResourceKind::TypedView && self.profile.model < Model::V5_0 {
+            return fail(TYPED_VIEW, format!("'{name}': {} does not support typed UAVs", self.profile));
         }
         let (code, most) = self.limit();
         if register + resource.bound_count(self.profile.model).map_or(1, u64::from) > most {

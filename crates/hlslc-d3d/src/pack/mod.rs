@@ -166,6 +166,13 @@ impl Packer<'_> {
                 None => packs.push(definer),
             }
         }
+        // A sum and a product can both join a `mad` that came after them.
+        if let [first, second] = *packs
+            && self.code.instructions[first].opcode() != self.code.instructions[second].opcode()
+            && let Some(merged) = self.merge_or_pad(first, second)
+        {
+            packs = ArrayVec::from_iter([merged]);
+        }
         if packs.len() > 1 || lanes.iter().any(|lane| lane.scalar().is_none()) {
             for pack in packs {
                 padding::pass_through(self.code, &mut self.schedule, &mut self.families, pack, (user, index));

@@ -111,7 +111,7 @@ fn body(
         geometry::check_input(cx, function.location)?;
     }
     ports::declare_clip_distances(cx)?;
-    statement::block(cx, function.body.unwrap_or_default())?;
+    statement::function_body(cx, function)?;
     if cx.builder.is_reachable() {
         cx.builder.location = function.location;
         let result = cx.filled(function.return_type, Builder::undefined)?;
@@ -206,6 +206,9 @@ pub fn finish(cx: &mut Context<'_>, mut result: Values) -> Result<()> {
         cx.description.warnings.push(Diagnostic::warning(INCOMPLETE_OUTPUT, function.location, message));
     }
     stores.add_clip_distances(cx)?;
+    if incomplete.is_some() && cx.builder.is_reachable() {
+        stores.check_system_values(cx, function.location)?;
+    }
     stores.emit(cx);
     cx.builder.ret();
     Ok(())

@@ -1,6 +1,8 @@
 //! How the components of the entry point's parameters map to signature rows.
 
 use hlslc_base::interface::{ComponentType, Interface, Signature, Site, SystemValue, Varying};
+use hlslc_base::profile::Stage;
+use hlslc_base::source::Location;
 use hlslc_ir::{Builder, Op, Phase, Type, Value, VaryingComponent};
 use hlslc_sema::tree::{FunctionId, VariableId};
 use smallvec::SmallVec;
@@ -8,7 +10,7 @@ use smallvec::SmallVec;
 use super::geometry::Stream;
 use super::rows;
 use crate::context::{Context, is_unset};
-use crate::error::{Result, UNINITIALIZED};
+use crate::error::{Result, SYSTEM_VALUE_NOT_WRITTEN, UNINITIALIZED, fail};
 use crate::expression::evaluate;
 use crate::place::{Term, from_words, to_words};
 
@@ -89,6 +91,25 @@ impl Stores {
             self.0.push((cx.ports.clip_distances[position], cx.builder.dot(&point, &plane)));
         }
         Ok(())
+    }
+
+    /// The rasterizer cannot do without a position or a depth that the shader declares.
+    pub fn check_system_values(&self, cx: &Context<'_>, location: Location) -> Result<()> {
+        use SystemValue::{Coverage, Depth, DepthGreaterEqual, DepthLessEqual, Position};
+        let is_written =
+            |id| self.0.iter().any(|(stored, _)| (stored.signature, stored.varying) == (Signature::Output, id));
+        let rows = cx.description.interface.outputs.enumerate();
+        let mut needed = rows.filter(|(_, row)| {
+            matches!(row.system_value, Position | Depth | DepthGreaterEqual | DepthLessEqual | Coverage)
+        });
+        match needed.find(|&(id, _)| !is_written(id)) {
+            Some((_, row)) if !matches!(cx.options.profile.stage, Stage::Geometry | Stage::Hull) => fail(
+                SYSTEM_VALUE_NOT_WRITTEN,
+                location,
+                format!("'{}' must be written on every path of the shader", row.semantic),
+            ),
+            _ => Ok(()),
+        }
     }
 
     pub fn emit(mut self, cx: &mut Context<'_>) {

@@ -1,5 +1,6 @@
 //! The methods of textures and typed buffers.
 
+use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::interface::Dimension;
 use hlslc_base::profile::Model;
 use hlslc_ir::{Access, Instruction, Op, Type, Value};
@@ -8,6 +9,7 @@ use hlslc_sema::types::TypeId;
 
 use super::{Arguments, Outcome, access};
 use crate::context::{Context, Values, ir_type};
+use crate::error::SAMPLE_NOT_LITERAL;
 use crate::lanes::Lanes;
 use crate::place::{from_words, read_texel};
 
@@ -43,6 +45,15 @@ pub(super) fn call(
     };
     if op != Op::Gather || cx.options.profile.model < Model::V5_0 {
         arguments.offsets.iter().for_each(|&offset| _ = cx.needs.make_constant(&cx.builder, offset));
+    }
+    if let Some(sample) =
+        arguments.level.filter(|_| dimension.is_multisampled() && cx.options.profile.model < Model::V4_1)
+        && cx.builder.constant(sample).is_none()
+    {
+        cx.needs.make_constant(&cx.builder, sample);
+        let error =
+            Diagnostic::error(SAMPLE_NOT_LITERAL, cx.builder.location, "before 4.1 a sample's index must be a literal");
+        arguments.level = Some(cx.builder.faulty(Type::Int, error));
     }
     let mut parts = Access {
         resource: Some(arguments.resource),

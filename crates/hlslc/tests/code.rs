@@ -1,0 +1,193 @@
+//! The instructions that small shaders compile to.
+
+use expect_test::{Expect, expect};
+use hlslc::{Options, Source};
+
+fn check(profile: &str, text: &str, expected: Expect) {
+    let output = hlslc::compile(Source::new("a.hlsl", text), &Options::new(profile.parse().unwrap())).unwrap();
+    let listing = hlslc::disassemble(&output.bytes).unwrap();
+    let is_code = |line: &&str| !line.starts_with("//") && !line.starts_with("dcl_") && *line != profile;
+    let lines = listing.lines().filter(is_code).map(|line| line.trim_end().replace(".000000", ".0") + "\n");
+    expected.assert_eq(&lines.collect::<String>());
+}
+
+#[test]
+fn a_product_a_sum_and_a_clamp_are_one_instruction() {
+    check(
+        "ps_4_0",
+        "float4 k; float4 main(float4 a : A, float4 b : B) : SV_Target { return saturate(k - a * abs(b)); }",
+        expect![[r#"
+            mad_sat o0.xyzw, -v0.xyzw, |v1.xyzw|, cb0[0].xyzw
+            ret
+        "#]],
+    );
+}
+
+#[test]
+fn scalar_statements_are_packed() {
+    let text =
+        "float4 main(float4 a : A) : SV_Target { float x = a.w * 2, y = a.z * 3; return float4(x + 1, y + 4, 0, 1); }";
+    check(
+        "ps_4_0",
+        text,
+        expect![[r#"
+        mad o0.xy, v0.wzww, l(2.0, 3.0, 0.0, 0.0), l(1.0, 4.0, 0.0, 0.0)
+        mov o0.zw, l(0,0,0,1.0)
+        ret
+    "#]],
+    );
+}
+
+#[test]
+fn lanes_that_fold_away_rejoin_their_vector() {
+    check(
+        "ps_4_0",
+        "float3 main(float3 a : A) : SV_Target { return a * float3(1, 3, 5) + float3(2, 0, 7); }",
+        expect![[r#"
+            mad o0.xyz, v0.xyzx, l(1.0, 3.0, 5.0, 0.0), l(2.0, -0.0, 7.0, 0.0)
+            ret
+        "#]],
+    );
+}
+
+#[test]
+fn a_matrix_product_follows_the_layout() {
+    let text = "float4x4 m; void main(float3 p : P, out float4 a : SV_Position, out float3 b : B)
+        { a = mul(float4(p, 1), m); b = mul((float3x3)m, p); }";
+    check(
+        "vs_4_0",
+        text,
+        expect![[r#"
+        mov r0.xyz, v0.xyzx
+        mov r0.w, l(1.0)
+        dp4 o0.x, r0.xyzw, cb0[0].xyzw
+        dp4 o0.y, r0.xyzw, cb0[1].xyzw
+        dp4 o0.z, r0.xyzw, cb0[2].xyzw
+        dp4 o0.w, r0.xyzw, cb0[3].xyzw
+        mul r0.xyz, cb0[0].xyzx, v0.xxxx
+        mad r0.xyz, cb0[1].xyzx, v0.yyyy, r0.xyzx
+        mad o1.xyz, cb0[2].xyzx, v0.zzzz, r0.xyzx
+        ret
+    "#]],
+    );
+}
+
+#[test]
+fn a_loop_carries_its_values_without_copies() {
+    let text =
+        "int n; float4 main(float4 v : A) : SV_Target { for (int i = 0; i < n; ++i) v = v.yzwx * v + i; return v; }";
+    check(
+        "ps_4_0",
+        text,
+        expect![[r#"
+        mov r1.xyzw, v0.xyzw
+        mov r0.x, l(0)
+        loop
+          ige r0.y, r0.x, cb0[0].x
+          breakc_nz r0.y
+          itof r0.y, r0.x
+          mad r1.xyzw, r1.yzwx, r1.xyzw, r0.yyyy
+          iadd r0.x, r0.x, l(1)
+        endloop
+        mov o0.xyzw, r1.xyzw
+        ret
+    "#]],
+    );
+}
+
+#[test]
+fn a_swap_in_a_loop_goes_through_a_spare_register() {
+    let text = "int n; float4 main(float4 a : A, float4 b : B) : SV_Target
+        { for (int i = 0; i < n; ++i) { float4 t = a; a = b; b = t; } return a - b; }";
+    check(
+        "ps_4_0",
+        text,
+        expect![[r#"
+        mov r2.xyzw, v0.xyzw
+        mov r1.xyzw, v1.xyzw
+        mov r0.x, l(0)
+        loop
+          ige r0.y, r0.x, cb0[0].x
+          breakc_nz r0.y
+          iadd r0.x, r0.x, l(1)
+          mov r3.xyzw, r1.xyzw
+          mov r1.xyzw, r2.xyzw
+          mov r2.xyzw, r3.xyzw
+        endloop
+        add o0.xyzw, r2.xyzw, -r1.xyzw
+        ret
+    "#]],
+    );
+}
+
+#[test]
+fn a_branch_that_an_outer_one_settles_is_gone() {
+    let text = "bool c; float4 pick(float4 a) { [branch] if (c) return sin(a); return cos(a); }
+        float4 main(float4 a : A) : SV_Target { [branch] if (c) a = pick(a); return a; }";
+    check(
+        "ps_4_0",
+        text,
+        expect![[r#"
+        if_nz cb0[0].x
+          sincos o0.xyzw, null, v0.xyzw
+        else
+          mov o0.xyzw, v0.xyzw
+        endif
+        ret
+    "#]],
+    );
+}
+
+#[test]
+fn neighbouring_fields_share_a_load_and_a_store() {
+    let text = "struct S { float2 a; float b, c; }; StructuredBuffer<S> from; RWStructuredBuffer<S> to;
+        [numthreads(8, 1, 1)] void main(uint i : SV_DispatchThreadID) { to[(i >> 2) & 7] = from[i]; }";
+    check(
+        "cs_5_0",
+        text,
+        expect![[r#"
+        ld_structured_indexable(structured_buffer, stride=16)(mixed,mixed,mixed,mixed) r0.xyzw, vThreadID.x, l(0), t0.xyzw
+        ubfe r1.x, l(3), l(2), vThreadID.x
+        store_structured u0.xyzw, r1.x, l(0), r0.xyzw
+        ret
+    "#]],
+    );
+}
+
+#[test]
+fn minimum_precision_reaches_the_operands() {
+    check(
+        "ps_5_0",
+        "float main(float a : A) : SV_Target { min16float h = (min16float)a * 3; return h * h; }",
+        expect![[r#"
+            mul r0.x {min16f}, v0.x, l(3.0)
+            mul o0.x, r0.x {min16f}, r0.x {min16f}
+            ret
+        "#]],
+    );
+}
+
+#[test]
+fn an_interface_call_has_a_body_for_each_class() {
+    let text = "interface Light { float shade(float x); };
+        class Dim : Light { float by; float shade(float x) { return x * by; } };
+        class Off : Light { float shade(float x) { return 0; } };
+        Light lights[2]; Dim dim;
+        float main(float x : X) : SV_Target { return lights[1].shade(x) + 1; }";
+    check(
+        "ps_5_0",
+        text,
+        expect![[r#"
+        fcall fp0[1][0]
+        add o0.x, r0.x, l(1.0)
+        ret
+        label fb0
+        mov r0.x, l(0)
+        ret
+        label fb1
+        mov r0.yz, this[1].xxyx
+        mul r0.x, v0.x, cb[r0.y + 0][r0.z + 0].x
+        ret
+    "#]],
+    );
+}

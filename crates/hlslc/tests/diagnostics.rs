@@ -1,0 +1,129 @@
+//! What is refused, and what is warned of, once a shader's code is known.
+
+use expect_test::{Expect, expect};
+use hlslc::{Options, Source};
+
+fn check(profile: &str, text: &str, expected: Expect) {
+    let mut options = Options::new(profile.parse().unwrap());
+    options.entry_point = if profile.starts_with("rootsig") { "ROOT" } else { "main" }.into();
+    let diagnostics = match hlslc::compile(Source::new("a", text), &options) {
+        Ok(output) => output.warnings,
+        Err(error) => error.diagnostics,
+    };
+    expected.assert_eq(&diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
+fn every_path_must_return() {
+    check(
+        "ps_5_0",
+        "float main(float x : X) : SV_Target { if (x > 0) return 1; }",
+        expect!["a(1,7): error X3507: 'main': not all control paths return a value"],
+    );
+    check("ps_5_0", "float main(float x : X) : SV_Target { if (x > 0) return 1; else return 2; }", expect![]);
+}
+
+#[test]
+fn a_position_must_be_written_and_other_outputs_should_be() {
+    check(
+        "vs_5_0",
+        "void main(out float4 p : SV_Position) {}",
+        expect![[r#"
+        a(1,6): warning X3578: Output value 'p' is not completely initialized
+        a(1,6): error X4580: 'SV_Position' must be written on every path of the shader"#]],
+    );
+    check(
+        "vs_5_0",
+        "void main(out float4 p : SV_Position, out float q : Q) { p = 0; }",
+        expect!["a(1,6): warning X3578: Output value 'q' is not completely initialized"],
+    );
+}
+
+#[test]
+fn only_a_barrier_that_waits_needs_uniform_flow() {
+    let shader = |barrier| format!("[numthreads(4, 1, 1)] void main(uint i : SV_GroupIndex) {{ if (i) {barrier}(); }}");
+    check(
+        "cs_5_0",
+        &shader("GroupMemoryBarrierWithGroupSync"),
+        expect!["a(1,66): error X3663: thread sync operation found in varying flow control"],
+    );
+    check("cs_5_0", &shader("GroupMemoryBarrier"), expect![]);
+}
+
+#[test]
+fn a_gradient_unrolls_a_varying_loop_unless_it_is_to_be_kept() {
+    let shader = |hint| {
+        format!(
+            "float main(float x : X) : SV_Target {{ {hint} for (int i = 0; i < 9; ++i) {{ x += ddx(x); if (x > 1) break; }} return x; }}"
+        )
+    };
+    check(
+        "ps_5_0",
+        &shader(""),
+        expect![
+            "a(1,75): warning X3570: gradient instruction used in a loop with varying iteration, attempting to unroll the loop"
+        ],
+    );
+    check(
+        "ps_5_0",
+        &shader("[loop]"),
+        expect!["a(1,81): error X4014: cannot have gradient operations inside loops with divergent flow control"],
+    );
+}
+
+#[test]
+fn a_fault_in_dead_code_is_not_reported() {
+    check("ps_5_0", "float main(float x : X) : SV_Target { float unused = x / 0; return x; }", expect![]);
+    check(
+        "ps_5_0",
+        "float main(float x : X) : SV_Target { return x / 0; }",
+        expect!["a(1,48): warning X4008: floating point division by zero"],
+    );
+}
+
+#[test]
+fn model_4_0_lacks_typed_views_and_dynamic_samples() {
+    check(
+        "cs_4_0",
+        "RWBuffer<float> b; [numthreads(1, 1, 1)] void main() { b[0] = 1; }",
+        expect!["a(1,17): error X4582: 'b': cs_4_0 does not support typed UAVs"],
+    );
+    check(
+        "ps_4_0",
+        "Texture2DMS<float, 4> t; float main(int i : I) : SV_Target { return t.Load(0, i); }",
+        expect!["a(1,71): error X3582: before 4.1 a sample's index must be a literal"],
+    );
+}
+
+#[test]
+fn an_interface_needs_a_class() {
+    check(
+        "ps_5_0",
+        "interface I { float f(); }; I i; float main() : SV_Target { return i.f(); }",
+        expect!["a(1,68): error X4500: no class implements 'I'"],
+    );
+}
+
+#[test]
+fn a_root_signature_must_cover_the_shader() {
+    let shader = |root| format!("float c; [RootSignature(\"{root}\")] float main() : SV_Target {{ return c; }}");
+    check("ps_5_1", &shader("CBV(b0)"), expect![]);
+    check(
+        "ps_5_1",
+        &shader("CBV(b1)"),
+        expect![
+            "a(1,11): error X4610: the root signature does not fit the shader: '$Globals' at b0 in space 0 is not fully bound in it"
+        ],
+    );
+}
+
+#[test]
+fn a_root_signature_profile_reads_a_macro() {
+    check("rootsig_1_1", "#define FLAGS \"flags = DATA_STATIC\"\n#define ROOT \"CBV(b0, \" FLAGS \")\"", expect![]);
+    check(
+        "rootsig_1_0",
+        "#define ROOT \"CBV(b0, flags = DATA_STATIC)\"",
+        expect!["<entry point>(1,1): error X4612: invalid root signature: descriptor flags need version 1.1"],
+    );
+    check("rootsig_1_1", "", expect!["error X3501: 'ROOT': no macro of this name gives a string"]);
+}
