@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use hlslc::{Options, Profile};
+use hlslc::{Options, Profile, SpirvOptions, Target};
 
-use crate::flags::{Effect, FLAGS, Flag};
+use crate::flags::{Effect, FLAGS, Flag, binding_shift};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Action {
@@ -27,6 +27,8 @@ pub struct Command {
     /// Changes to the default options, in order.
     pub settings: Vec<fn(&mut Options)>,
     pub skip_passes: Vec<String>,
+    pub wants_spirv: bool,
+    pub spirv: SpirvOptions,
     pub defines: Vec<String>,
     pub include_folders: Vec<String>,
     pub shows_includes: bool,
@@ -50,6 +52,8 @@ impl Command {
     pub fn options(&self) -> Result<Options, String> {
         let mut options = Options::new(self.profile.ok_or("no target: name one with /T, such as /T ps_5_0")?);
         options.entry_point = self.entry_point.clone().unwrap_or(options.entry_point);
+        options.target = if self.wants_spirv { Target::SpirV } else { Target::Direct3D };
+        options.spirv = self.spirv.clone();
         options.skip_passes = self.skip_passes.clone();
         self.settings.iter().for_each(|set| set(&mut options));
         Ok(options)
@@ -71,6 +75,10 @@ pub fn parse(words: Vec<String>) -> Result<Command, String> {
             Effect::Value(placeholder, set) => {
                 let value = if attached.is_empty() { words.next() } else { Some(attached.into()) };
                 set(&mut command, value.ok_or_else(|| format!("{} needs a {placeholder} after it", flag.name))?)?;
+            }
+            Effect::Shift(registers) => {
+                let shift = binding_shift(registers, [words.next(), words.next()]);
+                command.spirv.shifts.push(shift.ok_or_else(|| format!("{} needs a number, then a space or 'all'", flag.name))?);
             }
             Effect::Hint => {}
             Effect::Missing => return Err(format!("fxc's option {} is not supported", flag.name)),
@@ -94,7 +102,7 @@ fn recognise(word: &str) -> Result<Option<(&'static Flag, &str)>, String> {
     let takes_value = FLAGS.iter().filter(|flag| matches!(flag.effect, Effect::Value(..) | Effect::Missing));
     let joined = takes_value.filter_map(|flag| Some((flag, body.strip_prefix(&flag.name[1..])?)));
     match joined.min_by_key(|(_, value)| value.len()) {
-        Some((flag, value)) if flag.name.starts_with("--") => {
+        Some((flag, value)) if flag.name.starts_with("--") || flag.name.starts_with("-fspv") => {
             Ok(Some((flag, value.strip_prefix('=').unwrap_or(value))))
         }
         Some((flag, value)) => Ok(Some((flag, value.strip_prefix(':').unwrap_or(value)))),

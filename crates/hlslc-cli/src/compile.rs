@@ -9,6 +9,8 @@ use crate::arguments::{Action, Command};
 use crate::output::{self, Outputs, STANDARD_STREAM};
 use crate::{Failure, flags, formats, report};
 
+const DXBC_MAGIC: &[u8] = b"DXBC";
+
 pub fn run(command: &Command) -> Result<(), Failure> {
     let path = match (command.action, &command.inputs[..]) {
         (Action::Help, _) => return Ok(output::print(flags::help().as_bytes())?),
@@ -25,6 +27,8 @@ pub fn run(command: &Command) -> Result<(), Failure> {
     let mut outputs = Outputs::default();
     if command.action == Action::Load {
         add_bytecode(command, contents, &mut outputs)?;
+    } else if command.wants_spirv && contents.starts_with(DXBC_MAGIC) {
+        add_bytecode(command, conclude(command, hlslc::translate(&contents, &command.spirv))?, &mut outputs)?;
     } else if let Some(target) = &command.preprocessed {
         outputs.add(target, conclude(command, hlslc::preprocess(source(command, path, &contents, &mut includes)))?);
     } else {
@@ -78,10 +82,14 @@ fn add_bytecode(command: &Command, bytecode: Vec<u8>, outputs: &mut Outputs) -> 
     let has_result = command.object.is_some() || command.header.is_some() || dumps_ir;
     let listing_path = command.listing.as_deref().or((!has_result).then_some(STANDARD_STREAM));
     if listing_path.is_some() || command.header.is_some() {
-        let listing = hlslc::disassemble(&bytecode).map_err(|error| {
+        let listing = match (command.wants_spirv, listing_path) {
+            (true, Some(_)) => return Err(Failure::Message("SPIR-V has no listing: write it with /Fo or /Fh".into())),
+            (true, None) => String::new(),
+            (false, _) => hlslc::disassemble(&bytecode).map_err(|error| {
             report::show(&error.diagnostics);
             Failure::Shown
-        })?;
+        })?,
+        };
         if let Some(path) = &command.header {
             let variable = command.variable.clone().unwrap_or_else(|| formats::default_variable(options.as_ref()));
             outputs.add(path, formats::header(&listing, &variable, &bytecode));

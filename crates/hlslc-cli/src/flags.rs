@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use hlslc::{Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, RootSignatureVersion};
+use hlslc::{Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, RootSignatureVersion, BindingShift, RegisterType, VulkanVersion};
 
 use crate::arguments::{Action, Command};
 
@@ -19,6 +19,8 @@ pub enum Effect {
     Sets(fn(&mut Options)),
     /// Takes a value, which has this name in the help.
     Value(&'static str, fn(&mut Command, String) -> Result<(), String>),
+    /// Takes a shift and a space.
+    Shift(RegisterType),
     /// Accepted in silence: no program can tell whether it was obeyed.
     Hint,
     /// One of fxc's that is refused.
@@ -40,6 +42,10 @@ const fn value(
     set: fn(&mut Command, String) -> Result<(), String>,
 ) -> Flag {
     Flag { name, effect: Effect::Value(placeholder, set), help }
+}
+
+const fn shift(name: &'static str, help: &'static str, registers: RegisterType) -> Flag {
+    Flag { name, effect: Effect::Shift(registers), help }
 }
 
 const fn hint(name: &'static str, help: &'static str) -> Flag {
@@ -104,6 +110,24 @@ pub const FLAGS: &[Flag] = &[
     }),
     value("/force_rootsig_ver", "version", "rootsig_1_0 or rootsig_1_1", force_root_signature_version),
 
+    switch("-spirv", "write SPIR-V, from source or from DXBC", |command| command.wants_spirv = true),
+    value("-fspv-target-env", "name", "vulkan1.1 (default), vulkan1.2 or vulkan1.3", set_vulkan_version),
+    value("-fspv-entrypoint-name", "name", "the name of the SPIR-V entry point", |command, name| {
+        set(&mut command.spirv.entry_point_name, name)
+    }),
+    shift("-fvk-b-shift", "add n to the b registers of a space, or of all", RegisterType::B),
+    shift("-fvk-t-shift", "the same for t registers", RegisterType::T),
+    shift("-fvk-s-shift", "the same for s registers", RegisterType::S),
+    shift("-fvk-u-shift", "the same for u registers", RegisterType::U),
+    switch("-fvk-auto-shift-bindings", "shift resources that name no register too", |command| {
+        command.spirv.auto_shift_bindings = true;
+    }),
+    switch("-fvk-invert-y", "negate the y of SV_Position outputs", |command| command.spirv.invert_y = true),
+    hint("-fvk-use-dx-layout", "no effect: buffers always have Direct3D's layout"),
+    hint("-fvk-use-dx-position-w", "no effect: SV_Position.w is always Direct3D's"),
+    hint("-fvk-support-nonzero-base-vertex", "no effect: SV_VertexID always counts from 0"),
+    hint("-fvk-support-nonzero-base-instance", "no effect: SV_InstanceID always counts from 0"),
+
     sets("--relaxed", "compile valid code that fxc refuses", |options| options.relaxed = true),
     sets("--dump-ir", "print the optimised IR", |options| options.dump_ir = DumpIr::Final),
     sets("--dump-ir=all", "print the IR after every pass", |options| options.dump_ir = DumpIr::EveryPass),
@@ -134,6 +158,22 @@ fn force_root_signature_version(command: &mut Command, version: String) -> Resul
     Ok(())
 }
 
+fn set_vulkan_version(command: &mut Command, name: String) -> Result<(), String> {
+    command.spirv.environment = match name.as_str() {
+        "vulkan1.1" => VulkanVersion::V1_1,
+        "vulkan1.2" => VulkanVersion::V1_2,
+        "vulkan1.3" | "vulkan1.4" => VulkanVersion::V1_3,
+        _ => return Err(format!("'{name}' is no target environment: hlslc has vulkan1.1 to vulkan1.4")),
+    };
+    Ok(())
+}
+
+/// The two words after `-fvk-b-shift` or its like.
+pub fn binding_shift(registers: RegisterType, [amount, space]: [Option<String>; 2]) -> Option<BindingShift> {
+    let space = if space.as_deref()? == "all" { None } else { Some(space?.parse().ok()?) };
+    Some(BindingShift::new(registers, amount?.parse().ok()?, space))
+}
+
 pub fn help() -> String {
     let mut text = String::from(
         "hlslc compiles HLSL, and takes fxc's options.\n\n\
@@ -144,7 +184,7 @@ pub fn help() -> String {
          The file - is standard input or output, and @file holds more options.\n\n",
     );
     for flag in FLAGS.iter().filter(|flag| !flag.help.is_empty()) {
-        let placeholder = if let Effect::Value(placeholder, _) = flag.effect { placeholder } else { "" };
+        let placeholder = match flag.effect { Effect::Value(placeholder, _) => placeholder, Effect::Shift(_) => "n space", _ => "" };
         _ = writeln!(text, "  {:<27} {}", format!("{} {placeholder}", flag.name), flag.help);
     }
     text

@@ -28,6 +28,8 @@ mod options;
 mod pipeline;
 mod root_signature;
 mod settings;
+mod spirv_options;
+mod vulkan;
 
 use std::panic::{self, AssertUnwindSafe};
 
@@ -39,8 +41,9 @@ pub use diagnostic::{Diagnostic, Error, Note, Place, Severity};
 pub use hlslc_syntax::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile};
 pub use include::FileIncludes;
 pub use options::{
-    Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, Profile, RootSignatureVersion, UnknownProfile,
+    Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, Profile, RootSignatureVersion, Target, UnknownProfile,
 };
+pub use spirv_options::{BindingShift, RegisterType, SpirvOptions, VulkanVersion};
 
 /// HLSL text, with all that the preprocessor needs.
 pub struct Source<'a> {
@@ -102,6 +105,13 @@ pub fn preprocess(mut source: Source<'_>) -> Result<Output, Error> {
     let text = session
         .guard(|session| hlslc_syntax::preprocess(source.input(), &mut session.sources, &mut session.diagnostics));
     session.finish(text)
+}
+
+/// Translates DXBC, hlslc's or fxc's, to SPIR-V.
+pub fn translate(bytecode: &[u8], options: &SpirvOptions) -> Result<Output, Error> {
+    let mut session = Session::default();
+    let bytes = session.guard(|session| vulkan::from_bytecode(bytecode, options, session));
+    session.finish(bytes)
 }
 
 /// Lists bytecode, hlslc's or fxc's, in the layout of fxc's `/Fc`.

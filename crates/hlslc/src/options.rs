@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use hlslc_base::profile;
 
+use crate::SpirvOptions;
+
 /// A target, such as `ps_5_0`. Make one with [`str::parse`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Profile(pub(crate) profile::Profile);
@@ -41,6 +43,10 @@ pub struct UnknownProfile(String);
 pub struct Options {
     /// `/T`
     pub profile: Profile,
+    /// `-spirv`
+    pub target: Target,
+    /// The settings for [`Target::SpirV`].
+    pub spirv: SpirvOptions,
     /// `/E`: the function to compile, `main` by default. For a root signature it is a macro, and effects have none.
     pub entry_point: String,
     /// `/Od`, `/O0` to `/O3`
@@ -88,6 +94,8 @@ impl Options {
     pub fn new(profile: Profile) -> Self {
         Self {
             profile,
+            target: Target::Direct3D,
+            spirv: SpirvOptions::default(),
             entry_point: "main".into(),
             optimization: Optimization::Level1,
             matrix_packing: MatrixPacking::Unspecified,
@@ -110,6 +118,16 @@ impl Options {
             skip_passes: Vec::new(),
         }
     }
+}
+
+/// The kind of output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// What fxc writes for the profile.
+    Direct3D,
+    /// SPIR-V for Vulkan.
+    SpirV,
 }
 
 /// How hard to optimise.

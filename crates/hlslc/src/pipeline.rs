@@ -11,9 +11,10 @@ use hlslc_ir::{Liveness, Module};
 use hlslc_opt::{Finding, PASSES};
 use hlslc_syntax::Input;
 
-use crate::{DumpIr, Options, Session, root_signature, settings};
+use crate::{DumpIr, Options, Session, root_signature, settings, Target, vulkan};
 
 const CREATOR: &str = concat!("hlslc ", env!("CARGO_PKG_VERSION"));
+pub const INVALID_BYTECODE: Code = Code(8000);
 const UNKNOWN_PASS: Code = Code(8001);
 
 /// How often a shader is elaborated again with more of its loops unrolled.
@@ -29,6 +30,9 @@ pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Re
             Location::NONE,
             format!("'{name}' is no pass that can be skipped"),
         ));
+    }
+    if options.target == Target::SpirV {
+        vulkan::check_profile(profile, session)?;
     }
     if profile.stage == Stage::RootSignature {
         return root_signature::compile(input, options, session);
@@ -114,7 +118,6 @@ fn optimise(module: &mut Module, options: &Options, dump: &mut String) -> (Vec<L
 }
 
 pub fn disassemble(bytecode: &[u8], session: &mut Session) -> Result<String, Reported> {
-    const INVALID_BYTECODE: Code = Code(8000);
     let shader = Shader::read(bytecode).map_err(|error| format!("cannot read the bytecode: {error}"));
     Ok(shader.map_err(|message| session.diagnostics.error(INVALID_BYTECODE, Location::NONE, message))?.to_string())
 }

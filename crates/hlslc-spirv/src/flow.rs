@@ -1,0 +1,236 @@
+//! Writes the regions of a body as structured control flow, and finds the packs in them.
+
+use arrayvec::ArrayVec;
+use hlslc_ir::{Effect, Hint, Op, Region, Type, Value};
+use spirv::{Capability, Op as Spv, SelectionControl};
+
+use crate::context::Context;
+use crate::values::{self, Held, hold, kind_of, scalar, vector};
+use crate::writer::{Id, Ids};
+use crate::{arithmetic, image, memory, varyings};
+
+/// The lanes of one vector operation.
+type Pack = ArrayVec<Value, 4>;
+
+/// A block that jumps lead to, and the values that they carry there.
+struct Join {
+    label: Id,
+    carried: Vec<Pack>,
+    /// Each jump's block, and its vector for each pack.
+    jumps: Vec<(Id, Ids)>,
+}
+
+pub struct Open {
+    construct: Value,
+    exit: Join,
+    next_trip: Option<Join>,
+}
+
+pub fn region(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, region: Region) {
+    let (function, mut next) = (cx.function, region.start);
+    while next < region.end {
+        let (value, op) = (next, function[next].op);
+        next = if op.opens_construct() { function.end(value) } else { value }.next();
+        match op {
+            Op::Return => cx.writer().statement(Spv::Return, &[]),
+            Op::Exit | Op::Continue => jump(cx, open, value),
+            _ if !cx.liveness.is_live(value) || function[value].is_free() => {}
+            _ if op.opens_construct() => construct(cx, open, value),
+            _ if op.effect() == Effect::Control => {}
+            _ => {
+                let pack = pack(cx, value, region.end);
+                next = pack[pack.len() - 1].next();
+                instruction(cx, &pack);
+            }
+        }
+    }
+}
+
+/// `first`, and the instructions right after it that do the same to other lanes.
+fn pack(cx: &Context<'_, '_>, first: Value, end: Value) -> Pack {
+    let (function, mut pack) = (cx.function, Pack::from_iter([first]));
+    let (model, operands) = (&function[first], function.operands(first));
+    let types = |value: Value| function.operands(value).iter().map(|&operand| function[operand].ty);
+    let joins = |value: Value| match model.op {
+        Op::Input | Op::Uniform | Op::LoadBuffer | Op::LoadMemory => function.operands(value) == operands,
+        Op::Output => function[value].immediate / 4 == model.immediate / 4 && function.operand(value, 0) == operands[0],
+        Op::StoreMemory => function.operands(value)[..3] == operands[..3],
+        op => arithmetic::has_vector_form(op) && function.location(value) == function.location(first) && types(value).eq(types(first)),
+    };
+    for value in (Region { start: first.next(), end }).values() {
+        let instruction = &function[value];
+        if instruction.is_free() || !cx.liveness.is_live(value) && instruction.op.effect() != Effect::Control {
+            continue;
+        }
+        let is_alike = (instruction.op, instruction.ty, instruction.marks) == (model.op, model.ty, model.marks);
+        let is_independent = || function.operands(value).iter().all(|operand| !pack.contains(operand));
+        if pack.is_full() || !is_alike || !joins(value) || !is_independent() {
+            break;
+        }
+        pack.push(value);
+    }
+    pack
+}
+
+#[inline(never)]
+fn instruction(cx: &mut Context<'_, '_>, pack: &[Value]) {
+    let (value, instruction) = (pack[0], cx.function[pack[0]]);
+    let kind = kind_of(instruction.ty);
+    let result = match instruction.op {
+        // An object is found from its index wherever it is used.
+        _ if instruction.ty == Type::Object => return,
+        Op::Extract => return extract(cx, value),
+        Op::Output => return varyings::write(cx, pack),
+        Op::StoreMemory | Op::StoreArray => return memory::write(cx, pack),
+        Op::Barrier => return memory::barrier(cx, instruction.immediate),
+        Op::Discard => return discard(cx, value),
+        Op::Emit | Op::Cut => return varyings::emit(cx, instruction.op, instruction.immediate),
+        Op::Input => varyings::read(cx, pack, kind),
+        Op::EvaluateCentroid | Op::EvaluateSample | Op::EvaluateSnapped => varyings::evaluate(cx, value),
+        Op::Uniform | Op::LoadBuffer | Op::LoadMemory | Op::LoadArray | Op::LoadTable => memory::read(cx, pack, kind),
+        Op::Atomic => memory::atomic(cx, value),
+        Op::IncrementCounter | Op::DecrementCounter => memory::count(cx, value),
+        op if op.is_access() => return image::access(cx, value),
+        _ => arithmetic::compute(cx, pack),
+    };
+    hold(cx, pack, result);
+}
+
+fn extract(cx: &mut Context<'_, '_>, value: Value) {
+    let (tuple, component) = (cx.function.operand(value, 0), cx.function[value].immediate);
+    cx.held[value] = match cx.held[tuple] {
+        _ if component == hlslc_ir::Access::STATUS => Held { id: cx.statuses[&tuple], width: 1, ..Held::default() },
+        whole => Held { lane: (component as u8).min(whole.width - 1), ..whole },
+    };
+}
+
+fn discard(cx: &mut Context<'_, '_>, value: Value) {
+    let (condition, demotes) = (scalar(cx, cx.function.operand(value, 0)), cx.globals.demotes);
+    let writer = cx.writer();
+    let (taken, merge) = (writer.id(), writer.id());
+    writer.statement(Spv::SelectionMerge, &[merge, 0]);
+    writer.statement(Spv::BranchConditional, &[condition, taken, merge]);
+    writer.label(taken);
+    if demotes {
+        writer.require_extension("SPV_EXT_demote_to_helper_invocation", Capability::DemoteToHelperInvocation);
+        writer.statement(Spv::DemoteToHelperInvocation, &[]);
+        writer.statement(Spv::Branch, &[merge]);
+    } else {
+        writer.statement(Spv::Kill, &[]);
+    }
+    writer.label(merge);
+}
+
+impl Join {
+    /// For the `merge`s or `param`s after a marker.
+    fn new(cx: &mut Context<'_, '_>, marker: Value) -> Self {
+        let (function, mut carried) = (cx.function, Vec::<Pack>::new());
+        let vector = |value: Value| (function[value].immediate, function[value].ty);
+        for value in function.carried(marker).filter(|&value| cx.liveness.is_live(value)) {
+            match carried.last_mut() {
+                Some(pack) if !pack.is_full() && vector(pack[0]) == vector(value) => pack.push(value),
+                _ => carried.push(Pack::from_iter([value])),
+            }
+        }
+        Self { label: cx.writer().id(), carried, jumps: Vec::new() }
+    }
+
+    fn arguments(&self, cx: &mut Context<'_, '_>, operand: usize) -> Ids {
+        let function = cx.function;
+        let pack = |pack: &Pack| vector(cx, &pack.iter().map(|&it| function.operand(it, operand)).collect::<Pack>());
+        self.carried.iter().map(pack).collect()
+    }
+
+    /// Starts the block, and defines one of `results` for each pack.
+    fn begin(&self, cx: &mut Context<'_, '_>, results: &[Id]) {
+        cx.writer().label(self.label);
+        for (position, (pack, &result)) in self.carried.iter().zip(results).enumerate() {
+            let sources: Ids = self.jumps.iter().flat_map(|(block, arguments)| [arguments[position], *block]).collect();
+            let ty = pack_type(cx, pack);
+            cx.writer().define(result, if sources.is_empty() { Spv::Undef } else { Spv::Phi }, ty, &sources);
+        }
+    }
+
+    fn new_ids(&self, cx: &mut Context<'_, '_>) -> Ids {
+        self.carried.iter().map(|_| cx.writer().id()).collect()
+    }
+}
+
+fn pack_type(cx: &mut Context<'_, '_>, pack: &[Value]) -> Id {
+    cx.globals.writer.numeric(values::kind_of(cx.function[pack[0]].ty), pack.len())
+}
+
+fn jump(cx: &mut Context<'_, '_>, open: &mut [Open], value: Value) {
+    let (instruction, construct) = (cx.function[value], cx.function.operand(value, 0));
+    let target = open.iter_mut().rfind(|open| open.construct == construct).expect("the target is open");
+    let join = target.next_trip.as_mut().filter(|_| instruction.op == Op::Continue).unwrap_or(&mut target.exit);
+    let arguments = join.arguments(cx, instruction.immediate as usize);
+    join.jumps.push((cx.writer().block, arguments));
+    cx.writer().statement(Spv::Branch, &[join.label]);
+}
+
+fn construct(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value) {
+    let exit = Join::new(cx, cx.function.end(construct));
+    let merge = exit.label;
+    open.push(Open { construct, exit, next_trip: None });
+    match cx.function[construct].op {
+        Op::Loop => repeat(cx, open, construct, merge),
+        Op::If | Op::Switch => choose(cx, open, construct, merge),
+        _ => unreachable!("the optimiser removes scopes"),
+    }
+    let exit = open.pop().expect("it was pushed above").exit;
+    let results = exit.new_ids(cx);
+    exit.begin(cx, &results);
+    exit.carried.iter().zip(results).for_each(|(pack, result)| hold(cx, pack, result));
+    if exit.jumps.is_empty() {
+        cx.writer().statement(Spv::Unreachable, &[]);
+    }
+}
+
+fn choose(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value, merge: Id) {
+    let function = cx.function;
+    let is_switch = function[construct].op == Op::Switch;
+    let markers = if is_switch { function.cases(construct).collect() } else { vec![construct, function.region_after(construct).end] };
+    let arms: Vec<_> = markers.into_iter().map(|marker| (marker, cx.writer().id())).collect();
+    let mut operands = vec![scalar(cx, function.operand(construct, 0))];
+    if is_switch {
+        operands.extend(arms.iter().find(|&&(case, _)| function[case].detail != 0).map(|&(_, label)| label));
+        for &(case, label) in &arms {
+            operands.extend(function.operands(case).iter().flat_map(|&constant| [function[constant].immediate, label]));
+        }
+    } else {
+        operands.extend(arms.iter().map(|&(_, label)| label));
+    }
+    let control = match function[construct].hint() {
+        Hint::Flatten => SelectionControl::FLATTEN,
+        Hint::None | Hint::Keep => SelectionControl::NONE,
+    };
+    cx.writer().statement(Spv::SelectionMerge, &[merge, control.bits()]);
+    cx.writer().statement(if is_switch { Spv::Switch } else { Spv::BranchConditional }, &operands);
+    for (marker, label) in arms {
+        cx.writer().label(label);
+        region(cx, open, function.region_after(marker));
+    }
+}
+
+fn repeat(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value, merge: Id) {
+    let next_trip = Join::new(cx, construct);
+    let (firsts, laters) = (next_trip.arguments(cx, 0), next_trip.new_ids(cx));
+    let (before, header, body) = (cx.writer().block, cx.writer().id(), cx.writer().id());
+    cx.writer().statement(Spv::Branch, &[header]);
+    cx.writer().label(header);
+    for ((pack, &first), &later) in next_trip.carried.iter().zip(&firsts).zip(&laters) {
+        let ty = pack_type(cx, pack);
+        let parameter = cx.writer().value(Spv::Phi, ty, &[first, before, later, next_trip.label]);
+        hold(cx, pack, parameter);
+    }
+    cx.writer().statement(Spv::LoopMerge, &[merge, next_trip.label, 0]);
+    cx.writer().statement(Spv::Branch, &[body]);
+    cx.writer().label(body);
+
+    let depth = open.len() - 1;
+    open[depth].next_trip = Some(next_trip);
+    region(cx, open, cx.function.region_after(construct));
+    open[depth].next_trip.iter().for_each(|next_trip| next_trip.begin(cx, &laters));
+    cx.writer().statement(Spv::Branch, &[header]);
+}

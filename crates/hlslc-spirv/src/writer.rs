@@ -1,0 +1,232 @@
+//! Writes the words of a module, section by section. Types and constants are made once each.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spirv::{AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, GLOp, MemoryModel, Op, StorageClass};
+
+pub type Id = u32;
+pub type Ids = SmallVec<[Id; 8]>;
+
+const GLSL: Id = 1;
+pub const ENTRY_POINT: Id = 2;
+/// From SPIR-V 1.4 on, an entry point lists all its variables.
+const LISTS_ALL_VARIABLES: u32 = 4;
+const LENGTH_SHIFT: u32 = 16;
+/// Keeps an instruction's length within its field.
+const LONGEST_NAME: usize = 1024;
+
+/// A scalar type. The IR's integers are all `Uint`; only variables are `Int`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    Bool,
+    #[default]
+    Uint,
+    Int,
+    Float,
+    Double,
+}
+
+#[derive(Default)]
+pub struct Writer {
+    /// The minor number.
+    pub version: u32,
+    bound: Id,
+    /// The label of the block that is being written.
+    pub block: Id,
+    capabilities: Vec<Capability>,
+    extensions: Vec<&'static str>,
+    listed: Vec<Id>,
+    modes: Vec<u32>,
+    names: Vec<u32>,
+    decorations: Vec<u32>,
+    globals: Vec<u32>,
+    code: Vec<u32>,
+    /// By kind, and by width less one.
+    numeric_types: [[Id; 4]; 5],
+    known: FxHashMap<Ids, Id>,
+}
+
+fn put(section: &mut Vec<u32>, op: Op, head: &[u32], tail: &[u32]) {
+    section.push(((1 + head.len() + tail.len()) as u32) << LENGTH_SHIFT | op as u32);
+    section.extend_from_slice(head);
+    section.extend_from_slice(tail);
+}
+
+fn text(text: &str) -> Ids {
+    let bytes = &text.as_bytes()[..text.len().min(LONGEST_NAME)];
+    let byte = |at: usize| bytes.get(at).map_or(0, |&byte| byte.max(1));
+    (0..=bytes.len() / 4).map(|word| u32::from_le_bytes(std::array::from_fn(|at| byte(4 * word + at)))).collect()
+}
+
+impl Writer {
+    pub fn new(version: u32) -> Self {
+        Self { version, bound: ENTRY_POINT + 1, capabilities: vec![Capability::Shader], ..Self::default() }
+    }
+
+    pub fn id(&mut self) -> Id {
+        self.bound += 1;
+        self.bound - 1
+    }
+
+    pub fn require(&mut self, capability: Capability) {
+        if !self.capabilities.contains(&capability) {
+            self.capabilities.push(capability);
+        }
+    }
+
+    pub fn require_extension(&mut self, name: &'static str, capability: Capability) {
+        self.require(capability);
+        if !self.extensions.contains(&name) {
+            self.extensions.push(name);
+        }
+    }
+
+    pub fn mode(&mut self, mode: ExecutionMode, operands: &[u32]) {
+        put(&mut self.modes, Op::ExecutionMode, &[ENTRY_POINT, mode as u32], operands);
+    }
+
+    pub fn name(&mut self, id: Id, name: &str) {
+        put(&mut self.names, Op::Name, &[id], &text(name));
+    }
+
+    pub fn name_member(&mut self, id: Id, member: u32, name: &str) {
+        put(&mut self.names, Op::MemberName, &[id, member], &text(name));
+    }
+
+    pub fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
+        put(&mut self.decorations, Op::Decorate, &[id, decoration as u32], operands);
+    }
+
+    pub fn decorate_member(&mut self, id: Id, member: u32, decoration: Decoration, operands: &[u32]) {
+        put(&mut self.decorations, Op::MemberDecorate, &[id, member, decoration as u32], operands);
+    }
+
+    fn once(&mut self, head: &[u32], operands: &[u32], make: impl FnOnce(&mut Self) -> Id) -> Id {
+        let key: Ids = head.iter().chain(operands).copied().collect();
+        if let Some(&id) = self.known.get(&key) {
+            return id;
+        }
+        let id = make(self);
+        self.known.insert(key, id);
+        id
+    }
+
+    /// An aggregate type of its own, which can be decorated.
+    pub fn distinct_type(&mut self, op: Op, operands: &[u32]) -> Id {
+        let id = self.id();
+        put(&mut self.globals, op, &[id], operands);
+        id
+    }
+
+    pub fn ty(&mut self, op: Op, operands: &[u32]) -> Id {
+        self.once(&[op as u32], operands, |this| this.distinct_type(op, operands))
+    }
+
+    /// A scalar or a vector.
+    pub fn numeric(&mut self, kind: Kind, width: usize) -> Id {
+        if self.numeric_types[kind as usize][width - 1] == 0 {
+            self.numeric_types[kind as usize][width - 1] = match (kind, width) {
+                (Kind::Bool, 1) => self.distinct_type(Op::TypeBool, &[]),
+                (Kind::Uint | Kind::Int, 1) => self.distinct_type(Op::TypeInt, &[32, (kind == Kind::Int).into()]),
+                (Kind::Float, 1) => self.distinct_type(Op::TypeFloat, &[32]),
+                (Kind::Double, 1) => {
+                    self.require(Capability::Float64);
+                    self.distinct_type(Op::TypeFloat, &[64])
+                }
+                _ => {
+                    let scalar = self.numeric(kind, 1);
+                    self.distinct_type(Op::TypeVector, &[scalar, width as u32])
+                }
+            };
+        }
+        self.numeric_types[kind as usize][width - 1]
+    }
+
+    pub fn array(&mut self, element: Id, length: u32) -> Id {
+        let length = self.uint(length.max(1));
+        self.ty(Op::TypeArray, &[element, length])
+    }
+
+    pub fn pointer(&mut self, class: StorageClass, pointee: Id) -> Id {
+        self.ty(Op::TypePointer, &[class as u32, pointee])
+    }
+
+    /// A value outside any function.
+    pub fn global(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        let id = self.id();
+        put(&mut self.globals, op, &[ty, id], operands);
+        id
+    }
+
+    pub fn constant_of(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        self.once(&[op as u32, ty], operands, |this| this.global(op, ty, operands))
+    }
+
+    pub fn constant(&mut self, kind: Kind, bits: u64) -> Id {
+        let ty = self.numeric(kind, 1);
+        match kind {
+            Kind::Bool => self.constant_of(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, ty, &[]),
+            Kind::Double => self.constant_of(Op::Constant, ty, &[bits as u32, (bits >> 32) as u32]),
+            _ => self.constant_of(Op::Constant, ty, &[bits as u32]),
+        }
+    }
+
+    pub fn constants(&mut self, kind: Kind, bits: impl IntoIterator<Item = u64>) -> Id {
+        let lanes: Ids = bits.into_iter().map(|bits| self.constant(kind, bits)).collect();
+        let ty = self.numeric(kind, lanes.len());
+        if let [only] = lanes[..] { only } else { self.constant_of(Op::ConstantComposite, ty, &lanes) }
+    }
+
+    pub fn uint(&mut self, number: u32) -> Id {
+        self.constant(Kind::Uint, number.into())
+    }
+
+    pub fn variable(&mut self, class: StorageClass, pointee: Id, initial: Option<Id>) -> Id {
+        let ty = self.pointer(class, pointee);
+        let id = self.global(Op::Variable, ty, &[class as u32].into_iter().chain(initial).collect::<Ids>());
+        if self.version >= LISTS_ALL_VARIABLES || matches!(class, StorageClass::Input | StorageClass::Output) {
+            self.listed.push(id);
+        }
+        id
+    }
+
+    pub fn statement(&mut self, op: Op, operands: &[u32]) {
+        put(&mut self.code, op, operands, &[]);
+    }
+
+    pub fn label(&mut self, label: Id) {
+        self.statement(Op::Label, &[label]);
+        self.block = label;
+    }
+
+    pub fn define(&mut self, id: Id, op: Op, ty: Id, operands: &[u32]) -> Id {
+        put(&mut self.code, op, &[ty, id], operands);
+        id
+    }
+
+    pub fn value(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        let id = self.id();
+        self.define(id, op, ty, operands)
+    }
+
+    /// Reuses an equal instruction of this block.
+    pub fn shared_value(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        self.once(&[op as u32, ty, self.block], operands, |this| this.value(op, ty, operands))
+    }
+
+    pub fn extended(&mut self, op: GLOp, ty: Id, operands: &[Id]) -> Id {
+        self.value(Op::ExtInst, ty, &[GLSL, op as u32].iter().chain(operands).copied().collect::<Ids>())
+    }
+
+    pub fn finish(self, model: ExecutionModel, name: &str) -> Vec<u8> {
+        const GENERATOR: u32 = 0;
+        let mut head = vec![spirv::MAGIC_NUMBER, 1 << 16 | self.version << 8, GENERATOR, self.bound, 0];
+        self.capabilities.iter().for_each(|&capability| put(&mut head, Op::Capability, &[capability as u32], &[]));
+        self.extensions.iter().for_each(|name| put(&mut head, Op::Extension, &text(name), &[]));
+        put(&mut head, Op::ExtInstImport, &[GLSL], &text("GLSL.std.450"));
+        put(&mut head, Op::MemoryModel, &[AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32], &[]);
+        put(&mut head, Op::EntryPoint, &[model as u32, ENTRY_POINT], &[&text(name)[..], &self.listed].concat());
+        let sections = [head, self.modes, self.names, self.decorations, self.globals, self.code];
+        sections.concat().into_iter().map(u32::to_le_bytes).collect::<Vec<_>>().into_flattened()
+    }
+}

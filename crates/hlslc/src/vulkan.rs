@@ -1,0 +1,126 @@
+//! Hands a module to the SPIR-V back end, from source or from bytecode.
+
+use hlslc_base::diagnostic::{Code, Reported};
+use hlslc_base::interface::RegisterClass;
+use hlslc_base::intern::Interner;
+use hlslc_base::profile::{Model, Profile, Stage};
+use hlslc_base::source::Location;
+use hlslc_bytecode::dxbc::{Declaration, GlobalFlags, Shader};
+use hlslc_ir::{Hint, Liveness, Module, Rules};
+use hlslc_lift::{Counting, lift_dxbc};
+use hlslc_sema::tree::{BufferKind, Program, Storage, VulkanAttribute, VulkanKind, VulkanTarget};
+use hlslc_spirv::{Attribute, AttributeKind, NOT_IN_VULKAN, Shift};
+
+use crate::pipeline::INVALID_BYTECODE;
+use crate::{Options, RegisterType, Session, SpirvOptions, VulkanVersion, settings};
+
+/// SPIR-V has the six stages of shader models 4 and 5.
+pub fn check_profile(profile: Profile, session: &mut Session) -> Result<(), Reported> {
+    let is_shader = !matches!(profile.stage, Stage::Effect | Stage::RootSignature | Stage::Library | Stage::Texture);
+    if is_shader && profile.model >= Model::V4_0 {
+        return Ok(());
+    }
+    let message = format!("{profile} cannot be compiled to SPIR-V: use a shader profile from 4_0 on, with /Gec for old source");
+    Err(session.diagnostics.error(NOT_IN_VULKAN, Location::NONE, message))
+}
+
+pub fn from_source(
+    (mut module, liveness): (Module, Vec<Liveness>),
+    hlslc_lower::Input { program, names, .. }: hlslc_lower::Input<'_>,
+    options: &Options,
+    session: &mut Session,
+) -> Result<Vec<u8>, Reported> {
+    // Bindings go by the order of declaration, in which `$Globals` stands where its first member does.
+    let first = program.buffers.iter().find(|it| it.kind == BufferKind::Globals).and_then(|it| it.members.first());
+    if let Some((member, globals)) = first.zip(module.interface.resources.iter_mut().find(|it| it.name == "$Globals")) {
+        globals.location = program[member.variable].location;
+    }
+    let attributes = program.vulkan_attributes.iter().map(|it| attribute(program, names, it, session));
+    let attributes = attributes.collect::<Result<Vec<_>, _>>()?;
+    let origin = Origin { entry_point: &options.entry_point, rules: settings::rules(options), attributes: &attributes };
+    generate(module, liveness, &options.spirv, &origin, session)
+}
+
+fn attribute<'a>(program: &Program, names: &'a Interner, written: &VulkanAttribute, session: &mut Session) -> Result<Attribute<'a>, Reported> {
+    let kind = match written.kind {
+        VulkanKind::Binding { binding, set } => AttributeKind::Binding { binding, set },
+        VulkanKind::CounterBinding(binding) => AttributeKind::CounterBinding(binding),
+        VulkanKind::Location(location) => AttributeKind::Location(location),
+        VulkanKind::Index(index) => AttributeKind::Index(index),
+        VulkanKind::PushConstant => AttributeKind::PushConstant,
+        VulkanKind::ConstantId(id) => AttributeKind::ConstantId(id),
+        VulkanKind::ImageFormat(name) => AttributeKind::ImageFormat(&names[name]),
+        VulkanKind::Builtin(name) if &names[name] == "PointSize" => AttributeKind::PointSize,
+        VulkanKind::Builtin(_) | VulkanKind::InputAttachmentIndex(_) | VulkanKind::CombinedImageSampler => {
+            return Err(session.diagnostics.error(Code::NOT_BUILT, written.location, "this attribute is not built yet"));
+        }
+    };
+    let (semantic, own, global) = match written.target {
+        VulkanTarget::Variable(id) => {
+            let variable = &program[id];
+            let is_global = matches!(variable.storage, Storage::Uniform { buffer, .. } if program[buffer].kind == BufferKind::Globals);
+            let is_number = program.types.contents(variable.ty).contains(hlslc_sema::types::Contents::NUMBERS);
+            let semantic = variable.semantic.filter(|_| !variable.is_global_uniform());
+            (semantic, variable.location, (is_global && is_number).then(|| &names[variable.name]))
+        }
+        VulkanTarget::Buffer(id) => (None, program[id].location, None),
+        VulkanTarget::Field(owner, index) => (program.types[owner].fields[index as usize].semantic, written.location, None),
+        VulkanTarget::Return(id) => (program[id].return_semantic, written.location, None),
+    };
+    Ok(Attribute { subject: semantic.map_or(own, |semantic| semantic.location), global, kind })
+}
+
+pub fn from_bytecode(bytecode: &[u8], options: &SpirvOptions, session: &mut Session) -> Result<Vec<u8>, Reported> {
+    let lifted = Shader::read(bytecode).and_then(|shader| Ok((lift_dxbc(&shader, Counting::Nothing)?, shader.program)));
+    let (mut module, program) = lifted.map_err(|error| {
+        session.diagnostics.error(INVALID_BYTECODE, Location::NONE, format!("cannot read the bytecode: {error}"))
+    })?;
+    if module.interface.resources.iter().any(|resource| resource.requested_register.is_none()) {
+        return Err(session.diagnostics.error(NOT_IN_VULKAN, Location::NONE, "Vulkan has no class linkage"));
+    }
+    // Bytecode does not record the strides of arrays, so buffers are declared as plain rows and words.
+    module.interface.resources.iter_mut().for_each(|resource| resource.buffer = None);
+    let optimiser = hlslc_opt::Options {
+        profile: program.profile,
+        rules: Rules::Exact,
+        default_hint: Hint::Keep,
+        relaxed: true,
+        uniform_inputs: &[],
+        skipped: &[],
+    };
+    let liveness = module.bodies.iter_mut().map(|body| hlslc_opt::optimise(&mut body.function, &optimiser, |_, _| {})).collect();
+    let is_strict = |it: &Declaration| matches!(it, Declaration::GlobalFlags(flags) if !flags.contains(GlobalFlags::REFACTORING_ALLOWED));
+    let rules = if program.declarations().any(is_strict) { Rules::Ieee } else { Rules::Relaxed };
+    generate(module, liveness, options, &Origin { entry_point: "main", rules, attributes: &[] }, session)
+}
+
+/// What the source or the bytecode decides, and the options do not.
+struct Origin<'a> {
+    entry_point: &'a str,
+    rules: Rules,
+    attributes: &'a [Attribute<'a>],
+}
+
+fn generate(module: Module, liveness: Vec<Liveness>, options: &SpirvOptions, origin: &Origin<'_>, session: &mut Session) -> Result<Vec<u8>, Reported> {
+    let class = |registers| match registers {
+        RegisterType::B => RegisterClass::ConstantBuffer,
+        RegisterType::T => RegisterClass::Texture,
+        RegisterType::S => RegisterClass::Sampler,
+        RegisterType::U => RegisterClass::View,
+    };
+    let shifts = options.shifts.iter().map(|it| Shift { class: class(it.registers), space: it.space, amount: it.amount });
+    let back_end = hlslc_spirv::Options {
+        entry_point: options.entry_point_name.as_deref().unwrap_or(origin.entry_point),
+        version: match options.environment {
+            VulkanVersion::V1_1 => 3,
+            VulkanVersion::V1_2 => 5,
+            VulkanVersion::V1_3 => 6,
+        },
+        rules: origin.rules,
+        shifts: &shifts.collect::<Vec<_>>(),
+        shifts_automatic_bindings: options.auto_shift_bindings,
+        inverts_y: options.invert_y,
+        attributes: origin.attributes,
+    };
+    hlslc_spirv::generate(module, liveness, &back_end, &mut session.diagnostics)
+}
