@@ -78,7 +78,10 @@ pub fn parse(words: Vec<String>) -> Result<Command, String> {
             }
             Effect::Shift(registers) => {
                 let shift = binding_shift(registers, [words.next(), words.next()]);
-                command.spirv.shifts.push(shift.ok_or_else(|| format!("{} needs a number, then a space or 'all'", flag.name))?);
+                command
+                    .spirv
+                    .shifts
+                    .push(shift.ok_or_else(|| format!("{} needs a number, then a space or 'all'", flag.name))?);
             }
             Effect::Hint => {}
             Effect::Missing => return Err(format!("fxc's option {} is not supported", flag.name)),

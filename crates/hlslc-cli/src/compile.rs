@@ -86,9 +86,9 @@ fn add_bytecode(command: &Command, bytecode: Vec<u8>, outputs: &mut Outputs) -> 
             (true, Some(_)) => return Err(Failure::Message("SPIR-V has no listing: write it with /Fo or /Fh".into())),
             (true, None) => String::new(),
             (false, _) => hlslc::disassemble(&bytecode).map_err(|error| {
-            report::show(&error.diagnostics);
-            Failure::Shown
-        })?,
+                report::show(&error.diagnostics);
+                Failure::Shown
+            })?,
         };
         if let Some(path) = &command.header {
             let variable = command.variable.clone().unwrap_or_else(|| formats::default_variable(options.as_ref()));

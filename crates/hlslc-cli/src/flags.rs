@@ -2,7 +2,10 @@
 
 use std::fmt::Write;
 
-use hlslc::{Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, RootSignatureVersion, BindingShift, RegisterType, VulkanVersion};
+use hlslc::{
+    BindingShift, Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, RegisterType,
+    RootSignatureVersion, VulkanVersion,
+};
 
 use crate::arguments::{Action, Command};
 
@@ -184,7 +187,11 @@ pub fn help() -> String {
          The file - is standard input or output, and @file holds more options.\n\n",
     );
     for flag in FLAGS.iter().filter(|flag| !flag.help.is_empty()) {
-        let placeholder = match flag.effect { Effect::Value(placeholder, _) => placeholder, Effect::Shift(_) => "n space", _ => "" };
+        let placeholder = match flag.effect {
+            Effect::Value(placeholder, _) => placeholder,
+            Effect::Shift(_) => "n space",
+            _ => "",
+        };
         _ = writeln!(text, "  {:<27} {}", format!("{} {placeholder}", flag.name), flag.help);
     }
     text

@@ -4,19 +4,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use hlslc_runner::{Outcome, Route, Script, Target, Vkd3d};
+use hlslc_runner::{Outcome, Own, Route, Script, Target, Vkd3d};
 
 use crate::{Failure, output};
 
 fn command() -> Command {
-    let choice = |name: &'static str, values: &'static [&'static str]| {
-        Arg::new(name).long(name).value_parser(values.to_vec()).default_value(values[0])
-    };
+    let targets: Vec<_> = Target::ALL.iter().map(|target| target.name()).collect();
     Command::new("hlslc test")
         .bin_name("hlslc test")
         .about("Runs .shader_test files on a Vulkan driver")
-        .arg(choice("target", &["dxbc"]).help("What the shaders are compiled to"))
-        .arg(choice("via", &["vkd3d"]).help("What turns bytecode into SPIR-V"))
+        .arg(Arg::new("target").long("target").value_parser(targets).help("What to compile to (default: every target)"))
+        .arg(Arg::new("via").long("via").value_parser(["vkd3d"]).help("What turns bytecode into SPIR-V, if not hlslc"))
         .arg(
             Arg::new("verdicts")
                 .long("verdicts")
@@ -36,7 +34,7 @@ struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, path: &Path, outcome: Outcome) -> Result<(), String> {
+    fn add(&mut self, path: &Path, label: &str, outcome: Outcome) -> Result<(), String> {
         match outcome {
             Outcome::Passed => self.passed += 1,
             Outcome::Skipped => self.skipped += 1,
@@ -44,7 +42,7 @@ impl Tally {
                 self.failed += 1;
                 for failure in failures {
                     let message = failure.message.trim_end().replace('\n', "\n    ");
-                    output::print(format!("{}:{}: {message}\n", path.display(), failure.line).as_bytes())?;
+                    output::print(format!("{}:{}: {label}{message}\n", path.display(), failure.line).as_bytes())?;
                 }
             }
         }
@@ -56,24 +54,39 @@ impl Tally {
 pub fn run(words: Vec<String>) -> Result<(), Failure> {
     let arguments = command().get_matches_from(words);
     let paths = scripts(&arguments)?;
-    let route = if arguments.get_flag("verdicts") { None } else { Some(route()?) };
+    let routes = routes(&arguments)?;
     let mut tally = Tally::default();
     for path in paths {
         let text = fs::read(&path).map_err(|error| format!("cannot read '{}': {error}", path.display()))?;
         let script = Script::parse(&String::from_utf8_lossy(&text));
-        let outcomes = match &route {
-            Some(route) => hlslc_runner::run_isolated(route.as_ref(), &script).map_err(|error| error.to_string())?,
-            None => hlslc_runner::check_verdicts(&script, Target::Dxbc),
-        };
-        outcomes.into_iter().try_for_each(|outcome| tally.add(&path, outcome))?;
+        for route in &routes {
+            let outcomes = match arguments.get_flag("verdicts") {
+                true => hlslc_runner::check_verdicts(&script, route.target()),
+                false => hlslc_runner::run_isolated(route.as_ref(), &script).map_err(|error| error.to_string())?,
+            };
+            let label = if routes.len() > 1 { format!("{}: ", route.target().name()) } else { String::new() };
+            outcomes.into_iter().try_for_each(|outcome| tally.add(&path, &label, outcome))?;
+        }
     }
     let Tally { passed, failed, skipped } = tally;
     output::print(format!("{passed} passed, {failed} failed, {skipped} skipped\n").as_bytes())?;
     if failed == 0 { Ok(()) } else { Err(Failure::Shown) }
 }
 
-fn route() -> Result<Box<dyn Route>, String> {
-    Ok(Box::new(Vkd3d::load().map_err(|error| error.to_string())?))
+fn routes(arguments: &ArgMatches) -> Result<Vec<Box<dyn Route>>, String> {
+    let (named, is_via) = (arguments.get_one::<String>("target"), arguments.contains_id("via"));
+    // Whether a shader compiles, and what another reader makes of it, are questions about bytecode.
+    let takes_bytecode = is_via || arguments.get_flag("verdicts");
+    let is_wanted =
+        |target: &&Target| named.map_or(!takes_bytecode || **target != Target::SpirV, |name| name == target.name());
+    let route = |&target| -> Result<Box<dyn Route>, String> {
+        match (is_via, target) {
+            (false, _) => Ok(Box::new(Own(target))),
+            (true, Target::SpirV) => Err("--via needs a target that is bytecode".into()),
+            (true, _) => Ok(Box::new(Vkd3d::load().map_err(|error| error.to_string())?)),
+        }
+    };
+    Target::ALL.iter().filter(is_wanted).map(route).collect()
 }
 
 fn scripts(arguments: &ArgMatches) -> Result<Vec<PathBuf>, String> {

@@ -1,6 +1,6 @@
 //! Compiles a script's shaders with hlslc, and checks that it accepts and refuses the right ones.
 
-use hlslc::{Dialect, MatrixPacking, Options, Source};
+use hlslc::{Dialect, MatrixPacking, Options, Source, SpirvOptions};
 use hlslc_base::profile::{Model, Profile, Stage};
 
 use crate::script::{Code, Content, Requirements, Script, Shader};
@@ -27,12 +27,26 @@ fn options(stage: Stage, model: Model, requirements: &Requirements) -> Option<Op
 
 /// A shader's bytecode at a model.
 pub fn bytecode(shader: &Shader, model: Model, requirements: &Requirements) -> Result<Vec<u8>> {
+    output(shader, model, requirements, None)
+}
+
+/// A shader's bytecode or, with options for that, its SPIR-V.
+pub fn output(
+    shader: &Shader,
+    model: Model,
+    requirements: &Requirements,
+    spirv: Option<&SpirvOptions>,
+) -> Result<Vec<u8>> {
     let text = match &shader.code {
         Code::Source(text) => text,
         Code::Bytecode(bytes) => return Ok(bytes.clone()),
     };
     let profile = Profile::new(shader.stage, model);
-    let options = options(shader.stage, model, requirements).ok_or_else(|| format!("there is no profile {profile}"))?;
+    let mut options =
+        options(shader.stage, model, requirements).ok_or_else(|| format!("there is no profile {profile}"))?;
+    if let Some(spirv) = spirv {
+        (options.target, options.spirv) = (hlslc::Target::SpirV, spirv.clone());
+    }
     let output = hlslc::compile(Source::new(SOURCE_NAME, text), &options);
     Ok(output.map_err(|error| format!("the {profile} shader does not compile:\n{error}"))?.bytes)
 }

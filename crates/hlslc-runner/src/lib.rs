@@ -18,7 +18,7 @@ use std::{fs, io};
 
 pub use compile::check_verdicts;
 pub use isolate::run_isolated;
-pub use route::{Route, Target, Vkd3d};
+pub use route::{Own, Route, Target, Vkd3d};
 use scene::Scene;
 pub use script::Script;
 use vulkan::Device;

@@ -1,17 +1,17 @@
 //! Runs the project's own `tests/shaders/**/*.shader_test`.
 //!
-//! Each file's verdicts are checked everywhere. Its `[test]` sections need Vulkan and libvkd3d-shader, and are left out
-//! with a notice where those are missing, unless `HLSLC_REQUIRE_DEVICE` is set.
+//! Each file's verdicts are checked everywhere. Its `[test]` sections run on every target. They need a Vulkan
+//! driver, and are left out with a notice where there is none, unless `HLSLC_REQUIRE_DEVICE` is set.
 
 use std::path::Path;
 use std::{env, fs};
 
-use hlslc_runner::{Error, Outcome, Runner, Script, Target, Vkd3d};
+use hlslc_runner::{Error, Outcome, Own, Runner, Script, Target};
 use libtest_mimic::{Arguments, Failed, Trial};
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/shaders");
-    let missing = run("").err().filter(|_| env::var_os("HLSLC_REQUIRE_DEVICE").is_none());
+    let missing = run(Target::Dxbc, "").err().filter(|_| env::var_os("HLSLC_REQUIRE_DEVICE").is_none());
     if let Some(error) = &missing {
         eprintln!("Shaders are compiled but not run: {error}");
     }
@@ -23,15 +23,16 @@ fn main() {
         let script = Script::parse(&text);
         let verdicts = move || conclude(hlslc_runner::check_verdicts(&script, Target::Dxbc));
         trials.push(Trial::test(format!("verdicts::{name}"), verdicts));
-        if missing.is_none() {
-            trials.push(Trial::test(format!("dxbc::{name}"), move || conclude(run(&text)?)));
+        for &target in Target::ALL.iter().filter(|_| missing.is_none()) {
+            let text = text.clone();
+            trials.push(Trial::test(format!("{}::{name}", target.name()), move || conclude(run(target, &text)?)));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
-fn run(text: &str) -> Result<Vec<Outcome>, Error> {
-    let route = Vkd3d::load()?;
+fn run(target: Target, text: &str) -> Result<Vec<Outcome>, Error> {
+    let route = Own(target);
     Ok(Runner::new(&route)?.run(&Script::parse(text), 0).collect())
 }
 

@@ -95,13 +95,15 @@ pub fn compute(cx: &mut Context<'_, '_>, pack: &[Value]) -> Id {
     let function = cx.function;
     let (instruction, first) = (function[pack[0]], function.operands(pack[0]));
     let (op, kind, source) = (instruction.op, kind_of(instruction.ty), kind_of(function[first[0]].ty));
-    let column = |position: usize| pack.iter().map(|&lane| function.operand(lane, position)).collect::<ArrayVec<_, 4>>();
+    let column =
+        |position: usize| pack.iter().map(|&lane| function.operand(lane, position)).collect::<ArrayVec<_, 4>>();
     let operands: ArrayVec<Id, 4> = match op {
         Op::Bitcast | Op::Precise | Op::NonUniform => return vector_as(cx, &column(0), kind),
         Op::Dot => first.chunks(first.len() / 2).map(|side| vector(cx, side)).collect(),
         _ => (0..first.len()).map(|position| vector(cx, &column(position))).collect(),
     };
-    let right_is = |is_safe: fn(u32) -> bool| column(1).iter().all(|&right| function.constant(right).is_some_and(is_safe));
+    let right_is =
+        |is_safe: fn(u32) -> bool| column(1).iter().all(|&right| function.constant(right).is_some_and(is_safe));
     let needs_guard = match op {
         Op::Shl | Op::UShr | Op::IShr => !right_is(|count| count < WORD_BITS),
         Op::UDiv | Op::URem => !right_is(|divisor| divisor != 0),
@@ -111,7 +113,9 @@ pub fn compute(cx: &mut Context<'_, '_>, pack: &[Value]) -> Id {
     let lanes = &mut Lanes { writer: cx.writer(), width: pack.len() };
     match op {
         Op::IsMapped => lanes.writer.require(Capability::SparseResidency),
-        Op::DdxCoarse | Op::DdyCoarse | Op::DdxFine | Op::DdyFine => lanes.writer.require(Capability::DerivativeControl),
+        Op::DdxCoarse | Op::DdyCoarse | Op::DdxFine | Op::DdyFine => {
+            lanes.writer.require(Capability::DerivativeControl)
+        }
         _ => {}
     }
     let result = match (core(op, kind), extended(op)) {
@@ -144,11 +148,19 @@ fn on_bits(lanes: &mut Lanes<'_>, op: Op, operands: &[Id]) -> Id {
         Op::UMulHigh | Op::IMulHigh => {
             let half = lanes.writer.numeric(Kind::Uint, lanes.width);
             let pair = lanes.writer.ty(Spv::TypeStruct, &[half, half]);
-            let product = lanes.writer.value(if op == Op::UMulHigh { Spv::UMulExtended } else { Spv::SMulExtended }, pair, operands);
+            let product = lanes.writer.value(
+                if op == Op::UMulHigh { Spv::UMulExtended } else { Spv::SMulExtended },
+                pair,
+                operands,
+            );
             lanes.apply(Spv::CompositeExtract, Kind::Uint, &[product, 1])
         }
         Op::ULeadingBit | Op::ILeadingBit => {
-            let index = lanes.extended(if op == Op::ULeadingBit { GLOp::FindUMsb } else { GLOp::FindSMsb }, Kind::Uint, operands);
+            let index = lanes.extended(
+                if op == Op::ULeadingBit { GLOp::FindUMsb } else { GLOp::FindSMsb },
+                Kind::Uint,
+                operands,
+            );
             let is_missing = lanes.test_with(Spv::IEqual, index, u32::MAX);
             let from_top = lanes.integer_with(Spv::BitwiseXor, index, SHIFT_MASK);
             lanes.replace(is_missing, u32::MAX, from_top)
@@ -172,7 +184,8 @@ fn on_bits(lanes: &mut Lanes<'_>, op: Op, operands: &[Id]) -> Id {
 
 /// SPIR-V's own instructions take one field for all lanes, and none that passes the top bit.
 fn on_field(lanes: &mut Lanes<'_>, op: Op, operands: &[Id]) -> Id {
-    let [width, offset] = [operands[0], operands[1]].map(|count| lanes.integer_with(Spv::BitwiseAnd, count, SHIFT_MASK));
+    let [width, offset] =
+        [operands[0], operands[1]].map(|count| lanes.integer_with(Spv::BitwiseAnd, count, SHIFT_MASK));
     let ones = lanes.uint(u32::MAX);
     let above = lanes.integer(Spv::ShiftLeftLogical, ones, width);
     let mask = lanes.apply(Spv::Not, Kind::Uint, &[above]);

@@ -38,7 +38,13 @@ impl Taken {
     }
 
     /// A resource that the code does not use keeps automatic bindings away, and no more.
-    fn claim(&mut self, interface: &Interface, place @ (set, number): (u32, u32), id: ResourceId, diagnostics: &mut Diagnostics) {
+    fn claim(
+        &mut self,
+        interface: &Interface,
+        place @ (set, number): (u32, u32),
+        id: ResourceId,
+        diagnostics: &mut Diagnostics,
+    ) {
         let (owner, resource) = (self.owners.entry(place).or_insert(id), &interface.resources[id]);
         let earlier = &interface.resources[*owner];
         if !earlier.is_used() {
@@ -57,7 +63,8 @@ impl Taken {
 }
 
 fn has_counter(resource: &Resource) -> bool {
-    resource.flags.contains(ResourceFlags::COUNTER) || matches!(resource.kind, ResourceKind::AppendView | ResourceKind::ConsumeView)
+    resource.flags.contains(ResourceFlags::COUNTER)
+        || matches!(resource.kind, ResourceKind::AppendView | ResourceKind::ConsumeView)
 }
 
 fn needs_descriptor(interface: &Interface, resource: &Resource, options: &Options<'_>) -> bool {
@@ -68,7 +75,9 @@ fn needs_descriptor(interface: &Interface, resource: &Resource, options: &Option
 
 fn requested(resource: &Resource, options: &Options<'_>) -> Option<(u32, u32)> {
     let attribute = options.attributes_at(resource.location).find_map(|kind| match kind {
-        AttributeKind::Binding { binding, set } if !resource.flags.contains(ResourceFlags::LEGACY) => Some((set, binding)),
+        AttributeKind::Binding { binding, set } if !resource.flags.contains(ResourceFlags::LEGACY) => {
+            Some((set, binding))
+        }
         _ => None,
     });
     let mut shifts = options.shifts.iter().filter(|it| it.class == resource.kind.class());
@@ -77,15 +86,22 @@ fn requested(resource: &Resource, options: &Options<'_>) -> Option<(u32, u32)> {
     attribute.or(register.map(|register| (resource.space, register.saturating_add(shift))))
 }
 
-pub fn assign(interface: &mut Interface, options: &Options<'_>, diagnostics: &mut Diagnostics) -> Result<Bindings, Reported> {
+pub fn assign(
+    interface: &mut Interface,
+    options: &Options<'_>,
+    diagnostics: &mut Diagnostics,
+) -> Result<Bindings, Reported> {
     if options.shifts_automatic_bindings && interface.resources.iter().all(|resource| resource.binding.is_none()) {
         allocate_bindings(interface, diagnostics)?;
     }
-    let mut order: Vec<_> = interface.resources.enumerate().filter(|(_, it)| needs_descriptor(interface, it, options)).collect();
+    let mut order: Vec<_> =
+        interface.resources.enumerate().filter(|(_, it)| needs_descriptor(interface, it, options)).collect();
     order.sort_by_key(|(_, resource)| resource.location);
     let (mut bindings, mut taken) = (Bindings::filled(interface.resources.len(), Binding::default()), Taken::default());
     let counter = |resource: &Resource| {
-        options.attributes_at(resource.location).find_map(|it| if let AttributeKind::CounterBinding(number) = it { Some(number) } else { None })
+        options
+            .attributes_at(resource.location)
+            .find_map(|it| if let AttributeKind::CounterBinding(number) = it { Some(number) } else { None })
     };
     for &(id, resource) in &order {
         let place = requested(resource, options);

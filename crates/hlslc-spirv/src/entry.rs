@@ -1,8 +1,8 @@
 //! The entry point: its execution modes, and the functions that it calls.
 
 use hlslc_base::interface::{
-    Domain, InputPrimitive, Interface, Interpolation, OutputTopology, Partitioning, ResourceFlags, Signature, SystemValue,
-    TessellatorOutput,
+    Domain, InputPrimitive, Interface, Interpolation, OutputTopology, Partitioning, ResourceFlags, Signature,
+    SystemValue, TessellatorOutput,
 };
 use hlslc_base::profile::Stage;
 use hlslc_ir::{Contents, Effect, Function, Liveness, Module, Op, Phase, VaryingComponent};
@@ -20,14 +20,17 @@ const ALWAYS_DEMOTES: u32 = 6;
 
 pub fn write(module: &Module, liveness: &[Liveness], bindings: &Bindings, options: &Options<'_>) -> Vec<u8> {
     let (interface, stage) = (&module.interface, module.interface.profile.stage);
-    let is_ordered = stage == Stage::Pixel && interface.resources.iter().any(|it| it.is_used() && it.flags.contains(ResourceFlags::RASTERIZER_ORDERED));
+    let is_ordered = stage == Stage::Pixel
+        && interface.resources.iter().any(|it| it.is_used() && it.flags.contains(ResourceFlags::RASTERIZER_ORDERED));
     let mut globals = Globals {
         interface,
         options,
         writer: Writer::new(options.version),
         ports: ports::Ports::default(),
         resources: Resources::new(module, liveness, bindings),
-        demotes: is_ordered || options.version >= ALWAYS_DEMOTES || has_gradient_after_discard(&module.bodies[0].function),
+        demotes: is_ordered
+            || options.version >= ALWAYS_DEMOTES
+            || has_gradient_after_discard(&module.bodies[0].function),
         sample_count: None,
         sample_positions: None,
     };
@@ -63,7 +66,8 @@ fn declare_unused_rows(globals: &mut Globals<'_>) {
         for (varying, row) in interface.varyings(signature).enumerate() {
             let is_needed = match (stage, signature) {
                 (Stage::Pixel, Signature::Input) => {
-                    row.system_value == SystemValue::SampleIndex || matches!(row.interpolation, Interpolation::Sample | Interpolation::NoPerspectiveSample)
+                    row.system_value == SystemValue::SampleIndex
+                        || matches!(row.interpolation, Interpolation::Sample | Interpolation::NoPerspectiveSample)
                 }
                 (Stage::Pixel, _) | (_, Signature::Input) | (Stage::Domain, Signature::PatchConstant) => false,
                 _ => matches!(row.system_value, SystemValue::None | SystemValue::Position),
@@ -92,7 +96,8 @@ fn write_caller(globals: &mut Globals<'_>, called: &[(Phase, Id)]) {
         if let Some(point) = point {
             let barrier = [Scope::Workgroup as u32, Scope::Invocation as u32, 0].map(|number| writer.uint(number));
             writer.statement(Spv::ControlBarrier, &barrier);
-            let (is_first, taken, merge) = (Lanes::single(writer).test_with(Spv::IEqual, point, 0), writer.id(), writer.id());
+            let (is_first, taken, merge) =
+                (Lanes::single(writer).test_with(Spv::IEqual, point, 0), writer.id(), writer.id());
             writer.statement(Spv::SelectionMerge, &[merge, 0]);
             writer.statement(Spv::BranchConditional, &[is_first, taken, merge]);
             writer.label(taken);

@@ -55,7 +55,11 @@ fn pack(cx: &Context<'_, '_>, first: Value, end: Value) -> Pack {
         Op::Input | Op::Uniform | Op::LoadBuffer | Op::LoadMemory => function.operands(value) == operands,
         Op::Output => function[value].immediate / 4 == model.immediate / 4 && function.operand(value, 0) == operands[0],
         Op::StoreMemory => function.operands(value)[..3] == operands[..3],
-        op => arithmetic::has_vector_form(op) && function.location(value) == function.location(first) && types(value).eq(types(first)),
+        op => {
+            arithmetic::has_vector_form(op)
+                && function.location(value) == function.location(first)
+                && types(value).eq(types(first))
+        }
     };
     for value in (Region { start: first.next(), end }).values() {
         let instruction = &function[value];
@@ -190,7 +194,11 @@ fn construct(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value) {
 fn choose(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value, merge: Id) {
     let function = cx.function;
     let is_switch = function[construct].op == Op::Switch;
-    let markers = if is_switch { function.cases(construct).collect() } else { vec![construct, function.region_after(construct).end] };
+    let markers = if is_switch {
+        function.cases(construct).collect()
+    } else {
+        vec![construct, function.region_after(construct).end]
+    };
     let arms: Vec<_> = markers.into_iter().map(|marker| (marker, cx.writer().id())).collect();
     let mut operands = vec![scalar(cx, function.operand(construct, 0))];
     if is_switch {

@@ -59,7 +59,8 @@ pub fn texel_pointer(cx: &mut Context<'_, '_>, view: Value, coordinates: &[Value
     let (kind, (declared, path)) = (texel_kind(declaration(cx, view)), resources::object(cx, view, Part::Whole));
     let coordinates = vector_as(cx, coordinates, Kind::Uint);
     let writer = cx.writer();
-    let (texel, operands) = (writer.numeric(kind, 1), [path.pointer_to(writer, declared.ty, &path.chain), coordinates, writer.uint(0)]);
+    let (texel, operands) =
+        (writer.numeric(kind, 1), [path.pointer_to(writer, declared.ty, &path.chain), coordinates, writer.uint(0)]);
     let ty = writer.pointer(StorageClass::Image, texel);
     let pointer = writer.value(Spv::ImageTexelPointer, ty, &operands);
     if path.is_non_uniform {
@@ -84,7 +85,9 @@ pub fn access(cx: &mut Context<'_, '_>, value: Value) {
             whole(Lanes { writer: cx.writer(), width: 4 }.apply(Spv::ConvertUToF, Kind::Float, &[size]), Kind::Float, 4)
         }
         (Op::BufferSize, Some(buffer)) => match declaration(cx, buffer).kind {
-            ResourceKind::Texture | ResourceKind::TypedView => whole(query(cx, Spv::ImageQuerySize, buffer, None, 1), Kind::Uint, 1),
+            ResourceKind::Texture | ResourceKind::TypedView => {
+                whole(query(cx, Spv::ImageQuerySize, buffer, None, 1), Kind::Uint, 1)
+            }
             _ => whole(memory::size(cx, buffer), Kind::Uint, 1),
         },
         (Op::Load, Some(buffer)) if declaration(cx, buffer).kind == ResourceKind::TextureBuffer => {
@@ -175,7 +178,9 @@ fn optional_operands(cx: &mut Context<'_, '_>, op: Op, dimension: Dimension, acc
         mask |= bit;
         operands.push(vector_as(cx, values, kind));
     }
-    for (bit, capability) in [(ImageOperands::OFFSET, Capability::ImageGatherExtended), (ImageOperands::MIN_LOD, Capability::MinLod)] {
+    for (bit, capability) in
+        [(ImageOperands::OFFSET, Capability::ImageGatherExtended), (ImageOperands::MIN_LOD, Capability::MinLod)]
+    {
         if mask.contains(bit) {
             cx.writer().require(capability);
         }
@@ -194,7 +199,8 @@ fn query(cx: &mut Context<'_, '_>, op: Spv, image: Value, level: Option<Id>, wid
 /// Three sizes and the number of levels. A level that the image lacks has no size.
 fn size(cx: &mut Context<'_, '_>, image: Value, level: Option<Value>) -> Id {
     let (resource, level) = (declaration(cx, image), level.unwrap_or(Value::new(0)));
-    let (width, has_levels) = (resource.dimension.sizes(), resource.kind == ResourceKind::Texture && !resource.dimension.is_multisampled());
+    let (width, has_levels) =
+        (resource.dimension.sizes(), resource.kind == ResourceKind::Texture && !resource.dimension.is_multisampled());
     let wanted = has_levels.then(|| scalar(cx, level));
     let id = query(cx, if has_levels { Spv::ImageQuerySizeLod } else { Spv::ImageQuerySize }, image, wanted, width);
     let levels = if has_levels { query(cx, Spv::ImageQueryLevels, image, None, 1) } else { cx.writer().uint(1) };
@@ -202,7 +208,11 @@ fn size(cx: &mut Context<'_, '_>, image: Value, level: Option<Value>) -> Id {
     let lanes = &mut Lanes::single(cx.writer());
     let is_missing = checked.map(|level| lanes.apply(Spv::UGreaterThanEqual, Kind::Bool, &[level, levels]));
     let [x, y, z] = [0, 1, 2].map(|lane| {
-        let size = if lane < width { gather(lanes.writer, &[Held { id, kind: Kind::Uint, width, lane }], Kind::Uint) } else { lanes.uint(0) };
+        let size = if lane < width {
+            gather(lanes.writer, &[Held { id, kind: Kind::Uint, width, lane }], Kind::Uint)
+        } else {
+            lanes.uint(0)
+        };
         is_missing.map_or(size, |is_missing| lanes.replace(is_missing, 0, size))
     });
     construct(lanes.writer, Kind::Uint, &[x, y, z, levels])
@@ -227,7 +237,8 @@ fn sample_position(cx: &mut Context<'_, '_>, access: &Access<'_>) -> Id {
     let writer = &mut cx.globals.writer;
     let table = *cx.globals.sample_positions.get_or_insert_with(|| {
         let bits = |sixteenths: i8| u64::from((f32::from(sixteenths) / 16.0).to_bits());
-        let (pair, rows) = (writer.numeric(Kind::Float, 2), SAMPLE_POSITIONS.map(|it| writer.constants(Kind::Float, it.map(bits))));
+        let (pair, rows) =
+            (writer.numeric(Kind::Float, 2), SAMPLE_POSITIONS.map(|it| writer.constants(Kind::Float, it.map(bits))));
         let ty = writer.array(pair, rows.len() as u32);
         let initial = writer.global(Spv::ConstantComposite, ty, &rows);
         writer.variable(StorageClass::Private, ty, Some(initial))

@@ -27,7 +27,11 @@ pub struct Layout {
 enum Shape {
     Vector(Kind, u8),
     /// Or a matrix.
-    Array { element: Box<Layout>, length: u32, stride: u32 },
+    Array {
+        element: Box<Layout>,
+        length: u32,
+        stride: u32,
+    },
     /// By offset.
     Struct(Vec<(u32, Layout)>),
 }
@@ -73,19 +77,27 @@ impl Layout {
     /// `None` for a type that holds no numbers.
     pub fn of(writer: &mut Writer, interface: &Interface, id: TypeId, packing: Packing) -> Option<Self> {
         let ty = &interface.types[id];
-        let (vectors, width) = if ty.class == TypeClass::ColumnMajorMatrix { (ty.columns, ty.rows) } else { (ty.rows, ty.columns) };
+        let (vectors, width) =
+            if ty.class == TypeClass::ColumnMajorMatrix { (ty.columns, ty.rows) } else { (ty.rows, ty.columns) };
         let element = match ty.scalar {
             Scalar::Object(_) => return None,
             Scalar::Void => {
                 let members = Self::members(writer, interface, id, packing);
-                Some(members).filter(|members| !members.is_empty()).map(|members| Self::record(writer, &ty.name, members))?
+                Some(members)
+                    .filter(|members| !members.is_empty())
+                    .map(|members| Self::record(writer, &ty.name, members))?
             }
             scalar => Self::numbers(writer, scalar, [vectors, width], packing),
         };
         Some(if ty.elements == 0 { element } else { element.array(writer, Some(ty.elements), ty.stride) })
     }
 
-    pub fn members<'a>(writer: &mut Writer, interface: &'a Interface, id: TypeId, packing: Packing) -> Vec<(&'a str, u32, Self)> {
+    pub fn members<'a>(
+        writer: &mut Writer,
+        interface: &'a Interface,
+        id: TypeId,
+        packing: Packing,
+    ) -> Vec<(&'a str, u32, Self)> {
         let members = interface.types[id].members.iter();
         members.filter_map(|it| Some((&*it.name, it.offset, Self::of(writer, interface, it.ty, packing)?))).collect()
     }

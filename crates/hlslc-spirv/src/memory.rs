@@ -36,7 +36,8 @@ pub fn write(cx: &mut Context<'_, '_>, stores: &[Value]) {
 
 /// Stores the last operand of each of `stores`.
 pub fn store(cx: &mut Context<'_, '_>, paths: &[Path], stores: &[Value]) {
-    let stored: smallvec::SmallVec<[Value; 4]> = stores.iter().filter_map(|&it| cx.function.operands(it).last().copied()).collect();
+    let stored: smallvec::SmallVec<[Value; 4]> =
+        stores.iter().filter_map(|&it| cx.function.operands(it).last().copied()).collect();
     if path::are_whole(paths) {
         let (vector, pointer) = (vector_as(cx, &stored, paths[0].kind), paths[0].vector_pointer(cx.writer()));
         return cx.writer().statement(Spv::Store, &[pointer, vector]);
@@ -49,7 +50,9 @@ fn locate(cx: &mut Context<'_, '_>, value: Value) -> Path {
     let (instruction, operands) = (cx.function[value], cx.function.operands(value));
     match instruction.op {
         Op::Uniform => uniform(cx, operands[0], instruction.immediate.wrapping_mul(WORD_BYTES), operands[1]),
-        Op::LoadArray | Op::LoadTable | Op::StoreArray => array(cx, instruction.array(), operands[0], instruction.detail),
+        Op::LoadArray | Op::LoadTable | Op::StoreArray => {
+            array(cx, instruction.array(), operands[0], instruction.detail)
+        }
         _ => word(cx, [operands[0], operands[1], operands[2]], instruction.immediate),
     }
 }
@@ -57,14 +60,19 @@ fn locate(cx: &mut Context<'_, '_>, value: Value) -> Path {
 fn uniform(cx: &mut Context<'_, '_>, buffer: Value, offset: u32, row: Value) -> Path {
     let (interface, options) = (cx.globals.interface, cx.globals.options);
     let layout = interface.resources[cx.function[buffer].resource()].buffer.filter(|_| !options.attributes.is_empty());
-    let is_apart = |it: &Variable| offset.wrapping_sub(it.offset) < it.size && options.global_attribute(&it.name).is_some();
-    let apart = layout.and_then(|layout| interface.buffers[layout].variables.iter().enumerate().find(|(_, it)| is_apart(it)));
+    let is_apart =
+        |it: &Variable| offset.wrapping_sub(it.offset) < it.size && options.global_attribute(&it.name).is_some();
+    let apart =
+        layout.and_then(|layout| interface.buffers[layout].variables.iter().enumerate().find(|(_, it)| is_apart(it)));
     let (declared, path) = resources::object(cx, buffer, apart.map_or(Part::Whole, |(index, _)| Part::Global(index)));
     let offset = offset - apart.map_or(0, |(_, variable)| variable.offset);
     let rows = cx.function.constant(row).is_none().then(|| Rows { base: scalar(cx, row), added: offset / ROW_BYTES });
     match (&declared.layout, apart) {
         (Some(layout), _) => layout.follow(cx.writer(), path, offset, rows),
-        (None, apart) => Path { kind: apart.map_or(path.kind, |(_, it)| resources::constant_kind(interface.types[it.ty].scalar)), ..path },
+        (None, apart) => Path {
+            kind: apart.map_or(path.kind, |(_, it)| resources::constant_kind(interface.types[it.ty].scalar)),
+            ..path
+        },
     }
 }
 
@@ -94,7 +102,8 @@ fn array(cx: &mut Context<'_, '_>, id: ArrayId, row: Value, column: u8) -> Path 
         let ty = writer.array(element, array.rows + 1);
         let initial = array.table.as_ref().map(|table| {
             let rows = table.chunks(columns).chain([&[0; 4][..columns]]);
-            let rows: Vec<Id> = rows.map(|row| writer.constants(Kind::Uint, row.iter().map(|&bits| bits.into()))).collect();
+            let rows: Vec<Id> =
+                rows.map(|row| writer.constants(Kind::Uint, row.iter().map(|&bits| bits.into()))).collect();
             writer.global(Spv::ConstantComposite, ty, &rows)
         });
         writer.variable(StorageClass::Private, ty, initial)
@@ -134,7 +143,9 @@ fn word(cx: &mut Context<'_, '_>, [object, element, offset]: [Value; 3], word: u
     }
     let (declared, path) = resources::object(cx, object, Part::Whole);
     let (index, bytes) = match cx.globals.resources.holds_words(instruction.resource()) {
-        true => (word_index(cx, [element, offset], cx.globals.interface.resources[instruction.resource()].stride, word), 0),
+        true => {
+            (word_index(cx, [element, offset], cx.globals.interface.resources[instruction.resource()].stride, word), 0)
+        }
         false => (scalar(cx, element), cx.function[offset].immediate.wrapping_add(word.wrapping_mul(WORD_BYTES))),
     };
     declared.layout.as_ref().expect("a buffer has a layout").follow_element(cx.writer(), path, index, bytes)
@@ -156,7 +167,9 @@ pub fn size(cx: &mut Context<'_, '_>, buffer: Value) -> Id {
     let length = lanes.apply(Spv::ArrayLength, Kind::Uint, &[block, 0]);
     match resource.kind {
         kind if kind.is_raw() => lanes.integer_with(Spv::IMul, length, WORD_BYTES),
-        kind if kind.is_structured() && holds_words => lanes.integer_with(Spv::UDiv, length, (resource.stride / WORD_BYTES).max(1)),
+        kind if kind.is_structured() && holds_words => {
+            lanes.integer_with(Spv::UDiv, length, (resource.stride / WORD_BYTES).max(1))
+        }
         _ => length,
     }
 }
@@ -184,7 +197,9 @@ pub fn atomic(cx: &mut Context<'_, '_>, value: Value) -> Id {
         AtomicOp::CompareExchange => Spv::AtomicCompareExchange,
     };
     let is_shared = cx.function[object].op == Op::Shared;
-    let (pointer, kind) = if !is_shared && cx.globals.interface.resources[cx.function[object].resource()].kind == ResourceKind::TypedView {
+    let (pointer, kind) = if !is_shared
+        && cx.globals.interface.resources[cx.function[object].resource()].kind == ResourceKind::TypedView
+    {
         image::texel_pointer(cx, object, access.coordinates)
     } else {
         let zero = Value::new(0);
@@ -193,7 +208,8 @@ pub fn atomic(cx: &mut Context<'_, '_>, value: Value) -> Id {
         (path.scalar_pointer(cx.writer()), path.kind)
     };
     let data: Ids = access.data.iter().map(|&it| vector_as(cx, &[it], kind)).collect();
-    let old = atomically(cx.writer(), op, kind, pointer, if is_shared { Scope::Workgroup } else { Scope::Device }, &data);
+    let old =
+        atomically(cx.writer(), op, kind, pointer, if is_shared { Scope::Workgroup } else { Scope::Device }, &data);
     Lanes::single(cx.writer()).cast(old, kind, kind_of(instruction.ty))
 }
 

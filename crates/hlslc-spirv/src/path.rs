@@ -72,7 +72,8 @@ pub fn load(writer: &mut Writer, paths: &[Path], kind: Kind) -> Id {
 
 /// Whether some paths are all the lanes of one vector, in order.
 pub fn are_whole(paths: &[Path]) -> bool {
-    paths.len() == usize::from(paths[0].width) && (0..).zip(paths).all(|(lane, it)| it.lane == lane && it.chain == paths[0].chain)
+    paths.len() == usize::from(paths[0].width)
+        && (0..).zip(paths).all(|(lane, it)| it.lane == lane && it.chain == paths[0].chain)
 }
 
 /// `scalars` have the kinds of their paths.

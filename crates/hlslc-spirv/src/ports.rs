@@ -16,7 +16,10 @@ use crate::{AttributeKind, Options};
 pub enum Shape {
     Vector(u8),
     /// An array of scalars, in which a row starts at `first`.
-    Array { length: u32, first: u32 },
+    Array {
+        length: u32,
+        first: u32,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -50,23 +53,41 @@ fn vertices(interface: &Interface, signature: Signature, row: &Varying) -> Optio
     }
 }
 
-pub fn built_in(interface: &Interface, options: &Options<'_>, signature: Signature, row: &Varying) -> Option<(BuiltIn, Kind, Shape)> {
+pub fn built_in(
+    interface: &Interface,
+    options: &Options<'_>,
+    signature: Signature,
+    row: &Varying,
+) -> Option<(BuiltIn, Kind, Shape)> {
     use SystemValue as Value;
     let is_pixel = interface.profile.stage == Stage::Pixel;
     let scalar = |built_in, kind| (built_in, kind, Shape::Vector(1));
-    let array = |built_in, kind, length, first: u32| (built_in, kind, Shape::Array { length, first: first.min(length - 1) });
+    let array =
+        |built_in, kind, length, first: u32| (built_in, kind, Shape::Array { length, first: first.min(length - 1) });
     let distances = |built_in| {
-        let alike = || interface.varyings(signature).iter().filter(|it| (it.system_value, it.stream) == (row.system_value, row.stream));
-        let first = alike().filter(|it| it.semantic_index < row.semantic_index).map(|it| u32::from(it.components)).sum();
+        let alike = || {
+            interface
+                .varyings(signature)
+                .iter()
+                .filter(|it| (it.system_value, it.stream) == (row.system_value, row.stream))
+        };
+        let first =
+            alike().filter(|it| it.semantic_index < row.semantic_index).map(|it| u32::from(it.components)).sum();
         let all = interface.varyings(signature).iter().filter(|it| it.system_value == row.system_value);
         array(built_in, Kind::Float, all.map(|it| u32::from(it.components)).sum(), first)
     };
     Some(match row.system_value {
-        _ if options.attributes_at(row.location).any(|it| it == AttributeKind::PointSize) => scalar(BuiltIn::PointSize, Kind::Float),
+        _ if options.attributes_at(row.location).any(|it| it == AttributeKind::PointSize) => {
+            scalar(BuiltIn::PointSize, Kind::Float)
+        }
         Value::None | Value::Target => return None,
-        Value::RenderTargetArrayIndex | Value::ViewportArrayIndex if vertices(interface, signature, row).is_some() => return None,
+        Value::RenderTargetArrayIndex | Value::ViewportArrayIndex if vertices(interface, signature, row).is_some() => {
+            return None;
+        }
         Value::IsFrontFace if !is_pixel => return None,
-        Value::Position => (if is_pixel { BuiltIn::FragCoord } else { BuiltIn::Position }, Kind::Float, Shape::Vector(4)),
+        Value::Position => {
+            (if is_pixel { BuiltIn::FragCoord } else { BuiltIn::Position }, Kind::Float, Shape::Vector(4))
+        }
         Value::ClipDistance => distances(BuiltIn::ClipDistance),
         Value::CullDistance => distances(BuiltIn::CullDistance),
         Value::RenderTargetArrayIndex => scalar(BuiltIn::Layer, Kind::Uint),
@@ -133,11 +154,18 @@ pub fn scalar_built_in(globals: &mut Globals<'_>, built_in: BuiltIn, class: Stor
 }
 
 /// The rows of an array or matrix count on from its `[[vk::location]]`.
-pub fn stated_location(interface: &Interface, options: &Options<'_>, signature: Signature, id: VaryingId) -> Option<u32> {
+pub fn stated_location(
+    interface: &Interface,
+    options: &Options<'_>,
+    signature: Signature,
+    id: VaryingId,
+) -> Option<u32> {
     let rows = interface.varyings(signature);
     let mut attributes = options.attributes_at(rows[id].location);
     let first = attributes.find_map(|it| if let AttributeKind::Location(first) = it { Some(first) } else { None })?;
-    Some(first.saturating_add(rows.enumerate().filter(|&(other, it)| other < id && it.location == rows[id].location).count() as u32))
+    Some(first.saturating_add(
+        rows.enumerate().filter(|&(other, it)| other < id && it.location == rows[id].location).count() as u32,
+    ))
 }
 
 /// Rows with registers keep them. The others take one location each, in order. Patch constants follow the control
@@ -150,19 +178,32 @@ fn location(interface: &Interface, options: &Options<'_>, signature: Signature, 
     if row.system_value == SystemValue::Target {
         return row.semantic_index;
     }
-    let located = |signature| interface.varyings(signature).enumerate().filter(move |(_, it)| built_in(interface, options, signature, it).is_none());
-    let register = |row: &Varying| if let VaryingRegister::Numbered { index, .. } = row.register { Some(index) } else { None };
+    let located = |signature| {
+        interface
+            .varyings(signature)
+            .enumerate()
+            .filter(move |(_, it)| built_in(interface, options, signature, it).is_none())
+    };
+    let register =
+        |row: &Varying| if let VaryingRegister::Numbered { index, .. } = row.register { Some(index) } else { None };
     let span = |signature, stream: u8| match register(row) {
-        Some(_) => located(signature).filter(|(_, it)| it.stream == stream).filter_map(|(_, it)| register(it)).max().map_or(0, |last| last + 1),
+        Some(_) => located(signature)
+            .filter(|(_, it)| it.stream == stream)
+            .filter_map(|(_, it)| register(it))
+            .max()
+            .map_or(0, |last| last + 1),
         None => located(signature).filter(|(_, it)| it.stream == stream).count() as u32,
     };
     let start = match signature {
-        Signature::PatchConstant => span(if interface.profile.stage == Stage::Hull { Signature::Output } else { Signature::Input }, 0),
+        Signature::PatchConstant => {
+            span(if interface.profile.stage == Stage::Hull { Signature::Output } else { Signature::Input }, 0)
+        }
         _ => (0..row.stream).map(|stream| span(signature, stream)).sum(),
     };
     // A system value is a built-in for some neighbours, so it must not move the other rows.
     let order = |id: VaryingId, row: &Varying| (row.system_value != SystemValue::None, id);
-    let earlier = located(signature).filter(|&(other, it)| it.stream == row.stream && order(other, it) < order(id, row));
+    let earlier =
+        located(signature).filter(|&(other, it)| it.stream == row.stream && order(other, it) < order(id, row));
     start + register(row).unwrap_or_else(|| earlier.count() as u32)
 }
 
@@ -181,7 +222,8 @@ fn declare(globals: &mut Globals<'_>, signature: Signature, id: VaryingId) -> Po
     let (interface, options, stage) = (globals.interface, globals.options, globals.interface.profile.stage);
     let (row, class) = (&interface.varyings(signature)[id], class_of(stage, signature));
     let built_in = built_in(interface, options, signature, row);
-    let (kind, shape) = built_in.map_or((data_kind(stage, signature, row), Shape::Vector(row.components)), |it| (it.1, it.2));
+    let (kind, shape) =
+        built_in.map_or((data_kind(stage, signature, row), Shape::Vector(row.components)), |it| (it.1, it.2));
     let writer = &mut globals.writer;
     let ty = match (shape, writer.numeric(kind, 1)) {
         (Shape::Vector(width), _) => writer.numeric(kind, width.into()),
@@ -241,7 +283,11 @@ fn decorate_interpolation(writer: &mut Writer, port: Port, row: &Varying) {
 }
 
 /// The path to a component. `vertex` counts only for the rows of a primitive or patch.
-pub fn path(globals: &mut Globals<'_>, VaryingComponent { signature, varying, component }: VaryingComponent, vertex: Id) -> Path {
+pub fn path(
+    globals: &mut Globals<'_>,
+    VaryingComponent { signature, varying, component }: VaryingComponent,
+    vertex: Id,
+) -> Path {
     let (interface, rows) = (globals.interface, &mut globals.ports.rows[signature as usize]);
     rows.resize(interface.varyings(signature).len(), None);
     let Port { variable, kind, shape } = rows[varying.index()].unwrap_or_else(|| {
@@ -252,7 +298,9 @@ pub fn path(globals: &mut Globals<'_>, VaryingComponent { signature, varying, co
     path.chain.extend(vertices(interface, signature, &interface.varyings(signature)[varying]).map(|_| vertex));
     match shape {
         Shape::Vector(width) => (path.width, path.lane) = (width, component.min(width - 1)),
-        Shape::Array { length, first } => path.chain.push(globals.writer.uint((first + u32::from(component)).min(length - 1))),
+        Shape::Array { length, first } => {
+            path.chain.push(globals.writer.uint((first + u32::from(component)).min(length - 1)))
+        }
     }
     path
 }

@@ -24,19 +24,60 @@ const ANY_DEPTH: u32 = 2;
 
 /// In the order of SPIR-V's numbers, from 1 on. Those up to `r32ui` that [`is_basic`] leaves out need a capability.
 const IMAGE_FORMATS: [&str; 39] = [
-    "rgba32f", "rgba16f", "r32f", "rgba8", "rgba8snorm", "rg32f", "rg16f", "r11g11b10f", "r16f", "rgba16", "rgb10a2",
-    "rg16", "rg8", "r16", "r8", "rgba16snorm", "rg16snorm", "rg8snorm", "r16snorm", "r8snorm", "rgba32i", "rgba16i",
-    "rgba8i", "r32i", "rg32i", "rg16i", "rg8i", "r16i", "r8i", "rgba32ui", "rgba16ui", "rgba8ui", "r32ui", "rgb10a2ui",
-    "rg32ui", "rg16ui", "rg8ui", "r16ui", "r8ui",
+    "rgba32f",
+    "rgba16f",
+    "r32f",
+    "rgba8",
+    "rgba8snorm",
+    "rg32f",
+    "rg16f",
+    "r11g11b10f",
+    "r16f",
+    "rgba16",
+    "rgb10a2",
+    "rg16",
+    "rg8",
+    "r16",
+    "r8",
+    "rgba16snorm",
+    "rg16snorm",
+    "rg8snorm",
+    "r16snorm",
+    "r8snorm",
+    "rgba32i",
+    "rgba16i",
+    "rgba8i",
+    "r32i",
+    "rg32i",
+    "rg16i",
+    "rg8i",
+    "r16i",
+    "r8i",
+    "rgba32ui",
+    "rgba16ui",
+    "rgba8ui",
+    "r32ui",
+    "rgb10a2ui",
+    "rg32ui",
+    "rg16ui",
+    "rg8ui",
+    "r16ui",
+    "r8ui",
 ];
 
 pub fn image_format(name: &str) -> Option<u32> {
-    if name == "unknown" { Some(0) } else { IMAGE_FORMATS.iter().position(|&known| known == name).map(|at| at as u32 + 1) }
+    if name == "unknown" {
+        Some(0)
+    } else {
+        IMAGE_FORMATS.iter().position(|&known| known == name).map(|at| at as u32 + 1)
+    }
 }
 
 fn is_basic(format: u32) -> bool {
     use ImageFormat::{R32i, R32ui, Rgba8Snorm, Rgba32i, Rgba32ui, Unknown};
-    [(Unknown, Rgba8Snorm), (Rgba32i, R32i), (Rgba32ui, R32ui)].iter().any(|&(first, last)| (first as u32..=last as u32).contains(&format))
+    [(Unknown, Rgba8Snorm), (Rgba32i, R32i), (Rgba32ui, R32ui)]
+        .iter()
+        .any(|&(first, last)| (first as u32..=last as u32).contains(&format))
 }
 
 /// Which of a resource's variables is meant.
@@ -72,11 +113,14 @@ pub struct Resources<'a> {
 
 impl<'a> Resources<'a> {
     pub fn new(module: &Module, liveness: &[Liveness], bindings: &'a Bindings) -> Self {
-        let mut needs: IdVec<ResourceId, _> = module.interface.resources.iter().map(|it| Needs { words: it.buffer.is_none(), atomics: false }).collect();
+        let mut needs: IdVec<ResourceId, _> =
+            module.interface.resources.iter().map(|it| Needs { words: it.buffer.is_none(), atomics: false }).collect();
         for (function, liveness) in module.bodies.iter().map(|body| &body.function).zip(liveness) {
             for value in function.values().filter(|&value| liveness.is_live(value)) {
                 let (op, operands) = (function[value].op, function.operands(value));
-                if matches!(op, Op::LoadBuffer | Op::LoadMemory | Op::StoreMemory | Op::Atomic) && function[operands[0]].op == Op::Object {
+                if matches!(op, Op::LoadBuffer | Op::LoadMemory | Op::StoreMemory | Op::Atomic)
+                    && function[operands[0]].op == Op::Object
+                {
                     let needs = &mut needs[function[operands[0]].resource()];
                     needs.words |= function.constant(operands[2]).is_none();
                     needs.atomics |= op == Op::Atomic;
@@ -109,7 +153,8 @@ pub fn object(cx: &mut Context<'_, '_>, object: Value, part: Part) -> (Rc<Declar
         cx.globals.resources.declared.insert((id, part), declared.clone());
         declared
     });
-    let (resource, mut path) = (&cx.globals.interface.resources[id], Path::scalar(declared.class, Kind::Uint, &[declared.variable]));
+    let (resource, mut path) =
+        (&cx.globals.interface.resources[id], Path::scalar(declared.class, Kind::Uint, &[declared.variable]));
     if resource.extent != Extent::Single {
         path.chain.push(scalar(cx, index));
         path.is_non_uniform = instruction.marks.contains(Marks::NON_UNIFORM);
@@ -123,10 +168,18 @@ pub fn object(cx: &mut Context<'_, '_>, object: Value, part: Part) -> (Rc<Declar
 fn require_indexing(writer: &mut Writer, resource: &Resource, path: &Path) {
     use Capability as Can;
     let (dynamic, non_uniform) = match (path.class, resource.kind, resource.dimension == Dimension::Buffer) {
-        (StorageClass::Uniform, ..) => (Can::UniformBufferArrayDynamicIndexing, Can::UniformBufferArrayNonUniformIndexing),
-        (StorageClass::StorageBuffer, ..) => (Can::StorageBufferArrayDynamicIndexing, Can::StorageBufferArrayNonUniformIndexing),
-        (_, ResourceKind::TypedView, true) => (Can::StorageTexelBufferArrayDynamicIndexing, Can::StorageTexelBufferArrayNonUniformIndexing),
-        (_, ResourceKind::TypedView, false) => (Can::StorageImageArrayDynamicIndexing, Can::StorageImageArrayNonUniformIndexing),
+        (StorageClass::Uniform, ..) => {
+            (Can::UniformBufferArrayDynamicIndexing, Can::UniformBufferArrayNonUniformIndexing)
+        }
+        (StorageClass::StorageBuffer, ..) => {
+            (Can::StorageBufferArrayDynamicIndexing, Can::StorageBufferArrayNonUniformIndexing)
+        }
+        (_, ResourceKind::TypedView, true) => {
+            (Can::StorageTexelBufferArrayDynamicIndexing, Can::StorageTexelBufferArrayNonUniformIndexing)
+        }
+        (_, ResourceKind::TypedView, false) => {
+            (Can::StorageImageArrayDynamicIndexing, Can::StorageImageArrayNonUniformIndexing)
+        }
         (.., true) => (Can::UniformTexelBufferArrayDynamicIndexing, Can::UniformTexelBufferArrayNonUniformIndexing),
         (.., false) => (Can::SampledImageArrayDynamicIndexing, Can::SampledImageArrayNonUniformIndexing),
     };
@@ -137,14 +190,18 @@ fn require_indexing(writer: &mut Writer, resource: &Resource, path: &Path) {
         _ => writer.require(dynamic),
     }
     if path.is_non_uniform {
-        [Can::ShaderNonUniform, non_uniform].into_iter().for_each(|it| writer.require_extension(DESCRIPTOR_INDEXING, it));
+        [Can::ShaderNonUniform, non_uniform]
+            .into_iter()
+            .for_each(|it| writer.require_extension(DESCRIPTOR_INDEXING, it));
     }
 }
 
 fn declare(globals: &mut Globals<'_>, id: ResourceId, part: Part) -> Declared {
     let (resource, binding) = (&globals.interface.resources[id], globals.resources.bindings[id]);
     let mut declared = match (part, resource.kind, resource.buffer) {
-        (Part::Global(index), _, Some(buffer)) => return global(globals, &globals.interface.buffers[buffer].variables[index]),
+        (Part::Global(index), _, Some(buffer)) => {
+            return global(globals, &globals.interface.buffers[buffer].variables[index]);
+        }
         (Part::Counter, ..) => {
             let count = Layout::vector(&mut globals.writer, Kind::Uint, 1);
             block(&mut globals.writer, StorageClass::StorageBuffer, "counter", vec![("counter", 0, count)])
@@ -190,11 +247,14 @@ fn block(writer: &mut Writer, class: StorageClass, name: &str, members: Vec<(&st
 fn global(globals: &mut Globals<'_>, variable: &Variable) -> Declared {
     let (interface, writer) = (globals.interface, &mut globals.writer);
     let declared = if let Some(AttributeKind::ConstantId(number)) = globals.options.global_attribute(&variable.name) {
-        let bits = variable.default.as_deref().and_then(<[u8]>::first_chunk).map_or(0, |&bytes| u32::from_le_bytes(bytes));
+        let bits =
+            variable.default.as_deref().and_then(<[u8]>::first_chunk).map_or(0, |&bytes| u32::from_le_bytes(bytes));
         let kind = constant_kind(interface.types[variable.ty].scalar);
         let ty = writer.numeric(kind, 1);
         let constant = match kind {
-            Kind::Bool => writer.global(if bits == 0 { Spv::SpecConstantFalse } else { Spv::SpecConstantTrue }, ty, &[]),
+            Kind::Bool => {
+                writer.global(if bits == 0 { Spv::SpecConstantFalse } else { Spv::SpecConstantTrue }, ty, &[])
+            }
             _ => writer.global(Spv::SpecConstant, ty, &[bits]),
         };
         writer.decorate(constant, Decoration::SpecId, &[number]);
@@ -225,7 +285,8 @@ fn constant_buffer(globals: &mut Globals<'_>, resource: &Resource) -> Declared {
         .filter_map(|it| Some((&*it.name, it.offset, Layout::of(writer, interface, it.ty, Packing::Rows)?)))
         .collect();
     if members.is_empty() {
-        let rows = Layout::vector(writer, Kind::Float, 4).array(writer, Some(resource.usage.registers.max(1)), ROW_BYTES);
+        let rows =
+            Layout::vector(writer, Kind::Float, 4).array(writer, Some(resource.usage.registers.max(1)), ROW_BYTES);
         members.push(("rows", 0, rows));
     }
     let is_pushed = options.attributes_at(resource.location).any(|kind| kind == AttributeKind::PushConstant);
@@ -236,7 +297,8 @@ fn storage_buffer(globals: &mut Globals<'_>, id: ResourceId) -> Declared {
     let (interface, writer) = (globals.interface, &mut globals.writer);
     let resource = &interface.resources[id];
     let buffer = resource.buffer.filter(|_| resource.kind.is_structured() && !globals.resources.needs[id].words);
-    let element = buffer.and_then(|buffer| Layout::of(writer, interface, interface.buffers[buffer].variables[0].ty, Packing::Tight));
+    let element = buffer
+        .and_then(|buffer| Layout::of(writer, interface, interface.buffers[buffer].variables[0].ty, Packing::Tight));
     globals.resources.needs[id].words = element.is_none();
     let (element, stride) = match element {
         Some(element) => (element, resource.stride),
@@ -253,10 +315,13 @@ fn storage_buffer(globals: &mut Globals<'_>, id: ResourceId) -> Declared {
 
 fn image(globals: &mut Globals<'_>, id: ResourceId) -> Declared {
     let (resource, writer) = (&globals.interface.resources[id], &mut globals.writer);
-    let (dimension, kind, is_view) = (resource.dimension, texel_kind(resource), resource.kind == ResourceKind::TypedView);
+    let (dimension, kind, is_view) =
+        (resource.dimension, texel_kind(resource), resource.kind == ResourceKind::TypedView);
     let (dim, capabilities) = match dimension {
         Dimension::Buffer => (Dim::DimBuffer, Some([Capability::SampledBuffer, Capability::ImageBuffer])),
-        Dimension::Texture1D | Dimension::Texture1DArray => (Dim::Dim1D, Some([Capability::Sampled1D, Capability::Image1D])),
+        Dimension::Texture1D | Dimension::Texture1DArray => {
+            (Dim::Dim1D, Some([Capability::Sampled1D, Capability::Image1D]))
+        }
         Dimension::Texture3D => (Dim::Dim3D, None),
         Dimension::TextureCube => (Dim::DimCube, None),
         Dimension::TextureCubeArray => (Dim::DimCube, Some([Capability::SampledCubeArray, Capability::ImageCubeArray])),
@@ -271,12 +336,21 @@ fn image(globals: &mut Globals<'_>, id: ResourceId) -> Declared {
         _ => ImageFormat::R32ui,
     };
     let mut attributes = globals.options.attributes_at(resource.location);
-    let stated = attributes.find_map(|it| if let AttributeKind::ImageFormat(name) = it { image_format(name) } else { None });
+    let stated =
+        attributes.find_map(|it| if let AttributeKind::ImageFormat(name) = it { image_format(name) } else { None });
     let format = stated.unwrap_or(implied as u32);
     if !is_basic(format) {
         writer.require(Capability::StorageImageExtendedFormats);
     }
     let (texel, sampled) = (writer.numeric(kind, 1), if is_view { 2 } else { 1 });
-    let operands = [texel, dim as u32, ANY_DEPTH, dimension.is_array().into(), dimension.is_multisampled().into(), sampled, format];
+    let operands = [
+        texel,
+        dim as u32,
+        ANY_DEPTH,
+        dimension.is_array().into(),
+        dimension.is_multisampled().into(),
+        sampled,
+        format,
+    ];
     opaque(writer.ty(Spv::TypeImage, &operands), format != ImageFormat::Unknown as u32)
 }

@@ -44,7 +44,8 @@ pub fn vector(cx: &mut Context<'_, '_>, values: &[Value]) -> Id {
 /// The bits of one to four values, as another type if need be.
 pub fn vector_as(cx: &mut Context<'_, '_>, values: &[Value], kind: Kind) -> Id {
     let function = cx.function;
-    let bits = |&value: &Value| if function[value].op == Op::Undefined { Some(0) } else { function.wide_constant(value) };
+    let bits =
+        |&value: &Value| if function[value].op == Op::Undefined { Some(0) } else { function.wide_constant(value) };
     if values.iter().all(|value| bits(value).is_some()) {
         return cx.writer().constants(kind, values.iter().filter_map(bits));
     }
@@ -73,7 +74,8 @@ pub fn gather(writer: &mut Writer, lanes: &[Held], kind: Kind) -> Id {
     let (first, width) = (lanes[0], lanes.len());
     let second = lanes.iter().copied().find(|lane| lane.id != first.id).unwrap_or(first);
     let is_in_order = (0..).zip(lanes).all(|(position, lane)| (lane.id, lane.lane) == (first.id, position));
-    let is_shuffle = lanes.iter().all(|it| [first.id, second.id].contains(&it.id) && it.width > 1 && it.kind == first.kind);
+    let is_shuffle =
+        lanes.iter().all(|it| [first.id, second.id].contains(&it.id) && it.width > 1 && it.kind == first.kind);
     let ty = writer.numeric(first.kind, width);
     let id = if is_in_order && usize::from(first.width) == width {
         first.id

@@ -39,7 +39,10 @@ pub fn read(cx: &mut Context<'_, '_>, inputs: &[Value], kind: Kind) -> Id {
         let paths: Paths = inputs.iter().map(|&input| input_path(cx, input, function[input].varying())).collect();
         return path::load(cx.writer(), &paths, kind);
     }
-    let lanes: Ids = inputs.iter().map(|&input| among_rows(cx, input, kind, &|cx, place| adjusted(cx, input, place, kind))).collect();
+    let lanes: Ids = inputs
+        .iter()
+        .map(|&input| among_rows(cx, input, kind, &|cx, place| adjusted(cx, input, place, kind)))
+        .collect();
     construct(cx.writer(), kind, &lanes)
 }
 
@@ -56,17 +59,27 @@ fn candidates(cx: &mut Context<'_, '_>, value: Value) -> Vec<(VaryingComponent, 
     let (_, rows) = touched_rows(cx.globals.interface, function, value);
     let candidate = |varying: VaryingId| {
         let distance = varying.index().wrapping_sub(first.varying.index()) as u32;
-        (VaryingComponent { varying, ..first }, index.map(|index| Lanes::single(cx.writer()).test_with(Spv::IEqual, index, distance)))
+        (
+            VaryingComponent { varying, ..first },
+            index.map(|index| Lanes::single(cx.writer()).test_with(Spv::IEqual, index, distance)),
+        )
     };
     rows.map(candidate).collect()
 }
 
 /// Each row is a variable of its own, so an index into an array of rows is a choice among them.
-fn among_rows(cx: &mut Context<'_, '_>, input: Value, kind: Kind, read: &dyn Fn(&mut Context<'_, '_>, VaryingComponent) -> Id) -> Id {
+fn among_rows(
+    cx: &mut Context<'_, '_>,
+    input: Value,
+    kind: Kind,
+    read: &dyn Fn(&mut Context<'_, '_>, VaryingComponent) -> Id,
+) -> Id {
     let mut result = None;
     for (place, is_this) in candidates(cx, input) {
         let found = read(cx, place);
-        let choice = result.zip(is_this).map(|(earlier, is_this)| Lanes::single(cx.writer()).select(kind, is_this, found, earlier));
+        let choice = result
+            .zip(is_this)
+            .map(|(earlier, is_this)| Lanes::single(cx.writer()).select(kind, is_this, found, earlier));
         result = choice.or(Some(found));
     }
     result.expect("an input has a row")
@@ -79,7 +92,10 @@ fn adjusted(cx: &mut Context<'_, '_>, input: Value, place: VaryingComponent, kin
     let result = match row(cx, place).system_value {
         // Direct3D counts from 0 whatever the draw starts at.
         value @ (SystemValue::VertexId | SystemValue::InstanceId) => {
-            let base = read_built_in(cx.globals, if value == SystemValue::VertexId { BuiltIn::BaseVertex } else { BuiltIn::BaseInstance });
+            let base = read_built_in(
+                cx.globals,
+                if value == SystemValue::VertexId { BuiltIn::BaseVertex } else { BuiltIn::BaseInstance },
+            );
             Lanes::single(cx.writer()).integer(Spv::ISub, read, base)
         }
         SystemValue::InnerCoverage => Lanes::single(cx.writer()).integer_with(Spv::BitwiseAnd, read, 1),
@@ -96,8 +112,12 @@ fn adjusted(cx: &mut Context<'_, '_>, input: Value, place: VaryingComponent, kin
 pub fn evaluate(cx: &mut Context<'_, '_>, value: Value) -> Id {
     let (instruction, operands) = (cx.function[value], cx.function.operands(value));
     let (input, kind) = (operands[0], kind_of(instruction.ty));
-    let is_interpolated = |row: &Varying| row.system_value == SystemValue::None && row.interpolation != Interpolation::Constant;
-    if cx.function[input].op != Op::Input || kind != Kind::Float || !is_interpolated(row(cx, cx.function[input].varying())) {
+    let is_interpolated =
+        |row: &Varying| row.system_value == SystemValue::None && row.interpolation != Interpolation::Constant;
+    if cx.function[input].op != Op::Input
+        || kind != Kind::Float
+        || !is_interpolated(row(cx, cx.function[input].varying()))
+    {
         return vector_as(cx, &[input], kind);
     }
     let (op, argument) = match instruction.op {
@@ -120,7 +140,10 @@ fn snapped_offset(cx: &mut Context<'_, '_>, offsets: &[Value]) -> Id {
     let bits = vector_as(cx, offsets, Kind::Uint);
     let lanes = &mut Lanes { writer: cx.writer(), width: 2 };
     let raised = lanes.integer_with(Spv::ShiftLeftLogical, bits, FIELD_SHIFT);
-    let factors = [lanes.apply(Spv::ConvertSToF, Kind::Float, &[raised]), lanes.real(Kind::Float, 1.0 / (16_u64 << FIELD_SHIFT) as f64)];
+    let factors = [
+        lanes.apply(Spv::ConvertSToF, Kind::Float, &[raised]),
+        lanes.real(Kind::Float, 1.0 / (16_u64 << FIELD_SHIFT) as f64),
+    ];
     lanes.apply(Spv::FMul, Kind::Float, &factors)
 }
 
@@ -131,7 +154,8 @@ pub fn write(cx: &mut Context<'_, '_>, outputs: &[Value]) {
     let is_position = row(cx, function[outputs[0]].varying()).system_value == SystemValue::Position;
     let is_inverted = is_position && cx.globals.options.inverts_y && stage != Stage::Hull;
     if !is_inverted && function.constant(function.operand(outputs[0], 0)).is_some() {
-        let paths: Paths = outputs.iter().map(|&output| ports::path(cx.globals, function[output].varying(), vertex)).collect();
+        let paths: Paths =
+            outputs.iter().map(|&output| ports::path(cx.globals, function[output].varying(), vertex)).collect();
         return memory::store(cx, &paths, outputs);
     }
     for &output in outputs {
@@ -160,7 +184,10 @@ pub fn write_point_size(globals: &mut Globals<'_>) {
 }
 
 pub fn emit(cx: &mut Context<'_, '_>, op: Op, stream: u32) {
-    if op == Op::Emit && cx.globals.interface.properties.geometry.streams[0] == Some(OutputTopology::PointList) && stream == 0 {
+    if op == Op::Emit
+        && cx.globals.interface.properties.geometry.streams[0] == Some(OutputTopology::PointList)
+        && stream == 0
+    {
         write_point_size(cx.globals);
     }
     let writer = cx.writer();

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirv::{AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, GLOp, MemoryModel, Op, StorageClass};
+use spirv::{
+    AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, GLOp, MemoryModel, Op, StorageClass,
+};
 
 pub type Id = u32;
 pub type Ids = SmallVec<[Id; 8]>;

@@ -41,7 +41,8 @@ pub use diagnostic::{Diagnostic, Error, Note, Place, Severity};
 pub use hlslc_syntax::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile};
 pub use include::FileIncludes;
 pub use options::{
-    Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, Profile, RootSignatureVersion, Target, UnknownProfile,
+    Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, Profile, RootSignatureVersion, Target,
+    UnknownProfile,
 };
 pub use spirv_options::{BindingShift, RegisterType, SpirvOptions, VulkanVersion};
 

@@ -11,7 +11,7 @@ use hlslc_ir::{Liveness, Module};
 use hlslc_opt::{Finding, PASSES};
 use hlslc_syntax::Input;
 
-use crate::{DumpIr, Options, Session, root_signature, settings, Target, vulkan};
+use crate::{DumpIr, Options, Session, Target, root_signature, settings, vulkan};
 
 const CREATOR: &str = concat!("hlslc ", env!("CARGO_PKG_VERSION"));
 pub const INVALID_BYTECODE: Code = Code(8000);
@@ -51,8 +51,11 @@ pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Re
         settings::checker(options),
         &mut session.diagnostics,
     )?;
-    let (mut module, liveness) =
-        optimised(hlslc_lower::Input { program: &program, names: &ast.names, entry: &entry }, options, session)?;
+    let checked = hlslc_lower::Input { program: &program, names: &ast.names, entry: &entry };
+    let (mut module, liveness) = optimised(checked, options, session)?;
+    if options.target == Target::SpirV {
+        return vulkan::from_source((module, liveness), checked, options, session);
+    }
 
     let declare = |(text, location)| {
         root_signature::Declared::parse(&ast.names[text], location, options, &mut session.diagnostics)

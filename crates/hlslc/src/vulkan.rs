@@ -20,7 +20,8 @@ pub fn check_profile(profile: Profile, session: &mut Session) -> Result<(), Repo
     if is_shader && profile.model >= Model::V4_0 {
         return Ok(());
     }
-    let message = format!("{profile} cannot be compiled to SPIR-V: use a shader profile from 4_0 on, with /Gec for old source");
+    let message =
+        format!("{profile} cannot be compiled to SPIR-V: use a shader profile from 4_0 on, with /Gec for old source");
     Err(session.diagnostics.error(NOT_IN_VULKAN, Location::NONE, message))
 }
 
@@ -41,7 +42,12 @@ pub fn from_source(
     generate(module, liveness, &options.spirv, &origin, session)
 }
 
-fn attribute<'a>(program: &Program, names: &'a Interner, written: &VulkanAttribute, session: &mut Session) -> Result<Attribute<'a>, Reported> {
+fn attribute<'a>(
+    program: &Program,
+    names: &'a Interner,
+    written: &VulkanAttribute,
+    session: &mut Session,
+) -> Result<Attribute<'a>, Reported> {
     let kind = match written.kind {
         VulkanKind::Binding { binding, set } => AttributeKind::Binding { binding, set },
         VulkanKind::CounterBinding(binding) => AttributeKind::CounterBinding(binding),
@@ -52,7 +58,11 @@ fn attribute<'a>(program: &Program, names: &'a Interner, written: &VulkanAttribu
         VulkanKind::ImageFormat(name) => AttributeKind::ImageFormat(&names[name]),
         VulkanKind::Builtin(name) if &names[name] == "PointSize" => AttributeKind::PointSize,
         VulkanKind::Builtin(_) | VulkanKind::InputAttachmentIndex(_) | VulkanKind::CombinedImageSampler => {
-            return Err(session.diagnostics.error(Code::NOT_BUILT, written.location, "this attribute is not built yet"));
+            return Err(session.diagnostics.error(
+                Code::NOT_BUILT,
+                written.location,
+                "this attribute is not built yet",
+            ));
         }
     };
     let (semantic, own, global) = match written.target {
@@ -64,7 +74,9 @@ fn attribute<'a>(program: &Program, names: &'a Interner, written: &VulkanAttribu
             (semantic, variable.location, (is_global && is_number).then(|| &names[variable.name]))
         }
         VulkanTarget::Buffer(id) => (None, program[id].location, None),
-        VulkanTarget::Field(owner, index) => (program.types[owner].fields[index as usize].semantic, written.location, None),
+        VulkanTarget::Field(owner, index) => {
+            (program.types.structs[owner].fields[index as usize].semantic, written.location, None)
+        }
         VulkanTarget::Return(id) => (program[id].return_semantic, written.location, None),
     };
     Ok(Attribute { subject: semantic.map_or(own, |semantic| semantic.location), global, kind })
@@ -88,7 +100,8 @@ pub fn from_bytecode(bytecode: &[u8], options: &SpirvOptions, session: &mut Sess
         uniform_inputs: &[],
         skipped: &[],
     };
-    let liveness = module.bodies.iter_mut().map(|body| hlslc_opt::optimise(&mut body.function, &optimiser, |_, _| {})).collect();
+    let liveness =
+        module.bodies.iter_mut().map(|body| hlslc_opt::optimise(&mut body.function, &optimiser, |_, _| {})).collect();
     let is_strict = |it: &Declaration| matches!(it, Declaration::GlobalFlags(flags) if !flags.contains(GlobalFlags::REFACTORING_ALLOWED));
     let rules = if program.declarations().any(is_strict) { Rules::Ieee } else { Rules::Relaxed };
     generate(module, liveness, options, &Origin { entry_point: "main", rules, attributes: &[] }, session)
@@ -101,14 +114,21 @@ struct Origin<'a> {
     attributes: &'a [Attribute<'a>],
 }
 
-fn generate(module: Module, liveness: Vec<Liveness>, options: &SpirvOptions, origin: &Origin<'_>, session: &mut Session) -> Result<Vec<u8>, Reported> {
+fn generate(
+    module: Module,
+    liveness: Vec<Liveness>,
+    options: &SpirvOptions,
+    origin: &Origin<'_>,
+    session: &mut Session,
+) -> Result<Vec<u8>, Reported> {
     let class = |registers| match registers {
         RegisterType::B => RegisterClass::ConstantBuffer,
         RegisterType::T => RegisterClass::Texture,
         RegisterType::S => RegisterClass::Sampler,
         RegisterType::U => RegisterClass::View,
     };
-    let shifts = options.shifts.iter().map(|it| Shift { class: class(it.registers), space: it.space, amount: it.amount });
+    let shifts =
+        options.shifts.iter().map(|it| Shift { class: class(it.registers), space: it.space, amount: it.amount });
     let back_end = hlslc_spirv::Options {
         entry_point: options.entry_point_name.as_deref().unwrap_or(origin.entry_point),
         version: match options.environment {

@@ -1,5 +1,7 @@
 //! The ways from a script's shaders to SPIR-V, and what the device must know of the result.
 
+mod own;
+mod reflect;
 mod vkd3d;
 mod vkd3d_api;
 
@@ -9,21 +11,36 @@ use std::ops::RangeInclusive;
 use ash::vk;
 use hlslc_base::profile::{Model, Stage};
 
+pub use own::Own;
 pub use vkd3d::Vkd3d;
 
 use crate::Result;
 use crate::script::{Capability, Requirements, Shader, Slot};
 
+/// How many elements an array of no stated size gets.
+const UNBOUNDED_ELEMENTS: u32 = 8;
+
 /// What hlslc is asked to write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     Dxbc,
+    SpirV,
 }
 
 impl Target {
+    pub const ALL: &[Self] = &[Self::Dxbc, Self::SpirV];
+
+    /// As the command line spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dxbc => "dxbc",
+            Self::SpirV => "spirv",
+        }
+    }
+
     pub(crate) fn models(self) -> RangeInclusive<Model> {
         match self {
-            Self::Dxbc => Model::V4_0..=Model::V5_1,
+            Self::Dxbc | Self::SpirV => Model::V4_0..=Model::V5_1,
         }
     }
 }

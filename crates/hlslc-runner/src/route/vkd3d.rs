@@ -11,13 +11,11 @@ use super::vkd3d_api::{
     ResourceBinding, SpirvTarget, Tessellation, VISIBLE_TO_ALL, VULKAN_1_1, descriptor, extension, option, resource,
     structure,
 };
-use super::{Descriptor, Input, Job, Module, Register, Route, Target};
+use super::{Descriptor, Input, Job, Module, Register, Route, Target, UNBOUNDED_ELEMENTS};
 use crate::script::Capability;
 use crate::{Result, compile};
 
 const ENTRY_POINT: &CStr = c"main";
-/// How many elements an array of no stated size gets.
-const UNBOUNDED_ELEMENTS: u32 = 8;
 
 /// hlslc's DXBC, turned into SPIR-V by libvkd3d-shader.
 pub struct Vkd3d(Api);

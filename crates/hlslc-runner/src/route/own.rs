@@ -1,0 +1,39 @@
+//! The routes that need nothing but hlslc: straight to SPIR-V, or through its bytecode and its lifter.
+
+use hlslc::{BindingShift, RegisterType, SpirvOptions};
+
+use super::reflect::{self, CLASS_SHIFT};
+use super::{Job, Module, Route, Target};
+use crate::script::Code;
+use crate::{Result, compile};
+
+pub struct Own(pub Target);
+
+impl Route for Own {
+    fn target(&self) -> Target {
+        self.0
+    }
+
+    fn build(&self, job: &Job<'_>) -> Result<Vec<Module>> {
+        let mut options = SpirvOptions::default();
+        let classes = (0..).zip([RegisterType::B, RegisterType::T, RegisterType::S, RegisterType::U]);
+        options.shifts =
+            classes.map(|(class, registers)| BindingShift::new(registers, class << CLASS_SHIFT, None)).collect();
+        options.auto_shift_bindings = true;
+        // Bytecode links by register, so one shader that is given as bytecode takes its neighbours with it.
+        let is_direct =
+            self.0 == Target::SpirV && job.shaders.iter().all(|shader| matches!(shader.code, Code::Source(_)));
+        let module = |(set, shader)| {
+            let bytes = if is_direct {
+                compile::output(shader, job.model, job.requirements, Some(&options))?
+            } else {
+                let bytecode = compile::bytecode(shader, job.model, job.requirements)?;
+                hlslc::translate(&bytecode, &options)
+                    .map_err(|error| format!("the shader does not translate:\n{error}"))?
+                    .bytes
+            };
+            Ok(reflect::module(shader.stage, &bytes, set, job.samples))
+        };
+        (0..).zip(job.shaders.iter().copied()).map(module).collect()
+    }
+}
