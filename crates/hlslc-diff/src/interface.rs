@@ -25,7 +25,10 @@ pub fn compare(first: &Interface, second: &Interface) -> Compared {
     for resource in first.resources.iter() {
         let is_namesake =
             |other: &&Resource| (&other.name, other.kind.class()) == (&resource.name, resource.kind.class());
-        if let Some(other) = second.resources.iter().find(is_namesake).filter(|_| resource.requested_register.is_some())
+        // Buffers may share a name.
+        let namesakes = second.resources.iter().filter(is_namesake);
+        let nearest = namesakes.min_by_key(|other| other.requested_register != resource.requested_register);
+        if let Some(other) = nearest.filter(|_| resource.requested_register.is_some())
         {
             compare_resource(resource, other)?;
             compare_layouts([first, second], [resource, other])?;

@@ -94,6 +94,9 @@ pub fn judge(subjects: &mut [Subject<'_>; 2], trial: &Trial<'_>) -> Judgement {
     if gaps.is_empty() {
         return Judgement::Agreed;
     }
+    if outcomes[0].is_undefined || outcomes.iter().any(|outcome| outcome.leaves_element) {
+        return Judgement::Excused;
+    }
     let is_jump = gaps.iter().any(|gap| gap.kind != Kind::Float || gap.width() > 1e-3);
     for seed in 0..NOISY_RUNS {
         for (side, subject) in subjects.iter_mut().enumerate() {
@@ -103,9 +106,6 @@ pub fn judge(subjects: &mut [Subject<'_>; 2], trial: &Trial<'_>) -> Judgement {
                 return if is_jump { Judgement::Excused } else { Judgement::Agreed };
             }
         }
-    }
-    if outcomes[0].met_nan {
-        return Judgement::Excused;
     }
     let (Gap { place, kind, bits, .. }, reads) = (&gaps[0], subjects[0].reads(trial).join("\n  "));
     let ([first, second], number) = (bits.map(|bits| show(*kind, bits)), trial.number);

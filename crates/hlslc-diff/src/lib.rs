@@ -24,6 +24,8 @@ use self::trial::{Landmarks, Trial};
 const LEAST_TRIALS: u32 = 48;
 /// Trials go on up to here while some branch has gone only one way.
 const MOST_TRIALS: u32 = 256;
+/// For each trial in which the shaders agree.
+const MOST_EXCUSED: u32 = 16;
 /// The instructions that the trials of one shader may execute together.
 const BUDGET: u64 = 24_000_000;
 
@@ -55,7 +57,7 @@ pub fn lift(bytecode: &[u8]) -> Result<Module, ReadError> {
     lift_dxbc(&Shader::read(bytecode)?, Counting::Nothing)
 }
 
-/// Compares two compiled shaders. The first is the reference: a trial in which it computes NaN proves nothing.
+/// Compares two compiled shaders. The first is the reference: where its result is undefined, the second is free.
 pub fn compare(first: &[u8], second: &[u8]) -> Verdict {
     match (lift(first), lift(second)) {
         (Ok(first), Ok(second)) => compare_modules(&first, &second),
@@ -86,8 +88,8 @@ pub fn compare_modules(first: &Module, second: &Module) -> Verdict {
     }
     match agreed {
         0 if unfinished > 0 => Verdict::Unknown("the shaders run for too long".into()),
-        _ if agreed < excused / 2 => {
-            Verdict::Unknown(format!("{excused} of {} trials hang on rounding or on NaN", agreed + excused))
+        _ if agreed * MOST_EXCUSED < excused => {
+            Verdict::Unknown(format!("{excused} of {} trials hang on rounding, on NaN or on an index out of range", agreed + excused))
         }
         trials => Verdict::Same { trials, arms: subjects[0].arms() },
     }

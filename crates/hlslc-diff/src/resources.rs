@@ -114,14 +114,15 @@ impl Walk<'_> {
 }
 
 /// The answer to a query about a resource's size or samples.
-pub fn measure(trial: &Trial<'_>, register: Option<Register>, request: &Request) -> [u32; 4] {
+pub fn measure(trial: &Trial<'_>, register: Option<Register>, declared_samples: u32, request: &Request) -> [u32; 4] {
+    let samples = if declared_samples > 0 { declared_samples } else { 1 << (trial.random(register) % 4) };
     let level = request.level.unwrap_or(0);
     std::array::from_fn(|component| {
         let size = 1 + (trial.random((register, component)) % 64) as u32;
         match request.op {
             Op::SamplePosition => (trial.fraction((register, level, component)) - 0.5).to_bits(),
-            Op::SampleCount if request.ty == Type::Float => ((1 << (size % 4)) as f32).to_bits(),
-            Op::SampleCount => 1 << (size % 4),
+            Op::SampleCount if request.ty == Type::Float => (samples as f32).to_bits(),
+            Op::SampleCount => samples,
             Op::FloatSize => ((size + level % 64) as f32).to_bits(),
             _ => size + level % 64,
         }

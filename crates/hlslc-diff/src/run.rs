@@ -88,7 +88,10 @@ pub struct Effect {
 #[derive(Default)]
 pub struct Outcome {
     pub effects: BTreeMap<Place, Effect>,
-    pub met_nan: bool,
+    /// It computed a float that is not finite, or read what an array does not hold.
+    pub is_undefined: bool,
+    /// It read past the end of an element of a structured buffer.
+    pub leaves_element: bool,
     /// Bytecode instructions for each invocation, if the module counts them.
     pub executed: f64,
     /// What the shader read, in order, if that is asked for.

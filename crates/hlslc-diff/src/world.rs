@@ -204,15 +204,17 @@ impl Environment for World<'_> {
                 }
                 [0; 4]
             }
-            (op, _) if (Op::Size..=Op::SamplePosition).contains(&op) => {
-                resources::measure(self.trial, registers[0], request)
-            }
+            (op, texture) if (Op::Size..=Op::SamplePosition).contains(&op) => {
+ let samples = texture.map_or(0, |texture| self.resource(texture).0.samples);
+ resources::measure(self.trial, registers[0], samples, request) }
             _ => resources::sample(self.trial, registers, request),
         };
         [x, y, z, w, self.trial.truth(registers).into()]
     }
 
     fn load(&mut self, buffer: Handle, location: Word) -> u32 {
+        let (resource, _) = self.resource(buffer);
+        self.outcome.leaves_element |= resource.kind.is_structured() && location.offset >= resource.stride;
         let (register, kind, bits) = self.initial(buffer, location);
         let place = Place::Memory(register, location);
         self.outcome
@@ -248,8 +250,12 @@ impl Environment for World<'_> {
         self.arms.extend((0..2).filter(|&arm| takers[arm] > 0).map(|arm| (branch, arm)));
     }
 
+    fn observe_undefined_read(&mut self) {
+        self.outcome.is_undefined = true;
+    }
+
     fn rounded(&mut self, value: Value, result: f32, scale: f32) -> f32 {
-        self.outcome.met_nan |= !result.is_finite();
+        self.outcome.is_undefined |= !result.is_finite();
         let Rounding::Noisy(seed) = self.rounding else { return result };
         let error = NOISE * scale * if self.trial.truth((seed, value, result.to_bits())) { 1.0 } else { -1.0 };
         if error.is_finite() { result + error } else { result }

@@ -101,6 +101,9 @@ pub trait Environment {
     /// Says how many invocations take each arm of an `if`.
     fn observe_branch(&mut self, _branch: Value, _takers: &[usize; 2]) {}
 
+    /// Says that an array is read out of range, or before it is written.
+    fn observe_undefined_read(&mut self) {}
+
     /// May add an error to the result of an inexact float operation. `scale` is the size that rounding is relative to.
     fn rounded(&mut self, _operation: Value, result: f32, _scale: f32) -> f32 {
         result

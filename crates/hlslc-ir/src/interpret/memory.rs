@@ -14,13 +14,13 @@ pub(super) struct Memory {
 }
 
 impl Memory {
-    pub fn load_array(&self, function: &Function, load: &Instruction, invocation: usize, row: u32) -> u32 {
+    pub fn load_array(&self, function: &Function, load: &Instruction, invocation: usize, row: u32) -> Option<u32> {
         let array = &function.storage.arrays[load.array()];
         let word = match &array.table {
             Some(table) => table.get(row as usize * usize::from(array.columns) + usize::from(load.detail)),
             None => self.arrays.get(&(invocation, load.array(), row, load.detail)),
         };
-        word.copied().unwrap_or(0)
+        word.copied()
     }
 
     pub fn store_array(&mut self, function: &Function, store: &Instruction, invocation: usize, row: u32, bits: u32) {

@@ -113,6 +113,16 @@ impl Stores {
     }
 
     pub fn emit(mut self, cx: &mut Context<'_>) {
+        let interface = &cx.description.interface;
+        if let Some(most) = interface.properties.tessellation.max_factor {
+            for (component, value) in &mut self.0 {
+                let row = &interface.varyings(component.signature)[component.varying];
+                if matches!(row.system_value, SystemValue::TessFactor | SystemValue::InsideTessFactor) {
+                    let most = cx.builder.float(most);
+                    *value = cx.builder.binary(Op::FMin, *value, most);
+                }
+            }
+        }
         self.0.iter_mut().for_each(|(_, value)| *value = to_words(&mut cx.builder, *value)[0]);
         // The rows of a column-major matrix are its columns.
         self.0.sort_by_key(|(component, _)| component.pack());

@@ -37,7 +37,7 @@ pub fn expand(cx: &mut Context<'_>, result: TypeId, intrinsic: Intrinsic, a: &[V
             cx.builder.emit(Instruction::new(Op::Barrier, Type::Void).with_immediate(barrier(kind).bits()), &[]);
             Values::new()
         }
-        I::CheckAccessFullyMapped => Lanes(&mut cx.builder).convert(Op::IsMapped, Type::Bool, a),
+        I::CheckAccessFullyMapped => a.iter().map(|&status| cx.builder.binary_with(Op::INe, status, 0)).collect(),
         I::EvaluateAttributeCentroid => evaluate_attribute(cx, Op::EvaluateCentroid, a, b)?,
         I::EvaluateAttributeAtSample => evaluate_attribute(cx, Op::EvaluateSample, a, b)?,
         I::EvaluateAttributeSnapped => evaluate_attribute(cx, Op::EvaluateSnapped, a, b)?,

@@ -86,6 +86,9 @@ fn finish(cx: &mut Context<'_>, node: &Expression, call: &MethodCall, arguments:
         _ => buffer::call(cx, node.ty, call, &arguments)?,
     };
     if let Some((argument, status)) = call.status.zip(status) {
+        // As in fxc, the variable already holds what `CheckAccessFullyMapped` says of it.
+        let is_mapped = cx.builder.convert(Op::IsMapped, Type::Bool, status);
+        let status = cx.builder.convert(Op::Bitcast, Type::Int, is_mapped);
         store_output(cx, &argument, &[status])?;
     }
     for (argument, &value) in cx.program[call.outputs].iter().zip(&values) {

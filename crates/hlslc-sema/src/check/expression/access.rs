@@ -136,7 +136,9 @@ fn index_of(cx: &mut Context, base: ExpressionId, index: ExpressionId) -> Checke
     let Some(Numeric { scalar, shape: Shape::Scalar }) = cx.ty(index).numeric() else {
         return cx.fail(codes::INDEX_TYPE, cx.location(index), "invalid type for index: it must be a scalar");
     };
-    let index = conversion::convert(cx, index, if scalar.is_unsigned() { TypeId::UINT } else { TypeId::INT });
+    // fxc takes a float that is not a constant as unsigned, so a negative one gives 0.
+    let is_unsigned = scalar.is_unsigned() || scalar.is_float() && !matches!(cx.program[index].kind, ExpressionKind::Constant(_));
+    let index = conversion::convert(cx, index, if is_unsigned { TypeId::UINT } else { TypeId::INT });
     let first = cx.integer_value(index).and_then(|at| u32::try_from(at).ok()?.checked_mul(cx.components(ty)));
     let folded = first.and_then(|first| constant_part(cx, base, first, ty));
     Ok(folded.unwrap_or_else(|| cx.node(ExpressionKind::Index { base, index }, ty, cx.location(base))))

@@ -1,0 +1,41 @@
+//! Measures hlslc on a corpus, and fails if a figure is below its floor. It runs the `hlslc` program that lies beside it.
+
+mod corpus;
+mod diff;
+mod mutations;
+mod peers;
+mod spirv;
+
+use std::process::ExitCode;
+
+use corpus::Case;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+/// Says whether the figure holds.
+type Task = fn(&[Case]) -> Result<bool>;
+
+const TASKS: &[(&str, &str, Task)] = &[
+    ("diff", "compare our bytecode with fxc's", diff::run),
+    ("mutations", "count the changed instructions that `hlslc diff` notices", mutations::run),
+    ("spirv", "validate the SPIR-V of every source and of every blob of fxc's", spirv::run),
+    ("peers", "time glslangValidator, slangc and vkd3d-compiler beside hlslc", peers::run),
+];
+
+fn main() -> Result<ExitCode> {
+    let words: Vec<String> = std::env::args().skip(1).collect();
+    let task = TASKS.iter().find(|task| words.first().is_some_and(|name| name == task.0));
+    let (Some((.., task)), Some(folder)) = (task, words.get(1)) else {
+        eprintln!("Usage: xtask TASK FOLDER [EVERY]\n\nFOLDER holds cases.tsv. With EVERY, only one case in so many runs.\n");
+        TASKS.iter().for_each(|(name, help, _)| eprintln!("  {name:<10} {help}"));
+        return Ok(ExitCode::FAILURE);
+    };
+    let every = words.get(2).map_or(Ok(std::num::NonZeroUsize::MIN), |word| word.parse())?;
+    let cases: Vec<_> = corpus::read(folder.as_ref())?.into_iter().step_by(every.get()).collect();
+    Ok(if task(&cases)? { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Prints a share, and says whether it reaches its floor.
+fn holds(what: &str, part: usize, all: usize, floor_percent: usize) -> bool {
+    println!("{what}: {part} of {all} ({:.1}%), and the floor is {floor_percent}%", 100.0 * part as f64 / all as f64);
+    all > 0 && 100 * part >= floor_percent * all
+}
