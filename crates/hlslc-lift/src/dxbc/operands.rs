@@ -94,10 +94,8 @@ pub fn object(
         return Ok(cx.builder.object(id, cx.builder.zero()));
     }
     let (resource, register) = (&declared.interface.resources[id], index(operand, 1)?);
-    let (start, count) = (resource.requested_register.unwrap_or(0), resource.extent.count());
+    let start = resource.requested_register.unwrap_or(0);
     let mut element = subscript(cx, Index { offset: register.offset.wrapping_sub(start), ..register })?;
-    let is_outside = cx.builder.constant(element).zip(count).is_some_and(|(element, count)| element >= count);
-    require(!is_outside, "an instruction names a register outside its range")?;
     if operand.non_uniform {
         element = cx.builder.unary(Op::NonUniform, element);
     }

@@ -46,6 +46,9 @@ pub fn from_float(value: f64, scalar: Scalar) -> Bits {
 pub fn convert(bits: Bits, from: Scalar, to: Scalar) -> Bits {
     if from == to {
         bits
+    } else if (from, to) == (Scalar::LiteralFloat, Scalar::Double) {
+        // In fxc only a literal with the suffix `L` keeps a double's precision.
+        from_float(f64::from(float(bits, from) as f32), to)
     } else if from.is_float() || to.is_float() {
         from_float(float(bits, from), to)
     } else {
