@@ -42,6 +42,11 @@ impl Range {
         Self::within(function, value, REACH)
     }
 
+    /// A loop may count down from a clamp that [`of`](Self::of) has simplified, so a test must see further than that.
+    pub fn for_comparing(function: &Function, value: Value) -> Self {
+        Self::within(function, value, REACH + 2)
+    }
+
     fn within(function: &Function, value: Value, reach: u32) -> Self {
         if let Some(bits) = function.constant(value) {
             return Self { least: (bits as i32).into(), most: (bits as i32).into() };

@@ -145,6 +145,7 @@ fn a_bound_on_the_range_of_a_limit_lets_a_loop_unroll() {
         let listing = compile("", &format!("[unroll] for (int i = 0; i < {limit}; ++i) a.x *= a.z;"), |_| {});
         assert!(!listing.unwrap_or_else(|error| panic!("{limit}: {error}")).contains("loop"));
     }
+    compile("", "[unroll] for (int i = clamp(1 % ((n & 7) + 1), 0, 3); i > 0; --i) a.x *= a.z;", |_| {}).unwrap();
 }
 
 #[test]

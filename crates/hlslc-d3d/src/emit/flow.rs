@@ -58,6 +58,12 @@ impl<'a> Output<'a> {
             Opcode::EndLoop | Opcode::EndSwitch => self.switches >>= 1,
             _ => {}
         }
+        // A case must end in `break` or `ret`, even where that cannot be reached.
+        if matches!(operation.opcode, Opcode::Case | Opcode::Default | Opcode::EndSwitch)
+            && matches!(self.tail()[1], Opcode::Continue | Opcode::EndIf | Opcode::EndLoop | Opcode::EndSwitch)
+        {
+            self.hold(Opcode::Break.into(), None);
+        }
         self.hold(operation, operand);
     }
 

@@ -117,7 +117,7 @@ pub(super) fn comparison(builder: &mut Builder, op: Op, left: Value, right: Valu
         return Some(if is_negated { truth } else { builder.unary(Op::Not, truth) });
     }
     builder.constant(left).or(builder.constant(right))?;
-    let [a, b] = [left, right].map(|operand| match Range::of(builder, operand) {
+    let [a, b] = [left, right].map(|operand| match Range::for_comparing(builder, operand) {
         range if matches!(op, Op::ULt | Op::UGe) => range.unsigned(),
         range => range,
     });
