@@ -4,6 +4,9 @@ mod bytes;
 pub mod d3d9;
 pub mod dxbc;
 mod lanes;
+mod list;
+pub mod parts;
 
 pub use bytes::ReadError;
 pub use lanes::{Lane, Swizzle, WriteMask};
+pub use list::{Listing, Style, list};

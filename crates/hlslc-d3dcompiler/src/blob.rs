@@ -30,6 +30,18 @@ impl Blob {
         Self::create(bytes)
     }
 
+    /// The bytes of any `ID3DBlob`, ours or the caller's.
+    ///
+    /// # Safety
+    /// `blob` is a blob that lives for `'a`.
+    pub unsafe fn contents<'a>(blob: *mut Self) -> &'a [u8] {
+        // SAFETY: the caller's promise. Every blob starts with its methods.
+        unsafe {
+            let methods = blob.cast::<&Methods>().read();
+            com::bytes((methods.pointer)(blob), (methods.size)(blob))
+        }
+    }
+
     /// Copies a blob's bytes, and releases it.
     ///
     /// # Safety
@@ -39,7 +51,7 @@ impl Blob {
         // SAFETY: the caller's promise.
         unsafe {
             let methods = blob.as_ref()?.methods;
-            let bytes = com::bytes((methods.pointer)(blob), (methods.size)(blob)).to_vec();
+            let bytes = Self::contents(blob).to_vec();
             (methods.release)(blob);
             Some(bytes)
         }
@@ -65,6 +77,20 @@ struct Methods {
 static METHODS: Methods = Methods { query_interface, add_reference, release, pointer, size };
 
 windows_abi! {
+    #[unsafe(export_name = "D3DCreateBlob")]
+    pub unsafe fn create_blob(size: usize, output: *mut *mut Blob) -> Status {
+        let mut bytes = Vec::new();
+        if output.is_null() {
+            return Status::INVALID_ARGUMENT;
+        } else if bytes.try_reserve_exact(size).is_err() {
+            return Status::OUT_OF_MEMORY;
+        }
+        bytes.resize(size, 0);
+        // SAFETY: the arguments are as documented.
+        unsafe { output.write(Blob::create(bytes)) };
+        Status::OK
+    }
+
     unsafe fn query_interface(blob: *mut Blob, interface: *const Guid, result: *mut *mut Blob) -> Status {
         // SAFETY: a method is called on a live blob, and its other pointers are null or valid.
         unsafe {

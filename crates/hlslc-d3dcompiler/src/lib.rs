@@ -1,7 +1,8 @@
 //! hlslc behind the C interface of `d3dcompiler_47.dll`.
 //!
 //! Every pointer argument means what Microsoft documents for the function of the same name, and callers must keep to
-//! that: it is the safety contract of all `unsafe` code here. The compiler turns its own panics into error X9999.
+//! that: it is the safety contract of all `unsafe` code here. No panic leaves the library: the compiler turns
+//! its own into error X9999, and [`com::guard`] turns the rest into `E_FAIL`. There is no state between calls.
 
 /// Declares functions and function pointer types with Windows' calling convention. On x86-64 Unix, programs written for
 /// vkd3d-utils expect that too.
@@ -22,6 +23,10 @@ macro_rules! windows_abi {
 
 mod blob;
 mod com;
-mod exports;
+mod compile;
+mod files;
 mod flags;
 mod include;
+mod inspect;
+mod reflect;
+mod unsupported;

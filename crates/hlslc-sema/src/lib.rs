@@ -22,6 +22,7 @@ mod entry;
 pub mod intrinsic;
 pub mod layout;
 pub mod method;
+mod suggestion;
 pub mod tree;
 pub mod types;
 

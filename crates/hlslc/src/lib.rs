@@ -17,6 +17,8 @@
 //! # }
 //! ```
 //!
+//! `examples/build_script.rs` is a `build.rs` that compiles a shader, and [`reflect`] tells what one needs bound.
+//!
 //! The compiler keeps no state between calls, and reads files only through an [`IncludeHandler`]. The same input gives
 //! the same bytes on every host.
 
@@ -26,6 +28,7 @@ mod diagnostic;
 mod include;
 mod options;
 mod pipeline;
+pub mod reflection;
 mod root_signature;
 mod settings;
 mod spirv_options;
@@ -35,6 +38,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
 use hlslc_base::source::Location;
+use hlslc_bytecode::{ReadError, Style};
 use hlslc_syntax::{Input, Sources};
 
 pub use diagnostic::{Diagnostic, Error, Note, Place, Severity};
@@ -44,6 +48,7 @@ pub use options::{
     Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, Profile, RootSignatureVersion, Target,
     UnknownProfile,
 };
+use reflection::Reflection;
 pub use spirv_options::{BindingShift, RegisterType, SpirvOptions, VulkanVersion};
 
 /// HLSL text, with all that the preprocessor needs.
@@ -117,9 +122,29 @@ pub fn translate(bytecode: &[u8], options: &SpirvOptions) -> Result<Output, Erro
 
 /// Lists bytecode, hlslc's or fxc's, in the layout of fxc's `/Fc`.
 pub fn disassemble(bytecode: &[u8]) -> Result<String, Error> {
+    read(|| Ok(hlslc_bytecode::list(bytecode, &Style::default())?.text))
+}
+
+/// Reads the bindings, buffer layouts and signatures of bytecode, hlslc's or fxc's.
+///
+/// ```
+/// let source = hlslc::Source::new("tint.hlsl", "float4 tint; float4 main() : SV_Target { return tint; }");
+/// let output = hlslc::compile(source, &hlslc::Options::new("ps_5_0".parse()?))?;
+/// let reflection = hlslc::reflect(&output.bytes)?;
+/// assert_eq!(reflection.buffers[0].variables[0].name, "tint");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn reflect(bytecode: &[u8]) -> Result<Reflection, Error> {
+    read(|| reflection::read(bytecode))
+}
+
+fn read<T>(work: impl FnOnce() -> Result<T, ReadError>) -> Result<T, Error> {
     let mut session = Session::default();
-    let listing = session.guard(|session| pipeline::disassemble(bytecode, session));
-    listing.map_err(|_| Error { diagnostics: session.resolve(), ir: String::new() })
+    let result = session.guard(|session| {
+        let message = |error| format!("cannot read the bytecode: {error}");
+        work().map_err(|error| session.diagnostics.error(pipeline::INVALID_BYTECODE, Location::NONE, message(error)))
+    });
+    result.map_err(|_| Error { diagnostics: session.resolve(), ir: String::new() })
 }
 
 /// What one call gathers besides its result.

@@ -6,7 +6,7 @@ use hlslc_base::diagnostic::{Code, Reported};
 use hlslc_base::interface::SystemValue;
 use hlslc_base::profile::Stage;
 use hlslc_base::source::Location;
-use hlslc_bytecode::dxbc::{Metadata, Shader};
+use hlslc_bytecode::dxbc::Metadata;
 use hlslc_ir::{Liveness, Module};
 use hlslc_opt::{Finding, PASSES};
 use hlslc_syntax::Input;
@@ -118,9 +118,4 @@ fn optimise(module: &mut Module, options: &Options, dump: &mut String) -> (Vec<L
         _ = write!(dump, "{module}");
     }
     (all_liveness, findings)
-}
-
-pub fn disassemble(bytecode: &[u8], session: &mut Session) -> Result<String, Reported> {
-    let shader = Shader::read(bytecode).map_err(|error| format!("cannot read the bytecode: {error}"));
-    Ok(shader.map_err(|message| session.diagnostics.error(INVALID_BYTECODE, Location::NONE, message))?.to_string())
 }

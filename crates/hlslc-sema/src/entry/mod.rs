@@ -11,6 +11,7 @@ use hlslc_base::source::Location;
 use crate::check::Options;
 use crate::codes;
 use crate::layout::REGISTER;
+use crate::suggestion::suggestion;
 use crate::tree::{Buffer, BufferKind, Entry, FunctionId, Member, Modifiers, Need, Program, Requirement};
 use crate::types::{Contents, ObjectKind, TypeKind};
 
@@ -33,10 +34,11 @@ pub fn entry(
     diagnostics: &mut Diagnostics,
 ) -> Result<Entry, Reported> {
     let Some(function) = find_function(program, names, name) else {
+        let hint = suggestion(name, diagnostics, |name| find_function(program, names, name).is_some());
         return Err(diagnostics.error(
             codes::NO_ENTRY_POINT,
             Location::NONE,
-            format!("'{name}': entrypoint not found"),
+            format!("'{name}': entrypoint not found{hint}"),
         ));
     };
     let attributes = attributes::parse(program, names, function, options.profile, diagnostics)?;

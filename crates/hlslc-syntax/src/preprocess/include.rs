@@ -59,6 +59,11 @@ impl<'a> IncludedFile<'a> {
     pub fn path(&self) -> &str {
         &self.path
     }
+
+    /// Its bytes, as they were saved.
+    pub fn contents(&self) -> &[u8] {
+        &self.contents
+    }
 }
 
 struct OpenFile {

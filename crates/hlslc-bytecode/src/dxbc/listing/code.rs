@@ -1,6 +1,6 @@
 //! Lists declarations and instructions.
 
-use std::fmt::{self, Formatter};
+use std::fmt::{self, Display, Formatter};
 
 use hlslc_base::interface::InputPrimitive;
 use hlslc_base::profile::Model;
@@ -39,25 +39,34 @@ fn names<Flags: bitflags::Flags + Copy>(table: &[(Flags, &str)], flags: Flags, s
     table.iter().filter(|(flag, _)| flags.contains(*flag)).map(|&(_, name)| name).collect::<Vec<_>>().join(separator)
 }
 
-pub fn program(f: &mut Formatter<'_>, program: &Program) -> fmt::Result {
-    writeln!(f, "{}", program.profile)?;
-    let mut depth = 0_usize;
-    for statement in &program.statements {
-        match statement {
-            Statement::Declaration(each) => declaration(f, each, program.profile.model)?,
+/// One statement, inside `depth` constructs. With `{:#}` its literals are hexadecimal.
+pub struct Line<'a> {
+    pub statement: &'a Statement,
+    depth: usize,
+    model: Model,
+}
+
+impl Display for Line<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.statement {
+            Statement::Declaration(each) => declaration(f, each, self.model),
             Statement::Instruction(each) => {
-                let opcode = each.operation.opcode;
-                if matches!(opcode, Opcode::Else | Opcode::EndIf | Opcode::EndLoop | Opcode::EndSwitch) {
-                    depth = depth.saturating_sub(1);
-                }
-                write!(f, "{:1$}", "", 2 * depth.min(DEEPEST_INDENT))?;
-                instruction(f, each, program.profile.model)?;
-                depth += usize::from(matches!(opcode, Opcode::If | Opcode::Else | Opcode::Loop | Opcode::Switch));
+                write!(f, "{:1$}", "", 2 * self.depth.min(DEEPEST_INDENT))?;
+                instruction(f, each, self.model)
             }
         }
-        writeln!(f)?;
     }
-    Ok(())
+}
+
+pub fn lines(program: &Program) -> impl Iterator<Item = Line<'_>> {
+    let mut open = 0_usize;
+    program.statements.iter().map(move |statement| {
+        let opcode = if let Statement::Instruction(each) = statement { each.operation.opcode } else { Opcode::Nop };
+        let closes = matches!(opcode, Opcode::Else | Opcode::EndIf | Opcode::EndLoop | Opcode::EndSwitch);
+        let depth = open.saturating_sub(closes.into());
+        open = depth + usize::from(matches!(opcode, Opcode::If | Opcode::Else | Opcode::Loop | Opcode::Switch));
+        Line { statement, depth, model: program.profile.model }
+    })
 }
 
 fn instruction(f: &mut Formatter<'_>, instruction: &Instruction, model: Model) -> fmt::Result {
@@ -66,7 +75,8 @@ fn instruction(f: &mut Formatter<'_>, instruction: &Instruction, model: Model) -
     let info = instruction.operation.opcode.info();
     let types = info.destinations.iter().chain(info.sources);
     for (position, (operand, &ty)) in instruction.operands.iter().zip(types).enumerate() {
-        write!(f, "{}{}", if position == 0 { "" } else { ", " }, Spelled { operand, ty, model })?;
+        f.write_str(if position == 0 { "" } else { ", " })?;
+        Spelled { operand, ty, model }.fmt(f)?;
     }
     if let Control::CallSite(site) = instruction.operation.control { write!(f, "[{site}]") } else { Ok(()) }
 }

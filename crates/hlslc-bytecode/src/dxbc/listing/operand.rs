@@ -72,7 +72,8 @@ fn register(f: &mut Formatter<'_>, operand: &Operand, model: Model) -> fmt::Resu
 
 fn literal(f: &mut Formatter<'_>, words: &[u32], ty: OperandType) -> fmt::Result {
     let separator = if ty == OperandType::Untyped { "," } else { ", " };
-    let words: Vec<_> = words.iter().map(|&word| number(word, ty)).collect();
+    let spell = |&word: &u32| if f.alternate() { format!("{word:#010x}") } else { number(word, ty) };
+    let words: Vec<_> = words.iter().map(spell).collect();
     write!(f, "l({})", words.join(separator))
 }
 

@@ -1,5 +1,7 @@
 //! Reads the tokens of a program back into instructions and declarations.
 
+use std::ops::Range;
+
 use arrayvec::ArrayVec;
 use hlslc_base::profile::{Model, Profile};
 
@@ -45,6 +47,26 @@ impl Program {
             statements.push(statement(&mut tokens, model)?);
         }
         Ok(Self { profile: Profile::new(stage, model), statements })
+    }
+
+    /// The bytes of each statement in a chunk that [`read`](Self::read) accepts.
+    pub(crate) fn spans(chunk: &[u8]) -> Result<Vec<Range<usize>>, ReadError> {
+        let mut header = Cursor::new(chunk, "the program");
+        let [_version, length] = header.array()?;
+        let mut tokens = header.words(length.saturating_sub(2), "the program")?;
+        let (mut spans, mut start) = (Vec::new(), size_of::<[u32; 2]>());
+        while !tokens.is_empty() {
+            let mut ahead = tokens;
+            let length = match ahead.word()? {
+                token if Opcode::from_number(opcode::NUMBER.get(token)) == Some(Opcode::CustomData) => ahead.word()?,
+                token if opcode::LENGTH.get(token) == 0 => ahead.word()?,
+                token => opcode::LENGTH.get(token),
+            };
+            tokens.words(length, "an instruction")?;
+            spans.push(start..start + length as usize * size_of::<u32>());
+            start += length as usize * size_of::<u32>();
+        }
+        Ok(spans)
     }
 
     pub fn declarations(&self) -> impl Iterator<Item = &Declaration> {

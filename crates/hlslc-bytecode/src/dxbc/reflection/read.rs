@@ -11,8 +11,8 @@ use hlslc_base::profile::Model;
 use hlslc_base::source::Location;
 
 use super::{
-    BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, PLACED, RecordWords, SCALARS, VARIABLE_USED,
-    VIEW_WITH_COUNTER,
+    BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, NOT_APPLICABLE, PLACED, RecordWords, SCALARS,
+    VARIABLE_USED, VIEW_WITH_COUNTER,
 };
 use crate::bytes::{Cursor, ReadError};
 use crate::dxbc::numbered::known;
@@ -26,6 +26,17 @@ pub struct Reflection {
     pub resources: Vec<Resource>,
     pub buffers: Vec<BufferDefinition>,
     pub types: IdVec<TypeId, Type>,
+    /// Of each type.
+    pub relatives: IdVec<TypeId, Relatives>,
+}
+
+/// How a class or an interface is related to other types.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Relatives {
+    /// What an interface pointer points to.
+    pub pointee: Option<TypeId>,
+    pub base: Option<TypeId>,
+    pub interfaces: Vec<TypeId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +44,8 @@ pub struct BufferDefinition {
     pub name: String,
     pub kind: BufferKind,
     pub layout: Buffer,
+    /// Of each variable: its first texture and how many it has, then the same for samplers.
+    pub objects: Vec<[u32; 4]>,
 }
 
 impl Reflection {
@@ -45,13 +58,21 @@ impl Reflection {
             data,
             words: RecordWords::of(model),
             types: IdVec::new(),
+            relatives: IdVec::new(),
             known_types: BTreeMap::new(),
             budget: chunk.len(),
         };
         let (mut bindings, mut buffers) = (data.at(bindings)?, data.at(buffers)?);
         let resources = (0..binding_count).map(|_| reader.resource(&mut bindings, model)).collect::<Result<_, _>>()?;
         let buffers = (0..buffer_count).map(|_| reader.buffer(&mut buffers)).collect::<Result<_, _>>()?;
-        Ok(Self { creator: data.text(creator)?, flags, resources, buffers, types: reader.types })
+        Ok(Self {
+            creator: data.text(creator)?,
+            flags,
+            resources,
+            buffers,
+            types: reader.types,
+            relatives: reader.relatives,
+        })
     }
 }
 
@@ -59,6 +80,7 @@ struct Reader<'a> {
     data: Cursor<'a>,
     words: RecordWords,
     types: IdVec<TypeId, Type>,
+    relatives: IdVec<TypeId, Relatives>,
     /// By offset, each with how deeply it nests.
     known_types: BTreeMap<u32, (TypeId, usize)>,
     /// How many more words may be read. Records that overlap must not make a small file take long.
@@ -109,12 +131,18 @@ impl Reader<'_> {
     fn buffer(&mut self, records: &mut Cursor<'_>) -> Result<BufferDefinition, ReadError> {
         let [name, count, first, size, _flags, kind] = self.record(records, self.words.buffer)?;
         let mut variables = self.data.at(first)?;
-        let variables = (0..count).map(|_| self.variable(&mut variables)).collect::<Result<_, _>>()?;
-        Ok(BufferDefinition { name: self.data.text(name)?, kind: known(kind)?, layout: Buffer { size, variables } })
+        let (variables, objects) = (0..count).map(|_| self.variable(&mut variables)).collect::<Result<_, _>>()?;
+        Ok(BufferDefinition {
+            name: self.data.text(name)?,
+            kind: known(kind)?,
+            layout: Buffer { size, variables },
+            objects,
+        })
     }
 
-    fn variable(&mut self, records: &mut Cursor<'_>) -> Result<Variable, ReadError> {
-        let [name, offset, size, flags, ty, default, ..] = self.record::<10>(records, self.words.variable)?;
+    fn variable(&mut self, records: &mut Cursor<'_>) -> Result<(Variable, [u32; 4]), ReadError> {
+        let [name, offset, size, flags, ty, default, objects @ ..] = self.record::<10>(records, self.words.variable)?;
+        let objects = if matches!(objects, [_, 0, _, 0]) { [NOT_APPLICABLE, 0, NOT_APPLICABLE, 0] } else { objects };
         let default = if default == 0 {
             None
         } else {
@@ -122,7 +150,8 @@ impl Reader<'_> {
             Some(self.data.at(default)?.bytes(size)?.to_vec())
         };
         let (is_placed, used) = (flags & PLACED != 0, flags & VARIABLE_USED != 0);
-        Ok(Variable { name: self.data.text(name)?, ty: self.ty(ty, 0)?.0, offset, size, is_placed, used, default })
+        let (name, ty) = (self.data.text(name)?, self.ty(ty, 0)?.0);
+        Ok((Variable { name, ty, offset, size, is_placed, used, default }, objects))
     }
 
     /// The type at `offset` and how deeply it nests, given how deeply it is nested.
@@ -134,7 +163,7 @@ impl Reader<'_> {
         if let Some(known_type) = known_type {
             return Ok(known_type);
         }
-        let [kind, shape, counts, first_member, .., name] =
+        let [kind, shape, counts, first_member, pointee, base, interface_count, interfaces, name] =
             self.record::<9>(&mut self.data.at(offset)?, self.words.ty)?;
         let [[class, scalar], [rows, columns], [elements, member_count]] =
             [kind, shape, counts].map(|word| [word & u32::from(u16::MAX), word >> 16]);
@@ -146,6 +175,15 @@ impl Reader<'_> {
             height = height.max(member_height + 1);
             members.push(Member { name: self.data.text(name)?, ty, offset });
         }
+        let mut interfaces = self.data.at(interfaces)?;
+        self.spend(interface_count as usize)?;
+        let mut relative = |offset| self.ty(offset, depth + 1).map(|(id, _)| id);
+        let relatives = Relatives {
+            pointee: (pointee != 0).then(|| relative(pointee)).transpose()?,
+            base: (base != 0).then(|| relative(base)).transpose()?,
+            interfaces: (0..interface_count).map(|_| relative(interfaces.word()?)).collect::<Result<_, _>>()?,
+        };
+        self.relatives.push(relatives);
         let scalar =
             SCALARS.iter().find(|row| row.1 == scalar as u16).map_or(Scalar::Object(scalar as u16), |row| row.0);
         let name = if name == 0 { String::new() } else { self.data.text(name)? };

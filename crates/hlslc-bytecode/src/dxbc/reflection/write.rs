@@ -192,12 +192,8 @@ impl<'a> Writer<'a, '_> {
             members.extend([self.out.text(&member.name), self.ty(member.ty), member.offset]);
         }
         let members = if members.is_empty() { 0 } else { self.out.words(&members) };
-        let scalar = match ty.scalar {
-            Scalar::Object(number) => number,
-            scalar => SCALARS.iter().find(|row| row.0 == scalar).map_or(0, |row| row.1),
-        };
         let shape = [
-            halves(ty.class.number(), scalar.into()),
+            halves(ty.class.number(), scalar_number(ty.scalar)),
             halves(ty.rows, ty.columns),
             halves(ty.elements, ty.members.len() as u32),
         ];
@@ -219,7 +215,16 @@ fn element_name(resource: &Resource, element: u32) -> String {
     name
 }
 
-fn binding_record(name: u32, resource: &Resource, binding: Binding, count: Option<u32>) -> [u32; 10] {
+/// A `D3D_SHADER_VARIABLE_TYPE`.
+pub fn scalar_number(scalar: Scalar) -> u32 {
+    match scalar {
+        Scalar::Object(number) => number.into(),
+        scalar => SCALARS.iter().find(|row| row.0 == scalar).map_or(0, |row| row.1.into()),
+    }
+}
+
+/// The fields of a `D3D12_SHADER_INPUT_BIND_DESC`, in order.
+pub fn binding_record(name: u32, resource: &Resource, binding: Binding, count: Option<u32>) -> [u32; 10] {
     let kind = match resource.kind {
         ResourceKind::StructuredView if resource.flags.contains(ResourceFlags::COUNTER) => VIEW_WITH_COUNTER,
         kind => BINDING_KINDS.iter().position(|&each| each == kind).unwrap_or(0) as u32,

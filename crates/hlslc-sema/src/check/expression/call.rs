@@ -72,9 +72,8 @@ fn call_function(
         return intrinsic::call(cx, &row, name, arguments);
     }
     if latest.is_none() {
-        return effect::builtin_call(cx, name, arguments).unwrap_or_else(|| {
-            cx.fail(codes::UNDECLARED, name.location, format!("undeclared identifier '{}'", &cx.ast[name.symbol]))
-        });
+        return effect::builtin_call(cx, name, arguments)
+            .unwrap_or_else(|| super::undeclared(cx, name, NameKind::Function));
     }
     let function = chosen(cx, choice, name, arguments)?;
     let this = cx.body.this.filter(|_| cx.program[function].has_this);

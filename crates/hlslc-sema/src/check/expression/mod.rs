@@ -16,6 +16,7 @@ use super::context::Context;
 use super::declaration::find_path;
 use super::scope::{Binding, NameKind};
 use super::{Checked, conversion, effect, initializer, specifier};
+use crate::suggestion::suggestion;
 use crate::tree::{Bits, ExpressionId, ExpressionKind, Modifiers, VariableId};
 use crate::types::{EffectObject, ObjectKind, Scalar, TypeId};
 use crate::{codes, constant};
@@ -112,8 +113,17 @@ fn name(cx: &mut Context, binding: Option<Binding>, name: Name) -> Checked<Expre
         _ if cx.scopes.find(name.symbol, NameKind::Function).is_some() => {
             cx.fail_at(codes::NOT_A_VARIABLE, name, "identifier represents a function, not a variable")
         }
-        _ => cx.fail(codes::UNDECLARED, name.location, format!("undeclared identifier '{}'", &cx.ast[name.symbol])),
+        _ => undeclared(cx, name, NameKind::Value),
     }
+}
+
+#[cold]
+fn undeclared(cx: &mut Context, name: Name, kind: NameKind) -> Checked<ExpressionId> {
+    let hint = suggestion(&cx.ast[name.symbol], cx.diagnostics, |other| {
+        cx.ast.names.find(other).is_some_and(|symbol| cx.scopes.find(symbol, kind).is_some())
+            || kind == NameKind::Function && super::intrinsic::find(other).is_some()
+    });
+    cx.fail(codes::UNDECLARED, name.location, format!("undeclared identifier '{}'{hint}", &cx.ast[name.symbol]))
 }
 
 /// A use of a variable. A `const` number with a known value is that value, while tables keep their identity.

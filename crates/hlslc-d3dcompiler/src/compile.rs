@@ -1,7 +1,8 @@
-//! The exported functions.
+//! The exports that compile and preprocess.
 
-use std::ffi::{c_char, c_void};
-use std::ptr;
+use std::ffi::{CString, c_char, c_void};
+use std::panic::{self, AssertUnwindSafe};
+use std::{fs, ptr};
 
 use hlslc::{Diagnostic, Error, Options, Output, Source};
 
@@ -57,13 +58,14 @@ struct Results {
 impl Results {
     /// # Safety
     /// Each field is null, or may be written.
-    unsafe fn give(self, result: Result<Output, Error>, create: fn(Vec<u8>) -> *mut Blob) -> Status {
+    unsafe fn give(self, work: impl FnOnce() -> Result<Output, Error>, create: fn(Vec<u8>) -> *mut Blob) -> Status {
         let lines = |all: &[Diagnostic]| all.iter().map(|diagnostic| format!("{diagnostic}\n")).collect::<String>();
         // SAFETY: the caller's promise.
         unsafe {
-            let Output { bytes, warnings, .. } = match result {
-                Ok(output) => output,
-                Err(error) => return self.refuse(Status::FAIL, lines(&error.diagnostics)),
+            let Output { bytes, warnings, .. } = match panic::catch_unwind(AssertUnwindSafe(work)) {
+                Ok(Ok(output)) => output,
+                Ok(Err(error)) => return self.refuse(Status::FAIL, lines(&error.diagnostics)),
+                Err(_) => return self.refuse(Status::FAIL, "error X9999: internal error\n".into()),
             };
             com::store(self.output, || create(bytes));
             com::store(self.messages, || match warnings.len() {
@@ -112,7 +114,62 @@ windows_abi! {
                 options.entry_point = entry_point.into();
             }
             flags::apply(&mut options, first_flags, second_flags);
-            results.give(input.read(|source| hlslc::compile(source, &options)), Blob::create)
+            results.give(|| input.read(|source| hlslc::compile(source, &options)), Blob::create)
+        }
+    }
+
+    #[unsafe(export_name = "D3DCompile2")]
+    pub unsafe fn compile_with_template(
+        data: *const c_void,
+        size: usize,
+        name: *const c_char,
+        defines: *const Macro,
+        include: *mut Include,
+        entry_point: *const c_char,
+        target: *const c_char,
+        first_flags: u32,
+        second_flags: u32,
+        template_flags: u32,
+        _template: *const c_void,
+        template_size: usize,
+        output: *mut *mut Blob,
+        messages: *mut *mut Blob,
+    ) -> Status {
+        // SAFETY: the arguments are as documented.
+        unsafe {
+            if template_flags != 0 && template_size != 0 {
+                let message = "error X9998: aligning views with a template shader is not supported\n";
+                return Results { output, messages }.refuse(Status::NOT_IMPLEMENTED, message.into());
+            }
+            compile(data, size, name, defines, include, entry_point, target, first_flags, second_flags, output, messages)
+        }
+    }
+
+    #[unsafe(export_name = "D3DCompileFromFile")]
+    pub unsafe fn compile_file(
+        path: *const u16,
+        defines: *const Macro,
+        include: *mut Include,
+        entry_point: *const c_char,
+        target: *const c_char,
+        first_flags: u32,
+        second_flags: u32,
+        output: *mut *mut Blob,
+        messages: *mut *mut Blob,
+    ) -> Status {
+        // SAFETY: the arguments are as documented.
+        unsafe {
+            let path = com::path(path).unwrap_or_default();
+            let text = match fs::read(&path) {
+                Ok(text) => text,
+                Err(error) => {
+                    let message = format!("error X1507: failed to open source file: '{}'\n", path.display());
+                    return Results { output, messages }.refuse(Status::of_file(&error), message);
+                }
+            };
+            let name = CString::new(path.to_string_lossy().as_bytes()).unwrap_or_default();
+            let (data, size, name) = (text.as_ptr().cast(), text.len(), name.as_ptr());
+            compile(data, size, name, defines, include, entry_point, target, first_flags, second_flags, output, messages)
         }
     }
 
@@ -128,21 +185,7 @@ windows_abi! {
     ) -> Status {
         let (input, results) = (Input { data, size, name, defines, include }, Results { output, messages });
         // SAFETY: the arguments are as documented.
-        unsafe { results.give(input.read(hlslc::preprocess), Blob::create_text) }
-    }
-
-    #[unsafe(export_name = "D3DCreateBlob")]
-    pub unsafe fn create_blob(size: usize, output: *mut *mut Blob) -> Status {
-        let mut bytes = Vec::new();
-        if output.is_null() {
-            return Status::INVALID_ARGUMENT;
-        } else if bytes.try_reserve_exact(size).is_err() {
-            return Status::OUT_OF_MEMORY;
-        }
-        bytes.resize(size, 0);
-        // SAFETY: the arguments are as documented.
-        unsafe { output.write(Blob::create(bytes)) };
-        Status::OK
+        unsafe { results.give(|| input.read(hlslc::preprocess), Blob::create_text) }
     }
 }
 

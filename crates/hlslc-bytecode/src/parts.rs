@@ -1,0 +1,165 @@
+//! Takes the parts of a compiled shader out, puts them in, and strips them.
+
+use bitflags::bitflags;
+
+use crate::bytes::ReadError;
+use crate::d3d9;
+use crate::dxbc::{Chunk, Container, Tag};
+
+type Tags = &'static [&'static [u8; 4]];
+
+const INPUTS: Tags = &[b"ISGN", b"ISG1"];
+const OUTPUTS: Tags = &[b"OSGN", b"OSG5", b"OSG1"];
+const PATCH_CONSTANTS: Tags = &[b"PCSG", b"PSG1"];
+
+/// A `D3D_BLOB_PART`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Inputs,
+    Outputs,
+    InputsAndOutputs,
+    PatchConstants,
+    AllSignatures,
+    DebugInformation,
+    Level9Shader,
+    XnaPrepassShader,
+    XnaShader,
+    Pdb,
+    PrivateData,
+    RootSignature,
+    DebugName,
+}
+
+impl Part {
+    /// In the order of their numbers.
+    pub const ALL: [Self; 13] = [
+        Self::Inputs,
+        Self::Outputs,
+        Self::InputsAndOutputs,
+        Self::PatchConstants,
+        Self::AllSignatures,
+        Self::DebugInformation,
+        Self::Level9Shader,
+        Self::XnaPrepassShader,
+        Self::XnaShader,
+        Self::Pdb,
+        Self::PrivateData,
+        Self::RootSignature,
+        Self::DebugName,
+    ];
+
+    /// For each of its chunks, the tags that it may have.
+    fn chunks(self) -> &'static [Tags] {
+        match self {
+            Self::Inputs => &[INPUTS],
+            Self::Outputs => &[OUTPUTS],
+            Self::InputsAndOutputs => &[INPUTS, OUTPUTS],
+            Self::PatchConstants => &[PATCH_CONSTANTS],
+            Self::AllSignatures => &[INPUTS, OUTPUTS, PATCH_CONSTANTS],
+            Self::DebugInformation => &[&[b"SDBG"]],
+            Self::Level9Shader => &[&[b"Aon9"]],
+            Self::XnaPrepassShader => &[&[b"XNAP"]],
+            Self::XnaShader => &[&[b"XNAS"]],
+            Self::Pdb => &[&[b"SPDB"]],
+            Self::PrivateData => &[&[b"PRIV"]],
+            Self::RootSignature => &[&[b"RTS0"]],
+            Self::DebugName => &[&[b"ILDN"]],
+        }
+    }
+
+    fn holds(self, chunk: &Chunk<'_>) -> bool {
+        self.chunks().iter().any(|tags| tags.contains(&&chunk.tag.0))
+    }
+
+    /// Whether it stands in a container of its own outside the shader, and not as bare bytes.
+    fn is_wrapped(self) -> bool {
+        self as usize <= Self::AllSignatures as usize || self == Self::RootSignature
+    }
+}
+
+pub fn get(shader: &[u8], part: Part) -> Result<Vec<u8>, ReadError> {
+    let mut container = Container::read(shader)?;
+    container.chunks.retain(|chunk| part.holds(chunk));
+    if container.chunks.len() != part.chunks().len() {
+        return Err(ReadError::Missing("such part"));
+    }
+    Ok(if part.is_wrapped() { container.to_bytes() } else { container.chunks[0].data.into() })
+}
+
+/// The shader with a part added or replaced. `contents` has the form that [`get`] gives.
+pub fn set(shader: &[u8], part: Part, contents: &[u8]) -> Result<Vec<u8>, ReadError> {
+    let mut container = Container::read(shader)?;
+    let chunk = match part {
+        Part::PrivateData | Part::DebugName => Chunk { tag: Tag(*part.chunks()[0][0]), data: contents },
+        Part::RootSignature => {
+            let data = Container::read(contents)?.chunk(Tag::ROOT_SIGNATURE);
+            Chunk { tag: Tag::ROOT_SIGNATURE, data: data.ok_or(ReadError::Missing("root signature"))? }
+        }
+        _ => return Err(ReadError::Invalid("this part cannot be replaced")),
+    };
+    container.chunks.retain(|chunk| !part.holds(chunk));
+    // Private data may have any length, so it goes last, where it puts no other chunk out of line.
+    let private = container.chunks.iter().position(|chunk| Part::PrivateData.holds(chunk));
+    container.chunks.insert(private.unwrap_or(container.chunks.len()), chunk);
+    Ok(container.to_bytes())
+}
+
+bitflags! {
+    /// The `D3DCOMPILER_STRIP_*` flags.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Strip: u32 {
+        const REFLECTION = 1;
+        const DEBUG_INFORMATION = 2;
+        const PRIVATE_DATA = 8;
+        const ROOT_SIGNATURE = 0x10;
+    }
+}
+
+const STRIPPED: [(Strip, Tags); 4] = [
+    (Strip::REFLECTION, &[b"RDEF", b"STAT"]),
+    (Strip::DEBUG_INFORMATION, &[b"SDBG", b"SPDB"]),
+    (Strip::PRIVATE_DATA, &[b"PRIV"]),
+    (Strip::ROOT_SIGNATURE, &[b"RTS0"]),
+];
+
+pub fn strip(shader: &[u8], what: Strip) -> Result<Vec<u8>, ReadError> {
+    if d3d9::Shader::has_magic(shader) {
+        const DEBUG_COMMENT: u32 = u32::from_le_bytes(*b"DBUG");
+        let mut shader = d3d9::Shader::read(shader)?;
+        shader.constants.take_if(|_| what.contains(Strip::REFLECTION));
+        shader
+            .comments
+            .retain(|it| !what.contains(Strip::DEBUG_INFORMATION) || it.words.first() != Some(&DEBUG_COMMENT));
+        return shader.to_bytes().ok_or(ReadError::Invalid("the constant table is too large"));
+    }
+    let mut container = Container::read(shader)?;
+    for (_, tags) in STRIPPED.iter().filter(|(flag, _)| what.contains(*flag)) {
+        container.chunks.retain(|chunk| !tags.contains(&&chunk.tag.0));
+    }
+    Ok(container.to_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn container(tags: &[&[u8; 4]]) -> Vec<u8> {
+        Container { chunks: tags.iter().map(|&tag| Chunk { tag: Tag(*tag), data: tag }).collect() }.to_bytes()
+    }
+
+    #[test]
+    fn signatures_come_in_a_container_and_only_if_all_are_there() {
+        let shader = container(&[b"RDEF", b"ISGN", b"OSG5", b"SHEX"]);
+        assert_eq!(get(&shader, Part::InputsAndOutputs), Ok(container(&[b"ISGN", b"OSG5"])));
+        assert!(get(&shader, Part::AllSignatures).is_err());
+    }
+
+    #[test]
+    fn private_data_is_replaced_and_stays_last() {
+        let shader = set(&container(&[b"SHEX", b"PRIV"]), Part::PrivateData, b"odd").unwrap();
+        let shader = set(&shader, Part::RootSignature, &container(&[b"RTS0"])).unwrap();
+        assert_eq!(get(&shader, Part::PrivateData).unwrap(), b"odd");
+        assert!(shader.ends_with(b"odd"));
+        assert_eq!(strip(&shader, Strip::PRIVATE_DATA), Ok(container(&[b"SHEX", b"RTS0"])));
+    }
+}

@@ -1,0 +1,40 @@
+//! The exports that answer `E_NOTIMPL`. Each has the right number of arguments, as on 32-bit Windows it pops them.
+
+use std::ffi::c_void;
+
+use crate::com::{self, Status};
+
+/// Any argument that is not looked at.
+type Word = usize;
+
+/// After the `;` come the results, which are set to null.
+macro_rules! unsupported {
+    ($($export:literal $name:ident($($ignored:ident),* ; $($result:ident),*);)+) => {$(
+        windows_abi! {
+            #[unsafe(export_name = $export)]
+            pub unsafe fn $name($($ignored: Word,)* $($result: *mut *mut c_void),*) -> Status {
+                // SAFETY: the arguments are as documented.
+                $(unsafe { com::store($result, std::ptr::null_mut) };)*
+                Status::NOT_IMPLEMENTED
+            }
+        }
+    )+};
+}
+
+unsupported! {
+    "D3DAssemble" assemble(_data, _size, _name, _defines, _include, _flags; shader, messages);
+    "D3DCompressShaders" compress(_count, _shaders, _flags; compressed);
+    "D3DDecompressShaders" decompress(_data, _size, _count, _first, _indexes, _flags, _shaders, _total;);
+    "D3DCreateFunctionLinkingGraph" create_linking_graph(_flags; graph);
+    "D3DCreateLinker" create_linker(; linker);
+    "D3DLoadModule" load_module(_data, _size; module);
+    "D3DReflectLibrary" reflect_library(_data, _size, _interface; reflection);
+    "D3DDisassemble10Effect" disassemble_effect(_effect, _flags; listing);
+    "D3DDisassemble11Trace" disassemble_trace(_data, _size, _trace, _first, _count, _flags; listing);
+    "D3DGetTraceInstructionOffsets" trace_offsets(_data, _size, _flags, _first, _count, _offsets, _total;);
+    "D3DReturnFailure1" return_failure(_first, _second, _third;);
+}
+
+/// There is no debug output to silence. Callers disagree on its arguments, and under C's convention they pop their own.
+#[unsafe(export_name = "DebugSetMute")]
+pub extern "C" fn set_mute() {}
