@@ -6,6 +6,8 @@ use std::fmt::Debug;
 use hlslc_base::interface::{Interface, Resource, ResourceFlags, Signature, Varying, VaryingRegister};
 use hlslc_base::profile::Stage;
 
+use crate::resources::Register;
+
 type Compared = Result<(), String>;
 
 fn same<T: PartialEq + Debug>(what: &str, first: T, second: T) -> Compared {
@@ -28,8 +30,7 @@ pub fn compare(first: &Interface, second: &Interface) -> Compared {
         // Buffers may share a name.
         let namesakes = second.resources.iter().filter(is_namesake);
         let nearest = namesakes.min_by_key(|other| other.requested_register != resource.requested_register);
-        if let Some(other) = nearest.filter(|_| resource.requested_register.is_some())
-        {
+        if let Some(other) = nearest.filter(|_| resource.requested_register.is_some()) {
             compare_resource(resource, other)?;
             compare_layouts([first, second], [resource, other])?;
         }
@@ -65,12 +66,11 @@ fn compare_signature(first: &Interface, second: &Interface, signature: Signature
 }
 
 fn compare_resource(first: &Resource, second: &Resource) -> Compared {
-    let place = |resource: &Resource| (resource.requested_register, resource.space);
     let form = |it: &Resource| (it.kind, it.dimension, it.return_type, it.stride);
     let flags = |it: &Resource| {
         it.flags & (ResourceFlags::COMPARISON | ResourceFlags::COHERENT | ResourceFlags::RASTERIZER_ORDERED)
     };
-    same(&format!("the register and space of '{}'", first.name), place(first), place(second))?;
+    same(&format!("the register of '{}'", first.name), Register::of(first, 0), Register::of(second, 0))?;
     same(&format!("the type of '{}'", first.name), (form(first), flags(first)), (form(second), flags(second)))
 }
 

@@ -88,9 +88,10 @@ pub fn compare_modules(first: &Module, second: &Module) -> Verdict {
     }
     match agreed {
         0 if unfinished > 0 => Verdict::Unknown("the shaders run for too long".into()),
-        _ if agreed * MOST_EXCUSED < excused => {
-            Verdict::Unknown(format!("{excused} of {} trials hang on rounding, on NaN or on an index out of range", agreed + excused))
-        }
+        _ if agreed * MOST_EXCUSED < excused => Verdict::Unknown(format!(
+            "{excused} of {} trials hang on rounding, on NaN or on an index out of range",
+            agreed + excused
+        )),
         trials => Verdict::Same { trials, arms: subjects[0].arms() },
     }
 }

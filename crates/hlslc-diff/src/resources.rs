@@ -14,7 +14,7 @@ const ROW_BYTES: u32 = 16;
 /// Of a constant buffer. It bounds the walk over a layout that is corrupt.
 const MOST_WORDS: usize = 16384;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Register {
     class: RegisterClass,
     space: u32,
@@ -32,6 +32,12 @@ impl fmt::Display for Register {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", self.class.letter(), self.number)?;
         if self.space == 0 { Ok(()) } else { write!(f, ":space{}", self.space) }
+    }
+}
+
+impl fmt::Debug for Register {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self}")
     }
 }
 

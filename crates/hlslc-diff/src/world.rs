@@ -205,8 +205,9 @@ impl Environment for World<'_> {
                 [0; 4]
             }
             (op, texture) if (Op::Size..=Op::SamplePosition).contains(&op) => {
- let samples = texture.map_or(0, |texture| self.resource(texture).0.samples);
- resources::measure(self.trial, registers[0], samples, request) }
+                let samples = texture.map_or(0, |texture| self.resource(texture).0.samples);
+                resources::measure(self.trial, registers[0], samples, request)
+            }
             _ => resources::sample(self.trial, registers, request),
         };
         [x, y, z, w, self.trial.truth(registers).into()]

@@ -62,6 +62,8 @@ pub struct Options<'a> {
     pub avoid_loops: bool,
     /// `/Gec`: Direct3D 9's semantics are system values.
     pub backwards_compatible: bool,
+    /// The target declares the members of constant buffers, so an index cannot run from one into the next.
+    pub typed_buffers: bool,
     /// The places of loops that a later stage needs unrolled.
     pub must_unroll: &'a [Location],
 }
@@ -76,6 +78,7 @@ impl Options<'_> {
             optimise: true,
             avoid_loops: false,
             backwards_compatible: false,
+            typed_buffers: false,
             must_unroll: &[],
         }
     }

@@ -1,8 +1,8 @@
 //! The entry point: its execution modes, and the functions that it calls.
 
 use hlslc_base::interface::{
-    Domain, InputPrimitive, Interface, Interpolation, OutputTopology, Partitioning, ResourceFlags, Signature,
-    SystemValue, TessellatorOutput,
+    Domain, InputPrimitive, Interface, OutputTopology, Partitioning, ResourceFlags, Signature, SystemValue,
+    TessellatorOutput,
 };
 use hlslc_base::profile::Stage;
 use hlslc_ir::{Contents, Effect, Function, Liveness, Module, Op, Phase, VaryingComponent};
@@ -65,10 +65,7 @@ fn declare_unused_rows(globals: &mut Globals<'_>) {
     for signature in [Signature::Input, Signature::Output, Signature::PatchConstant] {
         for (varying, row) in interface.varyings(signature).enumerate() {
             let is_needed = match (stage, signature) {
-                (Stage::Pixel, Signature::Input) => {
-                    row.system_value == SystemValue::SampleIndex
-                        || matches!(row.interpolation, Interpolation::Sample | Interpolation::NoPerspectiveSample)
-                }
+                (Stage::Pixel, Signature::Input) => varyings::is_per_sample(row),
                 (Stage::Pixel, _) | (_, Signature::Input) | (Stage::Domain, Signature::PatchConstant) => false,
                 _ => matches!(row.system_value, SystemValue::None | SystemValue::Position),
             };

@@ -216,7 +216,8 @@ pub fn atomic(cx: &mut Context<'_, '_>, value: Value) -> Id {
 pub fn count(cx: &mut Context<'_, '_>, value: Value) -> Id {
     let step = if cx.function[value].op == Op::IncrementCounter { 1 } else { u32::MAX };
     // Reflection finds a counter by its buffer, so that is declared too.
-    let [_, (_, mut path)] = [Part::Whole, Part::Counter].map(|part| resources::object(cx, cx.function.operand(value, 0), part));
+    let [_, (_, mut path)] =
+        [Part::Whole, Part::Counter].map(|part| resources::object(cx, cx.function.operand(value, 0), part));
     let writer = cx.writer();
     path.chain.push(writer.uint(0));
     let (pointer, data) = (path.scalar_pointer(writer), [writer.uint(step)]);

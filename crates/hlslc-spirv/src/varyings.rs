@@ -18,6 +18,17 @@ fn row<'a>(cx: &Context<'a, '_>, place: VaryingComponent) -> &'a Varying {
     &cx.globals.interface.varyings(place.signature)[place.varying]
 }
 
+/// Whether an input makes a pixel shader run for each sample.
+pub fn is_per_sample(row: &Varying) -> bool {
+    row.system_value == SystemValue::SampleIndex
+        || matches!(row.interpolation, Interpolation::Sample | Interpolation::NoPerspectiveSample)
+}
+
+/// A shader that runs for each sample gets the sample's position in Vulkan, and in Direct3D only if it asks.
+fn needs_centring(cx: &Context<'_, '_>, place: VaryingComponent) -> bool {
+    place.component <= Y && !is_per_sample(row(cx, place)) && cx.globals.interface.inputs.iter().any(is_per_sample)
+}
+
 pub fn read_built_in(globals: &mut Globals<'_>, built_in: BuiltIn) -> Id {
     let path = ports::scalar_built_in(globals, built_in, StorageClass::Input, Kind::Uint);
     path::load(&mut globals.writer, &[path], Kind::Uint)
@@ -31,7 +42,10 @@ pub fn read(cx: &mut Context<'_, '_>, inputs: &[Value], kind: Kind) -> Id {
         function.constant(function.operand(input, 1)).is_some()
             && match row(cx, place).system_value {
                 SystemValue::VertexId | SystemValue::InstanceId | SystemValue::InnerCoverage => false,
-                SystemValue::Position => place.component != W || cx.globals.interface.profile.stage != Stage::Pixel,
+                SystemValue::Position => {
+                    place.component != W && !needs_centring(cx, place)
+                        || cx.globals.interface.profile.stage != Stage::Pixel
+                }
                 _ => true,
             }
     };
@@ -103,6 +117,11 @@ fn adjusted(cx: &mut Context<'_, '_>, input: Value, place: VaryingComponent, kin
             let lanes = &mut Lanes::single(cx.writer());
             let one = lanes.real(Kind::Float, 1.0);
             lanes.apply(Spv::FDiv, Kind::Float, &[one, read])
+        }
+        SystemValue::Position if is_pixel && needs_centring(cx, place) => {
+            let lanes = &mut Lanes::single(cx.writer());
+            let terms = [lanes.extended(GLOp::Floor, Kind::Float, &[read]), lanes.real(Kind::Float, 0.5)];
+            lanes.apply(Spv::FAdd, Kind::Float, &terms)
         }
         _ => read,
     };

@@ -29,6 +29,7 @@ pub fn elaborator<'a>(options: &Options, must_unroll: &'a [Location]) -> hlslc_l
         optimise: default_hint(options) != Hint::Keep,
         backwards_compatible: options.dialect == Dialect::BackwardsCompatible,
         avoid_loops: options.flow_control == FlowControl::Avoid,
+        typed_buffers: options.target == crate::Target::SpirV,
         must_unroll,
         ..hlslc_lower::Options::new(options.profile.0)
     }

@@ -20,7 +20,9 @@ pub fn read(folder: &Path) -> Result<Vec<Case>> {
     let path = folder.join("cases.tsv");
     let table = fs::read_to_string(&path).map_err(|error| format!("cannot read '{}': {error}", path.display()))?;
     let case = |line: &str| {
-        let [name, source, profile, entry, flags, reference, ..] = line.split('\t').collect::<Vec<_>>()[..] else { return None };
+        let [name, source, profile, entry, flags, reference, ..] = line.split('\t').collect::<Vec<_>>()[..] else {
+            return None;
+        };
         profile.get(1..4).filter(|model| ["s_4", "s_5"].contains(model)).map(|_| Case {
             name: name.into(),
             source: folder.join(source),
@@ -40,14 +42,20 @@ pub fn hlslc() -> Result<Command> {
 impl Case {
     pub fn compile(&self, output: &Path) -> Result<Command> {
         let mut command = hlslc()?;
-        command.args(["/T", &self.profile, "/E", &self.entry]).args(&self.flags).arg(&self.source).arg("/Fo").arg(output);
+        command
+            .args(["/T", &self.profile, "/E", &self.entry])
+            .args(&self.flags)
+            .arg(&self.source)
+            .arg("/Fo")
+            .arg(output);
         Ok(command)
     }
 }
 
 /// Runs a command, and gives the first error that it prints if it fails.
 pub fn failure(command: &mut Command) -> Result<Option<String>> {
-    let output = command.output().map_err(|error| format!("cannot run {}: {error}", command.get_program().display()))?;
+    let output =
+        command.output().map_err(|error| format!("cannot run {}: {error}", command.get_program().display()))?;
     let text = String::from_utf8_lossy(&output.stderr);
     let error = text.lines().find(|line| line.contains("error")).unwrap_or_default();
     Ok((!output.status.success()).then(|| error.to_owned()))

@@ -25,7 +25,9 @@ fn main() -> Result<ExitCode> {
     let words: Vec<String> = std::env::args().skip(1).collect();
     let task = TASKS.iter().find(|task| words.first().is_some_and(|name| name == task.0));
     let (Some((.., task)), Some(folder)) = (task, words.get(1)) else {
-        eprintln!("Usage: xtask TASK FOLDER [EVERY]\n\nFOLDER holds cases.tsv. With EVERY, only one case in so many runs.\n");
+        eprintln!(
+            "Usage: xtask TASK FOLDER [EVERY]\n\nFOLDER holds cases.tsv. With EVERY, only one case in so many runs.\n"
+        );
         TASKS.iter().for_each(|(name, help, _)| eprintln!("  {name:<10} {help}"));
         return Ok(ExitCode::FAILURE);
     };

@@ -3,7 +3,9 @@
 
 use std::fs;
 
-use hlslc_bytecode::dxbc::{Control, Instruction, Modifier, Opcode, Operand, OperandType, Selection, Shader, Statement, Test};
+use hlslc_bytecode::dxbc::{
+    Control, Instruction, Modifier, Opcode, Operand, OperandType, Selection, Shader, Statement, Test,
+};
 use hlslc_bytecode::{Lane, Swizzle};
 use hlslc_diff::Verdict;
 use hlslc_lift::{Counting, lift_dxbc};
@@ -24,7 +26,8 @@ fn change_opcode(instruction: &mut Instruction, seed: usize) -> Option<()> {
         return Some(());
     }
     let shape = |opcode: Opcode| (opcode.info().destinations, opcode.info().sources, opcode.info().class);
-    let alike: Vec<_> = Opcode::ALL.iter().filter(|&&it| it != operation.opcode && shape(it) == shape(operation.opcode)).collect();
+    let alike: Vec<_> =
+        Opcode::ALL.iter().filter(|&&it| it != operation.opcode && shape(it) == shape(operation.opcode)).collect();
     operation.opcode = *alike[seed.checked_rem(alike.len())?];
     Some(())
 }
@@ -39,7 +42,13 @@ fn source(instruction: &mut Instruction, seed: usize) -> Option<(&mut Operand, O
 fn change_source(instruction: &mut Instruction, seed: usize) -> Option<()> {
     let (source, ty) = source(instruction, seed)?;
     let next = |lane: Lane| Lane::new(lane.index() + 1);
-    let other = |bits: u32| if ty == OperandType::Float || f32::from_bits(bits).is_normal() { (f32::from_bits(bits) * 1.5 + 0.25).to_bits() } else { bits.wrapping_add(1) };
+    let other = |bits: u32| {
+        if ty == OperandType::Float || f32::from_bits(bits).is_normal() {
+            (f32::from_bits(bits) * 1.5 + 0.25).to_bits()
+        } else {
+            bits.wrapping_add(1)
+        }
+    };
     *source = match (source.literal_words(), source.selection) {
         (&[bits], _) => Operand::literal(other(bits)),
         (&[x, y, z, w], _) if ty != OperandType::Double => Operand::literals([x, y, z, w].map(other)),
@@ -51,7 +60,8 @@ fn change_source(instruction: &mut Instruction, seed: usize) -> Option<()> {
 }
 
 fn negate_source(instruction: &mut Instruction, seed: usize) -> Option<()> {
-    let (source, _) = source(instruction, seed).filter(|(_, ty)| matches!(ty, OperandType::Float | OperandType::Int))?;
+    let (source, _) =
+        source(instruction, seed).filter(|(_, ty)| matches!(ty, OperandType::Float | OperandType::Int))?;
     source.modifier = if source.modifier == Modifier::Negate { Modifier::None } else { Modifier::Negate };
     Some(())
 }
@@ -71,7 +81,9 @@ pub fn run(cases: &[Case]) -> Result<bool> {
         let mutant = |seed: usize| {
             let (mut mutant, position) = (shader.clone(), seed * STRIDE % count);
             let statements = mutant.program.statements.iter_mut();
-            let instruction = statements.filter_map(|it| if let Statement::Instruction(it) = it { Some(it) } else { None }).nth(position)?;
+            let instruction = statements
+                .filter_map(|it| if let Statement::Instruction(it) = it { Some(it) } else { None })
+                .nth(position)?;
             let (opcode, mutator) = (instruction.operation.opcode, (seed + seed / count) % MUTATORS.len());
             MUTATORS[mutator](instruction, seed / MUTATORS.len())?;
             let module = lift_dxbc(&mutant, Counting::Nothing).ok().filter(|module| module.to_string() != text)?;

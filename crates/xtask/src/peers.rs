@@ -27,7 +27,9 @@ fn peer(program: &str, case: &Case, output: &Path) -> Command {
     let (_, glslang, slang) = STAGES.into_iter().find(|stage| case.profile.starts_with(stage.0)).unwrap_or(STAGES[0]);
     let mut command = Command::new(program);
     match program {
-        "glslangValidator" => command.args(["-V", "-D", "-Od", "--auto-map-bindings", "-S", glslang, "-e", &case.entry]),
+        "glslangValidator" => {
+            command.args(["-V", "-D", "-Od", "--auto-map-bindings", "-S", glslang, "-e", &case.entry])
+        }
         "slangc" => command.args(["-lang", "hlsl", "-target", "spirv", "-O0", "-entry", &case.entry, "-stage", slang]),
         _ => command.args(["-x", "hlsl", "-b", "spirv-binary", "-p", &case.profile, "-e", &case.entry]),
     };
@@ -61,7 +63,9 @@ pub fn run(cases: &[Case]) -> Result<bool> {
             }
         }
         let ([ours, theirs], ratio) = ([ours, theirs].map(|total| total / f64::from(count)), theirs / ours);
-        println!("{program}: {theirs:.1} ms a shader to hlslc's {ours:.2} ms on {count} shaders: {ratio:.1} times, and the floor is {floor}");
+        println!(
+            "{program}: {theirs:.1} ms a shader to hlslc's {ours:.2} ms on {count} shaders: {ratio:.1} times, and the floor is {floor}"
+        );
         holds &= ratio >= floor;
     }
     Ok(holds)

@@ -35,7 +35,12 @@ impl Tally {
     }
 
     fn holds(&self, what: &str) -> bool {
-        holds(&format!("valid {what}, beside {} that need what Vulkan lacks", self.refused), self.valid, self.valid + self.failed, 100)
+        holds(
+            &format!("valid {what}, beside {} that need what Vulkan lacks", self.refused),
+            self.valid,
+            self.valid + self.failed,
+            100,
+        )
     }
 }
 

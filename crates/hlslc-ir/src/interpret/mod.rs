@@ -218,8 +218,12 @@ impl Machine<'_> {
             }
             Op::BufferStatus => TRUE,
             Op::LoadTable | Op::LoadArray => {
- let found = self.memory.load_array(function, instruction, invocation, word(0));
- found.unwrap_or_else(|| { self.environment.observe_undefined_read(); 0 }) }
+                let found = self.memory.load_array(function, instruction, invocation, word(0));
+                found.unwrap_or_else(|| {
+                    self.environment.observe_undefined_read();
+                    0
+                })
+            }
             Op::LoadBuffer | Op::LoadMemory => {
                 self.load(self.handle(value, invocation), self.address(value, invocation))
             }

@@ -146,7 +146,10 @@ fn declare_parameter(cx: &mut Context<'_>, id: VariableId) -> Result<()> {
     let initial = if direction == Direction::Out {
         Initial::Unset
     } else {
-        let is_uniform = parameter.modifiers.contains(Modifiers::UNIFORM) || !contents.contains(Contents::NUMBERS);
+        // A patch of empty structs still says how many control points there are.
+        let is_patch = cx.types.array(parameter.ty).is_some_and(|array| array.role != ArrayRole::Plain);
+        let is_uniform =
+            parameter.modifiers.contains(Modifiers::UNIFORM) || !contents.contains(Contents::NUMBERS) && !is_patch;
         let source = if is_uniform { resources::place(cx, id) } else { declare_input(cx, id)? };
         variables::initial_from(cx, id, source)?
     };

@@ -100,7 +100,7 @@ fn from_uniforms(cx: &mut Context<'_>, candidates: &[Values], index: Value) -> O
                     == step.checked_mul(position).map(|skip| builder[start].immediate + skip)
         })
     });
-    if !is_regular || step == 0 || !step.is_multiple_of(4) {
+    if !is_regular || cx.options.typed_buffers || step == 0 || !step.is_multiple_of(4) {
         return None;
     }
     let rows = builder.binary_with(Op::IMul, index, step / 4);

@@ -177,6 +177,8 @@ impl Reader<'_> {
         if let Some(attribute) = self.find("maxtessfactor") {
             parsed.max_tessellation_factor =
                 match self.only_argument(attribute).and_then(|argument| self.scalar(argument)) {
+                    // fxc passes over a factor that is not written as a float.
+                    Some((_, numeric)) if numeric.scalar.is_integer() => None,
                     Some((factor, _)) if TESSELLATION_FACTORS.contains(&factor) => Some(factor as f32),
                     _ => return self.invalid(attribute, "a literal from 1 to 64"),
                 };

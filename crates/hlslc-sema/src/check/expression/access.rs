@@ -137,7 +137,8 @@ fn index_of(cx: &mut Context, base: ExpressionId, index: ExpressionId) -> Checke
         return cx.fail(codes::INDEX_TYPE, cx.location(index), "invalid type for index: it must be a scalar");
     };
     // fxc takes a float that is not a constant as unsigned, so a negative one gives 0.
-    let is_unsigned = scalar.is_unsigned() || scalar.is_float() && !matches!(cx.program[index].kind, ExpressionKind::Constant(_));
+    let is_unsigned =
+        scalar.is_unsigned() || scalar.is_float() && !matches!(cx.program[index].kind, ExpressionKind::Constant(_));
     let index = conversion::convert(cx, index, if is_unsigned { TypeId::UINT } else { TypeId::INT });
     let first = cx.integer_value(index).and_then(|at| u32::try_from(at).ok()?.checked_mul(cx.components(ty)));
     let folded = first.and_then(|first| constant_part(cx, base, first, ty));

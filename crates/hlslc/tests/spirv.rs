@@ -1,0 +1,241 @@
+//! The conventions of the SPIR-V, and translation from bytecode. `tests/shaders` runs the code itself.
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::process::Command;
+
+use expect_test::{Expect, expect};
+use hlslc::{BindingShift, Options, RegisterType, Source, SpirvOptions, Target, VulkanVersion};
+use hlslc_bytecode::dxbc::Container;
+use spirv::{Decoration, Op};
+
+/// Where `spirv-val` is installed.
+fn validate(module: &[u8], environment: &str) {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(module).unwrap();
+    let arguments = ["--scalar-block-layout", "--target-env", environment];
+    match Command::new("spirv-val").args(arguments).arg(file.path()).output() {
+        Ok(output) => assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr)),
+        Err(error) => assert!(std::env::var_os("HLSLC_REQUIRE_DEVICE").is_none(), "cannot run spirv-val: {error}"),
+    }
+}
+
+fn instructions(module: &[u8]) -> Vec<(Op, Vec<u32>)> {
+    let mut words = module.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).skip(5);
+    let next = || {
+        let first = words.next()?;
+        Some((Op::from_u32(first & 0xffff)?, words.by_ref().take((first >> 16) as usize - 1).collect()))
+    };
+    std::iter::from_fn(next).collect()
+}
+
+fn compile(profile: &str, text: &str, set: fn(&mut SpirvOptions)) -> Result<Vec<u8>, hlslc::Error> {
+    let mut options = Options::new(profile.parse().unwrap());
+    options.target = Target::SpirV;
+    set(&mut options.spirv);
+    let module = hlslc::compile(Source::new("a.hlsl", text), &options)?.bytes;
+    validate(&module, if options.spirv.environment == VulkanVersion::V1_1 { "vulkan1.1" } else { "vulkan1.3" });
+    Ok(module)
+}
+
+/// Where each named thing is placed.
+fn places(module: &[u8]) -> String {
+    use Decoration::{Binding, Component, DescriptorSet, Location, SpecId};
+    let (mut names, mut lines) = (HashMap::new(), Vec::new());
+    for (op, operands) in instructions(module) {
+        let text =
+            || operands[1..].iter().flat_map(|word| word.to_le_bytes()).filter(|&byte| byte != 0).map(char::from);
+        match (op, operands.get(1).copied().and_then(Decoration::from_u32)) {
+            (Op::Name, _) => _ = names.insert(operands[0], text().collect::<String>()),
+            (Op::Decorate, Some(DescriptorSet)) if operands[2] == 0 => {}
+            (Op::Decorate, Some(it @ (Binding | Component | DescriptorSet | Location | SpecId))) => {
+                lines.push(format!("{} {it:?} {}", names[&operands[0]], operands[2]));
+            }
+            _ => {}
+        }
+    }
+    lines.sort();
+    lines.join("\n")
+}
+
+fn check(profile: &str, text: &str, set: fn(&mut SpirvOptions), expected: Expect) {
+    expected.assert_eq(&compile(profile, text, set).map_or_else(|error| error.to_string(), |module| places(&module)));
+}
+
+const SAMPLING: &str =
+    "Texture2D t : register(t0); SamplerState s : register(s0); Texture2D far : register(t2, space1);
+    float4 main(float2 uv : UV) : SV_Target { return t.Sample(s, uv) + far[uv]; }";
+
+#[test]
+fn two_resources_on_one_binding_name_the_flags() {
+    check(
+        "ps_5_1",
+        SAMPLING,
+        |_| {},
+        expect![
+            "a.hlsl(1,42): error X8101: 't' and 's' are both at binding 0 of set 0: move one with -fvk-t-shift, -fvk-s-shift or [[vk::binding]]"
+        ],
+    );
+}
+
+#[test]
+fn a_shift_moves_the_registers_of_its_space() {
+    let shifts = |options: &mut SpirvOptions| {
+        options.shifts =
+            vec![BindingShift::new(RegisterType::T, 10, None), BindingShift::new(RegisterType::T, 20, Some(1))];
+        options.environment = VulkanVersion::V1_3;
+    };
+    check(
+        "ps_5_1",
+        SAMPLING,
+        shifts,
+        expect![[r#"
+        far Binding 22
+        far DescriptorSet 1
+        in.var.UV0 Location 0
+        out.var.SV_Target0 Location 0
+        s Binding 0
+        t Binding 10"#]],
+    );
+}
+
+#[test]
+fn free_bindings_go_in_order_of_declaration() {
+    let text =
+        "Buffer<uint> unused; AppendStructuredBuffer<uint> list; uint global; [[vk::binding(1)]] Buffer<uint> placed;
+        [numthreads(1, 1, 1)] void main() { list.Append(placed[global]); }";
+    check(
+        "cs_5_0",
+        text,
+        |_| {},
+        expect![[r#"
+        $Globals Binding 4
+        counter.var.list Binding 3
+        list Binding 2
+        placed Binding 1"#]],
+    );
+}
+
+#[test]
+fn constants_can_be_pushed_and_specialized() {
+    let text = "struct Push { float2 scale; float4 tints[2]; }; [[vk::push_constant]] Push push;
+        [[vk::constant_id(7)]] const int tint = 1; [[vk::constant_id(8)]] const bool is_on = true;
+        float4 main() : SV_Target { return is_on ? push.tints[tint] * push.scale.y : 0; }";
+    check(
+        "ps_5_0",
+        text,
+        |_| {},
+        expect![[r#"
+        is_on SpecId 8
+        out.var.SV_Target0 Location 0
+        tint SpecId 7"#]],
+    );
+}
+
+#[test]
+fn locations_go_in_order_unless_they_are_stated() {
+    let text = "struct In { [[vk::location(4)]] float2x2 m : M; [[vk::location(1)]] float4 p : P; };
+        void main(In i, out float a : A, out float4 p : SV_Position, out float b : B) { p = i.p; a = i.m[0][0]; b = i.m[1][1]; }";
+    check(
+        "vs_5_0",
+        text,
+        |_| {},
+        expect![[r#"
+        in.var.M0 Location 4
+        in.var.M1 Location 5
+        in.var.P0 Location 1
+        out.var.A0 Location 0
+        out.var.B0 Location 1"#]],
+    );
+    let text = "float4 main([[vk::location(1)]] float4 a : A, float4 b : B) : SV_Target { return a + b; }";
+    check(
+        "ps_5_0",
+        text,
+        |_| {},
+        expect!["a.hlsl(1,58): error X8102: 'B0' needs a [[vk::location]], as others have one"],
+    );
+}
+
+#[test]
+fn what_vulkan_lacks_is_an_error() {
+    let text = "ByteAddressBuffer b; uint main() : SV_Target { uint status; b.Load(0, status); return status; }";
+    check(
+        "ps_5_0",
+        text,
+        |_| {},
+        expect!["a.hlsl(1,63): error X8100: Vulkan does not tell whether a raw or structured buffer is resident"],
+    );
+    check(
+        "ps_3_0",
+        "",
+        |_| {},
+        expect![
+            "error X8100: ps_3_0 cannot be compiled to SPIR-V: use a shader profile from 4_0 on, with /Gec for old source"
+        ],
+    );
+}
+
+fn count(module: &[u8], wanted: Op) -> usize {
+    instructions(module).iter().filter(|(op, _)| *op == wanted).count()
+}
+
+#[test]
+fn a_vector_operation_stays_one_instruction() {
+    let module =
+        compile("ps_5_0", "float4 main(float4 a : A, float4 b : B) : SV_Target { return a * b.wzyx + a; }", |_| {});
+    let counts =
+        [Op::FMul, Op::FAdd, Op::VectorShuffle, Op::CompositeExtract].map(|op| count(module.as_ref().unwrap(), op));
+    assert_eq!(counts, [1, 1, 1, 0]);
+}
+
+#[test]
+fn y_is_inverted_on_request() {
+    let negations = |set| {
+        count(&compile("vs_5_0", "float4 main(float4 p : P) : SV_Position { return p; }", set).unwrap(), Op::FNegate)
+    };
+    assert_eq!([negations(|_| {}), negations(|options| options.invert_y = true)], [0, 1]);
+}
+
+fn bytecode() -> Vec<u8> {
+    let text = "Texture2D t : register(t1); SamplerState s : register(s2); RWStructuredBuffer<uint2> u : register(u3);
+        float4 c[4];
+        float4 main(float2 a : A, float b : B, uint n : N) : SV_Target {
+            float4 sum = t.Sample(s, a);
+            for (uint i = 0; i < n; ++i) { switch (i) { case 1: return sum; default: sum += c[i] * b; break; } u[i] = n; }
+            return sum;
+        }";
+    hlslc::compile(Source::new("a.hlsl", text), &Options::new("ps_5_0".parse().unwrap())).unwrap().bytes
+}
+
+#[test]
+fn bytecode_keeps_its_registers() {
+    let module = hlslc::translate(&bytecode(), &SpirvOptions::default()).unwrap().bytes;
+    validate(&module, "vulkan1.1");
+    expect![[r#"
+        $Globals Binding 0
+        in.var.A0 Location 0
+        in.var.B0 Component 2
+        in.var.B0 Location 0
+        in.var.N0 Location 1
+        out.var.SV_Target0 Location 0
+        s Binding 2
+        t Binding 1
+        u Binding 3"#]].assert_eq(&places(&module));
+}
+
+#[test]
+fn corrupt_bytecode_is_never_an_internal_error() {
+    let (bytecode, options) = (bytecode(), SpirvOptions::default());
+    let codes = |bytes: &[u8]| hlslc::translate(bytes, &options).err().map(|error| error.diagnostics[0].code);
+    assert!((0..bytecode.len()).step_by(7).all(|length| codes(&bytecode[..length]) == Some(8000)));
+    let container = Container::read(&bytecode).unwrap();
+    for (index, chunk) in container.chunks.iter().enumerate() {
+        for at in 0..chunk.data.len() {
+            let mut data = chunk.data.to_vec();
+            data[at] ^= 1 << (at / 4 % 8);
+            let mut chunks = container.chunks.clone();
+            chunks[index].data = &data;
+            assert_ne!(codes(&Container { chunks }.to_bytes()), Some(9999), "byte {at} of chunk {index}");
+        }
+    }
+}
