@@ -12,6 +12,9 @@ const NOISY_RUNS: u32 = 8;
 /// How much further than the noise a result may move.
 const MARGIN: f64 = 4.0;
 
+/// What an output holds until it is written: a NaN that no arithmetic gives.
+pub const UNWRITTEN: u32 = 0x7fde_ad00;
+
 pub enum Judgement {
     Agreed,
     /// They differ, in a way that proves nothing.
@@ -22,6 +25,7 @@ pub enum Judgement {
 
 pub fn show(kind: Kind, bits: u32) -> String {
     match kind {
+        _ if bits == UNWRITTEN => "not written".into(),
         Kind::Float => format!("{:?}", f32::from_bits(bits)),
         Kind::Integer | Kind::Bool => (bits as i32).to_string(),
         _ => format!("{bits:#010x}"),
@@ -89,6 +93,8 @@ pub fn judge(subjects: &mut [Subject<'_>; 2], trial: &Trial<'_>) -> Judgement {
     let Ok(second) = subjects[1].run(trial, Rounding::Nearest) else { return Judgement::Unfinished };
     let outcomes = [first, second];
     let only_second = outcomes[1].effects.iter().filter(|(place, _)| !outcomes[0].effects.contains_key(place));
+    // An output that the reference leaves unwritten may hold anything.
+    let only_second = only_second.filter(|(place, _)| !matches!(place, Place::Output { .. }));
     let gaps = outcomes[0].effects.iter().chain(only_second).map(|(place, effect)| Gap::at(place, effect, &outcomes));
     let mut gaps: Vec<_> = gaps.filter(|gap| !gap.is_negligible()).collect();
     if gaps.is_empty() {

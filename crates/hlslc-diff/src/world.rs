@@ -9,7 +9,7 @@ use hlslc_ir::interpret::{Environment, Event, Handle, Request, Word};
 use hlslc_ir::{Op, Type, Value, VaryingComponent};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::judge::show;
+use crate::judge::{UNWRITTEN, show};
 use crate::resources::{self, Kind, Register};
 use crate::run::{Effect, Outcome, Place, Rounding, letter};
 use crate::trial::Trial;
@@ -79,7 +79,8 @@ impl<'a> World<'a> {
     }
 
     fn record(&mut self, place: Place, kind: Kind, bits: u32) {
-        self.outcome.effects.insert(place, Effect { bits, kind, otherwise: 0 });
+        let otherwise = if matches!(place, Place::Output { .. }) { UNWRITTEN } else { 0 };
+        self.outcome.effects.insert(place, Effect { bits, kind, otherwise });
     }
 
     fn output_place(

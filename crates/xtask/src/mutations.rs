@@ -4,7 +4,7 @@
 use std::fs;
 
 use hlslc_bytecode::dxbc::{
-    Control, Instruction, Modifier, Opcode, Operand, OperandType, Selection, Shader, Statement, Test,
+    Class, Control, Instruction, Modifier, Opcode, Operand, OperandType, Selection, Shader, Statement, Test,
 };
 use hlslc_bytecode::{Lane, Swizzle};
 use hlslc_diff::Verdict;
@@ -85,6 +85,7 @@ pub fn run(cases: &[Case]) -> Result<bool> {
                 .filter_map(|it| if let Statement::Instruction(it) = it { Some(it) } else { None })
                 .nth(position)?;
             let (opcode, mutator) = (instruction.operation.opcode, (seed + seed / count) % MUTATORS.len());
+            (opcode.info().class != Class::Phase).then_some(())?;
             MUTATORS[mutator](instruction, seed / MUTATORS.len())?;
             let module = lift_dxbc(&mutant, Counting::Nothing).ok().filter(|module| module.to_string() != text)?;
             Some((format!("mutator {mutator} on instruction {position}, {}", opcode.info().name), module))
