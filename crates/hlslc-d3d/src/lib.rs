@@ -8,6 +8,7 @@
 //! 4. [`emit`] writes the tokens.
 
 mod allocate;
+pub mod d3d9;
 mod declare;
 mod emit;
 mod machine;

@@ -236,6 +236,11 @@ impl Instruction {
         self.operation.opcode
     }
 
+    pub fn become_mad(&mut self) {
+        self.operation.opcode = Opcode::Mad;
+        self.direct3d9.iter_mut().for_each(|operation| operation.opcode = d3d9::Opcode::Mad);
+    }
+
     pub fn is_copy(&self) -> bool {
         matches!(self.kind, Kind::Copy | Kind::EdgeCopy)
     }

@@ -2,7 +2,7 @@
 
 use hlslc_base::diagnostic::Code;
 use hlslc_ir::{Builder, Hint, Value};
-use hlslc_sema::tree::{Argument, Direction, Expression, FunctionId, Modifiers};
+use hlslc_sema::tree::{Argument, Direction, Expression, Function, FunctionId, Modifiers};
 use hlslc_sema::types::{StructId, TypeId};
 use smallvec::SmallVec;
 
@@ -41,6 +41,19 @@ pub fn inline(cx: &mut Context<'_>, node: &Expression, id: FunctionId, arguments
 #[inline]
 fn run(cx: &mut Context<'_>, node: &Expression, id: FunctionId, outputs: &Outputs) -> Result<Values> {
     let function = &cx.program[id];
+    let mut values = run_body(cx, function)?;
+    cx.builder.location = node.location;
+    if cx.input.entry.mentions_precise {
+        let is_precise = function.return_modifiers.contains(Modifiers::PRECISE);
+        place::mark_precise(&mut cx.builder, cx.types, function.return_type, is_precise, &mut values);
+    }
+    copy_back(cx, id, outputs)?;
+    Ok(values)
+}
+
+/// Gives what the function returns.
+#[inline]
+pub fn run_body(cx: &mut Context<'_>, function: &Function) -> Result<Values> {
     let result = variables::allocate_unset(cx, function.return_type)?;
     if cx.builder.is_reachable() {
         let scope = function.returns_early.then(|| statement::begin_scope(cx)).transpose()?;
@@ -52,15 +65,8 @@ fn run(cx: &mut Context<'_>, node: &Expression, id: FunctionId, outputs: &Output
             cx.slots.end(&mut cx.builder);
         }
     }
-    cx.builder.location = node.location;
     let count = cx.types.components(function.return_type) as usize;
-    let mut values: Values = (0..count).map(|component| cx.slots.get(result.plus(component))).collect();
-    if cx.input.entry.mentions_precise {
-        let is_precise = function.return_modifiers.contains(Modifiers::PRECISE);
-        place::mark_precise(&mut cx.builder, cx.types, function.return_type, is_precise, &mut values);
-    }
-    copy_back(cx, id, outputs)?;
-    Ok(values)
+    Ok((0..count).map(|component| cx.slots.get(result.plus(component))).collect())
 }
 
 /// What the parameters from `first` on start as.

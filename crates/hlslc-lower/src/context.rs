@@ -93,6 +93,15 @@ impl Context<'_> {
         result
     }
 
+    pub fn is_for_direct3d9(&self) -> bool {
+        self.options.direct3d9.is_some()
+    }
+
+    /// Whether constants can be indexed at run time.
+    pub fn can_index_constants(&self) -> bool {
+        self.options.direct3d9.is_none_or(|capabilities| capabilities.has_address_register())
+    }
+
     /// Refuses `value`, if it survives, in a shader model before `since`.
     pub fn require_model(&mut self, value: Value, since: Model, what: &str) {
         if self.options.profile.model < since {

@@ -28,6 +28,7 @@ mod tests;
 mod unrolling;
 mod variables;
 
+use hlslc_base::capabilities::Capabilities;
 use hlslc_base::diagnostic::{Diagnostics, Reported};
 use hlslc_base::intern::Interner;
 use hlslc_base::profile::Profile;
@@ -52,6 +53,8 @@ pub struct Input<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
     pub profile: Profile,
+    /// Set where the code is for Direct3D 9, as a level 9 shader's second program is.
+    pub direct3d9: Option<Capabilities>,
     /// Code that mentions `precise` gets [`Rules::Exact`] whatever this says.
     pub rules: Rules,
     /// Accept valid code that fxc refuses.
@@ -73,6 +76,7 @@ impl Options<'_> {
         let rules = Rules::Relaxed;
         Self {
             profile,
+            direct3d9: Capabilities::of(profile).filter(|_| profile.is_direct3d9()),
             rules,
             relaxed: false,
             optimise: true,

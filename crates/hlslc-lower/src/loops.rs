@@ -1,5 +1,6 @@
 //! Builds loops, rolled or unrolled.
 
+use hlslc_base::capabilities::FlowControl;
 use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::source::Location;
 use hlslc_ir::{Hint, Label, Op, Value};
@@ -19,13 +20,16 @@ pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
     let outer = cx.jumps;
     let node = &cx.program[id];
     if node.hint == LoopHint::None
+        && !cx.is_for_direct3d9()
         && cx.needs.unrolling(location).is_some()
         && !cx.options.must_unroll.contains(&location)
     {
         let message = "an index must be a literal expression, forcing loop to unroll";
         cx.description.warnings.push(Diagnostic::warning(FORCED_UNROLLING, location, message));
     }
-    match (node.hint, cx.needs.unrolling(location)) {
+    let can_roll = cx.options.direct3d9.is_none_or(|capabilities| capabilities.flow > FlowControl::None);
+    match (node.hint, cx.needs.unrolling(location).or((!can_roll).then_some(None))) {
+        (LoopHint::Loop | LoopHint::FastOpt, Some(most)) if !can_roll => unroll(cx, node, location, most)?,
         (LoopHint::Loop | LoopHint::FastOpt, _) => {
             if !cx.needs.kept_loops.contains(&location) {
                 cx.needs.kept_loops.push(location);
@@ -58,7 +62,13 @@ fn roll(cx: &mut Context<'_>, id: LoopId, location: Location, hint: Hint) -> Res
     if node.tests_first {
         test(cx, node, label)?;
     }
+    // Direct3D 9 has no `continue`.
+    let scope = (cx.is_for_direct3d9() && node.exits.contains(Exits::CONTINUE)).then(|| begin_scope(cx)).transpose()?;
+    cx.jumps.on_continue = scope.map(Continue::Exit).or(on_continue);
     block(cx, node.body)?;
+    if scope.is_some() {
+        cx.slots.end(&mut cx.builder);
+    }
     end_trip(cx, label, id)?;
     cx.builder.location = location;
     cx.slots.end(&mut cx.builder);

@@ -101,7 +101,16 @@ pub fn unary(cx: &mut Context<'_>, operator: UnaryOperator, ty: TypeId, operand:
         UnaryOperator::Negate => Op::INeg,
         UnaryOperator::Not | UnaryOperator::Complement => Op::Not,
     };
-    cx.with_precision(ty, |cx| Lanes(&mut cx.builder).unary(op, operand))
+    let result = cx.with_precision(ty, |cx| Lanes(&mut cx.builder).unary(op, operand));
+    if operator == UnaryOperator::Complement && cx.is_for_direct3d9() {
+        refuse_bitwise(cx, &result);
+    }
+    result
+}
+
+/// Direct3D 9 keeps its integers in floats.
+fn refuse_bitwise(cx: &mut Context<'_>, values: &[Value]) {
+    values.iter().for_each(|&value| cx.refuse(value, "bitwise operations"));
 }
 
 /// `ty` is the type of both operands.
@@ -133,7 +142,13 @@ pub fn binary(cx: &mut Context<'_>, operator: BinaryOperator, ty: TypeId, left: 
             }
         }
     }
+
+    let is_bitwise = {
+        use BinaryOperator::{BitAnd, BitOr, BitXor, ShiftLeft, ShiftRight};
+        matches!(operator, BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight)
+    };
     match scalar {
+        _ if is_bitwise && cx.is_for_direct3d9() => refuse_bitwise(cx, &result),
         Scalar::Double if operator == BinaryOperator::Remainder => {
             result.iter().for_each(|&value| cx.refuse(value, "remainder of doubles"));
         }

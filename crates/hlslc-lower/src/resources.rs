@@ -5,6 +5,7 @@ use hlslc_base::id::IdVec;
 use hlslc_base::interface::{Dimension, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType};
 use hlslc_ir::{Op, Value};
 use hlslc_sema::describe::{self, Layouts};
+use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::tree::{BufferId, BufferKind, Storage, VariableId};
 use hlslc_sema::types::{Contents, Object};
 
@@ -17,6 +18,8 @@ use crate::place::{Place, Root, Uniform};
 enum Origin {
     Buffer(BufferId),
     Parameters,
+    /// A Direct3D 9 uniform.
+    Constant(VariableId),
     Object(Object),
     /// The texture of a legacy sampler.
     Legacy(ResourceId),
@@ -41,6 +44,8 @@ pub struct Resources {
     parameters: Option<ResourceId>,
     /// In order.
     held: Vec<Held>,
+    /// On Direct3D 9, each uniform that has numbers, in order.
+    constants: Vec<(VariableId, ResourceId)>,
 }
 
 impl Resources {
@@ -48,8 +53,12 @@ impl Resources {
     pub fn declare(input: Input<'_>, interface: &mut Interface) -> Self {
         let Input { program, names, entry } = input;
         let mut this = Self { buffers: IdVec::filled(program.buffers.len(), None), ..Self::default() };
-        let is_texture_buffer = |id: &BufferId| program[*id].kind == BufferKind::Texture;
-        for id in program.buffers.ids().filter(|id| !is_texture_buffer(id)) {
+        let has_buffers = !interface.profile.is_direct3d9();
+        if !has_buffers {
+            this.declare_constants(input, interface);
+        }
+        let is_texture_buffer = |id: &BufferId| has_buffers && program[*id].kind == BufferKind::Texture;
+        for id in program.buffers.ids().filter(|id| has_buffers && !is_texture_buffer(id)) {
             this.declare_buffer(input, id, interface);
             if program[id].kind == BufferKind::Globals && !entry.parameters.members.is_empty() {
                 this.parameters = Some(describe::buffer(program, names, &entry.parameters, interface));
@@ -78,6 +87,15 @@ impl Resources {
         this
     }
 
+    fn declare_constants(&mut self, Input { program, names, entry }: Input<'_>, interface: &mut Interface) {
+        let globals = program.variables.enumerate().filter(|(_, it)| matches!(it.storage, Storage::Uniform { .. }));
+        for id in globals.map(|(id, _)| id).chain(entry.parameters.members.iter().map(|member| member.variable)) {
+            self.constants.push((id, describe::constant(program, names, id, interface)));
+            self.origins.push((Origin::Constant(id), false));
+        }
+        self.constants.sort_unstable();
+    }
+
     fn declare_buffer(&mut self, Input { program, names, .. }: Input<'_>, id: BufferId, interface: &mut Interface) {
         if !program[id].members.is_empty() || !program[id].reservations.is_empty() {
             self.buffers[id] = Some(describe::buffer(program, names, &program[id], interface));
@@ -104,6 +122,10 @@ impl Resources {
             let buffer = match origin {
                 Origin::Buffer(buffer) => &program[buffer],
                 Origin::Parameters => &entry.parameters,
+                Origin::Constant(variable) => {
+                    interface.resources[id].buffer = Some(layouts.constant(variable, interface));
+                    continue;
+                }
                 Origin::Object(object) => {
                     layouts.object(id, object, interface, diagnostics)?;
                     continue;
@@ -138,7 +160,10 @@ pub fn add_unbound(cx: &mut Context<'_>, resource: Resource) -> ResourceId {
 /// A uniform global or parameter, as the application sets it.
 pub fn place(cx: &mut Context<'_>, id: VariableId) -> Place {
     let (variable, resources) = (&cx.program[id], &cx.description.resources);
+    let constant = resources.constants.binary_search_by_key(&id, |&(variable, _)| variable).ok();
+    let packing = if constant.is_some() { Packing::Spread } else { Packing::Registers };
     let (resource, offset, is_texture) = match variable.storage {
+        _ if constant.is_some() => (constant.map(|at| resources.constants[at].1), 0, false),
         Storage::Uniform { buffer, offset } => {
             (resources.buffers[buffer], offset, cx.program[buffer].kind == BufferKind::Texture)
         }
@@ -149,7 +174,14 @@ pub fn place(cx: &mut Context<'_>, id: VariableId) -> Place {
         _ => (None, 0, false),
     };
     let buffer = resource.map(|resource| object(cx, resource, cx.builder.zero()));
-    let uniform = Uniform { buffer, is_texture, layout: variable.layout(), offset, variable: Some(id), this: None };
+    let uniform = Uniform {
+        buffer,
+        is_texture,
+        layout: Layout { packing, ..variable.layout() },
+        offset,
+        variable: Some(id),
+        this: None,
+    };
     Place::new(Root::Uniform(uniform), variable.ty)
 }
 
@@ -162,8 +194,10 @@ pub fn legacy_texture(cx: &mut Context<'_>, sampler: Value, dimension: Dimension
     };
     let (sampler, description) = (cx.builder[sampler].resource(), &mut *cx.description);
     let (origins, resources) = (&mut description.resources.origins, &mut description.interface.resources);
+    // On Direct3D 9 each element of an array has a dimension of its own.
+    let suits = |texture: ResourceId| !cx.options.profile.is_direct3d9() || resources[texture].dimension == dimension;
     let known =
-        origins.enumerate().rev().find(|(_, (origin, _))| matches!(origin, Origin::Legacy(of) if *of == sampler));
+        origins.enumerate().rev().find(|&(id, (origin, _))| matches!(origin, Origin::Legacy(of) if *of == sampler) && suits(id));
     let texture = known.map(|(id, _)| id).unwrap_or_else(|| {
         let declared = &resources[sampler];
         let mut texture = Resource::new(declared.name.as_str(), ResourceKind::Texture, declared.location);

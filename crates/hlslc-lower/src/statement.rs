@@ -196,7 +196,7 @@ fn switch(
         homes.push(cx.variables.homes[id]);
     }
     let label = match (known, hint) {
-        (Some(_), _) => cx.slots.begin_scope(&mut cx.builder),
+        _ if known.is_some() || cx.is_for_direct3d9() => cx.slots.begin_scope(&mut cx.builder),
         (_, SwitchHint::None) => cx.slots.begin_switch(&mut cx.builder, selector, Hint::None),
         (_, SwitchHint::Flatten) => cx.slots.begin_switch(&mut cx.builder, selector, Hint::Flatten),
         _ => cx.slots.begin_switch(&mut cx.builder, selector, Hint::Keep),
@@ -205,6 +205,21 @@ fn switch(
     if let Some(known) = known {
         let named = cases.iter().find(|case| cx.program[case.values].contains(&known));
         named.or(cases.iter().find(|case| case.is_default)).map(|case| block(cx, case.body)).transpose()?;
+    } else if cx.is_for_direct3d9() {
+        // Direct3D 9 has no switch, so each case is a branch that leaves the scope.
+        let declarations: Vec<_> = cases.iter().flat_map(|case| declared(cx.program, case)).zip(homes).collect();
+        for case in cases.iter().filter(|case| !case.is_default) {
+            let is_chosen = cx.program[case.values].iter().fold(cx.builder.bool(false), |any, &value| {
+                let is_equal = cx.builder.binary_with(Op::IEq, selector, value);
+                cx.builder.binary(Op::Or, any, is_equal)
+            });
+            let branch = cx.slots.begin_if(&mut cx.builder, is_chosen, Hint::None);
+            block(cx, case.body)?;
+            cx.slots.exit(&mut cx.builder, label);
+            cx.slots.end_if(&mut cx.builder, branch);
+            declarations.iter().for_each(|&(id, home)| cx.variables.homes[id] = home);
+        }
+        cases.iter().find(|case| case.is_default).map(|case| block(cx, case.body)).transpose()?;
     } else {
         let mut homes = homes.into_iter();
         for case in cases {

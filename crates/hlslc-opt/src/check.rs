@@ -189,7 +189,7 @@ impl Checker<'_> {
     /// The gradients that could be moved out of varying flow have been.
     fn gradient(&mut self, value: Value) {
         let function = self.input.function;
-        let Some(uniformity) = self.uniformity.as_ref().filter(|_| needs_neighbours(function, value)) else { return };
+        let Some(uniformity) = self.uniformity.as_ref().filter(|_| needs_neighbours(self.input, value)) else { return };
         let varying = self.open.iter().filter(|&&opener| function[opener].op == Op::Loop && uniformity.varies(opener));
         let loops: Vec<Value> = varying.copied().collect();
         if !loops.is_empty() {

@@ -14,13 +14,16 @@ use hlslc_base::source::Location;
 use hlslc_ir::{Contents, Effect, Function, Hint, Op, Value};
 use rustc_hash::FxHashSet;
 
+use crate::direct3d9::cannot_branch;
 use crate::rebuild::{Input, Rebuilder, Rewrite};
 use crate::uniformity::Uniformity;
 
 /// The most vector instructions that both arms together may hold, unless the source asks for flattening.
 const CHEAP: u32 = 12;
+/// Direct3D 9's branches take seven slots, and its first hardware ran both arms anyway.
+const CHEAP_ON_DIRECT3D9: u32 = 24;
 /// What a read of memory counts for: more than is ever worth doing in vain.
-const FETCH_COST: u32 = CHEAP + 1;
+const FETCH_COST: u32 = CHEAP_ON_DIRECT3D9 + 1;
 
 struct Candidate {
     opener: Value,
@@ -43,7 +46,9 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
         if op.opens_construct() {
             open.push(Candidate { opener: value, is_possible: op == Op::If, cost: 0, has_gradient: false });
         } else if let Some(inner) = open.pop_if(|_| op == Op::End) {
-            let is_flattened = inner.is_possible && is_worthwhile(input, &inner, uniformity.as_ref());
+            let around = open.iter().map(|outer| outer.opener);
+            let is_flattened = inner.is_possible
+                && (cannot_branch(input, inner.opener, around) || is_worthwhile(input, &inner, uniformity.as_ref()));
             flattened.extend(is_flattened.then_some(inner.opener));
             if let Some(outer) = open.last_mut() {
                 outer.is_possible &= is_flattened;
@@ -75,14 +80,14 @@ fn cost(op: Op) -> u32 {
 }
 
 fn is_worthwhile(input: Input<'_>, branch: &Candidate, uniformity: Option<&Uniformity>) -> bool {
-    let (hint, condition) = (input.function[branch.opener].hint(), input.function.operand(branch.opener, 0));
+    let hint = input.function[branch.opener].hint();
     // A gradient needs its neighbours to have run the same code.
-    let is_needed = branch.has_gradient && uniformity.is_some_and(|uniformity| uniformity.varies(condition));
+    let is_needed = branch.has_gradient && uniformity.is_some_and(|uniformity| uniformity.varies(branch.opener));
     match (hint, input.options.default_hint) {
         (Hint::Keep, _) => false,
         (Hint::Flatten, _) | (_, Hint::Flatten) => true,
         (_, Hint::Keep) => is_needed,
-        _ => is_needed || branch.cost <= CHEAP,
+        _ => is_needed || branch.cost <= if input.options.direct3d9.is_some() { CHEAP_ON_DIRECT3D9 } else { CHEAP },
     }
 }
 

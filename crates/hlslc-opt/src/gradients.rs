@@ -7,7 +7,7 @@
 //!   %2 = ddx_coarse %1  ->  if varying
 //! ```
 
-use hlslc_ir::{Contents, Effect, Function, Value};
+use hlslc_ir::{Contents, Effect, Function, Op, Value};
 use rustc_hash::FxHashMap;
 
 use crate::hoist::Hoist;
@@ -33,7 +33,7 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
             && function.operands(value).iter().all(is_available)
         {
             movable.insert(value, start);
-            pending.extend(needs_neighbours(function, value).then_some((value, start)));
+            pending.extend(needs_neighbours(input, value).then_some((value, start)));
         }
     }
     let mut plan = Hoist::default();
@@ -51,10 +51,14 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
 }
 
 /// Whether this is a gradient of something that has to be computed. Every pixel has the inputs and the constants.
-pub(crate) fn needs_neighbours(function: &Function, value: Value) -> bool {
+pub(crate) fn needs_neighbours(Input { function, options, .. }: Input<'_>, value: Value) -> bool {
     let op = function[value].op;
     op.effect() == Effect::Gradient && {
         let measured = if op.is_access() { function.access(value).coordinates } else { function.operands(value) };
+        // On Direct3D 9 they must not even pass through a temporary.
+        let is_one_input =
+            |&operand: &Value| function[operand].op == Op::Input && function.side_by_side(measured[0], operand);
         measured.iter().any(|&operand| !function[operand].is_free())
+            || options.direct3d9.is_some() && (op == Op::SampleBias || !measured.iter().all(is_one_input))
     }
 }

@@ -4,6 +4,7 @@
 //! does those too. A pass first makes a plan, and is skipped if the plan is empty.
 
 mod check;
+mod direct3d9;
 mod flatten;
 mod gradients;
 mod hoist;
@@ -18,11 +19,14 @@ use hlslc_base::profile::Profile;
 use hlslc_ir::{Function, Hint, Liveness, Rules};
 
 pub use self::check::{Finding, check};
+pub use self::direct3d9::{Direct3d9, legalise};
 use self::rebuild::Input;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
     pub profile: Profile,
+    /// Set where the code is for Direct3D 9, as a level 9 shader's second program is.
+    pub direct3d9: Option<Direct3d9<'a>>,
     pub rules: Rules,
     /// What to do with a branch that has no hint of its own.
     pub default_hint: Hint,
@@ -64,7 +68,9 @@ impl Pass {
 pub fn optimise(function: &mut Function, options: &Options<'_>, mut observe: impl FnMut(&Pass, &Function)) -> Liveness {
     verify("elaboration", function);
     let mut liveness = Liveness::of(function);
-    for pass in PASSES.iter().filter(|pass| pass.is_required || !options.skipped.iter().any(|name| name == pass.name)) {
+    for pass in PASSES.iter().filter(|pass| {
+        pass.is_required || options.direct3d9.is_some() || !options.skipped.iter().any(|name| name == pass.name)
+    }) {
         if let Some(rebuilt) = pass.run(function, &liveness, options) {
             *function = rebuilt;
             verify(pass.name, function);

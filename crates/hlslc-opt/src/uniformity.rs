@@ -3,6 +3,7 @@
 use hlslc_base::id::IdVec;
 use hlslc_ir::{ArrayId, Contents, Effect, Op, Value};
 
+use crate::direct3d9::is_static;
 use crate::rebuild::Input;
 
 /// Facts only ever go from uniform to varying, and one more walk carries them once more round each loop. After this
@@ -95,6 +96,10 @@ impl Uniformity {
                 }
                 op if op.opens_construct() => {
                     let before = parting;
+                    // Direct3D 9 takes every branch but a static one to vary, whatever it tests.
+                    let is_dynamic =
+                        |target| op == Op::If && !is_static(input, target, value, open.last().map(|it| it.opener));
+                    let has_varying_operand = has_varying_operand || input.options.direct3d9.is_some_and(is_dynamic);
                     if has_varying_operand || op == Op::Loop && self.varies(value) {
                         parting = parting.within(value);
                     }

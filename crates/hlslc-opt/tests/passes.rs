@@ -58,6 +58,7 @@ fn behaviour(function: &Function) -> Vec<(usize, Event)> {
 fn check(name: &str) {
     let pass = PASSES.iter().find(|pass| pass.name == name).unwrap();
     let options = Options {
+        direct3d9: None,
         profile: Profile::parse("ps_5_0").unwrap(),
         rules: Rules::Relaxed,
         default_hint: Hint::None,

@@ -25,6 +25,7 @@
 #![warn(missing_docs)]
 
 mod diagnostic;
+mod direct3d9;
 mod include;
 mod options;
 mod pipeline;

@@ -2,18 +2,19 @@
 
 use std::fmt::Write;
 
-use hlslc_base::diagnostic::{Code, Reported};
+use hlslc_base::capabilities::Capabilities;
+use hlslc_base::diagnostic::{Code, Reported, Severity};
 use hlslc_base::interface::SystemValue;
 use hlslc_base::profile::Stage;
 use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::Metadata;
 use hlslc_ir::{Liveness, Module};
-use hlslc_opt::{Finding, PASSES};
+use hlslc_opt::{Direct3d9, Finding, PASSES};
 use hlslc_syntax::Input;
 
-use crate::{DumpIr, Options, Session, Target, root_signature, settings, vulkan};
+use crate::{DumpIr, Options, Session, Target, direct3d9, root_signature, settings, vulkan};
 
-const CREATOR: &str = concat!("hlslc ", env!("CARGO_PKG_VERSION"));
+pub const CREATOR: &str = concat!("hlslc ", env!("CARGO_PKG_VERSION"));
 pub const INVALID_BYTECODE: Code = Code(8000);
 const UNKNOWN_PASS: Code = Code(8001);
 
@@ -40,7 +41,7 @@ pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Re
     let mut ast = hlslc_syntax::parse(input, profile.model, &mut session.sources, &mut session.diagnostics)?;
     let program = hlslc_sema::check(&mut ast, settings::checker(options), &mut session.diagnostics)?;
     let is_other_kind = matches!(profile.stage, Stage::Effect | Stage::Library | Stage::Texture);
-    if is_other_kind || profile.is_direct3d9() || profile.is_level9() {
+    if is_other_kind {
         let message = format!("compiling for {profile} is not built yet");
         return Err(session.diagnostics.error(Code::NOT_BUILT, Location::NONE, message));
     }
@@ -52,7 +53,10 @@ pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Re
         &mut session.diagnostics,
     )?;
     let checked = hlslc_lower::Input { program: &program, names: &ast.names, entry: &entry };
-    let (mut module, liveness) = optimised(checked, options, session)?;
+    if profile.is_direct3d9() {
+        return direct3d9::compile(checked, options, session);
+    }
+    let (mut module, liveness) = optimised(checked, options, None, session)?;
     if options.target == Target::SpirV {
         return vulkan::from_source((module, liveness), checked, options, session);
     }
@@ -67,21 +71,26 @@ pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Re
         hlslc_d3d::Options { rules: settings::rules(options), flags: settings::global_flags(options), metadata };
     let bytecode = hlslc_d3d::generate(&mut module, &liveness, &back_end, &mut session.diagnostics)?;
     root_signature.iter().try_for_each(|declared| declared.cover(&module.interface, &mut session.diagnostics))?;
+    if profile.is_level9() {
+        return direct3d9::add_level9(&bytecode, &module.interface, checked, options, session);
+    }
     Ok(bytecode)
 }
 
 /// Elaborates and optimises an entry point. If that shows that some loops have to be unrolled, it starts again.
-fn optimised(
+/// With `direct3d9` the code is legalised too.
+pub fn optimised(
     input: hlslc_lower::Input<'_>,
     options: &Options,
+    direct3d9: Option<Capabilities>,
     session: &mut Session,
 ) -> Result<(Module, Vec<Liveness>), Reported> {
     let mut must_unroll = Vec::new();
     for round in 1.. {
-        let mut module =
-            hlslc_lower::elaborate(input, &settings::elaborator(options, &must_unroll), &mut session.diagnostics)?;
+        let elaborator = hlslc_lower::Options { direct3d9, ..settings::elaborator(options, &must_unroll) };
+        let mut module = hlslc_lower::elaborate(input, &elaborator, &mut session.diagnostics)?;
         session.ir.clear();
-        let (liveness, findings) = optimise(&mut module, options, &mut session.ir);
+        let (liveness, findings) = optimise(&mut module, options, direct3d9.as_ref(), &mut session.ir);
 
         let unrolled = must_unroll.len();
         for &location in findings.iter().flat_map(|finding| &finding.loops) {
@@ -96,22 +105,34 @@ fn optimised(
     unreachable!("the last round returns")
 }
 
-fn optimise(module: &mut Module, options: &Options, dump: &mut String) -> (Vec<Liveness>, Vec<Finding>) {
+fn optimise(
+    module: &mut Module,
+    options: &Options,
+    direct3d9: Option<&Capabilities>,
+    dump: &mut String,
+) -> (Vec<Liveness>, Vec<Finding>) {
     if options.dump_ir == DumpIr::EveryPass {
         _ = write!(dump, "; after elaboration\n{module}");
     }
     let inputs = module.interface.inputs.enumerate();
     let uniform_inputs: Vec<_> =
         inputs.filter(|(_, row)| row.system_value == SystemValue::GroupId).map(|(id, _)| id).collect();
-    let optimiser = settings::optimiser(options, &uniform_inputs);
+    let direct3d9 = direct3d9.map(|capabilities| Direct3d9 { capabilities, interface: &module.interface });
+    let optimiser = hlslc_opt::Options { direct3d9, ..settings::optimiser(options, &uniform_inputs) };
     let (mut all_liveness, mut findings) = (Vec::new(), Vec::new());
     for body in &mut module.bodies {
-        let liveness = hlslc_opt::optimise(&mut body.function, &optimiser, |pass, function| {
+        let mut liveness = hlslc_opt::optimise(&mut body.function, &optimiser, |pass, function| {
             if options.dump_ir == DumpIr::EveryPass {
                 _ = write!(dump, "; after {}\n{function}", pass.name);
             }
         });
         findings.extend(hlslc_opt::check(&body.function, &liveness, &optimiser));
+        if direct3d9.is_some() && findings.iter().all(|finding| finding.diagnostic.severity == Severity::Warning) {
+            match hlslc_opt::legalise(&body.function, &liveness, &optimiser) {
+                Ok(function) => (liveness, body.function) = (Liveness::of(&function), function),
+                Err(faults) => findings.extend(faults),
+            }
+        }
         all_liveness.push(liveness);
     }
     if options.dump_ir == DumpIr::Final {

@@ -47,6 +47,7 @@ fn default_hint(options: &Options) -> Hint {
 pub fn optimiser<'a>(options: &'a Options, uniform_inputs: &'a [VaryingId]) -> hlslc_opt::Options<'a> {
     hlslc_opt::Options {
         profile: options.profile.0,
+        direct3d9: None,
         rules: rules(options),
         default_hint: default_hint(options),
         relaxed: options.relaxed,

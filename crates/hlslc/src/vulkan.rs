@@ -93,6 +93,7 @@ pub fn from_bytecode(bytecode: &[u8], options: &SpirvOptions, session: &mut Sess
     // Bytecode does not record the strides of arrays, so buffers are declared as plain rows and words.
     module.interface.resources.iter_mut().for_each(|resource| resource.buffer = None);
     let optimiser = hlslc_opt::Options {
+        direct3d9: None,
         profile: program.profile,
         rules: Rules::Exact,
         default_hint: Hint::Keep,

@@ -20,4 +20,4 @@ pub use instruction::{
 pub use level9::{ConstantMapping, Conversion, Level9, LoopMapping, SamplerMapping};
 pub use opcode::{Opcode, OpcodeInfo, Reads};
 pub use shader::{Comment, Shader, Version};
-pub use validate::{DependentReads, Fault, Limit, MODEL_2_SWIZZLES, Slots, validate};
+pub use validate::{DependentReads, Fault, GRADIENT_IN_DYNAMIC_FLOW, Limit, MODEL_2_SWIZZLES, Slots, validate};

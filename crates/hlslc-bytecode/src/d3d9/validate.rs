@@ -23,6 +23,9 @@ pub const MODEL_2_SWIZZLES: [Swizzle; 8] = [
     Swizzle::new([W, Z, Y, X]),
 ];
 
+/// The one rule that a source program can break.
+pub const GRADIENT_IN_DYNAMIC_FLOW: &str = "it takes a gradient of a temporary in dynamic flow control";
+
 const MOST_TEMPORARIES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,7 +103,7 @@ impl DependentReads {
 /// Gives the first fault. Limits come before rules.
 pub fn validate(shader: &Shader, capabilities: &Capabilities) -> Result<(), Fault> {
     check_limits(shader, capabilities)?;
-    let mut rules = Rules { shader, capabilities, written: [WriteMask::NONE; MOST_TEMPORARIES] };
+    let mut rules = Rules { shader, capabilities, written: [WriteMask::NONE; MOST_TEMPORARIES], open: Vec::new() };
     for (index, instruction) in shader.instructions.iter().enumerate() {
         rules.check(instruction).map_err(|rule| Fault::Illegal { instruction: index, rule })?;
     }
@@ -172,6 +175,14 @@ struct Rules<'a> {
     capabilities: &'a Capabilities,
     /// The lanes of each temporary that an earlier instruction writes.
     written: [WriteMask; MOST_TEMPORARIES],
+    open: Vec<Block>,
+}
+
+#[derive(Default)]
+struct Block {
+    is_loop: bool,
+    is_dynamic: bool,
+    has_gradient: bool,
 }
 
 type Checked = Result<(), &'static str>;
@@ -188,6 +199,7 @@ impl Rules<'_> {
             opcode.is_in(version) && (self.capabilities.has_gradients || !needs_gradients),
             "the profile lacks it",
         )?;
+        self.check_flow(instruction)?;
         self.check_ports(instruction)?;
         (0..instruction.sources.len()).try_for_each(|index| self.check_source(instruction, index))?;
         let Some(destination) = instruction.destination else { return Ok(()) };
@@ -207,6 +219,28 @@ impl Rules<'_> {
         }
         if register.is_temporary() {
             self.written[register.number as usize] = self.written[register.number as usize] | destination.mask;
+        }
+        Ok(())
+    }
+
+    fn check_flow(&mut self, instruction: &Instruction) -> Checked {
+        match instruction.opcode {
+            Opcode::Loop | Opcode::Rep => self.open.push(Block { is_loop: true, ..Block::default() }),
+            Opcode::If => self.open.push(Block::default()),
+            Opcode::IfCompare => self.open.push(Block { is_dynamic: true, ..Block::default() }),
+            Opcode::Break | Opcode::BreakCompare | Opcode::BreakPredicate => {
+                self.open.iter_mut().rfind(|block| block.is_loop).ok_or("no loop is open")?.is_dynamic = true;
+            }
+            Opcode::Tex | Opcode::Dsx | Opcode::Dsy
+                if instruction.sources.iter().any(|it| it.register.is_temporary()) =>
+            {
+                self.open.iter_mut().for_each(|block| block.has_gradient = true);
+            }
+            Opcode::EndIf | Opcode::EndLoop | Opcode::EndRep => {
+                let block = self.open.pop().ok_or("no block is open")?;
+                require(!(block.is_dynamic && block.has_gradient), GRADIENT_IN_DYNAMIC_FLOW)?;
+            }
+            _ => {}
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ use super::{
     RegisterRange, Selection, SignatureElement, Statistics, Tag, ViewFlags,
 };
 use crate::bytes::{Cursor, ReadError};
+use crate::d3d9::Level9;
 
 /// The parts that are `None` are not in the container.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +25,7 @@ pub struct Shader {
     pub classes: Option<Classes>,
     pub features: Features,
     pub statistics: Option<Statistics>,
+    pub level9: Option<Level9>,
 }
 
 /// The inputs that only the declarations show.
@@ -54,6 +56,7 @@ impl Shader {
             classes: container.chunk(Tag::CLASSES).map(Classes::read).transpose()?,
             features: Features::from_bits_retain(features.transpose()?.unwrap_or(0)),
             statistics: container.chunk(Tag::STATISTICS).map(Statistics::read),
+            level9: container.chunk(Tag::LEVEL_9).map(Level9::read).transpose()?,
             program,
         })
     }

@@ -29,8 +29,22 @@ pub struct Allocation {
 }
 
 pub fn allocate(code: &mut Code) -> Allocation {
+    scan::assign(&form_groups(code), code.scalar_count)
+}
+
+/// Stops before the scan, and makes each group a register of its own.
+pub fn group(code: &mut Code) -> Allocation {
+    let groups = form_groups(code);
+    let home = |scalar: usize| match groups.find(Scalar::new(scalar)) {
+        Some((group, lane)) => Home { register: group.index() as u32, lane },
+        None => Home { register: 0, lane: Lane::X },
+    };
+    Allocation { homes: (0..code.scalar_count).map(home).collect(), registers: groups.groups.len() as u32 }
+}
+
+fn form_groups(code: &mut Code) -> Groups {
     let mut groups = Groups::new(code, &lives::Lives::of(code));
     coalesce::coalesce(code, &mut groups);
     gather::gather(code, &mut groups);
-    scan::assign(&groups, code.scalar_count)
+    groups
 }

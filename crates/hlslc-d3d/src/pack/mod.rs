@@ -26,11 +26,20 @@ use crate::machine::{Argument, Code, Instruction, InstructionId, Kind, Role, Sca
 const LEFTOVER_REACH: usize = 24;
 
 pub fn pack(code: &mut Code) {
+    run(code, Packer::pack_leftovers);
+}
+
+/// Leaves the leftovers alone.
+pub fn pack_related(code: &mut Code) {
+    run(code, |_| {});
+}
+
+fn run<'a>(code: &'a mut Code, finish: impl FnOnce(&mut Packer<'a>)) {
     pack_source_vectors(code);
     let mut packer = Packer { schedule: Schedule::new(code), families: Families::new(code), code };
     packer.pack_toward_operands();
     outputs::write_directly(packer.code, &mut packer.schedule);
-    packer.pack_leftovers();
+    finish(&mut packer);
     packer.schedule.apply(packer.code);
 }
 
@@ -184,7 +193,7 @@ impl Packer<'_> {
         let (plain, partner) = if self.code.instructions[a].opcode() == Opcode::Mad { (b, a) } else { (a, b) };
         for arguments in padding::as_mad(self.code, plain, partner) {
             let original = self.code.instructions[plain].clone();
-            self.code.instructions[plain].operation.opcode = Opcode::Mad;
+            self.code.instructions[plain].become_mad();
             self.code.instructions[plain].arguments = self.code.arguments.add(arguments);
             match self.merge(a, b, Direction::Sink) {
                 None => self.code.instructions[plain] = original,

@@ -24,7 +24,7 @@ use crate::place::{self, Place, Root};
 use crate::resources::{self, Resources};
 use crate::statement::{self, Jumps, Return};
 use crate::variables::{self, Initial, Variables};
-use crate::{Input, Options};
+use crate::{Input, Options, call};
 
 /// What the bodies of one shader share.
 pub struct Description {
@@ -111,10 +111,15 @@ fn body(
         geometry::check_input(cx, function.location)?;
     }
     ports::declare_clip_distances(cx)?;
-    statement::function_body(cx, function)?;
+    let result = if cx.is_for_direct3d9() {
+        // Direct3D 9 has no early return, so the body is walked as that of a call is.
+        call::run_body(cx, function)?
+    } else {
+        statement::function_body(cx, function)?;
+        cx.filled(function.return_type, Builder::undefined)?
+    };
     if cx.builder.is_reachable() {
         cx.builder.location = function.location;
-        let result = cx.filled(function.return_type, Builder::undefined)?;
         finish(cx, result)?;
     }
     if options.profile.stage == Stage::Geometry {

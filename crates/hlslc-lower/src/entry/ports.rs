@@ -5,6 +5,7 @@ use hlslc_base::profile::Stage;
 use hlslc_base::source::Location;
 use hlslc_ir::{Builder, Op, Phase, Type, Value, VaryingComponent};
 use hlslc_sema::tree::{FunctionId, VariableId};
+use hlslc_sema::types::Scalar;
 use smallvec::SmallVec;
 
 use super::geometry::Stream;
@@ -12,6 +13,7 @@ use super::rows;
 use crate::context::{Context, is_unset};
 use crate::error::{Result, SYSTEM_VALUE_NOT_WRITTEN, UNINITIALIZED, fail};
 use crate::expression::evaluate;
+use crate::operators::convert_scalar;
 use crate::place::{Term, from_words, to_words};
 
 /// For each component of a parameter, or of one vertex of it, where it lies. An object lies nowhere.
@@ -51,6 +53,16 @@ impl Ports {
 pub fn read_varying(cx: &mut Context<'_>, component: VaryingComponent, ty: Type, vertex: Value, row: Value) -> Value {
     let declared = &cx.description.interface.varyings(component.signature)[component.varying];
     let builder = &mut cx.builder;
+    if cx.options.profile.is_direct3d9() && is_face(&declared.semantic) {
+        let (side, zero) = (builder.input(Type::Float, component, vertex, row), builder.float(0.0));
+        let is_front = builder.binary(Op::FGe, side, zero);
+        let (front, back) = match ty {
+            Type::Bool => return is_front,
+            Type::Int => (builder.int(1), builder.int(u32::MAX)),
+            _ => (builder.float(1.0), builder.float(-1.0)),
+        };
+        return builder.select(is_front, front, back);
+    }
     if ty == Type::Float && declared.system_value == SystemValue::IsFrontFace {
         // Direct3D 9's `VFACE` is a sign.
         let is_front = from_words(builder, Type::Bool, |builder, ty, _| builder.input(ty, component, vertex, row));
@@ -58,6 +70,10 @@ pub fn read_varying(cx: &mut Context<'_>, component: VaryingComponent, ty: Type,
         return builder.select(is_front, front, back);
     }
     from_words(builder, ty, |builder, ty, _| builder.input(ty, component, vertex, row))
+}
+
+fn is_face(semantic: &str) -> bool {
+    ["VFACE", "SV_IsFrontFace"].iter().any(|name| name.eq_ignore_ascii_case(semantic))
 }
 
 /// Outputs that are about to be written.
@@ -123,7 +139,14 @@ impl Stores {
                 }
             }
         }
-        self.0.iter_mut().for_each(|(_, value)| *value = to_words(&mut cx.builder, *value)[0]);
+        for (_, value) in &mut self.0 {
+            *value = match cx.builder[*value].ty {
+                Type::Bool if cx.is_for_direct3d9() => {
+                    convert_scalar(&mut cx.builder, *value, Scalar::Bool, Scalar::Int)
+                }
+                _ => to_words(&mut cx.builder, *value)[0],
+            };
+        }
         // The rows of a column-major matrix are its columns.
         self.0.sort_by_key(|(component, _)| component.pack());
         self.0.into_iter().for_each(|(component, value)| cx.builder.output(component, cx.builder.zero(), value));

@@ -26,7 +26,7 @@ pub fn sample(cx: &mut Context<'_>, dimension: Dimension, mode: TexMode, inputs:
     };
     let [mut ddx, mut ddy] = [2, 3].map(|position| inputs.get(position).cloned().unwrap_or_default());
     // A one-dimensional texture is the middle of a two-dimensional one.
-    let is_line = dimension == Dimension::Texture1D;
+    let is_line = dimension == Dimension::Texture1D && !cx.options.profile.is_direct3d9();
     if is_line {
         coordinates.push(cx.builder.float(0.5));
         let flat = (mode == TexMode::Grad).then(|| cx.builder.float(0.0));

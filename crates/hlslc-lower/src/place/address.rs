@@ -27,6 +27,8 @@ pub fn is_addressable(cx: &Context<'_>, place: &Place, term: &Term) -> bool {
             && (cx.types.object(leaf).is_some() || cx.types.contents(leaf).contains(Contents::INTERFACES));
     }
     match place.root {
+        Root::Constant(_) | Root::Uniform(_) if !cx.can_index_constants() => false,
+        Root::Input { .. } if cx.is_for_direct3d9() => false,
         Root::Slots(local) => cx
             .variables
             .array_at(cx.types, local, term.first)

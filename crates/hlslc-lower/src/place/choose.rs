@@ -19,14 +19,16 @@ pub fn read(cx: &mut Context<'_>, place: &Place, position: usize) -> Result<Valu
     if array.is_some_and(|array| cx.needs.arrays.contains(&array)) {
         return cx.filled(place.ty, Builder::distinct_undefined);
     }
-    if has_objects(cx, place) {
+    if has_objects(cx, place) || cx.is_for_direct3d9() {
         cx.needs.make_constant(&cx.builder, term.index);
     }
     let mut candidates = Vec::with_capacity(term.length as usize);
     for index in 0..term.length {
         candidates.push(super::read(cx, &place.at(position, index))?);
     }
-    if let Some(values) = from_uniforms(cx, &candidates, term.index).or_else(|| from_table(cx, &candidates, term.index))
+    if cx.can_index_constants()
+        && let Some(values) =
+            from_uniforms(cx, &candidates, term.index).or_else(|| from_table(cx, &candidates, term.index))
     {
         return Ok(values);
     }
@@ -50,7 +52,10 @@ pub fn write(cx: &mut Context<'_>, place: &Place, position: usize, values: &[Val
     }
     if has_objects(cx, place) {
         cx.needs.make_constant(&cx.builder, term.index);
-    } else if term.is_lane && !cx.options.relaxed && !cx.needs.make_constant(&cx.builder, term.index) {
+    } else if (term.is_lane || cx.is_for_direct3d9())
+        && !cx.options.relaxed
+        && !cx.needs.make_constant(&cx.builder, term.index)
+    {
         let message = "array reference cannot be used as an l-value; not natively addressable (--relaxed allows it)";
         return fail(NOT_ADDRESSABLE, cx.builder.location, message);
     }
@@ -76,7 +81,11 @@ fn matches(cx: &mut Context<'_>, index: Value, count: u32) -> Values {
 /// The outermost array around the term, if putting it in memory would make the term addressable.
 fn movable_array(cx: &Context<'_>, place: &Place, term: &Term) -> Option<ArrayPart> {
     let Root::Slots(local) = place.root else { return None };
-    if term.is_lane || has_objects(cx, place) || cx.variables.array_at(cx.types, local, term.first).is_some() {
+    if term.is_lane
+        || cx.is_for_direct3d9()
+        || has_objects(cx, place)
+        || cx.variables.array_at(cx.types, local, term.first).is_some()
+    {
         return None;
     }
     let mut part = ArrayPart { variable: local.variable?, first: 0, ty: local.ty };

@@ -26,6 +26,9 @@ use crate::expression::{evaluate, scalar};
 use crate::linkage::This;
 use crate::{methods, variables};
 
+/// On Direct3D 9, a loop over an array of up to this length is unrolled.
+const MOST_UNROLLED_ELEMENTS: u32 = 8;
+
 #[derive(Clone)]
 pub struct Place {
     pub root: Root,
@@ -317,6 +320,9 @@ fn apply_index(
             if place.picks.is_some() {
                 let values = read(cx, place)?;
                 *place = temporary(cx, place.ty, &values);
+            }
+            if cx.is_for_direct3d9() && length <= MOST_UNROLLED_ELEMENTS {
+                cx.needs.make_constant(&cx.builder, index);
             }
             let is_lane = place.ty.numeric().is_some();
             place.terms.push(Term { index, first: place.start, element, step, length, is_lane });

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::codes;
 use crate::layout::{Layout, Packing, REGISTER, round_up};
-use crate::tree::{Bits, Buffer, BufferKind, Member, Program};
+use crate::tree::{Bits, Buffer, BufferKind, Member, Program, VariableId};
 use crate::types::{Contents, Majority, Numeric, Object, ObjectKind, Scalar, Shape, StructId, TypeId, TypeKind};
 
 const LARGEST_CONSTANT_BUFFER: u32 = 4096 * REGISTER;
@@ -38,7 +38,8 @@ impl<'a> Layouts<'a> {
             let message = format!("'{name}': the buffer has {registers} registers, and at most 4096 are allowed");
             return Err(diagnostics.error(codes::BUFFER_SIZE, buffer.location, message));
         }
-        let variables: Vec<_> = buffer.members.iter().map(|member| self.variable(member, interface)).collect();
+        let variables: Vec<_> =
+            buffer.members.iter().map(|member| self.variable(member, Packing::Registers, interface)).collect();
         if buffer.members.iter().any(|member| member.is_placed) {
             let mut order: Vec<_> =
                 variables.iter().zip(&buffer.members).filter(|(variable, _)| variable.size > 0).collect();
@@ -90,9 +91,15 @@ impl<'a> Layouts<'a> {
         Ok(())
     }
 
-    fn variable(&mut self, member: &Member, interface: &mut Interface) -> interface::Variable {
+    /// The layout of a Direct3D 9 uniform, as a buffer of its own.
+    pub fn constant(&mut self, variable: VariableId, interface: &mut Interface) -> interface::BufferId {
+        let variable = self.variable(&Member { variable, offset: 0, is_placed: false }, Packing::Spread, interface);
+        interface.buffers.push(interface::Buffer { size: round_up(variable.size, REGISTER), variables: vec![variable] })
+    }
+
+    fn variable(&mut self, member: &Member, packing: Packing, interface: &mut Interface) -> interface::Variable {
         let variable = &self.program[member.variable];
-        let layout = variable.layout();
+        let layout = Layout { packing, ..variable.layout() };
         let default = variable.initializer.and_then(|value| self.program.constant(value));
         interface::Variable {
             name: self.names[variable.name].to_owned(),

@@ -7,4 +7,4 @@ mod layout;
 mod resource;
 
 pub use self::layout::Layouts;
-pub use self::resource::{DeclaredResource, buffer, object, resources};
+pub use self::resource::{DeclaredResource, buffer, constant, object, resources};

@@ -6,7 +6,7 @@ use hlslc_base::source::Location;
 use smallvec::SmallVec;
 
 use crate::layout::{Layout, Packing};
-use crate::tree::{Buffer, BufferKind, Modifiers, Program, Variable, VariableId};
+use crate::tree::{Buffer, BufferKind, Modifiers, Program, Storage, Variable, VariableId};
 use crate::types::{Access, Array, Contents, Normalization, Object, ObjectKind, Scalar, TypeId, TypeKind, Types};
 
 /// The size in bytes of one component of a texel.
@@ -34,6 +34,22 @@ pub fn buffer(program: &Program, names: &Interner, buffer: &Buffer, interface: &
     interface.resources.push(resource)
 }
 
+/// Adds a Direct3D 9 uniform, without its layout.
+pub fn constant(program: &Program, names: &Interner, variable: VariableId, interface: &mut Interface) -> ResourceId {
+    let variable = &program[variable];
+    let requested = |letter| program.reservation(variable.reservations, letter, interface.profile).map(|it| it.index);
+    let mut resource = Resource::new(name(names, variable, interface), ResourceKind::ConstantBuffer, variable.location);
+    (resource.requested_register, resource.requested_static_registers) = (requested(b'c'), [b'i', b'b'].map(requested));
+    resource.stride = Layout { packing: Packing::Spread, ..variable.layout() }.size(&program.types);
+    interface.resources.push(resource)
+}
+
+/// Direct3D 9 marks the parameters of the entry point with a `$`.
+fn name(names: &Interner, variable: &Variable, interface: &Interface) -> String {
+    let is_marked = interface.profile.is_direct3d9() && variable.storage == Storage::Parameter;
+    [if is_marked { "$" } else { "" }, &names[variable.name]].concat()
+}
+
 /// Adds the resources in a global or an entry point's parameter, without their layouts, in the order of its
 /// components. A legacy sampler is only a sampler here. Objects that bind nothing, such as strings, are left out.
 pub fn resources(
@@ -46,7 +62,7 @@ pub fn resources(
     if !program.types.contents(variable.ty).contains(Contents::OBJECTS) {
         return SmallVec::new();
     }
-    let path = names[variable.name].to_owned();
+    let path = name(names, variable, interface);
     let mut walk = Walk { program, names, variable, interface, path, taken: [0; 4], found: SmallVec::new() };
     walk.visit(variable.ty, 0, variable.modifiers);
     walk.found

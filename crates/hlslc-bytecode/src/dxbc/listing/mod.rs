@@ -25,7 +25,8 @@ impl Display for Description<'_> {
             tables::bindings(f, &reflection.resources, shader.program.profile.model)?;
         }
         tables::signatures(f, shader)?;
-        shader.classes.iter().try_for_each(|classes| write!(f, "{classes}"))
+        shader.classes.iter().try_for_each(|classes| write!(f, "{classes}"))?;
+        shader.level9.iter().try_for_each(|level9| write!(f, "{level9}"))
     }
 }
 

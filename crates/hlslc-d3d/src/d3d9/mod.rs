@@ -1,0 +1,133 @@
+//! Legalised IR to Direct3D 9 bytecode.
+//!
+//! 1. [`varyings`] and [`uniforms`] give the interface its registers;
+//! 2. [`select`] picks an instruction for each scalar operation, and the packer merges them;
+//! 3. the allocator groups the scalars into virtual registers, and [`lanes`] orders the lanes of each;
+//! 4. [`emit`] writes instructions over those, through a [`writer`] that keeps each within the profile's rules;
+//! 5. [`temporaries`] gives each virtual register a real one.
+//!
+//! Nothing can spill, so a shader that does not fit is made again by the other [`Strategy`]s.
+
+mod emit;
+mod lanes;
+mod level9;
+mod limits;
+mod literals;
+mod order;
+mod select;
+mod table;
+mod temporaries;
+mod uniforms;
+mod varyings;
+mod writer;
+
+use hlslc_base::capabilities::Capabilities;
+use hlslc_base::diagnostic::{Diagnostic, Diagnostics, Reported};
+use hlslc_base::interface::Interface;
+use hlslc_base::source::Location;
+use hlslc_bytecode::d3d9::{ConstantTable, Fault, Shader, validate};
+use hlslc_ir::{Function, Liveness};
+
+use self::uniforms::Uniforms;
+use self::varyings::Varyings;
+use crate::{allocate, pack};
+
+type Result<T> = std::result::Result<T, Box<Diagnostic>>;
+
+/// A legalised function, and what it is compiled for.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub function: &'a Function,
+    pub liveness: &'a Liveness,
+    /// For a level 9 shader, that of its Direct3D 10 program, packed and bound.
+    pub interface: &'a Interface,
+    pub capabilities: &'a Capabilities,
+    /// `/Gpp`
+    pub is_partial_precision: bool,
+    /// Where errors about the whole shader point.
+    pub location: Location,
+}
+
+/// The choices that trade one limit against another.
+#[derive(Clone, Copy)]
+struct Strategy {
+    /// Merge instructions that have nothing to do with each other. That saves slots and costs registers.
+    packs_leftovers: bool,
+    /// Compute each value as late as possible, and keep no copy of a constant.
+    saves_registers: bool,
+    /// Use `pow` even where a logarithm and an exponential take fewer slots.
+    favours_macros: bool,
+}
+
+const STRATEGIES: [Strategy; 5] = [
+    Strategy { packs_leftovers: true, saves_registers: false, favours_macros: true },
+    Strategy { packs_leftovers: false, saves_registers: false, favours_macros: true },
+    Strategy { packs_leftovers: true, saves_registers: false, favours_macros: false },
+    Strategy { packs_leftovers: true, saves_registers: true, favours_macros: false },
+    Strategy { packs_leftovers: false, saves_registers: true, favours_macros: false },
+];
+
+/// A shader of model 1 to 3. `table` gives the creator and the flags of its constant table.
+pub fn generate(
+    input: Input<'_>,
+    table: ConstantTable,
+    diagnostics: &mut Diagnostics,
+) -> std::result::Result<Vec<u8>, Reported> {
+    let bytes = || {
+        let (uniforms, constants) = table::place(input)?;
+        let mut shader = program(input, &Varyings::by_semantic(input)?, &uniforms)?;
+        shader.constants = Some(ConstantTable { target: input.interface.profile.to_string(), constants, ..table });
+        shader.to_bytes().ok_or_else(|| limits::table_too_large(input))
+    };
+    bytes().map_err(|error| diagnostics.fail(*error))
+}
+
+/// The contents of a level 9 shader's `Aon9` chunk.
+pub fn generate_level9(input: Input<'_>, diagnostics: &mut Diagnostics) -> std::result::Result<Vec<u8>, Reported> {
+    let bytes = || {
+        let (uniforms, mut chunk) = level9::place(input)?;
+        chunk.shader = program(input, &Varyings::by_signature(input)?, &uniforms)?;
+        chunk.to_bytes().ok_or_else(|| limits::table_too_large(input))
+    };
+    bytes().map_err(|error| diagnostics.fail(*error))
+}
+
+fn program(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms) -> Result<Shader> {
+    let (mut best, mut fault): (Option<Shader>, Option<Fault>) = (None, None);
+    for (tried, strategy) in STRATEGIES.into_iter().enumerate() {
+        let (shader, has_split) = attempt(input, varyings, uniforms, strategy)?;
+        match validate(&shader, input.capabilities) {
+            Ok(()) => best = best.into_iter().chain([shader]).min_by_key(|shader| shader.instructions.len()),
+            Err(new) => fault = Some(limits::lesser(fault, new)),
+        }
+        // Where packs had to be split again for their swizzles, fewer packs may give less code.
+        if let Some(shader) = best.take_if(|_| tried > 0 || !has_split) {
+            return Ok(shader);
+        }
+    }
+    Err(limits::explain(input, fault.expect("no strategy succeeded")))
+}
+
+/// Also says whether an instruction was split.
+fn attempt(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy: Strategy) -> Result<(Shader, bool)> {
+    let mut selection = select::select(input, varyings, uniforms, strategy);
+    let code = &mut selection.code;
+    if strategy.packs_leftovers {
+        pack::pack(code)
+    } else {
+        pack::pack_related(code)
+    }
+    if strategy.saves_registers {
+        order::sink(code);
+    }
+    let mut allocation = allocate::group(code);
+    lanes::arrange(code, &mut allocation, input.capabilities);
+    let mut writer = writer::Writer::new(input, uniforms, allocation.registers, strategy);
+    emit::emit(&selection, &allocation, &mut writer)?;
+    let has_split = writer.has_split;
+    let mut shader = writer.finish();
+    temporaries::assign(&mut shader, input.capabilities);
+    shader.declarations = varyings.declarations(input, &shader.instructions);
+    shader.declarations.extend(uniforms.sampler_declarations());
+    Ok((shader, has_split))
+}

@@ -1,0 +1,97 @@
+//! Selects samples, discards and the writing of outputs.
+
+use arrayvec::ArrayVec;
+use hlslc_bytecode::d3d9::{self, Opcode, Operation, Register, RegisterFile};
+use hlslc_bytecode::{Lane, dxbc};
+use hlslc_ir::{Op, Value};
+use smallvec::SmallVec;
+
+use super::context::{Context, temporary};
+use crate::machine::{Argument, Instruction, Kind, Outcome, Role, Scalar, Source, WIDTH};
+
+pub(super) fn sample(context: &mut Context<'_>, value: Value) {
+    let Some(first) = context.demanded(value) else { return };
+    let (function, access) = (context.function, context.function.access(value));
+    let (opcode, control) = match function[value].op {
+        Op::SampleBias => (Opcode::Tex, d3d9::Instruction::BIAS),
+        Op::SampleLevel => (Opcode::TexLevel, 0),
+        Op::SampleGradient => (Opcode::TexGradient, 0),
+        _ => (Opcode::Tex, if access.level.is_some() { d3d9::Instruction::PROJECT } else { 0 }),
+    };
+    let mut instruction = context.instruction(Kind::Whole, Operation { control, ..opcode.into() });
+    let texel = |lane: usize| Outcome { component: lane as u32, ..Scalar::new(first.index() + lane).into() };
+    instruction.results.extend((0..WIDTH).map(texel));
+    // A line is sampled as a plane.
+    let axes =
+        |values: &[Value]| values.iter().copied().cycle().take(values.len().max(2)).collect::<ArrayVec<_, WIDTH>>();
+    let mut arguments = ArrayVec::<Argument, 4>::new();
+    arguments.push(context.vector(axes(access.coordinates).into_iter().chain(access.level)));
+    let sampler = context.lane_of(RegisterFile::Sampler.at(context.uniforms.registers[value]), Lane::X);
+    arguments.push(Argument::single(Role::Bare, sampler));
+    if opcode == Opcode::TexGradient {
+        arguments.extend([access.ddx, access.ddy].map(|gradient| context.vector(axes(gradient))));
+    }
+    context.push(instruction, arguments);
+}
+
+pub(super) fn discard(context: &mut Context<'_>, value: Value) {
+    let (function, mut tested) = (context.function, ArrayVec::<Source, WIDTH>::new());
+    let mut pending = SmallVec::<[Value; WIDTH]>::from_slice(function.operands(value));
+    while let Some(condition) = pending.pop() {
+        match (function[condition].op, function.operands(condition)) {
+            (Op::Or, &[first, second]) => pending.extend([second, first]),
+            (Op::FLt, &[number, _]) => tested.push(context.source(number)),
+            _ => tested.push(Source::Literal((-1.0_f32).to_bits())),
+        }
+    }
+    let lanes = (0..WIDTH).map(|lane| tested[lane.min(tested.len() - 1)]);
+    let instruction =
+        Instruction { direct3d9: Some(Opcode::TexKill.into()), ..Instruction::new(Kind::Whole, dxbc::Opcode::Discard) };
+    context.push(instruction, [Argument::new(Role::Positional, lanes)]);
+}
+
+/// Writes every output, at the end of the program.
+pub(super) fn outputs(context: &mut Context<'_>) {
+    let (function, mut registers) = (context.function, Vec::<(Register, [Option<Source>; WIDTH])>::new());
+    for store in function.values().filter(|&value| function[value].op == Op::Output) {
+        let place = function[store].varying();
+        let port = context.varyings.outputs[place.varying].expect("what is written has a port");
+        let at = registers.iter().position(|(register, _)| *register == port.register).unwrap_or_else(|| {
+            registers.push((port.register, [None; WIDTH]));
+            registers.len() - 1
+        });
+        registers[at].1[usize::from(port.first_lane + place.component)] =
+            Some(context.source(function.operand(store, 1)));
+    }
+    for (register, lanes) in registers.into_iter().rev() {
+        match (register, lanes, context.uniforms.position_offset) {
+            (Register::POSITION, [Some(x), Some(y), z, Some(w)], Some(offset)) => {
+                let moved = [0, 1].map(|_| context.code.new_scalars(1));
+                write(context, register, [Some(temporary(moved[0])), Some(temporary(moved[1])), z, Some(w)]);
+                for (lane, source) in [(Lane::Y, y), (Lane::X, x)] {
+                    let offset = context.lane_of(RegisterFile::Constant.at(offset), lane);
+                    context.lanewise(Opcode::Mad, moved[lane.index()], &[w, offset, source]);
+                }
+            }
+            _ => write(context, register, lanes),
+        }
+    }
+}
+
+fn write(context: &mut Context<'_>, register: Register, mut lanes: [Option<Source>; WIDTH]) {
+    let capabilities = context.input.capabilities;
+    let (mut instruction, role) = if register.is_scalar_output() {
+        (context.instruction(Kind::Whole, Opcode::Mov), Role::Scalar)
+    } else if capabilities.is_pixel() && capabilities.version.major < 3 {
+        // A colour is written once, whole, by a `mov`.
+        lanes = lanes.map(|lane| lane.or(Some(Source::Literal(0))));
+        (context.instruction(Kind::Whole, Opcode::Mov), Role::Positional)
+    } else {
+        (Instruction::new(Kind::Copy, dxbc::Opcode::Mov), Role::Lanewise)
+    };
+    instruction.target = Some(context.register(register, None));
+    for lane in Lane::ALL.into_iter().filter(|lane| lanes[lane.index()].is_some()) {
+        instruction.results.push(Outcome { lane, ..context.code.new_scalars(1).into() });
+    }
+    context.push(instruction, [Argument::new(role, lanes.into_iter().flatten())]);
+}

@@ -1,0 +1,222 @@
+//! Gives uniforms and samplers their registers as fxc does, and describes them for the constant table.
+//!
+//! Each takes the registers up to the last that is read. Those that the source places come first, even unused, and the
+//! others go largest first into the first gap that fits.
+
+use std::cmp::Reverse;
+
+use hlslc_base::diagnostic::{Code, Diagnostic};
+use hlslc_base::interface::{
+    Dimension, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, Scalar, TypeClass, TypeId, Variable,
+};
+use hlslc_bytecode::d3d9::{Constant, ConstantClass, ConstantKind, ConstantType, RegisterSet};
+
+use super::uniforms::{REGISTER_BYTES, Read, Sample, Space, Uniforms, WORD_BYTES, scalar_at, uses};
+use super::{Input, Result};
+
+const OVERLAP: Code = Code(4500);
+const WRONG_SET: Code = Code(4509);
+const INCONSISTENT_SAMPLER: Code = Code(4539);
+
+/// A uniform in one register set, or a sampler with one texture.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    set: RegisterSet,
+    resource: ResourceId,
+    texture: Option<ResourceId>,
+}
+
+struct Entry {
+    key: Key,
+    count: u32,
+    register: u32,
+    /// What a sampler is first used with.
+    texture: Option<ResourceId>,
+}
+
+fn variable<'a>(interface: &'a Interface, resource: ResourceId) -> &'a Variable {
+    &interface.buffers[interface.resources[resource].buffer.expect("what is read has a layout")].variables[0]
+}
+
+fn requested(resource: &Resource, set: RegisterSet) -> Option<u32> {
+    match (resource.kind, set) {
+        (ResourceKind::ConstantBuffer, RegisterSet::Float) | (ResourceKind::Sampler, RegisterSet::Sampler) => {
+            resource.requested_register
+        }
+        (_, RegisterSet::Int) => resource.requested_static_registers[0],
+        (_, RegisterSet::Bool) => resource.requested_static_registers[1],
+        _ => None,
+    }
+}
+
+/// The entry that a read belongs to, the register that it reads of it, and how many the entry needs for that.
+fn locate_read(interface: &Interface, read: &Read) -> (Key, u32, u32) {
+    let (variable, row) = (variable(interface, read.buffer), read.word / 4);
+    let index =
+        if read.set == RegisterSet::Bool { row * interface.types[variable.ty].columns + read.word % 4 } else { row };
+    let count = if read.is_indexed { variable.size.div_ceil(REGISTER_BYTES) } else { index + 1 };
+    (Key { set: read.set, resource: read.buffer, texture: None }, index, count)
+}
+
+fn locate_sample(interface: &Interface, sample: &Sample) -> (Key, u32, u32) {
+    let is_legacy = interface.resources[sample.texture.0].flags.contains(ResourceFlags::LEGACY);
+    let index = if is_legacy {
+        sample.sampler.1
+    } else {
+        sample.sampler.1 * count(interface, sample.texture.0) + sample.texture.1
+    };
+    (Key { set: RegisterSet::Sampler, resource: sample.sampler.0, texture: Some(sample.texture.0).filter(|_| !is_legacy) }, index, index + 1)
+}
+
+fn count(interface: &Interface, resource: ResourceId) -> u32 {
+    interface.resources[resource].extent.count().unwrap_or(1)
+}
+
+pub(super) fn place(input: Input<'_>) -> Result<(Uniforms, Vec<Constant>)> {
+    let (interface, (reads, samples)) = (input.interface, uses(input));
+    let entry = |(key, _, count), texture| Entry { key, count, register: 0, texture };
+    let mut entries: Vec<Entry> = reads.iter().map(|read| entry(locate_read(interface, read), None)).collect();
+    entries.extend(samples.iter().map(|sample| entry(locate_sample(interface, sample), Some(sample.texture.0))));
+    entries.sort_by_key(|entry| (entry.key, Reverse(entry.count)));
+    entries.dedup_by_key(|entry| entry.key);
+
+    let mut uniforms = Uniforms::new(input);
+    for &set in RegisterSet::ALL {
+        let [start, end] =
+            [set as u8, set as u8 + 1].map(|bound| entries.partition_point(|it| (it.key.set as u8) < bound));
+        place_set(interface, set, &mut entries[start..end])?;
+        // Literals may take the registers of uniforms that are not used.
+        let mut space = Space::default();
+        entries[start..end].iter().for_each(|entry| space.reserve(entry.register, entry.count));
+        match set {
+            RegisterSet::Float => uniforms.floats = space,
+            RegisterSet::Int => uniforms.integers = space,
+            _ => {}
+        }
+    }
+    let register = |(key, index, _): (Key, u32, u32)| {
+        entries[entries.partition_point(|entry| entry.key < key)].register.saturating_add(index)
+    };
+    reads.iter().for_each(|read| uniforms.registers[read.value] = register(locate_read(interface, read)));
+    for sample in &samples {
+        if !uniforms.bind_sample(interface, sample, register(locate_sample(interface, sample))) {
+            let message = format!("'{}': the sampler is used with textures of different dimensions", interface.resources[sample.sampler.0].name);
+            return Err(Box::new(Diagnostic::error(INCONSISTENT_SAMPLER, input.function.location(sample.value), message)));
+        }
+    }
+    uniforms.place_tables(input);
+
+    let mut constants: Vec<Constant> = entries.iter().map(|entry| describe(interface, entry)).collect();
+    constants.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok((uniforms, constants))
+}
+
+fn place_set(interface: &Interface, set: RegisterSet, entries: &mut [Entry]) -> Result<()> {
+    let (mut space, mut placed, mut others) = (Space::default(), Vec::new(), Vec::new());
+    for resource in interface.resources.iter() {
+        let count = match set {
+            RegisterSet::Sampler => resource.extent.count().unwrap_or(1),
+            _ => resource.stride.div_ceil(REGISTER_BYTES),
+        };
+        requested(resource, set).into_iter().for_each(|first| space.reserve(first, count));
+    }
+    let mut previous = None;
+    for entry in entries {
+        // A sampler's register goes to the first texture that it is used with.
+        let is_first = previous.replace(entry.key.resource) != Some(entry.key.resource);
+        match requested(&interface.resources[entry.key.resource], set).filter(|_| is_first) {
+            Some(first) => {
+                entry.register = first;
+                space.reserve(first, entry.count);
+                placed.push(&*entry);
+            }
+            None => {
+                let resource = &interface.resources[entry.key.resource];
+                if set == RegisterSet::Float && resource.requested_static_registers != [None; 2] {
+                    let message = format!("'{}' is read as a float, so it needs a 'c' register too", resource.name);
+                    return Err(Box::new(Diagnostic::error(WRONG_SET, resource.location, message)));
+                }
+                others.push(entry);
+            }
+        }
+    }
+    placed.sort_by_key(|entry| entry.register);
+    if let Some(pair) = placed.windows(2).find(|pair| pair[0].register.saturating_add(pair[0].count) > pair[1].register)
+    {
+        let [first, second] = [pair[0], pair[1]].map(|entry| &interface.resources[entry.key.resource]);
+        let message =
+            format!("'{}' and '{}' overlap in register {}{}", first.name, second.name, set.name(), pair[1].register);
+        return Err(Box::new(Diagnostic::error(OVERLAP, second.location, message)));
+    }
+    others.sort_by_key(|entry| Reverse(entry.count));
+    others.into_iter().for_each(|entry| entry.register = space.allocate(entry.count));
+    Ok(())
+}
+
+fn describe(interface: &Interface, &Entry { key, count, register, texture }: &Entry) -> Constant {
+    let resource = &interface.resources[key.resource];
+    let (mut name, is_placed) = (resource.name.clone(), requested(resource, key.set) == Some(register));
+    let (ty, default) = match texture.map(|texture| &interface.resources[texture]) {
+        Some(texture) => {
+            let is_legacy = texture.flags.contains(ResourceFlags::LEGACY);
+            if !is_legacy {
+                name = format!("{name}+{}", texture.name);
+            }
+            let kinds = match texture.dimension {
+                Dimension::Texture1D => [ConstantKind::Texture1D, ConstantKind::Sampler1D],
+                Dimension::Texture3D => [ConstantKind::Texture3D, ConstantKind::Sampler3D],
+                Dimension::TextureCube => [ConstantKind::TextureCube, ConstantKind::SamplerCube],
+                _ => [ConstantKind::Texture2D, ConstantKind::Sampler2D],
+            };
+            let (kind, columns) =
+                (kinds[usize::from(is_legacy)], if is_legacy { 1 } else { texture.components.into() });
+            let elements = resource.extent.count().unwrap_or(1).max(count) as u16;
+            (ConstantType { class: ConstantClass::Object, kind, rows: 1, columns, elements, members: Vec::new() }, None)
+        }
+        None => {
+            let variable = variable(interface, key.resource);
+            (constant_type(interface, variable.ty), default_value(interface, variable, key.set))
+        }
+    };
+    Constant { name, set: key.set, register, count, is_placed, ty, default }
+}
+
+fn constant_type(interface: &Interface, ty: TypeId) -> ConstantType {
+    let ty = &interface.types[ty];
+    ConstantType {
+        class: match ty.class {
+            TypeClass::Scalar => ConstantClass::Scalar,
+            TypeClass::Vector => ConstantClass::Vector,
+            TypeClass::RowMajorMatrix => ConstantClass::RowMajorMatrix,
+            TypeClass::ColumnMajorMatrix => ConstantClass::ColumnMajorMatrix,
+            _ => ConstantClass::Struct,
+        },
+        kind: match ty.scalar {
+            Scalar::Void => ConstantKind::Void,
+            Scalar::Bool => ConstantKind::Bool,
+            Scalar::Int | Scalar::Uint => ConstantKind::Int,
+            _ => ConstantKind::Float,
+        },
+        rows: ty.rows as u16,
+        columns: ty.columns as u16,
+        elements: ty.elements.max(1) as u16,
+        members: ty.members.iter().map(|member| (member.name.clone(), constant_type(interface, member.ty))).collect(),
+    }
+}
+
+fn default_value(interface: &Interface, variable: &Variable, set: RegisterSet) -> Option<Vec<u32>> {
+    let (words, _) = variable.default.as_ref()?.as_chunks();
+    let cells = (0..variable.size.next_multiple_of(REGISTER_BYTES) / WORD_BYTES).filter_map(|word| {
+        let bits = words.get(word as usize).map_or(0, |&bytes| u32::from_le_bytes(bytes));
+        Some(match (set, scalar_at(interface, variable.ty, word * WORD_BYTES)) {
+            (RegisterSet::Bool, scalar) => scalar.map(|_| u32::from(bits != 0))?,
+            // The third lane of a loop register is its step.
+            (RegisterSet::Int, None) => u32::from(word % 4 == 2),
+            (RegisterSet::Float, Some(Scalar::Bool)) => f32::from(bits != 0).to_bits(),
+            (RegisterSet::Float, Some(Scalar::Int)) => (bits as i32 as f32).to_bits(),
+            (RegisterSet::Float, Some(Scalar::Uint)) => (bits as f32).to_bits(),
+            _ => bits,
+        })
+    });
+    Some(cells.collect())
+}

@@ -1,0 +1,155 @@
+//! What live code reads of uniforms and samplers, and the registers that those have been given.
+
+use hlslc_base::id::IdVec;
+use hlslc_base::interface::{Dimension, Interface, ResourceId, Scalar, TypeId};
+use hlslc_bytecode::WriteMask;
+use hlslc_bytecode::d3d9::{Declaration, Definition, Destination, Meaning, RegisterFile, RegisterSet, TextureKind};
+use hlslc_ir::{Op, Type, Value};
+
+use super::Input;
+
+pub(super) const REGISTER_BYTES: u32 = 16;
+pub(super) const WORD_BYTES: u32 = 4;
+
+/// A live `Uniform`.
+#[derive(Clone, Copy)]
+pub(super) struct Read {
+    pub value: Value,
+    pub buffer: ResourceId,
+    pub set: RegisterSet,
+    pub word: u32,
+    pub is_indexed: bool,
+}
+
+/// A live sample. Each object is a resource and an element of it.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    pub value: Value,
+    pub sampler: (ResourceId, u32),
+    pub texture: (ResourceId, u32),
+}
+
+pub(super) fn uses(Input { function, liveness, .. }: Input<'_>) -> (Vec<Read>, Vec<Sample>) {
+    let (mut reads, mut samples) = (Vec::new(), Vec::new());
+    let object = |it: Value| (function[it].resource(), function.constant(function.operand(it, 0)).unwrap_or(0));
+    for user in function.values().filter(|&value| liveness.is_live(value)) {
+        let (value, set) = match function[user].op {
+            Op::Uniform if function[user].ty == Type::Float => (user, RegisterSet::Float),
+            Op::Counted => (function.operand(user, 0), RegisterSet::Int),
+            Op::INe => (function.operand(user, 0), RegisterSet::Bool),
+            op if op.is_access() => {
+                let (texture, sampler) = (object(function.operand(user, 0)), object(function.operand(user, 1)));
+                samples.push(Sample { value: user, sampler, texture });
+                continue;
+            }
+            _ => continue,
+        };
+        if let Some([buffer, _]) = function.matches(value, Op::Uniform) {
+            let (word, is_indexed) = (function[value].immediate, !function[value].is_free());
+            reads.push(Read { value: user, buffer: function[buffer].resource(), set, word, is_indexed });
+        }
+    }
+    (reads, samples)
+}
+
+/// The registers of one set that are taken, as runs in order.
+#[derive(Clone, Default)]
+pub(super) struct Space(Vec<std::ops::Range<u32>>);
+
+impl Space {
+    pub fn reserve(&mut self, first: u32, count: u32) {
+        let at = self.0.partition_point(|run| run.start < first);
+        self.0.insert(at, first..first.saturating_add(count));
+    }
+
+    /// The first free run of this length.
+    pub fn allocate(&mut self, count: u32) -> u32 {
+        let mut first = 0_u32;
+        for run in &self.0 {
+            if first.saturating_add(count) <= run.start {
+                break;
+            }
+            first = first.max(run.end);
+        }
+        match self.0.iter_mut().find(|run| run.end == first) {
+            Some(before) => before.end = first.saturating_add(count),
+            None => self.reserve(first, count),
+        }
+        first
+    }
+}
+
+pub(super) struct Uniforms {
+    /// The register number for each [`Read`], [`Sample`] and `LoadTable`.
+    pub registers: IdVec<Value, u32>,
+    pub floats: Space,
+    pub integers: Space,
+    /// The rows of the constant tables.
+    pub definitions: Vec<Definition>,
+    /// At level 9, the constant that moves the position.
+    pub position_offset: Option<u32>,
+    samplers: Vec<(u32, TextureKind)>,
+}
+
+impl Uniforms {
+    pub fn new(input: Input<'_>) -> Self {
+        let (floats, integers, definitions, samplers) = Default::default();
+        Self {
+            registers: IdVec::filled(input.function.size(), 0),
+            floats,
+            integers,
+            definitions,
+            position_offset: None,
+            samplers,
+        }
+    }
+
+    /// False if the register has another kind of texture already.
+    pub fn bind_sample(&mut self, interface: &Interface, sample: &Sample, register: u32) -> bool {
+        let kind = match interface.resources[sample.texture.0].dimension {
+            Dimension::Texture3D => TextureKind::Volume,
+            Dimension::TextureCube => TextureKind::Cube,
+            _ => TextureKind::Plane,
+        };
+        self.registers[sample.value] = register;
+        if let Err(at) = self.samplers.binary_search_by_key(&register, |&(register, _)| register) {
+            self.samplers.insert(at, (register, kind));
+        }
+        self.samplers.contains(&(register, kind))
+    }
+
+    /// Gives the constant tables their registers, once the uniforms have theirs.
+    pub fn place_tables(&mut self, Input { function, liveness, .. }: Input<'_>) {
+        let mut firsts = IdVec::filled(function.storage.arrays.len(), None);
+        for load in function.values().filter(|&value| function[value].op == Op::LoadTable && liveness.is_live(value)) {
+            let array = &function.storage.arrays[function[load].array()];
+            self.registers[load] = *firsts[function[load].array()].get_or_insert_with(|| {
+                let first = self.floats.allocate(array.rows);
+                let rows = array.table.as_deref().unwrap_or_default().chunks(array.columns.into());
+                self.definitions.extend((first..).zip(rows).map(|(number, row)| Definition {
+                    register: RegisterFile::Constant.at(number),
+                    words: std::array::from_fn(|lane| row.get(lane).copied().unwrap_or(0)),
+                }));
+                first
+            });
+        }
+    }
+
+    pub fn sampler_declarations(&self) -> impl Iterator<Item = Declaration> {
+        self.samplers.iter().map(|&(number, kind)| Declaration {
+            meaning: Meaning::Sampler(kind),
+            destination: Destination::new(RegisterFile::Sampler.at(number), WriteMask::ALL),
+        })
+    }
+}
+
+/// What the word at a byte offset into a type holds, if it is no padding.
+pub(super) fn scalar_at(interface: &Interface, ty: TypeId, offset: u32) -> Option<Scalar> {
+    let ty = &interface.types[ty];
+    let offset = if ty.elements > 0 { offset % ty.stride.max(1) } else { offset };
+    if let Some(member) = ty.members.iter().rfind(|member| member.offset <= offset) {
+        return scalar_at(interface, member.ty, offset - member.offset);
+    }
+    let is_by_columns = ty.class == hlslc_base::interface::TypeClass::ColumnMajorMatrix;
+    (offset % REGISTER_BYTES / WORD_BYTES < if is_by_columns { ty.rows } else { ty.columns }).then_some(ty.scalar)
+}

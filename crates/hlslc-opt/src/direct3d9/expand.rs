@@ -1,0 +1,107 @@
+//! The float operations that Direct3D 9 lacks, in terms of those that it has.
+
+use std::f32::consts::{PI, TAU};
+
+use hlslc_base::capabilities::Capabilities;
+use hlslc_ir::{Builder, Op, Value};
+
+use super::truth::Truth;
+
+/// The cosine from -π to π, in powers of the square, highest first.
+const COSINE: [f32; 6] = [-2.523_985e-7, 2.476_09e-5, -0.001_388_839_7, 0.041_666_642, -0.5, 1.0];
+
+pub(super) struct Floats<'a> {
+    pub builder: &'a mut Builder,
+    pub capabilities: &'a Capabilities,
+}
+
+impl Floats<'_> {
+    /// `op` with a constant on its right.
+    pub fn with(&mut self, op: Op, left: Value, right: f32) -> Value {
+        let right = self.builder.float(right);
+        self.builder.binary(op, left, right)
+    }
+
+    pub fn negate(&mut self, value: Value) -> Value {
+        self.builder.unary(Op::FNeg, value)
+    }
+
+    pub fn subtract(&mut self, left: Value, right: Value) -> Value {
+        let negated = self.negate(right);
+        self.builder.binary(Op::FAdd, left, negated)
+    }
+
+    pub fn multiply(&mut self, left: Value, right: Value) -> Value {
+        self.builder.binary(Op::FMul, left, right)
+    }
+
+    pub fn multiply_add(&mut self, left: Value, right: Value, sum: Value) -> Value {
+        let product = self.multiply(left, right);
+        self.builder.binary(Op::FAdd, product, sum)
+    }
+
+    fn affine(&mut self, value: Value, factor: f32, sum: f32) -> Value {
+        let product = self.with(Op::FMul, value, factor);
+        self.with(Op::FAdd, product, sum)
+    }
+
+    pub fn reciprocal(&mut self, value: Value) -> Value {
+        self.builder.matches(value, Op::Rcp).map_or_else(|| self.builder.unary(Op::Rcp, value), |[inner]| inner)
+    }
+
+    pub fn divide(&mut self, dividend: Value, divisor: Value) -> Value {
+        let reciprocal = self.reciprocal(divisor);
+        self.multiply(dividend, reciprocal)
+    }
+
+    /// Of natural numbers. The half keeps an inexact reciprocal from losing a step.
+    pub fn quotient(&mut self, dividend: Value, divisor: Value) -> Value {
+        let raised = self.with(Op::FAdd, dividend, 0.5);
+        let quotient = self.divide(raised, divisor);
+        self.floor(quotient)
+    }
+
+    pub fn remainder(&mut self, dividend: Value, divisor: Value, quotient: Value) -> Value {
+        let negated = self.negate(quotient);
+        self.multiply_add(negated, divisor, dividend)
+    }
+
+    pub fn floor(&mut self, value: Value) -> Value {
+        let fraction = self.builder.unary(Op::Frac, value);
+        self.subtract(value, fraction)
+    }
+
+    pub fn ceiling(&mut self, value: Value) -> Value {
+        let negated = self.negate(value);
+        let rest = self.builder.unary(Op::Frac, negated);
+        self.builder.binary(Op::FAdd, value, rest)
+    }
+
+    pub fn truncate(&mut self, value: Value) -> Value {
+        let (floor, zero) = (self.floor(value), self.builder.float(0.0));
+        let is_negative = Truth::less(self, value, zero);
+        if self.capabilities.is_pixel() {
+            let ceiling = self.ceiling(value);
+            return is_negative.select(self, ceiling, floor);
+        }
+        let has_fraction = Truth::less(self, floor, value);
+        self.multiply_add(is_negative.one, has_fraction.one, floor)
+    }
+
+    /// `op` is `Sin` or `Cos`.
+    pub fn circular(&mut self, op: Op, angle: Value) -> Value {
+        let has_instruction = self.capabilities.version.major >= 2;
+        // A sine is the cosine of a quarter turn less.
+        let turns = self.affine(angle, 1.0 / TAU, if has_instruction || op == Op::Cos { 0.5 } else { 0.25 });
+        let fraction = self.builder.unary(Op::Frac, turns);
+        let reduced = self.affine(fraction, TAU, -PI);
+        if has_instruction {
+            return self.builder.unary(op, reduced);
+        }
+        let (square, highest) = (self.multiply(reduced, reduced), self.builder.float(COSINE[0]));
+        COSINE[1..].iter().fold(highest, |sum, &coefficient| {
+            let coefficient = self.builder.float(coefficient);
+            self.multiply_add(sum, square, coefficient)
+        })
+    }
+}

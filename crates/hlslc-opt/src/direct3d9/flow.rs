@@ -1,0 +1,135 @@
+//! Finds the branches that a `b#` register can decide, and the loops that an `i#` register can count.
+
+use hlslc_base::capabilities::FlowControl;
+use hlslc_base::interface::{Scalar, TypeClass};
+use hlslc_ir::evaluate::evaluate;
+use hlslc_ir::{Effect, Function, Op, Type, Value};
+use smallvec::SmallVec;
+
+use super::Direct3d9;
+use crate::rebuild::Input;
+
+/// Trips are counted up to here.
+const MOST_COUNTED: u32 = 1024;
+
+/// The uniform that `value` reads, if it is the value of a uniform `bool`, and whether it is that value's negation.
+pub(super) fn bool_uniform(target: Direct3d9<'_>, function: &Function, value: Value) -> Option<(Value, bool)> {
+    let is_negated = function[value].op == Op::IEq;
+    let [uniform, zero] = function.matches(value, if is_negated { Op::IEq } else { Op::INe })?;
+    let [object, _] = function.matches(uniform, Op::Uniform).filter(|_| function.constant(zero) == Some(0))?;
+    let interface = Some(target.interface).filter(|interface| interface.profile.is_direct3d9())?;
+    let ty =
+        &interface.types[interface.buffers[interface.resources[function[object].resource()].buffer?].variables[0].ty];
+    let is_bool = ty.scalar == Scalar::Bool && matches!(ty.class, TypeClass::Scalar | TypeClass::Vector);
+    (is_bool && function[uniform].is_free()).then_some((uniform, is_negated))
+}
+
+/// Whether an `if` needs no dynamic flow control. `parent` is the construct around it.
+pub(crate) fn is_static(input: Input<'_>, target: Direct3d9<'_>, branch: Value, parent: Option<Value>) -> bool {
+    let function = input.function;
+    let counted = || parent.filter(|&it| function[it].op == Op::Loop).and_then(|it| Counted::of(input, it));
+    bool_uniform(target, function, function.operand(branch, 0)).is_some()
+        || counted().is_some_and(|counted| counted.test == branch && counted.is_static())
+}
+
+/// Whether the target has no way to keep an `if`, inside these constructs.
+pub(crate) fn cannot_branch(input: Input<'_>, branch: Value, around: impl Iterator<Item = Value>) -> bool {
+    let Some(target) = input.options.direct3d9 else { return false };
+    let is_dynamic = |it: Value| input.function[it].op == Op::If && !is_static(input, target, it, None);
+    match target.capabilities.flow {
+        FlowControl::None => true,
+        FlowControl::Static => around.chain([branch]).any(is_dynamic),
+        FlowControl::Dynamic => false,
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Trips {
+    Constant(u32),
+    Uniform(Value),
+}
+
+/// A loop that starts by leaving once it has run a known number of trips.
+#[derive(Clone, Copy)]
+pub(super) struct Counted {
+    /// The `if` that leaves.
+    pub test: Value,
+    pub trips: Trips,
+    /// A register can do the counting, as the way out needs no code.
+    pub is_whole: bool,
+    has_other_exits: bool,
+}
+
+impl Counted {
+    pub fn is_static(self) -> bool {
+        self.is_whole && !self.has_other_exits
+    }
+
+    pub fn of(input: Input<'_>, opener: Value) -> Option<Self> {
+        let function = input.function;
+        let is_pure = |&value: &Value| function[value].op.effect() == Effect::Pure;
+        let test = input.steps(function.region_after(opener)).find(|value| !is_pure(value))?;
+        let [condition] = function.matches(test, Op::If)?;
+        let [first, second] = function.arms(test).map(|arm| input.steps(arm).next());
+        if function.matches(first?, Op::Exit) != Some([opener]) || function.matches(second?, Op::Exit) != Some([test]) {
+            return None;
+        }
+        let trips = up_to_uniform(input, opener, condition).or_else(|| simulate(function, opener, condition))?;
+        let end = function.end(opener);
+        let has_other_exits = function[end].immediate > 1;
+        let merges = function.carried(end).filter(|&merge| input.liveness.is_live(merge));
+        let mut carried: Vec<Value> = merges.map(|merge| function.operand(merge, 0)).collect();
+        carried.sort_unstable();
+        // The other exits put what they carry in the parameters that this one carries.
+        let is_ready = |same: &[Value]| {
+            let is_own = function[same[0]].op == Op::Param && same[0] > opener;
+            if has_other_exits { is_own && same.len() == 1 } else { is_own || same[0] < opener || function[same[0]].is_free() }
+        };
+        Some(Self { test, trips, is_whole: carried.chunk_by(Value::eq).all(is_ready), has_other_exits })
+    }
+}
+
+/// The first and the next value of a parameter of this loop.
+fn counter(function: &Function, opener: Value, value: Value) -> Option<[Value; 2]> {
+    function.matches(value, Op::Param).filter(|_| value > opener)
+}
+
+/// `for (i = 0; i < uniform; i++)`
+fn up_to_uniform(Input { function, options, .. }: Input<'_>, opener: Value, condition: Value) -> Option<Trips> {
+    let [index, bound] = function.matches(condition, Op::IGe).or(function.matches(condition, Op::UGe))?;
+    let [first, next] = counter(function, opener, index)?;
+    let counts = function.constant(first) == Some(0) && function.split_offset(next) == (index, 1);
+    // `rep` reads the first lane. At level 9 the runtime puts any word there.
+    let is_first = function[bound].immediate.is_multiple_of(4) || options.profile.is_level9();
+    (counts && is_first && function[bound].op == Op::Uniform && function[bound].is_free())
+        .then_some(Trips::Uniform(bound))
+}
+
+/// Runs a condition that depends on one counter and on constants alone.
+fn simulate(function: &Function, opener: Value, condition: Value) -> Option<Trips> {
+    let compared = function.matches(condition, Op::Not).map_or(condition, |[inner]| inner);
+    let uncast = |&value: &Value| function.matches(value, Op::IToF).map_or(value, |[inner]| inner);
+    let index = function.operands(compared).iter().map(uncast).find(|&it| function[it].op == Op::Param)?;
+    let [first, next] = counter(function, opener, index)?;
+    let mut bits = function.constant(first)?.into();
+    for trips in 0..MOST_COUNTED {
+        if value_at(function, condition, (index, bits), 3)? != 0 {
+            return Some(Trips::Constant(trips));
+        }
+        bits = value_at(function, next, (index, bits), 3)?;
+    }
+    Some(Trips::Constant(MOST_COUNTED))
+}
+
+fn value_at(function: &Function, value: Value, known: (Value, u64), reach: u32) -> Option<u64> {
+    let (instruction, operands) = (&function[value], function.operands(value));
+    match instruction.op {
+        _ if value == known.0 => Some(known.1),
+        Op::Constant => Some(instruction.immediate.into()),
+        op if reach > 0 && op.is_arithmetic() && instruction.ty != Type::Double => {
+            let bits = operands.iter().map(|&operand| value_at(function, operand, known, reach - 1));
+            Some(evaluate(op, instruction.ty, function[operands[0]].ty, &bits.collect::<Option<SmallVec<[u64; 3]>>>()?))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,25 @@
+//! Legalises a function for Direct3D 9, which has floats alone. Afterwards:
+//!
+//! - integers are whole floats and bools are 0 or 1;
+//! - a bool is left only as what an `if` or a `discard` tests: a comparison of floats, a `b#` register (`ine` of an
+//!   integer uniform), or `counted`;
+//! - an integer is left only as a row: `ftoi` of a whole float, perhaps plus a constant;
+//! - `select`, division, roots and rounding are spelt in instructions that exist, and angles lie within a turn;
+//! - a sample with a detail of 1 divides its coordinates by its level.
+
+mod expand;
+mod flow;
+mod legalise;
+mod truth;
+
+use hlslc_base::capabilities::Capabilities;
+use hlslc_base::interface::Interface;
+
+pub(crate) use self::flow::{cannot_branch, is_static};
+pub use self::legalise::legalise;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Direct3d9<'a> {
+    pub capabilities: &'a Capabilities,
+    pub interface: &'a Interface,
+}

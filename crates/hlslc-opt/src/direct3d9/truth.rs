@@ -1,0 +1,112 @@
+//! Bools as floats. A pixel shader chooses by the sign of a number, and a vertex shader blends by a 0 or a 1.
+
+use hlslc_ir::{Op, Value};
+
+use super::expand::Floats;
+
+/// One bool in each form that something may want. The forms that nothing reads are dead code.
+#[derive(Clone, Copy)]
+pub(super) struct Truth {
+    /// 1 if it holds, and else 0.
+    pub one: Value,
+    /// 0 if it holds, and else 1.
+    zero: Value,
+    /// In a pixel shader: it holds if this is at least 0, or with `is_negative` if this is less than 0.
+    sign: Value,
+    is_negative: bool,
+}
+
+impl Truth {
+    pub fn not(self) -> Self {
+        Self { one: self.zero, zero: self.one, sign: self.sign, is_negative: !self.is_negative }
+    }
+
+    /// From a 0 or a 1.
+    pub fn of(floats: &mut Floats<'_>, one: Value) -> Self {
+        let sign = floats.negate(one);
+        Self { one, zero: floats.with(Op::FAdd, sign, 1.0), sign, is_negative: true }
+    }
+
+    fn of_sign(floats: &mut Floats<'_>, sign: Value, is_negative: bool) -> Self {
+        let (yes, no) = (floats.builder.float(1.0), floats.builder.float(0.0));
+        let [one, zero] = [[sign, yes, no], [sign, no, yes]].map(|it| floats.builder.apply(Op::SelectBySign, &it));
+        let at_least_zero = Self { one, zero, sign, is_negative: false };
+        if is_negative { at_least_zero.not() } else { at_least_zero }
+    }
+
+    pub fn less(floats: &mut Floats<'_>, left: Value, right: Value) -> Self {
+        if floats.capabilities.is_pixel() {
+            let difference = floats.subtract(left, right);
+            return Self::of_sign(floats, difference, true);
+        }
+        let [one, zero] = [Op::SetLess, Op::SetAtLeast].map(|op| floats.builder.binary(op, left, right));
+        Self { one, zero, sign: one, is_negative: false }
+    }
+
+    pub fn unequal(floats: &mut Floats<'_>, left: Value, right: Value) -> Self {
+        let difference = floats.subtract(left, right);
+        let distance = floats.builder.unary(Op::FAbs, difference);
+        let negated = floats.negate(distance);
+        if floats.capabilities.is_pixel() {
+            Self::of_sign(floats, negated, true)
+        } else {
+            Self::less(floats, negated, distance)
+        }
+    }
+
+    pub fn and(self, floats: &mut Floats<'_>, other: Self) -> Self {
+        if !floats.capabilities.is_pixel() {
+            let both = floats.multiply(self.one, other.one);
+            return Self::of(floats, both);
+        }
+        let fails = floats.builder.float(if other.is_negative { 0.0 } else { -1.0 });
+        let sign = self.select(floats, other.sign, fails);
+        Self::of_sign(floats, sign, other.is_negative)
+    }
+
+    pub fn or(self, floats: &mut Floats<'_>, other: Self) -> Self {
+        if !floats.capabilities.is_pixel() {
+            let either = floats.builder.binary(Op::FMax, self.one, other.one);
+            return Self::of(floats, either);
+        }
+        self.not().and(floats, other.not()).not()
+    }
+
+    pub fn choose(self, floats: &mut Floats<'_>, if_true: Self, if_false: Self) -> Self {
+        let one = self.select(floats, if_true.one, if_false.one);
+        Self::of(floats, one)
+    }
+
+    /// A number that is negative if it holds.
+    pub fn negative(self, floats: &mut Floats<'_>) -> Value {
+        let (yes, no) = (floats.builder.float(-1.0), floats.builder.float(0.0));
+        if self.is_negative && floats.builder[self.sign].op != Op::FNeg { self.sign } else { self.select(floats, yes, no) }
+    }
+
+    pub fn select(self, floats: &mut Floats<'_>, if_true: Value, if_false: Value) -> Value {
+        let builder = &mut *floats.builder;
+        match (builder.float_constant(if_true), builder.float_constant(if_false)) {
+            _ if if_true == if_false => if_true,
+            (Some(1.0), Some(0.0)) => self.one,
+            (Some(0.0), Some(1.0)) => self.zero,
+            _ if floats.capabilities.is_pixel() => {
+                let arms = if self.is_negative { [if_false, if_true] } else { [if_true, if_false] };
+                builder.apply(Op::SelectBySign, &[self.sign, arms[0], arms[1]])
+            }
+            (_, Some(0.0)) => floats.multiply(self.one, if_true),
+            (Some(0.0), _) => floats.multiply(self.zero, if_false),
+            _ => {
+                let added = |sum: Value, to: Value| match builder.matches(sum, Op::FAdd)? {
+                    [term, other] | [other, term] if term == to => Some(other),
+                    _ => None,
+                };
+                let (share, step, base) = match (added(if_true, if_false), added(if_false, if_true)) {
+                    (Some(step), _) => (self.one, step, if_false),
+                    (_, Some(step)) => (self.zero, step, if_true),
+                    _ => (self.one, floats.subtract(if_true, if_false), if_false),
+                };
+                floats.multiply_add(share, step, base)
+            }
+        }
+    }
+}
