@@ -90,7 +90,7 @@ pub struct Outcome {
     pub effects: BTreeMap<Place, Effect>,
     /// It computed a float that is not finite, or read what an array does not hold.
     pub is_undefined: bool,
-    /// It read past the end of an element of a structured buffer.
+    /// It read past the end of an element of a structured buffer, or past the last vertex.
     pub leaves_element: bool,
     /// Bytecode instructions for each invocation, if the module counts them.
     pub executed: f64,

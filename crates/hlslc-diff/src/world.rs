@@ -151,6 +151,9 @@ fn texel_word(coordinates: &[u32]) -> Word {
 
 impl Environment for World<'_> {
     fn input(&mut self, invocation: usize, place: VaryingComponent, vertex: u32) -> u32 {
+        let properties = &self.interface.properties;
+        let points = properties.tessellation.input_control_points.max(properties.tessellation.output_control_points);
+        self.outcome.leaves_element |= vertex >= points.max(properties.geometry.input.vertices());
         if place.signature == Signature::Output {
             return self
                 .outcome
