@@ -83,7 +83,7 @@ fn routes(arguments: &ArgMatches) -> Result<Vec<Box<dyn Route>>, String> {
         match (is_via, target) {
             (false, _) => Ok(Box::new(Own(target))),
             (true, Target::SpirV) => Err("--via needs a target that is bytecode".into()),
-            (true, _) => Ok(Box::new(Vkd3d::load().map_err(|error| error.to_string())?)),
+            (true, _) => Ok(Box::new(Vkd3d::load(target).map_err(|error| error.to_string())?)),
         }
     };
     Target::ALL.iter().filter(is_wanted).map(route).collect()

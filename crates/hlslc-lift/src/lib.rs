@@ -4,10 +4,12 @@
 //! it reads and writes, and the builder cancels the casts that meet. Calls are inlined. Only exact rules apply, so the
 //! module computes bit for bit what the bytecode does. Its interface is packed and bound.
 
+mod d3d9;
 mod dxbc;
 
 use hlslc_bytecode::ReadError;
 
+pub use self::d3d9::{lift_d3d9, lift_d3d9_alike, lift_level9};
 pub use self::dxbc::lift_dxbc;
 
 /// The semantic of the output that [`Counting::Instructions`] adds.

@@ -7,7 +7,7 @@ use ash::vk;
 use hlslc_base::profile::Stage;
 
 use super::vkd3d_api::{
-    Api, Array, BINDS_BUFFER, BINDS_IMAGE, Chained, CounterBinding, DescriptorInfo, Interface, Parameter, Place,
+    Api, Array, BINDS_BUFFER, BINDS_IMAGE, Chained, CounterBinding, DescriptorInfo, Interface, Link, Parameter, Place,
     ResourceBinding, SpirvTarget, Tessellation, VISIBLE_TO_ALL, VULKAN_1_1, descriptor, extension, option, resource,
     structure,
 };
@@ -17,15 +17,15 @@ use crate::{Result, compile};
 
 const ENTRY_POINT: &CStr = c"main";
 
-/// hlslc's DXBC, turned into SPIR-V by libvkd3d-shader.
-pub struct Vkd3d(Api);
+/// hlslc's bytecode, turned into SPIR-V by libvkd3d-shader.
+pub struct Vkd3d(Api, Target);
 
 impl Vkd3d {
-    pub fn load() -> Result<Self> {
-        Api::load().map(Self)
+    pub fn load(target: Target) -> Result<Self> {
+        Ok(Self(Api::load()?, target))
     }
 
-    fn translate(&self, job: &Job, bytecode: &[u8], layout: &Layout, tessellation: Tessellation) -> Result<Vec<u32>> {
+    fn translate(&self, job: &Job, bytecode: &[u8], layout: &Layout, tessellation: Tessellation, varyings: &[Link]) -> Result<Vec<u32>> {
         let optional = [
             (Capability::StencilExport, extension::STENCIL_EXPORT),
             (Capability::LayerFromVertexShader, extension::VIEWPORT_INDEX_LAYER),
@@ -49,7 +49,9 @@ impl Vkd3d {
             combined_samplers: Array::EMPTY,
             counters: Array::of(&layout.counters),
         };
-        let mut domain = Chained::new(structure::DOMAIN_TARGET, ptr::null_mut(), tessellation);
+        let mut links = Chained::new(structure::VARYING_MAP, ptr::null_mut(), Array::of(varyings));
+        let rest = if varyings.is_empty() { ptr::null_mut() } else { links.link() };
+        let mut domain = Chained::new(structure::DOMAIN_TARGET, rest, tessellation);
         let mut target = Chained::new(structure::SPIRV_TARGET, domain.link(), target);
         let mut interface = Chained::new(structure::INTERFACE, target.link(), interface);
         // SAFETY: the chain, and all that it points to, is local to this function.
@@ -59,7 +61,7 @@ impl Vkd3d {
 
 impl Route for Vkd3d {
     fn target(&self) -> Target {
-        Target::Dxbc
+        self.1
     }
 
     fn build(&self, job: &Job<'_>) -> Result<Vec<Module>> {
@@ -70,17 +72,21 @@ impl Route for Vkd3d {
             if shader.stage == Stage::Hull {
                 tessellation = scan.tessellation;
             }
+            // Direct3D 9's stages link by semantic, and not by register.
+            let next = job.shaders.get(set as usize + 1).filter(|_| self.1 == Target::D3d9);
+            let next = next.map(|next| self.0.scan(&compile::bytecode(next, job.model, job.requirements)?, &options(job)));
+            let links = next.transpose()?.map_or(Vec::new(), |next| Link::all(&scan.outputs, &next.inputs));
             let mut layout = Layout { set, ..Layout::default() };
             scan.descriptors.iter().for_each(|info| layout.add(info));
             modules.push(Module {
                 stage: shader.stage,
-                spirv: self.translate(job, &bytecode, &layout, tessellation)?,
+                spirv: self.translate(job, &bytecode, &layout, tessellation, &links)?,
                 entry_point: ENTRY_POINT.into(),
                 descriptors: layout.descriptors,
                 inputs: scan
                     .inputs
                     .into_iter()
-                    .map(|(semantic, index, location)| Input { semantic, index, location })
+                    .map(|it| Input { semantic: it.semantic, index: it.index, location: it.register })
                     .collect(),
             });
         }

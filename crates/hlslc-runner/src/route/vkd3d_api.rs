@@ -14,6 +14,7 @@ pub mod structure {
     pub const DOMAIN_TARGET: u32 = 3;
     pub const SPIRV_TARGET: u32 = 4;
     pub const SCAN_SIGNATURES: u32 = 9;
+    pub const VARYING_MAP: u32 = 10;
     pub const SCAN_TESSELLATION: u32 = 13;
 }
 
@@ -62,6 +63,7 @@ pub const BINDS_IMAGE: u32 = 2;
 pub const VISIBLE_TO_ALL: u32 = 0;
 pub const VULKAN_1_1: u32 = 3;
 const SOURCE_DXBC: u32 = 1;
+const SOURCE_D3D9: u32 = 3;
 const TARGET_SPIRV: u32 = 1;
 const LOG_ERRORS: u32 = 1;
 /// The first version that can tell a domain shader what its hull shader chose.
@@ -216,11 +218,38 @@ pub struct SpirvTarget {
     pub output_swizzles: Array<u32>,
 }
 
+pub struct Element {
+    pub semantic: String,
+    pub index: u32,
+    pub register: u32,
+    mask: u32,
+}
+
+/// Sends an output, by its place in the signature, to a register of the next stage.
+#[repr(C)]
+pub struct Link {
+    output: u32,
+    register: u32,
+    mask: u32,
+}
+
+impl Link {
+    /// An input that no output matches names the place after the last.
+    pub fn all(outputs: &[Element], inputs: &[Element]) -> Vec<Self> {
+        let link = |input: &Element| {
+            let matches = |it: &Element| it.index == input.index && it.semantic.eq_ignore_ascii_case(&input.semantic);
+            let output = outputs.iter().position(matches).unwrap_or(outputs.len()) as u32;
+            Self { output, register: input.register, mask: input.mask }
+        };
+        inputs.iter().map(link).collect()
+    }
+}
+
 /// What a shader declares.
 pub struct Scan {
     pub descriptors: Vec<DescriptorInfo>,
-    /// The name, index and register of each input.
-    pub inputs: Vec<(String, u32, u32)>,
+    pub inputs: Vec<Element>,
+    pub outputs: Vec<Element>,
     pub tessellation: Tessellation,
 }
 
@@ -277,11 +306,17 @@ impl Api {
         // SAFETY: the chain outlives the call, and what the call fills in is copied before it is freed.
         unsafe {
             self.conclude((self.scan)(&info, &mut messages), messages)?;
-            let inputs = signatures.fields[0].items().iter();
-            let name = |element: &SignatureElement| CStr::from_ptr(element.name).to_string_lossy().into_owned();
+            let element = |&SignatureElement { name, index, register, mask, .. }: &SignatureElement| Element {
+                semantic: CStr::from_ptr(name).to_string_lossy().into_owned(),
+                index,
+                register,
+                mask,
+            };
+            let [inputs, outputs] = [0, 1].map(|side| signatures.fields[side].items().iter().map(element).collect());
             let scan = Scan {
                 descriptors: descriptors.fields.items().to_vec(),
-                inputs: inputs.map(|element| (name(element), element.index, element.register)).collect(),
+                inputs,
+ outputs,
                 tessellation: tessellation.fields,
             };
             (self.free_descriptors)(descriptors.link());
@@ -323,7 +358,7 @@ impl Api {
 fn info(bytecode: &[u8], options: &[[u32; 2]], chain: *mut c_void) -> Info {
     let fields = CompileInfo {
         source: Bytes(bytecode.as_ptr(), bytecode.len()),
-        source_type: SOURCE_DXBC,
+        source_type: if bytecode.starts_with(b"DXBC") { SOURCE_DXBC } else { SOURCE_D3D9 },
         target_type: TARGET_SPIRV,
         options: options.as_ptr(),
         option_count: options.len() as u32,
