@@ -12,10 +12,10 @@ mod world;
 
 use std::fmt;
 
-use hlslc_bytecode::ReadError;
 use hlslc_bytecode::dxbc::{Declaration, Shader};
+use hlslc_bytecode::{ReadError, d3d9};
 use hlslc_ir::Module;
-use hlslc_lift::{Counting, lift_dxbc};
+use hlslc_lift::{Counting, lift_d3d9_alike, lift_dxbc, lift_level9};
 
 use self::judge::Judgement;
 use self::run::{Rounding, Subject};
@@ -59,7 +59,31 @@ pub fn lift(bytecode: &[u8]) -> Result<Module, ReadError> {
 
 /// Compares two compiled shaders. The first is the reference: where its result is undefined, the second is free.
 pub fn compare(first: &[u8], second: &[u8]) -> Verdict {
-    match (lift(first), lift(second)) {
+    if [first, second].into_iter().any(d3d9::Shader::has_magic) {
+        return match [first, second].map(d3d9::Shader::read) {
+            [Ok(first), Ok(second)] => compare_lifted(lift_d3d9_alike([&first, &second])),
+            [Err(error), _] => Verdict::Unknown(format!("the first shader: {error}")),
+            [_, Err(error)] => Verdict::Unknown(format!("the second shader: {error}")),
+        };
+    }
+    let verdict = compare_lifted([first, second].map(lift));
+    match (&verdict, [first, second].map(|it| Shader::read(it).ok().filter(|it| it.level9.is_some()))) {
+        (Verdict::Same { .. }, [Some(first), Some(second)]) => match compare_lifted([&first, &second].map(lift_level9))
+        {
+            Verdict::Different(how) => Verdict::Different(format!("in the Direct3D 9 programs, {how}")),
+            other => other,
+        },
+        _ => verdict,
+    }
+}
+
+/// Compares the two programs of a level 9 shader. The Direct3D 10 one is the reference.
+pub fn compare_level9(bytecode: &[u8]) -> Verdict {
+    compare_lifted([lift(bytecode), Shader::read(bytecode).and_then(|shader| lift_level9(&shader))])
+}
+
+fn compare_lifted([first, second]: [Result<Module, ReadError>; 2]) -> Verdict {
+    match (first, second) {
         (Ok(first), Ok(second)) => compare_modules(&first, &second),
         (Err(error), _) => Verdict::Unknown(format!("the first shader: {error}")),
         (_, Err(error)) => Verdict::Unknown(format!("the second shader: {error}")),

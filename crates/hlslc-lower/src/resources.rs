@@ -196,8 +196,10 @@ pub fn legacy_texture(cx: &mut Context<'_>, sampler: Value, dimension: Dimension
     let (origins, resources) = (&mut description.resources.origins, &mut description.interface.resources);
     // On Direct3D 9 each element of an array has a dimension of its own.
     let suits = |texture: ResourceId| !cx.options.profile.is_direct3d9() || resources[texture].dimension == dimension;
-    let known =
-        origins.enumerate().rev().find(|&(id, (origin, _))| matches!(origin, Origin::Legacy(of) if *of == sampler) && suits(id));
+    let known = origins
+        .enumerate()
+        .rev()
+        .find(|&(id, (origin, _))| matches!(origin, Origin::Legacy(of) if *of == sampler) && suits(id));
     let texture = known.map(|(id, _)| id).unwrap_or_else(|| {
         let declared = &resources[sampler];
         let mut texture = Resource::new(declared.name.as_str(), ResourceKind::Texture, declared.location);

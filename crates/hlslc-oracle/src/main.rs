@@ -46,7 +46,7 @@ fn profile(name: &str) -> Result<Profile, &'static str> {
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let arguments = Arguments::parse();
-    let route = arguments.vulkan_every.map(|_| Vkd3d::load()).transpose()?;
+    let route = arguments.vulkan_every.map(|_| Vkd3d::load(hlslc_runner::Target::Dxbc)).transpose()?;
     let runner = route.as_ref().map(|route| Runner::new(route)).transpose()?;
     let (mut checked, mut on_device, mut failures) = (0, 0, 0);
     for seed in arguments.seed..arguments.seed + arguments.count {

@@ -6,6 +6,7 @@
 
 mod compile;
 mod isolate;
+mod mojoshader;
 mod probe;
 mod route;
 mod scene;
@@ -18,6 +19,7 @@ use std::{fs, io};
 
 pub use compile::check_verdicts;
 pub use isolate::run_isolated;
+pub use mojoshader::MojoShader;
 pub use route::{Own, Route, Target, Vkd3d};
 use scene::Scene;
 pub use script::Script;

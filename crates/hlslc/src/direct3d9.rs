@@ -9,14 +9,14 @@ use hlslc_bytecode::dxbc::{Chunk, Container, Tag};
 use hlslc_d3d::d3d9::{self, Input};
 
 use crate::pipeline::{CREATOR, optimised};
-use crate::{Options, Session, Target, settings};
+use crate::{Options, Session, settings};
 
 /// fxc records this flag (`D3DCOMPILE_NO_PRESHADER`) for every shader outside an effect.
 const NO_PRESHADER: u32 = 1 << 8;
 
 pub fn compile(checked: hlslc_lower::Input<'_>, options: &Options, session: &mut Session) -> Result<Vec<u8>, Reported> {
     let profile = options.profile.0;
-    if options.target == Target::SpirV || profile.to_string().starts_with("ps_1") {
+    if profile.to_string().starts_with("ps_1") {
         let message = format!("compiling for {profile} is not built yet");
         return Err(session.diagnostics.error(Code::NOT_BUILT, Location::NONE, message));
     }

@@ -6,8 +6,9 @@ use hlslc_base::intern::Interner;
 use hlslc_base::profile::{Model, Profile, Stage};
 use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::{Declaration, GlobalFlags, Shader};
+use hlslc_bytecode::{ReadError, d3d9};
 use hlslc_ir::{Hint, Liveness, Module, Rules};
-use hlslc_lift::{Counting, lift_dxbc};
+use hlslc_lift::{Counting, lift_d3d9, lift_dxbc};
 use hlslc_sema::tree::{BufferKind, Program, Storage, VulkanAttribute, VulkanKind, VulkanTarget};
 use hlslc_spirv::{Attribute, AttributeKind, NOT_IN_VULKAN, Shift};
 
@@ -83,8 +84,7 @@ fn attribute<'a>(
 }
 
 pub fn from_bytecode(bytecode: &[u8], options: &SpirvOptions, session: &mut Session) -> Result<Vec<u8>, Reported> {
-    let lifted = Shader::read(bytecode).and_then(|shader| Ok((lift_dxbc(&shader, Counting::Nothing)?, shader.program)));
-    let (mut module, program) = lifted.map_err(|error| {
+    let (mut module, rules) = lift(bytecode).map_err(|error| {
         session.diagnostics.error(INVALID_BYTECODE, Location::NONE, format!("cannot read the bytecode: {error}"))
     })?;
     if module.interface.resources.iter().any(|resource| resource.requested_register.is_none()) {
@@ -94,7 +94,7 @@ pub fn from_bytecode(bytecode: &[u8], options: &SpirvOptions, session: &mut Sess
     module.interface.resources.iter_mut().for_each(|resource| resource.buffer = None);
     let optimiser = hlslc_opt::Options {
         direct3d9: None,
-        profile: program.profile,
+        profile: module.interface.profile,
         rules: Rules::Exact,
         default_hint: Hint::Keep,
         relaxed: true,
@@ -103,9 +103,18 @@ pub fn from_bytecode(bytecode: &[u8], options: &SpirvOptions, session: &mut Sess
     };
     let liveness =
         module.bodies.iter_mut().map(|body| hlslc_opt::optimise(&mut body.function, &optimiser, |_, _| {})).collect();
-    let is_strict = |it: &Declaration| matches!(it, Declaration::GlobalFlags(flags) if !flags.contains(GlobalFlags::REFACTORING_ALLOWED));
-    let rules = if program.declarations().any(is_strict) { Rules::Ieee } else { Rules::Relaxed };
     generate(module, liveness, options, &Origin { entry_point: "main", rules, attributes: &[] }, session)
+}
+
+/// Also gives the rules that the bytecode allows a driver.
+fn lift(bytecode: &[u8]) -> Result<(Module, Rules), ReadError> {
+    if d3d9::Shader::has_magic(bytecode) {
+        return Ok((lift_d3d9(&d3d9::Shader::read(bytecode)?)?, Rules::Relaxed));
+    }
+    let shader = Shader::read(bytecode)?;
+    let is_strict = |it: &Declaration| matches!(it, Declaration::GlobalFlags(flags) if !flags.contains(GlobalFlags::REFACTORING_ALLOWED));
+    let rules = if shader.program.declarations().any(is_strict) { Rules::Ieee } else { Rules::Relaxed };
+    Ok((lift_dxbc(&shader, Counting::Nothing)?, rules))
 }
 
 /// What the source or the bytecode decides, and the options do not.

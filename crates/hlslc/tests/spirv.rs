@@ -220,7 +220,8 @@ fn bytecode_keeps_its_registers() {
         out.var.SV_Target0 Location 0
         s Binding 2
         t Binding 1
-        u Binding 3"#]].assert_eq(&places(&module));
+        u Binding 3"#]]
+    .assert_eq(&places(&module));
 }
 
 #[test]

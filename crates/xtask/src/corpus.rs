@@ -1,4 +1,4 @@
-//! The cases of a corpus for shader models 4 and 5, from its `cases.tsv`.
+//! The shaders of a corpus, from its `cases.tsv`.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use crate::Result;
 
+#[derive(Clone)]
 pub struct Case {
     pub name: String,
     pub source: PathBuf,
@@ -23,7 +24,7 @@ pub fn read(folder: &Path) -> Result<Vec<Case>> {
         let [name, source, profile, entry, flags, reference, ..] = line.split('\t').collect::<Vec<_>>()[..] else {
             return None;
         };
-        profile.get(1..4).filter(|model| ["s_4", "s_5"].contains(model)).map(|_| Case {
+        (profile.get(1..3) == Some("s_")).then(|| Case {
             name: name.into(),
             source: folder.join(source),
             profile: profile.into(),
@@ -40,6 +41,10 @@ pub fn hlslc() -> Result<Command> {
 }
 
 impl Case {
+    pub fn is_direct3d9(&self) -> bool {
+        self.profile[3..] < *"4"
+    }
+
     pub fn compile(&self, output: &Path) -> Result<Command> {
         let mut command = hlslc()?;
         command

@@ -2,6 +2,7 @@
 
 mod corpus;
 mod diff;
+mod direct3d9;
 mod mutations;
 mod peers;
 mod spirv;
@@ -14,25 +15,36 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Says whether the figure holds.
 type Task = fn(&[Case]) -> Result<bool>;
 
-const TASKS: &[(&str, &str, Task)] = &[
-    ("diff", "compare our bytecode with fxc's", diff::run),
-    ("mutations", "count the changed instructions that `hlslc diff` notices", mutations::run),
-    ("spirv", "validate the SPIR-V of every source and of every blob of fxc's", spirv::run),
-    ("peers", "time glslangValidator, slangc and vkd3d-compiler beside hlslc", peers::run),
+/// The cases that a task takes.
+type Filter = fn(&Case) -> bool;
+
+const DXBC: Filter = |case| !case.is_direct3d9();
+const DIRECT3D9: Filter = Case::is_direct3d9;
+const ALL: Filter = |_| true;
+
+const TASKS: &[(&str, &str, Filter, Task)] = &[
+    ("diff", "compare our bytecode with fxc's", DXBC, diff::run),
+    ("diff9", "the same for shader models 1 to 3", DIRECT3D9, diff::run),
+    ("validator", "validate fxc's Direct3D 9 bytecode", DIRECT3D9, direct3d9::validator),
+    ("mojoshader", "parse our Direct3D 9 bytecode with MojoShader", DIRECT3D9, direct3d9::mojoshader),
+    ("level9", "compile for level 9, and compare the two programs of each shader", ALL, direct3d9::level9),
+    ("mutations", "count the changed instructions that `hlslc diff` notices", DXBC, mutations::run),
+    ("spirv", "validate the SPIR-V of every source and of every blob of fxc's", DXBC, spirv::run),
+    ("peers", "time glslangValidator, slangc and vkd3d-compiler beside hlslc", DXBC, peers::run),
 ];
 
 fn main() -> Result<ExitCode> {
     let words: Vec<String> = std::env::args().skip(1).collect();
     let task = TASKS.iter().find(|task| words.first().is_some_and(|name| name == task.0));
-    let (Some((.., task)), Some(folder)) = (task, words.get(1)) else {
+    let (Some((.., filter, task)), Some(folder)) = (task, words.get(1)) else {
         eprintln!(
             "Usage: xtask TASK FOLDER [EVERY]\n\nFOLDER holds cases.tsv. With EVERY, only one case in so many runs.\n"
         );
-        TASKS.iter().for_each(|(name, help, _)| eprintln!("  {name:<10} {help}"));
+        TASKS.iter().for_each(|(name, help, ..)| eprintln!("  {name:<10} {help}"));
         return Ok(ExitCode::FAILURE);
     };
     let every = words.get(2).map_or(Ok(std::num::NonZeroUsize::MIN), |word| word.parse())?;
-    let cases: Vec<_> = corpus::read(folder.as_ref())?.into_iter().step_by(every.get()).collect();
+    let cases: Vec<_> = corpus::read(folder.as_ref())?.into_iter().filter(filter).step_by(every.get()).collect();
     Ok(if task(&cases)? { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

@@ -237,12 +237,16 @@ fn pad_input(operands: &mut Operands<'_>, moves: &mut Vec<Move>, writer: &mut Wr
     let literals = moves.iter().position(|it| matches!(it.lanes[0].1, Source::Literal(_)));
     let Some((input, literals)) = moves.iter().position(is_input).zip(literals) else { return };
     let (mut lanes, mut factors, mut sums) = (moves[input].lanes.clone(), [None; WIDTH], [None; WIDTH]);
-    lanes.iter().for_each(|&(lane, _)| (factors[lane.index()], sums[lane.index()]) = (Some(1.0_f32.to_bits()), Some(0)));
+    lanes
+        .iter()
+        .for_each(|&(lane, _)| (factors[lane.index()], sums[lane.index()]) = (Some(1.0_f32.to_bits()), Some(0)));
     for &(lane, literal) in &moves[literals].lanes {
-        (factors[lane.index()], sums[lane.index()]) = (Some(0), if let Source::Literal(bits) = literal { Some(bits) } else { None });
+        (factors[lane.index()], sums[lane.index()]) =
+            (Some(0), if let Source::Literal(bits) = literal { Some(bits) } else { None });
         lanes.push((lane, lanes[0].1));
     }
-    let destination = Destination::new(moves[input].register, lanes.iter().fold(WriteMask::NONE, |mask, it| mask | it.0.into()));
+    let destination =
+        Destination::new(moves[input].register, lanes.iter().fold(WriteMask::NONE, |mask, it| mask | it.0.into()));
     let sources = [operands.operand(&lanes, writer), Operand::Literal(factors), Operand::Literal(sums)];
     writer.compute(Opcode::Mad.into(), destination, &sources);
     moves.remove(input.max(literals));

@@ -65,7 +65,15 @@ fn locate_sample(interface: &Interface, sample: &Sample) -> (Key, u32, u32) {
     } else {
         sample.sampler.1 * count(interface, sample.texture.0) + sample.texture.1
     };
-    (Key { set: RegisterSet::Sampler, resource: sample.sampler.0, texture: Some(sample.texture.0).filter(|_| !is_legacy) }, index, index + 1)
+    (
+        Key {
+            set: RegisterSet::Sampler,
+            resource: sample.sampler.0,
+            texture: Some(sample.texture.0).filter(|_| !is_legacy),
+        },
+        index,
+        index + 1,
+    )
 }
 
 fn count(interface: &Interface, resource: ResourceId) -> u32 {
@@ -100,8 +108,15 @@ pub(super) fn place(input: Input<'_>) -> Result<(Uniforms, Vec<Constant>)> {
     reads.iter().for_each(|read| uniforms.registers[read.value] = register(locate_read(interface, read)));
     for sample in &samples {
         if !uniforms.bind_sample(interface, sample, register(locate_sample(interface, sample))) {
-            let message = format!("'{}': the sampler is used with textures of different dimensions", interface.resources[sample.sampler.0].name);
-            return Err(Box::new(Diagnostic::error(INCONSISTENT_SAMPLER, input.function.location(sample.value), message)));
+            let message = format!(
+                "'{}': the sampler is used with textures of different dimensions",
+                interface.resources[sample.sampler.0].name
+            );
+            return Err(Box::new(Diagnostic::error(
+                INCONSISTENT_SAMPLER,
+                input.function.location(sample.value),
+                message,
+            )));
         }
     }
     uniforms.place_tables(input);

@@ -149,7 +149,8 @@ impl<'a> Writer<'a> {
         let reads = |index: usize| matches!(operands[index], Operand::Lanes(source, _) if source.register == register);
         let (apart, parts) =
             (opcode.sources_apart(self.shader.version), self.parts(opcode, destination.mask, operands));
-        let needs_temporary = !apart.is_empty() || opcode.info().reads == Reads::Texture && self.capabilities.version.major < 3;
+        let needs_temporary =
+            !apart.is_empty() || opcode.info().reads == Reads::Texture && self.capabilities.version.major < 3;
         let spoils_itself = apart.iter().copied().any(reads) || self.parts_clash(&parts, register, operands);
         if spoils_itself || needs_temporary && !register.is_temporary() {
             let between = self.temporary();

@@ -54,7 +54,10 @@ pub(super) fn compute(registers: &mut Registers<'_>, instruction: &Instruction) 
     let builder = &mut registers.builder;
     let (zero, one) = (builder.float(0.0), builder.float(1.0));
     Ok(match instruction.opcode {
-        Opcode::Mov if !registers.shader.version.is_pixel() && instruction.destination.is_some_and(|it| it.register == Register::ADDRESS) => {
+        Opcode::Mov
+            if !registers.shader.version.is_pixel()
+                && instruction.destination.is_some_and(|it| it.register == Register::ADDRESS) =>
+        {
             a.map(|value| builder.unary(Op::Floor, value))
         }
         Opcode::Rcp => [builder.unary(Op::Rcp, a[3]); 4],
@@ -79,18 +82,23 @@ pub(super) fn compute(registers: &mut Registers<'_>, instruction: &Instruction) 
             a.map(|value| builder.binary(Op::FMul, value, factor))
         }
         Opcode::Crs => [(1, 2), (2, 0), (0, 1), (3, 3)].map(|(first, second)| {
-            let [forward, backward] = [(first, second), (second, first)].map(|(x, y)| builder.binary(Op::FMul, a[x], b[y]));
+            let [forward, backward] =
+                [(first, second), (second, first)].map(|(x, y)| builder.binary(Op::FMul, a[x], b[y]));
             subtract(builder, forward, backward)
         }),
         Opcode::Dst => [one, builder.binary(Op::FMul, a[1], b[1]), a[2], b[3]],
         Opcode::Lit => {
-            let ([faces, shines], specular) = ([a[0], a[1]].map(|it| builder.binary(Op::FLt, zero, it)), power(builder, a[1], a[3]));
+            let ([faces, shines], specular) =
+                ([a[0], a[1]].map(|it| builder.binary(Op::FLt, zero, it)), power(builder, a[1], a[3]));
             let is_lit = builder.binary(Op::And, faces, shines);
             [one, builder.binary(Op::FMax, a[0], zero), builder.select(is_lit, specular, zero), one]
         }
-        Opcode::M4x4 | Opcode::M4x3 | Opcode::M3x4 | Opcode::M3x3 | Opcode::M3x2 => return transform(registers, instruction, a),
+        Opcode::M4x4 | Opcode::M4x3 | Opcode::M3x4 | Opcode::M3x3 | Opcode::M3x2 => {
+            return transform(registers, instruction, a);
+        }
         _ => {
-            let lanes = Lane::ALL.map(|lane| lanewise(builder, instruction, sources.map(|source| source[lane.index()])));
+            let lanes =
+                Lane::ALL.map(|lane| lanewise(builder, instruction, sources.map(|source| source[lane.index()])));
             let [Some(x), Some(y), Some(z), Some(w)] = lanes else { return Err(unknown(instruction)) };
             [x, y, z, w]
         }
@@ -128,7 +136,11 @@ fn lanewise(builder: &mut Builder, instruction: &Instruction, [a, b, c]: [Value;
             builder.apply(Op::Fma, &[a, step, c])
         }
         Opcode::Cmp | Opcode::Cnd => {
-            let holds = if instruction.opcode == Opcode::Cmp { builder.binary(Op::FGe, a, zero) } else { builder.binary(Op::FLt, half, a) };
+            let holds = if instruction.opcode == Opcode::Cmp {
+                builder.binary(Op::FGe, a, zero)
+            } else {
+                builder.binary(Op::FLt, half, a)
+            };
             builder.select(holds, b, c)
         }
         _ => return None,
@@ -175,7 +187,8 @@ fn texture(registers: &mut Registers<'_>, instruction: &Instruction) -> Result<V
         _ => return Err(unknown(instruction)),
     };
     let (links, number) = (registers.links, sampler_number(instruction));
-    let &(_, texture, sampler) = present(links.samplers.iter().find(|it| Some(it.0) == number), "a sampler is not bound")?;
+    let &(_, texture, sampler) =
+        present(links.samplers.iter().find(|it| Some(it.0) == number), "a sampler is not bound")?;
     let axes = usize::from(links.interface.resources[texture].dimension.axes());
     let gradients = instruction.sources.iter().skip(2).map(|&it| registers.read(it)).collect::<Result<Vec<_>>>()?;
     let [ddx, ddy] = [0, 1].map(|index| gradients.get(index).map_or(&[][..], |gradient| &gradient[..axes]));

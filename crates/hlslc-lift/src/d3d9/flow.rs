@@ -33,7 +33,8 @@ pub(super) fn program(registers: &mut Registers<'_>) -> Result<()> {
 
 /// Runs up to the first `ret` or `label`.
 fn routine(registers: &mut Registers<'_>, code: &[Instruction], depth: u32, visits: &mut usize) -> Result<()> {
-    let code = &code[..code.iter().position(|it| matches!(it.opcode, Opcode::Return | Opcode::Label)).unwrap_or(code.len())];
+    let code =
+        &code[..code.iter().position(|it| matches!(it.opcode, Opcode::Return | Opcode::Label)).unwrap_or(code.len())];
     *visits += code.len() + 1;
     require(depth <= DEEPEST_CALL && *visits <= MOST_VISITS, "subroutines nest too deeply")?;
     let mut open = Vec::new();
@@ -71,7 +72,9 @@ fn condition(registers: &mut Registers<'_>, instruction: &Instruction, tested: &
     Ok(match values[..] {
         [] => registers.builder.bool(true),
         [truth] => registers.with(Op::FNe, truth, 0.0),
-        [a, b, ..] => compare(&mut registers.builder, present(instruction.comparison(), "a comparison is unknown")?, a, b),
+        [a, b, ..] => {
+            compare(&mut registers.builder, present(instruction.comparison(), "a comparison is unknown")?, a, b)
+        }
     })
 }
 
@@ -106,7 +109,8 @@ fn control(registers: &mut Registers<'_>, instruction: &Instruction, open: &mut 
         }
         (Opcode::Rep | Opcode::Loop, _) => open.push(Block::Loop(begin_loop(registers, instruction)?)),
         (Opcode::Break | Opcode::BreakCompare | Opcode::BreakPredicate, _) => {
-            let label = open.iter().rev().find_map(|block| if let Block::Loop(it) = block { Some(it.label) } else { None });
+            let label =
+                open.iter().rev().find_map(|block| if let Block::Loop(it) = block { Some(it.label) } else { None });
             let condition = condition(registers, instruction, &instruction.sources)?;
             leave_if(registers, condition, present(label, "a break is in no loop")?);
         }
@@ -124,7 +128,8 @@ fn counter_slots(registers: &Registers<'_>) -> [Slot; 4] {
 }
 
 fn begin_loop(registers: &mut Registers<'_>, instruction: &Instruction) -> Result<Loop> {
-    let ([count, start, step, _], slots) = (registers.read(instruction.sources[instruction.sources.len() - 1])?, counter_slots(registers));
+    let ([count, start, step, _], slots) =
+        (registers.read(instruction.sources[instruction.sources.len() - 1])?, counter_slots(registers));
     let counter = (instruction.opcode == Opcode::Loop).then(|| (registers.slots.get(slots[0]), step));
     slots.into_iter().filter(|_| counter.is_some()).for_each(|slot| registers.slots.set(slot, start));
     let count = registers.with(Op::FMin, count, Capabilities::TRIPS as f32);

@@ -68,7 +68,8 @@ impl Links {
             let Some(last) = read().filter(|it| it.file == file).max() else { continue };
             let is_float = file == RegisterFile::Constant;
             let count = if is_float { FLOAT_ROWS } else { STATIC_ROWS }.max(last.number + 1);
-            let buffer = this.buffer(file.name(), slot, count, if is_float { ReturnType::Float } else { ReturnType::Int });
+            let buffer =
+                this.buffer(file.name(), slot, count, if is_float { ReturnType::Float } else { ReturnType::Int });
             let conversions = [if is_float { Conversion::Float } else { Conversion::Int }; 4];
             this.spans.push(Span { first: file.at(0), count, buffer, word: 0, conversions, is_count: false });
         }
@@ -81,7 +82,8 @@ impl Links {
             shader.constants.iter().flat_map(|table| &table.constants)
         }
         let mut this = Self::with_varyings(shader, all)?;
-        let names: BTreeSet<&str> = all.iter().flat_map(|shader| constants(shader)).map(|it| it.name.as_str()).collect();
+        let names: BTreeSet<&str> =
+            all.iter().flat_map(|shader| constants(shader)).map(|it| it.name.as_str()).collect();
         let slot = |constant: &Constant| names.range(..constant.name.as_str()).count() as u32;
         for constant in constants(shader).filter(|constant| constant.set != RegisterSet::Sampler) {
             let (conversion, holds) = match constant.ty.kind {
@@ -91,15 +93,27 @@ impl Links {
             };
             let buffer = this.buffer(&constant.name, slot(constant), constant.ty.registers(RegisterSet::Float), holds);
             let (file, conversions) = (constant.set.file(), [conversion; 4]);
-            let span = |at: u32, count, word| Span { first: file.at(constant.register + at), count, buffer, word, conversions, is_count: true };
-            let width = u32::from(if constant.ty.class == ConstantClass::Struct { 1 } else { constant.ty.columns.max(1) });
+            let span = |at: u32, count, word| Span {
+                first: file.at(constant.register + at),
+                count,
+                buffer,
+                word,
+                conversions,
+                is_count: true,
+            };
+            let width =
+                u32::from(if constant.ty.class == ConstantClass::Struct { 1 } else { constant.ty.columns.max(1) });
             match constant.set {
-                RegisterSet::Bool => this.spans.extend((0..constant.count.min(STATIC_ROWS)).map(|at| span(at, 1, at / width * 4 + at % width))),
+                RegisterSet::Bool => this
+                    .spans
+                    .extend((0..constant.count.min(STATIC_ROWS)).map(|at| span(at, 1, at / width * 4 + at % width))),
                 _ => this.spans.push(span(0, constant.count, 0)),
             }
         }
         for number in sampled(shader) {
-            let holds = |it: &&Constant| it.set == RegisterSet::Sampler && (it.register..it.register + it.count).contains(&number);
+            let holds = |it: &&Constant| {
+                it.set == RegisterSet::Sampler && (it.register..it.register + it.count).contains(&number)
+            };
             let constant = present(constants(shader).find(holds), "a sampler is not in the constant table")?;
             this.sampler(shader, number, slot(constant) * STATIC_ROWS + number - constant.register);
         }
@@ -114,19 +128,40 @@ impl Links {
             present(found.map(|(id, _)| id), "a level 9 mapping names a resource that is not declared")
         };
         for it in &chunk.constants {
-            let (first, buffer) = (RegisterFile::Constant.at(it.target), find(RegisterClass::ConstantBuffer, it.buffer)?);
-            this.spans.push(Span { first, count: it.count, buffer, word: 4 * it.row, conversions: it.conversions, is_count: false });
+            let (first, buffer) =
+                (RegisterFile::Constant.at(it.target), find(RegisterClass::ConstantBuffer, it.buffer)?);
+            this.spans.push(Span {
+                first,
+                count: it.count,
+                buffer,
+                word: 4 * it.row,
+                conversions: it.conversions,
+                is_count: false,
+            });
         }
         for it in &chunk.loops {
-            let (first, buffer) = (RegisterFile::Integer.at(it.target), find(RegisterClass::ConstantBuffer, it.buffer)?);
-            this.spans.push(Span { first, count: 1, buffer, word: 4 * it.row + it.lane, conversions: [Conversion::Int; 4], is_count: true });
+            let (first, buffer) =
+                (RegisterFile::Integer.at(it.target), find(RegisterClass::ConstantBuffer, it.buffer)?);
+            this.spans.push(Span {
+                first,
+                count: 1,
+                buffer,
+                word: 4 * it.row + it.lane,
+                conversions: [Conversion::Int; 4],
+                is_count: true,
+            });
         }
         for it in &chunk.samplers {
-            let (texture, sampler) = (find(RegisterClass::Texture, it.texture.into())?, find(RegisterClass::Sampler, it.sampler.into())?);
+            let (texture, sampler) =
+                (find(RegisterClass::Texture, it.texture.into())?, find(RegisterClass::Sampler, it.sampler.into())?);
             this.samplers.push((it.target.into(), texture, sampler));
         }
         let is_pixel = chunk.shader.version.is_pixel();
-        let files = if is_pixel { [RegisterFile::Texture, RegisterFile::Color] } else { [RegisterFile::Input, RegisterFile::Output] };
+        let files = if is_pixel {
+            [RegisterFile::Texture, RegisterFile::Color]
+        } else {
+            [RegisterFile::Input, RegisterFile::Output]
+        };
         this.inputs = signature_ports(&this.interface, Signature::Input, files[0]);
         this.outputs = signature_ports(&this.interface, Signature::Output, files[1]);
         Ok(this)
@@ -172,12 +207,17 @@ impl Links {
                     let index = uses().next().filter(|_| peers.is_empty()).map_or(order, |it| it.1.number);
                     row.register = VaryingRegister::Numbered { index, lane: 0 };
                 }
-                let is_centroid = |register| shader.declaration(register).is_some_and(|it| it.destination.flags.contains(ResultFlags::CENTROID));
+                let is_centroid = |register| {
+                    shader.declaration(register).is_some_and(|it| it.destination.flags.contains(ResultFlags::CENTROID))
+                };
                 if row.system_value == SystemValue::None && uses().any(|it| is_centroid(it.1)) {
                     row.interpolation = Interpolation::Centroid;
                 }
                 let rows = this.interface.varyings_mut(signature);
-                require(!peers.is_empty() || rows.iter().all(|other| other.register != row.register), "two semantics need one location")?;
+                require(
+                    !peers.is_empty() || rows.iter().all(|other| other.register != row.register),
+                    "two semantics need one location",
+                )?;
                 let row = rows.push(row);
                 ports.extend(uses().map(|&(_, register, lanes)| Port { register, lanes, row }));
             }
@@ -188,7 +228,10 @@ impl Links {
 
 /// The numbers of the samplers that a shader uses.
 fn sampled(shader: &Shader) -> BTreeSet<u32> {
-    let samples = shader.instructions.iter().filter(|it| matches!(it.opcode, Opcode::Tex | Opcode::TexLevel | Opcode::TexGradient));
+    let samples = shader
+        .instructions
+        .iter()
+        .filter(|it| matches!(it.opcode, Opcode::Tex | Opcode::TexLevel | Opcode::TexGradient));
     samples.filter_map(sampler_number).collect()
 }
 
@@ -225,10 +268,15 @@ fn roles(shader: &Shader, signature: Signature) -> Vec<(Role, Register, WriteMas
         Some(Role::Semantic(usage, index))
     };
     let file = if signature == Signature::Input { RegisterFile::Input } else { RegisterFile::Output };
-    let declared = shader.declarations.iter().filter(|it| it.destination.register.file == file).filter_map(|it| match it.meaning {
-        Meaning::Semantic(usage, index) => Some((Role::Semantic(usage, index.into()), it.destination.register, it.destination.mask)),
-        _ => None,
-    });
+    let declared =
+        shader.declarations.iter().filter(|it| it.destination.register.file == file).filter_map(|it| {
+            match it.meaning {
+                Meaning::Semantic(usage, index) => {
+                    Some((Role::Semantic(usage, index.into()), it.destination.register, it.destination.mask))
+                }
+                _ => None,
+            }
+        });
     let mut roles: Vec<_> = declared.collect();
     registers.retain(|register| roles.iter().all(|it| it.1 != *register));
     roles.extend(registers.into_iter().filter_map(|register| Some((implied(register)?, register, WriteMask::ALL))));
@@ -252,19 +300,25 @@ fn describe(role: Role, is_pixel: bool, is_input: bool) -> Varying {
     };
     let numbered = |index| VaryingRegister::Numbered { index, lane: 0 };
     match (role, is_pixel, is_input) {
-        (Role::PixelPosition, ..) | (Role::Semantic(Usage::Position, 0), false, false) => {
-            Varying { interpolation: Interpolation::NoPerspective, ..system("SV_Position", SystemValue::Position, 4, numbered(30)) }
-        }
+        (Role::PixelPosition, ..) | (Role::Semantic(Usage::Position, 0), false, false) => Varying {
+            interpolation: Interpolation::NoPerspective,
+            ..system("SV_Position", SystemValue::Position, 4, numbered(30))
+        },
         (Role::Face, ..) => Varying {
             system_value: SystemValue::IsFrontFace,
             register: numbered(31),
             ..Varying::new("SV_IsFrontFace", 0, ComponentType::Uint, 1)
         },
-        (Role::Semantic(Usage::Depth, _), true, false) => system("SV_Depth", SystemValue::Depth, 1, VaryingRegister::Special(SpecialRegister::Depth)),
-        (Role::Semantic(_, index), true, false) => Varying { semantic_index: index, ..system("SV_Target", SystemValue::Target, 4, numbered(index)) },
-        (Role::Semantic(usage, index), ..) => {
-            Varying { semantic_index: index, ..system(&usage.name().to_uppercase(), SystemValue::None, 4, numbered(location(usage, index))) }
+        (Role::Semantic(Usage::Depth, _), true, false) => {
+            system("SV_Depth", SystemValue::Depth, 1, VaryingRegister::Special(SpecialRegister::Depth))
         }
+        (Role::Semantic(_, index), true, false) => {
+            Varying { semantic_index: index, ..system("SV_Target", SystemValue::Target, 4, numbered(index)) }
+        }
+        (Role::Semantic(usage, index), ..) => Varying {
+            semantic_index: index,
+            ..system(&usage.name().to_uppercase(), SystemValue::None, 4, numbered(location(usage, index)))
+        },
     }
 }
 

@@ -22,7 +22,9 @@ pub fn lift_d3d9(shader: &Shader) -> Result<Module> {
 /// Lifts shaders so that a uniform of one name has one binding in all of them, whatever its registers.
 pub fn lift_d3d9_alike<const N: usize>(shaders: [&Shader; N]) -> [Result<Module>; N] {
     let are_named = shaders.iter().all(|shader| shader.constants.is_some());
-    shaders.map(|shader| lift(shader, if are_named { Links::by_name(shader, &shaders) } else { Links::by_register(shader) }?))
+    shaders.map(|shader| {
+        lift(shader, if are_named { Links::by_name(shader, &shaders) } else { Links::by_register(shader) }?)
+    })
 }
 
 /// The Direct3D 9 program of a level 9 shader, with the interface of its Direct3D 10 program.

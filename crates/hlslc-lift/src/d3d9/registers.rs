@@ -30,10 +30,12 @@ pub(super) struct Registers<'a> {
 
 impl<'a> Registers<'a> {
     pub fn new(shader: &'a Shader, links: &'a Links) -> Self {
-        let (mut builder, mut slots, mut homes) = (Builder::new(Rules::Exact, 8 * shader.instructions.len()), Slots::default(), BTreeMap::new());
+        let (mut builder, mut slots, mut homes) =
+            (Builder::new(Rules::Exact, 8 * shader.instructions.len()), Slots::default(), BTreeMap::new());
         let (zero, counter) = (builder.float(0.0), Destination::new(LOOP_COUNTER, WriteMask::ALL));
         for written in shader.instructions.iter().filter_map(|it| it.written()).chain([counter]) {
-            let (_, lanes) = homes.entry(written.register).or_insert_with(|| (slots.allocate([zero; 4]), WriteMask::NONE));
+            let (_, lanes) =
+                homes.entry(written.register).or_insert_with(|| (slots.allocate([zero; 4]), WriteMask::NONE));
             *lanes = *lanes | written.mask;
         }
         Self { shader, links, builder, slots, homes, table: None }
@@ -50,7 +52,8 @@ impl<'a> Registers<'a> {
             let Some(&(first, written)) = self.homes.get(&source) else { continue };
             let varying = &self.links.interface.outputs[row];
             for lane in lanes.lanes().filter(|&lane| written.contains(lane)) {
-                let (component, mut value) = (lane as u8 - varying.first_lane(), self.slots.get(first.plus(lane.index())));
+                let (component, mut value) =
+                    (lane as u8 - varying.first_lane(), self.slots.get(first.plus(lane.index())));
                 if register.file == RegisterFile::Attribute {
                     value = self.builder.unary(Op::Saturate, value);
                 }
@@ -59,7 +62,11 @@ impl<'a> Registers<'a> {
                 }
                 let is_there = component < if register.is_scalar_output() { 1 } else { varying.components };
                 if is_there {
-                    self.builder.output(VaryingComponent { signature: Signature::Output, varying: row, component }, self.builder.zero(), value);
+                    self.builder.output(
+                        VaryingComponent { signature: Signature::Output, varying: row, component },
+                        self.builder.zero(),
+                        value,
+                    );
                 }
             }
         }
@@ -110,15 +117,26 @@ impl<'a> Registers<'a> {
     fn lane(&mut self, register: Register, relative: Option<Relative>, lane: Lane) -> Result<Value> {
         let index = relative.map(|it| self.lane(it.register, None, it.lane)).transpose()?;
         match (register.file, index) {
-            (RegisterFile::Constant | RegisterFile::Integer | RegisterFile::Boolean, _) => self.constant(register, index, lane),
+            (RegisterFile::Constant | RegisterFile::Integer | RegisterFile::Boolean, _) => {
+                self.constant(register, index, lane)
+            }
             (RegisterFile::Input, Some(index)) => {
-                let later = self.links.inputs.iter().map(|port| port.register).filter(|it| it.file == register.file && *it > register);
+                let later = self
+                    .links
+                    .inputs
+                    .iter()
+                    .map(|port| port.register)
+                    .filter(|it| it.file == register.file && *it > register);
                 Ok(later.fold(self.input(register, lane), |chosen, other| {
-                    let (is_this, value) = (self.with(Op::FEq, index, (other.number - register.number) as f32), self.input(other, lane));
+                    let (is_this, value) =
+                        (self.with(Op::FEq, index, (other.number - register.number) as f32), self.input(other, lane));
                     self.builder.select(is_this, value, chosen)
                 }))
             }
-            _ => Ok(self.slot(register, lane).map(|slot| self.slots.get(slot)).unwrap_or_else(|| self.input(register, lane))),
+            _ => Ok(self
+                .slot(register, lane)
+                .map(|slot| self.slots.get(slot))
+                .unwrap_or_else(|| self.input(register, lane))),
         }
     }
 
@@ -128,14 +146,19 @@ impl<'a> Registers<'a> {
         let port = self.links.inputs.iter().find(|port| port.register == register && port.lanes.contains(lane));
         let Some(&Port { row, .. }) = port else { return self.builder.float(0.0) };
         let (varying, zero) = (&self.links.interface.inputs[row], self.builder.zero());
-        let place = VaryingComponent { signature: Signature::Input, varying: row, component: lane as u8 - varying.first_lane() };
+        let place = VaryingComponent {
+            signature: Signature::Input,
+            varying: row,
+            component: lane as u8 - varying.first_lane(),
+        };
         let ty = if varying.component_type == ComponentType::Float { Type::Float } else { Type::Int };
         let value = self.builder.input(ty, place, zero, zero);
         match register {
             // Direct3D 9 has its pixels' centres on whole numbers.
             Register::PIXEL_POSITION => self.with(Op::FAdd, value, -0.5),
             Register::FACE => {
-                let (is_front, [front, back]) = (self.builder.binary(Op::INe, value, zero), [1.0, -1.0].map(|it| self.builder.float(it)));
+                let (is_front, [front, back]) =
+                    (self.builder.binary(Op::INe, value, zero), [1.0, -1.0].map(|it| self.builder.float(it)));
                 self.builder.select(is_front, front, back)
             }
             _ if ty == Type::Int => self.builder.convert(Op::IToF, Type::Float, value),
@@ -154,8 +177,10 @@ impl<'a> Registers<'a> {
                 _ => self.builder.float(word as i32 as f32),
             });
         }
-        let offset = |first: Register| register.number.checked_sub(first.number).filter(|_| first.file == register.file);
-        let span = self.links.spans.iter().find_map(|span| Some((span, offset(span.first).filter(|&it| it < span.count)?)));
+        let offset =
+            |first: Register| register.number.checked_sub(first.number).filter(|_| first.file == register.file);
+        let span =
+            self.links.spans.iter().find_map(|span| Some((span, offset(span.first).filter(|&it| it < span.count)?)));
         // At level 9 this is the offset of the position, which only undoes a difference of Direct3D 9's.
         let Some((span, offset)) = span else { return Ok(self.builder.float(0.0)) };
         if span.is_count && register.file == RegisterFile::Integer && lane != Lane::X {
@@ -163,7 +188,10 @@ impl<'a> Registers<'a> {
         }
         let (conversion, zero) = (span.conversions[lane.index()], self.builder.zero());
         let word = span.word + if register.file == RegisterFile::Boolean { offset } else { 4 * offset + lane as u32 };
-        let (buffer, ty) = (self.builder.object(span.buffer, zero), if conversion == Conversion::Float { Type::Float } else { Type::Int });
+        let (buffer, ty) = (
+            self.builder.object(span.buffer, zero),
+            if conversion == Conversion::Float { Type::Float } else { Type::Int },
+        );
         let value = self.builder.uniform(ty, buffer, word, row.unwrap_or(zero));
         Ok(match conversion {
             Conversion::Float => value,
@@ -182,7 +210,12 @@ impl<'a> Registers<'a> {
             let rows = floats.clone().map(|it| it.register.number + 1).max().unwrap_or(1);
             let mut cells = vec![[0; 4]; rows as usize];
             floats.for_each(|it| cells[it.register.number as usize] = it.words);
-            self.builder.storage_mut().arrays.push(Array { rows, columns: 4, table: Some(cells.as_flattened().into()), location: Location::NONE })
+            self.builder.storage_mut().arrays.push(Array {
+                rows,
+                columns: 4,
+                table: Some(cells.as_flattened().into()),
+                location: Location::NONE,
+            })
         });
         let row = self.builder.binary_with(Op::IAdd, row, base.number);
         self.builder.load_array(Type::Float, Place { array, row, column: lane as u8 })
@@ -192,7 +225,8 @@ impl<'a> Registers<'a> {
         require(destination.relative.is_none(), "an output is indexed, which the lifter cannot follow")?;
         let predicate = predicate.map(|predicate| self.read(predicate)).transpose()?;
         for lane in destination.mask.lanes() {
-            let (slot, mut value) = (present(self.slot(destination.register, lane), "a register is not writable")?, values[lane.index()]);
+            let (slot, mut value) =
+                (present(self.slot(destination.register, lane), "a register is not writable")?, values[lane.index()]);
             if destination.shift != 0 {
                 value = self.with(Op::FMul, value, 2.0_f32.powi(destination.shift.into()));
             }

@@ -83,7 +83,11 @@ impl Counted {
         // The other exits put what they carry in the parameters that this one carries.
         let is_ready = |same: &[Value]| {
             let is_own = function[same[0]].op == Op::Param && same[0] > opener;
-            if has_other_exits { is_own && same.len() == 1 } else { is_own || same[0] < opener || function[same[0]].is_free() }
+            if has_other_exits {
+                is_own && same.len() == 1
+            } else {
+                is_own || same[0] < opener || function[same[0]].is_free()
+            }
         };
         Some(Self { test, trips, is_whole: carried.chunk_by(Value::eq).all(is_ready), has_other_exits })
     }

@@ -67,8 +67,10 @@ impl Rewrite for Legalise<'_> {
         let old = rebuilder.old;
         rebuilder.builder.location = old.location(value);
         rebuilder.builder.marks = old[value].marks & (Marks::PRECISE | Marks::PARTIAL_PRECISION);
-        let is_infinite = |&it: &Value| old[it].ty == Type::Float && old.float_constant(it).is_some_and(|it| !it.is_finite());
-        let minds = old.rules == Rules::Relaxed && self.target.capabilities.version.major > 1 && !old[value].op.is_comparison();
+        let is_infinite =
+            |&it: &Value| old[it].ty == Type::Float && old.float_constant(it).is_some_and(|it| !it.is_finite());
+        let minds =
+            old.rules == Rules::Relaxed && self.target.capabilities.version.major > 1 && !old[value].op.is_comparison();
         if minds && old.operands(value).iter().any(is_infinite) {
             let message = "NaN and infinity literals not allowed by shader model (/Gis allows them)";
             self.findings.push(Diagnostic::error(NOT_FINITE, old.location(value), message).into());
@@ -176,7 +178,9 @@ impl<'a> Legalise<'a> {
         if let Some(op) = float_comparison(old[value].op) {
             let (operands, floats) = (operands(rebuilder, value), &mut self.floats(rebuilder));
             // Only infinity has the reciprocal 0.
-            if floats.builder.float_constant(operands[1]) == Some(f64::INFINITY) && floats.builder[operands[0]].op == Op::FAbs {
+            if floats.builder.float_constant(operands[1]) == Some(f64::INFINITY)
+                && floats.builder[operands[0]].op == Op::FAbs
+            {
                 let (reciprocal, zero) = (floats.reciprocal(operands[0]), floats.builder.float(0.0));
                 let is_finite = Truth::less(floats, zero, reciprocal);
                 return Some(if matches!(op, Op::FGe | Op::FEq) { is_finite.not() } else { is_finite });

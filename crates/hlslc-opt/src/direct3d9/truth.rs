@@ -80,7 +80,11 @@ impl Truth {
     /// A number that is negative if it holds.
     pub fn negative(self, floats: &mut Floats<'_>) -> Value {
         let (yes, no) = (floats.builder.float(-1.0), floats.builder.float(0.0));
-        if self.is_negative && floats.builder[self.sign].op != Op::FNeg { self.sign } else { self.select(floats, yes, no) }
+        if self.is_negative && floats.builder[self.sign].op != Op::FNeg {
+            self.sign
+        } else {
+            self.select(floats, yes, no)
+        }
     }
 
     pub fn select(self, floats: &mut Floats<'_>, if_true: Value, if_false: Value) -> Value {

@@ -25,7 +25,14 @@ impl Vkd3d {
         Ok(Self(Api::load()?, target))
     }
 
-    fn translate(&self, job: &Job, bytecode: &[u8], layout: &Layout, tessellation: Tessellation, varyings: &[Link]) -> Result<Vec<u32>> {
+    fn translate(
+        &self,
+        job: &Job,
+        bytecode: &[u8],
+        layout: &Layout,
+        tessellation: Tessellation,
+        varyings: &[Link],
+    ) -> Result<Vec<u32>> {
         let optional = [
             (Capability::StencilExport, extension::STENCIL_EXPORT),
             (Capability::LayerFromVertexShader, extension::VIEWPORT_INDEX_LAYER),
@@ -74,7 +81,8 @@ impl Route for Vkd3d {
             }
             // Direct3D 9's stages link by semantic, and not by register.
             let next = job.shaders.get(set as usize + 1).filter(|_| self.1 == Target::D3d9);
-            let next = next.map(|next| self.0.scan(&compile::bytecode(next, job.model, job.requirements)?, &options(job)));
+            let next =
+                next.map(|next| self.0.scan(&compile::bytecode(next, job.model, job.requirements)?, &options(job)));
             let links = next.transpose()?.map_or(Vec::new(), |next| Link::all(&scan.outputs, &next.inputs));
             let mut layout = Layout { set, ..Layout::default() };
             scan.descriptors.iter().for_each(|info| layout.add(info));

@@ -316,7 +316,7 @@ impl Api {
             let scan = Scan {
                 descriptors: descriptors.fields.items().to_vec(),
                 inputs,
- outputs,
+                outputs,
                 tessellation: tessellation.fields,
             };
             (self.free_descriptors)(descriptors.link());
