@@ -3,9 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use hlslc::{Options, Profile, SpirvOptions, Target};
+use hlslc::{Options, Profile, Source, SpirvOptions, Target};
+use hlslc_bytecode::Style;
 
 use crate::flags::{Effect, FLAGS, Flag, binding_shift};
+use crate::parts::Parts;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Action {
@@ -34,6 +36,10 @@ pub struct Command {
     pub shows_includes: bool,
     pub object: Option<String>,
     pub listing: Option<String>,
+    pub hexadecimal_listing: Option<String>,
+    pub style: Style,
+    pub debug_file: Option<String>,
+    pub parts: Parts,
     pub header: Option<String>,
     pub variable: Option<String>,
     pub messages: Option<String>,
@@ -47,6 +53,26 @@ impl Command {
         let names = Profile::all().map(|profile| profile.to_string());
         self.profile = Some(name.parse().map_err(|error| format!("{error}{}", suggestion(&name, names)))?);
         Ok(())
+    }
+
+    /// Whether it has an input or an output, or takes a part of the bytecode from a file.
+    pub fn names_files(&self) -> bool {
+        let Self { object, listing, hexadecimal_listing, header, debug_file, messages, preprocessed, depfile, .. } =
+            self;
+        let Parts { new_private_data, new_root_signature, .. } = &self.parts;
+        let outputs = [object, listing, hexadecimal_listing, header, debug_file, messages, preprocessed, depfile];
+        outputs.into_iter().chain([new_private_data, new_root_signature]).any(Option::is_some)
+            || self.wants_depfile
+            || self.parts.has_result()
+            || !self.inputs.is_empty()
+    }
+
+    /// A macro with no `=` is 1.
+    pub fn define<'a>(&self, source: Source<'a>) -> Source<'a> {
+        self.defines.iter().fold(source, |source, define| {
+            let (name, text) = define.split_once('=').unwrap_or((define, "1"));
+            source.define(name, text)
+        })
     }
 
     pub fn options(&self) -> Result<Options, String> {
@@ -87,6 +113,7 @@ pub fn parse(words: Vec<String>) -> Result<Command, String> {
             Effect::Missing => return Err(format!("fxc's option {} is not supported", flag.name)),
         }
     }
+    command.parts.take_file(&mut command.inputs);
     Ok(command)
 }
 
@@ -141,13 +168,19 @@ fn with_response_files(words: Vec<String>) -> Result<Vec<String>, String> {
     Ok(all)
 }
 
-/// The words of a response file. Double quotes keep spaces in a word, and `\"` is a quote.
+/// The words of a response file. As on Windows, double quotes keep spaces in a word, and backslashes before a quote
+/// escape it and one another.
 fn split(text: &str) -> Vec<String> {
     let (mut words, mut word, mut is_quoted) = (Vec::new(), None::<String>, false);
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {
         match character {
-            '\\' if characters.next_if_eq(&'"').is_some() => word.get_or_insert_default().push('"'),
+            '\\' => {
+                let run = 1 + std::iter::from_fn(|| characters.next_if_eq(&'\\')).count();
+                let kept = if characters.peek() == Some(&'"') { run / 2 } else { run };
+                word.get_or_insert_default().extend(std::iter::repeat_n('\\', kept));
+                word.get_or_insert_default().extend(characters.next_if(|&next| next == '"' && run % 2 == 1));
+            }
             '"' => (is_quoted, word) = (!is_quoted, Some(word.unwrap_or_default())),
             _ if character.is_whitespace() && !is_quoted => words.extend(word.take()),
             _ => word.get_or_insert_default().push(character),
@@ -196,5 +229,6 @@ mod tests {
     #[test]
     fn quotes_keep_spaces_in_a_response_file() {
         assert_eq!(split("/I\"a b\\c\"\r\n/DX=\\\"y\\\" \"\""), ["/Ia b\\c", "/DX=\"y\"", ""]);
+        assert_eq!(split(r#"/I"\\a\\" b"#), [r"/I\\a\", "b"]);
     }
 }

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::{env, fs};
 
 use hlslc::{Error, FileIncludes, IncludeHandler, IncludeRequest, IncludedFile, Output, Source};
+use hlslc_bytecode::Style;
 
 use crate::arguments::{Action, Command};
 use crate::output::{self, Outputs, STANDARD_STREAM};
@@ -43,7 +44,7 @@ pub fn run(command: &Command) -> Result<(), Failure> {
     Ok(outputs.commit()?)
 }
 
-fn read(path: &str) -> io::Result<Vec<u8>> {
+pub fn read(path: &str) -> io::Result<Vec<u8>> {
     if path != STANDARD_STREAM {
         return fs::read(path);
     }
@@ -52,11 +53,7 @@ fn read(path: &str) -> io::Result<Vec<u8>> {
 }
 
 fn source<'a>(command: &Command, path: &'a str, contents: &'a [u8], includes: &'a mut Includes) -> Source<'a> {
-    let source = Source::new(if path == STANDARD_STREAM { "<stdin>" } else { path }, contents).includes(includes);
-    command.defines.iter().fold(source, |source, define| {
-        let (name, text) = define.split_once('=').unwrap_or((define, "1"));
-        source.define(name, text)
-    })
+    command.define(Source::new(if path == STANDARD_STREAM { "<stdin>" } else { path }, contents).includes(includes))
 }
 
 /// Shows what the compiler had to say, and returns what it made.
@@ -76,27 +73,32 @@ fn conclude(command: &Command, result: Result<Output, Error>) -> Result<Vec<u8>,
 }
 
 /// Adds each form of the bytecode that was asked for. With none asked for, fxc prints the listing.
-fn add_bytecode(command: &Command, bytecode: Vec<u8>, outputs: &mut Outputs) -> Result<(), Failure> {
+fn add_bytecode(command: &Command, bytecode: Vec<u8>, outputs: &mut Outputs) -> Result<(), String> {
     let options = command.options().ok();
+    let bytecode = if command.wants_spirv { bytecode } else { command.parts.apply(bytecode, outputs)? };
     let dumps_ir = options.as_ref().is_some_and(|options| options.dump_ir != hlslc::DumpIr::Nothing);
-    let has_result = command.object.is_some() || command.header.is_some() || dumps_ir;
-    let listing_path = command.listing.as_deref().or((!has_result).then_some(STANDARD_STREAM));
-    if listing_path.is_some() || command.header.is_some() {
-        let listing = match (command.wants_spirv, listing_path) {
-            (true, Some(_)) => return Err(Failure::Message("SPIR-V has no listing: write it with /Fo or /Fh".into())),
-            (true, None) => String::new(),
-            (false, _) => hlslc::disassemble(&bytecode).map_err(|error| {
-                report::show(&error.diagnostics);
-                Failure::Shown
-            })?,
-        };
-        if let Some(path) = &command.header {
-            let variable = command.variable.clone().unwrap_or_else(|| formats::default_variable(options.as_ref()));
-            outputs.add(path, formats::header(&listing, &variable, &bytecode));
-        }
-        if let Some(path) = listing_path {
-            outputs.add(path, listing);
-        }
+    let files = [&command.object, &command.header, &command.hexadecimal_listing];
+    let has_result = files.into_iter().any(Option::is_some) || dumps_ir || command.parts.has_result();
+    let list = |tokens| match command.wants_spirv {
+        true => Err("SPIR-V has no listing: write it with /Fo or /Fh".to_owned()),
+        false => hlslc_bytecode::list(&bytecode, &Style { tokens, ..command.style.clone() })
+            .map(|listing| listing.text)
+            .map_err(|error| format!("cannot read the bytecode: {error}")),
+    };
+    if let Some(path) = &command.header {
+        let variable = command.variable.clone().unwrap_or_else(|| formats::default_variable(options.as_ref()));
+        let listing = if command.wants_spirv { String::new() } else { list(false)? };
+        outputs.add(path, formats::header(&listing, &variable, &bytecode));
+    }
+    if let Some(path) = command.listing.as_deref().or((!has_result).then_some(STANDARD_STREAM)) {
+        outputs.add(path, list(false)?);
+    }
+    if let Some(path) = &command.hexadecimal_listing {
+        outputs.add(path, list(true)?);
+    }
+    // Given a folder, fxc invents a name, which no build can be waiting for.
+    if let Some(path) = command.debug_file.as_ref().filter(|path| !path.ends_with(['/', '\\'])) {
+        outputs.add(path, "hlslc writes no debug information.\n");
     }
     if let Some(path) = &command.object {
         outputs.add_first(path, bytecode);

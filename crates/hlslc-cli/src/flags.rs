@@ -6,8 +6,10 @@ use hlslc::{
     BindingShift, Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, RegisterType,
     RootSignatureVersion, VulkanVersion,
 };
+use hlslc_bytecode::parts::Strip;
 
 use crate::arguments::{Action, Command};
+use crate::parts::Extraction;
 
 pub struct Flag {
     /// As the help shows it. One with a single `/` or `-` may be written with either.
@@ -78,6 +80,13 @@ pub const FLAGS: &[Flag] = &[
 
     value("/Fo", "file", "write the bytecode", |command, path| set(&mut command.object, path)),
     value("/Fc", "file", "write a listing", |command, path| set(&mut command.listing, path)),
+    value("/Fx", "file", "write a listing with each instruction's tokens", |command, path| {
+        set(&mut command.hexadecimal_listing, path)
+    }),
+    switch("/Ni", "number the instructions in listings", |command| command.style.numbers = true),
+    switch("/No", "show byte offsets in listings", |command| command.style.offsets = true),
+    switch("/Lx", "list literals in hexadecimal", |command| command.style.hexadecimal_literals = true),
+    value("/Fd", "file", "write a stand-in for a PDB", |command, path| set(&mut command.debug_file, path)),
     value("/Fh", "file", "write a C header that holds the bytecode", |command, path| set(&mut command.header, path)),
     value("/Vn", "name", "the name of the header's array", |command, name| set(&mut command.variable, name)),
     value("/Fe", "file", "write errors and warnings here too", |command, path| set(&mut command.messages, path)),
@@ -86,6 +95,22 @@ pub const FLAGS: &[Flag] = &[
     value("/P", "file", "only preprocess, to this file", |command, path| set(&mut command.preprocessed, path)),
     switch("/dumpbin", "the input is bytecode: compile nothing", |command| command.action = Action::Load),
     switch("/Vi", "print each included file", |command| command.shows_includes = true),
+
+    switch("/Qstrip_reflect", "remove the reflection data", |command| command.parts.strip |= Strip::REFLECTION),
+    switch("/Qstrip_debug", "remove debug information", |command| command.parts.strip |= Strip::DEBUG_INFORMATION),
+    switch("/Qstrip_priv", "remove private data", |command| command.parts.strip |= Strip::PRIVATE_DATA),
+    switch("/Qstrip_rootsignature", "remove the root signature", |command| command.parts.strip |= Strip::ROOT_SIGNATURE),
+    value("/setprivate", "file", "add private data", |command, path| set(&mut command.parts.new_private_data, path)),
+    value("/getprivate", "file", "write the private data", |command, path| set(&mut command.parts.private_data, path)),
+    value("/setrootsignature", "file", "add a compiled root signature", |command, path| {
+        set(&mut command.parts.new_root_signature, path)
+    }),
+    value("/verifyrootsignature", "file", "check that a root signature fits", |command, path| {
+        set(&mut command.parts.tested_root_signature, path)
+    }),
+    switch("/extractrootsignature", "write the root signature, to the file after it or to /Fo", |command| {
+        command.parts.extraction = Extraction::Before(command.inputs.len());
+    }),
 
     sets("/Od", "do not optimise", |options| options.optimization = Optimization::Disabled),
     sets("/O0", "optimise at level 0", |options| options.optimization = Optimization::Level0),
@@ -138,18 +163,14 @@ pub const FLAGS: &[Flag] = &[
 
     hint("/nologo", "no effect: there is no banner"),
     hint("/Cc", "no effect: listings have no colour"),
-    hint("/Qstrip_debug", "no effect: the bytecode has no debug information"),
-    hint("/Qstrip_priv", "no effect: the bytecode has no private data"),
     switch("/help", "print this text", |command| command.action = Action::Help),
     switch("/?", "", |command| command.action = Action::Help),
     switch("-h", "", |command| command.action = Action::Help),
     switch("--help", "", |command| command.action = Action::Help),
     switch("--version", "print the version", |command| command.action = Action::Version),
 
-    missing("/Fd"), missing("/Fl"), missing("/Fx"), missing("/Ni"), missing("/No"), missing("/Lx"),
-    missing("/Qstrip_reflect"), missing("/Qstrip_rootsignature"), missing("/setprivate"), missing("/getprivate"),
-    missing("/setrootsignature"), missing("/extractrootsignature"), missing("/verifyrootsignature"),
-    missing("/compress"), missing("/decompress"), missing("/shtemplate"), missing("/mergeUAVs"), missing("/matchUAVs"),
+    missing("/Fl"), missing("/compress"), missing("/decompress"),
+    missing("/shtemplate"), missing("/mergeUAVs"), missing("/matchUAVs"),
 ];
 
 fn force_root_signature_version(command: &mut Command, version: String) -> Result<(), String> {
@@ -181,6 +202,8 @@ pub fn help() -> String {
     let mut text = String::from(
         "hlslc compiles HLSL, and takes fxc's options.\n\n\
          Usage: hlslc /T profile [options] file\n       \
+                hlslc build [options] [shaders.toml]\n       \
+                hlslc reflect [--json] file\n       \
                 hlslc diff [options] first second\n       \
                 hlslc test [options] path...\n\n\
          An option starts with / or -. Its value follows directly, or after a space or a colon.\n\

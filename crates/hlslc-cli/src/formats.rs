@@ -26,12 +26,27 @@ pub fn default_variable(options: Option<&Options>) -> String {
 
 /// A rule for Make or Ninja that names each file that was read, once.
 pub fn depfile(target: &str, source: Option<&str>, included: &[PathBuf]) -> String {
-    let escape = |path: &str| path.replace('$', "$$").replace('#', "\\#").replace(' ', "\\ ");
     let mut included: Vec<_> = included.iter().map(|path| escape(&path.to_string_lossy())).collect();
     included.sort();
     included.dedup();
     let files: String = source.map(escape).into_iter().chain(included).map(|path| format!(" \\\n  {path}")).collect();
     format!("{}:{files}\n", escape(target))
+}
+
+fn escape(path: &str) -> String {
+    const AFTER_DRIVE_LETTER: usize = 1;
+    let mut text = String::new();
+    for (at, character) in path.char_indices() {
+        if matches!(character, ' ' | '#') || character == ':' && at != AFTER_DRIVE_LETTER {
+            // The backslashes before an escape are doubled.
+            let backslashes = at - path[..at].trim_end_matches('\\').len();
+            text.extend(std::iter::repeat_n('\\', backslashes + 1));
+        } else if character == '$' {
+            text.push('$');
+        }
+        text.push(character);
+    }
+    text
 }
 
 #[cfg(test)]
@@ -56,5 +71,6 @@ mod tests {
     fn a_depfile_escapes_what_make_would_misread() {
         let included = ["$#.h".into(), "$#.h".into()];
         assert_eq!(depfile("a b.o", Some("a.hlsl"), &included), "a\\ b.o: \\\n  a.hlsl \\\n  $$\\#.h\n");
+        assert_eq!(escape(r"C:\a\ b:c"), r"C:\a\\\ b\:c");
     }
 }

@@ -1,11 +1,14 @@
 //! The `hlslc` program: fxc's command line, and subcommands of its own.
 
 mod arguments;
+mod build;
 mod compile;
 mod diff;
 mod flags;
 mod formats;
 mod output;
+mod parts;
+mod reflect;
 mod report;
 mod test;
 
@@ -42,6 +45,8 @@ fn run() -> Result<(), Failure> {
     let words: Result<Vec<_>, _> = words.collect();
     let words = words.map_err(|word| format!("the argument '{}' is not Unicode", word.display()))?;
     match words.first().map(String::as_str) {
+        Some("build") => build::run(words),
+        Some("reflect") => reflect::run(words),
         Some("diff") => diff::run(words),
         Some("test") => test::run(words),
         _ => compile::run(&arguments::parse(words)?),

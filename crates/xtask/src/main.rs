@@ -1,6 +1,8 @@
 //! Measures hlslc on a corpus, and fails if a figure is below its floor. It runs the `hlslc` program that lies beside it.
+//! The tasks of [`delivery`] need no corpus.
 
 mod corpus;
+mod delivery;
 mod diff;
 mod direct3d9;
 mod mutations;
@@ -11,7 +13,7 @@ use std::process::ExitCode;
 
 use corpus::Case;
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Says whether the figure holds.
 type Task = fn(&[Case]) -> Result<bool>;
 
@@ -35,12 +37,19 @@ const TASKS: &[(&str, &str, Filter, Task)] = &[
 
 fn main() -> Result<ExitCode> {
     let words: Vec<String> = std::env::args().skip(1).collect();
+    if let Some(result) = delivery::run(&words) {
+        return Ok(result
+            .inspect_err(|error| eprintln!("error: {error}"))
+            .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS));
+    }
     let task = TASKS.iter().find(|task| words.first().is_some_and(|name| name == task.0));
     let (Some((.., filter, task)), Some(folder)) = (task, words.get(1)) else {
         eprintln!(
             "Usage: xtask TASK FOLDER [EVERY]\n\nFOLDER holds cases.tsv. With EVERY, only one case in so many runs.\n"
         );
         TASKS.iter().for_each(|(name, help, ..)| eprintln!("  {name:<10} {help}"));
+        eprintln!("\nOr: xtask TASK...\n");
+        delivery::TASKS.iter().for_each(|(name, help, _)| eprintln!("  {name:<20} {help}"));
         return Ok(ExitCode::FAILURE);
     };
     let every = words.get(2).map_or(Ok(std::num::NonZeroUsize::MIN), |word| word.parse())?;

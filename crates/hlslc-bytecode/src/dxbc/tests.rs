@@ -6,7 +6,7 @@ use hlslc_base::interface::*;
 use hlslc_base::profile::Profile;
 use hlslc_base::source::Location;
 
-use super::*;
+use super::{Class, *};
 use crate::{Lane, ReadError, Swizzle, WriteMask};
 
 fn varying(profile: Profile, site: Site, semantic: &str, components: u8) -> Varying {

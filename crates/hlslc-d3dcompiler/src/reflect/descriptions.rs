@@ -98,7 +98,13 @@ impl Limits {
 #[repr(C)]
 pub struct BindingDescription {
     pub name: *const c_char,
-    record: [u32; 7],
+    kind: u32,
+    register: u32,
+    count: u32,
+    flags: u32,
+    return_type: u32,
+    dimension: u32,
+    samples: u32,
     space: u32,
     range: u32,
 }
@@ -109,8 +115,20 @@ impl BindingDescription {
 
 pub fn binding(resource: &Resource, storage: &mut Storage) -> BindingDescription {
     let binding = resource.binding.expect("reflection data binds every resource");
-    let [_name, record @ .., space, range] = binding_record(0, resource, binding, resource.extent.count());
-    BindingDescription { name: storage.text(&resource.name), record, space, range }
+    let [_name, kind, return_type, dimension, samples, register, count, flags, space, range] =
+        binding_record(0, resource, binding, resource.extent.count());
+    BindingDescription {
+        name: storage.text(&resource.name),
+        kind,
+        register,
+        count,
+        flags,
+        return_type,
+        dimension,
+        samples,
+        space,
+        range,
+    }
 }
 
 /// `D3D11_SIGNATURE_PARAMETER_DESC`

@@ -223,7 +223,7 @@ pub fn scalar_number(scalar: Scalar) -> u32 {
     }
 }
 
-/// The fields of a `D3D12_SHADER_INPUT_BIND_DESC`, in order.
+/// The words of a binding, as shader model 5.1 stores them.
 pub fn binding_record(name: u32, resource: &Resource, binding: Binding, count: Option<u32>) -> [u32; 10] {
     let kind = match resource.kind {
         ResourceKind::StructuredView if resource.flags.contains(ResourceFlags::COUNTER) => VIEW_WITH_COUNTER,

@@ -1,0 +1,90 @@
+//! The options that add, check, extract and strip parts of the bytecode.
+
+use std::fs;
+
+use hlslc_bytecode::dxbc::{Container, Shader, Tag};
+use hlslc_bytecode::parts::{self, Part, Strip};
+use hlslc_bytecode::{ReadError, d3d9};
+use hlslc_rootsig::RootSignature;
+
+use crate::output::Outputs;
+
+/// The fields that hold text name files.
+#[derive(Debug, Default)]
+pub struct Parts {
+    pub strip: Strip,
+    pub new_private_data: Option<String>,
+    pub private_data: Option<String>,
+    pub new_root_signature: Option<String>,
+    pub tested_root_signature: Option<String>,
+    pub extraction: Extraction,
+}
+
+/// Where `/extractrootsignature` writes.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub enum Extraction {
+    #[default]
+    None,
+    /// In place of the shader. The option stands before the file with this index.
+    Before(usize),
+    File(String),
+}
+
+impl Parts {
+    /// The file after `/extractrootsignature` is its output only if another is the input.
+    pub fn take_file(&mut self, inputs: &mut Vec<String>) {
+        if let (&Extraction::Before(index @ 0..2), 2) = (&self.extraction, inputs.len()) {
+            self.extraction = Extraction::File(inputs.remove(index));
+        }
+    }
+
+    /// Whether the run is for something other than the shader.
+    pub fn has_result(&self) -> bool {
+        self.private_data.is_some()
+            || self.tested_root_signature.is_some()
+            || matches!(self.extraction, Extraction::File(_))
+    }
+
+    pub fn apply(&self, mut shader: Vec<u8>, outputs: &mut Outputs) -> Result<Vec<u8>, String> {
+        for path in self.tested_root_signature.iter().chain(&self.new_root_signature) {
+            verify(&shader, &read(path)?).map_err(|fault| format!("the root signature in '{path}' {fault}"))?;
+        }
+        let get = |shader: &[u8], part, what| parts::get(shader, part).map_err(|error| explain(what, error));
+        if let Some(path) = &self.private_data {
+            outputs.add(path, get(&shader, Part::PrivateData, "get the private data")?);
+        }
+        if self.extraction != Extraction::None {
+            let signature = get(&shader, Part::RootSignature, "extract the root signature")?;
+            let Extraction::File(path) = &self.extraction else { return Ok(signature) };
+            outputs.add(path, signature);
+        }
+        // A Direct3D 9 effect is neither of these, and has nothing to strip.
+        if !self.strip.is_empty() && (Container::has_magic(&shader) || d3d9::Shader::has_magic(&shader)) {
+            shader = parts::strip(&shader, self.strip).map_err(|error| explain("strip the bytecode", error))?;
+        }
+        for (part, path) in
+            [(Part::RootSignature, &self.new_root_signature), (Part::PrivateData, &self.new_private_data)]
+        {
+            if let Some(path) = path {
+                shader = parts::set(&shader, part, &read(path)?)
+                    .map_err(|error| explain(&format!("add '{path}'"), error))?;
+            }
+        }
+        Ok(shader)
+    }
+}
+
+fn read(path: &str) -> Result<Vec<u8>, String> {
+    fs::read(path).map_err(|error| format!("cannot read '{path}': {error}"))
+}
+
+fn explain(what: &str, error: ReadError) -> String {
+    format!("cannot {what}: {error}")
+}
+
+fn verify(shader: &[u8], signature: &[u8]) -> Result<(), String> {
+    let chunk = Container::read(signature).ok().and_then(|container| container.chunk(Tag::ROOT_SIGNATURE));
+    let signature = chunk.and_then(RootSignature::from_chunk).ok_or("cannot be read")?;
+    let shader = Shader::read(shader).map_err(|error| format!("has no shader to fit: {error}"))?;
+    signature.cover(&shader.interface()).map_err(|fault| format!("does not fit the shader: {fault}"))
+}

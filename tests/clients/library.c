@@ -1,0 +1,262 @@
+/* Loads the library that is named on the command line, and calls it as the projects that use fxc do. */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "hlslc_d3dcompiler.h"
+
+#define CHECK(condition) \
+    ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: not true: %s\n", __func__, __LINE__, #condition), exit(1)))
+#define EXPORT(name) ((__typeof__(&name))find(#name))
+#define CALL(object, method, ...) (object)->lpVtbl->method(object, ##__VA_ARGS__)
+#define DATA(blob) CALL(blob, GetBufferPointer), CALL(blob, GetBufferSize)
+#define NOT_IMPLEMENTED ((hlslc_status)0x80004001)
+
+static const char *library_path;
+static void *library;
+
+static const char material[] =
+    "struct Light { float3 direction; float power; };\n"
+    "float4 tint = {1, 2, 3, 4}; float unused; Light lights[2];\n"
+    "struct Pair { SamplerState state; Texture2D map; };\n"
+    "SamplerState smooth : register(s2); Texture2D albedo : register(t3);\n"
+    "static Pair pair = {smooth, albedo};\n"
+    "float4 main(float4 position : SV_Position, float2 uv : TEXCOORD1) : SV_Target\n"
+    "{ return pair.map.Sample(pair.state, uv) * tint * lights[1].power; }\n";
+
+static const char plain[] = "float4 tint = {1, 2, 3, 4}; float4 main() : SV_Target { return tint; }";
+
+static const char *text_of(ID3DBlob *blob)
+{
+    return CALL(blob, GetBufferPointer);
+}
+
+static void *find(const char *name)
+{
+    void *address = dlsym(library, name);
+    if (!address)
+        fprintf(stderr, "%s is not exported\n", name);
+    CHECK(address);
+    return address;
+}
+
+/* It must compile in silence. */
+static ID3DBlob *compile(const char *source, const char *target, uint32_t flags)
+{
+    ID3DBlob *code, *messages = (ID3DBlob *)1;
+    hlslc_status status = EXPORT(D3DCompile)(source, strlen(source), NULL, NULL, NULL, "main", target, flags, 0, &code, &messages);
+    if (messages)
+        fprintf(stderr, "%s", text_of(messages));
+    CHECK(status == 0 && !messages);
+    return code;
+}
+
+static ID3DBlob *refuse(const char *source, const char *name, uint32_t flags)
+{
+    ID3DBlob *code = (ID3DBlob *)1, *messages;
+    CHECK(EXPORT(D3DCompile)(source, strlen(source), name, NULL, NULL, "main", "ps_5_0", flags, 0, &code, &messages) < 0);
+    CHECK(!code && messages);
+    return messages;
+}
+
+static hlslc_reflection *reflect(ID3DBlob *code, hlslc_guid id)
+{
+    void *reflection;
+    CHECK(EXPORT(D3DReflect)(DATA(code), &id, &reflection) == 0);
+    return reflection;
+}
+
+static int are_equal(ID3DBlob *a, ID3DBlob *b)
+{
+    return CALL(a, GetBufferSize) == CALL(b, GetBufferSize) && !memcmp(text_of(a), DATA(b));
+}
+
+static void monogame_reads_defaults_then_strips(void)
+{
+    static const char *const targets[] = {"ps_4_0_level_9_1", "ps_4_0_level_9_3", "ps_4_0", "ps_4_1", "ps_5_0"};
+    static const uint32_t levels[] = {0x9100, 0x9300, 0xa000, 0xa100, 0xb000};
+    for (size_t i = 0; i < sizeof targets / sizeof *targets; ++i) {
+        ID3DBlob *code = compile(plain, targets[i], D3DCOMPILE_ENABLE_BACKWARDS_COMPATIBILITY | D3DCOMPILE_OPTIMIZATION_LEVEL3), *stripped;
+        hlslc_reflection *reflection = reflect(code, (hlslc_guid)HLSLC_IID_D3D11_REFLECTION);
+        hlslc_variable *tint = CALL(reflection, GetVariableByName, "tint");
+        D3D11_SHADER_VARIABLE_DESC variable;
+        D3D11_SHADER_DESC shader;
+        CHECK(CALL(tint, GetDesc, &variable) == 0 && variable.Size == 16 && ((float *)variable.DefaultValue)[2] == 3);
+        uint32_t level;
+        CHECK(CALL(reflection, GetMinFeatureLevel, &level) == 0 && level == levels[i]);
+        CHECK(EXPORT(D3DStripShader)(DATA(code), D3DCOMPILER_STRIP_REFLECTION_DATA | D3DCOMPILER_STRIP_TEST_BLOBS, &stripped) == 0);
+        CHECK(CALL(reflection, Release) == 0);
+        reflection = reflect(stripped, (hlslc_guid)HLSLC_IID_D3D11_REFLECTION);
+        CHECK(CALL(reflection, GetDesc, &shader) == 0 && shader.ConstantBuffers == 0 && shader.OutputParameters == 1);
+    }
+    ID3DBlob *old = compile(plain, "ps_3_0", D3DCOMPILE_ENABLE_BACKWARDS_COMPATIBILITY), *listing;
+    CHECK(EXPORT(D3DDisassemble)(DATA(old), 0, NULL, &listing) == 0 && strstr(text_of(listing), "mov oC0, c0"));
+    CHECK(!strncmp(text_of(refuse("\n float4 main() : SV_Target { return x; }", "a.fx", 0)), "a.fx(2,37): error X3004", 23));
+}
+
+static void bgfx_needs_exact_usage(void)
+{
+    ID3DBlob *code = compile(material, "ps_5_0", D3DCOMPILE_ENABLE_BACKWARDS_COMPATIBILITY | D3DCOMPILE_WARNINGS_ARE_ERRORS);
+    hlslc_reflection *reflection = reflect(code, (hlslc_guid)HLSLC_IID_D3D11_REFLECTION);
+    hlslc_buffer *globals = CALL(reflection, GetConstantBufferByIndex, 0);
+    static const uint32_t flags[] = {D3D_SVF_USED, 0, D3D_SVF_USED}, offsets[] = {0, 16, 32};
+    for (uint32_t i = 0; i < 3; ++i) {
+        hlslc_variable *variable = CALL(globals, GetVariableByIndex, i);
+        D3D11_SHADER_VARIABLE_DESC description;
+        CHECK(CALL(variable, GetDesc, &description) == 0 && CALL(variable, GetBuffer) == globals);
+        CHECK(description.uFlags == flags[i] && description.StartOffset == offsets[i]);
+    }
+
+    hlslc_variable *lights = CALL(globals, GetVariableByName, "lights");
+    hlslc_type *light = CALL(lights, GetType), *power = CALL(light, GetMemberTypeByName, "power");
+    D3D11_SHADER_TYPE_DESC type;
+    CHECK(CALL(light, GetDesc, &type) == 0 && type.Elements == 2 && type.Members == 2 && !strcmp(type.Name, "Light"));
+    CHECK(CALL(power, GetDesc, &type) == 0 && type.Offset == 12 && type.Columns == 1);
+    CHECK(!strcmp(CALL(light, GetMemberTypeName, 0), "direction"));
+    CHECK(CALL(light, IsEqual, light) == 0 && CALL(light, IsEqual, power) == 1);
+
+    /* The second shows that nothing is written past the first. */
+    D3D11_SHADER_INPUT_BIND_DESC bindings[2] = {{0}, {0}};
+    CHECK(CALL(reflection, GetResourceBindingDescByName, "albedo", bindings) == 0 && bindings[0].BindPoint == 3);
+    CHECK(!bindings[1].Name && CALL(reflection, GetResourceBindingDesc, 3, bindings) < 0);
+    D3D11_SIGNATURE_PARAMETER_DESC row;
+    CHECK(CALL(reflection, GetInputParameterDesc, 1, &row) == 0 && row.SemanticIndex == 1 && row.ReadWriteMask == 3);
+    CHECK(CALL(reflection, GetOutputParameterDesc, 0, &row) == 0 && row.SystemValueType == 64 && row.ReadWriteMask == 0);
+
+    hlslc_buffer *no_buffer = CALL(reflection, GetConstantBufferByName, "none");
+    hlslc_variable *no_variable = CALL(no_buffer, GetVariableByIndex, 0);
+    hlslc_type *no_type = CALL(no_variable, GetType);
+    CHECK(CALL(no_type, GetDesc, &type) < 0);
+}
+
+static void wgpu_dawn_and_shadercross_compile_for_direct3d_12(void)
+{
+    static const char source[] = "RWByteAddressBuffer out_ : register(u1, space4); [numthreads(8, 4, 1)]"
+                                 "void main(uint3 id : SV_DispatchThreadID) { out_.Store(id.x, id.y); }";
+    static const uint32_t flags[] = {
+        D3DCOMPILE_ENABLE_STRICTNESS,
+        D3DCOMPILE_PACK_MATRIX_ROW_MAJOR | D3DCOMPILE_IEEE_STRICTNESS | D3DCOMPILE_OPTIMIZATION_LEVEL0,
+        0,
+    };
+    for (size_t i = 0; i < sizeof flags / sizeof *flags; ++i) {
+        hlslc_reflection *reflection = reflect(compile(source, "cs_5_1", flags[i]), (hlslc_guid)HLSLC_IID_D3D12_REFLECTION);
+        D3D12_SHADER_INPUT_BIND_DESC binding;
+        D3D12_SHADER_DESC shader;
+        uint32_t x;
+        CHECK(CALL(reflection, GetDesc, &shader) == 0 && shader.Version == 0x50051 && (shader.Flags & flags[i]) == flags[i]);
+        CHECK(CALL(reflection, GetResourceBindingDesc, 0, &binding) == 0 && binding.BindPoint == 1 && binding.Space == 4);
+        CHECK(CALL(reflection, GetThreadGroupSize, &x, NULL, NULL) == 32 && x == 8);
+    }
+}
+
+static void angle_and_sokol_parse_errors(void)
+{
+    static const char source[] = "Texture2D t; SamplerState s; float4 main(float4 a : A) : SV_Target"
+                                 "{ [loop] while (a.x < 1) a += t.Sample(s, a.xy); return a; }";
+    CHECK(strstr(text_of(refuse(source, "a", D3DCOMPILE_OPTIMIZATION_LEVEL2)), "error X4014:"));
+    ID3DBlob *messages = refuse("?", NULL, D3DCOMPILE_PACK_MATRIX_COLUMN_MAJOR | D3DCOMPILE_OPTIMIZATION_LEVEL3);
+    CHECK(!strncmp(strchr(text_of(messages), ':'), ": error", 7));
+}
+
+static void reshade_lists_and_unloads_each_time(void)
+{
+    static const char source[] = "float4 main(float4 a : A) : SV_Target { [fastopt] while (a.x < 9) a *= 2.5; return a; }";
+    for (int i = 0; i < 3; ++i) {
+        ID3DBlob *code = compile(source, "ps_5_0", 0), *listing;
+        CHECK(EXPORT(D3DDisassemble)(DATA(code), 0, NULL, &listing) == 0);
+        CHECK(strlen(text_of(listing)) == CALL(listing, GetBufferSize) - 1 && strstr(text_of(listing), "endloop"));
+        CHECK(CALL(code, Release) == 0 && CALL(listing, Release) == 0);
+        CHECK(dlclose(library) == 0 && !dlopen(library_path, RTLD_NOW | RTLD_NOLOAD));
+        CHECK((library = dlopen(library_path, RTLD_NOW)));
+    }
+}
+
+static void a_listing_comes_in_regions(void)
+{
+    ID3DBlob *code = compile(plain, "ps_5_0", 0), *listing;
+    uint32_t flags = D3D_DISASM_INSTRUCTION_ONLY | D3D_DISASM_ENABLE_INSTRUCTION_NUMBERING;
+    size_t end;
+    CHECK(EXPORT(D3DDisassembleRegion)(DATA(code), flags, NULL, 0, 1, &end, &listing) == 0);
+    CHECK(!strcmp(text_of(listing), "   0: mov o0.xyzw, cb0[0].xyzw\n"));
+    CHECK(EXPORT(D3DDisassembleRegion)(DATA(code), flags, "// rest", end, 1, &end, &listing) == 0);
+    CHECK(!strcmp(text_of(listing), "// rest\n   1: ret \n"));
+}
+
+static void parts_come_out_and_go_in(void)
+{
+    ID3DBlob *code = compile(plain, "ps_5_0", 0), *marked, *part, *other;
+    CHECK(EXPORT(D3DSetBlobPart)(DATA(code), D3D_BLOB_PRIVATE_DATA, 0, "note", 5, &marked) == 0);
+    CHECK(EXPORT(D3DGetBlobPart)(DATA(marked), D3D_BLOB_PRIVATE_DATA, 0, &part) == 0 && !strcmp(text_of(part), "note"));
+    CHECK(EXPORT(D3DStripShader)(DATA(marked), D3DCOMPILER_STRIP_PRIVATE_DATA, &part) == 0 && are_equal(part, code));
+    CHECK(EXPORT(D3DGetInputAndOutputSignatureBlob)(DATA(code), &part) == 0);
+    CHECK(EXPORT(D3DGetOutputSignatureBlob)(DATA(part), &other) == 0 && EXPORT(D3DGetInputSignatureBlob)(DATA(other), &part) < 0);
+    CHECK(EXPORT(D3DGetDebugInfo)(DATA(code), &part) < 0 && !part);
+    CHECK(EXPORT(D3DStripShader)("junk", 4, 0, &part) < 0 && EXPORT(D3DDisassemble)(NULL, 0, 0, NULL, &part) < 0);
+}
+
+static void files_are_written_read_and_compiled(void)
+{
+    static const char includer[] = "#include \"PLAIN.hlsl\"";
+    ID3DBlob *text, *code, *messages;
+    CHECK(EXPORT(D3DCreateBlob)(sizeof plain, &text) == 0);
+    memcpy(CALL(text, GetBufferPointer), plain, sizeof plain);
+    CHECK(EXPORT(D3DWriteBlobToFile)(text, u"plain.hlsl", 0) == 0 && EXPORT(D3DWriteBlobToFile)(text, u"plain.hlsl", 0) < 0);
+    CHECK(EXPORT(D3DReadFileToBlob)(u"plain.hlsl", &code) == 0 && are_equal(code, text));
+    CHECK(EXPORT(D3DCompileFromFile)(u"plain.hlsl", NULL, NULL, "main", "ps_5_0", 0, 0, &code, NULL) == 0);
+    CHECK(are_equal(code, compile(plain, "ps_5_0", 0)));
+    CHECK(EXPORT(D3DCompile2)(includer, sizeof includer, NULL, NULL, D3D_COMPILE_STANDARD_FILE_INCLUDE, "main", "ps_5_0",
+                              0, 0, 0, NULL, 0, &text, NULL) == 0 && are_equal(code, text));
+    CHECK(EXPORT(D3DPreprocess)(plain, sizeof plain, NULL, NULL, NULL, &text, NULL) == 0 && strstr(text_of(text), "tint"));
+    CHECK(EXPORT(D3DCompileFromFile)(u"none", NULL, NULL, "main", "ps_5_0", 0, 0, &code, &messages) == (hlslc_status)0x80070002);
+    CHECK(!code && strstr(text_of(messages), "'none'"));
+}
+
+static void the_rest_are_exported_and_say_no(void)
+{
+    static const char *const names[] = {
+        "D3DAssemble", "D3DCompressShaders", "D3DCreateFunctionLinkingGraph", "D3DCreateLinker", "D3DDecompressShaders",
+        "D3DDisassemble10Effect", "D3DDisassemble11Trace", "D3DGetTraceInstructionOffsets", "D3DLoadModule",
+        "D3DReflectLibrary", "D3DReturnFailure1",
+    };
+    typedef hlslc_status (HLSLC_CALL *any_export)(size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t);
+    for (size_t i = 0; i < sizeof names / sizeof *names; ++i)
+        CHECK(((any_export)find(names[i]))(0, 0, 0, 0, 0, 0, 0, 0) == NOT_IMPLEMENTED);
+    find("DebugSetMute");
+}
+
+static void *compile_often(void *expected)
+{
+    for (int i = 0; i < 20; ++i) {
+        ID3DBlob *code = compile(material, "ps_5_0", 0);
+        CHECK(are_equal(code, expected) && CALL(code, Release) == 0);
+    }
+    return NULL;
+}
+
+static void threads_get_the_same_bytes(void)
+{
+    ID3DBlob *expected = compile(material, "ps_5_0", 0);
+    pthread_t threads[8];
+    for (size_t i = 0; i < 8; ++i)
+        CHECK(pthread_create(&threads[i], NULL, compile_often, expected) == 0);
+    for (size_t i = 0; i < 8; ++i)
+        CHECK(pthread_join(threads[i], NULL) == 0);
+}
+
+int main(int count, char **arguments)
+{
+    CHECK(count == 2 && (library = dlopen(library_path = arguments[1], RTLD_NOW)));
+    monogame_reads_defaults_then_strips();
+    bgfx_needs_exact_usage();
+    wgpu_dawn_and_shadercross_compile_for_direct3d_12();
+    angle_and_sokol_parse_errors();
+    a_listing_comes_in_regions();
+    parts_come_out_and_go_in();
+    files_are_written_read_and_compiled();
+    the_rest_are_exported_and_say_no();
+    threads_get_the_same_bytes();
+    reshade_lists_and_unloads_each_time();
+    return 0;
+}

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.21)
+project(shaders NONE)
+
+find_package(Hlslc REQUIRED)
+
+hlslc_add_shader(SOURCE flat.hlsl PROFILE ps_5_0 ENTRY pixel OUTPUT tinted.cso INCLUDES common DEFINES TINTED OPTIONS /Zi)
+hlslc_add_shader(SOURCE flat.hlsl PROFILE ps_4_0 ENTRY pixel HEADER shaders/plain.h VARIABLE plain DEFINES TINT=1)
+add_custom_target(shaders ALL DEPENDS tinted.cso shaders/plain.h)
