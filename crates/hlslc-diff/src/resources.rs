@@ -75,7 +75,7 @@ impl Kinds {
         self.0.get(&(Register::of(resource, 0), offset)).copied().unwrap_or(match resource.return_type {
             ReturnType::Float | ReturnType::Unorm | ReturnType::Snorm => Kind::Float,
             ReturnType::Int | ReturnType::Uint => Kind::Integer,
-            ReturnType::Double if offset % (2 * WORD_BYTES) == 0 => Kind::DoubleLow,
+            ReturnType::Double if offset.is_multiple_of(2 * WORD_BYTES) => Kind::DoubleLow,
             ReturnType::Double => Kind::DoubleHigh,
             ReturnType::None | ReturnType::Mixed => Kind::Unknown,
         })

@@ -149,7 +149,7 @@ fn with_form(form: ResourceForm, class: RegisterClass) -> Result<Resource> {
         ResourceShape::RawBuffer => return Ok(either(ResourceKind::RawBuffer, ResourceKind::RawView)),
         ResourceShape::StructuredBuffer => {
             let stride = form.stride;
-            require((1..=MOST_STRIDE).contains(&stride) && stride % 4 == 0, "a buffer has a bad stride")?;
+            require((1..=MOST_STRIDE).contains(&stride) && stride.is_multiple_of(4), "a buffer has a bad stride")?;
             return Ok(Resource { stride, ..either(ResourceKind::StructuredBuffer, ResourceKind::StructuredView) });
         }
         ResourceShape::Buffer => Dimension::Buffer,

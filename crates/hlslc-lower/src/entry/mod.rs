@@ -67,6 +67,11 @@ pub fn bodies(
     if let Some(function) = input.entry.attributes.patch_constant_function {
         bodies.push(body(input, options, description, needs, Phase::PatchConstant, function)?);
         tessellation::check_factors(&description.interface, input.program[function].location)?;
+        let settings = &mut description.interface.properties.tessellation;
+        if settings.output_control_points == 0 && description.interface.outputs.is_empty() {
+            // fxc declares as many empty control points as come in.
+            settings.output_control_points = settings.input_control_points;
+        }
         if tessellation::passes_through(&mut description.interface, &bodies[0].function) {
             bodies.remove(0);
         }
