@@ -153,6 +153,8 @@ opcodes! {
         IsMapped "is_mapped",
         /// (count). On Direct3D 9, whether the loop around it has run that many trips.
         Counted "counted",
+        /// On Direct3D 9, an `int` too large for its sign bit. The immediate is the unsigned number.
+        LargeInteger "large_integer",
 
         /// (input)
         EvaluateCentroid "evaluate_centroid",

@@ -3,7 +3,7 @@
 use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::profile::Model;
 use hlslc_ir::evaluate::TRUE;
-use hlslc_ir::{Builder, Op, Type, Value};
+use hlslc_ir::{Builder, Instruction, Op, Type, Value};
 use hlslc_sema::tree::{BinaryOperator, Bits, UnaryOperator};
 use hlslc_sema::types::{Reshape, Scalar, Shape, TypeId};
 
@@ -64,6 +64,9 @@ pub fn convert(cx: &mut Context<'_>, mut values: Values, from: TypeId, to: TypeI
         for value in &mut values {
             *value = convert_scalar(&mut cx.builder, *value, source.scalar, target.scalar);
         }
+        if (source.scalar, target.scalar) == (Scalar::Uint, Scalar::Int) && cx.options.profile.is_direct3d9() {
+            values.iter_mut().for_each(|value| *value = keep_large(&mut cx.builder, *value));
+        }
         if target.scalar == Scalar::Double {
             require_doubles(cx, &values);
         }
@@ -89,6 +92,12 @@ pub fn convert_component(builder: &mut Builder, value: Value, from: TypeId, to: 
         (None, None) => value,
         _ => builder.undefined(ir_type(to)),
     }
+}
+
+/// Direct3D 9 has both kinds of integer in floats, so a cast between them does not wrap.
+fn keep_large(builder: &mut Builder, value: Value) -> Value {
+    let large = builder.constant(value).filter(|&bits| i32::try_from(bits).is_err());
+    large.map_or(value, |bits| builder.emit(Instruction::new(Op::LargeInteger, Type::Int).with_immediate(bits), &[]))
 }
 
 fn require_doubles(cx: &mut Context<'_>, values: &[Value]) {

@@ -1,8 +1,10 @@
 //! Compiles a program, and compares what each form of it computes with what it should.
 
 use hlslc::{DumpIr, Source};
+use hlslc_bytecode::d3d9::Shader;
 use hlslc_ir::interpret::{Environment, Event, Handle, Request, Word, interpret};
 use hlslc_ir::{Function, Type, VaryingComponent};
+use hlslc_lift::lift_d3d9;
 use hlslc_runner::{Outcome, Runner, Script};
 
 use crate::evaluate::evaluate;
@@ -10,6 +12,8 @@ use crate::print::shader_test;
 use crate::program::{Program, Scalar, texel};
 
 const FUEL: u64 = 1 << 26;
+/// The errors for a program that is too large for a Direct3D 9 profile.
+const LIMITS: [u16; 7] = [3511, 3531, 4505, 4507, 4511, 5608, 5609];
 
 #[derive(Clone, Debug)]
 pub struct Failure {
@@ -24,14 +28,20 @@ impl Failure {
     }
 }
 
-/// Interprets the IR as `--dump-ir=all` prints it: after elaboration, and after each pass.
+/// Interprets the IR as `--dump-ir=all` prints it: after elaboration, and after each pass. Direct3D 9 bytecode
+/// is lifted and interpreted too. A program that does not fit such a profile passes.
 pub fn check(program: &Program) -> Result<(), Failure> {
     let mut options = program.options.clone();
     options.dump_ir = DumpIr::EveryPass;
-    let output = hlslc::compile(Source::new("generated", &program.to_string()), &options).map_err(|error| {
-        let first = error.diagnostics.iter().find(|it| it.severity == hlslc::Severity::Error).expect("one is an error");
-        Failure::new(format!("X{}", first.code), first)
-    })?;
+    let output = match hlslc::compile(Source::new("generated", &program.to_string()), &options) {
+        Ok(output) => output,
+        Err(error) => {
+            let first =
+                error.diagnostics.iter().find(|it| it.severity == hlslc::Severity::Error).expect("one is an error");
+            let is_too_large = program.profile.is_direct3d9() && LIMITS.contains(&first.code);
+            return if is_too_large { Ok(()) } else { Err(Failure::new(format!("X{}", first.code), first)) };
+        }
+    };
     // The lines are `; object 1 is t0`.
     let names = output.ir.lines().filter(|line| line.starts_with("; object ")).filter_map(|it| it.rsplit(' ').next());
     let registers: Vec<usize> = names.map(|name| name[1..].parse().unwrap_or(0)).collect();
@@ -40,6 +50,12 @@ pub fn check(program: &Program) -> Result<(), Failure> {
         let (pass, text) = section.split_once('\n').unwrap_or_default();
         let function = hlslc_ir::parse(text).map_err(|fault| Failure::new("text form", fault))?;
         compare(program, &function, &registers, &expected).map_err(|message| Failure::new(pass, message))?;
+    }
+    if program.profile.is_direct3d9() {
+        let module =
+            Shader::read(&output.bytes).and_then(|it| lift_d3d9(&it)).map_err(|error| Failure::new("lifter", error))?;
+        compare(program, &module.bodies[0].function, &registers, &expected)
+            .map_err(|message| Failure::new("bytecode", message))?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use hlslc_base::profile::{Model, Profile, Stage};
 use hlslc_oracle::{Failure, Program, check, check_on_device, generate, shader_test, shrink};
-use hlslc_runner::{Runner, Vkd3d};
+use hlslc_runner::{Runner, Target, Vkd3d};
 
 /// Holds hlslc to the known results of generated programs
 #[derive(Parser)]
@@ -38,15 +38,16 @@ struct Arguments {
 
 fn profile(name: &str) -> Result<Profile, &'static str> {
     let fits = |it: &Profile| match it.stage {
-        Stage::Pixel => it.model >= Model::V3_0 && !it.is_level9(),
+        Stage::Pixel => it.model >= Model::V2_0 && !it.is_level9(),
         stage => stage == Stage::Compute && it.model >= Model::V5_0,
     };
-    Profile::parse(name).filter(fits).ok_or("programs are made for ps_3_0 and later, and cs_5_0 and later")
+    Profile::parse(name).filter(fits).ok_or("programs are made for ps_2_0 and later, and cs_5_0 and later")
 }
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let arguments = Arguments::parse();
-    let route = arguments.vulkan_every.map(|_| Vkd3d::load(hlslc_runner::Target::Dxbc)).transpose()?;
+    let target = if arguments.profiles.iter().all(|it| it.is_direct3d9()) { Target::D3d9 } else { Target::Dxbc };
+    let route = arguments.vulkan_every.map(|_| Vkd3d::load(target)).transpose()?;
     let runner = route.as_ref().map(|route| Runner::new(route)).transpose()?;
     let (mut checked, mut on_device, mut failures) = (0, 0, 0);
     for seed in arguments.seed..arguments.seed + arguments.count {

@@ -181,6 +181,7 @@ fn entry_point(program: &Program) -> String {
     let mut opening = joined(program.outputs.iter().map(|output| format!("{} = 0;", output.name)), " ");
     if !program.is_compute() {
         let (input, target) = match program.profile.is_direct3d9() {
+            true if program.profile.model.major < 3 => ("float2 pixel : TEXCOORD", "COLOR"),
             true => ("float2 pixel : VPOS", "COLOR"),
             false => ("float4 pixel : SV_Position", "SV_Target"),
         };

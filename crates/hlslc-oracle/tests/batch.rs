@@ -22,6 +22,12 @@ fn no_pass_changes_what_a_compute_shader_computes() {
 }
 
 #[test]
+fn direct3d9_bytecode_computes_what_the_source_does() {
+    check_batch("ps_3_0");
+    check_batch("ps_2_b");
+}
+
+#[test]
 fn a_seed_names_one_program() {
     let text = |seed| generate(seed, Profile::parse("ps_4_0").unwrap()).to_string();
     assert_eq!(text(7), text(7));

@@ -234,8 +234,8 @@ impl<'a> Scene<'a> {
             sample_mask: self.sample_mask,
         };
         let pipeline = reuse(&mut self.pipeline, self.device, PipelineKey { modules, graphics: Some(graphics) })?;
-        let [vertices, instances] = counts;
-        vulkan::draw(pipeline, &self.bindings, &Draw { vertices, instances, viewports: &self.viewports })
+        let ([vertices, instances], shift) = (counts, if model < Model::V4_0 { 0.5 } else { 0.0 });
+        vulkan::draw(pipeline, &self.bindings, &Draw { vertices, instances, viewports: &self.viewports, shift })
     }
 
     fn probe(&self, probe: &Probe) -> Result<()> {

@@ -1,9 +1,8 @@
 //! The end of the pipeline for shader models 1 to 3, and for the second program of a level 9 shader.
 
 use hlslc_base::capabilities::Capabilities;
-use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
+use hlslc_base::diagnostic::{Diagnostics, Reported};
 use hlslc_base::interface::Interface;
-use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::ConstantTable;
 use hlslc_bytecode::dxbc::{Chunk, Container, Tag};
 use hlslc_d3d::d3d9::{self, Input};
@@ -15,11 +14,6 @@ use crate::{Options, Session, settings};
 const NO_PRESHADER: u32 = 1 << 8;
 
 pub fn compile(checked: hlslc_lower::Input<'_>, options: &Options, session: &mut Session) -> Result<Vec<u8>, Reported> {
-    let profile = options.profile.0;
-    if profile.to_string().starts_with("ps_1") {
-        let message = format!("compiling for {profile} is not built yet");
-        return Err(session.diagnostics.error(Code::NOT_BUILT, Location::NONE, message));
-    }
     let flags = settings::recorded_flags(options) | NO_PRESHADER;
     let table = ConstantTable { creator: CREATOR.to_owned(), flags, ..ConstantTable::default() };
     run(checked, None, options, session, |input, diagnostics| d3d9::generate(input, table, diagnostics))

@@ -174,6 +174,9 @@ fn compute(operands: &mut Operands<'_>, id: InstructionId, writer: &mut Writer<'
     if lanes::has_fixed_results(instruction) && !lanes::fits(hlslc_bytecode::Swizzle::IDENTITY, &picks) {
         let between = writer.temporary();
         writer.compute(operation, Destination::new(between, components), &sources);
+        // The third lane of `sincos` has no value.
+        let is_set = |lane: &Lane| operation.opcode != Opcode::SinCos || picks[lane.index()] != Some(Lane::Z);
+        let mask = mask.lanes().filter(is_set).fold(WriteMask::NONE, |mask, lane| mask | lane.into());
         return writer.compute(
             Opcode::Mov.into(),
             Destination::new(register, mask),

@@ -6,8 +6,10 @@
 //! 4. [`emit`] writes instructions over those, through a [`writer`] that keeps each within the profile's rules;
 //! 5. [`temporaries`] gives each virtual register a real one.
 //!
-//! Nothing can spill, so a shader that does not fit is made again by the other [`Strategy`]s.
+//! Nothing can spill, so a shader that does not fit is made again by the other [`Strategy`]s. Version 1 pixel shaders
+//! take the way of [`combiner`] from step 2 on.
 
+mod combiner;
 mod emit;
 mod lanes;
 mod level9;
@@ -73,9 +75,12 @@ pub fn generate(
     table: ConstantTable,
     diagnostics: &mut Diagnostics,
 ) -> std::result::Result<Vec<u8>, Reported> {
+    let is_combiner = input.capabilities.is_pixel() && input.capabilities.version.major == 1;
+    let tied = is_combiner.then(|| combiner::tie_samplers(input));
+    let input = Input { interface: tied.as_ref().unwrap_or(input.interface), ..input };
     let bytes = || {
-        let (uniforms, constants) = table::place(input)?;
-        let mut shader = program(input, &Varyings::by_semantic(input)?, &uniforms)?;
+        let ((uniforms, constants), varyings) = (table::place(input)?, Varyings::by_semantic(input)?);
+        let mut shader = if is_combiner { combiner::program } else { program }(input, &varyings, &uniforms)?;
         shader.constants = Some(ConstantTable { target: input.interface.profile.to_string(), constants, ..table });
         shader.to_bytes().ok_or_else(|| limits::table_too_large(input))
     };
@@ -126,8 +131,8 @@ fn attempt(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy:
     emit::emit(&selection, &allocation, &mut writer)?;
     let has_split = writer.has_split;
     let mut shader = writer.finish();
-    temporaries::assign(&mut shader, input.capabilities);
     shader.declarations = varyings.declarations(input, &shader.instructions);
     shader.declarations.extend(uniforms.sampler_declarations());
+    temporaries::assign(&mut shader, input.capabilities);
     Ok((shader, has_split))
 }

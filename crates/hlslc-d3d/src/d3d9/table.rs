@@ -163,7 +163,8 @@ fn place_set(interface: &Interface, set: RegisterSet, entries: &mut [Entry]) -> 
             format!("'{}' and '{}' overlap in register {}{}", first.name, second.name, set.name(), pair[1].register);
         return Err(Box::new(Diagnostic::error(OVERLAP, second.location, message)));
     }
-    others.sort_by_key(|entry| Reverse(entry.count));
+    // A sampler that is paired with a texture goes before a plain one.
+    others.sort_by_key(|entry| (Reverse(entry.count), entry.key.texture.is_none()));
     others.into_iter().for_each(|entry| entry.register = space.allocate(entry.count));
     Ok(())
 }

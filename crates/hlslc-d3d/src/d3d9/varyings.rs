@@ -171,9 +171,6 @@ impl Varyings {
 
     pub fn declarations(&self, input: Input<'_>, instructions: &[Instruction]) -> Vec<Declaration> {
         let (is_pixel, mut declarations) = (input.capabilities.is_pixel(), Vec::<Declaration>::new());
-        if is_pixel && input.capabilities.version.major < 2 {
-            return declarations;
-        }
         for (signature, ports) in [(Signature::Input, &self.inputs), (Signature::Output, &self.outputs)] {
             let (rows, is_input) = (input.interface.varyings(signature), signature == Signature::Input);
             for (id, port) in ports.enumerate().filter_map(|(id, port)| Some((id, (*port)?))) {

@@ -116,6 +116,10 @@ impl Links {
             };
             let constant = present(constants(shader).find(holds), "a sampler is not in the constant table")?;
             this.sampler(shader, number, slot(constant) * STATIC_ROWS + number - constant.register);
+            // The second coordinate of a line is left to the compiler.
+            if let (ConstantKind::Sampler1D, Some(&(_, texture, _))) = (constant.ty.kind, this.samplers.last()) {
+                this.interface.resources[texture].dimension = Dimension::Texture1D;
+            }
         }
         Ok(this)
     }

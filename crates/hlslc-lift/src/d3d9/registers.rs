@@ -54,7 +54,7 @@ impl<'a> Registers<'a> {
             for lane in lanes.lanes().filter(|&lane| written.contains(lane)) {
                 let (component, mut value) =
                     (lane as u8 - varying.first_lane(), self.slots.get(first.plus(lane.index())));
-                if register.file == RegisterFile::Attribute {
+                if register.file == RegisterFile::Attribute || self.is_first_pixel_shader() {
                     value = self.builder.unary(Op::Saturate, value);
                 }
                 if varying.component_type != ComponentType::Float {

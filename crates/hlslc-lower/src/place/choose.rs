@@ -36,8 +36,12 @@ pub fn read(cx: &mut Context<'_>, place: &Place, position: usize) -> Result<Valu
         cx.needs.keep_in_memory(array);
         return cx.filled(place.ty, Builder::distinct_undefined);
     }
+    // As with fxc, an index past the end reads 0 on Direct3D 9.
+    if cx.is_for_direct3d9() && !has_objects(cx, place) {
+        candidates.push(cx.filled(place.ty, |builder, ty| builder.bits(ty, 0))?);
+    }
     let Some(mut chosen) = candidates.pop().filter(|last| !last.is_empty()) else { return Ok(Values::new()) };
-    let matches = matches(cx, term.index, term.length - 1);
+    let matches = matches(cx, term.index, candidates.len() as u32);
     for (candidate, &is_match) in candidates.iter().zip(&matches).rev() {
         chosen = Lanes(&mut cx.builder).select(&[is_match], candidate, &chosen);
     }

@@ -264,6 +264,7 @@ impl<'a> Legalise<'a> {
         let as_float = Instruction::new(instruction.op, Type::Float).with_immediate(instruction.immediate);
         let (instruction, operands): (_, &[Value]) = match (instruction.op, instruction.ty) {
             (Op::Constant, ty) => return Some(rebuilder.builder.float(number(ty, instruction.immediate))),
+            (Op::LargeInteger, _) => return Some(rebuilder.builder.float(instruction.immediate as f32)),
             (Op::Undefined, Type::Object) => (instruction, &[]),
             (Op::Undefined, _) => return Some(rebuilder.builder.undefined(Type::Float)),
             (Op::Object, _) => (instruction, &[rebuilder.builder.int(old.constant(operand(0))?)]),

@@ -45,7 +45,11 @@ impl Truth {
 
     pub fn unequal(floats: &mut Floats<'_>, left: Value, right: Value) -> Self {
         let difference = floats.subtract(left, right);
-        let distance = floats.builder.unary(Op::FAbs, difference);
+        // Where the size would cost an instruction too, fxc squares. Tiny differences then count as none.
+        let distance = match floats.capabilities.has_absolute_modifier() {
+            true => floats.builder.unary(Op::FAbs, difference),
+            false => floats.multiply(difference, difference),
+        };
         let negated = floats.negate(distance);
         if floats.capabilities.is_pixel() {
             Self::of_sign(floats, negated, true)

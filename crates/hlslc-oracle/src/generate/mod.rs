@@ -19,7 +19,7 @@ use crate::program::{
 const TEXTURES: usize = 3;
 const MOST_COMPONENTS: usize = 40;
 
-/// A program that has one right result. `profile` is a pixel or compute profile of shader model 3 or later.
+/// A program that has one right result. `profile` is a pixel or compute profile of shader model 2 or later.
 pub fn generate(seed: u64, profile: Profile) -> Program {
     let mut seeds = Rng::with_seed(seed);
     loop {

@@ -14,6 +14,8 @@ pub struct Draw<'a> {
     pub instances: u32,
     /// Left, top, width and height. One that is not set covers the targets.
     pub viewports: &'a [Option<[f32; 4]>],
+    /// In pixels, right and down. Direct3D 9 has its pixels' centres on whole numbers.
+    pub shift: f32,
 }
 
 pub fn dispatch(pipeline: &Pipeline, bindings: &Bindings, [x, y, z]: [u32; 3]) -> Result<()> {
@@ -48,7 +50,7 @@ pub fn draw(pipeline: &Pipeline, bindings: &Bindings, draw: &Draw) -> Result<()>
         .color_attachments(&colours)
         .depth_attachment(&depth);
     let whole = [0.0, 0.0, width as f32, height as f32];
-    let viewports: Vec<_> = draw.viewports.iter().map(|place| viewport(place.unwrap_or(whole))).collect();
+    let viewports: Vec<_> = draw.viewports.iter().map(|place| viewport(place.unwrap_or(whole), draw.shift)).collect();
     // SAFETY: see the module's note.
     pipeline.handle.device.submit(|raw, commands| unsafe {
         raw.cmd_begin_rendering(commands, &rendering);
@@ -74,6 +76,6 @@ fn attachment(view: &Option<Owned<vk::ImageView>>) -> vk::RenderingAttachmentInf
 }
 
 /// In Direct3D's clip space, y points up.
-fn viewport([left, top, width, height]: [f32; 4]) -> vk::Viewport {
-    vk::Viewport { x: left, y: top + height, width, height: -height, min_depth: 0.0, max_depth: 1.0 }
+fn viewport([left, top, width, height]: [f32; 4], shift: f32) -> vk::Viewport {
+    vk::Viewport { x: left + shift, y: top + shift + height, width, height: -height, min_depth: 0.0, max_depth: 1.0 }
 }

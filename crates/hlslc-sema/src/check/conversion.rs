@@ -218,7 +218,14 @@ pub fn convert(cx: &mut Context, value: ExpressionId, to: TypeId) -> ExpressionI
 
 fn convert_to_other(cx: &mut Context, value: ExpressionId, to: TypeId) -> ExpressionId {
     let (from, location) = (cx.ty(value), cx.location(value));
-    if let Some(bits) = fold(cx, value, to) {
+    // On Direct3D 9 a large `uint` keeps its value as an `int`, which 32 bits cannot say.
+    let is_large = || cx.value(value).is_some_and(|bits| bits.iter().any(|&bits| bits > i32::MAX as Bits));
+    let scalars = || from.numeric().zip(to.numeric()).map(|(from, to)| (from.scalar, to.scalar));
+    let stays = cx.options.profile.is_direct3d9()
+        && cx.body.function.is_some()
+        && scalars() == Some((Scalar::Uint, Scalar::Int))
+        && is_large();
+    if !stays && let Some(bits) = fold(cx, value, to) {
         return cx.constant(bits, to, location);
     }
     let kind = match (cx.program[value].kind, from.numeric()) {

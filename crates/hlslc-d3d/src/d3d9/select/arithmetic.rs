@@ -158,10 +158,10 @@ impl Macros {
         let orders = if left > right { [[left, right], [right, left]] } else { [[right, left], [left, right]] };
         for [term, sum] in orders {
             if let Some(([a, b], is_negated)) = self.product(context, term) {
-                let blend = [[a, b], [b, a]]
-                    .into_iter()
-                    .find_map(|[share, step]| Some([share, end_of(context, step, sum)?, sum]));
-                match blend.filter(|_| !is_negated) {
+                let blend = [[a, b], [b, a]].into_iter().find_map(|[share, step]| {
+                    Some([share, end_of(function, step, sum).filter(|_| is_single(context, step))?, sum])
+                });
+                match blend.filter(|_| !is_negated && context.input.capabilities.version.major > 1) {
                     Some(blend) => {
                         let sources = blend.map(|it| context.source(it));
                         context.lanewise(operation(Opcode::Lrp), result, &sources);
@@ -209,11 +209,9 @@ fn is_single(context: &Context<'_>, value: Value) -> bool {
     context.input.liveness.uses(value) == 1
 }
 
-/// `end`, if `step` is `end - start` and `lrp` can stand for it.
-fn end_of(context: &Context<'_>, step: Value, start: Value) -> Option<Value> {
-    let (function, capabilities) = (context.function, context.input.capabilities);
-    let has_blend = capabilities.is_pixel() || capabilities.version.major > 1;
-    let [a, b] = function.matches(step, Op::FAdd).filter(|_| has_blend && is_single(context, step))?;
+/// `end`, if `step` is `end - start`.
+pub(in crate::d3d9) fn end_of(function: &Function, step: Value, start: Value) -> Option<Value> {
+    let [a, b] = function.matches(step, Op::FAdd)?;
     [[a, b], [b, a]]
         .into_iter()
         .find(|&[_, back]| function.matches(back, Op::FNeg) == Some([start]))
@@ -226,7 +224,7 @@ fn dot(context: &mut Context<'_>, value: Value, sum: Option<Value>, result: Scal
     let (left, right) = operands.split_at(operands.len() / 2);
     let (operation, sum) = (|opcode: Opcode| Operation { flags, ..opcode.into() }, sum.map(|sum| context.source(sum)));
     let [left, right] = [left, right].map(|side| context.vector(side.iter().copied()));
-    if left.lanes.len() == 2 && !(capabilities.is_pixel() && capabilities.version.major > 1) {
+    if left.lanes.len() == 2 && !capabilities.is_pixel() {
         let first = context.code.new_scalars(1);
         context.lanewise(operation(Opcode::Mad), result, &[left.lanes[1], right.lanes[1], temporary(first)]);
         match sum {

@@ -69,10 +69,7 @@ impl<'a> Context<'a> {
             self.input.is_partial_precision || self.function[value].marks.contains(Marks::PARTIAL_PRECISION);
         let capabilities = self.input.capabilities;
         self.location = self.function.location(value);
-        self.flags.set(
-            ResultFlags::PARTIAL_PRECISION,
-            is_partial && capabilities.is_pixel() && capabilities.version.major > 1,
-        );
+        self.flags.set(ResultFlags::PARTIAL_PRECISION, is_partial && capabilities.is_pixel());
     }
 
     pub fn instruction(&self, kind: Kind, operation: impl Into<Operation>) -> Instruction {

@@ -11,6 +11,7 @@ use hlslc_bytecode::dxbc;
 use hlslc_ir::{Effect, Op, Value};
 
 use self::arithmetic::Macros;
+pub(super) use self::arithmetic::end_of;
 use self::context::Context;
 use self::flow::Flow;
 use super::uniforms::Uniforms;
