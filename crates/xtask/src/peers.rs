@@ -2,13 +2,13 @@
 
 use std::path::Path;
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::corpus::{Case, failure};
 use crate::{Result, spirv};
 
-/// The fastest of these counts.
-const RUNS: usize = 2;
+/// A command runs again and again for this long, and its fastest run counts.
+const PATIENCE: Duration = Duration::from_millis(300);
 
 /// A profile's first letter, and the stage as glslang and Slang name it.
 const STAGES: [(char, &str, &str); 6] = [
@@ -39,8 +39,8 @@ fn peer(program: &str, case: &Case, output: &Path) -> Command {
 
 /// `None` if the command fails.
 fn milliseconds(command: &mut Command) -> Result<Option<f64>> {
-    let mut least = f64::INFINITY;
-    for _ in 0..RUNS {
+    let (mut least, first) = (f64::INFINITY, Instant::now());
+    while first.elapsed() < PATIENCE {
         let start = Instant::now();
         if failure(command)?.is_some() {
             return Ok(None);
