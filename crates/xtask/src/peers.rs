@@ -1,4 +1,4 @@
-//! Times whole processes that compile HLSL to SPIR-V: hlslc, and each peer that is on the `PATH`.
+//! Times whole processes that compile HLSL to SPIR-V: hlslc, and its peers from the `PATH`.
 
 use std::path::Path;
 use std::process::Command;
