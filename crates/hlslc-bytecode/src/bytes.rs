@@ -19,7 +19,7 @@ pub enum ReadError {
 
 /// A position in a block of data whose offsets count from its start.
 #[derive(Clone, Copy)]
-pub(crate) struct Cursor<'a> {
+pub struct Cursor<'a> {
     block: &'a [u8],
     rest: &'a [u8],
     /// What an error calls the block.

@@ -7,6 +7,6 @@ mod lanes;
 mod list;
 pub mod parts;
 
-pub use bytes::ReadError;
+pub use bytes::{Cursor, ReadError};
 pub use lanes::{Lane, Swizzle, WriteMask};
 pub use list::{Listing, Style, list};

@@ -27,4 +27,4 @@ pub mod tree;
 pub mod types;
 
 pub use self::check::{Options, check};
-pub use self::entry::entry;
+pub use self::entry::{entry, entry_with_arguments};

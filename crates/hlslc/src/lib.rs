@@ -26,6 +26,7 @@
 
 mod diagnostic;
 mod direct3d9;
+mod effect;
 mod include;
 mod options;
 mod pipeline;
@@ -40,6 +41,7 @@ use std::panic::{self, AssertUnwindSafe};
 use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
 use hlslc_base::source::Location;
 use hlslc_bytecode::{ReadError, Style};
+use hlslc_fx::Effect;
 use hlslc_syntax::{Input, Sources};
 
 pub use diagnostic::{Diagnostic, Error, Note, Place, Severity};
@@ -123,7 +125,10 @@ pub fn translate(bytecode: &[u8], options: &SpirvOptions) -> Result<Output, Erro
 
 /// Lists bytecode, hlslc's or fxc's, in the layout of fxc's `/Fc`.
 pub fn disassemble(bytecode: &[u8]) -> Result<String, Error> {
-    read(|| Ok(hlslc_bytecode::list(bytecode, &Style::default())?.text))
+    read(|| match Effect::read(bytecode) {
+        Some(effect) => Ok(effect?.to_string()),
+        None => Ok(hlslc_bytecode::list(bytecode, &Style::default())?.text),
+    })
 }
 
 /// Reads the bindings, buffer layouts and signatures of bytecode, hlslc's or fxc's.

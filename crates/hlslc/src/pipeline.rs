@@ -12,7 +12,7 @@ use hlslc_ir::{Liveness, Module};
 use hlslc_opt::{Direct3d9, Finding, PASSES};
 use hlslc_syntax::Input;
 
-use crate::{DumpIr, Options, Session, Target, direct3d9, root_signature, settings, vulkan};
+use crate::{DumpIr, Options, Session, Target, direct3d9, effect, root_signature, settings, vulkan};
 
 pub const CREATOR: &str = concat!("hlslc ", env!("CARGO_PKG_VERSION"));
 pub const INVALID_BYTECODE: Code = Code(8000);
@@ -40,8 +40,10 @@ pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Re
     }
     let mut ast = hlslc_syntax::parse(input, profile.model, &mut session.sources, &mut session.diagnostics)?;
     let program = hlslc_sema::check(&mut ast, settings::checker(options), &mut session.diagnostics)?;
-    let is_other_kind = matches!(profile.stage, Stage::Effect | Stage::Library | Stage::Texture);
-    if is_other_kind {
+    if profile.stage == Stage::Effect {
+        return effect::compile(&program, &ast.names, options, session);
+    }
+    if matches!(profile.stage, Stage::Library | Stage::Texture) {
         let message = format!("compiling for {profile} is not built yet");
         return Err(session.diagnostics.error(Code::NOT_BUILT, Location::NONE, message));
     }
@@ -52,7 +54,12 @@ pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Re
         settings::checker(options),
         &mut session.diagnostics,
     )?;
-    let checked = hlslc_lower::Input { program: &program, names: &ast.names, entry: &entry };
+    shader(hlslc_lower::Input { program: &program, names: &ast.names, entry: &entry }, options, session)
+}
+
+/// The stages after checking.
+pub fn shader(checked: hlslc_lower::Input<'_>, options: &Options, session: &mut Session) -> Result<Vec<u8>, Reported> {
+    let profile = options.profile.0;
     if profile.is_direct3d9() {
         return direct3d9::compile(checked, options, session);
     }
@@ -62,9 +69,9 @@ pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Re
     }
 
     let declare = |(text, location)| {
-        root_signature::Declared::parse(&ast.names[text], location, options, &mut session.diagnostics)
+        root_signature::Declared::parse(&checked.names[text], location, options, &mut session.diagnostics)
     };
-    let root_signature = entry.attributes.root_signature.map(declare).transpose()?;
+    let root_signature = checked.entry.attributes.root_signature.map(declare).transpose()?;
     let chunk = root_signature.as_ref().map(root_signature::Declared::chunk);
     let metadata = Metadata { creator: CREATOR, flags: settings::recorded_flags(options), chunks: chunk.as_slice() };
     let back_end =

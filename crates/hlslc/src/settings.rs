@@ -1,6 +1,7 @@
 //! What the public options mean to each stage.
 
 use hlslc_base::interface::VaryingId;
+use hlslc_base::profile::Stage;
 use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::GlobalFlags;
 use hlslc_ir::{Hint, Rules};
@@ -14,6 +15,7 @@ pub fn checker(options: &Options) -> hlslc_sema::Options {
         backwards_compatible: options.dialect == Dialect::BackwardsCompatible,
         strict: options.dialect == Dialect::Strict,
         relaxed: options.relaxed,
+        named_values: (options.profile.0.stage == Stage::Effect).then_some(hlslc_fx::states::named_value),
         ..hlslc_sema::Options::new(options.profile.0)
     }
 }

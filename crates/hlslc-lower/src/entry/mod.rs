@@ -155,6 +155,8 @@ fn declare_parameter(cx: &mut Context<'_>, id: VariableId) -> Result<()> {
     }
     let initial = if direction == Direction::Out {
         Initial::Unset
+    } else if let Some(&(_, argument)) = cx.input.entry.arguments.iter().find(|(parameter, _)| *parameter == id) {
+        variables::initial(cx, id, argument)?
     } else {
         // A patch of empty structs still says how many control points there are.
         let is_patch = cx.types.array(parameter.ty).is_some_and(|array| array.role != ArrayRole::Plain);

@@ -7,6 +7,7 @@ use hlslc_base::source::Location;
 use hlslc_syntax::ast::{Ast, Name};
 
 use super::declaration::buffer::OpenBuffer;
+use super::effect::OpenState;
 use super::scope::Scopes;
 use super::writes::Writes;
 use super::{Checked, Options};
@@ -73,7 +74,7 @@ pub struct Context<'a> {
     /// The `cbuffer` or `tbuffer` whose members are being declared.
     pub buffer: Option<OpenBuffer>,
     /// In the value of a state, an undeclared name is an `int`.
-    pub is_in_state: bool,
+    pub state: Option<OpenState>,
 }
 
 impl<'a> Context<'a> {
@@ -106,7 +107,7 @@ impl<'a> Context<'a> {
             requirements: Vec::new(),
             globals: OpenBuffer::new(globals),
             buffer: None,
-            is_in_state: false,
+            state: None,
         }
     }
 

@@ -240,6 +240,7 @@ fn convert_to_other(cx: &mut Context, value: ExpressionId, to: TypeId) -> Expres
             ExpressionKind::Select { condition, then: convert(cx, then, to), otherwise: convert(cx, otherwise, to) }
         }
         (_, Some(_)) => ExpressionKind::Convert(concrete(cx, value)),
+        (ExpressionKind::Null, _) if cx.program.effect.literals.contains_key(&value) => return value,
         (ExpressionKind::Null, _) if cx.program.types.object(to).is_some() => ExpressionKind::Null,
         _ if matches!(cx.program.types.kind(to), TypeKind::Interface(_)) => ExpressionKind::AsInterface(value),
         _ if buffer_contents(&cx.program.types, from).is_some() => {

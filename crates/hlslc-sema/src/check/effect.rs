@@ -1,10 +1,9 @@
-//! Techniques, state blocks, annotations and `compile`, as far as fxc checks them when it compiles one shader: names
-//! and types must make sense, but nothing says which states exist.
-
-use std::mem::replace;
+//! Techniques, state blocks, annotations and `compile`. Names and types must make sense, but nothing here says which
+//! states exist. For an effect profile, what is checked is also kept.
 
 use hlslc_base::id::List;
-use hlslc_base::profile::Profile;
+use hlslc_base::intern::Symbol;
+use hlslc_base::profile::{Profile, Stage};
 use hlslc_base::source::Location;
 use hlslc_syntax::ast::{self, Modifiers as Written};
 use rustc_hash::FxHashSet;
@@ -14,92 +13,160 @@ use super::context::Context;
 use super::declaration::variable;
 use super::expression::call;
 use super::initializer::Items;
-use super::{Checked, conversion, specifier};
+use super::{Checked, conversion, specifier, state_value};
 use crate::codes;
-use crate::tree::{ExpressionId, ExpressionKind, FunctionId, Modifiers};
+use crate::tree::effect::{Annotation, Group, Pass, State, Technique, Value};
+use crate::tree::{ExpressionId, ExpressionKind, FunctionId, Modifiers, Variable, VariableId};
 use crate::types::{Contents, EffectObject};
 
-pub fn technique(cx: &mut Context, technique: &ast::Technique) {
-    annotations(cx, technique.annotations);
-    for pass in &cx.ast[technique.passes] {
-        annotations(cx, pass.annotations);
-        states(cx, pass.states);
+/// The state whose value is being checked.
+#[derive(Clone, Copy)]
+pub struct OpenState {
+    pub name: Symbol,
+    /// The value is in angle brackets, so its names are variables.
+    pub is_reference: bool,
+}
+
+pub fn is_kept(cx: &Context) -> bool {
+    cx.options.profile.stage == Stage::Effect
+}
+
+pub fn technique(cx: &mut Context, technique: &ast::Technique) -> Technique {
+    let symbol = |name: Option<ast::Name>| name.map(|name| name.symbol);
+    let own = annotations(cx, technique.annotations);
+    let written = &cx.ast[technique.passes];
+    let pass = |pass: &ast::Pass| Pass {
+        name: symbol(pass.name),
+        annotations: annotations(cx, pass.annotations),
+        states: states(cx, pass.states),
+    };
+    let passes = written.iter().map(pass).collect();
+    Technique {
+        kind: technique.kind,
+        name: symbol(technique.name),
+        location: technique.location,
+        annotations: own,
+        passes,
     }
 }
 
 pub fn group(cx: &mut Context, group: &ast::Group) {
-    annotations(cx, group.annotations);
+    let (annotations, mut techniques) = (annotations(cx, group.annotations), Vec::new());
     for &member in &cx.ast[group.techniques] {
         let ast::Declaration::Technique(member) = &cx.ast[member] else { continue };
         if member.kind == ast::TechniqueKind::Direct3d9 {
             cx.error(codes::SYNTAX, member.location, "a group holds only 'technique10' and 'technique11'");
         }
-        technique(cx, member);
+        techniques.push(technique(cx, member));
     }
+    cx.program.effect.groups.push(Group {
+        name: group.name.symbol,
+        location: group.name.location,
+        annotations,
+        techniques,
+    });
 }
 
 #[inline]
-pub fn annotations(cx: &mut Context, annotations: List<ast::DeclarationId>) {
-    if annotations.is_empty() {
-        return;
-    }
-    let mut names = FxHashSet::default();
+pub fn annotations(cx: &mut Context, annotations: List<ast::DeclarationId>) -> Vec<Annotation> {
+    let (mut kept, mut names) = (Vec::new(), FxHashSet::default());
     for &declaration in &cx.ast[annotations] {
         let ast::Declaration::Variables { specifier, variables, .. } = cx.ast[declaration] else { continue };
         for variable in &cx.ast[variables] {
             let is_new = names.insert(variable.name.symbol);
-            annotation(cx, specifier, variable, is_new).ok();
+            kept.extend(annotation(cx, specifier, variable, is_new).ok().filter(|_| is_kept(cx)));
         }
     }
+    kept
 }
 
-fn annotation(cx: &mut Context, specifier: ast::TypeId, variable: &ast::Variable, is_new: bool) -> Checked<()> {
-    let written = &cx.ast[specifier];
+fn annotation(cx: &mut Context, specifier: ast::TypeId, declared: &ast::Variable, is_new: bool) -> Checked<Annotation> {
+    let (written, name) = (&cx.ast[specifier], declared.name);
     if !is_new {
-        return cx.fail_at(codes::REDEFINITION, variable.name, "redefinition of an annotation");
+        return cx.fail_at(codes::REDEFINITION, name, "redefinition of an annotation");
     }
     if matches!(written.kind, ast::TypeKind::Record(_))
         || written.modifiers.intersects(Written::STATIC | Written::UNIFORM)
     {
-        return cx.fail_at(codes::ANNOTATIONS, variable.name, "an annotation cannot be static, uniform or a struct");
+        return cx.fail_at(codes::ANNOTATIONS, name, "an annotation cannot be static, uniform or a struct");
     }
-    if variable.initializer.is_none() {
-        return cx.fail_at(codes::MISSING_INITIALIZER, variable.name, "missing initial value");
+    if declared.initializer.is_none() {
+        return cx.fail_at(codes::MISSING_INITIALIZER, name, "missing initial value");
     }
-    let element = specifier::resolve(cx, specifier)?.ty;
-    variable::uniform_type_and_default(cx, element, variable).map(drop)
+    let specified = specifier::resolve(cx, specifier)?;
+    let (ty, initializer, objects) = variable::uniform_type_and_default(cx, specified.ty, declared)?;
+    let majority = specified.majority.unwrap_or(cx.options.majority);
+    Ok(Annotation {
+        variable: Variable { initializer, majority, ..Variable::local(name.symbol, ty, name.location) },
+        objects,
+    })
 }
 
-fn states(cx: &mut Context, states: List<ast::State>) {
-    let was_in_state = replace(&mut cx.is_in_state, true);
+fn states(cx: &mut Context, states: List<ast::State>) -> Vec<State> {
+    let (outer, mut kept) = (cx.state, Vec::new());
     let mark = cx.writes.mark(&cx.program);
     let requirements = cx.requirements.len();
     for state in &cx.ast[states] {
-        let values = match &state.value {
-            ast::StateValue::Assign(value) | ast::StateValue::Reference(value) => std::slice::from_ref(value),
-            ast::StateValue::Call(arguments) => &cx.ast[*arguments],
+        let (written, is_call) = match &state.value {
+            ast::StateValue::Assign(value) | ast::StateValue::Reference(value) => (std::slice::from_ref(value), false),
+            ast::StateValue::Call(arguments) => (&cx.ast[*arguments], true),
         };
-        for &value in values {
-            Items::of(cx, value).ok();
+        cx.state = Some(OpenState {
+            name: state.name.symbol,
+            is_reference: matches!(state.value, ast::StateValue::Reference(_)),
+        });
+        let mut values = Vec::new();
+        for &value in written {
+            if let Some(items) = Items::of(cx, value).ok().filter(|_| is_kept(cx)) {
+                values.push(state_value::of_items(cx, items, state.name.location));
+            }
+        }
+        if is_kept(cx) {
+            kept.push(State {
+                name: state.name.symbol,
+                location: state.name.location,
+                index: state.index,
+                is_call,
+                values,
+            });
         }
     }
     cx.requirements.truncate(requirements);
     cx.writes.forget(mark);
-    cx.is_in_state = was_in_state;
+    cx.state = outer;
+    kept
+}
+
+/// A name in a state, such as `LINEAR`, if it is one of that state's values. Outside an effect any undeclared name is.
+pub fn named_value(cx: &Context, name: Symbol, is_declared: bool) -> Option<u32> {
+    let state = cx.state?;
+    match cx.options.named_values {
+        Some(_) if is_declared && state.is_reference => None,
+        Some(find) => find(cx.options.profile.model, &cx.ast[state.name], &cx.ast[name]),
+        None => (!is_declared).then_some(0),
+    }
 }
 
 /// The value of a state block, which only the initializer of a global or another state may hold.
 pub fn state_block(cx: &mut Context, block: List<ast::State>, location: Location) -> Checked<ExpressionId> {
-    states(cx, block);
-    object_literal(cx, EffectObject::StateBlock, location)
+    let states = states(cx, block);
+    object_literal(cx, Value::States(states), location)
 }
 
-pub fn object_literal(cx: &mut Context, object: EffectObject, location: Location) -> Checked<ExpressionId> {
-    if cx.body.function.is_some() && !cx.is_in_state {
+pub fn object_literal(cx: &mut Context, value: Value, location: Location) -> Checked<ExpressionId> {
+    if cx.body.function.is_some() && cx.state.is_none() {
         return cx.fail(codes::OBJECT_LITERAL, location, "object literals are not allowed inside functions");
     }
-    let ty = cx.effect_type(object);
-    Ok(cx.node(ExpressionKind::Null, ty, location))
+    let ty = cx.effect_type(if matches!(value, Value::States(_)) {
+        EffectObject::StateBlock
+    } else {
+        EffectObject::CompiledShader
+    });
+    let node = cx.node(ExpressionKind::Null, ty, location);
+    if is_kept(cx) {
+        cx.program.effect.literals.insert(node, value);
+    }
+    Ok(node)
 }
 
 /// Whether an initializer is nothing but the blocks of `float x { ... };`, which fxc checks and then ignores.
@@ -110,7 +177,7 @@ pub fn check_bare_blocks(cx: &mut Context, initializer: ast::ExpressionId) -> bo
         _ => None,
     };
     let Some(blocks) = cx.ast[items].iter().map(block).collect::<Option<SmallVec<[_; 2]>>>() else { return false };
-    blocks.iter().for_each(|&block| states(cx, block));
+    blocks.iter().for_each(|&block| _ = states(cx, block));
     !blocks.is_empty()
 }
 
@@ -121,27 +188,39 @@ pub fn compile(cx: &mut Context, profile: ast::Name, shader: ast::ExpressionId) 
         return cx.fail(codes::SYNTAX, location, "a call of the shader's function is expected");
     };
     // Old effects name profiles that fxc now replaces.
-    let name = cx.ast[profile.symbol].to_ascii_lowercase();
-    if Profile::parse(&name).is_none() && !matches!(name.as_str(), "vs_1_0" | "ps_1_0") {
+    let name = cx.ast[profile.symbol].to_ascii_lowercase().replace("s_1_0", "s_1_1");
+    let Some(profile) = Profile::parse(&name) else {
         return cx.fail_at(codes::UNKNOWN_PROFILE, profile, "unsupported compiler target");
-    }
+    };
     let (latest, name) = call::find_function(cx, callee)?;
     let Some(latest) = latest else { return cx.fail_at(codes::UNDECLARED, name, "undeclared function") };
-    let arguments = call::arguments(cx, arguments)?;
-    if !cx.scopes.overloads(latest).any(|function| takes_uniforms(cx, function, &arguments)) {
+    let state = cx.state.take();
+    let arguments = call::arguments(cx, arguments);
+    cx.state = state;
+    let arguments = arguments?;
+    let Some(function) = cx.scopes.overloads(latest).find(|&function| takes_uniforms(cx, function, &arguments)) else {
         return cx.fail_at(codes::ARGUMENTS, name, "the arguments do not match the function's uniform parameters");
+    };
+    let mut bound = Vec::new();
+    for (position, parameter) in uniforms(cx, function).collect::<Vec<_>>().into_iter().enumerate() {
+        let Variable { ty, initializer, .. } = cx.program[parameter];
+        let argument = arguments.get(position).map(|&argument| conversion::implicit(cx, argument, ty)).transpose()?;
+        bound.extend(argument.or(initializer).map(|value| (parameter, value)));
     }
-    object_literal(cx, EffectObject::CompiledShader, location)
+    object_literal(cx, Value::Compile { profile, function, arguments: bound, location }, location)
+}
+
+fn uniforms(cx: &Context, function: FunctionId) -> impl Iterator<Item = VariableId> {
+    let program = &cx.program;
+    program[program[function].parameters].iter().copied().filter(|&id| {
+        let contents = program.types.contents(program[id].ty);
+        program[id].modifiers.contains(Modifiers::UNIFORM) || (contents - Contents::INTERFACES) == Contents::OBJECTS
+    })
 }
 
 fn takes_uniforms(cx: &Context, function: FunctionId, arguments: &[ExpressionId]) -> bool {
-    let (program, types) = (&cx.program, &cx.program.types);
-    let mut arguments = arguments.iter();
-    let mut uniforms = program[program[function].parameters].iter().map(|&id| &program[id]).filter(|parameter| {
-        let contents = types.contents(parameter.ty);
-        parameter.modifiers.contains(Modifiers::UNIFORM) || (contents - Contents::INTERFACES) == Contents::OBJECTS
-    });
-    let all_fit = uniforms.all(|parameter| match arguments.next() {
+    let (types, mut arguments) = (&cx.program.types, arguments.iter());
+    let all_fit = uniforms(cx, function).map(|id| &cx.program[id]).all(|parameter| match arguments.next() {
         Some(&argument) => conversion::is_implicit(types, cx.ty(argument), parameter.ty),
         // `BindInterfaces` or the application gives these.
         None => parameter.initializer.is_some() || types.contents(parameter.ty).contains(Contents::INTERFACES),
@@ -151,14 +230,15 @@ fn takes_uniforms(cx: &Context, function: FunctionId, arguments: &[ExpressionId]
 
 /// The functions that only effects have. Each takes a shader first, and gives another.
 pub fn builtin_call(cx: &mut Context, name: ast::Name, arguments: &[ExpressionId]) -> Option<Checked<ExpressionId>> {
-    let has_valid_count = match &cx.ast[name.symbol] {
+    let (has_valid_count, value): (_, fn(Vec<Value>) -> Value) = match &cx.ast[name.symbol] {
         // One output declaration, or four and the stream to rasterize.
-        "ConstructGSWithSO" => matches!(arguments.len(), 2 | 6),
-        "BindInterfaces" => !arguments.is_empty(),
+        "ConstructGSWithSO" => (matches!(arguments.len(), 2 | 6), Value::StreamOut),
+        "BindInterfaces" => (!arguments.is_empty(), Value::Bind),
         _ => return None,
     };
-    Some(match has_valid_count {
-        true => object_literal(cx, EffectObject::CompiledShader, name.location),
-        false => call::no_match(cx, name, "function", arguments),
-    })
+    if !has_valid_count {
+        return Some(call::no_match(cx, name, "function", arguments));
+    }
+    let arguments = state_value::of_objects(cx, arguments);
+    Some(object_literal(cx, value(arguments), name.location))
 }

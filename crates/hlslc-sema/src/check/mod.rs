@@ -12,11 +12,12 @@ mod initializer;
 mod intrinsic;
 mod scope;
 mod specifier;
+mod state_value;
 mod statement;
 mod writes;
 
 use hlslc_base::diagnostic::{Diagnostics, Reported};
-use hlslc_base::profile::Profile;
+use hlslc_base::profile::{Model, Profile};
 use hlslc_syntax::ast::Ast;
 
 use self::context::{Context, KnownNames};
@@ -37,11 +38,20 @@ pub struct Options {
     pub strict: bool,
     /// Accept valid code that fxc refuses.
     pub relaxed: bool,
+    /// For an effect: the value that a name has in a state, given the model, the state and the name.
+    pub named_values: Option<NamedValues>,
 }
 
 impl Options {
     pub fn new(profile: Profile) -> Self {
-        Self { profile, majority: Majority::Column, backwards_compatible: false, strict: false, relaxed: false }
+        Self {
+            profile,
+            majority: Majority::Column,
+            backwards_compatible: false,
+            strict: false,
+            relaxed: false,
+            named_values: None,
+        }
     }
 }
 
@@ -58,3 +68,5 @@ pub fn check(ast: &mut Ast, options: Options, diagnostics: &mut Diagnostics) -> 
     scopes.qualify_names(&mut program, &mut ast.names);
     Ok(program)
 }
+
+pub type NamedValues = fn(Model, &str, &str) -> Option<u32>;

@@ -12,7 +12,9 @@ use crate::check::Options;
 use crate::codes;
 use crate::layout::REGISTER;
 use crate::suggestion::suggestion;
-use crate::tree::{Buffer, BufferKind, Entry, FunctionId, Member, Modifiers, Need, Program, Requirement};
+use crate::tree::{
+    Buffer, BufferKind, Entry, ExpressionId, FunctionId, Member, Modifiers, Need, Program, Requirement, VariableId,
+};
 use crate::types::{Contents, ObjectKind, TypeKind};
 
 /// The function of a name that fxc takes as an entry point: the last that has a body.
@@ -41,6 +43,17 @@ pub fn entry(
             format!("'{name}': entrypoint not found{hint}"),
         ));
     };
+    entry_with_arguments(program, names, (function, &[]), options, diagnostics)
+}
+
+/// Like [`entry`], for a function and the values of some of its uniform parameters.
+pub fn entry_with_arguments(
+    program: &Program,
+    names: &Interner,
+    (function, arguments): (FunctionId, &[(VariableId, ExpressionId)]),
+    options: Options,
+    diagnostics: &mut Diagnostics,
+) -> Result<Entry, Reported> {
     let attributes = attributes::parse(program, names, function, options.profile, diagnostics)?;
     let mut walk = Walk {
         program,
@@ -55,21 +68,21 @@ pub fn entry(
         [function].into_iter().chain(attributes.patch_constant_function).map(|root| (root, program[root].location));
     roots.chain(program.start_callees.iter().copied()).for_each(|(root, location)| walk.visit(root, location));
     let mentions_precise = walk.mentions_precise;
-    let parameters = parameter_buffer(program, names, function, options, diagnostics);
+    let parameters = parameter_buffer(program, names, (function, arguments), options, diagnostics);
     diagnostics.check()?;
-    Ok(Entry { function, attributes, parameters, mentions_precise })
+    Ok(Entry { function, attributes, parameters, arguments: arguments.to_vec(), mentions_precise })
 }
 
 fn parameter_buffer(
     program: &Program,
     names: &Interner,
-    function: FunctionId,
+    (function, arguments): (FunctionId, &[(VariableId, ExpressionId)]),
     options: Options,
     diagnostics: &mut Diagnostics,
 ) -> Buffer {
     let name = names.find(BufferKind::PARAMETERS_NAME).expect("the checker interns it");
     let mut buffer = Buffer::new(name, BufferKind::Parameters, program[function].location);
-    for &variable in &program[program[function].parameters] {
+    for &variable in program[program[function].parameters].iter().filter(|&&id| arguments.iter().all(|it| it.0 != id)) {
         let parameter = &program[variable];
         if program.types.object(parameter.ty).is_some_and(|object| object.kind == ObjectKind::String) {
             diagnostics.error(codes::INVALID_TARGET, parameter.location, "an entry point cannot take a string");

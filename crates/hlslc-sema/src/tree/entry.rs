@@ -4,7 +4,7 @@ use hlslc_base::interface::{Domain, Partitioning, TessellatorOutput};
 use hlslc_base::intern::Symbol;
 use hlslc_base::source::Location;
 
-use super::{Buffer, ExpressionId, FunctionId};
+use super::{Buffer, ExpressionId, FunctionId, VariableId};
 
 /// No function that it reaches is recursive or lacks a body. Its semantics are not checked.
 #[derive(Clone, Debug)]
@@ -13,6 +13,8 @@ pub struct Entry {
     pub attributes: EntryAttributes,
     /// `$Params`: the parameters with numbers in them that are `uniform`. It may have no members.
     pub parameters: Buffer,
+    /// In an effect: the uniform parameters that `compile` gives values. They are not in `$Params`.
+    pub arguments: Vec<(VariableId, ExpressionId)>,
     /// Whether any global, field or reachable function is or mentions `precise`.
     pub mentions_precise: bool,
 }

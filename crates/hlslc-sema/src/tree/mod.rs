@@ -2,6 +2,7 @@
 //! `program[block]`.
 
 mod declaration;
+pub mod effect;
 mod entry;
 mod expression;
 mod statement;
@@ -40,6 +41,7 @@ pub struct Program {
     /// Every `Static` and `StaticLocal` variable, in the order in which their initializers run. These read no locals.
     pub statics: Vec<VariableId>,
     pub vulkan_attributes: Vec<VulkanAttribute>,
+    pub effect: effect::Effect,
 
     pub expressions: IdVec<ExpressionId, Expression>,
     pub loops: IdVec<LoopId, Loop>,

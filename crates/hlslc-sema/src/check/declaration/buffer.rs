@@ -44,7 +44,10 @@ pub fn declare(cx: &mut Context, declared: &ast::Buffer) {
 }
 
 fn check_header(cx: &mut Context, declared: &ast::Buffer, id: BufferId) -> Checked<()> {
-    effect::annotations(cx, declared.annotations);
+    let annotations = effect::annotations(cx, declared.annotations);
+    if effect::is_kept(cx) {
+        cx.program.effect.buffers.insert(id, (declared.modifiers.contains(ast::Modifiers::SHARED), annotations));
+    }
     attribute::vulkan(cx, declared.attributes, VulkanTarget::Buffer(id))?;
     if !(declared.modifiers - ast::Modifiers::SINGLE - ast::Modifiers::SHARED).is_empty() {
         return cx.fail_at(codes::MODIFIER, declared.name, "a buffer can only be declared 'shared' or 'single'");

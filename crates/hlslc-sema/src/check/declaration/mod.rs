@@ -56,7 +56,10 @@ pub fn check(cx: &mut Context, id: ast::DeclarationId, position: Position) {
         &ast::Declaration::Function(function) => function::declare_and_define(cx, &cx.ast[function]),
         ast::Declaration::Buffer(declared) => buffer::declare(cx, declared),
         &ast::Declaration::Namespace { name, members } => namespace(cx, name, members),
-        ast::Declaration::Technique(technique) => effect::technique(cx, technique),
+        ast::Declaration::Technique(technique) => {
+            let technique = effect::technique(cx, technique);
+            cx.program.effect.techniques.push(technique);
+        }
         ast::Declaration::Group(group) => effect::group(cx, group),
     }
 }

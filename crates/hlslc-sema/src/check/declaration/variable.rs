@@ -10,8 +10,10 @@ use crate::check::context::Context;
 use crate::check::initializer::{self, Items};
 use crate::check::scope::{Binding, NameKind};
 use crate::check::specifier::{self, Specified};
+use crate::check::state_value;
 use crate::check::{Checked, attribute, conversion, effect};
 use crate::codes;
+use crate::tree::effect::{Global, Value};
 use crate::tree::{
     Arm, Block, BranchHint, ExpressionId, ExpressionKind, Modifiers, Semantic, Statement, StatementKind, Storage,
     Variable, VariableId, VulkanTarget,
@@ -203,8 +205,8 @@ fn define_static_member(cx: &mut Context, specified: Specified, declared: &ast::
 
 /// A global that the application sets.
 fn uniform(cx: &mut Context, variable: Variable, declared: &ast::Variable) -> Checked<VariableId> {
-    effect::annotations(cx, declared.annotations);
-    let (ty, initializer) = uniform_type_and_default(cx, variable.ty, declared)?;
+    let annotations = effect::annotations(cx, declared.annotations);
+    let (ty, initializer, objects) = uniform_type_and_default(cx, variable.ty, declared)?;
     check_uniform_type(cx, ty, declared.name)?;
     let reservations = register::check(cx, declared.bindings.registers)?;
     register::check_letters(cx, reservations, ty)?;
@@ -224,6 +226,9 @@ fn uniform(cx: &mut Context, variable: Variable, declared: &ast::Variable) -> Ch
     let variable = Variable { ty, storage, modifiers, reservations, initializer, ..variable };
     let id = bind(cx, variable, declared.name, Position::Global)?;
     buffer::add(cx, id, &declared.bindings)?;
+    if effect::is_kept(cx) {
+        cx.program.effect.globals.insert(id, Global { annotations, objects });
+    }
     Ok(id)
 }
 
@@ -255,28 +260,30 @@ fn check_uniform_type(cx: &mut Context, ty: TypeId, name: Name) -> Checked<()> {
     }
 }
 
-/// The type of a uniform or an annotation, and its default value if that is all numbers.
+/// The type of a uniform or an annotation, and its default value: as a constant if it is all numbers, and for an effect
+/// as objects if it is not.
 pub fn uniform_type_and_default(
     cx: &mut Context,
     element: TypeId,
     declared: &ast::Variable,
-) -> Checked<(TypeId, Option<ExpressionId>)> {
+) -> Checked<(TypeId, Option<ExpressionId>, Vec<Value>)> {
     let (ty, implicit) = specifier::with_inner_dimensions(cx, element, declared.dimensions)?;
     let Some(written) = declared.initializer else {
-        return Ok((implicit.map_or(Ok(ty), |location| unbounded(cx, ty, declared.name, location))?, None));
+        return Ok((implicit.map_or(Ok(ty), |location| unbounded(cx, ty, declared.name, location))?, None, Vec::new()));
     };
     let ast::Expression { kind, location } = cx.ast[written];
     if implicit.is_none() && !matches!(kind, ast::ExpressionKind::Braces(_)) {
         let value = initializer::check(cx, written, ty)?;
         check_is_literal(cx, value, declared.name)?;
-        return Ok((ty, default_value(cx, value)));
+        let default = default_value(cx, value);
+        return Ok((ty, default, state_value::of_objects(cx, default.map_or(std::slice::from_ref(&value), |_| &[]))));
     }
     let items = Items::of(cx, written)?;
     let ty = implicit.map_or(Ok(ty), |location| items.implicit_array(cx, ty, location))?;
     items.values.iter().try_for_each(|&value| check_is_literal(cx, value, declared.name))?;
     let types = &cx.program.types;
     if !types.contents(ty).contains(Contents::OBJECTS) && items.values.iter().all(|&value| cx.value(value).is_some()) {
-        return Ok((ty, Some(items.build(cx, ty, location)?)));
+        return Ok((ty, Some(items.build(cx, ty, location)?), Vec::new()));
     }
     // fxc only counts the components of an initializer with objects in it. Shader model 5.1 skips samplers' states.
     let is_sampler = types.object(element).is_some_and(|object| object.kind.register_letter() == Some(b's'));
@@ -284,7 +291,7 @@ pub fn uniform_type_and_default(
     if !(is_sampler && is_flat && cx.options.profile.model >= Model::V5_1) {
         items.check_count(cx, ty, location)?;
     }
-    Ok((ty, None))
+    Ok((ty, None, state_value::of_objects(cx, &items.values)))
 }
 
 /// A value as a `Constant` node, if it is all numbers.

@@ -17,6 +17,7 @@ use super::declaration::find_path;
 use super::scope::{Binding, NameKind};
 use super::{Checked, conversion, effect, initializer, specifier};
 use crate::suggestion::suggestion;
+use crate::tree::effect::Value;
 use crate::tree::{Bits, ExpressionId, ExpressionKind, Modifiers, VariableId};
 use crate::types::{EffectObject, ObjectKind, Scalar, TypeId};
 use crate::{codes, constant};
@@ -79,7 +80,7 @@ fn leaf(cx: &mut Context, &ast::Expression { kind, location }: &ast::Expression)
         }
         Kind::States(states) => return effect::state_block(cx, states, location),
         Kind::Compile { profile, call } => return effect::compile(cx, profile, call),
-        Kind::Assembly(_) => return effect::object_literal(cx, EffectObject::CompiledShader, location),
+        Kind::Assembly(text) => return effect::object_literal(cx, Value::Assembly(text, location), location),
         _ => return cx.fail(codes::SYNTAX, location, "braces are only allowed in an initializer"),
     };
     Ok(cx.constant([bits], TypeId::scalar(scalar), location))
@@ -98,6 +99,10 @@ pub fn integer(cx: &mut Context, id: ast::ExpressionId) -> Checked<Option<i64>> 
 }
 
 fn name(cx: &mut Context, binding: Option<Binding>, name: Name) -> Checked<ExpressionId> {
+    let is_declared = || matches!(binding, Some(Binding::Variable(_) | Binding::Invalid(_)));
+    if let Some(value) = cx.state.and_then(|_| effect::named_value(cx, name.symbol, is_declared())) {
+        return Ok(cx.constant([value.into()], TypeId::INT, name.location));
+    }
     match binding {
         Some(Binding::Variable(id) | Binding::LoopVariable(id)) => Ok(variable(cx, id, name.location)),
         Some(Binding::Field(index)) => {
@@ -109,7 +114,6 @@ fn name(cx: &mut Context, binding: Option<Binding>, name: Name) -> Checked<Expre
             Ok(access::field(cx, this, index))
         }
         Some(Binding::Invalid(reported)) => Err(reported),
-        _ if cx.is_in_state => Ok(cx.constant([0], TypeId::INT, name.location)),
         _ if cx.scopes.find(name.symbol, NameKind::Function).is_some() => {
             cx.fail_at(codes::NOT_A_VARIABLE, name, "identifier represents a function, not a variable")
         }

@@ -94,7 +94,7 @@ pub fn writable(cx: &mut Context, target: ExpressionId) -> Checked<ExpressionId>
         return cx.fail(codes::NOT_WRITABLE, location, "a cast that changes the type of components is not an l-value");
     }
     match root {
-        Root::Variable(variable) if !cx.is_in_state => {
+        Root::Variable(variable) if cx.state.is_none() => {
             cx.program.variables[variable].is_written = true;
             cx.writes.store(variable);
         }

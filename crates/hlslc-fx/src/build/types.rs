@@ -1,0 +1,190 @@
+//! The types of parameters, and their numbers, as an effect holds them.
+
+use hlslc_base::diagnostic::Code;
+use hlslc_base::interface::Dimension;
+use hlslc_base::intern::Symbol;
+use hlslc_base::profile::Model;
+use hlslc_base::source::Location;
+use hlslc_sema::layout::Layout;
+use hlslc_sema::tree::Bits;
+use hlslc_sema::types::{self as hlsl, EffectObject, Majority, ObjectKind, StructId, TypeKind};
+
+use super::{Context, Result};
+use crate::model::{Kind, Member, Numeric, ObjectType, Scalar, Shape, Type};
+
+const UNSUPPORTED_TYPE: Code = Code(3532);
+
+/// `None` for a type that effects leave out.
+pub(super) fn describe(
+    cx: &mut Context<'_>,
+    layout: Layout,
+    alias: Option<Symbol>,
+    location: Location,
+) -> Result<Option<Type>> {
+    let types = &cx.program.types;
+    let (leaf, count) = types.innermost(layout.ty);
+    let (element, spelling) = (Layout { ty: leaf, ..layout }, leaf.spelling(types, cx.names));
+    let kind = match types.kind(leaf) {
+        TypeKind::Numeric(numeric) if numeric.scalar != hlsl::Scalar::Double => {
+            Some(Kind::Numeric(describe_numeric(cx, numeric, layout.majority)))
+        }
+        TypeKind::Struct(id) => Some(structure(cx, id, element, location)?),
+        TypeKind::Interface(_) if cx.model == Model::V5_0 => Some(Kind::Interface),
+        TypeKind::Object(object) => match object.kind {
+            ObjectKind::Effect(
+                EffectObject::StateBlock | EffectObject::VertexFragment | EffectObject::PixelFragment,
+            ) => return Ok(None),
+            kind => match object_type(kind) {
+                // A file for both kinds of effect declares Direct3D 10's objects too.
+                Some(object)
+                    if cx.is_direct3d9() && ObjectType::NUMBERS.iter().any(|row| (row.0, row.2) == (object, 0)) =>
+                {
+                    return Ok(None);
+                }
+                Some(object) if cx.model < Model::V5_0 && object.is_direct3d11() => return Ok(None),
+                Some(object) if object.is_sampler() && !cx.is_direct3d9() => Some(Kind::Object(ObjectType::Sampler)),
+                object => object.map(Kind::Object),
+            },
+        },
+        _ => None,
+    };
+    let Some(kind) = kind else {
+        return cx.fail(
+            UNSUPPORTED_TYPE,
+            location,
+            format!("fx_{}_{} has no parameters of type '{spelling}'", cx.model.major, cx.model.minor),
+        );
+    };
+    let plain = Type::plain(kind, if leaf == layout.ty { 0 } else { count });
+    if cx.is_direct3d9() {
+        return Ok(Some(plain));
+    }
+    let name = match (alias, types.kind(leaf)) {
+        (Some(alias), _) => &cx.names[alias],
+        (None, TypeKind::Struct(_)) => spelling.trim_start_matches("struct "),
+        (None, _) => spelling.split('<').next().unwrap_or_default(),
+    }
+    .to_owned();
+    Ok(Some(Type { name, size: layout.size(types), stride: element.stride(types), ..plain }))
+}
+
+pub(super) fn scalar(scalar: hlsl::Scalar) -> Scalar {
+    match scalar {
+        hlsl::Scalar::Bool => Scalar::Bool,
+        _ if scalar.is_float() => Scalar::Float,
+        _ if scalar.is_unsigned() => Scalar::Uint,
+        _ => Scalar::Int,
+    }
+}
+
+fn describe_numeric(cx: &Context<'_>, numeric: hlsl::Numeric, majority: Majority) -> Numeric {
+    let shape = match numeric.shape {
+        hlsl::Shape::Scalar => Shape::Scalar,
+        hlsl::Shape::Vector(_) => Shape::Vector,
+        // In `fx_2_0` only the shaders know how a matrix lies in registers.
+        hlsl::Shape::Matrix { .. } if majority == Majority::Row || cx.is_direct3d9() => Shape::RowMajor,
+        hlsl::Shape::Matrix { .. } => Shape::ColumnMajor,
+    };
+    let scalar =
+        Some(scalar(numeric.scalar)).filter(|&it| it != Scalar::Uint || !cx.is_direct3d9()).unwrap_or(Scalar::Int);
+    Numeric { scalar, shape, rows: numeric.shape.rows().into(), columns: numeric.shape.columns().into() }
+}
+
+fn structure(cx: &mut Context<'_>, id: StructId, layout: Layout, location: Location) -> Result<Kind> {
+    let (structs, has_classes) = (&cx.program.types.structs, cx.model == Model::V5_0);
+    let mut related = |id: StructId| describe(cx, Layout { ty: structs[id].ty, ..layout }, None, location);
+    let is_own =
+        |interface: &&StructId| structs[id].base.is_none_or(|base| !structs[base].interfaces.contains(interface));
+    let (base, interfaces) = match has_classes {
+        true => (
+            structs[id].base.map(&mut related).transpose()?.flatten(),
+            structs[id]
+                .interfaces
+                .iter()
+                .filter(is_own)
+                .filter_map(|&it| related(it).transpose())
+                .collect::<Result<_>>()?,
+        ),
+        false => (None, Vec::new()),
+    };
+    let inherited = structs[id].base.filter(|_| base.is_some()).map_or(0, |base| structs[base].fields.len());
+    let whole_base =
+        |ty: &Type| Member { name: "$super".to_owned(), semantic: String::new(), offset: 0, ty: ty.clone() };
+    let mut members: Vec<_> = base.iter().map(whole_base).collect();
+    for field in &structs[id].fields[inherited..] {
+        let (offset, layout) = layout.field(field);
+        let (name, semantic) = (cx.text(Some(field.name)), cx.text(field.semantic.map(|semantic| semantic.text)));
+        let offset = if cx.is_direct3d9() { 0 } else { offset };
+        members.extend(describe(cx, layout, field.type_alias, field.location)?.map(|ty| Member {
+            name,
+            semantic,
+            offset,
+            ty,
+        }));
+    }
+    Ok(Kind::Struct { members, base: base.map(Box::new), interfaces })
+}
+
+pub(super) fn object_type(kind: ObjectKind) -> Option<ObjectType> {
+    let by_access = |access: hlsl::Access, read, written| if access.is_writable() { written } else { Some(read) };
+    Some(match kind {
+        ObjectKind::Sampler(Dimension::Texture1D) => ObjectType::Sampler1D,
+        ObjectKind::Sampler(Dimension::Texture2D) => ObjectType::Sampler2D,
+        ObjectKind::Sampler(Dimension::Texture3D) => ObjectType::Sampler3D,
+        ObjectKind::Sampler(Dimension::TextureCube) => ObjectType::SamplerCube,
+        ObjectKind::Sampler(_) | ObjectKind::ComparisonSampler => ObjectType::Sampler,
+        ObjectKind::Texture(dimension, access) => match dimension {
+            Dimension::None | Dimension::Buffer => by_access(access, ObjectType::Buffer, Some(ObjectType::RwBuffer)),
+            Dimension::Texture1D => by_access(access, ObjectType::Texture1D, Some(ObjectType::RwTexture1D)),
+            Dimension::Texture1DArray => {
+                by_access(access, ObjectType::Texture1DArray, Some(ObjectType::RwTexture1DArray))
+            }
+            Dimension::Texture2D => by_access(access, ObjectType::Texture2D, Some(ObjectType::RwTexture2D)),
+            Dimension::Texture2DArray => {
+                by_access(access, ObjectType::Texture2DArray, Some(ObjectType::RwTexture2DArray))
+            }
+            Dimension::Texture3D => by_access(access, ObjectType::Texture3D, Some(ObjectType::RwTexture3D)),
+            Dimension::Texture2DMs => by_access(access, ObjectType::Texture2DMs, None),
+            Dimension::Texture2DMsArray => by_access(access, ObjectType::Texture2DMsArray, None),
+            Dimension::TextureCube => by_access(access, ObjectType::TextureCube, None),
+            Dimension::TextureCubeArray => by_access(access, ObjectType::TextureCubeArray, None),
+        }?,
+        ObjectKind::StructuredBuffer(access) => {
+            by_access(access, ObjectType::StructuredBuffer, Some(ObjectType::RwStructuredBuffer))?
+        }
+        ObjectKind::ByteAddressBuffer(access) => {
+            by_access(access, ObjectType::ByteAddressBuffer, Some(ObjectType::RwByteAddressBuffer))?
+        }
+        ObjectKind::AppendBuffer => ObjectType::AppendStructuredBuffer,
+        ObjectKind::ConsumeBuffer => ObjectType::ConsumeStructuredBuffer,
+        ObjectKind::UntypedTexture => ObjectType::Texture,
+        ObjectKind::String => ObjectType::String,
+        ObjectKind::Effect(EffectObject::VertexShader) => ObjectType::VertexShader,
+        ObjectKind::Effect(EffectObject::HullShader) => ObjectType::HullShader5,
+        ObjectKind::Effect(EffectObject::DomainShader) => ObjectType::DomainShader5,
+        ObjectKind::Effect(EffectObject::GeometryShader) => ObjectType::GeometryShader,
+        ObjectKind::Effect(EffectObject::PixelShader) => ObjectType::PixelShader,
+        ObjectKind::Effect(EffectObject::ComputeShader) => ObjectType::ComputeShader5,
+        ObjectKind::Effect(EffectObject::BlendState) => ObjectType::BlendState,
+        ObjectKind::Effect(EffectObject::DepthStencilState) => ObjectType::DepthStencilState,
+        ObjectKind::Effect(EffectObject::RasterizerState) => ObjectType::RasterizerState,
+        ObjectKind::Effect(EffectObject::RenderTargetView) => ObjectType::RenderTargetView,
+        ObjectKind::Effect(EffectObject::DepthStencilView) => ObjectType::DepthStencilView,
+        ObjectKind::Effect(_) | ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer | ObjectKind::Stream(_) => {
+            return None;
+        }
+    })
+}
+
+/// A constant's words: row by row in `fx_2_0`, and later in the order that they have in a buffer.
+pub(super) fn numbers(cx: &Context<'_>, layout: Layout, components: &[Bits]) -> Vec<u32> {
+    let types = &cx.program.types;
+    let word = |(component, &bits): (u32, &Bits)| {
+        let is_mask = types.component_scalar(layout.ty, component) == Some(hlsl::Scalar::Bool) && !cx.is_direct3d9();
+        let place = if cx.is_direct3d9() { component } else { layout.component_offset(types, component) };
+        (place, if is_mask { (bits as u32).wrapping_neg() } else { bits as u32 })
+    };
+    let mut words: Vec<(u32, u32)> = (0..).zip(components).map(word).collect();
+    words.sort_unstable();
+    words.into_iter().map(|(_, bits)| bits).collect()
+}

@@ -1,0 +1,164 @@
+//! The two wrappings of a preshader: comments after a version token in `fx_2_0`, and chunks of a container later.
+
+use std::fmt::{self, Display, Formatter};
+
+use hlslc_bytecode::d3d9::ConstantTable;
+use hlslc_bytecode::dxbc::{Chunk, Container, Tag};
+use hlslc_bytecode::{Cursor, ReadError};
+
+use super::{Instruction, Opcode, Operand, Preshader, Table};
+
+const VERSION: u32 = 0x4658_0201;
+const COMMENT: u32 = 0xfffe;
+const END: u32 = 0xffff;
+const CODE_END: [u32; 2] = [0xf0f0_f0f0, 0x0f0f_0f0f];
+const SPREADS_FIRST: u32 = 1 << 31;
+const OPCODE_SHIFT: u32 = 20;
+const LANES_MASK: u32 = 0xffff;
+
+const INPUTS: Tag = Tag(*b"CTAB");
+const DOUBLE_LITERALS: Tag = Tag(*b"CLIT");
+const WORD_LITERALS: Tag = Tag(*b"CLI4");
+const OUTPUTS: Tag = Tag(*b"PRSI");
+const CODE: Tag = Tag(*b"FXLC");
+const WHAT: &str = "a preshader";
+
+fn bytes(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
+    words.into_iter().flat_map(u32::to_le_bytes).collect()
+}
+
+impl Preshader {
+    fn code(&self) -> Vec<u8> {
+        let mut words = vec![self.instructions.len() as u32];
+        for instruction in &self.instructions {
+            let spreads = if instruction.spreads_first { SPREADS_FIRST } else { 0 };
+            words.extend([
+                spreads | (instruction.opcode as u32) << OPCODE_SHIFT | instruction.lanes,
+                instruction.sources.len() as u32,
+            ]);
+            for operand in instruction.sources.iter().chain([&instruction.destination]) {
+                words.push(operand.index.is_some().into());
+                words.extend(operand.index.into_iter().flat_map(|(table, offset)| [table as u32, offset]));
+                words.extend([operand.table as u32, operand.offset]);
+            }
+        }
+        bytes(words.into_iter().chain(CODE_END))
+    }
+
+    /// For `fx_2_0`. One inside a shader says which of the shader's constant registers it writes.
+    pub fn to_comments(&self, registers: Option<std::ops::Range<u32>>) -> Vec<u8> {
+        let literals = self.literals.iter().flat_map(|&bits| [bits as u32, (bits >> 32) as u32]);
+        let outputs = registers
+            .map(|it| (OUTPUTS, bytes([it.start, 0, 0, it.len() as u32, 0, 0, 1, it.start, it.len() as u32, 0, 0])));
+        let rest =
+            [(DOUBLE_LITERALS, bytes([self.literals.len() as u32].into_iter().chain(literals))), (CODE, self.code())];
+        let mut out = bytes([VERSION]);
+        for (tag, data) in [(INPUTS, self.inputs.to_bytes(VERSION))].into_iter().chain(outputs).chain(rest) {
+            out.extend(bytes([(data.len() as u32 / 4 + 1) << 16 | COMMENT]).into_iter().chain(tag.0).chain(data));
+        }
+        out.extend(END.to_le_bytes());
+        out
+    }
+
+    pub fn to_container(&self) -> Vec<u8> {
+        let literals =
+            bytes([self.literals.len() as u32].into_iter().chain(self.literals.iter().map(|&bits| bits as u32)));
+        let parts = [(INPUTS, self.inputs.to_bytes(VERSION)), (WORD_LITERALS, literals), (CODE, self.code())];
+        Container { chunks: parts.iter().map(|(tag, data)| Chunk { tag: *tag, data }).collect() }.to_bytes()
+    }
+
+    /// Reads either wrapping.
+    pub fn read(data: &[u8]) -> Result<Self, ReadError> {
+        let chunks = if Container::has_magic(data) { Container::read(data)?.chunks } else { comments(data)? };
+        let mut preshader = Self::default();
+        for Chunk { tag, data } in chunks {
+            let mut cursor = Cursor::new(data, WHAT);
+            match tag {
+                INPUTS => preshader.inputs = ConstantTable::read(data)?,
+                DOUBLE_LITERALS | WORD_LITERALS => {
+                    for _ in 0..cursor.word()? {
+                        let (low, high) = (cursor.word()?, if tag == WORD_LITERALS { 0 } else { cursor.word()? });
+                        preshader.literals.push(u64::from(high) << 32 | u64::from(low));
+                    }
+                }
+                CODE => {
+                    preshader.instructions =
+                        (0..cursor.word()?).map(|_| instruction(&mut cursor)).collect::<Result<_, _>>()?
+                }
+                _ => {}
+            }
+        }
+        Ok(preshader)
+    }
+}
+
+fn comments(data: &[u8]) -> Result<Vec<Chunk<'_>>, ReadError> {
+    let (mut cursor, mut chunks) = (Cursor::new(data, WHAT), Vec::new());
+    cursor.word()?;
+    loop {
+        let token = cursor.word()?;
+        if token & LANES_MASK != COMMENT {
+            return Ok(chunks);
+        }
+        let tag = Tag(cursor.word()?.to_le_bytes());
+        chunks.push(Chunk { tag, data: cursor.bytes(4 * (token >> 16).saturating_sub(1))? });
+    }
+}
+
+fn instruction(cursor: &mut Cursor<'_>) -> Result<Instruction, ReadError> {
+    let [token, sources] = cursor.array()?;
+    let opcode = Opcode::ALL.iter().find(|&&it| it as u32 == (token & !SPREADS_FIRST) >> OPCODE_SHIFT);
+    let place = |cursor: &mut Cursor<'_>| {
+        let [table, offset] = cursor.array()?;
+        Ok((
+            Table::ALL
+                .into_iter()
+                .find(|&it| it as u32 == table)
+                .ok_or(ReadError::Missing("known table in a preshader"))?,
+            offset,
+        ))
+    };
+    let mut operand = || {
+        let index = (cursor.word()? != 0).then(|| place(cursor)).transpose()?;
+        place(cursor).map(|(table, offset)| Operand { table, offset, index })
+    };
+    Ok(Instruction {
+        opcode: *opcode.ok_or(ReadError::Missing("known opcode in a preshader"))?,
+        lanes: (token & LANES_MASK).min(4),
+        spreads_first: token & SPREADS_FIRST != 0,
+        sources: (0..sources).map(|_| operand()).collect::<Result<_, _>>()?,
+        destination: operand()?,
+    })
+}
+
+impl Display for Operand {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let name = match self.table {
+            Table::Literal => "l",
+            Table::Input => "c",
+            Table::Output => "out",
+            Table::BoolOutput => "b",
+            Table::IntOutput => "i",
+            Table::Temporary => "r",
+        };
+        write!(f, "{name}{}", self.offset / 4)?;
+        self.index.iter().try_for_each(|&(table, offset)| write!(f, "[{}]", Self::new(table, offset)))?;
+        write!(f, ".{}", hlslc_bytecode::Lane::new(self.offset as usize).letter())
+    }
+}
+
+/// The number after an opcode counts the lanes from each operand's first.
+impl Display for Preshader {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        for input in &self.inputs.constants {
+            writeln!(f, "// c{} is {}", input.register, input.name)?;
+        }
+        writeln!(f, "// l is {:x?}", self.literals)?;
+        for Instruction { opcode, lanes, sources, destination, .. } in &self.instructions {
+            write!(f, "{}{lanes} {destination}", format!("{opcode:?}").to_lowercase())?;
+            sources.iter().try_for_each(|source| write!(f, ", {source}"))?;
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+}

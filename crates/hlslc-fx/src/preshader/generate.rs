@@ -1,0 +1,287 @@
+//! Translates straight-line IR to a preshader, one scalar at a time. It keeps to the opcodes that every runtime has.
+
+use hlslc_base::id::IdVec;
+use hlslc_ir::{Function, Op, Type, Value};
+
+use super::{Instruction, Opcode, Operand, Preshader, Table};
+
+/// What a preshader's cells hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// `fx_2_0`: integers are whole floats, and true is 1.
+    Floats,
+    /// Bits, as in a shader.
+    Typed,
+}
+
+/// An instruction that a preshader cannot compute.
+#[derive(Clone, Copy, Debug)]
+pub struct Unsupported(pub Value);
+
+pub struct Generator<'a> {
+    function: &'a Function,
+    dialect: Dialect,
+    operands: IdVec<Value, Option<Operand>>,
+    pub preshader: Preshader,
+}
+
+impl<'a> Generator<'a> {
+    pub fn new(function: &'a Function, dialect: Dialect) -> Self {
+        Self { function, dialect, operands: IdVec::filled(function.size(), None), preshader: Preshader::default() }
+    }
+
+    /// Literals come in whole registers.
+    pub fn finish(mut self) -> Preshader {
+        self.preshader.literals.resize(self.preshader.literals.len().next_multiple_of(4), 0);
+        self.preshader
+    }
+
+    fn literal(&mut self, bits: u64) -> Operand {
+        let literals = &mut self.preshader.literals;
+        let at = literals.iter().position(|&known| known == bits).unwrap_or_else(|| {
+            literals.push(bits);
+            literals.len() - 1
+        });
+        Operand::new(Table::Literal, at as u32)
+    }
+
+    fn float(&mut self, number: f32) -> Operand {
+        self.literal(if self.dialect == Dialect::Floats {
+            f64::from(number).to_bits()
+        } else {
+            number.to_bits().into()
+        })
+    }
+
+    /// The operand of a constant, or of a value that has been [defined](Self::define).
+    pub fn operand(&mut self, value: Value) -> Result<Operand, Unsupported> {
+        match (self.function.constant(value), self.function[value].ty, self.dialect) {
+            (None, ..) => self.operands[value].ok_or(Unsupported(value)),
+            (Some(bits), _, Dialect::Typed) => Ok(self.literal(bits.into())),
+            (Some(bits), Type::Float, _) => Ok(self.float(f32::from_bits(bits))),
+            (Some(bits), Type::Bool, _) => Ok(self.float((bits != 0).into())),
+            (Some(bits), ..) => Ok(self.float(bits as i32 as f32)),
+        }
+    }
+
+    pub fn write(&mut self, opcode: Opcode, sources: &[Operand], destination: Operand) {
+        let instruction =
+            Instruction { opcode, lanes: 1, spreads_first: false, sources: sources.to_vec(), destination };
+        self.preshader.instructions.push(instruction);
+    }
+
+    pub fn emit(&mut self, opcode: Opcode, sources: &[Operand]) -> Operand {
+        let result = Operand::new(Table::Temporary, self.preshader.instructions.len() as u32);
+        self.write(opcode, sources, result);
+        result
+    }
+
+    /// Defines a `Uniform` as the input at `offset`, moved on by its row.
+    pub fn define_input(&mut self, uniform: Value, offset: u32) -> Result<(), Unsupported> {
+        let (mut input, row) = (Operand::new(Table::Input, offset), self.function.operand(uniform, 1));
+        if self.function.constant(row).is_none() {
+            let row = self.operand(row)?;
+            input.index = Some((row.table, row.offset));
+            input = self.emit(Opcode::Mov, &[input]);
+        }
+        self.operands[uniform] = Some(input);
+        Ok(())
+    }
+
+    /// Computes an arithmetic instruction, whose operands have been defined.
+    pub fn define(&mut self, value: Value) -> Result<(), Unsupported> {
+        let function = self.function;
+        let sources =
+            function.operands(value).iter().map(|&operand| self.operand(operand)).collect::<Result<Vec<_>, _>>()?;
+        let op = function[value].op;
+        let result = match self.dialect {
+            _ if function[value].ty == Type::Double => None,
+            _ if op == Op::Undefined => Some(self.float(0.0)),
+            Dialect::Floats => self.on_floats(value, &sources),
+            Dialect::Typed => self.on_bits(op, &sources),
+        };
+        self.operands[value] = Some(result.or_else(|| self.common(op, &sources)).ok_or(Unsupported(value))?);
+        Ok(())
+    }
+
+    fn with(&mut self, opcode: Opcode, source: Operand, number: f32) -> Operand {
+        let number = self.float(number);
+        self.emit(opcode, &[source, number])
+    }
+
+    fn subtract(&mut self, a: Operand, b: Operand) -> Operand {
+        let negated = self.emit(Opcode::Neg, &[b]);
+        self.emit(Opcode::Add, &[a, negated])
+    }
+
+    fn floor(&mut self, x: Operand) -> Operand {
+        let fraction = self.emit(Opcode::Frc, &[x]);
+        self.subtract(x, fraction)
+    }
+
+    fn ceil(&mut self, x: Operand) -> Operand {
+        let negated = self.emit(Opcode::Neg, &[x]);
+        let fraction = self.emit(Opcode::Frc, &[negated]);
+        self.emit(Opcode::Add, &[x, fraction])
+    }
+
+    /// One of the two roundings is 0.
+    fn truncate(&mut self, x: Operand) -> Operand {
+        let (positive, negative) = (self.with(Opcode::Max, x, 0.0), self.with(Opcode::Min, x, 0.0));
+        let parts = [self.floor(positive), self.ceil(negative)];
+        self.emit(Opcode::Add, &parts)
+    }
+
+    /// 1 if the floats differ, and else 0.
+    fn differ(&mut self, a: Operand, b: Operand) -> Operand {
+        let either = [self.emit(Opcode::Lt, &[a, b]), self.emit(Opcode::Lt, &[b, a])];
+        self.emit(Opcode::Add, &either)
+    }
+
+    /// What is the same in both dialects.
+    fn common(&mut self, op: Op, sources: &[Operand]) -> Option<Operand> {
+        let x = *sources.first()?;
+        let opcode = match op {
+            Op::Precise | Op::NonUniform => return Some(x),
+            Op::Floor => return Some(self.floor(x)),
+            Op::Ceil => return Some(self.ceil(x)),
+            Op::Trunc => return Some(self.truncate(x)),
+            Op::Round => return Some(self.with(Opcode::Add, x, 0.5)).map(|raised| self.floor(raised)),
+            Op::Saturate => {
+                return Some(self.with(Opcode::Max, x, 0.0)).map(|raised| self.with(Opcode::Min, raised, 1.0));
+            }
+            Op::Sqrt => return Some(self.emit(Opcode::Rsq, sources)).map(|root| self.emit(Opcode::Rcp, &[root])),
+            Op::FAbs => {
+                return Some(self.emit(Opcode::Neg, sources)).map(|negated| self.emit(Opcode::Max, &[x, negated]));
+            }
+            Op::FDiv => {
+                return Some(self.emit(Opcode::Rcp, &sources[1..])).map(|inverse| self.emit(Opcode::Mul, &[x, inverse]));
+            }
+            Op::Fma => {
+                return Some(self.emit(Opcode::Mul, &sources[..2]))
+                    .map(|product| self.emit(Opcode::Add, &[product, sources[2]]));
+            }
+            Op::Dot => {
+                let (left, right) = sources.split_at(sources.len() / 2);
+                let products: Vec<Operand> =
+                    left.iter().zip(right).map(|(&a, &b)| self.emit(Opcode::Mul, &[a, b])).collect();
+                return products.into_iter().reduce(|sum, product| self.emit(Opcode::Add, &[sum, product]));
+            }
+            Op::FNeg => Opcode::Neg,
+            Op::FAdd => Opcode::Add,
+            Op::FMul => Opcode::Mul,
+            Op::Rcp => Opcode::Rcp,
+            Op::FMin => Opcode::Min,
+            Op::FMax => Opcode::Max,
+            Op::Rsq => Opcode::Rsq,
+            Op::Exp2 => Opcode::Exp,
+            Op::Log2 => Opcode::Log,
+            Op::Sin => Opcode::Sin,
+            Op::Cos => Opcode::Cos,
+            Op::Frac => Opcode::Frc,
+            _ => return None,
+        };
+        Some(self.emit(opcode, sources))
+    }
+
+    fn on_floats(&mut self, value: Value, sources: &[Operand]) -> Option<Operand> {
+        let (function, x) = (self.function, *sources.first()?);
+        let constant = function.operands(value).get(1).and_then(|&right| function.constant(right));
+        let opcode = match (function[value].op, function[value].ty) {
+            (Op::IToF | Op::UToF, _) => return Some(x),
+            (Op::FToI | Op::FToU, _) => return Some(self.truncate(x)),
+            (Op::Bitcast, _) if function[function.operand(value, 0)].ty == Type::Bool => Opcode::Neg,
+            (Op::INeg, _) => Opcode::Neg,
+            (Op::IAdd, _) => Opcode::Add,
+            (Op::IMul, _) | (Op::And, Type::Bool) => Opcode::Mul,
+            (Op::IMin | Op::UMin, _) => Opcode::Min,
+            (Op::IMax | Op::UMax, _) | (Op::Or, Type::Bool) => Opcode::Max,
+            (Op::FLt | Op::ILt | Op::ULt, _) => Opcode::Lt,
+            (Op::FGe | Op::IGe | Op::UGe, _) => Opcode::Ge,
+            (Op::Not, Type::Bool) => return Some(self.with(Opcode::Lt, x, 0.5)),
+            (Op::FNe | Op::INe, _) | (Op::Xor, Type::Bool) => return Some(self.differ(x, sources[1])),
+            (Op::FEq | Op::IEq, _) => {
+                return Some(self.differ(x, sources[1])).map(|differ| self.with(Opcode::Lt, differ, 0.5));
+            }
+            (Op::Select, _) => {
+                let negated = self.emit(Opcode::Neg, &[x]);
+                return Some(self.emit(Opcode::Cmp, &[negated, sources[2], sources[1]]));
+            }
+            // Only its sign is used, to settle that of a quotient.
+            (Op::Xor, _) => Opcode::Mul,
+            (Op::UDiv, _) => return Some(self.quotient(x, sources[1])),
+            (Op::URem, _) => return Some(self.remainder(x, sources[1])),
+            (Op::UShr, _) => {
+                return Some(self.float((1u64 << (constant? % 32)) as f32)).map(|power| self.quotient(x, power));
+            }
+            (Op::And, _) => {
+                let power = self.float(constant.filter(|mask| mask.wrapping_add(1).is_power_of_two())? as f32 + 1.0);
+                return Some(self.remainder(x, power));
+            }
+            _ => return None,
+        };
+        Some(self.emit(opcode, sources))
+    }
+
+    /// The half keeps an exact quotient from being rounded to just below itself.
+    fn quotient(&mut self, dividend: Operand, divisor: Operand) -> Operand {
+        let factors = [self.with(Opcode::Add, dividend, 0.5), self.emit(Opcode::Rcp, &[divisor])];
+        let ratio = self.emit(Opcode::Mul, &factors);
+        self.floor(ratio)
+    }
+
+    fn remainder(&mut self, dividend: Operand, divisor: Operand) -> Operand {
+        let quotient = self.quotient(dividend, divisor);
+        let whole = self.emit(Opcode::Mul, &[quotient, divisor]);
+        self.subtract(dividend, whole)
+    }
+
+    fn on_bits(&mut self, op: Op, sources: &[Operand]) -> Option<Operand> {
+        let x = *sources.first()?;
+        let opcode = match op {
+            Op::Bitcast => return Some(x),
+            Op::FLt => return Some(self.emit(Opcode::Lt, sources)).map(|it| self.emit(Opcode::FToB, &[it])),
+            Op::FGe => return Some(self.emit(Opcode::Ge, sources)).map(|it| self.emit(Opcode::FToB, &[it])),
+            Op::FNe => return Some(self.differ(x, sources[1])).map(|it| self.emit(Opcode::FToB, &[it])),
+            Op::FEq => return self.on_bits(Op::FNe, sources).map(|it| self.emit(Opcode::Not, &[it])),
+            Op::URem => {
+                let quotient = self.emit(Opcode::UDiv, sources);
+                let whole = self.emit(Opcode::IMul, &[quotient, sources[1]]);
+                return Some(self.emit(Opcode::INeg, &[whole])).map(|negated| self.emit(Opcode::IAdd, &[x, negated]));
+            }
+            Op::FToI => {
+                let size = self.common(Op::FAbs, sources).map(|size| self.emit(Opcode::FToU, &[size]))?;
+                let zero = self.float(0.0);
+                let choice = [self.on_bits(Op::FLt, &[x, zero])?, self.emit(Opcode::INeg, &[size]), size];
+                return Some(self.emit(Opcode::Movc, &choice));
+            }
+            Op::Not => Opcode::Not,
+            Op::INeg => Opcode::INeg,
+            Op::And => Opcode::And,
+            Op::Or => Opcode::Or,
+            Op::Xor => Opcode::Xor,
+            Op::IAdd => Opcode::IAdd,
+            Op::IMul => Opcode::IMul,
+            Op::Shl => Opcode::IShl,
+            Op::UShr => Opcode::UShr,
+            Op::IShr => Opcode::IShr,
+            Op::UDiv => Opcode::UDiv,
+            Op::UMin => Opcode::UMin,
+            Op::UMax => Opcode::UMax,
+            Op::IMin => Opcode::IMin,
+            Op::IMax => Opcode::IMax,
+            Op::FToU => Opcode::FToU,
+            Op::IToF => Opcode::IToF,
+            Op::UToF => Opcode::UToF,
+            Op::IEq => Opcode::IEq,
+            Op::INe => Opcode::INe,
+            Op::ULt => Opcode::ULt,
+            Op::UGe => Opcode::UGe,
+            Op::ILt => Opcode::ILt,
+            Op::IGe => Opcode::IGe,
+            Op::Select => Opcode::Movc,
+            _ => return None,
+        };
+        Some(self.emit(opcode, sources))
+    }
+}

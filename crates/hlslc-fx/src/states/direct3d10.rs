@@ -1,0 +1,99 @@
+//! The states of `fx_4_0` and later.
+
+use super::StateType::{Numbers, Object};
+use super::{ADDRESSES, BLEND_OPERATIONS, COMPARISONS, Names, Owner, Row, STENCIL_OPERATIONS, State, numbered};
+use crate::model::{ObjectType, Scalar};
+
+pub const COMPARING_FILTER: u32 = 0x80;
+const TARGETS: u32 = 8;
+
+#[rustfmt::skip]
+const FILTERS: Names = &[
+    ("MIN_MAG_MIP_POINT", 0), ("MIN_MAG_POINT_MIP_LINEAR", 1), ("MIN_POINT_MAG_LINEAR_MIP_POINT", 4),
+    ("MIN_POINT_MAG_MIP_LINEAR", 5), ("MIN_LINEAR_MAG_MIP_POINT", 0x10), ("MIN_LINEAR_MAG_POINT_MIP_LINEAR", 0x11),
+    ("MIN_MAG_LINEAR_MIP_POINT", 0x14), ("MIN_MAG_MIP_LINEAR", 0x15), ("ANISOTROPIC", 0x55), ("TEXT_1BIT", 0x8000_0000),
+];
+#[rustfmt::skip]
+const BLENDS: Names = &[
+    ("ZERO", 1), ("ONE", 2), ("SRC_COLOR", 3), ("INV_SRC_COLOR", 4), ("SRC_ALPHA", 5), ("INV_SRC_ALPHA", 6),
+    ("DEST_ALPHA", 7), ("INV_DEST_ALPHA", 8), ("DEST_COLOR", 9), ("INV_DEST_COLOR", 10), ("SRC_ALPHA_SAT", 11),
+    ("BLEND_FACTOR", 14), ("INV_BLEND_FACTOR", 15), ("SRC1_COLOR", 16), ("INV_SRC1_COLOR", 17), ("SRC1_ALPHA", 18),
+    ("INV_SRC1_ALPHA", 19),
+];
+
+const fn named(name: &'static str, names: Names) -> Row {
+    (name, Numbers(Scalar::Uint, 1), 1, names)
+}
+
+const fn number(name: &'static str, scalar: Scalar) -> Row {
+    (name, Numbers(scalar, 1), 1, &[])
+}
+
+const fn object(name: &'static str, ty: ObjectType) -> Row {
+    (name, Object(ty), 1, &[])
+}
+
+const fn per_target((name, ty, _, names): Row) -> Row {
+    (name, ty, TARGETS, names)
+}
+
+#[rustfmt::skip]
+pub static STATES: [State; 59] = numbered(&[
+    (Owner::Pass, &[
+        object("RasterizerState", ObjectType::RasterizerState), object("DepthStencilState", ObjectType::DepthStencilState),
+        object("BlendState", ObjectType::BlendState), per_target(object("RenderTargetView", ObjectType::RenderTargetView)),
+        object("DepthStencilView", ObjectType::DepthStencilView), object("GenerateMips", ObjectType::Texture),
+        object("VertexShader", ObjectType::VertexShader), object("PixelShader", ObjectType::PixelShader),
+        object("GeometryShader", ObjectType::GeometryShader), number("DS_StencilRef", Scalar::Uint),
+        ("AB_BlendFactor", Numbers(Scalar::Float, 4), 1, &[]), number("AB_SampleMask", Scalar::Uint),
+    ]),
+    (Owner::Rasterizer, &[
+        named("FillMode", &[("WIREFRAME", 2), ("SOLID", 3)]), named("CullMode", &[("NONE", 1), ("FRONT", 2), ("BACK", 3)]),
+        number("FrontCounterClockwise", Scalar::Bool), number("DepthBias", Scalar::Int),
+        number("DepthBiasClamp", Scalar::Float), number("SlopeScaledDepthBias", Scalar::Float),
+        number("DepthClipEnable", Scalar::Bool), number("ScissorEnable", Scalar::Bool),
+        number("MultisampleEnable", Scalar::Bool), number("AntialiasedLineEnable", Scalar::Bool),
+    ]),
+    (Owner::DepthStencil, &[
+        number("DepthEnable", Scalar::Bool), named("DepthWriteMask", &[("ZERO", 0), ("ALL", 1)]),
+        named("DepthFunc", COMPARISONS), number("StencilEnable", Scalar::Bool), number("StencilReadMask", Scalar::Uint),
+        number("StencilWriteMask", Scalar::Uint), named("FrontFaceStencilFail", STENCIL_OPERATIONS),
+        named("FrontFaceStencilDepthFail", STENCIL_OPERATIONS), named("FrontFaceStencilPass", STENCIL_OPERATIONS),
+        named("FrontFaceStencilFunc", COMPARISONS), named("BackFaceStencilFail", STENCIL_OPERATIONS),
+        named("BackFaceStencilDepthFail", STENCIL_OPERATIONS), named("BackFaceStencilPass", STENCIL_OPERATIONS),
+        named("BackFaceStencilFunc", COMPARISONS),
+    ]),
+    (Owner::Blend, &[
+        number("AlphaToCoverageEnable", Scalar::Bool), per_target(number("BlendEnable", Scalar::Bool)),
+        per_target(named("SrcBlend", BLENDS)), per_target(named("DestBlend", BLENDS)),
+        per_target(named("BlendOp", BLEND_OPERATIONS)), per_target(named("SrcBlendAlpha", BLENDS)),
+        per_target(named("DestBlendAlpha", BLENDS)), per_target(named("BlendOpAlpha", BLEND_OPERATIONS)),
+        per_target(number("RenderTargetWriteMask", Scalar::Uint)),
+    ]),
+    (Owner::Sampler, &[
+        named("Filter", FILTERS), named("AddressU", ADDRESSES), named("AddressV", ADDRESSES), named("AddressW", ADDRESSES),
+        number("MipLODBias", Scalar::Float), number("MaxAnisotropy", Scalar::Uint), named("ComparisonFunc", COMPARISONS),
+        ("BorderColor", Numbers(Scalar::Float, 4), 1, &[]), number("MinLOD", Scalar::Float),
+        number("MaxLOD", Scalar::Float), object("Texture", ObjectType::Texture),
+    ]),
+    (Owner::Pass, &[
+        object("HullShader", ObjectType::HullShader5), object("DomainShader", ObjectType::DomainShader5),
+        object("ComputeShader", ObjectType::ComputeShader5),
+    ]),
+]);
+
+/// Each call's states, in the order of its arguments.
+pub const CALLS: &[(&str, &[&str])] = &[
+    ("SetRasterizerState", &["RasterizerState"]),
+    ("SetDepthStencilState", &["DepthStencilState", "DS_StencilRef"]),
+    ("SetBlendState", &["BlendState", "AB_BlendFactor", "AB_SampleMask"]),
+    ("OMSetRenderTargets", &["RenderTargetView", "DepthStencilView"]),
+    ("SetRenderTargets", &["RenderTargetView", "DepthStencilView"]),
+    ("GenerateMips", &["GenerateMips"]),
+    ("SetVertexShader", &["VertexShader"]),
+    ("SetHullShader", &["HullShader"]),
+    ("SetDomainShader", &["DomainShader"]),
+    ("SetGeometryShader", &["GeometryShader"]),
+    ("SetPixelShader", &["PixelShader"]),
+    ("SetComputeShader", &["ComputeShader"]),
+];

@@ -1,0 +1,79 @@
+//! Effects: one checked file, and the rest of the pipeline for each shader in it.
+
+use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
+use hlslc_base::intern::Interner;
+use hlslc_base::profile::{self, Model, Stage};
+use hlslc_base::source::Location;
+use hlslc_ir::{Liveness, Module};
+use hlslc_sema::tree::{Entry, ExpressionId, FunctionId, Program, VariableId};
+
+use crate::{FlowControl, Optimization, Options, Profile, Session, pipeline, settings};
+
+pub fn compile(
+    program: &Program,
+    names: &Interner,
+    options: &Options,
+    session: &mut Session,
+) -> Result<Vec<u8>, Reported> {
+    let input = hlslc_fx::Input { program, names, model: options.profile.0.model, is_child: options.child_effect };
+    Ok(hlslc_fx::build(input, &mut Pipeline { program, names, options, session })?.to_bytes())
+}
+
+struct Pipeline<'a> {
+    program: &'a Program,
+    names: &'a Interner,
+    options: &'a Options,
+    session: &'a mut Session,
+}
+
+impl Pipeline<'_> {
+    fn entry(
+        &mut self,
+        call: (FunctionId, &[(VariableId, ExpressionId)]),
+        options: &Options,
+    ) -> Result<Entry, Reported> {
+        let diagnostics = &mut self.session.diagnostics;
+        hlslc_sema::entry_with_arguments(self.program, self.names, call, settings::checker(options), diagnostics)
+    }
+}
+
+impl hlslc_fx::Compiler for Pipeline<'_> {
+    fn diagnostics(&mut self) -> &mut Diagnostics {
+        &mut self.session.diagnostics
+    }
+
+    fn shader(
+        &mut self,
+        profile: profile::Profile,
+        function: FunctionId,
+        arguments: &[(VariableId, ExpressionId)],
+    ) -> Result<Vec<u8>, Reported> {
+        // As fxc does, for it has no shader model 1 pixel shaders.
+        let is_retired = profile.stage == Stage::Pixel && profile.model < Model::V2_0;
+        let profile = if is_retired { profile::Profile::new(Stage::Pixel, Model::V2_0) } else { profile };
+        let options = Options { profile: Profile(profile), ..self.options.clone() };
+        let entry = self.entry((function, arguments), &options)?;
+        pipeline::shader(
+            hlslc_lower::Input { program: self.program, names: self.names, entry: &entry },
+            &options,
+            self.session,
+        )
+    }
+
+    fn assemble(&mut self, _: &str, location: Location) -> Result<Vec<u8>, Reported> {
+        Err(self.session.diagnostics.error(Code::NOT_BUILT, location, "'asm' shaders are not built yet"))
+    }
+
+    fn expression(&mut self, function: FunctionId) -> Result<(Module, Liveness), Reported> {
+        let options = Options {
+            profile: Profile(profile::Profile::new(Stage::Vertex, Model::V5_0)),
+            flow_control: FlowControl::Avoid,
+            optimization: Optimization::Level1,
+            ..self.options.clone()
+        };
+        let entry = self.entry((function, &[]), &options)?;
+        let checked = hlslc_lower::Input { program: self.program, names: self.names, entry: &entry };
+        let (module, mut liveness) = pipeline::optimised(checked, &options, None, self.session)?;
+        Ok((module, liveness.swap_remove(0)))
+    }
+}

@@ -1,0 +1,169 @@
+//! Effects, read back from their bytes.
+
+use expect_test::{Expect, expect};
+use hlslc::{Options, Source};
+
+fn compile(profile: &str, source: &str) -> Result<hlslc::Output, hlslc::Error> {
+    hlslc::compile(Source::new("test.fx", source), &Options::new(profile.parse().unwrap()))
+}
+
+/// The listing, without the code of shaders.
+fn check(profile: &str, source: &str, expected: &Expect) {
+    let listing = hlslc::disassemble(&compile(profile, source).unwrap().bytes).unwrap();
+    let (mut outline, mut closing) = (String::new(), None);
+    for line in listing.lines() {
+        closing = closing.filter(|closing: &String| !line.starts_with(closing));
+        if closing.is_none() {
+            outline += &format!("{line}\n");
+            closing = line.ends_with("asm {").then(|| " ".repeat(line.len() - line.trim_start().len()) + "}");
+        }
+    }
+    expected.assert_eq(&outline);
+}
+
+#[test]
+fn direct3d9_parameters_samplers_and_passes() {
+    let source = r#"
+        shared float2x3 m : WORLD < string Label = "World"; int Order = 2; > = { 1, 2, 3, 4, 5, 6 };
+        texture picture;
+        int choice;
+        float size;
+        sampler2D s = sampler_state { Texture = <picture>; MinFilter = Linear; Filter = MIN_MAG_MIP_POINT; };
+        float4 ps(float2 uv : TEXCOORD, uniform float scale) : COLOR { return tex2D(s, uv) * scale; }
+        PixelShader all[2] = { compile ps_2_0 ps(1), compile ps_2_0 ps(2) };
+        technique T { pass P { CullMode = CCW; PointSize = (size * 2); PixelShader = (all[choice]); } }
+        technique10 Later { pass P {} }"#;
+    check("fx_2_0", source, &expect![[r#"
+        // fx_2_0
+        shared row_major float2x3 m : WORLD <
+            String Label = "World";
+            int Order = { 2 };
+        > = { 1.0, 2.0, 3.0, 4.0, 5.0, 6.0 };
+        Texture picture;
+        int choice;
+        float size;
+        Sampler2D s = {
+            Texture = picture;
+            MinFilter = 2;
+        };
+        PixelShader all[2] = {
+            asm {
+            }
+            asm {
+            }
+        };
+        technique T {
+            pass P {
+                CullMode = 3;
+                PointSize = preshader {
+                    // c0 is size
+                    // l is [4000000000000000, 0, 0, 0]
+                    mul1 r0.x, c0.x, l0.x
+                    mov1 out0.x, r0.x
+                };
+                PixelShader = all[preshader {
+                    // c0 is choice
+                    // l is []
+                    mov1 out0.x, c0.x
+                }];
+            }
+        }
+    "#]]);
+}
+
+#[test]
+fn direct3d10_buffers_blocks_and_calls() {
+    let source = "
+        cbuffer Frame { float3 light = { 1, 2, 3 }; bool lit = true; }
+        BlendState Add { BlendEnable[1] = TRUE; SrcBlend = ONE; };
+        float4 vs(float4 p : POSITION) : SV_Position { return lit ? p : light.xyzz; }
+        VertexShader shader = CompileShader(vs_4_0, vs());
+        technique10 T { pass P {
+            SetVertexShader(shader);
+            SetGeometryShader(ConstructGSWithSO(shader, \"SV_Position.xy\"));
+            SetBlendState(Add, float4(0, 0, 0, 1), 0xff);
+        } }";
+    check("fx_4_0", source, &expect![[r#"
+        // fx_4_0
+        cbuffer Frame {
+            float3 light = { 1.0, 2.0, 3.0 }; // at 0, 12 bytes
+            bool lit = { true }; // at 12, 4 bytes
+        } // 16 bytes
+        BlendState Add = {
+            BlendEnable[1] = 1;
+            SrcBlend = 2;
+        };
+        VertexShader shader = asm {
+        };
+        technique T {
+            pass P {
+                VertexShader = shader;
+                GeometryShader = asm {
+                } stream "SV_Position.xy";
+                AB_BlendFactor = 0.0, 0.0, 0.0, 1.0;
+                AB_SampleMask = 255;
+                BlendState = Add;
+            }
+        }
+    "#]]);
+}
+
+#[test]
+fn direct3d11_groups_and_interfaces() {
+    let source = "
+        interface Light { float4 colour(); };
+        class Lamp : Light { float4 c; float4 colour() { return c; } };
+        Lamp lamps[2];
+        float4 ps(uniform Light light) : SV_Target { return light.colour(); }
+        fxgroup G { technique11 T { pass P { SetPixelShader(BindInterfaces(CompileShader(ps_5_0, ps()), lamps[1])); } } }";
+    check("fx_5_0", source, &expect![[r#"
+        // fx_5_0
+        cbuffer $Globals {
+            struct Lamp : Light {
+                float4 c; // at 0
+            } lamps[2]; // at 0, 32 bytes
+        } // 32 bytes
+        fxgroup G {
+            technique T {
+                pass P {
+                    PixelShader = asm {
+                    } with lamps[1];
+                }
+            }
+        }
+    "#]]);
+}
+
+#[test]
+fn a_uniform_argument_is_a_constant_of_the_shader() {
+    let source = "float4 ps(uniform float x) : COLOR { return x * 2; }
+        technique T { pass P { PixelShader = compile ps_2_0 ps(21); } }";
+    let listing = hlslc::disassemble(&compile("fx_2_0", source).unwrap().bytes).unwrap();
+    assert!(listing.contains("def c0, 42"), "{listing}");
+}
+
+#[test]
+fn faults_in_states_are_located() {
+    let errors = ["Colour = 1;", "ZEnable = t;", "PixelShader = compile ps_2_0 missing();", "CullMode = SIDEWAYS;"]
+        .map(|state| compile("fx_2_0", &format!("texture t;\ntechnique T {{ pass P {{\n{state}\n}} }}")).unwrap_err())
+        .map(|error| error.to_string().lines().next().unwrap().to_owned() + "\n");
+    expect![[r#"
+        test.fx(3,1): error X3533: 'Colour' is no state that can be set here
+        test.fx(3,1): error X3534: the value has the wrong type for 'ZEnable'
+        test.fx(3,30): error X3004: 'missing': undeclared function
+        test.fx(3,12): error X3004: undeclared identifier 'SIDEWAYS'
+    "#]].assert_eq(&errors.concat());
+}
+
+#[test]
+fn an_effect_that_is_cut_short_is_an_error() {
+    let source =
+        "float4 v = 1; technique T { pass P { ZEnable = 1; } } technique10 U { pass P { SetPixelShader(NULL); } }";
+    for profile in ["fx_2_0", "fx_4_0", "fx_5_0"] {
+        let bytes = compile(profile, source).unwrap().bytes;
+        for length in 0..bytes.len() {
+            let error = hlslc::disassemble(&bytes[..length]).unwrap_err().to_string();
+            assert!(error.contains("X8000"), "{profile} at {length}: {error}");
+        }
+    }
+}
