@@ -1,10 +1,10 @@
 //! Compiles a program, and compares what each form of it computes with what it should.
 
 use hlslc::{DumpIr, Source};
-use hlslc_bytecode::d3d9::Shader;
+use hlslc_bytecode::{ReadError, d3d9, dxbc};
 use hlslc_ir::interpret::{Environment, Event, Handle, Request, Word, interpret};
-use hlslc_ir::{Function, Type, VaryingComponent};
-use hlslc_lift::lift_d3d9;
+use hlslc_ir::{Function, Module, Type, VaryingComponent};
+use hlslc_lift::{Counting, lift_d3d9, lift_dxbc};
 use hlslc_runner::{Outcome, Runner, Script};
 
 use crate::evaluate::evaluate;
@@ -28,8 +28,8 @@ impl Failure {
     }
 }
 
-/// Interprets the IR as `--dump-ir=all` prints it: after elaboration, and after each pass. Direct3D 9 bytecode
-/// is lifted and interpreted too. A program that does not fit such a profile passes.
+/// Interprets the IR as `--dump-ir=all` prints it: after elaboration, and after each pass. The bytecode is
+/// lifted and interpreted too. A program that does not fit a Direct3D 9 profile passes.
 pub fn check(program: &Program) -> Result<(), Failure> {
     let mut options = program.options.clone();
     options.dump_ir = DumpIr::EveryPass;
@@ -44,20 +44,29 @@ pub fn check(program: &Program) -> Result<(), Failure> {
     };
     // The lines are `; object 1 is t0`.
     let names = output.ir.lines().filter(|line| line.starts_with("; object ")).filter_map(|it| it.rsplit(' ').next());
-    let registers: Vec<usize> = names.map(|name| name[1..].parse().unwrap_or(0)).collect();
+    let registers: Vec<usize> = names.map(register).collect();
     let expected = evaluate(program).expect("a generated program has a result");
     for section in output.ir.split("; after ").skip(1) {
         let (pass, text) = section.split_once('\n').unwrap_or_default();
         let function = hlslc_ir::parse(text).map_err(|fault| Failure::new("text form", fault))?;
         compare(program, &function, &registers, &expected).map_err(|message| Failure::new(pass, message))?;
     }
-    if program.profile.is_direct3d9() {
-        let module =
-            Shader::read(&output.bytes).and_then(|it| lift_d3d9(&it)).map_err(|error| Failure::new("lifter", error))?;
-        compare(program, &module.bodies[0].function, &registers, &expected)
-            .map_err(|message| Failure::new("bytecode", message))?;
+    let module = lift(program, &output.bytes).map_err(|error| Failure::new("lifter", error))?;
+    let registers: Vec<usize> = module.interface.resources.iter().map(|resource| register(&resource.name)).collect();
+    compare(program, &module.bodies[0].function, &registers, &expected)
+        .map_err(|message| Failure::new("bytecode", message))
+}
+
+fn lift(program: &Program, bytecode: &[u8]) -> Result<Module, ReadError> {
+    match program.profile.is_direct3d9() {
+        true => lift_d3d9(&d3d9::Shader::read(bytecode)?),
+        false => lift_dxbc(&dxbc::Shader::read(bytecode)?, Counting::Nothing),
     }
-    Ok(())
+}
+
+/// Textures and buffers are named for their registers.
+fn register(name: &str) -> usize {
+    name.get(1..).and_then(|number| number.parse().ok()).unwrap_or(0)
 }
 
 /// Runs the final bytecode on Vulkan.

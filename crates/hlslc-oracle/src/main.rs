@@ -5,10 +5,10 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 use hlslc_base::profile::{Model, Profile, Stage};
 use hlslc_oracle::{Failure, Program, check, check_on_device, generate, shader_test, shrink};
-use hlslc_runner::{Runner, Target, Vkd3d};
+use hlslc_runner::{Own, Route, Runner, Target, Vkd3d};
 
 /// Holds hlslc to the known results of generated programs
 #[derive(Parser)]
@@ -25,6 +25,9 @@ struct Arguments {
     /// Run one program in this many on Vulkan too
     #[arg(long, value_name = "N")]
     vulkan_every: Option<u64>,
+    /// How the programs reach Vulkan
+    #[arg(long, value_enum, default_value_t = Way::Bytecode)]
+    route: Way,
     /// Stop after this many failures
     #[arg(long, default_value_t = 1)]
     failures: usize,
@@ -34,6 +37,29 @@ struct Arguments {
     /// Print the programs, and check nothing
     #[arg(long)]
     print: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Way {
+    /// As bytecode, which hlslc translates
+    Bytecode,
+    /// As bytecode, which vkd3d translates
+    Vkd3d,
+    /// As hlslc's SPIR-V
+    Spirv,
+}
+
+fn route(arguments: &Arguments) -> Result<Box<dyn Route>, Box<dyn Error>> {
+    let target = match arguments.profiles.iter().filter(|profile| profile.is_direct3d9()).count() {
+        0 => Target::Dxbc,
+        count if count == arguments.profiles.len() => Target::D3d9,
+        _ => return Err("on Vulkan, Direct3D 9's profiles need a run of their own".into()),
+    };
+    Ok(match arguments.route {
+        Way::Bytecode => Box::new(Own(target)),
+        Way::Vkd3d => Box::new(Vkd3d::load(target)?),
+        Way::Spirv => Box::new(Own(Target::SpirV)),
+    })
 }
 
 fn profile(name: &str) -> Result<Profile, &'static str> {
@@ -46,9 +72,8 @@ fn profile(name: &str) -> Result<Profile, &'static str> {
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let arguments = Arguments::parse();
-    let target = if arguments.profiles.iter().all(|it| it.is_direct3d9()) { Target::D3d9 } else { Target::Dxbc };
-    let route = arguments.vulkan_every.map(|_| Vkd3d::load(target)).transpose()?;
-    let runner = route.as_ref().map(|route| Runner::new(route)).transpose()?;
+    let route = arguments.vulkan_every.map(|_| route(&arguments)).transpose()?;
+    let runner = route.as_deref().map(Runner::new).transpose()?;
     let (mut checked, mut on_device, mut failures) = (0, 0, 0);
     for seed in arguments.seed..arguments.seed + arguments.count {
         let program = generate(seed, arguments.profiles[seed as usize % arguments.profiles.len()]);
