@@ -9,6 +9,8 @@ mod level9;
 mod listing;
 mod opcode;
 mod shader;
+#[cfg(test)]
+mod tests;
 mod token;
 mod validate;
 

@@ -75,6 +75,12 @@ impl Rewrite for Legalise<'_> {
             let message = "NaN and infinity literals not allowed by shader model (/Gis allows them)";
             self.findings.push(Diagnostic::error(NOT_FINITE, old.location(value), message).into());
         }
+        if matches!(old[value].op, Op::SampleCompare | Op::SampleCompareLevelZero)
+            && self.target.interface.profile.is_level9()
+        {
+            let message = "comparison sampling at level 9 is not built yet";
+            self.findings.push(Diagnostic::error(Code::NOT_BUILT, old.location(value), message).into());
+        }
         let new = match old[value].ty {
             Type::Bool if old[value].op.is_arithmetic() => self.logic(rebuilder, value).map(|truth| {
                 self.truths.insert(value, truth);

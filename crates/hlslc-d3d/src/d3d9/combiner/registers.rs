@@ -45,6 +45,13 @@ pub(super) fn assign(shader: &mut Shader, mut homes: Vec<Option<u32>>, result: R
             .chain(instruction.destination.as_mut().map(|it| &mut it.register));
         registers.filter(|it| it.is_temporary()).for_each(|it| it.number = homes[it.number as usize].unwrap_or(0));
     }
+    let is_idle = |it: &Instruction| {
+        it.opcode == Opcode::Mov
+            && it
+                .destination
+                .is_some_and(|to| to == Destination::new(to.register, to.mask) && it.sources[0] == to.register.into())
+    };
+    shader.instructions.retain(|instruction| !is_idle(instruction));
     for at in 1..shader.instructions.len() {
         shader.instructions[at].is_coissued = can_pair(&shader.instructions[at - 1], &shader.instructions[at]);
     }

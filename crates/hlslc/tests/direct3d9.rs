@@ -1,0 +1,302 @@
+//! What shaders compile to for shader models 1 to 3 and for level 9.
+
+use expect_test::{Expect, expect};
+use hlslc::{Options, Source};
+
+fn listing(profile: &str, text: &str) -> Result<String, String> {
+    let output = hlslc::compile(Source::new("a.hlsl", text), &Options::new(profile.parse().unwrap()));
+    Ok(hlslc::disassemble(&output.map_err(|error| error.to_string())?.bytes).unwrap())
+}
+
+/// Shows the code, or the error.
+fn check(profile: &str, text: &str, expected: Expect) {
+    let code = |listing: String| {
+        let lines = listing.lines().filter(|line| !line.starts_with("//") && !line.is_empty()).skip(1);
+        lines.map(|line| format!("{}\n", &line[2..]).replacen("  ", "", usize::from(!line.contains('+')))).collect()
+    };
+    expected.assert_eq(&listing(profile, text).map_or_else(|error| error, code));
+}
+
+/// Shows the comments from one heading to another.
+fn check_comments(profile: &str, text: &str, [from, to]: [&str; 2], expected: Expect) {
+    let listing = listing(profile, text).unwrap();
+    let lines = listing.lines().skip_while(|line| !line.contains(from)).take_while(|line| !line.contains(to));
+    expected.assert_eq(&lines.filter(|line| line.len() > 2).map(|line| format!("{line}\n")).collect::<String>());
+}
+
+#[test]
+fn a_branch_is_flattened_where_there_are_none() {
+    let text = "float4 k; float4 main(float4 a : TEXCOORD) : COLOR { if (a.x < 0) return k; return a * 2; }";
+    check(
+        "ps_2_0",
+        text,
+        expect![[r#"
+        def c1, 0, 0, 0, 2
+        dcl t0
+        mul r0, t0, c1.w
+        cmp r0, t0.x, r0, c0
+        mov oC0, r0
+    "#]],
+    );
+}
+
+#[test]
+fn a_vertex_shader_blends_in_place_of_choosing() {
+    check(
+        "vs_2_0",
+        "float4 main(float4 a : POSITION, float4 b : NORMAL) : POSITION { return a.x < b.x ? a : 0; }",
+        expect![[r#"
+        dcl_position v0
+        dcl_normal v1
+        mov r0.x, v1
+        slt r0.x, v0.x, r0.x
+        mul oPos, r0.x, v0
+    "#]],
+    );
+}
+
+#[test]
+fn uniforms_drive_static_flow_control() {
+    let text = "bool on; int n; float4 main(float4 a : POSITION) : POSITION {
+        [branch] if (on) for (int i = 0; i < n; i++) a *= a;
+        return a; }";
+    check(
+        "vs_2_0",
+        text,
+        expect![[r#"
+        dcl_position v0
+        if b0
+          mov r0, v0
+          rep i0
+            mul r0, r0, r0
+          endrep
+          mov oPos, r0
+        else
+          mov oPos, v0
+        endif
+    "#]],
+    );
+}
+
+#[test]
+fn a_counted_loop_can_break() {
+    let text = "float4 main(float4 a : TEXCOORD) : COLOR { for (int i = 0; i < 255; i++) { if (a.x > 9) break; a *= a.y; } return a; }";
+    check(
+        "ps_3_0",
+        text,
+        expect![[r#"
+        def c0, 9, 0, 0, 0
+        defi i0, 255, 0, 0, 0
+        dcl_texcoord v0
+        mov r0, v0
+        rep i0
+          break_lt c0.x, r0.x
+          mul r0, r0, r0.y
+        endrep
+        mov oC0, r0
+    "#]],
+    );
+}
+
+#[test]
+fn indexes_that_are_computed_together_are_loaded_together() {
+    let text = "float4 bones[20]; float4 main(int2 i : BLENDINDICES) : POSITION { i *= 2; return bones[i.x] + bones[i.y + 1]; }";
+    check(
+        "vs_2_0",
+        text,
+        expect![[r#"
+        def c20, 2, 0, 0, 0
+        dcl_blendindices v0
+        mul r0.xy, v0, c20.x
+        mova a0.xy, r0
+        mov r0, c0[a0.x]
+        add oPos, r0, c1[a0.y]
+    "#]],
+    );
+}
+
+#[test]
+fn a_swizzle_that_ps_2_0_lacks_is_split() {
+    check(
+        "ps_2_0",
+        "float4 main(float4 a : TEXCOORD) : COLOR { return a.yxzw * a; }",
+        expect![[r#"
+        dcl t0
+        mul r0.zw, t0, t0
+        mul r0.xy, t0.y, t0.x
+        mov oC0, r0
+    "#]],
+    );
+}
+
+#[test]
+fn half_is_partial_precision() {
+    check(
+        "ps_3_0",
+        "half4 main(half4 a : TEXCOORD, float2 at : VPOS) : COLOR { return a * a + (half)frac(at.x); }",
+        expect![[r#"
+        dcl_texcoord v0
+        dcl vPos.xy
+        frc r0.x, vPos.x
+        mad_pp oC0, v0, v0, r0.x
+    "#]],
+    );
+}
+
+#[test]
+fn many_samples_fit_the_registers_and_the_dependent_reads() {
+    let text = "sampler s; float2 at[24]; float4 main(float2 uv : TEXCOORD) : COLOR {
+        float4 taps[24], sum = 0;
+        for (int i = 0; i < 24; i++) taps[i] = tex2D(s, uv + at[i]);
+        for (int j = 0; j < 24; j++) sum += taps[j];
+        return sum; }";
+    assert_eq!(listing("ps_2_0", text).unwrap().matches("texld").count(), 24);
+}
+
+#[test]
+fn a_shader_over_a_limit_is_told_the_count_and_the_limit() {
+    let text = "float4 main(float4 a : TEXCOORD) : COLOR { for (int i = 0; i < 70; i++) a *= a; return a; }";
+    check(
+        "ps_2_0",
+        text,
+        expect![
+            "a.hlsl(1,8): error X5608: Compiled shader code uses too many arithmetic instruction slots (71). Max. allowed by the target (ps_2_0) is 64."
+        ],
+    );
+    let text = "sampler s; float4 main(float4 a : TEXCOORD) : COLOR { for (int i = 0; i < 5; i++) a = tex2D(s, a.xy); return a; }";
+    check(
+        "ps_2_0",
+        text,
+        expect![
+            "a.hlsl(1,19): error X5426: Compiled shader code uses too many levels of dependent texture reads (4). Max. allowed by the target (ps_2_0) is 3."
+        ],
+    );
+}
+
+#[test]
+fn what_a_profile_lacks_is_an_error() {
+    check(
+        "ps_2_0",
+        "float4 main(float4 a : TEXCOORD) : COLOR { return ddx(a); }",
+        expect!["a.hlsl(1,51): error X4532: cannot map expression to ps_2_0 instruction set: it has no 'ddx_coarse'"],
+    );
+    check(
+        "ps_2_0",
+        "float4 main(float4 a : NORMAL) : COLOR { return a; }",
+        expect!["a.hlsl(1,24): error X4502: semantic 'NORMAL0' is not a valid ps_2_0 input"],
+    );
+    check(
+        "vs_2_0",
+        "float4 main(float4 a : POSITION) : COLOR { return a; }",
+        expect!["a.hlsl(1,8): error X4541: vertex shader must minimally write all four components of POSITION"],
+    );
+    check(
+        "ps_1_1",
+        "float4 main(float4 a : COLOR) : COLOR { return frac(a); }",
+        expect!["a.hlsl(1,48): error X4532: cannot map expression to ps_1_1 instruction set: it has no 'frac'"],
+    );
+    check(
+        "ps_4_0_level_9_1",
+        "int k; float4 main() : SV_Target { return k & 5; }",
+        expect![
+            "a.hlsl(1,45): error X4532: cannot map expression to ps_4_0_level_9_1 instruction set: it has no bitwise operations"
+        ],
+    );
+}
+
+#[test]
+fn version_1_uses_its_modifiers_and_pairs_colour_with_alpha() {
+    let text = "sampler s; float4 main(float2 uv : TEXCOORD1, float4 c : COLOR) : COLOR {
+        float4 t = tex2D(s, uv); return float4(t.rgb * c.rgb * 2, 1 - t.a); }";
+    check(
+        "ps_1_1",
+        text,
+        expect![[r#"
+        tex t1
+        mul_x2 r0.xyz, t1, v0
+        + mov r0.w, 1-t1
+    "#]],
+    );
+}
+
+#[test]
+fn ps_1_4_computes_coordinates_in_a_first_phase() {
+    let text = "sampler a, b; float4 main(float2 uv : TEXCOORD) : COLOR { return tex2D(a, tex2D(b, uv).xy * 0.25); }";
+    check(
+        "ps_1_4",
+        text,
+        expect![[r#"
+        texld r1, t0
+        mov_d4 r5.xy, r1
+        mov r5.z, r5.x
+        phase
+        texld r0, r5
+    "#]],
+    );
+}
+
+#[test]
+fn uniforms_go_largest_first_around_those_that_are_placed() {
+    let text = "float one = 2; float4x4 m; float4 unused : register(c0); float4 placed : register(vs, c2) : register(ps, c9);
+        struct S { float a; int b; } s;
+        float4 main(float3 p : POSITION, uniform float w) : POSITION { return float4(mul(p, (float3x3)m), one * w + s.b) + placed; }";
+    check_comments(
+        "vs_2_0",
+        text,
+        ["Parameters", "vs_2_0"],
+        expect![[r#"
+        // Parameters:
+        //   float $w;
+        //   float4x4 m;
+        //   float one;
+        //   float4 placed;
+        //   struct
+        //   {
+        //       float a;
+        //       int b;
+        //   
+        //   } s;
+        // Registers:
+        //   Name         Reg   Size
+        //   ------------ ----- ----
+        //   one          c1       1
+        //   placed       c2       1
+        //   m            c3       3
+        //   s            c6       2
+        //   $w           c8       1
+        // Default values:
+        //   one
+        //     c1   = { 2, 0, 0, 0 };
+    "#]],
+    );
+}
+
+#[test]
+fn level_9_maps_buffers_and_samplers_to_registers() {
+    let text = "cbuffer B : register(b3) { float4 skipped, tint; int2 n; } Texture2D t : register(t5); SamplerState s : register(s2);
+        float4 main(float4 p : SV_Position, float2 uv : UV) : SV_Target { return t.Sample(s, uv) * tint + n.y; }";
+    check_comments(
+        "ps_4_0_level_9_1",
+        text,
+        ["DX9 shader constant", "approximately"],
+        expect![[r#"
+        // Constant buffer to DX9 shader constant mappings:
+        // Target Reg Buffer  Start Reg # of Regs        Data Conversion
+        // ---------- ------- --------- --------- ----------------------
+        // c0         cb3             1         1  ( FLT, FLT, FLT, FLT)
+        // c1         cb3             2         1  ( INT, INT, FLT, FLT)
+        // Sampler/Resource to DX9 shader sampler mappings:
+        // Target Sampler Source Sampler  Source Resource
+        // -------------- --------------- ----------------
+        // s0             s2              t5
+        // Level9 shader bytecode:
+            ps_2_0
+            dcl t0.xy
+            dcl_2d s0
+            texld r0, t0, s0
+            mov r1.y, c1
+            mad r0, r0, c0, r1.y
+            mov oC0, r0
+    "#]],
+    );
+}
