@@ -23,6 +23,7 @@ fn signed_again(bytes: &[u8]) -> Option<Vec<u8>> {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for bytes in [bytes].into_iter().chain(signed_again(bytes).as_deref()) {
         _ = hlslc::disassemble(bytes);
+        _ = hlslc::reflect(bytes);
         _ = Shader::read(bytes).map(|shader| shader.interface());
     }
 });

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use hlslc::{Dialect, Optimization, Options, Source};
+use hlslc::{Dialect, Optimization, Options, Source, Target};
 
 const PROFILES: [&str; 16] = [
     "ps_5_0",
@@ -31,9 +31,12 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         2 => options.dialect = Dialect::BackwardsCompatible,
         3 => options.optimization = Optimization::Disabled,
         4 => options.ieee_strict = true,
+        5 | 6 => options.target = Target::SpirV,
         _ => {}
     }
-    if let Ok(output) = hlslc::compile(Source::new("fuzz", text), &options) {
+    if let Ok(output) = hlslc::compile(Source::new("fuzz", text), &options)
+        && options.target == Target::Direct3D
+    {
         hlslc::disassemble(&output.bytes).unwrap();
     }
 });

@@ -11,7 +11,7 @@
 #include <string.h>
 
 #define CHECK(condition) ((condition) ? (void)0 : (printf("%s:%d: not true: %s\n", __func__, __LINE__, #condition), exit(1)))
-#define CALL(object, method, ...) (object)->lpVtbl->method(object, ##__VA_ARGS__)
+#define CALL(object, method, ...) (object)->lpVtbl->method(object __VA_OPT__(,) __VA_ARGS__)
 #define DATA(blob) CALL(blob, GetBufferPointer), CALL(blob, GetBufferSize)
 
 /* One triangle that covers the target. */

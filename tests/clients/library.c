@@ -10,7 +10,7 @@
 #define CHECK(condition) \
     ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: not true: %s\n", __func__, __LINE__, #condition), exit(1)))
 #define EXPORT(name) ((__typeof__(&name))find(#name))
-#define CALL(object, method, ...) (object)->lpVtbl->method(object, ##__VA_ARGS__)
+#define CALL(object, method, ...) (object)->lpVtbl->method(object __VA_OPT__(,) __VA_ARGS__)
 #define DATA(blob) CALL(blob, GetBufferPointer), CALL(blob, GetBufferSize)
 #define NOT_IMPLEMENTED ((hlslc_status)0x80004001)
 
