@@ -59,7 +59,10 @@ fn source<'a>(command: &Command, path: &'a str, contents: &'a [u8], includes: &'
 /// Shows what the compiler had to say, and returns what it made.
 fn conclude(command: &Command, result: Result<Output, Error>) -> Result<Vec<u8>, Failure> {
     let (bytes, diagnostics, ir) = match result {
-        Ok(Output { bytes, warnings, ir, .. }) => (Ok(bytes), warnings, ir),
+        Ok(Output { bytes, warnings, ir, timings, .. }) => {
+            timings.iter().for_each(|(phase, time)| eprintln!("{:>9} µs  {phase}", time.as_micros()));
+            (Ok(bytes), warnings, ir)
+        }
         Err(Error { diagnostics, ir, .. }) => (Err(Failure::Shown), diagnostics, ir),
     };
     output::print(ir.as_bytes())?;
@@ -81,6 +84,9 @@ fn add_bytecode(command: &Command, bytecode: Vec<u8>, outputs: &mut Outputs) -> 
     let has_result = files.into_iter().any(Option::is_some) || dumps_ir || command.parts.has_result();
     let list = |tokens| match command.wants_spirv {
         true => Err("SPIR-V has no listing: write it with /Fo or /Fh".to_owned()),
+        false if hlslc_fx::Effect::read(&bytecode).is_some() => {
+            hlslc::disassemble(&bytecode).map_err(|error| error.to_string())
+        }
         false => hlslc_bytecode::list(&bytecode, &Style { tokens, ..command.style.clone() })
             .map(|listing| listing.text)
             .map_err(|error| format!("cannot read the bytecode: {error}")),

@@ -157,6 +157,7 @@ pub const FLAGS: &[Flag] = &[
     hint("-fvk-support-nonzero-base-instance", "no effect: SV_InstanceID always counts from 0"),
 
     sets("--relaxed", "compile valid code that fxc refuses", |options| options.relaxed = true),
+    sets("--time-passes", "print the time of each phase", |options| options.time_passes = true),
     sets("--dump-ir", "print the optimised IR", |options| options.dump_ir = DumpIr::Final),
     sets("--dump-ir=all", "print the IR after every pass", |options| options.dump_ir = DumpIr::EveryPass),
     value("--skip-pass", "name", "leave out an optimisation", |command, name| keep(&mut command.skip_passes, name)),

@@ -52,6 +52,7 @@ impl hlslc_fx::Compiler for Pipeline<'_> {
         let is_retired = profile.stage == Stage::Pixel && profile.model < Model::V2_0;
         let profile = if is_retired { profile::Profile::new(Stage::Pixel, Model::V2_0) } else { profile };
         let options = Options { profile: Profile(profile), ..self.options.clone() };
+        self.session.clock.lap("generate");
         let entry = self.entry((function, arguments), &options)?;
         pipeline::shader(
             hlslc_lower::Input { program: self.program, names: self.names, entry: &entry },

@@ -24,6 +24,7 @@
 
 #![warn(missing_docs)]
 
+mod clock;
 mod diagnostic;
 mod direct3d9;
 mod effect;
@@ -37,6 +38,7 @@ mod spirv_options;
 mod vulkan;
 
 use std::panic::{self, AssertUnwindSafe};
+use std::time::Duration;
 
 use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
 use hlslc_base::source::Location;
@@ -99,12 +101,18 @@ pub struct Output {
     pub warnings: Vec<Diagnostic>,
     /// What [`Options::dump_ir`] asked for.
     pub ir: String,
+    /// With [`Options::time_passes`], the time of each phase, in order. Their names may change with any release.
+    pub timings: Vec<(&'static str, Duration)>,
 }
 
 /// Compiles a shader or an effect.
 pub fn compile(mut source: Source<'_>, options: &Options) -> Result<Output, Error> {
     let mut session = Session { warnings_are_errors: options.warnings_are_errors, ..Session::default() };
+    if options.time_passes {
+        session.clock.start();
+    }
     let bytes = session.guard(|session| pipeline::compile(source.input(), options, session));
+    session.clock.lap("generate");
     session.finish(bytes)
 }
 
@@ -161,6 +169,7 @@ struct Session {
     warnings_are_errors: bool,
     /// The text that `Options::dump_ir` asks for.
     ir: String,
+    clock: clock::Clock,
 }
 
 impl Session {
@@ -187,7 +196,7 @@ impl Session {
         let diagnostics = self.resolve();
         match bytes {
             Ok(bytes) if diagnostics.iter().all(|diagnostic| diagnostic.severity == Severity::Warning) => {
-                Ok(Output { bytes, warnings: diagnostics, ir: self.ir })
+                Ok(Output { bytes, warnings: diagnostics, ir: self.ir, timings: self.clock.laps })
             }
             _ => Err(Error { diagnostics, ir: self.ir }),
         }

@@ -85,6 +85,8 @@ pub struct Options {
     pub relaxed: bool,
     /// `--dump-ir`. The text is for people, and may change with any release.
     pub dump_ir: DumpIr,
+    /// `--time-passes`
+    pub time_passes: bool,
     /// `--skip-pass`: optimisation passes to leave out, to find the one at fault. Names may change with any release.
     pub skip_passes: Vec<String>,
 }
@@ -115,6 +117,7 @@ impl Options {
             root_signature_version: None,
             relaxed: false,
             dump_ir: DumpIr::Nothing,
+            time_passes: false,
             skip_passes: Vec::new(),
         }
     }

@@ -39,7 +39,9 @@ pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Re
         return root_signature::compile(input, options, session);
     }
     let mut ast = hlslc_syntax::parse(input, profile.model, &mut session.sources, &mut session.diagnostics)?;
+    session.clock.lap("parse");
     let program = hlslc_sema::check(&mut ast, settings::checker(options), &mut session.diagnostics)?;
+    session.clock.lap("check");
     if profile.stage == Stage::Effect {
         return effect::compile(&program, &ast.names, options, session);
     }
@@ -96,8 +98,10 @@ pub fn optimised(
     for round in 1.. {
         let elaborator = hlslc_lower::Options { direct3d9, ..settings::elaborator(options, &must_unroll) };
         let mut module = hlslc_lower::elaborate(input, &elaborator, &mut session.diagnostics)?;
+        session.clock.lap("elaborate");
         session.ir.clear();
-        let (liveness, findings) = optimise(&mut module, options, direct3d9.as_ref(), &mut session.ir);
+        let (liveness, findings) = optimise(&mut module, options, direct3d9.as_ref(), session);
+        session.clock.lap("analyse");
 
         let unrolled = must_unroll.len();
         for &location in findings.iter().flat_map(|finding| &finding.loops) {
@@ -116,7 +120,7 @@ fn optimise(
     module: &mut Module,
     options: &Options,
     direct3d9: Option<&Capabilities>,
-    dump: &mut String,
+    Session { ir: dump, clock, .. }: &mut Session,
 ) -> (Vec<Liveness>, Vec<Finding>) {
     if options.dump_ir == DumpIr::EveryPass {
         _ = write!(dump, "; after elaboration\n{module}");
@@ -129,6 +133,7 @@ fn optimise(
     let (mut all_liveness, mut findings) = (Vec::new(), Vec::new());
     for body in &mut module.bodies {
         let mut liveness = hlslc_opt::optimise(&mut body.function, &optimiser, |pass, function| {
+            clock.lap(pass.name);
             if options.dump_ir == DumpIr::EveryPass {
                 _ = write!(dump, "; after {}\n{function}", pass.name);
             }

@@ -191,3 +191,15 @@ fn an_interface_call_has_a_body_for_each_class() {
     "#]],
     );
 }
+
+#[test]
+fn phases_are_timed_only_on_request() {
+    let mut options = hlslc::Options::new("ps_5_0".parse().unwrap());
+    let phases = |options: &hlslc::Options| -> Vec<_> {
+        let output = hlslc::compile(hlslc::Source::new("empty.hlsl", "void main() {}"), options).unwrap();
+        output.timings.into_iter().map(|(phase, _)| phase).collect()
+    };
+    assert!(phases(&options).is_empty());
+    options.time_passes = true;
+    assert_eq!(phases(&options), ["parse", "check", "elaborate", "analyse", "generate"]);
+}

@@ -33,7 +33,10 @@ fn direct3d9_parameters_samplers_and_passes() {
         PixelShader all[2] = { compile ps_2_0 ps(1), compile ps_2_0 ps(2) };
         technique T { pass P { CullMode = CCW; PointSize = (size * 2); PixelShader = (all[choice]); } }
         technique10 Later { pass P {} }"#;
-    check("fx_2_0", source, &expect![[r#"
+    check(
+        "fx_2_0",
+        source,
+        &expect![[r#"
         // fx_2_0
         shared row_major float2x3 m : WORLD <
             String Label = "World";
@@ -68,7 +71,8 @@ fn direct3d9_parameters_samplers_and_passes() {
                 }];
             }
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -83,7 +87,10 @@ fn direct3d10_buffers_blocks_and_calls() {
             SetGeometryShader(ConstructGSWithSO(shader, \"SV_Position.xy\"));
             SetBlendState(Add, float4(0, 0, 0, 1), 0xff);
         } }";
-    check("fx_4_0", source, &expect![[r#"
+    check(
+        "fx_4_0",
+        source,
+        &expect![[r#"
         // fx_4_0
         cbuffer Frame {
             float3 light = { 1.0, 2.0, 3.0 }; // at 0, 12 bytes
@@ -105,7 +112,8 @@ fn direct3d10_buffers_blocks_and_calls() {
                 BlendState = Add;
             }
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -116,7 +124,10 @@ fn direct3d11_groups_and_interfaces() {
         Lamp lamps[2];
         float4 ps(uniform Light light) : SV_Target { return light.colour(); }
         fxgroup G { technique11 T { pass P { SetPixelShader(BindInterfaces(CompileShader(ps_5_0, ps()), lamps[1])); } } }";
-    check("fx_5_0", source, &expect![[r#"
+    check(
+        "fx_5_0",
+        source,
+        &expect![[r#"
         // fx_5_0
         cbuffer $Globals {
             struct Lamp : Light {
@@ -131,7 +142,8 @@ fn direct3d11_groups_and_interfaces() {
                 }
             }
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -152,7 +164,8 @@ fn faults_in_states_are_located() {
         test.fx(3,1): error X3534: the value has the wrong type for 'ZEnable'
         test.fx(3,30): error X3004: 'missing': undeclared function
         test.fx(3,12): error X3004: undeclared identifier 'SIDEWAYS'
-    "#]].assert_eq(&errors.concat());
+    "#]]
+    .assert_eq(&errors.concat());
 }
 
 #[test]

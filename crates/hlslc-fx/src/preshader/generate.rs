@@ -155,7 +155,8 @@ impl<'a> Generator<'a> {
                 return Some(self.emit(Opcode::Neg, sources)).map(|negated| self.emit(Opcode::Max, &[x, negated]));
             }
             Op::FDiv => {
-                return Some(self.emit(Opcode::Rcp, &sources[1..])).map(|inverse| self.emit(Opcode::Mul, &[x, inverse]));
+                return Some(self.emit(Opcode::Rcp, &sources[1..]))
+                    .map(|inverse| self.emit(Opcode::Mul, &[x, inverse]));
             }
             Op::Fma => {
                 return Some(self.emit(Opcode::Mul, &sources[..2]))
