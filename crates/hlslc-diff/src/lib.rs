@@ -77,9 +77,13 @@ pub fn compare(first: &[u8], second: &[u8]) -> Verdict {
     }
 }
 
-/// Compares the two programs of a level 9 shader. The Direct3D 10 one is the reference.
+/// Compares the two programs of a level 9 shader. The Direct3D 10 one is the reference. Integers are only 0 or 1,
+/// as the two are free to differ past the end of an array and where a float cannot hold an integer.
 pub fn compare_level9(bytecode: &[u8]) -> Verdict {
-    compare_lifted([lift(bytecode), Shader::read(bytecode).and_then(|shader| lift_level9(&shader))])
+    match (lift(bytecode), Shader::read(bytecode).and_then(|shader| lift_level9(&shader))) {
+        (Ok(first), Ok(second)) => run_trials(&first, &second, Trial::with_bits()),
+        (Err(error), _) | (_, Err(error)) => Verdict::Unknown(error.to_string()),
+    }
 }
 
 fn compare_lifted([first, second]: [Result<Module, ReadError>; 2]) -> Verdict {
@@ -92,15 +96,19 @@ fn compare_lifted([first, second]: [Result<Module, ReadError>; 2]) -> Verdict {
 
 /// The modules' interfaces are packed and bound.
 pub fn compare_modules(first: &Module, second: &Module) -> Verdict {
+    run_trials(first, second, 0..)
+}
+
+fn run_trials(first: &Module, second: &Module, numbers: impl Iterator<Item = u32>) -> Verdict {
     if let Err(difference) = interface::compare(&first.interface, &second.interface) {
         return Verdict::Different(difference);
     }
     let landmarks = Landmarks::of(first, second);
     let mut subjects = [Subject::new(first), Subject::new(second)];
     let (mut agreed, mut excused, mut unfinished) = (0, 0, 0);
-    for number in 0..MOST_TRIALS {
+    for (done, number) in (0..MOST_TRIALS).zip(numbers) {
         let (taken, all) = subjects[0].arms();
-        if number >= LEAST_TRIALS && taken == all || subjects.iter().any(|subject| subject.spent > BUDGET) {
+        if done >= LEAST_TRIALS && taken == all || subjects.iter().any(|subject| subject.spent > BUDGET) {
             break;
         }
         match judge::judge(&mut subjects, &Trial::new(number, &landmarks)) {

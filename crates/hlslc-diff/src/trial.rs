@@ -52,6 +52,11 @@ impl<'a> Trial<'a> {
         Self { number, landmarks }
     }
 
+    /// The numbers of the trials whose integers are all 0 or 1.
+    pub fn with_bits() -> impl Iterator<Item = u32> {
+        (0..).filter(|&number| INTEGER_MODES[number as usize % INTEGER_MODES.len()] == (0, 2, 0))
+    }
+
     pub fn random(&self, key: impl Hash) -> u64 {
         let mut hasher = FxHasher::default();
         (self.number, key).hash(&mut hasher);

@@ -34,7 +34,7 @@ struct Entry {
     texture: Option<ResourceId>,
 }
 
-fn variable<'a>(interface: &'a Interface, resource: ResourceId) -> &'a Variable {
+fn variable(interface: &Interface, resource: ResourceId) -> &Variable {
     &interface.buffers[interface.resources[resource].buffer.expect("what is read has a layout")].variables[0]
 }
 

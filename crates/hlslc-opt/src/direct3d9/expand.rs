@@ -8,7 +8,7 @@ use hlslc_ir::{Builder, Op, Value};
 use super::truth::Truth;
 
 /// The cosine from -π to π, in powers of the square, highest first.
-const COSINE: [f32; 6] = [-2.523_985e-7, 2.476_09e-5, -0.001_388_839_7, 0.041_666_642, -0.5, 1.0];
+const COSINE: [f32; 6] = [-2.523_985e-7, 2.476_09e-5, -0.001_388_839_7, 0.041_666_64, -0.5, 1.0];
 
 pub(super) struct Floats<'a> {
     pub builder: &'a mut Builder,
