@@ -135,6 +135,7 @@ impl Rewrite for Flatten {
             let taken = if is_first { taken } else { builder.unary(Op::Not, taken) };
             condition = builder.binary(Op::And, taken, condition);
         }
-        builder.emit(rebuilder.old[value], &[condition]);
+        let discard = builder.emit(rebuilder.old[value], &[condition]);
+        rebuilder.set(value, discard);
     }
 }

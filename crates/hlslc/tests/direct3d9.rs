@@ -175,6 +175,12 @@ fn a_shader_over_a_limit_is_told_the_count_and_the_limit() {
 
 #[test]
 fn what_a_profile_lacks_is_an_error() {
+    let text = "float4 main(float4 a : POSITION) : POSITION { if (a.x < 0) discard; return a; }";
+    check(
+        "vs_2_0",
+        text,
+        expect!["a.hlsl(1,60): error X4532: cannot map expression to vs_2_0 instruction set: it has no discard"],
+    );
     check(
         "ps_2_0",
         "float4 main(float4 a : TEXCOORD) : COLOR { return ddx(a); }",
