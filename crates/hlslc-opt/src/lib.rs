@@ -19,7 +19,7 @@ use hlslc_base::profile::Profile;
 use hlslc_ir::{Function, Hint, Liveness, Rules};
 
 pub use self::check::{Finding, check};
-pub use self::direct3d9::{Direct3d9, legalise};
+pub use self::direct3d9::{Direct3d9, legalise, read_precomputed};
 use self::rebuild::Input;
 
 #[derive(Clone, Copy, Debug)]

@@ -7,7 +7,7 @@ use hlslc_base::source::Location;
 use hlslc_ir::{Liveness, Module};
 use hlslc_sema::tree::{Entry, ExpressionId, FunctionId, Program, VariableId};
 
-use crate::{FlowControl, Optimization, Options, Profile, Session, pipeline, settings};
+use crate::{FlowControl, Optimization, Options, Profile, Session, direct3d9, pipeline, settings};
 
 pub fn compile(
     program: &Program,
@@ -54,11 +54,11 @@ impl hlslc_fx::Compiler for Pipeline<'_> {
         let options = Options { profile: Profile(profile), ..self.options.clone() };
         self.session.clock.lap("generate");
         let entry = self.entry((function, arguments), &options)?;
-        pipeline::shader(
-            hlslc_lower::Input { program: self.program, names: self.names, entry: &entry },
-            &options,
-            self.session,
-        )
+        let checked = hlslc_lower::Input { program: self.program, names: self.names, entry: &entry };
+        if profile.is_direct3d9() && !options.no_preshaders {
+            return direct3d9::compile_with_preshader(checked, &options, self.session);
+        }
+        pipeline::shader(checked, &options, self.session)
     }
 
     fn assemble(&mut self, _: &str, location: Location) -> Result<Vec<u8>, Reported> {

@@ -1,5 +1,7 @@
 //! The constant table (`CTAB`): the name, type, registers and default value of each uniform.
 
+use hlslc_base::interface::{Interface, Scalar, TypeClass, TypeId};
+
 use super::RegisterFile;
 use super::instruction::numbered;
 use crate::bytes::{Block, Cursor, ReadError};
@@ -78,6 +80,31 @@ pub struct ConstantType {
     /// 1 if this is no array.
     pub elements: u16,
     pub members: Vec<(String, ConstantType)>,
+}
+
+impl ConstantType {
+    pub fn of(interface: &Interface, ty: TypeId) -> Self {
+        let ty = &interface.types[ty];
+        Self {
+            class: match ty.class {
+                TypeClass::Scalar => ConstantClass::Scalar,
+                TypeClass::Vector => ConstantClass::Vector,
+                TypeClass::RowMajorMatrix => ConstantClass::RowMajorMatrix,
+                TypeClass::ColumnMajorMatrix => ConstantClass::ColumnMajorMatrix,
+                _ => ConstantClass::Struct,
+            },
+            kind: match ty.scalar {
+                Scalar::Void => ConstantKind::Void,
+                Scalar::Bool => ConstantKind::Bool,
+                Scalar::Int | Scalar::Uint => ConstantKind::Int,
+                _ => ConstantKind::Float,
+            },
+            rows: ty.rows as u16,
+            columns: ty.columns as u16,
+            elements: ty.elements.max(1) as u16,
+            members: ty.members.iter().map(|member| (member.name.clone(), Self::of(interface, member.ty))).collect(),
+        }
+    }
 }
 
 /// One uniform in one register set. A uniform may be in several.

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use hlslc_base::diagnostic::{Code, Diagnostic};
 use hlslc_base::interface::{
-    Dimension, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, Scalar, TypeClass, TypeId, Variable,
+    Dimension, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, Scalar, Variable,
 };
 use hlslc_bytecode::d3d9::{Constant, ConstantClass, ConstantKind, ConstantType, RegisterSet};
 
@@ -191,33 +191,10 @@ fn describe(interface: &Interface, &Entry { key, count, register, texture }: &En
         }
         None => {
             let variable = variable(interface, key.resource);
-            (constant_type(interface, variable.ty), default_value(interface, variable, key.set))
+            (ConstantType::of(interface, variable.ty), default_value(interface, variable, key.set))
         }
     };
     Constant { name, set: key.set, register, count, is_placed, ty, default }
-}
-
-fn constant_type(interface: &Interface, ty: TypeId) -> ConstantType {
-    let ty = &interface.types[ty];
-    ConstantType {
-        class: match ty.class {
-            TypeClass::Scalar => ConstantClass::Scalar,
-            TypeClass::Vector => ConstantClass::Vector,
-            TypeClass::RowMajorMatrix => ConstantClass::RowMajorMatrix,
-            TypeClass::ColumnMajorMatrix => ConstantClass::ColumnMajorMatrix,
-            _ => ConstantClass::Struct,
-        },
-        kind: match ty.scalar {
-            Scalar::Void => ConstantKind::Void,
-            Scalar::Bool => ConstantKind::Bool,
-            Scalar::Int | Scalar::Uint => ConstantKind::Int,
-            _ => ConstantKind::Float,
-        },
-        rows: ty.rows as u16,
-        columns: ty.columns as u16,
-        elements: ty.elements.max(1) as u16,
-        members: ty.members.iter().map(|member| (member.name.clone(), constant_type(interface, member.ty))).collect(),
-    }
 }
 
 fn default_value(interface: &Interface, variable: &Variable, set: RegisterSet) -> Option<Vec<u32>> {

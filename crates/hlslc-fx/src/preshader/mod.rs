@@ -3,11 +3,14 @@
 
 mod format;
 mod generate;
+mod hoist;
+pub(crate) mod inputs;
 mod run;
 
 use hlslc_bytecode::d3d9::ConstantTable;
 
 pub use self::generate::{Dialect, Generator, Unsupported};
+pub use self::hoist::Hoisted;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Preshader {

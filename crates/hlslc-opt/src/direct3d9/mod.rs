@@ -10,6 +10,7 @@
 mod expand;
 mod flow;
 mod legalise;
+mod precomputed;
 mod truth;
 
 use hlslc_base::capabilities::Capabilities;
@@ -17,6 +18,7 @@ use hlslc_base::interface::Interface;
 
 pub(crate) use self::flow::{cannot_branch, is_static};
 pub use self::legalise::legalise;
+pub use self::precomputed::read_precomputed;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Direct3d9<'a> {
