@@ -2,6 +2,9 @@
 
 use expect_test::{Expect, expect};
 use hlslc::{Options, Source};
+use hlslc_bytecode::d3d9::Shader;
+use hlslc_fx::Effect;
+use hlslc_fx::preshader::{Dialect, Preshader, Table};
 
 fn compile(profile: &str, source: &str) -> Result<hlslc::Output, hlslc::Error> {
     hlslc::compile(Source::new("test.fx", source), &Options::new(profile.parse().unwrap()))
@@ -179,4 +182,39 @@ fn an_effect_that_is_cut_short_is_an_error() {
             assert!(error.contains("X8000"), "{profile} at {length}: {error}");
         }
     }
+}
+
+/// Seventy dependent steps on uniforms, where `ps_2_0` has 64 slots.
+const TOO_LONG: &str = "
+    float gain; float2 start;
+    float4 ps(float4 colour : COLOR) : COLOR {
+        float2 x = start;
+        for (int i = 0; i < 70; i++) x = frac(x * gain);
+        return colour * x.xyxy;
+    }
+    technique T { pass P { PixelShader = compile ps_2_0 ps(); } }";
+
+#[test]
+fn a_preshader_takes_what_does_not_fit() {
+    let effect = Effect::read(&compile("fx_2_0", TOO_LONG).unwrap().bytes).unwrap().unwrap();
+    let hlslc_fx::Source::Shader(shader) = &effect.passes().next().unwrap().states[0].source else { panic!() };
+    let shader = Shader::read(&shader.bytecode).unwrap();
+    assert!(shader.constants.unwrap().constants.is_empty());
+    assert!(shader.instructions.len() <= 3, "{:?}", shader.instructions);
+
+    let bytes: Vec<u8> = shader.comments[0].words[1..].iter().flat_map(|word| word.to_le_bytes()).collect();
+    let preshader = Preshader::read(&bytes).unwrap();
+    let first = |name| 4 * preshader.inputs.constants.iter().find(|it| it.name == name).unwrap().register;
+    let inputs = [(first("gain"), 3.0), (first("start"), 0.3125), (first("start") + 1, 0.125_f32)];
+    let results = preshader.run(Dialect::Floats, |word| inputs.iter().find(|it| it.0 == word).unwrap().1.to_bits());
+    let expected = [0.3125_f32, 0.125].map(|start| (0..70).fold(start, |x, _| (x * 3.0).fract()));
+    assert_eq!([0, 1].map(|word| f32::from_bits(results[&(Table::Output, word)])), expected);
+}
+
+#[test]
+fn without_preshaders_it_is_too_long() {
+    let mut options = Options::new("fx_2_0".parse().unwrap());
+    options.no_preshaders = true;
+    let error = hlslc::compile(Source::new("test.fx", TOO_LONG), &options).unwrap_err().to_string();
+    assert!(error.contains("X5608"), "{error}");
 }

@@ -7,6 +7,9 @@ use crate::context::Values;
 use crate::error::NEGATIVE_POWER;
 use crate::lanes::Lanes;
 
+/// How many products a logarithm and an exponential are worth on most hardware.
+pub const PRODUCTS_IN_A_POWER: u32 = 4;
+
 const SIZE_BITS: u32 = 0x7fff_ffff;
 const EXPONENT_BITS: u32 = 0x7f80_0000;
 const MANTISSA_WIDTH: u32 = f32::MANTISSA_DIGITS - 1;
@@ -22,9 +25,9 @@ pub fn log(lanes: &mut Lanes<'_>, x: &[Value], log_of_two: f64) -> Values {
     lanes.scale(&binary, log_of_two)
 }
 
-pub fn pow(lanes: &mut Lanes<'_>, base: &[Value], exponent: &[Value]) -> Values {
+pub fn pow(lanes: &mut Lanes<'_>, base: &[Value], exponent: &[Value], most_products: u32) -> Values {
     let shared = lanes.0.float_constant(exponent[0]).filter(|_| exponent.iter().all(|&other| other == exponent[0]));
-    if let Some(result) = shared.and_then(|exponent| constant_power(lanes, base, exponent)) {
+    if let Some(result) = shared.and_then(|exponent| constant_power(lanes, base, exponent, most_products)) {
         return result;
     }
     let logarithm = lanes.unary(Op::Log2, base);
@@ -42,8 +45,7 @@ pub fn pow(lanes: &mut Lanes<'_>, base: &[Value], exponent: &[Value]) -> Values 
 }
 
 /// Products, where they are few. Unlike the logarithm they work for a negative base, and shaders rely on that.
-fn constant_power(lanes: &mut Lanes<'_>, base: &[Value], exponent: f64) -> Option<Values> {
-    const MOST_PRODUCTS: u32 = 4;
+fn constant_power(lanes: &mut Lanes<'_>, base: &[Value], exponent: f64, most_products: u32) -> Option<Values> {
     if exponent == 0.0 {
         return Some(Values::from_elem(lanes.real(base, 1.0)[0], base.len()));
     }
@@ -52,7 +54,7 @@ fn constant_power(lanes: &mut Lanes<'_>, base: &[Value], exponent: f64) -> Optio
     }
     let whole = Some(exponent.abs() as u32).filter(|&whole| f64::from(whole) == exponent.abs())?;
     let is_constant = base.iter().all(|&value| lanes.0.constant(value).is_some());
-    if whole.ilog2() + whole.count_ones() - 1 > MOST_PRODUCTS && !is_constant {
+    if whole.ilog2() + whole.count_ones() - 1 > most_products && !is_constant {
         return None;
     }
     let mut power = Values::from_slice(base);
@@ -129,7 +131,7 @@ pub fn lit(lanes: &mut Lanes<'_>, diffuse: &[Value], half: &[Value], shininess: 
     let cosines = [diffuse[0], half[0]];
     let faces = lanes.binary(Op::FLt, &zero, &cosines);
     let clamped = lanes.binary(Op::FMax, &cosines, &zero);
-    let (is_lit, power) = (lanes.reduce(Op::And, &faces), pow(lanes, &clamped[1..], shininess));
+    let (is_lit, power) = (lanes.reduce(Op::And, &faces), pow(lanes, &clamped[1..], shininess, PRODUCTS_IN_A_POWER));
     Values::from_slice(&[one, clamped[0], lanes.masked(&[is_lit], &power)[0], one])
 }
 

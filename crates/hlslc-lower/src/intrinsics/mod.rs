@@ -88,6 +88,9 @@ fn single_opcode(intrinsic: Intrinsic, ty: TypeId) -> Option<Op> {
 
 /// `ty` is the type of the first argument.
 fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, ty: TypeId, result: TypeId, inputs: &Inputs) -> Result<Values> {
+    // In `vs_1_1` a logarithm and an exponential take ten slots each.
+    let most_products =
+        if cx.options.direct3d9.is_some_and(|it| it.version.major == 1) { 20 } else { float::PRODUCTS_IN_A_POWER };
     use Intrinsic as I;
     let [a, b, c] = [0, 1, 2].map(|position| inputs.get(position).map_or(&[][..], |input| input));
     let (scalar, lanes) = (scalar_of(ty), &mut Lanes(&mut cx.builder));
@@ -119,7 +122,7 @@ fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, ty: TypeId, result: TypeId
         I::Exp => float::exp(lanes, a),
         I::Log => float::log(lanes, a, std::f64::consts::LN_2),
         I::Log10 => float::log(lanes, a, std::f64::consts::LOG10_2),
-        I::Pow => float::pow(lanes, a, b),
+        I::Pow => float::pow(lanes, a, b, most_products),
         I::Fmod => float_remainder(lanes, a, b),
         I::Frexp => float::frexp(lanes, a),
         I::Ldexp => float::ldexp(lanes, a, b),
