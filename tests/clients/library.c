@@ -216,7 +216,7 @@ static void files_are_written_read_and_compiled(void)
 static void the_rest_are_exported_and_say_no(void)
 {
     static const char *const names[] = {
-        "D3DAssemble", "D3DCompressShaders", "D3DCreateFunctionLinkingGraph", "D3DCreateLinker", "D3DDecompressShaders",
+        "D3DCompressShaders", "D3DCreateFunctionLinkingGraph", "D3DCreateLinker", "D3DDecompressShaders",
         "D3DDisassemble10Effect", "D3DDisassemble11Trace", "D3DGetTraceInstructionOffsets", "D3DLoadModule",
         "D3DReflectLibrary", "D3DReturnFailure1",
     };

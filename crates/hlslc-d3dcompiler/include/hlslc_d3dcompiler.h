@@ -107,6 +107,9 @@ hlslc_status HLSLC_CALL D3DCompileFromFile(const uint16_t *path, const D3D_SHADE
 hlslc_status HLSLC_CALL D3DPreprocess(const void *source, size_t size, const char *name,
                                       const D3D_SHADER_MACRO *defines, ID3DInclude *include, ID3DBlob **text,
                                       ID3DBlob **messages);
+/* The assembly language of shader models 1 to 3. The flags are ignored. */
+hlslc_status HLSLC_CALL D3DAssemble(const void *source, size_t size, const char *name, const D3D_SHADER_MACRO *defines,
+                                    ID3DInclude *include, uint32_t flags, ID3DBlob **code, ID3DBlob **messages);
 
 /* Listing. */
 

@@ -1,4 +1,4 @@
-//! The exports that compile and preprocess.
+//! The exports that compile, assemble and preprocess.
 
 use std::ffi::{CString, c_char, c_void};
 use std::panic::{self, AssertUnwindSafe};
@@ -173,6 +173,22 @@ windows_abi! {
         }
     }
 
+    #[unsafe(export_name = "D3DAssemble")]
+    pub unsafe fn assemble(
+        data: *const c_void,
+        size: usize,
+        name: *const c_char,
+        defines: *const Macro,
+        include: *mut Include,
+        _flags: u32,
+        output: *mut *mut Blob,
+        messages: *mut *mut Blob,
+    ) -> Status {
+        let (input, results) = (Input { data, size, name, defines, include }, Results { output, messages });
+        // SAFETY: the arguments are as documented.
+        unsafe { results.give(|| input.read(hlslc::assemble), Blob::create) }
+    }
+
     #[unsafe(export_name = "D3DPreprocess")]
     pub unsafe fn preprocess(
         data: *const c_void,
@@ -207,6 +223,17 @@ mod tests {
             assert_eq!(Blob::take(text).unwrap(), b"#line 1 \"memory\"\n7\n\0");
             assert!(messages.is_null());
         }
+    }
+
+    #[test]
+    fn assembly_becomes_tokens() {
+        let (text, mut code) = ("vs_1_1 mov oPos, c0", null_mut());
+        // SAFETY: the arguments are as documented.
+        let bytes = unsafe {
+            assemble(text.as_ptr().cast(), text.len(), null(), null(), null_mut(), 0, &mut code, null_mut());
+            Blob::take(code).unwrap()
+        };
+        assert_eq!(bytes, [0xfffe_0101, 1, 0xc00f_0000, 0xa0e4_0000, 0xffff].map(u32::to_le_bytes).as_flattened());
     }
 
     #[test]

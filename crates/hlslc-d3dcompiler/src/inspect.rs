@@ -4,6 +4,7 @@ use std::ffi::{c_char, c_void};
 
 use hlslc_bytecode::parts::{self, Part, Strip};
 use hlslc_bytecode::{ReadError, Style};
+use hlslc_fx::Effect;
 
 use crate::blob::Blob;
 use crate::com::{self, Status};
@@ -113,11 +114,14 @@ windows_abi! {
         // SAFETY: the arguments are as documented.
         unsafe {
             derive(data, size, result, |shader| {
-                let listing = hlslc_bytecode::list(shader, &style)?;
-                com::store(end_offset, || listing.end_offset);
+                let (text, end) = match Effect::read(shader) {
+                    Some(effect) => (effect?.to_string(), shader.len()),
+                    None => hlslc_bytecode::list(shader, &style).map(|listing| (listing.text, listing.end_offset))?,
+                };
+                com::store(end_offset, || end);
                 let comment = com::string(comment).unwrap_or_default();
                 let separator = if comment.is_empty() || comment.ends_with('\n') { "" } else { "\n" };
-                Ok(format!("{comment}{separator}{}\0", listing.text).into())
+                Ok(format!("{comment}{separator}{text}\0").into())
             })
         }
     }

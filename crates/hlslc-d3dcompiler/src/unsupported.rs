@@ -22,7 +22,6 @@ macro_rules! unsupported {
 }
 
 unsupported! {
-    "D3DAssemble" assemble(_data, _size, _name, _defines, _include, _flags; shader, messages);
     "D3DCompressShaders" compress(_count, _shaders, _flags; compressed);
     "D3DDecompressShaders" decompress(_data, _size, _count, _first, _indexes, _flags, _shaders, _total;);
     "D3DCreateFunctionLinkingGraph" create_linking_graph(_flags; graph);

@@ -1,13 +1,13 @@
 //! Effects: one checked file, and the rest of the pipeline for each shader in it.
 
-use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
+use hlslc_base::diagnostic::{Diagnostics, Reported};
 use hlslc_base::intern::Interner;
 use hlslc_base::profile::{self, Model, Stage};
 use hlslc_base::source::Location;
 use hlslc_ir::{Liveness, Module};
 use hlslc_sema::tree::{Entry, ExpressionId, FunctionId, Program, VariableId};
 
-use crate::{FlowControl, Optimization, Options, Profile, Session, direct3d9, pipeline, settings};
+use crate::{FlowControl, Optimization, Options, Profile, Session, assembly, direct3d9, pipeline, settings};
 
 pub fn compile(
     program: &Program,
@@ -61,8 +61,8 @@ impl hlslc_fx::Compiler for Pipeline<'_> {
         pipeline::shader(checked, &options, self.session)
     }
 
-    fn assemble(&mut self, _: &str, location: Location) -> Result<Vec<u8>, Reported> {
-        Err(self.session.diagnostics.error(Code::NOT_BUILT, location, "'asm' shaders are not built yet"))
+    fn assemble(&mut self, text: &str, location: Location) -> Result<Vec<u8>, Reported> {
+        assembly::block(text, location, &mut self.session.diagnostics)
     }
 
     fn expression(&mut self, function: FunctionId) -> Result<(Module, Liveness), Reported> {

@@ -24,6 +24,7 @@
 
 #![warn(missing_docs)]
 
+mod assembly;
 mod clock;
 mod diagnostic;
 mod direct3d9;
@@ -122,6 +123,13 @@ pub fn preprocess(mut source: Source<'_>) -> Result<Output, Error> {
     let text = session
         .guard(|session| hlslc_syntax::preprocess(source.input(), &mut session.sources, &mut session.diagnostics));
     session.finish(text)
+}
+
+/// Preprocesses and assembles the assembly language of shader models 1 to 3.
+pub fn assemble(mut source: Source<'_>) -> Result<Output, Error> {
+    let mut session = Session::default();
+    let bytes = session.guard(|session| assembly::source(source.input(), session));
+    session.finish(bytes)
 }
 
 /// Translates DXBC, hlslc's or fxc's, to SPIR-V.

@@ -1,8 +1,9 @@
 //! The bytecode of shader models 1 to 3, and the chunk that carries it inside a level 9 shader.
 //!
 //! A [`Shader`] is plain data. [`Shader::read`] and [`Shader::to_bytes`] convert it, its `Display` is the listing, and
-//! [`validate`] checks it against a profile.
+//! [`validate`] checks it against a profile. [`assemble`] makes one from text.
 
+mod assembler;
 mod constants;
 mod instruction;
 mod level9;
@@ -14,6 +15,7 @@ mod tests;
 mod token;
 mod validate;
 
+pub use assembler::{AssemblyError, assemble};
 pub use constants::{Constant, ConstantClass, ConstantKind, ConstantTable, ConstantType, RegisterSet};
 pub use instruction::{
     Comparison, Declaration, Definition, Destination, Instruction, Meaning, Operation, Register, RegisterFile,

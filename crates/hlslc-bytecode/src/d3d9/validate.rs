@@ -149,7 +149,7 @@ fn check_limits(shader: &Shader, capabilities: &Capabilities) -> Result<(), Faul
 }
 
 /// How many registers a file has.
-fn registers(file: RegisterFile, capabilities: &Capabilities) -> u32 {
+pub(super) fn registers(file: RegisterFile, capabilities: &Capabilities) -> u32 {
     let (is_pixel, is_model_3) = (capabilities.is_pixel(), capabilities.version.major >= 3);
     match file {
         RegisterFile::Temporary => capabilities.temporaries,

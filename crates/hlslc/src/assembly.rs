@@ -1,0 +1,74 @@
+//! Direct3D 9 shader assembly, as a source of its own and inside an effect.
+
+use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
+use hlslc_base::source::{Location, SourceMap};
+use hlslc_bytecode::d3d9::{AssemblyError, assemble};
+use hlslc_syntax::Input;
+
+use crate::Session;
+
+const INVALID_ASSEMBLY: Code = Code(2000);
+
+fn bytecode(text: &str) -> Result<Vec<u8>, AssemblyError> {
+    Ok(assemble(text)?.to_bytes().expect("only a comment can be too large"))
+}
+
+pub fn source(input: Input<'_>, session: &mut Session) -> Result<Vec<u8>, Reported> {
+    let name = input.name.to_owned();
+    let text = hlslc_syntax::preprocess(input, &mut session.sources, &mut session.diagnostics)?;
+    let text = String::from_utf8_lossy(&text);
+    bytecode(&text).map_err(|AssemblyError { offset, message }| {
+        let location = locate(name, &text, offset, &mut session.sources.map);
+        session.diagnostics.error(INVALID_ASSEMBLY, location.unwrap_or(Location::NONE), message)
+    })
+}
+
+/// Makes a file of preprocessed text, in which the last `#line` before an offset counts.
+fn locate(name: String, text: &str, offset: usize, sources: &mut SourceMap) -> Option<Location> {
+    const DIRECTIVE: &str = "#line ";
+    let start = sources.add_file(name, text.as_bytes(), Location::NONE).ok()?.start;
+    let (at, offset) = (|offset: usize| Location((start + offset) as u32), offset.min(text.trim_end().len()));
+    if let Some(directive) = text[..offset].rfind(DIRECTIVE) {
+        let (line, file) = text[directive + DIRECTIVE.len()..].lines().next()?.split_once(' ')?;
+        sources.renumber(at(directive), line.parse().ok()?, Some(file.trim_matches('"').replace(r"\\", r"\")));
+    }
+    Some(at(offset))
+}
+
+/// The text of an `asm` block has no places of its own, so an error is at the keyword and quotes its line.
+pub fn block(text: &str, location: Location, diagnostics: &mut Diagnostics) -> Result<Vec<u8>, Reported> {
+    bytecode(text).map_err(|AssemblyError { offset, message }| {
+        let line = text[text[..offset].rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or_default();
+        diagnostics.error(INVALID_ASSEMBLY, location, format!("{message}, in '{line}'"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Options, Source, assemble, compile, disassemble};
+
+    #[test]
+    fn assembly_is_preprocessed() {
+        let output =
+            assemble(Source::new("a.vsh", "vs.1.1 ; isn't new\nmov oPos, WHERE").define("WHERE", "c[3]")).unwrap();
+        assert!(disassemble(&output.bytes).unwrap().contains("mov oPos, c3\n"));
+        assert_eq!(output.warnings, []);
+    }
+
+    #[test]
+    fn an_error_has_its_line_in_the_source() {
+        let error = assemble(Source::new("a.vsh", "\n#define A\n\nvs_1_1\n\n  mov r0, q1")).unwrap_err();
+        assert_eq!(error.to_string(), "a.vsh(6,11): error X2000: vs_1_1 has no register 'q1'");
+    }
+
+    #[test]
+    fn an_effect_holds_assembly() {
+        let effect = |code: &str| {
+            let text = format!("technique {{ pass {{ PixelShader = asm {{ ps.1.1\n{code} }}; }} }}");
+            compile(Source::new("a.fx", &text), &Options::new("fx_2_0".parse().unwrap()))
+        };
+        assert!(disassemble(&effect("mov r0, 1-v0.a").unwrap().bytes).unwrap().contains("mov r0, 1-v0.w\n"));
+        let expected = "a.fx(1,34): error X2000: 'mov' has too few operands, in 'mov r0'";
+        assert_eq!(effect("mov r0").unwrap_err().to_string(), expected);
+    }
+}
