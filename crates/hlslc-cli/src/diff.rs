@@ -16,11 +16,11 @@ fn command() -> Command {
     let costs = Arg::new("costs").long("costs").action(ArgAction::SetTrue);
     Command::new("hlslc diff")
         .bin_name("hlslc diff")
-        .about("Says whether two compiled shaders do the same")
+        .about("Says whether two compiled shaders or effects do the same")
         .after_help("Exit status: 0 if no difference is found, 1 if they differ, 2 if it cannot tell.")
         .arg(costs.help("Also print the instructions that each executes, and its temporaries"))
         .arg(file("first").help("The reference, such as fxc's output"))
-        .arg(file("second").help("The shader to check"))
+        .arg(file("second").help("The shader or effect to check"))
 }
 
 /// The first word is the subcommand's name.

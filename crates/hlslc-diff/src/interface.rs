@@ -10,7 +10,7 @@ use crate::resources::Register;
 
 type Compared = Result<(), String>;
 
-fn same<T: PartialEq + Debug>(what: &str, first: T, second: T) -> Compared {
+pub fn same<T: PartialEq + Debug>(what: &str, first: T, second: T) -> Compared {
     if first == second { Ok(()) } else { Err(format!("{what} is {first:?} in the first and {second:?} in the second")) }
 }
 

@@ -1,10 +1,13 @@
 //! Tells whether two compiled shaders do the same, with no GPU. `docs/diff.md` describes the method.
 //!
 //! Both are lifted to the IR. `interface` compares what they show to the application. Then each [`Trial`] makes up a
-//! world from a seed, `run` interprets both shaders in it, and `judge` compares what they did.
+//! world from a seed, `run` interprets both shaders in it, and `judge` compares what they did. `effect` does
+//! that for each pair of shaders in two effects, and compares all the rest.
 
+mod effect;
 mod interface;
 mod judge;
+mod preshader;
 mod resources;
 mod run;
 mod trial;
@@ -14,6 +17,7 @@ use std::fmt;
 
 use hlslc_bytecode::dxbc::{Declaration, Shader};
 use hlslc_bytecode::{ReadError, d3d9};
+use hlslc_fx::Effect;
 use hlslc_ir::Module;
 use hlslc_lift::{Counting, lift_d3d9_alike, lift_dxbc, lift_level9};
 
@@ -57,14 +61,20 @@ pub fn lift(bytecode: &[u8]) -> Result<Module, ReadError> {
     lift_dxbc(&Shader::read(bytecode)?, Counting::Nothing)
 }
 
-/// Compares two compiled shaders. The first is the reference: where its result is undefined, the second is free.
+/// Compares two shaders or two effects. The first is the reference: where its result is undefined, the second is free.
 pub fn compare(first: &[u8], second: &[u8]) -> Verdict {
+    match [first, second].map(Effect::read) {
+        [None, None] => compare_shaders(first, second),
+        [Some(Ok(first)), Some(Ok(second))] => effect::compare([&first, &second]),
+        [Some(Err(error)), _] => Verdict::Unknown(format!("the first effect: {error}")),
+        [_, Some(Err(error))] => Verdict::Unknown(format!("the second effect: {error}")),
+        _ => Verdict::Unknown("only one of them is an effect".into()),
+    }
+}
+
+fn compare_shaders(first: &[u8], second: &[u8]) -> Verdict {
     if [first, second].into_iter().any(d3d9::Shader::has_magic) {
-        return match [first, second].map(d3d9::Shader::read) {
-            [Ok(first), Ok(second)] => compare_lifted(lift_d3d9_alike([&first, &second])),
-            [Err(error), _] => Verdict::Unknown(format!("the first shader: {error}")),
-            [_, Err(error)] => Verdict::Unknown(format!("the second shader: {error}")),
-        };
+        return compare_direct3d9([first, second]).unwrap_or_else(Verdict::Unknown);
     }
     let verdict = compare_lifted([first, second].map(lift));
     match (&verdict, [first, second].map(|it| Shader::read(it).ok().filter(|it| it.level9.is_some()))) {
@@ -77,34 +87,48 @@ pub fn compare(first: &[u8], second: &[u8]) -> Verdict {
     }
 }
 
+fn compare_direct3d9(bytecode: [&[u8]; 2]) -> Result<Verdict, String> {
+    let [first, second] = both(bytecode.map(|bytes| {
+        let mut shader = d3d9::Shader::read(bytes)?;
+        Ok((preshader::attach(&mut shader)?, shader))
+    }))?;
+    let modules = both(lift_d3d9_alike([&first.1, &second.1]))?;
+    let mut subjects = modules.each_ref().map(Subject::new);
+    (subjects[0].preshader, subjects[1].preshader) = (first.0.as_ref(), second.0.as_ref());
+    Ok(run_trials(subjects, 0..))
+}
+
 /// Compares the two programs of a level 9 shader. The Direct3D 10 one is the reference. Integers are only 0 or 1,
 /// as the two are free to differ past the end of an array and where a float cannot hold an integer.
 pub fn compare_level9(bytecode: &[u8]) -> Verdict {
     match (lift(bytecode), Shader::read(bytecode).and_then(|shader| lift_level9(&shader))) {
-        (Ok(first), Ok(second)) => run_trials(&first, &second, Trial::with_bits()),
+        (Ok(first), Ok(second)) => run_trials([&first, &second].map(Subject::new), Trial::with_bits()),
         (Err(error), _) | (_, Err(error)) => Verdict::Unknown(error.to_string()),
     }
 }
 
-fn compare_lifted([first, second]: [Result<Module, ReadError>; 2]) -> Verdict {
-    match (first, second) {
-        (Ok(first), Ok(second)) => compare_modules(&first, &second),
-        (Err(error), _) => Verdict::Unknown(format!("the first shader: {error}")),
-        (_, Err(error)) => Verdict::Unknown(format!("the second shader: {error}")),
-    }
+fn both<T>([first, second]: [Result<T, ReadError>; 2]) -> Result<[T; 2], String> {
+    Ok([
+        first.map_err(|error| format!("the first shader: {error}"))?,
+        second.map_err(|error| format!("the second shader: {error}"))?,
+    ])
+}
+
+fn compare_lifted(modules: [Result<Module, ReadError>; 2]) -> Verdict {
+    both(modules).map_or_else(Verdict::Unknown, |[first, second]| compare_modules(&first, &second))
 }
 
 /// The modules' interfaces are packed and bound.
 pub fn compare_modules(first: &Module, second: &Module) -> Verdict {
-    run_trials(first, second, 0..)
+    run_trials([first, second].map(Subject::new), 0..)
 }
 
-fn run_trials(first: &Module, second: &Module, numbers: impl Iterator<Item = u32>) -> Verdict {
+fn run_trials(mut subjects: [Subject<'_>; 2], numbers: impl Iterator<Item = u32>) -> Verdict {
+    let (first, second) = (subjects[0].module, subjects[1].module);
     if let Err(difference) = interface::compare(&first.interface, &second.interface) {
         return Verdict::Different(difference);
     }
     let landmarks = Landmarks::of(first, second);
-    let mut subjects = [Subject::new(first), Subject::new(second)];
     let (mut agreed, mut excused, mut unfinished) = (0, 0, 0);
     for (done, number) in (0..MOST_TRIALS).zip(numbers) {
         let (taken, all) = subjects[0].arms();

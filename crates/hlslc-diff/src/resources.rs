@@ -53,6 +53,7 @@ pub enum Kind {
 }
 
 /// By the first register of a buffer and a byte offset, as far as reflection data tells.
+#[derive(Default)]
 pub struct Kinds(FxHashMap<(Register, u32), Kind>);
 
 impl Kinds {

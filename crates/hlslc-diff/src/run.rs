@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use hlslc_base::interface::Signature;
 use hlslc_base::profile::Stage;
+use hlslc_fx::preshader::Preshader;
 use hlslc_ir::interpret::{OutOfFuel, Word, interpret};
 use hlslc_ir::{Liveness, Module, Op, Phase, Value};
 use rustc_hash::FxHashSet;
@@ -103,6 +104,7 @@ pub struct Subject<'a> {
     pub module: &'a Module,
     /// The name of each row, by signature.
     pub rows: [Vec<Rc<str>>; 3],
+    pub preshader: Option<&'a Preshader>,
     pub spent: u64,
     branches: usize,
     taken: FxHashSet<(usize, Value, usize)>,
@@ -116,7 +118,7 @@ impl<'a> Subject<'a> {
             body.function.values().filter(|&it| body.function[it].op == Op::If && liveness.is_live(it)).count()
         });
         let rows = [Signature::Input, Signature::Output, Signature::PatchConstant].map(names);
-        Self { module, rows, spent: 0, branches: branches.sum(), taken: FxHashSet::default() }
+        Self { module, rows, preshader: None, spent: 0, branches: branches.sum(), taken: FxHashSet::default() }
     }
 
     /// How many arms of branches were taken, and how many there are.
@@ -138,6 +140,7 @@ impl<'a> Subject<'a> {
     fn run_into(&mut self, trial: &Trial<'_>, rounding: Rounding, outcome: Outcome) -> Result<Outcome, OutOfFuel> {
         let interface = &self.module.interface;
         let mut world = World::new(interface, &self.rows, trial, rounding, outcome);
+        self.preshader.into_iter().for_each(|preshader| world.run_preshader(preshader));
         for (position, body) in self.module.bodies.iter().enumerate() {
             let invocations = match (interface.profile.stage, body.phase) {
                 (Stage::Hull, Phase::Main) => interface.properties.tessellation.output_control_points,

@@ -16,6 +16,11 @@ pub struct Landmarks {
 }
 
 impl Landmarks {
+    /// For where there is no shader.
+    pub fn plain() -> Self {
+        Self { floats: vec![0.0, 1.0], integers: vec![0, 1], kinds: Kinds::default() }
+    }
+
     pub fn of(first: &Module, second: &Module) -> Self {
         let (mut floats, mut integers) = (vec![0.0, 1.0], vec![0, 1]);
         for function in first.bodies.iter().chain(&second.bodies).map(|body| &body.function) {

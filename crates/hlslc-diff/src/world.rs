@@ -4,12 +4,14 @@ use std::rc::Rc;
 
 use hlslc_base::interface::{ComponentType, Interface, Resource, ResourceKind, Signature, SystemValue, Varying};
 use hlslc_base::profile::Stage;
+use hlslc_fx::preshader::{Dialect, Preshader, Table};
 use hlslc_ir::evaluate::TRUE;
 use hlslc_ir::interpret::{Environment, Event, Handle, Request, Word};
 use hlslc_ir::{Op, Type, Value, VaryingComponent};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::judge::{UNWRITTEN, show};
+use crate::preshader;
 use crate::resources::{self, Kind, Register};
 use crate::run::{Effect, Outcome, Place, Rounding, letter};
 use crate::trial::Trial;
@@ -30,6 +32,8 @@ pub struct World<'a> {
     outcome: Outcome,
     /// How many vertices each invocation has emitted to each stream.
     emitted: FxHashMap<(usize, u32), u32>,
+    /// The floats that the preshader has written.
+    computed: FxHashMap<(Table, u32), u32>,
     pub invocations: usize,
     pub arms: FxHashSet<(Value, usize)>,
 }
@@ -46,8 +50,30 @@ impl<'a> World<'a> {
         rounding: Rounding,
         outcome: Outcome,
     ) -> Self {
-        let (emitted, arms) = Default::default();
-        Self { interface, rows, trial, rounding, outcome, emitted, invocations: 1, arms }
+        let (emitted, computed, arms) = Default::default();
+        Self { interface, rows, trial, rounding, outcome, emitted, computed, invocations: 1, arms }
+    }
+
+    pub fn run_preshader(&mut self, program: &Preshader) {
+        let input = |offset: u32| {
+            let (constant, word) = preshader::input(program, offset)?;
+            let (id, _) = self.interface.resources.enumerate().find(|(_, it)| it.name == constant.name)?;
+            let (.., bits) =
+                self.initial(Handle::Resource { id, index: 0 }, Word { element: 0, offset: word * WORD_BYTES });
+            Some(preshader::as_float(constant.ty.kind, bits))
+        };
+        self.computed = program.run(Dialect::Floats, |offset| input(offset).unwrap_or(0));
+    }
+
+    /// A word of the buffer that stands for some outputs of the preshader.
+    fn computed(&mut self, table: Table, word: u32) -> u32 {
+        let float = f32::from_bits(self.computed.get(&(table, word)).copied().unwrap_or(0));
+        self.outcome.is_undefined |= !float.is_finite();
+        match table {
+            Table::BoolOutput => (float != 0.0).into(),
+            Table::IntOutput => float.round() as i32 as u32,
+            _ => float.to_bits(),
+        }
     }
 
     pub fn finish(mut self) -> Outcome {
@@ -168,6 +194,9 @@ impl Environment for World<'_> {
     }
 
     fn uniform(&mut self, buffer: Handle, word: u32) -> u32 {
+        if let Some(table) = preshader::table(&self.resource(buffer).0.name) {
+            return self.computed(table, word);
+        }
         let (register, kind, bits) = self.initial(buffer, Word { element: 0, offset: word.wrapping_mul(WORD_BYTES) });
         self.note(|| format!("c{register}[{}].{}", word / 4, letter(word as u8)), kind, bits)
     }

@@ -94,6 +94,24 @@ impl Type {
         self.elements.max(1)
     }
 
+    /// The type of a value's number at some position.
+    pub fn scalar_at(&self, position: u32) -> Scalar {
+        match &self.kind {
+            Kind::Numeric(numeric) => numeric.scalar,
+            Kind::Struct { members, .. } => {
+                let mut rest = position % (self.words() / self.count()).max(1);
+                for member in members {
+                    match rest.checked_sub(member.ty.words()) {
+                        Some(after) => rest = after,
+                        None => return member.ty.scalar_at(rest),
+                    }
+                }
+                Scalar::Uint
+            }
+            Kind::Object(_) | Kind::Interface => Scalar::Uint,
+        }
+    }
+
     /// The numbers in a value.
     pub fn words(&self) -> u32 {
         let each = match &self.kind {

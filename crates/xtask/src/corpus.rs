@@ -24,7 +24,7 @@ pub fn read(folder: &Path) -> Result<Vec<Case>> {
         let [name, source, profile, entry, flags, reference, ..] = line.split('\t').collect::<Vec<_>>()[..] else {
             return None;
         };
-        (profile.get(1..3) == Some("s_")).then(|| Case {
+        (profile.get(1..3) == Some("s_") || profile.starts_with("fx_")).then(|| Case {
             name: name.into(),
             source: folder.join(source),
             profile: profile.into(),
@@ -41,6 +41,10 @@ pub fn hlslc() -> Result<Command> {
 }
 
 impl Case {
+    pub fn is_effect(&self) -> bool {
+        self.profile.starts_with("fx_")
+    }
+
     pub fn is_direct3d9(&self) -> bool {
         self.profile[3..] < *"4"
     }
@@ -48,7 +52,8 @@ impl Case {
     pub fn compile(&self, output: &Path) -> Result<Command> {
         let mut command = hlslc()?;
         command
-            .args(["/T", &self.profile, "/E", &self.entry])
+            .args(["/T", &self.profile])
+            .args(["/E", &self.entry].iter().filter(|_| !self.is_effect()))
             .args(&self.flags)
             .arg(&self.source)
             .arg("/Fo")

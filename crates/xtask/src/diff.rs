@@ -8,6 +8,14 @@ use crate::corpus::{Case, failure};
 use crate::{Result, holds};
 
 pub fn run(cases: &[Case]) -> Result<bool> {
+    share(cases, 97)
+}
+
+pub fn effects(cases: &[Case]) -> Result<bool> {
+    share(cases, 95)
+}
+
+fn share(cases: &[Case], floor_percent: usize) -> Result<bool> {
     let (folder, mut same, mut all) = (tempfile::tempdir()?, 0, 0);
     let output = folder.path().join("ours");
     for (case, reference) in cases.iter().filter_map(|case| Some((case, case.reference.as_ref()?))) {
@@ -21,5 +29,5 @@ pub fn run(cases: &[Case]) -> Result<bool> {
             other => println!("{}: {}", case.name, other.to_string().lines().next().unwrap_or_default()),
         }
     }
-    Ok(holds("pairs with no difference", same, all, 97))
+    Ok(holds("pairs with no difference", same, all, floor_percent))
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use hlslc_base::capabilities::Capabilities;
-use hlslc_bytecode::d3d9::{Shader, validate};
+use hlslc_bytecode::d3d9::{Shader, assemble, validate};
 use hlslc_diff::Verdict;
 use hlslc_runner::MojoShader;
 
@@ -29,6 +29,20 @@ pub fn validator(cases: &[Case]) -> Result<bool> {
         }
     }
     Ok(holds("blobs of fxc's that pass", passed, references(cases).count(), 100))
+}
+
+/// The listing of a blob must assemble to the same statements.
+pub fn assembler(cases: &[Case]) -> Result<bool> {
+    let mut passed = 0;
+    for (case, reference) in references(cases) {
+        let shader = Shader::read(&fs::read(reference)?)?;
+        match assemble(&shader.to_string()) {
+            Ok(again) if again == Shader { constants: None, comments: Vec::new(), ..shader } => passed += 1,
+            Ok(_) => println!("{}: it changes", case.name),
+            Err(error) => println!("{}: {}", case.name, error.message),
+        }
+    }
+    Ok(holds("blobs of fxc's that come back", passed, references(cases).count(), 100))
 }
 
 pub fn mojoshader(cases: &[Case]) -> Result<bool> {

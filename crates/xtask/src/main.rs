@@ -20,16 +20,18 @@ type Task = fn(&[Case]) -> Result<bool>;
 /// The cases that a task takes.
 type Filter = fn(&Case) -> bool;
 
-const DXBC: Filter = |case| !case.is_direct3d9();
-const DIRECT3D9: Filter = Case::is_direct3d9;
-const ALL: Filter = |_| true;
+const DXBC: Filter = |case| SHADERS(case) && !case.is_direct3d9();
+const DIRECT3D9: Filter = |case| SHADERS(case) && case.is_direct3d9();
+const SHADERS: Filter = |case| !case.is_effect();
 
 const TASKS: &[(&str, &str, Filter, Task)] = &[
     ("diff", "compare our bytecode with fxc's", DXBC, diff::run),
     ("diff9", "the same for shader models 1 to 3", DIRECT3D9, diff::run),
+    ("effects", "the same for effects", Case::is_effect, diff::effects),
     ("validator", "validate fxc's Direct3D 9 bytecode", DIRECT3D9, direct3d9::validator),
+    ("assembler", "list fxc's Direct3D 9 bytecode and assemble it again", DIRECT3D9, direct3d9::assembler),
     ("mojoshader", "parse our Direct3D 9 bytecode with MojoShader", DIRECT3D9, direct3d9::mojoshader),
-    ("level9", "compile for level 9, and compare the two programs of each shader", ALL, direct3d9::level9),
+    ("level9", "compile for level 9, and compare the two programs of each shader", SHADERS, direct3d9::level9),
     ("mutations", "count the changed instructions that `hlslc diff` notices", DXBC, mutations::run),
     ("spirv", "validate the SPIR-V of every source and of every blob of fxc's", DXBC, spirv::run),
     ("peers", "time glslangValidator, slangc and vkd3d-compiler beside hlslc", DXBC, peers::run),

@@ -1,9 +1,12 @@
 //! `hlslc reflect`: prints the interface of compiled bytecode.
 
+mod effect;
+
 use std::fmt::Write;
 
 use clap::{Arg, ArgAction, Command};
 use hlslc::reflection::{Binding, Buffer, Reflection, Type, Varying};
+use hlslc_fx::Effect;
 use serde_json::{Value, json};
 
 use crate::{Failure, compile, output};
@@ -14,14 +17,20 @@ const JSON_VERSION: u32 = 1;
 pub fn run(words: Vec<String>) -> Result<(), Failure> {
     let command = Command::new("hlslc reflect")
         .bin_name("hlslc reflect")
-        .about("Prints the bindings, buffer layouts and signatures of bytecode")
+        .about("Prints the bindings, buffer layouts and signatures of bytecode, or the parts of an effect")
         .arg(Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print JSON, not tables"))
         .arg(Arg::new("file").required(true).help("The bytecode, or - for standard input"));
     let matches = command.get_matches_from(words);
     let path: &String = matches.get_one("file").expect("it is required");
     let bytecode = compile::read(path).map_err(|error| format!("cannot read '{path}': {error}"))?;
+    let wants_json = matches.get_flag("json");
+    if let Some(effect) = Effect::read(&bytecode) {
+        let effect = effect.map_err(|error| format!("{path}: cannot read the effect: {error}"))?;
+        let text = if wants_json { format!("{:#}\n", effect::json(&effect)) } else { effect::tables(&effect) };
+        return Ok(output::print(text.as_bytes())?);
+    }
     let reflection = hlslc::reflect(&bytecode).map_err(|error| format!("{path}: {}", error.diagnostics[0].message))?;
-    let text = if matches.get_flag("json") { format!("{:#}\n", json(&reflection)) } else { tables(&reflection) };
+    let text = if wants_json { format!("{:#}\n", json(&reflection)) } else { tables(&reflection) };
     Ok(output::print(text.as_bytes())?)
 }
 

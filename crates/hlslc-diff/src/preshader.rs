@@ -1,0 +1,53 @@
+//! The preshader inside a shader of an `fx_2_0` effect, which computes some of its constant registers from parameters.
+//!
+//! Its inputs and its outputs join the shader's constant table, so that each is a buffer after lifting. The world then
+//! answers a read of an output by running the preshader on the buffers of the inputs.
+
+use hlslc_bytecode::ReadError;
+use hlslc_bytecode::d3d9::{Constant, ConstantClass, ConstantKind, ConstantType, RegisterSet, Shader};
+use hlslc_fx::preshader::{Preshader, Table};
+
+const TAG: u32 = u32::from_le_bytes(*b"PRES");
+const REGISTERS: u16 = 256;
+
+/// No parameter can have these names.
+const OUTPUTS: [(&str, Table, RegisterSet, ConstantKind); 3] = [
+    ("$c", Table::Output, RegisterSet::Float, ConstantKind::Float),
+    ("$i", Table::IntOutput, RegisterSet::Int, ConstantKind::Int),
+    ("$b", Table::BoolOutput, RegisterSet::Bool, ConstantKind::Bool),
+];
+
+/// Reads a shader's preshader, if it has one, and adds to its constant table.
+pub fn attach(shader: &mut Shader) -> Result<Option<Preshader>, ReadError> {
+    let Some(words) = shader.comments.iter().find_map(|it| it.words.strip_prefix(&[TAG])) else { return Ok(None) };
+    let preshader = Preshader::read(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?;
+    let constants = &mut shader.constants.as_mut().ok_or(ReadError::Missing("constant table"))?.constants;
+    constants.extend(preshader.inputs.constants.iter().map(|input| Constant { count: 0, ..input.clone() }));
+    // Earlier constants come first, so these get the registers that are left.
+    constants.extend(OUTPUTS.map(|(name, _, set, kind)| {
+        let (class, members) = (ConstantClass::Vector, Vec::new());
+        let ty = ConstantType { class, kind, rows: 1, columns: 4, elements: REGISTERS, members };
+        Constant { name: name.into(), set, register: 0, count: REGISTERS.into(), is_placed: false, ty, default: None }
+    }));
+    Ok(Some(preshader))
+}
+
+/// The outputs that a buffer stands for.
+pub fn table(buffer: &str) -> Option<Table> {
+    OUTPUTS.iter().find(|it| it.0 == buffer).map(|it| it.1)
+}
+
+/// The parameter at an offset of the inputs, and the offset in it.
+pub fn input(preshader: &Preshader, offset: u32) -> Option<(&Constant, u32)> {
+    let holds = |it: &&Constant| (it.register..it.register + it.count).contains(&(offset / 4));
+    preshader.inputs.constants.iter().find(holds).map(|it| (it, offset - 4 * it.register))
+}
+
+/// In `fx_2_0` every input is a float.
+pub fn as_float(kind: ConstantKind, bits: u32) -> u32 {
+    match kind {
+        ConstantKind::Bool => f32::from(bits != 0).to_bits(),
+        ConstantKind::Int => (bits as i32 as f32).to_bits(),
+        _ => bits,
+    }
+}
