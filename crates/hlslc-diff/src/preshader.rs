@@ -29,7 +29,25 @@ pub fn attach(shader: &mut Shader) -> Result<Option<Preshader>, ReadError> {
         let ty = ConstantType { class, kind, rows: 1, columns: 4, elements: REGISTERS, members };
         Constant { name: name.into(), set, register: 0, count: REGISTERS.into(), is_placed: false, ty, default: None }
     }));
-    Ok(Some(preshader))
+    Ok(Some(spread(preshader)))
+}
+
+/// Moves the inputs far apart, so that an index past the end of one reads no other.
+fn spread(preshader: Preshader) -> Preshader {
+    const GAP: u32 = 1 << 16;
+    const MOST_INPUTS: u32 = 1 << 13;
+    let (mut spread, moved) = (preshader.clone(), |register: u32| register % MOST_INPUTS * GAP);
+    let relocate = |table: Table, offset: &mut u32| {
+        if let Some((constant, within)) = input(&preshader, *offset).filter(|_| table == Table::Input) {
+            *offset = 4 * moved(constant.register) + within;
+        }
+    };
+    for operand in spread.instructions.iter_mut().flat_map(|it| &mut it.sources) {
+        relocate(operand.table, &mut operand.offset);
+        operand.index.iter_mut().for_each(|(table, offset)| relocate(*table, offset));
+    }
+    spread.inputs.constants.iter_mut().for_each(|it| it.register = moved(it.register));
+    spread
 }
 
 /// The outputs that a buffer stands for.

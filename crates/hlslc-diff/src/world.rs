@@ -1,5 +1,6 @@
 //! The environment that a shader runs in during one trial.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use hlslc_base::interface::{ComponentType, Interface, Resource, ResourceKind, Signature, SystemValue, Varying};
@@ -62,7 +63,13 @@ impl<'a> World<'a> {
                 self.initial(Handle::Resource { id, index: 0 }, Word { element: 0, offset: word * WORD_BYTES });
             Some(preshader::as_float(constant.ty.kind, bits))
         };
-        self.computed = program.run(Dialect::Floats, |offset| input(offset).unwrap_or(0));
+        let is_outside = Cell::new(false);
+        self.computed = program.run(Dialect::Floats, |offset| {
+            let bits = input(offset);
+            is_outside.set(is_outside.get() || bits.is_none());
+            bits.unwrap_or(0)
+        });
+        self.outcome.is_undefined |= is_outside.get();
     }
 
     /// A word of the buffer that stands for some outputs of the preshader.

@@ -122,7 +122,19 @@ mod tests {
         let options = hlslc::Options::new("fx_4_0".parse().unwrap());
         let bytes = hlslc::compile(hlslc::Source::new("a.fx", text), &options).unwrap().bytes;
         let effect = Effect::read(&bytes).unwrap().unwrap();
-        expect![""].assert_eq(&tables(&effect));
+        expect![[r#"
+            fx_4_0
+
+            Parameters
+              name  type     semantic  place          annotations
+              a     float              $Globals + 0
+              b     int2[1]  SIZE      $Globals + 16  label
+
+            Passes
+              technique  pass  group  annotations  states
+              T          P                         PixelShader
+        "#]]
+        .assert_eq(&tables(&effect));
         let second = &json(&effect)["parameters"][1];
         assert_eq!((&second["value"], &second["annotations"][0]["value"]), (&json!([1, -2]), &json!(["Size"])));
     }
