@@ -18,13 +18,13 @@ pub fn write(effect: &Effect) -> Vec<u8> {
     let techniques = effect.groups.iter().flat_map(|group| &group.techniques);
     for (number, technique) in (0..).zip(techniques.clone()) {
         records.extend([
-            writer.text(&technique.name),
+            writer.name(&technique.name),
             technique.annotations.len() as u32,
             technique.passes.len() as u32,
         ]);
         records.extend(writer.annotations(&technique.annotations));
         for (index, pass) in (0..).zip(&technique.passes) {
-            records.extend([writer.text(&pass.name), pass.annotations.len() as u32, pass.states.len() as u32]);
+            records.extend([writer.name(&pass.name), pass.annotations.len() as u32, pass.states.len() as u32]);
             records.extend(writer.annotations(&pass.annotations));
             records.extend(writer.states(&pass.states, [number, index, NOT_APPLICABLE]));
         }
@@ -78,7 +78,12 @@ impl Writer {
     }
 
     fn text(&mut self, text: &str) -> u32 {
-        if text.is_empty() { 0 } else { self.add(&blob(&terminated(text))) }
+        if text.is_empty() { 0 } else { self.name(text) }
+    }
+
+    /// Readers want a string for a technique or a pass, even if it has no name.
+    fn name(&mut self, name: &str) -> u32 {
+        self.add(&blob(&terminated(name)))
     }
 
     /// A type's record, with those of its members after it.
@@ -154,6 +159,8 @@ impl Writer {
                 (_, Source::Constant(scalars)) => {
                     (numbers(scalars[0].0, scalars.len() as u32), scalars.iter().map(|it| it.1).collect())
                 }
+                // As fxc has it. MojoShader takes every object of a shader's type for code.
+                (StateType::Object(object), Source::Null) if object.is_shader() => (numbers(Scalar::Int, 1), vec![0]),
                 (StateType::Object(object), _) if object.is_sampler() => {
                     (Type::plain(Kind::Object(object), 0), vec![0])
                 }
@@ -183,9 +190,6 @@ impl Writer {
                         usage::ELEMENT,
                         [&(name.len() as u32).to_le_bytes(), name.as_slice(), &index.to_comments(None)].concat(),
                     )
-                }
-                Source::Null if matches!(state.ty, StateType::Object(object) if object.is_shader()) => {
-                    (usage::CODE, Vec::new())
                 }
                 _ => continue,
             };
