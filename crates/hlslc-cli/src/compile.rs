@@ -5,12 +5,12 @@ use std::{env, fs};
 
 use hlslc::{Error, FileIncludes, IncludeHandler, IncludeRequest, IncludedFile, Output, Source};
 use hlslc_bytecode::Style;
+use hlslc_bytecode::d3d9;
+use hlslc_bytecode::dxbc::Container;
 
 use crate::arguments::{Action, Command};
 use crate::output::{self, Outputs, STANDARD_STREAM};
 use crate::{Failure, flags, formats, report};
-
-const DXBC_MAGIC: &[u8] = b"DXBC";
 
 pub fn run(command: &Command) -> Result<(), Failure> {
     let path = match (command.action, &command.inputs[..]) {
@@ -28,7 +28,7 @@ pub fn run(command: &Command) -> Result<(), Failure> {
     let mut outputs = Outputs::default();
     if command.action == Action::Load {
         add_bytecode(command, contents, &mut outputs)?;
-    } else if command.wants_spirv && contents.starts_with(DXBC_MAGIC) {
+    } else if command.wants_spirv && (Container::has_magic(&contents) || d3d9::Shader::has_magic(&contents)) {
         add_bytecode(command, conclude(command, hlslc::translate(&contents, &command.spirv))?, &mut outputs)?;
     } else if let Some(target) = &command.preprocessed {
         outputs.add(target, conclude(command, hlslc::preprocess(source(command, path, &contents, &mut includes)))?);

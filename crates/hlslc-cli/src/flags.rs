@@ -138,7 +138,7 @@ pub const FLAGS: &[Flag] = &[
     }),
     value("/force_rootsig_ver", "version", "rootsig_1_0 or rootsig_1_1", force_root_signature_version),
 
-    switch("-spirv", "write SPIR-V, from source or from DXBC", |command| command.wants_spirv = true),
+    switch("-spirv", "write SPIR-V, from source or from bytecode", |command| command.wants_spirv = true),
     value("-fspv-target-env", "name", "vulkan1.1 (default), vulkan1.2 or vulkan1.3", set_vulkan_version),
     value("-fspv-entrypoint-name", "name", "the name of the SPIR-V entry point", |command, name| {
         set(&mut command.spirv.entry_point_name, name)

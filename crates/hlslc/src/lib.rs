@@ -132,7 +132,7 @@ pub fn assemble(mut source: Source<'_>) -> Result<Output, Error> {
     session.finish(bytes)
 }
 
-/// Translates DXBC, hlslc's or fxc's, to SPIR-V.
+/// Translates bytecode, hlslc's or fxc's, to SPIR-V.
 pub fn translate(bytecode: &[u8], options: &SpirvOptions) -> Result<Output, Error> {
     let mut session = Session::default();
     let bytes = session.guard(|session| vulkan::from_bytecode(bytecode, options, session));
