@@ -184,6 +184,12 @@ static void a_listing_comes_in_regions(void)
     CHECK(!strcmp(text_of(listing), "// rest\n   1: ret \n"));
 }
 
+static void an_effect_is_listed(void)
+{
+    ID3DBlob *code = compile("technique11 Faded { pass {} }", "fx_5_0", 0), *listing;
+    CHECK(EXPORT(D3DDisassemble)(DATA(code), 0, NULL, &listing) == 0 && strstr(text_of(listing), "Faded"));
+}
+
 static void parts_come_out_and_go_in(void)
 {
     ID3DBlob *code = compile(plain, "ps_5_0", 0), *marked, *part, *other;
@@ -253,6 +259,7 @@ int main(int count, char **arguments)
     wgpu_dawn_and_shadercross_compile_for_direct3d_12();
     angle_and_sokol_parse_errors();
     a_listing_comes_in_regions();
+    an_effect_is_listed();
     parts_come_out_and_go_in();
     files_are_written_read_and_compiled();
     the_rest_are_exported_and_say_no();

@@ -64,3 +64,13 @@ fn msbuild_writes_response_files_in_utf16() {
     assert_eq!(run(folder.path(), "@a.rsp").0, 0);
     assert!(read(&folder, "my shaders/é.cso").windows(4).any(|tag| tag == b"RTS0"));
 }
+
+#[test]
+fn fna_compiles_an_effect() {
+    let effect = "float4 tint; float4 pixel() : COLOR { return tint; }
+        technique Tinted { pass { PixelShader = compile ps_2_0 pixel(); } }";
+    let folder = folder(&[("x.fx", effect)]);
+    assert_eq!(run(folder.path(), "/T fx_2_0 x.fx /Fo x.fxb").0, 0);
+    assert!(read(&folder, "x.fxb").starts_with(&0xfeff_0901_u32.to_le_bytes()));
+    assert!(succeed(folder.path(), "/dumpbin x.fxb").contains("Tinted"));
+}
