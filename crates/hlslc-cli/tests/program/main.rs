@@ -72,7 +72,7 @@ fn what_is_not_bytecode_is_not_listed() {
 #[test]
 fn the_last_line_of_a_test_run_counts_sections() {
     let folder = folder(&[("in/a.shader_test", "[preproc]\npass\n[preproc fail]\n"), ("in/notes", "[preproc]")]);
-    let (status, report, _) = run(folder.path(), "test --verdicts in");
+    let (status, report, _) = run(folder.path(), "test --verdicts --target dxbc in");
     assert_eq!(status, 1);
     assert!(report.ends_with("a.shader_test:3: it must be refused, but compiles\n1 passed, 1 failed, 0 skipped\n"));
 }
