@@ -218,3 +218,11 @@ fn without_preshaders_it_is_too_long() {
     let error = hlslc::compile(Source::new("test.fx", TOO_LONG), &options).unwrap_err().to_string();
     assert!(error.contains("X5608"), "{error}");
 }
+
+#[test]
+fn only_an_effect_needs_the_arguments_declared() {
+    let source = "float4 main(uniform float x) : COLOR { return x; }
+        technique T { pass P { PixelShader = compile ps_2_0 main(unknown); } }";
+    assert!(compile("ps_2_0", source).is_ok());
+    assert!(compile("fx_2_0", source).unwrap_err().to_string().contains("X3004"));
+}

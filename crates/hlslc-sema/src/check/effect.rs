@@ -194,7 +194,9 @@ pub fn compile(cx: &mut Context, profile: ast::Name, shader: ast::ExpressionId) 
     };
     let (latest, name) = call::find_function(cx, callee)?;
     let Some(latest) = latest else { return cx.fail_at(codes::UNDECLARED, name, "undeclared function") };
-    let state = cx.state.take();
+    // An argument is no value of the state. Outside an effect its names need no declaration.
+    let state = cx.state;
+    cx.state = state.filter(|_| !is_kept(cx));
     let arguments = call::arguments(cx, arguments);
     cx.state = state;
     let arguments = arguments?;
