@@ -226,3 +226,11 @@ fn only_an_effect_needs_the_arguments_declared() {
     assert!(compile("ps_2_0", source).is_ok());
     assert!(compile("fx_2_0", source).unwrap_err().to_string().contains("X3004"));
 }
+
+/// MojoShader and vkd3d refuse the other forms.
+#[test]
+fn a_null_shader_is_no_object_and_a_state_has_its_own_preshader_version() {
+    let bytes = |state: &str| compile("fx_2_0", &format!("float x; technique {{ pass {{ {state} }} }}")).unwrap().bytes;
+    assert_eq!(bytes("VertexShader = NULL;").len(), bytes("ZEnable = 0;").len());
+    assert!(bytes("PointSize = (x * 2);").as_chunks().0.contains(&0x4658_0200_u32.to_le_bytes()));
+}

@@ -8,7 +8,9 @@ use hlslc_bytecode::{Cursor, ReadError};
 
 use super::{Instruction, Opcode, Operand, Preshader, Table};
 
-const VERSION: u32 = 0x4658_0201;
+const STATE_VERSION: u32 = 0x4658_0200;
+const IN_SHADER_VERSION: u32 = 0x4658_0201;
+const CONTAINER_VERSION: u32 = 0x4658_0400;
 const COMMENT: u32 = 0xfffe;
 const END: u32 = 0xffff;
 const CODE_END: [u32; 2] = [0xf0f0_f0f0, 0x0f0f_0f0f];
@@ -47,13 +49,14 @@ impl Preshader {
 
     /// For `fx_2_0`. One inside a shader says which of the shader's constant registers it writes.
     pub fn to_comments(&self, registers: Option<std::ops::Range<u32>>) -> Vec<u8> {
+        let version = if registers.is_some() { IN_SHADER_VERSION } else { STATE_VERSION };
         let literals = self.literals.iter().flat_map(|&bits| [bits as u32, (bits >> 32) as u32]);
         let outputs = registers
             .map(|it| (OUTPUTS, bytes([it.start, 0, 0, it.len() as u32, 0, 0, 1, it.start, it.len() as u32, 0, 0])));
         let rest =
             [(DOUBLE_LITERALS, bytes([self.literals.len() as u32].into_iter().chain(literals))), (CODE, self.code())];
-        let mut out = bytes([VERSION]);
-        for (tag, data) in [(INPUTS, self.inputs.to_bytes(VERSION))].into_iter().chain(outputs).chain(rest) {
+        let mut out = bytes([version]);
+        for (tag, data) in [(INPUTS, self.inputs.to_bytes(version))].into_iter().chain(outputs).chain(rest) {
             out.extend(bytes([(data.len() as u32 / 4 + 1) << 16 | COMMENT]).into_iter().chain(tag.0).chain(data));
         }
         out.extend(END.to_le_bytes());
@@ -63,7 +66,7 @@ impl Preshader {
     pub fn to_container(&self) -> Vec<u8> {
         let literals =
             bytes([self.literals.len() as u32].into_iter().chain(self.literals.iter().map(|&bits| bits as u32)));
-        let parts = [(INPUTS, self.inputs.to_bytes(VERSION)), (WORD_LITERALS, literals), (CODE, self.code())];
+        let parts = [(INPUTS, self.inputs.to_bytes(CONTAINER_VERSION)), (WORD_LITERALS, literals), (CODE, self.code())];
         Container { chunks: parts.iter().map(|(tag, data)| Chunk { tag: *tag, data }).collect() }.to_bytes()
     }
 

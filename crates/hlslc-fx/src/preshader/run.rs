@@ -17,7 +17,8 @@ impl Preshader {
             };
             let read = |operand: &Operand, lane: u32| {
                 let rows = operand.index.map_or(0, |(table, offset)| match dialect {
-                    Dialect::Floats => f32::from_bits(cell(table, offset)).round() as u32,
+                    // An index that is far out of range must not wrap back into it.
+                    Dialect::Floats => f32::from_bits(cell(table, offset)).round() as i16 as u32,
                     Dialect::Typed => cell(table, offset),
                 });
                 cell(operand.table, operand.offset.wrapping_add(rows.wrapping_mul(4)).wrapping_add(lane))
