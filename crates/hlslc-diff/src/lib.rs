@@ -4,6 +4,7 @@
 //! world from a seed, `run` interprets both shaders in it, and `judge` compares what they did. `effect` does
 //! that for each pair of shaders in two effects, and compares all the rest.
 
+mod cost;
 mod effect;
 mod interface;
 mod judge;
@@ -15,14 +16,15 @@ mod world;
 
 use std::fmt;
 
-use hlslc_bytecode::dxbc::{Declaration, Shader};
+use hlslc_bytecode::dxbc::Shader;
 use hlslc_bytecode::{ReadError, d3d9};
 use hlslc_fx::Effect;
 use hlslc_ir::Module;
 use hlslc_lift::{Counting, lift_d3d9_alike, lift_dxbc, lift_level9};
 
+pub use self::cost::{Cost, costs};
 use self::judge::Judgement;
-use self::run::{Rounding, Subject};
+use self::run::Subject;
 use self::trial::{Landmarks, Trial};
 
 const LEAST_TRIALS: u32 = 48;
@@ -92,7 +94,7 @@ fn compare_direct3d9(bytecode: [&[u8]; 2]) -> Result<Verdict, String> {
         let mut shader = d3d9::Shader::read(bytes)?;
         Ok((preshader::attach(&mut shader)?, shader))
     }))?;
-    let modules = both(lift_d3d9_alike([&first.1, &second.1]))?;
+    let modules = both(lift_d3d9_alike([&first.1, &second.1], Counting::Nothing))?;
     let mut subjects = modules.each_ref().map(Subject::new);
     (subjects[0].preshader, subjects[1].preshader) = (first.0.as_ref(), second.0.as_ref());
     Ok(run_trials(subjects, 0..))
@@ -150,38 +152,4 @@ fn run_trials(mut subjects: [Subject<'_>; 2], numbers: impl Iterator<Item = u32>
         )),
         trials => Verdict::Same { trials, arms: subjects[0].arms() },
     }
-}
-
-/// What a shader costs.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cost {
-    /// The mean number of bytecode instructions that an invocation executes, if any trial finishes.
-    pub executed: Option<f64>,
-    pub temporaries: u32,
-}
-
-/// Measures two shaders on the same trials.
-pub fn costs(bytecode: [&[u8]; 2]) -> Result<[Cost; 2], ReadError> {
-    const TRIALS: u32 = 8;
-    let shaders = [Shader::read(bytecode[0])?, Shader::read(bytecode[1])?];
-    let modules = [lift_dxbc(&shaders[0], Counting::Instructions)?, lift_dxbc(&shaders[1], Counting::Instructions)?];
-    let landmarks = Landmarks::of(&modules[0], &modules[1]);
-    let mut subjects = modules.each_ref().map(Subject::new);
-    let counts = (0..TRIALS).filter_map(|number| {
-        let trial = Trial::new(number, &landmarks);
-        let [first, second] = subjects.each_mut().map(|subject| subject.run(&trial, Rounding::Nearest));
-        Some([first.ok()?.executed, second.ok()?.executed])
-    });
-    let counts: Vec<[f64; 2]> = counts.collect();
-    Ok([0, 1].map(|side| {
-        let temporaries = shaders[side].program.declarations();
-        Cost {
-            executed: (!counts.is_empty())
-                .then(|| counts.iter().map(|both| both[side]).sum::<f64>() / counts.len() as f64),
-            temporaries: temporaries
-                .map(|it| if let Declaration::Temps(count) = *it { count } else { 0 })
-                .max()
-                .unwrap_or(0),
-        }
-    }))
 }

@@ -147,3 +147,14 @@ fn costs_count_each_trip_of_a_loop() {
     let [few, many] = hlslc_diff::costs([&few, &many]).unwrap().map(|cost| cost.executed.unwrap());
     assert!(many - few >= 30.0 && (many - few) % 10.0 == 0.0, "{few} and {many}");
 }
+
+#[test]
+fn costs_count_direct3d9_instructions_too() {
+    let [few, many] = [2, 12].map(|trips| {
+        let body = format!("[loop] for (int i = 0; i < {trips}; ++i) a *= a; return a;");
+        compile("ps_3_0", &format!("float4 main(float4 a : TEXCOORD) : COLOR {{ {body} }}"))
+    });
+    let [few, many] = hlslc_diff::costs([&few, &many]).unwrap();
+    // A trip is the product and the `endrep`.
+    assert_eq!((many.executed.unwrap() - few.executed.unwrap(), many.temporaries), (20.0, 1));
+}

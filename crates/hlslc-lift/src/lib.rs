@@ -7,6 +7,7 @@
 mod d3d9;
 mod dxbc;
 
+use hlslc_base::interface::{ComponentType, Interface, Varying, VaryingId};
 use hlslc_bytecode::ReadError;
 
 pub use self::d3d9::{lift_d3d9, lift_d3d9_alike, lift_level9};
@@ -20,6 +21,12 @@ pub enum Counting {
     Nothing,
     /// Each body writes how many bytecode instructions it executed to the output [`EXECUTED`].
     Instructions,
+}
+
+impl Counting {
+    fn add_output(self, interface: &mut Interface) -> Option<VaryingId> {
+        (self == Self::Instructions).then(|| interface.outputs.push(Varying::new(EXECUTED, 0, ComponentType::Uint, 1)))
+    }
 }
 
 type Result<T> = std::result::Result<T, ReadError>;

@@ -2,6 +2,7 @@
 //! The tasks of [`delivery`] need no corpus.
 
 mod corpus;
+mod costs;
 mod delivery;
 mod diff;
 mod direct3d9;
@@ -28,6 +29,7 @@ const TASKS: &[(&str, &str, Filter, Task)] = &[
     ("diff", "compare our bytecode with fxc's", DXBC, diff::run),
     ("diff9", "the same for shader models 1 to 3", DIRECT3D9, diff::run),
     ("effects", "the same for effects", Case::is_effect, diff::effects),
+    ("costs", "count executed instructions and temporaries beside fxc's", SHADERS, costs::run),
     ("validator", "validate fxc's Direct3D 9 bytecode", DIRECT3D9, direct3d9::validator),
     ("assembler", "list fxc's Direct3D 9 bytecode and assemble it again", DIRECT3D9, direct3d9::assembler),
     ("mojoshader", "parse our Direct3D 9 bytecode with MojoShader", DIRECT3D9, direct3d9::mojoshader),

@@ -40,6 +40,7 @@ fn routine(registers: &mut Registers<'_>, code: &[Instruction], depth: u32, visi
     let mut open = Vec::new();
     for together in code.chunk_by(|_, next| next.is_coissued) {
         let instruction = &together[0];
+        registers.count_instruction();
         match instruction.opcode {
             Opcode::Call | Opcode::CallIf => call(registers, instruction, depth, visits)?,
             Opcode::TexKill => kill(registers, instruction)?,

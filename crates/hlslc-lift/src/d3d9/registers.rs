@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hlslc_base::interface::{ComponentType, Signature};
+use hlslc_base::interface::{ComponentType, Signature, VaryingId};
 use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::{
     Conversion, Destination, Register, RegisterFile, Relative, ResultFlags, Shader, Source, SourceModifier,
@@ -26,10 +26,12 @@ pub(super) struct Registers<'a> {
     homes: BTreeMap<Register, (Slot, WriteMask)>,
     /// The `def` registers, once something indexes them.
     table: Option<ArrayId>,
+    /// The count of instructions, and the output that it goes to.
+    executed: Option<(Slot, VaryingId)>,
 }
 
 impl<'a> Registers<'a> {
-    pub fn new(shader: &'a Shader, links: &'a Links) -> Self {
+    pub fn new(shader: &'a Shader, links: &'a Links, executed: Option<VaryingId>) -> Self {
         let (mut builder, mut slots, mut homes) =
             (Builder::new(Rules::Exact, 8 * shader.instructions.len()), Slots::default(), BTreeMap::new());
         let (zero, counter) = (builder.float(0.0), Destination::new(LOOP_COUNTER, WriteMask::ALL));
@@ -38,7 +40,14 @@ impl<'a> Registers<'a> {
                 homes.entry(written.register).or_insert_with(|| (slots.allocate([zero; 4]), WriteMask::NONE));
             *lanes = *lanes | written.mask;
         }
-        Self { shader, links, builder, slots, homes, table: None }
+        let executed = executed.map(|row| (slots.allocate([builder.zero()]), row));
+        Self { shader, links, builder, slots, homes, table: None, executed }
+    }
+
+    pub fn count_instruction(&mut self) {
+        if let Some((slot, _)) = self.executed {
+            self.slots.set(slot, self.builder.binary_with(Op::IAdd, self.slots.get(slot), 1));
+        }
     }
 
     pub fn is_first_pixel_shader(&self) -> bool {
@@ -70,11 +79,16 @@ impl<'a> Registers<'a> {
                 }
             }
         }
+        if let Some((slot, varying)) = self.executed {
+            let place = VaryingComponent { signature: Signature::Output, varying, component: 0 };
+            self.builder.output(place, self.builder.zero(), self.slots.get(slot));
+        }
         self.builder.finish()
     }
 
     pub fn all_slots(&self) -> Vec<Slot> {
-        self.homes.values().flat_map(|&(first, _)| (0..4).map(move |lane| first.plus(lane))).collect()
+        let lanes = self.homes.values().flat_map(|&(first, _)| (0..4).map(move |lane| first.plus(lane)));
+        lanes.chain(self.executed.map(|(slot, _)| slot)).collect()
     }
 
     pub fn slot(&self, register: Register, lane: Lane) -> Option<Slot> {

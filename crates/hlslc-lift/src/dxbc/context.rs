@@ -1,6 +1,6 @@
 //! What is known of the whole shader, and the state of the body that is being lifted.
 
-use hlslc_base::interface::{ComponentType, Interface, Signature, Varying, VaryingId};
+use hlslc_base::interface::{Interface, Signature, VaryingId};
 use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::{Declaration, Program, Shader};
 use hlslc_ir::{Array, ArrayId, Builder, Label, Rules, Shared, SharedId, Slot, Slots, Type};
@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::resources::Resources;
 use super::structure::{Outline, Section};
 use super::varyings::{self, IndexRange, OUTPUT_REGISTERS};
-use crate::{Counting, EXECUTED, Result, require};
+use crate::{Counting, Result, require};
 
 pub const LANES: usize = 4;
 const WORD_BYTES: u32 = 4;
@@ -33,8 +33,7 @@ impl<'a> Declared<'a> {
         let mut interface = shader.interface();
         varyings::check_properties(&interface)?;
         let resources = Resources::declare(&shader.program, &mut interface)?;
-        let row = || Varying::new(EXECUTED, 0, ComponentType::Uint, 1);
-        let executed = (counting == Counting::Instructions).then(|| interface.outputs.push(row()));
+        let executed = counting.add_output(&mut interface);
         Ok(Self { program: &shader.program, interface, resources, executed })
     }
 }

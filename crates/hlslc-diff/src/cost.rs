@@ -1,0 +1,54 @@
+//! What two shaders cost to run.
+
+use hlslc_bytecode::ReadError;
+use hlslc_bytecode::d3d9::{self, RegisterFile};
+use hlslc_bytecode::dxbc::{Declaration, Shader};
+use hlslc_ir::Module;
+use hlslc_lift::{Counting, lift_d3d9_alike, lift_dxbc};
+
+use crate::run::{Rounding, Subject};
+use crate::trial::{Landmarks, Trial};
+
+const TRIALS: u32 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cost {
+    /// The mean number of bytecode instructions that an invocation executes, if any trial finishes.
+    pub executed: Option<f64>,
+    pub temporaries: u32,
+}
+
+/// Measures two shaders on the same trials.
+pub fn costs([first, second]: [&[u8]; 2]) -> Result<[Cost; 2], ReadError> {
+    let ([first, second], temporaries) = if d3d9::Shader::has_magic(first) {
+        let shaders = [&d3d9::Shader::read(first)?, &d3d9::Shader::read(second)?];
+        (lift_d3d9_alike(shaders, Counting::Instructions), shaders.map(written_temporaries))
+    } else {
+        let shaders = [&Shader::read(first)?, &Shader::read(second)?];
+        (shaders.map(|shader| lift_dxbc(shader, Counting::Instructions)), shaders.map(declared_temporaries))
+    };
+    let executed = executed([&first?, &second?]);
+    Ok([0, 1].map(|side| Cost { executed: executed.map(|both| both[side]), temporaries: temporaries[side] }))
+}
+
+fn written_temporaries(shader: &d3d9::Shader) -> u32 {
+    let registers = shader.instructions.iter().filter_map(|it| it.written()).map(|it| it.register);
+    registers.filter(|it| it.file == RegisterFile::Temporary).map(|it| it.number + 1).max().unwrap_or(0)
+}
+
+fn declared_temporaries(shader: &Shader) -> u32 {
+    let counts = shader.program.declarations().map(|it| if let Declaration::Temps(count) = *it { count } else { 0 });
+    counts.max().unwrap_or(0)
+}
+
+fn executed(modules: [&Module; 2]) -> Option<[f64; 2]> {
+    let (landmarks, mut subjects) = (Landmarks::of(modules[0], modules[1]), modules.map(Subject::new));
+    let counts = (0..TRIALS).filter_map(|number| {
+        let trial = Trial::new(number, &landmarks);
+        let [first, second] = subjects.each_mut().map(|subject| subject.run(&trial, Rounding::Nearest));
+        Some([first.ok()?.executed, second.ok()?.executed])
+    });
+    let counts: Vec<[f64; 2]> = counts.collect();
+    (!counts.is_empty())
+        .then(|| [0, 1].map(|side| counts.iter().map(|both| both[side]).sum::<f64>() / counts.len() as f64))
+}
