@@ -234,3 +234,15 @@ fn a_null_shader_is_no_object_and_a_state_has_its_own_preshader_version() {
     assert_eq!(bytes("VertexShader = NULL;").len(), bytes("ZEnable = 0;").len());
     assert!(bytes("PointSize = (x * 2);").as_chunks().0.contains(&0x4658_0200_u32.to_le_bytes()));
 }
+
+#[test]
+fn a_true_state_is_one_and_a_vector_is_cut_to_its_state() {
+    let source = "bool on; float4 size; technique T { pass P { SpecularEnable = <on>; PointSize = (size * 2); } }";
+    let effect = Effect::read(&compile("fx_2_0", source).unwrap().bytes).unwrap().unwrap();
+    let results = effect.passes().next().unwrap().states.iter().map(|state| {
+        let hlslc_fx::Source::Expression(preshader) = &state.source else { panic!() };
+        let cells = preshader.run(Dialect::Floats, |_| 1.0_f32.to_bits());
+        (0..4).filter_map(|word| cells.get(&(Table::Output, word)).copied().map(f32::from_bits)).collect::<Vec<_>>()
+    });
+    assert_eq!(results.collect::<Vec<_>>(), [[1.0], [2.0]]);
+}

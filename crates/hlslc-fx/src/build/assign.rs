@@ -250,8 +250,10 @@ fn source(cx: &mut Context<'_>, name: &str, ty: StateType, value: &tree::Value, 
         (StateType::Object(_), ..) => None,
         (_, _, Some(None)) => reference(cx, value, location)?,
         (_, &tree::Value::Computed(function), _) => {
-            let (scalar, count) =
-                if let StateType::Numbers(scalar, count) = ty { (scalar, count) } else { (Scalar::Float, 1) };
+            let (scalar, count) = match ty {
+                StateType::Numbers(scalar, count) => (scalar, count),
+                _ => (Scalar::Float, cx.program.types.components(cx.program[function].return_type)),
+            };
             Some(Source::Expression(expression::preshader(cx, function, scalar, count)?))
         }
         _ => None,

@@ -4,6 +4,7 @@ use hlslc_base::diagnostic::Code;
 use hlslc_base::interface::ComponentType;
 use hlslc_ir::{Op, Value};
 use hlslc_sema::tree::FunctionId;
+use hlslc_sema::types as hlsl;
 
 use super::{Context, Result};
 use crate::model::Scalar;
@@ -11,11 +12,14 @@ use crate::preshader::{Dialect, Generator, Opcode, Operand, Preshader, Table, Un
 
 const NOT_A_PRESHADER: Code = Code(3535);
 
-/// From `fx_4_0` on the result has the type that its state wants, and before it is floats. A scalar fills all `count`.
+/// From `fx_4_0` on the result has the type that its state wants, and before it is floats. It has at most `count`
+/// components, and a scalar fills them all.
 pub(super) fn preshader(cx: &mut Context<'_>, function: FunctionId, result: Scalar, count: u32) -> Result<Preshader> {
     let (module, liveness) = cx.compiler.expression(function)?;
     let (interface, body) = (&module.interface, &module.bodies[0].function);
     let dialect = if cx.is_direct3d9() { Dialect::Floats } else { Dialect::Typed };
+    let returns_bools =
+        cx.program.types.component_scalar(cx.program[function].return_type, 0) == Some(hlsl::Scalar::Bool);
     let mut generator = Generator::new(body, dialect);
     let mut translate = |value: Value| match body[value].op {
         Op::Constant | Op::Object | Op::Return => Ok(()),
@@ -34,10 +38,17 @@ pub(super) fn preshader(cx: &mut Context<'_>, function: FunctionId, result: Scal
                 (_, Scalar::Bool) => Opcode::IToB,
                 _ => Opcode::Mov,
             };
-            let source = generator.operand(body.operand(value, 1))?;
+            let source = match body.operand(value, 1) {
+                // A bool leaves a shader as a mask, which among floats would be -1.
+                mask if dialect == Dialect::Floats && body[mask].op == Op::Bitcast && returns_bools => {
+                    body.operand(mask, 0)
+                }
+                other => other,
+            };
+            let source = generator.operand(source)?;
             let first = earlier + u32::from(place.component);
             let is_scalar = interface.outputs.iter().map(|row| row.components).eq([1]);
-            for component in first..first + if is_scalar { count } else { 1 } {
+            for component in first..count.min(first + if is_scalar { count } else { 1 }) {
                 generator.write(conversion, &[source], Operand::new(Table::Output, component));
             }
             Ok(())

@@ -13,6 +13,7 @@ use super::{Context, Result};
 use crate::model::{Kind, Member, Numeric, ObjectType, Scalar, Shape, Type};
 
 const UNSUPPORTED_TYPE: Code = Code(3532);
+const INTERFACE_BYTES: u32 = 16;
 
 /// `None` for a type that effects leave out.
 pub(super) fn describe(
@@ -65,7 +66,11 @@ pub(super) fn describe(
         (None, _) => spelling.split('<').next().unwrap_or_default(),
     }
     .to_owned();
-    Ok(Some(Type { name, size: layout.size(types), stride: element.stride(types), ..plain }))
+    let (size, stride) = match plain.kind {
+        Kind::Interface => (INTERFACE_BYTES * plain.count(), INTERFACE_BYTES),
+        _ => (layout.size(types), element.stride(types)),
+    };
+    Ok(Some(Type { name, size, stride, ..plain }))
 }
 
 pub(super) fn scalar(scalar: hlsl::Scalar) -> Scalar {
