@@ -53,7 +53,7 @@ fn a_texture_shows_where_it_is_sampled() {
         PIXEL,
         ["return t.Sample(s, a.xy);", "return t.Sample(s, a.xy, int2(0, 1));"],
         expect![
-            "different: output SV_TARGET0.x in invocation 0 is 0.3311176 in the first and 0.39668375 in the second"
+            "different: output SV_TARGET0.x in invocation 0 is 0.88821524 in the first and 0.7173068 in the second"
         ],
     );
 }

@@ -96,5 +96,7 @@ fn calls_that_nest_too_deeply_are_an_error_on_a_small_stack() {
             expect!["X3079: calls, statements and expressions together nest more than 640 deep"],
         )
     };
-    std::thread::Builder::new().stack_size(1 << 20).spawn(deep).unwrap().join().unwrap();
+    // Frames are several times larger without optimisation.
+    let stack_bytes = if cfg!(debug_assertions) { 4 << 20 } else { 1 << 20 };
+    std::thread::Builder::new().stack_size(stack_bytes).spawn(deep).unwrap().join().unwrap();
 }

@@ -56,7 +56,7 @@ fn a_hull_shader_names_its_patch_function() {
     let source = |topology: &str| {
         format!(
             "void factors() {{ precise float x; }} [domain(\"tri\")] [partitioning(\"pow2\")] [outputcontrolpoints(3)]
-             [outputtopology(\"{topology}\")] [patchconstantfunc(\"factors\")] [maxtessfactor(9)] void main() {{}}"
+             [outputtopology(\"{topology}\")] [patchconstantfunc(\"factors\")] [maxtessfactor(9.0)] void main() {{}}"
         )
     };
     check(

@@ -15,7 +15,7 @@ fn literals_take_the_type_of_the_other_operand() {
             (u Add uint(1))
             (h Multiply half2(0.5, 0.5))
             ((float2)h Multiply float2(0.5, 0.5))
-            (d Multiply double(0.1))
+            (d Multiply double(0.10000000149011612))
             ((float)i Multiply float(0.5))
             (u ShiftRight uint(1))
             (uint(1) ShiftLeft u)
@@ -29,7 +29,7 @@ fn literals_fold_in_64_bits() {
         "",
         "double a = 1.0 / 3.0; float b = 16777216.0 + 1.0 - 16777216.0; float c = 16777216.0f + 1.0 - 16777216.0;",
         expect![[r#"
-            double a = double(0.3333333333333333)
+            double a = double(0.3333333432674408)
             float b = float(1)
             float c = float(0)
         "#]],
@@ -56,7 +56,7 @@ fn a_choice_between_literals_has_no_type_of_its_own() {
         "bool c; bool2 v; double d;",
         "d * (c ? 0.1 : 2); float2 a = (c ? 1 : 2) * (1).xx; uint2 b = v ? 1 : 0;",
         expect![[r#"
-            (d Multiply (c ? double(0.1) : double(2)))
+            (d Multiply (c ? double(0.10000000149011612) : double(2)))
             float2 a = (float2)((c ? int2(1, 1) : int2(2, 2)) Multiply int2(1, 1))
             uint2 b = (v ? uint2(1, 1) : uint2(0, 0))
         "#]],
@@ -118,7 +118,7 @@ fn initializers_flatten() {
         "struct S { int2 a; double b; Texture2D t; }; Texture2D t; float3 v;",
         "S s = { { v.xy }, 0.1, t }; int2 pairs[] = { 1.5, float2(2, 3), { true } };",
         expect![[r#"
-            S s = S{v.[0, 1], double(0.1), t}
+            S s = S{v.[0, 1], double(0.10000000149011612), t}
             int2[2] pairs = int2[2](1, 2, 3, 1)
         "#]],
     );

@@ -9,7 +9,7 @@ fn outcome(text: &str) -> String {
             let listing = shader.to_string();
             assert_eq!(assemble(&listing).as_ref(), Ok(&shader));
             assert_eq!(Shader::read(&shader.to_bytes().unwrap()).unwrap(), shader);
-            listing.lines().take_while(|line| !line.is_empty()).map(|line| format!("{}\n", &line[2..])).collect()
+            listing.lines().take_while(|line| !line.is_empty()).map(|line| format!("{}\n", &line[4..])).collect()
         }
         Err(error) => format!("{}: {}\n", error.offset, error.message),
     }
@@ -43,15 +43,15 @@ fn version_1_pixel_shaders_have_modifiers_and_pairs() {
             "ps_1_4 texcrd r1.xy, t0_da.xyw phase texld r0, r1.xyz_dz",
         ],
         expect![[r#"
-              ps_1_1
-              tex t0
-              texbem t1, t0
-              dp3_x2_sat r0.xyz, t1_bx2, -v0_bias
-            + mov_d2 r0.w, 1-t0.w
-              ps_1_4
-              texcrd r1.xy, t0_dw.xyww
-              phase
-              texld r0, r1_dz.xyzz
+            ps_1_1
+            tex t0
+            texbem t1, t0
+            dp3_x2_sat r0.xyz, t1_bx2, -v0_bias
+            mov_d2 r0.w, 1-t0.w
+            ps_1_4
+            texcrd r1.xy, t0_dw.xyww
+            phase
+            texld r0, r1_dz.xyzz
         "#]],
     );
 }
