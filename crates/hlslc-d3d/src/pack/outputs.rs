@@ -71,7 +71,8 @@ fn take_over(code: &mut Code, schedule: &mut Schedule, writers: &Writers, copy: 
         return;
     }
     match defining.kind {
-        Kind::Merges if takes_all && writers.contains_key(&defining.results[0].scalar) => {
+        // A repeated lane would add a read that the schedule has not counted.
+        Kind::Merges if takes_all && !is_repeated && writers.contains_key(&defining.results[0].scalar) => {
             for &writer in writers.get(&defining.results[0].scalar).into_iter().flatten() {
                 retarget(code, writer, copy, &moved);
             }

@@ -9,7 +9,7 @@ use super::initializer::Items;
 use super::{conversion, effect, specifier};
 use crate::tree::effect::Value;
 use crate::tree::{ExpressionId, ExpressionKind, Function, Modifiers, Semantic, Statement, StatementKind};
-use crate::types::{Array, ArrayRole, Contents, Majority, Scalar, Shape, TypeId};
+use crate::types::{Array, ArrayRole, Contents, Scalar, Shape, TypeId};
 
 /// The value of a state, which may be in braces.
 pub fn of_items(cx: &mut Context, items: Items, location: Location) -> Value {
@@ -79,7 +79,8 @@ fn computed(cx: &mut Context, value: ExpressionId) -> Value {
         owner: None,
         has_this: false,
         return_type: cx.ty(value),
-        return_majority: Majority::Row,
+        // As in fxc, a matrix comes out in the order of its registers.
+        return_majority: cx.options.majority,
         return_modifiers: Modifiers::empty(),
         return_semantic: Some(Semantic { text: cx.known.temporary, location }),
         body: Some(body),
