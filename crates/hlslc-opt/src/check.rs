@@ -12,6 +12,7 @@ use crate::rebuild::Input;
 use crate::uniformity::Uniformity;
 
 const INDEX_NOT_LITERAL: Code = Code(3512);
+const LOOP_IS_KEPT: Code = Code(3531);
 const GRADIENT_FORCES_UNROLLING: Code = Code(3570);
 const OFFSET_NOT_LITERAL: Code = Code(3582);
 const OFFSET_OUT_OF_RANGE: Code = Code(4539);
@@ -225,6 +226,8 @@ impl Checker<'_> {
             pending.extend(construct.filter(|&it| it != value));
             if construct == Some(value) && function[value].hint() != Hint::Keep {
                 loops.push(function.location(value));
+            } else if construct == Some(value) {
+                self.error(LOOP_IS_KEPT, value, "can't unroll loops marked with loop attribute");
             }
         }
         loops
