@@ -1,6 +1,7 @@
 //! Direct3D shader bytecode: reading, writing and listing.
 
 mod bytes;
+mod compile_flags;
 pub mod d3d9;
 pub mod dxbc;
 mod lanes;
@@ -8,5 +9,6 @@ mod list;
 pub mod parts;
 
 pub use bytes::{Cursor, ReadError};
+pub use compile_flags::CompileFlags;
 pub use lanes::{Lane, Swizzle, WriteMask};
 pub use list::{Listing, Style, list};

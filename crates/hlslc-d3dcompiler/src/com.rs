@@ -19,6 +19,9 @@ impl Status {
     pub const FAIL: Self = Self(0x8000_4005);
     pub const OUT_OF_MEMORY: Self = Self(0x8007_000e);
     pub const INVALID_ARGUMENT: Self = Self(0x8007_0057);
+    const FILE_NOT_FOUND: Self = Self(0x8007_0002);
+    const ACCESS_DENIED: Self = Self(0x8007_0005);
+    const FILE_EXISTS: Self = Self(0x8007_0050);
 
     /// `D3DERR_INVALIDCALL`
     pub const INVALID_CALL: Self = Self(0x8876_086c);
@@ -26,9 +29,9 @@ impl Status {
     /// The `HRESULT` of the nearest Win32 error.
     pub fn of_file(error: &io::Error) -> Self {
         match error.kind() {
-            io::ErrorKind::NotFound => Self(0x8007_0002),
-            io::ErrorKind::PermissionDenied | io::ErrorKind::IsADirectory => Self(0x8007_0005),
-            io::ErrorKind::AlreadyExists => Self(0x8007_0050),
+            io::ErrorKind::NotFound => Self::FILE_NOT_FOUND,
+            io::ErrorKind::PermissionDenied | io::ErrorKind::IsADirectory => Self::ACCESS_DENIED,
+            io::ErrorKind::AlreadyExists => Self::FILE_EXISTS,
             _ => Self::FAIL,
         }
     }

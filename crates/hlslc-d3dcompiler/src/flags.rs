@@ -1,44 +1,51 @@
 //! The `D3DCOMPILE_*` flags.
 
 use hlslc::{Dialect, FlowControl, MatrixPacking, Optimization, Options, RootSignatureVersion};
+use hlslc_bytecode::CompileFlags;
 
-/// A flag's bits, and what it sets. Of two that match, the later wins.
-type Flag = (u32, fn(&mut Options));
+type Setter = fn(&mut Options);
 
-const FLAGS: &[Flag] = &[
-    (0x1, |options| options.debug_information = true),
-    (0x2, |options| options.skip_validation = true),
-    (0x8000, |options| options.optimization = Optimization::Level3),
-    (0x4000, |options| options.optimization = Optimization::Level0),
-    (0xc000, |options| options.optimization = Optimization::Level2),
-    (0x4, |options| options.optimization = Optimization::Disabled),
-    (0x10, |options| options.matrix_packing = MatrixPacking::ColumnMajor),
-    (0x8, |options| options.matrix_packing = MatrixPacking::RowMajor),
-    (0x20, |options| options.partial_precision = true),
-    (0x100, |options| options.no_preshaders = true),
-    (0x200, |options| options.flow_control = FlowControl::Avoid),
-    (0x400, |options| options.flow_control = FlowControl::Prefer),
-    (0x800, |options| options.dialect = Dialect::Strict),
-    (0x1000, |options| options.dialect = Dialect::BackwardsCompatible),
-    (0x2000, |options| options.ieee_strict = true),
-    (0x4_0000, |options| options.warnings_are_errors = true),
-    (0x8_0000, |options| options.resources_may_alias = true),
-    (0x10_0000, |options| options.unbounded_descriptor_tables = true),
-    (0x20_0000, |options| options.all_resources_bound = true),
+// The bits of `Flags2`.
+const CHILD_EFFECT: u32 = 0x1;
+const ALLOW_SLOW_OPERATIONS: u32 = 0x2;
+const ROOT_SIGNATURE_1_0: u32 = 0x10;
+const ROOT_SIGNATURE_1_1: u32 = 0x20;
+
+/// Of two that match, the later wins.
+const FLAGS: &[(CompileFlags, Setter)] = &[
+    (CompileFlags::DEBUG, |options| options.debug_information = true),
+    (CompileFlags::SKIP_VALIDATION, |options| options.skip_validation = true),
+    (CompileFlags::LEVEL_3, |options| options.optimization = Optimization::Level3),
+    (CompileFlags::LEVEL_0, |options| options.optimization = Optimization::Level0),
+    (CompileFlags::LEVEL_2, |options| options.optimization = Optimization::Level2),
+    (CompileFlags::SKIP_OPTIMIZATION, |options| options.optimization = Optimization::Disabled),
+    (CompileFlags::COLUMN_MAJOR, |options| options.matrix_packing = MatrixPacking::ColumnMajor),
+    (CompileFlags::ROW_MAJOR, |options| options.matrix_packing = MatrixPacking::RowMajor),
+    (CompileFlags::PARTIAL_PRECISION, |options| options.partial_precision = true),
+    (CompileFlags::NO_PRESHADER, |options| options.no_preshaders = true),
+    (CompileFlags::AVOID_FLOW_CONTROL, |options| options.flow_control = FlowControl::Avoid),
+    (CompileFlags::PREFER_FLOW_CONTROL, |options| options.flow_control = FlowControl::Prefer),
+    (CompileFlags::STRICTNESS, |options| options.dialect = Dialect::Strict),
+    (CompileFlags::BACKWARDS_COMPATIBILITY, |options| options.dialect = Dialect::BackwardsCompatible),
+    (CompileFlags::IEEE_STRICTNESS, |options| options.ieee_strict = true),
+    (CompileFlags::WARNINGS_ARE_ERRORS, |options| options.warnings_are_errors = true),
+    (CompileFlags::RESOURCES_MAY_ALIAS, |options| options.resources_may_alias = true),
+    (CompileFlags::UNBOUNDED_DESCRIPTOR_TABLES, |options| options.unbounded_descriptor_tables = true),
+    (CompileFlags::ALL_RESOURCES_BOUND, |options| options.all_resources_bound = true),
 ];
 
-const SECOND_FLAGS: &[Flag] = &[
-    (0x1, |options| options.child_effect = true),
-    (0x2, |options| options.allow_slow_effect_operations = true),
-    (0x10, |options| options.root_signature_version = Some(RootSignatureVersion::V1_0)),
-    (0x20, |options| options.root_signature_version = Some(RootSignatureVersion::V1_1)),
+const SECOND_FLAGS: &[(u32, Setter)] = &[
+    (CHILD_EFFECT, |options| options.child_effect = true),
+    (ALLOW_SLOW_OPERATIONS, |options| options.allow_slow_effect_operations = true),
+    (ROOT_SIGNATURE_1_0, |options| options.root_signature_version = Some(RootSignatureVersion::V1_0)),
+    (ROOT_SIGNATURE_1_1, |options| options.root_signature_version = Some(RootSignatureVersion::V1_1)),
 ];
 
 /// Sets the options that `Flags1` and `Flags2` ask for. The bits that are left out are hints.
 pub fn apply(options: &mut Options, first: u32, second: u32) {
-    for (table, given) in [(FLAGS, first), (SECOND_FLAGS, second)] {
-        table.iter().filter(|(bits, _)| given & bits == *bits).for_each(|(_, set)| set(options));
-    }
+    let first = CompileFlags::from_bits_retain(first);
+    FLAGS.iter().filter(|(flag, _)| first.contains(*flag)).for_each(|(_, set)| set(options));
+    SECOND_FLAGS.iter().filter(|(bit, _)| second & bit != 0).for_each(|(_, set)| set(options));
 }
 
 #[cfg(test)]

@@ -3,15 +3,20 @@
 use std::ffi::{c_char, c_void};
 
 use hlslc_bytecode::parts::{self, Part, Strip};
-use hlslc_bytecode::{ReadError, Style};
-use hlslc_fx::Effect;
+use hlslc_bytecode::{Listing, ReadError, Style};
 
 use crate::blob::Blob;
 use crate::com::{self, Status};
 
-/// The `D3D_DISASM_*` flags. Those that are left out are hints.
+// The `D3D_DISASM_*` flags. Those that are left out are hints.
+const NUMBERS: u32 = 0x4;
+const OFFSETS: u32 = 0x20;
+const ONLY_CODE: u32 = 0x40;
+const HEXADECIMAL_LITERALS: u32 = 0x80;
+
 fn style(flags: u32) -> Style {
-    let [numbers, offsets, only_code, hexadecimal_literals] = [0x4, 0x20, 0x40, 0x80].map(|bit| flags & bit != 0);
+    let [numbers, offsets, only_code, hexadecimal_literals] =
+        [NUMBERS, OFFSETS, ONLY_CODE, HEXADECIMAL_LITERALS].map(|bit| flags & bit != 0);
     Style { numbers, offsets, only_code, hexadecimal_literals, ..Style::default() }
 }
 
@@ -114,10 +119,7 @@ windows_abi! {
         // SAFETY: the arguments are as documented.
         unsafe {
             derive(data, size, result, |shader| {
-                let (text, end) = match Effect::read(shader) {
-                    Some(effect) => (effect?.to_string(), shader.len()),
-                    None => hlslc_bytecode::list(shader, &style).map(|listing| (listing.text, listing.end_offset))?,
-                };
+                let Listing { text, end_offset: end } = hlslc_fx::list(shader, &style)?;
                 com::store(end_offset, || end);
                 let comment = com::string(comment).unwrap_or_default();
                 let separator = if comment.is_empty() || comment.ends_with('\n') { "" } else { "\n" };

@@ -14,7 +14,7 @@ pub mod preshader;
 pub mod states;
 
 use hlslc_base::profile::Model;
-use hlslc_bytecode::ReadError;
+use hlslc_bytecode::{Listing, ReadError, Style};
 
 pub use self::build::{Compiler, Input, build};
 pub use self::model::{
@@ -30,5 +30,13 @@ impl Effect {
     /// `None` if the bytes are no effect.
     pub fn read(bytes: &[u8]) -> Option<Result<Self, ReadError>> {
         fx2::read(bytes).or_else(|| fx4::read(bytes))
+    }
+}
+
+/// Lists an effect or a shader. The style is for shaders alone.
+pub fn list(bytes: &[u8], style: &Style) -> Result<Listing, ReadError> {
+    match Effect::read(bytes) {
+        Some(effect) => Ok(Listing { text: effect?.to_string(), end_offset: bytes.len() }),
+        None => hlslc_bytecode::list(bytes, style),
     }
 }

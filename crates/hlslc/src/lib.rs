@@ -44,7 +44,6 @@ use std::time::Duration;
 use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
 use hlslc_base::source::Location;
 use hlslc_bytecode::{ReadError, Style};
-use hlslc_fx::Effect;
 use hlslc_syntax::{Input, Sources};
 
 pub use diagnostic::{Diagnostic, Error, Note, Place, Severity};
@@ -141,13 +140,11 @@ pub fn translate(bytecode: &[u8], options: &SpirvOptions) -> Result<Output, Erro
 
 /// Lists bytecode, hlslc's or fxc's, in the layout of fxc's `/Fc`.
 pub fn disassemble(bytecode: &[u8]) -> Result<String, Error> {
-    read(|| match Effect::read(bytecode) {
-        Some(effect) => Ok(effect?.to_string()),
-        None => Ok(hlslc_bytecode::list(bytecode, &Style::default())?.text),
-    })
+    read(|| Ok(hlslc_fx::list(bytecode, &Style::default())?.text))
 }
 
-/// Reads the bindings, buffer layouts and signatures of bytecode, hlslc's or fxc's.
+/// Reads the bindings, buffer layouts and signatures of a shader, or the parameters and techniques of an effect. The
+/// bytecode may be hlslc's or fxc's.
 ///
 /// ```
 /// let source = hlslc::Source::new("tint.hlsl", "float4 tint; float4 main() : SV_Target { return tint; }");

@@ -3,11 +3,12 @@
 use hlslc_base::interface::VaryingId;
 use hlslc_base::profile::Stage;
 use hlslc_base::source::Location;
+use hlslc_bytecode::CompileFlags;
 use hlslc_bytecode::dxbc::GlobalFlags;
 use hlslc_ir::{Hint, Rules};
 use hlslc_sema::types::Majority;
 
-use crate::{Dialect, FlowControl, MatrixPacking, Optimization, Options};
+use crate::{Dialect, FlowControl, MatrixPacking, Optimization, Options, Target};
 
 pub fn checker(options: &Options) -> hlslc_sema::Options {
     hlslc_sema::Options {
@@ -31,7 +32,7 @@ pub fn elaborator<'a>(options: &Options, must_unroll: &'a [Location]) -> hlslc_l
         optimise: default_hint(options) != Hint::Keep,
         backwards_compatible: options.dialect == Dialect::BackwardsCompatible,
         avoid_loops: options.flow_control == FlowControl::Avoid,
-        typed_buffers: options.target == crate::Target::SpirV,
+        typed_buffers: options.target == Target::SpirV,
         must_unroll,
         ..hlslc_lower::Options::new(options.profile.0)
     }
@@ -69,23 +70,24 @@ pub fn global_flags(options: &Options) -> GlobalFlags {
 /// The `D3DCOMPILE_*` flags that reflection reports.
 pub fn recorded_flags(options: &Options) -> u32 {
     let flags = [
-        (0x1, options.debug_information),
-        (0x2, options.skip_validation),
-        (0x4, options.optimization == Optimization::Disabled),
-        (0x8, options.matrix_packing == MatrixPacking::RowMajor),
-        (0x10, options.matrix_packing == MatrixPacking::ColumnMajor),
-        (0x20, options.partial_precision),
-        (0x200, options.flow_control == FlowControl::Avoid),
-        (0x400, options.flow_control == FlowControl::Prefer),
-        (0x800, options.dialect == Dialect::Strict),
-        (0x1000, options.dialect == Dialect::BackwardsCompatible),
-        (0x2000, options.ieee_strict),
-        (0x4000, matches!(options.optimization, Optimization::Level0 | Optimization::Level2)),
-        (0x8000, matches!(options.optimization, Optimization::Level2 | Optimization::Level3)),
-        (0x4_0000, options.warnings_are_errors),
-        (0x8_0000, options.resources_may_alias),
-        (0x10_0000, options.unbounded_descriptor_tables),
-        (0x20_0000, options.all_resources_bound),
+        (CompileFlags::DEBUG, options.debug_information),
+        (CompileFlags::SKIP_VALIDATION, options.skip_validation),
+        (CompileFlags::SKIP_OPTIMIZATION, options.optimization == Optimization::Disabled),
+        (CompileFlags::ROW_MAJOR, options.matrix_packing == MatrixPacking::RowMajor),
+        (CompileFlags::COLUMN_MAJOR, options.matrix_packing == MatrixPacking::ColumnMajor),
+        (CompileFlags::PARTIAL_PRECISION, options.partial_precision),
+        (CompileFlags::AVOID_FLOW_CONTROL, options.flow_control == FlowControl::Avoid),
+        (CompileFlags::PREFER_FLOW_CONTROL, options.flow_control == FlowControl::Prefer),
+        (CompileFlags::STRICTNESS, options.dialect == Dialect::Strict),
+        (CompileFlags::BACKWARDS_COMPATIBILITY, options.dialect == Dialect::BackwardsCompatible),
+        (CompileFlags::IEEE_STRICTNESS, options.ieee_strict),
+        (CompileFlags::LEVEL_0, options.optimization == Optimization::Level0),
+        (CompileFlags::LEVEL_2, options.optimization == Optimization::Level2),
+        (CompileFlags::LEVEL_3, options.optimization == Optimization::Level3),
+        (CompileFlags::WARNINGS_ARE_ERRORS, options.warnings_are_errors),
+        (CompileFlags::RESOURCES_MAY_ALIAS, options.resources_may_alias),
+        (CompileFlags::UNBOUNDED_DESCRIPTOR_TABLES, options.unbounded_descriptor_tables),
+        (CompileFlags::ALL_RESOURCES_BOUND, options.all_resources_bound),
     ];
-    flags.into_iter().filter(|&(_, is_set)| is_set).fold(0, |all, (bit, _)| all | bit)
+    flags.into_iter().filter(|&(_, is_set)| is_set).map(|(flag, _)| flag).collect::<CompileFlags>().bits()
 }

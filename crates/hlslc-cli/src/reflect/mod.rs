@@ -6,10 +6,9 @@ use std::fmt::Write;
 
 use clap::{Arg, ArgAction, Command};
 use hlslc::reflection::{Binding, Buffer, Reflection, Type, Varying};
-use hlslc_fx::Effect;
 use serde_json::{Value, json};
 
-use crate::{Failure, compile, output};
+use crate::{Failure, input, output};
 
 /// It changes only if a key is removed or changes its meaning.
 const JSON_VERSION: u32 = 1;
@@ -22,15 +21,9 @@ pub fn run(words: Vec<String>) -> Result<(), Failure> {
         .arg(Arg::new("file").required(true).help("The bytecode, or - for standard input"));
     let matches = command.get_matches_from(words);
     let path: &String = matches.get_one("file").expect("it is required");
-    let bytecode = compile::read(path).map_err(|error| format!("cannot read '{path}': {error}"))?;
-    let wants_json = matches.get_flag("json");
-    if let Some(effect) = Effect::read(&bytecode) {
-        let effect = effect.map_err(|error| format!("{path}: cannot read the effect: {error}"))?;
-        let text = if wants_json { format!("{:#}\n", effect::json(&effect)) } else { effect::tables(&effect) };
-        return Ok(output::print(text.as_bytes())?);
-    }
+    let bytecode = input::read_file_or_standard_input(path)?;
     let reflection = hlslc::reflect(&bytecode).map_err(|error| format!("{path}: {}", error.diagnostics[0].message))?;
-    let text = if wants_json { format!("{:#}\n", json(&reflection)) } else { tables(&reflection) };
+    let text = if matches.get_flag("json") { format!("{:#}\n", json(&reflection)) } else { tables(&reflection) };
     Ok(output::print(text.as_bytes())?)
 }
 
@@ -40,6 +33,7 @@ fn tables(reflection: &Reflection) -> String {
         _ = write!(text, ", {x} x {y} x {z} threads");
     }
     text.push('\n');
+    text.extend(reflection.effect.as_ref().map(effect::tables));
     text +=
         &table("Bindings", ["name", "type", "register", "count", "space"], reflection.bindings.iter().map(binding_row));
     for buffer in &reflection.buffers {
@@ -128,6 +122,14 @@ fn list<T>(items: &[T], convert: impl Fn(&T) -> Value) -> Value {
 }
 
 fn json(reflection: &Reflection) -> Value {
+    let Value::Object(parts) = reflection.effect.as_ref().map_or_else(|| shader_json(reflection), effect::json) else {
+        unreachable!("both are objects")
+    };
+    let heading = [("version".into(), JSON_VERSION.into()), ("profile".into(), reflection.profile.to_string().into())];
+    Value::Object(heading.into_iter().chain(parts).collect())
+}
+
+fn shader_json(reflection: &Reflection) -> Value {
     let varying = |it: &Varying| {
         json!({
             "semantic": it.semantic, "index": it.semantic_index, "type": it.type_name, "register": it.register,
@@ -135,8 +137,6 @@ fn json(reflection: &Reflection) -> Value {
         })
     };
     json!({
-        "version": JSON_VERSION,
-        "profile": reflection.profile.to_string(),
         "threads": reflection.threads,
         "bindings": list(&reflection.bindings, |it| json!({
             "name": it.name, "type": it.type_name, "class": it.class, "register": it.register, "count": it.count,

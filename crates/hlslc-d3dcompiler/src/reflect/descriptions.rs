@@ -61,10 +61,16 @@ pub fn shader(shader: &Shader, reflection: &dxbc::Reflection, storage: &mut Stor
     }
 }
 
+// The `D3D_FEATURE_LEVEL`s.
+const LEVEL_9_1: u32 = 0x9100;
+const LEVEL_9_3: u32 = 0x9300;
+const LEVEL_10_0: u32 = 0xa000;
+const LEVEL_10_1: u32 = 0xa100;
+const LEVEL_11_0: u32 = 0xb000;
+
 /// What a shader asks of the device.
 pub struct Limits {
     pub interface_slots: u32,
-    /// A `D3D_FEATURE_LEVEL`.
     pub feature_level: u32,
     pub threads: [u32; 3],
     /// The `D3D_SHADER_REQUIRES_*` flags.
@@ -82,11 +88,11 @@ impl Limits {
         Self {
             interface_slots: slots.fold(0, |sum, slots| sum.saturating_add(slots.count)),
             feature_level: match (level9, shader.program.profile.model) {
-                (Some(20), _) => 0x9100,
-                (Some(_), _) => 0x9300,
-                (None, Model::V4_0) => 0xa000,
-                (None, Model::V4_1) => 0xa100,
-                (None, _) => 0xb000,
+                (Some(20), _) => LEVEL_9_1,
+                (Some(_), _) => LEVEL_9_3,
+                (None, Model::V4_0) => LEVEL_10_0,
+                (None, Model::V4_1) => LEVEL_10_1,
+                (None, _) => LEVEL_11_0,
             },
             threads: properties.threads,
             features: features.bits().into(),

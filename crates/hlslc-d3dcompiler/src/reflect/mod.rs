@@ -83,8 +83,9 @@ pub struct Reflection {
     edition: Edition,
     description: ShaderDescription,
     bindings: Vec<BindingDescription>,
-    /// Inputs, outputs and patch constants.
-    signatures: [Vec<ParameterDescription>; 3],
+    inputs: Vec<ParameterDescription>,
+    outputs: Vec<ParameterDescription>,
+    patch_constants: Vec<ParameterDescription>,
     buffers: Vec<Buffer>,
     statistics: Statistics,
     limits: Limits,
@@ -97,14 +98,15 @@ impl Reflection {
         let (shader, level9) = (Shader::read(bytes).ok()?, Container::read(bytes).ok()?.chunk(Tag::LEVEL_9));
         let (reflection, mut storage) = (shader.reflection.clone().unwrap_or_default(), Storage::default());
         let types = Types::new(&reflection, &mut storage);
-        let signatures = [Signature::Input, Signature::Output, Signature::PatchConstant];
         Some(Self {
             methods: METHODS.as_ptr(),
             references: AtomicU32::new(1),
             edition,
             description: descriptions::shader(&shader, &reflection, &mut storage),
             bindings: reflection.resources.iter().map(|it| descriptions::binding(it, &mut storage)).collect(),
-            signatures: signatures.map(|signature| descriptions::parameters(&shader, signature, &mut storage)),
+            inputs: descriptions::parameters(&shader, Signature::Input, &mut storage),
+            outputs: descriptions::parameters(&shader, Signature::Output, &mut storage),
+            patch_constants: descriptions::parameters(&shader, Signature::PatchConstant, &mut storage),
             buffers: buffers::all(&reflection, &types, &mut storage),
             limits: Limits::of(&shader, level9),
             statistics: shader.statistics.unwrap_or_default(),
@@ -127,14 +129,19 @@ impl Reflection {
 
     /// # Safety
     /// `result` is null, or the struct of this edition.
-    unsafe fn parameter(&self, signature: usize, index: u32, result: *mut ParameterDescription) -> Status {
+    unsafe fn parameter(
+        &self,
+        signature: &[ParameterDescription],
+        index: u32,
+        result: *mut ParameterDescription,
+    ) -> Status {
         let size = if self.edition == Edition::Early11 {
             ParameterDescription::BEFORE_PRECISION
         } else {
             size_of::<ParameterDescription>()
         };
         // SAFETY: the caller's promise.
-        unsafe { describe(self.signatures[signature].get(index as usize), size, result, Status::INVALID_ARGUMENT) }
+        unsafe { describe(signature.get(index as usize), size, result, Status::INVALID_ARGUMENT) }
     }
 }
 
@@ -236,17 +243,17 @@ windows_abi! {
 
     unsafe fn input(this: &Reflection, index: u32, result: *mut ParameterDescription) -> Status {
         // SAFETY: the arguments are as documented.
-        unsafe { this.parameter(0, index, result) }
+        unsafe { this.parameter(&this.inputs, index, result) }
     }
 
     unsafe fn output(this: &Reflection, index: u32, result: *mut ParameterDescription) -> Status {
         // SAFETY: the arguments are as documented.
-        unsafe { this.parameter(1, index, result) }
+        unsafe { this.parameter(&this.outputs, index, result) }
     }
 
     unsafe fn patch_constant(this: &Reflection, index: u32, result: *mut ParameterDescription) -> Status {
         // SAFETY: the arguments are as documented.
-        unsafe { this.parameter(2, index, result) }
+        unsafe { this.parameter(&this.patch_constants, index, result) }
     }
 
     unsafe fn interface_slots(this: &Reflection) -> u32 {

@@ -1,4 +1,4 @@
-//! What a compiled shader reads and writes. [`reflect`](crate::reflect) gives it.
+//! Reads the interface of a shader from its bytecode.
 
 use hlslc_base::id::IdVec;
 use hlslc_base::interface::{self, ComponentType, Dimension, Resource, ResourceFlags, ResourceKind, TypeClass, TypeId};
@@ -6,130 +6,12 @@ use hlslc_base::profile::Stage;
 use hlslc_bytecode::dxbc::{BufferKind, SignatureElement};
 use hlslc_bytecode::{ReadError, d3d9, dxbc};
 
-use crate::Profile;
-
-/// The interface of a shader. Stripped bytecode has no bindings or buffers, and Direct3D 9's has only bindings.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Reflection {
-    /// What the code is for.
-    pub profile: Profile,
-    /// The resources that the code uses.
-    pub bindings: Vec<Binding>,
-    /// The layouts of its constant, texture and structured buffers.
-    pub buffers: Vec<Buffer>,
-    /// The input signature.
-    pub inputs: Vec<Varying>,
-    /// The output signature.
-    pub outputs: Vec<Varying>,
-    /// What a hull shader hands to a domain shader for each patch.
-    pub patch_constants: Vec<Varying>,
-    /// The size of a compute shader's thread group.
-    pub threads: Option<[u32; 3]>,
-}
-
-/// A resource, and the registers that it takes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Binding {
-    /// As in the source. Uniforms outside any buffer are in `$Globals`.
-    pub name: String,
-    /// Its type in HLSL, without a template argument: `Texture2D`, `RWStructuredBuffer`, `cbuffer`.
-    pub type_name: String,
-    /// The letter in `register(t0)`.
-    pub class: char,
-    /// The first register.
-    pub register: u32,
-    /// How many registers, or `None` for an unbounded array.
-    pub count: Option<u32>,
-    /// The register space.
-    pub space: u32,
-}
-
-/// The layout of the binding of the same name. A structured buffer has the one variable `$Element`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Buffer {
-    /// The name of its binding.
-    pub name: String,
-    /// In bytes.
-    pub size: u32,
-    /// In order of declaration.
-    pub variables: Vec<Variable>,
-}
-
-/// A variable of a [`Buffer`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Variable {
-    /// As in the source.
-    pub name: String,
-    /// Its type.
-    pub ty: Type,
-    /// In bytes, from the start of the buffer.
-    pub offset: u32,
-    /// In bytes, without padding at the end.
-    pub size: u32,
-    /// Whether the code reads it.
-    pub is_used: bool,
-    /// The bytes of its initializer, laid out as in the buffer.
-    pub default: Option<Vec<u8>>,
-}
-
-/// The type of a [`Variable`] or a [`Member`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Type {
-    /// In HLSL, without the array: `float3`, `int2x2`, `Light`. Before shader model 5 a struct is just `struct`.
-    pub name: String,
-    /// 1 for all but matrices.
-    pub rows: u32,
-    /// For a struct, how many scalars it holds.
-    pub columns: u32,
-    /// Whether it is a matrix that is stored by rows.
-    pub is_row_major: bool,
-    /// The length of an array, with all its dimensions multiplied.
-    pub elements: Option<u32>,
-    /// Those of a struct.
-    pub members: Vec<Member>,
-}
-
-/// A member of a struct.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Member {
-    /// As in the source.
-    pub name: String,
-    /// Its type.
-    pub ty: Type,
-    /// In bytes, from the start of the struct.
-    pub offset: u32,
-}
-
-/// A row of a signature.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Varying {
-    /// Without its number.
-    pub semantic: String,
-    /// The number.
-    pub semantic_index: u32,
-    /// In HLSL: `float4`, `uint`.
-    pub type_name: String,
-    /// `None` for one with a register of its own, such as `SV_Depth`.
-    pub register: Option<u32>,
-    /// A bit for each lane of the register that it takes. Bit 0 is `x`.
-    pub mask: u8,
-    /// The lanes that the code reads or writes.
-    pub used: u8,
-    /// The stream of a geometry shader's output.
-    pub stream: u32,
-}
+use super::{Binding, Buffer, Member, Reflection, Type, Variable, Varying};
 
 /// Types name one another, so a small file could stand for more members than memory holds.
 const MOST_MEMBERS: usize = 1 << 20;
 
-pub(crate) fn read(bytecode: &[u8]) -> Result<Reflection, ReadError> {
+pub fn read(bytecode: &[u8]) -> Result<Reflection, ReadError> {
     if d3d9::Shader::has_magic(bytecode) {
         return d3d9::Shader::read(bytecode).map(of_direct3d9);
     }
@@ -140,13 +22,13 @@ pub(crate) fn read(bytecode: &[u8]) -> Result<Reflection, ReadError> {
     let buffers = buffers.into_iter().filter(|buffer| buffer.kind != BufferKind::Interfaces);
     let varyings = |rows: Option<Vec<SignatureElement>>| rows.into_iter().flatten().map(varying).collect();
     Ok(Reflection {
-        profile: Profile(shader.program.profile),
         bindings: resources.into_iter().map(binding).collect(),
         buffers: buffers.map(|buffer| types.buffer(buffer.name, buffer.layout)).collect::<Result<_, _>>()?,
         inputs: varyings(shader.inputs),
         outputs: varyings(shader.outputs),
         patch_constants: varyings(shader.patch_constants),
         threads,
+        ..Reflection::empty(shader.program.profile)
     })
 }
 
@@ -168,15 +50,9 @@ fn of_direct3d9(shader: d3d9::Shader) -> Reflection {
             space: 0,
         }
     };
-    Reflection {
-        profile: Profile(shader.profile()),
-        bindings: shader.constants.into_iter().flat_map(|table| table.constants).map(binding).collect(),
-        buffers: Vec::new(),
-        inputs: Vec::new(),
-        outputs: Vec::new(),
-        patch_constants: Vec::new(),
-        threads: None,
-    }
+    let profile = shader.profile();
+    let bindings = shader.constants.into_iter().flat_map(|table| table.constants).map(binding).collect();
+    Reflection { bindings, ..Reflection::empty(profile) }
 }
 
 fn binding(resource: Resource) -> Binding {

@@ -1,0 +1,183 @@
+//! What an application can look up in an effect.
+
+use hlslc_fx::{Kind, Place, Scalar, Shape, Source};
+
+use super::{Member, Type};
+
+/// The parameters and techniques of an effect.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Effect {
+    /// The constant and texture buffers. `fx_2_0` has none.
+    pub buffers: Vec<ParameterBuffer>,
+    /// Its uniforms and objects.
+    pub parameters: Vec<Parameter>,
+    /// The techniques outside any `fxgroup` are in a group with no name.
+    pub groups: Vec<Group>,
+}
+
+/// A buffer that holds parameters of an [`Effect`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ParameterBuffer {
+    /// As in the source, or `$Globals`.
+    pub name: String,
+    /// In bytes.
+    pub size: u32,
+    /// What stands in its angle brackets.
+    pub annotations: Vec<Parameter>,
+}
+
+/// A parameter of an [`Effect`], or an annotation.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// As in the source.
+    pub name: String,
+    /// Its type. In `fx_2_0` the members of a struct have no offsets.
+    pub ty: Type,
+    /// Empty if it has none.
+    pub semantic: String,
+    /// Whether effects share it through a pool.
+    pub is_shared: bool,
+    /// The name of its buffer and its offset there, if it is in one.
+    pub place: Option<(String, u32)>,
+    /// The numbers or strings of its initializer, in order.
+    pub value: Option<Vec<Literal>>,
+    /// What stands in its angle brackets.
+    pub annotations: Vec<Parameter>,
+}
+
+/// One component of the value of a [`Parameter`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Literal {
+    /// `float` or `half`.
+    Float(f32),
+    /// `int`
+    Int(i32),
+    /// `uint`
+    Uint(u32),
+    /// `bool`
+    Bool(bool),
+    /// `string`
+    String(String),
+}
+
+/// An `fxgroup`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Group {
+    /// As in the source.
+    pub name: String,
+    /// What stands in its angle brackets.
+    pub annotations: Vec<Parameter>,
+    /// In order of declaration.
+    pub techniques: Vec<Technique>,
+}
+
+/// A `technique`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Technique {
+    /// Empty if it has none.
+    pub name: String,
+    /// What stands in its angle brackets.
+    pub annotations: Vec<Parameter>,
+    /// In order of declaration.
+    pub passes: Vec<Pass>,
+}
+
+/// A `pass`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pass {
+    /// Empty if it has none.
+    pub name: String,
+    /// What stands in its angle brackets.
+    pub annotations: Vec<Parameter>,
+    /// The name and the index of each state that it sets.
+    pub states: Vec<(&'static str, u32)>,
+}
+
+pub(super) fn describe(effect: &hlslc_fx::Effect) -> Effect {
+    let parameters = |all: &[hlslc_fx::Parameter]| parameters(effect, all);
+    let buffer = |buffer: &hlslc_fx::Buffer| ParameterBuffer {
+        name: buffer.name.clone(),
+        size: buffer.size,
+        annotations: parameters(&buffer.annotations),
+    };
+    let pass = |pass: &hlslc_fx::Pass| Pass {
+        name: pass.name.clone(),
+        annotations: parameters(&pass.annotations),
+        states: pass.states.iter().map(|assignment| (assignment.state.name, assignment.index)).collect(),
+    };
+    let technique = |technique: &hlslc_fx::Technique| Technique {
+        name: technique.name.clone(),
+        annotations: parameters(&technique.annotations),
+        passes: technique.passes.iter().map(pass).collect(),
+    };
+    let group = |group: &hlslc_fx::Group| Group {
+        name: group.name.clone(),
+        annotations: parameters(&group.annotations),
+        techniques: group.techniques.iter().map(technique).collect(),
+    };
+    Effect {
+        buffers: effect.buffers.iter().map(buffer).collect(),
+        parameters: parameters(&effect.parameters),
+        groups: effect.groups.iter().map(group).collect(),
+    }
+}
+
+fn parameters(effect: &hlslc_fx::Effect, all: &[hlslc_fx::Parameter]) -> Vec<Parameter> {
+    let describe = |parameter: &hlslc_fx::Parameter| Parameter {
+        name: parameter.name.clone(),
+        ty: ty(&parameter.ty),
+        semantic: parameter.semantic.clone(),
+        is_shared: parameter.is_shared,
+        place: match parameter.place {
+            Place::InBuffer { buffer, offset, .. } => effect.buffers.get(buffer).map(|it| (it.name.clone(), offset)),
+            _ => None,
+        },
+        value: value(parameter),
+        annotations: parameters(effect, &parameter.annotations),
+    };
+    all.iter().map(describe).collect()
+}
+
+fn ty(ty: &hlslc_fx::Type) -> Type {
+    let elements = (ty.elements > 0).then_some(ty.elements);
+    let plain = |name| Type { name, rows: 1, columns: 1, is_row_major: false, elements, members: Vec::new() };
+    let name_or = |other: String| if ty.name.is_empty() { other } else { ty.name.clone() };
+    match &ty.kind {
+        Kind::Numeric(numeric) => Type {
+            rows: numeric.rows,
+            columns: numeric.columns,
+            is_row_major: numeric.shape == Shape::RowMajor,
+            ..plain(ty.to_string().trim_start_matches("row_major ").into())
+        },
+        Kind::Struct { members, .. } => {
+            let member =
+                |it: &hlslc_fx::Member| Member { name: it.name.clone(), ty: self::ty(&it.ty), offset: it.offset };
+            let members = members.iter().map(member).collect();
+            Type { columns: ty.words() / ty.count(), members, ..plain(name_or("struct".into())) }
+        }
+        Kind::Object(_) | Kind::Interface => plain(name_or(ty.to_string())),
+    }
+}
+
+fn value(parameter: &hlslc_fx::Parameter) -> Option<Vec<Literal>> {
+    let number = |(position, &bits): (u32, &u32)| match parameter.ty.scalar_at(position) {
+        Scalar::Float => Literal::Float(f32::from_bits(bits)),
+        Scalar::Int => Literal::Int(bits.cast_signed()),
+        Scalar::Uint => Literal::Uint(bits),
+        Scalar::Bool => Literal::Bool(bits != 0),
+    };
+    let text =
+        |source: &Source| if let Source::String(text) = source { Some(Literal::String(text.clone())) } else { None };
+    match &parameter.value {
+        hlslc_fx::Value::Numbers(words) => Some((0..).zip(words).map(number).collect()),
+        hlslc_fx::Value::Objects(sources) => sources.iter().map(text).collect(),
+        hlslc_fx::Value::None => None,
+    }
+}
