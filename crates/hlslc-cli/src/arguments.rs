@@ -1,12 +1,12 @@
 //! fxc's command-line syntax.
 
-use std::fs;
 use std::path::Path;
 
-use hlslc::{Options, Profile, Source, SpirvOptions, Target};
+use hlslc::{DumpIr, Options, Profile, Source, SpirvOptions, Target};
 use hlslc_bytecode::Style;
 
 use crate::flags::{Effect, FLAGS, Flag, binding_shift};
+use crate::input;
 use crate::parts::Parts;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,6 +65,13 @@ impl Command {
             || self.wants_depfile
             || self.parts.has_result()
             || !self.inputs.is_empty()
+    }
+
+    /// Whether it asks for something of the bytecode other than a plain listing.
+    pub fn has_result(&self) -> bool {
+        [&self.object, &self.header, &self.hexadecimal_listing].into_iter().any(Option::is_some)
+            || self.parts.has_result()
+            || self.options().is_ok_and(|options| options.dump_ir != DumpIr::Nothing)
     }
 
     /// A macro with no `=` is 1.
@@ -161,9 +168,7 @@ fn with_response_files(words: Vec<String>) -> Result<Vec<String>, String> {
             all.push(word);
             continue;
         };
-        let bytes = fs::read(path).map_err(|error| format!("cannot read '{path}': {error}"))?;
-        let text = hlslc_base::source::from_utf16(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into());
-        all.extend(split(text.trim_start_matches('\u{feff}')));
+        all.extend(split(&input::read_text(path)?));
     }
     Ok(all)
 }

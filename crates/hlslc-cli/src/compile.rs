@@ -1,15 +1,14 @@
 //! Does what an fxc command line asks.
 
-use std::io::{self, Read};
-use std::{env, fs};
+use std::{env, io};
 
 use hlslc::{Error, FileIncludes, IncludeHandler, IncludeRequest, IncludedFile, Output, Source};
-use hlslc_bytecode::Style;
-use hlslc_bytecode::d3d9;
 use hlslc_bytecode::dxbc::Container;
+use hlslc_bytecode::{Style, d3d9};
 
 use crate::arguments::{Action, Command};
-use crate::output::{self, Outputs, STANDARD_STREAM};
+use crate::input::{self, STANDARD_STREAM};
+use crate::output::{self, Outputs};
 use crate::{Failure, flags, formats, report};
 
 pub fn run(command: &Command) -> Result<(), Failure> {
@@ -22,7 +21,7 @@ pub fn run(command: &Command) -> Result<(), Failure> {
         (_, []) => return Err(Failure::Message("no input file".into())),
         (_, [first, second, ..]) => return Err(format!("more than one input file: '{first}' and '{second}'").into()),
     };
-    let contents = read(path).map_err(|error| format!("cannot read '{path}': {error}"))?;
+    let contents = input::read_file_or_standard_input(path)?;
     let mut includes =
         Includes { files: FileIncludes::new(&command.include_folders), is_shown: command.shows_includes };
     let mut outputs = Outputs::default();
@@ -44,14 +43,6 @@ pub fn run(command: &Command) -> Result<(), Failure> {
     Ok(outputs.commit()?)
 }
 
-pub fn read(path: &str) -> io::Result<Vec<u8>> {
-    if path != STANDARD_STREAM {
-        return fs::read(path);
-    }
-    let mut contents = Vec::new();
-    io::stdin().read_to_end(&mut contents).map(|_| contents)
-}
-
 fn source<'a>(command: &Command, path: &'a str, contents: &'a [u8], includes: &'a mut Includes) -> Source<'a> {
     command.define(Source::new(if path == STANDARD_STREAM { "<stdin>" } else { path }, contents).includes(includes))
 }
@@ -60,7 +51,9 @@ fn source<'a>(command: &Command, path: &'a str, contents: &'a [u8], includes: &'
 fn conclude(command: &Command, result: Result<Output, Error>) -> Result<Vec<u8>, Failure> {
     let (bytes, diagnostics, ir) = match result {
         Ok(Output { bytes, warnings, ir, timings, .. }) => {
-            timings.iter().for_each(|(phase, time)| eprintln!("{:>9} µs  {phase}", time.as_micros()));
+            for (phase, time) in timings {
+                report::to_standard_error(&format!("{:>9} µs  {phase}\n", time.as_micros()));
+            }
             (Ok(bytes), warnings, ir)
         }
         Err(Error { diagnostics, ir, .. }) => (Err(Failure::Shown), diagnostics, ir),
@@ -77,30 +70,20 @@ fn conclude(command: &Command, result: Result<Output, Error>) -> Result<Vec<u8>,
 
 /// Adds each form of the bytecode that was asked for. With none asked for, fxc prints the listing.
 fn add_bytecode(command: &Command, bytecode: Vec<u8>, outputs: &mut Outputs) -> Result<(), String> {
-    let options = command.options().ok();
     let bytecode = if command.wants_spirv { bytecode } else { command.parts.apply(bytecode, outputs)? };
-    let dumps_ir = options.as_ref().is_some_and(|options| options.dump_ir != hlslc::DumpIr::Nothing);
-    let files = [&command.object, &command.header, &command.hexadecimal_listing];
-    let has_result = files.into_iter().any(Option::is_some) || dumps_ir || command.parts.has_result();
-    let list = |tokens| match command.wants_spirv {
-        true => Err("SPIR-V has no listing: write it with /Fo or /Fh".to_owned()),
-        false if hlslc_fx::Effect::read(&bytecode).is_some() => {
-            hlslc::disassemble(&bytecode).map_err(|error| error.to_string())
-        }
-        false => hlslc_bytecode::list(&bytecode, &Style { tokens, ..command.style.clone() })
-            .map(|listing| listing.text)
-            .map_err(|error| format!("cannot read the bytecode: {error}")),
-    };
+    let listing_path = command.listing.as_deref().or((!command.has_result()).then_some(STANDARD_STREAM));
+    let needs_listing = listing_path.is_some() || command.header.is_some() && !command.wants_spirv;
+    let listing = if needs_listing { list(command, &bytecode, &command.style)? } else { String::new() };
     if let Some(path) = &command.header {
-        let variable = command.variable.clone().unwrap_or_else(|| formats::default_variable(options.as_ref()));
-        let listing = if command.wants_spirv { String::new() } else { list(false)? };
+        let variable = command.variable.clone();
+        let variable = variable.unwrap_or_else(|| formats::default_variable(command.options().ok().as_ref()));
         outputs.add(path, formats::header(&listing, &variable, &bytecode));
     }
-    if let Some(path) = command.listing.as_deref().or((!has_result).then_some(STANDARD_STREAM)) {
-        outputs.add(path, list(false)?);
+    if let Some(path) = listing_path {
+        outputs.add(path, listing);
     }
     if let Some(path) = &command.hexadecimal_listing {
-        outputs.add(path, list(true)?);
+        outputs.add(path, list(command, &bytecode, &Style { tokens: true, ..command.style.clone() })?);
     }
     // Given a folder, fxc invents a name, which no build can be waiting for.
     if let Some(path) = command.debug_file.as_ref().filter(|path| !path.ends_with(['/', '\\'])) {
@@ -110,6 +93,13 @@ fn add_bytecode(command: &Command, bytecode: Vec<u8>, outputs: &mut Outputs) -> 
         outputs.add_first(path, bytecode);
     }
     Ok(())
+}
+
+fn list(command: &Command, bytecode: &[u8], style: &Style) -> Result<String, String> {
+    if command.wants_spirv {
+        return Err("SPIR-V has no listing: write it with /Fo or /Fh".into());
+    }
+    Ok(hlslc_fx::list(bytecode, style).map_err(|error| format!("cannot read the bytecode: {error}"))?.text)
 }
 
 /// Reads included files, and for `/Vi` prints them in fxc's words, which builds parse.

@@ -1,12 +1,11 @@
 //! `hlslc diff`: says whether two compiled shaders do the same.
 
-use std::fs;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, Command, value_parser};
 use hlslc_diff::{Cost, Verdict};
 
-use crate::{Failure, output};
+use crate::{Failure, input, output};
 
 const DIFFERENT: u8 = 1;
 const UNKNOWN: u8 = 2;
@@ -26,10 +25,7 @@ fn command() -> Command {
 /// The first word is the subcommand's name.
 pub fn run(words: Vec<String>) -> Result<(), Failure> {
     let arguments = command().get_matches_from(words);
-    let read = |name| {
-        let path: &PathBuf = arguments.get_one(name).expect("it is required");
-        fs::read(path).map_err(|error| format!("cannot read '{}': {error}", path.display()))
-    };
+    let read = |name| input::read(arguments.get_one::<PathBuf>(name).expect("it is required"));
     let verdict = match (read("first"), read("second")) {
         (Ok(first), Ok(second)) => {
             let costs = arguments.get_flag("costs").then(|| hlslc_diff::costs([&first, &second]).ok()).flatten();

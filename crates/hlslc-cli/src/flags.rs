@@ -164,6 +164,9 @@ pub const FLAGS: &[Flag] = &[
 
     hint("/nologo", "no effect: there is no banner"),
     hint("/Cc", "no effect: listings have no colour"),
+    hint("/LD", "no effect: the old profiles need no other compiler"),
+    hint("/Zss", "no effect: there is no debug information to name"),
+    hint("/Zsb", "the same"),
     switch("/help", "print this text", |command| command.action = Action::Help),
     switch("/?", "", |command| command.action = Action::Help),
     switch("-h", "", |command| command.action = Action::Help),

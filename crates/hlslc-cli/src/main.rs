@@ -6,6 +6,7 @@ mod compile;
 mod diff;
 mod flags;
 mod formats;
+mod input;
 mod output;
 mod parts;
 mod reflect;

@@ -4,10 +4,9 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
-/// The name of standard input or output.
-pub const STANDARD_STREAM: &str = "-";
+use crate::input::STANDARD_STREAM;
 
 /// Writes to standard output. A reader that has seen enough is no error.
 pub fn print(bytes: &[u8]) -> Result<(), String> {
@@ -36,31 +35,52 @@ impl Outputs {
 
     /// Writes each file beside its place, and only when all are whole moves them there.
     pub fn commit(self) -> Result<(), String> {
-        let failure = |path: &str, error: io::Error| format!("cannot write '{path}': {error}");
         let mut staged = Vec::new();
         for (path, contents) in &self.0 {
             if path == STANDARD_STREAM {
                 print(contents)?;
-            } else if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-                // A device or a pipe must be written, not replaced.
-                fs::write(path, contents).map_err(|error| failure(path, error))?;
+            } else if let Some(place) = place_of(Path::new(path)) {
+                staged.push((stage(&place, contents).map_err(|error| unwritable(path, &error))?, place, path));
             } else {
-                let place = fs::canonicalize(path).unwrap_or_else(|_| PathBuf::from(path));
-                staged.push((stage(&place, contents).map_err(|error| failure(path, error))?, place, path));
+                fs::write(path, contents).map_err(|error| unwritable(path, &error))?;
             }
         }
-        staged.into_iter().try_for_each(|(file, place, path)| {
-            file.persist(place).map(drop).map_err(|error| failure(path, error.error))
-        })
+        staged.iter().try_for_each(|(file, place, path)| replace(file, place).map_err(|error| unwritable(path, &error)))
     }
 }
 
-fn stage(place: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
+pub fn unwritable(path: impl AsRef<Path>, error: &io::Error) -> String {
+    format!("cannot write '{}': {error}", path.as_ref().display())
+}
+
+/// The file to replace, at the end of any links. `None` for a device or a pipe, which must be written instead.
+fn place_of(path: &Path) -> Option<PathBuf> {
+    match fs::symlink_metadata(path) {
+        Ok(entry) if entry.is_symlink() => fs::canonicalize(path).ok().filter(|target| target.is_file()),
+        Ok(entry) if !entry.is_file() => None,
+        _ => Some(path.into()),
+    }
+}
+
+fn stage(place: &Path, contents: &[u8]) -> io::Result<TempPath> {
     // Creating the file here gives it the usual permissions, not a temporary file's private ones.
     let folder = place.parent().unwrap_or(Path::new("."));
     let mut file = tempfile::Builder::new().prefix(".hlslc").make_in(folder, |path| fs::File::create_new(path))?;
     file.write_all(contents)?;
-    Ok(file)
+    Ok(file.into_temp_path())
+}
+
+/// Moves a file to its place in one step.
+pub fn replace(staged: &Path, place: &Path) -> io::Result<()> {
+    // A rename over an old file makes ext4 start writing to the disk, which takes longer than most shaders do.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if place.is_file() && renameat_with(CWD, staged, CWD, place, RenameFlags::EXCHANGE).is_ok() {
+            return fs::remove_file(staged);
+        }
+    }
+    fs::rename(staged, place)
 }
 
 #[cfg(test)]
@@ -78,5 +98,20 @@ mod tests {
         assert!(outputs.commit().unwrap_err().starts_with("cannot write"));
         assert_eq!(fs::read(path("old")).unwrap(), b"old");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_stays_and_its_target_is_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let [link, target] = ["link", "target"].map(|name| folder.path().join(name));
+        std::os::unix::fs::symlink(&target, &link).unwrap();
+        for contents in ["first", "second"] {
+            let mut outputs = Outputs::default();
+            outputs.add(link.to_str().unwrap(), contents);
+            outputs.commit().unwrap();
+            assert_eq!((link.is_symlink(), fs::read_to_string(&target).unwrap().as_str()), (true, contents));
+        }
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
     }
 }

@@ -1,12 +1,11 @@
 //! The options that add, check, extract and strip parts of the bytecode.
 
-use std::fs;
-
 use hlslc_bytecode::dxbc::{Container, Shader, Tag};
 use hlslc_bytecode::parts::{self, Part, Strip};
 use hlslc_bytecode::{ReadError, d3d9};
 use hlslc_rootsig::RootSignature;
 
+use crate::input::read;
 use crate::output::Outputs;
 
 /// The fields that hold text name files.
@@ -72,10 +71,6 @@ impl Parts {
         }
         Ok(shader)
     }
-}
-
-fn read(path: &str) -> Result<Vec<u8>, String> {
-    fs::read(path).map_err(|error| format!("cannot read '{path}': {error}"))
 }
 
 fn explain(what: &str, error: ReadError) -> String {

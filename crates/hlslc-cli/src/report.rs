@@ -12,6 +12,9 @@ pub fn to_standard_error(text: &str) {
 }
 
 pub fn show(diagnostics: &[Diagnostic]) {
+    if diagnostics.is_empty() {
+        return;
+    }
     if io::stderr().is_terminal() {
         to_standard_error(&diagnostics.iter().map(illustrated).collect::<String>());
     } else {

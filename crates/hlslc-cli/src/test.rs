@@ -1,12 +1,11 @@
 //! `hlslc test`: runs `.shader_test` files.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use hlslc_runner::{Outcome, Own, Route, Script, Target, Vkd3d};
 
-use crate::{Failure, output};
+use crate::{Failure, input, output};
 
 fn command() -> Command {
     let targets: Vec<_> = Target::ALL.iter().map(|target| target.name()).collect();
@@ -57,8 +56,7 @@ pub fn run(words: Vec<String>) -> Result<(), Failure> {
     let routes = routes(&arguments)?;
     let mut tally = Tally::default();
     for path in paths {
-        let text = fs::read(&path).map_err(|error| format!("cannot read '{}': {error}", path.display()))?;
-        let script = Script::parse(&String::from_utf8_lossy(&text));
+        let script = Script::parse(&input::read_text(&path)?);
         for route in &routes {
             let outcomes = match arguments.get_flag("verdicts") {
                 true => hlslc_runner::check_verdicts(&script, route.target()),
@@ -92,8 +90,7 @@ fn routes(arguments: &ArgMatches) -> Result<Vec<Box<dyn Route>>, String> {
 fn scripts(arguments: &ArgMatches) -> Result<Vec<PathBuf>, String> {
     let mut all = Vec::new();
     for path in arguments.get_many::<PathBuf>("path").into_iter().flatten() {
-        let found =
-            hlslc_runner::find_scripts(path).map_err(|error| format!("cannot read '{}': {error}", path.display()))?;
+        let found = hlslc_runner::find_scripts(path).map_err(|error| input::unreadable(path, &error))?;
         if found.is_empty() {
             return Err(format!("'{}' holds no .shader_test file", path.display()));
         }

@@ -7,7 +7,8 @@ use hlslc::{Diagnostic, FileIncludes, IncludeHandler, IncludeRequest, IncludedFi
 
 use super::manifest::Job;
 use super::record::{Entry, Inputs, Record, hash};
-use crate::output::Outputs;
+use crate::input;
+use crate::output::{self, Outputs};
 
 pub enum Outcome {
     UpToDate,
@@ -36,7 +37,7 @@ impl Job<'_> {
 /// The output is written to `staging`, which no other thread uses, and then moved into `folder`.
 pub fn run(job: &Job<'_>, record: &Record, folder: &Path, staging: &Path) -> Outcome {
     let path = folder.join(&job.output);
-    if let Some(&Entry(settings, _, output)) = record.entries.get(&job.name())
+    if let Some(&Entry { settings, output, .. }) = record.entries.get(&job.name())
         && settings == job.settings()
         && fs::read(&path).is_ok_and(|bytes| hash(&bytes) == output)
     {
@@ -47,7 +48,7 @@ pub fn run(job: &Job<'_>, record: &Record, folder: &Path, staging: &Path) -> Out
 
 fn build(job: &Job<'_>, path: &Path, staging: &Path) -> Result<Outcome, String> {
     let (name, command) = (&job.shader.source, &job.shader.command);
-    let text = fs::read(name).map_err(|error| format!("cannot read '{name}': {error}"))?;
+    let text = input::read(name)?;
     let inputs = vec![(name.clone(), hash(&text))];
     let mut includes = Includes { files: FileIncludes::new(&command.include_folders), inputs };
     let source = command.define(Source::new(name, &text).includes(&mut includes));
@@ -58,15 +59,15 @@ fn build(job: &Job<'_>, path: &Path, staging: &Path) -> Result<Outcome, String> 
     };
     let bytes =
         if command.wants_spirv { output.bytes } else { command.parts.apply(output.bytes, &mut Outputs::default())? };
-    write(path, staging, &bytes).map_err(|error| format!("cannot write '{}': {error}", path.display()))?;
+    write(path, staging, &bytes).map_err(|error| output::unwritable(path, &error))?;
     Ok(Outcome::Built { inputs: includes.inputs, output: hash(&bytes), warnings: output.warnings })
 }
 
 fn write(path: &Path, staging: &Path, bytes: &[u8]) -> io::Result<()> {
     fs::write(staging, bytes)?;
-    fs::rename(staging, path).or_else(|_| {
+    output::replace(staging, path).or_else(|_| {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
-        fs::rename(staging, path)
+        output::replace(staging, path)
     })
 }
 

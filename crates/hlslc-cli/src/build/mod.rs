@@ -7,7 +7,7 @@ mod record;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use clap::{Arg, Command, value_parser};
 use hlslc::Diagnostic;
@@ -17,7 +17,7 @@ use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use self::job::Outcome;
 use self::manifest::{Job, Manifest};
 use self::record::{Record, hash};
-use crate::{Failure, output, report};
+use crate::{Failure, input, output, report};
 
 /// How many jobs each thread gets at a time. Only their results are held in memory.
 const JOBS_FOR_A_THREAD: usize = 256;
@@ -39,10 +39,8 @@ fn command() -> Command {
 pub fn run(words: Vec<String>) -> Result<(), Failure> {
     let matches = command().get_matches_from(words);
     let path: &PathBuf = matches.get_one("manifest").expect("it has a default");
-    let unreadable = |error| format!("cannot read '{}': {error}", path.display());
-    let bytes = fs::read(path).map_err(unreadable)?;
-    let text = hlslc_base::source::from_utf16(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into());
-    env::set_current_dir(path.with_file_name(".")).map_err(unreadable)?;
+    let text = input::read_text(path)?;
+    env::set_current_dir(path.with_file_name(".")).map_err(|error| input::unreadable(path, &error))?;
     let manifest = Manifest::parse(&text).map_err(|fault| format!("{}: {fault}", path.display()))?;
 
     let threads = matches.get_one::<u16>("jobs").map_or(0, |&jobs| jobs.into());
@@ -53,7 +51,7 @@ pub fn run(words: Vec<String>) -> Result<(), Failure> {
     fs::create_dir_all(&manifest.output).map_err(unwritable)?;
     let staging = tempfile::Builder::new().prefix(".hlslc-staging").tempdir_in(&manifest.output).map_err(unwritable)?;
     let mut record = Record::load(&manifest.output);
-    let tally = build(&manifest, &mut record, staging.path());
+    let tally = build(&manifest, &mut record, &staged_files(staging.path()).map_err(unwritable)?);
     record.save(&manifest.output, staging.path()).map_err(unwritable)?;
 
     let Tally { built, up_to_date, failed, .. } = tally;
@@ -65,7 +63,13 @@ pub fn run(words: Vec<String>) -> Result<(), Failure> {
     }
 }
 
-fn build(manifest: &Manifest, record: &mut Record, staging: &Path) -> Tally {
+/// Where each thread writes an output before it moves it into place. Making a file locks its folder, so each has its own.
+fn staged_files(staging: &Path) -> io::Result<Vec<PathBuf>> {
+    let folders = (0..rayon::current_num_threads()).map(|thread| staging.join(thread.to_string()));
+    folders.map(|folder| fs::create_dir(&folder).map(|()| folder.join("output"))).collect()
+}
+
+fn build(manifest: &Manifest, record: &mut Record, staged: &[PathBuf]) -> Tally {
     // It hides itself where standard error is no terminal.
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}").expect("the template is valid");
     let bar = ProgressBar::new(manifest.count() as u64).with_style(style);
@@ -80,8 +84,7 @@ fn build(manifest: &Manifest, record: &mut Record, staging: &Path) -> Tally {
             if IS_INTERRUPTED.load(Ordering::Relaxed) {
                 return Outcome::NotRun;
             }
-            let staging = staging.join(rayon::current_thread_index().unwrap_or(0).to_string());
-            let outcome = job::run(job, record, &manifest.output, &staging);
+            let outcome = job::run(job, record, &manifest.output, &staged[rayon::current_thread_index().unwrap_or(0)]);
             bar.inc(1);
             outcome
         };
@@ -120,9 +123,7 @@ impl Tally {
 
     fn show(&mut self, mut diagnostics: Vec<Diagnostic>) {
         diagnostics.retain(|diagnostic| self.shown.insert(hash(diagnostic.to_string().as_bytes())));
-        if !diagnostics.is_empty() {
-            report::show(&diagnostics);
-        }
+        report::show(&diagnostics);
     }
 
     fn fail(&mut self, job: &Job<'_>, message: &str) {

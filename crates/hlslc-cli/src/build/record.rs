@@ -16,7 +16,11 @@ pub type Inputs = Vec<(String, u64)>;
 
 /// The hashes of a compilation's settings, of its [`Inputs`] and of its output.
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
-pub struct Entry(pub u64, pub u64, pub u64);
+pub struct Entry {
+    pub settings: u64,
+    inputs: u64,
+    pub output: u64,
+}
 
 #[derive(Default, Deserialize, Serialize)]
 pub struct Record {
@@ -44,14 +48,14 @@ impl Record {
             *on_disk.entry(path.clone()).or_insert_with(|| fs::read(path).ok().map(|it| hash(&it))) == Some(*contents)
         };
         record.inputs.retain(|_, inputs| inputs.iter().all(&mut is_unchanged));
-        record.entries.retain(|_, Entry(_, inputs, _)| record.inputs.contains_key(inputs));
+        record.entries.retain(|_, entry| record.inputs.contains_key(&entry.inputs));
         record
     }
 
     pub fn add(&mut self, name: u64, settings: u64, inputs: Inputs, output: u64) {
         let key = hash(format!("{inputs:?}").as_bytes());
         self.inputs.insert(key, inputs);
-        self.entries.insert(name, Entry(settings, key, output));
+        self.entries.insert(name, Entry { settings, inputs: key, output });
     }
 
     pub fn save(&self, folder: &Path, staging: &Path) -> io::Result<()> {
