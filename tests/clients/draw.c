@@ -1,42 +1,18 @@
 /* A Windows program, built with the system's own headers, that compiles with d3dcompiler_47.dll, reflects, draws with
  * Direct3D 11 and Direct3D 9, and reads the pixel back. */
-#define COBJMACROS
-#include <initguid.h>
+#include "direct3d.h"
+
 #include <d3d11.h>
 #include <d3d12shader.h>
-#include <d3d9.h>
-#include <d3dcompiler.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define CHECK(condition) ((condition) ? (void)0 : (printf("%s:%d: not true: %s\n", __func__, __LINE__, #condition), exit(1)))
-#define CALL(object, method, ...) (object)->lpVtbl->method(object __VA_OPT__(,) __VA_ARGS__)
-#define DATA(blob) CALL(blob, GetBufferPointer), CALL(blob, GetBufferSize)
-
-/* One triangle that covers the target. */
-static const float corners[3][2] = {{-2, -2}, {-2, 6}, {6, -2}};
-/* The shader makes red 0.2, green 0.4, blue 0.6 and alpha 1 of it. */
-static const float tint[4] = {0.3f, 0.2f, 0.1f, 0.5f};
 
 static const char source[] =
     "float4 tint;\n"
     "float4 vertex(float2 corner : POSITION) : SV_Position { return float4(corner, 0.5, 1); }\n"
     "float4 pixel() : SV_Target { return 2 * tint.bgra; }\n";
 
-static ID3DBlob *compile(const char *entry_point, const char *target)
-{
-    ID3DBlob *code, *messages;
-    HRESULT status = D3DCompile(source, sizeof source, "draw", NULL, NULL, entry_point, target, 0, 0, &code, &messages);
-    if (messages)
-        printf("%s", (const char *)CALL(messages, GetBufferPointer));
-    CHECK(status == S_OK);
-    return code;
-}
-
 static void reflect(void)
 {
-    ID3DBlob *code = compile("pixel", "ps_5_0");
+    ID3DBlob *code = compile(source, "pixel", "ps_5_0");
     ID3D11ShaderReflection *eleven;
     D3D11_SHADER_DESC shader;
     D3D11_SHADER_VARIABLE_DESC variable;
@@ -83,7 +59,8 @@ static void draw_with_direct3d_11(void)
     texture.BindFlags = 0, texture.Usage = D3D11_USAGE_STAGING, texture.CPUAccessFlags = D3D11_CPU_ACCESS_READ;
     CHECK(CALL(device, CreateTexture2D, &texture, NULL, &copy) == S_OK);
 
-    ID3DBlob *vertex_code = compile("vertex", "vs_5_0"), *pixel_code = compile("pixel", "ps_5_0"), *signature, *stripped;
+    ID3DBlob *vertex_code = compile(source, "vertex", "vs_5_0"), *pixel_code = compile(source, "pixel", "ps_5_0");
+    ID3DBlob *signature, *stripped;
     D3D11_INPUT_ELEMENT_DESC element = {.SemanticName = "POSITION", .Format = DXGI_FORMAT_R32G32_FLOAT};
     ID3D11InputLayout *layout;
     ID3D11VertexShader *vertex;
@@ -109,42 +86,23 @@ static void draw_with_direct3d_11(void)
     D3D11_MAPPED_SUBRESOURCE mapped;
     CALL(context, CopyResource, (ID3D11Resource *)copy, (ID3D11Resource *)target);
     CHECK(CALL(context, Map, (ID3D11Resource *)copy, 0, D3D11_MAP_READ, 0, &mapped) == S_OK);
-    CHECK(*(UINT *)mapped.pData == 0xff996633);
+    CHECK(*(UINT *)mapped.pData == TINTED_ABGR);
     puts("Direct3D 11 draws the right pixel");
 }
 
 static void draw_with_direct3d_9(const char *vertex_target, const char *pixel_target)
 {
-    HWND window = CreateWindowA("static", "draw", WS_POPUP, 0, 0, 8, 8, NULL, NULL, NULL, NULL);
-    D3DPRESENT_PARAMETERS presenting = {.Windowed = TRUE, .SwapEffect = D3DSWAPEFFECT_DISCARD, .BackBufferWidth = 8,
-                                        .BackBufferHeight = 8, .BackBufferFormat = D3DFMT_A8R8G8B8};
-    IDirect3D9 *direct3d = Direct3DCreate9(D3D_SDK_VERSION);
-    IDirect3DDevice9 *device;
-    CHECK(direct3d && CALL(direct3d, CreateDevice, 0, D3DDEVTYPE_HAL, window, D3DCREATE_HARDWARE_VERTEXPROCESSING,
-                           &presenting, &device) == S_OK);
-
-    ID3DBlob *vertex_code = compile("vertex", vertex_target), *pixel_code = compile("pixel", pixel_target);
-    D3DVERTEXELEMENT9 elements[] = {{.Type = D3DDECLTYPE_FLOAT2, .Usage = D3DDECLUSAGE_POSITION}, D3DDECL_END()};
-    IDirect3DVertexDeclaration9 *layout;
+    IDirect3DDevice9 *device = create_direct3d_9();
+    ID3DBlob *vertex_code = compile(source, "vertex", vertex_target);
+    ID3DBlob *pixel_code = compile(source, "pixel", pixel_target);
     IDirect3DVertexShader9 *vertex;
     IDirect3DPixelShader9 *pixel;
-    CHECK(CALL(device, CreateVertexDeclaration, elements, &layout) == S_OK);
     CHECK(CALL(device, CreateVertexShader, CALL(vertex_code, GetBufferPointer), &vertex) == S_OK);
     CHECK(CALL(device, CreatePixelShader, CALL(pixel_code, GetBufferPointer), &pixel) == S_OK);
-    CALL(device, SetVertexDeclaration, layout);
     CALL(device, SetVertexShader, vertex);
     CALL(device, SetPixelShader, pixel);
     CALL(device, SetPixelShaderConstantF, 0, tint, 1);
-    CALL(device, BeginScene);
-    CHECK(CALL(device, DrawPrimitiveUP, D3DPT_TRIANGLELIST, 1, corners, sizeof *corners) == S_OK);
-    CALL(device, EndScene);
-
-    IDirect3DSurface9 *target, *copy;
-    D3DLOCKED_RECT locked;
-    CHECK(CALL(device, GetRenderTarget, 0, &target) == S_OK);
-    CHECK(CALL(device, CreateOffscreenPlainSurface, 8, 8, D3DFMT_A8R8G8B8, D3DPOOL_SYSTEMMEM, &copy, NULL) == S_OK);
-    CHECK(CALL(device, GetRenderTargetData, target, copy) == S_OK);
-    CHECK(CALL(copy, LockRect, &locked, NULL, D3DLOCK_READONLY) == S_OK && *(UINT *)locked.pBits == 0xff336699);
+    CHECK(draw_triangle_9(device) == TINTED_ARGB);
     printf("Direct3D 9 draws the right pixel with %s\n", pixel_target);
 }
 

@@ -1,18 +1,27 @@
 /* Loads the library that is named on the command line, and calls it as the projects that use fxc do. */
-#include <dlfcn.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "check.h"
 #include "hlslc_d3dcompiler.h"
 
-#define CHECK(condition) \
-    ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: not true: %s\n", __func__, __LINE__, #condition), exit(1)))
 #define EXPORT(name) ((__typeof__(&name))find(#name))
-#define CALL(object, method, ...) (object)->lpVtbl->method(object __VA_OPT__(,) __VA_ARGS__)
-#define DATA(blob) CALL(blob, GetBufferPointer), CALL(blob, GetBufferSize)
 #define NOT_IMPLEMENTED ((hlslc_status)0x80004001)
+
+#ifdef _WIN32
+/* <windows.h> would clash with the library's header. */
+void *__stdcall LoadLibraryA(const char *path), *__stdcall GetModuleHandleA(const char *path);
+void *__stdcall GetProcAddress(void *library, const char *name);
+int __stdcall FreeLibrary(void *library);
+#define LOAD(path) LoadLibraryA(path)
+#define FIND(library, name) GetProcAddress(library, name)
+#define UNLOAD(library, path) (FreeLibrary(library) && !GetModuleHandleA(path))
+#else
+#include <dlfcn.h>
+#define LOAD(path) dlopen(path, RTLD_NOW)
+#define FIND(library, name) dlsym(library, name)
+#define UNLOAD(library, path) (dlclose(library) == 0 && !dlopen(path, RTLD_NOW | RTLD_NOLOAD))
+#endif
 
 static const char *library_path;
 static void *library;
@@ -35,7 +44,7 @@ static const char *text_of(ID3DBlob *blob)
 
 static void *find(const char *name)
 {
-    void *address = dlsym(library, name);
+    void *address = FIND(library, name);
     if (!address)
         fprintf(stderr, "%s is not exported\n", name);
     CHECK(address);
@@ -53,10 +62,10 @@ static ID3DBlob *compile(const char *source, const char *target, uint32_t flags)
     return code;
 }
 
-static ID3DBlob *refuse(const char *source, const char *name, uint32_t flags)
+static ID3DBlob *refuse(const char *source, const char *name, const char *target, uint32_t flags)
 {
     ID3DBlob *code = (ID3DBlob *)1, *messages;
-    CHECK(EXPORT(D3DCompile)(source, strlen(source), name, NULL, NULL, "main", "ps_5_0", flags, 0, &code, &messages) < 0);
+    CHECK(EXPORT(D3DCompile)(source, strlen(source), name, NULL, NULL, "main", target, flags, 0, &code, &messages) < 0);
     CHECK(!code && messages);
     return messages;
 }
@@ -93,7 +102,7 @@ static void monogame_reads_defaults_then_strips(void)
     }
     ID3DBlob *old = compile(plain, "ps_3_0", D3DCOMPILE_ENABLE_BACKWARDS_COMPATIBILITY), *listing;
     CHECK(EXPORT(D3DDisassemble)(DATA(old), 0, NULL, &listing) == 0 && strstr(text_of(listing), "mov oC0, c0"));
-    CHECK(!strncmp(text_of(refuse("\n float4 main() : SV_Target { return x; }", "a.fx", 0)), "a.fx(2,37): error X3004", 23));
+    CHECK(!strncmp(text_of(refuse("\n float4 main() : SV_Target { return x; }", "a.fx", "ps_4_0", 0)), "a.fx(2,37): error X3004", 23));
 }
 
 static void bgfx_needs_exact_usage(void)
@@ -151,12 +160,31 @@ static void wgpu_dawn_and_shadercross_compile_for_direct3d_12(void)
     }
 }
 
-static void angle_and_sokol_parse_errors(void)
+/* On either error, ANGLE defines its macro for the attribute as nothing, and compiles again. */
+static void angle_retries_without_loop_attributes(void)
 {
-    static const char source[] = "Texture2D t; SamplerState s; float4 main(float4 a : A) : SV_Target"
-                                 "{ [loop] while (a.x < 1) a += t.Sample(s, a.xy); return a; }";
-    CHECK(strstr(text_of(refuse(source, "a", D3DCOMPILE_OPTIMIZATION_LEVEL2)), "error X4014:"));
-    ID3DBlob *messages = refuse("?", NULL, D3DCOMPILE_PACK_MATRIX_COLUMN_MAJOR | D3DCOMPILE_OPTIMIZATION_LEVEL3);
+    static const struct { const char *body, *target, *error; } cases[] = {
+        {"LOOP for (int i = 0; i < 2; ++i) a += maps[i].Sample(s, a.xy);", "ps_5_0", "error X3531:"},
+        {"LOOP for (int i = 0; i < 2; ++i) a += maps[i].Sample(s, a.xy);", "ps_3_0", "error X3531:"},
+        {"LOOP for (int i = 0; i < 4 && a.x < 1; ++i) a += t.Sample(s, a.xy);", "ps_5_0", "error X4014:"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; ++i) {
+        static const char form[] = "#define LOOP %s\nTexture2D t, maps[2]; SamplerState s;"
+                                   "float4 main(float4 a : TEXCOORD) : SV_Target { %s return a; }";
+        char source[256];
+        snprintf(source, sizeof source, form, "[loop]", cases[i].body);
+        CHECK(strstr(text_of(refuse(source, "a", cases[i].target, D3DCOMPILE_OPTIMIZATION_LEVEL2)), cases[i].error));
+        size_t size = (size_t)snprintf(source, sizeof source, form, "", cases[i].body);
+        ID3DBlob *code, *listing;
+        CHECK(EXPORT(D3DCompile)(source, size, "a", NULL, NULL, "main", cases[i].target, D3DCOMPILE_OPTIMIZATION_LEVEL2, 0,
+                                 &code, NULL) == 0);
+        CHECK(EXPORT(D3DDisassemble)(DATA(code), 0, "", &listing) == 0 && strstr(text_of(listing), "instruction slot"));
+    }
+}
+
+static void sokol_splits_diagnostics_at_colons(void)
+{
+    ID3DBlob *messages = refuse("?", NULL, "ps_5_0", D3DCOMPILE_PACK_MATRIX_COLUMN_MAJOR | D3DCOMPILE_OPTIMIZATION_LEVEL3);
     CHECK(!strncmp(strchr(text_of(messages), ':'), ": error", 7));
 }
 
@@ -168,8 +196,8 @@ static void reshade_lists_and_unloads_each_time(void)
         CHECK(EXPORT(D3DDisassemble)(DATA(code), 0, NULL, &listing) == 0);
         CHECK(strlen(text_of(listing)) == CALL(listing, GetBufferSize) - 1 && strstr(text_of(listing), "endloop"));
         CHECK(CALL(code, Release) == 0 && CALL(listing, Release) == 0);
-        CHECK(dlclose(library) == 0 && !dlopen(library_path, RTLD_NOW | RTLD_NOLOAD));
-        CHECK((library = dlopen(library_path, RTLD_NOW)));
+        CHECK(UNLOAD(library, library_path));
+        CHECK((library = LOAD(library_path)));
     }
 }
 
@@ -227,8 +255,11 @@ static void the_rest_are_exported_and_say_no(void)
         "D3DReflectLibrary", "D3DReturnFailure1",
     };
     typedef hlslc_status (HLSLC_CALL *any_export)(size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t);
-    for (size_t i = 0; i < sizeof names / sizeof *names; ++i)
-        CHECK(((any_export)find(names[i]))(0, 0, 0, 0, 0, 0, 0, 0) == NOT_IMPLEMENTED);
+    for (size_t i = 0; i < sizeof names / sizeof *names; ++i) {
+        any_export export = (any_export)find(names[i]);
+        /* On 32-bit Windows a function pops its own arguments, so spare ones would upset the stack. */
+        CHECK(sizeof(void *) == 4 || export(0, 0, 0, 0, 0, 0, 0, 0) == NOT_IMPLEMENTED);
+    }
     find("DebugSetMute");
 }
 
@@ -253,11 +284,12 @@ static void threads_get_the_same_bytes(void)
 
 int main(int count, char **arguments)
 {
-    CHECK(count == 2 && (library = dlopen(library_path = arguments[1], RTLD_NOW)));
+    CHECK(count == 2 && (library = LOAD(library_path = arguments[1])));
     monogame_reads_defaults_then_strips();
     bgfx_needs_exact_usage();
     wgpu_dawn_and_shadercross_compile_for_direct3d_12();
-    angle_and_sokol_parse_errors();
+    angle_retries_without_loop_attributes();
+    sokol_splits_diagnostics_at_colons();
     a_listing_comes_in_regions();
     an_effect_is_listed();
     parts_come_out_and_go_in();

@@ -6,9 +6,12 @@ mod costs;
 mod delivery;
 mod diff;
 mod direct3d9;
+mod loaders;
 mod mutations;
 mod peers;
+mod shell;
 mod spirv;
+mod wine;
 
 use std::process::ExitCode;
 
@@ -29,6 +32,7 @@ const TASKS: &[(&str, &str, Filter, Task)] = &[
     ("diff", "compare our bytecode with fxc's", DXBC, diff::run),
     ("diff9", "the same for shader models 1 to 3", DIRECT3D9, diff::run),
     ("effects", "the same for effects", Case::is_effect, diff::effects),
+    ("loaders", "load our effects with MojoShader, Wine and vkd3d", Case::is_effect, loaders::run),
     ("costs", "count executed instructions and temporaries beside fxc's", SHADERS, costs::run),
     ("validator", "validate fxc's Direct3D 9 bytecode", DIRECT3D9, direct3d9::validator),
     ("assembler", "list fxc's Direct3D 9 bytecode and assemble it again", DIRECT3D9, direct3d9::assembler),

@@ -5,8 +5,8 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use super::shell::{Profile, in_folder, require, root};
 use crate::Result;
+use crate::shell::{self, Profile, in_folder, require, root};
 
 const MACROS: [&str; 4] = ["LIGHTS", "TAPS", "LAYERS", "FOG"];
 const REPEATS: usize = 3;
@@ -28,7 +28,7 @@ fn measure(folder: &Path, program: &Path, threads: usize) -> Result<(f64, u64)> 
 }
 
 pub fn build() -> Result {
-    let program = Profile::Release.build()?.join("hlslc");
+    let program = shell::build(&Profile::release())?.join("hlslc");
     println!("permutations  threads  seconds  peak MiB  seconds with nothing to do");
     for (macros, threads) in [(3, 2), (4, 1), (4, 2)] {
         let permutations: String =

@@ -1,74 +1,25 @@
-//! Uses hlslc as other projects do: from C, under Wine, from CMake and from a `build.rs`.
+//! Uses hlslc as other projects do: from C, from CMake and from a `build.rs`.
 
 use std::fs;
 use std::path::Path;
 
-use super::cross::{Windows, X64, X86};
-use super::shell::{self, LIBRARY, Profile, command, in_folder, require, root, run};
 use crate::Result;
-
-const STRICT: &str = "-std=c11 -Wall -Wextra -Werror";
+use crate::shell::{self, HEADERS, LIBRARY, Profile, c_client, command, in_folder, require, root, run};
 
 pub fn library() -> Result {
-    call_library(&root().join("crates/hlslc-d3dcompiler/include"), &Profile::Debug.build()?.join(LIBRARY))
+    call_library(&root().join(HEADERS), &shell::build(&Profile::own()?)?.join(LIBRARY))
 }
 
 pub fn call_library(headers: &Path, library: &Path) -> Result {
     let folder = tempfile::tempdir()?;
     let client = folder.path().join("client");
     run(command("c++ -Wall -Wextra -Werror -fsyntax-only -x c++").arg(headers.join("hlslc_d3dcompiler.h")))?;
-    run(command(&format!("cc {STRICT} tests/clients/library.c -pthread -ldl -I")).arg(headers).arg("-o").arg(&client))?;
+    run(c_client("cc", "library", "-pthread -ldl", &client).arg("-I").arg(headers))?;
     run(in_folder(folder.path(), &client, "").arg(library)).map(drop)
 }
 
-pub fn wine() -> Result {
-    let folder = tempfile::tempdir()?;
-    X64.build_library(Profile::Debug, folder.path())?;
-    draw(&X64, folder.path())
-}
-
-/// The 32-bit files run only where Wine has its 32-bit half.
-pub fn windows() -> Result {
-    for (system, can_run) in [(X64, true), (X86, Path::new("/usr/lib/i386-linux-gnu/wine").exists())] {
-        let folder = tempfile::tempdir()?;
-        for name in ["d3dcompiler_47.dll", "hlslc.exe"] {
-            shell::copy(&system.output().join(name), &folder.path().join(name))?;
-        }
-        if !can_run {
-            eprintln!("{} is not run, as 32-bit Wine is not installed", system.output().display());
-            continue;
-        }
-        draw(&system, folder.path())?;
-        shell::copy(&root().join("examples/lighting.hlsl"), &folder.path().join("a.hlsl"))?;
-        under_wine(folder.path(), "hlslc.exe /T ps_5_0 /E pixel a.hlsl /Fo windows.cso")?;
-        run(&mut in_folder(
-            folder.path(),
-            Profile::Debug.build()?.join("hlslc"),
-            "/T ps_5_0 /E pixel a.hlsl /Fo here.cso",
-        ))?;
-        let [windows, here] = ["windows.cso", "here.cso"].map(|name| fs::read(folder.path().join(name)));
-        require(windows? == here?, "hlslc.exe writes other bytes than hlslc")?;
-    }
-    Ok(())
-}
-
-fn draw(system: &Windows, folder: &Path) -> Result {
-    let line = format!("{} {STRICT} tests/clients/draw.c -ld3dcompiler_47 -ld3d11 -ld3d9 -o", system.compiler);
-    run(command(&line).arg(folder.join("draw.exe")))?;
-    under_wine(folder, "draw.exe")
-}
-
-/// Without the override, Wine's own compiler would answer.
-fn under_wine(folder: &Path, line: &str) -> Result {
-    let mut wine = in_folder(folder, "xvfb-run", "-a -s");
-    wine.args(["-screen 0 640x480x24", "sh", "-c", &format!("wine {line}; status=$?; wineserver -k; exit $status")]);
-    wine.env("WINEPREFIX", shell::target().join("wine")).env("WINEDEBUG", "-all");
-    print!("{}", run(wine.env("WINEDLLOVERRIDES", "mscoree,mshtml=;d3dcompiler_47=n"))?);
-    Ok(())
-}
-
 pub fn cmake() -> Result {
-    build_with_cmake(&root().join("cmake"), &Profile::Debug.build()?.join("hlslc"))
+    build_with_cmake(&root().join("cmake"), &shell::build(&Profile::own()?)?.join("hlslc"))
 }
 
 /// Builds the same project in two folders, and again after edits.
@@ -100,7 +51,8 @@ pub fn build_with_cmake(module: &Path, program: &Path) -> Result {
 }
 
 pub fn build_script() -> Result {
-    run(&mut command("cargo build -p hlslc --example build_script"))?;
+    // With the whole workspace named, it is the build that `cargo test --workspace` has made.
+    run(&mut command("cargo build --workspace --example build_script"))?;
     let (folder, script) = (tempfile::tempdir()?, shell::target().join("debug/examples/build_script"));
     let included = folder.path().join("shaders/common/tint.hlsli");
     shell::copy(&root().join("tests/cmake/common/tint.hlsli"), &included)?;

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use super::shell::{self, Profile, command, run};
 use crate::Result;
+use crate::shell::{self, Profile, command, run};
 
+#[derive(PartialEq, Eq)]
 pub struct Windows {
     /// The `pc` targets import a library that Windows 7 and Wine 8 lack.
     target: &'static str,
@@ -18,7 +19,7 @@ pub const X64: Windows =
     Windows { target: "x86_64-win7-windows-gnu", compiler: "x86_64-w64-mingw32-gcc", folder: "x64" };
 pub const X86: Windows = Windows { target: "i686-win7-windows-gnu", compiler: "i686-w64-mingw32-gcc", folder: "x86" };
 
-const LIBRARY_NAMES: [&str; 2] = ["d3dcompiler_47.dll", "d3dcompiler_43.dll"];
+pub const LIBRARY_NAMES: [&str; 2] = ["d3dcompiler_47.dll", "d3dcompiler_43.dll"];
 
 /// The `library` folder of Rust's source.
 fn rust_source() -> Result<PathBuf> {
@@ -30,7 +31,7 @@ fn rust_source() -> Result<PathBuf> {
     Ok(folder)
 }
 
-fn cargo_build(target: &str, profile: Profile) -> Result<Command> {
+fn cargo_build(target: &str, profile: &Profile) -> Result<Command> {
     let mut cargo = command("cargo build -Zbuild-std=std,panic_abort --target");
     cargo.args([target, "--profile", profile.name()]);
     cargo.env("RUSTC_BOOTSTRAP", "1").env("__CARGO_TESTS_ONLY_SRC_ROOT", rust_source()?);
@@ -44,21 +45,24 @@ impl Windows {
     }
 
     /// Builds packages, and gives the folder that they are in.
-    fn build(&self, packages: &[&str], profile: Profile) -> Result<PathBuf> {
+    fn build(&self, packages: &[&str], profile: &Profile) -> Result<PathBuf> {
         let mut cargo = cargo_build(self.target, profile)?;
         let setting = |name| format!("CARGO_TARGET_{}_{name}", self.target.to_uppercase().replace('-', "_"));
         cargo.args(packages.iter().flat_map(|package| ["-p", package])).env(setting("LINKER"), self.compiler);
-        if self.target == X86.target {
+        if *self == X86 {
             cargo.env(setting("RUSTFLAGS"), format!("-Clink-arg=-B{0} -L{0}", start_up_objects()?.display()));
         }
         run(cargo.env("CARGO_PROFILE_RELEASE_STRIP", "true"))?;
-        Ok(shell::target().join(self.target).join(profile.folder()))
+        Ok(shell::target().join(self.target).join(&profile.folder))
     }
 
-    pub fn build_library(&self, profile: Profile, into: &Path) -> Result {
-        let built = self.build(&["hlslc-d3dcompiler"], profile)?.join("hlslc_d3dcompiler.dll");
-        LIBRARY_NAMES.iter().try_for_each(|name| shell::copy(&built, &into.join(name)))
+    pub fn build_library(&self, profile: &Profile, into: &Path) -> Result {
+        copy_library(&self.build(&["hlslc-d3dcompiler"], profile)?, into)
     }
+}
+
+fn copy_library(built: &Path, into: &Path) -> Result {
+    LIBRARY_NAMES.iter().try_for_each(|name| shell::copy(&built.join("hlslc_d3dcompiler.dll"), &into.join(name)))
 }
 
 /// On 32 bits these register the tables for unwinding, and Cargo does not build them.
@@ -75,13 +79,13 @@ fn start_up_objects() -> Result<PathBuf> {
 
 pub fn windows() -> Result {
     for system in [X64, X86] {
-        system.build_library(Profile::Release, &system.output())?;
-        let program = system.build(&["hlslc-cli"], Profile::Release)?.join("hlslc.exe");
-        shell::copy(&program, &system.output().join("hlslc.exe"))?;
+        let built = system.build(&["hlslc-cli", "hlslc-d3dcompiler"], &Profile::release())?;
+        copy_library(&built, &system.output())?;
+        shell::copy(&built.join("hlslc.exe"), &system.output().join("hlslc.exe"))?;
     }
     Ok(())
 }
 
 pub fn wasm() -> Result {
-    run(cargo_build("wasm32-unknown-unknown", Profile::Debug)?.args(["-p", "hlslc"])).map(drop)
+    run(cargo_build("wasm32-unknown-unknown", &Profile::debug())?.args(["-p", "hlslc"])).map(drop)
 }

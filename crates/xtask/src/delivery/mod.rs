@@ -4,8 +4,9 @@ mod bench;
 mod clients;
 mod cross;
 mod release;
-mod shell;
+mod windows;
 
+pub use self::cross::X64;
 use crate::Result;
 
 /// A name, what it does, and the doing.
@@ -17,8 +18,12 @@ pub const TASKS: &[Task] = &[
     ("check-library", "call the C library as its users do", clients::library),
     ("check-cmake", "build a project with the CMake module and Ninja", clients::cmake),
     ("check-build-script", "run the build.rs example", clients::build_script),
-    ("check-wine", "draw under Wine with a debug build of the 64-bit DLL", clients::wine),
-    ("check-windows", "the same with what `windows` built, and run hlslc.exe", clients::windows),
+    ("check-wine", "draw under Wine with a debug build of the 64-bit DLL", windows::check_debug_library),
+    (
+        "check-windows",
+        "the same with what `windows` built, run hlslc.exe, and check the exports",
+        windows::check_release,
+    ),
     ("check-wasm", "build the hlslc crate for wasm32", cross::wasm),
     ("check-dist", "use the release archive outside the checkout", release::check_dist),
     ("check-install", "install the last commit with cargo, and package every crate", release::check_install),

@@ -4,20 +4,20 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::clients;
-use super::shell::{self, LIBRARY, Profile, command, in_folder, require, root, run};
 use crate::Result;
+use crate::shell::{self, HEADERS, LIBRARY, Profile, command, in_folder, require, root, run};
 
 fn name() -> String {
     format!("hlslc-{}-{}-{}", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH, std::env::consts::OS)
 }
 
 pub fn dist() -> Result<PathBuf> {
-    let (built, staging) = (Profile::Release.build()?, tempfile::tempdir()?);
+    let (built, staging) = (shell::build(&Profile::release())?, tempfile::tempdir()?);
     let tree = staging.path().join(name());
     let files = [
         (built.join("hlslc"), "bin"),
         (built.join(LIBRARY), "lib"),
-        (root().join("crates/hlslc-d3dcompiler/include/hlslc_d3dcompiler.h"), "include"),
+        (root().join(HEADERS).join("hlslc_d3dcompiler.h"), "include"),
         (root().join("cmake/HlslcConfig.cmake"), "lib/cmake/Hlslc"),
     ];
     let texts = ["README.md", "LICENSE-APACHE", "LICENSE-MIT"].map(|name| (root().join(name), ""));

@@ -8,6 +8,7 @@ use std::{env, fs};
 use crate::Result;
 
 pub const LIBRARY: &str = "libhlslc_d3dcompiler.so";
+pub const HEADERS: &str = "crates/hlslc-d3dcompiler/include";
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the crate is two folders down")
@@ -51,24 +52,42 @@ pub fn copy(from: &Path, to: &Path) -> Result {
     Ok(())
 }
 
-#[derive(Clone, Copy)]
-pub enum Profile {
-    Debug,
-    Release,
+/// Builds the program and the library for this system, and gives their folder.
+pub fn build(profile: &Profile) -> Result<PathBuf> {
+    run(command("cargo build -p hlslc-cli -p hlslc-d3dcompiler --profile").arg(profile.name()))?;
+    Ok(target().join(&profile.folder))
+}
+
+/// One of Cargo's profiles.
+pub struct Profile {
+    pub folder: String,
 }
 
 impl Profile {
-    pub fn name(self) -> &'static str {
-        if matches!(self, Self::Debug) { "dev" } else { "release" }
+    pub fn debug() -> Self {
+        Self { folder: "debug".into() }
     }
 
-    pub fn folder(self) -> &'static str {
-        if matches!(self, Self::Debug) { "debug" } else { "release" }
+    pub fn release() -> Self {
+        Self { folder: "release".into() }
     }
 
-    /// Builds the program and the library for this system, and gives their folder.
-    pub fn build(self) -> Result<PathBuf> {
-        run(command("cargo build -p hlslc-cli -p hlslc-d3dcompiler --profile").arg(self.name()))?;
-        Ok(target().join(self.folder()))
+    /// The one that this program is built with, whose crates are compiled already.
+    pub fn own() -> Result<Self> {
+        let program = env::current_exe()?;
+        let folder = program.parent().and_then(Path::file_name).ok_or("xtask is in no profile's folder")?;
+        Ok(Self { folder: folder.to_string_lossy().into() })
     }
+
+    pub fn name(&self) -> &str {
+        if self.folder == "debug" { "dev" } else { &self.folder }
+    }
+}
+
+/// The command that compiles a program of `tests/clients`. Its warnings are the lint for C.
+pub fn c_client(compiler: &str, name: &str, libraries: &str, program: &Path) -> Command {
+    const LINTS: &str = "-std=c11 -O1 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wundef -Werror";
+    let mut command = command(&format!("{compiler} {LINTS} tests/clients/{name}.c {libraries} -o"));
+    command.arg(program);
+    command
 }

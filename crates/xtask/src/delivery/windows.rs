@@ -1,0 +1,129 @@
+//! Uses the Windows builds: under Wine where it can run them, and else by reading them.
+
+use std::fs;
+use std::path::Path;
+
+use super::cross::{LIBRARY_NAMES, Windows, X64, X86};
+use crate::Result;
+use crate::shell::{self, Profile, command, in_folder, require, root, run};
+use crate::wine::{self, Wine};
+
+/// Microsoft's exports, and how many arguments each takes. On 32 bits it pops them.
+#[rustfmt::skip]
+const EXPORTS: [(&str, usize); 29] = [
+    ("D3DAssemble", 8), ("D3DCompile", 11), ("D3DCompile2", 14), ("D3DCompileFromFile", 9), ("D3DCompressShaders", 4),
+    ("D3DCreateBlob", 2), ("D3DCreateFunctionLinkingGraph", 2), ("D3DCreateLinker", 1), ("D3DDecompressShaders", 8),
+    ("D3DDisassemble", 5), ("D3DDisassemble10Effect", 3), ("D3DDisassemble11Trace", 7), ("D3DDisassembleRegion", 8),
+    ("D3DGetBlobPart", 5), ("D3DGetDebugInfo", 3), ("D3DGetInputAndOutputSignatureBlob", 3),
+    ("D3DGetInputSignatureBlob", 3), ("D3DGetOutputSignatureBlob", 3), ("D3DGetTraceInstructionOffsets", 7),
+    ("D3DLoadModule", 3), ("D3DPreprocess", 7), ("D3DReadFileToBlob", 2), ("D3DReflect", 4), ("D3DReflectLibrary", 4),
+    ("D3DReturnFailure1", 3), ("D3DSetBlobPart", 7), ("D3DStripShader", 4), ("D3DWriteBlobToFile", 3),
+    ("DebugSetMute", 0),
+];
+const X86_ARGUMENT_BYTES: usize = 4;
+const X86_WINE: &str = "/usr/lib/i386-linux-gnu/wine";
+
+pub fn check_debug_library() -> Result {
+    let folder = tempfile::tempdir()?;
+    X64.build_library(&Profile::debug(), folder.path())?;
+    run_clients(&X64, &Wine::start()?, folder.path())
+}
+
+/// Checks what `cross::windows` built.
+pub fn check_release() -> Result {
+    let wine = Wine::start()?;
+    for system in [X64, X86] {
+        let folder = tempfile::tempdir()?;
+        for name in [LIBRARY_NAMES[0], "hlslc.exe"] {
+            shell::copy(&system.output().join(name), &folder.path().join(name))?;
+            require_only_system_imports(&folder.path().join(name))?;
+        }
+        require_exports(&system, &folder.path().join(LIBRARY_NAMES[0]))?;
+        if system == X86 && !Path::new(X86_WINE).exists() {
+            println!("The 32-bit files have the right exports and imports. They are not run, as Wine lacks that half");
+            continue;
+        }
+        run_clients(&system, &wine, folder.path())?;
+        compare_programs(&wine, folder.path())?;
+    }
+    Ok(())
+}
+
+fn run_clients(system: &Windows, wine: &Wine, folder: &Path) -> Result {
+    for (client, arguments) in [("library", LIBRARY_NAMES[0]), ("draw", ""), ("draw_effects", "")] {
+        wine::build_client(system.compiler, client, folder)?;
+        print!("{}", run(&mut wine.program_with_our_compiler(folder, &format!("{client}.exe {arguments}")))?);
+    }
+    Ok(())
+}
+
+/// `hlslc.exe` must write the same bytes as this system's program.
+fn compare_programs(wine: &Wine, folder: &Path) -> Result {
+    let program = shell::build(&Profile::own()?)?.join("hlslc");
+    for name in ["lighting.hlsl", "material.hlsl", "sprite.fx", "shaders.toml"] {
+        shell::copy(&root().join("examples").join(name), &folder.join("examples").join(name))?;
+    }
+    for (line, output) in [
+        ("/T ps_5_0 /E pixel examples/lighting.hlsl /Fo out", "out"),
+        ("/T fx_2_0 examples/sprite.fx /Fo out", "out"),
+        ("build examples/shaders.toml", "target/examples/material/4-lights-8-taps.cso"),
+    ] {
+        run(&mut in_folder(folder, &program, line))?;
+        let expected = fs::read(folder.join(output))?;
+        fs::write(folder.join(output), "old")?;
+        run(&mut wine.program(folder, &format!("hlslc.exe {line}")))?;
+        require(fs::read(folder.join(output))? == expected, &format!("`hlslc.exe {line}` writes other bytes"))?;
+    }
+    println!("hlslc.exe writes the same bytes as hlslc");
+    Ok(())
+}
+
+fn objdump(options: &str, file: &Path) -> Result<String> {
+    run(command(&format!("x86_64-w64-mingw32-objdump {options}")).arg(file))
+}
+
+/// MinGW's own libraries, such as `libgcc_s_dw2-1.dll`, are on no player's machine.
+fn require_only_system_imports(file: &Path) -> Result {
+    let headers = objdump("-p", file)?;
+    let mut imports = headers.lines().filter_map(|line| line.trim().strip_prefix("DLL Name: "));
+    match imports.find(|name| name.starts_with("lib")) {
+        Some(name) => Err(format!("{} needs {name}", file.display()).into()),
+        None => Ok(()),
+    }
+}
+
+/// The names must be bare, as Microsoft's are. On 32 bits the first `ret` of each function must pop its arguments.
+fn require_exports(system: &Windows, library: &Path) -> Result {
+    let headers = objdump("-p", library)?;
+    let table = |title: &str| {
+        headers
+            .lines()
+            .skip_while(|line| !line.starts_with(title))
+            .skip(1)
+            .take_while(|line| !line.is_empty())
+            .collect::<Vec<_>>()
+    };
+    let names = table("[Ordinal/Name Pointer] Table");
+    let addresses = table("Export Address Table --");
+    let base = headers.lines().find_map(|line| line.strip_prefix("ImageBase")).ok_or("the library has no base")?;
+    for (name, arguments) in EXPORTS {
+        let position = names.iter().position(|line| line.split_whitespace().last() == Some(name));
+        let position = position.ok_or_else(|| format!("{name} is not exported"))?;
+        if *system == X86 {
+            let offset = addresses[position].split_whitespace().nth_back(2).unwrap_or_default();
+            let start = usize::from_str_radix(base.trim(), 16)? + usize::from_str_radix(offset, 16)?;
+            let popped = popped_bytes(library, start)?;
+            require(popped == arguments * X86_ARGUMENT_BYTES, &format!("{name} pops {popped} bytes"))?;
+        }
+    }
+    Ok(())
+}
+
+fn popped_bytes(library: &Path, start: usize) -> Result<usize> {
+    const LONGEST_EXPORT: usize = 0x4000;
+    let range = format!("--start-address={start} --stop-address={}", start + LONGEST_EXPORT);
+    let code = objdump(&format!("-d --no-show-raw-insn {range}"), library)?;
+    let operand =
+        code.lines().find_map(|line| Some(line.split_once("\tret")?.1.trim())).ok_or("an export has no end")?;
+    Ok(operand.strip_prefix("$0x").map_or(Ok(0), |digits| usize::from_str_radix(digits, 16))?)
+}
