@@ -24,6 +24,8 @@ pub enum Action {
 pub struct Command {
     pub action: Action,
     pub inputs: Vec<String>,
+    /// The last option that looks like a Unix path, as `/Data/a.hlsl` does, but names no file.
+    pub lost_path: Option<String>,
     pub profile: Option<Profile>,
     pub entry_point: Option<String>,
     /// Changes to the default options, in order.
@@ -50,9 +52,21 @@ pub struct Command {
 
 impl Command {
     pub fn set_profile(&mut self, name: String) -> Result<(), String> {
-        let names = Profile::all().map(|profile| profile.to_string());
-        self.profile = Some(name.parse().map_err(|error| format!("{error}{}", suggestion(&name, names)))?);
+        let advice = || match name.contains("_6_") {
+            true => "; shader model 6 needs DXC".into(),
+            false => suggestion(&name, Profile::all().map(|profile| profile.to_string())),
+        };
+        self.profile = Some(name.parse().map_err(|error| format!("{error}{}", advice()))?);
         Ok(())
+    }
+
+    pub fn input(&self) -> Result<&str, String> {
+        match (&self.inputs[..], &self.lost_path) {
+            ([path], _) => Ok(path),
+            ([], None) => Err("no input file".into()),
+            ([], Some(word)) => Err(format!("no input file: '{word}' does not exist, so it is taken for an option")),
+            ([first, second, ..], _) => Err(format!("more than one input file: '{first}' and '{second}'")),
+        }
     }
 
     /// Whether it has an input or an output, or takes a part of the bytecode from a file.
@@ -102,6 +116,9 @@ pub fn parse(words: Vec<String>) -> Result<Command, String> {
             command.inputs.push(word);
             continue;
         };
+        if word.starts_with('/') && attached.find('/').is_some_and(|at| at > 0) {
+            command.lost_path = Some(word.clone());
+        }
         match flag.effect {
             Effect::Switch(set) => set(&mut command),
             Effect::Sets(set) => command.settings.push(set),
@@ -227,6 +244,7 @@ mod tests {
     fn mistakes_are_explained() {
         assert_eq!(check("/nolog").unwrap_err(), "unknown option '/nolog'; did you mean '/nologo'?");
         assert_eq!(check("/Tps_50").unwrap_err(), "unrecognized compiler target 'ps_50'; did you mean 'ps_5_0'?");
+        assert!(check("/Tps_6_0").unwrap_err().ends_with("shader model 6 needs DXC"));
         assert_eq!(check("/Fo").unwrap_err(), "/Fo needs a file after it");
         assert_eq!(check("/compress").unwrap_err(), "fxc's option /compress is not supported");
     }

@@ -12,28 +12,34 @@ use crate::output::{self, Outputs};
 use crate::{Failure, flags, formats, report};
 
 pub fn run(command: &Command) -> Result<(), Failure> {
-    let path = match (command.action, &command.inputs[..]) {
-        (Action::Help, _) => return Ok(output::print(flags::help().as_bytes())?),
-        (Action::Version, _) => {
-            return Ok(output::print(concat!("hlslc ", env!("CARGO_PKG_VERSION"), "\n").as_bytes())?);
-        }
-        (_, [path]) => path,
-        (_, []) => return Err(Failure::Message("no input file".into())),
-        (_, [first, second, ..]) => return Err(format!("more than one input file: '{first}' and '{second}'").into()),
-    };
+    match command.action {
+        Action::Help => Ok(output::print(flags::help().as_bytes())?),
+        Action::Version => Ok(output::print(concat!("hlslc ", env!("CARGO_PKG_VERSION"), "\n").as_bytes())?),
+        Action::Compile | Action::Load => convert(command, command.input()?),
+    }
+}
+
+/// Makes the outputs from one input.
+fn convert(command: &Command, path: &str) -> Result<(), Failure> {
     let contents = input::read_file_or_standard_input(path)?;
     let mut includes =
         Includes { files: FileIncludes::new(&command.include_folders), is_shown: command.shows_includes };
     let mut outputs = Outputs::default();
-    if command.action == Action::Load {
-        add_bytecode(command, contents, &mut outputs)?;
-    } else if command.wants_spirv && (Container::has_magic(&contents) || d3d9::Shader::has_magic(&contents)) {
-        add_bytecode(command, conclude(command, hlslc::translate(&contents, &command.spirv))?, &mut outputs)?;
-    } else if let Some(target) = &command.preprocessed {
-        outputs.add(target, conclude(command, hlslc::preprocess(source(command, path, &contents, &mut includes)))?);
-    } else {
-        let result = hlslc::compile(source(command, path, &contents, &mut includes), &command.options()?);
-        add_bytecode(command, conclude(command, result)?, &mut outputs)?;
+    match (command.action, is_bytecode(&contents)) {
+        (_, true) if command.wants_spirv => {
+            add_bytecode(command, conclude(command, hlslc::translate(&contents, &command.spirv))?, &mut outputs)?;
+        }
+        (Action::Load, true) => add_bytecode(command, contents, &mut outputs)?,
+        (Action::Load, false) => return Err(format!("'{path}' is not compiled bytecode").into()),
+        (_, true) => return Err(format!("'{path}' is compiled already: read it with /dumpbin").into()),
+        (_, false) => {
+            let source = source(command, path, &contents, &mut includes);
+            if let Some(target) = &command.preprocessed {
+                outputs.add(target, conclude(command, hlslc::preprocess(source))?);
+            } else {
+                add_bytecode(command, conclude(command, hlslc::compile(source, &command.options()?))?, &mut outputs)?;
+            }
+        }
     }
     if command.wants_depfile || command.depfile.is_some() {
         let target = outputs.first_file().ok_or_else(|| String::from("a depfile needs an output file to speak of"))?;
@@ -41,6 +47,12 @@ pub fn run(command: &Command) -> Result<(), Failure> {
         outputs.add(&command.depfile.clone().unwrap_or_else(|| format!("{target}.d")), text);
     }
     Ok(outputs.commit()?)
+}
+
+fn is_bytecode(contents: &[u8]) -> bool {
+    // Source too may start with the letters of a container's magic, but it does not go on with control characters.
+    let is_container = Container::has_magic(contents) && contents.contains(&1);
+    is_container || d3d9::Shader::has_magic(contents) || hlslc_fx::Effect::read(contents).is_some()
 }
 
 fn source<'a>(command: &Command, path: &'a str, contents: &'a [u8], includes: &'a mut Includes) -> Source<'a> {

@@ -35,9 +35,11 @@ impl Outputs {
 
     /// Writes each file beside its place, and only when all are whole moves them there.
     pub fn commit(self) -> Result<(), String> {
-        let mut staged = Vec::new();
+        let mut staged: Vec<(TempPath, PathBuf, &String)> = Vec::new();
         for (path, contents) in &self.0 {
-            if path == STANDARD_STREAM {
+            if staged.iter().any(|(_, _, other)| *other == path) {
+                return Err(format!("more than one output is to be written to '{path}'"));
+            } else if path == STANDARD_STREAM {
                 print(contents)?;
             } else if let Some(place) = place_of(Path::new(path)) {
                 staged.push((stage(&place, contents).map_err(|error| unwritable(path, &error))?, place, path));

@@ -64,9 +64,18 @@ fn a_failed_run_says_where_and_keeps_the_old_output() {
 }
 
 #[test]
-fn what_is_not_bytecode_is_not_listed() {
-    let (status, listing, errors) = run(folder(&[("a", "DXBC?")]).path(), "/dumpbin a");
-    assert!(status == 1 && listing.is_empty() && errors.contains("cannot read the bytecode"), "{errors}");
+fn a_file_of_the_wrong_kind_or_name_is_explained() {
+    let folder = folder(&[("a", TINTED), ("b", "DXBC?")]);
+    succeed(folder.path(), "/T ps_5_0 a /Fo a.cso");
+    let lines = ["/dumpbin b /Fo c", "/T ps_5_0 a.cso", "/T ps_5_0 /Data/lost.hlsl", "/T ps_5_0 a /Fo c /Fh c"];
+    expect![[r#"
+        hlslc: error: 'b' is not compiled bytecode
+        hlslc: error: 'a.cso' is compiled already: read it with /dumpbin
+        hlslc: error: no input file: '/Data/lost.hlsl' does not exist, so it is taken for an option
+        hlslc: error: more than one output is to be written to 'c'
+    "#]]
+    .assert_eq(&lines.map(|line| run(folder.path(), line).2).concat());
+    assert!(!folder.path().join("c").exists());
 }
 
 #[test]
