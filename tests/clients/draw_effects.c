@@ -4,7 +4,7 @@
 
 #include <d3dx9.h>
 
-/* The shader is chosen by a parameter, and the pixel is wrong unless the default, the uniform argument and the state
+/* The shader is chosen by a preshader, and the pixel is wrong unless the default, the uniform argument and the state
  * all arrive: the mirrored triangle is culled by default. */
 static const char effect_2[] =
     "float4 tint; int choice; float gain = 2;\n"
@@ -15,15 +15,16 @@ static const char effect_2[] =
     "    CullMode = None; VertexShader = compile vs_2_0 vertex(); PixelShader = (choices[choice - 2]);\n"
     "} }\n";
 
+/* The same with a constant choice, as Wine 8's Direct3D 10 has few of the operations of preshaders. */
 static const char effect_4[] =
-    "cbuffer Material { float4 tint; float gain = 2; }; int choice;\n"
+    "cbuffer Material { float4 tint; float gain = 2; };\n"
     "float4 vertex(float2 corner : POSITION) : SV_Position { return float4(corner.yx, 0.5, 1); }\n"
     "float4 pixel(uniform float scale) : SV_Target { return scale * gain * tint.bgra; }\n"
     "PixelShader choices[2] = { CompileShader(ps_4_0, pixel(0)), CompileShader(ps_4_0, pixel(1)) };\n"
     "RasterizerState both_sides { CullMode = None; };\n"
     "technique10 Tinted { pass Only {\n"
     "    SetRasterizerState(both_sides); SetVertexShader(CompileShader(vs_4_0, vertex()));\n"
-    "    SetPixelShader(choices[choice]);\n"
+    "    SetPixelShader(choices[1]);\n"
     "} }\n";
 
 static void draw_with_d3dx9(void)
@@ -83,9 +84,7 @@ static void draw_with_direct3d_10(void)
     ID3D10Effect *effect;
     CHECK(D3D10CreateEffectFromMemory(DATA(code), 0, device, NULL, &effect) == S_OK);
     ID3D10EffectVariable *colour = CALL(effect, GetVariableByName, "tint");
-    ID3D10EffectVariable *choice = CALL(effect, GetVariableByName, "choice");
     CHECK(CALL(CALL(colour, AsVector), SetFloatVector, (float *)tint) == S_OK);
-    CHECK(CALL(CALL(choice, AsScalar), SetInt, 1) == S_OK);
     ID3D10EffectTechnique *technique = CALL(effect, GetTechniqueByName, "Tinted");
     CHECK(draw_triangle_10(device, CALL(technique, GetPassByName, "Only")) == TINTED_ABGR);
     puts("Direct3D 10 draws the right pixel with fx_4_0");
