@@ -20,11 +20,11 @@ pub fn dist() -> Result<PathBuf> {
         (root().join(HEADERS).join("hlslc_d3dcompiler.h"), "include"),
         (root().join("cmake/HlslcConfig.cmake"), "lib/cmake/Hlslc"),
     ];
-    let texts = ["README.md", "LICENSE-APACHE", "LICENSE-MIT"].map(|name| (root().join(name), ""));
-    let pages = fs::read_dir(root().join("docs"))?.flatten().map(|page| (page.path(), "docs"));
-    for (file, folder) in files.into_iter().chain(texts).chain(pages) {
+    let texts = ["README.md", "ARCHITECTURE.md", "LICENSE-APACHE", "LICENSE-MIT"].map(|name| (root().join(name), ""));
+    for (file, folder) in files.into_iter().chain(texts) {
         shell::copy(&file, &tree.join(folder).join(file.file_name().unwrap_or_default()))?;
     }
+    run(command("cp -r docs examples").arg(&tree))?;
     let archive = shell::target().join(format!("dist/{}.tar.gz", name()));
     fs::create_dir_all(shell::target().join("dist"))?;
     run(in_folder(staging.path(), "tar", "--sort=name --owner=0 --group=0 -czf").arg(&archive).arg(name()))?;
