@@ -51,11 +51,8 @@ impl RootSignature {
                     FIRST_DESCRIPTOR + number(&DESCRIPTOR_CLASSES, range.class)
                 }
             };
-            words[HEADER_WORDS + PARAMETER_WORDS * index..][..PARAMETER_WORDS].copy_from_slice(&[
-                kind,
-                parameter.visibility,
-                start,
-            ]);
+            let record = &mut words[HEADER_WORDS + PARAMETER_WORDS * index..][..PARAMETER_WORDS];
+            record.copy_from_slice(&[kind, parameter.visibility, start]);
         }
         let [parameters, samplers] = [self.parameters.len() as u32, self.samplers.len() as u32];
         let header = [self.version as u32, parameters, offset(HEADER_WORDS), samplers, offset(words.len()), self.flags];
@@ -120,7 +117,10 @@ impl Reader<'_> {
 
     fn range(&mut self, start: u32, index: u32, version: Version) -> Option<Range> {
         let [class, count, register, space, flags, offset] = match version {
-            Version::V1_0 => self.words(start, index).map(|[a, b, c, d, offset]| [a, b, c, d, 0, offset])?,
+            Version::V1_0 => {
+                let [class, count, register, space, offset] = self.words(start, index)?;
+                [class, count, register, space, 0, offset]
+            }
             Version::V1_1 => self.words(start, index)?,
         };
         Some(Range { class: *RANGE_CLASSES.get(class as usize)?, register, count, space, flags, offset })

@@ -69,7 +69,7 @@ impl Range {
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct StaticSampler {
     /// The words for `names::SAMPLER_STATES`, in that order.
-    states: [u32; 10],
+    states: [u32; names::SAMPLER_STATES.len()],
     register: u32,
     space: u32,
     visibility: u32,

@@ -159,7 +159,9 @@ impl<'a> Parser<'a> {
             let parameter = Parameter { visibility, kind: ParameterKind::Constants { register, space, count } };
             return if count == UNSPECIFIED { Err("num32BitConstants is missing".into()) } else { Ok(parameter) };
         }
-        let Some(class) = find(&CLASSES[..3], name) else { return unexpected(name, "a root parameter") };
+        let Some(class) = find(&CLASSES, name).filter(|&class| class != RegisterClass::Sampler) else {
+            return unexpected(name, "a root parameter");
+        };
         let flags = ("flags", Form::Flags(names::DESCRIPTOR_FLAGS), 0);
         let (register, [flags, space, visibility]) = self.arguments(class, [flags, SPACE, VISIBILITY])?;
         Ok(Parameter {

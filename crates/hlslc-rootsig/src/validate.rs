@@ -102,6 +102,7 @@ impl RootSignature {
     /// Checks that the shader can reach all that it binds.
     pub fn cover(&self, interface: &Interface) -> Result<(), String> {
         let stage = names::visibility_of(interface.profile.stage);
+        let is_denied = stage.is_some_and(|stage| self.flags & 1 << stage != 0);
         let all = self.bound();
         for resource in interface.resources.iter() {
             let Some(binding) = resource.binding else { continue };
@@ -114,19 +115,14 @@ impl RootSignature {
             };
             let fault = match all.iter().find(covers) {
                 None => "is not fully bound in it",
-                Some(_) if stage.is_some_and(|stage| self.flags >> stage & 1 != 0) => {
-                    "is used by a stage that it denies access"
-                }
+                Some(_) if is_denied => "is used by a stage that it denies access",
                 Some(bound) if bound.is_root_descriptor && needs_a_table(resource) => {
                     "is bound as a root descriptor, which only a buffer with no format and no counter can be"
                 }
                 Some(_) => continue,
             };
-            return Err(format!(
-                "'{}' at {} {fault}",
-                resource.name,
-                Range::single(resource.kind.class(), binding.register, resource.space).name()
-            ));
+            let place = Range::single(resource.kind.class(), binding.register, resource.space).name();
+            return Err(format!("'{}' at {place} {fault}", resource.name));
         }
         Ok(())
     }

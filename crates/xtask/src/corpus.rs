@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use hlslc_base::profile::Profile;
+
 use crate::Result;
 
 #[derive(Clone)]
@@ -36,6 +38,7 @@ pub fn read(folder: &Path) -> Result<Vec<Case>> {
     Ok(table.lines().skip(1).filter_map(case).collect())
 }
 
+/// The program that lies beside this one.
 pub fn hlslc() -> Result<Command> {
     Ok(Command::new(env::current_exe()?.with_file_name("hlslc")))
 }
@@ -46,18 +49,15 @@ impl Case {
     }
 
     pub fn is_direct3d9(&self) -> bool {
-        self.profile[3..] < *"4"
+        Profile::parse(&self.profile).is_some_and(Profile::is_direct3d9)
     }
 
     pub fn compile(&self, output: &Path) -> Result<Command> {
         let mut command = hlslc()?;
-        command
-            .args(["/T", &self.profile])
-            .args(["/E", &self.entry].iter().filter(|_| !self.is_effect()))
-            .args(&self.flags)
-            .arg(&self.source)
-            .arg("/Fo")
-            .arg(output);
+        if !self.is_effect() {
+            command.args(["/E", &self.entry]);
+        }
+        command.args(["/T", &self.profile]).args(&self.flags).arg(&self.source).arg("/Fo").arg(output);
         Ok(command)
     }
 }

@@ -13,6 +13,7 @@ mod shell;
 mod spirv;
 mod wine;
 
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use corpus::Case;
@@ -43,26 +44,32 @@ const TASKS: &[(&str, &str, Filter, Task)] = &[
     ("peers", "time glslangValidator, slangc and vkd3d-compiler beside hlslc", DXBC, peers::run),
 ];
 
-fn main() -> Result<ExitCode> {
+fn main() -> ExitCode {
     let words: Vec<String> = std::env::args().skip(1).collect();
-    if let Some(result) = delivery::run(&words) {
-        return Ok(result
-            .inspect_err(|error| eprintln!("error: {error}"))
-            .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS));
-    }
-    let task = TASKS.iter().find(|task| words.first().is_some_and(|name| name == task.0));
-    let (Some((.., filter, task)), Some(folder)) = (task, words.get(1)) else {
-        eprintln!(
-            "Usage: xtask TASK FOLDER [EVERY]\n\nFOLDER holds cases.tsv. With EVERY, only one case in so many runs.\n"
-        );
-        TASKS.iter().for_each(|(name, help, ..)| eprintln!("  {name:<10} {help}"));
-        eprintln!("\nOr: xtask TASK...\n");
-        delivery::TASKS.iter().for_each(|(name, help, _)| eprintln!("  {name:<20} {help}"));
-        return Ok(ExitCode::FAILURE);
+    let result = delivery::run(&words).or_else(|| run_on_corpus(&words)).unwrap_or_else(|| Err(usage().into()));
+    result.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// `None` unless the words are a task and a folder.
+fn run_on_corpus(words: &[String]) -> Option<Result> {
+    let [name, folder, rest @ ..] = words else { return None };
+    let (.., filter, task) = TASKS.iter().find(|task| task.0 == name)?;
+    let run = || {
+        let every = rest.first().map_or(Ok(NonZeroUsize::MIN), |word| word.parse())?;
+        let cases: Vec<_> = corpus::read(folder.as_ref())?.into_iter().filter(filter).step_by(every.get()).collect();
+        shell::require(task(&cases)?, "a figure does not hold")
     };
-    let every = words.get(2).map_or(Ok(std::num::NonZeroUsize::MIN), |word| word.parse())?;
-    let cases: Vec<_> = corpus::read(folder.as_ref())?.into_iter().filter(filter).step_by(every.get()).collect();
-    Ok(if task(&cases)? { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Some(run())
+}
+
+fn usage() -> String {
+    let row = |name, help| format!("  {name:<20} {help}\n");
+    let delivery: String = delivery::TASKS.iter().map(|(name, help, _)| row(name, help)).collect();
+    let corpus: String = TASKS.iter().map(|(name, help, ..)| row(name, help)).collect();
+    format!(
+        "name a task\n\nUsage: xtask TASK...\n\n{delivery}\nOr: xtask TASK FOLDER [EVERY]\n\n\
+         FOLDER holds cases.tsv. With EVERY, only one case in so many runs.\n\n{corpus}"
+    )
 }
 
 /// Prints a share, and says whether it reaches its floor.
