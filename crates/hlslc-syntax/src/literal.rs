@@ -34,8 +34,8 @@ fn digits(text: &[u8], radix: u32) -> (u64, &[u8]) {
 fn integer(text: &[u8], radix: u32) -> Option<Number> {
     let (value, rest) = digits(text, radix);
     let suffix = match rest {
-        // As in C, a hexadecimal or octal literal that needs the sign bit is unsigned.
-        [] if radix != 10 && value > i32::MAX as u64 => IntegerSuffix::Unsigned,
+        // fxc takes every hexadecimal literal as unsigned. As in C, so is an octal one that needs the sign bit.
+        [] if radix == 16 || (radix == 8 && value > i32::MAX as u64) => IntegerSuffix::Unsigned,
         [] => IntegerSuffix::None,
         b"u" | b"U" => IntegerSuffix::Unsigned,
         b"l" | b"L" | b"ll" | b"LL" => IntegerSuffix::Long,
