@@ -1,29 +1,30 @@
-//! The readers of bytecode. A container gets a new checksum, so that its chunks are read whatever happened to them.
+//! The readers and the listings of DXBC, Direct3D 9 bytecode, effects and root signatures.
 
 #![no_main]
 
-use hlslc_bytecode::dxbc::{Chunk, Container, Shader, Tag};
+use hlslc_bytecode::Style;
+use hlslc_bytecode::dxbc::{Container, Shader, Tag};
+use hlslc_bytecode::parts::{self, Part, Strip};
+use hlslc_fuzz::{accepted, repaired};
+use hlslc_rootsig::RootSignature;
 
-/// Where the number of chunks is. Their offsets follow, and then the chunks.
-const COUNT_AT: usize = 28;
+fn read(bytes: &[u8]) {
+    accepted(hlslc::disassemble(bytes));
+    accepted(hlslc::reflect(bytes));
+    let style = Style { numbers: true, offsets: true, hexadecimal_literals: true, tokens: true, ..Style::default() };
+    _ = hlslc_bytecode::list(bytes, &style);
+    _ = parts::strip(bytes, Strip::all());
+    _ = parts::get(bytes, Part::ALL[bytes.len() % Part::ALL.len()]);
 
-fn signed_again(bytes: &[u8]) -> Option<Vec<u8>> {
-    let count = usize::from(*bytes.get(COUNT_AT)?);
-    let mut rest = bytes.get(COUNT_AT + (1 + count) * size_of::<u32>()..).filter(|_| Container::has_magic(bytes))?;
-    let chunks = std::iter::from_fn(|| {
-        let (tag, after_tag) = rest.split_first_chunk()?;
-        let (size, after_size) = after_tag.split_first_chunk()?;
-        let data;
-        (data, rest) = after_size.split_at(after_size.len().min(u32::from_le_bytes(*size) as usize));
-        Some(Chunk { tag: Tag(*tag), data })
-    });
-    Some(Container { chunks: chunks.collect() }.to_bytes())
+    let interface = Shader::read(bytes).map(|shader| shader.interface());
+    let chunk = Container::read(bytes).ok().and_then(|container| container.chunk(Tag::ROOT_SIGNATURE));
+    if let Some(signature) = chunk.and_then(RootSignature::from_chunk) {
+        _ = signature.validate();
+        _ = interface.map(|interface| signature.cover(&interface));
+    }
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for bytes in [bytes].into_iter().chain(signed_again(bytes).as_deref()) {
-        _ = hlslc::disassemble(bytes);
-        _ = hlslc::reflect(bytes);
-        _ = Shader::read(bytes).map(|shader| shader.interface());
-    }
+    _ = Container::read(bytes);
+    read(repaired(bytes).as_deref().unwrap_or(bytes));
 });

@@ -1,42 +1,55 @@
-//! The whole pipeline. The last byte picks the profile and the options, and what compiles must read back.
+//! The whole pipeline, for every profile and target. What compiles to bytecode must read back.
+//!
+//! The first line of a sample names the profile, or is `asm` for the assembler. Any other line picks one by its bytes.
+//! Each bit of the last two bytes sets an option.
 
 #![no_main]
 
-use hlslc::{Dialect, Optimization, Options, Source, Target};
+use hlslc::{Dialect, FlowControl, MatrixPacking, Optimization, Options, Profile, Source, Target, VulkanVersion};
+use hlslc_fuzz::{accepted, spirv_options};
 
-const PROFILES: [&str; 16] = [
-    "ps_5_0",
-    "ps_4_0",
-    "ps_5_1",
-    "ps_3_0",
-    "ps_2_0",
-    "ps_4_0_level_9_1",
-    "vs_5_0",
-    "vs_4_0",
-    "vs_3_0",
-    "vs_1_1",
-    "cs_5_0",
-    "cs_5_1",
-    "gs_5_0",
-    "hs_5_0",
-    "ds_5_0",
-    "ps_4_1",
+const SETTINGS: [fn(&mut Options); 16] = [
+    |options| options.target = Target::SpirV,
+    |options| options.relaxed = true,
+    |options| options.dialect = Dialect::BackwardsCompatible,
+    |options| options.optimization = Optimization::Disabled,
+    |options| options.ieee_strict = true,
+    |options| options.matrix_packing = MatrixPacking::RowMajor,
+    |options| options.flow_control = FlowControl::Avoid,
+    |options| options.flow_control = FlowControl::Prefer,
+    |options| options.dialect = Dialect::Strict,
+    |options| options.partial_precision = true,
+    |options| options.debug_information = true,
+    |options| options.no_preshaders = true,
+    |options| (options.child_effect, options.allow_slow_effect_operations) = (true, true),
+    |options| (options.unbounded_descriptor_tables, options.resources_may_alias) = (true, true),
+    |options| (options.spirv.environment, options.spirv.invert_y) = (VulkanVersion::V1_3, true),
+    |options| options.spirv.auto_shift_bindings = true,
 ];
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let Some((&choice, text)) = data.split_last() else { return };
-    let mut options = Options::new(PROFILES[usize::from(choice) % PROFILES.len()].parse().unwrap());
-    match choice >> 4 {
-        1 => options.relaxed = true,
-        2 => options.dialect = Dialect::BackwardsCompatible,
-        3 => options.optimization = Optimization::Disabled,
-        4 => options.ieee_strict = true,
-        5 | 6 => options.target = Target::SpirV,
-        _ => {}
+fn profile(line: &[u8]) -> Profile {
+    str::from_utf8(line).ok().and_then(|name| name.parse().ok()).unwrap_or_else(|| {
+        let sum: usize = line.iter().copied().map(usize::from).sum();
+        Profile::all().nth(sum % Profile::all().count()).unwrap()
+    })
+}
+
+fn compile(line: &[u8], text: &[u8], bits: u16) -> Option<Vec<u8>> {
+    let source = Source::new("fuzz", text);
+    if line == b"asm" {
+        return Some(accepted(hlslc::assemble(source))?.bytes);
     }
-    if let Ok(output) = hlslc::compile(Source::new("fuzz", text), &options)
-        && options.target == Target::Direct3D
-    {
-        hlslc::disassemble(&output.bytes).unwrap();
+    let mut options = Options::new(profile(line));
+    options.spirv = spirv_options();
+    SETTINGS.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 != 0).for_each(|(_, set)| set(&mut options));
+    let output = accepted(hlslc::compile(source, &options))?;
+    (options.target == Target::Direct3D).then_some(output.bytes)
+}
+
+libfuzzer_sys::fuzz_target!(|sample: &[u8]| {
+    let Some((sample, &bits)) = sample.split_last_chunk() else { return };
+    let (line, text) = sample.split_at(sample.iter().position(|&byte| byte == b'\n').unwrap_or(0));
+    if let Some(bytecode) = compile(line, text, u16::from_le_bytes(bits)) {
+        hlslc::disassemble(&bytecode).unwrap();
     }
 });

@@ -1,15 +1,9 @@
-//! Any bytecode translates to SPIR-V or gets an error of its own, never an internal one.
+//! DXBC and Direct3D 9 bytecode translate to SPIR-V, or get an error of their own.
 
 #![no_main]
 
-use hlslc_bytecode::dxbc::Container;
-
-const INTERNAL_ERROR: u16 = 9999;
+use hlslc_fuzz::{accepted, repaired, spirv_options};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    // Nothing that is changed at random has the right checksum, so the container is written again.
-    let repaired = Container::read(bytes).map(|container| container.to_bytes());
-    if let Err(error) = hlslc::translate(repaired.as_deref().unwrap_or(bytes), &hlslc::SpirvOptions::default()) {
-        assert!(error.diagnostics.iter().all(|diagnostic| diagnostic.code != INTERNAL_ERROR), "{error}");
-    }
+    accepted(hlslc::translate(repaired(bytes).as_deref().unwrap_or(bytes), &spirv_options()));
 });

@@ -13,5 +13,5 @@ impl IncludeHandler for Itself<'_> {
 }
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
-    _ = hlslc::preprocess(Source::new("fuzz", text).includes(&mut Itself(text)));
+    hlslc_fuzz::accepted(hlslc::preprocess(Source::new("fuzz", text).includes(&mut Itself(text))));
 });
