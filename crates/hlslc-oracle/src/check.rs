@@ -58,10 +58,10 @@ pub fn check(program: &Program) -> Result<(), Failure> {
 }
 
 fn lift(program: &Program, bytecode: &[u8]) -> Result<Module, ReadError> {
-    match program.profile.is_direct3d9() {
-        true => lift_d3d9(&d3d9::Shader::read(bytecode)?),
-        false => lift_dxbc(&dxbc::Shader::read(bytecode)?, Counting::Nothing),
+    if program.profile.is_direct3d9() {
+        return lift_d3d9(&d3d9::Shader::read(bytecode)?);
     }
+    lift_dxbc(&dxbc::Shader::read(bytecode)?, Counting::Nothing)
 }
 
 /// Textures and buffers are named for their registers.
@@ -106,6 +106,7 @@ fn to_bits(scalar: Scalar, number: f64) -> u32 {
 fn from_bits(scalar: Scalar, bits: u32) -> f64 {
     match scalar {
         Scalar::Float => f32::from_bits(bits).into(),
+        Scalar::Double => unreachable!("no output is a double"),
         Scalar::Int => (bits as i32).into(),
         Scalar::Uint | Scalar::Bool => bits.into(),
     }
@@ -129,7 +130,7 @@ impl World<'_> {
 
     fn word(&mut self, buffer: Handle, location: Word) -> &mut u32 {
         let index = 4 * self.register(Some(buffer)) + location.offset as usize / size_of::<u32>();
-        &mut self.outputs[0][index]
+        &mut self.outputs[location.element as usize][index]
     }
 }
 
@@ -165,8 +166,8 @@ impl Environment for World<'_> {
         *self.word(buffer, location) = bits;
     }
 
-    fn locate(&mut self, _: Handle, _: &[u32]) -> Word {
-        unreachable!("no program has atomics")
+    fn locate(&mut self, _: Handle, coordinates: &[u32]) -> Word {
+        Word { element: coordinates[0], offset: coordinates[1] }
     }
 
     fn count(&mut self, _: Handle, _: i32) -> u32 {

@@ -20,17 +20,25 @@ type Result<T> = std::result::Result<T, Undefined>;
 
 /// The components of the outputs, for each invocation. A pixel that is discarded leaves zeros.
 pub fn evaluate(program: &Program) -> Result<Vec<Vec<f64>>> {
-    program.positions().iter().map(|&position| invoke(program, position)).collect()
+    let mut machines: Vec<_> = program.positions().iter().map(|&position| Machine::new(program, position)).collect();
+    for statement in &program.main {
+        if let Statement::Rotate(shared) = statement {
+            rotate(&mut machines, shared);
+        }
+        for machine in machines.iter_mut().filter(|machine| !machine.has_returned) {
+            machine.has_returned = !matches!(machine.statement(statement)?, Flow::Next);
+        }
+    }
+    Ok(machines.into_iter().map(Machine::into_outputs).collect())
 }
 
-fn invoke(program: &Program, position: [usize; 2]) -> Result<Vec<f64>> {
-    let mut machine = Machine { program, homes: HashMap::new(), cells: Vec::new(), fuel: FUEL, is_discarded: false };
-    program.outputs.iter().for_each(|output| machine.bind(output, vec![0.0; output.ty.size()]));
-    let output_cells = machine.cells.len();
-    machine.bind(&program.position, position.map(|it| it as f64).into());
-    program.globals.iter().for_each(|global| machine.bind(&global.variable, global.value.clone()));
-    machine.block(&program.main)?;
-    Ok(if machine.is_discarded { vec![0.0; output_cells] } else { machine.cells[..output_cells].into() })
+fn rotate(machines: &mut [Machine<'_>], shared: &Variable) {
+    // Globals have the same cells in every machine.
+    let first = machines[0].homes[shared.name.as_str()];
+    let cells = first..first + shared.ty.size();
+    let mut elements: Vec<_> = machines.iter().map(|machine| machine.cells[cells.clone()].to_vec()).collect();
+    elements.rotate_left(1);
+    machines.iter_mut().zip(elements).for_each(|(machine, next)| machine.cells[cells.clone()].copy_from_slice(&next));
 }
 
 enum Flow {
@@ -47,9 +55,27 @@ struct Machine<'a> {
     cells: Vec<f64>,
     fuel: u32,
     is_discarded: bool,
+    has_returned: bool,
 }
 
 impl<'a> Machine<'a> {
+    fn new(program: &'a Program, position: [usize; 2]) -> Self {
+        let (homes, cells) = Default::default();
+        let mut machine = Self { program, homes, cells, fuel: FUEL, is_discarded: false, has_returned: false };
+        program.outputs.iter().for_each(|output| machine.bind(output, vec![0.0; output.ty.size()]));
+        machine.bind(&program.position, position.map(|it| it as f64).into());
+        program.globals.iter().for_each(|global| machine.bind(&global.variable, global.value.clone()));
+        machine
+    }
+
+    fn into_outputs(mut self) -> Vec<f64> {
+        self.cells.truncate(self.program.outputs.iter().map(|output| output.ty.size()).sum());
+        if self.is_discarded {
+            self.cells.fill(0.0);
+        }
+        self.cells
+    }
+
     fn bind(&mut self, variable: &'a Variable, value: Vec<f64>) {
         self.homes.insert(&variable.name, self.cells.len());
         self.cells.extend(value);
@@ -81,6 +107,13 @@ impl<'a> Machine<'a> {
                 let cells = self.address(place)?;
                 self.store(&cells, &value);
             }
+            Statement::Atomic { operation, place, operands, original } => {
+                let values = [vec![self.value(place)?], self.values(operands)?].concat();
+                let (new, cells) = (self.each_component(&place.ty, operation.compute, &values)?, self.address(place)?);
+                self.store(&cells, &new);
+                original.iter().for_each(|original| self.bind(original, values[0].clone()));
+            }
+            Statement::Rotate(_) => {}
             Statement::Call(call) => _ = self.value(call)?,
             Statement::If { condition, then, otherwise, .. } => {
                 let arm = if self.scalar(condition)? != 0.0 { then } else { otherwise };
@@ -183,6 +216,18 @@ impl<'a> Machine<'a> {
                 self.each_component(ty, operation.compute, &operands)?
             }
             ExpressionKind::Dot | ExpressionKind::Mul => self.inner_products(&operands[0], &operands[1])?,
+            ExpressionKind::Cross => {
+                let (a, b) = (self.value(&operands[0])?, self.value(&operands[1])?);
+                let term = |first: usize, second: usize| self.fit(Scalar::Float, a[first % 3] * b[second % 3]);
+                let lane = |lane: usize| self.fit(Scalar::Float, term(lane + 1, lane + 2)? - term(lane + 2, lane + 1)?);
+                (0..3).map(lane).collect::<Result<_>>()?
+            }
+            ExpressionKind::Transpose => {
+                let (&Type::Matrix(rows, columns), source) = (ty, self.value(&operands[0])?) else {
+                    return Err(Undefined);
+                };
+                (0..rows * columns).map(|index| source[index % columns * rows + index / columns]).collect()
+            }
             ExpressionKind::Any => vec![self.value(&operands[0])?.into_iter().fold(0.0, f64::max)],
             ExpressionKind::All => vec![self.value(&operands[0])?.into_iter().fold(1.0, f64::min)],
             ExpressionKind::Cast | ExpressionKind::Construct | ExpressionKind::List => self.gather(ty, operands)?,
@@ -226,8 +271,10 @@ impl<'a> Machine<'a> {
         let convert = |((number, from), to): ((f64, Option<Scalar>), Option<Scalar>)| match (from, to) {
             (_, None) => Ok(number),
             (_, Some(Scalar::Bool)) => Ok(u8::from(number != 0.0).into()),
-            (Some(Scalar::Float), Some(Scalar::Uint)) => self.fit(Scalar::Uint, number.trunc().max(0.0)),
-            (Some(Scalar::Float), Some(Scalar::Int)) => self.fit(Scalar::Int, number.trunc()),
+            (Some(Scalar::Float | Scalar::Double), Some(Scalar::Uint)) => {
+                self.fit(Scalar::Uint, number.trunc().max(0.0))
+            }
+            (Some(Scalar::Float | Scalar::Double), Some(Scalar::Int)) => self.fit(Scalar::Int, number.trunc()),
             (_, Some(scalar)) => self.fit(scalar, number),
         };
         numbers.into_iter().zip(kinds).cycle().zip(ty.components()).map(convert).collect()

@@ -97,6 +97,8 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
             break;
         }
     }
-    eprintln!("{checked} programs, {on_device} of them on Vulkan, {failures} failed");
+    if !arguments.print {
+        eprintln!("{checked} programs, {on_device} of them on Vulkan, {failures} failed");
+    }
     Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

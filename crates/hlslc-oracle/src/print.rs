@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use crate::evaluate::evaluate;
 use crate::program::{
-    Block, Direction, Expression, ExpressionKind, Function, Global, Loop, LoopForm, LoopHint, Program, Scalar,
-    Statement, Storage, TEXTURE_WIDTH, Type, texel,
+    Block, Direction, Expression, ExpressionKind, Function, Global, Home, Loop, LoopForm, LoopHint, Program, QUAD,
+    Scalar, Statement, Storage, TEXTURE_WIDTH, Type, Variable, texel,
 };
 
 impl Display for Scalar {
@@ -38,6 +38,20 @@ fn declarator(mut ty: &Type, name: &str) -> String {
     text
 }
 
+impl Display for Variable {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.name, if self.home == Home::Element { "[thread]" } else { "" })
+    }
+}
+
+fn swizzle(ty: &Type, lanes: &[usize]) -> String {
+    let letters = |&lane: &usize| match ty {
+        Type::Matrix(_, columns) => format!("_m{}{}", lane / columns, lane % columns),
+        _ => "xyzw"[lane..=lane].into(),
+    };
+    lanes.iter().map(letters).collect()
+}
+
 fn joined(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
@@ -50,14 +64,15 @@ impl Display for Expression {
                 Some(Scalar::Bool) => write!(f, "{}", *number != 0.0),
                 Some(Scalar::Uint) => write!(f, "{number}u"),
                 Some(Scalar::Float) => write!(f, "{number:?}f"),
+                Some(Scalar::Double) => write!(f, "{number:?}l"),
                 // A bare literal is wider than an `int`.
                 _ => write!(f, "{number}l"),
             },
-            ExpressionKind::Variable(variable) => write!(f, "{}", variable.name),
+            ExpressionKind::Variable(variable) => variable.fmt(f),
             ExpressionKind::Field(field) => write!(f, "{}.m{field}", operands[0]),
             ExpressionKind::Index => write!(f, "{}[{}]", operands[0], operands[1]),
             ExpressionKind::Swizzle(lanes) => {
-                let lanes: String = lanes.iter().map(|&lane| ['x', 'y', 'z', 'w'][lane]).collect();
+                let lanes = swizzle(&operands[0].ty, lanes);
                 match operands[0].kind {
                     ExpressionKind::Literal(_) => write!(f, "({}).{lanes}", operands[0]),
                     _ => write!(f, "{}.{lanes}", operands[0]),
@@ -71,6 +86,8 @@ impl Display for Expression {
             }
             ExpressionKind::Dot => write!(f, "dot({})", joined(operands, ", ")),
             ExpressionKind::Mul => write!(f, "mul({})", joined(operands, ", ")),
+            ExpressionKind::Cross => write!(f, "cross({})", joined(operands, ", ")),
+            ExpressionKind::Transpose => write!(f, "transpose({})", operands[0]),
             ExpressionKind::Any => write!(f, "any({})", operands[0]),
             ExpressionKind::All => write!(f, "all({})", operands[0]),
             ExpressionKind::Cast => write!(f, "(({}){})", declarator(ty, "").trim_end(), operands[0]),
@@ -97,6 +114,15 @@ impl Display for Statement {
             }
             Self::Assign { place, operation, value } => {
                 write!(f, "{place} {}= {value};", operation.map_or("", |operation| operation.operator()))
+            }
+            Self::Atomic { operation, place, operands, original } => {
+                let last = original.as_ref().map_or(String::new(), |original| format!(", {original}"));
+                original.iter().try_for_each(|original| write!(f, "{} {original}; ", original.ty))?;
+                write!(f, "{}({place}, {}{last});", operation.name(), joined(operands, ", "))
+            }
+            Self::Rotate(shared) => {
+                let (barrier, next) = ("GroupMemoryBarrierWithGroupSync();", declarator(&shared.ty, "next"));
+                write!(f, "{{ {barrier} {next} = {}[(thread + 1) % 4]; {barrier} {shared} = next; }}", shared.name)
             }
             Self::Call(call) => write!(f, "{call};"),
             Self::If { attribute, condition, then, otherwise } => {
@@ -166,7 +192,8 @@ fn initializer(global: &Global) -> String {
 }
 
 fn global(global: &Global) -> String {
-    let declarator = declarator(&global.variable.ty, &global.variable.name);
+    let Variable { name, ty, home } = &*global.variable;
+    let declarator = declarator(ty, &if *home == Home::Element { format!("{name}[4]") } else { name.clone() });
     match global.storage {
         Storage::Uniform => format!("uniform {declarator};"),
         Storage::Texture => format!("{declarator} : register(t{});", global.value[0]),
@@ -177,25 +204,32 @@ fn global(global: &Global) -> String {
 }
 
 fn entry_point(program: &Program) -> String {
-    let (outputs, position) = (program.outputs.iter().enumerate(), &program.position.name);
-    let mut opening = joined(program.outputs.iter().map(|output| format!("{} = 0;", output.name)), " ");
-    if !program.is_compute() {
-        let (input, target) = match program.profile.is_direct3d9() {
-            true if program.profile.model.major < 3 => ("float2 pixel : TEXCOORD", "COLOR"),
-            true => ("float2 pixel : VPOS", "COLOR"),
-            false => ("float4 pixel : SV_Position", "SV_Target"),
-        };
-        _ = write!(opening, "\nfloat2 {position} = floor(pixel.xy);");
-        let outputs = outputs.map(|(index, output)| format!(",\n    out {} o{index} : {target}{index}", output.ty));
-        return format!("void main({input}{}) {}", joined(outputs, ""), block(&program.main, &opening, ""));
+    let zeroing = joined(program.outputs.iter().map(|output| format!("{output} = 0;")), " ");
+    if program.is_compute() { compute_shader(program, &zeroing) } else { pixel_shader(program, &zeroing) }
+}
+
+fn pixel_shader(program: &Program, zeroing: &str) -> String {
+    let (input, target) = match program.profile.model.major {
+        ..3 => ("float2 pixel : TEXCOORD", "COLOR"),
+        3 => ("float2 pixel : VPOS", "COLOR"),
+        _ => ("float4 pixel : SV_Position", "SV_Target"),
+    };
+    let opening = format!("{zeroing}\nfloat2 {} = floor(pixel.xy);", program.position);
+    let outputs =
+        program.outputs.iter().enumerate().map(|(index, it)| format!(",\n    out {} {it} : {target}{index}", it.ty));
+    format!("void main({input}{}) {}", joined(outputs, ""), block(&program.main, &opening, ""))
+}
+
+fn compute_shader(program: &Program, zeroing: &str) -> String {
+    let (side, thread) = if program.invocations == 1 { (1, "0") } else { (2, "id.x + 2 * id.y") };
+    let mut opening = format!("thread = {thread};\n{zeroing}\nfloat2 {} = id.xy;", program.position);
+    for shared @ Global { variable, .. } in program.globals_in(Storage::Shared) {
+        let first = declarator(&variable.ty, "first");
+        _ = write!(opening, "\n{{ {first} = {}; {variable} = first; }}", initializer(shared));
     }
-    _ = write!(opening, "\nfloat2 {position} = thread.xy;");
-    for shared in program.globals_in(Storage::Shared) {
-        let (first, name) = (declarator(&shared.variable.ty, "first"), &shared.variable.name);
-        _ = write!(opening, "\n{{ {first} = {}; {name} = first; }}", initializer(shared));
-    }
-    let views = outputs.map(|(index, it)| format!("RWStructuredBuffer<{}> o{index} : register(u{index});\n", it.ty));
-    let head = " [numthreads(1, 1, 1)] void main(uint3 thread : SV_DispatchThreadID)";
+    let views = program.outputs.iter().enumerate();
+    let views = views.map(|(index, it)| format!("RWStructuredBuffer<{}> {} : register(u{index});\n", it.ty, it.name));
+    let head = format!(" [numthreads({side}, {side}, 1)] void main(uint3 id : SV_DispatchThreadID)");
     format!("{}{head} {}", joined(views, ""), block(&program.main, &opening, ""))
 }
 
@@ -210,7 +244,8 @@ impl Display for Program {
         let globals = self.globals.iter().map(|it| (name(it), global(it)));
         let functions = self.functions.iter().enumerate().map(|(id, it)| (Some(format!("f{id}")), function(id, it)));
         let mut text = entry_point(self);
-        for (name, declaration) in structs.chain(globals).chain(functions).rev() {
+        let thread = (Some("thread".into()), "static uint thread;".into());
+        for (name, declaration) in structs.chain([thread]).chain(globals).chain(functions).rev() {
             if name.is_none_or(|name| text.split(|it: char| !it.is_ascii_alphanumeric()).any(|word| word == name)) {
                 text = format!("{declaration}\n{text}");
             }
@@ -242,7 +277,7 @@ fn write_test(out: &mut String, program: &Program) -> fmt::Result {
         _ => ("float", "f32"),
     };
     for (index, output) in program.outputs.iter().enumerate() {
-        let shape = if program.is_compute() { "stride 16\nsize (buffer, 1)" } else { "size (2d, 2, 2)" };
+        let shape = if program.is_compute() { "stride 16\nsize (buffer, 4)" } else { "size (2d, 2, 2)" };
         writeln!(out, "[{resource} {index}]\nformat r32g32b32a32-{}\n{shape}\n", spellings(&output.ty).0)?;
     }
     writeln!(out, "[{stage} shader]\n{program}\n\n[test]")?;
@@ -250,8 +285,8 @@ fn write_test(out: &mut String, program: &Program) -> fmt::Result {
         writeln!(out, "uniform {} {}4 {}", 4 * row, vector[0].0, joined(vector.iter().map(|it| it.1), " "))?;
     }
     writeln!(out, "{}", if program.is_compute() { "dispatch 1 1 1" } else { "draw quad" })?;
-    for (position, result) in program.positions().iter().zip(evaluate(program).unwrap_or_default()) {
-        let place = joined(&position[..if program.is_compute() { 1 } else { 2 }], ", ");
+    for (invocation, result) in evaluate(program).unwrap_or_default().iter().enumerate() {
+        let place = if program.is_compute() { invocation.to_string() } else { joined(QUAD[invocation], ", ") };
         for (index, (output, vector)) in program.outputs.iter().zip(result.chunks(4)).enumerate() {
             // Adding zero makes 0 of -0.
             let values = joined(vector.iter().map(|number| number + 0.0), ", ");

@@ -12,6 +12,13 @@ pub enum Scalar {
     Int,
     Uint,
     Float,
+    Double,
+}
+
+impl Scalar {
+    pub fn is_real(self) -> bool {
+        matches!(self, Self::Float | Self::Double)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -94,6 +101,16 @@ pub struct Variable {
     /// No two in a program have the same.
     pub name: String,
     pub ty: Type,
+    pub home: Home,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    Private,
+    /// Memory that atomic operations can reach, which only one thread has.
+    Memory,
+    /// The same, as this thread's element of an array.
+    Element,
 }
 
 #[derive(Clone, Debug)]
@@ -110,12 +127,15 @@ pub enum ExpressionKind {
     Variable(Rc<Variable>),
     Field(usize),
     Index,
+    /// Lanes of a vector, or components of a matrix, which are counted row by row.
     Swizzle(Vec<usize>),
     /// A scalar operand stands for each component.
     Operation(&'static Operation),
     Dot,
-    /// A matrix times a vector, or a vector times a matrix.
+    /// Of two matrices, or of a matrix and a vector in either order.
     Mul,
+    Cross,
+    Transpose,
     Any,
     All,
     /// Converts each component, after repeating a scalar or dropping lanes.
@@ -157,7 +177,7 @@ impl Expression {
     }
 
     pub fn swizzle(self, lanes: Vec<usize>) -> Self {
-        let scalar = self.ty.scalar().expect("only vectors have swizzles");
+        let scalar = self.ty.scalar().expect("only numbers have swizzles");
         Self::new(Type::Vector(scalar, lanes.len()), ExpressionKind::Swizzle(lanes), [self])
     }
 }
@@ -176,6 +196,16 @@ pub enum Statement {
         operation: Option<&'static Operation>,
         value: Expression,
     },
+    /// It declares `original`, which gets what the place held.
+    Atomic {
+        operation: &'static Operation,
+        place: Expression,
+        operands: Vec<Expression>,
+        original: Option<Rc<Variable>>,
+    },
+    /// Between two barriers, each thread takes the next one's element of a shared array. Only the entry point's own
+    /// block has these.
+    Rotate(Rc<Variable>),
     Call(Expression),
     If {
         attribute: &'static str,
@@ -242,8 +272,14 @@ pub struct Function {
     pub parameters: Vec<(Direction, Rc<Variable>)>,
     pub result: Type,
     pub body: Block,
+    pub purity: Purity,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purity {
     /// It writes nothing but its own variables, so the order of evaluation around a call does not matter.
-    pub is_pure: bool,
+    Pure,
+    Impure,
 }
 
 #[derive(Clone, Debug)]
@@ -263,22 +299,24 @@ pub enum Storage {
     Shared,
 }
 
-/// A compute shader of one thread, or a pixel shader that draws one quad.
+/// A compute shader of one thread or of two by two, or a pixel shader that draws one quad.
 #[derive(Clone, Debug)]
 pub struct Program {
     pub seed: u64,
     pub options: hlslc::Options,
     pub profile: Profile,
+    pub invocations: usize,
     pub structs: Vec<Rc<Struct>>,
     pub globals: Vec<Global>,
     pub functions: Vec<Function>,
-    /// A `float2`: the pixel's column and row, or zeros.
+    /// A `float2`: the column and the row of the pixel or the thread.
     pub position: Rc<Variable>,
-    /// Vectors of four, which start as zeros: render targets, or the first elements of buffers.
+    /// Vectors of four, which start as zeros: render targets, or a thread's elements of buffers.
     pub outputs: Vec<Rc<Variable>>,
     pub main: Block,
 }
 
+pub const QUAD: [[usize; 2]; 4] = [[0, 0], [1, 0], [0, 1], [1, 1]];
 pub const TEXTURE_WIDTH: usize = 2;
 
 /// What the textures hold.
@@ -293,7 +331,7 @@ impl Program {
 
     /// The column and row of each invocation.
     pub fn positions(&self) -> &'static [[usize; 2]] {
-        if self.is_compute() { &[[0, 0]] } else { &[[0, 0], [1, 0], [0, 1], [1, 1]] }
+        &QUAD[..self.invocations]
     }
 
     pub fn globals_in(&self, storage: Storage) -> impl Iterator<Item = &Global> {

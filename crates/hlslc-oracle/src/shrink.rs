@@ -51,6 +51,7 @@ impl Editor {
                 Statement::Declare { value, .. } | Statement::Return(Some(value)) => self.value(value),
                 Statement::If { condition: value, .. } | Statement::Switch { selector: value, .. } => self.value(value),
                 Statement::Assign { place, value, .. } => self.value(value) || self.operands(place),
+                Statement::Atomic { operands, .. } => operands.iter_mut().any(|operand| self.value(operand)),
                 Statement::Call(call) => self.operands(call),
                 Statement::Loop(node) if node.guard.is_some() && self.is_due() => node.guard.take().is_some(),
                 Statement::Loop(node) if node.hint != LoopHint::None && self.is_due() => {

@@ -3,7 +3,7 @@
 use super::Generator;
 use super::place::{self, Access};
 use crate::operation::{self, ABS, ADD, AND, CLAMP, FLOOR, MULTIPLY, Operation, REMAINDER, Role};
-use crate::program::{Direction, Expression, ExpressionKind, Scalar, TEXTURE_WIDTH, Type};
+use crate::program::{Direction, Expression, ExpressionKind, Purity, Scalar, TEXTURE_WIDTH, Type};
 
 /// `ty` holds no texture, or is one.
 pub fn of_type(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
@@ -37,7 +37,7 @@ fn leaf(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
 
 /// A value that cannot be folded: lanes of a uniform. The uniforms are the first in scope, the floats first.
 fn unknown(generator: &mut Generator, scalar: Scalar, lanes: usize) -> Expression {
-    let rows = &generator.scope[usize::from(scalar != Scalar::Float && generator.features.integers)].variable;
+    let rows = &generator.scope[usize::from(!scalar.is_real() && generator.features.integers)].variable;
     let (row, count) = rows.ty.elements().expect("a uniform is an array");
     let operands = [Expression::variable(rows), Expression::int(generator.random.usize(..count))];
     let row = Expression::new(row, ExpressionKind::Index, operands);
@@ -53,7 +53,9 @@ fn compound(generator: &mut Generator, ty: &Type, depth: usize) -> Option<Expres
     let (choice, width) = (generator.random.usize(..20), generator.random.usize(2..=4));
     match (choice, ty) {
         (0..3, _) => {
-            let fits = |&index: &usize| generator.functions[index].is_pure && generator.functions[index].result == *ty;
+            let fits = |&index: &usize| {
+                generator.functions[index].purity == Purity::Pure && generator.functions[index].result == *ty
+            };
             let candidates: Vec<usize> = (0..generator.functions.len()).filter(fits).collect();
             generator.random.choice(candidates).and_then(|function| call(generator, function, depth))
         }
@@ -74,6 +76,16 @@ fn compound(generator: &mut Generator, ty: &Type, depth: usize) -> Option<Expres
                 _ => (ExpressionKind::Mul, [vector, Type::Matrix(width, lanes)]),
             };
             node(kind, types.iter().map(|ty| of_type(generator, ty, depth)).collect())
+        }
+        (8, &Type::Matrix(rows, columns)) => {
+            let types = [Type::Matrix(rows, width), Type::Matrix(width, columns)];
+            node(ExpressionKind::Mul, types.iter().map(|ty| of_type(generator, ty, depth)).collect())
+        }
+        (9..11, &Type::Matrix(rows, columns)) => {
+            node(ExpressionKind::Transpose, vec![of_type(generator, &Type::Matrix(columns, rows), depth)])
+        }
+        (11, &Type::Vector(Scalar::Float, 3)) => {
+            node(ExpressionKind::Cross, vec![of_type(generator, ty, depth), of_type(generator, ty, depth)])
         }
         (8, &Type::BOOL) => {
             let kind = generator.pick(&[ExpressionKind::Any, ExpressionKind::All]);
@@ -142,10 +154,10 @@ fn divisor(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
 fn convertible(generator: &mut Generator, ty: &Type, to: Scalar, depth: usize) -> Expression {
     let value = of_type(generator, ty, depth);
     match (ty.scalar(), to) {
-        (Some(from @ (Scalar::Int | Scalar::Uint)), Scalar::Float) if generator.features.integers => {
+        (Some(from @ (Scalar::Int | Scalar::Uint)), Scalar::Float | Scalar::Double) if generator.features.integers => {
             Expression::apply(&REMAINDER, [value, Expression::literal(from, 16.0)])
         }
-        (Some(Scalar::Float), Scalar::Uint) => Expression::apply(&ABS, [value]),
+        (Some(Scalar::Float | Scalar::Double), Scalar::Uint) => Expression::apply(&ABS, [value]),
         _ => value,
     }
 }
@@ -174,7 +186,7 @@ pub fn parts(generator: &mut Generator, ty: &Type, depth: usize) -> Vec<Expressi
         let part = whole.unwrap_or_else(|| {
             let Some(scalar) = first else { return of_type(generator, &Type::Texture, 0) };
             let lanes = generator.random.usize(1..=rest.iter().take(4).take_while(|it| it.is_some()).count());
-            let to = if rest[..lanes].contains(&Some(Scalar::Float)) { Scalar::Float } else { scalar };
+            let to = if rest[..lanes].iter().flatten().any(|it| it.is_real()) { Scalar::Float } else { scalar };
             let from = if generator.one_in(4) { generator.scalar() } else { scalar };
             convertible(generator, &Type::Vector(from, lanes), to, depth)
         });

@@ -10,10 +10,12 @@ use fastrand::Rng;
 use hlslc::{FlowControl, Optimization, Options};
 use hlslc_base::profile::{Model, Profile, Stage};
 
-use self::statement::Jumps;
+use self::place::Access;
+use self::statement::{Jumps, Kind};
 use crate::evaluate::evaluate;
 use crate::program::{
-    Direction, Expression, Function, Global, Program, Scalar, Statement, Storage, Struct, Type, Variable,
+    Direction, Expression, Function, Global, Home, Program, Purity, QUAD, Scalar, Statement, Storage, Struct, Type,
+    Variable,
 };
 
 const TEXTURES: usize = 3;
@@ -35,14 +37,17 @@ pub fn generate(seed: u64, profile: Profile) -> Program {
 struct Features {
     /// True integers, and all else that came with shader model 4: `switch`, `Load`, stores at a dynamic index.
     integers: bool,
+    doubles: bool,
     relaxed: bool,
     discard: bool,
+    /// Several threads, which pass shared memory around. The entry point then has no `return`.
+    barriers: bool,
 }
 
 /// A variable in scope.
 struct Visible {
     variable: Rc<Variable>,
-    is_writable: bool,
+    access: Access,
 }
 
 struct Generator {
@@ -58,9 +63,18 @@ struct Generator {
     statements: usize,
     /// Most vectors have this element and this width, so that they meet often.
     favourite: (Scalar, usize),
+    /// Many statements are of this kind.
+    habit: Kind,
 }
 
 impl Generator {
+    fn new(mut random: Rng, features: Features) -> Self {
+        let real = if features.doubles && random.bool() { Scalar::Double } else { Scalar::Float };
+        let favourite = (if random.bool() { real } else { Scalar::Int }, random.usize(1..=4));
+        let (habit, (structs, functions, scope)) = (Kind::random(&mut random), Default::default());
+        Self { random, features, structs, functions, scope, block_start: 0, names: 0, statements: 0, favourite, habit }
+    }
+
     fn one_in(&mut self, chances: usize) -> bool {
         self.random.usize(..chances) == 0
     }
@@ -70,17 +84,22 @@ impl Generator {
     }
 
     fn variable(&mut self, prefix: &str, ty: Type) -> Rc<Variable> {
-        self.names += 1;
-        Rc::new(Variable { name: format!("{prefix}{}", self.names), ty })
+        self.variable_in(Home::Private, prefix, ty)
     }
 
-    fn show(&mut self, variable: &Rc<Variable>, is_writable: bool) {
-        self.scope.push(Visible { variable: variable.clone(), is_writable });
+    fn variable_in(&mut self, home: Home, prefix: &str, ty: Type) -> Rc<Variable> {
+        self.names += 1;
+        Rc::new(Variable { name: format!("{prefix}{}", self.names), ty, home })
+    }
+
+    fn show(&mut self, variable: &Rc<Variable>, access: Access) {
+        self.scope.push(Visible { variable: variable.clone(), access });
     }
 
     fn scalar(&mut self) -> Scalar {
         match self.pick(&[Scalar::Float, Scalar::Float, Scalar::Int, Scalar::Int, Scalar::Uint, Scalar::Bool]) {
             _ if self.one_in(2) => self.favourite.0,
+            Scalar::Float if self.features.doubles && self.one_in(2) => Scalar::Double,
             Scalar::Uint if !self.features.integers => Scalar::Int,
             scalar => scalar,
         }
@@ -94,8 +113,8 @@ impl Generator {
             Scalar::Int if is_large => (self.pick(&EDGES) as i32).into(),
             Scalar::Uint if is_large => self.pick(&EDGES).into(),
             Scalar::Uint => self.random.u8(..9).into(),
-            Scalar::Float if self.one_in(4) => f64::from(self.random.i8(-7..8)) / 2.0,
-            Scalar::Int | Scalar::Float => self.random.i8(-2..6).into(),
+            Scalar::Float | Scalar::Double if self.one_in(4) => f64::from(self.random.i8(-7..8)) / 2.0,
+            Scalar::Int | Scalar::Float | Scalar::Double => self.random.i8(-2..6).into(),
         }
     }
 
@@ -122,7 +141,12 @@ impl Generator {
 
     fn global(&mut self, storage: Storage, prefix: &str, ty: Type) -> Global {
         let value = ty.components().into_iter().flatten().map(|scalar| self.number(scalar)).collect();
-        Global { storage, variable: self.variable(prefix, ty), value }
+        let home = match storage {
+            Storage::Shared if self.features.barriers => Home::Element,
+            Storage::Shared => Home::Memory,
+            _ => Home::Private,
+        };
+        Global { storage, variable: self.variable_in(home, prefix, ty), value }
     }
 
     fn globals(&mut self, stage: Stage) -> Vec<Global> {
@@ -132,7 +156,7 @@ impl Generator {
             globals.push(self.global(Storage::Uniform, "u", rows(Scalar::Int)));
             globals.extend((0..TEXTURES).map(|register| Global {
                 storage: Storage::Texture,
-                variable: Rc::new(Variable { name: format!("t{register}"), ty: Type::Texture }),
+                variable: Rc::new(Variable { name: format!("t{register}"), ty: Type::Texture, home: Home::Private }),
                 value: vec![register as f64],
             }));
         }
@@ -144,20 +168,26 @@ impl Generator {
             };
             globals.push(self.global(storage, "g", ty));
         }
+        if self.features.barriers {
+            let ty = self.data_type();
+            globals.push(self.global(Storage::Shared, "g", ty));
+        }
         globals
     }
 
-    fn enter_function(&mut self, globals: &[Global], is_pure: bool, statements: usize) {
+    fn enter_function(&mut self, globals: &[Global], purity: Purity, statements: usize) {
         self.scope.clear();
         for Global { storage, variable, .. } in globals {
-            self.show(variable, !is_pure && matches!(storage, Storage::Static | Storage::Shared));
+            let is_writable = purity == Purity::Impure && matches!(storage, Storage::Static | Storage::Shared);
+            self.show(variable, if is_writable { Access::Write } else { Access::Read });
         }
         self.statements = statements;
     }
 
     fn function(&mut self, globals: &[Global]) -> Function {
         let (is_pure, statements) = (self.one_in(3), self.random.usize(1..8));
-        self.enter_function(globals, is_pure, statements);
+        let purity = if is_pure { Purity::Pure } else { Purity::Impure };
+        self.enter_function(globals, purity, statements);
         let (mut parameters, mut body) = (Vec::new(), Vec::new());
         for _ in 0..self.random.usize(1..4) {
             let ty = if self.one_in(2) { self.vector_type() } else { self.any_type() };
@@ -170,7 +200,7 @@ impl Generator {
                 let value = expression::of_type(self, &parameter.ty, 1);
                 body.push(Statement::Assign { place: Expression::variable(&parameter), operation: None, value });
             }
-            self.show(&parameter, true);
+            self.show(&parameter, Access::Write);
             parameters.push((direction, parameter));
         }
         let result = match self.data_type() {
@@ -178,11 +208,11 @@ impl Generator {
             Type::Array(..) => self.vector_type(),
             ty => ty,
         };
-        body.extend(statement::body(self, &Jumps::new(result.clone(), is_pure)));
+        body.extend(statement::body(self, &Jumps::new(Some(result.clone()), purity)));
         if result != Type::Void {
             body.push(Statement::Return(Some(expression::of_type(self, &result, 2))));
         }
-        Function { parameters, result, body, is_pure }
+        Function { parameters, result, body, purity }
     }
 }
 
@@ -199,22 +229,29 @@ fn options(random: &mut Rng, profile: Profile) -> Options {
     options
 }
 
+impl Features {
+    fn new(random: &mut Rng, profile: Profile, options: &Options) -> Self {
+        Self {
+            integers: profile.model >= Model::V4_0,
+            doubles: profile.model >= Model::V5_0 && random.usize(..4) == 0,
+            relaxed: options.relaxed,
+            discard: profile.stage == Stage::Pixel && random.usize(..4) == 0,
+            barriers: profile.stage == Stage::Compute && random.bool(),
+        }
+    }
+}
+
+fn outputs(features: Features, stage: Stage) -> Vec<Rc<Variable>> {
+    let integers = if features.integers { [Scalar::Int, Scalar::Uint] } else { [Scalar::Float; 2] };
+    let home = if stage == Stage::Compute { Home::Element } else { Home::Private };
+    let output = |(index, scalar)| Rc::new(Variable { name: format!("o{index}"), ty: Type::Vector(scalar, 4), home });
+    [Scalar::Float; 2].into_iter().chain(integers).enumerate().map(output).collect()
+}
+
 fn attempt(seed: u64, mut random: Rng, profile: Profile) -> Program {
     let options = options(&mut random, profile);
-    let discard = profile.stage == Stage::Pixel && random.usize(..4) == 0;
-    let features = Features { integers: profile.model >= Model::V4_0, relaxed: options.relaxed, discard };
-    let favourite = (if random.bool() { Scalar::Float } else { Scalar::Int }, random.usize(1..=4));
-    let mut generator = Generator {
-        random,
-        features,
-        structs: Vec::new(),
-        functions: Vec::new(),
-        scope: Vec::new(),
-        block_start: 0,
-        names: 0,
-        statements: 0,
-        favourite,
-    };
+    let features = Features::new(&mut random, profile, &options);
+    let mut generator = Generator::new(random, features);
     for index in 0..generator.random.usize(..4) {
         let fields = (0..generator.random.usize(1..4)).map(|_| generator.any_type()).collect();
         generator.structs.push(Rc::new(Struct { name: format!("S{index}"), fields }));
@@ -226,21 +263,17 @@ fn attempt(seed: u64, mut random: Rng, profile: Profile) -> Program {
     }
 
     let statements = generator.random.usize(3..30);
-    generator.enter_function(&globals, false, statements);
-    let position = Rc::new(Variable { name: "position".into(), ty: Type::Vector(Scalar::Float, 2) });
-    generator.show(&position, false);
-    let integers = if features.integers { [Scalar::Int, Scalar::Uint] } else { [Scalar::Float; 2] };
-    let output = |(index, scalar)| {
-        let name = format!("o{index}{}", if profile.stage == Stage::Compute { "[0]" } else { "" });
-        Rc::new(Variable { name, ty: Type::Vector(scalar, 4) })
-    };
-    let outputs: Vec<_> = [Scalar::Float; 2].into_iter().chain(integers).enumerate().map(output).collect();
-    let before_outputs = generator.scope.len();
-    outputs.iter().for_each(|output| generator.show(output, true));
-    let mut main = statement::body(&mut generator, &Jumps::new(Type::Void, false));
+    generator.enter_function(&globals, Purity::Impure, statements);
+    let position =
+        Rc::new(Variable { name: "position".into(), ty: Type::Vector(Scalar::Float, 2), home: Home::Private });
+    generator.show(&position, Access::Read);
+    let (outputs, before_outputs) = (outputs(features, profile.stage), generator.scope.len());
+    outputs.iter().for_each(|output| generator.show(output, Access::Write));
+    let mut main = statement::entry_point(&mut generator, &globals);
     generator.scope.drain(before_outputs..before_outputs + outputs.len());
     main.extend(statement::observations(&mut generator, &outputs));
 
+    let invocations = if profile.stage == Stage::Pixel || features.barriers { QUAD.len() } else { 1 };
     let Generator { structs, functions, .. } = generator;
-    Program { seed, options, profile, structs, globals, functions, position, outputs, main }
+    Program { seed, options, profile, invocations, structs, globals, functions, position, outputs, main }
 }

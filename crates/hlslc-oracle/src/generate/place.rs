@@ -1,7 +1,7 @@
 //! Picks parts of the variables in scope, to read or to write.
 
 use super::{Generator, expression};
-use crate::program::{Expression, ExpressionKind, Type};
+use crate::program::{Expression, ExpressionKind, Home, Scalar, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -15,7 +15,7 @@ pub fn any(generator: &mut Generator, access: Access, depth: usize) -> Option<Ex
     let count = generator.scope.len();
     let chosen = generator.random.usize(..count).max(generator.random.usize(..count) * generator.random.usize(..2));
     let visible = &generator.scope[chosen];
-    if access == Access::Write && !visible.is_writable {
+    if access == Access::Write && visible.access == Access::Read {
         return None;
     }
     let mut place = Expression::variable(&visible.variable);
@@ -45,6 +45,15 @@ pub fn of_type(generator: &mut Generator, ty: &Type, access: Access, depth: usiz
     })
 }
 
+/// An integer in shared memory or in a buffer, if one turns up.
+pub fn atomic(generator: &mut Generator) -> Option<Expression> {
+    let in_memory = generator.scope.iter().filter(|it| it.access == Access::Write && it.variable.home != Home::Private);
+    let all = in_memory.flat_map(|visible| vectors(Expression::variable(&visible.variable)));
+    let integers: Vec<_> = all.filter(|it| matches!(it.ty.scalar(), Some(Scalar::Int | Scalar::Uint))).collect();
+    let vector = generator.random.choice(integers)?;
+    Some(if vector.ty.size() == 1 { vector } else { swizzle(generator, vector, 1, Access::Write) })
+}
+
 pub fn swizzle(generator: &mut Generator, vector: Expression, lanes: usize, access: Access) -> Expression {
     let mut all: Vec<usize> = (0..vector.ty.size()).collect();
     generator.random.shuffle(&mut all);
@@ -61,6 +70,10 @@ fn narrow(generator: &mut Generator, whole: Expression, access: Access, depth: u
         // Under an index, fxc takes a swizzle for no l-value.
         &Type::Vector(_, lanes @ 2..) if !generator.one_in(5) || matches!(whole.kind, ExpressionKind::Swizzle(_)) => {
             let lanes = generator.random.usize(1..=lanes);
+            Some(swizzle(generator, whole, lanes, access))
+        }
+        Type::Matrix(..) if generator.one_in(3) => {
+            let lanes = generator.random.usize(1..=4);
             Some(swizzle(generator, whole, lanes, access))
         }
         ty => {

@@ -2,19 +2,52 @@
 
 use std::rc::Rc;
 
+use fastrand::Rng;
+
 use super::place::{self, Access};
 use super::{Generator, expression};
-use crate::operation::{ADD, MULTIPLY, Role};
-use crate::program::{Block, Expression, ExpressionKind, Loop, LoopForm, LoopHint, Scalar, Statement, Type, Variable};
+use crate::operation::{ADD, ATOMICS, MULTIPLY, Role};
+use crate::program::{
+    Block, Expression, ExpressionKind, Global, Home, Loop, LoopForm, LoopHint, Purity, Scalar, Statement, Type,
+    Variable,
+};
 
 const MOST_DEPTH: usize = 5;
 const MOST_NESTED_LOOPS: usize = 3;
 
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Branch,
+    Loop,
+    Switch,
+    Declaration,
+    Call,
+    Swap,
+    Atomic,
+    Assignment,
+}
+
+impl Kind {
+    pub fn random(random: &mut Rng) -> Self {
+        match random.usize(..27) {
+            0..4 => Self::Branch,
+            4..7 => Self::Loop,
+            7..9 => Self::Switch,
+            9..12 => Self::Declaration,
+            12..15 => Self::Call,
+            15..17 => Self::Swap,
+            17..19 => Self::Atomic,
+            _ => Self::Assignment,
+        }
+    }
+}
+
 /// Which exits a statement may take.
 #[derive(Clone)]
 pub struct Jumps {
-    result: Type,
-    is_pure: bool,
+    /// `None` if it may not return.
+    result: Option<Type>,
+    purity: Purity,
     can_break: bool,
     can_continue: bool,
     depth: usize,
@@ -22,9 +55,20 @@ pub struct Jumps {
 }
 
 impl Jumps {
-    pub fn new(result: Type, is_pure: bool) -> Self {
-        Self { result, is_pure, can_break: false, can_continue: false, depth: 0, loops: 0 }
+    pub fn new(result: Option<Type>, purity: Purity) -> Self {
+        Self { result, purity, can_break: false, can_continue: false, depth: 0, loops: 0 }
     }
+}
+
+pub fn entry_point(generator: &mut Generator, globals: &[Global]) -> Block {
+    let result = (!generator.features.barriers).then_some(Type::Void);
+    let mut block = body(generator, &Jumps::new(result, Purity::Impure));
+    for Global { variable, .. } in globals.iter().filter(|global| global.variable.home == Home::Element) {
+        for _ in 0..generator.random.usize(1..4) {
+            block.insert(generator.random.usize(..=block.len()), Statement::Rotate(variable.clone()));
+        }
+    }
+    block
 }
 
 /// A function's statements. Its variables stay in scope.
@@ -48,43 +92,47 @@ fn block(generator: &mut Generator, jumps: &Jumps, may_exit: bool) -> Block {
         statement(generator, &jumps, &mut block);
     }
     if may_exit && generator.one_in(if jumps.can_break { 2 } else { 6 }) {
-        block.push(exit(generator, &jumps));
+        block.extend(exit(generator, &jumps));
     }
     generator.scope.truncate(generator.block_start);
     generator.block_start = outer;
     block
 }
 
-fn exit(generator: &mut Generator, jumps: &Jumps) -> Statement {
-    match generator.random.usize(..8) {
+fn exit(generator: &mut Generator, jumps: &Jumps) -> Option<Statement> {
+    Some(match generator.random.usize(..8) {
         0..3 if jumps.can_break => Statement::Break,
         3..6 if jumps.can_continue => Statement::Continue,
-        6 if generator.features.discard && !jumps.is_pure => Statement::Discard,
-        _ if jumps.result == Type::Void => Statement::Return(None),
-        _ => Statement::Return(Some(expression::of_type(generator, &jumps.result, 2))),
-    }
+        6 if generator.features.discard && jumps.purity == Purity::Impure => Statement::Discard,
+        _ => match jumps.result.as_ref()? {
+            Type::Void => Statement::Return(None),
+            result => Statement::Return(Some(expression::of_type(generator, result, 2))),
+        },
+    })
 }
 
 fn statement(generator: &mut Generator, jumps: &Jumps, block: &mut Block) {
     generator.statements = generator.statements.saturating_sub(1);
     let can_nest = jumps.depth < MOST_DEPTH && generator.statements > 0;
-    match generator.random.usize(..24) {
-        0..4 if can_nest => block.push(branch(generator, jumps)),
-        4..7 if can_nest && jumps.loops < MOST_NESTED_LOOPS => block.push(repetition(generator, jumps)),
-        7 if can_nest && generator.features.integers => block.push(switch(generator, jumps)),
-        8..11 => {
+    let kind = if generator.one_in(4) { generator.habit } else { Kind::random(&mut generator.random) };
+    match kind {
+        Kind::Branch if can_nest => block.push(branch(generator, jumps)),
+        Kind::Loop if can_nest && jumps.loops < MOST_NESTED_LOOPS => block.push(repetition(generator, jumps)),
+        Kind::Switch if can_nest && generator.features.integers => block.push(switch(generator, jumps)),
+        Kind::Declaration => {
             let ty = generator.any_type();
             block.push(declaration(generator, ty));
         }
-        11..14 if !jumps.is_pure && !generator.functions.is_empty() => call(generator, block),
-        14..16 => block.extend(swap(generator).into_iter().flatten()),
+        Kind::Call if jumps.purity == Purity::Impure && !generator.functions.is_empty() => call(generator, block),
+        Kind::Atomic => block.extend(atomic(generator).or_else(|| assignment(generator))),
+        Kind::Swap => block.extend(swap(generator).into_iter().flatten()),
         _ => block.extend((0..4).find_map(|_| assignment(generator))),
     }
 }
 
 fn declare(generator: &mut Generator, value: Expression) -> (Statement, Expression) {
     let variable = generator.variable("v", value.ty.clone());
-    generator.show(&variable, true);
+    generator.show(&variable, Access::Write);
     let (is_precise, name) = (value.ty.scalar().is_some() && generator.one_in(40), Expression::variable(&variable));
     (Statement::Declare { variable, value, is_precise }, name)
 }
@@ -142,6 +190,15 @@ fn assignment(generator: &mut Generator) -> Option<Statement> {
     Some(Statement::Assign { place, operation, value })
 }
 
+fn atomic(generator: &mut Generator) -> Option<Statement> {
+    let (place, operation) = (place::atomic(generator)?, generator.random.choice(ATOMICS)?);
+    let operands = (1..operation.arity()).map(|_| expression::of_type(generator, &place.ty, 2)).collect();
+    let is_read = operation.role == Role::Exchange || generator.random.bool();
+    let original = is_read.then(|| generator.variable("v", place.ty.clone()));
+    original.iter().for_each(|original| generator.show(original, Access::Write));
+    Some(Statement::Atomic { operation, place, operands, original })
+}
+
 fn branch(generator: &mut Generator, jumps: &Jumps) -> Statement {
     let attribute = generator.pick(&["", "", "", "[branch] ", "[flatten] "]);
     let (condition, then) = (expression::of_type(generator, &Type::BOOL, 3), block(generator, jumps, true));
@@ -154,14 +211,14 @@ fn branch(generator: &mut Generator, jumps: &Jumps) -> Statement {
 }
 
 fn switch(generator: &mut Generator, jumps: &Jumps) -> Statement {
-    const LABELS: usize = 6;
+    const LABELS: usize = 10;
     let attribute = generator.pick(&["", "", "[branch] ", "[flatten] ", "[forcecase] "]);
     let selector = expression::below(generator, LABELS, 2);
     let jumps =
         Jumps { can_break: true, can_continue: jumps.can_continue && generator.features.relaxed, ..jumps.clone() };
     let mut labels: Vec<usize> = (0..LABELS).collect();
     generator.random.shuffle(&mut labels);
-    let (count, default) = (generator.random.usize(1..4), generator.random.usize(..4));
+    let (count, default) = (generator.random.usize(1..=LABELS / 2), generator.random.usize(..LABELS / 2));
     let case = |(index, labels): (usize, &[usize])| {
         let count = if index == default { 0 } else { generator.random.usize(1..=2) };
         (labels[..count].to_vec(), block(generator, &jumps, true))
@@ -179,7 +236,7 @@ fn repetition(generator: &mut Generator, jumps: &Jumps) -> Statement {
         if generator.random.bool() { Expression::int(trips) } else { expression::below(generator, trips + 1, 1) };
     let guard = generator.one_in(5).then(|| expression::of_type(generator, &Type::BOOL, 2));
     let counter = generator.variable("i", Type::INT);
-    generator.show(&counter, false);
+    generator.show(&counter, Access::Read);
     let jumps = Jumps { can_break: true, can_continue: true, loops: jumps.loops + 1, ..jumps.clone() };
     let may_exit = generator.one_in(6);
     let body = block(generator, &jumps, may_exit);
@@ -189,14 +246,14 @@ fn repetition(generator: &mut Generator, jumps: &Jumps) -> Statement {
 
 /// Adds most of what the writable variables hold to the outputs, so that a wrong value shows.
 pub fn observations(generator: &mut Generator, outputs: &[Rc<Variable>]) -> Block {
-    let writable = generator.scope.iter().filter(|visible| visible.is_writable);
+    let writable = generator.scope.iter().filter(|visible| visible.access == Access::Write);
     let vectors: Vec<_> = writable.flat_map(|it| place::vectors(Expression::variable(&it.variable))).collect();
     let mut block = Block::new();
     for vector in vectors {
         if generator.one_in(5) {
             continue;
         }
-        let first = if vector.ty.scalar() == Some(Scalar::Float) { 0 } else { 2 };
+        let first = if vector.ty.scalar().is_some_and(Scalar::is_real) { 0 } else { 2 };
         let output = Expression::variable(&outputs[first + generator.random.usize(..2)]);
         let place = place::swizzle(generator, output, vector.ty.size(), Access::Write);
         if let Some(scalar @ (Scalar::Int | Scalar::Uint)) = place.ty.scalar() {
