@@ -8,8 +8,8 @@ use hlslc_base::profile::{Model, Stage};
 
 use crate::route::{Job, Module};
 use crate::script::{
-    self, Action, CONSTANT_BUFFER_BYTES, Code, Command, Condition, Content, Format, InputElement, Probe, Requirements,
-    Section, Shader, Shape, Slot, Texture,
+    self, Action, CONSTANT_BUFFER_BYTES, Code, Command, Condition, Content, Format, InputElement, Primitives, Probe,
+    Requirements, Section, Shader, Shape, Slot, Texture,
 };
 use crate::vulkan::{self, Bindings, Device, Draw, Graphics, Image, Pipeline, PipelineKey, Resource, VertexLayout};
 use crate::{Failure, Outcome, Result, Route, probe};
@@ -17,6 +17,8 @@ use crate::{Failure, Outcome, Result, Route, probe};
 const DEFAULT_VERTEX_SHADER: &str = "float4 main(float4 position : position) : sv_position { return position; }";
 /// One triangle that covers the whole target.
 const QUAD: [f32; 6] = [-2.0, -2.0, -2.0, 4.0, 4.0, -2.0];
+const ONE_TRIANGLE: Primitives =
+    Primitives { topology: vk::PrimitiveTopology::TRIANGLE_LIST, control_points: 0, vertices: 3, instances: 1 };
 
 pub struct Scene<'a> {
     device: &'a Rc<Device>,
@@ -101,8 +103,7 @@ impl<'a> Scene<'a> {
         let (mut failures, mut is_broken) = (Vec::new(), false);
         for Command { line, conditions, action } in commands {
             let is_probe = matches!(action, Action::Probe(_));
-            let needs_shaders =
-                is_probe || matches!(action, Action::DrawQuad | Action::Draw { .. } | Action::Dispatch(_));
+            let needs_shaders = is_probe || matches!(action, Action::DrawQuad | Action::Draw(_) | Action::Dispatch(_));
             if conditions.iter().all(|condition| condition.holds(model, &self.device.tags))
                 && !(is_broken && needs_shaders)
                 && let Err(error) = self.obey(action, model)
@@ -133,11 +134,9 @@ impl<'a> Scene<'a> {
             }
             Action::DrawQuad => {
                 self.bind_quad()?;
-                self.draw(model, vk::PrimitiveTopology::TRIANGLE_LIST, 0, [3, 1])?;
+                self.draw(model, ONE_TRIANGLE)?;
             }
-            Action::Draw { topology, control_points, vertices, instances } => {
-                self.draw(model, topology, control_points, [vertices, instances])?;
-            }
+            Action::Draw(primitives) => self.draw(model, primitives)?,
             Action::Dispatch(groups) => {
                 let key = PipelineKey { modules: self.build(&[Stage::Compute], model, 1)?, graphics: None };
                 vulkan::dispatch(reuse(&mut self.pipeline, self.device, key)?, &self.bindings, groups)?;
@@ -200,27 +199,33 @@ impl<'a> Scene<'a> {
         })
     }
 
-    fn draw(
-        &mut self,
-        model: Model,
-        topology: vk::PrimitiveTopology,
-        control_points: u32,
-        counts: [u32; 2],
-    ) -> Result<()> {
-        if self.bindings.attachments().next().is_none() {
-            self.bind_default_target()?;
-        }
+    /// A geometry shader that an earlier section set has no part in a Direct3D 9 draw.
+    fn graphics_stages(&mut self, model: Model, topology: vk::PrimitiveTopology) -> Vec<Stage> {
         self.shaders.entry(Stage::Vertex).or_insert_with(|| Shader {
             stage: Stage::Vertex,
             code: Code::Source(DEFAULT_VERTEX_SHADER.into()),
             fails: Condition::Never,
             not_implemented: Condition::Never,
         });
-        let mut stages = vec![Stage::Vertex];
-        stages.extend([Stage::Hull, Stage::Domain].iter().filter(|_| topology == vk::PrimitiveTopology::PATCH_LIST));
-        stages.extend([Stage::Geometry, Stage::Pixel].iter().filter(|stage| self.shaders.contains_key(stage)));
+        let runs = |stage: &Stage| match stage {
+            Stage::Hull | Stage::Domain => topology == vk::PrimitiveTopology::PATCH_LIST,
+            Stage::Geometry if model < Model::V4_0 => false,
+            _ => self.shaders.contains_key(stage),
+        };
+        [Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel].into_iter().filter(runs).collect()
+    }
+
+    fn draw(&mut self, model: Model, primitives: Primitives) -> Result<()> {
+        let Primitives { topology, control_points, vertices, instances } = primitives;
+        if self.bindings.attachments().next().is_none() {
+            self.bind_default_target()?;
+        }
+        let stages = self.graphics_stages(model, topology);
         let samples = self.bindings.attachments().map(|image| image.texture.samples).max().unwrap_or(1);
         let modules = self.build(&stages, model, samples)?;
+        if !self.bindings.resources.contains_key(&Slot::Vertices(VertexLayout::BLANK)) {
+            self.bind_data(Slot::Vertices(VertexLayout::BLANK), vec![0; Format::FLOAT4.bytes as usize])?;
+        }
         let format = |image: Option<&Image>| image.map_or(vk::Format::UNDEFINED, |image| image.format.vulkan);
         let graphics = Graphics {
             topology,
@@ -234,7 +239,7 @@ impl<'a> Scene<'a> {
             sample_mask: self.sample_mask,
         };
         let pipeline = reuse(&mut self.pipeline, self.device, PipelineKey { modules, graphics: Some(graphics) })?;
-        let ([vertices, instances], shift) = (counts, if model < Model::V4_0 { 0.5 } else { 0.0 });
+        let shift = if model < Model::V4_0 { 0.5 } else { 0.0 };
         vulkan::draw(pipeline, &self.bindings, &Draw { vertices, instances, viewports: &self.viewports, shift })
     }
 

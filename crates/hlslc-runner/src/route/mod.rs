@@ -15,10 +15,10 @@ pub use own::Own;
 pub use vkd3d::Vkd3d;
 
 use crate::Result;
-use crate::script::{Capability, Requirements, Shader, Slot};
+use crate::script::{Capability, Channel, Requirements, Shader, Slot};
 
 /// How many elements an array of no stated size gets.
-const UNBOUNDED_ELEMENTS: u32 = 8;
+const UNBOUNDED_ELEMENTS: u32 = 16;
 
 /// What hlslc is asked to write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,8 +87,20 @@ pub struct Descriptor {
     /// Scripts bind space 0 alone.
     pub space: u32,
     pub count: u32,
-    /// How the shader sees a texture.
-    pub view: vk::ImageViewType,
+    pub view: View,
+}
+
+/// How a shader sees a texture or a typed buffer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct View {
+    pub kind: vk::ImageViewType,
+    pub is_multisampled: bool,
+    pub channel: Channel,
+}
+
+impl View {
+    /// For a descriptor that has no texels.
+    const NONE: Self = Self { kind: vk::ImageViewType::TYPE_2D, is_multisampled: false, channel: Channel::Unsigned };
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -120,4 +132,5 @@ pub struct Input {
     pub semantic: String,
     pub index: u32,
     pub location: u32,
+    pub channel: Channel,
 }

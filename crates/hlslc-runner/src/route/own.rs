@@ -34,6 +34,11 @@ impl Route for Own {
             };
             Ok(reflect::module(shader.stage, &bytes, set, job.samples))
         };
-        (0..).zip(job.shaders.iter().copied()).map(module).collect()
+        let mut modules = (0..).zip(job.shaders.iter().copied()).map(module).collect::<Result<Vec<_>>>()?;
+        for later in (1..modules.len()).filter(|_| is_direct) {
+            let [earlier, later] = modules.get_disjoint_mut([later - 1, later]).expect("the two are neighbours");
+            reflect::link(earlier, later);
+        }
+        Ok(modules)
     }
 }

@@ -7,12 +7,12 @@ use ash::vk;
 use hlslc_base::profile::Stage;
 
 use super::vkd3d_api::{
-    Api, Array, BINDS_BUFFER, BINDS_IMAGE, Chained, CounterBinding, DescriptorInfo, Interface, Link, Parameter, Place,
-    ResourceBinding, SpirvTarget, Tessellation, VISIBLE_TO_ALL, VULKAN_1_1, descriptor, extension, option, resource,
-    structure,
+    Api, Array, BINDS_BUFFER, BINDS_IMAGE, Chained, CounterBinding, DescriptorInfo, Element, Interface, Link,
+    Parameter, Place, ResourceBinding, SpirvTarget, Tessellation, VISIBLE_TO_ALL, VULKAN_1_1, component, data,
+    descriptor, extension, option, resource, structure,
 };
-use super::{Descriptor, Input, Job, Module, Register, Route, Target, UNBOUNDED_ELEMENTS};
-use crate::script::Capability;
+use super::{Descriptor, Input, Job, Module, Register, Route, Target, UNBOUNDED_ELEMENTS, View};
+use crate::script::{Capability, Channel};
 use crate::{Result, compile};
 
 const ENTRY_POINT: &CStr = c"main";
@@ -91,11 +91,7 @@ impl Route for Vkd3d {
                 spirv: self.translate(job, &bytecode, &layout, tessellation, &links)?,
                 entry_point: ENTRY_POINT.into(),
                 descriptors: layout.descriptors,
-                inputs: scan
-                    .inputs
-                    .into_iter()
-                    .map(|it| Input { semantic: it.semantic, index: it.index, location: it.register })
-                    .collect(),
+                inputs: scan.inputs.into_iter().map(input).collect(),
             });
         }
         Ok(modules)
@@ -136,7 +132,7 @@ impl Layout {
             _ => (Register::Sampler { index, compares: info.flags & descriptor::COMPARES != 0 }, Type::SAMPLER),
         };
         let count = if info.count == descriptor::UNBOUNDED { UNBOUNDED_ELEMENTS } else { info.count };
-        let ours = Descriptor { binding: 0, kind, register, space, count, view: view_type(info.resource) };
+        let ours = Descriptor { binding: 0, kind, register, space, count, view: view(info) };
         // The library wants an unbounded array to be bound as one.
         let (place, visibility) = (Place { count: info.count, ..self.place(ours) }, VISIBLE_TO_ALL);
         let flags = if is_image { BINDS_IMAGE } else { BINDS_BUFFER };
@@ -155,8 +151,17 @@ impl Layout {
     }
 }
 
-fn view_type(resource: u32) -> vk::ImageViewType {
-    match resource {
+fn input(element: Element) -> Input {
+    let channel = match element.component_type {
+        component::INT => Channel::Signed,
+        component::UINT => Channel::Unsigned,
+        _ => Channel::Float,
+    };
+    Input { semantic: element.semantic, index: element.index, location: element.register, channel }
+}
+
+fn view(info: &DescriptorInfo) -> View {
+    let kind = match info.resource {
         resource::TEXTURE_1D => vk::ImageViewType::TYPE_1D,
         resource::TEXTURE_1D_ARRAY => vk::ImageViewType::TYPE_1D_ARRAY,
         resource::TEXTURE_2D_ARRAY | resource::TEXTURE_2D_MULTISAMPLED_ARRAY => vk::ImageViewType::TYPE_2D_ARRAY,
@@ -164,5 +169,13 @@ fn view_type(resource: u32) -> vk::ImageViewType {
         resource::TEXTURE_CUBE => vk::ImageViewType::CUBE,
         resource::TEXTURE_CUBE_ARRAY => vk::ImageViewType::CUBE_ARRAY,
         _ => vk::ImageViewType::TYPE_2D,
-    }
+    };
+    let channel = match info.data_type {
+        data::INT => Channel::Signed,
+        data::UINT => Channel::Unsigned,
+        _ => Channel::Float,
+    };
+    let is_multisampled =
+        matches!(info.resource, resource::TEXTURE_2D_MULTISAMPLED | resource::TEXTURE_2D_MULTISAMPLED_ARRAY);
+    View { kind, is_multisampled, channel }
 }

@@ -31,12 +31,25 @@ pub mod resource {
     pub const NONE: u32 = 0;
     pub const BUFFER: u32 = 1;
     pub const TEXTURE_1D: u32 = 2;
+    pub const TEXTURE_2D_MULTISAMPLED: u32 = 4;
     pub const TEXTURE_3D: u32 = 5;
     pub const TEXTURE_CUBE: u32 = 6;
     pub const TEXTURE_1D_ARRAY: u32 = 7;
     pub const TEXTURE_2D_ARRAY: u32 = 8;
     pub const TEXTURE_2D_MULTISAMPLED_ARRAY: u32 = 9;
     pub const TEXTURE_CUBE_ARRAY: u32 = 10;
+}
+
+/// What a resource holds.
+pub mod data {
+    pub const INT: u32 = 3;
+    pub const UINT: u32 = 4;
+}
+
+/// What a signature's element holds.
+pub mod component {
+    pub const UINT: u32 = 1;
+    pub const INT: u32 = 2;
 }
 
 pub mod extension {
@@ -129,7 +142,7 @@ pub struct DescriptorInfo {
     pub space: u32,
     pub register: u32,
     pub resource: u32,
-    data_type: u32,
+    pub data_type: u32,
     pub flags: u32,
     pub count: u32,
 }
@@ -222,6 +235,7 @@ pub struct Element {
     pub semantic: String,
     pub index: u32,
     pub register: u32,
+    pub component_type: u32,
     mask: u32,
 }
 
@@ -306,12 +320,14 @@ impl Api {
         // SAFETY: the chain outlives the call, and what the call fills in is copied before it is freed.
         unsafe {
             self.conclude((self.scan)(&info, &mut messages), messages)?;
-            let element = |&SignatureElement { name, index, register, mask, .. }: &SignatureElement| Element {
-                semantic: CStr::from_ptr(name).to_string_lossy().into_owned(),
-                index,
-                register,
-                mask,
-            };
+            let element =
+                |&SignatureElement { name, index, register, component_type, mask, .. }: &SignatureElement| Element {
+                    semantic: CStr::from_ptr(name).to_string_lossy().into_owned(),
+                    component_type,
+                    index,
+                    register,
+                    mask,
+                };
             let [inputs, outputs] = [0, 1].map(|side| signatures.fields[side].items().iter().map(element).collect());
             let scan = Scan {
                 descriptors: descriptors.fields.items().to_vec(),

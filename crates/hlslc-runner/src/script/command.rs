@@ -33,15 +33,18 @@ pub enum Action {
     /// Left, top, width and height.
     Viewport(usize, [f32; 4]),
     DrawQuad,
-    /// `control_points` is zero for all but patches.
-    Draw {
-        topology: vk::PrimitiveTopology,
-        control_points: u32,
-        vertices: u32,
-        instances: u32,
-    },
+    Draw(Primitives),
     Dispatch([u32; 3]),
     Probe(Probe),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Primitives {
+    pub topology: vk::PrimitiveTopology,
+    /// Zero for all but patches.
+    pub control_points: u32,
+    pub vertices: u32,
+    pub instances: u32,
 }
 
 #[derive(Debug, PartialEq)]
@@ -185,7 +188,8 @@ fn draw(words: &mut Words) -> Result<Action> {
         Ok(points) => words.expect("control point patch list").map(|()| (vk::PrimitiveTopology::PATCH_LIST, points))?,
         Err(_) => (words.one_of(TOPOLOGIES, "a topology")?, 0),
     };
-    Ok(Action::Draw { topology, control_points, vertices: words.unsigned()?, instances: words.unsigned().unwrap_or(1) })
+    let (vertices, instances) = (words.unsigned()?, words.unsigned().unwrap_or(1));
+    Ok(Action::Draw(Primitives { topology, control_points, vertices, instances }))
 }
 
 fn probe(words: &mut Words) -> Result<Probe> {
@@ -226,6 +230,12 @@ mod tests {
         let bytes = [u32::MAX, 16, 1, 0].into_iter().flat_map(u32::to_le_bytes).collect();
         assert_eq!(check("uniform 2 int4 -1 0x10 1 0 % why"), Ok(Action::Uniform { offset: 8, bytes }));
         assert_eq!(check("uniform 0 double2 2"), Ok(Action::Uniform { offset: 0, bytes: 2f64.to_le_bytes().into() }));
+    }
+
+    #[test]
+    fn floats_take_the_forms_of_c() {
+        let bytes = [-0.1875, 0.5, f32::INFINITY, 16.0].map(f32::to_le_bytes).concat();
+        assert_eq!(check("uniform 0 float4 -0x1.8p-3 .5f INFINITY 0x10"), Ok(Action::Uniform { offset: 0, bytes }));
     }
 
     #[test]

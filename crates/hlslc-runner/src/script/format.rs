@@ -30,6 +30,15 @@ impl Format {
     pub const WORD: Self = Self::new(vk::Format::R32_UINT, 4, Channel::Unsigned);
     pub const DEPTH: Self = Self::new(vk::Format::D32_SFLOAT, 4, Channel::Depth);
 
+    /// Four words of a kind.
+    pub const fn four_of(channel: Channel) -> Self {
+        match channel {
+            Channel::Signed => Self::new(vk::Format::R32G32B32A32_SINT, 16, channel),
+            Channel::Unsigned => Self::new(vk::Format::R32G32B32A32_UINT, 16, channel),
+            Channel::Float | Channel::Depth => Self::FLOAT4,
+        }
+    }
+
     const fn new(vulkan: vk::Format, bytes: u32, channel: Channel) -> Self {
         Self { vulkan, bytes, channel }
     }
@@ -41,8 +50,8 @@ pub fn read(words: &mut Words) -> Result<Format> {
 
 const FORMATS: &[(&str, Format)] = &[
     ("r32g32b32a32-float", Format::FLOAT4),
-    ("r32g32b32a32-sint", Format::new(vk::Format::R32G32B32A32_SINT, 16, Channel::Signed)),
-    ("r32g32b32a32-uint", Format::new(vk::Format::R32G32B32A32_UINT, 16, Channel::Unsigned)),
+    ("r32g32b32a32-sint", Format::four_of(Channel::Signed)),
+    ("r32g32b32a32-uint", Format::four_of(Channel::Unsigned)),
     ("r32g32b32-float", Format::new(vk::Format::R32G32B32_SFLOAT, 12, Channel::Float)),
     ("r32g32b32-sint", Format::new(vk::Format::R32G32B32_SINT, 12, Channel::Signed)),
     ("r32g32b32-uint", Format::new(vk::Format::R32G32B32_UINT, 12, Channel::Unsigned)),
@@ -63,6 +72,9 @@ const FORMATS: &[(&str, Format)] = &[
     ("r16g16-float", Format::new(vk::Format::R16G16_SFLOAT, 4, Channel::Float)),
     ("r16g16-sint", Format::new(vk::Format::R16G16_SINT, 4, Channel::Signed)),
     ("r16g16-uint", Format::new(vk::Format::R16G16_UINT, 4, Channel::Unsigned)),
+    ("r16-float", Format::new(vk::Format::R16_SFLOAT, 2, Channel::Float)),
+    ("r16-sint", Format::new(vk::Format::R16_SINT, 2, Channel::Signed)),
+    ("r16-uint", Format::new(vk::Format::R16_UINT, 2, Channel::Unsigned)),
     ("r8g8b8a8-unorm", Format::new(vk::Format::R8G8B8A8_UNORM, 4, Channel::Float)),
     ("r8g8b8a8-snorm", Format::new(vk::Format::R8G8B8A8_SNORM, 4, Channel::Float)),
     ("r8g8b8a8-sint", Format::new(vk::Format::R8G8B8A8_SINT, 4, Channel::Signed)),

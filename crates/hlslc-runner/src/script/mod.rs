@@ -11,7 +11,7 @@ use std::fmt;
 use ash::vk;
 use hlslc_base::profile::{Model, Stage};
 
-pub use command::{Action, CONSTANT_BUFFER_BYTES, Command, Number, Probe};
+pub use command::{Action, CONSTANT_BUFFER_BYTES, Command, Number, Primitives, Probe};
 pub use condition::Condition;
 pub use format::{Channel, Format};
 
@@ -158,6 +158,8 @@ pub struct Texture {
 }
 
 impl Texture {
+    pub const CUBE_FACES: u32 = 6;
+
     pub fn flat(width: u32, height: u32) -> Self {
         let extent = vk::Extent3D { width, height, depth: 1 };
         Self { kind: vk::ImageViewType::TYPE_2D, extent, layers: 1, levels: 1, samples: 1 }

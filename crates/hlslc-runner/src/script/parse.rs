@@ -192,6 +192,7 @@ struct ResourceBuilder {
     levels: Option<u32>,
     texture: Option<Texture>,
     elements: Option<u32>,
+    is_raw: bool,
     data: Vec<u8>,
 }
 
@@ -200,13 +201,13 @@ impl ResourceBuilder {
         if words.eat("format") {
             self.format = Some(format::read(&mut words)?);
         } else if words.eat("stride") {
-            (self.stride, self.format) = (Some(words.unsigned()?), Some(Format::WORD));
+            self.stride = Some(words.unsigned()?);
         } else if words.eat("levels") {
             self.levels = Some(words.unsigned()?);
         } else if words.eat("size ( buffer") {
             self.elements = Some(words.unsigned()?);
         } else if words.eat("size ( raw_buffer") || words.eat("size ( counter_buffer") {
-            (self.elements, self.format) = (Some(words.unsigned()?), Some(Format::WORD));
+            (self.elements, self.is_raw) = (Some(words.unsigned()?), true);
         } else if words.eat("size (") {
             self.texture = Some(texture(&mut words)?);
         } else {
@@ -221,7 +222,11 @@ impl ResourceBuilder {
     }
 
     fn finish(self, slot: Slot) -> Resource {
-        let format = if slot == Slot::Depth { Format::DEPTH } else { self.format.unwrap_or(Format::FLOAT4) };
+        let format = match slot {
+            Slot::Depth => Format::DEPTH,
+            _ if self.is_raw || self.stride.is_some() => Format::WORD,
+            _ => self.format.unwrap_or(Format::FLOAT4),
+        };
         let is_target = matches!(slot, Slot::RenderTarget(_) | Slot::Depth);
         let shape = match self.texture.or(is_target.then(Texture::screen)) {
             Some(texture) => Shape::Texture(Texture { levels: self.levels.unwrap_or(1), ..texture }),
@@ -246,9 +251,14 @@ fn texture(words: &mut Words) -> Result<Texture> {
         (Some("2d"), &[width, height]) => (Kind::TYPE_2D, [width, height, 1], 1, 1),
         (Some("2darray"), &[width, height, layers]) => (Kind::TYPE_2D_ARRAY, [width, height, 1], layers, 1),
         (Some("2dms"), &[samples, width, height]) => (Kind::TYPE_2D, [width, height, 1], 1, samples),
+        (Some("2dmsarray"), &[samples, width, height, layers]) => {
+            (Kind::TYPE_2D_ARRAY, [width, height, 1], layers, samples)
+        }
         (Some("3d"), &[width, height, depth]) => (Kind::TYPE_3D, [width, height, depth], 1, 1),
-        (Some("cube"), &[side]) => (Kind::CUBE, [side, side, 1], 6, 1),
-        (Some("cubearray"), &[side, cubes]) => (Kind::CUBE_ARRAY, [side, side, 1], cubes.saturating_mul(6), 1),
+        (Some("cube"), &[side]) => (Kind::CUBE, [side, side, 1], Texture::CUBE_FACES, 1),
+        (Some("cubearray"), &[side, cubes]) => {
+            (Kind::CUBE_ARRAY, [side, side, 1], cubes.saturating_mul(Texture::CUBE_FACES), 1)
+        }
         _ => return Err(start.expected("a dimension and its sizes")),
     };
     Ok(Texture { kind, extent: vk::Extent3D { width, height, depth }, layers, levels: 1, samples })

@@ -112,7 +112,17 @@ pub fn integer(word: &str) -> Option<u64> {
 
 pub fn float(word: &str) -> Option<f64> {
     let plain = word.parse().or_else(|_| word.trim_end_matches('f').parse()).ok();
-    plain.or_else(|| Some(integer(word)?.cast_signed() as f64))
+    plain.or_else(|| Some(integer(word)?.cast_signed() as f64)).or_else(|| hexadecimal_float(word))
+}
+
+/// C's form, such as `-0x1.8p-3`.
+fn hexadecimal_float(word: &str) -> Option<f64> {
+    let (sign, rest) = word.strip_prefix('-').map_or((1.0, word), |rest| (-1.0, rest));
+    let (digits, exponent) = rest.strip_prefix("0x")?.split_once(['p', 'P'])?;
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let bits = u64::from_str_radix(&[whole, fraction].concat(), 16).ok()?;
+    let scale = f64::from(exponent.trim_end_matches('f').parse::<i32>().ok()?).exp2();
+    Some(sign * bits as f64 / 16f64.powi(fraction.len() as i32) * scale)
 }
 
 /// `4` or `4.1`

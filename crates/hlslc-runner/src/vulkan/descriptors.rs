@@ -9,7 +9,7 @@ use super::device::{Device, Owned};
 use super::image::{self, Image};
 use super::{Bindings, Buffer, Pipeline, Resource};
 use crate::Result;
-use crate::route::{Descriptor, Register};
+use crate::route::{Descriptor, Register, View};
 use crate::script::{CONSTANT_BUFFER_BYTES, Format, Sampler, Slot, Texture};
 
 pub struct DescriptorSets {
@@ -67,7 +67,7 @@ impl DescriptorSets {
         match (slot.zip(bound.or(blank.as_ref())), descriptor.kind) {
             (None, _) => {}
             (Some((_, Resource::Image(resource))), kind) if holds_image(kind) => {
-                image[0].image_view = self.keep(resource.view(descriptor.view)?);
+                image[0].image_view = self.keep(resource.view(descriptor.view.kind)?);
             }
             (
                 Some((_, Resource::Buffer(resource))),
@@ -109,12 +109,15 @@ fn holds_image(kind: vk::DescriptorType) -> bool {
 
 /// What stands in for a resource that is not bound.
 fn blank(device: &Rc<Device>, slot: Slot, descriptor: &Descriptor) -> Result<Resource> {
+    const LEAST_SAMPLES: u32 = 4;
+    let View { kind, is_multisampled, channel } = descriptor.view;
+    let format = Format::four_of(channel);
     if !holds_image(descriptor.kind) {
-        return Buffer::new(device, Format::WORD, CONSTANT_BUFFER_BYTES as u64, &[]).map(Resource::Buffer);
+        return Buffer::new(device, format, CONSTANT_BUFFER_BYTES as u64, &[]).map(Resource::Buffer);
     }
-    let layers = if image::is_cube(descriptor.view) { 6 } else { 1 };
-    let texture = Texture { kind: descriptor.view, layers, ..Texture::flat(1, 1) };
-    Image::new(device, slot, Format::FLOAT4, texture, &[]).map(Resource::Image)
+    let layers = if image::is_cube(kind) { Texture::CUBE_FACES } else { 1 };
+    let samples = if is_multisampled { LEAST_SAMPLES } else { 1 };
+    Image::new(device, slot, format, Texture { kind, layers, samples, ..Texture::flat(1, 1) }, &[]).map(Resource::Image)
 }
 
 fn sampler(device: &Rc<Device>, state: Sampler, comparison: Option<vk::CompareOp>) -> Result<Owned<vk::Sampler>> {

@@ -133,7 +133,7 @@ impl Image {
         let kind = if fits { wanted } else { own };
         let layers = match kind {
             Kind::TYPE_1D | Kind::TYPE_2D => 1,
-            Kind::CUBE => 6,
+            Kind::CUBE => Texture::CUBE_FACES,
             _ => self.texture.layers,
         };
         let info = vk::ImageViewCreateInfo::default().image(*self.handle).view_type(kind).format(self.format.vulkan);

@@ -8,7 +8,7 @@ use hlslc_base::profile::Stage;
 use super::device::{Device, Owned};
 use crate::Result;
 use crate::route::{Input, Module};
-use crate::script::InputElement;
+use crate::script::{Format, InputElement};
 
 #[derive(PartialEq)]
 pub struct PipelineKey {
@@ -47,7 +47,10 @@ struct Attribute {
 }
 
 impl VertexLayout {
-    /// Feeds each of a shader's inputs from the element that has its semantic.
+    /// The slot of a buffer of zeros, with a stride of 0.
+    pub const BLANK: u32 = 15;
+
+    /// Feeds each of a shader's inputs from the element that has its semantic, or else with zeros.
     pub fn new(elements: &[InputElement], inputs: &[Input]) -> Self {
         let size = |elements: &[InputElement], buffer| {
             elements.iter().filter(|element| element.buffer == buffer).map(|element| element.format.bytes).sum()
@@ -59,6 +62,13 @@ impl VertexLayout {
             let offset = size(&elements[..position], *buffer);
             layout.attributes.push(Attribute { location, buffer: *buffer, format: format.vulkan, offset });
             layout.buffers.push((*buffer, size(elements, *buffer)));
+        }
+        for &Input { location, channel, .. } in inputs {
+            if layout.attributes.iter().all(|attribute| attribute.location != location) {
+                let format = Format::four_of(channel).vulkan;
+                layout.attributes.push(Attribute { location, buffer: Self::BLANK, format, offset: 0 });
+                layout.buffers.push((Self::BLANK, 0));
+            }
         }
         layout.buffers.sort_unstable();
         layout.buffers.dedup();
