@@ -133,6 +133,11 @@ pub fn parse(words: Vec<String>) -> Result<Command, String> {
                     .shifts
                     .push(shift.ok_or_else(|| format!("{} needs a number, then a space or 'all'", flag.name))?);
             }
+            Effect::BindGlobals => {
+                let [binding, set] = [words.next(), words.next()].map(|word| word?.parse().ok());
+                let place = binding.zip(set).ok_or_else(|| format!("{} needs a binding and a set", flag.name))?;
+                command.spirv.globals_binding = Some(place);
+            }
             Effect::Hint => {}
             Effect::Missing => return Err(format!("fxc's option {} is not supported", flag.name)),
         }

@@ -26,6 +26,8 @@ pub enum Effect {
     Value(&'static str, fn(&mut Command, String) -> Result<(), String>),
     /// Takes a shift and a space.
     Shift(RegisterType),
+    /// Takes the binding and the set of `$Globals`.
+    BindGlobals,
     /// Accepted in silence: no program can tell whether it was obeyed.
     Hint,
     /// One of fxc's that is refused.
@@ -150,6 +152,11 @@ pub const FLAGS: &[Flag] = &[
     switch("-fvk-auto-shift-bindings", "shift resources that name no register too", |command| {
         command.spirv.auto_shift_bindings = true;
     }),
+    Flag { name: "-fvk-bind-globals", effect: Effect::BindGlobals, help: "put $Globals at this binding of this set" },
+    switch("-fvk-stage-io-order=alpha", "give inputs and outputs their locations by semantic", |command| {
+        command.spirv.alphabetical_locations = true;
+    }),
+    hint("-fvk-stage-io-order=decl", "no effect: locations go in order of declaration by default"),
     switch("-fvk-invert-y", "negate the y of SV_Position outputs", |command| command.spirv.invert_y = true),
     hint("-fvk-use-dx-layout", "no effect: buffers always have Direct3D's layout"),
     hint("-fvk-use-dx-position-w", "no effect: SV_Position.w is always Direct3D's"),
@@ -217,6 +224,7 @@ pub fn help() -> String {
         let placeholder = match flag.effect {
             Effect::Value(placeholder, _) => placeholder,
             Effect::Shift(_) => "n space",
+            Effect::BindGlobals => "binding set",
             _ => "",
         };
         _ = writeln!(text, "  {:<27} {}", format!("{} {placeholder}", flag.name), flag.help);

@@ -136,14 +136,15 @@ impl Layout {
     }
 }
 
-/// Gives the fields of a struct their first components and offsets, and returns its size.
+/// Gives the fields of a struct their first components and offsets, and returns its size. No field lies before the
+/// offset that it already has.
 pub(crate) fn place_fields(types: &Types, fields: &mut [Field]) -> Packed {
     let (mut components, mut end, mut alignment) = (0u32, Packed::default(), 1);
     for field in fields {
         let [registers, tight, spread] = [Packing::Registers, Packing::Tight, Packing::Spread].map(|packing| {
             let layout = Layout { ty: field.ty, majority: field.majority, packing };
             alignment = layout.alignment(types).max(alignment);
-            let offset = layout.place_after(types, end.get(packing));
+            let offset = layout.place_after(types, end.get(packing).max(field.offset.get(packing)));
             (offset, offset.saturating_add(layout.size(types)))
         });
         (field.first_component, field.offset) =

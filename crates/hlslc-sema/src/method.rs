@@ -35,6 +35,7 @@ pub enum Method {
     CalculateLevelOfDetailUnclamped,
     /// Of a texture or typed buffer: `int` coordinates, (offsets), (status). The last coordinate is the mip level if
     /// the texture is read-only and has levels. For a multisampled texture, `level` is the `int` sample index.
+    /// `SubpassLoad` is a load with no coordinates.
     ///
     /// Of a structured buffer: an `int` coordinate and status. Without a status it is an `Element`.
     Load,

@@ -6,7 +6,7 @@ use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
 use hlslc_base::id::IdVec;
 use hlslc_base::interface::{Interface, Resource, ResourceFlags, ResourceId, ResourceKind, allocate_bindings};
 
-use crate::{AttributeKind, Options};
+use crate::{BAD_ATTRIBUTE, GLOBALS, Options};
 
 const SHARED_BINDING: Code = Code(8101);
 
@@ -69,21 +69,44 @@ fn has_counter(resource: &Resource) -> bool {
 
 fn needs_descriptor(interface: &Interface, resource: &Resource, options: &Options<'_>) -> bool {
     let variables = resource.buffer.map(|buffer| &interface.buffers[buffer].variables);
-    !options.attributes_at(resource.location).any(|kind| kind == AttributeKind::PushConstant)
+    !options.stated_at(resource.location).is_pushed
         && variables.is_none_or(|variables| variables.iter().any(|it| options.global_attribute(&it.name).is_none()))
 }
 
+/// The set and the binding that a resource asks for.
 fn requested(resource: &Resource, options: &Options<'_>) -> Option<(u32, u32)> {
-    let attribute = options.attributes_at(resource.location).find_map(|kind| match kind {
-        AttributeKind::Binding { binding, set } if !resource.flags.contains(ResourceFlags::LEGACY) => {
-            Some((set, binding))
-        }
-        _ => None,
-    });
+    let stated = options.stated_at(resource.location);
+    let attribute = match options.globals_binding {
+        Some((binding, set)) if resource.name == GLOBALS => Some((set, binding)),
+        // The texture of a `sampler2D` has the sampler's attributes.
+        _ => stated.place.filter(|_| stated.is_combined || !resource.flags.contains(ResourceFlags::LEGACY)),
+    };
     let mut shifts = options.shifts.iter().filter(|it| it.class == resource.kind.class());
     let shift = shifts.rfind(|it| it.space.is_none_or(|space| space == resource.space)).map_or(0, |it| it.amount);
     let register = resource.requested_register.or(resource.binding.map(|binding| binding.register));
     attribute.or(register.map(|register| (resource.space, register.saturating_add(shift))))
+}
+
+/// Whether a sampler is the second half of a combined descriptor, which its texture claims.
+fn joins_texture(
+    interface: &Interface,
+    sampler: &Resource,
+    options: &Options<'_>,
+    diagnostics: &mut Diagnostics,
+) -> bool {
+    let is_combined = |resource: &Resource| options.stated_at(resource.location).is_combined;
+    if sampler.kind != ResourceKind::Sampler || !is_combined(sampler) {
+        return false;
+    }
+    let place = requested(sampler, options);
+    let is_partner =
+        |it: &Resource| it.kind == ResourceKind::Texture && is_combined(it) && requested(it, options) == place;
+    if sampler.is_used() && (place.is_none() || !interface.resources.iter().any(is_partner)) {
+        let message =
+            format!("'{}' needs a [[vk::combinedImageSampler]] texture that states the same binding", sampler.name);
+        diagnostics.error(BAD_ATTRIBUTE, sampler.location, message);
+    }
+    true
 }
 
 pub fn assign(
@@ -98,15 +121,14 @@ pub fn assign(
         interface.resources.enumerate().filter(|(_, it)| needs_descriptor(interface, it, options)).collect();
     order.sort_by_key(|(_, resource)| resource.location);
     let (mut bindings, mut taken) = (Bindings::filled(interface.resources.len(), Binding::default()), Taken::default());
-    let counter = |resource: &Resource| {
-        options
-            .attributes_at(resource.location)
-            .find_map(|it| if let AttributeKind::CounterBinding(number) = it { Some(number) } else { None })
-    };
+    let counter = |resource: &Resource| options.stated_at(resource.location).counter_binding;
     for &(id, resource) in &order {
         let place = requested(resource, options);
         let (set, number) = place.unwrap_or((resource.space, 0));
         bindings[id] = Binding { set, number, counter: counter(resource).unwrap_or(0) };
+        if joins_texture(interface, resource, options, diagnostics) {
+            continue;
+        }
         for place in place.into_iter().chain(counter(resource).map(|number| (set, number))) {
             taken.claim(interface, place, id, diagnostics);
         }

@@ -2,7 +2,7 @@
 
 use hlslc_base::id::IdVec;
 use hlslc_base::interface::Interface;
-use hlslc_ir::{ArrayId, Function, Liveness, SharedId, Value};
+use hlslc_ir::{Access, ArrayId, Function, Liveness, Op, SharedId, Value};
 use rustc_hash::FxHashMap;
 
 use crate::Options;
@@ -37,8 +37,8 @@ pub struct Context<'a, 'b> {
 
 impl<'a, 'b> Context<'a, 'b> {
     pub fn new(globals: &'b mut Globals<'a>, function: &'a Function, liveness: &'a Liveness) -> Self {
-        let extracts = function.values().filter(|&it| function[it].op == hlslc_ir::Op::Extract && liveness.is_live(it));
-        let statuses = extracts.filter(|&it| function[it].immediate == hlslc_ir::Access::STATUS);
+        let extracts = function.values().filter(|&it| function[it].op == Op::Extract && liveness.is_live(it));
+        let statuses = extracts.filter(|&it| function[it].immediate == Access::STATUS);
         Self {
             globals,
             function,

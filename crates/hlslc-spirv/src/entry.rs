@@ -12,11 +12,8 @@ use crate::bindings::Bindings;
 use crate::context::{Context, Globals};
 use crate::resources::Resources;
 use crate::values::Lanes;
-use crate::writer::{ENTRY_POINT, Id, Writer};
+use crate::writer::{ENTRY_POINT, Id, Version, Writer};
 use crate::{Options, flow, ports, varyings};
-
-/// From SPIR-V 1.6 on, every device can demote.
-const ALWAYS_DEMOTES: u32 = 6;
 
 pub fn write(module: &Module, liveness: &[Liveness], bindings: &Bindings, options: &Options<'_>) -> Vec<u8> {
     let (interface, stage) = (&module.interface, module.interface.profile.stage);
@@ -29,7 +26,7 @@ pub fn write(module: &Module, liveness: &[Liveness], bindings: &Bindings, option
         ports: ports::Ports::default(),
         resources: Resources::new(module, liveness, bindings),
         demotes: is_ordered
-            || options.version >= ALWAYS_DEMOTES
+            || options.version >= Version::V1_6
             || has_gradient_after_discard(&module.bodies[0].function),
         sample_count: None,
         sample_positions: None,

@@ -1,7 +1,7 @@
 //! Writes the regions of a body as structured control flow, and finds the packs in them.
 
 use arrayvec::ArrayVec;
-use hlslc_ir::{Effect, Hint, Op, Region, Type, Value};
+use hlslc_ir::{Access, Effect, Hint, Op, Region, Type, Value};
 use spirv::{Capability, Op as Spv, SelectionControl};
 
 use crate::context::Context;
@@ -103,7 +103,7 @@ fn instruction(cx: &mut Context<'_, '_>, pack: &[Value]) {
 fn extract(cx: &mut Context<'_, '_>, value: Value) {
     let (tuple, component) = (cx.function.operand(value, 0), cx.function[value].immediate);
     cx.held[value] = match cx.held[tuple] {
-        _ if component == hlslc_ir::Access::STATUS => Held { id: cx.statuses[&tuple], width: 1, ..Held::default() },
+        _ if component == Access::STATUS => Held { id: cx.statuses[&tuple], width: 1, ..Held::default() },
         whole => Held { lane: (component as u8).min(whole.width - 1), ..whole },
     };
 }

@@ -7,7 +7,7 @@ use spirv::{Capability, Decoration, ImageOperands, Op as Spv, StorageClass};
 use crate::context::Context;
 use crate::path::{self, Path};
 use crate::resources::{self, Part, texel_kind};
-use crate::values::{Held, Lanes, construct, gather, kind_of, scalar, vector_as};
+use crate::values::{Held, Lanes, ZERO, construct, gather, kind_of, scalar, vector_as};
 use crate::writer::{Id, Ids, Kind};
 use crate::{SAMPLE_COUNT_ID, memory};
 
@@ -29,6 +29,8 @@ struct Loaded {
     ty: Id,
     has_format: bool,
     is_non_uniform: bool,
+    /// The combined descriptor that the image is a half of.
+    combined: Option<Id>,
 }
 
 fn declaration<'a>(cx: &Context<'a, '_>, object: Value) -> &'a Resource {
@@ -39,10 +41,19 @@ fn load(cx: &mut Context<'_, '_>, object: Value) -> Loaded {
     let (declared, path) = resources::object(cx, object, Part::Whole);
     let pointer = path.pointer_to(cx.writer(), declared.ty, &path.chain);
     let id = cx.writer().shared_value(Spv::Load, declared.ty, &[pointer]);
-    if path.is_non_uniform {
+    let (ty, combined) = declared.combined_image.map_or((declared.ty, None), |image| (image, Some(id)));
+    let id = combined.map_or(id, |combined| cx.writer().shared_value(Spv::Image, ty, &[combined]));
+    for id in combined.into_iter().chain([id]).filter(|_| path.is_non_uniform) {
         cx.writer().decorate(id, Decoration::NonUniform, &[]);
     }
-    Loaded { id, ty: declared.ty, has_format: declared.has_format, is_non_uniform: path.is_non_uniform }
+    Loaded { id, ty, has_format: declared.has_format, is_non_uniform: path.is_non_uniform, combined }
+}
+
+/// Whether a sampler is the one in a texture's combined descriptor.
+fn are_halves(cx: &Context<'_, '_>, texture: Value, sampler: Value) -> bool {
+    let function = cx.function;
+    cx.globals.resources.share_a_binding(function[texture].resource(), function[sampler].resource())
+        && function.operands(texture) == function.operands(sampler)
 }
 
 fn combine(cx: &mut Context<'_, '_>, image: Loaded, sampler: Value) -> Id {
@@ -94,8 +105,20 @@ pub fn access(cx: &mut Context<'_, '_>, value: Value) {
             whole(memory::read_row(cx, buffer, access.coordinates[0]), Kind::Uint, 4)
         }
         (Op::Store, Some(view)) => return store(cx, view, &access),
+        (Op::Load, Some(attachment)) if access.coordinates.is_empty() => read_subpass(cx, attachment, access.level),
         (_, image) => fetch(cx, value, image.expect("a fetch has an image"), &access),
     };
+}
+
+/// The texel of an input attachment at this pixel.
+fn read_subpass(cx: &mut Context<'_, '_>, attachment: Value, sample: Option<Value>) -> Held {
+    let kind = texel_kind(declaration(cx, attachment));
+    let mut operands = Ids::from_slice(&[load(cx, attachment).id, cx.writer().constants(Kind::Int, [0, 0])]);
+    if let Some(sample) = sample {
+        operands.extend([ImageOperands::SAMPLE.bits(), scalar(cx, sample)]);
+    }
+    let id = Lanes { writer: cx.writer(), width: 4 }.apply(Spv::ImageRead, kind, &operands);
+    Held { id, kind, width: 4, lane: 0 }
 }
 
 fn store(cx: &mut Context<'_, '_>, view: Value, access: &Access<'_>) {
@@ -130,10 +153,13 @@ fn fetch(cx: &mut Context<'_, '_>, value: Value, object: Value, access: &Access<
         Op::SampleCompare | Op::SampleCompareLevelZero => (texel_kind(resource), 1),
         _ => (texel_kind(resource), 4),
     };
-    let mut operands = Ids::from_slice(&[
-        access.sampler.map_or(image.id, |sampler| combine(cx, image, sampler)),
-        vector_as(cx, access.coordinates, if access.sampler.is_some() { Kind::Float } else { Kind::Int }),
-    ]);
+    let source = match (access.sampler, image.combined) {
+        (Some(sampler), Some(combined)) if are_halves(cx, object, sampler) => combined,
+        (Some(sampler), _) => combine(cx, image, sampler),
+        (None, _) => image.id,
+    };
+    let coordinates = vector_as(cx, access.coordinates, if access.sampler.is_some() { Kind::Float } else { Kind::Int });
+    let mut operands = Ids::from_slice(&[source, coordinates]);
     match (access.reference, instruction.op) {
         (Some(reference), _) => operands.push(vector_as(cx, &[reference], Kind::Float)),
         (_, Op::Gather) => operands.push(cx.writer().uint(instruction.detail.into())),
@@ -157,7 +183,7 @@ fn fetch(cx: &mut Context<'_, '_>, value: Value, object: Value, access: &Access<
 }
 
 fn optional_operands(cx: &mut Context<'_, '_>, op: Op, dimension: Dimension, access: &Access<'_>, operands: &mut Ids) {
-    let level = [access.level.unwrap_or(Value::new(0))];
+    let level = [access.level.unwrap_or(ZERO)];
     let is_fetch = op == Op::Load && dimension != Dimension::Buffer;
     let is_constant = access.offsets.iter().all(|&offset| cx.function.constant(offset).is_some());
     let has_offsets = !access.offsets.is_empty();
@@ -198,7 +224,7 @@ fn query(cx: &mut Context<'_, '_>, op: Spv, image: Value, level: Option<Id>, wid
 
 /// Three sizes and the number of levels. A level that the image lacks has no size.
 fn size(cx: &mut Context<'_, '_>, image: Value, level: Option<Value>) -> Id {
-    let (resource, level) = (declaration(cx, image), level.unwrap_or(Value::new(0)));
+    let (resource, level) = (declaration(cx, image), level.unwrap_or(ZERO));
     let (width, has_levels) =
         (resource.dimension.sizes(), resource.kind == ResourceKind::Texture && !resource.dimension.is_multisampled());
     let wanted = has_levels.then(|| scalar(cx, level));
@@ -233,7 +259,7 @@ fn sample_count(cx: &mut Context<'_, '_>, image: Option<Value>) -> Id {
 }
 
 fn sample_position(cx: &mut Context<'_, '_>, access: &Access<'_>) -> Id {
-    let (count, sample) = (sample_count(cx, access.resource), scalar(cx, access.level.unwrap_or(Value::new(0))));
+    let (count, sample) = (sample_count(cx, access.resource), scalar(cx, access.level.unwrap_or(ZERO)));
     let writer = &mut cx.globals.writer;
     let table = *cx.globals.sample_positions.get_or_insert_with(|| {
         let bits = |sixteenths: i8| u64::from((f32::from(sixteenths) / 16.0).to_bits());

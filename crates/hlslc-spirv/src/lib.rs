@@ -4,13 +4,17 @@
 //! `arithmetic`, `memory`, `image` or `varyings`. Variables are declared when the code first names them.
 
 mod arithmetic;
+mod attributes;
 mod bindings;
+mod built_ins;
 mod context;
 mod entry;
 mod flow;
+mod formats;
 mod image;
 mod layout;
 mod limits;
+mod locations;
 mod memory;
 mod path;
 mod ports;
@@ -21,23 +25,29 @@ mod writer;
 
 use hlslc_base::diagnostic::{Diagnostics, Reported};
 use hlslc_base::interface::RegisterClass;
-use hlslc_base::source::Location;
 use hlslc_ir::{Liveness, Module, Rules, mark_usage};
 
+pub use self::attributes::{Attribute, AttributeKind, BAD_ATTRIBUTE};
 pub use self::limits::NOT_IN_VULKAN;
+pub use self::writer::Version;
 
 /// The `SpecId` of the constant that stands for the render target's sample count.
 pub const SAMPLE_COUNT_ID: u32 = 65535;
+/// The constant buffer of the uniforms that are declared in none.
+pub const GLOBALS: &str = "$Globals";
 
 pub struct Options<'a> {
     pub entry_point: &'a str,
-    /// The minor number of the SPIR-V version, 3 to 6.
-    pub version: u32,
+    pub version: Version,
     pub rules: Rules,
     /// The last one that applies counts.
     pub shifts: &'a [Shift],
     /// A resource that names no register gets the one that Direct3D would give it.
     pub shifts_automatic_bindings: bool,
+    /// The binding and the set of [`GLOBALS`].
+    pub globals_binding: Option<(u32, u32)>,
+    /// Rows take their locations in the order of their semantics.
+    pub sorts_locations: bool,
     pub inverts_y: bool,
     pub attributes: &'a [Attribute<'a>],
 }
@@ -49,38 +59,6 @@ pub struct Shift {
     /// `None` for every space.
     pub space: Option<u32>,
     pub amount: u32,
-}
-
-/// A `[[vk::...]]` attribute.
-#[derive(Clone, Copy, Debug)]
-pub struct Attribute<'a> {
-    /// The place of the resource, or of the signature row's semantic.
-    pub subject: Location,
-    /// The name of the variable, if it lies in `$Globals`.
-    pub global: Option<&'a str>,
-    pub kind: AttributeKind<'a>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AttributeKind<'a> {
-    Binding { binding: u32, set: u32 },
-    CounterBinding(u32),
-    Location(u32),
-    Index(u32),
-    PushConstant,
-    ConstantId(u32),
-    ImageFormat(&'a str),
-    PointSize,
-}
-
-impl<'a> Options<'a> {
-    fn attributes_at(&self, subject: Location) -> impl Iterator<Item = AttributeKind<'a>> + use<'a> {
-        self.attributes.iter().filter(move |it| it.subject == subject && it.global.is_none()).map(|it| it.kind)
-    }
-
-    fn global_attribute(&self, name: &str) -> Option<AttributeKind<'a>> {
-        self.attributes.iter().find(|it| it.global == Some(name)).map(|it| it.kind)
-    }
 }
 
 /// `liveness` has an entry for each of the module's bodies. Rows that have registers keep them as their locations.
@@ -97,7 +75,10 @@ pub fn generate(
     for (body, liveness) in module.bodies.iter().zip(&liveness) {
         mark_usage(&mut module.interface, &body.function, liveness);
     }
-    limits::check(&module, &liveness, options, diagnostics)?;
+    limits::check(&module, &liveness, options, diagnostics);
+    attributes::check(&module.interface, options, diagnostics);
+    locations::check(&module.interface, options, diagnostics);
+    diagnostics.check()?;
     let bindings = bindings::assign(&mut module.interface, options, diagnostics)?;
     Ok(entry::write(&module, &liveness, &bindings, options))
 }

@@ -1,7 +1,9 @@
 //! Reads and writes buffers, arrays and shared memory.
 
 use hlslc_base::interface::{ResourceKind, Variable};
+use hlslc_base::profile::Stage;
 use hlslc_ir::{ArrayId, AtomicOp, Barrier, Op, Value};
+use smallvec::SmallVec;
 use spirv::{GLOp, MemorySemantics, Op as Spv, Scope, StorageClass};
 
 use crate::context::Context;
@@ -9,7 +11,7 @@ use crate::image;
 use crate::layout::{ROW_BYTES, Rows, WORD_BYTES};
 use crate::path::{self, Path, Paths};
 use crate::resources::{self, Part};
-use crate::values::{Lanes, construct, kind_of, scalar, vector_as};
+use crate::values::{Lanes, ZERO, construct, kind_of, scalar, vector_as};
 use crate::writer::{Id, Ids, Kind, Writer};
 
 /// The values are loads of one opcode.
@@ -36,7 +38,7 @@ pub fn write(cx: &mut Context<'_, '_>, stores: &[Value]) {
 
 /// Stores the last operand of each of `stores`.
 pub fn store(cx: &mut Context<'_, '_>, paths: &[Path], stores: &[Value]) {
-    let stored: smallvec::SmallVec<[Value; 4]> =
+    let stored: SmallVec<[Value; 4]> =
         stores.iter().filter_map(|&it| cx.function.operands(it).last().copied()).collect();
     if path::are_whole(paths) {
         let (vector, pointer) = (vector_as(cx, &stored, paths[0].kind), paths[0].vector_pointer(cx.writer()));
@@ -202,9 +204,8 @@ pub fn atomic(cx: &mut Context<'_, '_>, value: Value) -> Id {
     {
         image::texel_pointer(cx, object, access.coordinates)
     } else {
-        let zero = Value::new(0);
         let (&offset, element) = access.coordinates.split_last().expect("an atomic has an address");
-        let path = word(cx, [object, element.first().copied().unwrap_or(zero), offset], 0);
+        let path = word(cx, [object, element.first().copied().unwrap_or(ZERO), offset], 0);
         (path.scalar_pointer(cx.writer()), path.kind)
     };
     let data: Ids = access.data.iter().map(|&it| vector_as(cx, &[it], kind)).collect();
@@ -233,7 +234,7 @@ pub fn barrier(cx: &mut Context<'_, '_>, flags: u32) {
     if flags.intersects(Barrier::GROUP_VIEWS | Barrier::DEVICE_VIEWS) {
         semantics |= MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::UNIFORM_MEMORY | MemorySemantics::IMAGE_MEMORY;
     }
-    let has_group = cx.globals.interface.profile.stage == hlslc_base::profile::Stage::Compute;
+    let has_group = cx.globals.interface.profile.stage == Stage::Compute;
     let scope = if flags.contains(Barrier::DEVICE_VIEWS) || !has_group { Scope::Device } else { Scope::Workgroup };
     let operands = [Scope::Workgroup as u32, scope as u32, semantics.bits()].map(|number| cx.writer().uint(number));
     if flags.contains(Barrier::THREADS) {

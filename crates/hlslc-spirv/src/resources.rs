@@ -10,75 +10,20 @@ use hlslc_ir::{Liveness, Marks, Module, Op, Value};
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, Dim, ImageFormat, Op as Spv, StorageClass};
 
-use crate::AttributeKind;
 use crate::bindings::Bindings;
 use crate::context::{Context, Globals};
 use crate::layout::{Layout, Packing, ROW_BYTES, WORD_BYTES};
 use crate::path::Path;
 use crate::values::scalar;
 use crate::writer::{Id, Kind, Writer};
+use crate::{AttributeKind, formats};
 
 const DESCRIPTOR_INDEXING: &str = "SPV_EXT_descriptor_indexing";
 /// Whether an image holds depths is not known.
 const ANY_DEPTH: u32 = 2;
-
-/// In the order of SPIR-V's numbers, from 1 on. Those up to `r32ui` that [`is_basic`] leaves out need a capability.
-const IMAGE_FORMATS: [&str; 39] = [
-    "rgba32f",
-    "rgba16f",
-    "r32f",
-    "rgba8",
-    "rgba8snorm",
-    "rg32f",
-    "rg16f",
-    "r11g11b10f",
-    "r16f",
-    "rgba16",
-    "rgb10a2",
-    "rg16",
-    "rg8",
-    "r16",
-    "r8",
-    "rgba16snorm",
-    "rg16snorm",
-    "rg8snorm",
-    "r16snorm",
-    "r8snorm",
-    "rgba32i",
-    "rgba16i",
-    "rgba8i",
-    "r32i",
-    "rg32i",
-    "rg16i",
-    "rg8i",
-    "r16i",
-    "r8i",
-    "rgba32ui",
-    "rgba16ui",
-    "rgba8ui",
-    "r32ui",
-    "rgb10a2ui",
-    "rg32ui",
-    "rg16ui",
-    "rg8ui",
-    "r16ui",
-    "r8ui",
-];
-
-pub fn image_format(name: &str) -> Option<u32> {
-    if name == "unknown" {
-        Some(0)
-    } else {
-        IMAGE_FORMATS.iter().position(|&known| known == name).map(|at| at as u32 + 1)
-    }
-}
-
-fn is_basic(format: u32) -> bool {
-    use ImageFormat::{R32i, R32ui, Rgba8Snorm, Rgba32i, Rgba32ui, Unknown};
-    [(Unknown, Rgba8Snorm), (Rgba32i, R32i), (Rgba32ui, R32ui)]
-        .iter()
-        .any(|&(first, last)| (first as u32..=last as u32).contains(&format))
-}
+/// The `Sampled` operand of an image type.
+const WITH_SAMPLER: u32 = 1;
+const WITHOUT_SAMPLER: u32 = 2;
 
 /// Which of a resource's variables is meant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -96,6 +41,16 @@ pub struct Declared {
     pub ty: Id,
     pub layout: Option<Layout>,
     pub has_format: bool,
+    /// The type of the image, if `ty` is that of an image combined with its sampler.
+    pub combined_image: Option<Id>,
+}
+
+impl Declared {
+    /// An image or a sampler, which has no variable yet.
+    fn opaque(ty: Id) -> Self {
+        let class = StorageClass::UniformConstant;
+        Self { variable: 0, class, ty, layout: None, has_format: false, combined_image: None }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -130,6 +85,11 @@ impl<'a> Resources<'a> {
         Self { bindings, needs, declared: FxHashMap::default() }
     }
 
+    pub fn share_a_binding(&self, first: ResourceId, second: ResourceId) -> bool {
+        let [first, second] = [first, second].map(|id| (self.bindings[id].set, self.bindings[id].number));
+        first == second
+    }
+
     /// Whether a raw or structured buffer is declared as an array of words.
     pub fn holds_words(&self, id: ResourceId) -> bool {
         self.needs[id].words
@@ -159,14 +119,16 @@ pub fn object(cx: &mut Context<'_, '_>, object: Value, part: Part) -> (Rc<Declar
         path.chain.push(scalar(cx, index));
         path.is_non_uniform = instruction.marks.contains(Marks::NON_UNIFORM);
         if cx.function.constant(index).is_none() {
-            require_indexing(cx.writer(), resource, &path);
+            require_indexing(cx.globals, resource, &path);
         }
     }
     (declared, path)
 }
 
-fn require_indexing(writer: &mut Writer, resource: &Resource, path: &Path) {
+fn require_indexing(globals: &mut Globals<'_>, resource: &Resource, path: &Path) {
     use Capability as Can;
+    let (writer, is_attachment) =
+        (&mut globals.writer, globals.options.stated_at(resource.location).attachment.is_some());
     let (dynamic, non_uniform) = match (path.class, resource.kind, resource.dimension == Dimension::Buffer) {
         (StorageClass::Uniform, ..) => {
             (Can::UniformBufferArrayDynamicIndexing, Can::UniformBufferArrayNonUniformIndexing)
@@ -174,6 +136,7 @@ fn require_indexing(writer: &mut Writer, resource: &Resource, path: &Path) {
         (StorageClass::StorageBuffer, ..) => {
             (Can::StorageBufferArrayDynamicIndexing, Can::StorageBufferArrayNonUniformIndexing)
         }
+        _ if is_attachment => (Can::InputAttachmentArrayDynamicIndexing, Can::InputAttachmentArrayNonUniformIndexing),
         (_, ResourceKind::TypedView, true) => {
             (Can::StorageTexelBufferArrayDynamicIndexing, Can::StorageTexelBufferArrayNonUniformIndexing)
         }
@@ -184,7 +147,9 @@ fn require_indexing(writer: &mut Writer, resource: &Resource, path: &Path) {
         (.., false) => (Can::SampledImageArrayDynamicIndexing, Can::SampledImageArrayNonUniformIndexing),
     };
     match dynamic {
-        Can::StorageTexelBufferArrayDynamicIndexing | Can::UniformTexelBufferArrayDynamicIndexing => {
+        Can::StorageTexelBufferArrayDynamicIndexing
+        | Can::UniformTexelBufferArrayDynamicIndexing
+        | Can::InputAttachmentArrayDynamicIndexing => {
             writer.require_extension(DESCRIPTOR_INDEXING, dynamic);
         }
         _ => writer.require(dynamic),
@@ -206,7 +171,7 @@ fn declare(globals: &mut Globals<'_>, id: ResourceId, part: Part) -> Declared {
             let count = Layout::vector(&mut globals.writer, Kind::Uint, 1);
             block(&mut globals.writer, StorageClass::StorageBuffer, "counter", vec![("counter", 0, count)])
         }
-        (_, ResourceKind::Sampler, _) => opaque(globals.writer.ty(Spv::TypeSampler, &[]), false),
+        (_, ResourceKind::Sampler, _) => Declared::opaque(globals.writer.ty(Spv::TypeSampler, &[])),
         (_, ResourceKind::Texture | ResourceKind::TypedView, _) => image(globals, id),
         (_, ResourceKind::ConstantBuffer, _) => constant_buffer(globals, resource),
         _ => storage_buffer(globals, id),
@@ -227,20 +192,20 @@ fn declare(globals: &mut Globals<'_>, id: ResourceId, part: Part) -> Declared {
         writer.decorate(declared.variable, Decoration::DescriptorSet, &[binding.set]);
         writer.decorate(declared.variable, Decoration::Binding, &[number]);
     }
+    if let Some(index) = globals.options.stated_at(resource.location).attachment {
+        writer.decorate(declared.variable, Decoration::InputAttachmentIndex, &[index]);
+    }
     if resource.flags.intersects(ResourceFlags::COHERENT | ResourceFlags::RASTERIZER_ORDERED) {
         writer.decorate(declared.variable, Decoration::Coherent, &[]);
     }
     declared
 }
 
-fn opaque(ty: Id, has_format: bool) -> Declared {
-    Declared { variable: 0, class: StorageClass::UniformConstant, ty, layout: None, has_format }
-}
-
 fn block(writer: &mut Writer, class: StorageClass, name: &str, members: Vec<(&str, u32, Layout)>) -> Declared {
     let layout = Layout::record(writer, &format!("type.{name}"), members);
     writer.decorate(layout.id, Decoration::Block, &[]);
-    Declared { variable: 0, class, ty: layout.id, layout: Some(layout), has_format: false }
+    let ty = layout.id;
+    Declared { class, layout: Some(layout), ..Declared::opaque(ty) }
 }
 
 /// A specialization constant has no layout, and its `variable` is its value.
@@ -258,7 +223,7 @@ fn global(globals: &mut Globals<'_>, variable: &Variable) -> Declared {
             _ => writer.global(Spv::SpecConstant, ty, &[bits]),
         };
         writer.decorate(constant, Decoration::SpecId, &[number]);
-        Declared { variable: constant, ..opaque(ty, false) }
+        Declared { variable: constant, ..Declared::opaque(ty) }
     } else {
         let members = Layout::members(writer, interface, variable.ty, Packing::Rows);
         let block = block(writer, StorageClass::PushConstant, &variable.name, members);
@@ -289,7 +254,7 @@ fn constant_buffer(globals: &mut Globals<'_>, resource: &Resource) -> Declared {
             Layout::vector(writer, Kind::Float, 4).array(writer, Some(resource.usage.registers.max(1)), ROW_BYTES);
         members.push(("rows", 0, rows));
     }
-    let is_pushed = options.attributes_at(resource.location).any(|kind| kind == AttributeKind::PushConstant);
+    let is_pushed = options.stated_at(resource.location).is_pushed;
     block(writer, if is_pushed { StorageClass::PushConstant } else { StorageClass::Uniform }, &resource.name, members)
 }
 
@@ -317,7 +282,9 @@ fn image(globals: &mut Globals<'_>, id: ResourceId) -> Declared {
     let (resource, writer) = (&globals.interface.resources[id], &mut globals.writer);
     let (dimension, kind, is_view) =
         (resource.dimension, texel_kind(resource), resource.kind == ResourceKind::TypedView);
+    let stated = globals.options.stated_at(resource.location);
     let (dim, capabilities) = match dimension {
+        _ if stated.attachment.is_some() => (Dim::DimSubpassData, Some([Capability::InputAttachment; 2])),
         Dimension::Buffer => (Dim::DimBuffer, Some([Capability::SampledBuffer, Capability::ImageBuffer])),
         Dimension::Texture1D | Dimension::Texture1DArray => {
             (Dim::Dim1D, Some([Capability::Sampled1D, Capability::Image1D]))
@@ -329,28 +296,16 @@ fn image(globals: &mut Globals<'_>, id: ResourceId) -> Declared {
     };
     capabilities.into_iter().for_each(|either| writer.require(either[usize::from(is_view)]));
     // As in Direct3D the view decides the format, but atomics need it to be stated.
-    let implied = match kind {
-        _ if !globals.resources.needs[id].atomics => ImageFormat::Unknown,
-        Kind::Float => ImageFormat::R32f,
-        Kind::Int => ImageFormat::R32i,
-        _ => ImageFormat::R32ui,
-    };
-    let mut attributes = globals.options.attributes_at(resource.location);
-    let stated =
-        attributes.find_map(|it| if let AttributeKind::ImageFormat(name) = it { image_format(name) } else { None });
-    let format = stated.unwrap_or(implied as u32);
-    if !is_basic(format) {
+    let implied = if globals.resources.needs[id].atomics { formats::of_one_word(kind) } else { ImageFormat::Unknown };
+    let format = stated.image_format.and_then(formats::find).unwrap_or(implied);
+    if !formats::BASIC.contains(&format) {
         writer.require(Capability::StorageImageExtendedFormats);
     }
-    let (texel, sampled) = (writer.numeric(kind, 1), if is_view { 2 } else { 1 });
-    let operands = [
-        texel,
-        dim as u32,
-        ANY_DEPTH,
-        dimension.is_array().into(),
-        dimension.is_multisampled().into(),
-        sampled,
-        format,
-    ];
-    opaque(writer.ty(Spv::TypeImage, &operands), format != ImageFormat::Unknown as u32)
+    let sampled = if is_view || dim == Dim::DimSubpassData { WITHOUT_SAMPLER } else { WITH_SAMPLER };
+    let (texel, arrayed, multisampled) = (writer.numeric(kind, 1), dimension.is_array(), dimension.is_multisampled());
+    let operands = [texel, dim as u32, ANY_DEPTH, arrayed.into(), multisampled.into(), sampled, format as u32];
+    let image = writer.ty(Spv::TypeImage, &operands);
+    let combined_image = (stated.is_combined && sampled == WITH_SAMPLER).then_some(image);
+    let ty = combined_image.map_or(image, |image| writer.ty(Spv::TypeSampledImage, &[image]));
+    Declared { has_format: format != ImageFormat::Unknown, combined_image, ..Declared::opaque(ty) }
 }

@@ -1,11 +1,15 @@
 //! Finds the IR's scalars in SPIR-V's vectors, and gathers them into new ones.
 
 use hlslc_ir::{Op, Type, Value};
+use smallvec::SmallVec;
 use spirv::{GLOp, Op as Spv};
 
 use crate::context::Context;
 use crate::writer::{Id, Ids, Kind, Writer};
 use crate::{memory, varyings};
+
+/// Every function starts with this constant.
+pub const ZERO: Value = Value::new(0);
 
 /// A lane of a vector, or with a width of 1 a scalar.
 #[derive(Clone, Copy, Default)]
@@ -50,7 +54,7 @@ pub fn vector_as(cx: &mut Context<'_, '_>, values: &[Value], kind: Kind) -> Id {
         return cx.writer().constants(kind, values.iter().filter_map(bits));
     }
     if values.iter().all(|&value| !function[value].is_free()) {
-        let lanes: smallvec::SmallVec<[Held; 4]> = values.iter().map(|&value| cx.held[value]).collect();
+        let lanes: SmallVec<[Held; 4]> = values.iter().map(|&value| cx.held[value]).collect();
         return gather(cx.writer(), &lanes, kind);
     }
     // A free value is read where it is used, as it may be visible outside the block that it stands in.

@@ -9,7 +9,7 @@ use crate::context::{Context, Globals};
 use crate::path::{self, Path, Paths};
 use crate::values::{Held, Lanes, construct, gather, kind_of, scalar, vector_as};
 use crate::writer::{Id, Ids, Kind};
-use crate::{AttributeKind, memory, ports};
+use crate::{memory, ports};
 
 const Y: u8 = 1;
 const W: u8 = 3;
@@ -195,7 +195,8 @@ pub fn write(cx: &mut Context<'_, '_>, outputs: &[Value]) {
 
 /// Direct3D's points are one pixel wide, and Vulkan needs to be told.
 pub fn write_point_size(globals: &mut Globals<'_>) {
-    if globals.options.attributes.iter().all(|attribute| attribute.kind != AttributeKind::PointSize) {
+    let is_size = |row: &Varying| globals.options.stated_at(row.location).built_in == Some("PointSize");
+    if !globals.interface.outputs.iter().any(is_size) {
         let path = ports::scalar_built_in(globals, BuiltIn::PointSize, StorageClass::Output, Kind::Float);
         let one = Lanes::single(&mut globals.writer).real(Kind::Float, 1.0);
         path::store(&mut globals.writer, &[path], &[one]);

@@ -11,11 +11,20 @@ pub type Ids = SmallVec<[Id; 8]>;
 
 const GLSL: Id = 1;
 pub const ENTRY_POINT: Id = 2;
-/// From SPIR-V 1.4 on, an entry point lists all its variables.
-const LISTS_ALL_VARIABLES: u32 = 4;
 const LENGTH_SHIFT: u32 = 16;
 /// Keeps an instruction's length within its field.
 const LONGEST_NAME: usize = 1024;
+
+/// A version of SPIR-V, as the header holds it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Version {
+    #[default]
+    V1_3 = 0x1_0300,
+    /// An entry point lists all its variables.
+    V1_5 = 0x1_0500,
+    /// Every device can demote a pixel.
+    V1_6 = 0x1_0600,
+}
 
 /// A scalar type. The IR's integers are all `Uint`; only variables are `Int`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,8 +39,7 @@ pub enum Kind {
 
 #[derive(Default)]
 pub struct Writer {
-    /// The minor number.
-    pub version: u32,
+    pub version: Version,
     bound: Id,
     /// The label of the block that is being written.
     pub block: Id,
@@ -61,7 +69,7 @@ fn text(text: &str) -> Ids {
 }
 
 impl Writer {
-    pub fn new(version: u32) -> Self {
+    pub fn new(version: Version) -> Self {
         Self { version, bound: ENTRY_POINT + 1, capabilities: vec![Capability::Shader], ..Self::default() }
     }
 
@@ -186,7 +194,7 @@ impl Writer {
     pub fn variable(&mut self, class: StorageClass, pointee: Id, initial: Option<Id>) -> Id {
         let ty = self.pointer(class, pointee);
         let id = self.global(Op::Variable, ty, &[class as u32].into_iter().chain(initial).collect::<Ids>());
-        if self.version >= LISTS_ALL_VARIABLES || matches!(class, StorageClass::Input | StorageClass::Output) {
+        if self.version >= Version::V1_5 || matches!(class, StorageClass::Input | StorageClass::Output) {
             self.listed.push(id);
         }
         id
@@ -222,7 +230,7 @@ impl Writer {
 
     pub fn finish(self, model: ExecutionModel, name: &str) -> Vec<u8> {
         const GENERATOR: u32 = 0;
-        let mut head = vec![spirv::MAGIC_NUMBER, 1 << 16 | self.version << 8, GENERATOR, self.bound, 0];
+        let mut head = vec![spirv::MAGIC_NUMBER, self.version as u32, GENERATOR, self.bound, 0];
         self.capabilities.iter().for_each(|&capability| put(&mut head, Op::Capability, &[capability as u32], &[]));
         self.extensions.iter().for_each(|name| put(&mut head, Op::Extension, &text(name), &[]));
         put(&mut head, Op::ExtInstImport, &[GLSL], &text("GLSL.std.450"));

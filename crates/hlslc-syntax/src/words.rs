@@ -211,6 +211,8 @@ const TABLES: Tables = {
     each!(object in ObjectType::ALL => tables.push(&[object.spelling()], match object {
         // These came with shader model 5.1, and older sources use them as names.
         ObjectType::ConstantBuffer | ObjectType::TextureBuffer => Word::SoftType(BuiltinType::Object(*object)),
+        // fxc does not know these.
+        ObjectType::SubpassInput | ObjectType::SubpassInputMS => Word::SoftType(BuiltinType::Object(*object)),
         _ => Word::Type(BuiltinType::Object(*object)),
     }));
     each!(scalar in ScalarType::ALL => {

@@ -108,6 +108,9 @@ pub struct Output {
 /// Compiles a shader or an effect.
 pub fn compile(mut source: Source<'_>, options: &Options) -> Result<Output, Error> {
     let mut session = Session { warnings_are_errors: options.warnings_are_errors, ..Session::default() };
+    if options.target == Target::SpirV {
+        source = source.define("__spirv__", "1");
+    }
     if options.time_passes {
         session.clock.start();
     }

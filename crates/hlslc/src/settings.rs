@@ -16,6 +16,7 @@ pub fn checker(options: &Options) -> hlslc_sema::Options {
         backwards_compatible: options.dialect == Dialect::BackwardsCompatible,
         strict: options.dialect == Dialect::Strict,
         relaxed: options.relaxed,
+        vulkan: options.target == Target::SpirV,
         named_values: (options.profile.0.stage == Stage::Effect).then_some(hlslc_fx::states::named_value),
         ..hlslc_sema::Options::new(options.profile.0)
     }

@@ -12,6 +12,10 @@ pub struct SpirvOptions {
     pub shifts: Vec<BindingShift>,
     /// `-fvk-auto-shift-bindings`: a resource with no `register` gets Direct3D's, and is shifted.
     pub auto_shift_bindings: bool,
+    /// `-fvk-bind-globals`: the binding and the set of `$Globals`.
+    pub globals_binding: Option<(u32, u32)>,
+    /// `-fvk-stage-io-order=alpha`: inputs and outputs take locations by semantic, and not in order of declaration.
+    pub alphabetical_locations: bool,
     /// `-fvk-invert-y`: negate the `y` of `SV_Position` outputs.
     pub invert_y: bool,
 }

@@ -1,6 +1,6 @@
 //! Hands a module to the SPIR-V back end, from source or from bytecode.
 
-use hlslc_base::diagnostic::{Code, Reported};
+use hlslc_base::diagnostic::Reported;
 use hlslc_base::interface::RegisterClass;
 use hlslc_base::intern::Interner;
 use hlslc_base::profile::{Model, Profile, Stage};
@@ -10,7 +10,8 @@ use hlslc_bytecode::{ReadError, d3d9};
 use hlslc_ir::{Hint, Liveness, Module, Rules};
 use hlslc_lift::{Counting, lift_d3d9, lift_dxbc};
 use hlslc_sema::tree::{BufferKind, Program, Storage, VulkanAttribute, VulkanKind, VulkanTarget};
-use hlslc_spirv::{Attribute, AttributeKind, NOT_IN_VULKAN, Shift};
+use hlslc_sema::types::Contents;
+use hlslc_spirv::{Attribute, AttributeKind, BAD_ATTRIBUTE, GLOBALS, NOT_IN_VULKAN, Shift, Version};
 
 use crate::pipeline::INVALID_BYTECODE;
 use crate::{Options, RegisterType, Session, SpirvOptions, VulkanVersion, settings};
@@ -34,21 +35,33 @@ pub fn from_source(
 ) -> Result<Vec<u8>, Reported> {
     // Bindings go by the order of declaration, in which `$Globals` stands where its first member does.
     let first = program.buffers.iter().find(|it| it.kind == BufferKind::Globals).and_then(|it| it.members.first());
-    if let Some((member, globals)) = first.zip(module.interface.resources.iter_mut().find(|it| it.name == "$Globals")) {
+    if let Some((member, globals)) = first.zip(module.interface.resources.iter_mut().find(|it| it.name == GLOBALS)) {
         globals.location = program[member.variable].location;
     }
-    let attributes = program.vulkan_attributes.iter().map(|it| attribute(program, names, it, session));
-    let attributes = attributes.collect::<Result<Vec<_>, _>>()?;
+    for attribute in &program.vulkan_attributes {
+        check_offset(program, attribute, session);
+    }
+    let attributes: Vec<_> = program.vulkan_attributes.iter().filter_map(|it| attribute(program, names, it)).collect();
     let origin = Origin { entry_point: &options.entry_point, rules: settings::rules(options), attributes: &attributes };
     generate(module, liveness, &options.spirv, &origin, session)
 }
 
-fn attribute<'a>(
-    program: &Program,
-    names: &'a Interner,
-    written: &VulkanAttribute,
-    session: &mut Session,
-) -> Result<Attribute<'a>, Reported> {
+/// The checker has moved the field as far as Direct3D's packing lets it.
+fn check_offset(program: &Program, written: &VulkanAttribute, session: &mut Session) {
+    let VulkanKind::Offset(wanted) = written.kind else { return };
+    let fault = match written.target {
+        VulkanTarget::Field(owner, index) => match program.types.structs[owner].fields[index as usize].offset.registers
+        {
+            offset if offset == wanted => return,
+            offset => format!("the field cannot lie at offset {wanted}: the next that is free and aligned is {offset}"),
+        },
+        _ => "[[vk::offset]] applies to the fields of a struct: in a cbuffer, use packoffset".into(),
+    };
+    session.diagnostics.error(BAD_ATTRIBUTE, written.location, fault);
+}
+
+/// The attribute in the back end's terms, if it is the back end that obeys it.
+fn attribute<'a>(program: &Program, names: &'a Interner, written: &VulkanAttribute) -> Option<Attribute<'a>> {
     let kind = match written.kind {
         VulkanKind::Binding { binding, set } => AttributeKind::Binding { binding, set },
         VulkanKind::CounterBinding(binding) => AttributeKind::CounterBinding(binding),
@@ -57,20 +70,16 @@ fn attribute<'a>(
         VulkanKind::PushConstant => AttributeKind::PushConstant,
         VulkanKind::ConstantId(id) => AttributeKind::ConstantId(id),
         VulkanKind::ImageFormat(name) => AttributeKind::ImageFormat(&names[name]),
-        VulkanKind::Builtin(name) if &names[name] == "PointSize" => AttributeKind::PointSize,
-        VulkanKind::Builtin(_) | VulkanKind::InputAttachmentIndex(_) | VulkanKind::CombinedImageSampler => {
-            return Err(session.diagnostics.error(
-                Code::NOT_BUILT,
-                written.location,
-                "this attribute is not built yet",
-            ));
-        }
+        VulkanKind::Builtin(name) => AttributeKind::BuiltIn(&names[name]),
+        VulkanKind::InputAttachmentIndex(index) => AttributeKind::InputAttachmentIndex(index),
+        VulkanKind::CombinedImageSampler => AttributeKind::CombinedImageSampler,
+        VulkanKind::Offset(_) => return None,
     };
     let (semantic, own, global) = match written.target {
         VulkanTarget::Variable(id) => {
             let variable = &program[id];
             let is_global = matches!(variable.storage, Storage::Uniform { buffer, .. } if program[buffer].kind == BufferKind::Globals);
-            let is_number = program.types.contents(variable.ty).contains(hlslc_sema::types::Contents::NUMBERS);
+            let is_number = program.types.contents(variable.ty).contains(Contents::NUMBERS);
             let semantic = variable.semantic.filter(|_| !variable.is_global_uniform());
             (semantic, variable.location, (is_global && is_number).then(|| &names[variable.name]))
         }
@@ -80,7 +89,7 @@ fn attribute<'a>(
         }
         VulkanTarget::Return(id) => (program[id].return_semantic, written.location, None),
     };
-    Ok(Attribute { subject: semantic.map_or(own, |semantic| semantic.location), global, kind })
+    Some(Attribute { subject: semantic.map_or(own, |semantic| semantic.location), global, kind })
 }
 
 pub fn from_bytecode(bytecode: &[u8], options: &SpirvOptions, session: &mut Session) -> Result<Vec<u8>, Reported> {
@@ -142,13 +151,15 @@ fn generate(
     let back_end = hlslc_spirv::Options {
         entry_point: options.entry_point_name.as_deref().unwrap_or(origin.entry_point),
         version: match options.environment {
-            VulkanVersion::V1_1 => 3,
-            VulkanVersion::V1_2 => 5,
-            VulkanVersion::V1_3 => 6,
+            VulkanVersion::V1_1 => Version::V1_3,
+            VulkanVersion::V1_2 => Version::V1_5,
+            VulkanVersion::V1_3 => Version::V1_6,
         },
         rules: origin.rules,
         shifts: &shifts.collect::<Vec<_>>(),
         shifts_automatic_bindings: options.auto_shift_bindings,
+        globals_binding: options.globals_binding,
+        sorts_locations: options.alphabetical_locations,
         inverts_y: options.invert_y,
         attributes: origin.attributes,
     };

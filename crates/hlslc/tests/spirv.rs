@@ -5,7 +5,7 @@ use std::io::Write;
 use std::process::Command;
 
 use expect_test::{Expect, expect};
-use hlslc::{BindingShift, Options, RegisterType, Source, SpirvOptions, Target, VulkanVersion};
+use hlslc::{BindingShift, Dialect, Options, RegisterType, Source, SpirvOptions, Target, VulkanVersion};
 use hlslc_bytecode::dxbc::Container;
 use spirv::{Decoration, Op};
 
@@ -40,7 +40,7 @@ fn compile(profile: &str, text: &str, set: fn(&mut SpirvOptions)) -> Result<Vec<
 
 /// Where each named thing is placed.
 fn places(module: &[u8]) -> String {
-    use Decoration::{Binding, Component, DescriptorSet, Location, SpecId};
+    use Decoration::{Binding, Component, DescriptorSet, Index, InputAttachmentIndex, Location, SpecId};
     let (mut names, mut lines) = (HashMap::new(), Vec::new());
     for (op, operands) in instructions(module) {
         let text =
@@ -48,7 +48,10 @@ fn places(module: &[u8]) -> String {
         match (op, operands.get(1).copied().and_then(Decoration::from_u32)) {
             (Op::Name, _) => _ = names.insert(operands[0], text().collect::<String>()),
             (Op::Decorate, Some(DescriptorSet)) if operands[2] == 0 => {}
-            (Op::Decorate, Some(it @ (Binding | Component | DescriptorSet | Location | SpecId))) => {
+            (
+                Op::Decorate,
+                Some(it @ (Binding | Component | DescriptorSet | Index | InputAttachmentIndex | Location | SpecId)),
+            ) => {
                 lines.push(format!("{} {it:?} {}", names[&operands[0]], operands[2]));
             }
             _ => {}
@@ -194,6 +197,161 @@ fn y_is_inverted_on_request() {
         count(&compile("vs_5_0", "float4 main(float4 p : P) : SV_Position { return p; }", set).unwrap(), Op::FNegate)
     };
     assert_eq!([negations(|_| {}), negations(|options| options.invert_y = true)], [0, 1]);
+}
+
+#[test]
+fn a_combined_descriptor_is_one_variable() {
+    let text = "[[vk::combinedImageSampler]] [[vk::binding(3, 1)]] Texture2D t;
+        [[vk::combinedImageSampler]] [[vk::binding(3, 1)]] SamplerState s; SamplerState other;
+        float4 main(float2 uv : UV) : SV_Target { return t.Sample(s, uv) + t.Sample(other, uv) + t[uv]; }";
+    check(
+        "ps_5_0",
+        text,
+        |_| {},
+        expect![[r#"
+        in.var.UV0 Location 0
+        other Binding 0
+        out.var.SV_Target0 Location 0
+        t Binding 3
+        t DescriptorSet 1"#]],
+    );
+    assert_eq!(count(&compile("ps_5_0", text, |_| {}).unwrap(), Op::SampledImage), 1);
+    check(
+        "ps_5_0",
+        &text.replace("(3, 1)]] Sampler", "(4, 1)]] Sampler"),
+        |_| {},
+        expect![
+            "a.hlsl(2,73): error X8102: 's' needs a [[vk::combinedImageSampler]] texture that states the same binding"
+        ],
+    );
+    let text = "[[vk::combinedImageSampler]] [[vk::binding(2)]] sampler2D old;
+        float4 main(float2 uv : UV) : SV_Target { return tex2D(old, uv); }";
+    let mut options = Options::new("ps_4_0".parse().unwrap());
+    (options.target, options.dialect) = (Target::SpirV, Dialect::BackwardsCompatible);
+    expect![[r#"
+        in.var.UV0 Location 0
+        old Binding 2
+        out.var.SV_Target0 Location 0"#]]
+    .assert_eq(&places(&hlslc::compile(Source::new("a.hlsl", text), &options).unwrap().bytes));
+}
+
+#[test]
+fn subpass_inputs_are_read_at_the_pixel() {
+    let text = "[[vk::input_attachment_index(1)]] SubpassInput albedo;
+        [[vk::input_attachment_index(2)]] SubpassInputMS<uint2> ids;
+        float4 read(SubpassInput input) { return input.SubpassLoad(); }
+        float4 main(uint n : SV_SampleIndex) : SV_Target { return read(albedo) * ids.SubpassLoad(n).y; }";
+    check(
+        "ps_5_0",
+        text,
+        |_| {},
+        expect![[r#"
+        albedo Binding 0
+        albedo InputAttachmentIndex 1
+        ids Binding 1
+        ids InputAttachmentIndex 2
+        out.var.SV_Target0 Location 0"#]],
+    );
+    check(
+        "ps_5_0",
+        &text.replace("[[vk::input_attachment_index(1)]]", ""),
+        |_| {},
+        expect!["a.hlsl(3,56): error X8102: SubpassLoad needs an input that has a [[vk::input_attachment_index]]"],
+    );
+    check(
+        "ps_5_0",
+        &text.replace("SubpassLoad()", "Load(0)"),
+        |_| {},
+        expect!["a.hlsl(3,56): error X8102: a subpass input can only be read with SubpassLoad"],
+    );
+    let error = hlslc::compile(Source::new("a.hlsl", text), &Options::new("ps_5_0".parse().unwrap())).unwrap_err();
+    expect!["a.hlsl(1,35): error X3000: 'SubpassInput' needs -spirv"].assert_eq(&error.diagnostics[0].to_string());
+}
+
+#[test]
+fn a_named_built_in_takes_no_location() {
+    let text = r#"float4 main([[vk::builtin("DrawIndex")]] uint draw : A, [[vk::builtin("BaseVertex")]] int base : B,
+        uint id : SV_VertexID, [[vk::builtin("ViewIndex")]] uint view : C, [[vk::builtin("DeviceIndex")]] uint device : D,
+        float4 p : P, [[vk::builtin("PointSize")]] out float size : S, [[vk::builtin("ViewportMaskNV")]] out int mask : M)
+        : SV_Position { size = draw + base + id + view + device; mask = 1; return p; }"#;
+    check("vs_5_0", text, |_| {}, expect!["in.var.P0 Location 0"]);
+    let text = r#"float4 main([[vk::builtin("HelperInvocation")]] bool helps : A) : SV_Target { return helps; }"#;
+    check(
+        "ps_5_0",
+        text,
+        |options| options.environment = VulkanVersion::V1_3,
+        expect!["out.var.SV_Target0 Location 0"],
+    );
+    check(
+        "ps_5_0",
+        &text.replace("HelperInvocation", "DrawIndex"),
+        |_| {},
+        expect!["a.hlsl(1,55): error X8102: this stage has no such built-in on this side"],
+    );
+    check(
+        "ps_5_0",
+        &text.replace("bool", "float2").replace("return helps", "return helps.x"),
+        |_| {},
+        expect!["a.hlsl(1,64): error X8102: this built-in has another type"],
+    );
+    check(
+        "ps_5_0",
+        &text.replace("HelperInvocation", "Helper"),
+        |_| {},
+        expect!["a.hlsl(1,52): error X8102: no built-in that hlslc knows has this name"],
+    );
+}
+
+#[test]
+fn a_field_lies_at_its_stated_offset() {
+    let text = "struct Push { [[vk::offset(64)]] float a; float2 b; [[vk::offset(96)]] float4 c[2]; };
+        [[vk::push_constant]] Push push; float4 main(uint n : N) : SV_Target { return push.c[n] * push.a + push.b.y; }";
+    let module = instructions(&compile("ps_5_0", text, |_| {}).unwrap());
+    let offsets =
+        module.iter().filter(|(op, operands)| *op == Op::MemberDecorate && operands[2] == Decoration::Offset as u32);
+    assert_eq!(offsets.map(|(_, operands)| operands[3]).collect::<Vec<_>>(), [64, 68, 96]);
+    check(
+        "ps_5_0",
+        &text.replace("96", "72"),
+        |_| {},
+        expect![
+            "a.hlsl(1,55): error X8102: the field cannot lie at offset 72: the next that is free and aligned is 80"
+        ],
+    );
+}
+
+#[test]
+fn an_image_format_must_suit_the_texels() {
+    let text = r#"[[vk::image_format("rg16f")]] RWTexture2D<float2> u; [numthreads(1, 1, 1)] void main() { u[uint2(0, 0)] *= 2; }"#;
+    check("cs_5_0", text, |_| {}, expect!["u Binding 0"]);
+    check(
+        "cs_5_0",
+        &text.replace("rg16f", "rg16ui"),
+        |_| {},
+        expect!["a.hlsl(1,52): error X8102: this format does not hold the type of the image's texels"],
+    );
+}
+
+#[test]
+fn options_place_the_globals_and_sort_the_locations() {
+    let text = "float4 tint;\n#ifdef __spirv__
+        void main(float4 b : B, float4 a : A, [[vk::location(0)]] out float4 x : SV_Target0,
+            [[vk::location(0), vk::index(1)]] out float4 y : SV_Target1) { x = a * tint; y = b; }\n#endif";
+    let set =
+        |options: &mut SpirvOptions| (options.globals_binding, options.alphabetical_locations) = (Some((5, 2)), true);
+    check(
+        "ps_5_0",
+        text,
+        set,
+        expect![[r#"
+        $Globals Binding 5
+        $Globals DescriptorSet 2
+        in.var.A0 Location 0
+        in.var.B0 Location 1
+        out.var.SV_Target0 Location 0
+        out.var.SV_Target1 Index 1
+        out.var.SV_Target1 Location 0"#]],
+    );
 }
 
 fn bytecode() -> Vec<u8> {

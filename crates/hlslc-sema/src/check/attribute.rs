@@ -120,6 +120,12 @@ pub fn vulkan(cx: &mut Context, attributes: List<ast::Attribute>, target: Vulkan
             Some(namespace) if &cx.ast[namespace] == "vk" => {
                 let (kind, location) = (vulkan_kind(cx, attribute)?, attribute.name.location);
                 cx.program.vulkan_attributes.push(VulkanAttribute { target, kind, location });
+                if let (VulkanKind::Offset(least), VulkanTarget::Field(owner, index)) = (kind, target)
+                    && cx.options.vulkan
+                {
+                    let field = &mut cx.program.types.structs[owner].fields[index as usize];
+                    (field.offset.registers, field.offset.tight) = (least, least);
+                }
             }
             None if !matches!(target, VulkanTarget::Return(_)) => {
                 return cx.fail_at(codes::SYNTAX, attribute.name, "only functions and statements take attributes");
@@ -152,6 +158,7 @@ fn vulkan_kind(cx: &mut Context, attribute: &ast::Attribute) -> Checked<VulkanKi
         ("counter_binding", &[binding], []) => VulkanKind::CounterBinding(binding),
         ("location", &[location], []) => VulkanKind::Location(location),
         ("index", &[index], []) => VulkanKind::Index(index),
+        ("offset", &[offset], []) => VulkanKind::Offset(offset),
         ("push_constant", [], []) => VulkanKind::PushConstant,
         ("constant_id", &[id], []) => VulkanKind::ConstantId(id),
         ("input_attachment_index", &[index], []) => VulkanKind::InputAttachmentIndex(index),

@@ -38,6 +38,8 @@ pub struct Options {
     pub strict: bool,
     /// Accept valid code that fxc refuses.
     pub relaxed: bool,
+    /// `-spirv`: subpass inputs exist, and `[[vk::offset]]` moves a field.
+    pub vulkan: bool,
     /// For an effect: the value that a name has in a state, given the model, the state and the name.
     pub named_values: Option<NamedValues>,
 }
@@ -50,6 +52,7 @@ impl Options {
             backwards_compatible: false,
             strict: false,
             relaxed: false,
+            vulkan: false,
             named_values: None,
         }
     }

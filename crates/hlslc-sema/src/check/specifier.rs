@@ -249,6 +249,9 @@ fn object_type(
     if is_legacy && cx.options.strict && !cx.options.profile.is_direct3d9() {
         return cx.fail(codes::DEPRECATED, location, format!("'{}' is deprecated in strict mode", object.spelling()));
     }
+    if matches!(object, ObjectType::SubpassInput | ObjectType::SubpassInputMS) && !cx.options.vulkan {
+        return cx.fail(codes::SYNTAX, location, format!("'{}' needs -spirv", object.spelling()));
+    }
     let mut object = Object::plain(kind);
     if let Some(element) = element {
         check_element(cx, kind, element.ty, location)?;
@@ -311,9 +314,9 @@ fn object_kind(object: ObjectType) -> Result<ObjectKind, ArrayRole> {
         ObjectType::Texture => ObjectKind::UntypedTexture,
         ObjectType::Texture1D => Texture(Dimension::Texture1D, Read),
         ObjectType::Texture1DArray => Texture(Dimension::Texture1DArray, Read),
-        ObjectType::Texture2D => Texture(Dimension::Texture2D, Read),
+        ObjectType::Texture2D | ObjectType::SubpassInput => Texture(Dimension::Texture2D, Read),
         ObjectType::Texture2DArray => Texture(Dimension::Texture2DArray, Read),
-        ObjectType::Texture2DMS => Texture(Dimension::Texture2DMs, Read),
+        ObjectType::Texture2DMS | ObjectType::SubpassInputMS => Texture(Dimension::Texture2DMs, Read),
         ObjectType::Texture2DMSArray => Texture(Dimension::Texture2DMsArray, Read),
         ObjectType::Texture3D => Texture(Dimension::Texture3D, Read),
         ObjectType::TextureCube => Texture(Dimension::TextureCube, Read),

@@ -279,6 +279,7 @@ pub enum VulkanKind {
     CounterBinding(u32),
     Location(u32),
     Index(u32),
+    Offset(u32),
     PushConstant,
     ConstantId(u32),
     InputAttachmentIndex(u32),

@@ -165,6 +165,8 @@ spelled_enum! {
         Texture2DArray = "Texture2DArray",
         Texture2DMS = "Texture2DMS",
         Texture2DMSArray = "Texture2DMSArray",
+        SubpassInput = "SubpassInput",
+        SubpassInputMS = "SubpassInputMS",
         Texture3D = "Texture3D",
         TextureCube = "TextureCube",
         TextureCubeArray = "TextureCubeArray",
@@ -226,6 +228,7 @@ impl ObjectType {
         match self {
             Self::Texture1D | Self::Texture1DArray | Self::Texture2D | Self::Texture2DArray | Self::Texture3D => 0..=1,
             Self::TextureCube | Self::TextureCubeArray | Self::Buffer => 0..=1,
+            Self::SubpassInput | Self::SubpassInputMS => 0..=1,
             Self::Texture2DMS | Self::Texture2DMSArray => 1..=2,
             Self::InputPatch | Self::OutputPatch => 2..=2,
             Self::RWTexture1D | Self::RWTexture1DArray | Self::RWTexture2D | Self::RWTexture2DArray => 1..=1,

@@ -84,6 +84,10 @@ pub fn call(
         _ if text == "GetDimensions" => dimensions(cx, ty.kind, arguments),
         ObjectKind::Texture(dimension, access) => match text {
             "Load" => load(dimension, access, ty.element),
+            "SubpassLoad" if cx.options.vulkan && access == Access::Read => {
+                let samples = dimension.is_multisampled().into();
+                Some(Signature::new(Method::Load, ty.element, Model::V4_0).with_many(samples, Role::Level, TypeId::INT))
+            }
             "GetSamplePosition" if dimension.is_multisampled() => {
                 let result = TypeId::vector(Scalar::Float, 2);
                 Some(Signature::new(Method::GetSamplePosition, result, Model::V4_1).with(Role::Level, TypeId::INT))
