@@ -180,6 +180,17 @@ macro_rules! object_types {
         impl ObjectType {
             /// Each with its number from `fx_4_0` on, and its number in `fx_2_0`. 0 is none.
             pub const NUMBERS: &[(Self, u32, u32)] = &[$((Self::$variant, $later, $first),)*];
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            /// Its number from `fx_4_0` on.
+            pub fn number(self) -> u32 {
+                match self { $(Self::$variant => $later,)* }
+            }
+
+            /// Its number in `fx_2_0`, if it is there.
+            pub fn direct3d9_number(self) -> Option<u32> {
+                Some(match self { $(Self::$variant => $first,)* }).filter(|&number| number != 0)
+            }
         }
     };
 }

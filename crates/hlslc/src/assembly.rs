@@ -35,11 +35,16 @@ fn locate(name: String, text: &str, offset: usize, sources: &mut SourceMap) -> O
     Some(at(offset))
 }
 
-/// The text of an `asm` block has no places of its own, so an error is at the keyword and quotes its line.
-pub fn block(text: &str, location: Location, diagnostics: &mut Diagnostics) -> Result<Vec<u8>, Reported> {
-    bytecode(text).map_err(|AssemblyError { offset, message }| {
-        let line = text[text[..offset].rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or_default();
-        diagnostics.error(INVALID_ASSEMBLY, location, format!("{message}, in '{line}'"))
+/// The lines of the `asm` block at `keyword`. An error is at the start of its line.
+pub fn block(
+    lines: &[(&str, Location)],
+    keyword: Location,
+    diagnostics: &mut Diagnostics,
+) -> Result<Vec<u8>, Reported> {
+    let text = lines.iter().map(|&(text, _)| text).collect::<Vec<_>>().join("\n");
+    bytecode(&text).map_err(|AssemblyError { offset, message }| {
+        let line = lines.get(text[..offset].matches('\n').count());
+        diagnostics.error(INVALID_ASSEMBLY, line.map_or(keyword, |&(_, location)| location), message)
     })
 }
 
@@ -68,7 +73,7 @@ mod tests {
             compile(Source::new("a.fx", &text), &Options::new("fx_2_0".parse().unwrap()))
         };
         assert!(disassemble(&effect("mov r0, 1-v0.a").unwrap().bytes).unwrap().contains("mov r0, 1-v0.w\n"));
-        let expected = "a.fx(1,34): error X2000: 'mov' has too few operands, in 'mov r0'";
+        let expected = "a.fx(2,1): error X2000: 'mov' has too few operands";
         assert_eq!(effect("mov r0").unwrap_err().to_string(), expected);
     }
 }

@@ -5,6 +5,7 @@ use hlslc_base::intern::Interner;
 use hlslc_base::profile::{self, Model, Stage};
 use hlslc_base::source::Location;
 use hlslc_ir::{Liveness, Module};
+use hlslc_sema::tree::effect::Compile;
 use hlslc_sema::tree::{Entry, ExpressionId, FunctionId, Program, VariableId};
 
 use crate::{FlowControl, Optimization, Options, Profile, Session, assembly, direct3d9, pipeline, settings};
@@ -42,12 +43,7 @@ impl hlslc_fx::Compiler for Pipeline<'_> {
         &mut self.session.diagnostics
     }
 
-    fn shader(
-        &mut self,
-        profile: profile::Profile,
-        function: FunctionId,
-        arguments: &[(VariableId, ExpressionId)],
-    ) -> Result<Vec<u8>, Reported> {
+    fn shader(&mut self, &Compile { profile, function, ref arguments, .. }: &Compile) -> Result<Vec<u8>, Reported> {
         // As fxc does, for it has no shader model 1 pixel shaders.
         let is_retired = profile.stage == Stage::Pixel && profile.model < Model::V2_0;
         let profile = if is_retired { profile::Profile::new(Stage::Pixel, Model::V2_0) } else { profile };
@@ -61,8 +57,8 @@ impl hlslc_fx::Compiler for Pipeline<'_> {
         pipeline::shader(checked, &options, self.session)
     }
 
-    fn assemble(&mut self, text: &str, location: Location) -> Result<Vec<u8>, Reported> {
-        assembly::block(text, location, &mut self.session.diagnostics)
+    fn assemble(&mut self, lines: &[(&str, Location)], location: Location) -> Result<Vec<u8>, Reported> {
+        assembly::block(lines, location, &mut self.session.diagnostics)
     }
 
     fn expression(&mut self, function: FunctionId) -> Result<(Module, Liveness), Reported> {

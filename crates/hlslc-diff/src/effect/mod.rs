@@ -143,7 +143,8 @@ impl<'a> Comparison<'a> {
             let wanted = match state.ty {
                 StateType::Numbers(scalar, count) => Wanted(scalar, count as usize),
                 StateType::Registers(scalar) => Wanted(scalar, usize::MAX),
-                StateType::Colour if matches!(a.source, Source::Constant(_)) => Wanted(Scalar::Uint, usize::MAX),
+                // The device takes one word, however many the effect stores.
+                StateType::Colour if matches!(a.source, Source::Constant(_)) => Wanted(Scalar::Uint, 1),
                 StateType::Colour | StateType::Object(_) => Wanted::ANY,
             };
             self.source([&a.source, &b.source], wanted).map_err(|how| format!("{name}: {how}"))?;
@@ -203,13 +204,10 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// An object type may have either of its spellings, such as `string` and `String`.
 fn compare_types([a, b]: [&Type; 2]) -> Compared {
     same("the length of the array", a.elements, b.elements)?;
     same("the size and stride", (a.size, a.stride), (b.size, b.stride))?;
-    if !matches!(a.kind, Kind::Object(_)) {
-        same("the name of the type", &a.name, &b.name)?;
-    }
+    same("the name of the type", &a.name, &b.name)?;
     let [Kind::Struct { members: first, .. }, Kind::Struct { members: second, .. }] = [&a.kind, &b.kind] else {
         return same("the type", &a.kind, &b.kind);
     };

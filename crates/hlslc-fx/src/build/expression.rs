@@ -24,6 +24,7 @@ pub(super) fn preshader(cx: &mut Context<'_>, function: FunctionId, result: Scal
     let mut translate = |value: Value| match body[value].op {
         Op::Constant | Op::Object | Op::Return => Ok(()),
         Op::Uniform => inputs::define(&mut generator, dialect, interface, body, value),
+        Op::LoadTable => generator.define_table_load(value),
         Op::Output => {
             let place = body[value].varying();
             let earlier: u32 =

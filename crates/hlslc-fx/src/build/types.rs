@@ -7,8 +7,9 @@ use hlslc_base::profile::Model;
 use hlslc_base::source::Location;
 use hlslc_sema::layout::Layout;
 use hlslc_sema::tree::Bits;
-use hlslc_sema::types::{self as hlsl, EffectObject, Majority, ObjectKind, StructId, TypeKind};
+use hlslc_sema::types::{self as hlsl, EffectObject, Majority, Object, ObjectKind, StructId, TypeKind};
 
+use super::value::convert;
 use super::{Context, Result};
 use crate::model::{Kind, Member, Numeric, ObjectType, Scalar, Shape, Type};
 
@@ -26,7 +27,7 @@ pub(super) fn describe(
     let (leaf, count) = types.innermost(layout.ty);
     let (element, spelling) = (Layout { ty: leaf, ..layout }, leaf.spelling(types, cx.names));
     let kind = match types.kind(leaf) {
-        TypeKind::Numeric(numeric) if numeric.scalar != hlsl::Scalar::Double => {
+        TypeKind::Numeric(numeric) if numeric.scalar != hlsl::Scalar::Double || cx.is_direct3d9() => {
             Some(Kind::Numeric(describe_numeric(cx, numeric, layout.majority)))
         }
         TypeKind::Struct(id) => Some(structure(cx, id, element, location)?),
@@ -37,11 +38,7 @@ pub(super) fn describe(
             ) => return Ok(None),
             kind => match object_type(kind) {
                 // A file for both kinds of effect declares Direct3D 10's objects too.
-                Some(object)
-                    if cx.is_direct3d9() && ObjectType::NUMBERS.iter().any(|row| (row.0, row.2) == (object, 0)) =>
-                {
-                    return Ok(None);
-                }
+                Some(object) if cx.is_direct3d9() && object.direct3d9_number().is_none() => return Ok(None),
                 Some(object) if cx.model < Model::V5_0 && object.is_direct3d11() => return Ok(None),
                 Some(object) if object.is_sampler() && !cx.is_direct3d9() => Some(Kind::Object(ObjectType::Sampler)),
                 object => object.map(Kind::Object),
@@ -60,12 +57,13 @@ pub(super) fn describe(
     if cx.is_direct3d9() {
         return Ok(Some(plain));
     }
-    let name = match (alias, types.kind(leaf)) {
-        (Some(alias), _) => &cx.names[alias],
-        (None, TypeKind::Struct(_)) => spelling.trim_start_matches("struct "),
-        (None, _) => spelling.split('<').next().unwrap_or_default(),
-    }
-    .to_owned();
+    let name = match (alias, types.kind(leaf), &plain.kind) {
+        (Some(alias), ..) => cx.text(Some(alias)),
+        (_, TypeKind::Struct(id), _) => types.qualified_name(id, cx.names),
+        (.., Kind::Object(ObjectType::String)) => "String".to_owned(),
+        (_, TypeKind::Object(Object { kind: ObjectKind::Sampler(_), .. }), _) => "SamplerState".to_owned(),
+        _ => spelling.split('<').next().unwrap_or_default().to_owned(),
+    };
     let (size, stride) = match plain.kind {
         Kind::Interface => (INTERFACE_BYTES * plain.count(), INTERFACE_BYTES),
         _ => (layout.size(types), element.stride(types)),
@@ -130,6 +128,21 @@ fn structure(cx: &mut Context<'_>, id: StructId, layout: Layout, location: Locat
     Ok(Kind::Struct { members, base: base.map(Box::new), interfaces })
 }
 
+/// The textures of each dimension, and their writable forms.
+const TEXTURES: [(Dimension, ObjectType, Option<ObjectType>); 11] = [
+    (Dimension::None, ObjectType::Buffer, Some(ObjectType::RwBuffer)),
+    (Dimension::Buffer, ObjectType::Buffer, Some(ObjectType::RwBuffer)),
+    (Dimension::Texture1D, ObjectType::Texture1D, Some(ObjectType::RwTexture1D)),
+    (Dimension::Texture1DArray, ObjectType::Texture1DArray, Some(ObjectType::RwTexture1DArray)),
+    (Dimension::Texture2D, ObjectType::Texture2D, Some(ObjectType::RwTexture2D)),
+    (Dimension::Texture2DArray, ObjectType::Texture2DArray, Some(ObjectType::RwTexture2DArray)),
+    (Dimension::Texture3D, ObjectType::Texture3D, Some(ObjectType::RwTexture3D)),
+    (Dimension::Texture2DMs, ObjectType::Texture2DMs, None),
+    (Dimension::Texture2DMsArray, ObjectType::Texture2DMsArray, None),
+    (Dimension::TextureCube, ObjectType::TextureCube, None),
+    (Dimension::TextureCubeArray, ObjectType::TextureCubeArray, None),
+];
+
 pub(super) fn object_type(kind: ObjectKind) -> Option<ObjectType> {
     let by_access = |access: hlsl::Access, read, written| if access.is_writable() { written } else { Some(read) };
     Some(match kind {
@@ -138,22 +151,10 @@ pub(super) fn object_type(kind: ObjectKind) -> Option<ObjectType> {
         ObjectKind::Sampler(Dimension::Texture3D) => ObjectType::Sampler3D,
         ObjectKind::Sampler(Dimension::TextureCube) => ObjectType::SamplerCube,
         ObjectKind::Sampler(_) | ObjectKind::ComparisonSampler => ObjectType::Sampler,
-        ObjectKind::Texture(dimension, access) => match dimension {
-            Dimension::None | Dimension::Buffer => by_access(access, ObjectType::Buffer, Some(ObjectType::RwBuffer)),
-            Dimension::Texture1D => by_access(access, ObjectType::Texture1D, Some(ObjectType::RwTexture1D)),
-            Dimension::Texture1DArray => {
-                by_access(access, ObjectType::Texture1DArray, Some(ObjectType::RwTexture1DArray))
-            }
-            Dimension::Texture2D => by_access(access, ObjectType::Texture2D, Some(ObjectType::RwTexture2D)),
-            Dimension::Texture2DArray => {
-                by_access(access, ObjectType::Texture2DArray, Some(ObjectType::RwTexture2DArray))
-            }
-            Dimension::Texture3D => by_access(access, ObjectType::Texture3D, Some(ObjectType::RwTexture3D)),
-            Dimension::Texture2DMs => by_access(access, ObjectType::Texture2DMs, None),
-            Dimension::Texture2DMsArray => by_access(access, ObjectType::Texture2DMsArray, None),
-            Dimension::TextureCube => by_access(access, ObjectType::TextureCube, None),
-            Dimension::TextureCubeArray => by_access(access, ObjectType::TextureCubeArray, None),
-        }?,
+        ObjectKind::Texture(dimension, access) => {
+            let (_, read, written) = TEXTURES.into_iter().find(|&(own, ..)| own == dimension)?;
+            by_access(access, read, written)?
+        }
         ObjectKind::StructuredBuffer(access) => {
             by_access(access, ObjectType::StructuredBuffer, Some(ObjectType::RwStructuredBuffer))?
         }
@@ -184,10 +185,11 @@ pub(super) fn object_type(kind: ObjectKind) -> Option<ObjectType> {
 /// A constant's words: row by row in `fx_2_0`, and later in the order that they have in a buffer.
 pub(super) fn numbers(cx: &Context<'_>, layout: Layout, components: &[Bits]) -> Vec<u32> {
     let types = &cx.program.types;
-    let word = |(component, &bits): (u32, &Bits)| {
-        let is_mask = types.component_scalar(layout.ty, component) == Some(hlsl::Scalar::Bool) && !cx.is_direct3d9();
-        let place = if cx.is_direct3d9() { component } else { layout.component_offset(types, component) };
-        (place, if is_mask { (bits as u32).wrapping_neg() } else { bits as u32 })
+    let word = |(component, &bits): (u32, &Bits)| match types.component_scalar(layout.ty, component) {
+        Some(from @ hlsl::Scalar::Double) => (component, convert(from, bits, Scalar::Float)),
+        _ if cx.is_direct3d9() => (component, bits as u32),
+        Some(hlsl::Scalar::Bool) => (layout.component_offset(types, component), (bits as u32).wrapping_neg()),
+        _ => (layout.component_offset(types, component), bits as u32),
     };
     let mut words: Vec<(u32, u32)> = (0..).zip(components).map(word).collect();
     words.sort_unstable();

@@ -111,9 +111,9 @@ impl Reader<'_> {
                 base: None,
                 interfaces: Vec::new(),
             },
-            OBJECT_CLASS => {
-                Kind::Object(ObjectType::NUMBERS.iter().find(|row| row.2 == kind && kind != 0).ok_or_else(unknown)?.0)
-            }
+            OBJECT_CLASS => Kind::Object(
+                *ObjectType::ALL.iter().find(|it| it.direct3d9_number() == Some(kind)).ok_or_else(unknown)?,
+            ),
             _ => {
                 let (shape, [first, second]) =
                     (*SHAPES.get(class as usize).ok_or_else(unknown)?, record.array()?.map(|count| count.min(4)));

@@ -82,13 +82,8 @@ impl Reader<'_> {
             }
             kind::OBJECT => {
                 let number = record.word()?;
-                Kind::Object(
-                    ObjectType::NUMBERS
-                        .iter()
-                        .find(|row| row.1 == number)
-                        .ok_or(ReadError::Missing("known object type"))?
-                        .0,
-                )
+                let object = ObjectType::ALL.iter().find(|object| object.number() == number);
+                Kind::Object(*object.ok_or(ReadError::Missing("known object type"))?)
             }
             kind::STRUCT => {
                 let members = repeat(record.word()?, || {

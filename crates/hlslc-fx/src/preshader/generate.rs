@@ -5,6 +5,27 @@ use hlslc_ir::{Function, Op, Type, Value};
 
 use super::{Instruction, Opcode, Operand, Preshader, Table};
 
+#[rustfmt::skip]
+const FLOAT_OPCODES: &[(Op, Opcode)] = &[
+    (Op::FNeg, Opcode::Neg), (Op::FAdd, Opcode::Add), (Op::FMul, Opcode::Mul), (Op::Rcp, Opcode::Rcp),
+    (Op::FMin, Opcode::Min), (Op::FMax, Opcode::Max), (Op::Rsq, Opcode::Rsq), (Op::Exp2, Opcode::Exp),
+    (Op::Log2, Opcode::Log), (Op::Sin, Opcode::Sin), (Op::Cos, Opcode::Cos), (Op::Frac, Opcode::Frc),
+];
+#[rustfmt::skip]
+const BIT_OPCODES: &[(Op, Opcode)] = &[
+    (Op::Not, Opcode::Not), (Op::INeg, Opcode::INeg), (Op::And, Opcode::And), (Op::Or, Opcode::Or),
+    (Op::Xor, Opcode::Xor), (Op::IAdd, Opcode::IAdd), (Op::IMul, Opcode::IMul), (Op::Shl, Opcode::IShl),
+    (Op::UShr, Opcode::UShr), (Op::IShr, Opcode::IShr), (Op::UDiv, Opcode::UDiv), (Op::UMin, Opcode::UMin),
+    (Op::UMax, Opcode::UMax), (Op::IMin, Opcode::IMin), (Op::IMax, Opcode::IMax), (Op::FToU, Opcode::FToU),
+    (Op::IToF, Opcode::IToF), (Op::UToF, Opcode::UToF), (Op::IEq, Opcode::IEq), (Op::INe, Opcode::INe),
+    (Op::ULt, Opcode::ULt), (Op::UGe, Opcode::UGe), (Op::ILt, Opcode::ILt), (Op::IGe, Opcode::IGe),
+    (Op::Select, Opcode::Movc),
+];
+
+fn opcode_in(table: &[(Op, Opcode)], op: Op) -> Option<Opcode> {
+    table.iter().find(|&&(own, _)| own == op).map(|&(_, opcode)| opcode)
+}
+
 /// What a preshader's cells hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -55,12 +76,18 @@ impl<'a> Generator<'a> {
 
     /// The operand of a constant, or of a value that has been [defined](Self::define).
     pub fn operand(&mut self, value: Value) -> Result<Operand, Unsupported> {
-        match (self.function.constant(value), self.function[value].ty, self.dialect) {
-            (None, ..) => self.operands[value].ok_or(Unsupported(value)),
-            (Some(bits), _, Dialect::Typed) => Ok(self.literal(bits.into())),
-            (Some(bits), Type::Float, _) => Ok(self.float(f32::from_bits(bits))),
-            (Some(bits), Type::Bool, _) => Ok(self.float((bits != 0).into())),
-            (Some(bits), ..) => Ok(self.float(bits as i32 as f32)),
+        match self.function.constant(value) {
+            Some(bits) => Ok(self.constant(self.function[value].ty, bits)),
+            None => self.operands[value].ok_or(Unsupported(value)),
+        }
+    }
+
+    fn constant(&mut self, ty: Type, bits: u32) -> Operand {
+        match (self.dialect, ty) {
+            (Dialect::Typed, _) => self.literal(bits.into()),
+            (_, Type::Float) => self.float(f32::from_bits(bits)),
+            (_, Type::Bool) => self.float((bits != 0).into()),
+            _ => self.float(bits as i32 as f32),
         }
     }
 
@@ -85,6 +112,30 @@ impl<'a> Generator<'a> {
             input = self.emit(Opcode::Mov, &[input]);
         }
         self.operands[uniform] = Some(input);
+        Ok(())
+    }
+
+    /// Compares the row with each of the table's, as not every runtime can index literals.
+    pub fn define_table_load(&mut self, load: Value) -> Result<(), Unsupported> {
+        let (instruction, row) = (self.function[load], self.operand(self.function.operand(load, 0))?);
+        let array = &self.function.storage.arrays[instruction.array()];
+        let column = array
+            .table
+            .as_deref()
+            .unwrap_or_default()
+            .iter()
+            .skip(instruction.detail.into())
+            .step_by(array.columns.into());
+        let mut chosen = self.float(0.0);
+        for (number, &bits) in (0..).zip(column) {
+            let (cell, number) = (self.constant(instruction.ty, bits), self.constant(Type::Int, number));
+            let (test, choose) = match self.dialect {
+                Dialect::Floats => (self.subtract(row, number), Opcode::Cmp),
+                Dialect::Typed => (self.emit(Opcode::IEq, &[row, number]), Opcode::Movc),
+            };
+            chosen = self.emit(choose, &[test, cell, chosen]);
+        }
+        self.operands[load] = Some(chosen);
         Ok(())
     }
 
@@ -138,51 +189,46 @@ impl<'a> Generator<'a> {
         self.emit(Opcode::Add, &either)
     }
 
+    fn absolute(&mut self, x: Operand) -> Operand {
+        let negated = self.emit(Opcode::Neg, &[x]);
+        self.emit(Opcode::Max, &[x, negated])
+    }
+
     /// What is the same in both dialects.
     fn common(&mut self, op: Op, sources: &[Operand]) -> Option<Operand> {
-        let x = *sources.first()?;
-        let opcode = match op {
-            Op::Precise | Op::NonUniform => return Some(x),
-            Op::Floor => return Some(self.floor(x)),
-            Op::Ceil => return Some(self.ceil(x)),
-            Op::Trunc => return Some(self.truncate(x)),
-            Op::Round => return Some(self.with(Opcode::Add, x, 0.5)).map(|raised| self.floor(raised)),
-            Op::Saturate => {
-                return Some(self.with(Opcode::Max, x, 0.0)).map(|raised| self.with(Opcode::Min, raised, 1.0));
+        Some(match (op, sources) {
+            (Op::Precise | Op::NonUniform, &[x]) => x,
+            (Op::Floor, &[x]) => self.floor(x),
+            (Op::Ceil, &[x]) => self.ceil(x),
+            (Op::Trunc, &[x]) => self.truncate(x),
+            (Op::FAbs, &[x]) => self.absolute(x),
+            (Op::Round, &[x]) => {
+                let raised = self.with(Opcode::Add, x, 0.5);
+                self.floor(raised)
             }
-            Op::Sqrt => return Some(self.emit(Opcode::Rsq, sources)).map(|root| self.emit(Opcode::Rcp, &[root])),
-            Op::FAbs => {
-                return Some(self.emit(Opcode::Neg, sources)).map(|negated| self.emit(Opcode::Max, &[x, negated]));
+            (Op::Saturate, &[x]) => {
+                let raised = self.with(Opcode::Max, x, 0.0);
+                self.with(Opcode::Min, raised, 1.0)
             }
-            Op::FDiv => {
-                return Some(self.emit(Opcode::Rcp, &sources[1..]))
-                    .map(|inverse| self.emit(Opcode::Mul, &[x, inverse]));
+            (Op::Sqrt, _) => {
+                let inverse = self.emit(Opcode::Rsq, sources);
+                self.emit(Opcode::Rcp, &[inverse])
             }
-            Op::Fma => {
-                return Some(self.emit(Opcode::Mul, &sources[..2]))
-                    .map(|product| self.emit(Opcode::Add, &[product, sources[2]]));
+            (Op::FDiv, &[dividend, divisor]) => {
+                let inverse = self.emit(Opcode::Rcp, &[divisor]);
+                self.emit(Opcode::Mul, &[dividend, inverse])
             }
-            Op::Dot => {
+            (Op::Fma, &[a, b, sum]) => {
+                let product = self.emit(Opcode::Mul, &[a, b]);
+                self.emit(Opcode::Add, &[product, sum])
+            }
+            (Op::Dot, _) => {
                 let (left, right) = sources.split_at(sources.len() / 2);
-                let products: Vec<Operand> =
-                    left.iter().zip(right).map(|(&a, &b)| self.emit(Opcode::Mul, &[a, b])).collect();
-                return products.into_iter().reduce(|sum, product| self.emit(Opcode::Add, &[sum, product]));
+                let products: Vec<_> = left.iter().zip(right).map(|(&a, &b)| self.emit(Opcode::Mul, &[a, b])).collect();
+                products.into_iter().reduce(|sum, product| self.emit(Opcode::Add, &[sum, product]))?
             }
-            Op::FNeg => Opcode::Neg,
-            Op::FAdd => Opcode::Add,
-            Op::FMul => Opcode::Mul,
-            Op::Rcp => Opcode::Rcp,
-            Op::FMin => Opcode::Min,
-            Op::FMax => Opcode::Max,
-            Op::Rsq => Opcode::Rsq,
-            Op::Exp2 => Opcode::Exp,
-            Op::Log2 => Opcode::Log,
-            Op::Sin => Opcode::Sin,
-            Op::Cos => Opcode::Cos,
-            Op::Frac => Opcode::Frc,
-            _ => return None,
-        };
-        Some(self.emit(opcode, sources))
+            _ => self.emit(opcode_in(FLOAT_OPCODES, op)?, sources),
+        })
     }
 
     fn on_floats(&mut self, value: Value, sources: &[Operand]) -> Option<Operand> {
@@ -238,51 +284,30 @@ impl<'a> Generator<'a> {
     }
 
     fn on_bits(&mut self, op: Op, sources: &[Operand]) -> Option<Operand> {
-        let x = *sources.first()?;
-        let opcode = match op {
-            Op::Bitcast => return Some(x),
-            Op::FLt => return Some(self.emit(Opcode::Lt, sources)).map(|it| self.emit(Opcode::FToB, &[it])),
-            Op::FGe => return Some(self.emit(Opcode::Ge, sources)).map(|it| self.emit(Opcode::FToB, &[it])),
-            Op::FNe => return Some(self.differ(x, sources[1])).map(|it| self.emit(Opcode::FToB, &[it])),
-            Op::FEq => return self.on_bits(Op::FNe, sources).map(|it| self.emit(Opcode::Not, &[it])),
-            Op::URem => {
+        Some(match (op, sources) {
+            (Op::Bitcast, &[x]) => x,
+            (Op::FLt | Op::FGe, _) => {
+                let holds = self.emit(if op == Op::FLt { Opcode::Lt } else { Opcode::Ge }, sources);
+                self.emit(Opcode::FToB, &[holds])
+            }
+            (Op::FNe | Op::FEq, &[a, b]) => {
+                let differ = self.differ(a, b);
+                let mask = self.emit(Opcode::FToB, &[differ]);
+                if op == Op::FEq { self.emit(Opcode::Not, &[mask]) } else { mask }
+            }
+            (Op::URem, &[dividend, divisor]) => {
                 let quotient = self.emit(Opcode::UDiv, sources);
-                let whole = self.emit(Opcode::IMul, &[quotient, sources[1]]);
-                return Some(self.emit(Opcode::INeg, &[whole])).map(|negated| self.emit(Opcode::IAdd, &[x, negated]));
+                let whole = self.emit(Opcode::IMul, &[quotient, divisor]);
+                let negated = self.emit(Opcode::INeg, &[whole]);
+                self.emit(Opcode::IAdd, &[dividend, negated])
             }
-            Op::FToI => {
-                let size = self.common(Op::FAbs, sources).map(|size| self.emit(Opcode::FToU, &[size]))?;
-                let zero = self.float(0.0);
+            (Op::FToI, &[x]) => {
+                let (size, zero) = (self.absolute(x), self.float(0.0));
+                let size = self.emit(Opcode::FToU, &[size]);
                 let choice = [self.on_bits(Op::FLt, &[x, zero])?, self.emit(Opcode::INeg, &[size]), size];
-                return Some(self.emit(Opcode::Movc, &choice));
+                self.emit(Opcode::Movc, &choice)
             }
-            Op::Not => Opcode::Not,
-            Op::INeg => Opcode::INeg,
-            Op::And => Opcode::And,
-            Op::Or => Opcode::Or,
-            Op::Xor => Opcode::Xor,
-            Op::IAdd => Opcode::IAdd,
-            Op::IMul => Opcode::IMul,
-            Op::Shl => Opcode::IShl,
-            Op::UShr => Opcode::UShr,
-            Op::IShr => Opcode::IShr,
-            Op::UDiv => Opcode::UDiv,
-            Op::UMin => Opcode::UMin,
-            Op::UMax => Opcode::UMax,
-            Op::IMin => Opcode::IMin,
-            Op::IMax => Opcode::IMax,
-            Op::FToU => Opcode::FToU,
-            Op::IToF => Opcode::IToF,
-            Op::UToF => Opcode::UToF,
-            Op::IEq => Opcode::IEq,
-            Op::INe => Opcode::INe,
-            Op::ULt => Opcode::ULt,
-            Op::UGe => Opcode::UGe,
-            Op::ILt => Opcode::ILt,
-            Op::IGe => Opcode::IGe,
-            Op::Select => Opcode::Movc,
-            _ => return None,
-        };
-        Some(self.emit(opcode, sources))
+            _ => self.emit(opcode_in(BIT_OPCODES, op)?, sources),
+        })
     }
 }

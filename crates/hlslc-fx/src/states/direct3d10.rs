@@ -5,6 +5,8 @@ use super::{ADDRESSES, BLEND_OPERATIONS, COMPARISONS, Names, Owner, Row, STENCIL
 use crate::model::{ObjectType, Scalar};
 
 pub const COMPARING_FILTER: u32 = 0x80;
+/// The states after so many are the shader stages that `fx_5_0` adds.
+pub const BEFORE_MODEL_5: usize = 56;
 const TARGETS: u32 = 8;
 
 #[rustfmt::skip]

@@ -49,9 +49,15 @@ pub enum StateType {
     Numbers(Scalar, u32),
     /// Shader constants: any number of scalars.
     Registers(Scalar),
-    /// An integer, or up to four floats that are packed into one.
+    /// A `D3DCOLOR`, which the source may give as up to four floats.
     Colour,
     Object(ObjectType),
+}
+
+impl StateType {
+    pub fn object(self) -> Option<ObjectType> {
+        if let Self::Object(object) = self { Some(object) } else { None }
+    }
 }
 
 /// A row of a table: the name, the type, how many there are, and the names of values.
@@ -77,7 +83,11 @@ const fn numbered<const N: usize>(owners: &[(Owner, &[Row])]) -> [State; N] {
 
 /// In the order of their numbers.
 pub fn all(model: Model) -> &'static [State] {
-    if model < Model::V4_0 { &direct3d9::STATES } else { &direct3d10::STATES }
+    match model {
+        _ if model < Model::V4_0 => &direct3d9::STATES,
+        _ if model < Model::V5_0 => &direct3d10::STATES[..direct3d10::BEFORE_MODEL_5],
+        _ => &direct3d10::STATES,
+    }
 }
 
 /// Letter case does not matter.

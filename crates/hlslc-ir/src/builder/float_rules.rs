@@ -41,6 +41,7 @@ fn unary(builder: &mut Builder, op: Op, ty: Type, operand: Value) -> Option<Valu
         (Op::FAbs | Op::Cos, Op::FNeg | Op::FAbs) | (Op::FToI | Op::FToU, Op::Trunc) => {
             Some(builder.convert(op, ty, inner?))
         }
+        (Op::Exp2, Op::Log2) if builder.allows(Rules::Relaxed) => inner,
         (Op::FAbs | Op::Saturate, Op::Saturate) => Some(operand),
         (Op::FAbs, _) if builder.allows(Rules::Relaxed) && builder.float_bounds(operand).0 >= 0.0 => Some(operand),
         (Op::Saturate, Op::FMax | Op::FMin) if builder.allows(Rules::Relaxed) => {

@@ -15,9 +15,9 @@ use super::expression::call;
 use super::initializer::Items;
 use super::{Checked, conversion, specifier, state_value};
 use crate::codes;
-use crate::tree::effect::{Annotation, Group, Pass, State, Technique, Value};
+use crate::tree::effect::{Annotation, Compile, Group, Pass, State, Technique, Value};
 use crate::tree::{ExpressionId, ExpressionKind, FunctionId, Modifiers, Variable, VariableId};
-use crate::types::{Contents, EffectObject};
+use crate::types::{Contents, EffectObject, TypeId};
 
 /// The state whose value is being checked.
 #[derive(Clone, Copy)]
@@ -181,6 +181,21 @@ pub fn check_bare_blocks(cx: &mut Context, initializer: ast::ExpressionId) -> bo
     !blocks.is_empty()
 }
 
+/// The class instances that a uniform interface, or an array of them, starts with.
+pub fn instances(cx: &mut Context, ty: TypeId, initializer: ast::ExpressionId) -> Checked<Vec<Value>> {
+    let (items, (interface, count)) = (Items::of(cx, initializer)?, cx.program.types.innermost(ty));
+    for &item in &items.values {
+        if !matches!(cx.program[item].kind, ExpressionKind::Null) {
+            conversion::implicit(cx, item, interface)?;
+        }
+    }
+    if items.values.len() != count as usize {
+        let message = format!("'{}' takes {count} class instances", cx.spell(ty));
+        return cx.fail(codes::ARGUMENTS, cx.ast[initializer].location, message);
+    }
+    Ok(state_value::of_objects(cx, &items.values))
+}
+
 /// `compile ps_2_0 f(x)`. The arguments are those of the function's uniform parameters.
 pub fn compile(cx: &mut Context, profile: ast::Name, shader: ast::ExpressionId) -> Checked<ExpressionId> {
     let ast::Expression { kind, location } = cx.ast[shader];
@@ -209,7 +224,7 @@ pub fn compile(cx: &mut Context, profile: ast::Name, shader: ast::ExpressionId) 
         let argument = arguments.get(position).map(|&argument| conversion::implicit(cx, argument, ty)).transpose()?;
         bound.extend(argument.or(initializer).map(|value| (parameter, value)));
     }
-    object_literal(cx, Value::Compile { profile, function, arguments: bound, location }, location)
+    object_literal(cx, Value::Compile(Compile { profile, function, arguments: bound, location }), location)
 }
 
 fn uniforms(cx: &Context, function: FunctionId) -> impl Iterator<Item = VariableId> {

@@ -8,13 +8,29 @@ use super::declaration::variable;
 use super::initializer::Items;
 use super::{conversion, effect, specifier};
 use crate::tree::effect::Value;
-use crate::tree::{ExpressionId, ExpressionKind, Function, Modifiers, Semantic, Statement, StatementKind};
+use crate::tree::{
+    BinaryOperator, ExpressionId, ExpressionKind, Function, Modifiers, Semantic, Statement, StatementKind, Step,
+    VariableId,
+};
 use crate::types::{Array, ArrayRole, Contents, Scalar, Shape, TypeId};
+
+/// The uniforms that a value can stand for by name. The others are computed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Nameable {
+    Objects,
+    Everything,
+}
+
+impl Nameable {
+    fn in_states(cx: &Context) -> Self {
+        if cx.options.profile.is_direct3d9() { Self::Objects } else { Self::Everything }
+    }
+}
 
 /// The value of a state, which may be in braces.
 pub fn of_items(cx: &mut Context, items: Items, location: Location) -> Value {
     if let [only] = *items.values {
-        return of(cx, only, cx.options.profile.is_direct3d9());
+        return of(cx, only, Nameable::in_states(cx));
     }
     if let Some(constants) = items.values.iter().map(|&value| variable::default_value(cx, value)).collect() {
         return Value::Constants(constants);
@@ -27,11 +43,14 @@ pub fn of_items(cx: &mut Context, items: Items, location: Location) -> Value {
 
 /// The items of an object's initializer, or the arguments of a function that only effects have.
 pub fn of_objects(cx: &mut Context, values: &[ExpressionId]) -> Vec<Value> {
-    if effect::is_kept(cx) { values.iter().map(|&value| of(cx, value, false)).collect() } else { Vec::new() }
+    if effect::is_kept(cx) {
+        values.iter().map(|&value| of(cx, value, Nameable::Everything)).collect()
+    } else {
+        Vec::new()
+    }
 }
 
-/// With `computes_numbers`, even a plain uniform number is computed, as Direct3D 9's effects can name only objects.
-fn of(cx: &mut Context, value: ExpressionId, computes_numbers: bool) -> Value {
+fn of(cx: &mut Context, value: ExpressionId, nameable: Nameable) -> Value {
     if let Some(literal) = cx.program.effect.literals.remove(&value) {
         return literal;
     }
@@ -39,35 +58,58 @@ fn of(cx: &mut Context, value: ExpressionId, computes_numbers: bool) -> Value {
         return Value::Constants(vec![constant]);
     }
     let is_number = !cx.program.types.contents(cx.ty(value)).contains(Contents::OBJECTS);
-    let uniform = |cx: &Context, value: ExpressionId| match cx.program[value].kind {
-        ExpressionKind::Variable(variable) if !(is_number && computes_numbers) => {
-            Some(variable).filter(|&it| cx.program[it].is_global_uniform())
-        }
-        _ => None,
+    let named = match cx.program[value].kind {
+        ExpressionKind::Null => Some(Value::Null),
+        ExpressionKind::String(text) => Some(Value::String(text)),
+        ExpressionKind::AsInterface(inner) => Some(of(cx, inner, Nameable::Everything)),
+        ExpressionKind::Convert(inner) if !is_number => Some(of(cx, inner, Nameable::Everything)),
+        _ if is_number && nameable == Nameable::Objects => None,
+        _ => uniform(cx, value).map(Value::Variable).or_else(|| element(cx, value)),
     };
-    match (cx.program[value].kind, uniform(cx, value)) {
-        (_, Some(variable)) => Value::Variable(variable),
-        (ExpressionKind::Null, _) => Value::Null,
-        (ExpressionKind::String(text), _) => Value::String(text),
-        (ExpressionKind::AsInterface(inner), _) => of(cx, inner, false),
-        (ExpressionKind::Convert(inner), _) if !is_number => of(cx, inner, false),
-        (ExpressionKind::Index { base, index }, _) => {
-            match uniform(cx, base).filter(|_| cx.program.types.array(cx.ty(base)).is_some()) {
-                Some(array) => {
-                    // The runtime reads an integer index whatever its sign.
-                    let index = match cx.program[index].kind {
-                        ExpressionKind::Convert(inner) if cx.ty(inner) == TypeId::INT => inner,
-                        _ => index,
-                    };
-                    Value::Element(array, Box::new(of(cx, index, cx.options.profile.is_direct3d9())))
-                }
-                None if is_number => computed(cx, value),
-                None => Value::Other,
-            }
-        }
-        _ if is_number => computed(cx, value),
-        _ => Value::Other,
+    named.unwrap_or_else(|| if is_number { computed(cx, value) } else { Value::Other })
+}
+
+fn uniform(cx: &Context, value: ExpressionId) -> Option<VariableId> {
+    let ExpressionKind::Variable(variable) = cx.program[value].kind else { return None };
+    cx.program[variable].is_global_uniform().then_some(variable)
+}
+
+/// An innermost element of a uniform array.
+fn element(cx: &mut Context, mut value: ExpressionId) -> Option<Value> {
+    if cx.program.types.array(cx.ty(value)).is_some() {
+        return None;
     }
+    let mut dimensions = Vec::new();
+    while let ExpressionKind::Index { base, index } = cx.program[value].kind {
+        dimensions.push((index, cx.program.types.array(cx.ty(base))?.length));
+        value = base;
+    }
+    let (array, (outermost, _)) = (uniform(cx, value)?, dimensions.pop()?);
+    let index = dimensions.into_iter().rfold(outermost, |outer, (index, length)| flattened(cx, outer, length, index));
+    // The runtime reads an integer index whatever its sign.
+    let index = match cx.program[index].kind {
+        ExpressionKind::Convert(inner) if cx.ty(inner) == TypeId::INT => inner,
+        _ => index,
+    };
+    let index = match of(cx, index, Nameable::in_states(cx)) {
+        Value::Element(..) => computed(cx, index),
+        other => other,
+    };
+    Some(Value::Element(array, Box::new(index)))
+}
+
+/// `outer * length + inner`
+fn flattened(cx: &mut Context, outer: ExpressionId, length: u32, inner: ExpressionId) -> ExpressionId {
+    let (ty, location) = (TypeId::UINT, cx.location(inner));
+    if let (Some(outer), Some(inner)) = (cx.integer_value(outer), cx.integer_value(inner)) {
+        let whole = Some(outer.saturating_mul(length.into()).saturating_add(inner)).filter(|_| inner < length.into());
+        return cx.constant([whole.and_then(|it| u32::try_from(it).ok()).unwrap_or(u32::MAX).into()], ty, location);
+    }
+    let [first, inner] = [outer, inner].map(|index| conversion::convert(cx, index, ty));
+    let length = cx.constant([length.into()], ty, location);
+    let steps = [(BinaryOperator::Multiply, length), (BinaryOperator::Add, inner)];
+    let steps = cx.program.steps.add(steps.map(|(operator, operand)| Step { operator, operand, ty, location }));
+    cx.node(ExpressionKind::Binary { first, steps }, ty, location)
 }
 
 fn computed(cx: &mut Context, value: ExpressionId) -> Value {

@@ -171,7 +171,7 @@ impl<'a> Layouts<'a> {
             ty.rows * ty.columns * ty.elements.max(1)
         };
         interface::Type {
-            name: self.struct_name(id),
+            name: self.program.types.qualified_name(id, self.names),
             class: TypeClass::Struct,
             scalar: interface::Scalar::Void,
             rows: 1,
@@ -180,12 +180,6 @@ impl<'a> Layouts<'a> {
             stride: 0,
             members,
         }
-    }
-
-    fn struct_name(&self, id: StructId) -> String {
-        let declared = &self.program.types.structs[id];
-        let name = declared.name.map_or("<unnamed>", |name| &self.names[name]);
-        declared.outer.map_or_else(|| name.to_owned(), |outer| format!("{}::{name}", self.struct_name(outer)))
     }
 }
 

@@ -3,7 +3,7 @@
 use hlslc_base::intern::Symbol;
 use hlslc_base::profile::Profile;
 use hlslc_base::source::Location;
-pub use hlslc_syntax::ast::TechniqueKind;
+pub use hlslc_syntax::ast::{Name as Line, TechniqueKind};
 use rustc_hash::FxHashMap;
 
 use super::{BufferId, ExpressionId, FunctionId, Variable, VariableId};
@@ -11,13 +11,18 @@ use super::{BufferId, ExpressionId, FunctionId, Variable, VariableId};
 #[derive(Debug, Default)]
 pub struct Effect {
     pub globals: FxHashMap<VariableId, Global>,
-    /// Whether each is `shared`, and its annotations.
-    pub buffers: FxHashMap<BufferId, (bool, Vec<Annotation>)>,
+    pub buffers: FxHashMap<BufferId, Buffer>,
     /// Those outside any group.
     pub techniques: Vec<Technique>,
     pub groups: Vec<Group>,
     /// The values of the expressions that only effects have, until a state or an initializer takes them.
     pub(crate) literals: FxHashMap<ExpressionId, Value>,
+}
+
+#[derive(Debug)]
+pub struct Buffer {
+    pub is_shared: bool,
+    pub annotations: Vec<Annotation>,
 }
 
 #[derive(Debug, Default)]
@@ -75,23 +80,28 @@ pub enum Value {
     String(Symbol),
     /// A uniform.
     Variable(VariableId),
-    /// A uniform array and an index.
+    /// A uniform array, and an index that counts through all its dimensions.
     Element(VariableId, Box<Value>),
     /// Numbers that depend on uniforms, as a function without parameters that returns them.
     Computed(FunctionId),
     States(Vec<State>),
-    /// The arguments are those of the function's uniform parameters.
-    Compile {
-        profile: Profile,
-        function: FunctionId,
-        arguments: Vec<(VariableId, ExpressionId)>,
-        location: Location,
-    },
-    Assembly(Symbol, Location),
+    Compile(Compile),
+    /// The lines of an `asm` block, and its keyword.
+    Assembly(Vec<Line>, Location),
     /// The arguments of `ConstructGSWithSO`.
     StreamOut(Vec<Value>),
     /// The arguments of `BindInterfaces`.
     Bind(Vec<Value>),
     /// Anything else, which no state can take.
     Other,
+}
+
+/// `compile ps_2_0 f(x)` or `CompileShader(ps_4_0, f(x))`.
+#[derive(Clone, Debug)]
+pub struct Compile {
+    pub profile: Profile,
+    pub function: FunctionId,
+    /// The function's uniform parameters, and their values.
+    pub arguments: Vec<(VariableId, ExpressionId)>,
+    pub location: Location,
 }

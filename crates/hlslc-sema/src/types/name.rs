@@ -3,7 +3,7 @@
 use hlslc_base::interface::Dimension;
 use hlslc_base::intern::Interner;
 
-use super::{Access, Array, ArrayRole, Object, ObjectKind, TypeId, TypeKind, Types};
+use super::{Access, Array, ArrayRole, Object, ObjectKind, StructId, TypeId, TypeKind, Types};
 
 impl TypeId {
     pub fn spelling(self, types: &Types, names: &Interner) -> String {
@@ -27,6 +27,17 @@ impl TypeId {
             }
         };
         name + &dimensions
+    }
+}
+
+impl Types {
+    /// A struct's name, after those of the structs around it.
+    pub fn qualified_name(&self, id: StructId, names: &Interner) -> String {
+        let name = self.structs[id].ty.spelling(self, names);
+        match self.structs[id].outer {
+            Some(outer) => format!("{}::{name}", self.qualified_name(outer, names)),
+            None => name,
+        }
     }
 }
 

@@ -88,8 +88,8 @@ pub enum ExpressionKind {
         profile: Name,
         call: ExpressionId,
     },
-    /// `asm { ... }`: the preprocessed text between the braces, with its line breaks.
-    Assembly(Symbol),
+    /// `asm { ... }`: the preprocessed text of each line between the braces.
+    Assembly(List<Name>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

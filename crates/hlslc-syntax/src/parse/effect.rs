@@ -10,7 +10,7 @@ use crate::ast::{
 };
 use crate::literal::{self, Number};
 use crate::preprocess::print_run;
-use crate::token::TokenKind;
+use crate::token::{Flags, TokenKind};
 use crate::words::Keyword;
 
 #[inline]
@@ -98,9 +98,16 @@ pub fn assembly(parser: &mut Parser) -> Parsed<ExpressionId> {
     while !parser.at(TokenKind::CloseBrace) && !parser.at(TokenKind::End) {
         parser.advance();
     }
-    let text = print_run(&parser.tokens[start..parser.position], parser.source, &parser.ast.names);
+    let mut lines = Vec::new();
+    for line in parser.tokens[start..parser.position].chunk_by(|_, next| !next.flags.contains(Flags::STARTS_LINE)) {
+        let text = print_run(line, parser.source, &parser.ast.names);
+        lines.push(Name {
+            symbol: parser.ast.names.intern(&String::from_utf8_lossy(&text)),
+            location: line[0].location,
+        });
+    }
     parser.expect(TokenKind::CloseBrace)?;
-    let kind = ExpressionKind::Assembly(parser.ast.names.intern(&String::from_utf8_lossy(&text)));
+    let kind = ExpressionKind::Assembly(parser.ast.paths.add(lines));
     Ok(parser.ast.expressions.push(Expression { kind, location }))
 }
 

@@ -32,7 +32,10 @@ fn show(ast: &Ast, id: ExpressionId) -> String {
     match ast[id].kind {
         ExpressionKind::Integer(value, _) => value.to_string(),
         ExpressionKind::Name(name) => ast[name].into(),
-        ExpressionKind::String(text) | ExpressionKind::Assembly(text) => format!("{:?}", &ast[text]),
+        ExpressionKind::String(text) => format!("{:?}", &ast[text]),
+        ExpressionKind::Assembly(lines) => {
+            format!("{:?}", ast[lines].iter().map(|line| &ast[line.symbol]).collect::<Vec<_>>().join("\n"))
+        }
         ExpressionKind::Path(path) => ast[path].iter().map(|name| &ast[name.symbol]).collect::<Vec<_>>().join("::"),
         ExpressionKind::Unary(operator, operand) => format!("{operator:?}({})", one(operand)),
         ExpressionKind::Chain { first, rest } => {

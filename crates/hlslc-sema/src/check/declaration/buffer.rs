@@ -46,7 +46,8 @@ pub fn declare(cx: &mut Context, declared: &ast::Buffer) {
 fn check_header(cx: &mut Context, declared: &ast::Buffer, id: BufferId) -> Checked<()> {
     let annotations = effect::annotations(cx, declared.annotations);
     if effect::is_kept(cx) {
-        cx.program.effect.buffers.insert(id, (declared.modifiers.contains(ast::Modifiers::SHARED), annotations));
+        let is_shared = declared.modifiers.contains(ast::Modifiers::SHARED);
+        cx.program.effect.buffers.insert(id, crate::tree::effect::Buffer { is_shared, annotations });
     }
     attribute::vulkan(cx, declared.attributes, VulkanTarget::Buffer(id))?;
     if !(declared.modifiers - ast::Modifiers::SINGLE - ast::Modifiers::SHARED).is_empty() {

@@ -271,6 +271,9 @@ pub fn uniform_type_and_default(
     let Some(written) = declared.initializer else {
         return Ok((implicit.map_or(Ok(ty), |location| unbounded(cx, ty, declared.name, location))?, None, Vec::new()));
     };
+    if effect::is_kept(cx) && implicit.is_none() && cx.program.types.contents(ty).contains(Contents::INTERFACES) {
+        return Ok((ty, None, effect::instances(cx, ty, written)?));
+    }
     let ast::Expression { kind, location } = cx.ast[written];
     if implicit.is_none() && !matches!(kind, ast::ExpressionKind::Braces(_)) {
         let value = initializer::check(cx, written, ty)?;

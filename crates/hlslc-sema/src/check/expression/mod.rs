@@ -80,7 +80,9 @@ fn leaf(cx: &mut Context, &ast::Expression { kind, location }: &ast::Expression)
         }
         Kind::States(states) => return effect::state_block(cx, states, location),
         Kind::Compile { profile, call } => return effect::compile(cx, profile, call),
-        Kind::Assembly(text) => return effect::object_literal(cx, Value::Assembly(text, location), location),
+        Kind::Assembly(lines) => {
+            return effect::object_literal(cx, Value::Assembly(cx.ast[lines].to_vec(), location), location);
+        }
         _ => return cx.fail(codes::SYNTAX, location, "braces are only allowed in an initializer"),
     };
     Ok(cx.constant([bits], TypeId::scalar(scalar), location))
