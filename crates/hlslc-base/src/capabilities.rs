@@ -115,6 +115,11 @@ impl Capabilities {
         self.stage == Stage::Pixel
     }
 
+    /// Whether it is ps_1_1 to ps_1_4.
+    pub fn is_combiner(&self) -> bool {
+        self.is_pixel() && self.version.major == 1
+    }
+
     /// Whether constants can be indexed at run time.
     pub fn has_address_register(&self) -> bool {
         self.stage == Stage::Vertex

@@ -1,6 +1,9 @@
 //! Direct3D's scalar arithmetic, wherever it differs from Rust's. The checker, the folder and the interpreter all use
 //! it, so they agree with each other on every host. Conversions to integers saturate, as Rust's `as` does.
 
+/// The factor of `D3DCOLORtoUBYTE4`. It is a little over 255, so that truncation does not lose a step.
+pub const COLOR_TO_BYTE: f32 = 255.001_95;
+
 const HALF_INFINITY: u32 = 0x7c00;
 const HALF_NAN: u32 = 0x7e00;
 const HALF_LARGEST: u32 = 0x7bff;

@@ -72,6 +72,12 @@ impl WriteMask {
     }
 }
 
+impl FromIterator<Lane> for WriteMask {
+    fn from_iter<T: IntoIterator<Item = Lane>>(lanes: T) -> Self {
+        lanes.into_iter().fold(Self::NONE, |mask, lane| mask | lane.into())
+    }
+}
+
 impl From<Lane> for WriteMask {
     #[inline]
     fn from(lane: Lane) -> Self {

@@ -66,7 +66,10 @@ impl Needs {
         for _ in 0..REACH {
             let Some(value) = pending.pop() else { break };
             match function[value].op {
-                Op::Param => loops.push(function.location(value)),
+                Op::Param => {
+                    loops.push(function.location(value));
+                    pending.push(function.operand(value, 0));
+                }
                 Op::Input | Op::Uniform | Op::Extract | Op::LoadBuffer | Op::LoadMemory => return false,
                 _ => pending.extend_from_slice(function.operands(value)),
             }

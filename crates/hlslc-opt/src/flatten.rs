@@ -14,7 +14,7 @@ use hlslc_base::source::Location;
 use hlslc_ir::{Contents, Effect, Function, Hint, Op, Value};
 use rustc_hash::FxHashSet;
 
-use crate::direct3d9::cannot_branch;
+use crate::direct3d9::{can_run_in_vain, cannot_branch, must_branch};
 use crate::rebuild::{Input, Rebuilder, Rewrite};
 use crate::uniformity::Uniformity;
 
@@ -51,8 +51,8 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
                 && (cannot_branch(input, inner.opener, around) || is_worthwhile(input, &inner, uniformity.as_ref()));
             flattened.extend(is_flattened.then_some(inner.opener));
             if let Some(outer) = open.last_mut() {
-                outer.is_possible &= is_flattened;
-                outer.cost += inner.cost;
+                outer.is_possible &= is_flattened || can_run_in_vain(input, inner.opener);
+                outer.cost += if is_flattened { inner.cost } else { FETCH_COST };
                 outer.has_gradient |= inner.has_gradient;
             }
         } else if let Some(branch) = open.last_mut() {
@@ -85,6 +85,7 @@ fn is_worthwhile(input: Input<'_>, branch: &Candidate, uniformity: Option<&Unifo
     let is_needed = branch.has_gradient && uniformity.is_some_and(|uniformity| uniformity.varies(branch.opener));
     match (hint, input.options.default_hint) {
         (Hint::Keep, _) => false,
+        _ if must_branch(input, branch.opener) => false,
         (Hint::Flatten, _) | (_, Hint::Flatten) => true,
         (_, Hint::Keep) => is_needed,
         _ => is_needed || branch.cost <= if input.options.direct3d9.is_some() { CHEAP_ON_DIRECT3D9 } else { CHEAP },
@@ -108,7 +109,7 @@ impl Rewrite for Flatten {
             self.path.push((condition, is_first));
             for value in rebuilder.input.steps(arm) {
                 match old[value].op {
-                    Op::If => self.construct(rebuilder, value),
+                    Op::If | Op::Loop => self.construct(rebuilder, value),
                     Op::Exit => {}
                     _ => self.instruction(rebuilder, value),
                 }

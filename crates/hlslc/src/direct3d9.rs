@@ -47,6 +47,10 @@ pub fn add_level9(
     options: &Options,
     session: &mut Session,
 ) -> Result<Vec<u8>, Reported> {
+    if let Some(&plane) = checked.entry.attributes.clip_planes.first() {
+        let message = "the 'clipplanes' attribute is not built yet for level 9";
+        return Err(session.diagnostics.error(Code::NOT_BUILT, checked.program[plane].location, message));
+    }
     let legal = Legal::new(checked, options, session)?;
     let data = &d3d9::generate_level9(Input { interface, ..legal.input() }, &mut session.diagnostics)?;
     let mut container = Container::read(bytecode).expect("the container has just been written");

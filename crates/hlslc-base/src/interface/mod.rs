@@ -25,7 +25,8 @@ pub use properties::{
     Domain, Geometry, InputPrimitive, OutputTopology, Partitioning, Properties, Tessellation, TessellatorOutput,
 };
 pub use resource::{
-    Binding, Dimension, Extent, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, Usage,
+    Binding, Dimension, Extent, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType,
+    StaticRegisters, Usage,
 };
 pub use semantics::{Site, interpret_semantic, split_semantic};
 pub use varying::{

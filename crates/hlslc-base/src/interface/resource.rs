@@ -34,8 +34,7 @@ pub struct Resource {
     pub flags: ResourceFlags,
     /// The first register, where the source names one.
     pub requested_register: Option<u32>,
-    /// For a Direct3D 9 uniform, the first `i#` and the first `b#` register, where the source names them.
-    pub requested_static_registers: [Option<u32>; 2],
+    pub requested_static_registers: StaticRegisters,
     pub space: u32,
     /// For an object inside a struct, the first resource of the same variable. They get consecutive registers.
     pub group: Option<ResourceId>,
@@ -43,6 +42,15 @@ pub struct Resource {
     pub usage: Usage,
     /// `None` until bindings are allocated, and afterwards for an unused resource.
     pub binding: Option<Binding>,
+}
+
+/// The first registers of a Direct3D 9 uniform for flow control, where the source names them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct StaticRegisters {
+    /// `i#`
+    pub count: Option<u32>,
+    /// `b#`
+    pub condition: Option<u32>,
 }
 
 impl Resource {
@@ -60,7 +68,7 @@ impl Resource {
             extent: Extent::Single,
             flags: ResourceFlags::empty(),
             requested_register: None,
-            requested_static_registers: [None; 2],
+            requested_static_registers: StaticRegisters::default(),
             space: 0,
             group: None,
             location,

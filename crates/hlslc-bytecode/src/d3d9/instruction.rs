@@ -140,7 +140,7 @@ impl Source {
 
     /// The lanes of the register that these positions read.
     pub fn lanes(self, positions: WriteMask) -> WriteMask {
-        positions.lanes().fold(WriteMask::NONE, |lanes, position| lanes | self.swizzle.get(position).into())
+        positions.lanes().map(|position| self.swizzle.get(position)).collect()
     }
 
     pub fn is_replicated(self) -> bool {
@@ -170,6 +170,10 @@ pub struct Destination {
 impl Destination {
     pub fn new(register: Register, mask: WriteMask) -> Self {
         Self { register, relative: None, mask, flags: ResultFlags::empty(), shift: 0 }
+    }
+
+    pub fn whole(register: Register) -> Self {
+        Self::new(register, WriteMask::ALL)
     }
 }
 

@@ -198,6 +198,16 @@ impl Opcode {
         }
     }
 
+    /// Whether it reads a texture.
+    pub fn samples(self) -> bool {
+        use Opcode::{TexCoord, TexDepth, TexDp3, TexKill, TexM3x2Depth, TexM3x2Pad, TexM3x3, TexM3x3Pad};
+        self.info().reads == Reads::Texture
+            && !matches!(
+                self,
+                TexCoord | TexKill | TexM3x2Pad | TexM3x3Pad | TexM3x2Depth | TexDp3 | TexM3x3 | TexDepth
+            )
+    }
+
     pub fn opens_block(self) -> bool {
         matches!(self, Self::If | Self::IfCompare | Self::Else | Self::Loop | Self::Rep)
     }

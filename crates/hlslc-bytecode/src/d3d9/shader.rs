@@ -8,7 +8,6 @@ use super::token::{COMMENT_LENGTH, OPCODE, Reader, Writer};
 use super::{
     ConstantTable, Declaration, Definition, Destination, Instruction, Meaning, Opcode, Register, RegisterFile,
 };
-use crate::WriteMask;
 use crate::bytes::{Cursor, ReadError};
 
 const VERTEX_SHADER: u32 = 0xfffe;
@@ -48,6 +47,11 @@ impl Version {
 
     pub fn is_pixel(self) -> bool {
         self.stage == Stage::Pixel
+    }
+
+    /// Whether it is ps_1_1 to ps_1_4.
+    pub fn is_combiner(self) -> bool {
+        self.is_pixel() && self.model.major == 1
     }
 
     /// 14 for 1.4.
@@ -149,7 +153,7 @@ impl Shader {
         }
         for definition in &self.definitions {
             writer.statement(definition.opcode() as u32, |writer| {
-                writer.destination(&Destination::new(definition.register, WriteMask::ALL));
+                writer.destination(&Destination::whole(definition.register));
                 let count = if definition.opcode() == Opcode::DefineBoolean { 1 } else { 4 };
                 writer.tokens.extend(&definition.words[..count]);
             });

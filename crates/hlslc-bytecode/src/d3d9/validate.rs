@@ -27,6 +27,8 @@ pub const MODEL_2_SWIZZLES: [Swizzle; 8] = [
 pub const GRADIENT_IN_DYNAMIC_FLOW: &str = "it takes a gradient of a temporary in dynamic flow control";
 
 const MOST_TEMPORARIES: usize = 32;
+const DEEPEST_LOOP: u32 = 4;
+const DEEPEST_BRANCH: u32 = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
@@ -139,8 +141,8 @@ fn check_limits(shader: &Shader, capabilities: &Capabilities) -> Result<(), Faul
             Opcode::EndIf => branches = branches.saturating_sub(1),
             _ => {}
         }
-        within(Limit::NestedLoops, loops, if capabilities.flow == FlowControl::Static { 1 } else { 4 })?;
-        within(Limit::NestedBranches, branches, 24)?;
+        within(Limit::NestedLoops, loops, if capabilities.flow == FlowControl::Static { 1 } else { DEEPEST_LOOP })?;
+        within(Limit::NestedBranches, branches, DEEPEST_BRANCH)?;
         if let Some(most) = capabilities.dependent_reads {
             within(Limit::DependentReads, reads.step(instruction).into(), most)?;
         }
@@ -205,7 +207,8 @@ impl Rules<'_> {
         let Some(destination) = instruction.destination else { return Ok(()) };
         let register = destination.register;
         if opcode == Opcode::TexKill {
-            return require(self.is_defined(register, destination.mask), "it reads a lane that has no value");
+            let tested = if version.model.major == 1 { WriteMask::first(3) } else { destination.mask };
+            return require(self.is_defined(register, tested), "it reads a lane that has no value");
         }
         let apart = opcode.sources_apart(version);
         require(apart.iter().all(|&index| instruction.sources[index].register != register), "it writes its source")?;
@@ -247,7 +250,7 @@ impl Rules<'_> {
 
     fn check_ports(&self, instruction: &Instruction) -> Checked {
         let version = self.shader.version;
-        let ports = if version.is_pixel() && version.model.major == 1 { 2 } else { 1 };
+        let ports = if version.is_combiner() { 2 } else { 1 };
         let sources = if instruction.opcode == Opcode::SinCos { &[] } else { &instruction.sources[..] };
         for file in [RegisterFile::Constant, RegisterFile::Input, RegisterFile::Texture] {
             let place = |source: &Source| (source.register, source.relative);
@@ -262,6 +265,9 @@ impl Rules<'_> {
         let (source, version, reads) =
             (instruction.sources[index], self.shader.version, instruction.opcode.info().reads);
         let is_absolute = matches!(source.modifier, SourceModifier::Absolute | SourceModifier::NegatedAbsolute);
+        let is_alpha = source == Source::from(RegisterFile::Temporary.at(0)).swizzled(Swizzle::splat(W));
+        let tests_any = index > 0 || Opcode::Phase.is_in(version);
+        require(instruction.opcode != Opcode::Cnd || tests_any || is_alpha, "cnd must test the alpha of r0")?;
         require(!is_absolute || self.capabilities.has_absolute_modifier(), "the profile has no abs modifier")?;
         let is_indexable = self.capabilities.has_address_register() || source.register.file == RegisterFile::Input;
         require(source.relative.is_none() || is_indexable, "the register cannot be indexed")?;

@@ -47,6 +47,8 @@ impl Features {
         let mut features = Self::empty();
         for resource in interface.resources.iter() {
             let Some(binding) = resource.binding else { continue };
+            let compares = resource.flags.contains(ResourceFlags::COMPARISON);
+            features.set_if(Self::LEVEL_9_COMPARISON_FILTERING, compares && interface.profile.is_level9());
             let is_untyped = resource.kind.is_raw() || resource.kind.is_structured();
             features
                 .set_if(Self::RAW_AND_STRUCTURED_BUFFERS, is_untyped && model < Model::V5_0 && stage != Stage::Compute);

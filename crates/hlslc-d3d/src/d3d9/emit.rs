@@ -6,7 +6,7 @@ use hlslc_base::diagnostic::{self, Diagnostic};
 use hlslc_base::id::IdVec;
 use hlslc_bytecode::d3d9::{self, Destination, Opcode, Reads, Register, RegisterFile, Relative, SourceModifier};
 use hlslc_bytecode::dxbc::{self, Modifier};
-use hlslc_bytecode::{Lane, WriteMask};
+use hlslc_bytecode::{Lane, Swizzle, WriteMask};
 
 use super::select::Selection;
 use super::writer::{Operand, Writer};
@@ -37,8 +37,15 @@ struct Operands<'a> {
     allocation: &'a Allocation,
     /// For each scalar that indexes constants, the instruction that computes it.
     indexes: IdVec<Scalar, Option<InstructionId>>,
-    /// What each lane of `a0` holds, and the lane to load next.
-    address: ([Option<Scalar>; WIDTH], usize),
+    address: Address,
+}
+
+#[derive(Default)]
+struct Address {
+    /// What each lane of `a0` holds.
+    held: [Option<Scalar>; WIDTH],
+    /// The lane to load next.
+    next: usize,
 }
 
 impl<'a> Operands<'a> {
@@ -52,7 +59,7 @@ impl<'a> Operands<'a> {
             .iter()
             .flat_map(|register| register.relatives())
             .for_each(|scalar| indexes[scalar] = definers[scalar]);
-        Self { code, registers, allocation, indexes, address: Default::default() }
+        Self { code, registers, allocation, indexes, address: Address::default() }
     }
 
     fn home(&self, scalar: Scalar) -> (Register, Lane) {
@@ -72,7 +79,7 @@ impl<'a> Operands<'a> {
 
     /// The lane of `a0` that holds an index. Indexes that are computed together are loaded together.
     fn load_address(&mut self, index: Scalar, writer: &mut Writer<'_>) -> Lane {
-        if let Some(lane) = self.address.0.iter().position(|&held| held == Some(index)) {
+        if let Some(lane) = self.address.held.iter().position(|&held| held == Some(index)) {
             return Lane::new(lane);
         }
         let (opcode, width) =
@@ -82,11 +89,11 @@ impl<'a> Operands<'a> {
             .into_iter()
             .flat_map(Instruction::temporaries)
             .filter(|&it| it != index && self.indexes[it].is_some());
-        let (first, mut picks, mut mask) = (self.address.1, lanes::Picks::default(), WriteMask::NONE);
+        let (first, mut picks, mut mask) = (self.address.next, lanes::Picks::default(), WriteMask::NONE);
         for scalar in [index].into_iter().chain(siblings).take(width) {
-            let lane = self.address.1;
-            (self.address.0[lane], picks[lane]) = (Some(scalar), Some(self.home(scalar).1));
-            (mask, self.address.1) = (mask | Lane::new(lane).into(), (lane + 1) % width);
+            let lane = self.address.next;
+            (self.address.held[lane], picks[lane]) = (Some(scalar), Some(self.home(scalar).1));
+            (mask, self.address.next) = (mask | Lane::new(lane).into(), (lane + 1) % width);
         }
         let source = Operand::Lanes(self.home(index).0.into(), picks);
         writer.compute(opcode.into(), Destination::new(Register::ADDRESS, mask), &[source]);
@@ -152,7 +159,7 @@ fn compute(operands: &mut Operands<'_>, id: InstructionId, writer: &mut Writer<'
     let is_sample = operation.opcode.info().reads == Reads::Texture;
     if operation.opcode == Opcode::TexKill {
         let tested = writer.plain(sources[0], |file| file == RegisterFile::Temporary).register;
-        return writer.push(operation, Some(Destination::new(tested, WriteMask::ALL)), &[]);
+        return writer.push(operation, Some(Destination::whole(tested)), &[]);
     }
     if lanes::takes_no_swizzle(instruction, writer.input.capabilities) {
         let is_readable = |file| !is_sample || matches!(file, RegisterFile::Temporary | RegisterFile::Texture);
@@ -171,12 +178,12 @@ fn compute(operands: &mut Operands<'_>, id: InstructionId, writer: &mut Writer<'
         let (lane, component) = (operands.result(instruction, at).1, Lane::new(result.component as usize));
         (mask, components, picks[lane.index()]) = (mask | lane.into(), components | component.into(), Some(component));
     }
-    if lanes::has_fixed_results(instruction) && !lanes::fits(hlslc_bytecode::Swizzle::IDENTITY, &picks) {
+    if lanes::has_fixed_results(instruction) && !lanes::fits(Swizzle::IDENTITY, &picks) {
         let between = writer.temporary();
         writer.compute(operation, Destination::new(between, components), &sources);
         // The third lane of `sincos` has no value.
         let is_set = |lane: &Lane| operation.opcode != Opcode::SinCos || picks[lane.index()] != Some(Lane::Z);
-        let mask = mask.lanes().filter(is_set).fold(WriteMask::NONE, |mask, lane| mask | lane.into());
+        let mask = mask.lanes().filter(is_set).collect();
         return writer.compute(
             Opcode::Mov.into(),
             Destination::new(register, mask),
@@ -184,7 +191,7 @@ fn compute(operands: &mut Operands<'_>, id: InstructionId, writer: &mut Writer<'
         );
     }
     if register.is_scalar_output() {
-        return writer.push(operation, Some(Destination::new(register, WriteMask::ALL)), &sources);
+        return writer.push(operation, Some(Destination::whole(register)), &sources);
     }
     writer.compute(operation, Destination::new(register, mask), &sources);
 }
@@ -224,7 +231,7 @@ fn copy(operands: &mut Operands<'_>, copies: &[InstructionId], writer: &mut Writ
         let ready = (0..moves.len())
             .find(|&at| (0..moves.len()).all(|other| other == at || !clobbers(&moves[at], &moves[other])));
         let Move { register, lanes } = moves.remove(ready.unwrap_or(0));
-        let destination = Destination::new(register, lanes.iter().fold(WriteMask::NONE, |mask, it| mask | it.0.into()));
+        let destination = Destination::new(register, lanes.iter().map(|&(lane, _)| lane).collect());
         let source = operands.operand(&lanes, writer);
         match ready {
             Some(_) => writer.compute(Opcode::Mov.into(), destination, &[source]),
@@ -248,8 +255,7 @@ fn pad_input(operands: &mut Operands<'_>, moves: &mut Vec<Move>, writer: &mut Wr
             (Some(0), if let Source::Literal(bits) = literal { Some(bits) } else { None });
         lanes.push((lane, lanes[0].1));
     }
-    let destination =
-        Destination::new(moves[input].register, lanes.iter().fold(WriteMask::NONE, |mask, it| mask | it.0.into()));
+    let destination = Destination::new(moves[input].register, lanes.iter().map(|&(lane, _)| lane).collect());
     let sources = [operands.operand(&lanes, writer), Operand::Literal(factors), Operand::Literal(sums)];
     writer.compute(Opcode::Mad.into(), destination, &sources);
     moves.remove(input.max(literals));
@@ -298,7 +304,7 @@ impl Flow {
             EndIf => end_if(code),
             _ => self.test(operands, id, writer),
         }
-        operands.address = Default::default();
+        operands.address = Address::default();
         writer.end_block();
         Ok(())
     }

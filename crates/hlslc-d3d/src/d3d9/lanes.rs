@@ -3,7 +3,7 @@
 
 use hlslc_base::capabilities::Capabilities;
 use hlslc_bytecode::d3d9::{MODEL_2_SWIZZLES, Opcode, Reads};
-use hlslc_bytecode::{Lane, Swizzle};
+use hlslc_bytecode::{Lane, Swizzle, WriteMask};
 use smallvec::SmallVec;
 
 use crate::allocate::Allocation;
@@ -25,6 +25,11 @@ pub(super) fn permutations() -> impl Iterator<Item = Permutation> {
         }
         lanes
     })
+}
+
+/// The positions that have something.
+pub(super) fn mask_of<T>(positions: &[Option<T>; WIDTH]) -> WriteMask {
+    Lane::ALL.into_iter().filter(|lane| positions[lane.index()].is_some()).collect()
 }
 
 pub(super) fn fits(swizzle: Swizzle, picks: &Picks) -> bool {

@@ -2,76 +2,86 @@
 
 use std::collections::BTreeMap;
 
-use hlslc_base::diagnostic::{Code, Diagnostic};
 use hlslc_base::interface::{Interface, ResourceId, ResourceKind, Scalar, Variable};
 use hlslc_bytecode::d3d9::{ConstantMapping, Conversion, Level9, LoopMapping, RegisterSet, SamplerMapping, Shader};
 
-use super::uniforms::{REGISTER_BYTES, Uniforms, WORD_BYTES, scalar_at, uses};
-use super::{Input, Result};
+use super::Input;
+use super::uniforms::{Object, REGISTER_BYTES, Read, Sample, Uniforms, Uses, WORD_BYTES, scalar_at};
 
-pub(super) fn place(input: Input<'_>) -> Result<(Uniforms, Level9)> {
-    let (interface, (reads, samples), mut uniforms) = (input.interface, uses(input), Uniforms::new(input));
+pub(super) fn place(input: Input<'_>) -> (Uniforms, Level9) {
+    let (Uses { reads, samples }, mut uniforms) = (Uses::of(input), Uniforms::new(input));
     uniforms.position_offset = (!input.capabilities.is_pixel()).then(|| uniforms.floats.allocate(1));
-    let (constants, loops, samplers) = Default::default();
-    let shader = Shader::new(input.capabilities.into());
-    let mut chunk = Level9 { constants, loops, samplers, position_offset: uniforms.position_offset, shader };
-    let slot =
-        |(resource, element): (ResourceId, u32)| match interface.resources.get(resource).and_then(|it| it.binding) {
-            Some(binding) => Ok(binding.register + element),
-            None => {
-                let message = "a resource that only the Direct3D 9 half of a level 9 shader reads is not built yet";
-                Err(Box::new(Diagnostic::error(Code::NOT_BUILT, input.location, message)))
-            }
-        };
-
-    let mut rows = BTreeMap::new();
-    for read in &reads {
-        let (buffer, row) = (slot((read.buffer, 0))?, read.word / 4);
-        if read.set == RegisterSet::Int {
-            let mapping = LoopMapping { buffer, row, lane: read.word % 4, target: uniforms.integers.allocate(1) };
-            uniforms.registers[read.value] = mapping.target;
-            chunk.loops.push(mapping);
-            continue;
-        }
-        let indexed = variable_at(interface, read.buffer, read.word * WORD_BYTES).filter(|_| read.is_indexed);
-        let span = indexed
-            .map_or(row..row + 1, |it| it.offset / REGISTER_BYTES..(it.offset + it.size).div_ceil(REGISTER_BYTES));
-        rows.extend(span.map(|row| ((buffer, row), (read.buffer, 0))));
-    }
-    for (&(buffer, row), (resource, target)) in &mut rows {
-        *target = uniforms.floats.allocate(1);
-        let conversions =
-            [0, 1, 2, 3].map(|lane| conversion(interface, *resource, row * REGISTER_BYTES + lane * WORD_BYTES));
-        match chunk.constants.last_mut() {
-            Some(last) if (last.buffer, last.row + last.count, last.conversions) == (buffer, row, conversions) => {
-                last.count += 1
-            }
-            _ => chunk.constants.push(ConstantMapping { buffer, row, count: 1, target: *target, conversions }),
-        }
-    }
-    for read in reads.iter().filter(|read| read.set == RegisterSet::Float) {
-        uniforms.registers[read.value] = rows[&(slot((read.buffer, 0))?, read.word / 4)].1;
-    }
+    let (counts, floats): (Vec<Read>, Vec<Read>) = reads.into_iter().partition(|read| read.set == RegisterSet::Int);
+    let chunk = Level9 {
+        constants: map_constants(input.interface, &floats, &mut uniforms),
+        loops: map_loops(input.interface, &counts, &mut uniforms),
+        samplers: map_samplers(input, &samples, &mut uniforms),
+        position_offset: uniforms.position_offset,
+        shader: Shader::new(input.capabilities.into()),
+    };
     uniforms.place_tables(input);
+    (uniforms, chunk)
+}
 
-    let pairs = samples.iter().map(|sample| Ok((slot(sample.sampler)? as u8, slot(sample.texture)? as u8)));
-    let pairs = pairs.collect::<Result<Vec<_>>>()?;
-    let mut distinct = pairs.clone();
-    distinct.sort_unstable();
-    distinct.dedup();
-    for (sample, pair) in samples.iter().zip(&pairs) {
-        uniforms.bind_sample(interface, sample, distinct.partition_point(|other| other < pair) as u32);
+/// `None` if the Direct3D 10 program does without the resource. No result then depends on it, so its registers need
+/// no mapping.
+fn slot(interface: &Interface, resource: ResourceId) -> Option<u32> {
+    interface.resources.get(resource)?.binding.map(|binding| binding.register)
+}
+
+fn map_constants(interface: &Interface, reads: &[Read], uniforms: &mut Uniforms) -> Vec<ConstantMapping> {
+    let key = |read: &Read, row: u32| (slot(interface, read.buffer), read.buffer, row);
+    let mut targets = BTreeMap::new();
+    for read in reads {
+        let variable = variable_at(interface, read.buffer, read.row * REGISTER_BYTES + read.lane * WORD_BYTES);
+        let rows = match variable.filter(|_| read.is_indexed) {
+            Some(array) => array.offset / REGISTER_BYTES..(array.offset + array.size).div_ceil(REGISTER_BYTES),
+            None => read.row..read.row + 1,
+        };
+        targets.extend(rows.map(|row| (key(read, row), 0)));
     }
-    chunk.samplers.extend((0..=u8::MAX).zip(distinct).map(|(target, (sampler, texture))| SamplerMapping {
-        texture,
-        sampler,
-        target,
-    }));
-    Ok((uniforms, chunk))
+    let mut mappings = Vec::<ConstantMapping>::new();
+    for (&(buffer, resource, row), target) in &mut targets {
+        *target = uniforms.floats.allocate(1);
+        let Some(buffer) = buffer else { continue };
+        let conversion = |lane: usize| conversion(interface, resource, row * REGISTER_BYTES + lane as u32 * WORD_BYTES);
+        let conversions = std::array::from_fn(conversion);
+        match mappings.last_mut() {
+            Some(last) if (last.buffer, last.row + last.count, last.conversions) == (buffer, row, conversions) => {
+                last.count += 1;
+            }
+            _ => mappings.push(ConstantMapping { buffer, row, count: 1, target: *target, conversions }),
+        }
+    }
+    reads.iter().for_each(|read| uniforms.registers[read.value] = targets[&key(read, read.row)]);
+    mappings
+}
+
+fn map_loops(interface: &Interface, counts: &[Read], uniforms: &mut Uniforms) -> Vec<LoopMapping> {
+    let mapping = |&Read { value, buffer, row, lane, .. }: &Read| {
+        uniforms.registers[value] = uniforms.integers.allocate(1);
+        Some(LoopMapping { buffer: slot(interface, buffer)?, row, lane, target: uniforms.registers[value] })
+    };
+    counts.iter().filter_map(mapping).collect()
+}
+
+/// Each pair of a sampler and a texture is one `s#` register.
+fn map_samplers(input: Input<'_>, samples: &[Sample], uniforms: &mut Uniforms) -> Vec<SamplerMapping> {
+    let number = |it: Object| slot(input.interface, it.resource).map(|first| (first + it.element) as u8);
+    let pair = |sample: &Sample| number(sample.sampler).zip(number(sample.texture));
+    let mut pairs: Vec<_> = samples.iter().map(pair).collect();
+    pairs.sort_unstable();
+    pairs.dedup();
+    for sample in samples {
+        uniforms.bind_sample(input, sample, pairs.partition_point(|other| *other < pair(sample)) as u32);
+    }
+    let mapping =
+        |(target, pair): (u8, Option<_>)| pair.map(|(sampler, texture)| SamplerMapping { texture, sampler, target });
+    (0..=u8::MAX).zip(pairs).filter_map(mapping).collect()
 }
 
 fn variable_at(interface: &Interface, resource: ResourceId, offset: u32) -> Option<&Variable> {
-    let resource = Some(&interface.resources[resource]).filter(|it| it.kind == ResourceKind::ConstantBuffer)?;
+    let resource = interface.resources.get(resource).filter(|it| it.kind == ResourceKind::ConstantBuffer)?;
     interface.buffers[resource.buffer?].variables.iter().find(|it| (it.offset..it.offset + it.size).contains(&offset))
 }
 

@@ -75,12 +75,14 @@ pub fn generate(
     table: ConstantTable,
     diagnostics: &mut Diagnostics,
 ) -> std::result::Result<Vec<u8>, Reported> {
-    let is_combiner = input.capabilities.is_pixel() && input.capabilities.version.major == 1;
-    let tied = is_combiner.then(|| combiner::tie_samplers(input));
-    let input = Input { interface: tied.as_ref().unwrap_or(input.interface), ..input };
     let bytes = || {
-        let ((uniforms, constants), varyings) = (table::place(input)?, Varyings::by_semantic(input)?);
-        let mut shader = if is_combiner { combiner::program } else { program }(input, &varyings, &uniforms)?;
+        let varyings = Varyings::by_semantic(input)?;
+        let (mut shader, constants) = if input.capabilities.is_combiner() {
+            combiner::generate(input, &varyings)?
+        } else {
+            let (uniforms, constants) = table::place(input)?;
+            (program(input, &varyings, &uniforms)?, constants)
+        };
         shader.constants = Some(ConstantTable { target: input.interface.profile.to_string(), constants, ..table });
         shader.to_bytes().ok_or_else(|| limits::table_too_large(input))
     };
@@ -90,7 +92,7 @@ pub fn generate(
 /// The contents of a level 9 shader's `Aon9` chunk.
 pub fn generate_level9(input: Input<'_>, diagnostics: &mut Diagnostics) -> std::result::Result<Vec<u8>, Reported> {
     let bytes = || {
-        let (uniforms, mut chunk) = level9::place(input)?;
+        let (uniforms, mut chunk) = level9::place(input);
         chunk.shader = program(input, &Varyings::by_signature(input)?, &uniforms)?;
         chunk.to_bytes().ok_or_else(|| limits::table_too_large(input))
     };
@@ -133,6 +135,6 @@ fn attempt(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy:
     let mut shader = writer.finish();
     shader.declarations = varyings.declarations(input, &shader.instructions);
     shader.declarations.extend(uniforms.sampler_declarations());
-    temporaries::assign(&mut shader, input.capabilities);
+    temporaries::assign(&mut shader, uniforms, input.capabilities);
     Ok((shader, has_split))
 }

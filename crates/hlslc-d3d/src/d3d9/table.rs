@@ -7,11 +7,11 @@ use std::cmp::Reverse;
 
 use hlslc_base::diagnostic::{Code, Diagnostic};
 use hlslc_base::interface::{
-    Dimension, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, Scalar, Variable,
+    Dimension, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, Scalar, StaticRegisters, Variable,
 };
 use hlslc_bytecode::d3d9::{Constant, ConstantClass, ConstantKind, ConstantType, RegisterSet};
 
-use super::uniforms::{REGISTER_BYTES, Read, Sample, Space, Uniforms, WORD_BYTES, scalar_at, uses};
+use super::uniforms::{REGISTER_BYTES, ROW_WORDS, Read, Sample, Space, Uniforms, Uses, WORD_BYTES, scalar_at};
 use super::{Input, Result};
 
 const OVERLAP: Code = Code(4500);
@@ -43,37 +43,42 @@ fn requested(resource: &Resource, set: RegisterSet) -> Option<u32> {
         (ResourceKind::ConstantBuffer, RegisterSet::Float) | (ResourceKind::Sampler, RegisterSet::Sampler) => {
             resource.requested_register
         }
-        (_, RegisterSet::Int) => resource.requested_static_registers[0],
-        (_, RegisterSet::Bool) => resource.requested_static_registers[1],
+        (_, RegisterSet::Int) => resource.requested_static_registers.count,
+        (_, RegisterSet::Bool) => resource.requested_static_registers.condition,
         _ => None,
     }
 }
 
-/// The entry that a read belongs to, the register that it reads of it, and how many the entry needs for that.
-fn locate_read(interface: &Interface, read: &Read) -> (Key, u32, u32) {
-    let (variable, row) = (variable(interface, read.buffer), read.word / 4);
-    let index =
-        if read.set == RegisterSet::Bool { row * interface.types[variable.ty].columns + read.word % 4 } else { row };
-    let count = if read.is_indexed { variable.size.div_ceil(REGISTER_BYTES) } else { index + 1 };
-    (Key { set: read.set, resource: read.buffer, texture: None }, index, count)
+/// What a read or a sample takes of an entry.
+struct Use {
+    key: Key,
+    /// The register, from the entry's first.
+    index: u32,
+    /// How many registers the entry needs for it.
+    count: u32,
 }
 
-fn locate_sample(interface: &Interface, sample: &Sample) -> (Key, u32, u32) {
-    let is_legacy = interface.resources[sample.texture.0].flags.contains(ResourceFlags::LEGACY);
-    let index = if is_legacy {
-        sample.sampler.1
-    } else {
-        sample.sampler.1 * count(interface, sample.texture.0) + sample.texture.1
-    };
-    (
-        Key {
-            set: RegisterSet::Sampler,
-            resource: sample.sampler.0,
-            texture: Some(sample.texture.0).filter(|_| !is_legacy),
-        },
-        index,
-        index + 1,
-    )
+impl Use {
+    fn of_read(interface: &Interface, read: &Read) -> Self {
+        let variable = variable(interface, read.buffer);
+        let index = match read.set {
+            RegisterSet::Bool => read.row * interface.types[variable.ty].columns + read.lane,
+            _ => read.row,
+        };
+        let count = if read.is_indexed { variable.size.div_ceil(REGISTER_BYTES) } else { index + 1 };
+        Self { key: Key { set: read.set, resource: read.buffer, texture: None }, index, count }
+    }
+
+    fn of_sample(interface: &Interface, &Sample { sampler, texture, .. }: &Sample) -> Self {
+        let is_legacy = interface.resources[texture.resource].flags.contains(ResourceFlags::LEGACY);
+        let paired = Some(texture.resource).filter(|_| !is_legacy);
+        let index = paired.map_or(sampler.element, |it| sampler.element * count(interface, it) + texture.element);
+        Self {
+            key: Key { set: RegisterSet::Sampler, resource: sampler.resource, texture: paired },
+            index,
+            count: index + 1,
+        }
+    }
 }
 
 fn count(interface: &Interface, resource: ResourceId) -> u32 {
@@ -81,10 +86,11 @@ fn count(interface: &Interface, resource: ResourceId) -> u32 {
 }
 
 pub(super) fn place(input: Input<'_>) -> Result<(Uniforms, Vec<Constant>)> {
-    let (interface, (reads, samples)) = (input.interface, uses(input));
-    let entry = |(key, _, count), texture| Entry { key, count, register: 0, texture };
-    let mut entries: Vec<Entry> = reads.iter().map(|read| entry(locate_read(interface, read), None)).collect();
-    entries.extend(samples.iter().map(|sample| entry(locate_sample(interface, sample), Some(sample.texture.0))));
+    let (interface, Uses { reads, samples }) = (input.interface, Uses::of(input));
+    let entry = |Use { key, count, .. }, texture| Entry { key, count, register: 0, texture };
+    let mut entries: Vec<Entry> = reads.iter().map(|read| entry(Use::of_read(interface, read), None)).collect();
+    entries
+        .extend(samples.iter().map(|sample| entry(Use::of_sample(interface, sample), Some(sample.texture.resource))));
     entries.sort_by_key(|entry| (entry.key, Reverse(entry.count)));
     entries.dedup_by_key(|entry| entry.key);
 
@@ -102,21 +108,16 @@ pub(super) fn place(input: Input<'_>) -> Result<(Uniforms, Vec<Constant>)> {
             _ => {}
         }
     }
-    let register = |(key, index, _): (Key, u32, u32)| {
+    let register = |Use { key, index, .. }| {
         entries[entries.partition_point(|entry| entry.key < key)].register.saturating_add(index)
     };
-    reads.iter().for_each(|read| uniforms.registers[read.value] = register(locate_read(interface, read)));
+    reads.iter().for_each(|read| uniforms.registers[read.value] = register(Use::of_read(interface, read)));
     for sample in &samples {
-        if !uniforms.bind_sample(interface, sample, register(locate_sample(interface, sample))) {
-            let message = format!(
-                "'{}': the sampler is used with textures of different dimensions",
-                interface.resources[sample.sampler.0].name
-            );
-            return Err(Box::new(Diagnostic::error(
-                INCONSISTENT_SAMPLER,
-                input.function.location(sample.value),
-                message,
-            )));
+        if !uniforms.bind_sample(input, sample, register(Use::of_sample(interface, sample))) {
+            let (name, location) =
+                (&interface.resources[sample.sampler.resource].name, input.function.location(sample.value));
+            let message = format!("'{name}': the sampler is used with textures of different dimensions");
+            return Err(Box::new(Diagnostic::error(INCONSISTENT_SAMPLER, location, message)));
         }
     }
     uniforms.place_tables(input);
@@ -147,7 +148,7 @@ fn place_set(interface: &Interface, set: RegisterSet, entries: &mut [Entry]) -> 
             }
             None => {
                 let resource = &interface.resources[entry.key.resource];
-                if set == RegisterSet::Float && resource.requested_static_registers != [None; 2] {
+                if set == RegisterSet::Float && resource.requested_static_registers != StaticRegisters::default() {
                     let message = format!("'{}' is read as a float, so it needs a 'c' register too", resource.name);
                     return Err(Box::new(Diagnostic::error(WRONG_SET, resource.location, message)));
                 }
@@ -204,7 +205,7 @@ fn default_value(interface: &Interface, variable: &Variable, set: RegisterSet) -
         Some(match (set, scalar_at(interface, variable.ty, word * WORD_BYTES)) {
             (RegisterSet::Bool, scalar) => scalar.map(|_| u32::from(bits != 0))?,
             // The third lane of a loop register is its step.
-            (RegisterSet::Int, None) => u32::from(word % 4 == 2),
+            (RegisterSet::Int, None) => u32::from(word % ROW_WORDS == 2),
             (RegisterSet::Float, Some(Scalar::Bool)) => f32::from(bits != 0).to_bits(),
             (RegisterSet::Float, Some(Scalar::Int)) => (bits as i32 as f32).to_bits(),
             (RegisterSet::Float, Some(Scalar::Uint)) => (bits as f32).to_bits(),

@@ -7,6 +7,7 @@ use hlslc_bytecode::{Lane, Swizzle, WriteMask};
 use smallvec::SmallVec;
 
 use super::lanes::{Permutation, permutations, writes_fixed_lanes};
+use super::uniforms::Uniforms;
 use crate::machine::WIDTH;
 
 /// How many registers are searched. A shader that needs more has failed long before.
@@ -30,8 +31,8 @@ impl Virtual {
     }
 }
 
-pub(super) fn assign(shader: &mut Shader, capabilities: &Capabilities) {
-    let mut virtuals = survey(shader, capabilities);
+pub(super) fn assign(shader: &mut Shader, uniforms: &Uniforms, capabilities: &Capabilities) {
+    let mut virtuals = survey(shader, uniforms, capabilities);
     let (mut free_from, mut reads) = (Vec::<[u32; WIDTH]>::new(), DependentReads::default());
     for instruction in &mut shader.instructions {
         let registers =
@@ -48,18 +49,15 @@ pub(super) fn assign(shader: &mut Shader, capabilities: &Capabilities) {
     }
 }
 
-fn survey(shader: &mut Shader, capabilities: &Capabilities) -> Vec<Virtual> {
+fn survey(shader: &mut Shader, uniforms: &Uniforms, capabilities: &Capabilities) -> Vec<Virtual> {
     let written = shader.instructions.iter().filter_map(|it| it.destination).filter(|it| it.register.is_temporary());
     let mut virtuals = vec![Virtual::default(); written.map(|it| it.register.number as usize + 1).max().unwrap_or(0)];
     let (mut starts, is_model_2) = (Vec::new(), capabilities.is_pixel() && capabilities.version.major < 3);
-    let kinds: SmallVec<[_; 16]> =
-        (0..capabilities.samplers).map(|it| shader.texture_kind(RegisterFile::Sampler.at(it))).collect();
     for (time, instruction) in (0..).step_by(2).zip(&mut shader.instructions) {
         let (opcode, is_sample) = (instruction.opcode, instruction.opcode.info().reads == Reads::Texture);
         let is_color = instruction.destination.is_some_and(|it| it.register.file == RegisterFile::Color);
         for (index, source) in instruction.sources.iter().enumerate().filter(|(_, it)| it.register.is_temporary()) {
-            let positions =
-                instruction.positions(index, |sampler| kinds.get(sampler.number as usize).map_or(2, |it| it.axes()));
+            let positions = instruction.positions(index, |sampler| uniforms.axes(sampler));
             virtuals[source.register.number as usize].touch(source.lanes(positions), time);
             virtuals[source.register.number as usize].is_pinned |= is_model_2 && (is_sample || is_color);
         }
@@ -110,15 +108,10 @@ fn find_home(
             own.rivals.iter().any(|&it| virtuals[it as usize].home.is_some_and(|home| home.0 as usize == register));
         let latest = own.lives.iter().flatten().map(|life| life.0).max().unwrap_or(0);
         let has_room = free.iter().filter(|&&from| from <= latest).count() >= own.lives.iter().flatten().count();
-        let lanes = permutations()
-            .take(if is_rival || !has_room {
-                0
-            } else if can_move {
-                usize::MAX
-            } else {
-                1
-            })
-            .find(suits)?;
+        if is_rival || !has_room {
+            return None;
+        }
+        let lanes = if can_move { permutations().find(suits) } else { Some(Lane::ALL).filter(suits) }?;
         Some((register as u32, lanes))
     };
     // Overwriting a register makes a sample depend on what was there.
@@ -150,7 +143,7 @@ fn rewrite(instruction: &mut Instruction, virtuals: &[Virtual]) {
     let Some(destination) = &mut instruction.destination else { return };
     let Some(lanes) = rename(&mut destination.register) else { return };
     let old = destination.mask;
-    destination.mask = old.lanes().fold(WriteMask::NONE, |mask, lane| mask | lanes[lane.index()].into());
+    destination.mask = old.lanes().map(|lane| lanes[lane.index()]).collect();
     for source in instruction.sources.iter_mut().filter(|_| instruction.opcode.info().reads == Reads::Lanewise) {
         let mut swizzle = [source.swizzle.get(old.lanes().next().unwrap_or(Lane::X)); WIDTH];
         old.lanes().for_each(|lane| swizzle[lanes[lane.index()].index()] = source.swizzle.get(lane));

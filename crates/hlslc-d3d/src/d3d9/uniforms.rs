@@ -1,15 +1,17 @@
 //! What live code reads of uniforms and samplers, and the registers that those have been given.
 
 use hlslc_base::id::IdVec;
-use hlslc_base::interface::{Dimension, Interface, ResourceId, Scalar, TypeId};
-use hlslc_bytecode::WriteMask;
-use hlslc_bytecode::d3d9::{Declaration, Definition, Destination, Meaning, RegisterFile, RegisterSet, TextureKind};
+use hlslc_base::interface::{Dimension, Interface, ResourceId, Scalar, TypeClass, TypeId};
+use hlslc_bytecode::d3d9::{
+    Declaration, Definition, Destination, Meaning, Register, RegisterFile, RegisterSet, TextureKind,
+};
 use hlslc_ir::{Op, Type, Value};
 
 use super::Input;
 
 pub(super) const REGISTER_BYTES: u32 = 16;
 pub(super) const WORD_BYTES: u32 = 4;
+pub(super) const ROW_WORDS: u32 = REGISTER_BYTES / WORD_BYTES;
 
 /// A live `Uniform`.
 #[derive(Clone, Copy)]
@@ -17,39 +19,59 @@ pub(super) struct Read {
     pub value: Value,
     pub buffer: ResourceId,
     pub set: RegisterSet,
-    pub word: u32,
+    pub row: u32,
+    pub lane: u32,
     pub is_indexed: bool,
 }
 
-/// A live sample. Each object is a resource and an element of it.
+/// A resource, or an element of an array of them.
+#[derive(Clone, Copy)]
+pub(super) struct Object {
+    pub resource: ResourceId,
+    pub element: u32,
+}
+
+/// A live sample.
 #[derive(Clone, Copy)]
 pub(super) struct Sample {
     pub value: Value,
-    pub sampler: (ResourceId, u32),
-    pub texture: (ResourceId, u32),
+    pub sampler: Object,
+    pub texture: Object,
 }
 
-pub(super) fn uses(Input { function, liveness, .. }: Input<'_>) -> (Vec<Read>, Vec<Sample>) {
-    let (mut reads, mut samples) = (Vec::new(), Vec::new());
-    let object = |it: Value| (function[it].resource(), function.constant(function.operand(it, 0)).unwrap_or(0));
-    for user in function.values().filter(|&value| liveness.is_live(value)) {
-        let (value, set) = match function[user].op {
-            Op::Uniform if function[user].ty == Type::Float => (user, RegisterSet::Float),
-            Op::Counted => (function.operand(user, 0), RegisterSet::Int),
-            Op::INe => (function.operand(user, 0), RegisterSet::Bool),
-            op if op.is_access() => {
-                let (texture, sampler) = (object(function.operand(user, 0)), object(function.operand(user, 1)));
-                samples.push(Sample { value: user, sampler, texture });
-                continue;
-            }
-            _ => continue,
+#[derive(Default)]
+pub(super) struct Uses {
+    pub reads: Vec<Read>,
+    pub samples: Vec<Sample>,
+}
+
+impl Uses {
+    pub fn of(Input { function, liveness, .. }: Input<'_>) -> Self {
+        let object = |it: Value| Object {
+            resource: function[it].resource(),
+            element: function.constant(function.operand(it, 0)).unwrap_or(0),
         };
-        if let Some([buffer, _]) = function.matches(value, Op::Uniform) {
-            let (word, is_indexed) = (function[value].immediate, !function[value].is_free());
-            reads.push(Read { value: user, buffer: function[buffer].resource(), set, word, is_indexed });
+        let mut uses = Self::default();
+        for user in function.values().filter(|&value| liveness.is_live(value)) {
+            let (value, set) = match function[user].op {
+                Op::Uniform if function[user].ty == Type::Float => (user, RegisterSet::Float),
+                Op::Counted => (function.operand(user, 0), RegisterSet::Int),
+                Op::INe => (function.operand(user, 0), RegisterSet::Bool),
+                op if op.is_access() => {
+                    let [texture, sampler] = [0, 1].map(|index| object(function.operand(user, index)));
+                    uses.samples.push(Sample { value: user, sampler, texture });
+                    continue;
+                }
+                _ => continue,
+            };
+            if let Some([buffer, _]) = function.matches(value, Op::Uniform) {
+                let (word, is_indexed) = (function[value].immediate, !function[value].is_free());
+                let (row, lane) = (word / ROW_WORDS, word % ROW_WORDS);
+                uses.reads.push(Read { value: user, buffer: function[buffer].resource(), set, row, lane, is_indexed });
+            }
         }
+        uses
     }
-    (reads, samples)
 }
 
 /// The registers of one set that are taken, as runs in order.
@@ -88,34 +110,48 @@ pub(super) struct Uniforms {
     pub definitions: Vec<Definition>,
     /// At level 9, the constant that moves the position.
     pub position_offset: Option<u32>,
-    samplers: Vec<(u32, TextureKind)>,
+    /// In the order of their registers.
+    samplers: Vec<Sampler>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Sampler {
+    register: u32,
+    kind: TextureKind,
+    compares: bool,
 }
 
 impl Uniforms {
     pub fn new(input: Input<'_>) -> Self {
-        let (floats, integers, definitions, samplers) = Default::default();
         Self {
             registers: IdVec::filled(input.function.size(), 0),
-            floats,
-            integers,
-            definitions,
+            floats: Space::default(),
+            integers: Space::default(),
+            definitions: Vec::new(),
             position_offset: None,
-            samplers,
+            samplers: Vec::new(),
         }
     }
 
     /// False if the register has another kind of texture already.
-    pub fn bind_sample(&mut self, interface: &Interface, sample: &Sample, register: u32) -> bool {
-        let kind = match interface.resources[sample.texture.0].dimension {
-            Dimension::Texture3D => TextureKind::Volume,
-            Dimension::TextureCube => TextureKind::Cube,
+    pub fn bind_sample(&mut self, input: Input<'_>, sample: &Sample, register: u32) -> bool {
+        let kind = match input.interface.resources.get(sample.texture.resource).map(|it| it.dimension) {
+            Some(Dimension::Texture3D) => TextureKind::Volume,
+            Some(Dimension::TextureCube) => TextureKind::Cube,
             _ => TextureKind::Plane,
         };
+        let sampler = Sampler { register, kind, compares: input.function.access(sample.value).reference.is_some() };
         self.registers[sample.value] = register;
-        if let Err(at) = self.samplers.binary_search_by_key(&register, |&(register, _)| register) {
-            self.samplers.insert(at, (register, kind));
+        if let Err(at) = self.samplers.binary_search_by_key(&register, |it| it.register) {
+            self.samplers.insert(at, sampler);
         }
-        self.samplers.contains(&(register, kind))
+        self.samplers.contains(&sampler)
+    }
+
+    /// How many coordinates a sampler reads.
+    pub fn axes(&self, sampler: Register) -> usize {
+        let found = self.samplers.iter().find(|it| it.register == sampler.number);
+        found.map_or(TextureKind::Plane.axes(), |it| it.kind.axes() + usize::from(it.compares))
     }
 
     /// Gives the constant tables their registers, once the uniforms have theirs.
@@ -136,9 +172,9 @@ impl Uniforms {
     }
 
     pub fn sampler_declarations(&self) -> impl Iterator<Item = Declaration> {
-        self.samplers.iter().map(|&(number, kind)| Declaration {
+        self.samplers.iter().map(|&Sampler { register, kind, .. }| Declaration {
             meaning: Meaning::Sampler(kind),
-            destination: Destination::new(RegisterFile::Sampler.at(number), WriteMask::ALL),
+            destination: Destination::whole(RegisterFile::Sampler.at(register)),
         })
     }
 }
@@ -150,6 +186,6 @@ pub(super) fn scalar_at(interface: &Interface, ty: TypeId, offset: u32) -> Optio
     if let Some(member) = ty.members.iter().rfind(|member| member.offset <= offset) {
         return scalar_at(interface, member.ty, offset - member.offset);
     }
-    let is_by_columns = ty.class == hlslc_base::interface::TypeClass::ColumnMajorMatrix;
+    let is_by_columns = ty.class == TypeClass::ColumnMajorMatrix;
     (offset % REGISTER_BYTES / WORD_BYTES < if is_by_columns { ty.rows } else { ty.columns }).then_some(ty.scalar)
 }

@@ -15,6 +15,7 @@ const INVALID_SEMANTIC: Code = Code(4502);
 const DUPLICATE_SEMANTIC: Code = Code(4504);
 const NOT_A_VECTOR: Code = Code(4529);
 const NO_COLOR: Code = Code(4530);
+const COLORS_APART: Code = Code(4538);
 const NO_POSITION: Code = Code(4541);
 const MOST_INDEXES: u32 = 16;
 
@@ -101,20 +102,11 @@ impl Varyings {
                     None => numbered += u32::from(port.meaning != Meaning::Implied && touched[id] != 0),
                 }
                 ports.push(Some(port).filter(|_| touched[id] != 0));
-                let is_point_size =
-                    port.meaning == Meaning::Semantic(Usage::PointSize, 0) && signature == Signature::Output;
-                if (port.register.is_scalar_output() || is_point_size) && row.components > 1 {
-                    return fail(INVALID_SEMANTIC, row, "must be a scalar");
-                }
-                if port.register == Register::PIXEL_POSITION && touched[id] > WriteMask::first(2).bits() {
-                    return fail(INVALID_SEMANTIC, row, "has only x and y");
-                }
-                if port.register.file == RegisterFile::Color && row.components < 4 {
-                    return fail(NOT_A_VECTOR, row, "must be a four-component vector");
-                }
+                check_width(row, signature, port, WriteMask::from_bits(touched[id]))?;
             }
         }
-        this.check_outputs(input).map(|()| this)
+        this.check_outputs(input)?;
+        this.check_colors(input).map(|()| this)
     }
 
     /// At level 9 everything but the position is a texture coordinate, numbered by its Direct3D 10 register.
@@ -169,6 +161,21 @@ impl Varyings {
         Err(Box::new(Diagnostic::error(code, input.location, message)))
     }
 
+    fn check_colors(&self, input: Input<'_>) -> Result<()> {
+        let colors = || {
+            self.outputs
+                .enumerate()
+                .filter_map(|(id, port)| Some((id, (*port)?.register)))
+                .filter(|(_, it)| it.file == RegisterFile::Color)
+        };
+        match colors().find(|(_, register)| register.number as usize >= colors().count()) {
+            Some((id, _)) => {
+                fail(COLORS_APART, &input.interface.outputs[id], "needs every COLOR before it to be written")
+            }
+            None => Ok(()),
+        }
+    }
+
     pub fn declarations(&self, input: Input<'_>, instructions: &[Instruction]) -> Vec<Declaration> {
         let (is_pixel, mut declarations) = (input.capabilities.is_pixel(), Vec::<Declaration>::new());
         for (signature, ports) in [(Signature::Input, &self.inputs), (Signature::Output, &self.outputs)] {
@@ -193,6 +200,19 @@ impl Varyings {
             }
         }
         declarations
+    }
+}
+
+fn check_width(row: &Varying, signature: Signature, port: Port, touched: WriteMask) -> Result<()> {
+    let is_point_size = port.meaning == Meaning::Semantic(Usage::PointSize, 0) && signature == Signature::Output;
+    if (port.register.is_scalar_output() || is_point_size) && row.components > 1 {
+        fail(INVALID_SEMANTIC, row, "must be a scalar")
+    } else if port.register == Register::PIXEL_POSITION && touched.bits() > WriteMask::first(2).bits() {
+        fail(INVALID_SEMANTIC, row, "has only x and y")
+    } else if port.register.file == RegisterFile::Color && row.components < 4 {
+        fail(NOT_A_VECTOR, row, "must be a four-component vector")
+    } else {
+        Ok(())
     }
 }
 

@@ -10,7 +10,7 @@ use hlslc_bytecode::d3d9::{
 use hlslc_bytecode::{Lane, Swizzle, WriteMask};
 use smallvec::SmallVec;
 
-use super::lanes::{Picks, fits, swizzle};
+use super::lanes::{Picks, fits, mask_of, swizzle};
 use super::literals::{Literals, Wanted, Words};
 use super::uniforms::{Space, Uniforms};
 use super::{Input, Strategy};
@@ -41,12 +41,11 @@ impl Operand {
     }
 
     fn positions(self) -> WriteMask {
-        let is_read = |at: &Lane| match self {
-            Self::Lanes(_, picks) => picks[at.index()].is_some(),
-            Self::Literal(words) => words[at.index()].is_some(),
-            Self::Fixed(_) => true,
-        };
-        Lane::ALL.into_iter().filter(is_read).fold(WriteMask::NONE, |mask, lane| mask | lane.into())
+        match self {
+            Self::Lanes(_, picks) => mask_of(&picks),
+            Self::Literal(words) => mask_of(&words),
+            Self::Fixed(_) => WriteMask::ALL,
+        }
     }
 
     /// Some lanes of a register, each at its own position.

@@ -1,12 +1,12 @@
 //! What each instruction that has a destination computes.
 
-use hlslc_bytecode::d3d9::{Comparison, Instruction, Opcode, Reads, Register, RegisterFile, Source};
+use hlslc_bytecode::d3d9::{Comparison, Instruction, Opcode, Reads, Register, Source};
 use hlslc_bytecode::{Lane, ReadError};
-use hlslc_ir::{Access, Builder, Op, Type, Value};
+use hlslc_ir::{Builder, Op, Value};
 
-use super::links::sampler_number;
 use super::registers::{Registers, Vector};
-use crate::{Result, present};
+use super::texture;
+use crate::Result;
 
 pub(super) fn compare(builder: &mut Builder, comparison: Comparison, a: Value, b: Value) -> Value {
     match comparison {
@@ -24,7 +24,7 @@ fn unit(builder: &mut Builder, comparison: Comparison, a: Value, b: Value) -> Va
     builder.select(holds, one, zero)
 }
 
-fn subtract(builder: &mut Builder, a: Value, b: Value) -> Value {
+pub(super) fn subtract(builder: &mut Builder, a: Value, b: Value) -> Value {
     let negated = builder.unary(Op::FNeg, b);
     builder.binary(Op::FAdd, a, negated)
 }
@@ -44,7 +44,7 @@ fn power(builder: &mut Builder, base: Value, exponent: Value) -> Value {
 
 pub(super) fn compute(registers: &mut Registers<'_>, instruction: &Instruction) -> Result<Vector> {
     if instruction.opcode.info().reads == Reads::Texture {
-        return texture(registers, instruction);
+        return texture::compute(registers, instruction);
     }
     let mut sources = [[registers.builder.float(0.0); 4]; 3];
     for (values, &source) in sources.iter_mut().zip(&instruction.sources) {
@@ -93,6 +93,7 @@ pub(super) fn compute(registers: &mut Registers<'_>, instruction: &Instruction) 
             let is_lit = builder.binary(Op::And, faces, shines);
             [one, builder.binary(Op::FMax, a[0], zero), builder.select(is_lit, specular, zero), one]
         }
+        Opcode::Bem => return texture::bump(registers, instruction, a, b),
         Opcode::M4x4 | Opcode::M4x3 | Opcode::M3x4 | Opcode::M3x3 | Opcode::M3x2 => {
             return transform(registers, instruction, a);
         }
@@ -156,46 +157,4 @@ fn transform(registers: &mut Registers<'_>, instruction: &Instruction, vector: V
         *value = registers.builder.dot(&vector[..length], &row[..length]);
     }
     Ok(result)
-}
-
-/// The coordinates of a texture instruction. Before version 1.4 they are those that its destination starts with.
-pub(super) fn coordinates(registers: &mut Registers<'_>, instruction: &Instruction) -> Result<Vector> {
-    let register = present(instruction.destination, "a texture instruction has no destination")?.register;
-    match instruction.sources.first() {
-        Some(&source) => registers.read(source),
-        None if register.file == RegisterFile::Texture => Ok(Lane::ALL.map(|lane| registers.input(register, lane))),
-        None => registers.read(register.into()),
-    }
-}
-
-fn texture(registers: &mut Registers<'_>, instruction: &Instruction) -> Result<Vector> {
-    let mut at = coordinates(registers, instruction)?;
-    let (op, level) = match (instruction.opcode, instruction.control) {
-        (Opcode::TexCoord, _) if instruction.sources.is_empty() => {
-            at[3] = registers.builder.float(1.0);
-            return Ok(at.map(|value| registers.builder.unary(Op::Saturate, value)));
-        }
-        (Opcode::TexCoord, _) => return Ok(at),
-        (Opcode::Tex, Instruction::BIAS) => (Op::SampleBias, Some(at[3])),
-        (Opcode::Tex, Instruction::PROJECT) => {
-            at = at.map(|value| registers.builder.binary(Op::FDiv, value, at[3]));
-            (Op::Sample, None)
-        }
-        (Opcode::Tex, _) => (Op::Sample, None),
-        (Opcode::TexLevel, _) => (Op::SampleLevel, Some(at[3])),
-        (Opcode::TexGradient, _) => (Op::SampleGradient, None),
-        _ => return Err(unknown(instruction)),
-    };
-    let (links, number) = (registers.links, sampler_number(instruction));
-    let &(_, texture, sampler) =
-        present(links.samplers.iter().find(|it| Some(it.0) == number), "a sampler is not bound")?;
-    let axes = usize::from(links.interface.resources[texture].dimension.axes());
-    let gradients = instruction.sources.iter().skip(2).map(|&it| registers.read(it)).collect::<Result<Vec<_>>>()?;
-    let [ddx, ddy] = [0, 1].map(|index| gradients.get(index).map_or(&[][..], |gradient| &gradient[..axes]));
-    let builder = &mut registers.builder;
-    let [resource, sampler] = [texture, sampler].map(|id| Some(builder.object(id, builder.zero())));
-    let access = Access { resource, sampler, coordinates: &at[..axes], level, ddx, ddy, ..Access::default() };
-    let texel = builder.access(hlslc_ir::Instruction::new(op, Type::Tuple), &access);
-    let component = |lane: Lane| instruction.sources.get(1).map_or(lane, |sampler| sampler.swizzle.get(lane)) as u32;
-    Ok(Lane::ALL.map(|lane| builder.extract(Type::Float, texel, component(lane))))
 }

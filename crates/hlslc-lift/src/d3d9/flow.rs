@@ -5,8 +5,9 @@ use hlslc_bytecode::d3d9::{Instruction, Opcode, Source};
 use hlslc_bytecode::{Lane, ReadError};
 use hlslc_ir::{Branch, Hint, Label, Op, Slot, Type, Value};
 
-use super::arithmetic::{compare, compute, coordinates};
+use super::arithmetic::{compare, compute};
 use super::registers::{LOOP_COUNTER, Registers};
+use super::texture::coordinates;
 use crate::{Result, present, require};
 
 const DEEPEST_CALL: u32 = 4;
@@ -57,7 +58,8 @@ fn routine(registers: &mut Registers<'_>, code: &[Instruction], depth: u32, visi
 }
 
 fn kill(registers: &mut Registers<'_>, instruction: &Instruction) -> Result<()> {
-    let (values, lanes) = (coordinates(registers, instruction)?, if registers.is_first_pixel_shader() { 3 } else { 4 });
+    let (values, lanes) =
+        (coordinates(registers, instruction)?, if registers.shader.version.is_combiner() { 3 } else { 4 });
     let mask = present(instruction.destination, "texkill has no operand")?.mask;
     let any = mask.lanes().filter(|lane| lane.index() < lanes).fold(registers.builder.bool(false), |any, lane| {
         let is_negative = registers.with(Op::FLt, values[lane.index()], 0.0);

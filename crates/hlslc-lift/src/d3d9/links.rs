@@ -3,22 +3,27 @@
 use std::collections::BTreeSet;
 
 use hlslc_base::interface::{
-    Binding, ComponentType, Dimension, Interface, Interpolation, RegisterClass, Resource, ResourceId, ResourceKind,
-    ReturnType, Signature, SpecialRegister, SystemValue, Varying, VaryingId, VaryingRegister,
+    Binding, Dimension, Interface, RegisterClass, Resource, ResourceId, ResourceKind, ReturnType, Signature,
 };
 use hlslc_base::profile::{Model, Profile};
 use hlslc_base::source::Location;
-use hlslc_bytecode::WriteMask;
 use hlslc_bytecode::d3d9::{
-    Constant, ConstantClass, ConstantKind, Conversion, Instruction, Level9, Meaning, Opcode, Reads, Register,
-    RegisterFile, RegisterSet, ResultFlags, Shader, TextureKind, Usage,
+    Constant, ConstantClass, ConstantKind, Conversion, Instruction, Level9, Opcode, Register, RegisterFile,
+    RegisterSet, Shader, TextureKind,
 };
+use hlslc_ir::{Module, Op};
 
-use crate::{Result, present, require};
+use super::varyings::{self, Port, signature_ports};
+use crate::{Result, present};
 
 /// The rows that each of the constant buffers has when a whole register file lies in it.
 const FLOAT_ROWS: u32 = 256;
 const STATIC_ROWS: u32 = 16;
+pub(super) const ROW_WORDS: u32 = 4;
+/// What each stage has in the buffer of bump mapping: its matrix by rows, then the scale and offset of its luminance.
+pub(super) const BUMP_WORDS: u32 = 2 * ROW_WORDS;
+const STAGES: u32 = 6;
+const CONSTANT_FILES: [RegisterFile; 3] = [RegisterFile::Constant, RegisterFile::Integer, RegisterFile::Boolean];
 
 /// Registers that lie in a constant buffer.
 pub(super) struct Span {
@@ -31,40 +36,49 @@ pub(super) struct Span {
     pub is_count: bool,
 }
 
-/// Some lanes of a register that are one row of a signature.
-#[derive(Clone, Copy)]
-pub(super) struct Port {
-    pub register: Register,
-    pub lanes: WriteMask,
-    pub row: VaryingId,
+/// What an `s#` register stands for.
+pub(super) struct Sampler {
+    pub number: u32,
+    pub texture: ResourceId,
+    pub sampler: ResourceId,
 }
 
 pub(super) struct Links {
     pub interface: Interface,
     pub spans: Vec<Span>,
-    /// Each sampler's number, its texture and its sampler.
-    pub samplers: Vec<(u32, ResourceId, ResourceId)>,
+    pub samplers: Vec<Sampler>,
+    /// What a sample with a comparison sampler is. Level 9 has one instruction for both kinds, as it has no mipmaps
+    /// of shadows.
+    pub comparison: Op,
+    pub bump: Option<ResourceId>,
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
 }
 
-/// What a register means.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Role {
-    Semantic(Usage, u32),
-    PixelPosition,
-    Face,
-}
-
 impl Links {
     fn new(interface: Interface) -> Self {
-        Self { interface, spans: Vec::new(), samplers: Vec::new(), inputs: Vec::new(), outputs: Vec::new() }
+        Self {
+            interface,
+            spans: Vec::new(),
+            samplers: Vec::new(),
+            comparison: Op::SampleCompare,
+            bump: None,
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+        }
+    }
+
+    fn with_varyings(shader: &Shader, peers: &[&Shader]) -> Result<Self> {
+        let mut interface = Interface::new(Profile::new(shader.version.stage, Model::V4_0));
+        let [inputs, outputs] =
+            [Signature::Input, Signature::Output].map(|it| varyings::declare(&mut interface, it, shader, peers));
+        Ok(Self { inputs: inputs?, outputs: outputs?, ..Self::new(interface) })
     }
 
     pub fn by_register(shader: &Shader) -> Result<Self> {
         let mut this = Self::with_varyings(shader, &[])?;
         let read = || shader.instructions.iter().flat_map(|it| &it.sources).map(|source| source.register);
-        for (slot, file) in (0..).zip([RegisterFile::Constant, RegisterFile::Integer, RegisterFile::Boolean]) {
+        for (slot, file) in (0..).zip(CONSTANT_FILES) {
             let Some(last) = read().filter(|it| it.file == file).max() else { continue };
             let is_float = file == RegisterFile::Constant;
             let count = if is_float { FLOAT_ROWS } else { STATIC_ROWS }.max(last.number + 1);
@@ -73,14 +87,14 @@ impl Links {
             let conversions = [if is_float { Conversion::Float } else { Conversion::Int }; 4];
             this.spans.push(Span { first: file.at(0), count, buffer, word: 0, conversions, is_count: false });
         }
-        sampled(shader).into_iter().for_each(|number| this.sampler(shader, number, number));
+        for number in sampled(shader) {
+            this.sampler(number, number, dimension(shader, number));
+        }
+        this.bind_bump(shader, CONSTANT_FILES.len() as u32);
         Ok(this)
     }
 
     pub fn by_name(shader: &Shader, all: &[&Shader]) -> Result<Self> {
-        fn constants(shader: &Shader) -> impl Iterator<Item = &Constant> {
-            shader.constants.iter().flat_map(|table| &table.constants)
-        }
         let mut this = Self::with_varyings(shader, all)?;
         let names: BTreeSet<&str> =
             all.iter().flat_map(|shader| constants(shader)).map(|it| it.name.as_str()).collect();
@@ -104,28 +118,26 @@ impl Links {
             let width =
                 u32::from(if constant.ty.class == ConstantClass::Struct { 1 } else { constant.ty.columns.max(1) });
             match constant.set {
-                RegisterSet::Bool => this
-                    .spans
-                    .extend((0..constant.count.min(STATIC_ROWS)).map(|at| span(at, 1, at / width * 4 + at % width))),
+                RegisterSet::Bool => this.spans.extend(
+                    (0..constant.count.min(STATIC_ROWS)).map(|at| span(at, 1, at / width * ROW_WORDS + at % width)),
+                ),
                 _ => this.spans.push(span(0, constant.count, 0)),
             }
         }
         for number in sampled(shader) {
-            let holds = |it: &&Constant| {
-                it.set == RegisterSet::Sampler && (it.register..it.register + it.count).contains(&number)
-            };
-            let constant = present(constants(shader).find(holds), "a sampler is not in the constant table")?;
-            this.sampler(shader, number, slot(constant) * STATIC_ROWS + number - constant.register);
-            // The second coordinate of a line is left to the compiler.
-            if let (ConstantKind::Sampler1D, Some(&(_, texture, _))) = (constant.ty.kind, this.samplers.last()) {
-                this.interface.resources[texture].dimension = Dimension::Texture1D;
-            }
+            let constant = present(sampler_constant(shader, number), "a sampler is not in the constant table")?;
+            this.sampler(number, slot(constant) * STATIC_ROWS + number - constant.register, dimension(shader, number));
         }
+        this.bind_bump(shader, names.len() as u32);
         Ok(this)
     }
 
-    pub fn by_mapping(chunk: &Level9, interface: Interface) -> Result<Self> {
+    pub fn by_mapping(chunk: &Level9, Module { interface, bodies }: Module) -> Result<Self> {
         let mut this = Self::new(interface);
+        if bodies.iter().any(|it| it.function.values().any(|value| it.function[value].op == Op::SampleCompareLevelZero))
+        {
+            this.comparison = Op::SampleCompareLevelZero;
+        }
         let find = |class: RegisterClass, register: u32| {
             let mut resources = this.interface.resources.enumerate();
             let found = resources.find(|(_, it)| it.kind.class() == class && it.requested_register == Some(register));
@@ -138,7 +150,7 @@ impl Links {
                 first,
                 count: it.count,
                 buffer,
-                word: 4 * it.row,
+                word: ROW_WORDS * it.row,
                 conversions: it.conversions,
                 is_count: false,
             });
@@ -150,7 +162,7 @@ impl Links {
                 first,
                 count: 1,
                 buffer,
-                word: 4 * it.row + it.lane,
+                word: ROW_WORDS * it.row + it.lane,
                 conversions: [Conversion::Int; 4],
                 is_count: true,
             });
@@ -158,7 +170,7 @@ impl Links {
         for it in &chunk.samplers {
             let (texture, sampler) =
                 (find(RegisterClass::Texture, it.texture.into())?, find(RegisterClass::Sampler, it.sampler.into())?);
-            this.samplers.push((it.target.into(), texture, sampler));
+            this.samplers.push(Sampler { number: it.target.into(), texture, sampler });
         }
         let is_pixel = chunk.shader.version.is_pixel();
         let files = if is_pixel {
@@ -183,161 +195,48 @@ impl Links {
         id
     }
 
-    fn sampler(&mut self, shader: &Shader, number: u32, slot: u32) {
+    fn sampler(&mut self, number: u32, slot: u32, dimension: Dimension) {
         let texture = self.resource(&format!("t{slot}"), ResourceKind::Texture, slot);
         let described = &mut self.interface.resources[texture];
-        (described.return_type, described.components) = (ReturnType::Float, 4);
-        described.dimension = match shader.texture_kind(RegisterFile::Sampler.at(number)) {
-            TextureKind::Cube => Dimension::TextureCube,
-            TextureKind::Volume => Dimension::Texture3D,
-            TextureKind::Plane | TextureKind::Unknown => Dimension::Texture2D,
-        };
+        (described.return_type, described.components, described.dimension) = (ReturnType::Float, 4, dimension);
         let sampler = self.resource(&format!("s{slot}"), ResourceKind::Sampler, slot);
-        self.samplers.push((number, texture, sampler));
+        self.samplers.push(Sampler { number, texture, sampler });
     }
 
-    /// The inputs of `peers` are declared too, and then numbered by their meaning alone.
-    fn with_varyings(shader: &Shader, peers: &[&Shader]) -> Result<Self> {
-        let mut this = Self::new(Interface::new(Profile::new(shader.version.stage, Model::V4_0)));
-        let is_pixel = shader.version.is_pixel();
-        for (signature, ports) in [(Signature::Input, &mut this.inputs), (Signature::Output, &mut this.outputs)] {
-            let (own, is_input) = (roles(shader, signature), signature == Signature::Input);
-            let others = peers.iter().filter(|_| is_input).flat_map(|peer| roles(peer, signature));
-            let all: BTreeSet<Role> = own.iter().copied().chain(others).map(|(role, ..)| role).collect();
-            for (order, role) in (0..).zip(all) {
-                let uses = || own.iter().filter(|it| it.0 == role);
-                let mut row = describe(role, is_pixel, is_input);
-                if is_input && !is_pixel {
-                    let index = uses().next().filter(|_| peers.is_empty()).map_or(order, |it| it.1.number);
-                    row.register = VaryingRegister::Numbered { index, lane: 0 };
-                }
-                let is_centroid = |register| {
-                    shader.declaration(register).is_some_and(|it| it.destination.flags.contains(ResultFlags::CENTROID))
-                };
-                if row.system_value == SystemValue::None && uses().any(|it| is_centroid(it.1)) {
-                    row.interpolation = Interpolation::Centroid;
-                }
-                let rows = this.interface.varyings_mut(signature);
-                require(
-                    !peers.is_empty() || rows.iter().all(|other| other.register != row.register),
-                    "two semantics need one location",
-                )?;
-                let row = rows.push(row);
-                ports.extend(uses().map(|&(_, register, lanes)| Port { register, lanes, row }));
-            }
+    fn bind_bump(&mut self, shader: &Shader, slot: u32) {
+        if shader.instructions.iter().any(|it| matches!(it.opcode, Opcode::TexBem | Opcode::TexBemL | Opcode::Bem)) {
+            self.bump = Some(self.buffer("bump", slot, STAGES * BUMP_WORDS / ROW_WORDS, ReturnType::Float));
         }
-        Ok(this)
+    }
+}
+
+fn constants(shader: &Shader) -> impl Iterator<Item = &Constant> {
+    shader.constants.iter().flat_map(|table| &table.constants)
+}
+
+fn sampler_constant(shader: &Shader, number: u32) -> Option<&Constant> {
+    constants(shader)
+        .find(|it| it.set == RegisterSet::Sampler && (it.register..it.register + it.count).contains(&number))
+}
+
+/// Version 1 declares no samplers, and no version declares a line, so the constant table counts too.
+fn dimension(shader: &Shader, number: u32) -> Dimension {
+    match (shader.texture_kind(RegisterFile::Sampler.at(number)), sampler_constant(shader, number).map(|it| it.ty.kind))
+    {
+        (TextureKind::Cube, _) | (TextureKind::Unknown, Some(ConstantKind::SamplerCube)) => Dimension::TextureCube,
+        (TextureKind::Volume, _) | (TextureKind::Unknown, Some(ConstantKind::Sampler3D)) => Dimension::Texture3D,
+        (_, Some(ConstantKind::Sampler1D)) => Dimension::Texture1D,
+        _ => Dimension::Texture2D,
     }
 }
 
 /// The numbers of the samplers that a shader uses.
 fn sampled(shader: &Shader) -> BTreeSet<u32> {
-    let samples = shader
-        .instructions
-        .iter()
-        .filter(|it| matches!(it.opcode, Opcode::Tex | Opcode::TexLevel | Opcode::TexGradient));
-    samples.filter_map(sampler_number).collect()
+    shader.instructions.iter().filter(|it| it.opcode.samples()).filter_map(sampler_number).collect()
 }
 
 /// Version 1 uses the sampler that has the number of the destination.
 pub(super) fn sampler_number(sample: &Instruction) -> Option<u32> {
-    sample.sources.get(1).map(|it| it.register).or(sample.destination.map(|it| it.register)).map(|it| it.number)
-}
-
-fn roles(shader: &Shader, signature: Signature) -> Vec<(Role, Register, WriteMask)> {
-    let (is_pixel, is_first) = (shader.version.is_pixel(), shader.version.model.major == 1);
-    let mut registers = BTreeSet::new();
-    for instruction in &shader.instructions {
-        let destination = instruction.destination.map(|it| it.register);
-        let is_read = is_pixel && is_first && instruction.opcode.info().reads == Reads::Texture;
-        registers.extend(destination.filter(|_| is_read == (signature == Signature::Input)));
-        registers.extend(instruction.sources.iter().map(|it| it.register).filter(|_| signature == Signature::Input));
-    }
-    registers.extend((is_pixel && is_first).then_some(RegisterFile::Color.at(0)));
-    let implied = |register: Register| {
-        let (usage, index) = match (register.file, signature, register) {
-            (_, Signature::Input, Register::PIXEL_POSITION) => return Some(Role::PixelPosition),
-            (_, Signature::Input, Register::FACE) => return Some(Role::Face),
-            (RegisterFile::Input, Signature::Input, _) if is_pixel => (Usage::Color, register.number),
-            (RegisterFile::Texture, Signature::Input, _) if is_pixel => (Usage::TexCoord, register.number),
-            (_, Signature::Input, _) => return None,
-            (RegisterFile::Color | RegisterFile::Attribute, ..) => (Usage::Color, register.number),
-            (RegisterFile::Output, ..) => (Usage::TexCoord, register.number),
-            (.., Register::POSITION) => (Usage::Position, 0),
-            (.., Register::FOG) => (Usage::Fog, 0),
-            (.., Register::POINT_SIZE) => (Usage::PointSize, 0),
-            (.., Register::DEPTH) => (Usage::Depth, 0),
-            _ => return None,
-        };
-        Some(Role::Semantic(usage, index))
-    };
-    let file = if signature == Signature::Input { RegisterFile::Input } else { RegisterFile::Output };
-    let declared =
-        shader.declarations.iter().filter(|it| it.destination.register.file == file).filter_map(|it| {
-            match it.meaning {
-                Meaning::Semantic(usage, index) => {
-                    Some((Role::Semantic(usage, index.into()), it.destination.register, it.destination.mask))
-                }
-                _ => None,
-            }
-        });
-    let mut roles: Vec<_> = declared.collect();
-    registers.retain(|register| roles.iter().all(|it| it.1 != *register));
-    roles.extend(registers.into_iter().filter_map(|register| Some((implied(register)?, register, WriteMask::ALL))));
-    roles
-}
-
-/// Stages link by semantic, so each semantic has a location of its own. The rare ones share the last few.
-fn location(usage: Usage, index: u32) -> u32 {
-    match (usage, index) {
-        (Usage::TexCoord, _) => index,
-        (Usage::Color, 0..2) => 16 + index,
-        _ => 18 + (usage as u32 + 5 * index) % 12,
-    }
-}
-
-fn describe(role: Role, is_pixel: bool, is_input: bool) -> Varying {
-    let system = |name: &str, system_value, components, register| Varying {
-        system_value,
-        register,
-        ..Varying::new(name, 0, ComponentType::Float, components)
-    };
-    let numbered = |index| VaryingRegister::Numbered { index, lane: 0 };
-    match (role, is_pixel, is_input) {
-        (Role::PixelPosition, ..) | (Role::Semantic(Usage::Position, 0), false, false) => Varying {
-            interpolation: Interpolation::NoPerspective,
-            ..system("SV_Position", SystemValue::Position, 4, numbered(30))
-        },
-        (Role::Face, ..) => Varying {
-            system_value: SystemValue::IsFrontFace,
-            register: numbered(31),
-            ..Varying::new("SV_IsFrontFace", 0, ComponentType::Uint, 1)
-        },
-        (Role::Semantic(Usage::Depth, _), true, false) => {
-            system("SV_Depth", SystemValue::Depth, 1, VaryingRegister::Special(SpecialRegister::Depth))
-        }
-        (Role::Semantic(_, index), true, false) => {
-            Varying { semantic_index: index, ..system("SV_Target", SystemValue::Target, 4, numbered(index)) }
-        }
-        (Role::Semantic(usage, index), ..) => Varying {
-            semantic_index: index,
-            ..system(&usage.name().to_uppercase(), SystemValue::None, 4, numbered(location(usage, index)))
-        },
-    }
-}
-
-/// At level 9 the registers follow those of the signature, without the position's.
-fn signature_ports(interface: &Interface, signature: Signature, file: RegisterFile) -> Vec<Port> {
-    let number = |row: &Varying| if let VaryingRegister::Numbered { index, .. } = row.register { index } else { 0 };
-    let rows = interface.varyings(signature);
-    let position = rows.iter().find(|row| row.system_value == SystemValue::Position).map(number);
-    let port = |(id, row): (VaryingId, &Varying)| {
-        let register = match row.system_value {
-            SystemValue::Position => Register::POSITION,
-            SystemValue::Depth => Register::DEPTH,
-            _ => file.at(number(row) - u32::from(position.is_some_and(|position| position < number(row)))),
-        };
-        Port { register, lanes: WriteMask::from_bits(row.lanes()), row: id }
-    };
-    rows.enumerate().map(port).collect()
+    let named = sample.sources.iter().map(|it| it.register).find(|it| it.file == RegisterFile::Sampler);
+    named.or(sample.destination.map(|it| it.register)).map(|it| it.number)
 }

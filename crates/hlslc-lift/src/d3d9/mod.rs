@@ -4,6 +4,8 @@ mod arithmetic;
 mod flow;
 mod links;
 mod registers;
+mod texture;
+mod varyings;
 
 use hlslc_bytecode::d3d9::Shader;
 use hlslc_bytecode::dxbc;
@@ -14,7 +16,7 @@ use self::registers::Registers;
 use crate::{Counting, Result, lift_dxbc, present};
 
 /// The module has the interface of a Direct3D 10 shader. The `c#`, `i#` and `b#` registers are constant buffers 0, 1
-/// and 2, and `s#` is the texture and the sampler of that number.
+/// and 2, and `s#` is the texture and the sampler of that number. Buffer 3 has the stages' bump mapping.
 pub fn lift_d3d9(shader: &Shader) -> Result<Module> {
     lift(shader, Links::by_register(shader)?, Counting::Nothing)
 }
@@ -30,7 +32,7 @@ pub fn lift_d3d9_alike<const N: usize>(shaders: [&Shader; N], counting: Counting
 /// The Direct3D 9 program of a level 9 shader, with the interface of its Direct3D 10 program.
 pub fn lift_level9(shader: &dxbc::Shader) -> Result<Module> {
     let chunk = present(shader.level9.as_ref(), "the shader has no Direct3D 9 program")?;
-    lift(&chunk.shader, Links::by_mapping(chunk, lift_dxbc(shader, Counting::Nothing)?.interface)?, Counting::Nothing)
+    lift(&chunk.shader, Links::by_mapping(chunk, lift_dxbc(shader, Counting::Nothing)?)?, Counting::Nothing)
 }
 
 fn lift(shader: &Shader, mut links: Links, counting: Counting) -> Result<Module> {

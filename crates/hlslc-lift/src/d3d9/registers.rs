@@ -10,8 +10,9 @@ use hlslc_bytecode::d3d9::{
 use hlslc_bytecode::{Lane, WriteMask};
 use hlslc_ir::{Array, ArrayId, Builder, Function, Op, Place, Rules, Slot, Slots, Type, Value, VaryingComponent};
 
-use super::links::{Links, Port};
-use crate::{Result, present, require};
+use super::links::{Links, ROW_WORDS};
+use super::varyings::{Port, replaces_depth};
+use crate::{Result, present};
 
 pub(super) type Vector = [Value; 4];
 
@@ -34,8 +35,13 @@ impl<'a> Registers<'a> {
     pub fn new(shader: &'a Shader, links: &'a Links, executed: Option<VaryingId>) -> Self {
         let (mut builder, mut slots, mut homes) =
             (Builder::new(Rules::Exact, 8 * shader.instructions.len()), Slots::default(), BTreeMap::new());
-        let (zero, counter) = (builder.float(0.0), Destination::new(LOOP_COUNTER, WriteMask::ALL));
-        for written in shader.instructions.iter().filter_map(|it| it.written()).chain([counter]) {
+        let (zero, counter) = (builder.float(0.0), Destination::whole(LOOP_COUNTER));
+        let written = || shader.instructions.iter().filter_map(|it| it.written());
+        let depth = shader.instructions.iter().any(replaces_depth).then_some(Destination::whole(Register::DEPTH));
+        let indexes_outputs = written().any(|it| it.relative.is_some());
+        let outputs =
+            links.outputs.iter().filter(|_| indexes_outputs).map(|it| Destination::new(it.register, it.lanes));
+        for written in written().chain([counter]).chain(depth).chain(outputs) {
             let (_, lanes) =
                 homes.entry(written.register).or_insert_with(|| (slots.allocate([zero; 4]), WriteMask::NONE));
             *lanes = *lanes | written.mask;
@@ -50,20 +56,17 @@ impl<'a> Registers<'a> {
         }
     }
 
-    pub fn is_first_pixel_shader(&self) -> bool {
-        self.shader.version.is_pixel() && self.shader.version.model.major == 1
-    }
-
     /// Writes the outputs.
     pub fn finish(mut self) -> Function {
         for &Port { register, lanes, row } in &self.links.outputs {
-            let source = if self.is_first_pixel_shader() { RegisterFile::Temporary.at(0) } else { register };
+            let is_combined = self.shader.version.is_combiner() && register.file == RegisterFile::Color;
+            let source = if is_combined { RegisterFile::Temporary.at(0) } else { register };
             let Some(&(first, written)) = self.homes.get(&source) else { continue };
             let varying = &self.links.interface.outputs[row];
             for lane in lanes.lanes().filter(|&lane| written.contains(lane)) {
                 let (component, mut value) =
                     (lane as u8 - varying.first_lane(), self.slots.get(first.plus(lane.index())));
-                if register.file == RegisterFile::Attribute || self.is_first_pixel_shader() {
+                if register.file == RegisterFile::Attribute || is_combined {
                     value = self.builder.unary(Op::Saturate, value);
                 }
                 if varying.component_type != ComponentType::Float {
@@ -201,7 +204,8 @@ impl<'a> Registers<'a> {
             return Ok(self.builder.float(if lane == Lane::Z { 1.0 } else { 0.0 }));
         }
         let (conversion, zero) = (span.conversions[lane.index()], self.builder.zero());
-        let word = span.word + if register.file == RegisterFile::Boolean { offset } else { 4 * offset + lane as u32 };
+        let word =
+            span.word + if register.file == RegisterFile::Boolean { offset } else { ROW_WORDS * offset + lane as u32 };
         let (buffer, ty) = (
             self.builder.object(span.buffer, zero),
             if conversion == Conversion::Float { Type::Float } else { Type::Int },
@@ -236,23 +240,36 @@ impl<'a> Registers<'a> {
     }
 
     pub fn write(&mut self, destination: Destination, predicate: Option<Source>, values: Vector) -> Result<()> {
-        require(destination.relative.is_none(), "an output is indexed, which the lifter cannot follow")?;
         let predicate = predicate.map(|predicate| self.read(predicate)).transpose()?;
+        let targets = self.targets(destination)?;
         for lane in destination.mask.lanes() {
-            let (slot, mut value) =
-                (present(self.slot(destination.register, lane), "a register is not writable")?, values[lane.index()]);
+            let mut value = values[lane.index()];
             if destination.shift != 0 {
                 value = self.with(Op::FMul, value, 2.0_f32.powi(destination.shift.into()));
             }
             if destination.flags.contains(ResultFlags::SATURATE) {
                 value = self.builder.unary(Op::Saturate, value);
             }
-            if let Some(predicate) = predicate {
-                let holds = self.with(Op::FNe, predicate[lane.index()], 0.0);
-                value = self.builder.select(holds, value, self.slots.get(slot));
+            let holds = predicate.map(|predicate| self.with(Op::FNe, predicate[lane.index()], 0.0));
+            for &(register, is_named) in &targets {
+                let slot = present(self.slot(register, lane), "a register is not writable")?;
+                let conditions = holds.into_iter().chain(is_named);
+                let old = self.slots.get(slot);
+                self.slots.set(slot, conditions.fold(value, |new, it| self.builder.select(it, new, old)));
             }
-            self.slots.set(slot, value);
         }
         Ok(())
+    }
+
+    /// The registers that a destination may be. If it is indexed, each comes with whether it is the one.
+    fn targets(
+        &mut self,
+        Destination { register, relative, .. }: Destination,
+    ) -> Result<Vec<(Register, Option<Value>)>> {
+        let Some(relative) = relative else { return Ok(vec![(register, None)]) };
+        let index = self.lane(relative.register, None, relative.lane)?;
+        let all: Vec<Register> = self.homes.keys().copied().filter(|it| it.file == register.file).collect();
+        let target = |it: Register| (it, Some(self.with(Op::FEq, index, it.number as f32 - register.number as f32)));
+        Ok(all.into_iter().map(target).collect())
     }
 }

@@ -135,8 +135,7 @@ pub fn lit(lanes: &mut Lanes<'_>, diffuse: &[Value], half: &[Value], shininess: 
     Values::from_slice(&[one, clamped[0], lanes.masked(&[is_lit], &power)[0], one])
 }
 
-/// The factor is a little over 255, so that truncation does not lose a step.
 pub fn color_to_bytes(lanes: &mut Lanes<'_>, color: &[Value]) -> Values {
-    let scaled = lanes.scale(&[color[2], color[1], color[0], color[3]], 255.001_953);
+    let scaled = lanes.scale(&[color[2], color[1], color[0], color[3]], hlslc_base::scalar::COLOR_TO_BYTE.into());
     lanes.convert(Op::FToI, Type::Int, &scaled)
 }

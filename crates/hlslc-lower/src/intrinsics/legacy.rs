@@ -1,7 +1,7 @@
-//! `tex2D` and its like, whose sampler stands for a texture too.
+//! The intrinsics of Direct3D 9: `tex2D` and its like, whose sampler stands for a texture too, and its own `frexp`.
 
 use hlslc_base::interface::Dimension;
-use hlslc_ir::{Access, Op};
+use hlslc_ir::{Access, Op, Value};
 use hlslc_sema::intrinsic::TexMode;
 use hlslc_sema::types::TypeId;
 
@@ -46,4 +46,18 @@ pub fn sample(cx: &mut Context<'_>, dimension: Dimension, mode: TexMode, inputs:
     };
     let texel = access(cx, op, 0, &parts);
     Ok(place::read_texel(cx, texel, TypeId::FLOAT4))
+}
+
+/// The mantissas and then the exponents, for hardware that cannot read the bits of a float.
+pub fn frexp(lanes: &mut Lanes<'_>, x: &[Value]) -> Values {
+    let (is_nonzero, size) = (lanes.with_real(Op::FNe, x, 0.0), lanes.unary(Op::FAbs, x));
+    let half = lanes.real(x, 0.5);
+    // The exponent of 0 is that of a half.
+    let nonzero = lanes.select(&is_nonzero, &size, &half);
+    let logarithm = lanes.unary(Op::Log2, &nonzero);
+    let below = lanes.unary(Op::Floor, &logarithm);
+    let exponent = lanes.with_real(Op::FAdd, &below, 1.0);
+    let negated = lanes.negate(&exponent);
+    let scale = lanes.unary(Op::Exp2, &negated);
+    lanes.multiply(&size, &scale).into_iter().chain(exponent).collect()
 }

@@ -124,6 +124,7 @@ fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, ty: TypeId, result: TypeId
         I::Log10 => float::log(lanes, a, std::f64::consts::LOG10_2),
         I::Pow => float::pow(lanes, a, b, most_products),
         I::Fmod => float_remainder(lanes, a, b),
+        I::Frexp if cx.options.direct3d9.is_some() => legacy::frexp(lanes, a),
         I::Frexp => float::frexp(lanes, a),
         I::Ldexp => float::ldexp(lanes, a, b),
         I::Modf => float::modf(lanes, a),

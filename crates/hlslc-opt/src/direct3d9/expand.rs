@@ -77,15 +77,18 @@ impl Floats<'_> {
         self.builder.binary(Op::FAdd, value, rest)
     }
 
+    /// Moves a number toward zero by the fraction of its size.
     pub fn truncate(&mut self, value: Value) -> Value {
-        let (floor, zero) = (self.floor(value), self.builder.float(0.0));
-        let is_negative = Truth::less(self, value, zero);
-        if self.capabilities.is_pixel() {
-            let ceiling = self.ceiling(value);
-            return is_negative.select(self, ceiling, floor);
-        }
-        let has_fraction = Truth::less(self, floor, value);
-        self.multiply_add(is_negative.one, has_fraction.one, floor)
+        let (size, zero) = (self.builder.unary(Op::FAbs, value), self.builder.float(0.0));
+        let (fraction, is_negative) = (self.builder.unary(Op::Frac, size), Truth::less(self, value, zero));
+        let step = if self.capabilities.is_pixel() {
+            let down = self.negate(fraction);
+            is_negative.select(self, fraction, down)
+        } else {
+            let direction = self.affine(is_negative.one, 2.0, -1.0);
+            self.multiply(direction, fraction)
+        };
+        self.builder.binary(Op::FAdd, value, step)
     }
 
     /// `op` is `Sin` or `Cos`.

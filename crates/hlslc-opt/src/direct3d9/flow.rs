@@ -11,6 +11,8 @@ use crate::rebuild::Input;
 
 /// Trips are counted up to here.
 const MOST_COUNTED: u32 = 1024;
+/// How many operations deep a loop's test and step may be, for their trips to be counted.
+const REACH: u32 = 3;
 
 /// The uniform that `value` reads, if it is the value of a uniform `bool`, and whether it is that value's negation.
 pub(super) fn bool_uniform(target: Direct3d9<'_>, function: &Function, value: Value) -> Option<(Value, bool)> {
@@ -41,6 +43,29 @@ pub(crate) fn cannot_branch(input: Input<'_>, branch: Value, around: impl Iterat
         FlowControl::Static => around.chain([branch]).any(is_dynamic),
         FlowControl::Dynamic => false,
     }
+}
+
+/// Whether an `if` tests a uniform that the source puts in a `b#` register alone, which no arithmetic can read.
+pub(crate) fn must_branch(Input { function, options, .. }: Input<'_>, branch: Value) -> bool {
+    let is_bound = |target: Direct3d9<'_>| {
+        let (uniform, _) = bool_uniform(target, function, function.operand(branch, 0))?;
+        let resource = &target.interface.resources[function[function.operand(uniform, 0)].resource()];
+        resource.requested_static_registers.condition.filter(|_| resource.requested_register.is_none())
+    };
+    options.direct3d9.and_then(is_bound).is_some()
+}
+
+/// Whether a loop may run though its results are not wanted, as it has to where the branch around it cannot stay.
+pub(crate) fn can_run_in_vain(input: Input<'_>, opener: Value) -> bool {
+    let (function, flow) = (input.function, input.options.direct3d9.map(|target| target.capabilities.flow));
+    let stays_inside = |value: Value| match function[value].op {
+        Op::Exit | Op::Continue => function.operand(value, 0) >= opener,
+        op => op != Op::Return && op.effect() != Effect::Write,
+    };
+    flow == Some(FlowControl::Static)
+        && function[opener].op == Op::Loop
+        && Counted::of(input, opener).is_some_and(Counted::is_static)
+        && function.region_after(opener).values().all(stays_inside)
 }
 
 #[derive(Clone, Copy)]
@@ -117,10 +142,10 @@ fn simulate(function: &Function, opener: Value, condition: Value) -> Option<Trip
     let [first, next] = counter(function, opener, index)?;
     let mut bits = function.constant(first)?.into();
     for trips in 0..MOST_COUNTED {
-        if value_at(function, condition, (index, bits), 3)? != 0 {
+        if value_at(function, condition, (index, bits), REACH)? != 0 {
             return Some(Trips::Constant(trips));
         }
-        bits = value_at(function, next, (index, bits), 3)?;
+        bits = value_at(function, next, (index, bits), REACH)?;
     }
     Some(Trips::Constant(MOST_COUNTED))
 }

@@ -2,6 +2,7 @@
 
 use hlslc_base::capabilities::{Capabilities, FlowControl};
 use hlslc_base::diagnostic::{Code, Diagnostic};
+use hlslc_base::scalar::COLOR_TO_BYTE;
 use hlslc_ir::{Access, Function, Hint, Instruction, Liveness, Marks, Op, Rules, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -18,6 +19,9 @@ const NOT_FINITE: Code = Code(4579);
 const CANNOT_LOOP: Code = Code(3531);
 /// A larger constant in a row stays in the float arithmetic.
 const MOST_ROWS: u32 = 256;
+
+/// `texkill` tests four numbers, which are so many levels of `or`.
+const KILL_DEPTH: u32 = 2;
 
 type Values = SmallVec<[Value; 8]>;
 
@@ -49,7 +53,10 @@ impl Rewrite for Legalise<'_> {
         }
         let counted = Counted::of(rebuilder.input, opener);
         // A loop that is not counted needs one trip more, to leave by its own test.
-        let is_long = |it: Counted| matches!(it.trips, Trips::Constant(trips) if trips + u32::from(!it.is_whole) > Capabilities::TRIPS);
+        let is_long = |it: Counted| match it.trips {
+            Trips::Constant(trips) => trips + u32::from(!it.is_whole) > Capabilities::TRIPS,
+            Trips::Uniform(_) => false,
+        };
         let is_static = counted.is_some_and(Counted::is_static) && self.loops.is_empty();
         if counted.is_some_and(is_long) || self.target.capabilities.flow < FlowControl::Dynamic && !is_static {
             let location = rebuilder.old.location(opener);
@@ -74,12 +81,6 @@ impl Rewrite for Legalise<'_> {
         if minds && old.operands(value).iter().any(is_infinite) {
             let message = "NaN and infinity literals not allowed by shader model (/Gis allows them)";
             self.findings.push(Diagnostic::error(NOT_FINITE, old.location(value), message).into());
-        }
-        if matches!(old[value].op, Op::SampleCompare | Op::SampleCompareLevelZero)
-            && self.target.interface.profile.is_level9()
-        {
-            let message = "comparison sampling at level 9 is not built yet";
-            self.findings.push(Diagnostic::error(Code::NOT_BUILT, old.location(value), message).into());
         }
         let new = match old[value].ty {
             Type::Bool if old[value].op.is_arithmetic() => self.logic(rebuilder, value).map(|truth| {
@@ -243,6 +244,11 @@ impl<'a> Legalise<'a> {
                 let fraction = floats.builder.unary(Op::Frac, scaled);
                 floats.with(Op::FMul, fraction, modulus)
             }
+            // The Direct3D 10 program makes 0 of a negative number.
+            Op::FToU if self.target.interface.profile.is_level9() && old.float_bounds(first).0 < 0.0 => {
+                let natural = floats.with(Op::FMax, a, 0.0);
+                if is_whole(old, first) { natural } else { floats.floor(natural) }
+            }
             Op::FToI | Op::FToU if is_whole(old, first) => a,
             Op::FToI | Op::Trunc if old.float_bounds(first).0 < 0.0 => floats.truncate(a),
             Op::FToI | Op::FToU | Op::Trunc | Op::Floor => floats.floor(a),
@@ -279,17 +285,10 @@ impl<'a> Legalise<'a> {
             (Op::Uniform, _) => (as_float, &[rebuilder.get(operand(0)), self.row(rebuilder, operand(1))]),
             (Op::Extract, _) if instruction.immediate < Access::STATUS => (as_float, &[rebuilder.get(operand(0))]),
             (Op::LoadTable, ty) => {
-                let table = &mut rebuilder.builder.storage_mut().arrays[instruction.array()];
-                let (mut cells, columns) = (table.table.as_deref()?.to_vec(), table.columns.into());
-                let column = |cells| <[u32]>::iter(cells).skip(instruction.detail.into()).step_by(columns);
-                let floats =
-                    column(old.storage.arrays[instruction.array()].table.as_deref()?).map(|&it| number(ty, it));
-                let targets = cells.iter_mut().skip(instruction.detail.into()).step_by(columns);
-                targets.zip(floats).for_each(|(cell, float)| *cell = float.to_bits());
-                table.table = Some(cells.into());
+                convert_column(rebuilder, instruction, ty)?;
                 (as_float.with_detail(instruction.detail), &[self.row(rebuilder, operand(0))])
             }
-            (Op::Discard, _) => (instruction, &[self.kill(rebuilder, operand(0), 2)]),
+            (Op::Discard, _) => (instruction, &[self.kill(rebuilder, operand(0), KILL_DEPTH)]),
             (Op::DdxCoarse | Op::DdyCoarse, _) if self.target.capabilities.has_gradients => {
                 (instruction, &[rebuilder.get(operand(0))])
             }
@@ -309,11 +308,10 @@ impl<'a> Legalise<'a> {
             _ => (base, 1),
         };
         let rows = match old.matches(index, Op::FToI) {
-            // An index is not negative, so it needs only the cheaper rounding. An offset within the element changes nothing.
-            Some([real]) if offset < stride && !is_whole(old, real) => {
-                let (real, floats) = (rebuilder.get(real), &mut self.floats(rebuilder));
-                let whole = floats.floor(real);
-                floats.with(Op::FMul, whole, stride as f32)
+            // As in fxc, a byte of an input colour is taken for whole, and loading the address rounds it.
+            Some([scaled]) if is_color_byte(old, scaled) && !self.target.interface.profile.is_level9() => {
+                let scaled = rebuilder.get(scaled);
+                self.floats(rebuilder).with(Op::FMul, scaled, stride as f32)
             }
             _ => rebuilder.get(base),
         };
@@ -339,6 +337,9 @@ impl<'a> Legalise<'a> {
             Op::Sample | Op::SampleBias => capabilities.is_pixel(),
             Op::SampleLevel => capabilities.version.major >= 3,
             Op::SampleGradient => capabilities.has_gradients,
+            Op::SampleCompare | Op::SampleCompareLevelZero => {
+                capabilities.is_pixel() && self.target.interface.profile.is_level9() && access.coordinates.len() == 2
+            }
             _ => false,
         };
         let dimension = self.target.interface.resources[old[access.resource?].resource()].dimension;
@@ -355,6 +356,18 @@ impl<'a> Legalise<'a> {
         let parts = access.parts().map(|part| part.iter().map(|&it| rebuilder.get(it)).collect::<Values>());
         Some(rebuilder.builder.access(instruction, &Access::from_parts(parts.each_ref().map(|part| &part[..]))))
     }
+}
+
+/// Makes floats of the column of a constant table that `load` reads.
+fn convert_column(rebuilder: &mut Rebuilder<'_>, load: Instruction, ty: Type) -> Option<()> {
+    let old = rebuilder.old.storage.arrays[load.array()].table.as_deref()?;
+    let array = &mut rebuilder.builder.storage_mut().arrays[load.array()];
+    let mut cells = array.table.as_deref()?.to_vec();
+    for at in (load.detail.into()..cells.len()).step_by(array.columns.into()) {
+        cells[at] = number(ty, old[at]).to_bits();
+    }
+    array.table = Some(cells.into());
+    Some(())
 }
 
 /// The new operands of an old instruction. One that is unsigned reads its constants so.
@@ -374,6 +387,13 @@ fn number(ty: Type, bits: u32) -> f32 {
         Type::Int => bits as i32 as f32,
         _ => f32::from_bits(bits),
     }
+}
+
+/// Whether it is what `D3DCOLORtoUBYTE4` makes of an input, before it is truncated.
+fn is_color_byte(function: &Function, value: Value) -> bool {
+    function.matches(value, Op::FMul).is_some_and(|[color, scale]| {
+        function[color].op == Op::Input && function.constant(scale) == Some(COLOR_TO_BYTE.to_bits())
+    })
 }
 
 fn is_whole(function: &Function, value: Value) -> bool {

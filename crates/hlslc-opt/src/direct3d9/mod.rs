@@ -3,7 +3,7 @@
 //! - integers are whole floats and bools are 0 or 1;
 //! - a bool is left only as what an `if` or a `discard` tests: a comparison of floats, a `b#` register (`ine` of an
 //!   integer uniform), or `counted`;
-//! - an integer is left only as a row: `ftoi` of a whole float, perhaps plus a constant;
+//! - an integer is left only as a row: `ftoi` of a float that is whole or nearly so, perhaps plus a constant;
 //! - `select`, division, roots and rounding are spelt in instructions that exist, and angles lie within a turn;
 //! - a sample with a detail of 1 divides its coordinates by its level.
 
@@ -16,7 +16,7 @@ mod truth;
 use hlslc_base::capabilities::Capabilities;
 use hlslc_base::interface::Interface;
 
-pub(crate) use self::flow::{cannot_branch, is_static};
+pub(crate) use self::flow::{can_run_in_vain, cannot_branch, is_static, must_branch};
 pub use self::legalise::legalise;
 pub use self::precomputed::read_precomputed;
 

@@ -1,6 +1,8 @@
 //! What a declaration binds.
 
-use hlslc_base::interface::{Extent, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType};
+use hlslc_base::interface::{
+    Extent, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, StaticRegisters,
+};
 use hlslc_base::intern::Interner;
 use hlslc_base::source::Location;
 use smallvec::SmallVec;
@@ -39,7 +41,8 @@ pub fn constant(program: &Program, names: &Interner, variable: VariableId, inter
     let variable = &program[variable];
     let requested = |letter| program.reservation(variable.reservations, letter, interface.profile).map(|it| it.index);
     let mut resource = Resource::new(name(names, variable, interface), ResourceKind::ConstantBuffer, variable.location);
-    (resource.requested_register, resource.requested_static_registers) = (requested(b'c'), [b'i', b'b'].map(requested));
+    resource.requested_register = requested(b'c');
+    resource.requested_static_registers = StaticRegisters { count: requested(b'i'), condition: requested(b'b') };
     resource.stride = Layout { packing: Packing::Spread, ..variable.layout() }.size(&program.types);
     interface.resources.push(resource)
 }

@@ -1,60 +1,75 @@
 //! Gives the virtual registers of a version 1 pixel shader real ones, and pairs colour and alpha instructions.
 
+use std::ops::RangeInclusive;
+
 use hlslc_base::capabilities::Capabilities;
 use hlslc_bytecode::d3d9::{Destination, Instruction, Opcode, Reads, Register, RegisterFile, Shader};
 use hlslc_bytecode::{Lane, WriteMask};
 
-/// `homes` has an entry for each virtual register, with the number that it must get, if any. The colour is in `result`.
-pub(super) fn assign(shader: &mut Shader, mut homes: Vec<Option<u32>>, result: Register, capabilities: &Capabilities) {
-    // An instruction reads at twice its index, and writes just after.
-    let mut lives = vec![(usize::MAX, 0); homes.len()];
-    for (time, instruction) in (0..).step_by(2).zip(&shader.instructions) {
-        let apart = instruction.opcode.sources_apart(shader.version);
-        let reads = instruction
-            .sources
-            .iter()
-            .enumerate()
-            .map(|(at, it)| (it.register, time + usize::from(apart.contains(&at))));
-        for (register, time) in
-            reads.chain(instruction.destination.map(|it| (it.register, time + 1))).filter(|it| it.0.is_temporary())
-        {
-            let life = &mut lives[register.number as usize];
-            *life = (life.0.min(time), time);
+/// The first and the last time that a register matters. An instruction reads at twice its index, and writes just after.
+type Life = RangeInclusive<usize>;
+
+/// `homes` has an entry for each virtual register, with the number that it must get, if any. False if those clash.
+pub(super) fn assign(
+    shader: &mut Shader,
+    mut homes: Vec<Option<u32>>,
+    color: Register,
+    capabilities: &Capabilities,
+) -> bool {
+    let (mut lives, color_number) = (lives(shader, homes.len()), color.number as usize);
+    lives[color_number] = *lives[color_number].start()..=usize::MAX;
+    // The colour must end in r0, so it chooses first and the others keep away from there.
+    for number in [color_number].into_iter().chain(0..homes.len()) {
+        let overlaps = |life: &Life| life.start() <= lives[number].end() && lives[number].start() <= life.end();
+        let is_free = |&home: &u32| {
+            (0..homes.len()).all(|other| other == number || homes[other] != Some(home) || !overlaps(&lives[other]))
+        };
+        let preferred = (number == color_number).then_some(0);
+        let mut all =
+            preferred.into_iter().chain((0..capabilities.temporaries).rev()).chain(capabilities.temporaries..);
+        match homes[number] {
+            Some(home) if !is_free(&home) => return false,
+            Some(_) => {}
+            None => homes[number] = all.find(is_free),
         }
     }
-    lives[result.number as usize].1 = usize::MAX;
-    // The colour must end in r0, so it chooses first and the others keep away from there.
-    for number in [result.number as usize].into_iter().chain(0..homes.len()) {
-        let overlaps = |other: usize| lives[other].0 <= lives[number].1 && lives[number].0 <= lives[other].1;
-        let is_free = |&home: &u32| (0..homes.len()).all(|other| homes[other] != Some(home) || !overlaps(other));
-        let preferred = (number == result.number as usize).then_some(0);
-        let mut candidates =
-            preferred.into_iter().chain((0..capabilities.temporaries).rev()).chain(capabilities.temporaries..);
-        homes[number] = homes[number].or_else(|| candidates.find(is_free));
-    }
-    if homes[result.number as usize] != Some(0) {
-        let output = Destination::new(RegisterFile::Temporary.at(homes.len() as u32), WriteMask::ALL);
-        shader.instructions.push(Instruction::new(Opcode::Mov, Some(output), &[result.into()]));
+    if homes[color_number] != Some(0) {
+        let output = Destination::whole(RegisterFile::Temporary.at(homes.len() as u32));
+        shader.instructions.push(Instruction::new(Opcode::Mov, Some(output), &[color.into()]));
         homes.push(Some(0));
     }
     for instruction in &mut shader.instructions {
-        let registers = instruction
-            .sources
-            .iter_mut()
-            .map(|it| &mut it.register)
-            .chain(instruction.destination.as_mut().map(|it| &mut it.register));
+        let sources = instruction.sources.iter_mut().map(|it| &mut it.register);
+        let registers = sources.chain(instruction.destination.as_mut().map(|it| &mut it.register));
         registers.filter(|it| it.is_temporary()).for_each(|it| it.number = homes[it.number as usize].unwrap_or(0));
     }
-    let is_idle = |it: &Instruction| {
-        it.opcode == Opcode::Mov
-            && it
-                .destination
-                .is_some_and(|to| to == Destination::new(to.register, to.mask) && it.sources[0] == to.register.into())
-    };
     shader.instructions.retain(|instruction| !is_idle(instruction));
     for at in 1..shader.instructions.len() {
         shader.instructions[at].is_coissued = can_pair(&shader.instructions[at - 1], &shader.instructions[at]);
     }
+    true
+}
+
+fn lives(shader: &Shader, count: usize) -> Vec<Life> {
+    let mut lives: Vec<Option<Life>> = vec![None; count];
+    for (time, instruction) in (0..).step_by(2).zip(&shader.instructions) {
+        let (apart, sources) = (instruction.opcode.sources_apart(shader.version), instruction.sources.iter());
+        let reads = sources.enumerate().map(|(at, it)| (it.register, time + usize::from(apart.contains(&at))));
+        // Nothing may use the register of the depth again.
+        let written = if instruction.opcode == Opcode::TexDepth { usize::MAX } else { time + 1 };
+        for (register, time) in reads.chain(instruction.destination.map(|it| (it.register, written))) {
+            if let Some(life) = lives.get_mut(register.number as usize).filter(|_| register.is_temporary()) {
+                *life = Some(life.as_ref().map_or(time, |life| *life.start())..=time);
+            }
+        }
+    }
+    lives.into_iter().map(|life| life.unwrap_or(0..=0)).collect()
+}
+
+fn is_idle(instruction: &Instruction) -> bool {
+    let copies_itself =
+        |to: Destination| to == Destination::new(to.register, to.mask) && instruction.sources[0] == to.register.into();
+    instruction.opcode == Opcode::Mov && instruction.destination.is_some_and(copies_itself)
 }
 
 fn can_pair(color: &Instruction, alpha: &Instruction) -> bool {

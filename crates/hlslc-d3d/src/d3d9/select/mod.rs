@@ -14,6 +14,7 @@ use self::arithmetic::Macros;
 pub(super) use self::arithmetic::end_of;
 use self::context::Context;
 use self::flow::Flow;
+pub(super) use self::transfer::kill_tests;
 use super::uniforms::Uniforms;
 use super::varyings::Varyings;
 use super::{Input, Strategy, lanes};

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use hlslc_bytecode::d3d9::{self, Opcode, Operation, Register, RegisterFile};
 use hlslc_bytecode::{Lane, dxbc};
-use hlslc_ir::{Op, Value};
+use hlslc_ir::{Function, Op, Value};
 use smallvec::SmallVec;
 
 use super::context::{Context, temporary};
@@ -21,11 +21,11 @@ pub(super) fn sample(context: &mut Context<'_>, value: Value) {
     let mut instruction = context.instruction(Kind::Whole, Operation { control, ..opcode.into() });
     let texel = |lane: usize| Outcome { component: lane as u32, ..Scalar::new(first.index() + lane).into() };
     instruction.results.extend((0..WIDTH).map(texel));
-    // A line is sampled as a plane.
+    // A line is sampled as a plane. What a shadow map compares with is the third coordinate.
     let axes =
         |values: &[Value]| values.iter().copied().cycle().take(values.len().max(2)).collect::<ArrayVec<_, WIDTH>>();
     let mut arguments = ArrayVec::<Argument, 4>::new();
-    arguments.push(context.vector(axes(access.coordinates).into_iter().chain(access.level)));
+    arguments.push(context.vector(axes(access.coordinates).into_iter().chain(access.level).chain(access.reference)));
     let sampler = context.lane_of(RegisterFile::Sampler.at(context.uniforms.registers[value]), Lane::X);
     arguments.push(Argument::single(Role::Bare, sampler));
     if opcode == Opcode::TexGradient {
@@ -34,16 +34,25 @@ pub(super) fn sample(context: &mut Context<'_>, value: Value) {
     context.push(instruction, arguments);
 }
 
-pub(super) fn discard(context: &mut Context<'_>, value: Value) {
-    let (function, mut tested) = (context.function, ArrayVec::<Source, WIDTH>::new());
-    let mut pending = SmallVec::<[Value; WIDTH]>::from_slice(function.operands(value));
+/// The numbers that make a discard happen if one is negative. `None` stands for one that always is.
+pub(in crate::d3d9) fn kill_tests(function: &Function, discard: Value) -> ArrayVec<Option<Value>, WIDTH> {
+    let (mut pending, mut tested) =
+        (SmallVec::<[Value; WIDTH]>::from_slice(function.operands(discard)), ArrayVec::new());
     while let Some(condition) = pending.pop() {
-        match (function[condition].op, function.operands(condition)) {
-            (Op::Or, &[first, second]) => pending.extend([second, first]),
-            (Op::FLt, &[number, _]) => tested.push(context.source(number)),
-            _ => tested.push(Source::Literal((-1.0_f32).to_bits())),
+        match function.matches(condition, Op::Or) {
+            Some([first, second]) => pending.extend([second, first]),
+            None => tested.push(function.matches(condition, Op::FLt).map(|[number, _]| number)),
         }
     }
+    // The builder puts the operands of an `or` in an order of its own.
+    tested.sort_unstable();
+    tested
+}
+
+pub(super) fn discard(context: &mut Context<'_>, value: Value) {
+    let tests = kill_tests(context.function, value).into_iter();
+    let source = |number: Option<Value>| number.map_or(Source::Literal((-1.0_f32).to_bits()), |it| context.source(it));
+    let tested: ArrayVec<Source, WIDTH> = tests.map(source).collect();
     let lanes = (0..WIDTH).map(|lane| tested[lane.min(tested.len() - 1)]);
     let instruction =
         Instruction { direct3d9: Some(Opcode::TexKill.into()), ..Instruction::new(Kind::Whole, dxbc::Opcode::Discard) };
