@@ -7,7 +7,6 @@ use hlslc_bytecode::ReadError;
 use hlslc_bytecode::d3d9::{Constant, ConstantClass, ConstantKind, ConstantType, RegisterSet, Shader};
 use hlslc_fx::preshader::{Preshader, Table};
 
-const TAG: u32 = u32::from_le_bytes(*b"PRES");
 const REGISTERS: u16 = 256;
 
 /// No parameter can have these names.
@@ -19,8 +18,7 @@ const OUTPUTS: [(&str, Table, RegisterSet, ConstantKind); 3] = [
 
 /// Reads a shader's preshader, if it has one, and adds to its constant table.
 pub fn attach(shader: &mut Shader) -> Result<Option<Preshader>, ReadError> {
-    let Some(words) = shader.comments.iter().find_map(|it| it.words.strip_prefix(&[TAG])) else { return Ok(None) };
-    let preshader = Preshader::read(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?;
+    let Some(preshader) = Preshader::of_shader(shader)? else { return Ok(None) };
     let constants = &mut shader.constants.as_mut().ok_or(ReadError::Missing("constant table"))?.constants;
     constants.extend(preshader.inputs.constants.iter().map(|input| Constant { count: 0, ..input.clone() }));
     // Earlier constants come first, so these get the registers that are left.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use hlslc_base::interface::{ComponentType, Interface, Resource, ResourceKind, Signature, SystemValue, Varying};
 use hlslc_base::profile::Stage;
-use hlslc_fx::preshader::{Dialect, Preshader, Table};
+use hlslc_fx::preshader::{Preshader, Table};
 use hlslc_ir::evaluate::TRUE;
 use hlslc_ir::interpret::{Environment, Event, Handle, Request, Word};
 use hlslc_ir::{Op, Type, Value, VaryingComponent};
@@ -64,7 +64,7 @@ impl<'a> World<'a> {
             Some(preshader::as_float(constant.ty.kind, bits))
         };
         let is_outside = Cell::new(false);
-        self.computed = program.run(Dialect::Floats, |offset| {
+        self.computed = program.run(|offset| {
             let bits = input(offset);
             is_outside.set(is_outside.get() || bits.is_none());
             bits.unwrap_or(0)

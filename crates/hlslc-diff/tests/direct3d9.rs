@@ -21,7 +21,7 @@ fn uniforms_are_matched_by_name_whatever_their_registers() {
 }
 
 /// Each is the body of a function of `a`, `k`, `n` and `list`.
-const BODIES: [&str; 12] = [
+const BODIES: [&str; 15] = [
     "return a.x < k.y && a.z != 0 || a.w >= 1 ? a.wzxy : k;",
     "return trunc(a) + floor(k) + ceil(a.yxwz) + sign(a);",
     "return int4(a * 3) / (abs(n) + 1) + int4(k * 5) % 3;",
@@ -34,6 +34,9 @@ const BODIES: [&str; 12] = [
     "switch (n) { case 1: case 2: a += k; break; case 3: return k; default: a = -a; break; } return a;",
     "for (int i = 0; i < 4; i++) { if (a[i] < 0) continue; if (k[i] > 2) break; a.x += k[i]; } return a;",
     "return lerp(a.xxxy, k, a.w) + cross(a.xyz, k.zyx).xyzx + any(a > k);",
+    "float4 exponent, mantissa = frexp(a, exponent); return mantissa + exponent;",
+    "return list[min(uint(a.x), 8)] + list[int(frac(a.y) * 2 - 0.9)];",
+    "return a.x * float4(1, 2, 3, 4) + dot(k.xyz * float3(1, 2, 3), a.xyz) + dot(k.xyz * float3(1, 2, 3), a.wzy);",
 ];
 
 #[test]
@@ -78,4 +81,76 @@ fn version_1_pixel_shaders_agree_with_ps_2_0() {
             .iter()
             .for_each(|profile| check(compare(&compile("ps_2_0", &text), &compile(profile, &text))));
     }
+}
+
+#[test]
+fn version_1_addresses_textures_as_ps_2_0_does() {
+    let (all, later) = (["ps_1_1", "ps_1_3", "ps_1_4"], ["ps_1_3", "ps_1_4"]);
+    let bodies: [(&str, &[&str]); 11] = [
+        ("clip(u); return t;", &all),
+        ("return t.a > 0.5 ? t : k;", &all),
+        ("return t.a < k.a ? t : k;", &all),
+        ("return tex2D(b, t.ar);", &all),
+        ("return tex2D(b, t.gb);", &all),
+        ("return tex3D(b, t.rgb);", &later),
+        ("return tex1D(b, dot(u, t.rgb));", &later),
+        ("return tex2D(b, mul(float2x3(u, v), t.rgb));", &all),
+        ("return texCUBE(b, mul(float3x3(u, v, w), t.rgb * 2 - 1));", &all),
+        ("clip(t.rg - k.rg); return t;", &["ps_1_4"]),
+        ("return tex2Dproj(b, p);", &["ps_1_4"]),
+    ];
+    let text = |body: &str, outputs: &str| {
+        format!(
+            "sampler a, b; float4 k; float4 f(float4 p, float3 u, float3 v, float3 w, float4 t, inout float depth) {{ {body} }}
+            float4 main(float4 p : TEXCOORD0, float3 u : TEXCOORD1, float3 v : TEXCOORD2, float3 w : TEXCOORD3 {outputs}) : COLOR {{
+                float depth = 0; float4 color = f(p, u, v, w, tex2D(a, p.xy), depth); {} return saturate(color); }}",
+            if outputs.is_empty() { "" } else { "z = depth;" }
+        )
+    };
+    let depth = text("depth = dot(u, t.rgb) / dot(v, t.rgb); return k;", ", out float z : DEPTH");
+    for (text, profiles) in
+        bodies.map(|(body, profiles)| (text(body, ""), profiles)).into_iter().chain([(depth, &later[..])])
+    {
+        for profile in profiles {
+            let verdict = compare(&compile("ps_2_0", &text), &compile(profile, &text));
+            assert!(matches!(verdict, Verdict::Same { .. }), "{profile}: {text}\n{verdict}");
+        }
+    }
+}
+
+fn assemble(text: &str) -> Vec<u8> {
+    hlslc::assemble(Source::new("a.asm", text)).unwrap().bytes
+}
+
+#[test]
+fn a_bumped_sample_is_a_sample_at_bumped_coordinates() {
+    let bumped = assemble("ps_1_1 \n tex t0 \n texbem t1, t0 \n mov r0, t1");
+    let spelt =
+        "ps_1_4 \n texld r0, t0 \n texcrd r1.xyz, t1 \n bem r1.xy, r1, r0 \n phase \n texld r1, r1 \n mov r0, r1";
+    check(compare(&bumped, &assemble(spelt)));
+    let lit = assemble("ps_1_1 \n tex t0 \n texbeml t1, t0 \n mov r0, t1");
+    assert!(matches!(compare(&bumped, &lit), Verdict::Different(_)));
+}
+
+#[test]
+fn an_indexed_output_is_each_of_its_registers_in_turn() {
+    let start = "vs_3_0 \n dcl_position v0 \n dcl_texcoord0 o0 \n dcl_texcoord1 o1 \n defi i0, 2, 0, 1, 0 \n";
+    let spelt = assemble(&format!("{start} mul o0, v0, c0 \n mul o1, v0, c1"));
+    check(compare(&spelt, &assemble(&format!("{start} loop aL, i0 \n mul o0[aL], v0, c0[aL] \n endloop"))));
+}
+
+#[test]
+fn shadows_and_guarded_loops_agree_at_level_9() {
+    let shadow = "Texture2D t; SamplerComparisonState s;
+        float4 main(float4 p : SV_Position, float3 at : AT) : SV_Target { return t.SampleCmpLevelZero(s, at.xy * 2, at.z); }";
+    check(compare_level9(&compile("ps_4_0_level_9_1", shadow)));
+    let guarded = "bool on; int n; float4 main(float4 a : A) : SV_Position { if (on) for (int i = 0; i < n; i++) a *= a; return a; }";
+    check(compare_level9(&compile("vs_4_0_level_9_1", guarded)));
+}
+
+#[test]
+fn a_loop_from_a_uniform_start_stays_a_loop() {
+    let text = "int first; float4 list[9]; float4 main(float4 a : A) : SV_Position {
+        for (int i = first; i < first + 3; i++) a += list[i]; return a; }";
+    check(compare_level9(&compile("vs_4_0_level_9_3", text)));
 }

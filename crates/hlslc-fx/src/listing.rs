@@ -7,6 +7,7 @@ use hlslc_bytecode::{d3d9, dxbc};
 use crate::model::{
     Assignment, Effect, Index, Kind, Numeric, Parameter, Place, Scalar, Shader, Shape, Source, Type, Value,
 };
+use crate::preshader::Preshader;
 
 fn indented(f: &mut Formatter<'_>, text: impl Display) -> fmt::Result {
     text.to_string().lines().try_for_each(|line| writeln!(f, "    {line}"))
@@ -199,7 +200,10 @@ impl Display for Shader {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let listing = match dxbc::Container::has_magic(&self.bytecode) {
             true => dxbc::Shader::read(&self.bytecode).map(|shader| shader.to_string()),
-            false => d3d9::Shader::read(&self.bytecode).map(|shader| shader.to_string()),
+            false => d3d9::Shader::read(&self.bytecode).and_then(|shader| {
+                let preshader = Preshader::of_shader(&shader)?.map(|it| format!("{}\n", Source::Expression(it)));
+                Ok(format!("{}{shader}", preshader.unwrap_or_default()))
+            }),
         };
         f.write_str("asm ")?;
         block(f, [listing.unwrap_or_else(|error| format!("// {error}"))])?;

@@ -306,3 +306,52 @@ fn level_9_maps_buffers_and_samplers_to_registers() {
     "#]],
     );
 }
+
+#[test]
+fn ps_1_1_clips_and_chooses_by_alpha() {
+    let text = "sampler s; float4 main(float2 uv : TEXCOORD0, float3 plane : TEXCOORD1, float4 c : COLOR) : COLOR {
+        clip(plane); float4 t = tex2D(s, uv); return t.a > 0.5 ? t : c; }";
+    check("ps_1_1", text, expect![[""]]);
+    check("ps_1_1", &text.replace("clip(plane)", "clip(c.a)"), expect![[""]]);
+}
+
+#[test]
+fn before_ps_1_4_a_sampler_takes_the_stage_that_its_coordinates_need() {
+    let text = "sampler sky, bumps; float4 main(float2 uv : TEXCOORD0, row_major float3x3 frame : TEXCOORD1) : COLOR {
+        return texCUBE(sky, mul(frame, tex2D(bumps, uv).rgb * 2 - 1)); }";
+    check("ps_1_1", text, expect![[""]]);
+    check("ps_1_1", &text.replace("sky,", "sky : register(s2),").replace("(sky : register(s2)", "(sky"), expect![[""]]);
+}
+
+#[test]
+fn an_index_is_truncated_unless_it_is_a_byte_of_a_colour() {
+    let text = |index| format!("float4 all[9]; float4 main(float4 a : COLOR) : POSITION {{ return all[{index}]; }}");
+    check("vs_3_0", &text("(int)a.x"), expect![[""]]);
+    check("vs_3_0", &text("D3DCOLORtoUBYTE4(a).x"), expect![[""]]);
+}
+
+#[test]
+fn a_bool_that_is_only_in_a_b_register_keeps_its_branch() {
+    let text = "bool on : register(b3); float4 main(float4 a : TEXCOORD) : COLOR { if (on) a *= a; return a; }";
+    check("ps_3_0", text, expect![[""]]);
+}
+
+#[test]
+fn an_output_is_written_once_its_lanes_are_ready() {
+    let text = "float4x4 m; float4 main(float4 a : POSITION, out float2 depth : TEXCOORD) : POSITION {
+        a = mul(a, m); depth = a.zw; return a; }";
+    check("vs_2_0", text, expect![[""]]);
+}
+
+#[test]
+fn colour_outputs_leave_no_gap() {
+    check("ps_3_0", "void main(out float4 a : COLOR0, out float4 b : COLOR2) { a = b = 1; }", expect![[""]]);
+}
+
+#[test]
+fn a_shadow_at_level_9_compares_with_the_third_coordinate() {
+    let text = "Texture2D t; SamplerComparisonState s;
+        float4 main(float4 p : SV_Position, float4 at : AT) : SV_Target { return t.SampleCmp(s, at.xy / at.w, at.z / at.w); }";
+    check_comments("ps_4_0_level_9_1", text, ["Note", "Resource Bindings"], expect![[""]]);
+    check_comments("ps_4_0_level_9_1", text, ["Level9", "approximately"], expect![[""]]);
+}

@@ -4,7 +4,7 @@ use expect_test::{Expect, expect};
 use hlslc::{Options, Source};
 use hlslc_bytecode::d3d9::Shader;
 use hlslc_fx::Effect;
-use hlslc_fx::preshader::{Dialect, Preshader, Table};
+use hlslc_fx::preshader::{Preshader, Table};
 
 fn compile(profile: &str, source: &str) -> Result<hlslc::Output, hlslc::Error> {
     hlslc::compile(Source::new("test.fx", source), &Options::new(profile.parse().unwrap()))
@@ -199,14 +199,13 @@ fn a_preshader_takes_what_does_not_fit() {
     let effect = Effect::read(&compile("fx_2_0", TOO_LONG).unwrap().bytes).unwrap().unwrap();
     let hlslc_fx::Source::Shader(shader) = &effect.passes().next().unwrap().states[0].source else { panic!() };
     let shader = Shader::read(&shader.bytecode).unwrap();
-    assert!(shader.constants.unwrap().constants.is_empty());
+    assert!(shader.constants.as_ref().unwrap().constants.is_empty());
     assert!(shader.instructions.len() <= 3, "{:?}", shader.instructions);
 
-    let bytes: Vec<u8> = shader.comments[0].words[1..].iter().flat_map(|word| word.to_le_bytes()).collect();
-    let preshader = Preshader::read(&bytes).unwrap();
+    let preshader = Preshader::of_shader(&shader).unwrap().unwrap();
     let first = |name| 4 * preshader.inputs.constants.iter().find(|it| it.name == name).unwrap().register;
     let inputs = [(first("gain"), 3.0), (first("start"), 0.3125), (first("start") + 1, 0.125_f32)];
-    let results = preshader.run(Dialect::Floats, |word| inputs.iter().find(|it| it.0 == word).unwrap().1.to_bits());
+    let results = preshader.run(|word| inputs.iter().find(|it| it.0 == word).unwrap().1.to_bits());
     let expected = [0.3125_f32, 0.125].map(|start| (0..70).fold(start, |x, _| (x * 3.0).fract()));
     assert_eq!([0, 1].map(|word| f32::from_bits(results[&(Table::Output, word)])), expected);
 }
@@ -241,8 +240,88 @@ fn a_true_state_is_one_and_a_vector_is_cut_to_its_state() {
     let effect = Effect::read(&compile("fx_2_0", source).unwrap().bytes).unwrap().unwrap();
     let results = effect.passes().next().unwrap().states.iter().map(|state| {
         let hlslc_fx::Source::Expression(preshader) = &state.source else { panic!() };
-        let cells = preshader.run(Dialect::Floats, |_| 1.0_f32.to_bits());
+        let cells = preshader.run(|_| 1.0_f32.to_bits());
         (0..4).filter_map(|word| cells.get(&(Table::Output, word)).copied().map(f32::from_bits)).collect::<Vec<_>>()
     });
     assert_eq!(results.collect::<Vec<_>>(), [[1.0], [2.0]]);
+}
+
+#[test]
+fn blocks_in_a_pass_stand_for_their_states() {
+    let source = "texture t; stateblock depth = stateblock_state { ZEnable = true; FogColor = float4(1, 0.5, 0, 1); };
+        technique T { pass P {
+            ZEnable = false; StateBlock = <depth>; Sampler[2] = sampler_state { Texture = <t>; AddressU = Clamp; };
+        } }";
+    check("fx_2_0", source, &expect![[""]]);
+}
+
+#[test]
+fn an_index_counts_through_every_dimension_and_may_be_an_element() {
+    let source = "uint row, picks[2]; PixelShader all[2][3];
+        technique10 T {
+            pass A { SetPixelShader(all[1][2]); }
+            pass B { SetPixelShader(all[row][1]); }
+            pass C { SetPixelShader(all[0][picks[1]]); }
+        }";
+    check("fx_4_0", source, &expect![[""]]);
+}
+
+#[test]
+fn interfaces_start_with_their_instances() {
+    let source =
+        "interface Light { float power(); }; class Lamp : Light { float watts; float power() { return watts; } };
+        Lamp one, many[2]; Light first = one; Light rest[2] = { many[1], NULL };";
+    check("fx_5_0", source, &expect![[""]]);
+}
+
+#[test]
+fn a_state_reads_a_table() {
+    let table = "static const float sizes[3] = { 1, 5, 7 }; int at;";
+    for (profile, rest, two) in [
+        ("fx_2_0", "sampler s = sampler_state { MipMapLodBias = (sizes[at]); }; technique {}", 2.0_f32.to_bits()),
+        ("fx_4_0", "SamplerState s { MipLODBias = sizes[at]; };", 2),
+    ] {
+        let effect = Effect::read(&compile(profile, &format!("{table} {rest}")).unwrap().bytes).unwrap().unwrap();
+        let hlslc_fx::Value::Objects(blocks) = &effect.parameters[1].value else { panic!() };
+        let hlslc_fx::Source::States(states) = &blocks[0] else { panic!() };
+        let hlslc_fx::Source::Expression(preshader) = &states[0].source else { panic!() };
+        assert_eq!(f32::from_bits(preshader.run(|_| two)[&(Table::Output, 0)]), 7.0, "{profile}");
+    }
+}
+
+#[test]
+fn a_vertex_shaders_choices_move_to_its_preshader() {
+    let source = "float gain; float4 vs(float4 p : POSITION) : POSITION {
+            float x = gain;
+            [unroll] for (int i = 0; i < 100; i++) x = x < 3 ? x * gain : frac(x);
+            return p * x;
+        }
+        technique T { pass P { VertexShader = compile vs_2_0 vs(); } }";
+    let listing = hlslc::disassemble(&compile("fx_2_0", source).unwrap().bytes).unwrap();
+    assert!(listing.contains("// c0 is gain") && listing.contains("approximately 1 instruction"), "{listing}");
+}
+
+#[test]
+fn a_value_of_the_wrong_shape_or_stage_is_refused() {
+    let vertex = "float4 vs() : SV_Position { return 1; }";
+    let error = |(profile, source): (&str, &str)| compile(profile, source).unwrap_err().to_string() + "\n";
+    let errors = [
+        ("fx_2_0", "PixelShader p[2]; technique { pass { PixelShader = <p>; } }"),
+        ("fx_2_0", "technique { pass { VertexShader = asm { ps_1_1 mov r0, v0 }; } }"),
+        ("fx_4_0", "float a[2]; SamplerState s { MinLOD = a; };"),
+        ("fx_4_0", "technique10 { pass { SetHullShader(NULL); } }"),
+        ("fx_4_0", "technique10 < Texture2D t = NULL; > {}"),
+        ("fx_4_0", &format!("{vertex} GeometryShader g = ConstructGSWithSO(CompileShader(vs_4_0, vs()), 1);")),
+        ("fx_4_0", &format!("{vertex} VertexShader v = ConstructGSWithSO(CompileShader(vs_4_0, vs()), \"A\");")),
+    ];
+    expect![[""]].assert_eq(&errors.map(error).concat());
+}
+
+#[test]
+fn types_have_the_names_that_fxc_gives_them() {
+    let source = "struct Outer { struct { float x; } inner; } a; string b; sampler2D c;";
+    let effect = Effect::read(&compile("fx_4_0", source).unwrap().bytes).unwrap().unwrap();
+    let hlslc_fx::Kind::Struct { members, .. } = &effect.parameters[0].ty.kind else { panic!() };
+    let names = [&members[0].ty, &effect.parameters[1].ty, &effect.parameters[2].ty].map(|ty| ty.name.as_str());
+    assert_eq!(names, ["Outer::<unnamed>", "String", "SamplerState"]);
 }

@@ -245,6 +245,16 @@ impl Instruction {
         self.destination.filter(|_| self.opcode != Opcode::TexKill)
     }
 
+    /// Whether it only copies lanes onto themselves.
+    pub fn is_idle(&self) -> bool {
+        let (Opcode::Mov, Some(to), &[source]) = (self.opcode, self.destination, &self.sources[..]) else {
+            return false;
+        };
+        to == Destination::new(source.register, to.mask)
+            && source.modifier == SourceModifier::None
+            && to.mask.lanes().all(|lane| source.swizzle.get(lane) == lane)
+    }
+
     /// The positions of a source that are read. `axes` is the number of coordinates that a sampler takes.
     pub fn positions(&self, source: usize, axes: impl FnOnce(Register) -> usize) -> WriteMask {
         let mask = self.destination.map_or(WriteMask::X, |destination| destination.mask);

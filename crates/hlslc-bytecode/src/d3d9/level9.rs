@@ -1,5 +1,7 @@
 //! The `Aon9` chunk: a shader model 2 program, and tables from which the runtime fills its registers.
 
+use hlslc_base::id::IdVec;
+use hlslc_base::interface::{SystemValue, Varying, VaryingId, VaryingRegister};
 use hlslc_base::profile::Model;
 
 use super::constants::{halves, pair};
@@ -58,6 +60,14 @@ pub struct Level9 {
 }
 
 impl Level9 {
+    /// The number of a row's Direct3D 9 register: that of its Direct3D 10 one, not counting the position's.
+    pub fn register_number(signature: &IdVec<VaryingId, Varying>, row: &Varying) -> u32 {
+        let number = |row: &Varying| if let VaryingRegister::Numbered { index, .. } = row.register { index } else { 0 };
+        let follows_position =
+            signature.iter().any(|it| it.system_value == SystemValue::Position && number(it) < number(row));
+        number(row) - u32::from(follows_position)
+    }
+
     pub fn read(chunk: &[u8]) -> Result<Self, ReadError> {
         let chunk = Cursor::new(chunk, "the level 9 chunk");
         let [_size, _version, size, offset, constants, loops, _, samplers, runtime] = chunk.at(0)?.array()?;

@@ -56,6 +56,15 @@ pub(super) fn gather(code: &mut Code, groups: &mut Groups) {
     code.order = order;
 }
 
+/// Lets one `mov` write an output whose lanes were computed apart.
+pub(super) fn unite_outputs(code: &Code, groups: &mut Groups) {
+    for &id in
+        code.order.iter().filter(|&&id| code.instructions[id].is_copy() && code.instructions[id].target.is_some())
+    {
+        code.arguments_of(id).iter().filter(|it| it.lanes.len() > 1).for_each(|it| _ = unite(groups, it));
+    }
+}
+
 /// Merges the groups of an argument's lanes as far as they fit, and says whether it is one operand now.
 fn unite(groups: &mut Groups, argument: &Argument) -> bool {
     let first = argument.lanes[0];

@@ -34,7 +34,8 @@ pub fn allocate(code: &mut Code) -> Allocation {
 
 /// Stops before the scan, and makes each group a register of its own.
 pub fn group(code: &mut Code) -> Allocation {
-    let groups = form_groups(code);
+    let mut groups = form_groups(code);
+    gather::unite_outputs(code, &mut groups);
     let home = |scalar: usize| match groups.find(Scalar::new(scalar)) {
         Some((group, lane)) => Home { register: group.index() as u32, lane },
         None => Home { register: 0, lane: Lane::X },

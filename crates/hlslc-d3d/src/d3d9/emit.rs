@@ -2,19 +2,18 @@
 
 use arrayvec::ArrayVec;
 use hlslc_base::capabilities::Capabilities;
-use hlslc_base::diagnostic::{self, Diagnostic};
 use hlslc_base::id::IdVec;
 use hlslc_bytecode::d3d9::{self, Destination, Opcode, Reads, Register, RegisterFile, Relative, SourceModifier};
 use hlslc_bytecode::dxbc::{self, Modifier};
 use hlslc_bytecode::{Lane, Swizzle, WriteMask};
 
+use super::lanes;
 use super::select::Selection;
 use super::writer::{Operand, Writer};
-use super::{Result, lanes};
 use crate::allocate::Allocation;
 use crate::machine::{Code, Instruction, InstructionId, Kind, RegisterId, Role, Scalar, Source, WIDTH};
 
-pub(super) fn emit(selection: &Selection, allocation: &Allocation, writer: &mut Writer<'_>) -> Result<()> {
+pub(super) fn emit(selection: &Selection, allocation: &Allocation, writer: &mut Writer<'_>) {
     let code = &selection.code;
     let mut operands = Operands::new(selection, allocation);
     let mut flow = Flow::default();
@@ -24,11 +23,10 @@ pub(super) fn emit(selection: &Selection, allocation: &Allocation, writer: &mut 
         match code.instructions[together[0]].kind {
             Kind::Parameters | Kind::Merges => {}
             Kind::Copy | Kind::EdgeCopy => copy(&mut operands, together, writer),
-            Kind::Flow => flow.mark(&mut operands, together[0], writer)?,
+            Kind::Flow => flow.mark(&mut operands, together[0], writer),
             Kind::Packable | Kind::Whole | Kind::Double => compute(&mut operands, together[0], writer),
         }
     }
-    Ok(())
 }
 
 struct Operands<'a> {
@@ -272,13 +270,11 @@ struct Flow {
 }
 
 impl Flow {
-    fn mark(&mut self, operands: &mut Operands<'_>, id: InstructionId, writer: &mut Writer<'_>) -> Result<()> {
+    fn mark(&mut self, operands: &mut Operands<'_>, id: InstructionId, writer: &mut Writer<'_>) {
         use dxbc::Opcode::{Break, Continue, Else, EndIf, EndLoop, Loop};
-        let (instruction, opcode) = (&operands.code.instructions[id], operands.code.instructions[id].opcode());
-        if std::mem::replace(&mut self.has_continued, opcode == Continue) && opcode != EndLoop {
-            let message = "a loop that starts its next trip from inside a branch is not built yet for Direct3D 9";
-            return Err(Box::new(Diagnostic::error(diagnostic::Code::NOT_BUILT, instruction.location, message)));
-        }
+        let opcode = operands.code.instructions[id].opcode();
+        let has_continued = std::mem::replace(&mut self.has_continued, opcode == Continue);
+        assert!(!has_continued || opcode == EndLoop, "the elaborator ends a trip only at the end of its loop");
         let (bare, code) =
             (|opcode: Opcode| d3d9::Instruction::new(opcode, None, &[]), &mut writer.shader.instructions);
         match opcode {
@@ -306,7 +302,6 @@ impl Flow {
         }
         operands.address = Address::default();
         writer.end_block();
-        Ok(())
     }
 
     fn test(&mut self, operands: &mut Operands<'_>, id: InstructionId, writer: &mut Writer<'_>) {

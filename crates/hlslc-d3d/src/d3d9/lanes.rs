@@ -9,6 +9,11 @@ use smallvec::SmallVec;
 use crate::allocate::Allocation;
 use crate::machine::{Argument, Code, Instruction, InstructionId, Role, Scalar, Source, WIDTH};
 
+/// What one more instruction counts for.
+const MOVE_COST: u32 = 2;
+/// Results in the wrong lanes take a `mov`, which may itself lack its swizzle.
+const MISPLACED_COST: u32 = 3;
+
 /// For each position that is read, the lane that it reads.
 pub(super) type Picks = [Option<Lane>; WIDTH];
 
@@ -137,7 +142,7 @@ impl Arrangement<'_> {
         Some(self.chosen[home.register as usize]?[home.lane.index()])
     }
 
-    /// Twice the instructions that this one needs besides itself, or a guess at that.
+    /// What this instruction needs besides itself, or a guess at that.
     fn cost(&self, id: InstructionId) -> u32 {
         let instruction = &self.code.instructions[id];
         let result = |at: usize| match instruction.target {
@@ -146,8 +151,8 @@ impl Arrangement<'_> {
         };
         let is_misplaced =
             |at: usize| result(at).is_some_and(|lane| lane.index() != instruction.results[at].component as usize);
-        let mut cost =
-            3 * u32::from(has_fixed_results(instruction) && (0..instruction.results.len()).any(is_misplaced));
+        let mut cost = MISPLACED_COST
+            * u32::from(has_fixed_results(instruction) && (0..instruction.results.len()).any(is_misplaced));
         for (index, argument) in self.code.arguments_of(id).iter().enumerate() {
             let mut picks = Picks::default();
             for (at, &source) in argument.lanes.iter().enumerate() {
@@ -163,10 +168,11 @@ impl Arrangement<'_> {
                 };
                 position.into_iter().for_each(|position| picks[position.index()] = lane);
             }
-            cost += 2 * u32::from(swizzle(&picks, self.capabilities).is_none());
-            cost += 2 * u32::from(
-                index == 0 && takes_no_swizzle(instruction, self.capabilities) && !fits(Swizzle::IDENTITY, &picks),
-            );
+            cost += MOVE_COST * u32::from(swizzle(&picks, self.capabilities).is_none());
+            cost += MOVE_COST
+                * u32::from(
+                    index == 0 && takes_no_swizzle(instruction, self.capabilities) && !fits(Swizzle::IDENTITY, &picks),
+                );
         }
         cost
     }

@@ -9,7 +9,7 @@ use super::lanes::{Picks, swizzle};
 use super::uniforms::Space;
 use crate::machine::WIDTH;
 
-const SIGN: u32 = 1 << 31;
+pub(super) const SIGN: u32 = 1 << 31;
 /// How many of the latest registers are tried, which makes the cost a constant.
 const REACH: usize = 48;
 

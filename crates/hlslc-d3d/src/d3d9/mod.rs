@@ -102,7 +102,7 @@ pub fn generate_level9(input: Input<'_>, diagnostics: &mut Diagnostics) -> std::
 fn program(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms) -> Result<Shader> {
     let (mut best, mut fault): (Option<Shader>, Option<Fault>) = (None, None);
     for (tried, strategy) in STRATEGIES.into_iter().enumerate() {
-        let (shader, has_split) = attempt(input, varyings, uniforms, strategy)?;
+        let (shader, has_split) = attempt(input, varyings, uniforms, strategy);
         match validate(&shader, input.capabilities) {
             Ok(()) => best = best.into_iter().chain([shader]).min_by_key(|shader| shader.instructions.len()),
             Err(new) => fault = Some(limits::lesser(fault, new)),
@@ -116,7 +116,7 @@ fn program(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms) -> Result
 }
 
 /// Also says whether an instruction was split.
-fn attempt(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy: Strategy) -> Result<(Shader, bool)> {
+fn attempt(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy: Strategy) -> (Shader, bool) {
     let mut selection = select::select(input, varyings, uniforms, strategy);
     let code = &mut selection.code;
     if strategy.packs_leftovers {
@@ -127,14 +127,15 @@ fn attempt(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy:
     if strategy.saves_registers {
         order::sink(code);
     }
+    order::hoist_outputs(code);
     let mut allocation = allocate::group(code);
     lanes::arrange(code, &mut allocation, input.capabilities);
     let mut writer = writer::Writer::new(input, uniforms, allocation.registers, strategy);
-    emit::emit(&selection, &allocation, &mut writer)?;
+    emit::emit(&selection, &allocation, &mut writer);
     let has_split = writer.has_split;
     let mut shader = writer.finish();
     shader.declarations = varyings.declarations(input, &shader.instructions);
     shader.declarations.extend(uniforms.sampler_declarations());
     temporaries::assign(&mut shader, uniforms, input.capabilities);
-    Ok((shader, has_split))
+    (shader, has_split)
 }

@@ -1,10 +1,30 @@
-//! Reorders straight code so that each value is computed just before it is first needed, which saves registers.
+//! Reorders straight code to save registers.
 
 use hlslc_base::id::IdVec;
 use smallvec::SmallVec;
 
 use crate::machine::{Code, InstructionId, Kind, Scalar};
 
+/// Moves each copy to an output up to the last of its values, within the final block.
+pub(super) fn hoist_outputs(code: &mut Code) {
+    let is_flow = |id: &InstructionId| code.instructions[*id].kind == Kind::Flow;
+    let end = code.order.len() - usize::from(code.order.last().is_some_and(is_flow));
+    let start = code.order[..end].iter().rposition(is_flow).map_or(0, |flow| flow + 1);
+    for at in start..end {
+        let (copy, mut read) = (code.order[at], SmallVec::<[Scalar; 4]>::new());
+        if code.instructions[copy].kind != Kind::Copy || code.instructions[copy].target.is_none() {
+            continue;
+        }
+        code.for_each_read(copy, |scalar| read.push(scalar));
+        let defines = |&id: &InstructionId| code.instructions[id].temporaries().any(|it| read.contains(&it));
+        let last = code.order[start..at].iter().rposition(defines).map(|last| start + last);
+        if let Some(last) = last.filter(|&last| !code.instructions[code.order[last]].declares_variables()) {
+            code.order[last + 1..=at].rotate_right(1);
+        }
+    }
+}
+
+/// Computes each value just before it is first needed.
 pub(super) fn sink(code: &mut Code) {
     if code.order.iter().filter(|&&id| code.instructions[id].kind == Kind::Flow).count() > 1 {
         return;

@@ -47,6 +47,7 @@ pub(super) fn assign(shader: &mut Shader, uniforms: &Uniforms, capabilities: &Ca
             reads.step(instruction);
         }
     }
+    shader.instructions.retain(|instruction| !instruction.is_idle());
 }
 
 fn survey(shader: &mut Shader, uniforms: &Uniforms, capabilities: &Capabilities) -> Vec<Virtual> {

@@ -2,10 +2,10 @@
 
 use hlslc_base::diagnostic::{Code, Diagnostic};
 use hlslc_base::id::IdVec;
-use hlslc_base::interface::{Interpolation, Signature, SystemValue, Varying, VaryingId, VaryingRegister};
+use hlslc_base::interface::{Interpolation, Signature, SystemValue, Varying, VaryingId};
 use hlslc_bytecode::WriteMask;
 use hlslc_bytecode::d3d9::{
-    Declaration, Destination, Instruction, Meaning, Register, RegisterFile, ResultFlags, Usage,
+    Declaration, Destination, Instruction, Level9, Meaning, Register, RegisterFile, ResultFlags, Usage,
 };
 use hlslc_ir::Op;
 
@@ -114,13 +114,8 @@ impl Varyings {
         let (mut this, is_pixel) = (Self::default(), input.capabilities.is_pixel());
         for (signature, ports) in [(Signature::Input, &mut this.inputs), (Signature::Output, &mut this.outputs)] {
             let (rows, touched) = (input.interface.varyings(signature), touched(input, signature));
-            let number = |row: &Varying| match row.register {
-                VaryingRegister::Numbered { index, .. } => index,
-                _ => 0,
-            };
-            let position = rows.iter().find(|row| row.system_value == SystemValue::Position).map(number);
             for (id, row) in rows.enumerate() {
-                let index = number(row) - u32::from(position.is_some_and(|position| position < number(row)));
+                let index = Level9::register_number(rows, row);
                 let (register, meaning) = match (is_pixel, signature, row.system_value) {
                     _ if touched[id] == 0 => {
                         ports.push(None);

@@ -18,8 +18,9 @@ use super::{Input, Strategy};
 /// The coefficients that `sincos` needs before shader model 3.
 const SINCOS_SERIES: [[f32; 4]; 2] =
     [[-1.550_099_2e-6, -2.170_139e-5, 0.002_604_166_7, 0.000_260_416_68], [-0.020_833_334, -0.125, 1.0, 0.5]];
-/// For how many instructions the copy of a constant is used again.
+/// For how many instructions the copy of a constant is used again, and for how many where registers are short.
 const COPY_REACH: usize = 24;
+const SHORT_COPY_REACH: usize = 2;
 
 #[derive(Clone, Copy)]
 pub(super) enum Operand {
@@ -64,26 +65,23 @@ pub(super) struct Writer<'a> {
     registers: u32,
     /// The `mov`s, by their index, that have copied a constant or an input for want of a read port.
     copies: Vec<usize>,
-    keeps_copies: bool,
+    copy_reach: usize,
 }
 
 impl<'a> Writer<'a> {
     /// The first `registers` temporaries are taken.
     pub fn new(input: Input<'a>, uniforms: &Uniforms, registers: u32, strategy: Strategy) -> Self {
-        let (capabilities, integers) = (input.capabilities, uniforms.integers.clone());
-        let shader = Shader { definitions: uniforms.definitions.clone(), ..Shader::new(capabilities.into()) };
-        let (literals, keeps_copies) =
-            (Literals::new(capabilities, uniforms.floats.clone()), !strategy.saves_registers);
+        let capabilities = input.capabilities;
         Self {
             input,
-            shader,
+            shader: Shader { definitions: uniforms.definitions.clone(), ..Shader::new(capabilities.into()) },
             has_split: false,
             capabilities,
-            literals,
-            integers,
+            literals: Literals::new(capabilities, uniforms.floats.clone()),
+            integers: uniforms.integers.clone(),
             registers,
             copies: Vec::new(),
-            keeps_copies,
+            copy_reach: if strategy.saves_registers { SHORT_COPY_REACH } else { COPY_REACH },
         }
     }
 
@@ -255,7 +253,7 @@ impl<'a> Writer<'a> {
     }
 
     fn copy_of(&self, source: Source) -> Option<usize> {
-        let (instructions, reach) = (&self.shader.instructions, if self.keeps_copies { COPY_REACH } else { 2 });
+        let (instructions, reach) = (&self.shader.instructions, self.copy_reach);
         let mut recent = self.copies.iter().rev().take_while(|&&at| at + reach >= instructions.len());
         recent.find(|&&at| instructions[at].sources[0] == source).copied()
     }

@@ -76,13 +76,24 @@ pub(super) fn pass_through(
     let is_beside = |&at: &usize| {
         own.modifier() == Modifier::None && own.goes_with(lanes[at], |a, b| schedule.definer(a) == schedule.definer(b))
     };
-    if instruction.results.len() + lacking.len() > WIDTH
+    let passes =
+        |lane: &usize| arguments[1..].iter().zip(identity).all(|(it, &bits)| it.lanes[*lane] == Source::Literal(bits));
+    let passed =
+        |source: Source| (0..instruction.results.len()).filter(passes).find(|&it| arguments[0].lanes[it] == source);
+    let known: ArrayVec<_, WIDTH> =
+        lacking.iter().map(|&at| passed(lanes[at]).map(|it| instruction.results[it].scalar)).collect();
+    if instruction.results.len() + known.iter().filter(|it| it.is_none()).count() > WIDTH
         || lanes.iter().any(|lane| lane.modifier() != Modifier::None)
         || !lacking.iter().all(is_beside)
     {
         return;
     }
-    for at in lacking {
+    for (at, known) in lacking.into_iter().zip(known) {
+        if let Some(result) = known {
+            code.arguments_mut(user)[index].lanes[at] = Source::Temporary(result, Modifier::None);
+            schedule.add_read(result, user);
+            continue;
+        }
         let result = code.new_scalars(1);
         code.instructions[pack].results.push(result.into());
         let sources = [lanes[at]].into_iter().chain(identity.iter().map(|&bits| Source::Literal(bits)));

@@ -90,6 +90,11 @@ impl Schedule {
         debug_assert_eq!(added, result);
     }
 
+    pub fn add_read(&mut self, scalar: Scalar, user: InstructionId) {
+        self.uses[scalar].count += 1;
+        self.uses[scalar].last = Some(self.reads.push((user, self.uses[scalar].last)));
+    }
+
     /// Takes an instruction out of the program. `heir` stands for it as a reader.
     pub fn remove(&mut self, id: InstructionId, heir: InstructionId) {
         self.places[id].merged_into = Some(heir);

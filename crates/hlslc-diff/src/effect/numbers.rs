@@ -36,10 +36,8 @@ pub fn are_close(scalar: Scalar, first: f64, second: f64) -> bool {
 pub fn evaluate(effect: &Effect, source: &Source, wanted: Scalar, trial: &Trial<'_>) -> Option<Vec<f64>> {
     match source {
         Source::Constant(scalars) => Some(scalars.iter().map(|&(scalar, bits)| number(scalar, bits)).collect()),
-        Source::Expression(preshader) if effect.model < Model::V4_0 => {
-            Some(run(preshader, Dialect::Floats, Scalar::Float, trial))
-        }
-        Source::Expression(preshader) => Some(run(preshader, Dialect::Typed, wanted, trial)),
+        Source::Expression(preshader) if effect.model < Model::V4_0 => Some(run(preshader, Scalar::Float, trial)),
+        Source::Expression(preshader) => Some(run(preshader, wanted, trial)),
         Source::Variable(name) => {
             let ty = &effect.parameters.iter().find(|it| it.name == *name)?.ty;
             let TypeKind::Numeric(numeric) = ty.kind else { return None };
@@ -66,10 +64,10 @@ fn word(name: &str, offset: u32, kind: ConstantKind, trial: &Trial<'_>) -> u32 {
     trial.word(kind, (name, offset))
 }
 
-fn run(preshader: &Preshader, dialect: Dialect, result: Scalar, trial: &Trial<'_>) -> Vec<f64> {
-    let written = preshader.run(dialect, |offset| {
+fn run(preshader: &Preshader, result: Scalar, trial: &Trial<'_>) -> Vec<f64> {
+    let written = preshader.run(|offset| {
         let Some((constant, offset)) = input(preshader, offset) else { return 0 };
-        match (dialect, constant.ty.kind, word(&constant.name, offset, constant.ty.kind, trial)) {
+        match (preshader.dialect, constant.ty.kind, word(&constant.name, offset, constant.ty.kind, trial)) {
             (Dialect::Floats, kind, bits) => as_float(kind, bits),
             // The runtimes store true with all its bits set.
             (Dialect::Typed, ConstantKind::Bool, bits) => bits.wrapping_neg(),

@@ -1,8 +1,10 @@
 //! Compiles the expression of a state or an index to a preshader.
 
+use std::ops::Range;
+
 use hlslc_base::diagnostic::Code;
-use hlslc_base::interface::ComponentType;
-use hlslc_ir::{Op, Value};
+use hlslc_base::interface::{ComponentType, Interface};
+use hlslc_ir::{Op, Value, VaryingComponent};
 use hlslc_sema::tree::FunctionId;
 use hlslc_sema::types as hlsl;
 
@@ -23,34 +25,19 @@ pub(super) fn preshader(cx: &mut Context<'_>, function: FunctionId, result: Scal
     let mut generator = Generator::new(body, dialect);
     let mut translate = |value: Value| match body[value].op {
         Op::Constant | Op::Object | Op::Return => Ok(()),
-        Op::Uniform => inputs::define(&mut generator, dialect, interface, body, value),
+        Op::Uniform => inputs::define(&mut generator, interface, body, value),
         Op::LoadTable => generator.define_table_load(value),
         Op::Output => {
-            let place = body[value].varying();
-            let earlier: u32 =
-                interface.outputs.iter().take(place.varying.index()).map(|row| u32::from(row.components)).sum();
-            let conversion = match (interface.outputs[place.varying].component_type, result) {
-                _ if dialect == Dialect::Floats => Opcode::Mov,
-                (ComponentType::Int, Scalar::Float) => Opcode::IToF,
-                (ComponentType::Uint, Scalar::Float) => Opcode::UToF,
-                (ComponentType::Float, Scalar::Uint) => Opcode::FToU,
-                (ComponentType::Float, Scalar::Int) => Opcode::FToI,
-                (ComponentType::Float, Scalar::Bool) => Opcode::FToB,
-                (_, Scalar::Bool) => Opcode::IToB,
-                _ => Opcode::Mov,
+            let (place, stored) = (body[value].varying(), body.operand(value, 1));
+            // A bool leaves a shader as a mask, which among floats would be -1.
+            let truth = body.matches(stored, Op::Bitcast).filter(|_| dialect == Dialect::Floats && returns_bools);
+            let source = generator.operand(truth.map_or(stored, |[truth]| truth))?;
+            let opcode = match dialect {
+                Dialect::Floats => Opcode::Mov,
+                Dialect::Typed => conversion(interface.outputs[place.varying].component_type, result),
             };
-            let source = match body.operand(value, 1) {
-                // A bool leaves a shader as a mask, which among floats would be -1.
-                mask if dialect == Dialect::Floats && body[mask].op == Op::Bitcast && returns_bools => {
-                    body.operand(mask, 0)
-                }
-                other => other,
-            };
-            let source = generator.operand(source)?;
-            let first = earlier + u32::from(place.component);
-            let is_scalar = interface.outputs.iter().map(|row| row.components).eq([1]);
-            for component in first..count.min(first + if is_scalar { count } else { 1 }) {
-                generator.write(conversion, &[source], Operand::new(Table::Output, component));
+            for component in components(interface, place, count) {
+                generator.write(opcode, &[source], Operand::new(Table::Output, component));
             }
             Ok(())
         }
@@ -62,4 +49,23 @@ pub(super) fn preshader(cx: &mut Context<'_>, function: FunctionId, result: Scal
         return cx.fail(NOT_A_PRESHADER, body.location(value), message);
     }
     Ok(generator.finish())
+}
+
+fn conversion(from: ComponentType, to: Scalar) -> Opcode {
+    match (from, to) {
+        (ComponentType::Int, Scalar::Float) => Opcode::IToF,
+        (ComponentType::Uint, Scalar::Float) => Opcode::UToF,
+        (ComponentType::Float, Scalar::Uint) => Opcode::FToU,
+        (ComponentType::Float, Scalar::Int) => Opcode::FToI,
+        (ComponentType::Float, Scalar::Bool) => Opcode::FToB,
+        (_, Scalar::Bool) => Opcode::IToB,
+        _ => Opcode::Mov,
+    }
+}
+
+/// Which of the `count` results an output is.
+fn components(interface: &Interface, place: VaryingComponent, count: u32) -> Range<u32> {
+    let widths = interface.outputs.iter().map(|row| u32::from(row.components));
+    let first = widths.clone().take(place.varying.index()).sum::<u32>() + u32::from(place.component);
+    if widths.eq([1]) { 0..count } else { first..count.min(first + 1) }
 }

@@ -9,6 +9,7 @@ use hlslc_bytecode::dxbc::Tag;
 
 pub use self::read::read;
 pub use self::write::write;
+use crate::model::ObjectType;
 
 const CHUNK: Tag = Tag(*b"FX10");
 const VERSIONS: [(Model, u32); 3] =
@@ -17,6 +18,28 @@ const NO_REGISTER: u32 = u32::MAX;
 const TEXTURE_BUFFER: u32 = 1;
 const EXPLICIT_OFFSET: u32 = 4;
 const STREAMS: usize = 4;
+/// The words of the header, and those that `fx_5_0` adds.
+const HEADER_WORDS: usize = 19;
+const LATER_HEADER_WORDS: usize = 5;
+/// A shader's record has its code, its streams, their count, the one to rasterize, and a count and a list of instances.
+/// Before `fx_5_0` it ends after the code or the first stream.
+const SHADER_WORDS: usize = 9;
+const STREAMING_SHADER_WORDS: usize = 2;
+
+fn shader_words(ty: ObjectType) -> usize {
+    match ty {
+        _ if ty.is_shader5() => SHADER_WORDS,
+        ObjectType::StreamingGeometryShader => STREAMING_SHADER_WORDS,
+        _ => 1,
+    }
+}
+
+/// Whose variables a run of records holds. A pool's have no values or annotations.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Home {
+    Effect,
+    Pool,
+}
 
 /// The kinds of type.
 mod kind {
@@ -31,6 +54,7 @@ mod numeric {
     pub const SCALAR_SHIFT: u32 = 3;
     pub const ROWS_SHIFT: u32 = 8;
     pub const COLUMNS_SHIFT: u32 = 11;
+    pub const FIELD_MASK: u32 = 7;
     pub const COLUMN_MAJOR: u32 = 1 << 14;
     /// The low bits.
     pub const SCALAR: u32 = 1;

@@ -4,7 +4,10 @@ use hlslc_base::profile::Model;
 use hlslc_bytecode::dxbc::Container;
 use hlslc_bytecode::{Cursor, ReadError};
 
-use super::{CHUNK, EXPLICIT_OFFSET, NO_REGISTER, TEXTURE_BUFFER, VERSIONS, assigned, kind, numeric};
+use super::{
+    CHUNK, EXPLICIT_OFFSET, HEADER_WORDS, Home, LATER_HEADER_WORDS, NO_REGISTER, SHADER_WORDS, STREAMING_SHADER_WORDS,
+    TEXTURE_BUFFER, VERSIONS, assigned, kind, numeric, shader_words,
+};
 use crate::model::{
     Assignment, Buffer, Effect, Group, Index, Kind, Member, Numeric, ObjectType, Parameter, Pass, Place, Scalar,
     Shader, Shape, Source, Technique, Type, Value,
@@ -22,19 +25,19 @@ pub fn read(bytes: &[u8]) -> Option<Result<Effect>> {
 fn effect(data: &[u8], model: Model) -> Result<Effect> {
     let mut records = Cursor::new(data, WHAT);
     let [_, buffers, _, objects, shared_buffers, _, shared_objects, techniques, pool_size, ..] =
-        records.array::<19>()?;
-    let [groups, _, interfaces, ..] = if model >= Model::V5_0 { records.array::<5>()? } else { [0; 5] };
+        records.array::<HEADER_WORDS>()?;
+    let [groups, _, interfaces, ..] = if model >= Model::V5_0 { records.array()? } else { [0; LATER_HEADER_WORDS] };
     let pool = Pool::new(records.bytes(pool_size)?, data.len());
     let mut reader = Reader {
         pool,
         records,
         effect: Effect { model, buffers: Vec::new(), parameters: Vec::new(), groups: Vec::new() },
     };
-    repeat(buffers, || reader.buffer(false))?;
-    repeat(objects, || reader.object(false))?;
+    repeat(buffers, || reader.buffer(Home::Effect))?;
+    repeat(objects, || reader.object(Home::Effect))?;
     repeat(interfaces, || reader.interface())?;
-    repeat(shared_buffers, || reader.buffer(true))?;
-    repeat(shared_objects, || reader.object(true))?;
+    repeat(shared_buffers, || reader.buffer(Home::Pool))?;
+    repeat(shared_objects, || reader.object(Home::Pool))?;
     reader.effect.groups = match model {
         Model::V5_0 => repeat(groups, || {
             reader.headed(Reader::technique).map(|(name, annotations, techniques)| Group {
@@ -76,8 +79,8 @@ impl Reader<'_> {
                     _ if word & numeric::COLUMN_MAJOR != 0 => Shape::ColumnMajor,
                     _ => Shape::RowMajor,
                 };
-                let [number, rows, columns] =
-                    [numeric::SCALAR_SHIFT, numeric::ROWS_SHIFT, numeric::COLUMNS_SHIFT].map(|shift| word >> shift & 7);
+                let [number, rows, columns] = [numeric::SCALAR_SHIFT, numeric::ROWS_SHIFT, numeric::COLUMNS_SHIFT]
+                    .map(|shift| word >> shift & numeric::FIELD_MASK);
                 Kind::Numeric(Numeric { scalar: scalar(number)?, shape, rows, columns })
             }
             kind::OBJECT => {
@@ -128,7 +131,8 @@ impl Reader<'_> {
         })
     }
 
-    fn buffer(&mut self, is_shared: bool) -> Result<()> {
+    fn buffer(&mut self, home: Home) -> Result<()> {
+        let is_shared = home == Home::Pool;
         let (name, [size, flags, members, register]) = (self.text()?, self.records.array()?);
         let annotations = if is_shared { Vec::new() } else { self.annotations()? };
         let (register, is_texture) = (Some(register).filter(|&it| it != NO_REGISTER), flags & TEXTURE_BUFFER != 0);
@@ -144,7 +148,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn object(&mut self, is_shared: bool) -> Result<()> {
+    fn object(&mut self, home: Home) -> Result<()> {
+        let is_shared = home == Home::Pool;
         let (mut parameter, semantic, register) = (self.head()?, self.text()?, self.records.word()?);
         if let (Kind::Object(object), false) = (&parameter.ty.kind, is_shared) {
             (parameter.value, parameter.annotations) = (self.objects(*object, &parameter.ty)?, self.annotations()?);
@@ -159,9 +164,7 @@ impl Reader<'_> {
             ObjectType::String => reader.text().map(Source::String),
             _ if object.has_states() => repeat(reader.records.word()?, || reader.assignment()).map(Source::States),
             _ => {
-                let words =
-                    if object.is_shader5() { 9 } else { 1 + u32::from(object == ObjectType::StreamingGeometryShader) };
-                let record = reader.records.words(words, WHAT)?.remaining_words();
+                let record = reader.records.words(shader_words(object) as u32, WHAT)?.remaining_words();
                 reader.shader(record)
             }
         };
@@ -170,10 +173,10 @@ impl Reader<'_> {
     }
 
     fn shader(&self, mut record: Vec<u32>) -> Result<Source> {
-        let has_one_stream = record.len() == 2 && record[1] != 0;
-        record.resize(9, 0);
+        let has_one_stream = record.len() == STREAMING_SHADER_WORDS && record[1] != 0;
+        record.resize(SHADER_WORDS, 0);
         let &[code, ref streams @ .., count, rasterized_stream, instances, instances_at] = record.as_slice() else {
-            unreachable!("it has nine words")
+            unreachable!("the record is whole")
         };
         let bytecode = self.pool.blob(code)?.to_vec();
         let streams = streams
@@ -220,8 +223,8 @@ impl Reader<'_> {
                 Source::Element(pool.text(data.word()?)?, Index::Expression(Preshader::read(pool.blob(data.word()?)?)?))
             }
             assigned::EXPRESSION => Source::Expression(Preshader::read(pool.blob(offset)?)?),
-            assigned::SHADER => self.shader(pool.words(offset, 2)?)?,
-            assigned::SHADER5 => self.shader(pool.words(offset, 9)?)?,
+            assigned::SHADER => self.shader(pool.words(offset, STREAMING_SHADER_WORDS as u32)?)?,
+            assigned::SHADER5 => self.shader(pool.words(offset, SHADER_WORDS as u32)?)?,
             _ => return Err(ReadError::Missing("known kind of assignment")),
         };
         Ok(Assignment { state, index, source })

@@ -1,12 +1,12 @@
 //! The two wrappings of a preshader: comments after a version token in `fx_2_0`, and chunks of a container later.
 
-use std::fmt::{self, Display, Formatter};
+use std::ops::Range;
 
-use hlslc_bytecode::d3d9::ConstantTable;
+use hlslc_bytecode::d3d9::{Comment, ConstantTable, Shader};
 use hlslc_bytecode::dxbc::{Chunk, Container, Tag};
 use hlslc_bytecode::{Cursor, ReadError};
 
-use super::{Instruction, Opcode, Operand, Preshader, Table};
+use super::{Dialect, Instruction, LANES, Opcode, Operand, Preshader, Table};
 
 const STATE_VERSION: u32 = 0x4658_0200;
 const IN_SHADER_VERSION: u32 = 0x4658_0201;
@@ -16,8 +16,12 @@ const END: u32 = 0xffff;
 const CODE_END: [u32; 2] = [0xf0f0_f0f0, 0x0f0f_0f0f];
 const SPREADS_FIRST: u32 = 1 << 31;
 const OPCODE_SHIFT: u32 = 20;
-const LANES_MASK: u32 = 0xffff;
+/// An instruction has its lanes in the low half of its token, and a comment its length in the high half.
+const HALF_BITS: u32 = 16;
+const LOW_HALF: u32 = (1 << HALF_BITS) - 1;
+const WORD_BYTES: u32 = 4;
 
+const IN_SHADER: Tag = Tag(*b"PRES");
 const INPUTS: Tag = Tag(*b"CTAB");
 const DOUBLE_LITERALS: Tag = Tag(*b"CLIT");
 const WORD_LITERALS: Tag = Tag(*b"CLI4");
@@ -27,6 +31,13 @@ const WHAT: &str = "a preshader";
 
 fn bytes(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
     words.into_iter().flat_map(u32::to_le_bytes).collect()
+}
+
+/// The span of the float registers that are written, the empty spans of the other two sets, and then a list of runs for
+/// each set.
+fn outputs(registers: Range<u32>) -> Vec<u8> {
+    let (first, count) = (registers.start, registers.len() as u32);
+    bytes([first, 0, 0, count, 0, 0, 1, first, count, 0, 0])
 }
 
 impl Preshader {
@@ -48,19 +59,35 @@ impl Preshader {
     }
 
     /// For `fx_2_0`. One inside a shader says which of the shader's constant registers it writes.
-    pub fn to_comments(&self, registers: Option<std::ops::Range<u32>>) -> Vec<u8> {
+    pub fn to_comments(&self, registers: Option<Range<u32>>) -> Vec<u8> {
         let version = if registers.is_some() { IN_SHADER_VERSION } else { STATE_VERSION };
         let literals = self.literals.iter().flat_map(|&bits| [bits as u32, (bits >> 32) as u32]);
-        let outputs = registers
-            .map(|it| (OUTPUTS, bytes([it.start, 0, 0, it.len() as u32, 0, 0, 1, it.start, it.len() as u32, 0, 0])));
+        let outputs = registers.map(|registers| (OUTPUTS, outputs(registers)));
         let rest =
             [(DOUBLE_LITERALS, bytes([self.literals.len() as u32].into_iter().chain(literals))), (CODE, self.code())];
         let mut out = bytes([version]);
         for (tag, data) in [(INPUTS, self.inputs.to_bytes(version))].into_iter().chain(outputs).chain(rest) {
-            out.extend(bytes([(data.len() as u32 / 4 + 1) << 16 | COMMENT]).into_iter().chain(tag.0).chain(data));
+            out.extend(
+                bytes([(data.len() as u32 / WORD_BYTES + 1) << HALF_BITS | COMMENT])
+                    .into_iter()
+                    .chain(tag.0)
+                    .chain(data),
+            );
         }
         out.extend(END.to_le_bytes());
         out
+    }
+
+    /// For a shader whose constant `registers` it writes.
+    pub(super) fn to_shader_comment(&self, registers: Range<u32>) -> Comment {
+        let data = self.to_comments(Some(registers));
+        Comment { words: [IN_SHADER.0].iter().chain(data.as_chunks().0).copied().map(u32::from_le_bytes).collect() }
+    }
+
+    /// The one inside a shader of an `fx_2_0` effect.
+    pub fn of_shader(shader: &Shader) -> Result<Option<Self>, ReadError> {
+        let words = shader.comments.iter().find_map(|it| it.words.strip_prefix(&[u32::from_le_bytes(IN_SHADER.0)]));
+        words.map(|words| Self::read(&bytes(words.iter().copied()))).transpose()
     }
 
     pub fn to_container(&self) -> Vec<u8> {
@@ -72,8 +99,11 @@ impl Preshader {
 
     /// Reads either wrapping.
     pub fn read(data: &[u8]) -> Result<Self, ReadError> {
-        let chunks = if Container::has_magic(data) { Container::read(data)?.chunks } else { comments(data)? };
-        let mut preshader = Self::default();
+        let (dialect, chunks) = match Container::has_magic(data) {
+            true => (Dialect::Typed, Container::read(data)?.chunks),
+            false => (Dialect::Floats, comments(data)?),
+        };
+        let mut preshader = Self { dialect, ..Self::default() };
         for Chunk { tag, data } in chunks {
             let mut cursor = Cursor::new(data, WHAT);
             match tag {
@@ -100,11 +130,11 @@ fn comments(data: &[u8]) -> Result<Vec<Chunk<'_>>, ReadError> {
     cursor.word()?;
     loop {
         let token = cursor.word()?;
-        if token & LANES_MASK != COMMENT {
+        if token & LOW_HALF != COMMENT {
             return Ok(chunks);
         }
         let tag = Tag(cursor.word()?.to_le_bytes());
-        chunks.push(Chunk { tag, data: cursor.bytes(4 * (token >> 16).saturating_sub(1))? });
+        chunks.push(Chunk { tag, data: cursor.bytes(WORD_BYTES * (token >> HALF_BITS).saturating_sub(1))? });
     }
 }
 
@@ -113,13 +143,8 @@ fn instruction(cursor: &mut Cursor<'_>) -> Result<Instruction, ReadError> {
     let opcode = Opcode::ALL.iter().find(|&&it| it as u32 == (token & !SPREADS_FIRST) >> OPCODE_SHIFT);
     let place = |cursor: &mut Cursor<'_>| {
         let [table, offset] = cursor.array()?;
-        Ok((
-            Table::ALL
-                .into_iter()
-                .find(|&it| it as u32 == table)
-                .ok_or(ReadError::Missing("known table in a preshader"))?,
-            offset,
-        ))
+        let table = Table::ALL.into_iter().find(|&it| it as u32 == table);
+        Ok((table.ok_or(ReadError::Missing("known table in a preshader"))?, offset))
     };
     let mut operand = || {
         let index = (cursor.word()? != 0).then(|| place(cursor)).transpose()?;
@@ -127,41 +152,9 @@ fn instruction(cursor: &mut Cursor<'_>) -> Result<Instruction, ReadError> {
     };
     Ok(Instruction {
         opcode: *opcode.ok_or(ReadError::Missing("known opcode in a preshader"))?,
-        lanes: (token & LANES_MASK).min(4),
+        lanes: (token & LOW_HALF).min(LANES),
         spreads_first: token & SPREADS_FIRST != 0,
         sources: (0..sources).map(|_| operand()).collect::<Result<_, _>>()?,
         destination: operand()?,
     })
-}
-
-impl Display for Operand {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let name = match self.table {
-            Table::Literal => "l",
-            Table::Input => "c",
-            Table::Output => "out",
-            Table::BoolOutput => "b",
-            Table::IntOutput => "i",
-            Table::Temporary => "r",
-        };
-        write!(f, "{name}{}", self.offset / 4)?;
-        self.index.iter().try_for_each(|&(table, offset)| write!(f, "[{}]", Self::new(table, offset)))?;
-        write!(f, ".{}", hlslc_bytecode::Lane::new(self.offset as usize).letter())
-    }
-}
-
-/// The number after an opcode counts the lanes from each operand's first.
-impl Display for Preshader {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        for input in &self.inputs.constants {
-            writeln!(f, "// c{} is {}", input.register, input.name)?;
-        }
-        writeln!(f, "// l is {:x?}", self.literals)?;
-        for Instruction { opcode, lanes, sources, destination, .. } in &self.instructions {
-            write!(f, "{}{lanes} {destination}", format!("{opcode:?}").to_lowercase())?;
-            sources.iter().try_for_each(|source| write!(f, ", {source}"))?;
-            writeln!(f)?;
-        }
-        Ok(())
-    }
 }

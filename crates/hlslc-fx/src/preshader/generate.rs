@@ -3,14 +3,24 @@
 use hlslc_base::id::IdVec;
 use hlslc_ir::{Function, Op, Type, Value};
 
-use super::{Instruction, Opcode, Operand, Preshader, Table};
+use super::{Dialect, Instruction, LANES, Opcode, Operand, Preshader, Table};
 
+/// In both dialects.
 #[rustfmt::skip]
 const FLOAT_OPCODES: &[(Op, Opcode)] = &[
     (Op::FNeg, Opcode::Neg), (Op::FAdd, Opcode::Add), (Op::FMul, Opcode::Mul), (Op::Rcp, Opcode::Rcp),
     (Op::FMin, Opcode::Min), (Op::FMax, Opcode::Max), (Op::Rsq, Opcode::Rsq), (Op::Exp2, Opcode::Exp),
     (Op::Log2, Opcode::Log), (Op::Sin, Opcode::Sin), (Op::Cos, Opcode::Cos), (Op::Frac, Opcode::Frc),
 ];
+/// Where integers and bools are floats.
+#[rustfmt::skip]
+const NUMBER_OPCODES: &[(Op, Opcode)] = &[
+    (Op::INeg, Opcode::Neg), (Op::IAdd, Opcode::Add), (Op::IMul, Opcode::Mul), (Op::IMin, Opcode::Min),
+    (Op::UMin, Opcode::Min), (Op::IMax, Opcode::Max), (Op::UMax, Opcode::Max), (Op::FLt, Opcode::Lt),
+    (Op::ILt, Opcode::Lt), (Op::ULt, Opcode::Lt), (Op::SetLess, Opcode::Lt), (Op::FGe, Opcode::Ge),
+    (Op::IGe, Opcode::Ge), (Op::UGe, Opcode::Ge), (Op::SetAtLeast, Opcode::Ge), (Op::SelectBySign, Opcode::Cmp),
+];
+/// Where they are bits.
 #[rustfmt::skip]
 const BIT_OPCODES: &[(Op, Opcode)] = &[
     (Op::Not, Opcode::Not), (Op::INeg, Opcode::INeg), (Op::And, Opcode::And), (Op::Or, Opcode::Or),
@@ -26,34 +36,25 @@ fn opcode_in(table: &[(Op, Opcode)], op: Op) -> Option<Opcode> {
     table.iter().find(|&&(own, _)| own == op).map(|&(_, opcode)| opcode)
 }
 
-/// What a preshader's cells hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
-    /// `fx_2_0`: integers are whole floats, and true is 1.
-    Floats,
-    /// Bits, as in a shader.
-    Typed,
-}
-
 /// An instruction that a preshader cannot compute.
 #[derive(Clone, Copy, Debug)]
 pub struct Unsupported(pub Value);
 
 pub struct Generator<'a> {
     function: &'a Function,
-    dialect: Dialect,
     operands: IdVec<Value, Option<Operand>>,
     pub preshader: Preshader,
 }
 
 impl<'a> Generator<'a> {
     pub fn new(function: &'a Function, dialect: Dialect) -> Self {
-        Self { function, dialect, operands: IdVec::filled(function.size(), None), preshader: Preshader::default() }
+        let preshader = Preshader { dialect, ..Preshader::default() };
+        Self { function, operands: IdVec::filled(function.size(), None), preshader }
     }
 
     /// Literals come in whole registers.
     pub fn finish(mut self) -> Preshader {
-        self.preshader.literals.resize(self.preshader.literals.len().next_multiple_of(4), 0);
+        self.preshader.literals.resize(self.preshader.literals.len().next_multiple_of(LANES as usize), 0);
         self.preshader
     }
 
@@ -67,7 +68,7 @@ impl<'a> Generator<'a> {
     }
 
     fn float(&mut self, number: f32) -> Operand {
-        self.literal(if self.dialect == Dialect::Floats {
+        self.literal(if self.preshader.dialect == Dialect::Floats {
             f64::from(number).to_bits()
         } else {
             number.to_bits().into()
@@ -83,7 +84,7 @@ impl<'a> Generator<'a> {
     }
 
     fn constant(&mut self, ty: Type, bits: u32) -> Operand {
-        match (self.dialect, ty) {
+        match (self.preshader.dialect, ty) {
             (Dialect::Typed, _) => self.literal(bits.into()),
             (_, Type::Float) => self.float(f32::from_bits(bits)),
             (_, Type::Bool) => self.float((bits != 0).into()),
@@ -129,7 +130,7 @@ impl<'a> Generator<'a> {
         let mut chosen = self.float(0.0);
         for (number, &bits) in (0..).zip(column) {
             let (cell, number) = (self.constant(instruction.ty, bits), self.constant(Type::Int, number));
-            let (test, choose) = match self.dialect {
+            let (test, choose) = match self.preshader.dialect {
                 Dialect::Floats => (self.subtract(row, number), Opcode::Cmp),
                 Dialect::Typed => (self.emit(Opcode::IEq, &[row, number]), Opcode::Movc),
             };
@@ -145,7 +146,7 @@ impl<'a> Generator<'a> {
         let sources =
             function.operands(value).iter().map(|&operand| self.operand(operand)).collect::<Result<Vec<_>, _>>()?;
         let op = function[value].op;
-        let result = match self.dialect {
+        let result = match self.preshader.dialect {
             _ if function[value].ty == Type::Double => None,
             _ if op == Op::Undefined => Some(self.float(0.0)),
             Dialect::Floats => self.on_floats(value, &sources),
@@ -234,40 +235,38 @@ impl<'a> Generator<'a> {
     fn on_floats(&mut self, value: Value, sources: &[Operand]) -> Option<Operand> {
         let (function, x) = (self.function, *sources.first()?);
         let constant = function.operands(value).get(1).and_then(|&right| function.constant(right));
-        let opcode = match (function[value].op, function[value].ty) {
-            (Op::IToF | Op::UToF, _) => return Some(x),
-            (Op::FToI | Op::FToU, _) => return Some(self.truncate(x)),
-            (Op::Bitcast, _) if function[function.operand(value, 0)].ty == Type::Bool => Opcode::Neg,
-            (Op::INeg, _) => Opcode::Neg,
-            (Op::IAdd, _) => Opcode::Add,
-            (Op::IMul, _) | (Op::And, Type::Bool) => Opcode::Mul,
-            (Op::IMin | Op::UMin, _) => Opcode::Min,
-            (Op::IMax | Op::UMax, _) | (Op::Or, Type::Bool) => Opcode::Max,
-            (Op::FLt | Op::ILt | Op::ULt, _) => Opcode::Lt,
-            (Op::FGe | Op::IGe | Op::UGe, _) => Opcode::Ge,
-            (Op::Not, Type::Bool) => return Some(self.with(Opcode::Lt, x, 0.5)),
-            (Op::FNe | Op::INe, _) | (Op::Xor, Type::Bool) => return Some(self.differ(x, sources[1])),
+        Some(match (function[value].op, function[value].ty) {
+            (Op::IToF | Op::UToF, _) => x,
+            (Op::FToI | Op::FToU, _) => self.truncate(x),
+            (Op::Bitcast, _) if function[function.operand(value, 0)].ty == Type::Bool => {
+                self.emit(Opcode::Neg, sources)
+            }
+            (Op::And, Type::Bool) => self.emit(Opcode::Mul, sources),
+            (Op::Or, Type::Bool) => self.emit(Opcode::Max, sources),
+            (Op::Not, Type::Bool) => self.with(Opcode::Lt, x, 0.5),
+            (Op::FNe | Op::INe, _) | (Op::Xor, Type::Bool) => self.differ(x, sources[1]),
             (Op::FEq | Op::IEq, _) => {
-                return Some(self.differ(x, sources[1])).map(|differ| self.with(Opcode::Lt, differ, 0.5));
+                let differ = self.differ(x, sources[1]);
+                self.with(Opcode::Lt, differ, 0.5)
             }
             (Op::Select, _) => {
                 let negated = self.emit(Opcode::Neg, &[x]);
-                return Some(self.emit(Opcode::Cmp, &[negated, sources[2], sources[1]]));
+                self.emit(Opcode::Cmp, &[negated, sources[2], sources[1]])
             }
             // Only its sign is used, to settle that of a quotient.
-            (Op::Xor, _) => Opcode::Mul,
-            (Op::UDiv, _) => return Some(self.quotient(x, sources[1])),
-            (Op::URem, _) => return Some(self.remainder(x, sources[1])),
+            (Op::Xor, _) => self.emit(Opcode::Mul, sources),
+            (Op::UDiv, _) => self.quotient(x, sources[1]),
+            (Op::URem, _) => self.remainder(x, sources[1]),
             (Op::UShr, _) => {
-                return Some(self.float((1u64 << (constant? % 32)) as f32)).map(|power| self.quotient(x, power));
+                let power = self.float((1_u32 << (constant? % u32::BITS)) as f32);
+                self.quotient(x, power)
             }
             (Op::And, _) => {
                 let power = self.float(constant.filter(|mask| mask.wrapping_add(1).is_power_of_two())? as f32 + 1.0);
-                return Some(self.remainder(x, power));
+                self.remainder(x, power)
             }
-            _ => return None,
-        };
-        Some(self.emit(opcode, sources))
+            (op, _) => self.emit(opcode_in(NUMBER_OPCODES, op)?, sources),
+        })
     }
 
     /// The half keeps an exact quotient from being rounded to just below itself.

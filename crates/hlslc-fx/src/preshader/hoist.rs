@@ -3,17 +3,14 @@
 use hlslc_base::id::IdVec;
 use hlslc_base::interface::{self, Interface, Resource, ResourceId, ResourceKind, TypeClass};
 use hlslc_base::source::Location;
-use hlslc_bytecode::d3d9::{Comment, Shader};
-use hlslc_bytecode::dxbc::Tag;
+use hlslc_bytecode::d3d9::Shader;
 use hlslc_ir::{Function, Liveness, Op, Type, Value};
 
 use super::inputs::{self, REGISTER_BYTES};
-use super::{Dialect, Generator, Opcode, Operand, Preshader, Table, Unsupported};
+use super::{Dialect, Generator, LANES, Opcode, Operand, Preshader, Table, Unsupported};
 
 /// The uniform that stands for the results until the shader has its registers.
 const RESULTS: &str = "$preshader";
-const LANES: u32 = 4;
-const COMMENT: Tag = Tag(*b"PRES");
 
 pub struct Hoisted {
     /// The values that the shader still needs, each with its word of the results.
@@ -27,7 +24,7 @@ impl Hoisted {
         let live = || function.values().filter(|&value| liveness.is_live(value));
         let define = |generator: &mut Generator<'_>, value: Value| match function[value].op {
             Op::Constant => Ok(()),
-            Op::Uniform => inputs::define(generator, Dialect::Floats, interface, function, value),
+            Op::Uniform => inputs::define(generator, interface, function, value),
             _ if function[value].ty == Type::Void => Err(Unsupported(value)),
             _ => generator.define(value),
         };
@@ -84,9 +81,7 @@ impl Hoisted {
             *offset += results.register * LANES;
             *offset / LANES < results.register + results.count
         });
-        let data = self.preshader.to_comments(Some(results.register..results.register + results.count));
-        let words = [COMMENT.0].iter().chain(data.as_chunks().0).copied().map(u32::from_le_bytes).collect();
-        shader.comments.push(Comment { words });
+        shader.comments.push(self.preshader.to_shader_comment(results.register..results.register + results.count));
     }
 }
 

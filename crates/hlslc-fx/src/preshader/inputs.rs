@@ -12,7 +12,6 @@ pub const REGISTER_BYTES: u32 = 16;
 /// Gives the variable that a `Uniform` reads its registers, if it has none yet.
 pub fn define(
     generator: &mut Generator<'_>,
-    dialect: Dialect,
     interface: &Interface,
     body: &Function,
     uniform: Value,
@@ -21,38 +20,28 @@ pub fn define(
     let buffer = interface.resources[body[body.operand(uniform, 0)].resource()].buffer;
     let mut variables = buffer.iter().flat_map(|&buffer| &interface.buffers[buffer].variables);
     let variable = variables.find(|it| (it.offset..it.offset + it.size).contains(&byte)).ok_or(Unsupported(uniform))?;
-    let constants = &mut generator.preshader.inputs.constants;
-    let first = constants
-        .iter()
-        .find(|constant| constant.name == variable.name)
-        .map(|constant| constant.register)
-        .unwrap_or_else(|| {
-            let (register, ty) = (
-                constants.last().map_or(0, |last| last.register + last.count),
-                ConstantType::of(interface, variable.ty),
-            );
-            let count = if dialect == Dialect::Floats {
-                registers(interface, variable.ty)
-            } else {
-                variable.size.div_ceil(REGISTER_BYTES)
-            };
-            constants.push(Constant {
-                name: variable.name.clone(),
-                set: RegisterSet::Float,
-                register,
-                count,
-                is_placed: false,
-                ty,
-                default: None,
-            });
-            register
-        });
-    let bytes = if dialect == Dialect::Floats {
-        unpacked(interface, variable.ty, byte - variable.offset)
-    } else {
-        byte - variable.offset
+    let (count, offset) = match generator.preshader.dialect {
+        Dialect::Floats => {
+            (registers(interface, variable.ty), unpacked(interface, variable.ty, byte - variable.offset))
+        }
+        Dialect::Typed => (variable.size.div_ceil(REGISTER_BYTES), byte - variable.offset),
     };
-    generator.define_input(uniform, (first * REGISTER_BYTES + bytes) / WORD_BYTES)
+    let constants = &mut generator.preshader.inputs.constants;
+    let known = constants.iter().find(|constant| constant.name == variable.name).map(|constant| constant.register);
+    let register = known.unwrap_or_else(|| constants.last().map_or(0, |last| last.register + last.count));
+    if known.is_none() {
+        let (name, ty) = (variable.name.clone(), ConstantType::of(interface, variable.ty));
+        constants.push(Constant {
+            name,
+            set: RegisterSet::Float,
+            register,
+            count,
+            is_placed: false,
+            ty,
+            default: None,
+        });
+    }
+    generator.define_input(uniform, (register * REGISTER_BYTES + offset) / WORD_BYTES)
 }
 
 /// How many registers a type takes on Direct3D 9, where every vector and every member starts one.

@@ -5,15 +5,30 @@ mod format;
 mod generate;
 mod hoist;
 pub(crate) mod inputs;
+mod listing;
 mod run;
 
 use hlslc_bytecode::d3d9::ConstantTable;
 
-pub use self::generate::{Dialect, Generator, Unsupported};
+pub use self::generate::{Generator, Unsupported};
 pub use self::hoist::Hoisted;
+
+/// The scalars in a register.
+const LANES: u32 = 4;
+
+/// What a preshader's cells hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    /// `fx_2_0`: integers are whole floats, and true is 1.
+    #[default]
+    Floats,
+    /// Bits, as in a shader.
+    Typed,
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Preshader {
+    pub dialect: Dialect,
     /// Where the parameters lie in the table of inputs.
     pub inputs: ConstantTable,
     /// The bits of doubles in `fx_2_0`, and 32 bits of any type later.

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Dialect, Opcode, Operand, Preshader, Table};
+use super::{Dialect, LANES, Opcode, Operand, Preshader, Table};
 
 impl Preshader {
     /// `input` gives the 32 bits at an offset of the inputs. Gives the bits that are written to each output.
-    pub fn run(&self, dialect: Dialect, input: impl Fn(u32) -> u32) -> FxHashMap<(Table, u32), u32> {
-        let mut written = FxHashMap::default();
+    pub fn run(&self, input: impl Fn(u32) -> u32) -> FxHashMap<(Table, u32), u32> {
+        let (dialect, mut written) = (self.dialect, FxHashMap::default());
         for instruction in &self.instructions {
             let cell = |table: Table, offset: u32| match (table, self.literals.get(offset as usize), dialect) {
                 (Table::Literal, Some(&bits), Dialect::Floats) => (f64::from_bits(bits) as f32).to_bits(),
@@ -21,7 +21,7 @@ impl Preshader {
                     Dialect::Floats => f32::from_bits(cell(table, offset)).round() as i16 as u32,
                     Dialect::Typed => cell(table, offset),
                 });
-                cell(operand.table, operand.offset.wrapping_add(rows.wrapping_mul(4)).wrapping_add(lane))
+                cell(operand.table, operand.offset.wrapping_add(rows.wrapping_mul(LANES)).wrapping_add(lane))
             };
             let lane = |lane: u32| -> Vec<u32> {
                 let sources = instruction.sources.iter().enumerate();

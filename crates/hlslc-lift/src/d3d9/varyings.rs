@@ -8,7 +8,9 @@ use hlslc_base::interface::{
 };
 use hlslc_base::profile::Stage;
 use hlslc_bytecode::WriteMask;
-use hlslc_bytecode::d3d9::{Instruction, Meaning, Opcode, Reads, Register, RegisterFile, ResultFlags, Shader, Usage};
+use hlslc_bytecode::d3d9::{
+    Instruction, Level9, Meaning, Opcode, Reads, Register, RegisterFile, ResultFlags, Shader, Usage,
+};
 
 use crate::{Result, require};
 
@@ -165,16 +167,14 @@ fn describe(role: Role, shader: &Shader, signature: Signature) -> Varying {
     }
 }
 
-/// At level 9 the registers follow those of the signature, without the position's.
+/// The ports of a level 9 shader, whose signatures are its Direct3D 10 program's.
 pub(super) fn signature_ports(interface: &Interface, signature: Signature, file: RegisterFile) -> Vec<Port> {
-    let number = |row: &Varying| if let VaryingRegister::Numbered { index, .. } = row.register { index } else { 0 };
     let rows = interface.varyings(signature);
-    let position = rows.iter().find(|row| row.system_value == SystemValue::Position).map(number);
     let port = |(id, row): (VaryingId, &Varying)| {
         let register = match row.system_value {
             SystemValue::Position => Register::POSITION,
             SystemValue::Depth => Register::DEPTH,
-            _ => file.at(number(row) - u32::from(position.is_some_and(|position| position < number(row)))),
+            _ => file.at(Level9::register_number(rows, row)),
         };
         Port { register, lanes: WriteMask::from_bits(row.lanes()), row: id }
     };

@@ -22,6 +22,8 @@ const MOST_ROWS: u32 = 256;
 
 /// `texkill` tests four numbers, which are so many levels of `or`.
 const KILL_DEPTH: u32 = 2;
+/// A dynamic index into a vector is so many choices.
+const CHOICE_DEPTH: u32 = 4;
 
 type Values = SmallVec<[Value; 8]>;
 
@@ -307,16 +309,26 @@ impl<'a> Legalise<'a> {
             Some((index, Some(stride))) if stride < MOST_ROWS => (index, stride),
             _ => (base, 1),
         };
-        let rows = match old.matches(index, Op::FToI) {
-            // As in fxc, a byte of an input colour is taken for whole, and loading the address rounds it.
-            Some([scaled]) if is_color_byte(old, scaled) && !self.target.interface.profile.is_level9() => {
-                let scaled = rebuilder.get(scaled);
-                self.floats(rebuilder).with(Op::FMul, scaled, stride as f32)
-            }
-            _ => rebuilder.get(base),
+        let rows = if is_color_byte(old, index, CHOICE_DEPTH) && !self.target.interface.profile.is_level9() {
+            let scaled = self.unrounded(rebuilder, index);
+            self.floats(rebuilder).with(Op::FMul, scaled, stride as f32)
+        } else {
+            rebuilder.get(base)
         };
         let address = rebuilder.builder.convert(Op::FToI, Type::Int, rows);
         rebuilder.builder.binary_with(Op::IAdd, address, offset)
+    }
+
+    /// As in fxc, an index that [`is_color_byte`] is taken for whole, and loading the address rounds it.
+    fn unrounded(&self, rebuilder: &mut Rebuilder<'_>, index: Value) -> Value {
+        match (rebuilder.old[index].op, rebuilder.old.operands(index)) {
+            (Op::Select, &[condition, first, second]) => {
+                let [first, second] = [first, second].map(|it| self.unrounded(rebuilder, it));
+                self.truth(rebuilder, condition).select(&mut self.floats(rebuilder), first, second)
+            }
+            (Op::FToI, &[scaled]) => rebuilder.get(scaled),
+            _ => rebuilder.get(index),
+        }
     }
 
     /// The condition of a `discard`, as up to four tests that a number is negative.
@@ -389,11 +401,15 @@ fn number(ty: Type, bits: u32) -> f32 {
     }
 }
 
-/// Whether it is what `D3DCOLORtoUBYTE4` makes of an input, before it is truncated.
-fn is_color_byte(function: &Function, value: Value) -> bool {
-    function.matches(value, Op::FMul).is_some_and(|[color, scale]| {
-        function[color].op == Op::Input && function.constant(scale) == Some(COLOR_TO_BYTE.to_bits())
-    })
+/// Whether an integer is what `D3DCOLORtoUBYTE4` makes of an input, or a choice among such and constants.
+fn is_color_byte(function: &Function, value: Value, reach: u32) -> bool {
+    match (function[value].op, function.operands(value)) {
+        (Op::Select, [_, arms @ ..]) => reach > 0 && arms.iter().all(|&it| is_color_byte(function, it, reach - 1)),
+        (Op::FToI, &[scaled]) => function.matches(scaled, Op::FMul).is_some_and(|[color, scale]| {
+            function[color].op == Op::Input && function.constant(scale) == Some(COLOR_TO_BYTE.to_bits())
+        }),
+        (op, _) => op == Op::Constant,
+    }
 }
 
 fn is_whole(function: &Function, value: Value) -> bool {

@@ -43,7 +43,7 @@ pub(super) fn assign(
         let registers = sources.chain(instruction.destination.as_mut().map(|it| &mut it.register));
         registers.filter(|it| it.is_temporary()).for_each(|it| it.number = homes[it.number as usize].unwrap_or(0));
     }
-    shader.instructions.retain(|instruction| !is_idle(instruction));
+    shader.instructions.retain(|instruction| !instruction.is_idle());
     for at in 1..shader.instructions.len() {
         shader.instructions[at].is_coissued = can_pair(&shader.instructions[at - 1], &shader.instructions[at]);
     }
@@ -64,12 +64,6 @@ fn lives(shader: &Shader, count: usize) -> Vec<Life> {
         }
     }
     lives.into_iter().map(|life| life.unwrap_or(0..=0)).collect()
-}
-
-fn is_idle(instruction: &Instruction) -> bool {
-    let copies_itself =
-        |to: Destination| to == Destination::new(to.register, to.mask) && instruction.sources[0] == to.register.into();
-    instruction.opcode == Opcode::Mov && instruction.destination.is_some_and(copies_itself)
 }
 
 fn can_pair(color: &Instruction, alpha: &Instruction) -> bool {

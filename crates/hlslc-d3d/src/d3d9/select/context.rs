@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Selection;
 use crate::d3d9::Input;
+use crate::d3d9::literals::SIGN;
 use crate::d3d9::uniforms::Uniforms;
 use crate::d3d9::varyings::Varyings;
 use crate::machine::{self, Argument, Code, Instruction, Kind, RegisterId, Role, Scalar, Source, Subscript, WIDTH};
@@ -35,23 +36,20 @@ pub(super) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(input: Input<'a>, varyings: &'a Varyings, uniforms: &'a Uniforms) -> Self {
-        let (function, (code, registers, register_ids, preloaded)) = (input.function, Default::default());
-        let aliases = super::flow::counted_merges(input);
-        let (scalars, location, flags) = (IdVec::filled(function.size(), None), Location::NONE, ResultFlags::empty());
         Self {
             input,
-            function,
+            function: input.function,
             varyings,
             uniforms,
-            code,
+            code: Code::default(),
             block: 0,
-            aliases,
-            location,
-            flags,
-            scalars,
-            registers,
-            register_ids,
-            preloaded,
+            aliases: super::flow::counted_merges(input),
+            location: Location::NONE,
+            flags: ResultFlags::empty(),
+            scalars: IdVec::filled(input.function.size(), None),
+            registers: IdVec::default(),
+            register_ids: FxHashMap::default(),
+            preloaded: Vec::new(),
         }
     }
 
@@ -184,8 +182,6 @@ impl<'a> Context<'a> {
 pub(super) fn temporary(scalar: Scalar) -> Source {
     Source::Temporary(scalar, Modifier::None)
 }
-
-const SIGN: u32 = 1 << 31;
 
 pub(super) fn negated(source: Source) -> Source {
     match (source, source.modifier()) {

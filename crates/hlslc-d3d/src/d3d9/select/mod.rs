@@ -63,7 +63,7 @@ fn repeat_results(code: &mut Code, input: Input<'_>) {
         if !lanes::takes_no_swizzle(instruction, input.capabilities) {
             continue;
         }
-        move_repeats(code, id);
+        move_repeats(code, id, |scalar| definers.get(scalar).is_some_and(Option::is_some));
         let sources = code.arguments_of(id)[0].lanes.clone();
         for (lane, &source) in sources.iter().enumerate().filter(|&(lane, it)| sources[..lane].contains(it)) {
             let definer = source.scalar().and_then(|scalar| *definers.get(scalar)?);
@@ -78,12 +78,14 @@ fn repeat_results(code: &mut Code, input: Input<'_>) {
     }
 }
 
-/// The same for a literal or a register's lane, unless the argument is one operand anyway. `user` is last in the order.
-fn move_repeats(code: &mut Code, user: InstructionId) {
+/// The same by a `mov`, for a source that cannot be computed twice, unless the argument is one operand anyway. `user`
+/// is last in the order.
+fn move_repeats(code: &mut Code, user: InstructionId, can_repeat: impl Fn(Scalar) -> bool) {
     let sources = code.arguments_of(user)[0].lanes.clone();
-    let is_repeated = |lane: usize| sources[lane].scalar().is_none() && sources[..lane].contains(&sources[lane]);
+    let is_repeated =
+        |lane: usize| !sources[lane].scalar().is_some_and(&can_repeat) && sources[..lane].contains(&sources[lane]);
     let Some(repeated) = (0..sources.len()).find(|&lane| is_repeated(lane)).map(|lane| sources[lane]) else { return };
-    let lanes = (0..sources.len()).filter(|&lane| sources[lane].goes_with(repeated, |_, _| false));
+    let lanes = (0..sources.len()).filter(|&lane| sources[lane].goes_with(repeated, |a, b| a == b));
     if lanes.clone().count() == sources.len() {
         return;
     }
