@@ -29,6 +29,8 @@ pub struct Context<'a, 'b> {
     pub function: &'a Function,
     pub liveness: &'a Liveness,
     pub held: IdVec<Value, Held>,
+    /// An instruction that is a later lane of a pack is written before its turn.
+    pub is_written: IdVec<Value, bool>,
     /// The residency code of each tuple that has one.
     pub statuses: FxHashMap<Value, Id>,
     pub arrays: IdVec<ArrayId, Option<Id>>,
@@ -44,6 +46,7 @@ impl<'a, 'b> Context<'a, 'b> {
             function,
             liveness,
             held: IdVec::filled(function.size(), Held::default()),
+            is_written: IdVec::filled(function.size(), false),
             statuses: statuses.map(|status| (function.operand(status, 0), 0)).collect(),
             arrays: IdVec::filled(function.storage.arrays.len(), None),
             shared: IdVec::filled(function.storage.shared.len(), None),

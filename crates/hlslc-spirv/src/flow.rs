@@ -1,16 +1,13 @@
-//! Writes the regions of a body as structured control flow, and finds the packs in them.
+//! Writes the regions of a body as structured control flow.
 
-use arrayvec::ArrayVec;
 use hlslc_ir::{Access, Effect, Hint, Op, Region, Type, Value};
 use spirv::{Capability, Op as Spv, SelectionControl};
 
 use crate::context::Context;
+use crate::pack::{self, Pack};
 use crate::values::{self, Held, hold, kind_of, scalar, vector};
 use crate::writer::{Id, Ids};
 use crate::{arithmetic, image, memory, varyings};
-
-/// The lanes of one vector operation.
-type Pack = ArrayVec<Value, 4>;
 
 /// A block that jumps lead to, and the values that they carry there.
 struct Join {
@@ -36,44 +33,14 @@ pub fn region(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, region: Region) {
             Op::Exit | Op::Continue => jump(cx, open, value),
             _ if !cx.liveness.is_live(value) || function[value].is_free() => {}
             _ if op.opens_construct() => construct(cx, open, value),
-            _ if op.effect() == Effect::Control => {}
+            _ if op.effect() == Effect::Control || cx.is_written[value] => {}
             _ => {
-                let pack = pack(cx, value, region.end);
-                next = pack[pack.len() - 1].next();
+                let pack = pack::find(cx, value, region.end);
+                pack.iter().for_each(|&lane| cx.is_written[lane] = true);
                 instruction(cx, &pack);
             }
         }
     }
-}
-
-/// `first`, and the instructions right after it that do the same to other lanes.
-fn pack(cx: &Context<'_, '_>, first: Value, end: Value) -> Pack {
-    let (function, mut pack) = (cx.function, Pack::from_iter([first]));
-    let (model, operands) = (&function[first], function.operands(first));
-    let types = |value: Value| function.operands(value).iter().map(|&operand| function[operand].ty);
-    let joins = |value: Value| match model.op {
-        Op::Input | Op::Uniform | Op::LoadBuffer | Op::LoadMemory => function.operands(value) == operands,
-        Op::Output => function[value].immediate / 4 == model.immediate / 4 && function.operand(value, 0) == operands[0],
-        Op::StoreMemory => function.operands(value)[..3] == operands[..3],
-        op => {
-            arithmetic::has_vector_form(op)
-                && function.location(value) == function.location(first)
-                && types(value).eq(types(first))
-        }
-    };
-    for value in (Region { start: first.next(), end }).values() {
-        let instruction = &function[value];
-        if instruction.is_free() || !cx.liveness.is_live(value) && instruction.op.effect() != Effect::Control {
-            continue;
-        }
-        let is_alike = (instruction.op, instruction.ty, instruction.marks) == (model.op, model.ty, model.marks);
-        let is_independent = || function.operands(value).iter().all(|operand| !pack.contains(operand));
-        if pack.is_full() || !is_alike || !joins(value) || !is_independent() {
-            break;
-        }
-        pack.push(value);
-    }
-    pack
 }
 
 #[inline(never)]

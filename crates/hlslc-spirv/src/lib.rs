@@ -1,6 +1,6 @@
 //! The Vulkan back end: optimised IR to SPIR-V. `docs/spirv.md` describes the output.
 //!
-//! `flow` walks each body once. It gathers the lanes of each vector operation into a pack, and hands the pack to
+//! `flow` walks each body once. `pack` finds the lanes of each vector operation, which then go together to
 //! `arithmetic`, `memory`, `image` or `varyings`. Variables are declared when the code first names them.
 
 mod arithmetic;
@@ -16,6 +16,7 @@ mod layout;
 mod limits;
 mod locations;
 mod memory;
+mod pack;
 mod path;
 mod ports;
 mod resources;

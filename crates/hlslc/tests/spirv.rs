@@ -192,6 +192,13 @@ fn a_vector_operation_stays_one_instruction() {
 }
 
 #[test]
+fn an_operation_of_several_steps_stays_a_vector_too() {
+    let text = "float4 main(int4 a : A, int4 b : B, float4 c : C) : SV_Target { return a / b + asin(c) + fmod(c, 3); }";
+    let module = compile("ps_5_0", text, |_| {}).unwrap();
+    assert_eq!([Op::UDiv, Op::CompositeExtract].map(|op| count(&module, op)), [1, 0]);
+}
+
+#[test]
 fn y_is_inverted_on_request() {
     let negations = |set| {
         count(&compile("vs_5_0", "float4 main(float4 p : P) : SV_Position { return p; }", set).unwrap(), Op::FNegate)

@@ -33,13 +33,17 @@ pub fn check_signatures(shader: &Shader) -> Result<()> {
     }
     for elements in [&shader.inputs, &shader.outputs, &shader.patch_constants].into_iter().flatten() {
         require(elements.len() <= LANES * LANES * NUMBERED as usize, "a signature is too long")?;
-        for element in elements {
+        for (position, element) in elements.iter().enumerate() {
             let lanes = u32::from(element.mask.bits());
             require(
                 lanes != 0 && ((lanes >> lanes.trailing_zeros()) + 1).is_power_of_two(),
                 "a signature has a bad mask",
             )?;
             require(element.register.is_none_or(|index| index < NUMBERED), "a signature names too high a register")?;
+            let mut neighbours = elements[..position].iter().filter(|it| {
+                element.register.is_some() && (it.register, it.stream) == (element.register, element.stream)
+            });
+            require(neighbours.all(|it| it.mask.bits() & element.mask.bits() == 0), "two rows of a signature overlap")?;
         }
     }
     Ok(())
