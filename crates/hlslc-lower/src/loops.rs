@@ -63,7 +63,8 @@ fn roll(cx: &mut Context<'_>, id: LoopId, location: Location, hint: Hint) -> Res
         test(cx, node, label)?;
     }
     // Direct3D 9 has no `continue`.
-    let scope = (cx.is_for_direct3d9() && node.exits.contains(Exits::CONTINUE)).then(|| begin_scope(cx)).transpose()?;
+    let needs_scope = cx.is_for_direct3d9() && node.exits.contains(Exits::CONTINUE) && cx.builder.is_reachable();
+    let scope = needs_scope.then(|| begin_scope(cx)).transpose()?;
     cx.jumps.on_continue = scope.map(Continue::Exit).or(on_continue);
     block(cx, node.body)?;
     if scope.is_some() {
