@@ -86,7 +86,8 @@ fn version_1_pixel_shaders_agree_with_ps_2_0() {
 #[test]
 fn version_1_addresses_textures_as_ps_2_0_does() {
     let (all, later) = (["ps_1_1", "ps_1_3", "ps_1_4"], ["ps_1_3", "ps_1_4"]);
-    let bodies: [(&str, &[&str]); 11] = [
+    let bodies: [(&str, &[&str]); 12] = [
+        ("return max(abs(t * 2 - 1), k);", &["ps_1_4"]),
         ("clip(u); return t;", &all),
         ("return t.a > 0.5 ? t : k;", &all),
         ("return t.a < k.a ? t : k;", &all),

@@ -186,6 +186,7 @@ impl Display for Source {
             }
             Self::String(text) => write!(f, "{text:?}"),
             Self::Variable(name) => f.write_str(name),
+            Self::Element(name, _) if name.is_empty() => f.write_str("NULL"),
             Self::Element(name, Index::Constant(index)) => write!(f, "{name}[{index}]"),
             Self::Element(name, Index::Variable(index)) => write!(f, "{name}[{index}]"),
             Self::Element(name, Index::Expression(index)) => write!(f, "{name}[{}]", Self::Expression(index.clone())),

@@ -311,47 +311,153 @@ fn level_9_maps_buffers_and_samplers_to_registers() {
 fn ps_1_1_clips_and_chooses_by_alpha() {
     let text = "sampler s; float4 main(float2 uv : TEXCOORD0, float3 plane : TEXCOORD1, float4 c : COLOR) : COLOR {
         clip(plane); float4 t = tex2D(s, uv); return t.a > 0.5 ? t : c; }";
-    check("ps_1_1", text, expect![[""]]);
-    check("ps_1_1", &text.replace("clip(plane)", "clip(c.a)"), expect![[""]]);
+    check(
+        "ps_1_1",
+        text,
+        expect![[r#"
+        tex t0
+        texkill t1
+        mov r0.w, t0
+        cnd r0, r0.w, t0, v0
+    "#]],
+    );
+    check(
+        "ps_1_1",
+        &text.replace("clip(plane)", "clip(c.a)"),
+        expect![
+            "a.hlsl(2,9): error X4532: cannot map expression to ps_1_1 instruction set: it can clip only by three texture coordinates as they are"
+        ],
+    );
 }
 
 #[test]
 fn before_ps_1_4_a_sampler_takes_the_stage_that_its_coordinates_need() {
     let text = "sampler sky, bumps; float4 main(float2 uv : TEXCOORD0, row_major float3x3 frame : TEXCOORD1) : COLOR {
         return texCUBE(sky, mul(frame, tex2D(bumps, uv).rgb * 2 - 1)); }";
-    check("ps_1_1", text, expect![[""]]);
-    check("ps_1_1", &text.replace("sky,", "sky : register(s2),").replace("(sky : register(s2)", "(sky"), expect![[""]]);
+    check(
+        "ps_1_1",
+        text,
+        expect![[r#"
+        tex t0
+        texm3x3pad t1, t0_bx2
+        texm3x3pad t2, t0_bx2
+        texm3x3tex t3, t0_bx2
+        mov r0, t3
+    "#]],
+    );
+    check(
+        "ps_1_1",
+        &text.replace("sampler sky", "sampler sky : register(s2)"),
+        expect![
+            "a.hlsl(2,16): error X4532: cannot map expression to ps_1_1 instruction set: a sampler is read with the coordinates of its own number"
+        ],
+    );
 }
 
 #[test]
 fn an_index_is_truncated_unless_it_is_a_byte_of_a_colour() {
     let text = |index| format!("float4 all[9]; float4 main(float4 a : COLOR) : POSITION {{ return all[{index}]; }}");
-    check("vs_3_0", &text("(int)a.x"), expect![[""]]);
-    check("vs_3_0", &text("D3DCOLORtoUBYTE4(a).x"), expect![[""]]);
+    check(
+        "vs_3_0",
+        &text("(int)a.x"),
+        expect![[r#"
+        def c9, 0, 2, -1, 0
+        dcl_color v0
+        dcl_position o0
+        frc r0.x, v0_abs.x
+        slt r0.y, v0.x, c9.x
+        mad r0.y, r0.y, c9.y, c9.z
+        mad r0.x, r0.y, r0.x, v0.x
+        mova a0.x, r0.x
+        mov o0, c0[a0.x]
+    "#]],
+    );
+    check(
+        "vs_3_0",
+        &text("D3DCOLORtoUBYTE4(a).x"),
+        expect![[r#"
+        def c9, 255.001953, 0, 0, 0
+        dcl_color v0
+        dcl_position o0
+        mul r0.x, v0.z, c9.x
+        mova a0.x, r0.x
+        mov o0, c0[a0.x]
+    "#]],
+    );
 }
 
 #[test]
 fn a_bool_that_is_only_in_a_b_register_keeps_its_branch() {
     let text = "bool on : register(b3); float4 main(float4 a : TEXCOORD) : COLOR { if (on) a *= a; return a; }";
-    check("ps_3_0", text, expect![[""]]);
+    check(
+        "ps_3_0",
+        text,
+        expect![[r#"
+        dcl_texcoord v0
+        if b3
+          mul oC0, v0, v0
+        else
+          mov oC0, v0
+        endif
+    "#]],
+    );
 }
 
 #[test]
 fn an_output_is_written_once_its_lanes_are_ready() {
     let text = "float4x4 m; float4 main(float4 a : POSITION, out float2 depth : TEXCOORD) : POSITION {
         a = mul(a, m); depth = a.zw; return a; }";
-    check("vs_2_0", text, expect![[""]]);
+    check(
+        "vs_2_0",
+        text,
+        expect![[r#"
+        dcl_position v0
+        dp4 oPos.x, v0, c0
+        dp4 oPos.y, v0, c1
+        dp4 r0.x, v0, c2
+        dp4 r0.y, v0, c3
+        mov oT0.xy, r0
+        mov oPos.zw, r0.xxxy
+    "#]],
+    );
 }
 
 #[test]
 fn colour_outputs_leave_no_gap() {
-    check("ps_3_0", "void main(out float4 a : COLOR0, out float4 b : COLOR2) { a = b = 1; }", expect![[""]]);
+    check(
+        "ps_3_0",
+        "void main(out float4 a : COLOR0, out float4 b : COLOR2) { a = b = 1; }",
+        expect!["a.hlsl(1,49): error X4538: semantic 'COLOR2' needs every COLOR before it to be written"],
+    );
 }
 
 #[test]
 fn a_shadow_at_level_9_compares_with_the_third_coordinate() {
     let text = "Texture2D t; SamplerComparisonState s;
         float4 main(float4 p : SV_Position, float4 at : AT) : SV_Target { return t.SampleCmp(s, at.xy / at.w, at.z / at.w); }";
-    check_comments("ps_4_0_level_9_1", text, ["Note", "Resource Bindings"], expect![[""]]);
-    check_comments("ps_4_0_level_9_1", text, ["Level9", "approximately"], expect![[""]]);
+    check_comments(
+        "ps_4_0_level_9_1",
+        text,
+        ["Note", "Resource Bindings"],
+        expect![[r#"
+        // Note: shader requires additional functionality:
+        //       Comparison filtering for feature level 9
+    "#]],
+    );
+    check_comments(
+        "ps_4_0_level_9_1",
+        text,
+        ["Level9", "approximately"],
+        expect![[r#"
+        // Level9 shader bytecode:
+            ps_2_0
+            dcl t0
+            dcl_2d s0
+            rcp r0.x, t0.w
+            mul r0.xyz, t0, r0.x
+            texld r0, r0, s0
+            mov r0, r0.x
+            mov oC0, r0
+    "#]],
+    );
 }

@@ -40,41 +40,40 @@ fn direct3d9_parameters_samplers_and_passes() {
         "fx_2_0",
         source,
         &expect![[r#"
-        // fx_2_0
-        shared row_major float2x3 m : WORLD <
-            String Label = "World";
-            int Order = { 2 };
-        > = { 1.0, 2.0, 3.0, 4.0, 5.0, 6.0 };
-        Texture picture;
-        int choice;
-        float size;
-        Sampler2D s = {
-            Texture = picture;
-            MinFilter = 2;
-        };
-        PixelShader all[2] = {
-            asm {
+            // fx_2_0
+            shared row_major float2x3 m : WORLD <
+                String Label = "World";
+                int Order = { 2 };
+            > = { 1.0, 2.0, 3.0, 4.0, 5.0, 6.0 };
+            Texture picture;
+            int choice;
+            float size;
+            Sampler2D s = {
+                Texture = picture;
+                MinFilter = 2;
+            };
+            PixelShader all[2] = {
+                asm {
+                }
+                asm {
+                }
+            };
+            technique T {
+                pass P {
+                    CullMode = 3;
+                    PointSize = preshader {
+                        // c0 is size
+                        // l0 is 2, 0, 0, 0
+                        mul1 r0.x, c0.x, l0.x
+                        mov1 out0.x, r0.x
+                    };
+                    PixelShader = all[preshader {
+                        // c0 is choice
+                        mov1 out0.x, c0.x
+                    }];
+                }
             }
-            asm {
-            }
-        };
-        technique T {
-            pass P {
-                CullMode = 3;
-                PointSize = preshader {
-                    // c0 is size
-                    // l is [4000000000000000, 0, 0, 0]
-                    mul1 r0.x, c0.x, l0.x
-                    mov1 out0.x, r0.x
-                };
-                PixelShader = all[preshader {
-                    // c0 is choice
-                    // l is []
-                    mov1 out0.x, c0.x
-                }];
-            }
-        }
-    "#]],
+        "#]],
     );
 }
 
@@ -252,7 +251,22 @@ fn blocks_in_a_pass_stand_for_their_states() {
         technique T { pass P {
             ZEnable = false; StateBlock = <depth>; Sampler[2] = sampler_state { Texture = <t>; AddressU = Clamp; };
         } }";
-    check("fx_2_0", source, &expect![[""]]);
+    check(
+        "fx_2_0",
+        source,
+        &expect![[r#"
+        // fx_2_0
+        Texture t;
+        technique T {
+            pass P {
+                ZEnable = 1;
+                FogColor = -32768;
+                Texture[2] = t;
+                AddressU[2] = 3;
+            }
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -263,7 +277,45 @@ fn an_index_counts_through_every_dimension_and_may_be_an_element() {
             pass B { SetPixelShader(all[row][1]); }
             pass C { SetPixelShader(all[0][picks[1]]); }
         }";
-    check("fx_4_0", source, &expect![[""]]);
+    check(
+        "fx_4_0",
+        source,
+        &expect![[r#"
+        // fx_4_0
+        cbuffer $Globals {
+            uint row; // at 0, 4 bytes
+            uint picks[2]; // at 16, 20 bytes
+        } // 48 bytes
+        PixelShader all[6] = {
+            NULL
+            NULL
+            NULL
+            NULL
+            NULL
+            NULL
+        };
+        technique T {
+            pass A {
+                PixelShader = all[5];
+            }
+            pass B {
+                PixelShader = all[preshader {
+                    // c0 is row
+                    // l0 is 0x3, 0x1, 0x0, 0x0
+                    imul1 r0.x, c0.x, l0.x
+                    iadd1 r0.y, r0.x, l0.y
+                    mov1 out0.x, r0.y
+                }];
+            }
+            pass C {
+                PixelShader = all[preshader {
+                    // c0 is picks
+                    mov1 out0.x, c1.x
+                }];
+            }
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -271,7 +323,26 @@ fn interfaces_start_with_their_instances() {
     let source =
         "interface Light { float power(); }; class Lamp : Light { float watts; float power() { return watts; } };
         Lamp one, many[2]; Light first = one; Light rest[2] = { many[1], NULL };";
-    check("fx_5_0", source, &expect![[""]]);
+    check(
+        "fx_5_0",
+        source,
+        &expect![[r#"
+        // fx_5_0
+        cbuffer $Globals {
+            struct Lamp : Light {
+                float watts; // at 0
+            } one; // at 0, 4 bytes
+            struct Lamp : Light {
+                float watts; // at 0
+            } many[2]; // at 16, 20 bytes
+        } // 48 bytes
+        Light first = one[0];
+        Light rest[2] = {
+            many[1]
+            NULL
+        };
+    "#]],
+    );
 }
 
 #[test]
@@ -314,7 +385,16 @@ fn a_value_of_the_wrong_shape_or_stage_is_refused() {
         ("fx_4_0", &format!("{vertex} GeometryShader g = ConstructGSWithSO(CompileShader(vs_4_0, vs()), 1);")),
         ("fx_4_0", &format!("{vertex} VertexShader v = ConstructGSWithSO(CompileShader(vs_4_0, vs()), \"A\");")),
     ];
-    expect![[""]].assert_eq(&errors.map(error).concat());
+    expect![[r#"
+        test.fx(1,38): error X3534: the value has the wrong type for 'PixelShader'
+        test.fx(1,35): error X3534: a vertex shader is expected
+        test.fx(1,30): error X3534: the value has the wrong type for 'MinLOD'
+        test.fx(1,22): error X3533: 'SetHullShader' is no state that can be set here
+        test.fx(1,25): error X3532: an annotation holds numbers or strings
+        test.fx(1,56): error X3534: a stream's declaration must be a string literal
+        test.fx(1,54): error X3534: a vertex shader is expected
+    "#]]
+    .assert_eq(&errors.map(error).concat());
 }
 
 #[test]

@@ -45,6 +45,23 @@ impl Floats<'_> {
         self.with(Op::FAdd, product, sum)
     }
 
+    pub fn absolute(&mut self, value: Value) -> Value {
+        if !self.capabilities.is_combiner() {
+            return self.builder.unary(Op::FAbs, value);
+        }
+        let negated = self.negate(value);
+        self.builder.apply(Op::SelectBySign, &[value, value, negated])
+    }
+
+    /// `op` is `FMin` or `FMax`.
+    pub fn bound(&mut self, op: Op, left: Value, right: Value) -> Value {
+        if !self.capabilities.is_combiner() {
+            return self.builder.binary(op, left, right);
+        }
+        let [if_less, otherwise] = if op == Op::FMin { [left, right] } else { [right, left] };
+        Truth::less(self, left, right).select(self, if_less, otherwise)
+    }
+
     pub fn reciprocal(&mut self, value: Value) -> Value {
         self.builder.matches(value, Op::Rcp).map_or_else(|| self.builder.unary(Op::Rcp, value), |[inner]| inner)
     }

@@ -227,9 +227,10 @@ impl<'a> Legalise<'a> {
             // Signed division tests the sign of an `xor`, which is that of the product.
             Op::IMul | Op::Xor => floats.multiply(a, b),
             Op::Not => floats.negate(a),
-            Op::IMax if floats.builder.matches(b, Op::FNeg) == Some([a]) => floats.builder.unary(Op::FAbs, a),
-            Op::IMin | Op::UMin => floats.builder.binary(Op::FMin, a, b),
-            Op::IMax | Op::UMax => floats.builder.binary(Op::FMax, a, b),
+            Op::IMax if floats.builder.matches(b, Op::FNeg) == Some([a]) => floats.absolute(a),
+            Op::FAbs => floats.absolute(a),
+            Op::FMin | Op::IMin | Op::UMin => floats.bound(Op::FMin, a, b),
+            Op::FMax | Op::IMax | Op::UMax => floats.bound(Op::FMax, a, b),
             Op::UDiv => floats.quotient(a, b),
             Op::URem => {
                 let quotient = floats.quotient(a, b);
