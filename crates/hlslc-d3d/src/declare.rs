@@ -2,12 +2,11 @@
 //! them are checked here.
 
 use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
-use hlslc_base::id::IdVec;
-use hlslc_base::interface::{Interface, Signature, VaryingId, VaryingRegister};
-use hlslc_base::profile::{Model, Stage};
+use hlslc_base::interface::{Interface, VaryingRegister};
+use hlslc_base::profile::Stage;
 use hlslc_base::source::Location;
 use hlslc_bytecode::WriteMask;
-use hlslc_bytecode::dxbc::{Declaration, Operand, RegisterKind};
+use hlslc_bytecode::dxbc::{Declaration, Operand, PhaseUsage, RegisterKind};
 use hlslc_ir::{Body, Function, Liveness, Op, Value, touched_rows};
 
 use crate::machine::WIDTH;
@@ -15,7 +14,6 @@ use crate::select::{Arrays, input_kind};
 
 const TOO_MANY_TEMPORARIES: Code = Code(4505);
 const TABLES_TOO_LARGE: Code = Code(4600);
-const TOO_MUCH_SHARED_MEMORY: Code = Code(4586);
 
 /// Temporaries and array rows together.
 const MOST_TEMPORARIES: u64 = 4096;
@@ -40,7 +38,7 @@ impl Tables {
     }
 }
 
-fn live_values<'a>(function: &'a Function, liveness: &'a Liveness, ops: &'a [Op]) -> impl Iterator<Item = Value> {
+pub fn live_values<'a>(function: &'a Function, liveness: &'a Liveness, ops: &'a [Op]) -> impl Iterator<Item = Value> {
     function.values().filter(|&value| ops.contains(&function[value].op) && liveness.is_live(value))
 }
 
@@ -92,7 +90,7 @@ pub fn storage(
     }
     index_ranges(interface, body, liveness, &mut declarations);
     if !function.storage.shared.is_empty() {
-        shared_memory(interface.profile.model, function, liveness, &mut declarations, diagnostics)?;
+        declarations.extend(live_values(function, liveness, &[Op::Shared]).map(|value| shared_memory(function, value)));
     }
     Ok(declarations)
 }
@@ -129,45 +127,20 @@ fn index_ranges(interface: &Interface, body: &Body, liveness: &Liveness, declara
     }
 }
 
-fn shared_memory(
-    model: Model,
-    function: &Function,
-    liveness: &Liveness,
-    declarations: &mut Vec<Declaration>,
-    diagnostics: &mut Diagnostics,
-) -> Result<(), Reported> {
-    let limit: u64 = if model < Model::V5_0 { 16 << 10 } else { 32 << 10 };
-    let mut total = 0;
-    for value in live_values(function, liveness, &[Op::Shared]) {
-        let (register, shared) = (function[value].immediate, function.storage.shared[function[value].shared()]);
-        total += u64::from(shared.elements) * u64::from(shared.stride.max(WORD_BYTES));
-        if total > limit {
-            let message = format!("groupshared variables take {total} bytes, and the limit is {limit}");
-            return Err(diagnostics.error(TOO_MUCH_SHARED_MEMORY, shared.location, message));
-        }
-        declarations.push(match shared.stride {
-            0 => Declaration::SharedRaw { register, bytes: shared.elements * WORD_BYTES },
-            stride => Declaration::SharedStructured { register, stride, count: shared.elements },
-        });
+fn shared_memory(function: &Function, value: Value) -> Declaration {
+    let (register, shared) = (function[value].immediate, function.storage.shared[function[value].shared()]);
+    match shared.stride {
+        0 => Declaration::SharedRaw { register, bytes: shared.elements * WORD_BYTES },
+        stride => Declaration::SharedStructured { register, stride, count: shared.elements },
     }
-    Ok(())
 }
 
-/// The components of each signature row that one phase of a hull shader touches.
-pub struct PhaseUsage([IdVec<VaryingId, u8>; 3]);
-
-impl PhaseUsage {
-    pub fn of(interface: &Interface, function: &Function, liveness: &Liveness) -> Self {
-        let signatures = [Signature::Input, Signature::Output, Signature::PatchConstant];
-        let mut usage = signatures.map(|signature| IdVec::filled(interface.varyings(signature).len(), 0));
-        for value in live_values(function, liveness, &[Op::Input, Op::Output]) {
-            let (signature, rows) = touched_rows(interface, function, value);
-            rows.for_each(|row| usage[signature as usize][row] |= 1 << function[value].varying().component);
-        }
-        Self(usage)
+pub fn phase_usage(interface: &Interface, function: &Function, liveness: &Liveness) -> PhaseUsage {
+    let mut usage = PhaseUsage::default();
+    for value in live_values(function, liveness, &[Op::Input, Op::Output]) {
+        let (signature, rows) = touched_rows(interface, function, value);
+        let touched = if function[value].op == Op::Input { &mut usage.read } else { &mut usage.written };
+        touched.extend(rows.map(|row| (signature, row, function[value].varying().component)));
     }
-
-    pub fn components(&self, signature: Signature, row: VaryingId) -> u8 {
-        self.0[signature as usize][row]
-    }
+    usage
 }

@@ -13,6 +13,7 @@ mod declare;
 mod emit;
 mod machine;
 mod pack;
+mod profile;
 mod select;
 
 use hlslc_base::diagnostic::{Diagnostics, Reported};
@@ -21,7 +22,7 @@ use hlslc_base::profile::Stage;
 use hlslc_bytecode::dxbc::{GlobalFlags, Metadata, Opcode, ProgramWriter, assemble, declare_interface, end_hull_phase};
 use hlslc_ir::{Liveness, Module, Phase, Rules, mark_usage};
 
-use self::declare::{PhaseUsage, Tables};
+use self::declare::Tables;
 use self::emit::Calls;
 
 pub struct Options<'a> {
@@ -43,6 +44,7 @@ pub fn generate(
     }
     pack_varyings(interface, diagnostics)?;
     allocate_bindings(interface, diagnostics)?;
+    profile::check(interface, bodies, liveness).map_err(|error| diagnostics.fail(*error))?;
 
     let profile = interface.profile;
     let mut writer = ProgramWriter::new(profile);
@@ -58,9 +60,18 @@ pub fn generate(
 
         let own = declare::storage(interface, body, liveness, &arrays, temporaries, diagnostics)?;
         if profile.stage == Stage::Hull {
-            let usage = PhaseUsage::of(interface, &body.function, liveness);
-            let phase = if body.phase == Phase::Main { Opcode::ControlPointPhase } else { Opcode::ForkPhase };
-            end_hull_phase(&mut writer, interface, phase, |signature, row| usage.components(signature, row), &own);
+            let phase = match body.phase {
+                Phase::Main => Opcode::ControlPointPhase,
+                Phase::PatchConstant => Opcode::ForkPhase,
+                Phase::Join => Opcode::JoinPhase,
+            };
+            end_hull_phase(
+                &mut writer,
+                interface,
+                phase,
+                &declare::phase_usage(interface, &body.function, liveness),
+                &own,
+            );
         } else {
             declarations = own;
         }

@@ -8,7 +8,7 @@ use hlslc_base::define_id;
 use hlslc_base::id::{IdVec, List, Pool};
 use hlslc_base::interface::{Precision, SystemValue};
 use hlslc_base::source::Location;
-use hlslc_bytecode::dxbc::{Modifier, Opcode, Operation, RegisterKind};
+use hlslc_bytecode::dxbc::{Message, Modifier, Opcode, Operation, RegisterKind};
 use hlslc_bytecode::{Lane, d3d9};
 
 define_id! {
@@ -265,6 +265,8 @@ pub struct Code {
     /// The program. Instructions that are not here have been merged into others.
     pub order: Vec<InstructionId>,
     pub scalar_count: usize,
+    /// The texts of `printf` and `errorf`, with no operands yet.
+    pub messages: Vec<Message>,
 }
 
 impl Code {

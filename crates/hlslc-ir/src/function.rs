@@ -27,6 +27,10 @@ define_id! {
     pub struct SharedId;
 }
 
+define_id! {
+    pub struct MessageId;
+}
+
 impl Value {
     #[inline]
     pub const fn next(self) -> Self {
@@ -51,8 +55,10 @@ pub struct Body {
 pub enum Phase {
     /// The entry point. A hull shader runs it for each output control point.
     Main,
-    /// A hull shader's patch-constant function.
+    /// A hull shader's patch-constant function, or a part of it that needs nothing from the other parts.
     PatchConstant,
+    /// The part of a patch-constant function that reads what the other parts have written.
+    Join,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -148,6 +154,10 @@ impl Instruction {
         SharedId::new(self.immediate as usize)
     }
 
+    pub fn message(&self) -> MessageId {
+        MessageId::new(self.immediate as usize)
+    }
+
     pub fn varying(&self) -> VaryingComponent {
         VaryingComponent::unpack(self.immediate)
     }
@@ -196,11 +206,21 @@ pub struct Shared {
     pub location: Location,
 }
 
-/// The memory that a function declares.
+/// What `printf` or `errorf` tells a debugger.
+#[derive(Clone, Debug)]
+pub struct Message {
+    pub is_error: bool,
+    pub format: Vec<u8>,
+    /// How many of the instruction's operands each argument is, at most four.
+    pub widths: Vec<u8>,
+}
+
+/// The memory and the texts that a function declares.
 #[derive(Clone, Debug, Default)]
 pub struct Storage {
     pub arrays: IdVec<ArrayId, Array>,
     pub shared: IdVec<SharedId, Shared>,
+    pub messages: IdVec<MessageId, Message>,
 }
 
 bitflags! {

@@ -234,6 +234,10 @@ opcodes! {
         Cut "cut",
         /// The immediate is the [`Barrier`] flags.
         Barrier "barrier",
+        /// (arguments). The immediate is a `MessageId`.
+        Message "message",
+        /// Ends the draw, on a device that is being debugged.
+        Abort "abort",
     }
     Control {
         // The immediate of each of these six is the position of the construct's next marker.

@@ -15,7 +15,7 @@ use crate::place::{self, Place};
 use crate::statement::{self, Jumps, Return};
 use crate::variables::{self, Initial};
 
-const UNKNOWN_INTERFACE: Code = Code(4576);
+const UNKNOWN_INTERFACE: Code = Code(3669);
 
 type Initials = SmallVec<[Initial; 2]>;
 

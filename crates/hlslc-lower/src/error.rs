@@ -6,6 +6,7 @@ use hlslc_base::source::Location;
 /// The first error ends an attempt.
 pub type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
+pub const NOT_A_LITERAL: Code = Code(3011);
 pub const CONFLICTING_MODIFIERS: Code = Code(3048);
 pub const TOO_COMPLEX: Code = Code(3079);
 pub const NOT_ADDRESSABLE: Code = Code(3500);
@@ -21,8 +22,13 @@ pub const NEGATIVE_POWER: Code = Code(3571);
 pub const INCOMPLETE_OUTPUT: Code = Code(3578);
 pub const SAMPLE_NOT_LITERAL: Code = Code(3582);
 pub const BAD_PATCH: Code = Code(3658);
-pub const BAD_ATOMIC: Code = Code(3669);
-pub const PARTIAL_TEXEL: Code = Code(3676);
+pub const BAD_ATOMIC: Code = Code(3549);
+pub const PARTIAL_TEXEL: Code = Code(4596);
+pub const NO_SHARED_MEMORY: Code = Code(3661);
+pub const NOT_AN_INPUT: Code = Code(3674);
+pub const BAD_FACTORS: Code = Code(3685);
+pub const DOUBLE_VARYING: Code = Code(3687);
+pub const CANNOT_FLATTEN: Code = Code(3705);
 pub const UNINITIALIZED: Code = Code(4000);
 pub const FLOAT_DIVISION_BY_ZERO: Code = Code(4008);
 pub const DIVISION_BY_ZERO: Code = Code(4010);

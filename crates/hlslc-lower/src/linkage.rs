@@ -14,13 +14,14 @@ use hlslc_sema::tree::{Storage, VariableId};
 use hlslc_sema::types::{Contents, Majority, StructId, TypeId, TypeKind};
 
 use crate::context::Context;
-use crate::error::{NOT_IN_PROFILE, Result, fail};
+use crate::error::{Result, fail};
 use crate::place::{Place, Root, Uniform};
 use crate::resources;
 
-const NO_CLASS: Code = Code(4500);
-const VIEW_IN_CLASS: Code = Code(4501);
-const TOO_MANY_SLOTS: Code = Code(4502);
+const NO_LINKAGE: Code = Code(3544);
+const NO_CLASS: Code = Code(3545);
+const VIEW_IN_CLASS: Code = Code(3678);
+const TOO_MANY_SLOTS: Code = Code(4584);
 const MOST_SLOTS: u32 = 253;
 
 /// What the ids of the interface's linkage stand for.
@@ -60,7 +61,7 @@ fn declare_pointer(cx: &mut Context<'_>, id: VariableId) -> Result<PointerId> {
     let TypeKind::Interface(implemented) = cx.types.kind(leaf) else { unreachable!("interfaces are never members") };
     if cx.options.profile.model != Model::V5_0 {
         return fail(
-            NOT_IN_PROFILE,
+            NO_LINKAGE,
             cx.builder.location,
             format!("{} has no interface calls: they need 5.0", cx.options.profile),
         );
@@ -75,9 +76,10 @@ fn declare_pointer(cx: &mut Context<'_>, id: VariableId) -> Result<PointerId> {
     // fxc lists the latest class first.
     let implementing = cx.types.structs.enumerate().rev().filter(|(_, class)| class.interfaces.contains(&implemented));
     let classes = implementing.map(|(class, _)| declare_class(cx, class)).collect::<Result<Vec<_>>>()?;
-    let interface = cx.types.structs[implemented].name.map_or("", |name| &names[name]).to_owned();
+    let interface = describe::interface_type(cx.program, names, implemented, &mut cx.description.interface);
     if classes.is_empty() {
-        return fail(NO_CLASS, cx.builder.location, format!("no class implements '{interface}'"));
+        let name = &cx.description.interface.types[interface].name;
+        return fail(NO_CLASS, cx.builder.location, format!("no class implements '{name}'"));
     }
     let (name, elements) = (names[variable.name].to_owned(), if leaf == variable.ty { 0 } else { count });
     cx.description.linkage.pointers.push(id);

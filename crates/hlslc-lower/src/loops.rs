@@ -31,9 +31,7 @@ pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
     match (node.hint, cx.needs.unrolling(location).or((!can_roll).then_some(None))) {
         (LoopHint::Loop | LoopHint::FastOpt, Some(most)) if !can_roll => unroll(cx, node, location, most)?,
         (LoopHint::Loop | LoopHint::FastOpt, _) => {
-            if !cx.needs.kept_loops.contains(&location) {
-                cx.needs.kept_loops.push(location);
-            }
+            cx.needs.kept_loops.insert(location);
             roll(cx, id, location, Hint::Keep)?;
         }
         (LoopHint::Unroll(Some(most)), _) => unroll(cx, node, location, Some(most))?,

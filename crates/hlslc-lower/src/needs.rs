@@ -4,6 +4,7 @@ use hlslc_base::source::Location;
 use hlslc_ir::{Function, Op, Value};
 use hlslc_sema::tree::VariableId;
 use hlslc_sema::types::TypeId;
+use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 /// An array inside a variable: its first component there, and its type.
@@ -23,7 +24,7 @@ pub struct Needs {
     /// The `inout` parameters that are the targets of atomics, and so stand for the memory that is passed.
     pub references: Vec<VariableId>,
     /// The loops that the source forbids to unroll.
-    pub kept_loops: Vec<Location>,
+    pub kept_loops: FxHashSet<Location>,
     /// Whether this attempt added anything, which makes its result worthless.
     pub grew: bool,
 }

@@ -2,14 +2,14 @@
 
 use hlslc_base::limits::NESTING;
 use hlslc_base::source::Location;
-use hlslc_ir::{Branch, Hint, Instruction, Label, Op, Slot, Type, Value};
+use hlslc_ir::{Branch, Hint, Instruction, Label, Op, Region, Slot, Type, Value};
 use hlslc_sema::tree::{
     Arm, Block, BranchHint, Case, ExpressionId, ExpressionKind, Function, LoopId, Program, Statement, StatementKind,
     SwitchHint, VariableId,
 };
 
 use crate::context::{Context, Values};
-use crate::error::{MISSING_RETURN, Result, TOO_COMPLEX, fail};
+use crate::error::{CANNOT_FLATTEN, MISSING_RETURN, Result, TOO_COMPLEX, fail};
 use crate::expression::{evaluate, scalar};
 use crate::variables::{self, Home, Initial};
 use crate::{entry, loops, place};
@@ -153,8 +153,12 @@ fn branch(cx: &mut Context<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
             BranchHint::Flatten => Hint::Flatten,
         };
         let mut branch = cx.slots.begin_if(&mut cx.builder, condition, hint);
+        let start = cx.builder.body().end;
         block(cx, arm.body)?;
         cx.builder.location = arm.location;
+        if hint == Hint::Flatten && !cx.options.relaxed {
+            check_flattenable(cx, start)?;
+        }
         if let Some(scope) = scope {
             cx.slots.exit(&mut cx.builder, scope);
         }
@@ -170,6 +174,16 @@ fn branch(cx: &mut Context<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
     open.into_iter().rev().for_each(|branch| cx.slots.end_if(&mut cx.builder, branch));
     if scope.is_some() {
         cx.slots.end(&mut cx.builder);
+    }
+    Ok(())
+}
+
+/// Fails if the code from `start` on writes to a view or to shared memory.
+fn check_flattenable(cx: &Context<'_>, start: Value) -> Result<()> {
+    const WRITES: [Op; 5] = [Op::Store, Op::StoreMemory, Op::Atomic, Op::IncrementCounter, Op::DecrementCounter];
+    if (Region { start, ..cx.builder.body() }).values().any(|value| WRITES.contains(&cx.builder[value].op)) {
+        let message = "can't flatten if statements that contain side effects (--relaxed keeps the branch)";
+        return fail(CANNOT_FLATTEN, cx.builder.location, message);
     }
     Ok(())
 }

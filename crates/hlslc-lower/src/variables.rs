@@ -10,7 +10,7 @@ use hlslc_sema::tree::{ExpressionId, Modifiers, Storage, VariableId};
 use hlslc_sema::types::{Contents, TypeId, TypeKind, Types};
 
 use crate::context::{Context, Values, ir_type};
-use crate::error::{NOT_IN_PROFILE, Result, TOO_MANY_TEMPS, TOO_MUCH_SHARED_MEMORY, fail};
+use crate::error::{NO_SHARED_MEMORY, Result, TOO_MANY_TEMPS, TOO_MUCH_SHARED_MEMORY, fail};
 use crate::expression::evaluate;
 use crate::place::{self, Local, Memory, Place, Root, row_layout};
 use crate::{operators, resources};
@@ -258,7 +258,7 @@ fn shared_place(cx: &Context<'_>, id: VariableId, object: Value) -> Place {
 fn declare_shared(cx: &mut Context<'_>, id: VariableId) -> Result<Place> {
     let (variable, profile) = (&cx.program[id], cx.options.profile);
     if profile.stage != Stage::Compute {
-        return fail(NOT_IN_PROFILE, variable.location, format!("{profile} has no groupshared memory"));
+        return fail(NO_SHARED_MEMORY, variable.location, format!("{profile} has no groupshared memory"));
     }
     let bytes = Layout { ty: variable.ty, majority: variable.majority, packing: Packing::Tight }.size(cx.types);
     let most = if profile.model.major >= 5 { 32 * 1024 } else { 16 * 1024 };

@@ -15,14 +15,14 @@ const INDEX_NOT_LITERAL: Code = Code(3512);
 const LOOP_IS_KEPT: Code = Code(3531);
 const GRADIENT_FORCES_UNROLLING: Code = Code(3570);
 const OFFSET_NOT_LITERAL: Code = Code(3582);
-const OFFSET_OUT_OF_RANGE: Code = Code(4539);
+const OFFSET_OUT_OF_RANGE: Code = Code(4566);
 const BARRIER_IN_VARYING_FLOW: Code = Code(3663);
 const ENDLESS_LOOP: Code = Code(3696);
-const AMBIGUOUS_OBJECT: Code = Code(4576);
+const AMBIGUOUS_OBJECT: Code = Code(3669);
 const DIVISION_BY_ZERO: Code = Code(4010);
 const GRADIENT_IN_VARYING_LOOP: Code = Code(4014);
-const NESTED_TOO_DEEPLY: Code = Code(4511);
-const NOT_AN_INPUT: Code = Code(4598);
+const NESTED_TOO_DEEPLY: Code = Code(8000);
+const NOT_AN_INPUT: Code = Code(3674);
 
 /// Direct3D's limit on open constructs.
 const MOST_NESTED: usize = 64;

@@ -8,6 +8,7 @@ mod direct3d9;
 mod flatten;
 mod gradients;
 mod hoist;
+mod phases;
 mod precise;
 mod rebuild;
 mod scopes;
@@ -20,6 +21,7 @@ use hlslc_ir::{Function, Hint, Liveness, Rules};
 
 pub use self::check::{Finding, check};
 pub use self::direct3d9::{Direct3d9, legalise, read_precomputed};
+pub use self::phases::split_into_phases;
 use self::rebuild::Input;
 
 #[derive(Clone, Copy, Debug)]

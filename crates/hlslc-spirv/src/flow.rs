@@ -55,6 +55,8 @@ fn instruction(cx: &mut Context<'_, '_>, pack: &[Value]) {
         Op::StoreMemory | Op::StoreArray => return memory::write(cx, pack),
         Op::Barrier => return memory::barrier(cx, instruction.immediate),
         Op::Discard => return discard(cx, value),
+        // Only Direct3D's debug layer acts on these.
+        Op::Message | Op::Abort => return,
         Op::Emit | Op::Cut => return varyings::emit(cx, instruction.op, instruction.immediate),
         Op::Input => varyings::read(cx, pack, kind),
         Op::EvaluateCentroid | Op::EvaluateSample | Op::EvaluateSnapped => varyings::evaluate(cx, value),

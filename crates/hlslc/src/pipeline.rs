@@ -65,11 +65,12 @@ pub fn shader(checked: hlslc_lower::Input<'_>, options: &Options, session: &mut 
     if profile.is_direct3d9() {
         return direct3d9::compile(checked, options, session);
     }
-    let (mut module, liveness) = optimised(checked, options, None, session)?;
+    let (mut module, mut liveness) = optimised(checked, options, None, session)?;
     if options.target == Target::SpirV {
         return vulkan::from_source((module, liveness), checked, options, session);
     }
 
+    split_patch_constants(&mut module, &mut liveness, options);
     let declare = |(text, location)| {
         root_signature::Declared::parse(&checked.names[text], location, options, &mut session.diagnostics)
     };
@@ -84,6 +85,20 @@ pub fn shader(checked: hlslc_lower::Input<'_>, options: &Options, session: &mut 
         return direct3d9::add_level9(&bytecode, &module.interface, checked, options, session);
     }
     Ok(bytecode)
+}
+
+/// Replaces a hull shader's patch-constant function, which is its last body, by fork and join phases.
+fn split_patch_constants(module: &mut Module, liveness: &mut Vec<Liveness>, options: &Options) {
+    // A join phase would read an output of minimum precision back with fewer bits than it was computed with.
+    if options.profile.0.stage == Stage::Hull
+        && !module.interface.properties.uses_minimum_precision
+        && let Some((body, live)) = module.bodies.last().zip(liveness.last())
+        && let Some(phases) = hlslc_opt::split_into_phases(&body.function, live, &settings::optimiser(options, &[]))
+    {
+        let last = liveness.len() - 1;
+        liveness.splice(last.., phases.iter().map(|phase| Liveness::of(&phase.function)));
+        module.bodies.splice(last.., phases);
+    }
 }
 
 /// Elaborates and optimises an entry point. If that shows that some loops have to be unrolled, it starts again.

@@ -203,3 +203,45 @@ fn phases_are_timed_only_on_request() {
     options.time_passes = true;
     assert_eq!(phases(&options), ["parse", "check", "elaborate", "analyse", "generate"]);
 }
+
+#[test]
+fn messages_are_for_the_debug_layer() {
+    let text = r#"float main(float x : X) : SV_Target { printf("x is %f", x); if (x < 0) abort(); return x; }"#;
+    check(
+        "ps_5_0",
+        text,
+        expect![[r#"
+        printf "x is %f", v0.x
+        lt r0.x, v0.x, l(0.0)
+        if_nz r0.x
+          abort
+        endif
+        mov o0.x, v0.x
+        ret
+    "#]],
+    );
+}
+
+#[test]
+fn separate_work_on_a_patch_is_forked_and_then_joined() {
+    let text = r#"uint2 seeds;
+        struct Patch { float edges[2] : SV_TessFactor; uint a : A; uint b : B; uint c : C; };
+        uint stir(uint x) { [unroll] for (uint i = 1; i <= 8; ++i) x = x * x ^ i; return x; }
+        Patch constants() { uint a = stir(seeds.x), b = stir(seeds.y); Patch p = { 1, 1, a, b, a + b }; return p; }
+        [domain("isoline")] [partitioning("integer")] [outputtopology("line")] [outputcontrolpoints(0)]
+        [patchconstantfunc("constants")] void main() {}"#;
+    let output = hlslc::compile(Source::new("a.hlsl", text), &Options::new("hs_5_0".parse().unwrap())).unwrap();
+    let listing = hlslc::disassemble(&output.bytes).unwrap();
+    let outline: Vec<&str> = listing.lines().filter(|line| line.starts_with("hs_") || line.contains("vpc")).collect();
+    expect![[r#"
+        hs_5_0
+        hs_decls 
+        hs_fork_phase 
+        hs_fork_phase 
+        hs_fork_phase 
+        hs_join_phase 
+        dcl_input vpc2.x
+        dcl_input vpc2.y
+        iadd o2.z, vpc2.x, vpc2.y"#]]
+    .assert_eq(&outline.join("\n"));
+}

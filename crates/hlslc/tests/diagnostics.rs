@@ -86,7 +86,7 @@ fn model_4_0_lacks_typed_views_and_dynamic_samples() {
     check(
         "cs_4_0",
         "RWBuffer<float> b; [numthreads(1, 1, 1)] void main() { b[0] = 1; }",
-        expect!["a(1,17): error X4582: 'b': cs_4_0 does not support typed UAVs"],
+        expect!["a(1,17): error X3666: 'b': cs_4_0 does not support typed UAVs"],
     );
     check(
         "ps_4_0",
@@ -100,7 +100,7 @@ fn an_interface_needs_a_class() {
     check(
         "ps_5_0",
         "interface I { float f(); }; I i; float main() : SV_Target { return i.f(); }",
-        expect!["a(1,68): error X4500: no class implements 'I'"],
+        expect!["a(1,68): error X3545: no class implements 'I'"],
     );
 }
 
@@ -126,4 +126,81 @@ fn a_root_signature_profile_reads_a_macro() {
         expect!["<entry point>(1,1): error X4612: invalid root signature: descriptor flags need version 1.1"],
     );
     check("rootsig_1_1", "", expect!["error X3501: 'ROOT': no macro of this name gives a string"]);
+}
+
+#[test]
+fn outputs_must_make_sense_together() {
+    check(
+        "ps_5_0",
+        "void main(out float a : SV_Depth, out float b : SV_DepthLessEqual) { a = b = 0; }",
+        expect!["a(1,49): error X3677: ps_5_0 allows only one depth output"],
+    );
+    check(
+        "vs_5_0",
+        "float3 main() : SV_Position { return 0; }",
+        expect!["a(1,17): error X4577: not all components of 'SV_Position' are written"],
+    );
+    check(
+        "vs_5_0",
+        "void main(out row_major float2x2 m : A, out float a : A1) { m = 0; a = 0; }",
+        expect!["a(1,55): error X4503: semantic 'A1' is used for more than one output"],
+    );
+}
+
+#[test]
+fn shader_model_4_0_lacks_what_4_1_added() {
+    let cubes = "TextureCubeArray t; SamplerState s; float4 main() : SV_Target { return t.Sample(s, 1); }";
+    let samples = "float4 main(sample float4 a : A) : SV_Target { return a; }";
+    check("ps_4_0", cubes, expect!["a(1,18): error X4545: 't': ps_4_0 has no arrays of cubes"]);
+    check("ps_4_0", samples, expect!["a(1,31): error X4568: ps_4_0 cannot interpolate at each sample"]);
+    check("ps_4_1", cubes, expect![]);
+    check("ps_4_1", samples, expect![]);
+}
+
+#[test]
+fn a_thread_of_shader_model_4_writes_only_its_own_shared_element() {
+    let shader = |length: u32, index: &str| {
+        format!(
+            "groupshared uint g[{length}]; RWByteAddressBuffer b;
+[numthreads(4, 1, 1)] void main(uint i : SV_GroupIndex) {{ g[{index}] = i; b.Store(0, g[b.Load(4)]); }}"
+        )
+    };
+    check("cs_4_0", &shader(4, "i"), expect![]);
+    check(
+        "cs_4_0",
+        &shader(4, "3 - i"),
+        expect![
+            "a(2,59): error X3668: on cs_4_0, a store to groupshared memory must be indexed by SV_GroupIndex alone"
+        ],
+    );
+    check(
+        "cs_4_0",
+        &shader(8, "i"),
+        expect!["a(1,18): error X4588: on cs_4_0, groupshared memory must be 4 elements, one for each thread"],
+    );
+    check("cs_5_0", &shader(8, "3 - i"), expect![]);
+}
+
+#[test]
+fn a_counter_goes_one_way() {
+    let text = "RWStructuredBuffer<uint> b;
+[numthreads(1, 1, 1)] void main() { b[b.IncrementCounter()] = b.DecrementCounter(); }";
+    check(
+        "cs_5_0",
+        text,
+        expect!["a(2,65): error X4595: 'b': a shader may increment a counter or decrement it, but not both"],
+    );
+}
+
+#[test]
+fn a_store_cannot_be_flattened() {
+    let text =
+        "RWBuffer<uint> b; [numthreads(1, 1, 1)] void main(uint i : SV_GroupIndex) { [flatten] if (i) b[0] = 1; }";
+    check(
+        "cs_5_0",
+        text,
+        expect![
+            "a(1,87): error X3705: can't flatten if statements that contain side effects (--relaxed keeps the branch)"
+        ],
+    );
 }

@@ -11,8 +11,10 @@ const OVERLAP: Code = Code(4500);
 const BAD_REGISTER: Code = Code(4509);
 const TOO_MANY_SAMPLERS: Code = Code(4510);
 const TOO_MANY_TEXTURES: Code = Code(4565);
-const TYPED_VIEW: Code = Code(4582);
+const TYPED_VIEW: Code = Code(3666);
 const TOO_MANY_BUFFERS: Code = Code(4567);
+const TOO_MANY_VIEWS: Code = Code(4585);
+const NO_VIEWS: Code = Code(3667);
 
 /// Binds the resources that are marked as used. An unused one gets no binding, but keeps others off the registers that
 /// it names.
@@ -177,8 +179,9 @@ impl RegisterFile {
             RegisterClass::Sampler => (TOO_MANY_SAMPLERS, 16),
             RegisterClass::Texture => (TOO_MANY_TEXTURES, 128),
             RegisterClass::ConstantBuffer => (TOO_MANY_BUFFERS, 14),
-            RegisterClass::View if model >= Model::V5_0 => (BAD_REGISTER, 64),
-            RegisterClass::View => (BAD_REGISTER, u64::from(stage == Stage::Compute)),
+            RegisterClass::View if model >= Model::V5_0 => (TOO_MANY_VIEWS, 64),
+            RegisterClass::View if stage == Stage::Compute => (TOO_MANY_VIEWS, 1),
+            RegisterClass::View => (NO_VIEWS, 0),
         };
         (code, if model >= Model::V5_1 { UNBOUNDED } else { most })
     }

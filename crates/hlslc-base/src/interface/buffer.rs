@@ -63,6 +63,17 @@ pub struct Type {
     /// The bytes from one array element to the next. Bytecode does not store it.
     pub stride: u32,
     pub members: Vec<Member>,
+    pub relatives: Relatives,
+}
+
+/// How a class or an interface is related to other types.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Relatives {
+    /// What an interface pointer points to.
+    pub pointee: Option<TypeId>,
+    pub base: Option<TypeId>,
+    /// Those that it names itself, without its base's.
+    pub interfaces: Vec<TypeId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

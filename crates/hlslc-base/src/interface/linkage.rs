@@ -1,6 +1,6 @@
 //! Dynamic linkage: the interface pointers that the application sets, and the classes that they can point to.
 
-use super::ResourceId;
+use super::{ResourceId, TypeId};
 use crate::define_id;
 use crate::id::IdVec;
 use crate::source::Location;
@@ -47,7 +47,7 @@ impl Linkage {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pointer {
     pub name: String,
-    pub interface: String,
+    pub interface: TypeId,
     /// 0 if it is no array.
     pub elements: u32,
     /// Those that implement the interface. A call has one case for each, in this order.

@@ -18,7 +18,7 @@ mod semantics;
 mod varying;
 
 pub use binding::allocate_bindings;
-pub use buffer::{Buffer, BufferId, Member, Scalar, Type, TypeClass, TypeId, Variable};
+pub use buffer::{Buffer, BufferId, Member, Relatives, Scalar, Type, TypeClass, TypeId, Variable};
 pub use linkage::{Class, ClassId, Instance, Linkage, Pointer, PointerId};
 pub use packing::pack_varyings;
 pub use properties::{

@@ -1,5 +1,6 @@
 //! The declarations that an interface calls for, in fxc's order.
 
+use hlslc_base::id::IdVec;
 use hlslc_base::interface::{
     Binding, Domain, Interface, RegisterClass, Resource, ResourceFlags, Signature, SpecialRegister, SystemValue,
     Varying, VaryingId, VaryingRegister,
@@ -55,24 +56,34 @@ pub fn declare_interface(writer: &mut ProgramWriter, interface: &Interface, flag
     }
 }
 
-/// Declares what one phase of a hull shader touches, and ends the phase. `used` gives the components of a row that this
-/// phase reads or writes, as [`Varying::used`] does for the whole shader.
+/// The components of signature rows that one phase of a hull shader touches.
+#[derive(Default)]
+pub struct PhaseUsage {
+    pub read: Vec<(Signature, VaryingId, u8)>,
+    pub written: Vec<(Signature, VaryingId, u8)>,
+}
+
+/// Declares what one phase of a hull shader touches, and ends the phase. `phase` is the opcode that opens it.
 pub fn end_hull_phase(
     writer: &mut ProgramWriter,
     interface: &Interface,
     phase: Opcode,
-    used: impl Fn(Signature, VaryingId) -> u8,
+    usage: &PhaseUsage,
     own: &[Declaration],
 ) {
-    let rows =
-        |signature| in_order(interface.varyings(signature).enumerate().map(|(id, row)| (row, used(signature, id))));
+    let rows = |touched: &[(Signature, VaryingId, u8)], signature| {
+        let mut used = IdVec::filled(interface.varyings(signature).len(), 0);
+        touched.iter().filter(|it| it.0 == signature).for_each(|&(_, row, component)| used[row] |= 1 << component);
+        in_order(interface.varyings(signature).iter().zip(used.iter().copied()))
+    };
     if phase == Opcode::ControlPointPhase {
-        declare_inputs(writer, interface, RegisterKind::Input, rows(Signature::Input));
-        declare_outputs(writer, interface, rows(Signature::Output));
+        declare_inputs(writer, interface, RegisterKind::Input, rows(&usage.read, Signature::Input));
+        declare_outputs(writer, interface, rows(&usage.written, Signature::Output));
     } else {
-        declare_inputs(writer, interface, RegisterKind::InputControlPoint, rows(Signature::Input));
-        declare_inputs(writer, interface, RegisterKind::OutputControlPoint, rows(Signature::Output));
-        declare_outputs(writer, interface, rows(Signature::PatchConstant));
+        declare_inputs(writer, interface, RegisterKind::InputControlPoint, rows(&usage.read, Signature::Input));
+        declare_inputs(writer, interface, RegisterKind::OutputControlPoint, rows(&usage.read, Signature::Output));
+        declare_inputs(writer, interface, RegisterKind::PatchConstant, rows(&usage.read, Signature::PatchConstant));
+        declare_outputs(writer, interface, rows(&usage.written, Signature::PatchConstant));
     }
     own.iter().for_each(|declaration| writer.declare(declaration));
     writer.end_phase(phase);
@@ -155,6 +166,7 @@ fn put_special_registers_last(rows: &mut Rows<'_>) {
 fn declare_inputs(writer: &mut ProgramWriter, interface: &Interface, kind: RegisterKind, mut rows: Rows<'_>) {
     let (stage, tessellation) = (interface.profile.stage, &interface.properties.tessellation);
     let file = match (stage, kind) {
+        (_, RegisterKind::PatchConstant) => Operand::new(kind),
         (Stage::Geometry, _) => Operand::new(kind).at(interface.properties.geometry.input.vertices()),
         (_, RegisterKind::OutputControlPoint) => Operand::new(kind).at(tessellation.output_control_points),
         (Stage::Hull, _) | (_, RegisterKind::InputControlPoint) => {

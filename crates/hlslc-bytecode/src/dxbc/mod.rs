@@ -22,16 +22,16 @@ mod tests;
 pub use assemble::{Metadata, assemble};
 pub use classes::{ClassInstance, ClassType, Classes, SlotRange};
 pub use container::{Chunk, Container, Tag};
-pub use declare::{declare_interface, end_hull_phase};
+pub use declare::{PhaseUsage, declare_interface, end_hull_phase};
 pub use features::Features;
 pub(crate) use listing::list;
 pub use numbered::Numbered;
 pub use program::{
-    Class, Code, Control, Declaration, GlobalFlags, Index, InfoType, Instruction, LaneType, Modifier, Opcode,
+    Class, Code, Control, Declaration, GlobalFlags, Index, InfoType, Instruction, LaneType, Message, Modifier, Opcode,
     OpcodeInfo, Operand, OperandType, Operation, Program, ProgramWriter, RegisterKind, RegisterRange, Relative,
     ResourceForm, ResourceShape, SamplerMode, Selection, Statement, SyncFlags, SystemName, Test, ViewFlags,
 };
-pub use reflection::{BufferDefinition, BufferKind, Reflection, Relatives, binding_record, scalar_number};
+pub use reflection::{BufferDefinition, BufferKind, Reflection, binding_record, scalar_number};
 pub use shader::Shader;
 pub use signature::{SignatureElement, SignatureValue};
 pub use statistics::{Statistic, Statistics};

@@ -40,6 +40,7 @@ fn pixel_shader(profile: &str) -> Vec<u8> {
         scalar,
         rows: 1,
         columns: 2,
+        relatives: Relatives::default(),
         elements: 0,
         stride: 0,
         members: vec![],
@@ -153,7 +154,9 @@ fn the_phases_of_a_hull_shader_follow_what_they_share() {
     let bytes = finish(interface, |writer, interface| {
         let point = Operand::new(RegisterKind::InputControlPoint).at(2).at(0).lane(Lane::X);
         writer.emit(Opcode::Mov, &[Operand::new(RegisterKind::Output).at(0).mask(WriteMask::X), point]);
-        end_hull_phase(writer, interface, Opcode::ForkPhase, |_, _| 1, &[]);
+        let first_of = |signature| vec![(signature, VaryingId::new(0), 0)];
+        let usage = PhaseUsage { read: first_of(Signature::Input), written: first_of(Signature::PatchConstant) };
+        end_hull_phase(writer, interface, Opcode::ForkPhase, &usage, &[]);
         declare_interface(writer, interface, GlobalFlags::empty(), &[]);
     });
     check(

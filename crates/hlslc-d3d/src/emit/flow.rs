@@ -1,7 +1,7 @@
 //! Holds flow control back until something is computed inside it. Only then is it known which copies were needed, and
 //! so which arms are empty and which `if`s are just a conditional jump.
 
-use hlslc_bytecode::dxbc::{Control, Opcode, Operand, Operation, ProgramWriter, Test};
+use hlslc_bytecode::dxbc::{Control, Message, Opcode, Operand, Operation, ProgramWriter, Test};
 
 struct Marker {
     operation: Operation,
@@ -31,6 +31,11 @@ impl<'a> Output<'a> {
     pub fn instruction(&mut self, operation: Operation, operands: &[Operand]) {
         self.release();
         self.writer.emit(operation, operands);
+    }
+
+    pub fn message(&mut self, message: &Message) {
+        self.release();
+        self.writer.message(message);
     }
 
     #[inline]

@@ -9,7 +9,7 @@ mod precision;
 use arrayvec::ArrayVec;
 use hlslc_base::profile::Model;
 use hlslc_bytecode::WriteMask;
-use hlslc_bytecode::dxbc::{Control, Modifier, Opcode, Operand, Operation, ProgramWriter, RegisterKind};
+use hlslc_bytecode::dxbc::{Control, Message, Modifier, Opcode, Operand, Operation, ProgramWriter, RegisterKind};
 
 pub use self::calls::Calls;
 use self::flow::Output;
@@ -54,6 +54,7 @@ fn routine(
                 output.instruction(Operation::with(Opcode::InterfaceCall, Control::CallSite(site)), &[pointer]);
             }
             Kind::Flow => output.flow(instruction.operation, first_source().map(|source| operands.scalar(source))),
+            Kind::Whole if instruction.opcode() == Opcode::CustomData => output.message(&message(operands, id)),
             Kind::Packable | Kind::Whole | Kind::Double => compute(operands, id, model, &mut output),
         }
     }
@@ -90,6 +91,13 @@ fn compute(operands: &Operands<'_>, id: InstructionId, model: Model, output: &mu
         operation.opcode = Opcode::IShl;
     }
     output.instruction(operation, &all);
+}
+
+fn message(operands: &Operands<'_>, id: InstructionId) -> Message {
+    let (code, arguments) = (operands.code, operands.code.arguments_of(id));
+    let Source::Literal(number) = arguments[0].lanes[0] else { unreachable!("a message starts with its number") };
+    let operands = arguments[1..].iter().map(|argument| operands.argument(argument, &code.instructions[id], &[], 0));
+    Message { operands: operands.collect(), ..code.messages[number as usize].clone() }
 }
 
 /// The shifts that do what a product with powers of two does.

@@ -2,9 +2,9 @@
 
 use arrayvec::ArrayVec;
 use hlslc_base::profile::Model;
-use hlslc_bytecode::Lane;
 use hlslc_bytecode::dxbc::{Control, Modifier, Opcode, Operation, RegisterKind, ResourceShape, SyncFlags};
-use hlslc_ir::{AtomicOp, Effect, Op, Value};
+use hlslc_bytecode::{Lane, dxbc};
+use hlslc_ir::{AtomicOp, Effect, Message, Op, Value};
 
 use super::context::{Context, plain};
 use super::{registers, texture};
@@ -122,6 +122,8 @@ pub(super) fn select_write(context: &mut Context<'_>, value: Value) {
             context.push(Instruction::new(Kind::Whole, if stream.is_some() { streamed } else { plain }), stream);
             context.end_block();
         }
+        Op::Message => message(context, value),
+        Op::Abort => context.push(Instruction::new(Kind::Whole, Opcode::Abort), []),
         _ => {
             // The IR numbers the flags as Direct3D does.
             let flags = SyncFlags::from_bits_truncate(instruction.immediate as u8);
@@ -218,4 +220,18 @@ fn atomic(context: &mut Context<'_>, value: Value) {
     arguments.push(context.vector(role, access.coordinates));
     arguments.extend(access.data.iter().map(|&data| Argument::single(Role::Scalar, context.source(data))));
     context.push(instruction, arguments);
+}
+
+/// The first argument is the number of the message among the code's.
+fn message(context: &mut Context<'_>, value: Value) {
+    let message = &context.function.storage.messages[context.function[value].message()];
+    let mut arguments = vec![Argument::single(Role::Scalar, Source::Literal(context.code.messages.len() as u32))];
+    let mut operands = context.function.operands(value).iter();
+    for &width in &message.widths {
+        let role = if width == 1 { Role::Scalar } else { Role::Positional };
+        arguments.push(Argument::new(role, operands.by_ref().take(width.into()).map(|&lane| context.source(lane))));
+    }
+    let Message { is_error, format, .. } = message.clone();
+    context.code.messages.push(dxbc::Message { is_error, format, operands: Vec::new() });
+    context.push(Instruction::new(Kind::Whole, Opcode::CustomData), arguments);
 }

@@ -71,7 +71,7 @@ pub fn input_kind(stage: Stage, phase: Phase, signature: Signature) -> RegisterK
     match signature {
         Signature::PatchConstant => RegisterKind::PatchConstant,
         Signature::Output => RegisterKind::OutputControlPoint,
-        Signature::Input if stage == Stage::Domain || phase == Phase::PatchConstant => RegisterKind::InputControlPoint,
+        Signature::Input if stage == Stage::Domain || phase != Phase::Main => RegisterKind::InputControlPoint,
         Signature::Input => RegisterKind::Input,
     }
 }

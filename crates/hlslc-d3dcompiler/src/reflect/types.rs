@@ -94,7 +94,8 @@ impl Types {
     /// In reflection data a type comes after those that it names.
     pub fn new(reflection: &Reflection, storage: &mut Storage) -> Self {
         let mut types = IdVec::<TypeId, Type>::new();
-        for (ty, relatives) in reflection.types.iter().zip(reflection.relatives.iter()) {
+        for ty in reflection.types.iter() {
+            let relatives = &ty.relatives;
             let description = Description {
                 class: ty.class.number(),
                 scalar: scalar_number(ty.scalar),

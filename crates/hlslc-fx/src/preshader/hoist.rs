@@ -63,6 +63,7 @@ impl Hoisted {
             elements,
             stride: REGISTER_BYTES,
             members: Vec::new(),
+            relatives: interface::Relatives::default(),
         });
         let (name, size) = (RESULTS.to_owned(), elements * REGISTER_BYTES);
         let variable = interface::Variable { name, ty, offset: 0, size, is_placed: false, used: true, default: None };

@@ -25,7 +25,7 @@ pub(super) struct Writes(Vec<Value>);
 
 impl Writes {
     pub fn record(&mut self, op: Op, write: Value) {
-        if !matches!(op, Op::Output | Op::Discard | Op::Emit | Op::Cut) {
+        if !matches!(op, Op::Output | Op::Discard | Op::Emit | Op::Cut | Op::Message | Op::Abort) {
             self.0.push(write);
         }
     }

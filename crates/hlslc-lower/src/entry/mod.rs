@@ -142,7 +142,9 @@ fn declare_output(cx: &mut Context<'_>, declared: Declared) -> Result<Port> {
     }
     match cx.ports.phase {
         Phase::Main => rows::declare(cx, declared, Signature::Output, Site::Output, 0),
-        Phase::PatchConstant => rows::declare(cx, declared, Signature::PatchConstant, Site::PatchOutput, 0),
+        Phase::PatchConstant | Phase::Join => {
+            rows::declare(cx, declared, Signature::PatchConstant, Site::PatchOutput, 0)
+        }
     }
 }
 

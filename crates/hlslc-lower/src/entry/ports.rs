@@ -1,6 +1,6 @@
 //! How the components of the entry point's parameters map to signature rows.
 
-use hlslc_base::interface::{ComponentType, Interface, Signature, Site, SystemValue, Varying};
+use hlslc_base::interface::{ComponentType, Interface, Signature, Site, SystemValue, Varying, VaryingId};
 use hlslc_base::profile::Stage;
 use hlslc_base::source::Location;
 use hlslc_ir::{Builder, Op, Phase, Type, Value, VaryingComponent};
@@ -26,14 +26,16 @@ pub struct Ports {
     pub outputs: Vec<(VariableId, Port)>,
     pub result: Option<Port>,
     pub streams: Vec<Stream>,
+    /// Each input row, and whether it is a row of a row-major matrix.
+    pub row_majors: SmallVec<[((Signature, VaryingId), bool); 16]>,
     /// One for each plane of the `clipplanes` attribute.
     clip_distances: Vec<VaryingComponent>,
 }
 
 impl Ports {
     pub fn new(function: FunctionId, phase: Phase) -> Self {
-        let (inputs, outputs, streams, clip_distances) = Default::default();
-        Self { function, phase, inputs, outputs, result: None, streams, clip_distances }
+        let (inputs, outputs, streams, row_majors, clip_distances) = Default::default();
+        Self { function, phase, inputs, outputs, result: None, streams, row_majors, clip_distances }
     }
 
     /// The rows from one element of a term to the next, if they are rows of one array that can be indexed.

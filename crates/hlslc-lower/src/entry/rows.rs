@@ -13,7 +13,7 @@ use hlslc_sema::types::{Contents, Field, Majority, Numeric, Scalar, TypeId, Type
 use super::ports::Port;
 use crate::context::Context;
 use crate::error::{
-    BAD_SIGNATURE, CONFLICTING_MODIFIERS, DUPLICATE_SEMANTIC, MISSING_INPUT_SEMANTIC, MISSING_OUTPUT_SEMANTIC, Result,
+    CONFLICTING_MODIFIERS, DOUBLE_VARYING, DUPLICATE_SEMANTIC, MISSING_INPUT_SEMANTIC, MISSING_OUTPUT_SEMANTIC, Result,
     fail,
 };
 
@@ -120,7 +120,11 @@ impl<'a> Walk<'a> {
             let mut added = [None; 4];
             for vector in &mut added[..vectors.into()] {
                 let row = self.row(cx, declared, numeric.scalar, components)?;
-                *vector = Some(add(cx, row, self.signature, self.site)?);
+                let (location, id) = (row.location, add(cx, row, self.signature, self.site)?);
+                if matches!(self.site, Site::Input | Site::Vertex | Site::PatchInput) {
+                    check_majority(cx, id, numeric.shape.is_matrix() && !is_by_columns, location)?;
+                }
+                *vector = Some(id);
             }
             for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
                 let (vector, component) = if is_by_columns { (column, row) } else { (row, column) };
@@ -150,7 +154,7 @@ impl<'a> Walk<'a> {
         let component_type = match scalar {
             Scalar::Double => {
                 return fail(
-                    BAD_SIGNATURE,
+                    DOUBLE_VARYING,
                     declared.location,
                     format!("'{name}': inputs and outputs cannot be doubles"),
                 );
@@ -180,6 +184,21 @@ impl<'a> Walk<'a> {
         (row.stream, row.location) = (self.stream, semantic.location);
         Ok(row)
     }
+}
+
+/// fxc lets two inputs share a semantic only if both are rows of row-major matrices, or neither is.
+fn check_majority(
+    cx: &mut Context<'_>,
+    row: (Signature, VaryingId),
+    is_row_major: bool,
+    location: Location,
+) -> Result<()> {
+    match cx.ports.row_majors.iter().find(|(earlier, _)| *earlier == row) {
+        None => cx.ports.row_majors.push((row, is_row_major)),
+        Some(&(_, earlier)) if earlier == is_row_major => {}
+        Some(_) => return fail(DUPLICATE_SEMANTIC, location, "the semantic is used for inputs of different layouts"),
+    }
+    Ok(())
 }
 
 fn without_suffix<'a>(text: &'a str, suffix: &str) -> (&'a str, bool) {

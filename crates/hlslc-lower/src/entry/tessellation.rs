@@ -8,7 +8,7 @@ use hlslc_sema::tree::{Modifiers, Variable};
 use hlslc_sema::types::{Array, ArrayRole};
 
 use crate::context::Context;
-use crate::error::{BAD_PATCH, BAD_PRIMITIVE, Result, fail};
+use crate::error::{BAD_FACTORS, BAD_PATCH, BAD_PRIMITIVE, Result, fail};
 
 pub const MOST_CONTROL_POINTS: u32 = 32;
 
@@ -62,7 +62,7 @@ pub fn check_factors(interface: &Interface, location: Location) -> Result<()> {
     ] {
         let rows = || interface.patch_constants.iter().filter(|row| row.system_value == value);
         if rows().count() != count || rows().any(|row| row.semantic_index as usize >= count) {
-            return fail(BAD_PATCH, location, format!("the domain needs {count} values of {name}"));
+            return fail(BAD_FACTORS, location, format!("the domain needs {count} values of {name}"));
         }
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! Powers, logarithms, interpolation and the parts of a float.
 
 use hlslc_base::diagnostic::Diagnostic;
-use hlslc_ir::{Op, Type, Value};
+use hlslc_ir::{Function, Op, Type, Value};
 
 use crate::context::Values;
 use crate::error::NEGATIVE_POWER;
@@ -10,6 +10,8 @@ use crate::lanes::Lanes;
 /// How many products a logarithm and an exponential are worth on most hardware.
 pub const PRODUCTS_IN_A_POWER: u32 = 4;
 
+/// How many operations back the sign of a base is traced.
+const SIGN_REACH: u32 = 3;
 const SIZE_BITS: u32 = 0x7fff_ffff;
 const EXPONENT_BITS: u32 = 0x7f80_0000;
 const MANTISSA_WIDTH: u32 = f32::MANTISSA_DIGITS - 1;
@@ -32,9 +34,7 @@ pub fn pow(lanes: &mut Lanes<'_>, base: &[Value], exponent: &[Value], most_produ
     }
     let logarithm = lanes.unary(Op::Log2, base);
     for (&base, &logarithm) in base.iter().zip(&logarithm) {
-        // fxc warns unless it can tell the sign. Of a value that comes straight from outside it never can.
-        if matches!(lanes.0[base].op, Op::Input | Op::Uniform) && shared.is_none_or(|exponent| exponent.fract() != 0.0)
-        {
+        if may_be_negative(lanes.0, base, SIGN_REACH) && shared.is_none_or(|exponent| exponent.fract() != 0.0) {
             let message = "pow(f, e) will not work for negative f, use abs(f) or conditionally handle negative values \
                            if you expect them";
             lanes.0.defer(logarithm, Diagnostic::warning(NEGATIVE_POWER, lanes.0.location, message));
@@ -42,6 +42,24 @@ pub fn pow(lanes: &mut Lanes<'_>, base: &[Value], exponent: &[Value], most_produ
     }
     let product = lanes.multiply(&logarithm, exponent);
     lanes.unary(Op::Exp2, &product)
+}
+
+/// fxc warns of a base unless it can tell its sign. This is true only where nobody could.
+fn may_be_negative(function: &Function, value: Value, reach: u32) -> bool {
+    let operands = function.operands(value);
+    let is_free_of_sign = |&operand: &Value| reach > 0 && may_be_negative(function, operand, reach - 1);
+    let is_positive = |operand: Value| function.float_constant(operand).is_some_and(|factor| factor > 0.0);
+    match function[value].op {
+        Op::Input | Op::Uniform | Op::LoadBuffer | Op::Sin | Op::Cos => true,
+        Op::Extract => matches!(function[operands[0]].op, Op::Sample | Op::SampleLevel | Op::SampleBias),
+        Op::FMul if is_positive(operands[1]) => is_free_of_sign(&operands[0]),
+        Op::FAdd | Op::FMul => {
+            operands[0] != operands[1]
+                && operands.iter().all(|&it| function[it].is_free())
+                && operands.iter().any(is_free_of_sign)
+        }
+        _ => false,
+    }
 }
 
 /// Products, where they are few. Unlike the logarithm they work for a negative base, and shaders rely on that.

@@ -1,5 +1,7 @@
 //! Expands the intrinsic functions.
 
+mod debug;
+mod emulation;
 mod float;
 mod geometric;
 mod integer;
@@ -47,6 +49,9 @@ fn finish(
     inputs: &Inputs,
 ) -> Result<Values> {
     cx.spend(inputs.iter().map(|input| input.len() as u32).sum())?;
+    if matches!(intrinsic, Intrinsic::Printf | Intrinsic::Errorf | Intrinsic::Abort) {
+        return debug::expand(cx, intrinsic, arguments, inputs).map(|()| Values::new());
+    }
     let ty = arguments.first().map_or(result, |argument| argument.ty);
     let mut values = cx.with_precision(ty, |cx| expand(cx, intrinsic, ty, result, inputs))?;
     // The values of the `out` arguments follow the result.
@@ -95,6 +100,11 @@ fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, ty: TypeId, result: TypeId
     let [a, b, c] = [0, 1, 2].map(|position| inputs.get(position).map_or(&[][..], |input| input));
     let (scalar, lanes) = (scalar_of(ty), &mut Lanes(&mut cx.builder));
     let (min, max) = (by_kind(scalar, [Op::FMin, Op::IMin, Op::UMin]), by_kind(scalar, [Op::FMax, Op::IMax, Op::UMax]));
+    if cx.options.profile.model.major == 4
+        && let Some(values) = emulation::expand(lanes, intrinsic, scalar, [a, b, c])
+    {
+        return Ok(values);
+    }
     if let Some(op) = single_opcode(intrinsic, ty) {
         return Ok(lanes.unary(op, a));
     }

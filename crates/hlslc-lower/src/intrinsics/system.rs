@@ -7,7 +7,7 @@ use hlslc_sema::types::TypeId;
 
 use crate::call::store_output;
 use crate::context::{Context, Values, ir_type, scalar_of};
-use crate::error::{BAD_ATOMIC, NOT_IN_PROFILE, Result, fail};
+use crate::error::{BAD_ATOMIC, NOT_AN_INPUT, Result, fail};
 use crate::expression::scalar;
 use crate::lanes::Lanes;
 use crate::methods::access;
@@ -56,8 +56,7 @@ pub fn expand(cx: &mut Context<'_>, result: TypeId, intrinsic: Intrinsic, a: &[V
             values.iter().for_each(|&value| cx.refuse(value, "noise"));
             values
         }
-        // Only Direct3D's debug layer acts on these, and a device drops them.
-        I::Abort | I::Printf | I::Errorf => Values::new(),
+
         _ => unreachable!("{intrinsic:?} is expanded elsewhere"),
     })
 }
@@ -80,7 +79,7 @@ fn evaluate_attribute(cx: &mut Context<'_>, op: Op, inputs: &[Value], position: 
     let evaluate = |&input: &Value| {
         if cx.builder[input].op != Op::Input {
             cx.needs.make_constant(&cx.builder, input);
-            return fail(NOT_IN_PROFILE, cx.builder.location, "only an unchanged input of the shader can be evaluated");
+            return fail(NOT_AN_INPUT, cx.builder.location, "only an unchanged input of the shader can be evaluated");
         }
         let operands: Values = [input].into_iter().chain(position.iter().copied()).collect();
         let value = cx.builder.emit(Instruction::new(op, cx.builder[input].ty), &operands);

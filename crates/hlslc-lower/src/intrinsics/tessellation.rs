@@ -13,13 +13,12 @@ pub fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, factors: &[Value], sec
     let lanes = &mut Lanes(&mut cx.builder);
     let edges = clamp(lanes, partitioning, factors);
     let mut result = round_up(lanes, partitioning, &edges);
-    let (reduction, groups): (_, Vec<Vec<Value>>) = match intrinsic {
-        Intrinsic::ProcessTriTessFactors(reduction) => (reduction, vec![edges.to_vec()]),
-        Intrinsic::ProcessQuadTessFactors(reduction) => (reduction, vec![edges.to_vec(); 2]),
-        // Each inside factor follows the two edges that run its way.
-        Intrinsic::Process2DQuadTessFactors(reduction) => {
-            (reduction, vec![vec![edges[1], edges[3]], vec![edges[0], edges[2]]])
-        }
+    // The inside follows the edges as they were before the partitioning clamped them.
+    let edges = lanes.with_real(Op::FMax, factors, 1.0);
+    let (reduction, groups): (_, &[&[Value]]) = match intrinsic {
+        Intrinsic::ProcessTriTessFactors(reduction) => (reduction, &[&edges]),
+        Intrinsic::ProcessQuadTessFactors(reduction) => (reduction, &[&edges, &edges]),
+        Intrinsic::Process2DQuadTessFactors(reduction) => (reduction, &[&edges[..2], &edges[2..]]),
         // The density of isolines is always a whole number.
         _ => {
             let density = clamp(lanes, Partitioning::Integer, second);
@@ -30,16 +29,30 @@ pub fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, factors: &[Value], sec
     let inside: Values = groups.iter().map(|group| reduce(lanes, reduction, group)).collect();
     let scale = lanes.unary(Op::Saturate, second);
     let scaled = lanes.multiply(&inside, &scale);
-    let unrounded = clamp(lanes, partitioning, &scaled);
-    let mut rounded = round_up(lanes, partitioning, &unrounded);
+    let mut unrounded = clamp(lanes, partitioning, &scaled);
     if partitioning == Partitioning::FractionalOdd {
-        // Below 3 the inside would collapse while the edges still have points, which pops.
-        let most: Values = groups.iter().map(|group| reduce(lanes, Reduction::Max, group)).collect();
-        let least = lanes.with_real(Op::FMin, &most, 3.0);
-        rounded = lanes.binary(Op::FMax, &rounded, &least);
+        unrounded = keep_open(lanes, reduction, groups, &unrounded);
     }
-    result.extend(rounded.into_iter().chain(unrounded));
+    result.extend(round_up(lanes, partitioning, &unrounded).into_iter().chain(unrounded));
     result
+}
+
+/// Under odd partitioning a small inside factor collapses while the edges still have points, which pops. Such a
+/// factor follows its edges unscaled, and then the other axis.
+fn keep_open(lanes: &mut Lanes<'_>, reduction: Reduction, groups: &[&[Value]], inside: &[Value]) -> Values {
+    const OPEN: f64 = 3.0;
+    let replace_small = |lanes: &mut Lanes<'_>, factors: &[Value], by: &[Value]| {
+        let (is_small, by) = (lanes.with_real(Op::FLt, factors, OPEN), lanes.with_real(Op::FMin, by, OPEN));
+        lanes.select(&is_small, &by, factors)
+    };
+    let reduction = if reduction == Reduction::Max { reduction } else { Reduction::Average };
+    let unscaled: Values = groups.iter().map(|group| reduce(lanes, reduction, group)).collect();
+    let opened = replace_small(lanes, inside, &unscaled);
+    if opened.iter().all(|&axis| axis == opened[0]) {
+        return opened;
+    }
+    let larger = lanes.reduce(Op::FMax, &opened);
+    replace_small(lanes, &opened, &[larger])
 }
 
 fn reduce(lanes: &mut Lanes<'_>, reduction: Reduction, edges: &[Value]) -> Value {

@@ -115,7 +115,11 @@ fn dimensions(cx: &mut Context<'_>, call: &MethodCall, dimension: Dimension, arg
     let tuple = access(cx, if ty == Type::Int { Op::Size } else { Op::FloatSize }, 0, &Access { level, ..resource });
     let mut values: Values = (0..dimension.sizes()).map(|axis| cx.builder.extract(ty, tuple, axis.into())).collect();
     if call.outputs.len() > values.len() {
-        values.push(if dimension.is_multisampled() {
+        values.push(if dimension.is_multisampled() && cx.options.profile.model < Model::V4_1 {
+            // No instruction asks for it, and the declaration says it.
+            let declared = cx.builder.int(arguments.object.samples.into());
+            if ty == Type::Int { declared } else { cx.builder.convert(Op::UToF, ty, declared) }
+        } else if dimension.is_multisampled() {
             cx.builder.access(Instruction::new(Op::SampleCount, ty), &resource)
         } else {
             cx.builder.extract(ty, tuple, LEVELS)

@@ -39,6 +39,8 @@ struct Features {
     integers: bool,
     doubles: bool,
     relaxed: bool,
+    /// fxc refuses `[flatten]` around a store to a view or to shared memory, which only compute shaders have here.
+    flatten: bool,
     discard: bool,
     /// Several threads, which pass shared memory around. The entry point then has no `return`.
     barriers: bool,
@@ -235,6 +237,7 @@ impl Features {
             integers: profile.model >= Model::V4_0,
             doubles: profile.model >= Model::V5_0 && random.usize(..4) == 0,
             relaxed: options.relaxed,
+            flatten: options.relaxed || profile.stage != Stage::Compute,
             discard: profile.stage == Stage::Pixel && random.usize(..4) == 0,
             barriers: profile.stage == Stage::Compute && random.bool(),
         }

@@ -137,7 +137,7 @@ fn scalar_type(cx: &mut Context, scalar: ScalarType, location: Location) -> Chec
         ScalarType::Min16Uint => Scalar::Min16Uint,
     };
     if scalar.is_minimum_precision() && cx.options.profile.is_direct3d9() {
-        return cx.fail(codes::INVALID_TARGET, location, "minimum precision types need shader model 4 or later");
+        return cx.fail(codes::NO_MINIMUM_PRECISION, location, "minimum precision types need shader model 4 or later");
     }
     Ok(scalar)
 }

@@ -1,7 +1,7 @@
 //! The variables and types inside buffers.
 
 use hlslc_base::diagnostic::{Diagnostics, Reported};
-use hlslc_base::interface::{self, Extent, Interface, TypeClass};
+use hlslc_base::interface::{self, Extent, Interface, Relatives, TypeClass};
 use hlslc_base::intern::{Interner, Symbol};
 use rustc_hash::FxHashMap;
 
@@ -75,7 +75,11 @@ impl<'a> Layouts<'a> {
         if size > largest {
             let message =
                 format!("'{}': the element has {size} bytes, and at most {largest} are allowed", declared.name);
-            return Err(diagnostics.error(codes::BUFFER_SIZE, declared.location, message));
+            return Err(diagnostics.error(
+                if packing == Packing::Tight { codes::ELEMENT_SIZE } else { codes::BUFFER_SIZE },
+                declared.location,
+                message,
+            ));
         }
         let (is_tight, is_array) = (packing == Packing::Tight, declared.extent != Extent::Single);
         let mut ty = self.ty(layout, None, interface);
@@ -155,8 +159,14 @@ impl<'a> Layouts<'a> {
         let declared = &types.structs[id];
         let base = declared.base.map(|base| &types.structs[base]);
         let has_numbers = |ty: TypeId| types.contents(ty).contains(Contents::NUMBERS);
-        if let Some(base) = base.filter(|base| has_numbers(base.ty)) {
-            let ty = self.ty(Layout { ty: base.ty, ..layout }, None, interface);
+        let inherited = |id: &&StructId| base.is_some_and(|base| base.interfaces.contains(id));
+        let own = declared.interfaces.iter().filter(|id| !inherited(id));
+        let relatives = Relatives {
+            interfaces: own.map(|&id| interface_type(self.program, self.names, id, interface)).collect(),
+            base: base.map(|base| self.ty(Layout { ty: base.ty, ..layout }, None, interface)),
+            pointee: None,
+        };
+        if let Some(ty) = relatives.base.filter(|_| base.is_some_and(|base| has_numbers(base.ty))) {
             members.push(interface::Member { name: "$super".to_owned(), ty, offset: 0 });
         }
         for field in
@@ -179,8 +189,31 @@ impl<'a> Layouts<'a> {
             elements: 0,
             stride: 0,
             members,
+            relatives,
         }
     }
+}
+
+/// The type of an interface itself. Reflection tells that a class implements it by its identity, so there is one.
+pub fn interface_type(
+    program: &Program,
+    names: &Interner,
+    id: StructId,
+    interface: &mut Interface,
+) -> interface::TypeId {
+    let ty = interface::Type {
+        name: program.types.structs[id].name.map_or("", |name| &names[name]).to_owned(),
+        class: TypeClass::InterfaceClass,
+        scalar: interface::Scalar::Void,
+        rows: 1,
+        columns: 0,
+        elements: 0,
+        stride: 0,
+        members: Vec::new(),
+        relatives: Relatives::default(),
+    };
+    let known = interface.types.enumerate().find(|(_, other)| **other == ty).map(|(id, _)| id);
+    known.unwrap_or_else(|| interface.types.push(ty))
 }
 
 fn numeric_type(numeric: Numeric, majority: Majority) -> interface::Type {
@@ -209,5 +242,6 @@ fn numeric_type(numeric: Numeric, majority: Majority) -> interface::Type {
         elements: 0,
         stride: 0,
         members: Vec::new(),
+        relatives: Relatives::default(),
     }
 }

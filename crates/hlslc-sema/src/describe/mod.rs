@@ -6,5 +6,5 @@
 mod layout;
 mod resource;
 
-pub use self::layout::Layouts;
+pub use self::layout::{Layouts, interface_type};
 pub use self::resource::{DeclaredResource, buffer, constant, object, resources};

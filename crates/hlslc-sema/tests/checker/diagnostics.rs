@@ -166,8 +166,8 @@ fn some_faults_count_only_where_they_are_reached() {
         &format!("{source} void main() {{ faulty(); }}"),
         expect![[r#"
             2: Error X4582: cannot sample from non-floating point texture formats
-            3: Error X4515: texture offsets must be between -8 and 7
-            4: Error X3676: typed UAV stores must write all declared components
+            3: Error X4566: texture offsets must be between -8 and 7
+            4: Error X4596: typed UAV stores must write all declared components
             5: Error X3533: non-empty case statements must have break or return
             6: Error X3664: 'GroupMemoryBarrier': only compute shaders have it, and the target is ps_5_0
         "#]],
@@ -211,8 +211,8 @@ fn profiles_differ() {
         crate::options("ps_3_0"),
         "min16float x;",
         expect![[r#"
-        1: Error X3089: minimum precision types need shader model 4 or later
-    "#]],
+            1: Error X3703: minimum precision types need shader model 4 or later
+        "#]],
     );
     check(
         crate::options("ps_4_0"),

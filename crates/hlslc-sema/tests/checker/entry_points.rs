@@ -34,15 +34,15 @@ fn thread_counts_are_constants_within_the_limits() {
         "cs_4_0",
         "[numthreads(1, 1, 2)] void main() {}",
         expect![[r#"
-        1: Error X3084: attribute 'numthreads' takes three positive literal integers: the last at most 1, and their product at most 768
-    "#]],
+            1: Error X3655: attribute 'numthreads' takes three positive literal integers: the last at most 1, and their product at most 768
+        "#]],
     );
     check(
         "cs_5_0",
         "void main() {}",
         expect![[r#"
-        1: Error X3084: 'main': the entry point must have a 'numthreads' attribute
-    "#]],
+            1: Error X3656: 'main': the entry point must have a 'numthreads' attribute
+        "#]],
     );
 }
 

@@ -7,8 +7,8 @@ use hlslc_base::profile::Model;
 
 use super::operand::{Spelled, file_name, number};
 use crate::dxbc::{
-    Control, Declaration, GlobalFlags, Instruction, LaneType, Numbered, Opcode, OperandType, Operation, Program,
-    RegisterKind, RegisterRange, ResourceForm, ResourceShape, Statement, SyncFlags, ViewFlags,
+    Control, Declaration, GlobalFlags, Instruction, LaneType, Message, Numbered, Opcode, OperandType, Operation,
+    Program, RegisterKind, RegisterRange, ResourceForm, ResourceShape, Statement, SyncFlags, ViewFlags,
 };
 use crate::lanes::WriteMask;
 
@@ -46,12 +46,22 @@ pub struct Line<'a> {
     model: Model,
 }
 
+impl Line<'_> {
+    fn indent(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{:1$}", "", 2 * self.depth.min(DEEPEST_INDENT))
+    }
+}
+
 impl Display for Line<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self.statement {
+            Statement::Declaration(Declaration::Message(each)) => {
+                self.indent(f)?;
+                message(f, each, self.model)
+            }
             Statement::Declaration(each) => declaration(f, each, self.model),
             Statement::Instruction(each) => {
-                write!(f, "{:1$}", "", 2 * self.depth.min(DEEPEST_INDENT))?;
+                self.indent(f)?;
                 instruction(f, each, self.model)
             }
         }
@@ -79,6 +89,14 @@ fn instruction(f: &mut Formatter<'_>, instruction: &Instruction, model: Model) -
         Spelled { operand, ty, model }.fmt(f)?;
     }
     if let Control::CallSite(site) = instruction.operation.control { write!(f, "[{site}]") } else { Ok(()) }
+}
+
+fn message(f: &mut Formatter<'_>, message: &Message, model: Model) -> fmt::Result {
+    write!(f, "{} \"{}\"", if message.is_error { "errorf" } else { "printf" }, message.format.escape_ascii())?;
+    message
+        .operands
+        .iter()
+        .try_for_each(|operand| write!(f, ", {}", Spelled { operand, ty: OperandType::Untyped, model }))
 }
 
 fn mnemonic(f: &mut Formatter<'_>, operation: &Operation) -> fmt::Result {
@@ -120,7 +138,7 @@ fn declaration(f: &mut Formatter<'_>, declaration: &Declaration, model: Model) -
     }
     f.write_str(declaration.opcode().info().name)?;
     match declaration {
-        Declaration::ImmediateConstantBuffer(_) => Ok(()),
+        Declaration::ImmediateConstantBuffer(_) | Declaration::Message(_) => Ok(()),
         Declaration::ConstantBuffer { .. }
         | Declaration::Sampler { .. }
         | Declaration::Resource { .. }

@@ -10,7 +10,9 @@ use crate::dxbc::numbered::numbered;
 pub enum Declaration {
     GlobalFlags(GlobalFlags),
     ImmediateConstantBuffer(Vec<[u32; 4]>),
-    /// Comments, debug information and messages, by the number of their class.
+    /// It stands among the instructions, where it takes effect.
+    Message(Message),
+    /// Comments and debug information, by the number of their class.
     CustomData {
         class: u32,
         words: Vec<u32>,
@@ -95,7 +97,7 @@ pub enum Declaration {
 impl Declaration {
     pub fn opcode(&self) -> Opcode {
         match self {
-            Self::ImmediateConstantBuffer(_) | Self::CustomData { .. } => Opcode::CustomData,
+            Self::ImmediateConstantBuffer(_) | Self::Message(_) | Self::CustomData { .. } => Opcode::CustomData,
             Self::Resource { form, .. } => match form.shape {
                 ResourceShape::RawBuffer => Opcode::DeclareRawResource,
                 ResourceShape::StructuredBuffer => Opcode::DeclareStructuredResource,
@@ -146,6 +148,14 @@ impl Declaration {
             Self::Interface { .. } => Opcode::DeclareInterface,
         }
     }
+}
+
+/// What `printf` or `errorf` tells a debugger.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message {
+    pub is_error: bool,
+    pub format: Vec<u8>,
+    pub operands: Vec<Operand>,
 }
 
 /// The registers that one declaration binds. Before shader model 5.1 that is only `first`, which is the `id` too.

@@ -7,12 +7,11 @@ use hlslc_base::profile::{Model, Profile};
 
 use super::token::{EXTENDED, EXTENSION_KIND, Field, declaration as declared, opcode, operand, version};
 use super::{
-    Class, Control, Declaration, GlobalFlags, Index, InfoType, Instruction, LaneType, Opcode, Operand, Operation,
-    RegisterRange, Relative, ResourceForm, ResourceShape, Selection, SyncFlags, ViewFlags,
+    Class, Control, Declaration, GlobalFlags, Index, InfoType, Instruction, LaneType, Message, Opcode, Operand,
+    Operation, RegisterRange, Relative, ResourceForm, ResourceShape, Selection, SyncFlags, ViewFlags,
 };
 use crate::bytes::{Cursor, ReadError};
-use crate::dxbc::numbered::STAGES;
-use crate::dxbc::numbered::known;
+use crate::dxbc::numbered::{STAGES, known};
 use crate::lanes::{Lane, Swizzle, WriteMask};
 
 /// A decoded `SHDR` or `SHEX` chunk. Each instruction has the operands that its opcode calls for; nothing else is
@@ -196,6 +195,9 @@ fn indexed_register(
 fn declaration(code: Opcode, token: u32, body: &mut Cursor<'_>, model: Model) -> Result<Declaration, ReadError> {
     let setting = declared::SETTING.get(token);
     Ok(match code {
+        Opcode::CustomData if declared::CUSTOM_CLASS.get(token) == declared::MESSAGE_CLASS => {
+            Declaration::Message(message(body)?)
+        }
         Opcode::CustomData => custom_data(declared::CUSTOM_CLASS.get(token), body.remaining_words()),
         Opcode::DeclareGlobalFlags => Declaration::GlobalFlags(GlobalFlags::from_bits_retain(setting)),
         Opcode::DeclareIndexRange => Declaration::IndexRange { first: register(body)?, count: body.word()? },
@@ -238,6 +240,13 @@ fn declaration(code: Opcode, token: u32, body: &mut Cursor<'_>, model: Model) ->
             None => binding(code, token, body, model)?,
         },
     })
+}
+
+fn message(body: &mut Cursor<'_>) -> Result<Message, ReadError> {
+    let [kind, _style, characters, count, operand_words] = body.array()?;
+    let mut tokens = body.words(operand_words, "a message")?;
+    let operands = (0..count).map(|_| register(&mut tokens)).collect::<Result<_, _>>()?;
+    Ok(Message { is_error: kind == declared::ERROR_MESSAGE, format: body.bytes(characters)?.to_vec(), operands })
 }
 
 fn custom_data(class: u32, words: Vec<u32>) -> Declaration {

@@ -5,8 +5,8 @@ use hlslc_base::profile::Model;
 
 use super::token::{EXTENDED, declaration as declared, opcode, operand};
 use super::{
-    Control, Declaration, InfoType, LaneType, Modifier, Opcode, Operand, Operation, RegisterKind, RegisterRange,
-    ResourceForm, ResourceShape, Selection, SystemName,
+    Control, Declaration, InfoType, LaneType, Message, Modifier, Opcode, Operand, Operation, RegisterKind,
+    RegisterRange, ResourceForm, ResourceShape, Selection, SystemName,
 };
 use crate::dxbc::Numbered;
 use crate::dxbc::program::token::Field;
@@ -88,6 +88,7 @@ pub fn declaration(out: &mut Vec<u32>, declaration: &Declaration, model: Model) 
         Declaration::ImmediateConstantBuffer(rows) => {
             return custom_data(out, declared::IMMEDIATE_CONSTANT_BUFFER_CLASS, rows.as_flattened());
         }
+        Declaration::Message(each) => return message(out, each),
         Declaration::CustomData { class, words } => return custom_data(out, *class, words),
         _ => {}
     }
@@ -104,6 +105,17 @@ pub fn declaration(out: &mut Vec<u32>, declaration: &Declaration, model: Model) 
     }
 }
 
+pub fn message(out: &mut Vec<u32>, Message { is_error, format, operands }: &Message) {
+    let mut tokens = Vec::new();
+    operands.iter().for_each(|operand| register(&mut tokens, operand));
+    let kind = if *is_error { declared::ERROR_MESSAGE } else { declared::PLAIN_MESSAGE };
+    let header = [kind, declared::FORMATTED, format.len() as u32, operands.len() as u32, tokens.len() as u32];
+    // At least one zero ends the text.
+    let padded = [format.as_slice(), &[0; 4]].concat();
+    let text = padded.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+    custom_data(out, declared::MESSAGE_CLASS, &header.into_iter().chain(tokens).chain(text).collect::<Vec<_>>());
+}
+
 fn custom_data(out: &mut Vec<u32>, class: u32, words: &[u32]) {
     out.extend([Opcode::CustomData as u32 | declared::CUSTOM_CLASS.put(class), words.len() as u32 + 2]);
     out.extend_from_slice(words);
@@ -114,7 +126,7 @@ fn declaration_body(out: &mut Vec<u32>, declaration: &Declaration, model: Model)
     let shared = |register| Operand::new(RegisterKind::Shared).at(register);
     let mut setting = 0;
     match *declaration {
-        Declaration::ImmediateConstantBuffer(_) | Declaration::CustomData { .. } => {}
+        Declaration::ImmediateConstantBuffer(_) | Declaration::Message(_) | Declaration::CustomData { .. } => {}
         Declaration::GlobalFlags(flags) => setting = flags.bits(),
         Declaration::ConstantBuffer { range, registers, is_dynamic } => {
             if model >= Model::V5_1 {

@@ -9,7 +9,7 @@ mod operand;
 mod token;
 mod writer;
 
-pub use declaration::{Declaration, GlobalFlags, RegisterRange, SamplerMode, SystemName, ViewFlags};
+pub use declaration::{Declaration, GlobalFlags, Message, RegisterRange, SamplerMode, SystemName, ViewFlags};
 pub use decode::{Program, Statement};
 pub use instruction::{
     Control, InfoType, Instruction, LaneType, Operation, ResourceForm, ResourceShape, SyncFlags, Test,

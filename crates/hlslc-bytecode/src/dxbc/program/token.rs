@@ -84,6 +84,11 @@ pub mod declaration {
     pub const LANE_TYPE: Field = field(0, 4);
     pub const CUSTOM_CLASS: Field = field(11, 21);
     pub const IMMEDIATE_CONSTANT_BUFFER_CLASS: u32 = 3;
+    pub const MESSAGE_CLASS: u32 = 4;
+    pub const PLAIN_MESSAGE: u32 = 0x20_0102;
+    pub const ERROR_MESSAGE: u32 = 0x20_0103;
+    /// The text of a message is a format, as that of C's `printf` is.
+    pub const FORMATTED: u32 = 1;
     pub const TABLE_COUNT: Field = field(0, 16);
     pub const INTERFACE_LENGTH: Field = field(16, 16);
 }

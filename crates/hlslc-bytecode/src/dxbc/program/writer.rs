@@ -4,7 +4,7 @@ use hlslc_base::interface::Precision;
 use hlslc_base::profile::{Model, Profile, Stage};
 
 use super::token::version;
-use super::{Declaration, GlobalFlags, Instruction, Opcode, Operand, Operation, RegisterKind, encode};
+use super::{Declaration, GlobalFlags, Instruction, Message, Opcode, Operand, Operation, RegisterKind, encode};
 use crate::dxbc::numbered::STAGES;
 use crate::dxbc::{Features, Statistics};
 
@@ -51,6 +51,11 @@ impl ProgramWriter {
 
     pub fn instruction(&mut self, instruction: &Instruction) {
         self.emit_operation(&instruction.operation, &instruction.operands);
+    }
+
+    /// Puts a message among the instructions.
+    pub fn message(&mut self, message: &Message) {
+        encode::message(&mut self.instructions, message);
     }
 
     fn emit_operation(&mut self, operation: &Operation, operands: &[Operand]) {

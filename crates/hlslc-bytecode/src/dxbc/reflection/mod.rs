@@ -5,7 +5,7 @@ mod write;
 
 use hlslc_base::interface::{ResourceKind, Scalar};
 use hlslc_base::profile::{Model, Stage};
-pub use read::{BufferDefinition, Reflection, Relatives};
+pub use read::{BufferDefinition, Reflection};
 pub(crate) use write::write;
 pub use write::{binding_record, scalar_number};
 

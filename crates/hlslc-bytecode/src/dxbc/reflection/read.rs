@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use hlslc_base::id::IdVec;
 use hlslc_base::interface::{
-    Binding, Buffer, Dimension, Extent, Member, Resource, ResourceFlags, ResourceKind, Scalar, Type, TypeId, Variable,
+    Binding, Buffer, Dimension, Extent, Member, Relatives, Resource, ResourceFlags, ResourceKind, Scalar, Type, TypeId,
+    Variable,
 };
 use hlslc_base::limits::NESTING;
 use hlslc_base::profile::Model;
@@ -26,17 +27,6 @@ pub struct Reflection {
     pub resources: Vec<Resource>,
     pub buffers: Vec<BufferDefinition>,
     pub types: IdVec<TypeId, Type>,
-    /// Of each type.
-    pub relatives: IdVec<TypeId, Relatives>,
-}
-
-/// How a class or an interface is related to other types.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Relatives {
-    /// What an interface pointer points to.
-    pub pointee: Option<TypeId>,
-    pub base: Option<TypeId>,
-    pub interfaces: Vec<TypeId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -58,21 +48,14 @@ impl Reflection {
             data,
             words: RecordWords::of(model),
             types: IdVec::new(),
-            relatives: IdVec::new(),
+
             known_types: BTreeMap::new(),
             budget: chunk.len(),
         };
         let (mut bindings, mut buffers) = (data.at(bindings)?, data.at(buffers)?);
         let resources = (0..binding_count).map(|_| reader.resource(&mut bindings, model)).collect::<Result<_, _>>()?;
         let buffers = (0..buffer_count).map(|_| reader.buffer(&mut buffers)).collect::<Result<_, _>>()?;
-        Ok(Self {
-            creator: data.text(creator)?,
-            flags,
-            resources,
-            buffers,
-            types: reader.types,
-            relatives: reader.relatives,
-        })
+        Ok(Self { creator: data.text(creator)?, flags, resources, buffers, types: reader.types })
     }
 }
 
@@ -80,7 +63,7 @@ struct Reader<'a> {
     data: Cursor<'a>,
     words: RecordWords,
     types: IdVec<TypeId, Type>,
-    relatives: IdVec<TypeId, Relatives>,
+
     /// By offset, each with how deeply it nests.
     known_types: BTreeMap<u32, (TypeId, usize)>,
     /// How many more words may be read. Records that overlap must not make a small file take long.
@@ -183,12 +166,21 @@ impl Reader<'_> {
             base: (base != 0).then(|| relative(base)).transpose()?,
             interfaces: (0..interface_count).map(|_| relative(interfaces.word()?)).collect::<Result<_, _>>()?,
         };
-        self.relatives.push(relatives);
+
         let scalar =
             SCALARS.iter().find(|row| row.1 == scalar as u16).map_or(Scalar::Object(scalar as u16), |row| row.0);
         let name = if name == 0 { String::new() } else { self.data.text(name)? };
-        let id =
-            self.types.push(Type { name, class: known(class)?, scalar, rows, columns, elements, stride: 0, members });
+        let id = self.types.push(Type {
+            name,
+            class: known(class)?,
+            scalar,
+            rows,
+            columns,
+            elements,
+            stride: 0,
+            members,
+            relatives,
+        });
         self.known_types.insert(offset, (id, height));
         Ok((id, height))
     }

@@ -2,7 +2,8 @@
 
 use hlslc_base::id::IdVec;
 use hlslc_base::interface::{
-    Binding, Buffer, Extent, Interface, Resource, ResourceFlags, ResourceKind, ReturnType, Scalar, TypeClass, TypeId,
+    Binding, Buffer, Extent, Interface, Relatives, Resource, ResourceFlags, ResourceKind, ReturnType, Scalar,
+    TypeClass, TypeId,
 };
 use hlslc_base::profile::Model;
 use smallvec::SmallVec;
@@ -160,9 +161,8 @@ impl<'a> Writer<'a, '_> {
         );
         for (position, id) in pointers.into_iter().enumerate() {
             let pointer = &linkage.pointers[id];
-            let (name, type_name) = (self.out.text(&pointer.name), self.out.text(&pointer.interface));
-            let pointee =
-                self.out.words(&[TypeClass::InterfaceClass.number(), halves(1, 0), 0, 0, 0, 0, 0, 0, type_name]);
+            let (name, pointee) = (self.out.text(&pointer.name), self.ty(pointer.interface));
+            let type_name = self.out.text(&self.interface.types[pointer.interface].name);
             let kind = halves(TypeClass::InterfacePointer.number(), POINTER_TYPE);
             let ty = self.out.words(&[kind, halves(1, 4), pointer.elements, 0, pointee, 0, 0, 0, type_name]);
             let record = [
@@ -181,6 +181,13 @@ impl<'a> Writer<'a, '_> {
         }
     }
 
+    /// Where the base is, how many interfaces there are, and where their list is.
+    fn relatives(&mut self, relatives: &Relatives) -> [u32; 3] {
+        let base = relatives.base.map_or(0, |base| self.ty(base));
+        let interfaces: Vec<u32> = relatives.interfaces.iter().map(|&interface| self.ty(interface)).collect();
+        [base, interfaces.len() as u32, if interfaces.is_empty() { 0 } else { self.out.words(&interfaces) }]
+    }
+
     fn ty(&mut self, id: TypeId) -> u32 {
         if self.types[id] != 0 {
             return self.types[id];
@@ -197,7 +204,9 @@ impl<'a> Writer<'a, '_> {
             halves(ty.rows, ty.columns),
             halves(ty.elements, ty.members.len() as u32),
         ];
-        let record = [shape[0], shape[1], shape[2], members, 0, 0, 0, 0, name];
+        let [base, interface_count, interfaces] =
+            if self.interface.profile.model >= Model::V5_0 { self.relatives(&ty.relatives) } else { [0; 3] };
+        let record = [shape[0], shape[1], shape[2], members, 0, base, interface_count, interfaces, name];
         self.types[id] = self.out.words(&record[..self.words.ty]);
         self.types[id]
     }

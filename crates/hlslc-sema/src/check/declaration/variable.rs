@@ -10,8 +10,7 @@ use crate::check::context::Context;
 use crate::check::initializer::{self, Items};
 use crate::check::scope::{Binding, NameKind};
 use crate::check::specifier::{self, Specified};
-use crate::check::state_value;
-use crate::check::{Checked, attribute, conversion, effect};
+use crate::check::{Checked, attribute, conversion, effect, state_value};
 use crate::codes;
 use crate::tree::effect::{Global, Value};
 use crate::tree::{
@@ -208,6 +207,13 @@ fn uniform(cx: &mut Context, variable: Variable, declared: &ast::Variable) -> Ch
     let annotations = effect::annotations(cx, declared.annotations);
     let (ty, initializer, objects) = uniform_type_and_default(cx, variable.ty, declared)?;
     check_uniform_type(cx, ty, declared.name)?;
+    if variable.modifiers.contains(Modifiers::GLOBALLY_COHERENT) && !can_be_coherent(cx, ty) {
+        return cx.fail_at(
+            codes::COHERENCE,
+            declared.name,
+            "only a UAV that does not append or consume can be 'globallycoherent'",
+        );
+    }
     let reservations = register::check(cx, declared.bindings.registers)?;
     register::check_letters(cx, reservations, ty)?;
     let profile = cx.options.profile;
@@ -230,6 +236,15 @@ fn uniform(cx: &mut Context, variable: Variable, declared: &ast::Variable) -> Ch
         cx.program.effect.globals.insert(id, Global { annotations, objects });
     }
     Ok(id)
+}
+
+fn can_be_coherent(cx: &Context, ty: TypeId) -> bool {
+    let types = &cx.program.types;
+    match types.object(types.innermost(ty).0).map(|object| object.kind) {
+        Some(ObjectKind::AppendBuffer | ObjectKind::ConsumeBuffer) => false,
+        Some(kind) => kind.register_letter() == Some(b'u'),
+        None => types.contents(ty).contains(Contents::OBJECTS),
+    }
 }
 
 fn check_uniform_type(cx: &mut Context, ty: TypeId, name: Name) -> Checked<()> {
