@@ -69,9 +69,11 @@ impl<'a> Registers<'a> {
                 if register.file == RegisterFile::Attribute || is_combined {
                     value = self.builder.unary(Op::Saturate, value);
                 }
-                if varying.component_type != ComponentType::Float {
-                    value = self.builder.convert(Op::FToI, Type::Int, value);
-                }
+                value = match varying.component_type {
+                    ComponentType::Float => value,
+                    ComponentType::Uint => self.builder.convert(Op::FToU, Type::Int, value),
+                    _ => self.builder.convert(Op::FToI, Type::Int, value),
+                };
                 let is_there = component < if register.is_scalar_output() { 1 } else { varying.components };
                 if is_there {
                     self.builder.output(
