@@ -3,14 +3,22 @@
 //! Floats may differ a little. Where they differ more, both shaders run again with small errors added to their
 //! arithmetic. If that moves the result about as far, the difference is one that reassociation can make.
 
+use std::ops::Range;
+
 use crate::resources::Kind;
-use crate::run::{Effect, Outcome, Place, Rounding, Subject};
+use crate::run::{Effect, FUEL_PER_RUN, Outcome, Place, Rounding, Subject};
 use crate::trial::Trial;
 
 const RELATIVE_TOLERANCE: f64 = 2e-5;
 const NOISY_RUNS: u32 = 8;
 /// How much further than the noise a result may move.
 const MARGIN: f64 = 4.0;
+/// Floats that differ by more than this went different ways, which noise can excuse and not confirm.
+const JUMP: f64 = 1e-3;
+/// Bits of no known type are taken for a float if that would be of a common size.
+const COMMON_FLOATS: Range<f32> = 1e-9..1e9;
+/// If the reference needs less fuel than this, the other shader is expected to end.
+const QUICK: u64 = FUEL_PER_RUN / 200;
 
 /// What an output holds until it is written: a NaN that no arithmetic gives.
 pub const UNWRITTEN: u32 = 0x7fde_ad00;
@@ -20,6 +28,8 @@ pub enum Judgement {
     /// They differ, in a way that proves nothing.
     Excused,
     Unfinished,
+    /// The reference ended quickly, and the other shader did not end.
+    Stuck,
     Differed(String),
 }
 
@@ -54,7 +64,7 @@ impl<'a> Gap<'a> {
         let effects = outcomes.each_ref().map(|outcome| outcome.effects.get(place));
         let bits = effects.map(|it| it.map_or(effect.otherwise, |it| it.bits));
         let is_typed_float = effects.iter().flatten().any(|it| it.kind == Kind::Float);
-        let look_like_floats = bits.iter().all(|&bits| (1e-9..1e9).contains(&f32::from_bits(bits).abs()));
+        let look_like_floats = bits.iter().all(|&bits| COMMON_FLOATS.contains(&f32::from_bits(bits).abs()));
         let is_float = is_typed_float || effect.kind == Kind::Unknown && look_like_floats;
         Self { place, kind: if is_float { Kind::Float } else { effect.kind }, bits, otherwise: effect.otherwise }
     }
@@ -89,8 +99,12 @@ impl<'a> Gap<'a> {
 }
 
 pub fn judge(subjects: &mut [Subject<'_>; 2], trial: &Trial<'_>) -> Judgement {
+    let spent_before = subjects[0].spent;
     let Ok(first) = subjects[0].run(trial, Rounding::Nearest) else { return Judgement::Unfinished };
-    let Ok(second) = subjects[1].run(trial, Rounding::Nearest) else { return Judgement::Unfinished };
+    let Ok(second) = subjects[1].run(trial, Rounding::Nearest) else {
+        let is_stuck = subjects[0].spent - spent_before < QUICK && !first.is_undefined;
+        return if is_stuck { Judgement::Stuck } else { Judgement::Unfinished };
+    };
     let outcomes = [first, second];
     let only_second = outcomes[1].effects.iter().filter(|(place, _)| !outcomes[0].effects.contains_key(place));
     // An output that the reference leaves unwritten may hold anything.
@@ -103,7 +117,7 @@ pub fn judge(subjects: &mut [Subject<'_>; 2], trial: &Trial<'_>) -> Judgement {
     if outcomes[0].is_undefined || outcomes.iter().any(|outcome| outcome.leaves_element) {
         return Judgement::Excused;
     }
-    let is_jump = gaps.iter().any(|gap| gap.kind != Kind::Float || gap.width() > 1e-3);
+    let is_jump = gaps.iter().any(|gap| gap.kind != Kind::Float || gap.width() > JUMP);
     for seed in 0..NOISY_RUNS {
         for (side, subject) in subjects.iter_mut().enumerate() {
             let Ok(noisy) = subject.run(trial, Rounding::Noisy(seed)) else { return Judgement::Excused };

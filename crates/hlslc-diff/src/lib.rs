@@ -131,18 +131,22 @@ fn run_trials(mut subjects: [Subject<'_>; 2], numbers: impl Iterator<Item = u32>
         return Verdict::Different(difference);
     }
     let landmarks = Landmarks::of(first, second);
-    let (mut agreed, mut excused, mut unfinished) = (0, 0, 0);
+    let (mut agreed, mut excused, mut unfinished, mut stuck) = (0, 0, 0, None);
     for (done, number) in (0..MOST_TRIALS).zip(numbers) {
-        let (taken, all) = subjects[0].arms();
-        if done >= LEAST_TRIALS && taken == all || subjects.iter().any(|subject| subject.spent > BUDGET) {
+        let is_covered = subjects.iter().map(Subject::arms).all(|(taken, all)| taken == all);
+        if done >= LEAST_TRIALS && is_covered || subjects.iter().any(|subject| subject.spent > BUDGET) {
             break;
         }
         match judge::judge(&mut subjects, &Trial::new(number, &landmarks)) {
             Judgement::Agreed => agreed += 1,
             Judgement::Excused => excused += 1,
             Judgement::Unfinished => unfinished += 1,
+            Judgement::Stuck => stuck = stuck.or(Some(number)),
             Judgement::Differed(how) => return Verdict::Different(how),
         }
+    }
+    if let Some(number) = stuck {
+        return Verdict::Unknown(format!("in trial {number} the first shader ends at once, and the second runs on"));
     }
     match agreed {
         0 if unfinished > 0 => Verdict::Unknown("the shaders run for too long".into()),

@@ -16,8 +16,8 @@ use crate::resources::{Kind, Register};
 use crate::trial::Trial;
 use crate::world::World;
 
-/// Of one run: some for the run, and some for each invocation.
-const FUEL: (u64, u64) = (400_000, 4_000);
+pub const FUEL_PER_RUN: u64 = 400_000;
+const FUEL_PER_INVOCATION: u64 = 4_000;
 const QUAD: u32 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -148,7 +148,7 @@ impl<'a> Subject<'a> {
                 (Stage::Compute, _) => interface.properties.threads.iter().product(),
                 _ => QUAD,
             };
-            let fuel = FUEL.0 + FUEL.1 * u64::from(invocations);
+            let fuel = FUEL_PER_RUN + FUEL_PER_INVOCATION * u64::from(invocations);
             world.invocations = invocations.max(1) as usize;
             let spent = interpret(&body.function, &mut world, invocations.max(1) as usize, fuel);
             self.spent += spent.unwrap_or(fuel);

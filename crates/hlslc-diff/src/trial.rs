@@ -2,6 +2,7 @@
 //! order they ask in.
 
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 use hlslc_ir::{Module, Op, Type};
 use rustc_hash::FxHasher;
@@ -41,11 +42,34 @@ impl Landmarks {
     }
 }
 
-/// The least and the greatest float, and how many in eight numbers are landmarks.
-const FLOAT_MODES: [(f32, f32, u64); 7] =
-    [(0.05, 1.0, 0), (-1.0, 1.0, 0), (0.0, 4.0, 1), (-1.0, 1.0, 4), (0.0, 0.25, 0), (-12.0, 12.0, 1), (0.0, 100.0, 2)];
-/// The least integer, how many there are, and how many in eight are landmarks.
-const INTEGER_MODES: [(i32, u64, u64); 6] = [(1, 4, 0), (0, 2, 0), (0, 16, 2), (0, 8, 6), (-8, 48, 1), (0, 1 << 32, 2)];
+/// Where a trial draws one type of number from.
+struct Mode<T> {
+    range: Range<T>,
+    /// How many in eight numbers are landmarks instead.
+    landmarks: u64,
+}
+
+const fn mode<T>(range: Range<T>, landmarks: u64) -> Mode<T> {
+    Mode { range, landmarks }
+}
+
+const FLOAT_MODES: [Mode<f32>; 7] = [
+    mode(0.05..1.0, 0),
+    mode(-1.0..1.0, 0),
+    mode(0.0..4.0, 1),
+    mode(-1.0..1.0, 4),
+    mode(0.0..0.25, 0),
+    mode(-12.0..12.0, 1),
+    mode(0.0..100.0, 2),
+];
+const BITS: Range<i64> = 0..2;
+const INTEGER_MODES: [Mode<i64>; 6] =
+    [mode(1..5, 0), mode(BITS, 0), mode(0..16, 2), mode(0..8, 6), mode(-8..40, 1), mode(0..1 << u32::BITS, 2)];
+
+/// The trials take the modes in turn.
+fn mode_of<T>(trial: u32, modes: &[Mode<T>]) -> &Mode<T> {
+    &modes[trial as usize % modes.len()]
+}
 
 pub struct Trial<'a> {
     pub number: u32,
@@ -59,7 +83,7 @@ impl<'a> Trial<'a> {
 
     /// The numbers of the trials whose integers are all 0 or 1.
     pub fn with_bits() -> impl Iterator<Item = u32> {
-        (0..).filter(|&number| INTEGER_MODES[number as usize % INTEGER_MODES.len()] == (0, 2, 0))
+        (0..).filter(|&number| mode_of(number, &INTEGER_MODES).range == BITS)
     }
 
     pub fn random(&self, key: impl Hash) -> u64 {
@@ -78,14 +102,14 @@ impl<'a> Trial<'a> {
 
     /// Maps 0 to 1 onto this trial's range of floats.
     pub fn spread(&self, fraction: f32) -> f32 {
-        let (least, greatest, _) = FLOAT_MODES[self.number as usize % FLOAT_MODES.len()];
-        least + (greatest - least) * fraction
+        let Range { start, end } = mode_of(self.number, &FLOAT_MODES).range;
+        start + (end - start) * fraction
     }
 
     pub fn float(&self, key: impl Hash) -> f32 {
         let (random, landmarks) = (self.random(key), &self.landmarks.floats);
         let landmark = landmarks[(random >> 8) as usize % landmarks.len()];
-        match (random % 8 < FLOAT_MODES[self.number as usize % FLOAT_MODES.len()].2, random >> 3 & 1) {
+        match (random % 8 < mode_of(self.number, &FLOAT_MODES).landmarks, random >> 3 & 1) {
             (true, 0) => landmark,
             (true, _) => landmark * (0.5 + self.fraction(random)),
             (false, _) => self.spread(self.fraction(random)),
@@ -94,12 +118,12 @@ impl<'a> Trial<'a> {
 
     pub fn integer(&self, key: impl Hash) -> u32 {
         let (random, landmarks) = (self.random(key), &self.landmarks.integers);
-        let (least, count, eighths) = INTEGER_MODES[self.number as usize % INTEGER_MODES.len()];
-        if random % 8 < eighths {
+        let mode = mode_of(self.number, &INTEGER_MODES);
+        if random % 8 < mode.landmarks {
             return landmarks[(random >> 8) as usize % landmarks.len()]
                 .wrapping_add_signed([0, 0, 1, -1][random as usize >> 3 & 3]);
         }
-        (((random >> 8) % count) as u32).wrapping_add_signed(least)
+        (mode.range.start + (random >> 8) as i64 % (mode.range.end - mode.range.start)) as u32
     }
 
     pub fn truth(&self, key: impl Hash) -> bool {

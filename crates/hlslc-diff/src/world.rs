@@ -188,11 +188,8 @@ impl Environment for World<'_> {
         let points = properties.tessellation.input_control_points.max(properties.tessellation.output_control_points);
         self.outcome.leaves_element |= vertex >= points.max(properties.geometry.input.vertices());
         if place.signature == Signature::Output {
-            return self
-                .outcome
-                .effects
-                .get(&self.output_place(vertex as usize, place))
-                .map_or(0, |effect| effect.bits);
+            let written = self.outcome.effects.get(&self.output_place(vertex as usize, place));
+            return written.map_or(0, |effect| effect.bits);
         }
         let name = &self.rows[place.signature as usize][place.varying.index()];
         let kind = kind_of(&self.interface.varyings(place.signature)[place.varying]);
@@ -258,11 +255,10 @@ impl Environment for World<'_> {
         self.outcome.leaves_element |= resource.kind.is_structured() && location.offset >= resource.stride;
         let (register, kind, bits) = self.initial(buffer, location);
         let place = Place::Memory(register, location);
-        self.outcome
-            .effects
-            .get(&place)
-            .map(|effect| effect.bits)
-            .unwrap_or_else(|| self.note(|| place.to_string(), kind, bits))
+        match self.outcome.effects.get(&place) {
+            Some(stored) => stored.bits,
+            None => self.note(|| place.to_string(), kind, bits),
+        }
     }
 
     fn store(&mut self, buffer: Handle, location: Word, bits: u32, ty: Type) {
@@ -285,6 +281,12 @@ impl Environment for World<'_> {
         let counter = self.outcome.effects.entry(Place::Counter(self.resource(view).1)).or_insert(untouched);
         let new = counter.bits.wrapping_add_signed(step);
         std::mem::replace(&mut counter.bits, new)
+    }
+
+    fn interpolate(&mut self, op: Op, input: u32, place: [u32; 2]) -> u32 {
+        // An offset is four bits, and no target has more samples than those can count.
+        const PLACES: u32 = 16;
+        (f32::from_bits(input) + PIXEL_STEP * self.trial.fraction((op, place.map(|it| it % PLACES)))).to_bits()
     }
 
     fn observe_branch(&mut self, branch: Value, takers: &[usize; 2]) {

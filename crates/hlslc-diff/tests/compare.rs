@@ -69,6 +69,29 @@ fn a_shader_that_never_ends_cannot_be_judged() {
 }
 
 #[test]
+fn a_shader_that_hangs_only_now_and_then_does_not_pass() {
+    check(
+        "ps_5_0",
+        PIXEL,
+        ["return a;", "[loop] while (n == 5 && a.x < 2) a.x *= 0.5; return a;"],
+        expect!["cannot tell: in trial 52 the first shader ends at once, and the second runs on"],
+    );
+}
+
+#[test]
+fn an_input_shows_where_it_is_evaluated() {
+    let parts = ["return EvaluateAttributeAtSample(a, 1);", "return EvaluateAttributeAtSample(a, 2);"];
+    check(
+        "ps_5_0",
+        PIXEL,
+        parts,
+        expect![
+            "different: output SV_TARGET0.x in invocation 0 is 0.60151255 in the first and 0.6341307 in the second"
+        ],
+    );
+}
+
+#[test]
 fn bindings_are_part_of_the_interface() {
     let text = "Buffer<float4> b : register(@); float4 main() : SV_Target { return b[0]; }";
     check(

@@ -148,19 +148,13 @@ fn on_bits(lanes: &mut Lanes<'_>, op: Op, operands: &[Id]) -> Id {
         Op::UMulHigh | Op::IMulHigh => {
             let half = lanes.writer.numeric(Kind::Uint, lanes.width);
             let pair = lanes.writer.ty(Spv::TypeStruct, &[half, half]);
-            let product = lanes.writer.value(
-                if op == Op::UMulHigh { Spv::UMulExtended } else { Spv::SMulExtended },
-                pair,
-                operands,
-            );
+            let multiply = if op == Op::UMulHigh { Spv::UMulExtended } else { Spv::SMulExtended };
+            let product = lanes.writer.value(multiply, pair, operands);
             lanes.apply(Spv::CompositeExtract, Kind::Uint, &[product, 1])
         }
         Op::ULeadingBit | Op::ILeadingBit => {
-            let index = lanes.extended(
-                if op == Op::ULeadingBit { GLOp::FindUMsb } else { GLOp::FindSMsb },
-                Kind::Uint,
-                operands,
-            );
+            let find = if op == Op::ULeadingBit { GLOp::FindUMsb } else { GLOp::FindSMsb };
+            let index = lanes.extended(find, Kind::Uint, operands);
             let is_missing = lanes.test_with(Spv::IEqual, index, u32::MAX);
             let from_top = lanes.integer_with(Spv::BitwiseXor, index, SHIFT_MASK);
             lanes.replace(is_missing, u32::MAX, from_top)

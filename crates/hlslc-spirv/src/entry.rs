@@ -6,7 +6,7 @@ use hlslc_base::interface::{
 };
 use hlslc_base::profile::Stage;
 use hlslc_ir::{Contents, Effect, Function, Liveness, Module, Op, Phase, VaryingComponent};
-use spirv::{BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel, Op as Spv, Scope};
+use spirv::{BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel, MemorySemantics, Op as Spv, Scope};
 
 use crate::bindings::Bindings;
 use crate::context::{Context, Globals};
@@ -83,33 +83,42 @@ fn begin_function(writer: &mut Writer, id: Id) {
 /// The entry point of a hull shader, or of a pixel shader that has rasterizer-ordered views.
 fn write_caller(globals: &mut Globals<'_>, called: &[(Phase, Id)]) {
     begin_function(&mut globals.writer, ENTRY_POINT);
-    let void = globals.writer.ty(Spv::TypeVoid, &[]);
     for &(phase, function) in called {
-        let point = (phase == Phase::PatchConstant).then(|| varyings::read_built_in(globals, BuiltIn::InvocationId));
-        let writer = &mut globals.writer;
-        if let Some(point) = point {
-            let barrier = [Scope::Workgroup as u32, Scope::Invocation as u32, 0].map(|number| writer.uint(number));
-            writer.statement(Spv::ControlBarrier, &barrier);
-            let (is_first, taken, merge) =
-                (Lanes::single(writer).test_with(Spv::IEqual, point, 0), writer.id(), writer.id());
-            writer.statement(Spv::SelectionMerge, &[merge, 0]);
-            writer.statement(Spv::BranchConditional, &[is_first, taken, merge]);
-            writer.label(taken);
-            writer.value(Spv::FunctionCall, void, &[function]);
-            writer.statement(Spv::Branch, &[merge]);
-            writer.label(merge);
-        } else if globals.interface.profile.stage == Stage::Pixel {
-            writer.require_extension("SPV_EXT_fragment_shader_interlock", Capability::FragmentShaderPixelInterlockEXT);
-            writer.mode(Mode::PixelInterlockOrderedEXT, &[]);
-            writer.statement(Spv::BeginInvocationInterlockEXT, &[]);
-            writer.value(Spv::FunctionCall, void, &[function]);
-            writer.statement(Spv::EndInvocationInterlockEXT, &[]);
-        } else {
-            writer.value(Spv::FunctionCall, void, &[function]);
+        match (phase, globals.interface.profile.stage) {
+            (Phase::PatchConstant, _) => call_once_for_the_patch(globals, function),
+            (_, Stage::Pixel) => call_in_order(&mut globals.writer, function),
+            _ => call(&mut globals.writer, function),
         }
     }
     globals.writer.statement(Spv::Return, &[]);
     globals.writer.statement(Spv::FunctionEnd, &[]);
+}
+
+fn call(writer: &mut Writer, function: Id) {
+    let void = writer.ty(Spv::TypeVoid, &[]);
+    writer.value(Spv::FunctionCall, void, &[function]);
+}
+
+/// The first control point makes the call, when all have been written.
+fn call_once_for_the_patch(globals: &mut Globals<'_>, function: Id) {
+    let (point, writer) = (varyings::read_built_in(globals, BuiltIn::InvocationId), &mut globals.writer);
+    let barrier = [Scope::Workgroup as u32, Scope::Invocation as u32, MemorySemantics::NONE.bits()];
+    let barrier = barrier.map(|number| writer.uint(number));
+    writer.statement(Spv::ControlBarrier, &barrier);
+    let is_first = Lanes::single(writer).test_with(Spv::IEqual, point, 0);
+    let merge = writer.begin_if(is_first);
+    call(writer, function);
+    writer.statement(Spv::Branch, &[merge]);
+    writer.label(merge);
+}
+
+/// Pixels that overlap make the call in the order of their primitives.
+fn call_in_order(writer: &mut Writer, function: Id) {
+    writer.require_extension("SPV_EXT_fragment_shader_interlock", Capability::FragmentShaderPixelInterlockEXT);
+    writer.mode(Mode::PixelInterlockOrderedEXT, &[]);
+    writer.statement(Spv::BeginInvocationInterlockEXT, &[]);
+    call(writer, function);
+    writer.statement(Spv::EndInvocationInterlockEXT, &[]);
 }
 
 fn declare_modes(writer: &mut Writer, interface: &Interface) -> ExecutionModel {

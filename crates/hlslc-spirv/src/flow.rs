@@ -80,10 +80,7 @@ fn extract(cx: &mut Context<'_, '_>, value: Value) {
 fn discard(cx: &mut Context<'_, '_>, value: Value) {
     let (condition, demotes) = (scalar(cx, cx.function.operand(value, 0)), cx.globals.demotes);
     let writer = cx.writer();
-    let (taken, merge) = (writer.id(), writer.id());
-    writer.statement(Spv::SelectionMerge, &[merge, 0]);
-    writer.statement(Spv::BranchConditional, &[condition, taken, merge]);
-    writer.label(taken);
+    let merge = writer.begin_if(condition);
     if demotes {
         writer.require_extension("SPV_EXT_demote_to_helper_invocation", Capability::DemoteToHelperInvocation);
         writer.statement(Spv::DemoteToHelperInvocation, &[]);

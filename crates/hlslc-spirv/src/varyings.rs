@@ -106,10 +106,8 @@ fn adjusted(cx: &mut Context<'_, '_>, input: Value, place: VaryingComponent, kin
     let result = match row(cx, place).system_value {
         // Direct3D counts from 0 whatever the draw starts at.
         value @ (SystemValue::VertexId | SystemValue::InstanceId) => {
-            let base = read_built_in(
-                cx.globals,
-                if value == SystemValue::VertexId { BuiltIn::BaseVertex } else { BuiltIn::BaseInstance },
-            );
+            let base = if value == SystemValue::VertexId { BuiltIn::BaseVertex } else { BuiltIn::BaseInstance };
+            let base = read_built_in(cx.globals, base);
             Lanes::single(cx.writer()).integer(Spv::ISub, read, base)
         }
         SystemValue::InnerCoverage => Lanes::single(cx.writer()).integer_with(Spv::BitwiseAnd, read, 1),

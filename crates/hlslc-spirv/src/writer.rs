@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::{
-    AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, GLOp, MemoryModel, Op, StorageClass,
+    AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, GLOp, MemoryModel, Op, SelectionControl,
+    StorageClass,
 };
 
 pub type Id = u32;
@@ -207,6 +208,15 @@ impl Writer {
     pub fn label(&mut self, label: Id) {
         self.statement(Op::Label, &[label]);
         self.block = label;
+    }
+
+    /// Starts a block that runs if a condition holds, and gives the label of the block after it.
+    pub fn begin_if(&mut self, condition: Id) -> Id {
+        let (taken, merge) = (self.id(), self.id());
+        self.statement(Op::SelectionMerge, &[merge, SelectionControl::NONE.bits()]);
+        self.statement(Op::BranchConditional, &[condition, taken, merge]);
+        self.label(taken);
+        merge
     }
 
     pub fn define(&mut self, id: Id, op: Op, ty: Id, operands: &[u32]) -> Id {

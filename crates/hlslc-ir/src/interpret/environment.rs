@@ -98,6 +98,11 @@ pub trait Environment {
         0
     }
 
+    /// An input elsewhere in its pixel. `place` holds the sample or the two offsets.
+    fn interpolate(&mut self, _op: Op, input: u32, _place: [u32; 2]) -> u32 {
+        input
+    }
+
     /// Says how many invocations take each arm of an `if`.
     fn observe_branch(&mut self, _branch: Value, _takers: &[usize; 2]) {}
 

@@ -202,7 +202,10 @@ impl Machine<'_> {
             Op::Object => return Handle::Resource { id: instruction.resource(), index: word(0) }.pack(),
             Op::Shared => return Handle::Shared(instruction.shared()).pack(),
             Op::Input => self.environment.input(invocation, self.varying(value, word(1)), word(0)),
-            Op::EvaluateCentroid | Op::EvaluateSample | Op::EvaluateSnapped => word(0),
+            Op::EvaluateCentroid | Op::EvaluateSample | Op::EvaluateSnapped => {
+                let (input, place) = (word(0), [1, 2].map(|at| if at < operands.len() { word(at) } else { 0 }));
+                self.environment.interpolate(instruction.op, input, place)
+            }
             Op::Instance => self.environment.instance(instruction.pointer(), word(0), instruction.detail),
             Op::Uniform => {
                 let at = instruction.immediate.wrapping_add(word(1).wrapping_mul(4));

@@ -18,9 +18,10 @@ pub fn lift(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<bool>
     let (info, written) = (opcode.info(), mask(destination));
     let gives_doubles = info.destinations[0] == OperandType::Double;
     // Doubles keep their place from source to destination. 32-bit lanes pair up with them in order.
-    let pairs: ArrayVec<_, 2> = match gives_doubles {
-        true => PAIRS.into_iter().filter(|pair| written.contains(pair[0]) && written.contains(pair[1])).collect(),
-        false => PAIRS.into_iter().take(written.count()).collect(),
+    let pairs: ArrayVec<_, 2> = if gives_doubles {
+        PAIRS.into_iter().filter(|pair| written.contains(pair[0]) && written.contains(pair[1])).collect()
+    } else {
+        PAIRS.into_iter().take(written.count()).collect()
     };
     require(written.count() == pairs.len() << usize::from(gives_doubles), "an instruction on doubles has a bad mask")?;
     let mut words = Values::new();
@@ -37,11 +38,10 @@ pub fn lift(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<bool>
         if instruction.operation.saturate && matches!(cx.builder[result].ty, Type::Double | Type::Float) {
             result = cx.builder.unary(Op::Saturate, result);
         }
-        match gives_doubles {
-            true => {
-                words.extend([Op::DoubleLow, Op::DoubleHigh].map(|half| cx.builder.convert(half, Type::Int, result)))
-            }
-            false => words.push(result),
+        if gives_doubles {
+            words.extend([Op::DoubleLow, Op::DoubleHigh].map(|half| cx.builder.convert(half, Type::Int, result)));
+        } else {
+            words.push(result);
         }
     }
     operands::write_bits(cx, destination, words).map(|()| true)

@@ -78,14 +78,14 @@ pub fn lift(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<bool>
     Ok(true)
 }
 
-fn can_fetch(op: Op, texture: &Resource, access_compares: bool) -> bool {
+fn can_fetch(op: Op, texture: &Resource, reference: Option<&Operand>) -> bool {
     let dimension = texture.dimension;
     let is_filtered =
         texture.kind == ResourceKind::Texture && dimension != Dimension::Buffer && !dimension.is_multisampled();
     match op {
         Op::LoadView => texture.kind == ResourceKind::TypedView,
         Op::Load => matches!(texture.kind, ResourceKind::Texture | ResourceKind::TextureBuffer) && !dimension.is_cube(),
-        _ if access_compares && (dimension == Dimension::Texture3D || texel_type(texture) != Type::Float) => false,
+        _ if reference.is_some() && (dimension == Dimension::Texture3D || texel_type(texture) != Type::Float) => false,
         Op::Gather => is_filtered && (dimension.axes() == 2 || dimension.is_cube()),
         _ => is_filtered,
     }
@@ -96,7 +96,7 @@ fn fetch(cx: &mut Context<'_, '_>, instruction: &Instruction, op: Op, roles: &[R
     let all = |role: Role| roles.iter().zip(rest).filter(move |(it, _)| **it == role).map(|(_, source)| source);
     let texture_operand = present(all(Role::Texture).next(), "a fetch names no texture")?;
     let (texture, declared) = resource(cx, instruction, texture_operand)?;
-    require(can_fetch(op, declared, all(Role::Reference).count() > 0), "an instruction does not suit its resource")?;
+    require(can_fetch(op, declared, all(Role::Reference).next()), "an instruction does not suit its resource")?;
     let dimension = declared.dimension;
     let ty = if op == Op::LevelOfDetail { Type::Float } else { texel_type(declared) };
     if op.effect() == Effect::Gradient {
@@ -105,12 +105,8 @@ fn fetch(cx: &mut Context<'_, '_>, instruction: &Instruction, op: Op, roles: &[R
 
     let axes = WriteMask::first(dimension.axes().into());
     let positions = if op == Op::LevelOfDetail { axes } else { WriteMask::first(dimension.coordinates().into()) };
-    let coordinates = operands::read(
-        cx,
-        address,
-        positions,
-        if matches!(op, Op::Load | Op::LoadView) { Type::Int } else { Type::Float },
-    )?;
+    let coordinate_type = if matches!(op, Op::Load | Op::LoadView) { Type::Int } else { Type::Float };
+    let coordinates = operands::read(cx, address, positions, coordinate_type)?;
     let offsets = offsets(cx, instruction, all(Role::Offsets).next(), dimension)?;
     let gradients =
         all(Role::Gradient).map(|it| operands::read(cx, it, axes, Type::Float)).collect::<Result<Vec<_>>>()?;
