@@ -13,10 +13,8 @@ fn check(verdict: Verdict) {
 
 #[test]
 fn uniforms_are_matched_by_name_whatever_their_registers() {
-    let text = |result| {
-        format!("bool on; float4 a, b; float4 main() : COLOR {{ [branch] if (on) return {result}; return a; }}")
-    };
-    check(compare(&compile("ps_2_0", &text("b")), &compile("ps_3_0", &text("b"))));
+    let text = |result| format!("bool on; float4 a, b; float4 main() : COLOR {{ if (on) return {result}; return a; }}");
+    check(compare(&compile("ps_2_0", &text("b")), &compile("ps_3_0", &text("b").replace("if (", "[branch] if ("))));
     assert!(matches!(compare(&compile("ps_2_0", &text("b")), &compile("ps_3_0", &text("-b"))), Verdict::Different(_)));
 }
 

@@ -1,6 +1,8 @@
 //! Walks statements: declarations, branches and jumps.
 
+use hlslc_base::capabilities::FlowControl;
 use hlslc_base::limits::NESTING;
+use hlslc_base::profile::Model;
 use hlslc_base::source::Location;
 use hlslc_ir::{Branch, Hint, Instruction, Label, Op, Region, Slot, Type, Value};
 use hlslc_sema::tree::{
@@ -9,7 +11,7 @@ use hlslc_sema::tree::{
 };
 
 use crate::context::{Context, Values};
-use crate::error::{CANNOT_FLATTEN, MISSING_RETURN, Result, TOO_COMPLEX, fail};
+use crate::error::{CANNOT_FLATTEN, MISSING_RETURN, NOT_IN_PROFILE, Result, TOO_COMPLEX, fail};
 use crate::expression::{evaluate, scalar};
 use crate::variables::{self, Home, Initial};
 use crate::{entry, loops, place};
@@ -152,6 +154,10 @@ fn branch(cx: &mut Context<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
             BranchHint::Branch => Hint::Keep,
             BranchHint::Flatten => Hint::Flatten,
         };
+        if hint == Hint::Keep && refuses_branches(cx) && !cx.options.relaxed {
+            let message = format!("{} has no branches for [branch] (--relaxed flattens it)", cx.options.profile);
+            return fail(NOT_IN_PROFILE, arm.location, message);
+        }
         let mut branch = cx.slots.begin_if(&mut cx.builder, condition, hint);
         let start = cx.builder.body().end;
         block(cx, arm.body)?;
@@ -292,4 +298,10 @@ pub fn function_body(cx: &mut Context<'_>, function: &Function) -> Result<()> {
         return fail(MISSING_RETURN, function.location, message);
     }
     Ok(())
+}
+
+/// The extended profiles and level 9 take `[branch]` for a mere wish.
+fn refuses_branches(cx: &Context<'_>) -> bool {
+    cx.options.profile.is_direct3d9()
+        && cx.options.direct3d9.is_some_and(|it| it.flow == FlowControl::None && it.version <= Model::V2_0)
 }

@@ -461,3 +461,20 @@ fn a_shadow_at_level_9_compares_with_the_third_coordinate() {
     "#]],
     );
 }
+
+#[test]
+fn what_the_hardware_cannot_honour_is_refused() {
+    let cases = [
+        ("ps_2_0", "float u; float4 main() : COLOR { [branch] if (u > 0) return 1; return 0; }"),
+        ("ps_2_0", "float u; float4 main() : COLOR { return u / 0; }"),
+        ("ps_3_0", "float4 main(float2 face : VFACE) : COLOR { return face.x; }"),
+        ("vs_3_0", "float4 main() : TEXCOORD { return 1; }"),
+    ];
+    expect![[r#"
+        a.hlsl(1,43): error X4532: ps_2_0 has no branches for [branch] (--relaxed flattens it)
+        a.hlsl(1,43): warning X4008: floating point division by zero
+        a.hlsl(1,43): error X4579: NaN and infinity literals not allowed by shader model (/Gis allows them)
+        a.hlsl(1,27): error X4502: semantic 'VFACE0' must be a scalar
+        a.hlsl(1,8): error X4541: vertex shader must minimally write all four components of POSITION
+    "#]].assert_eq(&cases.map(|(profile, text)| listing(profile, text).unwrap_err() + "\n").concat());
+}

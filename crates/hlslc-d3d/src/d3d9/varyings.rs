@@ -149,7 +149,6 @@ impl Varyings {
             match (main.map(|(id, _)| WriteMask::from_bits(touched[id])), input.capabilities.is_pixel()) {
                 (Some(WriteMask::ALL), _) => return Ok(()),
                 (Some(_), true) if is_level9 => return Ok(()),
-                (None, false) if input.capabilities.version.major >= 3 => return Ok(()),
                 (_, true) => (NO_COLOR, "pixel shader must minimally write all four components of COLOR0"),
                 (_, false) => (NO_POSITION, "vertex shader must minimally write all four components of POSITION"),
             };
@@ -200,7 +199,7 @@ impl Varyings {
 
 fn check_width(row: &Varying, signature: Signature, port: Port, touched: WriteMask) -> Result<()> {
     let is_point_size = port.meaning == Meaning::Semantic(Usage::PointSize, 0) && signature == Signature::Output;
-    if (port.register.is_scalar_output() || is_point_size) && row.components > 1 {
+    if (port.register.is_scalar_output() || port.register == Register::FACE || is_point_size) && row.components > 1 {
         fail(INVALID_SEMANTIC, row, "must be a scalar")
     } else if port.register == Register::PIXEL_POSITION && touched.bits() > WriteMask::first(2).bits() {
         fail(INVALID_SEMANTIC, row, "has only x and y")

@@ -76,11 +76,7 @@ impl Rewrite for Legalise<'_> {
         let old = rebuilder.old;
         rebuilder.builder.location = old.location(value);
         rebuilder.builder.marks = old[value].marks & (Marks::PRECISE | Marks::PARTIAL_PRECISION);
-        let is_infinite =
-            |&it: &Value| old[it].ty == Type::Float && old.float_constant(it).is_some_and(|it| !it.is_finite());
-        let minds =
-            old.rules == Rules::Relaxed && self.target.capabilities.version.major > 1 && !old[value].op.is_comparison();
-        if minds && old.operands(value).iter().any(is_infinite) {
+        if old.rules == Rules::Relaxed && self.target.capabilities.version.major > 1 && needs_infinity(old, value) {
             let message = "NaN and infinity literals not allowed by shader model (/Gis allows them)";
             self.findings.push(Diagnostic::error(NOT_FINITE, old.location(value), message).into());
         }
@@ -411,6 +407,14 @@ fn is_color_byte(function: &Function, value: Value, reach: u32) -> bool {
         }),
         (op, _) => op == Op::Constant,
     }
+}
+
+/// Whether an instruction would read a literal that is not finite. A division multiplies by a reciprocal.
+fn needs_infinity(function: &Function, value: Value) -> bool {
+    let number = |it: Value| function.float_constant(it).filter(|_| function[it].ty == Type::Float);
+    let reads_one = function.operands(value).iter().any(|&it| number(it).is_some_and(|it| !it.is_finite()));
+    let divides_by_zero = function.matches(value, Op::FDiv).is_some_and(|[_, divisor]| number(divisor) == Some(0.0));
+    reads_one && !function[value].op.is_comparison() || divides_by_zero
 }
 
 fn is_whole(function: &Function, value: Value) -> bool {
