@@ -476,5 +476,24 @@ fn what_the_hardware_cannot_honour_is_refused() {
         a.hlsl(1,43): error X4579: NaN and infinity literals not allowed by shader model (/Gis allows them)
         a.hlsl(1,27): error X4502: semantic 'VFACE0' must be a scalar
         a.hlsl(1,8): error X4541: vertex shader must minimally write all four components of POSITION
-    "#]].assert_eq(&cases.map(|(profile, text)| listing(profile, text).unwrap_err() + "\n").concat());
+    "#]]
+    .assert_eq(&cases.map(|(profile, text)| listing(profile, text).unwrap_err() + "\n").concat());
+}
+
+#[test]
+fn a_product_that_only_sums_read_is_fused_into_each() {
+    let text = "float4 k; float4 main(float4 a : POSITION, float4 b : NORMAL, out float4 c : COLOR) : POSITION {
+        float4 near = frac(a), far = frac(b); c = k * a + near; return k * a + far; }";
+    check(
+        "vs_2_0",
+        text,
+        expect![[r#"
+        dcl_position v0
+        dcl_normal v1
+        frc r0, v0
+        frc r1, v1
+        mad oD0, c0, v0, r0
+        mad oPos, c0, v0, r1
+    "#]],
+    );
 }

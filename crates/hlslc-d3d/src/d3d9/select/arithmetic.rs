@@ -3,7 +3,7 @@
 
 use arrayvec::ArrayVec;
 use hlslc_bytecode::d3d9::{Opcode, Operation, Reads, ResultFlags};
-use hlslc_ir::{Function, Op, Value};
+use hlslc_ir::{Function, Liveness, Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, negated, temporary};
@@ -18,6 +18,8 @@ pub(super) struct Macros {
     normals: FxHashMap<Value, [Option<Scalar>; 3]>,
     /// For each angle: the scalars of its cosine and its sine.
     angles: FxHashMap<Value, [Option<Scalar>; 2]>,
+    /// For each product with several uses, how many of them are sums that can take it in.
+    summed: FxHashMap<Value, u32>,
     favours_pow: bool,
 }
 
@@ -29,6 +31,31 @@ fn normalised(function: &Function, product: Value) -> Option<(Value, usize)> {
     let lanes: [Value; 6] = function.matches(square, Op::Dot)?;
     let lane = lanes[..3].iter().position(|&lane| lane == component)?;
     (lanes[..3] == lanes[3..]).then_some((factor, lane))
+}
+
+/// A `mad` costs no more than a sum, so a product that only sums read need not be computed by itself.
+fn summed_products(function: &Function, liveness: &Liveness) -> FxHashMap<Value, u32> {
+    let is_product = |value: Value| function[value].op == Op::FMul;
+    let mut counts = FxHashMap::default();
+    for sum in function.values().filter(|&value| liveness.is_live(value)) {
+        let Some([left, right]) = function.matches(sum, Op::FAdd) else { continue };
+        for (term, other) in [(left, right), (right, left)] {
+            if is_product(term) && liveness.uses(term) > 1 && !is_product(other) && shares_port(function, term, other) {
+                *counts.entry(term).or_default() += 1;
+            }
+        }
+    }
+    counts
+}
+
+/// Whether a `mad` of a product and an addend needs no `mov` for a second constant register.
+fn shares_port(function: &Function, product: Value, addend: Value) -> bool {
+    let factors = || function.operands(product).iter().map(|&factor| function[factor].op);
+    match function[addend].op {
+        Op::Constant => factors().all(|op| op != Op::Uniform),
+        Op::Uniform => factors().all(|op| !matches!(op, Op::Uniform | Op::Constant)),
+        _ => true,
+    }
 }
 
 impl Macros {
@@ -44,6 +71,7 @@ impl Macros {
         Self {
             normals,
             angles: FxHashMap::default(),
+            summed: summed_products(function, liveness),
             favours_pow: strategy.favours_macros && capabilities.version.major > 1,
         }
     }
@@ -149,7 +177,8 @@ impl Macros {
             function.matches(value, Op::FNeg).filter(|_| is_single(context, value)).map_or(value, |[inner]| inner);
         let is_normal = normalised(function, product).is_some_and(|(factor, _)| self.normals.contains_key(&factor));
         let factors = function.matches(product, Op::FMul).filter(|_| !is_normal && !function[product].is_precise())?;
-        is_single(context, product).then_some((factors, product != value))
+        let is_absorbed = self.summed.get(&product) == Some(&context.input.liveness.uses(product));
+        (is_absorbed || is_single(context, product)).then_some((factors, product != value))
     }
 
     fn add(&self, context: &mut Context<'_>, [left, right]: [Value; 2], result: Scalar, flags: ResultFlags) -> bool {
