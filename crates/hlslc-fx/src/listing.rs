@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use hlslc_bytecode::{d3d9, dxbc};
 
 use crate::model::{
-    Assignment, Effect, Index, Kind, Numeric, Parameter, Place, Scalar, Shader, Shape, Source, Type, Value,
+    Assignment, Effect, Index, Kind, Member, Numeric, Parameter, Place, Scalar, Shader, Shape, Source, Type, Value,
 };
 use crate::preshader::Preshader;
 
@@ -55,12 +55,8 @@ impl Display for Effect {
             );
             let register = buffer.register.map(|register| format!(" : register({register})")).unwrap_or_default();
             let members = self.parameters.iter().filter(|it| buffer_of(it) == Some(index)).collect();
-            writeln!(
-                f,
-                "{} // {} bytes",
-                Headed(&keyword, &(buffer.name.clone() + &register), &buffer.annotations, members),
-                buffer.size
-            )?;
+            let name = buffer.name.clone() + &register;
+            writeln!(f, "{} // {} bytes", Headed(&keyword, &name, &buffer.annotations, members), buffer.size)?;
         }
         self.parameters
             .iter()
@@ -101,12 +97,9 @@ impl Display for Type {
                 write!(f, "struct {}", self.name)?;
                 base.as_deref().into_iter().chain(interfaces).try_for_each(|base| write!(f, " : {}", base.name))?;
                 f.write_str(" ")?;
-                block(
-                    f,
-                    members
-                        .iter()
-                        .map(|it| format!("{}; // at {}", Declarator(&it.ty, &it.name, &it.semantic), it.offset)),
-                )
+                let member =
+                    |it: &Member| format!("{}; // at {}", Declarator(&it.ty, &it.name, &it.semantic), it.offset);
+                block(f, members.iter().map(member))
             }
             Kind::Object(object) => write!(f, "{object:?}"),
             Kind::Interface => f.write_str(&self.name),

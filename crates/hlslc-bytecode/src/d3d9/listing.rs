@@ -9,6 +9,8 @@ use super::{Level9, Meaning, Opcode, Register, RegisterFile, RegisterSet, Relati
 use super::{Source, Version};
 use crate::{Lane, Swizzle, WriteMask};
 
+const DEEPEST_INDENT: usize = 64;
+
 impl Display for Version {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         write!(f, "{}_{}_", self.stage.prefix(), self.model.major)?;
@@ -32,7 +34,13 @@ impl Display for Shader {
         let mut depth = 0_usize;
         for instruction in &self.instructions {
             depth = depth.saturating_sub(instruction.opcode.closes_block().into());
-            write!(f, "  {} {:2$}", if instruction.is_coissued { '+' } else { ' ' }, "", 2 * depth.min(64))?;
+            write!(
+                f,
+                "  {} {:2$}",
+                if instruction.is_coissued { '+' } else { ' ' },
+                "",
+                2 * depth.min(DEEPEST_INDENT)
+            )?;
             code.instruction(f, instruction)?;
             depth += usize::from(instruction.opcode.opens_block());
         }
@@ -100,12 +108,8 @@ impl Code {
         }
         instruction.destination.iter().try_for_each(|destination| self.destination(f, destination))?;
         for (index, source) in instruction.sources.iter().enumerate() {
-            write!(
-                f,
-                "{} {}",
-                if index > 0 || instruction.destination.is_some() { "," } else { "" },
-                self.source(source)
-            )?;
+            let comma = if index > 0 || instruction.destination.is_some() { "," } else { "" };
+            write!(f, "{comma} {}", self.source(source))?;
         }
         writeln!(f)
     }

@@ -14,11 +14,18 @@ use crate::model::{ObjectType, Shader, Source};
 /// The element of a class instance that is no array.
 const NO_ELEMENT: u32 = u32::MAX;
 
+#[derive(PartialEq, Eq, Hash)]
+struct Request {
+    profile: Profile,
+    function: FunctionId,
+    constant_arguments: Vec<Vec<Bits>>,
+}
+
 /// The shaders so far.
 #[derive(Default)]
 pub(super) struct Shaders {
-    /// Passes often repeat a shader. The key is a profile, a function and its constant arguments.
-    compiled: FxHashMap<(Profile, FunctionId, Vec<Vec<Bits>>), Vec<u8>>,
+    /// Passes often repeat a shader.
+    compiled: FxHashMap<Request, Vec<u8>>,
     /// The elements of each shader variable.
     pub variables: FxHashMap<VariableId, Vec<Source>>,
 }
@@ -139,13 +146,14 @@ fn assemble(cx: &mut Context<'_>, ty: ObjectType, lines: &[tree::Line], location
 }
 
 fn compile(cx: &mut Context<'_>, ty: ObjectType, wanted: &Compile) -> Result<Vec<u8>> {
-    let profile = wanted.profile;
+    let Compile { profile, function, .. } = *wanted;
     let suits_format = profile.is_direct3d9() == cx.is_direct3d9() && profile.model <= Model::V5_0;
     if !suits_format || !stages(ty).contains(&profile.stage) {
         return cx.fail(WRONG_VALUE, wanted.location, format!("a {profile} shader cannot be used here"));
     }
     let constants = wanted.arguments.iter().map(|&(_, value)| cx.program.constant(value).map(<[Bits]>::to_vec));
-    let key = constants.collect::<Option<_>>().map(|constants| (profile, wanted.function, constants));
+    let key =
+        constants.collect::<Option<_>>().map(|constant_arguments| Request { profile, function, constant_arguments });
     if let Some(bytecode) = key.as_ref().and_then(|key| cx.shaders.compiled.get(key)) {
         return Ok(bytecode.clone());
     }

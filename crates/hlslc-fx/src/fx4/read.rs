@@ -39,13 +39,7 @@ fn effect(data: &[u8], model: Model) -> Result<Effect> {
     repeat(shared_buffers, || reader.buffer(Home::Pool))?;
     repeat(shared_objects, || reader.object(Home::Pool))?;
     reader.effect.groups = match model {
-        Model::V5_0 => repeat(groups, || {
-            reader.headed(Reader::technique).map(|(name, annotations, techniques)| Group {
-                name,
-                annotations,
-                techniques,
-            })
-        })?,
+        Model::V5_0 => repeat(groups, || reader.group())?,
         _ => vec![Group { techniques: repeat(techniques, || reader.technique())?, ..Group::default() }],
     };
     Ok(reader.effect)
@@ -234,6 +228,10 @@ impl Reader<'_> {
     fn headed<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<(String, Vec<Parameter>, Vec<T>)> {
         let (name, count) = (self.text()?, self.records.word()?);
         Ok((name, self.annotations()?, repeat(count, || item(self))?))
+    }
+
+    fn group(&mut self) -> Result<Group> {
+        self.headed(Self::technique).map(|(name, annotations, techniques)| Group { name, annotations, techniques })
     }
 
     fn technique(&mut self) -> Result<Technique> {

@@ -91,7 +91,7 @@ fn modified_destination(
     let (is_pixel, major) = (version.is_pixel(), version.model.major);
     for &suffix in suffixes {
         match (suffix, SHIFTS.iter().find(|it| it.0 == suffix)) {
-            (_, Some(&(_, shift))) if is_pixel && major == 1 && result.shift == 0 => result.shift = shift,
+            (_, Some(&(_, shift))) if version.is_combiner() && result.shift == 0 => result.shift = shift,
             ("sat", _) if is_pixel || version.tenths() >= 29 => result.flags |= ResultFlags::SATURATE,
             ("pp", _) if is_pixel && major > 1 => result.flags |= ResultFlags::PARTIAL_PRECISION,
             ("centroid", _) if is_pixel && major > 1 => result.flags |= ResultFlags::CENTROID,
@@ -163,7 +163,7 @@ fn operation(name: &str, comparison: Option<Comparison>, version: Version) -> Op
 
 fn instruction(scanner: &mut Scanner<'_>, version: Version) -> Result<Instruction> {
     let (first, is_coissued) = (*scanner, scanner.eat('+'));
-    if is_coissued && !(version.is_pixel() && version.model.major == 1) {
+    if is_coissued && !version.is_combiner() {
         return first.fail(format!("{version} cannot co-issue instructions"));
     }
     let predicate = scanner.eat('(').then(|| source(scanner, version)).transpose()?;
