@@ -306,7 +306,9 @@ impl<'a> Legalise<'a> {
             Some((index, Some(stride))) if stride < MOST_ROWS => (index, stride),
             _ => (base, 1),
         };
-        let rows = if is_color_byte(old, index, CHOICE_DEPTH) && !self.target.interface.profile.is_level9() {
+        // vs_1_1 rounds an address down, which the error of a blend could tip over.
+        let choices = if self.target.capabilities.version.major > 1 { CHOICE_DEPTH } else { 0 };
+        let rows = if is_color_byte(old, index, choices) && !self.target.interface.profile.is_level9() {
             let scaled = self.unrounded(rebuilder, index);
             self.floats(rebuilder).with(Op::FMul, scaled, stride as f32)
         } else {
