@@ -74,6 +74,13 @@ pub enum Value {
     Objects(Vec<Source>),
 }
 
+impl Value {
+    /// The elements that are given.
+    pub fn objects(&self) -> &[Source] {
+        if let Self::Objects(sources) = self { sources } else { &[] }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Type {
     /// Empty in `fx_2_0`, which also has no sizes or offsets.
@@ -178,8 +185,6 @@ macro_rules! object_types {
         pub enum ObjectType { $($variant,)* }
 
         impl ObjectType {
-            /// Each with its number from `fx_4_0` on, and its number in `fx_2_0`. 0 is none.
-            pub const NUMBERS: &[(Self, u32, u32)] = &[$((Self::$variant, $later, $first),)*];
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
 
             /// Its number from `fx_4_0` on.
@@ -195,6 +200,7 @@ macro_rules! object_types {
     };
 }
 
+// Each with its number from `fx_4_0` on, and its number in `fx_2_0`, where 0 is none.
 object_types! {
     String 1 4, BlendState 2 0, DepthStencilState 3 0, RasterizerState 4 0,
     PixelShader 5 15, VertexShader 6 16, GeometryShader 7 0, StreamingGeometryShader 8 0,

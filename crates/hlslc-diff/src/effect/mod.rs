@@ -121,7 +121,7 @@ impl<'a> Comparison<'a> {
                 same(&format!("number {at} of the default"), first, second)?;
             }
         }
-        let objects = [a, b].map(|it| if let Value::Objects(sources) = &it.value { &sources[..] } else { &[] });
+        let objects = [a, b].map(|it| it.value.objects());
         (0..objects[0].len().max(objects[1].len()))
             .try_for_each(|at| self.source(objects.map(|all| all.get(at).unwrap_or(&Source::Null)), Wanted::ANY))
     }

@@ -17,6 +17,34 @@ const IN_SAMPLER: u32 = 0x100;
 /// In place of a technique for a sampler's state, and of an element for a pass's.
 const NOT_APPLICABLE: u32 = u32::MAX;
 
+/// What holds a list of states.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Holder {
+    Pass { technique: u32, pass: u32 },
+    Sampler { parameter: u32, element: u32 },
+}
+
+impl Holder {
+    fn words(self) -> [u32; 3] {
+        match self {
+            Self::Pass { technique, pass } => [technique, pass, NOT_APPLICABLE],
+            Self::Sampler { parameter, element } => [NOT_APPLICABLE, parameter, element],
+        }
+    }
+
+    fn from_words(words: [u32; 3]) -> Self {
+        match words {
+            [NOT_APPLICABLE, parameter, NOT_APPLICABLE] => Self::Sampler { parameter, element: 0 },
+            [NOT_APPLICABLE, parameter, element] => Self::Sampler { parameter, element },
+            [technique, pass, _] => Self::Pass { technique, pass },
+        }
+    }
+
+    fn is_sampler(self) -> bool {
+        matches!(self, Self::Sampler { .. })
+    }
+}
+
 const SCALARS: [(Scalar, u32); 4] = [(Scalar::Bool, 1), (Scalar::Int, 2), (Scalar::Uint, 2), (Scalar::Float, 3)];
 /// By their class numbers.
 const SHAPES: [Shape; 4] = [Shape::Scalar, Shape::Vector, Shape::RowMajor, Shape::ColumnMajor];

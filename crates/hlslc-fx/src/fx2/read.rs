@@ -4,7 +4,7 @@ use hlslc_base::profile::Model;
 use hlslc_bytecode::{Cursor, ReadError};
 use rustc_hash::FxHashMap;
 
-use super::{IN_SAMPLER, NOT_APPLICABLE, OBJECT_CLASS, SCALARS, SHAPES, SHARED, STRUCT_CLASS, VERSION, usage};
+use super::{Holder, IN_SAMPLER, NOT_APPLICABLE, OBJECT_CLASS, SCALARS, SHAPES, SHARED, STRUCT_CLASS, VERSION, usage};
 use crate::model::{
     Assignment, Effect, Group, Index, Kind, Member, Numeric, ObjectType, Parameter, Pass, Shader, Shape, Source,
     Technique, Type, Value,
@@ -31,8 +31,8 @@ fn effect(bytes: &[u8]) -> Result<Effect> {
     }
     for _ in 0..references {
         let [technique, index, element, state, usage] = reader.records.array()?;
-        let element = if technique == NOT_APPLICABLE && element == NOT_APPLICABLE { 0 } else { element };
-        reader.references.insert(([technique, index, element], state), (usage, padded(&mut reader.records)?));
+        let holder = Holder::from_words([technique, index, element]);
+        reader.references.insert((holder, state), (usage, padded(&mut reader.records)?));
     }
     reader.records = Cursor::new(bytes, WHAT).at(start)?;
     reader.records()
@@ -52,15 +52,12 @@ fn shader(bytecode: &[u8]) -> Source {
     }
 }
 
-/// A technique, a pass and no element, or no technique, a parameter and its element.
-type Place = [u32; 3];
-
 struct Reader<'a> {
     pool: Pool<'a>,
     records: Cursor<'a>,
     objects: FxHashMap<u32, &'a [u8]>,
-    /// By place and state: the usage and the contents.
-    references: FxHashMap<(Place, u32), (u32, &'a [u8])>,
+    /// By holder and state: the usage and the contents.
+    references: FxHashMap<(Holder, u32), (u32, &'a [u8])>,
 }
 
 impl Reader<'_> {
@@ -92,7 +89,11 @@ impl Reader<'_> {
             let [name, annotations, states] = self.records.array()?;
             let (name, annotations) = (self.text(name)?, self.annotations(annotations)?);
             let mut records = self.records.words(states.saturating_mul(4), WHAT)?;
-            Ok(Pass { name, annotations, states: self.states(&mut records, states, [number, index, NOT_APPLICABLE])? })
+            Ok(Pass {
+                name,
+                annotations,
+                states: self.states(&mut records, states, Holder::Pass { technique: number, pass: index })?,
+            })
         };
         Ok(Technique { name, annotations, passes: (0..passes).map(pass).collect::<Result<_>>()? })
     }
@@ -147,9 +148,11 @@ impl Reader<'_> {
                     self.pool.spend(contents.len(), 0)?;
                     Ok(match object {
                         ObjectType::String => Source::String(latin(contents)),
-                        _ if object.is_sampler() => {
-                            Source::States(self.states(&mut cursor, word, [NOT_APPLICABLE, index, element])?)
-                        }
+                        _ if object.is_sampler() => Source::States(self.states(
+                            &mut cursor,
+                            word,
+                            Holder::Sampler { parameter: index, element },
+                        )?),
                         _ => shader(contents),
                     })
                 };
@@ -160,12 +163,12 @@ impl Reader<'_> {
         Ok(Parameter { semantic, ..Parameter::new(name, ty, value) })
     }
 
-    fn states(&self, records: &mut Cursor<'_>, count: u32, place: Place) -> Result<Vec<Assignment>> {
+    fn states(&self, records: &mut Cursor<'_>, count: u32, holder: Holder) -> Result<Vec<Assignment>> {
         let assignment = |position: u32| {
             let [number, index, ty, value] = records.array()?;
             let state = states::all(Model::V2_0).get(number as usize).ok_or(ReadError::Missing("known state"))?;
             let ty = self.member(&mut self.pool.at(ty)?, 0)?.ty;
-            let source = match (self.references.get(&(place, position)), &ty.kind) {
+            let source = match (self.references.get(&(holder, position)), &ty.kind) {
                 (Some(&(usage::NAME, name)), _) => named(latin(name)),
                 (Some(&(usage::ELEMENT, contents)), _) => {
                     let mut cursor = Cursor::new(contents, WHAT);
@@ -180,11 +183,7 @@ impl Reader<'_> {
                 ),
                 (None, _) => Source::Null,
             };
-            Ok(Assignment {
-                state,
-                index: if index == IN_SAMPLER && place[0] == NOT_APPLICABLE { 0 } else { index },
-                source,
-            })
+            Ok(Assignment { state, index: if index == IN_SAMPLER && holder.is_sampler() { 0 } else { index }, source })
         };
         (0..count).map(assignment).collect()
     }

@@ -1,6 +1,6 @@
 //! Writes an effect for Direct3D 9.
 
-use super::{IN_SAMPLER, NOT_APPLICABLE, OBJECT_CLASS, SCALARS, SHAPES, SHARED, STRUCT_CLASS, VERSION, usage};
+use super::{Holder, IN_SAMPLER, NOT_APPLICABLE, OBJECT_CLASS, SCALARS, SHAPES, SHARED, STRUCT_CLASS, VERSION, usage};
 use crate::model::{
     Assignment, Effect, Index, Kind, Numeric, ObjectType, Parameter, Scalar, Shape, Source, Type, Value,
 };
@@ -26,7 +26,7 @@ pub fn write(effect: &Effect) -> Vec<u8> {
         for (index, pass) in (0..).zip(&technique.passes) {
             records.extend([writer.name(&pass.name), pass.annotations.len() as u32, pass.states.len() as u32]);
             records.extend(writer.annotations(&pass.annotations));
-            records.extend(writer.states(&pass.states, [number, index, NOT_APPLICABLE]));
+            records.extend(writer.states(&pass.states, Holder::Pass { technique: number, pass: index }));
         }
     }
     let mut words = vec![VERSION, 4 * writer.pool.len() as u32];
@@ -98,11 +98,7 @@ impl Writer {
                 let records = members.iter().flat_map(|member| self.ty(&member.ty, &member.name, &member.semantic));
                 (0, STRUCT_CLASS, [members.len() as u32].into_iter().chain(records).collect())
             }
-            Kind::Object(object) => (
-                ObjectType::NUMBERS.iter().find(|row| row.0 == *object).map_or(0, |row| row.2),
-                OBJECT_CLASS,
-                Vec::new(),
-            ),
+            Kind::Object(object) => (object.direct3d9_number().unwrap_or(0), OBJECT_CLASS, Vec::new()),
             Kind::Interface => (0, OBJECT_CLASS, Vec::new()),
         };
         [kind, class, self.text(name), self.text(semantic), ty.elements].into_iter().chain(rest).collect()
@@ -119,9 +115,9 @@ impl Writer {
         let mut value = Vec::new();
         match (&parameter.ty.kind, &parameter.value) {
             (&Kind::Object(object), given) => {
-                let given = if let Value::Objects(sources) = given { sources.as_slice() } else { &[] };
                 for element in 0..parameter.ty.count() {
-                    value.extend(self.object(object, given.get(element as usize), [NOT_APPLICABLE, index, element]));
+                    let holder = Holder::Sampler { parameter: index, element };
+                    value.extend(self.object(object, given.objects().get(element as usize), holder));
                 }
             }
             (_, Value::Numbers(words)) => value.extend(words),
@@ -131,10 +127,10 @@ impl Writer {
         [self.add(&ty), self.add(&value)]
     }
 
-    fn object(&mut self, ty: ObjectType, source: Option<&Source>, place: [u32; 3]) -> Vec<u32> {
+    fn object(&mut self, ty: ObjectType, source: Option<&Source>, holder: Holder) -> Vec<u32> {
         if ty.is_sampler() {
             let states = if let Some(Source::States(states)) = source { states.as_slice() } else { &[] };
-            return [states.len() as u32].into_iter().chain(self.states(states, place)).collect();
+            return [states.len() as u32].into_iter().chain(self.states(states, holder)).collect();
         }
         let contents = match source {
             Some(Source::String(text)) => blob(&terminated(text)),
@@ -150,51 +146,54 @@ impl Writer {
         annotations.iter().flat_map(|annotation| self.parameter(annotation, NOT_APPLICABLE)).collect()
     }
 
-    /// `place` is a technique, a pass and no element, or no technique, a parameter and its element.
-    fn states(&mut self, states: &[Assignment], place: [u32; 3]) -> Vec<u32> {
+    fn states(&mut self, states: &[Assignment], holder: Holder) -> Vec<u32> {
         self.blocks += 1;
         let mut records = Vec::new();
         for (position, Assignment { state, index, source }) in (0..).zip(states) {
-            let (ty, mut value) = match (state.ty, source) {
-                (_, Source::Constant(scalars)) => {
-                    (numbers(scalars[0].0, scalars.len() as u32), scalars.iter().map(|it| it.1).collect())
-                }
-                // As fxc has it. MojoShader takes every object of a shader's type for code.
-                (StateType::Object(object), Source::Null) if object.is_shader() => (numbers(Scalar::Int, 1), vec![0]),
-                (StateType::Object(object), _) if object.is_sampler() => {
-                    (Type::plain(Kind::Object(object), 0), vec![0])
-                }
-                (StateType::Object(object), _) => (Type::plain(Kind::Object(object), 0), vec![self.new_object(object)]),
-                (StateType::Numbers(scalar, count), _) => (numbers(scalar, count), Vec::new()),
-                (StateType::Registers(scalar), Source::Expression(preshader)) => {
-                    (numbers(scalar, result_count(preshader)), Vec::new())
-                }
-                _ => (numbers(Scalar::Int, 1), Vec::new()),
-            };
+            let (ty, mut value) = self.state_value(state.ty, source);
             value.resize(value.len().max(ty.words() as usize), 0);
-            let ty = self.ty(&ty, "", "");
-            let index = if place[0] == NOT_APPLICABLE { IN_SAMPLER } else { *index };
+            let (ty, index) = (self.ty(&ty, "", ""), if holder.is_sampler() { IN_SAMPLER } else { *index });
             records.extend([state.number, index, self.add(&ty), self.add(&value)]);
-
-            let (usage, contents) = match source {
-                Source::Shader(shader) => (usage::CODE, shader.bytecode.clone()),
-                Source::Expression(preshader) => (usage::CODE, preshader.to_comments(None)),
-                Source::Variable(name) => (usage::NAME, terminated(name)),
-                Source::Element(name, Index::Constant(element)) => {
-                    (usage::NAME, terminated(&format!("{name}[{element}]")))
-                }
-                Source::Element(name, Index::Expression(index)) => {
-                    let mut name = terminated(name);
-                    name.resize(name.len().next_multiple_of(4), 0);
-                    (
-                        usage::ELEMENT,
-                        [&(name.len() as u32).to_le_bytes(), name.as_slice(), &index.to_comments(None)].concat(),
-                    )
-                }
-                _ => continue,
-            };
-            self.references.push(place.into_iter().chain([position, usage]).chain(blob(&contents)).collect());
+            if let Some((usage, contents)) = contents(source) {
+                self.references.push([&holder.words()[..], &[position, usage], &blob(&contents)].concat());
+            }
         }
         records
     }
+
+    /// The type of a state's value, and the words of it that are known.
+    fn state_value(&mut self, ty: StateType, source: &Source) -> (Type, Vec<u32>) {
+        match (ty, source) {
+            (_, Source::Constant(scalars)) => {
+                (numbers(scalars[0].0, scalars.len() as u32), scalars.iter().map(|&(_, bits)| bits).collect())
+            }
+            // As fxc has it. MojoShader takes every object of a shader's type for code.
+            (StateType::Object(object), Source::Null) if object.is_shader() => (numbers(Scalar::Int, 1), vec![0]),
+            (StateType::Object(object), _) => {
+                let number = if object.is_sampler() { 0 } else { self.new_object(object) };
+                (Type::plain(Kind::Object(object), 0), vec![number])
+            }
+            (StateType::Numbers(scalar, count), _) => (numbers(scalar, count), Vec::new()),
+            (StateType::Registers(scalar), Source::Expression(preshader)) => {
+                (numbers(scalar, result_count(preshader)), Vec::new())
+            }
+            _ => (numbers(Scalar::Int, 1), Vec::new()),
+        }
+    }
+}
+
+/// What a state refers to, with its [`usage`].
+fn contents(source: &Source) -> Option<(u32, Vec<u8>)> {
+    Some(match source {
+        Source::Shader(shader) => (usage::CODE, shader.bytecode.clone()),
+        Source::Expression(preshader) => (usage::CODE, preshader.to_comments(None)),
+        Source::Variable(name) => (usage::NAME, terminated(name)),
+        Source::Element(name, Index::Constant(element)) => (usage::NAME, terminated(&format!("{name}[{element}]"))),
+        Source::Element(name, Index::Expression(index)) => {
+            let mut name = terminated(name);
+            name.resize(name.len().next_multiple_of(size_of::<u32>()), 0);
+            (usage::ELEMENT, [&(name.len() as u32).to_le_bytes(), name.as_slice(), &index.to_comments(None)].concat())
+        }
+        _ => return None,
+    })
 }

@@ -4,28 +4,31 @@ use hlslc_base::profile::Model;
 use hlslc_bytecode::dxbc::{Chunk, Container};
 use rustc_hash::FxHashMap;
 
-use super::{CHUNK, EXPLICIT_OFFSET, NO_REGISTER, STREAMS, TEXTURE_BUFFER, VERSIONS, assigned, kind, numeric};
+use super::{
+    CHUNK, EXPLICIT_OFFSET, Home, NO_REGISTER, SHADER_WORDS, STREAMING_SHADER_WORDS, STREAMS, TEXTURE_BUFFER, VERSIONS,
+    assigned, kind, numeric, shader_words,
+};
 use crate::model::{
-    Assignment, Effect, Index, Kind, ObjectType, Parameter, Place, Scalar, Shader, Shape, Source, Technique, Type,
-    Value,
+    Assignment, Buffer, Effect, Index, Kind, ObjectType, Parameter, Place, Scalar, Shader, Shape, Source, Technique,
+    Type, Value,
 };
 
 pub fn write(effect: &Effect) -> Vec<u8> {
     let mut writer = Writer {
         effect,
-        is_5: effect.model >= Model::V5_0,
+        is_model_5: effect.model >= Model::V5_0,
         pool: vec![0; 4],
         texts: FxHashMap::default(),
         types: FxHashMap::default(),
         records: Vec::new(),
     };
-    let own = writer.variables(false);
+    let own = writer.variables(Home::Effect);
     for interface in effect.parameters.iter().filter(|it| it.ty.kind == Kind::Interface) {
         writer.interface(interface);
     }
-    let pooled = writer.variables(true);
+    let pooled = writer.variables(Home::Pool);
     for group in &effect.groups {
-        if writer.is_5 {
+        if writer.is_model_5 {
             let name = writer.text(&group.name);
             writer.records.extend([name, group.techniques.len() as u32]);
             writer.annotations(&group.annotations);
@@ -43,7 +46,7 @@ pub fn write(effect: &Effect) -> Vec<u8> {
     let mut data: Vec<u8> = header.flat_map(u32::to_le_bytes).collect();
     data.extend(writer.pool);
     data.extend(writer.records.into_iter().flat_map(u32::to_le_bytes));
-    if writer.is_5 { data } else { Container { chunks: vec![Chunk { tag: CHUNK, data: &data }] }.to_bytes() }
+    if writer.is_model_5 { data } else { Container { chunks: vec![Chunk { tag: CHUNK, data: &data }] }.to_bytes() }
 }
 
 /// The rest of the header: how many of each kind of object the runtime must make room for.
@@ -81,7 +84,7 @@ fn counts(effect: &Effect) -> Vec<u32> {
 
 struct Writer<'a> {
     effect: &'a Effect,
-    is_5: bool,
+    is_model_5: bool,
     pool: Vec<u8>,
     texts: FxHashMap<&'a str, u32>,
     types: FxHashMap<&'a Type, u32>,
@@ -134,7 +137,7 @@ impl<'a> Writer<'a> {
                 kind::NUMERIC
             }
             Kind::Object(object) => {
-                record.extend(ObjectType::NUMBERS.iter().find(|row| row.0 == *object).map(|row| row.1));
+                record.push(object.number());
                 kind::OBJECT
             }
             Kind::Struct { members, base, interfaces } => {
@@ -147,7 +150,7 @@ impl<'a> Writer<'a> {
                         self.ty(&member.ty),
                     ]);
                 }
-                if self.is_5 {
+                if self.is_model_5 {
                     record.extend([base.as_ref().map_or(0, |base| self.ty(base)), interfaces.len() as u32]);
                     record.extend(interfaces.iter().map(|interface| self.ty(interface)));
                 }
@@ -181,75 +184,61 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Writes the effect's own variables or those of its pool, which have no values or annotations. Gives the counts of
-    /// buffers, of the variables in them, and of objects.
-    fn variables(&mut self, is_shared: bool) -> [u32; 3] {
-        let (effect, mut counts) = (self.effect, [0; 3]);
+    /// Gives the counts of buffers, of the variables in them, and of objects.
+    fn variables(&mut self, home: Home) -> [u32; 3] {
+        let (effect, is_shared) = (self.effect, home == Home::Pool);
+        let (mut buffers, mut members, mut objects) = (0, 0, 0);
         for (index, buffer) in effect.buffers.iter().enumerate().filter(|(_, buffer)| buffer.is_shared == is_shared) {
-            let place = |it: &'a Parameter| match it.place {
-                Place::InBuffer { buffer, offset, is_explicit } if buffer == index => Some((it, offset, is_explicit)),
-                _ => None,
-            };
-            let members: Vec<_> = effect.parameters.iter().filter_map(place).collect();
-            let (name, flags) = (self.text(&buffer.name), if buffer.is_texture { TEXTURE_BUFFER } else { 0 });
-            self.records.extend([
-                name,
-                buffer.size,
-                flags,
-                members.len() as u32,
-                buffer.register.unwrap_or(NO_REGISTER),
-            ]);
-            if !is_shared {
-                self.annotations(&buffer.annotations);
-            }
-            (counts[0], counts[1]) = (counts[0] + 1, counts[1] + members.len() as u32);
-            for (member, offset, is_explicit) in members {
-                self.head(member);
-                let rest = [
-                    self.text(&member.semantic),
-                    offset,
-                    self.numbers(&member.value),
-                    if is_explicit { EXPLICIT_OFFSET } else { 0 },
-                ];
-                self.records.extend(rest);
-                if !is_shared {
-                    self.annotations(&member.annotations);
-                }
-            }
+            (buffers, members) = (buffers + 1, members + self.buffer(index, buffer));
         }
         for parameter in effect.parameters.iter().filter(|parameter| parameter.is_shared == is_shared) {
             let Kind::Object(object) = parameter.ty.kind else { continue };
             self.head(parameter);
-            let rest = [
-                self.text(&parameter.semantic),
-                if let Place::Register(register) = parameter.place { register } else { NO_REGISTER },
-            ];
-            self.records.extend(rest);
+            let register = if let Place::Register(register) = parameter.place { register } else { NO_REGISTER };
+            let semantic = self.text(&parameter.semantic);
+            self.records.extend([semantic, register]);
             if !is_shared {
                 self.objects(object, parameter);
                 self.annotations(&parameter.annotations);
             }
-            counts[2] += 1;
+            objects += 1;
         }
-        counts
+        [buffers, members, objects]
+    }
+
+    /// Gives the count of its variables.
+    fn buffer(&mut self, index: usize, buffer: &'a Buffer) -> u32 {
+        let place = |it: &'a Parameter| match it.place {
+            Place::InBuffer { buffer, offset, is_explicit } if buffer == index => Some((it, offset, is_explicit)),
+            _ => None,
+        };
+        let members: Vec<_> = self.effect.parameters.iter().filter_map(place).collect();
+        let (name, flags) = (self.text(&buffer.name), if buffer.is_texture { TEXTURE_BUFFER } else { 0 });
+        self.records.extend([name, buffer.size, flags, members.len() as u32, buffer.register.unwrap_or(NO_REGISTER)]);
+        if !buffer.is_shared {
+            self.annotations(&buffer.annotations);
+        }
+        for &(member, offset, is_explicit) in &members {
+            self.head(member);
+            let (semantic, value) = (self.text(&member.semantic), self.numbers(&member.value));
+            self.records.extend([semantic, offset, value, if is_explicit { EXPLICIT_OFFSET } else { 0 }]);
+            if !buffer.is_shared {
+                self.annotations(&member.annotations);
+            }
+        }
+        members.len() as u32
     }
 
     fn objects(&mut self, object: ObjectType, parameter: &'a Parameter) {
-        let given = if let Value::Objects(sources) = &parameter.value { sources.as_slice() } else { &[] };
         for element in 0..parameter.ty.count() as usize {
-            let source = given.get(element).unwrap_or(&Source::Null);
+            let source = parameter.value.objects().get(element).unwrap_or(&Source::Null);
             if object.has_states() {
                 let states = if let Source::States(states) = source { states.as_slice() } else { &[] };
                 self.records.push(states.len() as u32);
                 states.iter().for_each(|state| self.assignment(state));
             } else if object.is_shader() {
                 let words = self.shader(if let Source::Shader(shader) = source { Some(shader) } else { None });
-                let used = if object.is_shader5() {
-                    words.len()
-                } else {
-                    1 + usize::from(object == ObjectType::StreamingGeometryShader)
-                };
-                self.records.extend(&words[..used]);
+                self.records.extend(&words[..shader_words(object)]);
             } else if object == ObjectType::String {
                 let text = if let Source::String(text) = source { self.text(text) } else { 0 };
                 self.records.push(text);
@@ -257,32 +246,22 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// The record of `fx_5_0`. The earlier ones are its first word or two.
-    fn shader(&mut self, shader: Option<&'a Shader>) -> [u32; 9] {
+    fn shader(&mut self, shader: Option<&'a Shader>) -> [u32; SHADER_WORDS] {
         let Some(shader) = shader else { return [self.blob(&[]), 0, 0, 0, 0, 0, 0, 0, 0] };
         let code = self.blob(&shader.bytecode);
-        let [a, b, c, d] =
-            std::array::from_fn::<_, STREAMS, _>(|at| shader.streams.get(at).map_or(0, |text| self.text(text)));
+        let [a, b, c, d]: [u32; STREAMS] =
+            std::array::from_fn(|at| shader.streams.get(at).map_or(0, |text| self.text(text)));
         let instances: Vec<u32> =
             shader.instances.iter().flat_map(|(name, element)| [self.text(name), *element]).collect();
         let instances_at = if instances.is_empty() { 0 } else { self.words(&instances) };
-        [
-            code,
-            a,
-            b,
-            c,
-            d,
-            shader.streams.len() as u32,
-            shader.rasterized_stream,
-            shader.instances.len() as u32,
-            instances_at,
-        ]
+        let [streams, instances] = [shader.streams.len(), shader.instances.len()].map(|count| count as u32);
+        [code, a, b, c, d, streams, shader.rasterized_stream, instances, instances_at]
     }
 
     fn interface(&mut self, parameter: &'a Parameter) {
         self.head(parameter);
         let mut instances = Vec::new();
-        for source in if let Value::Objects(sources) = &parameter.value { sources.as_slice() } else { &[] } {
+        for source in parameter.value.objects() {
             instances.extend(match source {
                 Source::Variable(name) => [self.text(name), 0],
                 Source::Element(name, Index::Constant(element)) => [self.text(name), *element],
@@ -315,8 +294,8 @@ impl<'a> Writer<'a> {
             Source::Element(name, Index::Expression(index)) => {
                 (assigned::EXPRESSION_INDEX, vec![self.text(name), self.blob(&index.to_container())])
             }
-            Source::Shader(shader) if self.is_5 => (assigned::SHADER5, self.shader(Some(shader)).into()),
-            Source::Shader(shader) => (assigned::SHADER, self.shader(Some(shader))[..2].into()),
+            Source::Shader(shader) if self.is_model_5 => (assigned::SHADER5, self.shader(Some(shader)).into()),
+            Source::Shader(shader) => (assigned::SHADER, self.shader(Some(shader))[..STREAMING_SHADER_WORDS].into()),
             Source::Null | Source::String(_) | Source::States(_) => {
                 (assigned::CONSTANT, vec![1, Scalar::Int as u32, 0])
             }
