@@ -7,77 +7,81 @@ define_id! {
     pub struct Symbol;
 }
 
-/// The size of a fresh hash table. A power of two.
-const FIRST_SLOTS: usize = 2048;
 const WORD: usize = 8;
 
+/// A place in a hash table with open addressing.
 #[derive(Clone, Copy, Debug)]
-struct Entry {
+struct Slot {
     /// The first eight bytes, padded with zeros. Most names are compared by this and the length alone.
     head: u64,
-    start: u32,
     length: u32,
+    symbol: Option<Symbol>,
+}
+
+impl Slot {
+    const FREE: Self = Self { head: 0, length: 0, symbol: None };
 }
 
 /// The names that an [`Interner`] starts with, hashed when hlslc itself is compiled.
+#[derive(Debug)]
 pub struct Seed {
-    slots: [Option<Symbol>; FIRST_SLOTS],
-    entries: [Entry; Self::MOST_NAMES],
+    slots: [Slot; Self::SLOTS],
+    /// Where each name starts in the text, and where the last one ends.
+    starts: [u32; Self::MOST_NAMES + 1],
     text: [u8; Self::MOST_BYTES],
     names: usize,
-    bytes: usize,
 }
 
 impl Seed {
+    const SLOTS: usize = 1024;
     const MOST_NAMES: usize = 640;
     const MOST_BYTES: usize = 8192;
 
     pub const EMPTY: Self = Self {
-        slots: [None; FIRST_SLOTS],
-        entries: [Entry { head: 0, start: 0, length: 0 }; Self::MOST_NAMES],
+        slots: [Slot::FREE; Self::SLOTS],
+        starts: [0; Self::MOST_NAMES + 1],
         text: [0; Self::MOST_BYTES],
         names: 0,
-        bytes: 0,
     };
 
     /// Gives the next symbol to the name that `parts` spell together, which must be new.
     pub const fn push(&mut self, parts: &[&str]) {
-        let start = self.bytes;
-        let mut part = 0;
+        let start = self.starts[self.names] as usize;
+        let (mut part, mut end) = (0, start);
         while part < parts.len() {
             let bytes = parts[part].as_bytes();
-            self.text.split_at_mut(self.bytes).1.split_at_mut(bytes.len()).0.copy_from_slice(bytes);
-            self.bytes += bytes.len();
+            self.text.split_at_mut(end).1.split_at_mut(bytes.len()).0.copy_from_slice(bytes);
+            end += bytes.len();
             part += 1;
         }
-        let name = self.text.split_at(self.bytes).0.split_at(start).1;
-        let head = head(name, name.len());
-        let mut slot = hash(head, name) % FIRST_SLOTS;
-        while self.slots[slot].is_some() {
-            slot = (slot + 1) % FIRST_SLOTS;
-        }
-        self.slots[slot] = Some(Symbol::new(self.names));
-        self.entries[self.names] = Entry { head, start: start as u32, length: name.len() as u32 };
+        let name = self.text.split_at(end).0.split_at(start).1;
+        let slot =
+            Slot { head: head(name, name.len()), length: name.len() as u32, symbol: Some(Symbol::new(self.names)) };
+        place(&mut self.slots, slot, name);
         self.names += 1;
+        self.starts[self.names] = end as u32;
     }
 }
 
 /// The names of one compilation.
 #[derive(Clone, Debug)]
 pub struct Interner {
-    /// Open addressing, at most half full.
-    slots: Vec<Option<Symbol>>,
-    entries: Vec<Entry>,
+    seed: &'static Seed,
+    /// The names that have been seen, the seed's too. At most half are taken, and the length is a power of two.
+    slots: Vec<Slot>,
+    taken: usize,
+    /// The seed's fields, for the names after its own.
+    starts: Vec<u32>,
     text: String,
 }
 
 impl Interner {
-    pub fn new(seed: &Seed) -> Self {
-        let mut entries = Vec::with_capacity(FIRST_SLOTS / 2);
-        entries.extend_from_slice(&seed.entries[..seed.names]);
-        let mut text = String::with_capacity(2 * Seed::MOST_BYTES);
-        text.push_str(str::from_utf8(&seed.text[..seed.bytes]).expect("a seed is made of strings"));
-        Self { slots: seed.slots.to_vec(), entries, text }
+    /// `expected` is a guess at the number of names.
+    pub fn new(seed: &'static Seed, expected: usize) -> Self {
+        let mut starts = Vec::with_capacity(expected);
+        starts.push(0);
+        let slots = vec![Slot::FREE; (2 * expected).next_power_of_two().max(2)];
+        Self { seed, slots, taken: 0, starts, text: String::with_capacity(expected * 2 * WORD) }
     }
 
     pub fn intern(&mut self, name: &str) -> Symbol {
@@ -89,50 +93,56 @@ impl Interner {
     #[inline(always)]
     pub fn intern_start(&mut self, text: &[u8], length: usize) -> Symbol {
         let (head, name) = (head(text, length), &text[..length]);
-        self.probe(head, name).unwrap_or_else(|slot| self.insert(slot, head, name))
+        self.probe(&self.slots, head, name).unwrap_or_else(|free| self.insert(free, head, name))
     }
 
     /// The symbol of a name, if it has one.
     pub fn find(&self, name: &str) -> Option<Symbol> {
-        self.probe(head(name.as_bytes(), name.len()), name.as_bytes()).ok()
+        let (head, name) = (head(name.as_bytes(), name.len()), name.as_bytes());
+        self.probe(&self.slots, head, name).or_else(|_| self.probe(&self.seed.slots, head, name)).ok()
     }
 
     /// The number of symbols: the length of a vector that they index.
     #[inline]
     pub fn count(&self) -> usize {
-        self.entries.len()
+        self.seed.names + self.starts.len() - 1
+    }
+
+    #[inline]
+    pub fn bytes(&self, symbol: Symbol) -> &[u8] {
+        let (text, starts) = match symbol.index().checked_sub(self.seed.names) {
+            Some(index) => (self.text.as_bytes(), &self.starts[index..]),
+            None => (&self.seed.text[..], &self.seed.starts[symbol.index()..]),
+        };
+        &text[starts[0] as usize..starts[1] as usize]
     }
 
     /// The name's symbol, or else the free slot where it belongs.
-    #[inline]
-    fn probe(&self, head: u64, name: &[u8]) -> Result<Symbol, usize> {
-        let mask = self.slots.len() - 1;
-        let mut slot = hash(head, name) & mask;
-        while let Some(symbol) = self.slots[slot] {
-            let entry = &self.entries[symbol.index()];
-            if entry.head == head
-                && entry.length as usize == name.len()
-                && (name.len() <= WORD || self.bytes(entry) == name)
+    #[inline(always)]
+    fn probe(&self, slots: &[Slot], head: u64, name: &[u8]) -> Result<Symbol, usize> {
+        let mask = slots.len() - 1;
+        let mut at = hash(head, name) & mask;
+        while let slot @ Slot { symbol: Some(symbol), .. } = slots[at] {
+            if (slot.head, slot.length as usize) == (head, name.len())
+                && (name.len() <= WORD || self.bytes(symbol) == name)
             {
                 return Ok(symbol);
             }
-            slot = (slot + 1) & mask;
+            at = (at + 1) & mask;
         }
-        Err(slot)
-    }
-
-    #[inline]
-    fn bytes(&self, entry: &Entry) -> &[u8] {
-        &self.text.as_bytes()[entry.start as usize..][..entry.length as usize]
+        Err(at)
     }
 
     #[inline(never)]
-    fn insert(&mut self, slot: usize, head: u64, name: &[u8]) -> Symbol {
-        let symbol = Symbol::new(self.entries.len());
-        self.entries.push(Entry { head, start: self.text.len() as u32, length: name.len() as u32 });
-        self.text.push_str(str::from_utf8(name).expect("names are UTF-8"));
-        self.slots[slot] = Some(symbol);
-        if self.entries.len() * 2 > self.slots.len() {
+    fn insert(&mut self, free: usize, head: u64, name: &[u8]) -> Symbol {
+        let symbol = self.probe(&self.seed.slots, head, name).unwrap_or_else(|_| {
+            self.text.push_str(as_text(name));
+            self.starts.push(self.text.len() as u32);
+            Symbol::new(self.count() - 1)
+        });
+        self.slots[free] = Slot { head, length: name.len() as u32, symbol: Some(symbol) };
+        self.taken += 1;
+        if self.taken * 2 > self.slots.len() {
             self.grow();
         }
         symbol
@@ -140,14 +150,9 @@ impl Interner {
 
     #[cold]
     fn grow(&mut self) {
-        let mut slots = vec![None; self.slots.len() * 4];
-        let mask = slots.len() - 1;
-        for (index, entry) in self.entries.iter().enumerate() {
-            let mut slot = hash(entry.head, self.bytes(entry)) & mask;
-            while slots[slot].is_some() {
-                slot = (slot + 1) & mask;
-            }
-            slots[slot] = Some(Symbol::new(index));
+        let mut slots = vec![Slot::FREE; self.slots.len() * 4];
+        for (slot, symbol) in self.slots.iter().filter_map(|&slot| Some((slot, slot.symbol?))) {
+            place(&mut slots, slot, self.bytes(symbol));
         }
         self.slots = slots;
     }
@@ -158,9 +163,25 @@ impl std::ops::Index<Symbol> for Interner {
 
     #[inline]
     fn index(&self, symbol: Symbol) -> &str {
-        let entry = &self.entries[symbol.index()];
-        &self.text[entry.start as usize..][..entry.length as usize]
+        match symbol.index().checked_sub(self.seed.names) {
+            Some(index) => &self.text[self.starts[index] as usize..self.starts[index + 1] as usize],
+            None => as_text(self.bytes(symbol)),
+        }
     }
+}
+
+fn as_text(name: &[u8]) -> &str {
+    str::from_utf8(name).expect("names are UTF-8")
+}
+
+/// Puts a name in a table that lacks it.
+const fn place(slots: &mut [Slot], slot: Slot, name: &[u8]) {
+    let mask = slots.len() - 1;
+    let mut at = hash(slot.head, name) & mask;
+    while slots[at].symbol.is_some() {
+        at = (at + 1) & mask;
+    }
+    slots[at] = slot;
 }
 
 /// The first `length` bytes of `text`, at most eight, as a word.
@@ -205,7 +226,7 @@ mod tests {
 
     #[test]
     fn seeded_names_come_first() {
-        let mut names = Interner::new(&SEED);
+        let mut names = Interner::new(&SEED, 0);
         assert_eq!(names.intern("min16float4x4"), Symbol::new(1));
         assert_eq!(names.intern_start(b"if (x) return;", 2), Symbol::new(0));
         assert_eq!(names.find("min16float4x3"), None);
@@ -214,7 +235,7 @@ mod tests {
 
     #[test]
     fn symbols_survive_growth() {
-        let mut names = Interner::new(&SEED);
+        let mut names = Interner::new(&SEED, 0);
         let spelled: Vec<_> = (0..5000).map(|number| format!("a_long_common_prefix_{number}")).collect();
         let symbols: Vec<_> = spelled.iter().map(|name| names.intern(name)).collect();
         assert_eq!(names.count(), 5002);

@@ -376,7 +376,7 @@ mod tests {
     use crate::words::SEED;
 
     fn check(text: &[u8], expected: Expect) {
-        let (mut lexer, mut names) = (Lexer::new(0..text.len()), Interner::new(&SEED));
+        let (mut lexer, mut names) = (Lexer::new(0..text.len()), Interner::new(&SEED, 0));
         let tokens: Vec<_> =
             std::iter::repeat_with(|| lexer.next(text, &mut names)).take_while(|t| t.kind != TokenKind::End).collect();
         let spelled: Vec<_> =
@@ -388,7 +388,7 @@ mod tests {
     fn all_punctuation_reads_back() {
         for &kind in TokenKind::ALL.iter().filter(|kind| !kind.spelling().is_empty()) {
             let text = kind.spelling().as_bytes();
-            let token = Lexer::new(0..text.len()).next(text, &mut Interner::new(&SEED));
+            let token = Lexer::new(0..text.len()).next(text, &mut Interner::new(&SEED, 0));
             assert_eq!((token.kind, token.length.into()), (kind, text.len()));
         }
     }

@@ -168,8 +168,11 @@ const CASELESS: &[(&str, Word)] = &[
 #[inline]
 pub fn first_meaning(symbol: Symbol, names: &Interner) -> Word {
     WORDS.get(symbol.index()).copied().unwrap_or_else(|| {
-        let name = &names[symbol];
-        CASELESS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map_or(Word::Name, |(_, word)| *word)
+        let name = names.bytes(symbol);
+        CASELESS
+            .iter()
+            .find(|(known, _)| known.as_bytes().eq_ignore_ascii_case(name))
+            .map_or(Word::Name, |(_, word)| *word)
     })
 }
 
@@ -250,7 +253,7 @@ mod tests {
 
     #[test]
     fn no_word_is_seeded_twice() {
-        let names = Interner::new(&SEED);
+        let names = Interner::new(&SEED, 0);
         for symbol in (0..COUNT).map(Symbol::new) {
             assert_eq!(names.find(&names[symbol]), Some(symbol));
         }

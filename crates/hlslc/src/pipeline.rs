@@ -41,9 +41,11 @@ pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Re
     let mut ast = hlslc_syntax::parse(input, profile.model, &mut session.sources, &mut session.diagnostics)?;
     session.clock.lap("parse");
     let program = hlslc_sema::check(&mut ast, settings::checker(options), &mut session.diagnostics)?;
+    // The tree's memory serves the later stages.
+    let names = { ast }.names;
     session.clock.lap("check");
     if profile.stage == Stage::Effect {
-        return effect::compile(&program, &ast.names, options, session);
+        return effect::compile(&program, &names, options, session);
     }
     if matches!(profile.stage, Stage::Library | Stage::Texture) {
         let message = format!("compiling for {profile} is not built yet");
@@ -51,12 +53,12 @@ pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Re
     }
     let entry = hlslc_sema::entry(
         &program,
-        &ast.names,
+        &names,
         &options.entry_point,
         settings::checker(options),
         &mut session.diagnostics,
     )?;
-    shader(hlslc_lower::Input { program: &program, names: &ast.names, entry: &entry }, options, session)
+    shader(hlslc_lower::Input { program: &program, names: &names, entry: &entry }, options, session)
 }
 
 /// The stages after checking.

@@ -88,7 +88,7 @@ pub fn run(
         purpose,
         sources,
         diagnostics,
-        names: Interner::new(&words::SEED),
+        names: Interner::new(&words::SEED, expected_names(input.contents.len())),
         lexer: Lexer::new(0..0),
         includes: Includes::new(input.includes),
         conditionals: Vec::new(),
@@ -113,6 +113,12 @@ pub fn run(
     }
     preprocessor.diagnostics.check()?;
     Ok(Tokens { tokens: preprocessor.output, names: preprocessor.names, is_plain: preprocessor.is_plain })
+}
+
+/// A source repeats its names more as it grows.
+fn expected_names(bytes: usize) -> usize {
+    const FEWEST: usize = 64;
+    (4 * bytes.isqrt()).max(FEWEST)
 }
 
 /// A large source gets far more room than it needs. Untouched pages cost nothing, and glibc keeps twice the largest
