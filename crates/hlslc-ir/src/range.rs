@@ -124,16 +124,28 @@ fn float_bounds_within(function: &Function, value: Value, reach: u32) -> (f64, f
     let operands = function.operands(value);
     let operand = |index: usize| float_bounds_within(function, operands[index], reach - 1);
     let is_constant = |index: usize| function[operands[index]].op == Op::Constant;
+    let (is_single, rounded) = (function[value].ty == Type::Float, |bound: f64| f64::from(bound as f32));
     match function[value].op {
         Op::Saturate | Op::Frac => (0.0, 1.0),
         Op::FAbs | Op::Sqrt | Op::Exp2 | Op::UToF => NATURAL,
         Op::FMul if operands[0] == operands[1] => NATURAL,
         Op::Dot if operands[..operands.len() / 2] == operands[operands.len() / 2..] => NATURAL,
-        Op::FMul if function[value].ty == Type::Float && is_constant(1) && f64::is_normal(operand(1).0.max(0.0)) => {
+        Op::FMul if is_single && is_constant(1) && operand(1).0.is_normal() => {
             let ((least, most), factor) = (operand(0), operand(1).0);
-            ((least * factor) as f32 as f64, (most * factor) as f32 as f64)
+            let [a, b] = [least, most].map(|bound| rounded(bound * factor));
+            (a.min(b), a.max(b))
         }
-        Op::FAdd | Op::FMul if operand(0).0 >= 0.0 && operand(1).0 >= 0.0 => NATURAL,
+        Op::FMul if operand(0).0 >= 0.0 && operand(1).0 >= 0.0 => NATURAL,
+        // A sum that cancels may come out on either side of zero, once it is fused with a product.
+        Op::FAdd => {
+            let (a, b) = (operand(0), operand(1));
+            let most = Some(rounded(a.1 + b.1)).filter(|most| is_single && *most > 0.0);
+            (if a.0 >= 0.0 && b.0 >= 0.0 { 0.0 } else { ANY.0 }, most.unwrap_or(ANY.1))
+        }
+        Op::Floor | Op::Ceil | Op::Round | Op::Trunc => {
+            let (least, most) = operand(0);
+            (least.floor(), most.ceil())
+        }
         // The other operand may be NaN, which gives the constant.
         Op::FMin if is_constant(1) => (operand(0).0.min(operand(1).0), operand(1).1),
         Op::FMax if is_constant(1) => (operand(1).0, operand(0).1.max(operand(1).1)),

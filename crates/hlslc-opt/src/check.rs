@@ -15,12 +15,13 @@ const INDEX_NOT_LITERAL: Code = Code(3512);
 const LOOP_IS_KEPT: Code = Code(3531);
 const GRADIENT_FORCES_UNROLLING: Code = Code(3570);
 const OFFSET_NOT_LITERAL: Code = Code(3582);
-const OFFSET_OUT_OF_RANGE: Code = Code(4566);
+const GRADIENT_IS_UNDEFINED: Code = Code(3595);
 const BARRIER_IN_VARYING_FLOW: Code = Code(3663);
 const ENDLESS_LOOP: Code = Code(3696);
 const AMBIGUOUS_OBJECT: Code = Code(3669);
 const DIVISION_BY_ZERO: Code = Code(4010);
 const GRADIENT_IN_VARYING_LOOP: Code = Code(4014);
+const OFFSET_OUT_OF_RANGE: Code = Code(4566);
 const NESTED_TOO_DEEPLY: Code = Code(8000);
 const NOT_AN_INPUT: Code = Code(3674);
 
@@ -193,17 +194,24 @@ impl Checker<'_> {
         let Some(uniformity) = self.uniformity.as_ref().filter(|_| needs_neighbours(self.input, value)) else { return };
         let varying = self.open.iter().filter(|&&opener| function[opener].op == Op::Loop && uniformity.varies(opener));
         let loops: Vec<Value> = varying.copied().collect();
-        if !loops.is_empty() {
-            let message = "cannot have gradient operations inside loops with divergent flow control";
-            let can_unroll = loops.iter().all(|&opener| function[opener].hint() != Hint::Keep);
-            let loops = loops.into_iter().filter(|_| can_unroll).map(|opener| function.location(opener)).collect();
-            let notice = "gradient instruction used in a loop with varying iteration, attempting to unroll the loop";
-            self.findings.push(Finding {
-                diagnostic: Diagnostic::error(GRADIENT_IN_VARYING_LOOP, function.location(value), message),
-                loops,
-                notice: Some(Diagnostic::warning(GRADIENT_FORCES_UNROLLING, function.location(value), notice)),
-            });
+        if loops.is_empty() {
+            return;
         }
+        let (location, can_unroll) =
+            (function.location(value), loops.iter().all(|&opener| function[opener].hint() != Hint::Keep));
+        let is_dxbc = self.input.options.direct3d9.is_none();
+        if !can_unroll && is_dxbc && self.input.options.relaxed {
+            let message = "gradient instruction used in a loop with varying iteration; partial derivatives may have undefined value";
+            return self.findings.push(Diagnostic::warning(GRADIENT_IS_UNDEFINED, location, message).into());
+        }
+        let way_out = if can_unroll || !is_dxbc { "" } else { " (--relaxed allows it)" };
+        let message = format!("cannot have gradient operations inside loops with divergent flow control{way_out}");
+        let notice = "gradient instruction used in a loop with varying iteration, attempting to unroll the loop";
+        self.findings.push(Finding {
+            diagnostic: Diagnostic::error(GRADIENT_IN_VARYING_LOOP, location, message),
+            loops: loops.into_iter().filter(|_| can_unroll).map(|opener| function.location(opener)).collect(),
+            notice: Some(Diagnostic::warning(GRADIENT_FORCES_UNROLLING, location, notice)),
+        });
     }
 
     /// The loops that carry something which `cause` is computed from, but for those that are to be kept.

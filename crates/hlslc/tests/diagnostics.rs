@@ -67,7 +67,9 @@ fn a_gradient_unrolls_a_varying_loop_unless_it_is_to_be_kept() {
     check(
         "ps_5_0",
         &shader("[loop]"),
-        expect!["a(1,81): error X4014: cannot have gradient operations inside loops with divergent flow control"],
+        expect![
+            "a(1,81): error X4014: cannot have gradient operations inside loops with divergent flow control (--relaxed allows it)"
+        ],
     );
 }
 
@@ -203,4 +205,15 @@ fn a_store_cannot_be_flattened() {
             "a(1,87): error X3705: can't flatten if statements that contain side effects (--relaxed keeps the branch)"
         ],
     );
+}
+
+#[test]
+fn a_side_of_the_group_with_one_thread_does_not_vary() {
+    let shader = |side| {
+        format!(
+            "[numthreads(4, 1, 1)] void main(uint2 i : SV_GroupThreadID) {{ if (!i.{side}) AllMemoryBarrierWithGroupSync(); }}"
+        )
+    };
+    check("cs_5_0", &shader('y'), expect![]);
+    check("cs_5_0", &shader('x'), expect!["a(1,73): error X3663: thread sync operation found in varying flow control"]);
 }

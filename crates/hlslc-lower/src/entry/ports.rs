@@ -65,6 +65,11 @@ pub fn read_varying(cx: &mut Context<'_>, component: VaryingComponent, ty: Type,
         };
         return builder.select(is_front, front, back);
     }
+    if declared.system_value == SystemValue::GroupThreadId
+        && cx.description.interface.properties.threads.get(usize::from(component.component)) == Some(&1)
+    {
+        return builder.bits(ty, 0);
+    }
     if ty == Type::Float && declared.system_value == SystemValue::IsFrontFace {
         // Direct3D 9's `VFACE` is a sign.
         let is_front = from_words(builder, Type::Bool, |builder, ty, _| builder.input(ty, component, vertex, row));
