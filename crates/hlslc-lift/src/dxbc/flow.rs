@@ -177,16 +177,17 @@ fn conditional(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()
 fn plain(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
     let (operation, targets) = (instruction.operation, cx.targets);
     match (operation.opcode, operation.control) {
-        (Opcode::Nop | Opcode::DebugBreak, _) => {}
+        // Only Direct3D's debug devices stop at the last two.
+        (Opcode::Nop | Opcode::DebugBreak | Opcode::Abort, _) => {}
         (Opcode::Break | Opcode::BreakIf, _) => {
             cx.slots.exit(&mut cx.builder, present(targets.exit, "a break is in no loop or switch")?);
         }
         (Opcode::Continue | Opcode::ContinueIf, _) => {
             cx.slots.repeat(&mut cx.builder, present(targets.repeat, "a continue is in no loop")?);
         }
-        (Opcode::Return | Opcode::ReturnIf | Opcode::Abort, _) => match targets.caller {
-            Some(caller) if operation.opcode != Opcode::Abort => cx.slots.exit(&mut cx.builder, caller),
-            _ => varyings::finish(cx),
+        (Opcode::Return | Opcode::ReturnIf, _) => match targets.caller {
+            Some(caller) => cx.slots.exit(&mut cx.builder, caller),
+            None => varyings::finish(cx),
         },
         (Opcode::Call | Opcode::CallIf, _) => {
             let label = &instruction.operands[instruction.operands.len() - 1];
