@@ -134,7 +134,6 @@ fn unroll(cx: &mut Context<'_>, node: &Loop, location: Location, most: Option<u3
         cx.jumps = Jumps {
             on_break: Some(label),
             on_continue: scope.map(Continue::Exit),
-
             open_ended_trip: if is_uncertain && most.is_none() {
                 Some((location, trip))
             } else {
@@ -148,6 +147,10 @@ fn unroll(cx: &mut Context<'_>, node: &Loop, location: Location, most: Option<u3
         }
         step(cx, node)?;
         variables::release(cx, mark);
+        // This trip has run off an array. The walk goes on, to find the other loops that do.
+        if most.is_none() && cx.needs.unrolling(location).flatten().is_some() {
+            break;
+        }
     }
     cx.builder.location = location;
     cx.slots.end(&mut cx.builder);

@@ -4,7 +4,7 @@ use hlslc_base::source::Location;
 use hlslc_ir::{Function, Op, Value};
 use hlslc_sema::tree::VariableId;
 use hlslc_sema::types::TypeId;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 /// An array inside a variable: its first component there, and its type.
@@ -20,7 +20,7 @@ pub struct Needs {
     /// The arrays that must live in memory.
     pub arrays: Vec<ArrayPart>,
     /// The loops that must unroll, each with the most trips that its array indexes allow.
-    loops: Vec<(Location, Option<u32>)>,
+    loops: FxHashMap<Location, Option<u32>>,
     /// The `inout` parameters that are the targets of atomics, and so stand for the memory that is passed.
     pub references: Vec<VariableId>,
     /// The loops that the source forbids to unroll.
@@ -50,11 +50,11 @@ impl Needs {
 
     /// `Some` if the loop must unroll, with its most trips if they are known.
     pub fn unrolling(&self, location: Location) -> Option<Option<u32>> {
-        self.loops.iter().rev().find(|(each, _)| *each == location).map(|&(_, trips)| trips)
+        self.loops.get(&location).copied()
     }
 
     pub fn limit_trips(&mut self, location: Location, trips: u32) {
-        self.loops.push((location, Some(trips)));
+        self.loops.insert(location, Some(trips));
         self.grew = true;
     }
 
@@ -80,7 +80,7 @@ impl Needs {
         }
         for location in loops {
             if self.unrolling(location).is_none() {
-                self.loops.push((location, None));
+                self.loops.insert(location, None);
                 self.grew = true;
             }
         }

@@ -80,18 +80,18 @@ fn a_loop_carries_its_values_without_copies() {
         "ps_4_0",
         text,
         expect![[r#"
-        mov r1.xyzw, v0.xyzw
-        mov r0.x, l(0)
-        loop
-          ige r0.y, r0.x, cb0[0].x
-          breakc_nz r0.y
-          itof r0.y, r0.x
-          mad r1.xyzw, r1.yzwx, r1.xyzw, r0.yyyy
-          iadd r0.x, r0.x, l(1)
-        endloop
-        mov o0.xyzw, r1.xyzw
-        ret
-    "#]],
+            mov r0.x, l(0)
+            mov r1.xyzw, v0.xyzw
+            loop
+              ige r0.y, r0.x, cb0[0].x
+              breakc_nz r0.y
+              itof r0.y, r0.x
+              mad r1.xyzw, r1.yzwx, r1.xyzw, r0.yyyy
+              iadd r0.x, r0.x, l(1)
+            endloop
+            mov o0.xyzw, r1.xyzw
+            ret
+        "#]],
     );
 }
 
@@ -103,20 +103,20 @@ fn a_swap_in_a_loop_goes_through_a_spare_register() {
         "ps_4_0",
         text,
         expect![[r#"
-        mov r2.xyzw, v0.xyzw
-        mov r1.xyzw, v1.xyzw
-        mov r0.x, l(0)
-        loop
-          ige r0.y, r0.x, cb0[0].x
-          breakc_nz r0.y
-          iadd r0.x, r0.x, l(1)
-          mov r3.xyzw, r1.xyzw
-          mov r1.xyzw, r2.xyzw
-          mov r2.xyzw, r3.xyzw
-        endloop
-        add o0.xyzw, r2.xyzw, -r1.xyzw
-        ret
-    "#]],
+            mov r0.x, l(0)
+            mov r1.xyzw, v1.xyzw
+            mov r2.xyzw, v0.xyzw
+            loop
+              ige r0.y, r0.x, cb0[0].x
+              breakc_nz r0.y
+              iadd r0.x, r0.x, l(1)
+              mov r3.xyzw, r2.xyzw
+              mov r2.xyzw, r1.xyzw
+              mov r1.xyzw, r3.xyzw
+            endloop
+            add o0.xyzw, r2.xyzw, -r1.xyzw
+            ret
+        "#]],
     );
 }
 

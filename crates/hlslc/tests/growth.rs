@@ -111,3 +111,20 @@ fn with_functions() {
 fn with_globals() {
     check_repeated("float uniform#; static float static# = #;", "static# += b.x; b += uniform# * static#;");
 }
+
+#[test]
+fn with_loops_that_an_array_bounds() {
+    check_repeated("", "for (int i# = 0; i# < n; ++i#) b[i#] *= a.x;");
+    check_repeated("", "[unroll] for (int i# = 0; i# < n; ++i#) b *= few[i#];");
+}
+
+#[test]
+fn with_values_that_a_loop_passes_along() {
+    check_sized(
+        "float4 line_up[@]; [unroll] for (int i = 0; i < @; ++i) line_up[i] = a * i;
+        [loop] while (b.x < n) {
+            b += line_up[@ - 1];
+            [unroll] for (int j = @ - 1; j > 0; --j) line_up[j] = line_up[j - 1];
+        }",
+    );
+}

@@ -18,14 +18,17 @@ type Writers = FxHashMap<Scalar, SmallVec<[InstructionId; 2]>>;
 
 pub(super) fn write_directly(code: &mut Code, schedule: &mut Schedule) {
     let mut writers = Writers::default();
-    let mut ends = 0;
-    for (at, &id) in code.order.iter().enumerate() {
+    let (mut ends, mut next_jump) = (0, None);
+    for &id in code.order.iter().rev() {
         let instruction = &code.instructions[id];
         ends += usize::from(matches!(instruction.opcode(), Opcode::Return | Opcode::Emit | Opcode::EmitStream));
-        // A copy before a `break` would keep it from being a `breakc`.
-        let jump = || code.order[at..].iter().map(|&id| &code.instructions[id]).find(|it| it.kind == Kind::Flow);
-        if instruction.kind == Kind::EdgeCopy && jump().is_some_and(|jump| jump.opcode() == Opcode::Nop) {
-            writers.entry(instruction.results[0].scalar).or_default().push(id);
+        match instruction.kind {
+            Kind::Flow => next_jump = Some(instruction.opcode()),
+            // A copy before a `break` would keep it from being a `breakc`.
+            Kind::EdgeCopy if next_jump == Some(Opcode::Nop) => {
+                writers.entry(instruction.results[0].scalar).or_default().push(id)
+            }
+            _ => {}
         }
     }
     for at in (0..code.order.len()).rev() {

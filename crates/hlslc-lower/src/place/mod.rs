@@ -21,7 +21,7 @@ pub use self::read::{read, read_texel};
 pub use self::words::{from_words, to_words};
 pub use self::write::{mark_precise, write};
 use crate::context::Context;
-use crate::error::{CANNOT_UNROLL, Result, fail};
+use crate::error::Result;
 use crate::expression::{evaluate, scalar};
 use crate::linkage::This;
 use crate::{methods, variables};
@@ -304,7 +304,6 @@ fn apply_index(
         if let Some((location, trips)) = cx.jumps.open_ended_trip {
             // As with fxc, the array's length bounds a loop that nothing else does.
             cx.needs.limit_trips(location, trips);
-            return fail(CANNOT_UNROLL, location, "unable to unroll loop");
         }
         place.root =
             Root::OutOfRange { is_literal: matches!(cx.program[expression].kind, ExpressionKind::Constant(_)) };
