@@ -126,7 +126,10 @@ impl Links {
         }
         for number in sampled(shader) {
             let constant = present(sampler_constant(shader, number), "a sampler is not in the constant table")?;
-            this.sampler(number, slot(constant) * STATIC_ROWS + number - constant.register, dimension(shader, number));
+            // Compilers are free to put anything in the second coordinate of a line, so that is not compared.
+            let is_line = constant.ty.kind == ConstantKind::Sampler1D;
+            let dimension = if is_line { Dimension::Texture1D } else { dimension(shader, number) };
+            this.sampler(number, slot(constant) * STATIC_ROWS + number - constant.register, dimension);
         }
         this.bind_bump(shader, names.len() as u32);
         Ok(this)
@@ -219,13 +222,12 @@ fn sampler_constant(shader: &Shader, number: u32) -> Option<&Constant> {
         .find(|it| it.set == RegisterSet::Sampler && (it.register..it.register + it.count).contains(&number))
 }
 
-/// Version 1 declares no samplers, and no version declares a line, so the constant table counts too.
+/// Version 1 declares no samplers, so the constant table counts too. A line is a texture with one row.
 fn dimension(shader: &Shader, number: u32) -> Dimension {
     match (shader.texture_kind(RegisterFile::Sampler.at(number)), sampler_constant(shader, number).map(|it| it.ty.kind))
     {
         (TextureKind::Cube, _) | (TextureKind::Unknown, Some(ConstantKind::SamplerCube)) => Dimension::TextureCube,
         (TextureKind::Volume, _) | (TextureKind::Unknown, Some(ConstantKind::Sampler3D)) => Dimension::Texture3D,
-        (_, Some(ConstantKind::Sampler1D)) => Dimension::Texture1D,
         _ => Dimension::Texture2D,
     }
 }
