@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use crate::entry::{Description, Ports};
 use crate::error::{NOT_IN_PROFILE, Result, TOO_COMPLEX, fail};
 use crate::needs::Needs;
+use crate::overrun::Watch;
 use crate::statement::Jumps;
 use crate::variables::Variables;
 use crate::{Input, Options};
@@ -31,6 +32,8 @@ pub struct Context<'a> {
     pub slots: Slots,
     pub variables: Variables,
     pub jumps: Jumps,
+    /// The innermost trip that is being unrolled with nothing yet to say how many there can be.
+    pub watch: Option<Watch>,
     pub ports: Ports,
     /// The class instances that have been made into interfaces. Such an interface is a constant index into this.
     pub instances: Vec<(StructId, Values)>,

@@ -20,6 +20,7 @@ mod loops;
 mod methods;
 mod needs;
 mod operators;
+mod overrun;
 mod place;
 mod resources;
 mod statement;
@@ -94,7 +95,7 @@ pub fn elaborate(input: Input<'_>, options: &Options<'_>, diagnostics: &mut Diag
     for _ in 0..ATTEMPTS {
         let mut description = Description::new(input, options.profile);
         let bodies = entry::bodies(input, options, &mut description, &mut needs);
-        if std::mem::take(&mut needs.grew) {
+        if needs.end_attempt() {
             continue;
         }
         let Description { mut interface, resources, warnings, .. } = description;

@@ -9,6 +9,7 @@ use hlslc_sema::tree::{Exits, Loop, LoopHint, LoopId};
 use crate::context::Context;
 use crate::error::{CANNOT_UNROLL, FORCED_UNROLLING, Result, fail};
 use crate::expression::evaluate;
+use crate::overrun::Watch;
 use crate::statement::{self, Continue, Jumps, begin_scope, block, check_depth};
 use crate::{unrolling, variables};
 
@@ -21,24 +22,24 @@ pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
     let node = &cx.program[id];
     if node.hint == LoopHint::None
         && !cx.is_for_direct3d9()
-        && cx.needs.unrolling(location).is_some()
+        && cx.needs.must_unroll(location)
         && !cx.options.must_unroll.contains(&location)
     {
         let message = "an index must be a literal expression, forcing loop to unroll";
         cx.description.warnings.push(Diagnostic::warning(FORCED_UNROLLING, location, message));
     }
     let can_roll = cx.options.direct3d9.is_none_or(|capabilities| capabilities.flow > FlowControl::None);
-    match (node.hint, cx.needs.unrolling(location).or((!can_roll).then_some(None))) {
-        (LoopHint::Loop | LoopHint::FastOpt, Some(most)) if !can_roll => unroll(cx, node, location, most)?,
-        (LoopHint::Loop | LoopHint::FastOpt, _) => {
+    match node.hint {
+        LoopHint::Unroll(most) => unroll(cx, node, location, most)?,
+        _ if !can_roll => unroll(cx, node, location, None)?,
+        LoopHint::Loop | LoopHint::FastOpt => {
             cx.needs.kept_loops.insert(location);
             roll(cx, id, location, Hint::Keep)?;
         }
-        (LoopHint::Unroll(Some(most)), _) => unroll(cx, node, location, Some(most))?,
-        (_, Some(most)) => unroll(cx, node, location, most)?,
-        (LoopHint::Unroll(None), None) => unroll(cx, node, location, None)?,
-        (LoopHint::None, None) if unrolling::is_worthwhile(cx, node)? => unroll(cx, node, location, None)?,
-        (LoopHint::None, None) => roll(cx, id, location, Hint::None)?,
+        LoopHint::None if cx.needs.must_unroll(location) || unrolling::is_worthwhile(cx, node)? => {
+            unroll(cx, node, location, None)?
+        }
+        LoopHint::None => roll(cx, id, location, Hint::None)?,
     }
     cx.jumps = outer;
     Ok(())
@@ -112,15 +113,12 @@ fn exit_unless(cx: &mut Context<'_>, condition: Value, label: Label) {
 /// `most` cuts the loop off.
 fn unroll(cx: &mut Context<'_>, node: &Loop, location: Location, most: Option<u32>) -> Result<()> {
     cx.builder.location = location;
-    let (label, outer) = (begin_scope(cx)?, cx.jumps);
-    for trip in 0.. {
-        if most == Some(trip) {
-            break;
-        }
+    let (label, bound) = (begin_scope(cx)?, cx.needs.bound(location));
+    for trip in (0..).take_while(|&trip| most != Some(trip)) {
         cx.spend(1)?;
         let mark = variables::mark(cx);
-        let is_uncertain = (node.tests_first || trip > 0) && test(cx, node, label)?;
-        if !cx.builder.is_reachable() {
+        let is_open_ended = (node.tests_first || trip > 0) && test(cx, node, label)? && most.is_none();
+        if !cx.builder.is_reachable() || is_open_ended && bound.is_some_and(|bound| trip >= bound) {
             break;
         }
         if most.is_none() && trip + 1 == MOST_TRIPS {
@@ -130,29 +128,31 @@ fn unroll(cx: &mut Context<'_>, node: &Loop, location: Location, most: Option<u3
             );
             return fail(CANNOT_UNROLL, location, message);
         }
-        let scope = node.exits.contains(Exits::CONTINUE).then(|| begin_scope(cx)).transpose()?;
-        cx.jumps = Jumps {
-            on_break: Some(label),
-            on_continue: scope.map(Continue::Exit),
-            open_ended_trip: if is_uncertain && most.is_none() {
-                Some((location, trip))
-            } else {
-                outer.open_ended_trip
-            },
-            ..outer
-        };
-        block(cx, node.body)?;
-        if scope.is_some() {
-            cx.slots.end(&mut cx.builder);
+        let is_too_many = unrolled_trip(cx, node, label, is_open_ended.then_some(trip))? && bound.is_none();
+        if is_open_ended {
+            cx.needs.note_trips(location, trip + u32::from(!is_too_many), is_too_many);
         }
-        step(cx, node)?;
         variables::release(cx, mark);
-        // This trip has run off an array. The walk goes on, to find the other loops that do.
-        if most.is_none() && cx.needs.unrolling(location).flatten().is_some() {
+        if is_too_many {
             break;
         }
     }
     cx.builder.location = location;
     cx.slots.end(&mut cx.builder);
     Ok(())
+}
+
+/// Returns whether the trip is one too many for the arrays that it indexes. `watched` is its number if that matters.
+fn unrolled_trip(cx: &mut Context<'_>, node: &Loop, label: Label, watched: Option<u32>) -> Result<bool> {
+    let scope = node.exits.contains(Exits::CONTINUE).then(|| begin_scope(cx)).transpose()?;
+    cx.jumps = Jumps { on_break: Some(label), on_continue: scope.map(Continue::Exit), ..cx.jumps };
+    let outer = watched.map(|trip| cx.watch.replace(Watch::new(trip, cx.builder.depth())));
+    block(cx, node.body)?;
+    if scope.is_some() {
+        cx.slots.end(&mut cx.builder);
+    }
+    step(cx, node)?;
+    let Some(watch) = outer.and_then(|outer| std::mem::replace(&mut cx.watch, outer)) else { return Ok(false) };
+    cx.watch.iter_mut().for_each(|outer| outer.absorb(&watch));
+    Ok(watch.is_too_many())
 }

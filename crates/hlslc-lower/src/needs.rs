@@ -19,19 +19,41 @@ pub struct ArrayPart {
 pub struct Needs {
     /// The arrays that must live in memory.
     pub arrays: Vec<ArrayPart>,
-    /// The loops that must unroll, each with the most trips that its array indexes allow.
-    loops: FxHashMap<Location, Option<u32>>,
+    /// The loops that must unroll.
+    loops: FxHashSet<Location>,
+    /// The most trips of those that only the lengths of arrays bound.
+    bounds: FxHashMap<Location, u32>,
+    /// What this attempt has seen of the loops whose trips are uncertain.
+    seen: FxHashMap<Location, Trips>,
     /// The `inout` parameters that are the targets of atomics, and so stand for the memory that is passed.
-    pub references: Vec<VariableId>,
+    pub references: FxHashSet<VariableId>,
     /// The loops that the source forbids to unroll.
     pub kept_loops: FxHashSet<Location>,
     /// Whether this attempt added anything, which makes its result worthless.
-    pub grew: bool,
+    grew: bool,
+}
+
+/// Over all the times that a loop is unrolled.
+#[derive(Default)]
+struct Trips {
+    most: u32,
+    has_overrun: bool,
 }
 
 impl Needs {
     pub fn new(must_unroll: &[Location]) -> Self {
-        Self { loops: must_unroll.iter().map(|&location| (location, None)).collect(), ..Self::default() }
+        Self { loops: must_unroll.iter().copied().collect(), ..Self::default() }
+    }
+
+    /// Whether another attempt is needed. Bounds are found last, as any other need may change them.
+    pub fn end_attempt(&mut self) -> bool {
+        let known = self.bounds.len();
+        let overrun = self.seen.drain().filter(|(_, trips)| trips.has_overrun);
+        self.bounds.extend(overrun.map(|(location, trips)| (location, trips.most)));
+        if self.grew {
+            self.bounds.clear();
+        }
+        std::mem::take(&mut self.grew) || self.bounds.len() > known
     }
 
     pub fn keep_in_memory(&mut self, part: ArrayPart) {
@@ -41,21 +63,24 @@ impl Needs {
         }
     }
 
-    pub fn pass_by_reference(&mut self, parameter: VariableId) {
-        if !self.references.contains(&parameter) {
-            self.references.push(parameter);
-            self.grew = true;
-        }
+    /// False if that cannot help, as an earlier attempt has asked for it.
+    pub fn pass_by_reference(&mut self, parameter: VariableId) -> bool {
+        self.grew |= self.references.insert(parameter);
+        self.grew
     }
 
-    /// `Some` if the loop must unroll, with its most trips if they are known.
-    pub fn unrolling(&self, location: Location) -> Option<Option<u32>> {
-        self.loops.get(&location).copied()
+    pub fn must_unroll(&self, location: Location) -> bool {
+        self.loops.contains(&location)
     }
 
-    pub fn limit_trips(&mut self, location: Location, trips: u32) {
-        self.loops.insert(location, Some(trips));
-        self.grew = true;
+    pub fn bound(&self, location: Location) -> Option<u32> {
+        self.bounds.get(&location).copied()
+    }
+
+    /// Notes that a loop has been unrolled to this many trips, and whether the next ran off an array.
+    pub fn note_trips(&mut self, location: Location, trips: u32, has_overrun: bool) {
+        let seen = self.seen.entry(location).or_default();
+        *seen = Trips { most: seen.most.max(trips), has_overrun: seen.has_overrun || has_overrun };
     }
 
     /// Asks to unroll the loops that keep `value` from being a constant. False if that cannot help.
@@ -79,10 +104,7 @@ impl Needs {
             return false;
         }
         for location in loops {
-            if self.unrolling(location).is_none() {
-                self.loops.insert(location, None);
-                self.grew = true;
-            }
+            self.grew |= self.loops.insert(location);
         }
         true
     }

@@ -25,9 +25,6 @@ pub struct Jumps {
     pub on_return: Return,
     pub on_break: Option<Label>,
     pub on_continue: Option<Continue>,
-
-    /// The loop and the trip of it that is being unrolled, if nothing yet says how many trips there can be.
-    pub open_ended_trip: Option<(Location, u32)>,
 }
 
 #[derive(Clone, Copy)]
@@ -46,7 +43,7 @@ pub enum Continue {
 
 impl Jumps {
     pub fn new(on_return: Return) -> Self {
-        Self { on_return, on_break: None, on_continue: None, open_ended_trip: None }
+        Self { on_return, on_break: None, on_continue: None }
     }
 }
 

@@ -22,7 +22,8 @@ fn check(source: impl Fn(usize) -> (String, String)) {
     let [small, large] = [SMALL, 8 * SMALL].map(|size| {
         let (declarations, body) = source(size);
         let text = format!(
-            "float4 u[32]; int n; Texture2D map; SamplerState filter; RWStructuredBuffer<float4> view; {declarations}
+            "float4 u[32]; int n; Texture2D map; SamplerState filter; RWStructuredBuffer<float4> view;
+            RWStructuredBuffer<uint> totals; {declarations}
             float4 main(float4 a : A) : SV_Target {{ float4 b = a, few[4] = {{a, a, a, a}}; {body} return b + few[n]; }}"
         );
         let options = Options::new("ps_5_0".parse().unwrap());
@@ -127,4 +128,10 @@ fn with_values_that_a_loop_passes_along() {
             [unroll] for (int j = @ - 1; j > 0; --j) line_up[j] = line_up[j - 1];
         }",
     );
+}
+
+#[test]
+fn with_parameters_that_are_targets_of_atomics() {
+    let declaration = "void count#(inout uint total) { InterlockedAdd(total, #); }";
+    check_repeated(declaration, "count#(totals[n]);");
 }

@@ -101,6 +101,7 @@ fn body(
         slots: Slots::default(),
         variables: Variables::new(program.variables.len()),
         jumps: Jumps::new(Return::Entry),
+        watch: None,
         ports: Ports::new(id, phase),
         instances: Vec::new(),
         budget: Budget::default(),

@@ -106,8 +106,9 @@ pub fn interlocked(cx: &mut Context<'_>, node: &Expression, kind: Atomic, argume
         root => {
             if let Root::Slots(Local { variable: Some(variable), .. }) = root
                 && cx.program[variable].storage == Storage::Parameter
+                && cx.needs.pass_by_reference(variable)
             {
-                cx.needs.pass_by_reference(variable);
+                return Ok(());
             }
             return fail(BAD_ATOMIC, node.location, "interlocked targets must be groupshared or UAV elements");
         }

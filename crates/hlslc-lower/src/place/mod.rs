@@ -300,13 +300,16 @@ fn apply_index(
         None if is_of_objects && length == 1 => Some(0),
         constant => constant,
     };
-    if constant.is_some_and(|constant| constant >= length) {
-        if let Some((location, trips)) = cx.jumps.open_ended_trip {
-            // As with fxc, the array's length bounds a loop that nothing else does.
-            cx.needs.limit_trips(location, trips);
+    let is_literal = matches!(cx.program[expression].kind, ExpressionKind::Constant(_));
+    if let (Some(watch), Some(constant), false) = (&mut cx.watch, constant, is_literal || length == 0) {
+        watch.note(constant, length, cx.builder.depth());
+        if constant >= length {
+            // The trip is dropped, or the element is not meant to be used. Any serves.
+            return apply_index(cx, place, expression, cx.builder.zero(), element);
         }
-        place.root =
-            Root::OutOfRange { is_literal: matches!(cx.program[expression].kind, ExpressionKind::Constant(_)) };
+    }
+    if constant.is_some_and(|constant| constant >= length) {
+        place.root = Root::OutOfRange { is_literal };
         return Ok(());
     }
     let step = cx.types.components(element);
