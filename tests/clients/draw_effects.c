@@ -15,16 +15,16 @@ static const char effect_2[] =
     "    CullMode = None; VertexShader = compile vs_2_0 vertex(); PixelShader = (choices[choice - 2]);\n"
     "} }\n";
 
-/* The same with a constant choice, as Wine 8's Direct3D 10 has few of the operations of preshaders. */
+/* The same with a float for the choice, as Wine 8's Direct3D 10 has few of the operations of preshaders. */
 static const char effect_4[] =
-    "cbuffer Material { float4 tint; float gain = 2; };\n"
+    "cbuffer Material { float4 tint; float choice = 3; float gain = 2; };\n"
     "float4 vertex(float2 corner : POSITION) : SV_Position { return float4(corner.yx, 0.5, 1); }\n"
     "float4 pixel(uniform float scale) : SV_Target { return scale * gain * tint.bgra; }\n"
     "PixelShader choices[2] = { CompileShader(ps_4_0, pixel(0)), CompileShader(ps_4_0, pixel(1)) };\n"
     "RasterizerState both_sides { CullMode = None; };\n"
     "technique10 Tinted { pass Only {\n"
     "    SetRasterizerState(both_sides); SetVertexShader(CompileShader(vs_4_0, vertex()));\n"
-    "    SetPixelShader(choices[1]);\n"
+    "    SetPixelShader(choices[choice - 2]);\n"
     "} }\n";
 
 static void draw_with_d3dx9(void)

@@ -24,3 +24,6 @@ pub const ELABORATION_FUEL: u32 = 1 << 24;
 
 /// How deeply calls, statements and expressions may nest together once calls are inlined.
 pub const ELABORATION_DEPTH: u32 = 640;
+
+/// How many scalar instructions and constants one walk may make.
+pub const ELABORATED_SIZE: usize = 1 << 20;

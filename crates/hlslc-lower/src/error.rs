@@ -15,6 +15,7 @@ pub const MISSING_OUTPUT_SEMANTIC: Code = Code(3503);
 pub const OUT_OF_BOUNDS: Code = Code(3504);
 pub const MISSING_RETURN: Code = Code(3507);
 pub const CANNOT_UNROLL: Code = Code(3511);
+pub const LOOP_IS_KEPT: Code = Code(3531);
 pub const NOT_A_LITERAL_INDEX: Code = Code(3512);
 pub const BAD_PRIMITIVE: Code = Code(3514);
 pub const FORCED_UNROLLING: Code = Code(3550);

@@ -15,6 +15,13 @@ pub struct ArrayPart {
     pub ty: TypeId,
 }
 
+/// Whether another attempt can make a value a constant.
+pub enum Prospect {
+    Unrolling,
+    LoopIsKept,
+    Hopeless,
+}
+
 #[derive(Default)]
 pub struct Needs {
     /// The arrays that must live in memory.
@@ -83,8 +90,8 @@ impl Needs {
         *seen = Trips { most: seen.most.max(trips), has_overrun: seen.has_overrun || has_overrun };
     }
 
-    /// Asks to unroll the loops that keep `value` from being a constant. False if that cannot help.
-    pub fn make_constant(&mut self, function: &Function, value: Value) -> bool {
+    /// Asks to unroll the loops that keep `value` from being a constant.
+    pub fn make_constant(&mut self, function: &Function, value: Value) -> Prospect {
         /// How many instructions are looked at, which makes the cost a constant.
         const REACH: usize = 64;
         let mut pending: SmallVec<[Value; 8]> = smallvec![value];
@@ -96,16 +103,14 @@ impl Needs {
                     loops.push(function.location(value));
                     pending.push(function.operand(value, 0));
                 }
-                Op::Input | Op::Uniform | Op::Extract | Op::LoadBuffer | Op::LoadMemory => return false,
+                Op::Input | Op::Uniform | Op::Extract | Op::LoadBuffer | Op::LoadMemory => return Prospect::Hopeless,
                 _ => pending.extend_from_slice(function.operands(value)),
             }
         }
-        if loops.is_empty() || loops.iter().any(|location| self.kept_loops.contains(location)) {
-            return false;
+        if loops.iter().any(|location| self.kept_loops.contains(location)) {
+            return Prospect::LoopIsKept;
         }
-        for location in loops {
-            self.grew |= self.loops.insert(location);
-        }
-        true
+        loops.iter().for_each(|&location| self.grew |= self.loops.insert(location));
+        if loops.is_empty() { Prospect::Hopeless } else { Prospect::Unrolling }
     }
 }

@@ -1,7 +1,7 @@
 //! Walks statements: declarations, branches and jumps.
 
 use hlslc_base::capabilities::FlowControl;
-use hlslc_base::limits::NESTING;
+use hlslc_base::limits::{ELABORATED_SIZE, NESTING};
 use hlslc_base::profile::Model;
 use hlslc_base::source::Location;
 use hlslc_ir::{Branch, Hint, Instruction, Label, Op, Region, Slot, Type, Value};
@@ -54,6 +54,7 @@ pub fn block(cx: &mut Context<'_>, block: Block) -> Result<()> {
             break;
         }
         cx.nested(|cx| statement(cx, each))?;
+        check_size(cx)?;
     }
     variables::release(cx, mark);
     Ok(())
@@ -104,6 +105,16 @@ fn declare(cx: &mut Context<'_>, id: VariableId) -> Result<()> {
         }
         alias => variables::bind(cx, id, alias),
     }
+}
+
+#[inline]
+fn check_size(cx: &Context<'_>) -> Result<()> {
+    if cx.builder.size() <= ELABORATED_SIZE {
+        return Ok(());
+    }
+    let message =
+        format!("the shader is too large: inlined and unrolled, it has over {ELABORATED_SIZE} scalar operations");
+    fail(TOO_COMPLEX, cx.builder.location, message)
 }
 
 /// Fails where one more construct would nest too deeply.

@@ -217,3 +217,14 @@ fn a_side_of_the_group_with_one_thread_does_not_vary() {
     check("cs_5_0", &shader('y'), expect![]);
     check("cs_5_0", &shader('x'), expect!["a(1,73): error X3663: thread sync operation found in varying flow control"]);
 }
+
+#[test]
+fn a_kept_loop_cannot_store_to_a_lane() {
+    check(
+        "ps_5_0",
+        "float4 main(float4 a : A) : SV_Target { [loop] for (int i = 0; i < 4; ++i) a[i] *= a.x; return a; }",
+        expect![
+            "a(1,76): error X3531: can't unroll loops marked with loop attribute: array reference cannot be used as an l-value; not natively addressable (--relaxed allows it)"
+        ],
+    );
+}

@@ -64,8 +64,7 @@ fn direct3d9_parameters_samplers_and_passes() {
                     PointSize = preshader {
                         // c0 is size
                         // l0 is 2, 0, 0, 0
-                        mul1 r0.x, c0.x, l0.x
-                        mov1 out0.x, r0.x
+                        mul1 out0.x, c0.x, l0.x
                     };
                     PixelShader = all[preshader {
                         // c0 is choice
@@ -281,40 +280,39 @@ fn an_index_counts_through_every_dimension_and_may_be_an_element() {
         "fx_4_0",
         source,
         &expect![[r#"
-        // fx_4_0
-        cbuffer $Globals {
-            uint row; // at 0, 4 bytes
-            uint picks[2]; // at 16, 20 bytes
-        } // 48 bytes
-        PixelShader all[6] = {
-            NULL
-            NULL
-            NULL
-            NULL
-            NULL
-            NULL
-        };
-        technique T {
-            pass A {
-                PixelShader = all[5];
+            // fx_4_0
+            cbuffer $Globals {
+                uint row; // at 0, 4 bytes
+                uint picks[2]; // at 16, 20 bytes
+            } // 48 bytes
+            PixelShader all[6] = {
+                NULL
+                NULL
+                NULL
+                NULL
+                NULL
+                NULL
+            };
+            technique T {
+                pass A {
+                    PixelShader = all[5];
+                }
+                pass B {
+                    PixelShader = all[preshader {
+                        // c0 is row
+                        // l0 is 0x3, 0x1, 0x0, 0x0
+                        imul1 r0.x, c0.x, l0.x
+                        iadd1 out0.x, r0.x, l0.y
+                    }];
+                }
+                pass C {
+                    PixelShader = all[preshader {
+                        // c0 is picks
+                        mov1 out0.x, c1.x
+                    }];
+                }
             }
-            pass B {
-                PixelShader = all[preshader {
-                    // c0 is row
-                    // l0 is 0x3, 0x1, 0x0, 0x0
-                    imul1 r0.x, c0.x, l0.x
-                    iadd1 r0.y, r0.x, l0.y
-                    mov1 out0.x, r0.y
-                }];
-            }
-            pass C {
-                PixelShader = all[preshader {
-                    // c0 is picks
-                    mov1 out0.x, c1.x
-                }];
-            }
-        }
-    "#]],
+        "#]],
     );
 }
 

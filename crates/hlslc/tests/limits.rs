@@ -77,6 +77,11 @@ fn elaboration_has_limits() {
         &format!("Big b = (Big)0, c; {loops} c = b;"),
         expect!["X3079: the shader is too large: inlining and unrolling it takes over 16777216 steps"],
     );
+    check(
+        "",
+        &format!("{loops} a = sin(sin(sin(sin(a))));"),
+        expect!["X3079: the shader is too large: inlined and unrolled, it has over 1048576 scalar operations"],
+    );
 }
 
 #[test]

@@ -21,7 +21,7 @@ use self::shader::Shaders;
 use crate::model::{Effect, Group, Pass, Technique};
 use crate::states::Owner;
 
-const NO_TECHNIQUE: Code = Code(3531);
+const NO_TECHNIQUE: Code = Code(3501);
 const INVALID_TECHNIQUE: Code = Code(3000);
 const REDEFINITION: Code = Code(3003);
 

@@ -54,6 +54,7 @@ impl<'a> Generator<'a> {
 
     /// Literals come in whole registers.
     pub fn finish(mut self) -> Preshader {
+        write_results_directly(&mut self.preshader.instructions);
         self.preshader.literals.resize(self.preshader.literals.len().next_multiple_of(LANES as usize), 0);
         self.preshader
     }
@@ -309,4 +310,25 @@ impl<'a> Generator<'a> {
             _ => self.emit(opcode_in(BIT_OPCODES, op)?, sources),
         })
     }
+}
+
+/// Lets an instruction write an output itself, where a `mov` to it is all that reads the result. Not every runtime has
+/// `mov`. A temporary has the number of the instruction that writes it.
+fn write_results_directly(instructions: &mut Vec<Instruction>) {
+    let mut reads = vec![0; instructions.len()];
+    for source in instructions.iter().flat_map(|instruction| &instruction.sources) {
+        let places = source.index.into_iter().chain([(source.table, source.offset)]);
+        places.filter(|&(table, _)| table == Table::Temporary).for_each(|(_, offset)| reads[offset as usize] += 1);
+    }
+    for at in 0..instructions.len() {
+        if let Instruction { opcode: Opcode::Mov, destination, ref sources, .. } = instructions[at]
+            && let [Operand { table: Table::Temporary, offset, .. }] = sources[..]
+            && destination.table != Table::Temporary
+            && reads[offset as usize] == 1
+        {
+            instructions[offset as usize].destination = destination;
+            instructions[at].lanes = 0;
+        }
+    }
+    instructions.retain(|instruction| instruction.lanes > 0);
 }

@@ -5,9 +5,9 @@ use hlslc_sema::types::{Contents, TypeKind};
 
 use super::{Place, Root, Term};
 use crate::context::{Context, Values};
-use crate::error::{NOT_ADDRESSABLE, Result, fail};
+use crate::error::{LOOP_IS_KEPT, NOT_ADDRESSABLE, Result, fail};
 use crate::lanes::Lanes;
-use crate::needs::ArrayPart;
+use crate::needs::{ArrayPart, Prospect};
 use crate::variables;
 
 /// Up to this length, selects take no more instructions than filling an indexable temp does.
@@ -56,12 +56,19 @@ pub fn write(cx: &mut Context<'_>, place: &Place, position: usize, values: &[Val
     }
     if has_objects(cx, place) {
         cx.needs.make_constant(&cx.builder, term.index);
-    } else if (term.is_lane || cx.is_for_direct3d9())
-        && !cx.options.relaxed
-        && !cx.needs.make_constant(&cx.builder, term.index)
-    {
+    } else if (term.is_lane || cx.is_for_direct3d9()) && !cx.options.relaxed {
         let message = "array reference cannot be used as an l-value; not natively addressable (--relaxed allows it)";
-        return fail(NOT_ADDRESSABLE, cx.builder.location, message);
+        match cx.needs.make_constant(&cx.builder, term.index) {
+            Prospect::Unrolling => {}
+            Prospect::LoopIsKept => {
+                return fail(
+                    LOOP_IS_KEPT,
+                    cx.builder.location,
+                    format!("can't unroll loops marked with loop attribute: {message}"),
+                );
+            }
+            Prospect::Hopeless => return fail(NOT_ADDRESSABLE, cx.builder.location, message),
+        }
     }
     for (index, is_match) in (0..).zip(matches(cx, term.index, term.length)) {
         let element = place.at(position, index);

@@ -91,7 +91,12 @@ impl Rewrite for Legalise<'_> {
             _ => self.transfer(rebuilder, value),
         };
         let new = new.unwrap_or_else(|| {
-            self.refuse(old, value, &format!("'{}'", old[value].op.name()));
+            let has_offset = old[value].op.is_access() && !old.access(value).offsets.is_empty();
+            self.refuse(
+                old,
+                value,
+                &format!("'{}'{}", old[value].op.name(), if has_offset { " with an offset" } else { "" }),
+            );
             rebuilder.builder.undefined(if old[value].ty == Type::Tuple { Type::Tuple } else { Type::Float })
         });
         rebuilder.builder.marks = Marks::empty();
