@@ -25,6 +25,7 @@ fn no_pass_changes_what_a_compute_shader_computes() {
 fn direct3d9_bytecode_computes_what_the_source_does() {
     check_batch("ps_3_0");
     check_batch("ps_2_b");
+    check_batch("ps_2_0");
 }
 
 #[test]

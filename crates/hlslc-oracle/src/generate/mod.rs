@@ -38,6 +38,8 @@ struct Features {
     /// True integers, and all else that came with shader model 4: `switch`, `Load`, stores at a dynamic index.
     integers: bool,
     doubles: bool,
+    /// The profile takes `[branch]`.
+    branches: bool,
     relaxed: bool,
     /// fxc refuses `[flatten]` around a store to a view or to shared memory, which only compute shaders have here.
     flatten: bool,
@@ -236,6 +238,7 @@ impl Features {
         Self {
             integers: profile.model >= Model::V4_0,
             doubles: profile.model >= Model::V5_0 && random.usize(..4) == 0,
+            branches: profile.model >= Model::V3_0 || options.relaxed,
             relaxed: options.relaxed,
             flatten: options.relaxed || profile.stage != Stage::Compute,
             discard: profile.stage == Stage::Pixel && random.usize(..4) == 0,

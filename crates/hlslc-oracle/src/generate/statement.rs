@@ -200,8 +200,9 @@ fn atomic(generator: &mut Generator) -> Option<Statement> {
 }
 
 fn branch(generator: &mut Generator, jumps: &Jumps) -> Statement {
-    let attribute =
-        generator.pick(&["", "", "", "[branch] ", if generator.features.flatten { "[flatten] " } else { "" }]);
+    let kept = if generator.features.branches { "[branch] " } else { "" };
+    let flattened = if generator.features.flatten { "[flatten] " } else { "" };
+    let attribute = generator.pick(&["", "", "", kept, flattened]);
     let (condition, then) = (expression::of_type(generator, &Type::BOOL, 3), block(generator, jumps, true));
     let otherwise = match generator.random.usize(..6) {
         0..2 => block(generator, jumps, true),
