@@ -198,6 +198,8 @@ pub struct Instruction {
     pub writes_second: bool,
     /// The results are floats that need only 16 bits.
     pub is_minimum_precision: bool,
+    /// A copy that moves something other than floats, so that every bit counts.
+    pub copies_bits: bool,
     /// What the other destination gets: a status, or the other half of `sincos` or `udiv`.
     pub other: Option<Scalar>,
     /// The register that takes the results in place of a temporary.
@@ -218,6 +220,7 @@ impl Instruction {
             results: ArrayVec::new(),
             writes_second: false,
             is_minimum_precision: false,
+            copies_bits: false,
             other: None,
             target: None,
             arguments: List::EMPTY,

@@ -233,7 +233,7 @@ bitflags! {
         const FAR_EXIT = 4;
         const PRECISE = 8;
         const GRADIENT = 16;
-        const BARRIER = 32;
+        const BARRIER = 32; const NON_UNIFORM = 64;
     }
 }
 
@@ -246,6 +246,7 @@ impl Contents {
             Op::Scope => Self::FAR_EXIT,
             Op::Precise => Self::PRECISE,
             Op::Barrier => Self::BARRIER,
+            Op::NonUniform => Self::NON_UNIFORM,
             _ if op.effect() == Effect::Gradient => Self::GRADIENT,
             _ => Self::empty(),
         }

@@ -11,7 +11,7 @@ use crate::error::{Result, fail};
 use crate::expression::scalar;
 use crate::linkage::{self, This};
 use crate::operators::convert;
-use crate::place::{self, Place};
+use crate::place::{self, Place, Root};
 use crate::statement::{self, Jumps, Return};
 use crate::variables::{self, Initial};
 
@@ -83,7 +83,7 @@ fn evaluate_arguments(
             variables::initial(cx, parameter, argument.value)?
         } else {
             let place = place::locate_target(cx, argument.value)?;
-            if cx.needs.references.contains(&parameter) && place.ty == argument.ty {
+            if cx.needs.references.contains(&parameter) && place.ty == argument.ty && is_memory(cx, &place) {
                 Initial::Alias(place)
             } else {
                 let initial = copy_in(cx, argument, &place)?;
@@ -93,6 +93,14 @@ fn evaluate_arguments(
         });
     }
     Ok((initials, outputs))
+}
+
+/// Whether the argument for the target of an atomic can be one. If it is a parameter too, it may be next time.
+fn is_memory(cx: &mut Context<'_>, place: &Place) -> bool {
+    if let Some(parameter) = place.parameter(cx.program) {
+        cx.needs.pass_by_reference(parameter);
+    }
+    matches!(place.root, Root::Memory(_) | Root::Texel(_))
 }
 
 /// Comes after all the arguments, as one of them may call the same function.

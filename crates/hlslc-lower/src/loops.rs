@@ -9,7 +9,8 @@ use hlslc_sema::tree::{Exits, Loop, LoopHint, LoopId};
 use crate::context::Context;
 use crate::error::{CANNOT_UNROLL, FORCED_UNROLLING, Result, fail};
 use crate::expression::evaluate;
-use crate::overrun::Watch;
+use crate::needs::Unrolling;
+use crate::overrun::{Bound, Search, Watch};
 use crate::statement::{self, Continue, Jumps, begin_scope, block, check_depth};
 use crate::{unrolling, variables};
 
@@ -19,10 +20,10 @@ const MOST_TRIPS: u32 = 1024;
 #[inline(never)]
 pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
     let outer = cx.jumps;
-    let node = &cx.program[id];
+    let (node, request) = (&cx.program[id], cx.needs.unrolling(location));
     if node.hint == LoopHint::None
         && !cx.is_for_direct3d9()
-        && cx.needs.must_unroll(location)
+        && request.is_some()
         && !cx.options.must_unroll.contains(&location)
     {
         let message = "an index must be a literal expression, forcing loop to unroll";
@@ -30,16 +31,18 @@ pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
     }
     let can_roll = cx.options.direct3d9.is_none_or(|capabilities| capabilities.flow > FlowControl::None);
     match node.hint {
-        LoopHint::Unroll(most) => unroll(cx, node, location, most)?,
-        _ if !can_roll => unroll(cx, node, location, None)?,
+        LoopHint::Unroll(most) => unroll(cx, node, location, most.map_or(Until::Done, Until::Trips))?,
+        _ if !can_roll => unroll(cx, node, location, Until::Done)?,
         LoopHint::Loop | LoopHint::FastOpt => {
             cx.needs.kept_loops.insert(location);
             roll(cx, id, location, Hint::Keep)?;
         }
-        LoopHint::None if cx.needs.must_unroll(location) || unrolling::is_worthwhile(cx, node)? => {
-            unroll(cx, node, location, None)?
-        }
-        LoopHint::None => roll(cx, id, location, Hint::None)?,
+        LoopHint::None => match request {
+            Some(Unrolling::Preferred) => unroll(cx, node, location, Until::InDoubt)?,
+            Some(Unrolling::Required) => unroll(cx, node, location, Until::Done)?,
+            _ if unrolling::is_worthwhile(cx, node)? => unroll(cx, node, location, Until::Done)?,
+            _ => roll(cx, id, location, Hint::None)?,
+        },
     }
     cx.jumps = outer;
     Ok(())
@@ -110,49 +113,76 @@ fn exit_unless(cx: &mut Context<'_>, condition: Value, label: Label) {
     cx.slots.end_if(&mut cx.builder, branch);
 }
 
-/// `most` cuts the loop off.
-fn unroll(cx: &mut Context<'_>, node: &Loop, location: Location, most: Option<u32>) -> Result<()> {
+/// How far a loop is unrolled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Until {
+    Trips(u32),
+    /// It ends, or arrays bound it.
+    Done,
+    /// The same, but if that fails or is not sure the next attempt leaves it rolled.
+    InDoubt,
+}
+
+fn unroll(cx: &mut Context<'_>, node: &Loop, location: Location, until: Until) -> Result<()> {
     cx.builder.location = location;
-    let (label, bound) = (begin_scope(cx)?, cx.needs.bound(location));
-    for trip in (0..).take_while(|&trip| most != Some(trip)) {
+    let (label, is_counted) = (begin_scope(cx)?, matches!(until, Until::Trips(_)));
+    let (known, mut search, mut found, mut open_trips) = (cx.needs.bound(location), Search::default(), None, 0);
+    for trip in (0..).take_while(|&trip| until != Until::Trips(trip)) {
         cx.spend(1)?;
         let mark = variables::mark(cx);
-        let is_open_ended = (node.tests_first || trip > 0) && test(cx, node, label)? && most.is_none();
-        if !cx.builder.is_reachable() || is_open_ended && bound.is_some_and(|bound| trip >= bound) {
+        let is_open_ended = (node.tests_first || trip > 0) && test(cx, node, label)? && !is_counted;
+        if !cx.builder.is_reachable() || is_open_ended && known.is_some_and(|bound| trip >= bound) {
             break;
         }
-        if most.is_none() && trip + 1 == MOST_TRIPS {
-            let message = format!(
-                "unable to unroll loop, loop does not appear to terminate in a timely manner ({MOST_TRIPS} iterations); \
-                 use the [unroll(n)] attribute to force an exact higher number"
-            );
-            return fail(CANNOT_UNROLL, location, message);
+        if !is_counted && trip + 1 == MOST_TRIPS {
+            give_up(cx, location, until)?;
+            break;
         }
-        let is_too_many = unrolled_trip(cx, node, label, is_open_ended.then_some(trip))? && bound.is_none();
-        if is_open_ended {
-            cx.needs.note_trips(location, trip + u32::from(!is_too_many), is_too_many);
-        }
+        let watch = unrolled_trip(cx, node, label, is_open_ended.then_some(trip))?;
         variables::release(cx, mark);
-        if is_too_many {
+        open_trips = if is_open_ended { trip + 1 } else { open_trips };
+        found = watch.filter(|_| known.is_none()).and_then(|watch| search.after(&watch));
+        if found.is_some() {
             break;
         }
+    }
+    match found {
+        Some(Bound::Likely(_)) if until == Until::InDoubt => give_up(cx, location, until)?,
+        Some(Bound::Sure(trips) | Bound::Likely(trips)) => cx.needs.note_trips(location, trips, true),
+        None if open_trips > 0 => cx.needs.note_trips(location, open_trips, false),
+        None => {}
     }
     cx.builder.location = location;
     cx.slots.end(&mut cx.builder);
     Ok(())
 }
 
-/// Returns whether the trip is one too many for the arrays that it indexes. `watched` is its number if that matters.
-fn unrolled_trip(cx: &mut Context<'_>, node: &Loop, label: Label, watched: Option<u32>) -> Result<bool> {
+#[cold]
+fn give_up(cx: &mut Context<'_>, location: Location, until: Until) -> Result<()> {
+    if until == Until::InDoubt {
+        cx.needs.request(location, Unrolling::Abandoned);
+        return Ok(());
+    }
+    let message = format!(
+        "unable to unroll loop, loop does not appear to terminate in a timely manner ({MOST_TRIPS} iterations); \
+         use the [unroll(n)] attribute to force an exact higher number"
+    );
+    fail(CANNOT_UNROLL, location, message)
+}
+
+/// `watched` is the number of the trip, if what it does with arrays is wanted.
+fn unrolled_trip(cx: &mut Context<'_>, node: &Loop, label: Label, watched: Option<u32>) -> Result<Option<Watch>> {
     let scope = node.exits.contains(Exits::CONTINUE).then(|| begin_scope(cx)).transpose()?;
     cx.jumps = Jumps { on_break: Some(label), on_continue: scope.map(Continue::Exit), ..cx.jumps };
-    let outer = watched.map(|trip| cx.watch.replace(Watch::new(trip, cx.builder.depth())));
+    // What follows a `continue` is under a condition too.
+    let depth = cx.builder.depth() - usize::from(scope.is_some());
+    let outer = watched.map(|trip| cx.watch.replace(Watch::new(trip, depth)));
     block(cx, node.body)?;
     if scope.is_some() {
         cx.slots.end(&mut cx.builder);
     }
     step(cx, node)?;
-    let Some(watch) = outer.and_then(|outer| std::mem::replace(&mut cx.watch, outer)) else { return Ok(false) };
-    cx.watch.iter_mut().for_each(|outer| outer.absorb(&watch));
-    Ok(watch.is_too_many())
+    let watch = outer.and_then(|outer| std::mem::replace(&mut cx.watch, outer));
+    cx.watch.iter_mut().zip(&watch).for_each(|(outer, inner)| outer.absorb(inner));
+    Ok(watch)
 }

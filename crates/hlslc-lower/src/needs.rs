@@ -15,6 +15,16 @@ pub struct ArrayPart {
     pub ty: TypeId,
 }
 
+/// What a loop with no attribute is asked to do. A request can only be replaced by a later one here.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unrolling {
+    /// It would give better code.
+    Preferred,
+    /// It was preferred, and the loop turned out to have no bound.
+    Abandoned,
+    Required,
+}
+
 /// Whether another attempt can make a value a constant.
 pub enum Prospect {
     Unrolling,
@@ -26,8 +36,7 @@ pub enum Prospect {
 pub struct Needs {
     /// The arrays that must live in memory.
     pub arrays: Vec<ArrayPart>,
-    /// The loops that must unroll.
-    loops: FxHashSet<Location>,
+    loops: FxHashMap<Location, Unrolling>,
     /// The most trips of those that only the lengths of arrays bound.
     bounds: FxHashMap<Location, u32>,
     /// What this attempt has seen of the loops whose trips are uncertain.
@@ -49,7 +58,7 @@ struct Trips {
 
 impl Needs {
     pub fn new(must_unroll: &[Location]) -> Self {
-        Self { loops: must_unroll.iter().copied().collect(), ..Self::default() }
+        Self { loops: must_unroll.iter().map(|&location| (location, Unrolling::Required)).collect(), ..Self::default() }
     }
 
     /// Whether another attempt is needed. Bounds are found last, as any other need may change them.
@@ -76,8 +85,15 @@ impl Needs {
         self.grew
     }
 
-    pub fn must_unroll(&self, location: Location) -> bool {
-        self.loops.contains(&location)
+    pub fn unrolling(&self, location: Location) -> Option<Unrolling> {
+        self.loops.get(&location).copied()
+    }
+
+    pub fn request(&mut self, location: Location, unrolling: Unrolling) {
+        if self.unrolling(location) < Some(unrolling) {
+            self.loops.insert(location, unrolling);
+            self.grew = true;
+        }
     }
 
     pub fn bound(&self, location: Location) -> Option<u32> {
@@ -92,6 +108,15 @@ impl Needs {
 
     /// Asks to unroll the loops that keep `value` from being a constant.
     pub fn make_constant(&mut self, function: &Function, value: Value) -> Prospect {
+        self.unroll_behind(function, value, Unrolling::Required)
+    }
+
+    /// The same, where the code works without.
+    pub fn prefer_constant(&mut self, function: &Function, value: Value) {
+        self.unroll_behind(function, value, Unrolling::Preferred);
+    }
+
+    fn unroll_behind(&mut self, function: &Function, value: Value, unrolling: Unrolling) -> Prospect {
         /// How many instructions are looked at, which makes the cost a constant.
         const REACH: usize = 64;
         let mut pending: SmallVec<[Value; 8]> = smallvec![value];
@@ -110,7 +135,7 @@ impl Needs {
         if loops.iter().any(|location| self.kept_loops.contains(location)) {
             return Prospect::LoopIsKept;
         }
-        loops.iter().for_each(|&location| self.grew |= self.loops.insert(location));
+        loops.iter().for_each(|&location| self.request(location, unrolling));
         if loops.is_empty() { Prospect::Hopeless } else { Prospect::Unrolling }
     }
 }

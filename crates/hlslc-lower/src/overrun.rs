@@ -1,7 +1,22 @@
-//! As in fxc, the length of an array bounds a loop that must unroll and that nothing else bounds. This decides which
-//! trip is one too many, from the indexes that it uses.
+//! As in fxc, the length of an array bounds a loop that must unroll and that nothing else bounds. This finds how many
+//! trips that is, from the indexes that they use.
 
-/// What one trip of such a loop has done with arrays so far.
+use hlslc_ir::Value;
+
+use crate::context::Context;
+
+/// How long a loop that may or may not have run off an array is followed, in case it ends by itself.
+const PATIENCE: u32 = 64;
+
+/// Whether a trip that runs uses an element that is out of range.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Overrun {
+    Never,
+    Perhaps,
+    Surely,
+}
+
+/// What one trip has done with arrays so far.
 pub struct Watch {
     trip: u32,
     /// The constructs that are open where the trip starts.
@@ -9,28 +24,22 @@ pub struct Watch {
     /// The highest index that was in range.
     highest: Option<u32>,
     overrun: Overrun,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Overrun {
-    None,
-    /// It may be that the trip runs and the element is not used.
-    Avoidable,
-    Certain,
+    /// The most that an overrun in the operand at hand amounts to.
+    at_most: Overrun,
 }
 
 impl Watch {
     pub fn new(trip: u32, depth: usize) -> Self {
-        Self { trip, depth, highest: None, overrun: Overrun::None }
+        Self { trip, depth, highest: None, overrun: Overrun::Never, at_most: Overrun::Surely }
     }
 
     pub fn note(&mut self, index: u32, length: u32, depth: usize) {
         if index < length {
             self.highest = self.highest.max(Some(index));
         } else {
-            // `i + 1 < n ? a[i + 1] : 0` evaluates an element that it does not use.
-            let is_avoidable = depth > self.depth || index == self.trip + 1;
-            self.overrun = self.overrun.max(if is_avoidable { Overrun::Avoidable } else { Overrun::Certain });
+            // The last trip may fetch the next element, and then leave it alone.
+            let overrun = if depth > self.depth || index == self.trip + 1 { Overrun::Perhaps } else { Overrun::Surely };
+            self.overrun = self.overrun.max(overrun.min(self.at_most));
         }
     }
 
@@ -38,12 +47,52 @@ impl Watch {
     pub fn absorb(&mut self, inner: &Self) {
         self.highest = self.highest.max(inner.highest);
         if inner.trip == 0 {
-            self.overrun = self.overrun.max(inner.overrun.min(Overrun::Avoidable));
+            self.overrun = self.overrun.max(inner.overrun.min(Overrun::Perhaps));
         }
     }
+}
 
-    /// An overrun that can be avoided ends the loop only once no other index keeps up with the trips.
-    pub fn is_too_many(&self) -> bool {
-        self.overrun == Overrun::Certain || self.overrun == Overrun::Avoidable && self.highest < Some(self.trip)
+/// Walks an operand of `?:`, `&&` or `||`, which is always evaluated and is used only where `condition` is `wanted`.
+#[inline]
+pub fn guarded<'a, T>(
+    cx: &mut Context<'a>,
+    condition: &[Value],
+    wanted: bool,
+    walk: impl FnOnce(&mut Context<'a>) -> T,
+) -> T {
+    let outer = cx.watch.as_mut().map(|watch| {
+        let is_unused = condition.iter().all(|&lane| cx.builder.truth(lane) == Some(!wanted));
+        let at_most = watch.at_most.min(if is_unused { Overrun::Never } else { Overrun::Perhaps });
+        std::mem::replace(&mut watch.at_most, at_most)
+    });
+    let result = walk(cx);
+    if let Some((watch, outer)) = cx.watch.as_mut().zip(outer) {
+        watch.at_most = outer;
+    }
+    result
+}
+
+/// The trips that a loop is cut off after.
+pub enum Bound {
+    /// The next surely runs off an array.
+    Sure(u32),
+    /// Each later one does under some condition, and no index keeps up with them.
+    Likely(u32),
+}
+
+#[derive(Default)]
+pub struct Search {
+    /// The first of the latest trips that all seem to be too many.
+    suspect: Option<u32>,
+}
+
+impl Search {
+    pub fn after(&mut self, &Watch { trip, highest, overrun, .. }: &Watch) -> Option<Bound> {
+        if overrun == Overrun::Surely {
+            return Some(Bound::Sure(trip));
+        }
+        let is_suspect = overrun == Overrun::Perhaps && trip > 0 && highest < Some(trip);
+        self.suspect = is_suspect.then(|| self.suspect.unwrap_or(trip));
+        self.suspect.filter(|first| trip - first == PATIENCE).map(Bound::Likely)
     }
 }

@@ -103,6 +103,16 @@ impl Resources {
         }
     }
 
+    /// Whether two words of a constant buffer belong to one variable. What is used is recorded by variable.
+    pub fn in_one_variable(&self, input: Input<'_>, buffer: ResourceId, first: u32, last: u32) -> bool {
+        let members = match self.origins[buffer].0 {
+            Origin::Buffer(id) => &input.program[id].members,
+            Origin::Parameters => &input.entry.parameters.members,
+            _ => return true,
+        };
+        members.iter().all(|member| !(first + 1..=last).contains(&(member.offset / 4)))
+    }
+
     /// The resource that a component of a variable belongs to, and the component where it starts.
     pub fn find(&self, variable: VariableId, component: u32) -> Option<(ResourceId, u32)> {
         let after = self.held.partition_point(|held| (held.variable, held.first) <= (variable, component));

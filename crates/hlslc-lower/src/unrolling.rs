@@ -7,6 +7,7 @@ use hlslc_sema::tree::{
     Argument, Block, ExpressionId, ExpressionKind, Loop, Program, StatementKind, Storage, VariableId,
 };
 use hlslc_sema::types::{Contents, TypeId};
+use rustc_hash::FxHashSet;
 
 use crate::context::{Context, Values};
 use crate::error::Result;
@@ -26,7 +27,8 @@ const MOST_TRIPS: u32 = 64;
 
 pub fn is_worthwhile(cx: &mut Context<'_>, node: &Loop) -> Result<bool> {
     let Some(condition) = node.condition else { return Ok(false) };
-    let counter = Counter { program: cx.program, written: &cx.program[node.body_writes] };
+    let counter =
+        Counter { program: cx.program, references: &cx.needs.references, written: &cx.program[node.body_writes] };
     if !counter.is_simple(condition, MOST_DEPTH) || !node.step.is_none_or(|step| counter.is_simple(step, MOST_DEPTH)) {
         return Ok(false);
     }
@@ -80,6 +82,8 @@ const MOST_DEPTH: u32 = 24;
 
 struct Counter<'a> {
     program: &'a Program,
+    /// The parameters that stand for memory.
+    references: &'a FxHashSet<VariableId>,
     /// By the loop's body.
     written: &'a [VariableId],
 }
@@ -99,7 +103,9 @@ impl Counter<'_> {
                 simple(first) && self.program[steps].iter().all(|step| simple(step.operand))
             }
             ExpressionKind::Assign { place, value: operand } | ExpressionKind::Update { place, operand, .. } => {
-                let is_local = |variable: VariableId| self.program[variable].storage != Storage::GroupShared;
+                let is_local = |variable: VariableId| {
+                    self.program[variable].storage != Storage::GroupShared && !self.references.contains(&variable)
+                };
                 matches!(self.program[place].kind, ExpressionKind::Variable(variable) if is_local(variable))
                     && self.program.type_of(place).numeric().is_some()
                     && simple(place)

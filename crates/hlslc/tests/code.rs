@@ -245,3 +245,74 @@ fn separate_work_on_a_patch_is_forked_and_then_joined() {
         iadd o2.z, vpc2.x, vpc2.y"#]]
     .assert_eq(&outline.join("\n"));
 }
+
+#[test]
+fn an_integer_does_not_pass_through_a_float_sum() {
+    let text = "struct Spark { float life; uint id; }; RWStructuredBuffer<Spark> sparks;
+        [numthreads(1, 1, 1)] void main() { Spark spark = sparks[0]; spark.life -= 0.25; sparks[1] = spark; }";
+    check(
+        "cs_5_0",
+        text,
+        expect![[r#"
+        ld_structured_indexable(structured_buffer, stride=8)(mixed,mixed,mixed,mixed) r0.xy, l(0), l(0), u0.xyxx
+        add r0.z, r0.x, l(-0.250000)
+        store_structured u0.xy, l(1), l(0), r0.zyyy
+        ret
+    "#]],
+    );
+}
+
+#[test]
+fn an_index_does_not_run_from_one_uniform_into_the_next() {
+    let text = "float4 p, q, r; float4 main(int i : I) : SV_Target { float4 all[3] = { p, q, r }; return all[i]; }";
+    check(
+        "ps_5_0",
+        text,
+        expect![[r#"
+        ieq r0.x, v0.x, l(1)
+        movc r0.xyzw, r0.xxxx, cb0[1].xyzw, cb0[2].xyzw
+        movc o0.xyzw, v0.xxxx, r0.xyzw, cb0[0].xyzw
+        ret
+    "#]],
+    );
+}
+
+#[test]
+fn an_index_stays_non_uniform_through_a_choice() {
+    let text = "Buffer<float> all[3]; float main(uint i : I) : SV_Target {
+        uint merged = 0;
+        [branch] if (i > 7) merged = NonUniformResourceIndex(i & 1);
+        return all[merged][0] * all[NonUniformResourceIndex(i ? 1 : 2)][0];
+    }";
+    check(
+        "ps_5_1",
+        text,
+        expect![[r#"
+        ult r0.x, l(7), v0.x
+        if_nz r0.x
+          and r0.x, v0.x, l(1)
+        else
+          mov r0.x, l(0)
+        endif
+        ld r0.x, l(0, 0, 0, 0), T0[r0.x + 0].xxxx { nonuniform }
+        movc r0.y, v0.x, l(1), l(2)
+        ld r0.y, l(0, 0, 0, 0), T0[r0.y + 0].xxxx { nonuniform }
+        mul o0.x, r0.x, r0.y
+        ret
+    "#]],
+    );
+}
+
+#[test]
+fn a_full_float_does_not_pass_through_a_narrow_product() {
+    let text = "float2 main(float2 a : A) : SV_Target { min16float x = (min16float)a.x * 2; return float2(x, a.y); }";
+    check(
+        "ps_5_0",
+        text,
+        expect![[r#"
+        mul o0.x, v0.x, l(2.0)
+        mov o0.y, v0.y
+        ret
+    "#]],
+    );
+}

@@ -295,10 +295,7 @@ fn double(context: &mut Context<'_>, value: Value) -> (Opcode, ArrayVec<Argument
         op => unreachable!("{op:?} takes no doubles"),
     };
     let arguments = operands.iter().map(|&operand| match function[operand].ty {
-        Type::Double => {
-            let (inner, modifier) = context.peel(operand);
-            Argument::new(Role::Double, context.halves(inner).map(|half| half.with_modifier(modifier)))
-        }
+        Type::Double => Argument::new(Role::Double, context.double(operand)),
         _ => Argument::single(Role::Scalar, context.float(operand)),
     });
     (opcode, arguments.collect())

@@ -178,15 +178,35 @@ impl<'a> Context<'a> {
     }
 
     /// The bits of a double, with no modifier.
-    pub fn halves(&mut self, mut value: Value) -> [Source; 2] {
-        while let Some([inner]) = self.function.matches(value, Op::Precise) {
-            value = inner;
-        }
+    pub fn halves(&mut self, value: Value) -> [Source; 2] {
+        let value = self.unmarked(value);
         match self.function.matches(value, Op::MakeDouble) {
             Some(halves) => halves.map(|half| self.source(half)),
             None if self.function[value].op == Op::Undefined => [Source::Literal(0); 2],
             None => [0, 1].map(|half| plain(offset(self.scalar(value), half))),
         }
+    }
+
+    /// A double for an operand that takes float modifiers.
+    pub fn double(&mut self, value: Value) -> [Source; 2] {
+        let (inner, modifier) = self.peel(value);
+        let mut halves = self.halves(inner);
+        // Half of a double cannot fold a modifier in, as a whole literal has.
+        if modifier != Modifier::None
+            && let Some(parts) = self.function.matches::<2>(self.unmarked(inner), Op::MakeDouble)
+        {
+            for (half, part) in halves.iter_mut().zip(parts).filter(|(half, _)| matches!(half, Source::Literal(_))) {
+                *half = plain(self.scalar(part));
+            }
+        }
+        halves.map(|half| half.with_modifier(modifier))
+    }
+
+    fn unmarked(&self, mut value: Value) -> Value {
+        while matches!(self.function[value].op, Op::Precise | Op::NonUniform) {
+            value = self.function.operand(value, 0);
+        }
+        value
     }
 
     /// A float or double without the negation and absolute value around it, and the modifier that stands for them.

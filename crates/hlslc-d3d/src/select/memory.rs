@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use hlslc_base::profile::Model;
 use hlslc_bytecode::dxbc::{Control, Modifier, Opcode, Operation, RegisterKind, ResourceShape, SyncFlags};
 use hlslc_bytecode::{Lane, dxbc};
-use hlslc_ir::{AtomicOp, Effect, Message, Op, Value};
+use hlslc_ir::{AtomicOp, Effect, Message, Op, Type, Value};
 
 use super::context::{Context, plain};
 use super::{registers, texture};
@@ -164,7 +164,10 @@ fn store_to_register(context: &mut Context<'_>, last: Value) {
         }
         if copy.results.iter().all(|later| later.lane != lane) {
             copy.results.insert(0, Outcome { lane, ..context.code.new_scalars(1).into() });
-            sources.lanes.insert(0, context.float(context.function.operand(store, 1)));
+            let stored = context.function.operand(store, 1);
+            copy.copies_bits |=
+                context.function[stored].ty != Type::Float || context.function[stored].op == Op::Bitcast;
+            sources.lanes.insert(0, context.float(stored));
         }
         context.absorb(store);
         next = previous_store(context, store);

@@ -236,7 +236,7 @@ impl Builder {
         let sizes = [self.integer_abs(dividend), self.integer_abs(divisor)];
         let size = self.apply(op, &sizes);
         let sign = match op {
-            Op::UDiv if sizes[1] != divisor => self.binary(Op::Xor, dividend, divisor),
+            Op::UDiv if !Range::of(self, divisor).is_natural() => self.binary(Op::Xor, dividend, divisor),
             _ => dividend,
         };
         let is_negative = self.binary(Op::ILt, sign, self.zero());

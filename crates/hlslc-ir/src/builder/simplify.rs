@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Builder, float_rules, integer_rules, logic_rules};
 use crate::evaluate::evaluate;
-use crate::function::{Function, Instruction, Marks, Type, Value, VaryingComponent};
+use crate::function::{Contents, Function, Instruction, Marks, Type, Value, VaryingComponent};
 use crate::op::Op;
 use hlslc_base::interface::VaryingId;
 
@@ -30,6 +30,7 @@ pub(super) fn simplify(builder: &mut Builder, instruction: Instruction, operands
             .or_else(|| Some(builder.emit_unsimplified(instruction, &swapped)));
     }
     if constants + 1 == operands.len()
+        && op != Op::NonUniform
         && let Some(value) = fold_in_both_arms(builder, instruction, operands)
     {
         return Some(value);
@@ -88,7 +89,9 @@ fn simplify_access(builder: &mut Builder, instruction: Instruction, operands: &[
         Op::Input | Op::Uniform => 1,
         Op::LoadBuffer | Op::LoadMemory | Op::StoreMemory | Op::BufferStatus => 2,
         Op::LoadTable => return read_table(builder, instruction, operands[0]),
-        Op::Object if is_non_uniform(builder, operands[0], 4) => {
+        Op::Object
+            if builder.contents.contains(Contents::NON_UNIFORM) && may_be_non_uniform(builder, operands[0], 4) =>
+        {
             return Some(
                 builder.emit_unsimplified(instruction.with_marks(instruction.marks | Marks::NON_UNIFORM), operands),
             );
@@ -121,10 +124,11 @@ fn read_table(builder: &mut Builder, load: Instruction, row: Value) -> Option<Va
     Some(builder.bits(load.ty, bits.into()))
 }
 
-fn is_non_uniform(function: &Function, index: Value, reach: u32) -> bool {
-    let op = function[index].op;
-    op == Op::NonUniform
-        || reach > 0
-            && op.is_arithmetic()
-            && function.operands(index).iter().any(|&operand| is_non_uniform(function, operand, reach - 1))
+/// Where the search gives up the answer is yes, which costs only speed.
+fn may_be_non_uniform(function: &Function, index: Value, reach: u32) -> bool {
+    let is_behind = |&operand: &Value| reach == 0 || may_be_non_uniform(function, operand, reach - 1);
+    match function[index].op {
+        Op::NonUniform | Op::Merge | Op::Param | Op::LoadArray => true,
+        op => op.is_arithmetic() && function.operands(index).iter().any(is_behind),
+    }
 }

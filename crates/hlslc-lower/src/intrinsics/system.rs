@@ -2,7 +2,7 @@
 
 use hlslc_ir::{Access, AtomicOp, Barrier, Builder, Instruction, Op, Type, Value};
 use hlslc_sema::intrinsic::{self, Atomic, Intrinsic};
-use hlslc_sema::tree::{Argument, Direction, Expression, Storage};
+use hlslc_sema::tree::{Argument, Direction, Expression};
 use hlslc_sema::types::TypeId;
 
 use crate::call::store_output;
@@ -11,7 +11,7 @@ use crate::error::{BAD_ATOMIC, NOT_AN_INPUT, Result, fail};
 use crate::expression::scalar;
 use crate::lanes::Lanes;
 use crate::methods::access;
-use crate::place::{self, Local, Root};
+use crate::place::{self, Root};
 use crate::statement::discard;
 
 pub fn expand(cx: &mut Context<'_>, result: TypeId, intrinsic: Intrinsic, a: &[Value], b: &[Value]) -> Result<Values> {
@@ -103,11 +103,8 @@ pub fn interlocked(cx: &mut Context<'_>, node: &Expression, kind: Atomic, argume
                 && cx.builder.storage.shared[cx.builder[memory.object].shared()].stride == 0;
             (memory.object, memory.element.filter(|_| !is_raw).into_iter().chain([offset]).collect::<Values>())
         }
-        root => {
-            if let Root::Slots(Local { variable: Some(variable), .. }) = root
-                && cx.program[variable].storage == Storage::Parameter
-                && cx.needs.pass_by_reference(variable)
-            {
+        _ => {
+            if target.parameter(cx.program).is_some_and(|parameter| cx.needs.pass_by_reference(parameter)) {
                 return Ok(());
             }
             return fail(BAD_ATOMIC, node.location, "interlocked targets must be groupshared or UAV elements");

@@ -19,8 +19,10 @@ pub fn read(cx: &mut Context<'_>, place: &Place, position: usize) -> Result<Valu
     if array.is_some_and(|array| cx.needs.arrays.contains(&array)) {
         return cx.filled(place.ty, Builder::distinct_undefined);
     }
-    if has_objects(cx, place) || cx.is_for_direct3d9() {
+    if has_objects(cx, place) {
         cx.needs.make_constant(&cx.builder, term.index);
+    } else if cx.is_for_direct3d9() {
+        cx.needs.prefer_constant(&cx.builder, term.index);
     }
     let mut candidates = Vec::with_capacity(term.length as usize);
     for index in 0..term.length {
@@ -121,6 +123,19 @@ fn from_uniforms(cx: &mut Context<'_>, candidates: &[Values], index: Value) -> O
         })
     });
     if !is_regular || cx.options.typed_buffers || step == 0 || !step.is_multiple_of(4) {
+        return None;
+    }
+    let is_in_one_variable = |(&start, &end): (&Value, &Value)| {
+        let buffer = &builder[builder.operand(start, 0)];
+        buffer.op == Op::Object
+            && cx.description.resources.in_one_variable(
+                cx.input,
+                buffer.resource(),
+                builder[start].immediate,
+                builder[end].immediate,
+            )
+    };
+    if !first.iter().zip(candidates.last()?).all(is_in_one_variable) {
         return None;
     }
     let rows = builder.binary_with(Op::IMul, index, step / 4);

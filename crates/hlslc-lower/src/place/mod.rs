@@ -12,7 +12,7 @@ mod write;
 use hlslc_base::profile::Model;
 use hlslc_ir::{Slot, Value};
 use hlslc_sema::layout::{Layout, Packing};
-use hlslc_sema::tree::{ExpressionId, ExpressionKind, Modifiers, VariableId};
+use hlslc_sema::tree::{ExpressionId, ExpressionKind, Modifiers, Program, Storage, VariableId};
 use hlslc_sema::types::{Majority, Object, ObjectKind, Reshape, Shape, TypeId, TypeKind};
 use smallvec::SmallVec;
 
@@ -21,9 +21,10 @@ pub use self::read::{read, read_texel};
 pub use self::words::{from_words, to_words};
 pub use self::write::{mark_precise, write};
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{NOT_ADDRESSABLE, Result, fail};
 use crate::expression::{evaluate, scalar};
 use crate::linkage::This;
+use crate::needs::Prospect;
 use crate::{methods, variables};
 
 /// On Direct3D 9, a loop over an array of up to this length is unrolled.
@@ -130,6 +131,12 @@ impl Texel {
 }
 
 impl Place {
+    /// The parameter that this is part of.
+    pub fn parameter(&self, program: &Program) -> Option<VariableId> {
+        let Root::Slots(Local { variable, .. }) = self.root else { return None };
+        variable.filter(|&variable| program[variable].storage == Storage::Parameter)
+    }
+
     pub fn new(root: Root, ty: TypeId) -> Self {
         Self { root, ty, start: 0, terms: SmallVec::new(), picks: None, is_precise: false }
     }
@@ -271,6 +278,18 @@ fn indexed(
 ) -> Result<Place> {
     let value = scalar(cx, index)?;
     let mut place = cx.nested(|cx| find(cx, base, purpose))?;
+    if purpose == Purpose::Write
+        && place.picks.is_some()
+        && cx.options.relaxed
+        && cx.builder.constant(value).is_none()
+        && !matches!(cx.needs.make_constant(&cx.builder, value), Prospect::Unrolling)
+    {
+        return fail(
+            NOT_ADDRESSABLE,
+            cx.program[index].location,
+            "a swizzle cannot be stored to at an index that is not a literal",
+        );
+    }
     apply_index(cx, &mut place, index, value, element)?;
     place.ty = element;
     Ok(place)
@@ -324,7 +343,7 @@ fn apply_index(
                 *place = temporary(cx, place.ty, &values);
             }
             if cx.is_for_direct3d9() && length <= MOST_UNROLLED_ELEMENTS {
-                cx.needs.make_constant(&cx.builder, index);
+                cx.needs.prefer_constant(&cx.builder, index);
             }
             let is_lane = place.ty.numeric().is_some();
             place.terms.push(Term { index, first: place.start, element, step, length, is_lane });
