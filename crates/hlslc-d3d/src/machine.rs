@@ -8,7 +8,7 @@ use hlslc_base::define_id;
 use hlslc_base::id::{IdVec, List, Pool};
 use hlslc_base::interface::{Precision, SystemValue};
 use hlslc_base::source::Location;
-use hlslc_bytecode::dxbc::{Message, Modifier, Opcode, Operation, RegisterKind};
+use hlslc_bytecode::dxbc::{Message, Modifier, Opcode, OperandType, Operation, RegisterKind};
 use hlslc_bytecode::{Lane, d3d9};
 
 define_id! {
@@ -246,6 +246,15 @@ impl Instruction {
 
     pub fn is_copy(&self) -> bool {
         matches!(self.kind, Kind::Copy | Kind::EdgeCopy)
+    }
+
+    /// Whether an argument is read as numbers, and not as bits.
+    pub fn reads_floats(&self, argument: usize) -> bool {
+        match self.kind {
+            _ if self.direct3d9.is_some() => true,
+            Kind::Copy => !self.copies_bits,
+            _ => !self.results.is_empty() && self.opcode().info().sources.get(argument) == Some(&OperandType::Float),
+        }
     }
 
     pub fn declares_variables(&self) -> bool {

@@ -364,6 +364,18 @@ impl Function {
         }
     }
 
+    /// Whether an instruction has a mark of low precision, and so has all that a back end may fuse into it.
+    pub fn allows_narrowing(&self, value: Value, mark: Marks) -> bool {
+        let is_fusable = |operand: Value| match self[value].op {
+            Op::Saturate => self[operand].op.is_arithmetic() && self[operand].op != Op::Saturate,
+            Op::FAdd => matches!(self[operand].op, Op::FMul | Op::FNeg),
+            Op::FNeg => self[operand].op == Op::FMul,
+            _ => false,
+        };
+        self[value].marks.contains(mark)
+            && self.operands(value).iter().all(|&it| !is_fusable(it) || self.allows_narrowing(it, mark))
+    }
+
     /// An integer as a base and a constant to add.
     pub fn split_offset(&self, value: Value) -> (Value, u32) {
         let sum = self.matches(value, Op::IAdd).and_then(|[base, offset]| Some((base, self.constant(offset)?)));

@@ -94,7 +94,11 @@ impl Counter<'_> {
         let simple = |id| depth > 0 && self.is_simple(id, depth - 1);
         match self.program[id].kind {
             ExpressionKind::Constant(_) => true,
-            ExpressionKind::Variable(variable) => self.written.binary_search(&variable).is_err(),
+            ExpressionKind::Variable(variable) => {
+                self.written.binary_search(&variable).is_err()
+                    && self.program[variable].storage != Storage::GroupShared
+                    && !self.references.contains(&variable)
+            }
             ExpressionKind::Field { base: operand, .. }
             | ExpressionKind::Swizzle { base: operand, .. }
             | ExpressionKind::Convert(operand)
@@ -103,10 +107,7 @@ impl Counter<'_> {
                 simple(first) && self.program[steps].iter().all(|step| simple(step.operand))
             }
             ExpressionKind::Assign { place, value: operand } | ExpressionKind::Update { place, operand, .. } => {
-                let is_local = |variable: VariableId| {
-                    self.program[variable].storage != Storage::GroupShared && !self.references.contains(&variable)
-                };
-                matches!(self.program[place].kind, ExpressionKind::Variable(variable) if is_local(variable))
+                matches!(self.program[place].kind, ExpressionKind::Variable(_))
                     && self.program.type_of(place).numeric().is_some()
                     && simple(place)
                     && simple(operand)

@@ -316,3 +316,41 @@ fn a_full_float_does_not_pass_through_a_narrow_product() {
     "#]],
     );
 }
+
+#[test]
+fn only_what_is_narrow_throughout_is_computed_in_16_bits() {
+    let text = "void main(float3 a : A, out float fused : SV_Target0, out uint bits : SV_Target1) {
+        min16float narrow = (min16float)a.z, sum = (min16float)(a.x * a.y) + narrow, square = sum * sum;
+        fused = square * square;
+        bits = asuint((float)sqrt(narrow)) + 1;
+    }";
+    check(
+        "ps_5_0",
+        text,
+        expect![[r#"
+        mad r0.x, v0.x, v0.y, v0.z
+        mul r0.x {min16f}, r0.x, r0.x
+        mul o0.x, r0.x {min16f}, r0.x {min16f}
+        sqrt r0.x, v0.z
+        iadd o1.x, r0.x, l(1)
+        ret
+    "#]],
+    );
+}
+
+#[test]
+fn a_raw_address_is_not_split_where_it_would_wrap() {
+    let text = "ByteAddressBuffer words;
+        uint3 main(int i : I) : SV_Target { return uint3(words.Load(4 * (i + 1)), words.Load(8 * i), words.Load(8 * i + 4)); }";
+    check(
+        "ps_5_0",
+        text,
+        expect![[r#"
+        imad r0.x, v0.x, l(4), l(4)
+        ld_raw_indexable(raw_buffer)(mixed,mixed,mixed,mixed) o0.x, r0.x, t0.xxxx
+        ishl r0.x, v0.x, l(3)
+        ld_raw_indexable(raw_buffer)(mixed,mixed,mixed,mixed) o0.yz, r0.x, t0.xxyx
+        ret
+    "#]],
+    );
+}

@@ -3,11 +3,11 @@
 
 use arrayvec::ArrayVec;
 use hlslc_bytecode::WriteMask;
-use hlslc_bytecode::dxbc::{Modifier, Opcode, OperandType};
+use hlslc_bytecode::dxbc::{Modifier, Opcode};
 
 use super::families::Families;
 use super::schedule::Schedule;
-use crate::machine::{Argument, Code, Instruction, InstructionId, Kind, Role, Source, WIDTH};
+use crate::machine::{Argument, Code, InstructionId, Kind, Role, Source, WIDTH};
 
 const ONE: u32 = 1f32.to_bits();
 /// Adding this changes nothing, not even the sign of a zero.
@@ -53,15 +53,6 @@ fn identity(opcode: Opcode) -> &'static [u32] {
     }
 }
 
-/// Anything else must not pass through float arithmetic, which flushes what looks like a denormal.
-fn reads_floats(user: &Instruction, index: usize) -> bool {
-    match user.kind {
-        _ if user.direct3d9.is_some() => true,
-        Kind::Copy => !user.copies_bits,
-        _ => !user.results.is_empty() && user.opcode().info().sources.get(index) == Some(&OperandType::Float),
-    }
-}
-
 /// Lets `pack` compute every lane of one argument of `user`, if the lanes that it lacks are beside its own operand.
 pub(super) fn pass_through(
     code: &mut Code,
@@ -80,7 +71,8 @@ pub(super) fn pass_through(
     if identity.is_empty() || !is_plain || !arguments[1..].iter().all(is_literal) {
         return;
     }
-    if instruction.opcode() != Opcode::IAdd && !reads_floats(&code.instructions[user], index) {
+    // Float arithmetic flushes an integer that looks like a denormal.
+    if instruction.opcode() != Opcode::IAdd && !code.instructions[user].reads_floats(index) {
         return;
     }
     let (own, first) = (arguments[0].lanes[0], instruction.results[0].scalar);

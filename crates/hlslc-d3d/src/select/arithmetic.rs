@@ -82,7 +82,7 @@ pub(super) fn select(context: &mut Context<'_>, value: Value) {
     let writes_second =
         opcode.info().destinations.len() == 2 && matches!(function[computed].op, Op::IMul | Op::URem | Op::Cos);
     let is_minimum_precision =
-        function[value].ty == Type::Float && function[value].marks.contains(Marks::MINIMUM_PRECISION);
+        function[value].ty == Type::Float && function.allows_narrowing(value, Marks::MINIMUM_PRECISION);
     context.push(
         Instruction { writes_second, is_minimum_precision, ..Instruction::new(kind, operation(opcode)).giving(result) },
         arguments,

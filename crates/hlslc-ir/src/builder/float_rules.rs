@@ -61,7 +61,7 @@ fn unary(builder: &mut Builder, op: Op, ty: Type, operand: Value) -> Option<Valu
 
 /// The operands of `value` if it is `op` with a constant on the right, and may be regrouped.
 fn split(builder: &Builder, value: Value, op: Op) -> Option<(Value, Value)> {
-    let [inner, constant] = builder.matches(value, op)?;
+    let [inner, constant] = builder.matches(value, op).filter(|_| builder[value].marks.contains(builder.marks))?;
     builder.float_constant(constant).map(|_| (inner, constant))
 }
 

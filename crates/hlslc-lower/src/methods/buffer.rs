@@ -1,6 +1,6 @@
 //! The methods of raw and structured buffers.
 
-use hlslc_ir::{Access, Address, Instruction, Op, Type, Value};
+use hlslc_ir::{Access, Address, Function, Instruction, Op, Range, Type, Value};
 use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::method::{Method, MethodCall};
 use hlslc_sema::types::TypeId;
@@ -16,9 +16,7 @@ pub(super) fn call(cx: &mut Context<'_>, result: TypeId, call: &MethodCall, argu
     let (buffer, object, zero) = (arguments.resource, arguments.object, cx.builder.zero());
     let at = arguments.coordinates.first().copied().unwrap_or(zero);
     let (element, offset) = if call.method == Method::Load { (at, zero) } else { (zero, at) };
-    // Words that lie close together share an offset, so that one instruction can move them.
-    let (near, skipped) =
-        Some(cx.builder.split_offset(offset)).filter(|&(_, bytes)| bytes < 16 && bytes % 4 == 0).unwrap_or((offset, 0));
+    let (near, skipped) = shared_offset(&cx.builder, offset);
     let address = |word| Address { object: buffer, element, offset: near, word: skipped / 4 + word };
     let values = match call.method {
         Method::Load => place::read(cx, &Place::element(buffer, object, element))?,
@@ -74,4 +72,13 @@ fn dimensions(cx: &mut Context<'_>, call: &MethodCall, arguments: &Arguments) ->
         Type::Int => values,
         ty => Lanes(&mut cx.builder).convert(Op::UToF, ty, &values),
     }
+}
+
+/// Words that lie close together share an offset, so that one instruction can move them. This gives it, and the bytes
+/// after it. An address does not wrap, so a negative offset must not be one that those bytes make valid.
+fn shared_offset(function: &Function, offset: Value) -> (Value, u32) {
+    let (near, bytes) = function.split_offset(offset);
+    let stride = function.matches(near, Op::IMul).and_then(|[_, stride]| function.constant(stride));
+    let cannot_wrap = || stride.is_some_and(|stride| bytes < stride) || Range::of(function, near).is_natural();
+    if bytes < 16 && bytes % 4 == 0 && cannot_wrap() { (near, bytes) } else { (offset, 0) }
 }

@@ -337,6 +337,7 @@ fn apply_index(
             *outer = Some(index);
         }
         (_, Some(constant)) => place.skip(constant * step),
+        (_, None) if step == 0 => {}
         (_, None) => {
             if place.picks.is_some() {
                 let values = read(cx, place)?;

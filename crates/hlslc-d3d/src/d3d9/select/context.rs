@@ -64,7 +64,7 @@ impl<'a> Context<'a> {
     /// What is pushed from now on stands for `value`.
     pub fn enter(&mut self, value: Value) {
         let is_partial =
-            self.input.is_partial_precision || self.function[value].marks.contains(Marks::PARTIAL_PRECISION);
+            self.input.is_partial_precision || self.function.allows_narrowing(value, Marks::PARTIAL_PRECISION);
         let capabilities = self.input.capabilities;
         self.location = self.function.location(value);
         self.flags.set(ResultFlags::PARTIAL_PRECISION, is_partial && capabilities.is_pixel());

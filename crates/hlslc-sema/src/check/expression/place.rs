@@ -150,5 +150,6 @@ pub fn argument(cx: &mut Context, value: ExpressionId, ty: TypeId, direction: Di
 pub fn hidden_local(cx: &mut Context, ty: TypeId, location: Location) -> ExpressionId {
     let variable = cx.program.variables.push(Variable::local(cx.known.temporary, ty, location));
     cx.statements.push(Statement { kind: StatementKind::Declare(variable), location });
+    cx.body.local_uses += 1;
     cx.node(ExpressionKind::Variable(variable), ty, location)
 }
