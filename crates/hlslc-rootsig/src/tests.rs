@@ -1,5 +1,5 @@
 use expect_test::{Expect, expect};
-use hlslc_base::interface::{Binding, Interface, Resource, ResourceKind};
+use hlslc_base::interface::{Binding, Extent, Interface, Resource, ResourceKind};
 use hlslc_base::profile::Profile;
 use hlslc_base::source::Location;
 
@@ -79,4 +79,15 @@ fn a_texture_needs_a_table_that_its_stage_sees() {
     assert!(!covers("DescriptorTable(SRV(t1), visibility = SHADER_VISIBILITY_VERTEX)"));
     assert!(!covers("RootFlags(DENY_PIXEL_SHADER_ROOT_ACCESS), DescriptorTable(SRV(t1))"));
     assert!(!covers("SRV(t1)"));
+}
+
+#[test]
+fn an_unbounded_array_needs_only_its_first_register() {
+    let mut interface = Interface::new(Profile::parse("ps_5_1").unwrap());
+    let (binding, extent) = (Some(Binding { register: 1, range: 0 }), Extent::Unbounded);
+    let textures = Resource::new("all", ResourceKind::Texture, Location::NONE);
+    interface.resources.push(Resource { binding, extent, ..textures });
+    let covers = |text: &str| RootSignature::parse(text, Version::V1_1).unwrap().cover(&interface).is_ok();
+    assert!(covers("DescriptorTable(SRV(t1, numDescriptors = 100))"));
+    assert!(!covers("DescriptorTable(SRV(t2, numDescriptors = unbounded))"));
 }

@@ -106,7 +106,8 @@ impl RootSignature {
         let all = self.bound();
         for resource in interface.resources.iter() {
             let Some(binding) = resource.binding else { continue };
-            let last = end(binding.register, resource.bound_count(interface.profile.model));
+            // A range of any length serves an unbounded array.
+            let last = end(binding.register, resource.bound_count(interface.profile.model).or(Some(1)));
             let covers = |bound: &&Bound| {
                 (bound.visibility == VISIBLE_TO_ALL || Some(bound.visibility) == stage)
                     && (bound.range.class, bound.range.space) == (resource.kind.class(), resource.space)

@@ -354,3 +354,36 @@ fn a_raw_address_is_not_split_where_it_would_wrap() {
     "#]],
     );
 }
+
+#[test]
+fn a_structured_buffer_of_bare_matrices_ignores_the_default_packing() {
+    check(
+        "ps_4_0",
+        "#pragma pack_matrix(row_major)
+         typedef float2x2 Rows; struct Wrapper { float2x2 m; };
+         StructuredBuffer<float2x2> bare; StructuredBuffer<Rows> named; StructuredBuffer<Wrapper> wrapped;
+         float3 main() : SV_Target { return float3(bare[0]._12, named[0]._12, wrapped[0].m._12); }",
+        expect![[r#"
+            ld_structured o0.x, l(0), l(8), t0.xxxx
+            ld_structured o0.y, l(0), l(4), t1.xxxx
+            ld_structured o0.z, l(0), l(4), t2.xxxx
+            ret
+        "#]],
+    );
+}
+
+#[test]
+fn the_field_of_a_local_struct_hides_a_local_around_it() {
+    check(
+        "ps_4_0",
+        "int3 main() : SV_Target {
+             int a = 2;
+             struct S { int a; int field() { return a; } int parameter(int a) { return a; } } s = { 3 };
+             return int3(s.field(), s.parameter(5), a);
+         }",
+        expect![[r#"
+            mov o0.xyz, l(3,5,2,0)
+            ret
+        "#]],
+    );
+}

@@ -16,8 +16,8 @@ const TOO_MANY_BUFFERS: Code = Code(4567);
 const TOO_MANY_VIEWS: Code = Code(4585);
 const NO_VIEWS: Code = Code(3667);
 
-/// Binds the resources that are marked as used. An unused one gets no binding, but keeps others off the registers that
-/// it names.
+/// Binds the resources that are marked as used. An unused one gets no binding, but before shader model 5.1 it keeps
+/// others off the registers that it names.
 pub fn allocate_bindings(interface: &mut Interface, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
     let profile = interface.profile;
     for class in RegisterClass::ALL {
@@ -66,7 +66,9 @@ struct RegisterFile {
 impl RegisterFile {
     fn allocate(&mut self, resources: &mut IdVec<ResourceId, Resource>) -> Result<(), Diagnostic> {
         for resource in resources.iter_mut().filter(|resource| resource.kind.class() == self.class) {
-            if let Some(register) = resource.requested_register {
+            if let Some(register) = resource.requested_register
+                && (resource.is_used() || self.profile.model < Model::V5_1)
+            {
                 let start = u64::from(register);
                 self.taken.push(Span { space: resource.space, start, end: start + declared_count(resource) });
                 self.bind(resource, start)?;
@@ -263,6 +265,12 @@ mod tests {
             resource("single", TEXTURE, 1, None, Some(0)),
         ];
         check("ps_5_0", resources, expect!["single:0#0 pair:2#2"]);
+    }
+
+    #[test]
+    fn an_unused_resource_keeps_no_register_on_5_1() {
+        let resources = vec![resource("unused", TEXTURE, 1, Some(0), None), resource("a", TEXTURE, 1, None, Some(0))];
+        check("ps_5_1", resources, expect!["a:0#0"]);
     }
 
     #[test]

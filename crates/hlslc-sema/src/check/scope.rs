@@ -49,6 +49,8 @@ struct Space {
     parent: Option<SpaceId>,
     owner: Option<StructId>,
     base: Option<SpaceId>,
+    /// The number of blocks around it. Its members hide the locals of those.
+    depth: u32,
 }
 
 struct Entry {
@@ -108,13 +110,13 @@ impl Scopes {
     }
 
     pub fn add_namespace(&mut self, name: Symbol) -> SpaceId {
-        self.spaces.push(Space { name: Some(name), parent: self.space, owner: None, base: None })
+        self.spaces.push(Space { name: Some(name), parent: self.space, owner: None, base: None, depth: 0 })
     }
 
     /// The space of the next struct.
     pub fn add_struct(&mut self, name: Option<Symbol>, base: Option<StructId>) -> SpaceId {
         let (owner, base) = (Some(self.struct_spaces.next_id()), base.map(|base| self.struct_spaces[base]));
-        let space = self.spaces.push(Space { name, parent: self.space, owner, base });
+        let space = self.spaces.push(Space { name, parent: self.space, owner, base, depth: self.depth });
         self.struct_spaces.push(space);
         space
     }
@@ -162,10 +164,11 @@ impl Scopes {
     #[inline]
     pub fn find(&self, name: Symbol, kind: NameKind) -> Option<Binding> {
         let entry = self.innermost(name, kind);
-        if self.space.is_none() || entry.is_some_and(|entry| entry.depth > 0) {
+        if self.space.is_none() {
             return entry.map(|entry| entry.binding);
         }
         std::iter::successors(self.space, |&space| self.spaces[space].parent)
+            .take_while(|&space| entry.is_none_or(|entry| entry.depth <= self.spaces[space].depth))
             .find_map(|space| self.member(space, name, kind))
             .or(entry.map(|entry| entry.binding))
     }

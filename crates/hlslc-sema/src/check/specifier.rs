@@ -41,6 +41,19 @@ impl Specified {
 
 #[inline]
 pub fn resolve(cx: &mut Context, id: ast::TypeId) -> Checked<Specified> {
+    let mut specified = resolve_as_written(cx, id)?;
+    if specified.majority.is_none() && specified.ty.numeric().is_some_and(|numeric| numeric.shape.is_matrix()) {
+        specified.majority = cx.ast[id].pack_matrix.map(|majority| match majority {
+            ast::Majority::Row => Majority::Row,
+            ast::Majority::Column => Majority::Column,
+        });
+    }
+    Ok(specified)
+}
+
+/// As [`resolve`], without the `#pragma pack_matrix` that is in force.
+#[inline]
+fn resolve_as_written(cx: &mut Context, id: ast::TypeId) -> Checked<Specified> {
     let specifier = &cx.ast[id];
     let mut specified = match specifier.kind {
         ast::TypeKind::Numeric(scalar, shape) => {
@@ -52,12 +65,6 @@ pub fn resolve(cx: &mut Context, id: ast::TypeId) -> Checked<Specified> {
         apply_type_modifiers(cx, &mut specified, specifier)?;
     }
     specified.modifiers |= specifier.modifiers;
-    if specified.majority.is_none() && specified.ty.numeric().is_some_and(|numeric| numeric.shape.is_matrix()) {
-        specified.majority = specifier.pack_matrix.map(|majority| match majority {
-            ast::Majority::Row => Majority::Row,
-            ast::Majority::Column => Majority::Column,
-        });
-    }
     Ok(specified)
 }
 
@@ -233,6 +240,9 @@ fn object_type(
     count: Option<ast::ExpressionId>,
     location: Location,
 ) -> Checked<TypeId> {
+    // For a matrix that is itself the element, fxc heeds neither `/Zpr` nor the pragma, while `dxc -spirv` does.
+    let (resolve, default_majority): (fn(&mut Context, _) -> _, _) =
+        if cx.options.vulkan { (resolve, cx.options.majority) } else { (resolve_as_written, Majority::Column) };
     let element = element.map(|element| resolve(cx, element)).transpose()?;
     let kind = match object_kind(object) {
         Ok(kind) => kind,
@@ -257,7 +267,7 @@ fn object_type(
         check_element(cx, kind, element.ty, location)?;
         object.element = element.ty;
         if cx.program.types.innermost(element.ty).0.numeric().is_some_and(|numeric| numeric.shape.is_matrix()) {
-            object.majority = element.majority.unwrap_or(cx.options.majority);
+            object.majority = element.majority.unwrap_or(default_majority);
         }
         if element.modifiers.contains(Written::UNORM) {
             object.normalization = Normalization::Unsigned;

@@ -6,9 +6,12 @@ use smallvec::{SmallVec, smallvec};
 use super::{float, from_float};
 use crate::intrinsic::Intrinsic;
 use crate::tree::Bits;
-use crate::types::{Numeric, Shape};
+use crate::types::{Numeric, Scalar, Shape};
 
 type Values = SmallVec<[f64; 16]>;
+
+/// Four products of larger integers may wrap, which floats cannot imitate.
+const LARGEST_INTEGER_FACTOR: f64 = 16384.0;
 
 /// The result's components, if the intrinsic is pure and they are finite. There is at least one argument.
 pub fn evaluate(
@@ -16,15 +19,16 @@ pub fn evaluate(
     arguments: &[(&[Bits], Numeric)],
     result: Numeric,
 ) -> Option<SmallVec<[Bits; 16]>> {
-    if let Some(operation) = on_bits(intrinsic) {
+    if let Some(operation) = on_bits(intrinsic, result.scalar) {
         return Some(arguments[0].0.iter().map(|&bits| operation(bits as u32).into()).collect());
-    }
-    // Integer products wrap, which floats cannot imitate.
-    if !result.scalar.is_float() && matches!(intrinsic, Intrinsic::Mad | Intrinsic::Dot | Intrinsic::Mul) {
-        return None;
     }
     let values = |&(bits, numeric): &(&[Bits], Numeric)| bits.iter().map(|&bits| float(bits, numeric.scalar)).collect();
     let values: SmallVec<[Values; 3]> = arguments.iter().map(values).collect();
+    let is_integer_product =
+        !result.scalar.is_float() && matches!(intrinsic, Intrinsic::Mad | Intrinsic::Dot | Intrinsic::Mul);
+    if is_integer_product && values.iter().flatten().any(|value| value.abs() > LARGEST_INTEGER_FACTOR) {
+        return None;
+    }
     let argument = |index: usize| values.get(index).unwrap_or(&values[0]).as_slice();
     let (a, b, c) = (argument(0), argument(1), argument(2));
     let computed = match on_vectors(intrinsic, [a, b, c], arguments[0].1.shape, result.shape) {
@@ -35,16 +39,23 @@ pub fn evaluate(
     computed.iter().all(fits).then(|| computed.iter().map(|&value| from_float(value, result.scalar)).collect())
 }
 
-fn on_bits(intrinsic: Intrinsic) -> Option<fn(u32) -> u32> {
+fn on_bits(intrinsic: Intrinsic, scalar: Scalar) -> Option<fn(u32) -> u32> {
     Some(match intrinsic {
         Intrinsic::Bitcast => |bits| bits,
         Intrinsic::CountBits => u32::count_ones,
         Intrinsic::ReverseBits => u32::reverse_bits,
+        Intrinsic::FirstBitHigh if scalar.is_unsigned() => highest_bit,
+        Intrinsic::FirstBitHigh => |bits| highest_bit(if (bits as i32) < 0 { !bits } else { bits }),
         Intrinsic::FirstBitLow => scalar::trailing_bit,
         Intrinsic::F16ToF32 => |bits| scalar::half_to_float(bits).to_bits(),
         Intrinsic::F32ToF16 => |bits| scalar::float_to_half(f32::from_bits(bits)),
         _ => return None,
     })
+}
+
+/// The index of the highest one; all ones if there is none.
+fn highest_bit(bits: u32) -> u32 {
+    bits.checked_ilog2().unwrap_or(u32::MAX)
 }
 
 fn on_scalars(intrinsic: Intrinsic, a: f64, b: f64, c: f64) -> Option<f64> {
@@ -64,6 +75,9 @@ fn on_scalars(intrinsic: Intrinsic, a: f64, b: f64, c: f64) -> Option<f64> {
         Intrinsic::Floor => a.floor(),
         Intrinsic::Fmod => a % b,
         Intrinsic::Frac => a - a.floor(),
+        Intrinsic::IsFinite => f64::from((a as f32).is_finite()),
+        Intrinsic::IsInf => f64::from((a as f32).is_infinite()),
+        Intrinsic::IsNan => f64::from(a.is_nan()),
         Intrinsic::Ldexp => a * scalar::exp2(b),
         Intrinsic::Lerp => a + c * (b - a),
         Intrinsic::Log => libm::log(a),
@@ -94,7 +108,7 @@ fn on_scalars(intrinsic: Intrinsic, a: f64, b: f64, c: f64) -> Option<f64> {
     })
 }
 
-fn on_vectors(intrinsic: Intrinsic, [a, b, _]: [&[f64]; 3], first: Shape, result: Shape) -> Option<Values> {
+fn on_vectors(intrinsic: Intrinsic, [a, b, c]: [&[f64]; 3], first: Shape, result: Shape) -> Option<Values> {
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let (rows, columns) = (usize::from(first.rows()), usize::from(first.columns()));
     Some(match intrinsic {
@@ -106,6 +120,15 @@ fn on_vectors(intrinsic: Intrinsic, [a, b, _]: [&[f64]; 3], first: Shape, result
         Intrinsic::Normalize => a.iter().map(|value| value / dot(a, a).sqrt()).collect(),
         Intrinsic::Cross => [(1, 2), (2, 0), (0, 1)].iter().map(|&(i, j)| a[i] * b[j] - a[j] * b[i]).collect(),
         Intrinsic::Reflect => a.iter().zip(b).map(|(incident, normal)| incident - 2.0 * dot(a, b) * normal).collect(),
+        Intrinsic::Refract => {
+            let (cosine, ratio) = (dot(a, b), c[0]);
+            let bent_cosine_squared = 1.0 - ratio * ratio * (1.0 - cosine * cosine);
+            let factor = ratio * cosine + bent_cosine_squared.sqrt();
+            let refracted = a.iter().zip(b).map(|(incident, normal)| ratio * incident - factor * normal);
+            if bent_cosine_squared >= 0.0 { refracted.collect() } else { smallvec![0.0; a.len()] }
+        }
+        Intrinsic::FaceForward => a.iter().map(|&normal| if dot(b, c) < 0.0 { normal } else { -normal }).collect(),
+        Intrinsic::Determinant => smallvec![determinant(a, rows)],
         Intrinsic::Transpose => (0..a.len()).map(|at| a[at % rows * columns + at / rows]).collect(),
         Intrinsic::Mul => {
             let width = b.len() / columns;
@@ -115,4 +138,17 @@ fn on_vectors(intrinsic: Intrinsic, [a, b, _]: [&[f64]; 3], first: Shape, result
         }
         _ => return None,
     })
+}
+
+/// Expands a square matrix along its first row.
+fn determinant(matrix: &[f64], side: usize) -> f64 {
+    if side == 1 {
+        return matrix[0];
+    }
+    let term = |column: usize| {
+        let minor: Values = (side..matrix.len()).filter(|at| at % side != column).map(|at| matrix[at]).collect();
+        let sign = if column.is_multiple_of(2) { 1.0 } else { -1.0 };
+        sign * matrix[column] * determinant(&minor, side - 1)
+    };
+    (0..side).map(term).sum()
 }

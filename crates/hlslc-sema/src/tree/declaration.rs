@@ -224,15 +224,24 @@ impl Buffer {
         Self { name, location, kind, reservations: List::EMPTY, members: Vec::new(), size: 0 }
     }
 
-    /// Packs the members that the source does not place, after all those that it does.
+    /// Packs the members that the source does not place. fxc goes on from the last one that it does, which need not be
+    /// the highest.
     pub(crate) fn lay_out(&mut self, types: &Types, variables: &IdVec<VariableId, Variable>) {
         let end_of = |member: &Member| member.offset.saturating_add(variables[member.variable].layout().size(types));
-        let mut end = self.members.iter().filter(|member| member.is_placed).map(end_of).max().unwrap_or(0);
+        let mut placed: Vec<_> =
+            self.members.iter().filter(|it| it.is_placed).map(|it| it.offset..end_of(it)).collect();
+        let mut end = placed.last().map_or(0, |last| last.end);
+        placed.sort_unstable_by_key(|span| span.start);
+        let mut obstacles = placed.iter().peekable();
         for member in self.members.iter_mut().filter(|member| !member.is_placed) {
-            member.offset = variables[member.variable].layout().place_after(types, end);
+            let layout = variables[member.variable].layout();
+            member.offset = layout.place_after(types, end);
+            while let Some(span) = obstacles.next_if(|span| span.start < end_of(member)) {
+                member.offset = layout.place_after(types, member.offset.max(span.end));
+            }
             end = end_of(member);
         }
-        self.size = round_up(end, REGISTER);
+        self.size = round_up(placed.iter().map(|span| span.end).fold(end, u32::max), REGISTER);
     }
 }
 

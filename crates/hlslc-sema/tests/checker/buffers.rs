@@ -50,6 +50,21 @@ fn check(source: &str, expected: Expect) {
 }
 
 #[test]
+fn globals_go_on_from_the_last_register_and_around_the_others() {
+    check(
+        "float x : register(c3); float y; float z : register(c1); float4 w[2]; void main() {}",
+        expect![[r#"
+            $Globals ConstantBuffer Single
+              x @48+4 float
+              y @20+4 float
+              z @16+4 float
+              w @64+32 float4[2 by 16]
+              96 bytes
+        "#]],
+    );
+}
+
+#[test]
 fn nothing_crosses_a_register() {
     check(
         "float2 a; float3 b; uint c; float d[2]; float e; double f; float2x3 g; row_major float2x3 h;

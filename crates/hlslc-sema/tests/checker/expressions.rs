@@ -154,6 +154,38 @@ fn intrinsics_of_constants_are_constants() {
 }
 
 #[test]
+fn bit_scans_and_small_integer_products_are_constants() {
+    check(
+        "",
+        "firstbithigh(64u); firstbithigh(int3(-1, -9, 0)); dot(int2(1, -2), int2(3, 4)); mad(2u, 3u, 4u);
+         mad(65536, 65536, 1);",
+        expect![[r#"
+            uint(6)
+            int3(-1, 3, -1)
+            int(-5)
+            uint(10)
+            Mad<int>(int(65536), int(65536), int(1))
+        "#]],
+    );
+}
+
+#[test]
+fn geometry_and_tests_of_constants_are_constants() {
+    check(
+        "",
+        "determinant(float3x3(2, 0, 1, 1, 3, 2, 1, 1, 4)); faceforward(float2(1, 2), float2(1, 0), float2(1, 0));
+         refract(float2(0.8, -0.6), float2(0, 1), 0.75); refract(float2(0.8, -0.6), float2(0, 1), 2); isinf(1e60);",
+        expect![[r#"
+            float(18)
+            float2(-1, -2)
+            float2(0.6, -0.8)
+            float2(0, 0)
+            bool(1)
+        "#]],
+    );
+}
+
+#[test]
 fn compound_assignments_compute_in_the_common_type() {
     check(
         "",

@@ -175,10 +175,13 @@ fn unary(parser: &mut Parser) -> Parsed<Tree> {
 
 /// Whether the `(` here opens a cast, and not `(float2(x, y) + z)` or the like.
 fn is_cast(parser: &Parser) -> bool {
-    if !types::starts_type(parser, 1) {
-        return false;
-    }
     let mut after = types::path_end(parser, 1);
+    if !types::starts_type(parser, 1) {
+        // A variable may have taken the type's name, but only a cast reads `(Light)0`.
+        return parser.peek(after).kind == TokenKind::CloseParenthesis
+            && parser.peek(after + 1).kind == TokenKind::Number
+            && parser.word_of(parser.peek(after - 1)) == Some(Word::Name);
+    }
     if parser.word_of(parser.peek(1)) == Some(Word::Keyword(Keyword::Unsigned))
         && parser.peek(after).kind == TokenKind::Identifier
     {

@@ -103,6 +103,11 @@ fn a_variable_hides_a_type_until_its_scope_ends() {
 }
 
 #[test]
+fn a_hidden_type_still_casts_a_number() {
+    check("struct L {}; L L; int x = { (L)0, (n::L)1, (L)-1 };", expect!["{cast(0), cast(1), (L - 1)}"]);
+}
+
+#[test]
 fn literals_take_swizzles_and_strings_join() {
     check(r#"int x = { 1.xx, 'a', "b\n" "c" };"#, expect![[r#"{1.xx, 97, "b\nc"}"#]]);
 }

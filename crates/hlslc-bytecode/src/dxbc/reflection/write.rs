@@ -124,7 +124,10 @@ impl<'a> Writer<'a, '_> {
         let variables = &buffer.layout.variables;
         let first = self.reserve(self.words.variable, variables.len());
         self.out.set(at, &[buffer.name, variables.len() as u32, first, buffer.layout.size, 0, buffer.kind.number()]);
-        for (position, variable) in variables.iter().enumerate() {
+        // fxc lists the variables that name their place before the others.
+        let placed_first =
+            variables.iter().filter(|it| it.is_placed).chain(variables.iter().filter(|it| !it.is_placed));
+        for (position, variable) in placed_first.enumerate() {
             let name = self.out.text(&variable.name);
             let ty = self.ty(variable.ty);
             let default = variable.default.as_ref().map_or(0, |default| {
