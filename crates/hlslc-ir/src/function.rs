@@ -368,8 +368,8 @@ impl Function {
     pub fn allows_narrowing(&self, value: Value, mark: Marks) -> bool {
         let is_fusable = |operand: Value| match self[value].op {
             Op::Saturate => self[operand].op.is_arithmetic() && self[operand].op != Op::Saturate,
-            Op::FAdd => matches!(self[operand].op, Op::FMul | Op::FNeg),
-            Op::FNeg => self[operand].op == Op::FMul,
+            Op::FAdd => matches!(self[operand].op, Op::FMul | Op::FNeg | Op::Dot),
+            Op::FNeg | Op::Exp2 => self[operand].op == Op::FMul,
             _ => false,
         };
         self[value].marks.contains(mark)

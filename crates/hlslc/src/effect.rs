@@ -62,8 +62,10 @@ impl hlslc_fx::Compiler for Pipeline<'_> {
     }
 
     fn expression(&mut self, function: FunctionId) -> Result<(Module, Liveness), Reported> {
+        // The model decides how uniforms lie in registers.
+        let model = if self.options.profile.0.is_direct3d9() { Model::V3_0 } else { Model::V5_0 };
         let options = Options {
-            profile: Profile(profile::Profile::new(Stage::Vertex, Model::V5_0)),
+            profile: Profile(profile::Profile::new(Stage::Vertex, model)),
             flow_control: FlowControl::Avoid,
             optimization: Optimization::Level1,
             ..self.options.clone()

@@ -497,3 +497,83 @@ fn a_product_that_only_sums_read_is_fused_into_each() {
     "#]],
     );
 }
+
+#[test]
+fn a_blend_with_a_huge_number_keeps_the_other_arm() {
+    let text = "float4 main(float4 p : POSITION) : POSITION {
+        float least = p.x > 0 ? p.x : 1e8;
+        return p.z > 0 ? p.y : least;
+    }";
+    check(
+        "vs_2_0",
+        text,
+        expect![[r#"
+        def c0, 0, 100000000, 0, 0
+        dcl_position v0
+        slt r0.xy, c0.x, v0.xzzz
+        sge r0.zw, c0.x, v0.xxxz
+        mul r0.z, r0.z, c0.y
+        mad r0.x, r0.x, v0.x, r0.z
+        mul r0.x, r0.w, r0.x
+        mad oPos, r0.y, v0.y, r0.x
+    "#]],
+    );
+}
+
+#[test]
+fn a_uniform_that_is_only_in_a_c_register_is_read_there() {
+    let text = "int count : register(c4); bool on : register(c5);
+        float4 main(float4 v : TEXCOORD) : COLOR {
+            for (int i = 0; i < count; i++) v *= v;
+            [branch] if (on) v = frac(v);
+            return v;
+        }";
+    check(
+        "ps_3_0",
+        text,
+        expect![[r#"
+        def c0, 0, 1, 0, 0
+        defi i0, 255, 0, 0, 0
+        dcl_texcoord v0
+        mov r0, v0
+        mov r1.x, c0.x
+        rep i0
+          break_ge r1.x, c4.x
+          mul r0, r0, r0
+          add r1.x, r1.x, c0.y
+        endrep
+        mov r1.x, c5
+        if_ne r1.x, c0.x
+          frc oC0, r0
+        else
+          mov oC0, r0
+        endif
+    "#]],
+    );
+}
+
+#[test]
+fn work_on_floats_is_not_fused_into_partial_precision() {
+    let text = "float4 main(float4 v : TEXCOORD0, half h : TEXCOORD1) : COLOR {
+        return float4((half)dot(v.xy, v.zw) + h, exp2((half)(log2(v.x) * v.y)), 0, 0);
+    }";
+    let listing = listing("ps_3_0", text).unwrap();
+    assert!(listing.contains("dp2add ") && listing.contains("pow "), "{listing}");
+}
+
+#[test]
+fn a_default_in_a_loop_register_is_an_integer() {
+    let text = "struct Walk { float step; int count; }; Walk walk = { 2, 3 };
+        float4 main(float4 p : POSITION) : POSITION { for (int i = 0; i < walk.count; i++) p *= p; return p; }";
+    check_comments(
+        "vs_2_0",
+        text,
+        ["Default values", "vs_2_0"],
+        expect![[r#"
+        // Default values:
+        //   walk
+        //     i0   = { 2, 0, 1, 0 };
+        //     i1   = { 3, 0, 1, 0 };
+    "#]],
+    );
+}

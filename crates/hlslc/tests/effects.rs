@@ -403,3 +403,52 @@ fn types_have_the_names_that_fxc_gives_them() {
     let names = [&members[0].ty, &effect.parameters[1].ty, &effect.parameters[2].ty].map(|ty| ty.name.as_str());
     assert_eq!(names, ["Outer::<unnamed>", "String", "SamplerState"]);
 }
+
+/// The first result of the first state that the first state block sets. `input` gives each word of the inputs.
+fn first_state(profile: &str, source: &str, input: impl Fn(u32) -> f32) -> u32 {
+    let effect = Effect::read(&compile(profile, source).unwrap().bytes).unwrap().unwrap();
+    let [hlslc_fx::Source::States(states)] = effect.parameters.last().unwrap().value.objects() else { panic!() };
+    let hlslc_fx::Source::Expression(preshader) = &states[0].source else { panic!() };
+    preshader.run(|word| input(word).to_bits())[&(Table::Output, 0)]
+}
+
+#[test]
+fn a_state_steps_through_structs_whose_members_each_start_a_register() {
+    let source = "struct Fog { float near; float far; }; Fog fogs[4]; int at;
+        sampler s = sampler_state { MipMapLodBias = (fogs[at].far); }; technique {}";
+    // The index, in c0, is 2. Every other word holds the number of its register in the array.
+    let register = first_state("fx_2_0", source, |word| if word == 0 { 2.0 } else { (word / 4 - 1) as f32 });
+    assert_eq!(f32::from_bits(register), 5.0);
+}
+
+#[test]
+fn a_truth_is_one_in_a_state_that_takes_a_number() {
+    let holds = |state| first_state("fx_4_0", &format!("float x; RasterizerState r {{ {state} = x > 0; }};"), |_| 1.0);
+    assert_eq!(["DepthBias", "DepthBiasClamp"].map(holds), [1, 1.0_f32.to_bits()]);
+}
+
+#[test]
+fn an_exclusive_or_of_floats_is_only_a_quotients_sign() {
+    let source = |value| format!("int a, b; sampler s = sampler_state {{ MaxMipLevel = ({value}); }}; technique {{}}");
+    assert!(compile("fx_2_0", &source("a ^ b")).unwrap_err().to_string().contains("X3535"));
+    let quotient = first_state("fx_2_0", &source("a / b"), |word| if word == 0 { 7.0 } else { -7.0 });
+    assert_eq!(f32::from_bits(quotient), -1.0);
+}
+
+#[test]
+fn a_states_vector_is_one_column_of_floats() {
+    // The kind, the class, no name or semantic or elements, and then the rows and columns.
+    let record = [3_u32, 2, 0, 0, 0, 4, 1].map(u32::to_le_bytes);
+    for state in ["MaterialDiffuse = 1", "FogColor = (tint * 2)"] {
+        let bytes = compile("fx_2_0", &format!("float4 tint; technique {{ pass {{ {state}; }} }}")).unwrap().bytes;
+        assert!(bytes.as_chunks().0.windows(record.len()).any(|words| words == record), "{state}");
+    }
+}
+
+#[test]
+fn a_states_preshader_must_fit_its_comment() {
+    let source = "float4 x;
+        float4 f(float4 v) { [unroll] for (int i = 0; i < 500; i++) v = frac(v * x); return v; }
+        technique { pass { MaterialDiffuse = (f(x)); } }";
+    assert!(compile("fx_2_0", source).unwrap_err().to_string().contains("X3536"));
+}

@@ -206,6 +206,7 @@ fn default_value(interface: &Interface, variable: &Variable, set: RegisterSet) -
             (RegisterSet::Bool, scalar) => scalar.map(|_| u32::from(bits != 0))?,
             // The third lane of a loop register is its step.
             (RegisterSet::Int, None) => u32::from(word % ROW_WORDS == 2),
+            (RegisterSet::Int, Some(Scalar::Float)) => f32::from_bits(bits) as i32 as u32,
             (RegisterSet::Float, Some(Scalar::Bool)) => f32::from(bits != 0).to_bits(),
             (RegisterSet::Float, Some(Scalar::Int)) => (bits as i32 as f32).to_bits(),
             (RegisterSet::Float, Some(Scalar::Uint)) => (bits as f32).to_bits(),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use hlslc_base::diagnostic::Code;
 use hlslc_base::interface::{ComponentType, Interface};
+use hlslc_bytecode::d3d9::Shader;
 use hlslc_ir::{Op, Value, VaryingComponent};
 use hlslc_sema::tree::FunctionId;
 use hlslc_sema::types as hlsl;
@@ -13,6 +14,7 @@ use crate::model::Scalar;
 use crate::preshader::{Dialect, Generator, Opcode, Operand, Preshader, Table, Unsupported, inputs};
 
 const NOT_A_PRESHADER: Code = Code(3535);
+const TOO_LARGE: Code = Code(3536);
 
 /// From `fx_4_0` on the result has the type that its state wants, and before it is floats. It has at most `count`
 /// components, and a scalar fills them all.
@@ -29,9 +31,9 @@ pub(super) fn preshader(cx: &mut Context<'_>, function: FunctionId, result: Scal
         Op::LoadTable => generator.define_table_load(value),
         Op::Output => {
             let (place, stored) = (body[value].varying(), body.operand(value, 1));
-            // A bool leaves a shader as a mask, which among floats would be -1.
-            let truth = body.matches(stored, Op::Bitcast).filter(|_| dialect == Dialect::Floats && returns_bools);
-            let source = generator.operand(truth.map_or(stored, |[truth]| truth))?;
+            // A bool leaves a shader as a mask, which as a number would be -1.
+            let is_mask = returns_bools && (dialect == Dialect::Floats || result != Scalar::Bool);
+            let source = if is_mask { generator.lowest_bit(stored) } else { generator.operand(stored) }?;
             let opcode = match dialect {
                 Dialect::Floats => Opcode::Mov,
                 Dialect::Typed => conversion(interface.outputs[place.varying].component_type, result),
@@ -48,7 +50,11 @@ pub(super) fn preshader(cx: &mut Context<'_>, function: FunctionId, result: Scal
         let message = format!("an effect's runtime cannot compute this: it has no '{}'", body[value].op.name());
         return cx.fail(NOT_A_PRESHADER, body.location(value), message);
     }
-    Ok(generator.finish())
+    let preshader = generator.finish();
+    if dialect == Dialect::Floats && preshader.to_comments(None).len() > Shader::LARGEST_TABLE {
+        return cx.fail(TOO_LARGE, cx.program[function].location, "the state's preshader is too large");
+    }
+    Ok(preshader)
 }
 
 fn conversion(from: ComponentType, to: Scalar) -> Opcode {

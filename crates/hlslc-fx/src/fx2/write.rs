@@ -59,10 +59,11 @@ fn terminated(text: &str) -> Vec<u8> {
     text.chars().map(|letter| letter as u8).chain([0]).collect()
 }
 
+/// The type of a state's numbers. As in fxc, a vector is a matrix of one column, which MojoShader reads as one register.
 fn numbers(scalar: Scalar, count: u32) -> Type {
-    let (rows, columns) = if count > 4 { (count.div_ceil(4), 4) } else { (1, count) };
-    // A type has at most four rows, so more registers are an array.
-    let (rows, elements) = if rows > 4 { (1, rows) } else { (rows, 0) };
+    let (rows, registers) = (count.min(4), count.div_ceil(4));
+    // A type has at most four columns, so more registers are an array.
+    let (columns, elements) = if registers > 4 { (1, registers) } else { (registers, 0) };
     Type::plain(Kind::Numeric(Numeric { scalar, shape: Shape::RowMajor, rows, columns }), elements)
 }
 
@@ -176,6 +177,9 @@ impl Writer {
             (StateType::Numbers(scalar, count), _) => (numbers(scalar, count), Vec::new()),
             (StateType::Registers(scalar), Source::Expression(preshader)) => {
                 (numbers(scalar, result_count(preshader)), Vec::new())
+            }
+            (StateType::Colour, Source::Expression(preshader)) if result_count(preshader) > 1 => {
+                (numbers(Scalar::Float, result_count(preshader)), Vec::new())
             }
             _ => (numbers(Scalar::Int, 1), Vec::new()),
         }

@@ -84,6 +84,19 @@ impl<'a> Generator<'a> {
         }
     }
 
+    /// 1 or 0, for an integer that is a mask.
+    pub fn lowest_bit(&mut self, mask: Value) -> Result<Operand, Unsupported> {
+        let (dialect, source) = (self.preshader.dialect, self.operand(mask)?);
+        Ok(match (dialect, self.function.matches(mask, Op::Bitcast)) {
+            (Dialect::Floats, Some([truth])) => self.operand(truth)?,
+            (Dialect::Floats, None) => self.absolute(source),
+            (Dialect::Typed, _) => {
+                let one = self.literal(1);
+                self.emit(Opcode::And, &[source, one])
+            }
+        })
+    }
+
     fn constant(&mut self, ty: Type, bits: u32) -> Operand {
         match (self.preshader.dialect, ty) {
             (Dialect::Typed, _) => self.literal(bits.into()),
@@ -254,8 +267,7 @@ impl<'a> Generator<'a> {
                 let negated = self.emit(Opcode::Neg, &[x]);
                 self.emit(Opcode::Cmp, &[negated, sources[2], sources[1]])
             }
-            // Only its sign is used, to settle that of a quotient.
-            (Op::Xor, _) => self.emit(Opcode::Mul, sources),
+            (Op::Xor, _) if is_only_a_sign(function, value) => self.emit(Opcode::Mul, sources),
             (Op::UDiv, _) => self.quotient(x, sources[1]),
             (Op::URem, _) => self.remainder(x, sources[1]),
             (Op::UShr, _) => {
@@ -310,6 +322,14 @@ impl<'a> Generator<'a> {
             _ => self.emit(opcode_in(BIT_OPCODES, op)?, sources),
         })
     }
+}
+
+/// Whether an integer is only compared with 0, as the `xor` that settles the sign of a quotient is.
+fn is_only_a_sign(function: &Function, value: Value) -> bool {
+    let mut users = function.values().filter(|&user| function.operands(user).contains(&value));
+    users.all(|user| {
+        matches!(function[user].op, Op::ILt | Op::IGe) && function.constant(function.operand(user, 1)) == Some(0)
+    })
 }
 
 /// Lets an instruction write an output itself, where a `mov` to it is all that reads the result. Not every runtime has

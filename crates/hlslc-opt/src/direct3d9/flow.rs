@@ -1,7 +1,7 @@
 //! Finds the branches that a `b#` register can decide, and the loops that an `i#` register can count.
 
 use hlslc_base::capabilities::FlowControl;
-use hlslc_base::interface::{Scalar, TypeClass};
+use hlslc_base::interface::{Resource, Scalar, TypeClass};
 use hlslc_ir::evaluate::evaluate;
 use hlslc_ir::{Effect, Function, Op, Type, Value};
 use smallvec::SmallVec;
@@ -26,11 +26,24 @@ pub(super) fn bool_uniform(target: Direct3d9<'_>, function: &Function, value: Va
     (is_bool && function[uniform].is_free()).then_some((uniform, is_negated))
 }
 
+/// As [`bool_uniform`], for one that a `b#` register may hold. An application that places a uniform in a `c#` register
+/// alone sets it only there.
+pub(super) fn bool_register(target: Direct3d9<'_>, function: &Function, value: Value) -> Option<(Value, bool)> {
+    bool_uniform(target, function, value).filter(|&(uniform, _)| {
+        let resource = resource_of(target, function, uniform);
+        resource.requested_register.is_none() || resource.requested_static_registers.condition.is_some()
+    })
+}
+
+fn resource_of<'a>(target: Direct3d9<'a>, function: &Function, uniform: Value) -> &'a Resource {
+    &target.interface.resources[function[function.operand(uniform, 0)].resource()]
+}
+
 /// Whether an `if` needs no dynamic flow control. `parent` is the construct around it.
 pub(crate) fn is_static(input: Input<'_>, target: Direct3d9<'_>, branch: Value, parent: Option<Value>) -> bool {
     let function = input.function;
     let counted = || parent.filter(|&it| function[it].op == Op::Loop).and_then(|it| Counted::of(input, it));
-    bool_uniform(target, function, function.operand(branch, 0)).is_some()
+    bool_register(target, function, function.operand(branch, 0)).is_some()
         || counted().is_some_and(|counted| counted.test == branch && counted.is_static())
 }
 
@@ -49,7 +62,7 @@ pub(crate) fn cannot_branch(input: Input<'_>, branch: Value, around: impl Iterat
 pub(crate) fn must_branch(Input { function, options, .. }: Input<'_>, branch: Value) -> bool {
     let is_bound = |target: Direct3d9<'_>| {
         let (uniform, _) = bool_uniform(target, function, function.operand(branch, 0))?;
-        let resource = &target.interface.resources[function[function.operand(uniform, 0)].resource()];
+        let resource = resource_of(target, function, uniform);
         resource.requested_static_registers.condition.filter(|_| resource.requested_register.is_none())
     };
     options.direct3d9.and_then(is_bound).is_some()
@@ -130,8 +143,16 @@ fn up_to_uniform(Input { function, options, .. }: Input<'_>, opener: Value, cond
     let counts = function.constant(first) == Some(0) && function.split_offset(next) == (index, 1);
     // `rep` reads the first lane. At level 9 the runtime puts any word there.
     let is_first = function[bound].immediate.is_multiple_of(4) || options.profile.is_level9();
-    (counts && is_first && function[bound].op == Op::Uniform && function[bound].is_free())
-        .then_some(Trips::Uniform(bound))
+    // Where the loop can test for itself, a uniform that is placed in a `c#` register alone is read there.
+    let stays_a_float = |target: Direct3d9<'_>| {
+        let resource = resource_of(target, function, bound);
+        options.profile.is_direct3d9()
+            && target.capabilities.flow == FlowControl::Dynamic
+            && resource.requested_register.is_some()
+            && resource.requested_static_registers.count.is_none()
+    };
+    let is_uniform = function[bound].op == Op::Uniform && function[bound].is_free();
+    (counts && is_first && is_uniform && !options.direct3d9.is_some_and(stays_a_float)).then_some(Trips::Uniform(bound))
 }
 
 /// Runs a condition that depends on one counter and on constants alone.

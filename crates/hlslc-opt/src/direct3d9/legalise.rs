@@ -4,12 +4,12 @@ use hlslc_base::capabilities::{Capabilities, FlowControl};
 use hlslc_base::diagnostic::{Code, Diagnostic};
 use hlslc_base::scalar::COLOR_TO_BYTE;
 use hlslc_ir::{Access, Function, Hint, Instruction, Liveness, Marks, Op, Rules, Type, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Direct3d9;
 use super::expand::Floats;
-use super::flow::{Counted, Trips, bool_uniform};
+use super::flow::{Counted, Trips, bool_register, bool_uniform};
 use super::truth::Truth;
 use crate::rebuild::{Input, Rebuilder, Rewrite};
 use crate::{Finding, Options};
@@ -25,13 +25,17 @@ const KILL_DEPTH: u32 = 2;
 /// A dynamic index into a vector is so many choices.
 const CHOICE_DEPTH: u32 = 4;
 
+/// A blend with a number of this size would cost the other arm half its digits.
+const HUGE: f32 = 4096.0;
+
 type Values = SmallVec<[Value; 8]>;
 
 /// `function` has been through every pass, and `options` are for Direct3D 9.
 pub fn legalise(function: &Function, liveness: &Liveness, options: &Options<'_>) -> Result<Function, Vec<Finding>> {
     let target = options.direct3d9.expect("the options are for Direct3D 9");
     let mut rebuilder = Rebuilder::new(Input { function, liveness, options });
-    let mut pass = Legalise { target, truths: FxHashMap::default(), loops: Vec::new(), findings: Vec::new() };
+    let huge = if target.capabilities.is_pixel() { FxHashSet::default() } else { huge_values(function) };
+    let mut pass = Legalise { target, truths: FxHashMap::default(), huge, loops: Vec::new(), findings: Vec::new() };
     for value in function.values().filter(|&value| function[value].is_free() && liveness.is_live(value)) {
         pass.instruction(&mut rebuilder, value);
     }
@@ -43,6 +47,8 @@ struct Legalise<'a> {
     target: Direct3d9<'a>,
     /// For the old bools that an instruction computes.
     truths: FxHashMap<Value, Truth>,
+    /// In a vertex shader, which blends, the old values that can be a [`HUGE`] constant.
+    huge: FxHashSet<Value>,
     /// The open loops. Those that a register counts have their count.
     loops: Vec<Option<Counted>>,
     findings: Vec<Finding>,
@@ -158,7 +164,7 @@ impl<'a> Legalise<'a> {
             };
             return (rebuilder.builder.convert(Op::Counted, Type::Bool, count), false);
         }
-        if let Some((uniform, is_negated)) = bool_uniform(self.target, old, condition) {
+        if let Some((uniform, is_negated)) = bool_register(self.target, old, condition) {
             let register = register(rebuilder, uniform);
             return (rebuilder.builder.binary_with(Op::INe, register, 0), is_negated);
         }
@@ -216,7 +222,8 @@ impl<'a> Legalise<'a> {
         let (old, operands) = (rebuilder.old, operands(rebuilder, value));
         let (op, first, a, b) = (old[value].op, old.operand(value, 0), operands[0], operands[operands.len() - 1]);
         if op == Op::Select {
-            return Some(self.truth(rebuilder, first).select(&mut self.floats(rebuilder), operands[1], b));
+            let select = if self.huge.contains(&value) { Truth::blend_exactly } else { Truth::select };
+            return Some(select(self.truth(rebuilder, first), &mut self.floats(rebuilder), operands[1], b));
         }
         let constant = old.operands(value).get(1).and_then(|&right| old.constant(right));
         let floats = &mut self.floats(rebuilder);
@@ -414,6 +421,21 @@ fn is_color_byte(function: &Function, value: Value, reach: u32) -> bool {
         }),
         (op, _) => op == Op::Constant,
     }
+}
+
+/// The choices and variables that can hold a [`HUGE`] constant, as those of a search for the least distance can.
+fn huge_values(function: &Function) -> FxHashSet<Value> {
+    let mut huge = FxHashSet::default();
+    for value in function.values().filter(|&it| matches!(function[it].op, Op::Select | Op::Merge | Op::Param)) {
+        let is_huge = |source: &Value| match function.constant(*source) {
+            Some(bits) => number(function[*source].ty, bits).abs() >= HUGE,
+            None => huge.contains(source),
+        };
+        if function.operands(value).iter().any(is_huge) {
+            huge.insert(value);
+        }
+    }
+    huge
 }
 
 /// Whether an instruction would read a literal that is not finite. A division multiplies by a reciprocal.

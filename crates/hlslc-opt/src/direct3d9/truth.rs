@@ -91,6 +91,12 @@ impl Truth {
         }
     }
 
+    /// As [`select`](Self::select), where one arm may be so large that the other would be lost in their difference.
+    pub fn blend_exactly(self, floats: &mut Floats<'_>, if_true: Value, if_false: Value) -> Value {
+        let otherwise = floats.multiply(self.zero, if_false);
+        floats.multiply_add(self.one, if_true, otherwise)
+    }
+
     pub fn select(self, floats: &mut Floats<'_>, if_true: Value, if_false: Value) -> Value {
         let builder = &mut *floats.builder;
         match (builder.float_constant(if_true), builder.float_constant(if_false)) {
