@@ -34,6 +34,12 @@ pub fn compare(first: &Interface, second: &Interface) -> Compared {
             compare_resource(resource, other)?;
             compare_layouts([first, second], [resource, other])?;
         }
+        // Names may differ, or be stripped.
+        let is_in_its_place = |other: &&Resource| Register::of(other, 0) == Register::of(resource, 0);
+        let mut declared = second.resources.iter().filter(|other| other.requested_register.is_some());
+        if let Some(other) = declared.find(is_in_its_place).filter(|_| resource.requested_register.is_some()) {
+            compare_declarations(resource, other)?;
+        }
     }
     Ok(())
 }
@@ -66,12 +72,16 @@ fn compare_signature(first: &Interface, second: &Interface, signature: Signature
 }
 
 fn compare_resource(first: &Resource, second: &Resource) -> Compared {
-    let form = |it: &Resource| (it.kind, it.dimension, it.return_type, it.stride);
-    let flags = |it: &Resource| {
-        it.flags & (ResourceFlags::COMPARISON | ResourceFlags::COHERENT | ResourceFlags::RASTERIZER_ORDERED)
-    };
     same(&format!("the register of '{}'", first.name), Register::of(first, 0), Register::of(second, 0))?;
-    same(&format!("the type of '{}'", first.name), (form(first), flags(first)), (form(second), flags(second)))
+    same(&format!("the kind of '{}'", first.name), first.kind, second.kind)
+}
+
+/// What the code itself says of a register, without reflection data.
+fn compare_declarations(first: &Resource, second: &Resource) -> Compared {
+    const DECLARED: ResourceFlags =
+        ResourceFlags::COMPARISON.union(ResourceFlags::COHERENT).union(ResourceFlags::RASTERIZER_ORDERED);
+    let form = |it: &Resource| (it.dimension, it.return_type, it.stride, it.flags & DECLARED);
+    same(&format!("the type of '{}'", first.name), form(first), form(second))
 }
 
 fn compare_layouts(interfaces: [&Interface; 2], resources: [&Resource; 2]) -> Compared {

@@ -9,7 +9,7 @@ use rustc_hash::FxHasher;
 
 use crate::resources::{Kind, Kinds};
 
-/// The constants that the shaders compare with. Inputs at and around them take branches both ways.
+/// The constants that the shaders compare with or clamp to. Inputs at and around them take branches both ways.
 pub struct Landmarks {
     floats: Vec<f32>,
     integers: Vec<u32>,
@@ -25,7 +25,7 @@ impl Landmarks {
     pub fn of(first: &Module, second: &Module) -> Self {
         let (mut floats, mut integers) = (vec![0.0, 1.0], vec![0, 1]);
         for function in first.bodies.iter().chain(&second.bodies).map(|body| &body.function) {
-            let tests = function.values().filter(|&it| function[it].op.is_comparison() || function[it].op == Op::Case);
+            let tests = function.values().filter(|&it| is_test(function[it].op));
             for &operand in tests.flat_map(|test| function.operands(test)) {
                 match (function.constant(operand), function[operand].ty) {
                     (Some(bits), Type::Float) => floats.extend(Some(f32::from_bits(bits)).filter(|it| it.abs() < 1e6)),
@@ -40,6 +40,10 @@ impl Landmarks {
         integers.dedup();
         Self { floats, integers, kinds: Kinds::of([&first.interface, &second.interface]) }
     }
+}
+
+fn is_test(op: Op) -> bool {
+    op.is_comparison() || matches!(op, Op::Case | Op::FMin | Op::FMax | Op::IMin | Op::IMax | Op::UMin | Op::UMax)
 }
 
 /// Where a trial draws one type of number from.
@@ -124,6 +128,18 @@ impl<'a> Trial<'a> {
                 .wrapping_add_signed([0, 0, 1, -1][random as usize >> 3 & 3]);
         }
         (mode.range.start + (random >> 8) as i64 % (mode.range.end - mode.range.start)) as u32
+    }
+
+    /// The number of a thread group along an axis on which it has so many threads. Most are among the first, where a
+    /// shader's bounds let them work. The others put the group, or one of its threads, at a made-up integer.
+    pub fn group(&self, axis: usize, threads: u32) -> u32 {
+        const FIRST_GROUPS: u64 = 3;
+        const MOST_GROUPS: u32 = 65535;
+        match self.random(("group", axis)) % 8 {
+            0 => self.integer(axis) % MOST_GROUPS,
+            1 => self.integer(axis) / threads % MOST_GROUPS,
+            _ => (self.random(axis) % FIRST_GROUPS) as u32,
+        }
     }
 
     pub fn truth(&self, key: impl Hash) -> bool {

@@ -133,7 +133,7 @@ impl<'a> World<'a> {
         let key = (&self.rows[place.signature as usize][place.varying.index()], component, vertex);
         let threads = self.interface.properties.threads.map(|count| count.max(1));
         let thread = || invocation as u32 / threads[..component % 3].iter().product::<u32>() % threads[component % 3];
-        let group = || (trial.random(component) % 3) as u32;
+        let group = || trial.group(component, threads[component % 3]);
         let stage = self.interface.profile.stage;
         match row.system_value {
             SystemValue::GroupIndex | SystemValue::OutputControlPointId => invocation as u32,
@@ -141,7 +141,8 @@ impl<'a> World<'a> {
             SystemValue::GroupId => group(),
             SystemValue::DispatchThreadId => group() * threads[component % 3] + thread(),
             SystemValue::GsInstanceId => {
-                invocation as u32 % self.interface.properties.geometry.instances.unwrap_or(1).max(1)
+                (trial.number * self.invocations as u32 + invocation as u32)
+                    % self.interface.properties.geometry.instances.unwrap_or(1).max(1)
             }
             SystemValue::IsFrontFace => TRUE * u32::from(trial.truth(key)),
             _ if stage == Stage::Pixel && kind_of(row) == Kind::Float => {

@@ -47,6 +47,53 @@ fn a_branch_on_a_rare_value_is_taken() {
 }
 
 #[test]
+fn a_distant_bound_is_reached() {
+    check(
+        "ps_5_0",
+        PIXEL,
+        ["return min(a, 1000);", "return min(a, 2000);"],
+        expect!["different: output SV_TARGET0.z in invocation 0 is 1000.0 in the first and 2000.0 in the second"],
+    );
+}
+
+#[test]
+fn every_instance_of_a_geometry_shader_runs() {
+    let text = "struct V { uint face : FACE; }; [instance(6)] [maxvertexcount(1)]
+        void main(point V v[1], uint i : SV_GSInstanceID, inout PointStream<V> s) { V o = { @ }; s.Append(o); }";
+    check(
+        "gs_5_0",
+        text,
+        ["i", "i & 3"],
+        expect!["different: output FACE0.x in invocation 0 is 4 in the first and 0 in the second"],
+    );
+}
+
+#[test]
+fn distant_thread_groups_run() {
+    let text = "RWBuffer<uint> u; [numthreads(8, 1, 1)] void main(uint i : SV_DispatchThreadID) { u[i] = @; }";
+    check(
+        "cs_5_0",
+        text,
+        ["i", "i & 255"],
+        expect!["different: u0[386848] at byte 0 is 386848 in the first and 32 in the second"],
+    );
+}
+
+#[test]
+fn a_register_has_one_type_whatever_its_name() {
+    let text = "@; SamplerState s; float4 main(float3 a : A) : SV_Target { return MAP.Sample(s, a); }";
+    let parts = ["#define MAP cube\nTextureCube cube", "#define MAP volume\nTexture3D volume"];
+    check(
+        "ps_5_0",
+        text,
+        parts,
+        expect![
+            "different: the type of 'cube' is (TextureCube, Float, 0, ResourceFlags(0x0)) in the first and (Texture3D, Float, 0, ResourceFlags(0x0)) in the second"
+        ],
+    );
+}
+
+#[test]
 fn a_texture_shows_where_it_is_sampled() {
     check(
         "ps_5_0",
