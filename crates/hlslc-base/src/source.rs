@@ -14,6 +14,16 @@ impl Location {
     pub const NONE: Self = Self(0);
 }
 
+/// The rank of a declaration or a semantic in the order of reading. A [`Location`] can neither tell apart those that
+/// one macro writes, nor order those of two files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Ordinal(pub u32);
+
+impl Ordinal {
+    /// Of what the source does not declare. It sorts last.
+    pub const NONE: Self = Self(u32::MAX);
+}
+
 /// A location as people name it, after `#line`. Lines and columns count from one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position<'a> {

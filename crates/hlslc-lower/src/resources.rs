@@ -214,7 +214,8 @@ pub fn legacy_texture(cx: &mut Context<'_>, sampler: Value, dimension: Dimension
         let declared = &resources[sampler];
         let mut texture = Resource::new(declared.name.as_str(), ResourceKind::Texture, declared.location);
         (texture.dimension, texture.return_type, texture.components) = (dimension, ReturnType::Float, 4);
-        (texture.extent, texture.flags) = (declared.extent.clone(), ResourceFlags::LEGACY);
+        (texture.extent, texture.ordinal) = (declared.extent.clone(), declared.ordinal);
+        texture.flags = ResourceFlags::LEGACY;
         origins.push((Origin::Legacy(sampler), true));
         resources.push(texture)
     });

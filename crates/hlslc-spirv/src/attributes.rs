@@ -3,7 +3,7 @@
 use hlslc_base::diagnostic::{Code, Diagnostics};
 use hlslc_base::interface::{Dimension, Interface, Resource, ResourceKind, Scalar, Signature, TypeClass};
 use hlslc_base::profile::Stage;
-use hlslc_base::source::Location;
+use hlslc_base::source::{Location, Ordinal};
 
 use crate::{Options, built_ins, formats};
 
@@ -11,8 +11,9 @@ pub const BAD_ATTRIBUTE: Code = Code(8102);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Attribute<'a> {
-    /// The place of the resource, or of the signature row's semantic.
-    pub subject: Location,
+    /// The resource, or the signature row's semantic. A field or a result that has no semantic is neither.
+    pub subject: Option<Ordinal>,
+    pub location: Location,
     /// The name of the variable, if it lies in `$Globals`.
     pub global: Option<&'a str>,
     pub kind: AttributeKind<'a>,
@@ -48,9 +49,9 @@ pub struct Stated<'a> {
 }
 
 impl<'a> Options<'a> {
-    pub(crate) fn stated_at(&self, subject: Location) -> Stated<'a> {
+    pub(crate) fn stated_at(&self, subject: Ordinal) -> Stated<'a> {
         let mut stated = Stated::default();
-        for attribute in self.attributes.iter().filter(|it| it.subject == subject && it.global.is_none()) {
+        for attribute in self.attributes.iter().filter(|it| it.subject == Some(subject) && it.global.is_none()) {
             match attribute.kind {
                 AttributeKind::Binding { binding, set } => stated.place = Some((set, binding)),
                 AttributeKind::CounterBinding(binding) => stated.counter_binding = Some(binding),
@@ -76,11 +77,11 @@ impl<'a> Options<'a> {
 pub fn check(interface: &Interface, options: &Options<'_>, diagnostics: &mut Diagnostics) {
     for attribute in options.attributes {
         if let Some(fault) = fault(interface, attribute) {
-            diagnostics.error(BAD_ATTRIBUTE, attribute.subject, fault);
+            diagnostics.error(BAD_ATTRIBUTE, attribute.location, fault);
         }
     }
     for extra in options.attributes.iter().filter(|it| it.kind == AttributeKind::PushConstant).skip(1) {
-        diagnostics.error(BAD_ATTRIBUTE, extra.subject, "there can be only one [[vk::push_constant]]");
+        diagnostics.error(BAD_ATTRIBUTE, extra.location, "there can be only one [[vk::push_constant]]");
     }
 }
 
@@ -89,7 +90,8 @@ fn fault(interface: &Interface, attribute: &Attribute<'_>) -> Option<&'static st
     let mut variables = interface.buffers.iter().flat_map(|buffer| &buffer.variables);
     let ty = variables.find(|it| Some(&*it.name) == attribute.global).map(|variable| &interface.types[variable.ty]);
     let is_not = |class| ty.is_some_and(|ty| ty.class != class || ty.elements > 0 || ty.scalar == Scalar::Double);
-    let resource = interface.resources.iter().find(|it| it.location == attribute.subject && attribute.global.is_none());
+    let resource =
+        interface.resources.iter().find(|it| Some(it.ordinal) == attribute.subject && attribute.global.is_none());
     let lacks = |holds: fn(&Resource) -> bool| resource.is_some_and(|resource| !holds(resource));
     Some(match attribute.kind {
         AttributeKind::ConstantId(_) if attribute.global.is_none() || is_not(TypeClass::Scalar) => {
@@ -126,10 +128,10 @@ fn fault(interface: &Interface, attribute: &Attribute<'_>) -> Option<&'static st
 }
 
 /// A struct may serve two stages, so a row that is not used may be one that its stage lacks.
-fn built_in_fault(interface: &Interface, name: &str, subject: Location) -> Option<&'static str> {
+fn built_in_fault(interface: &Interface, name: &str, subject: Option<Ordinal>) -> Option<&'static str> {
     let Some(named) = built_ins::named(name) else { return Some("no built-in that hlslc knows has this name") };
     [Signature::Input, Signature::Output, Signature::PatchConstant].into_iter().find_map(|signature| {
-        let mut rows = interface.varyings(signature).iter().filter(|row| row.location == subject && row.used != 0);
+        let mut rows = interface.varyings(signature).iter().filter(|row| Some(row.ordinal) == subject && row.used != 0);
         match rows.next()? {
             _ if !named.places.contains(&(interface.profile.stage, signature)) => {
                 Some("this stage has no such built-in on this side")

@@ -69,13 +69,13 @@ fn has_counter(resource: &Resource) -> bool {
 
 fn needs_descriptor(interface: &Interface, resource: &Resource, options: &Options<'_>) -> bool {
     let variables = resource.buffer.map(|buffer| &interface.buffers[buffer].variables);
-    !options.stated_at(resource.location).is_pushed
+    !options.stated_at(resource.ordinal).is_pushed
         && variables.is_none_or(|variables| variables.iter().any(|it| options.global_attribute(&it.name).is_none()))
 }
 
 /// The set and the binding that a resource asks for.
 fn requested(resource: &Resource, options: &Options<'_>) -> Option<(u32, u32)> {
-    let stated = options.stated_at(resource.location);
+    let stated = options.stated_at(resource.ordinal);
     let attribute = match options.globals_binding {
         Some((binding, set)) if resource.name == GLOBALS => Some((set, binding)),
         // The texture of a `sampler2D` has the sampler's attributes.
@@ -94,7 +94,7 @@ fn joins_texture(
     options: &Options<'_>,
     diagnostics: &mut Diagnostics,
 ) -> bool {
-    let is_combined = |resource: &Resource| options.stated_at(resource.location).is_combined;
+    let is_combined = |resource: &Resource| options.stated_at(resource.ordinal).is_combined;
     if sampler.kind != ResourceKind::Sampler || !is_combined(sampler) {
         return false;
     }
@@ -119,9 +119,9 @@ pub fn assign(
     }
     let mut order: Vec<_> =
         interface.resources.enumerate().filter(|(_, it)| needs_descriptor(interface, it, options)).collect();
-    order.sort_by_key(|(_, resource)| resource.location);
+    order.sort_by_key(|(_, resource)| resource.ordinal);
     let (mut bindings, mut taken) = (Bindings::filled(interface.resources.len(), Binding::default()), Taken::default());
-    let counter = |resource: &Resource| options.stated_at(resource.location).counter_binding;
+    let counter = |resource: &Resource| options.stated_at(resource.ordinal).counter_binding;
     for &(id, resource) in &order {
         let place = requested(resource, options);
         let (set, number) = place.unwrap_or((resource.space, 0));

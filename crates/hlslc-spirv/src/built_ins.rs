@@ -74,24 +74,21 @@ pub fn of_row(
     row: &Varying,
 ) -> Option<(BuiltIn, Kind, Shape)> {
     use SystemValue as Value;
-    if let Some(named) = options.stated_at(row.location).built_in.and_then(named) {
+    if let Some(named) = options.stated_at(row.ordinal).built_in.and_then(named) {
         return Some((named.built_in, named.kind, named.shape));
     }
     let is_pixel = interface.profile.stage == Stage::Pixel;
     let scalar = |built_in, kind| (built_in, kind, Shape::Vector(1));
     let array =
         |built_in, kind, length, first: u32| (built_in, kind, Shape::Array { length, first: first.min(length - 1) });
+    // The streams share one variable.
     let distances = |built_in| {
-        let alike = || {
-            interface
-                .varyings(signature)
-                .iter()
-                .filter(|it| (it.system_value, it.stream) == (row.system_value, row.stream))
+        let alike = || interface.varyings(signature).iter().filter(|it| it.system_value == row.system_value);
+        let count_before = |stream: u8, end: u32| -> u32 {
+            alike().filter(|it| it.stream == stream && it.semantic_index < end).map(|it| u32::from(it.components)).sum()
         };
-        let first =
-            alike().filter(|it| it.semantic_index < row.semantic_index).map(|it| u32::from(it.components)).sum();
-        let all = interface.varyings(signature).iter().filter(|it| it.system_value == row.system_value);
-        array(built_in, Kind::Float, all.map(|it| u32::from(it.components)).sum(), first)
+        let length = alike().map(|it| count_before(it.stream, u32::MAX)).fold(1, u32::max);
+        array(built_in, Kind::Float, length, count_before(row.stream, row.semantic_index))
     };
     Some(match row.system_value {
         Value::None | Value::Target => return None,

@@ -202,7 +202,8 @@ fn optional_operands(cx: &mut Context<'_, '_>, op: Op, dimension: Dimension, acc
     let (start, mut mask) = (operands.len(), ImageOperands::NONE);
     for (_, bit, values, kind) in parts.into_iter().filter(|part| part.0) {
         mask |= bit;
-        operands.push(vector_as(cx, values, kind));
+        let is_offset = bit.intersects(ImageOperands::CONST_OFFSET | ImageOperands::OFFSET);
+        operands.push(if is_offset { offsets(cx, values) } else { vector_as(cx, values, kind) });
     }
     for (bit, capability) in
         [(ImageOperands::OFFSET, Capability::ImageGatherExtended), (ImageOperands::MIN_LOD, Capability::MinLod)]
@@ -214,6 +215,20 @@ fn optional_operands(cx: &mut Context<'_, '_>, op: Op, dimension: Dimension, acc
     if !mask.is_empty() {
         operands.insert(start, mask.bits());
     }
+}
+
+/// A gather takes any number for an offset, and obeys its low six bits, which are signed.
+fn offsets(cx: &mut Context<'_, '_>, values: &[Value]) -> Id {
+    const IGNORED_BITS: u32 = 26;
+    if let Some(constants) = values.iter().map(|&value| cx.function.constant(value)).collect::<Option<Ids>>() {
+        let wrapped = constants.iter().map(|bits| ((bits << IGNORED_BITS) as i32 >> IGNORED_BITS) as u32);
+        return cx.writer().constants(Kind::Int, wrapped.map(u64::from));
+    }
+    let bits = vector_as(cx, values, Kind::Uint);
+    let lanes = &mut Lanes { writer: cx.writer(), width: values.len() };
+    let raised = lanes.integer_with(Spv::ShiftLeftLogical, bits, IGNORED_BITS);
+    let wrapped = lanes.integer_with(Spv::ShiftRightArithmetic, raised, IGNORED_BITS);
+    lanes.cast(wrapped, Kind::Uint, Kind::Int)
 }
 
 fn query(cx: &mut Context<'_, '_>, op: Spv, image: Value, level: Option<Id>, width: u8) -> Id {

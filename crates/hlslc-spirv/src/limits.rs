@@ -41,7 +41,7 @@ fn check_subpass_access(
     let Some(access) = op.is_access().then(|| function.access(value)) else { return };
     let Some(object) = access.resource.filter(|&object| function[object].op == Op::Object) else { return };
     let is_attachment =
-        options.stated_at(interface.resources[function[object].resource()].location).attachment.is_some();
+        options.stated_at(interface.resources[function[object].resource()].ordinal).attachment.is_some();
     let fault = match (is_attachment, op == Op::Load && access.coordinates.is_empty()) {
         (true, false) => "a subpass input can only be read with SubpassLoad",
         (false, true) => "SubpassLoad needs an input that has a [[vk::input_attachment_index]]",

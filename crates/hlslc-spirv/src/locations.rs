@@ -18,8 +18,8 @@ fn located<'a>(
 /// The rows of an array or matrix count on from its `[[vk::location]]`.
 fn stated(interface: &Interface, options: &Options<'_>, signature: Signature, id: VaryingId) -> Option<u32> {
     let rows = interface.varyings(signature);
-    let first = options.stated_at(rows[id].location).location?;
-    let earlier = rows.enumerate().filter(|&(other, row)| other < id && row.location == rows[id].location);
+    let first = options.stated_at(rows[id].ordinal).location?;
+    let earlier = rows.enumerate().filter(|&(other, row)| other < id && row.ordinal == rows[id].ordinal);
     Some(first.saturating_add(earlier.count() as u32))
 }
 
@@ -30,7 +30,10 @@ fn register(row: &Varying) -> Option<u32> {
 /// How many locations one stream of a signature takes.
 fn span(interface: &Interface, options: &Options<'_>, signature: Signature, stream: u8) -> u32 {
     let rows = located(interface, options, signature).filter(|(_, row)| row.stream == stream);
-    rows.fold(0, |span, (_, row)| register(row).map_or(span + 1, |register| span.max(register + 1)))
+    rows.fold(0, |span, (id, row)| {
+        let location = stated(interface, options, signature, id).or(register(row)).unwrap_or(span);
+        span.max(location.saturating_add(1))
+    })
 }
 
 /// Rows with registers keep them. The others take one location each, in order. Patch constants follow the control
@@ -46,7 +49,7 @@ pub fn of_row(interface: &Interface, options: &Options<'_>, signature: Signature
     let start = match (signature, interface.profile.stage) {
         (Signature::PatchConstant, Stage::Hull) => span(interface, options, Signature::Output, 0),
         (Signature::PatchConstant, _) => span(interface, options, Signature::Input, 0),
-        _ => (0..row.stream).map(|stream| span(interface, options, signature, stream)).sum(),
+        _ => (0..row.stream).map(|stream| span(interface, options, signature, stream)).fold(0, u32::saturating_add),
     };
     // A system value is a built-in for some neighbours, so it must not move the other rows.
     let order = |id: VaryingId, row: &Varying| {
@@ -55,7 +58,7 @@ pub fn of_row(interface: &Interface, options: &Options<'_>, signature: Signature
     };
     let earlier = located(interface, options, signature)
         .filter(|&(other, it)| it.stream == row.stream && order(other, it) < order(id, row));
-    start + register(row).unwrap_or_else(|| earlier.count() as u32)
+    start.saturating_add(register(row).unwrap_or_else(|| earlier.count() as u32))
 }
 
 /// As in DXC, either all the rows of a signature have a location or none has.
@@ -65,7 +68,7 @@ pub fn check(interface: &Interface, options: &Options<'_>, diagnostics: &mut Dia
     }
     for signature in [Signature::Input, Signature::Output, Signature::PatchConstant] {
         let place = |id, row: &Varying| {
-            Some((stated(interface, options, signature, id)?, options.stated_at(row.location).index.unwrap_or(0)))
+            Some((stated(interface, options, signature, id)?, options.stated_at(row.ordinal).index.unwrap_or(0)))
         };
         let (rows, places): (Vec<_>, Vec<_>) =
             located(interface, options, signature).map(|(id, row)| (row, place(id, row))).unzip();

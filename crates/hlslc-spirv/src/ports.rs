@@ -109,7 +109,7 @@ fn declare(globals: &mut Globals<'_>, signature: Signature, id: VaryingId) -> Po
         writer.require(Capability::GeometryStreams);
         writer.decorate(variable, Decoration::Stream, &[row.stream.into()]);
     }
-    if let Some(index) = options.stated_at(row.location).index {
+    if let Some(index) = options.stated_at(row.ordinal).index {
         writer.decorate(variable, Decoration::Index, &[index]);
     }
     if (stage, signature) == (Stage::Pixel, Signature::Input) {

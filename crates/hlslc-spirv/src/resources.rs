@@ -6,7 +6,7 @@ use hlslc_base::id::IdVec;
 use hlslc_base::interface::{
     Dimension, Extent, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, Scalar, Variable,
 };
-use hlslc_ir::{Liveness, Marks, Module, Op, Value};
+use hlslc_ir::{Barrier, Effect, Liveness, Marks, Module, Op, Value};
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, Dim, ImageFormat, Op as Spv, StorageClass};
 
@@ -58,31 +58,46 @@ struct Needs {
     /// Some offset into an element is not a constant, so no member can be named.
     words: bool,
     atomics: bool,
+    reads: bool,
+    writes: bool,
 }
 
 pub struct Resources<'a> {
     bindings: &'a Bindings,
     needs: IdVec<ResourceId, Needs>,
+    has_view_barrier: bool,
     declared: FxHashMap<(ResourceId, Part), Rc<Declared>>,
 }
 
 impl<'a> Resources<'a> {
     pub fn new(module: &Module, liveness: &[Liveness], bindings: &'a Bindings) -> Self {
-        let mut needs: IdVec<ResourceId, _> =
-            module.interface.resources.iter().map(|it| Needs { words: it.buffer.is_none(), atomics: false }).collect();
+        let untouched = |resource: &Resource| Needs { words: resource.buffer.is_none(), ..Needs::default() };
+        let mut needs: IdVec<ResourceId, _> = module.interface.resources.iter().map(untouched).collect();
+        let mut has_view_barrier = false;
         for (function, liveness) in module.bodies.iter().map(|body| &body.function).zip(liveness) {
             for value in function.values().filter(|&value| liveness.is_live(value)) {
                 let (op, operands) = (function[value].op, function.operands(value));
-                if matches!(op, Op::LoadBuffer | Op::LoadMemory | Op::StoreMemory | Op::Atomic)
+                let is_addressed = matches!(op, Op::LoadBuffer | Op::LoadMemory | Op::StoreMemory | Op::Atomic);
+                if op == Op::Barrier {
+                    let flags = Barrier::from_bits_truncate(function[value].immediate);
+                    has_view_barrier |= flags.intersects(Barrier::GROUP_VIEWS | Barrier::DEVICE_VIEWS);
+                } else if (is_addressed || matches!(op, Op::LoadView | Op::Store))
                     && function[operands[0]].op == Op::Object
                 {
                     let needs = &mut needs[function[operands[0]].resource()];
-                    needs.words |= function.constant(operands[2]).is_none();
+                    needs.words |= is_addressed && function.constant(operands[2]).is_none();
                     needs.atomics |= op == Op::Atomic;
+                    needs.reads |= matches!(op, Op::LoadMemory | Op::LoadView | Op::Atomic);
+                    needs.writes |= op.effect() == Effect::Write;
                 }
             }
         }
-        Self { bindings, needs, declared: FxHashMap::default() }
+        Self { bindings, needs, has_view_barrier, declared: FxHashMap::default() }
+    }
+
+    /// After a barrier, a thread group sees its own writes to any view. Vulkan promises that only of a coherent one.
+    fn passes_between_threads(&self, id: ResourceId) -> bool {
+        self.has_view_barrier && self.needs[id].reads && self.needs[id].writes
     }
 
     pub fn share_a_binding(&self, first: ResourceId, second: ResourceId) -> bool {
@@ -128,7 +143,7 @@ pub fn object(cx: &mut Context<'_, '_>, object: Value, part: Part) -> (Rc<Declar
 fn require_indexing(globals: &mut Globals<'_>, resource: &Resource, path: &Path) {
     use Capability as Can;
     let (writer, is_attachment) =
-        (&mut globals.writer, globals.options.stated_at(resource.location).attachment.is_some());
+        (&mut globals.writer, globals.options.stated_at(resource.ordinal).attachment.is_some());
     let (dynamic, non_uniform) = match (path.class, resource.kind, resource.dimension == Dimension::Buffer) {
         (StorageClass::Uniform, ..) => {
             (Can::UniformBufferArrayDynamicIndexing, Can::UniformBufferArrayNonUniformIndexing)
@@ -192,10 +207,12 @@ fn declare(globals: &mut Globals<'_>, id: ResourceId, part: Part) -> Declared {
         writer.decorate(declared.variable, Decoration::DescriptorSet, &[binding.set]);
         writer.decorate(declared.variable, Decoration::Binding, &[number]);
     }
-    if let Some(index) = globals.options.stated_at(resource.location).attachment {
+    if let Some(index) = globals.options.stated_at(resource.ordinal).attachment {
         writer.decorate(declared.variable, Decoration::InputAttachmentIndex, &[index]);
     }
-    if resource.flags.intersects(ResourceFlags::COHERENT | ResourceFlags::RASTERIZER_ORDERED) {
+    if resource.flags.intersects(ResourceFlags::COHERENT | ResourceFlags::RASTERIZER_ORDERED)
+        || globals.resources.passes_between_threads(id)
+    {
         writer.decorate(declared.variable, Decoration::Coherent, &[]);
     }
     declared
@@ -254,7 +271,7 @@ fn constant_buffer(globals: &mut Globals<'_>, resource: &Resource) -> Declared {
             Layout::vector(writer, Kind::Float, 4).array(writer, Some(resource.usage.registers.max(1)), ROW_BYTES);
         members.push(("rows", 0, rows));
     }
-    let is_pushed = options.stated_at(resource.location).is_pushed;
+    let is_pushed = options.stated_at(resource.ordinal).is_pushed;
     block(writer, if is_pushed { StorageClass::PushConstant } else { StorageClass::Uniform }, &resource.name, members)
 }
 
@@ -282,7 +299,7 @@ fn image(globals: &mut Globals<'_>, id: ResourceId) -> Declared {
     let (resource, writer) = (&globals.interface.resources[id], &mut globals.writer);
     let (dimension, kind, is_view) =
         (resource.dimension, texel_kind(resource), resource.kind == ResourceKind::TypedView);
-    let stated = globals.options.stated_at(resource.location);
+    let stated = globals.options.stated_at(resource.ordinal);
     let (dim, capabilities) = match dimension {
         _ if stated.attachment.is_some() => (Dim::DimSubpassData, Some([Capability::InputAttachment; 2])),
         Dimension::Buffer => (Dim::DimBuffer, Some([Capability::SampledBuffer, Capability::ImageBuffer])),

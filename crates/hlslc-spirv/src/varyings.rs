@@ -193,7 +193,7 @@ pub fn write(cx: &mut Context<'_, '_>, outputs: &[Value]) {
 
 /// Direct3D's points are one pixel wide, and Vulkan needs to be told.
 pub fn write_point_size(globals: &mut Globals<'_>) {
-    let is_size = |row: &Varying| globals.options.stated_at(row.location).built_in == Some("PointSize");
+    let is_size = |row: &Varying| globals.options.stated_at(row.ordinal).built_in == Some("PointSize");
     if !globals.interface.outputs.iter().any(is_size) {
         let path = ports::scalar_built_in(globals, BuiltIn::PointSize, StorageClass::Output, Kind::Float);
         let one = Lanes::single(&mut globals.writer).real(Kind::Float, 1.0);

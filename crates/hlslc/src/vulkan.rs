@@ -36,7 +36,7 @@ pub fn from_source(
     // Bindings go by the order of declaration, in which `$Globals` stands where its first member does.
     let first = program.buffers.iter().find(|it| it.kind == BufferKind::Globals).and_then(|it| it.members.first());
     if let Some((member, globals)) = first.zip(module.interface.resources.iter_mut().find(|it| it.name == GLOBALS)) {
-        globals.location = program[member.variable].location;
+        (globals.location, globals.ordinal) = (program[member.variable].location, program[member.variable].ordinal);
     }
     for attribute in &program.vulkan_attributes {
         check_offset(program, attribute, session);
@@ -81,15 +81,18 @@ fn attribute<'a>(program: &Program, names: &'a Interner, written: &VulkanAttribu
             let is_global = matches!(variable.storage, Storage::Uniform { buffer, .. } if program[buffer].kind == BufferKind::Globals);
             let is_number = program.types.contents(variable.ty).contains(Contents::NUMBERS);
             let semantic = variable.semantic.filter(|_| !variable.is_global_uniform());
-            (semantic, variable.location, (is_global && is_number).then(|| &names[variable.name]))
+            (
+                semantic,
+                Some((variable.ordinal, variable.location)),
+                (is_global && is_number).then(|| &names[variable.name]),
+            )
         }
-        VulkanTarget::Buffer(id) => (None, program[id].location, None),
-        VulkanTarget::Field(owner, index) => {
-            (program.types.structs[owner].fields[index as usize].semantic, written.location, None)
-        }
-        VulkanTarget::Return(id) => (program[id].return_semantic, written.location, None),
+        VulkanTarget::Buffer(id) => (None, Some((program[id].ordinal, program[id].location)), None),
+        VulkanTarget::Field(owner, index) => (program.types.structs[owner].fields[index as usize].semantic, None, None),
+        VulkanTarget::Return(id) => (program[id].return_semantic, None, None),
     };
-    Some(Attribute { subject: semantic.map_or(own, |semantic| semantic.location), global, kind })
+    let (subject, location) = semantic.map(|it| (it.ordinal, it.location)).or(own).unzip();
+    Some(Attribute { subject, location: location.unwrap_or(written.location), global, kind })
 }
 
 pub fn from_bytecode(bytecode: &[u8], options: &SpirvOptions, session: &mut Session) -> Result<Vec<u8>, Reported> {

@@ -5,8 +5,9 @@ use std::io::Write;
 use std::process::Command;
 
 use expect_test::{Expect, expect};
-use hlslc::{BindingShift, Dialect, Options, RegisterType, Source, SpirvOptions, Target, VulkanVersion};
-use hlslc_bytecode::dxbc::Container;
+use hlslc::{BindingShift, Dialect, FileIncludes, Options, RegisterType, Source, SpirvOptions, Target, VulkanVersion};
+use hlslc_bytecode::dxbc::{Container, Shader};
+use hlslc_lift::{Counting, lift_dxbc};
 use spirv::{Decoration, Op};
 
 /// Where `spirv-val` is installed.
@@ -117,6 +118,87 @@ fn free_bindings_go_in_order_of_declaration() {
         list Binding 2
         placed Binding 1"#]],
     );
+}
+
+#[test]
+fn an_included_declaration_comes_where_it_is_included() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.h"), "Buffer<float> second; cbuffer Third { float third; };").unwrap();
+    let text = "Buffer<float> first;\n#include <a.h>\nBuffer<float> fourth;
+        float main() : SV_Depth { return first[0] + second[0] + third + fourth[0]; }";
+    let (mut options, mut includes) = (Options::new("ps_5_0".parse().unwrap()), FileIncludes::new([folder.path()]));
+    options.target = Target::SpirV;
+    let module = hlslc::compile(Source::new("a.hlsl", text).includes(&mut includes), &options).unwrap().bytes;
+    expect![[r#"
+        Third Binding 2
+        first Binding 0
+        fourth Binding 3
+        second Binding 1"#]]
+    .assert_eq(&places(&module));
+}
+
+#[test]
+fn each_declaration_of_a_macro_has_its_own_attributes() {
+    let text = "#define MAP(name, t, s) [[vk::binding(t)]] Texture2D name; [[vk::binding(s)]] SamplerState name##_s;
+        #define REST cbuffer C { float k; }; [[vk::binding(7)]] Buffer<float> b; Buffer<float> c;
+        #define ROWS [[vk::location(3)]] float2 uv : TEXCOORD0; [[vk::location(1)]] float f : TEXCOORD1;
+        MAP(map, 3, 4) REST struct In { ROWS };
+        float4 main(In i) : SV_Target { return map.Sample(map_s, i.uv) * i.f + k + b[0] + c[0]; }";
+    check(
+        "ps_5_0",
+        text,
+        |_| {},
+        expect![[r#"
+        C Binding 0
+        b Binding 7
+        c Binding 1
+        in.var.TEXCOORD0 Location 3
+        in.var.TEXCOORD1 Location 1
+        map Binding 3
+        map_s Binding 4
+        out.var.SV_Target0 Location 0"#]],
+    );
+}
+
+#[test]
+fn patch_constants_follow_the_stated_locations_of_control_points() {
+    let text = r#"struct Point { [[vk::location(1)]] float4 p : P; }; struct Patch { float4 k : K; float e[2] : SV_TessFactor; };
+        [domain("isoline")] float4 main(OutputPatch<Point, 2> points, Patch patch) : SV_Position
+        { return points[1].p * patch.k; }"#;
+    check(
+        "ds_5_0",
+        text,
+        |_| {},
+        expect![[r#"
+        in.var.K0 Location 2
+        in.var.P0 Location 1"#]],
+    );
+}
+
+#[test]
+fn streams_share_their_clip_distances() {
+    let text = "struct V { float3 c : SV_ClipDistance; };
+        [maxvertexcount(2)] void main(point V v[1], inout PointStream<V> a, inout PointStream<V> b)
+        { a.Append(v[0]); b.Append(v[0]); }";
+    let module = instructions(&compile("gs_5_0", text, |_| {}).unwrap());
+    let all = |wanted: Op| module.iter().filter(move |(op, _)| *op == wanted).map(|(_, operands)| operands);
+    let length = |array: &Vec<u32>| all(Op::Constant).find(|constant| constant[1] == array[2]).unwrap()[2];
+    // The distances, and the one vertex that comes in.
+    assert_eq!(all(Op::TypeArray).map(length).collect::<Vec<_>>(), [3, 1]);
+}
+
+#[test]
+fn a_view_that_passes_values_across_a_barrier_is_coherent() {
+    let coherent = |barrier: &str| {
+        let text = format!(
+            "RWStructuredBuffer<uint> passed; RWTexture1D<uint> image; RWBuffer<uint> result;
+            [numthreads(64, 1, 1)] void main(uint i : SV_GroupIndex)
+            {{ passed[i] = i; image[i] = i; {barrier}(); result[i] = passed[63 - i] + image[63 - i]; }}"
+        );
+        let module = instructions(&compile("cs_5_0", &text, |_| {}).unwrap());
+        module.iter().filter(|(op, operands)| *op == Op::Decorate && operands[1] == Decoration::Coherent as u32).count()
+    };
+    assert_eq!(["DeviceMemoryBarrierWithGroupSync", "GroupMemoryBarrierWithGroupSync"].map(coherent), [2, 0]);
 }
 
 #[test]
@@ -387,6 +469,15 @@ fn bytecode_keeps_its_registers() {
         t Binding 1
         u Binding 3"#]]
     .assert_eq(&places(&module));
+}
+
+#[test]
+fn bytecode_whose_rows_overlap_is_refused() {
+    let mut shader = Shader::read(&bytecode()).unwrap();
+    let inputs = shader.inputs.as_mut().unwrap();
+    inputs[1].mask = inputs[0].mask;
+    let error = lift_dxbc(&shader, Counting::Nothing).err().unwrap();
+    expect!["the bytecode is corrupt: two rows of a signature overlap"].assert_eq(&error.to_string());
 }
 
 #[test]

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::BufferId;
 use crate::define_id;
 use crate::profile::Model;
-use crate::source::Location;
+use crate::source::{Location, Ordinal};
 
 define_id! {
     pub struct ResourceId;
@@ -39,6 +39,8 @@ pub struct Resource {
     /// For an object inside a struct, the first resource of the same variable. They get consecutive registers.
     pub group: Option<ResourceId>,
     pub location: Location,
+    /// Of its variable or buffer.
+    pub ordinal: Ordinal,
     pub usage: Usage,
     /// `None` until bindings are allocated, and afterwards for an unused resource.
     pub binding: Option<Binding>,
@@ -72,6 +74,7 @@ impl Resource {
             space: 0,
             group: None,
             location,
+            ordinal: Ordinal::NONE,
             usage: Usage::default(),
             binding: None,
         }

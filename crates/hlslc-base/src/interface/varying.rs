@@ -1,7 +1,7 @@
 //! The values that pass between stages: the rows of the input, output and patch-constant signatures.
 
 use crate::define_id;
-use crate::source::Location;
+use crate::source::{Location, Ordinal};
 
 define_id! {
     /// An index into one of the three lists that [`Signature`] names.
@@ -36,6 +36,8 @@ pub struct Varying {
     /// a struct starts a register too, so it is an array of one.
     pub array: Option<VaryingArray>,
     pub location: Location,
+    /// Of its semantic.
+    pub ordinal: Ordinal,
     pub register: VaryingRegister,
     /// A bit for each component that the code reads (an input) or writes (an output). Bit 0 is the row's first
     /// component, whichever lane holds it.
@@ -64,6 +66,7 @@ impl Varying {
             stream: 0,
             array: None,
             location: Location::NONE,
+            ordinal: Ordinal::NONE,
             register: VaryingRegister::Unassigned,
             used: 0,
         }

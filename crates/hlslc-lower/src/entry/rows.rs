@@ -5,7 +5,7 @@ use hlslc_base::interface::{
     interpret_semantic, split_semantic,
 };
 use hlslc_base::intern::Symbol;
-use hlslc_base::source::Location;
+use hlslc_base::source::{Location, Ordinal};
 use hlslc_ir::VaryingComponent;
 use hlslc_sema::tree::{Function, Modifiers, Semantic, Variable};
 use hlslc_sema::types::{Contents, Field, Majority, Numeric, Scalar, TypeId, TypeKind};
@@ -66,6 +66,7 @@ struct Current<'a> {
     index: u32,
     is_centroid: bool,
     location: Location,
+    ordinal: Ordinal,
 }
 
 struct Walk<'a> {
@@ -83,11 +84,11 @@ impl<'a> Walk<'a> {
         cx.spend(1)?;
         // The outermost semantic overrides those inside, and numbers all the rows.
         let own = declared.semantic.filter(|_| self.semantic.is_none());
-        if let Some(Semantic { text, location }) = own {
+        if let Some(Semantic { text, location, ordinal }) = own {
             let names = cx.input.names;
             let (text, is_centroid) = without_suffix(&names[text], "_centroid");
             let (name, index) = split_semantic(text);
-            self.semantic = Some(Current { name, index, is_centroid, location });
+            self.semantic = Some(Current { name, index, is_centroid, location, ordinal });
         }
         let (leaf, count) = cx.types.innermost(declared.ty);
         match cx.types.kind(leaf) {
@@ -181,7 +182,7 @@ impl<'a> Walk<'a> {
         if component_type == ComponentType::Float {
             row.interpolation = interpolation;
         }
-        (row.stream, row.location) = (self.stream, semantic.location);
+        (row.stream, row.location, row.ordinal) = (self.stream, semantic.location, semantic.ordinal);
         Ok(row)
     }
 }

@@ -113,6 +113,11 @@ pub enum Register {
         index: u32,
         compares: bool,
     },
+    /// The texture and the sampler that have this number.
+    Combined {
+        index: u32,
+        compares: bool,
+    },
 }
 
 impl Register {
@@ -120,7 +125,9 @@ impl Register {
     pub fn slot(self, element: u32) -> Option<Slot> {
         match self {
             Self::Constants(first) => Some(Slot::Constants(first + element)),
-            Self::ShaderResource(first) => Some(Slot::ShaderResource(first + element)),
+            Self::ShaderResource(first) | Self::Combined { index: first, .. } => {
+                Some(Slot::ShaderResource(first + element))
+            }
             Self::Unordered(first) => Some(Slot::Unordered(first + element)),
             Self::Sampler { .. } => None,
         }

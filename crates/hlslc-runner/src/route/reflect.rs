@@ -108,30 +108,41 @@ impl<'a> Facts<'a> {
     }
 
     /// The register and the space that a variable stands for. A counter has those of its buffer.
-    fn register(&self, variable: u32) -> (Register, u32) {
+    fn register(&self, variable: u32, kind: vk::DescriptorType) -> (Register, u32) {
         let counted = self.names[&variable].strip_prefix("counter.var.");
         let owner = self.decorated(Decoration::Binding).find(|(id, _)| Some(&*self.names[id]) == counted);
         let owner = owner.map_or(variable, |(id, _)| id);
         let [number, space] = [Decoration::Binding, Decoration::DescriptorSet]
             .map(|it| self.words[self.decorations[&(owner, it as u32)]]);
-        let index = number % (1 << CLASS_SHIFT);
-        let register = match number >> CLASS_SHIFT {
-            0 => Register::Constants(index),
-            1 => Register::ShaderResource(index),
-            2 => Register::Sampler { index, compares: self.comparing_samplers.contains(&variable) },
+        let (index, compares) = (number % (1 << CLASS_SHIFT), self.comparing_samplers.contains(&variable));
+        let register = match (kind, number >> CLASS_SHIFT) {
+            (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, _) => Register::Combined { index, compares },
+            (vk::DescriptorType::SAMPLER, _) => Register::Sampler { index, compares },
+            (_, 0) => Register::Constants(index),
+            (_, 1) => Register::ShaderResource(index),
             _ => Register::Unordered(index),
         };
         (register, space)
     }
 
     fn descriptor(&self, variable: u32, binding: u32) -> Descriptor {
-        let ((register, space), (class, ty)) = (self.register(variable), self.variable(variable));
+        let (class, ty) = self.variable(variable);
         let (element, count) = match self.definition(ty) {
             (Op::TypeArray, &[_, element, length]) => (element, self.words[self.definitions[&length].last]),
             (Op::TypeRuntimeArray, &[_, element]) => (element, UNBOUNDED_ELEMENTS),
             _ => (ty, 1),
         };
-        let (kind, view) = match self.definition(element) {
+        let (kind, view) = self.element(class, element);
+        let (register, space) = self.register(variable, kind);
+        Descriptor { binding, kind, register, space, count, view }
+    }
+
+    /// What a descriptor holds, by its storage class and its type.
+    fn element(&self, class: u32, ty: u32) -> (vk::DescriptorType, View) {
+        match self.definition(ty) {
+            (Op::TypeSampledImage, &[_, image]) => {
+                (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, self.element(class, image).1)
+            }
             (Op::TypeImage, &[_, texel, dim, _, arrayed, multisampled, sampled, ..]) => {
                 let (dim, is_multisampled) = (Dim::from_u32(dim), multisampled == 1);
                 let kind = view_kinds(dim)[arrayed as usize];
@@ -143,8 +154,7 @@ impl<'a> Facts<'a> {
             (Op::TypeSampler, _) => (vk::DescriptorType::SAMPLER, View::NONE),
             _ if class == StorageClass::Uniform as u32 => (vk::DescriptorType::UNIFORM_BUFFER, View::NONE),
             _ => (vk::DescriptorType::STORAGE_BUFFER, View::NONE),
-        };
-        Descriptor { binding, kind, register, space, count, view }
+        }
     }
 }
 

@@ -60,7 +60,7 @@ impl DescriptorSets {
         let mut image = [vk::DescriptorImageInfo::default().image_layout(image::LAYOUT)];
         let (mut buffer, mut texels) =
             ([vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE)], [vk::BufferView::null()]);
-        if let Register::Sampler { index, compares } = descriptor.register {
+        if let Register::Sampler { index, compares } | Register::Combined { index, compares } = descriptor.register {
             let state = bindings.samplers.get(&(index + element)).copied().unwrap_or_default();
             image[0].sampler = self.keep(sampler(&device, state, compares.then_some(state.comparison))?);
         }
@@ -104,7 +104,8 @@ impl DescriptorSets {
 }
 
 fn holds_image(kind: vk::DescriptorType) -> bool {
-    matches!(kind, vk::DescriptorType::SAMPLED_IMAGE | vk::DescriptorType::STORAGE_IMAGE)
+    use vk::DescriptorType as Kind;
+    matches!(kind, Kind::SAMPLED_IMAGE | Kind::STORAGE_IMAGE | Kind::COMBINED_IMAGE_SAMPLER)
 }
 
 /// What stands in for a resource that is not bound.

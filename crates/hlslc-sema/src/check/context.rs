@@ -3,7 +3,7 @@
 use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
 use hlslc_base::id::{IdVec, Pool};
 use hlslc_base::intern::{Interner, Symbol};
-use hlslc_base::source::Location;
+use hlslc_base::source::{Location, Ordinal};
 use hlslc_syntax::ast::{Ast, Name};
 
 use super::declaration::buffer::OpenBuffer;
@@ -75,6 +75,8 @@ pub struct Context<'a> {
     pub buffer: Option<OpenBuffer>,
     /// In the value of a state, an undeclared name is an `int`.
     pub state: Option<OpenState>,
+    /// How many ordinals have been given.
+    ordinals: u32,
 }
 
 impl<'a> Context<'a> {
@@ -108,7 +110,13 @@ impl<'a> Context<'a> {
             globals: OpenBuffer::new(globals),
             buffer: None,
             state: None,
+            ordinals: 0,
         }
+    }
+
+    pub fn next_ordinal(&mut self) -> Ordinal {
+        self.ordinals += 1;
+        Ordinal(self.ordinals)
     }
 
     #[cold]

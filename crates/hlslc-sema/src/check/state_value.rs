@@ -124,7 +124,7 @@ fn computed(cx: &mut Context, value: ExpressionId) -> Value {
         // As in fxc, a matrix comes out in the order of its registers.
         return_majority: cx.options.majority,
         return_modifiers: Modifiers::empty(),
-        return_semantic: Some(Semantic { text: cx.known.temporary, location }),
+        return_semantic: Some(Semantic { text: cx.known.temporary, location, ordinal: cx.next_ordinal() }),
         body: Some(body),
         returns_early: false,
         mentions_precise: false,

@@ -30,6 +30,7 @@ pub fn buffer(program: &Program, names: &Interner, buffer: &Buffer, interface: &
         BufferKind::Globals | BufferKind::Parameters | BufferKind::Constant => (ResourceKind::ConstantBuffer, b'b'),
     };
     let mut resource = Resource::new(&names[buffer.name], kind, buffer.location);
+    resource.ordinal = buffer.ordinal;
     if let Some(reservation) = program.reservation(buffer.reservations, letter, interface.profile) {
         (resource.requested_register, resource.space) = (Some(reservation.index), reservation.space);
     }
@@ -119,7 +120,7 @@ impl Walk<'_> {
         let Some((kind, letter)) = resource_kind(object.kind).zip(object.kind.register_letter()) else { return };
         let mut resource = Resource::new(self.path.as_str(), kind, self.variable.location);
         describe_object(types, object, &mut resource);
-        resource.extent = extent(types, ty);
+        (resource.extent, resource.ordinal) = (extent(types, ty), self.variable.ordinal);
         resource.flags.set(ResourceFlags::COHERENT, modifiers.contains(Modifiers::GLOBALLY_COHERENT));
 
         let reservation = |letter| self.program.reservation(self.variable.reservations, letter, profile);

@@ -5,7 +5,7 @@ use hlslc_base::diagnostic::Code;
 use hlslc_base::id::{IdVec, List};
 use hlslc_base::intern::Symbol;
 use hlslc_base::profile::{Model, Stage};
-use hlslc_base::source::Location;
+use hlslc_base::source::{Location, Ordinal};
 
 use super::{Block, Direction, ExpressionId};
 use crate::layout::{Layout, Packing, REGISTER, round_up};
@@ -28,6 +28,7 @@ pub struct Variable {
     /// With its namespaces, as reflection shows it.
     pub name: Symbol,
     pub location: Location,
+    pub ordinal: Ordinal,
     pub ty: TypeId,
     /// The typedef that its declaration uses.
     pub type_alias: Option<Symbol>,
@@ -48,6 +49,7 @@ impl Variable {
         Self {
             name,
             location,
+            ordinal: Ordinal::NONE,
             ty,
             type_alias: None,
             storage: Storage::Local,
@@ -138,6 +140,7 @@ pub struct Semantic {
     /// As written, with its index.
     pub text: Symbol,
     pub location: Location,
+    pub ordinal: Ordinal,
 }
 
 /// One `register(...)`. Choose among them with [`Program::reservation`](super::Program::reservation).
@@ -211,6 +214,7 @@ pub struct Attribute {
 pub struct Buffer {
     pub name: Symbol,
     pub location: Location,
+    pub ordinal: Ordinal,
     pub kind: BufferKind,
     pub reservations: List<Reservation>,
     /// In the order of declaration.
@@ -221,7 +225,7 @@ pub struct Buffer {
 
 impl Buffer {
     pub(crate) fn new(name: Symbol, kind: BufferKind, location: Location) -> Self {
-        Self { name, location, kind, reservations: List::EMPTY, members: Vec::new(), size: 0 }
+        Self { name, location, ordinal: Ordinal::NONE, kind, reservations: List::EMPTY, members: Vec::new(), size: 0 }
     }
 
     /// Packs the members that the source does not place. fxc goes on from the last one that it does, which need not be

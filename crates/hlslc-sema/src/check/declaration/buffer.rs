@@ -32,7 +32,9 @@ pub fn declare(cx: &mut Context, declared: &ast::Buffer) {
         ast::BufferKind::Constant => BufferKind::Constant,
         ast::BufferKind::Texture => BufferKind::Texture,
     };
-    let id = cx.program.buffers.push(Buffer::new(declared.name.symbol, kind, declared.name.location));
+    let buffer =
+        Buffer { ordinal: cx.next_ordinal(), ..Buffer::new(declared.name.symbol, kind, declared.name.location) };
+    let id = cx.program.buffers.push(buffer);
     check_header(cx, declared, id).ok();
     let outer = cx.buffer.replace(OpenBuffer::new(id));
     super::check_all(cx, declared.members);

@@ -108,7 +108,7 @@ fn signature(cx: &mut Context, declared: &ast::Function, owner: Option<StructId>
     let (name, location) = (declared.name.symbol, declared.name.location);
     let result = specifier::resolve(cx, declared.result)?;
     let return_modifiers = modifier::check(cx, Position::Result, result.modifiers, declared.name)?;
-    let return_semantic = variable::semantic(&declared.bindings);
+    let return_semantic = variable::semantic(cx, &declared.bindings);
     if let Some(offset) = declared.bindings.pack_offset {
         return buffer::misplaced_pack_offset(cx, offset);
     }

@@ -139,7 +139,7 @@ fn field(cx: &mut Context, owner: StructId, specified: Specified, declared: &ast
         type_alias: specified.alias,
         majority: specified.majority.unwrap_or(cx.options.majority),
         modifiers,
-        semantic: variable::semantic(&declared.bindings),
+        semantic: variable::semantic(cx, &declared.bindings),
         first_component: 0,
         offset: Packed::default(),
     };

@@ -51,17 +51,18 @@ pub fn declare(
 }
 
 /// A local with the element's type, and no modifiers, registers or initializer.
-pub fn new_variable(cx: &Context, specified: Specified, declared: &ast::Variable) -> Variable {
+pub fn new_variable(cx: &mut Context, specified: Specified, declared: &ast::Variable) -> Variable {
     Variable {
         majority: specified.majority.unwrap_or(cx.options.majority),
         type_alias: specified.alias,
-        semantic: semantic(&declared.bindings),
+        ordinal: cx.next_ordinal(),
+        semantic: semantic(cx, &declared.bindings),
         ..Variable::local(declared.name.symbol, specified.ty, declared.name.location)
     }
 }
 
-pub fn semantic(bindings: &ast::Bindings) -> Option<Semantic> {
-    bindings.semantic.map(|name| Semantic { text: name.symbol, location: name.location })
+pub fn semantic(cx: &mut Context, bindings: &ast::Bindings) -> Option<Semantic> {
+    bindings.semantic.map(|name| Semantic { text: name.symbol, location: name.location, ordinal: cx.next_ordinal() })
 }
 
 fn check_local_bindings(cx: &mut Context, declared: &ast::Variable) -> Checked<()> {
