@@ -23,7 +23,7 @@ pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
     let (node, request) = (&cx.program[id], cx.needs.unrolling(location));
     if node.hint == LoopHint::None
         && !cx.is_for_direct3d9()
-        && request.is_some()
+        && request == Some(Unrolling::Required)
         && !cx.options.must_unroll.contains(&location)
     {
         let message = "an index must be a literal expression, forcing loop to unroll";
@@ -93,9 +93,9 @@ fn step(cx: &mut Context<'_>, node: &Loop) -> Result<()> {
     node.step.filter(|_| cx.builder.is_reachable()).map(|step| evaluate(cx, step)).transpose().map(drop)
 }
 
-/// Leaves the loop unless its condition holds. Returns whether that is decided only at run time.
-fn test(cx: &mut Context<'_>, node: &Loop, label: Label) -> Result<bool> {
-    let Some(expression) = node.condition.filter(|_| cx.builder.is_reachable()) else { return Ok(false) };
+/// Leaves the loop unless its condition holds. Returns the condition if that is decided only at run time.
+fn test(cx: &mut Context<'_>, node: &Loop, label: Label) -> Result<Option<Value>> {
+    let Some(expression) = node.condition.filter(|_| cx.builder.is_reachable()) else { return Ok(None) };
     let condition = statement::condition(cx, expression)?;
     cx.builder.location = cx.program[expression].location;
     match cx.builder.constant(condition) {
@@ -103,7 +103,7 @@ fn test(cx: &mut Context<'_>, node: &Loop, label: Label) -> Result<bool> {
         Some(_) => {}
         None => exit_unless(cx, condition, label),
     }
-    Ok(cx.builder.constant(condition).is_none())
+    Ok(cx.builder.constant(condition).is_none().then_some(condition))
 }
 
 fn exit_unless(cx: &mut Context<'_>, condition: Value, label: Label) {
@@ -127,14 +127,19 @@ fn unroll(cx: &mut Context<'_>, node: &Loop, location: Location, until: Until) -
     cx.builder.location = location;
     let (label, is_counted) = (begin_scope(cx)?, matches!(until, Until::Trips(_)));
     let (known, mut search, mut found, mut open_trips) = (cx.needs.bound(location), Search::default(), None, 0);
+    let mut first_condition = None;
     for trip in (0..).take_while(|&trip| until != Until::Trips(trip)) {
         cx.spend(1)?;
         let mark = variables::mark(cx);
-        let is_open_ended = (node.tests_first || trip > 0) && test(cx, node, label)? && !is_counted;
+        let condition = if node.tests_first || trip > 0 { test(cx, node, label)? } else { None };
+        let is_open_ended = condition.is_some() && !is_counted;
+        first_condition = first_condition.or(condition);
         if !cx.builder.is_reachable() || is_open_ended && known.is_some_and(|bound| trip >= bound) {
             break;
         }
         if !is_counted && trip + 1 == MOST_TRIPS {
+            // The count may come from an earlier loop that was left rolled.
+            first_condition.into_iter().for_each(|condition| cx.needs.prefer_constant(&cx.builder, condition));
             give_up(cx, location, until)?;
             break;
         }
