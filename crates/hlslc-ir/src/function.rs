@@ -233,7 +233,8 @@ bitflags! {
         const FAR_EXIT = 4;
         const PRECISE = 8;
         const GRADIENT = 16;
-        const BARRIER = 32; const NON_UNIFORM = 64;
+        const BARRIER = 32;
+        const NON_UNIFORM = 64;
     }
 }
 

@@ -101,9 +101,12 @@ fn test(cx: &mut Context<'_>, node: &Loop, label: Label) -> Result<Option<Value>
     match cx.builder.constant(condition) {
         Some(0) => cx.slots.exit(&mut cx.builder, label),
         Some(_) => {}
-        None => exit_unless(cx, condition, label),
+        None => {
+            exit_unless(cx, condition, label);
+            return Ok(Some(condition));
+        }
     }
-    Ok(cx.builder.constant(condition).is_none().then_some(condition))
+    Ok(None)
 }
 
 fn exit_unless(cx: &mut Context<'_>, condition: Value, label: Label) {
@@ -126,8 +129,7 @@ enum Until {
 fn unroll(cx: &mut Context<'_>, node: &Loop, location: Location, until: Until) -> Result<()> {
     cx.builder.location = location;
     let (label, is_counted) = (begin_scope(cx)?, matches!(until, Until::Trips(_)));
-    let (known, mut search, mut found, mut open_trips) = (cx.needs.bound(location), Search::default(), None, 0);
-    let mut first_condition = None;
+    let (known, mut search, mut first_condition) = (cx.needs.bound(location), Search::default(), None);
     for trip in (0..).take_while(|&trip| until != Until::Trips(trip)) {
         cx.spend(1)?;
         let mark = variables::mark(cx);
@@ -145,16 +147,14 @@ fn unroll(cx: &mut Context<'_>, node: &Loop, location: Location, until: Until) -
         }
         let watch = unrolled_trip(cx, node, label, is_open_ended.then_some(trip))?;
         variables::release(cx, mark);
-        open_trips = if is_open_ended { trip + 1 } else { open_trips };
-        found = watch.filter(|_| known.is_none()).and_then(|watch| search.after(&watch));
-        if found.is_some() {
+        if known.is_none() && watch.is_some_and(|watch| search.is_ended_by(&watch)) {
             break;
         }
     }
-    match found {
+    match search.bound {
         Some(Bound::Likely(_)) if until == Until::InDoubt => give_up(cx, location, until)?,
         Some(Bound::Sure(trips) | Bound::Likely(trips)) => cx.needs.note_trips(location, trips, true),
-        None if open_trips > 0 => cx.needs.note_trips(location, open_trips, false),
+        Some(Bound::Unreached(trips)) => cx.needs.note_trips(location, trips, false),
         None => {}
     }
     cx.builder.location = location;

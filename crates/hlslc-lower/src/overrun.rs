@@ -78,21 +78,28 @@ pub enum Bound {
     Sure(u32),
     /// Each later one does under some condition, and no index keeps up with them.
     Likely(u32),
+    /// No array has stopped the loop in this many.
+    Unreached(u32),
 }
 
 #[derive(Default)]
 pub struct Search {
     /// The first of the latest trips that all seem to be too many.
     suspect: Option<u32>,
+    /// `None` until a trip has been watched.
+    pub bound: Option<Bound>,
 }
 
 impl Search {
-    pub fn after(&mut self, &Watch { trip, highest, overrun, .. }: &Watch) -> Option<Bound> {
-        if overrun == Overrun::Surely {
-            return Some(Bound::Sure(trip));
-        }
+    /// Takes in the next trip.
+    pub fn is_ended_by(&mut self, &Watch { trip, highest, overrun, .. }: &Watch) -> bool {
         let is_suspect = overrun == Overrun::Perhaps && trip > 0 && highest < Some(trip);
         self.suspect = is_suspect.then(|| self.suspect.unwrap_or(trip));
-        self.suspect.filter(|first| trip - first == PATIENCE).map(Bound::Likely)
+        let bound = self.bound.insert(match self.suspect {
+            _ if overrun == Overrun::Surely => Bound::Sure(trip),
+            Some(first) if trip - first == PATIENCE => Bound::Likely(first),
+            _ => Bound::Unreached(trip + 1),
+        });
+        !matches!(bound, Bound::Unreached(_))
     }
 }

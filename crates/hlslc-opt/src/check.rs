@@ -201,7 +201,8 @@ impl Checker<'_> {
             (function.location(value), loops.iter().all(|&opener| function[opener].hint() != Hint::Keep));
         let is_dxbc = self.input.options.direct3d9.is_none();
         if !can_unroll && is_dxbc && self.input.options.relaxed {
-            let message = "gradient instruction used in a loop with varying iteration; partial derivatives may have undefined value";
+            let message = "gradient instruction used in a loop with varying iteration; \
+                           partial derivatives may have undefined value";
             return self.findings.push(Diagnostic::warning(GRADIENT_IS_UNDEFINED, location, message).into());
         }
         let way_out = if can_unroll || !is_dxbc { "" } else { " (--relaxed allows it)" };

@@ -78,7 +78,7 @@ impl Editor {
         true
     }
 
-    /// Edits what is inside a place or a call. The evaluator refuses a place that is one no longer.
+    /// Edits what is inside a place or a call. The evaluator refuses a place that an edit has made a value.
     fn operands(&mut self, whole: &mut Expression) -> bool {
         whole.operands.iter_mut().any(|operand| self.value(operand))
     }

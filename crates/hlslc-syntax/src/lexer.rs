@@ -146,7 +146,7 @@ enum Class {
     LineBreak,
     Letter,
     Digit,
-    /// Punctuation that starts no longer token.
+    /// Punctuation that is never the start of a longer token.
     Single(TokenKind),
     Slash,
     Backslash,

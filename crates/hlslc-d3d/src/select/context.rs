@@ -150,11 +150,8 @@ impl<'a> Context<'a> {
     }
 
     /// The bits of a 32-bit value, with no modifier.
-    pub fn source(&mut self, mut value: Value) -> Source {
-        let function = self.function;
-        while matches!(function[value].op, Op::Bitcast | Op::Precise | Op::NonUniform) {
-            value = function.operand(value, 0);
-        }
+    pub fn source(&mut self, value: Value) -> Source {
+        let (function, value) = (self.function, self.same_bits(value));
         let instruction = &function[value];
         match instruction.op {
             Op::Constant => Source::Literal(instruction.immediate),
@@ -179,7 +176,7 @@ impl<'a> Context<'a> {
 
     /// The bits of a double, with no modifier.
     pub fn halves(&mut self, value: Value) -> [Source; 2] {
-        let value = self.unmarked(value);
+        let value = self.same_bits(value);
         match self.function.matches(value, Op::MakeDouble) {
             Some(halves) => halves.map(|half| self.source(half)),
             None if self.function[value].op == Op::Undefined => [Source::Literal(0); 2],
@@ -193,7 +190,7 @@ impl<'a> Context<'a> {
         let mut halves = self.halves(inner);
         // Half of a double cannot fold a modifier in, as a whole literal has.
         if modifier != Modifier::None
-            && let Some(parts) = self.function.matches::<2>(self.unmarked(inner), Op::MakeDouble)
+            && let Some(parts) = self.function.matches::<2>(self.same_bits(inner), Op::MakeDouble)
         {
             for (half, part) in halves.iter_mut().zip(parts).filter(|(half, _)| matches!(half, Source::Literal(_))) {
                 *half = plain(self.scalar(part));
@@ -202,8 +199,9 @@ impl<'a> Context<'a> {
         halves.map(|half| half.with_modifier(modifier))
     }
 
-    fn unmarked(&self, mut value: Value) -> Value {
-        while matches!(self.function[value].op, Op::Precise | Op::NonUniform) {
+    /// A value without the operations around it that change no bit.
+    fn same_bits(&self, mut value: Value) -> Value {
+        while matches!(self.function[value].op, Op::Bitcast | Op::Precise | Op::NonUniform) {
             value = self.function.operand(value, 0);
         }
         value

@@ -131,14 +131,14 @@ impl Texel {
 }
 
 impl Place {
+    pub fn new(root: Root, ty: TypeId) -> Self {
+        Self { root, ty, start: 0, terms: SmallVec::new(), picks: None, is_precise: false }
+    }
+
     /// The parameter that this is part of.
     pub fn parameter(&self, program: &Program) -> Option<VariableId> {
         let Root::Slots(Local { variable, .. }) = self.root else { return None };
         variable.filter(|&variable| program[variable].storage == Storage::Parameter)
-    }
-
-    pub fn new(root: Root, ty: TypeId) -> Self {
-        Self { root, ty, start: 0, terms: SmallVec::new(), picks: None, is_precise: false }
     }
 
     /// An element of a structured buffer.

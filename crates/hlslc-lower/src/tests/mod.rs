@@ -86,14 +86,14 @@ impl Environment for Pixel {
     }
 
     fn store(&mut self, _: Handle, _: Word, _: u32, _: Type) {
-        unimplemented!("these shaders have no views")
+        unreachable!("these shaders have no views")
     }
 
     fn locate(&mut self, _: Handle, _: &[u32]) -> Word {
-        unimplemented!("these shaders have no views")
+        unreachable!("these shaders have no views")
     }
 
     fn count(&mut self, _: Handle, _: i32) -> u32 {
-        unimplemented!("these shaders have no views")
+        unreachable!("these shaders have no views")
     }
 }
