@@ -1,4 +1,4 @@
-//! Direct3D's scalar arithmetic, wherever it differs from Rust's. The checker, the folder and the interpreter all use
+//! Direct3D's scalar arithmetic, wherever it differs from Rust's. The checker and the folder both use
 //! it, so they agree with each other on every host. Conversions to integers saturate, as Rust's `as` does.
 
 /// The factor of `D3DCOLORtoUBYTE4`. It is a little over 255, so that truncation does not lose a step.

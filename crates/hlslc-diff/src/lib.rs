@@ -20,7 +20,7 @@ use hlslc_bytecode::dxbc::Shader;
 use hlslc_bytecode::{ReadError, d3d9};
 use hlslc_fx::Effect;
 use hlslc_ir::Module;
-use hlslc_lift::{Counting, lift_d3d9_alike, lift_dxbc, lift_level9};
+use hlslc_lift::{Purpose, lift_d3d9_alike, lift_dxbc, lift_level9};
 
 pub use self::cost::{Cost, costs};
 use self::judge::Judgement;
@@ -60,7 +60,7 @@ impl fmt::Display for Verdict {
 
 /// Reads and lifts a compiled shader.
 pub fn lift(bytecode: &[u8]) -> Result<Module, ReadError> {
-    lift_dxbc(&Shader::read(bytecode)?, Counting::Nothing)
+    lift_dxbc(&Shader::read(bytecode)?, Purpose::Checking)
 }
 
 /// Compares two shaders or two effects. The first is the reference: where its result is undefined, the second is free.
@@ -94,7 +94,7 @@ fn compare_direct3d9(bytecode: [&[u8]; 2]) -> Result<Verdict, String> {
         let mut shader = d3d9::Shader::read(bytes)?;
         Ok((preshader::attach(&mut shader)?, shader))
     }))?;
-    let modules = both(lift_d3d9_alike([&first.1, &second.1], Counting::Nothing))?;
+    let modules = both(lift_d3d9_alike([&first.1, &second.1], Purpose::Checking))?;
     let mut subjects = modules.each_ref().map(Subject::new);
     (subjects[0].preshader, subjects[1].preshader) = (first.0.as_ref(), second.0.as_ref());
     Ok(run_trials(subjects, 0..))

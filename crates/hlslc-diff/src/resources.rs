@@ -138,15 +138,14 @@ pub fn measure(trial: &Trial<'_>, register: Option<Register>, declared_samples: 
 
 /// A texture is a wave in everything that selects a texel. It is smooth, so a rounding error in a coordinate stays small.
 pub fn sample(trial: &Trial<'_>, registers: [Option<Register>; 2], request: &Request) -> [u32; 4] {
-    let (no_gradients, is_explicit) = (&[][..], request.op == Op::SampleGradient);
-    // Implicit gradients are left out: where neighbours part ways, they are undefined.
+    // Implicit gradients play no part: where neighbours part ways, they are undefined.
     let floats = [
         &request.coordinates[..],
         request.level.as_slice(),
         request.reference.as_slice(),
         request.clamp.as_slice(),
-        if is_explicit { &request.ddx } else { no_gradients },
-        if is_explicit { &request.ddy } else { no_gradients },
+        &request.ddx,
+        &request.ddy,
     ];
     let offsets: [u32; 3] = std::array::from_fn(|axis| request.offsets.get(axis).copied().unwrap_or(0));
     // A bias of 0 is a plain sample.

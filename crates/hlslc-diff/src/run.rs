@@ -8,7 +8,7 @@ use hlslc_base::interface::Signature;
 use hlslc_base::profile::Stage;
 use hlslc_fx::preshader::Preshader;
 use hlslc_ir::interpret::{OutOfFuel, Word, interpret};
-use hlslc_ir::{Liveness, Module, Op, Phase, Value};
+use hlslc_ir::{Function, Module, Op, Phase, Value};
 use rustc_hash::FxHashSet;
 
 use crate::interface::row_name;
@@ -107,16 +107,19 @@ pub struct Subject<'a> {
     pub preshader: Option<&'a Preshader>,
     pub spent: u64,
     branches: usize,
-    taken: FxHashSet<(usize, Value, usize)>,
+    taken: FxHashSet<(usize, Value, bool)>,
+}
+
+/// Whether an instruction is a branch that can go either way.
+fn is_choice(function: &Function, value: Value) -> bool {
+    function.matches(value, Op::If).is_some_and(|[condition]| function.constant(condition).is_none())
 }
 
 impl<'a> Subject<'a> {
     pub fn new(module: &'a Module) -> Self {
         let names = |signature| module.interface.varyings(signature).iter().map(|row| row_name(row).into()).collect();
-        let branches = module.bodies.iter().map(|body| {
-            let liveness = Liveness::of(&body.function);
-            body.function.values().filter(|&it| body.function[it].op == Op::If && liveness.is_live(it)).count()
-        });
+        let functions = module.bodies.iter().map(|body| &body.function);
+        let branches = functions.map(|function| function.values().filter(|&it| is_choice(function, it)).count());
         let rows = [Signature::Input, Signature::Output, Signature::PatchConstant].map(names);
         Self { module, rows, preshader: None, spent: 0, branches: branches.sum(), taken: FxHashSet::default() }
     }
@@ -152,7 +155,8 @@ impl<'a> Subject<'a> {
             world.invocations = invocations.max(1) as usize;
             let spent = interpret(&body.function, &mut world, invocations.max(1) as usize, fuel);
             self.spent += spent.unwrap_or(fuel);
-            self.taken.extend(world.arms.drain().map(|(branch, arm)| (position, branch, arm)));
+            let choices = world.arms.drain().filter(|&(branch, _)| is_choice(&body.function, branch));
+            self.taken.extend(choices.map(|(branch, arm)| (position, branch, arm)));
             spent?;
         }
         Ok(world.finish())

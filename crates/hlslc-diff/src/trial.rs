@@ -4,7 +4,7 @@
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use hlslc_ir::{Module, Op, Type};
+use hlslc_ir::{Function, Module, Op, Type, Value};
 use rustc_hash::FxHasher;
 
 use crate::resources::{Kind, Kinds};
@@ -27,10 +27,9 @@ impl Landmarks {
         for function in first.bodies.iter().chain(&second.bodies).map(|body| &body.function) {
             let tests = function.values().filter(|&it| is_test(function[it].op));
             for &operand in tests.flat_map(|test| function.operands(test)) {
-                match (function.constant(operand), function[operand].ty) {
-                    (Some(bits), Type::Float) => floats.extend(Some(f32::from_bits(bits)).filter(|it| it.abs() < 1e6)),
-                    (Some(bits), _) => integers.push(bits),
-                    (None, _) => {}
+                match function[operand].ty {
+                    Type::Float => floats.extend(float_bound(function, operand).filter(|it| it.abs() < 1e6)),
+                    _ => integers.extend(function.constant(operand)),
                 }
             }
         }
@@ -40,6 +39,17 @@ impl Landmarks {
         integers.dedup();
         Self { floats, integers, kinds: Kinds::of([&first.interface, &second.interface]) }
     }
+}
+
+/// The number that an operand of a test stands for. Direct3D 9 negates its constants as it reads them, and compares
+/// by subtracting them.
+fn float_bound(function: &Function, operand: Value) -> Option<f32> {
+    let signed = |value: Value| match function.matches(value, Op::FNeg) {
+        Some([negated]) => function.constant(negated).map(|bits| -f32::from_bits(bits)),
+        None => function.constant(value).map(f32::from_bits),
+    };
+    let subtracted = || function.matches::<2>(operand, Op::FAdd)?.into_iter().find_map(signed).map(|it| -it);
+    signed(operand).or_else(subtracted)
 }
 
 fn is_test(op: Op) -> bool {

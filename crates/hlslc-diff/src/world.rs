@@ -6,7 +6,6 @@ use std::rc::Rc;
 use hlslc_base::interface::{ComponentType, Interface, Resource, ResourceKind, Signature, SystemValue, Varying};
 use hlslc_base::profile::Stage;
 use hlslc_fx::preshader::{Preshader, Table};
-use hlslc_ir::evaluate::TRUE;
 use hlslc_ir::interpret::{Environment, Event, Handle, Request, Word};
 use hlslc_ir::{Op, Type, Value, VaryingComponent};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -36,7 +35,7 @@ pub struct World<'a> {
     /// The floats that the preshader has written.
     computed: FxHashMap<(Table, u32), u32>,
     pub invocations: usize,
-    pub arms: FxHashSet<(Value, usize)>,
+    pub arms: FxHashSet<(Value, bool)>,
 }
 
 fn kind_of(row: &Varying) -> Kind {
@@ -144,7 +143,7 @@ impl<'a> World<'a> {
                 (trial.number * self.invocations as u32 + invocation as u32)
                     % self.interface.properties.geometry.instances.unwrap_or(1).max(1)
             }
-            SystemValue::IsFrontFace => TRUE * u32::from(trial.truth(key)),
+            SystemValue::IsFrontFace => u32::from(trial.truth(key)).wrapping_neg(),
             _ if stage == Stage::Pixel && kind_of(row) == Kind::Float => {
                 let step = |axis: usize| (invocation >> axis & 1) as f32 * PIXEL_STEP * trial.fraction((key, axis));
                 (trial.float(key) + step(0) + step(1)).to_bits()
@@ -212,6 +211,7 @@ impl Environment for World<'_> {
                 row if row.semantic == hlslc_lift::EXECUTED => {
                     self.outcome.executed += f64::from(bits) / self.invocations as f64
                 }
+                _ if bits == UNWRITTEN => {}
                 row => self.record(self.output_place(invocation, place), kind_of(row), bits),
             },
             Event::Discard => self.record(Place::Discarded { invocation }, Kind::Integer, 1),
@@ -290,8 +290,16 @@ impl Environment for World<'_> {
         (f32::from_bits(input) + PIXEL_STEP * self.trial.fraction((op, place.map(|it| it % PLACES)))).to_bits()
     }
 
-    fn observe_branch(&mut self, branch: Value, takers: &[usize; 2]) {
-        self.arms.extend((0..2).filter(|&arm| takers[arm] > 0).map(|arm| (branch, arm)));
+    fn observe_branch(&mut self, branch: Value, holds: bool) {
+        self.arms.insert((branch, holds));
+    }
+
+    fn undefined(&self) -> u32 {
+        UNWRITTEN
+    }
+
+    fn starts_with_the_last(&self) -> bool {
+        self.trial.number % 4 == 3
     }
 
     fn observe_undefined_read(&mut self) {

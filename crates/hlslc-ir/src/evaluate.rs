@@ -1,4 +1,4 @@
-//! The meaning of each arithmetic opcode, on bits. The folder and the interpreter share it.
+//! The meaning of each arithmetic opcode, on bits. The folder uses it; the interpreter has its own.
 
 use hlslc_base::scalar;
 

@@ -7,7 +7,7 @@ use std::process::Command;
 use expect_test::{Expect, expect};
 use hlslc::{BindingShift, Dialect, FileIncludes, Options, RegisterType, Source, SpirvOptions, Target, VulkanVersion};
 use hlslc_bytecode::dxbc::{Container, Shader};
-use hlslc_lift::{Counting, lift_dxbc};
+use hlslc_lift::{Purpose, lift_dxbc};
 use spirv::{Decoration, Op};
 
 /// Where `spirv-val` is installed.
@@ -476,7 +476,7 @@ fn bytecode_whose_rows_overlap_is_refused() {
     let mut shader = Shader::read(&bytecode()).unwrap();
     let inputs = shader.inputs.as_mut().unwrap();
     inputs[1].mask = inputs[0].mask;
-    let error = lift_dxbc(&shader, Counting::Nothing).err().unwrap();
+    let error = lift_dxbc(&shader, Purpose::Translation).err().unwrap();
     expect!["the bytecode is corrupt: two rows of a signature overlap"].assert_eq(&error.to_string());
 }
 

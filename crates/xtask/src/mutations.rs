@@ -8,7 +8,7 @@ use hlslc_bytecode::dxbc::{
 };
 use hlslc_bytecode::{Lane, Swizzle};
 use hlslc_diff::Verdict;
-use hlslc_lift::{Counting, lift_dxbc};
+use hlslc_lift::{Purpose, lift_dxbc};
 
 use crate::corpus::Case;
 use crate::{Result, holds};
@@ -76,8 +76,9 @@ pub fn run(cases: &[Case]) -> Result<bool> {
     for (number, case) in cases.iter().enumerate() {
         let Some(reference) = &case.reference else { continue };
         let shader = Shader::read(&fs::read(reference)?)?;
-        let original = lift_dxbc(&shader, Counting::Nothing)?;
-        let (text, count) = (original.to_string(), shader.program.instructions().count());
+        let original = lift_dxbc(&shader, Purpose::Checking)?;
+        let simplified = |shader: &Shader| lift_dxbc(shader, Purpose::Translation).map(|module| module.to_string());
+        let (text, count) = (simplified(&shader)?, shader.program.instructions().count());
         let mutant = |seed: usize| {
             let (mut mutant, position) = (shader.clone(), seed * STRIDE % count);
             let statements = mutant.program.statements.iter_mut();
@@ -87,7 +88,8 @@ pub fn run(cases: &[Case]) -> Result<bool> {
             let (opcode, mutator) = (instruction.operation.opcode, (seed + seed / count) % MUTATORS.len());
             (opcode.info().class != Class::Phase).then_some(())?;
             MUTATORS[mutator](instruction, seed / MUTATORS.len())?;
-            let module = lift_dxbc(&mutant, Counting::Nothing).ok().filter(|module| module.to_string() != text)?;
+            simplified(&mutant).ok().filter(|changed| *changed != text)?;
+            let module = lift_dxbc(&mutant, Purpose::Checking).ok()?;
             Some((format!("mutator {mutator} on instruction {position}, {}", opcode.info().name), module))
         };
         for (change, module) in (number..number + 4 * MUTATIONS_A_SHADER).filter_map(mutant).take(MUTATIONS_A_SHADER) {

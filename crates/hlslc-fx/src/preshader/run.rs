@@ -1,4 +1,4 @@
-//! Runs a preshader, as the effect runtimes do.
+//! Runs a preshader, as the effect runtimes do. It judges the compiler, so it shares no arithmetic with it.
 
 use rustc_hash::FxHashMap;
 
@@ -98,7 +98,7 @@ fn apply(opcode: Opcode, words: &[u32]) -> u32 {
         Opcode::ULt => return mask(a < b),
         Opcode::IAdd => return a.wrapping_add(b),
         Opcode::IMul => return a.wrapping_mul(b),
-        Opcode::UDiv => return hlslc_base::scalar::divide(a, b),
+        Opcode::UDiv => return a.checked_div(b).unwrap_or(u32::MAX),
         Opcode::IMin => return i.min(j) as u32,
         Opcode::IMax => return i.max(j) as u32,
         Opcode::UMin => return a.min(b),

@@ -34,6 +34,8 @@ use crate::range::Range;
 /// Which float rewrites are allowed. An instruction that is marked precise always gets `Exact`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rules {
+    /// Nothing is rewritten, float or not: each request but a constant becomes an instruction of its own.
+    Verbatim,
     #[default]
     Exact,
     /// A denormal may survive where arithmetic would flush it. This is `/Gis`.
@@ -309,6 +311,9 @@ impl Builder {
     /// Requests any instruction but a [control](Effect::Control) one.
     pub fn emit(&mut self, mut instruction: Instruction, operands: &[Value]) -> Value {
         instruction.marks.remove(Marks::FREE);
+        if self.rules == Rules::Verbatim {
+            return self.emit_verbatim(instruction, operands);
+        }
         if self.measures.enter(instruction.op, operands) {
             let simpler = simplify::simplify(self, instruction, operands);
             self.measures.leave();
@@ -317,6 +322,18 @@ impl Builder {
             }
         }
         self.emit_unsimplified(instruction, operands)
+    }
+
+    #[cold]
+    fn emit_verbatim(&mut self, instruction: Instruction, operands: &[Value]) -> Value {
+        if self.would_be_free(instruction.op, operands) {
+            self.append(free(instruction), operands)
+        } else if self.is_reachable() {
+            self.function.contents |= Contents::of(instruction.op);
+            self.append(instruction, operands)
+        } else {
+            self.undefined(instruction.ty)
+        }
     }
 
     fn emit_unsimplified(&mut self, instruction: Instruction, operands: &[Value]) -> Value {
@@ -419,7 +436,8 @@ impl Builder {
         let (construct, exits) = self.nesting.innermost();
         let last = self.values().rev().find(|&value| !self[value].is_free()).unwrap_or(construct);
         let op = self[construct].op;
-        if op == Op::Scope && exits == 1 && self.matches(last, Op::Exit) == Some([construct]) {
+        let is_needless = op == Op::Scope && exits == 1 && self.matches(last, Op::Exit) == Some([construct]);
+        if is_needless && self.rules != Rules::Verbatim {
             for marker in [construct, last] {
                 self.function.instructions[marker] = Instruction::new(Op::Nop, Type::Void);
             }
@@ -432,6 +450,9 @@ impl Builder {
 
     /// The value after `construct`, which has just ended, given one for each of its exits.
     pub(crate) fn merge(&mut self, construct: Value, vector: u32, arguments: &[Value]) -> Value {
+        if self.rules == Rules::Verbatim {
+            return self.append(Instruction::new(Op::Merge, self[arguments[0]].ty).with_immediate(vector), arguments);
+        }
         // An undefined value may be chosen freely, unless a diagnostic hangs on it.
         let mut defined =
             arguments.iter().filter(|&&value| self[value].op != Op::Undefined || self[value].immediate != 0);

@@ -53,8 +53,7 @@ pub enum Event {
 
 pub type Words = SmallVec<[u32; 4]>;
 
-/// An [`Access`](crate::Access) with the bits of its operands. Where the opcode takes gradients from the neighbours,
-/// `ddx` and `ddy` hold them.
+/// An [`Access`](crate::Access) with the bits of its operands.
 #[derive(Clone, Debug)]
 pub struct Request {
     pub op: Op,
@@ -103,8 +102,18 @@ pub trait Environment {
         input
     }
 
-    /// Says how many invocations take each arm of an `if`.
-    fn observe_branch(&mut self, _branch: Value, _takers: &[usize; 2]) {}
+    /// The bits of an undefined value.
+    fn undefined(&self) -> u32 {
+        0
+    }
+
+    /// Whether the invocations take their turns in reverse order.
+    fn starts_with_the_last(&self) -> bool {
+        false
+    }
+
+    /// Says which way an invocation goes at an `if`.
+    fn observe_branch(&mut self, _branch: Value, _holds: bool) {}
 
     /// Says that an array is read out of range, or before it is written.
     fn observe_undefined_read(&mut self) {}

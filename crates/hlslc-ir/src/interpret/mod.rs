@@ -1,24 +1,29 @@
-//! Runs a function with Direct3D's arithmetic. It is the oracle for the optimiser.
+//! Runs a function with Direct3D's arithmetic. It is the oracle for the optimiser, so it uses none of the compiler's
+//! arithmetic or analyses.
 //!
-//! All invocations run in lockstep under a mask, as on a GPU. Each four in a row are a quad, in reading order, and all
-//! together are a thread group, so barriers hold without doing anything.
+//! Each four invocations in a row are a quad, in reading order, and all together are a thread group. They take turns:
+//! each runs alone until it ends or must meet the others, at a barrier or a derivative. That is one of the schedules
+//! that Direct3D allows, and the one in which the order of a thread's own instructions cannot decide a race.
 
+mod arithmetic;
 mod environment;
 mod memory;
+mod plan;
 #[cfg(test)]
 mod tests;
 mod values;
 
 use hlslc_base::interface::VaryingId;
+use smallvec::SmallVec;
 
+use self::arithmetic::{compute, mask};
 pub use self::environment::{Environment, Event, Handle, Request, Word};
 use self::memory::Memory;
+use self::plan::Plan;
 use self::values::Values;
 use crate::access::Access;
-use crate::evaluate::{TRUE, evaluate};
-use crate::function::{Function, Region, Type, Value, VaryingComponent};
-use crate::liveness::Liveness;
-use crate::op::{AtomicOp, Effect, Op};
+use crate::function::{Function, Type, Value, VaryingComponent};
+use crate::op::{AtomicOp, Barrier, Effect, Op};
 
 const WORD_BYTES: u32 = 4;
 
@@ -26,150 +31,152 @@ const WORD_BYTES: u32 = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OutOfFuel;
 
-/// Runs `invocations` of a function. Each instruction costs one fuel for each invocation that executes it. Gives the
-/// fuel spent.
+/// Runs `invocations` of a function. Each instruction but a cast costs one fuel for each invocation that executes it.
+/// Gives the fuel spent.
 pub fn interpret(
     function: &Function,
     environment: &mut dyn Environment,
     invocations: usize,
     fuel: u64,
 ) -> Result<u64, OutOfFuel> {
+    let plan = Plan::of(function);
     let mut machine = Machine {
         function,
-        liveness: Liveness::of(function),
+        plan: &plan,
         environment,
         values: Values::new(function, invocations),
         memory: Memory::default(),
         is_discarded: vec![false; invocations],
-        open: Vec::new(),
         fuel,
     };
-    let everyone: Vec<usize> = (0..invocations).collect();
-    for value in function.values().filter(|&value| function[value].is_free()) {
-        if machine.liveness.is_live(value) {
-            machine.execute(value, &everyone);
+    for &value in &plan.free {
+        let common = (function[value].op != Op::Input).then(|| machine.read(value, 0));
+        for invocation in 0..invocations {
+            let bits = common.unwrap_or_else(|| machine.read(value, invocation));
+            machine.values.set(value, invocation, bits);
         }
     }
-    machine.region(function.body(), everyone)?;
+    let start = if function[Value::new(0)].is_free() { plan.next[Value::new(0)] } else { Value::new(0) };
+    let mut threads: Vec<_> =
+        (0..invocations).map(|invocation| Thread { invocation, loops: Vec::new(), at: start }).collect();
+    if machine.environment.starts_with_the_last() {
+        threads.reverse();
+    }
+    machine.run(threads)?;
     Ok(fuel - machine.fuel)
 }
 
-/// The invocations that have jumped to a construct's end or, for a loop, to its next trip.
-struct Open {
-    opener: Value,
-    exited: Vec<usize>,
-    continuing: Vec<usize>,
+struct Thread {
+    invocation: usize,
+    /// The loops that it is in, outermost first, each with the trips that it has finished.
+    loops: Vec<(Value, u32)>,
+    at: Value,
+}
+
+impl Thread {
+    /// Orders threads by how far they have come.
+    fn progress(&self) -> impl Iterator<Item = (Value, u32)> {
+        self.loops.iter().copied().chain([(self.at, 0)])
+    }
 }
 
 struct Machine<'a> {
     function: &'a Function,
-    liveness: Liveness,
+    plan: &'a Plan,
     environment: &'a mut dyn Environment,
     values: Values,
     memory: Memory,
     /// A discarded pixel runs on for its neighbours' sake, without effects.
     is_discarded: Vec<bool>,
-    open: Vec<Open>,
     fuel: u64,
 }
 
 impl Machine<'_> {
-    fn region(&mut self, region: Region, mut active: Vec<usize>) -> Result<(), OutOfFuel> {
-        let function = self.function;
-        let mut next = region.start;
-        while next < region.end && !active.is_empty() {
-            let (value, op) = (next, function[next].op);
-            next = if op.opens_construct() { function.end(value) } else { value }.next();
-            if !self.liveness.is_live(value) || function[value].is_free() {
-                continue;
-            }
-            self.fuel = self.fuel.checked_sub(active.len() as u64).ok_or(OutOfFuel)?;
-            match op.effect() {
-                Effect::Control if op.opens_construct() => active = self.construct(value, active)?,
-                Effect::Control if op.is_jump() => self.jump(value, std::mem::take(&mut active)),
-                Effect::Control => {}
-                _ => self.execute(value, &active),
+    fn run(&mut self, mut threads: Vec<Thread>) -> Result<(), OutOfFuel> {
+        loop {
+            threads.iter_mut().try_for_each(|thread| self.run_alone(thread))?;
+            threads.retain(|thread| self.function[thread.at].op != Op::Return);
+            let Some(hindmost) = threads.iter().min_by(|a, b| a.progress().cmp(b.progress())) else { return Ok(()) };
+            let meeting: SmallVec<[_; 4]> = hindmost.progress().collect();
+            for thread in threads.iter_mut().filter(|thread| thread.progress().eq(meeting.iter().copied())) {
+                self.step(thread)?;
             }
         }
+    }
+
+    /// Stops at the end, or before an instruction at which threads meet.
+    fn run_alone(&mut self, thread: &mut Thread) -> Result<(), OutOfFuel> {
+        loop {
+            let instruction = &self.function[thread.at];
+            match instruction.op {
+                Op::Return | Op::DdxCoarse | Op::DdyCoarse | Op::DdxFine | Op::DdyFine => return Ok(()),
+                Op::Barrier if instruction.immediate & Barrier::THREADS.bits() != 0 => return Ok(()),
+                _ => self.step(thread)?,
+            }
+        }
+    }
+
+    fn step(&mut self, thread: &mut Thread) -> Result<(), OutOfFuel> {
+        let (value, invocation, op) = (thread.at, thread.invocation, self.function[thread.at].op);
+        self.fuel = self.fuel.checked_sub((op != Op::Bitcast).into()).ok_or(OutOfFuel)?;
+        let bits = match op.effect() {
+            Effect::Control => {
+                thread.at = self.plan.next[self.control(thread)];
+                return Ok(());
+            }
+            Effect::Write if self.is_discarded[invocation] && op != Op::StoreArray => 0,
+            Effect::Write => self.write(value, invocation).into(),
+            _ => self.read(value, invocation),
+        };
+        self.values.set(value, invocation, bits);
+        thread.at = self.plan.next[value];
         Ok(())
     }
 
-    /// Gives the invocations that come out of its end.
-    fn construct(&mut self, opener: Value, mut active: Vec<usize>) -> Result<Vec<usize>, OutOfFuel> {
-        let function = self.function;
-        self.open.push(Open { opener, exited: Vec::new(), continuing: Vec::new() });
-        match function[opener].op {
+    /// Gives the marker after which the thread goes on.
+    fn control(&mut self, thread: &mut Thread) -> Value {
+        let (function, value, invocation) = (self.function, thread.at, thread.invocation);
+        match function[value].op {
             Op::If => {
-                let condition = function.operand(opener, 0);
-                let (first, second) = active.iter().partition(|&&it| self.values.get(condition, it) != 0);
-                self.environment.observe_branch(opener, &[&first, &second].map(|arm: &Vec<usize>| arm.len()));
-                function
-                    .arms(opener)
-                    .into_iter()
-                    .zip([first, second])
-                    .try_for_each(|(arm, active)| self.region(arm, active))?;
+                let holds = self.word(value, 0, invocation) != 0;
+                self.environment.observe_branch(value, holds);
+                if holds { value } else { function.region_after(value).end }
             }
             Op::Switch => {
-                let case_of = |&invocation: &usize| {
-                    let selector = Some(self.values.get(function.operand(opener, 0), invocation) as u32);
-                    let matches =
-                        |&case: &Value| function.operands(case).iter().any(|&it| function.constant(it) == selector);
-                    function
-                        .cases(opener)
-                        .find(matches)
-                        .or_else(|| function.cases(opener).find(|&case| function[case].detail != 0))
-                };
-                let chosen: Vec<_> = active.iter().map(case_of).collect();
-                for case in function.cases(opener) {
-                    let members = active.iter().zip(&chosen).filter(|(_, it)| **it == Some(case)).map(|(&it, _)| it);
-                    self.region(function.region_after(case), members.collect())?;
-                }
+                let selector = Some(self.word(value, 0, invocation));
+                let matches =
+                    |&case: &Value| function.operands(case).iter().any(|&it| function.constant(it) == selector);
+                let default = || function.cases(value).find(|&case| function[case].detail != 0);
+                function.cases(value).find(matches).or_else(default).expect("a switch has a default")
             }
-            _ => {
-                self.carry(opener, 0, &active);
-                while !active.is_empty() {
-                    self.region(function.region_after(opener), active)?;
-                    active = std::mem::take(&mut self.open.last_mut().expect("it was pushed above").continuing);
-                    active.sort_unstable();
-                }
+            Op::Loop => {
+                thread.loops.push((value, 0));
+                self.carry(value, 0, invocation)
             }
+            op @ (Op::Exit | Op::Continue) => {
+                let (target, operand) = (function.operand(value, 0), function[value].immediate as usize);
+                if op == Op::Exit {
+                    thread.loops.retain(|&(opener, _)| opener < target);
+                    return self.carry(function.end(target), operand, invocation);
+                }
+                thread.loops.retain(|&(opener, _)| opener <= target);
+                thread.loops.last_mut().expect("the target is open").1 += 1;
+                self.carry(target, operand, invocation)
+            }
+            _ => value,
         }
-        let mut exited = self.open.pop().expect("it was pushed above").exited;
-        exited.sort_unstable();
-        Ok(exited)
     }
 
-    fn jump(&mut self, jump: Value, active: Vec<usize>) {
-        let &[target] = self.function.operands(jump) else { return };
-        let is_exit = self.function[jump].op == Op::Exit;
-        self.carry(
-            if is_exit { self.function.end(target) } else { target },
-            self.function[jump].immediate as usize,
-            &active,
-        );
-        let open = self.open.iter_mut().rfind(|open| open.opener == target).expect("the target is open");
-        if is_exit { &mut open.exited } else { &mut open.continuing }.extend(active);
-    }
-
-    /// Gives the merges or parameters after a marker one of their operands, all at once.
-    fn carry(&mut self, marker: Value, operand: usize, active: &[usize]) {
+    /// Gives the merges or parameters after a marker one of their operands, all at once. Returns the marker.
+    fn carry(&mut self, marker: Value, operand: usize, invocation: usize) -> Value {
         let function = self.function;
-        for &invocation in active {
-            let arguments: Vec<u64> =
-                function.carried(marker).map(|it| self.values.get(function.operand(it, operand), invocation)).collect();
-            function.carried(marker).zip(arguments).for_each(|(it, bits)| self.values.set(it, invocation, bits));
-        }
-    }
-
-    fn execute(&mut self, value: Value, active: &[usize]) {
-        for &invocation in active {
-            let bits = match self.function[value].op.effect() {
-                Effect::Write if self.is_discarded[invocation] && self.function[value].op != Op::StoreArray => 0,
-                Effect::Write => self.write(value, invocation).into(),
-                _ => self.read(value, invocation),
-            };
+        let needed = function.carried(marker).filter(|&it| self.plan.is_needed[it]);
+        let arguments: SmallVec<[_; 32]> =
+            needed.map(|it| (it, self.values.get(function.operand(it, operand), invocation))).collect();
+        for (value, bits) in arguments {
             self.values.set(value, invocation, bits);
         }
+        marker
     }
 
     fn word(&self, user: Value, operand: usize, invocation: usize) -> u32 {
@@ -198,7 +205,7 @@ impl Machine<'_> {
         let word = |operand: usize| self.word(value, operand, invocation);
         let bits = match instruction.op {
             Op::Constant => instruction.immediate,
-            Op::Undefined => 0,
+            Op::Undefined => self.environment.undefined(),
             Op::Object => return Handle::Resource { id: instruction.resource(), index: word(0) }.pack(),
             Op::Shared => return Handle::Shared(instruction.shared()).pack(),
             Op::Input => self.environment.input(invocation, self.varying(value, word(1)), word(0)),
@@ -212,14 +219,8 @@ impl Machine<'_> {
                 self.environment.uniform(self.handle(value, invocation), at)
             }
             Op::Extract => self.values.component(operands[0], invocation, instruction.immediate),
-            Op::IsMapped => {
-                if word(0) != 0 {
-                    TRUE
-                } else {
-                    0
-                }
-            }
-            Op::BufferStatus => TRUE,
+            Op::IsMapped => mask(word(0) != 0),
+            Op::BufferStatus => mask(true),
             Op::LoadTable | Op::LoadArray => {
                 let found = self.memory.load_array(function, instruction, invocation, word(0));
                 found.unwrap_or_else(|| {
@@ -239,9 +240,8 @@ impl Machine<'_> {
                 results[0]
             }
             op => {
-                let bits: smallvec::SmallVec<[u64; 8]> =
-                    operands.iter().map(|&it| self.values.get(it, invocation)).collect();
-                let result = evaluate(op, instruction.ty, function[operands[0]].ty, &bits);
+                let bits: SmallVec<[u64; 8]> = operands.iter().map(|&it| self.values.get(it, invocation)).collect();
+                let result = compute(op, instruction.ty, function[operands[0]].ty, &bits);
                 let scale = (instruction.ty == Type::Float).then(|| rounding_scale(op, result, &bits)).flatten();
                 let Some(scale) = scale else { return result };
                 self.environment.rounded(value, f32::from_bits(result as u32), scale).to_bits()
@@ -316,7 +316,7 @@ impl Machine<'_> {
             AtomicOp::Exchange | AtomicOp::CompareExchange => None,
         };
         let new = match (op, data.as_slice()) {
-            (Some(op), _) => evaluate(op, Type::Int, Type::Int, &[old.into(), data[0].into()]) as u32,
+            (Some(op), _) => compute(op, Type::Int, Type::Int, &[old.into(), data[0].into()]) as u32,
             (None, &[comparand, new]) => {
                 if old == comparand {
                     new

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::arithmetic;
 use super::environment::{Handle, Request, Words};
-use crate::evaluate::evaluate;
-use crate::function::{Function, Type, Value};
-use crate::op::{Effect, Op};
+use crate::function::{Function, Value};
+use crate::op::Op;
 
 /// The bits of an invocation's number that give its column and its row in the quad.
 const RIGHT: usize = 1;
@@ -13,21 +13,24 @@ const BELOW: usize = 2;
 
 pub(super) struct Values {
     invocations: usize,
+    /// Of the function.
+    size: usize,
     bits: Vec<u64>,
     tuples: FxHashMap<(Value, usize), [u32; 5]>,
 }
 
 impl Values {
     pub fn new(function: &Function, invocations: usize) -> Self {
-        Self { invocations, bits: vec![0; function.size() * invocations], tuples: FxHashMap::default() }
+        let size = function.size();
+        Self { invocations, size, bits: vec![0; size * invocations], tuples: FxHashMap::default() }
     }
 
     pub fn get(&self, value: Value, invocation: usize) -> u64 {
-        self.bits[value.index() * self.invocations + invocation]
+        self.bits[invocation * self.size + value.index()]
     }
 
     pub fn set(&mut self, value: Value, invocation: usize, bits: u64) {
-        self.bits[value.index() * self.invocations + invocation] = bits;
+        self.bits[invocation * self.size + value.index()] = bits;
     }
 
     pub fn handle(&self, object: Value, invocation: usize) -> Handle {
@@ -51,18 +54,13 @@ impl Values {
             _ => (invocation & !(RIGHT | BELOW), BELOW),
         };
         let [near, far] = [from, from + step].map(|it| self.get(value, it.min(self.invocations - 1)));
-        let float = |op: Op, operands: &[u64]| evaluate(op, Type::Float, Type::Float, operands);
-        float(Op::FAdd, &[far, float(Op::FNeg, &[near])]) as u32
+        arithmetic::write(arithmetic::read(far) - arithmetic::read(near))
     }
 
     pub fn request(&self, function: &Function, value: Value, invocation: usize) -> Request {
         let (instruction, access) = (&function[value], function.access(value));
         let word = |value: Value| self.get(value, invocation) as u32;
         let words = |part: &[Value]| part.iter().map(|&it| word(it)).collect::<Words>();
-        let gradients = |op: Op, explicit: &[Value]| match instruction.op.effect() {
-            Effect::Gradient => access.coordinates.iter().map(|&it| self.derivative(op, it, invocation)).collect(),
-            _ => words(explicit),
-        };
         Request {
             op: instruction.op,
             ty: instruction.ty,
@@ -73,8 +71,8 @@ impl Values {
             offsets: words(access.offsets),
             level: access.level.map(word),
             reference: access.reference.map(word),
-            ddx: gradients(Op::DdxCoarse, access.ddx),
-            ddy: gradients(Op::DdyCoarse, access.ddy),
+            ddx: words(access.ddx),
+            ddy: words(access.ddy),
             clamp: access.clamp.map(word),
             data: words(access.data),
         }

@@ -13,31 +13,31 @@ use hlslc_ir::{Body, Module, Phase};
 
 use self::links::Links;
 use self::registers::Registers;
-use crate::{Counting, Result, lift_dxbc, present};
+use crate::{Purpose, Result, lift_dxbc, present};
 
 /// The module has the interface of a Direct3D 10 shader. The `c#`, `i#` and `b#` registers are constant buffers 0, 1
 /// and 2, and `s#` is the texture and the sampler of that number. Buffer 3 has the stages' bump mapping.
-pub fn lift_d3d9(shader: &Shader) -> Result<Module> {
-    lift(shader, Links::by_register(shader)?, Counting::Nothing)
+pub fn lift_d3d9(shader: &Shader, purpose: Purpose) -> Result<Module> {
+    lift(shader, Links::by_register(shader)?, purpose)
 }
 
 /// Lifts shaders so that a uniform of one name has one binding in all of them, whatever its registers.
-pub fn lift_d3d9_alike<const N: usize>(shaders: [&Shader; N], counting: Counting) -> [Result<Module>; N] {
+pub fn lift_d3d9_alike<const N: usize>(shaders: [&Shader; N], purpose: Purpose) -> [Result<Module>; N] {
     let are_named = shaders.iter().all(|shader| shader.constants.is_some());
     shaders.map(|shader| {
-        lift(shader, if are_named { Links::by_name(shader, &shaders) } else { Links::by_register(shader) }?, counting)
+        lift(shader, if are_named { Links::by_name(shader, &shaders) } else { Links::by_register(shader) }?, purpose)
     })
 }
 
 /// The Direct3D 9 program of a level 9 shader, with the interface of its Direct3D 10 program.
 pub fn lift_level9(shader: &dxbc::Shader) -> Result<Module> {
     let chunk = present(shader.level9.as_ref(), "the shader has no Direct3D 9 program")?;
-    lift(&chunk.shader, Links::by_mapping(chunk, lift_dxbc(shader, Counting::Nothing)?)?, Counting::Nothing)
+    lift(&chunk.shader, Links::by_mapping(chunk, lift_dxbc(shader, Purpose::Checking)?)?, Purpose::Checking)
 }
 
-fn lift(shader: &Shader, mut links: Links, counting: Counting) -> Result<Module> {
-    let executed = counting.add_output(&mut links.interface);
-    let mut registers = Registers::new(shader, &links, executed);
+fn lift(shader: &Shader, mut links: Links, purpose: Purpose) -> Result<Module> {
+    let executed = purpose.add_output(&mut links.interface);
+    let mut registers = Registers::new(shader, &links, purpose.rules(), executed);
     flow::program(&mut registers)?;
     let function = registers.finish();
     Ok(Module { interface: links.interface, bodies: vec![Body { phase: Phase::Main, function }] })

@@ -32,9 +32,9 @@ pub(super) struct Registers<'a> {
 }
 
 impl<'a> Registers<'a> {
-    pub fn new(shader: &'a Shader, links: &'a Links, executed: Option<VaryingId>) -> Self {
+    pub fn new(shader: &'a Shader, links: &'a Links, rules: Rules, executed: Option<VaryingId>) -> Self {
         let (mut builder, mut slots, mut homes) =
-            (Builder::new(Rules::Exact, 8 * shader.instructions.len()), Slots::default(), BTreeMap::new());
+            (Builder::new(rules, 8 * shader.instructions.len()), Slots::default(), BTreeMap::new());
         let (zero, counter) = (builder.float(0.0), Destination::whole(LOOP_COUNTER));
         let written = || shader.instructions.iter().filter_map(|it| it.written());
         let depth = shader.instructions.iter().any(replaces_depth).then_some(Destination::whole(Register::DEPTH));

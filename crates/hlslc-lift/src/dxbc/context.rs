@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::resources::Resources;
 use super::structure::{Outline, Section};
 use super::varyings::{self, IndexRange, OUTPUT_REGISTERS};
-use crate::{Counting, Result, require};
+use crate::{Purpose, Result, require};
 
 pub const LANES: usize = 4;
 const WORD_BYTES: u32 = 4;
@@ -25,16 +25,17 @@ pub struct Declared<'a> {
     pub resources: Resources,
     /// The output that counts instructions.
     pub executed: Option<VaryingId>,
+    rules: Rules,
 }
 
 impl<'a> Declared<'a> {
-    pub fn new(shader: &'a Shader, counting: Counting) -> Result<Self> {
+    pub fn new(shader: &'a Shader, purpose: Purpose) -> Result<Self> {
         varyings::check_signatures(shader)?;
         let mut interface = shader.interface();
         varyings::check_properties(&interface)?;
         let resources = Resources::declare(&shader.program, &mut interface)?;
-        let executed = counting.add_output(&mut interface);
-        Ok(Self { program: &shader.program, interface, resources, executed })
+        let executed = purpose.add_output(&mut interface);
+        Ok(Self { program: &shader.program, interface, resources, executed, rules: purpose.rules() })
     }
 }
 
@@ -75,7 +76,7 @@ impl<'a, 'b> Context<'a, 'b> {
         let temporary_count = counts.max().unwrap_or(0);
         require(temporary_count <= MOST_REGISTERS, "it declares too many temporaries")?;
 
-        let (mut builder, mut slots) = (Builder::new(Rules::Exact, 8 * program.statements.len()), Slots::default());
+        let (mut builder, mut slots) = (Builder::new(declared.rules, 8 * program.statements.len()), Slots::default());
         let (zero, undefined) = (builder.zero(), builder.undefined(Type::Int));
         let mut registers = |count: u32, value| {
             let first = slots.top();

@@ -18,13 +18,13 @@ use hlslc_ir::{Body, Module, Phase};
 
 use self::context::{Context, Declared};
 use self::structure::{Outline, Section};
-use crate::{Counting, Result, require};
+use crate::{Purpose, Result, require};
 
 /// Each declaration becomes one resource. With class linkage, a constant buffer named `$Linkage` stands for the
 /// instances that the application binds.
-pub fn lift_dxbc(shader: &Shader, counting: Counting) -> Result<Module> {
+pub fn lift_dxbc(shader: &Shader, purpose: Purpose) -> Result<Module> {
     let outline = Outline::of(&shader.program)?;
-    let mut declared = Declared::new(shader, counting)?;
+    let mut declared = Declared::new(shader, purpose)?;
     let sections = |markers: &[Opcode]| -> Vec<&Section<'_>> {
         outline.sections.iter().filter(|section| section.marker.is_some_and(|it| markers.contains(&it))).collect()
     };

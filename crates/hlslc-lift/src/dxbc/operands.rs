@@ -19,7 +19,12 @@ pub type Values = ArrayVec<Value, LANES>;
 /// The same bits as an integer or a float.
 pub fn cast(builder: &mut Builder, ty: Type, value: Value) -> Value {
     let value = if builder[value].ty == Type::Bool { builder.convert(Op::Bitcast, Type::Int, value) } else { value };
-    if builder[value].ty == ty { value } else { builder.convert(Op::Bitcast, ty, value) }
+    match (builder.constant(value), builder.matches(value, Op::Bitcast)) {
+        _ if builder[value].ty == ty => value,
+        (Some(bits), _) => builder.bits(ty, bits.into()),
+        (_, Some([inner])) if builder[inner].ty == ty => inner,
+        _ => builder.convert(Op::Bitcast, ty, value),
+    }
 }
 
 /// The float whose bits an integer holds, if it was cast from one, or else the integer.
@@ -53,7 +58,10 @@ pub fn lane_at(source: &Operand, position: Lane) -> Lane {
 pub fn subscript(cx: &mut Context<'_, '_>, index: Index) -> Result<Value> {
     let Some(relative) = index.relative else { return Ok(cx.builder.int(index.offset)) };
     let base = register(cx, &relative.operand(), relative.lane, Type::Int)?;
-    Ok(cx.builder.binary_with(Op::IAdd, base, index.offset))
+    Ok(match cx.builder.constant(base) {
+        Some(base) => cx.builder.int(base.wrapping_add(index.offset)),
+        None => cx.builder.binary_with(Op::IAdd, base, index.offset),
+    })
 }
 
 fn index(operand: &Operand, position: usize) -> Result<Index> {
@@ -112,10 +120,11 @@ pub fn linkage(cx: &mut Context<'_, '_>, row: Index, lane: Lane) -> Result<Value
 fn uniform(cx: &mut Context<'_, '_>, operand: &Operand, lane: Lane, ty: Type) -> Result<Value> {
     let buffer = object(cx, operand, RegisterClass::ConstantBuffer, None)?;
     let row = subscript(cx, index(operand, 1 + usize::from(cx.declared.interface.profile.model >= Model::V5_1))?)?;
-    if cx.builder.constant(row).is_some_and(|row| row >= CONSTANT_BUFFER_ROWS) {
-        return Ok(cx.builder.zero());
-    }
-    Ok(cx.builder.uniform(ty, buffer, lane as u32, row))
+    Ok(match cx.builder.constant(row) {
+        Some(CONSTANT_BUFFER_ROWS..) => cx.builder.zero(),
+        Some(row) => cx.builder.uniform(ty, buffer, row * LANES as u32 + lane as u32, cx.builder.zero()),
+        None => cx.builder.uniform(ty, buffer, lane as u32, row),
+    })
 }
 
 /// One lane of a register, without the operand's modifier.
@@ -141,8 +150,12 @@ pub fn register(cx: &mut Context<'_, '_>, operand: &Operand, lane: Lane, ty: Typ
 pub fn modify(builder: &mut Builder, modifier: Modifier, values: &mut [Value]) {
     if matches!(modifier, Modifier::Absolute | Modifier::NegatedAbsolute) {
         for value in values.iter_mut() {
-            let is_integer = builder[*value].ty == Type::Int;
-            *value = if is_integer { builder.integer_abs(*value) } else { builder.unary(Op::FAbs, *value) };
+            *value = if builder[*value].ty == Type::Int {
+                let negated = builder.unary(Op::INeg, *value);
+                builder.binary(Op::IMax, *value, negated)
+            } else {
+                builder.unary(Op::FAbs, *value)
+            };
         }
     }
     if matches!(modifier, Modifier::Negate | Modifier::NegatedAbsolute) {

@@ -8,7 +8,7 @@ use hlslc_base::interface::{
 use hlslc_base::profile::Stage;
 use hlslc_bytecode::dxbc::{Index, Operand, RegisterKind, Shader};
 use hlslc_bytecode::{Lane, ReadError};
-use hlslc_ir::{Op, Slot, Type, Value, VaryingComponent};
+use hlslc_ir::{Op, Rules, Slot, Type, Value, VaryingComponent};
 
 use super::context::{Context, LANES};
 use super::operands::{cast, subscript};
@@ -170,11 +170,16 @@ pub fn write(cx: &mut Context<'_, '_>, operand: &Operand, lane: Lane, value: Val
         return Ok(());
     }
     let (index, registers) = candidates(cx, operand.kind, present(operand.index(0), "an output has no index")?)?;
+    if let Some(register) = cx.builder.constant(index) {
+        cx.slots.set(output_slot(cx, register, lane), value);
+        return Ok(());
+    }
     for register in registers {
         let (slot, is_this) = (output_slot(cx, register, lane), cx.builder.binary_with(Op::IEq, index, register));
         let old = cx.slots.get(slot);
         // A choice with an undefined value would fold to the other one.
-        let old = if cx.builder[old].op == Op::Undefined { cx.builder.zero() } else { old };
+        let would_fold = cx.builder[old].op == Op::Undefined && cx.builder.rules != Rules::Verbatim;
+        let old = if would_fold { cx.builder.zero() } else { old };
         cx.slots.set(slot, cx.builder.select(is_this, value, old));
     }
     Ok(())
