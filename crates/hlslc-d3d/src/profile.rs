@@ -10,6 +10,7 @@ use crate::declare::live_values;
 
 const NOT_THE_GROUP_INDEX: Code = Code(3668);
 const SEVERAL_DEPTHS: Code = Code(3677);
+const INVALID_SEMANTIC: Code = Code(4502);
 const NOT_IN_PROFILE: Code = Code(4532);
 const UNSUPPORTED_TEXTURE: Code = Code(4545);
 const UNSUPPORTED_INTERPOLATION: Code = Code(4568);
@@ -18,6 +19,9 @@ const SEVERAL_SHARED_VARIABLES: Code = Code(4587);
 const WRONG_SHARED_LENGTH: Code = Code(4588);
 const SHARED_NOT_AN_ARRAY: Code = Code(4591);
 const COUNTS_BOTH_WAYS: Code = Code(4595);
+const BUFFER_TOO_LARGE: Code = Code(4601);
+
+const MOST_CONSTANT_REGISTERS: u32 = 4096;
 
 type Checked = Result<(), Box<Diagnostic>>;
 
@@ -29,6 +33,8 @@ fn refuse(code: Code, location: Location, message: String) -> Checked {
 /// The interface is marked with what the bodies use.
 pub fn check(interface: &Interface, bodies: &[Body], liveness: &[Liveness]) -> Checked {
     outputs(interface)?;
+    inputs(interface)?;
+    constant_buffers(interface)?;
     if interface.profile.model == Model::V4_0 {
         model_4_0_interface(interface)?;
     }
@@ -55,6 +61,28 @@ fn outputs(interface: &Interface) -> Checked {
             refuse(INCOMPLETE_POSITION, row.location, format!("not all components of '{}' are written", row.semantic))
         }
         _ => Ok(()),
+    }
+}
+
+fn inputs(interface: &Interface) -> Checked {
+    let is_coverage = |row: &&Varying| matches!(row.system_value, SystemValue::Coverage | SystemValue::InnerCoverage);
+    match interface.inputs.iter().filter(is_coverage).find(|row| row.used != 0) {
+        Some(row) if interface.profile.model < Model::V5_0 => {
+            refuse(INVALID_SEMANTIC, row.location, format!("{} cannot read '{}'", interface.profile, row.semantic))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A buffer may be declared larger than the code can address.
+fn constant_buffers(interface: &Interface) -> Checked {
+    match interface.resources.iter().find(|buffer| buffer.usage.registers > MOST_CONSTANT_REGISTERS) {
+        Some(Resource { name, location, .. }) => {
+            let message =
+                format!("'{name}': the shader reads past the {MOST_CONSTANT_REGISTERS} registers of a buffer");
+            refuse(BUFFER_TOO_LARGE, *location, message)
+        }
+        None => Ok(()),
     }
 }
 

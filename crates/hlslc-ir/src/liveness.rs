@@ -16,9 +16,12 @@ impl Liveness {
     pub fn of(function: &Function) -> Self {
         let mut search = Search::new(function);
         let mut is_loaded = IdVec::filled(function.storage.arrays.len(), false);
+        let is_shared = |object: Value| function[object].op == Op::Shared;
+        let mut shared_stores = Vec::new();
         for value in function.values().rev() {
             match function[value].op {
                 Op::StoreArray => {}
+                Op::StoreMemory if is_shared(function.operand(value, 0)) => shared_stores.push(value),
                 Op::Return => search.keep(value),
                 // A loop that never ends is an effect too.
                 Op::End if !function.is_exited(value) && function[function.operand(value, 0)].op == Op::Loop => {
@@ -35,7 +38,14 @@ impl Liveness {
                 stores[function[store].array()].push(store);
             }
         }
+        // So do those to a shared variable, which is live only if it is read.
+        shared_stores.sort_unstable_by_key(|&store| function.operand(store, 0));
         while let Some(value) = search.next() {
+            if is_shared(value) {
+                let first = shared_stores.partition_point(|&store| function.operand(store, 0) < value);
+                let stores = shared_stores[first..].iter().take_while(|&&store| function.operand(store, 0) == value);
+                stores.for_each(|&store| search.keep(store));
+            }
             if function[value].op == Op::LoadArray && !std::mem::replace(&mut is_loaded[function[value].array()], true)
             {
                 stores[function[value].array()].iter().for_each(|&store| search.keep(store));

@@ -160,7 +160,7 @@ opcodes! {
         EvaluateCentroid "evaluate_centroid",
         /// (input, sample index)
         EvaluateSample "evaluate_sample",
-        /// (input, x offset, y offset)
+        /// (input, x offset, y offset). The detail has a bit for each component of the row that counts as used.
         EvaluateSnapped "evaluate_snapped",
         /// (row), with the immediate of `LoadArray`. The array has constant contents.
         LoadTable "load_table",
@@ -175,7 +175,8 @@ opcodes! {
         SampleCompareLevelZero "sample_compare_level_zero",
         /// The detail is the channel. With a reference it compares. The offsets need not be constants.
         Gather "gather",
-        /// A texel of a read-only texture or buffer. The level is the mip level or the sample.
+        /// A texel of a read-only texture or buffer. The level is the mip level or the sample. For a computed
+        /// row of a texture buffer it only tells which variable is read: it is the row if every index is 0.
         Load "load",
         /// Integers: width, height, depth or layers, and mip levels. The level is the mip level to measure.
         Size "size",

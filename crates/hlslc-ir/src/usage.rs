@@ -14,6 +14,7 @@ pub fn mark_usage(interface: &mut Interface, function: &Function, liveness: &Liv
     for value in function.values().filter(|&value| liveness.is_live(value)) {
         let instruction = &function[value];
         let resource = || function[function.operand(value, 0)].resource();
+        interface.properties.uses_minimum_precision |= instruction.marks.contains(Marks::MINIMUM_PRECISION);
         match instruction.op {
             Op::Object if instruction.marks.contains(Marks::OF_INSTANCE) => {}
             Op::Instance if !interface.linkage.used.contains(&instruction.pointer()) => {
@@ -28,6 +29,10 @@ pub fn mark_usage(interface: &mut Interface, function: &Function, liveness: &Liv
             Op::IncrementCounter | Op::DecrementCounter => {
                 let view = &mut interface.resources[resource()];
                 view.flags.set(ResourceFlags::COUNTER, view.kind == ResourceKind::StructuredView);
+            }
+            Op::EvaluateSnapped => {
+                let (signature, rows) = touched_rows(interface, function, function.operand(value, 0));
+                rows.for_each(|row| interface.varyings_mut(signature)[row].used |= instruction.detail);
             }
             Op::Input | Op::Output => {
                 let (signature, rows) = touched_rows(interface, function, value);
@@ -94,8 +99,8 @@ fn mark_texture_buffer(interface: &mut Interface, function: &Function, extract: 
     }
     let id = function[function.operand(load, 0)].resource();
     if interface.resources[id].kind == ResourceKind::TextureBuffer {
-        let address = function.access(load).coordinates[0];
-        let row = function.constant(address).unwrap_or(function.split_offset(address).1);
+        let access = function.access(load);
+        let row = function.constant(access.level.unwrap_or(access.coordinates[0])).unwrap_or(0);
         let start = row.saturating_mul(ROW_BYTES).saturating_add(function[extract].immediate * WORD_BYTES);
         interface.mark_read(id, start..start.saturating_add(WORD_BYTES));
     }

@@ -8,7 +8,7 @@ use hlslc_sema::tree::{
 };
 use hlslc_sema::types::{TypeId, TypeKind};
 
-use crate::context::{Context, Values, ir_type, is_unset, scalar_of};
+use crate::context::{Context, Values, ir_type, is_unset};
 use crate::error::{Result, UNINITIALIZED};
 use crate::lanes::Lanes;
 use crate::operators::{self, convert, convert_component};
@@ -19,7 +19,6 @@ use crate::{call, intrinsics, methods};
 pub fn evaluate(cx: &mut Context<'_>, id: ExpressionId) -> Result<Values> {
     cx.nested(|cx| {
         let node = &cx.program[id];
-        cx.description.interface.properties.uses_minimum_precision |= scalar_of(node.ty).is_minimum_precision();
         match node.kind {
             ExpressionKind::Constant(components) => constant(cx, &cx.program[components], node.ty),
             ExpressionKind::String(_) | ExpressionKind::Null => cx.filled(node.ty, Builder::undefined),

@@ -3,7 +3,7 @@
 use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::profile::Model;
 use hlslc_ir::evaluate::TRUE;
-use hlslc_ir::{Builder, Instruction, Op, Type, Value};
+use hlslc_ir::{Builder, Instruction, Marks, Op, Type, Value};
 use hlslc_sema::tree::{BinaryOperator, Bits, UnaryOperator};
 use hlslc_sema::types::{Reshape, Scalar, Shape, TypeId};
 
@@ -61,9 +61,14 @@ pub fn convert(cx: &mut Context<'_>, mut values: Values, from: TypeId, to: TypeI
         if reshape == Reshape::Prefix {
             values.truncate(count as usize);
         }
+        let outer = cx.builder.marks;
+        if target.scalar.is_minimum_precision() && target.scalar.is_float() {
+            cx.builder.marks = Marks::MINIMUM_PRECISION;
+        }
         for value in &mut values {
             *value = convert_scalar(&mut cx.builder, *value, source.scalar, target.scalar);
         }
+        cx.builder.marks = outer;
         if (source.scalar, target.scalar) == (Scalar::Uint, Scalar::Int) && cx.options.profile.is_direct3d9() {
             values.iter_mut().for_each(|value| *value = keep_large(&mut cx.builder, *value));
         }

@@ -49,7 +49,7 @@ pub struct Resources {
 }
 
 impl Resources {
-    /// Describes every declaration, in the order in which fxc gives them registers.
+    /// Describes every declaration.
     pub fn declare(input: Input<'_>, interface: &mut Interface) -> Self {
         let Input { program, names, entry } = input;
         let mut this = Self { buffers: IdVec::filled(program.buffers.len(), None), ..Self::default() };
@@ -57,24 +57,15 @@ impl Resources {
         if !has_buffers {
             this.declare_constants(input, interface);
         }
-        let is_texture_buffer = |id: &BufferId| has_buffers && program[*id].kind == BufferKind::Texture;
-        for id in program.buffers.ids().filter(|id| has_buffers && !is_texture_buffer(id)) {
+        for id in program.buffers.ids().filter(|_| has_buffers) {
             this.declare_buffer(input, id, interface);
             if program[id].kind == BufferKind::Globals && !entry.parameters.members.is_empty() {
                 this.parameters = Some(describe::buffer(program, names, &entry.parameters, interface));
                 this.origins.push((Origin::Parameters, false));
             }
         }
-        let mut texture_buffers = program.buffers.ids().filter(is_texture_buffer).peekable();
         let globals = program.variables.enumerate().filter(|(_, variable)| variable.is_global_uniform());
         for variable in globals.map(|(id, _)| id).chain(program[program[entry.function].parameters].iter().copied()) {
-            if let Storage::Uniform { buffer, .. } = program[variable].storage
-                && is_texture_buffer(&buffer)
-            {
-                while let Some(id) = texture_buffers.next_if(|&id| id <= buffer) {
-                    this.declare_buffer(input, id, interface);
-                }
-            }
             for declared in describe::resources(program, names, variable, interface) {
                 let (first, resource) = (declared.first_component, declared.resource);
                 let count = interface.resources[resource].extent.count().unwrap_or(u32::MAX);
@@ -203,7 +194,8 @@ pub fn legacy_texture(cx: &mut Context<'_>, sampler: Value, dimension: Dimension
         return fail(NOT_A_LITERAL_INDEX, location, "the sampler must be one uniform, known at compile time");
     };
     let (sampler, description) = (cx.builder[sampler].resource(), &mut *cx.description);
-    let (origins, resources) = (&mut description.resources.origins, &mut description.interface.resources);
+    let (Resources { origins, held, .. }, resources) =
+        (&mut description.resources, &mut description.interface.resources);
     // On Direct3D 9 each element of an array has a dimension of its own.
     let suits = |texture: ResourceId| !cx.options.profile.is_direct3d9() || resources[texture].dimension == dimension;
     let known = origins
@@ -216,6 +208,14 @@ pub fn legacy_texture(cx: &mut Context<'_>, sampler: Value, dimension: Dimension
         (texture.dimension, texture.return_type, texture.components) = (dimension, ReturnType::Float, 4);
         (texture.extent, texture.ordinal) = (declared.extent.clone(), declared.ordinal);
         texture.flags = ResourceFlags::LEGACY;
+        let variable = held.iter().find(|held| held.resource == sampler).filter(|_| !cx.options.profile.is_direct3d9());
+        let reservation = variable.and_then(|held| {
+            let first = cx.program.reservation(cx.program[held.variable].reservations, b't', cx.options.profile)?;
+            Some((first.index.saturating_add(held.first), first.space))
+        });
+        if let Some((register, space)) = reservation {
+            (texture.requested_register, texture.space) = (Some(register), space);
+        }
         origins.push((Origin::Legacy(sampler), true));
         resources.push(texture)
     });

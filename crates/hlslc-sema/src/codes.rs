@@ -117,4 +117,3 @@ pub const ELEMENT_SIZE: Code = Code(4599);
 pub const BUFFER_SIZE: Code = Code(4601);
 pub const OVERLAP: Code = Code(4019);
 pub const UNSUPPORTED_BY_PROFILE: Code = Code(4532);
-pub const INTEGER_SAMPLE: Code = Code(4582);

@@ -1,18 +1,20 @@
 //! Where the parts of a value lie in constant buffers and structured buffers. All figures are in bytes, and objects
 //! take no room.
 
-use crate::types::{Contents, Field, Majority, Numeric, Shape, TypeId, TypeKind, Types};
+use crate::types::{Contents, Field, Majority, Numeric, Scalar, Shape, TypeId, TypeKind, Types};
 
 /// The size of a constant register.
 pub const REGISTER: u32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Packing {
-    /// Constant and texture buffers. Nothing crosses a register, and array elements, structs and the vectors of a
-    /// matrix start one.
+    /// Constant and texture buffers. Nothing crosses a register. Array elements, structs, the vectors of a matrix and a
+    /// change of precision start one.
     Registers,
     /// Structured buffers and groupshared memory. Each scalar is aligned to its own size.
     Tight,
+    /// As `Tight`, with every matrix row-major. That is how fxc's `Load` reads a structured buffer.
+    TightRows,
     /// Direct3D 9's constants. Every scalar, vector and field starts a register.
     Spread,
 }
@@ -29,10 +31,18 @@ impl Packed {
     pub fn get(self, packing: Packing) -> u32 {
         match packing {
             Packing::Registers => self.registers,
-            Packing::Tight => self.tight,
+            Packing::Tight | Packing::TightRows => self.tight,
             Packing::Spread => self.spread,
         }
     }
+}
+
+/// Where the members so far end.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct End {
+    pub offset: u32,
+    /// The least bits of the last number, if it has minimum precision.
+    precision: Option<u8>,
 }
 
 /// A type as a declaration lays it out in a buffer.
@@ -102,14 +112,21 @@ impl Layout {
     }
 
     /// The first offset at or after `end` where this may start.
-    pub fn place_after(self, types: &Types, end: u32) -> u32 {
+    pub fn place_after(self, types: &Types, end: End) -> u32 {
         // An array or struct starts a register even if it holds only objects.
         if types.object(self.ty).is_some() {
-            return end;
+            return end.offset;
         }
-        let aligned = round_up(end, self.alignment(types));
-        let fits = self.ty.numeric().is_some() && aligned % REGISTER + self.size(types) <= REGISTER;
+        let aligned = round_up(end.offset, self.alignment(types));
+        let fits = self.ty.numeric().is_some_and(|numeric| numeric.scalar.minimum_bits() == end.precision)
+            && aligned % REGISTER + self.size(types) <= REGISTER;
         if fits && self.packing != Packing::Spread { aligned } else { self.padded(aligned) }
+    }
+
+    /// Where this ends if it starts at `offset` and follows `before`.
+    pub fn end(self, types: &Types, offset: u32, before: End) -> End {
+        let precision = last_scalar(types, self.ty).map_or(before.precision, Scalar::minimum_bits);
+        End { offset: offset.saturating_add(self.size(types)), precision }
     }
 
     /// The size of the widest scalar.
@@ -118,7 +135,7 @@ impl Layout {
     }
 
     fn is_by_columns(self, shape: Shape) -> bool {
-        shape.is_matrix() && self.majority == Majority::Column
+        shape.is_matrix() && self.majority == Majority::Column && self.packing != Packing::TightRows
     }
 
     /// How many vectors hold a numeric type, and the size of each.
@@ -131,28 +148,39 @@ impl Layout {
     fn padded(self, size: u32) -> u32 {
         match self.packing {
             Packing::Registers | Packing::Spread => round_up(size, REGISTER),
-            Packing::Tight => size,
+            Packing::Tight | Packing::TightRows => size,
         }
+    }
+}
+
+fn last_scalar(types: &Types, mut ty: TypeId) -> Option<Scalar> {
+    loop {
+        ty = types.innermost(ty).0;
+        if let Some(numeric) = ty.numeric() {
+            return Some(numeric.scalar);
+        }
+        ty = types.fields(ty).iter().rfind(|field| types.contents(field.ty).contains(Contents::NUMBERS))?.ty;
     }
 }
 
 /// Gives the fields of a struct their first components and offsets, and returns its size. No field lies before the
 /// offset that it already has.
 pub(crate) fn place_fields(types: &Types, fields: &mut [Field]) -> Packed {
-    let (mut components, mut end, mut alignment) = (0u32, Packed::default(), 1);
+    let (mut components, mut alignment) = (0u32, 1);
+    let mut ends = [Packing::Registers, Packing::Tight, Packing::Spread].map(|packing| (packing, End::default()));
     for field in fields {
-        let [registers, tight, spread] = [Packing::Registers, Packing::Tight, Packing::Spread].map(|packing| {
-            let layout = Layout { ty: field.ty, majority: field.majority, packing };
+        let [registers, tight, spread] = ends.each_mut().map(|(packing, end)| {
+            let layout = Layout { ty: field.ty, majority: field.majority, packing: *packing };
             alignment = layout.alignment(types).max(alignment);
-            let offset = layout.place_after(types, end.get(packing).max(field.offset.get(packing)));
-            (offset, offset.saturating_add(layout.size(types)))
+            let offset = layout.place_after(types, End { offset: end.offset.max(field.offset.get(*packing)), ..*end });
+            *end = layout.end(types, offset, *end);
+            offset
         });
-        (field.first_component, field.offset) =
-            (components, Packed { registers: registers.0, tight: tight.0, spread: spread.0 });
-        end = Packed { registers: registers.1, tight: tight.1, spread: spread.1 };
+        (field.first_component, field.offset) = (components, Packed { registers, tight, spread });
         components = components.saturating_add(types.components(field.ty));
     }
-    Packed { tight: round_up(end.tight, alignment), ..end }
+    let [registers, tight, spread] = ends.map(|(_, end)| end.offset);
+    Packed { registers, tight: round_up(tight, alignment), spread }
 }
 
 pub(crate) fn round_up(size: u32, multiple: u32) -> u32 {

@@ -37,13 +37,13 @@ pub enum Method {
     /// the texture is read-only and has levels. For a multisampled texture, `level` is the `int` sample index.
     /// `SubpassLoad` is a load with no coordinates.
     ///
-    /// Of a structured buffer: an `int` coordinate and status. Without a status it is an `Element`.
+    /// Of a structured buffer: an `int` coordinate and status. Without a status or matrices it is an `Element`.
     Load,
     /// `Load` to `Load4` of a byte address buffer: a `uint` coordinate, (status). It returns as many `uint`s.
     LoadWords,
     /// `Store` to `Store4`: a `uint` coordinate, and a value of one to four `uint`s.
     StoreWords,
-    /// Of a byte address buffer: a `uint` coordinate, an `int` or `uint` value, (compare), (outputs: the old value).
+    /// Of a byte address buffer: a `uint` coordinate, a scalar value, (compare), (outputs: the old value).
     Interlocked(Atomic),
     /// (a `uint` level), outputs: all `uint` or all `float`. For a texture they are its
     /// [`sizes`](hlslc_base::interface::Dimension::sizes), then the level count if `level` is given or the sample count

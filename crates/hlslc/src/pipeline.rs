@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use hlslc_base::capabilities::Capabilities;
 use hlslc_base::diagnostic::{Code, Reported, Severity};
-use hlslc_base::interface::SystemValue;
+use hlslc_base::interface::{Precision, SystemValue};
 use hlslc_base::profile::Stage;
 use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::Metadata;
@@ -93,7 +93,7 @@ pub fn shader(checked: hlslc_lower::Input<'_>, options: &Options, session: &mut 
 fn split_patch_constants(module: &mut Module, liveness: &mut Vec<Liveness>, options: &Options) {
     // A join phase would read an output of minimum precision back with fewer bits than it was computed with.
     if options.profile.0.stage == Stage::Hull
-        && !module.interface.properties.uses_minimum_precision
+        && module.interface.patch_constants.iter().all(|row| row.precision == Precision::Full)
         && let Some((body, live)) = module.bodies.last().zip(liveness.last())
         && let Some(phases) = hlslc_opt::split_into_phases(&body.function, live, &settings::optimiser(options, &[]))
     {

@@ -1,6 +1,7 @@
 //! What the public options mean to each stage.
 
 use hlslc_base::interface::VaryingId;
+use hlslc_base::profile::Model;
 use hlslc_base::profile::Stage;
 use hlslc_base::source::Location;
 use hlslc_bytecode::CompileFlags;
@@ -64,7 +65,7 @@ pub fn global_flags(options: &Options) -> GlobalFlags {
     let mut flags = GlobalFlags::empty();
     flags.set(GlobalFlags::REFACTORING_ALLOWED, !options.ieee_strict);
     flags.set(GlobalFlags::SKIP_OPTIMIZATION, options.optimization == Optimization::Disabled);
-    flags.set(GlobalFlags::ALL_RESOURCES_BOUND, options.all_resources_bound);
+    flags.set(GlobalFlags::ALL_RESOURCES_BOUND, options.all_resources_bound && options.profile.0.model >= Model::V5_1);
     flags
 }
 

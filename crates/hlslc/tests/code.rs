@@ -240,9 +240,9 @@ fn separate_work_on_a_patch_is_forked_and_then_joined() {
         hs_fork_phase 
         hs_fork_phase 
         hs_join_phase 
-        dcl_input vpc2.x
-        dcl_input vpc2.y
-        iadd o2.z, vpc2.x, vpc2.y"#]]
+        dcl_input vpc0.y
+        dcl_input vpc1.y
+        iadd o0.z, vpc0.y, vpc1.y"#]]
     .assert_eq(&outline.join("\n"));
 }
 

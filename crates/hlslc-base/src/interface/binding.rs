@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::binding_order::{UNBOUNDED, declared_count, requests};
 use super::{Binding, Interface, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, SystemValue};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Reported};
 use crate::id::IdVec;
@@ -42,18 +43,6 @@ struct Span {
     end: u64,
 }
 
-const UNBOUNDED: u64 = 1 << 32;
-
-fn declared_count(resource: &Resource) -> u64 {
-    resource.extent.count().map_or(UNBOUNDED, u64::from)
-}
-
-/// The objects of one class in one variable that names no register.
-struct Request {
-    members: SmallVec<[ResourceId; 2]>,
-    count: u64,
-}
-
 struct RegisterFile {
     profile: Profile,
     class: RegisterClass,
@@ -75,7 +64,7 @@ impl RegisterFile {
             }
         }
         self.taken.sort_unstable();
-        for request in self.requests(resources) {
+        for request in requests(resources, self.class, self.profile.model) {
             let mut register = self.take(resources[request.members[0]].space, request.count);
             for member in request.members {
                 self.bind(&mut resources[member], register)?;
@@ -83,51 +72,6 @@ impl RegisterFile {
             }
         }
         self.number_ranges(resources)
-    }
-
-    /// What is left to place, in fxc's order.
-    fn requests(&self, resources: &IdVec<ResourceId, Resource>) -> Vec<Request> {
-        let mut requests: Vec<Request> = Vec::new();
-        let mut group = None;
-        for (id, resource) in resources.enumerate() {
-            if resource.kind.class() != self.class || resource.requested_register.is_some() {
-                continue;
-            }
-            match requests.last_mut() {
-                Some(request) if resource.group.is_some() && resource.group == group => request.members.push(id),
-                _ if resource.group.is_none() && !resource.is_used() => continue,
-                _ => requests.push(Request { members: SmallVec::from_slice(&[id]), count: 0 }),
-            }
-            group = resource.group;
-        }
-        for request in &mut requests {
-            request.count = self.needed(request.members.iter().map(|&member| &resources[member]));
-        }
-        requests.retain(|request| request.count > 0);
-        // Samplers, and the textures of legacy samplers, go largest first. Unbounded arrays must come last.
-        requests.sort_by_key(|request| {
-            let is_by_size = self.ends_at_last_use(&resources[request.members[0]]);
-            (request.count >= UNBOUNDED, std::cmp::Reverse(if is_by_size { request.count } else { 0 }))
-        });
-        requests
-    }
-
-    fn ends_at_last_use(&self, resource: &Resource) -> bool {
-        self.profile.model < Model::V5_1
-            && (self.class == RegisterClass::Sampler || resource.flags.contains(ResourceFlags::LEGACY))
-    }
-
-    /// How many registers a variable takes: none if it is unused.
-    fn needed<'a>(&self, members: impl Iterator<Item = &'a Resource>) -> u64 {
-        let (mut declared, mut used, mut is_trimmed) = (0, 0, false);
-        for member in members {
-            if member.is_used() {
-                used = declared + member.bound_count(self.profile.model).map_or(UNBOUNDED, u64::from);
-                is_trimmed = self.ends_at_last_use(member);
-            }
-            declared += declared_count(member);
-        }
-        if is_trimmed || used == 0 { used } else { declared }
     }
 
     /// Takes the first gap that holds `count` registers.

@@ -9,6 +9,7 @@
 //! 3. [`pack_varyings`] and [`allocate_bindings`] assign the registers.
 
 mod binding;
+mod binding_order;
 mod buffer;
 mod linkage;
 mod packing;
@@ -37,12 +38,12 @@ pub use varying::{
 use smallvec::SmallVec;
 
 use crate::id::IdVec;
-use crate::profile::Profile;
+use crate::profile::{Model, Profile};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Interface {
     pub profile: Profile,
-    /// In order of declaration, which decides the bindings. `$Globals` and `$Params` come first.
+    /// Buffers first, starting with `$Globals` and `$Params`, and then objects in order of declaration.
     pub resources: IdVec<ResourceId, Resource>,
     pub buffers: IdVec<BufferId, Buffer>,
     pub types: IdVec<TypeId, Type>,
@@ -90,6 +91,22 @@ impl Interface {
     pub fn bound_resources(&self) -> SmallVec<[(&Resource, Binding); 16]> {
         let bound = self.resources.iter().filter_map(|resource| Some((resource, resource.binding?)));
         let mut bound: SmallVec<[_; 16]> = bound.collect();
+        bound.sort_by_key(|(resource, binding)| {
+            // Before 5.1, another resource may have the register of an unused element.
+            let first = if self.profile.model < Model::V5_1 { resource.first_used() } else { 0 };
+            (resource.kind.class(), resource.space, binding.register + first)
+        });
+        bound
+    }
+
+    /// Each used element with its own register, in the order that models before 5.1 declare them.
+    pub fn bound_elements(&self) -> SmallVec<[(&Resource, Binding); 16]> {
+        let mut bound = SmallVec::<[_; 16]>::new();
+        for resource in self.resources.iter() {
+            let Some(first) = resource.binding else { continue };
+            let registers = resource.usage.elements.iter().map(|element| first.register + element);
+            bound.extend(registers.map(|register| (resource, Binding { register, range: register })));
+        }
         bound.sort_by_key(|(resource, binding)| (resource.kind.class(), resource.space, binding.register));
         bound
     }

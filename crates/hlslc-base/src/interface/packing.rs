@@ -70,11 +70,15 @@ enum Company {
     Ids,
     /// `SV_IsFrontFace` and `SV_SampleIndex`.
     Flags,
+    /// A tessellation factor, and any patch constants after it.
+    Factor,
 }
 
 impl Company {
-    fn of(row: &Varying) -> Self {
+    fn of(row: &Varying, signature: Signature) -> Self {
         match row.system_value {
+            SystemValue::TessFactor | SystemValue::InsideTessFactor => Self::Factor,
+            _ if signature == Signature::PatchConstant => Self::Data(Interpolation::Constant),
             SystemValue::Position => Self::Alone,
             SystemValue::ClipDistance | SystemValue::CullDistance => Self::Distances,
             SystemValue::RenderTargetArrayIndex | SystemValue::ViewportArrayIndex | SystemValue::PrimitiveId => {
@@ -89,7 +93,8 @@ impl Company {
         match self {
             Self::Alone => false,
             Self::Ids => matches!(earlier, Self::Ids | Self::Flags | Self::Data(Interpolation::Constant)),
-            _ => self == earlier,
+            Self::Factor => matches!(earlier, Self::Data(_)),
+            _ => self == earlier || earlier == Self::Factor,
         }
     }
 }
@@ -136,24 +141,29 @@ impl RegisterFile {
             return;
         }
         let is_assembled = self.profile.stage == Stage::Vertex && self.signature == Signature::Input;
-        let company = if is_assembled { Company::Alone } else { Company::of(first) };
-        let starts_a_register = matches!(first.system_value, SystemValue::TessFactor | SystemValue::InsideTessFactor)
-            || first.array.is_some();
-        let shared = if starts_a_register { None } else { self.find_room(company, first.components) };
+        let company = if is_assembled { Company::Alone } else { Company::of(first, self.signature) };
+        let shared = match first.starts_register || first.system_value == SystemValue::TessFactor {
+            true => None,
+            false => self.find_room(company, first.components, run.len()),
+        };
         let (start, lane) = shared.unwrap_or((self.registers.len(), 0));
-        let register = Register { filled: lane + first.components, last: company };
-        self.registers.resize(self.registers.len().max(start + run.len()), register);
+        let filled = lane + first.components;
+        self.registers.resize(self.registers.len().max(start + run.len()), Register { filled, last: company });
         for (index, row) in (start..).zip(run) {
-            self.registers[index] = register;
+            let register = &mut self.registers[index];
+            *register =
+                Register { filled, last: if register.last == Company::Factor { register.last } else { company } };
             row.register = VaryingRegister::Numbered { index: index as u32, lane };
         }
     }
 
-    /// The register and the lane with room for `components` more. fxc takes the first of the emptiest.
-    fn find_room(&self, company: Company, components: u8) -> Option<(usize, u8)> {
+    /// The register and the lane with room for `components` more in each of `rows` registers. fxc takes the first of
+    /// the emptiest.
+    fn find_room(&self, company: Company, components: u8, rows: usize) -> Option<(usize, u8)> {
         let has_room = |register: &Register| register.filled + components <= 4 && company.may_follow(register.last);
-        let candidates = self.registers.iter().enumerate().filter(|(_, register)| has_room(register));
-        candidates.map(|(index, register)| (index, register.filled)).min_by_key(|&(_, filled)| filled)
+        let candidates = self.registers.windows(rows).enumerate().filter(|(_, run)| run.iter().all(has_room));
+        let first_free = |run: &[Register]| run.iter().fold(0, |lane, register| register.filled.max(lane));
+        candidates.map(|(index, run)| (index, first_free(run))).min_by_key(|&(_, lane)| lane)
     }
 
     fn check_limits(&self, row: &Varying, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
@@ -171,7 +181,7 @@ impl RegisterFile {
             let message = format!("{profile} {what} limit ({most}) exceeded at '{}'", row.semantic);
             return Err(diagnostics.error(code, row.location, message));
         }
-        if Company::of(row) == Company::Distances
+        if Company::of(row, self.signature) == Company::Distances
             && self.registers.iter().filter(|register| register.last == Company::Distances).count() > DISTANCE_REGISTERS
         {
             let message = format!("clip and cull distances must fit in {DISTANCE_REGISTERS} registers");
@@ -195,6 +205,7 @@ mod tests {
             let first = interface.inputs.next_id();
             for index in 0..rows {
                 let mut row = Varying::new(semantic, index, component_type, components);
+                row.starts_register = rows > 1 && index == 0;
                 row.array = (rows > 1).then_some(VaryingArray { first, rows });
                 interpret_semantic(&mut row, interface.profile, Site::Input, false).unwrap();
                 interface.inputs.push(row);

@@ -8,7 +8,7 @@ pub struct Properties {
     pub tessellation: Tessellation,
     /// A pixel shader runs after the depth and stencil tests.
     pub early_depth_stencil: bool,
-    /// The code has a value of a minimum precision type.
+    /// From use: the final code computes or loads a value of a minimum precision type.
     pub uses_minimum_precision: bool,
 }
 

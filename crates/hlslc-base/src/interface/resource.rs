@@ -93,6 +93,16 @@ impl Resource {
         self.usage.is_dynamic || !self.usage.elements.is_empty()
     }
 
+    /// The lowest element that the code may name.
+    pub fn first_used(&self) -> u32 {
+        if self.usage.is_dynamic { 0 } else { self.usage.elements.first().copied().unwrap_or(0) }
+    }
+
+    /// Whether it is `$Globals` or `$Params`.
+    pub fn is_implicit(&self) -> bool {
+        self.name.starts_with('$')
+    }
+
     /// How many registers the binding spans, or `None` if there is no last one. Before shader model 5.1 an array ends
     /// with its last used element.
     pub fn bound_count(&self, model: Model) -> Option<u32> {
@@ -124,6 +134,15 @@ pub enum Extent {
 }
 
 impl Extent {
+    /// The length of each dimension, outermost first. That of an unbounded array is 0.
+    pub fn lengths(&self) -> &[u32] {
+        match self {
+            Self::Single => &[],
+            Self::Array(lengths) => lengths,
+            Self::Unbounded => &[0],
+        }
+    }
+
     /// The number of elements, or `None` if it is unbounded.
     pub fn count(&self) -> Option<u32> {
         match self {
@@ -265,7 +284,7 @@ pub enum ReturnType {
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct ResourceFlags: u8 {
+    pub struct ResourceFlags: u16 {
         /// A comparison sampler.
         const COMPARISON = 1;
         /// A `globallycoherent` view.
@@ -279,7 +298,11 @@ bitflags! {
         const LOADED = 32;
         /// The texture that a legacy sampler stands for. These come in order of first use.
         const LEGACY = 64;
-        /// The variable names a register of another class, so it gets none of this class unless it asks.
-        const MUST_BE_PLACED = 128;
+        /// The variable names a register of another class, but none of this one.
+        const NAMES_OTHER_CLASS = 128;
+        /// It is an error to use the resource unless it names a register of its class.
+        const MUST_BE_PLACED = 256;
+        /// A `ConstantBuffer<T>` or a `TextureBuffer<T>`.
+        const TEMPLATE = 512;
     }
 }

@@ -32,9 +32,12 @@ pub struct Varying {
     pub interpolation: Interpolation,
     /// The geometry shader stream that an output goes to.
     pub stream: u8,
-    /// The array or matrix that the row is part of. Its rows start consecutive registers. The first row of
-    /// a struct starts a register too, so it is an array of one.
+    /// The array or matrix that the row is part of. Its rows have the same lanes of consecutive registers.
     pub array: Option<VaryingArray>,
+    /// It is the first row of an array or a struct, which fxc gives a new register.
+    pub starts_register: bool,
+    /// An earlier row has its semantic from the same place in the source, as the members of one struct do.
+    pub continues_semantic: bool,
     pub location: Location,
     /// Of its semantic.
     pub ordinal: Ordinal,
@@ -65,6 +68,8 @@ impl Varying {
             },
             stream: 0,
             array: None,
+            starts_register: false,
+            continues_semantic: false,
             location: Location::NONE,
             ordinal: Ordinal::NONE,
             register: VaryingRegister::Unassigned,

@@ -8,6 +8,7 @@ use hlslc_base::interface::{
 use hlslc_base::profile::{Model, Stage};
 use smallvec::SmallVec;
 
+use super::signature::elements;
 use super::{
     Declaration, Features, GlobalFlags, Numbered, Opcode, Operand, ProgramWriter, RegisterKind, RegisterRange,
     ResourceForm, SamplerMode, Selection, SignatureValue, SystemName, ViewFlags,
@@ -29,7 +30,8 @@ pub fn declare_interface(writer: &mut ProgramWriter, interface: &Interface, flag
         matches!(it, Declaration::FunctionBody(_) | Declaration::FunctionTable { .. } | Declaration::Interface { .. })
     };
     own.iter().filter(is_table).for_each(|table| writer.declare(table));
-    let bound = interface.bound_resources();
+    let is_by_ranges = interface.profile.model >= Model::V5_1;
+    let bound = if is_by_ranges { interface.bound_resources() } else { interface.bound_elements() };
     for class in [RegisterClass::ConstantBuffer, RegisterClass::Sampler, RegisterClass::Texture, RegisterClass::View] {
         for &(resource, binding) in bound.iter().filter(|(resource, _)| resource.kind.class() == class) {
             declare_resource(writer, interface, resource, binding);
@@ -135,9 +137,7 @@ fn declare_resource(writer: &mut ProgramWriter, interface: &Interface, resource:
         let last = resource.extent.count().map_or(RegisterRange::UNBOUNDED, |count| first + count.saturating_sub(1));
         writer.declare(&declaration(RegisterRange { id: binding.range, first, last, space: resource.space }));
     } else {
-        for element in &resource.usage.elements {
-            writer.declare(&declaration(RegisterRange::single(first + element)));
-        }
+        writer.declare(&declaration(RegisterRange::single(first)));
     }
 }
 
@@ -150,13 +150,8 @@ fn used<'a>(rows: impl Iterator<Item = &'a Varying>) -> Rows<'a> {
 
 /// Special registers come first, then the others by number.
 fn in_order<'a>(rows: impl Iterator<Item = (&'a Varying, u8)>) -> Rows<'a> {
-    let lanes = |(row, used): (&'a Varying, u8)| (row, WriteMask::from_bits(used << row.first_lane() & row.lanes()));
-    let mut rows: Rows<'a> = rows.filter(|&(_, used)| used != 0).map(lanes).collect();
-    rows.sort_by_key(|(row, _)| match row.register {
-        VaryingRegister::Numbered { index, lane } => Some((index, lane)),
-        VaryingRegister::Special(_) | VaryingRegister::Unassigned => None,
-    });
-    rows
+    let used = elements(rows).into_iter().filter(|element| element.used != 0);
+    used.map(|element| (element.row, WriteMask::from_bits(element.used))).collect()
 }
 
 fn put_special_registers_last(rows: &mut Rows<'_>) {

@@ -2,7 +2,7 @@
 
 use bitflags::bitflags;
 use hlslc_base::interface::{
-    Interface, Precision, RegisterClass, Resource, ResourceFlags, ResourceKind, ReturnType, SystemValue,
+    Interface, Precision, RegisterClass, Resource, ResourceFlags, ResourceKind, ReturnType, SystemValue, Varying,
 };
 use hlslc_base::profile::{Model, Stage};
 
@@ -63,16 +63,22 @@ impl Features {
                     .set_if(Self::RASTERIZER_ORDERED_VIEWS, resource.flags.contains(ResourceFlags::RASTERIZER_ORDERED));
             }
         }
-        let mut rows = interface.inputs.iter().chain(interface.outputs.iter()).chain(interface.patch_constants.iter());
+        let rows = || interface.inputs.iter().chain(interface.outputs.iter()).chain(interface.patch_constants.iter());
         features.set_if(
             Self::MINIMUM_PRECISION,
-            interface.properties.uses_minimum_precision || rows.any(|row| row.precision != Precision::Full),
+            interface.properties.uses_minimum_precision || rows().any(|row| row.precision != Precision::Full),
         );
-        let picks_a_layer = interface.outputs.iter().any(|row| {
+        let picks_a_layer = |row: &Varying| {
             matches!(row.system_value, SystemValue::RenderTargetArrayIndex | SystemValue::ViewportArrayIndex)
-        });
-        features
-            .set_if(Self::ARRAY_INDEX_BEFORE_GEOMETRY, picks_a_layer && matches!(stage, Stage::Vertex | Stage::Domain));
+        };
+        features.set_if(
+            Self::ARRAY_INDEX_BEFORE_GEOMETRY,
+            match stage {
+                Stage::Vertex | Stage::Hull | Stage::Domain => rows().any(picks_a_layer),
+                Stage::Geometry => interface.inputs.iter().any(picks_a_layer),
+                _ => false,
+            },
+        );
         features
     }
 

@@ -124,6 +124,49 @@ fn is_written(stage: Stage, signature: Signature) -> bool {
     signature == Signature::Output || (signature == Signature::PatchConstant && stage == Stage::Hull)
 }
 
+/// One or more rows that a signature lists, and the code declares, as one.
+#[derive(Clone, Copy)]
+pub(super) struct Element<'a> {
+    /// The first, which names the element and gives its type.
+    pub row: &'a Varying,
+    pub lanes: u8,
+    /// The lanes that the code touches.
+    pub used: u8,
+}
+
+/// The elements of some rows, each with its used components, in order of stream, register and lane. Special registers
+/// come first. fxc joins the members of a struct that has one semantic where they share a register.
+pub(super) fn elements<'a>(rows: impl Iterator<Item = (&'a Varying, u8)>) -> SmallVec<[Element<'a>; 16]> {
+    let register = |row: &Varying| match row.register {
+        VaryingRegister::Numbered { index, .. } => Some((row.stream, index)),
+        VaryingRegister::Special(_) | VaryingRegister::Unassigned => None,
+    };
+    let mut elements = SmallVec::<[Element<'a>; 16]>::new();
+    let mut semantic_start = 0;
+    for (row, used) in rows {
+        let (lanes, used) = (row.lanes(), used << row.first_lane() & row.lanes());
+        if !row.continues_semantic {
+            semantic_start = elements.len();
+        }
+        let is_beside = |other: &&mut Element<'_>| register(row).is_some() && register(other.row) == register(row);
+        match elements[semantic_start..].iter_mut().find(is_beside) {
+            Some(other) => (other.lanes, other.used) = (other.lanes | lanes, other.used | used),
+            None => elements.push(Element { row, lanes, used }),
+        }
+    }
+    elements.sort_by_key(|element| (register(element.row), element.row.first_lane()));
+    elements
+}
+
+/// The order of the outputs that have no register number.
+fn unnumbered_rank(row: &Varying) -> u8 {
+    match row.system_value {
+        SystemValue::Depth | SystemValue::DepthGreaterEqual | SystemValue::DepthLessEqual => 1,
+        SystemValue::StencilRef => 2,
+        _ => 0,
+    }
+}
+
 pub(crate) fn write(out: &mut Block<'_>, interface: &Interface, signature: Signature, form: Form) {
     let stage = interface.profile.stage;
     let register = |row: &Varying| match row.register {
@@ -132,20 +175,20 @@ pub(crate) fn write(out: &mut Block<'_>, interface: &Interface, signature: Signa
         VaryingRegister::Special(_) if signature == Signature::Output => Some(NO_REGISTER),
         VaryingRegister::Special(_) | VaryingRegister::Unassigned => None,
     };
-    let mut rows: SmallVec<[(&Varying, u32); 16]> =
-        interface.varyings(signature).iter().filter_map(|row| Some((row, register(row)?))).collect();
-    rows.sort_by_key(|&(row, register)| (row.stream, register, row.first_lane()));
+    let mut rows: SmallVec<[(Element<'_>, u32); 16]> = SmallVec::new();
+    let varyings = interface.varyings(signature).iter().map(|row| (row, row.used));
+    rows.extend(elements(varyings).into_iter().filter_map(|element| Some((element, register(element.row)?))));
+    rows.sort_by_key(|(element, register)| (element.row.stream, *register, unnumbered_rank(element.row)));
 
     let row_bytes = 4 * form.words().len() as u32;
     out.words(&[rows.len() as u32, HEADER_BYTES]);
     out.reserve(row_bytes * rows.len() as u32);
     let mut names: SmallVec<[u32; 16]> = SmallVec::new();
-    for (position, &(row, register)) in rows.iter().enumerate() {
-        let namesake = rows[..position].iter().position(|(earlier, _)| earlier.semantic == row.semantic);
+    for (position, &(Element { row, lanes, used }, register)) in rows.iter().enumerate() {
+        let namesake = rows[..position].iter().position(|(earlier, _)| earlier.row.semantic == row.semantic);
         names.push(namesake.map_or_else(|| out.text(&row.semantic), |earlier| names[earlier]));
         // Outputs store the lanes that are never written.
-        let usage =
-            if is_written(stage, signature) { row.used_lanes() ^ WriteMask::ALL.bits() } else { row.used_lanes() };
+        let usage = if is_written(stage, signature) { used ^ WriteMask::ALL.bits() } else { used };
         let words = [
             row.stream.into(),
             names[position],
@@ -153,7 +196,7 @@ pub(crate) fn write(out: &mut Block<'_>, interface: &Interface, signature: Signa
             SignatureValue::of(row, interface.properties.tessellation.domain).number(),
             row.component_type.number(),
             register,
-            u32::from_le_bytes([row.lanes(), usage, 0, 0]),
+            u32::from_le_bytes([lanes, usage, 0, 0]),
             row.precision.number(),
         ];
         out.set(HEADER_BYTES + row_bytes * position as u32, &words[form.words()]);

@@ -68,6 +68,7 @@ pub fn bodies(
         bodies.push(body(input, options, description, needs, Phase::PatchConstant, function)?);
         tessellation::check_factors(&description.interface, input.program[function].location)?;
         let settings = &mut description.interface.properties.tessellation;
+        settings.input_control_points = settings.input_control_points.max(1);
         if settings.output_control_points == 0 && description.interface.outputs.is_empty() {
             // fxc declares as many empty control points as come in.
             settings.output_control_points = settings.input_control_points;

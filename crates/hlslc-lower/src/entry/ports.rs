@@ -16,7 +16,8 @@ use crate::expression::evaluate;
 use crate::operators::convert_scalar;
 use crate::place::{Term, from_words, to_words};
 
-/// For each component of a parameter, or of one vertex of it, where it lies. An object lies nowhere.
+/// For each component of a parameter, or of one vertex of it, where it lies. An object lies nowhere, and neither does
+/// an input that the stage lacks.
 pub type Port = SmallVec<[Option<VaryingComponent>; 16]>;
 
 pub struct Ports {

@@ -1,10 +1,11 @@
 //! Flattens a parameter into signature rows.
 
 use hlslc_base::interface::{
-    ComponentType, Interpolation, Precision, Signature, Site, Varying, VaryingArray, VaryingId, VaryingRegister,
-    interpret_semantic, split_semantic,
+    ComponentType, Interpolation, Precision, Signature, Site, SystemValue, Varying, VaryingArray, VaryingId,
+    VaryingRegister, interpret_semantic, split_semantic,
 };
 use hlslc_base::intern::Symbol;
+use hlslc_base::profile::Stage;
 use hlslc_base::source::{Location, Ordinal};
 use hlslc_ir::VaryingComponent;
 use hlslc_sema::tree::{Function, Modifiers, Semantic, Variable};
@@ -53,9 +54,9 @@ impl Declared {
 }
 
 pub fn declare(cx: &mut Context<'_>, declared: Declared, signature: Signature, site: Site, stream: u8) -> Result<Port> {
-    let mut walk =
-        Walk { signature, site, stream, port: Port::new(), semantic: None, starts_register: site == Site::Vertex };
-    walk.visit(cx, declared)?;
+    let mut walk = Walk { signature, site, stream, port: Port::new(), semantic: None, starts_register: false };
+    // The vertex of a primitive or a patch may share a register with an earlier parameter.
+    walk.visit(cx, declared, site == Site::Vertex && cx.types.array(declared.ty).is_none())?;
     Ok(walk.port)
 }
 
@@ -64,6 +65,7 @@ pub fn declare(cx: &mut Context<'_>, declared: Declared, signature: Signature, s
 struct Current<'a> {
     name: &'a str,
     index: u32,
+    has_rows: bool,
     is_centroid: bool,
     location: Location,
     ordinal: Ordinal,
@@ -75,12 +77,12 @@ struct Walk<'a> {
     stream: u8,
     port: Port,
     semantic: Option<Current<'a>>,
-    /// fxc starts a register for each struct, as it does for each array.
+    /// An array or a struct has begun since the last row.
     starts_register: bool,
 }
 
 impl<'a> Walk<'a> {
-    fn visit(&mut self, cx: &mut Context<'a>, declared: Declared) -> Result<()> {
+    fn visit(&mut self, cx: &mut Context<'a>, declared: Declared, is_vertex: bool) -> Result<()> {
         cx.spend(1)?;
         // The outermost semantic overrides those inside, and numbers all the rows.
         let own = declared.semantic.filter(|_| self.semantic.is_none());
@@ -88,19 +90,20 @@ impl<'a> Walk<'a> {
             let names = cx.input.names;
             let (text, is_centroid) = without_suffix(&names[text], "_centroid");
             let (name, index) = split_semantic(text);
-            self.semantic = Some(Current { name, index, is_centroid, location, ordinal });
+            self.semantic = Some(Current { name, index, has_rows: false, is_centroid, location, ordinal });
         }
         let (leaf, count) = cx.types.innermost(declared.ty);
+        self.starts_register |= declared.ty.numeric().is_none() && cx.types.object(declared.ty).is_none() && !is_vertex;
         match cx.types.kind(leaf) {
             _ if !cx.types.contents(leaf).contains(Contents::NUMBERS) => {
                 self.port.extend((0..cx.types.components(declared.ty)).map(|_| None));
             }
             TypeKind::Numeric(numeric) => self.numbers(cx, declared, numeric, count)?,
             _ => {
-                for _ in 0..count {
-                    self.starts_register = true;
+                for element in 0..count {
+                    self.starts_register |= element > 0;
                     for field in cx.types.fields(leaf) {
-                        self.visit(cx, inherit(Declared::field(field), declared.modifiers))?;
+                        self.visit(cx, inherit(Declared::field(field), declared.modifiers), false)?;
                     }
                 }
             }
@@ -121,6 +124,9 @@ impl<'a> Walk<'a> {
             let mut added = [None; 4];
             for vector in &mut added[..vectors.into()] {
                 let row = self.row(cx, declared, numeric.scalar, components)?;
+                if self.is_absent(cx, &row) {
+                    continue;
+                }
                 let (location, id) = (row.location, add(cx, row, self.signature, self.site)?);
                 if matches!(self.site, Site::Input | Site::Vertex | Site::PatchInput) {
                     check_majority(cx, id, numeric.shape.is_matrix() && !is_by_columns, location)?;
@@ -134,12 +140,23 @@ impl<'a> Walk<'a> {
             }
         }
         let added = &mut cx.description.interface.varyings_mut(self.signature).raw_mut()[before.index()..];
-        let is_array = std::mem::take(&mut self.starts_register) || declared.ty.numeric().is_none() || vectors > 1;
+        let is_array = declared.ty.numeric().is_none() || vectors > 1;
         if is_array && added.len() as u32 == count * u32::from(vectors) {
             let array = Some(VaryingArray { first: before, rows: added.len() as u32 });
             added.iter_mut().for_each(|row| row.array = array);
         }
         Ok(())
+    }
+
+    /// Outside its patches, a hull shader may declare a system value of the rasterizer's. It gets no row, and must not
+    /// be read.
+    fn is_absent(&self, cx: &Context<'_>, row: &Varying) -> bool {
+        if cx.options.profile.stage != Stage::Hull || !matches!(self.site, Site::Input | Site::PatchInput) {
+            return false;
+        }
+        let mut in_patch = row.clone();
+        interpret_semantic(&mut in_patch, cx.options.profile, Site::Vertex, false).is_ok()
+            && in_patch.system_value != SystemValue::None
     }
 
     fn row(&mut self, cx: &Context<'_>, declared: Declared, scalar: Scalar, components: u8) -> Result<Varying> {
@@ -165,6 +182,8 @@ impl<'a> Walk<'a> {
             _ => ComponentType::Int,
         };
         let mut row = Varying::new(semantic.name, semantic.index, component_type, components);
+        row.starts_register = std::mem::take(&mut self.starts_register);
+        row.continues_semantic = std::mem::replace(&mut semantic.has_rows, true);
         semantic.index = semantic.index.saturating_add(1);
         row.precision = match scalar {
             Scalar::Min16Float => Precision::Min16Float,

@@ -74,15 +74,19 @@ pub fn passes_through(interface: &mut Interface, function: &Function) -> bool {
     let is_numbered = |row: &&Varying| !matches!(row.register, VaryingRegister::Special(_));
     let inputs: Vec<_> = interface.inputs.enumerate().filter(|(_, row)| is_numbered(row)).collect();
     let settings = &interface.properties.tessellation;
-    let is_alike = |input: &Varying, output: &Varying| {
+    let is_alike = |position: usize, input: &Varying, output: &Varying| {
         let shape = |row: &Varying| {
-            (row.system_value, row.component_type, row.components, row.interpolation, row.array.map(|array| array.rows))
+            let packing = (row.starts_register || position == 0, row.array.map(|array| array.rows), row.interpolation);
+            (row.system_value, row.component_type, row.components, packing)
         };
         shape(input) == shape(output)
     };
     if settings.input_control_points != settings.output_control_points
         || inputs.len() != interface.outputs.len()
-        || !inputs.iter().zip(interface.outputs.iter()).all(|((_, input), output)| is_alike(input, output))
+        || !inputs
+            .iter()
+            .zip(interface.outputs.enumerate())
+            .all(|((_, input), (id, output))| is_alike(id.index(), input, output))
     {
         return false;
     }

@@ -76,13 +76,20 @@ fn barrier(kind: intrinsic::Barrier) -> Barrier {
 }
 
 fn evaluate_attribute(cx: &mut Context<'_>, op: Op, inputs: &[Value], position: &[Value]) -> Result<Values> {
+    // fxc counts every component of a snapped argument as used, once any is.
+    let components_used = |builder: &Builder, input: Value| {
+        let row = |value: Value| (builder[value].op == Op::Input).then(|| builder[value].varying().varying);
+        let companions = inputs.iter().filter(|&&other| op == Op::EvaluateSnapped && row(other) == row(input));
+        companions.fold(0, |mask, &other| mask | 1 << builder[other].varying().component)
+    };
     let evaluate = |&input: &Value| {
         if cx.builder[input].op != Op::Input {
             cx.needs.make_constant(&cx.builder, input);
             return fail(NOT_AN_INPUT, cx.builder.location, "only an unchanged input of the shader can be evaluated");
         }
         let operands: Values = [input].into_iter().chain(position.iter().copied()).collect();
-        let value = cx.builder.emit(Instruction::new(op, cx.builder[input].ty), &operands);
+        let instruction = Instruction::new(op, cx.builder[input].ty).with_detail(components_used(&cx.builder, input));
+        let value = cx.builder.emit(instruction, &operands);
         cx.require_pixel_shader(value, "evaluation of attributes");
         Ok(value)
     };

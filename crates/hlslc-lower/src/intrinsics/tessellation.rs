@@ -18,11 +18,10 @@ pub fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, factors: &[Value], sec
     let (reduction, groups): (_, &[&[Value]]) = match intrinsic {
         Intrinsic::ProcessTriTessFactors(reduction) => (reduction, &[&edges]),
         Intrinsic::ProcessQuadTessFactors(reduction) => (reduction, &[&edges, &edges]),
-        Intrinsic::Process2DQuadTessFactors(reduction) => (reduction, &[&edges[..2], &edges[2..]]),
-        // The density of isolines is always a whole number.
+        Intrinsic::Process2DQuadTessFactors(reduction) => (reduction, &[&[edges[0], edges[2]], &[edges[1], edges[3]]]),
         _ => {
-            let density = clamp(lanes, Partitioning::Integer, second);
-            result.extend(round_up(lanes, Partitioning::Integer, &density));
+            let density = clamp(lanes, partitioning, second);
+            result.extend(round_up(lanes, partitioning, &density));
             return result;
         }
     };

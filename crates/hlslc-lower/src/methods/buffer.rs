@@ -10,7 +10,7 @@ use crate::context::{Context, Values, ir_type};
 use crate::error::Result;
 use crate::intrinsics::atomic;
 use crate::lanes::Lanes;
-use crate::place::{self, Place};
+use crate::place::{self, Place, Root};
 
 pub(super) fn call(cx: &mut Context<'_>, result: TypeId, call: &MethodCall, arguments: &Arguments) -> Result<Outcome> {
     let (buffer, object, zero) = (arguments.resource, arguments.object, cx.builder.zero());
@@ -19,7 +19,13 @@ pub(super) fn call(cx: &mut Context<'_>, result: TypeId, call: &MethodCall, argu
     let (near, skipped) = shared_offset(&cx.builder, offset);
     let address = |word| Address { object: buffer, element, offset: near, word: skipped / 4 + word };
     let values = match call.method {
-        Method::Load => place::read(cx, &Place::element(buffer, object, element))?,
+        Method::Load => {
+            let mut place = Place::element(buffer, object, element);
+            if let (Root::Memory(memory), false) = (&mut place.root, cx.options.typed_buffers) {
+                memory.layout.packing = Packing::TightRows;
+            }
+            place::read(cx, &place)?
+        }
         Method::LoadWords => {
             let op = if object.kind.register_letter() == Some(b'u') { Op::LoadMemory } else { Op::LoadBuffer };
             (0..cx.types.components(result)).map(|word| cx.builder.load(op, Type::Int, address(word))).collect()

@@ -5,11 +5,11 @@ use hlslc_base::interface::Dimension;
 use hlslc_base::profile::Model;
 use hlslc_ir::{Access, Instruction, Op, Type, Value};
 use hlslc_sema::method::{Method, MethodCall};
-use hlslc_sema::types::TypeId;
+use hlslc_sema::types::{Scalar, TypeId};
 
 use super::{Arguments, Outcome, access};
 use crate::context::{Context, Values, ir_type};
-use crate::error::SAMPLE_NOT_LITERAL;
+use crate::error::{INTEGER_SAMPLE, SAMPLE_NOT_LITERAL};
 use crate::lanes::Lanes;
 use crate::place::{from_words, read_texel};
 
@@ -55,6 +55,12 @@ pub(super) fn call(
             Diagnostic::error(SAMPLE_NOT_LITERAL, cx.builder.location, "before 4.1 a sample's index must be a literal");
         arguments.level = Some(cx.builder.faulty(Type::Int, error));
     }
+    let is_sample = arguments.sampler.is_some() && !matches!(op, Op::Gather | Op::LevelOfDetail);
+    if is_sample && !cx.types.component_scalar(arguments.object.element, 0).is_some_and(Scalar::is_float) {
+        let message = "cannot sample from non-floating point texture formats";
+        let error = Diagnostic::error(INTEGER_SAMPLE, cx.builder.location, message);
+        arguments.coordinates[0] = cx.builder.faulty(Type::Float, error);
+    }
     let mut parts = Access {
         resource: Some(arguments.resource),
         sampler: arguments.sampler,
@@ -64,7 +70,8 @@ pub(super) fn call(
         reference: arguments.compare,
         ddx: &arguments.gradients[0],
         ddy: &arguments.gradients[1],
-        clamp: arguments.clamp,
+        // A clamp of 0 changes nothing, and without one the shader needs no tiled resources.
+        clamp: arguments.clamp.filter(|&clamp| cx.builder.constant(clamp).map(f32::from_bits) != Some(0.0)),
         data: &[],
     };
     if call.offsets.len() > 1 {

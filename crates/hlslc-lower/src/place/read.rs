@@ -11,8 +11,8 @@ use hlslc_sema::types::{Contents, ObjectKind, TypeId};
 
 use super::address::{Addresses, cell, is_addressable, row, weighted_sum};
 use super::{Local, Memory, Place, Root, Texel, Uniform, choose, from_words, row_layout};
-use crate::context::{Context, Values, ir_type};
-use crate::error::{OUT_OF_BOUNDS, Result};
+use crate::context::{Context, Values, ir_type, scalar_of};
+use crate::error::{INVALID_SEMANTIC, OUT_OF_BOUNDS, Result};
 use crate::variables::{self, MemoryArray};
 use crate::{linkage, operators, resources};
 
@@ -44,9 +44,15 @@ pub fn read(cx: &mut Context<'_>, place: &Place) -> Result<Values> {
 fn each(cx: &mut Context<'_>, place: &Place, mut load: impl FnMut(&mut Context<'_>, u32, Type) -> Value) -> Values {
     let mut values = Values::new();
     cx.types.for_each_component(place.ty, &mut |ty| {
-        values.push(load(cx, place.component(values.len() as u32), ir_type(ty)));
+        values.push(with_marks(cx, ty, |cx| load(cx, place.component(values.len() as u32), ir_type(ty))));
     });
     values
+}
+
+/// Marks the loads of minimum precision, for which a shader needs the feature. A `half` loads as any float does.
+#[inline]
+fn with_marks(cx: &mut Context<'_>, ty: TypeId, load: impl FnOnce(&mut Context<'_>) -> Value) -> Value {
+    if scalar_of(ty).is_minimum_precision() { cx.with_precision(ty, |cx| load(cx)) } else { load(cx) }
 }
 
 fn load_cell(cx: &mut Context<'_>, array: MemoryArray, row: Value, component: u32, ty: Type) -> Value {
@@ -109,7 +115,8 @@ fn read_uniform(cx: &mut Context<'_>, place: &Place, uniform: Uniform) -> Result
             }
             const WORDS: u32 = REGISTER / 4;
             let coordinates = &[builder.binary_with(Op::IAdd, row, (first + word) / WORDS)];
-            let access = Access { resource: Some(buffer), coordinates, ..Access::default() };
+            let level = (row != builder.zero()).then(|| builder.int((first + word) / WORDS));
+            let access = Access { resource: Some(buffer), coordinates, level, ..Access::default() };
             let texel = builder.access(Instruction::new(Op::Load, Type::Tuple), &access);
             builder.extract(ty, texel, (first + word) % WORDS)
         })
@@ -162,9 +169,8 @@ fn load_texel(cx: &mut Context<'_>, place: &Place, texel: &Texel) -> Values {
 pub fn read_texel(cx: &mut Context<'_>, tuple: Value, ty: TypeId) -> Values {
     let (mut values, mut lanes) = (Values::new(), 0..);
     cx.types.for_each_component(ty, &mut |ty| {
-        values.push(from_words(&mut cx.builder, ir_type(ty), |builder, ty, _| {
-            builder.extract(ty, tuple, lanes.next().unwrap_or(0))
-        }));
+        let extract = |builder: &mut Builder, ty, _| builder.extract(ty, tuple, lanes.next().unwrap_or(0));
+        values.push(with_marks(cx, ty, |cx| from_words(&mut cx.builder, ir_type(ty), extract)));
     });
     values
 }
@@ -180,7 +186,11 @@ fn read_input(cx: &mut Context<'_>, place: &Place, port: usize, vertex: Option<V
         let (variable, port) = &cx.ports.inputs[port];
         let each = port.len() as u32;
         let Some(varying) = port[(component % each) as usize] else {
-            return read_object(cx, place, Some(*variable), component);
+            if ty == Type::Object {
+                return read_object(cx, place, Some(*variable), component);
+            }
+            let message = format!("{} has this system value only in a patch", cx.options.profile);
+            return cx.builder.faulty(ty, Diagnostic::error(INVALID_SEMANTIC, cx.program[*variable].location, message));
         };
         let vertex = vertex.unwrap_or_else(|| cx.builder.int(component / each));
         read_varying(cx, varying, ty, vertex, row)

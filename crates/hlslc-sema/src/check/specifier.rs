@@ -191,19 +191,20 @@ pub fn with_inner_dimensions(
 ) -> Checked<(TypeId, Option<Location>)> {
     let mut ty = element;
     for (position, dimension) in cx.ast[dimensions].iter().enumerate().rev() {
-        let location = dimension.location;
-        ty = match dimension.size {
-            Some(size) => {
-                let length = length(cx, size)?;
-                array(cx, Array { element: ty, length, role: ArrayRole::Plain }, location)?
-            }
-            None if position == 0 => return Ok((ty, Some(location))),
-            None => {
-                return cx.fail(codes::IMPLICIT_ARRAY_ORDER, location, "secondary array dimensions must be explicit");
-            }
-        };
+        if position == 0 && dimension.size.is_none() {
+            return Ok((ty, Some(dimension.location)));
+        }
+        ty = with_dimension(cx, ty, dimension)?;
     }
     Ok((ty, None))
+}
+
+pub fn with_dimension(cx: &mut Context, element: TypeId, dimension: &ast::Dimension) -> Checked<TypeId> {
+    let Some(size) = dimension.size else {
+        return cx.fail(codes::IMPLICIT_ARRAY_ORDER, dimension.location, "secondary array dimensions must be explicit");
+    };
+    let length = length(cx, size)?;
+    array(cx, Array { element, length, role: ArrayRole::Plain }, dimension.location)
 }
 
 fn length(cx: &mut Context, size: ast::ExpressionId) -> Checked<u32> {

@@ -25,22 +25,26 @@ impl<'a> Layouts<'a> {
         Self { program, names, described: FxHashMap::default() }
     }
 
-    /// The layout of a buffer. It fails if members overlap or do not fit, which fxc minds only in a buffer that is
-    /// used.
+    /// The layout of a buffer. It fails if the members of a constant buffer overlap or one cannot fit, which fxc minds
+    /// only in a buffer that is used.
     pub fn buffer(
         &mut self,
         buffer: &Buffer,
         interface: &mut Interface,
         diagnostics: &mut Diagnostics,
     ) -> Result<interface::BufferId, Reported> {
-        if buffer.size > LARGEST_CONSTANT_BUFFER && buffer.kind != BufferKind::Texture {
-            let (name, registers) = (&self.names[buffer.name], buffer.size / REGISTER);
-            let message = format!("'{name}': the buffer has {registers} registers, and at most 4096 are allowed");
-            return Err(diagnostics.error(codes::BUFFER_SIZE, buffer.location, message));
-        }
         let variables: Vec<_> =
             buffer.members.iter().map(|member| self.variable(member, Packing::Registers, interface)).collect();
-        if buffer.members.iter().any(|member| member.is_placed) {
+        let cannot_fit = |variable: &&interface::Variable| match buffer.kind {
+            BufferKind::Texture => false,
+            _ if variable.is_placed && variable.offset >= LARGEST_CONSTANT_BUFFER => true,
+            kind => kind == BufferKind::Constant && variable.size > LARGEST_CONSTANT_BUFFER,
+        };
+        if let Some(variable) = variables.iter().find(cannot_fit) {
+            let message = format!("'{}' does not fit: a constant buffer has at most 4096 registers", variable.name);
+            return Err(diagnostics.error(codes::BUFFER_SIZE, buffer.location, message));
+        }
+        if buffer.kind != BufferKind::Texture && buffer.members.iter().any(|member| member.is_placed) {
             let mut order: Vec<_> =
                 variables.iter().zip(&buffer.members).filter(|(variable, _)| variable.size > 0).collect();
             order.sort_by_key(|(variable, _)| variable.offset);
@@ -83,8 +87,8 @@ impl<'a> Layouts<'a> {
         }
         let (is_tight, is_array) = (packing == Packing::Tight, declared.extent != Extent::Single);
         let mut ty = self.ty(layout, None, interface);
-        // fxc shows each buffer of an array as holding an array of one.
-        if is_array && !is_tight {
+        // fxc shows each constant buffer of an array as holding an array of one.
+        if is_array && object.kind == ObjectKind::ConstantBuffer {
             ty = interface.types.push(interface::Type { elements: 1, ..interface.types[ty].clone() });
         }
         let variable =
@@ -118,15 +122,43 @@ impl<'a> Layouts<'a> {
 
     /// A constant as it lies in a buffer.
     fn bytes(&self, layout: Layout, components: &[Bits]) -> Vec<u8> {
-        let types = &self.program.types;
-        let mut bytes = vec![0; layout.size(types) as usize];
-        for (component, &bits) in (0..).zip(components) {
-            let Some(scalar) = types.component_scalar(layout.ty, component) else { continue };
-            let bits = if scalar == Scalar::Bool { bits.wrapping_neg() } else { bits };
-            let (start, size) = (layout.component_offset(types, component) as usize, scalar.size() as usize);
-            bytes[start..start + size].copy_from_slice(&bits.to_le_bytes()[..size]);
-        }
+        let mut bytes = vec![0; layout.size(&self.program.types) as usize];
+        self.fill(layout, components, &mut bytes);
         bytes
+    }
+
+    fn fill(&self, layout: Layout, components: &[Bits], bytes: &mut [u8]) {
+        let types = &self.program.types;
+        match types.kind(layout.ty) {
+            _ if !types.contents(layout.ty).contains(Contents::NUMBERS) => {}
+            TypeKind::Numeric(numeric @ Numeric { scalar, shape }) => {
+                let (rows, columns) = (u32::from(shape.rows()), u32::from(shape.columns()));
+                let ((row_step, column_step), size) = (layout.steps(numeric), scalar.size() as usize);
+                for (at, &bits) in (0..rows * columns).zip(components) {
+                    // From shader model 4 on, fxc fills the columns of a default first, whatever its majority.
+                    let (row, column) = match layout.packing {
+                        Packing::Spread => (at / columns, at % columns),
+                        _ => (at % rows, at / rows),
+                    };
+                    let bits = if scalar == Scalar::Bool { bits.wrapping_neg() } else { bits };
+                    let start = (row * row_step + column * column_step) as usize;
+                    bytes[start..start + size].copy_from_slice(&bits.to_le_bytes()[..size]);
+                }
+            }
+            TypeKind::Array(array) => {
+                let element = Layout { ty: array.element, ..layout };
+                let values = components.chunks(types.components(array.element) as usize);
+                for (values, bytes) in values.zip(bytes.chunks_mut(element.stride(types) as usize)) {
+                    self.fill(element, values, bytes);
+                }
+            }
+            _ => {
+                for field in types.fields(layout.ty) {
+                    let (offset, layout) = layout.field(field);
+                    self.fill(layout, &components[field.first_component as usize..], &mut bytes[offset as usize..]);
+                }
+            }
+        }
     }
 
     /// A type with numbers in it. `alias` is the typedef that its declaration uses.

@@ -1,7 +1,7 @@
 //! What a declaration binds.
 
 use hlslc_base::interface::{
-    Extent, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, StaticRegisters,
+    Extent, Interface, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, StaticRegisters,
 };
 use hlslc_base::intern::Interner;
 use hlslc_base::source::Location;
@@ -128,10 +128,16 @@ impl Walk<'_> {
         if let Some(reservation) = reservation(letter) {
             resource.requested_register = Some(reservation.index.saturating_add(*taken));
             resource.space = reservation.space;
-        } else if b"stu".iter().any(|&other| reservation(other).is_some())
-            || (kind == ResourceKind::Sampler && modifiers.contains(Modifiers::PACK_OFFSET))
-        {
-            resource.flags |= ResourceFlags::MUST_BE_PLACED;
+        } else {
+            let names_any = |letters: &[u8]| letters.iter().any(|&other| reservation(other).is_some());
+            let must_be_placed = match kind.class() {
+                RegisterClass::Sampler => names_any(b"tu") || modifiers.contains(Modifiers::PACK_OFFSET),
+                _ if ty != self.variable.ty => false,
+                RegisterClass::Texture => names_any(b"u"),
+                RegisterClass::View | RegisterClass::ConstantBuffer => names_any(b"stu"),
+            };
+            resource.flags.set(ResourceFlags::MUST_BE_PLACED, must_be_placed);
+            resource.flags.set(ResourceFlags::NAMES_OTHER_CLASS, names_any(b"stuc"));
         }
         *taken = taken.saturating_add(types.components(ty));
         if ty != self.variable.ty {
@@ -166,6 +172,9 @@ fn resource_kind(kind: ObjectKind) -> Option<ResourceKind> {
 fn describe_object(types: &Types, object: Object, resource: &mut Resource) {
     use ObjectKind::{ByteAddressBuffer, StructuredBuffer, Texture};
     resource.flags.set(ResourceFlags::COMPARISON, object.kind == ObjectKind::ComparisonSampler);
+    resource
+        .flags
+        .set(ResourceFlags::TEMPLATE, matches!(object.kind, ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer));
     if let Texture(_, access) | StructuredBuffer(access) | ByteAddressBuffer(access) = object.kind {
         resource.flags.set(ResourceFlags::RASTERIZER_ORDERED, access == Access::RasterizerOrdered);
     }

@@ -138,15 +138,14 @@ impl Reader<'_> {
 
     fn thread_group_size(&mut self, model: Model) -> Parsed<[u32; 3]> {
         let attribute = self.required("numthreads", codes::NO_THREAD_GROUP_SIZE)?;
-        let (most, most_in_z) =
-            if model < Model::V5_0 { (MOST_THREADS_BEFORE_MODEL_5, 1) } else { (MOST_THREADS, MOST_THREADS_IN_Z) };
+        let most = if model < Model::V5_0 { MOST_THREADS_BEFORE_MODEL_5 } else { MOST_THREADS };
         let sizes = self.program[attribute.arguments].iter().map(|&argument| self.integer(argument, 1..=most));
         match sizes.collect::<Option<Vec<_>>>().as_deref() {
-            Some(&[x, y, z]) if z <= most_in_z && x * y * z <= most => Ok([x, y, z]),
+            Some(&[x, y, z]) if z <= MOST_THREADS_IN_Z && x * y * z <= most => Ok([x, y, z]),
             _ => {
                 let message = format!(
-                    "attribute 'numthreads' takes three positive literal integers: the last at most {most_in_z}, and \
-                     their product at most {most}"
+                    "attribute 'numthreads' takes three positive literal integers: the last at most {MOST_THREADS_IN_Z}, \
+                     and their product at most {most}"
                 );
                 Err(self.diagnostics.error(codes::THREAD_GROUP_SIZE, attribute.location, message))
             }

@@ -94,7 +94,8 @@ fn parameter_buffer(
         }
         let is_struct = matches!(program.types.kind(program.types.innermost(parameter.ty).0), TypeKind::Struct(_));
         if is_struct
-            && contents - Contents::DOUBLES - Contents::NUMBERS == Contents::OBJECTS
+            && contents.contains(Contents::OBJECTS)
+            && !contents.intersects(Contents::STREAMS | Contents::INTERFACES)
             && options.profile.model < Model::V5_0
         {
             let message =

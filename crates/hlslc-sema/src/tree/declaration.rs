@@ -8,7 +8,7 @@ use hlslc_base::profile::{Model, Stage};
 use hlslc_base::source::{Location, Ordinal};
 
 use super::{Block, Direction, ExpressionId};
-use crate::layout::{Layout, Packing, REGISTER, round_up};
+use crate::layout::{End, Layout, Packing, REGISTER, round_up};
 use crate::types::{Majority, StructId, TypeId, Types};
 
 define_id! {
@@ -231,21 +231,21 @@ impl Buffer {
     /// Packs the members that the source does not place. fxc goes on from the last one that it does, which need not be
     /// the highest.
     pub(crate) fn lay_out(&mut self, types: &Types, variables: &IdVec<VariableId, Variable>) {
-        let end_of = |member: &Member| member.offset.saturating_add(variables[member.variable].layout().size(types));
-        let mut placed: Vec<_> =
-            self.members.iter().filter(|it| it.is_placed).map(|it| it.offset..end_of(it)).collect();
-        let mut end = placed.last().map_or(0, |last| last.end);
-        placed.sort_unstable_by_key(|span| span.start);
+        let end_of = |member: &Member, before| variables[member.variable].layout().end(types, member.offset, before);
+        let placed = self.members.iter().filter(|member| member.is_placed);
+        let mut placed: Vec<_> = placed.map(|member| (member.offset, end_of(member, End::default()))).collect();
+        let mut end = placed.last().map_or(End::default(), |&(_, end)| end);
+        placed.sort_unstable_by_key(|&(start, _)| start);
         let mut obstacles = placed.iter().peekable();
         for member in self.members.iter_mut().filter(|member| !member.is_placed) {
             let layout = variables[member.variable].layout();
             member.offset = layout.place_after(types, end);
-            while let Some(span) = obstacles.next_if(|span| span.start < end_of(member)) {
-                member.offset = layout.place_after(types, member.offset.max(span.end));
+            while let Some(&(_, obstacle)) = obstacles.next_if(|&&(start, _)| start < end_of(member, end).offset) {
+                member.offset = layout.place_after(types, obstacle).max(member.offset);
             }
-            end = end_of(member);
+            end = end_of(member, end);
         }
-        self.size = round_up(placed.iter().map(|span| span.end).fold(end, u32::max), REGISTER);
+        self.size = round_up(placed.iter().map(|(_, end)| end.offset).fold(end.offset, u32::max), REGISTER);
     }
 }
 

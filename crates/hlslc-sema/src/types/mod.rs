@@ -145,6 +145,7 @@ bitflags::bitflags! {
         const STREAMS = 4;
         const INTERFACES = 8;
         const DOUBLES = 16;
+        const MATRICES = 32;
     }
 }
 
@@ -213,8 +214,12 @@ impl Types {
 
     pub fn contents(&self, ty: TypeId) -> Contents {
         match ty.numeric() {
-            Some(Numeric { scalar: Scalar::Double, .. }) => Contents::NUMBERS | Contents::DOUBLES,
-            Some(_) => Contents::NUMBERS,
+            Some(Numeric { scalar, shape }) => {
+                let mut contents = Contents::NUMBERS;
+                contents.set(Contents::DOUBLES, scalar == Scalar::Double);
+                contents.set(Contents::MATRICES, shape.is_matrix());
+                contents
+            }
             None => self.interned(ty).map_or(Contents::empty(), |interned| interned.contents),
         }
     }

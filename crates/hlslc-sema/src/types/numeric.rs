@@ -77,7 +77,17 @@ impl Scalar {
     }
 
     pub const fn is_minimum_precision(self) -> bool {
-        matches!(self, Self::Min12Int | Self::Min16Int | Self::Min16Uint | Self::Min10Float | Self::Min16Float)
+        self.minimum_bits().is_some()
+    }
+
+    /// The number in the name of a minimum precision type.
+    pub const fn minimum_bits(self) -> Option<u8> {
+        match self {
+            Self::Min10Float => Some(10),
+            Self::Min12Int => Some(12),
+            Self::Min16Int | Self::Min16Uint | Self::Min16Float => Some(16),
+            _ => None,
+        }
     }
 
     /// The type that a literal has when nothing gives it another.

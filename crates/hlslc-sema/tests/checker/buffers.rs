@@ -125,7 +125,7 @@ fn defaults_are_laid_out_like_their_variables() {
         "int2x2 m = { 1, 2, 3, 4 }; bool b = true; uint a[2] = { 5, 6 }; double d = 1; void main() {}",
         expect![[r#"
             $Globals ConstantBuffer Single
-              m @0+24 int2x2 1 3 0 0 2 4
+              m @0+24 int2x2 1 2 0 0 3 4
               b @24+4 bool ffffffff
               a @32+20 dword[2 by 16] 5 0 0 0 6
               d @56+8 double 0 3ff00000

@@ -154,8 +154,8 @@ fn warnings() {
 
 #[test]
 fn some_faults_count_only_where_they_are_reached() {
-    let source = "Texture2D<uint> t; SamplerState s; RWTexture2D<float2> w; int k;
-         void faulty() { t.Sample(s, 0);
+    let source = "Texture2D t; RWTexture2D<float2> w; int k;
+         void faulty() {
          t.Load(0, 8);
          w[uint2(0, 0)].x = 1;
          switch (k) { case 0: k + 1; case 1: break; }
@@ -165,7 +165,6 @@ fn some_faults_count_only_where_they_are_reached() {
         pixel(),
         &format!("{source} void main() {{ faulty(); }}"),
         expect![[r#"
-            2: Error X4582: cannot sample from non-floating point texture formats
             3: Error X4566: texture offsets must be between -8 and 7
             4: Error X4596: typed UAV stores must write all declared components
             5: Error X3533: non-empty case statements must have break or return

@@ -32,9 +32,9 @@ fn thread_counts_are_constants_within_the_limits() {
     );
     check(
         "cs_4_0",
-        "[numthreads(1, 1, 2)] void main() {}",
+        "[numthreads(16, 16, 4)] void main() {}",
         expect![[r#"
-            1: Error X3655: attribute 'numthreads' takes three positive literal integers: the last at most 1, and their product at most 768
+            1: Error X3655: attribute 'numthreads' takes three positive literal integers: the last at most 64, and their product at most 768
         "#]],
     );
     check(

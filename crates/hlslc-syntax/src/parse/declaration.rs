@@ -290,7 +290,8 @@ fn register(parser: &mut Parser) -> Parsed<Register> {
     }
     if parser.eat(TokenKind::Comma) {
         register.space = parser.word().and_then(|_| space(&parser.ast[parser.token.symbol()]));
-        if register.space.is_none() {
+        // After a bracket fxc overlooks any other word, as in `register(ps[2], c3)`.
+        if register.space.is_none() && (register.offset.is_none() || parser.word().is_none()) {
             return Err(parser.unexpected("a register space such as 'space1'"));
         }
         parser.advance();

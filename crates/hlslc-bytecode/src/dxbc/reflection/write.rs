@@ -6,6 +6,7 @@ use hlslc_base::interface::{
     TypeClass, TypeId,
 };
 use hlslc_base::profile::Model;
+use hlslc_base::source::Ordinal;
 use smallvec::SmallVec;
 
 use super::{
@@ -25,12 +26,15 @@ pub fn write(out: &mut Block<'_>, interface: &Interface, flags: u32, creator: &s
     let mut writer = Writer { out, interface, words, types: IdVec::filled(interface.types.len(), 0) };
     writer.reserve(words.header, 1);
     let (binding_count, bindings, mut buffers) = writer.bindings();
-    // Constant and texture buffers come in order of declaration, then structured ones in order of binding.
-    buffers.sort_by_key(|buffer| buffer.declared);
+    // Constant and then texture buffers come in order of declaration, and structured ones in order of binding.
+    buffers.sort_by_key(|buffer| {
+        let ordinal = if buffer.kind == BufferKind::Element { Ordinal::NONE } else { buffer.resource.ordinal };
+        (!buffer.resource.is_implicit(), buffer.kind.number(), ordinal)
+    });
     let buffer_count = buffers.len() + usize::from(!interface.linkage.used.is_empty());
     let buffers_at = if buffer_count == 0 { 0 } else { writer.reserve(words.buffer, buffer_count) };
     // The interface pointers follow `$Globals`.
-    let pointers_at = buffers.iter().take_while(|buffer| buffer.is_implicit).count();
+    let pointers_at = buffers.iter().take_while(|buffer| buffer.resource.is_implicit()).count();
     let mut records = (0..buffer_count).map(|position| buffers_at + bytes(words.buffer * position));
     buffers[..pointers_at].iter().zip(&mut records).for_each(|(buffer, at)| writer.buffer(at, buffer));
     (&mut records).take(buffer_count - buffers.len()).for_each(|at| writer.pointers(at));
@@ -62,9 +66,7 @@ fn halves(low: u32, high: u32) -> u32 {
 struct NamedBuffer<'a> {
     name: u32,
     kind: BufferKind,
-    /// The place of a constant or texture buffer among the declarations. The others come after all.
-    declared: usize,
-    is_implicit: bool,
+    resource: &'a Resource,
     layout: &'a Buffer,
 }
 
@@ -86,38 +88,35 @@ impl<'a> Writer<'a, '_> {
         let model = self.interface.profile.model;
         // Only shader model 5.0 lists each used element of an array.
         let is_split = |resource: &Resource| model == Model::V5_0 && resource.extent != Extent::Single;
-        let bound = self.interface.bound_resources();
-        let records = |resource: &Resource| if is_split(resource) { resource.usage.elements.len() } else { 1 };
-        let count = bound.iter().map(|(resource, _)| records(resource)).sum();
-        let start = self.reserve(self.words.binding, count);
-
-        let mut at = start;
+        let records =
+            if model == Model::V5_0 { self.interface.bound_elements() } else { self.interface.bound_resources() };
+        let start = self.reserve(self.words.binding, records.len());
         let mut buffers = SmallVec::new();
-        for (resource, binding) in bound {
-            for position in 0..records(resource) {
-                let record = if is_split(resource) {
-                    let element = resource.usage.elements[position];
-                    let binding = Binding { register: binding.register + element, ..binding };
-                    binding_record(self.out.text(&element_name(resource, element)), resource, binding, Some(1))
-                } else {
-                    binding_record(self.out.text(&resource.name), resource, binding, resource.bound_count(model))
-                };
-                self.out.set(at, &record[..self.words.binding]);
-                at += bytes(self.words.binding);
-                buffers.extend(self.named_buffer(resource, record[0]));
-            }
+        for (position, &(resource, binding)) in records.iter().enumerate() {
+            let (name, count) = match resource.binding {
+                Some(first) if is_split(resource) => {
+                    (self.out.text(&element_name(resource, binding.register - first.register)), Some(1))
+                }
+                _ => (self.out.text(&resource.name), resource.bound_count(model)),
+            };
+            let record = binding_record(name, resource, binding, count);
+            self.out.set(start + bytes(self.words.binding * position), &record[..self.words.binding]);
+            buffers.extend(self.named_buffer(resource, name));
         }
-        (count as u32, start, buffers)
+        (records.len() as u32, start, buffers)
     }
 
-    fn named_buffer(&self, resource: &Resource, name: u32) -> Option<NamedBuffer<'a>> {
-        let layout = &self.interface.buffers[resource.buffer?];
-        let kind = BufferKind::of(resource.kind)?;
-        let declared = match kind {
-            BufferKind::Element => usize::MAX,
-            _ => self.interface.resources.iter().position(|other| std::ptr::eq(other, resource))?,
-        };
-        Some(NamedBuffer { name, kind, declared, is_implicit: resource.name.starts_with('$'), layout })
+    /// `name` is that of the binding.
+    fn named_buffer(&mut self, resource: &'a Resource, mut name: u32) -> Option<NamedBuffer<'a>> {
+        let (layout, kind) = (&self.interface.buffers[resource.buffer?], BufferKind::of(resource.kind)?);
+        let model = self.interface.profile.model;
+        if kind == BufferKind::Element && resource.extent != Extent::Single && model != Model::V5_0 {
+            let element = if model < Model::V5_0 { resource.first_used() } else { 0 };
+            name = self.out.text(&element_name(resource, element));
+        } else if resource.flags.contains(ResourceFlags::TEMPLATE) && kind == BufferKind::Texture {
+            name = self.out.text(&format!("$${}", resource.name));
+        }
+        Some(NamedBuffer { name, kind, resource, layout })
     }
 
     fn buffer(&mut self, at: u32, buffer: &NamedBuffer<'_>) {
@@ -217,12 +216,10 @@ impl<'a> Writer<'a, '_> {
 
 fn element_name(resource: &Resource, element: u32) -> String {
     let mut name = resource.name.clone();
-    if let Extent::Array(lengths) = &resource.extent {
-        let mut rest = element;
-        for &length in lengths.iter().rev() {
-            name.insert_str(resource.name.len(), &format!("[{}]", rest % length.max(1)));
-            rest /= length.max(1);
-        }
+    let mut rest = element;
+    for &length in resource.extent.lengths().iter().rev() {
+        name.insert_str(resource.name.len(), &format!("[{}]", rest % length.max(1)));
+        rest /= length.max(1);
     }
     name
 }

@@ -94,10 +94,11 @@ fn redeclare(cx: &mut Context, id: FunctionId, mut new: Function, declared: &ast
         }
         cx.program.variables[later].initializer = default;
     }
+    // Of two attributes of one name, the earlier counts.
+    let attributes = [&cx.program[old.attributes], &cx.program[new.attributes]].concat();
+    new.attributes = cx.program.attributes.add(attributes);
+    cx.program.functions[id].attributes = new.attributes;
     if declared.body.is_some() {
-        if new.attributes.is_empty() {
-            new.attributes = old.attributes;
-        }
         cx.program.functions[id] = new;
         attribute::vulkan(cx, declared.attributes, VulkanTarget::Return(id))?;
     }

@@ -16,7 +16,7 @@ use super::scope::{Binding, NameKind, SpaceId};
 use super::specifier::{self, Specified};
 use super::{Checked, effect};
 use crate::codes;
-use crate::types::TypeKind;
+use crate::types::{Majority, TypeKind};
 
 /// Where a declaration stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,7 +79,11 @@ pub fn typedefs(cx: &mut Context, specifier: ast::TypeId, names: List<ast::Varia
         let specified = element.and_then(|element| {
             modifier::check(cx, Position::Typedef, element.modifiers, declared.name)?;
             let ty = specifier::with_dimensions(cx, element.ty, declared.dimensions)?;
-            Ok(Specified { ty, alias: Some(declared.name.symbol), ..element })
+            // `/Zpr` becomes part of a typedef, as the pragma does.
+            let is_row_major = cx.options.majority == Majority::Row
+                && element.ty.numeric().is_some_and(|numeric| numeric.shape.is_matrix());
+            let majority = element.majority.or(is_row_major.then_some(Majority::Row));
+            Ok(Specified { ty, majority, alias: Some(declared.name.symbol), ..element })
         });
         declare_type(cx, declared.name, specified.map_or_else(Binding::Invalid, Binding::Type));
     }

@@ -10,7 +10,7 @@ use crate::check::context::Context;
 use crate::check::initializer::{self, Items};
 use crate::check::scope::{Binding, NameKind};
 use crate::check::specifier::{self, Specified};
-use crate::check::{Checked, attribute, conversion, effect, state_value};
+use crate::check::{Checked, attribute, conversion, effect, expression, state_value};
 use crate::codes;
 use crate::tree::effect::{Global, Value};
 use crate::tree::{
@@ -265,6 +265,7 @@ fn check_uniform_type(cx: &mut Context, ty: TypeId, name: Name) -> Checked<()> {
         }
         TypeKind::Numeric(numeric)
             if numeric.scalar == Scalar::Half
+                && ty.numeric().is_some()
                 && cx.buffer.is_none()
                 && !cx.options.backwards_compatible
                 && !is_effect =>
@@ -283,7 +284,7 @@ pub fn uniform_type_and_default(
     element: TypeId,
     declared: &ast::Variable,
 ) -> Checked<(TypeId, Option<ExpressionId>, Vec<Value>)> {
-    let (ty, implicit) = specifier::with_inner_dimensions(cx, element, declared.dimensions)?;
+    let (ty, implicit) = uniform_dimensions(cx, element, declared)?;
     let Some(written) = declared.initializer else {
         return Ok((implicit.map_or(Ok(ty), |location| unbounded(cx, ty, declared.name, location))?, None, Vec::new()));
     };
@@ -292,14 +293,25 @@ pub fn uniform_type_and_default(
     }
     let ast::Expression { kind, location } = cx.ast[written];
     if implicit.is_none() && !matches!(kind, ast::ExpressionKind::Braces(_)) {
-        let value = initializer::check(cx, written, ty)?;
+        let value = if cx.program.types.contents(ty).contains(Contents::DOUBLES) {
+            let value = expression::check(cx, written)?;
+            let value = with_all_digits(cx, value, ty, 0);
+            conversion::implicit(cx, value, ty)?
+        } else {
+            initializer::check(cx, written, ty)?
+        };
         check_is_literal(cx, value, declared.name)?;
         let default = default_value(cx, value);
         return Ok((ty, default, state_value::of_objects(cx, default.map_or(std::slice::from_ref(&value), |_| &[]))));
     }
-    let items = Items::of(cx, written)?;
+    let mut items = Items::of(cx, written)?;
     let ty = implicit.map_or(Ok(ty), |location| items.implicit_array(cx, ty, location))?;
-    items.values.iter().try_for_each(|&value| check_is_literal(cx, value, declared.name))?;
+    let mut filled = 0u32;
+    for value in &mut items.values {
+        check_is_literal(cx, *value, declared.name)?;
+        *value = with_all_digits(cx, *value, ty, filled);
+        filled = filled.saturating_add(cx.components(cx.ty(*value)));
+    }
     let types = &cx.program.types;
     if !types.contents(ty).contains(Contents::OBJECTS) && items.values.iter().all(|&value| cx.value(value).is_some()) {
         return Ok((ty, Some(items.build(cx, ty, location)?), Vec::new()));
@@ -311,6 +323,41 @@ pub fn uniform_type_and_default(
         items.check_count(cx, ty, location)?;
     }
     Ok((ty, None, state_value::of_objects(cx, &items.values)))
+}
+
+/// As [`specifier::with_inner_dimensions`], but shader model 5.1 takes `[0]` for the `[]` of an unbounded array.
+fn uniform_dimensions(
+    cx: &mut Context,
+    element: TypeId,
+    declared: &ast::Variable,
+) -> Checked<(TypeId, Option<Location>)> {
+    if let [ast::Dimension { size: Some(size), location }, ref inner @ ..] = cx.ast[declared.dimensions]
+        && cx.options.profile.model >= Model::V5_1
+        && declared.initializer.is_none()
+        && cx.program.types.object(element).is_some()
+        && expression::integer(cx, size)? == Some(0)
+    {
+        let mut ty = element;
+        for dimension in inner.iter().rev() {
+            ty = specifier::with_dimension(cx, ty, dimension)?;
+        }
+        return Ok((ty, Some(location)));
+    }
+    specifier::with_inner_dimensions(cx, element, declared.dimensions)
+}
+
+/// Elsewhere a literal becomes a `double` by way of `float`, but a default keeps all its digits. The value is for
+/// a component of `ty`.
+fn with_all_digits(cx: &mut Context, value: ExpressionId, ty: TypeId, component: u32) -> ExpressionId {
+    match cx.value(value) {
+        Some(&[bits])
+            if cx.ty(value) == TypeId::scalar(Scalar::LiteralFloat)
+                && cx.program.types.component_scalar(ty, component) == Some(Scalar::Double) =>
+        {
+            cx.constant([bits], TypeId::scalar(Scalar::Double), cx.location(value))
+        }
+        _ => value,
+    }
 }
 
 /// A value as a `Constant` node, if it is all numbers.

@@ -14,7 +14,7 @@ use crate::codes;
 use crate::intrinsic::Atomic;
 use crate::method::{Channel, Method, MethodCall};
 use crate::tree::{Argument, Direction, ExpressionId, ExpressionKind, Need};
-use crate::types::{Access, Object, ObjectKind, Scalar, TypeId};
+use crate::types::{Access, Contents, Object, ObjectKind, Scalar, TypeId};
 
 /// The offsets that sampling and loading instructions can hold.
 const OFFSETS: std::ops::RangeInclusive<i32> = -8..=7;
@@ -113,16 +113,10 @@ pub fn call(
     if model > Model::V4_0 {
         cx.require(Need::Model(model), name.symbol, name.location);
     }
-    let is_sample = text.starts_with("Sample");
-    if is_sample && !cx.program.types.component_scalar(ty.element, 0).is_some_and(Scalar::is_float) {
-        cx.error_if_reached(
-            codes::INTEGER_SAMPLE,
-            name.location,
-            "cannot sample from non-floating point texture formats",
-        );
-    }
     let kind = match (ty.kind, call.method, call.coordinates, call.status) {
-        (ObjectKind::StructuredBuffer(_), Method::Load, Some(index), None) => {
+        (ObjectKind::StructuredBuffer(_), Method::Load, Some(index), None)
+            if !cx.program.types.contents(ty.element).contains(Contents::MATRICES) || cx.options.vulkan =>
+        {
             let coordinates = conversion::convert(cx, index, TypeId::UINT);
             ExpressionKind::Element { resource: object, coordinates, level: None }
         }
@@ -310,14 +304,19 @@ fn byte_address(cx: &Context, name: &str, access: Access, arguments: &[Expressio
     let is_unsigned =
         |value: &ExpressionId| cx.ty(*value).numeric().is_some_and(|numeric| numeric.scalar.is_unsigned());
     let is_signed = matches!(atomic, Atomic::Min | Atomic::Max) && !arguments.get(1).is_some_and(is_unsigned);
-    let ty = if is_signed { TypeId::INT } else { TypeId::UINT };
+    let ty_at = |position: usize| match arguments.get(position) {
+        Some(&argument) if atomic == Atomic::Exchange => intrinsic::exchanged_type(cx, argument),
+        _ if is_signed => TypeId::INT,
+        _ => TypeId::UINT,
+    };
+    let (ty, old) = (ty_at(1), ty_at(2));
     let signature = start(Method::Interlocked(atomic), TypeId::VOID, Model::V5_0);
     let signature =
         signature.with_many((atomic == Atomic::CompareExchange).into(), Role::Compare, ty).with(Role::Value, ty);
     Some(match old_value {
         intrinsic::OldValue::Never => signature,
-        intrinsic::OldValue::Optional => signature.maybe(Role::Output, ty),
-        intrinsic::OldValue::Required => signature.with(Role::Output, ty),
+        intrinsic::OldValue::Optional => signature.maybe(Role::Output, old),
+        intrinsic::OldValue::Required => signature.with(Role::Output, old),
     })
 }
 

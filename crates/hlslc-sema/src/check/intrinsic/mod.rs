@@ -261,6 +261,15 @@ fn shared_shape(types: &[Numeric]) -> Option<Shape> {
     })
 }
 
+/// An exchange moves the bits of each argument, whatever its target holds. fxc takes a `bool` for a `float` here.
+pub fn exchanged_type(cx: &Context, argument: ExpressionId) -> TypeId {
+    match cx.ty(argument).numeric().map(|numeric| numeric.scalar) {
+        Some(scalar) if scalar.is_unsigned() => TypeId::UINT,
+        Some(scalar) if scalar.is_integer() => TypeId::INT,
+        _ => TypeId::FLOAT,
+    }
+}
+
 fn interlocked(
     cx: &mut Context,
     atomic: Atomic,
@@ -288,15 +297,16 @@ fn interlocked(
     }
     // Whatever the target is, a float becomes an `int` for a comparison and a `uint` for the rest.
     let via = if matches!(atomic, Atomic::Min | Atomic::Max) { TypeId::INT } else { TypeId::UINT };
+    let type_of = |cx: &Context, value| if atomic == Atomic::Exchange { exchanged_type(cx, value) } else { ty };
     let mut arguments = SmallVec::<[Argument; 4]>::new();
     arguments.push(place::argument(cx, values[0], ty, Direction::InOut)?);
     for &value in &values[1..inputs] {
-        let is_float = cx.numeric(value)?.scalar.is_float() && ty != TypeId::FLOAT;
+        let is_float = cx.numeric(value)?.scalar.is_float() && atomic != Atomic::Exchange;
         let value = if is_float { conversion::implicit(cx, value, via)? } else { value };
-        arguments.push(place::argument(cx, value, ty, Direction::In)?);
+        arguments.push(place::argument(cx, value, type_of(cx, value), Direction::In)?);
     }
     if let Some(&old) = values.get(inputs) {
-        arguments.push(place::argument(cx, old, ty, Direction::Out)?);
+        arguments.push(place::argument(cx, old, type_of(cx, old), Direction::Out)?);
     }
     let kind = ExpressionKind::Intrinsic {
         intrinsic: Intrinsic::Interlocked(atomic),
