@@ -65,10 +65,10 @@ fn check_geometry_size(
 enum Company {
     Alone,
     Data(Interpolation),
-    Distances,
+    Distances(Interpolation),
     /// Ids that may follow constant data or a flag, and that no data may follow.
     Ids,
-    /// `SV_IsFrontFace` and `SV_SampleIndex`.
+    /// `SV_IsFrontFace`, `SV_SampleIndex`, and the `SV_PrimitiveID` that a geometry shader writes.
     Flags,
     /// A tessellation factor, and any patch constants after it.
     Factor,
@@ -80,7 +80,9 @@ impl Company {
             SystemValue::TessFactor | SystemValue::InsideTessFactor => Self::Factor,
             _ if signature == Signature::PatchConstant => Self::Data(Interpolation::Constant),
             SystemValue::Position => Self::Alone,
-            SystemValue::ClipDistance | SystemValue::CullDistance => Self::Distances,
+            SystemValue::ClipDistance | SystemValue::CullDistance => Self::Distances(row.interpolation),
+            SystemValue::PrimitiveId if signature == Signature::Output => Self::Flags,
+            SystemValue::None if row.semantic.eq_ignore_ascii_case("SV_InstanceID") => Self::Ids,
             SystemValue::RenderTargetArrayIndex | SystemValue::ViewportArrayIndex | SystemValue::PrimitiveId => {
                 Self::Ids
             }
@@ -101,9 +103,13 @@ impl Company {
 
 #[derive(Clone, Copy)]
 struct Register {
-    /// Lanes fill from `x` on.
-    filled: u8,
+    /// A bit for each lane that is taken.
+    lanes: u8,
     last: Company,
+}
+
+fn mask(components: u8, lane: u8) -> u8 {
+    ((1 << components) - 1) << lane
 }
 
 struct RegisterFile {
@@ -147,23 +153,26 @@ impl RegisterFile {
             false => self.find_room(company, first.components, run.len()),
         };
         let (start, lane) = shared.unwrap_or((self.registers.len(), 0));
-        let filled = lane + first.components;
-        self.registers.resize(self.registers.len().max(start + run.len()), Register { filled, last: company });
+        let lanes = mask(first.components, lane);
+        self.registers.resize(self.registers.len().max(start + run.len()), Register { lanes, last: company });
         for (index, row) in (start..).zip(run) {
             let register = &mut self.registers[index];
-            *register =
-                Register { filled, last: if register.last == Company::Factor { register.last } else { company } };
+            register.lanes |= lanes;
+            if register.last != Company::Factor {
+                register.last = company;
+            }
             row.register = VaryingRegister::Numbered { index: index as u32, lane };
         }
     }
 
-    /// The register and the lane with room for `components` more in each of `rows` registers. fxc takes the first of
-    /// the emptiest.
+    /// The register and the lane with room for `components` more in each of `rows` registers. fxc takes the lowest
+    /// lane, and then the lowest register.
     fn find_room(&self, company: Company, components: u8, rows: usize) -> Option<(usize, u8)> {
-        let has_room = |register: &Register| register.filled + components <= 4 && company.may_follow(register.last);
-        let candidates = self.registers.windows(rows).enumerate().filter(|(_, run)| run.iter().all(has_room));
-        let first_free = |run: &[Register]| run.iter().fold(0, |lane, register| register.filled.max(lane));
-        candidates.map(|(index, run)| (index, first_free(run))).min_by_key(|&(_, lane)| lane)
+        (0..=4 - components).find_map(|lane| {
+            let has_room =
+                |register: &Register| register.lanes & mask(components, lane) == 0 && company.may_follow(register.last);
+            Some((self.registers.windows(rows).position(|run| run.iter().all(has_room))?, lane))
+        })
     }
 
     fn check_limits(&self, row: &Varying, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
@@ -181,9 +190,8 @@ impl RegisterFile {
             let message = format!("{profile} {what} limit ({most}) exceeded at '{}'", row.semantic);
             return Err(diagnostics.error(code, row.location, message));
         }
-        if Company::of(row, self.signature) == Company::Distances
-            && self.registers.iter().filter(|register| register.last == Company::Distances).count() > DISTANCE_REGISTERS
-        {
+        let distances = self.registers.iter().filter(|register| matches!(register.last, Company::Distances(_)));
+        if distances.count() > DISTANCE_REGISTERS {
             let message = format!("clip and cull distances must fit in {DISTANCE_REGISTERS} registers");
             return Err(diagnostics.error(TOO_MANY_DISTANCES, row.location, message));
         }

@@ -100,7 +100,9 @@ impl Resource {
 
     /// Whether it is `$Globals` or `$Params`.
     pub fn is_implicit(&self) -> bool {
-        self.name.starts_with('$')
+        self.kind == ResourceKind::ConstantBuffer
+            && !self.flags.contains(ResourceFlags::TEMPLATE)
+            && self.name.starts_with('$')
     }
 
     /// How many registers the binding spans, or `None` if there is no last one. Before shader model 5.1 an array ends

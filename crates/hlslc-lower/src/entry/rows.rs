@@ -198,7 +198,9 @@ impl<'a> Walk<'a> {
             let message = format!("'{name}': 'nointerpolation' cannot be used with another interpolation mode");
             return fail(CONFLICTING_MODIFIERS, declared.location, message);
         };
-        if component_type == ComponentType::Float {
+        // An integer is never interpolated, but fxc keeps an output that asks for it apart from the others.
+        let is_output = matches!(self.site, Site::Output | Site::PatchOutput);
+        if component_type == ComponentType::Float || (is_output && interpolation != Interpolation::Linear) {
             row.interpolation = interpolation;
         }
         (row.stream, row.location, row.ordinal) = (self.stream, semantic.location, semantic.ordinal);

@@ -87,8 +87,8 @@ impl<'a> Layouts<'a> {
         }
         let (is_tight, is_array) = (packing == Packing::Tight, declared.extent != Extent::Single);
         let mut ty = self.ty(layout, None, interface);
-        // fxc shows each constant buffer of an array as holding an array of one.
-        if is_array && object.kind == ObjectKind::ConstantBuffer {
+        // fxc shows each buffer of an array as holding an array of one.
+        if is_array && !is_tight {
             ty = interface.types.push(interface::Type { elements: 1, ..interface.types[ty].clone() });
         }
         let variable =

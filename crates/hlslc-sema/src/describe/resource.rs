@@ -48,9 +48,10 @@ pub fn constant(program: &Program, names: &Interner, variable: VariableId, inter
     interface.resources.push(resource)
 }
 
-/// Direct3D 9 marks the parameters of the entry point with a `$`.
+/// fxc marks the entry point's `uniform` parameters with a `$`, and on Direct3D 9 its other objects too.
 fn name(names: &Interner, variable: &Variable, interface: &Interface) -> String {
-    let is_marked = interface.profile.is_direct3d9() && variable.storage == Storage::Parameter;
+    let is_marked = variable.storage == Storage::Parameter
+        && (interface.profile.is_direct3d9() || variable.modifiers.contains(Modifiers::UNIFORM));
     [if is_marked { "$" } else { "" }, &names[variable.name]].concat()
 }
 

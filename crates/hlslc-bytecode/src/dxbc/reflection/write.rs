@@ -26,10 +26,10 @@ pub fn write(out: &mut Block<'_>, interface: &Interface, flags: u32, creator: &s
     let mut writer = Writer { out, interface, words, types: IdVec::filled(interface.types.len(), 0) };
     writer.reserve(words.header, 1);
     let (binding_count, bindings, mut buffers) = writer.bindings();
-    // Constant and then texture buffers come in order of declaration, and structured ones in order of binding.
+    // Constant and texture buffers come in order of declaration, and structured ones in order of binding.
     buffers.sort_by_key(|buffer| {
         let ordinal = if buffer.kind == BufferKind::Element { Ordinal::NONE } else { buffer.resource.ordinal };
-        (!buffer.resource.is_implicit(), buffer.kind.number(), ordinal)
+        (!buffer.resource.is_implicit(), ordinal)
     });
     let buffer_count = buffers.len() + usize::from(!interface.linkage.used.is_empty());
     let buffers_at = if buffer_count == 0 { 0 } else { writer.reserve(words.buffer, buffer_count) };
