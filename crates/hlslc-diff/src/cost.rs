@@ -42,7 +42,8 @@ fn declared_temporaries(shader: &Shader) -> u32 {
 }
 
 fn executed(modules: [&Module; 2]) -> Option<[f64; 2]> {
-    let (landmarks, mut subjects) = (Landmarks::of(modules[0], modules[1]), modules.map(Subject::new));
+    let mut subjects = modules.map(Subject::new);
+    let landmarks = Landmarks::of(&subjects);
     let counts = (0..TRIALS).filter_map(|number| {
         let trial = Trial::new(number, &landmarks);
         let [first, second] = subjects.each_mut().map(|subject| subject.run(&trial, Rounding::Nearest));

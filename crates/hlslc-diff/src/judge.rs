@@ -2,17 +2,21 @@
 //!
 //! Floats may differ a little. Where they differ more, both shaders run again with small errors added to their
 //! arithmetic. If that moves the result about as far, the difference is one that reassociation can make.
+//! What is left gets a second hearing, with a series in place of each exact trigonometric function.
 
 use std::ops::Range;
 
+use hlslc_ir::interpret::Schedule;
+
 use crate::resources::Kind;
 use crate::run::{Effect, FUEL_PER_RUN, Outcome, Place, Rounding, Subject};
+use crate::series;
 use crate::trial::Trial;
 
-const RELATIVE_TOLERANCE: f64 = 2e-5;
-const NOISY_RUNS: u32 = 8;
+pub const RELATIVE_TOLERANCE: f64 = 2e-5;
+pub const NOISY_RUNS: u32 = 8;
 /// How much further than the noise a result may move.
-const MARGIN: f64 = 4.0;
+pub const MARGIN: f64 = 4.0;
 /// Floats that differ by more than this went different ways, which noise can excuse and not confirm.
 const JUMP: f64 = 1e-3;
 /// Bits of no known type are taken for a float if that would be of a common size.
@@ -36,7 +40,7 @@ pub enum Judgement {
 pub fn show(kind: Kind, bits: u32) -> String {
     match kind {
         _ if bits == UNWRITTEN => "not written".into(),
-        Kind::Float => format!("{:?}", f32::from_bits(bits)),
+        Kind::Float | Kind::WholeFloat | Kind::BoolFloat => format!("{:?}", f32::from_bits(bits)),
         Kind::Integer | Kind::Bool => (bits as i32).to_string(),
         _ => format!("{bits:#010x}"),
     }
@@ -92,6 +96,19 @@ impl<'a> Gap<'a> {
         }
     }
 
+    /// Whether flushing a denormal or passing on a NaN explains it.
+    fn is_odd(&self) -> bool {
+        let [first, second] = self.bits.map(f32::from_bits);
+        first.is_nan()
+            || second.is_nan()
+            || first == 0.0 && second.is_subnormal()
+            || second == 0.0 && first.is_subnormal()
+    }
+
+    fn is_folded_series(&self) -> bool {
+        self.kind == Kind::Float && series::are_one_angle(self.bits.map(f32::from_bits))
+    }
+
     fn is_within(&self, side: usize, noisy: &Outcome) -> bool {
         let moved = noisy.effects.get(self.place).map_or(self.otherwise, |effect| effect.bits);
         MARGIN * self.distance(self.bits[side], moved) >= self.width()
@@ -99,6 +116,16 @@ impl<'a> Gap<'a> {
 }
 
 pub fn judge(subjects: &mut [Subject<'_>; 2], trial: &Trial<'_>) -> Judgement {
+    match compare(subjects, trial) {
+        Judgement::Differed(how) => match compare(subjects, &Trial { uses_series: true, ..*trial }) {
+            lenient @ (Judgement::Agreed | Judgement::Excused) => lenient,
+            _ => Judgement::Differed(how),
+        },
+        other => other,
+    }
+}
+
+fn compare(subjects: &mut [Subject<'_>; 2], trial: &Trial<'_>) -> Judgement {
     let spent_before = subjects[0].spent;
     let Ok(first) = subjects[0].run(trial, Rounding::Nearest) else { return Judgement::Unfinished };
     let Ok(second) = subjects[1].run(trial, Rounding::Nearest) else {
@@ -110,11 +137,22 @@ pub fn judge(subjects: &mut [Subject<'_>; 2], trial: &Trial<'_>) -> Judgement {
     // An output that the reference leaves unwritten may hold anything.
     let only_second = only_second.filter(|(place, _)| !matches!(place, Place::Output { .. }));
     let gaps = outcomes[0].effects.iter().chain(only_second).map(|(place, effect)| Gap::at(place, effect, &outcomes));
-    let mut gaps: Vec<_> = gaps.filter(|gap| !gap.is_negligible()).collect();
+    let mut gaps: Vec<_> =
+        gaps.filter(|gap| !(gap.is_negligible() || trial.uses_series && gap.is_folded_series())).collect();
     if gaps.is_empty() {
         return Judgement::Agreed;
     }
+    // In lockstep the order of a shader's instructions decides its races.
+    if trial.schedule == Schedule::Lockstep && outcomes[0].accesses != outcomes[1].accesses {
+        return compare(subjects, &Trial { schedule: Schedule::Forward, ..*trial });
+    }
     if outcomes[0].is_undefined || outcomes.iter().any(|outcome| outcome.leaves_element) {
+        return Judgement::Excused;
+    }
+    if outcomes.iter().any(|outcome| outcome.takes_word_for_float) {
+        gaps.retain(|gap| !gap.is_odd());
+    }
+    if gaps.is_empty() || outcomes[0].indexing.excuses(&outcomes[1].indexing) {
         return Judgement::Excused;
     }
     let is_jump = gaps.iter().any(|gap| gap.kind != Kind::Float || gap.width() > JUMP);
@@ -127,7 +165,8 @@ pub fn judge(subjects: &mut [Subject<'_>; 2], trial: &Trial<'_>) -> Judgement {
             }
         }
     }
-    let (Gap { place, kind, bits, .. }, reads) = (&gaps[0], subjects[0].reads(trial).join("\n  "));
+    let Gap { place, kind, bits, .. } = &gaps[0];
+    let reads = subjects[0].reads(trial, place.invocation()).join("\n  ");
     let ([first, second], number) = (bits.map(|bits| show(*kind, bits)), trial.number);
     Judgement::Differed(format!(
         "{place} is {first} in the first and {second} in the second\nTrial {number} starts by reading:\n  {reads}"

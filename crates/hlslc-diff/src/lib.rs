@@ -11,6 +11,8 @@ mod judge;
 mod preshader;
 mod resources;
 mod run;
+mod series;
+mod tables;
 mod trial;
 mod world;
 
@@ -96,7 +98,9 @@ fn compare_direct3d9(bytecode: [&[u8]; 2]) -> Result<Verdict, String> {
     }))?;
     let modules = both(lift_d3d9_alike([&first.1, &second.1], Purpose::Checking))?;
     let mut subjects = modules.each_ref().map(Subject::new);
-    (subjects[0].preshader, subjects[1].preshader) = (first.0.as_ref(), second.0.as_ref());
+    for (subject, (preshader, shader)) in subjects.iter_mut().zip([&first, &second]) {
+        (subject.preshader, subject.constants) = (preshader.as_ref(), shader.constants.as_ref());
+    }
     Ok(run_trials(subjects, 0..))
 }
 
@@ -130,7 +134,7 @@ fn run_trials(mut subjects: [Subject<'_>; 2], numbers: impl Iterator<Item = u32>
     if let Err(difference) = interface::compare(&first.interface, &second.interface) {
         return Verdict::Different(difference);
     }
-    let landmarks = Landmarks::of(first, second);
+    let landmarks = Landmarks::of(&subjects);
     let (mut agreed, mut excused, mut unfinished, mut stuck) = (0, 0, 0, None);
     for (done, number) in (0..MOST_TRIALS).zip(numbers) {
         let is_covered = subjects.iter().map(Subject::arms).all(|(taken, all)| taken == all);

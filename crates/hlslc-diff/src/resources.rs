@@ -3,6 +3,7 @@
 use std::fmt;
 
 use hlslc_base::interface::{Interface, RegisterClass, Resource, ReturnType, Scalar, TypeClass, TypeId};
+use hlslc_bytecode::d3d9::{ConstantClass, ConstantKind, ConstantTable, ConstantType, RegisterSet};
 use hlslc_ir::interpret::Request;
 use hlslc_ir::{Op, Type};
 use rustc_hash::FxHashMap;
@@ -47,6 +48,10 @@ pub enum Kind {
     Float,
     Integer,
     Bool,
+    /// An `int` in a Direct3D 9 struct, all of whose words are floats.
+    WholeFloat,
+    /// A `bool` there.
+    BoolFloat,
     DoubleLow,
     DoubleHigh,
     Unknown,
@@ -72,6 +77,15 @@ impl Kinds {
         Self(kinds)
     }
 
+    pub fn add_structs(&mut self, interface: &Interface, table: &ConstantTable) {
+        for constant in table.constants.iter().filter(|it| it.ty.class == ConstantClass::Struct) {
+            let Some(buffer) = interface.resources.iter().find(|it| it.name == constant.name) else { continue };
+            for word in 0..constant.ty.registers(RegisterSet::Float).saturating_mul(4).min(MOST_WORDS as u32) {
+                self.0.insert((Register::of(buffer, 0), word * WORD_BYTES), member_kind(&constant.ty, word / 4));
+            }
+        }
+    }
+
     pub fn at(&self, resource: &Resource, offset: u32) -> Kind {
         self.0.get(&(Register::of(resource, 0), offset)).copied().unwrap_or(match resource.return_type {
             ReturnType::Float | ReturnType::Unorm | ReturnType::Snorm => Kind::Float,
@@ -80,6 +94,23 @@ impl Kinds {
             ReturnType::Double => Kind::DoubleHigh,
             ReturnType::None | ReturnType::Mixed => Kind::Unknown,
         })
+    }
+}
+
+/// What a register of a Direct3D 9 struct holds.
+pub fn member_kind(ty: &ConstantType, register: u32) -> Kind {
+    let each = ty.registers(RegisterSet::Float) / u32::from(ty.elements.max(1));
+    let mut register = register % each.max(1);
+    for (_, member) in &ty.members {
+        match register.checked_sub(member.registers(RegisterSet::Float)) {
+            Some(rest) => register = rest,
+            None => return member_kind(member, register),
+        }
+    }
+    match ty.kind {
+        ConstantKind::Bool => Kind::BoolFloat,
+        ConstantKind::Int => Kind::WholeFloat,
+        _ => Kind::Float,
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::hash::Hash;
 use std::rc::Rc;
 
 use hlslc_base::interface::Signature;
 use hlslc_base::profile::Stage;
+use hlslc_bytecode::d3d9::ConstantTable;
 use hlslc_fx::preshader::Preshader;
 use hlslc_ir::interpret::{OutOfFuel, Word, interpret};
 use hlslc_ir::{Function, Module, Op, Phase, Value};
@@ -13,18 +15,30 @@ use rustc_hash::FxHashSet;
 
 use crate::interface::row_name;
 use crate::resources::{Kind, Register};
+use crate::tables::{Indexing, Tables};
 use crate::trial::Trial;
 use crate::world::World;
 
 pub const FUEL_PER_RUN: u64 = 400_000;
 const FUEL_PER_INVOCATION: u64 = 4_000;
 const QUAD: u32 = 4;
+/// The error of a noisy operation, relative to its result: a few units in the last place.
+const NOISE: f32 = 4.0 * f32::EPSILON;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rounding {
     Nearest,
     /// Each inexact operation errs a little, as this seed decides.
     Noisy(u32),
+}
+
+impl Rounding {
+    /// `scale` is the size that the error is relative to.
+    pub fn apply(self, trial: &Trial<'_>, operation: impl Hash, result: f32, scale: f32) -> f32 {
+        let Self::Noisy(seed) = self else { return result };
+        let error = NOISE * scale * if trial.truth((seed, operation, result.to_bits())) { 1.0 } else { -1.0 };
+        if error.is_finite() { result + error } else { result }
+    }
 }
 
 /// A place where a shader can have an effect.
@@ -52,6 +66,18 @@ pub enum Place {
     },
     Memory(Register, Word),
     Counter(Register),
+}
+
+impl Place {
+    pub fn invocation(&self) -> Option<usize> {
+        match *self {
+            Self::Discarded { invocation }
+            | Self::Vertices { invocation, .. }
+            | Self::Cut { invocation, .. }
+            | Self::Output { invocation, .. } => Some(invocation),
+            Self::Memory(..) | Self::Counter(_) => None,
+        }
+    }
 }
 
 impl fmt::Display for Place {
@@ -89,14 +115,21 @@ pub struct Effect {
 #[derive(Default)]
 pub struct Outcome {
     pub effects: BTreeMap<Place, Effect>,
-    /// It computed a float that is not finite, or read what an array does not hold.
+    /// It met a float that is not finite, or read what an array does not hold.
     pub is_undefined: bool,
     /// It read past the end of an element of a structured buffer, or past the last vertex.
     pub leaves_element: bool,
+    pub indexing: Indexing,
+    /// A hash of its accesses to memory that threads can race for, in order.
+    pub accesses: u64,
+    /// It did float arithmetic on a word of no known type that is denormal or NaN, as most small integers are.
+    pub takes_word_for_float: bool,
     /// Bytecode instructions for each invocation, if the module counts them.
     pub executed: f64,
     /// What the shader read, in order, if that is asked for.
     pub reads: Option<Vec<String>>,
+    /// The one invocation whose inputs are among `reads`.
+    pub watched: Option<usize>,
 }
 
 /// A shader, and what its runs so far have covered.
@@ -105,7 +138,11 @@ pub struct Subject<'a> {
     /// The name of each row, by signature.
     pub rows: [Vec<Rc<str>>; 3],
     pub preshader: Option<&'a Preshader>,
+    /// Of a Direct3D 9 shader.
+    pub constants: Option<&'a ConstantTable>,
     pub spent: u64,
+    /// By body.
+    tables: Vec<Tables>,
     branches: usize,
     taken: FxHashSet<(usize, Value, bool)>,
 }
@@ -121,7 +158,9 @@ impl<'a> Subject<'a> {
         let functions = module.bodies.iter().map(|body| &body.function);
         let branches = functions.map(|function| function.values().filter(|&it| is_choice(function, it)).count());
         let rows = [Signature::Input, Signature::Output, Signature::PatchConstant].map(names);
-        Self { module, rows, preshader: None, spent: 0, branches: branches.sum(), taken: FxHashSet::default() }
+        let tables = module.bodies.iter().map(|body| Tables::of(&body.function)).collect();
+        let (branches, taken) = (branches.sum(), FxHashSet::default());
+        Self { module, rows, preshader: None, constants: None, spent: 0, tables, branches, taken }
     }
 
     /// How many arms of branches were taken, and how many there are.
@@ -134,9 +173,9 @@ impl<'a> Subject<'a> {
     }
 
     /// What the shader reads in a trial.
-    pub fn reads(&mut self, trial: &Trial<'_>) -> Vec<String> {
+    pub fn reads(&mut self, trial: &Trial<'_>, watched: Option<usize>) -> Vec<String> {
         let outcome =
-            self.run_into(trial, Rounding::Nearest, Outcome { reads: Some(Vec::new()), ..Outcome::default() });
+            self.run_into(trial, Rounding::Nearest, Outcome { reads: Some(Vec::new()), watched, ..Outcome::default() });
         outcome.ok().and_then(|outcome| outcome.reads).unwrap_or_default()
     }
 
@@ -152,6 +191,7 @@ impl<'a> Subject<'a> {
                 _ => QUAD,
             };
             let fuel = FUEL_PER_RUN + FUEL_PER_INVOCATION * u64::from(invocations);
+            world.tables = Some(&self.tables[position]);
             world.invocations = invocations.max(1) as usize;
             let spent = interpret(&body.function, &mut world, invocations.max(1) as usize, fuel);
             self.spent += spent.unwrap_or(fuel);

@@ -3,26 +3,32 @@
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
+use std::rc::Rc;
 
-use hlslc_ir::{Function, Module, Op, Type, Value};
+use hlslc_ir::interpret::Schedule;
+use hlslc_ir::{Function, Op, Type, Value};
 use rustc_hash::FxHasher;
 
 use crate::resources::{Kind, Kinds};
+use crate::run::Subject;
 
 /// The constants that the shaders compare with or clamp to. Inputs at and around them take branches both ways.
 pub struct Landmarks {
     floats: Vec<f32>,
     integers: Vec<u32>,
     pub kinds: Kinds,
+    /// The inputs that `D3DCOLORtoUBYTE4` reads, which are bytes over 255.
+    pub colors: Vec<Rc<str>>,
 }
 
 impl Landmarks {
     /// For where there is no shader.
     pub fn plain() -> Self {
-        Self { floats: vec![0.0, 1.0], integers: vec![0, 1], kinds: Kinds::default() }
+        Self { floats: vec![0.0, 1.0], integers: vec![0, 1], kinds: Kinds::default(), colors: Vec::new() }
     }
 
-    pub fn of(first: &Module, second: &Module) -> Self {
+    pub fn of(subjects: &[Subject<'_>; 2]) -> Self {
+        let [first, second] = subjects.each_ref().map(|subject| subject.module);
         let (mut floats, mut integers) = (vec![0.0, 1.0], vec![0, 1]);
         for function in first.bodies.iter().chain(&second.bodies).map(|body| &body.function) {
             let tests = function.values().filter(|&it| is_test(function[it].op));
@@ -37,8 +43,27 @@ impl Landmarks {
         floats.dedup();
         integers.sort_unstable();
         integers.dedup();
-        Self { floats, integers, kinds: Kinds::of([&first.interface, &second.interface]) }
+        let mut kinds = Kinds::of([&first.interface, &second.interface]);
+        for subject in subjects.iter().rev() {
+            subject.constants.into_iter().for_each(|table| kinds.add_structs(&subject.module.interface, table));
+        }
+        Self { floats, integers, kinds, colors: subjects.iter().flat_map(colors).collect() }
     }
+}
+
+fn colors(subject: &Subject<'_>) -> Vec<Rc<str>> {
+    const TO_BYTE: f32 = 255.001_95;
+    let mut rows = Vec::new();
+    for function in subject.module.bodies.iter().map(|body| &body.function) {
+        for factors in function.values().filter_map(|value| function.matches::<2>(value, Op::FMul)) {
+            if factors.iter().any(|&it| function.constant(it) == Some(TO_BYTE.to_bits())) {
+                let inputs =
+                    factors.iter().filter(|&&it| function[it].op == Op::Input).map(|&it| function[it].varying());
+                rows.extend(inputs.map(|input| subject.rows[input.signature as usize][input.varying.index()].clone()));
+            }
+        }
+    }
+    rows
 }
 
 /// The number that an operand of a test stands for. Direct3D 9 negates its constants as it reads them, and compares
@@ -80,19 +105,25 @@ const BITS: Range<i64> = 0..2;
 const INTEGER_MODES: [Mode<i64>; 6] =
     [mode(1..5, 0), mode(BITS, 0), mode(0..16, 2), mode(0..8, 6), mode(-8..40, 1), mode(0..1 << u32::BITS, 2)];
 
+const SCHEDULES: [Schedule; 5] =
+    [Schedule::Forward, Schedule::Lockstep, Schedule::Backward, Schedule::Lockstep, Schedule::Lockstep];
+
 /// The trials take the modes in turn.
-fn mode_of<T>(trial: u32, modes: &[Mode<T>]) -> &Mode<T> {
+fn mode_of<T>(trial: u32, modes: &[T]) -> &T {
     &modes[trial as usize % modes.len()]
 }
 
 pub struct Trial<'a> {
     pub number: u32,
     pub landmarks: &'a Landmarks,
+    /// Whether trigonometric instructions compute their [series](crate::series).
+    pub uses_series: bool,
+    pub schedule: Schedule,
 }
 
 impl<'a> Trial<'a> {
     pub fn new(number: u32, landmarks: &'a Landmarks) -> Self {
-        Self { number, landmarks }
+        Self { number, landmarks, uses_series: false, schedule: *mode_of(number, &SCHEDULES) }
     }
 
     /// The numbers of the trials whose integers are all 0 or 1.
@@ -162,6 +193,8 @@ impl<'a> Trial<'a> {
             Kind::Integer => self.integer(key),
             // Applications write 1, and fxc relies on no more than that it is not 0.
             Kind::Bool => self.truth(key).into(),
+            Kind::WholeFloat => (self.integer(key) as i32 as f32).to_bits(),
+            Kind::BoolFloat => f32::from(self.truth(key)).to_bits(),
             Kind::DoubleLow => 0,
             Kind::DoubleHigh => (f64::from(self.float(key)).to_bits() >> 32) as u32,
             Kind::Unknown => self.word(if self.truth(()) { Kind::Float } else { Kind::Integer }, key),

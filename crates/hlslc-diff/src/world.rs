@@ -1,25 +1,27 @@
 //! The environment that a shader runs in during one trial.
 
-use std::cell::Cell;
+use std::hash::Hash;
 use std::rc::Rc;
 
-use hlslc_base::interface::{ComponentType, Interface, Resource, ResourceKind, Signature, SystemValue, Varying};
+use hlslc_base::interface::{
+    ComponentType, Interface, RegisterClass, Resource, ResourceKind, Signature, SystemValue, Varying,
+};
 use hlslc_base::profile::Stage;
 use hlslc_fx::preshader::{Preshader, Table};
-use hlslc_ir::interpret::{Environment, Event, Handle, Request, Word};
-use hlslc_ir::{Op, Type, Value, VaryingComponent};
+use hlslc_ir::interpret::{Environment, Event, Handle, Inexact, Request, Schedule, Word};
+use hlslc_ir::{Op, SharedId, Type, Value, VaryingComponent};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::judge::{UNWRITTEN, show};
 use crate::preshader;
 use crate::resources::{self, Kind, Register};
 use crate::run::{Effect, Outcome, Place, Rounding, letter};
+use crate::series;
+use crate::tables::Tables;
 use crate::trial::Trial;
 
 const WORD_BYTES: u32 = 4;
 const TEXEL_BYTES: u32 = 16;
-/// The error of a noisy operation, relative to its result: a few units in the last place.
-const NOISE: f32 = 4.0 * f32::EPSILON;
 /// The most that an input changes from one pixel to the next.
 const PIXEL_STEP: f32 = 1.0 / 16.0;
 const MOST_READS_SHOWN: usize = 48;
@@ -34,6 +36,10 @@ pub struct World<'a> {
     emitted: FxHashMap<(usize, u32), u32>,
     /// The floats that the preshader has written.
     computed: FxHashMap<(Table, u32), u32>,
+    /// The words of no known type that it has read, without their top bits.
+    untyped: FxHashSet<u32>,
+    /// Of the body that runs.
+    pub tables: Option<&'a Tables>,
     pub invocations: usize,
     pub arms: FxHashSet<(Value, bool)>,
 }
@@ -50,25 +56,31 @@ impl<'a> World<'a> {
         rounding: Rounding,
         outcome: Outcome,
     ) -> Self {
-        let (emitted, computed, arms) = Default::default();
-        Self { interface, rows, trial, rounding, outcome, emitted, computed, invocations: 1, arms }
+        let (emitted, computed, untyped, arms) = Default::default();
+        Self {
+            interface,
+            rows,
+            trial,
+            rounding,
+            outcome,
+            emitted,
+            computed,
+            untyped,
+            tables: None,
+            invocations: 1,
+            arms,
+        }
     }
 
     pub fn run_preshader(&mut self, program: &Preshader) {
-        let input = |offset: u32| {
-            let (constant, word) = preshader::input(program, offset)?;
+        let computed = preshader::run(program, self.trial, self.rounding, |constant, word| {
             let (id, _) = self.interface.resources.enumerate().find(|(_, it)| it.name == constant.name)?;
             let (.., bits) =
                 self.initial(Handle::Resource { id, index: 0 }, Word { element: 0, offset: word * WORD_BYTES });
             Some(preshader::as_float(constant.ty.kind, bits))
-        };
-        let is_outside = Cell::new(false);
-        self.computed = program.run(|offset| {
-            let bits = input(offset);
-            is_outside.set(is_outside.get() || bits.is_none());
-            bits.unwrap_or(0)
         });
-        self.outcome.is_undefined |= is_outside.get();
+        self.computed = computed.cells;
+        self.outcome.is_undefined |= computed.is_undefined;
     }
 
     /// A word of the buffer that stands for some outputs of the preshader.
@@ -103,11 +115,18 @@ impl<'a> World<'a> {
     }
 
     fn note(&mut self, name: impl FnOnce() -> String, kind: Kind, bits: u32) -> u32 {
+        if kind == Kind::Unknown {
+            self.untyped.insert(f32::from_bits(bits).abs().to_bits());
+        }
         if let Some(reads) = self.outcome.reads.as_mut().filter(|reads| reads.len() < MOST_READS_SHOWN) {
             let read = format!("{} = {}", name(), show(kind, bits));
             reads.extend((!reads.contains(&read)).then_some(read));
         }
         bits
+    }
+
+    fn trace(&mut self, access: impl Hash) {
+        self.outcome.accesses = self.trial.random((self.outcome.accesses, access));
     }
 
     fn record(&mut self, place: Place, kind: Kind, bits: u32) {
@@ -144,6 +163,7 @@ impl<'a> World<'a> {
                     % self.interface.properties.geometry.instances.unwrap_or(1).max(1)
             }
             SystemValue::IsFrontFace => u32::from(trial.truth(key)).wrapping_neg(),
+            _ if trial.landmarks.colors.contains(key.0) => (f32::from(trial.integer(key) as u8) / 255.0).to_bits(),
             _ if stage == Stage::Pixel && kind_of(row) == Kind::Float => {
                 let step = |axis: usize| (invocation >> axis & 1) as f32 * PIXEL_STEP * trial.fraction((key, axis));
                 (trial.float(key) + step(0) + step(1)).to_bits()
@@ -193,8 +213,11 @@ impl Environment for World<'_> {
         }
         let name = &self.rows[place.signature as usize][place.varying.index()];
         let kind = kind_of(&self.interface.varyings(place.signature)[place.varying]);
-        let name = || format!("{name}[{vertex}].{} in invocation {invocation}", letter(place.component));
-        self.note(name, kind, self.made_up_input(invocation, place, vertex))
+        let bits = self.made_up_input(invocation, place, vertex);
+        if self.outcome.watched.is_some_and(|watched| watched != invocation) {
+            return bits;
+        }
+        self.note(|| format!("{name}[{vertex}].{} in invocation {invocation}", letter(place.component)), kind, bits)
     }
 
     fn uniform(&mut self, buffer: Handle, word: u32) -> u32 {
@@ -256,6 +279,9 @@ impl Environment for World<'_> {
         self.outcome.leaves_element |= resource.kind.is_structured() && location.offset >= resource.stride;
         let (register, kind, bits) = self.initial(buffer, location);
         let place = Place::Memory(register, location);
+        if resource.kind.class() == RegisterClass::View {
+            self.trace((register, location, false));
+        }
         match self.outcome.effects.get(&place) {
             Some(stored) => stored.bits,
             None => self.note(|| place.to_string(), kind, bits),
@@ -264,6 +290,7 @@ impl Environment for World<'_> {
 
     fn store(&mut self, buffer: Handle, location: Word, bits: u32, ty: Type) {
         let (register, kind, otherwise) = self.initial(buffer, location);
+        self.trace((register, location, true));
         let kind = if ty == Type::Float { Kind::Float } else { kind };
         self.outcome.effects.insert(Place::Memory(register, location), Effect { bits, kind, otherwise });
     }
@@ -278,6 +305,7 @@ impl Environment for World<'_> {
 
     fn count(&mut self, view: Handle, step: i32) -> u32 {
         const FIRST: u32 = 1 << 12;
+        self.trace((self.resource(view).1, step));
         let untouched = Effect { bits: FIRST, kind: Kind::Integer, otherwise: FIRST };
         let counter = self.outcome.effects.entry(Place::Counter(self.resource(view).1)).or_insert(untouched);
         let new = counter.bits.wrapping_add_signed(step);
@@ -298,18 +326,33 @@ impl Environment for World<'_> {
         UNWRITTEN
     }
 
-    fn starts_with_the_last(&self) -> bool {
-        self.trial.number % 4 == 3
+    fn schedule(&self) -> Schedule {
+        self.trial.schedule
     }
 
-    fn observe_undefined_read(&mut self) {
-        self.outcome.is_undefined = true;
+    fn observe_shared(&mut self, _: SharedId, location: Word, is_store: bool) {
+        self.trace((location, is_store));
     }
 
-    fn rounded(&mut self, value: Value, result: f32, scale: f32) -> f32 {
-        self.outcome.is_undefined |= !result.is_finite();
-        let Rounding::Noisy(seed) = self.rounding else { return result };
-        let error = NOISE * scale * if self.trial.truth((seed, value, result.to_bits())) { 1.0 } else { -1.0 };
-        if error.is_finite() { result + error } else { result }
+    fn observe_array_read(&mut self, load: Value, row: u32, found: Option<u32>) {
+        self.outcome.is_undefined |= found.is_none();
+        if let Some(tables) = self.tables {
+            self.outcome.indexing.record(tables.reach(load, row), found.unwrap_or(0));
+        }
+    }
+
+    fn observe_odd_float(&mut self, number: f32) {
+        self.outcome.is_undefined |= number.is_nan();
+        self.outcome.takes_word_for_float |= self.untyped.contains(&number.abs().to_bits());
+    }
+
+    fn rounded(&mut self, operation: &Inexact) -> f32 {
+        self.outcome.is_undefined |= !operation.result.is_finite();
+        let (result, scale) = match operation.op {
+            Op::Sin if self.trial.uses_series => (series::sin(operation.first_operand), 1.0),
+            Op::Cos if self.trial.uses_series => (series::cos(operation.first_operand), 1.0),
+            _ => (operation.result, operation.scale),
+        };
+        self.rounding.apply(self.trial, operation.value, result, scale)
     }
 }

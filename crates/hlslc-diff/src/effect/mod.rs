@@ -11,7 +11,7 @@ use hlslc_fx::{
     Assignment, Effect, Group, Index, Kind, Parameter, Pass, Scalar, Shader, Source, Technique, Type, Value,
 };
 
-use self::numbers::{are_close, evaluate, number};
+use self::numbers::{are_close, number};
 use crate::interface::same;
 use crate::trial::{Landmarks, Trial};
 use crate::{LEAST_TRIALS, Verdict};
@@ -169,19 +169,21 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn numbers(&self, sources: [&Source; 2], Wanted(scalar, count): Wanted) -> Compared {
+    fn numbers(&self, sources: [&Source; 2], wanted: Wanted) -> Compared {
         if sources[0] == sources[1] {
             return Ok(());
         }
         let landmarks = Landmarks::plain();
         for trial in (0..LEAST_TRIALS).map(|number| Trial::new(number, &landmarks)) {
-            let [Some(first), Some(second)] = [0, 1].map(|it| evaluate(self.effects[it], sources[it], scalar, &trial))
-            else {
-                return Err(format!("the value is {} in the first and {} in the second", sources[0], sources[1]));
-            };
-            let agrees = |(&a, &b): (&f64, &f64)| !a.is_finite() || are_close(scalar, a, b);
-            if first.len().min(count) != second.len().min(count) || !first.iter().zip(&second).take(count).all(agrees) {
-                same("the value", first, second)?;
+            let compare = |trial: &Trial<'_>| numbers::compare(self.effects, sources, wanted, trial);
+            match compare(&trial) {
+                None => {
+                    return Err(format!("the value is {} in the first and {} in the second", sources[0], sources[1]));
+                }
+                Some(Err([first, second])) if compare(&Trial { uses_series: true, ..trial }) != Some(Ok(())) => {
+                    same("the value", first, second)?;
+                }
+                Some(_) => {}
             }
         }
         Ok(())

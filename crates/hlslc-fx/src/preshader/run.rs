@@ -7,6 +7,15 @@ use super::{Dialect, LANES, Opcode, Operand, Preshader, Table};
 impl Preshader {
     /// `input` gives the 32 bits at an offset of the inputs. Gives the bits that are written to each output.
     pub fn run(&self, input: impl Fn(u32) -> u32) -> FxHashMap<(Table, u32), u32> {
+        self.run_with(input, |_, _, result| result)
+    }
+
+    /// `rounded` sees each float result with its first two operands, and may give another.
+    pub fn run_with(
+        &self,
+        input: impl Fn(u32) -> u32,
+        mut rounded: impl FnMut(Opcode, [f32; 2], f32) -> f32,
+    ) -> FxHashMap<(Table, u32), u32> {
         let (dialect, mut written) = (self.dialect, FxHashMap::default());
         for instruction in &self.instructions {
             let cell = |table: Table, offset: u32| match (table, self.literals.get(offset as usize), dialect) {
@@ -30,8 +39,11 @@ impl Preshader {
                     .collect()
             };
             let results: Vec<u32> = match instruction.opcode {
-                Opcode::Dot => vec![(0..instruction.lanes).map(|at| dot(&lane(at))).sum::<f32>().to_bits()],
-                opcode => (0..instruction.lanes).map(|at| apply(opcode, &lane(at))).collect(),
+                Opcode::Dot => {
+                    let products = (0..instruction.lanes).map(|at| dot(&lane(at)));
+                    vec![products.fold(0.0, |sum, term| rounded(Opcode::Add, [sum, term], sum + term)).to_bits()]
+                }
+                opcode => (0..instruction.lanes).map(|at| apply(opcode, &lane(at), &mut rounded)).collect(),
             };
             let Operand { table, offset, .. } = instruction.destination;
             written.extend((0..).zip(results).map(|(lane, bits)| ((table, offset.wrapping_add(lane)), bits)));
@@ -46,7 +58,7 @@ fn dot(words: &[u32]) -> f32 {
     left.iter().zip(right).map(|(&a, &b)| f32::from_bits(a) * f32::from_bits(b)).sum()
 }
 
-fn apply(opcode: Opcode, words: &[u32]) -> u32 {
+fn apply(opcode: Opcode, words: &[u32], rounded: &mut impl FnMut(Opcode, [f32; 2], f32) -> f32) -> u32 {
     let [a, b, c] = std::array::from_fn(|at| words.get(at).copied().unwrap_or(0));
     let ([x, y], [i, j]) = ([a, b].map(f32::from_bits), [a as i32, b as i32]);
     let mask = |truth: bool| if truth { u32::MAX } else { 0 };
@@ -112,5 +124,5 @@ fn apply(opcode: Opcode, words: &[u32]) -> u32 {
         Opcode::Cmp => return if x >= 0.0 { b } else { c },
         Opcode::Movc => return if a != 0 { b } else { c },
     };
-    float.to_bits()
+    rounded(opcode, [x, y], float).to_bits()
 }

@@ -71,6 +71,26 @@ pub struct Request {
     pub data: Words,
 }
 
+/// The order in which invocations take their turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Schedule {
+    Forward,
+    Backward,
+    /// They also meet at each access to shared memory, as the threads of one wave do.
+    Lockstep,
+}
+
+/// A float operation that hardware may round in its own way.
+#[derive(Clone, Copy, Debug)]
+pub struct Inexact {
+    pub value: Value,
+    pub op: Op,
+    pub first_operand: f32,
+    pub result: f32,
+    /// The size that rounding is relative to.
+    pub scale: f32,
+}
+
 pub trait Environment {
     fn input(&mut self, invocation: usize, component: VaryingComponent, vertex: u32) -> u32;
 
@@ -107,19 +127,24 @@ pub trait Environment {
         0
     }
 
-    /// Whether the invocations take their turns in reverse order.
-    fn starts_with_the_last(&self) -> bool {
-        false
+    fn schedule(&self) -> Schedule {
+        Schedule::Forward
     }
+
+    /// Says that a word of shared memory is read or written.
+    fn observe_shared(&mut self, _memory: SharedId, _location: Word, _is_store: bool) {}
 
     /// Says which way an invocation goes at an `if`.
     fn observe_branch(&mut self, _branch: Value, _holds: bool) {}
 
-    /// Says that an array is read out of range, or before it is written.
-    fn observe_undefined_read(&mut self) {}
+    /// Says which row of an array a load reads, and what it finds: nothing out of range, or before a write.
+    fn observe_array_read(&mut self, _load: Value, _row: u32, _found: Option<u32>) {}
 
-    /// May add an error to the result of an inexact float operation. `scale` is the size that rounding is relative to.
-    fn rounded(&mut self, _operation: Value, result: f32, _scale: f32) -> f32 {
-        result
+    /// Says that arithmetic reads a float that is denormal or NaN.
+    fn observe_odd_float(&mut self, _number: f32) {}
+
+    /// May give another result for an inexact float operation.
+    fn rounded(&mut self, operation: &Inexact) -> f32 {
+        operation.result
     }
 }

@@ -17,7 +17,7 @@ use hlslc_base::interface::VaryingId;
 use smallvec::SmallVec;
 
 use self::arithmetic::{compute, mask};
-pub use self::environment::{Environment, Event, Handle, Request, Word};
+pub use self::environment::{Environment, Event, Handle, Inexact, Request, Schedule, Word};
 use self::memory::Memory;
 use self::plan::Plan;
 use self::values::Values;
@@ -43,6 +43,7 @@ pub fn interpret(
     let mut machine = Machine {
         function,
         plan: &plan,
+        schedule: environment.schedule(),
         environment,
         values: Values::new(function, invocations),
         memory: Memory::default(),
@@ -59,7 +60,7 @@ pub fn interpret(
     let start = if function[Value::new(0)].is_free() { plan.next[Value::new(0)] } else { Value::new(0) };
     let mut threads: Vec<_> =
         (0..invocations).map(|invocation| Thread { invocation, loops: Vec::new(), at: start }).collect();
-    if machine.environment.starts_with_the_last() {
+    if machine.schedule == Schedule::Backward {
         threads.reverse();
     }
     machine.run(threads)?;
@@ -83,6 +84,7 @@ impl Thread {
 struct Machine<'a> {
     function: &'a Function,
     plan: &'a Plan,
+    schedule: Schedule,
     environment: &'a mut dyn Environment,
     values: Values,
     memory: Memory,
@@ -111,6 +113,12 @@ impl Machine<'_> {
             match instruction.op {
                 Op::Return | Op::DdxCoarse | Op::DdyCoarse | Op::DdxFine | Op::DdyFine => return Ok(()),
                 Op::Barrier if instruction.immediate & Barrier::THREADS.bits() != 0 => return Ok(()),
+                Op::LoadMemory | Op::StoreMemory | Op::Atomic
+                    if self.schedule == Schedule::Lockstep
+                        && self.function[self.function.operand(thread.at, 0)].op == Op::Shared =>
+                {
+                    return Ok(());
+                }
                 _ => self.step(thread)?,
             }
         }
@@ -192,7 +200,8 @@ impl Machine<'_> {
     fn address(&self, value: Value, invocation: usize) -> Word {
         let offset =
             self.word(value, 2, invocation).wrapping_add(self.function[value].immediate.wrapping_mul(WORD_BYTES));
-        Word { element: self.word(value, 1, invocation), offset }
+        // The low bits of an address are ignored.
+        Word { element: self.word(value, 1, invocation), offset: offset - offset % WORD_BYTES }
     }
 
     fn handle(&self, user: Value, invocation: usize) -> Handle {
@@ -222,11 +231,10 @@ impl Machine<'_> {
             Op::IsMapped => mask(word(0) != 0),
             Op::BufferStatus => mask(true),
             Op::LoadTable | Op::LoadArray => {
-                let found = self.memory.load_array(function, instruction, invocation, word(0));
-                found.unwrap_or_else(|| {
-                    self.environment.observe_undefined_read();
-                    0
-                })
+                let row = word(0);
+                let found = self.memory.load_array(function, instruction, invocation, row);
+                self.environment.observe_array_read(value, row, found);
+                found.unwrap_or(0)
             }
             Op::LoadBuffer | Op::LoadMemory => {
                 self.load(self.handle(value, invocation), self.address(value, invocation))
@@ -239,20 +247,34 @@ impl Machine<'_> {
                 self.values.set_components(value, invocation, results);
                 results[0]
             }
-            op => {
-                let bits: SmallVec<[u64; 8]> = operands.iter().map(|&it| self.values.get(it, invocation)).collect();
-                let result = compute(op, instruction.ty, function[operands[0]].ty, &bits);
-                let scale = (instruction.ty == Type::Float).then(|| rounding_scale(op, result, &bits)).flatten();
-                let Some(scale) = scale else { return result };
-                self.environment.rounded(value, f32::from_bits(result as u32), scale).to_bits()
-            }
+            _ => return self.arithmetic(value, invocation),
         };
         bits.into()
     }
 
+    fn arithmetic(&mut self, value: Value, invocation: usize) -> u64 {
+        let (instruction, operands) = (&self.function[value], self.function.operands(value));
+        let (op, source) = (instruction.op, self.function[operands[0]].ty);
+        let bits: SmallVec<[u64; 8]> = operands.iter().map(|&it| self.values.get(it, invocation)).collect();
+        let result = compute(op, instruction.ty, source, &bits);
+        if source != Type::Float || matches!(op, Op::Bitcast | Op::FNeg | Op::FAbs) {
+            return result;
+        }
+        let float = |bits: u64| f32::from_bits(bits as u32);
+        for number in bits.iter().map(|&bits| float(bits)).filter(|it| it.is_subnormal() || it.is_nan()) {
+            self.environment.observe_odd_float(number);
+        }
+        let Some(scale) = rounding_scale(op, result, &bits) else { return result };
+        let operation = Inexact { value, op, first_operand: float(bits[0]), result: float(result), scale };
+        self.environment.rounded(&operation).to_bits().into()
+    }
+
     fn load(&mut self, handle: Handle, location: Word) -> u32 {
         match handle {
-            Handle::Shared(id) => self.memory.shared(self.function, id, location).map_or(0, |word| *word),
+            Handle::Shared(id) => {
+                self.environment.observe_shared(id, location, false);
+                self.memory.shared(self.function, id, location).map_or(0, |word| *word)
+            }
             Handle::Resource { .. } => self.environment.load(handle, location),
         }
     }
@@ -260,6 +282,7 @@ impl Machine<'_> {
     fn store(&mut self, handle: Handle, location: Word, bits: u32) {
         match handle {
             Handle::Shared(id) => {
+                self.environment.observe_shared(id, location, true);
                 self.memory.shared(self.function, id, location).into_iter().for_each(|word| *word = bits)
             }
             Handle::Resource { .. } => self.environment.store(handle, location, bits, Type::Int),
@@ -303,6 +326,7 @@ impl Machine<'_> {
             (Handle::Shared(_), _) => Word { element: 0, offset: coordinates[0] },
             _ => self.environment.locate(handle, &coordinates),
         };
+        let location = Word { offset: location.offset - location.offset % WORD_BYTES, ..location };
         let old = self.load(handle, location);
         let op = match AtomicOp::ALL[usize::from(self.function[value].detail)] {
             AtomicOp::Add => Some(Op::IAdd),

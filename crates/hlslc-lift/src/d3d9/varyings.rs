@@ -82,11 +82,10 @@ fn uses(shader: &Shader, signature: Signature) -> Vec<Use> {
     let file = if signature == Signature::Input { RegisterFile::Input } else { RegisterFile::Output };
     let declared = shader.declarations.iter().filter(|it| it.destination.register.file == file).filter_map(|it| {
         let Meaning::Semantic(usage, index) = it.meaning else { return None };
-        Some(Use {
-            role: Role::Semantic(usage, index.into()),
-            register: it.destination.register,
-            lanes: it.destination.mask,
-        })
+        // A point's size is declared with four lanes, and the rasterizer reads one.
+        let is_size = (signature, usage, index) == (Signature::Output, Usage::PointSize, 0);
+        let lanes = if is_size { WriteMask::X } else { it.destination.mask };
+        Some(Use { role: Role::Semantic(usage, index.into()), register: it.destination.register, lanes })
     });
     let (mut uses, mut registers): (Vec<Use>, _) = (declared.collect(), touched(shader, signature));
     registers.retain(|&register| uses.iter().all(|it| it.register != register));
