@@ -25,8 +25,10 @@ pub struct Capabilities {
     /// How long a chain of texture reads may hang on a first one.
     pub dependent_reads: Option<u32>,
     pub has_any_swizzle: bool,
-    /// `dsx`, `dsy` and `texldd`.
-    pub has_gradients: bool,
+    /// `dsx` and `dsy`.
+    pub has_derivatives: bool,
+    /// It takes eight slots for one angle, and a series takes nine for four.
+    pub has_sincos: bool,
 }
 
 const VS_1_1: Capabilities = Capabilities {
@@ -40,9 +42,11 @@ const VS_1_1: Capabilities = Capabilities {
     samplers: 0,
     dependent_reads: None,
     has_any_swizzle: true,
-    has_gradients: false,
+    has_derivatives: false,
+    has_sincos: false,
 };
-const VS_2_0: Capabilities = Capabilities { version: Model::V2_0, flow: FlowControl::Static, slots: 256, ..VS_1_1 };
+const VS_2_0: Capabilities =
+    Capabilities { version: Model::V2_0, flow: FlowControl::Static, slots: 256, has_sincos: true, ..VS_1_1 };
 const VS_2_A: Capabilities = Capabilities { version: EXTENDED, flow: FlowControl::Dynamic, temporaries: 13, ..VS_2_0 };
 const VS_3_0: Capabilities =
     Capabilities { version: Model::V3_0, slots: 32768, temporaries: 32, samplers: 4, ..VS_2_A };
@@ -59,12 +63,13 @@ const PS_2_0: Capabilities = Capabilities {
     samplers: 16,
     dependent_reads: Some(3),
     has_any_swizzle: false,
-    has_gradients: false,
+    has_derivatives: false,
+    has_sincos: true,
 };
 const PS_2_B: Capabilities =
     Capabilities { version: EXTENDED, slots: 512, texture_slots: None, temporaries: 32, ..PS_2_0 };
 const PS_2_A: Capabilities =
-    Capabilities { temporaries: 22, dependent_reads: None, has_any_swizzle: true, has_gradients: true, ..PS_2_B };
+    Capabilities { temporaries: 22, dependent_reads: None, has_any_swizzle: true, has_derivatives: true, ..PS_2_B };
 const PS_LEVEL_9_3: Capabilities = Capabilities { temporaries: 32, ..PS_2_A };
 const PS_3_0: Capabilities =
     Capabilities { version: Model::V3_0, flow: FlowControl::Dynamic, slots: 32768, constants: 224, ..PS_LEVEL_9_3 };
@@ -123,6 +128,11 @@ impl Capabilities {
     /// Whether constants can be indexed at run time.
     pub fn has_address_register(&self) -> bool {
         self.stage == Stage::Vertex
+    }
+
+    /// `texldd`
+    pub fn has_gradient_samples(&self) -> bool {
+        self.is_pixel() && self.version >= EXTENDED
     }
 
     pub fn has_saturate_modifier(&self) -> bool {

@@ -19,7 +19,7 @@ fn uniforms_are_matched_by_name_whatever_their_registers() {
 }
 
 /// Each is the body of a function of `a`, `k`, `n` and `list`.
-const BODIES: [&str; 15] = [
+const BODIES: [&str; 17] = [
     "return a.x < k.y && a.z != 0 || a.w >= 1 ? a.wzxy : k;",
     "return trunc(a) + floor(k) + ceil(a.yxwz) + sign(a);",
     "return int4(a * 3) / (abs(n) + 1) + int4(k * 5) % 3;",
@@ -32,7 +32,9 @@ const BODIES: [&str; 15] = [
     "switch (n) { case 1: case 2: a += k; break; case 3: return k; default: a = -a; break; } return a;",
     "for (int i = 0; i < 4; i++) { if (a[i] < 0) continue; if (k[i] > 2) break; a.x += k[i]; } return a;",
     "return lerp(a.xxxy, k, a.w) + cross(a.xyz, k.zyx).xyzx + any(a > k);",
-    "float4 exponent, mantissa = frexp(a, exponent); return mantissa + exponent;",
+    "float2 exponent, mantissa = frexp(a.xy, exponent); return (abs(mantissa) * exp2(exponent)).xyxy;",
+    "float big = a.x > 0 ? a.x : k.x * 1e9; return a.y > 0 ? frac(a.z) : min(big, 1e20);",
+    "return all(int3(a.xyz) == int3(k.xyz)) + 2 * any(floor(a)) + 3 * a * k.x + 4 * a * k.x - 5 * a * k.x;",
     "return list[min(uint(a.x), 8)] + list[int(frac(a.y) * 2 - 0.9)];",
     "return a.x * float4(1, 2, 3, 4) + dot(k.xyz * float3(1, 2, 3), a.xyz) + dot(k.xyz * float3(1, 2, 3), a.wzy);",
 ];
@@ -92,7 +94,7 @@ fn version_1_addresses_textures_as_ps_2_0_does() {
         ("return tex2D(b, t.ar);", &all),
         ("return tex2D(b, t.gb);", &all),
         ("return tex3D(b, t.rgb);", &later),
-        ("return tex1D(b, dot(u, t.rgb));", &later),
+        ("return tex1D(ramp, dot(u, t.rgb));", &later),
         ("return tex2D(b, mul(float2x3(u, v), t.rgb));", &all),
         ("return texCUBE(b, mul(float3x3(u, v, w), t.rgb * 2 - 1));", &all),
         ("clip(t.rg - k.rg); return t;", &["ps_1_4"]),
@@ -100,7 +102,7 @@ fn version_1_addresses_textures_as_ps_2_0_does() {
     ];
     let text = |body: &str, outputs: &str| {
         format!(
-            "sampler a, b; float4 k; float4 f(float4 p, float3 u, float3 v, float3 w, float4 t, inout float depth) {{ {body} }}
+            "sampler a, b; sampler1D ramp; float4 k; float4 f(float4 p, float3 u, float3 v, float3 w, float4 t, inout float depth) {{ {body} }}
             float4 main(float4 p : TEXCOORD0, float3 u : TEXCOORD1, float3 v : TEXCOORD2, float3 w : TEXCOORD3 {outputs}) : COLOR {{
                 float depth = 0; float4 color = f(p, u, v, w, tex2D(a, p.xy), depth); {} return saturate(color); }}",
             if outputs.is_empty() { "" } else { "z = depth;" }
@@ -152,4 +154,13 @@ fn a_loop_from_a_uniform_start_stays_a_loop() {
     let text = "int first; float4 list[9]; float4 main(float4 a : A) : SV_Position {
         for (int i = first; i < first + 3; i++) a += list[i]; return a; }";
     check(compare_level9(&compile("vs_4_0_level_9_3", text)));
+}
+
+#[test]
+fn taps_and_packed_varyings_agree_at_level_9() {
+    let text = "Texture2D t; SamplerState s; float2 texel; float4 main(float4 p : SV_Position, float2 a : A, float2 b : B) : SV_Target {
+        float4 sum = 0;
+        for (int y = -1; y <= 2; y++) for (int x = -1; x <= 2; x++) sum += t.Sample(s, b + float2(x, y) * texel) * (x + 3 * y);
+        return sum + t.Sample(s, a + float2(0, 2)); }";
+    check(compare_level9(&compile("ps_4_0_level_9_1", text)));
 }

@@ -7,7 +7,7 @@ use hlslc_ir::{Op, Value};
 use hlslc_sema::describe::{self, Layouts};
 use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::tree::{BufferId, BufferKind, Storage, VariableId};
-use hlslc_sema::types::{Contents, Object};
+use hlslc_sema::types::{Contents, Object, ObjectKind};
 
 use crate::Input;
 use crate::context::Context;
@@ -196,6 +196,10 @@ pub fn legacy_texture(cx: &mut Context<'_>, sampler: Value, dimension: Dimension
     let (sampler, description) = (cx.builder[sampler].resource(), &mut *cx.description);
     let (Resources { origins, held, .. }, resources) =
         (&mut description.resources, &mut description.interface.resources);
+    // To Direct3D 9 a line is a plane, unless the sampler's type says otherwise.
+    let is_untyped = matches!(origins[sampler].0, Origin::Object(it) if it.kind != ObjectKind::Sampler(dimension));
+    let is_plane = dimension == Dimension::Texture1D && is_untyped;
+    let dimension = if is_plane { Dimension::Texture2D } else { dimension };
     // On Direct3D 9 each element of an array has a dimension of its own.
     let suits = |texture: ResourceId| !cx.options.profile.is_direct3d9() || resources[texture].dimension == dimension;
     let known = origins

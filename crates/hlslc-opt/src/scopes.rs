@@ -36,7 +36,10 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
         let place = if matches!(function[user].op, Op::Merge | Op::Param) { function.body().end } else { user };
         function.operands(user).iter().for_each(|&operand| last_uses[operand] = last_uses[operand].max(place));
     }
-    Some(Rebuilder::new(input).run(&mut RemoveScopes { targets: Vec::new(), last_uses, escapes: Escapes::new() }))
+    // Once it is flattened, each level holds its result in a register until the innermost has its own.
+    let most_nested = input.options.direct3d9.map_or(MOST_NESTED, |it| it.capabilities.temporaries as usize / 5);
+    let mut pass = RemoveScopes { targets: Vec::new(), last_uses, most_nested, escapes: Escapes::new() };
+    Some(Rebuilder::new(input).run(&mut pass))
 }
 
 /// An open scope, loop or switch.
@@ -51,6 +54,7 @@ struct Target {
 struct RemoveScopes {
     targets: Vec<Target>,
     last_uses: IdVec<Value, Value>,
+    most_nested: usize,
     /// The scopes that the region which was copied last may have exited.
     escapes: Escapes,
 }
@@ -90,7 +94,7 @@ impl Rewrite for RemoveScopes {
                 let Some(&next) = steps.peek().filter(|next| !is_done(next) && rebuilder.builder.is_reachable()) else {
                     continue;
                 };
-                if rebuilder.builder.depth() > MOST_NESTED && !remainder.guards.is_empty() {
+                if rebuilder.builder.depth() > self.most_nested && !remainder.guards.is_empty() {
                     self.close_guards(rebuilder, &mut remainder, next);
                     escapes = remainder.escapes.clone();
                 }

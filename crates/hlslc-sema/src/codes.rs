@@ -106,7 +106,6 @@ pub const HALF_UNIFORM: Code = Code(3650);
 pub const THREAD_GROUP_SIZE: Code = Code(3655);
 pub const NO_THREAD_GROUP_SIZE: Code = Code(3656);
 pub const COHERENCE: Code = Code(3679);
-pub const NO_MINIMUM_PRECISION: Code = Code(3703);
 pub const COMPUTE_ONLY: Code = Code(3664);
 pub const ATOMIC_TARGET: Code = Code(3549);
 pub const PARTIAL_TYPED_STORE: Code = Code(4596);

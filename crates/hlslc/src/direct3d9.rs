@@ -1,24 +1,42 @@
 //! The end of the pipeline for shader models 1 to 3, and for the second program of a level 9 shader.
 
 use hlslc_base::capabilities::Capabilities;
-use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
+use hlslc_base::diagnostic::{Code, Diagnostic, Reported};
 use hlslc_base::interface::Interface;
+use hlslc_base::profile::{Model, Profile, Stage};
 use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::{ConstantTable, Shader};
 use hlslc_bytecode::dxbc::{Chunk, Container, Tag};
 use hlslc_d3d::d3d9::{self, Input};
 use hlslc_fx::preshader::Hoisted;
-use hlslc_ir::{Liveness, Module};
+use hlslc_ir::{Liveness, Module, Op};
 
 use crate::pipeline::{CREATOR, optimised};
-use crate::{Options, Session, settings};
+use crate::{Dialect, Options, Session, settings};
 
 /// fxc records this flag (`D3DCOMPILE_NO_PRESHADER`) for every shader outside an effect.
 const NO_PRESHADER: u32 = 1 << 8;
+const PROMOTED: Code = Code(3561);
 const PRESHADER_TOO_LARGE: Code = Code(3536);
 
+/// With `/Gec` fxc compiles a version 1 pixel shader as `ps_2_0`. Gives the options for that.
+pub fn promoted(options: &Options, session: &mut Session) -> Option<Options> {
+    let profile = without_version_1(options.profile.0);
+    if profile == options.profile.0 || options.dialect != Dialect::BackwardsCompatible {
+        return None;
+    }
+    session.diagnostics.warning(PROMOTED, Location::NONE, "with /Gec, ps_1_x is compiled as ps_2_0");
+    Some(Options { profile: crate::Profile(profile), ..options.clone() })
+}
+
+/// `ps_2_0` for `ps_1_x`.
+pub fn without_version_1(profile: Profile) -> Profile {
+    let is_retired = profile.stage == Stage::Pixel && profile.model < Model::V2_0;
+    if is_retired { Profile::new(Stage::Pixel, Model::V2_0) } else { profile }
+}
+
 pub fn compile(checked: hlslc_lower::Input<'_>, options: &Options, session: &mut Session) -> Result<Vec<u8>, Reported> {
-    Legal::new(checked, options, session)?.generate(NO_PRESHADER, &mut session.diagnostics)
+    fit(checked, options, session, |legal| legal.generate(NO_PRESHADER))
 }
 
 /// A shader of an effect. If it does not fit its profile, its arithmetic on uniforms moves to a preshader.
@@ -27,16 +45,17 @@ pub fn compile_with_preshader(
     options: &Options,
     session: &mut Session,
 ) -> Result<Vec<u8>, Reported> {
-    let mut legal = Legal::new(checked, options, session)?;
-    if let Ok(bytecode) = legal.generate(0, &mut Diagnostics::default()) {
-        return Ok(bytecode);
-    }
-    let hoisted = legal.hoist();
-    let bytecode = legal.generate(0, &mut session.diagnostics)?;
-    let mut shader = Shader::read(&bytecode).expect("the shader has just been written");
-    hoisted.into_iter().for_each(|hoisted| hoisted.attach(&mut shader));
-    let message = "the shader's preshader is too large";
-    shader.to_bytes().ok_or_else(|| session.diagnostics.error(PRESHADER_TOO_LARGE, legal.location, message))
+    fit(checked, options, session, |legal| {
+        let refusal = match legal.generate(0) {
+            Ok(bytecode) => return Ok(bytecode),
+            Err(refusal) => refusal,
+        };
+        let hoisted = legal.hoist().ok_or(refusal)?;
+        let mut shader = Shader::read(&legal.generate(0)?).expect("the shader has just been written");
+        hoisted.attach(&mut shader);
+        let message = "the shader's preshader is too large";
+        shader.to_bytes().ok_or_else(|| Box::new(Diagnostic::error(PRESHADER_TOO_LARGE, legal.location, message)))
+    })
 }
 
 /// Compiles the entry point again, for Direct3D 9, and puts that first in the container. `interface` is the container's.
@@ -47,15 +66,27 @@ pub fn add_level9(
     options: &Options,
     session: &mut Session,
 ) -> Result<Vec<u8>, Reported> {
-    if let Some(&plane) = checked.entry.attributes.clip_planes.first() {
-        let message = "the 'clipplanes' attribute is not built yet for level 9";
-        return Err(session.diagnostics.error(Code::NOT_BUILT, checked.program[plane].location, message));
-    }
-    let legal = Legal::new(checked, options, session)?;
-    let data = &d3d9::generate_level9(Input { interface, ..legal.input() }, &mut session.diagnostics)?;
+    let data = &fit(checked, options, session, |legal| d3d9::generate_level9(Input { interface, ..legal.input() }))?;
     let mut container = Container::read(bytecode).expect("the container has just been written");
     container.chunks.insert(0, Chunk { tag: Tag::LEVEL_9, data });
     Ok(container.to_bytes())
+}
+
+/// Gives what `generate` makes of the entry point. If that is too large, it tries again with a series for each sine.
+fn fit(
+    checked: hlslc_lower::Input<'_>,
+    options: &Options,
+    session: &mut Session,
+    generate: impl Fn(&mut Legal<'_>) -> d3d9::Result<Vec<u8>>,
+) -> Result<Vec<u8>, Reported> {
+    let capabilities = Capabilities::of(options.profile.0).expect("the profile has a Direct3D 9 program");
+    let mut legal = Legal::new(checked, options, capabilities, session)?;
+    let mut bytes = generate(&mut legal);
+    if bytes.is_err() && legal.has_sincos() {
+        let capabilities = Capabilities { has_sincos: false, ..capabilities };
+        bytes = generate(&mut Legal::new(checked, options, capabilities, session)?);
+    }
+    bytes.map_err(|refusal| session.diagnostics.fail(*refusal))
 }
 
 /// An entry point, optimised and legalised.
@@ -68,8 +99,12 @@ struct Legal<'a> {
 }
 
 impl<'a> Legal<'a> {
-    fn new(checked: hlslc_lower::Input<'_>, options: &'a Options, session: &mut Session) -> Result<Self, Reported> {
-        let capabilities = Capabilities::of(options.profile.0).expect("the profile has a Direct3D 9 program");
+    fn new(
+        checked: hlslc_lower::Input<'_>,
+        options: &'a Options,
+        capabilities: Capabilities,
+        session: &mut Session,
+    ) -> Result<Self, Reported> {
         let (module, mut liveness) = optimised(checked, options, Some(capabilities), session)?;
         let location = checked.program[checked.entry.function].location;
         Ok(Self { module, liveness: liveness.swap_remove(0), capabilities, options, location })
@@ -86,10 +121,15 @@ impl<'a> Legal<'a> {
         }
     }
 
-    fn generate(&self, flags: u32, diagnostics: &mut Diagnostics) -> Result<Vec<u8>, Reported> {
+    fn has_sincos(&self) -> bool {
+        let function = &self.module.bodies[0].function;
+        function.values().any(|value| matches!(function[value].op, Op::Sin | Op::Cos))
+    }
+
+    fn generate(&self, flags: u32) -> d3d9::Result<Vec<u8>> {
         let flags = settings::recorded_flags(self.options) | flags;
         let table = ConstantTable { creator: CREATOR.to_owned(), flags, ..ConstantTable::default() };
-        d3d9::generate(self.input(), table, diagnostics)
+        d3d9::generate(self.input(), table)
     }
 
     fn hoist(&mut self) -> Option<Hoisted> {

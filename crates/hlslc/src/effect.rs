@@ -45,8 +45,7 @@ impl hlslc_fx::Compiler for Pipeline<'_> {
 
     fn shader(&mut self, &Compile { profile, function, ref arguments, .. }: &Compile) -> Result<Vec<u8>, Reported> {
         // As fxc does, for it has no shader model 1 pixel shaders.
-        let is_retired = profile.stage == Stage::Pixel && profile.model < Model::V2_0;
-        let profile = if is_retired { profile::Profile::new(Stage::Pixel, Model::V2_0) } else { profile };
+        let profile = direct3d9::without_version_1(profile);
         let options = Options { profile: Profile(profile), ..self.options.clone() };
         self.session.clock.lap("generate");
         let entry = self.entry((function, arguments), &options)?;

@@ -114,6 +114,8 @@ pub fn compile(mut source: Source<'_>, options: &Options) -> Result<Output, Erro
     if options.time_passes {
         session.clock.start();
     }
+    let promoted = direct3d9::promoted(options, &mut session);
+    let options = promoted.as_ref().unwrap_or(options);
     let bytes = session.guard(|session| pipeline::compile(source.input(), options, session));
     session.clock.lap("generate");
     session.finish(bytes)

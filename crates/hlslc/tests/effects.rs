@@ -50,7 +50,9 @@ fn direct3d9_parameters_samplers_and_passes() {
             float size;
             Sampler2D s = {
                 Texture = picture;
-                MinFilter = 2;
+                MagFilter = 1;
+                MinFilter = 1;
+                MipFilter = 1;
             };
             PixelShader all[2] = {
                 asm {
@@ -439,7 +441,7 @@ fn an_exclusive_or_of_floats_is_only_a_quotients_sign() {
 fn a_states_vector_is_one_column_of_floats() {
     // The kind, the class, no name or semantic or elements, and then the rows and columns.
     let record = [3_u32, 2, 0, 0, 0, 4, 1].map(u32::to_le_bytes);
-    for state in ["MaterialDiffuse = 1", "FogColor = (tint * 2)"] {
+    for state in ["MaterialDiffuse = { 1, 1, 1, 1 }", "FogColor = (tint * 2)"] {
         let bytes = compile("fx_2_0", &format!("float4 tint; technique {{ pass {{ {state}; }} }}")).unwrap().bytes;
         assert!(bytes.as_chunks().0.windows(record.len()).any(|words| words == record), "{state}");
     }
@@ -451,4 +453,65 @@ fn a_states_preshader_must_fit_its_comment() {
         float4 f(float4 v) { [unroll] for (int i = 0; i < 500; i++) v = frac(v * x); return v; }
         technique { pass { MaterialDiffuse = (f(x)); } }";
     assert!(compile("fx_2_0", source).unwrap_err().to_string().contains("X3536"));
+}
+
+#[test]
+fn direct3d10s_filter_sets_three_states_and_a_scalar_stays_one() {
+    let source = "SamplerComparisonState left_out;
+        sampler a { Filter = MIN_LINEAR_MAG_POINT_MIP_LINEAR; MipLODBias = 1; };
+        sampler b { Filter = None; MinFilter = MIN_MAG_MIP_LINEAR; };
+        technique T { pass { VertexBlend = 0WEIGHTS; FVF = XYZ | TEXCOORDSIZE3_1; VertexShaderConstant1[3] = 1; } }";
+    check(
+        "fx_2_0",
+        source,
+        &expect![[r#"
+        // fx_2_0
+        Sampler a = {
+            MagFilter = 1;
+            MinFilter = 2;
+            MipFilter = 2;
+            MipMapLodBias = 1.0;
+        };
+        Sampler b = {
+            MagFilter = 0;
+            MipFilter = 0;
+            MinFilter = 2;
+        };
+        technique T {
+            pass  {
+                VertexBlend = 256;
+                FVF = 262146;
+                VertexShaderConstant1[3] = 1.0;
+            }
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn groups_and_the_values_of_a_matrix_keep_the_order_of_the_source() {
+    let source = "cbuffer Empty {} float2x2 m < float2x2 note = { 1, 2, 3, 4 }; > = { 5, 6, 7, 8 };
+        fxgroup First { technique11 A {} } technique11 Loose {} fxgroup Last { technique11 B {} }";
+    check(
+        "fx_5_0",
+        source,
+        &expect![[r#"
+        // fx_5_0
+        cbuffer $Globals {
+            float2x2 m <
+                float2x2 note = { 1.0, 2.0, 3.0, 4.0 };
+            > = { 5.0, 6.0, 7.0, 8.0 }; // at 0, 24 bytes
+        } // 32 bytes
+        fxgroup First {
+            technique A {
+            }
+        }
+        technique Loose {
+        }
+        fxgroup Last {
+            technique B {
+            }
+        }
+    "#]],
+    );
 }

@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
+use super::{Interface, ResourceId, ResourceKind};
 use crate::define_id;
+
+const REGISTER_BYTES: u32 = 16;
+const WORD_BYTES: u32 = 4;
 
 define_id! {
     pub struct BufferId;
@@ -64,6 +68,50 @@ pub struct Type {
     pub stride: u32,
     pub members: Vec<Member>,
     pub relatives: Relatives,
+}
+
+/// One 32-bit number of a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Component {
+    /// Among the variable's numbers, in the order of the source.
+    pub index: u32,
+    pub scalar: Scalar,
+}
+
+impl Interface {
+    /// The variable that holds a byte of a constant buffer.
+    pub fn variable_at(&self, buffer: ResourceId, offset: u32) -> Option<&Variable> {
+        let resource = self.resources.get(buffer).filter(|it| it.kind == ResourceKind::ConstantBuffer)?;
+        self.buffers[resource.buffer?].variables.iter().find(|it| (it.offset..it.offset + it.size).contains(&offset))
+    }
+
+    /// What a word of a constant buffer holds, unless it is padding.
+    pub fn component_at(&self, buffer: ResourceId, word: u32) -> Option<Component> {
+        let offset = word.checked_mul(WORD_BYTES)?;
+        let variable = self.variable_at(buffer, offset)?;
+        self.component_of(&self.types[variable.ty], offset - variable.offset)
+    }
+
+    fn component_of(&self, ty: &Type, offset: u32) -> Option<Component> {
+        let stride = if ty.elements > 0 { ty.stride.max(1) } else { u32::MAX };
+        let (mut index, offset) = (offset / stride * ty.rows * ty.columns, offset % stride);
+        if let Some((member, earlier)) = ty.members[..ty.members.partition_point(|it| it.offset <= offset)].split_last()
+        {
+            index += earlier.iter().map(|it| self.types[it.ty].components()).sum::<u32>();
+            let inner = self.component_of(&self.types[member.ty], offset - member.offset)?;
+            return Some(Component { index: index + inner.index, ..inner });
+        }
+        let (register, lane) = (offset / REGISTER_BYTES, offset % REGISTER_BYTES / WORD_BYTES);
+        let (row, column) = if ty.class == TypeClass::ColumnMajorMatrix { (lane, register) } else { (register, lane) };
+        index += row * ty.columns + column;
+        (row < ty.rows && column < ty.columns).then_some(Component { index, scalar: ty.scalar })
+    }
+}
+
+impl Type {
+    fn components(&self) -> u32 {
+        self.elements.max(1) * self.rows * self.columns
+    }
 }
 
 /// How a class or an interface is related to other types.

@@ -1,5 +1,7 @@
 //! The fixed-function settings that a shader carries. A stage reads only its own.
 
+use super::ResourceId;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Properties {
     /// The size of a compute shader's thread group.
@@ -10,6 +12,8 @@ pub struct Properties {
     pub early_depth_stencil: bool,
     /// From use: the final code computes or loads a value of a minimum precision type.
     pub uses_minimum_precision: bool,
+    /// At level 9, the constant buffer and the row of each plane of the `clipplanes` attribute.
+    pub clip_planes: Vec<(ResourceId, u32)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -96,7 +96,9 @@ impl ConstantType {
             kind: match ty.scalar {
                 Scalar::Void => ConstantKind::Void,
                 Scalar::Bool => ConstantKind::Bool,
-                Scalar::Int | Scalar::Uint => ConstantKind::Int,
+                Scalar::Int | Scalar::Uint | Scalar::Min12Int | Scalar::Min16Int | Scalar::Min16Uint => {
+                    ConstantKind::Int
+                }
                 _ => ConstantKind::Float,
             },
             rows: ty.rows as u16,

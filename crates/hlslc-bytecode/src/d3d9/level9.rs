@@ -7,6 +7,7 @@ use hlslc_base::profile::Model;
 use super::constants::{halves, pair};
 use super::instruction::numbered;
 use super::{Shader, Version};
+use crate::Lane;
 use crate::bytes::{Block, Cursor, ReadError};
 
 const HEADER_BYTES: u32 = 36;
@@ -33,9 +34,14 @@ pub struct ConstantMapping {
     pub conversions: [Conversion; 4],
 }
 
-/// A word of a constant buffer that is the count of an `i#` register.
+impl ConstantMapping {
+    /// The targets from here on are the device's clip planes.
+    pub const FIRST_CLIP_PLANE: u32 = 0x1000;
+}
+
+/// A word of a constant buffer that is the count of an `i#` register, or the value of a `b#`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LoopMapping {
+pub struct WordMapping {
     pub buffer: u32,
     pub row: u32,
     pub lane: u32,
@@ -52,7 +58,8 @@ pub struct SamplerMapping {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Level9 {
     pub constants: Vec<ConstantMapping>,
-    pub loops: Vec<LoopMapping>,
+    pub loops: Vec<WordMapping>,
+    pub conditions: Vec<WordMapping>,
     pub samplers: Vec<SamplerMapping>,
     /// The `c#` register that moves a vertex by half a pixel, to where Direct3D 10 would draw it.
     pub position_offset: Option<u32>,
@@ -68,25 +75,41 @@ impl Level9 {
         number(row) - u32::from(follows_position)
     }
 
+    /// The lane of a row's component. A row that ends its register, and does not start it, lies in reverse: ps_2_0 can
+    /// read `wzyx`, and not `zw`.
+    pub fn lane(row: &Varying, component: u8) -> Lane {
+        let (first, last) = (row.first_lane(), Lane::W as u8);
+        let is_reversed = first > 0 && first + row.components > last;
+        Lane::new(if is_reversed { last - component } else { first + component }.into())
+    }
+
+    /// The reverse of [`lane`](Self::lane).
+    pub fn component(row: &Varying, lane: Lane) -> Option<u8> {
+        (0..row.components).find(|&component| Self::lane(row, component) == lane)
+    }
+
     pub fn read(chunk: &[u8]) -> Result<Self, ReadError> {
         let chunk = Cursor::new(chunk, "the level 9 chunk");
-        let [_size, _version, size, offset, constants, loops, _, samplers, runtime] = chunk.at(0)?.array()?;
+        let [_size, _version, size, offset, constants, loops, conditions, samplers, runtime] = chunk.at(0)?.array()?;
         let constants = table(chunk, constants, |[source, extent, conversions]| {
             let ([buffer, row], [count, target]) = (halves(source), halves(extent));
             let [x, y, z, w] = conversions.to_le_bytes().map(|byte| Conversion::read(byte.into()));
             Ok(ConstantMapping { buffer, row, count, target, conversions: [x?, y?, z?, w?] })
         })?;
-        let loops = table(chunk, loops, |[source, rest]| {
-            let ([buffer, row], [lane, target]) = (halves(source), halves(rest));
-            Ok(LoopMapping { buffer, row, lane, target })
-        })?;
+        let [loops, conditions] = [loops, conditions].map(|extent| {
+            table(chunk, extent, |[source, rest]| {
+                let ([buffer, row], [lane, target]) = (halves(source), halves(rest));
+                Ok(WordMapping { buffer, row, lane, target })
+            })
+        });
         let samplers = table(chunk, samplers, |[word]| {
             let [texture, sampler, target, _] = word.to_le_bytes();
             Ok(SamplerMapping { texture, sampler, target })
         })?;
         let runtime = table(chunk, runtime, |[word]| Ok(halves(word)))?;
         let position_offset = runtime.iter().find(|[kind, _]| *kind == POSITION_OFFSET).map(|&[_, target]| target);
-        Ok(Self { constants, loops, samplers, position_offset, shader: Shader::read(chunk.at(offset)?.bytes(size)?)? })
+        let shader = Shader::read(chunk.at(offset)?.bytes(size)?)?;
+        Ok(Self { constants, loops: loops?, conditions: conditions?, samplers, position_offset, shader })
     }
 
     /// `None` where [`Shader::to_bytes`] gives that.
@@ -101,12 +124,12 @@ impl Level9 {
             [pair(it.buffer, it.row), pair(it.count, it.target), conversions]
         });
         let constants = write_table(&mut out, constants);
-        let loops =
-            write_table(&mut out, self.loops.iter().map(|it| [pair(it.buffer, it.row), pair(it.lane, it.target)]));
-        let unused = pair(0, out.offset());
+        let [conditions, loops] = [&self.conditions, &self.loops]
+            .map(|all| write_table(&mut out, all.iter().map(|it| [pair(it.buffer, it.row), pair(it.lane, it.target)])));
         let runtime = write_table(&mut out, self.position_offset.iter().map(|&target| [pair(POSITION_OFFSET, target)]));
         let (offset, version) = (out.bytes(&program), Version { model: Model::V2_0, ..self.shader.version }.token());
-        out.set(0, &[out.offset(), version, program.len() as u32, offset, constants, loops, unused, samplers, runtime]);
+        let size = program.len() as u32;
+        out.set(0, &[out.offset(), version, size, offset, constants, loops, conditions, samplers, runtime]);
         Some(bytes)
     }
 }

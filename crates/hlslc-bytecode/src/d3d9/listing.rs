@@ -5,7 +5,9 @@ use std::fmt::{Display, Formatter, Result, Write};
 use hlslc_base::capabilities::Capabilities;
 
 use super::{Constant, ConstantClass, ConstantTable, ConstantType, Declaration, Definition, Destination, Instruction};
-use super::{Level9, Meaning, Opcode, Register, RegisterFile, RegisterSet, Relative, ResultFlags, Shader, Slots};
+use super::{
+    ConstantMapping, Level9, Meaning, Opcode, Register, RegisterFile, RegisterSet, Relative, ResultFlags, Shader, Slots,
+};
 use super::{Source, Version};
 use crate::{Lane, Swizzle, WriteMask};
 
@@ -219,21 +221,29 @@ fn default_value(f: &mut Formatter<'_>, constant: &Constant) -> Result {
 
 impl Display for Level9 {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        if self.constants.len() + self.loops.len() + self.conditions.len() > 0 {
+            writeln!(f, "//\n// Constant buffer to DX9 shader constant mappings:")?;
+        }
+        for (letter, all) in [('b', &self.conditions), ('i', &self.loops)] {
+            if !all.is_empty() {
+                writeln!(f, "//\n// Target Reg Buffer  Source Reg Component")?;
+                writeln!(f, "// ---------- ------- ---------- ---------")?;
+            }
+            for it in all {
+                writeln!(f, "// {letter}{:<9} cb{:<5} {:10} {:9}", it.target, it.buffer, it.row, it.lane)?;
+            }
+        }
         if !self.constants.is_empty() {
-            writeln!(f, "//\n// Constant buffer to DX9 shader constant mappings:\n//")?;
-            writeln!(f, "// Target Reg Buffer  Start Reg # of Regs        Data Conversion")?;
+            writeln!(f, "//\n// Target Reg Buffer  Start Reg # of Regs        Data Conversion")?;
             writeln!(f, "// ---------- ------- --------- --------- ----------------------")?;
         }
         for it in &self.constants {
             let conversions = it.conversions.map(|conversion| format!("{:>4}", conversion.name())).join(",");
-            writeln!(f, "// c{:<9} cb{:<5} {:9} {:9}  ({conversions})", it.target, it.buffer, it.row, it.count)?;
-        }
-        if !self.loops.is_empty() {
-            writeln!(f, "//\n// Constant buffer to DX9 shader loop register mappings:\n//")?;
-            writeln!(f, "// Target Reg Buffer  Source Reg Component\n// ---------- ------- ---------- ---------")?;
-        }
-        for it in &self.loops {
-            writeln!(f, "// i{:<9} cb{:<5} {:10} {:9}", it.target, it.buffer, it.row, it.lane)?;
+            let target = match it.target.checked_sub(ConstantMapping::FIRST_CLIP_PLANE) {
+                Some(plane) => format!("clip{plane}"),
+                None => format!("c{}", it.target),
+            };
+            writeln!(f, "// {target:<10} cb{:<5} {:9} {:9}  ({conversions})", it.buffer, it.row, it.count)?;
         }
         if !self.samplers.is_empty() {
             writeln!(f, "//\n// Sampler/Resource to DX9 shader sampler mappings:\n//")?;

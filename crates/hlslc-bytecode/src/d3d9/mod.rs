@@ -21,7 +21,7 @@ pub use instruction::{
     Comparison, Declaration, Definition, Destination, Instruction, Meaning, Operation, Register, RegisterFile,
     Relative, ResultFlags, Source, SourceModifier, TextureKind, Usage,
 };
-pub use level9::{ConstantMapping, Conversion, Level9, LoopMapping, SamplerMapping};
+pub use level9::{ConstantMapping, Conversion, Level9, SamplerMapping, WordMapping};
 pub use opcode::{Opcode, OpcodeInfo, Reads};
 pub use shader::{Comment, Shader, Version};
 pub use validate::{DependentReads, Fault, GRADIENT_IN_DYNAMIC_FLOW, Limit, MODEL_2_SWIZZLES, Slots, validate};

@@ -196,9 +196,9 @@ fn require(holds: bool, rule: &'static str) -> Checked {
 impl Rules<'_> {
     fn check(&mut self, instruction: &Instruction) -> Checked {
         let (opcode, version) = (instruction.opcode, self.shader.version);
-        let needs_gradients = matches!(opcode, Opcode::Dsx | Opcode::Dsy | Opcode::TexGradient);
+        let is_derivative = matches!(opcode, Opcode::Dsx | Opcode::Dsy);
         require(
-            opcode.is_in(version) && (self.capabilities.has_gradients || !needs_gradients),
+            opcode.is_in(version) && (self.capabilities.has_derivatives || !is_derivative),
             "the profile lacks it",
         )?;
         self.check_flow(instruction)?;

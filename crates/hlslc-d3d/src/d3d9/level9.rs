@@ -2,23 +2,31 @@
 
 use std::collections::BTreeMap;
 
-use hlslc_base::interface::{Interface, ResourceId, ResourceKind, Scalar, Variable};
-use hlslc_bytecode::d3d9::{ConstantMapping, Conversion, Level9, LoopMapping, RegisterSet, SamplerMapping, Shader};
+use hlslc_base::id::IdVec;
+use hlslc_base::interface::{Interface, ResourceId, Scalar};
+use hlslc_bytecode::d3d9::{ConstantMapping, Conversion, Level9, RegisterSet, SamplerMapping, Shader, WordMapping};
+use hlslc_ir::Value;
 
 use super::Input;
-use super::uniforms::{Object, REGISTER_BYTES, Read, Sample, Uniforms, Uses, WORD_BYTES, scalar_at};
+use super::uniforms::{Object, REGISTER_BYTES, ROW_WORDS, Read, Sample, Space, Uniforms, Uses, WORD_BYTES};
 
 pub(super) fn place(input: Input<'_>) -> (Uniforms, Level9) {
     let (Uses { reads, samples }, mut uniforms) = (Uses::of(input), Uniforms::new(input));
     uniforms.position_offset = (!input.capabilities.is_pixel()).then(|| uniforms.floats.allocate(1));
-    let (counts, floats): (Vec<Read>, Vec<Read>) = reads.into_iter().partition(|read| read.set == RegisterSet::Int);
-    let chunk = Level9 {
-        constants: map_constants(input.interface, &floats, &mut uniforms),
-        loops: map_loops(input.interface, &counts, &mut uniforms),
+    let of = |set: RegisterSet| reads.iter().filter(|read| read.set == set).copied().collect::<Vec<_>>();
+    let (interface, registers) = (input.interface, &mut uniforms.registers);
+    let mut chunk = Level9 {
+        loops: map_words(interface, &of(RegisterSet::Int), &mut uniforms.integers, registers),
+        conditions: map_words(interface, &of(RegisterSet::Bool), &mut Space::default(), registers),
+        constants: map_constants(interface, &of(RegisterSet::Float), &mut uniforms),
         samplers: map_samplers(input, &samples, &mut uniforms),
         position_offset: uniforms.position_offset,
         shader: Shader::new(input.capabilities.into()),
     };
+    for (target, &(buffer, row)) in (ConstantMapping::FIRST_CLIP_PLANE..).zip(&interface.properties.clip_planes) {
+        let mapping = |buffer| ConstantMapping { buffer, row, count: 1, target, conversions: [Conversion::Float; 4] };
+        chunk.constants.extend(slot(interface, buffer).map(mapping));
+    }
     uniforms.place_tables(input);
     (uniforms, chunk)
 }
@@ -31,21 +39,27 @@ fn slot(interface: &Interface, resource: ResourceId) -> Option<u32> {
 
 fn map_constants(interface: &Interface, reads: &[Read], uniforms: &mut Uniforms) -> Vec<ConstantMapping> {
     let key = |read: &Read, row: u32| (slot(interface, read.buffer), read.buffer, row);
+    // For each row, its register and the first lane that is read. As in fxc, the lanes before that are not converted.
     let mut targets = BTreeMap::new();
     for read in reads {
-        let variable = variable_at(interface, read.buffer, read.row * REGISTER_BYTES + read.lane * WORD_BYTES);
+        let variable = interface.variable_at(read.buffer, read.word() * WORD_BYTES);
         let rows = match variable.filter(|_| read.is_indexed) {
             Some(array) => array.offset / REGISTER_BYTES..(array.offset + array.size).div_ceil(REGISTER_BYTES),
             None => read.row..read.row + 1,
         };
-        targets.extend(rows.map(|row| (key(read, row), 0)));
+        for row in rows {
+            let (_, first) = targets.entry(key(read, row)).or_insert((0, ROW_WORDS));
+            *first = if read.is_indexed { 0 } else { read.lane.min(*first) };
+        }
     }
     let mut mappings = Vec::<ConstantMapping>::new();
-    for (&(buffer, resource, row), target) in &mut targets {
+    for (&(buffer, resource, row), (target, first)) in &mut targets {
         *target = uniforms.floats.allocate(1);
         let Some(buffer) = buffer else { continue };
-        let conversion = |lane: usize| conversion(interface, resource, row * REGISTER_BYTES + lane as u32 * WORD_BYTES);
-        let conversions = std::array::from_fn(conversion);
+        let conversions = [0, 1, 2, 3].map(|lane| match interface.component_at(resource, row * ROW_WORDS + lane) {
+            Some(component) if lane >= *first => conversion(component.scalar),
+            _ => Conversion::Float,
+        });
         match mappings.last_mut() {
             Some(last) if (last.buffer, last.row + last.count, last.conversions) == (buffer, row, conversions) => {
                 last.count += 1;
@@ -53,16 +67,26 @@ fn map_constants(interface: &Interface, reads: &[Read], uniforms: &mut Uniforms)
             _ => mappings.push(ConstantMapping { buffer, row, count: 1, target: *target, conversions }),
         }
     }
-    reads.iter().for_each(|read| uniforms.registers[read.value] = targets[&key(read, read.row)]);
+    reads.iter().for_each(|read| uniforms.registers[read.value] = targets[&key(read, read.row)].0);
     mappings
 }
 
-fn map_loops(interface: &Interface, counts: &[Read], uniforms: &mut Uniforms) -> Vec<LoopMapping> {
-    let mapping = |&Read { value, buffer, row, lane, .. }: &Read| {
-        uniforms.registers[value] = uniforms.integers.allocate(1);
-        Some(LoopMapping { buffer: slot(interface, buffer)?, row, lane, target: uniforms.registers[value] })
-    };
-    counts.iter().filter_map(mapping).collect()
+/// Gives each word that flow control reads a register of `space`.
+fn map_words(
+    interface: &Interface,
+    reads: &[Read],
+    space: &mut Space,
+    registers: &mut IdVec<Value, u32>,
+) -> Vec<WordMapping> {
+    let (mut targets, mut mappings) = (BTreeMap::new(), Vec::new());
+    for &Read { value, buffer, row, lane, .. } in reads {
+        registers[value] = *targets.entry((buffer, row, lane)).or_insert_with(|| {
+            let target = space.allocate(1);
+            mappings.extend(slot(interface, buffer).map(|buffer| WordMapping { buffer, row, lane, target }));
+            target
+        });
+    }
+    mappings
 }
 
 /// Each pair of a sampler and a texture is one `s#` register.
@@ -80,16 +104,11 @@ fn map_samplers(input: Input<'_>, samples: &[Sample], uniforms: &mut Uniforms) -
     (0..=u8::MAX).zip(pairs).filter_map(mapping).collect()
 }
 
-fn variable_at(interface: &Interface, resource: ResourceId, offset: u32) -> Option<&Variable> {
-    let resource = interface.resources.get(resource).filter(|it| it.kind == ResourceKind::ConstantBuffer)?;
-    interface.buffers[resource.buffer?].variables.iter().find(|it| (it.offset..it.offset + it.size).contains(&offset))
-}
-
-fn conversion(interface: &Interface, resource: ResourceId, offset: u32) -> Conversion {
-    match variable_at(interface, resource, offset).and_then(|it| scalar_at(interface, it.ty, offset - it.offset)) {
-        Some(Scalar::Bool) => Conversion::Bool,
-        Some(Scalar::Int | Scalar::Min16Int | Scalar::Min12Int) => Conversion::Int,
-        Some(Scalar::Uint | Scalar::Min16Uint) => Conversion::Uint,
+fn conversion(scalar: Scalar) -> Conversion {
+    match scalar {
+        Scalar::Bool => Conversion::Bool,
+        Scalar::Int | Scalar::Min16Int | Scalar::Min12Int => Conversion::Int,
+        Scalar::Uint | Scalar::Min16Uint => Conversion::Uint,
         _ => Conversion::Float,
     }
 }

@@ -24,7 +24,7 @@ mod varyings;
 mod writer;
 
 use hlslc_base::capabilities::Capabilities;
-use hlslc_base::diagnostic::{Diagnostic, Diagnostics, Reported};
+use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::interface::Interface;
 use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::{ConstantTable, Fault, Shader, validate};
@@ -34,7 +34,7 @@ use self::uniforms::Uniforms;
 use self::varyings::Varyings;
 use crate::{allocate, pack};
 
-type Result<T> = std::result::Result<T, Box<Diagnostic>>;
+pub type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
 /// A legalised function, and what it is compiled for.
 #[derive(Clone, Copy)]
@@ -55,53 +55,60 @@ pub struct Input<'a> {
 struct Strategy {
     /// Merge instructions that have nothing to do with each other. That saves slots and costs registers.
     packs_leftovers: bool,
-    /// Compute each value as late as possible, and keep no copy of a constant.
-    saves_registers: bool,
-    /// Use `pow` even where a logarithm and an exponential take fewer slots.
+    /// Compute each value as late as possible.
+    sinks: bool,
+    /// Keep the copy of a constant for later instructions.
+    keeps_copies: bool,
+    /// Use `pow` and `expp` even where several lanes could share other instructions.
     favours_macros: bool,
+    /// Compute the coordinates of each sample apart.
+    recomputes_taps: bool,
 }
 
-const STRATEGIES: [Strategy; 5] = [
-    Strategy { packs_leftovers: true, saves_registers: false, favours_macros: true },
-    Strategy { packs_leftovers: false, saves_registers: false, favours_macros: true },
-    Strategy { packs_leftovers: true, saves_registers: false, favours_macros: false },
-    Strategy { packs_leftovers: true, saves_registers: true, favours_macros: false },
-    Strategy { packs_leftovers: false, saves_registers: true, favours_macros: false },
-];
+/// In the order that they are tried.
+fn strategies(capabilities: &Capabilities) -> [Strategy; 9] {
+    // Without swizzles, a lane that several taps share needs a `mov` for each.
+    let recomputes_taps = !capabilities.has_any_swizzle;
+    let first =
+        Strategy { packs_leftovers: true, sinks: false, keeps_copies: true, favours_macros: true, recomputes_taps };
+    let few_slots = Strategy { favours_macros: false, ..first };
+    let few_registers = Strategy { packs_leftovers: false, sinks: true, ..few_slots };
+    [
+        first,
+        Strategy { packs_leftovers: false, ..first },
+        few_slots,
+        Strategy { recomputes_taps: !recomputes_taps, ..few_slots },
+        Strategy { sinks: true, ..few_slots },
+        few_registers,
+        Strategy { recomputes_taps: !recomputes_taps, ..few_registers },
+        Strategy { keeps_copies: false, packs_leftovers: true, ..few_registers },
+        Strategy { keeps_copies: false, ..few_registers },
+    ]
+}
 
 /// A shader of model 1 to 3. `table` gives the creator and the flags of its constant table.
-pub fn generate(
-    input: Input<'_>,
-    table: ConstantTable,
-    diagnostics: &mut Diagnostics,
-) -> std::result::Result<Vec<u8>, Reported> {
-    let bytes = || {
-        let varyings = Varyings::by_semantic(input)?;
-        let (mut shader, constants) = if input.capabilities.is_combiner() {
-            combiner::generate(input, &varyings)?
-        } else {
-            let (uniforms, constants) = table::place(input)?;
-            (program(input, &varyings, &uniforms)?, constants)
-        };
-        shader.constants = Some(ConstantTable { target: input.interface.profile.to_string(), constants, ..table });
-        shader.to_bytes().ok_or_else(|| limits::table_too_large(input))
+pub fn generate(input: Input<'_>, table: ConstantTable) -> Result<Vec<u8>> {
+    let varyings = Varyings::by_semantic(input)?;
+    let (mut shader, constants) = if input.capabilities.is_combiner() {
+        combiner::generate(input, &varyings)?
+    } else {
+        let (uniforms, constants) = table::place(input)?;
+        (program(input, &varyings, &uniforms)?, constants)
     };
-    bytes().map_err(|error| diagnostics.fail(*error))
+    shader.constants = Some(ConstantTable { target: input.interface.profile.to_string(), constants, ..table });
+    shader.to_bytes().ok_or_else(|| limits::table_too_large(input))
 }
 
 /// The contents of a level 9 shader's `Aon9` chunk.
-pub fn generate_level9(input: Input<'_>, diagnostics: &mut Diagnostics) -> std::result::Result<Vec<u8>, Reported> {
-    let bytes = || {
-        let (uniforms, mut chunk) = level9::place(input);
-        chunk.shader = program(input, &Varyings::by_signature(input)?, &uniforms)?;
-        chunk.to_bytes().ok_or_else(|| limits::table_too_large(input))
-    };
-    bytes().map_err(|error| diagnostics.fail(*error))
+pub fn generate_level9(input: Input<'_>) -> Result<Vec<u8>> {
+    let (uniforms, mut chunk) = level9::place(input);
+    chunk.shader = program(input, &Varyings::by_signature(input)?, &uniforms)?;
+    chunk.to_bytes().ok_or_else(|| limits::table_too_large(input))
 }
 
 fn program(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms) -> Result<Shader> {
     let (mut best, mut fault): (Option<Shader>, Option<Fault>) = (None, None);
-    for (tried, strategy) in STRATEGIES.into_iter().enumerate() {
+    for (tried, strategy) in strategies(input.capabilities).into_iter().enumerate() {
         let (shader, has_split) = attempt(input, varyings, uniforms, strategy);
         match validate(&shader, input.capabilities) {
             Ok(()) => best = best.into_iter().chain([shader]).min_by_key(|shader| shader.instructions.len()),
@@ -124,13 +131,14 @@ fn attempt(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy:
     } else {
         pack::pack_related(code)
     }
-    if strategy.saves_registers {
+    if strategy.sinks {
         order::sink(code);
     }
     order::hoist_outputs(code);
     let mut allocation = allocate::group(code);
     lanes::arrange(code, &mut allocation, input.capabilities);
     let mut writer = writer::Writer::new(input, uniforms, allocation.registers, strategy);
+    writer.contested = selection.contested_constants();
     emit::emit(&selection, &allocation, &mut writer);
     let has_split = writer.has_split;
     let mut shader = writer.finish();

@@ -11,7 +11,7 @@ use hlslc_base::interface::{
 };
 use hlslc_bytecode::d3d9::{Constant, ConstantClass, ConstantKind, ConstantType, RegisterSet};
 
-use super::uniforms::{REGISTER_BYTES, ROW_WORDS, Read, Sample, Space, Uniforms, Uses, WORD_BYTES, scalar_at};
+use super::uniforms::{REGISTER_BYTES, ROW_WORDS, Read, Sample, Space, Uniforms, Uses, WORD_BYTES};
 use super::{Input, Result};
 
 const OVERLAP: Code = Code(4500);
@@ -24,6 +24,13 @@ struct Key {
     set: RegisterSet,
     resource: ResourceId,
     texture: Option<ResourceId>,
+}
+
+impl Key {
+    /// The declaration whose `register` counts. A pair ignores its sampler's.
+    fn placer(self) -> ResourceId {
+        self.texture.unwrap_or(self.resource)
+    }
 }
 
 struct Entry {
@@ -40,9 +47,8 @@ fn variable(interface: &Interface, resource: ResourceId) -> &Variable {
 
 fn requested(resource: &Resource, set: RegisterSet) -> Option<u32> {
     match (resource.kind, set) {
-        (ResourceKind::ConstantBuffer, RegisterSet::Float) | (ResourceKind::Sampler, RegisterSet::Sampler) => {
-            resource.requested_register
-        }
+        (ResourceKind::ConstantBuffer, RegisterSet::Float)
+        | (ResourceKind::Sampler | ResourceKind::Texture, RegisterSet::Sampler) => resource.requested_register,
         (_, RegisterSet::Int) => resource.requested_static_registers.count,
         (_, RegisterSet::Bool) => resource.requested_static_registers.condition,
         _ => None,
@@ -62,8 +68,9 @@ impl Use {
     fn of_read(interface: &Interface, read: &Read) -> Self {
         let variable = variable(interface, read.buffer);
         let index = match read.set {
-            RegisterSet::Bool => read.row * interface.types[variable.ty].columns + read.lane,
-            _ => read.row,
+            RegisterSet::Float => read.row,
+            // Each number has a register of its own.
+            _ => interface.component_at(read.buffer, read.word()).map_or(0, |it| it.index),
         };
         let count = if read.is_indexed { variable.size.div_ceil(REGISTER_BYTES) } else { index + 1 };
         Self { key: Key { set: read.set, resource: read.buffer, texture: None }, index, count }
@@ -129,18 +136,15 @@ pub(super) fn place(input: Input<'_>) -> Result<(Uniforms, Vec<Constant>)> {
 
 fn place_set(interface: &Interface, set: RegisterSet, entries: &mut [Entry]) -> Result<()> {
     let (mut space, mut placed, mut others) = (Space::default(), Vec::new(), Vec::new());
-    for resource in interface.resources.iter() {
+    for resource in interface.resources.iter().filter(|it| it.kind != ResourceKind::Texture) {
         let count = match set {
             RegisterSet::Sampler => resource.extent.count().unwrap_or(1),
             _ => resource.stride.div_ceil(REGISTER_BYTES),
         };
         requested(resource, set).into_iter().for_each(|first| space.reserve(first, count));
     }
-    let mut previous = None;
     for entry in entries {
-        // A sampler's register goes to the first texture that it is used with.
-        let is_first = previous.replace(entry.key.resource) != Some(entry.key.resource);
-        match requested(&interface.resources[entry.key.resource], set).filter(|_| is_first) {
+        match requested(&interface.resources[entry.key.placer()], set) {
             Some(first) => {
                 entry.register = first;
                 space.reserve(first, entry.count);
@@ -159,7 +163,7 @@ fn place_set(interface: &Interface, set: RegisterSet, entries: &mut [Entry]) -> 
     placed.sort_by_key(|entry| entry.register);
     if let Some(pair) = placed.windows(2).find(|pair| pair[0].register.saturating_add(pair[0].count) > pair[1].register)
     {
-        let [first, second] = [pair[0], pair[1]].map(|entry| &interface.resources[entry.key.resource]);
+        let [first, second] = [pair[0], pair[1]].map(|entry| &interface.resources[entry.key.placer()]);
         let message =
             format!("'{}' and '{}' overlap in register {}{}", first.name, second.name, set.name(), pair[1].register);
         return Err(Box::new(Diagnostic::error(OVERLAP, second.location, message)));
@@ -172,7 +176,8 @@ fn place_set(interface: &Interface, set: RegisterSet, entries: &mut [Entry]) -> 
 
 fn describe(interface: &Interface, &Entry { key, count, register, texture }: &Entry) -> Constant {
     let resource = &interface.resources[key.resource];
-    let (mut name, is_placed) = (resource.name.clone(), requested(resource, key.set) == Some(register));
+    let (mut name, is_placed) =
+        (resource.name.clone(), requested(&interface.resources[key.placer()], key.set).is_some());
     let (ty, default) = match texture.map(|texture| &interface.resources[texture]) {
         Some(texture) => {
             let is_legacy = texture.flags.contains(ResourceFlags::LEGACY);
@@ -192,26 +197,36 @@ fn describe(interface: &Interface, &Entry { key, count, register, texture }: &En
         }
         None => {
             let variable = variable(interface, key.resource);
-            (ConstantType::of(interface, variable.ty), default_value(interface, variable, key.set))
+            (ConstantType::of(interface, variable.ty), default_value(interface, key))
         }
     };
     Constant { name, set: key.set, register, count, is_placed, ty, default }
 }
 
-fn default_value(interface: &Interface, variable: &Variable, set: RegisterSet) -> Option<Vec<u32>> {
+fn default_value(interface: &Interface, Key { set, resource, .. }: Key) -> Option<Vec<u32>> {
+    let variable = variable(interface, resource);
     let (words, _) = variable.default.as_ref()?.as_chunks();
-    let cells = (0..variable.size.next_multiple_of(REGISTER_BYTES) / WORD_BYTES).filter_map(|word| {
+    let mut cells = Vec::new();
+    for word in 0..variable.size.next_multiple_of(REGISTER_BYTES) / WORD_BYTES {
         let bits = words.get(word as usize).map_or(0, |&bytes| u32::from_le_bytes(bytes));
-        Some(match (set, scalar_at(interface, variable.ty, word * WORD_BYTES)) {
-            (RegisterSet::Bool, scalar) => scalar.map(|_| u32::from(bits != 0))?,
+        let component = interface.component_at(resource, word);
+        if set == RegisterSet::Bool {
+            let Some(index) = component.map(|it| it.index as usize) else { continue };
+            cells.resize(cells.len().max(index + 1), 0);
+            cells[index] = if bits == 0 { 0 } else { u32::MAX };
+            continue;
+        }
+        cells.push(match (set, component.map(|it| it.scalar)) {
             // The third lane of a loop register is its step.
             (RegisterSet::Int, None) => u32::from(word % ROW_WORDS == 2),
             (RegisterSet::Int, Some(Scalar::Float)) => f32::from_bits(bits) as i32 as u32,
             (RegisterSet::Float, Some(Scalar::Bool)) => f32::from(bits != 0).to_bits(),
-            (RegisterSet::Float, Some(Scalar::Int)) => (bits as i32 as f32).to_bits(),
-            (RegisterSet::Float, Some(Scalar::Uint)) => (bits as f32).to_bits(),
+            (RegisterSet::Float, Some(Scalar::Int | Scalar::Min12Int | Scalar::Min16Int)) => {
+                (bits as i32 as f32).to_bits()
+            }
+            (RegisterSet::Float, Some(Scalar::Uint | Scalar::Min16Uint)) => (bits as f32).to_bits(),
             _ => bits,
-        })
-    });
-    Some(cells.collect())
+        });
+    }
+    Some(cells)
 }

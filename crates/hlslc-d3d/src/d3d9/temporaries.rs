@@ -65,7 +65,7 @@ fn survey(shader: &mut Shader, uniforms: &Uniforms, capabilities: &Capabilities)
         if let Some(destination) = instruction.destination.as_mut().filter(|it| it.register.is_temporary()) {
             let own = &mut virtuals[destination.register.number as usize];
             own.touch(destination.mask, time + u32::from(opcode != Opcode::TexKill));
-            own.is_pinned |= writes_fixed_lanes(opcode);
+            own.is_pinned |= writes_fixed_lanes(opcode) || opcode == Opcode::Frc && capabilities.version.major == 1;
             own.takes_sample |= is_sample && opcode != Opcode::TexKill;
             // The third lane of `sincos` is only kept clear.
             if opcode == Opcode::SinCos {

@@ -1,7 +1,7 @@
 //! What live code reads of uniforms and samplers, and the registers that those have been given.
 
 use hlslc_base::id::IdVec;
-use hlslc_base::interface::{Dimension, Interface, ResourceId, Scalar, TypeClass, TypeId};
+use hlslc_base::interface::{Dimension, ResourceId};
 use hlslc_bytecode::d3d9::{
     Declaration, Definition, Destination, Meaning, Register, RegisterFile, RegisterSet, TextureKind,
 };
@@ -22,6 +22,12 @@ pub(super) struct Read {
     pub row: u32,
     pub lane: u32,
     pub is_indexed: bool,
+}
+
+impl Read {
+    pub fn word(&self) -> u32 {
+        self.row * ROW_WORDS + self.lane
+    }
 }
 
 /// A resource, or an element of an array of them.
@@ -177,15 +183,4 @@ impl Uniforms {
             destination: Destination::whole(RegisterFile::Sampler.at(register)),
         })
     }
-}
-
-/// What the word at a byte offset into a type holds, if it is no padding.
-pub(super) fn scalar_at(interface: &Interface, ty: TypeId, offset: u32) -> Option<Scalar> {
-    let ty = &interface.types[ty];
-    let offset = if ty.elements > 0 { offset % ty.stride.max(1) } else { offset };
-    if let Some(member) = ty.members.iter().rfind(|member| member.offset <= offset) {
-        return scalar_at(interface, member.ty, offset - member.offset);
-    }
-    let is_by_columns = ty.class == TypeClass::ColumnMajorMatrix;
-    (offset % REGISTER_BYTES / WORD_BYTES < if is_by_columns { ty.rows } else { ty.columns }).then_some(ty.scalar)
 }

@@ -31,7 +31,6 @@ const ALIASES: [(&str, Usage); 5] = [
 #[derive(Clone, Copy)]
 pub(super) struct Port {
     pub register: Register,
-    pub first_lane: u8,
     meaning: Meaning,
     flags: ResultFlags,
 }
@@ -72,7 +71,7 @@ impl Port {
     fn new(register: Register, meaning: Meaning, row: &Varying) -> Self {
         let is_centroid = matches!(row.interpolation, Interpolation::Centroid | Interpolation::NoPerspectiveCentroid);
         let flags = if is_centroid { ResultFlags::CENTROID } else { ResultFlags::empty() };
-        Self { register, first_lane: row.first_lane(), meaning, flags }
+        Self { register, meaning, flags }
     }
 }
 
@@ -180,7 +179,7 @@ impl Varyings {
                     _ if is_input && !is_pixel => WriteMask::ALL,
                     (Register::FACE, _) | (_, Meaning::Semantic(Usage::PointSize, _)) => WriteMask::ALL,
                     (Register::PIXEL_POSITION, _) => WriteMask::first(2),
-                    _ if is_input => WriteMask::first((port.first_lane + rows[id].components).into()),
+                    _ if is_input => WriteMask::first((rows[id].first_lane() + rows[id].components).into()),
                     _ => written(instructions, port.register),
                 };
                 let flags = if is_pixel { port.flags } else { ResultFlags::empty() };

@@ -18,7 +18,7 @@ use super::{Input, Strategy};
 /// The coefficients that `sincos` needs before shader model 3.
 const SINCOS_SERIES: [[f32; 4]; 2] =
     [[-1.550_099_2e-6, -2.170_139e-5, 0.002_604_166_7, 0.000_260_416_68], [-0.020_833_334, -0.125, 1.0, 0.5]];
-/// For how many instructions the copy of a constant is used again, and for how many where registers are short.
+/// For how many instructions an unread copy of a constant is kept, and for how many where registers are short.
 const COPY_REACH: usize = 24;
 const SHORT_COPY_REACH: usize = 2;
 
@@ -59,12 +59,15 @@ pub(super) struct Writer<'a> {
     pub input: Input<'a>,
     pub shader: Shader,
     pub has_split: bool,
+    /// The constant registers that are worth a copy before any other.
+    pub contested: Vec<Register>,
     capabilities: &'a Capabilities,
     literals: Literals<'a>,
     integers: Space,
     registers: u32,
-    /// The `mov`s, by their index, that have copied a constant or an input for want of a read port.
-    copies: Vec<usize>,
+    /// The `mov`s, by their index, that have copied a constant or an input for want of a read port, each with the index
+    /// of its latest reader.
+    copies: Vec<(usize, usize)>,
     copy_reach: usize,
 }
 
@@ -76,12 +79,13 @@ impl<'a> Writer<'a> {
             input,
             shader: Shader { definitions: uniforms.definitions.clone(), ..Shader::new(capabilities.into()) },
             has_split: false,
+            contested: Vec::new(),
             capabilities,
             literals: Literals::new(capabilities, uniforms.floats.clone()),
             integers: uniforms.integers.clone(),
             registers,
             copies: Vec::new(),
-            copy_reach: if strategy.saves_registers { SHORT_COPY_REACH } else { COPY_REACH },
+            copy_reach: if strategy.keeps_copies { COPY_REACH } else { SHORT_COPY_REACH },
         }
     }
 
@@ -143,6 +147,9 @@ impl<'a> Writer<'a> {
 
     pub fn compute(&mut self, operation: Operation, destination: Destination, operands: &[Operand]) {
         let (opcode, register) = (operation.opcode, destination.register);
+        if opcode == Opcode::Frc && self.capabilities.version.major == 1 {
+            return self.fractions(destination, operands[0]);
+        }
         let reads = |index: usize| matches!(operands[index], Operand::Lanes(source, _) if source.register == register);
         let (apart, parts) =
             (opcode.sources_apart(self.shader.version), self.parts(opcode, destination.mask, operands));
@@ -161,6 +168,33 @@ impl<'a> Writer<'a> {
             };
             let operands: ArrayVec<Operand, 4> = operands.iter().map(narrow).collect();
             self.push(operation, Some(Destination { mask, ..destination }), &operands);
+        }
+    }
+
+    /// In vs_1_1 `frc` writes `xy` alone, and `expp` gives one fraction in `y`.
+    fn fractions(&mut self, destination: Destination, operand: Operand) {
+        let Operand::Lanes(source, picks) = operand else { unreachable!("a literal's fraction is folded") };
+        let lanes: ArrayVec<Lane, 4> = destination.mask.lanes().collect();
+        let mut moves = ArrayVec::<(WriteMask, Operand), 2>::new();
+        for part in lanes.chunks(2).rev() {
+            let (opcode, written) = match part {
+                [_] => (Opcode::ExpPartial, &[Lane::Y][..]),
+                _ => (Opcode::Frc, &[Lane::X, Lane::Y][..]),
+            };
+            let is_in_place = part == written && destination.register.is_temporary();
+            let register = if is_in_place { destination.register } else { self.temporary() };
+            let (mut read, mut results) = ([picks[part[0].index()]; 4], Picks::default());
+            for (lane, &result) in part.iter().zip(written) {
+                (read[result.index()], results[lane.index()]) = (picks[lane.index()], Some(result));
+            }
+            let mask = written.iter().copied().collect();
+            self.push(opcode.into(), Some(Destination::new(register, mask)), &[Operand::Lanes(source, read)]);
+            if !is_in_place {
+                moves.push((mask_of(&results), Operand::Lanes(register.into(), results)));
+            }
+        }
+        for (mask, result) in moves {
+            self.push(Opcode::Mov.into(), Some(Destination { mask, ..destination }), &[result]);
         }
     }
 
@@ -231,9 +265,12 @@ impl<'a> Writer<'a> {
     fn free_port(&mut self, sources: &mut [(Source, WriteMask)], file: RegisterFile) {
         let whole = |source: Source| source.swizzled(Swizzle::IDENTITY).modified(SourceModifier::None);
         let rivals = sources.iter().map(|&(source, _)| whole(source)).filter(|source| source.register.file == file);
-        // A literal is likelier to be wanted again than a uniform, and comes later.
+        let (now, reach) = (self.shader.instructions.len(), self.copy_reach);
+        self.copies.retain(|&(_, read)| read + reach >= now);
+        // Of the others, a literal is likelier to be wanted again than a uniform, and comes later.
         let Some(kept) = rivals.min_by_key(|&source| {
-            (self.copy_of(source).is_some(), std::cmp::Reverse(source.relative.is_some()), source.register)
+            let is_contested = self.contested.contains(&source.register);
+            (source.relative.is_none(), self.copy_of(source).is_some(), is_contested, source.register)
         }) else {
             return;
         };
@@ -242,10 +279,11 @@ impl<'a> Writer<'a> {
         {
             let at = self.copy_of(whole(*source)).unwrap_or_else(|| {
                 let destination = Destination::new(self.temporary(), WriteMask::NONE);
-                self.copies.extend(source.relative.is_none().then_some(self.shader.instructions.len()));
+                self.copies.extend(source.relative.is_none().then_some((self.shader.instructions.len(), now)));
                 self.shader.instructions.push(Instruction::new(Opcode::Mov, Some(destination), &[whole(*source)]));
                 self.shader.instructions.len() - 1
             });
+            self.copies.iter_mut().filter(|copy| copy.0 == at).for_each(|copy| copy.1 = now);
             let copy = self.shader.instructions[at].destination.as_mut().expect("a copy has a destination");
             copy.mask = copy.mask | *lanes;
             (source.register, source.relative) = (copy.register, None);
@@ -253,8 +291,6 @@ impl<'a> Writer<'a> {
     }
 
     fn copy_of(&self, source: Source) -> Option<usize> {
-        let (instructions, reach) = (&self.shader.instructions, self.copy_reach);
-        let mut recent = self.copies.iter().rev().take_while(|&&at| at + reach >= instructions.len());
-        recent.find(|&&at| instructions[at].sources[0] == source).copied()
+        self.copies.iter().map(|&(at, _)| at).find(|&at| self.shader.instructions[at].sources[0] == source)
     }
 }

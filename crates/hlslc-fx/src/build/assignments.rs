@@ -27,23 +27,29 @@ pub(super) fn of_block(cx: &mut Context<'_>, block: &[tree::State], owner: Owner
 
 fn of_statement(cx: &mut Context<'_>, written: &tree::State, owner: Owner) -> Result<Vec<Assignment>> {
     let name = &cx.names[written.name];
+    if let Some(all) = states::aliased(cx.model, name).filter(|_| !written.is_call) {
+        let each = all.iter().map(|name| assign(cx, name, written, owner));
+        return Ok(each.collect::<Result<Vec<_>>>()?.concat());
+    }
     match owner {
         Owner::Sampler if states::foreign_sampler_state(cx.model, name).is_some() => Ok(Vec::new()),
         Owner::Pass if is_state_block(cx, written) => state_block(cx, written),
         _ if written.is_call => call(cx, written, owner),
-        _ => {
-            let state = find(cx, name, written, owner)?;
-            let indexes = indexes(cx, state, written)?;
-            if let (Some(object), [tree::Value::States(block)]) = (state.ty.object(), &written.values[..])
-                && object.is_sampler()
-            {
-                let own = of_block(cx, block, Owner::Sampler)?;
-                return Ok(own.into_iter().map(|it| Assignment { index: indexes.start, ..it }).collect());
-            }
-            let source = value::source(cx, state, &written.values[0], written.location)?;
-            Ok(indexes.map(|index| Assignment { state, index, source: source.clone() }).collect())
-        }
+        _ => assign(cx, name, written, owner),
     }
+}
+
+fn assign(cx: &mut Context<'_>, name: &str, written: &tree::State, owner: Owner) -> Result<Vec<Assignment>> {
+    let state = find(cx, name, written, owner)?;
+    let indexes = indexes(cx, state, written)?;
+    if let (Some(object), [tree::Value::States(block)]) = (state.ty.object(), &written.values[..])
+        && object.is_sampler()
+    {
+        let own = of_block(cx, block, Owner::Sampler)?;
+        return Ok(own.into_iter().map(|it| Assignment { index: indexes.start, ..it }).collect());
+    }
+    let source = value::source(cx, state, &written.values[0], written.location)?;
+    Ok(indexes.map(|index| Assignment { state, index, source: source.clone() }).collect())
 }
 
 fn is_state_block(cx: &Context<'_>, written: &tree::State) -> bool {

@@ -89,7 +89,10 @@ pub fn build(Input { program, names, model, is_child }: Input<'_>, compiler: &mu
 
 fn groups(cx: &mut Context<'_>) -> Result<Vec<Group>> {
     let tree = &cx.program.effect;
-    let mut groups = vec![Group { techniques: techniques(cx, &tree.techniques)?, ..Group::default() }];
+    let (loose, mut groups) = (techniques(cx, &tree.techniques)?, Vec::<Group>::new());
+    if cx.is_direct3d9() && loose.is_empty() {
+        return cx.fail(NO_TECHNIQUE, Location::NONE, "the effect has no technique");
+    }
     for group in &tree.groups {
         if group.techniques.is_empty() {
             return cx.fail(INVALID_TECHNIQUE, group.location, "a group needs a technique");
@@ -99,15 +102,16 @@ fn groups(cx: &mut Context<'_>) -> Result<Vec<Group>> {
         if groups.iter().any(|earlier| earlier.name == name) {
             return cx.fail(REDEFINITION, group.location, format!("redefinition of '{name}'"));
         }
-        match cx.model {
-            Model::V5_0 => groups.push(Group { name, annotations, techniques }),
-            _ => groups[0].techniques.extend(techniques),
-        }
+        groups.push(Group { name, annotations, techniques });
     }
-    if cx.is_direct3d9() && groups[0].techniques.is_empty() {
-        return cx.fail(NO_TECHNIQUE, Location::NONE, "the effect has no technique");
+    let loose = Group { techniques: loose, ..Group::default() };
+    if cx.model < Model::V5_0 {
+        return Ok(vec![loose]);
     }
-    groups.retain(|group| !group.techniques.is_empty() || cx.model < Model::V5_0);
+    // The techniques outside any group are a group where the first of them stands.
+    if let Some(first) = tree.techniques.iter().position(|it| it.kind != TechniqueKind::Direct3d9) {
+        groups.insert(tree.groups.partition_point(|group| group.techniques_before <= first), loose);
+    }
     Ok(groups)
 }
 

@@ -39,7 +39,7 @@ pub(super) fn all(cx: &mut Context<'_>) -> Result<(Vec<Buffer>, Vec<Parameter>)>
 fn buffers(cx: &mut Context<'_>) -> Result<(Vec<Buffer>, FxHashMap<VariableId, Place>)> {
     let (program, mut buffers, mut places) = (cx.program, Vec::new(), FxHashMap::default());
     for (id, buffer) in program.buffers.enumerate() {
-        if buffer.kind == BufferKind::Globals && buffer.members.is_empty() {
+        if buffer.members.is_empty() {
             continue;
         }
         for member in &buffer.members {
@@ -76,7 +76,7 @@ pub(super) fn annotations(cx: &mut Context<'_>, all: &[tree::Annotation]) -> Res
 /// `None` for a variable that the format has no place for, such as a `stateblock`.
 fn parameter(cx: &mut Context<'_>, variable: &Variable, objects: &[tree::Value]) -> Result<Option<Parameter>> {
     let (layout, location) = (variable.layout(), variable.location);
-    let Some(mut ty) = types::describe(cx, layout, variable.type_alias, location)? else { return Ok(None) };
+    let Some(mut ty) = types::describe(cx, layout, location)? else { return Ok(None) };
     let value = match (&mut ty.kind, variable.initializer.and_then(|value| cx.program.constant(value))) {
         (Kind::Object(_) | Kind::Interface, _) if objects.is_empty() => Value::None,
         (Kind::Object(ty), _) => {
@@ -87,7 +87,7 @@ fn parameter(cx: &mut Context<'_>, variable: &Variable, objects: &[tree::Value])
         (Kind::Interface, _) => {
             Value::Objects(objects.iter().map(|it| instance(cx, it, location)).collect::<Result<_>>()?)
         }
-        (_, Some(components)) => Value::Numbers(types::numbers(cx, layout, components)),
+        (_, Some(components)) => Value::Numbers(types::numbers(cx, layout.ty, components)),
         (_, None) => Value::None,
     };
     let semantic = cx.text(variable.semantic.map(|semantic| semantic.text));

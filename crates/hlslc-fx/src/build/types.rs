@@ -2,7 +2,6 @@
 
 use hlslc_base::diagnostic::Code;
 use hlslc_base::interface::Dimension;
-use hlslc_base::intern::Symbol;
 use hlslc_base::profile::Model;
 use hlslc_base::source::Location;
 use hlslc_sema::layout::Layout;
@@ -17,12 +16,7 @@ const UNSUPPORTED_TYPE: Code = Code(3532);
 const INTERFACE_BYTES: u32 = 16;
 
 /// `None` for a type that effects leave out.
-pub(super) fn describe(
-    cx: &mut Context<'_>,
-    layout: Layout,
-    alias: Option<Symbol>,
-    location: Location,
-) -> Result<Option<Type>> {
+pub(super) fn describe(cx: &mut Context<'_>, layout: Layout, location: Location) -> Result<Option<Type>> {
     let types = &cx.program.types;
     let (leaf, count) = types.innermost(layout.ty);
     let (element, spelling) = (Layout { ty: leaf, ..layout }, leaf.spelling(types, cx.names));
@@ -36,6 +30,7 @@ pub(super) fn describe(
             ObjectKind::Effect(
                 EffectObject::StateBlock | EffectObject::VertexFragment | EffectObject::PixelFragment,
             ) => return Ok(None),
+            ObjectKind::ComparisonSampler if cx.is_direct3d9() => return Ok(None),
             kind => match object_type(kind) {
                 // A file for both kinds of effect declares Direct3D 10's objects too.
                 Some(object) if cx.is_direct3d9() && object.direct3d9_number().is_none() => return Ok(None),
@@ -57,11 +52,12 @@ pub(super) fn describe(
     if cx.is_direct3d9() {
         return Ok(Some(plain));
     }
-    let name = match (alias, types.kind(leaf), &plain.kind) {
-        (Some(alias), ..) => cx.text(Some(alias)),
-        (_, TypeKind::Struct(id), _) => types.qualified_name(id, cx.names),
-        (.., Kind::Object(ObjectType::String)) => "String".to_owned(),
-        (_, TypeKind::Object(Object { kind: ObjectKind::Sampler(_), .. }), _) => "SamplerState".to_owned(),
+    // Unlike a shader's reflection, an effect knows no typedef and no `half`.
+    let name = match (types.kind(leaf), &plain.kind) {
+        (TypeKind::Struct(id), _) => types.qualified_name(id, cx.names),
+        (TypeKind::Numeric(_), _) => spelling.replace("half", "float"),
+        (_, Kind::Object(ObjectType::String)) => "String".to_owned(),
+        (TypeKind::Object(Object { kind: ObjectKind::Sampler(_), .. }), _) => "SamplerState".to_owned(),
         _ => spelling.split('<').next().unwrap_or_default().to_owned(),
     };
     let (size, stride) = match plain.kind {
@@ -94,22 +90,15 @@ fn describe_numeric(cx: &Context<'_>, numeric: hlsl::Numeric, majority: Majority
 }
 
 fn structure(cx: &mut Context<'_>, id: StructId, layout: Layout, location: Location) -> Result<Kind> {
-    let (structs, has_classes) = (&cx.program.types.structs, cx.model == Model::V5_0);
-    let mut related = |id: StructId| describe(cx, Layout { ty: structs[id].ty, ..layout }, None, location);
-    let is_own =
-        |interface: &&StructId| structs[id].base.is_none_or(|base| !structs[base].interfaces.contains(interface));
-    let (base, interfaces) = match has_classes {
-        true => (
-            structs[id].base.map(&mut related).transpose()?.flatten(),
-            structs[id]
-                .interfaces
-                .iter()
-                .filter(is_own)
-                .filter_map(|&it| related(it).transpose())
-                .collect::<Result<_>>()?,
-        ),
-        false => (None, Vec::new()),
-    };
+    let (structs, has_classes, has_bases) = (&cx.program.types.structs, cx.model == Model::V5_0, !cx.is_direct3d9());
+    let mut related = |id: StructId| describe(cx, Layout { ty: structs[id].ty, ..layout }, location);
+    let base = structs[id].base.filter(|_| has_bases).map(&mut related).transpose()?.flatten();
+    let mut interfaces = Vec::new();
+    for interface in &structs[id].interfaces {
+        if has_classes && structs[id].base.is_none_or(|base| !structs[base].interfaces.contains(interface)) {
+            interfaces.extend(related(*interface)?);
+        }
+    }
     let inherited = structs[id].base.filter(|_| base.is_some()).map_or(0, |base| structs[base].fields.len());
     let whole_base =
         |ty: &Type| Member { name: "$super".to_owned(), semantic: String::new(), offset: 0, ty: ty.clone() };
@@ -118,14 +107,9 @@ fn structure(cx: &mut Context<'_>, id: StructId, layout: Layout, location: Locat
         let (offset, layout) = layout.field(field);
         let (name, semantic) = (cx.text(Some(field.name)), cx.text(field.semantic.map(|semantic| semantic.text)));
         let offset = if cx.is_direct3d9() { 0 } else { offset };
-        members.extend(describe(cx, layout, field.type_alias, field.location)?.map(|ty| Member {
-            name,
-            semantic,
-            offset,
-            ty,
-        }));
+        members.extend(describe(cx, layout, field.location)?.map(|ty| Member { name, semantic, offset, ty }));
     }
-    Ok(Kind::Struct { members, base: base.map(Box::new), interfaces })
+    Ok(Kind::Struct { members, base: base.filter(|_| has_classes).map(Box::new), interfaces })
 }
 
 /// The textures of each dimension, and their writable forms.
@@ -182,16 +166,12 @@ pub(super) fn object_type(kind: ObjectKind) -> Option<ObjectType> {
     })
 }
 
-/// A constant's words: row by row in `fx_2_0`, and later in the order that they have in a buffer.
-pub(super) fn numbers(cx: &Context<'_>, layout: Layout, components: &[Bits]) -> Vec<u32> {
-    let types = &cx.program.types;
-    let word = |(component, &bits): (u32, &Bits)| match types.component_scalar(layout.ty, component) {
-        Some(from @ hlsl::Scalar::Double) => (component, convert(from, bits, Scalar::Float)),
-        _ if cx.is_direct3d9() => (component, bits as u32),
-        Some(hlsl::Scalar::Bool) => (layout.component_offset(types, component), (bits as u32).wrapping_neg()),
-        _ => (layout.component_offset(types, component), bits as u32),
+/// A constant's words, in the order of the source whatever a matrix's majority.
+pub(super) fn numbers(cx: &Context<'_>, ty: hlsl::TypeId, components: &[Bits]) -> Vec<u32> {
+    let word = |(component, &bits): (u32, &Bits)| match cx.program.types.component_scalar(ty, component) {
+        Some(from @ hlsl::Scalar::Double) => convert(from, bits, Scalar::Float),
+        Some(hlsl::Scalar::Bool) if !cx.is_direct3d9() => (bits as u32).wrapping_neg(),
+        _ => bits as u32,
     };
-    let mut words: Vec<(u32, u32)> = (0..).zip(components).map(word).collect();
-    words.sort_unstable();
-    words.into_iter().map(|(_, bits)| bits).collect()
+    (0..).zip(components).map(word).collect()
 }

@@ -15,7 +15,7 @@ pub(super) const OUT_OF_BOUNDS: Code = Code(3504);
 
 pub(super) fn source(cx: &mut Context<'_>, state: &State, value: &tree::Value, location: Location) -> Result<Source> {
     let source = match (state.ty, value, named_type(cx, value)) {
-        (ty, tree::Value::Constants(parts), _) => constant(cx, ty, parts),
+        (_, tree::Value::Constants(parts), _) => constant(cx, state, parts),
         (StateType::Object(_), tree::Value::Null, _) => Some(Source::Null),
         (StateType::Object(wanted), _, Some(ty)) => {
             let held = cx.program.types.object(ty).and_then(|object| types::object_type(object.kind));
@@ -25,9 +25,11 @@ pub(super) fn source(cx: &mut Context<'_>, state: &State, value: &tree::Value, l
         (StateType::Object(_), ..) => None,
         (_, _, Some(ty)) => reference(cx, value, location)?.filter(|_| ty.numeric().is_some()),
         (ty, &tree::Value::Computed(function), _) => {
+            let given = cx.program.types.components(cx.program[function].return_type);
             let (scalar, count) = match ty {
+                StateType::Numbers(scalar, count) if cx.is_direct3d9() => (scalar, count.min(given)),
                 StateType::Numbers(scalar, count) => (scalar, count),
-                _ => (Scalar::Float, cx.program.types.components(cx.program[function].return_type)),
+                _ => (Scalar::Float, given),
             };
             Some(Source::Expression(expression::preshader(cx, function, scalar, count)?))
         }
@@ -123,10 +125,12 @@ fn packed_color(floats: &[u32]) -> u32 {
     u32::from_be_bytes([byte(3), byte(0), byte(1), byte(2)])
 }
 
-fn constant(cx: &Context<'_>, ty: StateType, parts: &[ExpressionId]) -> Option<Source> {
+fn constant(cx: &Context<'_>, state: &State, parts: &[ExpressionId]) -> Option<Source> {
     let count = Some(components(cx, parts).count()).filter(|&count| count > 0)?;
-    let typed = |scalar| converted(cx, parts, scalar).into_iter().map(|bits| (scalar, bits)).collect();
-    let mut words: Vec<(Scalar, u32)> = match ty {
+    let typed = |scalar| {
+        converted(cx, parts, scalar).into_iter().map(|bits| (scalar, state.share_of(bits).unwrap_or(bits))).collect()
+    };
+    let mut words: Vec<(Scalar, u32)> = match state.ty {
         // `NULL` and 0 mean the same.
         StateType::Object(_) => return (converted(cx, parts, Scalar::Bool) == [0]).then_some(Source::Null),
         // The later runtimes convert a constant themselves.
@@ -138,8 +142,8 @@ fn constant(cx: &Context<'_>, ty: StateType, parts: &[ExpressionId]) -> Option<S
         StateType::Colour if count > 1 => vec![(Scalar::Int, packed_color(&converted(cx, parts, Scalar::Float)))],
         StateType::Colour => typed(Scalar::Int),
     };
-    match ty {
-        StateType::Numbers(_, wanted) if count == 1 => words.resize(wanted as usize, words[0]),
+    match state.ty {
+        StateType::Numbers(_, wanted) if count == 1 && !cx.is_direct3d9() => words.resize(wanted as usize, words[0]),
         StateType::Numbers(_, wanted) if count >= wanted as usize => words.truncate(wanted as usize),
         StateType::Numbers(..) if !cx.is_direct3d9() => return None,
         _ => {}

@@ -1,10 +1,15 @@
 //! The states of `fx_4_0` and later.
 
 use super::StateType::{Numbers, Object};
-use super::{ADDRESSES, BLEND_OPERATIONS, COMPARISONS, Names, Owner, Row, STENCIL_OPERATIONS, State, numbered};
+use super::{
+    ADDRESSES, BLEND_OPERATIONS, COMPARISONS, Names, Owner, Row, STENCIL_OPERATIONS, State, numbered, value_of,
+};
 use crate::model::{ObjectType, Scalar};
 
-pub const COMPARING_FILTER: u32 = 0x80;
+const COMPARING_FILTER: u32 = 0x80;
+pub const ANISOTROPIC_FILTER: u32 = 0x40;
+/// The bit of a filter that makes each of Direct3D 9's three linear.
+pub const LINEAR_FILTERS: [(&str, u32); 3] = [("MinFilter", 0x10), ("MagFilter", 4), ("MipFilter", 1)];
 /// The states after so many are the shader stages that `fx_5_0` adds.
 pub const BEFORE_MODEL_5: usize = 56;
 const TARGETS: u32 = 8;
@@ -22,6 +27,14 @@ const BLENDS: Names = &[
     ("BLEND_FACTOR", 14), ("INV_BLEND_FACTOR", 15), ("SRC1_COLOR", 16), ("INV_SRC1_COLOR", 17), ("SRC1_ALPHA", 18),
     ("INV_SRC1_ALPHA", 19),
 ];
+
+/// The value of a filter's name, in upper case. Any filter can be a comparing one.
+pub fn filter(name: &str) -> Option<u32> {
+    match name.strip_prefix("COMPARISON_") {
+        Some(rest) => Some(value_of(FILTERS, rest)? | COMPARING_FILTER),
+        None => value_of(FILTERS, name),
+    }
+}
 
 const fn named(name: &'static str, names: Names) -> Row {
     (name, Numbers(Scalar::Uint, 1), 1, names)

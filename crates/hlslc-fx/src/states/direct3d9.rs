@@ -32,7 +32,7 @@ const ARGUMENTS: Names = &[
     ("COMPLEMENT", 0x10), ("ALPHAREPLICATE", 0x20),
 ];
 #[rustfmt::skip]
-const FILTERS: Names = &[
+pub const FILTERS: Names = &[
     ("NONE", 0), ("POINT", 1), ("LINEAR", 2), ("ANISOTROPIC", 3), ("PYRAMIDALQUAD", 6), ("GAUSSIANQUAD", 7),
 ];
 #[rustfmt::skip]
@@ -50,7 +50,9 @@ const VERTEX_FORMATS: Names = &[
 #[rustfmt::skip]
 const WRAPS: Names = &[("COORD0", 1), ("COORD1", 2), ("COORD2", 4), ("COORD3", 8), ("U", 1), ("V", 2), ("W", 4)];
 #[rustfmt::skip]
-const VERTEX_BLENDS: Names = &[("DISABLE", 0), ("TWEENING", 255)];
+const VERTEX_BLENDS: Names = &[
+    ("DISABLE", 0), ("1WEIGHTS", 1), ("2WEIGHTS", 2), ("3WEIGHTS", 3), ("TWEENING", 255), ("0WEIGHTS", 256),
+];
 #[rustfmt::skip]
 const PLANES: Names = &[
     ("CLIPPLANE0", 1), ("CLIPPLANE1", 2), ("CLIPPLANE2", 4), ("CLIPPLANE3", 8), ("CLIPPLANE4", 16), ("CLIPPLANE5", 32),
@@ -61,6 +63,19 @@ const FOGS: Names = &[("NONE", 0), ("EXP", 1), ("EXP2", 2), ("LINEAR", 3)];
 const MATERIAL_SOURCES: Names = &[("MATERIAL", 0), ("COLOR1", 1), ("COLOR2", 2)];
 const CHANNELS: Names = &[("RED", 1), ("GREEN", 2), ("BLUE", 4), ("ALPHA", 8)];
 const DEGREES: Names = &[("LINEAR", 1), ("QUADRATIC", 2), ("CUBIC", 3), ("QUINTIC", 5)];
+
+/// Direct3D 10's sampler states, and those that each stands for here.
+pub const ALIASES: [(&str, &[&str]); 2] =
+    [("Filter", &["MagFilter", "MinFilter", "MipFilter"]), ("MipLODBias", &["MipMapLodBias"])];
+
+/// `TEXCOORDSIZE3_1` says in a vertex format that the second coordinate has three components.
+pub fn coordinate_size(name: &str) -> Option<u32> {
+    const FORMATS: [u32; 4] = [3, 0, 1, 2];
+    let &[size @ b'1'..=b'4', b'_', set @ b'0'..=b'7'] = name.strip_prefix("TEXCOORDSIZE")?.as_bytes() else {
+        return None;
+    };
+    Some(FORMATS[usize::from(size - b'1')] << (16 + 2 * (set - b'0')))
+}
 
 const fn named(name: &'static str, names: Names) -> Row {
     (name, Numbers(Scalar::Int, 1), 1, names)

@@ -106,17 +106,45 @@ pub fn call(name: &str) -> Option<&'static [&'static str]> {
     direct3d10::CALLS.iter().find(|(call, _)| call.eq_ignore_ascii_case(name)).map(|&(_, states)| states)
 }
 
+/// The states that an assignment to `name` sets, where that is one of Direct3D 10's in `fx_2_0`.
+pub fn aliased(model: Model, name: &str) -> Option<&'static [&'static str]> {
+    let (_, states) = direct3d9::ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name))?;
+    (model < Model::V4_0).then_some(states)
+}
+
+/// Marks the value of a Direct3D 10 filter in `fx_2_0`, which means something else to each state that gets it.
+const COMBINED_FILTER: u32 = 1 << 30;
+
 /// The value that a name which is not declared has in a state.
 pub fn named_value(model: Model, state: &str, name: &str) -> Option<u32> {
-    const EVERYWHERE: Names = &[("true", 1), ("false", 0), ("null", 0)];
-    let own = find(model, state).or_else(|| foreign_sampler_state(model, state)).map_or(&[][..], |state| state.names);
-    let upper = name.to_ascii_uppercase();
-    // A filter can be a comparing one.
-    let (name, reduction) = match upper.strip_prefix("COMPARISON_") {
-        Some(rest) if state.eq_ignore_ascii_case("Filter") => (rest, direct3d10::COMPARING_FILTER),
-        _ => (name, 0),
+    const EVERYWHERE: Names = &[("TRUE", 1), ("FALSE", 0), ("NULL", 0)];
+    let (state, name) = (aliased(model, state).map_or(state, |all| all[0]), &name.to_ascii_uppercase());
+    let state = find(model, state).or_else(|| foreign_sampler_state(model, state));
+    let composed = |state: &State| match state.name {
+        "Filter" => direct3d10::filter(name),
+        "FVF" => direct3d9::coordinate_size(name),
+        _ if state.names == direct3d9::FILTERS => Some(direct3d10::filter(name)? | COMBINED_FILTER),
+        _ => None,
     };
-    own.iter().chain(EVERYWHERE).find(|(each, _)| each.eq_ignore_ascii_case(name)).map(|&(_, value)| value | reduction)
+    state.and_then(|state| value_of(state.names, name).or_else(|| composed(state))).or(value_of(EVERYWHERE, name))
+}
+
+fn value_of(names: Names, name: &str) -> Option<u32> {
+    names.iter().find(|(each, _)| *each == name).map(|&(_, value)| value)
+}
+
+impl State {
+    /// This state's share of a value, if that is a combined filter.
+    pub fn share_of(&self, value: u32) -> Option<u32> {
+        let &(_, linear) = direct3d10::LINEAR_FILTERS.iter().find(|(name, _)| *name == self.name)?;
+        let name = match value {
+            _ if value & COMBINED_FILTER == 0 => return None,
+            _ if value & direct3d10::ANISOTROPIC_FILTER != 0 => "ANISOTROPIC",
+            _ if value & linear != 0 => "LINEAR",
+            _ => "POINT",
+        };
+        value_of(self.names, name)
+    }
 }
 
 #[rustfmt::skip]

@@ -158,15 +158,15 @@ impl Links {
                 is_count: false,
             });
         }
-        for it in &chunk.loops {
-            let (first, buffer) =
-                (RegisterFile::Integer.at(it.target), find(RegisterClass::ConstantBuffer, it.buffer)?);
+        let counts = chunk.loops.iter().map(|it| (it, RegisterFile::Integer, Conversion::Int));
+        let conditions = chunk.conditions.iter().map(|it| (it, RegisterFile::Boolean, Conversion::Bool));
+        for (it, file, conversion) in counts.chain(conditions) {
             this.spans.push(Span {
-                first,
+                first: file.at(it.target),
                 count: 1,
-                buffer,
+                buffer: find(RegisterClass::ConstantBuffer, it.buffer)?,
                 word: ROW_WORDS * it.row + it.lane,
-                conversions: [Conversion::Int; 4],
+                conversions: [conversion; 4],
                 is_count: true,
             });
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hlslc_base::interface::{ComponentType, Signature, VaryingId};
 use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::{
-    Conversion, Destination, Register, RegisterFile, Relative, ResultFlags, Shader, Source, SourceModifier,
+    Conversion, Destination, Level9, Register, RegisterFile, Relative, ResultFlags, Shader, Source, SourceModifier,
 };
 use hlslc_bytecode::{Lane, WriteMask};
 use hlslc_ir::{Array, ArrayId, Builder, Function, Op, Place, Rules, Slot, Slots, Type, Value, VaryingComponent};
@@ -64,8 +64,8 @@ impl<'a> Registers<'a> {
             let Some(&(first, written)) = self.homes.get(&source) else { continue };
             let varying = &self.links.interface.outputs[row];
             for lane in lanes.lanes().filter(|&lane| written.contains(lane)) {
-                let (component, mut value) =
-                    (lane as u8 - varying.first_lane(), self.slots.get(first.plus(lane.index())));
+                let Some(component) = Level9::component(varying, lane) else { continue };
+                let mut value = self.slots.get(first.plus(lane.index()));
                 if register.file == RegisterFile::Attribute || is_combined {
                     value = self.builder.unary(Op::Saturate, value);
                 }
@@ -74,8 +74,7 @@ impl<'a> Registers<'a> {
                     ComponentType::Uint => self.builder.convert(Op::FToU, Type::Int, value),
                     _ => self.builder.convert(Op::FToI, Type::Int, value),
                 };
-                let is_there = component < if register.is_scalar_output() { 1 } else { varying.components };
-                if is_there {
+                if component == 0 || !register.is_scalar_output() {
                     self.builder.output(
                         VaryingComponent { signature: Signature::Output, varying: row, component },
                         self.builder.zero(),
@@ -165,11 +164,8 @@ impl<'a> Registers<'a> {
         let port = self.links.inputs.iter().find(|port| port.register == register && port.lanes.contains(lane));
         let Some(&Port { row, .. }) = port else { return self.builder.float(0.0) };
         let (varying, zero) = (&self.links.interface.inputs[row], self.builder.zero());
-        let place = VaryingComponent {
-            signature: Signature::Input,
-            varying: row,
-            component: lane as u8 - varying.first_lane(),
-        };
+        let Some(component) = Level9::component(varying, lane) else { return self.builder.float(0.0) };
+        let place = VaryingComponent { signature: Signature::Input, varying: row, component };
         let ty = if varying.component_type == ComponentType::Float { Type::Float } else { Type::Int };
         let value = self.builder.input(ty, place, zero, zero);
         match register {

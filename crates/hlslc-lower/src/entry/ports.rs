@@ -1,6 +1,6 @@
 //! How the components of the entry point's parameters map to signature rows.
 
-use hlslc_base::interface::{ComponentType, Interface, Signature, Site, SystemValue, Varying, VaryingId};
+use hlslc_base::interface::{ComponentType, Interface, ResourceId, Signature, Site, SystemValue, Varying, VaryingId};
 use hlslc_base::profile::Stage;
 use hlslc_base::source::Location;
 use hlslc_ir::{Builder, Op, Phase, Type, Value, VaryingComponent};
@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::geometry::Stream;
 use super::rows;
 use crate::context::{Context, is_unset};
-use crate::error::{Result, SYSTEM_VALUE_NOT_WRITTEN, UNINITIALIZED, fail};
+use crate::error::{NOT_IN_PROFILE, Result, SYSTEM_VALUE_NOT_WRITTEN, UNINITIALIZED, fail};
 use crate::expression::evaluate;
 use crate::operators::convert_scalar;
 use crate::place::{Term, from_words, to_words};
@@ -103,7 +103,22 @@ impl Stores {
     /// Adds the distance of the position from each clip plane.
     pub fn add_clip_distances(&mut self, cx: &mut Context<'_>) -> Result<()> {
         for (position, &plane) in cx.input.entry.attributes.clip_planes.iter().enumerate() {
-            let (plane, outputs) = (evaluate(cx, plane)?, &cx.description.interface.outputs);
+            let (location, plane) = (cx.program[plane].location, evaluate(cx, plane)?);
+            if cx.options.profile.is_level9() {
+                let Some(row) = uniform_row(&cx.builder, &plane) else {
+                    return fail(
+                        NOT_IN_PROFILE,
+                        location,
+                        "at level 9 a clip plane must be a float4 of a constant buffer",
+                    );
+                };
+                cx.description.interface.properties.clip_planes.push(row);
+                // The device does the clipping.
+                if cx.is_for_direct3d9() {
+                    continue;
+                }
+            }
+            let outputs = &cx.description.interface.outputs;
             let mut point = [cx.builder.float(0.0); 4];
             for &(stored, value) in &self.0 {
                 if stored.signature == Signature::Output
@@ -161,6 +176,15 @@ impl Stores {
     }
 }
 
+/// The constant buffer and the row that hold four values, in order.
+fn uniform_row(builder: &Builder, values: &[Value]) -> Option<(ResourceId, u32)> {
+    let ([buffer, _], row) = (builder.matches(values[0], Op::Uniform)?, builder[values[0]].immediate / 4);
+    let is_at = |(&value, word): (&Value, u32)| {
+        builder[value].is_free() && builder.side_by_side(value, values[0]) && builder[value].immediate == word
+    };
+    values.iter().zip(4 * row..).all(is_at).then(|| (builder[buffer].resource(), row))
+}
+
 /// Whether an undefined value is only uninitialised, which an output may be, and no error hangs on it.
 fn is_benign(builder: &Builder, value: Value) -> bool {
     let diagnostic = || builder.deferred.iter().rev().find(|(faulty, _)| *faulty == value);
@@ -171,6 +195,8 @@ pub fn declare_clip_distances(cx: &mut Context<'_>) -> Result<()> {
     for (index, planes) in (0..).zip(cx.input.entry.attributes.clip_planes.chunks(4)) {
         let mut row = Varying::new("SV_ClipDistance", index, ComponentType::Float, planes.len() as u8);
         row.location = cx.program[planes[0]].location;
+        // fxc lists every lane of these rows as written.
+        row.used = 0xf;
         let (signature, varying) = rows::add(cx, row, Signature::Output, Site::Output)?;
         let lanes = (0..planes.len() as u8).map(|component| VaryingComponent { signature, varying, component });
         cx.ports.clip_distances.extend(lanes);

@@ -12,7 +12,9 @@ use crate::methods::access;
 use crate::{place, resources};
 
 pub fn sample(cx: &mut Context<'_>, dimension: Dimension, mode: TexMode, inputs: &[Values]) -> Result<Values> {
-    let (sampler, at, axes) = (inputs[0][0], &inputs[1], usize::from(dimension.axes()));
+    let (sampler, at, is_direct3d9) = (inputs[0][0], &inputs[1], cx.options.profile.is_direct3d9());
+    // Direct3D 9 samples a line as a plane, with the second coordinate if there is one.
+    let axes = usize::from(dimension.axes()).max(if is_direct3d9 { at.len().min(2) } else { 1 });
     let mut coordinates = Values::from_slice(&at[..axes]);
     let (op, level) = match mode {
         TexMode::Plain => (Op::Sample, None),
@@ -26,7 +28,7 @@ pub fn sample(cx: &mut Context<'_>, dimension: Dimension, mode: TexMode, inputs:
     };
     let [mut ddx, mut ddy] = [2, 3].map(|position| inputs.get(position).cloned().unwrap_or_default());
     // A one-dimensional texture is the middle of a two-dimensional one.
-    let is_line = dimension == Dimension::Texture1D && !cx.options.profile.is_direct3d9();
+    let is_line = dimension == Dimension::Texture1D && !is_direct3d9;
     if is_line {
         coordinates.push(cx.builder.float(0.5));
         let flat = (mode == TexMode::Grad).then(|| cx.builder.float(0.0));
@@ -48,16 +50,15 @@ pub fn sample(cx: &mut Context<'_>, dimension: Dimension, mode: TexMode, inputs:
     Ok(place::read_texel(cx, texel, TypeId::FLOAT4))
 }
 
-/// The mantissas and then the exponents, for hardware that cannot read the bits of a float.
+/// The mantissas and then the exponents, for hardware that cannot read the bits of a float. As with fxc, a mantissa
+/// keeps its sign, and its size is above a half and at most 1.
 pub fn frexp(lanes: &mut Lanes<'_>, x: &[Value]) -> Values {
-    let (is_nonzero, size) = (lanes.with_real(Op::FNe, x, 0.0), lanes.unary(Op::FAbs, x));
-    let half = lanes.real(x, 0.5);
-    // The exponent of 0 is that of a half.
-    let nonzero = lanes.select(&is_nonzero, &size, &half);
+    let (is_nonzero, size, one) = (lanes.with_real(Op::FNe, x, 0.0), lanes.unary(Op::FAbs, x), lanes.real(x, 1.0));
+    // The exponent of 0 is that of 1.
+    let nonzero = lanes.select(&is_nonzero, &size, &one);
     let logarithm = lanes.unary(Op::Log2, &nonzero);
-    let below = lanes.unary(Op::Floor, &logarithm);
-    let exponent = lanes.with_real(Op::FAdd, &below, 1.0);
+    let exponent = lanes.unary(Op::Ceil, &logarithm);
     let negated = lanes.negate(&exponent);
     let scale = lanes.unary(Op::Exp2, &negated);
-    lanes.multiply(&size, &scale).into_iter().chain(exponent).collect()
+    lanes.multiply(x, &scale).into_iter().chain(exponent).collect()
 }

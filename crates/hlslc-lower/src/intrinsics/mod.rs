@@ -10,7 +10,8 @@ mod system;
 mod tessellation;
 mod trigonometry;
 
-use hlslc_ir::{Op, Type};
+use hlslc_base::capabilities::Capabilities;
+use hlslc_ir::{Op, Rules, Type};
 use hlslc_sema::intrinsic::Intrinsic;
 use hlslc_sema::tree::{Argument, Direction, Expression};
 use hlslc_sema::types::TypeId;
@@ -141,6 +142,12 @@ fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, ty: TypeId, result: TypeId
         I::Lerp => float::lerp(lanes, a, b, c),
         I::Smoothstep => float::smoothstep(lanes, a, b, c),
         I::Step => float::step(lanes, a, b),
+        // Unless `/Gis` is given, fxc takes every number for finite on Direct3D 9 hardware.
+        I::IsNan | I::IsFinite
+            if Capabilities::of(cx.options.profile).is_some() && cx.options.rules == Rules::Relaxed =>
+        {
+            Values::from_elem(lanes.0.bool(intrinsic == I::IsFinite), a.len())
+        }
         I::IsNan => lanes.binary(Op::FNe, a, a),
         I::IsInf => float::is_infinite(lanes, a),
         I::IsFinite => float::is_finite(lanes, a),

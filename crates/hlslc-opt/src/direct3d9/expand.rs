@@ -40,7 +40,7 @@ impl Floats<'_> {
         self.builder.binary(Op::FAdd, product, sum)
     }
 
-    fn affine(&mut self, value: Value, factor: f32, sum: f32) -> Value {
+    pub fn affine(&mut self, value: Value, factor: f32, sum: f32) -> Value {
         let product = self.with(Op::FMul, value, factor);
         self.with(Op::FAdd, product, sum)
     }
@@ -110,18 +110,25 @@ impl Floats<'_> {
 
     /// `op` is `Sin` or `Cos`.
     pub fn circular(&mut self, op: Op, angle: Value) -> Value {
-        let has_instruction = self.capabilities.version.major >= 2;
-        // A sine is the cosine of a quarter turn less.
-        let turns = self.affine(angle, 1.0 / TAU, if has_instruction || op == Op::Cos { 0.5 } else { 0.25 });
-        let fraction = self.builder.unary(Op::Frac, turns);
-        let reduced = self.affine(fraction, TAU, -PI);
-        if has_instruction {
+        if self.capabilities.has_sincos {
+            let [reduced] = self.within_a_turn(angle, [0.0]);
             return self.builder.unary(op, reduced);
         }
-        let (square, highest) = (self.multiply(reduced, reduced), self.builder.float(COSINE[0]));
-        COSINE[1..].iter().fold(highest, |sum, &coefficient| {
+        // A sine is the cosine of a quarter turn less. The two go in step, to be packed if both are read.
+        let squares = self.within_a_turn(angle, [0.0, -0.25]).map(|reduced| self.multiply(reduced, reduced));
+        let mut sums = [self.builder.float(COSINE[0]); 2];
+        for &coefficient in &COSINE[1..] {
             let coefficient = self.builder.float(coefficient);
-            self.multiply_add(sum, square, coefficient)
-        })
+            let products = [0, 1].map(|it| self.multiply(sums[it], squares[it]));
+            sums = products.map(|product| self.builder.binary(Op::FAdd, product, coefficient));
+        }
+        sums[usize::from(op == Op::Sin)]
+    }
+
+    /// The angle from -π to π, after each of some shifts in turns.
+    fn within_a_turn<const N: usize>(&mut self, angle: Value, shifts: [f32; N]) -> [Value; N] {
+        let turns = shifts.map(|shift| self.affine(angle, 1.0 / TAU, 0.5 + shift));
+        let fractions = turns.map(|turns| self.builder.unary(Op::Frac, turns));
+        fractions.map(|fraction| self.affine(fraction, TAU, -PI))
     }
 }

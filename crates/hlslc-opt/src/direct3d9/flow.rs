@@ -1,7 +1,7 @@
 //! Finds the branches that a `b#` register can decide, and the loops that an `i#` register can count.
 
 use hlslc_base::capabilities::FlowControl;
-use hlslc_base::interface::{Resource, Scalar, TypeClass};
+use hlslc_base::interface::{Resource, Scalar};
 use hlslc_ir::evaluate::evaluate;
 use hlslc_ir::{Effect, Function, Op, Type, Value};
 use smallvec::SmallVec;
@@ -9,6 +9,8 @@ use smallvec::SmallVec;
 use super::Direct3d9;
 use crate::rebuild::Input;
 
+/// Branches nest 24 deep, and one level is left for a test that leaves a loop.
+const DEEPEST_KEPT: usize = 23;
 /// Trips are counted up to here.
 const MOST_COUNTED: u32 = 1024;
 /// How many operations deep a loop's test and step may be, for their trips to be counted.
@@ -19,11 +21,9 @@ pub(super) fn bool_uniform(target: Direct3d9<'_>, function: &Function, value: Va
     let is_negated = function[value].op == Op::IEq;
     let [uniform, zero] = function.matches(value, if is_negated { Op::IEq } else { Op::INe })?;
     let [object, _] = function.matches(uniform, Op::Uniform).filter(|_| function.constant(zero) == Some(0))?;
-    let interface = Some(target.interface).filter(|interface| interface.profile.is_direct3d9())?;
-    let ty =
-        &interface.types[interface.buffers[interface.resources[function[object].resource()].buffer?].variables[0].ty];
-    let is_bool = ty.scalar == Scalar::Bool && matches!(ty.class, TypeClass::Scalar | TypeClass::Vector);
-    (is_bool && function[uniform].is_free()).then_some((uniform, is_negated))
+    function.matches::<1>(object, Op::Object)?;
+    let component = target.interface.component_at(function[object].resource(), function[uniform].immediate)?;
+    (component.scalar == Scalar::Bool).then_some((uniform, is_negated))
 }
 
 /// As [`bool_uniform`], for one that a `b#` register may hold. An application that places a uniform in a `c#` register
@@ -31,7 +31,8 @@ pub(super) fn bool_uniform(target: Direct3d9<'_>, function: &Function, value: Va
 pub(super) fn bool_register(target: Direct3d9<'_>, function: &Function, value: Value) -> Option<(Value, bool)> {
     bool_uniform(target, function, value).filter(|&(uniform, _)| {
         let resource = resource_of(target, function, uniform);
-        resource.requested_register.is_none() || resource.requested_static_registers.condition.is_some()
+        let is_placed = resource.requested_register.is_some() && target.interface.profile.is_direct3d9();
+        function[uniform].is_free() && (!is_placed || resource.requested_static_registers.condition.is_some())
     })
 }
 
@@ -54,7 +55,7 @@ pub(crate) fn cannot_branch(input: Input<'_>, branch: Value, around: impl Iterat
     match target.capabilities.flow {
         FlowControl::None => true,
         FlowControl::Static => around.chain([branch]).any(is_dynamic),
-        FlowControl::Dynamic => false,
+        FlowControl::Dynamic => around.count() >= DEEPEST_KEPT,
     }
 }
 
@@ -63,19 +64,23 @@ pub(crate) fn must_branch(Input { function, options, .. }: Input<'_>, branch: Va
     let is_bound = |target: Direct3d9<'_>| {
         let (uniform, _) = bool_uniform(target, function, function.operand(branch, 0))?;
         let resource = resource_of(target, function, uniform);
-        resource.requested_static_registers.condition.filter(|_| resource.requested_register.is_none())
+        resource
+            .requested_static_registers
+            .condition
+            .filter(|_| resource.requested_register.is_none() && function[uniform].is_free())
     };
     options.direct3d9.and_then(is_bound).is_some()
 }
 
-/// Whether a loop may run though its results are not wanted, as it has to where the branch around it cannot stay.
+/// Whether a loop may run though its results are not wanted, as it has to where the branch around it cannot stay, or
+/// where it has a gradient.
 pub(crate) fn can_run_in_vain(input: Input<'_>, opener: Value) -> bool {
     let (function, flow) = (input.function, input.options.direct3d9.map(|target| target.capabilities.flow));
     let stays_inside = |value: Value| match function[value].op {
         Op::Exit | Op::Continue => function.operand(value, 0) >= opener,
         op => op != Op::Return && op.effect() != Effect::Write,
     };
-    flow == Some(FlowControl::Static)
+    flow.is_some()
         && function[opener].op == Op::Loop
         && Counted::of(input, opener).is_some_and(Counted::is_static)
         && function.region_after(opener).values().all(stays_inside)
@@ -112,7 +117,7 @@ impl Counted {
         if function.matches(first?, Op::Exit) != Some([opener]) || function.matches(second?, Op::Exit) != Some([test]) {
             return None;
         }
-        let trips = up_to_uniform(input, opener, condition).or_else(|| simulate(function, opener, condition))?;
+        let trips = up_to_uniform(function, opener, condition).or_else(|| simulate(function, opener, condition))?;
         let end = function.end(opener);
         let has_other_exits = function[end].immediate > 1;
         let merges = function.carried(end).filter(|&merge| input.liveness.is_live(merge));
@@ -136,23 +141,22 @@ fn counter(function: &Function, opener: Value, value: Value) -> Option<[Value; 2
     function.matches(value, Op::Param).filter(|_| value > opener)
 }
 
-/// `for (i = 0; i < uniform; i++)`
-fn up_to_uniform(Input { function, options, .. }: Input<'_>, opener: Value, condition: Value) -> Option<Trips> {
-    let [index, bound] = function.matches(condition, Op::IGe).or(function.matches(condition, Op::UGe))?;
+/// `for (i = 0; i < uniform; i++)`, with an integer uniform and a counter of any type.
+fn up_to_uniform(function: &Function, opener: Value, condition: Value) -> Option<Trips> {
+    let as_integers = function.matches(condition, Op::IGe).or(function.matches(condition, Op::UGe));
+    let as_floats = || {
+        let [index, bound] = function.matches(function.matches::<1>(condition, Op::Not)?[0], Op::FLt)?;
+        let [bound] = function.matches(bound, Op::IToF).or(function.matches(bound, Op::UToF))?;
+        Some([index, bound])
+    };
+    let [index, bound] = as_integers.or_else(as_floats)?;
     let [first, next] = counter(function, opener, index)?;
-    let counts = function.constant(first) == Some(0) && function.split_offset(next) == (index, 1);
-    // `rep` reads the first lane. At level 9 the runtime puts any word there.
-    let is_first = function[bound].immediate.is_multiple_of(4) || options.profile.is_level9();
-    // Where the loop can test for itself, a uniform that is placed in a `c#` register alone is read there.
-    let stays_a_float = |target: Direct3d9<'_>| {
-        let resource = resource_of(target, function, bound);
-        options.profile.is_direct3d9()
-            && target.capabilities.flow == FlowControl::Dynamic
-            && resource.requested_register.is_some()
-            && resource.requested_static_registers.count.is_none()
+    let steps_by_one = match function.matches(next, Op::FAdd) {
+        Some([previous, step]) => previous == index && function.float_constant(step) == Some(1.0),
+        None => function.split_offset(next) == (index, 1),
     };
     let is_uniform = function[bound].op == Op::Uniform && function[bound].is_free();
-    (counts && is_first && is_uniform && !options.direct3d9.is_some_and(stays_a_float)).then_some(Trips::Uniform(bound))
+    (function.constant(first) == Some(0) && steps_by_one && is_uniform).then_some(Trips::Uniform(bound))
 }
 
 /// Runs a condition that depends on one counter and on constants alone.

@@ -2,13 +2,13 @@
 
 use hlslc_base::capabilities::{Capabilities, FlowControl};
 use hlslc_base::diagnostic::{Code, Diagnostic};
-use hlslc_base::scalar::COLOR_TO_BYTE;
 use hlslc_ir::{Access, Function, Hint, Instruction, Liveness, Marks, Op, Rules, Type, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Direct3d9;
 use super::expand::Floats;
+use super::factors::SharedFactors;
 use super::flow::{Counted, Trips, bool_register, bool_uniform};
 use super::truth::Truth;
 use crate::rebuild::{Input, Rebuilder, Rewrite};
@@ -22,11 +22,8 @@ const MOST_ROWS: u32 = 256;
 
 /// `texkill` tests four numbers, which are so many levels of `or`.
 const KILL_DEPTH: u32 = 2;
-/// A dynamic index into a vector is so many choices.
-const CHOICE_DEPTH: u32 = 4;
-
-/// A blend with a number of this size would cost the other arm half its digits.
-const HUGE: f32 = 4096.0;
+/// `any` of four numbers is at most so many levels of `or`.
+const ANY_DEPTH: u32 = 3;
 
 type Values = SmallVec<[Value; 8]>;
 
@@ -34,8 +31,8 @@ type Values = SmallVec<[Value; 8]>;
 pub fn legalise(function: &Function, liveness: &Liveness, options: &Options<'_>) -> Result<Function, Vec<Finding>> {
     let target = options.direct3d9.expect("the options are for Direct3D 9");
     let mut rebuilder = Rebuilder::new(Input { function, liveness, options });
-    let huge = if target.capabilities.is_pixel() { FxHashSet::default() } else { huge_values(function) };
-    let mut pass = Legalise { target, truths: FxHashMap::default(), huge, loops: Vec::new(), findings: Vec::new() };
+    let (truths, factors) = (FxHashMap::default(), SharedFactors::of(function, liveness));
+    let mut pass = Legalise { target, truths, factors, loops: Vec::new(), findings: Vec::new() };
     for value in function.values().filter(|&value| function[value].is_free() && liveness.is_live(value)) {
         pass.instruction(&mut rebuilder, value);
     }
@@ -47,8 +44,7 @@ struct Legalise<'a> {
     target: Direct3d9<'a>,
     /// For the old bools that an instruction computes.
     truths: FxHashMap<Value, Truth>,
-    /// In a vertex shader, which blends, the old values that can be a [`HUGE`] constant.
-    huge: FxHashSet<Value>,
+    factors: SharedFactors,
     /// The open loops. Those that a register counts have their count.
     loops: Vec<Option<Counted>>,
     findings: Vec<Finding>,
@@ -205,6 +201,9 @@ impl<'a> Legalise<'a> {
             let truth = compare(floats, operands[0], operands[1]);
             return Some(if matches!(op, Op::FGe | Op::FEq) { truth.not() } else { truth });
         }
+        if let Some(truth) = self.any_or_all(rebuilder, value) {
+            return Some(truth);
+        }
         let truths: SmallVec<[Truth; 3]> = old.operands(value).iter().map(|&it| self.truth(rebuilder, it)).collect();
         let floats = &mut self.floats(rebuilder);
         Some(match (old[value].op, &truths[..]) {
@@ -218,12 +217,49 @@ impl<'a> Legalise<'a> {
         })
     }
 
+    /// `any(a != b)` and `all(a == b)`, by one dot product.
+    fn any_or_all(&self, rebuilder: &mut Rebuilder<'_>, value: Value) -> Option<Truth> {
+        let (old, op) = (rebuilder.old, rebuilder.old[value].op);
+        let wanted = match op {
+            Op::Or => Op::FNe,
+            Op::And => Op::FEq,
+            _ => return None,
+        };
+        let mut tests = Values::from_slice(&[value]);
+        for _ in 0..ANY_DEPTH {
+            let mut parts = Values::new();
+            for &test in &tests {
+                if old[test].op == op { parts.extend_from_slice(old.operands(test)) } else { parts.push(test) }
+            }
+            tests = parts;
+        }
+        let is_lane = |&test: &Value| {
+            old[test].op == wanted && old.location(test) == old.location(tests[0]) && !old[test].is_precise()
+        };
+        if tests.len() > 4 || !tests.iter().all(is_lane) || self.target.capabilities.is_combiner() {
+            return None;
+        }
+        tests.sort_unstable();
+        let mut differences = Values::new();
+        for test in tests {
+            let sides = operands(rebuilder, test);
+            differences.push(self.floats(rebuilder).subtract(sides[0], sides[1]));
+        }
+        let any = Truth::any_unequal(&mut self.floats(rebuilder), &differences);
+        Some(if op == Op::Or { any } else { any.not() })
+    }
+
     fn arithmetic(&self, rebuilder: &mut Rebuilder<'_>, value: Value) -> Option<Value> {
         let (old, operands) = (rebuilder.old, operands(rebuilder, value));
         let (op, first, a, b) = (old[value].op, old.operand(value, 0), operands[0], operands[operands.len() - 1]);
         if op == Op::Select {
-            let select = if self.huge.contains(&value) { Truth::blend_exactly } else { Truth::select };
+            let select = if old[value].ty == Type::Int { Truth::select_whole } else { Truth::select };
             return Some(select(self.truth(rebuilder, first), &mut self.floats(rebuilder), operands[1], b));
+        }
+        if let Some(([left, right], scale)) = self.factors.regrouped(old, value) {
+            let ([left, right], floats) = ([left, right].map(|it| rebuilder.get(it)), &mut self.floats(rebuilder));
+            let shared = if op == Op::FDiv { floats.divide(left, right) } else { floats.multiply(left, right) };
+            return Some(floats.with(Op::FMul, shared, scale));
         }
         let constant = old.operands(value).get(1).and_then(|&right| old.constant(right));
         let floats = &mut self.floats(rebuilder);
@@ -300,7 +336,7 @@ impl<'a> Legalise<'a> {
                 (as_float.with_detail(instruction.detail), &[self.row(rebuilder, operand(0))])
             }
             (Op::Discard, _) => (instruction, &[self.kill(rebuilder, operand(0), KILL_DEPTH)]),
-            (Op::DdxCoarse | Op::DdyCoarse, _) if self.target.capabilities.has_gradients => {
+            (Op::DdxCoarse | Op::DdyCoarse, _) if self.target.capabilities.has_derivatives => {
                 (instruction, &[rebuilder.get(operand(0))])
             }
             _ => return None,
@@ -314,32 +350,9 @@ impl<'a> Legalise<'a> {
             return rebuilder.builder.int(row);
         }
         let (base, offset) = Some(old.split_offset(row)).filter(|&(_, offset)| offset < MOST_ROWS).unwrap_or((row, 0));
-        let (index, stride) = match old.matches(base, Op::IMul).map(|[index, stride]| (index, old.constant(stride))) {
-            Some((index, Some(stride))) if stride < MOST_ROWS => (index, stride),
-            _ => (base, 1),
-        };
-        // vs_1_1 rounds an address down, which the error of a blend could tip over.
-        let choices = if self.target.capabilities.version.major > 1 { CHOICE_DEPTH } else { 0 };
-        let rows = if is_color_byte(old, index, choices) && !self.target.interface.profile.is_level9() {
-            let scaled = self.unrounded(rebuilder, index);
-            self.floats(rebuilder).with(Op::FMul, scaled, stride as f32)
-        } else {
-            rebuilder.get(base)
-        };
+        let rows = rebuilder.get(base);
         let address = rebuilder.builder.convert(Op::FToI, Type::Int, rows);
         rebuilder.builder.binary_with(Op::IAdd, address, offset)
-    }
-
-    /// As in fxc, an index that [`is_color_byte`] is taken for whole, and loading the address rounds it.
-    fn unrounded(&self, rebuilder: &mut Rebuilder<'_>, index: Value) -> Value {
-        match (rebuilder.old[index].op, rebuilder.old.operands(index)) {
-            (Op::Select, &[condition, first, second]) => {
-                let [first, second] = [first, second].map(|it| self.unrounded(rebuilder, it));
-                self.truth(rebuilder, condition).select(&mut self.floats(rebuilder), first, second)
-            }
-            (Op::FToI, &[scaled]) => rebuilder.get(scaled),
-            _ => rebuilder.get(index),
-        }
     }
 
     /// The condition of a `discard`, as up to four tests that a number is negative.
@@ -359,7 +372,7 @@ impl<'a> Legalise<'a> {
         let is_possible = match instruction.op {
             Op::Sample | Op::SampleBias => capabilities.is_pixel(),
             Op::SampleLevel => capabilities.version.major >= 3,
-            Op::SampleGradient => capabilities.has_gradients,
+            Op::SampleGradient => capabilities.has_gradient_samples(),
             Op::SampleCompare | Op::SampleCompareLevelZero => {
                 capabilities.is_pixel() && self.target.interface.profile.is_level9() && access.coordinates.len() == 2
             }
@@ -410,32 +423,6 @@ fn number(ty: Type, bits: u32) -> f32 {
         Type::Int => bits as i32 as f32,
         _ => f32::from_bits(bits),
     }
-}
-
-/// Whether an integer is what `D3DCOLORtoUBYTE4` makes of an input, or a choice among such and constants.
-fn is_color_byte(function: &Function, value: Value, reach: u32) -> bool {
-    match (function[value].op, function.operands(value)) {
-        (Op::Select, [_, arms @ ..]) => reach > 0 && arms.iter().all(|&it| is_color_byte(function, it, reach - 1)),
-        (Op::FToI, &[scaled]) => function.matches(scaled, Op::FMul).is_some_and(|[color, scale]| {
-            function[color].op == Op::Input && function.constant(scale) == Some(COLOR_TO_BYTE.to_bits())
-        }),
-        (op, _) => op == Op::Constant,
-    }
-}
-
-/// The choices and variables that can hold a [`HUGE`] constant, as those of a search for the least distance can.
-fn huge_values(function: &Function) -> FxHashSet<Value> {
-    let mut huge = FxHashSet::default();
-    for value in function.values().filter(|&it| matches!(function[it].op, Op::Select | Op::Merge | Op::Param)) {
-        let is_huge = |source: &Value| match function.constant(*source) {
-            Some(bits) => number(function[*source].ty, bits).abs() >= HUGE,
-            None => huge.contains(source),
-        };
-        if function.operands(value).iter().any(is_huge) {
-            huge.insert(value);
-        }
-    }
-    huge
 }
 
 /// Whether an instruction would read a literal that is not finite. A division multiplies by a reciprocal.

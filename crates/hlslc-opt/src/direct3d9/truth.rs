@@ -50,6 +50,17 @@ impl Truth {
             true => floats.builder.unary(Op::FAbs, difference),
             false => floats.multiply(difference, difference),
         };
+        Self::positive(floats, distance)
+    }
+
+    /// Whether any of up to four differences is not 0. As in fxc, tiny ones count as none.
+    pub fn any_unequal(floats: &mut Floats<'_>, differences: &[Value]) -> Self {
+        let distance = floats.builder.dot(differences, differences);
+        Self::positive(floats, distance)
+    }
+
+    /// Of a number that is not negative.
+    fn positive(floats: &mut Floats<'_>, distance: Value) -> Self {
         let negated = floats.negate(distance);
         if floats.capabilities.is_pixel() {
             Self::of_sign(floats, negated, true)
@@ -77,7 +88,7 @@ impl Truth {
     }
 
     pub fn choose(self, floats: &mut Floats<'_>, if_true: Self, if_false: Self) -> Self {
-        let one = self.select(floats, if_true.one, if_false.one);
+        let one = self.select_whole(floats, if_true.one, if_false.one);
         Self::of(floats, one)
     }
 
@@ -91,36 +102,48 @@ impl Truth {
         }
     }
 
-    /// As [`select`](Self::select), where one arm may be so large that the other would be lost in their difference.
-    pub fn blend_exactly(self, floats: &mut Floats<'_>, if_true: Value, if_false: Value) -> Value {
-        let otherwise = floats.multiply(self.zero, if_false);
-        floats.multiply_add(self.one, if_true, otherwise)
+    pub fn select(self, floats: &mut Floats<'_>, if_true: Value, if_false: Value) -> Value {
+        self.select_briefly(floats, if_true, if_false).unwrap_or_else(|| {
+            // The difference of the arms would lose the smaller in the larger, so one is cancelled and the other added.
+            let minus_one = floats.negate(self.one);
+            let otherwise = floats.multiply_add(minus_one, if_false, if_false);
+            floats.multiply_add(self.one, if_true, otherwise)
+        })
     }
 
-    pub fn select(self, floats: &mut Floats<'_>, if_true: Value, if_false: Value) -> Value {
+    /// As [`select`](Self::select) for whole numbers, whose difference is exact.
+    pub fn select_whole(self, floats: &mut Floats<'_>, if_true: Value, if_false: Value) -> Value {
+        self.select_briefly(floats, if_true, if_false).unwrap_or_else(|| {
+            let step = floats.subtract(if_true, if_false);
+            floats.multiply_add(self.one, step, if_false)
+        })
+    }
+
+    /// The choices that take at most one instruction.
+    fn select_briefly(self, floats: &mut Floats<'_>, if_true: Value, if_false: Value) -> Option<Value> {
         let builder = &mut *floats.builder;
-        match (builder.float_constant(if_true), builder.float_constant(if_false)) {
+        let added = |sum: Value, to: Value| match builder.matches(sum, Op::FAdd)? {
+            [term, other] | [other, term] if term == to => Some(other),
+            _ => None,
+        };
+        let steps = (added(if_true, if_false), added(if_false, if_true));
+        let [first, second] = [if_true, if_false].map(|arm| builder.float_constant(arm).map(|it| it as f32));
+        Some(match (first, second, steps) {
             _ if if_true == if_false => if_true,
-            (Some(1.0), Some(0.0)) => self.one,
-            (Some(0.0), Some(1.0)) => self.zero,
+            (Some(1.0), Some(0.0), _) => self.one,
+            (Some(0.0), Some(1.0), _) => self.zero,
             _ if floats.capabilities.is_pixel() => {
                 let arms = if self.is_negative { [if_false, if_true] } else { [if_true, if_false] };
                 builder.apply(Op::SelectBySign, &[self.sign, arms[0], arms[1]])
             }
-            (_, Some(0.0)) => floats.multiply(self.one, if_true),
-            (Some(0.0), _) => floats.multiply(self.zero, if_false),
-            _ => {
-                let added = |sum: Value, to: Value| match builder.matches(sum, Op::FAdd)? {
-                    [term, other] | [other, term] if term == to => Some(other),
-                    _ => None,
-                };
-                let (share, step, base) = match (added(if_true, if_false), added(if_false, if_true)) {
-                    (Some(step), _) => (self.one, step, if_false),
-                    (_, Some(step)) => (self.zero, step, if_true),
-                    _ => (self.one, floats.subtract(if_true, if_false), if_false),
-                };
-                floats.multiply_add(share, step, base)
+            (_, Some(0.0), _) => floats.multiply(self.one, if_true),
+            (Some(0.0), ..) => floats.multiply(self.zero, if_false),
+            (Some(first), Some(second), _) if first - second + second == first => {
+                floats.affine(self.one, first - second, second)
             }
-        }
+            (.., (Some(step), _)) => floats.multiply_add(self.one, step, if_false),
+            (.., (_, Some(step))) => floats.multiply_add(self.zero, step, if_true),
+            _ => return None,
+        })
     }
 }

@@ -64,6 +64,7 @@ pub fn group(cx: &mut Context, group: &ast::Group) {
         location: group.name.location,
         annotations,
         techniques,
+        techniques_before: cx.program.effect.techniques.len(),
     });
 }
 

@@ -57,7 +57,7 @@ fn resolve_as_written(cx: &mut Context, id: ast::TypeId) -> Checked<Specified> {
     let specifier = &cx.ast[id];
     let mut specified = match specifier.kind {
         ast::TypeKind::Numeric(scalar, shape) => {
-            Specified::plain(TypeId::of(scalar_type(cx, scalar, specifier.location)?, numeric_shape(shape)))
+            Specified::plain(TypeId::of(scalar_type(scalar), numeric_shape(shape)))
         }
         _ => resolve_other(cx, specifier)?,
     };
@@ -72,7 +72,7 @@ fn resolve_other(cx: &mut Context, specifier: &ast::TypeSpecifier) -> Checked<Sp
     let location = specifier.location;
     let ty = match specifier.kind {
         ast::TypeKind::Void => TypeId::VOID,
-        ast::TypeKind::Numeric(scalar, shape) => TypeId::of(scalar_type(cx, scalar, location)?, numeric_shape(shape)),
+        ast::TypeKind::Numeric(scalar, shape) => TypeId::of(scalar_type(scalar), numeric_shape(shape)),
         ast::TypeKind::Vector { element, size } => {
             let scalar = element_scalar(cx, element, codes::VECTOR_ELEMENT)?;
             TypeId::of(scalar, Shape::Vector(side(cx, size, codes::VECTOR_SIZE)?))
@@ -129,8 +129,8 @@ fn apply_type_modifiers(cx: &mut Context, specified: &mut Specified, specifier: 
 }
 
 #[inline]
-fn scalar_type(cx: &mut Context, scalar: ScalarType, location: Location) -> Checked<Scalar> {
-    let scalar = match scalar {
+fn scalar_type(scalar: ScalarType) -> Scalar {
+    match scalar {
         ScalarType::Bool => Scalar::Bool,
         ScalarType::Int => Scalar::Int,
         ScalarType::Uint => Scalar::Uint,
@@ -142,11 +142,7 @@ fn scalar_type(cx: &mut Context, scalar: ScalarType, location: Location) -> Chec
         ScalarType::Min12Int => Scalar::Min12Int,
         ScalarType::Min16Int => Scalar::Min16Int,
         ScalarType::Min16Uint => Scalar::Min16Uint,
-    };
-    if scalar.is_minimum_precision() && cx.options.profile.is_direct3d9() {
-        return cx.fail(codes::NO_MINIMUM_PRECISION, location, "minimum precision types need shader model 4 or later");
     }
-    Ok(scalar)
 }
 
 fn numeric_shape(shape: ast::Shape) -> Shape {

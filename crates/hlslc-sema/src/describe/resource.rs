@@ -119,6 +119,8 @@ impl Walk<'_> {
     fn add(&mut self, ty: TypeId, object: Object, first_component: u32, modifiers: Modifiers) {
         let (types, profile) = (&self.program.types, self.interface.profile);
         let Some((kind, letter)) = resource_kind(object.kind).zip(object.kind.register_letter()) else { return };
+        // Direct3D 9 has no textures' registers: a texture places the sampler that is made for it.
+        let letter = if profile.is_direct3d9() { b's' } else { letter };
         let mut resource = Resource::new(self.path.as_str(), kind, self.variable.location);
         describe_object(types, object, &mut resource);
         (resource.extent, resource.ordinal) = (extent(types, ty), self.variable.ordinal);

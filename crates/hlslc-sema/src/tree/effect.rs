@@ -44,6 +44,8 @@ pub struct Group {
     pub location: Location,
     pub annotations: Vec<Annotation>,
     pub techniques: Vec<Technique>,
+    /// How many techniques outside any group come before it.
+    pub techniques_before: usize,
 }
 
 #[derive(Debug)]

@@ -207,13 +207,6 @@ fn profiles_differ() {
     "#]],
     );
     check(
-        crate::options("ps_3_0"),
-        "min16float x;",
-        expect![[r#"
-            1: Error X3703: minimum precision types need shader model 4 or later
-        "#]],
-    );
-    check(
         crate::options("ps_4_0"),
         "Texture2D t; SamplerState s; void main() { t.Gather(s, 0); }",
         expect![[r#"

@@ -75,12 +75,25 @@ fn state(parser: &mut Parser) -> Parsed<State> {
             let value = expression::in_angle_brackets(parser)?;
             parser.close_angle()?;
             StateValue::Reference(value)
+        } else if let Some(name) = name_with_digit_first(parser) {
+            StateValue::Assign(name)
         } else {
             StateValue::Assign(expression::initializer(parser)?)
         }
     };
     parser.expect(TokenKind::Semicolon)?;
     Ok(State { name, index, value })
+}
+
+/// A value such as `3WEIGHTS`, which the lexer takes for a number.
+fn name_with_digit_first(parser: &mut Parser) -> Option<ExpressionId> {
+    if !parser.at(TokenKind::Number) || literal::number(parser.token.text(parser.source)).is_some() {
+        return None;
+    }
+    let text = String::from_utf8_lossy(parser.token.text(parser.source));
+    let kind = ExpressionKind::Name(parser.ast.names.intern(&text));
+    let location = parser.advance().location;
+    Some(parser.ast.expressions.push(Expression { kind, location }))
 }
 
 fn state_index(parser: &mut Parser) -> Parsed<u32> {

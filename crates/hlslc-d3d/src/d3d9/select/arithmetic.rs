@@ -18,9 +18,11 @@ pub(super) struct Macros {
     normals: FxHashMap<Value, [Option<Scalar>; 3]>,
     /// For each angle: the scalars of its cosine and its sine.
     angles: FxHashMap<Value, [Option<Scalar>; 2]>,
-    /// For each product with several uses, how many of them are sums that can take it in.
+    /// For each product and its negation, how many of its uses are sums that can take it in.
     summed: FxHashMap<Value, u32>,
     favours_pow: bool,
+    /// In vs_1_1, where one fraction is cheaper by `expp` and several by `frc`.
+    favours_expp: bool,
 }
 
 /// The `rsq` and the lane, if a product is one lane of a normalised vector of three.
@@ -36,12 +38,18 @@ fn normalised(function: &Function, product: Value) -> Option<(Value, usize)> {
 /// A `mad` costs no more than a sum, so a product that only sums read need not be computed by itself.
 fn summed_products(function: &Function, liveness: &Liveness) -> FxHashMap<Value, u32> {
     let is_product = |value: Value| function[value].op == Op::FMul;
-    let mut counts = FxHashMap::default();
+    let unsigned = |value: Value| function.matches(value, Op::FNeg).map_or(value, |[inner]| inner);
+    let mut counts = FxHashMap::<Value, u32>::default();
     for sum in function.values().filter(|&value| liveness.is_live(value)) {
         let Some([left, right]) = function.matches(sum, Op::FAdd) else { continue };
         for (term, other) in [(left, right), (right, left)] {
-            if is_product(term) && liveness.uses(term) > 1 && !is_product(other) && shares_port(function, term, other) {
-                *counts.entry(term).or_default() += 1;
+            let product = unsigned(term);
+            if is_product(product) && !is_product(unsigned(other)) && shares_port(function, product, other) {
+                let count = counts.entry(term).or_default();
+                *count += 1;
+                if term != product && *count == liveness.uses(term) {
+                    *counts.entry(product).or_default() += 1;
+                }
             }
         }
     }
@@ -73,6 +81,7 @@ impl Macros {
             angles: FxHashMap::default(),
             summed: summed_products(function, liveness),
             favours_pow: strategy.favours_macros && capabilities.version.major > 1,
+            favours_expp: strategy.favours_macros && capabilities.version.major == 1,
         }
     }
 
@@ -116,7 +125,7 @@ impl Macros {
                     );
                 }
             }
-            (Op::Frac, &[inner]) if capabilities.version.major < 2 => {
+            (Op::Frac, &[inner]) if self.favours_expp => {
                 let instruction = context.instruction(Kind::Whole, Opcode::ExpPartial);
                 let source = Argument::single(Role::Scalar, context.source(inner));
                 context.push(instruction.giving(Outcome { component: FRACTION, ..result.into() }), [source]);
@@ -149,9 +158,7 @@ impl Macros {
             }
             _ if power.is_some() => (Opcode::Pow, power.as_slice().as_flattened()),
             (op, _) => match OPCODES.iter().find(|(each, _)| *each == op) {
-                Some(&(_, opcode)) if opcode != Opcode::Frc || context.input.capabilities.version.major > 1 => {
-                    (opcode, operands)
-                }
+                Some(&(_, opcode)) => (opcode, operands),
                 _ => return false,
             },
         };
@@ -173,12 +180,12 @@ impl Macros {
     /// The factors of a product that need not be computed by itself, and whether it is negated.
     fn product(&self, context: &Context<'_>, value: Value) -> Option<([Value; 2], bool)> {
         let function = context.function;
-        let product =
-            function.matches(value, Op::FNeg).filter(|_| is_single(context, value)).map_or(value, |[inner]| inner);
+        let is_absorbed =
+            |it: Value| is_single(context, it) || self.summed.get(&it) == Some(&context.input.liveness.uses(it));
+        let product = function.matches(value, Op::FNeg).filter(|_| is_absorbed(value)).map_or(value, |[inner]| inner);
         let is_normal = normalised(function, product).is_some_and(|(factor, _)| self.normals.contains_key(&factor));
         let factors = function.matches(product, Op::FMul).filter(|_| !is_normal && !function[product].is_precise())?;
-        let is_absorbed = self.summed.get(&product) == Some(&context.input.liveness.uses(product));
-        (is_absorbed || is_single(context, product)).then_some((factors, product != value))
+        is_absorbed(product).then_some((factors, product != value))
     }
 
     fn add(&self, context: &mut Context<'_>, [left, right]: [Value; 2], result: Scalar, flags: ResultFlags) -> bool {

@@ -2,7 +2,7 @@
 
 use hlslc_base::id::IdVec;
 use hlslc_base::source::Location;
-use hlslc_bytecode::d3d9::{Opcode, Operation, Register, RegisterFile, ResultFlags};
+use hlslc_bytecode::d3d9::{Level9, Opcode, Operation, Register, RegisterFile, ResultFlags};
 use hlslc_bytecode::dxbc::{Modifier, RegisterKind};
 use hlslc_bytecode::{Lane, dxbc};
 use hlslc_ir::{Function, Marks, Op, Type, Value};
@@ -146,7 +146,7 @@ impl<'a> Context<'a> {
             Op::Input => {
                 let place = instruction.varying();
                 let port = self.varyings.inputs[place.varying].expect("what is read has a port");
-                self.lane_of(port.register, Lane::new((port.first_lane + place.component).into()))
+                self.lane_of(port.register, Level9::lane(&self.input.interface.inputs[place.varying], place.component))
             }
             Op::Uniform => self.constant(value, function.operand(value, 1), instruction.immediate as usize),
             Op::LoadTable => self.constant(value, function.operand(value, 0), instruction.detail.into()),

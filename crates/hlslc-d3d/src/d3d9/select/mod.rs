@@ -3,10 +3,11 @@
 mod arithmetic;
 mod context;
 mod flow;
+mod taps;
 mod transfer;
 
 use hlslc_base::id::IdVec;
-use hlslc_bytecode::d3d9::{Opcode, Register};
+use hlslc_bytecode::d3d9::{Opcode, Register, RegisterFile};
 use hlslc_bytecode::dxbc;
 use hlslc_ir::{Effect, Op, Value};
 
@@ -14,6 +15,7 @@ use self::arithmetic::Macros;
 pub(super) use self::arithmetic::end_of;
 use self::context::Context;
 use self::flow::Flow;
+use self::taps::Taps;
 pub(super) use self::transfer::kill_tests;
 use super::uniforms::Uniforms;
 use super::varyings::Varyings;
@@ -26,9 +28,32 @@ pub(super) struct Selection {
     pub registers: IdVec<RegisterId, Register>,
 }
 
+/// One `mov` serves about so many reads of literals.
+const MOST_RIVALS: u32 = 4;
+
+impl Selection {
+    /// The constant registers that often meet another constant in an instruction, which can read only one.
+    pub fn contested_constants(&self) -> Vec<Register> {
+        let mut rivals = IdVec::<RegisterId, u32>::filled(self.registers.len(), 0);
+        for &id in &self.code.order {
+            let sources = || self.code.arguments_of(id).iter().filter_map(|argument| argument.lanes.first().copied());
+            let uniform = |source| match source {
+                Source::Register(id, ..) if self.registers[id].file == RegisterFile::Constant => Some(id),
+                _ => None,
+            };
+            for own in sources().filter_map(uniform) {
+                let is_rival = |it| matches!(it, Source::Literal(_)) || uniform(it).is_some_and(|other| other != own);
+                rivals[own] += u32::from(sources().any(is_rival));
+            }
+        }
+        rivals.enumerate().filter(|&(_, &count)| count > MOST_RIVALS).map(|(id, _)| self.registers[id]).collect()
+    }
+}
+
 pub(super) fn select(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy: Strategy) -> Selection {
     let (function, mut context) = (input.function, Context::new(input, varyings, uniforms));
     let (mut flow, mut macros) = (Flow::default(), Macros::new(input, strategy));
+    let taps = if strategy.recomputes_taps { Taps::of(input) } else { Taps::default() };
     let mut next = function.size();
     while let Some(index) = next.checked_sub(1) {
         let (value, instruction) = (Value::new(index), &function[Value::new(index)]);
@@ -42,7 +67,7 @@ pub(super) fn select(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms,
             }
             op if op.effect() == Effect::Control => flow.select(&mut context, value),
             Op::Discard => transfer::discard(&mut context, value),
-            op if op.is_access() => transfer::sample(&mut context, value),
+            op if op.is_access() => transfer::sample(&mut context, &taps, value),
             _ => macros.select(&mut context, value),
         }
     }

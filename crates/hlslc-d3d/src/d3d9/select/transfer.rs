@@ -1,15 +1,16 @@
 //! Selects samples, discards and the writing of outputs.
 
 use arrayvec::ArrayVec;
-use hlslc_bytecode::d3d9::{self, Opcode, Operation, Register, RegisterFile};
+use hlslc_bytecode::d3d9::{self, Level9, Opcode, Operation, Register, RegisterFile};
 use hlslc_bytecode::{Lane, dxbc};
 use hlslc_ir::{Function, Op, Value};
 use smallvec::SmallVec;
 
 use super::context::{Context, temporary};
+use super::taps::Taps;
 use crate::machine::{Argument, Instruction, Kind, Outcome, Role, Scalar, Source, WIDTH};
 
-pub(super) fn sample(context: &mut Context<'_>, value: Value) {
+pub(super) fn sample(context: &mut Context<'_>, taps: &Taps, value: Value) {
     let Some(first) = context.demanded(value) else { return };
     let (function, access) = (context.function, context.function.access(value));
     let (opcode, control) = match function[value].op {
@@ -24,14 +25,28 @@ pub(super) fn sample(context: &mut Context<'_>, value: Value) {
     // A line is sampled as a plane. What a shadow map compares with is the third coordinate.
     let axes =
         |values: &[Value]| values.iter().copied().cycle().take(values.len().max(2)).collect::<ArrayVec<_, WIDTH>>();
-    let mut arguments = ArrayVec::<Argument, 4>::new();
-    arguments.push(context.vector(axes(access.coordinates).into_iter().chain(access.level).chain(access.reference)));
+    let tap = taps.recompute(context, access.coordinates);
+    let mut coordinates = match &tap {
+        Some(tap) => tap.coordinates.clone(),
+        None => context.vector(axes(access.coordinates)),
+    };
+    // Any second coordinate will do for a line, and an input that is read as it lies needs no swizzle.
+    if let (&[x], Source::Register(input, Lane::X, modifier), Op::Sample) =
+        (access.coordinates, coordinates.lanes[0], function[value].op)
+        && function[x].op == Op::Input
+        && context.input.interface.inputs[function[x].varying().varying].components > 1
+    {
+        coordinates.lanes[1] = Source::Register(input, Lane::Y, modifier);
+    }
+    coordinates.lanes.extend(access.level.into_iter().chain(access.reference).map(|it| context.source(it)));
+    let mut arguments = ArrayVec::<Argument, 4>::from_iter([coordinates]);
     let sampler = context.lane_of(RegisterFile::Sampler.at(context.uniforms.registers[value]), Lane::X);
     arguments.push(Argument::single(Role::Bare, sampler));
     if opcode == Opcode::TexGradient {
         arguments.extend([access.ddx, access.ddy].map(|gradient| context.vector(axes(gradient))));
     }
     context.push(instruction, arguments);
+    tap.into_iter().for_each(|tap| context.push(tap.instruction, tap.arguments));
 }
 
 /// The numbers that make a discard happen if one is negative. `None` stands for one that always is.
@@ -69,8 +84,8 @@ pub(super) fn outputs(context: &mut Context<'_>) {
             registers.push((port.register, [None; WIDTH]));
             registers.len() - 1
         });
-        registers[at].1[usize::from(port.first_lane + place.component)] =
-            Some(context.source(function.operand(store, 1)));
+        let lane = Level9::lane(&context.input.interface.outputs[place.varying], place.component);
+        registers[at].1[lane.index()] = Some(context.source(function.operand(store, 1)));
     }
     for (register, lanes) in registers.into_iter().rev() {
         match (register, lanes, context.uniforms.position_offset) {

@@ -66,7 +66,7 @@ fn check_header(cx: &mut Context, declared: &ast::Buffer, id: BufferId) -> Check
     cx.program.buffers[id].reservations = reservations;
     let letter = if declared.kind == ast::BufferKind::Constant { b'b' } else { b't' };
     let is_wrong = cx.program[reservations].iter().any(|given| given.letter != letter || given.index == u32::MAX);
-    if is_wrong && !cx.options.profile.is_direct3d9() {
+    if is_wrong && !cx.options.profile.is_direct3d9() && !effect::is_kept(cx) {
         let message = format!("invalid register specification, expected a '{}' register", char::from(letter));
         return cx.fail_at(codes::REGISTER, declared.name, &message);
     }

@@ -148,8 +148,12 @@ fn private(
         cx.statements.push(Statement { kind: StatementKind::Declare(id), location: name.location });
         return Ok(id);
     }
-    if cx.program.types.contents(variable.ty).contains(Contents::NUMBERS | Contents::OBJECTS) {
-        return cx.fail_at(codes::OBJECT_IN_STRUCT, name, "a static variable cannot mix objects and numbers");
+    if value.is_none() && cx.program.types.contents(variable.ty).contains(Contents::NUMBERS | Contents::OBJECTS) {
+        return cx.fail_at(
+            codes::STATIC,
+            name,
+            "a static variable that mixes objects and numbers needs an initializer",
+        );
     }
     cx.program.statics.push(id);
     match value {

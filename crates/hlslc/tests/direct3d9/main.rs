@@ -1,7 +1,11 @@
 //! What shaders compile to for shader models 1 to 3 and for level 9.
 
+mod constants;
+mod level9;
+mod limits;
+
 use expect_test::{Expect, expect};
-use hlslc::{Options, Source};
+use hlslc::{Dialect, Options, Source};
 
 fn listing(profile: &str, text: &str) -> Result<String, String> {
     let output = hlslc::compile(Source::new("a.hlsl", text), &Options::new(profile.parse().unwrap()));
@@ -144,36 +148,6 @@ fn half_is_partial_precision() {
 }
 
 #[test]
-fn many_samples_fit_the_registers_and_the_dependent_reads() {
-    let text = "sampler s; float2 at[24]; float4 main(float2 uv : TEXCOORD) : COLOR {
-        float4 taps[24], sum = 0;
-        for (int i = 0; i < 24; i++) taps[i] = tex2D(s, uv + at[i]);
-        for (int j = 0; j < 24; j++) sum += taps[j];
-        return sum; }";
-    assert_eq!(listing("ps_2_0", text).unwrap().matches("texld").count(), 24);
-}
-
-#[test]
-fn a_shader_over_a_limit_is_told_the_count_and_the_limit() {
-    let text = "float4 main(float4 a : TEXCOORD) : COLOR { for (int i = 0; i < 70; i++) a *= a; return a; }";
-    check(
-        "ps_2_0",
-        text,
-        expect![
-            "a.hlsl(1,8): error X5608: Compiled shader code uses too many arithmetic instruction slots (71). Max. allowed by the target (ps_2_0) is 64."
-        ],
-    );
-    let text = "sampler s; float4 main(float4 a : TEXCOORD) : COLOR { for (int i = 0; i < 5; i++) a = tex2D(s, a.xy); return a; }";
-    check(
-        "ps_2_0",
-        text,
-        expect![
-            "a.hlsl(1,19): error X5426: Compiled shader code uses too many levels of dependent texture reads (4). Max. allowed by the target (ps_2_0) is 3."
-        ],
-    );
-}
-
-#[test]
 fn what_a_profile_lacks_is_an_error() {
     let text = "float4 main(float4 a : POSITION) : POSITION { if (a.x < 0) discard; return a; }";
     check(
@@ -242,72 +216,6 @@ fn ps_1_4_computes_coordinates_in_a_first_phase() {
 }
 
 #[test]
-fn uniforms_go_largest_first_around_those_that_are_placed() {
-    let text = "float one = 2; float4x4 m; float4 unused : register(c0); float4 placed : register(vs, c2) : register(ps, c9);
-        struct S { float a; int b; } s;
-        float4 main(float3 p : POSITION, uniform float w) : POSITION { return float4(mul(p, (float3x3)m), one * w + s.b) + placed; }";
-    check_comments(
-        "vs_2_0",
-        text,
-        ["Parameters", "vs_2_0"],
-        expect![[r#"
-        // Parameters:
-        //   float $w;
-        //   float4x4 m;
-        //   float one;
-        //   float4 placed;
-        //   struct
-        //   {
-        //       float a;
-        //       int b;
-        //   
-        //   } s;
-        // Registers:
-        //   Name         Reg   Size
-        //   ------------ ----- ----
-        //   one          c1       1
-        //   placed       c2       1
-        //   m            c3       3
-        //   s            c6       2
-        //   $w           c8       1
-        // Default values:
-        //   one
-        //     c1   = { 2, 0, 0, 0 };
-    "#]],
-    );
-}
-
-#[test]
-fn level_9_maps_buffers_and_samplers_to_registers() {
-    let text = "cbuffer B : register(b3) { float4 skipped, tint; int2 n; } Texture2D t : register(t5); SamplerState s : register(s2);
-        float4 main(float4 p : SV_Position, float2 uv : UV) : SV_Target { return t.Sample(s, uv) * tint + n.y; }";
-    check_comments(
-        "ps_4_0_level_9_1",
-        text,
-        ["DX9 shader constant", "approximately"],
-        expect![[r#"
-        // Constant buffer to DX9 shader constant mappings:
-        // Target Reg Buffer  Start Reg # of Regs        Data Conversion
-        // ---------- ------- --------- --------- ----------------------
-        // c0         cb3             1         1  ( FLT, FLT, FLT, FLT)
-        // c1         cb3             2         1  ( INT, INT, FLT, FLT)
-        // Sampler/Resource to DX9 shader sampler mappings:
-        // Target Sampler Source Sampler  Source Resource
-        // -------------- --------------- ----------------
-        // s0             s2              t5
-        // Level9 shader bytecode:
-            ps_2_0
-            dcl t0.xy
-            dcl_2d s0
-            texld r0, t0, s0
-            mov r1.y, c1
-            mad r0, r0, c0, r1.y
-            mov oC0, r0
-    "#]],
-    );
-}
-
-#[test]
 fn ps_1_1_clips_and_chooses_by_alpha() {
     let text = "sampler s; float4 main(float2 uv : TEXCOORD0, float3 plane : TEXCOORD1, float4 c : COLOR) : COLOR {
         clip(plane); float4 t = tex2D(s, uv); return t.a > 0.5 ? t : c; }";
@@ -355,7 +263,7 @@ fn before_ps_1_4_a_sampler_takes_the_stage_that_its_coordinates_need() {
 }
 
 #[test]
-fn an_index_is_truncated_unless_it_is_a_byte_of_a_colour() {
+fn an_index_is_truncated() {
     let text = |index| format!("float4 all[9]; float4 main(float4 a : COLOR) : POSITION {{ return all[{index}]; }}");
     check(
         "vs_3_0",
@@ -376,30 +284,17 @@ fn an_index_is_truncated_unless_it_is_a_byte_of_a_colour() {
         "vs_3_0",
         &text("D3DCOLORtoUBYTE4(a).x"),
         expect![[r#"
-        def c9, 255.001953, 0, 0, 0
-        dcl_color v0
-        dcl_position o0
-        mul r0.x, v0.z, c9.x
-        mova a0.x, r0.x
-        mov o0, c0[a0.x]
-    "#]],
-    );
-}
-
-#[test]
-fn a_bool_that_is_only_in_a_b_register_keeps_its_branch() {
-    let text = "bool on : register(b3); float4 main(float4 a : TEXCOORD) : COLOR { if (on) a *= a; return a; }";
-    check(
-        "ps_3_0",
-        text,
-        expect![[r#"
-        dcl_texcoord v0
-        if b3
-          mul oC0, v0, v0
-        else
-          mov oC0, v0
-        endif
-    "#]],
+            def c9, 255.001953, 0, 2, -1
+            dcl_color v0
+            dcl_position o0
+            mul r0.x, v0.z, c9.x
+            frc r0.y, r0_abs.x
+            slt r0.z, r0.x, c9.y
+            mad r0.z, r0.z, c9.z, c9.w
+            mad r0.x, r0.z, r0.y, r0.x
+            mova a0.x, r0.x
+            mov o0, c0[a0.x]
+        "#]],
     );
 }
 
@@ -428,37 +323,6 @@ fn colour_outputs_leave_no_gap() {
         "ps_3_0",
         "void main(out float4 a : COLOR0, out float4 b : COLOR2) { a = b = 1; }",
         expect!["a.hlsl(1,49): error X4538: semantic 'COLOR2' needs every COLOR before it to be written"],
-    );
-}
-
-#[test]
-fn a_shadow_at_level_9_compares_with_the_third_coordinate() {
-    let text = "Texture2D t; SamplerComparisonState s;
-        float4 main(float4 p : SV_Position, float4 at : AT) : SV_Target { return t.SampleCmp(s, at.xy / at.w, at.z / at.w); }";
-    check_comments(
-        "ps_4_0_level_9_1",
-        text,
-        ["Note", "Resource Bindings"],
-        expect![[r#"
-        // Note: shader requires additional functionality:
-        //       Comparison filtering for feature level 9
-    "#]],
-    );
-    check_comments(
-        "ps_4_0_level_9_1",
-        text,
-        ["Level9", "approximately"],
-        expect![[r#"
-        // Level9 shader bytecode:
-            ps_2_0
-            dcl t0
-            dcl_2d s0
-            rcp r0.x, t0.w
-            mul r0.xyz, t0, r0.x
-            texld r0, r0, s0
-            mov r0, r0.x
-            mov oC0, r0
-    "#]],
     );
 }
 
@@ -499,7 +363,7 @@ fn a_product_that_only_sums_read_is_fused_into_each() {
 }
 
 #[test]
-fn a_blend_with_a_huge_number_keeps_the_other_arm() {
+fn a_blend_never_subtracts_one_arm_from_the_other() {
     let text = "float4 main(float4 p : POSITION) : POSITION {
         float least = p.x > 0 ? p.x : 1e8;
         return p.z > 0 ? p.y : least;
@@ -508,47 +372,14 @@ fn a_blend_with_a_huge_number_keeps_the_other_arm() {
         "vs_2_0",
         text,
         expect![[r#"
-        def c0, 0, 100000000, 0, 0
-        dcl_position v0
-        slt r0.xy, c0.x, v0.xzzz
-        sge r0.zw, c0.x, v0.xxxz
-        mul r0.z, r0.z, c0.y
-        mad r0.x, r0.x, v0.x, r0.z
-        mul r0.x, r0.w, r0.x
-        mad oPos, r0.y, v0.y, r0.x
-    "#]],
-    );
-}
-
-#[test]
-fn a_uniform_that_is_only_in_a_c_register_is_read_there() {
-    let text = "int count : register(c4); bool on : register(c5);
-        float4 main(float4 v : TEXCOORD) : COLOR {
-            for (int i = 0; i < count; i++) v *= v;
-            [branch] if (on) v = frac(v);
-            return v;
-        }";
-    check(
-        "ps_3_0",
-        text,
-        expect![[r#"
-        def c0, 0, 1, 0, 0
-        defi i0, 255, 0, 0, 0
-        dcl_texcoord v0
-        mov r0, v0
-        mov r1.x, c0.x
-        rep i0
-          break_ge r1.x, c4.x
-          mul r0, r0, r0
-          add r1.x, r1.x, c0.y
-        endrep
-        mov r1.x, c5
-        if_ne r1.x, c0.x
-          frc oC0, r0
-        else
-          mov oC0, r0
-        endif
-    "#]],
+            def c0, 0, 100000000, 0, 0
+            dcl_position v0
+            slt r0.xy, c0.x, v0.xzzz
+            mad r0.z, -r0.x, c0.y, c0.y
+            mad r0.x, r0.x, v0.x, r0.z
+            mad r0.x, -r0.y, r0.x, r0.x
+            mad oPos, r0.y, v0.y, r0.x
+        "#]],
     );
 }
 
@@ -562,18 +393,55 @@ fn work_on_floats_is_not_fused_into_partial_precision() {
 }
 
 #[test]
-fn a_default_in_a_loop_register_is_an_integer() {
-    let text = "struct Walk { float step; int count; }; Walk walk = { 2, 3 };
-        float4 main(float4 p : POSITION) : POSITION { for (int i = 0; i < walk.count; i++) p *= p; return p; }";
-    check_comments(
+fn backwards_compatibility_makes_ps_2_0_of_version_1() {
+    let mut options = Options::new("ps_1_1".parse().unwrap());
+    options.dialect = Dialect::BackwardsCompatible;
+    let source = Source::new("a.hlsl", "float4 main(float4 c : COLOR) : COLOR { return c * 3; }");
+    let output = hlslc::compile(source, &options).unwrap();
+    assert!(hlslc::disassemble(&output.bytes).unwrap().contains("ps_2_0"));
+    expect!["warning X3561: with /Gec, ps_1_x is compiled as ps_2_0"].assert_eq(&output.warnings[0].to_string());
+}
+
+#[test]
+fn a_mantissa_keeps_its_sign_and_reaches_one() {
+    check(
         "vs_2_0",
-        text,
-        ["Default values", "vs_2_0"],
+        "float4 main() : POSITION { float2 e, m = frexp(float2(-6, 4), e); return float4(m, e); }",
         expect![[r#"
-        // Default values:
-        //   walk
-        //     i0   = { 2, 0, 1, 0 };
-        //     i1   = { 3, 0, 1, 0 };
+            def c0, -0.75, 1, 3, 2
+            mov oPos, c0
+        "#]],
+    );
+}
+
+#[test]
+fn a_static_struct_wraps_a_sampler() {
+    let text = "struct Image { sampler2D pixels; float2 texel; }; sampler2D scene; static const Image image = { scene, 0.5, 0.25 };
+        float4 near(Image from, float2 uv) { return tex2D(from.pixels, uv + from.texel); }
+        float4 main(float2 uv : TEXCOORD) : COLOR { return near(image, uv); }";
+    check(
+        "ps_3_0",
+        text,
+        expect![[r#"
+        def c0, 0.5, 0.25, 0, 0
+        dcl_texcoord v0.xy
+        dcl_2d s0
+        add r0.xy, v0, c0
+        texld oC0, r0, s0
     "#]],
+    );
+}
+
+#[test]
+fn ps_2_b_samples_with_gradients_and_minimum_precision_is_full() {
+    check(
+        "ps_2_b",
+        "sampler s; min16float4 main(float2 a : TEXCOORD) : COLOR { return tex2D(s, a, a, a); }",
+        expect![[r#"
+            dcl t0.xy
+            dcl_2d s0
+            texldd r0, t0, s0, t0, t0
+            mov oC0, r0
+        "#]],
     );
 }

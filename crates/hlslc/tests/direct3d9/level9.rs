@@ -1,0 +1,128 @@
+//! The second program of a level 9 shader, and its tables.
+
+use expect_test::expect;
+
+use crate::check_comments;
+
+#[test]
+fn level_9_maps_buffers_and_samplers_to_registers() {
+    let text = "cbuffer B : register(b3) { float4 skipped, tint; int2 n; } Texture2D t : register(t5); SamplerState s : register(s2);
+        float4 main(float4 p : SV_Position, float2 uv : UV) : SV_Target { return t.Sample(s, uv) * tint + n.y; }";
+    check_comments(
+        "ps_4_0_level_9_1",
+        text,
+        ["DX9 shader constant", "approximately"],
+        expect![[r#"
+            // Constant buffer to DX9 shader constant mappings:
+            // Target Reg Buffer  Start Reg # of Regs        Data Conversion
+            // ---------- ------- --------- --------- ----------------------
+            // c0         cb3             1         1  ( FLT, FLT, FLT, FLT)
+            // c1         cb3             2         1  ( FLT, INT, FLT, FLT)
+            // Sampler/Resource to DX9 shader sampler mappings:
+            // Target Sampler Source Sampler  Source Resource
+            // -------------- --------------- ----------------
+            // s0             s2              t5
+            // Level9 shader bytecode:
+                ps_2_0
+                dcl t0.xy
+                dcl_2d s0
+                texld r0, t0, s0
+                mov r1.y, c1
+                mad r0, r0, c0, r1.y
+                mov oC0, r0
+        "#]],
+    );
+}
+
+#[test]
+fn a_shadow_at_level_9_compares_with_the_third_coordinate() {
+    let text = "Texture2D t; SamplerComparisonState s;
+        float4 main(float4 p : SV_Position, float4 at : AT) : SV_Target { return t.SampleCmp(s, at.xy / at.w, at.z / at.w); }";
+    check_comments(
+        "ps_4_0_level_9_1",
+        text,
+        ["Note", "Resource Bindings"],
+        expect![[r#"
+        // Note: shader requires additional functionality:
+        //       Comparison filtering for feature level 9
+    "#]],
+    );
+    check_comments(
+        "ps_4_0_level_9_1",
+        text,
+        ["Level9", "approximately"],
+        expect![[r#"
+        // Level9 shader bytecode:
+            ps_2_0
+            dcl t0
+            dcl_2d s0
+            rcp r0.x, t0.w
+            mul r0.xyz, t0, r0.x
+            texld r0, r0, s0
+            mov r0, r0.x
+            mov oC0, r0
+    "#]],
+    );
+}
+
+#[test]
+fn bools_counts_and_clip_planes_have_mappings() {
+    let text = "float4 unused, plane; int skipped, count; bool on; int scale;
+        [clipplanes(plane)] float4 main(float4 p : P) : SV_Position {
+            [branch] if (on) p *= scale;
+            for (int i = 0; i < count; i++) p *= p;
+            return p;
+        }";
+    check_comments(
+        "vs_4_0_level_9_1",
+        text,
+        ["DX9 shader constant", "Runtime"],
+        expect![[r#"
+        // Constant buffer to DX9 shader constant mappings:
+        // Target Reg Buffer  Source Reg Component
+        // ---------- ------- ---------- ---------
+        // b0         cb0              2         2
+        // Target Reg Buffer  Source Reg Component
+        // ---------- ------- ---------- ---------
+        // i0         cb0              2         1
+        // Target Reg Buffer  Start Reg # of Regs        Data Conversion
+        // ---------- ------- --------- --------- ----------------------
+        // c1         cb0             2         1  ( FLT, FLT, FLT, INT)
+        // clip0      cb0             1         1  ( FLT, FLT, FLT, FLT)
+    "#]],
+    );
+}
+
+#[test]
+fn a_varying_that_ends_its_register_lies_in_reverse() {
+    let text =
+        "float4 main(float4 p : P, out float a : A, out float3 b : B) : SV_Position { a = p.w; b = p.xyz; return 1; }";
+    check_comments(
+        "vs_4_0_level_9_1",
+        text,
+        ["Level9", "approximately"],
+        expect![[r#"
+        // Level9 shader bytecode:
+            vs_2_0
+            def c1, 1, 0, 0, 0
+            dcl_texcoord v0
+            mov r0.x, c1
+            mad oPos.xy, r0.x, c0, r0.x
+            mov oPos.zw, c1.x
+            mov oT0, v0.wzyx
+    "#]],
+    );
+    let text = "float4 main(float4 p : SV_Position, float2 a : A, float2 b : B) : SV_Target { return b.x; }";
+    check_comments(
+        "ps_4_0_level_9_1",
+        text,
+        ["Level9", "approximately"],
+        expect![[r#"
+        // Level9 shader bytecode:
+            ps_2_0
+            dcl t0
+            mov r0, t0.w
+            mov oC0, r0
+    "#]],
+    );
+}
