@@ -160,13 +160,12 @@ static void wgpu_dawn_and_shadercross_compile_for_direct3d_12(void)
     }
 }
 
-/* On either error, ANGLE defines its macro for the attribute as nothing, and compiles again. */
+/* On this error, ANGLE defines its macro for the attribute as nothing, and compiles again. */
 static void angle_retries_without_loop_attributes(void)
 {
     static const struct { const char *body, *target, *error; } cases[] = {
         {"LOOP for (int i = 0; i < 2; ++i) a += maps[i].Sample(s, a.xy);", "ps_5_0", "error X3531:"},
         {"LOOP for (int i = 0; i < 2; ++i) a += maps[i].Sample(s, a.xy);", "ps_3_0", "error X3531:"},
-        {"LOOP for (int i = 0; i < 4 && a.x < 1; ++i) a += t.Sample(s, a.xy);", "ps_5_0", "error X4014:"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; ++i) {
         static const char form[] = "#define LOOP %s\nTexture2D t, maps[2]; SamplerState s;"

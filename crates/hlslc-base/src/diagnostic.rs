@@ -1,5 +1,7 @@
 //! Errors and warnings, under fxc's numbers.
 
+use rustc_hash::FxHashSet;
+
 use crate::source::Location;
 
 /// The number after the `X` in `error X3004`. Each crate names the codes that it gives.
@@ -13,7 +15,7 @@ impl Code {
     pub const INTERNAL: Self = Self(9999);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Severity {
     Warning,
     Error,
@@ -55,10 +57,11 @@ pub struct Reported(());
 pub struct Diagnostics {
     all: Vec<Diagnostic>,
     errors: usize,
+    seen: FxHashSet<(Severity, Code, Location, String)>,
 }
 
 impl Diagnostics {
-    /// Later errors and warnings are dropped: nobody reads them, and they would cost unbounded memory.
+    /// Later errors and warnings are dropped, as nobody reads them.
     const MOST_OF_A_SEVERITY: usize = 100;
 
     #[cold]
@@ -82,8 +85,10 @@ impl Diagnostics {
     /// Adds a diagnostic unless it repeats one, as those of inlined and unrolled code do.
     pub fn push(&mut self, diagnostic: Diagnostic) {
         let is_error = diagnostic.severity == Severity::Error;
-        let alike = if is_error { self.errors } else { self.all.len() - self.errors };
-        if alike < Self::MOST_OF_A_SEVERITY && !self.all.contains(&diagnostic) {
+        if is_error && self.errors == Self::MOST_OF_A_SEVERITY {
+            return;
+        }
+        if self.seen.insert((diagnostic.severity, diagnostic.code, diagnostic.location, diagnostic.message.clone())) {
             self.errors += usize::from(is_error);
             self.all.push(diagnostic);
         }
@@ -98,7 +103,17 @@ impl Diagnostics {
         self.all.iter()
     }
 
-    pub fn into_vec(self) -> Vec<Diagnostic> {
+    /// What is to be shown. `review` may drop a warning or make an error of it, and only then are they counted.
+    pub fn finish(mut self, mut review: impl FnMut(&Diagnostic) -> Option<Severity>) -> Vec<Diagnostic> {
+        let mut shown = [0; 2];
+        self.all.retain_mut(|diagnostic| {
+            if diagnostic.severity == Severity::Warning {
+                let Some(severity) = review(diagnostic) else { return false };
+                diagnostic.severity = severity;
+            }
+            shown[diagnostic.severity as usize] += 1;
+            shown[diagnostic.severity as usize] <= Self::MOST_OF_A_SEVERITY
+        });
         self.all
     }
 }

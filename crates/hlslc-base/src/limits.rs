@@ -22,6 +22,12 @@ pub const MACRO_TOKENS: usize = 1 << 23;
 /// How many steps the elaborator may take in one walk: a step for each node visited and each component moved.
 pub const ELABORATION_FUEL: u32 = 1 << 24;
 
+/// No walk starts again once the walks so far have taken this many steps together.
+pub const RETRY_FUEL: u32 = 3 * ELABORATION_FUEL;
+
+/// How often a walk may start. Each attempt meets all the needs that the earlier ones found.
+pub const MOST_ATTEMPTS: u32 = 32;
+
 /// How deeply calls, statements and expressions may nest together once calls are inlined.
 pub const ELABORATION_DEPTH: u32 = 640;
 

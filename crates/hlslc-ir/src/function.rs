@@ -31,6 +31,11 @@ define_id! {
     pub struct MessageId;
 }
 
+define_id! {
+    /// One meeting of the elaborator with a loop of the source. A later stage asks by this for the loop to be unrolled.
+    pub struct LoopSite;
+}
+
 impl Value {
     #[inline]
     pub const fn next(self) -> Self {
@@ -235,6 +240,8 @@ bitflags! {
         const GRADIENT = 16;
         const BARRIER = 32;
         const NON_UNIFORM = 64;
+        /// See [`Builder::poison`](crate::Builder::poison). A rebuild does not pass this on.
+        const POISON = 128;
     }
 }
 
@@ -274,6 +281,8 @@ pub struct Function {
     pub(crate) instructions: IdVec<Value, Instruction>,
     pub(crate) operands: Pool<Value>,
     pub(crate) locations: IdVec<Value, Location>,
+    /// Every loop, in order.
+    pub(crate) loops: Vec<(Value, Option<LoopSite>)>,
     pub storage: Storage,
     pub contents: Contents,
     /// Those that it was built under.
@@ -412,6 +421,17 @@ impl Function {
             marker = self.region_after(marker).end;
         }
         marker
+    }
+
+    /// The loop that `value` opens or is a parameter of, and its site if the source has it.
+    pub fn loop_of(&self, value: Value) -> (Value, Option<LoopSite>) {
+        self.loops[self.loops.partition_point(|&(opener, _)| opener <= value) - 1]
+    }
+
+    /// The construct that a `merge` follows.
+    pub fn merged(&self, merge: Value) -> Value {
+        let end = (0..merge.index()).rev().map(Value::new).find(|&value| self[value].op == Op::End);
+        self.operand(end.expect("a merge follows an end"), 0)
     }
 
     /// Whether anything exits the construct with this `end`.

@@ -43,8 +43,8 @@ mod verify;
 pub use access::Access;
 pub use builder::{Address, Builder, Place, Rules};
 pub use function::{
-    Array, ArrayId, Body, Contents, Function, Instruction, Marks, Message, MessageId, Module, Phase, Region, Shared,
-    SharedId, Storage, Type, Value, VaryingComponent,
+    Array, ArrayId, Body, Contents, Function, Instruction, LoopSite, Marks, Message, MessageId, Module, Phase, Region,
+    Shared, SharedId, Storage, Type, Value, VaryingComponent,
 };
 pub use liveness::Liveness;
 pub use op::{AtomicOp, Barrier, Effect, Hint, InstanceField, Op};

@@ -41,6 +41,7 @@ opcodes! {
     Pure {
         /// The immediate is the bits. True is all ones.
         Constant "constant",
+        /// The immediate tells apart those that carry a diagnostic. The detail is 1 for poison.
         Undefined "undefined",
         /// (vertex, row). The immediate is a [`VaryingComponent`](crate::VaryingComponent); `row` counts on from it.
         Input "input",

@@ -2,7 +2,7 @@
 
 use hlslc_base::diagnostic::Code;
 use hlslc_ir::{Builder, Hint, Value};
-use hlslc_sema::tree::{Argument, Direction, Expression, Function, FunctionId, Modifiers};
+use hlslc_sema::tree::{Argument, Direction, ExpressionId, Function, FunctionId, Modifiers};
 use hlslc_sema::types::{StructId, TypeId};
 use smallvec::SmallVec;
 
@@ -12,6 +12,7 @@ use crate::expression::scalar;
 use crate::linkage::{self, This};
 use crate::operators::convert;
 use crate::place::{self, Place, Root};
+use crate::sites::Step;
 use crate::statement::{self, Jumps, Return};
 use crate::variables::{self, Initial};
 
@@ -23,26 +24,28 @@ type Initials = SmallVec<[Initial; 2]>;
 type Outputs = Vec<(usize, Place)>;
 
 #[inline(never)]
-pub fn inline(cx: &mut Context<'_>, node: &Expression, id: FunctionId, arguments: &[Argument]) -> Result<Values> {
+pub fn inline(cx: &mut Context<'_>, call: ExpressionId, id: FunctionId, arguments: &[Argument]) -> Result<Values> {
     if cx.program.is_abstract(id) {
-        return dispatch(cx, node, id, arguments);
+        return dispatch(cx, call, id, arguments);
     }
     let mark = variables::mark(cx);
     let outputs = cx.nested(|cx| {
         let (initials, outputs) = evaluate_arguments(cx, id, arguments, 0)?;
         bind_parameters(cx, id, initials).map(|()| outputs)
     })?;
-    let values = run(cx, node, id, &outputs)?;
+    let values = run(cx, call, id, &outputs)?;
     variables::release(cx, mark);
     Ok(values)
 }
 
 /// Walks a function whose parameters are bound.
 #[inline]
-fn run(cx: &mut Context<'_>, node: &Expression, id: FunctionId, outputs: &Outputs) -> Result<Values> {
+fn run(cx: &mut Context<'_>, call: ExpressionId, id: FunctionId, outputs: &Outputs) -> Result<Values> {
     let function = &cx.program[id];
+    cx.path.push(Step::Call(call, id));
     let mut values = run_body(cx, function)?;
-    cx.builder.location = node.location;
+    cx.path.pop();
+    cx.builder.location = cx.program[call].location;
     if cx.input.entry.mentions_precise {
         let is_precise = function.return_modifiers.contains(Modifiers::PRECISE);
         place::mark_precise(&mut cx.builder, cx.types, function.return_type, is_precise, &mut values);
@@ -112,8 +115,8 @@ fn bind_parameters(cx: &mut Context<'_>, id: FunctionId, initials: impl IntoIter
 /// Calls a method of an interface: that of the instance's class, or under a switch that of each class that it may have.
 #[cold]
 #[inline(never)]
-fn dispatch(cx: &mut Context<'_>, node: &Expression, id: FunctionId, arguments: &[Argument]) -> Result<Values> {
-    let mark = variables::mark(cx);
+fn dispatch(cx: &mut Context<'_>, site: ExpressionId, id: FunctionId, arguments: &[Argument]) -> Result<Values> {
+    let (node, mark) = (&cx.program[site], variables::mark(cx));
     let instance = scalar(cx, arguments[0].value)?;
     let (initials, outputs) = cx.nested(|cx| evaluate_arguments(cx, id, arguments, 1))?;
     let call = |cx: &mut Context<'_>, class: StructId, data: Option<Values>| {
@@ -135,7 +138,7 @@ fn dispatch(cx: &mut Context<'_>, node: &Expression, id: FunctionId, arguments: 
             );
         let settled: Initials = settled.collect::<Result<_>>()?;
         bind_parameters(cx, method, settled)?;
-        cx.nested(|cx| run(cx, node, method, &outputs))
+        cx.nested(|cx| run(cx, site, method, &outputs))
     };
     let values = match (cx.builder.constant(instance), linkage::classes(cx, instance)) {
         _ if !cx.builder.is_reachable() => cx.filled(node.ty, Builder::undefined)?,

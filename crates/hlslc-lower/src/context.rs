@@ -1,7 +1,7 @@
 //! The state that every part of the walk shares.
 
 use hlslc_base::diagnostic::Diagnostic;
-use hlslc_base::limits::{ELABORATION_DEPTH, ELABORATION_FUEL};
+use hlslc_base::limits::{ELABORATION_DEPTH, ELABORATION_FUEL, MOST_ATTEMPTS, RETRY_FUEL};
 use hlslc_base::profile::{Model, Stage};
 use hlslc_base::source::Location;
 use hlslc_ir::{Builder, Marks, Op, Slots, Type, Value};
@@ -13,6 +13,7 @@ use crate::entry::{Description, Ports};
 use crate::error::{NOT_IN_PROFILE, Result, TOO_COMPLEX, fail};
 use crate::needs::Needs;
 use crate::overrun::Watch;
+use crate::sites::Path;
 use crate::statement::Jumps;
 use crate::variables::Variables;
 use crate::{Input, Options};
@@ -25,30 +26,33 @@ pub struct Context<'a> {
     pub input: Input<'a>,
     pub program: &'a Program,
     pub types: &'a Types,
-    pub options: &'a Options<'a>,
+    pub options: &'a Options,
     pub description: &'a mut Description,
     pub needs: &'a mut Needs,
     pub builder: Builder,
     pub slots: Slots,
     pub variables: Variables,
     pub jumps: Jumps,
+    pub path: Path,
     /// The innermost trip that is being unrolled with nothing yet to say how many there can be.
     pub watch: Option<Watch>,
     pub ports: Ports,
     /// The class instances that have been made into interfaces. Such an interface is a constant index into this.
     pub instances: Vec<(StructId, Values)>,
-    pub budget: Budget,
+    pub budget: &'a mut Budget,
 }
 
-/// What is left of the work and the stack that one body may take.
+/// What is left of the work and the stack that a shader may take, over all attempts.
 pub struct Budget {
     fuel: u32,
     depth: u32,
+    /// The fuel that earlier attempts have used.
+    spent: u32,
 }
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { fuel: ELABORATION_FUEL, depth: ELABORATION_DEPTH }
+        Self { fuel: ELABORATION_FUEL, depth: ELABORATION_DEPTH, spent: 0 }
     }
 }
 
@@ -56,6 +60,13 @@ impl Budget {
     /// Whether most of the fuel is left, so that some may go on unrolling that is not needed.
     pub fn is_ample(&self) -> bool {
         self.fuel > ELABORATION_FUEL - ELABORATION_FUEL / 256
+    }
+
+    /// Whether another attempt may start.
+    pub fn renew(&mut self) -> bool {
+        let spent = self.spent + (ELABORATION_FUEL - self.fuel).max(RETRY_FUEL / MOST_ATTEMPTS);
+        *self = Self { spent, ..Self::default() };
+        spent < RETRY_FUEL
     }
 }
 
@@ -174,5 +185,5 @@ pub fn ir_type(ty: TypeId) -> Type {
 /// Whether nothing was assigned, and no diagnostic hangs on that yet.
 #[inline]
 pub fn is_unset(builder: &Builder, value: Value) -> bool {
-    builder[value].op == Op::Undefined && builder[value].immediate == 0
+    builder[value].op == Op::Undefined && builder[value].immediate == 0 && !builder.is_poison(value)
 }

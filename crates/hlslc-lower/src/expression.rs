@@ -12,7 +12,6 @@ use crate::context::{Context, Values, ir_type, is_unset};
 use crate::error::{Result, UNINITIALIZED};
 use crate::lanes::Lanes;
 use crate::operators::{self, convert, convert_component};
-use crate::overrun::guarded;
 use crate::place::{self, Root};
 use crate::{call, intrinsics, methods};
 
@@ -39,7 +38,7 @@ pub fn evaluate(cx: &mut Context<'_>, id: ExpressionId) -> Result<Values> {
                 update(cx, node, place, (operator, operand), yields)
             }
             ExpressionKind::Sequence(operands) => sequence(cx, node, &cx.program[operands]),
-            ExpressionKind::Call { function, arguments } => call::inline(cx, node, function, &cx.program[arguments]),
+            ExpressionKind::Call { function, arguments } => call::inline(cx, id, function, &cx.program[arguments]),
             ExpressionKind::Intrinsic { intrinsic, arguments } => {
                 intrinsics::call(cx, node, intrinsic, &cx.program[arguments])
             }
@@ -135,12 +134,7 @@ fn chain(cx: &mut Context<'_>, first: ExpressionId, steps: List<Step>) -> Result
         let operand_type = cx.program.type_of(step.operand);
         cx.builder.location = step.location;
         values = convert(cx, values, ty, operand_type)?;
-        let right = match step.operator {
-            BinaryOperator::And | BinaryOperator::Or => {
-                guarded(cx, &values, step.operator == BinaryOperator::And, |cx| evaluate(cx, step.operand))?
-            }
-            _ => evaluate(cx, step.operand)?,
-        };
+        let right = evaluate(cx, step.operand)?;
         cx.builder.location = step.location;
         cx.spend(right.len() as u32)?;
         values = operators::binary(cx, step.operator, operand_type, &values, &right);
@@ -152,8 +146,7 @@ fn chain(cx: &mut Context<'_>, first: ExpressionId, steps: List<Step>) -> Result
 #[inline(never)]
 fn select(cx: &mut Context<'_>, node: &Expression, [condition, then, otherwise]: [ExpressionId; 3]) -> Result<Values> {
     let condition = evaluate(cx, condition)?;
-    let then = guarded(cx, &condition, true, |cx| evaluate(cx, then))?;
-    let otherwise = guarded(cx, &condition, false, |cx| evaluate(cx, otherwise))?;
+    let (then, otherwise) = (evaluate(cx, then)?, evaluate(cx, otherwise)?);
     cx.builder.location = node.location;
     if then.is_empty() {
         return Ok(then);

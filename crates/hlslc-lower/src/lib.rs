@@ -23,6 +23,7 @@ mod operators;
 mod overrun;
 mod place;
 mod resources;
+mod sites;
 mod statement;
 #[cfg(test)]
 mod tests;
@@ -33,15 +34,13 @@ use hlslc_base::capabilities::Capabilities;
 use hlslc_base::diagnostic::{Diagnostics, Reported};
 use hlslc_base::intern::Interner;
 use hlslc_base::profile::Profile;
-use hlslc_base::source::Location;
-use hlslc_ir::{Module, Rules};
+use hlslc_ir::{LoopSite, Module, Rules};
 use hlslc_sema::tree::{Entry, Program};
 
+use crate::context::Budget;
 use crate::entry::Description;
 use crate::needs::Needs;
-
-/// How often the walk may start. Each attempt meets all the needs that the earlier ones found.
-const ATTEMPTS: usize = 12;
+pub use crate::needs::Unrolling;
 
 /// A checked file, and the entry point in it.
 #[derive(Clone, Copy)]
@@ -52,7 +51,7 @@ pub struct Input<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Options<'a> {
+pub struct Options {
     pub profile: Profile,
     /// Set where the code is for Direct3D 9, as a level 9 shader's second program is.
     pub direct3d9: Option<Capabilities>,
@@ -68,11 +67,9 @@ pub struct Options<'a> {
     pub backwards_compatible: bool,
     /// The target declares the members of constant buffers, so an index cannot run from one into the next.
     pub typed_buffers: bool,
-    /// The places of loops that a later stage needs unrolled.
-    pub must_unroll: &'a [Location],
 }
 
-impl Options<'_> {
+impl Options {
     pub fn new(profile: Profile) -> Self {
         let rules = Rules::Relaxed;
         Self {
@@ -84,26 +81,42 @@ impl Options<'_> {
             avoid_loops: false,
             backwards_compatible: false,
             typed_buffers: false,
-            must_unroll: &[],
         }
     }
 }
 
 /// The module's interface describes every resource and signature row, with nothing marked as used or placed.
-pub fn elaborate(input: Input<'_>, options: &Options<'_>, diagnostics: &mut Diagnostics) -> Result<Module, Reported> {
-    let mut needs = Needs::new(options.must_unroll);
-    for _ in 0..ATTEMPTS {
+///
+/// `review` gets each module that is complete, to optimise it, and names the loops that it wants unrolled. The result is
+/// the first module for which it asks nothing new.
+pub fn elaborate(
+    input: Input<'_>,
+    options: &Options,
+    diagnostics: &mut Diagnostics,
+    mut review: impl FnMut(&mut Module) -> Vec<(LoopSite, Unrolling)>,
+) -> Result<Module, Reported> {
+    let (mut needs, mut budget) = (Needs::default(), Budget::default());
+    loop {
         let mut description = Description::new(input, options.profile);
-        let bodies = entry::bodies(input, options, &mut description, &mut needs);
-        if needs.end_attempt() {
-            continue;
+        let bodies = entry::bodies(input, options, &mut description, &mut needs, &mut budget);
+        if !needs.end_attempt() {
+            let Description { mut interface, resources, warnings, .. } = description;
+            // Direct3D 9 unrolls so many loops that fxc does not mention it.
+            let notices = std::mem::take(&mut needs.notices).into_iter().filter(|_| options.direct3d9.is_none());
+            notices.chain(warnings).for_each(|warning| diagnostics.push(warning));
+            let bodies = bodies.map_err(|error| diagnostics.fail(*error))?;
+            resources.describe_layouts(input, &mut interface, diagnostics)?;
+            let mut module = Module { interface, bodies };
+            for (site, unrolling) in review(&mut module) {
+                needs.request(site, unrolling);
+            }
+            if !needs.end_attempt() {
+                return Ok(module);
+            }
         }
-        let Description { mut interface, resources, warnings, .. } = description;
-        warnings.into_iter().for_each(|warning| diagnostics.push(warning));
-        let bodies = bodies.map_err(|error| diagnostics.fail(*error))?;
-        resources.describe_layouts(input, &mut interface, diagnostics)?;
-        return Ok(Module { interface, bodies });
+        if !budget.renew() {
+            let message = "the shader is too complex: its arrays and loops do not settle within the limits on attempts";
+            return Err(diagnostics.error(error::TOO_COMPLEX, input.program[input.entry.function].location, message));
+        }
     }
-    let message = format!("the shader is too complex: its arrays and loops are not settled after {ATTEMPTS} attempts");
-    Err(diagnostics.error(error::TOO_COMPLEX, input.program[input.entry.function].location, message))
 }

@@ -1,16 +1,16 @@
 //! Builds loops, rolled or unrolled.
 
 use hlslc_base::capabilities::FlowControl;
-use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::source::Location;
-use hlslc_ir::{Hint, Label, Op, Value};
+use hlslc_ir::{Hint, Label, LoopSite, Op, Value};
 use hlslc_sema::tree::{Exits, Loop, LoopHint, LoopId};
 
 use crate::context::Context;
-use crate::error::{CANNOT_UNROLL, FORCED_UNROLLING, Result, fail};
+use crate::error::{CANNOT_UNROLL, Result, fail};
 use crate::expression::evaluate;
 use crate::needs::Unrolling;
-use crate::overrun::{Bound, Search, Watch};
+use crate::overrun::{Search, Watch};
+use crate::sites::Step;
 use crate::statement::{self, Continue, Jumps, begin_scope, block, check_depth};
 use crate::{unrolling, variables};
 
@@ -20,45 +20,40 @@ const MOST_TRIPS: u32 = 1024;
 #[inline(never)]
 pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
     let outer = cx.jumps;
-    let (node, request) = (&cx.program[id], cx.needs.unrolling(location));
-    if node.hint == LoopHint::None
-        && !cx.is_for_direct3d9()
-        && request == Some(Unrolling::Required)
-        && !cx.options.must_unroll.contains(&location)
-    {
-        let message = "an index must be a literal expression, forcing loop to unroll";
-        cx.description.warnings.push(Diagnostic::warning(FORCED_UNROLLING, location, message));
-    }
+    let (node, site) = (&cx.program[id], cx.needs.sites.of(&mut cx.path, id, location));
     let can_roll = cx.options.direct3d9.is_none_or(|capabilities| capabilities.flow > FlowControl::None);
-    match node.hint {
-        LoopHint::Unroll(most) => unroll(cx, node, location, most.map_or(Until::Done, Until::Trips))?,
-        _ if !can_roll => unroll(cx, node, location, Until::Done)?,
-        LoopHint::Loop | LoopHint::FastOpt => {
-            cx.needs.kept_loops.insert(location);
-            roll(cx, id, location, Hint::Keep)?;
-        }
-        LoopHint::None => match request {
-            Some(Unrolling::Preferred) => unroll(cx, node, location, Until::InDoubt)?,
-            Some(Unrolling::Required) => unroll(cx, node, location, Until::Done)?,
-            _ if unrolling::is_worthwhile(cx, node)? => unroll(cx, node, location, Until::Done)?,
-            _ => roll(cx, id, location, Hint::None)?,
-        },
+    let until = match (node.hint, cx.needs.unrolling(site)) {
+        // The first trip of a `do` is not counted.
+        (LoopHint::Unroll(Some(most)), _) => Some(Until::Trips(most.saturating_add((!node.tests_first).into()))),
+        (LoopHint::Unroll(None), _) => Some(Until::Done),
+        _ if !can_roll => Some(Until::Done),
+        (LoopHint::Loop, _) => None,
+        (_, Some(Unrolling::Required)) => Some(Until::Done),
+        (_, Some(Unrolling::Preferred)) => Some(Until::InDoubt),
+        (LoopHint::None, _) if unrolling::is_worthwhile(cx, node)? => Some(Until::Done),
+        _ => None,
+    };
+    cx.builder.location = location;
+    match until {
+        Some(until) => unroll(cx, id, site, until)?,
+        None => roll(cx, id, site)?,
     }
     cx.jumps = outer;
     Ok(())
 }
 
-fn roll(cx: &mut Context<'_>, id: LoopId, location: Location, hint: Hint) -> Result<()> {
-    let node = &cx.program[id];
+fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
+    let (node, location) = (&cx.program[id], cx.builder.location);
     let (body, step) = (&cx.program[node.body_writes], &cx.program[node.step_writes]);
     let mut written = Vec::new();
     for &variable in body.iter().chain(step.iter().filter(|variable| body.binary_search(variable).is_err())) {
         variables::slots(cx, variable, &mut written);
     }
     cx.spend(written.len() as u32)?;
-    cx.builder.location = location;
     check_depth(cx)?;
+    let hint = if node.hint == LoopHint::Loop { Hint::Keep } else { Hint::None };
     let label = cx.slots.begin_loop(&mut cx.builder, hint, written);
+    cx.builder.place_loop(Some(site));
     let on_continue = Some(Continue::Repeat(label, id));
     cx.jumps = Jumps { on_break: Some(label), on_continue, ..cx.jumps };
     if node.tests_first {
@@ -122,52 +117,73 @@ enum Until {
     Trips(u32),
     /// It ends, or arrays bound it.
     Done,
-    /// The same, but if that fails or is not sure the next attempt leaves it rolled.
+    /// The same, but if that fails the next attempt leaves it rolled.
     InDoubt,
 }
 
-fn unroll(cx: &mut Context<'_>, node: &Loop, location: Location, until: Until) -> Result<()> {
-    cx.builder.location = location;
-    let (label, is_counted) = (begin_scope(cx)?, matches!(until, Until::Trips(_)));
-    let (known, mut search, mut first_condition) = (cx.needs.bound(location), Search::default(), None);
-    for trip in (0..).take_while(|&trip| until != Until::Trips(trip)) {
-        cx.spend(1)?;
-        let mark = variables::mark(cx);
-        let condition = if node.tests_first || trip > 0 { test(cx, node, label)? } else { None };
-        let is_open_ended = condition.is_some() && !is_counted;
-        first_condition = first_condition.or(condition);
-        if !cx.builder.is_reachable() || is_open_ended && known.is_some_and(|bound| trip >= bound) {
-            break;
-        }
-        if !is_counted && trip + 1 == MOST_TRIPS {
-            // The count may come from an earlier loop that was left rolled.
-            first_condition.into_iter().for_each(|condition| cx.needs.prefer_constant(&cx.builder, condition));
-            give_up(cx, location, until)?;
-            break;
-        }
-        let watch = unrolled_trip(cx, node, label, is_open_ended.then_some(trip))?;
-        variables::release(cx, mark);
-        if known.is_none() && watch.is_some_and(|watch| search.is_ended_by(&watch)) {
-            break;
-        }
+fn unroll(cx: &mut Context<'_>, id: LoopId, site: LoopSite, until: Until) -> Result<()> {
+    let location = cx.builder.location;
+    let (label, mut search) = (begin_scope(cx)?, Search::default());
+    let ended = unroll_trips(cx, id, site, label, until, &mut search);
+    // A search for the end may have used up the limits on size. The next attempt does without that work.
+    let has_failed = ended.as_ref().map_or(!cx.needs.has_new_cuts() && search.last_overrun.is_some(), |&ended| !ended);
+    match search.last_overrun {
+        _ if !has_failed => {}
+        _ if until == Until::InDoubt => _ = cx.needs.request(site, Unrolling::Abandoned),
+        Some(trip) if cx.needs.last_trip(site).is_none() => cx.needs.cut(site, trip),
+        _ => return ended.and_then(|_| endless(location)),
     }
-    match search.bound {
-        Some(Bound::Likely(_)) if until == Until::InDoubt => give_up(cx, location, until)?,
-        Some(Bound::Sure(trips) | Bound::Likely(trips)) => cx.needs.note_trips(location, trips, true),
-        Some(Bound::Unreached(trips)) => cx.needs.note_trips(location, trips, false),
-        None => {}
-    }
+    ended?;
     cx.builder.location = location;
     cx.slots.end(&mut cx.builder);
     Ok(())
 }
 
-#[cold]
-fn give_up(cx: &mut Context<'_>, location: Location, until: Until) -> Result<()> {
-    if until == Until::InDoubt {
-        cx.needs.request(location, Unrolling::Abandoned);
-        return Ok(());
+/// Whether the loop ends within [`MOST_TRIPS`].
+fn unroll_trips(
+    cx: &mut Context<'_>,
+    id: LoopId,
+    site: LoopSite,
+    label: Label,
+    until: Until,
+    search: &mut Search,
+) -> Result<bool> {
+    let (node, last_trip, mut first_condition) = (&cx.program[id], cx.needs.last_trip(site), None);
+    for trip in (0..).take_while(|&trip| until != Until::Trips(trip)) {
+        cx.spend(1)?;
+        let mark = variables::mark(cx);
+        cx.path.push(Step::Trip(id, trip));
+        let condition = if node.tests_first || trip > 0 { test(cx, node, label)? } else { None };
+        first_condition = first_condition.or(condition);
+        let is_over = trip + 1 == MOST_TRIPS && !matches!(until, Until::Trips(_));
+        let mut is_last = is_over || !cx.builder.is_reachable();
+        if !is_last {
+            let watch = unrolled_trip(cx, node, label, condition.is_some())?;
+            is_last = last_trip == Some(trip) || watch.as_ref().is_some_and(|watch| watch.is_last);
+            if let Some(watch) = watch {
+                cx.watch.iter_mut().filter(|_| trip == 0).for_each(|outer| outer.absorb(&watch));
+                search.take_in(trip, watch);
+            }
+        }
+        if !is_last {
+            step(cx, node)?;
+        }
+        cx.path.pop();
+        variables::release(cx, mark);
+        if is_over && cx.builder.is_reachable() {
+            // The count may come from an earlier loop that was left rolled.
+            first_condition.into_iter().for_each(|condition| cx.needs.prefer_constant(&cx.builder, condition));
+            return Ok(false);
+        }
+        if is_last {
+            break;
+        }
     }
+    Ok(true)
+}
+
+#[cold]
+fn endless(location: Location) -> Result<()> {
     let message = format!(
         "unable to unroll loop, loop does not appear to terminate in a timely manner ({MOST_TRIPS} iterations); \
          use the [unroll(n)] attribute to force an exact higher number"
@@ -175,19 +191,16 @@ fn give_up(cx: &mut Context<'_>, location: Location, until: Until) -> Result<()>
     fail(CANNOT_UNROLL, location, message)
 }
 
-/// `watched` is the number of the trip, if what it does with arrays is wanted.
-fn unrolled_trip(cx: &mut Context<'_>, node: &Loop, label: Label, watched: Option<u32>) -> Result<Option<Watch>> {
+/// A trip `is_watched` if only at run time is it known to happen.
+fn unrolled_trip(cx: &mut Context<'_>, node: &Loop, label: Label, is_watched: bool) -> Result<Option<Watch>> {
     let scope = node.exits.contains(Exits::CONTINUE).then(|| begin_scope(cx)).transpose()?;
     cx.jumps = Jumps { on_break: Some(label), on_continue: scope.map(Continue::Exit), ..cx.jumps };
     // What follows a `continue` is under a condition too.
     let depth = cx.builder.depth() - usize::from(scope.is_some());
-    let outer = watched.map(|trip| cx.watch.replace(Watch::new(trip, depth)));
+    let outer = is_watched.then(|| cx.watch.replace(Watch::new(label, depth, cx.slots.top())));
     block(cx, node.body)?;
     if scope.is_some() {
         cx.slots.end(&mut cx.builder);
     }
-    step(cx, node)?;
-    let watch = outer.and_then(|outer| std::mem::replace(&mut cx.watch, outer));
-    cx.watch.iter_mut().zip(&watch).for_each(|(outer, inner)| outer.absorb(inner));
-    Ok(watch)
+    Ok(outer.and_then(|outer| std::mem::replace(&mut cx.watch, outer)))
 }

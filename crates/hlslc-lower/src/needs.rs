@@ -1,11 +1,14 @@
 //! What an attempt learns too late to act on. The sets only grow, and the next attempt starts from them.
 
-use hlslc_base::source::Location;
-use hlslc_ir::{Function, Op, Value};
+use hlslc_base::diagnostic::Diagnostic;
+use hlslc_ir::{Function, Hint, LoopSite, Op, Value};
 use hlslc_sema::tree::VariableId;
 use hlslc_sema::types::TypeId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
+
+use crate::error::FORCED_UNROLLING;
+use crate::sites::Sites;
 
 /// An array inside a variable: its first component there, and its type.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,7 +19,7 @@ pub struct ArrayPart {
 }
 
 /// What a loop with no attribute is asked to do. A request can only be replaced by a later one here.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Unrolling {
     /// It would give better code.
     Preferred,
@@ -36,40 +39,31 @@ pub enum Prospect {
 pub struct Needs {
     /// The arrays that must live in memory.
     pub arrays: Vec<ArrayPart>,
-    loops: FxHashMap<Location, Unrolling>,
-    /// The most trips of those that only the lengths of arrays bound.
-    bounds: FxHashMap<Location, u32>,
-    /// What this attempt has seen of the loops whose trips are uncertain.
-    seen: FxHashMap<Location, Trips>,
+    pub sites: Sites,
+    loops: FxHashMap<LoopSite, Unrolling>,
+    /// The families of the loops that are to be unrolled.
+    unrolled_families: FxHashSet<LoopSite>,
+    /// The last trips of the loops that [nothing ends](crate::overrun).
+    cuts: FxHashMap<LoopSite, u32>,
+    /// Those that this attempt has found.
+    new_cuts: Vec<(LoopSite, u32)>,
+    /// Which loops an index has forced to unroll.
+    pub notices: Vec<Diagnostic>,
     /// The `inout` parameters that are the targets of atomics, and so stand for the memory that is passed.
     pub references: FxHashSet<VariableId>,
-    /// The loops that the source forbids to unroll.
-    pub kept_loops: FxHashSet<Location>,
     /// Whether this attempt added anything, which makes its result worthless.
     grew: bool,
 }
 
-/// Over all the times that a loop is unrolled.
-#[derive(Default)]
-struct Trips {
-    most: u32,
-    has_overrun: bool,
-}
-
 impl Needs {
-    pub fn new(must_unroll: &[Location]) -> Self {
-        Self { loops: must_unroll.iter().map(|&location| (location, Unrolling::Required)).collect(), ..Self::default() }
-    }
-
-    /// Whether another attempt is needed. Bounds are found last, as any other need may change them.
+    /// Whether another attempt is needed. Cuts are settled last, as any other need may change them.
     pub fn end_attempt(&mut self) -> bool {
-        let known = self.bounds.len();
-        let overrun = self.seen.drain().filter(|(_, trips)| trips.has_overrun);
-        self.bounds.extend(overrun.map(|(location, trips)| (location, trips.most)));
-        if self.grew {
-            self.bounds.clear();
+        let is_unsettled = self.grew || !self.new_cuts.is_empty();
+        self.cuts.extend(self.new_cuts.drain(..));
+        if std::mem::take(&mut self.grew) {
+            self.cuts.clear();
         }
-        std::mem::take(&mut self.grew) || self.bounds.len() > known
+        is_unsettled
     }
 
     pub fn keep_in_memory(&mut self, part: ArrayPart) {
@@ -85,25 +79,33 @@ impl Needs {
         self.grew
     }
 
-    pub fn unrolling(&self, location: Location) -> Option<Unrolling> {
-        self.loops.get(&location).copied()
+    /// A loop that is unrolled in one trip of an outer loop is tried so in the others, lest each cost an attempt.
+    pub fn unrolling(&self, site: LoopSite) -> Option<Unrolling> {
+        let is_likely = self.unrolled_families.contains(&self.sites.family(site));
+        self.loops.get(&site).copied().or(is_likely.then_some(Unrolling::Preferred))
     }
 
-    pub fn request(&mut self, location: Location, unrolling: Unrolling) {
-        if self.unrolling(location) < Some(unrolling) {
-            self.loops.insert(location, unrolling);
+    /// Whether that is new.
+    pub fn request(&mut self, site: LoopSite, unrolling: Unrolling) -> bool {
+        let is_new = self.loops.get(&site).is_none_or(|&earlier| earlier < unrolling);
+        if is_new {
+            self.loops.insert(site, unrolling);
+            self.unrolled_families.insert(self.sites.family(site));
             self.grew = true;
         }
+        is_new
     }
 
-    pub fn bound(&self, location: Location) -> Option<u32> {
-        self.bounds.get(&location).copied()
+    pub fn last_trip(&self, site: LoopSite) -> Option<u32> {
+        self.cuts.get(&site).copied()
     }
 
-    /// Notes that a loop has been unrolled to this many trips, and whether the next ran off an array.
-    pub fn note_trips(&mut self, location: Location, trips: u32, has_overrun: bool) {
-        let seen = self.seen.entry(location).or_default();
-        *seen = Trips { most: seen.most.max(trips), has_overrun: seen.has_overrun || has_overrun };
+    pub fn cut(&mut self, site: LoopSite, last_trip: u32) {
+        self.new_cuts.push((site, last_trip));
+    }
+
+    pub fn has_new_cuts(&self) -> bool {
+        !self.new_cuts.is_empty()
     }
 
     /// Asks to unroll the loops that keep `value` from being a constant.
@@ -120,22 +122,27 @@ impl Needs {
         /// How many instructions are looked at, which makes the cost a constant.
         const REACH: usize = 64;
         let mut pending: SmallVec<[Value; 8]> = smallvec![value];
-        let mut loops: SmallVec<[Location; 2]> = SmallVec::new();
+        let mut loops: SmallVec<[(Value, Option<LoopSite>); 2]> = SmallVec::new();
         for _ in 0..REACH {
             let Some(value) = pending.pop() else { break };
             match function[value].op {
                 Op::Param => {
-                    loops.push(function.location(value));
+                    loops.push(function.loop_of(value));
                     pending.push(function.operand(value, 0));
                 }
                 Op::Input | Op::Uniform | Op::Extract | Op::LoadBuffer | Op::LoadMemory => return Prospect::Hopeless,
                 _ => pending.extend_from_slice(function.operands(value)),
             }
         }
-        if loops.iter().any(|location| self.kept_loops.contains(location)) {
+        if loops.iter().any(|&(opener, _)| function[opener].hint() == Hint::Keep) {
             return Prospect::LoopIsKept;
         }
-        loops.iter().for_each(|&location| self.request(location, unrolling));
+        for site in loops.iter().filter_map(|&(_, site)| site) {
+            if self.request(site, unrolling) && unrolling == Unrolling::Required {
+                let message = "an index must be a literal expression, forcing loop to unroll";
+                self.notices.push(Diagnostic::warning(FORCED_UNROLLING, self.sites.location(site), message));
+            }
+        }
         if loops.is_empty() { Prospect::Hopeless } else { Prospect::Unrolling }
     }
 }

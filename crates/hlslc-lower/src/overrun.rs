@@ -1,105 +1,85 @@
-//! As in fxc, the length of an array bounds a loop that must unroll and that nothing else bounds. This finds how many
-//! trips that is, from the indexes that they use.
+//! As in fxc, the length of an array bounds an unrolled loop whose count is not known.
+//!
+//! An element past the end is [poison](hlslc_ir::Builder::poison), so a trip that runs off an array still does all that
+//! does not depend on that element. The trip is the last if every run of it keeps poison for later, stores past the end or
+//! branches on poison. If only some runs do, the loop goes on to its own end or to another array's. Where it finds
+//! neither, the last trip is the one in which it ran off the last of its arrays.
 
-use hlslc_ir::Value;
+use hlslc_ir::{Label, Slot, Value};
+use hlslc_sema::tree::ExpressionId;
+use smallvec::SmallVec;
 
 use crate::context::Context;
+use crate::place::Root;
 
-/// How long a loop that may or may not have run off an array is followed, in case it ends by itself.
-const PATIENCE: u32 = 64;
-
-/// Whether a trip that runs uses an element that is out of range.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Overrun {
-    Never,
-    Perhaps,
-    Surely,
-}
+type Indexes = SmallVec<[ExpressionId; 2]>;
 
 /// What one trip has done with arrays so far.
 pub struct Watch {
-    trip: u32,
+    /// The scope of the whole loop.
+    label: Label,
     /// The constructs that are open where the trip starts.
     depth: usize,
-    /// The highest index that was in range.
-    highest: Option<u32>,
-    overrun: Overrun,
-    /// The most that an overrun in the operand at hand amounts to.
-    at_most: Overrun,
+    /// The variables from here on end with the trip.
+    first_slot: Slot,
+    /// The indexes that were out of range.
+    overruns: Indexes,
+    pub is_last: bool,
 }
 
 impl Watch {
-    pub fn new(trip: u32, depth: usize) -> Self {
-        Self { trip, depth, highest: None, overrun: Overrun::Never, at_most: Overrun::Surely }
+    pub fn new(label: Label, depth: usize, first_slot: Slot) -> Self {
+        Self { label, depth, first_slot, overruns: Indexes::new(), is_last: false }
     }
 
-    pub fn note(&mut self, index: u32, length: u32, depth: usize) {
-        if index < length {
-            self.highest = self.highest.max(Some(index));
-        } else {
-            // The last trip may fetch the next element, and then leave it alone.
-            let overrun = if depth > self.depth || index == self.trip + 1 { Overrun::Perhaps } else { Overrun::Surely };
-            self.overrun = self.overrun.max(overrun.min(self.at_most));
+    pub fn note_overrun(&mut self, index: ExpressionId) {
+        if !self.overruns.contains(&index) {
+            self.overruns.push(index);
         }
     }
 
-    /// Takes in a trip of a loop inside this one. What overruns from the first trip on does not follow that loop.
+    /// Takes in the first trip of a loop inside this one. What is out of range from the start does not follow that loop.
     pub fn absorb(&mut self, inner: &Self) {
-        self.highest = self.highest.max(inner.highest);
-        if inner.trip == 0 {
-            self.overrun = self.overrun.max(inner.overrun.min(Overrun::Perhaps));
-        }
+        inner.overruns.iter().for_each(|&index| self.note_overrun(index));
     }
 }
 
-/// Walks an operand of `?:`, `&&` or `||`, which is always evaluated and is used only where `condition` is `wanted`.
 #[inline]
-pub fn guarded<'a, T>(
-    cx: &mut Context<'a>,
-    condition: &[Value],
-    wanted: bool,
-    walk: impl FnOnce(&mut Context<'a>) -> T,
-) -> T {
-    let outer = cx.watch.as_mut().map(|watch| {
-        let is_unused = condition.iter().all(|&lane| cx.builder.truth(lane) == Some(!wanted));
-        let at_most = watch.at_most.min(if is_unused { Overrun::Never } else { Overrun::Perhaps });
-        std::mem::replace(&mut watch.at_most, at_most)
-    });
-    let result = walk(cx);
-    if let Some((watch, outer)) = cx.watch.as_mut().zip(outer) {
-        watch.at_most = outer;
+pub fn note_store(cx: &mut Context<'_>, root: &Root, values: &[Value]) {
+    if let Some(watch) = &mut cx.watch
+        && cx.builder.depth() == watch.depth
+    {
+        watch.is_last |= match root {
+            Root::Overrun => true,
+            Root::Slots(local) if local.first >= watch.first_slot => false,
+            _ => values.iter().any(|&value| cx.builder.is_poison(value)),
+        };
     }
-    result
 }
 
-/// The trips that a loop is cut off after.
-pub enum Bound {
-    /// The next surely runs off an array.
-    Sure(u32),
-    /// Each later one does under some condition, and no index keeps up with them.
-    Likely(u32),
-    /// No array has stopped the loop in this many.
-    Unreached(u32),
+/// Whether the walk is to branch on poison. No valid run does, so this way out of the loop serves as well as any.
+#[inline]
+pub fn leaves_on(cx: &mut Context<'_>, selector: Value) -> bool {
+    let is_poison = cx.builder.is_poison(selector);
+    if is_poison && let Some(watch) = &cx.watch {
+        cx.slots.exit(&mut cx.builder, watch.label);
+    }
+    is_poison
 }
 
+/// Follows the trips of one loop.
 #[derive(Default)]
 pub struct Search {
-    /// The first of the latest trips that all seem to be too many.
-    suspect: Option<u32>,
-    /// `None` until a trip has been watched.
-    pub bound: Option<Bound>,
+    previous: Indexes,
+    /// The latest trip in which an index went out of range.
+    pub last_overrun: Option<u32>,
 }
 
 impl Search {
-    /// Takes in the next trip.
-    pub fn is_ended_by(&mut self, &Watch { trip, highest, overrun, .. }: &Watch) -> bool {
-        let is_suspect = overrun == Overrun::Perhaps && trip > 0 && highest < Some(trip);
-        self.suspect = is_suspect.then(|| self.suspect.unwrap_or(trip));
-        let bound = self.bound.insert(match self.suspect {
-            _ if overrun == Overrun::Surely => Bound::Sure(trip),
-            Some(first) if trip - first == PATIENCE => Bound::Likely(first),
-            _ => Bound::Unreached(trip + 1),
-        });
-        !matches!(bound, Bound::Unreached(_))
+    pub fn take_in(&mut self, trip: u32, watch: Watch) {
+        if trip > 0 && watch.overruns.iter().any(|index| !self.previous.contains(index)) {
+            self.last_overrun = Some(trip);
+        }
+        self.previous = watch.overruns;
     }
 }

@@ -14,7 +14,7 @@ use crate::context::{Context, Values};
 use crate::error::{CANNOT_FLATTEN, MISSING_RETURN, NOT_IN_PROFILE, Result, TOO_COMPLEX, fail};
 use crate::expression::{evaluate, scalar};
 use crate::variables::{self, Home, Initial};
-use crate::{entry, loops, place};
+use crate::{entry, loops, overrun, place};
 
 /// A longer `else if` chain becomes a row of early exits, so that it does not nest.
 const MOST_NESTED_ARMS: usize = 12;
@@ -137,7 +137,7 @@ pub fn begin_scope(cx: &mut Context<'_>) -> Result<Label> {
 /// Evaluates a condition. Where the walk has diverged it is false.
 pub fn condition(cx: &mut Context<'_>, expression: ExpressionId) -> Result<Value> {
     let value = scalar(cx, expression)?;
-    Ok(if cx.builder.is_reachable() { value } else { cx.builder.bool(false) })
+    Ok(if !overrun::leaves_on(cx, value) && cx.builder.is_reachable() { value } else { cx.builder.bool(false) })
 }
 
 #[inline(never)]
@@ -211,7 +211,7 @@ fn switch(
     hint: SwitchHint,
 ) -> Result<()> {
     let selector = scalar(cx, selector)?;
-    if !cx.builder.is_reachable() {
+    if overrun::leaves_on(cx, selector) || !cx.builder.is_reachable() {
         return Ok(());
     }
     cx.builder.location = location;

@@ -2,8 +2,7 @@
 
 use hlslc_base::diagnostic::{Code, Diagnostic};
 use hlslc_base::profile::Model;
-use hlslc_base::source::Location;
-use hlslc_ir::{Barrier, Contents, Function, Hint, Liveness, Marks, Op, Type, Value};
+use hlslc_ir::{Barrier, Contents, Function, Hint, Liveness, LoopSite, Marks, Op, Type, Value};
 use rustc_hash::FxHashSet;
 
 use crate::Options;
@@ -32,8 +31,8 @@ const MOST_NOTES: usize = 4;
 
 pub struct Finding {
     pub diagnostic: Diagnostic,
-    /// The loops that may cure it if they are unrolled.
-    pub loops: Vec<Location>,
+    /// The loops that may cure it if they are unrolled. For a warning, that is only tried.
+    pub loops: Vec<LoopSite>,
     /// The warning to give if they are.
     pub notice: Option<Diagnostic>,
 }
@@ -42,6 +41,11 @@ impl From<Diagnostic> for Finding {
     fn from(diagnostic: Diagnostic) -> Self {
         Self { diagnostic, loops: Vec::new(), notice: None }
     }
+}
+
+/// The site of a loop, unless the source says to keep it.
+pub(crate) fn unrollable(function: &Function, opener: Value) -> Option<LoopSite> {
+    function.loop_of(opener).1.filter(|_| function[opener].hint() != Hint::Keep)
 }
 
 /// `function` has been through every pass.
@@ -192,31 +196,37 @@ impl Checker<'_> {
     fn gradient(&mut self, value: Value) {
         let function = self.input.function;
         let Some(uniformity) = self.uniformity.as_ref().filter(|_| needs_neighbours(self.input, value)) else { return };
-        let varying = self.open.iter().filter(|&&opener| function[opener].op == Op::Loop && uniformity.varies(opener));
-        let loops: Vec<Value> = varying.copied().collect();
-        if loops.is_empty() {
+        let is_dxbc = self.input.options.direct3d9.is_none();
+        let loops = self.open.iter().copied().filter(|&opener| function[opener].op == Op::Loop);
+        let mut culprits: Vec<Value> = loops.clone().filter(|&opener| uniformity.varies(opener)).collect();
+        let has_varying_count = !culprits.is_empty();
+        // Once a loop is unrolled, a branch around it or in it can be flattened.
+        if !has_varying_count
+            && is_dxbc
+            && let Some(start) = uniformity.divergence(value)
+        {
+            culprits = loops.filter(|&opener| opener > start || uniformity.has_uneven_trips(opener)).collect();
+        }
+        if culprits.is_empty() {
             return;
         }
-        let (location, can_unroll) =
-            (function.location(value), loops.iter().all(|&opener| function[opener].hint() != Hint::Keep));
-        let is_dxbc = self.input.options.direct3d9.is_none();
-        if !can_unroll && is_dxbc && self.input.options.relaxed {
+        let sites: Option<Vec<LoopSite>> = culprits.iter().map(|&opener| unrollable(function, opener)).collect();
+        let location = function.location(value);
+        let diagnostic = if is_dxbc && !(has_varying_count && sites.is_some()) {
             let message = "gradient instruction used in a loop with varying iteration; \
                            partial derivatives may have undefined value";
-            return self.findings.push(Diagnostic::warning(GRADIENT_IS_UNDEFINED, location, message).into());
-        }
-        let way_out = if can_unroll || !is_dxbc { "" } else { " (--relaxed allows it)" };
-        let message = format!("cannot have gradient operations inside loops with divergent flow control{way_out}");
-        let notice = "gradient instruction used in a loop with varying iteration, attempting to unroll the loop";
-        self.findings.push(Finding {
-            diagnostic: Diagnostic::error(GRADIENT_IN_VARYING_LOOP, location, message),
-            loops: loops.into_iter().filter(|_| can_unroll).map(|opener| function.location(opener)).collect(),
-            notice: Some(Diagnostic::warning(GRADIENT_FORCES_UNROLLING, location, notice)),
-        });
+            Diagnostic::warning(GRADIENT_IS_UNDEFINED, location, message)
+        } else {
+            let message = "cannot have gradient operations inside loops with divergent flow control";
+            Diagnostic::error(GRADIENT_IN_VARYING_LOOP, location, message)
+        };
+        let message = "gradient instruction used in a loop with varying iteration, attempting to unroll the loop";
+        let notice = sites.as_ref().map(|_| Diagnostic::warning(GRADIENT_FORCES_UNROLLING, location, message));
+        self.findings.push(Finding { diagnostic, loops: sites.unwrap_or_default(), notice });
     }
 
     /// The loops that carry something which `cause` is computed from, but for those that are to be kept.
-    fn loops_behind(&mut self, cause: Value) -> Vec<Location> {
+    fn loops_behind(&mut self, cause: Value) -> Vec<LoopSite> {
         let function = self.input.function;
         let (mut pending, mut loops) = (vec![cause], Vec::new());
         while let Some(value) = pending.pop() {
@@ -224,17 +234,15 @@ impl Checker<'_> {
                 continue;
             }
             pending.extend(function.operands(value));
-            let marker =
-                || (0..value.index()).rev().map(Value::new).find(|&it| matches!(function[it].op, Op::Loop | Op::End));
             let construct = match function[value].op {
-                Op::Param => marker(),
-                Op::Merge => marker().map(|end| function.operand(end, 0)),
+                Op::Param => Some(function.loop_of(value).0),
+                Op::Merge => Some(function.merged(value)),
                 Op::Loop => Some(value),
                 _ => None,
             };
             pending.extend(construct.filter(|&it| it != value));
             if construct == Some(value) && function[value].hint() != Hint::Keep {
-                loops.push(function.location(value));
+                loops.extend(unrollable(function, value));
             } else if construct == Some(value) {
                 self.error(LOOP_IS_KEPT, value, "can't unroll loops marked with loop attribute");
             }

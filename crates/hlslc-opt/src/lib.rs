@@ -23,6 +23,7 @@ pub use self::check::{Finding, check};
 pub use self::direct3d9::{Direct3d9, legalise, read_precomputed};
 pub use self::phases::split_into_phases;
 use self::rebuild::Input;
+pub use self::uniformity::uniform_inputs;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
@@ -34,7 +35,7 @@ pub struct Options<'a> {
     pub default_hint: Hint,
     /// Allow what fxc refuses for no good reason.
     pub relaxed: bool,
-    /// The inputs that a whole thread group shares.
+    /// See [`uniform_inputs`].
     pub uniform_inputs: &'a [VaryingId],
     /// The names of passes to leave out.
     pub skipped: &'a [String],

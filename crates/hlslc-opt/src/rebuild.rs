@@ -236,6 +236,7 @@ impl<'a> Rebuilder<'a> {
             let parameters = self.allocate(opener);
             self.builder.location = old.location(opener);
             let label = self.slots.begin_loop(&mut self.builder, hint, parameters.iter().map(|it| it.slot));
+            self.builder.place_loop(old.loop_of(opener).1);
             parameters.iter().for_each(|it| self.map[it.value] = Some(self.slots.get(it.slot)));
             (self.innermost().label, self.innermost().parameters) = (Some(label), parameters);
             rewrite.region(self, old.region_after(opener));

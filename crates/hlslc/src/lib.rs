@@ -193,8 +193,7 @@ impl Session {
     }
 
     fn resolve(&mut self) -> Vec<Diagnostic> {
-        let mut all = std::mem::take(&mut self.diagnostics).into_vec();
-        self.sources.warnings.apply(&mut all, &self.sources.map);
+        let all = std::mem::take(&mut self.diagnostics).finish(self.sources.warnings.reviewer(&self.sources.map));
         let mut all: Vec<_> = all.into_iter().map(|each| Diagnostic::resolve(each, &self.sources.map)).collect();
         if self.warnings_are_errors {
             all.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Error);

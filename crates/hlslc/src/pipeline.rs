@@ -4,22 +4,21 @@ use std::fmt::Write;
 
 use hlslc_base::capabilities::Capabilities;
 use hlslc_base::diagnostic::{Code, Reported, Severity};
-use hlslc_base::interface::{Precision, SystemValue};
+use hlslc_base::interface::Precision;
 use hlslc_base::profile::Stage;
 use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::Metadata;
 use hlslc_ir::{Liveness, Module};
+use hlslc_lower::Unrolling;
 use hlslc_opt::{Direct3d9, Finding, PASSES};
 use hlslc_syntax::Input;
 
+use crate::clock::Clock;
 use crate::{DumpIr, Options, Session, Target, direct3d9, effect, root_signature, settings, vulkan};
 
 pub const CREATOR: &str = concat!("hlslc ", env!("CARGO_PKG_VERSION"));
 pub const INVALID_BYTECODE: Code = Code(8000);
 const UNKNOWN_PASS: Code = Code(8001);
-
-/// How often a shader is elaborated again with more of its loops unrolled.
-const UNROLLING_ROUNDS: usize = 4;
 
 pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Result<Vec<u8>, Reported> {
     let profile = options.profile.0;
@@ -111,40 +110,40 @@ pub fn optimised(
     direct3d9: Option<Capabilities>,
     session: &mut Session,
 ) -> Result<(Module, Vec<Liveness>), Reported> {
-    let mut must_unroll = Vec::new();
-    for round in 1.. {
-        let elaborator = hlslc_lower::Options { direct3d9, ..settings::elaborator(options, &must_unroll) };
-        let mut module = hlslc_lower::elaborate(input, &elaborator, &mut session.diagnostics)?;
-        session.clock.lap("elaborate");
-        session.ir.clear();
-        let (liveness, findings) = optimise(&mut module, options, direct3d9.as_ref(), session);
-        session.clock.lap("analyse");
-
-        let unrolled = must_unroll.len();
-        for &location in findings.iter().flat_map(|finding| &finding.loops) {
-            must_unroll.extend(Some(location).filter(|location| !must_unroll.contains(location)));
+    let elaborator = hlslc_lower::Options { direct3d9, ..settings::elaborator(options) };
+    let Session { diagnostics, ir, clock, .. } = session;
+    let (mut liveness, mut findings, mut notices) = (Vec::new(), Vec::<Finding>::new(), Vec::new());
+    let module = hlslc_lower::elaborate(input, &elaborator, diagnostics, |module| {
+        clock.lap("elaborate");
+        ir.clear();
+        (liveness, findings) = optimise(module, options, direct3d9.as_ref(), ir, clock);
+        clock.lap("analyse");
+        let mut requests = Vec::new();
+        for Finding { diagnostic, loops, notice } in &mut findings {
+            let is_error = diagnostic.severity == Severity::Error;
+            let unrolling = if is_error { Unrolling::Required } else { Unrolling::Preferred };
+            requests.extend(loops.iter().map(|&site| (site, unrolling)));
+            notices.extend(notice.take());
         }
-        if must_unroll.len() == unrolled || round == UNROLLING_ROUNDS {
-            findings.into_iter().for_each(|finding| session.diagnostics.push(finding.diagnostic));
-            return session.diagnostics.check().map(|()| (module, liveness));
-        }
-        findings.into_iter().filter_map(|finding| finding.notice).for_each(|notice| session.diagnostics.push(notice));
-    }
-    unreachable!("the last round returns")
+        requests
+    });
+    notices.into_iter().for_each(|notice| diagnostics.push(notice));
+    let module = module?;
+    findings.into_iter().for_each(|finding| diagnostics.push(finding.diagnostic));
+    diagnostics.check().map(|()| (module, liveness))
 }
 
 fn optimise(
     module: &mut Module,
     options: &Options,
     direct3d9: Option<&Capabilities>,
-    Session { ir: dump, clock, .. }: &mut Session,
+    dump: &mut String,
+    clock: &mut Clock,
 ) -> (Vec<Liveness>, Vec<Finding>) {
     if options.dump_ir == DumpIr::EveryPass {
         _ = write!(dump, "; after elaboration\n{module}");
     }
-    let inputs = module.interface.inputs.enumerate();
-    let uniform_inputs: Vec<_> =
-        inputs.filter(|(_, row)| row.system_value == SystemValue::GroupId).map(|(id, _)| id).collect();
+    let uniform_inputs = hlslc_opt::uniform_inputs(&module.interface);
     let direct3d9 = direct3d9.map(|capabilities| Direct3d9 { capabilities, interface: &module.interface });
     let optimiser = hlslc_opt::Options { direct3d9, ..settings::optimiser(options, &uniform_inputs) };
     let (mut all_liveness, mut findings) = (Vec::new(), Vec::new());

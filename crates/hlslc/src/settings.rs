@@ -3,7 +3,6 @@
 use hlslc_base::interface::VaryingId;
 use hlslc_base::profile::Model;
 use hlslc_base::profile::Stage;
-use hlslc_base::source::Location;
 use hlslc_bytecode::CompileFlags;
 use hlslc_bytecode::dxbc::GlobalFlags;
 use hlslc_ir::{Hint, Rules};
@@ -27,7 +26,7 @@ pub fn rules(options: &Options) -> Rules {
     if options.ieee_strict { Rules::Ieee } else { Rules::Relaxed }
 }
 
-pub fn elaborator<'a>(options: &Options, must_unroll: &'a [Location]) -> hlslc_lower::Options<'a> {
+pub fn elaborator(options: &Options) -> hlslc_lower::Options {
     hlslc_lower::Options {
         rules: rules(options),
         relaxed: options.relaxed,
@@ -35,7 +34,6 @@ pub fn elaborator<'a>(options: &Options, must_unroll: &'a [Location]) -> hlslc_l
         backwards_compatible: options.dialect == Dialect::BackwardsCompatible,
         avoid_loops: options.flow_control == FlowControl::Avoid,
         typed_buffers: options.target == Target::SpirV,
-        must_unroll,
         ..hlslc_lower::Options::new(options.profile.0)
     }
 }

@@ -68,9 +68,61 @@ fn a_gradient_unrolls_a_varying_loop_unless_it_is_to_be_kept() {
         "ps_5_0",
         &shader("[loop]"),
         expect![
-            "a(1,81): error X4014: cannot have gradient operations inside loops with divergent flow control (--relaxed allows it)"
+            "a(1,81): warning X3595: gradient instruction used in a loop with varying iteration; partial derivatives may have undefined value"
         ],
     );
+}
+
+fn numbers(profile: &str, text: &str) -> Vec<u16> {
+    let diagnostics = match hlslc::compile(Source::new("a", text), &Options::new(profile.parse().unwrap())) {
+        Ok(output) => output.warnings,
+        Err(error) => error.diagnostics,
+    };
+    diagnostics.iter().map(|diagnostic| diagnostic.code).collect()
+}
+
+#[test]
+fn a_gradient_unrolls_its_loop_only_where_pixels_part() {
+    let with_head = |head: &str| {
+        let body = "s += t.Sample(m, s.xy); } return s; }";
+        let start =
+            "Texture2D t; SamplerState m; int n; float4 main(float4 s : S, nointerpolation int k : K) : SV_Target";
+        numbers("ps_5_0", &format!("{start} {{ {head} {body}"))
+    };
+    assert_eq!(with_head("for (int i = 0; i < k; ++i) {"), []);
+    assert_eq!(with_head("if (k > 0) for (int i = 0; i < 20; ++i) {"), []);
+    assert_eq!(with_head("if (s.x > 0) for (int i = 0; i < 20; ++i) {"), [3570]);
+    assert_eq!(with_head("for (int i = 0; i < 20; ++i) { if (s.x > 0) continue; [branch] if (k) s *= 2;"), [3570]);
+    assert_eq!(with_head("if (s.x > 0) for (int i = 0; i < n; ++i) {"), [3570, 3595]);
+}
+
+#[test]
+fn a_barrier_is_refused_however_far_the_cause_travels() {
+    let with_body = |body: &str| {
+        let text = format!(
+            "RWBuffer<int> u; int n; [numthreads(8, 1, 1)] void main(uint id : SV_GroupIndex, uint group : SV_GroupID) {{
+            int v[40] = (int[40])0;
+            [loop] for (int i = 0; i < n; ++i) {{
+                if (v[39]) GroupMemoryBarrierWithGroupSync();
+                [unroll] for (int j = 39; j > 0; --j) [branch] if (v[j - 1]) v[j] += n;
+                {body}
+            }} }}"
+        );
+        numbers("cs_5_0", &text)
+    };
+    assert_eq!(with_body("v[0] = group;"), []);
+    assert_eq!(with_body("v[0] = id;"), [3663]);
+    assert_eq!(with_body("v[0] = n; if (id > 1) continue; u[id] = i;"), []);
+    assert_eq!(with_body("v[0] = n; if (id > 1) continue; u[id] = i; v[0] = 0;"), [3663]);
+}
+
+#[test]
+fn silenced_warnings_do_not_crowd_out_the_rest() {
+    let truncations = "x += v;\n".repeat(150);
+    let text = format!(
+        "#pragma warning(disable : 3206)\nfloat4 v; float main(float x : X) : SV_Target {{ {truncations} return pow(x + v.x, v.y) + pow(v.z, x); }}"
+    );
+    assert_eq!(numbers("ps_5_0", &text), [3571]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod measure;
 mod memory;
 mod nesting;
 mod numbering;
+mod poison;
 mod simplify;
 #[cfg(test)]
 mod tests;
@@ -26,7 +27,7 @@ use self::numbering::Numbering;
 use crate::access::Access;
 use crate::evaluate::TRUE;
 use crate::function::{
-    ArrayId, Contents, Function, Instruction, Marks, SharedId, Storage, Type, Value, VaryingComponent,
+    ArrayId, Contents, Function, Instruction, LoopSite, Marks, SharedId, Storage, Type, Value, VaryingComponent,
 };
 use crate::op::{Effect, Hint, InstanceField, Op};
 use crate::range::Range;
@@ -311,6 +312,11 @@ impl Builder {
     /// Requests any instruction but a [control](Effect::Control) one.
     pub fn emit(&mut self, mut instruction: Instruction, operands: &[Value]) -> Value {
         instruction.marks.remove(Marks::FREE);
+        if self.contents.contains(Contents::POISON)
+            && let Some(value) = poison::spread(self, instruction, operands)
+        {
+            return value;
+        }
         if self.rules == Rules::Verbatim {
             return self.emit_verbatim(instruction, operands);
         }
@@ -413,8 +419,14 @@ impl Builder {
         self.nesting.open(construct, op, self.numbering.mark());
         if op == Op::Loop {
             self.writes.record(op, construct);
+            self.function.loops.push((construct, None));
         }
         construct
+    }
+
+    /// Gives the loop that has just begun its site.
+    pub fn place_loop(&mut self, site: Option<LoopSite>) {
+        self.function.loops.last_mut().expect("a loop has begun").1 = site;
     }
 
     /// Starts the innermost construct's next region, or with `End` closes it.

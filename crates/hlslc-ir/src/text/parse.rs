@@ -198,7 +198,10 @@ impl Parser {
                 let ordinal = *count - u32::from(instruction.op == Op::Exit);
                 return Some(self.append(instruction.with_immediate(ordinal), operands));
             }
-            op if op.opens_construct() => self.open.push(Open { opener: next, marker: next, exits: 0, continues: 0 }),
+            op if op.opens_construct() => {
+                self.open.push(Open { opener: next, marker: next, exits: 0, continues: 0 });
+                self.function.loops.extend((op == Op::Loop).then_some((next, None)));
+            }
             _ => {}
         }
         Some(self.append(instruction, operands))

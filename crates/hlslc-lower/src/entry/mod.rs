@@ -22,6 +22,7 @@ use crate::linkage::Linkage;
 use crate::needs::Needs;
 use crate::place::{self, Place, Root};
 use crate::resources::{self, Resources};
+use crate::sites::Path;
 use crate::statement::{self, Jumps, Return};
 use crate::variables::{self, Initial, Variables};
 use crate::{Input, Options, call};
@@ -59,13 +60,14 @@ impl Description {
 
 pub fn bodies(
     input: Input<'_>,
-    options: &Options<'_>,
+    options: &Options,
     description: &mut Description,
     needs: &mut Needs,
+    budget: &mut Budget,
 ) -> Result<Vec<Body>> {
-    let mut bodies = vec![body(input, options, description, needs, Phase::Main, input.entry.function)?];
+    let mut bodies = vec![body(input, options, description, needs, budget, Phase::Main, input.entry.function)?];
     if let Some(function) = input.entry.attributes.patch_constant_function {
-        bodies.push(body(input, options, description, needs, Phase::PatchConstant, function)?);
+        bodies.push(body(input, options, description, needs, budget, Phase::PatchConstant, function)?);
         tessellation::check_factors(&description.interface, input.program[function].location)?;
         let settings = &mut description.interface.properties.tessellation;
         settings.input_control_points = settings.input_control_points.max(1);
@@ -82,9 +84,10 @@ pub fn bodies(
 
 fn body(
     input: Input<'_>,
-    options: &Options<'_>,
+    options: &Options,
     description: &mut Description,
     needs: &mut Needs,
+    budget: &mut Budget,
     phase: Phase,
     id: FunctionId,
 ) -> Result<Body> {
@@ -102,10 +105,11 @@ fn body(
         slots: Slots::default(),
         variables: Variables::new(program.variables.len()),
         jumps: Jumps::new(Return::Entry),
+        path: Path::new(id),
         watch: None,
         ports: Ports::new(id, phase),
         instances: Vec::new(),
-        budget: Budget::default(),
+        budget,
     };
     let cx = &mut context;
     cx.builder.location = function.location;

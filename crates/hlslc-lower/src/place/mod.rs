@@ -79,6 +79,8 @@ pub enum Root {
     OutOfRange {
         is_literal: bool,
     },
+    /// The trip of an unrolled loop has [run off an array](crate::overrun).
+    Overrun,
 }
 
 #[derive(Clone, Copy)]
@@ -320,14 +322,17 @@ fn apply_index(
         constant => constant,
     };
     let is_literal = matches!(cx.program[expression].kind, ExpressionKind::Constant(_));
-    if let (Some(watch), Some(constant), false) = (&mut cx.watch, constant, is_literal || length == 0) {
-        watch.note(constant, length, cx.builder.depth());
-        if constant >= length {
-            // The trip is dropped, or the element is not meant to be used. Any serves.
-            return apply_index(cx, place, expression, cx.builder.zero(), element);
-        }
+    let is_past_the_end = constant.is_some_and(|constant| constant >= length);
+    if let Some(watch) = cx.watch.as_mut().filter(|_| is_past_the_end && !is_literal && length > 0) {
+        watch.note_overrun(expression);
+        *place = Place::new(Root::Overrun, element);
+        return Ok(());
     }
-    if constant.is_some_and(|constant| constant >= length) {
+    if cx.builder.is_poison(index) || matches!(place.root, Root::Overrun) {
+        *place = Place::new(Root::Overrun, element);
+        return Ok(());
+    }
+    if is_past_the_end {
         place.root = Root::OutOfRange { is_literal };
         return Ok(());
     }

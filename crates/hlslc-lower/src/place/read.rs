@@ -32,6 +32,7 @@ pub fn read(cx: &mut Context<'_>, place: &Place) -> Result<Values> {
         Root::Memory(memory) => Ok(read_memory(cx, place, memory)),
         Root::Texel(texel) => Ok(load_texel(cx, place, &texel)),
         Root::Input { port, vertex } => read_input(cx, place, port, vertex),
+        Root::Overrun => cx.filled(place.ty, Builder::poison),
         Root::OutOfRange { .. } => {
             let error = Diagnostic::error(OUT_OF_BOUNDS, cx.builder.location, "array index out of bounds");
             cx.filled(place.ty, |builder, ty| builder.faulty(ty, error.clone()))

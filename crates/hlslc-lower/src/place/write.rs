@@ -10,9 +10,11 @@ use super::address::{Addresses, cell, is_addressable, row};
 use super::{Local, Memory, Place, Root, Texel, choose, row_layout, to_words};
 use crate::context::{Context, Values, is_unset};
 use crate::error::{NOT_ADDRESSABLE, OUT_OF_BOUNDS, PARTIAL_TEXEL, Result, fail};
+use crate::overrun;
 
 pub fn write(cx: &mut Context<'_>, place: &Place, values: &[Value]) -> Result<()> {
     cx.spend(values.len() as u32)?;
+    overrun::note_store(cx, &place.root, values);
     if !cx.input.entry.mentions_precise {
         return store(cx, place, values);
     }
@@ -59,6 +61,7 @@ fn store(cx: &mut Context<'_>, place: &Place, values: &[Value]) -> Result<()> {
         Root::Slots(local) => store_local(cx, place, local, values),
         Root::Memory(memory) => store_memory(cx, place, memory, values),
         Root::Texel(texel) => return store_texel(cx, place, &texel, values),
+        Root::Overrun => {}
         Root::OutOfRange { is_literal: true } => return fail(OUT_OF_BOUNDS, location, "array index out of bounds"),
         Root::OutOfRange { is_literal: false } => {
             cx.description.warnings.push(Diagnostic::warning(OUT_OF_BOUNDS, location, "array index out of bounds"));

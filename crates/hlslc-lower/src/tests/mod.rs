@@ -23,8 +23,12 @@ fn module(profile: &str, source: &str) -> Result<Module, String> {
     let program = hlslc_sema::check(&mut ast, options, diagnostics).unwrap_or_else(|_| panic!("{diagnostics:?}"));
     let entry = hlslc_sema::entry(&program, &ast.names, "main", options, diagnostics).unwrap();
     let diagnostics = &mut Diagnostics::default();
-    let module =
-        elaborate(Input { program: &program, names: &ast.names, entry: &entry }, &Options::new(profile), diagnostics);
+    let module = elaborate(
+        Input { program: &program, names: &ast.names, entry: &entry },
+        &Options::new(profile),
+        diagnostics,
+        |_| Vec::new(),
+    );
     let module = module.map_err(|_| {
         diagnostics.iter().map(|error| format!("X{}: {}", error.code.0, error.message)).collect::<String>()
     })?;

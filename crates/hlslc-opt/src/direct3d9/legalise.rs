@@ -11,6 +11,7 @@ use super::expand::Floats;
 use super::factors::SharedFactors;
 use super::flow::{Counted, Trips, bool_register, bool_uniform};
 use super::truth::Truth;
+use crate::check::unrollable;
 use crate::rebuild::{Input, Rebuilder, Rewrite};
 use crate::{Finding, Options};
 
@@ -66,7 +67,7 @@ impl Rewrite for Legalise<'_> {
             let location = rebuilder.old.location(opener);
             let message =
                 format!("the loop cannot be mapped to {}, and cannot be unrolled", self.target.interface.profile);
-            let loops = (rebuilder.old[opener].hint() != Hint::Keep).then_some(location).into_iter().collect();
+            let loops = unrollable(rebuilder.old, opener).into_iter().collect();
             self.findings.push(Finding { loops, ..Diagnostic::error(CANNOT_LOOP, location, message).into() });
         }
         self.loops.push(counted.filter(|it| it.is_whole));

@@ -2,8 +2,8 @@
 
 use hlslc_base::diagnostic::{Code, Diagnostic, Reported, Severity};
 use hlslc_base::source::{Location, SourceMap, TooLarge};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::expand::{self, Context};
 use super::{Preprocessor, print_run};
 use crate::ast::Majority;
 use crate::codes;
@@ -13,7 +13,13 @@ use crate::token::{Token, TokenKind};
 pub fn obey(preprocessor: &mut Preprocessor, location: Location) -> Result<(), Reported> {
     let name = preprocessor.next_in_line();
     let name = String::from_utf8_lossy(preprocessor.spelling(name)).into_owned();
-    let start = expand::expand_line(preprocessor, Context::Closed)?;
+    // fxc expands no macro here.
+    let start = preprocessor.output.len();
+    while let token = preprocessor.next_in_line()
+        && token.kind != TokenKind::End
+    {
+        preprocessor.output.push(token);
+    }
     let arguments = print_run(&preprocessor.output[start..], preprocessor.sources.map.text(), &preprocessor.names);
     let arguments = String::from_utf8_lossy(&arguments);
     preprocessor.output.truncate(start);
@@ -106,26 +112,27 @@ impl WarningPragmas {
         }
     }
 
-    /// Drops the warnings that pragmas turn off, and makes errors of those that they ask for.
-    pub fn apply(&self, diagnostics: &mut Vec<Diagnostic>, sources: &SourceMap) {
-        let mut seen = Vec::new();
-        diagnostics.retain_mut(|diagnostic| {
-            if diagnostic.severity == Severity::Error || self.changes.is_empty() {
-                return true;
-            }
-            let is_first = !seen.contains(&diagnostic.code);
-            seen.push(diagnostic.code);
-            let place = sources.reading_order(diagnostic.location);
-            let earlier = self.changes.partition_point(|(location, ..)| sources.reading_order(*location) < place);
+    /// Says for each warning in turn what it becomes, or `None` if it is turned off.
+    pub fn reviewer<'a>(&self, sources: &'a SourceMap) -> impl FnMut(&Diagnostic) -> Option<Severity> + use<'a> {
+        let mut by_code = FxHashMap::<Code, Vec<_>>::default();
+        for &(location, code, treatment) in &self.changes {
+            by_code.entry(code).or_default().push((location, treatment));
+        }
+        let mut seen = FxHashSet::default();
+        move |warning| {
+            let Some(changes) = by_code.get(&warning.code) else { return Some(Severity::Warning) };
+            let place = sources.reading_order(warning.location);
+            let earlier = changes.partition_point(|&(location, _)| sources.reading_order(location) < place);
+            let [here, at_end] = [&changes[..earlier], changes].map(|changes| changes.last().map(|change| change.1));
+            let is_first = seen.insert(warning.code);
             // fxc gives most warnings after it has read the whole source, so a `disable` that lasts also reaches back.
-            match (treatment(&self.changes[..earlier], diagnostic.code), treatment(&self.changes, diagnostic.code)) {
-                (Treatment::Error, _) => diagnostic.severity = Severity::Error,
-                (Treatment::Disable, _) | (_, Treatment::Disable) => return false,
-                (Treatment::Once, _) => return is_first,
-                (Treatment::Default, _) => {}
+            match (here, at_end) {
+                (Some(Treatment::Error), _) => Some(Severity::Error),
+                (Some(Treatment::Disable), _) | (_, Some(Treatment::Disable)) => None,
+                (Some(Treatment::Once), _) if !is_first => None,
+                _ => Some(Severity::Warning),
             }
-            true
-        });
+        }
     }
 }
 
