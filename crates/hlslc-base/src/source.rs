@@ -83,7 +83,9 @@ impl SourceMap {
         let mut contents = converted.as_ref().map_or(contents, |text| text.as_bytes());
         contents = contents.strip_prefix("\u{feff}".as_bytes()).unwrap_or(contents);
         const CONTROL_Z: u8 = 0x1a;
-        while let [rest @ .., 0 | CONTROL_Z] = contents {
+        // As in fxc, a zero byte ends the text: callers pass whole buffers.
+        contents = &contents[..memchr::memchr(0, contents).unwrap_or(contents.len())];
+        while let [rest @ .., CONTROL_Z] = contents {
             contents = rest;
         }
         let range = self.add_text(contents)?;

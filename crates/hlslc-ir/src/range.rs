@@ -127,7 +127,13 @@ fn float_bounds_within(function: &Function, value: Value, reach: u32) -> (f64, f
     let (is_single, rounded) = (function[value].ty == Type::Float, |bound: f64| f64::from(bound as f32));
     match function[value].op {
         Op::Saturate | Op::Frac => (0.0, 1.0),
-        Op::FAbs | Op::Sqrt | Op::Exp2 | Op::UToF => NATURAL,
+        Op::IToF | Op::UToF => {
+            let range = Range::within(function, operands[0], reach);
+            let Range { least, most } = if function[value].op == Op::UToF { range.unsigned() } else { range };
+            let bound = |integer: i64| if is_single { rounded(integer as f64) } else { integer as f64 };
+            (bound(least), bound(most))
+        }
+        Op::FAbs | Op::Sqrt | Op::Exp2 => NATURAL,
         Op::FMul if operands[0] == operands[1] => NATURAL,
         Op::Dot if operands[..operands.len() / 2] == operands[operands.len() / 2..] => NATURAL,
         Op::FMul if is_single && is_constant(1) && operand(1).0.is_normal() => {

@@ -1,7 +1,7 @@
-//! Inlines calls. Arguments are copied in, and `out` ones are copied back: nothing is a reference.
+//! Inlines calls. Arguments are copied in, and `out` ones are copied back. A method's object is a reference.
 
 use hlslc_base::diagnostic::Code;
-use hlslc_ir::{Builder, Hint, Value};
+use hlslc_ir::{Hint, Op, Value};
 use hlslc_sema::tree::{Argument, Direction, ExpressionId, Function, FunctionId, Modifiers};
 use hlslc_sema::types::{StructId, TypeId};
 use smallvec::SmallVec;
@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use crate::context::{Context, Values};
 use crate::error::{Result, fail};
 use crate::expression::scalar;
+use crate::instances::{self, Instance};
 use crate::linkage::{self, This};
 use crate::operators::convert;
 use crate::place::{self, Place, Root};
@@ -86,7 +87,8 @@ fn evaluate_arguments(
             variables::initial(cx, parameter, argument.value)?
         } else {
             let place = place::locate_target(cx, argument.value)?;
-            if cx.needs.references.contains(&parameter) && place.ty == argument.ty && is_memory(cx, &place) {
+            let is_this = position == 0 && cx.program[id].has_this && !matches!(place.root, Root::Texel(_));
+            if is_this || cx.needs.references.contains(&parameter) && place.ty == argument.ty && is_memory(cx, &place) {
                 Initial::Alias(place)
             } else {
                 let initial = copy_in(cx, argument, &place)?;
@@ -119,50 +121,69 @@ fn dispatch(cx: &mut Context<'_>, site: ExpressionId, id: FunctionId, arguments:
     let (node, mark) = (&cx.program[site], variables::mark(cx));
     let instance = scalar(cx, arguments[0].value)?;
     let (initials, outputs) = cx.nested(|cx| evaluate_arguments(cx, id, arguments, 1))?;
-    let call = |cx: &mut Context<'_>, class: StructId, data: Option<Values>| {
+    let count = cx.types.components(node.ty) as usize;
+    let result = variables::allocate_unset(cx, node.ty)?;
+    let call = |cx: &mut Context<'_>, class: StructId, object: Option<Initial>| {
         let method = cx.program.implementation(class, id).expect("a class implements all of its interfaces");
-        let parameters = &cx.program[cx.program[method].parameters];
+        let (parameters, inner) = (&cx.program[cx.program[method].parameters], variables::mark(cx));
         // The method may be a base class's, whose fields come first.
         let ty = cx.program[parameters[0]].ty;
-        let this = match data {
-            Some(values) => Initial::Values(Values::from_slice(&values[..cx.types.components(ty) as usize])),
-            None => Initial::Alias(This { pointer: instance, ty }.place(cx)),
-        };
+        let mut settled = Initials::from_iter([match object {
+            Some(Initial::Alias(place)) => Initial::Alias(Place { ty, ..place }),
+            Some(Initial::Values(values)) => Initial::Values(values[..cx.types.components(ty) as usize].into()),
+            _ => Initial::Alias(This { pointer: instance, ty }.place(cx)),
+        }]);
         // The method may write what the interface's declaration does not.
-        let settled =
-            parameters.iter().zip([this].into_iter().chain(initials.clone())).map(
-                |(&parameter, initial)| match initial {
-                    Initial::Alias(place) => variables::initial_from(cx, parameter, place),
-                    other => Ok(other),
-                },
-            );
-        let settled: Initials = settled.collect::<Result<_>>()?;
-        bind_parameters(cx, method, settled)?;
-        cx.nested(|cx| run(cx, site, method, &outputs))
-    };
-    let values = match (cx.builder.constant(instance), linkage::classes(cx, instance)) {
-        _ if !cx.builder.is_reachable() => cx.filled(node.ty, Builder::undefined)?,
-        (Some(index), _) => {
-            let (class, data) = cx.instances[index as usize].clone();
-            call(cx, class, Some(data))?
+        for (&parameter, initial) in parameters[1..].iter().zip(initials.clone()) {
+            settled.push(match initial {
+                Initial::Alias(place) => variables::initial_from(cx, parameter, place)?,
+                other => other,
+            });
         }
-        (_, Some(classes)) => {
-            let result = variables::allocate_unset(cx, node.ty)?;
+        bind_parameters(cx, method, settled)?;
+        let values = cx.nested(|cx| run(cx, site, method, &outputs))?;
+        values.iter().enumerate().for_each(|(component, &value)| cx.slots.set(result.plus(component), value));
+        variables::release(cx, inner);
+        Result::Ok(())
+    };
+    if cx.builder.is_reachable() && !cx.builder.is_poison(instance) {
+        if let Some(classes) = linkage::classes(cx, instance) {
             cx.slots.begin_switch(&mut cx.builder, instance, Hint::Keep);
             for (number, &class) in (0..).zip(&classes) {
-                let (label, inner) = (cx.builder.int(number), variables::mark(cx));
+                let label = cx.builder.int(number);
                 cx.slots.begin_case(&mut cx.builder, &[label], number == 0);
-                let values = call(cx, class, None)?;
-                values.iter().enumerate().for_each(|(component, &value)| cx.slots.set(result.plus(component), value));
-                variables::release(cx, inner);
+                call(cx, class, None)?;
             }
             cx.slots.end(&mut cx.builder);
-            (0..cx.types.components(node.ty) as usize).map(|component| cx.slots.get(result.plus(component))).collect()
+        } else if let Some(candidates) = instances::candidates(cx, instance) {
+            choose(cx, instance, &candidates, |cx, chosen| call(cx, chosen.class, Some(chosen.object)))?;
+        } else {
+            return fail(UNKNOWN_INTERFACE, node.location, "which interface this is must be known at compile time");
         }
-        _ => return fail(UNKNOWN_INTERFACE, node.location, "which interface this is must be known at compile time"),
-    };
+    }
+    let values = (0..count).map(|component| cx.slots.get(result.plus(component))).collect();
     variables::release(cx, mark);
     Ok(values)
+}
+
+/// Does `call` for each of the instances that an interface may be, under a branch where there are several.
+fn choose(
+    cx: &mut Context<'_>,
+    interface: Value,
+    candidates: &[u32],
+    call: impl Fn(&mut Context<'_>, Instance) -> Result<()>,
+) -> Result<()> {
+    let scope = statement::begin_scope(cx)?;
+    for &index in &candidates[1..] {
+        let is_chosen = cx.builder.binary_with(Op::IEq, interface, index);
+        let branch = cx.slots.begin_if(&mut cx.builder, is_chosen, Hint::None);
+        call(cx, cx.instances[index as usize].clone())?;
+        cx.slots.exit(&mut cx.builder, scope);
+        cx.slots.end_if(&mut cx.builder, branch);
+    }
+    call(cx, cx.instances[candidates[0] as usize].clone())?;
+    cx.slots.end(&mut cx.builder);
+    Ok(())
 }
 
 fn copy_in(cx: &mut Context<'_>, argument: &Argument, place: &Place) -> Result<Initial> {

@@ -6,11 +6,12 @@ use hlslc_base::profile::{Model, Stage};
 use hlslc_base::source::Location;
 use hlslc_ir::{Builder, Marks, Op, Slots, Type, Value};
 use hlslc_sema::tree::Program;
-use hlslc_sema::types::{Scalar, StructId, TypeId, Types};
+use hlslc_sema::types::{Scalar, TypeId, Types};
 use smallvec::SmallVec;
 
 use crate::entry::{Description, Ports};
 use crate::error::{NOT_IN_PROFILE, Result, TOO_COMPLEX, fail};
+use crate::instances::Instance;
 use crate::needs::Needs;
 use crate::overrun::Watch;
 use crate::sites::Path;
@@ -37,8 +38,7 @@ pub struct Context<'a> {
     /// The innermost trip that is being unrolled with nothing yet to say how many there can be.
     pub watch: Option<Watch>,
     pub ports: Ports,
-    /// The class instances that have been made into interfaces. Such an interface is a constant index into this.
-    pub instances: Vec<(StructId, Values)>,
+    pub instances: Vec<Instance>,
     pub budget: &'a mut Budget,
 }
 

@@ -18,6 +18,7 @@ pub const CANNOT_UNROLL: Code = Code(3511);
 pub const LOOP_IS_KEPT: Code = Code(3531);
 pub const NOT_A_LITERAL_INDEX: Code = Code(3512);
 pub const BAD_PRIMITIVE: Code = Code(3514);
+pub const WRITE_TO_UNIFORM: Code = Code(3547);
 pub const FORCED_UNROLLING: Code = Code(3550);
 pub const NEGATIVE_POWER: Code = Code(3571);
 pub const INCOMPLETE_OUTPUT: Code = Code(3578);

@@ -6,14 +6,15 @@ use hlslc_ir::{Builder, Value};
 use hlslc_sema::tree::{
     BinaryOperator, Expression, ExpressionId, ExpressionKind, Step, UnaryOperator, VariableId, Yields,
 };
-use hlslc_sema::types::{TypeId, TypeKind};
+use hlslc_sema::types::TypeId;
+use smallvec::SmallVec;
 
 use crate::context::{Context, Values, ir_type, is_unset};
 use crate::error::{Result, UNINITIALIZED};
 use crate::lanes::Lanes;
 use crate::operators::{self, convert, convert_component};
-use crate::place::{self, Root};
-use crate::{call, intrinsics, methods};
+use crate::place::{self, Place, Root};
+use crate::{call, instances, intrinsics, methods};
 
 pub fn evaluate(cx: &mut Context<'_>, id: ExpressionId) -> Result<Values> {
     cx.nested(|cx| {
@@ -28,15 +29,12 @@ pub fn evaluate(cx: &mut Context<'_>, id: ExpressionId) -> Result<Values> {
             | ExpressionKind::Element { .. }
             | ExpressionKind::BufferContents(_) => load(cx, id),
             ExpressionKind::Convert(operand) => conversion(cx, node, operand),
-            ExpressionKind::AsInterface(operand) => as_interface(cx, operand),
+            ExpressionKind::AsInterface(operand) => instances::refer(cx, operand),
             ExpressionKind::Construct(operands) => construct(cx, node, &cx.program[operands]),
             ExpressionKind::Unary { operator, operand } => unary(cx, node, operator, operand),
             ExpressionKind::Binary { first, steps } => chain(cx, first, steps),
-            ExpressionKind::Select { condition, then, otherwise } => select(cx, node, [condition, then, otherwise]),
-            ExpressionKind::Assign { place, value } => assign(cx, node, place, value),
-            ExpressionKind::Update { place, operator, operand, yields } => {
-                update(cx, node, place, (operator, operand), yields)
-            }
+            ExpressionKind::Select { .. } => select(cx, id),
+            ExpressionKind::Assign { .. } | ExpressionKind::Update { .. } => store(cx, node, |_, values| values),
             ExpressionKind::Sequence(operands) => sequence(cx, node, &cx.program[operands]),
             ExpressionKind::Call { function, arguments } => call::inline(cx, id, function, &cx.program[arguments]),
             ExpressionKind::Intrinsic { intrinsic, arguments } => {
@@ -91,14 +89,6 @@ fn conversion(cx: &mut Context<'_>, node: &Expression, operand: ExpressionId) ->
 }
 
 #[inline(never)]
-fn as_interface(cx: &mut Context<'_>, operand: ExpressionId) -> Result<Values> {
-    let values = evaluate(cx, operand)?;
-    let TypeKind::Struct(class) = cx.types.kind(cx.program.type_of(operand)) else { return Ok(values) };
-    cx.instances.push((class, values));
-    Ok(Values::from_slice(&[cx.builder.int(cx.instances.len() as u32 - 1)]))
-}
-
-#[inline(never)]
 fn construct(cx: &mut Context<'_>, node: &Expression, operands: &[ExpressionId]) -> Result<Values> {
     let mut result = Values::new();
     for &operand in operands {
@@ -143,41 +133,52 @@ fn chain(cx: &mut Context<'_>, first: ExpressionId, steps: List<Step>) -> Result
     Ok(values)
 }
 
+/// Follows a chain of `?:` to its end, and chooses on the way back.
 #[inline(never)]
-fn select(cx: &mut Context<'_>, node: &Expression, [condition, then, otherwise]: [ExpressionId; 3]) -> Result<Values> {
-    let condition = evaluate(cx, condition)?;
-    let (then, otherwise) = (evaluate(cx, then)?, evaluate(cx, otherwise)?);
-    cx.builder.location = node.location;
-    if then.is_empty() {
-        return Ok(then);
+fn select(cx: &mut Context<'_>, mut id: ExpressionId) -> Result<Values> {
+    let mut links = SmallVec::<[_; 1]>::new();
+    while let ExpressionKind::Select { condition, then, otherwise } = cx.program[id].kind {
+        links.push((&cx.program[id], evaluate(cx, condition)?, evaluate(cx, then)?));
+        id = otherwise;
     }
-    Ok(cx.with_precision(node.ty, |cx| Lanes(&mut cx.builder).select(&condition, &then, &otherwise)))
+    let mut rest = evaluate(cx, id)?;
+    while let Some((node, condition, then)) = links.pop().filter(|_| !rest.is_empty()) {
+        cx.builder.location = node.location;
+        rest = cx.with_precision(node.ty, |cx| Lanes(&mut cx.builder).select(&condition, &then, &rest));
+    }
+    Ok(rest)
 }
 
+/// Carries out an `Assign` or an `Update`. `keep` picks from the place and the result.
 #[inline(never)]
-fn assign(cx: &mut Context<'_>, node: &Expression, target: ExpressionId, value: ExpressionId) -> Result<Values> {
-    let values = evaluate(cx, value)?;
-    let place = place::locate_target(cx, target)?;
+pub fn store<T>(cx: &mut Context<'_>, node: &Expression, keep: fn(Place, Values) -> T) -> Result<T> {
+    let (ExpressionKind::Assign { place, value: operand } | ExpressionKind::Update { place, operand, .. }) = node.kind
+    else {
+        unreachable!("no other expression stores")
+    };
+    let (place, right) = (place::locate_target(cx, place)?, evaluate(cx, operand)?);
     cx.builder.location = node.location;
-    place::write(cx, &place, &values)?;
-    Ok(values)
+    let result = match node.kind {
+        ExpressionKind::Update { operator, yields, .. } => {
+            update(cx, &place, operator, (&right, cx.program.type_of(operand)), yields)?
+        }
+        _ => place::write(cx, &place, &right).map(|()| right)?,
+    };
+    Ok(keep(place, result))
 }
 
 #[inline(never)]
 fn update(
     cx: &mut Context<'_>,
-    node: &Expression,
-    target: ExpressionId,
-    (operator, operand): (BinaryOperator, ExpressionId),
+    place: &Place,
+    operator: BinaryOperator,
+    (right, ty): (&[Value], TypeId),
     yields: Yields,
 ) -> Result<Values> {
-    let (right, ty) = (evaluate(cx, operand)?, cx.program.type_of(operand));
-    let place = place::locate_target(cx, target)?;
-    cx.builder.location = node.location;
-    let old = place::read(cx, &place)?;
+    let old = place::read(cx, place)?;
     let left = convert(cx, old.clone(), place.ty, ty)?;
-    let result = operators::binary(cx, operator, ty, &left, &right);
+    let result = operators::binary(cx, operator, ty, &left, right);
     let new = convert(cx, result, ty, place.ty)?;
-    place::write(cx, &place, &new)?;
+    place::write(cx, place, &new)?;
     Ok(if yields == Yields::Old { old } else { new })
 }

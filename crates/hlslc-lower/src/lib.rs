@@ -13,6 +13,7 @@ mod context;
 mod entry;
 mod error;
 mod expression;
+mod instances;
 mod intrinsics;
 mod lanes;
 mod linkage;

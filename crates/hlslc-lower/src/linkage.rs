@@ -1,5 +1,5 @@
-//! Interfaces as values. One whose class is known is an index into the instances so far. One that the application sets
-//! is an [`Op::Instance`], and a call through it is a switch with a case for each class.
+//! Interfaces that the application sets. One is an [`Op::Instance`], and a call through it is a switch with a case for
+//! each class.
 
 use hlslc_base::diagnostic::Code;
 use hlslc_base::id::IdVec;

@@ -7,7 +7,7 @@ use hlslc_sema::tree::{Exits, Loop, LoopHint, LoopId};
 
 use crate::context::Context;
 use crate::error::{CANNOT_UNROLL, Result, fail};
-use crate::expression::evaluate;
+use crate::expression::{evaluate, scalar};
 use crate::needs::Unrolling;
 use crate::overrun::{Search, Watch};
 use crate::sites::Step;
@@ -23,9 +23,12 @@ pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
     let (node, site) = (&cx.program[id], cx.needs.sites.of(&mut cx.path, id, location));
     let can_roll = cx.options.direct3d9.is_none_or(|capabilities| capabilities.flow > FlowControl::None);
     let until = match (node.hint, cx.needs.unrolling(site)) {
-        // The first trip of a `do` is not counted.
-        (LoopHint::Unroll(Some(most)), _) => Some(Until::Trips(most.saturating_add((!node.tests_first).into()))),
-        (LoopHint::Unroll(None), _) => Some(Until::Done),
+        (LoopHint::Unroll(most), _) => {
+            let most = most.map(|most| scalar(cx, most)).transpose()?.and_then(|most| cx.builder.constant(most));
+            // The first trip of a `do` is not counted.
+            let most = most.filter(|&most| most as i32 > 0).map(|most| most + u32::from(!node.tests_first));
+            Some(most.map_or(Until::Done, Until::Trips))
+        }
         _ if !can_roll => Some(Until::Done),
         (LoopHint::Loop, _) => None,
         (_, Some(Unrolling::Required)) => Some(Until::Done),
@@ -45,10 +48,8 @@ pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
 fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     let (node, location) = (&cx.program[id], cx.builder.location);
     let (body, step) = (&cx.program[node.body_writes], &cx.program[node.step_writes]);
-    let mut written = Vec::new();
-    for &variable in body.iter().chain(step.iter().filter(|variable| body.binary_search(variable).is_err())) {
-        variables::slots(cx, variable, &mut written);
-    }
+    // Any call may reach what an interface stands for.
+    let written = variables::slots(cx, body.iter().chain(step).chain(&cx.program.referenced));
     cx.spend(written.len() as u32)?;
     check_depth(cx)?;
     let hint = if node.hint == LoopHint::Loop { Hint::Keep } else { Hint::None };

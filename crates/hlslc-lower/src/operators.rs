@@ -2,10 +2,12 @@
 
 use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::profile::Model;
+use hlslc_base::scalar;
 use hlslc_ir::evaluate::TRUE;
 use hlslc_ir::{Builder, Instruction, Marks, Op, Type, Value};
 use hlslc_sema::tree::{BinaryOperator, Bits, UnaryOperator};
 use hlslc_sema::types::{Reshape, Scalar, Shape, TypeId};
+use smallvec::SmallVec;
 
 use crate::context::{Context, Values, ir_type, is_unset, scalar_of, scalar_type};
 use crate::error::{DIVISION_BY_ZERO, FLOAT_DIVISION_BY_ZERO, Result};
@@ -238,6 +240,10 @@ fn operate(lanes: &mut Lanes<'_>, operator: BinaryOperator, scalar: Scalar, left
 
 /// The remainder has the sign of the dividend.
 pub fn float_remainder(lanes: &mut Lanes<'_>, dividend: &[Value], divisor: &[Value]) -> Values {
+    let known = |(&a, &b)| Some(scalar::float_remainder(lanes.0.float_constant(a)?, lanes.0.float_constant(b)?));
+    if let Some(folded) = dividend.iter().zip(divisor).map(known).collect::<Option<SmallVec<[f64; 4]>>>() {
+        return folded.into_iter().map(|remainder| lanes.real(dividend, remainder)[0]).collect();
+    }
     let quotient = lanes.binary(Op::FDiv, dividend, divisor);
     let is_natural = lanes.with_real(Op::FGe, &quotient, 0.0);
     let size = lanes.unary(Op::FAbs, &quotient);

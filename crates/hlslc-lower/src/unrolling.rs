@@ -63,8 +63,7 @@ fn decided_branches(program: &Program, counters: &[VariableId], block: Block, de
 
 /// Runs the condition and the step alone, then puts the counters back.
 fn ends_within(cx: &mut Context<'_>, node: &Loop, condition: ExpressionId, most: u32) -> Result<bool> {
-    let mut counters = Vec::new();
-    cx.program[node.step_writes].iter().for_each(|&variable| variables::slots(cx, variable, &mut counters));
+    let counters = variables::slots(cx, &cx.program[node.step_writes]);
     let saved: Values = counters.iter().map(|&slot| cx.slots.get(slot)).collect();
     let mut ends = false;
     for _ in u32::from(!node.tests_first)..=most {

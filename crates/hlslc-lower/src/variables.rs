@@ -23,7 +23,7 @@ pub enum Home {
     /// A constant, a uniform, a resource, or a variable that is not met yet.
     Elsewhere,
     Slots(Local),
-    /// A variable that is never written stands for the unchanging place that it was copied from.
+    /// `this`, or a variable that is never written and so stands for the unchanging place that it was copied from.
     Alias(usize),
     Shared(Value),
 }
@@ -93,6 +93,11 @@ pub fn begin(cx: &mut Context<'_>) -> Result<()> {
         }
     }
     let program = cx.program;
+    for &id in
+        program.referenced.iter().filter(|&&id| matches!(program[id].storage, Storage::Local | Storage::Parameter))
+    {
+        bind(cx, id, Initial::Unset)?;
+    }
     let statics = program.statics.iter().copied().filter(|&id| program.constant_value(id).is_none());
     // An initializer may call a function that reads a later static.
     for id in statics.clone() {
@@ -162,6 +167,11 @@ pub fn bind(cx: &mut Context<'_>, id: VariableId, initial: Initial) -> Result<()
         Initial::Unset => None,
     };
     let ty = cx.program[id].ty;
+    if matches!(cx.variables.homes[id], Home::Slots(_)) && cx.program.referenced.contains(&id) {
+        // It has had its slots from the start.
+        let (own, values) = (place(cx, id)?, values.map_or_else(|| cx.filled(ty, Builder::undefined), Ok)?);
+        return place::write(cx, &own, &values);
+    }
     let has_arrays = cx.variables.arrays.iter().any(|&(owner, _)| owner == id);
     cx.variables.homes[id] = Home::Slots(Local { first: cx.slots.top(), ty, variable: Some(id), has_arrays });
     match values {
@@ -207,20 +217,34 @@ fn allocate(cx: &mut Context<'_>, ty: TypeId, values: &[Value]) {
     }
 }
 
-/// The slots of a variable that a loop can change.
-pub fn slots(cx: &Context<'_>, id: VariableId, slots: &mut Vec<Slot>) {
-    let Home::Slots(local) = cx.variables.homes[id] else { return };
-    // Appending counts as a write, but a stream stays the one that it is.
-    if cx.types.contents(local.ty).contains(Contents::STREAMS) {
-        return;
+/// The slots of some variables that a loop can change, each once.
+pub fn slots<'a>(cx: &Context<'_>, variables: impl IntoIterator<Item = &'a VariableId>) -> Vec<Slot> {
+    let mut slots = Vec::new();
+    for &id in variables {
+        let (local, components) = match cx.variables.homes[id] {
+            Home::Slots(local) => (local, 0..cx.types.components(local.ty)),
+            Home::Alias(index) => match &cx.variables.aliases[index] {
+                &Place { root: Root::Slots(local), start, ty, ref terms, .. } if terms.is_empty() => {
+                    (local, start..start + cx.types.components(ty))
+                }
+                &Place { root: Root::Slots(local), .. } => (local, 0..cx.types.components(local.ty)),
+                _ => continue,
+            },
+            _ => continue,
+        };
+        // Appending counts as a write, but a stream stays the one that it is.
+        if cx.types.contents(local.ty).contains(Contents::STREAMS) {
+            continue;
+        }
+        let in_use = |&component: &u32| {
+            cx.variables.array_at(cx.types, local, component).is_none()
+                || ir_type(cx.types.component_type(local.ty, component)) == Type::Object
+        };
+        slots.extend(components.filter(in_use).map(|component| local.first.plus(component as usize)));
     }
-    let in_use = |&component: &u32| {
-        cx.variables.array_at(cx.types, local, component).is_none()
-            || ir_type(cx.types.component_type(local.ty, component)) == Type::Object
-    };
-    slots.extend(
-        (0..cx.types.components(local.ty)).filter(in_use).map(|component| local.first.plus(component as usize)),
-    );
+    slots.sort();
+    slots.dedup();
+    slots
 }
 
 #[inline]

@@ -1,5 +1,5 @@
-//! Marks all that a `precise` value is computed from. Such a function is elaborated under exact rules, and this rebuild
-//! relaxes the rest.
+//! Marks all that a `precise` value is computed from, and the conditions that choose it. Such a function is elaborated
+//! under exact rules, and this rebuild relaxes the rest.
 //!
 //! ```text
 //! %1 = fmul a, b            %1 = [precise] fmul a, b
@@ -8,6 +8,7 @@
 
 use hlslc_base::id::IdVec;
 use hlslc_ir::{Contents, Function, Marks, Op, Value};
+use rustc_hash::FxHashMap;
 
 use crate::rebuild::{Input, Rebuilder, Rewrite};
 
@@ -21,15 +22,39 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
     let mut is_precise = IdVec::filled(function.size(), false);
     let mut pending: Vec<Value> = live(&[Op::Precise]).collect();
     let mut stores = Some(live(&[Op::StoreArray, Op::StoreMemory]));
+    let deciders = deciders(input);
     while let Some(value) = pending.pop() {
         if !std::mem::replace(&mut is_precise[value], true) {
-            pending.extend(function.operands(value));
+            pending.extend(function.operands(value).iter().chain(deciders.get(&value).into_iter().flatten()));
             if matches!(function[value].op, Op::LoadArray | Op::LoadMemory) {
                 pending.extend(stores.take().into_iter().flatten());
             }
         }
     }
     Some(Rebuilder::new(input).run(&mut MarkPrecise(is_precise)))
+}
+
+/// For a merge, a parameter or a store, the constructs that decide it. For a construct, those that decide how it is left.
+fn deciders(input: Input<'_>) -> FxHashMap<Value, Vec<Value>> {
+    let function = input.function;
+    let (mut deciders, mut open, mut latest) = (FxHashMap::<Value, Vec<Value>>::default(), Vec::new(), None);
+    for value in input.walk() {
+        match function[value].op {
+            Op::End => latest = open.pop(),
+            Op::Merge | Op::Param => deciders.entry(value).or_default().extend(latest),
+            Op::StoreArray | Op::StoreMemory => deciders.entry(value).or_default().extend(&open),
+            Op::Exit | Op::Continue => {
+                let target = function.operand(value, 0);
+                deciders.entry(target).or_default().extend(open.iter().rev().take_while(|&&inner| inner != target));
+            }
+            op if op.opens_construct() => {
+                open.push(value);
+                latest = Some(value);
+            }
+            _ => {}
+        }
+    }
+    deciders
 }
 
 struct MarkPrecise(IdVec<Value, bool>);

@@ -4,7 +4,7 @@ use crate::ast::{FloatSuffix, IntegerSuffix};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
-    Integer(u64, IntegerSuffix),
+    Integer(u32, IntegerSuffix),
     Float(f64, FloatSuffix),
 }
 
@@ -16,7 +16,8 @@ pub fn number(text: &[u8]) -> Option<Number> {
     let whole = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
     match text.get(whole) {
         None | Some(b'u' | b'U' | b'l' | b'L') => integer(text, if text[0] == b'0' { 8 } else { 10 }),
-        Some(_) => float(text),
+        Some(b'.' | b'e' | b'E') => float(text),
+        Some(_) => None,
     }
 }
 
@@ -34,17 +35,18 @@ fn digits(text: &[u8], radix: u32) -> (u64, &[u8]) {
 fn integer(text: &[u8], radix: u32) -> Option<Number> {
     let (value, rest) = digits(text, radix);
     let suffix = match rest {
-        // fxc takes every hexadecimal literal as unsigned. As in C, so is an octal one that needs the sign bit.
-        [] if radix == 16 || (radix == 8 && value > i32::MAX as u64) => IntegerSuffix::Unsigned,
-        [] => IntegerSuffix::None,
-        b"u" | b"U" => IntegerSuffix::Unsigned,
-        b"l" | b"L" | b"ll" | b"LL" => IntegerSuffix::Long,
-        _ if [&b"ul"[..], b"lu", b"ull", b"llu"].iter().any(|suffix| suffix.eq_ignore_ascii_case(rest)) => {
-            IntegerSuffix::UnsignedLong
+        [] if radix == 16 || (radix == 8 && value > 0) => IntegerSuffix::Unsigned,
+        [] | b"l" | b"L" => IntegerSuffix::None,
+        _ if [&b"u"[..], b"ul", b"lu"].iter().any(|suffix| suffix.eq_ignore_ascii_case(rest)) => {
+            IntegerSuffix::Unsigned
         }
         _ => return None,
     };
-    (rest.len() < text.len()).then_some(Number::Integer(value, suffix))
+    // Only a suffix lets a literal wrap.
+    if rest.is_empty() && value > u32::MAX.into() {
+        return None;
+    }
+    (rest.len() < text.len()).then_some(Number::Integer(value as u32, suffix))
 }
 
 fn float(text: &[u8]) -> Option<Number> {
@@ -108,9 +110,9 @@ mod tests {
 
     #[test]
     fn integers_have_three_bases() {
-        assert_eq!(number(b"017"), Some(Number::Integer(15, IntegerSuffix::None)));
+        assert_eq!(number(b"017"), Some(Number::Integer(15, IntegerSuffix::Unsigned)));
         assert_eq!(number(b"0XfFu"), Some(Number::Integer(255, IntegerSuffix::Unsigned)));
-        assert_eq!(number(b"90Lu"), Some(Number::Integer(90, IntegerSuffix::UnsignedLong)));
+        assert_eq!(number(b"90Lu"), Some(Number::Integer(90, IntegerSuffix::Unsigned)));
     }
 
     #[test]
@@ -118,13 +120,13 @@ mod tests {
         for text in ["0.1", "3.14159265358979", "3.141592653589793238", ".000001", "09.5", "7.", "1e-45", "2.5E+3"] {
             assert_eq!(number(text.as_bytes()), Some(Number::Float(text.parse().unwrap(), FloatSuffix::None)));
         }
-        assert_eq!(number(b"2f"), Some(Number::Float(2.0, FloatSuffix::Float)));
+        assert_eq!(number(b"2.f"), Some(Number::Float(2.0, FloatSuffix::Float)));
         assert_eq!(number(b"1.#INF"), Some(Number::Float(f64::INFINITY, FloatSuffix::None)));
     }
 
     #[test]
     fn malformed_numbers_have_no_value() {
-        for text in ["0x", "08", "4x4", "1e", "1.0ff", "1uu", "2.#INF"] {
+        for text in ["0x", "08", "4x4", "1e", "1.0ff", "1uu", "2.#INF", "2f", "1ll", "4294967296", "0x100000000"] {
             assert_eq!(number(text.as_bytes()), None, "{text}");
         }
     }

@@ -16,7 +16,6 @@ spelled_enum! {
         Invalid = "",
         Pragma = "",
         Parameter = "",
-        MacroEnd = "",
         UnclosedComment = "",
         End = "",
         OpenParenthesis = "(",
@@ -136,8 +135,6 @@ bitflags::bitflags! {
     pub struct Flags: u8 {
         const AFTER_SPACE = 1;
         const STARTS_LINE = 1 << 1;
-        /// A macro's name that was met inside that macro's own expansion.
-        const NEVER_EXPAND = 1 << 2;
     }
 }
 
@@ -150,7 +147,6 @@ pub struct Token {
     /// - `Identifier` and `QualifiedName` (`a::b`, one name to fxc's preprocessor): a symbol.
     /// - `Number`, `String`, `Character`, `Invalid` and `Pragma`: the offset of the text.
     /// - `Parameter`: its place among the macro's parameters.
-    /// - `MacroEnd`: the macro whose expansion ends here.
     pub payload: u32,
     /// For a token from a macro's body, where the macro is used.
     pub location: Location,

@@ -146,11 +146,11 @@ fn neighbouring_fields_share_a_load_and_a_store() {
         "cs_5_0",
         text,
         expect![[r#"
-        ld_structured_indexable(structured_buffer, stride=16)(mixed,mixed,mixed,mixed) r0.xyzw, vThreadID.x, l(0), t0.xyzw
-        ubfe r1.x, l(3), l(2), vThreadID.x
-        store_structured u0.xyzw, r1.x, l(0), r0.xyzw
-        ret
-    "#]],
+            ubfe r0.x, l(3), l(2), vThreadID.x
+            ld_structured_indexable(structured_buffer, stride=16)(mixed,mixed,mixed,mixed) r1.xyzw, vThreadID.x, l(0), t0.xyzw
+            store_structured u0.xyzw, r0.x, l(0), r1.xyzw
+            ret
+        "#]],
     );
 }
 

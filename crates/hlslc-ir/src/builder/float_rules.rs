@@ -18,6 +18,7 @@ pub(super) fn simplify(builder: &mut Builder, op: Op, ty: Type, operands: &[Valu
         (Op::FAdd, &[left, right]) => add(builder, left, right),
         (Op::FMul, &[left, right]) => multiply(builder, left, right),
         (Op::FDiv, &[left, right]) => divide(builder, left, right),
+        (Op::FEq | Op::FNe, &[left, right]) => equality(builder, op, left, right),
         (Op::FMin | Op::FMax, &[left, right]) => bound(builder, op, left, right),
         _ => None,
     }
@@ -29,7 +30,20 @@ pub(super) fn compare(builder: &mut Builder, op: Op, left: Value, right: Value) 
     let ((left_least, left_most), (right_least, right_most)) =
         (builder.float_bounds(left), builder.float_bounds(right));
     let is_false = if op == Op::FLt { left_least >= right_most } else { left_most + DENORMALS < right_least };
-    is_false.then(|| builder.bool(false))
+    let is_true = op == Op::FLt && right_least == f64::INFINITY && is_converted_integer(builder, left);
+    (is_false || is_true).then(|| builder.bool(is_true))
+}
+
+/// Such a float is neither NaN nor infinite.
+fn is_converted_integer(builder: &Builder, value: Value) -> bool {
+    let size = builder.matches(value, Op::FAbs).map_or(value, |[inner]| inner);
+    matches!(builder[size].op, Op::IToF | Op::UToF)
+}
+
+/// `isnan` and `isinf` of an integer.
+fn equality(builder: &mut Builder, op: Op, left: Value, right: Value) -> Option<Value> {
+    let is_decided = left == right || builder.float_constant(right).is_some_and(f64::is_infinite);
+    (is_decided && is_converted_integer(builder, left)).then(|| builder.bool((left == right) == (op == Op::FEq)))
 }
 
 fn unary(builder: &mut Builder, op: Op, ty: Type, operand: Value) -> Option<Value> {
@@ -50,6 +64,7 @@ fn unary(builder: &mut Builder, op: Op, ty: Type, operand: Value) -> Option<Valu
             is_idle.then_some(inner?).map(|inner| builder.unary(op, inner))
         }
         (Op::Floor | Op::Ceil | Op::Round | Op::Trunc, _) if is_whole => Some(operand),
+        (Op::Frac, Op::IToF | Op::UToF) => Some(builder.float(0.0)),
         (Op::FToI | Op::FToU, Op::IToF | Op::UToF) => {
             let range = Range::of(builder, inner?);
             inner.filter(|_| range.is_natural() && range.most <= EXACT_INTEGERS)
@@ -80,6 +95,7 @@ fn add(builder: &mut Builder, left: Value, right: Value) -> Option<Value> {
     let negates = |a: Value, b: Value| builder.matches(a, Op::FNeg) == Some([b]);
     match builder.float_constant(right) {
         Some(0.0) => Some(left),
+        Some(number) if number.is_nan() => Some(right),
         Some(_) => regroup(builder, Op::FAdd, left, right),
         None if negates(left, right) || negates(right, left) => Some(builder.real(builder[left].ty, 0.0)),
         None => None,

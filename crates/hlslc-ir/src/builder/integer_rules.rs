@@ -84,6 +84,7 @@ fn with_variable(builder: &mut Builder, op: Op, left: Value, right: Value) -> Op
         Op::Xor if left == right => Some(builder.zero()),
         Op::IAdd => cancel(builder, left, right).or_else(|| cancel(builder, right, left)),
         Op::Shl | Op::UShr | Op::IShr if left == builder.zero() => Some(left),
+        Op::IShr if builder.constant(left) == Some(ALL_ONES) => Some(left),
         Op::Shl | Op::UShr | Op::IShr => {
             let (count, mask) = split(builder, right, Op::And)?;
             (mask % u32::BITS == u32::BITS - 1).then(|| builder.binary(op, left, count))

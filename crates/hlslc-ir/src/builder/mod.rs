@@ -145,7 +145,7 @@ impl Builder {
         self.emit(Instruction::new(Op::Undefined, ty).with_immediate(serial), &[])
     }
 
-    fn allows(&self, rules: Rules) -> bool {
+    pub fn allows(&self, rules: Rules) -> bool {
         self.rules >= rules && !self.marks.contains(Marks::PRECISE)
     }
 
@@ -391,6 +391,10 @@ impl Builder {
 
     pub fn is_reachable(&self) -> bool {
         !self.nesting.diverged
+    }
+
+    pub fn is_visible(&self, value: Value) -> bool {
+        self.numbering.is_visible(value)
     }
 
     /// What a bool is here, if it is a constant or an `if` around this place has tested it.

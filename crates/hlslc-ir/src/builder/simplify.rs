@@ -98,7 +98,7 @@ fn simplify_access(builder: &mut Builder, instruction: Instruction, operands: &[
         }
         Op::Discard if builder.constant(operands[0]) == Some(0) => return Some(builder.undefined(Type::Void)),
         Op::DdxCoarse | Op::DdyCoarse | Op::DdxFine | Op::DdyFine => {
-            return builder.constant(operands[0]).map(|_| builder.float(0.0));
+            return is_of_uniforms(builder, operands[0], 4).then(|| builder.float(0.0));
         }
         _ => return None,
     };
@@ -114,6 +114,16 @@ fn simplify_access(builder: &mut Builder, instruction: Instruction, operands: &[
     let mut operands = SmallVec::<[Value; 4]>::from_slice(operands);
     operands[index_at] = builder.zero();
     Some(builder.emit_unsimplified(instruction.with_immediate(immediate), &operands))
+}
+
+fn is_of_uniforms(function: &Function, value: Value, reach: u32) -> bool {
+    match function[value].op {
+        Op::Constant | Op::Uniform => function[value].is_free(),
+        op => {
+            let are_uniform = || function.operands(value).iter().all(|&it| is_of_uniforms(function, it, reach - 1));
+            reach > 0 && op.is_arithmetic() && are_uniform()
+        }
+    }
 }
 
 /// A row past the end reads as 0, as it does at run time.

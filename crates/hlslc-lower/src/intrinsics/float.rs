@@ -1,7 +1,7 @@
 //! Powers, logarithms, interpolation and the parts of a float.
 
 use hlslc_base::diagnostic::Diagnostic;
-use hlslc_ir::{Function, Op, Type, Value};
+use hlslc_ir::{Function, Op, Rules, Type, Value};
 
 use crate::context::Values;
 use crate::error::NEGATIVE_POWER;
@@ -72,7 +72,9 @@ fn constant_power(lanes: &mut Lanes<'_>, base: &[Value], exponent: f64, most_pro
     }
     let whole = Some(exponent.abs() as u32).filter(|&whole| f64::from(whole) == exponent.abs())?;
     let is_constant = base.iter().all(|&value| lanes.0.constant(value).is_some());
-    if whole.ilog2() + whole.count_ones() - 1 > most_products && !is_constant {
+    // fxc weighs the products of the whole vector against a logarithm and an exponential for each lane.
+    let as_fxc = 1 + base.len() as u32 * if exponent > 0.0 { 2 } else { 1 };
+    if whole.ilog2() + whole.count_ones() - 1 > most_products.max(as_fxc) && !is_constant {
         return None;
     }
     let mut power = Values::from_slice(base);
@@ -117,6 +119,9 @@ pub fn modf(lanes: &mut Lanes<'_>, x: &[Value]) -> Values {
 }
 
 pub fn lerp(lanes: &mut Lanes<'_>, from: &[Value], to: &[Value], share: &[Value]) -> Values {
+    if lanes.0.allows(Rules::Relaxed) && share.iter().all(|&share| lanes.0.float_constant(share) == Some(1.0)) {
+        return to.into();
+    }
     let difference = lanes.subtract(to, from);
     lanes.multiply_add(share, &difference, from)
 }
@@ -147,7 +152,7 @@ pub fn is_finite(lanes: &mut Lanes<'_>, x: &[Value]) -> Values {
 pub fn lit(lanes: &mut Lanes<'_>, diffuse: &[Value], half: &[Value], shininess: &[Value]) -> Values {
     let (zero, [one]) = (lanes.real(diffuse, 0.0), lanes.real(diffuse, 1.0));
     let cosines = [diffuse[0], half[0]];
-    let faces = lanes.binary(Op::FLt, &zero, &cosines);
+    let faces = lanes.binary(Op::FGe, &cosines, &zero);
     let clamped = lanes.binary(Op::FMax, &cosines, &zero);
     let (is_lit, power) = (lanes.reduce(Op::And, &faces), pow(lanes, &clamped[1..], shininess, PRODUCTS_IN_A_POWER));
     Values::from_slice(&[one, clamped[0], lanes.masked(&[is_lit], &power)[0], one])

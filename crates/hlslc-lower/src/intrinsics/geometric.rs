@@ -41,7 +41,9 @@ pub fn normalize(lanes: &mut Lanes<'_>, vector: &[Value]) -> Values {
 }
 
 pub fn dst(lanes: &mut Lanes<'_>, a: &[Value], b: &[Value]) -> Values {
-    Values::from_slice(&[lanes.real(a, 1.0)[0], lanes.0.binary(Op::FMul, a[1], b[1]), a[2], b[3]])
+    let (multiply, _) = arithmetic(lanes, a[0]);
+    let one = if multiply == Op::IMul { lanes.0.int(1) } else { lanes.real(a, 1.0)[0] };
+    Values::from_slice(&[one, lanes.0.binary(multiply, a[1], b[1]), a[2], b[3]])
 }
 
 pub fn face_forward(lanes: &mut Lanes<'_>, normal: &[Value], incident: &[Value], surface: &[Value]) -> Values {

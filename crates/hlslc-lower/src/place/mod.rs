@@ -22,7 +22,7 @@ pub use self::words::{from_words, to_words};
 pub use self::write::{mark_precise, write};
 use crate::context::Context;
 use crate::error::{NOT_ADDRESSABLE, Result, fail};
-use crate::expression::{evaluate, scalar};
+use crate::expression::{evaluate, scalar, store};
 use crate::linkage::This;
 use crate::needs::Prospect;
 use crate::{methods, variables};
@@ -211,6 +211,9 @@ fn find(cx: &mut Context<'_>, id: ExpressionId, purpose: Purpose) -> Result<Plac
             cx.nested(|cx| find(cx, base, purpose))?
         }
         ExpressionKind::Convert(base) if purpose == Purpose::Write => cx.nested(|cx| find(cx, base, purpose))?,
+        ExpressionKind::Assign { .. } | ExpressionKind::Update { .. } if purpose == Purpose::Write => {
+            return cx.nested(|cx| store(cx, node, |place, _| place));
+        }
         _ => return computed(cx, id),
     };
     match node.kind {

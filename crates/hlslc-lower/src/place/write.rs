@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::address::{Addresses, cell, is_addressable, row};
 use super::{Local, Memory, Place, Root, Texel, choose, row_layout, to_words};
 use crate::context::{Context, Values, is_unset};
-use crate::error::{NOT_ADDRESSABLE, OUT_OF_BOUNDS, PARTIAL_TEXEL, Result, fail};
+use crate::error::{NOT_ADDRESSABLE, OUT_OF_BOUNDS, PARTIAL_TEXEL, Result, WRITE_TO_UNIFORM, fail};
 use crate::overrun;
 
 pub fn write(cx: &mut Context<'_>, place: &Place, values: &[Value]) -> Result<()> {
@@ -66,7 +66,10 @@ fn store(cx: &mut Context<'_>, place: &Place, values: &[Value]) -> Result<()> {
         Root::OutOfRange { is_literal: false } => {
             cx.description.warnings.push(Diagnostic::warning(OUT_OF_BOUNDS, location, "array index out of bounds"));
         }
-        Root::Constant(_) | Root::Uniform(_) | Root::Input { .. } => {
+        Root::Uniform(_) => {
+            return fail(WRITE_TO_UNIFORM, location, "a method cannot write to a uniform: copy that to a local first");
+        }
+        Root::Constant(_) | Root::Input { .. } => {
             return fail(NOT_ADDRESSABLE, location, "this cannot be written to");
         }
     }

@@ -10,6 +10,7 @@ use crate::codes;
 use crate::tree::{
     Attribute, BranchHint, ExpressionKind, LoopHint, SwitchHint, VulkanAttribute, VulkanKind, VulkanTarget,
 };
+use crate::types::TypeId;
 
 const BRANCH_HINTS: &[(&str, BranchHint)] = &[("branch", BranchHint::Branch), ("flatten", BranchHint::Flatten)];
 const SWITCH_HINTS: &[(&str, SwitchHint)] = &[
@@ -23,7 +24,7 @@ const LOOP_HINTS: &[(&str, LoopHint)] =
 const ALLOW_UAV_CONDITION: &str = "allow_uav_condition";
 
 fn is_named(cx: &Context, attribute: &ast::Attribute, name: &str) -> bool {
-    attribute.namespace.is_none() && cx.ast[attribute.name.symbol].eq_ignore_ascii_case(name)
+    attribute.namespace.is_none() && &cx.ast[attribute.name.symbol] == name
 }
 
 fn check_repeats(cx: &mut Context, attributes: &[ast::Attribute]) {
@@ -54,6 +55,11 @@ fn hint<Hint: Copy>(
             }
             continue;
         };
+        if attribute.arguments.len() > usize::from(name == "unroll") {
+            let message = format!("attribute {name} has the wrong number of arguments, and is ignored");
+            cx.diagnostics.warning(codes::UNKNOWN_ATTRIBUTE, location, message);
+            continue;
+        }
         if let Some((_, earlier)) = found.replace((hint, *attribute)) {
             let are_both = |a, b| is_named(cx, &earlier, a) && is_named(cx, attribute, b);
             if earlier.name.symbol != attribute.name.symbol
@@ -85,8 +91,13 @@ pub fn switch_hint(cx: &mut Context, attributes: List<ast::Attribute>) -> Switch
 pub fn loop_hint(cx: &mut Context, attributes: List<ast::Attribute>) -> LoopHint {
     let Some((hint, attribute)) = hint(cx, attributes, LOOP_HINTS) else { return LoopHint::None };
     let (LoopHint::Unroll(_), &[trips, ..]) = (hint, &cx.ast[attribute.arguments]) else { return hint };
-    let trips = expression::integer(cx, trips).ok().flatten().and_then(|trips| u32::try_from(trips).ok());
-    LoopHint::Unroll(trips.filter(|&trips| trips > 0))
+    let Ok(trips) = expression::check(cx, trips) else { return hint };
+    if cx.ty(trips).numeric().is_some_and(|numeric| numeric.shape.components() == 1 && !numeric.scalar.is_float()) {
+        return LoopHint::Unroll(Some(conversion::convert(cx, trips, TypeId::INT)));
+    }
+    let message = "attribute unroll takes one integer, and is ignored";
+    cx.diagnostics.warning(codes::UNKNOWN_ATTRIBUTE, attribute.name.location, message);
+    LoopHint::None
 }
 
 pub fn allows_uav_condition(cx: &Context, attributes: List<ast::Attribute>) -> bool {

@@ -13,7 +13,7 @@ use super::writes::Writes;
 use super::{Checked, Options};
 use crate::tree::{
     Bits, Buffer, BufferKind, Exits, Expression, ExpressionId, ExpressionKind, FunctionId, Modifiers, Need, Program,
-    Requirement, Statement, Storage, VariableId,
+    Requirement, Statement, Storage, Variable, VariableId,
 };
 use crate::types::{EffectObject, Numeric, Object, ObjectKind, TypeId, TypeKind};
 use crate::{codes, constant};
@@ -204,8 +204,9 @@ impl<'a> Context<'a> {
         match self.program[expression].kind {
             ExpressionKind::Constant(components) => Some(&self.program[components]),
             ExpressionKind::Variable(variable) => {
-                let is_const = self.program[variable].modifiers.contains(Modifiers::CONST);
-                self.program.constant_value(variable).filter(|_| is_const)
+                let Variable { modifiers, ty, .. } = self.program[variable];
+                let can_change = || self.body.function.is_some() && self.program.types.has_writing_method(ty);
+                self.program.constant_value(variable).filter(|_| modifiers.contains(Modifiers::CONST) && !can_change())
             }
             _ => None,
         }

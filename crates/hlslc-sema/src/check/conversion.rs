@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::Checked;
 use super::context::Context;
+use super::expression::{conditional, place};
 use crate::tree::{Bits, ExpressionId, ExpressionKind};
 use crate::types::{Contents, EffectObject, Numeric, ObjectKind, Scalar, Shape, StructId, TypeId, TypeKind, Types};
 use crate::{codes, constant};
@@ -109,7 +110,12 @@ pub fn component_converts(types: &Types, from: TypeId, to: TypeId) -> bool {
 #[inline]
 pub fn common_scalar(a: Scalar, b: Scalar) -> Scalar {
     let (low, high) = if (a as u8) < (b as u8) { (a, b) } else { (b, a) };
-    if low.is_literal() { high } else { high.concrete() }
+    match (low, high) {
+        _ if low.is_literal() || low == high => high,
+        (_, Scalar::Half) => Scalar::Float,
+        (Scalar::Min16Uint, Scalar::Int) => Scalar::Uint,
+        _ => high.concrete(),
+    }
 }
 
 /// The shape in which an operator works on two others.
@@ -230,19 +236,20 @@ fn convert_to_other(cx: &mut Context, value: ExpressionId, to: TypeId) -> Expres
     }
     let kind = match (cx.program[value].kind, from.numeric()) {
         // A choice between literals has no type of its own either.
-        (ExpressionKind::Select { condition, then, otherwise }, Some(from)) if from.scalar.is_literal() => {
-            let Some(Numeric { shape, .. }) = to.numeric() else {
+        (ExpressionKind::Select { .. }, Some(from)) if from.scalar.is_literal() => {
+            let Some(numeric) = to.numeric() else {
                 let select = concrete(cx, value);
                 return convert(cx, select, to);
             };
-            let tests = if shape.components() == 1 || cx.ty(condition) == TypeId::BOOL { Shape::Scalar } else { shape };
-            let condition = convert(cx, condition, TypeId::of(Scalar::Bool, tests));
-            ExpressionKind::Select { condition, then: convert(cx, then, to), otherwise: convert(cx, otherwise, to) }
+            return conditional::retype(cx, value, numeric);
         }
         (_, Some(_)) => ExpressionKind::Convert(concrete(cx, value)),
         (ExpressionKind::Null, _) if cx.program.effect.literals.contains_key(&value) => return value,
         (ExpressionKind::Null, _) if cx.program.types.object(to).is_some() => ExpressionKind::Null,
-        _ if matches!(cx.program.types.kind(to), TypeKind::Interface(_)) => ExpressionKind::AsInterface(value),
+        _ if matches!(cx.program.types.kind(to), TypeKind::Interface(_)) => {
+            place::refer_to(cx, value);
+            ExpressionKind::AsInterface(value)
+        }
         _ if buffer_contents(&cx.program.types, from).is_some() => {
             let contents = open_buffer(cx, value);
             return convert(cx, contents, to);

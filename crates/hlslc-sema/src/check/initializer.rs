@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::context::Context;
 use super::{Checked, conversion, expression, specifier};
 use crate::tree::{Bits, ExpressionId, ExpressionKind};
-use crate::types::{Array, ArrayRole, Contents, TypeId};
+use crate::types::{Array, ArrayRole, Contents, TypeId, TypeKind};
 use crate::{codes, constant};
 
 /// The expressions inside braces or a constructor's parentheses.
@@ -36,6 +36,20 @@ impl Items {
         }
         self.components += u64::from(cx.components(cx.ty(value)));
         self.values.push(value);
+        Ok(())
+    }
+
+    /// An instance of a class fills one interface, however many components it has.
+    pub fn fit_interfaces(&mut self, cx: &mut Context, ty: TypeId) -> Checked<()> {
+        let leaf = cx.program.types.innermost(ty).0;
+        if matches!(cx.program.types.kind(leaf), TypeKind::Interface(_)) {
+            for value in &mut self.values {
+                if matches!(cx.program.types.kind(cx.ty(*value)), TypeKind::Struct(_)) {
+                    self.components = self.components + 1 - u64::from(cx.components(cx.ty(*value)));
+                    *value = conversion::implicit(cx, *value, leaf)?;
+                }
+            }
+        }
         Ok(())
     }
 
@@ -122,7 +136,9 @@ impl Items {
 pub fn check(cx: &mut Context, initializer: ast::ExpressionId, ty: TypeId) -> Checked<ExpressionId> {
     let ast::Expression { kind, location } = cx.ast[initializer];
     if let ast::ExpressionKind::Braces(_) = kind {
-        return Items::of(cx, initializer)?.build(cx, ty, location);
+        let mut items = Items::of(cx, initializer)?;
+        items.fit_interfaces(cx, ty)?;
+        return items.build(cx, ty, location);
     }
     let value = expression::check(cx, initializer)?;
     if matches!(kind, ast::ExpressionKind::Comma(_)) && cx.components(ty) > 1 {

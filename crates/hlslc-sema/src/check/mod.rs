@@ -8,6 +8,7 @@ mod conversion;
 mod declaration;
 mod effect;
 mod expression;
+mod flow;
 mod initializer;
 mod intrinsic;
 mod scope;

@@ -10,12 +10,11 @@ use smallvec::SmallVec;
 
 use super::context::{Breakable, Context};
 use super::declaration::{self, Position};
+use super::flow::Flow;
 use super::writes::LoopPart;
 use super::{Checked, attribute, conversion, expression};
 use crate::codes;
-use crate::tree::{
-    Arm, Block, Case, Exits, ExpressionId, Loop, LoopHint, Program, Statement, StatementKind, SwitchHint,
-};
+use crate::tree::{Arm, Block, Case, Exits, ExpressionId, Loop, LoopHint, Statement, StatementKind, SwitchHint};
 use crate::types::{Scalar, TypeId};
 
 /// Checks statements in the current scope, as one block.
@@ -164,7 +163,8 @@ fn switch(
     hint: SwitchHint,
 ) -> Checked<StatementKind> {
     let (selector, scalar) = scalar(cx, selector, "switch")?;
-    let selector = conversion::convert(cx, selector, if scalar.is_unsigned() { TypeId::UINT } else { TypeId::INT });
+    let is_unsigned = scalar.is_unsigned() || scalar.is_float();
+    let selector = conversion::convert(cx, selector, if is_unsigned { TypeId::UINT } else { TypeId::INT });
     let outer = cx.body.breakable.replace(Breakable::Switch);
     let mark = cx.scopes.open_block();
     let (mut checked, mut seen) = (Vec::new(), FxHashSet::default());
@@ -179,7 +179,7 @@ fn switch(
         if body.is_empty() && !is_last {
             continue;
         }
-        if !leaves(&cx.program, body) {
+        if Flow::of(&cx.program, body).reaches_end {
             cx.error_if_reached(
                 codes::FALLTHROUGH,
                 case.location,
@@ -205,17 +205,6 @@ fn case_label(cx: &mut Context, case: &ast::Case, seen: &mut FxHashSet<Option<u3
         return cx.fail(codes::REPEATED_CASE, case.location, format!("duplicate {repeated} in switch statement"));
     }
     Ok(label)
-}
-
-/// Whether every path through a block ends in a jump.
-fn leaves(program: &Program, block: Block) -> bool {
-    program[block].iter().rev().any(|statement| match statement.kind {
-        StatementKind::Break | StatementKind::Continue | StatementKind::Return(_) => true,
-        StatementKind::If { arms, otherwise } => {
-            leaves(program, otherwise) && program[arms].iter().all(|arm| leaves(program, arm.body))
-        }
-        _ => false,
-    })
 }
 
 fn break_statement(cx: &mut Context, location: Location) -> Checked<StatementKind> {

@@ -19,7 +19,7 @@ pub fn evaluate(
     arguments: &[(&[Bits], Numeric)],
     result: Numeric,
 ) -> Option<SmallVec<[Bits; 16]>> {
-    if let Some(operation) = on_bits(intrinsic, result.scalar) {
+    if let Some(operation) = on_bits(intrinsic, arguments[0].1.scalar) {
         return Some(arguments[0].0.iter().map(|&bits| operation(bits as u32).into()).collect());
     }
     let values = |&(bits, numeric): &(&[Bits], Numeric)| bits.iter().map(|&bits| float(bits, numeric.scalar)).collect();
@@ -73,7 +73,7 @@ fn on_scalars(intrinsic: Intrinsic, a: f64, b: f64, c: f64) -> Option<f64> {
         Intrinsic::Exp => libm::exp(a),
         Intrinsic::Exp2 => scalar::exp2(a),
         Intrinsic::Floor => a.floor(),
-        Intrinsic::Fmod => a % b,
+        Intrinsic::Fmod => scalar::float_remainder(a, b),
         Intrinsic::Frac => a - a.floor(),
         Intrinsic::IsFinite => f64::from((a as f32).is_finite()),
         Intrinsic::IsInf => f64::from((a as f32).is_infinite()),
@@ -117,6 +117,7 @@ fn on_vectors(intrinsic: Intrinsic, [a, b, c]: [&[f64]; 3], first: Shape, result
         Intrinsic::Dot => smallvec![dot(a, b)],
         Intrinsic::Length => smallvec![dot(a, a).sqrt()],
         Intrinsic::Distance => smallvec![a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt()],
+        Intrinsic::Normalize if dot(a, a) == 0.0 => a.into(),
         Intrinsic::Normalize => a.iter().map(|value| value / dot(a, a).sqrt()).collect(),
         Intrinsic::Cross => [(1, 2), (2, 0), (0, 1)].iter().map(|&(i, j)| a[i] * b[j] - a[j] * b[i]).collect(),
         Intrinsic::Reflect => a.iter().zip(b).map(|(incident, normal)| incident - 2.0 * dot(a, b) * normal).collect(),

@@ -3,21 +3,20 @@
 
 pub mod intrinsic;
 
-use hlslc_base::scalar::flush;
+use hlslc_base::scalar::{float_remainder, flush};
 
 use crate::tree::{BinaryOperator, Bits, UnaryOperator};
 use crate::types::Scalar;
 
 /// The value of a `bool` or an integer.
 pub fn integer(bits: Bits, scalar: Scalar) -> i64 {
-    if scalar.is_unsigned() || scalar == Scalar::LiteralInt { bits as i64 } else { i64::from(bits as i32) }
+    if scalar.is_unsigned() { bits as i64 } else { i64::from(bits as i32) }
 }
 
-/// The value of any scalar. fxc reads a literal such as 3000000000 as a negative `int`.
+/// The value of any scalar.
 pub fn float(bits: Bits, scalar: Scalar) -> f64 {
     match scalar {
         Scalar::Double | Scalar::LiteralFloat => f64::from_bits(bits),
-        Scalar::LiteralInt => f64::from(bits as i32),
         _ if scalar.is_float() => f32::from_bits(bits as u32).into(),
         _ => integer(bits, scalar) as f64,
     }
@@ -26,7 +25,6 @@ pub fn float(bits: Bits, scalar: Scalar) -> f64 {
 pub fn from_integer(value: i64, scalar: Scalar) -> Bits {
     match scalar {
         Scalar::Bool => Bits::from(value != 0),
-        Scalar::LiteralInt => value as Bits,
         _ => Bits::from(value as u32),
     }
 }
@@ -46,9 +44,10 @@ pub fn from_float(value: f64, scalar: Scalar) -> Bits {
 pub fn convert(bits: Bits, from: Scalar, to: Scalar) -> Bits {
     if from == to {
         bits
-    } else if (from, to) == (Scalar::LiteralFloat, Scalar::Double) {
-        // In fxc only a literal with the suffix `L` keeps a double's precision.
-        from_float(f64::from(float(bits, from) as f32), to)
+    } else if from == Scalar::LiteralFloat {
+        // A literal becomes anything by way of `float`. Only one with the suffix `L` keeps a double's precision.
+        let rounded = float(bits, from) as f32;
+        from_float(if to == Scalar::Bool { flush(rounded) } else { rounded }.into(), to)
     } else if from.is_float() || to.is_float() {
         from_float(float(bits, from), to)
     } else {
@@ -83,7 +82,8 @@ fn float_binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: Scala
         BinaryOperator::Subtract => left - right,
         BinaryOperator::Multiply => left * right,
         BinaryOperator::Divide => left / right,
-        BinaryOperator::Remainder => left % right,
+        BinaryOperator::Remainder if scalar == Scalar::Double => left % right,
+        BinaryOperator::Remainder => float_remainder(left, right),
         _ => return compare(operator, left, right),
     };
     // The sign and payload of a NaN that arithmetic makes depend on the host.
@@ -102,8 +102,6 @@ fn integer_binary(operator: BinaryOperator, left: i64, right: i64, scalar: Scala
         BinaryOperator::BitAnd | BinaryOperator::And => left & right,
         BinaryOperator::BitOr | BinaryOperator::Or => left | right,
         BinaryOperator::BitXor => left ^ right,
-        // `~0 == 0xffffffff` holds for literals too.
-        BinaryOperator::Equal | BinaryOperator::NotEqual => return compare(operator, left as u32, right as u32),
         _ => return compare(operator, left, right),
     };
     Some(from_integer(result, scalar))

@@ -65,7 +65,7 @@ pub enum ExpressionKind {
     BufferContents(ExpressionId),
     /// The operand as this node's type: see [`Reshape`](crate::types::Reshape).
     Convert(ExpressionId),
-    /// A class instance as one of its interfaces.
+    /// A class instance as one of its interfaces. If it is a place, the interface refers to that.
     AsInterface(ExpressionId),
     /// An initializer or constructor: the operands' components in order, each converted to the type of the component
     /// that it fills. The counts match.
@@ -86,12 +86,12 @@ pub enum ExpressionKind {
         then: ExpressionId,
         otherwise: ExpressionId,
     },
-    /// Evaluates `value`, which has the place's type, then the place. The result is the value.
+    /// Evaluates the place, then `value`, which has its type. The result is the value, or as a place that place.
     Assign {
         place: ExpressionId,
         value: ExpressionId,
     },
-    /// `+=`, `++` and their like. Evaluates `operand`, then the place. Converts the place's value to the operand's
+    /// `+=`, `++` and their like. Evaluates the place, then `operand`. Converts the place's value to the operand's
     /// type, applies the operator, converts the result back and stores it.
     Update {
         place: ExpressionId,
@@ -194,7 +194,7 @@ pub struct Argument {
     pub value: ExpressionId,
     /// The parameter's type.
     pub ty: TypeId,
-    /// It can be `In` for an `inout` parameter: a `this` that is no place, or that the method must not change.
+    /// `this` is `InOut` where it is a place, which is not copied: the method works on that. Otherwise it is `In`.
     pub direction: Direction,
 }
 

@@ -60,6 +60,8 @@ pub struct Program {
     pub(crate) callees: Pool<(FunctionId, Location)>,
     pub(crate) requirements: Pool<Requirement>,
 
+    /// The variables that an interface may stand for. They last as long as the shader does.
+    pub referenced: Vec<VariableId>,
     /// What the initializers of statics call, and what those of global ones need.
     pub(crate) start_callees: Vec<(FunctionId, Location)>,
     pub(crate) start_requirements: Vec<Requirement>,
@@ -114,6 +116,12 @@ impl Program {
             .flat_map(|class| self.types.structs[class].methods.iter().copied())
             .filter(|&own| self[own].name == self[method].name && self[own].has_this)
             .find(|&own| self.have_same_parameters(&self[own], &self[method]))
+    }
+
+    /// Whether a function writes to its object, or has no body yet to tell by.
+    pub(crate) fn may_write_this(&self, id: FunctionId) -> bool {
+        let function = &self[id];
+        function.has_this && (function.body.is_none() || self[self[function.parameters][0]].is_written)
     }
 
     /// Whether a function is a method of an interface.

@@ -102,8 +102,8 @@ pub struct Loop {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoopHint {
     None,
-    /// With the most trips, if that is given.
-    Unroll(Option<u32>),
+    /// With the most trips, if that is given: an `int`, which counts where it is a constant above 0.
+    Unroll(Option<ExpressionId>),
     Loop,
     FastOpt,
 }

@@ -117,6 +117,8 @@ pub struct Struct {
     pub methods: Vec<FunctionId>,
     pub size: Packed,
     pub(crate) is_complete: bool,
+    /// Of its own, of its base or of a field.
+    pub(crate) has_writing_method: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -240,6 +242,11 @@ impl Types {
     /// The fields of a struct. Other types have none.
     pub fn fields(&self, ty: TypeId) -> &[Field] {
         if let TypeKind::Struct(id) = self.kind(ty) { &self.structs[id].fields } else { &[] }
+    }
+
+    /// Whether a method may change a value of this type, as it can though the value be `const`.
+    pub fn has_writing_method(&self, ty: TypeId) -> bool {
+        matches!(self.kind(self.innermost(ty).0), TypeKind::Struct(id) if self.structs[id].has_writing_method)
     }
 
     /// The type under all array dimensions, and how many of it there are: zero if unbounded.

@@ -8,14 +8,14 @@ use super::TypeId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     Bool,
-    /// An integer literal without a suffix. It is folded in 64 bits and takes the type of the other operand.
+    /// An integer literal without a suffix. It is an `int` that takes the type of the other operand.
     LiteralInt,
     Min12Int,
     Min16Int,
     Min16Uint,
     Int,
     Uint,
-    /// As [`Scalar::LiteralInt`], for floats.
+    /// As [`Scalar::LiteralInt`], for floats. It is folded in 64 bits.
     LiteralFloat,
     Min10Float,
     Min16Float,

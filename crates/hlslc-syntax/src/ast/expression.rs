@@ -23,7 +23,7 @@ pub struct Expression {
 pub enum ExpressionKind {
     Bool(bool),
     /// A decimal, octal, hexadecimal or character literal. It has no sign, and wraps at 64 bits.
-    Integer(u64, IntegerSuffix),
+    Integer(u32, IntegerSuffix),
     /// `1.5`, `1e3f`, `1.#INF`. The value is not yet rounded to the suffix's type.
     Float(f64, FloatSuffix),
     /// Adjacent literals are joined, and escapes are resolved. Each `char` stands for one byte, as in Latin-1.
@@ -94,13 +94,10 @@ pub enum ExpressionKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IntegerSuffix {
+    /// Or `l`.
     None,
-    /// `u`
+    /// `u`, `ul` or `lu`, or a hexadecimal, octal or character literal.
     Unsigned,
-    /// `l` or `ll`
-    Long,
-    /// `ul`, `lu` or `ull`
-    UnsignedLong,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

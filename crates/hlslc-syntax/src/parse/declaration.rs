@@ -122,30 +122,30 @@ fn variables_or_function(
     {
         return Ok(Declaration::Variables { attributes, specifier, variables: List::EMPTY });
     }
-    let name = declared_name(parser)?;
+    let name = declared_name(parser, place)?;
     if matches!(place, Place::Global | Place::Record) && parser.at(TokenKind::OpenParenthesis) {
         return function(parser, attributes, specifier, name);
     }
-    Ok(Declaration::Variables { attributes, specifier, variables: variables(parser, name)? })
+    Ok(Declaration::Variables { attributes, specifier, variables: variables(parser, place, name)? })
 }
 
 /// A name and its qualifier.
 type DeclaredName = (Name, List<Name>);
 
 #[inline]
-fn declared_name(parser: &mut Parser) -> Parsed<DeclaredName> {
+fn declared_name(parser: &mut Parser, place: Place) -> Parsed<DeclaredName> {
     if parser.peek(1).kind != TokenKind::ColonColon {
-        return Ok((parser.name()?, List::EMPTY));
+        return Ok((if place == Place::Global { parser.name()? } else { parser.inner_name()? }, List::EMPTY));
     }
     let mut path = types::path(parser)?;
     Ok((path.remove(path.len() - 1), parser.ast.paths.add(path)))
 }
 
-fn variables(parser: &mut Parser, first: DeclaredName) -> Parsed<List<Variable>> {
+fn variables(parser: &mut Parser, place: Place, first: DeclaredName) -> Parsed<List<Variable>> {
     let first = variable(parser, first)?;
     let mut others = Vec::new();
     while parser.eat(TokenKind::Comma) {
-        let name = declared_name(parser)?;
+        let name = declared_name(parser, place)?;
         others.push(variable(parser, name)?);
     }
     parser.expect(TokenKind::Semicolon)?;
@@ -194,7 +194,7 @@ fn parameters(parser: &mut Parser) -> Parsed<List<Parameter>> {
     }
     let mut parameters = SmallVec::<[Parameter; 4]>::new();
     while if parameters.is_empty() { !parser.at(TokenKind::CloseParenthesis) } else { parser.eat(TokenKind::Comma) } {
-        let (attributes, specifier, name) = (attributes(parser)?, types::specifier(parser)?, parser.name()?);
+        let (attributes, specifier, name) = (attributes(parser)?, types::specifier(parser)?, parser.inner_name()?);
         parameters.push(Parameter { attributes, specifier, variable: variable(parser, (name, List::EMPTY))? });
     }
     parser.expect(TokenKind::CloseParenthesis)?;

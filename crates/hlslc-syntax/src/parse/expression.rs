@@ -3,6 +3,7 @@
 use hlslc_base::id::List;
 use hlslc_base::limits;
 use hlslc_base::source::Location;
+use smallvec::SmallVec;
 
 use super::{Parsed, Parser, effect, types};
 use crate::ast::{
@@ -23,9 +24,7 @@ struct Tree {
 /// Adds a node above children of which the tallest has the height `below`.
 #[inline]
 fn node(parser: &mut Parser, kind: ExpressionKind, location: Location, below: u32) -> Parsed<Tree> {
-    if parser.depth + below as usize >= limits::NESTING {
-        return Err(parser.too_deep());
-    }
+    parser.reach(parser.depth + below as usize + 1)?;
     Ok(Tree { id: parser.ast.expressions.push(Expression { kind, location }), height: below + 1 })
 }
 
@@ -108,9 +107,14 @@ fn comma(parser: &mut Parser) -> Parsed<Tree> {
 fn assignment(parser: &mut Parser) -> Parsed<Tree> {
     let location = parser.token.location;
     let left = binary(parser, Precedence::Loosest)?;
-    if parser.eat(TokenKind::Question) {
+    if parser.at(TokenKind::Question) {
         return conditional(parser, left, location);
     }
+    assignment_after(parser, left, location)
+}
+
+#[inline]
+fn assignment_after(parser: &mut Parser, left: Tree, location: Location) -> Parsed<Tree> {
     let operator = parser.token.kind.compound_assignment();
     if operator.is_none() && !parser.at(TokenKind::Equal) {
         return Ok(left);
@@ -121,12 +125,22 @@ fn assignment(parser: &mut Parser) -> Parsed<Tree> {
     node(parser, kind, location, left.height.max(value.height))
 }
 
-fn conditional(parser: &mut Parser, condition: Tree, location: Location) -> Parsed<Tree> {
-    let then = parser.nested(comma)?;
-    parser.expect(TokenKind::Colon)?;
-    let otherwise = parser.nested(assignment)?;
-    let kind = ExpressionKind::Conditional { condition: condition.id, then: then.id, otherwise: otherwise.id };
-    node(parser, kind, location, condition.height.max(then.height).max(otherwise.height))
+/// `a ? b : c ? d : e` is a chain, which nests no deeper as it grows. Later stages follow it in a loop too.
+fn conditional(parser: &mut Parser, mut next: Tree, mut location: Location) -> Parsed<Tree> {
+    let (mut links, mut height) = (SmallVec::<[_; 2]>::new(), 0);
+    while parser.eat(TokenKind::Question) {
+        let then = parser.nested(comma)?;
+        parser.expect(TokenKind::Colon)?;
+        links.push((next.id, then.id, location));
+        (height, location) = (height.max(next.height).max(then.height), parser.token.location);
+        next = parser.nested(|parser| binary(parser, Precedence::Loosest))?;
+    }
+    let mut rest = parser.nested(|parser| assignment_after(parser, next, location))?;
+    height = height.max(rest.height);
+    for (condition, then, location) in links.into_iter().rev() {
+        rest = node(parser, ExpressionKind::Conditional { condition, then, otherwise: rest.id }, location, height)?;
+    }
+    Ok(rest)
 }
 
 #[inline]
@@ -261,7 +275,7 @@ fn primary(parser: &mut Parser) -> Parsed<Tree> {
         TokenKind::Number => match literal::number(token.text(parser.source)) {
             Some(Number::Integer(value, suffix)) => ExpressionKind::Integer(value, suffix),
             Some(Number::Float(value, suffix)) => ExpressionKind::Float(value, suffix),
-            None => return Err(parser.unexpected("a well-formed number")),
+            None => return Err(parser.unexpected("a well-formed number of 32 bits")),
         },
         TokenKind::OpenParenthesis => {
             parser.advance();
@@ -280,7 +294,7 @@ fn quoted(parser: &mut Parser) -> Parsed<Tree> {
     let first = parser.advance();
     let mut bytes = literal::unescape(first.text(parser.source));
     let kind = if first.kind == TokenKind::Character {
-        ExpressionKind::Integer(bytes.next().unwrap_or(0).into(), IntegerSuffix::None)
+        ExpressionKind::Integer(bytes.next().unwrap_or(0).into(), IntegerSuffix::Unsigned)
     } else {
         let mut text: String = bytes.map(char::from).collect();
         while parser.at(TokenKind::String) {

@@ -23,7 +23,7 @@ use crate::ast::{Ast, ExpressionId, Majority, Name, Operation, StatementId};
 use crate::codes;
 use crate::preprocess::{self, Tokens};
 use crate::token::{Token, TokenKind};
-use crate::words::{Keyword, Word};
+use crate::words::{BuiltinType, Keyword, Word};
 use scopes::Scopes;
 
 type Parsed<T> = Result<T, Reported>;
@@ -43,6 +43,8 @@ struct Parser<'a> {
     scopes: Scopes,
     ast: Ast,
     depth: usize,
+    /// The most that the depth and the height of an expression have come to.
+    deepest: usize,
     /// Whether this is the value of an effect's state, where `point` and `texture` are names.
     is_in_state: bool,
     /// Set once the rest of the input has been skipped, after which errors would mislead.
@@ -66,6 +68,7 @@ pub fn run(tokens: Tokens, model: Model, source: &[u8], diagnostics: &mut Diagno
         ast: sized_ast(names, tokens.len()),
         tokens,
         depth: 0,
+        deepest: 0,
         is_in_state: false,
         gave_up: None,
         expressions: Vec::with_capacity(32),
@@ -196,16 +199,32 @@ impl Parser<'_> {
         if self.word().is_some_and(Word::is_free) { self.identifier() } else { Err(self.unexpected("a name")) }
     }
 
+    /// The name of a local, a parameter or a field, which may be that of a scalar type.
+    #[inline]
+    fn inner_name(&mut self) -> Parsed<Name> {
+        if matches!(self.word(), Some(Word::Type(BuiltinType::Numeric(..)))) { self.identifier() } else { self.name() }
+    }
+
     fn pack_matrix(&self) -> Option<Majority> {
         self.packings[..self.packings.partition_point(|(start, _)| *start <= self.position)].last()?.1
+    }
+
+    /// Notes that the tree goes this deep.
+    #[inline]
+    fn reach(&mut self, depth: usize) -> Parsed<()> {
+        if depth > self.deepest {
+            if depth > limits::NESTING {
+                return Err(self.too_deep());
+            }
+            self.deepest = depth;
+        }
+        Ok(())
     }
 
     /// Parses something one level deeper.
     #[inline]
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.depth == limits::NESTING {
-            return Err(self.too_deep());
-        }
+        self.reach(self.depth + 1)?;
         self.depth += 1;
         let parsed = parse(self);
         self.depth -= 1;

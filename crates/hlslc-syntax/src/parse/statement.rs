@@ -1,10 +1,12 @@
 //! Statements.
 
 use hlslc_base::id::List;
+use hlslc_base::source::Location;
 use smallvec::SmallVec;
 
 use super::declaration::{self, Place};
 use super::expression::expression;
+use super::scopes::Scope;
 use super::{Parsed, Parser, types};
 use crate::ast::{Arm, Attribute, Case, ExpressionId, Statement, StatementId, StatementKind};
 use crate::token::TokenKind;
@@ -48,7 +50,11 @@ fn block(parser: &mut Parser) -> Parsed<StatementKind> {
 
 /// The statements up to a `}`, or to what `ends` them sooner.
 fn sequence(parser: &mut Parser, ends: impl Fn(&Parser) -> bool) -> List<StatementId> {
-    let start = parser.statements.len();
+    sequence_from(parser, parser.statements.len(), ends)
+}
+
+/// The same, after the unfinished statements from `start` on.
+fn sequence_from(parser: &mut Parser, start: usize, ends: impl Fn(&Parser) -> bool) -> List<StatementId> {
     while !parser.at(TokenKind::CloseBrace) && !parser.at(TokenKind::End) && !ends(parser) {
         let statement = parser.recovering(statement);
         parser.statements.extend(statement);
@@ -97,20 +103,65 @@ fn jump(parser: &mut Parser, kind: StatementKind) -> Parsed<StatementKind> {
     Ok(kind)
 }
 
+/// The block of an `else { if`, which is open while the `if` is read as more arms of the chain.
+struct ElseBlock {
+    first_arm: usize,
+    scope: Scope,
+    location: Location,
+    /// How deep the arms before it go.
+    deepest: usize,
+}
+
 fn if_chain(parser: &mut Parser, mut attributes: List<Attribute>) -> Parsed<StatementKind> {
-    let mut arms = SmallVec::<[Arm; 2]>::new();
-    let otherwise = loop {
+    let (mut arms, mut blocks) = (SmallVec::<[Arm; 2]>::new(), Vec::new());
+    let mut otherwise = loop {
         let location = parser.token.location;
         arms.push(Arm { attributes, condition: head(parser)?, body: statement(parser)?, location });
         if !parser.eat_keyword(Keyword::Else) {
             break None;
+        }
+        if parser.at(TokenKind::OpenBrace) && is_if(parser, 1) {
+            let (location, deepest) = (parser.advance().location, std::mem::take(&mut parser.deepest));
+            blocks.push(ElseBlock { first_arm: arms.len(), scope: parser.scopes.open(), location, deepest });
         }
         attributes = declaration::attributes(parser)?;
         if parser.keyword() != Some(Keyword::If) {
             break Some(statement_after(parser, attributes)?);
         }
     };
+    while let Some(block) = blocks.pop() {
+        if !parser.at(TokenKind::CloseBrace) {
+            let inner = parser.ast.arms.add(arms.drain(block.first_arm..));
+            otherwise = Some(finish_else_block(parser, inner, otherwise, block.location)?);
+        }
+        parser.deepest = parser.deepest.max(block.deepest);
+        parser.scopes.close(block.scope);
+        parser.expect(TokenKind::CloseBrace)?;
+    }
     Ok(StatementKind::If { arms: parser.ast.arms.add(arms), otherwise })
+}
+
+/// Whether an `if` starts this many tokens ahead, perhaps with an attribute.
+fn is_if(parser: &Parser, ahead: usize) -> bool {
+    let has_attribute =
+        parser.peek(ahead).kind == TokenKind::OpenBracket && parser.peek(ahead + 2).kind == TokenKind::CloseBracket;
+    parser.word_of(parser.peek(if has_attribute { ahead + 3 } else { ahead })) == Some(Word::Keyword(Keyword::If))
+}
+
+/// More follows the `if` in an `else` block, so the two nest after all.
+fn finish_else_block(
+    parser: &mut Parser,
+    arms: List<Arm>,
+    otherwise: Option<StatementId>,
+    location: Location,
+) -> Parsed<StatementId> {
+    parser.reach(parser.deepest + 2)?;
+    let (kind, attributes) = (StatementKind::If { arms, otherwise }, List::EMPTY);
+    let first = parser.ast.statements.push(Statement { kind, attributes, location: parser.ast[arms][0].location });
+    let start = parser.statements.len();
+    parser.statements.push(first);
+    let kind = StatementKind::Block(parser.nested(|parser| Ok(sequence_from(parser, start, |_| false)))?);
+    Ok(parser.ast.statements.push(Statement { kind, attributes, location }))
 }
 
 fn for_loop(parser: &mut Parser) -> Parsed<StatementKind> {

@@ -121,7 +121,7 @@ impl Evaluator<'_> {
                 value
             }
             TokenKind::Number => match literal::number(token.text(self.source)) {
-                Some(Number::Integer(value, _)) => Ok(value as u32),
+                Some(Number::Integer(value, _)) => Ok(value),
                 _ => return Err(Fault::Unexpected(token)),
             },
             TokenKind::Character => Ok(literal::unescape(token.text(self.source)).next().unwrap_or(0).into()),
@@ -140,7 +140,7 @@ impl Evaluator<'_> {
         if has_parentheses {
             self.expect(TokenKind::CloseParenthesis)?;
         }
-        Ok(self.macros.find(name.symbol()).is_some())
+        Ok(self.macros.is_defined(name.symbol()))
     }
 }
 

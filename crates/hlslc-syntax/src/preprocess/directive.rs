@@ -34,8 +34,8 @@ pub fn obey(preprocessor: &mut Preprocessor, location: Location) -> Result<(), R
         spelling @ (b"if" | b"ifdef" | b"ifndef") => {
             let was_taken = match spelling {
                 b"if" => condition::evaluate(preprocessor)?,
-                b"ifdef" => is_defined(preprocessor),
-                _ => !is_defined(preprocessor),
+                b"ifdef" => is_defined(preprocessor, location)?,
+                _ => !is_defined(preprocessor, location)?,
             };
             preprocessor.conditionals.push(Conditional { location, was_taken, has_else: false });
             if !was_taken {
@@ -84,8 +84,9 @@ fn macro_name(preprocessor: &mut Preprocessor) -> Option<Symbol> {
     token.is_name().then(|| token.symbol())
 }
 
-fn is_defined(preprocessor: &mut Preprocessor) -> bool {
-    macro_name(preprocessor).is_some_and(|name| preprocessor.macros.find(name).is_some())
+fn is_defined(preprocessor: &mut Preprocessor, location: Location) -> Result<bool, Reported> {
+    let Some(name) = macro_name(preprocessor) else { return Ok(false) };
+    Ok(expand::expandable(preprocessor, name, location)?.is_some() && preprocessor.macros.is_defined(name))
 }
 
 /// Reads what follows `#define`.
@@ -199,5 +200,5 @@ fn renumber(preprocessor: &mut Preprocessor, number: Token, file: Token) {
         _ => return preprocessor.complain_of(file, "a file's name in quotes"),
     };
     preprocessor.skip_line();
-    preprocessor.sources.map.renumber(preprocessor.lexer.location(), line as u32, name);
+    preprocessor.sources.map.renumber(preprocessor.lexer.location(), line, name);
 }

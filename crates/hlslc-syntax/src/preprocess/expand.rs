@@ -2,7 +2,9 @@
 //!
 //! - The `(` of a call must be on the line of the macro's name.
 //! - Brackets and braces hide commas, as parentheses do.
-//! - Arguments are expanded before `##` pastes them, and a `##` inside one pastes too.
+//! - A macro is not expanded at all if the names in its body lead to a macro that names itself.
+//! - Arguments are expanded before `#` quotes them or `##` pastes them, and a `##` inside one pastes too.
+//! - `#@` makes a character literal.
 //! - `#` and `##` mean nothing in a macro that has no parameter list.
 //! - A call with the wrong number of arguments leaves the macro's name alone.
 
@@ -10,6 +12,7 @@ use std::ops::Range;
 
 use hlslc_base::diagnostic::Reported;
 use hlslc_base::id::List;
+use hlslc_base::intern::Symbol;
 use hlslc_base::limits;
 use hlslc_base::source::{Location, TooLarge};
 use smallvec::SmallVec;
@@ -66,18 +69,15 @@ pub fn expand_line(preprocessor: &mut Preprocessor, context: Context) -> Result<
 
 fn drain(preprocessor: &mut Preprocessor, reach: Reach) -> Result<(), Reported> {
     let mut follows_defined = false;
-    while let Some(mut token) = next_pending(preprocessor, reach) {
+    while let Some(token) = next_pending(preprocessor, reach) {
         if token.is_name() {
             let is_defined = reach.context == Context::Condition && token.symbol() == Special::Defined.symbol();
-            if !std::mem::replace(&mut follows_defined, is_defined)
-                && !token.flags.contains(Flags::NEVER_EXPAND)
-                && let Some(id) = preprocessor.macros.find(token.symbol())
-            {
-                if !preprocessor.macros.all[id].is_active {
-                    invoke(preprocessor, id, token, reach)?;
-                    continue;
-                }
-                token.flags |= Flags::NEVER_EXPAND;
+            if std::mem::replace(&mut follows_defined, is_defined) {
+                // The condition asks about it next.
+                expandable(preprocessor, token.symbol(), token.location)?;
+            } else if let Some(id) = expandable(preprocessor, token.symbol(), token.location)? {
+                invoke(preprocessor, id, token, reach)?;
+                continue;
             }
         }
         preprocessor.output.push(token);
@@ -85,15 +85,18 @@ fn drain(preprocessor: &mut Preprocessor, reach: Reach) -> Result<(), Reported> 
     Ok(())
 }
 
+/// The macro that a name stands for, unless it is circular.
+#[inline]
+pub fn expandable(preprocessor: &mut Preprocessor, name: Symbol, at: Location) -> Result<Option<MacroId>, Reported> {
+    let Some(id) = preprocessor.macros.find(name) else { return Ok(None) };
+    let (text, names) = (preprocessor.sources.map.text(), &mut preprocessor.names);
+    let (is_circular, tokens_read) = preprocessor.macros.is_circular(id, text, names);
+    charge(preprocessor, tokens_read, at)?;
+    Ok((!is_circular).then_some(id))
+}
+
 fn next_pending(preprocessor: &mut Preprocessor, reach: Reach) -> Option<Token> {
-    while preprocessor.pending.len() > reach.floor {
-        let token = preprocessor.pending.pop()?;
-        if token.kind != TokenKind::MacroEnd {
-            return Some(token);
-        }
-        preprocessor.macros.all[MacroId::new(token.payload as usize)].is_active = false;
-    }
-    None
+    if preprocessor.pending.len() > reach.floor { preprocessor.pending.pop() } else { None }
 }
 
 fn next_unexpanded(preprocessor: &mut Preprocessor, reach: Reach) -> Result<Token, Reported> {
@@ -133,10 +136,8 @@ fn invoke(preprocessor: &mut Preprocessor, id: MacroId, name: Token, reach: Reac
     };
     charge(preprocessor, preprocessor.output.len() - replacement + 1, name.location)?;
     if let Some(first) = preprocessor.output.get_mut(replacement) {
-        first.flags = first.flags & Flags::NEVER_EXPAND | name.flags;
+        first.flags = name.flags;
     }
-    preprocessor.macros.all[id].is_active = true;
-    preprocessor.pending.push(Token { kind: TokenKind::MacroEnd, payload: id.index() as u32, ..name });
     preprocessor.pending.extend(preprocessor.output[replacement..].iter().rev());
     preprocessor.output.truncate(start);
     Ok(())
@@ -151,7 +152,7 @@ fn charge(preprocessor: &mut Preprocessor, tokens: usize, location: Location) ->
 }
 
 fn is_call(preprocessor: &mut Preprocessor, reach: Reach) -> bool {
-    let next = match preprocessor.pending[reach.floor..].iter().rfind(|token| token.kind != TokenKind::MacroEnd) {
+    let next = match preprocessor.pending[reach.floor..].last() {
         Some(token) => *token,
         None if reach.context == Context::File => {
             { preprocessor.lexer }.next_in_line(preprocessor.sources.map.text(), &mut preprocessor.names)
@@ -224,11 +225,21 @@ fn substitute(
         let token = Token { location, ..rest[0] };
         match (token.kind, rest.get(1).copied()) {
             (TokenKind::Hash, Some(Token { kind: TokenKind::Parameter, payload, .. })) => {
-                let argument = &preprocessor.output[arguments[payload as usize].clone()];
+                let argument = &preprocessor.output[expanded[payload as usize].clone()];
                 let text = print::stringify(argument, preprocessor.sources.map.text(), &preprocessor.names);
                 append_text(preprocessor, &text, token)?;
                 joint = Joint::Operand;
                 indexes.next();
+            }
+            (TokenKind::Hash, Some(mark))
+                if preprocessor.spelling(mark) == b"@"
+                    && rest.get(2).is_some_and(|it| it.kind == TokenKind::Parameter) =>
+            {
+                let argument = &preprocessor.output[expanded[rest[2].payload as usize].clone()];
+                let text = super::print_run(argument, preprocessor.sources.map.text(), &preprocessor.names);
+                append_text(preprocessor, &[b"'", text.trim_ascii(), b"'"].concat(), token)?;
+                joint = Joint::Operand;
+                indexes.nth(1);
             }
             (TokenKind::Parameter, _) => {
                 let argument = expanded[token.payload as usize].clone();
@@ -239,7 +250,7 @@ fn substitute(
                 for index in argument.clone() {
                     let mut piece = preprocessor.output[index];
                     if index == argument.start {
-                        piece.flags = piece.flags & Flags::NEVER_EXPAND | token.flags;
+                        piece.flags = token.flags;
                     }
                     joint = append(preprocessor, piece, joint)?;
                 }
@@ -304,7 +315,7 @@ fn append_text(preprocessor: &mut Preprocessor, text: &[u8], model: Token) -> Re
     charge(preprocessor, text.len() / size_of::<Token>(), model.location)?;
     let added = preprocessor.sources.map.add_text(text);
     let mut lexer = Lexer::new(added.map_err(|TooLarge| preprocessor.source_too_large(model.location))?);
-    let mut flags = model.flags - Flags::NEVER_EXPAND;
+    let mut flags = model.flags;
     loop {
         let token = lexer.next_in_line(preprocessor.sources.map.text(), &mut preprocessor.names);
         if matches!(token.kind, TokenKind::End | TokenKind::UnclosedComment) {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use hlslc_base::define_id;
 use hlslc_base::id::{IdVec, List, Pool};
 use hlslc_base::intern::{Interner, Symbol};
+use smallvec::SmallVec;
 
 use crate::lexer::Lexer;
 use crate::token::{Flags, Token, TokenKind};
@@ -26,45 +27,101 @@ pub enum Form {
 
 pub struct Macro {
     pub form: Form,
-    /// Whether its expansion is being read.
-    pub is_active: bool,
+    /// Whether its body leads to a macro that names itself. One that is still being searched counts as doing so.
+    is_circular: bool,
+    /// The [`Macros::era`] in which that was found.
+    searched_in: u32,
     text: Range<usize>,
     body: Option<List<Token>>,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Meaning {
+    id: Option<MacroId>,
+    /// A search has met the name in a body.
+    is_mentioned: bool,
+}
+
 pub struct Macros {
-    by_name: IdVec<Symbol, Option<MacroId>>,
+    by_name: IdVec<Symbol, Meaning>,
+    /// Counts the changes that can make a macro circular, or end that.
+    era: u32,
     pub all: IdVec<MacroId, Macro>,
     pub parameters: Pool<Symbol>,
     pub bodies: Pool<Token>,
 }
 
+/// These are the first macros. They hold wherever the source has not defined their names.
+const BUILT_IN: [(Special, Form); 2] = [(Special::Line, Form::Line), (Special::File, Form::File)];
+
 impl Macros {
     pub fn new() -> Self {
         let (parameters, bodies) = Default::default();
-        let mut macros = Self { by_name: IdVec::new(), all: IdVec::new(), parameters, bodies };
-        for (name, form) in [(Special::Line, Form::Line), (Special::File, Form::File)] {
-            let id = macros.add(form, 0..0);
-            macros.bind(name.symbol(), Some(id));
+        let mut macros = Self { by_name: IdVec::new(), era: 1, all: IdVec::new(), parameters, bodies };
+        for (name, form) in BUILT_IN {
+            macros.add(form, 0..0);
+            macros.bind(name.symbol(), None);
         }
         macros
     }
 
     #[inline]
     pub fn find(&self, name: Symbol) -> Option<MacroId> {
-        self.by_name.get(name).copied().flatten()
+        self.by_name.get(name)?.id
+    }
+
+    /// What `#ifdef` says, once [`is_circular`](Self::is_circular) has been asked.
+    pub fn is_defined(&self, name: Symbol) -> bool {
+        self.find(name).is_some_and(|id| id.index() >= BUILT_IN.len() && !self.all[id].is_circular)
     }
 
     pub fn add(&mut self, form: Form, text: Range<usize>) -> MacroId {
-        self.all.push(Macro { form, is_active: false, text, body: None })
+        self.all.push(Macro { form, is_circular: false, searched_in: 0, text, body: None })
     }
 
     /// Defines or undefines a name, and returns what it was.
     pub fn bind(&mut self, name: Symbol, id: Option<MacroId>) -> Option<MacroId> {
+        let built_in = BUILT_IN.iter().position(|(special, _)| special.symbol() == name).map(MacroId::new);
+        let meaning = self.meaning(name);
+        let earlier = std::mem::replace(&mut meaning.id, id.or(built_in));
+        self.era += u32::from(std::mem::take(&mut meaning.is_mentioned));
+        earlier.filter(|_| earlier != built_in)
+    }
+
+    fn meaning(&mut self, name: Symbol) -> &mut Meaning {
         if self.by_name.len() <= name.index() {
-            self.by_name.raw_mut().resize(name.index() + 1, None);
+            self.by_name.raw_mut().resize(name.index() + 1, Meaning::default());
         }
-        std::mem::replace(&mut self.by_name[name], id)
+        &mut self.by_name[name]
+    }
+
+    /// Whether the names in a macro's body lead to one that names itself, and how many tokens were read to tell.
+    #[inline]
+    pub fn is_circular(&mut self, id: MacroId, source: &[u8], names: &mut Interner) -> (bool, usize) {
+        let tokens_read = if self.all[id].searched_in == self.era { 0 } else { self.search(id, source, names) };
+        (self.all[id].is_circular, tokens_read)
+    }
+
+    fn search(&mut self, first: MacroId, source: &[u8], names: &mut Interner) -> usize {
+        let (mut path, mut tokens_read) = (SmallVec::<[(MacroId, usize); 8]>::from_slice(&[(first, 0)]), 0);
+        while let Some((id, position)) = path.pop() {
+            let body = self.body(id, source, names);
+            let token = self.bodies[body].get(position).copied();
+            (self.all[id].searched_in, self.all[id].is_circular) = (self.era, token.is_some());
+            let Some(token) = token else { continue };
+            path.push((id, position + 1));
+            tokens_read += 1;
+            if !token.is_name() {
+                continue;
+            }
+            self.meaning(token.symbol()).is_mentioned = true;
+            match self.find(token.symbol()) {
+                Some(named) if self.all[named].searched_in != self.era => path.push((named, 0)),
+                Some(named) if self.all[named].is_circular => break,
+                _ => {}
+            }
+        }
+        tokens_read
     }
 
     /// A macro's tokens, with each use of a parameter as a `Parameter`.

@@ -33,7 +33,7 @@ fn declare_qualified(cx: &mut Context, declared: &ast::Function) -> Checked<Func
     cx.scopes.space = find_space(cx, &cx.ast[declared.qualifier])?;
     let owner = cx.scopes.current_struct();
     let mut function = signature(cx, declared, owner)?;
-    let Some(prototype) = find_prototype(cx, &function, cx.scopes.space) else {
+    let Some(prototype) = find_prototype(cx, &function, declared) else {
         return cx.fail_at(codes::NO_METHOD_PROTOTYPE, declared.name, "no prototype matches this definition");
     };
     if !cx.program[prototype].has_this && function.has_this {
@@ -46,7 +46,7 @@ fn declare_qualified(cx: &mut Context, declared: &ast::Function) -> Checked<Func
 /// Adds a function to the current scope, or to the struct whose space is current.
 pub fn declare(cx: &mut Context, declared: &ast::Function, owner: Option<StructId>) -> Checked<FunctionId> {
     let (name, function) = (declared.name, signature(cx, declared, owner)?);
-    if let Some(prototype) = find_prototype(cx, &function, cx.scopes.space) {
+    if let Some(prototype) = find_prototype(cx, &function, declared) {
         return redeclare(cx, prototype, function, declared);
     }
     if owner.is_none() && cx.scopes.declared_here(name.symbol, NameKind::Value).is_some() {
@@ -71,19 +71,23 @@ fn latest_overload(cx: &Context, function: &Function, space: Option<SpaceId>) ->
     if let Some(Binding::Function(latest)) = binding { Some(latest) } else { None }
 }
 
-fn find_prototype(cx: &Context, function: &Function, space: Option<SpaceId>) -> Option<FunctionId> {
-    let latest = latest_overload(cx, function, space)?;
-    cx.scopes.overloads(latest).find(|&other| cx.program.have_same_parameters(function, &cx.program[other]))
+/// Functions that differ only in their parameters' modifiers are overloads, but a prototype may leave those out.
+fn find_prototype(cx: &Context, function: &Function, declared: &ast::Function) -> Option<FunctionId> {
+    let (program, latest) = (&cx.program, latest_overload(cx, function, cx.scopes.space)?);
+    let alike = || cx.scopes.overloads(latest).filter(|&other| program.have_same_parameters(function, &program[other]));
+    let modifiers = |function| program.written_parameters(function).iter().map(|&it| program[it].modifiers);
+    let is_same = |&other: &FunctionId| modifiers(function).eq(modifiers(&program[other]));
+    alike().find(is_same).or_else(|| alike().find(|&other| program[other].body.is_none() || declared.body.is_none()))
 }
 
 /// Merges a later declaration into the first. A definition's names and semantics replace the prototype's.
 fn redeclare(cx: &mut Context, id: FunctionId, mut new: Function, declared: &ast::Function) -> Checked<FunctionId> {
     let old = cx.program[id].clone();
-    if old.return_type != new.return_type {
-        return cx.fail_at(codes::PROTOTYPE, declared.name, "function return value differs from prototype");
-    }
     if old.body.is_some() && declared.body.is_some() {
         return Err(redefinition(cx, declared.name));
+    }
+    if old.return_type != new.return_type && old.body.is_none() {
+        return cx.fail_at(codes::PROTOTYPE, declared.name, "function return value differs from prototype");
     }
     for position in 0..old.parameters.len().min(new.parameters.len()) {
         let (first, later) = (cx.program[old.parameters][position], cx.program[new.parameters][position]);
@@ -217,7 +221,4 @@ pub fn define(cx: &mut Context, id: FunctionId, declared: &ast::Function) {
     function.returns_early = seen.returns > u32::from(ends_in_return);
     function.mentions_precise |= seen.mentions_precise;
     function.requirements = cx.program.requirements.add(cx.requirements.drain(requirements..));
-    if seen.returns == 0 && function.return_type != TypeId::VOID {
-        cx.fail_at::<()>(codes::RETURN_WITHOUT_VALUE, declared.name, "function must return a value").ok();
-    }
 }

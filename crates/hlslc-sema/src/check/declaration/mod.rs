@@ -104,7 +104,9 @@ pub fn redefinition(cx: &mut Context, name: Name) -> Reported {
 fn namespace(cx: &mut Context, name: Name, members: List<ast::DeclarationId>) {
     let space = match cx.scopes.declared_here(name.symbol, NameKind::Type) {
         Some(Binding::Namespace(space)) => space,
-        _ => {
+        // As in fxc, a type keeps the name.
+        Some(_) => cx.scopes.add_namespace(name.symbol),
+        None => {
             let space = cx.scopes.add_namespace(name.symbol);
             declare_type(cx, name, Binding::Namespace(space));
             space

@@ -26,6 +26,7 @@ pub fn define(cx: &mut Context, record: &ast::Record) -> Checked<TypeId> {
         methods: Vec::new(),
         size: Packed::default(),
         is_complete: false,
+        has_writing_method: false,
     };
     let inherited = cx.ast[record.bases].iter().try_for_each(|&base| inherit(cx, record, &mut declared, base));
     let space = cx.scopes.add_struct(declared.name, declared.base);
@@ -71,6 +72,10 @@ pub fn define(cx: &mut Context, record: &ast::Record) -> Checked<TypeId> {
         function::define(cx, method, written);
     }
     cx.scopes.space = outer;
+    let (types, declared) = (&cx.program.types, &cx.program.types.structs[id]);
+    cx.program.types.structs[id].has_writing_method = declared.methods.iter().any(|&it| cx.program.may_write_this(it))
+        || declared.base.is_some_and(|base| types.structs[base].has_writing_method)
+        || declared.fields.iter().any(|field| types.has_writing_method(field.ty));
     checked.and_then(|()| check_implements(cx, id)).map(|()| ty)
 }
 

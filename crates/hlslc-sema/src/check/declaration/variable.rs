@@ -28,6 +28,10 @@ pub fn declare(
 ) -> Checked<()> {
     let modifiers = modifier::check(cx, position, specified.modifiers, declared.name)?;
     if specified.ty == TypeId::VOID {
+        // fxc lets a local be declared so, though not be used.
+        if position == Position::Local && declared.initializer.is_none() {
+            return Ok(());
+        }
         return cx.fail_at(codes::VOID_VARIABLE, declared.name, "a variable cannot be 'void'");
     }
     if !declared.qualifier.is_empty() {
@@ -132,7 +136,8 @@ fn private(
             (id, written.map(|value| initializer::check(cx, value, ty)).transpose()?)
         }
         ((element, Some(location)), Some(written)) => {
-            let items = Items::of(cx, written)?;
+            let mut items = Items::of(cx, written)?;
+            items.fit_interfaces(cx, element)?;
             let ty = items.implicit_array(cx, element, location)?;
             let value = items.build(cx, ty, location)?;
             (bind(cx, Variable { ty, ..variable }, name, position)?, Some(value))

@@ -63,11 +63,9 @@ fn call_function(
     arguments: &[ExpressionId],
 ) -> Checked<ExpressionId> {
     let choice = latest.map_or(Choice::None, |latest| overload::choose(cx, latest, arguments));
-    // The source's own function hides an intrinsic wherever it takes the whole of each argument.
-    let is_whole = matches!(choice, Choice::One(_, cost) | Choice::Ambiguous(cost) if cost.truncations == 0);
-    if !is_whole
+    // The source's own function hides an intrinsic wherever it can take the arguments.
+    if matches!(choice, Choice::None)
         && let Some(row) = intrinsic::find(&cx.ast[name.symbol])
-        && (matches!(choice, Choice::None) || row.takes(arguments.len()))
     {
         return intrinsic::call(cx, &row, name, arguments);
     }
@@ -133,18 +131,9 @@ fn this_argument(
         return cx.fail_at(codes::MEMBER_IN_STATIC_METHOD, name, "the method needs an instance");
     };
     let value = conversion::convert(cx, object, this.ty);
-    let may_write = cx.program[function].body.is_none() || this.is_written;
     let is_interface = matches!(cx.program.types.kind(this.ty), TypeKind::Interface(_));
-    let is_place = place::inspect(cx, value).is_ok_and(|(root, _)| match root {
-        place::Root::Variable(variable) => !cx.program[variable].is_global_uniform(),
-        place::Root::Element { .. } => true,
-    });
-    place::argument(
-        cx,
-        value,
-        this.ty,
-        if may_write && is_place && !is_interface { Direction::InOut } else { Direction::In },
-    )
+    let is_place = !is_interface && place::lend(cx, value, cx.program.may_write_this(function));
+    Ok(Argument { value, ty: this.ty, direction: if is_place { Direction::InOut } else { Direction::In } })
 }
 
 fn finish(

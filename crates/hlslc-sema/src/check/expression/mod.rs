@@ -2,6 +2,7 @@
 
 mod access;
 pub mod call;
+pub mod conditional;
 mod method;
 pub mod operator;
 mod overload;
@@ -32,9 +33,7 @@ pub fn check(cx: &mut Context, id: ast::ExpressionId) -> Checked<ExpressionId> {
         Kind::Unary(operator, operand) => operator::unary(cx, operator, operand, location),
         Kind::Chain { first, rest } => operator::chain(cx, first, rest),
         Kind::Assign { operator, target, value } => operator::assign(cx, operator, target, value, location),
-        Kind::Conditional { condition, then, otherwise } => {
-            operator::select(cx, [condition, then, otherwise], location)
-        }
+        Kind::Conditional { .. } => conditional::check(cx, id),
         Kind::Comma(all) => sequence(cx, all, location),
         Kind::Cast { target, operand } => cast(cx, target, operand, location),
         Kind::Construct { target, arguments } => initializer::construct(cx, target, arguments, location),
@@ -52,10 +51,9 @@ fn leaf(cx: &mut Context, &ast::Expression { kind, location }: &ast::Expression)
         Kind::Integer(value, suffix) => {
             let scalar = match suffix {
                 IntegerSuffix::None => Scalar::LiteralInt,
-                IntegerSuffix::Long => Scalar::Int,
-                IntegerSuffix::Unsigned | IntegerSuffix::UnsignedLong => Scalar::Uint,
+                IntegerSuffix::Unsigned => Scalar::Uint,
             };
-            (constant::from_integer(value as i64, scalar), scalar)
+            (value.into(), scalar)
         }
         Kind::Float(value, suffix) => {
             let scalar = match suffix {

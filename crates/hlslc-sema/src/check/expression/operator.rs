@@ -36,7 +36,7 @@ pub fn unary(
     let operand = expression::check(cx, operand)?;
     let Numeric { scalar, shape } = cx.numeric(operand)?;
     let (operator, scalar) = match written {
-        Written::Plus => return Ok(operand),
+        Written::Plus => return Ok(conversion::convert(cx, operand, TypeId::of(arithmetic(scalar), shape))),
         Written::Negate => (UnaryOperator::Negate, arithmetic(scalar)),
         Written::LogicalNot => (UnaryOperator::Not, Scalar::Bool),
         Written::BitNot => {
@@ -73,6 +73,8 @@ struct Plan {
     operator: BinaryOperator,
     operands: Numeric,
     result: Scalar,
+    /// The result is a `bool` that stands for an `int`.
+    is_promoted: bool,
 }
 
 #[inline]
@@ -82,13 +84,12 @@ fn plan(cx: &mut Context, written: ast::BinaryOperator, left: Numeric, right: Nu
         return cx.fail(codes::TYPE_MISMATCH, at, format!("type mismatch: '{left}' {} '{right}'", written.spelling()));
     };
     let common = common_scalar(left.scalar, right.scalar);
-    let number = arithmetic(common);
+    let number = common_scalar(arithmetic(left.scalar), right.scalar);
     let bitwise = |on_bools, on_integers| match common {
         Scalar::Bool => (on_bools, Scalar::Bool, Scalar::Bool),
-        _ => (on_integers, common, common),
+        _ => (on_integers, number, number),
     };
-    // A shift has the type of its left side, unless that is a literal.
-    let shifted = if left.scalar.is_literal() { number } else { arithmetic(left.scalar) };
+    let shifted = if right.scalar.is_literal() { arithmetic(left.scalar) } else { arithmetic(left.scalar).concrete() };
     let (operator, scalar, result) = match written {
         Written::Add => (BinaryOperator::Add, number, number),
         Written::Subtract => (BinaryOperator::Subtract, number, number),
@@ -120,7 +121,8 @@ fn plan(cx: &mut Context, written: ast::BinaryOperator, left: Numeric, right: Nu
         _ => {}
     }
     conversion::warn_of_truncation(cx, left.shape, shape, at);
-    Ok(Plan { operator, operands: Numeric { scalar, shape }, result })
+    let is_promoted = scalar == Scalar::Bool && matches!(written, Written::BitAnd | Written::BitOr | Written::BitXor);
+    Ok(Plan { operator, operands: Numeric { scalar, shape }, result, is_promoted })
 }
 
 pub fn chain(cx: &mut Context, first: ast::ExpressionId, rest: List<ast::Operation>) -> Checked<ExpressionId> {
@@ -145,11 +147,12 @@ struct Chain {
     first: ExpressionId,
     steps: SmallVec<[Step; 4]>,
     so_far: Numeric,
+    is_promoted: bool,
 }
 
 impl Chain {
     fn new(cx: &mut Context, first: ExpressionId) -> Checked<Self> {
-        Ok(Self { first, steps: SmallVec::new(), so_far: cx.numeric(first)? })
+        Ok(Self { first, steps: SmallVec::new(), so_far: cx.numeric(first)?, is_promoted: false })
     }
 
     fn apply(
@@ -160,7 +163,8 @@ impl Chain {
         location: Location,
     ) -> Checked<()> {
         let right = cx.numeric(operand)?;
-        let Plan { operator, operands, result } = plan(cx, written, self.so_far, right, location)?;
+        let Plan { operator, operands, result, is_promoted } = plan(cx, written, self.so_far, right, location)?;
+        self.is_promoted = is_promoted;
         let operand = conversion::operand(cx, operand, operands);
         if self.steps.is_empty() {
             let first = conversion::convert(cx, self.first, operands.id());
@@ -177,11 +181,16 @@ impl Chain {
     }
 
     fn finish(self, cx: &mut Context) -> ExpressionId {
-        if self.steps.is_empty() {
-            return self.first;
+        let mut whole = self.first;
+        if !self.steps.is_empty() {
+            let steps = cx.program.steps.add(self.steps.iter().copied());
+            whole = cx.node(ExpressionKind::Binary { first: whole, steps }, self.so_far.id(), cx.location(whole));
         }
-        let steps = cx.program.steps.add(self.steps.iter().copied());
-        cx.node(ExpressionKind::Binary { first: self.first, steps }, self.so_far.id(), cx.location(self.first))
+        if self.is_promoted {
+            conversion::convert(cx, whole, TypeId::of(Scalar::Int, self.so_far.shape))
+        } else {
+            whole
+        }
     }
 }
 
@@ -269,55 +278,4 @@ fn update(
     conversion::warn_of_truncation(cx, operands.shape, left.shape, location);
     let operand = conversion::operand(cx, operand, operands);
     Ok(cx.node(ExpressionKind::Update { place, operator, operand, yields }, cx.ty(place), location))
-}
-
-/// `condition ? then : otherwise`
-pub fn select(cx: &mut Context, operands: [ast::ExpressionId; 3], location: Location) -> Checked<ExpressionId> {
-    let condition = expression::check(cx, operands[0])?;
-    let then = expression::check(cx, operands[1])?;
-    let otherwise = expression::check(cx, operands[2])?;
-    select_between(cx, condition, [then, otherwise], location)
-}
-
-fn select_between(
-    cx: &mut Context,
-    condition: ExpressionId,
-    arms: [ExpressionId; 2],
-    location: Location,
-) -> Checked<ExpressionId> {
-    let test = cx.numeric(condition)?;
-    let arm_types = arms.map(|arm| cx.ty(arm));
-    let Some(ty) = select_type(cx, test, arm_types) else {
-        let [then, otherwise] = arm_types.map(|ty| cx.spell(ty));
-        let message = format!("type mismatch between conditional values: '{test}' ? '{then}' : '{otherwise}'");
-        return cx.fail(codes::TYPE_MISMATCH, location, message);
-    };
-    let shape = ty.numeric().map(|numeric| numeric.shape).filter(|_| test.shape.components() > 1);
-    let condition =
-        conversion::convert(cx, condition, shape.map_or(TypeId::BOOL, |shape| TypeId::of(Scalar::Bool, shape)));
-    let [then, otherwise] = arms.map(|arm| match ty.numeric() {
-        Some(numeric) => conversion::operand(cx, arm, numeric),
-        None => conversion::convert(cx, arm, ty),
-    });
-    if let (Some(tests), Some(then), Some(otherwise)) = (cx.value(condition), cx.value(then), cx.value(otherwise)) {
-        let choices = tests.iter().cycle().zip(then.iter().zip(otherwise));
-        let bits: SmallVec<[Bits; 4]> = choices.map(|(&test, (&a, &b))| if test != 0 { a } else { b }).collect();
-        return Ok(cx.constant(bits, ty, location));
-    }
-    Ok(cx.node(ExpressionKind::Select { condition, then, otherwise }, ty, location))
-}
-
-fn select_type(cx: &Context, test: Numeric, [then, otherwise]: [TypeId; 2]) -> Option<TypeId> {
-    let is_single = test.shape.components() == 1;
-    let Some((then, otherwise)) = then.numeric().zip(otherwise.numeric()) else {
-        let converts = |&(from, to): &(TypeId, TypeId)| conversion::is_implicit(&cx.program.types, from, to);
-        let pair = [(otherwise, then), (then, otherwise)].into_iter().find(converts);
-        return pair.map(|(_, to)| to).filter(|&to| is_single && to != TypeId::VOID);
-    };
-    let shape = match common_shape(then.shape, otherwise.shape)? {
-        shape if is_single || (shape.rows(), shape.columns()) == (test.shape.rows(), test.shape.columns()) => shape,
-        shape if shape.components() == 1 => test.shape,
-        _ => return None,
-    };
-    Some(TypeId::of(common_scalar(then.scalar, otherwise.scalar), shape))
 }

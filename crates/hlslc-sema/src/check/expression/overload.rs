@@ -1,25 +1,33 @@
 //! The choice among functions of one name.
 
+use std::cmp::Ordering;
+
 use super::place;
 use crate::check::context::Context;
 use crate::check::conversion;
 use crate::tree::{Direction, ExpressionId, FunctionId};
-use crate::types::{Numeric, Scalar, TypeId, TypeKind};
+use crate::types::{Numeric, Scalar, TypeKind};
 
-/// How many arguments need each kind of conversion, the worst kind first. fxc counts arguments, and does not mind
-/// how far each is converted.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Cost {
-    pub truncations: u32,
-    /// Between `bool`s, integers and floats.
-    class_changes: u32,
-    narrowings: u32,
-    sign_changes: u32,
-    widenings: u32,
-    splats: u32,
-    /// To another struct, array or object.
-    aggregate_steps: usize,
+/// What a conversion can take, the worst first.
+#[derive(Clone, Copy)]
+enum Step {
+    /// From a struct to its base, which fxc does not do unasked.
+    ToBase,
+    Truncation,
+    /// Mostly from an integer to a float.
+    OtherClass,
+    Narrowing,
+    ToUnsigned,
+    ToSigned,
+    Widening,
+    Splat,
+    /// To a struct, array or object that is merely alike.
+    ToLookalike,
 }
+
+/// How many of each [`Step`] the arguments take. fxc does not mind how far a step goes.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cost([u16; Step::ToLookalike as usize + 1]);
 
 pub enum Choice {
     None,
@@ -28,7 +36,10 @@ pub enum Choice {
 }
 
 pub fn choose(cx: &Context, latest: FunctionId, arguments: &[ExpressionId]) -> Choice {
-    let viable = cx.scopes.overloads(latest).filter_map(|function| Some((function, cost(cx, function, arguments)?)));
+    // A function that has no rival gets to say what is wrong with the call.
+    let has_rivals = cx.scopes.overloads(latest).nth(1).is_some();
+    let viable =
+        cx.scopes.overloads(latest).filter_map(|function| Some((function, cost(cx, function, arguments, has_rivals)?)));
     viable.fold(Choice::None, |best, (function, cost)| match best {
         Choice::One(_, least) | Choice::Ambiguous(least) if least < cost => best,
         Choice::One(_, least) | Choice::Ambiguous(least) if least == cost => Choice::Ambiguous(cost),
@@ -36,7 +47,7 @@ pub fn choose(cx: &Context, latest: FunctionId, arguments: &[ExpressionId]) -> C
     })
 }
 
-fn cost(cx: &Context, function: FunctionId, arguments: &[ExpressionId]) -> Option<Cost> {
+fn cost(cx: &Context, function: FunctionId, arguments: &[ExpressionId], has_rivals: bool) -> Option<Cost> {
     let (program, types) = (&cx.program, &cx.program.types);
     let (given, defaulted) = program.written_parameters(&program[function]).split_at_checked(arguments.len())?;
     if defaulted.first().is_some_and(|&parameter| program[parameter].initializer.is_none()) {
@@ -45,52 +56,75 @@ fn cost(cx: &Context, function: FunctionId, arguments: &[ExpressionId]) -> Optio
     let mut cost = Cost::default();
     for (&parameter, &argument) in given.iter().zip(arguments) {
         let (from, to) = (cx.ty(argument), program[parameter].ty);
-        if from == to {
+        let direction = program[parameter].modifiers.direction();
+        if direction == Direction::InOut && has_rivals && place::inspect(cx, argument).is_err() {
+            return None;
+        } else if from == to {
             continue;
         }
-        let converts = match program[parameter].modifiers.direction() {
+        let converts = match direction {
             Direction::In => conversion::is_implicit(types, from, to),
             Direction::Out | Direction::InOut => place::converts_back(cx, from, to),
         };
         match (types.kind(from), types.kind(to)) {
             _ if !converts => return None,
-            (TypeKind::Numeric(from), TypeKind::Numeric(to)) => cost.add(from, to),
-            _ => cost.aggregate_steps += aggregate_steps(cx, from, to),
+            (TypeKind::Numeric(from), TypeKind::Numeric(to)) => {
+                if direction != Direction::Out {
+                    cost.add_conversion(from, to);
+                }
+                if direction != Direction::In {
+                    cost.add_conversion(to, from);
+                }
+            }
+            (TypeKind::Struct(derived), TypeKind::Struct(base)) => match conversion::distance(types, derived, base) {
+                Some(distance) => (0..distance).for_each(|_| cost.add(Step::ToBase)),
+                None => cost.add(Step::ToLookalike),
+            },
+            _ => cost.add(Step::ToLookalike),
         }
     }
     Some(cost)
 }
 
-/// A nearer base is better than a farther one, and any base is better than a type that is merely alike.
-fn aggregate_steps(cx: &Context, from: TypeId, to: TypeId) -> usize {
-    let types = &cx.program.types;
-    let distance = match (types.kind(from), types.kind(to)) {
-        (TypeKind::Struct(derived), TypeKind::Struct(base)) => conversion::distance(types, derived, base),
-        _ => None,
-    };
-    distance.unwrap_or(hlslc_base::limits::NESTING + 1)
-}
-
 impl Cost {
-    fn add(&mut self, from: Numeric, to: Numeric) {
-        self.truncations += u32::from(from.shape.components() > to.shape.components());
-        self.splats += u32::from(from.shape.components() < to.shape.components());
-        let (from, to) = (from.scalar, to.scalar);
-        self.class_changes += u32::from((from.is_float(), from.is_integer()) != (to.is_float(), to.is_integer()));
-        self.narrowings += u32::from(width(from) > width(to));
-        self.widenings += u32::from(width(from) < width(to));
-        let are_integers = from.is_integer() && to.is_integer() && !from.is_literal();
-        self.sign_changes += u32::from(are_integers && from.is_unsigned() != to.is_unsigned());
+    fn add(&mut self, step: Step) {
+        self.0[step as usize] = self.0[step as usize].saturating_add(1);
+    }
+
+    fn add_conversion(&mut self, from: Numeric, to: Numeric) {
+        match from.shape.components().cmp(&to.shape.components()) {
+            Ordering::Greater => self.add(Step::Truncation),
+            Ordering::Less => self.add(Step::Splat),
+            Ordering::Equal => {}
+        }
+        steps(from.scalar, to.scalar).iter().for_each(|&step| self.add(step));
     }
 }
 
-/// The order of scalars by precision, whatever their class.
-fn width(scalar: Scalar) -> u8 {
-    match scalar {
-        Scalar::Min10Float | Scalar::Min12Int => 0,
-        Scalar::Min16Float | Scalar::Min16Int | Scalar::Min16Uint => 1,
-        Scalar::Half => 2,
-        Scalar::Bool | Scalar::LiteralInt | Scalar::Int | Scalar::Uint | Scalar::LiteralFloat | Scalar::Float => 3,
-        Scalar::Double => 4,
+/// fxc's ranking, which follows no simpler rule. The first row that fits counts.
+fn steps(from: Scalar, to: Scalar) -> &'static [Step] {
+    use Scalar::{
+        Bool, Double, Float, Half, Int, LiteralFloat, LiteralInt, Min10Float, Min12Int, Min16Float, Min16Int,
+        Min16Uint, Uint,
+    };
+    use Step::{Narrowing, OtherClass, ToSigned, ToUnsigned, Widening};
+    match (from, to) {
+        _ if from == to => &[],
+        (LiteralInt, Int | Uint) | (LiteralFloat, Half | Float | Double) => &[],
+        (LiteralInt, Bool) => &[Narrowing],
+        (LiteralInt, _) | (LiteralFloat, Min10Float | Min16Float) => &[OtherClass],
+
+        (Min10Float | Min16Float | Half | Float, Float | Double) | (Min10Float, Min16Float) => &[Widening],
+        (Half, _) | (Min10Float | Min16Float, Half) => &[Narrowing, Widening],
+        _ if from.is_float() => &[Narrowing],
+
+        (_, Half) => &[OtherClass, Narrowing],
+        (Bool, _) | (Min12Int | Min16Int, Uint | Min16Uint) => &[OtherClass],
+        _ if to.is_float() => &[OtherClass],
+        (Int, Uint) => &[ToUnsigned],
+        (Uint | Min16Uint, Int) => &[ToSigned],
+        (Int, Min16Uint) => &[Narrowing, ToUnsigned],
+        (Min12Int | Min16Int, Int) | (Min12Int, Min16Int) | (Min16Uint, Uint) => &[Widening],
+        _ => &[Narrowing],
     }
 }

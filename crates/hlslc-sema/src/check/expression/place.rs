@@ -7,10 +7,12 @@ use crate::check::context::Context;
 use crate::check::{Checked, conversion};
 use crate::codes;
 use crate::tree::{
-    Argument, Direction, ExpressionId, ExpressionKind, Modifiers, Statement, StatementKind, Storage, Variable,
-    VariableId,
+    Argument, Direction, ExpressionId, ExpressionKind, Modifiers, Statement, StatementKind, Variable, VariableId,
+    Yields,
 };
 use crate::types::{ArrayRole, Numeric, ObjectKind, TypeId};
+
+const CONSTANT: &str = "l-value specifies const object";
 
 /// What holds a place.
 #[derive(Clone, Copy)]
@@ -24,12 +26,21 @@ pub enum Root {
 }
 
 /// The root of an expression that can be stored to, and whether a cast on the way changes its scalars.
-pub fn inspect(cx: &Context, mut place: ExpressionId) -> Result<(Root, bool), &'static str> {
-    const CONSTANT: &str = "l-value specifies const object";
+pub fn inspect(cx: &Context, place: ExpressionId) -> Result<(Root, bool), &'static str> {
+    let (root, is_recast) = trace(cx, place)?;
+    if let Root::Variable(variable) = root {
+        check_variable(cx, variable)?;
+    }
+    Ok((root, is_recast))
+}
+
+/// The same, whatever the variable's modifiers.
+fn trace(cx: &Context, mut place: ExpressionId) -> Result<(Root, bool), &'static str> {
     let (types, mut is_recast) = (&cx.program.types, false);
     loop {
         place = match cx.program[place].kind {
-            ExpressionKind::Variable(variable) => return variable_root(cx, variable).map(|root| (root, is_recast)),
+            ExpressionKind::Variable(variable) => return Ok((Root::Variable(variable), is_recast)),
+            ExpressionKind::Assign { place, .. } | ExpressionKind::Update { place, yields: Yields::New, .. } => place,
             ExpressionKind::Element { resource, .. } => {
                 let kind = types.object(cx.ty(resource)).map(|object| object.kind);
                 let is_typed = matches!(kind, Some(ObjectKind::Texture(..)));
@@ -73,15 +84,52 @@ pub fn inspect(cx: &Context, mut place: ExpressionId) -> Result<(Root, bool), &'
     }
 }
 
-fn variable_root(cx: &Context, id: VariableId) -> Result<Root, &'static str> {
-    let (variable, profile) = (&cx.program[id], cx.options.profile);
-    let is_compatible = cx.options.backwards_compatible || (profile.stage == Stage::Effect && profile.is_direct3d9());
-    match variable.storage {
-        _ if variable.modifiers.contains(Modifiers::CONST) => Err("l-value specifies const object"),
-        Storage::Uniform { .. } | Storage::Resource if !is_compatible => {
-            Err("global variables are implicitly constant, enable compatibility mode (/Gec) to allow modification")
+fn check_variable(cx: &Context, id: VariableId) -> Result<(), &'static str> {
+    if cx.program[id].modifiers.contains(Modifiers::CONST) {
+        Err(CONSTANT)
+    } else if cx.program[id].is_global_uniform() && !can_write_uniforms(cx) {
+        Err("global variables are implicitly constant, enable compatibility mode (/Gec) to allow modification")
+    } else {
+        Ok(())
+    }
+}
+
+fn can_write_uniforms(cx: &Context) -> bool {
+    let profile = cx.options.profile;
+    cx.options.backwards_compatible || (profile.stage == Stage::Effect && profile.is_direct3d9())
+}
+
+fn note_store(cx: &mut Context, variable: VariableId) {
+    if cx.state.is_none() {
+        cx.program.variables[variable].is_written = true;
+        cx.writes.store(variable);
+    }
+}
+
+/// Whether the object of a method is a place. As in fxc, the method can write to it even if it is `const`.
+pub fn lend(cx: &mut Context, object: ExpressionId, may_write: bool) -> bool {
+    let Ok((root, false)) = trace(cx, object) else { return false };
+    if let Root::Variable(variable) = root
+        && may_write
+        && (!cx.program[variable].is_global_uniform() || can_write_uniforms(cx))
+    {
+        note_store(cx, variable);
+    }
+    true
+}
+
+/// Notes that an interface stands for `instance` from here on.
+pub fn refer_to(cx: &mut Context, instance: ExpressionId) {
+    let Ok((Root::Variable(variable), _)) = trace(cx, instance) else { return };
+    let is_private = !cx.program[variable].is_global_uniform();
+    // The default of a uniform is no code.
+    let is_code = cx.body.function.is_some() || cx.options.profile.stage != Stage::Effect;
+    if is_code && (is_private || cx.program.types.has_writing_method(cx.ty(instance))) {
+        note_store(cx, variable);
+        // `this` is another variable's place.
+        if Some(variable) != cx.body.this && !cx.program.referenced.contains(&variable) {
+            cx.program.referenced.push(variable);
         }
-        _ => Ok(Root::Variable(id)),
     }
 }
 
@@ -94,10 +142,7 @@ pub fn writable(cx: &mut Context, target: ExpressionId) -> Checked<ExpressionId>
         return cx.fail(codes::NOT_WRITABLE, location, "a cast that changes the type of components is not an l-value");
     }
     match root {
-        Root::Variable(variable) if cx.state.is_none() => {
-            cx.program.variables[variable].is_written = true;
-            cx.writes.store(variable);
-        }
+        Root::Variable(variable) => note_store(cx, variable),
         Root::Element { is_typed: true, ty } if cx.components(cx.ty(target)) < cx.components(ty) => {
             cx.error_if_reached(
                 codes::PARTIAL_TYPED_STORE,

@@ -33,18 +33,6 @@ impl Instance {
     }
 }
 
-impl Row {
-    /// Whether an intrinsic of numbers takes this many arguments.
-    pub fn takes(&self, count: usize) -> bool {
-        match self.form {
-            Form::Each { inputs, outputs, .. } => count == inputs + outputs,
-            Form::Vectors { inputs, .. } => count == inputs,
-            Form::Mul => count == 2,
-            _ => false,
-        }
-    }
-}
-
 pub fn call(cx: &mut Context, row: &Row, name: Name, values: &[ExpressionId]) -> Checked<ExpressionId> {
     let row = match (row.form, values.len()) {
         (Form::Bitcast(Scalar::Uint), 3) => &table::SPLIT_DOUBLE,
@@ -56,7 +44,11 @@ pub fn call(cx: &mut Context, row: &Row, name: Name, values: &[ExpressionId]) ->
         (Form::Mul, &[left, right]) if is_scalar(left) || is_scalar(right) => {
             operator::product(cx, left, right, name.location)?
         }
-        (Form::Transpose | Form::Determinant, &[only]) if is_scalar(only) => only,
+        (Form::Transpose, &[only]) if is_scalar(only) => only,
+        (Form::Determinant, &[only]) if is_scalar(only) => {
+            let scalar = scalar_in(Domain::Floats, &[cx.numeric(only)?]);
+            conversion::convert(cx, only, TypeId::scalar(scalar))
+        }
         _ => {
             let types: SmallVec<[TypeId; 4]> = values.iter().map(|&value| cx.ty(value)).collect();
             match instantiate(cx, row, &types).filter(|found| found.inputs.len() + found.outputs.len() == values.len())
@@ -126,15 +118,6 @@ fn instantiate(cx: &Context, row: &Row, types: &[TypeId]) -> Option<Instance> {
         Form::Fixed { inputs, outputs, result } => {
             Some(Instance { outputs: SmallVec::from_slice(outputs), ..fixed(inputs, result)? })
         }
-        Form::Exact { inputs, result } => {
-            let shape = |ty: &TypeId| ty.numeric().map(|numeric| numeric.shape);
-            let fits = |(from, to)| {
-                shape(from) == Some(Shape::Scalar)
-                    || shape(from) == shape(to)
-                    || (*to == TypeId::FLOAT && shape(from) == Some(Shape::Vector(1)))
-            };
-            fixed(inputs, result).filter(|_| types.iter().zip(inputs).all(fits))
-        }
         Form::Evaluate(second) => {
             let attribute = concrete(types.first()?.numeric()?.id());
             fixed(&[attribute].into_iter().chain(second).collect::<SmallVec<[_; 2]>>(), attribute)
@@ -188,6 +171,17 @@ fn on_numbers(row: &Row, types: &[Numeric]) -> Option<Instance> {
                 (_, shape) => shape,
             };
             Some(uniform(inputs, Numeric { scalar: scalar_in(domain, types), shape }, gives))
+        }
+        (Form::Quad { inputs, shape, domain }, _) => {
+            let fits = |given: Shape| {
+                given == shape || given == Shape::Scalar || (given, shape) == (Shape::Vector(1), Shape::Scalar)
+            };
+            let scalar = scalar_in(domain, types);
+            let instance = uniform(inputs, Numeric { scalar, shape }, Gives::Same);
+            types
+                .iter()
+                .all(|numeric| fits(numeric.shape))
+                .then_some(Instance { result: TypeId::vector(scalar, 4), ..instance })
         }
         (Form::Refract, [_, _, _]) if !has_matrix => {
             let scalar = scalar_in(Domain::Floats, types);
@@ -244,7 +238,7 @@ fn scalar_in(domain: Domain, types: &[Numeric]) -> Scalar {
         (Domain::Floats, Scalar::Double) => Scalar::Float,
         (Domain::Floats | Domain::Reals, _) if !common.is_float() => Scalar::Float,
         (Domain::Numbers, Scalar::Bool) => Scalar::Int,
-        (Domain::Integers, _) if common.is_integer() && !common.is_unsigned() => Scalar::Int,
+        (Domain::Integers, _) if common != Scalar::Bool && !common.is_unsigned() => Scalar::Int,
         (Domain::Integers, _) => Scalar::Uint,
         _ => common,
     }

@@ -5,7 +5,7 @@ use hlslc_base::profile::Model;
 
 use crate::intrinsic::{Atomic, Barrier, Intrinsic, Reduction, TexMode};
 use crate::tree::Need;
-use crate::types::{Scalar, TypeId};
+use crate::types::{Scalar, Shape, TypeId};
 
 #[derive(Clone, Copy)]
 pub struct Row {
@@ -23,7 +23,7 @@ pub enum Domain {
     Reals,
     /// Anything, but `bool` becomes `int`.
     Numbers,
-    /// Integers. Anything else becomes `uint`.
+    /// Integers. A float becomes `int`, and a `bool` `uint`.
     Integers,
     Only(Scalar),
 }
@@ -59,10 +59,11 @@ pub enum Form {
         outputs: &'static [TypeId],
         result: TypeId,
     },
-    /// As `Fixed`, but arguments can only be scalars or of the very shape.
-    Exact {
-        inputs: &'static [TypeId],
-        result: TypeId,
+    /// Inputs of one shape, or scalars, that give a vector of four.
+    Quad {
+        inputs: usize,
+        shape: Shape,
+        domain: Domain,
     },
     Refract,
     Determinant,
@@ -90,6 +91,7 @@ const FLOAT3: TypeId = TypeId::vector(Scalar::Float, 3);
 const FLOAT4: TypeId = TypeId::FLOAT4;
 const INT2: TypeId = TypeId::vector(Scalar::Int, 2);
 const INT4: TypeId = TypeId::vector(Scalar::Int, 4);
+const UINT1: TypeId = TypeId::of(Scalar::Uint, Shape::Vector(1));
 const UINT2: TypeId = TypeId::vector(Scalar::Uint, 2);
 const UINT4: TypeId = TypeId::vector(Scalar::Uint, 4);
 
@@ -182,7 +184,7 @@ pub fn find(name: &str) -> Option<Row> {
         "DeviceMemoryBarrierWithGroupSync" => (barrier(false, true, true), ACTION, COMPUTE),
         "distance" => (I::Distance, vectors(2, Gives::Scalar), ANY),
         "dot" => (I::Dot, Form::Vectors { inputs: 2, domain: Numbers, gives: Gives::Scalar }, ANY),
-        "dst" => (I::Dst, Form::Exact { inputs: &[FLOAT4, FLOAT4], result: FLOAT4 }, ANY),
+        "dst" => (I::Dst, Form::Quad { inputs: 2, shape: Shape::Vector(4), domain: Numbers }, ANY),
         "errorf" => (I::Errorf, Form::Print, MODEL_4),
         "EvaluateAttributeAtSample" => (I::EvaluateAttributeAtSample, Form::Evaluate(Some(TypeId::UINT)), MODEL_5),
         "EvaluateAttributeCentroid" => (I::EvaluateAttributeCentroid, Form::Evaluate(None), MODEL_5),
@@ -192,15 +194,15 @@ pub fn find(name: &str) -> Option<Row> {
         "f16tof32" => (I::F16ToF32, each(1, Only(Scalar::Uint), Shaped(Scalar::Float)), MODEL_4),
         "f32tof16" => (I::F32ToF16, each(1, Only(Scalar::Float), Shaped(Scalar::Uint)), MODEL_4),
         "faceforward" => (I::FaceForward, vectors(3, Same), ANY),
-        "firstbithigh" => (I::FirstBitHigh, each(1, Integers, Same), MODEL_4),
-        "firstbitlow" => (I::FirstBitLow, each(1, Integers, Same), MODEL_4),
+        "firstbithigh" => (I::FirstBitHigh, each(1, Integers, Shaped(Scalar::Uint)), MODEL_4),
+        "firstbitlow" => (I::FirstBitLow, each(1, Integers, Shaped(Scalar::Uint)), MODEL_4),
         "floor" => (I::Floor, floats(1), ANY),
         "fma" => (I::Fma, each(3, Only(Scalar::Double), Same), MODEL_5),
         "fmod" => (I::Fmod, floats(2), ANY),
         "frac" => (I::Frac, floats(1), ANY),
         "frexp" => (I::Frexp, Form::Each { inputs: 1, outputs: 1, domain: Floats, gives: Same }, ANY),
         "fwidth" => (I::Fwidth, floats(1), ANY),
-        "GetRenderTargetSampleCount" => (I::RenderTargetSampleCount, function(&[], TypeId::UINT), MODEL_4_1),
+        "GetRenderTargetSampleCount" => (I::RenderTargetSampleCount, function(&[], UINT1), MODEL_4_1),
         "GetRenderTargetSamplePosition" => (I::RenderTargetSamplePosition, function(&[TypeId::INT], FLOAT2), MODEL_4_1),
         "GroupMemoryBarrier" => (barrier(true, false, false), ACTION, COMPUTE),
         "GroupMemoryBarrierWithGroupSync" => (barrier(true, false, true), ACTION, COMPUTE),
@@ -209,8 +211,8 @@ pub fn find(name: &str) -> Option<Row> {
         "isnan" => (I::IsNan, TEST, ANY),
         "ldexp" => (I::Ldexp, floats(2), ANY),
         "length" => (I::Length, vectors(1, Gives::Scalar), ANY),
-        "lerp" => (I::Lerp, each(3, Reals, Same), ANY),
-        "lit" => (I::Lit, Form::Exact { inputs: &[FLOAT, FLOAT, FLOAT], result: FLOAT4 }, ANY),
+        "lerp" => (I::Lerp, floats(3), ANY),
+        "lit" => (I::Lit, Form::Quad { inputs: 3, shape: Shape::Scalar, domain: Floats }, ANY),
         "log" => (I::Log, floats(1), ANY),
         "log10" => (I::Log10, floats(1), ANY),
         "log2" => (I::Log2, floats(1), ANY),

@@ -1,0 +1,69 @@
+//! Class instances as interfaces. Such an interface is an index into a list of the places that they stand for.
+
+use hlslc_ir::{Op, Value};
+use hlslc_sema::tree::{ExpressionId, ExpressionKind, Storage};
+use hlslc_sema::types::{StructId, TypeKind};
+use rustc_hash::FxHashSet;
+
+use crate::context::{Context, Values};
+use crate::error::Result;
+use crate::place::{self, Place, Root};
+use crate::variables::Initial;
+
+#[derive(Clone)]
+pub struct Instance {
+    pub class: StructId,
+    /// A copy, where the place would not outlast the interface.
+    pub object: Initial,
+}
+
+#[cold]
+#[inline(never)]
+pub fn refer(cx: &mut Context<'_>, operand: ExpressionId) -> Result<Values> {
+    let is_store = matches!(cx.program[operand].kind, ExpressionKind::Assign { .. });
+    let place = if is_store { place::locate_target(cx, operand)? } else { place::locate(cx, operand)? };
+    let TypeKind::Struct(class) = cx.types.kind(place.ty) else { return place::read(cx, &place) };
+    let lasts = match place.root {
+        Root::Slots(local) => local.variable.is_some_and(|id| {
+            !matches!(cx.program[id].storage, Storage::Local | Storage::Parameter)
+                || cx.program.referenced.contains(&id)
+        }),
+        Root::Uniform(_) | Root::Memory(_) => true,
+        _ => false,
+    };
+    let object = if lasts { Initial::Alias(place) } else { Initial::Values(place::read(cx, &place)?) };
+    cx.instances.push(Instance { class, object });
+    Ok(Values::from_slice(&[cx.builder.int(cx.instances.len() as u32 - 1)]))
+}
+
+/// The indexes that `interface` may be, unless one of them is not known or cannot be used here.
+pub fn candidates(cx: &Context<'_>, interface: Value) -> Option<Vec<u32>> {
+    let (builder, mut found) = (&cx.builder, Vec::new());
+    let (mut pending, mut seen) = (vec![interface], FxHashSet::default());
+    while let Some(value) = pending.pop() {
+        match builder[value].op {
+            _ if !seen.insert(value) => {}
+            Op::Constant => found.push(builder[value].immediate),
+            Op::Select => pending.extend(&builder.operands(value)[1..]),
+            Op::Merge => pending.extend(builder.operands(value)),
+            Op::Undefined => {}
+            _ => return None,
+        }
+    }
+    let is_usable = |&index: &u32| match &cx.instances[index as usize].object {
+        Initial::Alias(place) => addresses(place).all(|value| builder.is_visible(value)),
+        Initial::Values(values) => values.iter().all(|&value| builder.is_visible(value)),
+        Initial::Unset => true,
+    };
+    (!found.is_empty() && found.iter().all(is_usable)).then_some(found)
+}
+
+/// The values that say where a place is.
+fn addresses(place: &Place) -> impl Iterator<Item = Value> {
+    let of_root = match place.root {
+        Root::Memory(memory) => [Some(memory.object), memory.element],
+        Root::Uniform(uniform) => [uniform.buffer, None],
+        _ => [None; 2],
+    };
+    of_root.into_iter().flatten().chain(place.terms.iter().map(|term| term.index))
+}
