@@ -14,6 +14,7 @@ use crate::error::{NOT_IN_PROFILE, Result, TOO_COMPLEX, fail};
 use crate::instances::Instance;
 use crate::needs::Needs;
 use crate::overrun::Watch;
+use crate::place::Place;
 use crate::sites::Path;
 use crate::statement::Jumps;
 use crate::variables::Variables;
@@ -39,6 +40,8 @@ pub struct Context<'a> {
     pub watch: Option<Watch>,
     pub ports: Ports,
     pub instances: Vec<Instance>,
+    /// The parts of each constructor that is stored to.
+    pub constructed: Vec<Vec<Place>>,
     pub budget: &'a mut Budget,
 }
 

@@ -146,7 +146,7 @@ pub fn initial_from(cx: &mut Context<'_>, variable: VariableId, place: Place) ->
         Root::Slots(local) => local.variable.is_some_and(|source| !cx.program[source].is_written),
         Root::Constant(_) | Root::Uniform(_) | Root::Input { .. } => true,
         Root::Memory(memory) => !memory.is_writable && cx.types.components(place.ty) > LARGE,
-        Root::Texel(_) | Root::OutOfRange { .. } | Root::Overrun => false,
+        Root::Texel(_) | Root::Parts(_) | Root::OutOfRange { .. } | Root::Overrun => false,
     };
     let declared = &cx.program[variable];
     if is_unchanging && !declared.is_written && !declared.modifiers.intersects(Modifiers::PRECISE | Modifiers::OUT) {

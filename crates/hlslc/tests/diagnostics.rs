@@ -280,3 +280,67 @@ fn a_kept_loop_cannot_store_to_a_lane() {
         ],
     );
 }
+
+#[test]
+fn literals_have_32_bits() {
+    let shader = |literal| format!("float main() : SV_Target {{ return {literal}; }}");
+    check("ps_5_0", &shader("4294967295"), expect![]);
+    check(
+        "ps_5_0",
+        &shader("4294967296"),
+        expect![
+            "a(1,35): error X3000: syntax error: unexpected token '4294967296', expected a well-formed number of 32 bits"
+        ],
+    );
+    check(
+        "ps_5_0",
+        &shader("1ll"),
+        expect!["a(1,35): error X3000: syntax error: unexpected token '1ll', expected a well-formed number of 32 bits"],
+    );
+    check(
+        "ps_5_0",
+        &shader("2f"),
+        expect!["a(1,35): error X3000: syntax error: unexpected token '2f', expected a well-formed number of 32 bits"],
+    );
+    check(
+        "ps_3_0",
+        "float4 main() : COLOR { uint x = 3000000000 + 3000000000; return x; }",
+        expect!["a(1,34): error X3548: before shader model 4, uints can only be used with known-positive values"],
+    );
+}
+
+#[test]
+fn a_method_cannot_write_to_a_uniform() {
+    let text = "struct S { float x; float next() { return ++x; } } s; float main() : SV_Target { return s.next(); }";
+    check(
+        "ps_5_0",
+        text,
+        expect!["a(1,45): error X3547: a method cannot write to a uniform: copy that to a local first"],
+    );
+}
+
+#[test]
+fn overloads_of_equal_cost_are_ambiguous() {
+    let text = "int f(int x) { return 1; } int f(uint x) { return 2; } float main() : SV_Target { return f(1); }";
+    check("ps_5_0", text, expect!["a(1,90): error X3067: 'f': ambiguous function call"]);
+}
+
+#[test]
+fn an_attribute_with_the_wrong_arguments_is_ignored() {
+    let text = "int n; float main() : SV_Target { float x = 1; [unroll(1, 2)] while (x < n) x *= 2; return x; }";
+    check(
+        "ps_5_0",
+        text,
+        expect!["a(1,49): warning X3554: attribute unroll has the wrong number of arguments, and is ignored"],
+    );
+}
+
+#[test]
+fn only_a_function_that_is_called_must_return() {
+    check("ps_5_0", "float f() {} float main() : SV_Target { return 1; }", expect![]);
+    check(
+        "ps_5_0",
+        "float f() {} float main() : SV_Target { return f(); }",
+        expect!["a(1,7): error X3507: 'f': not all control paths return a value"],
+    );
+}

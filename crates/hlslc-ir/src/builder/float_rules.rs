@@ -69,6 +69,10 @@ fn unary(builder: &mut Builder, op: Op, ty: Type, operand: Value) -> Option<Valu
             let range = Range::of(builder, inner?);
             inner.filter(|_| range.is_natural() && range.most <= EXACT_INTEGERS)
         }
+        (Op::UToF, Op::IAdd) if ty == Type::Float => {
+            let Range { least, most } = Range::of(builder, operand).unsigned();
+            (least as f32 == most as f32).then(|| builder.float(most as f32))
+        }
         (Op::FConvert, Op::FConvert) if ty == Type::Float && builder.allows(Rules::Ieee) => inner,
         _ => None,
     }
@@ -146,6 +150,11 @@ fn bound(builder: &mut Builder, op: Op, left: Value, right: Value) -> Option<Val
         {
             return Some(builder.unary(Op::Saturate, inner));
         }
+    }
+    let (least, most) = builder.float_bounds(left);
+    let is_beyond = if op == Op::FMin { least >= limit } else { most <= limit };
+    if is_beyond && builder.allows(Rules::Relaxed) {
+        return Some(right);
     }
     let is_idle = if op == Op::FMin { limit >= 1.0 } else { limit <= 0.0 };
     (is_idle && builder[left].op == Op::Saturate).then_some(left)

@@ -93,12 +93,13 @@ fn with_variable(builder: &mut Builder, op: Op, left: Value, right: Value) -> Op
     }
 }
 
-/// `x - x` and `(x + y) - x`.
-fn cancel(builder: &Builder, sum: Value, negation: Value) -> Option<Value> {
+/// `x - x`, `(x + y) - x` and `x - (x + y)`.
+fn cancel(builder: &mut Builder, sum: Value, negation: Value) -> Option<Value> {
     let [negated] = builder.matches(negation, Op::INeg)?;
-    match builder.matches(sum, Op::IAdd) {
+    match (builder.matches(sum, Op::IAdd), builder.matches(negated, Op::IAdd)) {
         _ if sum == negated => Some(builder.zero()),
-        Some([term, other] | [other, term]) if term == negated => Some(other),
+        (Some([term, other] | [other, term]), _) if term == negated => Some(other),
+        (_, Some([term, other] | [other, term])) if term == sum => Some(builder.unary(Op::INeg, other)),
         _ => None,
     }
 }

@@ -109,6 +109,7 @@ fn body(
         watch: None,
         ports: Ports::new(id, phase),
         instances: Vec::new(),
+        constructed: Vec::new(),
         budget,
     };
     let cx = &mut context;

@@ -37,7 +37,7 @@ pub fn is_addressable(cx: &Context<'_>, place: &Place, term: &Term) -> bool {
         Root::Uniform(uniform) => steps_by_rows(uniform.layout, 0),
         Root::Input { port, .. } => cx.ports.row_step(&cx.description.interface, port, place.start, term).is_some(),
         Root::Memory(_) | Root::OutOfRange { .. } | Root::Overrun => true,
-        Root::Texel(_) => false,
+        Root::Texel(_) | Root::Parts(_) => false,
     }
 }
 

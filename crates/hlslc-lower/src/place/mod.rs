@@ -5,6 +5,7 @@
 
 mod address;
 mod choose;
+mod parts;
 mod read;
 mod words;
 mod write;
@@ -75,6 +76,8 @@ pub enum Root {
         port: usize,
         vertex: Option<Value>,
     },
+    /// A constructor that is stored to, by its number in [`Context::constructed`].
+    Parts(usize),
     /// A constant index was out of range. `is_literal` if the source spells it out.
     OutOfRange {
         is_literal: bool,
@@ -211,6 +214,9 @@ fn find(cx: &mut Context<'_>, id: ExpressionId, purpose: Purpose) -> Result<Plac
             cx.nested(|cx| find(cx, base, purpose))?
         }
         ExpressionKind::Convert(base) if purpose == Purpose::Write => cx.nested(|cx| find(cx, base, purpose))?,
+        ExpressionKind::Construct(operands) if purpose == Purpose::Write => {
+            return parts::locate(cx, &cx.program[operands], node.ty);
+        }
         ExpressionKind::Assign { .. } | ExpressionKind::Update { .. } if purpose == Purpose::Write => {
             return cx.nested(|cx| store(cx, node, |place, _| place));
         }

@@ -10,7 +10,7 @@ use hlslc_sema::tree::{ExpressionId, VariableId};
 use hlslc_sema::types::{Contents, ObjectKind, TypeId};
 
 use super::address::{Addresses, cell, is_addressable, row, weighted_sum};
-use super::{Local, Memory, Place, Root, Texel, Uniform, choose, from_words, row_layout};
+use super::{Local, Memory, Place, Root, Texel, Uniform, choose, from_words, parts, row_layout};
 use crate::context::{Context, Values, ir_type, scalar_of};
 use crate::error::{INVALID_SEMANTIC, OUT_OF_BOUNDS, Result};
 use crate::variables::{self, MemoryArray};
@@ -32,6 +32,7 @@ pub fn read(cx: &mut Context<'_>, place: &Place) -> Result<Values> {
         Root::Memory(memory) => Ok(read_memory(cx, place, memory)),
         Root::Texel(texel) => Ok(load_texel(cx, place, &texel)),
         Root::Input { port, vertex } => read_input(cx, place, port, vertex),
+        Root::Parts(number) => parts::read(cx, number, place.ty),
         Root::Overrun => cx.filled(place.ty, Builder::poison),
         Root::OutOfRange { .. } => {
             let error = Diagnostic::error(OUT_OF_BOUNDS, cx.builder.location, "array index out of bounds");

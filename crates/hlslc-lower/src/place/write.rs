@@ -7,7 +7,7 @@ use hlslc_sema::types::{TypeId, TypeKind, Types};
 use smallvec::SmallVec;
 
 use super::address::{Addresses, cell, is_addressable, row};
-use super::{Local, Memory, Place, Root, Texel, choose, row_layout, to_words};
+use super::{Local, Memory, Place, Root, Texel, choose, parts, row_layout, to_words};
 use crate::context::{Context, Values, is_unset};
 use crate::error::{NOT_ADDRESSABLE, OUT_OF_BOUNDS, PARTIAL_TEXEL, Result, WRITE_TO_UNIFORM, fail};
 use crate::overrun;
@@ -61,6 +61,7 @@ fn store(cx: &mut Context<'_>, place: &Place, values: &[Value]) -> Result<()> {
         Root::Slots(local) => store_local(cx, place, local, values),
         Root::Memory(memory) => store_memory(cx, place, memory, values),
         Root::Texel(texel) => return store_texel(cx, place, &texel, values),
+        Root::Parts(number) => return parts::write(cx, number, place.ty, values),
         Root::Overrun => {}
         Root::OutOfRange { is_literal: true } => return fail(OUT_OF_BOUNDS, location, "array index out of bounds"),
         Root::OutOfRange { is_literal: false } => {

@@ -49,6 +49,8 @@ pub struct Body {
     pub is_dead: bool,
     /// How often locals and parameters have been named.
     pub local_uses: u32,
+    /// The last sum of literals that wrapped around. Direct3D 9 does not take it to be positive.
+    pub wrapped: Option<ExpressionId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

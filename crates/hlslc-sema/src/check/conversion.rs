@@ -155,7 +155,9 @@ fn check_range(cx: &mut Context, value: ExpressionId, from: Scalar, to: Scalar) 
     let is_negative = || cx.value(value).is_some_and(|bits| bits.iter().any(|&bits| bits > i32::MAX as Bits));
     match (from, to) {
         (Scalar::LiteralInt, Scalar::Uint)
-            if cx.options.profile.is_direct3d9() && cx.body.function.is_some() && is_negative() =>
+            if cx.options.profile.is_direct3d9()
+                && cx.body.function.is_some()
+                && (is_negative() || cx.body.wrapped == Some(value)) =>
         {
             let message = "before shader model 4, uints can only be used with known-positive values";
             cx.error_if_reached(codes::NEGATIVE_UINT, location, message);

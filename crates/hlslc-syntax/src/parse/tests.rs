@@ -167,7 +167,7 @@ fn one_run_finds_several_errors() {
             5,15: X3000 syntax error: unexpected token '2', expected '}'
             7,7: X3048 modifier 'const' is specified twice
             7,19: X3000 syntax error: unexpected token 'line', expected a name
-            8,21: X3000 syntax error: unexpected token '4x4', expected a well-formed number
+            8,21: X3000 syntax error: unexpected token '4x4', expected a well-formed number of 32 bits
             8,35: X3000 syntax error: unexpected end of input, expected '}'"#]],
     );
 }
@@ -193,7 +193,7 @@ fn deep_nesting_is_one_error_on_a_small_stack() {
         ("int x = ", "-"),
         ("int x = ", "(int)"),
         ("int x = ", "a = "),
-        ("int x = ", "a ? b : "),
+        ("int x = ", "a ? "),
         ("int x = ", "a || b && c + ("),
         ("int x = ", "{"),
         ("int x = a", ".b"),

@@ -46,10 +46,7 @@ fn check(text: &str, expected: Expect) {
 
 #[test]
 fn a_macro_does_not_expand_inside_itself() {
-    check(
-        "#define x x + y\n#define y x * 2\n#define id(a) a\nid(id(x)) y GIVEN(y)",
-        expect!["x + x * 2 x + y * 2 [x + y * 2]"],
-    );
+    check("#define x x + y\n#define y x * 2\n#define id(a) a\nid(id(x)) y GIVEN(y)", expect!["x y [y]"]);
 }
 
 #[test]
@@ -77,7 +74,7 @@ fn a_pasted_name_expands() {
 
 #[test]
 fn stringifying_escapes_quotes_and_expands_nothing() {
-    check("#define N 2\n#define text(a) #a\ntext( N+ /**/ \"\\n\" )", expect![[r#""N+ \"\\n\"""#]]);
+    check("#define N 2\n#define text(a) #a\ntext( N+ /**/ \"\\n\" )", expect![[r#""2+ \"\\n\"""#]]);
 }
 
 #[test]
@@ -184,4 +181,25 @@ fn faults_are_located() {
         ],
     );
     check("\n#include <absent.h>", expect!["2: X1507 failed to open source file: 'absent.h'"]);
+}
+
+#[test]
+fn predefined_macros_are_fxcs() {
+    check("[D3DX DIRECT3D] D3DX_VERSION HLSL_VERSION", expect!["[] 0xa2f 0x2"]);
+    check("#ifdef __LINE__\nseen\n#elif __LINE__ == 3\nunseen\n#endif", expect!["unseen"]);
+}
+
+#[test]
+fn a_macro_that_would_reach_itself_is_left_alone() {
+    check("#define A 1 + B\n#define B 2 + A\n#define C 3 + D\n#define D 4\nA C", expect!["A 3 + 4"]);
+}
+
+#[test]
+fn arguments_are_expanded_before_they_are_quoted() {
+    check("#define N 7\n#define TEXT(x) #x\n#define LETTER(x) #@x\nTEXT(N) LETTER(q)", expect![[r#""7" 'q'"#]]);
+}
+
+#[test]
+fn a_nul_ends_the_source() {
+    check("before\0after", expect!["before"]);
 }

@@ -9,7 +9,7 @@ use super::place;
 use crate::check::context::Context;
 use crate::check::conversion::{self, common_scalar, common_shape};
 use crate::check::{Checked, expression};
-use crate::tree::{BinaryOperator, Bits, ExpressionId, ExpressionKind, Step, Swizzle, UnaryOperator, Yields};
+use crate::tree::{BinaryOperator, Bits, ExpressionId, ExpressionKind, Step, UnaryOperator, Yields};
 use crate::types::{Numeric, Scalar, TypeId};
 use crate::{codes, constant};
 
@@ -171,6 +171,9 @@ impl Chain {
             if let Some(bits) = fold(cx, operator, first, operand, operands.scalar) {
                 self.so_far = Numeric { scalar: result, ..operands };
                 self.first = cx.constant(bits, self.so_far.id(), cx.location(first));
+                if operator == BinaryOperator::Add && result == Scalar::LiteralInt && wraps(cx, first, operand) {
+                    cx.body.wrapped = Some(self.first);
+                }
                 return Ok(());
             }
             self.first = conversion::concrete(cx, first);
@@ -206,6 +209,11 @@ fn fold(
     pairs.map(|(&left, &right)| constant::binary(operator, left, right, scalar)).collect()
 }
 
+fn wraps(cx: &Context, left: ExpressionId, right: ExpressionId) -> bool {
+    let [left, right] = [left, right].map(|term| cx.value(term).map_or(0, |bits| bits[0] as i32));
+    left.checked_add(right).is_none()
+}
+
 pub fn assign(
     cx: &mut Context,
     operator: Option<ast::BinaryOperator>,
@@ -222,39 +230,10 @@ pub fn assign(
 }
 
 pub fn store(cx: &mut Context, target: ExpressionId, value: ExpressionId, location: Location) -> Checked<ExpressionId> {
-    if let (ExpressionKind::Construct(parts), Some(_)) = (cx.program[target].kind, cx.body.function) {
-        return store_to_parts(cx, target, parts, value, location);
-    }
     let place = place::writable(cx, target)?;
     let value = conversion::implicit(cx, value, cx.ty(target))?;
     let value = conversion::convert(cx, value, cx.ty(place));
     Ok(cx.node(ExpressionKind::Assign { place, value }, cx.ty(place), location))
-}
-
-/// `float4(a, b) = value`
-fn store_to_parts(
-    cx: &mut Context,
-    target: ExpressionId,
-    parts: List<ExpressionId>,
-    value: ExpressionId,
-    location: Location,
-) -> Checked<ExpressionId> {
-    let Numeric { scalar, .. } = cx.numeric(target)?;
-    let whole = place::hidden_local(cx, cx.ty(target), location);
-    let (mut stores, mut first) = (vec![store(cx, whole, value, location)?], 0);
-    for position in 0..parts.len() {
-        let part = cx.program[parts][position];
-        let count = cx.numeric(part)?.shape.components() as u8;
-        let Some(components) = Swizzle::new(&(first..first + count).collect::<Vec<_>>()) else {
-            return cx.fail(codes::NOT_WRITABLE, cx.location(part), "a constructor of matrices is not an l-value");
-        };
-        let piece =
-            cx.node(ExpressionKind::Swizzle { base: whole, components }, TypeId::vector(scalar, count), location);
-        stores.push(store(cx, part, piece, location)?);
-        first += count;
-    }
-    let all = cx.program.operands.add(stores.into_iter().chain([whole]));
-    Ok(cx.node(ExpressionKind::Sequence(all), cx.ty(target), location))
 }
 
 fn update(

@@ -137,6 +137,12 @@ pub fn refer_to(cx: &mut Context, instance: ExpressionId) {
 /// whatever casts the expression holds: Direct3D 9 profiles allow those.
 pub fn writable(cx: &mut Context, target: ExpressionId) -> Checked<ExpressionId> {
     let location = cx.location(target);
+    if let (ExpressionKind::Construct(parts), Some(_)) = (cx.program[target].kind, cx.ty(target).numeric()) {
+        let parts = cx.program[parts].to_vec().into_iter().map(|part| writable(cx, part));
+        let parts = parts.collect::<Checked<Vec<_>>>()?;
+        let parts = cx.program.operands.add(parts);
+        return Ok(cx.node(ExpressionKind::Construct(parts), cx.ty(target), location));
+    }
     let (root, is_recast) = inspect(cx, target).or_else(|message| cx.fail(codes::NOT_WRITABLE, location, message))?;
     if is_recast && !cx.options.profile.is_direct3d9() {
         return cx.fail(codes::NOT_WRITABLE, location, "a cast that changes the type of components is not an l-value");

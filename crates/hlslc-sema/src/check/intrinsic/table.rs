@@ -195,7 +195,7 @@ pub fn find(name: &str) -> Option<Row> {
         "f32tof16" => (I::F32ToF16, each(1, Only(Scalar::Float), Shaped(Scalar::Uint)), MODEL_4),
         "faceforward" => (I::FaceForward, vectors(3, Same), ANY),
         "firstbithigh" => (I::FirstBitHigh, each(1, Integers, Shaped(Scalar::Uint)), MODEL_4),
-        "firstbitlow" => (I::FirstBitLow, each(1, Integers, Shaped(Scalar::Uint)), MODEL_4),
+        "firstbitlow" => (I::FirstBitLow, each(1, Only(Scalar::Uint), Same), MODEL_4),
         "floor" => (I::Floor, floats(1), ANY),
         "fma" => (I::Fma, each(3, Only(Scalar::Double), Same), MODEL_5),
         "fmod" => (I::Fmod, floats(2), ANY),
