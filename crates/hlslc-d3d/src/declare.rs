@@ -97,6 +97,8 @@ pub fn storage(
 
 fn index_ranges(interface: &Interface, body: &Body, liveness: &Liveness, declarations: &mut Vec<Declaration>) {
     let (function, properties) = (&body.function, &interface.properties);
+    // The first register of each range, its length, and the lanes that are indexed.
+    let mut ranges: Vec<(Operand, u32, u8)> = Vec::new();
     for value in live_values(function, liveness, &[Op::Input, Op::Output]).filter(|&value| !function[value].is_free()) {
         let (signature, mut rows) = touched_rows(interface, function, value);
         let (Some(first), count) =
@@ -120,10 +122,14 @@ fn index_ranges(interface: &Interface, body: &Body, liveness: &Liveness, declara
             }
             _ => Operand::new(kind).at(properties.tessellation.input_control_points),
         };
-        let range = Declaration::IndexRange { first: file.at(index).mask(WriteMask::from_bits(first.lanes())), count };
-        if !declarations.contains(&range) {
-            declarations.push(range);
+        let (start, lane) = (file.at(index), 1 << (first.first_lane() + function[value].varying().component));
+        match ranges.iter_mut().find(|range| range.0 == start) {
+            Some((.., lanes)) => *lanes |= lane,
+            None => ranges.push((start, count, lane)),
         }
+    }
+    for (start, count, lanes) in ranges {
+        declarations.push(Declaration::IndexRange { first: start.mask(WriteMask::from_bits(lanes)), count });
     }
 }
 

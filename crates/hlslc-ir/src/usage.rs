@@ -1,6 +1,6 @@
 //! Records in the interface what live code touches.
 
-use hlslc_base::interface::{Interface, PointerId, ResourceFlags, ResourceKind, Signature, VaryingId};
+use hlslc_base::interface::{Interface, PointerId, RegisterClass, ResourceFlags, ResourceKind, Signature, VaryingId};
 
 use crate::function::{Function, Marks, Value};
 use crate::liveness::Liveness;
@@ -63,11 +63,14 @@ fn mark_pointer(interface: &mut Interface, pointer: PointerId) {
     interface.linkage.used.push(pointer);
     let classes = &interface.linkage.pointers[pointer].classes;
     for instance in interface.linkage.instances.iter().filter(|instance| classes.contains(&instance.class)) {
+        let class = &interface.linkage.classes[instance.class];
         for &object in &instance.objects {
             let resource = &mut interface.resources[object];
-            (0..resource.extent.count().unwrap_or(1)).for_each(|element| resource.mark_used(Some(element)));
+            if class.reads(resource.kind.class()) {
+                (0..resource.extent.count().unwrap_or(1)).for_each(|element| resource.mark_used(Some(element)));
+            }
         }
-        if let Some((id, bytes)) = instance.data.clone() {
+        if let Some((id, bytes)) = instance.data.clone().filter(|_| class.reads(RegisterClass::ConstantBuffer)) {
             let resource = &mut interface.resources[id];
             resource.mark_used(Some(0));
             resource.usage.registers = resource.usage.registers.max(bytes.end.div_ceil(ROW_BYTES));

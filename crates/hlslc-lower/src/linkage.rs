@@ -10,7 +10,7 @@ use hlslc_base::profile::Model;
 use hlslc_ir::{InstanceField, Instruction, Marks, Op, Type, Value};
 use hlslc_sema::describe;
 use hlslc_sema::layout::{Layout, Packing, REGISTER};
-use hlslc_sema::tree::{Storage, VariableId};
+use hlslc_sema::tree::{BufferKind, Storage, VariableId};
 use hlslc_sema::types::{Contents, Majority, StructId, TypeId, TypeKind};
 
 use crate::context::Context;
@@ -110,20 +110,19 @@ fn declare_class(cx: &mut Context<'_>, class: StructId) -> Result<ClassId> {
         return Ok(id);
     }
     let (declared, names) = (&cx.types.structs[class], cx.input.names);
-    let [samplers, textures, views, _] =
-        RegisterClass::ALL.map(|it| count_objects(cx, declared.ty, cx.types.components(declared.ty), it.letter()));
-    if views > 0 {
+    if count_objects(cx, declared.ty, cx.types.components(declared.ty), RegisterClass::View.letter()) > 0 {
         return fail(VIEW_IN_CLASS, declared.location, "a class that is linked at run time cannot hold a UAV");
     }
-    let (name, registers) = (
-        declared.name.map_or("", |name| &names[name]).to_owned(),
-        layout(declared.ty).size(cx.types).div_ceil(REGISTER),
-    );
-    let id = cx.description.interface.linkage.classes.push(Class { name, registers, textures, samplers });
+    let name = declared.name.map_or("", |name| &names[name]).to_owned();
+    let id = cx.description.interface.linkage.classes.push(Class { name, registers: 0, textures: 0, samplers: 0 });
     cx.description.linkage.classes.push(class);
     for (variable, uniform) in cx.program.variables.enumerate().filter(|(_, it)| it.is_global_uniform()) {
         let (leaf, elements) = cx.types.innermost(uniform.ty);
-        if leaf == declared.ty {
+        let is_listed = match uniform.storage {
+            Storage::Uniform { buffer, .. } => cx.program[buffer].kind != BufferKind::Texture,
+            _ => true,
+        };
+        if leaf == declared.ty && is_listed && cx.types.components(leaf) > 0 {
             let instance = interface::Instance {
                 name: names[uniform.name].to_owned(),
                 class: id,
@@ -135,7 +134,11 @@ fn declare_class(cx: &mut Context<'_>, class: StructId) -> Result<ClassId> {
             cx.description.interface.linkage.instances.push(instance);
         }
     }
-    cx.description.interface.linkage.instances.sort_by_key(|instance| instance.location);
+    let interface::Interface { linkage, resources, .. } = &mut cx.description.interface;
+    linkage.instances.sort_by_key(|instance| {
+        let is_loose = |&(id, _): &(ResourceId, _)| resources[id].is_implicit();
+        (!instance.data.as_ref().is_some_and(is_loose), instance.location)
+    });
     Ok(id)
 }
 
@@ -183,7 +186,14 @@ impl This {
         Place::new(Root::Uniform(uniform), self.ty)
     }
 
+    fn class<'a>(self, cx: &'a mut Context<'_>) -> &'a mut Class {
+        let id = cx.description.linkage.classes.enumerate().find(|&(_, &class)| cx.types.structs[class].ty == self.ty);
+        &mut cx.description.interface.linkage.classes[id.expect("a pointer declares its classes").0]
+    }
+
+    /// For a read of the class's numbers.
     pub fn first_row(self, cx: &mut Context<'_>) -> Value {
+        self.class(cx).registers = layout(self.ty).size(cx.types).div_ceil(REGISTER);
         field(cx, self.pointer, InstanceField::Row)
     }
 
@@ -191,6 +201,9 @@ impl This {
     pub fn object(self, cx: &mut Context<'_>, component: u32, dynamic: Value) -> Value {
         let ty = cx.types.component_type(self.ty, component);
         let letter = cx.types.object(ty).and_then(|object| object.kind.register_letter()).map_or('t', char::from);
+        let count = count_objects(cx, self.ty, cx.types.components(self.ty), letter);
+        let class = self.class(cx);
+        *if letter == 's' { &mut class.samplers } else { &mut class.textures } = count;
         let first =
             field(cx, self.pointer, if letter == 's' { InstanceField::Sampler } else { InstanceField::Texture });
         let register = cx.builder.binary(Op::IAdd, first, dynamic);

@@ -41,8 +41,8 @@ impl Packed {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct End {
     pub offset: u32,
-    /// The least bits of the last number, if it has minimum precision.
-    precision: Option<u8>,
+    /// The precision of the numbers that may follow in the same register, if any may.
+    open_to: Option<u8>,
 }
 
 /// A type as a declaration lays it out in a buffer.
@@ -118,15 +118,18 @@ impl Layout {
             return end.offset;
         }
         let aligned = round_up(end.offset, self.alignment(types));
-        let fits = self.ty.numeric().is_some_and(|numeric| numeric.scalar.minimum_bits() == end.precision)
+        let fits = self.ty.numeric().is_some_and(|numeric| Some(precision(numeric.scalar)) == end.open_to)
             && aligned % REGISTER + self.size(types) <= REGISTER;
         if fits && self.packing != Packing::Spread { aligned } else { self.padded(aligned) }
     }
 
     /// Where this ends if it starts at `offset` and follows `before`.
     pub fn end(self, types: &Types, offset: u32, before: End) -> End {
-        let precision = last_scalar(types, self.ty).map_or(before.precision, Scalar::minimum_bits);
-        End { offset: offset.saturating_add(self.size(types)), precision }
+        let size = self.size(types);
+        End {
+            offset: if size == 0 { before.offset } else { offset.saturating_add(size) },
+            open_to: if types.object(self.ty).is_some() { before.open_to } else { last_precision(types, self.ty) },
+        }
     }
 
     /// The size of the widest scalar.
@@ -153,13 +156,18 @@ impl Layout {
     }
 }
 
-fn last_scalar(types: &Types, mut ty: TypeId) -> Option<Scalar> {
+fn precision(scalar: Scalar) -> u8 {
+    scalar.minimum_bits().unwrap_or(32)
+}
+
+/// That of the number which a type ends with. An array or a struct without numbers ends its register.
+fn last_precision(types: &Types, mut ty: TypeId) -> Option<u8> {
     loop {
         ty = types.innermost(ty).0;
         if let Some(numeric) = ty.numeric() {
-            return Some(numeric.scalar);
+            return Some(precision(numeric.scalar));
         }
-        ty = types.fields(ty).iter().rfind(|field| types.contents(field.ty).contains(Contents::NUMBERS))?.ty;
+        ty = types.fields(ty).iter().rfind(|field| types.object(field.ty).is_none())?.ty;
     }
 }
 

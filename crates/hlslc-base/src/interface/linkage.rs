@@ -1,6 +1,6 @@
 //! Dynamic linkage: the interface pointers that the application sets, and the classes that they can point to.
 
-use super::{ResourceId, TypeId};
+use super::{RegisterClass, ResourceId, TypeId};
 use crate::define_id;
 use crate::id::IdVec;
 use crate::source::Location;
@@ -61,7 +61,7 @@ impl Pointer {
     }
 }
 
-/// What one instance of a class takes up.
+/// What one instance of a class takes up. As in fxc, each count is 0 unless a method reads something of its kind.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Class {
     pub name: String,
@@ -69,6 +69,18 @@ pub struct Class {
     pub registers: u32,
     pub textures: u32,
     pub samplers: u32,
+}
+
+impl Class {
+    /// Whether the methods need an instance's registers of one kind.
+    pub fn reads(&self, class: RegisterClass) -> bool {
+        match class {
+            RegisterClass::ConstantBuffer => self.registers > 0,
+            RegisterClass::Texture => self.textures > 0,
+            RegisterClass::Sampler => self.samplers > 0,
+            RegisterClass::View => false,
+        }
+    }
 }
 
 /// A uniform variable of a class, which the application can bind to a pointer by name.

@@ -67,14 +67,12 @@ impl Classes {
         });
         let register = |id| interface.resources.get(id).and_then(|it| Some(it.binding?.register));
         let instances = linkage.instances.iter().filter_map(|instance| {
+            let reads = |class| linkage.classes[instance.class].reads(class);
             let first = |class| {
-                instance
-                    .objects
-                    .iter()
-                    .find(|&&id| interface.resources[id].kind.class() == class)
-                    .and_then(|&id| register(id))
+                let object = instance.objects.iter().find(|&&id| interface.resources[id].kind.class() == class);
+                register(*object.filter(|_| reads(class))?)
             };
-            let data = instance.data.as_ref();
+            let data = instance.data.as_ref().filter(|_| reads(RegisterClass::ConstantBuffer));
             let registers = [
                 data.and_then(|&(buffer, _)| register(buffer)),
                 data.map(|(_, bytes)| bytes.start / REGISTER_BYTES),

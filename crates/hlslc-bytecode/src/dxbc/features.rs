@@ -2,7 +2,7 @@
 
 use bitflags::bitflags;
 use hlslc_base::interface::{
-    Interface, Precision, RegisterClass, Resource, ResourceFlags, ResourceKind, ReturnType, SystemValue, Varying,
+    Interface, Precision, RegisterClass, Resource, ResourceFlags, ResourceKind, SystemValue, Varying,
 };
 use hlslc_base::profile::{Model, Stage};
 
@@ -96,7 +96,5 @@ impl Features {
 
 /// Every device loads single 32-bit components from a view.
 fn loads_an_optional_format(view: &Resource) -> bool {
-    view.kind == ResourceKind::TypedView
-        && view.flags.contains(ResourceFlags::LOADED)
-        && (view.components > 1 || matches!(view.return_type, ReturnType::Unorm | ReturnType::Snorm))
+    view.kind == ResourceKind::TypedView && view.flags.contains(ResourceFlags::LOADED) && view.components > 1
 }

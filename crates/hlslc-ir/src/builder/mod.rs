@@ -80,6 +80,8 @@ pub struct Builder {
     pub location: Location,
     /// The marks of the arithmetic that is emitted next.
     pub marks: Marks,
+    /// Those of the loads, which the arithmetic of their addresses does not share.
+    pub load_marks: Marks,
 }
 
 impl Deref for Builder {
@@ -109,6 +111,7 @@ impl Builder {
             measures: Measures::with_capacity(capacity),
             location: Location::NONE,
             marks: Marks::empty(),
+            load_marks: Marks::empty(),
         };
         builder.int(0);
         builder
@@ -273,13 +276,13 @@ impl Builder {
 
     /// The integer or float at `word + 4 * row` of a constant buffer. `word` lies inside the variable that is read.
     pub fn uniform(&mut self, ty: Type, buffer: Value, word: u32, row: Value) -> Value {
-        self.emit(Instruction::new(Op::Uniform, ty).with_immediate(word), &[buffer, row])
+        self.emit(Instruction::new(Op::Uniform, ty).with_immediate(word).with_marks(self.load_marks), &[buffer, row])
     }
 
     /// A bool, integer or float from an array or a constant table.
     pub fn load_array(&mut self, ty: Type, place: Place) -> Value {
         let op = if self.storage.arrays[place.array].table.is_some() { Op::LoadTable } else { Op::LoadArray };
-        self.emit(place.instruction(op, ty), &[place.row])
+        self.emit(place.instruction(op, ty).with_marks(self.load_marks), &[place.row])
     }
 
     pub fn store_array(&mut self, place: Place, value: Value) {
@@ -289,7 +292,7 @@ impl Builder {
     /// An integer or float, by `LoadBuffer`, `LoadMemory` or `BufferStatus`.
     pub fn load(&mut self, op: Op, ty: Type, address: Address) -> Value {
         let Address { object, element, offset, word } = address;
-        self.emit(Instruction::new(op, ty).with_immediate(word), &[object, element, offset])
+        self.emit(Instruction::new(op, ty).with_immediate(word).with_marks(self.load_marks), &[object, element, offset])
     }
 
     pub fn store(&mut self, address: Address, value: Value) {
@@ -306,7 +309,7 @@ impl Builder {
     }
 
     pub fn extract(&mut self, ty: Type, tuple: Value, component: u32) -> Value {
-        self.emit(Instruction::new(Op::Extract, ty).with_immediate(component), &[tuple])
+        self.emit(Instruction::new(Op::Extract, ty).with_immediate(component).with_marks(self.load_marks), &[tuple])
     }
 
     /// Requests any instruction but a [control](Effect::Control) one.
@@ -499,7 +502,7 @@ impl Builder {
 
 #[inline]
 fn free(instruction: Instruction) -> Instruction {
-    Instruction { marks: Marks::FREE, ..instruction }
+    instruction.with_marks(instruction.marks & Marks::MINIMUM_PRECISION | Marks::FREE)
 }
 
 impl Place {

@@ -92,7 +92,10 @@ pub fn declare_stream(cx: &mut Context<'_>, id: VariableId) -> Result<()> {
         StreamKind::Line => OutputTopology::LineStrip,
         StreamKind::Triangle => OutputTopology::TriangleStrip,
     };
-    let vertex = Declared { ty: object.element, majority: object.majority, ..Declared::variable(parameter) };
+    // A stream's own semantic does not override those of its vertex.
+    let has_semantics = cx.types.fields(object.element).iter().any(|field| field.semantic.is_some());
+    let semantic = parameter.semantic.filter(|_| !has_semantics);
+    let vertex = Declared { ty: object.element, majority: object.majority, semantic, ..Declared::variable(parameter) };
     let number = cx.builder.int(cx.ports.streams.len() as u32);
     cx.ports.streams.push(Stream { vertex, topology, is_used: false, port: None });
     variables::bind(cx, id, Initial::Values(Values::from_slice(&[number])))
@@ -102,7 +105,6 @@ pub fn declare_stream(cx: &mut Context<'_>, id: VariableId) -> Result<()> {
 pub fn declare_streams(cx: &mut Context<'_>) -> Result<()> {
     let streams = &mut cx.description.interface.properties.geometry.streams;
     let used = || cx.ports.streams.iter().enumerate().filter(|(_, stream)| stream.is_used);
-    streams[0] = Some(cx.ports.streams.first().map_or(OutputTopology::PointList, |stream| stream.topology));
     for (number, stream) in used() {
         if used().count() > 1 && stream.topology != OutputTopology::PointList {
             return fail(
@@ -112,9 +114,6 @@ pub fn declare_streams(cx: &mut Context<'_>) -> Result<()> {
             );
         }
         streams[number] = Some(stream.topology);
-    }
-    if used().next().is_some_and(|(number, _)| number > 0) {
-        streams[0] = None;
     }
     Ok(())
 }

@@ -122,6 +122,7 @@ fn body(
     if options.profile.stage == Stage::Geometry {
         geometry::check_input(cx, function.location)?;
     }
+    tessellation::pass_patch_through(cx)?;
     ports::declare_clip_distances(cx)?;
     let result = if cx.is_for_direct3d9() {
         // Direct3D 9 has no early return, so the body is walked as that of a call is.

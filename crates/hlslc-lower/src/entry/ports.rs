@@ -46,7 +46,10 @@ impl Ports {
         let (first, second) = (at(start)?, at(start + term.step).filter(|_| term.length > 1)?);
         let rows = interface.varyings(first.signature);
         let row = &rows[first.varying];
-        let is_indexable = row.array.is_some() && row.system_value == SystemValue::None;
+        // Index ranges must not overlap, as that of a matrix would if it were packed beside an array.
+        let has_own_registers =
+            rows[row.array?.first].starts_register || row.components == 4 || interface.profile.stage == Stage::Vertex;
+        let is_indexable = has_own_registers && row.system_value == SystemValue::None;
         let is_alike = first.component == second.component && row.array == rows.get(second.varying)?.array;
         let step = second.varying.index().checked_sub(first.varying.index()).filter(|&step| step > 0)?;
         (is_indexable && is_alike).then_some(step as u32)

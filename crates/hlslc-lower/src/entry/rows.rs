@@ -192,8 +192,10 @@ impl<'a> Walk<'a> {
             Scalar::Min16Uint => Precision::Min16Uint,
             _ => Precision::Full,
         };
-        let modifiers =
-            declared.modifiers | if semantic.is_centroid { Modifiers::CENTROID } else { Modifiers::empty() };
+        let mut modifiers = declared.modifiers;
+        if semantic.is_centroid && !modifiers.contains(Modifiers::NO_INTERPOLATION) {
+            modifiers |= Modifiers::CENTROID;
+        }
         let Some(interpolation) = interpolation(modifiers) else {
             let message = format!("'{name}': 'nointerpolation' cannot be used with another interpolation mode");
             return fail(CONFLICTING_MODIFIERS, declared.location, message);

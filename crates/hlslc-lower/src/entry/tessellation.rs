@@ -1,12 +1,13 @@
 //! The patches and factors of hull and domain shaders.
 
-use hlslc_base::interface::{Domain, Interface, Signature, SystemValue, Varying, VaryingRegister};
+use hlslc_base::interface::{ComponentType, Domain, Interface, Signature, Site, SystemValue, Varying, VaryingRegister};
 use hlslc_base::profile::Stage;
 use hlslc_base::source::Location;
-use hlslc_ir::{Effect, Function, Op, Phase, Value, VaryingComponent};
-use hlslc_sema::tree::{Modifiers, Variable};
-use hlslc_sema::types::{Array, ArrayRole};
+use hlslc_ir::{Effect, Function, Op, Phase, Type, Value, VaryingComponent};
+use hlslc_sema::tree::{Modifiers, Variable, VariableId};
+use hlslc_sema::types::{Array, ArrayRole, TypeId};
 
+use super::rows::{self, Declared};
 use crate::context::Context;
 use crate::error::{BAD_FACTORS, BAD_PATCH, BAD_PRIMITIVE, Result, fail};
 
@@ -28,6 +29,7 @@ pub fn declare_patch(cx: &mut Context<'_>, parameter: &Variable, array: Array) -
         return refuse("the function already takes such a patch");
     }
     let main = &program[cx.input.entry.function];
+    let control_point = passed_patch(cx).map_or(main.return_type, |(_, patch)| patch.element);
     let settings = &mut cx.description.interface.properties.tessellation;
     match (profile.stage, cx.ports.phase, array.role) {
         (Stage::Hull, _, ArrayRole::InputPatch) => {
@@ -37,7 +39,7 @@ pub fn declare_patch(cx: &mut Context<'_>, parameter: &Variable, array: Array) -
             }
         }
         (Stage::Hull, Phase::PatchConstant, ArrayRole::OutputPatch) => {
-            if (array.element, array.length) != (main.return_type, settings.output_control_points) {
+            if (array.element, array.length) != (control_point, settings.output_control_points) {
                 return refuse("the output patch differs from what the control point function returns");
             }
             return Ok(Signature::Output);
@@ -47,6 +49,34 @@ pub fn declare_patch(cx: &mut Context<'_>, parameter: &Variable, array: Array) -
     }
     settings.input_control_points = array.length;
     Ok(Signature::Input)
+}
+
+/// The input patch of a control point function that returns nothing, and so passes that patch on.
+fn passed_patch(cx: &Context<'_>) -> Option<(VariableId, Array)> {
+    let (main, count) = (&cx.program[cx.input.entry.function], cx.input.entry.attributes.output_control_points?);
+    let mut arrays =
+        cx.program[main.parameters].iter().filter_map(|&id| Some((id, cx.types.array(cx.program[id].ty)?)));
+    arrays.find(|(_, array)| {
+        main.return_type == TypeId::VOID && (array.role, array.length) == (ArrayRole::InputPatch, count)
+    })
+}
+
+/// Copies each invocation's control point to the outputs, if the function passes its patch on.
+pub fn pass_patch_through(cx: &mut Context<'_>) -> Result<()> {
+    let Some((id, patch)) = passed_patch(cx).filter(|_| cx.ports.phase == Phase::Main) else { return Ok(()) };
+    let Some((_, inputs)) = cx.ports.inputs.iter().find(|(input, _)| *input == id).cloned() else { return Ok(()) };
+    let declared = Declared { ty: patch.element, ..Declared::variable(&cx.program[id]) };
+    let outputs = rows::declare(cx, declared, Signature::Output, Site::Output, 0)?;
+    let number = Varying::new("SV_OutputControlPointID", 0, ComponentType::Uint, 1);
+    let (signature, varying) = rows::add(cx, number, Signature::Input, Site::Input)?;
+    let zero = cx.builder.zero();
+    let own = cx.builder.input(Type::Int, VaryingComponent { signature, varying, component: 0 }, zero, zero);
+    for (input, output) in inputs.into_iter().flatten().zip(outputs.into_iter().flatten()) {
+        let is_float = cx.description.interface.inputs[input.varying].component_type == ComponentType::Float;
+        let value = cx.builder.input(if is_float { Type::Float } else { Type::Int }, input, own, zero);
+        cx.builder.output(output, zero, value);
+    }
+    Ok(())
 }
 
 /// A hull shader must give exactly the factors of its domain.

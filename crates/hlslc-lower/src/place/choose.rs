@@ -28,6 +28,10 @@ pub fn read(cx: &mut Context<'_>, place: &Place, position: usize) -> Result<Valu
     for index in 0..term.length {
         candidates.push(super::read(cx, &place.at(position, index))?);
     }
+    // On Direct3D 9 an index past the end is defined, so it matters even then.
+    if !cx.is_for_direct3d9() && candidates.iter().all(|candidate| *candidate == candidates[0]) {
+        return Ok(candidates.pop().unwrap_or_default());
+    }
     if cx.can_index_constants()
         && let Some(values) =
             from_uniforms(cx, &candidates, term.index).or_else(|| from_table(cx, &candidates, term.index))

@@ -4,7 +4,7 @@ use crate::entry::read_varying;
 use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::interface::Dimension;
 use hlslc_base::profile::Model;
-use hlslc_ir::{Access, Builder, Instruction, Op, Type, Value};
+use hlslc_ir::{Access, Builder, Instruction, Marks, Op, Type, Value};
 use hlslc_sema::layout::REGISTER;
 use hlslc_sema::tree::{ExpressionId, VariableId};
 use hlslc_sema::types::{Contents, ObjectKind, TypeId};
@@ -54,7 +54,10 @@ fn each(cx: &mut Context<'_>, place: &Place, mut load: impl FnMut(&mut Context<'
 /// Marks the loads of minimum precision, for which a shader needs the feature. A `half` loads as any float does.
 #[inline]
 fn with_marks(cx: &mut Context<'_>, ty: TypeId, load: impl FnOnce(&mut Context<'_>) -> Value) -> Value {
-    if scalar_of(ty).is_minimum_precision() { cx.with_precision(ty, |cx| load(cx)) } else { load(cx) }
+    cx.builder.load_marks.set(Marks::MINIMUM_PRECISION, scalar_of(ty).is_minimum_precision());
+    let value = load(cx);
+    cx.builder.load_marks = Marks::empty();
+    value
 }
 
 fn load_cell(cx: &mut Context<'_>, array: MemoryArray, row: Value, component: u32, ty: Type) -> Value {
@@ -77,8 +80,9 @@ fn read_local(cx: &mut Context<'_>, place: &Place, local: Local) -> Values {
 }
 
 fn read_constant(cx: &mut Context<'_>, place: &Place, constant: ExpressionId) -> Result<Values> {
-    if place.terms.is_empty() {
-        let bits = cx.program.constant(constant).unwrap_or_default();
+    let bits = cx.program.constant(constant).unwrap_or_default();
+    // An index does not matter where all elements are alike.
+    if place.terms.is_empty() || !cx.is_for_direct3d9() && bits.iter().all(|&each| each == bits[0]) {
         return Ok(each(cx, place, |cx, component, ty| {
             operators::constant(&mut cx.builder, ty, bits[component as usize])
         }));

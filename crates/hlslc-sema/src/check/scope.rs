@@ -9,7 +9,7 @@ use hlslc_base::intern::{Interner, Symbol};
 use rustc_hash::FxHashMap;
 
 use super::specifier::Specified;
-use crate::tree::{FunctionId, Program, VariableId};
+use crate::tree::{BufferId, FunctionId, Program, VariableId};
 use crate::types::StructId;
 
 define_id! {
@@ -78,6 +78,7 @@ pub struct Scopes {
     earlier_overloads: IdVec<FunctionId, Option<FunctionId>>,
     /// The globals that were declared in a namespace or struct.
     nested: Vec<(SpaceId, Binding)>,
+    nested_buffers: Vec<(SpaceId, BufferId)>,
 }
 
 const KINDS: usize = 3;
@@ -94,6 +95,7 @@ impl Scopes {
             struct_spaces: IdVec::new(),
             earlier_overloads: IdVec::new(),
             nested: Vec::new(),
+            nested_buffers: Vec::new(),
         }
     }
 
@@ -194,21 +196,36 @@ impl Scopes {
         self.slots[name.index() * KINDS + kind as usize].map(|id| &self.entries[id])
     }
 
-    /// Puts their namespaces before the names of variables and free functions.
+    /// Records that a buffer is declared in the current namespace, if there is one.
+    pub fn add_buffer(&mut self, buffer: BufferId) {
+        self.nested_buffers.extend(self.space.map(|space| (space, buffer)));
+    }
+
+    /// Puts their namespaces before the names of variables, free functions, buffers and structs.
     pub fn qualify_names(&self, program: &mut Program, names: &mut Interner) {
-        for &(space, binding) in &self.nested {
-            let name = match binding {
-                Binding::Variable(variable) => &mut program.variables[variable].name,
-                Binding::Function(function) if program[function].owner.is_none() => {
-                    &mut program.functions[function].name
-                }
-                _ => continue,
-            };
+        let mut qualify = |space: SpaceId, name: &mut Symbol| {
             let spaces = std::iter::successors(Some(space), |&space| self.spaces[space].parent);
             let mut parts: Vec<&str> = spaces.filter_map(|space| Some(&names[self.spaces[space].name?])).collect();
             parts.reverse();
             parts.push(&names[*name]);
             *name = names.intern(&parts.join("::"));
+        };
+        for &(space, binding) in &self.nested {
+            match binding {
+                Binding::Variable(variable) => qualify(space, &mut program.variables[variable].name),
+                Binding::Function(function) if program[function].owner.is_none() => {
+                    qualify(space, &mut program.functions[function].name);
+                }
+                _ => {}
+            }
+        }
+        for &(space, buffer) in &self.nested_buffers {
+            qualify(space, &mut program.buffers[buffer].name);
+        }
+        for (declared, &own) in program.types.structs.iter_mut().zip(self.struct_spaces.iter()) {
+            if let (Some(name), Some(space), None) = (&mut declared.name, self.spaces[own].parent, declared.outer) {
+                qualify(space, name);
+            }
         }
     }
 }

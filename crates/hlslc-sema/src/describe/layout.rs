@@ -33,7 +33,7 @@ impl<'a> Layouts<'a> {
         interface: &mut Interface,
         diagnostics: &mut Diagnostics,
     ) -> Result<interface::BufferId, Reported> {
-        let variables: Vec<_> =
+        let mut variables: Vec<_> =
             buffer.members.iter().map(|member| self.variable(member, Packing::Registers, interface)).collect();
         let cannot_fit = |variable: &&interface::Variable| match buffer.kind {
             BufferKind::Texture => false,
@@ -55,6 +55,7 @@ impl<'a> Layouts<'a> {
                 return Err(diagnostics.error(codes::OVERLAP, self.program[pair[1].1.variable].location, message));
             }
         }
+        variables.retain(|variable| variable.size > 0);
         Ok(interface.buffers.push(interface::Buffer { size: buffer.size, variables }))
     }
 
@@ -101,7 +102,11 @@ impl<'a> Layouts<'a> {
 
     /// The layout of a Direct3D 9 uniform, as a buffer of its own.
     pub fn constant(&mut self, variable: VariableId, interface: &mut Interface) -> interface::BufferId {
-        let variable = self.variable(&Member { variable, offset: 0, is_placed: false }, Packing::Spread, interface);
+        let variable = self.variable(
+            &Member { variable, offset: 0, is_placed: false, is_early: false },
+            Packing::Spread,
+            interface,
+        );
         interface.buffers.push(interface::Buffer { size: round_up(variable.size, REGISTER), variables: vec![variable] })
     }
 
@@ -114,7 +119,7 @@ impl<'a> Layouts<'a> {
             ty: self.ty(layout, variable.type_alias, interface),
             offset: member.offset,
             size: layout.size(&self.program.types),
-            is_placed: member.is_placed,
+            is_placed: member.is_early,
             used: false,
             default: default.map(|components| self.bytes(layout, components)),
         }
@@ -129,8 +134,9 @@ impl<'a> Layouts<'a> {
 
     fn fill(&self, layout: Layout, components: &[Bits], bytes: &mut [u8]) {
         let types = &self.program.types;
+        let has_numbers = |ty: TypeId| types.contents(ty).contains(Contents::NUMBERS);
         match types.kind(layout.ty) {
-            _ if !types.contents(layout.ty).contains(Contents::NUMBERS) => {}
+            _ if !has_numbers(layout.ty) => {}
             TypeKind::Numeric(numeric @ Numeric { scalar, shape }) => {
                 let (rows, columns) = (u32::from(shape.rows()), u32::from(shape.columns()));
                 let ((row_step, column_step), size) = (layout.steps(numeric), scalar.size() as usize);
@@ -153,7 +159,7 @@ impl<'a> Layouts<'a> {
                 }
             }
             _ => {
-                for field in types.fields(layout.ty) {
+                for field in types.fields(layout.ty).iter().filter(|field| has_numbers(field.ty)) {
                     let (offset, layout) = layout.field(field);
                     self.fill(layout, &components[field.first_component as usize..], &mut bytes[offset as usize..]);
                 }
@@ -198,7 +204,7 @@ impl<'a> Layouts<'a> {
             base: base.map(|base| self.ty(Layout { ty: base.ty, ..layout }, None, interface)),
             pointee: None,
         };
-        if let Some(ty) = relatives.base.filter(|_| base.is_some_and(|base| has_numbers(base.ty))) {
+        if let Some(ty) = relatives.base {
             members.push(interface::Member { name: "$super".to_owned(), ty, offset: 0 });
         }
         for field in
@@ -208,16 +214,12 @@ impl<'a> Layouts<'a> {
             let ty = self.ty(layout, field.type_alias, interface);
             members.push(interface::Member { name: self.names[field.name].to_owned(), ty, offset });
         }
-        let scalars = |member: &interface::Member| {
-            let ty = &interface.types[member.ty];
-            ty.rows * ty.columns * ty.elements.max(1)
-        };
         interface::Type {
             name: self.program.types.qualified_name(id, self.names),
             class: TypeClass::Struct,
             scalar: interface::Scalar::Void,
             rows: 1,
-            columns: members.iter().map(scalars).sum(),
+            columns: types.components(declared.ty),
             elements: 0,
             stride: 0,
             members,

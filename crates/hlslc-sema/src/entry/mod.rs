@@ -102,12 +102,17 @@ fn parameter_buffer(
                 format!("{} does not allow textures or samplers to be members of compound types", options.profile);
             diagnostics.error(codes::OBJECT_IN_STRUCT, parameter.location, message);
         }
-        if parameter.modifiers.contains(Modifiers::UNIFORM) && contents.contains(Contents::NUMBERS) {
+        if parameter.modifiers.contains(Modifiers::UNIFORM) && Member::is_needed_for(&program.types, parameter.ty) {
             let reservation = program.reservation(parameter.reservations, b'c', options.profile);
             // From shader model 4 on, fxc ignores the register of a parameter.
             let reservation = reservation.filter(|_| options.profile.is_direct3d9());
             let offset = reservation.map_or(0, |reservation| reservation.index.saturating_mul(REGISTER));
-            buffer.members.push(Member { variable, offset, is_placed: reservation.is_some() });
+            buffer.members.push(Member {
+                variable,
+                offset,
+                is_placed: reservation.is_some(),
+                is_early: reservation.is_some(),
+            });
         }
     }
     buffer.lay_out(&program.types, &program.variables);

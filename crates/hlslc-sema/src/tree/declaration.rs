@@ -9,7 +9,7 @@ use hlslc_base::source::{Location, Ordinal};
 
 use super::{Block, Direction, ExpressionId};
 use crate::layout::{End, Layout, Packing, REGISTER, round_up};
-use crate::types::{Majority, StructId, TypeId, Types};
+use crate::types::{Contents, Majority, ObjectKind, StructId, TypeId, Types};
 
 define_id! {
     pub struct VariableId;
@@ -228,16 +228,28 @@ impl Buffer {
         Self { name, location, ordinal: Ordinal::NONE, kind, reservations: List::EMPTY, members: Vec::new(), size: 0 }
     }
 
-    /// Packs the members that the source does not place. fxc goes on from the last one that it does, which need not be
-    /// the highest.
+    /// Packs the members that the source does not place, the early ones first. fxc goes on from the last one that it does
+    /// place, which need not be the highest. Members that hold only objects have their effect here and are then dropped.
     pub(crate) fn lay_out(&mut self, types: &Types, variables: &IdVec<VariableId, Variable>) {
+        let is_objects = |member: &Member| {
+            types.contents(variables[member.variable].ty) & (Contents::OBJECTS | Contents::NUMBERS) == Contents::OBJECTS
+        };
+        let last_placed = self.members.iter().rposition(|member| member.is_placed).unwrap_or(0);
+        let mut order: Vec<usize> = (0..self.members.len()).collect();
+        order.retain(|&at| {
+            let member = &self.members[at];
+            !(member.is_placed || (member.is_early && at < last_placed && is_objects(member)))
+        });
+        order.sort_by_key(|&at| !self.members[at].is_early);
+
         let end_of = |member: &Member, before| variables[member.variable].layout().end(types, member.offset, before);
         let placed = self.members.iter().filter(|member| member.is_placed);
         let mut placed: Vec<_> = placed.map(|member| (member.offset, end_of(member, End::default()))).collect();
         let mut end = placed.last().map_or(End::default(), |&(_, end)| end);
         placed.sort_unstable_by_key(|&(start, _)| start);
         let mut obstacles = placed.iter().peekable();
-        for member in self.members.iter_mut().filter(|member| !member.is_placed) {
+        for at in order {
+            let member = &mut self.members[at];
             let layout = variables[member.variable].layout();
             member.offset = layout.place_after(types, end);
             while let Some(&(_, obstacle)) = obstacles.next_if(|&&(start, _)| start < end_of(member, end).offset) {
@@ -246,6 +258,7 @@ impl Buffer {
             end = end_of(member, end);
         }
         self.size = round_up(placed.iter().map(|(_, end)| end.offset).fold(end.offset, u32::max), REGISTER);
+        self.members.retain(|member| !is_objects(member));
     }
 }
 
@@ -268,6 +281,21 @@ pub struct Member {
     pub offset: u32,
     /// Whether the offset comes from `packoffset` or `register(c#)`.
     pub is_placed: bool,
+    /// Whether it names any register that counts. fxc packs and lists these before the others.
+    pub is_early: bool,
+}
+
+impl Member {
+    /// Whether a uniform has a part in the layout of its buffer. An array or a struct of objects takes no room, but fxc
+    /// starts a new register after it.
+    pub(crate) fn is_needed_for(types: &Types, ty: TypeId) -> bool {
+        let leaf = types.innermost(ty).0;
+        match types.object(leaf).map(|object| object.kind) {
+            Some(ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer) => false,
+            Some(_) => leaf != ty,
+            None => !types.contents(ty).contains(Contents::INTERFACES),
+        }
+    }
 }
 
 /// One `[[vk::...]]` attribute.

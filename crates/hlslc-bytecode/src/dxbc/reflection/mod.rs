@@ -3,7 +3,7 @@
 mod read;
 mod write;
 
-use hlslc_base::interface::{ResourceKind, Scalar};
+use hlslc_base::interface::{ResourceKind, ReturnType, Scalar};
 use hlslc_base::profile::{Model, Stage};
 pub use read::{BufferDefinition, Reflection};
 pub(crate) use write::write;
@@ -77,6 +77,11 @@ const COMPARISON_SAMPLER: u32 = 2;
 const VARIABLE_USED: u32 = 2;
 /// The flags of a texture hold its components, less one, from this bit on.
 const COMPONENTS_SHIFT: u32 = 2;
+
+/// Those flags count a double once.
+fn words_per_component(return_type: ReturnType) -> u8 {
+    if return_type == ReturnType::Double { 2 } else { 1 }
+}
 
 /// In place of a sample count, a first texture or a first sampler.
 const NOT_APPLICABLE: u32 = u32::MAX;

@@ -13,7 +13,7 @@ use hlslc_base::source::Location;
 
 use super::{
     BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, NOT_APPLICABLE, PLACED, RecordWords, SCALARS,
-    VARIABLE_USED, VIEW_WITH_COUNTER,
+    VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
 };
 use crate::bytes::{Cursor, ReadError};
 use crate::dxbc::numbered::known;
@@ -94,7 +94,8 @@ impl Reader<'_> {
         resource.return_type = known(return_type)?;
         resource.dimension = known::<Dimension>(dimension)?;
         if matches!(kind, ResourceKind::Texture | ResourceKind::TypedView) {
-            resource.components = (flags >> COMPONENTS_SHIFT & 3) as u8 + 1;
+            resource.components =
+                (((flags >> COMPONENTS_SHIFT & 3) as u8 + 1) * words_per_component(resource.return_type)).min(4);
         }
         resource.samples = if resource.dimension.is_multisampled() { samples } else { 0 };
         resource.stride = if kind.is_structured() { samples } else { 0 };

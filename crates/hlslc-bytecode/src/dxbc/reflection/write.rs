@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::{
     BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, NOT_APPLICABLE, PLACED, RecordWords, SCALARS,
-    STAGES, VARIABLE_USED, VIEW_WITH_COUNTER,
+    STAGES, VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
 };
 use crate::bytes::Block;
 use crate::dxbc::Numbered;
@@ -246,7 +246,8 @@ pub fn binding_record(name: u32, resource: &Resource, binding: Binding, count: O
         false if is_typed => NOT_APPLICABLE,
         false => resource.stride,
     };
-    let mut flags = u32::from(resource.components.saturating_sub(1)) << COMPONENTS_SHIFT;
+    let mut flags = u32::from((resource.components / words_per_component(resource.return_type)).saturating_sub(1))
+        << COMPONENTS_SHIFT;
     flags |= if resource.requested_register.is_some() { PLACED } else { 0 };
     flags |= if resource.flags.contains(ResourceFlags::COMPARISON) { COMPARISON_SAMPLER } else { 0 };
     let unbounded = if resource.kind == ResourceKind::ConstantBuffer { u32::MAX } else { 0 };

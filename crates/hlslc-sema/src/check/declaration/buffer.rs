@@ -35,6 +35,7 @@ pub fn declare(cx: &mut Context, declared: &ast::Buffer) {
     let buffer =
         Buffer { ordinal: cx.next_ordinal(), ..Buffer::new(declared.name.symbol, kind, declared.name.location) };
     let id = cx.program.buffers.push(buffer);
+    cx.scopes.add_buffer(id);
     check_header(cx, declared, id).ok();
     let outer = cx.buffer.replace(OpenBuffer::new(id));
     super::check_all(cx, declared.members);
@@ -102,9 +103,17 @@ pub fn add(cx: &mut Context, variable: VariableId, bindings: &ast::Bindings) -> 
             reservation.map(|reservation| reservation.index.saturating_mul(REGISTER))
         }
     };
-    if let Storage::Uniform { buffer, .. } = declared.storage {
-        let member = Member { variable, offset: requested.unwrap_or(0), is_placed: requested.is_some() };
-        cx.program.buffers[buffer].members.push(member);
+    if Member::is_needed_for(&cx.program.types, declared.ty) {
+        let names = |&letter: &u8| cx.program.reservation(declared.reservations, letter, profile).is_some();
+        let is_placed = requested.is_some() && declared.storage != Storage::Resource;
+        let is_early = requested.is_some() || b"stu".iter().any(names);
+        let buffer = current(cx);
+        cx.program.buffers[buffer].members.push(Member {
+            variable,
+            offset: requested.unwrap_or(0),
+            is_placed,
+            is_early,
+        });
     }
     Ok(())
 }
