@@ -128,9 +128,15 @@ fn is_of_uniforms(function: &Function, value: Value, reach: u32) -> bool {
 
 /// A row past the end reads as 0, as it does at run time.
 fn read_table(builder: &mut Builder, load: Instruction, row: Value) -> Option<Value> {
+    /// The longest column that is searched for a number other than 0, which makes the cost a constant.
+    const REACH: usize = 256;
     let array = &builder.storage.arrays[load.array()];
-    let at = builder.constant(row)? as usize * usize::from(array.columns) + usize::from(load.detail);
-    let bits = array.table.as_ref()?.get(at).copied().unwrap_or(0);
+    let mut column = array.table.as_ref()?.iter().skip(load.detail.into()).step_by(array.columns.into());
+    let bits = match builder.constant(row) {
+        Some(row) => column.nth(row as usize).copied().unwrap_or(0),
+        None if column.len() <= REACH && column.all(|&bits| bits == 0) => 0,
+        None => return None,
+    };
     Some(builder.bits(load.ty, bits.into()))
 }
 
