@@ -28,6 +28,7 @@
 
 mod access;
 mod builder;
+mod counters;
 pub mod evaluate;
 mod function;
 pub mod interpret;

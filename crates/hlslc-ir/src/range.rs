@@ -34,27 +34,32 @@ impl Range {
         }
     }
 
-    fn union(self, other: Self) -> Self {
+    pub fn union(self, other: Self) -> Self {
         Self { least: self.least.min(other.least), most: self.most.max(other.most) }
     }
 
     pub fn of(function: &Function, value: Value) -> Self {
-        Self::within(function, value, REACH)
+        Self::within(function, value, REACH, &[])
     }
 
     /// A loop may count down from a clamp that [`of`](Self::of) has simplified, so a test must see further than that.
     pub fn for_comparing(function: &Function, value: Value) -> Self {
-        Self::within(function, value, REACH + 2)
+        Self::within(function, value, REACH + 2, &[])
     }
 
-    fn within(function: &Function, value: Value, reach: u32) -> Self {
+    /// As [`for_comparing`](Self::for_comparing), where the ranges of some loops' counters are known.
+    pub fn given(function: &Function, value: Value, counters: &[(Value, Self)]) -> Self {
+        Self::within(function, value, REACH + 2, counters)
+    }
+
+    fn within(function: &Function, value: Value, reach: u32, counters: &[(Value, Self)]) -> Self {
         if let Some(bits) = function.constant(value) {
             return Self { least: (bits as i32).into(), most: (bits as i32).into() };
         }
         if reach == 0 {
             return Self::ANY;
         }
-        let operand = |index| Self::within(function, function.operand(value, index), reach - 1);
+        let operand = |index| Self::within(function, function.operand(value, index), reach - 1, counters);
         let up_to = |most: i64| Self::new(0, most);
         match function[value].op {
             Op::IAdd => {
@@ -90,6 +95,7 @@ impl Range {
             }
             Op::Select => operand(1).union(operand(2)),
             Op::Bitcast if function[function.operand(value, 0)].ty == Type::Bool => Self::new(-1, 0),
+            Op::Param => counters.iter().find(|it| it.0 == value).map_or(Self::ANY, |it| it.1),
             Op::CountBits => up_to(u32::BITS.into()),
             Op::F32ToF16 => up_to(u16::MAX.into()),
             Op::FToI | Op::FToU => {
@@ -128,7 +134,7 @@ fn float_bounds_within(function: &Function, value: Value, reach: u32) -> (f64, f
     match function[value].op {
         Op::Saturate | Op::Frac => (0.0, 1.0),
         Op::IToF | Op::UToF => {
-            let range = Range::within(function, operands[0], reach);
+            let range = Range::within(function, operands[0], reach, &[]);
             let Range { least, most } = if function[value].op == Op::UToF { range.unsigned() } else { range };
             let bound = |integer: i64| if is_single { rounded(integer as f64) } else { integer as f64 };
             (bound(least), bound(most))

@@ -13,6 +13,7 @@ mod context;
 mod entry;
 mod error;
 mod expression;
+mod indexed_loops;
 mod instances;
 mod intrinsics;
 mod lanes;

@@ -9,10 +9,10 @@ use crate::context::Context;
 use crate::error::{CANNOT_UNROLL, Result, fail};
 use crate::expression::{evaluate, scalar};
 use crate::needs::Unrolling;
-use crate::overrun::{Search, Watch};
+use crate::overrun::{self, Search, Watch};
 use crate::sites::Step;
 use crate::statement::{self, Continue, Jumps, begin_scope, block, check_depth};
-use crate::{unrolling, variables};
+use crate::{indexed_loops, unrolling, variables};
 
 /// Where nothing limits the trips of an unrolled loop, fxc gives up at this many.
 const MOST_TRIPS: u32 = 1024;
@@ -53,13 +53,12 @@ fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     cx.spend(written.len() as u32)?;
     check_depth(cx)?;
     let hint = if node.hint == LoopHint::Loop { Hint::Keep } else { Hint::None };
+    let opener = Value::new(cx.builder.size());
     let label = cx.slots.begin_loop(&mut cx.builder, hint, written);
     cx.builder.place_loop(Some(site));
     let on_continue = Some(Continue::Repeat(label, id));
     cx.jumps = Jumps { on_break: Some(label), on_continue, ..cx.jumps };
-    if node.tests_first {
-        test(cx, node, label)?;
-    }
+    let is_done = if node.tests_first { test(cx, node, label)? } else { None };
     // Direct3D 9 has no `continue`.
     let needs_scope = cx.is_for_direct3d9() && node.exits.contains(Exits::CONTINUE) && cx.builder.is_reachable();
     let scope = needs_scope.then(|| begin_scope(cx)).transpose()?;
@@ -71,6 +70,7 @@ fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     end_trip(cx, label, id)?;
     cx.builder.location = location;
     cx.slots.end(&mut cx.builder);
+    indexed_loops::settle(cx, site, opener, is_done);
     Ok(())
 }
 
@@ -89,7 +89,7 @@ fn step(cx: &mut Context<'_>, node: &Loop) -> Result<()> {
     node.step.filter(|_| cx.builder.is_reachable()).map(|step| evaluate(cx, step)).transpose().map(drop)
 }
 
-/// Leaves the loop unless its condition holds. Returns the condition if that is decided only at run time.
+/// Leaves the loop unless its condition holds. Returns what makes it leave, if that is decided only at run time.
 fn test(cx: &mut Context<'_>, node: &Loop, label: Label) -> Result<Option<Value>> {
     let Some(expression) = node.condition.filter(|_| cx.builder.is_reachable()) else { return Ok(None) };
     let condition = statement::condition(cx, expression)?;
@@ -97,19 +97,17 @@ fn test(cx: &mut Context<'_>, node: &Loop, label: Label) -> Result<Option<Value>
     match cx.builder.constant(condition) {
         Some(0) => cx.slots.exit(&mut cx.builder, label),
         Some(_) => {}
-        None => {
-            exit_unless(cx, condition, label);
-            return Ok(Some(condition));
-        }
+        None => return Ok(Some(exit_unless(cx, condition, label))),
     }
     Ok(None)
 }
 
-fn exit_unless(cx: &mut Context<'_>, condition: Value, label: Label) {
+fn exit_unless(cx: &mut Context<'_>, condition: Value, label: Label) -> Value {
     let is_done = cx.builder.unary(Op::Not, condition);
     let branch = cx.slots.begin_if(&mut cx.builder, is_done, Hint::None);
     cx.slots.exit(&mut cx.builder, label);
     cx.slots.end_if(&mut cx.builder, branch);
+    is_done
 }
 
 /// How far a loop is unrolled.
@@ -130,8 +128,10 @@ fn unroll(cx: &mut Context<'_>, id: LoopId, site: LoopSite, until: Until) -> Res
     let has_failed = ended.as_ref().map_or(!cx.needs.has_new_cuts() && search.last_overrun.is_some(), |&ended| !ended);
     match search.last_overrun {
         _ if !has_failed => {}
+        Some(trip) if cx.needs.last_trip(site).is_none() && (until != Until::InDoubt || cx.is_for_direct3d9()) => {
+            cx.needs.cut(site, trip)
+        }
         _ if until == Until::InDoubt => _ = cx.needs.request(site, Unrolling::Abandoned),
-        Some(trip) if cx.needs.last_trip(site).is_none() => cx.needs.cut(site, trip),
         _ => return ended.and_then(|_| endless(location)),
     }
     ended?;
@@ -200,6 +200,9 @@ fn unrolled_trip(cx: &mut Context<'_>, node: &Loop, label: Label, is_watched: bo
     let depth = cx.builder.depth() - usize::from(scope.is_some());
     let outer = is_watched.then(|| cx.watch.replace(Watch::new(label, depth, cx.slots.top())));
     block(cx, node.body)?;
+    if is_watched {
+        overrun::undo_poison(cx);
+    }
     if scope.is_some() {
         cx.slots.end(&mut cx.builder);
     }

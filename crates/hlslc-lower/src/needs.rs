@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use crate::error::FORCED_UNROLLING;
+use crate::indexed_loops::Indexing;
 use crate::sites::Sites;
 
 /// An array inside a variable: its first component there, and its type.
@@ -47,6 +48,8 @@ pub struct Needs {
     cuts: FxHashMap<LoopSite, u32>,
     /// Those that this attempt has found.
     new_cuts: Vec<(LoopSite, u32)>,
+    /// On Direct3D 9, how the counters of the open loops index arrays.
+    pub indexings: Vec<Indexing>,
     /// Which loops an index has forced to unroll.
     pub notices: Vec<Diagnostic>,
     /// The `inout` parameters that are the targets of atomics, and so stand for the memory that is passed.
@@ -59,6 +62,7 @@ impl Needs {
     /// Whether another attempt is needed. Cuts are settled last, as any other need may change them.
     pub fn end_attempt(&mut self) -> bool {
         let is_unsettled = self.grew || !self.new_cuts.is_empty();
+        self.indexings.clear();
         self.cuts.extend(self.new_cuts.drain(..));
         if std::mem::take(&mut self.grew) {
             self.cuts.clear();
@@ -119,21 +123,7 @@ impl Needs {
     }
 
     fn unroll_behind(&mut self, function: &Function, value: Value, unrolling: Unrolling) -> Prospect {
-        /// How many instructions are looked at, which makes the cost a constant.
-        const REACH: usize = 64;
-        let mut pending: SmallVec<[Value; 8]> = smallvec![value];
-        let mut loops: SmallVec<[(Value, Option<LoopSite>); 2]> = SmallVec::new();
-        for _ in 0..REACH {
-            let Some(value) = pending.pop() else { break };
-            match function[value].op {
-                Op::Param => {
-                    loops.push(function.loop_of(value));
-                    pending.push(function.operand(value, 0));
-                }
-                Op::Input | Op::Uniform | Op::Extract | Op::LoadBuffer | Op::LoadMemory => return Prospect::Hopeless,
-                _ => pending.extend_from_slice(function.operands(value)),
-            }
-        }
+        let loops = loops_behind(function, value);
         if loops.iter().any(|&(opener, _)| function[opener].hint() == Hint::Keep) {
             return Prospect::LoopIsKept;
         }
@@ -145,4 +135,24 @@ impl Needs {
         }
         if loops.is_empty() { Prospect::Hopeless } else { Prospect::Unrolling }
     }
+}
+
+/// The loops, by opener and site, whose counters `value` is made from. None if it also needs the shader's data.
+pub fn loops_behind(function: &Function, value: Value) -> SmallVec<[(Value, Option<LoopSite>); 2]> {
+    /// How many instructions are looked at, which makes the cost a constant.
+    const REACH: usize = 64;
+    let mut pending: SmallVec<[Value; 8]> = smallvec![value];
+    let mut loops = SmallVec::new();
+    for _ in 0..REACH {
+        let Some(value) = pending.pop() else { break };
+        match function[value].op {
+            Op::Param => {
+                loops.push(function.loop_of(value));
+                pending.push(function.operand(value, 0));
+            }
+            Op::Input | Op::Uniform | Op::Extract | Op::LoadBuffer | Op::LoadMemory => return SmallVec::new(),
+            _ => pending.extend_from_slice(function.operands(value)),
+        }
+    }
+    loops
 }

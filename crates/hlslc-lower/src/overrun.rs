@@ -10,7 +10,7 @@ use hlslc_sema::tree::ExpressionId;
 use smallvec::SmallVec;
 
 use crate::context::Context;
-use crate::place::Root;
+use crate::place::{Local, Place, Root};
 
 type Indexes = SmallVec<[ExpressionId; 2]>;
 
@@ -24,12 +24,14 @@ pub struct Watch {
     first_slot: Slot,
     /// The indexes that were out of range.
     overruns: Indexes,
+    /// The outer variables that were given poison, and what they held before.
+    spoilt: Vec<(Slot, Value)>,
     pub is_last: bool,
 }
 
 impl Watch {
     pub fn new(label: Label, depth: usize, first_slot: Slot) -> Self {
-        Self { label, depth, first_slot, overruns: Indexes::new(), is_last: false }
+        Self { label, depth, first_slot, overruns: Indexes::new(), spoilt: Vec::new(), is_last: false }
     }
 
     pub fn note_overrun(&mut self, index: ExpressionId) {
@@ -45,15 +47,31 @@ impl Watch {
 }
 
 #[inline]
-pub fn note_store(cx: &mut Context<'_>, root: &Root, values: &[Value]) {
+pub fn note_store(cx: &mut Context<'_>, place: &Place, values: &[Value]) {
     if let Some(watch) = &mut cx.watch
         && cx.builder.depth() == watch.depth
     {
-        watch.is_last |= match root {
+        watch.is_last |= match place.root {
             Root::Overrun => true,
             Root::Slots(local) if local.first >= watch.first_slot => false,
             _ => values.iter().any(|&value| cx.builder.is_poison(value)),
         };
+        if let Root::Slots(Local { first, has_arrays: false, .. }) = place.root
+            && first < watch.first_slot
+        {
+            let spoilt = (0..).zip(values).filter(|&(_, &value)| cx.builder.is_poison(value));
+            let slots = spoilt.map(|(component, _)| first.plus(place.component(component) as usize));
+            watch.spoilt.extend(slots.map(|slot| (slot, cx.slots.get(slot))));
+        }
+    }
+}
+
+/// At the end of a trip, a variable that holds poison gets its last good value back.
+pub fn undo_poison(cx: &mut Context<'_>) {
+    for &(slot, earlier) in cx.watch.iter().flat_map(|watch| watch.spoilt.iter().rev()) {
+        if cx.builder.is_poison(cx.slots.get(slot)) {
+            cx.slots.set(slot, earlier);
+        }
     }
 }
 

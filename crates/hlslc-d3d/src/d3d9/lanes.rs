@@ -55,7 +55,8 @@ pub(super) fn swizzle(picks: &Picks, capabilities: &Capabilities) -> Option<Swiz
 }
 
 pub(super) fn writes_fixed_lanes(opcode: Opcode) -> bool {
-    matches!(opcode, Opcode::Nrm | Opcode::SinCos | Opcode::ExpPartial) || opcode.info().reads == Reads::Texture
+    matches!(opcode, Opcode::Nrm | Opcode::SinCos | Opcode::Lit | Opcode::ExpPartial)
+        || opcode.info().reads == Reads::Texture
 }
 
 pub(super) fn has_fixed_results(instruction: &Instruction) -> bool {
@@ -72,11 +73,12 @@ pub(super) fn takes_no_swizzle(instruction: &Instruction, capabilities: &Capabil
     }
 }
 
-/// The position at which an instruction reads one lane of a positional argument. A bias, level or divisor is last.
+/// The position at which an instruction reads one lane of a positional argument. A bias, level, divisor or exponent is
+/// last.
 pub(super) fn position(instruction: &Instruction, index: usize, argument: &Argument, lane: usize) -> Lane {
-    let has_fourth = instruction
-        .direct3d9
-        .is_some_and(|it| it.opcode == Opcode::TexLevel || it.opcode == Opcode::Tex && it.control != 0);
+    let has_fourth = instruction.direct3d9.is_some_and(|it| {
+        matches!(it.opcode, Opcode::TexLevel | Opcode::Lit) || it.opcode == Opcode::Tex && it.control != 0
+    });
     if has_fourth && index == 0 && lane + 1 == argument.lanes.len() { Lane::W } else { Lane::new(lane) }
 }
 

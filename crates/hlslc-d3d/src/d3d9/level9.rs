@@ -44,7 +44,9 @@ fn map_constants(interface: &Interface, reads: &[Read], uniforms: &mut Uniforms)
     for read in reads {
         let variable = interface.variable_at(read.buffer, read.word() * WORD_BYTES);
         let rows = match variable.filter(|_| read.is_indexed) {
-            Some(array) => array.offset / REGISTER_BYTES..(array.offset + array.size).div_ceil(REGISTER_BYTES),
+            Some(array) => {
+                array.offset / REGISTER_BYTES..(array.offset + array.size).div_ceil(REGISTER_BYTES).min(read.end)
+            }
             None => read.row..read.row + 1,
         };
         for row in rows {

@@ -72,7 +72,7 @@ impl Use {
             // Each number has a register of its own.
             _ => interface.component_at(read.buffer, read.word()).map_or(0, |it| it.index),
         };
-        let count = if read.is_indexed { variable.size.div_ceil(REGISTER_BYTES) } else { index + 1 };
+        let count = if read.is_indexed { variable.size.div_ceil(REGISTER_BYTES).min(read.end) } else { index + 1 };
         Self { key: Key { set: read.set, resource: read.buffer, texture: None }, index, count }
     }
 

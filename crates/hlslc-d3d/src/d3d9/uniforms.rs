@@ -5,7 +5,7 @@ use hlslc_base::interface::{Dimension, ResourceId};
 use hlslc_bytecode::d3d9::{
     Declaration, Definition, Destination, Meaning, Register, RegisterFile, RegisterSet, TextureKind,
 };
-use hlslc_ir::{Op, Type, Value};
+use hlslc_ir::{Op, Range, Type, Value};
 
 use super::Input;
 
@@ -22,6 +22,8 @@ pub(super) struct Read {
     pub row: u32,
     pub lane: u32,
     pub is_indexed: bool,
+    /// The row after the last that an index can reach.
+    pub end: u32,
 }
 
 impl Read {
@@ -70,10 +72,12 @@ impl Uses {
                 }
                 _ => continue,
             };
-            if let Some([buffer, _]) = function.matches(value, Op::Uniform) {
+            if let Some([buffer, index]) = function.matches(value, Op::Uniform) {
                 let (word, is_indexed) = (function[value].immediate, !function[value].is_free());
                 let (row, lane) = (word / ROW_WORDS, word % ROW_WORDS);
-                uses.reads.push(Read { value: user, buffer: function[buffer].resource(), set, row, lane, is_indexed });
+                let (buffer, end) =
+                    (function[buffer].resource(), row + Range::of(function, index).most.max(0) as u32 + 1);
+                uses.reads.push(Read { value: user, buffer, set, row, lane, is_indexed, end });
             }
         }
         uses

@@ -1,9 +1,10 @@
-//! The intrinsics of Direct3D 9: `tex2D` and its like, whose sampler stands for a texture too, and its own `frexp`.
+//! The intrinsics of Direct3D 9: `tex2D` and its like, whose sampler stands for a texture too, and those that have a
+//! meaning of their own there.
 
 use hlslc_base::interface::Dimension;
-use hlslc_ir::{Access, Op, Value};
+use hlslc_ir::{Access, Op, Type, Value};
 use hlslc_sema::intrinsic::TexMode;
-use hlslc_sema::types::TypeId;
+use hlslc_sema::types::{Scalar, TypeId};
 
 use crate::context::{Context, Values};
 use crate::error::Result;
@@ -61,4 +62,20 @@ pub fn frexp(lanes: &mut Lanes<'_>, x: &[Value]) -> Values {
     let negated = lanes.negate(&exponent);
     let scale = lanes.unary(Op::Exp2, &negated);
     lanes.multiply(x, &scale).into_iter().chain(exponent).collect()
+}
+
+/// As the `lit` instruction has it, a cosine of 0 gives no highlight. Selection knows this form.
+pub fn lit(lanes: &mut Lanes<'_>, diffuse: &[Value], half: &[Value], shininess: &[Value]) -> Values {
+    let (zero, [one]) = (lanes.real(diffuse, 0.0), lanes.real(diffuse, 1.0));
+    let faces = lanes.binary(Op::FLt, &zero, &[diffuse[0], half[0]]);
+    let (is_lit, logarithm) = (lanes.reduce(Op::And, &faces), lanes.unary(Op::Log2, half));
+    let product = lanes.multiply(&logarithm, shininess);
+    let power = lanes.unary(Op::Exp2, &product);
+    Values::from_slice(&[one, lanes.binary(Op::FMax, diffuse, &zero)[0], lanes.masked(&[is_lit], &power)[0], one])
+}
+
+/// The sign, which is 0 for 0.
+pub fn normalize_scalar(lanes: &mut Lanes<'_>, x: &[Value]) -> Values {
+    let sign = super::integer::sign(lanes, Scalar::Float, x);
+    lanes.convert(Op::IToF, Type::Float, &sign)
 }

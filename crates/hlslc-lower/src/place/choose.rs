@@ -21,8 +21,6 @@ pub fn read(cx: &mut Context<'_>, place: &Place, position: usize) -> Result<Valu
     }
     if has_objects(cx, place) {
         cx.needs.make_constant(&cx.builder, term.index);
-    } else if cx.is_for_direct3d9() {
-        cx.needs.prefer_constant(&cx.builder, term.index);
     }
     let mut candidates = Vec::with_capacity(term.length as usize);
     for index in 0..term.length {

@@ -24,12 +24,10 @@ pub use self::write::{mark_precise, write};
 use crate::context::Context;
 use crate::error::{NOT_ADDRESSABLE, Result, fail};
 use crate::expression::{evaluate, scalar, store};
+use crate::indexed_loops;
 use crate::linkage::This;
 use crate::needs::Prospect;
 use crate::{methods, variables};
-
-/// On Direct3D 9, a loop over an array of up to this length is unrolled.
-const MOST_UNROLLED_ELEMENTS: u32 = 8;
 
 #[derive(Clone)]
 pub struct Place {
@@ -357,11 +355,12 @@ fn apply_index(
                 let values = read(cx, place)?;
                 *place = temporary(cx, place.ty, &values);
             }
-            if cx.is_for_direct3d9() && length <= MOST_UNROLLED_ELEMENTS {
-                cx.needs.prefer_constant(&cx.builder, index);
-            }
             let is_lane = place.ty.numeric().is_some();
-            place.terms.push(Term { index, first: place.start, element, step, length, is_lane });
+            let term = Term { index, first: place.start, element, step, length, is_lane };
+            if cx.is_for_direct3d9() {
+                indexed_loops::note_index(cx, place, &term, address::is_addressable(cx, place, &term));
+            }
+            place.terms.push(term);
         }
     }
     Ok(())

@@ -14,7 +14,7 @@ use crate::overrun;
 
 pub fn write(cx: &mut Context<'_>, place: &Place, values: &[Value]) -> Result<()> {
     cx.spend(values.len() as u32)?;
-    overrun::note_store(cx, &place.root, values);
+    overrun::note_store(cx, place, values);
     if !cx.input.entry.mentions_precise {
         return store(cx, place, values);
     }

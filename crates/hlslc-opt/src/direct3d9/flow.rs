@@ -3,7 +3,7 @@
 use hlslc_base::capabilities::FlowControl;
 use hlslc_base::interface::{Resource, Scalar};
 use hlslc_ir::evaluate::evaluate;
-use hlslc_ir::{Effect, Function, Op, Type, Value};
+use hlslc_ir::{Effect, Function, Op, Range, Type, Value};
 use smallvec::SmallVec;
 
 use super::Direct3d9;
@@ -98,6 +98,8 @@ pub(super) struct Counted {
     /// The `if` that leaves.
     pub test: Value,
     pub trips: Trips,
+    /// The counter, and its values once the test is passed.
+    pub counter: Option<(Value, Range)>,
     /// A register can do the counting, as the way out needs no code.
     pub is_whole: bool,
     has_other_exits: bool,
@@ -117,7 +119,14 @@ impl Counted {
         if function.matches(first?, Op::Exit) != Some([opener]) || function.matches(second?, Op::Exit) != Some([test]) {
             return None;
         }
-        let trips = up_to_uniform(function, opener, condition).or_else(|| simulate(function, opener, condition))?;
+        let (trips, counter) = match function.uniform_trips(opener, condition) {
+            Some(uniform) => (Trips::Uniform(uniform), None),
+            None => simulate(function, opener, condition)?,
+        };
+        // What comes before the test also sees the value that fails it.
+        let is_read_early = |value: Value| matches!(function[value].op, Op::Uniform | Op::LoadTable | Op::Select);
+        let early = input.steps(function.region_after(opener)).take_while(|&value| value != test).any(is_read_early);
+        let counter = counter.filter(|_| !early);
         let end = function.end(opener);
         let has_other_exits = function[end].immediate > 1;
         let merges = function.carried(end).filter(|&merge| input.liveness.is_live(merge));
@@ -132,47 +141,26 @@ impl Counted {
                 is_own || same[0] < opener || function[same[0]].is_free()
             }
         };
-        Some(Self { test, trips, is_whole: carried.chunk_by(Value::eq).all(is_ready), has_other_exits })
+        Some(Self { test, trips, counter, is_whole: carried.chunk_by(Value::eq).all(is_ready), has_other_exits })
     }
 }
 
-/// The first and the next value of a parameter of this loop.
-fn counter(function: &Function, opener: Value, value: Value) -> Option<[Value; 2]> {
-    function.matches(value, Op::Param).filter(|_| value > opener)
-}
-
-/// `for (i = 0; i < uniform; i++)`, with an integer uniform and a counter of any type.
-fn up_to_uniform(function: &Function, opener: Value, condition: Value) -> Option<Trips> {
-    let as_integers = function.matches(condition, Op::IGe).or(function.matches(condition, Op::UGe));
-    let as_floats = || {
-        let [index, bound] = function.matches(function.matches::<1>(condition, Op::Not)?[0], Op::FLt)?;
-        let [bound] = function.matches(bound, Op::IToF).or(function.matches(bound, Op::UToF))?;
-        Some([index, bound])
-    };
-    let [index, bound] = as_integers.or_else(as_floats)?;
-    let [first, next] = counter(function, opener, index)?;
-    let steps_by_one = match function.matches(next, Op::FAdd) {
-        Some([previous, step]) => previous == index && function.float_constant(step) == Some(1.0),
-        None => function.split_offset(next) == (index, 1),
-    };
-    let is_uniform = function[bound].op == Op::Uniform && function[bound].is_free();
-    (function.constant(first) == Some(0) && steps_by_one && is_uniform).then_some(Trips::Uniform(bound))
-}
-
-/// Runs a condition that depends on one counter and on constants alone.
-fn simulate(function: &Function, opener: Value, condition: Value) -> Option<Trips> {
+/// Runs a condition that depends on one counter and on constants alone. Also gives the range of an integer counter.
+fn simulate(function: &Function, opener: Value, condition: Value) -> Option<(Trips, Option<(Value, Range)>)> {
     let compared = function.matches(condition, Op::Not).map_or(condition, |[inner]| inner);
     let uncast = |&value: &Value| function.matches(value, Op::IToF).map_or(value, |[inner]| inner);
     let index = function.operands(compared).iter().map(uncast).find(|&it| function[it].op == Op::Param)?;
-    let [first, next] = counter(function, opener, index)?;
-    let mut bits = function.constant(first)?.into();
+    let [first, next] = function.counter(opener, index)?;
+    let (mut bits, mut range) = (function.constant(first)?.into(), Range::of(function, first));
     for trips in 0..MOST_COUNTED {
         if value_at(function, condition, (index, bits), REACH)? != 0 {
-            return Some(Trips::Constant(trips));
+            return Some((Trips::Constant(trips), (function[index].ty == Type::Int).then_some((index, range))));
         }
+        let number = (bits as i32).into();
+        range = range.union(Range { least: number, most: number });
         bits = value_at(function, next, (index, bits), REACH)?;
     }
-    Some(Trips::Constant(MOST_COUNTED))
+    Some((Trips::Constant(MOST_COUNTED), None))
 }
 
 fn value_at(function: &Function, value: Value, known: (Value, u64), reach: u32) -> Option<u64> {

@@ -2,7 +2,7 @@
 
 use hlslc_base::capabilities::{Capabilities, FlowControl};
 use hlslc_base::diagnostic::{Code, Diagnostic};
-use hlslc_ir::{Access, Function, Hint, Instruction, Liveness, Marks, Op, Rules, Type, Value};
+use hlslc_ir::{Access, Function, Hint, Instruction, Liveness, Marks, Op, Range, Rules, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -33,7 +33,7 @@ pub fn legalise(function: &Function, liveness: &Liveness, options: &Options<'_>)
     let target = options.direct3d9.expect("the options are for Direct3D 9");
     let mut rebuilder = Rebuilder::new(Input { function, liveness, options });
     let (truths, factors) = (FxHashMap::default(), SharedFactors::of(function, liveness));
-    let mut pass = Legalise { target, truths, factors, loops: Vec::new(), findings: Vec::new() };
+    let mut pass = Legalise { target, truths, factors, loops: Vec::new(), counters: Vec::new(), findings: Vec::new() };
     for value in function.values().filter(|&value| function[value].is_free() && liveness.is_live(value)) {
         pass.instruction(&mut rebuilder, value);
     }
@@ -48,6 +48,8 @@ struct Legalise<'a> {
     factors: SharedFactors,
     /// The open loops. Those that a register counts have their count.
     loops: Vec<Option<Counted>>,
+    /// The ranges of their counters.
+    counters: Vec<(Value, Range)>,
     findings: Vec<Finding>,
 }
 
@@ -71,7 +73,10 @@ impl Rewrite for Legalise<'_> {
             self.findings.push(Finding { loops, ..Diagnostic::error(CANNOT_LOOP, location, message).into() });
         }
         self.loops.push(counted.filter(|it| it.is_whole));
+        let outer = self.counters.len();
+        self.counters.extend(counted.and_then(|it| it.counter));
         rebuilder.copy_construct(self, opener);
+        self.counters.truncate(outer);
         self.loops.pop();
     }
 
@@ -253,6 +258,9 @@ impl<'a> Legalise<'a> {
     fn arithmetic(&self, rebuilder: &mut Rebuilder<'_>, value: Value) -> Option<Value> {
         let (old, operands) = (rebuilder.old, operands(rebuilder, value));
         let (op, first, a, b) = (old[value].op, old.operand(value, 0), operands[0], operands[operands.len() - 1]);
+        if op == Op::Select && self.never_holds(old, first) {
+            return Some(b);
+        }
         if op == Op::Select {
             let select = if old[value].ty == Type::Int { Truth::select_whole } else { Truth::select };
             return Some(select(self.truth(rebuilder, first), &mut self.floats(rebuilder), operands[1], b));
@@ -317,6 +325,14 @@ impl<'a> Legalise<'a> {
         })
     }
 
+    /// Whether a condition compares a counter with a number that it never reaches.
+    fn never_holds(&self, old: &Function, condition: Value) -> bool {
+        old.matches(condition, Op::IEq).is_some_and(|sides| {
+            let [left, right] = sides.map(|side| Range::given(old, side, &self.counters));
+            left.most < right.least || right.most < left.least
+        })
+    }
+
     /// What moves a value without computing it, and derivatives.
     fn transfer(&self, rebuilder: &mut Rebuilder<'_>, value: Value) -> Option<Value> {
         let (old, zero) = (rebuilder.old, rebuilder.builder.zero());
@@ -353,6 +369,11 @@ impl<'a> Legalise<'a> {
         let (base, offset) = Some(old.split_offset(row)).filter(|&(_, offset)| offset < MOST_ROWS).unwrap_or((row, 0));
         let rows = rebuilder.get(base);
         let address = rebuilder.builder.convert(Op::FToI, Type::Int, rows);
+        let most = Range::given(old, base, &self.counters).most;
+        let address = match most < MOST_ROWS.into() {
+            true => rebuilder.builder.binary_with(Op::IMin, address, most as u32),
+            false => address,
+        };
         rebuilder.builder.binary_with(Op::IAdd, address, offset)
     }
 

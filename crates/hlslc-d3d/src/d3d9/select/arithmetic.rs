@@ -1,5 +1,5 @@
-//! Selects arithmetic, and finds the instructions that do several operations: `mad`, `lrp`, `dp2add`, `pow`, `nrm`
-//! and `sincos`.
+//! Selects arithmetic, and finds the instructions that do several operations: `mad`, `lrp`, `dp2add`, `pow`, `nrm`,
+//! `lit` and `sincos`.
 
 use arrayvec::ArrayVec;
 use hlslc_bytecode::d3d9::{Opcode, Operation, Reads, ResultFlags};
@@ -12,6 +12,8 @@ use crate::machine::{Argument, Kind, Outcome, Role, Scalar, Source};
 
 /// The lane in which vs_1_1's `expp` gives the fraction.
 const FRACTION: u32 = 1;
+/// The lane in which `lit` gives the highlight.
+const HIGHLIGHT: u32 = 2;
 
 pub(super) struct Macros {
     /// For each `rsq` that only normalises: the scalars of the lanes that are demanded.
@@ -33,6 +35,26 @@ fn normalised(function: &Function, product: Value) -> Option<(Value, usize)> {
     let lanes: [Value; 6] = function.matches(square, Op::Dot)?;
     let lane = lanes[..3].iter().position(|&lane| lane == component)?;
     (lanes[..3] == lanes[3..]).then_some((factor, lane))
+}
+
+/// The two cosines and the exponent, if a product is the highlight of `lit`: a power that counts only where both
+/// cosines are positive.
+fn highlight(Input { function, capabilities, .. }: Input<'_>, product: Value) -> Option<[Value; 3]> {
+    // The factors, with one that `op` computes first.
+    let factors = |product: Value, op: Op| {
+        let [a, b] = function.matches(product, Op::FMul)?;
+        [[a, b], [b, a]].into_iter().find_map(|[own, other]| Some((function.matches::<1>(own, op)?[0], other)))
+    };
+    let (scaled, is_lit) = factors(product, Op::Exp2).filter(|_| capabilities.version.major < 3)?;
+    let (half, exponent) = factors(scaled, Op::Log2)?;
+    let tested = function.matches::<2>(is_lit, Op::FMul)?.map(|test| match function.matches(test, Op::SetLess)? {
+        [zero, cosine] if function.float_constant(zero) == Some(0.0) => Some(cosine),
+        _ => None,
+    });
+    match tested {
+        [Some(diffuse), Some(other)] | [Some(other), Some(diffuse)] if other == half => Some([diffuse, half, exponent]),
+        _ => None,
+    }
 }
 
 /// A `mad` costs no more than a sum, so a product that only sums read need not be computed by itself.
@@ -107,6 +129,10 @@ impl Macros {
         let (function, capabilities) = (context.function, context.input.capabilities);
         if let Some((lanes, lane)) = self.normal(function, value) {
             return lanes[lane] = Some(result);
+        }
+        if let Some(operands) = highlight(context.input, value) {
+            let (instruction, source) = (context.instruction(Kind::Whole, Opcode::Lit), context.vector(operands));
+            return context.push(instruction.giving(Outcome { component: HIGHLIGHT, ..result.into() }), [source]);
         }
         match (function[value].op, function.operands(value)) {
             (Op::Saturate, &[inner]) if !capabilities.has_saturate_modifier() => {
@@ -184,7 +210,8 @@ impl Macros {
             |it: Value| is_single(context, it) || self.summed.get(&it) == Some(&context.input.liveness.uses(it));
         let product = function.matches(value, Op::FNeg).filter(|_| is_absorbed(value)).map_or(value, |[inner]| inner);
         let is_normal = normalised(function, product).is_some_and(|(factor, _)| self.normals.contains_key(&factor));
-        let factors = function.matches(product, Op::FMul).filter(|_| !is_normal && !function[product].is_precise())?;
+        let is_macro = is_normal || highlight(context.input, product).is_some();
+        let factors = function.matches(product, Op::FMul).filter(|_| !is_macro && !function[product].is_precise())?;
         is_absorbed(product).then_some((factors, product != value))
     }
 

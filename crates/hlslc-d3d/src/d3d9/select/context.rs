@@ -160,6 +160,7 @@ impl<'a> Context<'a> {
 
     fn constant(&mut self, read: Value, row: Value, lane: usize) -> Source {
         let (address, offset) = self.function.split_offset(row);
+        let address = self.function.matches(address, Op::IMin).map_or(address, |[inner, _]| inner);
         let relative = self.function.matches(address, Op::FToI).map(|[index]| match self.source(index) {
             Source::Temporary(scalar, Modifier::None) => scalar,
             _ => self.scalar(index),

@@ -1,0 +1,87 @@
+//! Decides whether a Direct3D 9 loop whose counter indexes an array is unrolled. That shows in the constant table: the
+//! `n` of `for (int i = 0; i < n; i++)` is in an `i#` register if the loop stays, and in a `c#` if not.
+
+use hlslc_ir::{Function, Hint, LoopSite, Op, Value};
+
+use crate::context::Context;
+use crate::needs::{Unrolling, loops_behind};
+use crate::place::{Place, Root, Term};
+
+/// A loop up to a uniform stays a loop if its arrays allow it more trips than this.
+const MOST_COUNTED_TRIPS: u32 = 4;
+/// Any other loop over an array of up to this length is unrolled.
+const MOST_UNROLLED_ELEMENTS: u32 = 8;
+
+/// A use of a loop's counter in an index.
+#[derive(Clone, Copy)]
+pub struct Indexing {
+    site: LoopSite,
+    length: u32,
+    /// How many trips from 0 stay within the array, if the index rises in equal steps.
+    trips: Option<u32>,
+    way: Way,
+}
+
+/// How a rolled loop reaches the element.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Way {
+    Address,
+    /// A pixel shader's `cmp` for each element.
+    Compare,
+    /// A vertex shader's blend of scalars or of inputs.
+    ShortBlend,
+    LongBlend,
+}
+
+pub fn note_index(cx: &mut Context<'_>, place: &Place, term: &Term, is_addressable: bool) {
+    let way = match place.root {
+        _ if is_addressable => Way::Address,
+        _ if !cx.can_index_constants() => Way::Compare,
+        Root::Input { .. } => Way::ShortBlend,
+        _ if term.step == 1 => Way::ShortBlend,
+        _ => Way::LongBlend,
+    };
+    let trips = trips_within(&cx.builder, term.index, term.length);
+    let sites = loops_behind(&cx.builder, term.index).into_iter().filter_map(|(_, site)| site);
+    cx.needs.indexings.extend(sites.map(|site| Indexing { site, length: term.length, trips, way }));
+}
+
+fn trips_within(function: &Function, index: Value, length: u32) -> Option<u32> {
+    let (scaled, first) = function.split_offset(index);
+    let (counter, step) = match (function[scaled].op, function.operands(scaled)) {
+        (Op::IMul, &[counter, step]) => (counter, function.constant(step)?),
+        (Op::FToI | Op::FToU, &[counter]) => (counter, 1),
+        _ => (scaled, 1),
+    };
+    let trips = length.checked_sub(first)?.div_ceil(step.max(1));
+    (function[counter].op == Op::Param).then_some(trips)
+}
+
+/// Called at the end of a rolled loop. `is_done` is its test, if that comes first.
+pub fn settle(cx: &mut Context<'_>, site: LoopSite, opener: Value, is_done: Option<Value>) {
+    let own: Vec<Indexing> = cx.needs.indexings.extract_if(.., |it| it.site == site).collect();
+    if own.is_empty() || cx.builder[opener].hint() == Hint::Keep {
+        return;
+    }
+    let is_counted = is_done.is_some_and(|is_done| cx.builder.uniform_trips(opener, is_done).is_some());
+    let is_light = !is_heavy(&cx.builder, opener);
+    let asks_to_unroll = |it: &Indexing| match it.way {
+        Way::LongBlend => true,
+        Way::ShortBlend => is_light || !is_counted,
+        _ if is_counted => is_light && it.trips.is_some_and(|trips| trips <= MOST_COUNTED_TRIPS),
+        Way::Compare => true,
+        Way::Address => is_light && it.length <= MOST_UNROLLED_ELEMENTS,
+    };
+    if own.iter().any(asks_to_unroll) {
+        cx.needs.request(site, Unrolling::Preferred);
+    }
+}
+
+/// Whether the loop that has just ended holds something that makes fxc keep it, however few its trips.
+fn is_heavy(function: &Function, opener: Value) -> bool {
+    (opener.index() + 1..function.size()).map(Value::new).any(|value| match function[value].op {
+        Op::Exp2 | Op::Log2 | Op::Sin | Op::Cos | Op::SampleLevel | Op::SampleGradient | Op::Loop => true,
+        Op::If => function[value].hint() == Hint::Keep,
+        _ => false,
+    })
+}

@@ -1,0 +1,52 @@
+//! Which loops stay loops, and what that means for the constant table.
+
+use crate::listing;
+
+/// The rows of the table of registers, and whether there is a loop.
+fn outline(profile: &str, body: &str) -> String {
+    let semantic = if profile.starts_with("ps") { "COLOR" } else { "POSITION" };
+    let head = "float4 four[4], five[5], many[20]; int n; bool b;";
+    let text = format!("{head} float4 main(float4 p : TEXCOORD) : {semantic} {{ {body} return p; }}");
+    let listing = listing(profile, &text).unwrap();
+    let rows = listing.lines().skip_while(|line| !line.contains("---")).skip(1).take_while(|line| line.len() > 2);
+    let rows = rows.map(|row| row.split_whitespace().skip(1).collect::<Vec<_>>().join(" "));
+    rows.chain(listing.contains("endrep").then(|| "rep".to_owned())).collect::<Vec<_>>().join(", ")
+}
+
+#[test]
+fn a_loop_up_to_a_uniform_unrolls_only_if_it_is_short_and_light() {
+    let cases = [
+        ("p += four[i];", "four c0 4, n c4 1"),
+        ("if (p.x > 0) p += four[i];", "four c0 4, n c4 1"),
+        ("p += many[i * 5];", "many c0 16, n c16 1"),
+        ("p += five[i];", "n i0 1, five c0 5, rep"),
+        ("p += four[i] * exp2(p);", "n i0 1, four c0 4, rep"),
+    ];
+    for profile in ["vs_2_0", "vs_3_0", "ps_3_0"] {
+        for (body, expected) in cases {
+            assert_eq!(outline(profile, &format!("for (int i = 0; i < n; i++) {body}")), expected, "{profile} {body}");
+        }
+    }
+}
+
+#[test]
+fn an_array_takes_registers_as_far_as_its_index_reaches() {
+    let cases = [
+        ("[loop] for (int i = 5; i >= 2; i--) p += many[i];", "many c0 6, rep"),
+        ("[loop] for (int i = 0; i < 6; i++) p += many[i * 2 + 1];", "many c0 12, rep"),
+        ("p = many[clamp(n, 0, 3)];", "many c0 4, n c4 1"),
+        ("p = many[b];", "many c0 2, b c2 1"),
+        ("p = many[n];", "many c0 20, n c20 1"),
+    ];
+    for profile in ["vs_3_0", "ps_3_0"] {
+        for (body, expected) in cases {
+            assert_eq!(outline(profile, body), expected, "{profile} {body}");
+        }
+    }
+}
+
+#[test]
+fn a_vertex_shader_keeps_a_loop_over_lights() {
+    let body = "for (int i = 0; i < 5; i++) p += pow(abs(dot(p, five[i])), five[i].w);";
+    assert_eq!(outline("vs_2_0", body), "five c0 5, rep");
+}
