@@ -151,3 +151,10 @@ fn a_color_is_bytes() {
     let text = "vs_2_0 \n dcl_color v0 \n def c0, 255.001953, 0, 0, 0 \n mul r0, v0, c0.x \n frc r1, r0 \n @";
     check_with(assemble, text, ["mov oPos, r0", "sub oPos, r0, r1", "mov oPos, r1"]);
 }
+
+#[test]
+fn a_bool_member_is_one_value_in_either_set_of_registers() {
+    let text = "struct { float3 f; bool2x2 m; bool on; } s; float4 main(float4 p : POSITION) : POSITION { @ p *= p; return p; }";
+    check("vs_3_0", text, ["[branch] if (s.on)", "[flatten] if (s.on)", "[flatten] if (s.m._22)"]);
+    check("vs_3_0", text, ["[branch] if (s.m._12)", "[flatten] if (s.m._12)", "[flatten] if (s.m._21)"]);
+}

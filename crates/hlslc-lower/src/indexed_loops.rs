@@ -1,7 +1,7 @@
 //! Decides whether a Direct3D 9 loop whose counter indexes an array is unrolled. That shows in the constant table: the
 //! `n` of `for (int i = 0; i < n; i++)` is in an `i#` register if the loop stays, and in a `c#` if not.
 
-use hlslc_ir::{Function, Hint, LoopSite, Op, Value};
+use hlslc_ir::{Effect, Function, Hint, LoopSite, Op, Value};
 
 use crate::context::Context;
 use crate::needs::{Unrolling, loops_behind};
@@ -64,10 +64,13 @@ pub fn settle(cx: &mut Context<'_>, site: LoopSite, opener: Value, is_done: Opti
         return;
     }
     let is_counted = is_done.is_some_and(|is_done| cx.builder.uniform_trips(opener, is_done).is_some());
-    let is_light = !is_heavy(&cx.builder, opener);
+    let (function, body) = (&cx.builder, (opener.index() + 1..cx.builder.size()).map(Value::new));
+    let is_light = !body.clone().any(|value| is_heavy(function, value));
+    let has_gradient = body.clone().any(|value| function[value].op.effect() == Effect::Gradient);
     let asks_to_unroll = |it: &Indexing| match it.way {
         Way::LongBlend => true,
         Way::ShortBlend => is_light || !is_counted,
+        _ if is_counted && has_gradient => it.trips.is_some(),
         _ if is_counted => is_light && it.trips.is_some_and(|trips| trips <= MOST_COUNTED_TRIPS),
         Way::Compare => true,
         Way::Address => is_light && it.length <= MOST_UNROLLED_ELEMENTS,
@@ -77,11 +80,11 @@ pub fn settle(cx: &mut Context<'_>, site: LoopSite, opener: Value, is_done: Opti
     }
 }
 
-/// Whether the loop that has just ended holds something that makes fxc keep it, however few its trips.
-fn is_heavy(function: &Function, opener: Value) -> bool {
-    (opener.index() + 1..function.size()).map(Value::new).any(|value| match function[value].op {
+/// Whether an instruction makes fxc keep its loop, however few the trips.
+fn is_heavy(function: &Function, value: Value) -> bool {
+    match function[value].op {
         Op::Exp2 | Op::Log2 | Op::Sin | Op::Cos | Op::SampleLevel | Op::SampleGradient | Op::Loop => true,
         Op::If => function[value].hint() == Hint::Keep,
         _ => false,
-    })
+    }
 }

@@ -11,6 +11,7 @@ use crate::rebuild::Input;
 use crate::uniformity::Uniformity;
 
 const INDEX_NOT_LITERAL: Code = Code(3512);
+const GRADIENT_IN_VARYING_LOOP: Code = Code(3526);
 const LOOP_IS_KEPT: Code = Code(3531);
 const GRADIENT_FORCES_UNROLLING: Code = Code(3570);
 const OFFSET_NOT_LITERAL: Code = Code(3582);
@@ -19,7 +20,6 @@ const BARRIER_IN_VARYING_FLOW: Code = Code(3663);
 const ENDLESS_LOOP: Code = Code(3696);
 const AMBIGUOUS_OBJECT: Code = Code(3669);
 const DIVISION_BY_ZERO: Code = Code(4010);
-const GRADIENT_IN_VARYING_LOOP: Code = Code(4014);
 const OFFSET_OUT_OF_RANGE: Code = Code(4566);
 const NESTED_TOO_DEEPLY: Code = Code(8000);
 const NOT_AN_INPUT: Code = Code(3674);
@@ -217,7 +217,7 @@ impl Checker<'_> {
                            partial derivatives may have undefined value";
             Diagnostic::warning(GRADIENT_IS_UNDEFINED, location, message)
         } else {
-            let message = "cannot have gradient operations inside loops with divergent flow control";
+            let message = "can't use gradient instructions in loops with break";
             Diagnostic::error(GRADIENT_IN_VARYING_LOOP, location, message)
         };
         let message = "gradient instruction used in a loop with varying iteration, attempting to unroll the loop";

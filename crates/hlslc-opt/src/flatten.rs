@@ -21,7 +21,7 @@ use crate::uniformity::Uniformity;
 /// The most vector instructions that both arms together may hold, unless the source asks for flattening.
 const CHEAP: u32 = 12;
 /// Direct3D 9's branches take seven slots, and its first hardware ran both arms anyway.
-const CHEAP_ON_DIRECT3D9: u32 = 24;
+const CHEAP_ON_DIRECT3D9: u32 = 26;
 /// What a read of memory counts for: more than is ever worth doing in vain.
 const FETCH_COST: u32 = CHEAP_ON_DIRECT3D9 + 1;
 
@@ -63,7 +63,12 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
             };
             // The lanes of one vector operation count once.
             let current = (op, function.location(value));
-            branch.cost += if std::mem::replace(&mut previous, current) == current { 0 } else { cost(op) };
+            let is_next_lane = std::mem::replace(&mut previous, current) == current;
+            branch.cost += match input.options.direct3d9 {
+                Some(_) => cost_on_direct3d9(function, value, is_next_lane),
+                None if is_next_lane => 0,
+                None => cost(op),
+            };
         }
     }
     (!flattened.is_empty()).then(|| Rebuilder::new(input).run(&mut Flatten { flattened, path: Vec::new() }))
@@ -76,6 +81,19 @@ fn cost(op: Op) -> u32 {
         Op::LoadBuffer | Op::LoadMemory | Op::LoadArray => FETCH_COST,
         _ if op.is_access() => FETCH_COST,
         _ => 1,
+    }
+}
+
+/// In instructions, as fxc counts: whether a branch stays decides if its `bool` is in a `b#` or a `c#` register.
+fn cost_on_direct3d9(function: &Function, value: Value, is_next_lane: bool) -> u32 {
+    match function[value].op {
+        Op::Dot | Op::Rcp | Op::Rsq | Op::Exp2 | Op::Log2 => 1,
+        Op::Sqrt => 2,
+        Op::Sin | Op::Cos => 4,
+        _ if is_next_lane => 0,
+        Op::FAdd if function.operands(value).iter().any(|&term| function[term].op == Op::FMul) => 0,
+        Op::Uniform | Op::LoadTable => FETCH_COST,
+        op => cost(op),
     }
 }
 

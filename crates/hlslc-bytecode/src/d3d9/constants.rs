@@ -156,6 +156,24 @@ impl ConstantType {
         each.saturating_mul(self.elements.max(1).into())
     }
 
+    /// Where the `c#` registers would have the number that is in one of its `b#` registers: a register and a lane.
+    pub fn place_of_bool(&self, index: u32) -> (u32, u32) {
+        let elements = u32::from(self.elements.max(1));
+        let [each, rows] = [RegisterSet::Bool, RegisterSet::Float].map(|set| (self.registers(set) / elements).max(1));
+        let (mut first, mut index) = ((index / each).saturating_mul(rows), index % each);
+        for (_, member) in &self.members {
+            if index < member.registers(RegisterSet::Bool) {
+                let (register, lane) = member.place_of_bool(index);
+                return (first.saturating_add(register), lane);
+            }
+            index -= member.registers(RegisterSet::Bool);
+            first = first.saturating_add(member.registers(RegisterSet::Float));
+        }
+        let (row, column) = (index / u32::from(self.columns.max(1)), index % u32::from(self.columns.max(1)));
+        let (register, lane) = if self.class == ConstantClass::ColumnMajorMatrix { (column, row) } else { (row, column) };
+        (first.saturating_add(register), lane)
+    }
+
     fn read(table: Cursor<'_>, offset: u32, depth: u32, budget: &mut u32) -> Result<Self, ReadError> {
         *budget =
             budget.checked_sub(1).filter(|_| depth < DEEPEST_TYPE).ok_or(ReadError::Invalid("a type has no end"))?;

@@ -8,7 +8,7 @@ use hlslc_base::interface::{
 use hlslc_base::profile::{Model, Profile};
 use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::{
-    Constant, ConstantClass, ConstantKind, Conversion, Instruction, Level9, Opcode, Register, RegisterFile,
+    Constant, ConstantKind, Conversion, Instruction, Level9, Opcode, Register, RegisterFile,
     RegisterSet, Shader, TextureKind,
 };
 use hlslc_ir::{Module, Op};
@@ -115,12 +115,11 @@ impl Links {
                 conversions,
                 is_count: true,
             };
-            let width =
-                u32::from(if constant.ty.class == ConstantClass::Struct { 1 } else { constant.ty.columns.max(1) });
             match constant.set {
-                RegisterSet::Bool => this.spans.extend(
-                    (0..constant.count.min(STATIC_ROWS)).map(|at| span(at, 1, at / width * ROW_WORDS + at % width)),
-                ),
+                RegisterSet::Bool => this.spans.extend((0..constant.count.min(STATIC_ROWS)).map(|at| {
+                    let (register, lane) = constant.ty.place_of_bool(at);
+                    span(at, 1, register.wrapping_mul(ROW_WORDS).wrapping_add(lane))
+                })),
                 _ => this.spans.push(span(0, constant.count, 0)),
             }
         }

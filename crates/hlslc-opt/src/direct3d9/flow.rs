@@ -72,18 +72,16 @@ pub(crate) fn must_branch(Input { function, options, .. }: Input<'_>, branch: Va
     options.direct3d9.and_then(is_bound).is_some()
 }
 
-/// Whether a loop may run though its results are not wanted, as it has to where the branch around it cannot stay, or
-/// where it has a gradient.
+/// Whether a loop or a branch may run though its results are not wanted, as it has to where the branch around it cannot
+/// stay, or where that has a gradient.
 pub(crate) fn can_run_in_vain(input: Input<'_>, opener: Value) -> bool {
     let (function, flow) = (input.function, input.options.direct3d9.map(|target| target.capabilities.flow));
     let stays_inside = |value: Value| match function[value].op {
         Op::Exit | Op::Continue => function.operand(value, 0) >= opener,
-        op => op != Op::Return && op.effect() != Effect::Write,
+        op => op == Op::Discard || op != Op::Return && op.effect() != Effect::Write,
     };
-    flow.is_some()
-        && function[opener].op == Op::Loop
-        && Counted::of(input, opener).is_some_and(Counted::is_static)
-        && function.region_after(opener).values().all(stays_inside)
+    let can_stay = |flow| flow == FlowControl::Dynamic || function[opener].op == Op::Loop && Counted::of(input, opener).is_some_and(Counted::is_static);
+    flow.is_some_and(can_stay) && (opener.index()..function.end(opener).index()).map(Value::new).all(stays_inside)
 }
 
 #[derive(Clone, Copy)]
@@ -143,6 +141,22 @@ impl Counted {
         };
         Some(Self { test, trips, counter, is_whole: carried.chunk_by(Value::eq).all(is_ready), has_other_exits })
     }
+}
+
+/// Where loops cannot nest, whether the outer one is to be unrolled, so that the inner one can stay. Of two that count up
+/// to uniforms, only one that indexes an array has a bound to unroll to.
+pub(super) fn gives_way(input: Input<'_>, outer: Value, inner: Counted) -> bool {
+    let function = input.function;
+    let is_indexed_by_outer = |value: Value| {
+        let Some([_, row]) = function.matches(value, Op::Uniform) else { return false };
+        let scaled = function.split_offset(row).0;
+        let counter = function.matches(scaled, Op::IMul).map_or(scaled, |[counter, _]| counter);
+        function[counter].op == Op::Param && function.loop_of(counter).0 == outer
+    };
+    matches!(inner.trips, Trips::Uniform(_))
+        && inner.is_static()
+        && (Counted::of(input, outer).is_none_or(|it| matches!(it.trips, Trips::Constant(_)))
+            || function.region_after(outer).values().any(is_indexed_by_outer))
 }
 
 /// Runs a condition that depends on one counter and on constants alone. Also gives the range of an integer counter.

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::Direct3d9;
 use super::expand::Floats;
 use super::factors::SharedFactors;
-use super::flow::{Counted, Trips, bool_register, bool_uniform};
+use super::flow::{Counted, Trips, bool_register, bool_uniform, gives_way};
 use super::truth::Truth;
 use crate::check::unrollable;
 use crate::rebuild::{Input, Rebuilder, Rewrite};
@@ -33,7 +33,7 @@ pub fn legalise(function: &Function, liveness: &Liveness, options: &Options<'_>)
     let target = options.direct3d9.expect("the options are for Direct3D 9");
     let mut rebuilder = Rebuilder::new(Input { function, liveness, options });
     let (truths, factors) = (FxHashMap::default(), SharedFactors::of(function, liveness));
-    let mut pass = Legalise { target, truths, factors, loops: Vec::new(), counters: Vec::new(), findings: Vec::new() };
+    let mut pass = Legalise { target, truths, factors, loops: Vec::new(), outermost: None, counters: Vec::new(), findings: Vec::new() };
     for value in function.values().filter(|&value| function[value].is_free() && liveness.is_live(value)) {
         pass.instruction(&mut rebuilder, value);
     }
@@ -48,6 +48,8 @@ struct Legalise<'a> {
     factors: SharedFactors,
     /// The open loops. Those that a register counts have their count.
     loops: Vec<Option<Counted>>,
+    /// The first of them.
+    outermost: Option<Value>,
     /// The ranges of their counters.
     counters: Vec<(Value, Range)>,
     findings: Vec<Finding>,
@@ -69,14 +71,17 @@ impl Rewrite for Legalise<'_> {
             let location = rebuilder.old.location(opener);
             let message =
                 format!("the loop cannot be mapped to {}, and cannot be unrolled", self.target.interface.profile);
-            let loops = unrollable(rebuilder.old, opener).into_iter().collect();
+            let culprit = self.outermost.filter(|&outer| counted.is_some_and(|it| gives_way(rebuilder.input, outer, it)));
+            let loops = unrollable(rebuilder.old, culprit.unwrap_or(opener)).into_iter().collect();
             self.findings.push(Finding { loops, ..Diagnostic::error(CANNOT_LOOP, location, message).into() });
         }
         self.loops.push(counted.filter(|it| it.is_whole));
-        let outer = self.counters.len();
+        let (outer, outermost) = (self.counters.len(), self.outermost);
+        self.outermost = outermost.or(Some(opener));
         self.counters.extend(counted.and_then(|it| it.counter));
         rebuilder.copy_construct(self, opener);
         self.counters.truncate(outer);
+        self.outermost = outermost;
         self.loops.pop();
     }
 
