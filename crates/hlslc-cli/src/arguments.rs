@@ -5,6 +5,7 @@ use std::path::Path;
 use hlslc::{DumpIr, Options, Profile, Source, SpirvOptions, Target};
 use hlslc_bytecode::Style;
 
+use crate::depfile::Depfile;
 use crate::flags::{Effect, FLAGS, Flag, binding_shift};
 use crate::input;
 use crate::parts::Parts;
@@ -46,8 +47,8 @@ pub struct Command {
     pub variable: Option<String>,
     pub messages: Option<String>,
     pub preprocessed: Option<String>,
-    pub depfile: Option<String>,
-    pub wants_depfile: bool,
+    pub depfile: Depfile,
+    pub response_files: Vec<String>,
 }
 
 impl Command {
@@ -69,16 +70,31 @@ impl Command {
         }
     }
 
+    /// The files that it reads, but for the input and what that includes.
+    pub fn other_inputs(&self) -> impl Iterator<Item = &String> {
+        let Parts { new_private_data, new_root_signature, tested_root_signature, .. } = &self.parts;
+        self.response_files.iter().chain(new_private_data).chain(new_root_signature).chain(tested_root_signature)
+    }
+
+    /// What it writes from the bytecode, that first.
+    pub fn bytecode_outputs(&self) -> Vec<&str> {
+        let Self { object, header, listing, hexadecimal_listing, .. } = self;
+        let paths = object.iter().chain(self.parts.outputs()).chain(header).chain(listing).chain(hexadecimal_listing);
+        paths.map(String::as_str).chain(self.debug_file()).collect()
+    }
+
+    /// Given a folder, fxc invents a name, which no build can be waiting for.
+    pub fn debug_file(&self) -> Option<&str> {
+        self.debug_file.as_deref().filter(|path| !path.ends_with(['/', '\\']))
+    }
+
     /// Whether it has an input or an output, or takes a part of the bytecode from a file.
     pub fn names_files(&self) -> bool {
-        let Self { object, listing, hexadecimal_listing, header, debug_file, messages, preprocessed, depfile, .. } =
-            self;
-        let Parts { new_private_data, new_root_signature, .. } = &self.parts;
-        let outputs = [object, listing, hexadecimal_listing, header, debug_file, messages, preprocessed, depfile];
-        outputs.into_iter().chain([new_private_data, new_root_signature]).any(Option::is_some)
-            || self.wants_depfile
-            || self.parts.has_result()
-            || !self.inputs.is_empty()
+        !self.inputs.is_empty()
+            || !self.bytecode_outputs().is_empty()
+            || self.other_inputs().count() > self.response_files.len()
+            || [&self.debug_file, &self.messages, &self.preprocessed].into_iter().any(Option::is_some)
+            || self.depfile != Depfile::default()
     }
 
     /// Whether it asks for something of the bytecode other than a plain listing.
@@ -110,7 +126,7 @@ impl Command {
 pub fn parse(words: Vec<String>) -> Result<Command, String> {
     let mut command =
         Command { action: if words.is_empty() { Action::Help } else { Action::Compile }, ..Command::default() };
-    let mut words = with_response_files(words)?.into_iter();
+    let mut words = with_response_files(words, &mut command.response_files)?.into_iter();
     while let Some(word) = words.next() {
         let Some((flag, attached)) = recognise(&word)? else {
             command.inputs.push(word);
@@ -143,6 +159,9 @@ pub fn parse(words: Vec<String>) -> Result<Command, String> {
         }
     }
     command.parts.take_file(&mut command.inputs);
+    for path in command.inputs.iter_mut().chain(&mut command.include_folders) {
+        *path = input::native_path(std::mem::take(path));
+    }
     Ok(command)
 }
 
@@ -183,14 +202,16 @@ fn suggestion(wrong: &str, names: impl Iterator<Item = String>) -> String {
         .map_or_else(String::new, |(_, name)| format!("; did you mean '{name}'?"))
 }
 
-fn with_response_files(words: Vec<String>) -> Result<Vec<String>, String> {
+fn with_response_files(words: Vec<String>, paths: &mut Vec<String>) -> Result<Vec<String>, String> {
     let mut all = Vec::new();
     for word in words {
         let Some(path) = word.strip_prefix('@') else {
             all.push(word);
             continue;
         };
-        all.extend(split(&input::read_text(path)?));
+        let path = input::native_path(path.into());
+        all.extend(split(&input::read_text(&path)?));
+        paths.push(path);
     }
     Ok(all)
 }

@@ -1,5 +1,6 @@
 //! Does what an fxc command line asks.
 
+use std::path::{Path, PathBuf};
 use std::{env, io};
 
 use hlslc::{Error, FileIncludes, IncludeHandler, IncludeRequest, IncludedFile, Output, Source};
@@ -7,9 +8,11 @@ use hlslc_bytecode::dxbc::Container;
 use hlslc_bytecode::{Style, d3d9};
 
 use crate::arguments::{Action, Command};
+use crate::destination::{self, Destination};
 use crate::input::{self, STANDARD_STREAM};
 use crate::output::{self, Outputs};
-use crate::{Failure, flags, formats, report};
+use crate::parts::Extraction;
+use crate::{Failure, flags, header, report};
 
 pub fn run(command: &Command) -> Result<(), Failure> {
     match command.action {
@@ -24,32 +27,47 @@ fn convert(command: &Command, path: &str) -> Result<(), Failure> {
     let contents = input::read_file_or_standard_input(path)?;
     let mut includes =
         Includes { files: FileIncludes::new(&command.include_folders), is_shown: command.shows_includes };
-    let mut outputs = Outputs::default();
-    match (command.action, is_bytecode(&contents)) {
-        (_, true) if command.wants_spirv => {
-            add_bytecode(command, conclude(command, hlslc::translate(&contents, &command.spirv))?, &mut outputs)?;
-        }
-        (Action::Load, true) => add_bytecode(command, contents, &mut outputs)?,
+    let is_compiled = is_bytecode(&contents);
+    let preprocessed = command.preprocessed.as_deref().filter(|_| !is_compiled);
+    let result = match (command.action, is_compiled) {
+        (_, true) if command.wants_spirv => Some(hlslc::translate(&contents, &command.spirv)),
+        (Action::Load, true) => None,
         (Action::Load, false) => return Err(format!("'{path}' is not compiled bytecode").into()),
         (_, true) => return Err(format!("'{path}' is compiled already: read it with /dumpbin").into()),
-        (_, false) => {
+        (_, false) if preprocessed.is_some() => {
             let source = source(command, path, &contents, &mut includes);
-            if let Some(target) = &command.preprocessed {
-                outputs.add(target, conclude(command, hlslc::preprocess(source))?);
-            } else {
-                add_bytecode(command, conclude(command, hlslc::compile(source, &command.options()?))?, &mut outputs)?;
-            }
+            Some(hlslc::preprocess(source))
         }
+        (_, false) => Some(hlslc::compile(source(command, path, &contents, &mut includes), &command.options()?)),
+    };
+
+    let mut others: Vec<&Path> = includes.files.opened().iter().map(PathBuf::as_path).collect();
+    others.extend(command.other_inputs().map(Path::new));
+    others.sort_unstable();
+    others.dedup();
+    let mut targets = preprocessed.map_or_else(|| command.bytecode_outputs(), |target| vec![target]);
+    let first = targets.iter().copied().find(|&target| target != STANDARD_STREAM);
+    let depfile = command.depfile.path(first)?;
+    targets.extend(depfile.iter().chain(&command.messages).map(String::as_str));
+    destination::check_apart(&targets, &others)?;
+    // Bytecode may be edited in place, by stripping or adding parts.
+    let is_edit = result.is_none() && command.object.is_some() && command.parts.extraction == Extraction::None;
+    let input = Path::new(if path == STANDARD_STREAM { "/dev/stdin" } else { path });
+    destination::check_apart(&targets[usize::from(is_edit)..], &[input])?;
+
+    let bytes = result.map_or(Ok(contents), |result| conclude(command, result))?;
+    let mut outputs = Outputs::default();
+    match preprocessed {
+        Some(target) => outputs.add(target, bytes),
+        None => add_bytecode(command, bytes, &mut outputs)?,
     }
-    if command.wants_depfile || command.depfile.is_some() {
-        let target = outputs.first_file().ok_or_else(|| String::from("a depfile needs an output file to speak of"))?;
-        let text = formats::depfile(target, (path != STANDARD_STREAM).then_some(path), includes.files.opened());
-        outputs.add(&command.depfile.clone().unwrap_or_else(|| format!("{target}.d")), text);
+    if let Some(depfile) = &depfile {
+        outputs.add(depfile, command.depfile.text(first, (path != STANDARD_STREAM).then_some(path), &others));
     }
     Ok(outputs.commit()?)
 }
 
-fn is_bytecode(contents: &[u8]) -> bool {
+pub fn is_bytecode(contents: &[u8]) -> bool {
     // Source too may start with the letters of a container's magic, but it does not go on with control characters.
     let is_container = Container::has_magic(contents) && contents.contains(&1);
     is_container || d3d9::Shader::has_magic(contents) || hlslc_fx::Effect::read(contents).is_some()
@@ -72,7 +90,7 @@ fn conclude(command: &Command, result: Result<Output, Error>) -> Result<Vec<u8>,
     };
     output::print(ir.as_bytes())?;
     report::show(&diagnostics);
-    if let Some(path) = &command.messages {
+    if let Some(path) = command.messages.as_ref().filter(|path| Destination::of(path) != Destination::StandardError) {
         let mut outputs = Outputs::default();
         outputs.add(path, report::plain(&diagnostics));
         outputs.commit()?;
@@ -88,8 +106,8 @@ fn add_bytecode(command: &Command, bytecode: Vec<u8>, outputs: &mut Outputs) -> 
     let listing = if needs_listing { list(command, &bytecode, &command.style)? } else { String::new() };
     if let Some(path) = &command.header {
         let variable = command.variable.clone();
-        let variable = variable.unwrap_or_else(|| formats::default_variable(command.options().ok().as_ref()));
-        outputs.add(path, formats::header(&listing, &variable, &bytecode));
+        let variable = variable.unwrap_or_else(|| header::default_variable(command.options().ok().as_ref()));
+        outputs.add(path, header::text(&listing, &variable, &bytecode));
     }
     if let Some(path) = listing_path {
         outputs.add(path, listing);
@@ -97,17 +115,16 @@ fn add_bytecode(command: &Command, bytecode: Vec<u8>, outputs: &mut Outputs) -> 
     if let Some(path) = &command.hexadecimal_listing {
         outputs.add(path, list(command, &bytecode, &Style { tokens: true, ..command.style.clone() })?);
     }
-    // Given a folder, fxc invents a name, which no build can be waiting for.
-    if let Some(path) = command.debug_file.as_ref().filter(|path| !path.ends_with(['/', '\\'])) {
+    if let Some(path) = command.debug_file() {
         outputs.add(path, "hlslc writes no debug information.\n");
     }
     if let Some(path) = &command.object {
-        outputs.add_first(path, bytecode);
+        outputs.add(path, bytecode);
     }
     Ok(())
 }
 
-fn list(command: &Command, bytecode: &[u8], style: &Style) -> Result<String, String> {
+pub fn list(command: &Command, bytecode: &[u8], style: &Style) -> Result<String, String> {
     if command.wants_spirv {
         return Err("SPIR-V has no listing: write it with /Fo or /Fh".into());
     }

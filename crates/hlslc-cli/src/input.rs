@@ -30,3 +30,8 @@ pub fn read_text(path: impl AsRef<Path>) -> Result<String, String> {
     let text = hlslc_base::source::from_utf16(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into());
     Ok(text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\x1a']).into())
 }
+
+/// A path written for Windows, in this system's spelling. A name that does have a backslash stays.
+pub fn native_path(path: String) -> String {
+    if cfg!(windows) || !path.contains('\\') || Path::new(&path).exists() { path } else { path.replace('\\', "/") }
+}

@@ -3,9 +3,11 @@
 mod arguments;
 mod build;
 mod compile;
+mod depfile;
+mod destination;
 mod diff;
 mod flags;
-mod formats;
+mod header;
 mod input;
 mod output;
 mod parts;

@@ -2,11 +2,11 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use tempfile::TempPath;
 
-use crate::input::STANDARD_STREAM;
+use crate::destination::{Destination, folder_of};
 
 /// Writes to standard output. A reader that has seen enough is no error.
 pub fn print(bytes: &[u8]) -> Result<(), String> {
@@ -25,27 +25,24 @@ impl Outputs {
         self.0.push((path.into(), contents.into()));
     }
 
-    pub fn add_first(&mut self, path: &str, contents: Vec<u8>) {
-        self.0.insert(0, (path.into(), contents));
-    }
-
-    pub fn first_file(&self) -> Option<&str> {
-        self.0.iter().map(|(path, _)| path.as_str()).find(|path| *path != STANDARD_STREAM)
-    }
-
     /// Writes each file beside its place, and only when all are whole moves them there.
     pub fn commit(self) -> Result<(), String> {
-        let mut staged: Vec<(TempPath, PathBuf, &String)> = Vec::new();
+        let (mut staged, mut streams) = (Vec::new(), Vec::new());
         for (path, contents) in &self.0 {
-            if staged.iter().any(|(_, _, other)| *other == path) {
-                return Err(format!("more than one output is to be written to '{path}'"));
-            } else if path == STANDARD_STREAM {
-                print(contents)?;
-            } else if let Some(place) = place_of(Path::new(path)) {
-                staged.push((stage(&place, contents).map_err(|error| unwritable(path, &error))?, place, path));
-            } else {
-                fs::write(path, contents).map_err(|error| unwritable(path, &error))?;
+            match Destination::of(path) {
+                Destination::File(place) => {
+                    staged.push((stage(&place, contents).map_err(|error| unwritable(path, &error))?, place, path));
+                }
+                stream => streams.push((stream, contents, path)),
             }
+        }
+        for (stream, contents, path) in streams {
+            let written = match stream {
+                Destination::StandardError => io::stderr().write_all(contents),
+                Destination::Stream(path) => append(&path, contents),
+                _ => Ok(print(contents)?),
+            };
+            written.map_err(|error| unwritable(path, &error))?;
         }
         staged.iter().try_for_each(|(file, place, path)| replace(file, place).map_err(|error| unwritable(path, &error)))
     }
@@ -55,30 +52,27 @@ pub fn unwritable(path: impl AsRef<Path>, error: &io::Error) -> String {
     format!("cannot write '{}': {error}", path.as_ref().display())
 }
 
-/// The file to replace, at the end of any links. `None` for a device or a pipe, which must be written instead.
-fn place_of(path: &Path) -> Option<PathBuf> {
-    match fs::symlink_metadata(path) {
-        Ok(entry) if entry.is_symlink() => fs::canonicalize(path).ok().filter(|target| target.is_file()),
-        Ok(entry) if !entry.is_file() => None,
-        _ => Some(path.into()),
-    }
+fn append(path: &Path, contents: &[u8]) -> io::Result<()> {
+    fs::File::options().append(true).open(path)?.write_all(contents)
 }
 
 fn stage(place: &Path, contents: &[u8]) -> io::Result<TempPath> {
     // Creating the file here gives it the usual permissions, not a temporary file's private ones.
-    let folder = place.parent().unwrap_or(Path::new("."));
+    let folder = folder_of(place);
     let mut file = tempfile::Builder::new().prefix(".hlslc").make_in(folder, |path| fs::File::create_new(path))?;
     file.write_all(contents)?;
     Ok(file.into_temp_path())
 }
 
-/// Moves a file to its place in one step.
+/// Moves a file to its place in one step. It takes the mode of the file that it replaces.
 pub fn replace(staged: &Path, place: &Path) -> io::Result<()> {
+    let Some(old) = fs::metadata(place).ok().filter(fs::Metadata::is_file) else { return fs::rename(staged, place) };
+    fs::set_permissions(staged, old.permissions())?;
     // A rename over an old file makes ext4 start writing to the disk, which takes longer than most shaders do.
     #[cfg(target_os = "linux")]
     {
         use rustix::fs::{CWD, RenameFlags, renameat_with};
-        if place.is_file() && renameat_with(CWD, staged, CWD, place, RenameFlags::EXCHANGE).is_ok() {
+        if renameat_with(CWD, staged, CWD, place, RenameFlags::EXCHANGE).is_ok() {
             return fs::remove_file(staged);
         }
     }

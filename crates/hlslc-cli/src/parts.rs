@@ -37,11 +37,13 @@ impl Parts {
         }
     }
 
+    pub fn outputs(&self) -> impl Iterator<Item = &String> {
+        self.private_data.iter().chain(if let Extraction::File(path) = &self.extraction { Some(path) } else { None })
+    }
+
     /// Whether the run is for something other than the shader.
     pub fn has_result(&self) -> bool {
-        self.private_data.is_some()
-            || self.tested_root_signature.is_some()
-            || matches!(self.extraction, Extraction::File(_))
+        self.outputs().next().is_some() || self.tested_root_signature.is_some()
     }
 
     pub fn apply(&self, mut shader: Vec<u8>, outputs: &mut Outputs) -> Result<Vec<u8>, String> {

@@ -21,6 +21,7 @@ pub use self::model::{
     Assignment, Buffer, Effect, Group, Index, Kind, Member, Numeric, ObjectType, Parameter, Pass, Place, Scalar,
     Shader, Shape, Source, Technique, Type, Value,
 };
+pub use self::pool::readable;
 
 impl Effect {
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -7,7 +7,17 @@ use hlslc_bytecode::{d3d9, dxbc};
 use crate::model::{
     Assignment, Effect, Index, Kind, Member, Numeric, Parameter, Place, Scalar, Shader, Shape, Source, Type, Value,
 };
+use crate::pool::readable;
 use crate::preshader::Preshader;
+
+fn quoted(f: &mut Formatter<'_>, text: &str) -> fmt::Result {
+    f.write_str("\"")?;
+    text.chars().try_for_each(|character| match character {
+        '"' | '\\' | '\0'..='\x1f' | '\x7f'..='\u{9f}' => write!(f, "{}", character.escape_debug()),
+        _ => write!(f, "{character}"),
+    })?;
+    f.write_str("\"")
+}
 
 fn indented(f: &mut Formatter<'_>, text: impl Display) -> fmt::Result {
     text.to_string().lines().try_for_each(|line| writeln!(f, "    {line}"))
@@ -177,7 +187,7 @@ impl Display for Source {
             Self::Constant(scalars) => {
                 f.write_str(&scalars.iter().map(|&(scalar, bits)| number(scalar, bits)).collect::<Vec<_>>().join(", "))
             }
-            Self::String(text) => write!(f, "{text:?}"),
+            Self::String(text) => quoted(f, &readable(text)),
             Self::Variable(name) => f.write_str(name),
             Self::Element(name, _) if name.is_empty() => f.write_str("NULL"),
             Self::Element(name, Index::Constant(index)) => write!(f, "{name}[{index}]"),

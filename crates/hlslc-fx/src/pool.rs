@@ -53,6 +53,11 @@ impl<'a> Pool<'a> {
     }
 }
 
+/// The text of a string, which is held with a character for each byte: UTF-8 if it is that, and else Latin-1.
+pub fn readable(held: &str) -> String {
+    String::from_utf8(held.chars().map(|byte| byte as u8).collect()).unwrap_or_else(|_| held.into())
+}
+
 /// Each byte up to a NUL is one character.
 pub fn latin(bytes: &[u8]) -> String {
     bytes.iter().take_while(|&&byte| byte != 0).map(|&byte| char::from(byte)).collect()

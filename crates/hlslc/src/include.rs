@@ -15,6 +15,7 @@ pub struct FileIncludes {
     /// The folder of each open file, the source's first.
     includers: Vec<PathBuf>,
     opened: Vec<PathBuf>,
+    tried: Vec<PathBuf>,
 }
 
 impl FileIncludes {
@@ -28,10 +29,23 @@ impl FileIncludes {
         &self.opened
     }
 
-    fn find(&self, name: &Path) -> Option<PathBuf> {
+    /// Each path that was looked at so far, in order. Of those for one inclusion, all but the last named no file, so a
+    /// new file at one of them would be included instead.
+    pub fn tried(&self) -> &[PathBuf] {
+        &self.tried
+    }
+
+    /// The file that a path names, if need be in another letter case.
+    pub fn locate(path: &Path) -> Option<PathBuf> {
+        if path.is_file() { Some(path.into()) } else { with_case_on_disk(path).filter(|path| path.is_file()) }
+    }
+
+    fn find(&mut self, name: &Path) -> Option<PathBuf> {
         let folders = self.includers.iter().rev().chain(&self.folders).map(PathBuf::as_path).chain([Path::new("")]);
         folders.map(|folder| folder.join(name)).find_map(|path| {
-            if path.is_file() { Some(path) } else { with_case_on_disk(&path).filter(|path| path.is_file()) }
+            let found = Self::locate(&path);
+            self.tried.push(path);
+            found
         })
     }
 }

@@ -170,7 +170,8 @@ impl ConstantType {
             first = first.saturating_add(member.registers(RegisterSet::Float));
         }
         let (row, column) = (index / u32::from(self.columns.max(1)), index % u32::from(self.columns.max(1)));
-        let (register, lane) = if self.class == ConstantClass::ColumnMajorMatrix { (column, row) } else { (row, column) };
+        let (register, lane) =
+            if self.class == ConstantClass::ColumnMajorMatrix { (column, row) } else { (row, column) };
         (first.saturating_add(register), lane)
     }
 

@@ -1,22 +1,21 @@
 //! Runs one compilation of a build, on any thread.
 
-use std::path::Path;
-use std::{fs, io};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
 
-use hlslc::{Diagnostic, FileIncludes, IncludeHandler, IncludeRequest, IncludedFile, Source};
+use hlslc::{Diagnostic, Error, FileIncludes, IncludeHandler, IncludeRequest, IncludedFile, Output, Source};
 
-use super::manifest::Job;
-use super::record::{Entry, Inputs, Record, hash};
-use crate::input;
+use super::record::{self, Entry, Inputs, Record, hash};
+use super::shader::{Job, Product};
+use super::staging;
+use crate::destination::real_path;
 use crate::output::{self, Outputs};
+use crate::{compile, header, input, reflect};
 
 pub enum Outcome {
     UpToDate,
-    Built {
-        inputs: Inputs,
-        output: u64,
-        warnings: Vec<Diagnostic>,
-    },
+    Built(Vec<Diagnostic>),
     Refused(Vec<Diagnostic>),
     /// A file could not be read or written.
     Failed(String),
@@ -24,51 +23,126 @@ pub enum Outcome {
     NotRun,
 }
 
-impl Job<'_> {
-    pub fn name(&self) -> u64 {
-        hash(self.output.as_bytes())
+/// How a job's files stand before the build, from best to worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum State {
+    UpToDate,
+    Stale,
+    /// One holds something that no build wrote, and that a shader could include.
+    Foreign,
+}
+
+/// The output folder, locked for one manifest.
+pub struct Folder {
+    pub path: PathBuf,
+    pub record: Record,
+    /// As [`Entry::manifest`].
+    pub manifest: u64,
+    /// The hash of this program.
+    compiler: u64,
+    unchanged_inputs: HashSet<u64>,
+}
+
+impl Folder {
+    pub fn open(path: &Path, manifest: &Path) -> io::Result<Self> {
+        fs::create_dir_all(path)?;
+        let record = Record::open(path)?;
+        staging::clear(path)?;
+        let manifest = relative_hash(&real_path(path), &real_path(manifest));
+        let unchanged_inputs = record.facts().unchanged_inputs(manifest);
+        Ok(Self {
+            path: path.into(),
+            record,
+            manifest,
+            compiler: hash_of_file(&env::current_exe()?)?,
+            unchanged_inputs,
+        })
     }
 
-    pub fn settings(&self) -> u64 {
-        hash(format!("{:?}", (self.shader.settings, &self.defines)).as_bytes())
+    fn settings(&self, job: &Job<'_>, product: Product) -> u64 {
+        let variable = (product == Product::Header).then(|| job.variable());
+        hash(format!("{:?}", (self.compiler, job.shader.settings, &job.defines, product, variable)).as_bytes())
+    }
+
+    pub fn state(&self, job: &Job<'_>) -> State {
+        let state = |(product, name): (Product, String)| {
+            let Ok(bytes) = fs::read(self.path.join(&name)) else { return State::Stale };
+            let entry = self.record.facts().entries.get(name.as_str()).copied();
+            match entry.filter(|entry| entry.contents == hash(&bytes)) {
+                Some(Entry { manifest, settings, inputs, .. })
+                    if (manifest, settings) == (self.manifest, self.settings(job, product))
+                        && self.unchanged_inputs.contains(&inputs) =>
+                {
+                    State::UpToDate
+                }
+                None if !compile::is_bytecode(&bytes) => State::Foreign,
+                _ => State::Stale,
+            }
+        };
+        job.outputs().map(state).max().unwrap_or(State::Stale)
+    }
+
+    pub fn build(&self, job: &Job<'_>) -> Result<Outcome, String> {
+        let (output, inputs) = match compile(job)? {
+            (Ok(output), inputs) => (output, inputs),
+            (Err(error), _) => return Ok(Outcome::Refused(error.diagnostics)),
+        };
+        let made = job.outputs().map(|(product, name)| Ok((product, name, make(job, product, &output.bytes)?)));
+        let key = record::key(&inputs);
+        for (product, name, bytes) in made.collect::<Result<Vec<_>, String>>()? {
+            let settings = self.settings(job, product);
+            let entry = Entry { manifest: self.manifest, settings, inputs: key, contents: hash(&bytes) };
+            // The record comes first, so that a kill leaves no output that is not in it.
+            let recorded = self.record.facts().add(&name, entry, &inputs);
+            recorded
+                .and_then(|()| staging::write(&self.path, &name, &bytes))
+                .map_err(|error| output::unwritable(self.path.join(&name), &error))?;
+        }
+        Ok(Outcome::Built(output.warnings))
     }
 }
 
-/// The output is written to `staging`, which no other thread uses, and then moved into `folder`.
-pub fn run(job: &Job<'_>, record: &Record, folder: &Path, staging: &Path) -> Outcome {
-    let path = folder.join(&job.output);
-    if let Some(&Entry { settings, output, .. }) = record.entries.get(&job.name())
-        && settings == job.settings()
-        && fs::read(&path).is_ok_and(|bytes| hash(&bytes) == output)
-    {
-        return Outcome::UpToDate;
-    }
-    build(job, &path, staging).unwrap_or_else(Outcome::Failed)
+/// Of the way from one path to another, which stays the same when a project moves.
+fn relative_hash(from: &Path, to: &Path) -> u64 {
+    let shared = from.iter().zip(to).take_while(|(first, second)| first == second).count();
+    hash(format!("{:?}", (from.iter().count() - shared, PathBuf::from_iter(to.iter().skip(shared)))).as_bytes())
 }
 
-fn build(job: &Job<'_>, path: &Path, staging: &Path) -> Result<Outcome, String> {
+fn hash_of_file(path: &Path) -> io::Result<u64> {
+    let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+    io::copy(&mut io::BufReader::with_capacity(1 << 16, fs::File::open(path)?), &mut hasher)?;
+    Ok(hasher.digest())
+}
+
+pub fn compile(job: &Job<'_>) -> Result<(Result<Output, Error>, Inputs), String> {
     let (name, command) = (&job.shader.source, &job.shader.command);
     let text = input::read(name)?;
-    let inputs = vec![(name.clone(), hash(&text))];
+    let inputs = vec![(name.into(), Some(hash(&text)))];
     let mut includes = Includes { files: FileIncludes::new(&command.include_folders), inputs };
     let source = command.define(Source::new(name, &text).includes(&mut includes));
     let source = job.defines.iter().fold(source, |source, &(name, text)| source.define(name, text));
-    let output = match hlslc::compile(source, &job.shader.options) {
-        Ok(output) => output,
-        Err(error) => return Ok(Outcome::Refused(error.diagnostics)),
-    };
-    let bytes =
-        if command.wants_spirv { output.bytes } else { command.parts.apply(output.bytes, &mut Outputs::default())? };
-    write(path, staging, &bytes).map_err(|error| output::unwritable(path, &error))?;
-    Ok(Outcome::Built { inputs: includes.inputs, output: hash(&bytes), warnings: output.warnings })
+    let result = hlslc::compile(source, &job.shader.options);
+    includes.inputs.sort_unstable();
+    includes.inputs.dedup();
+    Ok((result, includes.inputs))
 }
 
-fn write(path: &Path, staging: &Path, bytes: &[u8]) -> io::Result<()> {
-    fs::write(staging, bytes)?;
-    output::replace(staging, path).or_else(|_| {
-        fs::create_dir_all(path.parent().unwrap_or(path))?;
-        output::replace(staging, path)
-    })
+fn make(job: &Job<'_>, product: Product, compiled: &[u8]) -> Result<Vec<u8>, String> {
+    let command = &job.shader.command;
+    let bytecode = || match command.wants_spirv {
+        true => Ok(compiled.to_vec()),
+        false => command.parts.apply(compiled.to_vec(), &mut Outputs::default()),
+    };
+    match product {
+        Product::Bytecode => bytecode(),
+        Product::Header => {
+            let bytecode = bytecode()?;
+            let listing =
+                if command.wants_spirv { String::new() } else { compile::list(command, &bytecode, &command.style)? };
+            Ok(header::text(&listing, &job.variable(), &bytecode).into())
+        }
+        Product::Reflection => Ok(reflect::json_text(compiled)?.into()),
+    }
 }
 
 /// Hashes each file as the compiler sees it, so that an edit during the build is noticed by the next.
@@ -79,8 +153,13 @@ struct Includes {
 
 impl IncludeHandler for Includes {
     fn open(&mut self, request: &IncludeRequest<'_>) -> io::Result<IncludedFile<'_>> {
+        let earlier = self.files.tried().len();
         let file = self.files.open(request)?;
-        self.inputs.push((file.path().into(), hash(file.contents())));
+        let file = IncludedFile::new(file.path().to_owned(), file.contents().to_vec());
+        if let Some((found, missed)) = self.files.tried()[earlier..].split_last() {
+            self.inputs.extend(missed.iter().map(|path| (path.clone(), None)));
+            self.inputs.push((found.clone(), Some(hash(file.contents()))));
+        }
         Ok(file)
     }
 }

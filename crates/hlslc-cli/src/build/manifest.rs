@@ -1,18 +1,14 @@
-//! Reads `shaders.toml`, and numbers the permutations of each shader.
+//! Reads `shaders.toml`.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use hlslc::Options;
 use serde::Deserialize;
 use toml::Value;
 
-use super::record::hash;
-use crate::arguments::{self, Action, Command};
+use super::shader::{Job, Shader};
 
 const VERSION: i64 = 1;
-/// Of one shader.
-const MOST_PERMUTATIONS: usize = 1 << 24;
 
 #[derive(Deserialize)]
 struct Versioned {
@@ -21,59 +17,57 @@ struct Versioned {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+pub struct Written {
     #[serde(rename = "version")]
     _version: i64,
     output: Option<PathBuf>,
     #[serde(default)]
-    include: Vec<String>,
+    pub include: Vec<String>,
     #[serde(default)]
-    options: Vec<String>,
+    pub options: Vec<String>,
     #[serde(default)]
-    defines: BTreeMap<String, Value>,
+    pub defines: BTreeMap<String, Value>,
+    #[serde(default)]
+    pub header: bool,
+    #[serde(default)]
+    pub reflection: bool,
     #[serde(default)]
     shader: Vec<WrittenShader>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct WrittenShader {
-    source: String,
-    profile: String,
-    entry: Option<String>,
-    output: Option<String>,
+pub struct WrittenShader {
+    pub source: String,
+    pub profile: String,
+    pub entry: Option<String>,
+    pub output: Option<String>,
+    pub header: Option<Wish>,
+    pub variable: Option<String>,
+    pub reflection: Option<Wish>,
     #[serde(default)]
-    options: Vec<String>,
+    pub options: Vec<String>,
     #[serde(default)]
-    defines: BTreeMap<String, Value>,
+    pub defines: BTreeMap<String, Value>,
     #[serde(default)]
-    permutations: BTreeMap<String, Vec<Value>>,
+    pub permutations: BTreeMap<String, Vec<Value>>,
+    #[serde(default)]
+    pub exclude: Vec<BTreeMap<String, Value>>,
+    #[serde(default)]
+    pub undefined: BTreeMap<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected true, false or the name of a file")]
+pub enum Wish {
+    Switch(bool),
+    Named(String),
 }
 
 /// Its paths are relative to its own folder.
 pub struct Manifest {
     pub output: PathBuf,
     pub shaders: Vec<Shader>,
-}
-
-pub struct Shader {
-    pub source: String,
-    pub command: Command,
-    pub options: Options,
-    /// The name of the output, with `{MACRO}` for the value of each permuted macro.
-    pattern: String,
-    permutations: Vec<(String, Vec<String>)>,
-    count: usize,
-    /// A hash of all that decides its bytecode but the files and the permutation.
-    pub settings: u64,
-}
-
-/// One compilation.
-pub struct Job<'a> {
-    pub shader: &'a Shader,
-    pub defines: Vec<(&'a str, &'a str)>,
-    /// Within the output folder.
-    pub output: String,
 }
 
 impl Manifest {
@@ -89,86 +83,17 @@ impl Manifest {
             Shader::new(&written, shader).map_err(|fault| format!("shader {} ({}): {fault}", index + 1, shader.source))
         });
         let shaders = shaders.collect::<Result<_, _>>()?;
-        let manifest = Self { output: written.output.unwrap_or("build".into()), shaders };
-        // Two names that differ in letter case alone are one file on Windows.
-        let mut outputs = HashSet::new();
-        let repeated = manifest.jobs().find(|job| !outputs.insert(hash(job.output.to_lowercase().as_bytes())));
-        match repeated.map(|job| job.output) {
-            Some(output) => Err(format!("more than one compilation would write '{output}'")),
-            None => Ok(manifest),
-        }
+        Ok(Self { output: written.output.unwrap_or("build".into()), shaders })
     }
 
-    pub fn count(&self) -> usize {
-        self.shaders.iter().map(|shader| shader.count).sum()
+    /// In the manifest's order.
+    pub fn jobs(&self) -> impl Iterator<Item = Job<'_>> + Send {
+        self.shaders.iter().flat_map(Shader::jobs)
     }
 
-    /// In the manifest's order. Macros go by name, and the last runs fastest.
-    pub fn jobs(&self) -> impl Iterator<Item = Job<'_>> {
-        self.shaders.iter().flat_map(|shader| (0..shader.count).map(|number| shader.job(number)))
-    }
-}
-
-fn macro_text(name: &str, value: &Value) -> Result<String, String> {
-    match value {
-        Value::String(text) => Ok(text.clone()),
-        Value::Integer(number) => Ok(number.to_string()),
-        Value::Float(number) => Ok(format!("{number:?}")),
-        Value::Boolean(is_true) => Ok(u8::from(*is_true).to_string()),
-        _ => Err(format!("the value of {name} must be a string, a number or a boolean")),
-    }
-}
-
-impl Shader {
-    fn new(manifest: &Written, shader: &WrittenShader) -> Result<Self, String> {
-        let mut words = vec!["/T".into(), shader.profile.clone()];
-        words.extend(shader.entry.iter().flat_map(|entry| ["/E".into(), entry.clone()]));
-        words.extend(manifest.include.iter().flat_map(|folder| ["/I".into(), folder.clone()]));
-        let mut defines: BTreeMap<_, _> = manifest.defines.iter().chain(&shader.defines).collect();
-        defines.retain(|name, _| !shader.permutations.contains_key(*name));
-        for (name, value) in defines {
-            words.extend(["/D".into(), format!("{name}={}", macro_text(name, value)?)]);
-        }
-        words.extend(manifest.options.iter().chain(&shader.options).cloned());
-        let command = arguments::parse(words)?;
-        if command.action != Action::Compile || command.names_files() {
-            return Err("its options may not name files to compile or write, or ask for anything but compiling".into());
-        }
-        let options = command.options()?;
-
-        let mut permutations = Vec::new();
-        for (name, values) in &shader.permutations {
-            permutations
-                .push((name.clone(), values.iter().map(|it| macro_text(name, it)).collect::<Result<Vec<_>, _>>()?));
-        }
-        let count = permutations.iter().fold(1_usize, |count, (_, values)| count.saturating_mul(values.len()));
-        if !(1..=MOST_PERMUTATIONS).contains(&count) {
-            return Err(format!("it must have from 1 to {MOST_PERMUTATIONS} permutations"));
-        }
-        let pattern = shader.output.clone().unwrap_or_else(|| {
-            let stem = Path::new(&shader.source).file_stem().unwrap_or_default().display();
-            let values: String = permutations.iter().map(|(name, _)| format!(".{name}-{{{name}}}")).collect();
-            format!("{stem}.{}{values}.{}", options.entry_point, if command.wants_spirv { "spv" } else { "cso" })
-        });
-        let Command { defines, include_folders, parts, .. } = &command;
-        let settings = hash(format!("{:?}", (&shader.source, &options, defines, include_folders, parts)).as_bytes());
-        let made = Self { source: shader.source.clone(), command, options, pattern, permutations, count, settings };
-        if made.job(0).output.contains(['{', '}']) {
-            return Err(format!("'{}' has braces around something that is no permuted macro", made.pattern));
-        }
-        Ok(made)
-    }
-
-    fn job(&self, mut number: usize) -> Job<'_> {
-        let (mut defines, mut output) = (Vec::new(), self.pattern.clone());
-        for (name, values) in self.permutations.iter().rev() {
-            let value = &values[number % values.len()];
-            number /= values.len();
-            let is_unsafe = |it: char| !it.is_alphanumeric() && !matches!(it, '-' | '.');
-            output = output.replace(&format!("{{{name}}}"), &value.replace(is_unsafe, "_"));
-            defines.insert(0, (name.as_str(), value.as_str()));
-        }
-        Job { shader: self, defines, output }
+    /// The name of each file to write, within the output folder.
+    pub fn outputs(&self) -> impl Iterator<Item = String> {
+        self.jobs().flat_map(|job| Vec::from_iter(job.outputs().map(|(_, name)| name)))
     }
 }
 
@@ -181,7 +106,7 @@ mod tests {
     fn check(rest: &str, expected: Expect) {
         let manifest =
             Manifest::parse(&format!("version = 1\n[[shader]]\nsource = 'a/b.hlsl'\nprofile = 'ps_5_0'\n{rest}"));
-        let outputs = manifest.map(|manifest| manifest.jobs().map(|job| job.output).collect::<Vec<_>>().join(" "));
+        let outputs = manifest.map(|manifest| manifest.outputs().collect::<Vec<_>>().join(" "));
         expected.assert_eq(&outputs.unwrap_or_else(|fault| fault));
     }
 
@@ -195,11 +120,31 @@ mod tests {
     }
 
     #[test]
+    fn an_exclusion_leaves_out_what_has_all_of_its_values() {
+        check(
+            "output = '{A}{B}'\npermutations = { A = [1, 2, 3], B = [false, true] }
+             exclude = [{ A = [1, 2], B = true }, { A = 3, B = 0 }]",
+            expect!["10 20 31"],
+        );
+    }
+
+    #[test]
+    fn headers_and_reflection_are_named_after_the_bytecode() {
+        check("header = true\nreflection = 'r/b'", expect!["b.main.cso b.main.h r/b"]);
+        check("output = 'b.{N}'\nreflection = true\npermutations = { N = [1.5] }", expect!["b.1.5 b.1.5.json"]);
+    }
+
+    #[test]
     fn mistakes_are_explained() {
         check(
-            "output = 'same'\npermutations = { N = [1, 2] }",
-            expect!["more than one compilation would write 'same'"],
+            "permutations = { N = [1, 2] }\nexclude = [{ M = 1 }]",
+            expect!["shader 1 (a/b.hlsl): 'exclude' names M, which is no permuted macro"],
         );
+        check(
+            "permutations = { N = [1, 2] }\nundefined = { N = 3 }",
+            expect!["shader 1 (a/b.hlsl): 'undefined' names N = 3, which is not among its permutations"],
+        );
+        check("exclude = [{}]", expect!["shader 1 (a/b.hlsl): 'exclude' leaves it no permutation"]);
         check(
             "output = '{M}'",
             expect!["shader 1 (a/b.hlsl): '{M}' has braces around something that is no permuted macro"],

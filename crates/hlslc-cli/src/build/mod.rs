@@ -1,22 +1,26 @@
 //! `hlslc build`: compiles the shaders of a manifest, and their permutations, on all cores.
 
+mod guard;
 mod job;
 mod manifest;
 mod record;
+mod shader;
+mod staging;
 
 use std::collections::HashSet;
+use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::{env, fs, io};
 
 use clap::{Arg, Command, value_parser};
 use hlslc::Diagnostic;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
-use self::job::Outcome;
-use self::manifest::{Job, Manifest};
-use self::record::{Record, hash};
+use self::job::{Folder, Outcome, State};
+use self::manifest::Manifest;
+use self::record::hash;
+use self::shader::Job;
 use crate::{Failure, input, output, report};
 
 /// How many jobs each thread gets at a time. Only their results are held in memory.
@@ -39,58 +43,74 @@ fn command() -> Command {
 pub fn run(words: Vec<String>) -> Result<(), Failure> {
     let matches = command().get_matches_from(words);
     let path: &PathBuf = matches.get_one("manifest").expect("it has a default");
-    let text = input::read_text(path)?;
-    env::set_current_dir(path.with_file_name(".")).map_err(|error| input::unreadable(path, &error))?;
-    let manifest = Manifest::parse(&text).map_err(|fault| format!("{}: {fault}", path.display()))?;
-
     let threads = matches.get_one::<u16>("jobs").map_or(0, |&jobs| jobs.into());
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(|error| error.to_string())?;
+    let (manifest, folder) = open(path)?;
+    let states: Vec<State> = batches(manifest.jobs())
+        .flat_map(|batch| batch.par_iter().map(|job| folder.state(job)).collect::<Vec<_>>())
+        .collect();
+    guard::check_includes(&manifest, &states).map_err(|fault| format!("{}: {fault}", path.display()))?;
+
     ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::Relaxed)).map_err(|error| error.to_string())?;
+    let Tally { built, up_to_date, failed, .. } = build(&manifest, &folder, &states);
+    let is_interrupted = IS_INTERRUPTED.load(Ordering::Relaxed);
+    let removed = if is_interrupted || failed > 0 { 0 } else { guard::remove_leftovers(&manifest, &folder)? };
+    folder.record.facts().compact().map_err(|error| output::unwritable(folder.path.join(record::NAME), &error))?;
 
-    let unwritable = |error| format!("cannot write in '{}': {error}", manifest.output.display());
-    fs::create_dir_all(&manifest.output).map_err(unwritable)?;
-    let staging = tempfile::Builder::new().prefix(".hlslc-staging").tempdir_in(&manifest.output).map_err(unwritable)?;
-    let mut record = Record::load(&manifest.output);
-    let tally = build(&manifest, &mut record, &staged_files(staging.path()).map_err(unwritable)?);
-    record.save(&manifest.output, staging.path()).map_err(unwritable)?;
-
-    let Tally { built, up_to_date, failed, .. } = tally;
-    output::print(format!("{built} built, {up_to_date} up to date, {failed} failed\n").as_bytes())?;
-    match (IS_INTERRUPTED.load(Ordering::Relaxed), failed) {
+    let removed = if removed > 0 { format!(", {removed} removed") } else { String::new() };
+    output::print(format!("{built} built, {up_to_date} up to date, {failed} failed{removed}\n").as_bytes())?;
+    match (is_interrupted, failed) {
         (true, _) => Err(Failure::Status(INTERRUPTED)),
         (false, 0) => Ok(()),
         (false, _) => Err(Failure::Shown),
     }
 }
 
-/// Where each thread writes an output before it moves it into place. Making a file locks its folder, so each has its own.
-fn staged_files(staging: &Path) -> io::Result<Vec<PathBuf>> {
-    let folders = (0..rayon::current_num_threads()).map(|thread| staging.join(thread.to_string()));
-    folders.map(|folder| fs::create_dir(&folder).map(|()| folder.join("output"))).collect()
+/// Reads the manifest, makes its folder the working one, and locks its output folder.
+fn open(path: &Path) -> Result<(Manifest, Folder), String> {
+    let mut text = input::read_text(path)?;
+    let whole_path = std::path::absolute(path).map_err(|error| input::unreadable(path, &error))?;
+    env::set_current_dir(path.with_file_name(".")).map_err(|error| input::unreadable(path, &error))?;
+    let name = path.file_name().map_or(path, Path::new);
+    loop {
+        let manifest = Manifest::parse(&text).and_then(|it| guard::check_names(&it, name).map(|()| it));
+        let manifest = manifest.map_err(|fault| format!("{}: {fault}", path.display()))?;
+        let folder = Folder::open(&manifest.output, name)
+            .map_err(|error| format!("cannot build in '{}': {error}", manifest.output.display()))?;
+        // The manifest may have changed while another build had the folder.
+        let latest = if whole_path.is_file() { input::read_text(&whole_path)? } else { text.clone() };
+        if latest == text {
+            return Ok((manifest, folder));
+        }
+        text = latest;
+    }
 }
 
-fn build(manifest: &Manifest, record: &mut Record, staged: &[PathBuf]) -> Tally {
+fn batches<T>(mut items: impl Iterator<Item = T>) -> impl Iterator<Item = Vec<T>> {
+    let size = JOBS_FOR_A_THREAD * rayon::current_num_threads();
+    std::iter::repeat_with(move || Vec::from_iter(items.by_ref().take(size))).take_while(|batch| !batch.is_empty())
+}
+
+fn build(manifest: &Manifest, folder: &Folder, states: &[State]) -> Tally {
     // It hides itself where standard error is no terminal.
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}").expect("the template is valid");
-    let bar = ProgressBar::new(manifest.count() as u64).with_style(style);
-    let (mut jobs, mut tally) = (manifest.jobs(), Tally::default());
-    loop {
-        let batch: Vec<Job<'_>> = jobs.by_ref().take(JOBS_FOR_A_THREAD * rayon::current_num_threads()).collect();
-        if batch.is_empty() || IS_INTERRUPTED.load(Ordering::Relaxed) {
-            bar.finish_and_clear();
-            return tally;
-        }
-        let run = |job| {
-            if IS_INTERRUPTED.load(Ordering::Relaxed) {
-                return Outcome::NotRun;
-            }
-            let outcome = job::run(job, record, &manifest.output, &staged[rayon::current_thread_index().unwrap_or(0)]);
-            bar.inc(1);
-            outcome
+    let bar = ProgressBar::new(states.len() as u64).with_style(style);
+    let run = |(job, state): &(Job<'_>, &State)| {
+        let outcome = match state {
+            _ if IS_INTERRUPTED.load(Ordering::Relaxed) => Outcome::NotRun,
+            State::UpToDate => Outcome::UpToDate,
+            _ => folder.build(job).unwrap_or_else(Outcome::Failed),
         };
+        bar.inc(1);
+        outcome
+    };
+    let mut tally = Tally::default();
+    for batch in batches(manifest.jobs().zip(states)).take_while(|_| !IS_INTERRUPTED.load(Ordering::Relaxed)) {
         let outcomes: Vec<Outcome> = batch.par_iter().map(run).collect();
-        bar.suspend(|| batch.iter().zip(outcomes).for_each(|(job, outcome)| tally.add(job, outcome, record)));
+        bar.suspend(|| batch.iter().zip(outcomes).for_each(|((job, _), outcome)| tally.add(job, outcome)));
     }
+    bar.finish_and_clear();
+    tally
 }
 
 #[derive(Default)]
@@ -103,14 +123,13 @@ struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, job: &Job<'_>, outcome: Outcome, record: &mut Record) {
+    fn add(&mut self, job: &Job<'_>, outcome: Outcome) {
         match outcome {
             Outcome::NotRun => {}
             Outcome::UpToDate => self.up_to_date += 1,
-            Outcome::Built { inputs, output, warnings } => {
+            Outcome::Built(warnings) => {
                 self.built += 1;
                 self.show(warnings);
-                record.add(job.name(), job.settings(), inputs, output);
             }
             Outcome::Refused(diagnostics) => {
                 self.show(diagnostics);
@@ -128,6 +147,7 @@ impl Tally {
 
     fn fail(&mut self, job: &Job<'_>, message: &str) {
         self.failed += 1;
-        report::to_standard_error(&format!("hlslc: error: {}: {message}\n", job.output));
+        let name: String = job.outputs().take(1).map(|(_, name)| name).collect();
+        report::to_standard_error(&format!("hlslc: error: {name}: {message}\n"));
     }
 }

@@ -22,9 +22,16 @@ pub fn run(words: Vec<String>) -> Result<(), Failure> {
     let matches = command.get_matches_from(words);
     let path: &String = matches.get_one("file").expect("it is required");
     let bytecode = input::read_file_or_standard_input(path)?;
-    let reflection = hlslc::reflect(&bytecode).map_err(|error| format!("{path}: {}", error.diagnostics[0].message))?;
-    let text = if matches.get_flag("json") { format!("{:#}\n", json(&reflection)) } else { tables(&reflection) };
-    Ok(output::print(text.as_bytes())?)
+    let text = if matches.get_flag("json") { json_text(&bytecode) } else { reflect(&bytecode).map(|it| tables(&it)) };
+    Ok(output::print(text.map_err(|fault| format!("{path}: {fault}"))?.as_bytes())?)
+}
+
+fn reflect(bytecode: &[u8]) -> Result<Reflection, String> {
+    hlslc::reflect(bytecode).map_err(|error| error.diagnostics[0].message.clone())
+}
+
+pub fn json_text(bytecode: &[u8]) -> Result<String, String> {
+    Ok(format!("{:#}\n", json(&reflect(bytecode)?)))
 }
 
 fn tables(reflection: &Reflection) -> String {

@@ -2,6 +2,7 @@
 
 mod build;
 mod callers;
+mod files;
 mod parts;
 mod saved_files;
 

@@ -8,8 +8,8 @@ use hlslc_base::interface::{
 use hlslc_base::profile::{Model, Profile};
 use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::{
-    Constant, ConstantKind, Conversion, Instruction, Level9, Opcode, Register, RegisterFile,
-    RegisterSet, Shader, TextureKind,
+    Constant, ConstantKind, Conversion, Instruction, Level9, Opcode, Register, RegisterFile, RegisterSet, Shader,
+    TextureKind,
 };
 use hlslc_ir::{Module, Op};
 

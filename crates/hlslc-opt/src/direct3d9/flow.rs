@@ -80,7 +80,10 @@ pub(crate) fn can_run_in_vain(input: Input<'_>, opener: Value) -> bool {
         Op::Exit | Op::Continue => function.operand(value, 0) >= opener,
         op => op == Op::Discard || op != Op::Return && op.effect() != Effect::Write,
     };
-    let can_stay = |flow| flow == FlowControl::Dynamic || function[opener].op == Op::Loop && Counted::of(input, opener).is_some_and(Counted::is_static);
+    let can_stay = |flow| {
+        flow == FlowControl::Dynamic
+            || function[opener].op == Op::Loop && Counted::of(input, opener).is_some_and(Counted::is_static)
+    };
     flow.is_some_and(can_stay) && (opener.index()..function.end(opener).index()).map(Value::new).all(stays_inside)
 }
 

@@ -33,7 +33,15 @@ pub fn legalise(function: &Function, liveness: &Liveness, options: &Options<'_>)
     let target = options.direct3d9.expect("the options are for Direct3D 9");
     let mut rebuilder = Rebuilder::new(Input { function, liveness, options });
     let (truths, factors) = (FxHashMap::default(), SharedFactors::of(function, liveness));
-    let mut pass = Legalise { target, truths, factors, loops: Vec::new(), outermost: None, counters: Vec::new(), findings: Vec::new() };
+    let mut pass = Legalise {
+        target,
+        truths,
+        factors,
+        loops: Vec::new(),
+        outermost: None,
+        counters: Vec::new(),
+        findings: Vec::new(),
+    };
     for value in function.values().filter(|&value| function[value].is_free() && liveness.is_live(value)) {
         pass.instruction(&mut rebuilder, value);
     }
@@ -71,7 +79,8 @@ impl Rewrite for Legalise<'_> {
             let location = rebuilder.old.location(opener);
             let message =
                 format!("the loop cannot be mapped to {}, and cannot be unrolled", self.target.interface.profile);
-            let culprit = self.outermost.filter(|&outer| counted.is_some_and(|it| gives_way(rebuilder.input, outer, it)));
+            let culprit =
+                self.outermost.filter(|&outer| counted.is_some_and(|it| gives_way(rebuilder.input, outer, it)));
             let loops = unrollable(rebuilder.old, culprit.unwrap_or(opener)).into_iter().collect();
             self.findings.push(Finding { loops, ..Diagnostic::error(CANNOT_LOOP, location, message).into() });
         }

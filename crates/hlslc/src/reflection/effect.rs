@@ -173,8 +173,9 @@ fn value(parameter: &hlslc_fx::Parameter) -> Option<Vec<Literal>> {
         Scalar::Uint => Literal::Uint(bits),
         Scalar::Bool => Literal::Bool(bits != 0),
     };
-    let text =
-        |source: &Source| if let Source::String(text) = source { Some(Literal::String(text.clone())) } else { None };
+    let text = |source: &Source| {
+        if let Source::String(text) = source { Some(Literal::String(hlslc_fx::readable(text))) } else { None }
+    };
     match &parameter.value {
         hlslc_fx::Value::Numbers(words) => Some((0..).zip(words).map(number).collect()),
         hlslc_fx::Value::Objects(sources) => sources.iter().map(text).collect(),

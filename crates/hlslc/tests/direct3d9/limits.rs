@@ -125,7 +125,10 @@ fn a_loop_that_samples_runs_outside_its_branch() {
 fn a_highlight_is_one_instruction_before_model_3() {
     let text = "float4 light, halfway; float4 main(float4 normal : NORMAL) : POSITION {
         return lit(dot(normal, light), dot(normal, halfway), 20).z; }";
-    check("vs_1_1", text, expect![[r#"
+    check(
+        "vs_1_1",
+        text,
+        expect![[r#"
         def c2, 20, 0, 0, 0
         dcl_normal v0
         dp4 r0.x, v0, c0
@@ -133,6 +136,7 @@ fn a_highlight_is_one_instruction_before_model_3() {
         mov r0.z, c2.x
         lit r0.z, r0.xyyz
         mov oPos, r0.z
-    "#]]);
+    "#]],
+    );
     assert!(!listing("vs_3_0", text).unwrap().contains("lit "));
 }

@@ -451,8 +451,12 @@ fn ps_2_b_samples_with_gradients_and_minimum_precision_is_full() {
 fn a_cosine_of_0_gives_no_highlight_and_0_has_no_direction() {
     let text =
         "float4 main() : COLOR { return float4(lit(0, 0.5, 2).z, lit(1, 0.5, 2).z, normalize(0.0), normalize(-3.0)); }";
-    check("ps_3_0", text, expect![[r#"
+    check(
+        "ps_3_0",
+        text,
+        expect![[r#"
         def c0, 0, 0.25, -1, 0
         mov oC0, c0.xyxz
-    "#]]);
+    "#]],
+    );
 }

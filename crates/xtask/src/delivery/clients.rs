@@ -22,32 +22,42 @@ pub fn cmake() -> Result {
     build_with_cmake(&root().join("cmake"), &shell::build(&Profile::own()?)?.join("hlslc"))
 }
 
-/// Builds the same project in two folders, and again after edits.
+/// Builds the same project with each generator, in a folder of its own, and again after an edit.
 pub fn build_with_cmake(module: &Path, program: &Path) -> Result {
-    let folder = tempfile::tempdir()?;
-    let projects = ["first", "the second é"].map(|name| folder.path().join(name));
-    let compilations =
-        |project| run(&mut in_folder(project, "ninja", "-C out")).map(|log| log.matches("Compiling").count());
-    for project in &projects {
-        run(command("cp -r tests/cmake").arg(project))?;
-        let mut cmake =
-            in_folder(project, "cmake", "-G Ninja -B out --warn-uninitialized -Werror=dev -Werror=deprecated");
-        run(cmake
-            .arg(format!("-DHlslc_DIR={}", module.display()))
-            .arg(format!("-DHLSLC_EXECUTABLE={}", program.display())))?;
-        require(compilations(project)? == 2, "the first build must compile both shaders")?;
-        require(compilations(project)? == 0, "the second build must compile nothing")?;
-    }
-    for name in ["out/tinted.cso", "out/shaders/plain.h"] {
+    let (folder, mut made) = (tempfile::tempdir()?, Vec::new());
+    for (generator, configuration) in
+        [("Ninja", "Debug"), ("Unix Makefiles", "Release"), ("Ninja Multi-Config", "Debug")]
+    {
+        let project = folder.path().join(format!("{generator}=é"));
+        run(command("cp -r tests/cmake").arg(&project))?;
+        run(in_folder(
+            &project,
+            "cmake",
+            "-B out --no-warn-unused-cli --warn-uninitialized -Werror=dev -Werror=deprecated",
+        )
+        .args(["-G", generator, &format!("-DCMAKE_BUILD_TYPE={configuration}")])
+        .arg(format!("-DHlslc_DIR={}", module.display()))
+        .arg(format!("-DHLSLC_EXECUTABLE={}", program.display())))?;
+        let compilations = || {
+            let log = run(in_folder(&project, "cmake", "--build out --config").arg(configuration));
+            log.map(|log| log.matches("Compiling").count())
+        };
+        let output = |name: &str| fs::read(project.join("out").join(name));
+        require(compilations()? == 3, "the first build must compile every shader")?;
+        require(compilations()? == 0, "the second build must compile nothing")?;
+        let (tinted, is_debug) = (output("tinted.cso")?, configuration == "Debug");
+        let is_tinted = output(&format!("{configuration}/chosen.cso"))? == tinted;
+        require(is_tinted == is_debug, "the configuration must choose the options")?;
+        made.push((tinted.clone(), output("shaders/plain.h")?));
+
+        fs::write(project.join("common/tint.hlsli"), "#define TINT 0.25\n")?;
         require(
-            fs::read(projects[0].join(name))? == fs::read(projects[1].join(name))?,
-            "the bytes depend on the folder",
+            compilations()? == 1 + usize::from(is_debug),
+            "an edited include must rebuild the shaders that read it",
         )?;
+        require(output("tinted.cso")? != tinted, "the edit must change the bytecode")?;
     }
-    let (project, before) = (&projects[1], fs::read(projects[0].join("out/tinted.cso"))?);
-    fs::write(project.join("common/tint.hlsli"), "#define TINT 0.25\n")?;
-    require(compilations(project)? == 1, "an edited include must rebuild the one shader that reads it")?;
-    require(fs::read(project.join("out/tinted.cso"))? != before, "the edit must change the bytecode")
+    require(made.iter().all(|outputs| *outputs == made[0]), "the bytes depend on the folder")
 }
 
 pub fn build_script() -> Result {

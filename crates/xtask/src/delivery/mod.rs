@@ -16,7 +16,7 @@ pub const TASKS: &[Task] = &[
     ("windows", "build hlslc.exe and the DLLs, 64- and 32-bit, into target/windows", cross::windows),
     ("dist", "pack the program, library, header and CMake module into target/dist", || release::dist().map(drop)),
     ("check-library", "call the C library as its users do", clients::library),
-    ("check-cmake", "build a project with the CMake module and Ninja", clients::cmake),
+    ("check-cmake", "build a project with the CMake module, with Make and Ninja", clients::cmake),
     ("check-build-script", "run the build.rs example", clients::build_script),
     ("check-wine", "draw under Wine with a debug build of the 64-bit DLL", windows::check_debug_library),
     (
