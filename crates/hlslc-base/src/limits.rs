@@ -10,13 +10,19 @@ pub const INCLUDE_DEPTH: usize = 64;
 /// How many scalars one type may hold.
 pub const TYPE_COMPONENTS: u32 = 1 << 22;
 
-/// How many bytes of source one compilation may read, counting each inclusion of a file.
-pub const SOURCE_BYTES: usize = 1 << 28;
+/// How many bytes of source one compilation may hold. A guarded header counts once.
+pub const SOURCE_BYTES: usize = 1 << 27;
+
+/// How many bytes one compilation may ask of its include handler, counting each inclusion of a file.
+pub const INCLUDED_BYTES: u64 = 1 << 32;
 
 /// How many `#include`s one compilation may follow.
 pub const INCLUDES: usize = 1 << 16;
 
-/// How many tokens all macro expansions together may handle.
+/// How many tokens the preprocessed source may have.
+pub const TOKENS: usize = 1 << 22;
+
+/// How many tokens all directives and macro expansions together may handle.
 pub const MACRO_TOKENS: usize = 1 << 23;
 
 /// How many steps the elaborator may take in one walk: a step for each node visited and each component moved.

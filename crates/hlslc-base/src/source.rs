@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::limits;
 
@@ -54,7 +55,7 @@ struct Renumbering {
     /// The line break that ends the directive.
     after: Location,
     line: u32,
-    name: Option<String>,
+    name: Option<Arc<str>>,
 }
 
 /// All files of a compilation, end to end in one buffer that [`Location`]s index.
@@ -97,6 +98,13 @@ impl SourceMap {
         Ok(range)
     }
 
+    /// Takes back the file that has just been added.
+    pub fn remove_last_file(&mut self) {
+        if let Some(file) = self.files.pop() {
+            self.text.truncate(file.range.start);
+        }
+    }
+
     /// Adds text that is in no file, such as the spelling of a pasted token.
     pub fn add_text(&mut self, text: &[u8]) -> Result<Range<usize>, TooLarge> {
         let start = self.text.len();
@@ -114,7 +122,7 @@ impl SourceMap {
     pub fn renumber(&mut self, after: Location, line: u32, name: Option<String>) {
         if let Some(index) = self.file_index(after) {
             let renumberings = &mut self.files[index].renumberings;
-            let name = name.or_else(|| renumberings.last()?.name.clone());
+            let name = name.map(Arc::from).or_else(|| renumberings.last()?.name.clone());
             renumberings.push(Renumbering { after, line, name });
         }
     }

@@ -4,7 +4,8 @@
 //! `ast[id]` is a node, `ast[list]` a slice and `ast[symbol]` a `str`.
 //!
 //! - The tree is at most [`NESTING`](hlslc_base::limits::NESTING) deep. Runs of binary operators, of commas and of
-//!   `else if` are lists.
+//!   `else if` are lists. A chain that starts with a chain does not count, nor does a `?:` at the end of another:
+//!   follow those in a loop.
 //! - The parser tells type names from other names, and no more. Whether a modifier, semantic, register or initializer
 //!   may stand where it does is the checker's to say.
 //! - A source with a syntax error gives no tree, so there are no error nodes.

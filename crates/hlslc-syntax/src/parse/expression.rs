@@ -97,6 +97,11 @@ fn argument_trees(parser: &mut Parser) -> Parsed<(List<ExpressionId>, u32)> {
 fn comma(parser: &mut Parser) -> Parsed<Tree> {
     let location = parser.token.location;
     let first = assignment(parser)?;
+    comma_after(parser, first, location)
+}
+
+#[inline]
+fn comma_after(parser: &mut Parser, first: Tree, location: Location) -> Parsed<Tree> {
     if !parser.at(TokenKind::Comma) {
         return Ok(first);
     }
@@ -107,6 +112,11 @@ fn comma(parser: &mut Parser) -> Parsed<Tree> {
 fn assignment(parser: &mut Parser) -> Parsed<Tree> {
     let location = parser.token.location;
     let left = binary(parser, Precedence::Loosest)?;
+    conditional_after(parser, left, location)
+}
+
+#[inline]
+fn conditional_after(parser: &mut Parser, left: Tree, location: Location) -> Parsed<Tree> {
     if parser.at(TokenKind::Question) {
         return conditional(parser, left, location);
     }
@@ -147,6 +157,11 @@ fn conditional(parser: &mut Parser, mut next: Tree, mut location: Location) -> P
 fn binary(parser: &mut Parser, tighter_than: Precedence) -> Parsed<Tree> {
     let location = parser.token.location;
     let first = unary(parser)?;
+    binary_after(parser, first, location, tighter_than)
+}
+
+#[inline]
+fn binary_after(parser: &mut Parser, first: Tree, location: Location, tighter_than: Precedence) -> Parsed<Tree> {
     match parser.token.kind.binary_operator() {
         Some((_, precedence)) if precedence > tighter_than => chain(parser, first, location, tighter_than),
         _ => Ok(first),
@@ -154,7 +169,9 @@ fn binary(parser: &mut Parser, tighter_than: Precedence) -> Parsed<Tree> {
 }
 
 fn chain(parser: &mut Parser, first: Tree, location: Location, tighter_than: Precedence) -> Parsed<Tree> {
-    let (start, mut height) = (parser.operations.len(), first.height);
+    // Later stages take `(a + b) * c` for one chain.
+    let goes_on = matches!(parser.ast[first.id].kind, ExpressionKind::Chain { .. });
+    let (start, mut height) = (parser.operations.len(), first.height - u32::from(goes_on));
     while let Some((operator, precedence)) = parser.token.kind.binary_operator()
         && precedence > tighter_than
     {
@@ -277,17 +294,31 @@ fn primary(parser: &mut Parser) -> Parsed<Tree> {
             Some(Number::Float(value, suffix)) => ExpressionKind::Float(value, suffix),
             None => return Err(parser.unexpected("a well-formed number of 32 bits")),
         },
-        TokenKind::OpenParenthesis => {
-            parser.advance();
-            let inner = parser.nested(comma)?;
-            parser.expect(TokenKind::CloseParenthesis)?;
-            return Ok(inner);
-        }
+        TokenKind::OpenParenthesis => return parser.nested(parenthesised),
         TokenKind::String | TokenKind::Character => return quoted(parser),
         _ => return Err(parser.unexpected("an expression")),
     };
     parser.advance();
     node(parser, kind, token.location, 0)
+}
+
+/// A run of opening parentheses is read in a loop, for macros that count up give `(((0 + 1) + 1) + 1)`.
+fn parenthesised(parser: &mut Parser) -> Parsed<Tree> {
+    let mut inner_starts = SmallVec::<[Location; 4]>::new();
+    parser.advance();
+    while parser.at(TokenKind::OpenParenthesis) && !is_cast(parser) {
+        inner_starts.push(parser.advance().location);
+    }
+    let mut tree = comma(parser)?;
+    parser.expect(TokenKind::CloseParenthesis)?;
+    while let Some(location) = inner_starts.pop() {
+        tree = postfix(parser, tree, location)?;
+        tree = binary_after(parser, tree, location, Precedence::Loosest)?;
+        tree = conditional_after(parser, tree, location)?;
+        tree = comma_after(parser, tree, location)?;
+        parser.expect(TokenKind::CloseParenthesis)?;
+    }
+    Ok(tree)
 }
 
 fn quoted(parser: &mut Parser) -> Parsed<Tree> {

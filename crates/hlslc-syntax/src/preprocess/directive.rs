@@ -25,7 +25,7 @@ pub struct Conditional {
 pub fn obey(preprocessor: &mut Preprocessor, location: Location) -> Result<(), Reported> {
     let name = preprocessor.next_in_line();
     match preprocessor.spelling(name) {
-        b"define" => define(preprocessor),
+        b"define" => define(preprocessor)?,
         b"undef" => {
             if let Some(name) = macro_name(preprocessor) {
                 preprocessor.macros.bind(name, None);
@@ -90,16 +90,19 @@ fn is_defined(preprocessor: &mut Preprocessor, location: Location) -> Result<boo
 }
 
 /// Reads what follows `#define`.
-pub fn define(preprocessor: &mut Preprocessor) {
-    let Some(name) = macro_name(preprocessor) else { return };
+pub fn define(preprocessor: &mut Preprocessor) -> Result<(), Reported> {
+    let Some(name) = macro_name(preprocessor) else { return Ok(()) };
     let location = Location(preprocessor.lexer.location().0 - preprocessor.names[name].len() as u32);
     let form = if preprocessor.lexer.rest(preprocessor.sources.map.text()).starts_with(b"(") {
-        let Some(parameters) = parameters(preprocessor) else { return };
+        let Some(parameters) = parameters(preprocessor) else { return Ok(()) };
         Form::Function(parameters)
     } else {
         Form::Object
     };
     let text = preprocessor.skip_line();
+    // The body is read when it is first needed, and each name in it is then looked for among the parameters.
+    let parameters = if let Form::Function(parameters) = form { parameters.len() } else { 0 };
+    preprocessor.charge((text.len() / 4).saturating_mul(1 + parameters / 64), location)?;
     let id = preprocessor.macros.add(form, text);
     if let Some(earlier) = preprocessor.macros.bind(name, Some(id))
         && !preprocessor.macros.are_alike([earlier, id], preprocessor.sources.map.text(), &mut preprocessor.names)
@@ -107,6 +110,7 @@ pub fn define(preprocessor: &mut Preprocessor) {
         let message = format!("'{}': macro redefinition", &preprocessor.names[name]);
         preprocessor.diagnostics.warning(codes::MACRO_REDEFINED, location, message);
     }
+    Ok(())
 }
 
 fn parameters(preprocessor: &mut Preprocessor) -> Option<List<Symbol>> {

@@ -91,7 +91,7 @@ pub fn expandable(preprocessor: &mut Preprocessor, name: Symbol, at: Location) -
     let Some(id) = preprocessor.macros.find(name) else { return Ok(None) };
     let (text, names) = (preprocessor.sources.map.text(), &mut preprocessor.names);
     let (is_circular, tokens_read) = preprocessor.macros.is_circular(id, text, names);
-    charge(preprocessor, tokens_read, at)?;
+    preprocessor.charge(tokens_read, at)?;
     Ok((!is_circular).then_some(id))
 }
 
@@ -134,20 +134,12 @@ fn invoke(preprocessor: &mut Preprocessor, id: MacroId, name: Token, reach: Reac
             start
         }
     };
-    charge(preprocessor, preprocessor.output.len() - replacement + 1, name.location)?;
+    preprocessor.charge(preprocessor.output.len() - replacement + 1, name.location)?;
     if let Some(first) = preprocessor.output.get_mut(replacement) {
         first.flags = name.flags;
     }
     preprocessor.pending.extend(preprocessor.output[replacement..].iter().rev());
     preprocessor.output.truncate(start);
-    Ok(())
-}
-
-fn charge(preprocessor: &mut Preprocessor, tokens: usize, location: Location) -> Result<(), Reported> {
-    preprocessor.fuel = preprocessor.fuel.checked_sub(tokens).ok_or_else(|| {
-        let message = format!("macros expand to more than the limit of {} tokens", limits::MACRO_TOKENS);
-        preprocessor.diagnostics.error(codes::PREPROCESSOR_LIMIT, location, message)
-    })?;
     Ok(())
 }
 
@@ -243,7 +235,7 @@ fn substitute(
             }
             (TokenKind::Parameter, _) => {
                 let argument = expanded[token.payload as usize].clone();
-                charge(preprocessor, argument.len(), location)?;
+                preprocessor.charge(argument.len(), location)?;
                 if argument.is_empty() {
                     joint = if joint == Joint::Paste { Joint::Operand } else { Joint::Nothing };
                 }
@@ -293,7 +285,7 @@ fn expand_argument(
     argument: Range<usize>,
     location: Location,
 ) -> Result<Range<usize>, Reported> {
-    charge(preprocessor, argument.len(), location)?;
+    preprocessor.charge(argument.len(), location)?;
     let tokens = &preprocessor.output[argument.clone()];
     if !tokens.iter().any(|token| token.is_name() && preprocessor.macros.find(token.symbol()).is_some()) {
         return Ok(argument);
@@ -312,7 +304,7 @@ fn expand_argument(
 
 /// Appends the tokens of new text to the output, in the place of `model`.
 fn append_text(preprocessor: &mut Preprocessor, text: &[u8], model: Token) -> Result<(), Reported> {
-    charge(preprocessor, text.len() / size_of::<Token>(), model.location)?;
+    preprocessor.charge(text.len() / size_of::<Token>(), model.location)?;
     let added = preprocessor.sources.map.add_text(text);
     let mut lexer = Lexer::new(added.map_err(|TooLarge| preprocessor.source_too_large(model.location))?);
     let mut flags = model.flags;

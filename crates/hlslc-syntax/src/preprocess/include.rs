@@ -9,6 +9,7 @@ use hlslc_base::limits;
 use hlslc_base::source::{Location, TooLarge};
 
 use super::expand::{self, Context};
+use super::guard::{Guard, Guards};
 use super::{Preprocessor, print_run};
 use crate::codes;
 use crate::lexer::Lexer;
@@ -78,14 +79,14 @@ pub struct Includes<'a> {
     handler: Option<&'a mut dyn IncludeHandler>,
     /// The source first.
     open: Vec<OpenFile>,
-    /// The text of each file that said `#pragma once`. Paths cannot tell files apart: a handler may not resolve them.
-    read_once: Vec<Range<usize>>,
+    guards: Guards,
     count: usize,
+    bytes: u64,
 }
 
 impl<'a> Includes<'a> {
     pub fn new(handler: Option<&'a mut dyn IncludeHandler>) -> Self {
-        Self { handler, open: Vec::new(), read_once: Vec::new(), count: 0 }
+        Self { handler, open: Vec::new(), guards: Guards::default(), count: 0, bytes: 0 }
     }
 
     /// How many of the open `#if`s belong to the files that include this one.
@@ -93,8 +94,8 @@ impl<'a> Includes<'a> {
         self.open.last().map_or(0, |file| file.outer_conditionals)
     }
 
-    pub fn never_read_again(&mut self) {
-        self.read_once.extend(self.open.last().map(|file| file.text.clone()));
+    pub fn never_read_again(&mut self, text: &[u8]) {
+        self.open.last().into_iter().for_each(|file| self.guards.set_once(file.text.clone(), text));
     }
 }
 
@@ -142,11 +143,20 @@ pub fn obey(preprocessor: &mut Preprocessor, location: Location) -> Result<(), R
         let reason = if error.kind() == io::ErrorKind::NotFound { String::new() } else { format!(": {error}") };
         diagnostics.error(codes::INCLUDE_NOT_FOUND, location, format!("failed to open source file: '{name}'{reason}"))
     })?;
+    includes.bytes += contents.len() as u64;
+    if includes.bytes > limits::INCLUDED_BYTES {
+        let message = format!("the #includes read more than the limit of {} GiB", limits::INCLUDED_BYTES >> 30);
+        return Err(diagnostics.error(codes::PREPROCESSOR_LIMIT, location, message));
+    }
     let added = sources.map.add_file(path.clone(), &contents, location);
     let text = added.map_err(|TooLarge| preprocessor.source_too_large(location))?;
-    let all = preprocessor.sources.map.text();
-    if !preprocessor.includes.read_once.iter().any(|once| all[once.clone()] == all[text.clone()]) {
-        enter_file(preprocessor, path, text);
+    let Preprocessor { includes, sources, names, macros, .. } = preprocessor;
+    match includes.guards.of_earlier(text.clone(), sources.map.text(), names) {
+        Guard::Once => sources.map.remove_last_file(),
+        Guard::Macro(name) if macros.is_defined(name) && expand::expandable(preprocessor, name, location)?.is_some() => {
+            preprocessor.sources.map.remove_last_file();
+        }
+        _ => enter_file(preprocessor, path, text),
     }
     Ok(())
 }

@@ -5,6 +5,7 @@
 mod condition;
 mod directive;
 mod expand;
+mod guard;
 mod include;
 mod macros;
 mod pragma;
@@ -71,7 +72,7 @@ struct Preprocessor<'a, 'input> {
     output: Vec<Token>,
     /// Tokens that macros gave and that are yet to be read, the next one last.
     pending: Vec<Token>,
-    /// How many more tokens expansions may handle.
+    /// How many more tokens directives and expansions may handle.
     fuel: usize,
     /// How many expansions are waiting for an inner one.
     depth: usize,
@@ -108,7 +109,7 @@ pub fn run(
     for (name, text) in input.defines {
         let line = format!("{name} {text}").replace('\n', " ");
         preprocessor.lexer = Lexer::new(preprocessor.add_file("<defines>", line.as_bytes(), Location::NONE)?);
-        directive::define(&mut preprocessor);
+        directive::define(&mut preprocessor)?;
     }
     include::enter_main_file(&mut preprocessor, input.name, input.contents)?;
     preprocessor.read_all()?;
@@ -140,6 +141,10 @@ impl Preprocessor<'_, '_> {
     fn read_all(&mut self) -> Result<(), Reported> {
         loop {
             let token = self.copy_ordinary_tokens();
+            if self.output.len() >= limits::TOKENS {
+                let message = format!("the source has more than the limit of {} tokens", limits::TOKENS);
+                return Err(self.diagnostics.error(codes::PREPROCESSOR_LIMIT, token.location, message));
+            }
             if self.obey(token)? {
                 continue;
             }
@@ -164,7 +169,7 @@ impl Preprocessor<'_, '_> {
                 TokenKind::QualifiedName | TokenKind::Hash | TokenKind::UnclosedComment | TokenKind::End => false,
                 _ => true,
             };
-            if !is_ordinary {
+            if !is_ordinary || self.output.len() >= limits::TOKENS {
                 self.lexer = lexer;
                 return token;
             }
@@ -177,7 +182,7 @@ impl Preprocessor<'_, '_> {
         loop {
             let token = self.lexer.next(self.sources.map.text(), &mut self.names);
             if !self.obey(token)? {
-                return Ok(token);
+                return self.charge(1, token.location).map(|()| token);
             }
         }
     }
@@ -185,7 +190,10 @@ impl Preprocessor<'_, '_> {
     /// Acts on a token that starts a directive or ends an included file, and says whether it was one.
     fn obey(&mut self, token: Token) -> Result<bool, Reported> {
         match token.kind {
-            TokenKind::Hash if token.flags.contains(Flags::STARTS_LINE) => directive::obey(self, token.location)?,
+            TokenKind::Hash if token.flags.contains(Flags::STARTS_LINE) => {
+                directive::obey(self, token.location)?;
+                self.charge(1, token.location)?;
+            }
             TokenKind::UnclosedComment => {
                 self.complain(codes::UNCLOSED_COMMENT, token.location, "comment continues past end of file");
             }
@@ -195,7 +203,19 @@ impl Preprocessor<'_, '_> {
         Ok(true)
     }
 
+    /// Takes tokens from the fuel.
+    fn charge(&mut self, tokens: usize, location: Location) -> Result<(), Reported> {
+        self.fuel = self.fuel.checked_sub(tokens).ok_or_else(|| {
+            let message = format!("directives and macros handle more than the limit of {} tokens", limits::MACRO_TOKENS);
+            self.diagnostics.error(codes::PREPROCESSOR_LIMIT, location, message)
+        })?;
+        Ok(())
+    }
+
+    /// Once the fuel is spent every line ends at once, and the end of the directive reports that.
     fn next_in_line(&mut self) -> Token {
+        let Some(fuel) = self.fuel.checked_sub(1) else { return Token::new(TokenKind::End, self.lexer.location()) };
+        self.fuel = fuel;
         self.lexer.next_in_line(self.sources.map.text(), &mut self.names)
     }
 

@@ -26,7 +26,7 @@ pub fn obey(preprocessor: &mut Preprocessor, location: Location) -> Result<(), R
     let text = format!("#pragma {name} {arguments}");
     let is_understood = match name.as_str() {
         "once" => {
-            preprocessor.includes.never_read_again();
+            preprocessor.includes.never_read_again(preprocessor.sources.map.text());
             return Ok(());
         }
         "pack_matrix" => pack_matrix(text.as_bytes()).is_some(),

@@ -125,10 +125,15 @@ fn plan(cx: &mut Context, written: ast::BinaryOperator, left: Numeric, right: Nu
     Ok(Plan { operator, operands: Numeric { scalar, shape }, result, is_promoted })
 }
 
-pub fn chain(cx: &mut Context, first: ast::ExpressionId, rest: List<ast::Operation>) -> Checked<ExpressionId> {
+pub fn chain(cx: &mut Context, mut first: ast::ExpressionId, rest: List<ast::Operation>) -> Checked<ExpressionId> {
+    let (ast, mut runs) = (cx.ast, SmallVec::<[_; 4]>::from_slice(&[rest]));
+    while let ast::ExpressionKind::Chain { first: inner, rest } = ast[first].kind {
+        runs.push(rest);
+        first = inner;
+    }
     let first = expression::check(cx, first)?;
     let mut chain = Chain::new(cx, first)?;
-    for operation in &cx.ast[rest] {
+    for operation in runs.iter().rev().flat_map(|&run| &ast[run]) {
         let operand = expression::check(cx, operation.operand)?;
         chain.apply(cx, operation.operator, operand, operation.location)?;
     }

@@ -244,12 +244,12 @@ fn scalar_in(domain: Domain, types: &[Numeric]) -> Scalar {
     }
 }
 
-/// The largest shape that all arguments fill. Vectors and matrices do not mix.
+/// The largest shape that all arguments fill. Only a scalar spreads: a `float1` truncates the others. Vectors and matrices
+/// do not mix.
 fn shared_shape(types: &[Numeric]) -> Option<Shape> {
     types.iter().try_fold(Shape::Scalar, |shared, numeric| match (shared, numeric.shape) {
         (Shape::Scalar, shape) | (shape, Shape::Scalar) => Some(shape),
         (a, b) if a.is_matrix() != b.is_matrix() => None,
-        (single, shape) | (shape, single) if single.components() == 1 => Some(shape),
         (Shape::Vector(a), Shape::Vector(b)) => Some(Shape::Vector(a.min(b))),
         (a, b) => Some(Shape::Matrix { rows: a.rows().min(b.rows()), columns: a.columns().min(b.columns()) }),
     })
