@@ -145,6 +145,13 @@ pub fn binary(cx: &mut Context<'_>, operator: BinaryOperator, ty: TypeId, left: 
         }
         operate(lanes, operator, scalar, left, right)
     });
+    if cx.options.profile.is_direct3d9()
+        && matches!(operator, BinaryOperator::Equal | BinaryOperator::NotEqual)
+        && let ([left], [right], [test]) = (left, right, &result[..])
+        && let Some(test) = compared_with_true(cx, [*left, *right], *test)
+    {
+        return Values::from_slice(&[test]);
+    }
     let divides = matches!(operator, BinaryOperator::Divide | BinaryOperator::Remainder);
     if divides && scalar.is_integer() && right.contains(&cx.builder.zero()) {
         return divided_by_zero(cx, result, right);
@@ -172,6 +179,20 @@ pub fn binary(cx: &mut Context<'_>, operator: BinaryOperator, ty: TypeId, left: 
         _ => {}
     }
     result
+}
+
+/// fxc takes `uniform == true` for arithmetic, so the `bool` lies in a `c#` register unless the source gives it a `b#`.
+fn compared_with_true(cx: &mut Context<'_>, sides: [Value; 2], test: Value) -> Option<Value> {
+    let builder = &mut cx.builder;
+    let op = if builder[test].op == Op::INe { Op::IEq } else { Op::INe };
+    let [uniform, zero] = builder.matches(test, Op::INe).or(builder.matches(test, Op::IEq))?;
+    let [buffer, _] = builder.matches(uniform, Op::Uniform).filter(|_| zero == builder.zero())?;
+    let resource = builder[buffer].resource();
+    let declared = cx.program[cx.description.resources.constant(resource)?].ty.numeric()?;
+    let has_register = cx.description.interface.resources[resource].requested_static_registers.condition.is_some();
+    let is_true = |&side: &Value| builder.constant(side).is_some_and(|bits| bits != 0);
+    (declared.scalar == Scalar::Bool && sides.iter().any(is_true) && !has_register)
+        .then(|| builder.binary_with(op, uniform, 1))
 }
 
 #[cold]

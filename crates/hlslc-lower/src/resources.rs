@@ -94,6 +94,11 @@ impl Resources {
         }
     }
 
+    /// The Direct3D 9 uniform that a resource stands for.
+    pub fn constant(&self, resource: ResourceId) -> Option<VariableId> {
+        if let Origin::Constant(variable) = self.origins[resource].0 { Some(variable) } else { None }
+    }
+
     /// Whether two words of a constant buffer belong to one variable. What is used is recorded by variable.
     pub fn in_one_variable(&self, input: Input<'_>, buffer: ResourceId, first: u32, last: u32) -> bool {
         let members = match self.origins[buffer].0 {

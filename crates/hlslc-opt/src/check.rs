@@ -13,6 +13,7 @@ use crate::uniformity::Uniformity;
 const INDEX_NOT_LITERAL: Code = Code(3512);
 const GRADIENT_IN_VARYING_LOOP: Code = Code(3526);
 const LOOP_IS_KEPT: Code = Code(3531);
+const GRADIENT_FORCES_UNROLLING_9: Code = Code(3553);
 const GRADIENT_FORCES_UNROLLING: Code = Code(3570);
 const OFFSET_NOT_LITERAL: Code = Code(3582);
 const GRADIENT_IS_UNDEFINED: Code = Code(3595);
@@ -220,8 +221,9 @@ impl Checker<'_> {
             let message = "can't use gradient instructions in loops with break";
             Diagnostic::error(GRADIENT_IN_VARYING_LOOP, location, message)
         };
+        let code = if is_dxbc { GRADIENT_FORCES_UNROLLING } else { GRADIENT_FORCES_UNROLLING_9 };
         let message = "gradient instruction used in a loop with varying iteration, attempting to unroll the loop";
-        let notice = sites.as_ref().map(|_| Diagnostic::warning(GRADIENT_FORCES_UNROLLING, location, message));
+        let notice = sites.as_ref().map(|_| Diagnostic::warning(code, location, message));
         self.findings.push(Finding { diagnostic, loops: sites.unwrap_or_default(), notice });
     }
 

@@ -63,14 +63,22 @@ struct Strategy {
     favours_macros: bool,
     /// Compute the coordinates of each sample apart.
     recomputes_taps: bool,
+    /// Compute a product again in each sum, even where that `mad` needs a `mov` for a second constant.
+    repeats_products: bool,
 }
 
 /// In the order that they are tried.
-fn strategies(capabilities: &Capabilities) -> [Strategy; 9] {
+fn strategies(capabilities: &Capabilities) -> [Strategy; 10] {
     // Without swizzles, a lane that several taps share needs a `mov` for each.
     let recomputes_taps = !capabilities.has_any_swizzle;
-    let first =
-        Strategy { packs_leftovers: true, sinks: false, keeps_copies: true, favours_macros: true, recomputes_taps };
+    let first = Strategy {
+        packs_leftovers: true,
+        sinks: false,
+        keeps_copies: true,
+        favours_macros: true,
+        recomputes_taps,
+        repeats_products: false,
+    };
     let few_slots = Strategy { favours_macros: false, ..first };
     let few_registers = Strategy { packs_leftovers: false, sinks: true, ..few_slots };
     [
@@ -83,6 +91,7 @@ fn strategies(capabilities: &Capabilities) -> [Strategy; 9] {
         Strategy { recomputes_taps: !recomputes_taps, ..few_registers },
         Strategy { keeps_copies: false, packs_leftovers: true, ..few_registers },
         Strategy { keeps_copies: false, ..few_registers },
+        Strategy { keeps_copies: false, repeats_products: true, ..few_registers },
     ]
 }
 

@@ -53,7 +53,7 @@ pub fn parse(
     }
     match profile.stage {
         Stage::Compute => parsed.thread_group_size = Some(reader.thread_group_size(profile.model)?),
-        Stage::Pixel => parsed.early_depth_stencil = reader.find("earlydepthstencil").is_some(),
+        Stage::Pixel => parsed.early_depth_stencil = reader.early_depth_stencil(profile),
         Stage::Vertex => parsed.clip_planes = reader.clip_planes()?,
         Stage::Geometry => {
             let count = reader.required("maxvertexcount", codes::MAX_VERTEX_COUNT)?;
@@ -150,6 +150,15 @@ impl Reader<'_> {
                 Err(self.diagnostics.error(codes::THREAD_GROUP_SIZE, attribute.location, message))
             }
         }
+    }
+
+    fn early_depth_stencil(&mut self, profile: Profile) -> bool {
+        let Some(attribute) = self.find("earlydepthstencil") else { return false };
+        if profile.model < Model::V5_0 {
+            let message = format!("attribute earlydepthstencil is not valid for {profile}, and is ignored");
+            self.diagnostics.warning(codes::UNKNOWN_ATTRIBUTE, attribute.location, message);
+        }
+        profile.model >= Model::V5_0
     }
 
     fn clip_planes(&mut self) -> Parsed<Vec<ExpressionId>> {

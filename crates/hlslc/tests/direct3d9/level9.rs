@@ -126,3 +126,10 @@ fn a_varying_that_ends_its_register_lies_in_reverse() {
     "#]],
     );
 }
+
+#[test]
+fn early_depth_needs_model_5() {
+    let text = "[earlydepthstencil] float4 main() : SV_Target { return 1; }";
+    let is_early = |profile| crate::listing(profile, text).unwrap().contains("forceEarlyDepthStencil");
+    assert_eq!(["ps_4_0_level_9_1", "ps_4_1", "ps_5_0"].map(is_early), [false, false, true]);
+}

@@ -140,3 +140,13 @@ fn a_highlight_is_one_instruction_before_model_3() {
     );
     assert!(!listing("vs_3_0", text).unwrap().contains("lit "));
 }
+
+#[test]
+fn products_that_many_samples_share_are_computed_again() {
+    let taps: String =
+        (0..200).map(|i| format!("v += tex2D(s, p.xy * u[{}].xy + u[{}].zw);", i % 64, i / 64)).collect();
+    let text = format!(
+        "float4 u[64]; sampler s; float4 main(float4 p : TEXCOORD) : COLOR {{ float4 v = 0; {taps} return v; }}"
+    );
+    assert_eq!(listing("ps_3_0", &text).unwrap().matches("texld").count(), 200);
+}

@@ -1,9 +1,9 @@
 //! What shaders compile to for shader models 1 to 3 and for level 9.
 
 mod constants;
+mod flow;
 mod level9;
 mod limits;
-mod loops;
 
 use expect_test::{Expect, expect};
 use hlslc::{Dialect, Options, Source};

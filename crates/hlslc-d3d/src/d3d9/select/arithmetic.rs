@@ -58,7 +58,7 @@ fn highlight(Input { function, capabilities, .. }: Input<'_>, product: Value) ->
 }
 
 /// A `mad` costs no more than a sum, so a product that only sums read need not be computed by itself.
-fn summed_products(function: &Function, liveness: &Liveness) -> FxHashMap<Value, u32> {
+fn summed_products(function: &Function, liveness: &Liveness, strategy: Strategy) -> FxHashMap<Value, u32> {
     let is_product = |value: Value| function[value].op == Op::FMul;
     let unsigned = |value: Value| function.matches(value, Op::FNeg).map_or(value, |[inner]| inner);
     let mut counts = FxHashMap::<Value, u32>::default();
@@ -66,7 +66,10 @@ fn summed_products(function: &Function, liveness: &Liveness) -> FxHashMap<Value,
         let Some([left, right]) = function.matches(sum, Op::FAdd) else { continue };
         for (term, other) in [(left, right), (right, left)] {
             let product = unsigned(term);
-            if is_product(product) && !is_product(unsigned(other)) && shares_port(function, product, other) {
+            if is_product(product)
+                && !is_product(unsigned(other))
+                && (strategy.repeats_products || shares_port(function, product, other))
+            {
                 let count = counts.entry(term).or_default();
                 *count += 1;
                 if term != product && *count == liveness.uses(term) {
@@ -101,7 +104,7 @@ impl Macros {
         Self {
             normals,
             angles: FxHashMap::default(),
-            summed: summed_products(function, liveness),
+            summed: summed_products(function, liveness, strategy),
             favours_pow: strategy.favours_macros && capabilities.version.major > 1,
             favours_expp: strategy.favours_macros && capabilities.version.major == 1,
         }

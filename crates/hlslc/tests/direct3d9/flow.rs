@@ -1,4 +1,4 @@
-//! Which loops stay loops, and what that means for the constant table.
+//! Which loops and branches stay, and what that means for the constant table.
 
 use crate::listing;
 
@@ -49,4 +49,46 @@ fn an_array_takes_registers_as_far_as_its_index_reaches() {
 fn a_vertex_shader_keeps_a_loop_over_lights() {
     let body = "for (int i = 0; i < 5; i++) p += pow(abs(dot(p, five[i])), five[i].w);";
     assert_eq!(outline("vs_2_0", body), "five c0 5, rep");
+}
+
+#[test]
+fn a_loop_with_a_gradient_unrolls_to_the_end_of_its_array() {
+    assert_eq!(outline("ps_3_0", "for (int i = 0; i < n; i++) p += ddx(p * many[i]);"), "many c0 20, n c20 1");
+}
+
+#[test]
+fn where_loops_cannot_nest_the_one_with_a_bound_unrolls() {
+    let cases = [
+        ("for (int i = 0; i < 3; i++) for (int j = 0; j < n; j++) p *= p.x;", "n i0 1, rep"),
+        ("for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) p *= four[i];", "n i0 1, four c0 4, n c4 1, rep"),
+        ("for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) p *= five[j];", "n i0 1, five c0 5, n c5 1, rep"),
+    ];
+    for (body, expected) in cases {
+        assert_eq!(outline("vs_2_0", body), expected, "{body}");
+    }
+}
+
+#[test]
+fn a_bool_is_in_a_b_register_where_its_branch_is_long() {
+    let branch =
+        |test: &str, length| outline("vs_3_0", &format!("if ({test}) {{ {} }}", "p = p * p.yzwx + 2;".repeat(length)));
+    assert_eq!([branch("b", 24), branch("b", 28), branch("b != false", 28)], ["b c0 1", "b b0 1", "b b0 1"]);
+    assert_eq!(branch("b == true", 28), "b c0 1");
+    assert_eq!(outline("vs_3_0", "if (b) p = four[n];"), "b b0 1, four c0 4, n c4 1");
+}
+
+#[test]
+fn a_gradient_flattens_its_branch_around_flow_that_stays() {
+    for inner in ["[branch] if (b) p *= p;", "[loop] while (p.y < 5) p += 1;"] {
+        let text = format!(
+            "bool b; float4 main(float4 p : TEXCOORD) : COLOR {{ if (p.x > 0) {{ {inner} p = ddx(p); }} return p; }}"
+        );
+        assert!(listing("ps_3_0", &text).unwrap().contains("\n    dsx"), "{inner}");
+    }
+}
+
+#[test]
+fn a_kept_loop_cannot_break_around_a_gradient() {
+    let text = "float4 main(float4 p : TEXCOORD) : COLOR { [loop] while (p.x < 3) p += ddx(p); return p; }";
+    assert!(listing("ps_3_0", text).unwrap_err().contains("error X3526"));
 }
