@@ -1,6 +1,9 @@
 //! The include handler that reads files.
 
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 use std::{fs, io};
 
 use crate::{IncludeHandler, IncludeRequest, IncludedFile};
@@ -16,6 +19,7 @@ pub struct FileIncludes {
     includers: Vec<PathBuf>,
     opened: Vec<PathBuf>,
     tried: Vec<PathBuf>,
+    listings: Listings,
 }
 
 impl FileIncludes {
@@ -36,14 +40,14 @@ impl FileIncludes {
     }
 
     /// The file that a path names, if need be in another letter case.
-    pub fn locate(path: &Path) -> Option<PathBuf> {
-        if path.is_file() { Some(path.into()) } else { with_case_on_disk(path).filter(|path| path.is_file()) }
+    pub fn locate(&mut self, path: &Path) -> Option<PathBuf> {
+        self.listings.locate(path)
     }
 
     fn find(&mut self, name: &Path) -> Option<PathBuf> {
         let folders = self.includers.iter().rev().chain(&self.folders).map(PathBuf::as_path).chain([Path::new("")]);
         folders.map(|folder| folder.join(name)).find_map(|path| {
-            let found = Self::locate(&path);
+            let found = self.listings.locate(&path);
             self.tried.push(path);
             found
         })
@@ -61,20 +65,54 @@ impl IncludeHandler for FileIncludes {
     }
 }
 
-/// The path that exists and differs from this one in letter case alone. Of several, it takes the first by name.
-fn with_case_on_disk(path: &Path) -> Option<PathBuf> {
-    let mut found = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::Normal(name) if !found.join(name).exists() => {
-                let wanted = name.to_string_lossy().to_lowercase();
-                let names = fs::read_dir(found.join(".")).ok()?.flatten().map(|entry| entry.file_name());
-                found.push(names.filter(|name| name.to_string_lossy().to_lowercase() == wanted).min()?);
-            }
-            _ => found.push(component),
+/// The names in each folder where one was not found as it is spelled.
+#[derive(Clone, Debug, Default)]
+struct Listings {
+    folders: HashMap<PathBuf, Listing>,
+    #[cfg(test)]
+    reads: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Listing {
+    /// Of the folder. A handler may outlive a compilation.
+    modified: Option<SystemTime>,
+    /// By their lower case. Of several, the first by name.
+    names: HashMap<String, OsString>,
+}
+
+impl Listings {
+    /// The file at this path, or at one that differs from it in letter case alone.
+    fn locate(&mut self, path: &Path) -> Option<PathBuf> {
+        if path.is_file() {
+            return Some(path.into());
         }
+        let mut found = PathBuf::new();
+        for component in path.components() {
+            match component {
+                Component::Normal(name) if !found.join(name).exists() => {
+                    let listing = self.of(found.join("."))?;
+                    found.push(listing.names.get(&name.to_string_lossy().to_lowercase())?);
+                }
+                _ => found.push(component),
+            }
+        }
+        found.is_file().then_some(found)
     }
-    Some(found)
+
+    fn of(&mut self, folder: PathBuf) -> Option<&Listing> {
+        let modified = fs::metadata(&folder).ok()?.modified().ok();
+        let listing = self.folders.entry(folder.clone()).or_default();
+        if modified.is_none() || listing.modified != modified {
+            #[cfg(test)]
+            (self.reads += 1);
+            let mut names: Vec<_> = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.file_name()).collect();
+            names.sort_unstable();
+            let names = names.into_iter().rev().map(|name| (name.to_string_lossy().to_lowercase(), name)).collect();
+            *listing = Listing { modified, names };
+        }
+        Some(listing)
+    }
 }
 
 #[cfg(test)]
@@ -98,6 +136,16 @@ mod tests {
     #[test]
     fn names_written_for_windows_are_found() {
         check(r#"#include "..\Common\noise.H""#, &[("src/x", ""), ("common/Noise.h", "noise")], "noise");
+    }
+
+    #[test]
+    fn a_folder_is_listed_once_however_many_names_are_in_the_wrong_case() {
+        let root = tempfile::tempdir().unwrap();
+        (0..20).for_each(|number| fs::write(root.path().join(format!("a{number}.h")), "").unwrap());
+        let main: String = (0..20).map(|number| format!("#include \"A{number}.H\"\n")).collect();
+        let (name, mut includes) = (root.path().join("main.hlsl"), FileIncludes::default());
+        preprocess(Source::new(name.to_str().unwrap(), &main).includes(&mut includes)).unwrap();
+        assert!(includes.opened().len() == 20 && includes.listings.reads <= 1);
     }
 
     #[test]

@@ -66,8 +66,9 @@ pub fn check_includes(manifest: &Manifest, states: &[State]) -> Result<(), Strin
         paths.extend(found.map(|_| path));
         paths
     });
-    let read: Vec<PathBuf> = read.flatten_iter().filter_map(|path| FileIncludes::locate(&path)).collect();
-    let mut places = Places::default();
+    let read: HashSet<PathBuf> = read.flatten_iter().collect();
+    let (mut places, mut files) = (Places::default(), FileIncludes::default());
+    let read: Vec<PathBuf> = read.iter().filter_map(|path| files.locate(path)).collect();
     let inputs = places.keys(read.iter().map(PathBuf::as_path));
     manifest.outputs().try_for_each(|name| match inputs.get(&places.key(&manifest.output.join(&name))) {
         Some(input) => Err(replaces_input(&name, input)),
@@ -92,7 +93,8 @@ pub fn remove_leftovers(manifest: &Manifest, folder: &Folder) -> Result<usize, S
     }
     // An old name may be another spelling of a file that is still needed.
     let mut needed: HashSet<PathBuf> = manifest.outputs().map(|name| real_path(&folder.path.join(name))).collect();
-    needed.extend(facts.files_read(&inputs).into_iter().filter_map(FileIncludes::locate).map(|file| real_path(&file)));
+    let mut files = FileIncludes::default();
+    needed.extend(facts.files_read(&inputs).into_iter().filter_map(|path| files.locate(path)).map(|file| real_path(&file)));
     let mut removed = 0;
     for (name, contents) in left {
         let path = folder.path.join(&*name);

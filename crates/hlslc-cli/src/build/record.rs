@@ -89,7 +89,8 @@ impl Facts {
         let own = self.entries.values().filter(|entry| entry.manifest == manifest);
         let mut keys: HashSet<u64> = own.map(|entry| entry.inputs).collect();
         let mut on_disk: HashMap<&Path, Option<u64>> = HashMap::new();
-        let look = |path: &Path| FileIncludes::locate(path).map(|file| fs::read(file).map_or(0, |bytes| hash(&bytes)));
+        let mut files = FileIncludes::default();
+        let mut look = |path: &Path| files.locate(path).map(|file| fs::read(file).map_or(0, |bytes| hash(&bytes)));
         keys.retain(|key| {
             let Some(inputs) = self.inputs.get(key) else { return false };
             inputs.iter().all(|(path, found)| on_disk.entry(path).or_insert_with(|| look(path)) == found)

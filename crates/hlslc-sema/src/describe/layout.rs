@@ -153,7 +153,7 @@ impl<'a> Layouts<'a> {
             }
             TypeKind::Array(array) => {
                 let element = Layout { ty: array.element, ..layout };
-                let values = components.chunks(types.components(array.element) as usize);
+                let values = components.chunks(types.components(array.element) as usize).take(array.length as usize);
                 for (values, bytes) in values.zip(bytes.chunks_mut(element.stride(types) as usize)) {
                     self.fill(element, values, bytes);
                 }
