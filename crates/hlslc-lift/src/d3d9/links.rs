@@ -126,7 +126,7 @@ impl Links {
         for number in sampled(shader) {
             let constant = present(sampler_constant(shader, number), "a sampler is not in the constant table")?;
             // Compilers are free to put anything in the second coordinate of a line, so that is not compared.
-            let is_line = constant.ty.kind == ConstantKind::Sampler1D;
+            let is_line = matches!(constant.ty.kind, ConstantKind::Sampler1D | ConstantKind::Texture1D);
             let dimension = if is_line { Dimension::Texture1D } else { dimension(shader, number) };
             this.sampler(number, slot(constant) * STATIC_ROWS + number - constant.register, dimension);
         }

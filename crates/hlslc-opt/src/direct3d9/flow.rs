@@ -80,9 +80,10 @@ pub(crate) fn can_run_in_vain(input: Input<'_>, opener: Value) -> bool {
         Op::Exit | Op::Continue => function.operand(value, 0) >= opener,
         op => op == Op::Discard || op != Op::Return && op.effect() != Effect::Write,
     };
-    let can_stay = |flow| {
-        flow == FlowControl::Dynamic
-            || function[opener].op == Op::Loop && Counted::of(input, opener).is_some_and(Counted::is_static)
+    let can_stay = |flow| match function[opener].op {
+        Op::If => flow == FlowControl::Dynamic,
+        Op::Loop => flow == FlowControl::Dynamic || Counted::of(input, opener).is_some_and(Counted::is_static),
+        _ => false,
     };
     flow.is_some_and(can_stay) && (opener.index()..function.end(opener).index()).map(Value::new).all(stays_inside)
 }
@@ -133,14 +134,11 @@ impl Counted {
         let merges = function.carried(end).filter(|&merge| input.liveness.is_live(merge));
         let mut carried: Vec<Value> = merges.map(|merge| function.operand(merge, 0)).collect();
         carried.sort_unstable();
-        // The other exits put what they carry in the parameters that this one carries.
+        // The other exits put what they carry in the parameters that this one carries. What it carries from outside
+        // the loop is set beforehand.
         let is_ready = |same: &[Value]| {
             let is_own = function[same[0]].op == Op::Param && same[0] > opener;
-            if has_other_exits {
-                is_own && same.len() == 1
-            } else {
-                is_own || same[0] < opener || function[same[0]].is_free()
-            }
+            is_own && (same.len() == 1 || !has_other_exits) || same[0] < opener || function[same[0]].is_free()
         };
         Some(Self { test, trips, counter, is_whole: carried.chunk_by(Value::eq).all(is_ready), has_other_exits })
     }

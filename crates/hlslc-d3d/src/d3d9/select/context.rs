@@ -6,7 +6,7 @@ use hlslc_bytecode::d3d9::{Level9, Opcode, Operation, Register, RegisterFile, Re
 use hlslc_bytecode::dxbc::{Modifier, RegisterKind};
 use hlslc_bytecode::{Lane, dxbc};
 use hlslc_ir::{Function, Marks, Op, Type, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Selection;
 use crate::d3d9::Input;
@@ -22,6 +22,7 @@ pub(super) struct Context<'a> {
     pub uniforms: &'a Uniforms,
     pub code: Code,
     pub block: u32,
+    pub counted_loops: FxHashSet<Value>,
     /// The merges of counted loops, each with the value that it has when the count runs out.
     pub aliases: FxHashMap<Value, Value>,
     location: Location,
@@ -43,6 +44,7 @@ impl<'a> Context<'a> {
             uniforms,
             code: Code::default(),
             block: 0,
+            counted_loops: super::flow::counted_loops(input.function).collect(),
             aliases: super::flow::counted_merges(input),
             location: Location::NONE,
             flags: ResultFlags::empty(),

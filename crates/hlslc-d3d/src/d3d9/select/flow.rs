@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use hlslc_bytecode::d3d9::{self, Comparison, RegisterFile};
 use hlslc_bytecode::{Lane, dxbc::Opcode};
-use hlslc_ir::{Op, Value};
+use hlslc_ir::{Function, Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
@@ -17,21 +17,27 @@ struct Construct {
     opener: Value,
     merges: Vec<Vector>,
     parameters: Vec<Vector>,
+    is_counted: bool,
 }
 
 /// The constructs around the walk.
 #[derive(Default)]
 pub(super) struct Flow(Vec<Construct>);
 
-/// A counted loop has no code on its way out, so its merges are the values that it carries there.
+/// A counted loop has no code on its way out, so its merges are the values that it carries there. Where other exits
+/// would overwrite such a value, the merge is a variable that is set before the loop.
 pub(super) fn counted_merges(Input { function, .. }: Input<'_>) -> FxHashMap<Value, Value> {
+    let aliases = |opener: Value| {
+        let (end, is_own) = (function.end(opener), move |it: Value| function[it].op == Op::Param && it > opener);
+        let merges = function.carried(end).map(|merge| (merge, function.operand(merge, 0)));
+        merges.filter(move |&(_, carried)| function[end].immediate == 1 || is_own(carried))
+    };
+    counted_loops(function).flat_map(aliases).collect()
+}
+
+pub(super) fn counted_loops(function: &Function) -> impl Iterator<Item = Value> {
     let is_test = |&value: &Value| function.matches(value, Op::If).is_some_and(|[it]| function[it].op == Op::Counted);
-    let loops =
-        function.values().filter(is_test).map(|test| function.operand(function.terminator(function.arms(test)[0]), 0));
-    loops
-        .flat_map(|opener| function.carried(function.end(opener)))
-        .map(|merge| (merge, function.operand(merge, 0)))
-        .collect()
+    function.values().filter(is_test).map(|test| function.operand(function.terminator(function.arms(test)[0]), 0))
 }
 
 impl Flow {
@@ -44,7 +50,8 @@ impl Flow {
                     (vectors(context, value), if is_loop { vectors(context, opener) } else { Vec::new() });
                 declare(context, Kind::Merges, &merges);
                 mark(context, if is_loop { Opcode::EndLoop } else { Opcode::EndIf });
-                self.0.push(Construct { opener, merges, parameters });
+                let is_counted = context.counted_loops.contains(&opener);
+                self.0.push(Construct { opener, merges, parameters, is_counted });
             }
             (Op::If, &[condition]) => {
                 self.0.pop();
@@ -58,10 +65,13 @@ impl Flow {
             }
             (Op::Else, _) => mark(context, Opcode::Else),
             (Op::Loop, _) => {
-                let parameters = self.0.pop().map(|construct| construct.parameters).unwrap_or_default();
+                let Construct { parameters, merges, is_counted, .. } = self.0.pop().expect("the loop is open");
                 declare(context, Kind::Parameters, &parameters);
                 mark(context, Opcode::Loop);
                 copy(context, &parameters, 0);
+                if is_counted {
+                    copy(context, &merges, 0);
+                }
             }
             (Op::Exit | Op::Continue, &[opener]) => {
                 let target = self.0.iter().rfind(|construct| construct.opener == opener).expect("the target is open");
@@ -71,7 +81,9 @@ impl Flow {
                     _ => (Opcode::Break, &target.merges),
                 };
                 mark(context, opcode);
-                copy(context, carried, instruction.immediate as usize);
+                if !(target.is_counted && opcode == Opcode::Break && instruction.immediate == 0) {
+                    copy(context, carried, instruction.immediate as usize);
+                }
                 if opcode == Opcode::Break && instruction.immediate > 0 {
                     let merges = function.carried(function.end(opener)).filter(|it| context.aliases.contains_key(it));
                     let merges: Vec<Value> = merges.filter(|&merge| context.input.liveness.is_live(merge)).collect();
