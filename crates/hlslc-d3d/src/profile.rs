@@ -110,10 +110,11 @@ fn model_4_0_interface(interface: &Interface) -> Checked {
 fn model_4_code(interface: &Interface, function: &Function, liveness: &Liveness) -> Checked {
     let profile = interface.profile;
     let mut variables = 0;
-    for value in live_values(function, liveness, &[Op::BufferSize, Op::Shared, Op::StoreMemory]) {
+    for value in live_values(function, liveness, &[Op::BufferSize, Op::BufferStatus, Op::Shared, Op::StoreMemory]) {
         let location = function.location(value);
         match function[value].op {
             Op::BufferSize => refuse(NOT_IN_PROFILE, location, format!("{profile} cannot measure a buffer"))?,
+            Op::BufferStatus => refuse(NOT_IN_PROFILE, location, format!("{profile} has no status of a load"))?,
             Op::Shared => {
                 variables += 1;
                 model_4_shared_variable(interface, function, value, variables)?;

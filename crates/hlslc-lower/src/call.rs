@@ -131,7 +131,7 @@ fn dispatch(cx: &mut Context<'_>, site: ExpressionId, id: FunctionId, arguments:
         let mut settled = Initials::from_iter([match object {
             Some(Initial::Alias(place)) => Initial::Alias(Place { ty, ..place }),
             Some(Initial::Values(values)) => Initial::Values(values[..cx.types.components(ty) as usize].into()),
-            _ => Initial::Alias(This { pointer: instance, ty }.place(cx)),
+            _ => Initial::Alias(This { pointer: instance, class, ty }.place(cx)),
         }]);
         // The method may write what the interface's declaration does not.
         for (&parameter, initial) in parameters[1..].iter().zip(initials.clone()) {

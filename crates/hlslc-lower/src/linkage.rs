@@ -38,6 +38,8 @@ pub struct Linkage {
 pub struct This {
     /// The `Instance` that gives the class.
     pub pointer: Value,
+    pub class: StructId,
+    /// That of the class whose method runs, which may be a base.
     pub ty: TypeId,
 }
 
@@ -187,13 +189,13 @@ impl This {
     }
 
     fn class<'a>(self, cx: &'a mut Context<'_>) -> &'a mut Class {
-        let id = cx.description.linkage.classes.enumerate().find(|&(_, &class)| cx.types.structs[class].ty == self.ty);
+        let id = cx.description.linkage.classes.enumerate().find(|&(_, &class)| class == self.class);
         &mut cx.description.interface.linkage.classes[id.expect("a pointer declares its classes").0]
     }
 
     /// For a read of the class's numbers.
     pub fn first_row(self, cx: &mut Context<'_>) -> Value {
-        self.class(cx).registers = layout(self.ty).size(cx.types).div_ceil(REGISTER);
+        self.class(cx).registers = layout(cx.types.structs[self.class].ty).size(cx.types).div_ceil(REGISTER);
         field(cx, self.pointer, InstanceField::Row)
     }
 
@@ -201,7 +203,8 @@ impl This {
     pub fn object(self, cx: &mut Context<'_>, component: u32, dynamic: Value) -> Value {
         let ty = cx.types.component_type(self.ty, component);
         let letter = cx.types.object(ty).and_then(|object| object.kind.register_letter()).map_or('t', char::from);
-        let count = count_objects(cx, self.ty, cx.types.components(self.ty), letter);
+        let whole = cx.types.structs[self.class].ty;
+        let count = count_objects(cx, whole, cx.types.components(whole), letter);
         let class = self.class(cx);
         *if letter == 's' { &mut class.samplers } else { &mut class.textures } = count;
         let first =

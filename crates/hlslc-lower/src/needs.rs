@@ -54,6 +54,8 @@ pub struct Needs {
     pub notices: Vec<Diagnostic>,
     /// The `inout` parameters that are the targets of atomics, and so stand for the memory that is passed.
     pub references: FxHashSet<VariableId>,
+    /// The `groupshared` variables that a stage other than compute uses, and so has for itself.
+    pub unshared: Vec<VariableId>,
     /// Whether this attempt added anything, which makes its result worthless.
     grew: bool,
 }
@@ -73,6 +75,13 @@ impl Needs {
     pub fn keep_in_memory(&mut self, part: ArrayPart) {
         if !self.arrays.contains(&part) {
             self.arrays.push(part);
+            self.grew = true;
+        }
+    }
+
+    pub fn unshare(&mut self, variable: VariableId) {
+        if !self.unshared.contains(&variable) {
+            self.unshared.push(variable);
             self.grew = true;
         }
     }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::id::IdVec;
 use hlslc_base::profile::Stage;
 use hlslc_ir::{Array, ArrayId, Builder, Shared, Slot, Type, Value};
@@ -93,6 +94,11 @@ pub fn begin(cx: &mut Context<'_>) -> Result<()> {
         }
     }
     let program = cx.program;
+    for id in cx.needs.unshared.clone() {
+        let message = format!("{} has no groupshared memory, so each invocation has its own", cx.options.profile);
+        cx.description.warnings.push(Diagnostic::warning(NO_SHARED_MEMORY, program[id].location, message));
+        bind(cx, id, Initial::Unset)?;
+    }
     for &id in
         program.referenced.iter().filter(|&&id| matches!(program[id].storage, Storage::Local | Storage::Parameter))
     {
@@ -282,7 +288,8 @@ fn shared_place(cx: &Context<'_>, id: VariableId, object: Value) -> Place {
 fn declare_shared(cx: &mut Context<'_>, id: VariableId) -> Result<Place> {
     let (variable, profile) = (&cx.program[id], cx.options.profile);
     if profile.stage != Stage::Compute {
-        return fail(NO_SHARED_MEMORY, variable.location, format!("{profile} has no groupshared memory"));
+        cx.needs.unshare(id);
+        return Ok(Place::new(Root::Overrun, variable.ty));
     }
     let bytes = Layout { ty: variable.ty, majority: variable.majority, packing: Packing::Tight }.size(cx.types);
     let most = if profile.model.major >= 5 { 32 * 1024 } else { 16 * 1024 };

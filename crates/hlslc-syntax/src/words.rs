@@ -145,8 +145,8 @@ const OTHERS: &[(&str, Word)] = &[
 
 #[rustfmt::skip]
 const RESERVED: &[&str] = &[
-    "auto", "catch", "char", "const_cast", "delete", "dynamic_cast", "enum", "explicit", "friend", "goto", "long",
-    "mutable", "new", "operator", "private", "protected", "public", "reinterpret_cast", "short", "signed", "sizeof",
+    "auto", "catch", "const_cast", "delete", "dynamic_cast", "enum", "explicit", "friend", "goto",
+    "mutable", "new", "operator", "private", "protected", "public", "reinterpret_cast", "signed", "sizeof",
     "static_cast", "template", "throw", "try", "typename", "union", "using", "virtual",
 ];
 

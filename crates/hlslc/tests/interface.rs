@@ -307,3 +307,67 @@ fn feature_flags_follow_the_final_code() {
         layer
     ));
 }
+
+#[test]
+fn a_derived_class_is_bound_for_what_an_inherited_method_reads() {
+    check_buffers(
+        "ps_5_0",
+        "interface I { float4 f(); }; class A : I { float4 k; float4 f() { return k; } }; class B : A { float4 more; };
+         B b; I chosen; float4 main() : SV_Target { return chosen.f(); }",
+        expect!["$Globals: b@0*"],
+    );
+}
+
+#[test]
+fn the_default_of_an_array_ends_with_it() {
+    check_lines(
+        "ps_5_0",
+        "struct S { int2 a[1]; int b[2]; }; S s = { 1, 2, 3, 4 }; float4 main() : SV_Target { return s.b[0]; }",
+        "0x",
+        expect!["= 0x00000001 0x00000002 0x00000000 0x00000000 0x00000003 0x00000000 0x00000000 0x00000000 0x00000004"],
+    );
+}
+
+#[test]
+fn registers_are_read_as_loosely_as_fxc_reads_them() {
+    check_bindings(
+        "ps_5_0",
+        "cbuffer C : register(b1[2]) { float4 v; }; Texture2D t : register(t1[2]); RWBuffer<float> u[3] : register(u0);
+         float4 main() : SV_Target { return v + t.Load(0) + u[1][0]; }",
+        expect!["t:t3 u[1]:u1 C:b1"],
+    );
+    check_bindings(
+        "ps_5_1",
+        "Buffer<float4> b : register(t1, space); float4 main() : SV_Target { return b[0]; }",
+        expect!["b:t1"],
+    );
+}
+
+#[test]
+fn a_control_point_may_name_a_value_of_the_invocation() {
+    check_lines(
+        "ds_5_0",
+        "struct P { float a : A; float3 at : SV_DomainLocation; uint id : SV_PrimitiveID; };
+         struct F { float e[3] : SV_TessFactor; float i : SV_InsideTessFactor; };
+         [domain(\"tri\")] float main(F f, OutputPatch<P, 3> all) : O { return all[1].at.x * all[2].id; }",
+        "dcl_input ",
+        expect!["dcl_input vDomain.x dcl_input vPrim"],
+    );
+}
+
+#[test]
+fn outside_a_compute_shader_groupshared_memory_is_private() {
+    let text = "groupshared float sum, unused[8192]; float step; int count; void add() { sum += step; }
+                float main() : SV_Target { sum = 0; for (int i = 0; i < count; i++) add(); return sum; }";
+    let output = hlslc::compile(Source::new("a.hlsl", text), &Options::new("ps_5_0".parse().unwrap())).unwrap();
+    assert_eq!(Vec::from_iter(output.warnings.iter().map(|warning| warning.code)), [3579]);
+    assert_eq!(output.bytes, compile("ps_5_0", &text.replace("groupshared", "static")));
+}
+
+#[test]
+fn model_4_takes_the_status_of_a_buffer_unless_it_is_read() {
+    let text = "ByteAddressBuffer b; uint main() : SV_Target { uint status; return b.Load(0, status); }";
+    check_bindings("ps_4_0", text, expect!["b:t0"]);
+    let (text, options) = (text.replace("status);", "status) + status;"), Options::new("ps_4_0".parse().unwrap()));
+    assert_eq!(hlslc::compile(Source::new("a.hlsl", &text), &options).unwrap_err().diagnostics[0].code, 4532);
+}

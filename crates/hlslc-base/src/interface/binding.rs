@@ -102,7 +102,8 @@ impl RegisterFile {
         if resource.flags.contains(ResourceFlags::MUST_BE_PLACED) && resource.requested_register.is_none() {
             return fail(BAD_REGISTER, format!("'{name}' needs a '{letter}' register, as its variable names others"));
         }
-        if register < self.floor {
+        let skipped = if self.profile.model < Model::V5_1 { resource.first_used() } else { 0 };
+        if register + u64::from(skipped) < self.floor {
             let floor = self.floor;
             let message = format!("UAVs share registers with render targets, so '{name}' must be at u{floor} or above");
             return fail(BAD_REGISTER, message);

@@ -66,6 +66,8 @@ fn place(stage: Stage, site: Site) -> Places {
 #[derive(Clone, Copy)]
 enum Holds {
     Anything,
+    /// One component of any type, which takes the register's bits.
+    Word,
     /// At most so many components.
     Floats(u8),
     Integers(u8),
@@ -106,7 +108,7 @@ const fn plain(name: &'static str, places: Places) -> Semantic {
 }
 
 const SEMANTICS: &[Semantic] = {
-    use Holds::{Anything, Floats, Integers};
+    use Holds::{Anything, Floats, Integers, Word};
     use {SpecialRegister as R, SystemValue as V};
     &[
         row("SV_Position", V::Position, PIPELINE, Floats(4)),
@@ -138,7 +140,7 @@ const SEMANTICS: &[Semantic] = {
             .since(Model::V5_0),
         row("SV_DepthLessEqual", V::DepthLessEqual, PS_OUT, Floats(1)).special(R::DepthLessEqual).since(Model::V5_0),
         row("SV_Coverage", V::Coverage, PS_OUT, Integers(1)).special(R::OutputCoverage).since(Model::V4_1),
-        row("SV_Coverage", V::Coverage, PS_IN, Integers(1)).special(R::InputCoverage),
+        row("SV_Coverage", V::Coverage, PS_IN, Word).special(R::InputCoverage),
         row("SV_InnerCoverage", V::InnerCoverage, PS_IN, Integers(1)).special(R::InnerCoverage),
         row("SV_StencilRef", V::StencilRef, PS_OUT, Integers(1)).special(R::StencilRef).since(Model::V5_0),
         row("SV_DispatchThreadID", V::DispatchThreadId, CS_IN, Integers(3)).special(R::ThreadId),
@@ -150,7 +152,7 @@ const SEMANTICS: &[Semantic] = {
 
 /// The Direct3D 9 names that backwards compatibility replaces, and how many semantic indexes of each.
 const LEGACY: &[(&str, Places, u32, &str)] = &[
-    ("POSITION", VS_OUT | GS_VERTEX | GS_OUT | PS_IN, 1, "SV_Position"),
+    ("POSITION", PIPELINE, 1, "SV_Position"),
     ("VPOS", PS_IN, 1, "SV_Position"),
     ("VFACE", PS_IN, 1, "SV_IsFrontFace"),
     ("COLOR", PS_OUT, u32::MAX, "SV_Target"),
@@ -201,6 +203,7 @@ fn check_type(row: &Varying, semantic: &Semantic) -> Result<(), Diagnostic> {
     let is_float = row.component_type == ComponentType::Float;
     let (fits, kind, most) = match semantic.holds {
         Holds::Anything => return Ok(()),
+        Holds::Word => (true, "uint", 1),
         Holds::Floats(most) => (is_float, "float", most),
         Holds::Integers(most) => (!is_float, "uint", most),
     };

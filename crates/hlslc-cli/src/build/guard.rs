@@ -94,7 +94,9 @@ pub fn remove_leftovers(manifest: &Manifest, folder: &Folder) -> Result<usize, S
     // An old name may be another spelling of a file that is still needed.
     let mut needed: HashSet<PathBuf> = manifest.outputs().map(|name| real_path(&folder.path.join(name))).collect();
     let mut files = FileIncludes::default();
-    needed.extend(facts.files_read(&inputs).into_iter().filter_map(|path| files.locate(path)).map(|file| real_path(&file)));
+    needed.extend(
+        facts.files_read(&inputs).into_iter().filter_map(|path| files.locate(path)).map(|file| real_path(&file)),
+    );
     let mut removed = 0;
     for (name, contents) in left {
         let path = folder.path.join(&*name);

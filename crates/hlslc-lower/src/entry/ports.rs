@@ -1,6 +1,8 @@
 //! How the components of the entry point's parameters map to signature rows.
 
-use hlslc_base::interface::{ComponentType, Interface, ResourceId, Signature, Site, SystemValue, Varying, VaryingId};
+use hlslc_base::interface::{
+    ComponentType, Interface, ResourceId, Signature, Site, SystemValue, Varying, VaryingId, VaryingRegister,
+};
 use hlslc_base::profile::Stage;
 use hlslc_base::source::Location;
 use hlslc_ir::{Builder, Op, Phase, Type, Value, VaryingComponent};
@@ -59,6 +61,7 @@ impl Ports {
 pub fn read_varying(cx: &mut Context<'_>, component: VaryingComponent, ty: Type, vertex: Value, row: Value) -> Value {
     let declared = &cx.description.interface.varyings(component.signature)[component.varying];
     let builder = &mut cx.builder;
+    let vertex = if matches!(declared.register, VaryingRegister::Special(_)) { builder.zero() } else { vertex };
     if cx.options.profile.is_direct3d9() && is_face(&declared.semantic) {
         let (side, zero) = (builder.input(Type::Float, component, vertex, row), builder.float(0.0));
         let is_front = builder.binary(Op::FGe, side, zero);

@@ -7,7 +7,7 @@ use hlslc_base::interface::{
 use hlslc_base::intern::Symbol;
 use hlslc_base::profile::Stage;
 use hlslc_base::source::{Location, Ordinal};
-use hlslc_ir::VaryingComponent;
+use hlslc_ir::{Phase, VaryingComponent};
 use hlslc_sema::tree::{Function, Modifiers, Semantic, Variable};
 use hlslc_sema::types::{Contents, Field, Majority, Numeric, Scalar, TypeId, TypeKind};
 
@@ -210,6 +210,13 @@ impl<'a> Walk<'a> {
     }
 }
 
+/// A control point may name a value that the whole invocation has, such as `SV_PrimitiveID`.
+fn patch_site(cx: &Context<'_>, row: &Varying) -> Site {
+    let (site, mut outside) = (if cx.ports.phase == Phase::Main { Site::Input } else { Site::PatchInput }, row.clone());
+    let is_valid = interpret_semantic(&mut outside, cx.options.profile, site, false).is_ok();
+    if is_valid && matches!(outside.register, VaryingRegister::Special(_)) { site } else { Site::Vertex }
+}
+
 /// fxc lets two inputs share a semantic only if both are rows of row-major matrices, or neither is.
 fn check_majority(
     cx: &mut Context<'_>,
@@ -257,6 +264,7 @@ fn interpolation(modifiers: Modifiers) -> Option<Interpolation> {
 pub fn add(cx: &mut Context<'_>, mut row: Varying, signature: Signature, site: Site) -> Result<(Signature, VaryingId)> {
     let profile = cx.options.profile;
     if !profile.is_direct3d9() {
+        let site = if site == Site::Vertex && profile.stage != Stage::Geometry { patch_site(cx, &row) } else { site };
         interpret_semantic(&mut row, profile, site, cx.options.backwards_compatible)?;
     }
     let is_output = matches!(site, Site::Output | Site::PatchOutput);

@@ -8,10 +8,10 @@ use hlslc_sema::method::{Method, MethodCall};
 use hlslc_sema::types::{Scalar, TypeId};
 
 use super::{Arguments, Outcome, access};
-use crate::context::{Context, Values, ir_type};
+use crate::context::{Context, Values, ir_type, scalar_of};
 use crate::error::{INTEGER_SAMPLE, SAMPLE_NOT_LITERAL};
 use crate::lanes::Lanes;
-use crate::place::{from_words, read_texel};
+use crate::place::read_texel;
 
 /// The component of `Size` that counts the mip levels.
 const LEVELS: u32 = 3;
@@ -74,6 +74,10 @@ pub(super) fn call(
         clamp: arguments.clamp.filter(|&clamp| cx.builder.constant(clamp).map(f32::from_bits) != Some(0.0)),
         data: &[],
     };
+    // The outcome of a comparison has full precision, whatever the texels have.
+    let is_widened =
+        arguments.compare.is_some() && scalar_of(result).is_minimum_precision() && ir_type(result) == Type::Float;
+    let result = if is_widened { TypeId::vector(Scalar::Float, cx.types.components(result) as u8) } else { result };
     if call.offsets.len() > 1 {
         let mut tuples = Values::new();
         for offsets in arguments.offsets.chunks(dimension.axes().into()) {
@@ -96,10 +100,8 @@ fn nonzero<'a>(cx: &Context<'_>, offsets: &'a [Value]) -> &'a [Value] {
 
 /// With an offset for each texel, each comes from a gather of its own.
 fn gather_apart(cx: &mut Context<'_>, result: TypeId, call: &MethodCall, tuples: &[Value]) -> Outcome {
+    let values = tuples.iter().enumerate().map(|(lane, &tuple)| read_texel(cx, tuple, result)[lane]).collect();
     let builder = &mut cx.builder;
-    let texel =
-        |(lane, &tuple)| from_words(builder, ir_type(result), |builder, ty, _| builder.extract(ty, tuple, lane));
-    let values = (0..).zip(tuples).map(texel).collect();
     // The status is that of the first gather that met an unmapped tile.
     let status = call.status.and_then(|_| {
         let statuses: Values = tuples.iter().map(|&tuple| builder.extract(Type::Int, tuple, Access::STATUS)).collect();

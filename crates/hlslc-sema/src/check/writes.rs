@@ -52,7 +52,7 @@ impl Writes {
         let mut written = self.variables.split_off(mark.variables);
         written.retain(|&variable| match program[variable].storage {
             Storage::Local | Storage::Parameter => variable < mark.first_inner,
-            storage => storage != Storage::GroupShared,
+            _ => true,
         });
         written.sort_unstable();
         written.dedup();
@@ -74,7 +74,7 @@ impl Writes {
     pub fn end_function(&mut self, program: &mut Program, function: FunctionId, mark: Mark) {
         let shared = self.variables.drain(mark.variables..);
         let is_shared = |variable: &VariableId| {
-            !matches!(program.variables[*variable].storage, Storage::Local | Storage::Parameter | Storage::GroupShared)
+            !matches!(program.variables[*variable].storage, Storage::Local | Storage::Parameter)
         };
         let written = program.variable_lists.add(shared.filter(is_shared));
         if !written.is_empty() {

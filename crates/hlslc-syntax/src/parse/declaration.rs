@@ -289,7 +289,8 @@ fn register(parser: &mut Parser) -> Parsed<Register> {
         parser.expect(TokenKind::CloseBracket)?;
     }
     if parser.eat(TokenKind::Comma) {
-        register.space = parser.word().and_then(|_| space(&parser.ast[parser.token.symbol()]));
+        let word = parser.word().map(|_| &parser.ast[parser.token.symbol()]);
+        register.space = word.and_then(|word| if word.eq_ignore_ascii_case("space") { Some(0) } else { space(word) });
         // After a bracket fxc overlooks any other word, as in `register(ps[2], c3)`.
         if register.space.is_none() && (register.offset.is_none() || parser.word().is_none()) {
             return Err(parser.unexpected("a register space such as 'space1'"));

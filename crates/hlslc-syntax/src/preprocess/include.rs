@@ -153,7 +153,9 @@ pub fn obey(preprocessor: &mut Preprocessor, location: Location) -> Result<(), R
     let Preprocessor { includes, sources, names, macros, .. } = preprocessor;
     match includes.guards.of_earlier(text.clone(), sources.map.text(), names) {
         Guard::Once => sources.map.remove_last_file(),
-        Guard::Macro(name) if macros.is_defined(name) && expand::expandable(preprocessor, name, location)?.is_some() => {
+        Guard::Macro(name)
+            if macros.is_defined(name) && expand::expandable(preprocessor, name, location)?.is_some() =>
+        {
             preprocessor.sources.map.remove_last_file();
         }
         _ => enter_file(preprocessor, path, text),

@@ -206,7 +206,8 @@ impl Preprocessor<'_, '_> {
     /// Takes tokens from the fuel.
     fn charge(&mut self, tokens: usize, location: Location) -> Result<(), Reported> {
         self.fuel = self.fuel.checked_sub(tokens).ok_or_else(|| {
-            let message = format!("directives and macros handle more than the limit of {} tokens", limits::MACRO_TOKENS);
+            let message =
+                format!("directives and macros handle more than the limit of {} tokens", limits::MACRO_TOKENS);
             self.diagnostics.error(codes::PREPROCESSOR_LIMIT, location, message)
         })?;
         Ok(())

@@ -63,7 +63,7 @@ fn check_header(cx: &mut Context, declared: &ast::Buffer, id: BufferId) -> Check
             "packoffset applies to the members of a buffer",
         );
     }
-    let reservations = register::check(cx, declared.bindings.registers)?;
+    let reservations = register::check_for_buffer(cx, declared.bindings.registers)?;
     cx.program.buffers[id].reservations = reservations;
     let letter = if declared.kind == ast::BufferKind::Constant { b'b' } else { b't' };
     let is_wrong = cx.program[reservations].iter().any(|given| given.letter != letter || given.index == u32::MAX);

@@ -27,7 +27,7 @@ const RESTRICTED: &[(Written, &[Position], Code)] = &[
     (Written::UNIFORM, &[Position::Global, Position::Parameter], codes::UNIFORM),
     (Written::EXTERN, &[Position::Global], codes::EXTERN),
     (Written::SHARED, &[Position::Global, Position::Result], codes::SHARED),
-    (Written::GROUPSHARED, &[Position::Global], codes::GROUPSHARED),
+    (Written::GROUPSHARED, &[Position::Global, Position::Result], codes::GROUPSHARED),
     (Written::INLINE.union(Written::EXPORT), &[Position::Result], codes::INLINE),
     (Written::INOUT.union(PRIMITIVES), &[Position::Parameter], codes::SYNTAX),
 ];

@@ -15,9 +15,23 @@ const STAGES: [Stage; 6] = [Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Ge
 
 #[inline]
 pub fn check(cx: &mut Context, registers: List<ast::Register>) -> Checked<List<Reservation>> {
+    check_all(cx, cx.ast[registers].iter().copied())
+}
+
+/// fxc overlooks the brackets in the register of a `cbuffer` or a `tbuffer`.
+pub fn check_for_buffer(cx: &mut Context, registers: List<ast::Register>) -> Checked<List<Reservation>> {
+    let plain = |&register: &ast::Register| ast::Register {
+        offset: register.offset.filter(|_| register.index.is_none()),
+        ..register
+    };
+    check_all(cx, cx.ast[registers].iter().map(plain))
+}
+
+#[inline]
+fn check_all(cx: &mut Context, registers: impl Iterator<Item = ast::Register>) -> Checked<List<Reservation>> {
     let mut checked = SmallVec::<[Reservation; 2]>::new();
-    for register in &cx.ast[registers] {
-        let Some(new) = reservation(cx, register)? else { continue };
+    for register in registers {
+        let Some(new) = reservation(cx, &register)? else { continue };
         let key = |reservation: &Reservation| (reservation.stage, reservation.model, reservation.letter);
         match checked.iter().find(|earlier| key(earlier) == key(&new)) {
             Some(earlier) if (earlier.index, earlier.space) == (new.index, new.space) => {}

@@ -109,7 +109,9 @@ pub fn call(
         return no_match(cx, name, "intrinsic method", arguments);
     }
     let call = bind(cx, &signature, object, arguments)?;
-    let model = if call.status.is_some() || call.clamp.is_some() { Model::V5_0 } else { signature.model };
+    // Model 4 takes the status of a buffer's load as long as nothing reads it.
+    let has_status = call.status.is_some() && matches!(ty.kind, ObjectKind::Texture(..));
+    let model = if has_status || call.clamp.is_some() { Model::V5_0 } else { signature.model };
     if model > Model::V4_0 {
         cx.require(Need::Model(model), name.symbol, name.location);
     }
