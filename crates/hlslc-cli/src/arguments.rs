@@ -6,7 +6,7 @@ use hlslc::{DumpIr, Options, Profile, Source, SpirvOptions, Target};
 use hlslc_bytecode::Style;
 
 use crate::depfile::Depfile;
-use crate::flags::{Effect, FLAGS, Flag, binding_shift};
+use crate::flags::{Effect, FLAGS, Flag, binding_shift, register_binding};
 use crate::input;
 use crate::parts::Parts;
 
@@ -153,6 +153,11 @@ pub fn parse(words: Vec<String>) -> Result<Command, String> {
                 let [binding, set] = [words.next(), words.next()].map(|word| word?.parse().ok());
                 let place = binding.zip(set).ok_or_else(|| format!("{} needs a binding and a set", flag.name))?;
                 command.spirv.globals_binding = Some(place);
+            }
+            Effect::BindRegister => {
+                let binding = register_binding(std::array::from_fn(|_| words.next()));
+                let advice = || format!("{} needs a register such as t1, its space, a binding and a set", flag.name);
+                command.spirv.register_bindings.push(binding.ok_or_else(advice)?);
             }
             Effect::Hint => {}
             Effect::Missing => return Err(format!("fxc's option {} is not supported", flag.name)),

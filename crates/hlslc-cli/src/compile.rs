@@ -36,7 +36,7 @@ fn convert(command: &Command, path: &str) -> Result<(), Failure> {
         (_, true) => return Err(format!("'{path}' is compiled already: read it with /dumpbin").into()),
         (_, false) if preprocessed.is_some() => {
             let source = source(command, path, &contents, &mut includes);
-            Some(hlslc::preprocess(source))
+            Some(hlslc::preprocess(command.options().iter().fold(source, Source::predefine)))
         }
         (_, false) => Some(hlslc::compile(source(command, path, &contents, &mut includes), &command.options()?)),
     };

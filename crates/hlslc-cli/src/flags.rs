@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use hlslc::{
-    BindingShift, Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, RegisterType,
-    RootSignatureVersion, VulkanVersion,
+    BindingShift, BufferLayout, Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, RegisterBinding,
+    RegisterType, RootSignatureVersion, VulkanVersion,
 };
 use hlslc_bytecode::parts::Strip;
 
@@ -28,6 +28,8 @@ pub enum Effect {
     Shift(RegisterType),
     /// Takes the binding and the set of `$Globals`.
     BindGlobals,
+    /// Takes a register, its space, a binding and a set.
+    BindRegister,
     /// Accepted in silence: no program can tell whether it was obeyed.
     Hint,
     /// One of fxc's that is refused.
@@ -143,9 +145,16 @@ pub const FLAGS: &[Flag] = &[
     value("/force_rootsig_ver", "version", "rootsig_1_0 or rootsig_1_1", force_root_signature_version),
 
     switch("-spirv", "write SPIR-V, from source or from bytecode", |command| command.wants_spirv = true),
-    value("-fspv-target-env", "name", "vulkan1.1 (default), vulkan1.2 or vulkan1.3", set_vulkan_version),
+    value("-fspv-target-env", "name", "vulkan1.0 (default) to vulkan1.4", set_vulkan_version),
     value("-fspv-entrypoint-name", "name", "the name of the SPIR-V entry point", |command, name| {
         set(&mut command.spirv.entry_point_name, name)
+    }),
+    value("-fspv-extension", "name", "allow only the extensions that are named so; KHR is all of Khronos's", allow_extension),
+    switch("-fspv-reflect", "record semantics and HLSL's types in the module", |command| command.spirv.reflect = true),
+    switch("-fspv-preserve-bindings", "declare unused resources", |command| command.spirv.preserve_bindings = true),
+    switch("-fspv-preserve-interface", "declare unused inputs", |command| command.spirv.preserve_interface = true),
+    switch("-fspv-use-unknown-image-format", "let the view decide the format of a storage image", |command| {
+        command.spirv.unknown_image_formats = true;
     }),
     shift("-fvk-b-shift", "add n to the b registers of a space, or of all", RegisterType::B),
     shift("-fvk-t-shift", "the same for t registers", RegisterType::T),
@@ -155,15 +164,26 @@ pub const FLAGS: &[Flag] = &[
         command.spirv.auto_shift_bindings = true;
     }),
     Flag { name: "-fvk-bind-globals", effect: Effect::BindGlobals, help: "put $Globals at this binding of this set" },
+    Flag { name: "-fvk-bind-register", effect: Effect::BindRegister, help: "put a register such as t1 at a binding" },
     switch("-fvk-stage-io-order=alpha", "give inputs and outputs their locations by semantic", |command| {
         command.spirv.alphabetical_locations = true;
     }),
     hint("-fvk-stage-io-order=decl", "no effect: locations go in order of declaration by default"),
     switch("-fvk-invert-y", "negate the y of SV_Position outputs", |command| command.spirv.invert_y = true),
-    hint("-fvk-use-dx-layout", "no effect: buffers always have Direct3D's layout"),
-    hint("-fvk-use-dx-position-w", "no effect: SV_Position.w is always Direct3D's"),
-    hint("-fvk-support-nonzero-base-vertex", "no effect: SV_VertexID always counts from 0"),
-    hint("-fvk-support-nonzero-base-instance", "no effect: SV_InstanceID always counts from 0"),
+    switch("-fvk-use-gl-layout", "lay buffers out as std140 and std430", |command| command.spirv.layout = BufferLayout::Gl),
+    switch("-fvk-use-scalar-layout", "lay buffers out as C does", |command| command.spirv.layout = BufferLayout::Scalar),
+    switch("-fvk-use-dx-layout", "lay buffers out as Direct3D does", |command| {
+        command.spirv.layout = BufferLayout::Direct3D;
+    }),
+    switch("-fvk-use-dx-position-w", "give a pixel Direct3D's SV_Position.w", |command| {
+        command.spirv.direct3d_position_w = true;
+    }),
+    switch("-fvk-support-nonzero-base-vertex", "count SV_VertexID from the draw's first vertex", |command| {
+        command.spirv.subtract_base_vertex = true;
+    }),
+    switch("-fvk-support-nonzero-base-instance", "count SV_InstanceID from the draw's first instance", |command| {
+        command.spirv.subtract_base_instance = true;
+    }),
 
     sets("--relaxed", "compile valid code that fxc refuses", |options| options.relaxed = true),
     sets("--time-passes", "print the time of each phase", |options| options.time_passes = true),
@@ -197,12 +217,34 @@ fn force_root_signature_version(command: &mut Command, version: String) -> Resul
 
 fn set_vulkan_version(command: &mut Command, name: String) -> Result<(), String> {
     command.spirv.environment = match name.as_str() {
+        "vulkan1.0" => VulkanVersion::V1_0,
         "vulkan1.1" => VulkanVersion::V1_1,
+        "vulkan1.1spirv1.4" => VulkanVersion::V1_1Spirv1_4,
         "vulkan1.2" => VulkanVersion::V1_2,
         "vulkan1.3" | "vulkan1.4" => VulkanVersion::V1_3,
-        _ => return Err(format!("'{name}' is no target environment: hlslc has vulkan1.1 to vulkan1.4")),
+        _ => return Err(format!("'{name}' is no target environment: hlslc has vulkan1.0 to vulkan1.4")),
     };
     Ok(())
+}
+
+fn allow_extension(command: &mut Command, name: String) -> Result<(), String> {
+    if !name.to_ascii_uppercase().starts_with("SPV_") && !name.eq_ignore_ascii_case("KHR") {
+        return Err(format!("'{name}' is no SPIR-V extension: a name starts with SPV_, or is KHR"));
+    }
+    keep(&mut command.spirv.extensions, name)
+}
+
+/// The four words after `-fvk-bind-register`.
+pub fn register_binding([register, numbers @ ..]: [Option<String>; 4]) -> Option<RegisterBinding> {
+    let ([space, binding, set], register) = (numbers.map(|word| word?.parse().ok()), register?.to_ascii_lowercase());
+    let (registers, number) = match register.split_at_checked(1)? {
+        ("b", number) => (RegisterType::B, number),
+        ("t", number) => (RegisterType::T, number),
+        ("s", number) => (RegisterType::S, number),
+        ("u", number) => (RegisterType::U, number),
+        _ => return None,
+    };
+    Some(RegisterBinding::new(registers, number.parse().ok()?, space?, binding?, set?))
 }
 
 /// The two words after `-fvk-b-shift` or its like.
@@ -227,6 +269,7 @@ pub fn help() -> String {
             Effect::Value(placeholder, _) => placeholder,
             Effect::Shift(_) => "n space",
             Effect::BindGlobals => "binding set",
+            Effect::BindRegister => "register space binding set",
             _ => "",
         };
         _ = writeln!(text, "  {:<27} {}", format!("{} {placeholder}", flag.name), flag.help);

@@ -185,6 +185,8 @@ opcodes! {
         FloatSize "float_size",
         /// One integer: the elements of a buffer, or the bytes of a raw one.
         BufferSize "buffer_size",
+        /// One integer: the bytes between the elements of a structured buffer, where the back end lays it out.
+        BufferStride "buffer_stride",
         /// One integer or float. With no resource, of the render target.
         SampleCount "sample_count",
         /// The level is the sample. With no resource, of the render target.
@@ -217,7 +219,8 @@ opcodes! {
         /// A texel of a typed view, by an `Access`.
         Store "store",
         /// By an `Access`; gives the old value. The detail is an [`AtomicOp`]. The coordinates are a texel's, a byte
-        /// offset, or an element and a byte offset. The data is the operand, after the comparand if there is one.
+        /// offset, or an element and a byte offset. The data is the operand, after the comparand if there is one. In a
+        /// buffer that the back end lays out, the level tells which member is meant: it is the offset if every index is 0.
         Atomic "atomic",
         /// (view). Gives the old count.
         IncrementCounter "increment_counter",
@@ -326,6 +329,7 @@ pub enum Hint {
     None,
     /// `[branch]` or `[loop]`.
     Keep,
+    /// `[flatten]`, or `[unroll]` on a loop that was not unrolled.
     Flatten,
 }
 

@@ -35,7 +35,7 @@ mod variables;
 use hlslc_base::capabilities::Capabilities;
 use hlslc_base::diagnostic::{Diagnostics, Reported};
 use hlslc_base::intern::Interner;
-use hlslc_base::profile::Profile;
+use hlslc_base::profile::{Model, Profile};
 use hlslc_ir::{LoopSite, Module, Rules};
 use hlslc_sema::tree::{Entry, Program};
 
@@ -67,8 +67,22 @@ pub struct Options {
     pub avoid_loops: bool,
     /// `/Gec`: Direct3D 9's semantics are system values.
     pub backwards_compatible: bool,
-    /// The target declares the members of constant buffers, so an index cannot run from one into the next.
+    /// The target declares the members of buffers and may move them. An address then only names a member, so an index
+    /// cannot run from one into the next.
     pub typed_buffers: bool,
+    /// Describe the layouts of the buffers that the code does not touch too.
+    pub describes_unused_buffers: bool,
+    /// The target can pick an element of an array of resources at run time.
+    pub indexes_resources: bool,
+    /// Buffers, arrays and shared memory must fit Direct3D's sizes, system values and whole texels must be
+    /// written, and a forced unrolling draws a warning.
+    pub has_dxbc_limits: bool,
+    /// `[unroll]` caps no trips, and a loop whose trips are not known only carries it on as a hint.
+    pub unroll_is_a_hint: bool,
+    /// A matrix that is an input or an output takes a row for each of its rows.
+    pub varyings_ignore_majority: bool,
+    /// A true `bool` in a buffer or an output is 1, and not all ones.
+    pub stores_true_as_one: bool,
 }
 
 impl Options {
@@ -83,6 +97,12 @@ impl Options {
             avoid_loops: false,
             backwards_compatible: false,
             typed_buffers: false,
+            describes_unused_buffers: false,
+            indexes_resources: profile.model >= Model::V5_1,
+            has_dxbc_limits: true,
+            unroll_is_a_hint: false,
+            varyings_ignore_majority: false,
+            stores_true_as_one: false,
         }
     }
 }
@@ -104,10 +124,12 @@ pub fn elaborate(
         if !needs.end_attempt() {
             let Description { mut interface, resources, warnings, .. } = description;
             // Direct3D 9 unrolls so many loops that fxc does not mention it.
-            let notices = std::mem::take(&mut needs.notices).into_iter().filter(|_| options.direct3d9.is_none());
+            let notices = std::mem::take(&mut needs.notices)
+                .into_iter()
+                .filter(|_| options.direct3d9.is_none() && options.has_dxbc_limits);
             notices.chain(warnings).for_each(|warning| diagnostics.push(warning));
             let bodies = bodies.map_err(|error| diagnostics.fail(*error))?;
-            resources.describe_layouts(input, &mut interface, diagnostics)?;
+            resources.describe_layouts(input, options, &mut interface, diagnostics)?;
             let mut module = Module { interface, bodies };
             for (site, unrolling) in review(&mut module) {
                 needs.request(site, unrolling);

@@ -23,7 +23,7 @@ pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
     let (node, site) = (&cx.program[id], cx.needs.sites.of(&mut cx.path, id, location));
     let can_roll = cx.options.direct3d9.is_none_or(|capabilities| capabilities.flow > FlowControl::None);
     let until = match (node.hint, cx.needs.unrolling(site)) {
-        (LoopHint::Unroll(most), _) => {
+        (LoopHint::Unroll(most), _) if !cx.options.unroll_is_a_hint => {
             let most = most.map(|most| scalar(cx, most)).transpose()?.and_then(|most| cx.builder.constant(most));
             // The first trip of a `do` is not counted.
             let most = most.filter(|&most| most as i32 > 0).map(|most| most + u32::from(!node.tests_first));
@@ -34,6 +34,7 @@ pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
         (_, Some(Unrolling::Required)) => Some(Until::Done),
         (_, Some(Unrolling::Preferred)) => Some(Until::InDoubt),
         (LoopHint::None, _) if unrolling::is_worthwhile(cx, node)? => Some(Until::Done),
+        (LoopHint::Unroll(_), None) if unrolling::is_counted(cx, node, MOST_TRIPS - 1)? => Some(Until::Done),
         _ => None,
     };
     cx.builder.location = location;
@@ -52,7 +53,12 @@ fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     let written = variables::slots(cx, body.iter().chain(step).chain(&cx.program.referenced));
     cx.spend(written.len() as u32)?;
     check_depth(cx)?;
-    let hint = if node.hint == LoopHint::Loop { Hint::Keep } else { Hint::None };
+    let hint = match node.hint {
+        LoopHint::Loop => Hint::Keep,
+        LoopHint::FastOpt if cx.options.unroll_is_a_hint => Hint::Keep,
+        LoopHint::Unroll(_) => Hint::Flatten,
+        LoopHint::None | LoopHint::FastOpt => Hint::None,
+    };
     let opener = Value::new(cx.builder.size());
     let label = cx.slots.begin_loop(&mut cx.builder, hint, written);
     cx.builder.place_loop(Some(site));

@@ -9,10 +9,10 @@ use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::tree::{BufferId, BufferKind, Storage, VariableId};
 use hlslc_sema::types::{Contents, Object, ObjectKind};
 
-use crate::Input;
 use crate::context::Context;
 use crate::error::{INCONSISTENT_SAMPLER, NOT_A_LITERAL_INDEX, Result, fail};
 use crate::place::{Place, Root, Uniform};
+use crate::{Input, Options};
 
 #[derive(Clone, Copy)]
 enum Origin {
@@ -120,11 +120,15 @@ impl Resources {
     pub fn describe_layouts(
         &self,
         Input { program, names, entry }: Input<'_>,
+        options: &Options,
         interface: &mut Interface,
         diagnostics: &mut Diagnostics,
     ) -> std::result::Result<(), Reported> {
         let mut layouts = Layouts::new(program, names);
-        for (id, &(origin, _)) in self.origins.enumerate().filter(|(_, (_, is_touched))| *is_touched) {
+        layouts.is_for_direct3d = !options.typed_buffers;
+        for (id, &(origin, _)) in
+            self.origins.enumerate().filter(|(_, (_, is_touched))| *is_touched || options.describes_unused_buffers)
+        {
             let buffer = match origin {
                 Origin::Buffer(buffer) => &program[buffer],
                 Origin::Parameters => &entry.parameters,

@@ -1,7 +1,6 @@
 //! Decides whether to unroll a loop that asks for nothing, before any of its body is emitted.
 
 use hlslc_base::id::List;
-use hlslc_base::profile::Model;
 use hlslc_sema::intrinsic::Intrinsic;
 use hlslc_sema::tree::{
     Argument, Block, ExpressionId, ExpressionKind, Loop, Program, StatementKind, Storage, VariableId,
@@ -25,18 +24,26 @@ const DECIDED_DEPTH: u32 = 3;
 /// The most trips that are counted.
 const MOST_TRIPS: u32 = 64;
 
-pub fn is_worthwhile(cx: &mut Context<'_>, node: &Loop) -> Result<bool> {
-    let Some(condition) = node.condition else { return Ok(false) };
+/// The condition of a loop that only its step moves on.
+fn counted_condition(cx: &Context<'_>, node: &Loop) -> Option<ExpressionId> {
     let counter =
         Counter { program: cx.program, references: &cx.needs.references, written: &cx.program[node.body_writes] };
-    if !counter.is_simple(condition, MOST_DEPTH) || !node.step.is_none_or(|step| counter.is_simple(step, MOST_DEPTH)) {
-        return Ok(false);
-    }
+    let is_simple = |expression| counter.is_simple(expression, MOST_DEPTH);
+    node.condition.filter(|&condition| is_simple(condition) && node.step.is_none_or(is_simple))
+}
+
+/// Whether a loop is known to end within `most` trips.
+pub fn is_counted(cx: &mut Context<'_>, node: &Loop, most: u32) -> Result<bool> {
+    counted_condition(cx, node).map_or(Ok(false), |condition| ends_within(cx, node, condition, most))
+}
+
+pub fn is_worthwhile(cx: &mut Context<'_>, node: &Loop) -> Result<bool> {
+    let Some(condition) = counted_condition(cx, node) else { return Ok(false) };
     let counters = &cx.program[node.step_writes];
     let mut scale = Scale::new(cx.program, counters);
     scale.block(node.body, MOST_DEPTH);
     let most = match scale {
-        Scale { indexes_objects: true, .. } if cx.options.profile.model < Model::V5_1 => MOST_TRIPS,
+        Scale { indexes_objects: true, .. } if !cx.options.indexes_resources => MOST_TRIPS,
         _ if cx.options.avoid_loops && cx.budget.is_ample() => MOST_TRIPS,
         _ if !cx.options.optimise => return Ok(false),
         _ if decided_branches(cx.program, counters, node.body, DECIDED_DEPTH) >= DECIDED_BRANCHES => DECIDED_TRIPS,

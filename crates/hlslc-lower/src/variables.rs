@@ -294,7 +294,7 @@ fn declare_shared(cx: &mut Context<'_>, id: VariableId) -> Result<Place> {
     let bytes = Layout { ty: variable.ty, majority: variable.majority, packing: Packing::Tight }.size(cx.types);
     let most = if profile.model.major >= 5 { 32 * 1024 } else { 16 * 1024 };
     cx.variables.shared_bytes = cx.variables.shared_bytes.saturating_add(bytes);
-    if cx.variables.shared_bytes > most {
+    if cx.variables.shared_bytes > most && cx.options.has_dxbc_limits {
         let message = format!("the groupshared memory is over the {most} bytes that {profile} has");
         return fail(TOO_MUCH_SHARED_MEMORY, variable.location, message);
     }
@@ -311,7 +311,7 @@ fn declare_shared(cx: &mut Context<'_>, id: VariableId) -> Result<Place> {
 /// The rows and columns that hold a value of `ty`.
 fn shape(cx: &Context<'_>, ty: TypeId) -> Result<(u32, u8)> {
     let rows = row_layout(ty).size(cx.types).div_ceil(REGISTER);
-    if rows > MOST_ROWS {
+    if rows > MOST_ROWS && cx.options.has_dxbc_limits {
         let message =
             format!("an array that is indexed at run time takes {rows} registers, and {MOST_ROWS} is the most");
         return fail(TOO_MANY_TEMPS, cx.builder.location, message);

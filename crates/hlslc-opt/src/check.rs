@@ -53,7 +53,9 @@ pub(crate) fn unrollable(function: &Function, opener: Value) -> Option<LoopSite>
 pub fn check(function: &Function, liveness: &Liveness, options: &Options<'_>) -> Vec<Finding> {
     let input = Input { function, liveness, options };
     let has_flow = function.contents.intersects(Contents::BRANCH | Contents::LOOP);
-    let needs_uniformity = has_flow && function.contents.intersects(Contents::GRADIENT | Contents::BARRIER);
+    let needs_uniformity = has_flow
+        && function.contents.intersects(Contents::GRADIENT | Contents::BARRIER)
+        && (options.checks_gradients || options.checks_barriers);
     let mut checker = Checker {
         input,
         uniformity: needs_uniformity.then(|| Uniformity::of(input)),
@@ -110,7 +112,7 @@ impl Checker<'_> {
                 self.error(DIVISION_BY_ZERO, value, "integer divide by zero");
             }
             Op::Object if function[value].marks.contains(Marks::OF_INSTANCE) => {}
-            Op::Object if options.profile.model < Model::V5_1 && !function[value].is_free() => {
+            Op::Object if !options.indexes_resources && !function[value].is_free() => {
                 self.not_literal(
                     INDEX_NOT_LITERAL,
                     value,
@@ -118,7 +120,7 @@ impl Checker<'_> {
                     "resource array index must be a literal expression",
                 );
             }
-            Op::Barrier if function[value].immediate & Barrier::THREADS.bits() == 0 => {}
+            Op::Barrier if !options.checks_barriers || function[value].immediate & Barrier::THREADS.bits() == 0 => {}
             Op::Barrier if self.uniformity.as_ref().is_some_and(|it| it.divergence(value).is_some()) => {
                 self.error(BARRIER_IN_VARYING_FLOW, value, "thread sync operation found in varying flow control");
             }
@@ -136,7 +138,9 @@ impl Checker<'_> {
                 if op.is_access() {
                     self.offsets(value);
                 }
-                self.gradient(value);
+                if options.checks_gradients {
+                    self.gradient(value);
+                }
             }
         }
     }

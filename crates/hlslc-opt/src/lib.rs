@@ -35,6 +35,12 @@ pub struct Options<'a> {
     pub default_hint: Hint,
     /// Allow what fxc refuses for no good reason.
     pub relaxed: bool,
+    /// The target can pick an element of an array of resources at run time.
+    pub indexes_resources: bool,
+    /// A barrier in varying flow is an error.
+    pub checks_barriers: bool,
+    /// A loop that keeps a pixel from its neighbours' gradients is unrolled, or reported.
+    pub checks_gradients: bool,
     /// See [`uniform_inputs`].
     pub uniform_inputs: &'a [VaryingId],
     /// The names of passes to leave out.

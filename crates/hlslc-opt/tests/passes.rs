@@ -58,6 +58,9 @@ fn behaviour(function: &Function) -> Vec<(usize, Event)> {
 fn check(name: &str) {
     let pass = PASSES.iter().find(|pass| pass.name == name).unwrap();
     let options = Options {
+        indexes_resources: false,
+        checks_barriers: true,
+        checks_gradients: true,
         direct3d9: None,
         profile: Profile::parse("ps_5_0").unwrap(),
         rules: Rules::Relaxed,

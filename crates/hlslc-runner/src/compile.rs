@@ -22,6 +22,9 @@ fn options(stage: Stage, model: Model, requirements: &Requirements) -> Option<Op
             _ => {}
         }
     }
+    if let Some(layout) = requirements.vulkan_layout() {
+        (options.target, options.spirv.layout) = (hlslc::Target::SpirV, layout);
+    }
     Some(options)
 }
 

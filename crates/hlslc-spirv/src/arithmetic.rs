@@ -1,7 +1,7 @@
 //! Writes arithmetic. Wherever SPIR-V leaves a result undefined, this computes Direct3D's.
 
 use arrayvec::ArrayVec;
-use hlslc_ir::{Op, Rules, Value};
+use hlslc_ir::{Marks, Op, Rules, Value};
 use spirv::{Capability, Decoration, GLOp, Op as Spv};
 
 use crate::context::Context;
@@ -127,6 +127,10 @@ pub fn compute(cx: &mut Context<'_, '_>, pack: &[Value]) -> Id {
     };
     if is_exact && matches!(op, Op::FAdd | Op::FMul | Op::FDiv | Op::Rcp | Op::Fma | Op::Dot) {
         lanes.writer.decorate(result, Decoration::NoContraction, &[]);
+    }
+    // The IR's integers have no sign, so a driver could not tell how to widen one again.
+    if instruction.marks.contains(Marks::MINIMUM_PRECISION) && kind == Kind::Float {
+        lanes.writer.decorate(result, Decoration::RelaxedPrecision, &[]);
     }
     result
 }

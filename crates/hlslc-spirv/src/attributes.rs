@@ -28,7 +28,6 @@ pub enum AttributeKind<'a> {
     ImageFormat(&'a str),
     PushConstant,
     ConstantId(u32),
-    Location(u32),
     Index(u32),
     BuiltIn(&'a str),
 }
@@ -43,7 +42,6 @@ pub struct Stated<'a> {
     pub attachment: Option<u32>,
     pub image_format: Option<&'a str>,
     pub is_pushed: bool,
-    pub location: Option<u32>,
     pub index: Option<u32>,
     pub built_in: Option<&'a str>,
 }
@@ -59,7 +57,6 @@ impl<'a> Options<'a> {
                 AttributeKind::InputAttachmentIndex(index) => stated.attachment = Some(index),
                 AttributeKind::ImageFormat(name) => stated.image_format = Some(name),
                 AttributeKind::PushConstant => stated.is_pushed = true,
-                AttributeKind::Location(location) => stated.location = Some(location),
                 AttributeKind::Index(index) => stated.index = Some(index),
                 AttributeKind::BuiltIn(name) => stated.built_in = Some(name),
                 AttributeKind::ConstantId(_) => {}
@@ -69,8 +66,8 @@ impl<'a> Options<'a> {
     }
 
     /// What takes a variable out of `$Globals`: it is pushed, or it is a specialization constant.
-    pub(crate) fn global_attribute(&self, name: &str) -> Option<AttributeKind<'a>> {
-        self.attributes.iter().find(|it| it.global == Some(name)).map(|it| it.kind)
+    pub fn global_attribute(&self, name: &str) -> Option<&'a Attribute<'a>> {
+        self.attributes.iter().find(|it| it.global == Some(name))
     }
 }
 

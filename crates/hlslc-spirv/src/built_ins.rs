@@ -6,8 +6,14 @@ use hlslc_base::profile::Stage;
 use spirv::{BuiltIn, Capability};
 
 use crate::Options;
+use crate::extensions::{
+    DEVICE_GROUP, DRAW_PARAMETERS, FULLY_COVERED, MULTIVIEW, STENCIL_EXPORT, VIEWPORT_ARRAY, VIEWPORT_INDEX_LAYER,
+};
 use crate::ports::vertices;
-use crate::writer::{Kind, Writer};
+use crate::writer::{Kind, Version, Writer};
+
+/// From this version on, any stage before the rasterizer can write the layer and the viewport index.
+const HAS_LAYER_CAPABILITY: Version = (1, 5);
 
 #[derive(Clone, Copy)]
 pub enum Shape {
@@ -128,26 +134,30 @@ pub fn require(writer: &mut Writer, built_in: BuiltIn, stage: Stage) {
         (BuiltIn::ClipDistance, _) => writer.require(Capability::ClipDistance),
         (BuiltIn::CullDistance, _) => writer.require(Capability::CullDistance),
         (BuiltIn::SampleId, _) => writer.require(Capability::SampleRateShading),
-        (BuiltIn::Layer | BuiltIn::ViewportIndex, Stage::Vertex | Stage::Domain) => {
-            writer.require_extension("SPV_EXT_shader_viewport_index_layer", Capability::ShaderViewportIndexLayerEXT);
-        }
+        (BuiltIn::Layer | BuiltIn::ViewportIndex, Stage::Vertex | Stage::Domain) => match built_in {
+            _ if writer.version < HAS_LAYER_CAPABILITY => {
+                writer.require_extension(VIEWPORT_INDEX_LAYER, Capability::ShaderViewportIndexLayerEXT)
+            }
+            BuiltIn::Layer => writer.require(Capability::ShaderLayer),
+            _ => writer.require(Capability::ShaderViewportIndex),
+        },
         (BuiltIn::ViewportIndex, _) => writer.require(Capability::MultiViewport),
         (BuiltIn::Layer | BuiltIn::PrimitiveId, Stage::Pixel) => writer.require(Capability::Geometry),
         (BuiltIn::PointSize, Stage::Geometry) => writer.require(Capability::GeometryPointSize),
         (BuiltIn::PointSize, Stage::Hull | Stage::Domain) => writer.require(Capability::TessellationPointSize),
         (BuiltIn::BaseVertex | BuiltIn::BaseInstance | BuiltIn::DrawIndex, _) => {
-            writer.require(Capability::DrawParameters)
+            writer.require_extension(DRAW_PARAMETERS, Capability::DrawParameters);
         }
-        (BuiltIn::DeviceIndex, _) => writer.require(Capability::DeviceGroup),
-        (BuiltIn::ViewIndex, _) => writer.require(Capability::MultiView),
+        (BuiltIn::DeviceIndex, _) => writer.require_extension(DEVICE_GROUP, Capability::DeviceGroup),
+        (BuiltIn::ViewIndex, _) => writer.require_extension(MULTIVIEW, Capability::MultiView),
         (BuiltIn::ViewportMaskNV, _) => {
-            writer.require_extension("SPV_NV_viewport_array2", Capability::ShaderViewportMaskNV);
+            writer.require_extension(VIEWPORT_ARRAY, Capability::ShaderViewportMaskNV);
         }
         (BuiltIn::FullyCoveredEXT, _) => {
-            writer.require_extension("SPV_EXT_fragment_fully_covered", Capability::FragmentFullyCoveredEXT);
+            writer.require_extension(FULLY_COVERED, Capability::FragmentFullyCoveredEXT);
         }
         (BuiltIn::FragStencilRefEXT, _) => {
-            writer.require_extension("SPV_EXT_shader_stencil_export", Capability::StencilExportEXT);
+            writer.require_extension(STENCIL_EXPORT, Capability::StencilExportEXT);
         }
         _ => {}
     }

@@ -1,11 +1,13 @@
 //! The state of the module, and of the body that is being written.
 
+use hlslc_base::diagnostic::Diagnostics;
 use hlslc_base::id::IdVec;
 use hlslc_base::interface::Interface;
 use hlslc_ir::{Access, ArrayId, Function, Liveness, Op, SharedId, Value};
 use rustc_hash::FxHashMap;
 
 use crate::Options;
+use crate::locations::Locations;
 use crate::ports::Ports;
 use crate::resources::Resources;
 use crate::values::Held;
@@ -15,6 +17,8 @@ use crate::writer::{Id, Writer};
 pub struct Globals<'a> {
     pub interface: &'a Interface,
     pub options: &'a Options<'a>,
+    pub locations: &'a Locations,
+    pub diagnostics: &'a mut Diagnostics,
     pub writer: Writer,
     pub ports: Ports,
     pub resources: Resources<'a>,

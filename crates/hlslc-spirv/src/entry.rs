@@ -1,37 +1,53 @@
 //! The entry point: its execution modes, and the functions that it calls.
 
+use hlslc_base::diagnostic::Diagnostics;
 use hlslc_base::interface::{
     Domain, InputPrimitive, Interface, OutputTopology, Partitioning, ResourceFlags, Signature, SystemValue,
     TessellatorOutput,
 };
 use hlslc_base::profile::Stage;
-use hlslc_ir::{Contents, Effect, Function, Liveness, Module, Op, Phase, VaryingComponent};
+use hlslc_ir::{Contents, Effect, Function, Liveness, Module, Op, Phase, Rules, VaryingComponent};
 use spirv::{BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel, MemorySemantics, Op as Spv, Scope};
 
 use crate::bindings::Bindings;
 use crate::context::{Context, Globals};
-use crate::resources::Resources;
+use crate::extensions::{self, DEMOTE, FLOAT_CONTROLS, INTERLOCK};
+use crate::locations::Locations;
+use crate::resources::{self, Resources};
 use crate::values::Lanes;
-use crate::writer::{ENTRY_POINT, Id, Version, Writer};
+use crate::writer::{ENTRY_POINT, Id, Writer};
 use crate::{Options, flow, ports, varyings};
 
-pub fn write(module: &Module, liveness: &[Liveness], bindings: &Bindings, options: &Options<'_>) -> Vec<u8> {
+pub fn write(
+    module: &Module,
+    liveness: &[Liveness],
+    bindings: &Bindings,
+    locations: &Locations,
+    options: &Options<'_>,
+    diagnostics: &mut Diagnostics,
+) -> Vec<u8> {
     let (interface, stage) = (&module.interface, module.interface.profile.stage);
     let is_ordered = stage == Stage::Pixel
         && interface.resources.iter().any(|it| it.is_used() && it.flags.contains(ResourceFlags::RASTERIZER_ORDERED));
     let mut globals = Globals {
         interface,
         options,
-        writer: Writer::new(options.version),
+        locations,
+        diagnostics,
+        writer: Writer::new(options.settings.environment.spirv_version()),
         ports: ports::Ports::default(),
         resources: Resources::new(module, liveness, bindings),
-        demotes: is_ordered
-            || options.version >= Version::V1_6
-            || has_gradient_after_discard(&module.bodies[0].function),
+        demotes: is_ordered || demotes(&module.bodies[0].function, options),
         sample_count: None,
         sample_positions: None,
     };
+    globals
+        .writer
+        .source(100 * u32::from(interface.profile.model.major) + 10 * u32::from(interface.profile.model.minor));
     globals.writer.name(ENTRY_POINT, options.entry_point);
+    if options.settings.preserve_bindings {
+        resources::declare_all(&mut globals);
+    }
     declare_unused_rows(&mut globals);
     let mut called = Vec::new();
     for (body, liveness) in module.bodies.iter().zip(liveness) {
@@ -48,7 +64,19 @@ pub fn write(module: &Module, liveness: &[Liveness], bindings: &Bindings, option
         write_caller(&mut globals, &called);
     }
     let model = declare_modes(&mut globals.writer, interface);
+    if options.rules == Rules::Ieee && !options.is_translation {
+        globals.writer.require_extension(FLOAT_CONTROLS, Capability::SignedZeroInfNanPreserve);
+        globals.writer.mode(Mode::SignedZeroInfNanPreserve, &[u32::BITS]);
+    }
+    extensions::check(&globals.writer.extensions, options.settings, globals.diagnostics);
     globals.writer.finish(model, options.entry_point)
+}
+
+/// DXC demotes only where the device is known to be able. Direct3D's derivatives need it wherever they follow a discard.
+fn demotes(function: &Function, Options { settings, .. }: &Options<'_>) -> bool {
+    DEMOTE.is_core_in(settings.environment.spirv_version())
+        || DEMOTE.is_listed(settings)
+        || settings.has_direct3d_conventions() && DEMOTE.is_allowed(settings) && has_gradient_after_discard(function)
 }
 
 fn has_gradient_after_discard(function: &Function) -> bool {
@@ -56,13 +84,17 @@ fn has_gradient_after_discard(function: &Function) -> bool {
     function.contents.contains(Contents::GRADIENT) && rest.any(|value| function[value].op.effect() == Effect::Gradient)
 }
 
-/// The next stage may read an output that is never written, and some inputs make a pixel shader run for each sample.
+/// The next stage may read an output that is never written, and some inputs make Direct3D's pixel shader run for each
+/// sample.
 fn declare_unused_rows(globals: &mut Globals<'_>) {
     let (interface, stage) = (globals.interface, globals.interface.profile.stage);
+    let (settings, is_direct3d) = (globals.options.settings, globals.options.settings.has_direct3d_conventions());
     for signature in [Signature::Input, Signature::Output, Signature::PatchConstant] {
         for (varying, row) in interface.varyings(signature).enumerate() {
             let is_needed = match (stage, signature) {
-                (Stage::Pixel, Signature::Input) => varyings::is_per_sample(row),
+                _ if settings.preserve_interface => true,
+                (Stage::Pixel, Signature::Input) => is_direct3d && varyings::is_per_sample(row),
+                (Stage::Pixel, _) if !is_direct3d => row.system_value == SystemValue::Target,
                 (Stage::Pixel, _) | (_, Signature::Input) | (Stage::Domain, Signature::PatchConstant) => false,
                 _ => matches!(row.system_value, SystemValue::None | SystemValue::Position),
             };
@@ -86,7 +118,7 @@ fn write_caller(globals: &mut Globals<'_>, called: &[(Phase, Id)]) {
     for &(phase, function) in called {
         match (phase, globals.interface.profile.stage) {
             (Phase::PatchConstant, _) => call_once_for_the_patch(globals, function),
-            (_, Stage::Pixel) => call_in_order(&mut globals.writer, function),
+            (_, Stage::Pixel) => call_in_order(globals, function),
             _ => call(&mut globals.writer, function),
         }
     }
@@ -112,10 +144,18 @@ fn call_once_for_the_patch(globals: &mut Globals<'_>, function: Id) {
     writer.label(merge);
 }
 
-/// Pixels that overlap make the call in the order of their primitives.
-fn call_in_order(writer: &mut Writer, function: Id) {
-    writer.require_extension("SPV_EXT_fragment_shader_interlock", Capability::FragmentShaderPixelInterlockEXT);
-    writer.mode(Mode::PixelInterlockOrderedEXT, &[]);
+/// Pixels that overlap make the call in the order of their primitives. DXC orders only the same samples, if the shader
+/// runs for each.
+fn call_in_order(globals: &mut Globals<'_>, function: Id) {
+    let is_per_sample = globals.interface.inputs.iter().any(varyings::is_per_sample);
+    let (capability, mode) = if is_per_sample && !globals.options.settings.has_direct3d_conventions() {
+        (Capability::FragmentShaderSampleInterlockEXT, Mode::SampleInterlockOrderedEXT)
+    } else {
+        (Capability::FragmentShaderPixelInterlockEXT, Mode::PixelInterlockOrderedEXT)
+    };
+    let writer = &mut globals.writer;
+    writer.require_extension(INTERLOCK, capability);
+    writer.mode(mode, &[]);
     writer.statement(Spv::BeginInvocationInterlockEXT, &[]);
     call(writer, function);
     writer.statement(Spv::EndInvocationInterlockEXT, &[]);

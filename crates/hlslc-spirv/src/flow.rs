@@ -1,9 +1,10 @@
 //! Writes the regions of a body as structured control flow.
 
 use hlslc_ir::{Access, Effect, Hint, Op, Region, Type, Value};
-use spirv::{Capability, Op as Spv, SelectionControl};
+use spirv::{Capability, LoopControl, Op as Spv, SelectionControl};
 
 use crate::context::Context;
+use crate::extensions::DEMOTE;
 use crate::pack::{self, Pack};
 use crate::values::{self, Held, hold, kind_of, scalar, vector};
 use crate::writer::{Id, Ids};
@@ -82,7 +83,7 @@ fn discard(cx: &mut Context<'_, '_>, value: Value) {
     let writer = cx.writer();
     let merge = writer.begin_if(condition);
     if demotes {
-        writer.require_extension("SPV_EXT_demote_to_helper_invocation", Capability::DemoteToHelperInvocation);
+        writer.require_extension(DEMOTE, Capability::DemoteToHelperInvocation);
         writer.statement(Spv::DemoteToHelperInvocation, &[]);
         writer.statement(Spv::Branch, &[merge]);
     } else {
@@ -157,6 +158,10 @@ fn construct(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value) {
     }
 }
 
+fn hint(cx: &Context<'_, '_>, construct: Value) -> Hint {
+    if cx.globals.options.is_translation { Hint::None } else { cx.function[construct].hint() }
+}
+
 fn choose(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value, merge: Id) {
     let function = cx.function;
     let is_switch = function[construct].op == Op::Switch;
@@ -175,9 +180,10 @@ fn choose(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value, merg
     } else {
         operands.extend(arms.iter().map(|&(_, label)| label));
     }
-    let control = match function[construct].hint() {
+    let control = match hint(cx, construct) {
+        Hint::None => SelectionControl::NONE,
         Hint::Flatten => SelectionControl::FLATTEN,
-        Hint::None | Hint::Keep => SelectionControl::NONE,
+        Hint::Keep => SelectionControl::DONT_FLATTEN,
     };
     cx.writer().statement(Spv::SelectionMerge, &[merge, control.bits()]);
     cx.writer().statement(if is_switch { Spv::Switch } else { Spv::BranchConditional }, &operands);
@@ -198,7 +204,12 @@ fn repeat(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value, merg
         let parameter = cx.writer().value(Spv::Phi, ty, &[first, before, later, next_trip.label]);
         hold(cx, pack, parameter);
     }
-    cx.writer().statement(Spv::LoopMerge, &[merge, next_trip.label, 0]);
+    let control = match hint(cx, construct) {
+        Hint::None => LoopControl::NONE,
+        Hint::Flatten => LoopControl::UNROLL,
+        Hint::Keep => LoopControl::DONT_UNROLL,
+    };
+    cx.writer().statement(Spv::LoopMerge, &[merge, next_trip.label, control.bits()]);
     cx.writer().statement(Spv::Branch, &[body]);
     cx.writer().label(body);
 

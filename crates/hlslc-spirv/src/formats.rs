@@ -1,6 +1,6 @@
-//! The formats that `[[vk::image_format]]` names.
+//! The formats of images: those that `[[vk::image_format]]` names, and those that texel types imply.
 
-use hlslc_base::interface::Resource;
+use hlslc_base::interface::{Resource, ResourceFlags};
 use spirv::ImageFormat as Format;
 
 use crate::resources::texel_kind;
@@ -52,6 +52,23 @@ pub fn suits(format: Format, image: &Resource) -> bool {
         _ => UNSIGNED,
     };
     format == Format::Unknown || formats.iter().any(|&(_, known)| known == format)
+}
+
+/// As in DXC, `unorm` and `snorm` change nothing, and three components have no format.
+pub fn of_texels(image: &Resource) -> Format {
+    let channels = match image.components {
+        1 => "r",
+        2 => "rg",
+        4 => "rgba",
+        _ => return Format::Unknown,
+    };
+    let bits = if image.flags.intersects(ResourceFlags::HALF | ResourceFlags::MINIMUM_PRECISION) { 16 } else { 32 };
+    let suffix = match texel_kind(image) {
+        Kind::Float => "f",
+        Kind::Int => "i",
+        _ => "ui",
+    };
+    find(&format!("{channels}{bits}{suffix}")).expect("the tables have each of these")
 }
 
 /// The one format that atomic operations allow.

@@ -1,6 +1,6 @@
 //! Samples, loads, stores and measures images.
 
-use hlslc_base::interface::{Dimension, Resource, ResourceKind};
+use hlslc_base::interface::{Dimension, Resource, ResourceFlags, ResourceKind};
 use hlslc_ir::{Access, Op, Value};
 use spirv::{Capability, Decoration, ImageOperands, Op as Spv, StorageClass};
 
@@ -9,7 +9,7 @@ use crate::path::{self, Path};
 use crate::resources::{self, Part, texel_kind};
 use crate::values::{Held, Lanes, ZERO, construct, gather, kind_of, scalar, vector_as};
 use crate::writer::{Id, Ids, Kind};
-use crate::{SAMPLE_COUNT_ID, memory};
+use crate::{SAMPLE_COUNT_ID, blocks, memory};
 
 /// Direct3D's standard patterns for 1, 2, 4, 8 and 16 samples, one after another, in sixteenths of a pixel.
 #[rustfmt::skip]
@@ -101,6 +101,10 @@ pub fn access(cx: &mut Context<'_, '_>, value: Value) {
             }
             _ => whole(memory::size(cx, buffer), Kind::Uint, 1),
         },
+        (Op::BufferStride, Some(buffer)) => {
+            let stride = blocks::stride(cx.globals, declaration(cx, buffer));
+            whole(cx.writer().uint(stride), Kind::Uint, 1)
+        }
         (Op::Load, Some(buffer)) if declaration(cx, buffer).kind == ResourceKind::TextureBuffer => {
             whole(memory::read_row(cx, buffer, access.coordinates[0]), Kind::Uint, 4)
         }
@@ -172,7 +176,11 @@ fn fetch(cx: &mut Context<'_, '_>, value: Value, object: Value, access: &Access<
     let ([plain, sparse], writer) = (opcodes(instruction.op, access), &mut cx.globals.writer);
     let ty = writer.numeric(kind, width.into());
     let Some(status) = cx.statuses.get_mut(&value) else {
-        return Held { id: writer.value(plain, ty, &operands), kind, width, lane: 0 };
+        let id = writer.value(plain, ty, &operands);
+        if resource.flags.contains(ResourceFlags::MINIMUM_PRECISION) && instruction.op != Op::LevelOfDetail {
+            writer.decorate(id, Decoration::RelaxedPrecision, &[]);
+        }
+        return Held { id, kind, width, lane: 0 };
     };
     writer.require(Capability::SparseResidency);
     let code = writer.numeric(Kind::Uint, 1);

@@ -3,12 +3,16 @@
 //! `flow` walks each body once. `pack` finds the lanes of each vector operation, which then go together to
 //! `arithmetic`, `memory`, `image` or `varyings`. Variables are declared when the code first names them.
 
+mod address;
 mod arithmetic;
 mod attributes;
 mod bindings;
+mod blocks;
 mod built_ins;
 mod context;
+pub mod decode;
 mod entry;
+mod extensions;
 mod flow;
 mod formats;
 mod image;
@@ -17,20 +21,21 @@ mod limits;
 mod locations;
 mod memory;
 mod pack;
+mod packing;
 mod path;
 mod ports;
 mod resources;
+mod settings;
 mod values;
 mod varyings;
 mod writer;
 
 use hlslc_base::diagnostic::{Diagnostics, Reported};
-use hlslc_base::interface::RegisterClass;
 use hlslc_ir::{Liveness, Module, Rules, mark_usage};
 
 pub use self::attributes::{Attribute, AttributeKind, BAD_ATTRIBUTE};
 pub use self::limits::NOT_IN_VULKAN;
-pub use self::writer::Version;
+pub use self::settings::{BindingShift, BufferLayout, RegisterBinding, RegisterType, SpirvOptions, VulkanVersion};
 
 /// The `SpecId` of the constant that stands for the render target's sample count.
 pub const SAMPLE_COUNT_ID: u32 = 65535;
@@ -38,28 +43,14 @@ pub const SAMPLE_COUNT_ID: u32 = 65535;
 pub const GLOBALS: &str = "$Globals";
 
 pub struct Options<'a> {
+    pub settings: &'a SpirvOptions,
     pub entry_point: &'a str,
-    pub version: Version,
     pub rules: Rules,
-    /// The last one that applies counts.
-    pub shifts: &'a [Shift],
-    /// A resource that names no register gets the one that Direct3D would give it.
-    pub shifts_automatic_bindings: bool,
-    /// The binding and the set of [`GLOBALS`].
-    pub globals_binding: Option<(u32, u32)>,
-    /// Rows take their locations in the order of their semantics.
-    pub sorts_locations: bool,
-    pub inverts_y: bool,
+    /// The module comes from bytecode, which says nothing of its author's hints.
+    pub is_translation: bool,
+    /// Some field has a `[[vk::offset]]`.
+    pub states_offsets: bool,
     pub attributes: &'a [Attribute<'a>],
-}
-
-/// What is added to a register to make a binding.
-#[derive(Clone, Copy, Debug)]
-pub struct Shift {
-    pub class: RegisterClass,
-    /// `None` for every space.
-    pub space: Option<u32>,
-    pub amount: u32,
 }
 
 /// `liveness` has an entry for each of the module's bodies. Rows that have registers keep them as their locations.
@@ -78,8 +69,9 @@ pub fn generate(
     }
     limits::check(&module, &liveness, options, diagnostics);
     attributes::check(&module.interface, options, diagnostics);
-    locations::check(&module.interface, options, diagnostics);
+    let locations = locations::assign(&module.interface, options, diagnostics);
     diagnostics.check()?;
-    let bindings = bindings::assign(&mut module.interface, options, diagnostics)?;
-    Ok(entry::write(&module, &liveness, &bindings, options))
+    let bindings = bindings::assign(&mut module, &liveness, options, diagnostics)?;
+    let words = entry::write(&module, &liveness, &bindings, &locations, options, diagnostics);
+    diagnostics.check().map(|()| words)
 }

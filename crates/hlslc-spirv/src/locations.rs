@@ -3,82 +3,81 @@
 use hlslc_base::diagnostic::Diagnostics;
 use hlslc_base::interface::{Interface, Signature, SystemValue, Varying, VaryingId, VaryingRegister};
 use hlslc_base::profile::Stage;
+use rustc_hash::FxHashSet;
 
 use crate::{BAD_ATTRIBUTE, Options, built_ins};
 
-fn located<'a>(
-    interface: &'a Interface,
-    options: &'a Options<'_>,
-    signature: Signature,
-) -> impl Iterator<Item = (VaryingId, &'a Varying)> {
-    let rows = interface.varyings(signature).enumerate();
-    rows.filter(move |(_, row)| built_ins::of_row(interface, options, signature, row).is_none())
+/// By signature, then by row.
+pub type Locations = [Vec<u32>; 3];
+
+type Row<'a> = (Signature, VaryingId, &'a Varying);
+
+/// The semantic as the source spells it.
+pub fn spelling(row: &Varying) -> String {
+    if row.spells_index { format!("{}{}", row.semantic, row.semantic_index) } else { row.semantic.clone() }
 }
 
-/// The rows of an array or matrix count on from its `[[vk::location]]`.
-fn stated(interface: &Interface, options: &Options<'_>, signature: Signature, id: VaryingId) -> Option<u32> {
-    let rows = interface.varyings(signature);
-    let first = options.stated_at(rows[id].ordinal).location?;
-    let earlier = rows.enumerate().filter(|&(other, row)| other < id && row.ordinal == rows[id].ordinal);
-    Some(first.saturating_add(earlier.count() as u32))
-}
-
-fn register(row: &Varying) -> Option<u32> {
-    if let VaryingRegister::Numbered { index, .. } = row.register { Some(index) } else { None }
-}
-
-/// How many locations one stream of a signature takes.
-fn span(interface: &Interface, options: &Options<'_>, signature: Signature, stream: u8) -> u32 {
-    let rows = located(interface, options, signature).filter(|(_, row)| row.stream == stream);
-    rows.fold(0, |span, (id, row)| {
-        let location = stated(interface, options, signature, id).or(register(row)).unwrap_or(span);
-        span.max(location.saturating_add(1))
-    })
-}
-
-/// Rows with registers keep them. The others take one location each, in order. Patch constants follow the control
-/// points, and each stream the one before it.
-pub fn of_row(interface: &Interface, options: &Options<'_>, signature: Signature, id: VaryingId) -> u32 {
-    let row = &interface.varyings(signature)[id];
-    if let Some(stated) = stated(interface, options, signature, id) {
-        return stated;
-    }
-    if row.system_value == SystemValue::Target {
-        return row.semantic_index;
-    }
-    let start = match (signature, interface.profile.stage) {
-        (Signature::PatchConstant, Stage::Hull) => span(interface, options, Signature::Output, 0),
-        (Signature::PatchConstant, _) => span(interface, options, Signature::Input, 0),
-        _ => (0..row.stream).map(|stream| span(interface, options, signature, stream)).fold(0, u32::saturating_add),
+pub fn assign(interface: &Interface, options: &Options<'_>, diagnostics: &mut Diagnostics) -> Locations {
+    use Signature::{Input, Output, PatchConstant};
+    let mut locations = [Input, Output, PatchConstant].map(|signature| vec![0; interface.varyings(signature).len()]);
+    let sides: [&[Signature]; 2] = match interface.profile.stage {
+        Stage::Hull => [&[Input], &[Output, PatchConstant]],
+        Stage::Domain => [&[Input, PatchConstant], &[Output]],
+        _ => [&[Input], &[Output]],
     };
-    // A system value is a built-in for some neighbours, so it must not move the other rows.
-    let order = |id: VaryingId, row: &Varying| {
-        let semantic = options.sorts_locations.then(|| (row.semantic.to_ascii_uppercase(), row.semantic_index));
-        (row.system_value != SystemValue::None, semantic, id)
-    };
-    let earlier = located(interface, options, signature)
-        .filter(|&(other, it)| it.stream == row.stream && order(other, it) < order(id, row));
-    start.saturating_add(register(row).unwrap_or_else(|| earlier.count() as u32))
+    for side in sides {
+        assign_side(interface, options, side, &mut locations, diagnostics);
+    }
+    locations
 }
 
-/// As in DXC, either all the rows of a signature have a location or none has.
-pub fn check(interface: &Interface, options: &Options<'_>, diagnostics: &mut Diagnostics) {
-    if options.attributes.is_empty() {
-        return;
-    }
-    for signature in [Signature::Input, Signature::Output, Signature::PatchConstant] {
-        let place = |id, row: &Varying| {
-            Some((stated(interface, options, signature, id)?, options.stated_at(row.ordinal).index.unwrap_or(0)))
-        };
-        let (rows, places): (Vec<_>, Vec<_>) =
-            located(interface, options, signature).map(|(id, row)| (row, place(id, row))).unzip();
-        for (position, row) in rows.iter().enumerate().filter(|_| places.iter().any(Option::is_some)) {
-            let fault = match places[position] {
-                None => "needs a [[vk::location]], as others have one",
-                place if places[..position].contains(&place) => "has the location of another",
+/// Rows take one location each, in order, unless they state one or have a register.
+fn assign_side(
+    interface: &Interface,
+    options: &Options<'_>,
+    side: &[Signature],
+    locations: &mut Locations,
+    diagnostics: &mut Diagnostics,
+) {
+    let is_direct3d = options.settings.has_direct3d_conventions();
+    let rows_of =
+        |&signature: &Signature| interface.varyings(signature).enumerate().map(move |(id, row)| (signature, id, row));
+    let mut rows: Vec<Row<'_>> = side.iter().flat_map(rows_of).collect();
+    rows.retain(|&(signature, _, row)| built_ins::of_row(interface, options, signature, row).is_none());
+
+    // Each stream follows the one before, as Direct3D's patch constants follow its control points. DXC sorts those two
+    // together.
+    let part = |&(signature, _, row): &Row<'_>| (is_direct3d && signature == Signature::PatchConstant, row.stream);
+    let is_sorted = options.settings.alphabetical_locations || side.len() > 1 && !is_direct3d;
+    let name = |&(signature, _, row): &Row<'_>| match row.array {
+        _ if !is_sorted => (String::new(), 0),
+        _ if is_direct3d => (row.semantic.to_ascii_uppercase(), row.semantic_index),
+        Some(array) => (spelling(&interface.varyings(signature)[array.first]), 0),
+        None => (spelling(row), 0),
+    };
+    // A system value is a built-in for some neighbours, so Direct3D's must not move the other rows.
+    rows.sort_by_cached_key(|row| (part(row), is_direct3d && row.2.system_value != SystemValue::None, name(row)));
+
+    let (mut end, mut taken) = (0_u32, FxHashSet::default());
+    for rows in rows.chunk_by(|a, b| part(a) == part(b)) {
+        let (start, some_are_stated) = (end, rows.iter().any(|(.., row)| row.stated_location.is_some()));
+        for (position, &(signature, id, row)) in (0..).zip(rows) {
+            let location = match (row.stated_location, row.register) {
+                (Some(stated), _) => stated,
+                _ if row.system_value == SystemValue::Target => row.semantic_index,
+                (_, VaryingRegister::Numbered { index, .. }) => start.saturating_add(index),
+                _ => start.saturating_add(position),
+            };
+            locations[signature as usize][id.index()] = location;
+            end = end.max(location.saturating_add(1));
+            let fault = match row.stated_location {
+                None if some_are_stated => "needs a [[vk::location]], as others have one",
+                Some(_) if !taken.insert((location, options.stated_at(row.ordinal).index.unwrap_or(0))) => {
+                    "has the location of another"
+                }
                 _ => continue,
             };
-            diagnostics.error(BAD_ATTRIBUTE, row.location, format!("'{}{}' {fault}", row.semantic, row.semantic_index));
+            diagnostics.error(BAD_ATTRIBUTE, row.location, format!("'{}' {fault}", spelling(row)));
         }
     }
 }

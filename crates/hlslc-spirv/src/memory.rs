@@ -6,13 +6,14 @@ use hlslc_ir::{ArrayId, AtomicOp, Barrier, Op, Value};
 use smallvec::SmallVec;
 use spirv::{GLOp, MemorySemantics, Op as Spv, Scope, StorageClass};
 
+use crate::address::Address;
 use crate::context::Context;
-use crate::image;
-use crate::layout::{ROW_BYTES, Rows, WORD_BYTES};
+use crate::packing::{ROW_BYTES, WORD_BYTES};
 use crate::path::{self, Path, Paths};
 use crate::resources::{self, Part};
 use crate::values::{Lanes, ZERO, construct, kind_of, scalar, vector_as};
 use crate::writer::{Id, Ids, Kind, Writer};
+use crate::{blocks, image};
 
 /// The values are loads of one opcode.
 pub fn read(cx: &mut Context<'_, '_>, loads: &[Value], kind: Kind) -> Id {
@@ -44,7 +45,8 @@ pub fn store(cx: &mut Context<'_, '_>, paths: &[Path], stores: &[Value]) {
         let (vector, pointer) = (vector_as(cx, &stored, paths[0].kind), paths[0].vector_pointer(cx.writer()));
         return cx.writer().statement(Spv::Store, &[pointer, vector]);
     }
-    let scalars: Ids = paths.iter().zip(stored).map(|(path, value)| vector_as(cx, &[value], path.kind)).collect();
+    let kind = |path: &Path| if path.kind == Kind::Double { Kind::Uint } else { path.kind };
+    let scalars: Ids = paths.iter().zip(stored).map(|(path, value)| vector_as(cx, &[value], kind(path))).collect();
     path::store(cx.writer(), paths, &scalars);
 }
 
@@ -55,7 +57,7 @@ fn locate(cx: &mut Context<'_, '_>, value: Value) -> Path {
         Op::LoadArray | Op::LoadTable | Op::StoreArray => {
             array(cx, instruction.array(), operands[0], instruction.detail)
         }
-        _ => word(cx, [operands[0], operands[1], operands[2]], instruction.immediate),
+        _ => word(cx, [operands[0], operands[1], operands[2]], instruction.immediate, None),
     }
 }
 
@@ -68,9 +70,9 @@ fn uniform(cx: &mut Context<'_, '_>, buffer: Value, offset: u32, row: Value) -> 
         layout.and_then(|layout| interface.buffers[layout].variables.iter().enumerate().find(|(_, it)| is_apart(it)));
     let (declared, path) = resources::object(cx, buffer, apart.map_or(Part::Whole, |(index, _)| Part::Global(index)));
     let offset = offset - apart.map_or(0, |(_, variable)| variable.offset);
-    let rows = cx.function.constant(row).is_none().then(|| Rows { base: scalar(cx, row), added: offset / ROW_BYTES });
+    let address = Address::new(cx, offset, row, ROW_BYTES);
     match (&declared.layout, apart) {
-        (Some(layout), _) => layout.follow(cx.writer(), path, offset, rows),
+        (Some(layout), _) => layout.follow(cx.writer(), path, address),
         (None, apart) => Path {
             kind: apart.map_or(path.kind, |(_, it)| resources::constant_kind(interface.types[it.ty].scalar)),
             ..path
@@ -131,7 +133,8 @@ fn word_index(cx: &mut Context<'_, '_>, [element, offset]: [Value; 2], stride: u
     lanes.integer(Spv::IAdd, words, start)
 }
 
-fn word(cx: &mut Context<'_, '_>, [object, element, offset]: [Value; 3], word: u32) -> Path {
+/// `anchor` is the [anchor](Address::anchor), unless `word` is.
+fn word(cx: &mut Context<'_, '_>, [object, element, offset]: [Value; 3], word: u32, anchor: Option<u32>) -> Path {
     let instruction = cx.function[object];
     if instruction.op == Op::Shared {
         let (shared, writer) = (cx.function.storage.shared[instruction.shared()], &mut cx.globals.writer);
@@ -144,26 +147,33 @@ fn word(cx: &mut Context<'_, '_>, [object, element, offset]: [Value; 3], word: u
         return Path::scalar(StorageClass::Workgroup, Kind::Uint, &[variable, index]);
     }
     let (declared, path) = resources::object(cx, object, Part::Whole);
-    let (index, bytes) = match cx.globals.resources.holds_words(instruction.resource()) {
-        true => {
-            (word_index(cx, [element, offset], cx.globals.interface.resources[instruction.resource()].stride, word), 0)
-        }
-        false => (scalar(cx, element), cx.function[offset].immediate.wrapping_add(word.wrapping_mul(WORD_BYTES))),
+    let resource = &cx.globals.interface.resources[instruction.resource()];
+    let (index, address) = if blocks::element(cx.globals.interface, resource).is_some() {
+        let bytes = word.wrapping_mul(WORD_BYTES);
+        (scalar(cx, element), Address::new(cx, bytes, offset, 1).anchored(anchor.unwrap_or(bytes)))
+    } else {
+        (word_index(cx, [element, offset], resource.stride, word), Address::constant(0))
     };
-    declared.layout.as_ref().expect("a buffer has a layout").follow_element(cx.writer(), path, index, bytes)
+    declared.layout.as_ref().expect("a buffer has a layout").follow_element(cx.writer(), path, index, address)
 }
 
-/// A row of a texture buffer.
+/// A row of a texture buffer in bytecode.
 pub fn read_row(cx: &mut Context<'_, '_>, buffer: Value, row: Value) -> Id {
     let ((declared, path), row) = (resources::object(cx, buffer, Part::Whole), scalar(cx, row));
-    let path = declared.layout.as_ref().expect("a buffer has a layout").follow_element(cx.writer(), path, row, 0);
+    let path = declared.layout.as_ref().expect("a buffer has a layout").follow_element(
+        cx.writer(),
+        path,
+        row,
+        Address::constant(0),
+    );
     path::load(cx.writer(), &[0, 1, 2, 3].map(|lane| Path { lane, ..path.clone() }), Kind::Uint)
 }
 
 /// The elements of a structured buffer, or the bytes of a raw one.
 pub fn size(cx: &mut Context<'_, '_>, buffer: Value) -> Id {
     let ((declared, path), id) = (resources::object(cx, buffer, Part::Whole), cx.function[buffer].resource());
-    let (resource, holds_words) = (&cx.globals.interface.resources[id], cx.globals.resources.holds_words(id));
+    let resource = &cx.globals.interface.resources[id];
+    let holds_words = blocks::element(cx.globals.interface, resource).is_none();
     let block = path.pointer_to(cx.writer(), declared.ty, &path.chain);
     let lanes = &mut Lanes::single(cx.writer());
     let length = lanes.apply(Spv::ArrayLength, Kind::Uint, &[block, 0]);
@@ -205,7 +215,8 @@ pub fn atomic(cx: &mut Context<'_, '_>, value: Value) -> Id {
         image::texel_pointer(cx, object, access.coordinates)
     } else {
         let (&offset, element) = access.coordinates.split_last().expect("an atomic has an address");
-        let path = word(cx, [object, element.first().copied().unwrap_or(ZERO), offset], 0);
+        let anchor = access.level.and_then(|anchor| cx.function.constant(anchor));
+        let path = word(cx, [object, element.first().copied().unwrap_or(ZERO), offset], 0, anchor);
         (path.scalar_pointer(cx.writer()), path.kind)
     };
     let data: Ids = access.data.iter().map(|&it| vector_as(cx, &[it], kind)).collect();
@@ -216,10 +227,12 @@ pub fn atomic(cx: &mut Context<'_, '_>, value: Value) -> Id {
 
 pub fn count(cx: &mut Context<'_, '_>, value: Value) -> Id {
     let step = if cx.function[value].op == Op::IncrementCounter { 1 } else { u32::MAX };
-    // Reflection finds a counter by its buffer, so that is declared too.
-    let [_, (_, mut path)] =
-        [Part::Whole, Part::Counter].map(|part| resources::object(cx, cx.function.operand(value, 0), part));
-    let writer = cx.writer();
+    let buffer = cx.function.operand(value, 0);
+    // Direct3D binds a counter with its buffer.
+    if cx.globals.options.settings.has_direct3d_conventions() {
+        resources::object(cx, buffer, Part::Whole);
+    }
+    let (mut path, writer) = (resources::object(cx, buffer, Part::Counter).1, cx.writer());
     path.chain.push(writer.uint(0));
     let (pointer, data) = (path.scalar_pointer(writer), [writer.uint(step)]);
     let old = atomically(writer, Spv::AtomicIAdd, Kind::Uint, pointer, Scope::Device, &data);

@@ -1,9 +1,9 @@
 //! The way to one scalar of a variable. Scalars that lie in one vector are read and written together.
 
 use smallvec::SmallVec;
-use spirv::{Decoration, Op as Spv, StorageClass};
+use spirv::{Decoration, GLOp, Op as Spv, StorageClass};
 
-use crate::values::{Held, construct, gather};
+use crate::values::{Held, Lanes, construct, gather};
 use crate::writer::{Id, Ids, Kind, Writer};
 
 #[derive(Clone)]
@@ -16,13 +16,35 @@ pub struct Path {
     pub lane: u8,
     /// Its descriptor differs between invocations.
     pub is_non_uniform: bool,
+    /// It holds one value for as long as the shader runs.
+    pub is_read_only: bool,
+    /// Which half of a double is meant: the IR moves them as words.
+    pub is_high_word: bool,
+    pub matrix_row: Option<MatrixRow>,
+}
+
+/// Which of a matrix's vectors the last index of a path picks.
+#[derive(Clone, Copy)]
+pub struct MatrixRow {
+    pub row: u8,
+    pub rows: u8,
 }
 
 pub type Paths = SmallVec<[Path; 4]>;
 
 impl Path {
     pub fn scalar(class: StorageClass, kind: Kind, chain: &[Id]) -> Self {
-        Self { class, chain: chain.into(), kind, width: 1, lane: 0, is_non_uniform: false }
+        Self {
+            class,
+            chain: chain.into(),
+            kind,
+            width: 1,
+            lane: 0,
+            is_non_uniform: false,
+            is_read_only: class == StorageClass::Input,
+            is_high_word: false,
+            matrix_row: None,
+        }
     }
 
     pub fn pointer_to(&self, writer: &mut Writer, pointee: Id, chain: &[Id]) -> Id {
@@ -46,44 +68,109 @@ impl Path {
         self.pointer_to(writer, pointee, &chain)
     }
 
-    fn is_read_only(&self) -> bool {
-        matches!(self.class, StorageClass::Input | StorageClass::Uniform | StorageClass::PushConstant)
+    fn load(&self, writer: &mut Writer, ty: Id, pointer: Id) -> Id {
+        let emit = if self.is_read_only { Writer::shared_value } else { Writer::value };
+        emit(writer, Spv::Load, ty, &[pointer])
+    }
+
+    fn load_scalar(&self, writer: &mut Writer) -> Id {
+        let (ty, pointer) = (writer.numeric(self.kind, 1), self.scalar_pointer(writer));
+        self.load(writer, ty, pointer)
+    }
+
+    /// The two words of a double.
+    fn load_words(&self, writer: &mut Writer) -> Id {
+        let (pair, double) = (writer.numeric(Kind::Uint, 2), self.load_scalar(writer));
+        writer.extended(GLOp::UnpackDouble2x32, pair, &[double])
+    }
+
+    fn is_at(&self, other: &Self) -> bool {
+        (&self.chain, self.lane) == (&other.chain, other.lane)
+    }
+
+    fn parent(&self) -> &[Id] {
+        &self.chain[..self.chain.len() - 1]
     }
 }
 
 pub fn load(writer: &mut Writer, paths: &[Path], kind: Kind) -> Id {
     let mut lanes = SmallVec::<[Held; 4]>::new();
+    if let Some(column) = load_column(writer, paths) {
+        lanes.extend(paths.iter().filter_map(|path| Some(Held { lane: path.matrix_row?.row, ..column })));
+        return gather(writer, &lanes, kind);
+    }
     for run in paths.chunk_by(|a, b| a.chain == b.chain) {
         let path @ &Path { kind, width, .. } = &run[0];
-        if path.is_read_only() || run.len() == usize::from(width) {
+        if kind == Kind::Double {
+            for words in run.chunk_by(Path::is_at) {
+                let id = words[0].load_words(writer);
+                lanes.extend(words.iter().map(|it| Held {
+                    id,
+                    kind: Kind::Uint,
+                    width: 2,
+                    lane: it.is_high_word.into(),
+                }));
+            }
+        } else if path.is_read_only || run.len() == usize::from(width) {
             let (ty, pointer) = (writer.numeric(kind, width.into()), path.vector_pointer(writer));
-            let emit = if path.is_read_only() { Writer::shared_value } else { Writer::value };
-            let id = emit(writer, Spv::Load, ty, &[pointer]);
+            let id = path.load(writer, ty, pointer);
             lanes.extend(run.iter().map(|path| Held { id, kind, width, lane: path.lane }));
         } else {
-            for path in run {
-                let (ty, pointer) = (writer.numeric(kind, 1), path.scalar_pointer(writer));
-                lanes.push(Held { id: writer.value(Spv::Load, ty, &[pointer]), kind, width: 1, lane: 0 });
-            }
+            lanes.extend(run.iter().map(|path| Held { id: path.load_scalar(writer), kind, width: 1, lane: 0 }));
         }
     }
     gather(writer, &lanes, kind)
 }
 
+/// The column of a matrix that the paths run down, if they do.
+fn load_column(writer: &mut Writer, paths: &[Path]) -> Option<Held> {
+    let (first, MatrixRow { rows, .. }) = (&paths[0], paths[0].matrix_row?);
+    let is_in_column = |it: &Path| it.matrix_row.is_some() && (it.parent(), it.lane) == (first.parent(), first.lane);
+    let spans_rows = paths.iter().any(|it| it.chain != first.chain);
+    if !(first.is_read_only && first.kind == Kind::Float && spans_rows && paths.iter().all(is_in_column)) {
+        return None;
+    }
+    let (kind, columns) = (first.kind, first.width);
+    let (ty, transposed, column) =
+        (writer.matrix(kind, rows, columns), writer.matrix(kind, columns, rows), writer.numeric(kind, rows.into()));
+    let pointer = first.pointer_to(writer, ty, first.parent());
+    let matrix = first.load(writer, ty, pointer);
+    let transposed = writer.shared_value(Spv::Transpose, transposed, &[matrix]);
+    let id = writer.shared_value(Spv::CompositeExtract, column, &[transposed, first.lane.into()]);
+    Some(Held { id, kind, width: rows, lane: 0 })
+}
+
 /// Whether some paths are all the lanes of one vector, in order.
 pub fn are_whole(paths: &[Path]) -> bool {
     paths.len() == usize::from(paths[0].width)
+        && paths[0].kind != Kind::Double
         && (0..).zip(paths).all(|(lane, it)| it.lane == lane && it.chain == paths[0].chain)
 }
 
-/// `scalars` have the kinds of their paths.
+/// `scalars` have the kinds of their paths, but the words of a double are `Uint`s.
 pub fn store(writer: &mut Writer, paths: &[Path], scalars: &[Id]) {
     if are_whole(paths) {
         let (pointer, vector) = (paths[0].vector_pointer(writer), construct(writer, paths[0].kind, scalars));
         return writer.statement(Spv::Store, &[pointer, vector]);
     }
-    for (path, &scalar) in paths.iter().zip(scalars) {
-        let pointer = path.scalar_pointer(writer);
-        writer.statement(Spv::Store, &[pointer, scalar]);
+    let mut scalars = scalars.iter().copied();
+    for run in paths.chunk_by(|a, b| a.kind == Kind::Double && a.is_at(b)) {
+        let mut words = [None; 2];
+        run.iter().for_each(|path| words[usize::from(path.is_high_word)] = scalars.next());
+        let stored = if run[0].kind == Kind::Double { Some(joined(writer, &run[0], words)) } else { words[0] };
+        let pointer = run[0].scalar_pointer(writer);
+        writer.statement(Spv::Store, &[pointer, stored.expect("each path has a scalar")]);
     }
+}
+
+/// A double with new words. It keeps one that is not given.
+fn joined(writer: &mut Writer, path: &Path, words: [Option<Id>; 2]) -> Id {
+    let words = [0, 1].map(|lane| {
+        words[usize::from(lane)].unwrap_or_else(|| {
+            let old = Held { id: path.load_words(writer), kind: Kind::Uint, width: 2, lane };
+            gather(writer, &[old], Kind::Uint)
+        })
+    });
+    let pair = construct(writer, Kind::Uint, &words);
+    Lanes::single(writer).extended(GLOp::PackDouble2x32, Kind::Double, &[pair])
 }

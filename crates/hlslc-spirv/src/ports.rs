@@ -1,15 +1,18 @@
 //! Declares the variables that signature rows live in: built-ins, and the others at their locations.
 
-use hlslc_base::interface::{ComponentType, Interface, Interpolation, Signature, Varying, VaryingId, VaryingRegister};
+use hlslc_base::interface::{
+    ComponentType, Interface, Interpolation, Precision, Signature, Varying, VaryingArray, VaryingId, VaryingRegister,
+};
 use hlslc_base::profile::Stage;
 use hlslc_ir::VaryingComponent;
 use spirv::{BuiltIn, Capability, Decoration, StorageClass};
 
 use crate::built_ins::{self, Shape};
 use crate::context::Globals;
-use crate::locations;
-use crate::path::Path;
-use crate::writer::{Id, Kind, Version, Writer};
+use crate::extensions::{DEMOTE, HLSL_FUNCTIONALITY};
+use crate::locations::spelling;
+use crate::path::{MatrixRow, Path};
+use crate::writer::{Id, Kind, Writer};
 
 #[derive(Clone, Copy)]
 struct Port {
@@ -50,7 +53,7 @@ fn built_in_variable(globals: &mut Globals<'_>, built_in: BuiltIn, class: Storag
     let variable = globals.writer.variable(class, ty, None);
     built_ins::require(&mut globals.writer, built_in, globals.interface.profile.stage);
     globals.writer.decorate(variable, Decoration::BuiltIn, &[built_in as u32]);
-    if built_in == BuiltIn::HelperInvocation && globals.writer.version >= Version::V1_6 {
+    if built_in == BuiltIn::HelperInvocation && DEMOTE.is_core_in(globals.writer.version) {
         globals.writer.decorate(variable, Decoration::Volatile, &[]);
     }
     globals.ports.built_ins.push((built_in, class, variable));
@@ -74,16 +77,46 @@ fn data_kind(stage: Stage, signature: Signature, row: &Varying) -> Kind {
     }
 }
 
+/// The array or matrix whose one variable holds a row. With Direct3D's conventions each row has its own.
+fn whole(globals: &Globals<'_>, signature: Signature, row: &Varying) -> Option<VaryingArray> {
+    let is_apart = || {
+        globals.options.settings.has_direct3d_conventions()
+            || built_ins::of_row(globals.interface, globals.options, signature, row).is_some()
+    };
+    row.array.filter(|_| !is_apart())
+}
+
+fn is_matrix(whole: VaryingArray, kind: Kind) -> bool {
+    whole.vectors > 1 && kind == Kind::Float
+}
+
+/// The length of the array, unless the rows are those of one matrix.
+fn length(whole: VaryingArray) -> Option<u32> {
+    let length = whole.rows / u32::from(whole.vectors);
+    (length > 1 || whole.vectors == 1).then_some(length)
+}
+
+fn whole_type(writer: &mut Writer, whole: VaryingArray, kind: Kind, width: u8) -> Id {
+    let vector = writer.numeric(kind, width.into());
+    let element = match whole.vectors {
+        1 => vector,
+        count if is_matrix(whole, kind) => writer.matrix(kind, count, width),
+        count => writer.array(vector, count.into()),
+    };
+    length(whole).map_or(element, |length| writer.array(element, length))
+}
+
 fn declare(globals: &mut Globals<'_>, signature: Signature, id: VaryingId) -> Port {
     let (interface, options, stage) = (globals.interface, globals.options, globals.interface.profile.stage);
     let (row, class) = (&interface.varyings(signature)[id], class_of(stage, signature));
     let built_in = built_ins::of_row(interface, options, signature, row);
     let (kind, shape) =
         built_in.map_or((data_kind(stage, signature, row), Shape::Vector(row.components)), |it| (it.1, it.2));
-    let writer = &mut globals.writer;
-    let ty = match (shape, writer.numeric(kind, 1)) {
-        (Shape::Vector(width), _) => writer.numeric(kind, width.into()),
-        (Shape::Array { length, .. }, scalar) => writer.array(scalar, length),
+    let (whole, writer) = (whole(globals, signature, row), &mut globals.writer);
+    let ty = match (shape, whole, writer.numeric(kind, 1)) {
+        (Shape::Vector(width), Some(whole), _) => whole_type(writer, whole, kind, width),
+        (Shape::Vector(width), ..) => writer.numeric(kind, width.into()),
+        (Shape::Array { length, .. }, _, scalar) => writer.array(scalar, length),
     };
     let ty = vertices(interface, signature, row).map_or(ty, |count| writer.array(ty, count));
     let (variable, is_new) = match built_in {
@@ -95,9 +128,18 @@ fn declare(globals: &mut Globals<'_>, signature: Signature, id: VaryingId) -> Po
         return port;
     }
     let direction = if class == StorageClass::Input { "in" } else { "out" };
-    writer.name(variable, &format!("{direction}.var.{}{}", row.semantic, row.semantic_index));
+    let is_direct3d = options.settings.has_direct3d_conventions();
+    let semantic = if is_direct3d { format!("{}{}", row.semantic, row.semantic_index) } else { spelling(row) };
+    writer.name(variable, &format!("{direction}.var.{semantic}"));
+    if options.settings.reflect {
+        writer.extend(HLSL_FUNCTIONALITY);
+        writer.decorate_with_text(variable, Decoration::UserSemantic, &semantic);
+    }
     if built_in.is_none() {
-        writer.decorate(variable, Decoration::Location, &[locations::of_row(interface, options, signature, id)]);
+        writer.decorate(variable, Decoration::Location, &[globals.locations[signature as usize][id.index()]]);
+    }
+    if built_in.is_none() && row.precision != Precision::Full && !options.is_translation {
+        writer.decorate(variable, Decoration::RelaxedPrecision, &[]);
     }
     if built_in.is_none() && row.first_lane() > 0 {
         writer.decorate(variable, Decoration::Component, &[row.first_lane().into()]);
@@ -112,7 +154,10 @@ fn declare(globals: &mut Globals<'_>, signature: Signature, id: VaryingId) -> Po
     if let Some(index) = options.stated_at(row.ordinal).index {
         writer.decorate(variable, Decoration::Index, &[index]);
     }
-    if (stage, signature) == (Stage::Pixel, Signature::Input) {
+    // Only a pixel shader's count, but DXC marks a vertex shader's too.
+    let is_marked_output =
+        (stage, signature) == (Stage::Vertex, Signature::Output) && !is_direct3d && built_in.is_none();
+    if (stage, signature) == (Stage::Pixel, Signature::Input) || is_marked_output {
         decorate_interpolation(writer, port, row);
     }
     port
@@ -142,14 +187,28 @@ pub fn path(
     VaryingComponent { signature, varying, component }: VaryingComponent,
     vertex: Id,
 ) -> Path {
-    let (interface, rows) = (globals.interface, &mut globals.ports.rows[signature as usize]);
+    let (interface, row) = (globals.interface, &globals.interface.varyings(signature)[varying]);
+    let whole = whole(globals, signature, row);
+    let (first, rows) = (whole.map_or(varying, |whole| whole.first), &mut globals.ports.rows[signature as usize]);
     rows.resize(interface.varyings(signature).len(), None);
-    let Port { variable, kind, shape } = rows[varying.index()].unwrap_or_else(|| {
-        let port = declare(globals, signature, varying);
-        *globals.ports.rows[signature as usize][varying.index()].insert(port)
+    let Port { variable, kind, shape } = rows[first.index()].unwrap_or_else(|| {
+        let port = declare(globals, signature, first);
+        *globals.ports.rows[signature as usize][first.index()].insert(port)
     });
     let mut path = Path::scalar(class_of(interface.profile.stage, signature), kind, &[variable]);
-    path.chain.extend(vertices(interface, signature, &interface.varyings(signature)[varying]).map(|_| vertex));
+    path.chain.extend(vertices(interface, signature, row).map(|_| vertex));
+    if let Some(whole) = whole {
+        let (position, vectors) = ((varying.index() - first.index()) as u32, u32::from(whole.vectors));
+        if length(whole).is_some() {
+            path.chain.push(globals.writer.uint(position / vectors));
+        }
+        if vectors > 1 {
+            path.chain.push(globals.writer.uint(position % vectors));
+        }
+        if is_matrix(whole, kind) {
+            path.matrix_row = Some(MatrixRow { row: (position % vectors) as u8, rows: whole.vectors });
+        }
+    }
     match shape {
         Shape::Vector(width) => (path.width, path.lane) = (width, component.min(width - 1)),
         Shape::Array { length, first } => {

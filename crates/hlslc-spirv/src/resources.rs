@@ -10,15 +10,16 @@ use hlslc_ir::{Barrier, Effect, Liveness, Marks, Module, Op, Value};
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, Dim, ImageFormat, Op as Spv, StorageClass};
 
-use crate::bindings::Bindings;
+use crate::bindings::{Bindings, Descriptor};
+use crate::blocks::{self, Block};
 use crate::context::{Context, Globals};
-use crate::layout::{Layout, Packing, ROW_BYTES, WORD_BYTES};
+use crate::extensions::{DESCRIPTOR_INDEXING, HLSL_FUNCTIONALITY, USER_TYPE};
+use crate::layout::{self, Layout};
 use crate::path::Path;
 use crate::values::scalar;
-use crate::writer::{Id, Kind, Writer};
+use crate::writer::{Id, Kind};
 use crate::{AttributeKind, formats};
 
-const DESCRIPTOR_INDEXING: &str = "SPV_EXT_descriptor_indexing";
 /// Whether an image holds depths is not known.
 const ANY_DEPTH: u32 = 2;
 /// The `Sampled` operand of an image type.
@@ -51,12 +52,15 @@ impl Declared {
         let class = StorageClass::UniformConstant;
         Self { variable: 0, class, ty, layout: None, has_format: false, combined_image: None }
     }
+
+    fn block(Block { class, layout }: Block) -> Self {
+        let ty = layout.id;
+        Self { class, layout: Some(layout), ..Self::opaque(ty) }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
 struct Needs {
-    /// Some offset into an element is not a constant, so no member can be named.
-    words: bool,
     atomics: bool,
     reads: bool,
     writes: bool,
@@ -71,23 +75,23 @@ pub struct Resources<'a> {
 
 impl<'a> Resources<'a> {
     pub fn new(module: &Module, liveness: &[Liveness], bindings: &'a Bindings) -> Self {
-        let untouched = |resource: &Resource| Needs { words: resource.buffer.is_none(), ..Needs::default() };
-        let mut needs: IdVec<ResourceId, _> = module.interface.resources.iter().map(untouched).collect();
+        let mut needs = IdVec::filled(module.interface.resources.len(), Needs::default());
+        let has_doubles = module.interface.types.iter().any(|ty| ty.scalar == Scalar::Double);
         let mut has_view_barrier = false;
         for (function, liveness) in module.bodies.iter().map(|body| &body.function).zip(liveness) {
             for value in function.values().filter(|&value| liveness.is_live(value)) {
                 let (op, operands) = (function[value].op, function.operands(value));
-                let is_addressed = matches!(op, Op::LoadBuffer | Op::LoadMemory | Op::StoreMemory | Op::Atomic);
                 if op == Op::Barrier {
                     let flags = Barrier::from_bits_truncate(function[value].immediate);
                     has_view_barrier |= flags.intersects(Barrier::GROUP_VIEWS | Barrier::DEVICE_VIEWS);
-                } else if (is_addressed || matches!(op, Op::LoadView | Op::Store))
+                } else if matches!(op, Op::LoadMemory | Op::StoreMemory | Op::Atomic | Op::LoadView | Op::Store)
                     && function[operands[0]].op == Op::Object
                 {
                     let needs = &mut needs[function[operands[0]].resource()];
-                    needs.words |= is_addressed && function.constant(operands[2]).is_none();
                     needs.atomics |= op == Op::Atomic;
                     needs.reads |= matches!(op, Op::LoadMemory | Op::LoadView | Op::Atomic);
+                    // Half a double is stored by reading the other half.
+                    needs.reads |= op == Op::StoreMemory && has_doubles;
                     needs.writes |= op.effect() == Effect::Write;
                 }
             }
@@ -104,11 +108,6 @@ impl<'a> Resources<'a> {
         let [first, second] = [first, second].map(|id| (self.bindings[id].set, self.bindings[id].number));
         first == second
     }
-
-    /// Whether a raw or structured buffer is declared as an array of words.
-    pub fn holds_words(&self, id: ResourceId) -> bool {
-        self.needs[id].words
-    }
 }
 
 pub fn texel_kind(resource: &Resource) -> Kind {
@@ -123,13 +122,9 @@ pub fn texel_kind(resource: &Resource) -> Kind {
 pub fn object(cx: &mut Context<'_, '_>, object: Value, part: Part) -> (Rc<Declared>, Path) {
     let (instruction, index) = (cx.function[object], cx.function.operand(object, 0));
     let id = instruction.resource();
-    let declared = cx.globals.resources.declared.get(&(id, part)).cloned().unwrap_or_else(|| {
-        let declared = Rc::new(declare(cx.globals, id, part));
-        cx.globals.resources.declared.insert((id, part), declared.clone());
-        declared
-    });
-    let (resource, mut path) =
-        (&cx.globals.interface.resources[id], Path::scalar(declared.class, Kind::Uint, &[declared.variable]));
+    let (declared, resource) = (declared(cx.globals, id, part), &cx.globals.interface.resources[id]);
+    let is_read_only = resource.kind.class() != RegisterClass::View;
+    let mut path = Path { is_read_only, ..Path::scalar(declared.class, Kind::Uint, &[declared.variable]) };
     if resource.extent != Extent::Single {
         path.chain.push(scalar(cx, index));
         path.is_non_uniform = instruction.marks.contains(Marks::NON_UNIFORM);
@@ -140,27 +135,49 @@ pub fn object(cx: &mut Context<'_, '_>, object: Value, part: Part) -> (Rc<Declar
     (declared, path)
 }
 
+fn declared(globals: &mut Globals<'_>, id: ResourceId, part: Part) -> Rc<Declared> {
+    if let Some(known) = globals.resources.declared.get(&(id, part)) {
+        return known.clone();
+    }
+    let declared = Rc::new(declare(globals, id, part));
+    globals.resources.declared.insert((id, part), declared.clone());
+    declared
+}
+
+/// Declares every resource that has a binding, used or not.
+pub fn declare_all(globals: &mut Globals<'_>) {
+    for (id, binding) in globals.resources.bindings.enumerate().filter(|(_, binding)| binding.has_variable) {
+        declared(globals, id, Part::Whole);
+        if binding.counter.is_some() {
+            declared(globals, id, Part::Counter);
+        }
+    }
+}
+
 fn require_indexing(globals: &mut Globals<'_>, resource: &Resource, path: &Path) {
     use Capability as Can;
-    let (writer, is_attachment) =
-        (&mut globals.writer, globals.options.stated_at(resource.ordinal).attachment.is_some());
-    let (dynamic, non_uniform) = match (path.class, resource.kind, resource.dimension == Dimension::Buffer) {
-        (StorageClass::Uniform, ..) => {
+    let (dynamic, non_uniform) = match Descriptor::of(resource, globals.options) {
+        Descriptor::UniformBuffer => {
             (Can::UniformBufferArrayDynamicIndexing, Can::UniformBufferArrayNonUniformIndexing)
         }
-        (StorageClass::StorageBuffer, ..) => {
+        Descriptor::StorageBuffer => {
             (Can::StorageBufferArrayDynamicIndexing, Can::StorageBufferArrayNonUniformIndexing)
         }
-        _ if is_attachment => (Can::InputAttachmentArrayDynamicIndexing, Can::InputAttachmentArrayNonUniformIndexing),
-        (_, ResourceKind::TypedView, true) => {
+        Descriptor::InputAttachment => {
+            (Can::InputAttachmentArrayDynamicIndexing, Can::InputAttachmentArrayNonUniformIndexing)
+        }
+        Descriptor::StorageTexelBuffer => {
             (Can::StorageTexelBufferArrayDynamicIndexing, Can::StorageTexelBufferArrayNonUniformIndexing)
         }
-        (_, ResourceKind::TypedView, false) => {
-            (Can::StorageImageArrayDynamicIndexing, Can::StorageImageArrayNonUniformIndexing)
+        Descriptor::UniformTexelBuffer => {
+            (Can::UniformTexelBufferArrayDynamicIndexing, Can::UniformTexelBufferArrayNonUniformIndexing)
         }
-        (.., true) => (Can::UniformTexelBufferArrayDynamicIndexing, Can::UniformTexelBufferArrayNonUniformIndexing),
-        (.., false) => (Can::SampledImageArrayDynamicIndexing, Can::SampledImageArrayNonUniformIndexing),
+        Descriptor::StorageImage => (Can::StorageImageArrayDynamicIndexing, Can::StorageImageArrayNonUniformIndexing),
+        Descriptor::SampledImage | Descriptor::Sampler => {
+            (Can::SampledImageArrayDynamicIndexing, Can::SampledImageArrayNonUniformIndexing)
+        }
     };
+    let writer = &mut globals.writer;
     match dynamic {
         Can::StorageTexelBufferArrayDynamicIndexing
         | Can::UniformTexelBufferArrayDynamicIndexing
@@ -182,14 +199,13 @@ fn declare(globals: &mut Globals<'_>, id: ResourceId, part: Part) -> Declared {
         (Part::Global(index), _, Some(buffer)) => {
             return global(globals, &globals.interface.buffers[buffer].variables[index]);
         }
-        (Part::Counter, ..) => {
-            let count = Layout::vector(&mut globals.writer, Kind::Uint, 1);
-            block(&mut globals.writer, StorageClass::StorageBuffer, "counter", vec![("counter", 0, count)])
-        }
+        (Part::Counter, ..) => Declared::block(blocks::counter(globals)),
         (_, ResourceKind::Sampler, _) => Declared::opaque(globals.writer.ty(Spv::TypeSampler, &[])),
         (_, ResourceKind::Texture | ResourceKind::TypedView, _) => image(globals, id),
-        (_, ResourceKind::ConstantBuffer, _) => constant_buffer(globals, resource),
-        _ => storage_buffer(globals, id),
+        (_, ResourceKind::ConstantBuffer | ResourceKind::TextureBuffer, _) => {
+            Declared::block(blocks::constants(globals, resource))
+        }
+        _ => Declared::block(blocks::storage(globals, resource)),
     };
     let writer = &mut globals.writer;
     let ty = match (&resource.extent, resource.extent.count()) {
@@ -201,34 +217,92 @@ fn declare(globals: &mut Globals<'_>, id: ResourceId, part: Part) -> Declared {
         }
     };
     declared.variable = writer.variable(declared.class, ty, None);
-    let (prefix, number) = if part == Part::Counter { ("counter.var.", binding.counter) } else { ("", binding.number) };
+    let (prefix, number) = match binding.counter {
+        Some(number) if part == Part::Counter => ("counter.var.", number),
+        _ => ("", binding.number),
+    };
     writer.name(declared.variable, &format!("{prefix}{}", resource.name));
     if declared.class != StorageClass::PushConstant {
         writer.decorate(declared.variable, Decoration::DescriptorSet, &[binding.set]);
         writer.decorate(declared.variable, Decoration::Binding, &[number]);
     }
-    if let Some(index) = globals.options.stated_at(resource.ordinal).attachment {
-        writer.decorate(declared.variable, Decoration::InputAttachmentIndex, &[index]);
-    }
-    if resource.flags.intersects(ResourceFlags::COHERENT | ResourceFlags::RASTERIZER_ORDERED)
-        || globals.resources.passes_between_threads(id)
-    {
-        writer.decorate(declared.variable, Decoration::Coherent, &[]);
+    decorate_use(globals, id, part, declared.variable);
+    if globals.options.settings.reflect {
+        describe(globals, id, part, declared.variable);
     }
     declared
 }
 
-fn block(writer: &mut Writer, class: StorageClass, name: &str, members: Vec<(&str, u32, Layout)>) -> Declared {
-    let layout = Layout::record(writer, &format!("type.{name}"), members);
-    writer.decorate(layout.id, Decoration::Block, &[]);
-    let ty = layout.id;
-    Declared { class, layout: Some(layout), ..Declared::opaque(ty) }
+fn decorate_use(globals: &mut Globals<'_>, id: ResourceId, part: Part, variable: Id) {
+    let (resource, needs) = (&globals.interface.resources[id], globals.resources.needs[id]);
+    if let Some(index) = globals.options.stated_at(resource.ordinal).attachment {
+        globals.writer.decorate(variable, Decoration::InputAttachmentIndex, &[index]);
+    }
+    let is_coherent = resource.flags.intersects(ResourceFlags::COHERENT | ResourceFlags::RASTERIZER_ORDERED)
+        || globals.resources.passes_between_threads(id);
+    let decorations = [
+        (Decoration::Coherent, is_coherent),
+        (Decoration::NonReadable, part == Part::Whole && needs.writes && !needs.reads),
+        (Decoration::NonWritable, part == Part::Whole && needs.reads && !needs.writes),
+        (Decoration::RelaxedPrecision, resource.flags.contains(ResourceFlags::MINIMUM_PRECISION)),
+    ];
+    for (decoration, _) in decorations.into_iter().filter(|&(_, applies)| applies) {
+        globals.writer.decorate(variable, decoration, &[]);
+    }
+}
+
+/// Says what a variable is in HLSL, for `-fspv-reflect`.
+fn describe(globals: &mut Globals<'_>, id: ResourceId, part: Part, variable: Id) {
+    let (interface, resource) = (globals.interface, &globals.interface.resources[id]);
+    if part == Part::Counter {
+        let buffer = declared(globals, id, Part::Whole).variable;
+        globals.writer.extend(HLSL_FUNCTIONALITY);
+        return globals.writer.decorate_with_id(buffer, Decoration::CounterBuffer, variable);
+    }
+    if resource.kind == ResourceKind::Sampler || resource.is_implicit() {
+        return;
+    }
+    let name = match (resource.kind, resource.flags.contains(ResourceFlags::TEMPLATE)) {
+        (ResourceKind::ConstantBuffer, true) => "ConstantBuffer".into(),
+        (ResourceKind::TextureBuffer, true) => "TextureBuffer".into(),
+        _ if resource.flags.contains(ResourceFlags::RASTERIZER_ORDERED) => {
+            resource.type_name().replace("RW", "RasterizerOrdered")
+        }
+        _ => resource.type_name(),
+    };
+    let argument = match blocks::element(interface, resource) {
+        Some(ty) => format!(":<{}>", blocks::element_name(interface, ty)),
+        None if resource.components > 0 => format!(":<{}>", texel_name(resource)),
+        None => String::new(),
+    };
+    [HLSL_FUNCTIONALITY, USER_TYPE].into_iter().for_each(|extension| globals.writer.extend(extension));
+    globals.writer.decorate_with_text(variable, Decoration::UserTypeGOOGLE, &(name.to_lowercase() + &argument));
+}
+
+/// The template arguments of a texture or a typed buffer.
+fn texel_name(resource: &Resource) -> String {
+    let normalization = match resource.return_type {
+        ReturnType::Unorm => "unorm ",
+        ReturnType::Snorm => "snorm ",
+        _ => "",
+    };
+    let precision = if resource.flags.contains(ResourceFlags::MINIMUM_PRECISION) { "min16" } else { "" };
+    let scalar = match texel_kind(resource) {
+        Kind::Float if resource.flags.contains(ResourceFlags::HALF) => "half",
+        Kind::Float => "float",
+        Kind::Int => "int",
+        _ => "uint",
+    };
+    let width = if resource.components > 1 { resource.components.to_string() } else { String::new() };
+    let samples = if resource.samples > 0 { format!(",{}", resource.samples) } else { String::new() };
+    format!("{normalization}{precision}{scalar}{width}{samples}")
 }
 
 /// A specialization constant has no layout, and its `variable` is its value.
 fn global(globals: &mut Globals<'_>, variable: &Variable) -> Declared {
     let (interface, writer) = (globals.interface, &mut globals.writer);
-    let declared = if let Some(AttributeKind::ConstantId(number)) = globals.options.global_attribute(&variable.name) {
+    let attribute = globals.options.global_attribute(&variable.name).expect("an attribute sets the variable apart");
+    let declared = if let AttributeKind::ConstantId(number) = attribute.kind {
         let bits =
             variable.default.as_deref().and_then(<[u8]>::first_chunk).map_or(0, |&bytes| u32::from_le_bytes(bytes));
         let kind = constant_kind(interface.types[variable.ty].scalar);
@@ -242,57 +316,15 @@ fn global(globals: &mut Globals<'_>, variable: &Variable) -> Declared {
         writer.decorate(constant, Decoration::SpecId, &[number]);
         Declared { variable: constant, ..Declared::opaque(ty) }
     } else {
-        let members = Layout::members(writer, interface, variable.ty, Packing::Rows);
-        let block = block(writer, StorageClass::PushConstant, &variable.name, members);
-        Declared { variable: writer.variable(block.class, block.ty, None), ..block }
+        let block = Declared::block(blocks::pushed(globals, variable, attribute.location));
+        Declared { variable: globals.writer.variable(block.class, block.ty, None), ..block }
     };
-    writer.name(declared.variable, &variable.name);
+    globals.writer.name(declared.variable, &variable.name);
     declared
 }
 
 pub fn constant_kind(scalar: Scalar) -> Kind {
-    match scalar {
-        Scalar::Bool => Kind::Bool,
-        Scalar::Float | Scalar::Min16Float | Scalar::Min10Float => Kind::Float,
-        Scalar::Uint | Scalar::Min16Uint => Kind::Uint,
-        _ => Kind::Int,
-    }
-}
-
-fn constant_buffer(globals: &mut Globals<'_>, resource: &Resource) -> Declared {
-    let (interface, options, writer) = (globals.interface, globals.options, &mut globals.writer);
-    let variables = resource.buffer.iter().flat_map(|&buffer| &interface.buffers[buffer].variables);
-    let mut members: Vec<_> = variables
-        .filter(|variable| options.global_attribute(&variable.name).is_none())
-        .filter_map(|it| Some((&*it.name, it.offset, Layout::of(writer, interface, it.ty, Packing::Rows)?)))
-        .collect();
-    if members.is_empty() {
-        let rows =
-            Layout::vector(writer, Kind::Float, 4).array(writer, Some(resource.usage.registers.max(1)), ROW_BYTES);
-        members.push(("rows", 0, rows));
-    }
-    let is_pushed = options.stated_at(resource.ordinal).is_pushed;
-    block(writer, if is_pushed { StorageClass::PushConstant } else { StorageClass::Uniform }, &resource.name, members)
-}
-
-fn storage_buffer(globals: &mut Globals<'_>, id: ResourceId) -> Declared {
-    let (interface, writer) = (globals.interface, &mut globals.writer);
-    let resource = &interface.resources[id];
-    let buffer = resource.buffer.filter(|_| resource.kind.is_structured() && !globals.resources.needs[id].words);
-    let element = buffer
-        .and_then(|buffer| Layout::of(writer, interface, interface.buffers[buffer].variables[0].ty, Packing::Tight));
-    globals.resources.needs[id].words = element.is_none();
-    let (element, stride) = match element {
-        Some(element) => (element, resource.stride),
-        None if resource.kind == ResourceKind::TextureBuffer => (Layout::vector(writer, Kind::Uint, 4), ROW_BYTES),
-        None => (Layout::vector(writer, Kind::Uint, 1), WORD_BYTES),
-    };
-    let elements = element.array(writer, None, stride);
-    let declared = block(writer, StorageClass::StorageBuffer, &resource.name, vec![("elements", 0, elements)]);
-    if resource.kind.class() != RegisterClass::View {
-        writer.decorate_member(declared.ty, 0, Decoration::NonWritable, &[]);
-    }
-    declared
+    if scalar == Scalar::Bool { Kind::Bool } else { layout::kind_of(scalar) }
 }
 
 fn image(globals: &mut Globals<'_>, id: ResourceId) -> Declared {
@@ -312,8 +344,13 @@ fn image(globals: &mut Globals<'_>, id: ResourceId) -> Declared {
         _ => (Dim::Dim2D, None),
     };
     capabilities.into_iter().for_each(|either| writer.require(either[usize::from(is_view)]));
-    // As in Direct3D the view decides the format, but atomics need it to be stated.
-    let implied = if globals.resources.needs[id].atomics { formats::of_one_word(kind) } else { ImageFormat::Unknown };
+    let settings = globals.options.settings;
+    let view_decides = settings.unknown_image_formats || settings.has_direct3d_conventions();
+    let implied = match dim {
+        _ if globals.resources.needs[id].atomics => formats::of_one_word(kind),
+        _ if !view_decides && (is_view || dim == Dim::DimBuffer) => formats::of_texels(resource),
+        _ => ImageFormat::Unknown,
+    };
     let format = stated.image_format.and_then(formats::find).unwrap_or(implied);
     if !formats::BASIC.contains(&format) {
         writer.require(Capability::StorageImageExtendedFormats);

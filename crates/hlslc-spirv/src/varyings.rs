@@ -1,4 +1,4 @@
-//! Reads inputs and writes outputs, giving the built-ins Direct3D's meaning.
+//! Reads inputs and writes outputs, giving the built-ins Direct3D's meaning where the options ask for it.
 
 use hlslc_base::interface::{Interpolation, OutputTopology, SystemValue, Varying, VaryingId};
 use hlslc_base::profile::Stage;
@@ -26,7 +26,32 @@ pub fn is_per_sample(row: &Varying) -> bool {
 
 /// A shader that runs for each sample gets the sample's position in Vulkan, and in Direct3D only if it asks.
 fn needs_centring(cx: &Context<'_, '_>, place: VaryingComponent) -> bool {
-    place.component <= Y && !is_per_sample(row(cx, place)) && cx.globals.interface.inputs.iter().any(is_per_sample)
+    cx.globals.options.settings.has_direct3d_conventions()
+        && place.component <= Y
+        && !is_per_sample(row(cx, place))
+        && cx.globals.interface.inputs.iter().any(is_per_sample)
+}
+
+/// What turns Vulkan's value of an input into the shader's.
+enum Adjustment {
+    /// Direct3D counts from 0 whatever the draw starts at.
+    Subtract(BuiltIn),
+    LowestBit,
+    Reciprocal,
+    Centre,
+}
+
+fn adjustment(cx: &Context<'_, '_>, place: VaryingComponent) -> Option<Adjustment> {
+    let settings = cx.globals.options.settings;
+    Some(match row(cx, place).system_value {
+        SystemValue::VertexId if settings.subtract_base_vertex => Adjustment::Subtract(BuiltIn::BaseVertex),
+        SystemValue::InstanceId if settings.subtract_base_instance => Adjustment::Subtract(BuiltIn::BaseInstance),
+        SystemValue::InnerCoverage => Adjustment::LowestBit,
+        _ if cx.globals.interface.profile.stage != Stage::Pixel => return None,
+        SystemValue::Position if place.component == W && settings.direct3d_position_w => Adjustment::Reciprocal,
+        SystemValue::Position if needs_centring(cx, place) => Adjustment::Centre,
+        _ => return None,
+    })
 }
 
 pub fn read_built_in(globals: &mut Globals<'_>, built_in: BuiltIn) -> Id {
@@ -38,16 +63,7 @@ pub fn read_built_in(globals: &mut Globals<'_>, built_in: BuiltIn) -> Id {
 pub fn read(cx: &mut Context<'_, '_>, inputs: &[Value], kind: Kind) -> Id {
     let function = cx.function;
     let is_plain = |&input: &Value| {
-        let place = function[input].varying();
-        function.constant(function.operand(input, 1)).is_some()
-            && match row(cx, place).system_value {
-                SystemValue::VertexId | SystemValue::InstanceId | SystemValue::InnerCoverage => false,
-                SystemValue::Position => {
-                    place.component != W && !needs_centring(cx, place)
-                        || cx.globals.interface.profile.stage != Stage::Pixel
-                }
-                _ => true,
-            }
+        function.constant(function.operand(input, 1)).is_some() && adjustment(cx, function[input].varying()).is_none()
     };
     if inputs.iter().all(is_plain) {
         let paths: Paths = inputs.iter().map(|&input| input_path(cx, input, function[input].varying())).collect();
@@ -100,28 +116,26 @@ fn among_rows(
 }
 
 fn adjusted(cx: &mut Context<'_, '_>, input: Value, place: VaryingComponent, kind: Kind) -> Id {
-    let (path, is_pixel) = (input_path(cx, input, place), cx.globals.interface.profile.stage == Stage::Pixel);
+    let path = input_path(cx, input, place);
     let own = if path.kind == Kind::Bool { Kind::Uint } else { path.kind };
     let read = path::load(cx.writer(), &[path], own);
-    let result = match row(cx, place).system_value {
-        // Direct3D counts from 0 whatever the draw starts at.
-        value @ (SystemValue::VertexId | SystemValue::InstanceId) => {
-            let base = if value == SystemValue::VertexId { BuiltIn::BaseVertex } else { BuiltIn::BaseInstance };
+    let result = match adjustment(cx, place) {
+        Some(Adjustment::Subtract(base)) => {
             let base = read_built_in(cx.globals, base);
             Lanes::single(cx.writer()).integer(Spv::ISub, read, base)
         }
-        SystemValue::InnerCoverage => Lanes::single(cx.writer()).integer_with(Spv::BitwiseAnd, read, 1),
-        SystemValue::Position if is_pixel && place.component == W => {
+        Some(Adjustment::LowestBit) => Lanes::single(cx.writer()).integer_with(Spv::BitwiseAnd, read, 1),
+        Some(Adjustment::Reciprocal) => {
             let lanes = &mut Lanes::single(cx.writer());
             let one = lanes.real(Kind::Float, 1.0);
             lanes.apply(Spv::FDiv, Kind::Float, &[one, read])
         }
-        SystemValue::Position if is_pixel && needs_centring(cx, place) => {
+        Some(Adjustment::Centre) => {
             let lanes = &mut Lanes::single(cx.writer());
             let terms = [lanes.extended(GLOp::Floor, Kind::Float, &[read]), lanes.real(Kind::Float, 0.5)];
             lanes.apply(Spv::FAdd, Kind::Float, &terms)
         }
-        _ => read,
+        None => read,
     };
     Lanes::single(cx.writer()).cast(result, own, kind)
 }
@@ -169,7 +183,7 @@ pub fn write(cx: &mut Context<'_, '_>, outputs: &[Value]) {
     let (function, stage) = (cx.function, cx.globals.interface.profile.stage);
     let vertex = if stage == Stage::Hull { read_built_in(cx.globals, BuiltIn::InvocationId) } else { 0 };
     let is_position = row(cx, function[outputs[0]].varying()).system_value == SystemValue::Position;
-    let is_inverted = is_position && cx.globals.options.inverts_y && stage != Stage::Hull;
+    let is_inverted = is_position && cx.globals.options.settings.invert_y && stage != Stage::Hull;
     if !is_inverted && function.constant(function.operand(outputs[0], 0)).is_some() {
         let paths: Paths =
             outputs.iter().map(|&output| ports::path(cx.globals, function[output].varying(), vertex)).collect();
@@ -202,14 +216,15 @@ pub fn write_point_size(globals: &mut Globals<'_>) {
 }
 
 pub fn emit(cx: &mut Context<'_, '_>, op: Op, stream: u32) {
-    if op == Op::Emit
-        && cx.globals.interface.properties.geometry.streams[0] == Some(OutputTopology::PointList)
-        && stream == 0
-    {
+    let streams = cx.globals.interface.properties.geometry.streams;
+    // The size needs a feature of the device, which DXC's users need not enable.
+    let sizes_points =
+        streams[0] == Some(OutputTopology::PointList) && cx.globals.options.settings.has_direct3d_conventions();
+    if op == Op::Emit && stream == 0 && sizes_points {
         write_point_size(cx.globals);
     }
     let writer = cx.writer();
-    if stream == 0 {
+    if stream == 0 && streams[1..].iter().all(Option::is_none) {
         return writer.statement(if op == Op::Emit { Spv::EmitVertex } else { Spv::EndPrimitive }, &[]);
     }
     writer.require(Capability::GeometryStreams);

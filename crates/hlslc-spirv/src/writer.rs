@@ -4,28 +4,27 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::{
     AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, GLOp, MemoryModel, Op, SelectionControl,
-    StorageClass,
+    SourceLanguage, StorageClass,
 };
+
+use crate::extensions::Extension;
 
 pub type Id = u32;
 pub type Ids = SmallVec<[Id; 8]>;
 
 const GLSL: Id = 1;
 pub const ENTRY_POINT: Id = 2;
-const LENGTH_SHIFT: u32 = 16;
+pub const HEADER_WORDS: usize = 5;
+/// An instruction's first word has its opcode below this bit, and its length from here on.
+pub const LENGTH_SHIFT: u32 = 16;
 /// Keeps an instruction's length within its field.
 const LONGEST_NAME: usize = 1024;
 
-/// A version of SPIR-V, as the header holds it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Version {
-    #[default]
-    V1_3 = 0x1_0300,
-    /// An entry point lists all its variables.
-    V1_5 = 0x1_0500,
-    /// Every device can demote a pixel.
-    V1_6 = 0x1_0600,
-}
+/// A version of SPIR-V: the major, then the minor.
+pub type Version = (u8, u8);
+
+/// From this version on, an entry point lists all its variables.
+const LISTS_ALL_VARIABLES: Version = (1, 4);
 
 /// A scalar type. The IR's integers are all `Uint`; only variables are `Int`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,7 +44,7 @@ pub struct Writer {
     /// The label of the block that is being written.
     pub block: Id,
     capabilities: Vec<Capability>,
-    extensions: Vec<&'static str>,
+    pub extensions: Vec<Extension>,
     listed: Vec<Id>,
     modes: Vec<u32>,
     names: Vec<u32>,
@@ -85,11 +84,20 @@ impl Writer {
         }
     }
 
-    pub fn require_extension(&mut self, name: &'static str, capability: Capability) {
-        self.require(capability);
-        if !self.extensions.contains(&name) {
-            self.extensions.push(name);
+    pub fn extend(&mut self, extension: Extension) {
+        if !extension.is_core_in(self.version) && !self.extensions.contains(&extension) {
+            self.extensions.push(extension);
         }
+    }
+
+    pub fn require_extension(&mut self, extension: Extension, capability: Capability) {
+        self.require(capability);
+        self.extend(extension);
+    }
+
+    /// The module was HLSL of this shader model, times 100.
+    pub fn source(&mut self, model: u32) {
+        put(&mut self.names, Op::Source, &[SourceLanguage::HLSL as u32, model], &[]);
     }
 
     pub fn mode(&mut self, mode: ExecutionMode, operands: &[u32]) {
@@ -106,6 +114,14 @@ impl Writer {
 
     pub fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
         put(&mut self.decorations, Op::Decorate, &[id, decoration as u32], operands);
+    }
+
+    pub fn decorate_with_text(&mut self, id: Id, decoration: Decoration, operand: &str) {
+        put(&mut self.decorations, Op::DecorateString, &[id, decoration as u32], &text(operand));
+    }
+
+    pub fn decorate_with_id(&mut self, id: Id, decoration: Decoration, operand: Id) {
+        put(&mut self.decorations, Op::DecorateId, &[id, decoration as u32, operand], &[]);
     }
 
     pub fn decorate_member(&mut self, id: Id, member: u32, decoration: Decoration, operands: &[u32]) {
@@ -153,6 +169,12 @@ impl Writer {
         self.numeric_types[kind as usize][width - 1]
     }
 
+    /// `count` vectors of `width` lanes.
+    pub fn matrix(&mut self, kind: Kind, count: u8, width: u8) -> Id {
+        let vector = self.numeric(kind, width.into());
+        self.ty(Op::TypeMatrix, &[vector, count.into()])
+    }
+
     pub fn array(&mut self, element: Id, length: u32) -> Id {
         let length = self.uint(length.max(1));
         self.ty(Op::TypeArray, &[element, length])
@@ -195,7 +217,7 @@ impl Writer {
     pub fn variable(&mut self, class: StorageClass, pointee: Id, initial: Option<Id>) -> Id {
         let ty = self.pointer(class, pointee);
         let id = self.global(Op::Variable, ty, &[class as u32].into_iter().chain(initial).collect::<Ids>());
-        if self.version >= Version::V1_5 || matches!(class, StorageClass::Input | StorageClass::Output) {
+        if self.version >= LISTS_ALL_VARIABLES || matches!(class, StorageClass::Input | StorageClass::Output) {
             self.listed.push(id);
         }
         id
@@ -240,9 +262,10 @@ impl Writer {
 
     pub fn finish(self, model: ExecutionModel, name: &str) -> Vec<u8> {
         const GENERATOR: u32 = 0;
-        let mut head = vec![spirv::MAGIC_NUMBER, self.version as u32, GENERATOR, self.bound, 0];
+        let version = u32::from_be_bytes([0, self.version.0, self.version.1, 0]);
+        let mut head = vec![spirv::MAGIC_NUMBER, version, GENERATOR, self.bound, 0];
         self.capabilities.iter().for_each(|&capability| put(&mut head, Op::Capability, &[capability as u32], &[]));
-        self.extensions.iter().for_each(|name| put(&mut head, Op::Extension, &text(name), &[]));
+        self.extensions.iter().for_each(|extension| put(&mut head, Op::Extension, &text(extension.name), &[]));
         put(&mut head, Op::ExtInstImport, &[GLSL], &text("GLSL.std.450"));
         put(&mut head, Op::MemoryModel, &[AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32], &[]);
         put(&mut head, Op::EntryPoint, &[model as u32, ENTRY_POINT], &[&text(name)[..], &self.listed].concat());

@@ -35,7 +35,6 @@ mod pipeline;
 pub mod reflection;
 mod root_signature;
 mod settings;
-mod spirv_options;
 mod vulkan;
 
 use std::panic::{self, AssertUnwindSafe};
@@ -47,6 +46,7 @@ use hlslc_bytecode::{ReadError, Style};
 use hlslc_syntax::{Input, Sources};
 
 pub use diagnostic::{Diagnostic, Error, Note, Place, Severity};
+pub use hlslc_spirv::{BindingShift, BufferLayout, RegisterBinding, RegisterType, SpirvOptions, VulkanVersion};
 pub use hlslc_syntax::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile};
 pub use include::FileIncludes;
 pub use options::{
@@ -54,7 +54,6 @@ pub use options::{
     UnknownProfile,
 };
 use reflection::Reflection;
-pub use spirv_options::{BindingShift, RegisterType, SpirvOptions, VulkanVersion};
 
 /// HLSL text, with all that the preprocessor needs.
 pub struct Source<'a> {
@@ -75,6 +74,17 @@ impl<'a> Source<'a> {
     #[must_use]
     pub fn define(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
         self.defines.push((name.into(), text.into()));
+        self
+    }
+
+    /// Defines the macros that these options predefine, for [`preprocess`]. [`compile`] does so itself.
+    #[must_use]
+    pub fn predefine(mut self, options: &Options) -> Self {
+        if options.target == Target::SpirV {
+            let mut macros = vulkan::macros(options);
+            macros.retain(|(name, _)| self.defines.iter().all(|(defined, _)| defined != name));
+            self.defines.extend(macros);
+        }
         self
     }
 
@@ -108,9 +118,7 @@ pub struct Output {
 /// Compiles a shader or an effect.
 pub fn compile(mut source: Source<'_>, options: &Options) -> Result<Output, Error> {
     let mut session = Session { warnings_are_errors: options.warnings_are_errors, ..Session::default() };
-    if options.target == Target::SpirV {
-        source = source.define("__spirv__", "1");
-    }
+    source = source.predefine(options);
     if options.time_passes {
         session.clock.start();
     }
@@ -149,7 +157,7 @@ pub fn disassemble(bytecode: &[u8]) -> Result<String, Error> {
 }
 
 /// Reads the bindings, buffer layouts and signatures of a shader, or the parameters and techniques of an effect. The
-/// bytecode may be hlslc's or fxc's.
+/// bytecode may be hlslc's or fxc's, and SPIR-V hlslc's or DXC's.
 ///
 /// ```
 /// let source = hlslc::Source::new("tint.hlsl", "float4 tint; float4 main() : SV_Target { return tint; }");

@@ -127,7 +127,7 @@ pub fn optimised(
         }
         requests
     });
-    notices.into_iter().for_each(|notice| diagnostics.push(notice));
+    notices.into_iter().filter(|_| elaborator.has_dxbc_limits).for_each(|notice| diagnostics.push(notice));
     let module = module?;
     findings.into_iter().for_each(|finding| diagnostics.push(finding.diagnostic));
     diagnostics.check().map(|()| (module, liveness))

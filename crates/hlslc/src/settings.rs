@@ -10,13 +10,31 @@ use hlslc_sema::types::Majority;
 
 use crate::{Dialect, FlowControl, MatrixPacking, Optimization, Options, Target};
 
+fn is_for_vulkan(options: &Options) -> bool {
+    options.target == Target::SpirV
+}
+
+/// Whether loops and varyings are as DXC has them in SPIR-V.
+fn follows_dxc(options: &Options) -> bool {
+    is_for_vulkan(options) && !options.spirv.has_direct3d_conventions()
+}
+
+/// What `--relaxed` allows is refused only for DXBC's sake.
+fn is_relaxed(options: &Options) -> bool {
+    options.relaxed || is_for_vulkan(options)
+}
+
+fn indexes_resources(options: &Options) -> bool {
+    options.profile.0.model >= Model::V5_1 || is_for_vulkan(options)
+}
+
 pub fn checker(options: &Options) -> hlslc_sema::Options {
     hlslc_sema::Options {
         majority: if options.matrix_packing == MatrixPacking::RowMajor { Majority::Row } else { Majority::Column },
         backwards_compatible: options.dialect == Dialect::BackwardsCompatible,
         strict: options.dialect == Dialect::Strict,
-        relaxed: options.relaxed,
-        vulkan: options.target == Target::SpirV,
+        relaxed: is_relaxed(options),
+        vulkan: is_for_vulkan(options),
         named_values: (options.profile.0.stage == Stage::Effect).then_some(hlslc_fx::states::named_value),
         ..hlslc_sema::Options::new(options.profile.0)
     }
@@ -29,11 +47,17 @@ pub fn rules(options: &Options) -> Rules {
 pub fn elaborator(options: &Options) -> hlslc_lower::Options {
     hlslc_lower::Options {
         rules: rules(options),
-        relaxed: options.relaxed,
+        relaxed: is_relaxed(options),
         optimise: default_hint(options) != Hint::Keep,
         backwards_compatible: options.dialect == Dialect::BackwardsCompatible,
         avoid_loops: options.flow_control == FlowControl::Avoid,
-        typed_buffers: options.target == Target::SpirV,
+        typed_buffers: is_for_vulkan(options),
+        describes_unused_buffers: is_for_vulkan(options) && options.spirv.preserve_bindings,
+        indexes_resources: indexes_resources(options),
+        has_dxbc_limits: !is_for_vulkan(options),
+        unroll_is_a_hint: follows_dxc(options),
+        varyings_ignore_majority: follows_dxc(options),
+        stores_true_as_one: follows_dxc(options),
         ..hlslc_lower::Options::new(options.profile.0)
     }
 }
@@ -53,7 +77,10 @@ pub fn optimiser<'a>(options: &'a Options, uniform_inputs: &'a [VaryingId]) -> h
         direct3d9: None,
         rules: rules(options),
         default_hint: default_hint(options),
-        relaxed: options.relaxed,
+        relaxed: is_relaxed(options),
+        indexes_resources: indexes_resources(options),
+        checks_barriers: !is_for_vulkan(options),
+        checks_gradients: !follows_dxc(options),
         uniform_inputs,
         skipped: &options.skip_passes,
     }

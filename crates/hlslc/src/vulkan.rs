@@ -1,7 +1,7 @@
 //! Hands a module to the SPIR-V back end, from source or from bytecode.
 
 use hlslc_base::diagnostic::Reported;
-use hlslc_base::interface::RegisterClass;
+use hlslc_base::interface::ResourceFlags;
 use hlslc_base::intern::Interner;
 use hlslc_base::profile::{Model, Profile, Stage};
 use hlslc_base::source::Location;
@@ -9,12 +9,12 @@ use hlslc_bytecode::dxbc::{Declaration, GlobalFlags, Shader};
 use hlslc_bytecode::{ReadError, d3d9};
 use hlslc_ir::{Hint, Liveness, Module, Rules};
 use hlslc_lift::{Purpose, lift_d3d9, lift_dxbc};
-use hlslc_sema::tree::{BufferKind, Program, Storage, VulkanAttribute, VulkanKind, VulkanTarget};
+use hlslc_sema::tree::{BufferKind, Program, Storage, Variable, VulkanAttribute, VulkanKind, VulkanTarget};
 use hlslc_sema::types::Contents;
-use hlslc_spirv::{Attribute, AttributeKind, BAD_ATTRIBUTE, GLOBALS, NOT_IN_VULKAN, Shift, Version};
+use hlslc_spirv::{Attribute, AttributeKind, BAD_ATTRIBUTE, GLOBALS, NOT_IN_VULKAN};
 
 use crate::pipeline::INVALID_BYTECODE;
-use crate::{Options, RegisterType, Session, SpirvOptions, VulkanVersion, settings};
+use crate::{Options, Session, SpirvOptions, settings};
 
 /// SPIR-V has the six stages of shader models 4 and 5.
 pub fn check_profile(profile: Profile, session: &mut Session) -> Result<(), Reported> {
@@ -27,37 +27,70 @@ pub fn check_profile(profile: Profile, session: &mut Session) -> Result<(), Repo
     Err(session.diagnostics.error(NOT_IN_VULKAN, Location::NONE, message))
 }
 
+/// DXC's macros for SPIR-V. Those that would promise its language are left out.
+pub fn macros(options: &Options) -> Vec<(String, String)> {
+    const STAGES: [(&str, u8); 9] = [
+        ("PIXEL", 0),
+        ("VERTEX", 1),
+        ("GEOMETRY", 2),
+        ("HULL", 3),
+        ("DOMAIN", 4),
+        ("COMPUTE", 5),
+        ("LIBRARY", 6),
+        ("MESH", 13),
+        ("AMPLIFICATION", 14),
+    ];
+    let (Profile { stage, model, .. }, (major, minor)) = (options.profile.0, options.spirv.environment.spirv_version());
+    let own = STAGES.iter().find(|(name, _)| name.eq_ignore_ascii_case(&format!("{stage:?}")));
+    let named = [
+        ("__spirv__", 1),
+        ("__SPIRV_MAJOR_VERSION__", major),
+        ("__SPIRV_MINOR_VERSION__", minor),
+        ("__SHADER_TARGET_MAJOR", model.major),
+        ("__SHADER_TARGET_MINOR", model.minor),
+        ("__SHADER_TARGET_STAGE", own.map_or(0, |own| own.1)),
+    ];
+    let stages = STAGES.map(|(name, number)| (format!("__SHADER_STAGE_{name}"), number));
+    let all = named.into_iter().map(|(name, number)| (name.to_owned(), number)).chain(stages);
+    all.map(|(name, number)| (name, number.to_string())).collect()
+}
+
 pub fn from_source(
     (mut module, liveness): (Module, Vec<Liveness>),
     hlslc_lower::Input { program, names, .. }: hlslc_lower::Input<'_>,
     options: &Options,
     session: &mut Session,
 ) -> Result<Vec<u8>, Reported> {
-    // Bindings go by the order of declaration, in which `$Globals` stands where its first member does.
-    let first = program.buffers.iter().find(|it| it.kind == BufferKind::Globals).and_then(|it| it.members.first());
-    if let Some((member, globals)) = first.zip(module.interface.resources.iter_mut().find(|it| it.name == GLOBALS)) {
-        (globals.location, globals.ordinal) = (program[member.variable].location, program[member.variable].ordinal);
-    }
-    for attribute in &program.vulkan_attributes {
-        check_offset(program, attribute, session);
+    let is_offset = |it: &&VulkanAttribute| matches!(it.kind, VulkanKind::Offset(_));
+    for misplaced in
+        program.vulkan_attributes.iter().filter(is_offset).filter(|it| !matches!(it.target, VulkanTarget::Field(..)))
+    {
+        let message = "[[vk::offset]] applies to the fields of a struct: in a cbuffer, use packoffset";
+        session.diagnostics.error(BAD_ATTRIBUTE, misplaced.location, message);
     }
     let attributes: Vec<_> = program.vulkan_attributes.iter().filter_map(|it| attribute(program, names, it)).collect();
-    let origin = Origin { entry_point: &options.entry_point, rules: settings::rules(options), attributes: &attributes };
-    generate(module, liveness, &options.spirv, &origin, session)
-}
-
-/// The checker has moved the field as far as Direct3D's packing lets it.
-fn check_offset(program: &Program, written: &VulkanAttribute, session: &mut Session) {
-    let VulkanKind::Offset(wanted) = written.kind else { return };
-    let fault = match written.target {
-        VulkanTarget::Field(owner, index) => match program.types.structs[owner].fields[index as usize].offset.registers
-        {
-            offset if offset == wanted => return,
-            offset => format!("the field cannot lie at offset {wanted}: the next that is free and aligned is {offset}"),
-        },
-        _ => "[[vk::offset]] applies to the fields of a struct: in a cbuffer, use packoffset".into(),
+    let back_end = hlslc_spirv::Options {
+        settings: &options.spirv,
+        entry_point: options.spirv.entry_point_name.as_deref().unwrap_or(&options.entry_point),
+        rules: settings::rules(options),
+        is_translation: false,
+        states_offsets: program.vulkan_attributes.iter().any(|it| is_offset(&it)),
+        attributes: &attributes,
     };
-    session.diagnostics.error(BAD_ATTRIBUTE, written.location, fault);
+    // Bindings go by the order of declaration, in which `$Globals` stands where its first member does. Push constants
+    // and specialization constants are no members.
+    if let Some(globals) = module.interface.resources.iter_mut().find(|it| it.name == GLOBALS) {
+        let members = program.buffers.iter().filter(|it| it.kind == BufferKind::Globals).flat_map(|it| &it.members);
+        let is_member = |it: &&Variable| {
+            program.types.contents(it.ty).contains(Contents::NUMBERS)
+                && back_end.global_attribute(&names[it.name]).is_none()
+        };
+        match members.map(|member| &program[member.variable]).find(is_member) {
+            Some(first) => (globals.location, globals.ordinal) = (first.location, first.ordinal),
+            None => globals.flags |= ResourceFlags::EMPTY,
+        }
+    }
+    hlslc_spirv::generate(module, liveness, &back_end, &mut session.diagnostics)
 }
 
 /// The attribute in the back end's terms, if it is the back end that obeys it.
@@ -65,7 +98,6 @@ fn attribute<'a>(program: &Program, names: &'a Interner, written: &VulkanAttribu
     let kind = match written.kind {
         VulkanKind::Binding { binding, set } => AttributeKind::Binding { binding, set },
         VulkanKind::CounterBinding(binding) => AttributeKind::CounterBinding(binding),
-        VulkanKind::Location(location) => AttributeKind::Location(location),
         VulkanKind::Index(index) => AttributeKind::Index(index),
         VulkanKind::PushConstant => AttributeKind::PushConstant,
         VulkanKind::ConstantId(id) => AttributeKind::ConstantId(id),
@@ -73,7 +105,7 @@ fn attribute<'a>(program: &Program, names: &'a Interner, written: &VulkanAttribu
         VulkanKind::Builtin(name) => AttributeKind::BuiltIn(&names[name]),
         VulkanKind::InputAttachmentIndex(index) => AttributeKind::InputAttachmentIndex(index),
         VulkanKind::CombinedImageSampler => AttributeKind::CombinedImageSampler,
-        VulkanKind::Offset(_) => return None,
+        VulkanKind::Offset(_) | VulkanKind::Location(_) => return None,
     };
     let (semantic, own, global) = match written.target {
         VulkanTarget::Variable(id) => {
@@ -110,12 +142,25 @@ pub fn from_bytecode(bytecode: &[u8], options: &SpirvOptions, session: &mut Sess
         rules: Rules::Exact,
         default_hint: Hint::Keep,
         relaxed: true,
+        indexes_resources: true,
+        checks_barriers: false,
+        checks_gradients: false,
         uniform_inputs: &[],
         skipped: &[],
     };
     let liveness =
         module.bodies.iter_mut().map(|body| hlslc_opt::optimise(&mut body.function, &optimiser, |_, _| {})).collect();
-    generate(module, liveness, options, &Origin { entry_point: "main", rules, attributes: &[] }, session)
+    let mut settings = options.clone();
+    settings.use_direct3d_conventions();
+    let back_end = hlslc_spirv::Options {
+        settings: &settings,
+        entry_point: options.entry_point_name.as_deref().unwrap_or("main"),
+        rules,
+        is_translation: true,
+        states_offsets: false,
+        attributes: &[],
+    };
+    hlslc_spirv::generate(module, liveness, &back_end, &mut session.diagnostics)
 }
 
 /// Also gives the rules that the bytecode allows a driver.
@@ -127,44 +172,4 @@ fn lift(bytecode: &[u8]) -> Result<(Module, Rules), ReadError> {
     let is_strict = |it: &Declaration| matches!(it, Declaration::GlobalFlags(flags) if !flags.contains(GlobalFlags::REFACTORING_ALLOWED));
     let rules = if shader.program.declarations().any(is_strict) { Rules::Ieee } else { Rules::Relaxed };
     Ok((lift_dxbc(&shader, Purpose::Translation)?, rules))
-}
-
-/// What the source or the bytecode decides, and the options do not.
-struct Origin<'a> {
-    entry_point: &'a str,
-    rules: Rules,
-    attributes: &'a [Attribute<'a>],
-}
-
-fn generate(
-    module: Module,
-    liveness: Vec<Liveness>,
-    options: &SpirvOptions,
-    origin: &Origin<'_>,
-    session: &mut Session,
-) -> Result<Vec<u8>, Reported> {
-    let class = |registers| match registers {
-        RegisterType::B => RegisterClass::ConstantBuffer,
-        RegisterType::T => RegisterClass::Texture,
-        RegisterType::S => RegisterClass::Sampler,
-        RegisterType::U => RegisterClass::View,
-    };
-    let shifts =
-        options.shifts.iter().map(|it| Shift { class: class(it.registers), space: it.space, amount: it.amount });
-    let back_end = hlslc_spirv::Options {
-        entry_point: options.entry_point_name.as_deref().unwrap_or(origin.entry_point),
-        version: match options.environment {
-            VulkanVersion::V1_1 => Version::V1_3,
-            VulkanVersion::V1_2 => Version::V1_5,
-            VulkanVersion::V1_3 => Version::V1_6,
-        },
-        rules: origin.rules,
-        shifts: &shifts.collect::<Vec<_>>(),
-        shifts_automatic_bindings: options.auto_shift_bindings,
-        globals_binding: options.globals_binding,
-        sorts_locations: options.alphabetical_locations,
-        inverts_y: options.invert_y,
-        attributes: origin.attributes,
-    };
-    hlslc_spirv::generate(module, liveness, &back_end, &mut session.diagnostics)
 }

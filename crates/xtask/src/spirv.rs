@@ -20,7 +20,7 @@ struct Tally {
 impl Tally {
     fn add(&mut self, name: &str, mut command: Command, output: &Path) -> Result<()> {
         let mut validator = Command::new("spirv-val");
-        validator.args(["--target-env", "vulkan1.1", "--scalar-block-layout"]).arg(output);
+        validator.args(["--target-env", "vulkan1.0", "--relax-block-layout"]).arg(output);
         let error = match failure(command.args(FLAGS.split(' ')))? {
             None => failure(&mut validator)?,
             error => error,

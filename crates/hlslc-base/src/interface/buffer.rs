@@ -64,6 +64,8 @@ pub struct Type {
     pub columns: u32,
     /// 0 if this is no array.
     pub elements: u32,
+    /// The length of each dimension of an array, outermost first. Bytecode does not store them.
+    pub lengths: Vec<u32>,
     /// The bytes from one array element to the next. Bytecode does not store it.
     pub stride: u32,
     pub members: Vec<Member>,
@@ -130,6 +132,8 @@ pub struct Member {
     pub ty: TypeId,
     /// In bytes, from the start of the struct.
     pub offset: u32,
+    /// Its `[[vk::offset]]`.
+    pub stated_offset: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

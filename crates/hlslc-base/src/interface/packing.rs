@@ -214,7 +214,7 @@ mod tests {
             for index in 0..rows {
                 let mut row = Varying::new(semantic, index, component_type, components);
                 row.starts_register = rows > 1 && index == 0;
-                row.array = (rows > 1).then_some(VaryingArray { first, rows });
+                row.array = (rows > 1).then_some(VaryingArray { first, rows, vectors: 1 });
                 interpret_semantic(&mut row, interface.profile, Site::Input, false).unwrap();
                 interface.inputs.push(row);
             }

@@ -98,6 +98,38 @@ impl Resource {
         if self.usage.is_dynamic { 0 } else { self.usage.elements.first().copied().unwrap_or(0) }
     }
 
+    /// Its type in HLSL, without a template argument: `Texture2D`, `RWStructuredBuffer`, `cbuffer`.
+    pub fn type_name(&self) -> String {
+        let typed = match self.dimension {
+            Dimension::None => "Texture",
+            Dimension::Buffer => "Buffer",
+            Dimension::Texture1D => "Texture1D",
+            Dimension::Texture1DArray => "Texture1DArray",
+            Dimension::Texture2D => "Texture2D",
+            Dimension::Texture2DArray => "Texture2DArray",
+            Dimension::Texture2DMs => "Texture2DMS",
+            Dimension::Texture2DMsArray => "Texture2DMSArray",
+            Dimension::Texture3D => "Texture3D",
+            Dimension::TextureCube => "TextureCube",
+            Dimension::TextureCubeArray => "TextureCubeArray",
+        };
+        let name = match self.kind {
+            ResourceKind::ConstantBuffer => "cbuffer",
+            ResourceKind::TextureBuffer => "tbuffer",
+            ResourceKind::Sampler if self.flags.contains(ResourceFlags::COMPARISON) => "SamplerComparisonState",
+            ResourceKind::Sampler => "SamplerState",
+            ResourceKind::Texture => typed,
+            ResourceKind::RawBuffer => "ByteAddressBuffer",
+            ResourceKind::StructuredBuffer => "StructuredBuffer",
+            ResourceKind::TypedView => &format!("RW{typed}"),
+            ResourceKind::RawView => "RWByteAddressBuffer",
+            ResourceKind::StructuredView => "RWStructuredBuffer",
+            ResourceKind::AppendView => "AppendStructuredBuffer",
+            ResourceKind::ConsumeView => "ConsumeStructuredBuffer",
+        };
+        name.into()
+    }
+
     /// Whether it is `$Globals` or `$Params`.
     pub fn is_implicit(&self) -> bool {
         self.kind == ResourceKind::ConstantBuffer
@@ -306,5 +338,11 @@ bitflags! {
         const MUST_BE_PLACED = 256;
         /// A `ConstantBuffer<T>` or a `TextureBuffer<T>`.
         const TEMPLATE = 512;
+        /// Its texels are declared `half`.
+        const HALF = 1024;
+        /// Its texels are declared `min16float` or the like.
+        const MINIMUM_PRECISION = 2048;
+        /// A constant or texture buffer with no numbers in it.
+        const EMPTY = 4096;
     }
 }

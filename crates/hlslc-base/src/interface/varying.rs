@@ -22,6 +22,8 @@ pub struct Varying {
     /// As the source spells it, without the trailing number.
     pub semantic: String,
     pub semantic_index: u32,
+    /// False for the first row of a semantic that the source writes without a number.
+    pub spells_index: bool,
     /// What the row means to the pipeline. `SV_Position` going into a vertex shader, say, means nothing.
     pub system_value: SystemValue,
     pub component_type: ComponentType,
@@ -42,6 +44,8 @@ pub struct Varying {
     /// Of its semantic.
     pub ordinal: Ordinal,
     pub register: VaryingRegister,
+    /// From a `[[vk::location]]`.
+    pub stated_location: Option<u32>,
     /// A bit for each component that the code reads (an input) or writes (an output). Bit 0 is the row's first
     /// component, whichever lane holds it.
     pub used: u8,
@@ -58,6 +62,8 @@ impl Varying {
         Self {
             semantic: semantic.into(),
             semantic_index,
+            spells_index: true,
+            stated_location: None,
             system_value: SystemValue::None,
             component_type,
             components,
@@ -100,6 +106,8 @@ impl Varying {
 pub struct VaryingArray {
     pub first: VaryingId,
     pub rows: u32,
+    /// The rows of each element: more than one for matrices.
+    pub vectors: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -42,6 +42,7 @@ fn pixel_shader(profile: &str) -> Vec<u8> {
         columns: 2,
         relatives: Relatives::default(),
         elements: 0,
+        lengths: Vec::new(),
         stride: 0,
         members: vec![],
     });

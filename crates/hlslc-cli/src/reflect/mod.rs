@@ -5,7 +5,7 @@ mod effect;
 use std::fmt::Write;
 
 use clap::{Arg, ArgAction, Command};
-use hlslc::reflection::{Binding, Buffer, Reflection, Type, Varying};
+use hlslc::reflection::{Binding, Buffer, Reflection, SpecializationConstant, Type, Varying};
 use serde_json::{Value, json};
 
 use crate::{Failure, input, output};
@@ -16,7 +16,7 @@ const JSON_VERSION: u32 = 1;
 pub fn run(words: Vec<String>) -> Result<(), Failure> {
     let command = Command::new("hlslc reflect")
         .bin_name("hlslc reflect")
-        .about("Prints the bindings, buffer layouts and signatures of bytecode, or the parts of an effect")
+        .about("Prints the bindings, buffer layouts and signatures of bytecode or SPIR-V, or the parts of an effect")
         .arg(Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print JSON, not tables"))
         .arg(Arg::new("file").required(true).help("The bytecode, or - for standard input"));
     let matches = command.get_matches_from(words);
@@ -36,23 +36,31 @@ pub fn json_text(bytecode: &[u8]) -> Result<String, String> {
 
 fn tables(reflection: &Reflection) -> String {
     let mut text = reflection.profile.to_string();
+    if let Some(name) = &reflection.entry_point {
+        _ = write!(text, ", SPIR-V, entry point {name}");
+    }
     if let Some([x, y, z]) = reflection.threads {
         _ = write!(text, ", {x} x {y} x {z} threads");
     }
     text.push('\n');
     text.extend(reflection.effect.as_ref().map(effect::tables));
-    text +=
-        &table("Bindings", ["name", "type", "register", "count", "space"], reflection.bindings.iter().map(binding_row));
-    for buffer in &reflection.buffers {
-        let title = format!("Buffer {}, {} bytes", buffer.name, buffer.size);
+    let is_spirv = reflection.entry_point.is_some();
+    let (register, space, place) =
+        if is_spirv { ("binding", "set", "location") } else { ("register", "space", "register") };
+    text += &table("Bindings", ["name", "type", register, "count", space], reflection.bindings.iter().map(binding_row));
+    let pushed = reflection.push_constants.iter().map(|buffer| ("Push constants", buffer));
+    for (kind, buffer) in reflection.buffers.iter().map(|buffer| ("Buffer", buffer)).chain(pushed) {
+        let title = format!("{kind} {}, {} bytes", buffer.name, buffer.size);
         text += &table(&title, ["name", "type", "offset", "size", "used"], buffer_rows(buffer));
     }
+    let constants = reflection.specialization_constants.iter().map(constant_row);
+    text += &table("Specialization constants", ["name", "type", "id", "default", ""], constants);
     for (title, rows) in [
         ("Inputs", &reflection.inputs),
         ("Outputs", &reflection.outputs),
         ("Patch constants", &reflection.patch_constants),
     ] {
-        text += &table(title, ["semantic", "type", "register", "lanes", "used"], rows.iter().map(varying_row));
+        text += &table(title, ["semantic", "type", place, "lanes", "used"], rows.iter().map(varying_row));
     }
     text
 }
@@ -75,7 +83,19 @@ fn table(title: &str, heads: [&str; 5], rows: impl IntoIterator<Item = Row>) -> 
 fn binding_row(binding: &Binding) -> Row {
     let Binding { name, type_name, class, register, count, space, .. } = binding;
     let count = count.map_or("unbounded".into(), |count| count.to_string());
-    [name.clone(), type_name.clone(), format!("{class}{register}"), count, space.to_string()]
+    let register = if binding.descriptor.is_some() { register.to_string() } else { format!("{class}{register}") };
+    [name.clone(), type_name.clone(), register, count, space.to_string()]
+}
+
+fn constant_row(SpecializationConstant { name, id, type_name, default, .. }: &SpecializationConstant) -> Row {
+    let bits = default.iter().rfold(0, |bits, &byte| bits << u8::BITS | u64::from(byte));
+    let default = match type_name.as_str() {
+        "bool" => (bits != 0).to_string(),
+        "int" => (bits as i32).to_string(),
+        "float" => f32::from_bits(bits as u32).to_string(),
+        _ => bits.to_string(),
+    };
+    [name.clone(), type_name.clone(), id.to_string(), default, String::new()]
 }
 
 fn buffer_rows(buffer: &Buffer) -> Vec<Row> {
@@ -110,7 +130,9 @@ fn add_members(rows: &mut Vec<Row>, ty: &Type, start: u32, margin: &str) {
 
 fn spelling(ty: &Type) -> String {
     let length = ty.elements.map_or(String::new(), |length| format!("[{length}]"));
-    format!("{}{}{length}", if ty.is_row_major { "row_major " } else { "" }, ty.name)
+    let stride = |what, stride: Option<u32>| stride.map_or(String::new(), |bytes| format!(", {what} {bytes}"));
+    let strides = stride("stride", ty.stride) + &stride("matrix stride", ty.matrix_stride);
+    format!("{}{}{length}{strides}", if ty.is_row_major { "row_major " } else { "" }, ty.name)
 }
 
 fn lanes(mask: u8) -> String {
@@ -120,7 +142,7 @@ fn lanes(mask: u8) -> String {
 fn varying_row(varying: &Varying) -> Row {
     let stream = if varying.stream == 0 { String::new() } else { format!(" in stream {}", varying.stream) };
     let semantic = format!("{}{}{stream}", varying.semantic, varying.semantic_index);
-    let register = varying.register.map_or("-".into(), |register| register.to_string());
+    let register = varying.register.map(|it| it.to_string()).or(varying.built_in.clone()).unwrap_or("-".into());
     [semantic, varying.type_name.clone(), register, lanes(varying.mask), lanes(varying.used)]
 }
 
@@ -136,36 +158,62 @@ fn json(reflection: &Reflection) -> Value {
     Value::Object(heading.into_iter().chain(parts).collect())
 }
 
+/// Adds those of the keys, which only SPIR-V has, that are not null.
+fn with(mut object: Value, more: Value) -> Value {
+    if let (Value::Object(object), Value::Object(more)) = (&mut object, more) {
+        object.extend(more.into_iter().filter(|(_, value)| !value.is_null()));
+    }
+    object
+}
+
 fn shader_json(reflection: &Reflection) -> Value {
     let varying = |it: &Varying| {
-        json!({
+        let row = json!({
             "semantic": it.semantic, "index": it.semantic_index, "type": it.type_name, "register": it.register,
             "lanes": lanes(it.mask), "used": lanes(it.used), "stream": it.stream,
-        })
+        });
+        with(row, json!({ "built_in": it.built_in }))
     };
-    json!({
-        "threads": reflection.threads,
-        "bindings": list(&reflection.bindings, |it| json!({
+    let binding = |it: &Binding| {
+        let binding = json!({
             "name": it.name, "type": it.type_name, "class": it.class, "register": it.register, "count": it.count,
             "space": it.space,
-        })),
-        "buffers": list(&reflection.buffers, |buffer| json!({
-            "name": buffer.name,
-            "size": buffer.size,
-            "variables": list(&buffer.variables, |it| json!({
-                "name": it.name, "type": type_json(&it.ty), "offset": it.offset, "size": it.size, "used": it.is_used,
-                "default": it.default,
-            })),
-        })),
+        });
+        with(binding, json!({ "descriptor": it.descriptor.map(|descriptor| format!("{descriptor:?}")) }))
+    };
+    let constant = |it: &SpecializationConstant| json!({ "name": it.name, "type": it.type_name, "id": it.id, "default": it.default });
+    let shader = json!({
+        "threads": reflection.threads,
+        "bindings": list(&reflection.bindings, binding),
+        "buffers": list(&reflection.buffers, buffer_json),
         "inputs": list(&reflection.inputs, varying),
         "outputs": list(&reflection.outputs, varying),
         "patch_constants": list(&reflection.patch_constants, varying),
+    });
+    let Some(entry_point) = &reflection.entry_point else { return shader };
+    let spirv = json!({
+        "entry_point": entry_point,
+        "push_constants": reflection.push_constants.as_ref().map(buffer_json),
+        "specialization_constants": list(&reflection.specialization_constants, constant),
+    });
+    with(shader, spirv)
+}
+
+fn buffer_json(buffer: &Buffer) -> Value {
+    json!({
+        "name": buffer.name,
+        "size": buffer.size,
+        "variables": list(&buffer.variables, |it| json!({
+            "name": it.name, "type": type_json(&it.ty), "offset": it.offset, "size": it.size, "used": it.is_used,
+            "default": it.default,
+        })),
     })
 }
 
 fn type_json(ty: &Type) -> Value {
-    json!({
+    let described = json!({
         "name": ty.name, "rows": ty.rows, "columns": ty.columns, "row_major": ty.is_row_major, "elements": ty.elements,
         "members": list(&ty.members, |it| json!({ "name": it.name, "type": type_json(&it.ty), "offset": it.offset })),
-    })
+    });
+    with(described, json!({ "stride": ty.stride, "matrix_stride": ty.matrix_stride }))
 }

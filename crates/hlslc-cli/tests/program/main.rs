@@ -5,6 +5,7 @@ mod callers;
 mod files;
 mod parts;
 mod saved_files;
+mod vulkan;
 
 use std::fs;
 use std::path::Path;

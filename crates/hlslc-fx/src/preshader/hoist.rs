@@ -55,6 +55,7 @@ impl Hoisted {
     pub fn declare(&self, interface: &mut Interface) -> ResourceId {
         let elements = self.words.last().map_or(1, |&(_, word)| word / LANES + 1);
         let ty = interface.types.push(interface::Type {
+            lengths: Vec::new(),
             name: String::new(),
             class: TypeClass::Vector,
             scalar: interface::Scalar::Float,

@@ -95,7 +95,8 @@ pub fn declare_stream(cx: &mut Context<'_>, id: VariableId) -> Result<()> {
     // A stream's own semantic does not override those of its vertex.
     let has_semantics = cx.types.fields(object.element).iter().any(|field| field.semantic.is_some());
     let semantic = parameter.semantic.filter(|_| !has_semantics);
-    let vertex = Declared { ty: object.element, majority: object.majority, semantic, ..Declared::variable(parameter) };
+    let vertex =
+        Declared { ty: object.element, majority: object.majority, semantic, ..Declared::variable(cx.program, id) };
     let number = cx.builder.int(cx.ports.streams.len() as u32);
     cx.ports.streams.push(Stream { vertex, topology, is_used: false, port: None });
     variables::bind(cx, id, Initial::Values(Values::from_slice(&[number])))

@@ -116,7 +116,7 @@ fn body(
     cx.builder.location = function.location;
     variables::begin(cx)?;
     if function.return_type != TypeId::VOID {
-        cx.ports.result = Some(declare_output(cx, Declared::result(function))?);
+        cx.ports.result = Some(declare_output(cx, Declared::result(program, id))?);
     }
     program[function.parameters].iter().try_for_each(|&parameter| declare_parameter(cx, parameter))?;
     if options.profile.stage == Stage::Geometry {
@@ -179,7 +179,7 @@ fn declare_parameter(cx: &mut Context<'_>, id: VariableId) -> Result<()> {
         if cx.options.profile.stage == Stage::Hull && cx.ports.phase == Phase::Main {
             return fail(BAD_SIGNATURE, parameter.location, "a hull shader must return its control point");
         }
-        let port = declare_output(cx, Declared::variable(parameter))?;
+        let port = declare_output(cx, Declared::variable(cx.program, id))?;
         cx.ports.outputs.push((id, port));
     }
     variables::bind(cx, id, initial)
@@ -187,7 +187,7 @@ fn declare_parameter(cx: &mut Context<'_>, id: VariableId) -> Result<()> {
 
 fn declare_input(cx: &mut Context<'_>, id: VariableId) -> Result<Place> {
     let (parameter, stage) = (&cx.program[id], cx.options.profile.stage);
-    let (declared, array) = (Declared::variable(parameter), cx.types.array(parameter.ty));
+    let (declared, array) = (Declared::variable(cx.program, id), cx.types.array(parameter.ty));
     let is_patch = array.is_some_and(|array| array.role != ArrayRole::Plain);
     let (port, vertex) = if is_patch || parameter.modifiers.intersects(Modifiers::PRIMITIVE) {
         let Some(array) = array else {
@@ -231,7 +231,7 @@ pub fn finish(cx: &mut Context<'_>, mut result: Values) -> Result<()> {
         cx.description.warnings.push(Diagnostic::warning(INCOMPLETE_OUTPUT, function.location, message));
     }
     stores.add_clip_distances(cx)?;
-    if incomplete.is_some() && cx.builder.is_reachable() {
+    if incomplete.is_some() && cx.builder.is_reachable() && cx.options.has_dxbc_limits {
         stores.check_system_values(cx, function.location)?;
     }
     stores.emit(cx);

@@ -170,7 +170,7 @@ impl Stores {
         }
         for (_, value) in &mut self.0 {
             *value = match cx.builder[*value].ty {
-                Type::Bool if cx.is_for_direct3d9() => {
+                Type::Bool if cx.is_for_direct3d9() || cx.options.stores_true_as_one => {
                     convert_scalar(&mut cx.builder, *value, Scalar::Bool, Scalar::Int)
                 }
                 _ => to_words(&mut cx.builder, *value)[0],

@@ -8,8 +8,8 @@ use hlslc_base::intern::Symbol;
 use hlslc_base::profile::Stage;
 use hlslc_base::source::{Location, Ordinal};
 use hlslc_ir::{Phase, VaryingComponent};
-use hlslc_sema::tree::{Function, Modifiers, Semantic, Variable};
-use hlslc_sema::types::{Contents, Field, Majority, Numeric, Scalar, TypeId, TypeKind};
+use hlslc_sema::tree::{FunctionId, Modifiers, Program, Semantic, Variable, VariableId, VulkanTarget};
+use hlslc_sema::types::{Contents, Field, Majority, Numeric, Scalar, StructId, TypeId, TypeKind};
 
 use super::ports::Port;
 use crate::context::Context;
@@ -30,18 +30,25 @@ pub struct Declared {
     pub modifiers: Modifiers,
     pub semantic: Option<Semantic>,
     pub location: Location,
+    pub stated_location: Option<u32>,
 }
 
 impl Declared {
-    pub fn variable(&Variable { name, ty, majority, modifiers, semantic, location, .. }: &Variable) -> Self {
-        Self { name, ty, majority, modifiers, semantic, location }
+    pub fn variable(program: &Program, id: VariableId) -> Self {
+        let Variable { name, ty, majority, modifiers, semantic, location, .. } = program[id];
+        let stated_location = program.stated_location(VulkanTarget::Variable(id));
+        Self { name, ty, majority, modifiers, semantic, location, stated_location }
     }
 
-    fn field(&Field { name, ty, majority, modifiers, semantic, location, .. }: &Field) -> Self {
-        Self { name, ty, majority, modifiers, semantic, location }
+    fn field(program: &Program, owner: StructId, index: u32) -> Self {
+        let Field { name, ty, majority, modifiers, semantic, location, .. } =
+            program.types.structs[owner].fields[index as usize];
+        let stated_location = program.stated_location(VulkanTarget::Field(owner, index));
+        Self { name, ty, majority, modifiers, semantic, location, stated_location }
     }
 
-    pub fn result(function: &Function) -> Self {
+    pub fn result(program: &Program, id: FunctionId) -> Self {
+        let function = &program[id];
         Self {
             name: function.name,
             ty: function.return_type,
@@ -49,12 +56,21 @@ impl Declared {
             modifiers: function.return_modifiers,
             semantic: function.return_semantic,
             location: function.location,
+            stated_location: program.stated_location(VulkanTarget::Return(id)),
         }
     }
 }
 
 pub fn declare(cx: &mut Context<'_>, declared: Declared, signature: Signature, site: Site, stream: u8) -> Result<Port> {
-    let mut walk = Walk { signature, site, stream, port: Port::new(), semantic: None, starts_register: false };
+    let mut walk = Walk {
+        signature,
+        site,
+        stream,
+        port: Port::new(),
+        semantic: None,
+        stated_location: None,
+        starts_register: false,
+    };
     // The vertex of a primitive or a patch may share a register with an earlier parameter.
     walk.visit(cx, declared, site == Site::Vertex && cx.types.array(declared.ty).is_none())?;
     Ok(walk.port)
@@ -65,6 +81,7 @@ pub fn declare(cx: &mut Context<'_>, declared: Declared, signature: Signature, s
 struct Current<'a> {
     name: &'a str,
     index: u32,
+    spells_index: bool,
     has_rows: bool,
     is_centroid: bool,
     location: Location,
@@ -77,6 +94,8 @@ struct Walk<'a> {
     stream: u8,
     port: Port,
     semantic: Option<Current<'a>>,
+    /// That of the next row, inside something that has a `[[vk::location]]`.
+    stated_location: Option<u32>,
     /// An array or a struct has begun since the last row.
     starts_register: bool,
 }
@@ -90,8 +109,18 @@ impl<'a> Walk<'a> {
             let names = cx.input.names;
             let (text, is_centroid) = without_suffix(&names[text], "_centroid");
             let (name, index) = split_semantic(text);
-            self.semantic = Some(Current { name, index, has_rows: false, is_centroid, location, ordinal });
+            self.semantic = Some(Current {
+                name,
+                index,
+                spells_index: name != text,
+                has_rows: false,
+                is_centroid,
+                location,
+                ordinal,
+            });
         }
+        let is_in_located = self.stated_location.is_some();
+        self.stated_location = declared.stated_location.or(self.stated_location);
         let (leaf, count) = cx.types.innermost(declared.ty);
         self.starts_register |= declared.ty.numeric().is_none() && cx.types.object(declared.ty).is_none() && !is_vertex;
         match cx.types.kind(leaf) {
@@ -99,14 +128,18 @@ impl<'a> Walk<'a> {
                 self.port.extend((0..cx.types.components(declared.ty)).map(|_| None));
             }
             TypeKind::Numeric(numeric) => self.numbers(cx, declared, numeric, count)?,
-            _ => {
+            TypeKind::Struct(id) => {
                 for element in 0..count {
                     self.starts_register |= element > 0;
-                    for field in cx.types.fields(leaf) {
-                        self.visit(cx, inherit(Declared::field(field), declared.modifiers), false)?;
+                    for index in 0..cx.types.fields(leaf).len() as u32 {
+                        self.visit(cx, inherit(Declared::field(cx.program, id, index), declared.modifiers), false)?;
                     }
                 }
             }
+            _ => unreachable!("only numbers and structs hold numbers"),
+        }
+        if !is_in_located {
+            self.stated_location = None;
         }
         if own.is_some() {
             self.semantic = None;
@@ -117,7 +150,8 @@ impl<'a> Walk<'a> {
     /// Adds the rows of `count` scalars, vectors or matrices.
     fn numbers(&mut self, cx: &mut Context<'_>, declared: Declared, numeric: Numeric, count: u32) -> Result<()> {
         let (rows, columns) = (numeric.shape.rows(), numeric.shape.columns());
-        let is_by_columns = numeric.shape.is_matrix() && declared.majority == Majority::Column;
+        let is_by_columns = numeric.shape.is_matrix()
+            && if cx.options.varyings_ignore_majority { columns == 1 } else { declared.majority == Majority::Column };
         let (vectors, components) = if is_by_columns { (columns, rows) } else { (rows, columns) };
         let before = cx.description.interface.varyings(self.signature).next_id();
         for _ in 0..count {
@@ -131,6 +165,12 @@ impl<'a> Walk<'a> {
                 if matches!(self.site, Site::Input | Site::Vertex | Site::PatchInput) {
                     check_majority(cx, id, numeric.shape.is_matrix() && !is_by_columns, location)?;
                 }
+                if matches!(
+                    cx.description.interface.varyings(id.0)[id.1].system_value,
+                    SystemValue::None | SystemValue::Target
+                ) {
+                    self.stated_location = self.stated_location.map(|location| location.saturating_add(1));
+                }
                 *vector = Some(id);
             }
             for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
@@ -142,7 +182,7 @@ impl<'a> Walk<'a> {
         let added = &mut cx.description.interface.varyings_mut(self.signature).raw_mut()[before.index()..];
         let is_array = declared.ty.numeric().is_none() || vectors > 1;
         if is_array && added.len() as u32 == count * u32::from(vectors) {
-            let array = Some(VaryingArray { first: before, rows: added.len() as u32 });
+            let array = Some(VaryingArray { first: before, rows: added.len() as u32, vectors });
             added.iter_mut().for_each(|row| row.array = array);
         }
         Ok(())
@@ -183,6 +223,7 @@ impl<'a> Walk<'a> {
         };
         let mut row = Varying::new(semantic.name, semantic.index, component_type, components);
         row.starts_register = std::mem::take(&mut self.starts_register);
+        (row.spells_index, row.stated_location) = (semantic.spells_index || semantic.has_rows, self.stated_location);
         row.continues_semantic = std::mem::replace(&mut semantic.has_rows, true);
         semantic.index = semantic.index.saturating_add(1);
         row.precision = match scalar {

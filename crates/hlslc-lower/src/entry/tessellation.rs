@@ -65,7 +65,7 @@ fn passed_patch(cx: &Context<'_>) -> Option<(VariableId, Array)> {
 pub fn pass_patch_through(cx: &mut Context<'_>) -> Result<()> {
     let Some((id, patch)) = passed_patch(cx).filter(|_| cx.ports.phase == Phase::Main) else { return Ok(()) };
     let Some((_, inputs)) = cx.ports.inputs.iter().find(|(input, _)| *input == id).cloned() else { return Ok(()) };
-    let declared = Declared { ty: patch.element, ..Declared::variable(&cx.program[id]) };
+    let declared = Declared { ty: patch.element, ..Declared::variable(cx.program, id) };
     let outputs = rows::declare(cx, declared, Signature::Output, Site::Output, 0)?;
     let number = Varying::new("SV_OutputControlPointID", 0, ComponentType::Uint, 1);
     let (signature, varying) = rows::add(cx, number, Signature::Input, Site::Input)?;

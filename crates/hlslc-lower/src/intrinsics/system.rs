@@ -102,13 +102,13 @@ pub fn interlocked(cx: &mut Context<'_>, node: &Expression, kind: Atomic, argume
     let operands = arguments.iter().filter(|argument| argument.direction == Direction::In);
     let data = operands.map(|argument| scalar(cx, argument.value)).collect::<Result<Values>>()?;
     cx.builder.location = node.location;
-    let (resource, coordinates) = match target.root {
-        Root::Texel(texel) => (texel.resource, texel.coordinates().into()),
+    let (resource, coordinates, level) = match target.root {
+        Root::Texel(texel) => (texel.resource, texel.coordinates().into(), None),
         Root::Memory(memory) if memory.is_writable => {
-            let offset = place::byte_offset(cx, &target, memory);
+            let (offset, anchor) = place::byte_offset(cx, &target, memory);
             let is_raw = cx.builder[memory.object].op == Op::Shared
                 && cx.builder.storage.shared[cx.builder[memory.object].shared()].stride == 0;
-            (memory.object, memory.element.filter(|_| !is_raw).into_iter().chain([offset]).collect::<Values>())
+            (memory.object, memory.element.filter(|_| !is_raw).into_iter().chain([offset]).collect::<Values>(), anchor)
         }
         _ => {
             if target.parameter(cx.program).is_some_and(|parameter| cx.needs.pass_by_reference(parameter)) {
@@ -117,7 +117,9 @@ pub fn interlocked(cx: &mut Context<'_>, node: &Expression, kind: Atomic, argume
             return fail(BAD_ATOMIC, node.location, "interlocked targets must be groupshared or UAV elements");
         }
     };
-    let old = atomic(cx, kind, arguments[1].ty, resource, &coordinates, &data);
+    let access =
+        Access { resource: Some(resource), coordinates: &coordinates, level, data: &data, ..Access::default() };
+    let old = atomic(cx, kind, arguments[1].ty, &access);
     let output = arguments.last().filter(|argument| argument.direction == Direction::Out);
     output.map_or(Ok(()), |output| {
         let old = cx.builder.convert(Op::Bitcast, ir_type(output.ty), old);
@@ -126,14 +128,7 @@ pub fn interlocked(cx: &mut Context<'_>, node: &Expression, kind: Atomic, argume
 }
 
 /// Returns the old value, as an integer. `ty` is that of the data.
-pub fn atomic(
-    cx: &mut Context<'_>,
-    kind: Atomic,
-    ty: TypeId,
-    resource: Value,
-    coordinates: &[Value],
-    data: &[Value],
-) -> Value {
+pub fn atomic(cx: &mut Context<'_>, kind: Atomic, ty: TypeId, access: &Access<'_>) -> Value {
     let is_unsigned = scalar_of(ty).is_unsigned();
     let op = match kind {
         Atomic::Add => AtomicOp::Add,
@@ -147,7 +142,7 @@ pub fn atomic(
         Atomic::Exchange => AtomicOp::Exchange,
         Atomic::CompareExchange => AtomicOp::CompareExchange,
     };
-    let data = &Lanes(&mut cx.builder).bitcast(Type::Int, data);
-    let parts = Access { resource: Some(resource), coordinates, data, ..Access::default() };
+    let data = &Lanes(&mut cx.builder).bitcast(Type::Int, access.data);
+    let parts = Access { data, ..*access };
     cx.builder.access(Instruction::new(Op::Atomic, Type::Int).with_detail(op as u8), &parts)
 }

@@ -37,7 +37,8 @@ pub(super) fn call(cx: &mut Context<'_>, result: TypeId, call: &MethodCall, argu
         Method::Interlocked(kind) => {
             let data: Values = arguments.compare.into_iter().chain(arguments.value.iter().copied()).collect();
             let ty = call.value.map_or(TypeId::UINT, |value| cx.program.type_of(value));
-            let old = [atomic(cx, kind, ty, buffer, &[offset], &data)];
+            let access = Access { resource: Some(buffer), coordinates: &[offset], data: &data, ..Access::default() };
+            let old = [atomic(cx, kind, ty, &access)];
             let ty = output_type(cx, call);
             Lanes(&mut cx.builder).bitcast(ty, &old)
         }
@@ -69,7 +70,9 @@ fn output_type(cx: &Context<'_>, call: &MethodCall) -> Type {
 fn dimensions(cx: &mut Context<'_>, call: &MethodCall, arguments: &Arguments) -> Values {
     let resource = Access { resource: Some(arguments.resource), ..Access::default() };
     let mut values = Values::from_slice(&[cx.builder.access(Instruction::new(Op::BufferSize, Type::Int), &resource)]);
-    if call.outputs.len() > 1 {
+    if call.outputs.len() > 1 && cx.options.typed_buffers {
+        values.push(cx.builder.access(Instruction::new(Op::BufferStride, Type::Int), &resource));
+    } else if call.outputs.len() > 1 {
         let layout =
             Layout { ty: arguments.object.element, majority: arguments.object.majority, packing: Packing::Tight };
         values.push(cx.builder.int(layout.size(cx.types)));

@@ -77,13 +77,15 @@ pub struct Addresses {
     dynamic: Value,
     /// The constant part of the offset in use.
     base: u32,
+    /// The word alone must tell which member is meant.
+    is_typed: bool,
 }
 
 impl Addresses {
     pub fn new(cx: &mut Context<'_>, place: &Place, memory: Memory) -> Self {
         let dynamic = weighted_sum(&mut cx.builder, &place.terms, |term| stride(cx.types, memory.layout, 0, term));
         let base = if place.terms.is_empty() { 0 } else { memory.layout.component_offset(cx.types, place.start) };
-        Self { memory, dynamic, base }
+        Self { memory, dynamic, base, is_typed: is_typed(cx, memory) }
     }
 
     pub fn of(&mut self, builder: &mut Builder, types: &Types, component: u32, word: u32) -> Address {
@@ -91,7 +93,7 @@ impl Addresses {
         let each = types.components(layout.ty);
         let element = element.unwrap_or_else(|| builder.int(component / each));
         let bytes = layout.component_offset(types, component % each) + 4 * word;
-        if self.dynamic == builder.zero() {
+        if self.dynamic == builder.zero() || self.is_typed {
             return Address { object, element, offset: self.dynamic, word: bytes / 4 };
         }
         if !(self.base..self.base + REGISTER).contains(&bytes) {
@@ -102,8 +104,14 @@ impl Addresses {
     }
 }
 
-/// The whole byte offset of a place's first component in its element.
-pub fn byte_offset(cx: &mut Context<'_>, place: &Place, memory: Memory) -> Value {
+fn is_typed(cx: &Context<'_>, memory: Memory) -> bool {
+    cx.options.typed_buffers && cx.builder[memory.object].op != Op::Shared
+}
+
+/// The whole byte offset of a place's first component in its element. In a typed buffer, also what that is where every
+/// term's index is 0.
+pub fn byte_offset(cx: &mut Context<'_>, place: &Place, memory: Memory) -> (Value, Option<Value>) {
     let address = Addresses::new(cx, place, memory).of(&mut cx.builder, cx.types, place.component(0), 0);
-    cx.builder.binary_with(Op::IAdd, address.offset, 4 * address.word)
+    let anchor = is_typed(cx, memory).then(|| cx.builder.int(4 * address.word));
+    (cx.builder.binary_with(Op::IAdd, address.offset, 4 * address.word), anchor)
 }

@@ -10,7 +10,6 @@ mod read;
 mod words;
 mod write;
 
-use hlslc_base::profile::Model;
 use hlslc_ir::{Slot, Value};
 use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::tree::{ExpressionId, ExpressionKind, Modifiers, Program, Storage, VariableId};
@@ -19,7 +18,7 @@ use smallvec::SmallVec;
 
 pub use self::address::byte_offset;
 pub use self::read::{read, read_texel};
-pub use self::words::{from_words, to_words};
+pub use self::words::{exported, from_words, to_words};
 pub use self::write::{mark_precise, write};
 use crate::context::Context;
 use crate::error::{NOT_ADDRESSABLE, Result, fail};
@@ -324,7 +323,7 @@ fn apply_index(
     let is_of_objects = cx.types.object(cx.types.innermost(element).0).is_some();
     let constant = match cx.builder.constant(index) {
         // Shader model 5.1 leaves the index of a resource to run time.
-        Some(constant) if is_of_objects && cx.options.profile.model >= Model::V5_1 && constant >= length => None,
+        Some(constant) if is_of_objects && cx.options.indexes_resources && constant >= length => None,
         None if is_of_objects && length == 1 => Some(0),
         constant => constant,
     };

@@ -3,7 +3,6 @@
 use crate::entry::read_varying;
 use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::interface::Dimension;
-use hlslc_base::profile::Model;
 use hlslc_ir::{Access, Builder, Instruction, Marks, Op, Type, Value};
 use hlslc_sema::layout::REGISTER;
 use hlslc_sema::tree::{ExpressionId, VariableId};
@@ -108,6 +107,7 @@ fn read_uniform(cx: &mut Context<'_>, place: &Place, uniform: Uniform) -> Result
         let first = this.first_row(cx);
         row = cx.builder.binary(Op::IAdd, first, row);
     }
+    let is_fetched = uniform.is_texture && !cx.options.typed_buffers;
     Ok(each(cx, place, |cx, component, ty| {
         let Some(buffer) = uniform.buffer.filter(|_| ty != Type::Object) else {
             let Some(this) = uniform.this else { return read_object(cx, place, uniform.variable, component) };
@@ -116,7 +116,7 @@ fn read_uniform(cx: &mut Context<'_>, place: &Place, uniform: Uniform) -> Result
         };
         let first = (uniform.offset + uniform.layout.component_offset(cx.types, component)) / 4;
         from_words(&mut cx.builder, ty, |builder, ty, word| {
-            if !uniform.is_texture {
+            if !is_fetched {
                 return builder.uniform(ty, buffer, first + word, row);
             }
             const WORDS: u32 = REGISTER / 4;
@@ -129,10 +129,10 @@ fn read_uniform(cx: &mut Context<'_>, place: &Place, uniform: Uniform) -> Result
     }))
 }
 
-/// Whether the place holds objects. Before shader model 5.1 their indexes must become constants.
+/// Whether the place holds objects. Their indexes may have to become constants.
 fn check_objects(cx: &mut Context<'_>, place: &Place) -> bool {
     let has_objects = cx.types.contents(place.ty).contains(Contents::OBJECTS);
-    if has_objects && cx.options.profile.model < Model::V5_1 {
+    if has_objects && !cx.options.indexes_resources {
         place.terms.iter().for_each(|term| _ = cx.needs.make_constant(&cx.builder, term.index));
     }
     has_objects

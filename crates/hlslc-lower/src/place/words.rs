@@ -1,7 +1,11 @@
 //! Scalars as the 32-bit words that buffers and signatures hold.
 
 use hlslc_ir::{Builder, Instruction, Op, Type, Value};
+use hlslc_sema::types::Scalar;
 use smallvec::{SmallVec, smallvec};
+
+use crate::context::Context;
+use crate::operators::convert_scalar;
 
 /// A scalar of type `ty`. `load` gives its first or second word, as an integer or a float.
 #[inline]
@@ -16,6 +20,16 @@ pub fn from_words(builder: &mut Builder, ty: Type, mut load: impl FnMut(&mut Bui
             builder.emit(Instruction::new(Op::MakeDouble, Type::Double), &halves)
         }
         _ => load(builder, ty, 0),
+    }
+}
+
+/// A scalar that leaves the shader, in a buffer or an output.
+pub fn exported(cx: &mut Context<'_>, value: Value) -> Value {
+    let is_bool = cx.builder[value].ty == Type::Bool;
+    if is_bool && cx.options.stores_true_as_one {
+        convert_scalar(&mut cx.builder, value, Scalar::Bool, Scalar::Int)
+    } else {
+        value
     }
 }
 

@@ -7,7 +7,7 @@ use hlslc_sema::types::{TypeId, TypeKind, Types};
 use smallvec::SmallVec;
 
 use super::address::{Addresses, cell, is_addressable, row};
-use super::{Local, Memory, Place, Root, Texel, choose, parts, row_layout, to_words};
+use super::{Local, Memory, Place, Root, Texel, choose, exported, parts, row_layout, to_words};
 use crate::context::{Context, Values, is_unset};
 use crate::error::{NOT_ADDRESSABLE, OUT_OF_BOUNDS, PARTIAL_TEXEL, Result, WRITE_TO_UNIFORM, fail};
 use crate::overrun;
@@ -102,6 +102,7 @@ fn store_memory(cx: &mut Context<'_>, place: &Place, memory: Memory, values: &[V
         if is_unset(&cx.builder, value) {
             continue;
         }
+        let value = exported(cx, value);
         for (word, value) in (0..).zip(to_words(&mut cx.builder, value)) {
             stores.push((addresses.of(&mut cx.builder, cx.types, place.component(component), word), value));
         }
@@ -110,11 +111,13 @@ fn store_memory(cx: &mut Context<'_>, place: &Place, memory: Memory, values: &[V
 }
 
 fn store_texel(cx: &mut Context<'_>, place: &Place, texel: &Texel, values: &[Value]) -> Result<()> {
-    if values.len() != cx.types.components(texel.object.element) as usize {
-        return fail(PARTIAL_TEXEL, cx.builder.location, "typed UAV stores must write all declared components");
-    }
-    let mut in_order = Values::from_slice(values);
+    let mut in_order = match texel.object.element {
+        whole if cx.types.components(whole) as usize == values.len() => Values::from_slice(values),
+        whole if !cx.options.has_dxbc_limits => super::read(cx, &Place::new(place.root, whole))?,
+        _ => return fail(PARTIAL_TEXEL, cx.builder.location, "typed UAV stores must write all declared components"),
+    };
     (0..).zip(values).for_each(|(component, &value)| in_order[place.component(component) as usize] = value);
+    in_order.iter_mut().for_each(|value| *value = exported(cx, *value));
     let data: Values = in_order.into_iter().flat_map(|value| to_words(&mut cx.builder, value)).collect();
     let access =
         Access { resource: Some(texel.resource), coordinates: texel.coordinates(), data: &data, ..Access::default() };

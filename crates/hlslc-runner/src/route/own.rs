@@ -1,6 +1,6 @@
 //! The routes that need nothing but hlslc: straight to SPIR-V, or through its bytecode and its lifter.
 
-use hlslc::{BindingShift, RegisterType, SpirvOptions};
+use hlslc::{BindingShift, RegisterType, SpirvOptions, VulkanVersion};
 
 use super::reflect::{self, CLASS_SHIFT};
 use super::{Job, Module, Route, Target};
@@ -19,7 +19,11 @@ impl Route for Own {
         let classes = (0..).zip([RegisterType::B, RegisterType::T, RegisterType::S, RegisterType::U]);
         options.shifts =
             classes.map(|(class, registers)| BindingShift::new(registers, class << CLASS_SHIFT, None)).collect();
-        options.auto_shift_bindings = true;
+        (options.environment, options.auto_shift_bindings) = (VulkanVersion::V1_1, true);
+        match job.requirements.vulkan_layout() {
+            Some(layout) => options.layout = layout,
+            None => options.use_direct3d_conventions(),
+        }
         // Bytecode links by register, so one shader that is given as bytecode takes its neighbours with it.
         let is_direct =
             self.0 == Target::SpirV && job.shaders.iter().all(|shader| matches!(shader.code, Code::Source(_)));

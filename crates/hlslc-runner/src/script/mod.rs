@@ -9,6 +9,7 @@ mod words;
 use std::fmt;
 
 use ash::vk;
+use hlslc::BufferLayout;
 use hlslc_base::profile::{Model, Stage};
 
 pub use command::{Action, CONSTANT_BUFFER_BYTES, Command, Number, Primitives, Probe};
@@ -65,9 +66,24 @@ pub struct Requirements {
     pub capabilities: Vec<Capability>,
 }
 
+/// The options that ask for DXC's conventions in SPIR-V, each with its layout. Other tests run with Direct3D's.
+const VULKAN_LAYOUTS: [(&str, BufferLayout); 4] = [
+    ("vulkan", BufferLayout::Relaxed),
+    ("vulkan-gl-layout", BufferLayout::Gl),
+    ("vulkan-scalar-layout", BufferLayout::Scalar),
+    ("vulkan-dx-layout", BufferLayout::Direct3D),
+];
+
 impl Requirements {
+    pub fn vulkan_layout(&self) -> Option<BufferLayout> {
+        VULKAN_LAYOUTS.iter().find(|(name, _)| self.options.iter().any(|option| option == name)).map(|it| it.1)
+    }
+
     /// The model at which tests run for a target, unless they rule it out.
     pub fn lowest_model(&self, target: Target) -> Option<Model> {
+        if self.vulkan_layout().is_some() && target != Target::SpirV {
+            return None;
+        }
         let (first, last) = target.models().into_inner();
         let model = self.least_model.map_or(first, |least| least.max(first));
         (model <= last && self.model_limit.is_none_or(|limit| model < limit)).then_some(model)

@@ -6,7 +6,7 @@ use hlslc_base::profile::Stage;
 use super::words::{self, Words};
 use super::{
     Capability, Code, Condition, Content, Format, InputElement, Requirements, Resource, Sampler, Section, Shader,
-    Shape, Slot, Texture, command, format,
+    Shape, Slot, Texture, VULKAN_LAYOUTS, command, format,
 };
 use crate::{Failure, Result};
 
@@ -148,7 +148,8 @@ fn requirement(mut words: Words, requirements: &mut Requirements) -> Result<()> 
         requirements.model_limit = Some(words.read("a model", words::model)?);
     } else if words.eat("options:") {
         while !words.is_empty() {
-            requirements.options.push(words.read("an option", |word| OPTIONS.contains(&word).then(|| word.into()))?);
+            let is_known = |word: &str| OPTIONS.contains(&word) || VULKAN_LAYOUTS.iter().any(|it| it.0 == word);
+            requirements.options.push(words.read("an option", |word| is_known(word).then(|| word.into()))?);
         }
     } else if words.eat("format") {
         requirements.capabilities.push(Capability::UavLoad(format::read(&mut words)?.vulkan));

@@ -123,6 +123,12 @@ pub fn of_function(cx: &mut Context, attributes: List<ast::Attribute>) -> Checke
     Ok(cx.program.attributes.add(checked))
 }
 
+/// Whether a declaration has `[[vk::constant_id]]`.
+pub fn specializes(cx: &Context, attributes: List<ast::Attribute>) -> bool {
+    let is_it = |it: &ast::Attribute| it.namespace.is_some() && &cx.ast[it.name.symbol] == "constant_id";
+    cx.options.vulkan && cx.ast[attributes].iter().any(is_it)
+}
+
 /// Records the `[[vk::...]]` attributes of a declaration. Only a function may have others.
 #[inline]
 pub fn vulkan(cx: &mut Context, attributes: List<ast::Attribute>, target: VulkanTarget) -> Checked<()> {
@@ -131,12 +137,6 @@ pub fn vulkan(cx: &mut Context, attributes: List<ast::Attribute>, target: Vulkan
             Some(namespace) if &cx.ast[namespace] == "vk" => {
                 let (kind, location) = (vulkan_kind(cx, attribute)?, attribute.name.location);
                 cx.program.vulkan_attributes.push(VulkanAttribute { target, kind, location });
-                if let (VulkanKind::Offset(least), VulkanTarget::Field(owner, index)) = (kind, target)
-                    && cx.options.vulkan
-                {
-                    let field = &mut cx.program.types.structs[owner].fields[index as usize];
-                    (field.offset.registers, field.offset.tight) = (least, least);
-                }
             }
             None if !matches!(target, VulkanTarget::Return(_)) => {
                 return cx.fail_at(codes::SYNTAX, attribute.name, "only functions and statements take attributes");

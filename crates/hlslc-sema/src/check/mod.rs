@@ -39,7 +39,7 @@ pub struct Options {
     pub strict: bool,
     /// Accept valid code that fxc refuses.
     pub relaxed: bool,
-    /// `-spirv`: subpass inputs exist, and `[[vk::offset]]` moves a field.
+    /// `-spirv`: subpass inputs and specialization constants exist, and declarations follow DXC's rules.
     pub vulkan: bool,
     /// For an effect: the value that a name has in a state, given the model, the state and the name.
     pub named_values: Option<NamedValues>,

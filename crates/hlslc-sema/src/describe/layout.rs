@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 
 use crate::codes;
 use crate::layout::{Layout, Packing, REGISTER, round_up};
-use crate::tree::{Bits, Buffer, BufferKind, Member, Program, VariableId};
+use crate::tree::{Bits, Buffer, BufferKind, Member, Program, VariableId, VulkanTarget};
 use crate::types::{Contents, Majority, Numeric, Object, ObjectKind, Scalar, Shape, StructId, TypeId, TypeKind};
 
 const LARGEST_CONSTANT_BUFFER: u32 = 4096 * REGISTER;
+const LARGEST_BUFFER: u32 = 1 << 30;
 const LARGEST_STRUCTURE: u32 = 2048;
 
 /// Adds layouts to one [`Interface`], each type once.
@@ -18,11 +19,13 @@ pub struct Layouts<'a> {
     program: &'a Program,
     names: &'a Interner,
     described: FxHashMap<(Layout, Option<Symbol>), interface::TypeId>,
+    /// Direct3D limits the sizes of buffers, and its reflection leaves empty structs out.
+    pub is_for_direct3d: bool,
 }
 
 impl<'a> Layouts<'a> {
     pub fn new(program: &'a Program, names: &'a Interner) -> Self {
-        Self { program, names, described: FxHashMap::default() }
+        Self { program, names, described: FxHashMap::default(), is_for_direct3d: true }
     }
 
     /// The layout of a buffer. It fails if the members of a constant buffer overlap or one cannot fit, which fxc minds
@@ -33,15 +36,19 @@ impl<'a> Layouts<'a> {
         interface: &mut Interface,
         diagnostics: &mut Diagnostics,
     ) -> Result<interface::BufferId, Reported> {
-        let mut variables: Vec<_> =
+        let variables: Vec<_> =
             buffer.members.iter().map(|member| self.variable(member, Packing::Registers, interface)).collect();
         let cannot_fit = |variable: &&interface::Variable| match buffer.kind {
+            _ if !self.is_for_direct3d => {
+                variable.offset.checked_add(variable.size).is_none_or(|end| end > LARGEST_BUFFER)
+            }
             BufferKind::Texture => false,
             _ if variable.is_placed && variable.offset >= LARGEST_CONSTANT_BUFFER => true,
             kind => kind == BufferKind::Constant && variable.size > LARGEST_CONSTANT_BUFFER,
         };
         if let Some(variable) = variables.iter().find(cannot_fit) {
-            let message = format!("'{}' does not fit: a constant buffer has at most 4096 registers", variable.name);
+            let most = if self.is_for_direct3d { "4096 registers" } else { "1 GiB" };
+            let message = format!("'{}' does not fit: a constant buffer has at most {most}", variable.name);
             return Err(diagnostics.error(codes::BUFFER_SIZE, buffer.location, message));
         }
         if buffer.kind != BufferKind::Texture && buffer.members.iter().any(|member| member.is_placed) {
@@ -55,7 +62,11 @@ impl<'a> Layouts<'a> {
                 return Err(diagnostics.error(codes::OVERLAP, self.program[pair[1].1.variable].location, message));
             }
         }
-        variables.retain(|variable| variable.size > 0);
+        let keeps_empty = !self.is_for_direct3d && buffer.kind != BufferKind::Globals;
+        let is_kept =
+            |member: &Member| keeps_empty && self.program.types.is_empty_struct(self.program[member.variable].ty);
+        let kept = variables.into_iter().zip(&buffer.members).filter(|(it, member)| it.size > 0 || is_kept(member));
+        let variables = kept.map(|(variable, _)| variable).collect();
         Ok(interface.buffers.push(interface::Buffer { size: buffer.size, variables }))
     }
 
@@ -77,7 +88,7 @@ impl<'a> Layouts<'a> {
         };
         let layout = Layout { ty: object.element, majority: object.majority, packing };
         let size = layout.size(&self.program.types);
-        if size > largest {
+        if size > largest && self.is_for_direct3d {
             let message =
                 format!("'{}': the element has {size} bytes, and at most {largest} are allowed", declared.name);
             return Err(diagnostics.error(
@@ -181,7 +192,8 @@ impl<'a> Layouts<'a> {
             _ => unreachable!("only numbers and structs lie in buffers"),
         };
         if leaf != layout.ty {
-            described.elements = count;
+            let arrays = std::iter::successors(types.array(layout.ty), |array| types.array(array.element));
+            (described.elements, described.lengths) = (count, arrays.map(|array| array.length).collect());
         }
         described.stride = element.stride(types);
         if let Some(alias) = alias {
@@ -205,14 +217,17 @@ impl<'a> Layouts<'a> {
             pointee: None,
         };
         if let Some(ty) = relatives.base {
-            members.push(interface::Member { name: "$super".to_owned(), ty, offset: 0 });
+            members.push(interface::Member { name: "$super".to_owned(), ty, offset: 0, stated_offset: None });
         }
-        for field in
-            declared.fields[base.map_or(0, |base| base.fields.len())..].iter().filter(|field| has_numbers(field.ty))
+        let keeps_empty = !self.is_for_direct3d;
+        let own_fields = (0..).zip(&declared.fields).skip(base.map_or(0, |base| base.fields.len()));
+        for (index, field) in
+            own_fields.filter(|(_, field)| has_numbers(field.ty) || keeps_empty && types.is_empty_struct(field.ty))
         {
+            let stated_offset = self.program.stated_offset(VulkanTarget::Field(id, index));
             let (offset, layout) = layout.field(field);
             let ty = self.ty(layout, field.type_alias, interface);
-            members.push(interface::Member { name: self.names[field.name].to_owned(), ty, offset });
+            members.push(interface::Member { name: self.names[field.name].to_owned(), ty, offset, stated_offset });
         }
         interface::Type {
             name: self.program.types.qualified_name(id, self.names),
@@ -221,6 +236,7 @@ impl<'a> Layouts<'a> {
             rows: 1,
             columns: types.components(declared.ty),
             elements: 0,
+            lengths: Vec::new(),
             stride: 0,
             members,
             relatives,
@@ -242,6 +258,7 @@ pub fn interface_type(
         rows: 1,
         columns: 0,
         elements: 0,
+        lengths: Vec::new(),
         stride: 0,
         members: Vec::new(),
         relatives: Relatives::default(),
@@ -274,6 +291,7 @@ fn numeric_type(numeric: Numeric, majority: Majority) -> interface::Type {
         rows: numeric.shape.rows().into(),
         columns: numeric.shape.columns().into(),
         elements: 0,
+        lengths: Vec::new(),
         stride: 0,
         members: Vec::new(),
         relatives: Relatives::default(),

@@ -8,7 +8,7 @@ use hlslc_base::source::Location;
 use smallvec::SmallVec;
 
 use crate::layout::{Layout, Packing};
-use crate::tree::{Buffer, BufferKind, Modifiers, Program, Storage, Variable, VariableId};
+use crate::tree::{Buffer, BufferKind, Modifiers, Program, Reservation, Storage, Variable, VariableId};
 use crate::types::{Access, Array, Contents, Normalization, Object, ObjectKind, Scalar, TypeId, TypeKind, Types};
 
 /// The size in bytes of one component of a texel.
@@ -31,8 +31,13 @@ pub fn buffer(program: &Program, names: &Interner, buffer: &Buffer, interface: &
     };
     let mut resource = Resource::new(&names[buffer.name], kind, buffer.location);
     resource.ordinal = buffer.ordinal;
+    resource.flags.set(ResourceFlags::EMPTY, buffer.size == 0);
     if let Some(reservation) = program.reservation(buffer.reservations, letter, interface.profile) {
         (resource.requested_register, resource.space) = (Some(reservation.index), reservation.space);
+    } else if let Some(reservation) =
+        program.reservation(buffer.reservations, Reservation::SPACE_ONLY, interface.profile)
+    {
+        resource.space = reservation.space;
     }
     interface.resources.push(resource)
 }
@@ -131,6 +136,8 @@ impl Walk<'_> {
         if let Some(reservation) = reservation(letter) {
             resource.requested_register = Some(reservation.index.saturating_add(*taken));
             resource.space = reservation.space;
+        } else if let Some(reservation) = reservation(Reservation::SPACE_ONLY) {
+            resource.space = reservation.space;
         } else {
             let names_any = |letters: &[u8]| letters.iter().any(|&other| reservation(other).is_some());
             let must_be_placed = match kind.class() {
@@ -184,6 +191,8 @@ fn describe_object(types: &Types, object: Object, resource: &mut Resource) {
     let size = || Layout { ty: object.element, majority: object.majority, packing: Packing::Tight }.size(types);
     if let (Texture(dimension, _), Some(scalar)) = (object.kind, types.component_scalar(object.element, 0)) {
         resource.dimension = dimension;
+        resource.flags.set(ResourceFlags::HALF, scalar == Scalar::Half);
+        resource.flags.set(ResourceFlags::MINIMUM_PRECISION, scalar.is_minimum_precision());
         resource.samples = object.samples.into();
         resource.components = (size() / TEXEL_COMPONENT) as u8;
         resource.return_type = match (object.normalization, scalar) {

@@ -157,6 +157,11 @@ pub struct Reservation {
     pub location: Location,
 }
 
+impl Reservation {
+    /// The letter of DXC's `register(space1)`.
+    pub const SPACE_ONLY: u8 = 0;
+}
+
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: Symbol,

@@ -110,6 +110,27 @@ impl Program {
         self[all].iter().filter(applies).max_by_key(|found| (found.model.is_some(), found.stage.is_some())).copied()
     }
 
+    /// What a declaration's `[[vk::location]]` says.
+    pub fn stated_location(&self, target: VulkanTarget) -> Option<u32> {
+        self.stated(target).find_map(|kind| if let VulkanKind::Location(number) = kind { Some(number) } else { None })
+    }
+
+    /// What a field's `[[vk::offset]]` says.
+    pub fn stated_offset(&self, target: VulkanTarget) -> Option<u32> {
+        self.stated(target).find_map(|kind| if let VulkanKind::Offset(number) = kind { Some(number) } else { None })
+    }
+
+    /// An inherited field has the attributes that it has in the base.
+    fn stated(&self, mut target: VulkanTarget) -> impl Iterator<Item = VulkanKind> {
+        while let VulkanTarget::Field(owner, index) = target
+            && let Some(base) = self.types.structs[owner].base
+            && (index as usize) < self.types.structs[base].fields.len()
+        {
+            target = VulkanTarget::Field(base, index);
+        }
+        self.vulkan_attributes.iter().filter(move |it| it.target == target).map(|it| it.kind)
+    }
+
     /// The method of a class that a call to an interface's method runs.
     pub fn implementation(&self, class: StructId, method: FunctionId) -> Option<FunctionId> {
         std::iter::successors(Some(class), |&class| self.types.structs[class].base)

@@ -239,6 +239,10 @@ impl Types {
         if let TypeKind::Array(array) = self.kind(ty) { Some(array) } else { None }
     }
 
+    pub fn is_empty_struct(&self, ty: TypeId) -> bool {
+        matches!(self.kind(ty), TypeKind::Struct(_)) && self.components(ty) == 0
+    }
+
     /// The fields of a struct. Other types have none.
     pub fn fields(&self, ty: TypeId) -> &[Field] {
         if let TypeKind::Struct(id) = self.kind(ty) { &self.structs[id].fields } else { &[] }

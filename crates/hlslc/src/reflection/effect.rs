@@ -147,7 +147,7 @@ fn parameters(effect: &hlslc_fx::Effect, all: &[hlslc_fx::Parameter]) -> Vec<Par
 
 fn ty(ty: &hlslc_fx::Type) -> Type {
     let elements = (ty.elements > 0).then_some(ty.elements);
-    let plain = |name| Type { name, rows: 1, columns: 1, is_row_major: false, elements, members: Vec::new() };
+    let plain = |name| Type { elements, ..Type::plain(name, 1, 1) };
     let name_or = |other: String| if ty.name.is_empty() { other } else { ty.name.clone() };
     match &ty.kind {
         Kind::Numeric(numeric) => Type {

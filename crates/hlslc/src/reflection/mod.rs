@@ -2,9 +2,11 @@
 
 mod effect;
 mod shader;
+mod spirv;
 
 use hlslc_base::profile;
 use hlslc_bytecode::ReadError;
+use hlslc_spirv::decode::Decoded;
 
 pub use self::effect::{Effect, Group, Literal, Parameter, ParameterBuffer, Pass, Technique};
 use crate::Profile;
@@ -14,7 +16,7 @@ use crate::Profile;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Reflection {
-    /// What the code is for.
+    /// What the code is for. SPIR-V that records none of fxc's models counts as 5.1.
     pub profile: Profile,
     /// The resources that the code uses.
     pub bindings: Vec<Binding>,
@@ -30,6 +32,50 @@ pub struct Reflection {
     pub threads: Option<[u32; 3]>,
     /// For an effect, which leaves the lists above empty.
     pub effect: Option<Effect>,
+    /// The name of a SPIR-V module's entry point. It is `None` for any other code.
+    pub entry_point: Option<String>,
+    /// In SPIR-V, the layout of `[[vk::push_constant]]`.
+    pub push_constants: Option<Buffer>,
+    /// In SPIR-V, each `[[vk::constant_id]]` that the code uses.
+    pub specialization_constants: Vec<SpecializationConstant>,
+}
+
+/// A scalar that the application may set when it makes a Vulkan pipeline.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SpecializationConstant {
+    /// As in the source.
+    pub name: String,
+    /// Its `constantID`.
+    pub id: u32,
+    /// In HLSL: `bool`, `float`.
+    pub type_name: String,
+    /// The bytes of its initializer.
+    pub default: Vec<u8>,
+}
+
+/// A `VkDescriptorType`, with the same number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Descriptor {
+    /// A sampler.
+    Sampler = 0,
+    /// A `[[vk::combinedImageSampler]]`.
+    CombinedImageSampler = 1,
+    /// A texture.
+    SampledImage = 2,
+    /// An `RW` texture.
+    StorageImage = 3,
+    /// A `Buffer`.
+    UniformTexelBuffer = 4,
+    /// An `RWBuffer`.
+    StorageTexelBuffer = 5,
+    /// A constant buffer.
+    UniformBuffer = 6,
+    /// A texture buffer, a structured or byte-address buffer, or a counter.
+    StorageBuffer = 7,
+    /// A `SubpassInput`.
+    InputAttachment = 10,
 }
 
 /// A resource, and the registers that it takes.
@@ -42,12 +88,14 @@ pub struct Binding {
     pub type_name: String,
     /// The letter in `register(t0)`.
     pub class: char,
-    /// The first register.
+    /// The first register. In SPIR-V, the binding.
     pub register: u32,
     /// How many registers, or `None` for an unbounded array.
     pub count: Option<u32>,
-    /// The register space.
+    /// The register space. In SPIR-V, the descriptor set.
     pub space: u32,
+    /// What SPIR-V needs bound there.
+    pub descriptor: Option<Descriptor>,
 }
 
 /// The layout of the binding of the same name. A structured buffer has the one variable `$Element`.
@@ -96,6 +144,17 @@ pub struct Type {
     pub elements: Option<u32>,
     /// Those of a struct.
     pub members: Vec<Member>,
+    /// In SPIR-V, the bytes from one element of an array to the next.
+    pub stride: Option<u32>,
+    /// In SPIR-V, the bytes from one stored row or column of a matrix to the next.
+    pub matrix_stride: Option<u32>,
+}
+
+impl Type {
+    fn plain(name: String, rows: u32, columns: u32) -> Self {
+        let (elements, stride, matrix_stride) = (None, None, None);
+        Self { name, rows, columns, is_row_major: false, elements, members: Vec::new(), stride, matrix_stride }
+    }
 }
 
 /// A member of a struct.
@@ -120,17 +179,22 @@ pub struct Varying {
     pub semantic_index: u32,
     /// In HLSL: `float4`, `uint`.
     pub type_name: String,
-    /// `None` for one with a register of its own, such as `SV_Depth`.
+    /// `None` for one with a register of its own, such as `SV_Depth`. In SPIR-V, the location.
     pub register: Option<u32>,
     /// A bit for each lane of the register that it takes. Bit 0 is `x`.
     pub mask: u8,
-    /// The lanes that the code reads or writes.
+    /// The lanes that the code reads or writes. In SPIR-V, all or none.
     pub used: u8,
     /// The stream of a geometry shader's output.
     pub stream: u32,
+    /// SPIR-V's name for a system value, such as `FragCoord`.
+    pub built_in: Option<String>,
 }
 
 pub(crate) fn read(bytecode: &[u8]) -> Result<Reflection, ReadError> {
+    if Decoded::has_magic(bytecode) {
+        return spirv::read(bytecode);
+    }
     let Some(effect) = hlslc_fx::Effect::read(bytecode).transpose()? else { return shader::read(bytecode) };
     let profile = profile::Profile::parse(&format!("fx_{}_{}", effect.model.major, effect.model.minor));
     let profile = profile.ok_or(ReadError::Invalid("the effect's version is unknown"))?;
@@ -148,6 +212,9 @@ impl Reflection {
             patch_constants: Vec::new(),
             threads: None,
             effect: None,
+            entry_point: None,
+            push_constants: None,
+            specialization_constants: Vec::new(),
         }
     }
 }

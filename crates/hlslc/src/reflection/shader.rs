@@ -1,7 +1,7 @@
 //! Reads the interface of a shader from its bytecode.
 
 use hlslc_base::id::IdVec;
-use hlslc_base::interface::{self, ComponentType, Dimension, Resource, ResourceFlags, ResourceKind, TypeClass, TypeId};
+use hlslc_base::interface::{self, ComponentType, Resource, TypeClass, TypeId};
 use hlslc_base::profile::Stage;
 use hlslc_bytecode::dxbc::{BufferKind, SignatureElement};
 use hlslc_bytecode::{ReadError, d3d9, dxbc};
@@ -9,7 +9,7 @@ use hlslc_bytecode::{ReadError, d3d9, dxbc};
 use super::{Binding, Buffer, Member, Reflection, Type, Variable, Varying};
 
 /// Types name one another, so a small file could stand for more members than memory holds.
-const MOST_MEMBERS: usize = 1 << 20;
+pub const MOST_MEMBERS: usize = 1 << 20;
 
 pub fn read(bytecode: &[u8]) -> Result<Reflection, ReadError> {
     if d3d9::Shader::has_magic(bytecode) {
@@ -48,6 +48,7 @@ fn of_direct3d9(shader: d3d9::Shader) -> Reflection {
             register: constant.register,
             count: Some(constant.count),
             space: 0,
+            descriptor: None,
         }
     };
     let profile = shader.profile();
@@ -56,35 +57,9 @@ fn of_direct3d9(shader: d3d9::Shader) -> Reflection {
 }
 
 fn binding(resource: Resource) -> Binding {
-    let typed = match resource.dimension {
-        Dimension::None => "Texture",
-        Dimension::Buffer => "Buffer",
-        Dimension::Texture1D => "Texture1D",
-        Dimension::Texture1DArray => "Texture1DArray",
-        Dimension::Texture2D => "Texture2D",
-        Dimension::Texture2DArray => "Texture2DArray",
-        Dimension::Texture2DMs => "Texture2DMS",
-        Dimension::Texture2DMsArray => "Texture2DMSArray",
-        Dimension::Texture3D => "Texture3D",
-        Dimension::TextureCube => "TextureCube",
-        Dimension::TextureCubeArray => "TextureCubeArray",
-    };
-    let type_name = match resource.kind {
-        ResourceKind::ConstantBuffer => "cbuffer",
-        ResourceKind::TextureBuffer => "tbuffer",
-        ResourceKind::Sampler if resource.flags.contains(ResourceFlags::COMPARISON) => "SamplerComparisonState",
-        ResourceKind::Sampler => "SamplerState",
-        ResourceKind::Texture => typed,
-        ResourceKind::RawBuffer => "ByteAddressBuffer",
-        ResourceKind::StructuredBuffer => "StructuredBuffer",
-        ResourceKind::TypedView => &format!("RW{typed}"),
-        ResourceKind::RawView => "RWByteAddressBuffer",
-        ResourceKind::StructuredView => "RWStructuredBuffer",
-        ResourceKind::AppendView => "AppendStructuredBuffer",
-        ResourceKind::ConsumeView => "ConsumeStructuredBuffer",
-    };
     Binding {
-        type_name: type_name.into(),
+        type_name: resource.type_name(),
+        descriptor: None,
         class: resource.kind.class().letter(),
         register: resource.binding.map_or(0, |binding| binding.register),
         count: resource.extent.count(),
@@ -101,10 +76,19 @@ fn varying(row: SignatureElement) -> Varying {
     };
     let SignatureElement { semantic, semantic_index, register, stream, mask, used, .. } = row;
     let type_name = numeric_name(scalar, 1, mask.bits().count_ones());
-    Varying { semantic, semantic_index, type_name, register, mask: mask.bits(), used: used.bits(), stream }
+    Varying {
+        semantic,
+        semantic_index,
+        type_name,
+        register,
+        mask: mask.bits(),
+        used: used.bits(),
+        stream,
+        built_in: None,
+    }
 }
 
-fn numeric_name(scalar: &str, rows: u32, columns: u32) -> String {
+pub fn numeric_name(scalar: &str, rows: u32, columns: u32) -> String {
     match (rows, columns) {
         (1, 1) => scalar.into(),
         (1, _) => format!("{scalar}{columns}"),
@@ -138,9 +122,9 @@ impl Types {
             TypeClass::Struct => "struct".into(),
             _ => "object".into(),
         };
-        let member = |interface::Member { name, ty, offset }| Ok(Member { name, ty: self.expand(ty)?, offset });
+        let member = |interface::Member { name, ty, offset, .. }| Ok(Member { name, ty: self.expand(ty)?, offset });
         let members = members.into_iter().map(member).collect::<Result<_, _>>()?;
         let (is_row_major, elements) = (class == TypeClass::RowMajorMatrix, (elements > 0).then_some(elements));
-        Ok(Type { name, rows, columns, is_row_major, elements, members })
+        Ok(Type { is_row_major, elements, members, ..Type::plain(name, rows, columns) })
     }
 }

@@ -157,7 +157,7 @@ impl Reader<'_> {
             let [name, ty, offset] = self.record(&mut records, self.words.member)?;
             let (ty, member_height) = self.ty(ty, depth + 1)?;
             height = height.max(member_height + 1);
-            members.push(Member { name: self.data.text(name)?, ty, offset });
+            members.push(Member { name: self.data.text(name)?, ty, offset, stated_offset: None });
         }
         let mut interfaces = self.data.at(interfaces)?;
         self.spend(interface_count as usize)?;
@@ -178,6 +178,7 @@ impl Reader<'_> {
             rows,
             columns,
             elements,
+            lengths: Vec::new(),
             stride: 0,
             members,
             relatives,

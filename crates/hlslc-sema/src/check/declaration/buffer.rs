@@ -8,7 +8,7 @@ use crate::check::context::Context;
 use crate::check::{Checked, attribute, effect};
 use crate::codes;
 use crate::layout::REGISTER;
-use crate::tree::{Buffer, BufferId, BufferKind, Member, Modifiers, Storage, VariableId, VulkanTarget};
+use crate::tree::{Buffer, BufferId, BufferKind, Member, Modifiers, Reservation, Storage, VariableId, VulkanTarget};
 use crate::types::{Contents, Shape};
 
 /// The size of one component in `packoffset`.
@@ -39,8 +39,14 @@ pub fn declare(cx: &mut Context, declared: &ast::Buffer) {
     check_header(cx, declared, id).ok();
     let outer = cx.buffer.replace(OpenBuffer::new(id));
     super::check_all(cx, declared.members);
-    if let Some(OpenBuffer { has_placed_member: true, unplaced_member: Some(location), .. }) = cx.buffer {
+    if let Some(OpenBuffer { has_placed_member: true, unplaced_member: Some(location), .. }) = cx.buffer
+        && !cx.options.vulkan
+    {
         cx.error(codes::REGISTER, location, "cannot mix packoffset elements with nonpackoffset elements in a cbuffer");
+    }
+    // DXC binds a buffer after the resources that are declared in it.
+    if cx.options.vulkan {
+        cx.program.buffers[id].ordinal = cx.next_ordinal();
     }
     cx.buffer = outer;
     close(cx, id);
@@ -66,7 +72,9 @@ fn check_header(cx: &mut Context, declared: &ast::Buffer, id: BufferId) -> Check
     let reservations = register::check_for_buffer(cx, declared.bindings.registers)?;
     cx.program.buffers[id].reservations = reservations;
     let letter = if declared.kind == ast::BufferKind::Constant { b'b' } else { b't' };
-    let is_wrong = cx.program[reservations].iter().any(|given| given.letter != letter || given.index == u32::MAX);
+    let is_wrong = cx.program[reservations]
+        .iter()
+        .any(|given| ![letter, Reservation::SPACE_ONLY].contains(&given.letter) || given.index == u32::MAX);
     if is_wrong && !cx.options.profile.is_direct3d9() && !effect::is_kept(cx) {
         let message = format!("invalid register specification, expected a '{}' register", char::from(letter));
         return cx.fail_at(codes::REGISTER, declared.name, &message);

@@ -65,6 +65,7 @@ fn reservation(cx: &mut Context, register: &ast::Register) -> Checked<Option<Res
         (Some(letter), None) if offset.is_some() || letter == b'c' => (letter, 0),
         // Shader model 4 has no `b` registers for variables, and does not look at them.
         (Some(b'b'), None) if !cx.options.profile.is_direct3d9() => (b'b', u32::MAX),
+        (None, _) if cx.options.vulkan => (Reservation::SPACE_ONLY, 0),
         _ => return cx.fail(codes::REGISTER, location, "invalid register specification"),
     };
     let Ok(index) = u32::try_from(i64::from(index).saturating_add(offset.unwrap_or(0))) else {
@@ -80,7 +81,7 @@ pub fn check_letters(cx: &mut Context, reservations: List<Reservation>, ty: Type
     let has = |letter: u8| cx.program[reservations].iter().any(|reservation| reservation.letter == letter);
     let is_tolerated = cx.options.profile.model < Model::V5_1
         && (!matches!(object.kind, ObjectKind::Sampler(_) | ObjectKind::ComparisonSampler) || has(b't'));
-    if has(letter) || is_tolerated {
+    if has(letter) || has(Reservation::SPACE_ONLY) || is_tolerated {
         return Ok(());
     }
     let message = format!("'{}' requires a '{}' register", cx.spell(ty), char::from(letter));

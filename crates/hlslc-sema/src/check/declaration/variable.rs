@@ -44,7 +44,7 @@ pub fn declare(
         Position::Global if is_static => {
             private(cx, Variable { storage: Storage::Static, ..variable }, declared, position)?
         }
-        Position::Global => uniform(cx, variable, declared)?,
+        Position::Global => uniform(cx, variable, declared, attribute::specializes(cx, attributes))?,
         _ => {
             check_local_bindings(cx, declared)?;
             let storage = if is_static { Storage::StaticLocal } else { Storage::Local };
@@ -213,7 +213,12 @@ fn define_static_member(cx: &mut Context, specified: Specified, declared: &ast::
 }
 
 /// A global that the application sets.
-fn uniform(cx: &mut Context, variable: Variable, declared: &ast::Variable) -> Checked<VariableId> {
+fn uniform(
+    cx: &mut Context,
+    variable: Variable,
+    declared: &ast::Variable,
+    is_specialized: bool,
+) -> Checked<VariableId> {
     let annotations = effect::annotations(cx, declared.annotations);
     let (ty, initializer, objects) = uniform_type_and_default(cx, variable.ty, declared)?;
     check_uniform_type(cx, ty, declared.name)?;
@@ -228,7 +233,11 @@ fn uniform(cx: &mut Context, variable: Variable, declared: &ast::Variable) -> Ch
     register::check_letters(cx, reservations, ty)?;
     let profile = cx.options.profile;
     let is_for_shader_model_4 = !profile.is_direct3d9() && profile.stage != Stage::Effect;
-    if initializer.is_some() && variable.modifiers.contains(Modifiers::CONST) && is_for_shader_model_4 {
+    if initializer.is_some()
+        && variable.modifiers.contains(Modifiers::CONST)
+        && is_for_shader_model_4
+        && !is_specialized
+    {
         let message = "initializer used on a global 'const' variable, which the application must set; \
                        if a literal is desired, use 'static const' instead";
         cx.diagnostics.warning(codes::CONST_UNIFORM_INITIALIZER, variable.location, message);
@@ -277,6 +286,7 @@ fn check_uniform_type(cx: &mut Context, ty: TypeId, name: Name) -> Checked<()> {
                 && ty.numeric().is_some()
                 && cx.buffer.is_none()
                 && !cx.options.backwards_compatible
+                && !cx.options.vulkan
                 && !is_effect =>
         {
             let message = format!("global variables cannot use the 'half' type in {profile}, unless /Gec is given");
@@ -390,7 +400,7 @@ pub fn check_is_literal(cx: &mut Context, value: ExpressionId, name: Name) -> Ch
 pub fn unbounded(cx: &mut Context, element: TypeId, name: Name, location: Location) -> Checked<TypeId> {
     let object = cx.program.types.object(cx.program.types.innermost(element).0);
     let is_resource = object.map(|object| object.kind).and_then(ObjectKind::register_letter).is_some();
-    if !is_resource || cx.options.profile.model < Model::V5_1 {
+    if !is_resource || cx.options.profile.model < Model::V5_1 && !cx.options.vulkan {
         return cx.fail_at(codes::IMPLICIT_ARRAY_VALUE, name, "implicit array missing initial value");
     }
     specifier::array(cx, Array { element, length: Array::UNBOUNDED, role: ArrayRole::Plain }, location)

@@ -149,7 +149,9 @@ pub fn writable(cx: &mut Context, target: ExpressionId) -> Checked<ExpressionId>
     }
     match root {
         Root::Variable(variable) => note_store(cx, variable),
-        Root::Element { is_typed: true, ty } if cx.components(cx.ty(target)) < cx.components(ty) => {
+        Root::Element { is_typed: true, ty }
+            if cx.components(cx.ty(target)) < cx.components(ty) && !cx.options.vulkan =>
+        {
             cx.error_if_reached(
                 codes::PARTIAL_TYPED_STORE,
                 location,

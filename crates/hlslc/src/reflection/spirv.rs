@@ -1,0 +1,290 @@
+//! Reads the interface of a SPIR-V module, in HLSL's terms.
+
+use hlslc_base::profile::{Model, Profile, Stage};
+use hlslc_bytecode::ReadError;
+use hlslc_spirv::decode::{self, Decoded, Marks, Type as Declared};
+use spirv::{BuiltIn, Decoration, Dim, ExecutionModel, StorageClass};
+
+use super::shader::{MOST_MEMBERS, numeric_name};
+use super::{Binding, Buffer, Descriptor, Member, Reflection, SpecializationConstant, Type, Variable, Varying};
+
+const DEEPEST_TYPE: u32 = 256;
+const MOST_ROWS: u32 = 1 << 16;
+
+type Result<T> = std::result::Result<T, ReadError>;
+
+pub fn read(bytes: &[u8]) -> Result<Reflection> {
+    let module = Decoded::read(bytes).ok_or(ReadError::Truncated("the SPIR-V module"))?;
+    let (model, entry_point) = module.entry_point.clone().ok_or(ReadError::Invalid("there is no entry point"))?;
+    let stage = match model {
+        ExecutionModel::Vertex => Stage::Vertex,
+        ExecutionModel::TessellationControl => Stage::Hull,
+        ExecutionModel::TessellationEvaluation => Stage::Domain,
+        ExecutionModel::Geometry => Stage::Geometry,
+        ExecutionModel::Fragment => Stage::Pixel,
+        ExecutionModel::GLCompute => Stage::Compute,
+        other => return Err(ReadError::Unknown { what: "stage", number: other as u32 }),
+    };
+    let latest = Profile::new(stage, Model::V5_1);
+    let recorded =
+        |it: &Profile| Some(100 * u32::from(it.model.major) + 10 * u32::from(it.model.minor)) == module.source_model;
+    let profile = Profile::all().find(|it| *it == Profile::new(stage, it.model) && recorded(it)).unwrap_or(latest);
+
+    let reflection =
+        Reflection { entry_point: Some(entry_point), threads: module.threads, ..Reflection::empty(profile) };
+    let mut reader = Reader { module: &module, stage, members_left: MOST_MEMBERS, rows_left: MOST_ROWS, reflection };
+    module.variables.iter().try_for_each(|variable| reader.variable(variable))?;
+    for constant in &module.constants {
+        let marks = module.marks(constant.id, None);
+        let Some(id) = marks.get(Decoration::SpecId) else { continue };
+        let (name, type_name) = (marks.name.clone(), reader.scalar(constant.ty)?.0.into());
+        let described = SpecializationConstant { name, id, type_name, default: constant.bytes.clone() };
+        reader.reflection.specialization_constants.push(described);
+    }
+    let mut reflection = reader.reflection;
+    reflection.bindings.sort_by_key(|it| (it.space, it.register));
+    reflection.specialization_constants.sort_by_key(|it| it.id);
+    for rows in [&mut reflection.inputs, &mut reflection.outputs, &mut reflection.patch_constants] {
+        rows.sort_by_key(|row| (row.register, row.mask));
+    }
+    Ok(reflection)
+}
+
+struct Reader<'a> {
+    module: &'a Decoded,
+    stage: Stage,
+    members_left: usize,
+    rows_left: u32,
+    reflection: Reflection,
+}
+
+impl<'a> Reader<'a> {
+    fn declared(&self, id: u32) -> Result<&'a Declared> {
+        self.module.types.get(&id).ok_or(ReadError::Invalid("a type is not declared"))
+    }
+
+    fn variable(&mut self, variable: &decode::Variable) -> Result<()> {
+        let marks = self.module.marks(variable.id, None);
+        match (variable.class, marks.get(Decoration::Binding)) {
+            (StorageClass::Input | StorageClass::Output, _) => self.varying(variable, marks)?,
+            (StorageClass::PushConstant, _) => {
+                self.reflection.push_constants = Some(self.buffer(variable, variable.ty)?)
+            }
+            (_, Some(register)) => self.binding(variable, marks, register)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn binding(&mut self, variable: &decode::Variable, marks: &Marks, register: u32) -> Result<()> {
+        let (ty, count) = match *self.declared(variable.ty)? {
+            Declared::Array { element, length } => (element, length),
+            _ => (variable.ty, Some(1)),
+        };
+        let (descriptor, class, type_name) = match *self.declared(ty)? {
+            Declared::Sampler => (Descriptor::Sampler, 's', "SamplerState".into()),
+            Declared::SampledImage(image) => (Descriptor::CombinedImageSampler, 't', self.image(image)?.2),
+            Declared::Struct(_) => {
+                let (block, buffer) = (self.block(variable, ty), self.buffer(variable, ty)?);
+                if !block.2.ends_with("ByteAddressBuffer") {
+                    self.reflection.buffers.push(buffer);
+                }
+                block
+            }
+            _ => self.image(ty)?,
+        };
+        let (name, space) = (marks.name.clone(), marks.get(Decoration::DescriptorSet).unwrap_or(0));
+        self.reflection.bindings.push(Binding {
+            name,
+            type_name,
+            class,
+            register,
+            count,
+            space,
+            descriptor: Some(descriptor),
+        });
+        Ok(())
+    }
+
+    fn image(&self, id: u32) -> Result<(Descriptor, char, String)> {
+        let &Declared::Image { dim, is_array, is_multisampled, is_storage } = self.declared(id)? else {
+            return Err(ReadError::Invalid("a descriptor is no image, sampler or buffer"));
+        };
+        let (descriptor, stem) = match (dim, is_storage) {
+            (Dim::DimSubpassData, _) => (Descriptor::InputAttachment, "SubpassInput"),
+            (Dim::DimBuffer, false) => (Descriptor::UniformTexelBuffer, "Buffer"),
+            (Dim::DimBuffer, true) => (Descriptor::StorageTexelBuffer, "RWBuffer"),
+            (_, false) => (Descriptor::SampledImage, "Texture"),
+            (_, true) => (Descriptor::StorageImage, "RWTexture"),
+        };
+        let shape = match dim {
+            Dim::DimSubpassData | Dim::DimBuffer => "",
+            Dim::Dim1D => "1D",
+            Dim::Dim3D => "3D",
+            Dim::DimCube => "Cube",
+            _ => "2D",
+        };
+        let name = [stem, shape, if is_multisampled { "MS" } else { "" }, if is_array { "Array" } else { "" }].concat();
+        Ok((descriptor, if stem.starts_with("RW") { 'u' } else { 't' }, name))
+    }
+
+    /// The name of a block's type tells what HLSL declared, where hlslc or DXC has given it.
+    fn block(&self, variable: &decode::Variable, ty: u32) -> (Descriptor, char, String) {
+        let marks = self.module.marks(ty, None);
+        if variable.class == StorageClass::Uniform && marks.get(Decoration::BufferBlock).is_none() {
+            return (Descriptor::UniformBuffer, 'b', "cbuffer".into());
+        }
+        let is_read_only = self.module.marks(ty, Some(0)).get(Decoration::NonWritable).is_some();
+        let name = match marks.name.split('.').nth(1) {
+            Some("ACSBuffer") => "counter",
+            Some(name) if name.ends_with("StructuredBuffer") || name.ends_with("ByteAddressBuffer") => name,
+            _ if is_read_only => "tbuffer",
+            _ => "RWStructuredBuffer",
+        };
+        (Descriptor::StorageBuffer, if is_read_only { 't' } else { 'u' }, name.into())
+    }
+
+    /// As in Direct3D, a structured buffer is described by its element.
+    fn buffer(&mut self, variable: &decode::Variable, block: u32) -> Result<Buffer> {
+        let name = self.module.marks(variable.id, None).name.clone();
+        if let Declared::Struct(members) = self.declared(block)?
+            && let [array] = members[..]
+            && let &Declared::Array { element, length: None } = self.declared(array)?
+        {
+            let (ty, size) = self.ty(element, self.module.marks(block, Some(0)), DEEPEST_TYPE)?;
+            let is_used = self.module.is_used(variable.id);
+            let variables = vec![Variable { name: "$Element".into(), ty, offset: 0, size, is_used, default: None }];
+            let stride = self.module.marks(array, None).get(Decoration::ArrayStride);
+            return Ok(Buffer { name, size: stride.unwrap_or(size), variables });
+        }
+        let members = self.members(block, DEEPEST_TYPE)?;
+        let describe = |(index, (Member { name, ty, offset }, size))| Variable {
+            name,
+            ty,
+            offset,
+            size,
+            is_used: self.module.is_member_used(variable.id, index),
+            default: None,
+        };
+        Ok(Buffer { name, size: end(&members), variables: (0..).zip(members).map(describe).collect() })
+    }
+
+    /// Each with its size.
+    fn members(&mut self, id: u32, depth: u32) -> Result<Vec<(Member, u32)>> {
+        let Declared::Struct(members) = self.declared(id)? else {
+            return Err(ReadError::Invalid("a block is no struct"));
+        };
+        self.members_left =
+            self.members_left.checked_sub(members.len()).ok_or(ReadError::Invalid("types have too many members"))?;
+        let member = |(index, &ty)| {
+            let marks = self.module.marks(id, Some(index));
+            let (ty, size) = self.ty(ty, marks, depth)?;
+            Ok((Member { name: marks.name.clone(), ty, offset: marks.get(Decoration::Offset).unwrap_or(0) }, size))
+        };
+        (0..).zip(members).map(member).collect()
+    }
+
+    /// Its name and its size.
+    fn scalar(&self, id: u32) -> Result<(&'static str, u32)> {
+        Ok(match *self.declared(id)? {
+            Declared::Bool => ("bool", 4),
+            Declared::Float { bits: 16 } => ("float16_t", 2),
+            Declared::Float { bits: 32 } => ("float", 4),
+            Declared::Float { bits: 64 } => ("double", 8),
+            Declared::Int { bits: 16, is_signed } => (if is_signed { "int16_t" } else { "uint16_t" }, 2),
+            Declared::Int { bits: 32, is_signed } => (if is_signed { "int" } else { "uint" }, 4),
+            Declared::Int { bits: 64, is_signed } => (if is_signed { "int64_t" } else { "uint64_t" }, 8),
+            _ => return Err(ReadError::Invalid("a scalar has a type that HLSL lacks")),
+        })
+    }
+
+    /// A type and its size. `member` are the marks of the member that it is or lies in.
+    fn ty(&mut self, id: u32, member: &Marks, depth: u32) -> Result<(Type, u32)> {
+        let depth = depth.checked_sub(1).ok_or(ReadError::Invalid("types nest too deeply"))?;
+        let numbers = |(scalar, size): (&str, u32), rows, columns: u32| match (rows, columns) {
+            (1..=4, 1..=4) => Ok((Type::plain(numeric_name(scalar, rows, columns), rows, columns), size)),
+            _ => Err(ReadError::Invalid("a vector has more than four lanes")),
+        };
+        match *self.declared(id)? {
+            Declared::Array { element, length } => {
+                let (ty, size) = self.ty(element, member, depth)?;
+                let (length, stride) = (length.unwrap_or(0), self.module.marks(id, None).get(Decoration::ArrayStride));
+                let size = stride.unwrap_or(size).saturating_mul(length.saturating_sub(1)).saturating_add(size);
+                let elements = Some(ty.elements.unwrap_or(1).saturating_mul(length));
+                Ok((Type { elements, stride: ty.stride.or(stride), ..ty }, size))
+            }
+            Declared::Struct(_) => {
+                let members = self.members(id, depth)?;
+                let (size, members) = (end(&members), members.into_iter().map(|it| it.0).collect::<Vec<_>>());
+                let count =
+                    |it: &Member| it.ty.columns.saturating_mul(it.ty.rows).saturating_mul(it.ty.elements.unwrap_or(1));
+                let scalars = members.iter().map(count).fold(0, u32::saturating_add);
+                Ok((Type { members, ..Type::plain(self.module.marks(id, None).name.clone(), 1, scalars) }, size))
+            }
+            // HLSL's rows are SPIR-V's columns.
+            Declared::Matrix { vector, count: rows } => {
+                let &Declared::Vector { element, width: columns } = self.declared(vector)? else {
+                    return Err(ReadError::Invalid("a matrix is not of vectors"));
+                };
+                let (ty, lane) = numbers(self.scalar(element)?, rows, columns)?;
+                let (is_row_major, matrix_stride) =
+                    (member.get(Decoration::ColMajor).is_some(), member.get(Decoration::MatrixStride));
+                let (count, width) = if is_row_major { (rows, columns) } else { (columns, rows) };
+                let size = matrix_stride.unwrap_or(width * lane).saturating_mul(count - 1).saturating_add(width * lane);
+                Ok((Type { is_row_major, matrix_stride, ..ty }, size))
+            }
+            Declared::Vector { element, width } => {
+                numbers(self.scalar(element)?, 1, width).map(|(ty, lane)| (ty, lane * width))
+            }
+            _ => numbers(self.scalar(id)?, 1, 1),
+        }
+    }
+
+    /// Adds a row for each location that an input or an output takes, or one for a built-in.
+    fn varying(&mut self, variable: &decode::Variable, marks: &Marks) -> Result<()> {
+        let (is_input, is_patch) = (variable.class == StorageClass::Input, marks.get(Decoration::Patch).is_some());
+        let has_vertices = match self.stage {
+            Stage::Hull => !is_patch,
+            Stage::Domain | Stage::Geometry => is_input && !is_patch,
+            _ => false,
+        };
+        let id = match *self.declared(variable.ty)? {
+            Declared::Array { element, .. } if has_vertices => element,
+            _ => variable.ty,
+        };
+        let (ty, location) = (self.ty(id, marks, DEEPEST_TYPE)?.0, marks.get(Decoration::Location));
+        // Only GLSL gathers varyings in blocks.
+        if !ty.members.is_empty() || ty.columns == 0 {
+            return Ok(());
+        }
+        let built_in = marks.get(Decoration::BuiltIn).and_then(BuiltIn::from_u32).map(|it| format!("{it:?}"));
+        let name = marks.semantic.as_deref().or(marks.name.split_once(".var.").map(|it| it.1));
+        let (semantic, index) =
+            hlslc_base::interface::split_semantic(name.or(built_in.as_deref()).unwrap_or(&marks.name));
+        let count = if location.is_some() { ty.elements.unwrap_or(1).saturating_mul(ty.rows) } else { 1 };
+        self.rows_left = self.rows_left.checked_sub(count).ok_or(ReadError::Invalid("there are too many varyings"))?;
+        let scalar = ty.name.trim_end_matches(|it: char| it.is_ascii_digit() || it == 'x');
+        let mask = (((1_u8 << ty.columns) - 1) << (marks.get(Decoration::Component).unwrap_or(0) % 4)) & 0xf;
+        let rows = (0..count).map(|row| Varying {
+            semantic: semantic.into(),
+            semantic_index: index.saturating_add(row),
+            type_name: numeric_name(scalar, 1, ty.columns),
+            register: location.map(|first| first.saturating_add(row)),
+            mask,
+            used: if self.module.is_used(variable.id) { mask } else { 0 },
+            stream: marks.get(Decoration::Stream).unwrap_or(0),
+            built_in: built_in.clone(),
+        });
+        let Reflection { inputs, outputs, patch_constants, .. } = &mut self.reflection;
+        match (is_patch, is_input) {
+            (true, _) => patch_constants.extend(rows),
+            (_, true) => inputs.extend(rows),
+            _ => outputs.extend(rows),
+        }
+        Ok(())
+    }
+}
+
+fn end(members: &[(Member, u32)]) -> u32 {
+    members.iter().map(|(member, size)| member.offset.saturating_add(*size)).max().unwrap_or(0)
+}
