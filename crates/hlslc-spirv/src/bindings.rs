@@ -1,5 +1,7 @@
 //! Gives each resource its descriptor set and binding, by DXC's rules.
 
+use std::collections::BTreeMap;
+
 use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
 use hlslc_base::id::IdVec;
 use hlslc_base::interface::{
@@ -7,7 +9,7 @@ use hlslc_base::interface::{
 };
 use hlslc_base::source::Location;
 use hlslc_ir::{Liveness, Module, Op};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::{BAD_ATTRIBUTE, GLOBALS, Options};
@@ -60,28 +62,34 @@ impl Descriptor {
     }
 }
 
-/// The bindings that are not free, by set and number.
+/// The bindings that are not free.
 #[derive(Default)]
 struct Taken {
-    places: FxHashSet<(u32, u32)>,
-    /// For a search by set, least number and count: a number below which it finds nothing.
-    floors: FxHashMap<(u32, u32, u32), u32>,
+    /// The end of each run, by its set and its first number. No two touch.
+    runs: BTreeMap<(u32, u32), u32>,
 }
 
 impl Taken {
-    fn take(&mut self, set: u32, first: u32, count: u32) {
-        self.places.extend((first..first.saturating_add(count)).map(|number| (set, number)));
+    fn take(&mut self, set: u32, mut first: u32, count: u32) {
+        let mut end = first.saturating_add(count);
+        while let Some((&key, &other_end)) = self.runs.range((set, 0)..=(set, end)).next_back()
+            && other_end >= first
+        {
+            self.runs.remove(&key);
+            (first, end) = (first.min(key.1), end.max(other_end));
+        }
+        self.runs.insert((set, first), end);
     }
 
     /// Takes the first `count` free bindings in a row from `least` on.
     fn take_free(&mut self, set: u32, least: u32, count: u32) -> u32 {
-        let floor = self.floors.entry((set, least, count)).or_insert(least);
-        while let Some(taken) =
-            (*floor..floor.saturating_add(count)).rfind(|&number| self.places.contains(&(set, number)))
-        {
-            *floor = taken + 1;
+        let mut first = self.runs.range((set, 0)..=(set, least)).next_back().map_or(least, |(_, &end)| end.max(least));
+        for (&(_, start), &end) in self.runs.range((set, first)..=(set, u32::MAX)) {
+            if start - first >= count {
+                break;
+            }
+            first = end;
         }
-        let first = *floor;
         self.take(set, first, count);
         first
     }

@@ -5,8 +5,10 @@ use hlslc_base::source::Location;
 use spirv::{Decoration, StorageClass};
 
 use crate::context::Globals;
-use crate::layout::{self, Declarer, Field, Layout, Ruler};
+use crate::declarer::Declarer;
+use crate::layout::Layout;
 use crate::packing::{Packing, ROW_BYTES, WORD_BYTES};
+use crate::ruler::{self, Field, Ruler};
 use crate::writer::{Kind, Version};
 use crate::{BAD_ATTRIBUTE, GLOBALS};
 
@@ -48,9 +50,19 @@ fn lay_out(
     location: Location,
     declare: impl FnOnce(&mut Declarer<'_>) -> Layout,
 ) -> Layout {
-    let ruler = Ruler { interface: globals.interface, packing: Packing::of(kind, globals.options) };
+    let ruler = Ruler {
+        interface: globals.interface,
+        packing: Packing::of(kind, globals.options),
+        known: &mut globals.footprints,
+    };
     let has_tight_addresses = kind.is_some_and(ResourceKind::is_structured);
-    let mut declarer = Declarer { writer: &mut globals.writer, ruler, has_tight_addresses, faults: Vec::new() };
+    let mut declarer = Declarer {
+        writer: &mut globals.writer,
+        ruler,
+        known: &mut globals.layouts,
+        has_tight_addresses,
+        faults: Vec::new(),
+    };
     let layout = declare(&mut declarer);
     if let Some(fault) = declarer.faults.into_iter().next() {
         globals.diagnostics.error(BAD_ATTRIBUTE, location, fault);
@@ -74,9 +86,10 @@ pub fn element_name(interface: &Interface, ty: TypeId) -> &str {
 }
 
 /// The distance between the elements of a structured buffer.
-pub fn stride(globals: &Globals<'_>, resource: &Resource) -> u32 {
-    let ruler = Ruler { interface: globals.interface, packing: Packing::of(Some(resource.kind), globals.options) };
-    element(globals.interface, resource).map_or(resource.stride, |ty| ruler.packing.stride(ruler.measure(ty)))
+pub fn stride(globals: &mut Globals<'_>, resource: &Resource) -> u32 {
+    let (interface, packing) = (globals.interface, Packing::of(Some(resource.kind), globals.options));
+    let mut ruler = Ruler { interface, packing, known: &mut globals.footprints };
+    element(interface, resource).map_or(resource.stride, |ty| packing.stride(ruler.measure(ty)))
 }
 
 /// A `cbuffer` or a `tbuffer`, or a template of either. It may be pushed.
@@ -88,7 +101,7 @@ pub fn constants(globals: &mut Globals<'_>, resource: &Resource) -> Block {
         _ => (Role::Uniform, Some(resource.kind), "ConstantBuffer"),
     };
     let (name, fields) = match element(interface, resource).map(|ty| &interface.types[ty]) {
-        Some(ty) if !ty.members.is_empty() => (format!("type.{template}.{}", ty.name), layout::fields(ty)),
+        Some(ty) if !ty.members.is_empty() => (format!("type.{template}.{}", ty.name), ruler::fields(ty)),
         _ => {
             let variables = resource.buffer.iter().flat_map(|&buffer| &interface.buffers[buffer].variables);
             let own = variables.filter(|it| options.global_attribute(&it.name).is_none());
@@ -115,7 +128,7 @@ fn field(variable: &Variable) -> Field<'_> {
 pub fn pushed(globals: &mut Globals<'_>, variable: &Variable, location: Location) -> Block {
     let ty = &globals.interface.types[variable.ty];
     let name = format!("type.PushConstant.{}", ty.name);
-    let layout = lay_out(globals, None, location, |it| it.block(&name, &layout::fields(ty), false));
+    let layout = lay_out(globals, None, location, |it| it.block(&name, &ruler::fields(ty), false));
     block(globals, Role::Pushed, layout)
 }
 

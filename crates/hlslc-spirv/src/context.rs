@@ -7,9 +7,11 @@ use hlslc_ir::{Access, ArrayId, Function, Liveness, Op, SharedId, Value};
 use rustc_hash::FxHashMap;
 
 use crate::Options;
+use crate::declarer::Layouts;
 use crate::locations::Locations;
 use crate::ports::Ports;
 use crate::resources::Resources;
+use crate::ruler::Footprints;
 use crate::values::Held;
 use crate::writer::{Id, Writer};
 
@@ -22,6 +24,8 @@ pub struct Globals<'a> {
     pub writer: Writer,
     pub ports: Ports,
     pub resources: Resources<'a>,
+    pub footprints: Footprints,
+    pub layouts: Layouts,
     /// A discarded pixel runs on, for its neighbours' sake.
     pub demotes: bool,
     pub sample_count: Option<Id>,

@@ -38,6 +38,8 @@ pub fn write(
         ports: ports::Ports::default(),
         resources: Resources::new(module, liveness, bindings),
         demotes: is_ordered || demotes(&module.bodies[0].function, options),
+        footprints: Default::default(),
+        layouts: Default::default(),
         sample_count: None,
         sample_positions: None,
     };

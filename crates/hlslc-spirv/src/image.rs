@@ -102,7 +102,8 @@ pub fn access(cx: &mut Context<'_, '_>, value: Value) {
             _ => whole(memory::size(cx, buffer), Kind::Uint, 1),
         },
         (Op::BufferStride, Some(buffer)) => {
-            let stride = blocks::stride(cx.globals, declaration(cx, buffer));
+            let buffer = declaration(cx, buffer);
+            let stride = blocks::stride(cx.globals, buffer);
             whole(cx.writer().uint(stride), Kind::Uint, 1)
         }
         (Op::Load, Some(buffer)) if declaration(cx, buffer).kind == ResourceKind::TextureBuffer => {

@@ -1,7 +1,8 @@
 //! The Vulkan back end: optimised IR to SPIR-V. `docs/spirv.md` describes the output.
 //!
 //! `flow` walks each body once. `pack` finds the lanes of each vector operation, which then go together to
-//! `arithmetic`, `memory`, `image` or `varyings`. Variables are declared when the code first names them.
+//! `arithmetic`, `memory`, `image` or `varyings`. Variables are declared when the code first names them:
+//! by `ports`, or by `resources` with the `blocks` of buffers.
 
 mod address;
 mod arithmetic;
@@ -10,6 +11,7 @@ mod bindings;
 mod blocks;
 mod built_ins;
 mod context;
+mod declarer;
 pub mod decode;
 mod entry;
 mod extensions;
@@ -25,6 +27,7 @@ mod packing;
 mod path;
 mod ports;
 mod resources;
+mod ruler;
 mod settings;
 mod values;
 mod varyings;

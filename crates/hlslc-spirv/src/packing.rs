@@ -7,7 +7,7 @@ use crate::{BufferLayout, Options};
 pub const WORD_BYTES: u32 = 4;
 pub const ROW_BYTES: u32 = 16;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Packing {
     /// std430, or with a `least` alignment of 16 for arrays, matrices and structs, std140. Where it `is_relaxed`, a
     /// member that is a vector of words needs only not to cross 16 bytes.

@@ -14,11 +14,11 @@ use crate::bindings::{Bindings, Descriptor};
 use crate::blocks::{self, Block};
 use crate::context::{Context, Globals};
 use crate::extensions::{DESCRIPTOR_INDEXING, HLSL_FUNCTIONALITY, USER_TYPE};
-use crate::layout::{self, Layout};
+use crate::layout::Layout;
 use crate::path::Path;
 use crate::values::scalar;
 use crate::writer::{Id, Kind};
-use crate::{AttributeKind, formats};
+use crate::{AttributeKind, declarer, formats};
 
 /// Whether an image holds depths is not known.
 const ANY_DEPTH: u32 = 2;
@@ -324,7 +324,7 @@ fn global(globals: &mut Globals<'_>, variable: &Variable) -> Declared {
 }
 
 pub fn constant_kind(scalar: Scalar) -> Kind {
-    if scalar == Scalar::Bool { Kind::Bool } else { layout::kind_of(scalar) }
+    if scalar == Scalar::Bool { Kind::Bool } else { declarer::kind_of(scalar) }
 }
 
 fn image(globals: &mut Globals<'_>, id: ResourceId) -> Declared {

@@ -203,7 +203,7 @@ pub fn declare_clip_distances(cx: &mut Context<'_>) -> Result<()> {
         row.location = cx.program[planes[0]].location;
         // fxc lists every lane of these rows as written.
         row.used = 0xf;
-        let (signature, varying) = rows::add(cx, row, Signature::Output, Site::Output)?;
+        let (signature, varying) = rows::add(cx, row, Signature::Output, Site::Output, 0)?;
         let lanes = (0..planes.len() as u8).map(|component| VaryingComponent { signature, varying, component });
         cx.ports.clip_distances.extend(lanes);
     }

@@ -154,6 +154,7 @@ impl<'a> Walk<'a> {
             && if cx.options.varyings_ignore_majority { columns == 1 } else { declared.majority == Majority::Column };
         let (vectors, components) = if is_by_columns { (columns, rows) } else { (rows, columns) };
         let before = cx.description.interface.varyings(self.signature).next_id();
+        let (first_index, mut position, mut is_plain) = (self.semantic.map_or(0, |it| it.index), 0, false);
         for _ in 0..count {
             let mut added = [None; 4];
             for vector in &mut added[..vectors.into()] {
@@ -161,14 +162,13 @@ impl<'a> Walk<'a> {
                 if self.is_absent(cx, &row) {
                     continue;
                 }
-                let (location, id) = (row.location, add(cx, row, self.signature, self.site)?);
+                let (location, id) = (row.location, add(cx, row, self.signature, self.site, position)?);
                 if matches!(self.site, Site::Input | Site::Vertex | Site::PatchInput) {
                     check_majority(cx, id, numeric.shape.is_matrix() && !is_by_columns, location)?;
                 }
-                if matches!(
-                    cx.description.interface.varyings(id.0)[id.1].system_value,
-                    SystemValue::None | SystemValue::Target
-                ) {
+                let system_value = cx.description.interface.varyings(id.0)[id.1].system_value;
+                (position, is_plain) = (position + 1, system_value == SystemValue::None);
+                if is_plain || system_value == SystemValue::Target {
                     self.stated_location = self.stated_location.map(|location| location.saturating_add(1));
                 }
                 *vector = Some(id);
@@ -178,6 +178,9 @@ impl<'a> Walk<'a> {
                 let row = added[usize::from(vector)];
                 self.port.push(row.map(|(signature, varying)| VaryingComponent { signature, varying, component }));
             }
+        }
+        if let Some(semantic) = self.semantic.as_mut().filter(|_| is_plain && cx.options.varyings_ignore_majority) {
+            semantic.index = first_index.saturating_add(1);
         }
         let added = &mut cx.description.interface.varyings_mut(self.signature).raw_mut()[before.index()..];
         let is_array = declared.ty.numeric().is_none() || vectors > 1;
@@ -301,8 +304,14 @@ fn interpolation(modifiers: Modifiers) -> Option<Interpolation> {
     Some(if modifiers.contains(Modifiers::NO_PERSPECTIVE) { mode.without_perspective() } else { mode })
 }
 
-/// Adds a row, or finds the input of the same semantic.
-pub fn add(cx: &mut Context<'_>, mut row: Varying, signature: Signature, site: Site) -> Result<(Signature, VaryingId)> {
+/// Adds a row, or finds the input of the same semantic. `position` is its place in its array or matrix.
+pub fn add(
+    cx: &mut Context<'_>,
+    mut row: Varying,
+    signature: Signature,
+    site: Site,
+    position: usize,
+) -> Result<(Signature, VaryingId)> {
     let profile = cx.options.profile;
     if !profile.is_direct3d9() {
         let site = if site == Site::Vertex && profile.stage != Stage::Geometry { patch_site(cx, &row) } else { site };
@@ -312,8 +321,11 @@ pub fn add(cx: &mut Context<'_>, mut row: Varying, signature: Signature, site: S
     let signature =
         if !is_output && matches!(row.register, VaryingRegister::Special(_)) { Signature::Input } else { signature };
     let rows = cx.description.interface.varyings_mut(signature);
-    let namesake = rows.enumerate().find(|(_, other)| {
-        (other.semantic_index, other.stream) == (row.semantic_index, row.stream)
+    let may_overlap = cx.options.varyings_ignore_majority && row.system_value == SystemValue::None;
+    let namesake = rows.enumerate().find(|(id, other)| {
+        let is_apart = may_overlap && position != other.array.map_or(0, |array| id.index() - array.first.index());
+        !is_apart
+            && (other.semantic_index, other.stream) == (row.semantic_index, row.stream)
             && other.semantic.eq_ignore_ascii_case(&row.semantic)
     });
     let is_float = |row: &Varying| row.component_type == ComponentType::Float;
@@ -321,6 +333,9 @@ pub fn add(cx: &mut Context<'_>, mut row: Varying, signature: Signature, site: S
         None if rows.len() < MOST_ROWS => return Ok((signature, rows.push(row))),
         None => "does not fit: there are too many inputs or outputs",
         Some(_) if is_output => "is used for more than one output",
+        Some((_, other)) if cx.options.varyings_ignore_majority && other.stated_location != row.stated_location => {
+            "is used for inputs at different locations"
+        }
         Some((id, other)) if (other.components, is_float(other)) == (row.components, is_float(&row)) => {
             return Ok((signature, id));
         }

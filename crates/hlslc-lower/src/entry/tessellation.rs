@@ -68,7 +68,7 @@ pub fn pass_patch_through(cx: &mut Context<'_>) -> Result<()> {
     let declared = Declared { ty: patch.element, ..Declared::variable(cx.program, id) };
     let outputs = rows::declare(cx, declared, Signature::Output, Site::Output, 0)?;
     let number = Varying::new("SV_OutputControlPointID", 0, ComponentType::Uint, 1);
-    let (signature, varying) = rows::add(cx, number, Signature::Input, Site::Input)?;
+    let (signature, varying) = rows::add(cx, number, Signature::Input, Site::Input, 0)?;
     let zero = cx.builder.zero();
     let own = cx.builder.input(Type::Int, VaryingComponent { signature, varying, component: 0 }, zero, zero);
     for (input, output) in inputs.into_iter().flatten().zip(outputs.into_iter().flatten()) {

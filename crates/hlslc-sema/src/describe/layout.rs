@@ -219,7 +219,7 @@ impl<'a> Layouts<'a> {
         if let Some(ty) = relatives.base {
             members.push(interface::Member { name: "$super".to_owned(), ty, offset: 0, stated_offset: None });
         }
-        let keeps_empty = !self.is_for_direct3d;
+        let keeps_empty = !self.is_for_direct3d && has_numbers(declared.ty);
         let own_fields = (0..).zip(&declared.fields).skip(base.map_or(0, |base| base.fields.len()));
         for (index, field) in
             own_fields.filter(|(_, field)| has_numbers(field.ty) || keeps_empty && types.is_empty_struct(field.ty))

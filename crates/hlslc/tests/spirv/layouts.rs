@@ -4,7 +4,7 @@ use expect_test::{Expect, expect};
 use hlslc::reflection::{Buffer, Type};
 use hlslc::{BufferLayout, SpirvOptions};
 
-use crate::{check, compile};
+use crate::{check, compile, count};
 
 fn describe(name: &str, offset: u32, ty: &Type) -> String {
     let strides: String = [ty.stride, ty.matrix_stride].into_iter().flatten().map(|it| format!("/{it}")).collect();
@@ -162,4 +162,21 @@ fn a_layout_that_vulkan_forbids_is_an_error() {
             "a.hlsl(1,99): error X8102: a vector in a nested struct crosses 16 bytes: pad the struct, or use -fvk-use-gl-layout or -fvk-use-scalar-layout"
         ],
     );
+}
+
+#[test]
+fn a_struct_is_declared_once_however_often_it_nests() {
+    let doubled = |name: &str, depth| -> String {
+        (0..depth).map(|level| format!("struct {name}{} {{ {name}{level} a, b; }};", level + 1)).collect()
+    };
+    let text = format!(
+        "struct E0 {{}}; {} struct S0 {{ float a; E40 empty; }}; {} StructuredBuffer<S12> s, t;
+        float main() : SV_Depth {{ return ((float[4096])s[0])[1] + ((float[4096])t[0])[2]; }}",
+        doubled("E", 40),
+        doubled("S", 12)
+    );
+    let mut options = hlslc::Options::new("ps_5_0".parse().unwrap());
+    options.target = hlslc::Target::SpirV;
+    let module = hlslc::compile(hlslc::Source::new("a.hlsl", &text), &options).unwrap().bytes;
+    assert_eq!(count(&module, spirv::Op::TypeStruct), 16);
 }

@@ -246,3 +246,25 @@ fn the_layer_needs_no_extension_from_vulkan_1_2() {
     assert!(has_capability(&module, Capability::ShaderLayer) && count(&module, Op::Extension) == 0);
     assert!(has_capability(&compile("vs_5_0", text, |_| {}).unwrap(), Capability::ShaderViewportIndexLayerEXT));
 }
+
+#[test]
+fn a_matrix_uses_up_only_its_own_semantic() {
+    let text = "float4 main(float4x4 m : T0, float4 v : T1) : SV_Target { return m[1] - v; }";
+    check(
+        "ps_5_0",
+        text,
+        |_| {},
+        expect![[r#"
+        in.var.T0 Location 0
+        in.var.T1 Location 4
+        out.var.SV_Target Location 0"#]],
+    );
+    let text =
+        "float4 main([[vk::location(0)]] float4 a : T, [[vk::location(1)]] float4 b : T) : SV_Target { return a - b; }";
+    check(
+        "ps_5_0",
+        text,
+        |_| {},
+        expect!["a.hlsl(1,78): error X4503: semantic 'T0' is used for inputs at different locations"],
+    );
+}
