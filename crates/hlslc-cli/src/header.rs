@@ -16,7 +16,10 @@ pub fn text(listing: &str, variable: &str, bytecode: &[u8]) -> String {
 
 /// A line of the listing that cannot end the `#if 0`, open a comment or a raw string, or swallow the next line.
 fn harmless(line: &str) -> Cow<'_, str> {
-    let is_active = ["#", "%:", "??", "/*", "R\"", "\\"].iter().any(|text| line.contains(text));
+    let is_comment = line.trim_start().starts_with("//");
+    let is_active = line.trim_end().ends_with('\\')
+        || line.trim_end().ends_with("??/")
+        || !is_comment && ["#", "%:", "??", "/*", "R\""].iter().any(|text| line.contains(text));
     if is_active { format!("// {line} //").into() } else { line.into() }
 }
 

@@ -138,8 +138,8 @@ fn declare_class(cx: &mut Context<'_>, class: StructId) -> Result<ClassId> {
     }
     let interface::Interface { linkage, resources, .. } = &mut cx.description.interface;
     linkage.instances.sort_by_key(|instance| {
-        let is_loose = |&(id, _): &(ResourceId, _)| resources[id].is_implicit();
-        (!instance.data.as_ref().is_some_and(is_loose), instance.location)
+        let is_in_cbuffer = instance.data.as_ref().is_some_and(|&(id, _)| !resources[id].is_implicit());
+        (is_in_cbuffer, instance.location)
     });
     Ok(id)
 }

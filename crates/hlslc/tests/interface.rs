@@ -295,6 +295,7 @@ fn feature_flags_follow_the_final_code() {
     assert!(!pixel("min16float a = p, dead = a * a; return a;", "Minimum"));
     assert!(pixel("min16float a = p; return a < 3;", "Minimum"));
     assert!(pixel("return low;", "Minimum"));
+    assert!(pixel("uint a, b; asuint((double)p, a, b); return (float)asdouble(a, b);", "Double"));
     assert!(!pixel("uint status; return t.Sample(s, p, 0, 0, status);", "Tiled"));
     assert!(pixel("return t.Sample(s, p, 0, 1);", "Tiled"));
     assert!(!pixel("return u[0];", "Typed UAV"));
@@ -370,4 +371,22 @@ fn model_4_takes_the_status_of_a_buffer_unless_it_is_read() {
     check_bindings("ps_4_0", text, expect!["b:t0"]);
     let (text, options) = (text.replace("status);", "status) + status;"), Options::new("ps_4_0".parse().unwrap()));
     assert_eq!(hlslc::compile(Source::new("a.hlsl", &text), &options).unwrap_err().diagnostics[0].code, 4532);
+}
+
+#[test]
+fn an_inherited_object_is_named_through_its_bases() {
+    check_bindings(
+        "ps_5_0",
+        "struct A { Texture2D t; }; struct B : A { float k; }; struct C : B { Texture2D own; }; C c;
+         float4 main() : SV_Target { return c.t.Load(0) + c.own.Load(0); }",
+        expect!["c.$super.$super.t:t0 c.own:t1"],
+    );
+}
+
+#[test]
+fn a_struct_variable_lists_the_registers_of_its_objects() {
+    let text = "struct S { Texture2D x; SamplerState y; Texture2D z; float k; }; S a[3] : register(t4) : register(s3);
+                float4 main() : SV_Target { return a[0].k + a[1].z.Sample(a[1].y, 0); }";
+    let record: Vec<u8> = [4_u32, 4, 3, 2].into_iter().flat_map(u32::to_le_bytes).collect();
+    assert!(compile("ps_5_0", text).windows(record.len()).any(|bytes| bytes == record));
 }

@@ -42,6 +42,7 @@ pub(super) fn simplify(builder: &mut Builder, instruction: Instruction, operands
         _ if (Op::IEq..=Op::IGe).contains(&op) => integer_rules::comparison(builder, op, operands[0], operands[1]),
         Op::FLt | Op::FGe if constants == 1 => float_rules::compare(builder, op, operands[0], operands[1]),
         _ if op >= Op::FNeg => float_rules::simplify(builder, op, ty, operands),
+        Op::MakeDouble if instruction.is_precise() => None,
         _ => reinterpret(builder, op, ty, operands),
     }
 }

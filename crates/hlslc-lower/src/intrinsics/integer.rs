@@ -1,6 +1,6 @@
 //! Functions of integers and their bits.
 
-use hlslc_ir::{Instruction, Op, Type, Value};
+use hlslc_ir::{Instruction, Marks, Op, Type, Value};
 use hlslc_sema::types::Scalar;
 
 use crate::context::Values;
@@ -37,7 +37,8 @@ pub fn highest_bit(lanes: &mut Lanes<'_>, scalar: Scalar, x: &[Value]) -> Values
 }
 
 pub fn join_doubles(lanes: &mut Lanes<'_>, low: &[Value], high: &[Value]) -> Values {
-    let join = Instruction::new(Op::MakeDouble, Type::Double);
+    // fxc does not see through `asdouble`, so the shader needs doubles even if this only undoes `asuint`.
+    let join = Instruction::new(Op::MakeDouble, Type::Double).with_marks(Marks::PRECISE);
     low.iter().zip(high).map(|(&low, &high)| lanes.0.emit(join, &[low, high])).collect()
 }
 

@@ -103,7 +103,7 @@ fn read_uniform(cx: &mut Context<'_>, place: &Place, uniform: Uniform) -> Result
     }
     let has_objects = check_objects(cx, place);
     let mut row = if has_objects { cx.builder.zero() } else { row(cx, place, uniform.layout, 0) };
-    if let Some(this) = uniform.this {
+    if let Some(this) = uniform.this.filter(|_| cx.types.contents(place.ty).contains(Contents::NUMBERS)) {
         let first = this.first_row(cx);
         row = cx.builder.binary(Op::IAdd, first, row);
     }

@@ -112,7 +112,14 @@ impl Walk<'_> {
                 }
             }
             _ => {
-                for field in types.fields(ty) {
+                for (index, field) in types.fields(ty).iter().enumerate() {
+                    // An inherited field is named through each base that has it.
+                    let base = |&ty: &TypeId| match types.kind(ty) {
+                        TypeKind::Struct(id) => Some(types.structs[types.structs[id].base?].ty),
+                        _ => None,
+                    };
+                    let bases = std::iter::successors(base(&ty), base).take_while(|&it| index < types.fields(it).len());
+                    self.path.extend(bases.filter(|_| !self.interface.profile.is_direct3d9()).map(|_| ".$super"));
                     self.path.extend([".", &self.names[field.name]]);
                     self.visit(field.ty, first_component + field.first_component, modifiers | field.modifiers);
                     self.path.truncate(length);

@@ -1,9 +1,11 @@
 //! Writes the `RDEF` chunk of an interface.
 
+use std::collections::BTreeMap;
+
 use hlslc_base::id::IdVec;
 use hlslc_base::interface::{
-    Binding, Buffer, Extent, Interface, Relatives, Resource, ResourceFlags, ResourceKind, ReturnType, Scalar,
-    TypeClass, TypeId,
+    Binding, Buffer, Extent, Interface, RegisterClass, Relatives, Resource, ResourceFlags, ResourceKind, ReturnType,
+    Scalar, TypeClass, TypeId,
 };
 use hlslc_base::profile::Model;
 use hlslc_base::source::Ordinal;
@@ -23,7 +25,8 @@ const MARK_5_1: u32 = 0x2544_1313;
 pub fn write(out: &mut Block<'_>, interface: &Interface, flags: u32, creator: &str) {
     let model = interface.profile.model;
     let words = RecordWords::of(model);
-    let mut writer = Writer { out, interface, words, types: IdVec::filled(interface.types.len(), 0) };
+    let (types, objects) = (IdVec::filled(interface.types.len(), 0), objects_of_structs(interface));
+    let mut writer = Writer { out, interface, words, types, objects };
     writer.reserve(words.header, 1);
     let (binding_count, bindings, mut buffers) = writer.bindings();
     // Constant and texture buffers come in order of declaration, and structured ones in order of binding.
@@ -54,6 +57,28 @@ pub fn write(out: &mut Block<'_>, interface: &Interface, flags: u32, creator: &s
     }
 }
 
+const NO_OBJECTS: [u32; 4] = [NOT_APPLICABLE, 0, NOT_APPLICABLE, 0];
+
+/// By the name of a struct variable, its first texture register and how many reach to the last one used, and the same
+/// for its samplers.
+fn objects_of_structs(interface: &Interface) -> BTreeMap<&str, [u32; 4]> {
+    let mut objects = BTreeMap::new();
+    for (class, at) in [(RegisterClass::Texture, 0), (RegisterClass::Sampler, 2)] {
+        let (mut group, mut earlier) = (None, 0_u32);
+        for member in interface.resources.iter().filter(|it| it.group.is_some() && it.kind.class() == class) {
+            if member.group != group {
+                (group, earlier) = (member.group, 0);
+            }
+            if let Some((binding, count)) = member.binding.zip(member.bound_count(interface.profile.model)) {
+                let words = objects.entry(member.name.split(['.', '[']).next().unwrap_or("")).or_insert(NO_OBJECTS);
+                (words[at], words[at + 1]) = (binding.register.saturating_sub(earlier), earlier.saturating_add(count));
+            }
+            earlier = earlier.saturating_add(member.extent.count().unwrap_or(0));
+        }
+    }
+    objects
+}
+
 fn bytes(words: usize) -> u32 {
     4 * words as u32
 }
@@ -76,6 +101,7 @@ struct Writer<'a, 'out> {
     words: RecordWords,
     /// Where each type is written, or 0.
     types: IdVec<TypeId, u32>,
+    objects: BTreeMap<&'a str, [u32; 4]>,
 }
 
 impl<'a> Writer<'a, '_> {
@@ -135,8 +161,9 @@ impl<'a> Writer<'a, '_> {
             });
             let is_used = variable.used || buffer.kind == BufferKind::Element;
             let flags = if is_used { VARIABLE_USED } else { 0 };
+            let [texture, textures, sampler, samplers] = *self.objects.get(&*variable.name).unwrap_or(&NO_OBJECTS);
             let record =
-                [name, variable.offset, variable.size, flags, ty, default, NOT_APPLICABLE, 0, NOT_APPLICABLE, 0];
+                [name, variable.offset, variable.size, flags, ty, default, texture, textures, sampler, samplers];
             self.out.set(first + bytes(self.words.variable * position), &record[..self.words.variable]);
         }
     }
