@@ -10,6 +10,7 @@
 
 mod call;
 mod context;
+mod direct3d9;
 mod entry;
 mod error;
 mod expression;

@@ -4,12 +4,13 @@ use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::profile::Model;
 use hlslc_base::scalar;
 use hlslc_ir::evaluate::TRUE;
-use hlslc_ir::{Builder, Instruction, Marks, Op, Type, Value};
+use hlslc_ir::{Builder, Marks, Op, Type, Value};
 use hlslc_sema::tree::{BinaryOperator, Bits, UnaryOperator};
 use hlslc_sema::types::{Reshape, Scalar, Shape, TypeId};
 use smallvec::SmallVec;
 
 use crate::context::{Context, Values, ir_type, is_unset, scalar_of, scalar_type};
+use crate::direct3d9;
 use crate::error::{DIVISION_BY_ZERO, FLOAT_DIVISION_BY_ZERO, Result};
 use crate::lanes::{Lanes, transposed};
 
@@ -63,6 +64,9 @@ pub fn convert(cx: &mut Context<'_>, mut values: Values, from: TypeId, to: TypeI
         if reshape == Reshape::Prefix {
             values.truncate(count as usize);
         }
+        if cx.is_for_direct3d9() {
+            direct3d9::check_conversion(cx, &values, source.scalar, target.scalar)?;
+        }
         let outer = cx.builder.marks;
         if target.scalar.is_minimum_precision() && target.scalar.is_float() {
             cx.builder.marks = Marks::MINIMUM_PRECISION;
@@ -72,7 +76,7 @@ pub fn convert(cx: &mut Context<'_>, mut values: Values, from: TypeId, to: TypeI
         }
         cx.builder.marks = outer;
         if (source.scalar, target.scalar) == (Scalar::Uint, Scalar::Int) && cx.options.profile.is_direct3d9() {
-            values.iter_mut().for_each(|value| *value = keep_large(&mut cx.builder, *value));
+            values.iter_mut().for_each(|value| *value = direct3d9::keep_large(&mut cx.builder, *value));
         }
         if target.scalar == Scalar::Double {
             require_doubles(cx, &values);
@@ -101,12 +105,6 @@ pub fn convert_component(builder: &mut Builder, value: Value, from: TypeId, to: 
     }
 }
 
-/// Direct3D 9 has both kinds of integer in floats, so a cast between them does not wrap.
-fn keep_large(builder: &mut Builder, value: Value) -> Value {
-    let large = builder.constant(value).filter(|&bits| i32::try_from(bits).is_err());
-    large.map_or(value, |bits| builder.emit(Instruction::new(Op::LargeInteger, Type::Int).with_immediate(bits), &[]))
-}
-
 fn require_doubles(cx: &mut Context<'_>, values: &[Value]) {
     values.iter().for_each(|&value| cx.require_model(value, Model::V5_0, "doubles"));
 }
@@ -119,14 +117,9 @@ pub fn unary(cx: &mut Context<'_>, operator: UnaryOperator, ty: TypeId, operand:
     };
     let result = cx.with_precision(ty, |cx| Lanes(&mut cx.builder).unary(op, operand));
     if operator == UnaryOperator::Complement && cx.is_for_direct3d9() {
-        refuse_bitwise(cx, &result);
+        direct3d9::refuse_bitwise(cx, &result);
     }
     result
-}
-
-/// Direct3D 9 keeps its integers in floats.
-fn refuse_bitwise(cx: &mut Context<'_>, values: &[Value]) {
-    values.iter().for_each(|&value| cx.refuse(value, "bitwise operations"));
 }
 
 /// `ty` is the type of both operands.
@@ -148,7 +141,7 @@ pub fn binary(cx: &mut Context<'_>, operator: BinaryOperator, ty: TypeId, left: 
     if cx.options.profile.is_direct3d9()
         && matches!(operator, BinaryOperator::Equal | BinaryOperator::NotEqual)
         && let ([left], [right], [test]) = (left, right, &result[..])
-        && let Some(test) = compared_with_true(cx, [*left, *right], *test)
+        && let Some(test) = direct3d9::compared_with_true(cx, [*left, *right], *test)
     {
         return Values::from_slice(&[test]);
     }
@@ -171,7 +164,7 @@ pub fn binary(cx: &mut Context<'_>, operator: BinaryOperator, ty: TypeId, left: 
         matches!(operator, BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight)
     };
     match scalar {
-        _ if is_bitwise && cx.is_for_direct3d9() => refuse_bitwise(cx, &result),
+        _ if is_bitwise && cx.is_for_direct3d9() => direct3d9::refuse_bitwise(cx, &result),
         Scalar::Double if operator == BinaryOperator::Remainder => {
             result.iter().for_each(|&value| cx.refuse(value, "remainder of doubles"));
         }
@@ -179,20 +172,6 @@ pub fn binary(cx: &mut Context<'_>, operator: BinaryOperator, ty: TypeId, left: 
         _ => {}
     }
     result
-}
-
-/// fxc takes `uniform == true` for arithmetic, so the `bool` lies in a `c#` register unless the source gives it a `b#`.
-fn compared_with_true(cx: &mut Context<'_>, sides: [Value; 2], test: Value) -> Option<Value> {
-    let builder = &mut cx.builder;
-    let op = if builder[test].op == Op::INe { Op::IEq } else { Op::INe };
-    let [uniform, zero] = builder.matches(test, Op::INe).or(builder.matches(test, Op::IEq))?;
-    let [buffer, _] = builder.matches(uniform, Op::Uniform).filter(|_| zero == builder.zero())?;
-    let resource = builder[buffer].resource();
-    let declared = cx.program[cx.description.resources.constant(resource)?].ty.numeric()?;
-    let has_register = cx.description.interface.resources[resource].requested_static_registers.condition.is_some();
-    let is_true = |&side: &Value| builder.constant(side).is_some_and(|bits| bits != 0);
-    (declared.scalar == Scalar::Bool && sides.iter().any(is_true) && !has_register)
-        .then(|| builder.binary_with(op, uniform, 1))
 }
 
 #[cold]

@@ -9,8 +9,10 @@ use hlslc_sema::tree::{
     Arm, Block, BranchHint, Case, ExpressionId, ExpressionKind, Function, LoopId, Program, Statement, StatementKind,
     SwitchHint, VariableId,
 };
+use hlslc_sema::types::Scalar;
 
 use crate::context::{Context, Values};
+use crate::direct3d9;
 use crate::error::{CANNOT_FLATTEN, MISSING_RETURN, NOT_IN_PROFILE, Result, TOO_COMPLEX, fail};
 use crate::expression::{evaluate, scalar};
 use crate::variables::{self, Home, Initial};
@@ -215,6 +217,9 @@ fn switch(
         return Ok(());
     }
     cx.builder.location = location;
+    if cx.is_for_direct3d9() {
+        direct3d9::check_conversion(cx, &[selector], Scalar::Int, Scalar::Uint)?;
+    }
     check_depth(cx)?;
     let (outer, known) = (cx.jumps, cx.builder.constant(selector));
     // A case can use what an earlier one declares, without its value.

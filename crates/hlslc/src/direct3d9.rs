@@ -2,7 +2,7 @@
 
 use hlslc_base::capabilities::Capabilities;
 use hlslc_base::diagnostic::{Code, Diagnostic, Reported};
-use hlslc_base::interface::Interface;
+use hlslc_base::interface::{ComponentType, Interface, Interpolation, SystemValue};
 use hlslc_base::profile::{Model, Profile, Stage};
 use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::{ConstantTable, Shader};
@@ -17,6 +17,7 @@ use crate::{Dialect, Options, Session, settings};
 /// fxc records this flag (`D3DCOMPILE_NO_PRESHADER`) for every shader outside an effect.
 const NO_PRESHADER: u32 = 1 << 8;
 const PROMOTED: Code = Code(3561);
+const NOT_INTERPOLATED: Code = Code(4568);
 const PRESHADER_TOO_LARGE: Code = Code(3536);
 
 /// With `/Gec` fxc compiles a version 1 pixel shader as `ps_2_0`. Gives the options for that.
@@ -66,10 +67,28 @@ pub fn add_level9(
     options: &Options,
     session: &mut Session,
 ) -> Result<Vec<u8>, Reported> {
+    if options.profile.0.stage == Stage::Pixel && !options.relaxed {
+        check_interpolation(interface, session)?;
+    }
     let data = &fit(checked, options, session, |legal| d3d9::generate_level9(Input { interface, ..legal.input() }))?;
     let mut container = Container::read(bytecode).expect("the container has just been written");
     container.chunks.insert(0, Chunk { tag: Tag::LEVEL_9, data });
     Ok(container.to_bytes())
+}
+
+/// Direct3D 9 hardware interpolates every input of a pixel shader, with perspective.
+fn check_interpolation(interface: &Interface, session: &mut Session) -> Result<(), Reported> {
+    for row in interface.inputs.iter().filter(|row| row.system_value == SystemValue::None) {
+        let what = match row.interpolation {
+            _ if row.component_type != ComponentType::Float => "integer inputs",
+            Interpolation::Constant => "nointerpolation usage",
+            Interpolation::NoPerspective | Interpolation::NoPerspectiveCentroid => "noperspective usage",
+            _ => continue,
+        };
+        let message = format!("{what} unsupported on {} (--relaxed allows it)", interface.profile);
+        return Err(session.diagnostics.error(NOT_INTERPOLATED, row.location, message));
+    }
+    Ok(())
 }
 
 /// Gives what `generate` makes of the entry point. If that is too large, it tries again with a series for each sine.

@@ -34,7 +34,7 @@ pub fn pow(lanes: &mut Lanes<'_>, base: &[Value], exponent: &[Value], most_produ
     }
     let logarithm = lanes.unary(Op::Log2, base);
     for (&base, &logarithm) in base.iter().zip(&logarithm) {
-        if may_be_negative(lanes.0, base, SIGN_REACH) && shared.is_none_or(|exponent| exponent.fract() != 0.0) {
+        if may_be_negative(lanes.0, base) && shared.is_none_or(|exponent| exponent.fract() != 0.0) {
             let message = "pow(f, e) will not work for negative f, use abs(f) or conditionally handle negative values \
                            if you expect them";
             lanes.0.defer(logarithm, Diagnostic::warning(NEGATIVE_POWER, lanes.0.location, message));
@@ -45,9 +45,13 @@ pub fn pow(lanes: &mut Lanes<'_>, base: &[Value], exponent: &[Value], most_produ
 }
 
 /// fxc warns of a base unless it can tell its sign. This is true only where nobody could.
-fn may_be_negative(function: &Function, value: Value, reach: u32) -> bool {
+pub fn may_be_negative(function: &Function, value: Value) -> bool {
+    is_plainly_signed(function, value, SIGN_REACH)
+}
+
+fn is_plainly_signed(function: &Function, value: Value, reach: u32) -> bool {
     let operands = function.operands(value);
-    let is_free_of_sign = |&operand: &Value| reach > 0 && may_be_negative(function, operand, reach - 1);
+    let is_free_of_sign = |&operand: &Value| reach > 0 && is_plainly_signed(function, operand, reach - 1);
     let is_positive = |operand: Value| function.float_constant(operand).is_some_and(|factor| factor > 0.0);
     match function[value].op {
         Op::Input | Op::Uniform | Op::LoadBuffer | Op::Sin | Op::Cos => true,

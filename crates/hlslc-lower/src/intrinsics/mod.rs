@@ -17,6 +17,7 @@ use hlslc_sema::tree::{Argument, Direction, Expression};
 use hlslc_sema::types::TypeId;
 use smallvec::SmallVec;
 
+pub use self::float::may_be_negative;
 pub use self::system::atomic;
 use crate::call::store_output;
 use crate::context::{Context, Values, ir_type, scalar_of};

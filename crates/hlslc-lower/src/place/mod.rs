@@ -21,6 +21,7 @@ pub use self::read::{read, read_texel};
 pub use self::words::{exported, from_words, to_words};
 pub use self::write::{mark_precise, write};
 use crate::context::Context;
+use crate::direct3d9;
 use crate::error::{NOT_ADDRESSABLE, Result, fail};
 use crate::expression::{evaluate, scalar, store};
 use crate::indexed_loops;
@@ -284,7 +285,7 @@ fn indexed(
     element: TypeId,
     purpose: Purpose,
 ) -> Result<Place> {
-    let value = scalar(cx, index)?;
+    let value = if cx.is_for_direct3d9() { direct3d9::index(cx, index)? } else { scalar(cx, index)? };
     let mut place = cx.nested(|cx| find(cx, base, purpose))?;
     if purpose == Purpose::Write
         && place.picks.is_some()

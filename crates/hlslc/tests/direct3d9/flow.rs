@@ -52,6 +52,12 @@ fn a_vertex_shader_keeps_a_loop_over_lights() {
 }
 
 #[test]
+fn a_loop_that_returns_is_still_counted_by_a_register() {
+    let body = "for (int i = 0; i < n; i++) { if (p.x > 0) return four[0]; p *= p.yzwx; }";
+    assert_eq!(outline("ps_3_0", body), "n i0 1, four c0 1, rep");
+}
+
+#[test]
 fn a_loop_with_a_gradient_unrolls_to_the_end_of_its_array() {
     assert_eq!(outline("ps_3_0", "for (int i = 0; i < n; i++) p += ddx(p * many[i]);"), "many c0 20, n c20 1");
 }

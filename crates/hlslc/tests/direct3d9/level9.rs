@@ -133,3 +133,12 @@ fn early_depth_needs_model_5() {
     let is_early = |profile| crate::listing(profile, text).unwrap().contains("forceEarlyDepthStencil");
     assert_eq!(["ps_4_0_level_9_1", "ps_4_1", "ps_5_0"].map(is_early), [false, false, true]);
 }
+
+#[test]
+fn every_input_of_a_pixel_shader_is_interpolated() {
+    for input in ["int x", "bool x", "nointerpolation float x", "noperspective float x"] {
+        let error =
+            crate::listing("ps_4_0_level_9_3", &format!("float4 main({input} : X) : SV_Target {{ return x; }}"));
+        assert!(error.unwrap_err().contains("error X4568"), "{input}");
+    }
+}

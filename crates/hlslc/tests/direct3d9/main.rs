@@ -460,3 +460,25 @@ fn a_cosine_of_0_gives_no_highlight_and_0_has_no_direction() {
     "#]],
     );
 }
+
+#[test]
+fn a_double_or_a_uint_of_unknown_sign_is_refused() {
+    let error = |body: &str| {
+        let text = format!("int n; uint m; float4 a[3]; float4 main(float4 p : TEXCOORD) : COLOR {{ {body} }}");
+        listing("ps_3_0", &text).err().map(|error| error.split(' ').nth(2).unwrap().to_owned())
+    };
+    for body in [
+        "return (uint)n;",
+        "return m < n;",
+        "return (uint)(p.x * 3);",
+        "switch (n) { case 1: p = 0; break; } return p;",
+    ] {
+        assert_eq!(error(body).as_deref(), Some("X3548:"), "{body}");
+    }
+    assert_eq!(error("return (float)(double)p.x;").as_deref(), Some("X3684:"));
+    for body in
+        ["return (uint)abs(n);", "if (n > 0) return (uint)n; return 0;", "return a[p.x];", "int i = m; return (uint)i;"]
+    {
+        assert_eq!(error(body), None, "{body}");
+    }
+}
