@@ -29,7 +29,7 @@ const BODIES: [&str; 17] = [
     "return saturate(pow(abs(a) + 1, k.x / 50)) + sqrt(abs(k)) + fmod(a, 3);",
     "return list[clamp(n, 0, 8)] * list[clamp(n + 2, 0, 8)].yxzw;",
     "const float table[5] = { 1, 4, 9, 16, 25 }; return table[clamp(n, 0, 4)] * a;",
-    "switch (n) { case 1: case 2: a += k; break; case 3: return k; default: a = -a; break; } return a;",
+    "switch (abs(n)) { case 1: case 2: a += k; break; case 3: return k; default: a = -a; break; } return a;",
     "for (int i = 0; i < 4; i++) { if (a[i] < 0) continue; if (k[i] > 2) break; a.x += k[i]; } return a;",
     "return lerp(a.xxxy, k, a.w) + cross(a.xyz, k.zyx).xyzx + any(a > k);",
     "float2 exponent, mantissa = frexp(a.xy, exponent); return (abs(mantissa) * exp2(exponent)).xyxy;",
@@ -171,5 +171,19 @@ fn a_count_past_an_array_gives_the_sum_of_the_whole_array() {
     for profile in ["vs_1_1", "vs_2_0", "vs_3_0"] {
         let bounded = compile(profile, &text("[unroll] for (int i = 0; i < 4; i++) if (i < n) p += a[i];"));
         check(compare(&bounded, &compile(profile, &text("for (int i = 0; i < n; i++) p += a[i];"))));
+    }
+}
+
+#[test]
+fn a_loop_that_cannot_be_left_idles_after_its_break() {
+    let bodies = [
+        "int i; for (i = 0; i < n; i++) { a = a.yzwx * 0.5; if (a.x > k) break; a += 1; } return a + i;",
+        "[loop] for (int i = 0; i < 9; i++, a.w += 1) { if (a.y < k) continue; if (a.x > i) break; a.xy += a.zw; } return a;",
+        "for (int i = 0; i < n; i++) { a += k; break; } return a;",
+        "int i = 0; for (; i++ < 5;) { if (a.x > k) break; a += 1; } return a + i;",
+    ];
+    for body in bodies {
+        let text = format!("float k; int n; float4 main(float4 a : POSITION) : POSITION {{ {body} }}");
+        check(compare(&compile("vs_3_0", &text), &compile("vs_2_0", &text)));
     }
 }

@@ -3,9 +3,9 @@
 use hlslc_base::diagnostic::Code;
 use hlslc_ir::{Builder, Contents, Instruction, Op, Type, Value};
 use hlslc_sema::tree::{ExpressionId, ExpressionKind};
-use hlslc_sema::types::Scalar;
+use hlslc_sema::types::{Scalar, TypeId};
 
-use crate::context::Context;
+use crate::context::{Context, scalar_of};
 use crate::error::{Result, fail};
 use crate::expression::scalar;
 use crate::intrinsics::may_be_negative;
@@ -35,7 +35,7 @@ pub fn check_conversion(cx: &Context<'_>, values: &[Value], from: Scalar, to: Sc
     fail(code, cx.builder.location, fault)
 }
 
-/// Evaluates an index, which may be a float of any sign.
+/// Evaluates an index, which may be a float of any sign and is then rounded down.
 pub fn index(cx: &mut Context<'_>, id: ExpressionId) -> Result<Value> {
     let operand = match cx.program[id].kind {
         ExpressionKind::Convert(operand) if cx.program[operand].ty.numeric().is_some_and(|it| it.scalar.is_float()) => {
@@ -44,7 +44,9 @@ pub fn index(cx: &mut Context<'_>, id: ExpressionId) -> Result<Value> {
         _ => return scalar(cx, id),
     };
     let value = scalar(cx, operand)?;
-    Ok(convert_component(&mut cx.builder, value, cx.program[operand].ty, cx.program[id].ty))
+    let is_cast_to_int = !scalar_of(cx.program[id].ty).is_unsigned();
+    let rounded = if is_cast_to_int { value } else { cx.builder.unary(Op::Floor, value) };
+    Ok(convert_component(&mut cx.builder, rounded, cx.program[operand].ty, TypeId::INT))
 }
 
 fn has_unknown_sign(cx: &Context<'_>, value: Value) -> bool {

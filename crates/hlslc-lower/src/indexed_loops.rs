@@ -9,6 +9,8 @@ use crate::place::{Place, Root, Term};
 
 /// A loop up to a uniform stays a loop if its arrays allow it more trips than this.
 const MOST_COUNTED_TRIPS: u32 = 4;
+/// The same where its `break` has to be [emulated](crate::breakless).
+const MOST_BREAKLESS_TRIPS: u32 = 16;
 /// Any other loop over an array of up to this length is unrolled.
 const MOST_UNROLLED_ELEMENTS: u32 = 8;
 
@@ -57,21 +59,32 @@ fn trips_within(function: &Function, index: Value, length: u32) -> Option<u32> {
     (function[counter].op == Op::Param).then_some(trips)
 }
 
-/// Called at the end of a rolled loop. `is_done` is its test, if that comes first.
-pub fn settle(cx: &mut Context<'_>, site: LoopSite, opener: Value, is_done: Option<Value>) {
+/// A rolled loop that has just ended.
+pub struct Rolled {
+    pub site: LoopSite,
+    pub opener: Value,
+    /// Its test, if that comes first.
+    pub is_done: Option<Value>,
+    /// It has a `continue` or an inner loop.
+    pub has_jumps: bool,
+    pub is_breakless: bool,
+}
+
+pub fn settle(cx: &mut Context<'_>, Rolled { site, opener, is_done, has_jumps, is_breakless }: Rolled) {
     let own: Vec<Indexing> = cx.needs.indexings.extract_if(.., |it| it.site == site).collect();
     if own.is_empty() || cx.builder[opener].hint() == Hint::Keep {
         return;
     }
     let is_counted = is_done.is_some_and(|is_done| cx.builder.uniform_trips(opener, is_done).is_some());
     let (function, body) = (&cx.builder, (opener.index() + 1..cx.builder.size()).map(Value::new));
-    let is_light = !body.clone().any(|value| is_heavy(function, value));
+    let most_trips = if is_breakless { MOST_BREAKLESS_TRIPS } else { MOST_COUNTED_TRIPS };
+    let is_light = !has_jumps && !body.clone().any(|value| is_heavy(function, value));
     let has_gradient = body.clone().any(|value| function[value].op.effect() == Effect::Gradient);
     let asks_to_unroll = |it: &Indexing| match it.way {
         Way::LongBlend => true,
         Way::ShortBlend => is_light || !is_counted,
         _ if is_counted && has_gradient => it.trips.is_some(),
-        _ if is_counted => is_light && it.trips.is_some_and(|trips| trips <= MOST_COUNTED_TRIPS),
+        _ if is_counted => is_light && it.trips.is_some_and(|trips| trips <= most_trips),
         Way::Compare => true,
         Way::Address => is_light && it.length <= MOST_UNROLLED_ELEMENTS,
     };
@@ -83,7 +96,7 @@ pub fn settle(cx: &mut Context<'_>, site: LoopSite, opener: Value, is_done: Opti
 /// Whether an instruction makes fxc keep its loop, however few the trips.
 fn is_heavy(function: &Function, value: Value) -> bool {
     match function[value].op {
-        Op::Exp2 | Op::Log2 | Op::Sin | Op::Cos | Op::SampleLevel | Op::SampleGradient | Op::Loop => true,
+        Op::Exp2 | Op::Log2 | Op::Sin | Op::Cos | Op::SampleLevel | Op::SampleGradient => true,
         Op::If => function[value].hint() == Hint::Keep,
         _ => false,
     }

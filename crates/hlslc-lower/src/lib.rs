@@ -8,6 +8,7 @@
 //! of the walk: this array must live in memory, that loop must unroll. They go into sets that only grow, and the walk
 //! starts again, a bounded number of times.
 
+mod breakless;
 mod call;
 mod context;
 mod direct3d9;

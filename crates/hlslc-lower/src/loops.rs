@@ -5,7 +5,9 @@ use hlslc_base::source::Location;
 use hlslc_ir::{Hint, Label, LoopSite, Op, Value};
 use hlslc_sema::tree::{Exits, Loop, LoopHint, LoopId};
 
-use crate::context::Context;
+use crate::breakless::Breakless;
+use crate::context::{Context, Values};
+use crate::indexed_loops::Rolled;
 use crate::error::{CANNOT_UNROLL, Result, fail};
 use crate::expression::{evaluate, scalar};
 use crate::needs::Unrolling;
@@ -21,6 +23,7 @@ const MOST_TRIPS: u32 = 1024;
 pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
     let outer = cx.jumps;
     let (node, site) = (&cx.program[id], cx.needs.sites.of(&mut cx.path, id, location));
+    cx.needs.loops_met += u32::from(!matches!(node.hint, LoopHint::Unroll(_)));
     let can_roll = cx.options.direct3d9.is_none_or(|capabilities| capabilities.flow > FlowControl::None);
     let until = match (node.hint, cx.needs.unrolling(site)) {
         (LoopHint::Unroll(most), _) if !cx.options.unroll_is_a_hint => {
@@ -50,7 +53,9 @@ fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     let (node, location) = (&cx.program[id], cx.builder.location);
     let (body, step) = (&cx.program[node.body_writes], &cx.program[node.step_writes]);
     // Any call may reach what an interface stands for.
-    let written = variables::slots(cx, body.iter().chain(step).chain(&cx.program.referenced));
+    let mut written = variables::slots(cx, body.iter().chain(step).chain(&cx.program.referenced));
+    let breakless = Breakless::new(cx, node);
+    written.extend(breakless.iter().flat_map(Breakless::slots));
     cx.spend(written.len() as u32)?;
     check_depth(cx)?;
     let hint = match node.hint {
@@ -60,11 +65,18 @@ fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
         LoopHint::None | LoopHint::FastOpt => Hint::None,
     };
     let opener = Value::new(cx.builder.size());
-    let label = cx.slots.begin_loop(&mut cx.builder, hint, written);
+    let label = cx.slots.begin_loop(&mut cx.builder, hint, written.iter().copied());
     cx.builder.place_loop(Some(site));
     let on_continue = Some(Continue::Repeat(label, id));
     cx.jumps = Jumps { on_break: Some(label), on_continue, ..cx.jumps };
+    let state = |cx: &Context<'_>| breakless.as_ref().map(|_| written.iter().map(|&slot| cx.slots.get(slot)).collect());
+    let before: Option<Values> = state(cx);
     let is_done = if node.tests_first { test(cx, node, label)? } else { None };
+    // The test runs on after a `break`, so it must change nothing.
+    let guard = breakless.as_ref().filter(|_| is_done.is_some() && state(cx) == before);
+    let guarded = guard.map(|guard| guard.begin_body(cx)).transpose()?;
+    cx.jumps.on_break = Some(guarded.as_ref().map_or(label, |&(_, label)| label));
+    let loops_before = cx.needs.loops_met;
     // Direct3D 9 has no `continue`.
     let needs_scope = cx.is_for_direct3d9() && node.exits.contains(Exits::CONTINUE) && cx.builder.is_reachable();
     let scope = needs_scope.then(|| begin_scope(cx)).transpose()?;
@@ -73,10 +85,17 @@ fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     if scope.is_some() {
         cx.slots.end(&mut cx.builder);
     }
+    if let Some((guard, (branch, _))) = guard.zip(guarded) {
+        guard.end_body(cx, branch);
+    }
     end_trip(cx, label, id)?;
     cx.builder.location = location;
     cx.slots.end(&mut cx.builder);
-    indexed_loops::settle(cx, site, opener, is_done);
+    let has_jumps = needs_scope || cx.needs.loops_met > loops_before;
+    indexed_loops::settle(cx, Rolled { site, opener, is_done, has_jumps, is_breakless: guard.is_some() });
+    if let Some(breakless) = breakless {
+        breakless.end_loop(cx);
+    }
     Ok(())
 }
 

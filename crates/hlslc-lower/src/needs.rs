@@ -50,6 +50,8 @@ pub struct Needs {
     new_cuts: Vec<(LoopSite, u32)>,
     /// On Direct3D 9, how the counters of the open loops index arrays.
     pub indexings: Vec<Indexing>,
+    /// How many loops without `[unroll]` the walks have come to.
+    pub loops_met: u32,
     /// Which loops an index has forced to unroll.
     pub notices: Vec<Diagnostic>,
     /// The `inout` parameters that are the targets of atomics, and so stand for the memory that is passed.
