@@ -179,6 +179,9 @@ fn a_loop_that_cannot_be_left_idles_after_its_break() {
     let bodies = [
         "int i; for (i = 0; i < n; i++) { a = a.yzwx * 0.5; if (a.x > k) break; a += 1; } return a + i;",
         "[loop] for (int i = 0; i < 9; i++, a.w += 1) { if (a.y < k) continue; if (a.x > i) break; a.xy += a.zw; } return a;",
+        "for (int i = 0; i < n; i++) { if (a.x > k) return a * i; a += 0.5; if (a.y > k) break; } return -a;",
+        "for (int i = 0; i < n; i++) { for (int j = 0; j < 3; j++) { if (a.x > k) return j; a += 0.25; } } return a;",
+        "for (int i = 0; i < n; i++) return k; return a;",
         "for (int i = 0; i < n; i++) { a += k; break; } return a;",
         "int i = 0; for (; i++ < 5;) { if (a.x > k) break; a += 1; } return a + i;",
     ];

@@ -61,7 +61,8 @@ pub fn run_body(cx: &mut Context<'_>, function: &Function) -> Result<Values> {
     let result = variables::allocate_unset(cx, function.return_type)?;
     if cx.builder.is_reachable() {
         let scope = function.returns_early.then(|| statement::begin_scope(cx)).transpose()?;
-        let outer = std::mem::replace(&mut cx.jumps, Jumps::new(Return::Call { scope, result }));
+        let outer =
+            std::mem::replace(&mut cx.jumps, Jumps::new(Return::Call { scope, result, ty: function.return_type }));
         statement::function_body(cx, function)?;
         cx.jumps = outer;
         if scope.is_some() {

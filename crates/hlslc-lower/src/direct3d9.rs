@@ -22,6 +22,7 @@ pub fn check_conversion(cx: &Context<'_>, values: &[Value], from: Scalar, to: Sc
     let is_negative = to.is_unsigned()
         && !from.is_unsigned()
         && !cx.builder.contents.intersects(Contents::BRANCH | Contents::GRADIENT)
+        && !cx.builder.is_in_branch()
         && values.iter().any(|&value| has_unknown_sign(cx, value));
     let (code, fault) = match (is_double, is_negative) {
         _ if cx.options.relaxed => return Ok(()),

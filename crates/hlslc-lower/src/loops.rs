@@ -7,9 +7,9 @@ use hlslc_sema::tree::{Exits, Loop, LoopHint, LoopId};
 
 use crate::breakless::Breakless;
 use crate::context::{Context, Values};
-use crate::indexed_loops::Rolled;
 use crate::error::{CANNOT_UNROLL, Result, fail};
 use crate::expression::{evaluate, scalar};
+use crate::indexed_loops::Rolled;
 use crate::needs::Unrolling;
 use crate::overrun::{self, Search, Watch};
 use crate::sites::Step;
@@ -75,7 +75,6 @@ fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     // The test runs on after a `break`, so it must change nothing.
     let guard = breakless.as_ref().filter(|_| is_done.is_some() && state(cx) == before);
     let guarded = guard.map(|guard| guard.begin_body(cx)).transpose()?;
-    cx.jumps.on_break = Some(guarded.as_ref().map_or(label, |&(_, label)| label));
     let loops_before = cx.needs.loops_met;
     // Direct3D 9 has no `continue`.
     let needs_scope = cx.is_for_direct3d9() && node.exits.contains(Exits::CONTINUE) && cx.builder.is_reachable();
@@ -85,7 +84,7 @@ fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     if scope.is_some() {
         cx.slots.end(&mut cx.builder);
     }
-    if let Some((guard, (branch, _))) = guard.zip(guarded) {
+    if let Some((guard, branch)) = guard.zip(guarded) {
         guard.end_body(cx, branch);
     }
     end_trip(cx, label, id)?;

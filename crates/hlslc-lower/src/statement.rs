@@ -9,7 +9,7 @@ use hlslc_sema::tree::{
     Arm, Block, BranchHint, Case, ExpressionId, ExpressionKind, Function, LoopId, Program, Statement, StatementKind,
     SwitchHint, VariableId,
 };
-use hlslc_sema::types::Scalar;
+use hlslc_sema::types::{Scalar, TypeId};
 
 use crate::context::{Context, Values};
 use crate::direct3d9;
@@ -32,7 +32,7 @@ pub struct Jumps {
 #[derive(Clone, Copy)]
 pub enum Return {
     Entry,
-    Call { scope: Option<Label>, result: Slot },
+    Call { scope: Option<Label>, result: Slot, ty: TypeId },
 }
 
 #[derive(Clone, Copy)]
@@ -292,7 +292,7 @@ fn leave(cx: &mut Context<'_>, value: Option<ExpressionId>, location: Location) 
     cx.builder.location = location;
     match cx.jumps.on_return {
         Return::Entry => entry::finish(cx, values)?,
-        Return::Call { scope, result } => {
+        Return::Call { scope, result, .. } => {
             values.iter().enumerate().for_each(|(component, &value)| cx.slots.set(result.plus(component), value));
             scope.into_iter().for_each(|scope| cx.slots.exit(&mut cx.builder, scope));
         }

@@ -411,6 +411,11 @@ impl Builder {
         self.nesting.depth()
     }
 
+    /// Whether an `if` is among the nearest open constructs.
+    pub fn is_in_branch(&self) -> bool {
+        self.nesting.branches().next().is_some()
+    }
+
     /// Ends the shader.
     pub fn ret(&mut self) {
         if self.is_reachable() {
