@@ -41,14 +41,15 @@ pub fn macros(options: &Options) -> Vec<(String, String)> {
         ("AMPLIFICATION", 14),
     ];
     let (Profile { stage, model, .. }, (major, minor)) = (options.profile.0, options.spirv.environment.spirv_version());
-    let own = STAGES.iter().find(|(name, _)| name.eq_ignore_ascii_case(&format!("{stage:?}")));
+    // As `STAGES` numbers them.
+    let order = [Stage::Pixel, Stage::Vertex, Stage::Geometry, Stage::Hull, Stage::Domain, Stage::Compute];
     let named = [
         ("__spirv__", 1),
         ("__SPIRV_MAJOR_VERSION__", major),
         ("__SPIRV_MINOR_VERSION__", minor),
         ("__SHADER_TARGET_MAJOR", model.major),
         ("__SHADER_TARGET_MINOR", model.minor),
-        ("__SHADER_TARGET_STAGE", own.map_or(0, |own| own.1)),
+        ("__SHADER_TARGET_STAGE", order.iter().position(|&it| it == stage).unwrap_or(0) as u8),
     ];
     let stages = STAGES.map(|(name, number)| (format!("__SHADER_STAGE_{name}"), number));
     let all = named.into_iter().map(|(name, number)| (name.to_owned(), number)).chain(stages);

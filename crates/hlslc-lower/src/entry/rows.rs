@@ -179,6 +179,7 @@ impl<'a> Walk<'a> {
                 self.port.push(row.map(|(signature, varying)| VaryingComponent { signature, varying, component }));
             }
         }
+        // Where a matrix is one variable, it uses up only one semantic, as an array does.
         if let Some(semantic) = self.semantic.as_mut().filter(|_| is_plain && cx.options.varyings_ignore_majority) {
             semantic.index = first_index.saturating_add(1);
         }
