@@ -188,14 +188,20 @@ impl This {
         Place::new(Root::Uniform(uniform), self.ty)
     }
 
-    fn class<'a>(self, cx: &'a mut Context<'_>) -> &'a mut Class {
-        let id = cx.description.linkage.classes.enumerate().find(|&(_, &class)| class == self.class);
-        &mut cx.description.interface.linkage.classes[id.expect("a pointer declares its classes").0]
+    /// The class to record a read in. fxc records none for an inherited method of a class without an instance.
+    fn class<'a>(self, cx: &'a mut Context<'_>) -> Option<&'a mut Class> {
+        let (id, _) = cx.description.linkage.classes.enumerate().find(|&(_, &class)| class == self.class)?;
+        let linkage = &mut cx.description.interface.linkage;
+        let has_instance = linkage.instances.iter().any(|instance| instance.class == id);
+        (has_instance || self.ty == cx.types.structs[self.class].ty).then(|| &mut linkage.classes[id])
     }
 
     /// For a read of the class's numbers.
     pub fn first_row(self, cx: &mut Context<'_>) -> Value {
-        self.class(cx).registers = layout(cx.types.structs[self.class].ty).size(cx.types).div_ceil(REGISTER);
+        let registers = layout(cx.types.structs[self.class].ty).size(cx.types).div_ceil(REGISTER);
+        if let Some(class) = self.class(cx) {
+            class.registers = registers;
+        }
         field(cx, self.pointer, InstanceField::Row)
     }
 
@@ -205,8 +211,9 @@ impl This {
         let letter = cx.types.object(ty).and_then(|object| object.kind.register_letter()).map_or('t', char::from);
         let whole = cx.types.structs[self.class].ty;
         let count = count_objects(cx, whole, cx.types.components(whole), letter);
-        let class = self.class(cx);
-        *if letter == 's' { &mut class.samplers } else { &mut class.textures } = count;
+        if let Some(class) = self.class(cx) {
+            *if letter == 's' { &mut class.samplers } else { &mut class.textures } = count;
+        }
         let first =
             field(cx, self.pointer, if letter == 's' { InstanceField::Sampler } else { InstanceField::Texture });
         let register = cx.builder.binary(Op::IAdd, first, dynamic);

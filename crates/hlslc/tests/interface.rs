@@ -317,6 +317,13 @@ fn a_derived_class_is_bound_for_what_an_inherited_method_reads() {
          B b; I chosen; float4 main() : SV_Target { return chosen.f(); }",
         expect!["$Globals: b@0*"],
     );
+    check_lines(
+        "ps_5_0",
+        "interface I { float4 f(); }; class A : I { float4 k; float4 f() { return k; } }; class Heir : A {};
+         I chosen; float4 main() : SV_Target { return chosen.f(); }",
+        "Heir",
+        expect!["Heir 0 0 0 0"],
+    );
 }
 
 #[test]
