@@ -5,7 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use hlslc_bytecode::{d3d9, dxbc};
 
 use crate::model::{
-    Assignment, Effect, Index, Kind, Member, Numeric, Parameter, Place, Scalar, Shader, Shape, Source, Type, Value,
+    Assignment, Effect, Index, Kind, Member, NO_ELEMENT, Numeric, Parameter, Place, Scalar, Shader, Shape, Source,
+    Type, Value,
 };
 use crate::pool::readable;
 use crate::preshader::Preshader;
@@ -190,6 +191,7 @@ impl Display for Source {
             Self::String(text) => quoted(f, &readable(text)),
             Self::Variable(name) => f.write_str(name),
             Self::Element(name, _) if name.is_empty() => f.write_str("NULL"),
+            Self::Element(name, Index::Constant(NO_ELEMENT)) => f.write_str(name),
             Self::Element(name, Index::Constant(index)) => write!(f, "{name}[{index}]"),
             Self::Element(name, Index::Variable(index)) => write!(f, "{name}[{index}]"),
             Self::Element(name, Index::Expression(index)) => write!(f, "{name}[{}]", Self::Expression(index.clone())),

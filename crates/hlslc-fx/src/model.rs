@@ -301,6 +301,9 @@ pub enum Source {
     States(Vec<Assignment>),
 }
 
+/// The element of a class instance that is no array.
+pub const NO_ELEMENT: u32 = u32::MAX;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Index {
     Constant(u32),

@@ -16,7 +16,13 @@ pub fn compile(
     options: &Options,
     session: &mut Session,
 ) -> Result<Vec<u8>, Reported> {
-    let input = hlslc_fx::Input { program, names, model: options.profile.0.model, is_child: options.child_effect };
+    let input = hlslc_fx::Input {
+        program,
+        names,
+        model: options.profile.0.model,
+        is_child: options.child_effect,
+        allows_slow_operations: options.allow_slow_effect_operations || options.relaxed,
+    };
     Ok(hlslc_fx::build(input, &mut Pipeline { program, names, options, session })?.to_bytes())
 }
 

@@ -7,7 +7,9 @@ use hlslc_fx::Effect;
 use hlslc_fx::preshader::{Preshader, Table};
 
 fn compile(profile: &str, source: &str) -> Result<hlslc::Output, hlslc::Error> {
-    hlslc::compile(Source::new("test.fx", source), &Options::new(profile.parse().unwrap()))
+    let mut options = Options::new(profile.parse().unwrap());
+    options.allow_slow_effect_operations = true;
+    hlslc::compile(Source::new("test.fx", source), &options)
 }
 
 /// The listing, without the code of shaders.
@@ -336,7 +338,7 @@ fn interfaces_start_with_their_instances() {
                 float watts; // at 0
             } many[2]; // at 16, 20 bytes
         } // 48 bytes
-        Light first = one[0];
+        Light first = one;
         Light rest[2] = {
             many[1]
             NULL
@@ -514,4 +516,14 @@ fn groups_and_the_values_of_a_matrix_keep_the_order_of_the_source() {
         }
     "#]],
     );
+}
+
+#[test]
+fn a_state_object_depends_on_a_variable_only_if_slow_operations_are_allowed() {
+    for state in ["MaxLOD = n", "MaxLOD = n * 2", "Texture = t[n]"] {
+        let source = format!("int n; Texture2D t[2]; SamplerState s {{ {state}; }}; technique11 T {{ pass {{ }} }}");
+        let strict = hlslc::compile(Source::new("test.fx", &source), &Options::new("fx_5_0".parse().unwrap()));
+        assert!(strict.unwrap_err().to_string().contains("/Gdp"), "{state}");
+        compile("fx_5_0", &source).unwrap();
+    }
 }

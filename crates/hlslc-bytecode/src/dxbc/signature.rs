@@ -188,7 +188,9 @@ pub(crate) fn write(out: &mut Block<'_>, interface: &Interface, signature: Signa
         let namesake = rows[..position].iter().position(|(earlier, _)| earlier.row.semantic == row.semantic);
         names.push(namesake.map_or_else(|| out.text(&row.semantic), |earlier| names[earlier]));
         // Outputs store the lanes that are never written.
-        let usage = if is_written(stage, signature) { used ^ WriteMask::ALL.bits() } else { used };
+        // The row of `[clipplanes]` claims lanes beyond its own.
+        let unwritten = if row.used == WriteMask::ALL.bits() { 0 } else { used ^ WriteMask::ALL.bits() };
+        let usage = if is_written(stage, signature) { unwritten } else { used };
         let words = [
             row.stream.into(),
             names[position],

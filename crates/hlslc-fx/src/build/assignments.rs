@@ -8,7 +8,7 @@ use hlslc_sema::tree::effect as tree;
 
 use super::value::{self, OUT_OF_BOUNDS, WRONG_VALUE};
 use super::{Context, Result};
-use crate::model::Assignment;
+use crate::model::{Assignment, Index, Source};
 use crate::states::{self, Owner, State, StateType};
 
 const UNKNOWN_STATE: Code = Code(3533);
@@ -49,6 +49,15 @@ fn assign(cx: &mut Context<'_>, name: &str, written: &tree::State, owner: Owner)
         return Ok(own.into_iter().map(|it| Assignment { index: indexes.start, ..it }).collect());
     }
     let source = value::source(cx, state, &written.values[0], written.location)?;
+    let is_fixed = match source {
+        Source::Variable(_) | Source::Element(_, Index::Constant(_)) => state.ty.object().is_some(),
+        Source::Element(..) | Source::Expression(_) => false,
+        _ => true,
+    };
+    if !is_fixed && owner != Owner::Pass && !cx.is_direct3d9() && !cx.allows_slow_operations {
+        let message = format!("'{name}': a state object takes only literals, unless /Gdp is given");
+        return cx.fail(WRONG_VALUE, written.location, message);
+    }
     Ok(indexes.map(|index| Assignment { state, index, source: source.clone() }).collect())
 }
 

@@ -35,6 +35,8 @@ pub struct Input<'a> {
     pub model: Model,
     /// `/Gch`: the `shared` variables are a pool's.
     pub is_child: bool,
+    /// `/Gdp`: state objects may depend on variables.
+    pub allows_slow_operations: bool,
 }
 
 /// The rest of the compiler, as an effect needs it.
@@ -55,6 +57,7 @@ struct Context<'a> {
     names: &'a Interner,
     model: Model,
     is_child: bool,
+    allows_slow_operations: bool,
     compiler: &'a mut dyn Compiler,
     shaders: Shaders,
 }
@@ -81,8 +84,12 @@ impl<'a> Context<'a> {
     }
 }
 
-pub fn build(Input { program, names, model, is_child }: Input<'_>, compiler: &mut dyn Compiler) -> Result<Effect> {
-    let cx = &mut Context { program, names, model, is_child, compiler, shaders: Shaders::default() };
+pub fn build(
+    Input { program, names, model, is_child, allows_slow_operations }: Input<'_>,
+    compiler: &mut dyn Compiler,
+) -> Result<Effect> {
+    let cx =
+        &mut Context { program, names, model, is_child, allows_slow_operations, compiler, shaders: Shaders::default() };
     let (buffers, parameters) = parameters::all(cx)?;
     Ok(Effect { model, buffers, parameters, groups: groups(cx)? })
 }

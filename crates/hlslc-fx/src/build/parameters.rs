@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::value::fixed_reference;
 use super::{Context, Result, assignments, shader, types};
-use crate::model::{Buffer, Index, Kind, ObjectType, Parameter, Place, Source, Value};
+use crate::model::{Buffer, Index, Kind, NO_ELEMENT, ObjectType, Parameter, Place, Source, Value};
 use crate::states::Owner;
 
 const WRONG_ANNOTATION: Code = Code(3532);
@@ -108,6 +108,6 @@ fn object(cx: &mut Context<'_>, ty: ObjectType, value: &tree::Value, location: L
 /// The class instance that an interface starts with. `NULL` has no name.
 fn instance(cx: &mut Context<'_>, value: &tree::Value, location: Location) -> Result<Source> {
     let is_null = matches!(value, tree::Value::Null);
-    let (name, element) = if is_null { Default::default() } else { fixed_reference(cx, value, location)? };
-    Ok(Source::Element(name, Index::Constant(element.unwrap_or(0))))
+    let (name, element) = if is_null { (String::new(), Some(0)) } else { fixed_reference(cx, value, location)? };
+    Ok(Source::Element(name, Index::Constant(element.unwrap_or(NO_ELEMENT))))
 }

@@ -9,10 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::value::{WRONG_VALUE, fixed_reference, whole_number};
 use super::{Context, Result, types};
-use crate::model::{ObjectType, Shader, Source};
-
-/// The element of a class instance that is no array.
-const NO_ELEMENT: u32 = u32::MAX;
+use crate::model::{NO_ELEMENT, ObjectType, Shader, Source};
 
 #[derive(PartialEq, Eq, Hash)]
 struct Request {

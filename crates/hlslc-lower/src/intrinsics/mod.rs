@@ -98,6 +98,8 @@ fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, ty: TypeId, result: TypeId
     // In `vs_1_1` a logarithm and an exponential take ten slots each.
     let most_products =
         if cx.options.direct3d9.is_some_and(|it| it.version.major == 1) { 20 } else { float::PRODUCTS_IN_A_POWER };
+    // The expressions of an `fx_2_0` effect have its profile, and none of the hardware's limits.
+    let is_legacy = cx.is_for_direct3d9() || cx.options.profile.is_direct3d9();
     use Intrinsic as I;
     let [a, b, c] = [0, 1, 2].map(|position| inputs.get(position).map_or(&[][..], |input| input));
     let (scalar, lanes) = (scalar_of(ty), &mut Lanes(&mut cx.builder));
@@ -136,7 +138,7 @@ fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, ty: TypeId, result: TypeId
         I::Log10 => float::log(lanes, a, std::f64::consts::LOG10_2),
         I::Pow => float::pow(lanes, a, b, most_products),
         I::Fmod => float_remainder(lanes, a, b),
-        I::Frexp if cx.options.direct3d9.is_some() => legacy::frexp(lanes, a),
+        I::Frexp if is_legacy => legacy::frexp(lanes, a),
         I::Frexp => float::frexp(lanes, a),
         I::Ldexp => float::ldexp(lanes, a, b),
         I::Modf => float::modf(lanes, a),
@@ -162,11 +164,11 @@ fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, ty: TypeId, result: TypeId
         I::Dst => geometric::dst(lanes, a, b),
         I::FaceForward => geometric::face_forward(lanes, a, b, c),
         I::Length => geometric::length(lanes, a),
-        I::Normalize if a.len() == 1 && cx.options.direct3d9.is_some() => legacy::normalize_scalar(lanes, a),
+        I::Normalize if a.len() == 1 && is_legacy => legacy::normalize_scalar(lanes, a),
         I::Normalize => geometric::normalize(lanes, a),
         I::Reflect => geometric::reflect(lanes, a, b),
         I::Refract => geometric::refract(lanes, a, b, c),
-        I::Lit if cx.options.direct3d9.is_some() => legacy::lit(lanes, a, b, c),
+        I::Lit if is_legacy => legacy::lit(lanes, a, b, c),
         I::Lit => float::lit(lanes, a, b, c),
         I::ColorToUbyte4 => float::color_to_bytes(lanes, a),
         I::Determinant => geometric::determinant(lanes, a),

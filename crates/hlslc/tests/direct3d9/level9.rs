@@ -142,3 +142,13 @@ fn every_input_of_a_pixel_shader_is_interpolated() {
         assert!(error.unwrap_err().contains("error X4568"), "{input}");
     }
 }
+
+#[test]
+fn the_row_of_a_clip_plane_has_no_unwritten_lane() {
+    let text = "float4 plane; [clipplanes(plane)] float4 main(float4 p : POSITION) : SV_Position { return p; }";
+    let options = hlslc::Options::new("vs_4_0_level_9_1".parse().unwrap());
+    let bytes = hlslc::compile(hlslc::Source::new("a.hlsl", text), &options).unwrap().bytes;
+    // The index, the system value, the type, the register, and the two masks.
+    let element = [0_u32, 2, 3, 1, 0x00_01].map(u32::to_le_bytes).concat();
+    assert!(bytes.windows(element.len()).any(|window| window == element));
+}
