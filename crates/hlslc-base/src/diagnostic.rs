@@ -9,6 +9,8 @@ use crate::source::Location;
 pub struct Code(pub u16);
 
 impl Code {
+    /// One of the [limits](crate::limits) is passed.
+    pub const TOO_COMPLEX: Self = Self(3079);
     /// Valid input that needs a part of hlslc that is not built yet.
     pub const NOT_BUILT: Self = Self(9998);
     /// A bug in hlslc.

@@ -39,3 +39,15 @@ pub const ELABORATION_DEPTH: u32 = 640;
 
 /// How many scalar instructions and constants one walk may make.
 pub const ELABORATED_SIZE: usize = 1 << 20;
+
+/// How many values the jumps of one walk may carry: each jump carries the scalars that have changed on its way.
+pub const ELABORATED_CARRIES: usize = 1 << 24;
+
+/// How many of those may be live, counting each once for every construct that its jump leaves.
+pub const LIVE_CARRIES: usize = 3 << 20;
+
+/// How many live scalars all branches, cases and jumps of Direct3D code may have together.
+pub const LIVE_ACROSS_FLOW: usize = 1 << 28;
+
+/// Into how many stretches of code the lives of those scalars may fall.
+pub const LIFE_INTERVALS: usize = 1 << 23;

@@ -301,6 +301,16 @@ impl Index<Value> for Function {
 }
 
 impl Function {
+    /// Where an error about the whole function points.
+    pub fn last_location(&self) -> Location {
+        self.location(Value::new(self.size() - 1))
+    }
+
+    /// The number of operands, dead instructions' included.
+    pub fn operand_count(&self) -> usize {
+        self.operands.total()
+    }
+
     /// The number of instructions, dead ones included.
     pub fn size(&self) -> usize {
         self.instructions.len()

@@ -37,6 +37,7 @@ mod op;
 mod pass_through;
 mod range;
 mod slots;
+mod sparse;
 mod text;
 mod usage;
 mod verify;

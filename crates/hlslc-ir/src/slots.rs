@@ -6,8 +6,9 @@ use hlslc_base::id::IdVec;
 use smallvec::SmallVec;
 
 use crate::builder::Builder;
-use crate::function::{Instruction, Type, Value};
+use crate::function::{Function, Instruction, Type, Value};
 use crate::op::{Hint, Op};
+use crate::sparse::SparseMerges;
 
 define_id! {
     pub struct Slot;
@@ -66,9 +67,27 @@ pub struct Slots {
     frames: Vec<Frame>,
     /// Closed frames, kept for their allocations.
     spare: Vec<Frame>,
+    sparse: Option<SparseMerges>,
+    carried: usize,
 }
 
 impl Slots {
+    /// Slots for code that may leave many variables dead. The function must come from [`finish`](Self::finish).
+    pub fn sparse() -> Self {
+        Self { sparse: Some(SparseMerges::default()), ..Self::default() }
+    }
+
+    /// `None` if the jumps of live code carry more than `most` values.
+    pub fn finish(self, builder: Builder, most: usize) -> Option<Function> {
+        self.sparse.unwrap_or_default().complete(builder.finish(), most)
+    }
+
+    /// How many values the jumps so far carry. That can grow as the product of jumps and slots.
+    #[inline]
+    pub fn carried(&self) -> usize {
+        self.carried
+    }
+
     /// The slot that the next allocation starts at.
     pub fn top(&self) -> Slot {
         self.states.next_id()
@@ -182,6 +201,7 @@ impl Slots {
             let frame = &mut self.frames[label.0];
             let changed = self.log[frame.log_start..].iter().filter(|&&(slot, _)| slot < frame.outer_slots);
             frame.at_exits.extend(changed.map(|&(slot, _)| (slot, frame.exits, self.states[slot].value)));
+            self.carried += self.log.len() - frame.log_start;
             frame.exits += 1;
             builder.jump(Op::Exit, frame.construct);
         }
@@ -192,6 +212,7 @@ impl Slots {
         if builder.is_reachable() {
             let frame = &mut self.frames[label.0];
             frame.at_continues.extend(frame.parameters.iter().map(|&(slot, _)| self.states[slot].value));
+            self.carried += frame.parameters.len();
             builder.jump(Op::Continue, frame.construct);
         }
     }
@@ -214,12 +235,19 @@ impl Slots {
         let mut arguments = SmallVec::<[Value; 8]>::new();
         for changes in frame.at_exits.chunk_by(|a, b| a.0 == b.0) {
             let slot = changes[0].0;
+            let State { value: unchanged, vector, .. } = self.states[slot];
+            if let Some(sparse) = self.sparse.as_mut().filter(|_| SparseMerges::suits(frame.exits, changes.len())) {
+                let changes = changes.iter().map(|&(_, exit, value)| (exit, value));
+                let merge = sparse.add(builder, (frame.construct, frame.exits), vector, unchanged, changes);
+                self.set(slot, merge);
+                continue;
+            }
             arguments.clear();
-            arguments.resize(frame.exits as usize, self.get(slot));
+            arguments.resize(frame.exits as usize, unchanged);
             for &(_, exit, value) in changes {
                 arguments[exit as usize] = value;
             }
-            self.set(slot, builder.merge(frame.construct, self.states[slot].vector, &arguments));
+            self.set(slot, builder.merge(frame.construct, vector, &arguments));
         }
         self.spare.push(frame);
     }

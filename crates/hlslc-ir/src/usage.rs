@@ -1,6 +1,6 @@
 //! Records in the interface what live code touches.
 
-use hlslc_base::interface::{Interface, PointerId, RegisterClass, ResourceFlags, ResourceKind, Signature, VaryingId};
+use hlslc_base::interface::{Interface, PointerId, RegisterClass, ResourceFlags, ResourceId, ResourceKind, Signature, VaryingId};
 
 use crate::function::{Function, Marks, Value};
 use crate::liveness::Liveness;
@@ -9,8 +9,18 @@ use crate::op::Op;
 const WORD_BYTES: u32 = 4;
 const ROW_BYTES: u32 = 16;
 
+/// A word of a constant or texture buffer that the code reads.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Read {
+    buffer: ResourceId,
+    offset: u32,
+    /// An index may take it anywhere in its variable.
+    is_indexed: bool,
+}
+
 /// Every object that the function uses must have resolved.
 pub fn mark_usage(interface: &mut Interface, function: &Function, liveness: &Liveness) {
+    let mut reads = Vec::new();
     for value in function.values().filter(|&value| liveness.is_live(value)) {
         let instruction = &function[value];
         let resource = || function[function.operand(value, 0)].resource();
@@ -23,8 +33,8 @@ pub fn mark_usage(interface: &mut Interface, function: &Function, liveness: &Liv
             Op::Object => {
                 interface.resources[instruction.resource()].mark_used(function.constant(function.operand(value, 0)));
             }
-            Op::Uniform => mark_uniform(interface, function, value),
-            Op::Extract => mark_texture_buffer(interface, function, value),
+            Op::Uniform => reads.push(mark_uniform(interface, function, value)),
+            Op::Extract => reads.extend(read_of_texture_buffer(interface, function, value)),
             Op::LoadView => interface.resources[resource()].flags |= ResourceFlags::LOADED,
             Op::IncrementCounter | Op::DecrementCounter => {
                 let view = &mut interface.resources[resource()];
@@ -43,6 +53,9 @@ pub fn mark_usage(interface: &mut Interface, function: &Function, liveness: &Liv
             _ => {}
         }
     }
+    reads.sort_unstable();
+    reads.dedup();
+    reads.chunk_by(|a, b| a.buffer == b.buffer).for_each(|reads| mark_variables(interface, reads));
 }
 
 /// The rows that an `Input` or `Output` may touch: its own, or its whole array if the row is not a constant.
@@ -79,32 +92,39 @@ fn mark_pointer(interface: &mut Interface, pointer: PointerId) {
     }
 }
 
-fn mark_uniform(interface: &mut Interface, function: &Function, uniform: Value) {
-    let (id, start) =
-        (function[function.operand(uniform, 0)].resource(), function[uniform].immediate.saturating_mul(WORD_BYTES));
-    let mut end = start.saturating_add(WORD_BYTES);
-    interface.mark_read(id, start..end);
-    let resource = &mut interface.resources[id];
-    if function.constant(function.operand(uniform, 1)).is_none() {
+fn mark_uniform(interface: &mut Interface, function: &Function, uniform: Value) -> Read {
+    let buffer = function[function.operand(uniform, 0)].resource();
+    let (word, is_indexed) = (function[uniform].immediate, function.constant(function.operand(uniform, 1)).is_none());
+    let resource = &mut interface.resources[buffer];
+    resource.usage.registers = resource.usage.registers.max(word / (ROW_BYTES / WORD_BYTES) + 1);
+    if is_indexed {
         resource.flags |= ResourceFlags::DYNAMICALLY_INDEXED;
-        let variables = resource.buffer.iter().flat_map(|&buffer| &interface.buffers[buffer].variables);
-        end = variables
-            .filter(|it| it.offset <= start && start < it.offset + it.size)
-            .fold(end, |end, it| end.max(it.offset + it.size));
     }
-    resource.usage.registers = resource.usage.registers.max(end.div_ceil(ROW_BYTES));
+    Read { buffer, offset: word.saturating_mul(WORD_BYTES), is_indexed }
 }
 
-fn mark_texture_buffer(interface: &mut Interface, function: &Function, extract: Value) {
-    let load = function.operand(extract, 0);
-    if function[load].op != Op::Load {
-        return;
+fn read_of_texture_buffer(interface: &Interface, function: &Function, extract: Value) -> Option<Read> {
+    let load = Some(function.operand(extract, 0)).filter(|&load| function[load].op == Op::Load)?;
+    let buffer = function[function.operand(load, 0)].resource();
+    if interface.resources[buffer].kind != ResourceKind::TextureBuffer {
+        return None;
     }
-    let id = function[function.operand(load, 0)].resource();
-    if interface.resources[id].kind == ResourceKind::TextureBuffer {
-        let access = function.access(load);
-        let row = function.constant(access.level.unwrap_or(access.coordinates[0])).unwrap_or(0);
-        let start = row.saturating_mul(ROW_BYTES).saturating_add(function[extract].immediate * WORD_BYTES);
-        interface.mark_read(id, start..start.saturating_add(WORD_BYTES));
+    let access = function.access(load);
+    let row = function.constant(access.level.unwrap_or(access.coordinates[0])).unwrap_or(0);
+    let offset = row.saturating_mul(ROW_BYTES).saturating_add(function[extract].immediate * WORD_BYTES);
+    Some(Read { buffer, offset, is_indexed: false })
+}
+
+/// The reads are those of one buffer, in order.
+fn mark_variables(interface: &mut Interface, reads: &[Read]) {
+    let resource = &mut interface.resources[reads[0].buffer];
+    let Some(buffer) = resource.buffer else { return };
+    for variable in &mut interface.buffers[buffer].variables {
+        let end = variable.offset.saturating_add(variable.size);
+        let [first, past] = [variable.offset, end].map(|offset| reads.partition_point(|read| read.offset < offset));
+        variable.used |= first < past;
+        if reads[first..past].iter().any(|read| read.is_indexed) {
+            resource.usage.registers = resource.usage.registers.max(end.div_ceil(ROW_BYTES));
+        }
     }
 }

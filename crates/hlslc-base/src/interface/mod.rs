@@ -110,11 +110,4 @@ impl Interface {
         bound.sort_by_key(|(resource, binding)| (resource.kind.class(), resource.space, binding.register));
         bound
     }
-
-    /// Records a read of `bytes` of a constant or texture buffer. Array elements are marked on the [`Resource`].
-    pub fn mark_read(&mut self, resource: ResourceId, bytes: std::ops::Range<u32>) {
-        if let Some(buffer) = self.resources[resource].buffer {
-            self.buffers[buffer].mark_used(bytes);
-        }
-    }
 }

@@ -1,8 +1,8 @@
 //! When each scalar holds a value that will be read: exact intervals over the linear code, with holes for the arms that
 //! do not need it. One backward walk finds them, as the flow is structured.
 
-use hlslc_base::define_id;
 use hlslc_base::id::IdVec;
+use hlslc_base::{define_id, limits};
 use hlslc_bytecode::dxbc::Opcode;
 
 use crate::machine::{Code, Kind, Scalar};
@@ -40,6 +40,10 @@ struct Life {
     earliest: Option<Link>,
     /// While the scalar is live in the walk: where its interval ends, and its index in the live list.
     open: Option<(u32, u32)>,
+    /// The last jump whose target was found to need it.
+    needed_by: u32,
+    /// The end of the last construct that took it into `live_in_regions`.
+    listed_by: u32,
 }
 
 pub(super) struct Lives {
@@ -57,13 +61,14 @@ struct Construct {
 }
 
 impl Lives {
-    pub fn of(code: &Code) -> Self {
+    /// `None` if too many values live across too many branches.
+    pub fn of(code: &Code) -> Option<Self> {
         let mut lives = Self {
             lives: IdVec::filled(code.scalar_count, Life::default()),
             links: IdVec::with_capacity(code.scalar_count),
             live: Vec::new(),
         };
-        let mut open = Vec::new();
+        let (mut open, mut work) = (Vec::new(), 0);
         let mut end = code.order.len();
         while end > 0 {
             let kind = |at: usize| code.instructions[code.order[at]].kind;
@@ -73,7 +78,13 @@ impl Lives {
             }
             let (together, times) = (&code.order[start..end], Times::at(start));
             match kind(start) {
-                Kind::Flow => lives.flow(code, start, &mut open),
+                Kind::Flow => {
+                    lives.flow(code, start, &mut open);
+                    work += lives.live.len();
+                    if work > limits::LIVE_ACROSS_FLOW || lives.links.len() > limits::LIFE_INTERVALS {
+                        return None;
+                    }
+                }
                 Kind::Parameters | Kind::Merges => {}
                 _ => together
                     .iter()
@@ -84,7 +95,7 @@ impl Lives {
             end = start;
         }
         debug_assert!(lives.live.is_empty(), "every scalar is written before it is read");
-        lives
+        Some(lives)
     }
 
     /// In order.
@@ -104,7 +115,12 @@ impl Lives {
                 });
             }
             Opcode::Else | Opcode::Case | Opcode::Default => {
-                open.last_mut().expect("a construct is open").live_in_regions.extend(&self.live);
+                let construct = open.last_mut().expect("a construct is open");
+                for &scalar in &self.live {
+                    if std::mem::replace(&mut self.lives[scalar].listed_by, construct.end) != construct.end {
+                        construct.live_in_regions.push(scalar);
+                    }
+                }
             }
             Opcode::If | Opcode::Switch | Opcode::InterfaceCall => {
                 let construct = open.pop().expect("a construct is open");
@@ -117,20 +133,25 @@ impl Lives {
                 let parameters = declarations.take_while(|it| it.kind == Kind::Parameters).flat_map(|it| &it.results);
                 let own: Vec<_> = parameters.map(|it| (it.scalar, self.lives[it.scalar].open)).collect();
                 for &scalar in &self.live {
-                    self.lives[scalar].open = self.lives[scalar].open.map(|(_, index)| (end, index));
+                    self.lives[scalar].open = self.lives[scalar].open.map(|(old, index)| (old.max(end), index));
                 }
                 own.into_iter().for_each(|(scalar, open)| self.lives[scalar].open = open);
             }
             _ => {
-                while let Some(&scalar) = self.live.last() {
-                    self.close(scalar, times.next);
-                }
                 let target = match opcode {
                     Opcode::Nop => open.last(),
                     Opcode::Break => open.iter().rfind(|construct| construct.opcode != Opcode::EndIf),
                     _ => None,
                 };
-                target.into_iter().flat_map(|it| &it.live_after).for_each(|&scalar| self.read(scalar, times.next));
+                for &scalar in target.into_iter().flat_map(|it| &it.live_after) {
+                    self.read(scalar, times.next);
+                    self.lives[scalar].needed_by = times.next;
+                }
+                for index in (0..self.live.len()).rev() {
+                    if self.lives[self.live[index]].needed_by != times.next {
+                        self.close(self.live[index], times.next);
+                    }
+                }
             }
         }
     }

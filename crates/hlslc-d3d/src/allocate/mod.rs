@@ -10,7 +10,9 @@ mod groups;
 mod lives;
 mod scan;
 
+use hlslc_base::diagnostic::{self, Diagnostic};
 use hlslc_base::id::IdVec;
+use hlslc_base::source::Location;
 use hlslc_bytecode::Lane;
 
 use self::groups::Groups;
@@ -28,24 +30,29 @@ pub struct Allocation {
     pub registers: u32,
 }
 
-pub fn allocate(code: &mut Code) -> Allocation {
-    scan::assign(&form_groups(code), code.scalar_count)
+/// `location` is where an error about the whole shader points.
+pub fn allocate(code: &mut Code, location: Location) -> Result<Allocation, Box<Diagnostic>> {
+    Ok(scan::assign(&form_groups(code, location)?, code.scalar_count))
 }
 
 /// Stops before the scan, and makes each group a register of its own.
-pub fn group(code: &mut Code) -> Allocation {
-    let mut groups = form_groups(code);
+pub fn group(code: &mut Code, location: Location) -> Result<Allocation, Box<Diagnostic>> {
+    let mut groups = form_groups(code, location)?;
     gather::unite_outputs(code, &mut groups);
     let home = |scalar: usize| match groups.find(Scalar::new(scalar)) {
         Some((group, lane)) => Home { register: group.index() as u32, lane },
         None => Home { register: 0, lane: Lane::X },
     };
-    Allocation { homes: (0..code.scalar_count).map(home).collect(), registers: groups.groups.len() as u32 }
+    Ok(Allocation { homes: (0..code.scalar_count).map(home).collect(), registers: groups.groups.len() as u32 })
 }
 
-fn form_groups(code: &mut Code) -> Groups {
-    let mut groups = Groups::new(code, &lives::Lives::of(code));
+fn form_groups(code: &mut Code, location: Location) -> Result<Groups, Box<Diagnostic>> {
+    let Some(lives) = lives::Lives::of(code) else {
+        let message = "the shader is too large: it passes the limits on values that live across branches";
+        return Err(Box::new(Diagnostic::error(diagnostic::Code::TOO_COMPLEX, location, message)));
+    };
+    let mut groups = Groups::new(code, &{ lives });
     coalesce::coalesce(code, &mut groups);
     gather::gather(code, &mut groups);
-    groups
+    Ok(groups)
 }

@@ -36,6 +36,9 @@ use crate::{allocate, pack};
 
 pub type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
+/// A large function gets fewer strategies: as many as handle this many of its instructions together.
+const RETRIED_SIZE: usize = 1 << 19;
+
 /// A legalised function, and what it is compiled for.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
@@ -117,8 +120,9 @@ pub fn generate_level9(input: Input<'_>) -> Result<Vec<u8>> {
 
 fn program(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms) -> Result<Shader> {
     let (mut best, mut fault): (Option<Shader>, Option<Fault>) = (None, None);
-    for (tried, strategy) in strategies(input.capabilities).into_iter().enumerate() {
-        let (shader, has_split) = attempt(input, varyings, uniforms, strategy);
+    let affordable = (RETRIED_SIZE / input.function.size()).max(1);
+    for (tried, strategy) in strategies(input.capabilities).into_iter().take(affordable).enumerate() {
+        let (shader, has_split) = attempt(input, varyings, uniforms, strategy)?;
         match validate(&shader, input.capabilities) {
             Ok(()) => best = best.into_iter().chain([shader]).min_by_key(|shader| shader.instructions.len()),
             Err(new) => fault = Some(limits::lesser(fault, new)),
@@ -128,11 +132,11 @@ fn program(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms) -> Result
             return Ok(shader);
         }
     }
-    Err(limits::explain(input, fault.expect("no strategy succeeded")))
+    best.ok_or_else(|| limits::explain(input, fault.expect("no strategy succeeded")))
 }
 
 /// Also says whether an instruction was split.
-fn attempt(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy: Strategy) -> (Shader, bool) {
+fn attempt(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy: Strategy) -> Result<(Shader, bool)> {
     let mut selection = select::select(input, varyings, uniforms, strategy);
     let code = &mut selection.code;
     if strategy.packs_leftovers {
@@ -144,7 +148,7 @@ fn attempt(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy:
         order::sink(code);
     }
     order::hoist_outputs(code);
-    let mut allocation = allocate::group(code);
+    let mut allocation = allocate::group(code, input.location)?;
     lanes::arrange(code, &mut allocation, input.capabilities);
     let mut writer = writer::Writer::new(input, uniforms, allocation.registers, strategy);
     writer.contested = selection.contested_constants();
@@ -154,5 +158,5 @@ fn attempt(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy:
     shader.declarations = varyings.declarations(input, &shader.instructions);
     shader.declarations.extend(uniforms.sampler_declarations());
     temporaries::assign(&mut shader, uniforms, input.capabilities);
-    (shader, has_split)
+    Ok((shader, has_split))
 }

@@ -124,8 +124,8 @@ pub fn common_shape(a: Shape, b: Shape) -> Option<Shape> {
     let (small, large) = if a.components() <= b.components() { (a, b) } else { (b, a) };
     let is_line = |shape: Shape| shape.rows() == 1 || shape.columns() == 1;
     match (a.is_matrix(), b.is_matrix()) {
-        _ if a.components() == 1 => Some(b),
         _ if b.components() == 1 => Some(a),
+        _ if a.components() == 1 => Some(b),
         (true, true) => shape_converts(large, small).then_some(small),
         _ => (a.components() == b.components() || (is_line(a) && is_line(b))).then_some(small),
     }

@@ -10,12 +10,17 @@ use crate::check::context::Context;
 use crate::check::conversion::{self, common_scalar, common_shape};
 use crate::check::{Checked, expression};
 use crate::tree::{BinaryOperator, Bits, ExpressionId, ExpressionKind, Step, UnaryOperator, Yields};
-use crate::types::{Numeric, Scalar, TypeId};
+use crate::types::{Numeric, Scalar, Shape, TypeId};
 use crate::{codes, constant};
 
 /// Arithmetic on a `bool` is done on an `int`.
 fn arithmetic(scalar: Scalar) -> Scalar {
     if scalar == Scalar::Bool { Scalar::Int } else { scalar }
+}
+
+/// A test of one component gives a scalar. That shows in an intrinsic, which spreads nothing else.
+fn shape_for(result: Scalar, operands: Shape) -> Shape {
+    if result == Scalar::Bool && operands.components() == 1 { Shape::Scalar } else { operands }
 }
 
 fn require_integer(cx: &mut Context, scalar: Scalar, location: Location) -> Checked<()> {
@@ -48,7 +53,7 @@ pub fn unary(
         Written::PostIncrement => return step_by_one(cx, operand, ast::BinaryOperator::Add, Yields::Old),
         Written::PostDecrement => return step_by_one(cx, operand, ast::BinaryOperator::Subtract, Yields::Old),
     };
-    let operand = conversion::convert(cx, operand, TypeId::of(scalar, shape));
+    let operand = conversion::convert(cx, operand, TypeId::of(scalar, shape_for(scalar, shape)));
     if let Some(bits) = cx.value(operand) {
         let bits: SmallVec<[Bits; 4]> = bits.iter().map(|&bits| constant::unary(operator, bits, scalar)).collect();
         return Ok(cx.constant(bits, cx.ty(operand), location));
@@ -122,7 +127,7 @@ fn plan(cx: &mut Context, written: ast::BinaryOperator, left: Numeric, right: Nu
     }
     conversion::warn_of_truncation(cx, left.shape, shape, at);
     let is_promoted = scalar == Scalar::Bool && matches!(written, Written::BitAnd | Written::BitOr | Written::BitXor);
-    Ok(Plan { operator, operands: Numeric { scalar, shape }, result, is_promoted })
+    Ok(Plan { operator, operands: Numeric { scalar, shape: shape_for(result, shape) }, result, is_promoted })
 }
 
 pub fn chain(cx: &mut Context, mut first: ast::ExpressionId, rest: List<ast::Operation>) -> Checked<ExpressionId> {

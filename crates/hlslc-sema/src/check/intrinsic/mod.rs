@@ -42,7 +42,10 @@ pub fn call(cx: &mut Context, row: &Row, name: Name, values: &[ExpressionId]) ->
     let call = match (row.form, values) {
         (Form::Interlocked(atomic, old_value), _) => interlocked(cx, atomic, old_value, name, values)?,
         (Form::Mul, &[left, right]) if is_scalar(left) || is_scalar(right) => {
-            operator::product(cx, left, right, name.location)?
+            let shape = cx.numeric(if is_scalar(left) { right } else { left })?.shape;
+            let product = operator::product(cx, left, right, name.location)?;
+            let scalar = cx.numeric(product)?.scalar;
+            conversion::convert(cx, product, TypeId::of(scalar, shape))
         }
         (Form::Transpose, &[only]) if is_scalar(only) => only,
         (Form::Determinant, &[only]) if is_scalar(only) => {
@@ -168,6 +171,7 @@ fn on_numbers(row: &Row, types: &[Numeric]) -> Option<Instance> {
                 (Intrinsic::Cross, shape) if shape.components() == 2 => return None,
                 (Intrinsic::Cross, _) => Shape::Vector(3),
                 (Intrinsic::AddUint64, shape) if shape.components() % 2 == 1 => return None,
+                (_, Shape::Scalar) => Shape::Vector(1),
                 (_, shape) => shape,
             };
             Some(uniform(inputs, Numeric { scalar: scalar_in(domain, types), shape }, gives))
@@ -185,7 +189,7 @@ fn on_numbers(row: &Row, types: &[Numeric]) -> Option<Instance> {
         }
         (Form::Refract, [_, _, _]) if !has_matrix => {
             let scalar = scalar_in(Domain::Floats, types);
-            let vector = TypeId::of(scalar, shared_shape(&types[..2])?);
+            let vector = TypeId::vector(scalar, shared_shape(&types[..2])?.components() as u8);
             Some(Instance::new(intrinsic, &[vector, vector, TypeId::scalar(scalar)], vector))
         }
         (Form::Determinant, &[Numeric { shape: Shape::Matrix { rows, columns }, .. }]) => {
