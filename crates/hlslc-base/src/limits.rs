@@ -28,10 +28,11 @@ pub const MACRO_TOKENS: usize = 1 << 23;
 /// How many steps the elaborator may take in one walk: a step for each node visited and each component moved.
 pub const ELABORATION_FUEL: u32 = 1 << 24;
 
-/// No walk starts again once the walks so far have taken this many steps together.
-pub const RETRY_FUEL: u32 = 3 * ELABORATION_FUEL;
+/// No walk starts once those of the compilation have taken this many steps together. The steps include the later stages'
+/// work on what a walk makes, and an effect's shaders share them.
+pub const COMPILATION_FUEL: u64 = 1 << 27;
 
-/// How often a walk may start. Each attempt meets all the needs that the earlier ones found.
+/// How often a walk of one shader may start. Each attempt meets all the needs that the earlier ones found.
 pub const MOST_ATTEMPTS: u32 = 32;
 
 /// How deeply calls, statements and expressions may nest together once calls are inlined.
@@ -51,3 +52,13 @@ pub const LIVE_ACROSS_FLOW: usize = 1 << 28;
 
 /// Into how many stretches of code the lives of those scalars may fall.
 pub const LIFE_INTERVALS: usize = 1 << 23;
+
+/// How many steps the checker may spend on work that multiplies: an argument against an overload's parameter, a static
+/// written under a loop's calls, a byte of inherited fields.
+pub const CHECKER_FUEL: usize = 1 << 27;
+
+/// How many uniforms and resources a file may declare, counting each member of their structs at any depth.
+pub const UNIFORM_MEMBERS: u64 = 1 << 18;
+
+/// How many scalars and objects the globals of an effect may hold. Its file has room for each.
+pub const EFFECT_COMPONENTS: u64 = 1 << 22;

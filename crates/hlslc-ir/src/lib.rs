@@ -28,6 +28,7 @@
 
 mod access;
 mod builder;
+mod carries;
 mod counters;
 pub mod evaluate;
 mod function;
@@ -44,6 +45,7 @@ mod verify;
 
 pub use access::Access;
 pub use builder::{Address, Builder, Place, Rules};
+pub use carries::check_carries;
 pub use function::{
     Array, ArrayId, Body, Contents, Function, Instruction, LoopSite, Marks, Message, MessageId, Module, Phase, Region,
     Shared, SharedId, Storage, Type, Value, VaryingComponent,

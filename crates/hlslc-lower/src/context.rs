@@ -1,16 +1,15 @@
 //! The state that every part of the walk shares.
 
 use hlslc_base::diagnostic::Diagnostic;
-use hlslc_base::limits::{ELABORATION_DEPTH, ELABORATION_FUEL, MOST_ATTEMPTS, RETRY_FUEL};
 use hlslc_base::profile::{Model, Stage};
-use hlslc_base::source::Location;
 use hlslc_ir::{Builder, Marks, Op, Slots, Type, Value};
 use hlslc_sema::tree::Program;
 use hlslc_sema::types::{Scalar, TypeId, Types};
 use smallvec::SmallVec;
 
+use crate::budget::Budget;
 use crate::entry::{Description, Ports};
-use crate::error::{NOT_IN_PROFILE, Result, TOO_COMPLEX, fail};
+use crate::error::{NOT_IN_PROFILE, Result};
 use crate::instances::Instance;
 use crate::needs::Needs;
 use crate::overrun::Watch;
@@ -45,58 +44,7 @@ pub struct Context<'a> {
     pub budget: &'a mut Budget,
 }
 
-/// What is left of the work and the stack that a shader may take, over all attempts.
-pub struct Budget {
-    fuel: u32,
-    depth: u32,
-    /// The fuel that earlier attempts have used.
-    spent: u32,
-}
-
-impl Default for Budget {
-    fn default() -> Self {
-        Self { fuel: ELABORATION_FUEL, depth: ELABORATION_DEPTH, spent: 0 }
-    }
-}
-
-impl Budget {
-    /// Whether most of the fuel is left, so that some may go on unrolling that is not needed.
-    pub fn is_ample(&self) -> bool {
-        self.fuel > ELABORATION_FUEL - ELABORATION_FUEL / 256
-    }
-
-    /// Whether another attempt may start.
-    pub fn renew(&mut self) -> bool {
-        let spent = self.spent + (ELABORATION_FUEL - self.fuel).max(RETRY_FUEL / MOST_ATTEMPTS);
-        *self = Self { spent, ..Self::default() };
-        spent < RETRY_FUEL
-    }
-}
-
 impl Context<'_> {
-    /// Charges for nodes visited or components moved.
-    #[inline]
-    pub fn spend(&mut self, fuel: u32) -> Result<()> {
-        match self.budget.fuel.checked_sub(fuel) {
-            Some(left) => self.budget.fuel = left,
-            None => return out_of_fuel(self.builder.location),
-        }
-        Ok(())
-    }
-
-    /// Visits a node one level further down.
-    #[inline]
-    pub fn nested<T>(&mut self, visit: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.spend(1)?;
-        if self.budget.depth == 0 {
-            return too_deep(self.builder.location);
-        }
-        self.budget.depth -= 1;
-        let result = visit(self);
-        self.budget.depth += 1;
-        result
-    }
-
     /// Emits arithmetic with the precision of `ty`.
     #[inline]
     pub fn with_precision<T>(&mut self, ty: TypeId, emit: impl FnOnce(&mut Self) -> T) -> T {
@@ -149,18 +97,6 @@ impl Context<'_> {
         self.types.for_each_component(ty, &mut |component| values.push(make(&mut self.builder, ir_type(component))));
         Ok(values)
     }
-}
-
-#[cold]
-fn out_of_fuel(location: Location) -> Result<()> {
-    let message = format!("the shader is too large: inlining and unrolling it takes over {ELABORATION_FUEL} steps");
-    fail(TOO_COMPLEX, location, message)
-}
-
-#[cold]
-fn too_deep<T>(location: Location) -> Result<T> {
-    let message = format!("calls, statements and expressions together nest more than {ELABORATION_DEPTH} deep");
-    fail(TOO_COMPLEX, location, message)
 }
 
 /// The element of a numeric type. Nothing is computed with the others, which count as `Int`.

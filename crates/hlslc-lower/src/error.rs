@@ -8,7 +8,6 @@ pub type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
 pub const NOT_A_LITERAL: Code = Code(3011);
 pub const CONFLICTING_MODIFIERS: Code = Code(3048);
-pub const TOO_COMPLEX: Code = Code(3079);
 pub const NOT_ADDRESSABLE: Code = Code(3500);
 pub const MISSING_INPUT_SEMANTIC: Code = Code(3502);
 pub const MISSING_OUTPUT_SEMANTIC: Code = Code(3503);

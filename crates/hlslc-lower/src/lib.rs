@@ -9,6 +9,7 @@
 //! starts again, a bounded number of times.
 
 mod breakless;
+mod budget;
 mod call;
 mod context;
 mod direct3d9;
@@ -35,13 +36,14 @@ mod unrolling;
 mod variables;
 
 use hlslc_base::capabilities::Capabilities;
-use hlslc_base::diagnostic::{Diagnostics, Reported};
+use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
 use hlslc_base::intern::Interner;
+use hlslc_base::limits::{COMPILATION_FUEL, MOST_ATTEMPTS};
 use hlslc_base::profile::{Model, Profile};
 use hlslc_ir::{LoopSite, Module, Rules};
 use hlslc_sema::tree::{Entry, Program};
 
-use crate::context::Budget;
+pub use crate::budget::Budget;
 use crate::entry::Description;
 use crate::needs::Needs;
 pub use crate::needs::Unrolling;
@@ -116,13 +118,19 @@ impl Options {
 pub fn elaborate(
     input: Input<'_>,
     options: &Options,
+    budget: &mut Budget,
     diagnostics: &mut Diagnostics,
     mut review: impl FnMut(&mut Module) -> Vec<(LoopSite, Unrolling)>,
 ) -> Result<Module, Reported> {
-    let (mut needs, mut budget) = (Needs::default(), Budget::default());
-    loop {
+    let (mut needs, location) = (Needs::default(), input.program[input.entry.function].location);
+    for _ in 0..MOST_ATTEMPTS {
+        if !budget.begin_walk(input.program) {
+            let message = format!("the source is too large: compiling it takes over {COMPILATION_FUEL} steps");
+            return Err(diagnostics.error(Code::TOO_COMPLEX, location, message));
+        }
         let mut description = Description::new(input, options.profile);
-        let bodies = entry::bodies(input, options, &mut description, &mut needs, &mut budget);
+        let bodies = entry::bodies(input, options, &mut description, &mut needs, budget);
+        budget.end_walk();
         if !needs.end_attempt() {
             let Description { mut interface, resources, warnings, .. } = description;
             // Direct3D 9 unrolls so many loops that fxc does not mention it.
@@ -133,6 +141,7 @@ pub fn elaborate(
             let bodies = bodies.map_err(|error| diagnostics.fail(*error))?;
             resources.describe_layouts(input, options, &mut interface, diagnostics)?;
             let mut module = Module { interface, bodies };
+            budget.charge_for(&module);
             for (site, unrolling) in review(&mut module) {
                 needs.request(site, unrolling);
             }
@@ -140,9 +149,7 @@ pub fn elaborate(
                 return Ok(module);
             }
         }
-        if !budget.renew() {
-            let message = "the shader is too complex: its arrays and loops do not settle within the limits on attempts";
-            return Err(diagnostics.error(error::TOO_COMPLEX, input.program[input.entry.function].location, message));
-        }
     }
+    let message = format!("the shader is too complex: its arrays and loops do not settle in {MOST_ATTEMPTS} attempts");
+    Err(diagnostics.error(Code::TOO_COMPLEX, location, message))
 }

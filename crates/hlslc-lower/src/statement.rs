@@ -1,7 +1,8 @@
 //! Walks statements: declarations, branches and jumps.
 
 use hlslc_base::capabilities::FlowControl;
-use hlslc_base::limits::{ELABORATED_SIZE, NESTING};
+use hlslc_base::diagnostic::Code;
+use hlslc_base::limits::NESTING;
 use hlslc_base::profile::Model;
 use hlslc_base::source::Location;
 use hlslc_ir::{Branch, Hint, Instruction, Label, Op, Region, Slot, Type, Value};
@@ -13,7 +14,7 @@ use hlslc_sema::types::{Scalar, TypeId};
 
 use crate::context::{Context, Values};
 use crate::direct3d9;
-use crate::error::{CANNOT_FLATTEN, MISSING_RETURN, NOT_IN_PROFILE, Result, TOO_COMPLEX, fail};
+use crate::error::{CANNOT_FLATTEN, MISSING_RETURN, NOT_IN_PROFILE, Result, fail};
 use crate::expression::{evaluate, scalar};
 use crate::variables::{self, Home, Initial};
 use crate::{entry, loops, overrun, place};
@@ -56,7 +57,7 @@ pub fn block(cx: &mut Context<'_>, block: Block) -> Result<()> {
             break;
         }
         cx.nested(|cx| statement(cx, each))?;
-        check_size(cx)?;
+        cx.check_carries()?;
     }
     variables::release(cx, mark);
     Ok(())
@@ -109,23 +110,13 @@ fn declare(cx: &mut Context<'_>, id: VariableId) -> Result<()> {
     }
 }
 
-#[inline]
-fn check_size(cx: &Context<'_>) -> Result<()> {
-    if cx.builder.size() <= ELABORATED_SIZE {
-        return Ok(());
-    }
-    let message =
-        format!("the shader is too large: inlined and unrolled, it has over {ELABORATED_SIZE} scalar operations");
-    fail(TOO_COMPLEX, cx.builder.location, message)
-}
-
 /// Fails where one more construct would nest too deeply.
 pub fn check_depth(cx: &Context<'_>) -> Result<()> {
     if cx.builder.depth() < NESTING {
         return Ok(());
     }
     fail(
-        TOO_COMPLEX,
+        Code::TOO_COMPLEX,
         cx.builder.location,
         format!("branches and loops nest more than {NESTING} deep once calls are inlined"),
     )

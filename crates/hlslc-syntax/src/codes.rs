@@ -21,7 +21,6 @@ pub const PREPROCESSOR_LIMIT: Code = Code(1521);
 
 pub const SYNTAX: Code = Code(3000);
 pub const REPEATED_MODIFIER: Code = Code(3048);
-pub const TOO_COMPLEX: Code = Code(3079);
 pub const INVALID_UNSIGNED: Code = Code(3085);
 pub const INVALID_REGISTER: Code = Code(3530);
 pub const UNKNOWN_PRAGMA: Code = Code(3568);

@@ -56,10 +56,13 @@ impl hlslc_fx::Compiler for Pipeline<'_> {
         self.session.clock.lap("generate");
         let entry = self.entry((function, arguments), &options)?;
         let checked = hlslc_lower::Input { program: self.program, names: self.names, entry: &entry };
-        if profile.is_direct3d9() && !options.no_preshaders {
-            return direct3d9::compile_with_preshader(checked, &options, self.session);
-        }
-        pipeline::shader(checked, &options, self.session)
+        let bytecode = if profile.is_direct3d9() && !options.no_preshaders {
+            direct3d9::compile_with_preshader(checked, &options, self.session)?
+        } else {
+            pipeline::shader(checked, &options, self.session)?
+        };
+        self.session.budget.charge(bytecode.len());
+        Ok(bytecode)
     }
 
     fn assemble(&mut self, lines: &[(&str, Location)], location: Location) -> Result<Vec<u8>, Reported> {

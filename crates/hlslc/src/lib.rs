@@ -188,6 +188,7 @@ struct Session {
     /// The text that `Options::dump_ir` asks for.
     ir: String,
     clock: clock::Clock,
+    budget: hlslc_lower::Budget,
 }
 
 impl Session {

@@ -111,9 +111,9 @@ pub fn optimised(
     session: &mut Session,
 ) -> Result<(Module, Vec<Liveness>), Reported> {
     let elaborator = hlslc_lower::Options { direct3d9, ..settings::elaborator(options) };
-    let Session { diagnostics, ir, clock, .. } = session;
+    let Session { diagnostics, ir, clock, budget, .. } = session;
     let (mut liveness, mut findings, mut notices) = (Vec::new(), Vec::<Finding>::new(), Vec::new());
-    let module = hlslc_lower::elaborate(input, &elaborator, diagnostics, |module| {
+    let module = hlslc_lower::elaborate(input, &elaborator, budget, diagnostics, |module| {
         clock.lap("elaborate");
         ir.clear();
         (liveness, findings) = optimise(module, options, direct3d9.as_ref(), ir, clock);

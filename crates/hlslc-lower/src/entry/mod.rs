@@ -7,6 +7,7 @@ mod tessellation;
 
 use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::interface::{Interface, Signature, Site};
+use hlslc_base::limits::ELABORATED_CARRIES;
 use hlslc_base::profile::{Profile, Stage};
 use hlslc_ir::{Body, Builder, Phase, Rules, Slots};
 use hlslc_sema::tree::{Direction, FunctionId, Modifiers, VariableId};
@@ -16,7 +17,8 @@ pub use self::geometry::{append, restart_strip};
 use self::ports::Port;
 pub use self::ports::{Ports, read_varying};
 use self::rows::Declared;
-use crate::context::{Budget, Context, Values};
+use crate::budget::{Budget, too_many_carries};
+use crate::context::{Context, Values};
 use crate::error::{BAD_PRIMITIVE, BAD_SIGNATURE, INCOMPLETE_OUTPUT, Result, fail};
 use crate::linkage::Linkage;
 use crate::needs::Needs;
@@ -102,7 +104,7 @@ fn body(
         description,
         needs,
         builder: Builder::new(if input.entry.mentions_precise { Rules::Exact } else { options.rules }, CAPACITY),
-        slots: Slots::default(),
+        slots: Slots::sparse(),
         variables: Variables::new(program.variables.len()),
         jumps: Jumps::new(Return::Entry),
         path: Path::new(id),
@@ -138,7 +140,11 @@ fn body(
     if options.profile.stage == Stage::Geometry {
         geometry::declare_streams(cx)?;
     }
-    Ok(Body { phase, function: context.builder.finish() })
+    let Some(function) = context.slots.finish(context.builder, ELABORATED_CARRIES) else {
+        return too_many_carries(function.location);
+    };
+    hlslc_ir::check_carries(&function)?;
+    Ok(Body { phase, function })
 }
 
 fn declare_output(cx: &mut Context<'_>, declared: Declared) -> Result<Port> {

@@ -26,6 +26,7 @@ fn module(profile: &str, source: &str) -> Result<Module, String> {
     let module = elaborate(
         Input { program: &program, names: &ast.names, entry: &entry },
         &Options::new(profile),
+        &mut crate::Budget::default(),
         diagnostics,
         |_| Vec::new(),
     );

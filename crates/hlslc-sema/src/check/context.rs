@@ -3,6 +3,7 @@
 use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
 use hlslc_base::id::{IdVec, Pool};
 use hlslc_base::intern::{Interner, Symbol};
+use hlslc_base::limits::{CHECKER_FUEL, TYPE_COMPONENTS};
 use hlslc_base::source::{Location, Ordinal};
 use hlslc_syntax::ast::{Ast, Name};
 
@@ -79,6 +80,8 @@ pub struct Context<'a> {
     pub state: Option<OpenState>,
     /// How many ordinals have been given.
     ordinals: u32,
+    /// What is left of [`CHECKER_FUEL`].
+    fuel: Checked<usize>,
 }
 
 impl<'a> Context<'a> {
@@ -113,12 +116,34 @@ impl<'a> Context<'a> {
             buffer: None,
             state: None,
             ordinals: 0,
+            fuel: Ok(CHECKER_FUEL),
         }
     }
 
     pub fn next_ordinal(&mut self) -> Ordinal {
         self.ordinals += 1;
         Ordinal(self.ordinals)
+    }
+
+    /// Charges for work that can grow faster than the source.
+    #[inline]
+    pub fn spend(&mut self, steps: usize, location: Location) -> Checked<()> {
+        self.fuel = self.fuel?.checked_sub(steps).ok_or_else(|| {
+            let message = format!("the source is too complex: checking it takes over {CHECKER_FUEL} steps");
+            self.error(Code::TOO_COMPLEX, location, message)
+        });
+        self.fuel.map(drop)
+    }
+
+    /// Charges for trying each overload on this many arguments.
+    #[inline]
+    pub fn spend_on_overloads(&mut self, latest: FunctionId, arguments: usize, location: Location) -> Checked<()> {
+        self.spend(self.scopes.overloads(latest).count() * (1 + arguments), location)
+    }
+
+    /// Whether to fold an array or a struct. Once the constants are very many, the elaborator does that with its own fuel.
+    pub fn has_room_to_fold(&self) -> bool {
+        self.program.constants.total() < 2 * TYPE_COMPONENTS as usize
     }
 
     #[cold]

@@ -265,7 +265,7 @@ fn convert_to_other(cx: &mut Context, value: ExpressionId, to: TypeId) -> Expres
 fn fold(cx: &Context, value: ExpressionId, to: TypeId) -> Option<SmallVec<[Bits; 16]>> {
     let (bits, from, types) = (cx.value(value)?, cx.ty(value), &cx.program.types);
     let count = types.components(to);
-    if count > MOST_FOLDED_COMPONENTS {
+    if count > MOST_FOLDED_COMPONENTS || to.numeric().is_none() && !cx.has_room_to_fold() {
         return None;
     }
     let reshape = types.reshape(from, to);

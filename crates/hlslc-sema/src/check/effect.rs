@@ -216,6 +216,7 @@ pub fn compile(cx: &mut Context, profile: ast::Name, shader: ast::ExpressionId) 
     let arguments = call::arguments(cx, arguments);
     cx.state = state;
     let arguments = arguments?;
+    cx.spend_on_overloads(latest, arguments.len(), name.location)?;
     let Some(function) = cx.scopes.overloads(latest).find(|&function| takes_uniforms(cx, function, &arguments)) else {
         return cx.fail_at(codes::ARGUMENTS, name, "the arguments do not match the function's uniform parameters");
     };

@@ -116,7 +116,9 @@ impl Items {
     }
 
     fn fold(&self, cx: &Context, ty: TypeId) -> Option<SmallVec<[Bits; 16]>> {
-        if self.components > self.values.len() as u64 * u64::from(conversion::MOST_FOLDED_COMPONENTS) {
+        if self.components > self.values.len() as u64 * u64::from(conversion::MOST_FOLDED_COMPONENTS)
+            || ty.numeric().is_none() && !cx.has_room_to_fold()
+        {
             return None;
         }
         let types = &cx.program.types;

@@ -15,6 +15,7 @@ mod scope;
 mod specifier;
 mod state_value;
 mod statement;
+mod uniforms;
 mod writes;
 
 use hlslc_base::diagnostic::{Diagnostics, Reported};
@@ -66,7 +67,8 @@ pub fn check(ast: &mut Ast, options: Options, diagnostics: &mut Diagnostics) -> 
     declaration::check_all(&mut cx, ast.top_level);
     declaration::buffer::finish_globals(&mut cx);
     cx.diagnostics.check()?;
-    writes::add_callee_writes(&mut cx);
+    uniforms::count(&mut cx)?;
+    writes::add_callee_writes(&mut cx)?;
 
     let Context { mut program, scopes, .. } = cx;
     scopes.qualify_names(&mut program, &mut ast.names);

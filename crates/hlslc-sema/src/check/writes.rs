@@ -5,6 +5,7 @@ use std::ops::Range;
 use hlslc_base::id::{IdVec, List};
 use hlslc_base::source::Location;
 
+use super::Checked;
 use super::context::Context;
 use crate::tree::{FunctionId, LoopId, Program, Storage, VariableId};
 
@@ -96,10 +97,10 @@ impl Writes {
 }
 
 /// Adds to each loop the statics that the functions under it write.
-pub fn add_callee_writes(cx: &mut Context) {
-    let (writes, program) = (&cx.writes, &mut cx.program);
+pub fn add_callee_writes(cx: &mut Context) -> Checked<()> {
+    let (writes, program) = (std::mem::take(&mut cx.writes), &cx.program);
     if writes.by_function.is_empty() || writes.pending.is_empty() {
-        return;
+        return Ok(());
     }
     let mut own_writes = IdVec::<FunctionId, _>::filled(program.functions.len(), List::EMPTY);
     for &(function, written) in &writes.by_function {
@@ -107,9 +108,10 @@ pub fn add_callee_writes(cx: &mut Context) {
     }
     let mut last_visitor = IdVec::<FunctionId, _>::filled(program.functions.len(), usize::MAX);
     for (visitor, (id, part, calls)) in writes.pending.iter().enumerate() {
-        let mut written = Vec::new();
+        let (program, mut written, mut steps) = (&mut cx.program, Vec::new(), 0);
         let mut stack = writes.loop_calls[calls.clone()].to_vec();
         while let Some(function) = stack.pop() {
+            steps += 1;
             if std::mem::replace(&mut last_visitor[function], visitor) != visitor {
                 written.extend_from_slice(&program[own_writes[function]]);
                 stack.extend(program.successors(function).map(|(callee, _)| callee));
@@ -122,6 +124,9 @@ pub fn add_callee_writes(cx: &mut Context) {
         written.extend_from_slice(&program.variable_lists[*set]);
         written.sort_unstable();
         written.dedup();
+        steps += size_of_val(&written[..]);
         *set = program.variable_lists.add(written);
+        cx.spend(steps, cx.program[writes.loop_calls[calls.start]].location)?;
     }
+    Ok(())
 }

@@ -62,6 +62,8 @@ pub struct Program {
 
     /// The variables that an interface may stand for. They last as long as the shader does.
     pub referenced: Vec<VariableId>,
+    /// How many uniforms and resources there are, with the members of their structs.
+    pub uniform_members: u64,
     /// What the initializers of statics call, and what those of global ones need.
     pub(crate) start_callees: Vec<(FunctionId, Location)>,
     pub(crate) start_requirements: Vec<Requirement>,

@@ -52,9 +52,10 @@ fn own_functions_hide_intrinsics_that_they_can_replace() {
         "float saturate(float x) { return x; } float2 v;",
         "saturate(v.x); saturate(v);",
         expect![[r#"
-        saturate#0(v.[0])
-        Saturate<float2>(v)
-    "#]],
+            saturate#0(v.[0])
+            saturate#0((float)v)
+            2: Warning X3206: implicit truncation of vector type
+        "#]],
     );
 }
 
@@ -65,9 +66,9 @@ fn this_is_written_back_only_where_it_can_change() {
         "B b = given; b.get(); b.set(); given.set();",
         expect![[r#"
             B b = given
-            get#0((A)b)
+            get#0(InOut A (A)b)
             set#1(InOut A (A)b)
-            set#1((A)given)
+            set#1(InOut A (A)given)
         "#]],
     );
 }

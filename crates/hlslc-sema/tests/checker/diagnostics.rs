@@ -86,7 +86,6 @@ fn faults_of_declarations() {
             10: Error X3108: the class does not implement 'm'
             11: Error X3068: 'p': function return value differs from prototype
             12: Error X3044: 'y': missing default value for parameter
-            13: Error X3080: 'r': function must return a value
             14: Error X3067: 's': ambiguous function call
             15: Error X3530: cannot mix packoffset elements with nonpackoffset elements in a cbuffer
         "#]],

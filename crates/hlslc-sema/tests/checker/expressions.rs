@@ -18,7 +18,7 @@ fn literals_take_the_type_of_the_other_operand() {
             (d Multiply double(0.10000000149011612))
             ((float)i Multiply float(0.5))
             (u ShiftRight uint(1))
-            (uint(1) ShiftLeft u)
+            (int(1) ShiftLeft (int)u)
         "#]],
     );
 }
@@ -69,10 +69,10 @@ fn a_chain_converts_as_it_goes() {
         "int i; bool b; float3 v;",
         "2 * 3 + i + b + v < 4; b & b; b + b;",
         expect![[r#"
-        (int(6) Add i Add (int)b Add v Less float3(4, 4, 4))
-        (b And b)
-        ((int)b Add (int)b)
-    "#]],
+            (int(6) Add i Add (int)b Add v Less float3(4, 4, 4))
+            (int)(b And b)
+            ((int)b Add (int)b)
+        "#]],
     );
 }
 
@@ -161,7 +161,7 @@ fn bit_scans_and_small_integer_products_are_constants() {
          mad(65536, 65536, 1);",
         expect![[r#"
             uint(6)
-            int3(-1, 3, -1)
+            uint3(4294967295, 3, 4294967295)
             int(-5)
             uint(10)
             Mad<int>(int(65536), int(65536), int(1))
@@ -205,12 +205,11 @@ fn casts_and_constructors_can_be_places() {
         "",
         "float4 v; int i; (float2)v = 1; float3(v.zw, i) = v.xyz;",
         expect![[r#"
-        float4 v
-        int i
-        (float2)v = float2(1, 1)
-        float3 $Temporary
-        ($Temporary = v.[0, 1, 2], v.[2, 3] = $Temporary.[0, 1], i = (int)$Temporary.[2], $Temporary)
-    "#]],
+            float4 v
+            int i
+            (float2)v = float2(1, 1)
+            float3{v.[2, 3], i} = v.[0, 1, 2]
+        "#]],
     );
 }
 

@@ -32,7 +32,7 @@ fn loops_know_the_outer_variables_that_they_write() {
             int a
             int b
             int i = int(0)
-            loop Unroll(Some(4)) ((Old(a Add= int(1)) Less int(3)); New(i Add= int(1))) writes [a, b] steps [i] exits [CONTINUE, RETURN]
+            loop Unroll(Some(ExpressionId(9))) ((Old(a Add= int(1)) Less int(3)); New(i Add= int(1))) writes [shared_count, a, b] steps [i] exits [CONTINUE, RETURN]
               int inner = int(0)
               loop None ((bool)inner; ) writes [b, inner] steps [] exits [RETURN]
                 inner = b = int(1)
@@ -78,7 +78,7 @@ fn labels_share_a_case_and_break_leaves_only_the_switch() {
         "[loop] for (;;) [call] switch (k) { case 1: case 1 + 1: break; case -1: default: return; }",
         expect![[r#"
             loop Loop (; ) writes [] steps [] exits [RETURN]
-              switch Call (int)k
+              switch Call (uint)k
               case [1, 2]
                 Break
               case [4294967295] default

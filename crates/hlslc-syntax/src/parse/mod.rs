@@ -290,6 +290,6 @@ impl Parser<'_> {
         let location = self.token.location;
         self.position = self.tokens.len() - 1;
         self.token = self.tokens[self.position];
-        self.error(codes::TOO_COMPLEX, location, format!("nesting is deeper than the limit of {}", limits::NESTING))
+        self.error(Code::TOO_COMPLEX, location, format!("nesting is deeper than the limit of {}", limits::NESTING))
     }
 }

@@ -168,7 +168,7 @@ fn endless_inputs_meet_a_limit() {
     let doubling: String = (0..40).map(|level| format!("#define m{} m{level} m{level}\n", level + 1)).collect();
     check(
         &format!("#define m0 {}\n{doubling}m40", "x ".repeat(99)),
-        expect!["42: X1521 macros expand to more than the limit of 8388608 tokens"],
+        expect!["42: X1521 directives and macros handle more than the limit of 8388608 tokens"],
     );
 }
 

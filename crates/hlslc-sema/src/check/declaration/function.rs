@@ -33,7 +33,7 @@ fn declare_qualified(cx: &mut Context, declared: &ast::Function) -> Checked<Func
     cx.scopes.space = find_space(cx, &cx.ast[declared.qualifier])?;
     let owner = cx.scopes.current_struct();
     let mut function = signature(cx, declared, owner)?;
-    let Some(prototype) = find_prototype(cx, &function, declared) else {
+    let Some(prototype) = find_prototype(cx, &function, declared)? else {
         return cx.fail_at(codes::NO_METHOD_PROTOTYPE, declared.name, "no prototype matches this definition");
     };
     if !cx.program[prototype].has_this && function.has_this {
@@ -46,7 +46,7 @@ fn declare_qualified(cx: &mut Context, declared: &ast::Function) -> Checked<Func
 /// Adds a function to the current scope, or to the struct whose space is current.
 pub fn declare(cx: &mut Context, declared: &ast::Function, owner: Option<StructId>) -> Checked<FunctionId> {
     let (name, function) = (declared.name, signature(cx, declared, owner)?);
-    if let Some(prototype) = find_prototype(cx, &function, declared) {
+    if let Some(prototype) = find_prototype(cx, &function, declared)? {
         return redeclare(cx, prototype, function, declared);
     }
     if owner.is_none() && cx.scopes.declared_here(name.symbol, NameKind::Value).is_some() {
@@ -72,12 +72,14 @@ fn latest_overload(cx: &Context, function: &Function, space: Option<SpaceId>) ->
 }
 
 /// Functions that differ only in their parameters' modifiers are overloads, but a prototype may leave those out.
-fn find_prototype(cx: &Context, function: &Function, declared: &ast::Function) -> Option<FunctionId> {
-    let (program, latest) = (&cx.program, latest_overload(cx, function, cx.scopes.space)?);
+fn find_prototype(cx: &mut Context, function: &Function, declared: &ast::Function) -> Checked<Option<FunctionId>> {
+    let Some(latest) = latest_overload(cx, function, cx.scopes.space) else { return Ok(None) };
+    cx.spend_on_overloads(latest, function.parameters.len(), function.location)?;
+    let program = &cx.program;
     let alike = || cx.scopes.overloads(latest).filter(|&other| program.have_same_parameters(function, &program[other]));
     let modifiers = |function| program.written_parameters(function).iter().map(|&it| program[it].modifiers);
     let is_same = |&other: &FunctionId| modifiers(function).eq(modifiers(&program[other]));
-    alike().find(is_same).or_else(|| alike().find(|&other| program[other].body.is_none() || declared.body.is_none()))
+    Ok(alike().find(is_same).or_else(|| alike().find(|&other| program[other].body.is_none() || declared.body.is_none())))
 }
 
 /// Merges a later declaration into the first. A definition's names and semantics replace the prototype's.

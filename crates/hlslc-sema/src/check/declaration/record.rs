@@ -1,6 +1,7 @@
 //! Structs, classes and interfaces.
 
 use hlslc_base::id::List;
+use hlslc_base::limits::NESTING;
 use hlslc_syntax::ast::{self, Modifiers as Written};
 
 use super::{Position, buffer, declare_type, function, modifier, redefinition, typedefs, variable};
@@ -81,6 +82,7 @@ pub fn define(cx: &mut Context, record: &ast::Record) -> Checked<TypeId> {
 
 fn inherit(cx: &mut Context, record: &ast::Record, declared: &mut Struct, base: ast::TypeId) -> Checked<()> {
     let (ty, location) = (specifier::resolve(cx, base)?.ty, cx.ast[base].location);
+    cx.spend(1, location)?;
     let structs = &cx.program.types.structs;
     match cx.program.types.kind(ty) {
         _ if record.kind == ast::RecordKind::Interface => {
@@ -94,9 +96,14 @@ fn inherit(cx: &mut Context, record: &ast::Record, declared: &mut Struct, base: 
             return cx.fail(codes::RECURSIVE_TYPE, location, "a struct cannot derive from one that holds it");
         }
         TypeKind::Struct(base) => {
+            if std::iter::successors(Some(base), |&base| structs[base].base).count() >= NESTING {
+                return cx.fail(codes::ARRAY_SIZE, location, format!("the type is nested more than {NESTING} deep"));
+            }
             declared.base = Some(base);
             declared.fields.clone_from(&structs[base].fields);
             declared.interfaces.extend(&structs[base].interfaces);
+            let bytes = size_of_val(&declared.fields[..]) + size_of_val(&declared.interfaces[..]);
+            cx.spend(bytes, location)?;
         }
         _ => return cx.fail(codes::BASE_TYPE, location, "base type is not a struct, class or interface"),
     }

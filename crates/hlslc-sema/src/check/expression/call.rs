@@ -62,7 +62,7 @@ fn call_function(
     name: Name,
     arguments: &[ExpressionId],
 ) -> Checked<ExpressionId> {
-    let choice = latest.map_or(Choice::None, |latest| overload::choose(cx, latest, arguments));
+    let choice = latest.map_or(Ok(Choice::None), |latest| overload::choose(cx, latest, arguments, name.location))?;
     // The source's own function hides an intrinsic wherever it can take the arguments.
     if matches!(choice, Choice::None)
         && let Some(row) = intrinsic::find(&cx.ast[name.symbol])
@@ -110,7 +110,7 @@ fn call_method(
     while let (Some(id), None | Some(Choice::None)) = (owner, &choice) {
         let binding = cx.scopes.own_member(cx.scopes.struct_spaces[id], name.symbol, NameKind::Function);
         if let Some(Binding::Function(latest)) = binding {
-            choice = Some(overload::choose(cx, latest, arguments));
+            choice = Some(overload::choose(cx, latest, arguments, name.location)?);
         }
         owner = cx.program.types.structs[id].base;
     }

@@ -2,9 +2,11 @@
 
 use std::cmp::Ordering;
 
+use hlslc_base::source::Location;
+
 use super::place;
 use crate::check::context::Context;
-use crate::check::conversion;
+use crate::check::{Checked, conversion};
 use crate::tree::{Direction, ExpressionId, FunctionId};
 use crate::types::{Numeric, Scalar, TypeKind};
 
@@ -35,16 +37,17 @@ pub enum Choice {
     Ambiguous(Cost),
 }
 
-pub fn choose(cx: &Context, latest: FunctionId, arguments: &[ExpressionId]) -> Choice {
+pub fn choose(cx: &mut Context, latest: FunctionId, arguments: &[ExpressionId], at: Location) -> Checked<Choice> {
+    cx.spend_on_overloads(latest, arguments.len(), at)?;
     // A function that has no rival gets to say what is wrong with the call.
     let has_rivals = cx.scopes.overloads(latest).nth(1).is_some();
     let viable =
         cx.scopes.overloads(latest).filter_map(|function| Some((function, cost(cx, function, arguments, has_rivals)?)));
-    viable.fold(Choice::None, |best, (function, cost)| match best {
+    Ok(viable.fold(Choice::None, |best, (function, cost)| match best {
         Choice::One(_, least) | Choice::Ambiguous(least) if least < cost => best,
         Choice::One(_, least) | Choice::Ambiguous(least) if least == cost => Choice::Ambiguous(cost),
         _ => Choice::One(function, cost),
-    })
+    }))
 }
 
 fn cost(cx: &Context, function: FunctionId, arguments: &[ExpressionId], has_rivals: bool) -> Option<Cost> {
