@@ -55,10 +55,14 @@ pub const LIFE_INTERVALS: usize = 1 << 23;
 
 /// How many steps the checker may spend on work that multiplies: an argument against an overload's parameter, a static
 /// written under a loop's calls, a byte of inherited fields.
-pub const CHECKER_FUEL: usize = 1 << 27;
+pub const CHECKER_FUEL: usize = 1 << 26;
 
 /// How many uniforms and resources a file may declare, counting each member of their structs at any depth.
 pub const UNIFORM_MEMBERS: u64 = 1 << 18;
 
 /// How many scalars and objects the globals of an effect may hold. Its file has room for each.
 pub const EFFECT_COMPONENTS: u64 = 1 << 22;
+
+/// How many scalar instructions a Direct3D 9 program may have. Its back end tries a function several ways, as many as
+/// handle this many instructions together.
+pub const DIRECT3D9_SIZE: usize = 1 << 18;

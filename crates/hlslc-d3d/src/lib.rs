@@ -55,7 +55,8 @@ pub fn generate(
         let arrays = declare::number_arrays(&body.function, liveness, &mut tables);
         let mut code = select::select(interface, body, liveness, options.rules, &arrays);
         pack::pack(&mut code);
-        let allocation = allocate::allocate(&mut code, body.function.last_location()).map_err(|error| diagnostics.fail(*error))?;
+        let allocation =
+            allocate::allocate(&mut code, body.function.last_location()).map_err(|error| diagnostics.fail(*error))?;
         let temporaries = emit::emit(&code, &allocation, profile.model, &mut calls, &mut writer);
 
         let own = declare::storage(interface, body, liveness, &arrays, temporaries, diagnostics)?;

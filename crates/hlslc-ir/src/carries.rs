@@ -23,7 +23,9 @@ pub fn check_carries(function: &Function) -> Result<(), Box<Diagnostic>> {
                 let target = open.partition_point(|&(opener, _)| opener < function.operand(value, 0));
                 total += open[target].1[usize::from(op == Op::Continue)] * (open.len() - target - 1).max(1);
                 if total > LIVE_CARRIES {
-                    let message = format!("the shader is too large: its branches and jumps carry over {LIVE_CARRIES} live values");
+                    let message = format!(
+                        "the shader is too large: its branches and jumps carry over {LIVE_CARRIES} live values"
+                    );
                     return Err(Box::new(Diagnostic::error(Code::TOO_COMPLEX, function.location(value), message)));
                 }
             }

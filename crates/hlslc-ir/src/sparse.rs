@@ -50,7 +50,8 @@ impl SparseMerges {
         let (liveness, mut arguments, mut room) = (Liveness::of(&function), Vec::new(), most);
         for Merge { value, exits, changed_at } in self.0 {
             if !liveness.is_live(value) {
-                function.instructions[value] = Instruction::new(Op::Undefined, function[value].ty).with_marks(Marks::FREE);
+                function.instructions[value] =
+                    Instruction::new(Op::Undefined, function[value].ty).with_marks(Marks::FREE);
                 continue;
             }
             room = room.checked_sub(exits as usize)?;

@@ -1,6 +1,8 @@
 //! Records in the interface what live code touches.
 
-use hlslc_base::interface::{Interface, PointerId, RegisterClass, ResourceFlags, ResourceId, ResourceKind, Signature, VaryingId};
+use hlslc_base::interface::{
+    Interface, PointerId, RegisterClass, ResourceFlags, ResourceId, ResourceKind, Signature, VaryingId,
+};
 
 use crate::function::{Function, Marks, Value};
 use crate::liveness::Liveness;

@@ -12,7 +12,7 @@ use crate::error::{Result, fail};
 /// What the later stages take, in the walk's steps.
 const STEPS_PER_INSTRUCTION: u64 = 24;
 const STEPS_PER_OPERAND: u64 = 4;
-const STEPS_PER_UNIFORM: u64 = 4;
+const STEPS_PER_UNIFORM: u64 = 8;
 
 /// The shaders of an effect share one.
 #[derive(Default)]

@@ -1,5 +1,7 @@
 //! What an attempt learns too late to act on. The sets only grow, and the next attempt starts from them.
 
+use std::collections::BTreeSet;
+
 use hlslc_base::diagnostic::Diagnostic;
 use hlslc_ir::{Function, Hint, LoopSite, Op, Value};
 use hlslc_sema::tree::VariableId;
@@ -12,7 +14,7 @@ use crate::indexed_loops::Indexing;
 use crate::sites::Sites;
 
 /// An array inside a variable: its first component there, and its type.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ArrayPart {
     pub variable: VariableId,
     pub first: u32,
@@ -39,7 +41,7 @@ pub enum Prospect {
 #[derive(Default)]
 pub struct Needs {
     /// The arrays that must live in memory.
-    pub arrays: Vec<ArrayPart>,
+    pub arrays: BTreeSet<ArrayPart>,
     pub sites: Sites,
     loops: FxHashMap<LoopSite, Unrolling>,
     /// The families of the loops that are to be unrolled.
@@ -75,10 +77,7 @@ impl Needs {
     }
 
     pub fn keep_in_memory(&mut self, part: ArrayPart) {
-        if !self.arrays.contains(&part) {
-            self.arrays.push(part);
-            self.grew = true;
-        }
+        self.grew |= self.arrays.insert(part);
     }
 
     pub fn unshare(&mut self, variable: VariableId) {

@@ -1,5 +1,6 @@
 //! Where each variable lives while it is in scope.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use hlslc_base::diagnostic::Diagnostic;
@@ -9,6 +10,8 @@ use hlslc_ir::{Array, ArrayId, Builder, Shared, Slot, Type, Value};
 use hlslc_sema::layout::{Layout, Packing, REGISTER};
 use hlslc_sema::tree::{ExpressionId, Modifiers, Storage, VariableId};
 use hlslc_sema::types::{Contents, TypeId, TypeKind, Types};
+
+use rustc_hash::FxHashMap;
 
 use crate::context::{Context, Values, ir_type};
 use crate::error::{NO_SHARED_MEMORY, Result, TOO_MANY_TEMPS, TOO_MUCH_SHARED_MEMORY, fail};
@@ -41,8 +44,8 @@ pub struct Variables {
     pub homes: IdVec<VariableId, Home>,
     aliases: Vec<Place>,
     /// Every inlining of a function shares these, as no two are active at once.
-    arrays: Vec<(VariableId, MemoryArray)>,
-    tables: Vec<(ExpressionId, MemoryArray)>,
+    arrays: BTreeMap<(VariableId, u32), MemoryArray>,
+    tables: FxHashMap<ExpressionId, MemoryArray>,
     shared_bytes: u32,
 }
 
@@ -56,15 +59,19 @@ pub struct Mark {
 impl Variables {
     pub fn new(count: usize) -> Self {
         let homes = IdVec::filled(count, Home::Elsewhere);
-        Self { homes, aliases: Vec::new(), arrays: Vec::new(), tables: Vec::new(), shared_bytes: 0 }
+        Self { homes, aliases: Vec::new(), arrays: BTreeMap::new(), tables: FxHashMap::default(), shared_bytes: 0 }
     }
 
     /// The array in memory that holds a component of a variable.
     #[inline]
     pub fn array_at(&self, types: &Types, local: Local, component: u32) -> Option<MemoryArray> {
         let variable = local.variable.filter(|_| local.has_arrays)?;
-        let holds = |array: MemoryArray| (array.first..array.first + types.components(array.ty)).contains(&component);
-        self.arrays.iter().find(|&&(owner, array)| owner == variable && holds(array)).map(|&(_, array)| array)
+        let (_, &array) = self.arrays.range((variable, 0)..=(variable, component)).next_back()?;
+        (component < array.first + types.components(array.ty)).then_some(array)
+    }
+
+    fn has_arrays(&self, variable: VariableId) -> bool {
+        !self.arrays.is_empty() && self.arrays.range((variable, 0)..=(variable, u32::MAX)).next().is_some()
     }
 }
 
@@ -84,7 +91,7 @@ pub fn begin(cx: &mut Context<'_>) -> Result<()> {
         let location = cx.program[part.variable].location;
         let (rows, columns) = shape(cx, part.ty)?;
         let id = cx.builder.storage_mut().arrays.push(Array { rows, columns, table: None, location });
-        cx.variables.arrays.push((part.variable, MemoryArray { id, first: part.first, ty: part.ty }));
+        cx.variables.arrays.insert((part.variable, part.first), MemoryArray { id, first: part.first, ty: part.ty });
     }
     for (id, variable) in cx.program.variables.enumerate() {
         if variable.is_written && matches!(variable.storage, Storage::Uniform { .. } | Storage::Resource) {
@@ -110,8 +117,7 @@ pub fn begin(cx: &mut Context<'_>) -> Result<()> {
         let zero =
             |builder: &mut Builder, ty| if ty == Type::Object { builder.undefined(ty) } else { builder.bits(ty, 0) };
         let values = cx.filled(cx.program[id].ty, zero)?;
-        let has_arrays = cx.variables.arrays.iter().any(|&(owner, _)| owner == id);
-        let is_filled_later = has_arrays && cx.program[id].initializer.is_some();
+        let is_filled_later = cx.variables.has_arrays(id) && cx.program[id].initializer.is_some();
         bind(cx, id, if is_filled_later { Initial::Unset } else { Initial::Values(values) })?;
     }
     for id in statics {
@@ -178,7 +184,7 @@ pub fn bind(cx: &mut Context<'_>, id: VariableId, initial: Initial) -> Result<()
         let (own, values) = (place(cx, id)?, values.map_or_else(|| cx.filled(ty, Builder::undefined), Ok)?);
         return place::write(cx, &own, &values);
     }
-    let has_arrays = cx.variables.arrays.iter().any(|&(owner, _)| owner == id);
+    let has_arrays = cx.variables.has_arrays(id);
     cx.variables.homes[id] = Home::Slots(Local { first: cx.slots.top(), ty, variable: Some(id), has_arrays });
     match values {
         Some(values) if !has_arrays && !cx.input.entry.mentions_precise => allocate(cx, ty, &values),
@@ -326,7 +332,7 @@ fn shape(cx: &Context<'_>, ty: TypeId) -> Result<(u32, u8)> {
 
 /// The table that holds a constant expression.
 pub fn table(cx: &mut Context<'_>, constant: ExpressionId) -> Result<MemoryArray> {
-    if let Some(&(_, table)) = cx.variables.tables.iter().find(|(each, _)| *each == constant) {
+    if let Some(&table) = cx.variables.tables.get(&constant) {
         return Ok(table);
     }
     let (ty, components) = (cx.program.type_of(constant), cx.program.constant(constant).unwrap_or_default());
@@ -345,7 +351,7 @@ pub fn table(cx: &mut Context<'_>, constant: ExpressionId) -> Result<MemoryArray
         component += 1;
     });
     let table = MemoryArray { id: intern_table(&mut cx.builder, cells.into(), columns), first: 0, ty };
-    cx.variables.tables.push((constant, table));
+    cx.variables.tables.insert(constant, table);
     Ok(table)
 }
 

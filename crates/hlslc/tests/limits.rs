@@ -8,12 +8,24 @@ use hlslc::{FlowControl, IncludeHandler, IncludeRequest, IncludedFile, Options, 
 /// Frames are several times as large in a build that is not optimised.
 const STACK: usize = if cfg!(debug_assertions) { 8 << 20 } else { 1 << 20 };
 
-/// Every file includes itself, but `big`, which is a long comment.
+/// Every file includes itself, but for long comments: `big`, and the same under a guard.
 struct Includes;
 
 impl IncludeHandler for Includes {
     fn open(&mut self, request: &IncludeRequest<'_>) -> io::Result<IncludedFile<'_>> {
-        let text = if request.name == "big" { format!("//{}", " ".repeat(1 << 24)) } else { "#include <a>".into() };
+        let comment = || format!("//{}\n", " ".repeat(1 << 24));
+        let text = match request.name {
+            "big" => comment(),
+            "guarded" => {
+                format!("// A header.\n#ifndef G\n#define G\n#if 1\n#else\n#endif\n{}#endif // G\n", comment())
+            }
+            "defined" => format!("#if !defined(D)\n#define D\n{}#endif", comment()),
+            "once" => format!("#pragma once\n{}", comment()),
+            "branches" => "#ifndef B\n#define B\n#else\nstatic int again = 1;\n#endif".into(),
+            "trailing" => "#ifndef T\n#define T\n#endif\n+ 1".into(),
+            "counts" => "#ifndef C\n#define C\n+ 1\n#endif".into(),
+            _ => "#include <a>".into(),
+        };
         Ok(IncludedFile::new(request.name, text.into_bytes()))
     }
 }
@@ -41,12 +53,96 @@ fn chain(count: usize, link: &str) -> String {
 #[test]
 fn the_preprocessor_has_limits() {
     check("#include <a>", "", expect!["X1506: too many nested #includes: the limits are 64 deep and 65536 in all"]);
-    check(&"#include <big>\n".repeat(17), "", expect!["X1521: the source is over the limit of 256 MiB"]);
+    check(&"#include <big>\n".repeat(9), "", expect!["X1521: the source is over the limit of 128 MiB"]);
     check(
         &chain(30, "$define M# M@ M@\n").replace('$', "#"),
         "M30",
-        expect!["X1521: macros expand to more than the limit of 8388608 tokens"],
+        expect!["X1521: directives and macros handle more than the limit of 8388608 tokens"],
     );
+    check(
+        &format!("#define M {}\nM M M M M", "; ".repeat(1 << 20)),
+        "",
+        expect!["X1521: the source has more than the limit of 4194304 tokens"],
+    );
+}
+
+#[test]
+fn a_guarded_header_is_held_once() {
+    for header in ["guarded", "defined", "once"] {
+        check(&format!("#include <{header}>\n").repeat(9), "", expect!["compiles"]);
+    }
+    check(&"#include <branches>\n".repeat(2), "a = again;", expect!["compiles"]);
+    let sum = |lines: &str| compile("", &format!("a = 0\n{lines};"), |_| {}).unwrap();
+    assert_eq!(sum(&"#include <trailing>\n".repeat(3)), sum("+ 3"));
+    assert_eq!(sum(&"#include <counts>\n#include <counts>\n#undef C\n".repeat(3)), sum("+ 3"));
+}
+
+#[test]
+fn chains_are_not_nesting() {
+    let macros = chain(1000, "$define M# (M@ + 1)\n$define F#(x) F@(x)\n").replace('$', "#");
+    let counted = compile(&format!("#define M0 0\n#define F0(x) x\n{macros}"), "a = F1000(n) + M1000;", |_| {});
+    assert_eq!(counted, compile("", "a = n + 1000;", |_| {}));
+    check("", &format!("a = {} 0;", chain(1000, "n == # ? a * # :")), expect!["compiles"]);
+    check("", &(chain(1000, "if (n == #) { a = #; } else {") + &"}".repeat(1000)), expect!["compiles"]);
+}
+
+#[test]
+fn the_checker_has_limits() {
+    let doubled = format!("struct S0 {{ float x; }}; {}", chain(20, "struct S# { S@ x, y; };"));
+    check(
+        &format!("{doubled} S20 many;"),
+        "",
+        expect!["X3059: the uniforms and their members are over the limit of 262144"],
+    );
+    check(
+        &format!("struct S0 {{ float x; }}; {}", chain(300, "struct S# : S@ {};")),
+        "",
+        expect!["X3059: the type is nested more than 200 deep"],
+    );
+    let base = format!("struct Base {{ {} }};", chain(2000, "float x#;"));
+    check(
+        &(base + &chain(2000, "struct S# : Base {};")),
+        "",
+        expect!["X3079: the source is too complex: checking it takes over 67108864 steps"],
+    );
+}
+
+#[test]
+fn what_jumps_carry_has_limits() {
+    let breaks = |count| {
+        let (variables, sum) = (chain(count, "float4 a# = 0;"), chain(count, "a += a#;"));
+        format!("{variables} [loop] while (n) {{ {} }} {sum}", chain(count, "a# += a; if (a#.x > #) break;"))
+    };
+    check(
+        "",
+        &breaks(1000),
+        expect!["X3079: the shader is too large: its branches and jumps carry over 3145728 live values"],
+    );
+    check(
+        "",
+        &breaks(3000),
+        expect!["X3079: the shader is too large: its branches and jumps carry over 16777216 values"],
+    );
+}
+
+#[test]
+fn variables_that_die_in_a_switch_cost_nothing_at_its_end() {
+    let cases = chain(3000, "case #: a# = a * #; a += a#; break;");
+    check("", &format!("{} switch (n) {{ {cases} }}", chain(3000, "float4 a#;")), expect!["compiles"]);
+}
+
+#[test]
+fn effects_have_limits() {
+    let error = |text: String| {
+        let error = hlslc::compile(Source::new("a", &text), &Options::new("fx_5_0".parse().unwrap())).unwrap_err();
+        error.diagnostics[0].message.clone()
+    };
+    expect!["the effect's globals have over 4194304 components"].assert_eq(&error(chain(2, "float a#[2000][2000];")));
+    let shader = "float f(uniform int j) : SV_Target { return j; } struct S0 { float x; };";
+    let uniforms = chain(16, "struct S# { S@ x, y; };") + "S16 unused;";
+    let passes = chain(200, "pass { SetPixelShader(CompileShader(ps_5_0, f(#))); }");
+    expect!["the source is too large: compiling it takes over 134217728 steps"]
+        .assert_eq(&error(format!("{shader} {uniforms} technique11 T {{ {passes} }}")));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The errors for a shader that does not fit its profile, under fxc's numbers.
 
 use hlslc_base::diagnostic::{Code, Diagnostic};
+use hlslc_base::limits::DIRECT3D9_SIZE;
 use hlslc_bytecode::d3d9::{Fault, GRADIENT_IN_DYNAMIC_FLOW, Limit, RegisterFile, Shader};
 
 use super::Input;
@@ -51,4 +52,9 @@ pub(super) fn explain(input: Input<'_>, fault: Fault) -> Box<Diagnostic> {
 pub(super) fn table_too_large(input: Input<'_>) -> Box<Diagnostic> {
     let message = format!("the constant table is over the {} bytes that it can have", Shader::LARGEST_TABLE);
     Box::new(Diagnostic::error(Code(4507), input.location, message))
+}
+
+pub(super) fn too_large(input: Input<'_>) -> Box<Diagnostic> {
+    let message = format!("the shader is too large: for Direct3D 9, it has over {DIRECT3D9_SIZE} scalar operations");
+    Box::new(Diagnostic::error(Code::TOO_COMPLEX, input.location, message))
 }

@@ -26,6 +26,7 @@ mod writer;
 use hlslc_base::capabilities::Capabilities;
 use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::interface::Interface;
+use hlslc_base::limits::DIRECT3D9_SIZE;
 use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::{ConstantTable, Fault, Shader, validate};
 use hlslc_ir::{Function, Liveness};
@@ -35,9 +36,6 @@ use self::varyings::Varyings;
 use crate::{allocate, pack};
 
 pub type Result<T> = std::result::Result<T, Box<Diagnostic>>;
-
-/// A large function gets fewer strategies: as many as handle this many of its instructions together.
-const RETRIED_SIZE: usize = 1 << 19;
 
 /// A legalised function, and what it is compiled for.
 #[derive(Clone, Copy)]
@@ -120,7 +118,7 @@ pub fn generate_level9(input: Input<'_>) -> Result<Vec<u8>> {
 
 fn program(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms) -> Result<Shader> {
     let (mut best, mut fault): (Option<Shader>, Option<Fault>) = (None, None);
-    let affordable = (RETRIED_SIZE / input.function.size()).max(1);
+    let affordable = DIRECT3D9_SIZE / input.function.size();
     for (tried, strategy) in strategies(input.capabilities).into_iter().take(affordable).enumerate() {
         let (shader, has_split) = attempt(input, varyings, uniforms, strategy)?;
         match validate(&shader, input.capabilities) {
@@ -132,7 +130,7 @@ fn program(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms) -> Result
             return Ok(shader);
         }
     }
-    best.ok_or_else(|| limits::explain(input, fault.expect("no strategy succeeded")))
+    best.ok_or_else(|| fault.map_or_else(|| limits::too_large(input), |fault| limits::explain(input, fault)))
 }
 
 /// Also says whether an instruction was split.

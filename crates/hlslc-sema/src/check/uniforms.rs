@@ -16,7 +16,8 @@ pub fn count(cx: &mut Context) -> Checked<()> {
     let mut counter = Counter { types, of_struct: IdVec::filled(types.structs.len(), None) };
     let (is_effect, mut members, mut components) = (cx.options.profile.stage == Stage::Effect, 0, 0);
     for variable in cx.program.variables.iter() {
-        let is_uniform_parameter = variable.storage == Storage::Parameter && variable.modifiers.contains(Modifiers::UNIFORM);
+        let is_uniform_parameter =
+            variable.storage == Storage::Parameter && variable.modifiers.contains(Modifiers::UNIFORM);
         if !variable.is_global_uniform() && !is_uniform_parameter {
             continue;
         }
@@ -47,7 +48,8 @@ impl Counter<'_> {
         let count = match types.kind(ty) {
             // Each object in an array of structs is a resource of its own.
             TypeKind::Array(array)
-                if types.contents(ty).contains(Contents::OBJECTS) && !types.fields(types.innermost(ty).0).is_empty() =>
+                if types.contents(ty).contains(Contents::OBJECTS)
+                    && !types.fields(types.innermost(ty).0).is_empty() =>
             {
                 self.members(array.element) * u64::from(array.length.max(1))
             }

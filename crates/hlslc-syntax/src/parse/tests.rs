@@ -187,7 +187,7 @@ fn long_chains_are_flat() {
 #[test]
 fn deep_nesting_is_one_error_on_a_small_stack() {
     let shapes = [
-        ("int x = ", "("),
+        ("int x = ", "(a + "),
         ("int x = ", "f("),
         ("int x = ", "a["),
         ("int x = ", "-"),

@@ -79,7 +79,9 @@ fn find_prototype(cx: &mut Context, function: &Function, declared: &ast::Functio
     let alike = || cx.scopes.overloads(latest).filter(|&other| program.have_same_parameters(function, &program[other]));
     let modifiers = |function| program.written_parameters(function).iter().map(|&it| program[it].modifiers);
     let is_same = |&other: &FunctionId| modifiers(function).eq(modifiers(&program[other]));
-    Ok(alike().find(is_same).or_else(|| alike().find(|&other| program[other].body.is_none() || declared.body.is_none())))
+    Ok(alike()
+        .find(is_same)
+        .or_else(|| alike().find(|&other| program[other].body.is_none() || declared.body.is_none())))
 }
 
 /// Merges a later declaration into the first. A definition's names and semantics replace the prototype's.

@@ -78,7 +78,7 @@ fn select_type(cx: &Context, test: Numeric, [then, otherwise]: [TypeId; 2]) -> O
         let pair = [(otherwise, then), (then, otherwise)].into_iter().find(converts);
         return pair.map(|(_, to)| to).filter(|&to| is_single && to != TypeId::VOID);
     };
-    let shape = match common_shape(then.shape, otherwise.shape)? {
+    let shape = match common_shape(then, otherwise)? {
         shape if is_single || (shape.rows(), shape.columns()) == (test.shape.rows(), test.shape.columns()) => shape,
         shape if shape.components() == 1 => test.shape,
         _ => return None,

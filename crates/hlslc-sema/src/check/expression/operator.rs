@@ -85,7 +85,7 @@ struct Plan {
 #[inline]
 fn plan(cx: &mut Context, written: ast::BinaryOperator, left: Numeric, right: Numeric, at: Location) -> Checked<Plan> {
     use ast::BinaryOperator as Written;
-    let Some(shape) = common_shape(left.shape, right.shape) else {
+    let Some(shape) = common_shape(left, right) else {
         return cx.fail(codes::TYPE_MISMATCH, at, format!("type mismatch: '{left}' {} '{right}'", written.spelling()));
     };
     let common = common_scalar(left.scalar, right.scalar);

@@ -127,8 +127,8 @@ pub fn refer_to(cx: &mut Context, instance: ExpressionId) {
     if is_code && (is_private || cx.program.types.has_writing_method(cx.ty(instance))) {
         note_store(cx, variable);
         // `this` is another variable's place.
-        if Some(variable) != cx.body.this && !cx.program.referenced.contains(&variable) {
-            cx.program.referenced.push(variable);
+        if Some(variable) != cx.body.this {
+            cx.program.referenced.insert(variable);
         }
     }
 }

@@ -189,7 +189,7 @@ fn on_numbers(row: &Row, types: &[Numeric]) -> Option<Instance> {
         }
         (Form::Refract, [_, _, _]) if !has_matrix => {
             let scalar = scalar_in(Domain::Floats, types);
-            let vector = TypeId::vector(scalar, shared_shape(&types[..2])?.components() as u8);
+            let vector = TypeId::of(scalar, Shape::Vector(shared_shape(&types[..2])?.components() as u8));
             Some(Instance::new(intrinsic, &[vector, vector, TypeId::scalar(scalar)], vector))
         }
         (Form::Determinant, &[Numeric { shape: Shape::Matrix { rows, columns }, .. }]) => {
