@@ -183,7 +183,8 @@ pub fn sample(trial: &Trial<'_>, registers: [Option<Register>; 2], request: &Req
     let op = if request.op == Op::SampleBias { Op::Sample } else { request.op };
     let is_one_value = matches!(op, Op::SampleCompare | Op::SampleCompareLevelZero);
     std::array::from_fn(|component| {
-        let key = trial.random((registers, op, request.detail, offsets, if is_one_value { 0 } else { component }));
+        let key =
+            trial.random((registers, op.name(), request.detail, offsets, if is_one_value { 0 } else { component }));
         let mut phase = std::f32::consts::TAU * trial.fraction(key);
         for (part, words) in floats.iter().enumerate() {
             for (axis, &bits) in words.iter().enumerate() {

@@ -235,8 +235,8 @@ pub fn slots<'a>(cx: &Context<'_>, variables: impl IntoIterator<Item = &'a Varia
     for &id in variables {
         let (local, components) = match cx.variables.homes[id] {
             Home::Slots(local) => (local, 0..cx.types.components(local.ty)),
-            Home::Alias(index) => match &cx.variables.aliases[index] {
-                &Place { root: Root::Slots(local), start, ty, ref terms, .. } if terms.is_empty() => {
+            Home::Alias(index) => match cx.variables.aliases[index] {
+                Place { root: Root::Slots(local), start, ty, ref terms, .. } if terms.is_empty() => {
                     (local, start..start + cx.types.components(ty))
                 }
                 &Place { root: Root::Slots(local), .. } => (local, 0..cx.types.components(local.ty)),

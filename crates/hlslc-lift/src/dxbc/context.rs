@@ -1,15 +1,16 @@
 //! What is known of the whole shader, and the state of the body that is being lifted.
 
 use hlslc_base::interface::{Interface, Signature, VaryingId};
+use hlslc_base::limits::ELABORATED_CARRIES;
 use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::{Declaration, Program, Shader};
-use hlslc_ir::{Array, ArrayId, Builder, Label, Rules, Shared, SharedId, Slot, Slots, Type};
+use hlslc_ir::{Array, ArrayId, Builder, Function, Label, Rules, Shared, SharedId, Slot, Slots, Type, check_carries};
 use rustc_hash::FxHashMap;
 
 use super::resources::Resources;
 use super::structure::{Outline, Section};
 use super::varyings::{self, IndexRange, OUTPUT_REGISTERS};
-use crate::{Purpose, Result, require};
+use crate::{Purpose, Result, present, require};
 
 pub const LANES: usize = 4;
 const WORD_BYTES: u32 = 4;
@@ -18,6 +19,7 @@ const MOST_REGISTERS: u32 = 4096;
 const MOST_SHARED_BYTES: u64 = 32 << 10;
 /// Bounds the work on a program whose calls multiply.
 const FUEL: usize = 1 << 21;
+const TOO_MANY_CARRIES: &str = "its branches and jumps carry too many values";
 
 pub struct Declared<'a> {
     pub program: &'a Program,
@@ -76,7 +78,7 @@ impl<'a, 'b> Context<'a, 'b> {
         let temporary_count = counts.max().unwrap_or(0);
         require(temporary_count <= MOST_REGISTERS, "it declares too many temporaries")?;
 
-        let (mut builder, mut slots) = (Builder::new(declared.rules, 8 * program.statements.len()), Slots::default());
+        let (mut builder, mut slots) = (Builder::new(declared.rules, 8 * program.statements.len()), Slots::sparse());
         let (zero, undefined) = (builder.zero(), builder.undefined(Type::Int));
         let mut registers = |count: u32, value| {
             let first = slots.top();
@@ -144,6 +146,12 @@ impl<'a, 'b> Context<'a, 'b> {
 
     pub fn spend(&mut self, fuel: usize) -> Result<()> {
         self.fuel = self.fuel.saturating_sub(fuel);
+        require(self.slots.carried() <= ELABORATED_CARRIES, TOO_MANY_CARRIES)?;
         require(self.fuel > 0 && self.builder.size() < FUEL, "its calls and loops expand to too much code")
+    }
+
+    pub fn finish(self) -> Result<Function> {
+        let function = self.slots.finish(self.builder, ELABORATED_CARRIES);
+        present(function.filter(|function| check_carries(function).is_ok()), TOO_MANY_CARRIES)
     }
 }

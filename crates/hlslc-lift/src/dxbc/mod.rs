@@ -48,7 +48,7 @@ fn main(declared: &mut Declared<'_>, outline: &Outline<'_>, section: &Section<'_
     cx.declare_arrays(section)?;
     flow::block(&mut cx, &section.code)?;
     varyings::finish(&mut cx);
-    Ok(Body { phase: Phase::Main, function: cx.builder.finish() })
+    Ok(Body { phase: Phase::Main, function: cx.finish()? })
 }
 
 /// Runs every instance of the fork and join phases, one after another.
@@ -62,5 +62,5 @@ fn patch_constants(declared: &mut Declared<'_>, outline: &Outline<'_>, sections:
         }
     }
     varyings::finish(&mut cx);
-    Ok(Body { phase: Phase::PatchConstant, function: cx.builder.finish() })
+    Ok(Body { phase: Phase::PatchConstant, function: cx.finish()? })
 }

@@ -101,7 +101,7 @@ fn state_index(parser: &mut Parser) -> Parsed<u32> {
     let Some(Some(Number::Integer(index, _))) = number else { return Err(parser.unexpected("an integer")) };
     parser.advance();
     parser.expect(TokenKind::CloseBracket)?;
-    Ok(index as u32)
+    Ok(index)
 }
 
 pub fn assembly(parser: &mut Parser) -> Parsed<ExpressionId> {

@@ -138,7 +138,7 @@ pub fn refer_to(cx: &mut Context, instance: ExpressionId) {
 pub fn writable(cx: &mut Context, target: ExpressionId) -> Checked<ExpressionId> {
     let location = cx.location(target);
     if let (ExpressionKind::Construct(parts), Some(_)) = (cx.program[target].kind, cx.ty(target).numeric()) {
-        let parts = cx.program[parts].to_vec().into_iter().map(|part| writable(cx, part));
+        let parts = (0..parts.len()).map(|position| writable(cx, cx.program[parts][position]));
         let parts = parts.collect::<Checked<Vec<_>>>()?;
         let parts = cx.program.operands.add(parts);
         return Ok(cx.node(ExpressionKind::Construct(parts), cx.ty(target), location));
