@@ -239,7 +239,7 @@ pub fn slots<'a>(cx: &Context<'_>, variables: impl IntoIterator<Item = &'a Varia
                 Place { root: Root::Slots(local), start, ty, ref terms, .. } if terms.is_empty() => {
                     (local, start..start + cx.types.components(ty))
                 }
-                &Place { root: Root::Slots(local), .. } => (local, 0..cx.types.components(local.ty)),
+                Place { root: Root::Slots(local), .. } => (local, 0..cx.types.components(local.ty)),
                 _ => continue,
             },
             _ => continue,
