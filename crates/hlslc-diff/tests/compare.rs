@@ -95,7 +95,14 @@ fn a_register_has_one_type_whatever_its_name() {
 
 #[test]
 fn a_texture_shows_where_it_is_sampled() {
-    check("ps_5_0", PIXEL, ["return t.Sample(s, a.xy);", "return t.Sample(s, a.xy, int2(0, 1));"], expect![""]);
+    check(
+        "ps_5_0",
+        PIXEL,
+        ["return t.Sample(s, a.xy);", "return t.Sample(s, a.xy, int2(0, 1));"],
+        expect![
+            "different: output SV_TARGET0.x in invocation 0 is 0.8235228 in the first and 0.99996716 in the second"
+        ],
+    );
 }
 
 #[test]
