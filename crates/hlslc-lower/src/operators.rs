@@ -244,6 +244,10 @@ pub fn float_remainder(lanes: &mut Lanes<'_>, dividend: &[Value], divisor: &[Val
     if let Some(folded) = dividend.iter().zip(divisor).map(known).collect::<Option<SmallVec<[f64; 4]>>>() {
         return folded.into_iter().map(|remainder| lanes.real(dividend, remainder)[0]).collect();
     }
+    if lanes.0[dividend[0]].ty == Type::Double {
+        // No target has this, and the caller refuses the result if it is read.
+        return dividend.iter().map(|_| lanes.0.distinct_undefined(Type::Double)).collect();
+    }
     let quotient = lanes.binary(Op::FDiv, dividend, divisor);
     let is_natural = lanes.with_real(Op::FGe, &quotient, 0.0);
     let size = lanes.unary(Op::FAbs, &quotient);

@@ -344,3 +344,14 @@ fn only_a_function_that_is_called_must_return() {
         expect!["a(1,7): error X3507: 'f': not all control paths return a value"],
     );
 }
+
+#[test]
+fn doubles_have_no_remainder() {
+    check(
+        "ps_5_0",
+        "double d; float main() : SV_Target { return (float)(d % 1); }",
+        expect![
+            "a(1,55): error X4532: cannot map expression to ps_5_0 instruction set: it has no remainder of doubles"
+        ],
+    );
+}

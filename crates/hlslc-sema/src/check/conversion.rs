@@ -121,11 +121,15 @@ pub fn common_scalar(a: Scalar, b: Scalar) -> Scalar {
 /// The shape in which an operator works on two others.
 #[inline]
 pub fn common_shape(left: Numeric, right: Numeric) -> Option<Shape> {
-    let (a, b) = (left.shape, right.shape);
+    let shape = fitting_shape(left.shape, right.shape)?;
+    Some(if left.scalar == right.scalar { shape } else { shape.rebuilt() })
+}
+
+#[inline]
+fn fitting_shape(a: Shape, b: Shape) -> Option<Shape> {
     let (small, large) = if a.components() <= b.components() { (a, b) } else { (b, a) };
     let is_line = |shape: Shape| shape.rows() == 1 || shape.columns() == 1;
     match (a.is_matrix(), b.is_matrix()) {
-        _ if large.components() == 1 && left.scalar != right.scalar => Some(Shape::Scalar),
         _ if b.components() == 1 => Some(a),
         _ if a.components() == 1 => Some(b),
         (true, true) => shape_converts(large, small).then_some(small),

@@ -10,17 +10,12 @@ use crate::check::context::Context;
 use crate::check::conversion::{self, common_scalar, common_shape};
 use crate::check::{Checked, expression};
 use crate::tree::{BinaryOperator, Bits, ExpressionId, ExpressionKind, Step, UnaryOperator, Yields};
-use crate::types::{Numeric, Scalar, Shape, TypeId};
+use crate::types::{Numeric, Scalar, TypeId};
 use crate::{codes, constant};
 
 /// Arithmetic on a `bool` is done on an `int`.
 fn arithmetic(scalar: Scalar) -> Scalar {
     if scalar == Scalar::Bool { Scalar::Int } else { scalar }
-}
-
-/// A test of one component gives a scalar. That shows in an intrinsic, which spreads nothing else.
-fn shape_for(result: Scalar, operands: Shape) -> Shape {
-    if result == Scalar::Bool && operands.components() == 1 { Shape::Scalar } else { operands }
 }
 
 fn require_integer(cx: &mut Context, scalar: Scalar, location: Location) -> Checked<()> {
@@ -53,7 +48,8 @@ pub fn unary(
         Written::PostIncrement => return step_by_one(cx, operand, ast::BinaryOperator::Add, Yields::Old),
         Written::PostDecrement => return step_by_one(cx, operand, ast::BinaryOperator::Subtract, Yields::Old),
     };
-    let operand = conversion::convert(cx, operand, TypeId::of(scalar, shape_for(scalar, shape)));
+    let shape = if operator == UnaryOperator::Not { shape.rebuilt() } else { shape };
+    let operand = conversion::convert(cx, operand, TypeId::of(scalar, shape));
     if let Some(bits) = cx.value(operand) {
         let bits: SmallVec<[Bits; 4]> = bits.iter().map(|&bits| constant::unary(operator, bits, scalar)).collect();
         return Ok(cx.constant(bits, cx.ty(operand), location));
@@ -115,19 +111,14 @@ fn plan(cx: &mut Context, written: ast::BinaryOperator, left: Numeric, right: Nu
         Written::Equal => (BinaryOperator::Equal, common, Scalar::Bool),
         Written::NotEqual => (BinaryOperator::NotEqual, common, Scalar::Bool),
     };
-    match written {
-        Written::ShiftLeft | Written::ShiftRight | Written::BitAnd | Written::BitOr | Written::BitXor => {
-            require_integer(cx, common, at)?;
-        }
-        Written::Divide | Written::Remainder if matches!(scalar, Scalar::Min16Int | Scalar::Min12Int) => {
-            let message = "signed integer division is not supported on minimum-precision types: cast to int";
-            cx.error_if_reached(codes::MINIMUM_PRECISION_DIVISION, at, message);
-        }
-        _ => {}
+    if matches!(written, Written::ShiftLeft | Written::ShiftRight | Written::BitAnd | Written::BitOr | Written::BitXor)
+    {
+        require_integer(cx, common, at)?;
     }
     conversion::warn_of_truncation(cx, left.shape, shape, at);
     let is_promoted = scalar == Scalar::Bool && matches!(written, Written::BitAnd | Written::BitOr | Written::BitXor);
-    Ok(Plan { operator, operands: Numeric { scalar, shape: shape_for(result, shape) }, result, is_promoted })
+    let shape = if result == Scalar::Bool { shape.rebuilt() } else { shape };
+    Ok(Plan { operator, operands: Numeric { scalar, shape }, result, is_promoted })
 }
 
 pub fn chain(cx: &mut Context, mut first: ast::ExpressionId, rest: List<ast::Operation>) -> Checked<ExpressionId> {
@@ -188,6 +179,7 @@ impl Chain {
             }
             self.first = conversion::concrete(cx, first);
         }
+        check_division(cx, operator, operands.scalar, location);
         self.so_far = Numeric { scalar: result.concrete(), ..operands };
         self.steps.push(Step { operator, operand: conversion::concrete(cx, operand), ty: self.so_far.id(), location });
         Ok(())
@@ -217,6 +209,17 @@ fn fold(
 ) -> Option<SmallVec<[Bits; 4]>> {
     let pairs = cx.value(left)?.iter().zip(cx.value(right)?);
     pairs.map(|(&left, &right)| constant::binary(operator, left, right, scalar)).collect()
+}
+
+/// For an operator that does not fold.
+#[inline]
+fn check_division(cx: &mut Context, operator: BinaryOperator, scalar: Scalar, location: Location) {
+    if matches!(operator, BinaryOperator::Divide | BinaryOperator::Remainder)
+        && matches!(scalar, Scalar::Min16Int | Scalar::Min12Int)
+    {
+        let message = "signed integer division is not supported on minimum-precision types: cast to int";
+        cx.error_if_reached(codes::MINIMUM_PRECISION_DIVISION, location, message);
+    }
 }
 
 fn wraps(cx: &Context, left: ExpressionId, right: ExpressionId) -> bool {
@@ -264,6 +267,7 @@ fn update(
             format!("cannot implicitly convert from '{operands}' to '{left}'"),
         );
     }
+    check_division(cx, operator, operands.scalar, location);
     conversion::warn_of_truncation(cx, operands.shape, left.shape, location);
     let operand = conversion::operand(cx, operand, operands);
     Ok(cx.node(ExpressionKind::Update { place, operator, operand, yields }, cx.ty(place), location))

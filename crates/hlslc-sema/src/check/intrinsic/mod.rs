@@ -43,6 +43,8 @@ pub fn call(cx: &mut Context, row: &Row, name: Name, values: &[ExpressionId]) ->
         (Form::Interlocked(atomic, old_value), _) => interlocked(cx, atomic, old_value, name, values)?,
         (Form::Mul, &[left, right]) if is_scalar(left) || is_scalar(right) => {
             let shape = cx.numeric(if is_scalar(left) { right } else { left })?.shape;
+            let scalar = scalar_in(Domain::Numbers, &[cx.numeric(left)?, cx.numeric(right)?]);
+            let left = conversion::convert(cx, left, TypeId::of(scalar, shape));
             let product = operator::product(cx, left, right, name.location)?;
             let scalar = cx.numeric(product)?.scalar;
             conversion::convert(cx, product, TypeId::of(scalar, shape))
@@ -152,6 +154,9 @@ fn on_numbers(row: &Row, types: &[Numeric]) -> Option<Instance> {
     let uniform = |count: usize, common: Numeric, gives: Gives| {
         let result = match gives {
             Gives::Same => common.id(),
+            Gives::Shaped(scalar) if matches!(intrinsic, Intrinsic::F32ToF16 | Intrinsic::F16ToF32) => {
+                TypeId::of(scalar, common.shape.rebuilt())
+            }
             Gives::Shaped(scalar) => TypeId::of(scalar, common.shape),
             Gives::Scalar => TypeId::scalar(common.scalar),
             Gives::Nothing => TypeId::VOID,
@@ -241,7 +246,7 @@ fn scalar_in(domain: Domain, types: &[Numeric]) -> Scalar {
         (Domain::Floats | Domain::Reals, Scalar::LiteralInt) => Scalar::LiteralFloat,
         (Domain::Floats, Scalar::Double) => Scalar::Float,
         (Domain::Floats | Domain::Reals, _) if !common.is_float() => Scalar::Float,
-        (Domain::Numbers, Scalar::Bool) => Scalar::Int,
+        (Domain::Numbers, Scalar::Bool) => Scalar::Float,
         (Domain::Integers, _) if common != Scalar::Bool && !common.is_unsigned() => Scalar::Int,
         (Domain::Integers, _) => Scalar::Uint,
         _ => common,
