@@ -63,7 +63,9 @@ fn fold_in_both_arms(builder: &mut Builder, instruction: Instruction, operands: 
         operands[at] = arm;
         fold(builder, instruction, &operands)
     });
-    Some(builder.select(condition, if_true, if_false))
+    // Direct3D 9 has no literals for these.
+    let is_finite = |arm| builder.float_constant(arm).is_none_or(f64::is_finite);
+    (is_finite(if_true) && is_finite(if_false)).then(|| builder.select(condition, if_true, if_false))
 }
 
 fn reinterpret(builder: &mut Builder, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {

@@ -120,13 +120,7 @@ pub fn common_scalar(a: Scalar, b: Scalar) -> Scalar {
 
 /// The shape in which an operator works on two others.
 #[inline]
-pub fn common_shape(left: Numeric, right: Numeric) -> Option<Shape> {
-    let shape = fitting_shape(left.shape, right.shape)?;
-    Some(if left.scalar == right.scalar { shape } else { shape.rebuilt() })
-}
-
-#[inline]
-fn fitting_shape(a: Shape, b: Shape) -> Option<Shape> {
+pub fn common_shape(a: Shape, b: Shape) -> Option<Shape> {
     let (small, large) = if a.components() <= b.components() { (a, b) } else { (b, a) };
     let is_line = |shape: Shape| shape.rows() == 1 || shape.columns() == 1;
     match (a.is_matrix(), b.is_matrix()) {

@@ -121,7 +121,7 @@ impl Shape {
         if length == 1 { Self::Scalar } else { Self::Vector(length) }
     }
 
-    /// The shape that fxc gives a result whose scalar type it has had to change: one row is then a vector or a scalar.
+    /// The shape that fxc gives a result for which it cannot reuse an operand's type: one row is then a vector or a scalar.
     /// That shows in an intrinsic, which spreads only scalars and does not mix vectors with matrices.
     pub const fn rebuilt(self) -> Self {
         if self.rows() == 1 { Self::of_length(self.columns()) } else { self }

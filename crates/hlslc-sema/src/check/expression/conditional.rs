@@ -4,6 +4,7 @@ use hlslc_base::source::Location;
 use hlslc_syntax::ast;
 use smallvec::SmallVec;
 
+use super::place;
 use crate::check::context::Context;
 use crate::check::conversion::{self, common_scalar, common_shape};
 use crate::check::{Checked, expression};
@@ -56,6 +57,14 @@ fn select_between(
         let message = format!("type mismatch between conditional values: '{test}' ? '{then}' : '{otherwise}'");
         return cx.fail(codes::TYPE_MISMATCH, location, message);
     };
+    let ty = match ty.numeric() {
+        Some(Numeric { scalar, shape })
+            if shape.rebuilt() != shape && place::qualifier(cx, arms[0]) != place::qualifier(cx, arms[1]) =>
+        {
+            TypeId::of(scalar, shape.rebuilt())
+        }
+        _ => ty,
+    };
     let shape = ty.numeric().map(|numeric| numeric.shape).filter(|_| test.shape.components() > 1);
     let condition =
         conversion::convert(cx, condition, shape.map_or(TypeId::BOOL, |shape| TypeId::of(Scalar::Bool, shape)));
@@ -78,9 +87,10 @@ fn select_type(cx: &Context, test: Numeric, [then, otherwise]: [TypeId; 2]) -> O
         let pair = [(otherwise, then), (then, otherwise)].into_iter().find(converts);
         return pair.map(|(_, to)| to).filter(|&to| is_single && to != TypeId::VOID);
     };
-    let shape = match common_shape(then, otherwise)? {
+    let shape = match common_shape(then.shape, otherwise.shape)? {
+        shape if is_single && then.scalar != otherwise.scalar => shape.rebuilt(),
         shape if is_single || (shape.rows(), shape.columns()) == (test.shape.rows(), test.shape.columns()) => shape,
-        shape if shape.components() == 1 => test.shape,
+        shape if shape.components() == 1 => test.shape.rebuilt(),
         _ => return None,
     };
     Some(TypeId::of(common_scalar(then.scalar, otherwise.scalar), shape))

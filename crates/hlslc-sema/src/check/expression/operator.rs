@@ -5,7 +5,7 @@ use hlslc_base::source::Location;
 use hlslc_syntax::ast;
 use smallvec::SmallVec;
 
-use super::place;
+use super::place::{self, Qualifier};
 use crate::check::context::Context;
 use crate::check::conversion::{self, common_scalar, common_shape};
 use crate::check::{Checked, expression};
@@ -48,7 +48,9 @@ pub fn unary(
         Written::PostIncrement => return step_by_one(cx, operand, ast::BinaryOperator::Add, Yields::Old),
         Written::PostDecrement => return step_by_one(cx, operand, ast::BinaryOperator::Subtract, Yields::Old),
     };
-    let shape = if operator == UnaryOperator::Not { shape.rebuilt() } else { shape };
+    let is_rebuilt =
+        operator == UnaryOperator::Not && shape.rebuilt() != shape && place::qualifier(cx, operand) != Qualifier::None;
+    let shape = if is_rebuilt { shape.rebuilt() } else { shape };
     let operand = conversion::convert(cx, operand, TypeId::of(scalar, shape));
     if let Some(bits) = cx.value(operand) {
         let bits: SmallVec<[Bits; 4]> = bits.iter().map(|&bits| constant::unary(operator, bits, scalar)).collect();
@@ -81,7 +83,7 @@ struct Plan {
 #[inline]
 fn plan(cx: &mut Context, written: ast::BinaryOperator, left: Numeric, right: Numeric, at: Location) -> Checked<Plan> {
     use ast::BinaryOperator as Written;
-    let Some(shape) = common_shape(left, right) else {
+    let Some(shape) = common_shape(left.shape, right.shape) else {
         return cx.fail(codes::TYPE_MISMATCH, at, format!("type mismatch: '{left}' {} '{right}'", written.spelling()));
     };
     let common = common_scalar(left.scalar, right.scalar);
@@ -117,7 +119,11 @@ fn plan(cx: &mut Context, written: ast::BinaryOperator, left: Numeric, right: Nu
     }
     conversion::warn_of_truncation(cx, left.shape, shape, at);
     let is_promoted = scalar == Scalar::Bool && matches!(written, Written::BitAnd | Written::BitOr | Written::BitXor);
-    let shape = if result == Scalar::Bool { shape.rebuilt() } else { shape };
+    let shape = if result == Scalar::Bool || left.scalar != right.scalar || left.scalar != result {
+        shape.rebuilt()
+    } else {
+        shape
+    };
     Ok(Plan { operator, operands: Numeric { scalar, shape }, result, is_promoted })
 }
 
@@ -164,7 +170,13 @@ impl Chain {
         location: Location,
     ) -> Checked<()> {
         let right = cx.numeric(operand)?;
-        let Plan { operator, operands, result, is_promoted } = plan(cx, written, self.so_far, right, location)?;
+        let Plan { operator, mut operands, result, is_promoted } = plan(cx, written, self.so_far, right, location)?;
+        if operands.shape.rebuilt() != operands.shape {
+            let left = if self.steps.is_empty() { place::qualifier(cx, self.first) } else { Qualifier::Const };
+            if left != place::qualifier(cx, operand) {
+                operands.shape = operands.shape.rebuilt();
+            }
+        }
         self.is_promoted = is_promoted;
         let operand = conversion::operand(cx, operand, operands);
         if self.steps.is_empty() {

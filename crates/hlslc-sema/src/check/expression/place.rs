@@ -84,6 +84,26 @@ fn trace(cx: &Context, mut place: ExpressionId) -> Result<(Root, bool), &'static
     }
 }
 
+/// What fxc counts as part of an operand's type. Unless two operands agree in it, their result's shape is
+/// [rebuilt](crate::types::Shape::rebuilt).
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Qualifier {
+    None,
+    /// What an operator or a call gives has this too.
+    Const,
+    Uniform,
+}
+
+#[cold]
+pub fn qualifier(cx: &Context, operand: ExpressionId) -> Qualifier {
+    match trace(cx, operand) {
+        Ok((Root::Variable(id), _)) if cx.program[id].is_global_uniform() => Qualifier::Uniform,
+        Ok((Root::Variable(id), _)) if cx.program[id].modifiers.contains(Modifiers::CONST) => Qualifier::Const,
+        Err(_) if !matches!(cx.program[operand].kind, ExpressionKind::Constant(_)) => Qualifier::Const,
+        _ => Qualifier::None,
+    }
+}
+
 fn check_variable(cx: &Context, id: VariableId) -> Result<(), &'static str> {
     if cx.program[id].modifiers.contains(Modifiers::CONST) {
         Err(CONSTANT)
