@@ -83,8 +83,9 @@ pub struct Options {
     pub has_dxbc_limits: bool,
     /// `[unroll]` caps no trips, and a loop whose trips are not known only carries it on as a hint.
     pub unroll_is_a_hint: bool,
-    /// A matrix that is an input or an output takes a row for each of its rows.
-    pub varyings_ignore_majority: bool,
+    /// An input or an output is one variable, and not a run of registers. So an array or a matrix uses up one semantic,
+    /// a matrix goes by rows whatever its majority, and inputs that share a semantic must share a location.
+    pub varyings_are_variables: bool,
     /// A true `bool` in a buffer or an output is 1, and not all ones.
     pub stores_true_as_one: bool,
 }
@@ -105,7 +106,7 @@ impl Options {
             indexes_resources: profile.model >= Model::V5_1,
             has_dxbc_limits: true,
             unroll_is_a_hint: false,
-            varyings_ignore_majority: false,
+            varyings_are_variables: false,
             stores_true_as_one: false,
         }
     }

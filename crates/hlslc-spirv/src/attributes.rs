@@ -1,11 +1,11 @@
 //! The `[[vk::...]]` attributes: finding those of a declaration, and refusing those that cannot be obeyed.
 
 use hlslc_base::diagnostic::{Code, Diagnostics};
-use hlslc_base::interface::{Dimension, Interface, Resource, ResourceKind, Scalar, Signature, TypeClass};
+use hlslc_base::interface::{Dimension, Interface, Resource, ResourceKind, Scalar, Signature, TypeClass, Variable};
 use hlslc_base::profile::Stage;
 use hlslc_base::source::{Location, Ordinal};
 
-use crate::{Options, built_ins, formats};
+use crate::{GLOBALS, Options, built_ins, formats};
 
 pub const BAD_ATTRIBUTE: Code = Code(8102);
 
@@ -69,6 +69,11 @@ impl<'a> Options<'a> {
     pub fn global_attribute(&self, name: &str) -> Option<&'a Attribute<'a>> {
         self.attributes.iter().find(|it| it.global == Some(name))
     }
+
+    /// Whether a variable of a buffer has a [`Self::global_attribute`]. One of `$Params` may have a global's name.
+    pub(crate) fn sets_apart(&self, buffer: &Resource, variable: &Variable) -> bool {
+        buffer.name == GLOBALS && self.global_attribute(&variable.name).is_some()
+    }
 }
 
 pub fn check(interface: &Interface, options: &Options<'_>, diagnostics: &mut Diagnostics) {
@@ -84,7 +89,8 @@ pub fn check(interface: &Interface, options: &Options<'_>, diagnostics: &mut Dia
 
 fn fault(interface: &Interface, attribute: &Attribute<'_>) -> Option<&'static str> {
     use ResourceKind::{ConstantBuffer, Sampler, Texture};
-    let mut variables = interface.buffers.iter().flat_map(|buffer| &buffer.variables);
+    let globals = interface.resources.iter().find(|it| it.name == GLOBALS).and_then(|it| it.buffer);
+    let mut variables = globals.into_iter().flat_map(|buffer| &interface.buffers[buffer].variables);
     let ty = variables.find(|it| Some(&*it.name) == attribute.global).map(|variable| &interface.types[variable.ty]);
     let is_not = |class| ty.is_some_and(|ty| ty.class != class || ty.elements > 0 || ty.scalar == Scalar::Double);
     let resource =

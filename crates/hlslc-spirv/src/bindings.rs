@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
 use hlslc_base::id::IdVec;
 use hlslc_base::interface::{
-    Dimension, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, allocate_bindings,
+    Dimension, Interface, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, allocate_bindings,
 };
 use hlslc_base::source::Location;
 use hlslc_ir::{Liveness, Module, Op};
@@ -105,8 +105,12 @@ struct Binder<'a> {
 }
 
 impl Binder<'_> {
+    /// In DXC, the sampler of a combined descriptor moves with its texture.
     fn shift(&self, resource: &Resource) -> u32 {
-        let mut shifts = self.options.settings.shifts.iter().filter(|it| it.registers.class() == resource.kind.class());
+        let settings = self.options.settings;
+        let is_combined = self.options.stated_at(resource.ordinal).is_combined && !settings.has_direct3d_conventions();
+        let class = if is_combined { RegisterClass::Texture } else { resource.kind.class() };
+        let mut shifts = settings.shifts.iter().filter(|it| it.registers.class() == class);
         shifts.rfind(|it| it.space.is_none_or(|space| space == resource.space)).map_or(0, |it| it.amount)
     }
 

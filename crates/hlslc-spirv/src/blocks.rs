@@ -104,7 +104,7 @@ pub fn constants(globals: &mut Globals<'_>, resource: &Resource) -> Block {
         Some(ty) if !ty.members.is_empty() => (format!("type.{template}.{}", ty.name), ruler::fields(ty)),
         _ => {
             let variables = resource.buffer.iter().flat_map(|&buffer| &interface.buffers[buffer].variables);
-            let own = variables.filter(|it| options.global_attribute(&it.name).is_none());
+            let own = variables.filter(|it| !options.sets_apart(resource, it));
             (format!("type.{}", resource.name), own.map(field).collect())
         }
     };

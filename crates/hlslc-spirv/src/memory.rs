@@ -63,9 +63,9 @@ fn locate(cx: &mut Context<'_, '_>, value: Value) -> Path {
 
 fn uniform(cx: &mut Context<'_, '_>, buffer: Value, offset: u32, row: Value) -> Path {
     let (interface, options) = (cx.globals.interface, cx.globals.options);
-    let layout = interface.resources[cx.function[buffer].resource()].buffer.filter(|_| !options.attributes.is_empty());
-    let is_apart =
-        |it: &Variable| offset.wrapping_sub(it.offset) < it.size && options.global_attribute(&it.name).is_some();
+    let resource = &interface.resources[cx.function[buffer].resource()];
+    let layout = resource.buffer.filter(|_| !options.attributes.is_empty());
+    let is_apart = |it: &Variable| offset.wrapping_sub(it.offset) < it.size && options.sets_apart(resource, it);
     let apart =
         layout.and_then(|layout| interface.buffers[layout].variables.iter().enumerate().find(|(_, it)| is_apart(it)));
     let (declared, path) = resources::object(cx, buffer, apart.map_or(Part::Whole, |(index, _)| Part::Global(index)));

@@ -56,7 +56,7 @@ pub fn elaborator(options: &Options) -> hlslc_lower::Options {
         indexes_resources: indexes_resources(options),
         has_dxbc_limits: !is_for_vulkan(options),
         unroll_is_a_hint: follows_dxc(options),
-        varyings_ignore_majority: follows_dxc(options),
+        varyings_are_variables: follows_dxc(options),
         stores_true_as_one: follows_dxc(options),
         ..hlslc_lower::Options::new(options.profile.0)
     }

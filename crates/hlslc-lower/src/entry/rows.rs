@@ -151,7 +151,7 @@ impl<'a> Walk<'a> {
     fn numbers(&mut self, cx: &mut Context<'_>, declared: Declared, numeric: Numeric, count: u32) -> Result<()> {
         let (rows, columns) = (numeric.shape.rows(), numeric.shape.columns());
         let is_by_columns = numeric.shape.is_matrix()
-            && if cx.options.varyings_ignore_majority { columns == 1 } else { declared.majority == Majority::Column };
+            && if cx.options.varyings_are_variables { columns == 1 } else { declared.majority == Majority::Column };
         let (vectors, components) = if is_by_columns { (columns, rows) } else { (rows, columns) };
         let before = cx.description.interface.varyings(self.signature).next_id();
         let (first_index, mut position, mut is_plain) = (self.semantic.map_or(0, |it| it.index), 0, false);
@@ -180,7 +180,7 @@ impl<'a> Walk<'a> {
             }
         }
         // Where a matrix is one variable, it uses up only one semantic, as an array does.
-        if let Some(semantic) = self.semantic.as_mut().filter(|_| is_plain && cx.options.varyings_ignore_majority) {
+        if let Some(semantic) = self.semantic.as_mut().filter(|_| is_plain && cx.options.varyings_are_variables) {
             semantic.index = first_index.saturating_add(1);
         }
         let added = &mut cx.description.interface.varyings_mut(self.signature).raw_mut()[before.index()..];
@@ -322,7 +322,7 @@ pub fn add(
     let signature =
         if !is_output && matches!(row.register, VaryingRegister::Special(_)) { Signature::Input } else { signature };
     let rows = cx.description.interface.varyings_mut(signature);
-    let may_overlap = cx.options.varyings_ignore_majority && row.system_value == SystemValue::None;
+    let may_overlap = cx.options.varyings_are_variables && row.system_value == SystemValue::None;
     let namesake = rows.enumerate().find(|(id, other)| {
         let is_apart = may_overlap && position != other.array.map_or(0, |array| id.index() - array.first.index());
         !is_apart
@@ -334,7 +334,7 @@ pub fn add(
         None if rows.len() < MOST_ROWS => return Ok((signature, rows.push(row))),
         None => "does not fit: there are too many inputs or outputs",
         Some(_) if is_output => "is used for more than one output",
-        Some((_, other)) if cx.options.varyings_ignore_majority && other.stated_location != row.stated_location => {
+        Some((_, other)) if cx.options.varyings_are_variables && other.stated_location != row.stated_location => {
             "is used for inputs at different locations"
         }
         Some((id, other)) if (other.components, is_float(other)) == (row.components, is_float(&row)) => {

@@ -196,6 +196,36 @@ fn a_combined_descriptor_is_one_variable() {
 }
 
 #[test]
+fn a_combined_sampler_takes_the_shift_of_its_texture() {
+    check(
+        "ps_5_0",
+        "[[vk::combinedImageSampler]] Texture2D t : register(t1);
+         [[vk::combinedImageSampler]] SamplerState s : register(s1);
+         float4 main() : SV_Target { return t.Sample(s, 0); }",
+        |it| {
+            it.shifts = vec![BindingShift::new(RegisterType::T, 10, None), BindingShift::new(RegisterType::S, 30, None)]
+        },
+        expect![[r#"
+        out.var.SV_Target Location 0
+        t Binding 11"#]],
+    );
+}
+
+#[test]
+fn a_uniform_parameter_may_have_the_name_of_a_specialization_constant() {
+    check(
+        "ps_5_0",
+        "[[vk::constant_id(3)]] const int k = 2; int global() { return k; }
+         float4 main(uniform float4 k) : SV_Target { return global() * k; }",
+        |_| {},
+        expect![[r#"
+        $Params Binding 0
+        k SpecId 3
+        out.var.SV_Target Location 0"#]],
+    );
+}
+
+#[test]
 fn subpass_inputs_are_read_at_the_pixel() {
     let text = "[[vk::input_attachment_index(1)]] SubpassInput albedo;
         [[vk::input_attachment_index(2)]] SubpassInputMS<uint2> ids;

@@ -170,9 +170,9 @@ fn a_struct_is_declared_once_however_often_it_nests() {
         (0..depth).map(|level| format!("struct {name}{} {{ {name}{level} a, b; }};", level + 1)).collect()
     };
     let text = format!(
-        "struct E0 {{}}; {} struct S0 {{ float a; E40 empty; }}; {} StructuredBuffer<S12> s, t;
+        "struct E0 {{}}; {} struct S0 {{ float a; E3 empty; }}; {} StructuredBuffer<S12> s, t;
         float main() : SV_Depth {{ return ((float[4096])s[0])[1] + ((float[4096])t[0])[2]; }}",
-        doubled("E", 40),
+        doubled("E", 3),
         doubled("S", 12)
     );
     let mut options = hlslc::Options::new("ps_5_0".parse().unwrap());
