@@ -3,7 +3,8 @@ project(shaders NONE)
 
 find_package(Hlslc REQUIRED)
 
-hlslc_add_shader(SOURCE flat.hlsl PROFILE ps_5_0 ENTRY pixel OUTPUT tinted.cso INCLUDES common DEFINES TINTED OPTIONS /Zi)
+hlslc_add_shader(SOURCE flat.hlsl PROFILE ps_5_0 ENTRY pixel OUTPUT tinted.cso INCLUDES "lost;common"
+                 DEFINES "N;TINTED" "IS_LARGE=$<BOOL:1>>0" OPTIONS /Zi)
 hlslc_add_shader(SOURCE flat.hlsl PROFILE ps_4_0 ENTRY pixel HEADER shaders/plain.h VARIABLE plain DEFINES TINT=1)
 hlslc_add_shader(SOURCE flat.hlsl PROFILE ps_5_0 ENTRY pixel OUTPUT $<CONFIG>/chosen.cso
                  INCLUDES $<$<CONFIG:Debug>:lost;common>

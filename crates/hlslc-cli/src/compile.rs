@@ -46,7 +46,7 @@ fn convert(command: &Command, path: &str) -> Result<(), Failure> {
     others.sort_unstable();
     others.dedup();
     let mut targets = preprocessed.map_or_else(|| command.bytecode_outputs(), |target| vec![target]);
-    let first = targets.iter().copied().find(|&target| target != STANDARD_STREAM);
+    let first = command.depfile.subject(&targets);
     let depfile = command.depfile.path(first)?;
     targets.extend(depfile.iter().chain(&command.messages).map(String::as_str));
     destination::check_apart(&targets, &others)?;

@@ -6,6 +6,9 @@
 use std::env;
 use std::path::Path;
 
+use crate::destination::Destination;
+use crate::input::STANDARD_STREAM;
+
 /// What `-MD`, `-MF`, `-MT` and `-MP` ask for.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Depfile {
@@ -23,12 +26,18 @@ enum Role {
 }
 
 impl Depfile {
-    /// `output` is the first file that the run writes.
+    /// The output that the rule is for: the first file, or else the first device.
+    pub fn subject<'a>(&self, outputs: &[&'a str]) -> Option<&'a str> {
+        let named = outputs.iter().copied().filter(|&output| output != STANDARD_STREAM && *self != Self::default());
+        named.min_by_key(|output| Destination::of(output).file().is_none())
+    }
+
+    /// `output` is the [subject](Self::subject). No depfile is named after a device.
     pub fn path(&self, output: Option<&str>) -> Result<Option<String>, String> {
         match (&self.path, output) {
             (None, _) if !self.is_wanted => Ok(None),
             (Some(path), _) if output.is_some() || !self.targets.is_empty() => Ok(Some(path.clone())),
-            (None, Some(output)) => Ok(Some(format!("{output}.d"))),
+            (None, Some(output)) if Destination::of(output).file().is_some() => Ok(Some(format!("{output}.d"))),
             _ => Err("a depfile needs an output file to speak of".into()),
         }
     }
@@ -44,7 +53,7 @@ impl Depfile {
             files.insert(0, escape(&env::current_exe().unwrap_or_default().to_string_lossy(), Role::Target));
         }
         let mut text = match output {
-            Some(output) if self.targets.is_empty() => escape(output, Role::Target).replace('%', r"\%"),
+            Some(output) if self.targets.is_empty() => escape(output, Role::Target),
             _ => self.targets.join(" "),
         };
         text.push(':');
@@ -61,7 +70,9 @@ fn escape(path: &str, role: Role) -> String {
     const AFTER_DRIVE_LETTER: usize = 1;
     let is_unspellable = |(at, character): (usize, char)| match character {
         ';' | '|' => true,
-        '=' => role == Role::Target,
+        '=' | '%' => role == Role::Target,
+        // Make takes `a(b)` for a member of an archive.
+        ')' => at + 1 == path.len() && path.contains('('),
         '\\' | ':' | ' ' | '&' => at + 1 == path.len(),
         _ => character.is_ascii_control(),
     };
@@ -91,8 +102,10 @@ mod tests {
     #[test]
     fn what_make_would_misread_is_escaped() {
         let text = Depfile::default().text(Some("a b%.o"), Some("a.hlsl"), &[Path::new("$#=.h")]);
-        assert_eq!(text, "a\\ b\\%.o: \\\n  a.hlsl \\\n  $$\\#=.h\n");
+        assert_eq!(text, "a\\ b?.o: \\\n  a.hlsl \\\n  $$\\#=.h\n");
         assert_eq!(escape(r"a\ b:c", Role::Target), r"a\\\ b\:c");
         assert_eq!(escape("50;[a]\n=", Role::Target), "50??a]??");
+        assert_eq!(escape("a (1)/b%(2)", Role::Prerequisite), r"a\ (1)/b%(2?");
+        assert_eq!(escape("a%20b.h", Role::Target), "a?20b.h");
     }
 }

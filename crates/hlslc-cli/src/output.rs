@@ -56,7 +56,8 @@ fn append(path: &Path, contents: &[u8]) -> io::Result<()> {
     fs::File::options().append(true).open(path)?.write_all(contents)
 }
 
-fn stage(place: &Path, contents: &[u8]) -> io::Result<TempPath> {
+/// Writes a file beside its place.
+pub fn stage(place: &Path, contents: &[u8]) -> io::Result<TempPath> {
     // Creating the file here gives it the usual permissions, not a temporary file's private ones.
     let folder = folder_of(place);
     let mut file = tempfile::Builder::new().prefix(".hlslc").make_in(folder, |path| fs::File::create_new(path))?;

@@ -77,9 +77,9 @@ fn open(path: &Path) -> Result<(Manifest, Folder), String> {
         let manifest = manifest.map_err(|fault| format!("{}: {fault}", path.display()))?;
         let folder = Folder::open(&manifest.output, name)
             .map_err(|error| format!("cannot build in '{}': {error}", manifest.output.display()))?;
-        // The manifest may have changed while another build had the folder.
+        // The manifest or a response file may have changed while another build had the folder.
         let latest = if whole_path.is_file() { input::read_text(&whole_path)? } else { text.clone() };
-        if latest == text {
+        if latest == text && Manifest::parse(&text).is_ok_and(|again| again.settings().eq(manifest.settings())) {
             return Ok((manifest, folder));
         }
         text = latest;

@@ -27,12 +27,21 @@ pub fn write(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
         fs::create_dir_all(folder_of(&place))?;
     }
     let is_new = fs::symlink_metadata(&place).is_err();
+    if !is_new && fs::metadata(&place).is_ok_and(|entry| !entry.is_file()) {
+        return Err(io::Error::other("it is not a file"));
+    }
     let result = match write_whole(if is_new { &place } else { &staged }, bytes) {
         Ok(()) if is_new => return Ok(()),
         Ok(()) => Ok(()),
         Err(_) => fs::write(&staged, bytes),
     };
-    result.and_then(|()| output::replace(&staged, &place)).inspect_err(|_| _ = fs::remove_file(&staged))
+    result.and_then(|()| output::replace(&staged, &place)).or_else(|error| {
+        _ = fs::remove_file(&staged);
+        match error.kind() {
+            io::ErrorKind::CrossesDevices => output::replace(&output::stage(&place, bytes)?, &place),
+            _ => Err(error),
+        }
+    })
 }
 
 /// Makes a file that has no name until it is whole. Not every file system can.

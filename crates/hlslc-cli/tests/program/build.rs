@@ -100,19 +100,25 @@ fn the_compiler_is_known_by_its_contents() {
 
 #[test]
 fn a_build_waits_for_another_and_then_reads_the_files_as_they_are() {
-    let folder = project(MANIFEST);
+    let manifest = MANIFEST.replace("'ps_4_0'", "'ps_4_0'\noptions = ['@options']");
+    let folder = project(&manifest);
+    write(&folder, "options", "/O1");
     build(&folder);
-    let other = fs::File::options().append(true).open(folder.path().join("p/build/.hlslc-build")).unwrap();
-    fs4::FileExt::lock(&other).unwrap();
-    let mut hlslc = Command::new(HLSLC);
-    hlslc.arg("build").current_dir(folder.path().join("p")).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = hlslc.spawn().unwrap();
-    let said = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
-    assert_eq!(said, "hlslc: waiting for another build in 'build'");
-    write(&folder, "common/two.h", "// edited");
-    write(&folder, "shaders.toml", &MANIFEST.replace("3]", "3, 4]"));
-    fs4::FileExt::unlock(&other).unwrap();
-    assert_eq!(child.wait_with_output().unwrap().stdout, b"2 built, 3 up to date, 0 failed\n");
+    let build_after = |edits: &[(&str, &str)]| {
+        let other = fs::File::options().append(true).open(folder.path().join("p/build/.hlslc-build")).unwrap();
+        fs4::FileExt::lock(&other).unwrap();
+        let mut hlslc = Command::new(HLSLC);
+        hlslc.arg("build").current_dir(folder.path().join("p")).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = hlslc.spawn().unwrap();
+        let said = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        assert_eq!(said, "hlslc: waiting for another build in 'build'");
+        edits.iter().for_each(|(name, text)| write(&folder, name, text));
+        fs4::FileExt::unlock(&other).unwrap();
+        String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap()
+    };
+    let edits = [("common/two.h", "// edited"), ("shaders.toml", &manifest.replace("3]", "3, 4]"))];
+    assert_eq!(build_after(&edits), "2 built, 3 up to date, 0 failed\n");
+    assert_eq!(build_after(&[("options", "/Gis")]), "1 built, 4 up to date, 0 failed\n");
 }
 
 #[test]
@@ -237,4 +243,21 @@ fn an_interrupted_or_killed_build_leaves_whole_files_and_is_taken_up_again() {
         fs::read_dir(&outputs).unwrap().all(|file| hlslc::reflect(&fs::read(file.unwrap().path()).unwrap()).is_ok())
     );
     assert_eq!(fs::read_dir(root.join("build")).unwrap().count(), 3, "only the outputs and the record are left");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_output_may_lie_on_another_file_system_but_must_be_a_file() {
+    let (folder, elsewhere) = (project(MANIFEST), tempfile::tempdir_in("/dev/shm").unwrap());
+    let path = |name| folder.path().join("p/build").join(name);
+    fs::create_dir(path("")).unwrap();
+    std::os::unix::fs::symlink(&elsewhere, path("varied")).unwrap();
+    build(&folder);
+    write(&folder, "varied.hlsl", TINTED);
+    assert_eq!(build(&folder), "3 built, 1 up to date, 0 failed\n");
+    assert_eq!(fs::read_dir(&elsewhere).unwrap().count(), 3);
+
+    fs::remove_file(path("plain.main.cso")).unwrap();
+    std::os::unix::fs::symlink(&elsewhere, path("plain.main.cso")).unwrap();
+    assert!(run(&folder.path().join("p"), "build").2.contains("it is not a file"));
 }

@@ -118,3 +118,14 @@ fn the_strings_of_an_effect_stay_utf_8() {
         }
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_depfile_is_not_named_after_a_device() {
+    let folder = folder(&[("a", TINTED)]);
+    std::os::unix::fs::symlink("/dev/null", folder.path().join("null")).unwrap();
+    succeed(folder.path(), "/T ps_5_0 a /Fo null /Fh a.h -MD");
+    assert!(read(&folder, "a.h.d").starts_with(b"a.h:"));
+    assert_eq!(run(folder.path(), "/T ps_5_0 a /Fo null -MD").0, 1);
+    assert!(succeed(folder.path(), "/T ps_5_0 a /Fo null -MF -").starts_with("null:"));
+}
