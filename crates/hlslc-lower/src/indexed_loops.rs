@@ -65,7 +65,7 @@ pub struct Rolled {
     pub opener: Value,
     /// Its test, if that comes first.
     pub is_done: Option<Value>,
-    /// It has a `continue` or an inner loop.
+    /// It has an inner loop, or a `continue` that the profile could branch for.
     pub has_jumps: bool,
     pub is_breakless: bool,
 }

@@ -90,7 +90,8 @@ fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     end_trip(cx, label, id)?;
     cx.builder.location = location;
     cx.slots.end(&mut cx.builder);
-    let has_jumps = needs_scope || cx.needs.loops_met > loops_before;
+    let can_jump = cx.options.direct3d9.is_some_and(|it| it.flow == FlowControl::Dynamic);
+    let has_jumps = needs_scope && can_jump || cx.needs.loops_met > loops_before;
     indexed_loops::settle(cx, Rolled { site, opener, is_done, has_jumps, is_breakless: guard.is_some() });
     if let Some(breakless) = breakless {
         breakless.end_loop(cx);
