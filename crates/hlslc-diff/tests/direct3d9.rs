@@ -169,8 +169,14 @@ fn taps_and_packed_varyings_agree_at_level_9() {
 fn a_count_past_an_array_gives_the_sum_of_the_whole_array() {
     let text = |body| format!("float4 a[4]; int n; float4 main(float4 p : POSITION) : POSITION {{ {body} return p; }}");
     for profile in ["vs_1_1", "vs_2_0", "vs_3_0"] {
-        let bounded = compile(profile, &text("[unroll] for (int i = 0; i < 4; i++) if (i < n) p += a[i];"));
-        check(compare(&bounded, &compile(profile, &text("for (int i = 0; i < n; i++) p += a[i];"))));
+        let bounded = compile(
+            profile,
+            &text("[unroll] for (int i = 0; i < 4; i++) if (i < n) { if (p.x > 0) p *= 2; p += a[i]; }"),
+        );
+        check(compare(
+            &bounded,
+            &compile(profile, &text("for (int i = 0; i < n; i++) { if (p.x > 0) p *= 2; p += a[i]; }")),
+        ));
     }
 }
 

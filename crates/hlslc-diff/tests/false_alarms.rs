@@ -158,3 +158,9 @@ fn a_bool_member_is_one_value_in_either_set_of_registers() {
     check("vs_3_0", text, ["[branch] if (s.on)", "[flatten] if (s.on)", "[flatten] if (s.m._22)"]);
     check("vs_3_0", text, ["[branch] if (s.m._12)", "[flatten] if (s.m._12)", "[flatten] if (s.m._21)"]);
 }
+
+#[test]
+fn a_line_has_one_coordinate() {
+    let text = "Texture1D t; SamplerState s; float4 main(float2 at : TEXCOORD) : COLOR { return @; }";
+    check("ps_3_0", text, ["t.Sample(s, at.x)", "t.Sample(s, abs(at.x) * sign(at.x))", "t.Sample(s, at.y)"]);
+}

@@ -22,6 +22,8 @@ pub struct Indexing {
     /// How many trips from 0 stay within the array, if the index rises in equal steps.
     trips: Option<u32>,
     way: Way,
+    /// How many instructions come before it.
+    position: usize,
 }
 
 /// How a rolled loop reaches the element.
@@ -44,8 +46,9 @@ pub fn note_index(cx: &mut Context<'_>, place: &Place, term: &Term, is_addressab
         _ => Way::LongBlend,
     };
     let trips = trips_within(&cx.builder, term.index, term.length);
+    let position = cx.builder.size();
     let sites = loops_behind(&cx.builder, term.index).into_iter().filter_map(|(_, site)| site);
-    cx.needs.indexings.extend(sites.map(|site| Indexing { site, length: term.length, trips, way }));
+    cx.needs.indexings.extend(sites.map(|site| Indexing { site, length: term.length, trips, way, position }));
 }
 
 fn trips_within(function: &Function, index: Value, length: u32) -> Option<u32> {
@@ -80,11 +83,16 @@ pub fn settle(cx: &mut Context<'_>, Rolled { site, opener, is_done, has_jumps, i
     let most_trips = if is_breakless { MOST_BREAKLESS_TRIPS } else { MOST_COUNTED_TRIPS };
     let is_light = !has_jumps && !body.clone().any(|value| is_heavy(function, value));
     let has_gradient = body.clone().any(|value| function[value].op.effect() == Effect::Gradient);
+    // The first exit is the test's. An array bounds a loop only if it comes before any `break`.
+    let first_break = body.clone().filter(|&value| function.matches(value, Op::Exit) == Some([opener])).nth(1);
+    let is_short = |it: &Indexing| {
+        it.trips.is_some_and(|trips| trips <= most_trips) && first_break.is_none_or(|exit| it.position <= exit.index())
+    };
     let asks_to_unroll = |it: &Indexing| match it.way {
         Way::LongBlend => true,
         Way::ShortBlend => is_light || !is_counted,
         _ if is_counted && has_gradient => it.trips.is_some(),
-        _ if is_counted => is_light && it.trips.is_some_and(|trips| trips <= most_trips),
+        _ if is_counted => is_light && is_short(it),
         Way::Compare => true,
         Way::Address => is_light && it.length <= MOST_UNROLLED_ELEMENTS,
     };

@@ -223,7 +223,7 @@ fn unrolled_trip(cx: &mut Context<'_>, node: &Loop, label: Label, is_watched: bo
     cx.jumps = Jumps { on_break: Some(label), on_continue: scope.map(Continue::Exit), ..cx.jumps };
     // What follows a `continue` is under a condition too.
     let depth = cx.builder.depth() - usize::from(scope.is_some());
-    let outer = is_watched.then(|| cx.watch.replace(Watch::new(label, depth, cx.slots.top())));
+    let outer = is_watched.then(|| cx.watch.replace(Watch::new(label, depth, cx.slots.top(), cx.builder.size())));
     block(cx, node.body)?;
     if is_watched {
         overrun::undo_poison(cx);

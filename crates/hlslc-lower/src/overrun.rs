@@ -24,14 +24,16 @@ pub struct Watch {
     first_slot: Slot,
     /// The indexes that were out of range.
     overruns: Indexes,
-    /// The outer variables that were given poison, and what they held before.
-    spoilt: Vec<(Slot, Value)>,
+    /// The first instruction of the trip.
+    start: usize,
+    /// The outer variables that the trip has written, with values that they could fall back on, oldest first.
+    earlier: Vec<(Slot, Value)>,
     pub is_last: bool,
 }
 
 impl Watch {
-    pub fn new(label: Label, depth: usize, first_slot: Slot) -> Self {
-        Self { label, depth, first_slot, overruns: Indexes::new(), spoilt: Vec::new(), is_last: false }
+    pub fn new(label: Label, depth: usize, first_slot: Slot, start: usize) -> Self {
+        Self { label, depth, first_slot, overruns: Indexes::new(), start, earlier: Vec::new(), is_last: false }
     }
 
     pub fn note_overrun(&mut self, index: ExpressionId) {
@@ -48,27 +50,26 @@ impl Watch {
 
 #[inline]
 pub fn note_store(cx: &mut Context<'_>, place: &Place, values: &[Value]) {
-    if let Some(watch) = &mut cx.watch
-        && cx.builder.depth() == watch.depth
-    {
-        watch.is_last |= match place.root {
+    let Some(watch) = &mut cx.watch else { return };
+    let is_in_every_run = cx.builder.depth() == watch.depth;
+    watch.is_last |= is_in_every_run
+        && match place.root {
             Root::Overrun => true,
             Root::Slots(local) if local.first >= watch.first_slot => false,
             _ => values.iter().any(|&value| cx.builder.is_poison(value)),
         };
-        if let Root::Slots(Local { first, has_arrays: false, .. }) = place.root
-            && first < watch.first_slot
-        {
-            let spoilt = (0..).zip(values).filter(|&(_, &value)| cx.builder.is_poison(value));
-            let slots = spoilt.map(|(component, _)| first.plus(place.component(component) as usize));
-            watch.spoilt.extend(slots.map(|slot| (slot, cx.slots.get(slot))));
-        }
+    if let Root::Slots(Local { first, has_arrays: false, .. }) = place.root
+        && first < watch.first_slot
+    {
+        let slots = (0..values.len() as u32).map(|component| first.plus(place.component(component) as usize));
+        let held = slots.map(|slot| (slot, cx.slots.get(slot)));
+        watch.earlier.extend(held.filter(|&(_, value)| is_in_every_run || value.index() < watch.start));
     }
 }
 
-/// At the end of a trip, a variable that holds poison gets its last good value back.
+/// At the end of a trip, a variable that holds poison gets back what it held at the start, as in fxc.
 pub fn undo_poison(cx: &mut Context<'_>) {
-    for &(slot, earlier) in cx.watch.iter().flat_map(|watch| watch.spoilt.iter().rev()) {
+    for &(slot, earlier) in cx.watch.iter().flat_map(|watch| &watch.earlier) {
         if cx.builder.is_poison(cx.slots.get(slot)) {
             cx.slots.set(slot, earlier);
         }

@@ -100,7 +100,9 @@ fn a_kept_loop_cannot_break_around_a_gradient() {
 }
 
 #[test]
-fn a_continue_keeps_a_short_loop_where_there_are_dynamic_branches() {
-    let body = "for (int i = 0; i < n; i++) { if (p.x > 0) continue; p += four[i]; }";
-    assert_eq!(["vs_2_0", "vs_3_0"].map(|it| outline(it, body)), ["four c0 4, n c4 1", "n i0 1, four c0 4, rep"]);
+fn a_jump_before_the_index_keeps_a_short_loop_where_there_are_dynamic_branches() {
+    for jump in ["continue", "break"] {
+        let body = format!("for (int i = 0; i < n; i++) {{ if (p.x > 0) {jump}; p += four[i]; }}");
+        assert_eq!(["vs_2_0", "vs_3_0"].map(|it| outline(it, &body)), ["four c0 4, n c4 1", "n i0 1, four c0 4, rep"]);
+    }
 }
