@@ -43,6 +43,7 @@ pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
     cx.builder.location = location;
     match until {
         Some(until) => unroll(cx, id, site, until)?,
+        None if unrolling::is_never_entered(cx, node)? => {}
         None => roll(cx, id, site)?,
     }
     cx.jumps = outer;

@@ -26,10 +26,19 @@ const MOST_TRIPS: u32 = 64;
 
 /// The condition of a loop that only its step moves on.
 fn counted_condition(cx: &Context<'_>, node: &Loop) -> Option<ExpressionId> {
-    let counter =
-        Counter { program: cx.program, references: &cx.needs.references, written: &cx.program[node.body_writes] };
+    let written = &cx.program[node.body_writes];
+    let counter = Counter { program: cx.program, references: &cx.needs.references, written, may_assign: true };
     let is_simple = |expression| counter.is_simple(expression, MOST_DEPTH);
     node.condition.filter(|&condition| is_simple(condition) && node.step.is_none_or(is_simple))
+}
+
+/// Whether the first test of a loop is known to fail, and changes nothing.
+pub fn is_never_entered(cx: &mut Context<'_>, node: &Loop) -> Result<bool> {
+    let counter = Counter { program: cx.program, references: &cx.needs.references, written: &[], may_assign: false };
+    match node.condition.filter(|&condition| node.tests_first && counter.is_simple(condition, MOST_DEPTH)) {
+        Some(condition) => scalar(cx, condition).map(|goes_on| cx.builder.constant(goes_on) == Some(0)),
+        None => Ok(false),
+    }
 }
 
 /// Whether a loop is known to end within `most` trips.
@@ -92,6 +101,7 @@ struct Counter<'a> {
     references: &'a FxHashSet<VariableId>,
     /// By the loop's body.
     written: &'a [VariableId],
+    may_assign: bool,
 }
 
 impl Counter<'_> {
@@ -113,7 +123,8 @@ impl Counter<'_> {
                 simple(first) && self.program[steps].iter().all(|step| simple(step.operand))
             }
             ExpressionKind::Assign { place, value: operand } | ExpressionKind::Update { place, operand, .. } => {
-                matches!(self.program[place].kind, ExpressionKind::Variable(_))
+                self.may_assign
+                    && matches!(self.program[place].kind, ExpressionKind::Variable(_))
                     && self.program.type_of(place).numeric().is_some()
                     && simple(place)
                     && simple(operand)

@@ -40,6 +40,16 @@ fn is_converted_integer(builder: &Builder, value: Value) -> bool {
     matches!(builder[size].op, Op::IToF | Op::UToF)
 }
 
+/// Such a float is whole and finite.
+fn is_multiple_of_integer(builder: &Builder, value: Value) -> bool {
+    let size = builder.matches(value, Op::FAbs).map_or(value, |[inner]| inner);
+    let is_small_and_whole = |factor| builder.float_constant(factor).is_some_and(|it| it == f64::from(it as i32));
+    match builder.matches(size, Op::FMul) {
+        Some([integer, factor]) => is_small_and_whole(factor) && is_converted_integer(builder, integer),
+        None => is_converted_integer(builder, value),
+    }
+}
+
 /// `isnan` and `isinf` of an integer.
 fn equality(builder: &mut Builder, op: Op, left: Value, right: Value) -> Option<Value> {
     let is_decided = left == right || builder.float_constant(right).is_some_and(f64::is_infinite);
@@ -64,7 +74,7 @@ fn unary(builder: &mut Builder, op: Op, ty: Type, operand: Value) -> Option<Valu
             is_idle.then_some(inner?).map(|inner| builder.unary(op, inner))
         }
         (Op::Floor | Op::Ceil | Op::Round | Op::Trunc, _) if is_whole => Some(operand),
-        (Op::Frac, Op::IToF | Op::UToF) => Some(builder.float(0.0)),
+        (Op::Frac, _) if is_multiple_of_integer(builder, operand) => Some(builder.float(0.0)),
         (Op::FToI | Op::FToU, Op::IToF | Op::UToF) => {
             let range = Range::of(builder, inner?);
             inner.filter(|_| range.is_natural() && range.most <= EXACT_INTEGERS)

@@ -82,7 +82,12 @@ fn with_variable(builder: &mut Builder, op: Op, left: Value, right: Value) -> Op
     match op {
         Op::And | Op::Or | Op::IMin | Op::IMax | Op::UMin | Op::UMax if left == right => Some(left),
         Op::Xor if left == right => Some(builder.zero()),
-        Op::IAdd => cancel(builder, left, right).or_else(|| cancel(builder, right, left)),
+        Op::IAdd => match [left, right].map(|side| offset_term(builder, side)) {
+            [(a, a_is_negated, first), (b, b_is_negated, second)] if a == b && a_is_negated != b_is_negated => {
+                Some(builder.int(first.wrapping_add(second)))
+            }
+            _ => cancel(builder, left, right).or_else(|| cancel(builder, right, left)),
+        },
         Op::Shl | Op::UShr | Op::IShr if left == builder.zero() => Some(left),
         Op::IShr if builder.constant(left) == Some(ALL_ONES) => Some(left),
         Op::Shl | Op::UShr | Op::IShr => {
@@ -93,11 +98,18 @@ fn with_variable(builder: &mut Builder, op: Op, left: Value, right: Value) -> Op
     }
 }
 
-/// `x - x`, `(x + y) - x` and `x - (x + y)`.
+/// A value as a term, whether that is negated, and a constant that is added.
+fn offset_term(builder: &Builder, value: Value) -> (Value, bool, u32) {
+    let (value, outer) = split(builder, value, Op::IAdd).unwrap_or((value, 0));
+    let Some([negated]) = builder.matches(value, Op::INeg) else { return (value, false, outer) };
+    let (term, inner) = split(builder, negated, Op::IAdd).unwrap_or((negated, 0));
+    (term, true, outer.wrapping_sub(inner))
+}
+
+/// `(x + y) - x` and `x - (x + y)`.
 fn cancel(builder: &mut Builder, sum: Value, negation: Value) -> Option<Value> {
     let [negated] = builder.matches(negation, Op::INeg)?;
     match (builder.matches(sum, Op::IAdd), builder.matches(negated, Op::IAdd)) {
-        _ if sum == negated => Some(builder.zero()),
         (Some([term, other] | [other, term]), _) if term == negated => Some(other),
         (_, Some([term, other] | [other, term])) if term == sum => Some(builder.unary(Op::INeg, other)),
         _ => None,

@@ -64,7 +64,7 @@ fn fold_in_both_arms(builder: &mut Builder, instruction: Instruction, operands: 
         fold(builder, instruction, &operands)
     });
     // Direct3D 9 has no literals for these.
-    let is_finite = |arm| builder.float_constant(arm).is_none_or(f64::is_finite);
+    let is_finite = |arm| instruction.ty != Type::Float || builder.float_constant(arm).is_none_or(f64::is_finite);
     (is_finite(if_true) && is_finite(if_false)).then(|| builder.select(condition, if_true, if_false))
 }
 
