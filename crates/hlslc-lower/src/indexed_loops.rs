@@ -81,7 +81,7 @@ pub fn settle(cx: &mut Context<'_>, Rolled { site, opener, is_done, has_jumps, i
     let is_counted = is_done.is_some_and(|is_done| cx.builder.uniform_trips(opener, is_done).is_some());
     let (function, body) = (&cx.builder, (opener.index() + 1..cx.builder.size()).map(Value::new));
     let most_trips = if is_breakless { MOST_BREAKLESS_TRIPS } else { MOST_COUNTED_TRIPS };
-    let is_light = !has_jumps && !body.clone().any(|value| is_heavy(function, value));
+    let is_light = !has_jumps && !body.clone().any(|value| is_heavy(cx, value));
     let has_gradient = body.clone().any(|value| function[value].op.effect() == Effect::Gradient);
     // The first exit is the test's. An array bounds a loop only if it comes before any `break`.
     let first_break = body.clone().filter(|&value| function.matches(value, Op::Exit) == Some([opener])).nth(1);
@@ -102,10 +102,18 @@ pub fn settle(cx: &mut Context<'_>, Rolled { site, opener, is_done, has_jumps, i
 }
 
 /// Whether an instruction makes fxc keep its loop, however few the trips.
-fn is_heavy(function: &Function, value: Value) -> bool {
+fn is_heavy(cx: &Context<'_>, value: Value) -> bool {
+    let function = &cx.builder;
+    // A `bool` that the source puts in a `b#` register alone.
+    let needs_branch = |test: Value| {
+        let [uniform, _] = function.matches(test, Op::INe).or(function.matches(test, Op::IEq))?;
+        let [buffer, _] = function.matches(uniform, Op::Uniform).filter(|_| cx.options.profile.is_direct3d9())?;
+        let resource = &cx.description.interface.resources[function[buffer].resource()];
+        resource.requested_static_registers.condition.filter(|_| resource.requested_register.is_none())
+    };
     match function[value].op {
         Op::Exp2 | Op::Log2 | Op::Sin | Op::Cos | Op::SampleLevel | Op::SampleGradient => true,
-        Op::If => function[value].hint() == Hint::Keep,
+        Op::If => function[value].hint() == Hint::Keep || needs_branch(function.operand(value, 0)).is_some(),
         _ => false,
     }
 }

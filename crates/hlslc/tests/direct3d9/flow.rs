@@ -106,3 +106,13 @@ fn a_jump_before_the_index_keeps_a_short_loop_where_there_are_dynamic_branches()
         assert_eq!(["vs_2_0", "vs_3_0"].map(|it| outline(it, &body)), ["four c0 4, n c4 1", "n i0 1, four c0 4, rep"]);
     }
 }
+
+#[test]
+fn a_branch_on_a_b_register_keeps_a_short_loop() {
+    let text = "float4 a[4]; int n; bool b : register(b2); float4 main(float4 p : POSITION) : POSITION {
+        for (int i = 0; i < n; i++) { if (b) p *= 2; p += a[i]; } return p; }";
+    for profile in ["vs_2_0", "vs_2_a", "vs_3_0"] {
+        let listing = listing(profile, text).unwrap();
+        assert!(listing.contains("rep i0") && listing.contains("if b2"), "{listing}");
+    }
+}
