@@ -54,7 +54,7 @@ pub(crate) fn cannot_branch(input: Input<'_>, branch: Value, around: impl Iterat
     let is_dynamic = |it: Value| input.function[it].op == Op::If && !is_static(input, target, it, None);
     match target.capabilities.flow {
         FlowControl::None => true,
-        FlowControl::Static => around.chain([branch]).any(is_dynamic),
+        FlowControl::Static => around.chain([branch]).any(is_dynamic) && !must_branch(input, branch),
         FlowControl::Dynamic => around.count() >= DEEPEST_KEPT,
     }
 }
@@ -81,7 +81,7 @@ pub(crate) fn can_run_in_vain(input: Input<'_>, opener: Value) -> bool {
         op => op == Op::Discard || op != Op::Return && op.effect() != Effect::Write,
     };
     let can_stay = |flow| match function[opener].op {
-        Op::If => flow == FlowControl::Dynamic,
+        Op::If => flow == FlowControl::Dynamic || flow == FlowControl::Static && must_branch(input, opener),
         Op::Loop => flow == FlowControl::Dynamic || Counted::of(input, opener).is_some_and(Counted::is_static),
         _ => false,
     };

@@ -116,3 +116,10 @@ fn a_branch_on_a_b_register_keeps_a_short_loop() {
         assert!(listing.contains("rep i0") && listing.contains("if b2"), "{listing}");
     }
 }
+
+#[test]
+fn a_branch_on_a_b_register_outlives_the_branch_around_it() {
+    let text = "bool b : register(b2); float4 main(float4 p : POSITION) : POSITION {
+        if (p.x > 0) { if (b) p *= p.yzwx; p += 1; } return p; }";
+    assert!(listing("vs_2_0", text).unwrap().contains("if b2"));
+}
