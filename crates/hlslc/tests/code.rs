@@ -391,8 +391,8 @@ fn the_field_of_a_local_struct_hides_a_local_around_it() {
 #[test]
 fn what_fxc_folds_away_is_not_read() {
     let constants = [
-        ("return isfinite(b);", 1.0),
-        ("return u % 0.25;", 0.0),
+        ("return isfinite(b) + isnan(b);", 1.0),
+        ("return exp(1000.0) + x > 0;", 1.0),
         ("return (n + 1) - (n + 21);", -20.0),
         ("return n + (3 + -n);", 3.0),
         ("return clamp(x, 2, 2);", 2.0),
@@ -401,7 +401,7 @@ fn what_fxc_folds_away_is_not_read() {
         ("int k = 0; [loop] while (k < 0) k += n; return k + 5;", 5.0),
     ];
     let compile = |body: &str| {
-        let text = format!("bool b; uint u; int n; float x; float main() : SV_Target {{ {body} }}");
+        let text = format!("bool b; int n; float x; float main() : SV_Target {{ {body} }}");
         hlslc::compile(Source::new("a.hlsl", &text), &Options::new("ps_5_0".parse().unwrap())).unwrap().bytes
     };
     for (body, value) in constants {

@@ -34,19 +34,13 @@ pub(super) fn compare(builder: &mut Builder, op: Op, left: Value, right: Value) 
     (is_false || is_true).then(|| builder.bool(is_true))
 }
 
-/// Such a float is neither NaN nor infinite.
+/// Such a float, from an integer or a bool, is neither NaN nor infinite.
 fn is_converted_integer(builder: &Builder, value: Value) -> bool {
     let size = builder.matches(value, Op::FAbs).map_or(value, |[inner]| inner);
-    matches!(builder[size].op, Op::IToF | Op::UToF)
-}
-
-/// Such a float is whole and finite.
-fn is_multiple_of_integer(builder: &Builder, value: Value) -> bool {
-    let size = builder.matches(value, Op::FAbs).map_or(value, |[inner]| inner);
-    let is_small_and_whole = |factor| builder.float_constant(factor).is_some_and(|it| it == f64::from(it as i32));
-    match builder.matches(size, Op::FMul) {
-        Some([integer, factor]) => is_small_and_whole(factor) && is_converted_integer(builder, integer),
-        None => is_converted_integer(builder, value),
+    let is_finite = |&arm: &Value| builder.float_constant(arm).is_some_and(f64::is_finite);
+    match builder[size].op {
+        Op::Select => builder.operands(size)[1..].iter().all(is_finite),
+        op => matches!(op, Op::IToF | Op::UToF),
     }
 }
 
@@ -74,7 +68,7 @@ fn unary(builder: &mut Builder, op: Op, ty: Type, operand: Value) -> Option<Valu
             is_idle.then_some(inner?).map(|inner| builder.unary(op, inner))
         }
         (Op::Floor | Op::Ceil | Op::Round | Op::Trunc, _) if is_whole => Some(operand),
-        (Op::Frac, _) if is_multiple_of_integer(builder, operand) => Some(builder.float(0.0)),
+        (Op::Frac, Op::IToF | Op::UToF) => Some(builder.float(0.0)),
         (Op::FToI | Op::FToU, Op::IToF | Op::UToF) => {
             let range = Range::of(builder, inner?);
             inner.filter(|_| range.is_natural() && range.most <= EXACT_INTEGERS)
@@ -109,7 +103,7 @@ fn add(builder: &mut Builder, left: Value, right: Value) -> Option<Value> {
     let negates = |a: Value, b: Value| builder.matches(a, Op::FNeg) == Some([b]);
     match builder.float_constant(right) {
         Some(0.0) => Some(left),
-        Some(number) if number.is_nan() => Some(right),
+        Some(number) if !number.is_finite() => Some(right),
         Some(_) => regroup(builder, Op::FAdd, left, right),
         None if negates(left, right) || negates(right, left) => Some(builder.real(builder[left].ty, 0.0)),
         None => None,
