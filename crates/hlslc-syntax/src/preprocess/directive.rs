@@ -104,7 +104,9 @@ pub fn define(preprocessor: &mut Preprocessor) -> Result<(), Reported> {
     let parameters = if let Form::Function(parameters) = form { parameters.len() } else { 0 };
     preprocessor.charge((text.len() / 4).saturating_mul(1 + parameters / 64), location)?;
     let id = preprocessor.macros.add(form, text);
+    // The caller's definitions override in silence: as in fxc, they never fail under `/WX`.
     if let Some(earlier) = preprocessor.macros.bind(name, Some(id))
+        && preprocessor.includes.has_begun()
         && !preprocessor.macros.are_alike([earlier, id], preprocessor.sources.map.text(), &mut preprocessor.names)
     {
         let message = format!("'{}': macro redefinition", &preprocessor.names[name]);

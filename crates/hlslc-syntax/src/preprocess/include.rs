@@ -94,6 +94,11 @@ impl<'a> Includes<'a> {
         self.open.last().map_or(0, |file| file.outer_conditionals)
     }
 
+    /// Whether the source is open.
+    pub fn has_begun(&self) -> bool {
+        !self.open.is_empty()
+    }
+
     pub fn never_read_again(&mut self, text: &[u8]) {
         self.open.last().into_iter().for_each(|file| self.guards.set_once(file.text.clone(), text));
     }

@@ -25,7 +25,7 @@ impl IncludeHandler for Files {
 /// The output, then each diagnostic with its line.
 fn run(text: &str) -> String {
     let (mut sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
-    let defines = [("GIVEN(x)".into(), "[x]".into())];
+    let defines = [("GIVEN(x)", "x"), ("GIVEN(x)", "[x]")].map(|(name, text)| (name.into(), text.into()));
     let input = Input { name: "a", contents: text.as_bytes(), defines: &defines, includes: Some(&mut Files) };
     let mut output =
         String::from_utf8(crate::preprocess(input, &mut sources, &mut diagnostics).unwrap_or_default()).unwrap();
@@ -187,6 +187,12 @@ fn faults_are_located() {
 fn predefined_macros_are_fxcs() {
     check("[D3DX DIRECT3D] D3DX_VERSION HLSL_VERSION", expect!["[] 0xa2f 0x2"]);
     check("#ifdef __LINE__\nseen\n#elif __LINE__ == 3\nunseen\n#endif", expect!["unseen"]);
+}
+
+#[test]
+fn only_the_source_is_warned_of_a_redefinition() {
+    check("GIVEN(1)", expect!["[1]"]);
+    check("#define GIVEN 2", expect!["1: X1519 'GIVEN': macro redefinition"]);
 }
 
 #[test]
