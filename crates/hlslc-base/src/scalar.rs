@@ -44,14 +44,6 @@ pub fn fraction(x: f32) -> f32 {
     x - x.floor()
 }
 
-/// `fmod`. Shaders compute it from the fraction of a 32-bit quotient, so `fmod(1, 0.1)` is 0 and not nearly 0.1. Where the
-/// exact remainder differs from that only by the division's rounding, this gives the exact one, as fxc does.
-pub fn float_remainder(a: f64, b: f64) -> f64 {
-    let quotient = a as f32 / b as f32;
-    let computed = f64::from(fraction(quotient.abs()).copysign(quotient) * b as f32);
-    if (a % b - computed).abs() < b.abs() / 1024.0 { a % b } else { computed }
-}
-
 pub fn exp2(x: f64) -> f64 {
     libm::exp2(x)
 }

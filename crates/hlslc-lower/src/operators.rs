@@ -2,12 +2,10 @@
 
 use hlslc_base::diagnostic::Diagnostic;
 use hlslc_base::profile::Model;
-use hlslc_base::scalar;
 use hlslc_ir::evaluate::TRUE;
 use hlslc_ir::{Builder, Marks, Op, Type, Value};
 use hlslc_sema::tree::{BinaryOperator, Bits, UnaryOperator};
 use hlslc_sema::types::{Reshape, Scalar, Shape, TypeId};
-use smallvec::SmallVec;
 
 use crate::context::{Context, Values, ir_type, is_unset, scalar_of, scalar_type};
 use crate::direct3d9;
@@ -240,10 +238,6 @@ fn operate(lanes: &mut Lanes<'_>, operator: BinaryOperator, scalar: Scalar, left
 
 /// The remainder has the sign of the dividend.
 pub fn float_remainder(lanes: &mut Lanes<'_>, dividend: &[Value], divisor: &[Value]) -> Values {
-    let known = |(&a, &b)| Some(scalar::float_remainder(lanes.0.float_constant(a)?, lanes.0.float_constant(b)?));
-    if let Some(folded) = dividend.iter().zip(divisor).map(known).collect::<Option<SmallVec<[f64; 4]>>>() {
-        return folded.into_iter().map(|remainder| lanes.real(dividend, remainder)[0]).collect();
-    }
     if lanes.0[dividend[0]].ty == Type::Double {
         // No target has this, and the caller refuses the result if it is read.
         return dividend.iter().map(|_| lanes.0.distinct_undefined(Type::Double)).collect();

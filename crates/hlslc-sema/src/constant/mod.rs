@@ -3,7 +3,7 @@
 
 pub mod intrinsic;
 
-use hlslc_base::scalar::{float_remainder, flush};
+use hlslc_base::scalar::flush;
 
 use crate::tree::{BinaryOperator, Bits, UnaryOperator};
 use crate::types::Scalar;
@@ -82,8 +82,7 @@ fn float_binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: Scala
         BinaryOperator::Subtract => left - right,
         BinaryOperator::Multiply => left * right,
         BinaryOperator::Divide => left / right,
-        BinaryOperator::Remainder if scalar == Scalar::Double => left % right,
-        BinaryOperator::Remainder => float_remainder(left, right),
+        BinaryOperator::Remainder => left % right,
         _ => return compare(operator, left, right),
     };
     // The sign and payload of a NaN that arithmetic makes depend on the host.
