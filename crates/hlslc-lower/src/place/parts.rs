@@ -1,13 +1,13 @@
 //! A constructor of places as a place: `int2(a, b) += c`.
 
+use hlslc_ir::Value;
 use hlslc_sema::tree::ExpressionId;
 use hlslc_sema::types::TypeId;
 
 use super::{Place, Root, locate_target};
 use crate::context::{Context, Values};
 use crate::error::Result;
-use crate::operators::convert;
-use hlslc_ir::Value;
+use crate::operators::convert_component;
 
 #[cold]
 #[inline(never)]
@@ -17,18 +17,14 @@ pub fn locate(cx: &mut Context<'_>, operands: &[ExpressionId], ty: TypeId) -> Re
     Ok(Place::new(Root::Parts(cx.constructed.len() - 1), ty))
 }
 
-/// The type that a part has inside the whole.
-fn converted_type(part: &Place, whole: TypeId) -> TypeId {
-    part.ty.numeric().zip(whole.numeric()).map_or(part.ty, |(part, whole)| TypeId::of(whole.scalar, part.shape))
-}
-
 #[cold]
 #[inline(never)]
 pub fn read(cx: &mut Context<'_>, parts: usize, ty: TypeId) -> Result<Values> {
     let mut whole = Values::new();
     for part in cx.constructed[parts].clone() {
-        let values = cx.nested(|cx| super::read(cx, &part))?;
-        whole.extend(convert(cx, values, part.ty, converted_type(&part, ty))?);
+        for (component, value) in (0..).zip(cx.nested(|cx| super::read(cx, &part))?) {
+            whole.push(convert_component(&mut cx.builder, value, cx.types.component_type(part.ty, component), ty));
+        }
     }
     Ok(whole)
 }
@@ -39,7 +35,10 @@ pub fn write(cx: &mut Context<'_>, parts: usize, ty: TypeId, mut rest: &[Value])
     for part in cx.constructed[parts].clone() {
         let own;
         (own, rest) = rest.split_at(cx.types.components(part.ty) as usize);
-        let values = convert(cx, Values::from_slice(own), converted_type(&part, ty), part.ty)?;
+        let convert = |(component, &value)| {
+            convert_component(&mut cx.builder, value, ty, cx.types.component_type(part.ty, component))
+        };
+        let values: Values = (0..).zip(own).map(convert).collect();
         cx.nested(|cx| super::write(cx, &part, &values))?;
     }
     Ok(())

@@ -93,7 +93,7 @@ pub struct Loop {
     pub allows_uav_condition: bool,
     pub exits: Exits,
     /// The variables from outside the loop that its body or condition may write, sorted, each once. Statics that
-    /// callees write are included, and groupshared variables are not.
+    /// callees write are included.
     pub body_writes: List<VariableId>,
     /// The same for the step.
     pub step_writes: List<VariableId>,

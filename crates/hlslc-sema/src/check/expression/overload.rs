@@ -60,7 +60,7 @@ fn cost(cx: &Context, function: FunctionId, arguments: &[ExpressionId], has_riva
     for (&parameter, &argument) in given.iter().zip(arguments) {
         let (from, to) = (cx.ty(argument), program[parameter].ty);
         let direction = program[parameter].modifiers.direction();
-        if direction == Direction::InOut && has_rivals && place::inspect(cx, argument).is_err() {
+        if direction == Direction::InOut && has_rivals && !place::is_writable(cx, argument) {
             return None;
         } else if from == to {
             continue;

@@ -34,7 +34,14 @@ pub fn inspect(cx: &Context, place: ExpressionId) -> Result<(Root, bool), &'stat
     Ok((root, is_recast))
 }
 
-/// The same, whatever the variable's modifiers.
+pub fn is_writable(cx: &Context, target: ExpressionId) -> bool {
+    match (cx.program[target].kind, cx.ty(target).numeric()) {
+        (ExpressionKind::Construct(parts), Some(_)) => cx.program[parts].iter().all(|&part| is_writable(cx, part)),
+        _ => inspect(cx, target).is_ok(),
+    }
+}
+
+/// As [`inspect`], whatever the variable's modifiers.
 fn trace(cx: &Context, mut place: ExpressionId) -> Result<(Root, bool), &'static str> {
     let (types, mut is_recast) = (&cx.program.types, false);
     loop {
