@@ -176,10 +176,14 @@ impl Walk<'_> {
         let function = self.input.function;
         let (instruction, inside) = (&function[value], *self.innermost());
         let array = || Fact::new(function.size() + instruction.array().index());
+        // Outside a loop a cause must be known before its effects are stated.
+        for &operand in function.operands(value).iter().filter(|&&it| function[it].op != Op::Constant) {
+            self.facts.imply(fact(operand), fact(value));
+        }
         match instruction.op {
-            Op::Else | Op::Case => return self.innermost().are_apart = fact(inside.opener),
-            Op::End => return self.end(),
-            op if op.is_jump() => return self.jump(value),
+            Op::Else | Op::Case => self.innermost().are_apart = fact(inside.opener),
+            Op::End => self.end(),
+            op if op.is_jump() => self.jump(value),
             op if op.opens_construct() => self.begin(value),
             Op::Input if !self.input.options.uniform_inputs.contains(&instruction.varying().varying) => {
                 self.facts.set(fact(value));
@@ -199,11 +203,6 @@ impl Walk<'_> {
             }
             op if op.effect() == Effect::Write => self.facts.set(fact(value)),
             _ => {}
-        }
-        for &operand in function.operands(value) {
-            if !matches!(function[operand].op, Op::Constant) {
-                self.facts.imply(fact(operand), fact(value));
-            }
         }
     }
 
