@@ -106,7 +106,7 @@ fn is_memory(cx: &mut Context<'_>, place: &Place) -> bool {
     if let Some(parameter) = place.parameter(cx.program) {
         cx.needs.pass_by_reference(parameter);
     }
-    matches!(place.root, Root::Memory(_) | Root::Texel(_))
+    matches!(place.root, Root::Memory(_) | Root::Texel(_) | Root::Overrun)
 }
 
 /// Comes after all the arguments, as one of them may call the same function.

@@ -176,6 +176,8 @@ fn unroll_trips(
     search: &mut Search,
 ) -> Result<bool> {
     let (node, last_trip, mut first_condition) = (&cx.program[id], cx.needs.last_trip(site), None);
+    // Whether a jump may have cut a trip short at run time.
+    let mut has_jumped = false;
     for trip in (0..).take_while(|&trip| until != Until::Trips(trip)) {
         cx.spend(1)?;
         let mark = variables::mark(cx);
@@ -185,15 +187,15 @@ fn unroll_trips(
         let is_over = trip + 1 == MOST_TRIPS && !matches!(until, Until::Trips(_));
         let mut is_last = is_over || !cx.builder.is_reachable();
         if !is_last {
-            let watch = unrolled_trip(cx, node, label, condition.is_some())?;
+            let (start, is_watched) = (cx.builder.size(), condition.is_some() || has_jumped && cx.watch.is_none());
+            // Such a trip may run off an array too, but that does not end a loop which has a count of its own.
+            let watch = unrolled_trip(cx, node, label, is_watched)?.filter(|_| condition.is_some());
+            has_jumped = has_jumped || !node.exits.is_empty() && branches_since(cx, start);
             is_last = last_trip == Some(trip) || watch.as_ref().is_some_and(|watch| watch.is_last);
             if let Some(watch) = watch {
                 cx.watch.iter_mut().filter(|_| trip == 0).for_each(|outer| outer.absorb(&watch));
                 search.take_in(trip, watch);
             }
-        }
-        if !is_last {
-            step(cx, node)?;
         }
         cx.path.pop();
         variables::release(cx, mark);
@@ -209,6 +211,10 @@ fn unroll_trips(
     Ok(true)
 }
 
+fn branches_since(cx: &Context<'_>, start: usize) -> bool {
+    (start..cx.builder.size()).any(|at| matches!(cx.builder[Value::new(at)].op, Op::If | Op::Switch))
+}
+
 #[cold]
 fn endless(location: Location) -> Result<()> {
     let message = format!(
@@ -218,7 +224,7 @@ fn endless(location: Location) -> Result<()> {
     fail(CANNOT_UNROLL, location, message)
 }
 
-/// A trip `is_watched` if only at run time is it known to happen.
+/// The body and the step. A trip `is_watched` if only at run time is it known to happen.
 fn unrolled_trip(cx: &mut Context<'_>, node: &Loop, label: Label, is_watched: bool) -> Result<Option<Watch>> {
     let scope = node.exits.contains(Exits::CONTINUE).then(|| begin_scope(cx)).transpose()?;
     cx.jumps = Jumps { on_break: Some(label), on_continue: scope.map(Continue::Exit), ..cx.jumps };
@@ -231,6 +237,10 @@ fn unrolled_trip(cx: &mut Context<'_>, node: &Loop, label: Label, is_watched: bo
     }
     if scope.is_some() {
         cx.slots.end(&mut cx.builder);
+    }
+    step(cx, node)?;
+    if is_watched {
+        overrun::undo_poison(cx);
     }
     Ok(outer.and_then(|outer| std::mem::replace(&mut cx.watch, outer)))
 }

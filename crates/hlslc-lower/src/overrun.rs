@@ -4,6 +4,8 @@
 //! does not depend on that element. The trip is the last if every run of it keeps poison for later, stores past the end or
 //! branches on poison. If only some runs do, the loop goes on to its own end or to another array's. Where it finds
 //! neither, the last trip is the one in which it ran off the last of its arrays.
+//!
+//! A loop with a constant count may run off an array once a jump can leave its trips at run time. It keeps its count.
 
 use hlslc_ir::{Label, Slot, Value};
 use hlslc_sema::tree::ExpressionId;

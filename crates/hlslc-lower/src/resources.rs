@@ -198,6 +198,9 @@ pub fn place(cx: &mut Context<'_>, id: VariableId) -> Place {
 /// The texture that a sampler stands for in `tex2D` and its like.
 pub fn legacy_texture(cx: &mut Context<'_>, sampler: Value, dimension: Dimension) -> Result<Value> {
     let location = cx.builder.location;
+    if cx.builder.is_poison(sampler) {
+        return Ok(sampler);
+    }
     let Some([element]) = cx.builder.matches(sampler, Op::Object) else {
         cx.needs.make_constant(&cx.builder, sampler);
         return fail(NOT_A_LITERAL_INDEX, location, "the sampler must be one uniform, known at compile time");

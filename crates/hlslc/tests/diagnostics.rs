@@ -355,3 +355,27 @@ fn doubles_have_no_remainder() {
         ],
     );
 }
+
+#[test]
+fn any_use_of_an_element_past_the_end_bounds_a_loop() {
+    let each = |body| format!("float4 sum = 0; [unroll] for (int i = 0; i < n; ++i) {body};");
+    let atomic = each("InterlockedAdd(counts[i], 1)");
+    let text = format!("int n; groupshared uint counts[3]; [numthreads(1, 1, 1)] void main() {{ {atomic} }}");
+    check("cs_5_0", &text, expect![]);
+    for (profile, body) in [("ps_5_0", "sum += EvaluateAttributeCentroid(p[i])"), ("ps_3_0", "sum += tex2D(s[i], 0)")] {
+        let body = each(body);
+        let text =
+            format!("int n; sampler s[3]; float4 main(float4 p[3] : TEXCOORD) : SV_Target {{ {body} return sum; }}");
+        check(profile, &text, expect![]);
+    }
+}
+
+#[test]
+fn an_array_varies_once_a_varying_value_is_stored_in_it() {
+    check(
+        "cs_5_0",
+        "uint k, n; [numthreads(4, 1, 1)] void main(uint i : SV_GroupIndex) {
+            uint a[2] = { 0, 0 }; a[k] = i; if (a[n]) GroupMemoryBarrierWithGroupSync(); }",
+        expect!["a(2,55): error X3663: thread sync operation found in varying flow control"],
+    );
+}

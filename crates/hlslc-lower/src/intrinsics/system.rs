@@ -83,7 +83,7 @@ fn evaluate_attribute(cx: &mut Context<'_>, op: Op, inputs: &[Value], position: 
         companions.fold(0, |mask, &other| mask | 1 << builder[other].varying().component)
     };
     let evaluate = |&input: &Value| {
-        if cx.builder[input].op != Op::Input {
+        if cx.builder[input].op != Op::Input && !cx.builder.is_poison(input) {
             cx.needs.make_constant(&cx.builder, input);
             return fail(NOT_AN_INPUT, cx.builder.location, "only an unchanged input of the shader can be evaluated");
         }
@@ -110,6 +110,7 @@ pub fn interlocked(cx: &mut Context<'_>, node: &Expression, kind: Atomic, argume
                 && cx.builder.storage.shared[cx.builder[memory.object].shared()].stride == 0;
             (memory.object, memory.element.filter(|_| !is_raw).into_iter().chain([offset]).collect::<Values>(), anchor)
         }
+        Root::Overrun => (cx.builder.poison(Type::Object), Values::from_slice(&[cx.builder.zero()]), None),
         _ => {
             if target.parameter(cx.program).is_some_and(|parameter| cx.needs.pass_by_reference(parameter)) {
                 return Ok(());
