@@ -527,3 +527,16 @@ fn a_state_object_depends_on_a_variable_only_if_slow_operations_are_allowed() {
         compile("fx_5_0", &source).unwrap();
     }
 }
+
+#[test]
+fn a_state_copies_only_a_variable_of_its_own_type() {
+    let listing = |state: &str| {
+        let source = format!("float k, a[2]; int n; SamplerState s {{ {state}; }}; technique10 T {{ pass {{ }} }}");
+        hlslc::disassemble(&compile("fx_4_0", &source).unwrap().bytes).unwrap()
+    };
+    let cases =
+        [("MinLOD = k", "= k"), ("MinLOD = a[1]", "= a[4]"), ("MinLOD = n", "itof"), ("MaxAnisotropy = k", "ftou")];
+    for (state, expected) in cases {
+        assert!(listing(state).contains(expected), "{state}");
+    }
+}

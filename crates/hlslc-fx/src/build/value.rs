@@ -3,8 +3,8 @@
 use hlslc_base::diagnostic::Code;
 use hlslc_base::source::Location;
 use hlslc_sema::tree::effect as tree;
-use hlslc_sema::tree::{Bits, ExpressionId};
-use hlslc_sema::types::{Scalar as HlslScalar, TypeId};
+use hlslc_sema::tree::{Bits, ExpressionId, FunctionId};
+use hlslc_sema::types::{Scalar as HlslScalar, Shape, TypeId};
 
 use super::{Context, Result, expression, shader, types};
 use crate::model::{Index, ObjectType, Scalar, Source};
@@ -15,6 +15,7 @@ pub(super) const OUT_OF_BOUNDS: Code = Code(3504);
 
 pub(super) fn source(cx: &mut Context<'_>, state: &State, value: &tree::Value, location: Location) -> Result<Source> {
     let source = match (state.ty, value, named_type(cx, value)) {
+        (_, &tree::Value::Number(ref named, function), _) => return number(cx, state, named, function, location),
         (_, tree::Value::Constants(parts), _) => constant(cx, state, parts),
         (StateType::Object(_), tree::Value::Null, _) => Some(Source::Null),
         (StateType::Object(wanted), _, Some(ty)) => {
@@ -37,6 +38,32 @@ pub(super) fn source(cx: &mut Context<'_>, state: &State, value: &tree::Value, l
     };
     let message = || format!("the value has the wrong type for '{}'", state.name);
     source.map_or_else(|| cx.fail(WRONG_VALUE, location, message()), Ok)
+}
+
+/// The runtime copies the bits of a variable, so one of another type needs an expression.
+fn number(
+    cx: &mut Context<'_>,
+    state: &State,
+    named: &tree::Value,
+    function: FunctionId,
+    location: Location,
+) -> Result<Source> {
+    let is_copied = match (state.ty, cx.program[function].return_type.numeric()) {
+        (StateType::Numbers(wanted, _), Some(given)) if !matches!(given.shape, Shape::Matrix { .. }) => match wanted {
+            Scalar::Float => given.scalar.is_float(),
+            Scalar::Int | Scalar::Uint => given.scalar.is_integer() && given.scalar != HlslScalar::Bool,
+            Scalar::Bool => given.scalar == HlslScalar::Bool,
+        },
+        _ => false,
+    };
+    if !is_copied {
+        return source(cx, state, &tree::Value::Computed(function), location);
+    }
+    Ok(match source(cx, state, named, location)? {
+        // It counts a constant index in words, and each element has a register.
+        Source::Element(name, Index::Constant(element)) => Source::Element(name, Index::Constant(element * 4)),
+        other => other,
+    })
 }
 
 /// The type of a variable or an element.

@@ -9,8 +9,8 @@ use super::initializer::Items;
 use super::{conversion, effect, specifier};
 use crate::tree::effect::Value;
 use crate::tree::{
-    BinaryOperator, ExpressionId, ExpressionKind, Function, Modifiers, Semantic, Statement, StatementKind, Step,
-    VariableId,
+    BinaryOperator, ExpressionId, ExpressionKind, Function, FunctionId, Modifiers, Semantic, Statement, StatementKind,
+    Step, VariableId,
 };
 use crate::types::{Array, ArrayRole, Contents, Scalar, Shape, TypeId};
 
@@ -66,7 +66,12 @@ fn of(cx: &mut Context, value: ExpressionId, nameable: Nameable) -> Value {
         _ if is_number && nameable == Nameable::Objects => None,
         _ => uniform(cx, value).map(Value::Variable).or_else(|| element(cx, value)),
     };
-    named.unwrap_or_else(|| if is_number { computed(cx, value) } else { Value::Other })
+    match named {
+        Some(named) if cx.ty(value).numeric().is_some() => Value::Number(Box::new(named), function_of(cx, value)),
+        Some(named) => named,
+        None if is_number => computed(cx, value),
+        None => Value::Other,
+    }
 }
 
 fn uniform(cx: &Context, value: ExpressionId) -> Option<VariableId> {
@@ -92,7 +97,8 @@ fn element(cx: &mut Context, mut value: ExpressionId) -> Option<Value> {
         _ => index,
     };
     let index = match of(cx, index, Nameable::in_states(cx)) {
-        Value::Element(..) => computed(cx, index),
+        Value::Number(named, _) if matches!(*named, Value::Variable(_)) => *named,
+        Value::Number(_, function) => Value::Computed(function),
         other => other,
     };
     Some(Value::Element(array, Box::new(index)))
@@ -113,6 +119,10 @@ fn flattened(cx: &mut Context, outer: ExpressionId, length: u32, inner: Expressi
 }
 
 fn computed(cx: &mut Context, value: ExpressionId) -> Value {
+    Value::Computed(function_of(cx, value))
+}
+
+fn function_of(cx: &mut Context, value: ExpressionId) -> FunctionId {
     let (value, location) = (conversion::concrete(cx, value), cx.location(value));
     let body = cx.program.statements.add([Statement { kind: StatementKind::Return(Some(value)), location }]);
     let function = Function {
@@ -134,5 +144,5 @@ fn computed(cx: &mut Context, value: ExpressionId) -> Value {
         requirements: List::EMPTY,
     };
     cx.scopes.add_function(None);
-    Value::Computed(cx.program.functions.push(function))
+    cx.program.functions.push(function)
 }

@@ -86,6 +86,8 @@ pub enum Value {
     Element(VariableId, Box<Value>),
     /// Numbers that depend on uniforms, as a function without parameters that returns them.
     Computed(FunctionId),
+    /// A numeric variable or element, and the same as a function, for a state that has to convert it.
+    Number(Box<Value>, FunctionId),
     States(Vec<State>),
     Compile(Compile),
     /// The lines of an `asm` block, and its keyword.
