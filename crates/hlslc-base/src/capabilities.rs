@@ -135,6 +135,11 @@ impl Capabilities {
         self.is_pixel() && self.version >= EXTENDED
     }
 
+    /// `vs_3_0` has the instruction too, but fxc leaves it unused there.
+    pub fn has_lit(&self) -> bool {
+        !self.is_pixel() && self.version.major < 3
+    }
+
     pub fn has_saturate_modifier(&self) -> bool {
         self.is_pixel() || self.version.major >= 3
     }

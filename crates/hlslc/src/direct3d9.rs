@@ -2,7 +2,7 @@
 
 use hlslc_base::capabilities::Capabilities;
 use hlslc_base::diagnostic::{Code, Diagnostic, Reported};
-use hlslc_base::interface::{ComponentType, Interface, Interpolation, SystemValue};
+use hlslc_base::interface::{ComponentType, Dimension, Interface, Interpolation, SystemValue};
 use hlslc_base::profile::{Model, Profile, Stage};
 use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::{ConstantTable, Shader};
@@ -17,7 +17,9 @@ use crate::{Dialect, Options, Session, settings};
 /// fxc records this flag (`D3DCOMPILE_NO_PRESHADER`) for every shader outside an effect.
 const NO_PRESHADER: u32 = 1 << 8;
 const PROMOTED: Code = Code(3561);
+const UNSUPPORTED_TEXTURE: Code = Code(4545);
 const NOT_INTERPOLATED: Code = Code(4568);
+const NO_1D_TEXTURES: Code = Code(4597);
 const PRESHADER_TOO_LARGE: Code = Code(3536);
 
 /// With `/Gec` fxc compiles a version 1 pixel shader as `ps_2_0`. Gives the options for that.
@@ -69,6 +71,7 @@ pub fn add_level9(
 ) -> Result<Vec<u8>, Reported> {
     if options.profile.0.stage == Stage::Pixel && !options.relaxed {
         check_interpolation(interface, session)?;
+        check_textures(interface, session)?;
     }
     let data = &fit(checked, options, session, |legal| d3d9::generate_level9(Input { interface, ..legal.input() }))?;
     let mut container = Container::read(bytecode).expect("the container has just been written");
@@ -87,6 +90,20 @@ fn check_interpolation(interface: &Interface, session: &mut Session) -> Result<(
         };
         let message = format!("{what} unsupported on {} (--relaxed allows it)", interface.profile);
         return Err(session.diagnostics.error(NOT_INTERPOLATED, row.location, message));
+    }
+    Ok(())
+}
+
+/// A level 9 device cannot create an array or a 1D texture. That of `tex1D` is a plane.
+fn check_textures(interface: &Interface, session: &mut Session) -> Result<(), Reported> {
+    for texture in interface.resources.iter().filter(|it| it.is_used()) {
+        let (code, what) = match texture.dimension {
+            Dimension::Texture1D => (NO_1D_TEXTURES, "1D textures (--relaxed allows them)"),
+            dimension if dimension.is_array() => (UNSUPPORTED_TEXTURE, "texture arrays"),
+            _ => continue,
+        };
+        let message = format!("'{}': {} has no {what}", texture.name, interface.profile);
+        return Err(session.diagnostics.error(code, texture.location, message));
     }
     Ok(())
 }

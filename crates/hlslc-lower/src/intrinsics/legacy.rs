@@ -64,10 +64,13 @@ pub fn frexp(lanes: &mut Lanes<'_>, x: &[Value]) -> Values {
     lanes.multiply(x, &scale).into_iter().chain(exponent).collect()
 }
 
-/// As the `lit` instruction has it, a cosine of 0 gives no highlight. Selection knows this form.
-pub fn lit(lanes: &mut Lanes<'_>, diffuse: &[Value], half: &[Value], shininess: &[Value]) -> Values {
+/// As the `lit` instruction has it, a cosine of 0 gives no highlight. The instruction also limits the exponent, so it
+/// must not be selected for a power that the source masks by itself. Where the target `has_instruction`, the second
+/// test is therefore written `-half < half`, and selection knows only that form.
+pub fn lit(lanes: &mut Lanes<'_>, [diffuse, half, shininess]: [&[Value]; 3], has_instruction: bool) -> Values {
     let (zero, [one]) = (lanes.real(diffuse, 0.0), lanes.real(diffuse, 1.0));
-    let faces = lanes.binary(Op::FLt, &zero, &[diffuse[0], half[0]]);
+    let bound = if has_instruction { lanes.negate(half)[0] } else { zero[0] };
+    let faces = lanes.binary(Op::FLt, &[zero[0], bound], &[diffuse[0], half[0]]);
     let (is_lit, logarithm) = (lanes.reduce(Op::And, &faces), lanes.unary(Op::Log2, half));
     let product = lanes.multiply(&logarithm, shininess);
     let power = lanes.unary(Op::Exp2, &product);

@@ -100,6 +100,7 @@ fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, ty: TypeId, result: TypeId
         if cx.options.direct3d9.is_some_and(|it| it.version.major == 1) { 20 } else { float::PRODUCTS_IN_A_POWER };
     // The expressions of an `fx_2_0` effect have its profile, and none of the hardware's limits.
     let is_legacy = cx.is_for_direct3d9() || cx.options.profile.is_direct3d9();
+    let has_lit = cx.options.direct3d9.is_some_and(|it| it.has_lit());
     use Intrinsic as I;
     let [a, b, c] = [0, 1, 2].map(|position| inputs.get(position).map_or(&[][..], |input| input));
     let (scalar, lanes) = (scalar_of(ty), &mut Lanes(&mut cx.builder));
@@ -168,7 +169,7 @@ fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, ty: TypeId, result: TypeId
         I::Normalize => geometric::normalize(lanes, a),
         I::Reflect => geometric::reflect(lanes, a, b),
         I::Refract => geometric::refract(lanes, a, b, c),
-        I::Lit if is_legacy => legacy::lit(lanes, a, b, c),
+        I::Lit if is_legacy => legacy::lit(lanes, [a, b, c], has_lit),
         I::Lit => float::lit(lanes, a, b, c),
         I::ColorToUbyte4 => float::color_to_bytes(lanes, a),
         I::Determinant => geometric::determinant(lanes, a),

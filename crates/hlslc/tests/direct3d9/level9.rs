@@ -152,3 +152,11 @@ fn the_row_of_a_clip_plane_has_no_unwritten_lane() {
     let element = [0_u32, 2, 3, 1, 0x00_01].map(u32::to_le_bytes).concat();
     assert!(bytes.windows(element.len()).any(|window| window == element));
 }
+
+#[test]
+fn a_texture_is_neither_a_line_nor_an_array() {
+    for (ty, code) in [("Texture1D", "error X4597"), ("Texture2DArray", "error X4545")] {
+        let text = format!("{ty} t; SamplerState s; float4 main(float x : X) : SV_Target {{ return t.Sample(s, x); }}");
+        assert!(crate::listing("ps_4_0_level_9_3", &text).unwrap_err().contains(code), "{ty}");
+    }
+}

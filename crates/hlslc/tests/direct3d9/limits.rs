@@ -139,6 +139,13 @@ fn a_highlight_is_one_instruction_before_model_3() {
     "#]],
     );
     assert!(!listing("vs_3_0", text).unwrap().contains("lit "));
+    assert!(listing("vs_2_0", &text.replace("dot(normal, halfway)", "-normal.x")).unwrap().contains("lit "));
+}
+
+#[test]
+fn a_masked_power_keeps_an_exponent_that_lit_would_limit() {
+    let text = "float4 main(float2 p : POSITION) : POSITION { return p.x > 0 && p.y > 0 ? pow(p.y, 500) : 0; }";
+    assert!(!listing("vs_2_0", text).unwrap().contains("lit "));
 }
 
 #[test]

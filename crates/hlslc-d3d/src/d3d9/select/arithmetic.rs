@@ -37,24 +37,22 @@ fn normalised(function: &Function, product: Value) -> Option<(Value, usize)> {
     (lanes[..3] == lanes[3..]).then_some((factor, lane))
 }
 
-/// The two cosines and the exponent, if a product is the highlight of `lit`: a power that counts only where both
-/// cosines are positive.
+/// The two cosines and the exponent, if a product is the highlight of `lit`: a power that counts only where
+/// `0 < diffuse` and `-half < half`.
 fn highlight(Input { function, capabilities, .. }: Input<'_>, product: Value) -> Option<[Value; 3]> {
     // The factors, with one that `op` computes first.
     let factors = |product: Value, op: Op| {
         let [a, b] = function.matches(product, Op::FMul)?;
         [[a, b], [b, a]].into_iter().find_map(|[own, other]| Some((function.matches::<1>(own, op)?[0], other)))
     };
-    let (scaled, is_lit) = factors(product, Op::Exp2).filter(|_| capabilities.version.major < 3)?;
+    let (scaled, is_lit) = factors(product, Op::Exp2).filter(|_| capabilities.has_lit())?;
     let (half, exponent) = factors(scaled, Op::Log2)?;
-    let tested = function.matches::<2>(is_lit, Op::FMul)?.map(|test| match function.matches(test, Op::SetLess)? {
-        [zero, cosine] if function.float_constant(zero) == Some(0.0) => Some(cosine),
-        _ => None,
-    });
-    match tested {
-        [Some(diffuse), Some(other)] | [Some(other), Some(diffuse)] if other == half => Some([diffuse, half, exponent]),
-        _ => None,
-    }
+    let [first, second] = function.matches::<2>(is_lit, Op::FMul)?.map(|test| function.matches(test, Op::SetLess));
+    let is_negation = |a: Value, b: Value| function.matches(a, Op::FNeg) == Some([b]);
+    [[first?, second?], [second?, first?]].into_iter().find_map(|[[zero, diffuse], [bound, cosine]]| {
+        let is_marked = cosine == half && (is_negation(bound, half) || is_negation(half, bound));
+        (is_marked && function.float_constant(zero) == Some(0.0)).then_some([diffuse, half, exponent])
+    })
 }
 
 /// A `mad` costs no more than a sum, so a product that only sums read need not be computed by itself.
