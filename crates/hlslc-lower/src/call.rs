@@ -7,7 +7,7 @@ use hlslc_sema::types::{StructId, TypeId};
 use smallvec::SmallVec;
 
 use crate::context::{Context, Values};
-use crate::error::{Result, fail};
+use crate::error::{RECURSION, Result, fail};
 use crate::expression::scalar;
 use crate::instances::{self, Instance};
 use crate::linkage::{self, This};
@@ -43,6 +43,9 @@ pub fn inline(cx: &mut Context<'_>, call: ExpressionId, id: FunctionId, argument
 #[inline]
 fn run(cx: &mut Context<'_>, call: ExpressionId, id: FunctionId, outputs: &Outputs) -> Result<Values> {
     let function = &cx.program[id];
+    if cx.path.is_inside(id) {
+        return recursion(cx, call, function);
+    }
     cx.path.push(Step::Call(call, id));
     let mut values = run_body(cx, function)?;
     cx.path.pop();
@@ -53,6 +56,14 @@ fn run(cx: &mut Context<'_>, call: ExpressionId, id: FunctionId, outputs: &Outpu
     }
     copy_back(cx, id, outputs)?;
     Ok(values)
+}
+
+/// The checker has found all but the recursion that goes through an interface.
+#[cold]
+fn recursion(cx: &Context<'_>, call: ExpressionId, function: &Function) -> Result<Values> {
+    let name = &cx.input.names[function.name];
+    let message = format!("'{name}': recursive functions not allowed in {}", cx.options.profile);
+    fail(RECURSION, cx.program[call].location, message)
 }
 
 /// Gives what the function returns.

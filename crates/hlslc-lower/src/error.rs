@@ -9,6 +9,7 @@ pub type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 pub const NOT_A_LITERAL: Code = Code(3011);
 pub const CONFLICTING_MODIFIERS: Code = Code(3048);
 pub const NOT_ADDRESSABLE: Code = Code(3500);
+pub const RECURSION: Code = Code(3500);
 pub const MISSING_INPUT_SEMANTIC: Code = Code(3502);
 pub const MISSING_OUTPUT_SEMANTIC: Code = Code(3503);
 pub const OUT_OF_BOUNDS: Code = Code(3504);

@@ -30,6 +30,10 @@ impl Path {
         Self { steps: vec![Step::Entry(entry)], known: Vec::new() }
     }
 
+    pub fn is_inside(&self, function: FunctionId) -> bool {
+        self.steps.iter().any(|step| matches!(*step, Step::Entry(id) | Step::Call(_, id) if id == function))
+    }
+
     #[inline]
     pub fn push(&mut self, step: Step) {
         self.steps.push(step);

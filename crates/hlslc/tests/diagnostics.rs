@@ -379,3 +379,21 @@ fn an_array_varies_once_a_varying_value_is_stored_in_it() {
         expect!["a(2,55): error X3663: thread sync operation found in varying flow control"],
     );
 }
+
+#[test]
+fn a_call_through_an_interface_is_recursive_only_if_its_instance_is() {
+    let shader = |result| {
+        format!(
+            "interface I {{ float f(); }}; float call(I i) {{ return i.f(); }}
+            class Leaf : I {{ float v; float f() {{ return v; }} }};
+            class Twice : I {{ Leaf leaf; float f() {{ return 2 * call(leaf); }} }};
+            Twice twice; float main() : SV_Target {{ return {result}; }}"
+        )
+    };
+    check("ps_5_0", &shader("twice.f() + call(twice.leaf)"), expect![]);
+    check(
+        "ps_5_0",
+        &shader("call(twice)"),
+        expect!["a(3,65): error X3500: 'call': recursive functions not allowed in ps_5_0"],
+    );
+}

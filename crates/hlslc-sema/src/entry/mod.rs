@@ -138,17 +138,21 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn visit(&mut self, root: FunctionId, location: Location) {
-        let mut stack = Vec::new();
+        let (mut stack, mut open_interfaces) = (Vec::new(), 0);
         if self.open(root, location) {
             stack.push((root, self.program.successors(root)));
         }
         while let Some((function, callees)) = stack.last_mut() {
             match callees.next() {
+                // Only the elaborator knows which classes a call through an interface reaches.
+                Some((callee, _)) if open_interfaces > 0 && self.states[callee] == State::Open => {}
                 Some((callee, location)) if self.open(callee, location) => {
+                    open_interfaces += i32::from(self.program.is_abstract(callee));
                     stack.push((callee, self.program.successors(callee)));
                 }
                 Some(_) => {}
                 None => {
+                    open_interfaces -= i32::from(self.program.is_abstract(*function));
                     self.states[*function] = State::Done;
                     stack.pop();
                 }
