@@ -43,7 +43,7 @@ pub fn inline(cx: &mut Context<'_>, call: ExpressionId, id: FunctionId, argument
 #[inline]
 fn run(cx: &mut Context<'_>, call: ExpressionId, id: FunctionId, outputs: &Outputs) -> Result<Values> {
     let function = &cx.program[id];
-    if cx.path.is_inside(id) {
+    if cx.path.functions().any(|open| open == id) {
         return recursion(cx, call, function);
     }
     cx.path.push(Step::Call(call, id));

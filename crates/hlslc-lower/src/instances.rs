@@ -1,13 +1,13 @@
 //! Class instances as interfaces. Such an interface is an index into a list of the places that they stand for.
 
 use hlslc_ir::{Op, Value};
-use hlslc_sema::tree::{ExpressionId, ExpressionKind, Storage};
+use hlslc_sema::tree::{ExpressionId, ExpressionKind, VariableId};
 use hlslc_sema::types::{StructId, TypeKind};
 use rustc_hash::FxHashSet;
 
 use crate::context::{Context, Values};
 use crate::error::Result;
-use crate::place::{self, Place, Root};
+use crate::place::{self, Local, Place, Root};
 use crate::variables::Initial;
 
 #[derive(Clone)]
@@ -24,16 +24,21 @@ pub fn refer(cx: &mut Context<'_>, operand: ExpressionId) -> Result<Values> {
     let place = if is_store { place::locate_target(cx, operand)? } else { place::locate(cx, operand)? };
     let TypeKind::Struct(class) = cx.types.kind(place.ty) else { return place::read(cx, &place) };
     let lasts = match place.root {
-        Root::Slots(local) => local.variable.is_some_and(|id| {
-            !matches!(cx.program[id].storage, Storage::Local | Storage::Parameter)
-                || cx.program.referenced.contains(&id)
-        }),
+        Root::Slots(Local { variable: Some(id), .. }) if cx.program[id].is_written && !is_this(cx, id) => {
+            cx.needs.keep_for_interface(id)
+        }
         Root::Uniform(_) | Root::Memory(_) => true,
         _ => false,
     };
     let object = if lasts { Initial::Alias(place) } else { Initial::Values(place::read(cx, &place)?) };
     cx.instances.push(Instance { class, object });
     Ok(Values::from_slice(&[cx.builder.int(cx.instances.len() as u32 - 1)]))
+}
+
+/// A `this` has slots of its own only if the method's object is no place.
+fn is_this(cx: &Context<'_>, variable: VariableId) -> bool {
+    let mut open = cx.path.functions().map(|id| &cx.program[id]);
+    open.any(|function| function.has_this && cx.program[function.parameters][0] == variable)
 }
 
 /// The indexes that `interface` may be, unless one of them is not known or cannot be used here.

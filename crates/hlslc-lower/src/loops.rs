@@ -54,7 +54,7 @@ fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     let (node, location) = (&cx.program[id], cx.builder.location);
     let (body, step) = (&cx.program[node.body_writes], &cx.program[node.step_writes]);
     // Any call may reach what an interface stands for.
-    let mut written = variables::slots(cx, body.iter().chain(step).chain(&cx.program.referenced));
+    let mut written = variables::slots(cx, body.iter().chain(step).chain(&cx.needs.instances));
     let breakless = Breakless::new(cx, node);
     written.extend(breakless.iter().flat_map(Breakless::slots));
     cx.spend(written.len() as u32)?;

@@ -58,6 +58,8 @@ pub struct Needs {
     pub notices: Vec<Diagnostic>,
     /// The `inout` parameters that are the targets of atomics, and so stand for the memory that is passed.
     pub references: FxHashSet<VariableId>,
+    /// The variables that an interface may stand for. They last as long as the shader does.
+    pub instances: BTreeSet<VariableId>,
     /// The `groupshared` variables that a stage other than compute uses, and so has for itself.
     pub unshared: Vec<VariableId>,
     /// Whether this attempt added anything, which makes its result worthless.
@@ -78,6 +80,12 @@ impl Needs {
 
     pub fn keep_in_memory(&mut self, part: ArrayPart) {
         self.grew |= self.arrays.insert(part);
+    }
+
+    /// Whether this attempt can rely on that.
+    pub fn keep_for_interface(&mut self, variable: VariableId) -> bool {
+        self.grew |= self.instances.insert(variable);
+        !self.grew
     }
 
     pub fn unshare(&mut self, variable: VariableId) {

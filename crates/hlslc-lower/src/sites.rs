@@ -30,8 +30,12 @@ impl Path {
         Self { steps: vec![Step::Entry(entry)], known: Vec::new() }
     }
 
-    pub fn is_inside(&self, function: FunctionId) -> bool {
-        self.steps.iter().any(|step| matches!(*step, Step::Entry(id) | Step::Call(_, id) if id == function))
+    /// The functions that the walk is in.
+    pub fn functions(&self) -> impl Iterator<Item = FunctionId> {
+        self.steps.iter().filter_map(|step| match *step {
+            Step::Entry(id) | Step::Call(_, id) => Some(id),
+            Step::Trip(..) | Step::Loop(_) => None,
+        })
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Where each variable lives while it is in scope.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use hlslc_base::diagnostic::Diagnostic;
@@ -46,6 +46,8 @@ pub struct Variables {
     /// Every inlining of a function shares these, as no two are active at once.
     arrays: BTreeMap<(VariableId, u32), MemoryArray>,
     tables: FxHashMap<ExpressionId, MemoryArray>,
+    /// The locals that have their slots from the start, for the sake of an interface.
+    lasting: BTreeSet<VariableId>,
     shared_bytes: u32,
 }
 
@@ -59,7 +61,14 @@ pub struct Mark {
 impl Variables {
     pub fn new(count: usize) -> Self {
         let homes = IdVec::filled(count, Home::Elsewhere);
-        Self { homes, aliases: Vec::new(), arrays: BTreeMap::new(), tables: FxHashMap::default(), shared_bytes: 0 }
+        Self {
+            homes,
+            aliases: Vec::new(),
+            arrays: BTreeMap::new(),
+            tables: FxHashMap::default(),
+            lasting: BTreeSet::new(),
+            shared_bytes: 0,
+        }
     }
 
     /// The array in memory that holds a component of a variable.
@@ -106,10 +115,11 @@ pub fn begin(cx: &mut Context<'_>) -> Result<()> {
         cx.description.warnings.push(Diagnostic::warning(NO_SHARED_MEMORY, program[id].location, message));
         bind(cx, id, Initial::Unset)?;
     }
-    for &id in
-        program.referenced.iter().filter(|&&id| matches!(program[id].storage, Storage::Local | Storage::Parameter))
-    {
-        bind(cx, id, Initial::Unset)?;
+    for id in cx.needs.instances.clone() {
+        if matches!(program[id].storage, Storage::Local | Storage::Parameter) {
+            bind(cx, id, Initial::Unset)?;
+            cx.variables.lasting.insert(id);
+        }
     }
     let statics = program.statics.iter().copied().filter(|&id| program.constant_value(id).is_none());
     // An initializer may call a function that reads a later static.
@@ -179,7 +189,7 @@ pub fn bind(cx: &mut Context<'_>, id: VariableId, initial: Initial) -> Result<()
         Initial::Unset => None,
     };
     let ty = cx.program[id].ty;
-    if matches!(cx.variables.homes[id], Home::Slots(_)) && cx.program.referenced.contains(&id) {
+    if matches!(cx.variables.homes[id], Home::Slots(_)) && cx.variables.lasting.contains(&id) {
         // It has had its slots from the start.
         let (own, values) = (place(cx, id)?, values.map_or_else(|| cx.filled(ty, Builder::undefined), Ok)?);
         return place::write(cx, &own, &values);

@@ -7,7 +7,6 @@ mod entry;
 mod expression;
 mod statement;
 
-use std::collections::BTreeSet;
 use std::ops::Index;
 
 use hlslc_base::id::{IdVec, List, Pool};
@@ -61,8 +60,6 @@ pub struct Program {
     pub(crate) callees: Pool<(FunctionId, Location)>,
     pub(crate) requirements: Pool<Requirement>,
 
-    /// The variables that an interface may stand for. They last as long as the shader does.
-    pub referenced: BTreeSet<VariableId>,
     /// How many uniforms and resources there are, with the members of their structs.
     pub uniform_members: u64,
     /// What the initializers of statics call, and what those of global ones need.

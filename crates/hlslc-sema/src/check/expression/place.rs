@@ -145,7 +145,7 @@ pub fn lend(cx: &mut Context, object: ExpressionId, may_write: bool) -> bool {
     true
 }
 
-/// Notes that an interface stands for `instance` from here on.
+/// Notes that an interface stands for `instance`, and so may write to it.
 pub fn refer_to(cx: &mut Context, instance: ExpressionId) {
     let Ok((Root::Variable(variable), _)) = trace(cx, instance) else { return };
     let is_private = !cx.program[variable].is_global_uniform();
@@ -153,10 +153,6 @@ pub fn refer_to(cx: &mut Context, instance: ExpressionId) {
     let is_code = cx.body.function.is_some() || cx.options.profile.stage != Stage::Effect;
     if is_code && (is_private || cx.program.types.has_writing_method(cx.ty(instance))) {
         note_store(cx, variable);
-        // `this` is another variable's place.
-        if Some(variable) != cx.body.this {
-            cx.program.referenced.insert(variable);
-        }
     }
 }
 
