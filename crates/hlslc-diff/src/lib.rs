@@ -161,3 +161,24 @@ fn run_trials(mut subjects: [Subject<'_>; 2], numbers: impl Iterator<Item = u32>
         trials => Verdict::Same { trials, arms: subjects[0].arms() },
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use hlslc::{Options, Source};
+
+    use super::*;
+    use crate::run::FUEL_PER_RUN;
+
+    #[test]
+    fn a_shader_that_never_ends_cannot_be_judged() {
+        let text = "int n; float4 main(float4 a : A, float4 b : B) : SV_Target {
+            [loop] while (n != n * n + 7) a += b; return a; }";
+        let output = hlslc::compile(Source::new("a.hlsl", text), &Options::new("ps_5_0".parse().unwrap())).unwrap();
+        let module = lift(&output.bytes).unwrap();
+        // Only the end of the budget is left, which two trials overdraw.
+        let mut subjects = [&module; 2].map(Subject::new);
+        subjects[0].spent = BUDGET - FUEL_PER_RUN * 3 / 2;
+        let numbers = (0..).inspect(|&number| assert!(number <= 2, "the trials outlast the budget"));
+        assert_eq!(run_trials(subjects, numbers).to_string(), "cannot tell: the shaders run for too long");
+    }
+}

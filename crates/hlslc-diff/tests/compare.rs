@@ -106,16 +106,6 @@ fn a_texture_shows_where_it_is_sampled() {
 }
 
 #[test]
-fn a_shader_that_never_ends_cannot_be_judged() {
-    check(
-        "ps_5_0",
-        PIXEL,
-        ["[loop] while (n != n * n + 7) a += b; return a;"; 2],
-        expect!["cannot tell: the shaders run for too long"],
-    );
-}
-
-#[test]
 fn a_shader_that_hangs_only_now_and_then_does_not_pass() {
     check(
         "ps_5_0",
