@@ -95,6 +95,10 @@ fn declare_unused_rows(globals: &mut Globals<'_>) {
         for (varying, row) in interface.varyings(signature).enumerate() {
             let is_needed = match (stage, signature) {
                 _ if settings.preserve_interface => true,
+                // It would need a device with several streams, and no stage reads it.
+                _ if row.stream > 0 && interface.properties.geometry.streams[usize::from(row.stream)].is_none() => {
+                    false
+                }
                 (Stage::Pixel, Signature::Input) => is_direct3d && varyings::is_per_sample(row),
                 (Stage::Pixel, _) if !is_direct3d => row.system_value == SystemValue::Target,
                 (Stage::Pixel, _) | (_, Signature::Input) | (Stage::Domain, Signature::PatchConstant) => false,

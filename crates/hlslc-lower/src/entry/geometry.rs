@@ -104,6 +104,9 @@ pub fn declare_stream(cx: &mut Context<'_>, id: VariableId) -> Result<()> {
 
 /// Records the topologies, once it is known which streams are used.
 pub fn declare_streams(cx: &mut Context<'_>) -> Result<()> {
+    if cx.options.varyings_are_variables {
+        declare_unwritten_streams(cx)?;
+    }
     let streams = &mut cx.description.interface.properties.geometry.streams;
     let used = || cx.ports.streams.iter().enumerate().filter(|(_, stream)| stream.is_used);
     for (number, stream) in used() {
@@ -119,8 +122,25 @@ pub fn declare_streams(cx: &mut Context<'_>) -> Result<()> {
     Ok(())
 }
 
+/// DXC gives every stream its locations, and takes the topology from the declaration.
+fn declare_unwritten_streams(cx: &mut Context<'_>) -> Result<()> {
+    for number in 0..cx.ports.streams.len().min(most_streams(cx)) {
+        if let Stream { vertex, port: None, .. } = cx.ports.streams[number] {
+            rows::declare(cx, vertex, Signature::Output, Site::Output, number as u8)?;
+        }
+    }
+    if cx.ports.streams.iter().all(|stream| !stream.is_used) {
+        cx.description.interface.properties.geometry.streams[0] = cx.ports.streams.first().map(|it| it.topology);
+    }
+    Ok(())
+}
+
+fn most_streams(cx: &Context<'_>) -> usize {
+    if cx.options.profile.model >= Model::V5_0 { 4 } else { 1 }
+}
+
 fn use_stream(cx: &mut Context<'_>, stream: Value) -> Result<usize> {
-    let most = if cx.options.profile.model >= Model::V5_0 { 4 } else { 1 };
+    let most = most_streams(cx);
     let message = match cx.builder.constant(stream).map(|number| number as usize) {
         Some(number) if number < most.min(cx.ports.streams.len()) => {
             cx.ports.streams[number].is_used = true;

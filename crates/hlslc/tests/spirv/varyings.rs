@@ -268,3 +268,24 @@ fn a_matrix_uses_up_only_its_own_semantic() {
         expect!["a.hlsl(1,78): error X4503: semantic 'T0' is used for inputs at different locations"],
     );
 }
+
+#[test]
+fn a_stream_that_is_never_written_keeps_its_locations() {
+    let text = |body: &str| {
+        format!(
+            "struct A {{ float a : A, b : B; }}; struct C {{ float c : C; }}; [maxvertexcount(1)]
+        void main(point C v[1], inout PointStream<A> a, inout PointStream<C> c) {{ {body} }}"
+        )
+    };
+    check(
+        "gs_5_0",
+        &text("c.Append((C)0);"),
+        |_| {},
+        expect![[r#"
+        out.var.A Location 0
+        out.var.B Location 1
+        out.var.C Location 2"#]],
+    );
+    let first_only = compile("gs_5_0", &text("a.Append((A)0);"), |_| {}).unwrap();
+    assert!(!has_capability(&first_only, Capability::GeometryStreams));
+}
