@@ -196,3 +196,18 @@ fn a_loop_that_cannot_be_left_idles_after_its_break() {
         check(compare(&compile("vs_3_0", &text), &compile("vs_2_0", &text)));
     }
 }
+
+#[test]
+fn the_trips_after_a_break_do_not_overflow_in_vs_2_0() {
+    for the_loop in [
+        "for (int i = 0; i < n; i++, t *= 2) { if (t > a.x) break; a.y += t; }",
+        "for (int i = 0; i < 200; t *= 2, i++) { if (t > a.x) return a * t; a.y += t; }",
+        "for (int i = 0; i < 200; i++) { if (i > a.x) break; a.y += exp2(i); }",
+    ] {
+        let text = format!(
+            "int n; float4 main(float4 a : POSITION) : POSITION {{
+            float t = 1; a.x = min(a.x, 9); [loop] {the_loop} return a * t; }}"
+        );
+        check(compare(&compile("vs_3_0", &text), &compile("vs_2_0", &text)));
+    }
+}

@@ -9,6 +9,15 @@ impl Function {
         self.matches(value, Op::Param).filter(|_| value > opener)
     }
 
+    /// The loop parameter that `value` is, or that it is for as long as a loop with no `break` instruction runs.
+    pub fn parameter_behind(&self, value: Value) -> Option<Value> {
+        let parameter = match self.matches(value, Op::Select) {
+            Some([is_running, counter, _]) if self[is_running].op == Op::Param => counter,
+            _ => value,
+        };
+        Some(parameter).filter(|&it| self[it].op == Op::Param)
+    }
+
     /// The integer uniform of `for (i = 0; i < uniform; i++)`, with a counter of any type. `is_done` ends the loop.
     pub fn uniform_trips(&self, opener: Value, is_done: Value) -> Option<Value> {
         let as_integers = self.matches(is_done, Op::IGe).or(self.matches(is_done, Op::UGe));

@@ -59,7 +59,7 @@ fn trips_within(function: &Function, index: Value, length: u32) -> Option<u32> {
         _ => (scaled, 1),
     };
     let trips = length.checked_sub(first)?.div_ceil(step.max(1));
-    (function[counter].op == Op::Param).then_some(trips)
+    function.parameter_behind(counter).and(Some(trips))
 }
 
 /// A rolled loop that has just ended.

@@ -52,10 +52,10 @@ pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
 
 fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     let (node, location) = (&cx.program[id], cx.builder.location);
-    let (body, step) = (&cx.program[node.body_writes], &cx.program[node.step_writes]);
+    let (in_body, in_step) = (&cx.program[node.body_writes], &cx.program[node.step_writes]);
     // Any call may reach what an interface stands for.
-    let mut written = variables::slots(cx, body.iter().chain(step).chain(&cx.needs.instances));
-    let breakless = Breakless::new(cx, node);
+    let mut written = variables::slots(cx, in_body.iter().chain(in_step).chain(&cx.needs.instances));
+    let mut breakless = Breakless::new(cx, node);
     written.extend(breakless.iter().flat_map(Breakless::slots));
     cx.spend(written.len() as u32)?;
     check_depth(cx)?;
@@ -70,12 +70,16 @@ fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     cx.builder.place_loop(Some(site));
     let on_continue = Some(Continue::Repeat(label, id));
     cx.jumps = Jumps { on_break: Some(label), on_continue, ..cx.jumps };
-    let state = |cx: &Context<'_>| breakless.as_ref().map(|_| written.iter().map(|&slot| cx.slots.get(slot)).collect());
+    let is_emulated = breakless.is_some();
+    let state = |cx: &Context<'_>| is_emulated.then(|| written.iter().map(|&slot| cx.slots.get(slot)).collect());
     let before: Option<Values> = state(cx);
     let is_done = if node.tests_first { test(cx, node, label)? } else { None };
     // The test runs on after a `break`, so it must change nothing.
-    let guard = breakless.as_ref().filter(|_| is_done.is_some() && state(cx) == before);
-    let guarded = guard.map(|guard| guard.begin_body(cx)).transpose()?;
+    let guard = match (&mut breakless, is_done) {
+        (Some(guard), Some(is_done)) if state(cx) == before => Some((guard.begin_body(cx, is_done)?, guard)),
+        _ => None,
+    };
+    let is_breakless = guard.is_some();
     let loops_before = cx.needs.loops_met;
     // Direct3D 9 has no `continue`.
     let needs_scope = cx.is_for_direct3d9() && node.exits.contains(Exits::CONTINUE) && cx.builder.is_reachable();
@@ -85,15 +89,18 @@ fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     if scope.is_some() {
         cx.slots.end(&mut cx.builder);
     }
-    if let Some((guard, branch)) = guard.zip(guarded) {
+    if let Some((branch, guard)) = guard {
         guard.end_body(cx, branch);
+        guard.step(cx, |cx| step(cx, node))?;
+        cx.slots.repeat(&mut cx.builder, label);
+    } else {
+        end_trip(cx, label, id)?;
     }
-    end_trip(cx, label, id)?;
     cx.builder.location = location;
     cx.slots.end(&mut cx.builder);
     let can_jump = cx.options.direct3d9.is_some_and(|it| it.flow == FlowControl::Dynamic);
     let has_jumps = needs_scope && can_jump || cx.needs.loops_met > loops_before;
-    indexed_loops::settle(cx, Rolled { site, opener, is_done, has_jumps, is_breakless: guard.is_some() });
+    indexed_loops::settle(cx, Rolled { site, opener, is_done, has_jumps, is_breakless });
     if let Some(breakless) = breakless {
         breakless.end_loop(cx);
     }

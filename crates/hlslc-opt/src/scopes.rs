@@ -17,6 +17,7 @@ use hlslc_base::id::IdVec;
 use hlslc_ir::{Branch, Contents, Function, Hint, Op, Region, Slot, Value};
 use smallvec::SmallVec;
 
+use crate::direct3d9::tests_bool_register;
 use crate::rebuild::{Input, Rebuilder, Rewrite};
 
 /// Guards nest until the code is this deep, and then follow one another. Direct3D allows 64 levels.
@@ -225,11 +226,18 @@ impl RemoveScopes {
     fn close_guards(&self, rebuilder: &mut Rebuilder<'_>, remainder: &mut Remainder, next: Value) {
         while let Some((branch, before)) = remainder.guards.pop() {
             let is_needed = |&value: &Value| self.last_uses[value] >= next;
-            let needed: SmallVec<[Value; 8]> = remainder.defined.drain(before..).filter(is_needed).collect();
+            let (repeated, needed): (SmallVec<[Value; 8]>, SmallVec<[Value; 8]>) = remainder
+                .defined
+                .drain(before..)
+                .filter(is_needed)
+                .partition(|&value| tests_bool_register(rebuilder.input, value));
             let mut kept: SmallVec<[Value; 8]> = needed.iter().map(|&value| rebuilder.get(value)).collect();
             rebuilder.slots.end_if_keeping(&mut rebuilder.builder, branch, &mut kept);
             needed.iter().zip(kept).for_each(|(&old, new)| rebuilder.set(old, new));
-            remainder.defined.extend(needed);
+            for &test in &repeated {
+                rebuilder.copy_as(test, rebuilder.old[test]);
+            }
+            remainder.defined.extend(needed.into_iter().chain(repeated));
         }
     }
 }

@@ -36,6 +36,11 @@ pub(super) fn bool_register(target: Direct3d9<'_>, function: &Function, value: V
     })
 }
 
+/// Whether `value` is a test that a `b#` register can decide, as it cannot once the test has passed through a merge.
+pub(crate) fn tests_bool_register(input: Input<'_>, value: Value) -> bool {
+    input.options.direct3d9.is_some_and(|target| bool_register(target, input.function, value).is_some())
+}
+
 fn resource_of<'a>(target: Direct3d9<'a>, function: &Function, uniform: Value) -> &'a Resource {
     &target.interface.resources[function[function.operand(uniform, 0)].resource()]
 }
@@ -152,7 +157,7 @@ pub(super) fn gives_way(input: Input<'_>, outer: Value, inner: Counted) -> bool 
         let Some([_, row]) = function.matches(value, Op::Uniform) else { return false };
         let scaled = function.split_offset(row).0;
         let counter = function.matches(scaled, Op::IMul).map_or(scaled, |[counter, _]| counter);
-        function[counter].op == Op::Param && function.loop_of(counter).0 == outer
+        function.parameter_behind(counter).is_some_and(|counter| function.loop_of(counter).0 == outer)
     };
     matches!(inner.trips, Trips::Uniform(_))
         && inner.is_static()

@@ -299,6 +299,7 @@ impl<'a> Legalise<'a> {
             Op::FMin | Op::IMin | Op::UMin => floats.bound(Op::FMin, a, b),
             Op::FMax | Op::IMax | Op::UMax => floats.bound(Op::FMax, a, b),
             Op::UDiv => floats.quotient(a, b),
+            Op::URem if a == b && old.rules == Rules::Relaxed => floats.builder.float(0.0),
             Op::URem => {
                 let quotient = floats.quotient(a, b);
                 floats.remainder(a, b, quotient)

@@ -18,7 +18,7 @@ mod truth;
 use hlslc_base::capabilities::Capabilities;
 use hlslc_base::interface::Interface;
 
-pub(crate) use self::flow::{can_run_in_vain, cannot_branch, is_static, must_branch};
+pub(crate) use self::flow::{can_run_in_vain, cannot_branch, is_static, must_branch, tests_bool_register};
 pub use self::legalise::legalise;
 pub use self::precomputed::read_precomputed;
 

@@ -123,3 +123,19 @@ fn a_branch_on_a_b_register_outlives_the_branch_around_it() {
         if (p.x > 0) { if (b) p *= p.yzwx; p += 1; } return p; }";
     assert!(listing("vs_2_0", text).unwrap().contains("if b2"));
 }
+
+#[test]
+fn a_branch_on_a_b_register_stays_in_every_unrolled_trip() {
+    let text = "int n; bool b : register(b2); float4 main(float4 p : POSITION) : POSITION {
+        [unroll(6)] for (int i = 0; i < n; i++) if (b) p *= p; return p; }";
+    for profile in ["vs_2_0", "vs_2_a"] {
+        assert_eq!(listing(profile, text).unwrap().matches("if b2").count(), 6);
+    }
+}
+
+#[test]
+fn a_uniform_that_divides_itself_is_not_read() {
+    for body in ["p *= n % n;", "p *= n / n;", "p *= five[0] / five[0] + fmod(four[0], four[0]);"] {
+        assert_eq!(outline("vs_2_0", body), "", "{body}");
+    }
+}
