@@ -67,7 +67,7 @@ pub struct SourceMap {
 
 impl Default for SourceMap {
     fn default() -> Self {
-        Self { text: vec![0], files: Vec::new() }
+        Self { text: Vec::new(), files: Vec::new() }
     }
 }
 
@@ -107,12 +107,14 @@ impl SourceMap {
 
     /// Adds text that is in no file, such as the spelling of a pasted token.
     pub fn add_text(&mut self, text: &[u8]) -> Result<Range<usize>, TooLarge> {
-        let start = self.text.len();
+        // Offset 0 is `Location::NONE`.
+        let start = self.text.len().max(1);
         if text.len() > limits::SOURCE_BYTES.saturating_sub(start) {
             return Err(TooLarge);
         }
         // The gap gives the end of a file a location of its own. The slack spares small additions a copy of it all.
         self.text.reserve(text.len() + 256);
+        self.text.resize(start, 0);
         self.text.extend_from_slice(text);
         self.text.push(0);
         Ok(start..start + text.len())

@@ -370,7 +370,7 @@ impl Function {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn would_be_free(&self, op: Op, operands: &[Value]) -> bool {
         match op {
             Op::Constant | Op::Undefined | Op::Shared => true,

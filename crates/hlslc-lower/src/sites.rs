@@ -5,6 +5,7 @@ use hlslc_base::source::Location;
 use hlslc_ir::LoopSite;
 use hlslc_sema::tree::{ExpressionId, FunctionId, LoopId};
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Step {
@@ -20,14 +21,14 @@ pub enum Step {
 /// The steps from the entry point to where the walk is. They get numbers only once a loop is met.
 #[derive(Default)]
 pub struct Path {
-    steps: Vec<Step>,
+    steps: SmallVec<[Step; 8]>,
     /// The sites of the first few steps.
     known: Vec<LoopSite>,
 }
 
 impl Path {
     pub fn new(entry: FunctionId) -> Self {
-        Self { steps: vec![Step::Entry(entry)], known: Vec::new() }
+        Self { steps: smallvec![Step::Entry(entry)], known: Vec::new() }
     }
 
     /// The functions that the walk is in.

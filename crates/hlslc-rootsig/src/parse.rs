@@ -62,15 +62,15 @@ fn unexpected<T>(word: &str, expected: &str) -> Result<T> {
 impl<'a> Parser<'a> {
     /// The next word or sign. It is empty at the end.
     fn peek(&self) -> &'a str {
-        let rest = self.rest.trim_start();
-        let is_part = |c: char| c.is_ascii_alphanumeric() || "_.+-".contains(c);
-        let length = rest.find(|c| !is_part(c)).unwrap_or(rest.len());
+        let rest = self.rest.trim_ascii_start();
+        let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'+' | b'-');
+        let length = rest.bytes().take_while(is_part).count();
         &rest[..length.max(rest.chars().next().map_or(0, char::len_utf8))]
     }
 
     fn next(&mut self) -> &'a str {
         let word = self.peek();
-        self.rest = &self.rest.trim_start()[word.len()..];
+        self.rest = &self.rest.trim_ascii_start()[word.len()..];
         word
     }
 

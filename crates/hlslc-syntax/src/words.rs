@@ -54,6 +54,10 @@ spelled_enum! {
         Defined = "defined",
         File = "__FILE__",
         Line = "__LINE__",
+        D3dx = "D3DX",
+        Direct3d = "DIRECT3D",
+        D3dxVersion = "D3DX_VERSION",
+        HlslVersion = "HLSL_VERSION",
     }
 }
 

@@ -70,7 +70,13 @@ fn pack_source_vectors(code: &mut Code) {
 #[inline]
 fn are_alike(code: &Code, a: InstructionId, b: InstructionId) -> bool {
     let (a, b) = (&code.instructions[a], &code.instructions[b]);
-    let components = || a.results.iter().chain(&b.results).map(|result| result.component);
+    let span = || {
+        let (mut least, mut most) = (u32::MAX, 0);
+        for component in a.results.iter().chain(&b.results).map(|result| result.component) {
+            (least, most) = (least.min(component), most.max(component));
+        }
+        most.checked_sub(least)
+    };
     a.opcode() == b.opcode()
         && (a.kind, b.kind) == (Kind::Packable, Kind::Packable)
         && a.results.len() + b.results.len() <= WIDTH
@@ -78,7 +84,7 @@ fn are_alike(code: &Code, a: InstructionId, b: InstructionId) -> bool {
         && a.is_minimum_precision == b.is_minimum_precision
         && a.direct3d9 == b.direct3d9
         && a.other.or(b.other).is_none()
-        && components().max() < components().min().map(|least| least.saturating_add(WIDTH as u32))
+        && span().is_some_and(|span| span < WIDTH as u32)
 }
 
 #[inline]

@@ -7,7 +7,7 @@ use hlslc_base::source::Location;
 use hlslc_bytecode::Lane;
 use hlslc_bytecode::dxbc::{Modifier, Opcode, Test};
 use hlslc_ir::{Access, Body, Function, Liveness, Op, Phase, Rules, Type, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::registers::{self, Arrays};
 use crate::machine::{Argument, Code, Instruction, Kind, Register, RegisterId, Role, Scalar, Source, Subscript};
@@ -49,10 +49,13 @@ impl<'a> Context<'a> {
         arrays: &'a Arrays,
     ) -> Self {
         let function = &body.function;
+        /// A guess at the inputs, outputs and constants of a small shader.
+        const REGISTERS: usize = 14;
         let code = Code {
-            instructions: IdVec::with_capacity(function.size() / 2),
+            instructions: IdVec::with_capacity(function.size()),
             arguments: hlslc_base::id::Pool::with_capacity(function.size()),
-            order: Vec::with_capacity(function.size() / 2),
+            order: Vec::with_capacity(function.size()),
+            registers: IdVec::with_capacity(REGISTERS),
             ..Code::default()
         };
         Self {
@@ -67,7 +70,7 @@ impl<'a> Context<'a> {
             block: 0,
             memory_block: 0,
             demands: IdVec::filled(function.size(), Demand::default()),
-            register_ids: FxHashMap::default(),
+            register_ids: FxHashMap::with_capacity_and_hasher(REGISTERS, FxBuildHasher),
             preloaded: Vec::new(),
         }
     }

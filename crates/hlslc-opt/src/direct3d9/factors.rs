@@ -30,6 +30,7 @@ impl SharedFactors {
 }
 
 /// The operands of a product or a quotient without their literal factor, and that factor.
+#[inline]
 fn split(function: &Function, value: Value) -> Option<([Value; 2], f32)> {
     let [left, right] = function.matches(value, Op::FMul).or(function.matches(value, Op::FDiv))?;
     let scaled = |operand: Value| match (function[operand].op, function.operands(operand)) {

@@ -14,7 +14,7 @@ use super::writes::Writes;
 use super::{Checked, Options};
 use crate::tree::{
     Bits, Buffer, BufferKind, Exits, Expression, ExpressionId, ExpressionKind, FunctionId, Modifiers, Need, Program,
-    Requirement, Statement, Storage, Variable, VariableId,
+    Requirement, Statement, Storage, VariableId,
 };
 use crate::types::{EffectObject, Numeric, Object, ObjectKind, TypeId, TypeKind};
 use crate::{codes, constant};
@@ -230,13 +230,18 @@ impl<'a> Context<'a> {
     pub fn value(&self, expression: ExpressionId) -> Option<&[Bits]> {
         match self.program[expression].kind {
             ExpressionKind::Constant(components) => Some(&self.program[components]),
-            ExpressionKind::Variable(variable) => {
-                let Variable { modifiers, ty, .. } = self.program[variable];
-                let can_change = || self.body.function.is_some() && self.program.types.has_writing_method(ty);
-                self.program.constant_value(variable).filter(|_| modifiers.contains(Modifiers::CONST) && !can_change())
+            ExpressionKind::Variable(variable) if self.program[variable].modifiers.contains(Modifiers::CONST) => {
+                self.value_of_const(variable)
             }
             _ => None,
         }
+    }
+
+    #[inline(never)]
+    fn value_of_const(&self, variable: VariableId) -> Option<&[Bits]> {
+        let can_change =
+            || self.body.function.is_some() && self.program.types.has_writing_method(self.program[variable].ty);
+        self.program.constant_value(variable).filter(|_| !can_change())
     }
 
     /// The value of a constant with one component, truncated.

@@ -73,7 +73,7 @@ fn on_scalars(intrinsic: Intrinsic, a: f64, b: f64, c: f64) -> Option<f64> {
         Intrinsic::Exp => libm::exp(a),
         Intrinsic::Exp2 => scalar::exp2(a),
         Intrinsic::Floor => a.floor(),
-        Intrinsic::Fmod => a % b,
+        Intrinsic::Fmod => super::float_remainder(a, b),
         Intrinsic::Frac => a - a.floor(),
         Intrinsic::IsFinite => f64::from((a as f32).is_finite()),
         Intrinsic::IsInf => f64::from((a as f32).is_infinite()),

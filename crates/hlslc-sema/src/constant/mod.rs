@@ -3,7 +3,7 @@
 
 pub mod intrinsic;
 
-use hlslc_base::scalar::flush;
+use hlslc_base::scalar::{flush, fraction};
 
 use crate::tree::{BinaryOperator, Bits, UnaryOperator};
 use crate::types::Scalar;
@@ -73,6 +73,14 @@ pub fn binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: Scalar)
     }
 }
 
+/// Shaders compute a remainder from the fraction of a 32-bit quotient, so that of 1 and 0.1 is 0, and not nearly 0.1. This
+/// is the exact remainder, unless that lies at the other end of the divisor's range.
+fn float_remainder(a: f64, b: f64) -> f64 {
+    let quotient = a as f32 / b as f32;
+    let computed = f64::from(fraction(quotient.abs()).copysign(quotient) * b as f32);
+    if (a % b - computed).abs() > b.abs() / 2.0 && quotient.abs() < (1 << 22) as f32 { computed } else { a % b }
+}
+
 fn float_binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: Scalar) -> Option<Bits> {
     let is_wide = matches!(scalar, Scalar::Double | Scalar::LiteralFloat);
     let flushed = |value: f64| if is_wide { value } else { flush(value as f32).into() };
@@ -82,7 +90,8 @@ fn float_binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: Scala
         BinaryOperator::Subtract => left - right,
         BinaryOperator::Multiply => left * right,
         BinaryOperator::Divide => left / right,
-        BinaryOperator::Remainder => left % right,
+        BinaryOperator::Remainder if scalar == Scalar::Double => left % right,
+        BinaryOperator::Remainder => float_remainder(left, right),
         _ => return compare(operator, left, right),
     };
     // The sign and payload of a NaN that arithmetic makes depend on the host.

@@ -115,7 +115,7 @@ fn assignment(parser: &mut Parser) -> Parsed<Tree> {
     conditional_after(parser, left, location)
 }
 
-#[inline]
+#[inline(always)]
 fn conditional_after(parser: &mut Parser, left: Tree, location: Location) -> Parsed<Tree> {
     if parser.at(TokenKind::Question) {
         return conditional(parser, left, location);
@@ -123,7 +123,7 @@ fn conditional_after(parser: &mut Parser, left: Tree, location: Location) -> Par
     assignment_after(parser, left, location)
 }
 
-#[inline]
+#[inline(always)]
 fn assignment_after(parser: &mut Parser, left: Tree, location: Location) -> Parsed<Tree> {
     let operator = parser.token.kind.compound_assignment();
     if operator.is_none() && !parser.at(TokenKind::Equal) {
@@ -160,7 +160,7 @@ fn binary(parser: &mut Parser, tighter_than: Precedence) -> Parsed<Tree> {
     binary_after(parser, first, location, tighter_than)
 }
 
-#[inline]
+#[inline(always)]
 fn binary_after(parser: &mut Parser, first: Tree, location: Location, tighter_than: Precedence) -> Parsed<Tree> {
     match parser.token.kind.binary_operator() {
         Some((_, precedence)) if precedence > tighter_than => chain(parser, first, location, tighter_than),
@@ -243,7 +243,7 @@ fn cast(parser: &mut Parser) -> Parsed<Tree> {
     Ok(Tree { id: parser.ast.expressions.push(tree), height: operand.height + 1 })
 }
 
-#[inline]
+#[inline(always)]
 fn postfix(parser: &mut Parser, mut base: Tree, location: Location) -> Parsed<Tree> {
     loop {
         let (kind, height) = match parser.token.kind {
@@ -312,13 +312,19 @@ fn parenthesised(parser: &mut Parser) -> Parsed<Tree> {
     let mut tree = comma(parser)?;
     parser.expect(TokenKind::CloseParenthesis)?;
     while let Some(location) = inner_starts.pop() {
-        tree = postfix(parser, tree, location)?;
-        tree = binary_after(parser, tree, location, Precedence::Loosest)?;
-        tree = conditional_after(parser, tree, location)?;
-        tree = comma_after(parser, tree, location)?;
+        tree = expression_after(parser, tree, location)?;
         parser.expect(TokenKind::CloseParenthesis)?;
     }
     Ok(tree)
+}
+
+/// The whole expression that starts with a primary one.
+#[inline(never)]
+fn expression_after(parser: &mut Parser, primary: Tree, location: Location) -> Parsed<Tree> {
+    let tree = postfix(parser, primary, location)?;
+    let tree = binary_after(parser, tree, location, Precedence::Loosest)?;
+    let tree = conditional_after(parser, tree, location)?;
+    comma_after(parser, tree, location)
 }
 
 fn quoted(parser: &mut Parser) -> Parsed<Tree> {

@@ -82,6 +82,8 @@ pub fn run(tokens: Tokens, model: Model, source: &[u8], diagnostics: &mut Diagno
 
 /// A tree with room for what typical code of this many tokens needs.
 fn sized_ast(names: Interner, tokens: usize) -> Ast {
+    // A small source is far from typical.
+    let tokens = tokens + 128;
     Ast {
         expressions: IdVec::with_capacity(tokens / 2),
         statements: IdVec::with_capacity(tokens / 10),

@@ -125,6 +125,10 @@ fn invoke(preprocessor: &mut Preprocessor, id: MacroId, name: Token, reach: Reac
             };
             substitute(preprocessor, body, &arguments, name.location)?
         }
+        Form::Fixed(text) => {
+            append_text(preprocessor, text.as_bytes(), name)?;
+            start
+        }
         form @ (Form::Line | Form::File) => {
             let text = preprocessor.sources.map.position(name.location).map(|position| match form {
                 Form::Line => position.line.to_string().into_bytes(),

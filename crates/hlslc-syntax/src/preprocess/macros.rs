@@ -23,6 +23,8 @@ pub enum Form {
     Line,
     /// `__FILE__`
     File,
+    /// A predefined macro, with its text.
+    Fixed(&'static str),
 }
 
 pub struct Macro {
@@ -54,13 +56,19 @@ pub struct Macros {
 /// These are the first macros. They hold wherever the source has not defined their names.
 const BUILT_IN: [(Special, Form); 2] = [(Special::Line, Form::Line), (Special::File, Form::File)];
 
+const PREDEFINED: [(Special, &str); 4] =
+    [(Special::D3dx, ""), (Special::Direct3d, ""), (Special::D3dxVersion, "0xa2f"), (Special::HlslVersion, "0x2")];
+
 impl Macros {
     pub fn new() -> Self {
         let (parameters, bodies) = Default::default();
-        let mut macros = Self { by_name: IdVec::new(), era: 1, all: IdVec::new(), parameters, bodies };
+        let by_name = IdVec::filled(Special::ALL.len(), Meaning::default());
+        let mut macros = Self { by_name, era: 1, all: IdVec::with_capacity(16), parameters, bodies };
         for (name, form) in BUILT_IN {
-            macros.add(form, 0..0);
-            macros.bind(name.symbol(), None);
+            macros.by_name[name.symbol()].id = Some(macros.add(form, 0..0));
+        }
+        for (name, text) in PREDEFINED {
+            macros.by_name[name.symbol()].id = Some(macros.add(Form::Fixed(text), 0..0));
         }
         macros
     }

@@ -30,8 +30,6 @@ use macros::Macros;
 pub use pragma::{WarningPragmas, pack_matrix};
 pub use print::{print, print_run};
 
-const PREDEFINED: &[u8] = b"#define D3DX\n#define DIRECT3D\n#define D3DX_VERSION 0xa2f\n#define HLSL_VERSION 0x2\n";
-
 /// A source to read.
 pub struct Input<'a> {
     /// What diagnostics call the source.
@@ -102,10 +100,6 @@ pub fn run(
         depth: 0,
         is_plain: true,
     };
-    preprocessor.lexer = Lexer::new(preprocessor.add_file("<built in>", PREDEFINED, Location::NONE)?);
-    while preprocessor.lexer.next(preprocessor.sources.map.text(), &mut preprocessor.names).kind == TokenKind::Hash {
-        directive::obey(&mut preprocessor, Location::NONE)?;
-    }
     for (name, text) in input.defines {
         let line = format!("{name} {text}").replace('\n', " ");
         preprocessor.lexer = Lexer::new(preprocessor.add_file("<defines>", line.as_bytes(), Location::NONE)?);
