@@ -58,3 +58,7 @@ pub(super) fn too_large(input: Input<'_>) -> Box<Diagnostic> {
     let message = format!("the shader is too large: for Direct3D 9, it has over {DIRECT3D9_SIZE} scalar operations");
     Box::new(Diagnostic::error(Code::TOO_COMPLEX, input.location, message))
 }
+
+pub(super) fn is_far_too_long(fault: &Fault) -> bool {
+    matches!(*fault, Fault::Over { limit: Limit::Slots | Limit::ArithmeticSlots, count, most } if count - most > most / 2)
+}

@@ -129,6 +129,10 @@ fn program(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms) -> Result
         if let Some(shader) = best.take_if(|_| tried > 0 || !has_split) {
             return Ok(shader);
         }
+        // The later strategies save registers, and hardly any slots.
+        if strategy.sinks && fault.as_ref().is_some_and(limits::is_far_too_long) {
+            break;
+        }
     }
     best.ok_or_else(|| fault.map_or_else(|| limits::too_large(input), |fault| limits::explain(input, fault)))
 }

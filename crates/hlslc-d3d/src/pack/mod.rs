@@ -20,7 +20,7 @@ use hlslc_bytecode::dxbc::Opcode;
 
 use self::families::Families;
 use self::schedule::{Direction, Schedule};
-use crate::machine::{Argument, Code, Instruction, InstructionId, Kind, Role, Scalar, Source, WIDTH};
+use crate::machine::{Argument, Code, Instruction, InstructionId, Kind, Outcome, Role, Scalar, Source, WIDTH};
 
 /// How many unfilled instructions back a leftover looks for a partner. More would mainly lengthen lives.
 const LEFTOVER_REACH: usize = 24;
@@ -70,11 +70,9 @@ fn pack_source_vectors(code: &mut Code) {
 #[inline]
 fn are_alike(code: &Code, a: InstructionId, b: InstructionId) -> bool {
     let (a, b) = (&code.instructions[a], &code.instructions[b]);
+    let widen = |(least, most): (u32, u32), result: &Outcome| (least.min(result.component), most.max(result.component));
     let span = || {
-        let (mut least, mut most) = (u32::MAX, 0);
-        for component in a.results.iter().chain(&b.results).map(|result| result.component) {
-            (least, most) = (least.min(component), most.max(component));
-        }
+        let (least, most) = b.results.iter().fold(a.results.iter().fold((u32::MAX, 0), widen), widen);
         most.checked_sub(least)
     };
     a.opcode() == b.opcode()
