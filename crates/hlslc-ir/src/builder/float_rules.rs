@@ -127,9 +127,6 @@ fn multiply(builder: &mut Builder, left: Value, right: Value) -> Option<Value> {
 
 fn divide(builder: &mut Builder, left: Value, right: Value) -> Option<Value> {
     let ty = builder[left].ty;
-    if left == right && builder.allows(Rules::Relaxed) {
-        return Some(builder.real(ty, 1.0));
-    }
     if let Some(divisor) = builder.float_constant(right) {
         let is_power_of_two = divisor.to_bits() << (u64::BITS + 1 - f64::MANTISSA_DIGITS) == 0;
         let is_allowed = is_power_of_two || ty == Type::Float && builder.allows(Rules::Relaxed);

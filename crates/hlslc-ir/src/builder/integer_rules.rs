@@ -1,7 +1,7 @@
 //! Rewrites of integer arithmetic. All are exact. A shift left by a constant is kept as a product, so that an address
 //! has the one form `index * stride + constant`.
 
-use super::{Builder, Rules};
+use super::Builder;
 use crate::function::{Type, Value};
 use crate::op::Op;
 use crate::range::Range;
@@ -82,8 +82,6 @@ fn with_variable(builder: &mut Builder, op: Op, left: Value, right: Value) -> Op
     match op {
         Op::And | Op::Or | Op::IMin | Op::IMax | Op::UMin | Op::UMax if left == right => Some(left),
         Op::Xor if left == right => Some(builder.zero()),
-        // As in fxc, though 0 / 0 is all ones.
-        Op::UDiv if left == right && builder.allows(Rules::Relaxed) => Some(builder.int(1)),
         Op::IAdd => match [left, right].map(|side| offset_term(builder, side)) {
             [(a, a_is_negated, first), (b, b_is_negated, second)] if a == b && a_is_negated != b_is_negated => {
                 Some(builder.int(first.wrapping_add(second)))

@@ -132,10 +132,3 @@ fn a_branch_on_a_b_register_stays_in_every_unrolled_trip() {
         assert_eq!(listing(profile, text).unwrap().matches("if b2").count(), 6);
     }
 }
-
-#[test]
-fn a_uniform_that_divides_itself_is_not_read() {
-    for body in ["p *= n % n;", "p *= n / n;", "p *= five[0] / five[0] + fmod(four[0], four[0]);"] {
-        assert_eq!(outline("vs_2_0", body), "", "{body}");
-    }
-}
