@@ -59,16 +59,10 @@ struct Renumbering {
 }
 
 /// All files of a compilation, end to end in one buffer that [`Location`]s index.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct SourceMap {
     text: Vec<u8>,
     files: Vec<File>,
-}
-
-impl Default for SourceMap {
-    fn default() -> Self {
-        Self { text: Vec::new(), files: Vec::new() }
-    }
 }
 
 impl SourceMap {

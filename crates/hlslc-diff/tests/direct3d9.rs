@@ -203,6 +203,7 @@ fn the_trips_after_a_break_do_not_overflow_in_vs_2_0() {
         "for (int i = 0; i < n; i++, t *= 2) { if (t > a.x) break; a.y += t; }",
         "for (int i = 0; i < 200; t *= 2, i++) { if (t > a.x) return a * t; a.y += t; }",
         "for (int i = 0; i < 200; i++) { if (i > a.x) break; a.y += exp2(i); }",
+        "for (int i = 0; i < 200; t += exp2(i), i++) { if (t > a.x) break; a.y += t; }",
     ] {
         let text = format!(
             "int n; float4 main(float4 a : POSITION) : POSITION {{
@@ -210,4 +211,33 @@ fn the_trips_after_a_break_do_not_overflow_in_vs_2_0() {
         );
         check(compare(&compile("vs_3_0", &text), &compile("vs_2_0", &text)));
     }
+}
+
+#[test]
+fn the_unrolled_trips_after_an_exit_do_not_overflow() {
+    for the_loop in [
+        "[unroll(9)] for (int i = 0; i < a.w; i++) z *= z + 2;",
+        "[unroll] for (int i = 0; i < 12; i++) { if (dot(z, z) > 4) break; z = z * z.yx + a.xy + 1; }",
+        "[unroll] for (int i = 0; i < 12; i++) { if (a.z > 0) { if (dot(z, z) > 4) return z.xyxy; z = z * z + 1; } }",
+    ] {
+        let kept = format!(
+            "float4 main(float4 a : POSITION) : POSITION {{
+            a = clamp(a, -2, 2); float2 z = a.xy; {the_loop} return z.yxyx; }}"
+        );
+        let rolled = kept.replace("[unroll]", "[loop]").replace("[unroll(9)]", "[loop]");
+        check(compare(&compile("vs_3_0", &rolled), &compile("vs_2_0", &kept)));
+    }
+}
+
+#[test]
+fn a_test_that_an_exit_skips_is_still_a_bool_when_it_is_blended() {
+    let text = |attribute: &str| {
+        format!(
+            "float4 f(float4 a) {{ float3 z = a.xyz; {attribute} for (int i = 0; i < 3; i++) {{
+                [unroll] for (int j = 0; j < 9; j++) z = z.yzx * 0.5 + a.zxy * z.x * 0.125;
+                {attribute} for (int k = 0; k < 3; k++) if (a.w > z.y) return float4(z, 1); }} return z.xyxz; }}
+            float4 main(float4 a : POSITION) : POSITION {{ return f(clamp(a, -2, 2)); }}"
+        )
+    };
+    check(compare(&compile("vs_3_0", &text("[loop]")), &compile("vs_3_0", &text("[unroll]"))));
 }

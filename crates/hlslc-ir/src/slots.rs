@@ -147,11 +147,18 @@ impl Slots {
     }
 
     pub fn end_if(&mut self, builder: &mut Builder, branch: Branch) {
-        self.end_if_keeping(builder, branch, &mut []);
+        self.end_if_keeping(builder, branch, &mut [], Builder::undefined);
     }
 
-    /// Also replaces `kept`, values of the second arm, by ones that are visible after the `if`.
-    pub fn end_if_keeping(&mut self, builder: &mut Builder, mut branch: Branch, kept: &mut [Value]) {
+    /// Also replaces `kept`, values of the second arm, by ones that are visible after the `if`. `filler` gives what they
+    /// are after the first arm.
+    pub fn end_if_keeping(
+        &mut self,
+        builder: &mut Builder,
+        mut branch: Branch,
+        kept: &mut [Value],
+        filler: fn(&mut Builder, Type) -> Value,
+    ) {
         if !branch.has_else {
             self.begin_nested_else(builder, &mut branch);
         }
@@ -162,9 +169,9 @@ impl Slots {
         let is_kept = builder.is_reachable();
         self.end(builder);
         for (index, value) in kept.iter_mut().enumerate() {
-            let undefined = builder.undefined(builder[*value].ty);
-            let arguments = &[undefined, *value][usize::from(earlier_exits == 0)..];
-            *value = if is_kept { builder.merge(construct, u32::MAX - index as u32, arguments) } else { undefined };
+            let unused = filler(builder, builder[*value].ty);
+            let arguments = &[unused, *value][usize::from(earlier_exits == 0)..];
+            *value = if is_kept { builder.merge(construct, u32::MAX - index as u32, arguments) } else { unused };
         }
     }
 

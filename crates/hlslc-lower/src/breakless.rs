@@ -115,14 +115,24 @@ impl Breakless {
         }
     }
 
-    /// Runs `step`, which once the loop is left moves only its counter.
-    pub fn step(&self, cx: &mut Context<'_>, step: impl FnOnce(&mut Context<'_>) -> Result<()>) -> Result<()> {
-        let others = self.stepped.iter().filter(|it| it.counter.is_none());
-        let before: Vec<(Slot, Value)> = others.map(|it| (it.slot, cx.slots.get(it.slot))).collect();
+    /// Runs `step`, which once the loop is left moves only its counter. All else is stepped from the counter's first value.
+    pub fn step(&self, cx: &mut Context<'_>, step: impl Fn(&mut Context<'_>) -> Result<()>) -> Result<()> {
+        if self.stepped.iter().all(|it| it.counter.is_some()) {
+            return step(cx);
+        }
+        let before: Vec<Value> = self.stepped.iter().map(|it| cx.slots.get(it.slot)).collect();
+        let is_running = cx.slots.get(self.is_running);
+        for (stepped, &old) in self.stepped.iter().zip(&before).filter(|(it, _)| it.counter.is_some()) {
+            cx.slots.set(stepped.slot, cx.builder.select(is_running, old, stepped.first));
+        }
         step(cx)?;
-        for (slot, old) in before {
-            let [is_running, new] = [self.is_running, slot].map(|slot| cx.slots.get(slot));
-            cx.slots.set(slot, cx.builder.select(is_running, new, old));
+        let after: Vec<Value> = self.stepped.iter().map(|it| cx.slots.get(it.slot)).collect();
+        self.stepped.iter().zip(&before).for_each(|(it, &old)| cx.slots.set(it.slot, old));
+        step(cx)?;
+        for ((stepped, old), new) in
+            self.stepped.iter().zip(before).zip(after).filter(|((it, _), _)| it.counter.is_none())
+        {
+            cx.slots.set(stepped.slot, cx.builder.select(is_running, new, old));
         }
         Ok(())
     }

@@ -271,6 +271,12 @@ impl<'a> Rebuilder<'a> {
         }
     }
 
+    /// The slot that the exits of an open construct set for one of its merges.
+    pub fn slot_of(&self, opener: Value, merge: Value) -> Option<Slot> {
+        let merges = &self.open[self.position(opener)].merges;
+        merges.binary_search_by_key(&merge, |carried| carried.value).ok().map(|index| merges[index].slot)
+    }
+
     /// Exits the new construct that stands for an old one, if there is one.
     pub fn exit(&mut self, opener: Value) {
         if let Some(label) = self.open[self.position(opener)].label {

@@ -14,7 +14,8 @@
 //! ```
 
 use hlslc_base::id::IdVec;
-use hlslc_ir::{Branch, Contents, Function, Hint, Op, Region, Slot, Value};
+use hlslc_ir::{Branch, Builder, Contents, Function, Hint, Op, Region, Slot, Type, Value};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::direct3d9::tests_bool_register;
@@ -25,6 +26,9 @@ const MOST_NESTED: usize = 24;
 
 /// The old constructs whose flags may be set.
 type Escapes = SmallVec<[Value; 2]>;
+
+/// For a scope and a value that an exit carries to it, the merge that takes the value.
+type Merges = FxHashMap<(Value, Value), Value>;
 
 pub(crate) fn run(input: Input<'_>) -> Option<Function> {
     let function = input.function;
@@ -39,8 +43,20 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
     }
     // Once it is flattened, each level holds its result in a register until the innermost has its own.
     let most_nested = input.options.direct3d9.map_or(MOST_NESTED, |it| it.capabilities.temporaries as usize / 5);
-    let mut pass = RemoveScopes { targets: Vec::new(), last_uses, most_nested, escapes: Escapes::new() };
+    let blends = input.options.direct3d9.is_some_and(|it| !it.capabilities.is_pixel());
+    let merges = blends.then(|| merges_by_argument(input));
+    let mut pass = RemoveScopes { targets: Vec::new(), last_uses, most_nested, merges, escapes: Escapes::new() };
     Some(Rebuilder::new(input).run(&mut pass))
+}
+
+fn merges_by_argument(input: Input<'_>) -> Merges {
+    let (function, mut merges) = (input.function, Merges::default());
+    for scope in input.walk().filter(|&value| function[value].op == Op::Scope) {
+        for merge in function.carried(function.end(scope)).filter(|&merge| input.liveness.is_live(merge)) {
+            merges.extend(function.operands(merge).iter().map(|&argument| ((scope, argument), merge)));
+        }
+    }
+    merges
 }
 
 /// An open scope, loop or switch.
@@ -56,6 +72,8 @@ struct RemoveScopes {
     targets: Vec<Target>,
     last_uses: IdVec<Value, Value>,
     most_nested: usize,
+    /// Set for a target that blends, as a Direct3D 9 vertex shader does.
+    merges: Option<Merges>,
     /// The scopes that the region which was copied last may have exited.
     escapes: Escapes,
 }
@@ -95,7 +113,13 @@ impl Rewrite for RemoveScopes {
                 let Some(&next) = steps.peek().filter(|next| !is_done(next) && rebuilder.builder.is_reachable()) else {
                     continue;
                 };
-                if rebuilder.builder.depth() > self.most_nested && !remainder.guards.is_empty() {
+                if self.merges.is_some() && remainder.guards.len() + escapes.len() > 1 {
+                    if !self.guard(rebuilder, &escapes, &mut remainder) {
+                        break;
+                    }
+                    self.close_guards_holding(rebuilder, &mut remainder, next);
+                    escapes = remainder.escapes.clone();
+                } else if rebuilder.builder.depth() > self.most_nested && !remainder.guards.is_empty() {
                     self.close_guards(rebuilder, &mut remainder, next);
                     escapes = remainder.escapes.clone();
                 }
@@ -222,8 +246,32 @@ impl RemoveScopes {
         true
     }
 
+    /// A target that blends runs the remainder even after an exit, and multiplies its results by 0. That does not hide an
+    /// infinity. So on a path that has left, a value goes on as what the exit carried in its place, and does not grow from
+    /// trip to trip. Every path that has left must be guarded against already.
+    fn close_guards_holding(&self, rebuilder: &mut Rebuilder<'_>, remainder: &mut Remainder, next: Value) {
+        // The latest value for each slot wins.
+        let (mut held, mut defined) = (FxHashMap::<Slot, Value>::default(), remainder.defined.clone());
+        defined.sort_unstable();
+        for value in defined.into_iter().filter(|&value| self.last_uses[value] >= next) {
+            let slot_in = |&scope: &Value| rebuilder.slot_of(scope, *self.merges.as_ref()?.get(&(scope, value))?);
+            let is_number = rebuilder.old[value].ty == Type::Float;
+            held.extend(remainder.escapes.iter().find_map(slot_in).filter(|_| is_number).map(|slot| (slot, value)));
+        }
+        for (&slot, &value) in &held {
+            let new = rebuilder.get(value);
+            rebuilder.slots.set(slot, new);
+        }
+        self.close_guards(rebuilder, remainder, next);
+        held.iter().for_each(|(&slot, &value)| rebuilder.set(value, rebuilder.slots.get(slot)));
+    }
+
     /// Ends the guards, and keeps visible what the old function uses from `next` on.
     fn close_guards(&self, rebuilder: &mut Rebuilder<'_>, remainder: &mut Remainder, next: Value) {
+        // A blend does arithmetic on what it does not choose, so that must be a number, and a bool must be 0 or 1.
+        let zero =
+            |builder: &mut Builder, ty| if ty == Type::Object { builder.undefined(ty) } else { builder.bits(ty, 0) };
+        let filler = if self.merges.is_some() { zero } else { Builder::undefined };
         while let Some((branch, before)) = remainder.guards.pop() {
             let is_needed = |&value: &Value| self.last_uses[value] >= next;
             let (repeated, needed): (SmallVec<[Value; 8]>, SmallVec<[Value; 8]>) = remainder
@@ -232,7 +280,7 @@ impl RemoveScopes {
                 .filter(is_needed)
                 .partition(|&value| tests_bool_register(rebuilder.input, value));
             let mut kept: SmallVec<[Value; 8]> = needed.iter().map(|&value| rebuilder.get(value)).collect();
-            rebuilder.slots.end_if_keeping(&mut rebuilder.builder, branch, &mut kept);
+            rebuilder.slots.end_if_keeping(&mut rebuilder.builder, branch, &mut kept, filler);
             needed.iter().zip(kept).for_each(|(&old, new)| rebuilder.set(old, new));
             for &test in &repeated {
                 rebuilder.copy_as(test, rebuilder.old[test]);
