@@ -121,10 +121,16 @@ fn read_of_texture_buffer(interface: &Interface, function: &Function, extract: V
 fn mark_variables(interface: &mut Interface, reads: &[Read]) {
     let resource = &mut interface.resources[reads[0].buffer];
     let Some(buffer) = resource.buffer else { return };
-    for variable in &mut interface.buffers[buffer].variables {
+    let variables = &mut interface.buffers[buffer].variables;
+    // A placed variable of at most one row may lie in the gaps of a larger one.
+    let small = variables.iter().filter(|it| it.is_placed && it.size <= ROW_BYTES);
+    let mut guests: Vec<u32> = small.flat_map(|it| (it.offset..it.offset.saturating_add(it.size)).step_by(4)).collect();
+    guests.sort_unstable();
+    for variable in variables {
         let end = variable.offset.saturating_add(variable.size);
         let [first, past] = [variable.offset, end].map(|offset| reads.partition_point(|read| read.offset < offset));
-        variable.used |= first < past;
+        let is_own = |read: &Read| variable.size <= ROW_BYTES || guests.binary_search(&read.offset).is_err();
+        variable.used |= reads[first..past].iter().any(is_own);
         if reads[first..past].iter().any(|read| read.is_indexed) {
             resource.usage.registers = resource.usage.registers.max(end.div_ceil(ROW_BYTES));
         }

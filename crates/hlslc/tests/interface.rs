@@ -397,3 +397,17 @@ fn a_struct_variable_lists_the_registers_of_its_objects() {
     let record: Vec<u8> = [4_u32, 4, 3, 2].into_iter().flat_map(u32::to_le_bytes).collect();
     assert!(compile("ps_5_0", text).windows(record.len()).any(|bytes| bytes == record));
 }
+
+#[test]
+fn a_member_may_lie_in_the_gaps_of_an_array() {
+    let compile = |place: &str| {
+        let text = format!(
+            "cbuffer C {{ float3 a[3] : packoffset(c0); float b : packoffset({place}); }};
+            float main() : SV_Target {{ return b; }}"
+        );
+        hlslc::compile(hlslc::Source::new("a", &text), &hlslc::Options::new("ps_5_0".parse().unwrap()))
+    };
+    let listing = hlslc::disassemble(&compile("c1.w").unwrap().bytes).unwrap();
+    assert!(listing.contains("Size:    44 [unused]") && listing.contains("cb0[1].w"), "{listing}");
+    assert_eq!(compile("c1.z").unwrap_err().diagnostics[0].code, 4019);
+}

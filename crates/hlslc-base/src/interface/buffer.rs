@@ -84,7 +84,9 @@ impl Interface {
     /// The variable that holds a byte of a constant buffer.
     pub fn variable_at(&self, buffer: ResourceId, offset: u32) -> Option<&Variable> {
         let resource = self.resources.get(buffer).filter(|it| it.kind == ResourceKind::ConstantBuffer)?;
-        self.buffers[resource.buffer?].variables.iter().find(|it| (it.offset..it.offset + it.size).contains(&offset))
+        // A variable may lie in the gaps of a larger one.
+        let variables = self.buffers[resource.buffer?].variables.iter();
+        variables.filter(|it| (it.offset..it.offset + it.size).contains(&offset)).min_by_key(|it| it.size)
     }
 
     /// What a word of a constant buffer holds, unless it is padding.

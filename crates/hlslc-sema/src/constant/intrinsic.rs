@@ -13,7 +13,7 @@ type Values = SmallVec<[f64; 16]>;
 /// Four products of larger integers may wrap, which floats cannot imitate.
 const LARGEST_INTEGER_FACTOR: f64 = 16384.0;
 
-/// The result's components, if the intrinsic is pure and they are finite. There is at least one argument.
+/// The result's components, if the intrinsic is pure and, for most, they are finite. There is at least one argument.
 pub fn evaluate(
     intrinsic: Intrinsic,
     arguments: &[(&[Bits], Numeric)],
@@ -35,8 +35,12 @@ pub fn evaluate(
         Some(computed) => computed,
         None => a.iter().zip(b).zip(c).map(|((&a, &b), &c)| on_scalars(intrinsic, a, b, c)).collect::<Option<_>>()?,
     };
-    let fits = |value: &f64| value.is_finite() && (result.scalar.is_float() || *value != -f64::from(i32::MIN));
-    computed.iter().all(fits).then(|| computed.iter().map(|&value| from_float(value, result.scalar)).collect())
+    // These two are exact only when they fold, so one component that is not finite must not spoil the others.
+    let is_total = matches!(intrinsic, Intrinsic::Pow | Intrinsic::Fmod);
+    let fits =
+        |value: &f64| (is_total || value.is_finite()) && (result.scalar.is_float() || *value != -f64::from(i32::MIN));
+    let bits = |&value: &f64| from_float(if value.is_nan() { f64::NAN } else { value }, result.scalar);
+    computed.iter().all(fits).then(|| computed.iter().map(bits).collect())
 }
 
 fn on_bits(intrinsic: Intrinsic, scalar: Scalar) -> Option<fn(u32) -> u32> {

@@ -55,11 +55,18 @@ impl<'a> Layouts<'a> {
             let mut order: Vec<_> =
                 variables.iter().zip(&buffer.members).filter(|(variable, _)| variable.size > 0).collect();
             order.sort_by_key(|(variable, _)| variable.offset);
-            if let Some(pair) =
-                order.windows(2).find(|pair| pair[0].0.offset.saturating_add(pair[0].0.size) > pair[1].0.offset)
-            {
-                let message = format!("'{}' and '{}' are bound to the same location", pair[0].0.name, pair[1].0.name);
-                return Err(diagnostics.error(codes::OVERLAP, self.program[pair[1].1.variable].location, message));
+            let mut overlap = order
+                .windows(2)
+                .find(|pair| pair[0].0.offset.saturating_add(pair[0].0.size) > pair[1].0.offset)
+                .map(|pair| [pair[0].1, pair[1].1]);
+            if overlap.is_some() && self.is_for_direct3d {
+                overlap = self.members_with_one_word(order.iter().map(|&(_, member)| member));
+            }
+            if let Some(pair) = overlap {
+                let [first, second] = pair.map(|member| &self.program[member.variable]);
+                let (earlier, later) = (&self.names[first.name], &self.names[second.name]);
+                let message = format!("'{earlier}' and '{later}' are bound to the same location");
+                return Err(diagnostics.error(codes::OVERLAP, second.location, message));
             }
         }
         let keeps_empty = !self.is_for_direct3d && buffer.kind != BufferKind::Globals;
@@ -119,6 +126,24 @@ impl<'a> Layouts<'a> {
             interface,
         );
         interface.buffers.push(interface::Buffer { size: round_up(variable.size, REGISTER), variables: vec![variable] })
+    }
+
+    /// In Direct3D a member may lie in the gaps of an array or a matrix.
+    #[cold]
+    fn members_with_one_word<'m>(&self, members: impl Iterator<Item = &'m Member>) -> Option<[&'m Member; 2]> {
+        let (types, mut owners) = (&self.program.types, FxHashMap::default());
+        for member in members {
+            let layout = self.program[member.variable].layout();
+            for component in 0..types.components(layout.ty) {
+                let words =
+                    types.component_scalar(layout.ty, component).map_or(0, |it| 1 + u32::from(it == Scalar::Double));
+                let first = member.offset.saturating_add(layout.component_offset(types, component)) / 4;
+                if let Some(owner) = (first..first + words).find_map(|word| owners.insert(word, member)) {
+                    return Some([owner, member]);
+                }
+            }
+        }
+        None
     }
 
     fn variable(&mut self, member: &Member, packing: Packing, interface: &mut Interface) -> interface::Variable {

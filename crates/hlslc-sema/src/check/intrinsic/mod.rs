@@ -306,7 +306,10 @@ fn interlocked(
     for &value in &values[1..inputs] {
         let is_float = cx.numeric(value)?.scalar.is_float() && atomic != Atomic::Exchange;
         let value = if is_float { conversion::implicit(cx, value, via)? } else { value };
-        arguments.push(place::argument(cx, value, type_of(cx, value), Direction::In)?);
+        // As with an operator, the comparison is unsigned if either side is.
+        let is_unsigned = matches!(atomic, Atomic::Min | Atomic::Max) && cx.numeric(value)?.scalar == Scalar::Uint;
+        let ty = if is_unsigned { TypeId::UINT } else { type_of(cx, value) };
+        arguments.push(place::argument(cx, value, ty, Direction::In)?);
     }
     if let Some(&old) = values.get(inputs) {
         arguments.push(place::argument(cx, old, type_of(cx, old), Direction::Out)?);
