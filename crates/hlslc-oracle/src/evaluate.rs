@@ -140,7 +140,12 @@ impl<'a> Machine<'a> {
         let first = if node.form == LoopForm::Down { self.scalar(&node.limit)? } else { 0.0 };
         let cell = self.cells.len();
         self.bind(&node.counter, vec![first]);
-        for trip in (0..).take_while(|&trip| node.hint != LoopHint::UnrollAtMost(trip)) {
+        let most = match node.hint {
+            // The first trip of a `do` is not counted.
+            LoopHint::UnrollAtMost(most) => most + usize::from(node.form == LoopForm::Do),
+            _ => usize::MAX,
+        };
+        for trip in 0..most {
             let count = trip as f64;
             let goes_on = match node.form {
                 LoopForm::Do if trip == 0 => true,
