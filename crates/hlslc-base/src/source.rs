@@ -44,6 +44,8 @@ struct File {
     name: String,
     range: Range<usize>,
     included_at: Location,
+    /// A zero byte ends it, and more follows.
+    is_cut: bool,
     /// The offset of each line, found when first asked for: most compilations never ask.
     line_starts: OnceCell<Vec<u32>>,
     renumberings: Vec<Renumbering>,
@@ -79,7 +81,9 @@ impl SourceMap {
         contents = contents.strip_prefix("\u{feff}".as_bytes()).unwrap_or(contents);
         const CONTROL_Z: u8 = 0x1a;
         // As in fxc, a zero byte ends the text: callers pass whole buffers.
-        contents = &contents[..memchr::memchr(0, contents).unwrap_or(contents.len())];
+        let rest;
+        (contents, rest) = contents.split_at(memchr::memchr(0, contents).unwrap_or(contents.len()));
+        let is_cut = rest.iter().any(|&byte| byte != 0);
         while let [rest @ .., CONTROL_Z] = contents {
             contents = rest;
         }
@@ -88,8 +92,13 @@ impl SourceMap {
             self.text[range.clone()].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
         }
         let (line_starts, renumberings) = (OnceCell::new(), Vec::new());
-        self.files.push(File { name, range: range.clone(), included_at, line_starts, renumberings });
+        self.files.push(File { name, range: range.clone(), included_at, is_cut, line_starts, renumberings });
         Ok(range)
+    }
+
+    /// The first zero byte that hides the rest of a file.
+    pub fn first_cut(&self) -> Option<Location> {
+        self.files.iter().find(|file| file.is_cut).map(|file| Location(file.range.end as u32))
     }
 
     /// Takes back the file that has just been added.

@@ -202,7 +202,10 @@ impl Session {
     }
 
     fn resolve(&mut self) -> Vec<Diagnostic> {
-        let all = std::mem::take(&mut self.diagnostics).finish(self.sources.warnings.reviewer(&self.sources.map));
+        let mut all = std::mem::take(&mut self.diagnostics).finish(self.sources.warnings.reviewer(&self.sources.map));
+        if let Some(error) = all.iter_mut().find(|it| it.severity == hlslc_base::diagnostic::Severity::Error) {
+            error.notes.extend(self.sources.map.first_cut().map(|at| (at, "a NUL byte ends the file here".into())));
+        }
         let mut all: Vec<_> = all.into_iter().map(|each| Diagnostic::resolve(each, &self.sources.map)).collect();
         if self.warnings_are_errors {
             all.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Error);

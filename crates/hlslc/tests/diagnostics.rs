@@ -397,3 +397,15 @@ fn a_call_through_an_interface_is_recursive_only_if_its_instance_is() {
         expect!["a(3,65): error X3500: 'call': recursive functions not allowed in ps_5_0"],
     );
 }
+
+#[test]
+fn an_error_names_the_nul_that_cut_the_source_short() {
+    check(
+        "ps_5_0",
+        "float a;\n \0 float main() : SV_Target { return a; }",
+        expect![[r#"
+        error X3501: 'main': entrypoint not found
+        a(2,2): note: a NUL byte ends the file here"#]],
+    );
+    check("ps_5_0", "float main() : SV_Target { return 1; }\0 anything", expect![]);
+}
