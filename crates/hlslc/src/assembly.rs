@@ -1,8 +1,8 @@
 //! Direct3D 9 shader assembly, as a source of its own and inside an effect.
 
-use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
 use hlslc_base::source::{Location, SourceMap};
 use hlslc_bytecode::d3d9::{AssemblyError, assemble};
+use hlslc_diagnostics::{Code, Diagnostics, Reported};
 use hlslc_syntax::Input;
 
 use crate::Session;

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use hlslc_base::diagnostic as internal;
 use hlslc_base::source::{Location, SourceMap};
+use hlslc_diagnostics as internal;
 
 /// Why a call failed. It prints as its diagnostics, one a line.
 #[derive(Clone, Debug)]

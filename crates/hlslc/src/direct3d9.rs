@@ -1,15 +1,14 @@
 //! The end of the pipeline for shader models 1 to 3, and for the second program of a level 9 shader.
 
-use hlslc_base::capabilities::Capabilities;
-use hlslc_base::diagnostic::{Code, Diagnostic, Reported};
-use hlslc_base::interface::{ComponentType, Dimension, Interface, Interpolation, SystemValue};
-use hlslc_base::profile::{Model, Profile, Stage};
 use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::{ConstantTable, Shader};
 use hlslc_bytecode::dxbc::{Chunk, Container, Tag};
 use hlslc_d3d::d3d9::{self, Input};
+use hlslc_diagnostics::{Code, Diagnostic, Reported};
 use hlslc_fx::preshader::Hoisted;
+use hlslc_interface::{ComponentType, Dimension, Interface, Interpolation, SystemValue};
 use hlslc_ir::{Liveness, Module, Op};
+use hlslc_target::{Capabilities, Model, Profile, Stage};
 
 use crate::pipeline::{CREATOR, optimised};
 use crate::{Dialect, Options, Session, settings};

@@ -1,12 +1,12 @@
 //! Effects: one checked file, and the rest of the pipeline for each shader in it.
 
-use hlslc_base::diagnostic::{Diagnostics, Reported};
 use hlslc_base::intern::Interner;
-use hlslc_base::profile::{self, Model, Stage};
 use hlslc_base::source::Location;
+use hlslc_diagnostics::{Diagnostics, Reported};
 use hlslc_ir::{Liveness, Module};
 use hlslc_sema::tree::effect::Compile;
 use hlslc_sema::tree::{Entry, ExpressionId, FunctionId, Program, VariableId};
+use hlslc_target::{Model, Stage};
 
 use crate::{FlowControl, Optimization, Options, Profile, Session, assembly, direct3d9, pipeline, settings};
 
@@ -73,7 +73,7 @@ impl hlslc_fx::Compiler for Pipeline<'_> {
         // The model decides how uniforms lie in registers.
         let model = if self.options.profile.0.is_direct3d9() { Model::V3_0 } else { Model::V5_0 };
         let options = Options {
-            profile: Profile(profile::Profile::new(Stage::Vertex, model)),
+            profile: Profile(hlslc_target::Profile::new(Stage::Vertex, model)),
             flow_control: FlowControl::Avoid,
             optimization: Optimization::Level1,
             ..self.options.clone()

@@ -40,9 +40,9 @@ mod vulkan;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Duration;
 
-use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
 use hlslc_base::source::Location;
 use hlslc_bytecode::{ReadError, Style};
+use hlslc_diagnostics::{Code, Diagnostics, Reported};
 use hlslc_syntax::{Input, Sources};
 
 pub use diagnostic::{Diagnostic, Error, Note, Place, Severity};
@@ -203,7 +203,7 @@ impl Session {
 
     fn resolve(&mut self) -> Vec<Diagnostic> {
         let mut all = std::mem::take(&mut self.diagnostics).finish(self.sources.warnings.reviewer(&self.sources.map));
-        if let Some(error) = all.iter_mut().find(|it| it.severity == hlslc_base::diagnostic::Severity::Error) {
+        if let Some(error) = all.iter_mut().find(|it| it.severity == hlslc_diagnostics::Severity::Error) {
             error.notes.extend(self.sources.map.first_cut().map(|at| (at, "a NUL byte ends the file here".into())));
         }
         let mut all: Vec<_> = all.into_iter().map(|each| Diagnostic::resolve(each, &self.sources.map)).collect();

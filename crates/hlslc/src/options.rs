@@ -3,18 +3,16 @@
 use std::fmt;
 use std::str::FromStr;
 
-use hlslc_base::profile;
-
 use crate::SpirvOptions;
 
 /// A target, such as `ps_5_0`. Make one with [`str::parse`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Profile(pub(crate) profile::Profile);
+pub struct Profile(pub(crate) hlslc_target::Profile);
 
 impl Profile {
     /// Every profile that fxc has.
     pub fn all() -> impl Iterator<Item = Self> {
-        profile::Profile::all().map(Self)
+        hlslc_target::Profile::all().map(Self)
     }
 }
 
@@ -22,7 +20,7 @@ impl FromStr for Profile {
     type Err = UnknownProfile;
 
     fn from_str(name: &str) -> Result<Self, UnknownProfile> {
-        profile::Profile::parse(name).map(Self).ok_or_else(|| UnknownProfile(name.into()))
+        hlslc_target::Profile::parse(name).map(Self).ok_or_else(|| UnknownProfile(name.into()))
     }
 }
 

@@ -2,16 +2,15 @@
 
 use std::fmt::Write;
 
-use hlslc_base::capabilities::Capabilities;
-use hlslc_base::diagnostic::{Code, Reported, Severity};
-use hlslc_base::interface::Precision;
-use hlslc_base::profile::Stage;
 use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::Metadata;
+use hlslc_diagnostics::{Code, Reported, Severity};
+use hlslc_interface::Precision;
 use hlslc_ir::{Liveness, Module};
 use hlslc_lower::Unrolling;
 use hlslc_opt::{Direct3d9, Finding, PASSES};
 use hlslc_syntax::Input;
+use hlslc_target::{Capabilities, Stage};
 
 use crate::clock::Clock;
 use crate::{DumpIr, Options, Session, Target, direct3d9, effect, root_signature, settings, vulkan};

@@ -1,12 +1,12 @@
 //! Root signatures: from the attribute of an entry point, and from a macro for the `rootsig` profiles.
 
-use hlslc_base::diagnostic::{Code, Diagnostics, Reported};
-use hlslc_base::interface::Interface;
-use hlslc_base::profile::Stage;
 use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::{Chunk, Container, Tag};
+use hlslc_diagnostics::{Code, Diagnostics, Reported};
+use hlslc_interface::Interface;
 use hlslc_rootsig::{RootSignature, Version};
 use hlslc_syntax::Input;
+use hlslc_target::Stage;
 
 use crate::{Options, RootSignatureVersion, Session};
 

@@ -1,12 +1,11 @@
 //! What the public options mean to each stage.
 
-use hlslc_base::interface::VaryingId;
-use hlslc_base::profile::Model;
-use hlslc_base::profile::Stage;
 use hlslc_bytecode::CompileFlags;
 use hlslc_bytecode::dxbc::GlobalFlags;
+use hlslc_interface::VaryingId;
 use hlslc_ir::{Hint, Rules};
 use hlslc_sema::types::Majority;
+use hlslc_target::{Model, Stage};
 
 use crate::{Dialect, FlowControl, MatrixPacking, Optimization, Options, Target};
 

@@ -1,17 +1,17 @@
 //! Hands a module to the SPIR-V back end, from source or from bytecode.
 
-use hlslc_base::diagnostic::Reported;
-use hlslc_base::interface::ResourceFlags;
 use hlslc_base::intern::Interner;
-use hlslc_base::profile::{Model, Profile, Stage};
 use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::{Declaration, GlobalFlags, Shader};
 use hlslc_bytecode::{ReadError, d3d9};
+use hlslc_diagnostics::Reported;
+use hlslc_interface::ResourceFlags;
 use hlslc_ir::{Hint, Liveness, Module, Rules};
 use hlslc_lift::{Purpose, lift_d3d9, lift_dxbc};
 use hlslc_sema::tree::{BufferKind, Program, Storage, Variable, VulkanAttribute, VulkanKind, VulkanTarget};
 use hlslc_sema::types::Contents;
 use hlslc_spirv::{Attribute, AttributeKind, BAD_ATTRIBUTE, GLOBALS, NOT_IN_VULKAN};
+use hlslc_target::{Model, Profile, Stage};
 
 use crate::pipeline::INVALID_BYTECODE;
 use crate::{Options, Session, SpirvOptions, settings};

@@ -4,7 +4,6 @@ mod effect;
 mod shader;
 mod spirv;
 
-use hlslc_base::profile;
 use hlslc_bytecode::ReadError;
 use hlslc_spirv::decode::Decoded;
 
@@ -196,13 +195,13 @@ pub(crate) fn read(bytecode: &[u8]) -> Result<Reflection, ReadError> {
         return spirv::read(bytecode);
     }
     let Some(effect) = hlslc_fx::Effect::read(bytecode).transpose()? else { return shader::read(bytecode) };
-    let profile = profile::Profile::parse(&format!("fx_{}_{}", effect.model.major, effect.model.minor));
+    let profile = hlslc_target::Profile::parse(&format!("fx_{}_{}", effect.model.major, effect.model.minor));
     let profile = profile.ok_or(ReadError::Invalid("the effect's version is unknown"))?;
     Ok(Reflection { effect: Some(effect::describe(&effect)), ..Reflection::empty(profile) })
 }
 
 impl Reflection {
-    fn empty(profile: profile::Profile) -> Self {
+    fn empty(profile: hlslc_target::Profile) -> Self {
         Self {
             profile: Profile(profile),
             bindings: Vec::new(),

@@ -1,10 +1,10 @@
 //! Reads the interface of a shader from its bytecode.
 
 use hlslc_base::id::IdVec;
-use hlslc_base::interface::{self, ComponentType, Resource, TypeClass, TypeId};
-use hlslc_base::profile::Stage;
 use hlslc_bytecode::dxbc::{BufferKind, SignatureElement};
 use hlslc_bytecode::{ReadError, d3d9, dxbc};
+use hlslc_interface::{self as interface, ComponentType, Resource, TypeClass, TypeId};
+use hlslc_target::Stage;
 
 use super::{Binding, Buffer, Member, Reflection, Type, Variable, Varying};
 

@@ -1,8 +1,8 @@
 //! Reads the interface of a SPIR-V module, in HLSL's terms.
 
-use hlslc_base::profile::{Model, Profile, Stage};
 use hlslc_bytecode::ReadError;
 use hlslc_spirv::decode::{self, Decoded, Marks, Type as Declared};
+use hlslc_target::{Model, Profile, Stage};
 use spirv::{BuiltIn, Decoration, Dim, ExecutionModel, StorageClass};
 
 use super::shader::{MOST_MEMBERS, numeric_name};
@@ -259,8 +259,7 @@ impl<'a> Reader<'a> {
         }
         let built_in = marks.get(Decoration::BuiltIn).and_then(BuiltIn::from_u32).map(|it| format!("{it:?}"));
         let name = marks.semantic.as_deref().or(marks.name.split_once(".var.").map(|it| it.1));
-        let (semantic, index) =
-            hlslc_base::interface::split_semantic(name.or(built_in.as_deref()).unwrap_or(&marks.name));
+        let (semantic, index) = hlslc_interface::split_semantic(name.or(built_in.as_deref()).unwrap_or(&marks.name));
         let count = if location.is_some() { ty.elements.unwrap_or(1).saturating_mul(ty.rows) } else { 1 };
         self.rows_left = self.rows_left.checked_sub(count).ok_or(ReadError::Invalid("there are too many varyings"))?;
         let scalar = ty.name.trim_end_matches(|it: char| it.is_ascii_digit() || it == 'x');

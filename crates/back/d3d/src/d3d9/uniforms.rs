@@ -1,0 +1,190 @@
+//! What live code reads of uniforms and samplers, and the registers that those have been given.
+
+use hlslc_base::id::IdVec;
+use hlslc_bytecode::d3d9::{
+    Declaration, Definition, Destination, Meaning, Register, RegisterFile, RegisterSet, TextureKind,
+};
+use hlslc_interface::{Dimension, ResourceId};
+use hlslc_ir::{Op, Range, Type, Value};
+
+use super::Input;
+
+pub(super) const REGISTER_BYTES: u32 = 16;
+pub(super) const WORD_BYTES: u32 = 4;
+pub(super) const ROW_WORDS: u32 = REGISTER_BYTES / WORD_BYTES;
+
+/// A live `Uniform`.
+#[derive(Clone, Copy)]
+pub(super) struct Read {
+    pub value: Value,
+    pub buffer: ResourceId,
+    pub set: RegisterSet,
+    pub row: u32,
+    pub lane: u32,
+    pub is_indexed: bool,
+    /// The row after the last that an index can reach.
+    pub end: u32,
+}
+
+impl Read {
+    pub fn word(&self) -> u32 {
+        self.row * ROW_WORDS + self.lane
+    }
+}
+
+/// A resource, or an element of an array of them.
+#[derive(Clone, Copy)]
+pub(super) struct Object {
+    pub resource: ResourceId,
+    pub element: u32,
+}
+
+/// A live sample.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    pub value: Value,
+    pub sampler: Object,
+    pub texture: Object,
+}
+
+#[derive(Default)]
+pub(super) struct Uses {
+    pub reads: Vec<Read>,
+    pub samples: Vec<Sample>,
+}
+
+impl Uses {
+    pub fn of(Input { function, liveness, .. }: Input<'_>) -> Self {
+        let object = |it: Value| Object {
+            resource: function[it].resource(),
+            element: function.constant(function.operand(it, 0)).unwrap_or(0),
+        };
+        let mut uses = Self::default();
+        for user in function.values().filter(|&value| liveness.is_live(value)) {
+            let (value, set) = match function[user].op {
+                Op::Uniform if function[user].ty == Type::Float => (user, RegisterSet::Float),
+                Op::Counted => (function.operand(user, 0), RegisterSet::Int),
+                Op::INe => (function.operand(user, 0), RegisterSet::Bool),
+                op if op.is_access() => {
+                    let [texture, sampler] = [0, 1].map(|index| object(function.operand(user, index)));
+                    uses.samples.push(Sample { value: user, sampler, texture });
+                    continue;
+                }
+                _ => continue,
+            };
+            if let Some([buffer, index]) = function.matches(value, Op::Uniform) {
+                let (word, is_indexed) = (function[value].immediate, !function[value].is_free());
+                let (row, lane) = (word / ROW_WORDS, word % ROW_WORDS);
+                let (buffer, end) =
+                    (function[buffer].resource(), row + Range::of(function, index).most.max(0) as u32 + 1);
+                uses.reads.push(Read { value: user, buffer, set, row, lane, is_indexed, end });
+            }
+        }
+        uses
+    }
+}
+
+/// The registers of one set that are taken, as runs in order.
+#[derive(Clone, Default)]
+pub(super) struct Space(Vec<std::ops::Range<u32>>);
+
+impl Space {
+    pub fn reserve(&mut self, first: u32, count: u32) {
+        let at = self.0.partition_point(|run| run.start < first);
+        self.0.insert(at, first..first.saturating_add(count));
+    }
+
+    /// The first free run of this length.
+    pub fn allocate(&mut self, count: u32) -> u32 {
+        let mut first = 0_u32;
+        for run in &self.0 {
+            if first.saturating_add(count) <= run.start {
+                break;
+            }
+            first = first.max(run.end);
+        }
+        match self.0.iter_mut().find(|run| run.end == first) {
+            Some(before) => before.end = first.saturating_add(count),
+            None => self.reserve(first, count),
+        }
+        first
+    }
+}
+
+pub(super) struct Uniforms {
+    /// The register number for each [`Read`], [`Sample`] and `LoadTable`.
+    pub registers: IdVec<Value, u32>,
+    pub floats: Space,
+    pub integers: Space,
+    /// The rows of the constant tables.
+    pub definitions: Vec<Definition>,
+    /// At level 9, the constant that moves the position.
+    pub position_offset: Option<u32>,
+    /// In the order of their registers.
+    samplers: Vec<Sampler>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Sampler {
+    register: u32,
+    kind: TextureKind,
+    compares: bool,
+}
+
+impl Uniforms {
+    pub fn new(input: Input<'_>) -> Self {
+        Self {
+            registers: IdVec::filled(input.function.size(), 0),
+            floats: Space::default(),
+            integers: Space::default(),
+            definitions: Vec::new(),
+            position_offset: None,
+            samplers: Vec::new(),
+        }
+    }
+
+    /// False if the register has another kind of texture already.
+    pub fn bind_sample(&mut self, input: Input<'_>, sample: &Sample, register: u32) -> bool {
+        let kind = match input.interface.resources.get(sample.texture.resource).map(|it| it.dimension) {
+            Some(Dimension::Texture3D) => TextureKind::Volume,
+            Some(Dimension::TextureCube) => TextureKind::Cube,
+            _ => TextureKind::Plane,
+        };
+        let sampler = Sampler { register, kind, compares: input.function.access(sample.value).reference.is_some() };
+        self.registers[sample.value] = register;
+        if let Err(at) = self.samplers.binary_search_by_key(&register, |it| it.register) {
+            self.samplers.insert(at, sampler);
+        }
+        self.samplers.contains(&sampler)
+    }
+
+    /// How many coordinates a sampler reads.
+    pub fn axes(&self, sampler: Register) -> usize {
+        let found = self.samplers.iter().find(|it| it.register == sampler.number);
+        found.map_or(TextureKind::Plane.axes(), |it| it.kind.axes() + usize::from(it.compares))
+    }
+
+    /// Gives the constant tables their registers, once the uniforms have theirs.
+    pub fn place_tables(&mut self, Input { function, liveness, .. }: Input<'_>) {
+        let mut firsts = IdVec::filled(function.storage.arrays.len(), None);
+        for load in function.values().filter(|&value| function[value].op == Op::LoadTable && liveness.is_live(value)) {
+            let array = &function.storage.arrays[function[load].array()];
+            self.registers[load] = *firsts[function[load].array()].get_or_insert_with(|| {
+                let first = self.floats.allocate(array.rows);
+                let rows = array.table.as_deref().unwrap_or_default().chunks(array.columns.into());
+                self.definitions.extend((first..).zip(rows).map(|(number, row)| Definition {
+                    register: RegisterFile::Constant.at(number),
+                    words: std::array::from_fn(|lane| row.get(lane).copied().unwrap_or(0)),
+                }));
+                first
+            });
+        }
+    }
+
+    pub fn sampler_declarations(&self) -> impl Iterator<Item = Declaration> {
+        self.samplers.iter().map(|&Sampler { register, kind, .. }| Declaration {
+            meaning: Meaning::Sampler(kind),
+            destination: Destination::whole(RegisterFile::Sampler.at(register)),
+        })
+    }
+}

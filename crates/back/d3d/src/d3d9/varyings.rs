@@ -1,0 +1,248 @@
+//! The registers of inputs and outputs.
+
+use hlslc_base::id::IdVec;
+use hlslc_bytecode::WriteMask;
+use hlslc_bytecode::d3d9::{
+    Declaration, Destination, Instruction, Level9, Meaning, Register, RegisterFile, ResultFlags, Usage,
+};
+use hlslc_diagnostics::{Code, Diagnostic};
+use hlslc_interface::{Interpolation, Signature, SystemValue, Varying, VaryingId};
+use hlslc_ir::Op;
+
+use super::{Input, Result};
+
+const INVALID_SEMANTIC: Code = Code(4502);
+const DUPLICATE_SEMANTIC: Code = Code(4504);
+const NOT_A_VECTOR: Code = Code(4529);
+const NO_COLOR: Code = Code(4530);
+const COLORS_APART: Code = Code(4538);
+const NO_POSITION: Code = Code(4541);
+const MOST_INDEXES: u32 = 16;
+
+/// The semantics that are not the name of their usage.
+const ALIASES: [(&str, Usage); 5] = [
+    ("SV_Position", Usage::Position),
+    ("SV_Target", Usage::Color),
+    ("SV_Depth", Usage::Depth),
+    ("DIFFUSE", Usage::Color),
+    ("SPECULAR", Usage::Color),
+];
+
+#[derive(Clone, Copy)]
+pub(super) struct Port {
+    pub register: Register,
+    meaning: Meaning,
+    flags: ResultFlags,
+}
+
+/// A row that the code does not touch may have no port.
+#[derive(Default)]
+pub(super) struct Varyings {
+    pub inputs: IdVec<VaryingId, Option<Port>>,
+    pub outputs: IdVec<VaryingId, Option<Port>>,
+}
+
+fn fail<T>(code: Code, row: &Varying, problem: &str) -> Result<T> {
+    let message = format!("semantic '{}{}' {problem}", row.semantic, row.semantic_index);
+    Err(Box::new(Diagnostic::error(code, row.location, message)))
+}
+
+fn is_named(row: &Varying, name: &str) -> bool {
+    row.semantic.eq_ignore_ascii_case(name)
+}
+
+fn usage(row: &Varying) -> Option<(Usage, u32)> {
+    let mut names = Usage::ALL.iter().map(|&usage| (usage.name(), usage)).chain(ALIASES);
+    let index = row.semantic_index.saturating_add(is_named(row, "SPECULAR").into());
+    names.find(|(name, _)| is_named(row, name)).map(|(_, usage)| (usage, index)).filter(|_| index < MOST_INDEXES)
+}
+
+/// For each row of a signature, the components that live code touches.
+fn touched(input: Input<'_>, signature: Signature) -> IdVec<VaryingId, u8> {
+    let (function, mut components) = (input.function, IdVec::filled(input.interface.varyings(signature).len(), 0));
+    let op = if signature == Signature::Input { Op::Input } else { Op::Output };
+    for value in function.values().filter(|&value| function[value].op == op && input.liveness.is_live(value)) {
+        components[function[value].varying().varying] |= 1 << function[value].varying().component;
+    }
+    components
+}
+
+impl Port {
+    fn new(register: Register, meaning: Meaning, row: &Varying) -> Self {
+        let is_centroid = matches!(row.interpolation, Interpolation::Centroid | Interpolation::NoPerspectiveCentroid);
+        let flags = if is_centroid { ResultFlags::CENTROID } else { ResultFlags::empty() };
+        Self { register, meaning, flags }
+    }
+}
+
+impl Varyings {
+    pub fn by_semantic(input: Input<'_>) -> Result<Self> {
+        let mut this = Self::default();
+        for (signature, ports) in [(Signature::Input, &mut this.inputs), (Signature::Output, &mut this.outputs)] {
+            let (touched, mut numbered) = (touched(input, signature), 0);
+            for (id, row) in input.interface.varyings(signature).enumerate() {
+                if signature == Signature::Input && touched[id] == 0 {
+                    ports.push(None);
+                    continue;
+                }
+                let Some(mut port) = semantic_port(input, signature, row, numbered) else {
+                    let side = if signature == Signature::Input { "input" } else { "output" };
+                    return fail(INVALID_SEMANTIC, row, &format!("is not a valid {} {side}", input.interface.profile));
+                };
+                let is_same = |other: &&Port| {
+                    other.meaning == port.meaning
+                        && (other.register == port.register || port.meaning != Meaning::Implied)
+                };
+                match ports.iter().flatten().find(is_same) {
+                    Some(_) if signature == Signature::Output => {
+                        return fail(DUPLICATE_SEMANTIC, row, "is written twice");
+                    }
+                    Some(other) => port = *other,
+                    None => numbered += u32::from(port.meaning != Meaning::Implied && touched[id] != 0),
+                }
+                ports.push(Some(port).filter(|_| touched[id] != 0));
+                check_width(row, signature, port, WriteMask::from_bits(touched[id]))?;
+            }
+        }
+        this.check_outputs(input)?;
+        this.check_colors(input).map(|()| this)
+    }
+
+    /// At level 9 everything but the position is a texture coordinate, numbered by its Direct3D 10 register.
+    pub fn by_signature(input: Input<'_>) -> Result<Self> {
+        let (mut this, is_pixel) = (Self::default(), input.capabilities.is_pixel());
+        for (signature, ports) in [(Signature::Input, &mut this.inputs), (Signature::Output, &mut this.outputs)] {
+            let (rows, touched) = (input.interface.varyings(signature), touched(input, signature));
+            for (id, row) in rows.enumerate() {
+                let index = Level9::register_number(rows, row);
+                let (register, meaning) = match (is_pixel, signature, row.system_value) {
+                    _ if touched[id] == 0 => {
+                        ports.push(None);
+                        continue;
+                    }
+                    (false, Signature::Input, SystemValue::None) => {
+                        (RegisterFile::Input.at(index), Meaning::Semantic(Usage::TexCoord, index as u8))
+                    }
+                    (false, Signature::Output, SystemValue::Position) => (Register::POSITION, Meaning::Implied),
+                    (false, _, SystemValue::None) => (RegisterFile::Output.at(index), Meaning::Implied),
+                    (true, Signature::Input, SystemValue::None) => (RegisterFile::Texture.at(index), Meaning::Implied),
+                    (true, _, SystemValue::Target) => (RegisterFile::Color.at(index), Meaning::Implied),
+                    (true, _, SystemValue::Depth) => (Register::DEPTH, Meaning::Implied),
+                    _ => return fail(INVALID_SEMANTIC, row, &format!("cannot be used in {}", input.interface.profile)),
+                };
+                ports.push(Some(Port::new(register, meaning, row)));
+            }
+        }
+        this.check_outputs(input).map(|()| this)
+    }
+
+    fn check_outputs(&self, input: Input<'_>) -> Result<()> {
+        let (touched, is_level9) = (touched(input, Signature::Output), input.interface.profile.is_level9());
+        let is_main = |port: Port| {
+            port.register == RegisterFile::Color.at(0)
+                || port.register == Register::POSITION
+                || port.meaning == Meaning::Semantic(Usage::Position, 0)
+        };
+        let main = self.outputs.enumerate().find(|(_, port)| port.is_some_and(is_main));
+        let (code, message) =
+            match (main.map(|(id, _)| WriteMask::from_bits(touched[id])), input.capabilities.is_pixel()) {
+                (Some(WriteMask::ALL), _) => return Ok(()),
+                (Some(_), true) if is_level9 => return Ok(()),
+                (_, true) => (NO_COLOR, "pixel shader must minimally write all four components of COLOR0"),
+                (_, false) => (NO_POSITION, "vertex shader must minimally write all four components of POSITION"),
+            };
+        Err(Box::new(Diagnostic::error(code, input.location, message)))
+    }
+
+    fn check_colors(&self, input: Input<'_>) -> Result<()> {
+        let colors = || {
+            self.outputs
+                .enumerate()
+                .filter_map(|(id, port)| Some((id, (*port)?.register)))
+                .filter(|(_, it)| it.file == RegisterFile::Color)
+        };
+        match colors().find(|(_, register)| register.number as usize >= colors().count()) {
+            Some((id, _)) => {
+                fail(COLORS_APART, &input.interface.outputs[id], "needs every COLOR before it to be written")
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub fn declarations(&self, input: Input<'_>, instructions: &[Instruction]) -> Vec<Declaration> {
+        let (is_pixel, mut declarations) = (input.capabilities.is_pixel(), Vec::<Declaration>::new());
+        for (signature, ports) in [(Signature::Input, &self.inputs), (Signature::Output, &self.outputs)] {
+            let (rows, is_input) = (input.interface.varyings(signature), signature == Signature::Input);
+            for (id, port) in ports.enumerate().filter_map(|(id, port)| Some((id, (*port)?))) {
+                let mask = match (port.register, port.meaning) {
+                    (_, Meaning::Implied) if !is_input => continue,
+                    _ if is_input && !is_pixel => WriteMask::ALL,
+                    (Register::FACE, _) | (_, Meaning::Semantic(Usage::PointSize, _)) => WriteMask::ALL,
+                    (Register::PIXEL_POSITION, _) => WriteMask::first(2),
+                    _ if is_input => WriteMask::first((rows[id].first_lane() + rows[id].components).into()),
+                    _ => written(instructions, port.register),
+                };
+                let flags = if is_pixel { port.flags } else { ResultFlags::empty() };
+                match declarations.iter_mut().find(|it| it.destination.register == port.register) {
+                    Some(shared) => shared.destination.mask = shared.destination.mask | mask,
+                    None => {
+                        let destination = Destination { flags, ..Destination::new(port.register, mask) };
+                        declarations.push(Declaration { meaning: port.meaning, destination });
+                    }
+                }
+            }
+        }
+        declarations
+    }
+}
+
+fn check_width(row: &Varying, signature: Signature, port: Port, touched: WriteMask) -> Result<()> {
+    let is_point_size = port.meaning == Meaning::Semantic(Usage::PointSize, 0) && signature == Signature::Output;
+    if (port.register.is_scalar_output() || port.register == Register::FACE || is_point_size) && row.components > 1 {
+        fail(INVALID_SEMANTIC, row, "must be a scalar")
+    } else if port.register == Register::PIXEL_POSITION && touched.bits() > WriteMask::first(2).bits() {
+        fail(INVALID_SEMANTIC, row, "has only x and y")
+    } else if port.register.file == RegisterFile::Color && row.components < 4 {
+        fail(NOT_A_VECTOR, row, "must be a four-component vector")
+    } else {
+        Ok(())
+    }
+}
+
+fn written(instructions: &[Instruction], register: Register) -> WriteMask {
+    let destinations = instructions.iter().filter_map(Instruction::written).filter(|it| it.register == register);
+    destinations.fold(WriteMask::NONE, |mask, it| mask | it.mask)
+}
+
+/// `number` is for a register that a declaration gives its meaning.
+fn semantic_port(input: Input<'_>, signature: Signature, row: &Varying, number: u32) -> Option<Port> {
+    use RegisterFile::{Attribute, Color, Output, Texture};
+    let (is_pixel, is_input) = (input.capabilities.is_pixel(), signature == Signature::Input);
+    let (model, named) =
+        (input.capabilities.version.major, |register| Some(Port::new(register, Meaning::Implied, row)));
+    if is_pixel && is_input && model == 3 && row.semantic_index == 0 {
+        if is_named(row, "VPOS") || is_named(row, "SV_Position") {
+            return named(Register::PIXEL_POSITION);
+        } else if is_named(row, "VFACE") || is_named(row, "SV_IsFrontFace") {
+            return named(Register::FACE);
+        }
+    }
+    let (usage, index) = usage(row)?;
+    let declared = |file: RegisterFile| Some(Port::new(file.at(number), Meaning::Semantic(usage, index as u8), row));
+    match (is_pixel, is_input, usage, index) {
+        (true, false, Usage::Color, 0) => named(Color.at(0)),
+        (true, false, Usage::Color, 1..4) if model > 1 => named(Color.at(index)),
+        (true, false, Usage::Depth, 0) => named(Register::DEPTH),
+        (true, false, ..) | (true, true, Usage::Position, 0) => None,
+        (_, true, ..) if !is_pixel || model == 3 => declared(RegisterFile::Input),
+        (true, true, Usage::Color, 0..2) => named(RegisterFile::Input.at(index)),
+        (true, true, Usage::TexCoord, 0..8) => named(Texture.at(index)),
+        (false, false, ..) if model == 3 => declared(Output),
+        (false, false, Usage::Position, 0) => named(Register::POSITION),
+        (false, false, Usage::Fog, 0) => named(Register::FOG),
+        (false, false, Usage::PointSize, 0) => named(Register::POINT_SIZE),
+        (false, false, Usage::Color, 0..2) => named(Attribute.at(index)),
+        (false, false, Usage::TexCoord, 0..8) => named(Output.at(index)),
+        _ => None,
+    }
+}

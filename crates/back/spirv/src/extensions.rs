@@ -1,0 +1,57 @@
+//! The extensions that a module may need, and whether the options let it.
+
+use hlslc_base::source::Location;
+use hlslc_diagnostics::Diagnostics;
+
+use crate::writer::Version;
+use crate::{NOT_IN_VULKAN, SpirvOptions};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Extension {
+    pub name: &'static str,
+    /// The version that has it without being asked.
+    pub core: Option<Version>,
+}
+
+const fn extension(name: &'static str, core: Option<Version>) -> Extension {
+    Extension { name, core }
+}
+
+pub const DEMOTE: Extension = extension("SPV_EXT_demote_to_helper_invocation", Some((1, 6)));
+pub const DESCRIPTOR_INDEXING: Extension = extension("SPV_EXT_descriptor_indexing", Some((1, 5)));
+pub const DEVICE_GROUP: Extension = extension("SPV_KHR_device_group", Some((1, 3)));
+pub const DRAW_PARAMETERS: Extension = extension("SPV_KHR_shader_draw_parameters", Some((1, 3)));
+pub const FLOAT_CONTROLS: Extension = extension("SPV_KHR_float_controls", Some((1, 4)));
+pub const FULLY_COVERED: Extension = extension("SPV_EXT_fragment_fully_covered", None);
+pub const HLSL_FUNCTIONALITY: Extension = extension("SPV_GOOGLE_hlsl_functionality1", Some((1, 4)));
+pub const INTERLOCK: Extension = extension("SPV_EXT_fragment_shader_interlock", None);
+pub const MULTIVIEW: Extension = extension("SPV_KHR_multiview", Some((1, 3)));
+pub const STENCIL_EXPORT: Extension = extension("SPV_EXT_shader_stencil_export", None);
+pub const USER_TYPE: Extension = extension("SPV_GOOGLE_user_type", None);
+pub const VIEWPORT_ARRAY: Extension = extension("SPV_NV_viewport_array2", None);
+pub const VIEWPORT_INDEX_LAYER: Extension = extension("SPV_EXT_shader_viewport_index_layer", None);
+
+impl Extension {
+    pub fn is_core_in(self, version: Version) -> bool {
+        self.core.is_some_and(|core| core <= version)
+    }
+
+    pub fn is_listed(self, settings: &SpirvOptions) -> bool {
+        let is_of_khronos = self.name.starts_with("SPV_KHR_");
+        let names_it = |listed: &String| {
+            listed.eq_ignore_ascii_case(self.name) || is_of_khronos && listed.eq_ignore_ascii_case("KHR")
+        };
+        settings.extensions.iter().any(names_it)
+    }
+
+    pub fn is_allowed(self, settings: &SpirvOptions) -> bool {
+        settings.extensions.is_empty() || self.is_listed(settings)
+    }
+}
+
+pub fn check(needed: &[Extension], settings: &SpirvOptions, diagnostics: &mut Diagnostics) {
+    for extension in needed.iter().filter(|extension| !extension.is_allowed(settings)) {
+        let message = format!("the shader needs {0}: add -fspv-extension={0}", extension.name);
+        diagnostics.error(NOT_IN_VULKAN, Location::NONE, message);
+    }
+}

@@ -1,0 +1,181 @@
+//! The route through libvkd3d-shader. Another project's reading of our bytecode makes it an independent check.
+
+use std::ffi::CStr;
+use std::ptr;
+
+use ash::vk;
+use hlslc_target::Stage;
+
+use super::vkd3d_api::{
+    Api, Array, BINDS_BUFFER, BINDS_IMAGE, Chained, CounterBinding, DescriptorInfo, Element, Interface, Link,
+    Parameter, Place, ResourceBinding, SpirvTarget, Tessellation, VISIBLE_TO_ALL, VULKAN_1_1, component, data,
+    descriptor, extension, option, resource, structure,
+};
+use super::{Descriptor, Input, Job, Module, Register, Route, Target, UNBOUNDED_ELEMENTS, View};
+use crate::script::{Capability, Channel};
+use crate::{Result, compile};
+
+const ENTRY_POINT: &CStr = c"main";
+
+/// hlslc's bytecode, turned into SPIR-V by libvkd3d-shader.
+pub struct Vkd3d(Api, Target);
+
+impl Vkd3d {
+    pub fn load(target: Target) -> Result<Self> {
+        Ok(Self(Api::load()?, target))
+    }
+
+    fn translate(
+        &self,
+        job: &Job,
+        bytecode: &[u8],
+        layout: &Layout,
+        tessellation: Tessellation,
+        varyings: &[Link],
+    ) -> Result<Vec<u32>> {
+        let optional = [
+            (Capability::StencilExport, extension::STENCIL_EXPORT),
+            (Capability::LayerFromVertexShader, extension::VIEWPORT_INDEX_LAYER),
+            (Capability::RasterizerOrderedViews, extension::INTERLOCK),
+        ];
+        let mut extensions = vec![extension::DEMOTE, extension::DESCRIPTOR_INDEXING];
+        extensions.extend(optional.iter().filter(|(needs, _)| (job.supports)(*needs)).map(|(_, name)| name));
+        let sample_count = Parameter::sample_count(job.samples);
+        let target = SpirvTarget {
+            entry_point: ENTRY_POINT.as_ptr(),
+            environment: VULKAN_1_1,
+            extensions: Array::of(&extensions),
+            parameters: &sample_count,
+            parameter_count: 1,
+            dual_source_blending: false,
+            output_swizzles: Array::EMPTY,
+        };
+        let interface = Interface {
+            bindings: Array::of(&layout.bindings),
+            push_constants: Array::EMPTY,
+            combined_samplers: Array::EMPTY,
+            counters: Array::of(&layout.counters),
+        };
+        let mut links = Chained::new(structure::VARYING_MAP, ptr::null_mut(), Array::of(varyings));
+        let rest = if varyings.is_empty() { ptr::null_mut() } else { links.link() };
+        let mut domain = Chained::new(structure::DOMAIN_TARGET, rest, tessellation);
+        let mut target = Chained::new(structure::SPIRV_TARGET, domain.link(), target);
+        let mut interface = Chained::new(structure::INTERFACE, target.link(), interface);
+        // SAFETY: the chain, and all that it points to, is local to this function.
+        unsafe { self.0.compile(bytecode, &options(job), interface.link()) }
+    }
+}
+
+impl Route for Vkd3d {
+    fn target(&self) -> Target {
+        self.1
+    }
+
+    fn build(&self, job: &Job<'_>) -> Result<Vec<Module>> {
+        let (mut modules, mut tessellation) = (Vec::new(), Tessellation::default());
+        for (set, shader) in (0..).zip(job.shaders) {
+            let bytecode = compile::bytecode(shader, job.model, job.requirements)?;
+            let scan = self.0.scan(&bytecode, &options(job))?;
+            if shader.stage == Stage::Hull {
+                tessellation = scan.tessellation;
+            }
+            // Direct3D 9's stages link by semantic, and not by register.
+            let next = job.shaders.get(set as usize + 1).filter(|_| self.1 == Target::D3d9);
+            let next =
+                next.map(|next| self.0.scan(&compile::bytecode(next, job.model, job.requirements)?, &options(job)));
+            let links = next.transpose()?.map_or(Vec::new(), |next| Link::all(&scan.outputs, &next.inputs));
+            let mut layout = Layout { set, ..Layout::default() };
+            scan.descriptors.iter().for_each(|info| layout.add(info));
+            modules.push(Module {
+                stage: shader.stage,
+                spirv: self.translate(job, &bytecode, &layout, tessellation, &links)?,
+                entry_point: ENTRY_POINT.into(),
+                descriptors: layout.descriptors,
+                inputs: scan.inputs.into_iter().map(input).collect(),
+            });
+        }
+        Ok(modules)
+    }
+}
+
+fn options(job: &Job) -> [[u32; 2]; 4] {
+    let features = [(Capability::Int64, option::INT64), (Capability::Float64, option::FLOAT64)];
+    let loads_any_format = (job.supports)(Capability::UavLoad(vk::Format::R32G32B32A32_SFLOAT));
+    [
+        [option::API_VERSION, option::VERSION_1_15],
+        [option::TYPED_UAV, if loads_any_format { option::UNKNOWN_FORMAT } else { 0 }],
+        [option::WRITE_POINT_SIZE, 1],
+        [option::FEATURES, features.iter().filter(|(needs, _)| (job.supports)(*needs)).map(|(_, bit)| bit).sum()],
+    ]
+}
+
+/// The descriptors of one shader, in our terms and in the library's.
+#[derive(Default)]
+struct Layout {
+    set: u32,
+    descriptors: Vec<Descriptor>,
+    bindings: Vec<ResourceBinding>,
+    counters: Vec<CounterBinding>,
+}
+
+impl Layout {
+    fn add(&mut self, info: &DescriptorInfo) {
+        use vk::DescriptorType as Type;
+        let &DescriptorInfo { space, register: index, .. } = info;
+        let is_image = !matches!(info.resource, resource::BUFFER | resource::NONE);
+        let (register, kind) = match info.kind {
+            descriptor::CONSTANTS => (Register::Constants(index), Type::UNIFORM_BUFFER),
+            descriptor::SHADER_RESOURCE if is_image => (Register::ShaderResource(index), Type::SAMPLED_IMAGE),
+            descriptor::SHADER_RESOURCE => (Register::ShaderResource(index), Type::UNIFORM_TEXEL_BUFFER),
+            descriptor::UNORDERED if is_image => (Register::Unordered(index), Type::STORAGE_IMAGE),
+            descriptor::UNORDERED => (Register::Unordered(index), Type::STORAGE_TEXEL_BUFFER),
+            _ => (Register::Sampler { index, compares: info.flags & descriptor::COMPARES != 0 }, Type::SAMPLER),
+        };
+        let count = if info.count == descriptor::UNBOUNDED { UNBOUNDED_ELEMENTS } else { info.count };
+        let ours = Descriptor { binding: 0, kind, register, space, count, view: view(info) };
+        // The library wants an unbounded array to be bound as one.
+        let (place, visibility) = (Place { count: info.count, ..self.place(ours) }, VISIBLE_TO_ALL);
+        let flags = if is_image { BINDS_IMAGE } else { BINDS_BUFFER };
+        self.bindings.push(ResourceBinding { kind: info.kind, space, register: index, visibility, flags, place });
+        if info.flags & descriptor::HAS_COUNTER != 0 {
+            let place = self.place(ours);
+            self.counters.push(CounterBinding { space, register: index, visibility, place, offset: 0 });
+        }
+    }
+
+    /// Gives a descriptor the next binding.
+    fn place(&mut self, descriptor: Descriptor) -> Place {
+        let binding = self.descriptors.len() as u32;
+        self.descriptors.push(Descriptor { binding, ..descriptor });
+        Place { set: self.set, binding, count: descriptor.count }
+    }
+}
+
+fn input(element: Element) -> Input {
+    let channel = match element.component_type {
+        component::INT => Channel::Signed,
+        component::UINT => Channel::Unsigned,
+        _ => Channel::Float,
+    };
+    Input { semantic: element.semantic, index: element.index, location: element.register, channel }
+}
+
+fn view(info: &DescriptorInfo) -> View {
+    let kind = match info.resource {
+        resource::TEXTURE_1D => vk::ImageViewType::TYPE_1D,
+        resource::TEXTURE_1D_ARRAY => vk::ImageViewType::TYPE_1D_ARRAY,
+        resource::TEXTURE_2D_ARRAY | resource::TEXTURE_2D_MULTISAMPLED_ARRAY => vk::ImageViewType::TYPE_2D_ARRAY,
+        resource::TEXTURE_3D => vk::ImageViewType::TYPE_3D,
+        resource::TEXTURE_CUBE => vk::ImageViewType::CUBE,
+        resource::TEXTURE_CUBE_ARRAY => vk::ImageViewType::CUBE_ARRAY,
+        _ => vk::ImageViewType::TYPE_2D,
+    };
+    let channel = match info.data_type {
+        data::INT => Channel::Signed,
+        data::UINT => Channel::Unsigned,
+        _ => Channel::Float,
+    };
+    let is_multisampled =
+        matches!(info.resource, resource::TEXTURE_2D_MULTISAMPLED | resource::TEXTURE_2D_MULTISAMPLED_ARRAY);
+    View { kind, is_multisampled, channel }
+}

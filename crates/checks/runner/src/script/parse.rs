@@ -1,0 +1,303 @@
+//! Splits a file into sections, and reads each kind but `[test]`.
+
+use ash::vk;
+use hlslc_target::Stage;
+
+use super::words::{self, Words};
+use super::{
+    Capability, Code, Condition, Content, Format, InputElement, Requirements, Resource, Sampler, Section, Shader,
+    Shape, Slot, Texture, VULKAN_LAYOUTS, command, format,
+};
+use crate::{Failure, Result};
+
+const STAGES: &[(&str, Stage)] = &[
+    ("vertex shader", Stage::Vertex),
+    ("hull shader", Stage::Hull),
+    ("domain shader", Stage::Domain),
+    ("geometry shader", Stage::Geometry),
+    ("pixel shader", Stage::Pixel),
+    ("compute shader", Stage::Compute),
+    ("effect", Stage::Effect),
+];
+
+const CAPABILITIES: &[(&str, Capability)] = &[
+    ("cull-distance", Capability::CullDistance),
+    ("depth-bounds", Capability::DepthBounds),
+    ("float64", Capability::Float64),
+    ("geometry-shader", Capability::GeometryShader),
+    ("int64", Capability::Int64),
+    ("rov", Capability::RasterizerOrderedViews),
+    ("rt-vp-array-index", Capability::LayerFromVertexShader),
+    ("stencil-export", Capability::StencilExport),
+    ("tessellation-shader", Capability::Tessellation),
+    ("clip-planes", Capability::Foreign),
+    ("fog", Capability::Foreign),
+    ("native-16-bit", Capability::Foreign),
+    ("point-size", Capability::Foreign),
+    ("wave-ops", Capability::Foreign),
+];
+
+const OPTIONS: &[&str] = &["backcompat", "column-major", "relaxed", "row-major", "unbounded-descriptor-arrays"];
+
+const FILTERS: &[(&str, vk::Filter)] = &[("point", vk::Filter::NEAREST), ("linear", vk::Filter::LINEAR)];
+
+const ADDRESS_MODES: &[(&str, vk::SamplerAddressMode)] = &[
+    ("border", vk::SamplerAddressMode::CLAMP_TO_BORDER),
+    ("clamp", vk::SamplerAddressMode::CLAMP_TO_EDGE),
+    ("mirror", vk::SamplerAddressMode::MIRRORED_REPEAT),
+    ("mirror_once", vk::SamplerAddressMode::MIRROR_CLAMP_TO_EDGE),
+    ("wrap", vk::SamplerAddressMode::REPEAT),
+];
+
+/// The lines of a section.
+#[derive(Clone, Copy)]
+struct Body<'a> {
+    header_line: usize,
+    lines: &'a [&'a str],
+}
+
+impl Body<'_> {
+    /// Reads each line that has words.
+    fn each(self, mut read: impl FnMut(usize, Words) -> Result<()>) -> Result<(), Failure> {
+        let lines = (self.header_line + 1..).zip(self.lines.iter().map(|line| Words::new(line)));
+        lines
+            .filter(|(_, words)| !words.is_empty())
+            .try_for_each(|(line, words)| read(line, words).map_err(|error| Failure::new(line, error)))
+    }
+
+    /// The text with its comments blanked.
+    fn text(self) -> String {
+        self.lines.iter().flat_map(|line| [if line.starts_with('%') { "" } else { line }, "\n"]).collect()
+    }
+}
+
+pub fn sections(text: &str) -> Vec<Section> {
+    let lines: Vec<_> = text.trim_start_matches('\u{feff}').lines().collect();
+    let starts: Vec<_> = (0..lines.len()).filter(|&index| lines[index].starts_with('[')).collect();
+    let ends = starts.iter().copied().skip(1).chain([lines.len()]);
+    let section = |(&start, end): (&usize, usize)| {
+        let header = Words::new(lines[start][1..].split(']').next().unwrap_or(""));
+        let body = Body { header_line: start + 1, lines: &lines[start + 1..end] };
+        let malformed = |failure| Content::Malformed { is_test: { header }.eat("test"), failure };
+        Section { line: body.header_line, content: content(header, body).unwrap_or_else(malformed) }
+    };
+    starts.iter().zip(ends).map(section).collect()
+}
+
+fn content(mut header: Words, body: Body) -> Result<Content, Failure> {
+    let at_header = |error| Failure::new(body.header_line, error);
+    if let Some(stage) = header.eat_any(STAGES) {
+        shader(stage, header, body).map(Content::Shader)
+    } else if header.eat("test") {
+        let mut commands = Vec::new();
+        body.each(|line, words| command::read(line, words).map(|command| commands.push(command)))?;
+        Ok(Content::Test(commands))
+    } else if header.eat("require") {
+        let mut requirements = Requirements::default();
+        body.each(|_, words| requirement(words, &mut requirements))?;
+        Ok(Content::Require(requirements))
+    } else if header.eat("preproc") {
+        Ok(Content::Preprocess { text: body.text(), must_fail: header.eat("fail") })
+    } else if header.eat("sampler") {
+        let mut sampler = Sampler::default();
+        body.each(|_, words| sampler_state(words, &mut sampler))?;
+        Ok(Content::Sampler(header.unsigned().map_err(at_header)?, sampler))
+    } else if header.eat("input layout") {
+        let mut elements = Vec::new();
+        body.each(|_, words| input_element(words).map(|element| elements.push(element)))?;
+        Ok(Content::InputLayout(elements))
+    } else {
+        let slot = command::slot(&mut { header }).map_err(|_| at_header(header.expected("a kind of section")))?;
+        let mut builder = ResourceBuilder::default();
+        body.each(|_, words| builder.read(words))?;
+        Ok(Content::Resource(slot, builder.finish(slot)))
+    }
+}
+
+fn shader(stage: Stage, mut header: Words, body: Body) -> Result<Shader, Failure> {
+    let code = Code::Source(format!("#line {}\n{}", body.header_line + 1, body.text()));
+    let mut shader = Shader { stage, code, fails: Condition::Never, not_implemented: Condition::Never };
+    while let Some(word) = header.next() {
+        let condition = header.parenthesised().map_or(Condition::Always, |text| Condition::When(text.into()));
+        match word {
+            "fail" => shader.fails = shader.fails.or(condition),
+            "notimpl" => shader.not_implemented = shader.not_implemented.or(condition),
+            "todo" | "bug" => {}
+            _ if word.ends_with("-hex") => shader.code = Code::Bytecode(hexadecimal(body)?),
+            _ => return Err(Failure::new(body.header_line, format!("unknown mark '{word}' on a shader"))),
+        }
+    }
+    Ok(shader)
+}
+
+fn hexadecimal(body: Body) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    body.each(|_, mut words| {
+        while !words.is_empty() {
+            bytes.extend(words.read("eight hex digits", |word| u32::from_str_radix(word, 16).ok())?.to_le_bytes());
+        }
+        Ok(())
+    })?;
+    Ok(bytes)
+}
+
+fn requirement(mut words: Words, requirements: &mut Requirements) -> Result<()> {
+    if words.eat("shader model >=") {
+        requirements.least_model = Some(words.read("a model", words::model)?);
+    } else if words.eat("shader model <") {
+        requirements.model_limit = Some(words.read("a model", words::model)?);
+    } else if words.eat("options:") {
+        while !words.is_empty() {
+            let is_known = |word: &str| OPTIONS.contains(&word) || VULKAN_LAYOUTS.iter().any(|it| it.0 == word);
+            requirements.options.push(words.read("an option", |word| is_known(word).then(|| word.into()))?);
+        }
+    } else if words.eat("format") {
+        requirements.capabilities.push(Capability::UavLoad(format::read(&mut words)?.vulkan));
+        words.expect("uav-load")?;
+    } else {
+        requirements.capabilities.push(words.one_of(CAPABILITIES, "a requirement")?);
+    }
+    Ok(())
+}
+
+fn sampler_state(mut words: Words, sampler: &mut Sampler) -> Result<()> {
+    if words.eat("filter") {
+        for filter in &mut sampler.filters {
+            *filter = words.one_of(FILTERS, "a filter")?;
+        }
+    } else if words.eat("address") {
+        for mode in &mut sampler.address {
+            *mode = words.one_of(ADDRESS_MODES, "an address mode")?;
+        }
+    } else if words.eat("comparison") {
+        sampler.comparison = words.comparison()?;
+    } else {
+        return Err(words.expected("'filter', 'address' or 'comparison'"));
+    }
+    Ok(())
+}
+
+fn input_element(mut words: Words) -> Result<InputElement> {
+    Ok(InputElement {
+        buffer: words.unsigned()?,
+        format: format::read(&mut words)?,
+        semantic: words.read("a semantic", Some)?.into(),
+        index: words.unsigned().unwrap_or(0),
+    })
+}
+
+#[derive(Default)]
+struct ResourceBuilder {
+    format: Option<Format>,
+    stride: Option<u32>,
+    levels: Option<u32>,
+    texture: Option<Texture>,
+    elements: Option<u32>,
+    is_raw: bool,
+    data: Vec<u8>,
+}
+
+impl ResourceBuilder {
+    fn read(&mut self, mut words: Words) -> Result<()> {
+        if words.eat("format") {
+            self.format = Some(format::read(&mut words)?);
+        } else if words.eat("stride") {
+            self.stride = Some(words.unsigned()?);
+        } else if words.eat("levels") {
+            self.levels = Some(words.unsigned()?);
+        } else if words.eat("size ( buffer") {
+            self.elements = Some(words.unsigned()?);
+        } else if words.eat("size ( raw_buffer") || words.eat("size ( counter_buffer") {
+            (self.elements, self.is_raw) = (Some(words.unsigned()?), true);
+        } else if words.eat("size (") {
+            self.texture = Some(texture(&mut words)?);
+        } else {
+            // How a value is written gives its type, so that a structured buffer can mix them.
+            let bits =
+                |word| words::integer(word).map(|x| x as u32).or(words::float(word).map(|x| (x as f32).to_bits()));
+            while !words.is_empty() {
+                self.data.extend(words.read("a property or a value", bits)?.to_le_bytes());
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self, slot: Slot) -> Resource {
+        let format = match slot {
+            Slot::Depth => Format::DEPTH,
+            _ if self.is_raw || self.stride.is_some() => Format::WORD,
+            _ => self.format.unwrap_or(Format::FLOAT4),
+        };
+        let is_target = matches!(slot, Slot::RenderTarget(_) | Slot::Depth);
+        let shape = match self.texture.or(is_target.then(Texture::screen)) {
+            Some(texture) => Shape::Texture(Texture { levels: self.levels.unwrap_or(1), ..texture }),
+            None if self.data.is_empty() => {
+                let element = self.stride.unwrap_or(format.bytes);
+                Shape::Buffer { bytes: u64::from(self.elements.unwrap_or(1)) * u64::from(element) }
+            }
+            None => Shape::Buffer { bytes: self.data.len() as u64 },
+        };
+        Resource { format, shape, data: self.data }
+    }
+}
+
+fn texture(words: &mut Words) -> Result<Texture> {
+    use vk::ImageViewType as Kind;
+    let start = *words;
+    let name = words.next();
+    let sizes: Vec<_> = std::iter::from_fn(|| words.unsigned().ok()).collect();
+    let (kind, [width, height, depth], layers, samples) = match (name, &sizes[..]) {
+        (Some("1d"), &[width]) => (Kind::TYPE_1D, [width, 1, 1], 1, 1),
+        (Some("1darray"), &[width, layers]) => (Kind::TYPE_1D_ARRAY, [width, 1, 1], layers, 1),
+        (Some("2d"), &[width, height]) => (Kind::TYPE_2D, [width, height, 1], 1, 1),
+        (Some("2darray"), &[width, height, layers]) => (Kind::TYPE_2D_ARRAY, [width, height, 1], layers, 1),
+        (Some("2dms"), &[samples, width, height]) => (Kind::TYPE_2D, [width, height, 1], 1, samples),
+        (Some("2dmsarray"), &[samples, width, height, layers]) => {
+            (Kind::TYPE_2D_ARRAY, [width, height, 1], layers, samples)
+        }
+        (Some("3d"), &[width, height, depth]) => (Kind::TYPE_3D, [width, height, depth], 1, 1),
+        (Some("cube"), &[side]) => (Kind::CUBE, [side, side, 1], Texture::CUBE_FACES, 1),
+        (Some("cubearray"), &[side, cubes]) => {
+            (Kind::CUBE_ARRAY, [side, side, 1], cubes.saturating_mul(Texture::CUBE_FACES), 1)
+        }
+        _ => return Err(start.expected("a dimension and its sizes")),
+    };
+    Ok(Texture { kind, extent: vk::Extent3D { width, height, depth }, layers, levels: 1, samples })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(text: &str) -> Content {
+        sections(text).pop().unwrap().content
+    }
+
+    #[test]
+    fn a_shader_keeps_the_line_numbers_of_its_file() {
+        let Content::Shader(shader) = check("% a\n[pixel shader fail(sm<4) todo fail(sm>=6)]\n% b\n [c]") else {
+            panic!()
+        };
+        assert_eq!(shader.code, Code::Source("#line 3\n\n [c]\n".into()));
+        assert_eq!(shader.fails, Condition::When("sm<4|sm>=6".into()));
+    }
+
+    #[test]
+    fn hex_sections_are_little_endian_words() {
+        let Content::Shader(shader) = check("[hull shader dxbc-tpf-hex]\n43425844 % DXBC") else { panic!() };
+        assert_eq!(shader.code, Code::Bytecode(b"DXBC".into()));
+    }
+
+    #[test]
+    fn a_value_is_a_float_if_it_is_written_as_one() {
+        let Content::Resource(_, resource) = check("[srv 0]\nstride 8\nsize (buffer, 1)\n1.0 1") else { panic!() };
+        assert_eq!(resource.data, [1f32.to_le_bytes(), 1u32.to_le_bytes()].concat());
+        assert_eq!((resource.format, resource.shape), (Format::WORD, Shape::Buffer { bytes: 8 }));
+    }
+
+    #[test]
+    fn a_fault_is_kept_with_its_line() {
+        let Content::Malformed { is_test, failure } = check("[test]\n\njump") else { panic!() };
+        assert_eq!((is_test, failure), (true, Failure::new(3, "expected a command at 'jump'")));
+    }
+}

@@ -1,0 +1,8 @@
+//! What every stage of hlslc shares: typed ids, names, sources, limits and scalar arithmetic. Nothing here knows HLSL.
+
+pub mod id;
+pub mod intern;
+pub mod limits;
+pub mod scalar;
+pub mod source;
+pub mod work;

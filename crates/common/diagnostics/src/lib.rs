@@ -1,0 +1,130 @@
+//! Errors and warnings, under fxc's numbers.
+
+pub mod message;
+
+use std::fmt;
+
+use rustc_hash::FxHashSet;
+
+use hlslc_base::source::Location;
+
+/// The number after the `X` in `error X3004`. Each crate names the codes that it gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Code(pub u16);
+
+impl Code {
+    /// One of the [limits](hlslc_base::limits) is passed.
+    pub const TOO_COMPLEX: Self = Self(3079);
+    /// Valid input that needs a part of hlslc that is not built yet.
+    pub const NOT_BUILT: Self = Self(9998);
+    /// A bug in hlslc.
+    pub const INTERNAL: Self = Self(9999);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Severity {
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub code: Code,
+    pub location: Location,
+    pub message: String,
+    /// Other places that explain this one.
+    pub notes: Vec<(Location, String)>,
+}
+
+impl Diagnostic {
+    #[cold]
+    fn new(severity: Severity, code: Code, location: Location, message: fmt::Arguments<'_>) -> Self {
+        Self { severity, code, location, message: message.to_string(), notes: Vec::new() }
+    }
+
+    #[cold]
+    pub fn error(code: Code, location: Location, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, code, location, message: message.into(), notes: Vec::new() }
+    }
+
+    #[cold]
+    pub fn warning(code: Code, location: Location, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(code, location, message) }
+    }
+
+    pub fn with_note(mut self, location: Location, message: impl Into<String>) -> Self {
+        self.notes.push((location, message.into()));
+        self
+    }
+}
+
+/// Proof that an error is in the [`Diagnostics`], so the caller need only stop or recover.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reported(());
+
+/// All that one compilation has to say, in order.
+#[derive(Debug, Default)]
+pub struct Diagnostics {
+    all: Vec<Diagnostic>,
+    errors: usize,
+    seen: FxHashSet<(Severity, Code, Location, String)>,
+}
+
+impl Diagnostics {
+    /// Later errors and warnings are dropped, as nobody reads them.
+    const MOST_OF_A_SEVERITY: usize = 100;
+
+    #[cold]
+    pub fn error(&mut self, code: Code, location: Location, message: impl Into<String>) -> Reported {
+        self.fail(Diagnostic::error(code, location, message))
+    }
+
+    #[cold]
+    pub fn warning(&mut self, code: Code, location: Location, message: impl Into<String>) {
+        self.push(Diagnostic::warning(code, location, message));
+    }
+
+    /// Adds an error that was built with notes.
+    #[cold]
+    pub fn fail(&mut self, error: Diagnostic) -> Reported {
+        debug_assert_eq!(error.severity, Severity::Error);
+        self.push(error);
+        Reported(())
+    }
+
+    /// Adds a diagnostic unless it repeats one, as those of inlined and unrolled code do.
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        let is_error = diagnostic.severity == Severity::Error;
+        if is_error && self.errors == Self::MOST_OF_A_SEVERITY {
+            return;
+        }
+        if self.seen.insert((diagnostic.severity, diagnostic.code, diagnostic.location, diagnostic.message.clone())) {
+            self.errors += usize::from(is_error);
+            self.all.push(diagnostic);
+        }
+    }
+
+    /// Fails if any error was reported.
+    pub fn check(&self) -> Result<(), Reported> {
+        if self.errors == 0 { Ok(()) } else { Err(Reported(())) }
+    }
+
+    pub fn iter(&self) -> std::slice::Iter<'_, Diagnostic> {
+        self.all.iter()
+    }
+
+    /// What is to be shown. `review` may drop a warning or make an error of it, and only then are they counted.
+    pub fn finish(mut self, mut review: impl FnMut(&Diagnostic) -> Option<Severity>) -> Vec<Diagnostic> {
+        let mut shown = [0; 2];
+        self.all.retain_mut(|diagnostic| {
+            if diagnostic.severity == Severity::Warning {
+                let Some(severity) = review(diagnostic) else { return false };
+                diagnostic.severity = severity;
+            }
+            shown[diagnostic.severity as usize] += 1;
+            shown[diagnostic.severity as usize] <= Self::MOST_OF_A_SEVERITY
+        });
+        self.all
+    }
+}

@@ -1,0 +1,3 @@
+//! The messages of the public API and the pipeline.
+
+table! {}

@@ -1,0 +1,3 @@
+//! The messages of the Direct3D 9 back end.
+
+table! {}

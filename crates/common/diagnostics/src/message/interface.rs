@@ -1,0 +1,3 @@
+//! The messages of semantics, signatures and bindings.
+
+table! {}

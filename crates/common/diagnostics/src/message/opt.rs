@@ -1,0 +1,3 @@
+//! The messages of the analyses of optimised code.
+
+table! {}

@@ -1,0 +1,348 @@
+//! Buffers, textures, samplers and unordered-access views, with their registers.
+
+use bitflags::bitflags;
+use smallvec::SmallVec;
+
+use crate::BufferId;
+use hlslc_base::define_id;
+use hlslc_base::source::{Location, Ordinal};
+use hlslc_target::Model;
+
+define_id! {
+    pub struct ResourceId;
+}
+
+/// One bindable declaration, or an array of them. Each object inside a struct is its own resource, named by its path.
+/// A legacy `sampler2D` is a texture and a sampler of one name. On Direct3D 9 each uniform is a constant buffer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Resource {
+    pub name: String,
+    pub kind: ResourceKind,
+    /// [`Dimension::Buffer`] for raw and structured buffers; [`Dimension::None`] for the other untyped kinds.
+    pub dimension: Dimension,
+    /// What a texture or typed view holds.
+    pub return_type: ReturnType,
+    /// The 32-bit components of a texel, 1 to 4, or 0 where there is none.
+    pub components: u8,
+    /// The declared sample count of a multisampled texture, or 0.
+    pub samples: u32,
+    /// The size in bytes of a structured buffer's element or of a Direct3D 9 uniform, or 0.
+    pub stride: u32,
+    /// The layout of a constant, texture or structured buffer. It may be left out of one that is never used.
+    pub buffer: Option<BufferId>,
+    pub extent: Extent,
+    pub flags: ResourceFlags,
+    /// The first register, where the source names one.
+    pub requested_register: Option<u32>,
+    pub requested_static_registers: StaticRegisters,
+    pub space: u32,
+    /// For an object inside a struct, the first resource of the same variable. They get consecutive registers.
+    pub group: Option<ResourceId>,
+    pub location: Location,
+    /// Of its variable or buffer.
+    pub ordinal: Ordinal,
+    pub usage: Usage,
+    /// `None` until bindings are allocated, and afterwards for an unused resource.
+    pub binding: Option<Binding>,
+}
+
+/// The first registers of a Direct3D 9 uniform for flow control, where the source names them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct StaticRegisters {
+    /// `i#`
+    pub count: Option<u32>,
+    /// `b#`
+    pub condition: Option<u32>,
+}
+
+impl Resource {
+    /// A single unused resource with no texel type, layout or register.
+    pub fn new(name: impl Into<String>, kind: ResourceKind, location: Location) -> Self {
+        Self {
+            name: name.into(),
+            kind,
+            dimension: if kind.is_raw() || kind.is_structured() { Dimension::Buffer } else { Dimension::None },
+            return_type: ReturnType::None,
+            components: 0,
+            samples: 0,
+            stride: 0,
+            buffer: None,
+            extent: Extent::Single,
+            flags: ResourceFlags::empty(),
+            requested_register: None,
+            requested_static_registers: StaticRegisters::default(),
+            space: 0,
+            group: None,
+            location,
+            ordinal: Ordinal::NONE,
+            usage: Usage::default(),
+            binding: None,
+        }
+    }
+
+    /// Records a use of one element (0 if this is no array), or with `None` of an element chosen at run time.
+    pub fn mark_used(&mut self, element: Option<u32>) {
+        match element.map(|element| (element, self.usage.elements.binary_search(&element))) {
+            Some((element, Err(at))) => self.usage.elements.insert(at, element),
+            Some((_, Ok(_))) => {}
+            None => self.usage.is_dynamic = true,
+        }
+    }
+
+    pub fn is_used(&self) -> bool {
+        self.usage.is_dynamic || !self.usage.elements.is_empty()
+    }
+
+    /// The lowest element that the code may name.
+    pub fn first_used(&self) -> u32 {
+        if self.usage.is_dynamic { 0 } else { self.usage.elements.first().copied().unwrap_or(0) }
+    }
+
+    /// Its type in HLSL, without a template argument: `Texture2D`, `RWStructuredBuffer`, `cbuffer`.
+    pub fn type_name(&self) -> String {
+        let typed = match self.dimension {
+            Dimension::None => "Texture",
+            Dimension::Buffer => "Buffer",
+            Dimension::Texture1D => "Texture1D",
+            Dimension::Texture1DArray => "Texture1DArray",
+            Dimension::Texture2D => "Texture2D",
+            Dimension::Texture2DArray => "Texture2DArray",
+            Dimension::Texture2DMs => "Texture2DMS",
+            Dimension::Texture2DMsArray => "Texture2DMSArray",
+            Dimension::Texture3D => "Texture3D",
+            Dimension::TextureCube => "TextureCube",
+            Dimension::TextureCubeArray => "TextureCubeArray",
+        };
+        let name = match self.kind {
+            ResourceKind::ConstantBuffer => "cbuffer",
+            ResourceKind::TextureBuffer => "tbuffer",
+            ResourceKind::Sampler if self.flags.contains(ResourceFlags::COMPARISON) => "SamplerComparisonState",
+            ResourceKind::Sampler => "SamplerState",
+            ResourceKind::Texture => typed,
+            ResourceKind::RawBuffer => "ByteAddressBuffer",
+            ResourceKind::StructuredBuffer => "StructuredBuffer",
+            ResourceKind::TypedView => &format!("RW{typed}"),
+            ResourceKind::RawView => "RWByteAddressBuffer",
+            ResourceKind::StructuredView => "RWStructuredBuffer",
+            ResourceKind::AppendView => "AppendStructuredBuffer",
+            ResourceKind::ConsumeView => "ConsumeStructuredBuffer",
+        };
+        name.into()
+    }
+
+    /// Whether it is `$Globals` or `$Params`.
+    pub fn is_implicit(&self) -> bool {
+        self.kind == ResourceKind::ConstantBuffer
+            && !self.flags.contains(ResourceFlags::TEMPLATE)
+            && self.name.starts_with('$')
+    }
+
+    /// How many registers the binding spans, or `None` if there is no last one. Before shader model 5.1 an array ends
+    /// with its last used element.
+    pub fn bound_count(&self, model: Model) -> Option<u32> {
+        match self.usage.elements.last() {
+            Some(last) if model < Model::V5_1 && !self.usage.is_dynamic => Some(last.saturating_add(1)),
+            _ => self.extent.count(),
+        }
+    }
+}
+
+/// Which elements of a [`Resource`] the code names.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// The constant indexes, ascending.
+    pub elements: SmallVec<[u32; 4]>,
+    /// Some index is not a constant.
+    pub is_dynamic: bool,
+    /// How many 16-byte registers of a constant buffer the code can reach. Its declaration gives this size.
+    pub registers: u32,
+}
+
+/// How many bindings a [`Resource`] spans.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Single,
+    /// The length of each dimension, outermost first. Elements are numbered with the last dimension running fastest.
+    Array(SmallVec<[u32; 2]>),
+    Unbounded,
+}
+
+impl Extent {
+    /// The length of each dimension, outermost first. That of an unbounded array is 0.
+    pub fn lengths(&self) -> &[u32] {
+        match self {
+            Self::Single => &[],
+            Self::Array(lengths) => lengths,
+            Self::Unbounded => &[0],
+        }
+    }
+
+    /// The number of elements, or `None` if it is unbounded.
+    pub fn count(&self) -> Option<u32> {
+        match self {
+            Self::Single => Some(1),
+            Self::Array(lengths) => Some(lengths.iter().fold(1, |count, &length| length.saturating_mul(count))),
+            Self::Unbounded => None,
+        }
+    }
+}
+
+/// Where a [`Resource`] is bound. Element `n` of an array is at `register + n`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Binding {
+    pub register: u32,
+    /// The number by which shader model 5.1 code names the declaration. Before 5.1 it equals `register`.
+    pub range: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ResourceKind {
+    ConstantBuffer,
+    TextureBuffer,
+    Sampler,
+    /// A read-only typed texture or `Buffer`.
+    Texture,
+    RawBuffer,
+    StructuredBuffer,
+    /// A writable typed texture or buffer.
+    TypedView,
+    RawView,
+    StructuredView,
+    AppendView,
+    ConsumeView,
+}
+
+impl ResourceKind {
+    pub const fn class(self) -> RegisterClass {
+        match self {
+            Self::ConstantBuffer => RegisterClass::ConstantBuffer,
+            Self::Sampler => RegisterClass::Sampler,
+            Self::TextureBuffer | Self::Texture | Self::RawBuffer | Self::StructuredBuffer => RegisterClass::Texture,
+            _ => RegisterClass::View,
+        }
+    }
+
+    pub const fn is_raw(self) -> bool {
+        matches!(self, Self::RawBuffer | Self::RawView)
+    }
+
+    pub const fn is_structured(self) -> bool {
+        matches!(self, Self::StructuredBuffer | Self::StructuredView | Self::AppendView | Self::ConsumeView)
+    }
+}
+
+/// The register files, in the order that reflection lists them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum RegisterClass {
+    Sampler,
+    Texture,
+    /// Unordered-access views.
+    View,
+    ConstantBuffer,
+}
+
+impl RegisterClass {
+    pub const ALL: [Self; 4] = [Self::Sampler, Self::Texture, Self::View, Self::ConstantBuffer];
+
+    /// The letter in `register(t0)`.
+    pub const fn letter(self) -> char {
+        match self {
+            Self::Sampler => 's',
+            Self::Texture => 't',
+            Self::View => 'u',
+            Self::ConstantBuffer => 'b',
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dimension {
+    None,
+    Buffer,
+    Texture1D,
+    Texture1DArray,
+    Texture2D,
+    Texture2DArray,
+    Texture2DMs,
+    Texture2DMsArray,
+    Texture3D,
+    TextureCube,
+    TextureCubeArray,
+}
+
+impl Dimension {
+    /// The coordinates that pick a point within one array layer.
+    pub const fn axes(self) -> u8 {
+        match self {
+            Self::None => 0,
+            Self::Buffer | Self::Texture1D | Self::Texture1DArray => 1,
+            Self::Texture2D | Self::Texture2DArray | Self::Texture2DMs | Self::Texture2DMsArray => 2,
+            Self::Texture3D | Self::TextureCube | Self::TextureCubeArray => 3,
+        }
+    }
+
+    /// The axes, and the layer of an array.
+    pub const fn coordinates(self) -> u8 {
+        self.axes() + self.is_array() as u8
+    }
+
+    /// The sizes that a query gives: those of one layer or face, and the number of layers.
+    pub const fn sizes(self) -> u8 {
+        self.coordinates() - self.is_cube() as u8
+    }
+
+    pub const fn is_array(self) -> bool {
+        matches!(self, Self::Texture1DArray | Self::Texture2DArray | Self::Texture2DMsArray | Self::TextureCubeArray)
+    }
+
+    pub const fn is_cube(self) -> bool {
+        matches!(self, Self::TextureCube | Self::TextureCubeArray)
+    }
+
+    pub const fn is_multisampled(self) -> bool {
+        matches!(self, Self::Texture2DMs | Self::Texture2DMsArray)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ReturnType {
+    None,
+    Unorm,
+    Snorm,
+    Int,
+    Uint,
+    Float,
+    Mixed,
+    Double,
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct ResourceFlags: u16 {
+        /// A comparison sampler.
+        const COMPARISON = 1;
+        /// A `globallycoherent` view.
+        const COHERENT = 2;
+        const RASTERIZER_ORDERED = 4;
+        /// From use: the code increments or decrements this structured view's counter.
+        const COUNTER = 8;
+        /// From use: the code reads this constant buffer at an offset that is not a constant.
+        const DYNAMICALLY_INDEXED = 16;
+        /// From use: the code loads from this typed view.
+        const LOADED = 32;
+        /// The texture that a legacy sampler stands for. These come in order of first use.
+        const LEGACY = 64;
+        /// The variable names a register of another class, but none of this one.
+        const NAMES_OTHER_CLASS = 128;
+        /// It is an error to use the resource unless it names a register of its class.
+        const MUST_BE_PLACED = 256;
+        /// A `ConstantBuffer<T>` or a `TextureBuffer<T>`.
+        const TEMPLATE = 512;
+        /// Its texels are declared `half`.
+        const HALF = 1024;
+        /// Its texels are declared `min16float` or the like.
+        const MINIMUM_PRECISION = 2048;
+        /// A constant or texture buffer with no numbers in it.
+        const EMPTY = 4096;
+    }
+}

@@ -1,0 +1,300 @@
+//! The table of system-value semantics: where each may appear, what it means there, and what type it takes.
+
+use crate::{ComponentType, SpecialRegister, SystemValue, Varying, VaryingRegister};
+use hlslc_diagnostics::{Code, Diagnostic};
+use hlslc_target::{Model, Profile, Stage};
+
+const INVALID_SEMANTIC: Code = Code(4502);
+
+/// Where in an entry point a semantic appears.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Site {
+    /// A plain input. For a domain shader, a patch constant.
+    Input,
+    /// An input inside a geometry shader's primitive, or inside a patch.
+    Vertex,
+    Output,
+    /// A plain input of a hull shader's patch-constant function.
+    PatchInput,
+    PatchOutput,
+}
+
+/// A set of (stage, site) pairs.
+type Places = u16;
+
+const VS_IN: Places = 1;
+const VS_OUT: Places = 1 << 1;
+const HS_IN: Places = 1 << 2;
+const HS_PATCH_IN: Places = 1 << 3;
+const HS_OUT: Places = 1 << 4;
+const PATCH_OUT: Places = 1 << 5;
+const DS_IN: Places = 1 << 6;
+const DS_OUT: Places = 1 << 7;
+const GS_IN: Places = 1 << 8;
+const GS_OUT: Places = 1 << 9;
+const PS_IN: Places = 1 << 10;
+const PS_OUT: Places = 1 << 11;
+const CS_IN: Places = 1 << 12;
+const PATCH_VERTEX: Places = 1 << 13;
+const GS_VERTEX: Places = 1 << 14;
+
+/// Where a vertex passes on its way to the rasterizer.
+const PIPELINE: Places = VS_OUT | HS_OUT | DS_OUT | GS_OUT | PATCH_VERTEX | GS_VERTEX | PS_IN;
+const USER_DATA: Places = VS_IN | PATCH_OUT | DS_IN;
+
+fn place(stage: Stage, site: Site) -> Places {
+    match (stage, site) {
+        (Stage::Vertex, Site::Input) => VS_IN,
+        (Stage::Vertex, Site::Output) => VS_OUT,
+        (Stage::Hull, Site::Input) => HS_IN,
+        (Stage::Hull, Site::PatchInput) => HS_PATCH_IN,
+        (Stage::Hull, Site::Output) => HS_OUT,
+        (Stage::Hull, Site::PatchOutput) => PATCH_OUT,
+        (Stage::Hull | Stage::Domain, Site::Vertex) => PATCH_VERTEX,
+        (Stage::Domain, Site::Input) => DS_IN,
+        (Stage::Domain, Site::Output) => DS_OUT,
+        (Stage::Geometry, Site::Input) => GS_IN,
+        (Stage::Geometry, Site::Vertex) => GS_VERTEX,
+        (Stage::Geometry, Site::Output) => GS_OUT,
+        (Stage::Pixel, Site::Input) => PS_IN,
+        (Stage::Pixel, Site::Output) => PS_OUT,
+        (Stage::Compute, Site::Input) => CS_IN,
+        _ => 0,
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Holds {
+    Anything,
+    /// One component of any type, which takes the register's bits.
+    Word,
+    /// At most so many components.
+    Floats(u8),
+    Integers(u8),
+}
+
+struct Semantic {
+    name: &'static str,
+    value: SystemValue,
+    places: Places,
+    register: Option<SpecialRegister>,
+    since: Model,
+    holds: Holds,
+    /// One more than the highest semantic index.
+    indexes: u32,
+}
+
+const fn row(name: &'static str, value: SystemValue, places: Places, holds: Holds) -> Semantic {
+    Semantic { name, value, places, register: None, since: Model::V4_0, holds, indexes: 1 }
+}
+
+impl Semantic {
+    const fn special(self, register: SpecialRegister) -> Self {
+        Self { register: Some(register), ..self }
+    }
+
+    const fn since(self, since: Model) -> Self {
+        Self { since, ..self }
+    }
+
+    const fn indexes(self, indexes: u32) -> Self {
+        Self { indexes, ..self }
+    }
+}
+
+/// A name that is ordinary data at these places.
+const fn plain(name: &'static str, places: Places) -> Semantic {
+    row(name, SystemValue::None, places, Holds::Anything).indexes(u32::MAX)
+}
+
+const SEMANTICS: &[Semantic] = {
+    use Holds::{Anything, Floats, Integers, Word};
+    use {SpecialRegister as R, SystemValue as V};
+    &[
+        row("SV_Position", V::Position, PIPELINE, Floats(4)),
+        plain("SV_Position", USER_DATA),
+        row("SV_Target", V::Target, PS_OUT, Anything).indexes(8),
+        row("SV_ClipDistance", V::ClipDistance, PIPELINE, Floats(4)).indexes(u32::MAX),
+        plain("SV_ClipDistance", USER_DATA),
+        row("SV_CullDistance", V::CullDistance, PIPELINE, Floats(4)).indexes(u32::MAX),
+        plain("SV_CullDistance", USER_DATA),
+        row("SV_RenderTargetArrayIndex", V::RenderTargetArrayIndex, PIPELINE, Integers(1)),
+        plain("SV_RenderTargetArrayIndex", USER_DATA),
+        row("SV_ViewportArrayIndex", V::ViewportArrayIndex, PIPELINE, Integers(1)),
+        plain("SV_ViewportArrayIndex", USER_DATA),
+        row("SV_VertexID", V::VertexId, VS_IN, Integers(1)),
+        row("SV_InstanceID", V::InstanceId, VS_IN, Integers(1)),
+        plain("SV_InstanceID", PIPELINE),
+        row("SV_PrimitiveID", V::PrimitiveId, GS_OUT | PS_IN, Integers(1)),
+        row("SV_PrimitiveID", V::PrimitiveId, HS_IN | HS_PATCH_IN | DS_IN | GS_IN, Integers(1)).special(R::PrimitiveId),
+        row("SV_IsFrontFace", V::IsFrontFace, GS_OUT | PS_IN, Integers(1)),
+        row("SV_SampleIndex", V::SampleIndex, PS_IN, Integers(1)).since(Model::V4_1),
+        row("SV_GSInstanceID", V::GsInstanceId, GS_IN, Integers(1)).special(R::GsInstanceId),
+        row("SV_OutputControlPointID", V::OutputControlPointId, HS_IN, Integers(1)).special(R::OutputControlPointId),
+        row("SV_DomainLocation", V::DomainLocation, DS_IN, Floats(3)).special(R::DomainPoint),
+        row("SV_TessFactor", V::TessFactor, PATCH_OUT | DS_IN, Floats(1)).indexes(4),
+        row("SV_InsideTessFactor", V::InsideTessFactor, PATCH_OUT | DS_IN, Floats(1)).indexes(2),
+        row("SV_Depth", V::Depth, PS_OUT, Floats(1)).special(R::Depth),
+        row("SV_DepthGreaterEqual", V::DepthGreaterEqual, PS_OUT, Floats(1))
+            .special(R::DepthGreaterEqual)
+            .since(Model::V5_0),
+        row("SV_DepthLessEqual", V::DepthLessEqual, PS_OUT, Floats(1)).special(R::DepthLessEqual).since(Model::V5_0),
+        row("SV_Coverage", V::Coverage, PS_OUT, Integers(1)).special(R::OutputCoverage).since(Model::V4_1),
+        row("SV_Coverage", V::Coverage, PS_IN, Word).special(R::InputCoverage),
+        row("SV_InnerCoverage", V::InnerCoverage, PS_IN, Integers(1)).special(R::InnerCoverage),
+        row("SV_StencilRef", V::StencilRef, PS_OUT, Integers(1)).special(R::StencilRef).since(Model::V5_0),
+        row("SV_DispatchThreadID", V::DispatchThreadId, CS_IN, Integers(3)).special(R::ThreadId),
+        row("SV_GroupID", V::GroupId, CS_IN, Integers(3)).special(R::ThreadGroupId),
+        row("SV_GroupThreadID", V::GroupThreadId, CS_IN, Integers(3)).special(R::ThreadIdInGroup),
+        row("SV_GroupIndex", V::GroupIndex, CS_IN, Integers(1)).special(R::ThreadIdInGroupFlattened),
+    ]
+};
+
+/// The Direct3D 9 names that backwards compatibility replaces, and how many semantic indexes of each.
+const LEGACY: &[(&str, Places, u32, &str)] = &[
+    ("POSITION", PIPELINE, 1, "SV_Position"),
+    ("VPOS", PS_IN, 1, "SV_Position"),
+    ("VFACE", PS_IN, 1, "SV_IsFrontFace"),
+    ("COLOR", PS_OUT, u32::MAX, "SV_Target"),
+    ("DEPTH", PS_OUT, u32::MAX, "SV_Depth"),
+];
+
+/// Splits `TEXCOORD12` into its name and index.
+pub fn split_semantic(semantic: &str) -> (&str, u32) {
+    let name = semantic.trim_end_matches(|character: char| character.is_ascii_digit());
+    let digits = &semantic[name.len()..];
+    (name, if digits.is_empty() { 0 } else { digits.parse().unwrap_or(u32::MAX) })
+}
+
+/// Gives a row of shader model 4 or later the system value, special register, type and interpolation that its semantic
+/// implies. With `legacy`, the Direct3D 9 names become system values.
+pub fn interpret_semantic(row: &mut Varying, profile: Profile, site: Site, legacy: bool) -> Result<(), Diagnostic> {
+    let place = place(profile.stage, site);
+    let is_named = |row: &Varying, name: &str| row.semantic.eq_ignore_ascii_case(name);
+    if legacy
+        && let Some(&(old, .., new)) =
+            LEGACY.iter().find(|old| old.1 & place != 0 && row.semantic_index < old.2 && is_named(row, old.0))
+    {
+        row.semantic = new.to_owned();
+        if old == "VFACE" {
+            row.component_type = ComponentType::Uint;
+        }
+    }
+    if !row.semantic.get(..3).is_some_and(|prefix| prefix.eq_ignore_ascii_case("SV_")) {
+        return if place & (PIPELINE | USER_DATA) != 0 { Ok(()) } else { Err(invalid(row, profile, site)) };
+    }
+    let semantic = SEMANTICS
+        .iter()
+        .find(|semantic| semantic.places & place != 0 && is_named(row, semantic.name))
+        .filter(|semantic| profile.model >= semantic.since && row.semantic_index < semantic.indexes)
+        .ok_or_else(|| invalid(row, profile, site))?;
+    check_type(row, semantic)?;
+    row.system_value = semantic.value;
+    if let Some(register) = semantic.register {
+        row.register = VaryingRegister::Special(register);
+    }
+    if semantic.value == SystemValue::Position {
+        row.interpolation = row.interpolation.without_perspective();
+    }
+    Ok(())
+}
+
+fn check_type(row: &Varying, semantic: &Semantic) -> Result<(), Diagnostic> {
+    let is_float = row.component_type == ComponentType::Float;
+    let (fits, kind, most) = match semantic.holds {
+        Holds::Anything => return Ok(()),
+        Holds::Word => (true, "uint", 1),
+        Holds::Floats(most) => (is_float, "float", most),
+        Holds::Integers(most) => (!is_float, "uint", most),
+    };
+    if fits && row.components <= most {
+        return Ok(());
+    }
+    let wanted = if most == 1 { format!("a scalar {kind}") } else { format!("at most {most} {kind} components") };
+    let message = format!("invalid type for '{}': it must be {wanted}", row.semantic);
+    Err(Diagnostic::error(INVALID_SEMANTIC, row.location, message))
+}
+
+#[cold]
+fn invalid(row: &Varying, profile: Profile, site: Site) -> Diagnostic {
+    let direction = if matches!(site, Site::Output | Site::PatchOutput) { "output" } else { "input" };
+    let index = if row.semantic_index == 0 { String::new() } else { row.semantic_index.to_string() };
+    let message = format!("invalid {profile} {direction} semantic '{}{index}'", row.semantic);
+    Diagnostic::error(INVALID_SEMANTIC, row.location, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::{Expect, expect};
+
+    use super::*;
+
+    fn check(profile: &str, site: Site, legacy: bool, rows: &[(&str, ComponentType, u8)], expected: Expect) {
+        let lines = rows.iter().map(|&(semantic, component_type, components)| {
+            let (name, index) = split_semantic(semantic);
+            let mut row = Varying::new(name, index, component_type, components);
+            match interpret_semantic(&mut row, Profile::parse(profile).unwrap(), site, legacy) {
+                Ok(()) => format!("{} {:?} {:?}\n", row.semantic, row.system_value, row.register),
+                Err(error) => format!("X{}: {}\n", error.code.0, error.message),
+            }
+        });
+        expected.assert_eq(&lines.collect::<String>());
+    }
+
+    #[test]
+    fn a_pixel_shader_writes_only_system_values() {
+        let rows = ["sv_target7", "SV_Target8", "COLOR", "SV_Depth", "SV_DepthLessEqual"];
+        check(
+            "ps_4_0",
+            Site::Output,
+            false,
+            &rows.map(|name| (name, ComponentType::Float, 1)),
+            expect![[r#"
+            sv_target Target Unassigned
+            X4502: invalid ps_4_0 output semantic 'SV_Target8'
+            X4502: invalid ps_4_0 output semantic 'COLOR'
+            SV_Depth Depth Special(Depth)
+            X4502: invalid ps_4_0 output semantic 'SV_DepthLessEqual'
+        "#]],
+        );
+    }
+
+    #[test]
+    fn legacy_names_become_system_values() {
+        let rows = ["VPOS", "POSITION1", "COLOR", "VFACE"];
+        check(
+            "ps_4_0",
+            Site::Input,
+            true,
+            &rows.map(|name| (name, ComponentType::Float, 1)),
+            expect![[r#"
+            SV_Position Position Unassigned
+            POSITION None Unassigned
+            COLOR None Unassigned
+            SV_IsFrontFace IsFrontFace Unassigned
+        "#]],
+        );
+    }
+
+    #[test]
+    fn a_vertex_shader_reads_position_as_data_and_ids_as_integers() {
+        let rows = [
+            ("SV_Position", ComponentType::Int, 2),
+            ("SV_VertexID", ComponentType::Uint, 1),
+            ("SV_VertexID", ComponentType::Float, 1),
+            ("SV_Unheard", ComponentType::Float, 1),
+        ];
+        check(
+            "vs_5_0",
+            Site::Input,
+            false,
+            &rows,
+            expect![[r#"
+            SV_Position None Unassigned
+            SV_VertexID VertexId Unassigned
+            X4502: invalid type for 'SV_VertexID': it must be a scalar uint
+            X4502: invalid vs_5_0 input semantic 'SV_Unheard'
+        "#]],
+        );
+    }
+}

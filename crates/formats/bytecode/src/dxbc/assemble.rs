@@ -1,0 +1,62 @@
+//! Puts a shader's chunks into a container, choosing and ordering them as fxc does.
+
+use hlslc_interface::{Interface, Signature};
+use hlslc_target::{Model, Stage};
+
+use super::container::ContainerWriter;
+use super::signature::{self, Form};
+use super::{Chunk, Classes, Code, Features, Tag, reflection};
+
+/// What a container holds beside the code and the interface.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Metadata<'a> {
+    /// The name of the compiler.
+    pub creator: &'a str,
+    /// Those given to `D3DCompile`.
+    pub flags: u32,
+    /// Further chunks, such as a root signature. They go last.
+    pub chunks: &'a [Chunk<'a>],
+}
+
+/// fxc records this flag (`D3DCOMPILE_NO_PRESHADER`) for every shader.
+const NO_PRESHADER: u32 = 1 << 8;
+/// The bytes of reflection data and signatures that most shaders stay under.
+const USUAL_DESCRIPTION: usize = 2048;
+
+/// The finished shader. The interface must be packed and bound.
+pub fn assemble(interface: &Interface, code: &Code, metadata: Metadata<'_>) -> Vec<u8> {
+    let profile = interface.profile;
+    let features = code.features | Features::of_interface(interface);
+    let signatures: &[Signature] = match profile.stage {
+        Stage::Hull => &[Signature::Input, Signature::Output, Signature::PatchConstant],
+        Stage::Domain => &[Signature::Input, Signature::PatchConstant, Signature::Output],
+        _ => &[Signature::Input, Signature::Output],
+    };
+    let has_classes = !interface.linkage.used.is_empty();
+    let count =
+        3 + signatures.len() + usize::from(has_classes) + usize::from(!features.is_empty()) + metadata.chunks.len();
+    let mut container = ContainerWriter::new(count, 4 * code.tokens.len() + USUAL_DESCRIPTION);
+
+    let flags = metadata.flags | NO_PRESHADER;
+    container.chunk(Tag::RESOURCES, |out| reflection::write(out, interface, flags, metadata.creator));
+    for &signature in signatures {
+        let form = Form::of(profile, signature, features.contains(Features::MINIMUM_PRECISION));
+        container.chunk(form.tag(signature), |out| signature::write(out, interface, signature, form));
+    }
+    if has_classes {
+        container.chunk(Tag::CLASSES, |out| Classes::of(interface).write(out));
+    }
+    // A Direct3D 10 runtime must not find code that it cannot run.
+    let is_extended = profile.model >= Model::V5_0
+        || profile.stage == Stage::Compute
+        || features.contains(Features::RAW_AND_STRUCTURED_BUFFERS);
+    container.chunk(if is_extended { Tag::EXTENDED_CODE } else { Tag::CODE }, |out| _ = out.words(&code.tokens));
+    if !features.is_empty() {
+        container.chunk(Tag::FEATURES, |out| _ = out.words(&[features.bits(), 0]));
+    }
+    container.chunk(Tag::STATISTICS, |out| _ = out.words(code.statistics.words(profile.model)));
+    for chunk in metadata.chunks {
+        container.chunk(chunk.tag, |out| _ = out.bytes(chunk.data));
+    }
+    container.finish()
+}

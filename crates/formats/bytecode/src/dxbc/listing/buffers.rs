@@ -1,0 +1,90 @@
+//! Lists the variables of buffers, as declarations in a comment.
+
+use std::fmt::{self, Formatter};
+
+use hlslc_interface::{Scalar, Type, TypeClass, TypeId, Variable};
+
+use crate::dxbc::{Numbered, Reflection};
+
+/// The column at which offsets are shown.
+const NOTE_COLUMN: usize = 39;
+/// Structs that share members can describe exponentially many. The listing stops naming them here.
+const MOST_MEMBERS: usize = 1 << 16;
+
+pub fn definitions(f: &mut Formatter<'_>, reflection: &Reflection) -> fmt::Result {
+    if reflection.buffers.is_empty() {
+        return Ok(());
+    }
+    writeln!(f, "// Buffer Definitions: \n//")?;
+    let mut lister = Lister { f, reflection, members_left: MOST_MEMBERS };
+    for buffer in &reflection.buffers {
+        writeln!(lister.f, "// {} {}\n// {{\n//", buffer.kind.name(), buffer.name)?;
+        buffer.layout.variables.iter().try_for_each(|variable| lister.variable(variable))?;
+        writeln!(lister.f, "//\n// }}\n//")?;
+    }
+    writeln!(f, "//")
+}
+
+struct Lister<'a, 'f> {
+    f: &'a mut Formatter<'f>,
+    reflection: &'a Reflection,
+    members_left: usize,
+}
+
+impl Lister<'_, '_> {
+    fn variable(&mut self, variable: &Variable) -> fmt::Result {
+        self.declaration(variable.ty, &variable.name, variable.offset, 0)?;
+        writeln!(self.f, " Size: {:5}{}", variable.size, if variable.used { "" } else { " [unused]" })?;
+        for (line, bytes) in variable.default.iter().flat_map(|default| default.chunks(16)).enumerate() {
+            self.f.write_str(if line == 0 { "//      = " } else { "//        " })?;
+            bytes.as_chunks().0.iter().try_for_each(|&word| write!(self.f, "{:#010x} ", u32::from_le_bytes(word)))?;
+            writeln!(self.f)?;
+        }
+        Ok(())
+    }
+
+    /// Writes up to the end of the offset.
+    fn declaration(&mut self, id: TypeId, name: &str, offset: u32, depth: usize) -> fmt::Result {
+        let ty = &self.reflection.types[id];
+        let margin = format!("//   {:1$}", "", 4 * depth);
+        let start = if matches!(ty.class, TypeClass::Struct | TypeClass::InterfaceClass) {
+            writeln!(self.f, "{}\n{margin}{{\n{margin}    ", format!("{margin}struct {}", ty.name).trim_end())?;
+            for member in &ty.members {
+                let Some(left) = self.members_left.checked_sub(1) else { break };
+                self.members_left = left;
+                self.declaration(member.ty, &member.name, offset.wrapping_add(member.offset), depth + 1)?;
+                writeln!(self.f)?;
+            }
+            writeln!(self.f, "//")?;
+            "}".to_owned()
+        } else {
+            type_name(ty)
+        };
+        let length = if ty.elements == 0 { String::new() } else { format!("[{}]", ty.elements) };
+        write!(self.f, "{:NOTE_COLUMN$}// Offset: {offset:4}", format!("{margin}{start} {name}{length};"))
+    }
+}
+
+fn type_name(ty: &Type) -> String {
+    let scalar = match ty.scalar {
+        Scalar::Void => "void",
+        Scalar::Bool => "bool",
+        Scalar::Int => "int",
+        Scalar::Uint => "uint",
+        Scalar::Float => "float",
+        Scalar::Double => "double",
+        Scalar::Min16Float => "min16float",
+        Scalar::Min10Float => "min10float",
+        Scalar::Min16Int => "min16int",
+        Scalar::Min12Int => "min12int",
+        Scalar::Min16Uint => "min16uint",
+        Scalar::Object(_) => &ty.name,
+    };
+    match ty.class {
+        TypeClass::Vector => format!("{scalar}{}", ty.columns),
+        TypeClass::RowMajorMatrix => format!("row_major {scalar}{}x{}", ty.rows, ty.columns),
+        TypeClass::ColumnMajorMatrix => format!("{scalar}{}x{}", ty.rows, ty.columns),
+        TypeClass::InterfacePointer => format!("interface {scalar}"),
+        _ => scalar.to_owned(),
+    }
+}

@@ -1,0 +1,235 @@
+//! Lists declarations and instructions.
+
+use std::fmt::{self, Display, Formatter};
+
+use hlslc_interface::InputPrimitive;
+use hlslc_target::Model;
+
+use super::operand::{Spelled, file_name, number};
+use crate::dxbc::{
+    Control, Declaration, GlobalFlags, Instruction, LaneType, Message, Numbered, Opcode, OperandType, Operation,
+    Program, RegisterKind, RegisterRange, ResourceForm, ResourceShape, Statement, SyncFlags, ViewFlags,
+};
+use crate::lanes::WriteMask;
+
+const GLOBAL_FLAGS: [(GlobalFlags, &str); 9] = [
+    (GlobalFlags::REFACTORING_ALLOWED, "refactoringAllowed"),
+    (GlobalFlags::DOUBLES, "enableDoublePrecisionFloatOps"),
+    (GlobalFlags::EARLY_DEPTH_STENCIL, "forceEarlyDepthStencil"),
+    (GlobalFlags::RAW_AND_STRUCTURED_BUFFERS, "enableRawAndStructuredBuffers"),
+    (GlobalFlags::SKIP_OPTIMIZATION, "skipOptimization"),
+    (GlobalFlags::MINIMUM_PRECISION, "enableMinimumPrecision"),
+    (GlobalFlags::DOUBLE_EXTENSIONS, "enable11_1DoubleExtensions"),
+    (GlobalFlags::SHADER_EXTENSIONS, "enable11_1ShaderExtensions"),
+    (GlobalFlags::ALL_RESOURCES_BOUND, "allResourcesBound"),
+];
+const SYNC_FLAGS: [(SyncFlags, &str); 4] = [
+    (SyncFlags::GLOBAL_VIEWS, "_uglobal"),
+    (SyncFlags::GROUP_VIEWS, "_ugroup"),
+    (SyncFlags::SHARED_MEMORY, "_g"),
+    (SyncFlags::THREADS, "_t"),
+];
+const VIEW_FLAGS: [(ViewFlags, &str); 3] =
+    [(ViewFlags::COHERENT, "_glc"), (ViewFlags::RASTERIZER_ORDERED, "_rov"), (ViewFlags::COUNTER, "_opc")];
+
+/// No valid program nests deeper, and a corrupt one must not make the listing grow quadratically.
+const DEEPEST_INDENT: usize = 64;
+
+fn names<Flags: bitflags::Flags + Copy>(table: &[(Flags, &str)], flags: Flags, separator: &str) -> String {
+    table.iter().filter(|(flag, _)| flags.contains(*flag)).map(|&(_, name)| name).collect::<Vec<_>>().join(separator)
+}
+
+/// One statement, inside `depth` constructs. With `{:#}` its literals are hexadecimal.
+pub struct Line<'a> {
+    pub statement: &'a Statement,
+    depth: usize,
+    model: Model,
+}
+
+impl Line<'_> {
+    fn indent(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{:1$}", "", 2 * self.depth.min(DEEPEST_INDENT))
+    }
+}
+
+impl Display for Line<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.statement {
+            Statement::Declaration(Declaration::Message(each)) => {
+                self.indent(f)?;
+                message(f, each, self.model)
+            }
+            Statement::Declaration(each) => declaration(f, each, self.model),
+            Statement::Instruction(each) => {
+                self.indent(f)?;
+                instruction(f, each, self.model)
+            }
+        }
+    }
+}
+
+pub fn lines(program: &Program) -> impl Iterator<Item = Line<'_>> {
+    let mut open = 0_usize;
+    program.statements.iter().map(move |statement| {
+        let opcode = if let Statement::Instruction(each) = statement { each.operation.opcode } else { Opcode::Nop };
+        let closes = matches!(opcode, Opcode::Else | Opcode::EndIf | Opcode::EndLoop | Opcode::EndSwitch);
+        let depth = open.saturating_sub(closes.into());
+        open = depth + usize::from(matches!(opcode, Opcode::If | Opcode::Else | Opcode::Loop | Opcode::Switch));
+        Line { statement, depth, model: program.profile.model }
+    })
+}
+
+fn instruction(f: &mut Formatter<'_>, instruction: &Instruction, model: Model) -> fmt::Result {
+    mnemonic(f, &instruction.operation)?;
+    f.write_str(" ")?;
+    let info = instruction.operation.opcode.info();
+    let types = info.destinations.iter().chain(info.sources);
+    for (position, (operand, &ty)) in instruction.operands.iter().zip(types).enumerate() {
+        f.write_str(if position == 0 { "" } else { ", " })?;
+        Spelled { operand, ty, model }.fmt(f)?;
+    }
+    if let Control::CallSite(site) = instruction.operation.control { write!(f, "[{site}]") } else { Ok(()) }
+}
+
+fn message(f: &mut Formatter<'_>, message: &Message, model: Model) -> fmt::Result {
+    write!(f, "{} \"{}\"", if message.is_error { "errorf" } else { "printf" }, message.format.escape_ascii())?;
+    message
+        .operands
+        .iter()
+        .try_for_each(|operand| write!(f, ", {}", Spelled { operand, ty: OperandType::Untyped, model }))
+}
+
+fn mnemonic(f: &mut Formatter<'_>, operation: &Operation) -> fmt::Result {
+    f.write_str(operation.opcode.info().name)?;
+    let has_offset = operation.texel_offset != [0; 3];
+    f.write_str(if has_offset { "_aoffimmi" } else { "" })?;
+    f.write_str(if operation.resource.is_some() { "_indexable" } else { "" })?;
+    if has_offset {
+        let [u, v, w] = operation.texel_offset;
+        write!(f, "({u},{v},{w})")?;
+    }
+    if let Some(form) = operation.resource {
+        let stride = if form.stride == 0 { String::new() } else { format!(", stride={}", form.stride) };
+        write!(f, "({}{stride}){}", form.shape.name(), lane_types(form))?;
+    }
+    match operation.control {
+        Control::Test(test) => f.write_str(test.name())?,
+        Control::Info(kind) => f.write_str(kind.name())?,
+        Control::Sync(flags) => f.write_str(&names(&SYNC_FLAGS, flags, ""))?,
+        Control::None | Control::CallSite(_) => {}
+    }
+    f.write_str(if operation.saturate { "_sat" } else { "" })?;
+    match operation.precise {
+        WriteMask::NONE => Ok(()),
+        WriteMask::ALL => f.write_str(" [precise]"),
+        lanes => write!(f, " [precise({lanes})]"),
+    }
+}
+
+fn lane_types(form: ResourceForm) -> String {
+    format!("({})", form.lanes.map(LaneType::name).join(","))
+}
+
+fn declaration(f: &mut Formatter<'_>, declaration: &Declaration, model: Model) -> fmt::Result {
+    let spelled = |operand| Spelled { operand, ty: OperandType::Untyped, model };
+    let list = |prefix, ids: &[u32]| ids.iter().map(|id| format!("{prefix}{id}")).collect::<Vec<_>>().join(", ");
+    if let Declaration::ImmediateConstantBuffer(rows) = declaration {
+        return table(f, rows);
+    }
+    f.write_str(declaration.opcode().info().name)?;
+    match declaration {
+        Declaration::ImmediateConstantBuffer(_) | Declaration::Message(_) => Ok(()),
+        Declaration::ConstantBuffer { .. }
+        | Declaration::Sampler { .. }
+        | Declaration::Resource { .. }
+        | Declaration::View { .. } => binding(f, declaration, model),
+        Declaration::GlobalFlags(flags) => write!(f, " {}", names(&GLOBAL_FLAGS, *flags, " | ")),
+        Declaration::CustomData { class, words } => write!(f, " class {class}, {} words", words.len()),
+        Declaration::Input { register, name, interpolation } => {
+            interpolation.iter().try_for_each(|interpolation| write!(f, " {}", interpolation.name()))?;
+            write!(f, " {}", spelled(register))?;
+            name.iter().try_for_each(|name| write!(f, ", {}", name.name()))
+        }
+        Declaration::Output { register, name } => {
+            write!(f, " {}", spelled(register))?;
+            name.iter().try_for_each(|name| write!(f, ", {}", name.name()))
+        }
+        Declaration::IndexRange { first, count } => write!(f, " {} {count}", spelled(first)),
+        Declaration::Temps(count)
+        | Declaration::MaxOutputVertices(count)
+        | Declaration::GsInstances(count)
+        | Declaration::InputControlPoints(count)
+        | Declaration::OutputControlPoints(count)
+        | Declaration::ForkInstances(count)
+        | Declaration::JoinInstances(count) => write!(f, " {count}"),
+        Declaration::IndexableTemp { register, length, lanes } => write!(f, " x{register}[{length}], {lanes}"),
+        Declaration::SharedRaw { register, bytes } => write!(f, " g{register}, {bytes}"),
+        Declaration::SharedStructured { register, stride, count } => write!(f, " g{register}, {stride}, {count}"),
+        Declaration::ThreadGroup([x, y, z]) => write!(f, " {x}, {y}, {z}"),
+        Declaration::InputPrimitive(InputPrimitive::Patch(points)) => write!(f, " patch{points} "),
+        Declaration::InputPrimitive(primitive) => write!(f, " {} ", primitive.name()),
+        Declaration::Stream(stream) => write!(f, " m{stream}"),
+        Declaration::OutputTopology(topology) => write!(f, " {} ", topology.name()),
+        Declaration::Domain(domain) => write!(f, " {}", domain.name()),
+        Declaration::Partitioning(partitioning) => write!(f, " {}", partitioning.name()),
+        Declaration::TessellatorOutput(output) => write!(f, " {}", output.name()),
+        Declaration::MaxTessFactor(factor) => write!(f, " l({factor:.6})"),
+        Declaration::FunctionBody(body) => write!(f, " fb{body}"),
+        Declaration::FunctionTable { table, bodies } => write!(f, " ft{table} = {{{}}}", list("fb", bodies)),
+        Declaration::Interface { interface, length, call_sites, tables, is_dynamic } => {
+            let suffix = if *is_dynamic { "_dynamicindexed" } else { "" };
+            write!(f, "{suffix} fp{interface}[{length}][{call_sites}] = {{{}}}", list("ft", tables))
+        }
+    }
+}
+
+fn table(f: &mut Formatter<'_>, rows: &[[u32; 4]]) -> fmt::Result {
+    const OPENING: &str = "dcl_immediateConstantBuffer { ";
+    let row = |row: &[u32; 4]| format!("{{ {}}}", row.map(|word| number(word, OperandType::Untyped)).join(", "));
+    let separator = format!(",\n{:1$}", "", OPENING.len());
+    write!(f, "{OPENING}{} }}", rows.iter().map(row).collect::<Vec<_>>().join(&separator))
+}
+
+/// What follows the name of a binding's declaration.
+fn binding(f: &mut Formatter<'_>, declaration: &Declaration, model: Model) -> fmt::Result {
+    let range = match *declaration {
+        Declaration::ConstantBuffer { range, registers, is_dynamic } => {
+            let access = if is_dynamic { "dynamicIndexed" } else { "immediateIndexed" };
+            write!(f, " {}[{registers}], {access}", registers_of("CB", range, model))?;
+            range
+        }
+        Declaration::Sampler { range, mode } => {
+            write!(f, " {}, {}", registers_of(file_name(RegisterKind::Sampler, model), range, model), mode.name())?;
+            range
+        }
+        Declaration::Resource { range, form, samples } => {
+            let is_multisampled = matches!(form.shape, ResourceShape::Texture2DMs | ResourceShape::Texture2DMsArray);
+            let suffix = if is_multisampled { format!("({samples})") } else { String::new() };
+            resource(f, form, &suffix, &registers_of(file_name(RegisterKind::Resource, model), range, model))?;
+            range
+        }
+        Declaration::View { range, form, flags } => {
+            let registers = registers_of(file_name(RegisterKind::View, model), range, model);
+            resource(f, form, &names(&VIEW_FLAGS, flags, ""), &registers)?;
+            range
+        }
+        _ => return Ok(()),
+    };
+    if model >= Model::V5_1 { write!(f, ", space={}", range.space) } else { Ok(()) }
+}
+
+fn registers_of(file: &str, RegisterRange { id, first, last, .. }: RegisterRange, model: Model) -> String {
+    match last {
+        _ if model < Model::V5_1 => format!("{file}{id}"),
+        RegisterRange::UNBOUNDED => format!("{file}{id}[{first}:*]"),
+        _ => format!("{file}{id}[{first}:{last}]"),
+    }
+}
+
+fn resource(f: &mut Formatter<'_>, form: ResourceForm, suffix: &str, registers: &str) -> fmt::Result {
+    match form.shape {
+        ResourceShape::RawBuffer => write!(f, "{suffix} {registers}"),
+        ResourceShape::StructuredBuffer => write!(f, "{suffix} {registers}, {}", form.stride),
+        shape => write!(f, "_{}{suffix} {} {registers}", shape.name(), lane_types(form)),
+    }
+}

@@ -1,0 +1,189 @@
+//! Reads an `RDEF` chunk.
+
+use std::collections::BTreeMap;
+
+use hlslc_base::id::IdVec;
+use hlslc_base::limits::NESTING;
+use hlslc_base::source::Location;
+use hlslc_interface::{
+    Binding, Buffer, Dimension, Extent, Member, Relatives, Resource, ResourceFlags, ResourceKind, Scalar, Type, TypeId,
+    Variable,
+};
+use hlslc_target::Model;
+
+use super::{
+    BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, NOT_APPLICABLE, PLACED, RecordWords, SCALARS,
+    VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
+};
+use crate::bytes::{Cursor, ReadError};
+use crate::dxbc::numbered::known;
+
+/// What the chunk holds. A resource has no `buffer` or `usage` here: a buffer has the name of its resource.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Reflection {
+    pub creator: String,
+    /// Those given to `D3DCompile`.
+    pub flags: u32,
+    pub resources: Vec<Resource>,
+    pub buffers: Vec<BufferDefinition>,
+    pub types: IdVec<TypeId, Type>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct BufferDefinition {
+    pub name: String,
+    pub kind: BufferKind,
+    pub layout: Buffer,
+    /// Of each variable: its first texture and how many it has, then the same for samplers.
+    pub objects: Vec<[u32; 4]>,
+}
+
+impl Reflection {
+    pub fn read(chunk: &[u8]) -> Result<Self, ReadError> {
+        let mut data = Cursor::new(chunk, "the reflection data");
+        let [buffer_count, buffers, binding_count, bindings, version, flags, creator] = data.array()?;
+        let [minor, major, ..] = version.to_le_bytes();
+        let model = Model::new(major, minor);
+        let mut reader = Reader {
+            data,
+            words: RecordWords::of(model),
+            types: IdVec::new(),
+
+            known_types: BTreeMap::new(),
+            budget: chunk.len(),
+        };
+        let (mut bindings, mut buffers) = (data.at(bindings)?, data.at(buffers)?);
+        let resources = (0..binding_count).map(|_| reader.resource(&mut bindings, model)).collect::<Result<_, _>>()?;
+        let buffers = (0..buffer_count).map(|_| reader.buffer(&mut buffers)).collect::<Result<_, _>>()?;
+        Ok(Self { creator: data.text(creator)?, flags, resources, buffers, types: reader.types })
+    }
+}
+
+struct Reader<'a> {
+    data: Cursor<'a>,
+    words: RecordWords,
+    types: IdVec<TypeId, Type>,
+
+    /// By offset, each with how deeply it nests.
+    known_types: BTreeMap<u32, (TypeId, usize)>,
+    /// How many more words may be read. Records that overlap must not make a small file take long.
+    budget: usize,
+}
+
+impl Reader<'_> {
+    /// Reads `words` words. The rest are 0.
+    fn record<const N: usize>(&mut self, records: &mut Cursor<'_>, words: usize) -> Result<[u32; N], ReadError> {
+        self.spend(words)?;
+        let mut record = [0; N];
+        for word in &mut record[..words] {
+            *word = records.word()?;
+        }
+        Ok(record)
+    }
+
+    fn spend(&mut self, words: usize) -> Result<(), ReadError> {
+        self.budget = self.budget.checked_sub(words).ok_or(ReadError::Invalid("reflection records overlap"))?;
+        Ok(())
+    }
+
+    fn resource(&mut self, records: &mut Cursor<'_>, model: Model) -> Result<Resource, ReadError> {
+        let [name, number, return_type, dimension, samples, register, count, flags, space, range] =
+            self.record(records, self.words.binding)?;
+        let kind = *BINDING_KINDS.get(number as usize).ok_or(ReadError::Unknown { what: "kind of binding", number })?;
+        let mut resource = Resource::new(self.data.text(name)?, kind, Location::NONE);
+        resource.return_type = known(return_type)?;
+        resource.dimension = known::<Dimension>(dimension)?;
+        if matches!(kind, ResourceKind::Texture | ResourceKind::TypedView) {
+            resource.components =
+                (((flags >> COMPONENTS_SHIFT & 3) as u8 + 1) * words_per_component(resource.return_type)).min(4);
+        }
+        resource.samples = if resource.dimension.is_multisampled() { samples } else { 0 };
+        resource.stride = if kind.is_structured() { samples } else { 0 };
+        resource.extent = match count {
+            0 | u32::MAX => Extent::Unbounded,
+            1 => Extent::Single,
+            _ => Extent::Array([count][..].into()),
+        };
+        resource.flags.set(ResourceFlags::COMPARISON, flags & COMPARISON_SAMPLER != 0);
+        resource.flags.set(ResourceFlags::COUNTER, number == VIEW_WITH_COUNTER);
+        resource.requested_register = (flags & PLACED != 0).then_some(register);
+        resource.space = space;
+        resource.binding = Some(Binding { register, range: if model >= Model::V5_1 { range } else { register } });
+        Ok(resource)
+    }
+
+    fn buffer(&mut self, records: &mut Cursor<'_>) -> Result<BufferDefinition, ReadError> {
+        let [name, count, first, size, _flags, kind] = self.record(records, self.words.buffer)?;
+        let mut variables = self.data.at(first)?;
+        let (variables, objects) = (0..count).map(|_| self.variable(&mut variables)).collect::<Result<_, _>>()?;
+        Ok(BufferDefinition {
+            name: self.data.text(name)?,
+            kind: known(kind)?,
+            layout: Buffer { size, variables },
+            objects,
+        })
+    }
+
+    fn variable(&mut self, records: &mut Cursor<'_>) -> Result<(Variable, [u32; 4]), ReadError> {
+        let [name, offset, size, flags, ty, default, objects @ ..] = self.record::<10>(records, self.words.variable)?;
+        let objects = if matches!(objects, [_, 0, _, 0]) { [NOT_APPLICABLE, 0, NOT_APPLICABLE, 0] } else { objects };
+        let default = if default == 0 {
+            None
+        } else {
+            self.spend(size as usize / 4)?;
+            Some(self.data.at(default)?.bytes(size)?.to_vec())
+        };
+        let (is_placed, used) = (flags & PLACED != 0, flags & VARIABLE_USED != 0);
+        let (name, ty) = (self.data.text(name)?, self.ty(ty, 0)?.0);
+        Ok((Variable { name, ty, offset, size, is_placed, used, default }, objects))
+    }
+
+    /// The type at `offset` and how deeply it nests, given how deeply it is nested.
+    fn ty(&mut self, offset: u32, depth: usize) -> Result<(TypeId, usize), ReadError> {
+        let known_type = self.known_types.get(&offset).copied();
+        if depth + known_type.map_or(0, |(_, height)| height) > NESTING {
+            return Err(ReadError::Invalid("types nest too deeply"));
+        }
+        if let Some(known_type) = known_type {
+            return Ok(known_type);
+        }
+        let [kind, shape, counts, first_member, pointee, base, interface_count, interfaces, name] =
+            self.record::<9>(&mut self.data.at(offset)?, self.words.ty)?;
+        let [[class, scalar], [rows, columns], [elements, member_count]] =
+            [kind, shape, counts].map(|word| [word & u32::from(u16::MAX), word >> 16]);
+        let mut records = self.data.at(first_member)?;
+        let (mut members, mut height) = (Vec::new(), 0);
+        for _ in 0..member_count {
+            let [name, ty, offset] = self.record(&mut records, self.words.member)?;
+            let (ty, member_height) = self.ty(ty, depth + 1)?;
+            height = height.max(member_height + 1);
+            members.push(Member { name: self.data.text(name)?, ty, offset, stated_offset: None });
+        }
+        let mut interfaces = self.data.at(interfaces)?;
+        self.spend(interface_count as usize)?;
+        let mut relative = |offset| self.ty(offset, depth + 1).map(|(id, _)| id);
+        let relatives = Relatives {
+            pointee: (pointee != 0).then(|| relative(pointee)).transpose()?,
+            base: (base != 0).then(|| relative(base)).transpose()?,
+            interfaces: (0..interface_count).map(|_| relative(interfaces.word()?)).collect::<Result<_, _>>()?,
+        };
+
+        let scalar =
+            SCALARS.iter().find(|row| row.1 == scalar as u16).map_or(Scalar::Object(scalar as u16), |row| row.0);
+        let name = if name == 0 { String::new() } else { self.data.text(name)? };
+        let id = self.types.push(Type {
+            name,
+            class: known(class)?,
+            scalar,
+            rows,
+            columns,
+            elements,
+            lengths: Vec::new(),
+            stride: 0,
+            members,
+            relatives,
+        });
+        self.known_types.insert(offset, (id, height));
+        Ok((id, height))
+    }
+}

@@ -1,0 +1,118 @@
+//! The names in a root signature's text, and Direct3D's numbers for them.
+
+use hlslc_target::Stage;
+
+pub type Names = &'static [(&'static str, u32)];
+
+pub const ROOT_FLAGS: Names = &[
+    ("ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT", 0x1),
+    ("DENY_VERTEX_SHADER_ROOT_ACCESS", 0x2),
+    ("DENY_HULL_SHADER_ROOT_ACCESS", 0x4),
+    ("DENY_DOMAIN_SHADER_ROOT_ACCESS", 0x8),
+    ("DENY_GEOMETRY_SHADER_ROOT_ACCESS", 0x10),
+    ("DENY_PIXEL_SHADER_ROOT_ACCESS", 0x20),
+    ("ALLOW_STREAM_OUTPUT", 0x40),
+];
+
+pub const VISIBLE_TO_ALL: u32 = 0;
+pub const VISIBILITIES: Names = &[
+    ("SHADER_VISIBILITY_ALL", VISIBLE_TO_ALL),
+    ("SHADER_VISIBILITY_VERTEX", 1),
+    ("SHADER_VISIBILITY_HULL", 2),
+    ("SHADER_VISIBILITY_DOMAIN", 3),
+    ("SHADER_VISIBILITY_GEOMETRY", 4),
+    ("SHADER_VISIBILITY_PIXEL", 5),
+];
+
+/// The visibility that names a graphics stage. The flag that denies the stage is the bit of that number.
+pub fn visibility_of(stage: Stage) -> Option<u32> {
+    (1..)
+        .zip([Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel])
+        .find(|it| it.1 == stage)
+        .map(|it| it.0)
+}
+
+pub const DESCRIPTORS_VOLATILE: u32 = 0x1;
+pub const DATA_STATIC: u32 = 0x8;
+pub const KEEPING_BOUNDS_CHECKS: u32 = 0x1_0000;
+/// The flags that say how data may change, of which a range has at most one.
+pub const DATA_FLAGS: u32 = 0xe;
+pub const DESCRIPTOR_FLAGS: Names =
+    &[("DATA_VOLATILE", 0x2), ("DATA_STATIC_WHILE_SET_AT_EXECUTE", 0x4), ("DATA_STATIC", DATA_STATIC)];
+pub const RANGE_FLAGS: Names = &[
+    ("DESCRIPTORS_VOLATILE", DESCRIPTORS_VOLATILE),
+    DESCRIPTOR_FLAGS[0],
+    DESCRIPTOR_FLAGS[1],
+    DESCRIPTOR_FLAGS[2],
+    ("DESCRIPTORS_STATIC_KEEPING_BUFFER_BOUNDS_CHECKS", KEEPING_BOUNDS_CHECKS),
+];
+
+/// A filter is named `FILTER_`, a reduction and a mode, and its number is the sum of theirs.
+pub const FILTER_REDUCTIONS: Names = &[("", 0), ("COMPARISON_", 0x80), ("MINIMUM_", 0x100), ("MAXIMUM_", 0x180)];
+pub const FILTER_MODES: Names = &[
+    ("MIN_MAG_MIP_POINT", 0),
+    ("MIN_MAG_POINT_MIP_LINEAR", 0x1),
+    ("MIN_POINT_MAG_LINEAR_MIP_POINT", 0x4),
+    ("MIN_POINT_MAG_MIP_LINEAR", 0x5),
+    ("MIN_LINEAR_MAG_MIP_POINT", 0x10),
+    ("MIN_LINEAR_MAG_POINT_MIP_LINEAR", 0x11),
+    ("MIN_MAG_LINEAR_MIP_POINT", 0x14),
+    ("MIN_MAG_MIP_LINEAR", 0x15),
+    ("ANISOTROPIC", 0x55),
+];
+
+const ADDRESS_MODES: Names = &[
+    ("TEXTURE_ADDRESS_WRAP", 1),
+    ("TEXTURE_ADDRESS_MIRROR", 2),
+    ("TEXTURE_ADDRESS_CLAMP", 3),
+    ("TEXTURE_ADDRESS_BORDER", 4),
+    ("TEXTURE_ADDRESS_MIRROR_ONCE", 5),
+];
+
+const COMPARISONS: Names = &[
+    ("COMPARISON_NEVER", 1),
+    ("COMPARISON_LESS", 2),
+    ("COMPARISON_EQUAL", 3),
+    ("COMPARISON_LESS_EQUAL", 4),
+    ("COMPARISON_GREATER", 5),
+    ("COMPARISON_NOT_EQUAL", 6),
+    ("COMPARISON_GREATER_EQUAL", 7),
+    ("COMPARISON_ALWAYS", 8),
+];
+
+const BORDER_COLORS: Names = &[
+    ("STATIC_BORDER_COLOR_TRANSPARENT_BLACK", 0),
+    ("STATIC_BORDER_COLOR_OPAQUE_BLACK", 1),
+    ("STATIC_BORDER_COLOR_OPAQUE_WHITE", 2),
+];
+
+/// How a setting's value is written.
+#[derive(Clone, Copy)]
+pub enum Form {
+    /// A number up to a limit, or one of these names.
+    Integer(u32, Names),
+    Float,
+    OneOf(Names),
+    /// `0`, or names with `|` between them.
+    Flags(Names),
+    Filter,
+}
+
+/// A setting's name, its form and its default.
+pub type Setting = (&'static str, Form, u32);
+
+pub const SPACE: Setting = ("space", Form::Integer(u32::MAX, &[]), 0);
+pub const VISIBILITY: Setting = ("visibility", Form::OneOf(VISIBILITIES), VISIBLE_TO_ALL);
+
+pub const SAMPLER_STATES: [Setting; 10] = [
+    ("filter", Form::Filter, 0x55),
+    ("addressU", Form::OneOf(ADDRESS_MODES), 1),
+    ("addressV", Form::OneOf(ADDRESS_MODES), 1),
+    ("addressW", Form::OneOf(ADDRESS_MODES), 1),
+    ("mipLODBias", Form::Float, 0),
+    ("maxAnisotropy", Form::Integer(16, &[]), 16),
+    ("comparisonFunc", Form::OneOf(COMPARISONS), 4),
+    ("borderColor", Form::OneOf(BORDER_COLORS), 2),
+    ("minLOD", Form::Float, 0),
+    ("maxLOD", Form::Float, f32::MAX.to_bits()),
+];

@@ -1,0 +1,206 @@
+//! Reads the text of a root signature. Letter case does not matter, and settings come in any order.
+
+use hlslc_interface::RegisterClass;
+
+use crate::names::{self, Form, Names, SAMPLER_STATES, SPACE, Setting, VISIBILITY};
+use crate::{Parameter, ParameterKind, Range, RootSignature, StaticSampler, UNSPECIFIED, Version};
+
+type Result<T> = std::result::Result<T, String>;
+
+const CLASSES: [(&str, RegisterClass); 4] = [
+    ("CBV", RegisterClass::ConstantBuffer),
+    ("SRV", RegisterClass::Texture),
+    ("UAV", RegisterClass::View),
+    ("Sampler", RegisterClass::Sampler),
+];
+
+impl RootSignature {
+    /// Also [validates](Self::validate) it.
+    pub fn parse(text: &str, version: Version) -> Result<Self> {
+        let mut parser = Parser { rest: text, version };
+        let mut signature = Self { version, flags: 0, parameters: Vec::new(), samplers: Vec::new() };
+        let mut has_flags = false;
+        while !parser.peek().is_empty() {
+            let name = parser.next();
+            parser.expect("(")?;
+            if name.eq_ignore_ascii_case("RootFlags") {
+                if std::mem::replace(&mut has_flags, true) {
+                    return Err("RootFlags is given more than once".into());
+                }
+                signature.flags = parser.value(Form::Flags(names::ROOT_FLAGS))?;
+                parser.expect(")")?;
+            } else if name.eq_ignore_ascii_case("StaticSampler") {
+                signature.samplers.push(parser.sampler()?);
+            } else {
+                signature.parameters.push(parser.parameter(name)?);
+            }
+            if !parser.peek().is_empty() {
+                parser.expect(",")?;
+            }
+        }
+        signature.validate().map(|()| signature)
+    }
+}
+
+struct Parser<'a> {
+    rest: &'a str,
+    version: Version,
+}
+
+fn find<T: Copy>(names: &[(&str, T)], word: &str) -> Option<T> {
+    names.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, value)| value)
+}
+
+fn unexpected<T>(word: &str, expected: &str) -> Result<T> {
+    Err(if word.is_empty() {
+        format!("it ends where {expected} is expected")
+    } else {
+        format!("unexpected '{word}', expected {expected}")
+    })
+}
+
+impl<'a> Parser<'a> {
+    /// The next word or sign. It is empty at the end.
+    fn peek(&self) -> &'a str {
+        let rest = self.rest.trim_ascii_start();
+        let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'+' | b'-');
+        let length = rest.bytes().take_while(is_part).count();
+        &rest[..length.max(rest.chars().next().map_or(0, char::len_utf8))]
+    }
+
+    fn next(&mut self) -> &'a str {
+        let word = self.peek();
+        self.rest = &self.rest.trim_ascii_start()[word.len()..];
+        word
+    }
+
+    fn accept(&mut self, sign: &str) -> bool {
+        self.peek() == sign && self.next() == sign
+    }
+
+    fn expect(&mut self, sign: &str) -> Result<()> {
+        if self.accept(sign) { Ok(()) } else { unexpected(self.peek(), &format!("'{sign}'")) }
+    }
+
+    fn one_of(&mut self, names: Names) -> Result<u32> {
+        let word = self.next();
+        find(names, word).map_or_else(|| unexpected(word, &format!("a name such as {}", names[0].0)), Ok)
+    }
+
+    fn value(&mut self, form: Form) -> Result<u32> {
+        match form {
+            Form::OneOf(names) => self.one_of(names),
+            Form::Flags(_) if self.accept("0") => Ok(0),
+            Form::Flags(names) => {
+                let mut flags = self.one_of(names)?;
+                while self.accept("|") {
+                    flags |= self.one_of(names)?;
+                }
+                Ok(flags)
+            }
+            Form::Integer(most, names) => {
+                let word = self.next();
+                let number = find(names, word).or(word.parse().ok().filter(|&number| number <= most));
+                number.map_or_else(|| unexpected(word, &format!("a number up to {most}")), Ok)
+            }
+            Form::Float => {
+                let word = self.next();
+                let number = word.trim_end_matches(['f', 'F']).parse::<f32>().ok().filter(|number| number.is_finite());
+                number.map_or_else(|| unexpected(word, "a number"), |number| Ok(number.to_bits()))
+            }
+            Form::Filter => {
+                let word = self.next();
+                let upper = word.to_ascii_uppercase();
+                let filter = names::FILTER_REDUCTIONS.iter().find_map(|(reduction, number)| {
+                    Some(number + find(names::FILTER_MODES, upper.strip_prefix("FILTER_")?.strip_prefix(reduction)?)?)
+                });
+                filter.map_or_else(|| unexpected(word, "a name such as FILTER_ANISOTROPIC"), Ok)
+            }
+        }
+    }
+
+    /// One register and some settings, up to the closing bracket.
+    fn arguments<const N: usize>(&mut self, class: RegisterClass, settings: [Setting; N]) -> Result<(u32, [u32; N])> {
+        let (mut register, mut values) = (None, [None; N]);
+        loop {
+            let word = self.next();
+            let given = match settings.iter().position(|(name, ..)| name.eq_ignore_ascii_case(word)) {
+                Some(at) if settings[at].0 == "flags" && self.version == Version::V1_0 => {
+                    return Err("descriptor flags need version 1.1".into());
+                }
+                Some(at) => {
+                    self.expect("=")?;
+                    values[at].replace(self.value(settings[at].1)?)
+                }
+                None => match word.to_ascii_lowercase().strip_prefix(class.letter()).and_then(|it| it.parse().ok()) {
+                    Some(number) => register.replace(number),
+                    None => return unexpected(word, &format!("a setting or a '{}' register", class.letter())),
+                },
+            };
+            if given.is_some() {
+                return Err(format!("'{word}' is given more than once"));
+            }
+            if !self.accept(",") {
+                self.expect(")")?;
+                let register = register.ok_or_else(|| format!("a '{}' register is missing", class.letter()))?;
+                return Ok((register, std::array::from_fn(|at| values[at].unwrap_or(settings[at].2))));
+            }
+        }
+    }
+
+    fn parameter(&mut self, name: &str) -> Result<Parameter> {
+        if name.eq_ignore_ascii_case("DescriptorTable") {
+            return self.table();
+        }
+        if name.eq_ignore_ascii_case("RootConstants") {
+            let count = ("num32BitConstants", Form::Integer(UNSPECIFIED - 1, &[]), UNSPECIFIED);
+            let (register, [count, space, visibility]) =
+                self.arguments(RegisterClass::ConstantBuffer, [count, SPACE, VISIBILITY])?;
+            let parameter = Parameter { visibility, kind: ParameterKind::Constants { register, space, count } };
+            return if count == UNSPECIFIED { Err("num32BitConstants is missing".into()) } else { Ok(parameter) };
+        }
+        let Some(class) = find(&CLASSES, name).filter(|&class| class != RegisterClass::Sampler) else {
+            return unexpected(name, "a root parameter");
+        };
+        let flags = ("flags", Form::Flags(names::DESCRIPTOR_FLAGS), 0);
+        let (register, [flags, space, visibility]) = self.arguments(class, [flags, SPACE, VISIBILITY])?;
+        Ok(Parameter {
+            visibility,
+            kind: ParameterKind::Descriptor(Range { flags, ..Range::single(class, register, space) }),
+        })
+    }
+
+    fn table(&mut self) -> Result<Parameter> {
+        const SETTINGS: [Setting; 4] = [
+            ("numDescriptors", Form::Integer(u32::MAX, &[("unbounded", UNSPECIFIED)]), 1),
+            SPACE,
+            ("flags", Form::Flags(names::RANGE_FLAGS), 0),
+            ("offset", Form::Integer(u32::MAX, &[("DESCRIPTOR_RANGE_OFFSET_APPEND", UNSPECIFIED)]), UNSPECIFIED),
+        ];
+        let (mut ranges, mut visibility) = (Vec::new(), VISIBILITY.2);
+        while self.peek() != ")" {
+            let word = self.next();
+            if word.eq_ignore_ascii_case(VISIBILITY.0) {
+                self.expect("=")?;
+                visibility = self.value(VISIBILITY.1)?;
+            } else {
+                let Some(class) = find(&CLASSES, word) else { return unexpected(word, "CBV, SRV, UAV or Sampler") };
+                self.expect("(")?;
+                let (register, [count, space, flags, offset]) = self.arguments(class, SETTINGS)?;
+                ranges.push(Range { class, register, count, space, flags, offset });
+            }
+            if !self.accept(",") {
+                break;
+            }
+        }
+        self.expect(")").map(|()| Parameter { visibility, kind: ParameterKind::Table(ranges) })
+    }
+
+    fn sampler(&mut self) -> Result<StaticSampler> {
+        let mut settings = [SPACE; SAMPLER_STATES.len() + 2];
+        settings[1] = VISIBILITY;
+        settings[2..].copy_from_slice(&SAMPLER_STATES);
+        let (register, [space, visibility, states @ ..]) = self.arguments(RegisterClass::Sampler, settings)?;
+        Ok(StaticSampler { states, register, space, visibility })
+    }
+}

@@ -1,0 +1,89 @@
+//! `register(...)` reservations.
+
+use hlslc_base::id::List;
+use hlslc_syntax::ast;
+use hlslc_target::{Model, Profile, Stage};
+use smallvec::SmallVec;
+
+use crate::check::context::Context;
+use crate::check::{Checked, expression};
+use crate::codes;
+use crate::tree::Reservation;
+use crate::types::{ObjectKind, TypeId};
+
+const STAGES: [Stage; 6] = [Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel, Stage::Compute];
+
+#[inline]
+pub fn check(cx: &mut Context, registers: List<ast::Register>) -> Checked<List<Reservation>> {
+    check_all(cx, cx.ast[registers].iter().copied())
+}
+
+/// fxc overlooks the brackets in the register of a `cbuffer` or a `tbuffer`.
+pub fn check_for_buffer(cx: &mut Context, registers: List<ast::Register>) -> Checked<List<Reservation>> {
+    let plain = |&register: &ast::Register| ast::Register {
+        offset: register.offset.filter(|_| register.index.is_none()),
+        ..register
+    };
+    check_all(cx, cx.ast[registers].iter().map(plain))
+}
+
+#[inline]
+fn check_all(cx: &mut Context, registers: impl Iterator<Item = ast::Register>) -> Checked<List<Reservation>> {
+    let mut checked = SmallVec::<[Reservation; 2]>::new();
+    for register in registers {
+        let Some(new) = reservation(cx, &register)? else { continue };
+        let key = |reservation: &Reservation| (reservation.stage, reservation.model, reservation.letter);
+        match checked.iter().find(|earlier| key(earlier) == key(&new)) {
+            Some(earlier) if (earlier.index, earlier.space) == (new.index, new.space) => {}
+            Some(_) => return cx.fail(codes::REPEATED_REGISTER, register.location, "conflicting register semantics"),
+            None => checked.push(new),
+        }
+    }
+    Ok(cx.program.reservations.add(checked))
+}
+
+fn reservation(cx: &mut Context, register: &ast::Register) -> Checked<Option<Reservation>> {
+    let location = register.location;
+    let (stage, model) = match register.profile.map(|profile| cx.ast[profile].to_ascii_lowercase()) {
+        None => (None, None),
+        Some(name) => {
+            match (Profile::parse(&name), STAGES.into_iter().find(|stage| name.starts_with(stage.prefix()))) {
+                (Some(profile), _) => (Some(profile.stage), Some(profile.model)),
+                (None, Some(stage)) => (Some(stage), None),
+                (None, None) => {
+                    return cx.fail(codes::INVALID_TARGET, location, format!("invalid shader target '{name}'"));
+                }
+            }
+        }
+    };
+    let offset = match register.offset.map(|offset| expression::integer(cx, offset)).transpose()? {
+        Some(None) => return cx.fail(codes::REGISTER, location, "a register's offset must be a literal"),
+        offset => offset.flatten(),
+    };
+    let (letter, index) = match (register.class, register.index) {
+        (Some(letter), Some(index)) => (letter, index),
+        (Some(letter), None) if offset.is_some() || letter == b'c' => (letter, 0),
+        // Shader model 4 has no `b` registers for variables, and does not look at them.
+        (Some(b'b'), None) if !cx.options.profile.is_direct3d9() => (b'b', u32::MAX),
+        (None, _) if cx.options.vulkan => (Reservation::SPACE_ONLY, 0),
+        _ => return cx.fail(codes::REGISTER, location, "invalid register specification"),
+    };
+    let Ok(index) = u32::try_from(i64::from(index).saturating_add(offset.unwrap_or(0))) else {
+        return cx.fail(codes::REGISTER, location, "the register's number is out of range");
+    };
+    Ok(Some(Reservation { stage, model, letter, index, space: register.space.unwrap_or(0), location }))
+}
+
+/// Checks the letters of an object's reservations. Before shader model 5.1 fxc ignores most wrong ones.
+pub fn check_letters(cx: &mut Context, reservations: List<Reservation>, ty: TypeId) -> Checked<()> {
+    let Some(object) = cx.program.types.object(cx.program.types.innermost(ty).0) else { return Ok(()) };
+    let (Some(letter), [first, ..]) = (object.kind.register_letter(), &cx.program[reservations]) else { return Ok(()) };
+    let has = |letter: u8| cx.program[reservations].iter().any(|reservation| reservation.letter == letter);
+    let is_tolerated = cx.options.profile.model < Model::V5_1
+        && (!matches!(object.kind, ObjectKind::Sampler(_) | ObjectKind::ComparisonSampler) || has(b't'));
+    if has(letter) || has(Reservation::SPACE_ONLY) || is_tolerated {
+        return Ok(());
+    }
+    let message = format!("'{}' requires a '{}' register", cx.spell(ty), char::from(letter));
+    cx.fail(codes::REGISTER, first.location, message)
+}

@@ -1,0 +1,324 @@
+//! The variables and types inside buffers.
+
+use hlslc_base::intern::{Interner, Symbol};
+use hlslc_diagnostics::{Diagnostics, Reported};
+use hlslc_interface::{self as interface, Extent, Interface, Relatives, TypeClass};
+use rustc_hash::FxHashMap;
+
+use crate::codes;
+use crate::layout::{Layout, Packing, REGISTER, round_up};
+use crate::tree::{Bits, Buffer, BufferKind, Member, Program, VariableId, VulkanTarget};
+use crate::types::{Contents, Majority, Numeric, Object, ObjectKind, Scalar, Shape, StructId, TypeId, TypeKind};
+
+const LARGEST_CONSTANT_BUFFER: u32 = 4096 * REGISTER;
+const LARGEST_BUFFER: u32 = 1 << 30;
+const LARGEST_STRUCTURE: u32 = 2048;
+
+/// Adds layouts to one [`Interface`], each type once.
+pub struct Layouts<'a> {
+    program: &'a Program,
+    names: &'a Interner,
+    described: FxHashMap<(Layout, Option<Symbol>), interface::TypeId>,
+    /// Direct3D limits the sizes of buffers, and its reflection leaves empty structs out.
+    pub is_for_direct3d: bool,
+}
+
+impl<'a> Layouts<'a> {
+    pub fn new(program: &'a Program, names: &'a Interner) -> Self {
+        Self { program, names, described: FxHashMap::default(), is_for_direct3d: true }
+    }
+
+    /// The layout of a buffer. It fails if the members of a constant buffer overlap or one cannot fit, which fxc minds
+    /// only in a buffer that is used.
+    pub fn buffer(
+        &mut self,
+        buffer: &Buffer,
+        interface: &mut Interface,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<interface::BufferId, Reported> {
+        let variables: Vec<_> =
+            buffer.members.iter().map(|member| self.variable(member, Packing::Registers, interface)).collect();
+        let cannot_fit = |variable: &&interface::Variable| match buffer.kind {
+            _ if !self.is_for_direct3d => {
+                variable.offset.checked_add(variable.size).is_none_or(|end| end > LARGEST_BUFFER)
+            }
+            BufferKind::Texture => false,
+            _ if variable.is_placed && variable.offset >= LARGEST_CONSTANT_BUFFER => true,
+            kind => kind == BufferKind::Constant && variable.size > LARGEST_CONSTANT_BUFFER,
+        };
+        if let Some(variable) = variables.iter().find(cannot_fit) {
+            let most = if self.is_for_direct3d { "4096 registers" } else { "1 GiB" };
+            let message = format!("'{}' does not fit: a constant buffer has at most {most}", variable.name);
+            return Err(diagnostics.error(codes::BUFFER_SIZE, buffer.location, message));
+        }
+        if buffer.kind != BufferKind::Texture && buffer.members.iter().any(|member| member.is_placed) {
+            let mut order: Vec<_> =
+                variables.iter().zip(&buffer.members).filter(|(variable, _)| variable.size > 0).collect();
+            order.sort_by_key(|(variable, _)| variable.offset);
+            let mut overlap = order
+                .windows(2)
+                .find(|pair| pair[0].0.offset.saturating_add(pair[0].0.size) > pair[1].0.offset)
+                .map(|pair| [pair[0].1, pair[1].1]);
+            if overlap.is_some() && self.is_for_direct3d {
+                overlap = self.members_with_one_word(order.iter().map(|&(_, member)| member));
+            }
+            if let Some(pair) = overlap {
+                let [first, second] = pair.map(|member| &self.program[member.variable]);
+                let (earlier, later) = (&self.names[first.name], &self.names[second.name]);
+                let message = format!("'{earlier}' and '{later}' are bound to the same location");
+                return Err(diagnostics.error(codes::OVERLAP, second.location, message));
+            }
+        }
+        let keeps_empty = !self.is_for_direct3d && buffer.kind != BufferKind::Globals;
+        let is_kept =
+            |member: &Member| keeps_empty && self.program.types.is_empty_struct(self.program[member.variable].ty);
+        let kept = variables.into_iter().zip(&buffer.members).filter(|(it, member)| it.size > 0 || is_kept(member));
+        let variables = kept.map(|(variable, _)| variable).collect();
+        Ok(interface.buffers.push(interface::Buffer { size: buffer.size, variables }))
+    }
+
+    /// The layout of a structured buffer's element, or of a `ConstantBuffer<T>` or `TextureBuffer<T>`. It becomes
+    /// the resource's. Other objects have none.
+    pub fn object(
+        &mut self,
+        resource: interface::ResourceId,
+        object: Object,
+        interface: &mut Interface,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<(), Reported> {
+        let declared = &interface.resources[resource];
+        let (name, packing, largest) = match object.kind {
+            ObjectKind::ConstantBuffer => (declared.name.clone(), Packing::Registers, LARGEST_CONSTANT_BUFFER),
+            ObjectKind::TextureBuffer => (declared.name.clone(), Packing::Registers, u32::MAX),
+            _ if declared.kind.is_structured() => ("$Element".to_owned(), Packing::Tight, LARGEST_STRUCTURE),
+            _ => return Ok(()),
+        };
+        let layout = Layout { ty: object.element, majority: object.majority, packing };
+        let size = layout.size(&self.program.types);
+        if size > largest && self.is_for_direct3d {
+            let message =
+                format!("'{}': the element has {size} bytes, and at most {largest} are allowed", declared.name);
+            return Err(diagnostics.error(
+                if packing == Packing::Tight { codes::ELEMENT_SIZE } else { codes::BUFFER_SIZE },
+                declared.location,
+                message,
+            ));
+        }
+        let (is_tight, is_array) = (packing == Packing::Tight, declared.extent != Extent::Single);
+        let mut ty = self.ty(layout, None, interface);
+        // fxc shows each buffer of an array as holding an array of one.
+        if is_array && !is_tight {
+            ty = interface.types.push(interface::Type { elements: 1, ..interface.types[ty].clone() });
+        }
+        let variable =
+            interface::Variable { name, ty, offset: 0, size, is_placed: false, used: is_tight, default: None };
+        let size = if is_tight { size } else { round_up(size, REGISTER) };
+        interface.resources[resource].buffer =
+            Some(interface.buffers.push(interface::Buffer { size, variables: vec![variable] }));
+        Ok(())
+    }
+
+    /// The layout of a Direct3D 9 uniform, as a buffer of its own.
+    pub fn constant(&mut self, variable: VariableId, interface: &mut Interface) -> interface::BufferId {
+        let variable = self.variable(
+            &Member { variable, offset: 0, is_placed: false, is_early: false },
+            Packing::Spread,
+            interface,
+        );
+        interface.buffers.push(interface::Buffer { size: round_up(variable.size, REGISTER), variables: vec![variable] })
+    }
+
+    /// In Direct3D a member may lie in the gaps of an array or a matrix.
+    #[cold]
+    fn members_with_one_word<'m>(&self, members: impl Iterator<Item = &'m Member>) -> Option<[&'m Member; 2]> {
+        let (types, mut owners) = (&self.program.types, FxHashMap::default());
+        for member in members {
+            let layout = self.program[member.variable].layout();
+            for component in 0..types.components(layout.ty) {
+                let words =
+                    types.component_scalar(layout.ty, component).map_or(0, |it| 1 + u32::from(it == Scalar::Double));
+                let first = member.offset.saturating_add(layout.component_offset(types, component)) / 4;
+                if let Some(owner) = (first..first + words).find_map(|word| owners.insert(word, member)) {
+                    return Some([owner, member]);
+                }
+            }
+        }
+        None
+    }
+
+    fn variable(&mut self, member: &Member, packing: Packing, interface: &mut Interface) -> interface::Variable {
+        let variable = &self.program[member.variable];
+        let layout = Layout { packing, ..variable.layout() };
+        let default = variable.initializer.and_then(|value| self.program.constant(value));
+        interface::Variable {
+            name: self.names[variable.name].to_owned(),
+            ty: self.ty(layout, variable.type_alias, interface),
+            offset: member.offset,
+            size: layout.size(&self.program.types),
+            is_placed: member.is_early,
+            used: false,
+            default: default.map(|components| self.bytes(layout, components)),
+        }
+    }
+
+    /// A constant as it lies in a buffer.
+    fn bytes(&self, layout: Layout, components: &[Bits]) -> Vec<u8> {
+        let mut bytes = vec![0; layout.size(&self.program.types) as usize];
+        self.fill(layout, components, &mut bytes);
+        bytes
+    }
+
+    fn fill(&self, layout: Layout, components: &[Bits], bytes: &mut [u8]) {
+        let types = &self.program.types;
+        let has_numbers = |ty: TypeId| types.contents(ty).contains(Contents::NUMBERS);
+        match types.kind(layout.ty) {
+            _ if !has_numbers(layout.ty) => {}
+            TypeKind::Numeric(numeric @ Numeric { scalar, shape }) => {
+                let (rows, columns) = (u32::from(shape.rows()), u32::from(shape.columns()));
+                let ((row_step, column_step), size) = (layout.steps(numeric), scalar.size() as usize);
+                for (at, &bits) in (0..rows * columns).zip(components) {
+                    // From shader model 4 on, fxc fills the columns of a default first, whatever its majority.
+                    let (row, column) = match layout.packing {
+                        Packing::Spread => (at / columns, at % columns),
+                        _ => (at % rows, at / rows),
+                    };
+                    let bits = if scalar == Scalar::Bool { bits.wrapping_neg() } else { bits };
+                    let start = (row * row_step + column * column_step) as usize;
+                    bytes[start..start + size].copy_from_slice(&bits.to_le_bytes()[..size]);
+                }
+            }
+            TypeKind::Array(array) => {
+                let element = Layout { ty: array.element, ..layout };
+                let values = components.chunks(types.components(array.element) as usize).take(array.length as usize);
+                for (values, bytes) in values.zip(bytes.chunks_mut(element.stride(types) as usize)) {
+                    self.fill(element, values, bytes);
+                }
+            }
+            _ => {
+                for field in types.fields(layout.ty).iter().filter(|field| has_numbers(field.ty)) {
+                    let (offset, layout) = layout.field(field);
+                    self.fill(layout, &components[field.first_component as usize..], &mut bytes[offset as usize..]);
+                }
+            }
+        }
+    }
+
+    /// A type with numbers in it. `alias` is the typedef that its declaration uses.
+    pub fn ty(&mut self, layout: Layout, alias: Option<Symbol>, interface: &mut Interface) -> interface::TypeId {
+        if let Some(&known) = self.described.get(&(layout, alias)) {
+            return known;
+        }
+        let types = &self.program.types;
+        let (leaf, count) = types.innermost(layout.ty);
+        let element = Layout { ty: leaf, ..layout };
+        let mut described = match types.kind(leaf) {
+            TypeKind::Numeric(numeric) => numeric_type(numeric, layout.majority),
+            TypeKind::Struct(id) | TypeKind::Interface(id) => self.structure(id, element, interface),
+            _ => unreachable!("only numbers and structs lie in buffers"),
+        };
+        if leaf != layout.ty {
+            let arrays = std::iter::successors(types.array(layout.ty), |array| types.array(array.element));
+            (described.elements, described.lengths) = (count, arrays.map(|array| array.length).collect());
+        }
+        described.stride = element.stride(types);
+        if let Some(alias) = alias {
+            described.name = self.names[alias].to_owned();
+        }
+        let id = interface.types.push(described);
+        self.described.insert((layout, alias), id);
+        id
+    }
+
+    fn structure(&mut self, id: StructId, layout: Layout, interface: &mut Interface) -> interface::Type {
+        let (types, mut members) = (&self.program.types, Vec::new());
+        let declared = &types.structs[id];
+        let base = declared.base.map(|base| &types.structs[base]);
+        let has_numbers = |ty: TypeId| types.contents(ty).contains(Contents::NUMBERS);
+        let inherited = |id: &&StructId| base.is_some_and(|base| base.interfaces.contains(id));
+        let own = declared.interfaces.iter().filter(|id| !inherited(id));
+        let relatives = Relatives {
+            interfaces: own.map(|&id| interface_type(self.program, self.names, id, interface)).collect(),
+            base: base.map(|base| self.ty(Layout { ty: base.ty, ..layout }, None, interface)),
+            pointee: None,
+        };
+        if let Some(ty) = relatives.base {
+            members.push(interface::Member { name: "$super".to_owned(), ty, offset: 0, stated_offset: None });
+        }
+        let keeps_empty = !self.is_for_direct3d && has_numbers(declared.ty);
+        let own_fields = (0..).zip(&declared.fields).skip(base.map_or(0, |base| base.fields.len()));
+        for (index, field) in
+            own_fields.filter(|(_, field)| has_numbers(field.ty) || keeps_empty && types.is_empty_struct(field.ty))
+        {
+            let stated_offset = self.program.stated_offset(VulkanTarget::Field(id, index));
+            let (offset, layout) = layout.field(field);
+            let ty = self.ty(layout, field.type_alias, interface);
+            members.push(interface::Member { name: self.names[field.name].to_owned(), ty, offset, stated_offset });
+        }
+        interface::Type {
+            name: self.program.types.qualified_name(id, self.names),
+            class: TypeClass::Struct,
+            scalar: interface::Scalar::Void,
+            rows: 1,
+            columns: types.components(declared.ty),
+            elements: 0,
+            lengths: Vec::new(),
+            stride: 0,
+            members,
+            relatives,
+        }
+    }
+}
+
+/// The type of an interface itself. Reflection tells that a class implements it by its identity, so there is one.
+pub fn interface_type(
+    program: &Program,
+    names: &Interner,
+    id: StructId,
+    interface: &mut Interface,
+) -> interface::TypeId {
+    let ty = interface::Type {
+        name: program.types.structs[id].name.map_or("", |name| &names[name]).to_owned(),
+        class: TypeClass::InterfaceClass,
+        scalar: interface::Scalar::Void,
+        rows: 1,
+        columns: 0,
+        elements: 0,
+        lengths: Vec::new(),
+        stride: 0,
+        members: Vec::new(),
+        relatives: Relatives::default(),
+    };
+    let known = interface.types.enumerate().find(|(_, other)| **other == ty).map(|(id, _)| id);
+    known.unwrap_or_else(|| interface.types.push(ty))
+}
+
+fn numeric_type(numeric: Numeric, majority: Majority) -> interface::Type {
+    interface::Type {
+        name: if numeric.id() == TypeId::UINT { "dword".to_owned() } else { numeric.to_string() },
+        class: match (numeric.shape, majority) {
+            (Shape::Scalar, _) => TypeClass::Scalar,
+            (Shape::Vector(_), _) => TypeClass::Vector,
+            (Shape::Matrix { .. }, Majority::Row) => TypeClass::RowMajorMatrix,
+            (Shape::Matrix { .. }, Majority::Column) => TypeClass::ColumnMajorMatrix,
+        },
+        scalar: match numeric.scalar {
+            Scalar::Bool => interface::Scalar::Bool,
+            Scalar::LiteralInt | Scalar::Int => interface::Scalar::Int,
+            Scalar::Uint => interface::Scalar::Uint,
+            Scalar::LiteralFloat | Scalar::Half | Scalar::Float => interface::Scalar::Float,
+            Scalar::Double => interface::Scalar::Double,
+            Scalar::Min16Float => interface::Scalar::Min16Float,
+            Scalar::Min10Float => interface::Scalar::Min10Float,
+            Scalar::Min16Int => interface::Scalar::Min16Int,
+            Scalar::Min12Int => interface::Scalar::Min12Int,
+            Scalar::Min16Uint => interface::Scalar::Min16Uint,
+        },
+        rows: numeric.shape.rows().into(),
+        columns: numeric.shape.columns().into(),
+        elements: 0,
+        lengths: Vec::new(),
+        stride: 0,
+        members: Vec::new(),
+        relatives: Relatives::default(),
+    }
+}

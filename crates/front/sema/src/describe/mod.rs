@@ -1,0 +1,10 @@
+//! Buffers and resources in the terms of [`hlslc_interface`], as fxc's reflection data has them.
+//!
+//! [`buffer`] and [`resources`] are cheap, and serve for every declaration. [`Layouts`] is not, and is needed only for
+//! the buffers that a shader uses.
+
+mod layout;
+mod resource;
+
+pub use self::layout::{Layouts, interface_type};
+pub use self::resource::{DeclaredResource, buffer, constant, object, resources};

@@ -1,0 +1,226 @@
+//! What a declaration binds.
+
+use hlslc_base::intern::Interner;
+use hlslc_base::source::Location;
+use hlslc_interface::{
+    Extent, Interface, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, StaticRegisters,
+};
+use smallvec::SmallVec;
+
+use crate::layout::{Layout, Packing};
+use crate::tree::{Buffer, BufferKind, Modifiers, Program, Reservation, Storage, Variable, VariableId};
+use crate::types::{Access, Array, Contents, Normalization, Object, ObjectKind, Scalar, TypeId, TypeKind, Types};
+
+/// The size in bytes of one component of a texel.
+const TEXEL_COMPONENT: u32 = 4;
+
+/// One object of a variable, or one array of them.
+#[derive(Clone, Copy, Debug)]
+pub struct DeclaredResource {
+    pub resource: ResourceId,
+    /// Element `n` of the resource is component `first_component + n` of the variable.
+    pub first_component: u32,
+    pub object: Object,
+}
+
+/// Adds a `cbuffer`, a `tbuffer`, `$Globals` or `$Params`, without its layout.
+pub fn buffer(program: &Program, names: &Interner, buffer: &Buffer, interface: &mut Interface) -> ResourceId {
+    let (kind, letter) = match buffer.kind {
+        BufferKind::Texture => (ResourceKind::TextureBuffer, b't'),
+        BufferKind::Globals | BufferKind::Parameters | BufferKind::Constant => (ResourceKind::ConstantBuffer, b'b'),
+    };
+    let mut resource = Resource::new(&names[buffer.name], kind, buffer.location);
+    resource.ordinal = buffer.ordinal;
+    resource.flags.set(ResourceFlags::EMPTY, buffer.size == 0);
+    if let Some(reservation) = program.reservation(buffer.reservations, letter, interface.profile) {
+        (resource.requested_register, resource.space) = (Some(reservation.index), reservation.space);
+    } else if let Some(reservation) =
+        program.reservation(buffer.reservations, Reservation::SPACE_ONLY, interface.profile)
+    {
+        resource.space = reservation.space;
+    }
+    interface.resources.push(resource)
+}
+
+/// Adds a Direct3D 9 uniform, without its layout.
+pub fn constant(program: &Program, names: &Interner, variable: VariableId, interface: &mut Interface) -> ResourceId {
+    let variable = &program[variable];
+    let requested = |letter| program.reservation(variable.reservations, letter, interface.profile).map(|it| it.index);
+    let mut resource = Resource::new(name(names, variable, interface), ResourceKind::ConstantBuffer, variable.location);
+    resource.requested_register = requested(b'c');
+    resource.requested_static_registers = StaticRegisters { count: requested(b'i'), condition: requested(b'b') };
+    resource.stride = Layout { packing: Packing::Spread, ..variable.layout() }.size(&program.types);
+    interface.resources.push(resource)
+}
+
+/// fxc marks the entry point's `uniform` parameters with a `$`, and on Direct3D 9 its other objects too.
+fn name(names: &Interner, variable: &Variable, interface: &Interface) -> String {
+    let is_marked = variable.storage == Storage::Parameter
+        && (interface.profile.is_direct3d9() || variable.modifiers.contains(Modifiers::UNIFORM));
+    [if is_marked { "$" } else { "" }, &names[variable.name]].concat()
+}
+
+/// Adds the resources in a global or an entry point's parameter, without their layouts, in the order of its
+/// components. A legacy sampler is only a sampler here. Objects that bind nothing, such as strings, are left out.
+pub fn resources(
+    program: &Program,
+    names: &Interner,
+    variable: VariableId,
+    interface: &mut Interface,
+) -> SmallVec<[DeclaredResource; 1]> {
+    let variable = &program[variable];
+    if !program.types.contents(variable.ty).contains(Contents::OBJECTS) {
+        return SmallVec::new();
+    }
+    let path = name(names, variable, interface);
+    let mut walk = Walk { program, names, variable, interface, path, taken: [0; 4], found: SmallVec::new() };
+    walk.visit(variable.ty, 0, variable.modifiers);
+    walk.found
+}
+
+/// An unnamed resource that holds such an object, if it binds anything.
+pub fn object(types: &Types, object: Object, location: Location) -> Option<Resource> {
+    let mut resource = Resource::new("", resource_kind(object.kind)?, location);
+    describe_object(types, object, &mut resource);
+    Some(resource)
+}
+
+struct Walk<'a> {
+    program: &'a Program,
+    names: &'a Interner,
+    variable: &'a Variable,
+    interface: &'a mut Interface,
+    path: String,
+    /// How many registers of each class the earlier objects span.
+    taken: [u32; 4],
+    found: SmallVec<[DeclaredResource; 1]>,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, ty: TypeId, first_component: u32, modifiers: Modifiers) {
+        let (types, length) = (&self.program.types, self.path.len());
+        if let Some(object) = types.object(types.innermost(ty).0) {
+            return self.add(ty, object, first_component, modifiers);
+        }
+        match types.kind(ty) {
+            _ if !types.contents(ty).contains(Contents::OBJECTS) => {}
+            TypeKind::Array(array) => {
+                for index in 0..array.length {
+                    self.path += &format!("[{index}]");
+                    self.visit(array.element, first_component + index * types.components(array.element), modifiers);
+                    self.path.truncate(length);
+                }
+            }
+            _ => {
+                for (index, field) in types.fields(ty).iter().enumerate() {
+                    // An inherited field is named through each base that has it.
+                    let base = |&ty: &TypeId| match types.kind(ty) {
+                        TypeKind::Struct(id) => Some(types.structs[types.structs[id].base?].ty),
+                        _ => None,
+                    };
+                    let bases = std::iter::successors(base(&ty), base).take_while(|&it| index < types.fields(it).len());
+                    self.path.extend(bases.filter(|_| !self.interface.profile.is_direct3d9()).map(|_| ".$super"));
+                    self.path.extend([".", &self.names[field.name]]);
+                    self.visit(field.ty, first_component + field.first_component, modifiers | field.modifiers);
+                    self.path.truncate(length);
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, ty: TypeId, object: Object, first_component: u32, modifiers: Modifiers) {
+        let (types, profile) = (&self.program.types, self.interface.profile);
+        let Some((kind, letter)) = resource_kind(object.kind).zip(object.kind.register_letter()) else { return };
+        // Direct3D 9 has no textures' registers: a texture places the sampler that is made for it.
+        let letter = if profile.is_direct3d9() { b's' } else { letter };
+        let mut resource = Resource::new(self.path.as_str(), kind, self.variable.location);
+        describe_object(types, object, &mut resource);
+        (resource.extent, resource.ordinal) = (extent(types, ty), self.variable.ordinal);
+        resource.flags.set(ResourceFlags::COHERENT, modifiers.contains(Modifiers::GLOBALLY_COHERENT));
+
+        let reservation = |letter| self.program.reservation(self.variable.reservations, letter, profile);
+        let taken = &mut self.taken[kind.class() as usize];
+        if let Some(reservation) = reservation(letter) {
+            resource.requested_register = Some(reservation.index.saturating_add(*taken));
+            resource.space = reservation.space;
+        } else if let Some(reservation) = reservation(Reservation::SPACE_ONLY) {
+            resource.space = reservation.space;
+        } else {
+            let names_any = |letters: &[u8]| letters.iter().any(|&other| reservation(other).is_some());
+            let must_be_placed = match kind.class() {
+                RegisterClass::Sampler => names_any(b"tu") || modifiers.contains(Modifiers::PACK_OFFSET),
+                _ if ty != self.variable.ty => false,
+                RegisterClass::Texture => names_any(b"u"),
+                RegisterClass::View | RegisterClass::ConstantBuffer => names_any(b"stu"),
+            };
+            resource.flags.set(ResourceFlags::MUST_BE_PLACED, must_be_placed);
+            resource.flags.set(ResourceFlags::NAMES_OTHER_CLASS, names_any(b"stuc"));
+        }
+        *taken = taken.saturating_add(types.components(ty));
+        if ty != self.variable.ty {
+            resource.group =
+                Some(self.found.first().map_or(self.interface.resources.next_id(), |first| first.resource));
+        }
+        self.found.push(DeclaredResource {
+            resource: self.interface.resources.push(resource),
+            first_component,
+            object,
+        });
+    }
+}
+
+fn resource_kind(kind: ObjectKind) -> Option<ResourceKind> {
+    Some(match kind {
+        ObjectKind::Sampler(_) | ObjectKind::ComparisonSampler => ResourceKind::Sampler,
+        ObjectKind::Texture(_, Access::Read) | ObjectKind::UntypedTexture => ResourceKind::Texture,
+        ObjectKind::Texture(..) => ResourceKind::TypedView,
+        ObjectKind::StructuredBuffer(Access::Read) => ResourceKind::StructuredBuffer,
+        ObjectKind::StructuredBuffer(_) => ResourceKind::StructuredView,
+        ObjectKind::ByteAddressBuffer(Access::Read) => ResourceKind::RawBuffer,
+        ObjectKind::ByteAddressBuffer(_) => ResourceKind::RawView,
+        ObjectKind::AppendBuffer => ResourceKind::AppendView,
+        ObjectKind::ConsumeBuffer => ResourceKind::ConsumeView,
+        ObjectKind::ConstantBuffer => ResourceKind::ConstantBuffer,
+        ObjectKind::TextureBuffer => ResourceKind::TextureBuffer,
+        ObjectKind::Stream(_) | ObjectKind::String | ObjectKind::Effect(_) => return None,
+    })
+}
+
+fn describe_object(types: &Types, object: Object, resource: &mut Resource) {
+    use ObjectKind::{ByteAddressBuffer, StructuredBuffer, Texture};
+    resource.flags.set(ResourceFlags::COMPARISON, object.kind == ObjectKind::ComparisonSampler);
+    resource
+        .flags
+        .set(ResourceFlags::TEMPLATE, matches!(object.kind, ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer));
+    if let Texture(_, access) | StructuredBuffer(access) | ByteAddressBuffer(access) = object.kind {
+        resource.flags.set(ResourceFlags::RASTERIZER_ORDERED, access == Access::RasterizerOrdered);
+    }
+    let size = || Layout { ty: object.element, majority: object.majority, packing: Packing::Tight }.size(types);
+    if let (Texture(dimension, _), Some(scalar)) = (object.kind, types.component_scalar(object.element, 0)) {
+        resource.dimension = dimension;
+        resource.flags.set(ResourceFlags::HALF, scalar == Scalar::Half);
+        resource.flags.set(ResourceFlags::MINIMUM_PRECISION, scalar.is_minimum_precision());
+        resource.samples = object.samples.into();
+        resource.components = (size() / TEXEL_COMPONENT) as u8;
+        resource.return_type = match (object.normalization, scalar) {
+            (Normalization::Unsigned, _) => ReturnType::Unorm,
+            (Normalization::Signed, _) => ReturnType::Snorm,
+            (_, Scalar::Double) => ReturnType::Double,
+            _ if scalar.is_float() => ReturnType::Float,
+            _ if scalar.is_unsigned() || scalar == Scalar::Bool => ReturnType::Uint,
+            _ => ReturnType::Int,
+        };
+    } else if resource.kind.is_structured() {
+        resource.stride = size();
+    }
+}
+
+fn extent(types: &Types, ty: TypeId) -> Extent {
+    let arrays = std::iter::successors(types.array(ty), |array| types.array(array.element));
+    let lengths: SmallVec<[u32; 2]> = arrays.map(|array| array.length).collect();
+    match lengths.first() {
+        None => Extent::Single,
+        Some(&Array::UNBOUNDED) => Extent::Unbounded,
+        Some(_) => Extent::Array(lengths),
+    }
+}

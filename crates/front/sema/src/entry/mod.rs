@@ -1,0 +1,223 @@
+//! The choice of an entry point, and the checks that apply only to what it reaches.
+
+mod attributes;
+
+use hlslc_base::id::IdVec;
+use hlslc_base::intern::Interner;
+use hlslc_base::source::Location;
+use hlslc_diagnostics::{Diagnostics, Reported};
+use hlslc_target::{Model, Stage};
+
+use crate::check::Options;
+use crate::codes;
+use crate::layout::REGISTER;
+use crate::suggestion::suggestion;
+use crate::tree::{
+    Buffer, BufferKind, Entry, ExpressionId, FunctionId, Member, Modifiers, Need, Program, Requirement, VariableId,
+};
+use crate::types::{Contents, ObjectKind, TypeKind};
+
+/// The function of a name that fxc takes as an entry point: the last that has a body.
+fn find_function(program: &Program, names: &Interner, name: &str) -> Option<FunctionId> {
+    let name = names.find(name)?;
+    let defined = program
+        .functions
+        .enumerate()
+        .filter(|(_, function)| function.name == name && function.owner.is_none() && function.body.is_some());
+    defined.max_by_key(|(_, function)| function.location).map(|(id, _)| id)
+}
+
+/// Takes a function as the entry point for `options.profile`, which may differ from the profile of the whole file.
+pub fn entry(
+    program: &Program,
+    names: &Interner,
+    name: &str,
+    options: Options,
+    diagnostics: &mut Diagnostics,
+) -> Result<Entry, Reported> {
+    let Some(function) = find_function(program, names, name) else {
+        let hint = suggestion(name, diagnostics, |name| find_function(program, names, name).is_some());
+        return Err(diagnostics.error(
+            codes::NO_ENTRY_POINT,
+            Location::NONE,
+            format!("'{name}': entrypoint not found{hint}"),
+        ));
+    };
+    entry_with_arguments(program, names, (function, &[]), options, diagnostics)
+}
+
+/// Like [`entry`], for a function and the values of some of its uniform parameters.
+pub fn entry_with_arguments(
+    program: &Program,
+    names: &Interner,
+    (function, arguments): (FunctionId, &[(VariableId, ExpressionId)]),
+    options: Options,
+    diagnostics: &mut Diagnostics,
+) -> Result<Entry, Reported> {
+    let attributes = attributes::parse(program, names, function, options.profile, diagnostics)?;
+    let mut walk = Walk {
+        program,
+        names,
+        options,
+        diagnostics,
+        states: IdVec::filled(program.functions.len(), State::Unseen),
+        mentions_precise: program.declares_precise,
+    };
+    walk.check_requirements(&program.start_requirements);
+    let roots =
+        [function].into_iter().chain(attributes.patch_constant_function).map(|root| (root, program[root].location));
+    roots.chain(program.start_callees.iter().copied()).for_each(|(root, location)| walk.visit(root, location));
+    let mentions_precise = walk.mentions_precise;
+    let parameters = parameter_buffer(program, names, (function, arguments), options, diagnostics);
+    diagnostics.check()?;
+    Ok(Entry { function, attributes, parameters, arguments: arguments.to_vec(), mentions_precise })
+}
+
+fn parameter_buffer(
+    program: &Program,
+    names: &Interner,
+    (function, arguments): (FunctionId, &[(VariableId, ExpressionId)]),
+    options: Options,
+    diagnostics: &mut Diagnostics,
+) -> Buffer {
+    let name = names.find(BufferKind::PARAMETERS_NAME).expect("the checker interns it");
+    let mut buffer = Buffer::new(name, BufferKind::Parameters, program[function].location);
+    for &variable in program[program[function].parameters].iter().filter(|&&id| arguments.iter().all(|it| it.0 != id)) {
+        let parameter = &program[variable];
+        if program.types.object(parameter.ty).is_some_and(|object| object.kind == ObjectKind::String) {
+            diagnostics.error(codes::INVALID_TARGET, parameter.location, "an entry point cannot take a string");
+        }
+        let contents = program.types.contents(parameter.ty);
+        let is_output = parameter.modifiers.contains(Modifiers::OUT);
+        if is_output && contents.contains(Contents::OBJECTS) && !contents.contains(Contents::STREAMS) {
+            diagnostics.error(codes::INVALID_TARGET, parameter.location, "an entry point cannot output an object");
+        }
+        let is_struct = matches!(program.types.kind(program.types.innermost(parameter.ty).0), TypeKind::Struct(_));
+        if is_struct
+            && contents.contains(Contents::OBJECTS)
+            && !contents.intersects(Contents::STREAMS | Contents::INTERFACES)
+            && options.profile.model < Model::V5_0
+        {
+            let message =
+                format!("{} does not allow textures or samplers to be members of compound types", options.profile);
+            diagnostics.error(codes::OBJECT_IN_STRUCT, parameter.location, message);
+        }
+        if parameter.modifiers.contains(Modifiers::UNIFORM) && Member::is_needed_for(&program.types, parameter.ty) {
+            let reservation = program.reservation(parameter.reservations, b'c', options.profile);
+            // From shader model 4 on, fxc ignores the register of a parameter.
+            let reservation = reservation.filter(|_| options.profile.is_direct3d9());
+            let offset = reservation.map_or(0, |reservation| reservation.index.saturating_mul(REGISTER));
+            buffer.members.push(Member {
+                variable,
+                offset,
+                is_placed: reservation.is_some(),
+                is_early: reservation.is_some(),
+            });
+        }
+    }
+    buffer.lay_out(&program.types, &program.variables);
+    buffer
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Unseen,
+    Open,
+    Done,
+}
+
+/// A walk of the call graph.
+struct Walk<'a> {
+    program: &'a Program,
+    names: &'a Interner,
+    options: Options,
+    diagnostics: &'a mut Diagnostics,
+    states: IdVec<FunctionId, State>,
+    mentions_precise: bool,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, root: FunctionId, location: Location) {
+        let (mut stack, mut open_interfaces) = (Vec::new(), 0);
+        if self.open(root, location) {
+            stack.push((root, self.program.successors(root)));
+        }
+        while let Some((function, callees)) = stack.last_mut() {
+            match callees.next() {
+                // Only the elaborator knows which classes a call through an interface reaches.
+                Some((callee, _)) if open_interfaces > 0 && self.states[callee] == State::Open => {}
+                Some((callee, location)) if self.open(callee, location) => {
+                    open_interfaces += i32::from(self.program.is_abstract(callee));
+                    stack.push((callee, self.program.successors(callee)));
+                }
+                Some(_) => {}
+                None => {
+                    open_interfaces -= i32::from(self.program.is_abstract(*function));
+                    self.states[*function] = State::Done;
+                    stack.pop();
+                }
+            }
+        }
+    }
+
+    /// Checks a function the first time that it is called, and says whether this is that time.
+    fn open(&mut self, id: FunctionId, call: Location) -> bool {
+        let (function, state) = (&self.program[id], self.states[id]);
+        let name = &self.names[function.name];
+        match state {
+            State::Done => {}
+            State::Open => {
+                let message = format!("'{name}': recursive functions not allowed in {}", self.options.profile);
+                self.diagnostics.error(codes::RECURSION, call, message);
+            }
+            State::Unseen => {
+                if function.body.is_none() && !self.program.is_abstract(id) {
+                    self.diagnostics.error(
+                        codes::MISSING_BODY,
+                        call,
+                        format!("'{name}': function missing implementation"),
+                    );
+                }
+                self.states[id] = State::Open;
+                self.mentions_precise |= function.mentions_precise;
+                self.check_requirements(&self.program.requirements[function.requirements]);
+            }
+        }
+        state == State::Unseen
+    }
+
+    fn check_requirements(&mut self, requirements: &[Requirement]) {
+        let Options { profile, backwards_compatible, relaxed, .. } = self.options;
+        for &requirement in requirements {
+            let (need, name, location) = match requirement {
+                Requirement::Feature { need, name, location } => (need, name, location),
+                Requirement::Unreached { code, message, location } => {
+                    self.diagnostics.error(code, location, message);
+                    continue;
+                }
+            };
+            let (code, message) = match need {
+                Need::Model(model) if profile.model < model => {
+                    let Model { major, minor } = model;
+                    (
+                        codes::UNSUPPORTED_BY_PROFILE,
+                        format!("needs shader model {major}.{minor}, and the target is {profile}"),
+                    )
+                }
+                Need::ComputeShader if profile.stage != Stage::Compute => {
+                    (codes::COMPUTE_ONLY, format!("only compute shaders have it, and the target is {profile}"))
+                }
+                Need::TextureShader if profile.stage != Stage::Texture => (
+                    codes::UNSUPPORTED_BY_PROFILE,
+                    format!("only texture shaders have it, and the target is {profile}"),
+                ),
+                Need::Direct3d9Sampling if !(profile.is_direct3d9() || backwards_compatible || relaxed) => {
+                    let message = "DX9-style intrinsics are disabled when not in DX9 compatibility mode (/Gec)";
+                    (codes::LEGACY_INTRINSIC, message.to_owned())
+                }
+                _ => continue,
+            };
+            self.diagnostics.error(code, location, format!("'{}': {message}", &self.names[name]));
+        }
+    }
+}

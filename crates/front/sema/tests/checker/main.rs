@@ -1,0 +1,56 @@
+//! The checker from source text to the typed tree, its diagnostics and its descriptions of buffers.
+
+mod buffers;
+mod calls;
+mod diagnostics;
+mod entry_points;
+mod expressions;
+mod print;
+mod statements;
+
+use hlslc_base::intern::Interner;
+use hlslc_diagnostics::Diagnostics;
+use hlslc_sema::Options;
+use hlslc_sema::tree::{Entry, Program};
+use hlslc_syntax::{Input, Sources};
+use hlslc_target::Profile;
+
+use self::print::Printer;
+
+struct Checked {
+    program: Program,
+    names: Interner,
+    entry: Entry,
+}
+
+fn options(profile: &str) -> Options {
+    Options::new(Profile::parse(profile).unwrap())
+}
+
+/// Checks a source and its `main`. The text is what `show` makes of them, then a line for each diagnostic.
+fn run(source: &str, options: Options, show: impl FnOnce(&Checked, &mut Diagnostics) -> String) -> String {
+    let (mut sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
+    let input = Input { name: "test.hlsl", contents: source.as_bytes(), defines: &[], includes: None };
+    let mut ast = hlslc_syntax::parse(input, options.profile.model, &mut sources, &mut diagnostics)
+        .unwrap_or_else(|_| panic!("{source} does not parse: {diagnostics:?}"));
+    let checked = hlslc_sema::check(&mut ast, options, &mut diagnostics).and_then(|program| {
+        let entry = hlslc_sema::entry(&program, &ast.names, "main", options, &mut diagnostics)?;
+        Ok(Checked { program, names: ast.names, entry })
+    });
+    let mut text = checked.map(|checked| show(&checked, &mut diagnostics)).unwrap_or_default();
+    for diagnostic in diagnostics.iter() {
+        let line = sources.map.position(diagnostic.location).map_or(0, |position| position.line);
+        text += &format!("{line}: {:?} X{}: {}\n", diagnostic.severity, diagnostic.code.0, diagnostic.message);
+    }
+    text
+}
+
+/// The typed body of `void main() { body }` in a compute shader.
+fn body(globals: &str, body: &str) -> String {
+    let source = format!("{globals}\n[numthreads(1, 1, 1)] void main() {{ {body} }}");
+    run(&source, options("cs_5_1"), |Checked { program, names, entry }, _| {
+        let mut text = String::new();
+        Printer { program, names }.block(program[entry.function].body.unwrap(), 0, &mut text);
+        text
+    })
+}

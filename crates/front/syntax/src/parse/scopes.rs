@@ -1,0 +1,75 @@
+//! Which names are types at this point of the source. That tells `(T)-x` from `(v)-x`, and `T(x)` from `f(x)`.
+
+use hlslc_base::id::IdVec;
+use hlslc_base::intern::{Interner, Symbol};
+use hlslc_target::Model;
+
+use crate::ast::ObjectType;
+use crate::words::{self, BuiltinType, Word};
+
+pub struct Scopes {
+    words: IdVec<Symbol, Word>,
+    /// Each meaning that a declaration replaced.
+    replaced: Vec<(Symbol, Word)>,
+}
+
+/// An open scope.
+#[must_use]
+pub struct Scope(usize);
+
+impl Scopes {
+    pub fn new(names: &Interner, model: Model) -> Self {
+        let mut words = Vec::with_capacity(names.count());
+        words.extend_from_slice(&words::WORDS);
+        words.extend((words.len()..names.count()).map(|index| words::first_meaning(Symbol::new(index), names)));
+        if model >= Model::V5_1 {
+            for object in [ObjectType::ConstantBuffer, ObjectType::TextureBuffer] {
+                let symbol = names.find(object.spelling()).expect("the name is seeded");
+                words[symbol.index()] = Word::Type(BuiltinType::Object(object));
+            }
+        }
+        Self { words: words.into(), replaced: Vec::new() }
+    }
+
+    #[inline]
+    pub fn word(&self, symbol: Symbol) -> Word {
+        self.words[symbol]
+    }
+
+    pub fn declare_type(&mut self, symbol: Symbol, word: Word) {
+        self.replaced.push((symbol, std::mem::replace(&mut self.words[symbol], word)));
+    }
+
+    /// Declares a variable or a function, which hides a type of its name.
+    #[inline]
+    pub fn declare_value(&mut self, symbol: Symbol) {
+        if self.words[symbol].is_type() {
+            self.declare_type(symbol, Word::Name);
+        }
+    }
+
+    #[inline]
+    pub fn open(&self) -> Scope {
+        Scope(self.replaced.len())
+    }
+
+    #[inline]
+    pub fn close(&mut self, scope: Scope) {
+        while self.replaced.len() > scope.0
+            && let Some((symbol, word)) = self.replaced.pop()
+        {
+            self.words[symbol] = word;
+        }
+    }
+
+    /// Closes a namespace or a record. Its types stay known, for `a::T` and for when it is opened again.
+    pub fn close_keeping_types(&mut self, scope: Scope) {
+        for (symbol, word) in self.replaced.split_off(scope.0).into_iter().rev() {
+            if word.is_type() {
+                self.words[symbol] = word;
+            } else {
+                self.replaced.push((symbol, word));
+            }
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! The parser: the shapes of expressions, what parses, and what is said of the rest.
+
+use expect_test::{Expect, expect};
+use hlslc_base::id::List;
+use hlslc_diagnostics::Diagnostics;
+use hlslc_target::Model;
+
+use crate::ast::*;
+use crate::{Input, Sources};
+
+fn parse(text: &str) -> Result<Ast, String> {
+    let (mut sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
+    let input = Input { name: "a", contents: text.as_bytes(), defines: &[], includes: None };
+    crate::parse(input, Model::V5_0, &mut sources, &mut diagnostics).map_err(|_| {
+        let lines = diagnostics.iter().map(|diagnostic| {
+            let position = sources.map.position(diagnostic.location).unwrap();
+            format!("{},{}: X{} {}", position.line, position.column, diagnostic.code.0, diagnostic.message)
+        });
+        lines.collect::<Vec<_>>().join("\n")
+    })
+}
+
+/// The variables of the last declaration.
+fn variables(ast: &Ast) -> &[Variable] {
+    let Declaration::Variables { variables, .. } = ast[*ast[ast.top_level].last().unwrap()] else { panic!() };
+    &ast[variables]
+}
+
+fn show(ast: &Ast, id: ExpressionId) -> String {
+    let one = |id| show(ast, id);
+    let all = |list: List<ExpressionId>| ast[list].iter().map(|&id| one(id)).collect::<Vec<_>>().join(", ");
+    match ast[id].kind {
+        ExpressionKind::Integer(value, _) => value.to_string(),
+        ExpressionKind::Name(name) => ast[name].into(),
+        ExpressionKind::String(text) => format!("{:?}", &ast[text]),
+        ExpressionKind::Assembly(lines) => {
+            format!("{:?}", ast[lines].iter().map(|line| &ast[line.symbol]).collect::<Vec<_>>().join("\n"))
+        }
+        ExpressionKind::Path(path) => ast[path].iter().map(|name| &ast[name.symbol]).collect::<Vec<_>>().join("::"),
+        ExpressionKind::Unary(operator, operand) => format!("{operator:?}({})", one(operand)),
+        ExpressionKind::Chain { first, rest } => {
+            let rest = ast[rest].iter().map(|step| format!(" {} {}", step.operator.spelling(), one(step.operand)));
+            format!("({}{})", one(first), rest.collect::<String>())
+        }
+        ExpressionKind::Assign { target, value, .. } => format!("({} = {})", one(target), one(value)),
+        ExpressionKind::Conditional { condition, then, otherwise } => {
+            format!("({} ? {} : {})", one(condition), one(then), one(otherwise))
+        }
+        ExpressionKind::Cast { operand, .. } => format!("cast({})", one(operand)),
+        ExpressionKind::Construct { arguments, .. } => format!("construct({})", all(arguments)),
+        ExpressionKind::Call { callee, arguments } => format!("{}({})", one(callee), all(arguments)),
+        ExpressionKind::Member { base, member } => format!("{}.{}", one(base), &ast[member.symbol]),
+        ExpressionKind::Braces(items) | ExpressionKind::Comma(items) => format!("{{{}}}", all(items)),
+        ExpressionKind::States(states) => format!("{} states", states.len()),
+        ExpressionKind::Compile { profile, call } => format!("compile {} {}", &ast[profile.symbol], one(call)),
+        other => format!("{other:?}"),
+    }
+}
+
+/// Compares the initializer of the last variable, or else the errors.
+fn check(text: &str, expected: Expect) {
+    expected.assert_eq(
+        &parse(text).map_or_else(|errors| errors, |ast| show(&ast, variables(&ast)[0].initializer.unwrap())),
+    );
+}
+
+#[test]
+fn a_chain_folds_from_the_left() {
+    check(
+        "int x = a * b + c * -d - e << 1 < f && g | h;",
+        expect!["(a * b + (c * Negate(d)) - e << 1 < f && (g | h))"],
+    );
+}
+
+#[test]
+fn assignments_and_conditionals_group_to_the_right() {
+    check("int x = a = b ? c, d : e ? f : g += h;", expect!["(a = (b ? {c, d} : (e ? f : (g = h))))"]);
+}
+
+#[test]
+fn a_type_in_parentheses_is_a_cast() {
+    check(
+        "typedef int T; struct S {}; namespace n { struct U {}; }
+         int x = { (T)-a, (v)-a, (S[2])a.b, (n::U)a, (unsigned int)a, (vector<T, 2>)a, (const float)a };",
+        expect!["{cast(Negate(a)), (v - a), cast(a.b), cast(a), cast(a), cast(a), cast(a)}"],
+    );
+}
+
+#[test]
+fn a_constructor_in_parentheses_is_no_cast() {
+    check(
+        "typedef int T; int x = { (T(a)), (vector<int, 1>(a)), (unsigned int(a)), n::f(a), ::g };",
+        expect!["{construct(a), construct(a), construct(a), n::f(a), ::g}"],
+    );
+}
+
+#[test]
+fn a_variable_hides_a_type_until_its_scope_ends() {
+    check(
+        "typedef int T; void f(int T) {} float4x4 Matrix; int x = { (T)-a, (Matrix)-a, Texture.b };",
+        expect!["{cast(Negate(a)), (Matrix - a), Texture.b}"],
+    );
+}
+
+#[test]
+fn a_hidden_type_still_casts_a_number() {
+    check("struct L {}; L L; int x = { (L)0, (n::L)1, (L)-1 };", expect!["{cast(0), cast(1), (L - 1)}"]);
+}
+
+#[test]
+fn literals_take_swizzles_and_strings_join() {
+    check(r#"int x = { 1.xx, 'a', "b\n" "c" };"#, expect![[r#"{1.xx, 97, "b\nc"}"#]]);
+}
+
+#[test]
+fn effect_values_stand_as_initializers() {
+    check("sampler s[2] { { Filter = point; Texture = <t>; }, { } };", expect!["{2 states, 0 states}"]);
+    check(
+        "PixelShader p = { compile ps_2_0 f(1), CompileShader(ps_4_0, g()), asm { ps.1.1\n mov r0, v0 } };",
+        expect![[r#"{compile ps_2_0 f(1), compile ps_4_0 g(), "ps.1.1\nmov r0, v0"}"#]],
+    );
+}
+
+#[test]
+fn registers_have_four_parts() {
+    let ast = parse("Texture2D t : register(ps_5_0, T3[2], space4) : register(c) : COLOR : packoffset(c5.b);").unwrap();
+    let bindings = variables(&ast)[0].bindings;
+    let [full, bare] = ast[bindings.registers] else { panic!() };
+    assert_eq!(
+        (&ast[full.profile.unwrap()], full.class, full.index, full.space),
+        ("ps_5_0", Some(b't'), Some(3), Some(4))
+    );
+    assert_eq!((show(&ast, full.offset.unwrap()).as_str(), bare.index), ("2", Some(0)));
+    assert_eq!(bindings.pack_offset.map(|offset| (offset.register, offset.component)), Some((5, 2)));
+}
+
+#[test]
+fn each_type_records_the_packing_in_force() {
+    let text = "float a;\n#pragma pack_matrix(row_major)\nfloat b;\n#pragma pack_matrix (column_major)\nfloat c;";
+    let packings: Vec<_> = parse(text).unwrap().types.iter().map(|specifier| specifier.pack_matrix).collect();
+    assert_eq!(packings, [None, Some(Majority::Row), Some(Majority::Column)]);
+}
+
+#[test]
+fn every_kind_of_declaration_parses() {
+    let ast = parse(
+        "interface I { float area(); };
+         class C : Base, I { static const int count; float area() { return sample; } float sample; };
+         float C::size(void) { unsigned u; linear sample float3 s; ConstantBuffer<C> b; vector<int, 2> v; }
+         [[vk::binding(0, 1), vk::other]] Buffer<vector<unorm float, 4>> b < string name = \"b\"; int n = 1;>= NULL;
+         single cbuffer K : register(b0) { FLOAT f; struct { DWORD d; } s; }
+         [maxvertexcount(3)] void g(triangle C c[3], inout LineStream<C> out_, InputPatch<C, 1 + 2> p, int n = 1);
+         fxgroup G { technique11 T < int a = 1; > { Pass { SetPixelShader(NULL); Lit[0] = TEXTURE | 1; } } }",
+    );
+    assert_eq!(ast.map(|ast| ast.top_level.len()), Ok(7));
+}
+
+#[test]
+fn one_run_finds_several_errors() {
+    check(
+        "float a = ;\nvoid f() {\n  for (int i = 0; ) ; ) { x; }\n  if (a b) c; else d;\n  int n = { 1 2 };\n}\n\
+         const const float line;\nfloat4 g() { return 4x4 + \"open; }",
+        expect![[r#"
+            1,11: X3000 syntax error: unexpected token ';', expected an expression
+            3,19: X3000 syntax error: unexpected token ')', expected an expression
+            4,9: X3000 syntax error: unexpected token 'b', expected ')'
+            5,15: X3000 syntax error: unexpected token '2', expected '}'
+            7,7: X3048 modifier 'const' is specified twice
+            7,19: X3000 syntax error: unexpected token 'line', expected a name
+            8,21: X3000 syntax error: unexpected token '4x4', expected a well-formed number of 32 bits
+            8,35: X3000 syntax error: unexpected end of input, expected '}'"#]],
+    );
+}
+
+#[test]
+fn long_chains_are_flat() {
+    let sum = parse(&format!("int x = a{};", " + b * c".repeat(20_000))).unwrap();
+    assert!(
+        matches!(sum[variables(&sum)[0].initializer.unwrap()].kind, ExpressionKind::Chain { rest, .. } if rest.len() == 20_000)
+    );
+    assert_eq!(
+        parse(&format!("void f() {{ {};}}", "[branch] if (a) b; else ".repeat(2000))).unwrap().arms.total(),
+        2000
+    );
+}
+
+#[test]
+fn deep_nesting_is_one_error_on_a_small_stack() {
+    let shapes = [
+        ("int x = ", "(a + "),
+        ("int x = ", "f("),
+        ("int x = ", "a["),
+        ("int x = ", "-"),
+        ("int x = ", "(int)"),
+        ("int x = ", "a = "),
+        ("int x = ", "a ? "),
+        ("int x = ", "a || b && c + ("),
+        ("int x = ", "{"),
+        ("int x = a", ".b"),
+        ("int x = ", "vector<int, "),
+        ("int x = ", "(int["),
+        ("int x = ", "compile a b("),
+        ("int x = ", "sampler_state { a = "),
+        ("int x", "[1]"),
+        ("", "int x < "),
+        ("", "Buffer<"),
+        ("", "struct S { "),
+        ("", "struct S { void f("),
+        ("", "void f() { struct S { "),
+        ("", "namespace n { "),
+        ("void f() ", "{"),
+        ("void f() { ", "if (a) "),
+        ("void f() { ", "for (;;) "),
+        ("void f() { ", "switch (a) { default: "),
+    ];
+    let work = move || {
+        for (start, repeated) in shapes {
+            let errors = parse(&format!("{start}{}", repeated.repeat(5000))).map(drop).unwrap_err();
+            assert!(errors.ends_with("deeper than the limit of 200") && !errors.contains('\n'), "{repeated}: {errors}");
+        }
+    };
+    std::thread::Builder::new().stack_size(1 << 20).spawn(work).unwrap().join().unwrap();
+}
+
+#[test]
+fn no_prefix_of_a_source_panics_or_hangs() {
+    let text = "#define F(a) a ## 1\nstruct S : B { int a[2] : C; }; technique T { pass { A = <b>; } }\n\
+                [x(\"y\")] n::S f(in S s = {F(1)}) { switch (s) { case 'a': do ++s; while ((S)::t); } } /* */";
+    let parsed = (0..=text.len()).filter(|&length| parse(&text[..length]).is_ok()).count();
+    assert!(parse(text).is_ok() && parsed < 30, "{parsed}");
+}

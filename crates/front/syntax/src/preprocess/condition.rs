@@ -1,0 +1,168 @@
+//! The expressions of `#if` and `#elif`. fxc computes them in unsigned 32-bit integers, so `-1 < 0` is false.
+
+use hlslc_base::limits;
+use hlslc_base::source::Location;
+use hlslc_diagnostics::Reported;
+
+use super::Preprocessor;
+use super::expand::{self, Context};
+use super::macros::Macros;
+use crate::ast::BinaryOperator;
+use crate::codes;
+use crate::literal::{self, Number};
+use crate::token::{Precedence, Token, TokenKind};
+use crate::words::Special;
+
+/// Reads the rest of a line as a condition. One with a fault is false.
+pub fn evaluate(preprocessor: &mut Preprocessor) -> Result<bool, Reported> {
+    let start = expand::expand_line(preprocessor, Context::Condition)?;
+    let end = Token::new(TokenKind::End, preprocessor.lexer.location());
+    let (source, macros) = (preprocessor.sources.map.text(), &preprocessor.macros);
+    let mut evaluator = Evaluator { source, macros, rest: &preprocessor.output[start..], end, depth: 0 };
+    let value = evaluator.conditional().and_then(|value| evaluator.expect(TokenKind::End).map(|()| value));
+    preprocessor.output.truncate(start);
+    match value {
+        Ok(Ok(value)) => return Ok(value != 0),
+        Ok(Err(DivisionByZero(location))) => {
+            preprocessor.complain(codes::DIVISION_BY_ZERO, location, "division by zero in preprocessor expression");
+        }
+        Err(Fault::Unexpected(token)) => preprocessor.complain_of(token, "an integer expression"),
+        Err(Fault::TooDeep(location)) => {
+            let message = format!("the condition nests more than the limit of {} deep", limits::NESTING);
+            return Err(preprocessor.diagnostics.error(codes::PREPROCESSOR_LIMIT, location, message));
+        }
+    }
+    Ok(false)
+}
+
+/// No fault on the side of `&&`, `||` or `?:` that does not count.
+#[derive(Clone, Copy)]
+struct DivisionByZero(Location);
+
+type Value = Result<u32, DivisionByZero>;
+
+enum Fault {
+    Unexpected(Token),
+    TooDeep(Location),
+}
+
+struct Evaluator<'a> {
+    source: &'a [u8],
+    macros: &'a Macros,
+    rest: &'a [Token],
+    end: Token,
+    depth: usize,
+}
+
+impl Evaluator<'_> {
+    fn peek(&self) -> Token {
+        self.rest.first().copied().unwrap_or(self.end)
+    }
+
+    fn next(&mut self) -> Token {
+        self.rest.split_off_first().copied().unwrap_or(self.end)
+    }
+
+    fn eat(&mut self, kind: TokenKind) -> bool {
+        self.peek().kind == kind && self.next().kind == kind
+    }
+
+    fn expect(&mut self, kind: TokenKind) -> Result<(), Fault> {
+        if self.eat(kind) { Ok(()) } else { Err(Fault::Unexpected(self.peek())) }
+    }
+
+    fn nested(&mut self, read: impl FnOnce(&mut Self) -> Result<Value, Fault>) -> Result<Value, Fault> {
+        if self.depth == limits::NESTING {
+            return Err(Fault::TooDeep(self.peek().location));
+        }
+        self.depth += 1;
+        let value = read(self);
+        self.depth -= 1;
+        value
+    }
+
+    fn conditional(&mut self) -> Result<Value, Fault> {
+        let condition = self.binary(Precedence::Loosest)?;
+        if !self.eat(TokenKind::Question) {
+            return Ok(condition);
+        }
+        let then = self.nested(Self::conditional)?;
+        self.expect(TokenKind::Colon)?;
+        let otherwise = self.nested(Self::conditional)?;
+        Ok(condition.and_then(|condition| if condition != 0 { then } else { otherwise }))
+    }
+
+    fn binary(&mut self, tighter_than: Precedence) -> Result<Value, Fault> {
+        let mut left = self.unary()?;
+        while let Some((operator, precedence)) = self.peek().kind.binary_operator()
+            && precedence > tighter_than
+        {
+            let location = self.next().location;
+            let right = self.nested(|evaluator| evaluator.binary(precedence))?;
+            left = left.and_then(|left| match (operator, left) {
+                (BinaryOperator::LogicalAnd, 0) => Ok(0),
+                (BinaryOperator::LogicalOr, 1..) => Ok(1),
+                _ => apply(operator, left, right?).ok_or(DivisionByZero(location)),
+            });
+        }
+        Ok(left)
+    }
+
+    fn unary(&mut self) -> Result<Value, Fault> {
+        let token = self.next();
+        Ok(match token.kind {
+            TokenKind::Plus | TokenKind::PlusPlus | TokenKind::MinusMinus => self.nested(Self::unary)?,
+            TokenKind::Minus => self.nested(Self::unary)?.map(u32::wrapping_neg),
+            TokenKind::Tilde => self.nested(Self::unary)?.map(|value| !value),
+            TokenKind::Bang => self.nested(Self::unary)?.map(|value| (value == 0).into()),
+            TokenKind::OpenParenthesis => {
+                let value = self.nested(Self::conditional)?;
+                self.expect(TokenKind::CloseParenthesis)?;
+                value
+            }
+            TokenKind::Number => match literal::number(token.text(self.source)) {
+                Some(Number::Integer(value, _)) => Ok(value),
+                _ => return Err(Fault::Unexpected(token)),
+            },
+            TokenKind::Character => Ok(literal::unescape(token.text(self.source)).next().unwrap_or(0).into()),
+            TokenKind::Identifier if token.symbol() == Special::Defined.symbol() => Ok(self.defined()?.into()),
+            TokenKind::Identifier | TokenKind::QualifiedName => Ok(0),
+            _ => return Err(Fault::Unexpected(token)),
+        })
+    }
+
+    fn defined(&mut self) -> Result<bool, Fault> {
+        let has_parentheses = self.eat(TokenKind::OpenParenthesis);
+        let name = self.next();
+        if !name.is_name() {
+            return Err(Fault::Unexpected(name));
+        }
+        if has_parentheses {
+            self.expect(TokenKind::CloseParenthesis)?;
+        }
+        Ok(self.macros.is_defined(name.symbol()))
+    }
+}
+
+fn apply(operator: BinaryOperator, left: u32, right: u32) -> Option<u32> {
+    Some(match operator {
+        BinaryOperator::Add => left.wrapping_add(right),
+        BinaryOperator::Subtract => left.wrapping_sub(right),
+        BinaryOperator::Multiply => left.wrapping_mul(right),
+        BinaryOperator::Divide => left.checked_div(right)?,
+        BinaryOperator::Remainder => left.checked_rem(right)?,
+        BinaryOperator::ShiftLeft => left.wrapping_shl(right),
+        BinaryOperator::ShiftRight => left.wrapping_shr(right),
+        BinaryOperator::BitAnd => left & right,
+        BinaryOperator::BitOr => left | right,
+        BinaryOperator::BitXor => left ^ right,
+        BinaryOperator::LogicalAnd => (left != 0 && right != 0).into(),
+        BinaryOperator::LogicalOr => (left != 0 || right != 0).into(),
+        BinaryOperator::Less => (left < right).into(),
+        BinaryOperator::LessEqual => (left <= right).into(),
+        BinaryOperator::Greater => (left > right).into(),
+        BinaryOperator::GreaterEqual => (left >= right).into(),
+        BinaryOperator::Equal => (left == right).into(),
+        BinaryOperator::NotEqual => (left != right).into(),
+    })
+}

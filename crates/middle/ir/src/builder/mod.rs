@@ -1,0 +1,517 @@
+//! The only way to make a function. Each request is folded, simplified and numbered before anything is emitted.
+
+mod float_rules;
+mod integer_rules;
+mod logic_rules;
+mod measure;
+mod memory;
+mod nesting;
+mod numbering;
+mod poison;
+mod simplify;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Deref;
+
+use hlslc_base::id::{IdVec, Pool};
+use hlslc_base::source::Location;
+use hlslc_diagnostics::Diagnostic;
+use hlslc_interface::{PointerId, ResourceId};
+use smallvec::SmallVec;
+
+use self::measure::Measures;
+use self::memory::Writes;
+use self::nesting::Nesting;
+use self::numbering::Numbering;
+use crate::access::Access;
+use crate::evaluate::TRUE;
+use crate::function::{
+    ArrayId, Contents, Function, Instruction, LoopSite, Marks, SharedId, Storage, Type, Value, VaryingComponent,
+};
+use crate::op::{Effect, Hint, InstanceField, Op};
+use crate::range::Range;
+
+/// Which float rewrites are allowed. An instruction that is marked precise always gets `Exact`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rules {
+    /// Nothing is rewritten, float or not: each request but a constant becomes an instruction of its own.
+    Verbatim,
+    #[default]
+    Exact,
+    /// A denormal may survive where arithmetic would flush it. This is `/Gis`.
+    Ieee,
+    /// Rounding, NaN, infinity and the sign of zero may change too.
+    Relaxed,
+}
+
+/// A 32-bit word of a raw or structured buffer, or of shared memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Address {
+    pub object: Value,
+    /// The constant 0 for raw memory.
+    pub element: Value,
+    /// In bytes.
+    pub offset: Value,
+    /// Words on from `offset`. The lanes of one vector share their offset and count from 0.
+    pub word: u32,
+}
+
+/// One value of an [`Array`](crate::Array).
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub array: ArrayId,
+    pub row: Value,
+    pub column: u8,
+}
+
+/// Dereferences to the function so far.
+///
+/// After a jump the builder has *diverged* until the next region or merge point: it emits nothing, and requests that
+/// would need an instruction give an undefined value.
+pub struct Builder {
+    function: Function,
+    numbering: Numbering,
+    nesting: Nesting,
+    writes: Writes,
+    measures: Measures,
+    /// The place in the source of what is emitted next. Lanes of one vector operation should share it and be emitted
+    /// one after another: the packer starts from that.
+    pub location: Location,
+    /// The marks of the arithmetic that is emitted next.
+    pub marks: Marks,
+    /// Those of the loads, which the arithmetic of their addresses does not share.
+    pub load_marks: Marks,
+}
+
+impl Deref for Builder {
+    type Target = Function;
+
+    #[inline]
+    fn deref(&self) -> &Function {
+        &self.function
+    }
+}
+
+impl Builder {
+    /// `capacity` is a guess at the number of instructions.
+    pub fn new(rules: Rules, capacity: usize) -> Self {
+        let function = Function {
+            instructions: IdVec::with_capacity(capacity),
+            operands: Pool::with_capacity(2 * capacity),
+            locations: IdVec::with_capacity(capacity),
+            rules,
+            ..Function::default()
+        };
+        let mut builder = Self {
+            function,
+            numbering: Numbering::with_capacity(capacity),
+            nesting: Nesting::default(),
+            writes: Writes::default(),
+            measures: Measures::with_capacity(capacity),
+            location: Location::NONE,
+            marks: Marks::empty(),
+            load_marks: Marks::empty(),
+        };
+        builder.int(0);
+        builder
+    }
+
+    /// Ends the function, with a `return` if the end is reachable.
+    pub fn finish(mut self) -> Function {
+        debug_assert_eq!(self.depth(), 0);
+        self.ret();
+        self.function
+    }
+
+    pub fn storage_mut(&mut self) -> &mut Storage {
+        &mut self.function.storage
+    }
+
+    /// Reports `diagnostic` if `value` turns out to be live.
+    pub fn defer(&mut self, value: Value, diagnostic: Diagnostic) {
+        if self.is_reachable() {
+            self.function.deferred.push((value, diagnostic));
+        }
+    }
+
+    /// An undefined value of its own, which reports `diagnostic` if it turns out to be live.
+    pub fn faulty(&mut self, ty: Type, diagnostic: Diagnostic) -> Value {
+        let value = self.distinct_undefined(ty);
+        self.defer(value, diagnostic);
+        value
+    }
+
+    /// An undefined value that no other request gives.
+    pub fn distinct_undefined(&mut self, ty: Type) -> Value {
+        let serial = self.size() as u32;
+        self.emit(Instruction::new(Op::Undefined, ty).with_immediate(serial), &[])
+    }
+
+    pub fn allows(&self, rules: Rules) -> bool {
+        self.rules >= rules && !self.marks.contains(Marks::PRECISE)
+    }
+
+    /// The integer 0, which is every function's first instruction.
+    #[inline]
+    pub const fn zero(&self) -> Value {
+        Value::new(0)
+    }
+
+    /// A constant of any scalar type, from its bits.
+    #[inline]
+    pub fn bits(&mut self, ty: Type, bits: u64) -> Value {
+        if ty == Type::Double {
+            let halves = [self.int(bits as u32), self.int((bits >> 32) as u32)];
+            return self.number(free(Instruction::new(Op::MakeDouble, ty)), &halves);
+        }
+        self.number(free(Instruction::new(Op::Constant, ty).with_immediate(bits as u32)), &[])
+    }
+
+    pub fn int(&mut self, bits: u32) -> Value {
+        self.bits(Type::Int, bits.into())
+    }
+
+    pub fn float(&mut self, number: f32) -> Value {
+        self.bits(Type::Float, number.to_bits().into())
+    }
+
+    /// A float or double constant.
+    pub fn real(&mut self, ty: Type, number: f64) -> Value {
+        if ty == Type::Double { self.bits(ty, number.to_bits()) } else { self.float(number as f32) }
+    }
+
+    pub fn bool(&mut self, truth: bool) -> Value {
+        self.bits(Type::Bool, if truth { TRUE.into() } else { 0 })
+    }
+
+    pub fn undefined(&mut self, ty: Type) -> Value {
+        self.number(free(Instruction::new(Op::Undefined, ty)), &[])
+    }
+
+    /// An operation whose type follows from its operands: a comparison's is bool, and any other's is its last
+    /// operand's.
+    #[inline]
+    pub fn apply(&mut self, op: Op, operands: &[Value]) -> Value {
+        let ty = if op.is_comparison() { Type::Bool } else { self[operands[operands.len() - 1]].ty };
+        self.emit(Instruction { marks: self.marks, ..Instruction::new(op, ty) }, operands)
+    }
+
+    #[inline]
+    pub fn unary(&mut self, op: Op, operand: Value) -> Value {
+        self.apply(op, &[operand])
+    }
+
+    #[inline]
+    pub fn binary(&mut self, op: Op, left: Value, right: Value) -> Value {
+        self.apply(op, &[left, right])
+    }
+
+    /// `op` with an integer constant on its right.
+    pub fn binary_with(&mut self, op: Op, left: Value, right: u32) -> Value {
+        let right = self.int(right);
+        self.binary(op, left, right)
+    }
+
+    /// A one-operand operation whose result has another type.
+    pub fn convert(&mut self, op: Op, ty: Type, operand: Value) -> Value {
+        self.emit(Instruction { marks: self.marks, ..Instruction::new(op, ty) }, &[operand])
+    }
+
+    pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
+        self.apply(Op::Select, &[condition, if_true, if_false])
+    }
+
+    /// The dot product of one to four floats on each side.
+    pub fn dot(&mut self, left: &[Value], right: &[Value]) -> Value {
+        let operands: SmallVec<[Value; 8]> = left.iter().chain(right).copied().collect();
+        self.apply(if left.len() == 1 { Op::FMul } else { Op::Dot }, &operands)
+    }
+
+    /// The size of a signed integer.
+    pub fn integer_abs(&mut self, operand: Value) -> Value {
+        if Range::of(self, operand).is_natural() {
+            return operand;
+        }
+        let negated = self.unary(Op::INeg, operand);
+        self.binary(Op::IMax, operand, negated)
+    }
+
+    /// The signed form of `UDiv` or `URem`, which Direct3D lacks.
+    pub fn signed_division(&mut self, op: Op, dividend: Value, divisor: Value) -> Value {
+        let sizes = [self.integer_abs(dividend), self.integer_abs(divisor)];
+        let size = self.apply(op, &sizes);
+        let sign = match op {
+            Op::UDiv if !Range::of(self, divisor).is_natural() => self.binary(Op::Xor, dividend, divisor),
+            _ => dividend,
+        };
+        let is_negative = self.binary(Op::ILt, sign, self.zero());
+        let negated = self.unary(Op::INeg, size);
+        self.select(is_negative, negated, size)
+    }
+
+    /// An integer or float from a signature. `vertex` and `row` are [`zero`](Self::zero) where nothing is indexed.
+    pub fn input(&mut self, ty: Type, component: VaryingComponent, vertex: Value, row: Value) -> Value {
+        self.emit(Instruction::new(Op::Input, ty).with_immediate(component.pack()), &[vertex, row])
+    }
+
+    pub fn output(&mut self, component: VaryingComponent, row: Value, value: Value) {
+        self.emit(Instruction::new(Op::Output, Type::Void).with_immediate(component.pack()), &[row, value]);
+    }
+
+    /// Element `index` of a resource; [`zero`](Self::zero) if it is no array.
+    pub fn object(&mut self, resource: ResourceId, index: Value) -> Value {
+        self.emit(Instruction::new(Op::Object, Type::Object).with_immediate(resource.index() as u32), &[index])
+    }
+
+    /// A field of what is bound to an element of an interface pointer.
+    pub fn instance(&mut self, pointer: PointerId, element: Value, field: InstanceField) -> Value {
+        let instruction = Instruction::new(Op::Instance, Type::Int).with_immediate(pointer.index() as u32);
+        self.emit(instruction.with_detail(field as u8), &[element])
+    }
+
+    pub fn shared(&mut self, shared: SharedId) -> Value {
+        self.emit(Instruction::new(Op::Shared, Type::Object).with_immediate(shared.index() as u32), &[])
+    }
+
+    /// The integer or float at `word + 4 * row` of a constant buffer. `word` lies inside the variable that is read.
+    pub fn uniform(&mut self, ty: Type, buffer: Value, word: u32, row: Value) -> Value {
+        self.emit(Instruction::new(Op::Uniform, ty).with_immediate(word).with_marks(self.load_marks), &[buffer, row])
+    }
+
+    /// A bool, integer or float from an array or a constant table.
+    pub fn load_array(&mut self, ty: Type, place: Place) -> Value {
+        let op = if self.storage.arrays[place.array].table.is_some() { Op::LoadTable } else { Op::LoadArray };
+        self.emit(place.instruction(op, ty).with_marks(self.load_marks), &[place.row])
+    }
+
+    pub fn store_array(&mut self, place: Place, value: Value) {
+        self.emit(place.instruction(Op::StoreArray, Type::Void), &[place.row, value]);
+    }
+
+    /// An integer or float, by `LoadBuffer`, `LoadMemory` or `BufferStatus`.
+    pub fn load(&mut self, op: Op, ty: Type, address: Address) -> Value {
+        let Address { object, element, offset, word } = address;
+        self.emit(Instruction::new(op, ty).with_immediate(word).with_marks(self.load_marks), &[object, element, offset])
+    }
+
+    pub fn store(&mut self, address: Address, value: Value) {
+        let Address { object, element, offset, word } = address;
+        self.emit(
+            Instruction::new(Op::StoreMemory, Type::Void).with_immediate(word),
+            &[object, element, offset, value],
+        );
+    }
+
+    pub fn access(&mut self, instruction: Instruction, access: &Access<'_>) -> Value {
+        let (lengths, operands) = access.pack();
+        self.emit(instruction.with_immediate(lengths), &operands)
+    }
+
+    pub fn extract(&mut self, ty: Type, tuple: Value, component: u32) -> Value {
+        self.emit(Instruction::new(Op::Extract, ty).with_immediate(component).with_marks(self.load_marks), &[tuple])
+    }
+
+    /// Requests any instruction but a [control](Effect::Control) one.
+    pub fn emit(&mut self, mut instruction: Instruction, operands: &[Value]) -> Value {
+        instruction.marks.remove(Marks::FREE);
+        if self.contents.contains(Contents::POISON)
+            && let Some(value) = poison::spread(self, instruction, operands)
+        {
+            return value;
+        }
+        if self.rules == Rules::Verbatim {
+            return self.emit_verbatim(instruction, operands);
+        }
+        if self.measures.enter(instruction.op, operands) {
+            let simpler = simplify::simplify(self, instruction, operands);
+            self.measures.leave();
+            if let Some(value) = simpler {
+                return value;
+            }
+        }
+        self.emit_unsimplified(instruction, operands)
+    }
+
+    #[cold]
+    fn emit_verbatim(&mut self, instruction: Instruction, operands: &[Value]) -> Value {
+        if self.would_be_free(instruction.op, operands) {
+            self.append(free(instruction), operands)
+        } else if self.is_reachable() {
+            self.function.contents |= Contents::of(instruction.op);
+            self.append(instruction, operands)
+        } else {
+            self.undefined(instruction.ty)
+        }
+    }
+
+    fn emit_unsimplified(&mut self, instruction: Instruction, operands: &[Value]) -> Value {
+        if self.would_be_free(instruction.op, operands) {
+            return self.number(free(instruction), operands);
+        }
+        if !self.is_reachable() {
+            return self.undefined(instruction.ty);
+        }
+        self.function.contents |= Contents::of(instruction.op);
+        match instruction.op.effect() {
+            Effect::Pure | Effect::Gradient => self.number(instruction, operands),
+            Effect::Read => match self.writes.search(&self.function, &self.numbering, &instruction, operands) {
+                memory::Found::Stored(value) => value,
+                memory::Found::UnchangedSince(write) => self.number_since(write, instruction, operands),
+            },
+            Effect::Write => {
+                let write = self.append(instruction, operands);
+                self.writes.record(instruction.op, write);
+                write
+            }
+            Effect::Control => unreachable!("control instructions have their own methods"),
+        }
+    }
+
+    #[inline]
+    fn number(&mut self, instruction: Instruction, operands: &[Value]) -> Value {
+        self.number_since(self.zero(), instruction, operands)
+    }
+
+    /// An equal visible instruction from `earliest` on, or else a new one.
+    #[inline]
+    fn number_since(&mut self, earliest: Value, instruction: Instruction, operands: &[Value]) -> Value {
+        match self.numbering.find_or_reserve(&self.function, earliest, &instruction, operands) {
+            Some(existing) => existing,
+            None => self.append(instruction, operands),
+        }
+    }
+
+    #[inline]
+    fn append(&mut self, mut instruction: Instruction, operands: &[Value]) -> Value {
+        instruction.operands = self.function.operands.add(operands.iter().copied());
+        self.function.locations.push(self.location);
+        self.measures.record(operands);
+        let value = self.function.instructions.push(instruction);
+        self.numbering.record(value, instruction.is_free());
+        value
+    }
+
+    pub fn is_reachable(&self) -> bool {
+        !self.nesting.diverged
+    }
+
+    pub fn is_visible(&self, value: Value) -> bool {
+        self.numbering.is_visible(value)
+    }
+
+    /// What a bool is here, if it is a constant or an `if` around this place has tested it.
+    pub fn truth(&self, condition: Value) -> Option<bool> {
+        let tested = || self.nesting.branches().find(|&(branch, _)| self.operand(branch, 0) == condition);
+        self.constant(condition).map(|bits| bits != 0).or_else(|| tested().map(|(_, is_first)| is_first))
+    }
+
+    /// How many constructs are open.
+    pub fn depth(&self) -> usize {
+        self.nesting.depth()
+    }
+
+    /// Whether an `if` is among the nearest open constructs.
+    pub fn is_in_branch(&self) -> bool {
+        self.nesting.branches().next().is_some()
+    }
+
+    /// Ends the shader.
+    pub fn ret(&mut self) {
+        if self.is_reachable() {
+            self.append(Instruction::new(Op::Return, Type::Void), &[]);
+            self.nesting.diverged = true;
+        }
+    }
+
+    /// Opens a construct and, unless it is a switch, its first region.
+    pub(crate) fn begin(&mut self, op: Op, hint: Hint, operands: &[Value]) -> Value {
+        debug_assert!(self.is_reachable(), "a construct in unreachable code");
+        let construct = self.append(Instruction::new(op, Type::Void).with_detail(hint as u8), operands);
+        self.nesting.open(construct, op, self.numbering.mark());
+        if op == Op::Loop {
+            self.writes.record(op, construct);
+            self.function.loops.push((construct, None));
+        }
+        construct
+    }
+
+    /// Gives the loop that has just begun its site.
+    pub fn place_loop(&mut self, site: Option<LoopSite>) {
+        self.function.loops.last_mut().expect("a loop has begun").1 = site;
+    }
+
+    /// Starts the innermost construct's next region, or with `End` closes it.
+    pub(crate) fn next_marker(&mut self, marker: Instruction, operands: &[Value]) {
+        let value = self.append(marker, operands);
+        let (previous, mark) = self.nesting.advance(value);
+        self.function.instructions[previous].immediate = value.index() as u32;
+        self.numbering.hide_since(mark);
+    }
+
+    pub(crate) fn jump(&mut self, op: Op, construct: Value) {
+        let (ordinal, is_far) = self.nesting.jump(op, construct);
+        self.function.contents.set(Contents::FAR_EXIT, is_far || self.contents.contains(Contents::FAR_EXIT));
+        self.append(Instruction::new(op, Type::Void).with_immediate(ordinal), &[construct]);
+    }
+
+    /// Closes the innermost construct. A scope whose one exit is at its end leaves nothing behind.
+    pub(crate) fn end(&mut self) {
+        let (construct, exits) = self.nesting.innermost();
+        let last = self.values().rev().find(|&value| !self[value].is_free()).unwrap_or(construct);
+        let op = self[construct].op;
+        let is_needless = op == Op::Scope && exits == 1 && self.matches(last, Op::Exit) == Some([construct]);
+        if is_needless && self.rules != Rules::Verbatim {
+            for marker in [construct, last] {
+                self.function.instructions[marker] = Instruction::new(Op::Nop, Type::Void);
+            }
+        } else {
+            self.next_marker(Instruction::new(Op::End, Type::Void).with_immediate(exits), &[construct]);
+            self.function.contents |= Contents::of(op);
+        }
+        self.nesting.close();
+    }
+
+    /// The value after `construct`, which has just ended, given one for each of its exits.
+    pub(crate) fn merge(&mut self, construct: Value, vector: u32, arguments: &[Value]) -> Value {
+        if self.rules == Rules::Verbatim {
+            return self.append(Instruction::new(Op::Merge, self[arguments[0]].ty).with_immediate(vector), arguments);
+        }
+        // An undefined value may be chosen freely, unless a diagnostic hangs on it.
+        let mut defined =
+            arguments.iter().filter(|&&value| self[value].op != Op::Undefined || self[value].immediate != 0);
+        let Some(&first) = defined.next() else { return arguments[0] };
+        if self.numbering.is_visible(first) && defined.all(|&other| other == first) {
+            return first;
+        }
+        if let (Some([condition]), &[if_true, if_false]) = (self.matches(construct, Op::If), arguments)
+            && self[first].ty == Type::Bool
+            && (self.constant(if_true), self.constant(if_false)) == (Some(TRUE), Some(0))
+        {
+            return condition;
+        }
+        self.append(Instruction::new(Op::Merge, self[first].ty).with_immediate(vector), arguments)
+    }
+
+    /// A parameter of the loop that has just begun.
+    pub(crate) fn parameter(&mut self, vector: u32, first: Value) -> Value {
+        self.append(Instruction::new(Op::Param, self[first].ty).with_immediate(vector), &[first])
+    }
+
+    /// Gives a parameter the values that its loop's `continue`s carry.
+    pub(crate) fn complete_parameter(&mut self, parameter: Value, carried: impl Iterator<Item = Value>) {
+        let first = self.operand(parameter, 0);
+        self.function.instructions[parameter].operands = self.function.operands.add([first].into_iter().chain(carried));
+    }
+}
+
+#[inline]
+fn free(instruction: Instruction) -> Instruction {
+    instruction.with_marks(instruction.marks & Marks::MINIMUM_PRECISION | Marks::FREE)
+}
+
+impl Place {
+    fn instruction(self, op: Op, ty: Type) -> Instruction {
+        Instruction::new(op, ty).with_immediate(self.array.index() as u32).with_detail(self.column)
+    }
+}

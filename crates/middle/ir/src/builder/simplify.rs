@@ -1,0 +1,153 @@
+//! The rules that hold for every type: folding, canonical forms of addresses, and the way to the other rules.
+
+use smallvec::SmallVec;
+
+use super::{Builder, float_rules, integer_rules, logic_rules};
+use crate::evaluate::evaluate;
+use crate::function::{Contents, Function, Instruction, Marks, Type, Value, VaryingComponent};
+use crate::op::Op;
+use hlslc_interface::VaryingId;
+
+/// A value that does what the request would, if a rule finds one.
+#[inline]
+pub(super) fn simplify(builder: &mut Builder, instruction: Instruction, operands: &[Value]) -> Option<Value> {
+    let Instruction { op, ty, .. } = instruction;
+    if !op.is_arithmetic() {
+        return simplify_access(builder, instruction, operands);
+    }
+    let constants = operands.iter().filter(|&&operand| builder.wide_constant(operand).is_some()).count();
+    if constants == operands.len() {
+        return Some(fold(builder, instruction, operands));
+    }
+    if let &[left, right] = operands
+        && constants == 1
+        && op.is_commutative()
+        && builder.wide_constant(left).is_some()
+    {
+        // The rules look for constants on the right alone.
+        let swapped = [right, left];
+        return simplify(builder, instruction, &swapped)
+            .or_else(|| Some(builder.emit_unsimplified(instruction, &swapped)));
+    }
+    if constants + 1 == operands.len()
+        && op != Op::NonUniform
+        && let Some(value) = fold_in_both_arms(builder, instruction, operands)
+    {
+        return Some(value);
+    }
+    match op {
+        Op::Select => logic_rules::select(builder, operands[0], operands[1], operands[2]),
+        Op::Not | Op::And | Op::Or | Op::Xor if ty == Type::Bool => logic_rules::connective(builder, op, operands),
+        _ if (Op::Not..=Op::Msad).contains(&op) => integer_rules::arithmetic(builder, op, operands),
+        _ if (Op::IEq..=Op::IGe).contains(&op) => integer_rules::comparison(builder, op, operands[0], operands[1]),
+        Op::FLt | Op::FGe if constants == 1 => float_rules::compare(builder, op, operands[0], operands[1]),
+        _ if op >= Op::FNeg => float_rules::simplify(builder, op, ty, operands),
+        Op::MakeDouble if instruction.is_precise() => None,
+        _ => reinterpret(builder, op, ty, operands),
+    }
+}
+
+fn fold(builder: &mut Builder, instruction: Instruction, operands: &[Value]) -> Value {
+    let bits: SmallVec<[u64; 8]> = operands.iter().filter_map(|&operand| builder.wide_constant(operand)).collect();
+    let result = evaluate(instruction.op, instruction.ty, builder[operands[0]].ty, &bits);
+    builder.bits(instruction.ty, result)
+}
+
+/// `f(c ? 1 : 2, 3)` is `c ? f(1, 3) : f(2, 3)`.
+fn fold_in_both_arms(builder: &mut Builder, instruction: Instruction, operands: &[Value]) -> Option<Value> {
+    let at = operands.iter().position(|&operand| builder[operand].op == Op::Select)?;
+    let [condition, if_true, if_false] = builder.matches(operands[at], Op::Select)?;
+    builder.wide_constant(if_true).and(builder.wide_constant(if_false))?;
+    let mut operands = SmallVec::<[Value; 8]>::from_slice(operands);
+    let [if_true, if_false] = [if_true, if_false].map(|arm| {
+        operands[at] = arm;
+        fold(builder, instruction, &operands)
+    });
+    // Direct3D 9 has no literals for these.
+    let is_finite = |arm| instruction.ty != Type::Float || builder.float_constant(arm).is_none_or(f64::is_finite);
+    (is_finite(if_true) && is_finite(if_false)).then(|| builder.select(condition, if_true, if_false))
+}
+
+fn reinterpret(builder: &mut Builder, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+    let first = operands[0];
+    match op {
+        Op::Bitcast if builder[first].ty == ty => Some(first),
+        Op::Bitcast => {
+            builder.matches(first, Op::Bitcast).map(|[inner]| inner).filter(|&inner| builder[inner].ty == ty)
+        }
+        Op::DoubleLow => builder.matches(first, Op::MakeDouble).map(|[low, _]| low),
+        Op::DoubleHigh => builder.matches(first, Op::MakeDouble).map(|[_, high]| high),
+        Op::MakeDouble => {
+            let [whole] = builder.matches(first, Op::DoubleLow)?;
+            (builder.matches(operands[1], Op::DoubleHigh)? == [whole]).then_some(whole)
+        }
+        _ => (builder[first].op == op || builder[first].is_free() && op == Op::Precise).then_some(first),
+    }
+}
+
+/// Moves constant indexes into the immediate, so that equal addresses are equal instructions.
+fn simplify_access(builder: &mut Builder, instruction: Instruction, operands: &[Value]) -> Option<Value> {
+    let index_at = match instruction.op {
+        Op::Output => 0,
+        Op::Input | Op::Uniform => 1,
+        Op::LoadBuffer | Op::LoadMemory | Op::StoreMemory | Op::BufferStatus => 2,
+        Op::LoadTable => return read_table(builder, instruction, operands[0]),
+        Op::Object
+            if builder.contents.contains(Contents::NON_UNIFORM) && may_be_non_uniform(builder, operands[0], 4) =>
+        {
+            return Some(
+                builder.emit_unsimplified(instruction.with_marks(instruction.marks | Marks::NON_UNIFORM), operands),
+            );
+        }
+        Op::Discard if builder.constant(operands[0]) == Some(0) => return Some(builder.undefined(Type::Void)),
+        Op::DdxCoarse | Op::DdyCoarse | Op::DdxFine | Op::DdyFine => {
+            return is_of_uniforms(builder, operands[0], 4).then(|| builder.float(0.0));
+        }
+        _ => return None,
+    };
+    let index = builder.constant(operands[index_at]).filter(|&index| index != 0)?;
+    let immediate = match instruction.op {
+        Op::Uniform => instruction.immediate.wrapping_add(index.wrapping_mul(4)),
+        Op::Input | Op::Output => {
+            let first = instruction.varying();
+            VaryingComponent { varying: VaryingId::new(first.varying.index() + index as usize), ..first }.pack()
+        }
+        _ => instruction.immediate.wrapping_add(index / 4),
+    };
+    let mut operands = SmallVec::<[Value; 4]>::from_slice(operands);
+    operands[index_at] = builder.zero();
+    Some(builder.emit_unsimplified(instruction.with_immediate(immediate), &operands))
+}
+
+fn is_of_uniforms(function: &Function, value: Value, reach: u32) -> bool {
+    match function[value].op {
+        Op::Constant | Op::Uniform => function[value].is_free(),
+        op => {
+            let are_uniform = || function.operands(value).iter().all(|&it| is_of_uniforms(function, it, reach - 1));
+            reach > 0 && op.is_arithmetic() && are_uniform()
+        }
+    }
+}
+
+/// A row past the end reads as 0, as it does at run time.
+fn read_table(builder: &mut Builder, load: Instruction, row: Value) -> Option<Value> {
+    /// The longest column that is searched for a number other than 0, which makes the cost a constant.
+    const REACH: usize = 256;
+    let array = &builder.storage.arrays[load.array()];
+    let mut column = array.table.as_ref()?.iter().skip(load.detail.into()).step_by(array.columns.into());
+    let bits = match builder.constant(row) {
+        Some(row) => column.nth(row as usize).copied().unwrap_or(0),
+        None if column.len() <= REACH && column.all(|&bits| bits == 0) => 0,
+        None => return None,
+    };
+    Some(builder.bits(load.ty, bits.into()))
+}
+
+/// Where the search gives up the answer is yes, which costs only speed.
+fn may_be_non_uniform(function: &Function, index: Value, reach: u32) -> bool {
+    let is_behind = |&operand: &Value| reach == 0 || may_be_non_uniform(function, operand, reach - 1);
+    match function[index].op {
+        Op::NonUniform | Op::Merge | Op::Param | Op::LoadArray => true,
+        op => op.is_arithmetic() && function.operands(index).iter().any(is_behind),
+    }
+}

@@ -1,0 +1,150 @@
+//! What lies outside a running shader: its inputs, its resources, and whoever watches its effects.
+
+use hlslc_interface::{PointerId, ResourceId};
+use smallvec::SmallVec;
+
+use crate::function::{SharedId, Type, Value, VaryingComponent};
+use crate::op::Op;
+
+/// The value of an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Handle {
+    Resource {
+        id: ResourceId,
+        index: u32,
+    },
+    /// The interpreter keeps shared memory itself, so an environment never sees this.
+    Shared(SharedId),
+}
+
+impl Handle {
+    const SHARED: u64 = 1 << 63;
+
+    pub(super) fn pack(self) -> u64 {
+        match self {
+            Self::Resource { id, index } => (id.index() as u64) << 32 | u64::from(index),
+            Self::Shared(id) => Self::SHARED | id.index() as u64,
+        }
+    }
+
+    pub(super) fn unpack(bits: u64) -> Self {
+        match bits & Self::SHARED {
+            0 => Self::Resource { id: ResourceId::new((bits >> 32) as usize), index: bits as u32 },
+            _ => Self::Shared(SharedId::new(bits as u32 as usize)),
+        }
+    }
+}
+
+/// A word of a buffer. Raw memory has the one element 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Word {
+    pub element: u32,
+    /// In bytes.
+    pub offset: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    Output(VaryingComponent, u32),
+    Discard,
+    Emit(u32),
+    Cut(u32),
+}
+
+pub type Words = SmallVec<[u32; 4]>;
+
+/// An [`Access`](crate::Access) with the bits of its operands.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub op: Op,
+    pub ty: Type,
+    pub detail: u8,
+    pub resource: Option<Handle>,
+    pub sampler: Option<Handle>,
+    pub coordinates: Words,
+    pub offsets: Words,
+    pub level: Option<u32>,
+    pub reference: Option<u32>,
+    pub ddx: Words,
+    pub ddy: Words,
+    pub clamp: Option<u32>,
+    pub data: Words,
+}
+
+/// The order in which invocations take their turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Schedule {
+    Forward,
+    Backward,
+    /// They also meet at each access to shared memory, as the threads of one wave do.
+    Lockstep,
+}
+
+/// A float operation that hardware may round in its own way.
+#[derive(Clone, Copy, Debug)]
+pub struct Inexact {
+    pub value: Value,
+    pub op: Op,
+    pub first_operand: f32,
+    pub result: f32,
+    /// The size that rounding is relative to.
+    pub scale: f32,
+}
+
+pub trait Environment {
+    fn input(&mut self, invocation: usize, component: VaryingComponent, vertex: u32) -> u32;
+
+    fn uniform(&mut self, buffer: Handle, word: u32) -> u32;
+
+    fn event(&mut self, invocation: usize, event: Event);
+
+    /// Samples, loads, measures or stores. Gives four components and the status.
+    fn access(&mut self, request: &Request) -> [u32; 5];
+
+    fn load(&mut self, buffer: Handle, location: Word) -> u32;
+
+    /// `ty` is the type of the value that is stored.
+    fn store(&mut self, buffer: Handle, location: Word, bits: u32, ty: Type);
+
+    /// The word that an atomic's coordinates name: a texel's, a byte offset, or an element and a byte offset.
+    fn locate(&mut self, view: Handle, coordinates: &[u32]) -> Word;
+
+    /// Adds to a view's counter, and gives the old count.
+    fn count(&mut self, view: Handle, step: i32) -> u32;
+
+    /// The [`InstanceField`](crate::InstanceField) of this number, of what is bound to an element of a pointer.
+    fn instance(&mut self, _pointer: PointerId, _element: u32, _field: u8) -> u32 {
+        0
+    }
+
+    /// An input elsewhere in its pixel. `place` holds the sample or the two offsets.
+    fn interpolate(&mut self, _op: Op, input: u32, _place: [u32; 2]) -> u32 {
+        input
+    }
+
+    /// The bits of an undefined value.
+    fn undefined(&self) -> u32 {
+        0
+    }
+
+    fn schedule(&self) -> Schedule {
+        Schedule::Forward
+    }
+
+    /// Says that a word of shared memory is read or written.
+    fn observe_shared(&mut self, _memory: SharedId, _location: Word, _is_store: bool) {}
+
+    /// Says which way an invocation goes at an `if`.
+    fn observe_branch(&mut self, _branch: Value, _holds: bool) {}
+
+    /// Says which row of an array a load reads, and what it finds: nothing out of range, or before a write.
+    fn observe_array_read(&mut self, _load: Value, _row: u32, _found: Option<u32>) {}
+
+    /// Says that arithmetic reads a float that is denormal or NaN.
+    fn observe_odd_float(&mut self, _number: f32) {}
+
+    /// May give another result for an inexact float operation.
+    fn rounded(&mut self, operation: &Inexact) -> f32 {
+        operation.result
+    }
+}

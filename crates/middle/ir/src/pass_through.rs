@@ -1,0 +1,38 @@
+//! The control point function that Direct3D supplies when a hull shader has none.
+
+use hlslc_interface::{ComponentType, Signature, SpecialRegister, SystemValue, Varying, VaryingRegister};
+use hlslc_target::Stage;
+
+use crate::builder::{Builder, Rules};
+use crate::function::{Body, Module, Phase, Type, VaryingComponent};
+
+impl Module {
+    /// Gives a hull shader that has no [`Phase::Main`] one that copies each input to the output in its place.
+    pub fn add_pass_through(&mut self) {
+        if self.interface.profile.stage != Stage::Hull || self.bodies.iter().any(|body| body.phase == Phase::Main) {
+            return;
+        }
+        let inputs = &mut self.interface.inputs;
+        let known = inputs.enumerate().find(|(_, row)| row.system_value == SystemValue::OutputControlPointId);
+        let point = known.map(|(id, _)| id).unwrap_or_else(|| {
+            inputs.push(Varying {
+                system_value: SystemValue::OutputControlPointId,
+                register: VaryingRegister::Special(SpecialRegister::OutputControlPointId),
+                ..Varying::new("SV_OutputControlPointID", 0, ComponentType::Uint, 1)
+            })
+        });
+        let mut builder = Builder::new(Rules::Exact, 0);
+        let (zero, at) =
+            (builder.zero(), |signature, varying, component| VaryingComponent { signature, varying, component });
+        let point = builder.input(Type::Int, at(Signature::Input, point, 0), zero, zero);
+        let copied = inputs.enumerate().filter(|(_, row)| !matches!(row.register, VaryingRegister::Special(_)));
+        for ((from, input), (to, output)) in copied.zip(self.interface.outputs.enumerate()) {
+            let ty = if input.component_type == ComponentType::Float { Type::Float } else { Type::Int };
+            let components = 0..input.components.min(output.components);
+            let values: Vec<_> =
+                components.map(|it| builder.input(ty, at(Signature::Input, from, it), point, zero)).collect();
+            (0..).zip(values).for_each(|(it, value)| builder.output(at(Signature::Output, to, it), zero, value));
+        }
+        self.bodies.insert(0, Body { phase: Phase::Main, function: builder.finish() });
+    }
+}

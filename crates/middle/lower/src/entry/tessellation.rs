@@ -1,0 +1,143 @@
+//! The patches and factors of hull and domain shaders.
+
+use hlslc_base::source::Location;
+use hlslc_interface::{ComponentType, Domain, Interface, Signature, Site, SystemValue, Varying, VaryingRegister};
+use hlslc_ir::{Effect, Function, Op, Phase, Type, Value, VaryingComponent};
+use hlslc_sema::tree::{Modifiers, Variable, VariableId};
+use hlslc_sema::types::{Array, ArrayRole, TypeId};
+use hlslc_target::Stage;
+
+use super::rows::{self, Declared};
+use crate::context::Context;
+use crate::error::{BAD_FACTORS, BAD_PATCH, BAD_PRIMITIVE, Result, fail};
+
+pub const MOST_CONTROL_POINTS: u32 = 32;
+
+/// Checks a patch parameter, and says which signature its control points have.
+pub fn declare_patch(cx: &mut Context<'_>, parameter: &Variable, array: Array) -> Result<Signature> {
+    let (program, profile) = (cx.program, cx.options.profile);
+    let refuse = |message: &str| fail(BAD_PATCH, parameter.location, message);
+    if parameter.modifiers.intersects(Modifiers::PRIMITIVE) && array.role == ArrayRole::Plain {
+        return fail(BAD_PRIMITIVE, parameter.location, "only a geometry shader takes an input primitive");
+    }
+    if array.length > MOST_CONTROL_POINTS {
+        return refuse("a patch has at most 32 control points");
+    }
+    let has_role =
+        |id: &_| program.types.array(program.variables[*id].ty).is_some_and(|other| other.role == array.role);
+    if cx.ports.inputs.iter().any(|(id, _)| has_role(id)) {
+        return refuse("the function already takes such a patch");
+    }
+    let main = &program[cx.input.entry.function];
+    let control_point = passed_patch(cx).map_or(main.return_type, |(_, patch)| patch.element);
+    let settings = &mut cx.description.interface.properties.tessellation;
+    match (profile.stage, cx.ports.phase, array.role) {
+        (Stage::Hull, _, ArrayRole::InputPatch) => {
+            if program[main.parameters].iter().copied().find(has_role).is_some_and(|id| program[id].ty != parameter.ty)
+            {
+                return refuse("the input patch differs from that of the control point function");
+            }
+        }
+        (Stage::Hull, Phase::PatchConstant, ArrayRole::OutputPatch) => {
+            if (array.element, array.length) != (control_point, settings.output_control_points) {
+                return refuse("the output patch differs from what the control point function returns");
+            }
+            return Ok(Signature::Output);
+        }
+        (Stage::Domain, _, ArrayRole::OutputPatch) => {}
+        _ => return refuse(&format!("this function of {profile} cannot take such a patch")),
+    }
+    settings.input_control_points = array.length;
+    Ok(Signature::Input)
+}
+
+/// The input patch of a control point function that returns nothing, and so passes that patch on.
+fn passed_patch(cx: &Context<'_>) -> Option<(VariableId, Array)> {
+    let (main, count) = (&cx.program[cx.input.entry.function], cx.input.entry.attributes.output_control_points?);
+    let mut arrays =
+        cx.program[main.parameters].iter().filter_map(|&id| Some((id, cx.types.array(cx.program[id].ty)?)));
+    arrays.find(|(_, array)| {
+        main.return_type == TypeId::VOID && (array.role, array.length) == (ArrayRole::InputPatch, count)
+    })
+}
+
+/// Copies each invocation's control point to the outputs, if the function passes its patch on.
+pub fn pass_patch_through(cx: &mut Context<'_>) -> Result<()> {
+    let Some((id, patch)) = passed_patch(cx).filter(|_| cx.ports.phase == Phase::Main) else { return Ok(()) };
+    let Some((_, inputs)) = cx.ports.inputs.iter().find(|(input, _)| *input == id).cloned() else { return Ok(()) };
+    let declared = Declared { ty: patch.element, ..Declared::variable(cx.program, id) };
+    let outputs = rows::declare(cx, declared, Signature::Output, Site::Output, 0)?;
+    let number = Varying::new("SV_OutputControlPointID", 0, ComponentType::Uint, 1);
+    let (signature, varying) = rows::add(cx, number, Signature::Input, Site::Input, 0)?;
+    let zero = cx.builder.zero();
+    let own = cx.builder.input(Type::Int, VaryingComponent { signature, varying, component: 0 }, zero, zero);
+    for (input, output) in inputs.into_iter().flatten().zip(outputs.into_iter().flatten()) {
+        let is_float = cx.description.interface.inputs[input.varying].component_type == ComponentType::Float;
+        let value = cx.builder.input(if is_float { Type::Float } else { Type::Int }, input, own, zero);
+        cx.builder.output(output, zero, value);
+    }
+    Ok(())
+}
+
+/// A hull shader must give exactly the factors of its domain.
+pub fn check_factors(interface: &Interface, location: Location) -> Result<()> {
+    let (edges, inside) = match interface.properties.tessellation.domain {
+        Domain::Isoline => (2, 0),
+        Domain::Triangle => (3, 1),
+        Domain::Quad => (4, 2),
+    };
+    for (value, name, count) in [
+        (SystemValue::TessFactor, "SV_TessFactor", edges),
+        (SystemValue::InsideTessFactor, "SV_InsideTessFactor", inside),
+    ] {
+        let rows = || interface.patch_constants.iter().filter(|row| row.system_value == value);
+        if rows().count() != count || rows().any(|row| row.semantic_index as usize >= count) {
+            return fail(BAD_FACTORS, location, format!("the domain needs {count} values of {name}"));
+        }
+    }
+    Ok(())
+}
+
+/// Whether a control point function only copies its input, which the pipeline does when there is none. If so, this
+/// marks the copied rows as used.
+pub fn passes_through(interface: &mut Interface, function: &Function) -> bool {
+    let is_numbered = |row: &&Varying| !matches!(row.register, VaryingRegister::Special(_));
+    let inputs: Vec<_> = interface.inputs.enumerate().filter(|(_, row)| is_numbered(row)).collect();
+    let settings = &interface.properties.tessellation;
+    let is_alike = |position: usize, input: &Varying, output: &Varying| {
+        let shape = |row: &Varying| {
+            let packing = (row.starts_register || position == 0, row.array.map(|array| array.rows), row.interpolation);
+            (row.system_value, row.component_type, row.components, packing)
+        };
+        shape(input) == shape(output)
+    };
+    if settings.input_control_points != settings.output_control_points
+        || inputs.len() != interface.outputs.len()
+        || !inputs
+            .iter()
+            .zip(interface.outputs.enumerate())
+            .all(|((_, input), (id, output))| is_alike(id.index(), input, output))
+    {
+        return false;
+    }
+    let is_own_point = |vertex: Value| {
+        let row = || &interface.varyings(function[vertex].varying().signature)[function[vertex].varying().varying];
+        function[vertex].op == Op::Input && row().system_value == SystemValue::OutputControlPointId
+    };
+    let is_copy = |store: Value| {
+        let Some([_, value]) = function.matches(store, Op::Output) else { return false };
+        let Some([vertex, row]) = function.matches(value, Op::Input) else { return false };
+        let output = function[store].varying();
+        let input =
+            VaryingComponent { signature: Signature::Input, varying: inputs[output.varying.index()].0, ..output };
+        function[value].varying() == input && is_own_point(vertex) && function.constant(row) == Some(0)
+    };
+    let writes = || function.values().filter(|&value| function[value].op.effect() == Effect::Write);
+    let components: usize = interface.outputs.iter().map(|row| usize::from(row.components)).sum();
+    if !function.contents.is_empty() || writes().count() != components || !writes().all(is_copy) {
+        return false;
+    }
+    let copied = interface.inputs.iter_mut().chain(interface.outputs.iter_mut()).filter(|row| is_numbered(&&**row));
+    copied.for_each(|row| row.used = (1 << row.components) - 1);
+    true
+}

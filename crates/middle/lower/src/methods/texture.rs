@@ -1,0 +1,138 @@
+//! The methods of textures and typed buffers.
+
+use hlslc_diagnostics::Diagnostic;
+use hlslc_interface::Dimension;
+use hlslc_ir::{Access, Instruction, Op, Type, Value};
+use hlslc_sema::method::{Method, MethodCall};
+use hlslc_sema::types::{Scalar, TypeId};
+use hlslc_target::Model;
+
+use super::{Arguments, Outcome, access};
+use crate::context::{Context, Values, ir_type, scalar_of};
+use crate::error::{INTEGER_SAMPLE, SAMPLE_NOT_LITERAL};
+use crate::lanes::Lanes;
+use crate::place::read_texel;
+
+/// The component of `Size` that counts the mip levels.
+const LEVELS: u32 = 3;
+
+pub(super) fn call(
+    cx: &mut Context<'_>,
+    result: TypeId,
+    call: &MethodCall,
+    dimension: Dimension,
+    mut arguments: Arguments,
+) -> Outcome {
+    let is_writable = arguments.object.kind.register_letter() == Some(b'u');
+    let (op, channel) = match call.method {
+        Method::Sample => (Op::Sample, 0),
+        Method::SampleBias => (Op::SampleBias, 0),
+        Method::SampleLevel => (Op::SampleLevel, 0),
+        Method::SampleGrad => (Op::SampleGradient, 0),
+        Method::SampleCmp => (Op::SampleCompare, 0),
+        Method::SampleCmpLevelZero => (Op::SampleCompareLevelZero, 0),
+        Method::Gather(channel) | Method::GatherCmp(channel) => (Op::Gather, channel as u8),
+        Method::CalculateLevelOfDetail | Method::CalculateLevelOfDetailUnclamped => (Op::LevelOfDetail, 0),
+        Method::GetSamplePosition => (Op::SamplePosition, 0),
+        Method::Load if is_writable => (Op::LoadView, 0),
+        Method::Load => {
+            if arguments.coordinates.len() > dimension.coordinates().into() {
+                arguments.level = arguments.coordinates.pop();
+            }
+            (Op::Load, 0)
+        }
+        _ => return dimensions(cx, call, dimension, &arguments).into(),
+    };
+    if op != Op::Gather || cx.options.profile.model < Model::V5_0 {
+        arguments.offsets.iter().for_each(|&offset| _ = cx.needs.make_constant(&cx.builder, offset));
+    }
+    if let Some(sample) =
+        arguments.level.filter(|_| dimension.is_multisampled() && cx.options.profile.model < Model::V4_1)
+        && cx.builder.constant(sample).is_none()
+    {
+        cx.needs.make_constant(&cx.builder, sample);
+        let error =
+            Diagnostic::error(SAMPLE_NOT_LITERAL, cx.builder.location, "before 4.1 a sample's index must be a literal");
+        arguments.level = Some(cx.builder.faulty(Type::Int, error));
+    }
+    let is_sample = arguments.sampler.is_some() && !matches!(op, Op::Gather | Op::LevelOfDetail);
+    if is_sample && !cx.types.component_scalar(arguments.object.element, 0).is_some_and(Scalar::is_float) {
+        let message = "cannot sample from non-floating point texture formats";
+        let error = Diagnostic::error(INTEGER_SAMPLE, cx.builder.location, message);
+        arguments.coordinates[0] = cx.builder.faulty(Type::Float, error);
+    }
+    let mut parts = Access {
+        resource: Some(arguments.resource),
+        sampler: arguments.sampler,
+        coordinates: &arguments.coordinates,
+        offsets: nonzero(cx, &arguments.offsets),
+        level: arguments.level,
+        reference: arguments.compare,
+        ddx: &arguments.gradients[0],
+        ddy: &arguments.gradients[1],
+        // A clamp of 0 changes nothing, and without one the shader needs no tiled resources.
+        clamp: arguments.clamp.filter(|&clamp| cx.builder.constant(clamp).map(f32::from_bits) != Some(0.0)),
+        data: &[],
+    };
+    // The outcome of a comparison has full precision, whatever the texels have.
+    let is_widened =
+        arguments.compare.is_some() && scalar_of(result).is_minimum_precision() && ir_type(result) == Type::Float;
+    let result = if is_widened { TypeId::vector(Scalar::Float, cx.types.components(result) as u8) } else { result };
+    if call.offsets.len() > 1 {
+        let mut tuples = Values::new();
+        for offsets in arguments.offsets.chunks(dimension.axes().into()) {
+            parts.offsets = nonzero(cx, offsets);
+            tuples.push(access(cx, op, channel, &parts));
+        }
+        return gather_apart(cx, result, call, &tuples);
+    }
+    let tuple = access(cx, op, channel, &parts);
+    let values = match call.method {
+        Method::CalculateLevelOfDetailUnclamped => Values::from_slice(&[cx.builder.extract(Type::Float, tuple, 1)]),
+        _ => read_texel(cx, tuple, result),
+    };
+    Outcome { values, status: call.status.map(|_| cx.builder.extract(Type::Int, tuple, Access::STATUS)) }
+}
+
+fn nonzero<'a>(cx: &Context<'_>, offsets: &'a [Value]) -> &'a [Value] {
+    if offsets.iter().all(|&offset| offset == cx.builder.zero()) { &[] } else { offsets }
+}
+
+/// With an offset for each texel, each comes from a gather of its own.
+fn gather_apart(cx: &mut Context<'_>, result: TypeId, call: &MethodCall, tuples: &[Value]) -> Outcome {
+    let values = tuples.iter().enumerate().map(|(lane, &tuple)| read_texel(cx, tuple, result)[lane]).collect();
+    let builder = &mut cx.builder;
+    // The status is that of the first gather that met an unmapped tile.
+    let status = call.status.and_then(|_| {
+        let statuses: Values = tuples.iter().map(|&tuple| builder.extract(Type::Int, tuple, Access::STATUS)).collect();
+        statuses.into_iter().reduce(|earlier, later| {
+            let is_mapped = builder.convert(Op::IsMapped, Type::Bool, earlier);
+            builder.select(is_mapped, later, earlier)
+        })
+    });
+    Outcome { values, status }
+}
+
+fn dimensions(cx: &mut Context<'_>, call: &MethodCall, dimension: Dimension, arguments: &Arguments) -> Values {
+    let ty = cx.program[call.outputs].first().map_or(Type::Int, |output| ir_type(output.ty));
+    let resource = Access { resource: Some(arguments.resource), ..Access::default() };
+    if dimension == Dimension::Buffer {
+        let length = [cx.builder.access(Instruction::new(Op::BufferSize, Type::Int), &resource)];
+        return if ty == Type::Int { length[..].into() } else { Lanes(&mut cx.builder).convert(Op::UToF, ty, &length) };
+    }
+    let level = Some(arguments.level.unwrap_or(cx.builder.zero()));
+    let tuple = access(cx, if ty == Type::Int { Op::Size } else { Op::FloatSize }, 0, &Access { level, ..resource });
+    let mut values: Values = (0..dimension.sizes()).map(|axis| cx.builder.extract(ty, tuple, axis.into())).collect();
+    if call.outputs.len() > values.len() {
+        values.push(if dimension.is_multisampled() && cx.options.profile.model < Model::V4_1 {
+            // No instruction asks for it, and the declaration says it.
+            let declared = cx.builder.int(arguments.object.samples.into());
+            if ty == Type::Int { declared } else { cx.builder.convert(Op::UToF, ty, declared) }
+        } else if dimension.is_multisampled() {
+            cx.builder.access(Instruction::new(Op::SampleCount, ty), &resource)
+        } else {
+            cx.builder.extract(ty, tuple, LEVELS)
+        });
+    }
+    values
+}

@@ -1,0 +1,29 @@
+//! Legalises a function for Direct3D 9, which has floats alone. Afterwards:
+//!
+//! - integers are whole floats and bools are 0 or 1;
+//! - a bool is left only as what an `if` or a `discard` tests: a comparison of floats, a `b#` register (`ine` of an
+//!   integer uniform), or `counted`;
+//! - an integer is left only as a row: `ftoi` of a float that is whole, perhaps plus a constant. An `imin` between the
+//!   two changes nothing, and only tells how far the row reaches;
+//! - `select`, division, roots and rounding are spelt in instructions that exist, and angles lie within a turn;
+//! - a sample with a detail of 1 divides its coordinates by its level.
+
+mod expand;
+mod factors;
+mod flow;
+mod legalise;
+mod precomputed;
+mod truth;
+
+use hlslc_interface::Interface;
+use hlslc_target::Capabilities;
+
+pub(crate) use self::flow::{can_run_in_vain, cannot_branch, is_static, must_branch, tests_bool_register};
+pub use self::legalise::legalise;
+pub use self::precomputed::read_precomputed;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Direct3d9<'a> {
+    pub capabilities: &'a Capabilities,
+    pub interface: &'a Interface,
+}

@@ -1,0 +1,154 @@
+//! `ID3D11ShaderReflectionConstantBuffer` and `ID3D11ShaderReflectionVariable`.
+
+use std::ffi::{c_char, c_void};
+use std::ptr;
+
+use hlslc_bytecode::dxbc::{Numbered, Reflection};
+use hlslc_interface::{self as interface, TypeClass};
+
+use super::types::{Type, Types};
+use super::{Storage, describe, is_named};
+use crate::com::{Method, Status, methods};
+
+// The `D3D_SVF_*` flags.
+const PLACED: u32 = 1;
+const USED: u32 = 2;
+const INTERFACE_POINTER: u32 = 4;
+
+/// `D3D11_SHADER_BUFFER_DESC`
+#[repr(C)]
+struct BufferDescription {
+    name: *const c_char,
+    kind: u32,
+    variables: u32,
+    size: u32,
+    flags: u32,
+}
+
+/// `D3D11_SHADER_VARIABLE_DESC`
+#[repr(C)]
+struct VariableDescription {
+    name: *const c_char,
+    offset: u32,
+    size: u32,
+    flags: u32,
+    default: *const c_void,
+    objects: [u32; 4],
+}
+
+#[repr(C)]
+pub struct Buffer {
+    methods: *const Method,
+    description: Option<BufferDescription>,
+    variables: Vec<Variable>,
+}
+
+#[repr(C)]
+pub struct Variable {
+    methods: *const Method,
+    description: Option<VariableDescription>,
+    ty: *const Type,
+    buffer: *const Buffer,
+}
+
+// SAFETY: nothing that it points to changes.
+unsafe impl Sync for Buffer {}
+// SAFETY: nothing that it points to changes.
+unsafe impl Sync for Variable {}
+
+impl Buffer {
+    pub fn invalid() -> &'static Self {
+        static INVALID: Buffer = Buffer { methods: BUFFER_METHODS.as_ptr(), description: None, variables: Vec::new() };
+        &INVALID
+    }
+
+    pub fn name(&self) -> *const c_char {
+        self.description.as_ref().map_or(ptr::null(), |description| description.name)
+    }
+
+    /// # Safety
+    /// `name` is null, or a string that ends in NUL.
+    pub unsafe fn find(&self, name: *const c_char) -> Option<&Variable> {
+        // SAFETY: the caller's promise.
+        self.variables.iter().find(|it| it.description.as_ref().is_some_and(|it| unsafe { is_named(it.name, name) }))
+    }
+}
+
+impl Variable {
+    pub fn invalid() -> &'static Self {
+        static INVALID: Variable =
+            Variable { methods: VARIABLE_METHODS.as_ptr(), description: None, ty: ptr::null(), buffer: ptr::null() };
+        &INVALID
+    }
+}
+
+/// The buffers must stay where they are, as their variables point back to them.
+pub fn all(reflection: &Reflection, types: &Types, storage: &mut Storage) -> Vec<Buffer> {
+    let mut buffers = Vec::<Buffer>::with_capacity(reflection.buffers.len());
+    for (index, definition) in reflection.buffers.iter().enumerate() {
+        let (layout, buffer) = (&definition.layout, buffers.as_ptr().wrapping_add(index));
+        let variables = layout.variables.iter().zip(&definition.objects).map(|(variable, &objects)| Variable {
+            methods: VARIABLE_METHODS.as_ptr(),
+            description: Some(VariableDescription {
+                name: storage.text(&variable.name),
+                offset: variable.offset,
+                size: variable.size,
+                flags: flags(variable, reflection),
+                default: variable.default.clone().map_or(ptr::null(), |default| storage.bytes(default)),
+                objects,
+            }),
+            ty: types.get(variable.ty),
+            buffer,
+        });
+        let variables: Vec<_> = variables.collect();
+        let (name, kind) = (storage.text(&definition.name), definition.kind.number());
+        let description =
+            BufferDescription { name, kind, variables: variables.len() as u32, size: layout.size, flags: 0 };
+        buffers.push(Buffer { methods: BUFFER_METHODS.as_ptr(), description: Some(description), variables });
+    }
+    buffers
+}
+
+fn flags(variable: &interface::Variable, reflection: &Reflection) -> u32 {
+    let is_pointer = reflection.types[variable.ty].class == TypeClass::InterfacePointer;
+    let flags = [(PLACED, variable.is_placed), (USED, variable.used), (INTERFACE_POINTER, is_pointer)];
+    flags.into_iter().filter(|&(_, is_set)| is_set).map(|(flag, _)| flag).sum()
+}
+
+methods!(BUFFER_METHODS: buffer_description, variable_by_index, variable_by_name);
+methods!(VARIABLE_METHODS: variable_description, variable_type, variable_buffer, interface_slot);
+
+windows_abi! {
+    unsafe fn buffer_description(this: &Buffer, result: *mut BufferDescription) -> Status {
+        // SAFETY: the arguments are as documented.
+        unsafe { describe(this.description.as_ref(), size_of::<BufferDescription>(), result, Status::FAIL) }
+    }
+
+    unsafe fn variable_by_index(this: &Buffer, index: u32) -> &Variable {
+        this.variables.get(index as usize).unwrap_or(Variable::invalid())
+    }
+
+    unsafe fn variable_by_name(this: &Buffer, name: *const c_char) -> &Variable {
+        // SAFETY: the arguments are as documented.
+        unsafe { this.find(name) }.unwrap_or(Variable::invalid())
+    }
+
+    unsafe fn variable_description(this: &Variable, result: *mut VariableDescription) -> Status {
+        // SAFETY: the arguments are as documented.
+        unsafe { describe(this.description.as_ref(), size_of::<VariableDescription>(), result, Status::FAIL) }
+    }
+
+    unsafe fn variable_type(this: &Variable) -> *const Type {
+        if this.ty.is_null() { Type::invalid() } else { this.ty }
+    }
+
+    unsafe fn variable_buffer(this: &Variable) -> *const Buffer {
+        if this.buffer.is_null() { Buffer::invalid() } else { this.buffer }
+    }
+
+    /// The offset and the size of an interface pointer count slots.
+    unsafe fn interface_slot(this: &Variable, element: u32) -> u32 {
+        let pointer = this.description.as_ref().filter(|it| it.flags & INTERFACE_POINTER != 0 && element < it.size);
+        pointer.map_or(u32::MAX, |pointer| pointer.offset.wrapping_add(element))
+    }
+}
