@@ -78,8 +78,8 @@ pub fn shader(checked: hlslc_lower::Input<'_>, options: &Options, session: &mut 
     let chunk = root_signature.as_ref().map(root_signature::Declared::chunk);
     let metadata = Metadata { creator: CREATOR, flags: settings::recorded_flags(options), chunks: chunk.as_slice() };
     let back_end =
-        hlslc_d3d::Options { rules: settings::rules(options), flags: settings::global_flags(options), metadata };
-    let bytecode = hlslc_d3d::generate(&mut module, &liveness, &back_end, &mut session.diagnostics)?;
+        hlslc_dxbc::Options { rules: settings::rules(options), flags: settings::global_flags(options), metadata };
+    let bytecode = hlslc_dxbc::generate(&mut module, &liveness, &back_end, &mut session.diagnostics)?;
     root_signature.iter().try_for_each(|declared| declared.cover(&module.interface, &mut session.diagnostics))?;
     if profile.is_level9() {
         return direct3d9::add_level9(&bytecode, &module.interface, checked, options, session);

@@ -6,8 +6,7 @@ use hlslc_bytecode::dxbc::{Declaration, GlobalFlags, Shader};
 use hlslc_bytecode::{ReadError, d3d9};
 use hlslc_diagnostics::Reported;
 use hlslc_interface::ResourceFlags;
-use hlslc_ir::{Hint, Liveness, Module, Rules};
-use hlslc_lift::{Purpose, lift_d3d9, lift_dxbc};
+use hlslc_ir::{Hint, Liveness, Module, Purpose, Rules};
 use hlslc_sema::tree::{BufferKind, Program, Storage, Variable, VulkanAttribute, VulkanKind, VulkanTarget};
 use hlslc_sema::types::Contents;
 use hlslc_spirv::{Attribute, AttributeKind, BAD_ATTRIBUTE, GLOBALS, NOT_IN_VULKAN};
@@ -167,10 +166,10 @@ pub fn from_bytecode(bytecode: &[u8], options: &SpirvOptions, session: &mut Sess
 /// Also gives the rules that the bytecode allows a driver.
 fn lift(bytecode: &[u8]) -> Result<(Module, Rules), ReadError> {
     if d3d9::Shader::has_magic(bytecode) {
-        return Ok((lift_d3d9(&d3d9::Shader::read(bytecode)?, Purpose::Translation)?, Rules::Relaxed));
+        return Ok((hlslc_d3d9::lift(&d3d9::Shader::read(bytecode)?, Purpose::Translation)?, Rules::Relaxed));
     }
     let shader = Shader::read(bytecode)?;
     let is_strict = |it: &Declaration| matches!(it, Declaration::GlobalFlags(flags) if !flags.contains(GlobalFlags::REFACTORING_ALLOWED));
     let rules = if shader.program.declarations().any(is_strict) { Rules::Ieee } else { Rules::Relaxed };
-    Ok((lift_dxbc(&shader, Purpose::Translation)?, rules))
+    Ok((hlslc_dxbc::lift(&shader, Purpose::Translation)?, rules))
 }

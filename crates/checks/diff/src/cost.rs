@@ -3,8 +3,7 @@
 use hlslc_bytecode::ReadError;
 use hlslc_bytecode::d3d9::{self, RegisterFile};
 use hlslc_bytecode::dxbc::{Declaration, Shader};
-use hlslc_ir::Module;
-use hlslc_lift::{Purpose, lift_d3d9_alike, lift_dxbc};
+use hlslc_ir::{Module, Purpose};
 
 use crate::run::{Rounding, Subject};
 use crate::trial::{Landmarks, Trial};
@@ -22,10 +21,10 @@ pub struct Cost {
 pub fn costs([first, second]: [&[u8]; 2]) -> Result<[Cost; 2], ReadError> {
     let ([first, second], temporaries) = if d3d9::Shader::has_magic(first) {
         let shaders = [&d3d9::Shader::read(first)?, &d3d9::Shader::read(second)?];
-        (lift_d3d9_alike(shaders, Purpose::Counting), shaders.map(written_temporaries))
+        (hlslc_d3d9::lift_alike(shaders, Purpose::Counting), shaders.map(written_temporaries))
     } else {
         let shaders = [&Shader::read(first)?, &Shader::read(second)?];
-        (shaders.map(|shader| lift_dxbc(shader, Purpose::Counting)), shaders.map(declared_temporaries))
+        (shaders.map(|shader| hlslc_dxbc::lift(shader, Purpose::Counting)), shaders.map(declared_temporaries))
     };
     let executed = executed([&first?, &second?]);
     Ok([0, 1].map(|side| Cost { executed: executed.map(|both| both[side]), temporaries: temporaries[side] }))

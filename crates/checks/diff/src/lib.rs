@@ -21,8 +21,7 @@ use std::fmt;
 use hlslc_bytecode::dxbc::Shader;
 use hlslc_bytecode::{ReadError, d3d9};
 use hlslc_fx::Effect;
-use hlslc_ir::Module;
-use hlslc_lift::{Purpose, lift_d3d9_alike, lift_dxbc, lift_level9};
+use hlslc_ir::{Module, Purpose};
 
 pub use self::cost::{Cost, costs};
 use self::judge::Judgement;
@@ -62,7 +61,11 @@ impl fmt::Display for Verdict {
 
 /// Reads and lifts a compiled shader.
 pub fn lift(bytecode: &[u8]) -> Result<Module, ReadError> {
-    lift_dxbc(&Shader::read(bytecode)?, Purpose::Checking)
+    hlslc_dxbc::lift(&Shader::read(bytecode)?, Purpose::Checking)
+}
+
+fn level9_program(shader: &Shader) -> Result<Module, ReadError> {
+    hlslc_d3d9::lift_level9(shader, hlslc_dxbc::lift(shader, Purpose::Checking)?)
 }
 
 /// Compares two shaders or two effects. The first is the reference: where its result is undefined, the second is free.
@@ -82,11 +85,12 @@ fn compare_shaders(first: &[u8], second: &[u8]) -> Verdict {
     }
     let verdict = compare_lifted([first, second].map(lift));
     match (&verdict, [first, second].map(|it| Shader::read(it).ok().filter(|it| it.level9.is_some()))) {
-        (Verdict::Same { .. }, [Some(first), Some(second)]) => match compare_lifted([&first, &second].map(lift_level9))
-        {
-            Verdict::Different(how) => Verdict::Different(format!("in the Direct3D 9 programs, {how}")),
-            other => other,
-        },
+        (Verdict::Same { .. }, [Some(first), Some(second)]) => {
+            match compare_lifted([&first, &second].map(level9_program)) {
+                Verdict::Different(how) => Verdict::Different(format!("in the Direct3D 9 programs, {how}")),
+                other => other,
+            }
+        }
         _ => verdict,
     }
 }
@@ -96,7 +100,7 @@ fn compare_direct3d9(bytecode: [&[u8]; 2]) -> Result<Verdict, String> {
         let mut shader = d3d9::Shader::read(bytes)?;
         Ok((preshader::attach(&mut shader)?, shader))
     }))?;
-    let modules = both(lift_d3d9_alike([&first.1, &second.1], Purpose::Checking))?;
+    let modules = both(hlslc_d3d9::lift_alike([&first.1, &second.1], Purpose::Checking))?;
     let mut subjects = modules.each_ref().map(Subject::new);
     for (subject, (preshader, shader)) in subjects.iter_mut().zip([&first, &second]) {
         (subject.preshader, subject.constants) = (preshader.as_ref(), shader.constants.as_ref());
@@ -107,7 +111,7 @@ fn compare_direct3d9(bytecode: [&[u8]; 2]) -> Result<Verdict, String> {
 /// Compares the two programs of a level 9 shader. The Direct3D 10 one is the reference. Integers are only 0 or 1,
 /// as the two are free to differ past the end of an array and where a float cannot hold an integer.
 pub fn compare_level9(bytecode: &[u8]) -> Verdict {
-    match (lift(bytecode), Shader::read(bytecode).and_then(|shader| lift_level9(&shader))) {
+    match (lift(bytecode), Shader::read(bytecode).and_then(|shader| level9_program(&shader))) {
         (Ok(first), Ok(second)) => run_trials([&first, &second].map(Subject::new), Trial::with_bits()),
         (Err(error), _) | (_, Err(error)) => Verdict::Unknown(error.to_string()),
     }

@@ -13,12 +13,11 @@ use hlslc_target::Stage;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::judge::{UNWRITTEN, show};
-use crate::preshader;
 use crate::resources::{self, Kind, Register};
 use crate::run::{Effect, Outcome, Place, Rounding, letter};
-use crate::series;
 use crate::tables::Tables;
 use crate::trial::Trial;
+use crate::{preshader, series};
 
 const WORD_BYTES: u32 = 4;
 const TEXEL_BYTES: u32 = 16;
@@ -231,7 +230,7 @@ impl Environment for World<'_> {
     fn event(&mut self, invocation: usize, event: Event) {
         match event {
             Event::Output(place, bits) => match &self.interface.varyings(place.signature)[place.varying] {
-                row if row.semantic == hlslc_lift::EXECUTED => {
+                row if row.semantic == hlslc_ir::EXECUTED => {
                     self.outcome.executed += f64::from(bits) / self.invocations as f64
                 }
                 _ if bits == UNWRITTEN => {}

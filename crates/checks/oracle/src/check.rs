@@ -3,8 +3,7 @@
 use hlslc::{DumpIr, Source};
 use hlslc_bytecode::{ReadError, d3d9, dxbc};
 use hlslc_ir::interpret::{Environment, Event, Handle, Request, Word, interpret};
-use hlslc_ir::{Function, Module, Type, VaryingComponent};
-use hlslc_lift::{Purpose, lift_d3d9, lift_dxbc};
+use hlslc_ir::{Function, Module, Purpose, Type, VaryingComponent};
 use hlslc_runner::{Outcome, Runner, Script};
 
 use crate::evaluate::evaluate;
@@ -59,9 +58,9 @@ pub fn check(program: &Program) -> Result<(), Failure> {
 
 fn lift(program: &Program, bytecode: &[u8]) -> Result<Module, ReadError> {
     if program.profile.is_direct3d9() {
-        return lift_d3d9(&d3d9::Shader::read(bytecode)?, Purpose::Checking);
+        return hlslc_d3d9::lift(&d3d9::Shader::read(bytecode)?, Purpose::Checking);
     }
-    lift_dxbc(&dxbc::Shader::read(bytecode)?, Purpose::Checking)
+    hlslc_dxbc::lift(&dxbc::Shader::read(bytecode)?, Purpose::Checking)
 }
 
 /// Textures and buffers are named for their registers.

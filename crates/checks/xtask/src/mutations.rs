@@ -8,7 +8,7 @@ use hlslc_bytecode::dxbc::{
 };
 use hlslc_bytecode::{Lane, Swizzle};
 use hlslc_diff::Verdict;
-use hlslc_lift::{Purpose, lift_dxbc};
+use hlslc_ir::Purpose;
 
 use crate::corpus::Case;
 use crate::{Result, holds};
@@ -76,8 +76,9 @@ pub fn run(cases: &[Case]) -> Result<bool> {
     for (number, case) in cases.iter().enumerate() {
         let Some(reference) = &case.reference else { continue };
         let shader = Shader::read(&fs::read(reference)?)?;
-        let original = lift_dxbc(&shader, Purpose::Checking)?;
-        let simplified = |shader: &Shader| lift_dxbc(shader, Purpose::Translation).map(|module| module.to_string());
+        let original = hlslc_dxbc::lift(&shader, Purpose::Checking)?;
+        let simplified =
+            |shader: &Shader| hlslc_dxbc::lift(shader, Purpose::Translation).map(|module| module.to_string());
         let (text, count) = (simplified(&shader)?, shader.program.instructions().count());
         let mutant = |seed: usize| {
             let (mut mutant, position) = (shader.clone(), seed * STRIDE % count);
@@ -89,7 +90,7 @@ pub fn run(cases: &[Case]) -> Result<bool> {
             (opcode.info().class != Class::Phase).then_some(())?;
             MUTATORS[mutator](instruction, seed / MUTATORS.len())?;
             simplified(&mutant).ok().filter(|changed| *changed != text)?;
-            let module = lift_dxbc(&mutant, Purpose::Checking).ok()?;
+            let module = hlslc_dxbc::lift(&mutant, Purpose::Checking).ok()?;
             Some((format!("mutator {mutator} on instruction {position}, {}", opcode.info().name), module))
         };
         for (change, module) in (number..number + 4 * MUTATIONS_A_SHADER).filter_map(mutant).take(MUTATIONS_A_SHADER) {

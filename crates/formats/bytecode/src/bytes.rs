@@ -17,6 +17,18 @@ pub enum ReadError {
     Missing(&'static str),
 }
 
+pub type Result<T, E = ReadError> = std::result::Result<T, E>;
+
+/// Fails as corrupt unless a rule of the format holds.
+pub fn require(holds: bool, fault: &'static str) -> Result<()> {
+    if holds { Ok(()) } else { Err(ReadError::Invalid(fault)) }
+}
+
+/// Fails as corrupt if something is not found.
+pub fn present<T>(found: Option<T>, fault: &'static str) -> Result<T> {
+    found.ok_or(ReadError::Invalid(fault))
+}
+
 /// A position in a block of data whose offsets count from its start.
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {

@@ -8,7 +8,7 @@ mod lanes;
 mod list;
 pub mod parts;
 
-pub use bytes::{Cursor, ReadError};
+pub use bytes::{Cursor, ReadError, Result, present, require};
 pub use compile_flags::CompileFlags;
 pub use lanes::{Lane, Swizzle, WriteMask};
 pub use list::{Listing, Style, list};

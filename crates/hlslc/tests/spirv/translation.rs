@@ -3,7 +3,7 @@
 use expect_test::expect;
 use hlslc::{Options, Source, SpirvOptions};
 use hlslc_bytecode::dxbc::{Container, Shader};
-use hlslc_lift::{Purpose, lift_dxbc};
+use hlslc_ir::Purpose;
 use spirv::Op;
 
 use crate::{count, places, validate};
@@ -41,7 +41,7 @@ fn bytecode_whose_rows_overlap_is_refused() {
     let mut shader = Shader::read(&bytecode()).unwrap();
     let inputs = shader.inputs.as_mut().unwrap();
     inputs[1].mask = inputs[0].mask;
-    let error = lift_dxbc(&shader, Purpose::Translation).err().unwrap();
+    let error = hlslc_dxbc::lift(&shader, Purpose::Translation).err().unwrap();
     expect!["the bytecode is corrupt: two rows of a signature overlap"].assert_eq(&error.to_string());
 }
 

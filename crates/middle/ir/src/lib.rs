@@ -33,6 +33,7 @@ mod counters;
 pub mod evaluate;
 mod function;
 pub mod interpret;
+mod lifting;
 mod liveness;
 mod op;
 mod pass_through;
@@ -50,6 +51,7 @@ pub use function::{
     Array, ArrayId, Body, Contents, Function, Instruction, LoopSite, Marks, Message, MessageId, Module, Phase, Region,
     Shared, SharedId, Storage, Type, Value, VaryingComponent,
 };
+pub use lifting::{EXECUTED, Purpose};
 pub use liveness::Liveness;
 pub use op::{AtomicOp, Barrier, Effect, Hint, InstanceField, Op};
 pub use range::Range;

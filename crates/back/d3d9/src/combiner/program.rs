@@ -1,0 +1,204 @@
+//! A version 1 pixel shader as it grows, over virtual registers, and the instructions that load its texels and
+//! coordinates.
+
+use hlslc_bytecode::d3d9::{
+    Definition, Destination, Instruction, Opcode, Register, RegisterFile, Shader, Source, SourceModifier,
+};
+use hlslc_bytecode::{Lane, Swizzle, WriteMask};
+use hlslc_ir::{Op, Value};
+use rustc_hash::FxHashMap;
+
+use super::patterns::Patterns;
+use super::refuse;
+use super::stages::Addressing;
+use crate::literals::Words;
+use crate::uniforms::{Space, Uniforms};
+use crate::{Input, Result};
+
+pub(super) const COLOR: WriteMask = WriteMask::first(3);
+const WRONG_COORDINATES: &str = "the texture coordinates are computed in a way that it lacks";
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Load {
+    Texel(Value),
+    Coordinates(Register),
+}
+
+pub(super) struct Program<'a> {
+    pub input: Input<'a>,
+    pub patterns: Patterns<'a>,
+    /// For each virtual register, the real one that it must be.
+    pub homes: Vec<Option<u32>>,
+    /// The coordinates that the first phase has computed for each sample.
+    pub coordinates: FxHashMap<Value, Register>,
+    uniforms: &'a Uniforms,
+    shader: Shader,
+    constants: Space,
+    /// The arithmetic of the current phase. Its texture instructions are in the shader already.
+    arithmetic: Vec<Instruction>,
+    /// What this phase has loaded.
+    loaded: FxHashMap<Load, Register>,
+}
+
+impl<'a> Program<'a> {
+    pub fn new(input: Input<'a>, patterns: Patterns<'a>, uniforms: &'a Uniforms) -> Self {
+        Self {
+            input,
+            patterns,
+            homes: Vec::new(),
+            coordinates: FxHashMap::default(),
+            uniforms,
+            shader: Shader::new(patterns.version),
+            constants: uniforms.floats.clone(),
+            arithmetic: Vec::new(),
+            loaded: FxHashMap::default(),
+        }
+    }
+
+    pub fn finish(mut self) -> (Shader, Vec<Option<u32>>) {
+        self.shader.instructions.append(&mut self.arithmetic);
+        (self.shader, self.homes)
+    }
+
+    pub fn end_phase(&mut self) {
+        self.shader.instructions.append(&mut self.arithmetic);
+        self.shader.instructions.push(Instruction::new(Opcode::Phase, None, &[]));
+        self.loaded.clear();
+    }
+
+    pub fn refuse<T>(&self, value: Value, why: &str) -> Result<T> {
+        refuse(self.input, self.input.function.location(value), why)
+    }
+
+    pub fn temporary(&mut self, home: Option<u32>) -> Register {
+        self.homes.push(home);
+        RegisterFile::Temporary.at(self.homes.len() as u32 - 1)
+    }
+
+    pub fn compute(&mut self, opcode: Opcode, destination: Destination, sources: &[Source]) {
+        self.arithmetic.push(Instruction::new(opcode, Some(destination), sources));
+    }
+
+    pub fn literal(&mut self, words: Words) -> Source {
+        let holds =
+            |it: &&Definition| it.words.iter().zip(words).all(|(&held, word)| word.is_none_or(|word| word == held));
+        let known = self.shader.definitions.iter().find(holds).map(|it| it.register);
+        Source::from(known.unwrap_or_else(|| {
+            let register = RegisterFile::Constant.at(self.constants.allocate(1));
+            let filler = words.into_iter().flatten().next().unwrap_or(0);
+            self.shader.definitions.push(Definition { register, words: words.map(|word| word.unwrap_or(filler)) });
+            register
+        }))
+    }
+
+    /// Adds a texture instruction for `value`. Before ps_1_4 each stage has one, and they come in order.
+    pub fn address(&mut self, value: Value, opcode: Opcode, to: Destination, sources: &[Source]) -> Result<Register> {
+        let (instruction, all) = (Instruction::new(opcode, Some(to), sources), &self.shader.instructions);
+        let place = match all.binary_search_by_key(&Some(to.register), |it| it.destination.map(|it| it.register)) {
+            _ if self.patterns.has_phases() => all.len(),
+            Ok(_) => return self.refuse(value, "each set of texture coordinates can be used in only one way"),
+            Err(place) => place,
+        };
+        if !opcode.is_in(self.patterns.version) {
+            return self.refuse(value, &format!("it has no '{}'", opcode.info().name));
+        }
+        self.shader.instructions.insert(place, instruction);
+        Ok(to.register)
+    }
+
+    /// Writes the instructions that end in the stage `last`.
+    pub fn address_stages(&mut self, value: Value, addressing: &Addressing, last: u32) -> Result<Register> {
+        let first = last + 1 - addressing.opcodes.len() as u32;
+        let source =
+            addressing.texel.map(|(sample, modifier)| self.texel(sample).map(|it| Source::from(it).modified(modifier)));
+        let source = source.transpose()?;
+        if source.is_some_and(|source| source.register.number >= first) {
+            return self.refuse(value, "a texel can only feed the samplers after its own");
+        }
+        for (stage, &opcode) in (first..).zip(&addressing.opcodes) {
+            self.address(value, opcode, Destination::whole(RegisterFile::Texture.at(stage)), source.as_slice())?;
+        }
+        Ok(RegisterFile::Texture.at(last))
+    }
+
+    /// In ps_1_4, the source of a sample that needs no first phase.
+    pub fn direct_source(&self, sample: Value) -> Option<Source> {
+        let access = self.input.function.access(sample);
+        let register = self.patterns.coordinates(access.coordinates)?;
+        let Some(divisor) = access.level else { return Some(register.into()) };
+        let projected = Source::from(register).swizzled(Swizzle::new([Lane::X, Lane::Y, Lane::W, Lane::W]));
+        let is_projection = access.coordinates.len() <= 2 && self.patterns.input_lane(divisor)? == (register, Lane::W);
+        is_projection.then_some(projected.modified(SourceModifier::DivideByW))
+    }
+
+    fn texel(&mut self, sample: Value) -> Result<Register> {
+        if let Some(&register) = self.loaded.get(&Load::Texel(sample)) {
+            return Ok(register);
+        }
+        if self.input.function[sample].op != Op::Sample {
+            return self.refuse(sample, "it has only plain samples");
+        }
+        let register =
+            if self.patterns.has_phases() { self.sample_in_phase(sample) } else { self.sample_in_stage(sample) }?;
+        self.loaded.insert(Load::Texel(sample), register);
+        Ok(register)
+    }
+
+    fn sample_in_phase(&mut self, sample: Value) -> Result<Register> {
+        let (numbers, is_divided) = (&self.uniforms.registers, self.input.function.access(sample).level.is_some());
+        let computed = self.coordinates.get(&sample).filter(|_| !is_divided).map(|&it| Source::from(it));
+        let Some(source) = computed.or(self.direct_source(sample)) else {
+            return self.refuse(sample, WRONG_COORDINATES);
+        };
+        if self.loaded.keys().any(|it| matches!(*it, Load::Texel(other) if numbers[other] == numbers[sample])) {
+            return self.refuse(sample, "each sampler is read once in a phase");
+        }
+        let destination = Destination::whole(self.temporary(Some(numbers[sample])));
+        self.address(sample, Opcode::Tex, destination, &[source])
+    }
+
+    fn sample_in_stage(&mut self, sample: Value) -> Result<Register> {
+        let (number, is_divided) =
+            (self.uniforms.registers[sample], self.input.function.access(sample).level.is_some());
+        match Addressing::of_sample(self.patterns, sample).filter(|_| !is_divided) {
+            Some(it) if it.stage.is_none_or(|stage| stage == number) => self.address_stages(sample, &it, number),
+            Some(_) => self.refuse(sample, "a sampler is read with the coordinates of its own number"),
+            None => self.refuse(sample, WRONG_COORDINATES),
+        }
+    }
+
+    fn coordinate(&mut self, value: Value, source: Register) -> Result<Register> {
+        if let Some(&register) = self.loaded.get(&Load::Coordinates(source)) {
+            return Ok(register);
+        }
+        let register = if self.patterns.has_phases() {
+            let destination = Destination::new(self.temporary(None), COLOR);
+            self.address(value, Opcode::TexCoord, destination, &[source.into()])?
+        } else {
+            self.address(value, Opcode::TexCoord, Destination::whole(source), &[])?
+        };
+        self.loaded.insert(Load::Coordinates(source), register);
+        Ok(register)
+    }
+
+    /// Where a value lies without any arithmetic, if it does.
+    pub fn stored(&mut self, value: Value) -> Result<Option<(Register, Lane)>> {
+        if let Some((sample, lane)) = self.patterns.texel_lane(value) {
+            return Ok(Some((self.texel(sample)?, lane)));
+        }
+        let instruction = &self.input.function[value];
+        Ok(match self.patterns.input_lane(value) {
+            Some((Register { file: RegisterFile::Texture, .. }, Lane::W)) => {
+                return self.refuse(value, "it cannot read a fourth texture coordinate");
+            }
+            Some((register @ Register { file: RegisterFile::Texture, .. }, lane)) => {
+                Some((self.coordinate(value, register)?, lane))
+            }
+            None if instruction.op == Op::Uniform => Some((
+                RegisterFile::Constant.at(self.uniforms.registers[value]),
+                Lane::new(instruction.immediate as usize),
+            )),
+            color => color,
+        })
+    }
+}

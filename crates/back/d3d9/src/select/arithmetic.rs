@@ -1,0 +1,315 @@
+//! Selects arithmetic, and finds the instructions that do several operations: `mad`, `lrp`, `dp2add`, `pow`, `nrm`,
+//! `lit` and `sincos`.
+
+use arrayvec::ArrayVec;
+use hlslc_bytecode::d3d9::{Opcode, Operation, Reads, ResultFlags};
+use hlslc_ir::{Function, Liveness, Op, Value};
+use hlslc_machine::{Argument, Kind, Outcome, Role, Scalar, Source};
+use rustc_hash::FxHashMap;
+
+use super::context::{Context, negated, temporary};
+use crate::{Input, Strategy};
+
+/// The lane in which vs_1_1's `expp` gives the fraction.
+const FRACTION: u32 = 1;
+/// The lane in which `lit` gives the highlight.
+const HIGHLIGHT: u32 = 2;
+
+pub(super) struct Macros {
+    /// For each `rsq` that only normalises: the scalars of the lanes that are demanded.
+    normals: FxHashMap<Value, [Option<Scalar>; 3]>,
+    /// For each angle: the scalars of its cosine and its sine.
+    angles: FxHashMap<Value, [Option<Scalar>; 2]>,
+    /// For each product and its negation, how many of its uses are sums that can take it in.
+    summed: FxHashMap<Value, u32>,
+    favours_pow: bool,
+    /// In vs_1_1, where one fraction is cheaper by `expp` and several by `frc`.
+    favours_expp: bool,
+}
+
+/// The `rsq` and the lane, if a product is one lane of a normalised vector of three.
+fn normalised(function: &Function, product: Value) -> Option<(Value, usize)> {
+    let [a, b] = function.matches(product, Op::FMul)?;
+    let (factor, component) = if function[a].op == Op::Rsq { (a, b) } else { (b, a) };
+    let [square] = function.matches(factor, Op::Rsq)?;
+    let lanes: [Value; 6] = function.matches(square, Op::Dot)?;
+    let lane = lanes[..3].iter().position(|&lane| lane == component)?;
+    (lanes[..3] == lanes[3..]).then_some((factor, lane))
+}
+
+/// The two cosines and the exponent, if a product is the highlight of `lit`: a power that counts only where
+/// `0 < diffuse` and `-half < half`.
+fn highlight(Input { function, capabilities, .. }: Input<'_>, product: Value) -> Option<[Value; 3]> {
+    // The factors, with one that `op` computes first.
+    let factors = |product: Value, op: Op| {
+        let [a, b] = function.matches(product, Op::FMul)?;
+        [[a, b], [b, a]].into_iter().find_map(|[own, other]| Some((function.matches::<1>(own, op)?[0], other)))
+    };
+    let (scaled, is_lit) = factors(product, Op::Exp2).filter(|_| capabilities.has_lit())?;
+    let (half, exponent) = factors(scaled, Op::Log2)?;
+    let [first, second] = function.matches::<2>(is_lit, Op::FMul)?.map(|test| function.matches(test, Op::SetLess));
+    let is_negation = |a: Value, b: Value| function.matches(a, Op::FNeg) == Some([b]);
+    [[first?, second?], [second?, first?]].into_iter().find_map(|[[zero, diffuse], [bound, cosine]]| {
+        let is_marked = cosine == half && (is_negation(bound, half) || is_negation(half, bound));
+        (is_marked && function.float_constant(zero) == Some(0.0)).then_some([diffuse, half, exponent])
+    })
+}
+
+/// A `mad` costs no more than a sum, so a product that only sums read need not be computed by itself.
+fn summed_products(function: &Function, liveness: &Liveness, strategy: Strategy) -> FxHashMap<Value, u32> {
+    let is_product = |value: Value| function[value].op == Op::FMul;
+    let unsigned = |value: Value| function.matches(value, Op::FNeg).map_or(value, |[inner]| inner);
+    let mut counts = FxHashMap::<Value, u32>::default();
+    for sum in function.values().filter(|&value| liveness.is_live(value)) {
+        let Some([left, right]) = function.matches(sum, Op::FAdd) else { continue };
+        for (term, other) in [(left, right), (right, left)] {
+            let product = unsigned(term);
+            if is_product(product)
+                && !is_product(unsigned(other))
+                && (strategy.repeats_products || shares_port(function, product, other))
+            {
+                let count = counts.entry(term).or_default();
+                *count += 1;
+                if term != product && *count == liveness.uses(term) {
+                    *counts.entry(product).or_default() += 1;
+                }
+            }
+        }
+    }
+    counts
+}
+
+/// Whether a `mad` of a product and an addend needs no `mov` for a second constant register.
+fn shares_port(function: &Function, product: Value, addend: Value) -> bool {
+    let factors = || function.operands(product).iter().map(|&factor| function[factor].op);
+    match function[addend].op {
+        Op::Constant => factors().all(|op| op != Op::Uniform),
+        Op::Uniform => factors().all(|op| !matches!(op, Op::Uniform | Op::Constant)),
+        _ => true,
+    }
+}
+
+impl Macros {
+    pub fn new(Input { function, liveness, capabilities, .. }: Input<'_>, strategy: Strategy) -> Self {
+        let mut products = FxHashMap::<Value, u32>::default();
+        for value in function.values().filter(|&value| liveness.is_live(value) && capabilities.version.major > 1) {
+            normalised(function, value).into_iter().for_each(|(factor, _)| *products.entry(factor).or_default() += 1);
+        }
+        let is_whole = |&(factor, count): &(Value, u32)| {
+            count == liveness.uses(factor) && liveness.uses(function.operand(factor, 0)) == 1
+        };
+        let normals = products.into_iter().filter(is_whole).map(|(factor, _)| (factor, [None; 3])).collect();
+        Self {
+            normals,
+            angles: FxHashMap::default(),
+            summed: summed_products(function, liveness, strategy),
+            favours_pow: strategy.favours_macros && capabilities.version.major > 1,
+            favours_expp: strategy.favours_macros && capabilities.version.major == 1,
+        }
+    }
+
+    pub fn select(&mut self, context: &mut Context<'_>, value: Value) {
+        let function = context.function;
+        if let Some(lanes) = self.normals.get(&value).filter(|lanes| lanes.iter().any(Option::is_some)) {
+            let vector = context.vector(function.operands(function.operand(value, 0))[..3].iter().copied());
+            fixed(context, Opcode::Nrm, lanes, vector);
+        }
+        // A sine and a cosine come straight after their angle, so that one instruction serves wherever each is needed.
+        if let Some([cosine, sine]) = self.angles.remove(&value) {
+            // Before shader model 3 it spoils a third lane.
+            let lanes = if context.input.capabilities.version.major < 3 { 3 } else { 2 };
+            let angle = Argument::single(Role::Scalar, context.source(value));
+            fixed(context, Opcode::SinCos, &[cosine, sine, None][..lanes], angle);
+        }
+        if let Some(result) = context.demanded(value).filter(|_| !function[value].is_free()) {
+            self.compute(context, value, result);
+        }
+    }
+
+    fn compute(&mut self, context: &mut Context<'_>, value: Value, result: Scalar) {
+        let (function, capabilities) = (context.function, context.input.capabilities);
+        if let Some((lanes, lane)) = self.normal(function, value) {
+            return lanes[lane] = Some(result);
+        }
+        if let Some(operands) = highlight(context.input, value) {
+            let (instruction, source) = (context.instruction(Kind::Whole, Opcode::Lit), context.vector(operands));
+            return context.push(instruction.giving(Outcome { component: HIGHLIGHT, ..result.into() }), [source]);
+        }
+        match (function[value].op, function.operands(value)) {
+            (Op::Saturate, &[inner]) if !capabilities.has_saturate_modifier() => {
+                let (raised, source) = (context.code.new_scalars(1), context.source(inner));
+                context.lanewise(Opcode::Min, result, &[temporary(raised), Source::Literal(1.0_f32.to_bits())]);
+                context.lanewise(Opcode::Max, raised, &[source, Source::Literal(0)]);
+            }
+            (Op::Saturate, &[inner]) => {
+                let is_fusable = is_single(context, inner) && self.normal(function, inner).is_none();
+                if !(is_fusable && self.operate(context, inner, result, ResultFlags::SATURATE)) {
+                    let source = context.source(inner);
+                    context.lanewise(
+                        Operation { flags: ResultFlags::SATURATE, ..Opcode::Mov.into() },
+                        result,
+                        &[source],
+                    );
+                }
+            }
+            (Op::Frac, &[inner]) if self.favours_expp => {
+                let instruction = context.instruction(Kind::Whole, Opcode::ExpPartial);
+                let source = Argument::single(Role::Scalar, context.source(inner));
+                context.push(instruction.giving(Outcome { component: FRACTION, ..result.into() }), [source]);
+            }
+            (op @ (Op::Sin | Op::Cos), &[angle]) => {
+                self.angles.entry(angle).or_default()[usize::from(op == Op::Sin)] = Some(result)
+            }
+            _ if self.operate(context, value, result, ResultFlags::empty()) => {}
+            _ => context.move_to_temporary(value),
+        }
+    }
+
+    fn normal(&mut self, function: &Function, product: Value) -> Option<(&mut [Option<Scalar>; 3], usize)> {
+        let (factor, lane) = normalised(function, product)?;
+        Some((self.normals.get_mut(&factor)?, lane)).filter(|(lanes, lane)| lanes[*lane].is_none())
+    }
+
+    /// False if no instruction computes `value`.
+    fn operate(&self, context: &mut Context<'_>, value: Value, result: Scalar, flags: ResultFlags) -> bool {
+        let (function, operands) = (context.function, context.function.operands(value));
+        let operation = |opcode: Opcode| Operation { flags, ..opcode.into() };
+        let power = function.matches(value, Op::Exp2).and_then(|[product]| self.power(context, product));
+        let (opcode, operands) = match (function[value].op, operands) {
+            (Op::FAdd, &[left, right]) => return self.add(context, [left, right], result, flags),
+            (Op::Dot, _) => return dot(context, value, None, result, flags),
+            (Op::FAbs, &[inner]) if context.input.capabilities.version.major < 2 => {
+                let source = context.source(inner);
+                context.lanewise(operation(Opcode::Max), result, &[source, negated(source)]);
+                return true;
+            }
+            _ if power.is_some() => (Opcode::Pow, power.as_slice().as_flattened()),
+            (op, _) => match OPCODES.iter().find(|(each, _)| *each == op) {
+                Some(&(_, opcode)) => (opcode, operands),
+                _ => return false,
+            },
+        };
+        let is_scalar = opcode.info().reads == Reads::Scalar;
+        let (kind, role) = if is_scalar { (Kind::Whole, Role::Scalar) } else { (Kind::Packable, Role::Lanewise) };
+        let arguments: ArrayVec<_, 3> = operands.iter().map(|&it| Argument::single(role, context.source(it))).collect();
+        context.push(context.instruction(kind, operation(opcode)).giving(result), arguments);
+        true
+    }
+
+    /// The base and the exponent, if `product` is a logarithm times something.
+    fn power(&self, context: &Context<'_>, product: Value) -> Option<[Value; 2]> {
+        let [a, b] =
+            context.function.matches(product, Op::FMul).filter(|_| self.favours_pow && is_single(context, product))?;
+        let base = |logarithm| context.function.matches(logarithm, Op::Log2).filter(|_| is_single(context, logarithm));
+        base(a).map(|[base]| [base, b]).or_else(|| base(b).map(|[base]| [base, a]))
+    }
+
+    /// The factors of a product that need not be computed by itself, and whether it is negated.
+    fn product(&self, context: &Context<'_>, value: Value) -> Option<([Value; 2], bool)> {
+        let function = context.function;
+        let is_absorbed =
+            |it: Value| is_single(context, it) || self.summed.get(&it) == Some(&context.input.liveness.uses(it));
+        let product = function.matches(value, Op::FNeg).filter(|_| is_absorbed(value)).map_or(value, |[inner]| inner);
+        let is_normal = normalised(function, product).is_some_and(|(factor, _)| self.normals.contains_key(&factor));
+        let is_macro = is_normal || highlight(context.input, product).is_some();
+        let factors = function.matches(product, Op::FMul).filter(|_| !is_macro && !function[product].is_precise())?;
+        is_absorbed(product).then_some((factors, product != value))
+    }
+
+    fn add(&self, context: &mut Context<'_>, [left, right]: [Value; 2], result: Scalar, flags: ResultFlags) -> bool {
+        let (function, operation) = (context.function, |opcode: Opcode| Operation { flags, ..opcode.into() });
+        // The later of two products is fused, so that a long sum is a chain.
+        let orders = if left > right { [[left, right], [right, left]] } else { [[right, left], [left, right]] };
+        for [term, sum] in orders {
+            if let Some(([a, b], is_negated)) = self.product(context, term) {
+                let blend = [[a, b], [b, a]].into_iter().find_map(|[share, step]| {
+                    Some([share, end_of(function, step, sum).filter(|_| is_single(context, step))?, sum])
+                });
+                match blend.filter(|_| !is_negated && context.input.capabilities.version.major > 1) {
+                    Some(blend) => {
+                        let sources = blend.map(|it| context.source(it));
+                        context.lanewise(operation(Opcode::Lrp), result, &sources);
+                    }
+                    None => {
+                        let [a, b, sum] = [a, b, sum].map(|it| context.source(it));
+                        context.lanewise(
+                            operation(Opcode::Mad),
+                            result,
+                            &[a, if is_negated { negated(b) } else { b }, sum],
+                        );
+                    }
+                }
+                return true;
+            }
+            if function.matches::<4>(term, Op::Dot).is_some() && is_single(context, term) {
+                return dot(context, term, Some(sum), result, flags);
+            }
+        }
+        let sources = [left, right].map(|it| context.source(it));
+        context.lanewise(operation(Opcode::Add), result, &sources);
+        true
+    }
+}
+
+const OPCODES: [(Op, Opcode); 15] = [
+    (Op::FMul, Opcode::Mul),
+    (Op::Fma, Opcode::Mad),
+    (Op::FMin, Opcode::Min),
+    (Op::FMax, Opcode::Max),
+    (Op::FAbs, Opcode::Abs),
+    (Op::Frac, Opcode::Frc),
+    (Op::Rcp, Opcode::Rcp),
+    (Op::Rsq, Opcode::Rsq),
+    (Op::Exp2, Opcode::Exp),
+    (Op::Log2, Opcode::Log),
+    (Op::SetLess, Opcode::Slt),
+    (Op::SetAtLeast, Opcode::Sge),
+    (Op::SelectBySign, Opcode::Cmp),
+    (Op::DdxCoarse, Opcode::Dsx),
+    (Op::DdyCoarse, Opcode::Dsy),
+];
+
+fn is_single(context: &Context<'_>, value: Value) -> bool {
+    context.input.liveness.uses(value) == 1
+}
+
+/// `end`, if `step` is `end - start`.
+pub(crate) fn end_of(function: &Function, step: Value, start: Value) -> Option<Value> {
+    let [a, b] = function.matches(step, Op::FAdd)?;
+    [[a, b], [b, a]]
+        .into_iter()
+        .find(|&[_, back]| function.matches(back, Op::FNeg) == Some([start]))
+        .map(|[end, _]| end)
+}
+
+/// A dot product of two may have something added.
+fn dot(context: &mut Context<'_>, value: Value, sum: Option<Value>, result: Scalar, flags: ResultFlags) -> bool {
+    let (operands, capabilities) = (context.function.operands(value), context.input.capabilities);
+    let (left, right) = operands.split_at(operands.len() / 2);
+    let (operation, sum) = (|opcode: Opcode| Operation { flags, ..opcode.into() }, sum.map(|sum| context.source(sum)));
+    let [left, right] = [left, right].map(|side| context.vector(side.iter().copied()));
+    if left.lanes.len() == 2 && !capabilities.is_pixel() {
+        let first = context.code.new_scalars(1);
+        context.lanewise(operation(Opcode::Mad), result, &[left.lanes[1], right.lanes[1], temporary(first)]);
+        match sum {
+            Some(sum) => context.lanewise(Opcode::Mad, first, &[left.lanes[0], right.lanes[0], sum]),
+            None => context.lanewise(Opcode::Mul, first, &[left.lanes[0], right.lanes[0]]),
+        }
+        return true;
+    }
+    let opcode = [Opcode::Dp2Add, Opcode::Dp3, Opcode::Dp4][left.lanes.len() - 2];
+    let sum = (opcode == Opcode::Dp2Add).then(|| Argument::single(Role::Scalar, sum.unwrap_or(Source::Literal(0))));
+    context
+        .push(context.instruction(Kind::Whole, operation(opcode)).giving(result), [left, right].into_iter().chain(sum));
+    true
+}
+
+/// An instruction that writes each of its results to a lane of its own.
+fn fixed(context: &mut Context<'_>, opcode: Opcode, lanes: &[Option<Scalar>], argument: Argument) {
+    let mut instruction = context.instruction(Kind::Whole, opcode);
+    for (component, &scalar) in (0..).zip(lanes) {
+        let scalar = scalar.unwrap_or_else(|| context.code.new_scalars(1));
+        instruction.results.push(Outcome { component, ..scalar.into() });
+    }
+    context.push(instruction, [argument]);
+}

@@ -1,0 +1,163 @@
+//! Selects markers and jumps, and turns merges and loop parameters into variables that copies write.
+
+use arrayvec::ArrayVec;
+use hlslc_bytecode::d3d9::{self, Comparison, RegisterFile};
+use hlslc_bytecode::{Lane, dxbc::Opcode};
+use hlslc_ir::{Function, Op, Value};
+use hlslc_machine::{Argument, Instruction, Kind, Role, Source, WIDTH};
+use rustc_hash::FxHashMap;
+
+use super::context::Context;
+use crate::Input;
+
+/// Merges or parameters that are lanes of one vector.
+type Vector = ArrayVec<Value, WIDTH>;
+
+struct Construct {
+    opener: Value,
+    merges: Vec<Vector>,
+    parameters: Vec<Vector>,
+    is_counted: bool,
+}
+
+/// The constructs around the walk.
+#[derive(Default)]
+pub(super) struct Flow(Vec<Construct>);
+
+/// A counted loop has no code on its way out, so its merges are the values that it carries there. Where other exits
+/// would overwrite such a value, the merge is a variable that is set before the loop.
+pub(super) fn counted_merges(Input { function, .. }: Input<'_>) -> FxHashMap<Value, Value> {
+    let aliases = |opener: Value| {
+        let (end, is_own) = (function.end(opener), move |it: Value| function[it].op == Op::Param && it > opener);
+        let merges = function.carried(end).map(|merge| (merge, function.operand(merge, 0)));
+        merges.filter(move |&(_, carried)| function[end].immediate == 1 || is_own(carried))
+    };
+    counted_loops(function).flat_map(aliases).collect()
+}
+
+pub(super) fn counted_loops(function: &Function) -> impl Iterator<Item = Value> {
+    let is_test = |&value: &Value| function.matches(value, Op::If).is_some_and(|[it]| function[it].op == Op::Counted);
+    function.values().filter(is_test).map(|test| function.operand(function.terminator(function.arms(test)[0]), 0))
+}
+
+impl Flow {
+    pub fn select(&mut self, context: &mut Context<'_>, value: Value) {
+        let (function, instruction) = (context.function, &context.function[value]);
+        match (instruction.op, function.operands(value)) {
+            (Op::End, &[opener]) => {
+                let is_loop = function[opener].op == Op::Loop;
+                let (merges, parameters) =
+                    (vectors(context, value), if is_loop { vectors(context, opener) } else { Vec::new() });
+                declare(context, Kind::Merges, &merges);
+                mark(context, if is_loop { Opcode::EndLoop } else { Opcode::EndIf });
+                let is_counted = context.counted_loops.contains(&opener);
+                self.0.push(Construct { opener, merges, parameters, is_counted });
+            }
+            (Op::If, &[condition]) => {
+                self.0.pop();
+                let (operation, sources) = test(context, condition);
+                context.block += 1;
+                let arguments = sources.into_iter().map(|source| Argument::single(Role::Scalar, source));
+                context.push(
+                    Instruction { direct3d9: Some(operation), ..Instruction::new(Kind::Flow, Opcode::If) },
+                    arguments,
+                );
+            }
+            (Op::Else, _) => mark(context, Opcode::Else),
+            (Op::Loop, _) => {
+                let Construct { parameters, merges, is_counted, .. } = self.0.pop().expect("the loop is open");
+                declare(context, Kind::Parameters, &parameters);
+                mark(context, Opcode::Loop);
+                copy(context, &parameters, 0);
+                if is_counted {
+                    copy(context, &merges, 0);
+                }
+            }
+            (Op::Exit | Op::Continue, &[opener]) => {
+                let target = self.0.iter().rfind(|construct| construct.opener == opener).expect("the target is open");
+                let (opcode, carried) = match (instruction.op, function[opener].op) {
+                    (Op::Continue, _) => (Opcode::Continue, &target.parameters),
+                    (_, Op::If) => (Opcode::Nop, &target.merges),
+                    _ => (Opcode::Break, &target.merges),
+                };
+                mark(context, opcode);
+                if !(target.is_counted && opcode == Opcode::Break && instruction.immediate == 0) {
+                    copy(context, carried, instruction.immediate as usize);
+                }
+                if opcode == Opcode::Break && instruction.immediate > 0 {
+                    let merges = function.carried(function.end(opener)).filter(|it| context.aliases.contains_key(it));
+                    let merges: Vec<Value> = merges.filter(|&merge| context.input.liveness.is_live(merge)).collect();
+                    copy(context, &grouped(context, &merges), instruction.immediate as usize);
+                }
+            }
+            (Op::Return, _) => mark(context, Opcode::Return),
+            _ => {}
+        }
+    }
+}
+
+/// The instruction that an `if` becomes. The test of a counted loop becomes the loop's `rep`.
+fn test(context: &mut Context<'_>, condition: Value) -> (d3d9::Operation, ArrayVec<Source, 2>) {
+    let (function, number) = (context.function, context.uniforms.registers[condition]);
+    let compared = function.matches(condition, Op::Not).map_or(condition, |[inner]| inner);
+    let comparison = match function[compared].op {
+        Op::Counted => {
+            let count = function.constant(function.operand(condition, 0)).map(Source::Literal);
+            let count = count.unwrap_or_else(|| context.lane_of(RegisterFile::Integer.at(number), Lane::X));
+            return (d3d9::Opcode::Rep.into(), ArrayVec::from_iter([count]));
+        }
+        Op::INe => {
+            let register = context.lane_of(RegisterFile::Boolean.at(number), Lane::X);
+            return (d3d9::Opcode::If.into(), ArrayVec::from_iter([register]));
+        }
+        Op::FEq => Comparison::Equal,
+        Op::FNe => Comparison::Unequal,
+        Op::FLt => Comparison::Less,
+        _ => Comparison::AtLeast,
+    };
+    let control = if compared == condition { comparison } else { comparison.opposite() } as u8;
+    let sources = function.operands(compared).iter().map(|&operand| context.source(operand)).collect();
+    (d3d9::Operation { control, ..d3d9::Opcode::IfCompare.into() }, sources)
+}
+
+fn mark(context: &mut Context<'_>, opcode: Opcode) {
+    context.block += 1;
+    context.push(Instruction::new(Kind::Flow, opcode), []);
+}
+
+/// The live merges or parameters after a marker.
+fn vectors(context: &Context<'_>, marker: Value) -> Vec<Vector> {
+    let is_variable = |value: &Value| context.input.liveness.is_live(*value) && !context.aliases.contains_key(value);
+    let values: Vec<Value> = context.function.carried(marker).filter(is_variable).collect();
+    grouped(context, &values)
+}
+
+fn grouped(context: &Context<'_>, values: &[Value]) -> Vec<Vector> {
+    let vectors = values.chunk_by(|&a, &b| context.function[a].immediate == context.function[b].immediate);
+    vectors.flat_map(|vector| vector.chunks(WIDTH)).map(|lanes| lanes.iter().copied().collect()).collect()
+}
+
+fn declare(context: &mut Context<'_>, kind: Kind, vectors: &[Vector]) {
+    for vector in vectors {
+        let mut instruction = Instruction::new(kind, Opcode::Nop);
+        instruction.results.extend(vector.iter().map(|&value| context.scalar(value).into()));
+        context.push(instruction, []);
+    }
+}
+
+/// Gives each variable its operand for one jump. A loop's are always set: the runtime refuses a read that comes before
+/// any write.
+fn copy(context: &mut Context<'_>, vectors: &[Vector], operand: usize) {
+    for vector in vectors.iter().rev() {
+        let (mut copy, mut sources) =
+            (Instruction::new(Kind::EdgeCopy, Opcode::Mov), Argument::new(Role::Lanewise, []));
+        for &variable in vector {
+            let (function, carried) = (context.function, context.function.operand(variable, operand));
+            let is_needless = function[carried].op == Op::Undefined && function[variable].op == Op::Merge;
+            sources.lanes.push(if is_needless { Source::Nothing } else { context.source(carried) });
+            let home = context.aliases.get(&variable).copied().unwrap_or(variable);
+            copy.results.push(context.scalar(home).into());
+        }
+        context.push(copy, [sources]);
+    }
+}

@@ -1,0 +1,126 @@
+//! Instruction selection for Direct3D 9. As for DXBC, the walk goes backwards and only demanded values get code.
+
+mod arithmetic;
+mod context;
+mod flow;
+mod taps;
+mod transfer;
+
+use hlslc_base::id::IdVec;
+use hlslc_bytecode::d3d9::{Opcode, Register, RegisterFile};
+use hlslc_bytecode::dxbc;
+use hlslc_ir::{Effect, Op, Value};
+use hlslc_machine::{Argument, Code, Instruction, InstructionId, Kind, RegisterId, Role, Scalar, Source};
+
+use self::arithmetic::Macros;
+pub(super) use self::arithmetic::end_of;
+use self::context::Context;
+use self::flow::Flow;
+use self::taps::Taps;
+pub(super) use self::transfer::kill_tests;
+use super::uniforms::Uniforms;
+use super::varyings::Varyings;
+use super::{Input, Strategy, lanes};
+
+pub(super) struct Selection {
+    pub code: Code,
+    /// What each of the code's registers is on Direct3D 9.
+    pub registers: IdVec<RegisterId, Register>,
+}
+
+/// One `mov` serves about so many reads of literals.
+const MOST_RIVALS: u32 = 4;
+
+impl Selection {
+    /// The constant registers that often meet another constant in an instruction, which can read only one.
+    pub fn contested_constants(&self) -> Vec<Register> {
+        let mut rivals = IdVec::<RegisterId, u32>::filled(self.registers.len(), 0);
+        for &id in &self.code.order {
+            let sources = || self.code.arguments_of(id).iter().filter_map(|argument| argument.lanes.first().copied());
+            let uniform = |source| match source {
+                Source::Register(id, ..) if self.registers[id].file == RegisterFile::Constant => Some(id),
+                _ => None,
+            };
+            for own in sources().filter_map(uniform) {
+                let is_rival = |it| matches!(it, Source::Literal(_)) || uniform(it).is_some_and(|other| other != own);
+                rivals[own] += u32::from(sources().any(is_rival));
+            }
+        }
+        rivals.enumerate().filter(|&(_, &count)| count > MOST_RIVALS).map(|(id, _)| self.registers[id]).collect()
+    }
+}
+
+pub(super) fn select(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy: Strategy) -> Selection {
+    let (function, mut context) = (input.function, Context::new(input, varyings, uniforms));
+    let (mut flow, mut macros) = (Flow::default(), Macros::new(input, strategy));
+    let taps = if strategy.recomputes_taps { Taps::of(input) } else { Taps::default() };
+    let mut next = function.size();
+    while let Some(index) = next.checked_sub(1) {
+        let (value, instruction) = (Value::new(index), &function[Value::new(index)]);
+        next = index;
+        context.enter(value);
+        match instruction.op {
+            Op::End if !input.liveness.is_live(function.operand(value, 0)) => next = function.operand(value, 0).index(),
+            Op::Return => {
+                flow.select(&mut context, value);
+                transfer::outputs(&mut context);
+            }
+            op if op.effect() == Effect::Control => flow.select(&mut context, value),
+            Op::Discard => transfer::discard(&mut context, value),
+            op if op.is_access() => transfer::sample(&mut context, &taps, value),
+            _ => macros.select(&mut context, value),
+        }
+    }
+    let mut selection = context.finish();
+    repeat_results(&mut selection.code, input);
+    selection
+}
+
+/// Where an argument that takes no swizzle has one scalar in several lanes, computes it into each of them.
+fn repeat_results(code: &mut Code, input: Input<'_>) {
+    let mut definers: IdVec<Scalar, Option<InstructionId>> = IdVec::filled(code.scalar_count, None);
+    for id in std::mem::take(&mut code.order) {
+        code.order.push(id);
+        let instruction = &code.instructions[id];
+        if let (&[result], Kind::Packable | Kind::Whole) = (&instruction.results[..], instruction.kind) {
+            definers[result.scalar] = Some(id).filter(|_| !lanes::has_fixed_results(instruction));
+        }
+        if !lanes::takes_no_swizzle(instruction, input.capabilities) {
+            continue;
+        }
+        move_repeats(code, id, |scalar| definers.get(scalar).is_some_and(Option::is_some));
+        let sources = code.arguments_of(id)[0].lanes.clone();
+        for (lane, &source) in sources.iter().enumerate().filter(|&(lane, it)| sources[..lane].contains(it)) {
+            let definer = source.scalar().and_then(|scalar| *definers.get(scalar)?);
+            let Some(definer) = definer.filter(|&it| !code.instructions[it].results.is_full()) else { continue };
+            let twin = code.new_scalars(1);
+            code.instructions[definer].results.push(twin.into());
+            for argument in code.arguments_mut(definer).iter_mut().filter(|argument| argument.role == Role::Lanewise) {
+                argument.lanes.push(argument.lanes[0]);
+            }
+            code.arguments_mut(id)[0].lanes[lane] = Source::Temporary(twin, source.modifier());
+        }
+    }
+}
+
+/// The same by a `mov`, for a source that cannot be computed twice, unless the argument is one operand anyway. `user`
+/// is last in the order.
+fn move_repeats(code: &mut Code, user: InstructionId, can_repeat: impl Fn(Scalar) -> bool) {
+    let sources = code.arguments_of(user)[0].lanes.clone();
+    let is_repeated =
+        |lane: usize| !sources[lane].scalar().is_some_and(&can_repeat) && sources[..lane].contains(&sources[lane]);
+    let Some(repeated) = (0..sources.len()).find(|&lane| is_repeated(lane)).map(|lane| sources[lane]) else { return };
+    let lanes = (0..sources.len()).filter(|&lane| sources[lane].goes_with(repeated, |a, b| a == b));
+    if lanes.clone().count() == sources.len() {
+        return;
+    }
+    let mut copy = Instruction::new(Kind::Packable, dxbc::Opcode::Mov);
+    (copy.direct3d9, copy.block) = (Some(Opcode::Mov.into()), code.instructions[user].block);
+    for lane in lanes.clone() {
+        let scalar = code.new_scalars(1);
+        copy.results.push(scalar.into());
+        code.arguments_mut(user)[0].lanes[lane] = context::temporary(scalar);
+    }
+    let copy = code.add(copy, [Argument::new(Role::Lanewise, lanes.map(|lane| sources[lane]))]);
+    code.order.insert(code.order.len() - 1, copy);
+}

@@ -1,0 +1,159 @@
+//! What is known of the whole shader, and the state of the body that is being lifted.
+
+use hlslc_base::limits::ELABORATED_CARRIES;
+use hlslc_base::source::Location;
+use hlslc_bytecode::dxbc::{Declaration, Program, Shader};
+use hlslc_bytecode::{Result, present, require};
+use hlslc_interface::{Interface, Signature, VaryingId};
+use hlslc_ir::{
+    Array, ArrayId, Builder, Function, Label, Purpose, Rules, Shared, SharedId, Slot, Slots, Type, check_carries,
+};
+use rustc_hash::FxHashMap;
+
+use super::resources::Resources;
+use super::structure::{Outline, Section};
+use super::varyings::{self, IndexRange, OUTPUT_REGISTERS};
+
+pub const LANES: usize = 4;
+const WORD_BYTES: u32 = 4;
+/// Of temporaries, and of the rows of one array.
+const MOST_REGISTERS: u32 = 4096;
+const MOST_SHARED_BYTES: u64 = 32 << 10;
+/// Bounds the work on a program whose calls multiply.
+const FUEL: usize = 1 << 21;
+const TOO_MANY_CARRIES: &str = "its branches and jumps carry too many values";
+
+pub struct Declared<'a> {
+    pub program: &'a Program,
+    pub interface: Interface,
+    pub resources: Resources,
+    /// The output that counts instructions.
+    pub executed: Option<VaryingId>,
+    rules: Rules,
+}
+
+impl<'a> Declared<'a> {
+    pub fn new(shader: &'a Shader, purpose: Purpose) -> Result<Self> {
+        varyings::check_signatures(shader)?;
+        let mut interface = shader.interface();
+        varyings::check_properties(&interface)?;
+        let resources = Resources::declare(&shader.program, &mut interface)?;
+        let executed = purpose.add_output(&mut interface);
+        Ok(Self { program: &shader.program, interface, resources, executed, rules: purpose.rules() })
+    }
+}
+
+/// Where `break`, `continue` and `ret` go.
+#[derive(Clone, Copy, Default)]
+pub struct Targets {
+    pub exit: Option<Label>,
+    pub repeat: Option<Label>,
+    /// `None` in the main program.
+    pub caller: Option<Label>,
+}
+
+pub struct Context<'a, 'b> {
+    pub declared: &'a mut Declared<'b>,
+    pub outline: &'a Outline<'a>,
+    pub builder: Builder,
+    pub slots: Slots,
+    /// What the `o#` registers stand for.
+    pub written: Signature,
+    pub outputs: Slot,
+    pub executed: Slot,
+    pub temporaries: Slot,
+    pub temporary_count: u32,
+    pub arrays: FxHashMap<u32, ArrayId>,
+    pub table: Option<ArrayId>,
+    pub shared: FxHashMap<u32, SharedId>,
+    pub index_ranges: Vec<IndexRange>,
+    /// Of a fork or join phase.
+    pub instance: u32,
+    pub targets: Targets,
+    fuel: usize,
+}
+
+impl<'a, 'b> Context<'a, 'b> {
+    pub fn new(declared: &'a mut Declared<'b>, outline: &'a Outline<'a>, written: Signature) -> Result<Self> {
+        let program = declared.program;
+        let counts = program.declarations().map(|it| if let Declaration::Temps(count) = it { *count } else { 0 });
+        let temporary_count = counts.max().unwrap_or(0);
+        require(temporary_count <= MOST_REGISTERS, "it declares too many temporaries")?;
+
+        let (mut builder, mut slots) = (Builder::new(declared.rules, 8 * program.statements.len()), Slots::sparse());
+        let (zero, undefined) = (builder.zero(), builder.undefined(Type::Int));
+        let mut registers = |count: u32, value| {
+            let first = slots.top();
+            (0..count).for_each(|_| _ = slots.allocate([value; LANES]));
+            first
+        };
+        let mut context = Self {
+            outputs: registers(OUTPUT_REGISTERS, undefined),
+            executed: registers(1, zero),
+            temporaries: registers(temporary_count, zero),
+            declared,
+            outline,
+            builder,
+            slots,
+            written,
+            temporary_count,
+            arrays: FxHashMap::default(),
+            table: None,
+            shared: FxHashMap::default(),
+            index_ranges: Vec::new(),
+            instance: 0,
+            targets: Targets::default(),
+            fuel: FUEL,
+        };
+        program.declarations().try_for_each(|declaration| context.declare_memory(declaration))?;
+        Ok(context)
+    }
+
+    fn declare_memory(&mut self, declaration: &Declaration) -> Result<()> {
+        let (storage, location) = (self.builder.storage_mut(), Location::NONE);
+        let (register, stride, elements) = match *declaration {
+            Declaration::ImmediateConstantBuffer(ref rows) if !rows.is_empty() => {
+                let table = Some(rows.as_flattened().into());
+                let array = Array { rows: rows.len() as u32, columns: LANES as u8, table, location };
+                self.table = Some(storage.arrays.push(array));
+                return Ok(());
+            }
+            Declaration::SharedRaw { register, bytes } => (register, 0, bytes / WORD_BYTES),
+            Declaration::SharedStructured { register, stride, count } => (register, stride, count),
+            _ => return Ok(()),
+        };
+        let bytes = u64::from(stride.max(WORD_BYTES)) * u64::from(elements);
+        require(stride % WORD_BYTES == 0 && (1..=MOST_SHARED_BYTES).contains(&bytes), "shared memory has a bad size")?;
+        self.shared.insert(register, storage.shared.push(Shared { stride, elements, location }));
+        Ok(())
+    }
+
+    /// Each phase has its own indexable temporaries and index ranges.
+    pub fn declare_arrays(&mut self, section: &Section<'_>) -> Result<()> {
+        self.index_ranges.clear();
+        for &declaration in &section.declarations {
+            match *declaration {
+                Declaration::IndexableTemp { register, length, lanes } => {
+                    let is_sound = (1..=MOST_REGISTERS).contains(&length) && (1..=LANES as u32).contains(&lanes);
+                    require(is_sound, "an indexable temporary has a bad size")?;
+                    let array = Array { rows: length, columns: LANES as u8, table: None, location: Location::NONE };
+                    self.arrays.insert(register, self.builder.storage_mut().arrays.push(array));
+                }
+                Declaration::IndexRange { ref first, count } => self.index_ranges.push(IndexRange::new(first, count)?),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub fn spend(&mut self, fuel: usize) -> Result<()> {
+        self.fuel = self.fuel.saturating_sub(fuel);
+        require(self.slots.carried() <= ELABORATED_CARRIES, TOO_MANY_CARRIES)?;
+        require(self.fuel > 0 && self.builder.size() < FUEL, "its calls and loops expand to too much code")
+    }
+
+    pub fn finish(self) -> Result<Function> {
+        let function = self.slots.finish(self.builder, ELABORATED_CARRIES);
+        present(function.filter(|function| check_carries(function).is_ok()), TOO_MANY_CARRIES)
+    }
+}

@@ -1,0 +1,221 @@
+//! Reads input registers and writes output registers. Outputs wait in slots until the shader ends or emits a vertex.
+
+use std::ops::Range;
+
+use hlslc_bytecode::dxbc::{Index, Operand, RegisterKind, Shader};
+use hlslc_bytecode::{Lane, ReadError, Result, present, require};
+use hlslc_interface::{
+    ComponentType, Interface, Signature, SpecialRegister, SystemValue, Varying, VaryingId, VaryingRegister,
+};
+use hlslc_ir::{Op, Rules, Slot, Type, Value, VaryingComponent};
+use hlslc_target::Stage;
+
+use super::context::{Context, LANES};
+use super::operands::{cast, subscript};
+
+const NUMBERED: u32 = 32;
+const MOST_CONTROL_POINTS: u32 = 32;
+const MOST_THREADS: u64 = 1024;
+/// These have the slots after the numbered outputs.
+const SPECIAL_OUTPUTS: [SpecialRegister; 5] = [
+    SpecialRegister::Depth,
+    SpecialRegister::DepthGreaterEqual,
+    SpecialRegister::DepthLessEqual,
+    SpecialRegister::OutputCoverage,
+    SpecialRegister::StencilRef,
+];
+pub const OUTPUT_REGISTERS: u32 = NUMBERED + SPECIAL_OUTPUTS.len() as u32;
+
+pub fn check_signatures(shader: &Shader) -> Result<()> {
+    if shader.program.profile.stage != Stage::Compute && (shader.inputs.is_none() || shader.outputs.is_none()) {
+        return Err(ReadError::Missing("signature"));
+    }
+    for elements in [&shader.inputs, &shader.outputs, &shader.patch_constants].into_iter().flatten() {
+        require(elements.len() <= LANES * LANES * NUMBERED as usize, "a signature is too long")?;
+        for (position, element) in elements.iter().enumerate() {
+            let lanes = u32::from(element.mask.bits());
+            require(
+                lanes != 0 && ((lanes >> lanes.trailing_zeros()) + 1).is_power_of_two(),
+                "a signature has a bad mask",
+            )?;
+            require(element.register.is_none_or(|index| index < NUMBERED), "a signature names too high a register")?;
+            let mut neighbours = elements[..position].iter().filter(|it| {
+                element.register.is_some() && (it.register, it.stream) == (element.register, element.stream)
+            });
+            require(neighbours.all(|it| it.mask.bits() & element.mask.bits() == 0), "two rows of a signature overlap")?;
+        }
+    }
+    Ok(())
+}
+
+pub fn check_properties(interface: &Interface) -> Result<()> {
+    let (tessellation, threads) = (&interface.properties.tessellation, interface.properties.threads);
+    let points = tessellation.input_control_points.max(tessellation.output_control_points);
+    require(points <= MOST_CONTROL_POINTS, "a patch has too many control points")?;
+    let threads = threads.into_iter().map(u64::from).fold(1, u64::saturating_mul);
+    require(
+        interface.profile.stage != Stage::Compute || (1..=MOST_THREADS).contains(&threads),
+        "the thread group has a bad size",
+    )
+}
+
+/// Registers that may be indexed at run time.
+pub struct IndexRange {
+    kind: RegisterKind,
+    registers: Range<u32>,
+}
+
+impl IndexRange {
+    pub fn new(first: &Operand, count: u32) -> Result<Self> {
+        let start = present(first.indexes().last(), "an index range has no register")?.offset;
+        Ok(Self { kind: first.kind, registers: start..start.saturating_add(count).min(NUMBERED) })
+    }
+}
+
+/// The value of a register's index, and the registers that it may name.
+fn candidates(cx: &mut Context<'_, '_>, kind: RegisterKind, index: Index) -> Result<(Value, Range<u32>)> {
+    let value = subscript(cx, index)?;
+    if let Some(register) = cx.builder.constant(value) {
+        require(register < NUMBERED, "an instruction names too high an input or output")?;
+        return Ok((value, register..register + 1));
+    }
+    let ranges = cx.index_ranges.iter().filter(|range| range.kind == kind).map(|range| range.registers.clone());
+    let all = ranges.reduce(|all, next| all.start.min(next.start)..all.end.max(next.end));
+    Ok((value, all.unwrap_or(0..NUMBERED)))
+}
+
+fn row_type(row: &Varying) -> Type {
+    if row.component_type == ComponentType::Float { Type::Float } else { Type::Int }
+}
+
+/// One lane of an input register. `then` is applied to each input that it may be.
+pub fn read(
+    cx: &mut Context<'_, '_>,
+    operand: &Operand,
+    lane: Lane,
+    then: &dyn Fn(&mut Context<'_, '_>, Value) -> Value,
+) -> Result<Value> {
+    let (stage, zero) = (cx.declared.interface.profile.stage, cx.builder.zero());
+    let has_vertices = matches!(stage, Stage::Geometry | Stage::Hull | Stage::Domain);
+    let (signature, indexes) = match (operand.kind, stage) {
+        (RegisterKind::Input | RegisterKind::InputControlPoint, _) => (Signature::Input, 1 + usize::from(has_vertices)),
+        (RegisterKind::OutputControlPoint, Stage::Hull) => (Signature::Output, 2),
+        (RegisterKind::PatchConstant, Stage::Hull | Stage::Domain) => (Signature::PatchConstant, 1),
+        _ => return special(cx, operand.kind, lane),
+    };
+    require(operand.indexes().len() == indexes, "an input has the wrong number of indexes")?;
+    let vertex = operand.indexes().take(indexes - 1).next().map_or(Ok(zero), |index| subscript(cx, index))?;
+    let (index, registers) = candidates(cx, operand.kind, present(operand.indexes().last(), "an input has no index")?)?;
+    let mut result = None;
+    for register in registers {
+        let found = match signature {
+            Signature::PatchConstant if stage == Stage::Hull => Some(cx.slots.get(output_slot(cx, register, lane))),
+            _ => numbered(cx, signature, register, lane, vertex).map(|input| then(cx, input)),
+        };
+        let Some(found) = found else { continue };
+        result = Some(result.map_or(found, |earlier| {
+            let is_this = cx.builder.binary_with(Op::IEq, index, register);
+            let ty = cx.builder[earlier].ty;
+            let found = cast(&mut cx.builder, ty, found);
+            cx.builder.select(is_this, found, earlier)
+        }));
+    }
+    // A swizzle may name lanes that no row has, where the result does not matter.
+    Ok(result.unwrap_or(zero))
+}
+
+fn numbered(cx: &mut Context<'_, '_>, signature: Signature, register: u32, lane: Lane, vertex: Value) -> Option<Value> {
+    let (varying, row) = cx.declared.interface.varyings(signature).enumerate().find(|(_, row)| {
+        matches!(row.register, VaryingRegister::Numbered { index, .. } if index == register)
+            && row.lanes() >> lane.index() & 1 != 0
+    })?;
+    let component = VaryingComponent { signature, varying, component: lane as u8 - row.first_lane() };
+    Some(cx.builder.input(row_type(row), component, vertex, cx.builder.zero()))
+}
+
+fn special(cx: &mut Context<'_, '_>, kind: RegisterKind, lane: Lane) -> Result<Value> {
+    let is_kind =
+        |row: &Varying| matches!(row.register, VaryingRegister::Special(it) if RegisterKind::from(it) == kind);
+    let found = cx.declared.interface.inputs.enumerate().find(|(_, row)| is_kind(row) && row.components > 0);
+    let (varying, row) = present(found, "an instruction reads a register that is not declared")?;
+    let component =
+        VaryingComponent { signature: Signature::Input, varying, component: (lane as u8).min(row.components - 1) };
+    let zero = cx.builder.zero();
+    Ok(cx.builder.input(row_type(row), component, zero, zero))
+}
+
+fn output_slot(cx: &Context<'_, '_>, register: u32, lane: Lane) -> Slot {
+    cx.outputs.plus(register as usize * LANES + lane.index())
+}
+
+fn special_output(kind: RegisterKind) -> Option<u32> {
+    SPECIAL_OUTPUTS.iter().position(|&special| RegisterKind::from(special) == kind).map(|at| NUMBERED + at as u32)
+}
+
+/// The slots that writing a lane of an operand may change, if it is an output.
+pub fn slots_of(cx: &Context<'_, '_>, operand: &Operand, lane: Lane) -> impl Iterator<Item = Slot> {
+    let registers = match (operand.kind, operand.index(0)) {
+        (RegisterKind::Output, Some(Index { offset, relative: None })) if offset < NUMBERED => offset..offset + 1,
+        (RegisterKind::Output, _) => 0..NUMBERED,
+        (kind, _) => special_output(kind).map_or(0..0, |register| register..register + 1),
+    };
+    registers.map(move |register| output_slot(cx, register, lane))
+}
+
+pub fn write(cx: &mut Context<'_, '_>, operand: &Operand, lane: Lane, value: Value) -> Result<()> {
+    if operand.kind != RegisterKind::Output {
+        let register = present(special_output(operand.kind), "an instruction writes a register that is read-only")?;
+        cx.slots.set(output_slot(cx, register, lane), value);
+        return Ok(());
+    }
+    let (index, registers) = candidates(cx, operand.kind, present(operand.index(0), "an output has no index")?)?;
+    if let Some(register) = cx.builder.constant(index) {
+        cx.slots.set(output_slot(cx, register, lane), value);
+        return Ok(());
+    }
+    for register in registers {
+        let (slot, is_this) = (output_slot(cx, register, lane), cx.builder.binary_with(Op::IEq, index, register));
+        let old = cx.slots.get(slot);
+        // A choice with an undefined value would fold to the other one.
+        let would_fold = cx.builder[old].op == Op::Undefined && cx.builder.rules != Rules::Verbatim;
+        let old = if would_fold { cx.builder.zero() } else { old };
+        cx.slots.set(slot, cx.builder.select(is_this, value, old));
+    }
+    Ok(())
+}
+
+/// Writes the rows of one stream from the output registers.
+pub fn flush(cx: &mut Context<'_, '_>, stream: u32) {
+    let mut stores = Vec::new();
+    for (varying, row) in cx.declared.interface.varyings(cx.written).enumerate() {
+        let register = match row.register {
+            _ if u32::from(row.stream) != stream => continue,
+            VaryingRegister::Numbered { index, .. } => index,
+            VaryingRegister::Special(special) => special_output(special.into()).unwrap_or(OUTPUT_REGISTERS),
+            VaryingRegister::Unassigned => continue,
+        };
+        let is_scalar = register >= NUMBERED || row.system_value == SystemValue::IsFrontFace;
+        for component in (0..if is_scalar { 1 } else { row.components }).filter(|_| register < OUTPUT_REGISTERS) {
+            let value = cx.slots.get(output_slot(cx, register, Lane::new((row.first_lane() + component).into())));
+            if cx.builder[value].op != Op::Undefined {
+                stores.push((varying, component, cast(&mut cx.builder, row_type(row), value)));
+            }
+        }
+    }
+    stores.into_iter().for_each(|(varying, component, value)| store(cx, cx.written, varying, component, value));
+}
+
+fn store(cx: &mut Context<'_, '_>, signature: Signature, varying: VaryingId, component: u8, value: Value) {
+    cx.builder.output(VaryingComponent { signature, varying, component }, cx.builder.zero(), value);
+}
+
+/// Ends the shader, if this place is reachable.
+pub fn finish(cx: &mut Context<'_, '_>) {
+    if cx.declared.interface.profile.stage != Stage::Geometry {
+        flush(cx, 0);
+    }
+    if let Some(executed) = cx.declared.executed {
+        store(cx, Signature::Output, executed, 0, cx.slots.get(cx.executed));
+    }
+    cx.builder.ret();
+}

@@ -1,0 +1,152 @@
+//! Selects markers and jumps, and turns merges and loop parameters into variables that copies write.
+
+use arrayvec::ArrayVec;
+use hlslc_bytecode::dxbc::{Control, Opcode, Operation, RegisterKind};
+use hlslc_ir::{Op, Type, Value};
+use hlslc_machine::{Argument, Instruction, Kind, Register, Role, Source, WIDTH};
+use smallvec::SmallVec;
+
+use super::context::{Context, offset};
+
+/// Merges or parameters that are lanes of one vector.
+type Vector = ArrayVec<Value, WIDTH>;
+
+struct Construct {
+    opener: Value,
+    merges: SmallVec<[Vector; 2]>,
+    parameters: SmallVec<[Vector; 2]>,
+}
+
+/// The constructs around the walk.
+#[derive(Default)]
+pub(super) struct Flow(Vec<Construct>);
+
+impl Flow {
+    pub fn select(&mut self, context: &mut Context<'_>, value: Value) {
+        let (instruction, operands) = (&context.function[value], context.function.operands(value));
+        match instruction.op {
+            Op::End => self.end(context, value),
+            Op::If => {
+                self.0.pop();
+                let (condition, test) = context.condition(operands[0]);
+                mark(context, Operation::with(Opcode::If, Control::Test(test)), Some(condition));
+            }
+            Op::Else => mark(context, Opcode::Else, None),
+            Op::Switch if context.function[operands[0]].op == Op::Instance => {
+                self.0.pop();
+                let slot = context.interface.linkage.slot(context.function[operands[0]].pointer());
+                let element = context.subscript(0, context.function.operand(operands[0], 0));
+                let pointer = context
+                    .register_argument(Role::Bare, Register::new(RegisterKind::Interface, &[slot.into(), element]));
+                mark(context, Opcode::InterfaceCall, Some(pointer.lanes[0]));
+            }
+            Op::Switch => {
+                self.0.pop();
+                let selector = context.source(operands[0]);
+                mark(context, Opcode::Switch, Some(selector));
+            }
+            Op::Case => {
+                if instruction.detail != 0 {
+                    mark(context, Opcode::Default, None);
+                }
+                for &label in operands.iter().rev() {
+                    let label = context.source(label);
+                    mark(context, Opcode::Case, Some(label));
+                }
+            }
+            Op::Loop => {
+                let parameters = self.0.pop().map(|construct| construct.parameters).unwrap_or_default();
+                declare(context, Kind::Parameters, &parameters);
+                mark(context, Opcode::Loop, None);
+                copy(context, &parameters, 0);
+            }
+            Op::Exit | Op::Continue => {
+                let target =
+                    self.0.iter().rfind(|construct| construct.opener == operands[0]).expect("the target is open");
+                let (opcode, carried) = match (instruction.op, context.function[target.opener].op) {
+                    (Op::Continue, _) => (Opcode::Continue, &target.parameters),
+                    (_, Op::If) => (Opcode::Nop, &target.merges),
+                    _ => (Opcode::Break, &target.merges),
+                };
+                mark(context, opcode, None);
+                copy(context, carried, instruction.immediate as usize);
+            }
+            Op::Return => mark(context, Opcode::Return, None),
+            _ => {}
+        }
+    }
+
+    fn end(&mut self, context: &mut Context<'_>, end: Value) {
+        let opener = context.function.operand(end, 0);
+        let (opcode, parameters) = match context.function[opener].op {
+            Op::If => (Opcode::EndIf, SmallVec::new()),
+            Op::Switch => (Opcode::EndSwitch, SmallVec::new()),
+            Op::Loop => (Opcode::EndLoop, vectors(context, opener)),
+            _ => unreachable!("scopes are removed before selection"),
+        };
+        let merges = vectors(context, end);
+        declare(context, Kind::Merges, &merges);
+        mark(context, opcode, None);
+        self.0.push(Construct { opener, merges, parameters });
+    }
+}
+
+fn mark(context: &mut Context<'_>, operation: impl Into<Operation>, argument: Option<Source>) {
+    context.end_block();
+    context
+        .push(Instruction::new(Kind::Flow, operation), argument.map(|source| Argument::single(Role::Scalar, source)));
+}
+
+fn width(context: &Context<'_>, value: Value) -> u32 {
+    if context.function[value].ty == Type::Double { 2 } else { 1 }
+}
+
+/// The live merges or parameters after a marker.
+fn vectors(context: &Context<'_>, marker: Value) -> SmallVec<[Vector; 2]> {
+    let function = context.function;
+    let mut vectors = SmallVec::<[Vector; 2]>::new();
+    for value in function.carried(marker).filter(|&value| context.liveness.is_live(value)) {
+        match vectors.last_mut() {
+            Some(vector)
+                if function[vector[0]].immediate == function[value].immediate
+                    && function[vector[0]].ty == function[value].ty
+                    && (vector.len() + 1) * width(context, value) as usize <= WIDTH =>
+            {
+                vector.push(value);
+            }
+            _ => vectors.push(Vector::from_iter([value])),
+        }
+    }
+    vectors
+}
+
+fn declare(context: &mut Context<'_>, kind: Kind, vectors: &[Vector]) {
+    for vector in vectors {
+        let mut instruction = Instruction::new(kind, Opcode::Nop);
+        for &value in vector {
+            let first = context.scalar(value);
+            instruction.results.extend((0..width(context, value)).map(|half| offset(first, half).into()));
+        }
+        context.push(instruction, []);
+    }
+}
+
+/// Gives each variable its operand for one jump.
+fn copy(context: &mut Context<'_>, vectors: &[Vector], operand: usize) {
+    for vector in vectors.iter().rev() {
+        let mut copy = Instruction::new(Kind::EdgeCopy, Opcode::Mov);
+        let mut sources = Argument::new(Role::Lanewise, []);
+        for &variable in vector {
+            let (first, carried) = (context.scalar(variable), context.function.operand(variable, operand));
+            match context.function[carried].ty {
+                _ if context.function[carried].op == Op::Undefined => {
+                    sources.lanes.extend((0..width(context, variable)).map(|_| Source::Nothing));
+                }
+                Type::Double => sources.lanes.extend(context.halves(carried)),
+                _ => sources.lanes.push(context.float(carried)),
+            }
+            copy.results.extend((0..width(context, variable)).map(|half| offset(first, half).into()));
+        }
+        context.push(copy, [sources]);
+    }
+}

@@ -1,0 +1,61 @@
+//! Puts each variable in the lane of the values that are copied to it, where their lives allow.
+
+use arrayvec::ArrayVec;
+use hlslc_bytecode::Lane;
+use hlslc_bytecode::dxbc::{Modifier, Opcode};
+
+use super::groups::Groups;
+use crate::code::{Code, InstructionId, Kind, Scalar, Source, WIDTH};
+
+/// How many other copies to the same variables are consulted when two groups are laid over each other.
+const REACH: usize = 8;
+
+pub(super) fn coalesce(code: &Code, groups: &mut Groups) {
+    // By the variables that they write, those in the deepest loops first, as they run most often.
+    let mut copies = Vec::new();
+    let mut depth = 0i32;
+    for &id in &code.order {
+        let instruction = &code.instructions[id];
+        depth += i32::from(instruction.opcode() == Opcode::Loop);
+        depth -= i32::from(instruction.opcode() == Opcode::EndLoop);
+        if instruction.kind == Kind::EdgeCopy && instruction.target.is_none() {
+            copies.push((std::cmp::Reverse(instruction.results[0].scalar), -depth, id));
+        }
+    }
+    copies.sort_by_key(|&(variable, depth, _)| (variable, depth));
+    for writers in copies.chunk_by(|a, b| a.0 == b.0) {
+        for (at, &(.., copy)) in writers.iter().enumerate() {
+            for (variable, source) in moves(code, copy) {
+                let related = writers[at..].iter().take(REACH).flat_map(|&(.., copy)| moves(code, copy));
+                merge(groups, variable, source, related);
+            }
+        }
+    }
+}
+
+/// Each variable of a copy, with the scalar that it gets unchanged.
+fn moves(code: &Code, copy: InstructionId) -> impl Iterator<Item = (Scalar, Scalar)> {
+    let lanes = code.instructions[copy].results.iter().zip(&code.arguments_of(copy)[0].lanes);
+    lanes.filter_map(|(result, &source)| match source {
+        Source::Temporary(scalar, Modifier::None) => Some((result.scalar, scalar)),
+        _ => None,
+    })
+}
+
+/// Merges two scalars' groups so as to remove as many of the `related` moves between them as it can.
+fn merge(groups: &mut Groups, variable: Scalar, source: Scalar, related: impl Iterator<Item = (Scalar, Scalar)>) {
+    let (to, from) = (groups.group(variable), groups.group(source));
+    if to == from {
+        return;
+    }
+    let mut pairs = ArrayVec::<(Lane, Lane), WIDTH>::new();
+    for (variable, source) in related.filter(|&(_, source)| groups.group(source) == from) {
+        let pair = (groups.place(variable).1, groups.place(source).1);
+        if pairs.iter().all(|taken| taken.0 != pair.0 && taken.1 != pair.1) && groups.can_share_lane(variable, source) {
+            pairs.push(pair);
+        }
+    }
+    if !pairs.is_empty() {
+        groups.merge(to, from, &pairs);
+    }
+}
