@@ -15,7 +15,7 @@
 //! the buffers and resources that a shader uses in the terms of [`hlslc_interface`].
 
 mod check;
-mod codes;
+
 mod constant;
 pub mod describe;
 mod entry;

@@ -8,11 +8,11 @@ const LENGTHS: std::ops::RangeInclusive<usize> = 3..=64;
 const MOST_DIAGNOSTICS: usize = 16;
 const LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
-/// The end of an error message: a known name that is one edit away or in one letter case, or nothing.
+/// A known name that is one edit away or in one letter case.
 #[cold]
-pub fn suggestion(wrong: &str, diagnostics: &Diagnostics, is_known: impl Fn(&str) -> bool) -> String {
+pub fn suggestion(wrong: &str, diagnostics: &Diagnostics, is_known: impl Fn(&str) -> bool) -> Option<String> {
     if !LENGTHS.contains(&wrong.len()) || diagnostics.iter().len() >= MOST_DIAGNOSTICS {
-        return String::new();
+        return None;
     }
     let bytes = wrong.as_bytes();
     let spliced =
@@ -23,5 +23,5 @@ pub fn suggestion(wrong: &str, diagnostics: &Diagnostics, is_known: impl Fn(&str
     let retyped = places.flat_map(|(at, removed)| LETTERS.iter().filter_map(move |&it| spliced(at, removed, &[it])));
     let recased = [bytes.to_ascii_lowercase(), bytes.to_ascii_uppercase()];
     let mut names = recased.into_iter().chain(swapped).chain(shortened).chain(retyped).flat_map(String::from_utf8);
-    names.find(|name| name != wrong && is_known(name)).map_or(String::new(), |name| format!("; did you mean '{name}'?"))
+    names.find(|name| name != wrong && is_known(name))
 }

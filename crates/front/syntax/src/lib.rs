@@ -24,7 +24,7 @@ macro_rules! spelled_enum {
 }
 
 pub mod ast;
-mod codes;
+
 mod lexer;
 mod literal;
 mod parse;

@@ -1,12 +1,12 @@
 //! Attributes: the hints on statements, those kept for entry points, and `[[vk::...]]`.
 
 use hlslc_base::id::List;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast;
 use smallvec::SmallVec;
 
 use super::context::Context;
 use super::{Checked, conversion, expression};
-use crate::codes;
 use crate::tree::{
     Attribute, BranchHint, ExpressionKind, LoopHint, SwitchHint, VulkanAttribute, VulkanKind, VulkanTarget,
 };
@@ -31,7 +31,7 @@ fn check_repeats(cx: &mut Context, attributes: &[ast::Attribute]) {
     let mut names: SmallVec<[ast::Name; 8]> = attributes.iter().map(|attribute| attribute.name).collect();
     names.sort_by_key(|name| name.symbol);
     for pair in names.windows(2).filter(|pair| pair[0].symbol == pair[1].symbol) {
-        cx.error(codes::ATTRIBUTE, pair[1].location, format!("duplicate attribute '{}'", &cx.ast[pair[1].symbol]));
+        cx.error(message::repeated_attribute(pair[1].location, &cx.ast[pair[1].symbol]));
     }
 }
 
@@ -50,14 +50,12 @@ fn hint<Hint: Copy>(
         let (name, location) = (&cx.ast[attribute.name.symbol], attribute.name.location);
         let Some(&(_, hint)) = known.iter().find(|(known, _)| is_named(cx, attribute, known)) else {
             if !is_named(cx, attribute, ALLOW_UAV_CONDITION) {
-                let message = format!("unknown attribute {name}, or attribute invalid for this statement");
-                cx.diagnostics.warning(codes::UNKNOWN_ATTRIBUTE, location, message);
+                cx.diagnostics.push(message::unknown_attribute(location, name));
             }
             continue;
         };
         if attribute.arguments.len() > usize::from(name == "unroll") {
-            let message = format!("attribute {name} has the wrong number of arguments, and is ignored");
-            cx.diagnostics.warning(codes::UNKNOWN_ATTRIBUTE, location, message);
+            cx.diagnostics.push(message::attribute_argument_count(location, name));
             continue;
         }
         if let Some((_, earlier)) = found.replace((hint, *attribute)) {
@@ -66,8 +64,7 @@ fn hint<Hint: Copy>(
                 && !are_both("loop", "fastopt")
                 && !are_both("fastopt", "loop")
             {
-                let message = format!("can't use {} and {name} attributes together", &cx.ast[earlier.name.symbol]);
-                cx.error(codes::CONFLICTING_ATTRIBUTES, location, message);
+                cx.error(message::conflicting_attributes(location, &cx.ast[earlier.name.symbol], name));
             }
         }
     }
@@ -95,8 +92,7 @@ pub fn loop_hint(cx: &mut Context, attributes: List<ast::Attribute>) -> LoopHint
     if cx.ty(trips).numeric().is_some_and(|numeric| numeric.shape.components() == 1 && !numeric.scalar.is_float()) {
         return LoopHint::Unroll(Some(conversion::convert(cx, trips, TypeId::INT)));
     }
-    let message = "attribute unroll takes one integer, and is ignored";
-    cx.diagnostics.warning(codes::UNKNOWN_ATTRIBUTE, attribute.name.location, message);
+    cx.diagnostics.push(message::invalid_unroll_count(attribute.name.location));
     LoopHint::None
 }
 
@@ -139,7 +135,7 @@ pub fn vulkan(cx: &mut Context, attributes: List<ast::Attribute>, target: Vulkan
                 cx.program.vulkan_attributes.push(VulkanAttribute { target, kind, location });
             }
             None if !matches!(target, VulkanTarget::Return(_)) => {
-                return cx.fail_at(codes::SYNTAX, attribute.name, "only functions and statements take attributes");
+                return cx.fail_at(attribute.name, message::misplaced_attribute);
             }
             _ => {}
         }
@@ -155,11 +151,7 @@ fn vulkan_kind(cx: &mut Context, attribute: &ast::Attribute) -> Checked<VulkanKi
             (ExpressionKind::String(text), _) => strings.push(text),
             (_, Some(Ok(number))) => numbers.push(number),
             _ => {
-                return cx.fail_at(
-                    codes::ATTRIBUTE,
-                    attribute.name,
-                    "arguments must be literals that are not negative",
-                );
+                return cx.fail_at(attribute.name, message::invalid_vulkan_argument);
             }
         }
     }
@@ -177,11 +169,7 @@ fn vulkan_kind(cx: &mut Context, attribute: &ast::Attribute) -> Checked<VulkanKi
         ("image_format", [], &[name]) => VulkanKind::ImageFormat(name),
         ("combinedImageSampler", [], []) => VulkanKind::CombinedImageSampler,
         _ => {
-            return cx.fail_at(
-                codes::ATTRIBUTE,
-                attribute.name,
-                "no Vulkan attribute has this name and these arguments",
-            );
+            return cx.fail_at(attribute.name, message::unknown_vulkan_attribute);
         }
     })
 }

@@ -4,7 +4,8 @@ use hlslc_base::id::{IdVec, Pool};
 use hlslc_base::intern::{Interner, Symbol};
 use hlslc_base::limits::{CHECKER_FUEL, TYPE_COMPONENTS};
 use hlslc_base::source::{Location, Ordinal};
-use hlslc_diagnostics::{Code, Diagnostics, Reported};
+use hlslc_diagnostics::message::sema as message;
+use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_syntax::ast::{Ast, Name};
 
 use super::declaration::buffer::OpenBuffer;
@@ -12,12 +13,12 @@ use super::effect::OpenState;
 use super::scope::Scopes;
 use super::writes::Writes;
 use super::{Checked, Options};
+use crate::constant;
 use crate::tree::{
     Bits, Buffer, BufferKind, Exits, Expression, ExpressionId, ExpressionKind, FunctionId, Modifiers, Need, Program,
     Requirement, Statement, Storage, VariableId,
 };
 use crate::types::{EffectObject, Numeric, Object, ObjectKind, TypeId, TypeKind};
-use crate::{codes, constant};
 
 /// The names that the checker itself declares.
 #[derive(Clone, Copy)]
@@ -128,10 +129,8 @@ impl<'a> Context<'a> {
     /// Charges for work that can grow faster than the source.
     #[inline]
     pub fn spend(&mut self, steps: usize, location: Location) -> Checked<()> {
-        self.fuel = self.fuel?.checked_sub(steps).ok_or_else(|| {
-            let message = format!("the source is too complex: checking it takes over {CHECKER_FUEL} steps");
-            self.error(Code::TOO_COMPLEX, location, message)
-        });
+        self.fuel =
+            self.fuel?.checked_sub(steps).ok_or_else(|| self.error(message::checker_limit(location, CHECKER_FUEL)));
         self.fuel.map(drop)
     }
 
@@ -147,19 +146,20 @@ impl<'a> Context<'a> {
     }
 
     #[cold]
-    pub fn fail<T>(&mut self, code: Code, location: Location, message: impl Into<String>) -> Checked<T> {
-        Err(self.error(code, location, message))
+    pub fn fail<T>(&mut self, error: Diagnostic) -> Checked<T> {
+        Err(self.error(error))
     }
 
     #[cold]
-    pub fn error(&mut self, code: Code, location: Location, message: impl Into<String>) -> Reported {
-        self.diagnostics.error(code, location, message)
+    pub fn error(&mut self, error: Diagnostic) -> Reported {
+        self.diagnostics.fail(error)
     }
 
-    /// Fails with a message about a declared name.
+    /// Fails with a message about a name.
     #[cold]
-    pub fn fail_at<T>(&mut self, code: Code, name: Name, message: &str) -> Checked<T> {
-        self.fail(code, name.location, format!("'{}': {message}", &self.ast[name.symbol]))
+    pub fn fail_at<T>(&mut self, name: Name, row: fn(Location, &'a str) -> Diagnostic) -> Checked<T> {
+        let ast = self.ast;
+        self.fail(row(name.location, &ast[name.symbol]))
     }
 
     #[cold]
@@ -176,9 +176,9 @@ impl<'a> Context<'a> {
 
     /// An error that is reported only if an entry point reaches the code at hand.
     #[cold]
-    pub fn error_if_reached(&mut self, code: Code, location: Location, message: &'static str) {
+    pub fn error_if_reached(&mut self, location: Location, row: fn(Location) -> Diagnostic) {
         if !self.body.is_dead {
-            self.requirements.push(Requirement::Unreached { code, message, location });
+            self.requirements.push(Requirement::Unreached { row, location });
         }
     }
 
@@ -220,8 +220,7 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn numeric(&mut self, expression: ExpressionId) -> Checked<Numeric> {
         self.ty(expression).numeric().ok_or_else(|| {
-            let message = format!("scalar, vector, or matrix expected, not '{}'", self.spell(self.ty(expression)));
-            self.error(codes::NUMERIC_EXPECTED, self.location(expression), message)
+            self.error(message::numeric_expected(self.location(expression), self.spell(self.ty(expression))))
         })
     }
 

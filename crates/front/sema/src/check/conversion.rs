@@ -1,15 +1,16 @@
 //! Which types convert to which, and the nodes that convert.
 
 use hlslc_base::source::Location;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_interface::Dimension;
 use smallvec::SmallVec;
 
 use super::Checked;
 use super::context::Context;
 use super::expression::{conditional, place};
+use crate::constant;
 use crate::tree::{Bits, ExpressionId, ExpressionKind};
 use crate::types::{Contents, EffectObject, Numeric, ObjectKind, Scalar, Shape, StructId, TypeId, TypeKind, Types};
-use crate::{codes, constant};
 
 /// No operation makes a larger constant from one operand, so `(Huge)0` and copies of tables cost no memory.
 pub const MOST_FOLDED_COMPONENTS: u32 = 256;
@@ -140,8 +141,7 @@ pub fn implicit(cx: &mut Context, value: ExpressionId, to: TypeId) -> Checked<Ex
     }
     let location = cx.location(value);
     if !is_implicit(&cx.program.types, from, to) {
-        let message = format!("cannot implicitly convert from '{}' to '{}'", cx.spell(from), cx.spell(to));
-        return cx.fail(codes::CONVERSION, location, message);
+        return cx.fail(message::no_implicit_conversion(location, cx.spell(from), cx.spell(to)));
     }
     if let Some((from, to)) = from.numeric().zip(to.numeric()) {
         warn_of_truncation(cx, from.shape, to.shape, location);
@@ -159,14 +159,12 @@ fn check_range(cx: &mut Context, value: ExpressionId, from: Scalar, to: Scalar) 
                 && cx.body.function.is_some()
                 && (is_negative() || cx.body.wrapped == Some(value)) =>
         {
-            let message = "before shader model 4, uints can only be used with known-positive values";
-            cx.error_if_reached(codes::NEGATIVE_UINT, location, message);
+            cx.error_if_reached(location, message::negative_uint);
         }
         (Scalar::Double, Scalar::Float) | (Scalar::Float, Scalar::Min16Float | Scalar::Min10Float)
             if cx.value(value).is_none() =>
         {
-            let message = "conversion from larger type to smaller, possible loss of data";
-            cx.diagnostics.warning(codes::PRECISION_LOSS, location, message);
+            cx.diagnostics.push(message::precision_loss(location));
         }
         _ => {}
     }
@@ -175,7 +173,7 @@ fn check_range(cx: &mut Context, value: ExpressionId, from: Scalar, to: Scalar) 
 #[inline]
 pub fn warn_of_truncation(cx: &mut Context, from: Shape, to: Shape, location: Location) {
     if from.components() > to.components() {
-        cx.diagnostics.warning(codes::TRUNCATION, location, "implicit truncation of vector type");
+        cx.diagnostics.push(message::truncation(location));
     }
 }
 
@@ -193,8 +191,7 @@ pub fn explicit(cx: &mut Context, value: ExpressionId, to: TypeId, location: Loc
     let value = if cx.ty(value) == to { value } else { open_buffer(cx, value) };
     let from = cx.ty(value);
     if !is_explicit(&cx.program.types, from, to) {
-        let message = format!("cannot convert from '{}' to '{}'", cx.spell(from), cx.spell(to));
-        return cx.fail(codes::CONVERSION, location, message);
+        return cx.fail(message::no_conversion(location, cx.spell(from), cx.spell(to)));
     }
     Ok(convert(cx, value, to))
 }

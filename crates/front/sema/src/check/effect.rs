@@ -4,6 +4,7 @@
 use hlslc_base::id::List;
 use hlslc_base::intern::Symbol;
 use hlslc_base::source::Location;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast::{self, Modifiers as Written};
 use hlslc_target::{Profile, Stage};
 use rustc_hash::FxHashSet;
@@ -14,7 +15,6 @@ use super::declaration::variable;
 use super::expression::call;
 use super::initializer::Items;
 use super::{Checked, conversion, specifier, state_value};
-use crate::codes;
 use crate::tree::effect::{Annotation, Compile, Group, Pass, State, Technique, Value};
 use crate::tree::{ExpressionId, ExpressionKind, FunctionId, Modifiers, Variable, VariableId};
 use crate::types::{Contents, EffectObject, TypeId};
@@ -55,7 +55,7 @@ pub fn group(cx: &mut Context, group: &ast::Group) {
     for &member in &cx.ast[group.techniques] {
         let ast::Declaration::Technique(member) = &cx.ast[member] else { continue };
         if member.kind == ast::TechniqueKind::Direct3d9 {
-            cx.error(codes::SYNTAX, member.location, "a group holds only 'technique10' and 'technique11'");
+            cx.error(message::technique_in_group(member.location));
         }
         techniques.push(technique(cx, member));
     }
@@ -84,15 +84,15 @@ pub fn annotations(cx: &mut Context, annotations: List<ast::DeclarationId>) -> V
 fn annotation(cx: &mut Context, specifier: ast::TypeId, declared: &ast::Variable, is_new: bool) -> Checked<Annotation> {
     let (written, name) = (&cx.ast[specifier], declared.name);
     if !is_new {
-        return cx.fail_at(codes::REDEFINITION, name, "redefinition of an annotation");
+        return cx.fail_at(name, message::annotation_redefinition);
     }
     if matches!(written.kind, ast::TypeKind::Record(_))
         || written.modifiers.intersects(Written::STATIC | Written::UNIFORM)
     {
-        return cx.fail_at(codes::ANNOTATIONS, name, "an annotation cannot be static, uniform or a struct");
+        return cx.fail_at(name, message::invalid_annotation);
     }
     if declared.initializer.is_none() {
-        return cx.fail_at(codes::MISSING_INITIALIZER, name, "missing initial value");
+        return cx.fail_at(name, message::missing_initializer);
     }
     let specified = specifier::resolve(cx, specifier)?;
     let (ty, initializer, objects) = variable::uniform_type_and_default(cx, specified.ty, declared)?;
@@ -156,7 +156,7 @@ pub fn state_block(cx: &mut Context, block: List<ast::State>, location: Location
 
 pub fn object_literal(cx: &mut Context, value: Value, location: Location) -> Checked<ExpressionId> {
     if cx.body.function.is_some() && cx.state.is_none() {
-        return cx.fail(codes::OBJECT_LITERAL, location, "object literals are not allowed inside functions");
+        return cx.fail(message::object_literal_in_function(location));
     }
     let ty = cx.effect_type(if matches!(value, Value::States(_)) {
         EffectObject::StateBlock
@@ -191,8 +191,7 @@ pub fn instances(cx: &mut Context, ty: TypeId, initializer: ast::ExpressionId) -
         }
     }
     if items.values.len() != count as usize {
-        let message = format!("'{}' takes {count} class instances", cx.spell(ty));
-        return cx.fail(codes::ARGUMENTS, cx.ast[initializer].location, message);
+        return cx.fail(message::instance_count(cx.ast[initializer].location, cx.spell(ty), count));
     }
     Ok(state_value::of_objects(cx, &items.values))
 }
@@ -201,15 +200,15 @@ pub fn instances(cx: &mut Context, ty: TypeId, initializer: ast::ExpressionId) -
 pub fn compile(cx: &mut Context, profile: ast::Name, shader: ast::ExpressionId) -> Checked<ExpressionId> {
     let ast::Expression { kind, location } = cx.ast[shader];
     let ast::ExpressionKind::Call { callee, arguments } = kind else {
-        return cx.fail(codes::SYNTAX, location, "a call of the shader's function is expected");
+        return cx.fail(message::shader_call_expected(location));
     };
     // Old effects name profiles that fxc now replaces.
     let name = cx.ast[profile.symbol].to_ascii_lowercase().replace("s_1_0", "s_1_1");
     let Some(profile) = Profile::parse(&name) else {
-        return cx.fail_at(codes::UNKNOWN_PROFILE, profile, "unsupported compiler target");
+        return cx.fail_at(profile, message::unknown_profile);
     };
     let (latest, name) = call::find_function(cx, callee)?;
-    let Some(latest) = latest else { return cx.fail_at(codes::UNDECLARED, name, "undeclared function") };
+    let Some(latest) = latest else { return cx.fail_at(name, message::undeclared_function) };
     // An argument is no value of the state. Outside an effect its names need no declaration.
     let state = cx.state;
     cx.state = state.filter(|_| !is_kept(cx));
@@ -218,7 +217,7 @@ pub fn compile(cx: &mut Context, profile: ast::Name, shader: ast::ExpressionId) 
     let arguments = arguments?;
     cx.spend_on_overloads(latest, arguments.len(), name.location)?;
     let Some(function) = cx.scopes.overloads(latest).find(|&function| takes_uniforms(cx, function, &arguments)) else {
-        return cx.fail_at(codes::ARGUMENTS, name, "the arguments do not match the function's uniform parameters");
+        return cx.fail_at(name, message::uniform_arguments);
     };
     let mut bound = Vec::new();
     for (position, parameter) in uniforms(cx, function).collect::<Vec<_>>().into_iter().enumerate() {

@@ -2,14 +2,15 @@
 
 use hlslc_base::id::List;
 use hlslc_base::source::Location;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast;
 use smallvec::SmallVec;
 
 use super::context::Context;
 use super::{Checked, conversion, expression, specifier};
+use crate::constant;
 use crate::tree::{Bits, ExpressionId, ExpressionKind};
 use crate::types::{Array, ArrayRole, Contents, TypeId, TypeKind};
-use crate::{codes, constant};
 
 /// The expressions inside braces or a constructor's parentheses.
 #[derive(Default)]
@@ -32,7 +33,7 @@ impl Items {
         }
         let value = expression::check(cx, item)?;
         if cx.ty(value) == TypeId::VOID {
-            return cx.fail(codes::CONVERSION, cx.location(value), "a 'void' expression has no value");
+            return cx.fail(message::void_item(cx.location(value)));
         }
         self.components += u64::from(cx.components(cx.ty(value)));
         self.values.push(value);
@@ -57,8 +58,7 @@ impl Items {
     pub fn implicit_array(&self, cx: &mut Context, element: TypeId, location: Location) -> Checked<TypeId> {
         let each = u64::from(cx.components(element));
         if each == 0 || self.components == 0 || !self.components.is_multiple_of(each) {
-            let message = format!("{} components do not make whole elements of {each} each", self.components);
-            return cx.fail(codes::IMPLICIT_ARRAY_SIZE, location, message);
+            return cx.fail(message::partial_element(location, self.components, each));
         }
         let length = u32::try_from(self.components / each).unwrap_or(u32::MAX);
         specifier::array(cx, Array { element, length, role: ArrayRole::Plain }, location)
@@ -69,8 +69,7 @@ impl Items {
         if given == wanted {
             return Ok(());
         }
-        let message = format!("the initializer has {given} components, but '{}' has {wanted}", cx.spell(ty));
-        cx.fail(codes::CONVERSION, location, message)
+        cx.fail(message::initializer_count(location, given, cx.spell(ty), wanted))
     }
 
     /// A value of a type with as many components.
@@ -106,8 +105,7 @@ impl Items {
             for component in 0..types.components(cx.ty(value)) {
                 let (from, to) = (types.component_type(cx.ty(value), component), types.component_type(ty, filled));
                 if !conversion::component_converts(types, from, to) {
-                    let message = format!("cannot convert from '{}' to '{}'", cx.spell(from), cx.spell(to));
-                    return cx.fail(codes::CONVERSION, cx.location(value), message);
+                    return cx.fail(message::no_conversion(cx.location(value), cx.spell(from), cx.spell(to)));
                 }
                 filled += 1;
             }
@@ -144,8 +142,7 @@ pub fn check(cx: &mut Context, initializer: ast::ExpressionId, ty: TypeId) -> Ch
     }
     let value = expression::check(cx, initializer)?;
     if matches!(kind, ast::ExpressionKind::Comma(_)) && cx.components(ty) > 1 {
-        let message = "comma expression used where an initializer list may have been intended";
-        cx.diagnostics.warning(codes::COMMA_INITIALIZER, location, message);
+        cx.diagnostics.push(message::comma_initializer(location));
     }
     conversion::implicit(cx, value, ty)
 }
@@ -159,15 +156,13 @@ pub fn construct(
 ) -> Checked<ExpressionId> {
     let ty = specifier::resolve(cx, target)?.ty;
     if ty.numeric().is_none() {
-        return cx.fail(codes::CONSTRUCTOR_TYPE, location, "constructors only defined for numeric base types");
+        return cx.fail(message::constructor_type(location));
     }
     let mut items = Items::default();
     cx.ast[arguments].iter().try_for_each(|&argument| items.add(cx, argument))?;
     let (given, wanted) = (items.components, cx.components(ty));
     if given != u64::from(wanted) {
-        let message =
-            format!("incorrect number of arguments to numeric-type constructor: {given} components of {wanted}");
-        return cx.fail(codes::CONSTRUCTOR_ARGUMENTS, location, message);
+        return cx.fail(message::constructor_count(location, given, wanted));
     }
     items.build(cx, ty, location)
 }

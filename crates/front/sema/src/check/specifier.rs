@@ -4,7 +4,8 @@ use hlslc_base::id::List;
 use hlslc_base::intern::Symbol;
 use hlslc_base::limits::{NESTING, TYPE_COMPONENTS};
 use hlslc_base::source::Location;
-use hlslc_diagnostics::Code;
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_interface::Dimension;
 use hlslc_syntax::ast::{self, Modifiers as Written, ObjectType, ScalarType};
 
@@ -12,7 +13,6 @@ use super::context::Context;
 use super::declaration::{find_path, record};
 use super::scope::{Binding, NameKind};
 use super::{Checked, expression};
-use crate::codes;
 use crate::types::{
     Access, Array, ArrayRole, Contents, EffectObject, Majority, Normalization, Object, ObjectKind, Scalar, Shape,
     StreamKind, TypeId, TypeKind,
@@ -74,12 +74,12 @@ fn resolve_other(cx: &mut Context, specifier: &ast::TypeSpecifier) -> Checked<Sp
         ast::TypeKind::Void => TypeId::VOID,
         ast::TypeKind::Numeric(scalar, shape) => TypeId::of(scalar_type(scalar), numeric_shape(shape)),
         ast::TypeKind::Vector { element, size } => {
-            let scalar = element_scalar(cx, element, codes::VECTOR_ELEMENT)?;
-            TypeId::of(scalar, Shape::Vector(side(cx, size, codes::VECTOR_SIZE)?))
+            let scalar = element_scalar(cx, element, message::vector_element)?;
+            TypeId::of(scalar, Shape::Vector(side(cx, size, message::vector_size)?))
         }
         ast::TypeKind::Matrix { element, rows, columns } => {
-            let scalar = element_scalar(cx, element, codes::MATRIX_ELEMENT)?;
-            let (rows, columns) = (side(cx, rows, codes::MATRIX_SIZE)?, side(cx, columns, codes::MATRIX_SIZE)?);
+            let scalar = element_scalar(cx, element, message::matrix_element)?;
+            let (rows, columns) = (side(cx, rows, message::matrix_size)?, side(cx, columns, message::matrix_size)?);
             TypeId::of(scalar, Shape::Matrix { rows, columns })
         }
         ast::TypeKind::Object { object, element, count } => object_type(cx, object, element, count, location)?,
@@ -101,7 +101,7 @@ fn named(cx: &mut Context, binding: Option<Binding>, name: ast::Name) -> Checked
     match binding {
         Some(Binding::Type(specified)) => Ok(specified),
         Some(Binding::Invalid(reported)) => Err(reported),
-        _ => cx.fail(codes::SYNTAX, name.location, format!("unrecognized identifier '{}'", &cx.ast[name.symbol])),
+        _ => cx.fail(message::unknown_type(name.location, &cx.ast[name.symbol])),
     }
 }
 
@@ -112,18 +112,16 @@ fn apply_type_modifiers(cx: &mut Context, specified: &mut Specified, specifier: 
             continue;
         }
         if !numeric.is_some_and(|numeric| numeric.shape.is_matrix()) {
-            let message = "non-matrix types cannot be declared 'row_major' or 'column_major'";
-            return cx.fail(codes::MAJORITY, specifier.location, message);
+            return cx.fail(message::majority_without_matrix(specifier.location));
         }
         if specified.majority.replace(majority).is_some_and(|earlier| earlier != majority) {
-            let message = "a matrix cannot be both 'row_major' and 'column_major'";
-            return cx.fail(codes::MODIFIER, specifier.location, message);
+            return cx.fail(message::conflicting_majorities(specifier.location));
         }
     }
     let normalized = specifier.modifiers & (Written::UNORM | Written::SNORM);
     let is_float = numeric.is_some_and(|numeric| numeric.scalar.is_float());
     if normalized.bits().count_ones() > u32::from(is_float) {
-        return cx.fail(codes::UNSIGNED, specifier.location, "only a float type can be either 'unorm' or 'snorm'");
+        return cx.fail(message::invalid_normalization(specifier.location));
     }
     Ok(())
 }
@@ -153,17 +151,17 @@ fn numeric_shape(shape: ast::Shape) -> Shape {
     }
 }
 
-fn element_scalar(cx: &mut Context, element: ast::TypeId, code: Code) -> Checked<Scalar> {
+fn element_scalar(cx: &mut Context, element: ast::TypeId, row: fn(Location) -> Diagnostic) -> Checked<Scalar> {
     match resolve(cx, element)?.ty.numeric() {
         Some(numeric) if numeric.shape == Shape::Scalar => Ok(numeric.scalar),
-        _ => cx.fail(code, cx.ast[element].location, "the element type must be a scalar type"),
+        _ => cx.fail(row(cx.ast[element].location)),
     }
 }
 
-fn side(cx: &mut Context, size: ast::ExpressionId, code: Code) -> Checked<u8> {
+fn side(cx: &mut Context, size: ast::ExpressionId, row: fn(Location) -> Diagnostic) -> Checked<u8> {
     match expression::integer(cx, size)? {
         Some(size @ 1..=4) => Ok(size as u8),
-        _ => cx.fail(code, cx.ast[size].location, "a dimension must be a literal between 1 and 4"),
+        _ => cx.fail(row(cx.ast[size].location)),
     }
 }
 
@@ -175,7 +173,7 @@ pub fn with_dimensions(cx: &mut Context, element: TypeId, dimensions: List<ast::
     }
     match with_inner_dimensions(cx, element, dimensions)? {
         (ty, None) => Ok(ty),
-        (_, Some(location)) => cx.fail(codes::IMPLICIT_ARRAY, location, "array dimensions must be explicit here"),
+        (_, Some(location)) => cx.fail(message::implicit_array(location)),
     }
 }
 
@@ -197,7 +195,7 @@ pub fn with_inner_dimensions(
 
 pub fn with_dimension(cx: &mut Context, element: TypeId, dimension: &ast::Dimension) -> Checked<TypeId> {
     let Some(size) = dimension.size else {
-        return cx.fail(codes::IMPLICIT_ARRAY_ORDER, dimension.location, "secondary array dimensions must be explicit");
+        return cx.fail(message::implicit_inner_array(dimension.location));
     };
     let length = length(cx, size)?;
     array(cx, Array { element, length, role: ArrayRole::Plain }, dimension.location)
@@ -207,14 +205,14 @@ fn length(cx: &mut Context, size: ast::ExpressionId) -> Checked<u32> {
     let location = cx.ast[size].location;
     match expression::integer(cx, size)? {
         Some(length @ 1..=LONGEST_ARRAY) => Ok(length as u32),
-        Some(_) => cx.fail(codes::ARRAY_SIZE, location, "array dimension must be between 1 and 65536"),
-        None => cx.fail(codes::ARRAY_LITERAL, location, "array dimensions must be literal scalar expressions"),
+        Some(_) => cx.fail(message::array_length_out_of_range(location)),
+        None => cx.fail(message::array_length_not_literal(location)),
     }
 }
 
 pub fn array(cx: &mut Context, array: Array, location: Location) -> Checked<TypeId> {
     if array.element == TypeId::VOID {
-        return cx.fail(codes::VOID_VARIABLE, location, "an array cannot hold 'void'");
+        return cx.fail(message::void_array(location));
     }
     let ty = cx.program.types.intern(TypeKind::Array(array));
     within_limits(cx, ty, location)
@@ -222,9 +220,9 @@ pub fn array(cx: &mut Context, array: Array, location: Location) -> Checked<Type
 
 pub fn within_limits(cx: &mut Context, ty: TypeId, location: Location) -> Checked<TypeId> {
     if cx.components(ty) > TYPE_COMPONENTS {
-        cx.fail(codes::ARRAY_SIZE, location, format!("the type has more than {TYPE_COMPONENTS} components"))
+        cx.fail(message::type_size_limit(location, TYPE_COMPONENTS))
     } else if cx.program.types.depth(ty) > NESTING {
-        cx.fail(codes::ARRAY_SIZE, location, format!("the type is nested more than {NESTING} deep"))
+        cx.fail(message::type_depth_limit(location, NESTING))
     } else {
         Ok(ty)
     }
@@ -254,10 +252,10 @@ fn object_type(
     };
     let is_legacy = matches!(kind, ObjectKind::Sampler(dimension) if dimension != Dimension::None);
     if is_legacy && cx.options.strict && !cx.options.profile.is_direct3d9() {
-        return cx.fail(codes::DEPRECATED, location, format!("'{}' is deprecated in strict mode", object.spelling()));
+        return cx.fail(message::deprecated_object(location, object.spelling()));
     }
     if matches!(object, ObjectType::SubpassInput | ObjectType::SubpassInputMS) && !cx.options.vulkan {
-        return cx.fail(codes::SYNTAX, location, format!("'{}' needs -spirv", object.spelling()));
+        return cx.fail(message::vulkan_object(location, object.spelling()));
     }
     let mut object = Object::plain(kind);
     if let Some(element) = element {
@@ -276,7 +274,7 @@ fn object_type(
     }
     if let Some(count) = count {
         let Some(samples @ 0..=MOST_SAMPLES) = expression::integer(cx, count)? else {
-            return cx.fail(codes::ARRAY_SIZE, location, "the sample count must be a literal between 1 and 128");
+            return cx.fail(message::invalid_sample_count(location));
         };
         object.samples = samples as u8;
     }
@@ -288,21 +286,20 @@ fn check_element(cx: &mut Context, kind: ObjectKind, element: TypeId, location: 
     let types = &cx.program.types;
     let is_struct = matches!(types.kind(element), TypeKind::Struct(_));
     if element == TypeId::VOID || types.contents(element).contains(Contents::OBJECTS) {
-        return cx.fail(codes::OBJECT_ELEMENT, location, "the element type of an object must be made of numbers");
+        return cx.fail(message::object_element(location));
     }
     match kind {
         ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer if !is_struct => {
-            cx.fail(codes::TYPE_MISMATCH, location, "the element type of a constant buffer must be a struct")
+            cx.fail(message::constant_buffer_element(location))
         }
         ObjectKind::Texture(..) => {
             let first = types.component_type(element, 0);
             let size = types.components(element) * first.numeric().map_or(0, |numeric| numeric.scalar.size());
             if types.array(element).is_some() || !(1..=LARGEST_TEXEL).contains(&size) {
-                let message = "elements of typed buffers and textures must fit in four 32-bit quantities";
-                return cx.fail(codes::CONSTRUCTOR_TYPE, location, message);
+                return cx.fail(message::texel_size(location));
             }
             if (1..types.components(element)).any(|component| types.component_type(element, component) != first) {
-                return cx.fail(codes::TYPE_MISMATCH, location, "all components of a texel must have the same type");
+                return cx.fail(message::mixed_texel(location));
             }
             Ok(())
         }

@@ -4,6 +4,7 @@ use std::mem::{replace, take};
 
 use hlslc_base::id::List;
 use hlslc_base::source::Location;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -13,7 +14,6 @@ use super::declaration::{self, Position};
 use super::flow::Flow;
 use super::writes::LoopPart;
 use super::{Checked, attribute, conversion, expression};
-use crate::codes;
 use crate::tree::{Arm, Block, Case, Exits, ExpressionId, Loop, LoopHint, Statement, StatementKind, SwitchHint};
 use crate::types::{Scalar, TypeId};
 
@@ -86,10 +86,7 @@ fn scalar(cx: &mut Context, id: ast::ExpressionId, statement: &str) -> Checked<(
     let value = expression::check(cx, id)?;
     match cx.ty(value).numeric() {
         Some(numeric) if numeric.shape.components() == 1 => Ok((value, numeric.scalar)),
-        _ => {
-            let message = format!("{statement} statement conditional expressions must evaluate to a scalar");
-            cx.fail(codes::SCALAR_CONDITION, cx.location(value), message)
-        }
+        _ => cx.fail(message::condition_not_scalar(cx.location(value), statement)),
     }
 }
 
@@ -180,11 +177,7 @@ fn switch(
             continue;
         }
         if Flow::of(&cx.program, body).reaches_end {
-            cx.error_if_reached(
-                codes::FALLTHROUGH,
-                case.location,
-                "non-empty case statements must have break or return",
-            );
+            cx.error_if_reached(case.location, message::fallthrough);
         }
         let values = cx.program.case_values.add(values.drain(..));
         checked.push(Case { values, is_default: take(&mut is_default), body, location: case.location });
@@ -197,12 +190,14 @@ fn switch(
 /// The value of a label, or `None` for `default`.
 fn case_label(cx: &mut Context, case: &ast::Case, seen: &mut FxHashSet<Option<u32>>) -> Checked<Option<u32>> {
     let label = match case.value.map(|value| expression::integer(cx, value)).transpose()? {
-        Some(None) => return cx.fail(codes::NOT_LITERAL, case.location, "a case label must be a literal scalar"),
+        Some(None) => return cx.fail(message::case_not_literal(case.location)),
         label => label.flatten().map(|value| value as u32),
     };
     if !seen.insert(label) {
-        let repeated = label.map_or("default".to_owned(), |value| format!("case {}", value as i32));
-        return cx.fail(codes::REPEATED_CASE, case.location, format!("duplicate {repeated} in switch statement"));
+        return cx.fail(match label {
+            Some(value) => message::repeated_case(case.location, value as i32),
+            None => message::repeated_default(case.location),
+        });
     }
     Ok(label)
 }
@@ -211,21 +206,17 @@ fn break_statement(cx: &mut Context, location: Location) -> Checked<StatementKin
     match cx.body.breakable {
         Some(Breakable::Loop) => cx.body.exits |= Exits::BREAK,
         Some(Breakable::Switch) => {}
-        None => return cx.fail(codes::MISPLACED_BREAK, location, "break must be inside a loop or a switch"),
+        None => return cx.fail(message::misplaced_break(location)),
     }
     Ok(StatementKind::Break)
 }
 
 fn continue_statement(cx: &mut Context, location: Location) -> Checked<StatementKind> {
     if !cx.body.is_in_loop {
-        return cx.fail(codes::MISPLACED_CONTINUE, location, "continue must be inside a loop");
+        return cx.fail(message::misplaced_continue(location));
     }
     if cx.body.breakable == Some(Breakable::Switch) && !cx.options.relaxed {
-        cx.error_if_reached(
-            codes::CONTINUE_IN_SWITCH,
-            location,
-            "continue cannot be used in a switch without --relaxed",
-        );
+        cx.error_if_reached(location, message::continue_in_switch);
     }
     cx.body.exits |= Exits::CONTINUE;
     Ok(StatementKind::Continue)
@@ -237,8 +228,8 @@ fn return_statement(cx: &mut Context, value: Option<ast::ExpressionId>, location
     let ty = cx.body.function.map_or(TypeId::VOID, |function| cx.program[function].return_type);
     match (value, ty) {
         (None, TypeId::VOID) => Ok(StatementKind::Return(None)),
-        (None, _) => cx.fail(codes::RETURN_WITHOUT_VALUE, location, "function must return a value"),
-        (Some(_), TypeId::VOID) => cx.fail(codes::RETURN_FROM_VOID, location, "void functions cannot return a value"),
+        (None, _) => cx.fail(message::return_without_value(location)),
+        (Some(_), TypeId::VOID) => cx.fail(message::return_from_void(location)),
         (Some(value), _) => {
             let value = expression::check(cx, value)?;
             Ok(StatementKind::Return(Some(conversion::implicit(cx, value, ty)?)))

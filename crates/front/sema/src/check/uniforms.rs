@@ -2,11 +2,11 @@
 
 use hlslc_base::id::IdVec;
 use hlslc_base::limits::{EFFECT_COMPONENTS, UNIFORM_MEMBERS};
+use hlslc_diagnostics::message::sema as message;
 use hlslc_target::Stage;
 
 use super::Checked;
 use super::context::Context;
-use crate::codes;
 use crate::tree::{Modifiers, Storage};
 use crate::types::{Contents, StructId, TypeId, TypeKind, Types};
 
@@ -23,14 +23,11 @@ pub fn count(cx: &mut Context) -> Checked<()> {
         }
         members += counter.members(variable.ty);
         components += u64::from(types.components(variable.ty));
-        let message = if members > UNIFORM_MEMBERS {
-            format!("the uniforms and their members are over the limit of {UNIFORM_MEMBERS}")
+        if members > UNIFORM_MEMBERS {
+            return cx.fail(message::uniform_limit(variable.location, UNIFORM_MEMBERS));
         } else if is_effect && components > EFFECT_COMPONENTS {
-            format!("the effect's globals have over {EFFECT_COMPONENTS} components")
-        } else {
-            continue;
-        };
-        return cx.fail(codes::ARRAY_SIZE, variable.location, message);
+            return cx.fail(message::effect_size_limit(variable.location, EFFECT_COMPONENTS));
+        }
     }
     cx.program.uniform_members = members;
     Ok(())

@@ -1,11 +1,11 @@
 //! The variables and types inside buffers.
 
 use hlslc_base::intern::{Interner, Symbol};
+use hlslc_diagnostics::message::sema as message;
 use hlslc_diagnostics::{Diagnostics, Reported};
 use hlslc_interface::{self as interface, Extent, Interface, Relatives, TypeClass};
 use rustc_hash::FxHashMap;
 
-use crate::codes;
 use crate::layout::{Layout, Packing, REGISTER, round_up};
 use crate::tree::{Bits, Buffer, BufferKind, Member, Program, VariableId, VulkanTarget};
 use crate::types::{Contents, Majority, Numeric, Object, ObjectKind, Scalar, Shape, StructId, TypeId, TypeKind};
@@ -48,8 +48,7 @@ impl<'a> Layouts<'a> {
         };
         if let Some(variable) = variables.iter().find(cannot_fit) {
             let most = if self.is_for_direct3d { "4096 registers" } else { "1 GiB" };
-            let message = format!("'{}' does not fit: a constant buffer has at most {most}", variable.name);
-            return Err(diagnostics.error(codes::BUFFER_SIZE, buffer.location, message));
+            return Err(diagnostics.fail(message::member_does_not_fit(buffer.location, &variable.name, most)));
         }
         if buffer.kind != BufferKind::Texture && buffer.members.iter().any(|member| member.is_placed) {
             let mut order: Vec<_> =
@@ -65,8 +64,7 @@ impl<'a> Layouts<'a> {
             if let Some(pair) = overlap {
                 let [first, second] = pair.map(|member| &self.program[member.variable]);
                 let (earlier, later) = (&self.names[first.name], &self.names[second.name]);
-                let message = format!("'{earlier}' and '{later}' are bound to the same location");
-                return Err(diagnostics.error(codes::OVERLAP, second.location, message));
+                return Err(diagnostics.fail(message::overlapping_members(second.location, earlier, later)));
             }
         }
         let keeps_empty = !self.is_for_direct3d && buffer.kind != BufferKind::Globals;
@@ -96,13 +94,8 @@ impl<'a> Layouts<'a> {
         let layout = Layout { ty: object.element, majority: object.majority, packing };
         let size = layout.size(&self.program.types);
         if size > largest && self.is_for_direct3d {
-            let message =
-                format!("'{}': the element has {size} bytes, and at most {largest} are allowed", declared.name);
-            return Err(diagnostics.error(
-                if packing == Packing::Tight { codes::ELEMENT_SIZE } else { codes::BUFFER_SIZE },
-                declared.location,
-                message,
-            ));
+            let row = if packing == Packing::Tight { message::structure_too_large } else { message::buffer_too_large };
+            return Err(diagnostics.fail(row(declared.location, &declared.name, size, largest)));
         }
         let (is_tight, is_array) = (packing == Packing::Tight, declared.extent != Extent::Single);
         let mut ty = self.ty(layout, None, interface);

@@ -3,16 +3,18 @@
 use std::ops::RangeInclusive;
 
 use hlslc_base::intern::{Interner, Symbol};
-use hlslc_diagnostics::{Code, Diagnostics, Reported};
+use hlslc_base::source::Location;
+use hlslc_diagnostics::message::sema as message;
+use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_interface::{Domain, Partitioning, TessellatorOutput};
 use hlslc_target::{Model, Profile, Stage};
 
 use super::find_function;
+use crate::constant;
 use crate::tree::{
     Attribute, EntryAttributes, ExpressionId, ExpressionKind, FunctionId, Modifiers, Program, VariableId,
 };
 use crate::types::{Numeric, Shape, TypeId};
-use crate::{codes, constant};
 
 const DOMAINS: &[(&str, Domain)] = &[("isoline", Domain::Isoline), ("tri", Domain::Triangle), ("quad", Domain::Quad)];
 const PARTITIONINGS: &[(&str, Partitioning)] = &[
@@ -56,7 +58,7 @@ pub fn parse(
         Stage::Pixel => parsed.early_depth_stencil = reader.early_depth_stencil(profile),
         Stage::Vertex => parsed.clip_planes = reader.clip_planes()?,
         Stage::Geometry => {
-            let count = reader.required("maxvertexcount", codes::MAX_VERTEX_COUNT)?;
+            let count = reader.required("maxvertexcount", message::missing_vertex_count)?;
             parsed.max_vertex_count = Some(reader.count(count, VERTEX_COUNTS)?);
             parsed.instance_count =
                 reader.find("instance").map(|found| reader.count(found, INSTANCE_COUNTS)).transpose()?;
@@ -75,24 +77,22 @@ struct Reader<'a> {
     diagnostics: &'a mut Diagnostics,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     fn find(&self, name: &str) -> Option<Attribute> {
         let all = &self.program[self.program[self.function].attributes];
         all.iter().find(|attribute| self.names[attribute.name].eq_ignore_ascii_case(name)).copied()
     }
 
-    fn required(&mut self, name: &str, code: Code) -> Parsed<Attribute> {
+    fn required(&mut self, name: &'a str, missing: fn(Location, &'a str, &'a str) -> Diagnostic) -> Parsed<Attribute> {
         self.find(name).ok_or_else(|| {
             let function = &self.program[self.function];
-            let message = format!("'{}': the entry point must have a '{name}' attribute", &self.names[function.name]);
-            self.diagnostics.error(code, function.location, message)
+            self.diagnostics.fail(missing(function.location, &self.names[function.name], name))
         })
     }
 
     #[cold]
-    fn invalid<T>(&mut self, attribute: Attribute, expected: &str) -> Parsed<T> {
-        let message = format!("attribute '{}' takes {expected}", &self.names[attribute.name]);
-        Err(self.diagnostics.error(codes::ATTRIBUTE, attribute.location, message))
+    fn invalid<T>(&mut self, attribute: Attribute, row: impl FnOnce(Location, &'a str) -> Diagnostic) -> Parsed<T> {
+        Err(self.diagnostics.fail(row(attribute.location, &self.names[attribute.name])))
     }
 
     fn only_argument(&self, attribute: Attribute) -> Option<ExpressionId> {
@@ -113,50 +113,45 @@ impl Reader<'_> {
     fn count(&mut self, attribute: Attribute, range: RangeInclusive<u32>) -> Parsed<u32> {
         match self.only_argument(attribute).and_then(|argument| self.integer(argument, range.clone())) {
             Some(count) => Ok(count),
-            None => self.invalid(attribute, &format!("a literal integer from {} to {}", range.start(), range.end())),
+            None => {
+                self.invalid(attribute, |at, name| message::attribute_takes_count(at, name, range.start(), range.end()))
+            }
         }
     }
 
     fn text(&mut self, attribute: Attribute) -> Parsed<Symbol> {
         match self.only_argument(attribute).map(|argument| self.program[argument].kind) {
             Some(ExpressionKind::String(text)) => Ok(text),
-            _ => self.invalid(attribute, "a string"),
+            _ => self.invalid(attribute, message::attribute_takes_string),
         }
     }
 
-    fn choice<T: Copy>(&mut self, name: &str, choices: &[(&str, T)]) -> Parsed<T> {
-        let attribute = self.required(name, codes::ATTRIBUTE)?;
+    fn choice<T: Copy>(&mut self, name: &'a str, choices: &[(&str, T)]) -> Parsed<T> {
+        let attribute = self.required(name, message::missing_attribute)?;
         let text = &self.names[self.text(attribute)?];
         match choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(text)) {
             Some(&(_, choice)) => Ok(choice),
             None => {
                 let known: Vec<_> = choices.iter().map(|(known, _)| format!("\"{known}\"")).collect();
-                self.invalid(attribute, &format!("one of {}", known.join(", ")))
+                self.invalid(attribute, |at, name| message::attribute_takes_choice(at, name, known.join(", ")))
             }
         }
     }
 
     fn thread_group_size(&mut self, model: Model) -> Parsed<[u32; 3]> {
-        let attribute = self.required("numthreads", codes::NO_THREAD_GROUP_SIZE)?;
+        let attribute = self.required("numthreads", message::missing_thread_group)?;
         let most = if model < Model::V5_0 { MOST_THREADS_BEFORE_MODEL_5 } else { MOST_THREADS };
         let sizes = self.program[attribute.arguments].iter().map(|&argument| self.integer(argument, 1..=most));
         match sizes.collect::<Option<Vec<_>>>().as_deref() {
             Some(&[x, y, z]) if z <= MOST_THREADS_IN_Z && x * y * z <= most => Ok([x, y, z]),
-            _ => {
-                let message = format!(
-                    "attribute 'numthreads' takes three positive literal integers: the last at most {MOST_THREADS_IN_Z}, \
-                     and their product at most {most}"
-                );
-                Err(self.diagnostics.error(codes::THREAD_GROUP_SIZE, attribute.location, message))
-            }
+            _ => Err(self.diagnostics.fail(message::invalid_thread_group(attribute.location, MOST_THREADS_IN_Z, most))),
         }
     }
 
     fn early_depth_stencil(&mut self, profile: Profile) -> bool {
         let Some(attribute) = self.find("earlydepthstencil") else { return false };
         if profile.model < Model::V5_0 {
-            let message = format!("attribute earlydepthstencil is not valid for {profile}, and is ignored");
-            self.diagnostics.warning(codes::UNKNOWN_ATTRIBUTE, attribute.location, message);
+            self.diagnostics.push(message::ignored_early_depth_stencil(attribute.location, profile));
         }
         profile.model >= Model::V5_0
     }
@@ -166,7 +161,7 @@ impl Reader<'_> {
         let planes = &self.program[attribute.arguments];
         if planes.len() > MOST_CLIP_PLANES || planes.iter().any(|&plane| self.program.type_of(plane) != TypeId::FLOAT4)
         {
-            return self.invalid(attribute, "at most six values of type 'float4'");
+            return self.invalid(attribute, message::invalid_clip_planes);
         }
         Ok(planes.to_vec())
     }
@@ -175,12 +170,12 @@ impl Reader<'_> {
         let (domain, topology) = (self.choice("domain", DOMAINS)?, self.choice("outputtopology", TOPOLOGIES)?);
         if topology != TessellatorOutput::Point && (topology == TessellatorOutput::Line) != (domain == Domain::Isoline)
         {
-            let attribute = self.required("outputtopology", codes::ATTRIBUTE)?;
-            return self.invalid(attribute, "lines only for an isoline domain, and triangles only for the others");
+            let attribute = self.required("outputtopology", message::missing_attribute)?;
+            return self.invalid(attribute, message::invalid_topology);
         }
         (parsed.domain, parsed.output_topology) = (Some(domain), Some(topology));
         parsed.partitioning = Some(self.choice("partitioning", PARTITIONINGS)?);
-        let control_points = self.required("outputcontrolpoints", codes::ATTRIBUTE)?;
+        let control_points = self.required("outputcontrolpoints", message::missing_attribute)?;
         parsed.output_control_points = Some(self.count(control_points, CONTROL_POINT_COUNTS)?);
         parsed.patch_constant_function = Some(self.patch_constant_function()?);
         if let Some(attribute) = self.find("maxtessfactor") {
@@ -189,14 +184,14 @@ impl Reader<'_> {
                     // fxc passes over a factor that is not written as a float.
                     Some((_, numeric)) if numeric.scalar.is_integer() => None,
                     Some((factor, _)) if TESSELLATION_FACTORS.contains(&factor) => Some(factor as f32),
-                    _ => return self.invalid(attribute, "a literal from 1 to 64"),
+                    _ => return self.invalid(attribute, message::invalid_tessellation_factor),
                 };
         }
         Ok(())
     }
 
     fn patch_constant_function(&mut self) -> Parsed<FunctionId> {
-        let (program, attribute) = (self.program, self.required("patchconstantfunc", codes::ATTRIBUTE)?);
+        let (program, attribute) = (self.program, self.required("patchconstantfunc", message::missing_attribute)?);
         let name = &self.names[self.text(attribute)?];
         let is_uniform = |parameter: &VariableId| program[*parameter].modifiers.contains(Modifiers::UNIFORM);
         match find_function(program, self.names, name) {
@@ -205,7 +200,7 @@ impl Reader<'_> {
             {
                 Ok(function)
             }
-            _ => self.invalid(attribute, "the name of another function, with a body and no uniform parameters"),
+            _ => self.invalid(attribute, message::invalid_patch_function),
         }
     }
 }

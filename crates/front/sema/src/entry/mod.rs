@@ -5,11 +5,11 @@ mod attributes;
 use hlslc_base::id::IdVec;
 use hlslc_base::intern::Interner;
 use hlslc_base::source::Location;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_diagnostics::{Diagnostics, Reported};
 use hlslc_target::{Model, Stage};
 
 use crate::check::Options;
-use crate::codes;
 use crate::layout::REGISTER;
 use crate::suggestion::suggestion;
 use crate::tree::{
@@ -36,12 +36,11 @@ pub fn entry(
     diagnostics: &mut Diagnostics,
 ) -> Result<Entry, Reported> {
     let Some(function) = find_function(program, names, name) else {
-        let hint = suggestion(name, diagnostics, |name| find_function(program, names, name).is_some());
-        return Err(diagnostics.error(
-            codes::NO_ENTRY_POINT,
-            Location::NONE,
-            format!("'{name}': entrypoint not found{hint}"),
-        ));
+        let known = suggestion(name, diagnostics, |name| find_function(program, names, name).is_some());
+        return Err(diagnostics.fail(match known {
+            Some(known) => message::no_entry_point_but_like(Location::NONE, name, known),
+            None => message::no_entry_point(Location::NONE, name),
+        }));
     };
     entry_with_arguments(program, names, (function, &[]), options, diagnostics)
 }
@@ -85,12 +84,12 @@ fn parameter_buffer(
     for &variable in program[program[function].parameters].iter().filter(|&&id| arguments.iter().all(|it| it.0 != id)) {
         let parameter = &program[variable];
         if program.types.object(parameter.ty).is_some_and(|object| object.kind == ObjectKind::String) {
-            diagnostics.error(codes::INVALID_TARGET, parameter.location, "an entry point cannot take a string");
+            diagnostics.fail(message::string_parameter(parameter.location));
         }
         let contents = program.types.contents(parameter.ty);
         let is_output = parameter.modifiers.contains(Modifiers::OUT);
         if is_output && contents.contains(Contents::OBJECTS) && !contents.contains(Contents::STREAMS) {
-            diagnostics.error(codes::INVALID_TARGET, parameter.location, "an entry point cannot output an object");
+            diagnostics.fail(message::object_output(parameter.location));
         }
         let is_struct = matches!(program.types.kind(program.types.innermost(parameter.ty).0), TypeKind::Struct(_));
         if is_struct
@@ -98,9 +97,7 @@ fn parameter_buffer(
             && !contents.intersects(Contents::STREAMS | Contents::INTERFACES)
             && options.profile.model < Model::V5_0
         {
-            let message =
-                format!("{} does not allow textures or samplers to be members of compound types", options.profile);
-            diagnostics.error(codes::OBJECT_IN_STRUCT, parameter.location, message);
+            diagnostics.fail(message::object_in_struct(parameter.location, options.profile));
         }
         if parameter.modifiers.contains(Modifiers::UNIFORM) && Member::is_needed_for(&program.types, parameter.ty) {
             let reservation = program.reservation(parameter.reservations, b'c', options.profile);
@@ -167,16 +164,11 @@ impl Walk<'_> {
         match state {
             State::Done => {}
             State::Open => {
-                let message = format!("'{name}': recursive functions not allowed in {}", self.options.profile);
-                self.diagnostics.error(codes::RECURSION, call, message);
+                self.diagnostics.fail(message::recursion(call, name, self.options.profile));
             }
             State::Unseen => {
                 if function.body.is_none() && !self.program.is_abstract(id) {
-                    self.diagnostics.error(
-                        codes::MISSING_BODY,
-                        call,
-                        format!("'{name}': function missing implementation"),
-                    );
+                    self.diagnostics.fail(message::missing_body(call, name));
                 }
                 self.states[id] = State::Open;
                 self.mentions_precise |= function.mentions_precise;
@@ -190,34 +182,27 @@ impl Walk<'_> {
         let Options { profile, backwards_compatible, relaxed, .. } = self.options;
         for &requirement in requirements {
             let (need, name, location) = match requirement {
-                Requirement::Feature { need, name, location } => (need, name, location),
-                Requirement::Unreached { code, message, location } => {
-                    self.diagnostics.error(code, location, message);
+                Requirement::Feature { need, name, location } => (need, &self.names[name], location),
+                Requirement::Unreached { row, location } => {
+                    self.diagnostics.fail(row(location));
                     continue;
                 }
             };
-            let (code, message) = match need {
+            self.diagnostics.fail(match need {
                 Need::Model(model) if profile.model < model => {
-                    let Model { major, minor } = model;
-                    (
-                        codes::UNSUPPORTED_BY_PROFILE,
-                        format!("needs shader model {major}.{minor}, and the target is {profile}"),
-                    )
+                    message::needs_model(location, name, model.major, model.minor, profile)
                 }
                 Need::ComputeShader if profile.stage != Stage::Compute => {
-                    (codes::COMPUTE_ONLY, format!("only compute shaders have it, and the target is {profile}"))
+                    message::needs_compute_shader(location, name, profile)
                 }
-                Need::TextureShader if profile.stage != Stage::Texture => (
-                    codes::UNSUPPORTED_BY_PROFILE,
-                    format!("only texture shaders have it, and the target is {profile}"),
-                ),
+                Need::TextureShader if profile.stage != Stage::Texture => {
+                    message::needs_texture_shader(location, name, profile)
+                }
                 Need::Direct3d9Sampling if !(profile.is_direct3d9() || backwards_compatible || relaxed) => {
-                    let message = "DX9-style intrinsics are disabled when not in DX9 compatibility mode (/Gec)";
-                    (codes::LEGACY_INTRINSIC, message.to_owned())
+                    message::needs_compatibility(location, name)
                 }
                 _ => continue,
-            };
-            self.diagnostics.error(code, location, format!("'{}': {message}", &self.names[name]));
+            });
         }
     }
 }

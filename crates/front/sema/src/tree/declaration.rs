@@ -4,7 +4,7 @@ use hlslc_base::define_id;
 use hlslc_base::id::{IdVec, List};
 use hlslc_base::intern::Symbol;
 use hlslc_base::source::{Location, Ordinal};
-use hlslc_diagnostics::Code;
+use hlslc_diagnostics::Diagnostic;
 use hlslc_target::{Model, Stage};
 
 use super::{Block, Direction, ExpressionId};
@@ -195,7 +195,7 @@ pub(crate) enum Requirement {
     /// A use of an intrinsic or a method that not every profile has.
     Feature { need: Need, name: Symbol, location: Location },
     /// An error for every profile.
-    Unreached { code: Code, message: &'static str, location: Location },
+    Unreached { row: fn(Location) -> Diagnostic, location: Location },
 }
 
 #[derive(Clone, Copy, Debug)]

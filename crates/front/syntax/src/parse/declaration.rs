@@ -1,6 +1,7 @@
 //! Declarations, with their attributes, semantics and registers.
 
 use hlslc_base::id::List;
+use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
 use super::{Parsed, Parser, effect, expression, statement, types};
@@ -8,7 +9,6 @@ use crate::ast::{
     Attribute, Bindings, Buffer, BufferKind, Declaration, DeclarationId, Function, Modifiers, Name, PackOffset,
     Parameter, Register, ScalarType, TypeId, TypeKind, Variable,
 };
-use crate::codes;
 use crate::token::TokenKind;
 use crate::words::{Keyword, Word};
 
@@ -316,8 +316,7 @@ fn pack_offset(parser: &mut Parser) -> Parsed<PackOffset> {
     let (class, number) = split_class(&parser.ast[name.symbol]);
     let register = if number.is_empty() { Some(0) } else { number.parse().ok() };
     let (Some(register), Some(component)) = (register, component) else {
-        let message = "invalid packoffset: expected a register and at most one component, such as 'c1.y'";
-        return Err(parser.error(codes::INVALID_REGISTER, name.location, message));
+        return Err(parser.error(message::invalid_pack_offset(name.location)));
     };
     parser.expect(TokenKind::CloseParenthesis)?;
     Ok(PackOffset { class, register, component, location })

@@ -15,16 +15,15 @@ mod types;
 use hlslc_base::id::{IdVec, Pool};
 use hlslc_base::intern::Interner;
 use hlslc_base::limits;
-use hlslc_base::source::Location;
-use hlslc_diagnostics::{Code, Diagnostics, Reported};
+use hlslc_diagnostics::message::syntax as message;
+use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_target::Model;
+use scopes::Scopes;
 
 use crate::ast::{Ast, ExpressionId, Majority, Name, Operation, StatementId};
-use crate::codes;
 use crate::preprocess::{self, Tokens};
 use crate::token::{Token, TokenKind};
 use crate::words::{BuiltinType, Keyword, Word};
-use scopes::Scopes;
 
 type Parsed<T> = Result<T, Reported>;
 
@@ -263,8 +262,8 @@ impl Parser<'_> {
     }
 
     #[cold]
-    fn error(&mut self, code: Code, location: Location, message: impl Into<String>) -> Reported {
-        let reported = self.gave_up.unwrap_or_else(|| self.diagnostics.error(code, location, message));
+    fn error(&mut self, error: Diagnostic) -> Reported {
+        let reported = self.gave_up.unwrap_or_else(|| self.diagnostics.fail(error));
         if self.at(TokenKind::End) {
             self.gave_up = Some(reported);
         }
@@ -280,11 +279,11 @@ impl Parser<'_> {
     fn unexpected(&mut self, expected: &str) -> Reported {
         let token = self.token;
         if token.kind == TokenKind::Invalid && token.text(self.source).starts_with(b"\"") {
-            let problem = if token.length == u16::MAX { "is over 65535 bytes" } else { "continues past end of line" };
-            return self.error(codes::UNCLOSED_STRING, token.location, format!("string {problem}"));
+            let row = if token.length == u16::MAX { message::long_string } else { message::unclosed_string };
+            return self.error(row(token.location));
         }
         let found = token.describe(self.source, &self.ast.names);
-        self.error(codes::SYNTAX, token.location, format!("syntax error: unexpected {found}, expected {expected}"))
+        self.error(message::unexpected_token(token.location, found, expected))
     }
 
     #[cold]
@@ -292,6 +291,6 @@ impl Parser<'_> {
         let location = self.token.location;
         self.position = self.tokens.len() - 1;
         self.token = self.tokens[self.position];
-        self.error(Code::TOO_COMPLEX, location, format!("nesting is deeper than the limit of {}", limits::NESTING))
+        self.error(message::nesting_limit(location, limits::NESTING))
     }
 }

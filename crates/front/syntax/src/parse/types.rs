@@ -2,6 +2,7 @@
 
 use hlslc_base::id::List;
 use hlslc_base::limits;
+use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
 use super::declaration::{self, Place};
@@ -9,7 +10,6 @@ use super::{Parsed, Parser, expression};
 use crate::ast::{
     Dimension, Modifiers, Name, ObjectType, Record, RecordKind, ScalarType, Shape, TypeId, TypeKind, TypeSpecifier,
 };
-use crate::codes;
 use crate::token::TokenKind;
 use crate::words::{self, BuiltinType, Keyword, Word};
 
@@ -68,8 +68,7 @@ pub fn modifiers(parser: &mut Parser) -> Modifiers {
         };
         let token = parser.advance();
         if all.intersects(modifier) {
-            let message = format!("modifier '{}' is specified twice", &parser.ast[token.symbol()]);
-            parser.error(codes::REPEATED_MODIFIER, token.location, message);
+            parser.error(message::repeated_modifier(token.location, &parser.ast[token.symbol()]));
         }
         all |= modifier;
     }
@@ -170,8 +169,7 @@ fn unsigned(parser: &mut Parser) -> Parsed<TypeKind> {
         Some(Word::Type(BuiltinType::Numeric(ScalarType::Int, shape)))
         | Some(Word::SoftType(BuiltinType::Numeric(ScalarType::Int, shape))) => shape,
         Some(word) if word.is_type() => {
-            let message = "unsigned can only be used with int, its vectors and its matrices";
-            return Err(parser.error(codes::INVALID_UNSIGNED, parser.token.location, message));
+            return Err(parser.error(message::invalid_unsigned(parser.token.location)));
         }
         _ => return Ok(TypeKind::Numeric(ScalarType::Uint, Shape::Scalar)),
     };

@@ -3,12 +3,12 @@
 use hlslc_base::limits;
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Reported;
+use hlslc_diagnostics::message::syntax as message;
 
 use super::Preprocessor;
 use super::expand::{self, Context};
 use super::macros::Macros;
 use crate::ast::BinaryOperator;
-use crate::codes;
 use crate::literal::{self, Number};
 use crate::token::{Precedence, Token, TokenKind};
 use crate::words::Special;
@@ -24,12 +24,11 @@ pub fn evaluate(preprocessor: &mut Preprocessor) -> Result<bool, Reported> {
     match value {
         Ok(Ok(value)) => return Ok(value != 0),
         Ok(Err(DivisionByZero(location))) => {
-            preprocessor.complain(codes::DIVISION_BY_ZERO, location, "division by zero in preprocessor expression");
+            preprocessor.complain(message::division_by_zero(location));
         }
         Err(Fault::Unexpected(token)) => preprocessor.complain_of(token, "an integer expression"),
         Err(Fault::TooDeep(location)) => {
-            let message = format!("the condition nests more than the limit of {} deep", limits::NESTING);
-            return Err(preprocessor.diagnostics.error(codes::PREPROCESSOR_LIMIT, location, message));
+            return Err(preprocessor.diagnostics.fail(message::condition_limit(location, limits::NESTING)));
         }
     }
     Ok(false)

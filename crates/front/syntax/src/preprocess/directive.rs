@@ -4,12 +4,12 @@ use hlslc_base::id::List;
 use hlslc_base::intern::Symbol;
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Reported;
+use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
 use super::expand::{self, Context};
 use super::macros::Form;
 use super::{Preprocessor, condition, include, pragma};
-use crate::codes;
 use crate::literal::{self, Number};
 use crate::token::{Token, TokenKind};
 
@@ -50,16 +50,16 @@ pub fn obey(preprocessor: &mut Preprocessor, location: Location) -> Result<(), R
         b"endif" if preprocessor.conditionals.len() > preprocessor.includes.outer_conditionals() => {
             preprocessor.conditionals.pop();
         }
-        b"endif" => preprocessor.complain(codes::UNEXPECTED_ENDIF, location, "unexpected #endif"),
+        b"endif" => preprocessor.complain(message::unexpected_endif(location)),
         b"include" => return include::obey(preprocessor, location),
         b"line" => line(preprocessor)?,
         b"pragma" => pragma::obey(preprocessor, location)?,
         b"error" => {
             let line = preprocessor.skip_line();
             let text = String::from_utf8_lossy(&preprocessor.sources.map.text()[line]);
-            let words: Vec<_> = text.split_whitespace().filter(|word| *word != "\\").collect();
-            let message = format!("#error {}", words.join(" "));
-            return Err(preprocessor.diagnostics.error(codes::ERROR_DIRECTIVE, location, message.trim_end()));
+            let words = text.split_whitespace().filter(|word| *word != "\\");
+            let spaced: String = words.flat_map(|word| [" ", word]).collect();
+            return Err(preprocessor.diagnostics.fail(message::error_directive(location, spaced)));
         }
         b"" => {}
         // A C preprocessor that ran first writes `# 12 "file"`.
@@ -68,8 +68,7 @@ pub fn obey(preprocessor: &mut Preprocessor, location: Location) -> Result<(), R
             renumber(preprocessor, name, file);
         }
         spelling => {
-            let message = format!("invalid preprocessor command '{}'", spelling.escape_ascii());
-            preprocessor.complain(codes::UNKNOWN_DIRECTIVE, name.location, message);
+            preprocessor.complain(message::unknown_directive(name.location, spelling.escape_ascii()));
         }
     }
     preprocessor.skip_line();
@@ -109,8 +108,7 @@ pub fn define(preprocessor: &mut Preprocessor) -> Result<(), Reported> {
         && preprocessor.includes.has_begun()
         && !preprocessor.macros.are_alike([earlier, id], preprocessor.sources.map.text(), &mut preprocessor.names)
     {
-        let message = format!("'{}': macro redefinition", &preprocessor.names[name]);
-        preprocessor.diagnostics.warning(codes::MACRO_REDEFINED, location, message);
+        preprocessor.diagnostics.push(message::macro_redefined(location, &preprocessor.names[name]));
     }
     Ok(())
 }
@@ -154,8 +152,8 @@ fn next_branch(preprocessor: &mut Preprocessor, name: Token) -> Result<bool, Rep
 #[cold]
 fn complain_of_branch(preprocessor: &mut Preprocessor, name: Token) {
     match preprocessor.spelling(name) {
-        b"else" => preprocessor.complain(codes::UNEXPECTED_ELSE, name.location, "unexpected #else"),
-        _ => preprocessor.complain(codes::UNEXPECTED_ELIF, name.location, "unexpected #elif"),
+        b"else" => preprocessor.complain(message::unexpected_else(name.location)),
+        _ => preprocessor.complain(message::unexpected_elif(name.location)),
     }
 }
 

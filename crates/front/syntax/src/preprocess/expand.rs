@@ -15,11 +15,11 @@ use hlslc_base::intern::Symbol;
 use hlslc_base::limits;
 use hlslc_base::source::{Location, TooLarge};
 use hlslc_diagnostics::Reported;
+use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
 use super::macros::{Form, MacroId};
 use super::{Preprocessor, print};
-use crate::codes;
 use crate::lexer::Lexer;
 use crate::token::{Flags, Token, TokenKind};
 use crate::words::Special;
@@ -186,8 +186,7 @@ fn read_arguments(
                 depth = depth.saturating_sub(1);
             }
             TokenKind::End => {
-                let message = format!("the call of macro '{}' is never closed", &preprocessor.names[name.symbol()]);
-                preprocessor.complain(codes::UNEXPECTED_END, name.location, message);
+                preprocessor.complain(message::unclosed_macro_call(name.location, &preprocessor.names[name.symbol()]));
                 return Ok(None);
             }
             _ => {}
@@ -198,8 +197,7 @@ fn read_arguments(
         return Ok(Some(arguments));
     }
     let (spelling, found) = (&preprocessor.names[name.symbol()], arguments.len());
-    let message = format!("wrong number of arguments for macro '{spelling}': expected {expected}, found {found}");
-    preprocessor.complain(codes::MACRO_ARGUMENT_COUNT, name.location, message);
+    preprocessor.complain(message::macro_argument_count(name.location, spelling, expected, found));
     Ok(None)
 }
 
@@ -295,8 +293,7 @@ fn expand_argument(
         return Ok(argument);
     }
     if preprocessor.depth == limits::NESTING {
-        let message = format!("macro calls nest more than the limit of {} deep", limits::NESTING);
-        return Err(preprocessor.diagnostics.error(codes::PREPROCESSOR_LIMIT, location, message));
+        return Err(preprocessor.diagnostics.fail(message::macro_nesting_limit(location, limits::NESTING)));
     }
     let (start, floor) = (preprocessor.output.len(), preprocessor.pending.len());
     preprocessor.pending.extend(tokens.iter().rev());

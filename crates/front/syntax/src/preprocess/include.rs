@@ -7,11 +7,11 @@ use std::ops::Range;
 use hlslc_base::limits;
 use hlslc_base::source::{Location, TooLarge};
 use hlslc_diagnostics::Reported;
+use hlslc_diagnostics::message::syntax as message;
 
 use super::expand::{self, Context};
 use super::guard::{Guard, Guards};
 use super::{Preprocessor, print_run};
-use crate::codes;
 use crate::lexer::Lexer;
 
 /// Supplies the files that `#include` names. The compiler reads none itself.
@@ -119,7 +119,7 @@ fn enter_file(preprocessor: &mut Preprocessor, path: String, text: Range<usize>)
 /// Goes back to the includer at the end of a file, and says whether there is one.
 pub fn leave_file(preprocessor: &mut Preprocessor) -> bool {
     for unclosed in preprocessor.conditionals.split_off(preprocessor.includes.outer_conditionals()) {
-        preprocessor.complain(codes::UNEXPECTED_END, unclosed.location, "unexpected end of file: #if has no #endif");
+        preprocessor.complain(message::unclosed_if(unclosed.location));
     }
     let has_includer = preprocessor.includes.open.len() > 1;
     if let Some(file) = preprocessor.includes.open.pop_if(|_| has_includer) {
@@ -136,22 +136,21 @@ pub fn obey(preprocessor: &mut Preprocessor, location: Location) -> Result<(), R
     includes.count += 1;
     if depth == limits::INCLUDE_DEPTH || includes.count > limits::INCLUDES {
         let (depth, count) = (limits::INCLUDE_DEPTH, limits::INCLUDES);
-        let message = format!("too many nested #includes: the limits are {depth} deep and {count} in all");
-        return Err(diagnostics.error(codes::INCLUDES_TOO_DEEP, location, message));
+        return Err(diagnostics.fail(message::include_limit(location, depth, count)));
     }
     let Some(handler) = &mut includes.handler else {
-        let message = format!("no include handler was given, so '{name}' cannot be included");
-        return Err(diagnostics.error(codes::NO_INCLUDE_HANDLER, location, message));
+        return Err(diagnostics.fail(message::no_include_handler(location, name)));
     };
     let request = IncludeRequest { name: &name, kind, includer: &includes.open[depth].path, depth };
     let IncludedFile { path, contents } = handler.open(&request).map_err(|error| {
-        let reason = if error.kind() == io::ErrorKind::NotFound { String::new() } else { format!(": {error}") };
-        diagnostics.error(codes::INCLUDE_NOT_FOUND, location, format!("failed to open source file: '{name}'{reason}"))
+        diagnostics.fail(match error.kind() {
+            io::ErrorKind::NotFound => message::include_not_found(location, &name),
+            _ => message::include_failed(location, &name, error),
+        })
     })?;
     includes.bytes += contents.len() as u64;
     if includes.bytes > limits::INCLUDED_BYTES {
-        let message = format!("the #includes read more than the limit of {} GiB", limits::INCLUDED_BYTES >> 30);
-        return Err(diagnostics.error(codes::PREPROCESSOR_LIMIT, location, message));
+        return Err(diagnostics.fail(message::included_bytes_limit(location, limits::INCLUDED_BYTES >> 30)));
     }
     let added = sources.map.add_file(path.clone(), &contents, location);
     let text = added.map_err(|TooLarge| preprocessor.source_too_large(location))?;
@@ -178,10 +177,7 @@ fn file_name(preprocessor: &mut Preprocessor, location: Location) -> Result<(Str
     let start = expand::expand_line(preprocessor, Context::Closed)?;
     let text = print_run(&preprocessor.output[start..], preprocessor.sources.map.text(), &preprocessor.names);
     preprocessor.output.truncate(start);
-    delimited(&text).ok_or_else(|| {
-        let message = "syntax error: #include needs a file's name in quotes or angle brackets";
-        preprocessor.diagnostics.error(codes::DIRECTIVE_SYNTAX, location, message)
-    })
+    delimited(&text).ok_or_else(|| preprocessor.diagnostics.fail(message::include_without_name(location)))
 }
 
 fn delimited(text: &[u8]) -> Option<(String, IncludeKind)> {

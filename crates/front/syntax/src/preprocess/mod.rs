@@ -15,18 +15,19 @@ mod tests;
 
 use std::ops::Range;
 
+use directive::Conditional;
 use hlslc_base::intern::Interner;
 use hlslc_base::limits;
 use hlslc_base::source::{Location, TooLarge};
-use hlslc_diagnostics::{Code, Diagnostics, Reported};
+use hlslc_diagnostics::message::syntax as message;
+use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported, Severity};
+use include::Includes;
+use macros::Macros;
 
 use crate::lexer::Lexer;
 use crate::token::{Flags, Token, TokenKind};
-use crate::{Sources, codes, words};
-use directive::Conditional;
-use include::Includes;
+use crate::{Sources, words};
 pub use include::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile};
-use macros::Macros;
 pub use pragma::{WarningPragmas, pack_matrix};
 pub use print::{print, print_run};
 
@@ -136,8 +137,7 @@ impl Preprocessor<'_, '_> {
         loop {
             let token = self.copy_ordinary_tokens();
             if self.output.len() >= limits::TOKENS {
-                let message = format!("the source has more than the limit of {} tokens", limits::TOKENS);
-                return Err(self.diagnostics.error(codes::PREPROCESSOR_LIMIT, token.location, message));
+                return Err(self.diagnostics.fail(message::token_limit(token.location, limits::TOKENS)));
             }
             if self.obey(token)? {
                 continue;
@@ -189,7 +189,7 @@ impl Preprocessor<'_, '_> {
                 self.charge(1, token.location)?;
             }
             TokenKind::UnclosedComment => {
-                self.complain(codes::UNCLOSED_COMMENT, token.location, "comment continues past end of file");
+                self.complain(message::unclosed_comment(token.location));
             }
             TokenKind::End => return Ok(include::leave_file(self)),
             _ => return Ok(false),
@@ -199,11 +199,10 @@ impl Preprocessor<'_, '_> {
 
     /// Takes tokens from the fuel.
     fn charge(&mut self, tokens: usize, location: Location) -> Result<(), Reported> {
-        self.fuel = self.fuel.checked_sub(tokens).ok_or_else(|| {
-            let message =
-                format!("directives and macros handle more than the limit of {} tokens", limits::MACRO_TOKENS);
-            self.diagnostics.error(codes::PREPROCESSOR_LIMIT, location, message)
-        })?;
+        self.fuel = self
+            .fuel
+            .checked_sub(tokens)
+            .ok_or_else(|| self.diagnostics.fail(message::macro_token_limit(location, limits::MACRO_TOKENS)))?;
         Ok(())
     }
 
@@ -229,23 +228,19 @@ impl Preprocessor<'_, '_> {
 
     #[cold]
     fn source_too_large(&mut self, location: Location) -> Reported {
-        let message = format!("the source is over the limit of {} MiB", limits::SOURCE_BYTES >> 20);
-        self.diagnostics.error(codes::PREPROCESSOR_LIMIT, location, message)
+        self.diagnostics.fail(message::source_limit(location, limits::SOURCE_BYTES >> 20))
     }
 
     /// Reports a fault that stops a compilation, but that fxc lets pass when it only preprocesses.
     #[cold]
-    fn complain(&mut self, code: Code, location: Location, message: impl Into<String>) {
-        match self.purpose {
-            Purpose::Parse => _ = self.diagnostics.error(code, location, message),
-            Purpose::Print => self.diagnostics.warning(code, location, message),
-        }
+    fn complain(&mut self, error: Diagnostic) {
+        let severity = if self.purpose == Purpose::Print { Severity::Warning } else { Severity::Error };
+        self.diagnostics.push(Diagnostic { severity, ..error });
     }
 
     #[cold]
     fn complain_of(&mut self, unexpected: Token, expected: &str) {
         let found = unexpected.describe(self.sources.map.text(), &self.names);
-        let message = format!("syntax error: unexpected {found}, expected {expected}");
-        self.complain(codes::DIRECTIVE_SYNTAX, unexpected.location, message);
+        self.complain(message::unexpected_in_directive(unexpected.location, found, expected));
     }
 }

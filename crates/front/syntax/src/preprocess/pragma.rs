@@ -1,12 +1,12 @@
 //! `#pragma`. Each stays in the output as one token, for the parser and for preprocessed text.
 
 use hlslc_base::source::{Location, SourceMap, TooLarge};
+use hlslc_diagnostics::message::syntax as message;
 use hlslc_diagnostics::{Code, Diagnostic, Reported, Severity};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Preprocessor, print_run};
 use crate::ast::Majority;
-use crate::codes;
 use crate::token::{Token, TokenKind};
 
 /// Reads what follows `#pragma`.
@@ -35,7 +35,7 @@ pub fn obey(preprocessor: &mut Preprocessor, location: Location) -> Result<(), R
         _ => false,
     };
     if !is_understood {
-        preprocessor.diagnostics.warning(codes::UNKNOWN_PRAGMA, location, format!("'{name}': unknown pragma ignored"));
+        preprocessor.diagnostics.push(message::unknown_pragma(location, name));
     }
     let added = preprocessor.sources.map.add_text(text.trim_end().as_bytes());
     let range = added.map_err(|TooLarge| preprocessor.source_too_large(location))?;

@@ -1,12 +1,12 @@
 //! `cbuffer`, `tbuffer` and `$Globals`: which variables they hold, and where.
 
 use hlslc_base::source::Location;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast;
 
 use super::register;
 use crate::check::context::Context;
 use crate::check::{Checked, attribute, effect};
-use crate::codes;
 use crate::layout::REGISTER;
 use crate::tree::{Buffer, BufferId, BufferKind, Member, Modifiers, Reservation, Storage, VariableId, VulkanTarget};
 use crate::types::{Contents, Shape};
@@ -42,7 +42,7 @@ pub fn declare(cx: &mut Context, declared: &ast::Buffer) {
     if let Some(OpenBuffer { has_placed_member: true, unplaced_member: Some(location), .. }) = cx.buffer
         && !cx.options.vulkan
     {
-        cx.error(codes::REGISTER, location, "cannot mix packoffset elements with nonpackoffset elements in a cbuffer");
+        cx.error(message::mixed_pack_offsets(location));
     }
     // DXC binds a buffer after the resources that are declared in it.
     if cx.options.vulkan {
@@ -60,14 +60,10 @@ fn check_header(cx: &mut Context, declared: &ast::Buffer, id: BufferId) -> Check
     }
     attribute::vulkan(cx, declared.attributes, VulkanTarget::Buffer(id))?;
     if !(declared.modifiers - ast::Modifiers::SINGLE - ast::Modifiers::SHARED).is_empty() {
-        return cx.fail_at(codes::MODIFIER, declared.name, "a buffer can only be declared 'shared' or 'single'");
+        return cx.fail_at(declared.name, message::buffer_modifier);
     }
     if declared.bindings.pack_offset.is_some() {
-        return cx.fail_at(
-            codes::MISPLACED_PACK_OFFSET,
-            declared.name,
-            "packoffset applies to the members of a buffer",
-        );
+        return cx.fail_at(declared.name, message::pack_offset_on_buffer);
     }
     let reservations = register::check_for_buffer(cx, declared.bindings.registers)?;
     cx.program.buffers[id].reservations = reservations;
@@ -76,8 +72,11 @@ fn check_header(cx: &mut Context, declared: &ast::Buffer, id: BufferId) -> Check
         .iter()
         .any(|given| ![letter, Reservation::SPACE_ONLY].contains(&given.letter) || given.index == u32::MAX);
     if is_wrong && !cx.options.profile.is_direct3d9() && !effect::is_kept(cx) {
-        let message = format!("invalid register specification, expected a '{}' register", char::from(letter));
-        return cx.fail_at(codes::REGISTER, declared.name, &message);
+        return cx.fail(message::buffer_register(
+            declared.name.location,
+            &cx.ast[declared.name.symbol],
+            char::from(letter),
+        ));
     }
     Ok(())
 }
@@ -128,7 +127,7 @@ pub fn add(cx: &mut Context, variable: VariableId, bindings: &ast::Bindings) -> 
 
 #[cold]
 pub fn misplaced_pack_offset<T>(cx: &mut Context, offset: ast::PackOffset) -> Checked<T> {
-    cx.fail(codes::MISPLACED_PACK_OFFSET, offset.location, "packoffset is only allowed in a constant buffer")
+    cx.fail(message::pack_offset_outside_buffer(offset.location))
 }
 
 fn pack_offset(cx: &mut Context, variable: VariableId, written: ast::PackOffset) -> Checked<u32> {
@@ -141,7 +140,7 @@ fn pack_offset(cx: &mut Context, variable: VariableId, written: ast::PackOffset)
         || !types.contents(declared.ty).contains(Contents::NUMBERS)
         || (is_vector && start + size <= REGISTER);
     if written.class != b'c' || !(fits || cx.options.profile.is_direct3d9()) {
-        return cx.fail(codes::REGISTER, written.location, "register or offset bind not valid");
+        return cx.fail(message::invalid_pack_offset(written.location));
     }
     Ok(written.register.saturating_mul(REGISTER).saturating_add(start))
 }

@@ -3,6 +3,7 @@
 use std::mem::replace;
 
 use hlslc_base::id::List;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast::{self, Modifiers as Written};
 use smallvec::SmallVec;
 
@@ -10,7 +11,6 @@ use super::{Position, buffer, find_space, modifier, redefinition, register, vari
 use crate::check::context::{Body, Context};
 use crate::check::scope::{Binding, NameKind, SpaceId};
 use crate::check::{Checked, attribute, initializer, specifier, statement};
-use crate::codes;
 use crate::tree::{Function, FunctionId, Modifiers, StatementKind, Storage, Variable, VariableId, VulkanTarget};
 use crate::types::{Contents, StructId, TypeId};
 
@@ -34,7 +34,7 @@ fn declare_qualified(cx: &mut Context, declared: &ast::Function) -> Checked<Func
     let owner = cx.scopes.current_struct();
     let mut function = signature(cx, declared, owner)?;
     let Some(prototype) = find_prototype(cx, &function, declared)? else {
-        return cx.fail_at(codes::NO_METHOD_PROTOTYPE, declared.name, "no prototype matches this definition");
+        return cx.fail_at(declared.name, message::no_prototype);
     };
     if !cx.program[prototype].has_this && function.has_this {
         let parameters: SmallVec<[_; 8]> = cx.program[function.parameters][1..].into();
@@ -91,14 +91,13 @@ fn redeclare(cx: &mut Context, id: FunctionId, mut new: Function, declared: &ast
         return Err(redefinition(cx, declared.name));
     }
     if old.return_type != new.return_type && old.body.is_none() {
-        return cx.fail_at(codes::PROTOTYPE, declared.name, "function return value differs from prototype");
+        return cx.fail_at(declared.name, message::result_differs_from_prototype);
     }
     for position in 0..old.parameters.len().min(new.parameters.len()) {
         let (first, later) = (cx.program[old.parameters][position], cx.program[new.parameters][position]);
         let default = cx.program[first].initializer;
         if default.is_none() && cx.program[later].initializer.is_some() {
-            let message = "default parameters can only be provided in the first prototype";
-            return cx.fail_at(codes::LATE_DEFAULT, declared.name, message);
+            return cx.fail_at(declared.name, message::late_default);
         }
         cx.program.variables[later].initializer = default;
     }
@@ -122,7 +121,7 @@ fn signature(cx: &mut Context, declared: &ast::Function, owner: Option<StructId>
         return buffer::misplaced_pack_offset(cx, offset);
     }
     if result.ty == TypeId::VOID && return_semantic.is_some() {
-        return cx.fail_at(codes::VOID_SEMANTIC, declared.name, "a void function cannot have a semantic");
+        return cx.fail_at(declared.name, message::void_semantic);
     }
     let mut parameters = SmallVec::<[VariableId; 8]>::new();
     if let Some(owner) = owner.filter(|_| !result.modifiers.contains(Written::STATIC)) {
@@ -136,7 +135,7 @@ fn signature(cx: &mut Context, declared: &ast::Function, owner: Option<StructId>
         let id = parameter(cx, written)?;
         let has_default = cx.program[id].initializer.is_some();
         if replace(&mut needs_default, has_default) && !has_default {
-            return cx.fail_at(codes::MISSING_DEFAULT, written.variable.name, "missing default value for parameter");
+            return cx.fail_at(written.variable.name, message::missing_default);
         }
         parameters.push(id);
     }
@@ -170,17 +169,17 @@ fn parameter(cx: &mut Context, written: &ast::Parameter) -> Checked<VariableId> 
     }
     let ty = specifier::with_dimensions(cx, specified.ty, declared.dimensions)?;
     if ty == TypeId::VOID {
-        return cx.fail_at(codes::VOID_VARIABLE, name, "a parameter cannot be 'void'");
+        return cx.fail_at(name, message::void_parameter);
     }
     if let Some(offset) = declared.bindings.pack_offset {
         return buffer::misplaced_pack_offset(cx, offset);
     }
     if modifiers.contains(Modifiers::OUT) {
         if declared.initializer.is_some() {
-            return cx.fail_at(codes::OUTPUT_DEFAULT, name, "output parameters cannot have default values");
+            return cx.fail_at(name, message::output_default);
         }
         if cx.program.types.contents(ty).contains(Contents::INTERFACES) {
-            return cx.fail_at(codes::INTERFACE_OUT, name, "interfaces can only be inputs");
+            return cx.fail_at(name, message::interface_output);
         }
     }
     let initializer = declared.initializer.map(|value| initializer::check(cx, value, ty)).transpose()?;
@@ -206,8 +205,7 @@ pub fn define(cx: &mut Context, id: FunctionId, declared: &ast::Function) {
         let parameter = cx.program[parameters][position];
         let Variable { name, location, .. } = cx.program[parameter];
         if cx.scopes.declared_here(name, NameKind::Value).is_some() {
-            let message = format!("redefinition of formal parameter '{}'", &cx.ast[name]);
-            cx.error(codes::PARAMETER_REDEFINITION, location, message);
+            cx.error(message::parameter_redefinition(location, &cx.ast[name]));
         }
         cx.scopes.declare(name, NameKind::Value, Binding::Variable(parameter));
     }

@@ -9,13 +9,13 @@ pub mod variable;
 
 use hlslc_base::id::List;
 use hlslc_diagnostics::Reported;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast::{self, Name};
 
 use super::context::Context;
 use super::scope::{Binding, NameKind, SpaceId};
 use super::specifier::{self, Specified};
 use super::{Checked, effect};
-use crate::codes;
 use crate::types::{Majority, TypeKind};
 
 /// Where a declaration stands.
@@ -69,7 +69,7 @@ fn check_declares_something(cx: &mut Context, specifier: ast::TypeId) {
     if let ast::TypeKind::Record(record) = specifier.kind
         && (cx.ast[record].name.is_none() || !specifier.modifiers.is_empty())
     {
-        cx.error(codes::SYNTAX, specifier.location, "a struct with no name or with modifiers must declare a variable");
+        cx.error(message::declares_nothing(specifier.location));
     }
 }
 
@@ -98,7 +98,7 @@ pub fn declare_type(cx: &mut Context, name: Name, binding: Binding) {
 
 #[cold]
 pub fn redefinition(cx: &mut Context, name: Name) -> Reported {
-    cx.error(codes::REDEFINITION, name.location, format!("redefinition of '{}'", &cx.ast[name.symbol]))
+    cx.error(message::redefinition(name.location, &cx.ast[name.symbol]))
 }
 
 fn namespace(cx: &mut Context, name: Name, members: List<ast::DeclarationId>) {
@@ -132,9 +132,9 @@ pub fn find_space(cx: &mut Context, qualifier: &[Name]) -> Checked<Option<SpaceI
             Some(Binding::Invalid(reported)) => return Err(reported),
             Some(Binding::Type(Specified { ty, .. })) => match cx.program.types.kind(ty) {
                 TypeKind::Struct(id) | TypeKind::Interface(id) => cx.scopes.struct_spaces[id],
-                _ => return cx.fail_at(codes::SYNTAX, name, "the type has no members"),
+                _ => return cx.fail_at(name, message::type_without_members),
             },
-            _ => return cx.fail_at(codes::UNDECLARED, name, "undeclared namespace or struct"),
+            _ => return cx.fail_at(name, message::undeclared_space),
         });
     }
     Ok(space)

@@ -1,12 +1,13 @@
 //! Which modifiers may stand where.
 
-use hlslc_diagnostics::Code;
+use hlslc_base::source::Location;
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast::{Modifiers as Written, Name};
 
 use super::Position;
 use crate::check::Checked;
 use crate::check::context::Context;
-use crate::codes;
 use crate::tree::Modifiers;
 
 const INTERPOLATIONS: Written = Written::LINEAR
@@ -17,27 +18,31 @@ const INTERPOLATIONS: Written = Written::LINEAR
 const PRIMITIVES: Written =
     Written::POINT.union(Written::LINE).union(Written::TRIANGLE).union(Written::LINEADJ).union(Written::TRIANGLEADJ);
 
+/// A message with a declared name and one modifier, or two.
+type Misplaced = fn(Location, String, String) -> Diagnostic;
+type Conflict = fn(Location, String, String, String) -> Diagnostic;
+
 /// The modifiers that only some positions allow, with the error for the others.
-const RESTRICTED: &[(Written, &[Position], Code)] = &[
+const RESTRICTED: &[(Written, &[Position], Misplaced)] = &[
     (
         Written::STATIC,
         &[Position::Global, Position::Local, Position::LoopStart, Position::Field, Position::Result],
-        codes::STATIC,
+        message::misplaced_static,
     ),
-    (Written::UNIFORM, &[Position::Global, Position::Parameter], codes::UNIFORM),
-    (Written::EXTERN, &[Position::Global], codes::EXTERN),
-    (Written::SHARED, &[Position::Global, Position::Result], codes::SHARED),
-    (Written::GROUPSHARED, &[Position::Global, Position::Result], codes::GROUPSHARED),
-    (Written::INLINE.union(Written::EXPORT), &[Position::Result], codes::INLINE),
-    (Written::INOUT.union(PRIMITIVES), &[Position::Parameter], codes::SYNTAX),
+    (Written::UNIFORM, &[Position::Global, Position::Parameter], message::misplaced_uniform),
+    (Written::EXTERN, &[Position::Global], message::misplaced_extern),
+    (Written::SHARED, &[Position::Global, Position::Result], message::misplaced_shared),
+    (Written::GROUPSHARED, &[Position::Global, Position::Result], message::misplaced_groupshared),
+    (Written::INLINE.union(Written::EXPORT), &[Position::Result], message::misplaced_function_modifier),
+    (Written::INOUT.union(PRIMITIVES), &[Position::Parameter], message::misplaced_parameter_modifier),
 ];
 
 /// Pairs of sets whose members exclude each other.
-const CONFLICTS: &[(Written, Written, Code)] = &[
-    (Written::STATIC, Written::UNIFORM.union(Written::EXTERN), codes::STATIC),
-    (Written::GROUPSHARED, Written::UNIFORM.union(Written::EXTERN), codes::GROUPSHARED),
-    (Written::OUT, Written::UNIFORM, codes::UNIFORM_OUT),
-    (Written::NOINTERPOLATION, INTERPOLATIONS.difference(Written::NOINTERPOLATION), codes::MODIFIER),
+const CONFLICTS: &[(Written, Written, Conflict)] = &[
+    (Written::STATIC, Written::UNIFORM.union(Written::EXTERN), message::static_conflict),
+    (Written::GROUPSHARED, Written::UNIFORM.union(Written::EXTERN), message::groupshared_conflict),
+    (Written::OUT, Written::UNIFORM, message::output_conflict),
+    (Written::NOINTERPOLATION, INTERPOLATIONS.difference(Written::NOINTERPOLATION), message::interpolation_conflict),
 ];
 
 /// The modifiers that reach the typed tree.
@@ -71,21 +76,21 @@ pub fn check(cx: &mut Context, position: Position, written: Written, name: Name)
 
 fn check_some(cx: &mut Context, position: Position, written: Written, name: Name) -> Checked<Modifiers> {
     let spell = |set: Written| (written & set).iter_names().next().map_or("", |(name, _)| name).to_ascii_lowercase();
-    for &(set, positions, code) in RESTRICTED {
+    for &(set, positions, row) in RESTRICTED {
         if written.intersects(set) && !positions.contains(&position) {
-            return cx.fail_at(code, name, &format!("cannot be declared '{}' here", spell(set)));
+            return cx.fail(row(name.location, cx.ast[name.symbol].into(), spell(set)));
         }
     }
-    for &(first, second, code) in CONFLICTS {
+    for &(first, second, row) in CONFLICTS {
         if written.intersects(first) && written.intersects(second) {
-            return cx.fail_at(code, name, &format!("cannot be both '{}' and '{}'", spell(first), spell(second)));
+            return cx.fail(row(name.location, cx.ast[name.symbol].into(), spell(first), spell(second)));
         }
     }
     if (written & PRIMITIVES).bits().count_ones() > 1 {
-        return cx.fail_at(codes::PRIMITIVE_CONFLICT, name, "conflicting geometry types");
+        return cx.fail_at(name, message::conflicting_primitives);
     }
     if written & (Written::INOUT | Written::CONST) == Written::OUT | Written::CONST {
-        return cx.fail_at(codes::CONST_OUTPUT, name, "output parameters cannot be declared 'const'");
+        return cx.fail_at(name, message::const_output);
     }
     if written.contains(Written::PRECISE) {
         cx.body.mentions_precise = true;

@@ -2,6 +2,7 @@
 
 use hlslc_base::id::List;
 use hlslc_base::limits::NESTING;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast::{self, Modifiers as Written};
 
 use super::{Position, buffer, declare_type, function, modifier, redefinition, typedefs, variable};
@@ -9,7 +10,6 @@ use crate::check::context::Context;
 use crate::check::scope::{Binding, NameKind};
 use crate::check::specifier::{self, Specified};
 use crate::check::{Checked, attribute};
-use crate::codes;
 use crate::layout::Packed;
 use crate::tree::{FunctionId, VulkanTarget};
 use crate::types::{Contents, Field, Struct, StructId, TypeId, TypeKind};
@@ -45,7 +45,7 @@ pub fn define(cx: &mut Context, record: &ast::Record) -> Checked<TypeId> {
     for &member in &cx.ast[record.members] {
         checked = checked.and(match cx.ast[member] {
             ast::Declaration::Variables { variables, .. } if is_interface && !variables.is_empty() => {
-                cx.fail_at(codes::DATA_IN_INTERFACE, cx.ast[variables][0].name, "interfaces cannot contain data")
+                cx.fail_at(cx.ast[variables][0].name, message::data_in_interface)
             }
             ast::Declaration::Variables { attributes, specifier, variables } => {
                 fields(cx, id, attributes, specifier, variables)
@@ -58,7 +58,7 @@ pub fn define(cx: &mut Context, record: &ast::Record) -> Checked<TypeId> {
                 typedefs(cx, specifier, names);
                 Ok(())
             }
-            _ => cx.fail(codes::SYNTAX, record.location, "a struct holds only fields, methods and types"),
+            _ => cx.fail(message::invalid_member(record.location)),
         });
     }
     cx.program.types.complete(id);
@@ -86,18 +86,18 @@ fn inherit(cx: &mut Context, record: &ast::Record, declared: &mut Struct, base: 
     let structs = &cx.program.types.structs;
     match cx.program.types.kind(ty) {
         _ if record.kind == ast::RecordKind::Interface => {
-            return cx.fail(codes::INTERFACE_BASE, location, "interfaces cannot inherit from other types");
+            return cx.fail(message::interface_base(location));
         }
         TypeKind::Interface(interface) => declared.interfaces.push(interface),
         TypeKind::Struct(_) if declared.base.is_some() => {
-            return cx.fail(codes::SEVERAL_BASES, location, "multiple concrete base types specified");
+            return cx.fail(message::several_bases(location));
         }
         TypeKind::Struct(base) if !structs[base].is_complete => {
-            return cx.fail(codes::RECURSIVE_TYPE, location, "a struct cannot derive from one that holds it");
+            return cx.fail(message::incomplete_base(location));
         }
         TypeKind::Struct(base) => {
             if std::iter::successors(Some(base), |&base| structs[base].base).count() >= NESTING {
-                return cx.fail(codes::ARRAY_SIZE, location, format!("the type is nested more than {NESTING} deep"));
+                return cx.fail(message::type_depth_limit(location, NESTING));
             }
             declared.base = Some(base);
             declared.fields.clone_from(&structs[base].fields);
@@ -105,7 +105,7 @@ fn inherit(cx: &mut Context, record: &ast::Record, declared: &mut Struct, base: 
             let bytes = size_of_val(&declared.fields[..]) + size_of_val(&declared.interfaces[..]);
             cx.spend(bytes, location)?;
         }
-        _ => return cx.fail(codes::BASE_TYPE, location, "base type is not a struct, class or interface"),
+        _ => return cx.fail(message::invalid_base(location)),
     }
     Ok(())
 }
@@ -132,13 +132,13 @@ fn field(cx: &mut Context, owner: StructId, specified: Specified, declared: &ast
     let modifiers = modifier::check(cx, Position::Field, specified.modifiers, name)?;
     let leaf = cx.program.types.innermost(specified.ty).0;
     if leaf == TypeId::VOID {
-        return cx.fail_at(codes::VOID_VARIABLE, name, "a field cannot be 'void'");
+        return cx.fail_at(name, message::void_field);
     } else if !cx.program.types.is_complete(leaf) {
-        return cx.fail_at(codes::RECURSIVE_TYPE, name, "types cannot contain members of their own type");
+        return cx.fail_at(name, message::recursive_field);
     } else if cx.program.types.contents(leaf).contains(Contents::INTERFACES) {
-        return cx.fail_at(codes::INTERFACE_FIELD, name, "interfaces cannot be members");
+        return cx.fail_at(name, message::interface_field);
     } else if declared.initializer.is_some() {
-        return cx.fail_at(codes::SYNTAX, name, "a field cannot have an initializer");
+        return cx.fail_at(name, message::field_initializer);
     } else if let Some(offset) = declared.bindings.pack_offset {
         return buffer::misplaced_pack_offset(cx, offset);
     } else if cx.scopes.own_member(space, name.symbol, NameKind::Value).is_some() {
@@ -164,10 +164,10 @@ fn field(cx: &mut Context, owner: StructId, specified: Specified, declared: &ast
 
 fn method(cx: &mut Context, owner: StructId, written: &ast::Function, is_interface: bool) -> Checked<FunctionId> {
     if is_interface && written.body.is_some() {
-        return cx.fail_at(codes::INTERFACE_METHOD_BODY, written.name, "interface methods cannot have bodies");
+        return cx.fail_at(written.name, message::interface_method_body);
     }
     if is_interface && cx.ast[written.result].modifiers.contains(Written::STATIC) {
-        return cx.fail_at(codes::STATIC_IN_INTERFACE, written.name, "interface methods cannot be static");
+        return cx.fail_at(written.name, message::static_interface_method);
     }
     let id = function::declare(cx, written, Some(owner))?;
     let methods = &mut cx.program.types.structs[owner].methods;
@@ -184,10 +184,9 @@ fn check_implements(cx: &mut Context, class: StructId) -> Checked<()> {
     for &method in required {
         let name = &cx.ast[program[method].name];
         match program.implementation(class, method) {
-            None => return cx.fail(codes::MISSING_METHOD, location, format!("the class does not implement '{name}'")),
+            None => return cx.fail(message::missing_method(location, name)),
             Some(own) if program[own].return_type != program[method].return_type => {
-                let message = format!("'{name}': return type does not match overridden method");
-                return cx.fail(codes::OVERRIDE_RESULT, program[own].location, message);
+                return cx.fail(message::result_differs_from_interface(program[own].location, name));
             }
             Some(_) => {}
         }

@@ -1,13 +1,13 @@
 //! `register(...)` reservations.
 
 use hlslc_base::id::List;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast;
 use hlslc_target::{Model, Profile, Stage};
 use smallvec::SmallVec;
 
 use crate::check::context::Context;
 use crate::check::{Checked, expression};
-use crate::codes;
 use crate::tree::Reservation;
 use crate::types::{ObjectKind, TypeId};
 
@@ -35,7 +35,7 @@ fn check_all(cx: &mut Context, registers: impl Iterator<Item = ast::Register>) -
         let key = |reservation: &Reservation| (reservation.stage, reservation.model, reservation.letter);
         match checked.iter().find(|earlier| key(earlier) == key(&new)) {
             Some(earlier) if (earlier.index, earlier.space) == (new.index, new.space) => {}
-            Some(_) => return cx.fail(codes::REPEATED_REGISTER, register.location, "conflicting register semantics"),
+            Some(_) => return cx.fail(message::conflicting_registers(register.location)),
             None => checked.push(new),
         }
     }
@@ -51,13 +51,13 @@ fn reservation(cx: &mut Context, register: &ast::Register) -> Checked<Option<Res
                 (Some(profile), _) => (Some(profile.stage), Some(profile.model)),
                 (None, Some(stage)) => (Some(stage), None),
                 (None, None) => {
-                    return cx.fail(codes::INVALID_TARGET, location, format!("invalid shader target '{name}'"));
+                    return cx.fail(message::invalid_register_target(location, name));
                 }
             }
         }
     };
     let offset = match register.offset.map(|offset| expression::integer(cx, offset)).transpose()? {
-        Some(None) => return cx.fail(codes::REGISTER, location, "a register's offset must be a literal"),
+        Some(None) => return cx.fail(message::register_offset_not_literal(location)),
         offset => offset.flatten(),
     };
     let (letter, index) = match (register.class, register.index) {
@@ -66,10 +66,10 @@ fn reservation(cx: &mut Context, register: &ast::Register) -> Checked<Option<Res
         // Shader model 4 has no `b` registers for variables, and does not look at them.
         (Some(b'b'), None) if !cx.options.profile.is_direct3d9() => (b'b', u32::MAX),
         (None, _) if cx.options.vulkan => (Reservation::SPACE_ONLY, 0),
-        _ => return cx.fail(codes::REGISTER, location, "invalid register specification"),
+        _ => return cx.fail(message::invalid_register(location)),
     };
     let Ok(index) = u32::try_from(i64::from(index).saturating_add(offset.unwrap_or(0))) else {
-        return cx.fail(codes::REGISTER, location, "the register's number is out of range");
+        return cx.fail(message::register_out_of_range(location));
     };
     Ok(Some(Reservation { stage, model, letter, index, space: register.space.unwrap_or(0), location }))
 }
@@ -84,6 +84,5 @@ pub fn check_letters(cx: &mut Context, reservations: List<Reservation>, ty: Type
     if has(letter) || has(Reservation::SPACE_ONLY) || is_tolerated {
         return Ok(());
     }
-    let message = format!("'{}' requires a '{}' register", cx.spell(ty), char::from(letter));
-    cx.fail(codes::REGISTER, first.location, message)
+    cx.fail(message::wrong_register_letter(first.location, cx.spell(ty), char::from(letter)))
 }

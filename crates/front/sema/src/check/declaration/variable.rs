@@ -2,6 +2,7 @@
 
 use hlslc_base::id::List;
 use hlslc_base::source::Location;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast::{self, Modifiers as Written, Name};
 use hlslc_target::{Model, Stage};
 
@@ -11,7 +12,6 @@ use crate::check::initializer::{self, Items};
 use crate::check::scope::{Binding, NameKind};
 use crate::check::specifier::{self, Specified};
 use crate::check::{Checked, attribute, conversion, effect, expression, state_value};
-use crate::codes;
 use crate::tree::effect::{Global, Value};
 use crate::tree::{
     Arm, Block, BranchHint, ExpressionId, ExpressionKind, Modifiers, Semantic, Statement, StatementKind, Storage,
@@ -32,7 +32,7 @@ pub fn declare(
         if position == Position::Local && declared.initializer.is_none() {
             return Ok(());
         }
-        return cx.fail_at(codes::VOID_VARIABLE, declared.name, "a variable cannot be 'void'");
+        return cx.fail_at(declared.name, message::void_variable);
     }
     if !declared.qualifier.is_empty() {
         return define_static_member(cx, specified, declared);
@@ -71,9 +71,9 @@ pub fn semantic(cx: &mut Context, bindings: &ast::Bindings) -> Option<Semantic> 
 
 fn check_local_bindings(cx: &mut Context, declared: &ast::Variable) -> Checked<()> {
     if !declared.annotations.is_empty() {
-        cx.fail_at(codes::ANNOTATIONS, declared.name, "local variables cannot have annotations")
+        cx.fail_at(declared.name, message::local_annotations)
     } else if declared.bindings.semantic.is_some() {
-        cx.fail_at(codes::SEMANTICS, declared.name, "local variables cannot have semantics")
+        cx.fail_at(declared.name, message::local_semantic)
     } else if let Some(offset) = declared.bindings.pack_offset {
         buffer::misplaced_pack_offset(cx, offset)
     } else {
@@ -86,13 +86,7 @@ fn bind(cx: &mut Context, variable: Variable, name: Name, position: Position) ->
         None => position == Position::Global && cx.scopes.declared_here(name.symbol, NameKind::Function).is_some(),
         Some(Binding::LoopVariable(_)) => false,
         Some(_) if position == Position::LoopStart => {
-            let message = "loop control variable conflicts with a previous declaration in the outer scope; \
-                           most recent declaration will be used";
-            cx.diagnostics.warning(
-                codes::LOOP_VARIABLE,
-                name.location,
-                format!("'{}': {message}", &cx.ast[name.symbol]),
-            );
+            cx.diagnostics.push(message::loop_variable_conflict(name.location, &cx.ast[name.symbol]));
             false
         }
         Some(_) => true,
@@ -109,7 +103,7 @@ fn bind(cx: &mut Context, variable: Variable, name: Name, position: Position) ->
 fn group_shared(cx: &mut Context, variable: Variable, declared: &ast::Variable) -> Checked<VariableId> {
     let ty = specifier::with_dimensions(cx, variable.ty, declared.dimensions)?;
     if cx.program.types.contents(ty).contains(Contents::OBJECTS) {
-        return cx.fail_at(codes::GROUPSHARED, declared.name, "groupshared variables cannot hold objects");
+        return cx.fail_at(declared.name, message::groupshared_object);
     }
     // Nothing initializes groupshared memory, so the value is only checked.
     declared.initializer.map(|value| initializer::check(cx, value, ty)).transpose()?;
@@ -142,23 +136,19 @@ fn private(
             let value = items.build(cx, ty, location)?;
             (bind(cx, Variable { ty, ..variable }, name, position)?, Some(value))
         }
-        (_, None) => return cx.fail_at(codes::IMPLICIT_ARRAY_VALUE, name, "implicit array missing initial value"),
+        (_, None) => return cx.fail_at(name, message::implicit_array_without_value),
     };
     if variable.storage == Storage::Local {
         let is_patch = cx.program.types.array(variable.ty).is_some_and(|array| array.role != ArrayRole::Plain);
         if value.is_none() && (variable.modifiers.contains(Modifiers::CONST) || is_patch) {
-            return cx.fail_at(codes::MISSING_INITIALIZER, name, "missing initial value");
+            return cx.fail_at(name, message::missing_initializer);
         }
         cx.program.variables[id].initializer = value;
         cx.statements.push(Statement { kind: StatementKind::Declare(id), location: name.location });
         return Ok(id);
     }
     if value.is_none() && cx.program.types.contents(variable.ty).contains(Contents::NUMBERS | Contents::OBJECTS) {
-        return cx.fail_at(
-            codes::STATIC,
-            name,
-            "a static variable that mixes objects and numbers needs an initializer",
-        );
+        return cx.fail_at(name, message::mixed_static);
     }
     cx.program.statics.push(id);
     match value {
@@ -197,11 +187,11 @@ fn define_static_member(cx: &mut Context, specified: Specified, declared: &ast::
     let space = find_space(cx, &cx.ast[declared.qualifier])?;
     let member = space.and_then(|space| cx.scopes.own_member(space, declared.name.symbol, NameKind::Value));
     let Some(Binding::Variable(id)) = member else {
-        return cx.fail_at(codes::NO_STATIC_MEMBER, declared.name, "static member not found in class");
+        return cx.fail_at(declared.name, message::no_static_member);
     };
     let ty = specifier::with_dimensions(cx, specified.ty, declared.dimensions)?;
     if ty != cx.program[id].ty || cx.program[id].storage != Storage::Static {
-        return cx.fail_at(codes::STATIC_MEMBER_TYPE, declared.name, "the declaration differs from the definition");
+        return cx.fail_at(declared.name, message::static_member_differs);
     }
     let Some(written) = declared.initializer else { return Ok(()) };
     let mark = cx.writes.mark(&cx.program);
@@ -223,11 +213,7 @@ fn uniform(
     let (ty, initializer, objects) = uniform_type_and_default(cx, variable.ty, declared)?;
     check_uniform_type(cx, ty, declared.name)?;
     if variable.modifiers.contains(Modifiers::GLOBALLY_COHERENT) && !can_be_coherent(cx, ty) {
-        return cx.fail_at(
-            codes::COHERENCE,
-            declared.name,
-            "only a UAV that does not append or consume can be 'globallycoherent'",
-        );
+        return cx.fail_at(declared.name, message::invalid_coherence);
     }
     let reservations = register::check(cx, declared.bindings.registers)?;
     register::check_letters(cx, reservations, ty)?;
@@ -238,9 +224,7 @@ fn uniform(
         && is_for_shader_model_4
         && !is_specialized
     {
-        let message = "initializer used on a global 'const' variable, which the application must set; \
-                       if a literal is desired, use 'static const' instead";
-        cx.diagnostics.warning(codes::CONST_UNIFORM_INITIALIZER, variable.location, message);
+        cx.diagnostics.push(message::const_uniform_initializer(variable.location));
     }
     let contents = cx.program.types.contents(ty);
     let storage = match contents.contains(Contents::OBJECTS) && !contents.contains(Contents::NUMBERS) {
@@ -271,15 +255,10 @@ fn check_uniform_type(cx: &mut Context, ty: TypeId, name: Name) -> Checked<()> {
     let (contents, leaf) = (types.contents(ty), types.kind(types.innermost(ty).0));
     let is_effect = profile.stage == Stage::Effect;
     match leaf {
-        _ if contents.contains(Contents::STREAMS) => {
-            cx.fail_at(codes::INVALID_TARGET, name, "a stream can only be a parameter of a geometry shader")
-        }
-        TypeKind::Interface(_) if cx.buffer.is_some() => {
-            cx.fail_at(codes::INTERFACE_IN_BUFFER, name, "interfaces cannot be declared in buffers")
-        }
+        _ if contents.contains(Contents::STREAMS) => cx.fail_at(name, message::global_stream),
+        TypeKind::Interface(_) if cx.buffer.is_some() => cx.fail_at(name, message::interface_in_buffer),
         TypeKind::Struct(_) if contents.contains(Contents::OBJECTS) && (profile.model < Model::V5_0 || is_effect) => {
-            let message = format!("{profile} does not allow textures or samplers to be members of compound types");
-            cx.fail_at(codes::OBJECT_IN_STRUCT, name, &message)
+            cx.fail(message::global_object_in_struct(name.location, &cx.ast[name.symbol], profile))
         }
         TypeKind::Numeric(numeric)
             if numeric.scalar == Scalar::Half
@@ -289,8 +268,7 @@ fn check_uniform_type(cx: &mut Context, ty: TypeId, name: Name) -> Checked<()> {
                 && !cx.options.vulkan
                 && !is_effect =>
         {
-            let message = format!("global variables cannot use the 'half' type in {profile}, unless /Gec is given");
-            cx.fail_at(codes::HALF_UNIFORM, name, &message)
+            cx.fail(message::half_global(name.location, &cx.ast[name.symbol], profile))
         }
         _ => Ok(()),
     }
@@ -392,7 +370,7 @@ pub fn check_is_literal(cx: &mut Context, value: ExpressionId, name: Name) -> Ch
     match cx.program[value].kind {
         ExpressionKind::Null | ExpressionKind::String(_) => Ok(()),
         _ if cx.value(value).is_some() => Ok(()),
-        _ => cx.fail_at(codes::NOT_LITERAL, name, "initial value must be a literal expression"),
+        _ => cx.fail_at(name, message::initializer_not_literal),
     }
 }
 
@@ -401,7 +379,7 @@ pub fn unbounded(cx: &mut Context, element: TypeId, name: Name, location: Locati
     let object = cx.program.types.object(cx.program.types.innermost(element).0);
     let is_resource = object.map(|object| object.kind).and_then(ObjectKind::register_letter).is_some();
     if !is_resource || cx.options.profile.model < Model::V5_1 && !cx.options.vulkan {
-        return cx.fail_at(codes::IMPLICIT_ARRAY_VALUE, name, "implicit array missing initial value");
+        return cx.fail_at(name, message::implicit_array_without_value);
     }
     specifier::array(cx, Array { element, length: Array::UNBOUNDED, role: ArrayRole::Plain }, location)
 }

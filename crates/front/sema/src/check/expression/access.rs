@@ -1,5 +1,6 @@
 //! Parts of values: fields, swizzles, elements and texels.
 
+use hlslc_diagnostics::message::sema as message;
 use hlslc_interface::Dimension;
 use hlslc_syntax::ast::{self, Name};
 use smallvec::SmallVec;
@@ -8,7 +9,6 @@ use super::method;
 use crate::check::context::Context;
 use crate::check::scope::{Binding, NameKind};
 use crate::check::{Checked, conversion, expression};
-use crate::codes;
 use crate::tree::{Bits, ExpressionId, ExpressionKind, Swizzle};
 use crate::types::{Access, Numeric, Object, ObjectKind, Scalar, Shape, TypeId, TypeKind};
 
@@ -33,7 +33,7 @@ fn member_of(cx: &mut Context, base: ExpressionId, member: Name) -> Checked<Expr
             return member_of(cx, contents, member);
         }
         TypeKind::Object(_) if matches!(text, "mips" | "sample") => {
-            return cx.fail_at(codes::MIPS_USAGE, member, "it takes two indexes, of a texture that has them");
+            return cx.fail_at(member, message::invalid_mips);
         }
         TypeKind::Object(object) if text == "Length" => method::length(cx, base, object),
         TypeKind::Array(array) if text == "Length" => {
@@ -41,7 +41,7 @@ fn member_of(cx: &mut Context, base: ExpressionId, member: Name) -> Checked<Expr
         }
         _ => None,
     };
-    found.ok_or_else(|| cx.error(codes::SUBSCRIPT, member.location, format!("invalid subscript '{text}'")))
+    found.ok_or_else(|| cx.error(message::invalid_subscript(member.location, text)))
 }
 
 /// A run of a constant's components.
@@ -134,7 +134,7 @@ fn index_of(cx: &mut Context, base: ExpressionId, index: ExpressionId) -> Checke
         _ => return not_indexable(cx, base),
     };
     let Some(Numeric { scalar, shape: Shape::Scalar }) = cx.ty(index).numeric() else {
-        return cx.fail(codes::INDEX_TYPE, cx.location(index), "invalid type for index: it must be a scalar");
+        return cx.fail(message::invalid_index(cx.location(index)));
     };
     // fxc takes a float that is not a constant as unsigned, so a negative one gives 0.
     let is_unsigned =
@@ -146,8 +146,7 @@ fn index_of(cx: &mut Context, base: ExpressionId, index: ExpressionId) -> Checke
 }
 
 fn not_indexable(cx: &mut Context, base: ExpressionId) -> Checked<ExpressionId> {
-    let message = format!("array, matrix, vector, or indexable object type expected, not '{}'", cx.spell(cx.ty(base)));
-    cx.fail(codes::NOT_INDEXABLE, cx.location(base), message)
+    cx.fail(message::not_indexable(cx.location(base), cx.spell(cx.ty(base))))
 }
 
 fn element(
@@ -171,9 +170,6 @@ fn coordinates(cx: &mut Context, index: ExpressionId, count: u8) -> Checked<Expr
         Some(shape) if shape == Shape::Scalar || shape == Shape::Vector(count) => {
             Ok(conversion::convert(cx, index, TypeId::vector(Scalar::Uint, count)))
         }
-        _ => {
-            let message = format!("invalid type for index: it must be a scalar, or a vector of {count}");
-            cx.fail(codes::INDEX_TYPE, cx.location(index), message)
-        }
+        _ => cx.fail(message::invalid_coordinates(cx.location(index), count)),
     }
 }

@@ -2,6 +2,7 @@
 
 use hlslc_base::id::List;
 use hlslc_base::source::Location;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast::{self, Name};
 use smallvec::SmallVec;
 
@@ -11,7 +12,6 @@ use crate::check::context::Context;
 use crate::check::declaration::find_path;
 use crate::check::scope::{Binding, NameKind};
 use crate::check::{Checked, conversion, effect, expression, intrinsic};
-use crate::codes;
 use crate::tree::{Argument, Direction, ExpressionId, ExpressionKind, FunctionId, Variable};
 use crate::types::{TypeId, TypeKind};
 
@@ -31,7 +31,7 @@ pub fn find_function(cx: &mut Context, callee: ast::ExpressionId) -> Checked<(Op
     let (binding, name) = match kind {
         ast::ExpressionKind::Name(symbol) => (cx.scopes.find(symbol, NameKind::Function), Name { symbol, location }),
         ast::ExpressionKind::Path(path) => find_path(cx, path, NameKind::Function)?,
-        _ => return cx.fail(codes::SYNTAX, location, "the name of a function is expected"),
+        _ => return cx.fail(message::function_name_expected(location)),
     };
     match binding {
         Some(Binding::Function(latest)) => Ok((Some(latest), name)),
@@ -82,7 +82,7 @@ fn call_function(
 fn chosen(cx: &mut Context, choice: Choice, name: Name, arguments: &[ExpressionId]) -> Checked<FunctionId> {
     match choice {
         Choice::One(function, _) => Ok(function),
-        Choice::Ambiguous(_) => cx.fail_at(codes::AMBIGUOUS_CALL, name, "ambiguous function call"),
+        Choice::Ambiguous(_) => cx.fail_at(name, message::ambiguous_call),
         Choice::None => no_match(cx, name, "function", arguments),
     }
 }
@@ -90,8 +90,7 @@ fn chosen(cx: &mut Context, choice: Choice, name: Name, arguments: &[ExpressionI
 #[cold]
 pub fn no_match<T>(cx: &mut Context, name: Name, what: &str, arguments: &[ExpressionId]) -> Checked<T> {
     let types: Vec<_> = arguments.iter().map(|&argument| cx.spell(cx.ty(argument))).collect();
-    let message = format!("no matching {} parameter {what} for ({})", arguments.len(), types.join(", "));
-    cx.fail_at(codes::ARGUMENTS, name, &message)
+    cx.fail(message::no_matching_overload(name.location, &cx.ast[name.symbol], arguments.len(), what, types.join(", ")))
 }
 
 fn call_method(
@@ -104,7 +103,7 @@ fn call_method(
     let mut owner = match cx.program.types.kind(cx.ty(object)) {
         TypeKind::Object(ty) => return method::call(cx, object, ty, name, arguments),
         TypeKind::Struct(id) | TypeKind::Interface(id) => Some(id),
-        _ => return cx.fail(codes::NO_METHODS, name.location, format!("'{}' has no methods", cx.spell(cx.ty(object)))),
+        _ => return cx.fail(message::no_methods(name.location, cx.spell(cx.ty(object)))),
     };
     let mut choice = None;
     while let (Some(id), None | Some(Choice::None)) = (owner, &choice) {
@@ -128,7 +127,7 @@ fn this_argument(
     let this = cx.program[cx.program[cx.program[function].parameters][0]];
     let Some(object) = object.filter(|&object| conversion::is_implicit(&cx.program.types, cx.ty(object), this.ty))
     else {
-        return cx.fail_at(codes::MEMBER_IN_STATIC_METHOD, name, "the method needs an instance");
+        return cx.fail_at(name, message::method_without_instance);
     };
     let value = conversion::convert(cx, object, this.ty);
     let is_interface = matches!(cx.program.types.kind(this.ty), TypeKind::Interface(_));
@@ -176,9 +175,11 @@ impl Copies {
         else {
             return Ok(value);
         };
-        let is_recast = |place| place::inspect(cx, place).map(|(_, is_recast)| is_recast);
+        let is_recast = |place| place::inspect(cx, place).ok().map(|(_, is_recast)| is_recast);
         let is_same_size = cx.components(ty) == cx.components(cx.ty(target));
-        if (is_recast(value), is_recast(target)) != (Ok(true), Ok(false)) || !is_same_size || cx.body.function.is_none()
+        if (is_recast(value), is_recast(target)) != (Some(true), Some(false))
+            || !is_same_size
+            || cx.body.function.is_none()
         {
             return Ok(value);
         }

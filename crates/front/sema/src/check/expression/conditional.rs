@@ -1,6 +1,7 @@
 //! `condition ? then : otherwise`. A chain of these through `otherwise` can be of any length, so it is followed in loops.
 
 use hlslc_base::source::Location;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast;
 use smallvec::SmallVec;
 
@@ -8,7 +9,6 @@ use super::place;
 use crate::check::context::Context;
 use crate::check::conversion::{self, common_scalar, common_shape};
 use crate::check::{Checked, expression};
-use crate::codes;
 use crate::tree::{Bits, ExpressionId, ExpressionKind};
 use crate::types::{Numeric, Scalar, Shape, TypeId};
 
@@ -54,8 +54,7 @@ fn select_between(
     let arm_types = arms.map(|arm| cx.ty(arm));
     let Some(ty) = select_type(cx, test, arm_types) else {
         let [then, otherwise] = arm_types.map(|ty| cx.spell(ty));
-        let message = format!("type mismatch between conditional values: '{test}' ? '{then}' : '{otherwise}'");
-        return cx.fail(codes::TYPE_MISMATCH, location, message);
+        return cx.fail(message::conditional_mismatch(location, test, then, otherwise));
     };
     let ty = match ty.numeric() {
         Some(Numeric { scalar, shape })

@@ -1,6 +1,7 @@
 //! The methods of textures, buffers and streams: which object has which, and the role of each argument.
 
 use hlslc_base::id::List;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_interface::Dimension;
 use hlslc_syntax::ast::Name;
 use hlslc_target::Model;
@@ -10,7 +11,6 @@ use super::call::no_match;
 use super::place;
 use crate::check::context::Context;
 use crate::check::{Checked, conversion, intrinsic};
-use crate::codes;
 use crate::intrinsic::Atomic;
 use crate::method::{Channel, Method, MethodCall};
 use crate::tree::{Argument, Direction, ExpressionId, ExpressionKind, Need};
@@ -129,8 +129,7 @@ pub fn call(
 
 #[cold]
 pub fn unknown(cx: &mut Context, object: ExpressionId, name: Name) -> Checked<ExpressionId> {
-    let message = format!("{} object does not have method '{}'", cx.spell(cx.ty(object)), &cx.ast[name.symbol]);
-    cx.fail(codes::UNKNOWN_METHOD, name.location, message)
+    cx.fail(message::unknown_method(name.location, cx.spell(cx.ty(object)), &cx.ast[name.symbol]))
 }
 
 /// `object.Length`
@@ -172,7 +171,7 @@ fn bind(cx: &mut Context, signature: &Signature, object: ExpressionId, values: &
     if let (&[offset], false) = (offsets.as_slice(), matches!(call.method, Method::Gather(_) | Method::GatherCmp(_)))
         && cx.value(offset).is_some_and(|bits| bits.iter().any(|&bits| !OFFSETS.contains(&(bits as i32))))
     {
-        cx.error_if_reached(codes::OFFSET, cx.location(offset), "texture offsets must be between -8 and 7");
+        cx.error_if_reached(cx.location(offset), message::offset_out_of_range);
     }
     call.offsets = if offsets.is_empty() { List::EMPTY } else { cx.program.operands.add(offsets) };
     call.outputs = cx.program.arguments.add(outputs);

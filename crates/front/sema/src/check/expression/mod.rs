@@ -10,6 +10,7 @@ pub mod place;
 
 use hlslc_base::id::List;
 use hlslc_base::source::Location;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast::{self, FloatSuffix, IntegerSuffix, Name};
 use smallvec::SmallVec;
 
@@ -17,11 +18,11 @@ use super::context::Context;
 use super::declaration::find_path;
 use super::scope::{Binding, NameKind};
 use super::{Checked, conversion, effect, initializer, specifier};
+use crate::constant;
 use crate::suggestion::suggestion;
 use crate::tree::effect::Value;
 use crate::tree::{Bits, ExpressionId, ExpressionKind, Modifiers, VariableId};
 use crate::types::{EffectObject, ObjectKind, Scalar, TypeId};
-use crate::{codes, constant};
 
 /// The result may have a literal type, which a conversion removes.
 pub fn check(cx: &mut Context, id: ast::ExpressionId) -> Checked<ExpressionId> {
@@ -81,7 +82,7 @@ fn leaf(cx: &mut Context, &ast::Expression { kind, location }: &ast::Expression)
         Kind::Assembly(lines) => {
             return effect::object_literal(cx, Value::Assembly(cx.ast[lines].to_vec(), location), location);
         }
-        _ => return cx.fail(codes::SYNTAX, location, "braces are only allowed in an initializer"),
+        _ => return cx.fail(message::misplaced_braces(location)),
     };
     Ok(cx.constant([bits], TypeId::scalar(scalar), location))
 }
@@ -108,14 +109,14 @@ fn name(cx: &mut Context, binding: Option<Binding>, name: Name) -> Checked<Expre
         Some(Binding::Field(index)) => {
             let field = cx.body.this.and_then(|this| cx.program.types.fields(cx.program[this].ty).get(index as usize));
             let (Some(this), true) = (cx.body.this, field.is_some_and(|field| field.name == name.symbol)) else {
-                return cx.fail_at(codes::MEMBER_IN_STATIC_METHOD, name, "a field needs an instance");
+                return cx.fail_at(name, message::field_without_instance);
             };
             let this = variable(cx, this, name.location);
             Ok(access::field(cx, this, index))
         }
         Some(Binding::Invalid(reported)) => Err(reported),
         _ if cx.scopes.find(name.symbol, NameKind::Function).is_some() => {
-            cx.fail_at(codes::NOT_A_VARIABLE, name, "identifier represents a function, not a variable")
+            cx.fail_at(name, message::function_as_variable)
         }
         _ => undeclared(cx, name, NameKind::Value),
     }
@@ -123,11 +124,14 @@ fn name(cx: &mut Context, binding: Option<Binding>, name: Name) -> Checked<Expre
 
 #[cold]
 fn undeclared(cx: &mut Context, name: Name, kind: NameKind) -> Checked<ExpressionId> {
-    let hint = suggestion(&cx.ast[name.symbol], cx.diagnostics, |other| {
+    let known = suggestion(&cx.ast[name.symbol], cx.diagnostics, |other| {
         cx.ast.names.find(other).is_some_and(|symbol| cx.scopes.find(symbol, kind).is_some())
             || kind == NameKind::Function && super::intrinsic::find(other).is_some()
     });
-    cx.fail(codes::UNDECLARED, name.location, format!("undeclared identifier '{}'{hint}", &cx.ast[name.symbol]))
+    cx.fail(match known {
+        Some(known) => message::undeclared_but_like(name.location, &cx.ast[name.symbol], known),
+        None => message::undeclared(name.location, &cx.ast[name.symbol]),
+    })
 }
 
 /// A use of a variable. A `const` number with a known value is that value, while tables keep their identity.

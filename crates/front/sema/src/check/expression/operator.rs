@@ -2,6 +2,7 @@
 
 use hlslc_base::id::List;
 use hlslc_base::source::Location;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast;
 use smallvec::SmallVec;
 
@@ -9,9 +10,9 @@ use super::place::{self, Qualifier};
 use crate::check::context::Context;
 use crate::check::conversion::{self, common_scalar, common_shape};
 use crate::check::{Checked, expression};
+use crate::constant;
 use crate::tree::{BinaryOperator, Bits, ExpressionId, ExpressionKind, Step, UnaryOperator, Yields};
 use crate::types::{Numeric, Scalar, TypeId};
-use crate::{codes, constant};
 
 /// Arithmetic on a `bool` is done on an `int`.
 fn arithmetic(scalar: Scalar) -> Scalar {
@@ -19,11 +20,7 @@ fn arithmetic(scalar: Scalar) -> Scalar {
 }
 
 fn require_integer(cx: &mut Context, scalar: Scalar, location: Location) -> Checked<()> {
-    if scalar.is_float() {
-        cx.fail(codes::INTEGER_EXPECTED, location, "int or unsigned int type required")
-    } else {
-        Ok(())
-    }
+    if scalar.is_float() { cx.fail(message::integer_expected(location)) } else { Ok(()) }
 }
 
 pub fn unary(
@@ -84,7 +81,7 @@ struct Plan {
 fn plan(cx: &mut Context, written: ast::BinaryOperator, left: Numeric, right: Numeric, at: Location) -> Checked<Plan> {
     use ast::BinaryOperator as Written;
     let Some(shape) = common_shape(left.shape, right.shape) else {
-        return cx.fail(codes::TYPE_MISMATCH, at, format!("type mismatch: '{left}' {} '{right}'", written.spelling()));
+        return cx.fail(message::operand_mismatch(at, left, written.spelling(), right));
     };
     let common = common_scalar(left.scalar, right.scalar);
     let number = common_scalar(arithmetic(left.scalar), right.scalar);
@@ -229,8 +226,7 @@ fn check_division(cx: &mut Context, operator: BinaryOperator, scalar: Scalar, lo
     if matches!(operator, BinaryOperator::Divide | BinaryOperator::Remainder)
         && matches!(scalar, Scalar::Min16Int | Scalar::Min12Int)
     {
-        let message = "signed integer division is not supported on minimum-precision types: cast to int";
-        cx.error_if_reached(codes::MINIMUM_PRECISION_DIVISION, location, message);
+        cx.error_if_reached(location, message::minimum_precision_division);
     }
 }
 
@@ -273,11 +269,7 @@ fn update(
     let place = place::writable(cx, target)?;
     let Plan { operator, operands, .. } = plan(cx, written, left, right, location)?;
     if !conversion::shape_converts(operands.shape, left.shape) {
-        return cx.fail(
-            codes::CONVERSION,
-            location,
-            format!("cannot implicitly convert from '{operands}' to '{left}'"),
-        );
+        return cx.fail(message::no_implicit_conversion(location, operands, left));
     }
     check_division(cx, operator, operands.scalar, location);
     conversion::warn_of_truncation(cx, operands.shape, left.shape, location);

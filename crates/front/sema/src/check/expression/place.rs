@@ -1,18 +1,20 @@
 //! What can be stored to.
 
 use hlslc_base::source::Location;
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::sema as message;
 use hlslc_target::Stage;
 
 use crate::check::context::Context;
 use crate::check::{Checked, conversion};
-use crate::codes;
 use crate::tree::{
     Argument, Direction, ExpressionId, ExpressionKind, Modifiers, Statement, StatementKind, Variable, VariableId,
     Yields,
 };
 use crate::types::{ArrayRole, Numeric, ObjectKind, TypeId};
 
-const CONSTANT: &str = "l-value specifies const object";
+/// The message that says why an expression cannot be stored to.
+type Refusal = fn(Location) -> Diagnostic;
 
 /// What holds a place.
 #[derive(Clone, Copy)]
@@ -26,7 +28,7 @@ pub enum Root {
 }
 
 /// The root of an expression that can be stored to, and whether a cast on the way changes its scalars.
-pub fn inspect(cx: &Context, place: ExpressionId) -> Result<(Root, bool), &'static str> {
+pub fn inspect(cx: &Context, place: ExpressionId) -> Result<(Root, bool), Refusal> {
     let (root, is_recast) = trace(cx, place)?;
     if let Root::Variable(variable) = root {
         check_variable(cx, variable)?;
@@ -42,7 +44,7 @@ pub fn is_writable(cx: &Context, target: ExpressionId) -> bool {
 }
 
 /// As [`inspect`], whatever the variable's modifiers.
-fn trace(cx: &Context, mut place: ExpressionId) -> Result<(Root, bool), &'static str> {
+fn trace(cx: &Context, mut place: ExpressionId) -> Result<(Root, bool), Refusal> {
     let (types, mut is_recast) = (&cx.program.types, false);
     loop {
         place = match cx.program[place].kind {
@@ -55,24 +57,24 @@ fn trace(cx: &Context, mut place: ExpressionId) -> Result<(Root, bool), &'static
                 return if is_view {
                     Ok((Root::Element { is_typed, ty: cx.ty(place) }, is_recast))
                 } else {
-                    Err(CONSTANT)
+                    Err(message::const_lvalue)
                 };
             }
             ExpressionKind::Index { base, .. }
                 if types.array(cx.ty(base)).is_some_and(|a| a.role != ArrayRole::Plain) =>
             {
-                return Err(CONSTANT);
+                return Err(message::const_lvalue);
             }
             ExpressionKind::Field { base, index }
                 if types.fields(cx.ty(base))[index as usize].modifiers.contains(Modifiers::CONST) =>
             {
-                return Err(CONSTANT);
+                return Err(message::const_lvalue);
             }
             ExpressionKind::Field { base, .. } | ExpressionKind::Index { base, .. } => base,
             ExpressionKind::Swizzle { base, components } => {
                 let picked = components.as_slice();
                 if (1..picked.len()).any(|at| picked[..at].contains(&picked[at])) {
-                    return Err("l-value names a component twice");
+                    return Err(message::repeated_component);
                 }
                 base
             }
@@ -82,11 +84,11 @@ fn trace(cx: &Context, mut place: ExpressionId) -> Result<(Root, bool), &'static
                 match from.numeric().zip(to.numeric()) {
                     Some((from, to)) => is_recast |= from.scalar != to.scalar || grows,
                     None if !grows && conversion::components_match(types, from, to, conversion::component_is_same) => {}
-                    None => return Err(CONSTANT),
+                    None => return Err(message::const_lvalue),
                 }
                 operand
             }
-            _ => return Err(CONSTANT),
+            _ => return Err(message::const_lvalue),
         };
     }
 }
@@ -111,11 +113,11 @@ pub fn qualifier(cx: &Context, operand: ExpressionId) -> Qualifier {
     }
 }
 
-fn check_variable(cx: &Context, id: VariableId) -> Result<(), &'static str> {
+fn check_variable(cx: &Context, id: VariableId) -> Result<(), Refusal> {
     if cx.program[id].modifiers.contains(Modifiers::CONST) {
-        Err(CONSTANT)
+        Err(message::const_lvalue)
     } else if cx.program[id].is_global_uniform() && !can_write_uniforms(cx) {
-        Err("global variables are implicitly constant, enable compatibility mode (/Gec) to allow modification")
+        Err(message::uniform_lvalue)
     } else {
         Ok(())
     }
@@ -166,20 +168,16 @@ pub fn writable(cx: &mut Context, target: ExpressionId) -> Checked<ExpressionId>
         let parts = cx.program.operands.add(parts);
         return Ok(cx.node(ExpressionKind::Construct(parts), cx.ty(target), location));
     }
-    let (root, is_recast) = inspect(cx, target).or_else(|message| cx.fail(codes::NOT_WRITABLE, location, message))?;
+    let (root, is_recast) = inspect(cx, target).or_else(|refusal| cx.fail(refusal(location)))?;
     if is_recast && !cx.options.profile.is_direct3d9() {
-        return cx.fail(codes::NOT_WRITABLE, location, "a cast that changes the type of components is not an l-value");
+        return cx.fail(message::recast_lvalue(location));
     }
     match root {
         Root::Variable(variable) => note_store(cx, variable),
         Root::Element { is_typed: true, ty }
             if cx.components(cx.ty(target)) < cx.components(ty) && !cx.options.vulkan =>
         {
-            cx.error_if_reached(
-                codes::PARTIAL_TYPED_STORE,
-                location,
-                "typed UAV stores must write all declared components",
-            );
+            cx.error_if_reached(location, message::partial_typed_store);
         }
         _ => {}
     }
@@ -215,8 +213,7 @@ pub fn argument(cx: &mut Context, value: ExpressionId, ty: TypeId, direction: Di
         _ if converts_back(cx, cx.ty(value), ty) => writable(cx, value)?,
         _ => {
             let (from, to) = (cx.spell(ty), cx.spell(cx.ty(value)));
-            let message = format!("cannot convert output parameter from '{from}' to '{to}'");
-            return cx.fail(codes::CONVERSION, cx.location(value), message);
+            return cx.fail(message::no_output_conversion(cx.location(value), from, to));
         }
     };
     Ok(Argument { value, ty, direction })

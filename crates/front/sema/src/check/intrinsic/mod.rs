@@ -2,6 +2,7 @@
 
 mod table;
 
+use hlslc_diagnostics::message::sema as message;
 use hlslc_interface::Dimension;
 use hlslc_syntax::ast::Name;
 use smallvec::SmallVec;
@@ -14,10 +15,10 @@ use super::conversion::{self, common_scalar};
 use super::expression::call::no_match;
 use super::expression::operator;
 use super::expression::place::{self, Root};
+use crate::constant;
 use crate::intrinsic::{Atomic, Intrinsic, TexMode};
 use crate::tree::{Argument, Direction, ExpressionId, ExpressionKind, Storage};
 use crate::types::{Numeric, ObjectKind, Scalar, Shape, TypeId};
-use crate::{codes, constant};
 
 /// An intrinsic with the types that one call gives it.
 struct Instance {
@@ -295,8 +296,7 @@ fn interlocked(
         Err(_) => false,
     };
     if !is_shared {
-        let message = "interlocked targets must be groupshared, or whole scalar elements of UAVs";
-        return cx.fail(codes::ATOMIC_TARGET, cx.location(values[0]), message);
+        return cx.fail(message::invalid_atomic_target(cx.location(values[0])));
     }
     // Whatever the target is, a float becomes an `int` for a comparison and a `uint` for the rest.
     let via = if matches!(atomic, Atomic::Min | Atomic::Max) { TypeId::INT } else { TypeId::UINT };

@@ -1,3 +1,0 @@
-//! The messages of the checker.
-
-table! {}

@@ -1,0 +1,44 @@
+//! The messages about an entry point, and about the code and the buffers that it uses.
+
+table! {
+    Error 3084 missing_attribute(name, attribute) "'{name}': the entry point must have a '{attribute}' attribute";
+    Error 3084 attribute_takes_count(name, least, most)
+        "attribute '{name}' takes a literal integer from {least} to {most}";
+    Error 3084 attribute_takes_string(name) "attribute '{name}' takes a string";
+    Error 3084 attribute_takes_choice(name, choices) "attribute '{name}' takes one of {choices}";
+    Error 3084 invalid_clip_planes(name) "attribute '{name}' takes at most six values of type 'float4'";
+    Error 3084 invalid_topology(name)
+        "attribute '{name}' takes lines only for an isoline domain, and triangles only for the others";
+    Error 3084 invalid_tessellation_factor(name) "attribute '{name}' takes a literal from 1 to 64";
+    Error 3084 invalid_patch_function(name)
+        "attribute '{name}' takes the name of another function, with a body and no uniform parameters";
+    Error 3089 string_parameter() "an entry point cannot take a string";
+    Error 3089 object_output() "an entry point cannot output an object";
+    Error 3090 object_in_struct(profile)
+        "{profile} does not allow textures or samplers to be members of compound types";
+    Error 3500 recursion(name, profile) "'{name}': recursive functions not allowed in {profile}";
+    Error 3501 no_entry_point(name) "'{name}': entrypoint not found";
+    Error 3501 no_entry_point_but_like(name, known) "'{name}': entrypoint not found; did you mean '{known}'?";
+    Error 3510 missing_body(name) "'{name}': function missing implementation";
+    Error 3514 missing_vertex_count(name, attribute) "'{name}': the entry point must have a '{attribute}' attribute";
+    Error 3523 needs_compatibility(name)
+        "'{name}': DX9-style intrinsics are disabled when not in DX9 compatibility mode (/Gec)";
+    Warning 3554 ignored_early_depth_stencil(profile)
+        "attribute earlydepthstencil is not valid for {profile}, and is ignored";
+    Error 3655 invalid_thread_group(most_in_z, most)
+        "attribute 'numthreads' takes three positive literal integers: the last at most {most_in_z}, and their \
+         product at most {most}";
+    Error 3656 missing_thread_group(name, attribute) "'{name}': the entry point must have a '{attribute}' attribute";
+    Error 3664 needs_compute_shader(name, profile)
+        "'{name}': only compute shaders have it, and the target is {profile}";
+    Error 4019 overlapping_members(earlier, later) "'{earlier}' and '{later}' are bound to the same location";
+    Error 4532 needs_model(name, major, minor, profile)
+        "'{name}': needs shader model {major}.{minor}, and the target is {profile}";
+    Error 4532 needs_texture_shader(name, profile)
+        "'{name}': only texture shaders have it, and the target is {profile}";
+    Error 4599 structure_too_large(name, size, most)
+        "'{name}': the element has {size} bytes, and at most {most} are allowed";
+    Error 4601 member_does_not_fit(name, most) "'{name}' does not fit: a constant buffer has at most {most}";
+    Error 4601 buffer_too_large(name, size, most)
+        "'{name}': the element has {size} bytes, and at most {most} are allowed";
+}

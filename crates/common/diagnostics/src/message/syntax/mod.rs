@@ -1,0 +1,7 @@
+//! The messages of the preprocessor and the parser.
+
+mod parser;
+mod preprocessor;
+
+pub use parser::*;
+pub use preprocessor::*;

@@ -1,0 +1,29 @@
+//! The messages of the preprocessor. X1520 and X1521 are hlslc's own numbers.
+
+table! {
+    Error 1001 unclosed_comment() "comment continues past end of file";
+    Error 1500 include_without_name() "syntax error: #include needs a file's name in quotes or angle brackets";
+    Error 1500 unexpected_in_directive(found, expected) "syntax error: unexpected {found}, expected {expected}";
+    Error 1502 unclosed_macro_call(name) "the call of macro '{name}' is never closed";
+    Error 1502 unclosed_if() "unexpected end of file: #if has no #endif";
+    Error 1503 division_by_zero() "division by zero in preprocessor expression";
+    Error 1504 unknown_directive(name) "invalid preprocessor command '{name}'";
+    Error 1505 no_include_handler(name) "no include handler was given, so '{name}' cannot be included";
+    Error 1506 include_limit(depth, count) "too many nested #includes: the limits are {depth} deep and {count} in all";
+    Error 1507 include_not_found(name) "failed to open source file: '{name}'";
+    Error 1507 include_failed(name, cause) "failed to open source file: '{name}': {cause}";
+    Error 1508 unexpected_elif() "unexpected #elif";
+    Error 1509 unexpected_else() "unexpected #else";
+    Error 1510 unexpected_endif() "unexpected #endif";
+    Error 1516 macro_argument_count(name, expected, found)
+        "wrong number of arguments for macro '{name}': expected {expected}, found {found}";
+    Warning 1519 macro_redefined(name) "'{name}': macro redefinition";
+    Error 1520 error_directive(words) "#error{words}";
+    Error 1521 condition_limit(limit) "the condition nests more than the limit of {limit} deep";
+    Error 1521 macro_nesting_limit(limit) "macro calls nest more than the limit of {limit} deep";
+    Error 1521 included_bytes_limit(limit) "the #includes read more than the limit of {limit} GiB";
+    Error 1521 token_limit(limit) "the source has more than the limit of {limit} tokens";
+    Error 1521 macro_token_limit(limit) "directives and macros handle more than the limit of {limit} tokens";
+    Error 1521 source_limit(limit) "the source is over the limit of {limit} MiB";
+    Warning 3568 unknown_pragma(name) "'{name}': unknown pragma ignored";
+}
