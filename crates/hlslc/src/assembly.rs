@@ -1,15 +1,13 @@
 //! Direct3D 9 shader assembly, as a source of its own and inside an effect.
 
 use hlslc_base::source::{Location, SourceMap};
-use hlslc_bytecode::d3d9::{AssemblyError, assemble};
-use hlslc_diagnostics::{Code, Diagnostics, Reported};
+use hlslc_bytecode::d3d9::assemble;
+use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_syntax::Input;
 
 use crate::Session;
 
-const INVALID_ASSEMBLY: Code = Code(2000);
-
-fn bytecode(text: &str) -> Result<Vec<u8>, AssemblyError> {
+fn bytecode(text: &str) -> Result<Vec<u8>, Diagnostic> {
     Ok(assemble(text)?.to_bytes().expect("only a comment can be too large"))
 }
 
@@ -17,9 +15,10 @@ pub fn source(input: Input<'_>, session: &mut Session) -> Result<Vec<u8>, Report
     let name = input.name.to_owned();
     let text = hlslc_syntax::preprocess(input, &mut session.sources, &mut session.diagnostics)?;
     let text = String::from_utf8_lossy(&text);
-    bytecode(&text).map_err(|AssemblyError { offset, message }| {
-        let location = locate(name, &text, offset, &mut session.sources.map);
-        session.diagnostics.error(INVALID_ASSEMBLY, location.unwrap_or(Location::NONE), message)
+    bytecode(&text).map_err(|error| {
+        let location =
+            locate(name, &text, error.location.0 as usize, &mut session.sources.map).unwrap_or(Location::NONE);
+        session.diagnostics.fail(Diagnostic { location, ..error })
     })
 }
 
@@ -42,9 +41,9 @@ pub fn block(
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<u8>, Reported> {
     let text = lines.iter().map(|&(text, _)| text).collect::<Vec<_>>().join("\n");
-    bytecode(&text).map_err(|AssemblyError { offset, message }| {
-        let line = lines.get(text[..offset].matches('\n').count());
-        diagnostics.error(INVALID_ASSEMBLY, line.map_or(keyword, |&(_, location)| location), message)
+    bytecode(&text).map_err(|error| {
+        let line = lines.get(text[..error.location.0 as usize].matches('\n').count());
+        diagnostics.fail(Diagnostic { location: line.map_or(keyword, |&(_, location)| location), ..error })
     })
 }
 

@@ -2,7 +2,7 @@
 
 use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::{ConstantTable, Shader};
-use hlslc_bytecode::dxbc::{Chunk, Container, Tag};
+use hlslc_container::{Chunk, Container, Tag};
 use hlslc_d3d9::{self as d3d9, Input};
 use hlslc_diagnostics::{Code, Diagnostic, Reported};
 use hlslc_fx::preshader::Hoisted;

@@ -1,18 +1,15 @@
 //! Root signatures: from the attribute of an entry point, and from a macro for the `rootsig` profiles.
 
 use hlslc_base::source::Location;
-use hlslc_bytecode::dxbc::{Chunk, Container, Tag};
-use hlslc_diagnostics::{Code, Diagnostics, Reported};
+use hlslc_container::root_signature::{RootSignature, Version};
+use hlslc_container::{Chunk, Container, Tag};
+use hlslc_diagnostics::message::root_signature as message;
+use hlslc_diagnostics::{Diagnostics, Reported};
 use hlslc_interface::Interface;
-use hlslc_rootsig::{RootSignature, Version};
 use hlslc_syntax::Input;
 use hlslc_target::Stage;
 
 use crate::{Options, RootSignatureVersion, Session};
-
-const INVALID: Code = Code(4612);
-const DOES_NOT_COVER: Code = Code(4610);
-const NO_MACRO: Code = Code(3501);
 
 /// A root signature, and where the source gives it.
 pub struct Declared {
@@ -33,10 +30,9 @@ impl Declared {
             Stage::RootSignature => profile.model.minor == 0,
             _ => options.root_signature_version == Some(RootSignatureVersion::V1_0),
         };
-        match RootSignature::parse(text, if is_first { Version::V1_0 } else { Version::V1_1 }) {
-            Ok(signature) => Ok(Self { data: signature.to_chunk(), signature, location }),
-            Err(fault) => Err(diagnostics.error(INVALID, location, format!("invalid root signature: {fault}"))),
-        }
+        let version = if is_first { Version::V1_0 } else { Version::V1_1 };
+        let signature = RootSignature::parse(text, version, location).map_err(|error| diagnostics.fail(error))?;
+        Ok(Self { data: signature.to_chunk(), signature, location })
     }
 
     pub fn chunk(&self) -> Chunk<'_> {
@@ -45,13 +41,7 @@ impl Declared {
 
     /// The interface must be bound.
     pub fn cover(&self, interface: &Interface, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
-        self.signature.cover(interface).map_err(|fault| {
-            diagnostics.error(
-                DOES_NOT_COVER,
-                self.location,
-                format!("the root signature does not fit the shader: {fault}"),
-            )
-        })
+        self.signature.cover(interface, self.location).map_err(|error| diagnostics.fail(error))
     }
 }
 
@@ -61,11 +51,7 @@ pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Re
     let Some((text, location)) =
         hlslc_syntax::string_macro(input, name, &mut session.sources, &mut session.diagnostics)?
     else {
-        return Err(session.diagnostics.error(
-            NO_MACRO,
-            Location::NONE,
-            format!("'{name}': no macro of this name gives a string"),
-        ));
+        return Err(session.diagnostics.fail(message::no_macro(Location::NONE, name)));
     };
     let declared = Declared::parse(&text, location, options, &mut session.diagnostics)?;
     Ok(Container { chunks: vec![declared.chunk()] }.to_bytes())

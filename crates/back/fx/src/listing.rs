@@ -204,7 +204,7 @@ impl Display for Source {
 
 impl Display for Shader {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let listing = match dxbc::Container::has_magic(&self.bytecode) {
+        let listing = match hlslc_container::Container::has_magic(&self.bytecode) {
             true => dxbc::Shader::read(&self.bytecode).map(|shader| shader.to_string()),
             false => d3d9::Shader::read(&self.bytecode).and_then(|shader| {
                 let preshader = Preshader::of_shader(&shader)?.map(|it| format!("{}\n", Source::Expression(it)));

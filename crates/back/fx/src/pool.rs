@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 
-use hlslc_bytecode::{Cursor, ReadError};
+use hlslc_bytecode::ReadError;
+use hlslc_container::Cursor;
 
 pub const WHAT: &str = "the effect";
 /// How deeply types and samplers may nest.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use hlslc_bytecode::dxbc::{Container, Tag};
+use hlslc_container::{Container, Tag};
 
 use crate::corpus::{Case, failure};
 use crate::delivery::X64;

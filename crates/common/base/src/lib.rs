@@ -2,6 +2,7 @@
 
 pub mod id;
 pub mod intern;
+pub mod lanes;
 pub mod limits;
 pub mod scalar;
 pub mod source;

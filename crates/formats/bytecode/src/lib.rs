@@ -1,14 +1,13 @@
-//! Direct3D shader bytecode: reading, writing and listing.
+//! The token formats of shader models 1 to 5: reading, writing and listing.
 
-mod bytes;
 mod compile_flags;
 pub mod d3d9;
 pub mod dxbc;
-mod lanes;
 mod list;
-pub mod parts;
+mod strip;
 
-pub use bytes::{Cursor, ReadError, Result, present, require};
 pub use compile_flags::CompileFlags;
-pub use lanes::{Lane, Swizzle, WriteMask};
+pub use hlslc_base::lanes::{Lane, Swizzle, WriteMask};
+pub use hlslc_container::{ReadError, Result, present, require};
 pub use list::{Listing, Style, list};
+pub use strip::strip;

@@ -1,7 +1,7 @@
 //! Lists bytecode of any kind.
 
-use crate::bytes::ReadError;
-use crate::dxbc::{Container, Tag};
+use hlslc_container::{Container, ReadError, Tag};
+
 use crate::{d3d9, dxbc};
 
 /// What a listing of shader model 4 or 5 shows. Offsets are in bytes, from the program's first token.

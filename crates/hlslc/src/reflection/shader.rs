@@ -1,8 +1,9 @@
 //! Reads the interface of a shader from its bytecode.
 
 use hlslc_base::id::IdVec;
-use hlslc_bytecode::dxbc::{BufferKind, SignatureElement};
+use hlslc_bytecode::dxbc::BufferKind;
 use hlslc_bytecode::{ReadError, d3d9, dxbc};
+use hlslc_container::signature::SignatureElement;
 use hlslc_interface::{self as interface, ComponentType, Resource, TypeClass, TypeId};
 use hlslc_target::Stage;
 

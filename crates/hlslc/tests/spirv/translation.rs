@@ -2,7 +2,8 @@
 
 use expect_test::expect;
 use hlslc::{Options, Source, SpirvOptions};
-use hlslc_bytecode::dxbc::{Container, Shader};
+use hlslc_bytecode::dxbc::Shader;
+use hlslc_container::Container;
 use hlslc_ir::Purpose;
 use spirv::Op;
 

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::{env, io};
 
 use hlslc::{Error, FileIncludes, IncludeHandler, IncludeRequest, IncludedFile, Output, Source};
-use hlslc_bytecode::dxbc::Container;
 use hlslc_bytecode::{Style, d3d9};
+use hlslc_container::Container;
 
 use crate::arguments::{Action, Command};
 use crate::destination::{self, Destination};

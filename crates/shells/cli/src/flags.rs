@@ -6,7 +6,7 @@ use hlslc::{
     BindingShift, BufferLayout, Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, RegisterBinding,
     RegisterType, RootSignatureVersion, VulkanVersion,
 };
-use hlslc_bytecode::parts::Strip;
+use hlslc_container::parts::Strip;
 
 use crate::arguments::{Action, Command};
 use crate::parts::Extraction;

@@ -1,9 +1,11 @@
 //! The options that add, check, extract and strip parts of the bytecode.
 
-use hlslc_bytecode::dxbc::{Container, Shader, Tag};
-use hlslc_bytecode::parts::{self, Part, Strip};
+use hlslc_base::source::Location;
+use hlslc_bytecode::dxbc::Shader;
 use hlslc_bytecode::{ReadError, d3d9};
-use hlslc_rootsig::RootSignature;
+use hlslc_container::parts::{Part, Strip};
+use hlslc_container::root_signature::RootSignature;
+use hlslc_container::{Container, Tag, parts};
 
 use crate::input::read;
 use crate::output::Outputs;
@@ -61,7 +63,8 @@ impl Parts {
         }
         // A Direct3D 9 effect is neither of these, and has nothing to strip.
         if !self.strip.is_empty() && (Container::has_magic(&shader) || d3d9::Shader::has_magic(&shader)) {
-            shader = parts::strip(&shader, self.strip).map_err(|error| explain("strip the bytecode", error))?;
+            shader =
+                hlslc_bytecode::strip(&shader, self.strip).map_err(|error| explain("strip the bytecode", error))?;
         }
         for (part, path) in
             [(Part::RootSignature, &self.new_root_signature), (Part::PrivateData, &self.new_private_data)]
@@ -83,5 +86,7 @@ fn verify(shader: &[u8], signature: &[u8]) -> Result<(), String> {
     let chunk = Container::read(signature).ok().and_then(|container| container.chunk(Tag::ROOT_SIGNATURE));
     let signature = chunk.and_then(RootSignature::from_chunk).ok_or("cannot be read")?;
     let shader = Shader::read(shader).map_err(|error| format!("has no shader to fit: {error}"))?;
-    signature.cover(&shader.interface()).map_err(|fault| format!("does not fit the shader: {fault}"))
+    signature
+        .cover(&shader.interface(), Location::NONE)
+        .map_err(|error| error.message.replacen("the root signature ", "", 1))
 }

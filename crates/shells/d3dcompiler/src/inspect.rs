@@ -2,8 +2,9 @@
 
 use std::ffi::{c_char, c_void};
 
-use hlslc_bytecode::parts::{self, Part, Strip};
 use hlslc_bytecode::{Listing, ReadError, Style};
+use hlslc_container::parts;
+use hlslc_container::parts::{Part, Strip};
 
 use crate::blob::Blob;
 use crate::com::{self, Status};
@@ -89,7 +90,7 @@ windows_abi! {
     #[unsafe(export_name = "D3DStripShader")]
     pub unsafe fn strip(data: *const c_void, size: usize, flags: u32, result: *mut *mut Blob) -> Status {
         // SAFETY: the arguments are as documented.
-        unsafe { derive(data, size, result, |shader| parts::strip(shader, Strip::from_bits_truncate(flags))) }
+        unsafe { derive(data, size, result, |shader| hlslc_bytecode::strip(shader, Strip::from_bits_truncate(flags))) }
     }
 
     #[unsafe(export_name = "D3DDisassemble")]

@@ -1,6 +1,7 @@
 //! Reads an effect for Direct3D 9.
 
-use hlslc_bytecode::{Cursor, ReadError};
+use hlslc_bytecode::ReadError;
+use hlslc_container::Cursor;
 use hlslc_target::Model;
 use rustc_hash::FxHashMap;
 

@@ -4,7 +4,7 @@
 mod read;
 mod write;
 
-use hlslc_bytecode::dxbc::Tag;
+use hlslc_container::Tag;
 use hlslc_target::Model;
 
 pub use self::read::read;

@@ -1,7 +1,7 @@
 //! Reads an effect for Direct3D 10 or 11.
 
-use hlslc_bytecode::dxbc::Container;
-use hlslc_bytecode::{Cursor, ReadError};
+use hlslc_bytecode::ReadError;
+use hlslc_container::{Container, Cursor};
 use hlslc_target::Model;
 
 use super::{

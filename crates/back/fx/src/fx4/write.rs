@@ -1,6 +1,6 @@
 //! Writes an effect for Direct3D 10 or 11.
 
-use hlslc_bytecode::dxbc::{Chunk, Container};
+use hlslc_container::{Chunk, Container};
 use hlslc_target::Model;
 use rustc_hash::FxHashMap;
 

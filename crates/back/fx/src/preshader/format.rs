@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use hlslc_bytecode::ReadError;
 use hlslc_bytecode::d3d9::{Comment, ConstantTable, Shader};
-use hlslc_bytecode::dxbc::{Chunk, Container, Tag};
-use hlslc_bytecode::{Cursor, ReadError};
+use hlslc_container::{Chunk, Container, Cursor, Tag};
 
 use super::{Dialect, Instruction, LANES, Opcode, Operand, Preshader, Table};
 

@@ -15,6 +15,7 @@ macro_rules! table {
 }
 
 pub mod api;
+pub mod assembly;
 pub mod d3d9;
 pub mod dxbc;
 pub mod effects;

@@ -1,10 +1,10 @@
 //! The constant table (`CTAB`): the name, type, registers and default value of each uniform.
 
+use hlslc_container::{Block, Cursor, ReadError};
 use hlslc_interface::{Interface, Scalar, TypeClass, TypeId};
 
 use super::RegisterFile;
 use super::instruction::numbered;
-use crate::bytes::{Block, Cursor, ReadError};
 
 const HEADER_BYTES: u32 = 28;
 const CONSTANT_BYTES: u32 = 20;

@@ -1,6 +1,7 @@
 //! The `Aon9` chunk: a shader model 2 program, and tables from which the runtime fills its registers.
 
 use hlslc_base::id::IdVec;
+use hlslc_container::{Block, Cursor, ReadError};
 use hlslc_interface::{SystemValue, Varying, VaryingId, VaryingRegister};
 use hlslc_target::Model;
 
@@ -8,7 +9,6 @@ use super::constants::{halves, pair};
 use super::instruction::numbered;
 use super::{Shader, Version};
 use crate::Lane;
-use crate::bytes::{Block, Cursor, ReadError};
 
 const HEADER_BYTES: u32 = 36;
 /// The only kind of runtime constant that shaders read.

@@ -14,8 +14,9 @@ mod shader;
 mod tests;
 mod token;
 mod validate;
+mod version;
 
-pub use assembler::{AssemblyError, assemble};
+pub use assembler::assemble;
 pub use constants::{Constant, ConstantClass, ConstantKind, ConstantTable, ConstantType, RegisterSet};
 pub use instruction::{
     Comparison, Declaration, Definition, Destination, Instruction, Meaning, Operation, Register, RegisterFile,
@@ -23,5 +24,6 @@ pub use instruction::{
 };
 pub use level9::{ConstantMapping, Conversion, Level9, SamplerMapping, WordMapping};
 pub use opcode::{Opcode, OpcodeInfo, Reads};
-pub use shader::{Comment, Shader, Version};
+pub use shader::{Comment, Shader};
 pub use validate::{DependentReads, Fault, GRADIENT_IN_DYNAMIC_FLOW, Limit, MODEL_2_SWIZZLES, Slots, validate};
+pub use version::Version;

@@ -1,63 +1,17 @@
 //! A whole shader: a version token, comments, statements and an end token.
 
-use hlslc_target::{Capabilities, Model, Profile, Stage, Variant};
+use hlslc_container::{Cursor, ReadError};
+use hlslc_target::{Capabilities, Model, Profile, Variant};
 
-use super::TextureKind;
 use super::token::{COMMENT_LENGTH, OPCODE, Reader, Writer};
 use super::{
     ConstantTable, Declaration, Definition, Destination, Instruction, Meaning, Opcode, Register, RegisterFile,
+    TextureKind, Version,
 };
-use crate::bytes::{Cursor, ReadError};
 
-const VERTEX_SHADER: u32 = 0xfffe;
-const PIXEL_SHADER: u32 = 0xffff;
 const COMMENT: u32 = 0xfffe;
 const END: u32 = 0xffff;
 const CONSTANT_TABLE: [u8; 4] = *b"CTAB";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Version {
-    pub stage: Stage,
-    /// 2.1 for the extended profiles, and a minor of 255 for software.
-    pub model: Model,
-}
-
-impl From<&Capabilities> for Version {
-    fn from(capabilities: &Capabilities) -> Self {
-        Self { stage: capabilities.stage, model: capabilities.version }
-    }
-}
-
-impl Version {
-    pub fn token(self) -> u32 {
-        let kind = if self.is_pixel() { PIXEL_SHADER } else { VERTEX_SHADER };
-        kind << 16 | u32::from(self.model.major) << 8 | u32::from(self.model.minor)
-    }
-
-    pub fn from_token(token: u32) -> Option<Self> {
-        let stage = match token >> 16 {
-            VERTEX_SHADER => Stage::Vertex,
-            PIXEL_SHADER => Stage::Pixel,
-            _ => return None,
-        };
-        let model = Model::new((token >> 8) as u8, token as u8);
-        (1..=3).contains(&model.major).then_some(Self { stage, model })
-    }
-
-    pub fn is_pixel(self) -> bool {
-        self.stage == Stage::Pixel
-    }
-
-    /// Whether it is ps_1_1 to ps_1_4.
-    pub fn is_combiner(self) -> bool {
-        self.is_pixel() && self.model.major == 1
-    }
-
-    /// 14 for 1.4.
-    pub fn tenths(self) -> u8 {
-        10 * self.model.major + self.model.minor.min(9)
-    }
-}
 
 /// A comment other than the constant table, such as a preshader or debug information.
 #[derive(Clone, Debug, PartialEq, Eq)]

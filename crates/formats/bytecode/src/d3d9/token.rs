@@ -1,8 +1,11 @@
 //! The 32-bit tokens of instructions and operands.
 
-use super::{Destination, Instruction, Meaning, Opcode, Register, RegisterFile, Relative, ResultFlags, Source};
-use super::{SourceModifier, TextureKind, Usage, Version};
-use crate::bytes::{Cursor, ReadError};
+use hlslc_container::{Cursor, ReadError};
+
+use super::{
+    Destination, Instruction, Meaning, Opcode, Register, RegisterFile, Relative, ResultFlags, Source, SourceModifier,
+    TextureKind, Usage, Version,
+};
 use crate::{Lane, Swizzle, WriteMask};
 
 #[derive(Clone, Copy)]

@@ -1,11 +1,11 @@
 //! Puts a shader's chunks into a container, choosing and ordering them as fxc does.
 
+use hlslc_container::signature::Form;
+use hlslc_container::{Chunk, ContainerWriter, Tag, signature};
 use hlslc_interface::{Interface, Signature};
 use hlslc_target::{Model, Stage};
 
-use super::container::ContainerWriter;
-use super::signature::{self, Form};
-use super::{Chunk, Classes, Code, Features, Tag, reflection};
+use super::{Classes, Code, Features, reflection};
 
 /// What a container holds beside the code and the interface.
 #[derive(Clone, Copy, Debug, Default)]

@@ -2,9 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use hlslc_container::{Block, Cursor, ReadError};
 use hlslc_interface::{Interface, RegisterClass};
-
-use crate::bytes::{Block, Cursor, ReadError};
 
 const HEADER_WORDS: u32 = 9;
 const SLOT_WORDS: u32 = 4;

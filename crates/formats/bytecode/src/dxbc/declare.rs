@@ -1,6 +1,8 @@
 //! The declarations that an interface calls for, in fxc's order.
 
 use hlslc_base::id::IdVec;
+use hlslc_container::Numbered;
+use hlslc_container::signature::{SignatureValue, elements};
 use hlslc_interface::{
     Binding, Domain, Interface, RegisterClass, Resource, ResourceFlags, Signature, SpecialRegister, SystemValue,
     Varying, VaryingId, VaryingRegister,
@@ -8,12 +10,11 @@ use hlslc_interface::{
 use hlslc_target::{Model, Stage};
 use smallvec::SmallVec;
 
-use super::signature::elements;
 use super::{
-    Declaration, Features, GlobalFlags, Numbered, Opcode, Operand, ProgramWriter, RegisterKind, RegisterRange,
-    ResourceForm, SamplerMode, Selection, SignatureValue, SystemName, ViewFlags,
+    Declaration, Features, GlobalFlags, Opcode, Operand, ProgramWriter, RegisterKind, RegisterRange, ResourceForm,
+    SamplerMode, Selection, SystemName, ViewFlags,
 };
-use crate::lanes::WriteMask;
+use crate::WriteMask;
 
 /// Declares all that the program needs, given its packed and bound interface. `own` holds what only the code knows:
 /// the immediate constant buffer, temps, index ranges and shared memory. The phases of a hull shader declare their own
@@ -21,7 +22,7 @@ use crate::lanes::WriteMask;
 pub fn declare_interface(writer: &mut ProgramWriter, interface: &Interface, flags: GlobalFlags, own: &[Declaration]) {
     let (stage, properties) = (interface.profile.stage, &interface.properties);
     declare_tessellation(writer, interface);
-    let mut flags = flags | Features::of_interface(interface).global_flags();
+    let mut flags = flags | Features::of_interface(interface).into();
     flags.set(GlobalFlags::EARLY_DEPTH_STENCIL, properties.early_depth_stencil);
     writer.declare(&Declaration::GlobalFlags(flags));
 

@@ -6,8 +6,6 @@ use hlslc_interface::{
 };
 use hlslc_target::{Model, Stage};
 
-use super::GlobalFlags;
-
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct Features: u32 {
@@ -27,15 +25,6 @@ bitflags! {
         const ARRAY_INDEX_BEFORE_GEOMETRY = 1 << 13;
     }
 }
-
-/// The features that a program repeats in its global flags.
-const GLOBAL_FLAGS: [(Features, GlobalFlags); 5] = [
-    (Features::DOUBLES, GlobalFlags::DOUBLES),
-    (Features::RAW_AND_STRUCTURED_BUFFERS, GlobalFlags::RAW_AND_STRUCTURED_BUFFERS),
-    (Features::MINIMUM_PRECISION, GlobalFlags::MINIMUM_PRECISION),
-    (Features::DOUBLE_EXTENSIONS, GlobalFlags::DOUBLE_EXTENSIONS),
-    (Features::SHADER_EXTENSIONS, GlobalFlags::SHADER_EXTENSIONS),
-];
 
 /// The view slots that every Direct3D 11 device has.
 const BASIC_VIEW_SLOTS: u32 = 8;
@@ -87,10 +76,6 @@ impl Features {
         if is_needed {
             *self |= feature;
         }
-    }
-
-    pub(crate) fn global_flags(self) -> GlobalFlags {
-        GLOBAL_FLAGS.into_iter().filter(|&(feature, _)| self.contains(feature)).map(|(_, flag)| flag).collect()
     }
 }
 

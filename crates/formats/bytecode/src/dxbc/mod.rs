@@ -4,28 +4,22 @@
 //! one: [`Shader::read`], whose `Display` is the listing.
 
 mod assemble;
-mod checksum;
 mod classes;
-mod container;
 mod declare;
 mod features;
 mod listing;
-mod numbered;
 mod program;
 mod reflection;
 mod shader;
-mod signature;
 mod statistics;
 #[cfg(test)]
 mod tests;
 
 pub use assemble::{Metadata, assemble};
 pub use classes::{ClassInstance, ClassType, Classes, SlotRange};
-pub use container::{Chunk, Container, Tag};
 pub use declare::{PhaseUsage, declare_interface, end_hull_phase};
 pub use features::Features;
 pub(crate) use listing::list;
-pub use numbered::Numbered;
 pub use program::{
     Class, Code, Control, Declaration, GlobalFlags, Index, InfoType, Instruction, LaneType, Message, Modifier, Opcode,
     OpcodeInfo, Operand, OperandType, Operation, Program, ProgramWriter, RegisterKind, RegisterRange, Relative,
@@ -33,5 +27,4 @@ pub use program::{
 };
 pub use reflection::{BufferDefinition, BufferKind, Reflection, binding_record, scalar_number};
 pub use shader::Shader;
-pub use signature::{SignatureElement, SignatureValue};
 pub use statistics::{Statistic, Statistics};

@@ -1,17 +1,17 @@
 //! A whole compiled shader, decoded, and the interface that it implies.
 
+use hlslc_container::signature::SignatureElement;
+use hlslc_container::{Container, Cursor, ReadError, Tag, signature};
 use hlslc_interface::{
     ComponentType, Interface, Properties, RegisterClass, Resource, ResourceFlags, Signature, Site, Varying,
     VaryingRegister, interpret_semantic,
 };
 use hlslc_target::{Model, Profile, Stage};
 
-use super::signature::read_signature;
 use super::{
-    BufferKind, Classes, Container, Declaration, Features, GlobalFlags, Opcode, Program, Reflection, RegisterKind,
-    RegisterRange, Selection, SignatureElement, Statistics, Tag, ViewFlags,
+    BufferKind, Classes, Declaration, Features, GlobalFlags, Opcode, Program, Reflection, RegisterKind, RegisterRange,
+    Selection, Statistics, ViewFlags,
 };
-use crate::bytes::{Cursor, ReadError};
 use crate::d3d9::Level9;
 
 /// The parts that are `None` are not in the container.
@@ -46,7 +46,7 @@ impl Shader {
     pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
         let container = Container::read(bytes)?;
         let program = Program::read(container.code()?)?;
-        let signature = |signature| read_signature(&container, program.profile.stage, signature);
+        let signature = |signature| signature::read(&container, program.profile.stage, signature);
         let features = container.chunk(Tag::FEATURES).map(|chunk| Cursor::new(chunk, "the feature flags").word());
         Ok(Self {
             reflection: container.chunk(Tag::RESOURCES).map(Reflection::read).transpose()?,

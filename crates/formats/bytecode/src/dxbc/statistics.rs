@@ -2,11 +2,11 @@
 
 use std::ops::{Index, IndexMut};
 
+use hlslc_container::{Cursor, Numbered};
 use hlslc_interface::{InputPrimitive, Interpolation};
 use hlslc_target::{Model, Stage};
 
-use super::{Class, Declaration, Numbered, Opcode, Operand, RegisterKind, SystemName};
-use crate::bytes::Cursor;
+use super::{Class, Declaration, Opcode, Operand, RegisterKind, SystemName};
 
 /// The words of the chunk, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,12 +2,13 @@
 
 use expect_test::{Expect, expect};
 use hlslc_base::source::Location;
+use hlslc_container::{Container, ReadError};
 use hlslc_diagnostics::Diagnostics;
 use hlslc_interface::*;
 use hlslc_target::Profile;
 
 use super::{Class, *};
-use crate::{Lane, ReadError, Swizzle, WriteMask};
+use crate::{Lane, Swizzle, WriteMask};
 
 fn varying(profile: Profile, site: Site, semantic: &str, components: u8) -> Varying {
     let (name, index) = split_semantic(semantic);

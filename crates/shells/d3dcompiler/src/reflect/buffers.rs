@@ -3,7 +3,8 @@
 use std::ffi::{c_char, c_void};
 use std::ptr;
 
-use hlslc_bytecode::dxbc::{Numbered, Reflection};
+use hlslc_bytecode::dxbc::Reflection;
+use hlslc_container::Numbered;
 use hlslc_interface::{self as interface, TypeClass};
 
 use super::types::{Type, Types};

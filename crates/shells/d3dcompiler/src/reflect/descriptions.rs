@@ -3,8 +3,10 @@
 use std::ffi::c_char;
 use std::mem::offset_of;
 
-use hlslc_bytecode::dxbc::{self, Features, Numbered, Shader, SignatureElement, Statistic, binding_record};
-use hlslc_bytecode::{WriteMask, d3d9};
+use hlslc_bytecode::dxbc::{Features, Shader, Statistic, binding_record};
+use hlslc_bytecode::{WriteMask, d3d9, dxbc};
+use hlslc_container::Numbered;
+use hlslc_container::signature::SignatureElement;
 use hlslc_interface::{Resource, Signature};
 use hlslc_target::{Model, Stage};
 

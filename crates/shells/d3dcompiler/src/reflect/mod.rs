@@ -11,7 +11,8 @@ use std::ffi::{CStr, CString, c_char, c_void};
 use std::ptr;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use hlslc_bytecode::dxbc::{Container, Shader, Statistic, Statistics, Tag};
+use hlslc_bytecode::dxbc::{Shader, Statistic, Statistics};
+use hlslc_container::{Container, Tag};
 use hlslc_interface::Signature;
 
 use self::buffers::{Buffer, Variable};

@@ -5,7 +5,8 @@ use std::ptr;
 use std::rc::Rc;
 
 use hlslc_base::id::IdVec;
-use hlslc_bytecode::dxbc::{Numbered, Reflection, scalar_number};
+use hlslc_bytecode::dxbc::{Reflection, scalar_number};
+use hlslc_container::Numbered;
 use hlslc_interface::TypeId;
 
 use super::{Storage, describe, is_named};

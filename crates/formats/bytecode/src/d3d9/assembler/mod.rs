@@ -6,26 +6,20 @@ mod scanner;
 #[cfg(test)]
 mod tests;
 
+use hlslc_diagnostics::message::assembly as message;
 use hlslc_target::{Capabilities, Model, Stage};
 
 use self::operand::{destination, source};
-use self::scanner::Scanner;
-use super::{Comparison, Declaration, Definition, Destination, Instruction, Meaning, Opcode, RegisterFile};
-use super::{ResultFlags, Shader, TextureKind, Usage, Version};
+use self::scanner::{Result, Scanner, split_number};
+use super::{
+    Comparison, Declaration, Definition, Destination, Instruction, Meaning, Opcode, RegisterFile, ResultFlags, Shader,
+    TextureKind, Usage, Version,
+};
 
 const USAGE_INDEXES: u32 = 16;
 const SHIFTS: [(&str, i8); 6] = [("x2", 1), ("x4", 2), ("x8", 3), ("d2", -1), ("d4", -2), ("d8", -3)];
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct AssemblyError {
-    /// In bytes from the start of the text.
-    pub offset: usize,
-    pub message: String,
-}
-
-type Result<T> = std::result::Result<T, AssemblyError>;
-
-/// The text has been preprocessed. Line breaks only end comments.
+/// The text has been preprocessed. Line breaks only end comments. The location of an error is its offset in the text.
 pub fn assemble(text: &str) -> Result<Shader> {
     let mut scanner = Scanner::new(text);
     let (mut shader, mut open) = (Shader::new(version(&mut scanner)?), Vec::new());
@@ -41,7 +35,7 @@ pub fn assemble(text: &str) -> Result<Shader> {
             }
         }
     }
-    open.pop().map_or(Ok(shader), |(_, start)| start.fail("this block has no end"))
+    open.pop().map_or(Ok(shader), |(_, start)| Err(message::unended_block(start.at())))
 }
 
 fn version(scanner: &mut Scanner<'_>) -> Result<Version> {
@@ -54,7 +48,7 @@ fn version(scanner: &mut Scanner<'_>) -> Result<Version> {
     let of_stage = |stage| models.map(|(major, minor)| Version { stage, model: Model::new(major, minor) });
     let vertex = of_stage(Stage::Vertex).into_iter().filter(|it| !(12..20).contains(&it.tenths()));
     let found = vertex.chain(of_stage(Stage::Pixel)).find(|it| it.to_string() == name);
-    found.map_or_else(|| start.fail("expected a version, such as vs_1_1 or ps_3_0"), Ok)
+    found.map_or_else(|| Err(message::expected_version(start.at())), Ok)
 }
 
 fn nest<'a>(open: &mut Vec<(Opcode, Scanner<'a>)>, opcode: Opcode, start: Scanner<'a>) -> Result<()> {
@@ -70,13 +64,7 @@ fn nest<'a>(open: &mut Vec<(Opcode, Scanner<'a>)>, opcode: Opcode, start: Scanne
         _ => true,
     };
     open.extend(opcode.opens_block().then_some((opcode, start)));
-    if fits { Ok(()) } else { start.fail(format!("no block is open for this '{}'", opcode.info().name)) }
-}
-
-/// The letters of a name, and the number after them.
-fn split_number(name: &str) -> (&str, Option<u32>) {
-    let letters = name.trim_end_matches(|it: char| it.is_ascii_digit());
-    name[letters.len()..].parse().map_or((name, None), |number| (letters, Some(number)))
+    if fits { Ok(()) } else { Err(message::no_open_block(start.at(), opcode.info().name)) }
 }
 
 /// The destination after an opcode, with what the opcode's suffixes say of it.
@@ -94,7 +82,7 @@ fn modified_destination(
             ("sat", _) if is_pixel || version.tenths() >= 29 => result.flags |= ResultFlags::SATURATE,
             ("pp", _) if is_pixel && major > 1 => result.flags |= ResultFlags::PARTIAL_PRECISION,
             ("centroid", _) if is_pixel && major > 1 => result.flags |= ResultFlags::CENTROID,
-            _ => return start.fail(format!("'_{suffix}' is not valid here in {version}")),
+            _ => return Err(message::invalid_suffix(start.at(), suffix, version)),
         }
     }
     Ok(result)
@@ -121,7 +109,7 @@ fn declaration(scanner: &mut Scanner<'_>, version: Version) -> Result<Declaratio
         _ => false,
     };
     if !fits || !Opcode::Declare.is_in(version) {
-        return start.fail(format!("'{word}' cannot declare this register in {version}"));
+        return Err(message::cannot_declare(start.at(), word, version));
     }
     Ok(Declaration { meaning, destination })
 }
@@ -132,14 +120,14 @@ fn definition(scanner: &mut Scanner<'_>, version: Version) -> Result<Definition>
     let mut definition = Definition { register, words: [0; 4] };
     let is_constant = matches!(register.file, RegisterFile::Constant | RegisterFile::Integer | RegisterFile::Boolean);
     if !is_constant || relative.is_some() || definition.opcode().info().name != name {
-        return start.fail(format!("'{name}' cannot define this register"));
+        return Err(message::cannot_define(start.at(), name));
     }
     for word in definition.words.iter_mut().take(if register.file == RegisterFile::Boolean { 1 } else { 4 }) {
         scanner.expect(',')?;
         *word = match (register.file, *scanner) {
             (RegisterFile::Constant, _) => (scanner.number()? as f32).to_bits(),
             (RegisterFile::Integer, _) => scanner.integer()? as u32,
-            (_, start) => scanner.word().parse::<bool>().or_else(|_| start.fail("expected true or false"))?.into(),
+            (_, start) => scanner.word().parse::<bool>().or_else(|_| Err(message::expected_bool(start.at())))?.into(),
         };
     }
     Ok(definition)
@@ -163,34 +151,34 @@ fn operation(name: &str, comparison: Option<Comparison>, version: Version) -> Op
 fn instruction(scanner: &mut Scanner<'_>, version: Version) -> Result<Instruction> {
     let (first, is_coissued) = (*scanner, scanner.eat('+'));
     if is_coissued && !version.is_combiner() {
-        return first.fail(format!("{version} cannot co-issue instructions"));
+        return Err(message::cannot_coissue(first.at(), version));
     }
     let predicate = scanner.eat('(').then(|| source(scanner, version)).transpose()?;
     if let Some(predicate) = predicate {
         scanner.expect(')')?;
         if predicate.register.file != RegisterFile::Predicate {
-            return first.fail("only p0 can predicate an instruction");
+            return Err(message::invalid_predicate(first.at()));
         }
     }
     let (start, word) = (*scanner, scanner.word());
     if word.is_empty() {
-        return start.fail("expected an instruction");
+        return Err(message::expected_instruction(start.at()));
     }
     let parts: Vec<&str> = word.split('_').collect();
     let comparison = Comparison::ALL.iter().copied().find(|it| parts.get(1) == Some(&it.name()));
     let suffixes = &parts[1 + comparison.iter().len()..];
     let found =
         operation(parts[0], comparison, version).filter(|it| it.0.info().has_destination || suffixes.is_empty());
-    let Some((opcode, control)) = found else { return start.fail(format!("{version} has no instruction '{word}'")) };
+    let Some((opcode, control)) = found else { return Err(message::no_such_instruction(start.at(), version, word)) };
     let mut instruction = Instruction { control, is_coissued, predicate, ..Instruction::new(opcode, None, &[]) };
     if opcode.info().has_destination {
         instruction.destination = Some(modified_destination(scanner, version, suffixes, start)?);
     }
     for index in 0..opcode.sources(version) {
         if (index > 0 || instruction.destination.is_some()) && !scanner.eat(',') {
-            return start.fail(format!("'{word}' has too few operands"));
+            return Err(message::too_few_operands(start.at(), word));
         }
         instruction.sources.push(source(scanner, version)?);
     }
-    if scanner.is_at(',') { start.fail(format!("'{word}' has too many operands")) } else { Ok(instruction) }
+    if scanner.is_at(',') { Err(message::too_many_operands(start.at(), word)) } else { Ok(instruction) }
 }

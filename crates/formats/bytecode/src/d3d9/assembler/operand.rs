@@ -1,9 +1,9 @@
 //! Registers, with their indexes, modifiers, masks and swizzles.
 
+use hlslc_diagnostics::message::assembly as message;
 use hlslc_target::Capabilities;
 
-use super::scanner::Scanner;
-use super::{Result, split_number};
+use super::scanner::{Result, Scanner, split_number};
 use crate::d3d9::validate::registers;
 use crate::d3d9::{Destination, Register, RegisterFile, Relative, Shader, Source, SourceModifier, Version};
 use crate::{Lane, Swizzle, WriteMask};
@@ -54,7 +54,7 @@ fn register(scanner: &mut Scanner<'_>, version: Version) -> Result<(Register, Op
     let (start, word) = (*scanner, scanner.word());
     let (name, suffix) = word.split_at(word.find('_').unwrap_or(word.len()));
     if name.is_empty() {
-        return start.fail("expected a register");
+        return Err(message::expected_register(start.at()));
     }
     let (letters, number) = split_number(name);
     let is_named = |file: &&RegisterFile| file_name(**file, version).is_some_and(|it| it.eq_ignore_ascii_case(letters));
@@ -64,12 +64,12 @@ fn register(scanner: &mut Scanner<'_>, version: Version) -> Result<(Register, Op
         None => RegisterFile::ALL.iter().find(is_named).map(|file| file.at(number.unwrap_or(0))),
     };
     let Some(Register { file, number }) = found else {
-        return start.fail(format!("{version} has no register '{name}'"));
+        return Err(message::no_such_register(start.at(), version, name));
     };
     let (offset, relative) = if scanner.eat('[') { index(scanner, version)? } else { (0, None) };
     let (number, count) = (i64::from(number) + offset, count(file, version));
     if !(0..count.into()).contains(&number) {
-        return start.fail(format!("register {number} is out of range: {version} has {count} of '{letters}'"));
+        return Err(message::register_out_of_range(start.at(), number, version, count, letters));
     }
     let is_indexable = match file {
         RegisterFile::Constant => !version.is_pixel(),
@@ -77,7 +77,7 @@ fn register(scanner: &mut Scanner<'_>, version: Version) -> Result<(Register, Op
         _ => false,
     };
     if relative.is_some() && !is_indexable {
-        return start.fail(format!("{version} cannot index '{letters}'"));
+        return Err(message::cannot_index(start.at(), version, letters));
     }
     Ok((file.at(number as u32), relative, suffix.into()))
 }
@@ -93,10 +93,10 @@ fn index(scanner: &mut Scanner<'_>, version: Version) -> Result<(i64, Option<Rel
             let (register, lane) = match (name.as_str(), &lanes[..]) {
                 ("al", []) if has_counter => (RegisterFile::LoopCounter.at(0), Lane::X),
                 ("a0", &[lane]) if !version.is_pixel() && (lane == Lane::X || has_counter) => (Register::ADDRESS, lane),
-                _ => return start.fail(format!("this is no index in {version}")),
+                _ => return Err(message::invalid_index(start.at(), version)),
             };
             if relative.replace(Relative { register, lane }).is_some() {
-                return start.fail("an index has one register at most");
+                return Err(message::several_indexes(start.at()));
             }
         } else {
             offset += i64::from(scanner.integer()?);
@@ -115,17 +115,17 @@ fn lanes(scanner: &mut Scanner<'_>) -> Result<Vec<Lane>> {
     let (start, letters) = (*scanner, scanner.letters());
     let spelled = |set: &str| letters.chars().map(|it| set.find(it).map(Lane::new)).collect::<Option<Vec<_>>>();
     let lanes = spelled("xyzw").or_else(|| spelled("rgba")).filter(|lanes| (1..=4).contains(&lanes.len()));
-    lanes.map_or_else(|| start.fail(format!("invalid mask or swizzle '{letters}'")), Ok)
+    lanes.map_or_else(|| Err(message::invalid_swizzle(start.at(), letters)), Ok)
 }
 
 pub(super) fn destination(scanner: &mut Scanner<'_>, version: Version) -> Result<Destination> {
     let start = *scanner;
     let ((register, relative, suffix), lanes) = (register(scanner, version)?, lanes(scanner)?);
     if !suffix.is_empty() {
-        return start.fail("a destination takes no modifier");
+        return Err(message::modified_destination(start.at()));
     }
     if !lanes.is_sorted_by(|a, b| a.index() < b.index()) {
-        return start.fail("the lanes of a mask must be in order");
+        return Err(message::mask_out_of_order(start.at()));
     }
     let mask = lanes.into_iter().map(WriteMask::from).reduce(|a, b| a | b).unwrap_or(WriteMask::ALL);
     Ok(Destination { relative, ..Destination::new(register, mask) })
@@ -147,7 +147,7 @@ pub(super) fn source(scanner: &mut Scanner<'_>, version: Version) -> Result<Sour
     let spelling = format!("{prefix}%{}", suffix.replace("_db", "_dz").replace("_da", "_dw"));
     let mut modifiers = SourceModifier::ALL.iter().filter(|it| has_modifier(version, **it));
     let Some(&modifier) = modifiers.find(|it| it.name() == spelling) else {
-        return start.fail(format!("{version} has no modifier '{}'", spelling.replace('%', "x")));
+        return Err(message::no_such_modifier(start.at(), version, spelling.replace('%', "x")));
     };
     // The last lane fills the rest.
     let swizzle = Lane::ALL.map(|position| *lanes.get(position.index()).or(lanes.last()).unwrap_or(&position));

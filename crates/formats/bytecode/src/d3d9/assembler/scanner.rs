@@ -1,6 +1,10 @@
 //! Takes words, signs and numbers from the text, and skips what lies between them.
 
-use super::{AssemblyError, Result};
+use hlslc_base::source::Location;
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::assembly as message;
+
+pub(super) type Result<T> = std::result::Result<T, Diagnostic>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Scanner<'a> {
@@ -20,8 +24,8 @@ impl<'a> Scanner<'a> {
         self.rest.is_empty()
     }
 
-    pub fn fail<T>(&self, message: impl Into<String>) -> Result<T> {
-        Err(AssemblyError { offset: self.text.len() - self.rest.len(), message: message.into() })
+    pub fn at(&self) -> Location {
+        Location((self.text.len() - self.rest.len()) as u32)
     }
 
     /// A `#` starts a line that the preprocessor has left.
@@ -53,7 +57,7 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn expect(&mut self, sign: char) -> Result<()> {
-        if self.eat(sign) { Ok(()) } else { self.fail(format!("expected '{sign}'")) }
+        if self.eat(sign) { Ok(()) } else { Err(message::expected_sign(self.at(), sign)) }
     }
 
     /// In lower case. It is empty if something else comes next.
@@ -81,11 +85,17 @@ impl<'a> Scanner<'a> {
             _ if spelling.starts_with(char::is_alphabetic) => None,
             _ => spelling.strip_suffix(['f', 'F']).unwrap_or(spelling).parse().ok(),
         };
-        magnitude.map_or_else(|| start.fail("expected a number"), |it| Ok(it.copysign(sign)))
+        magnitude.map_or_else(|| Err(message::expected_number(start.at())), |it| Ok(it.copysign(sign)))
     }
 
     pub fn integer(&mut self) -> Result<i32> {
         let (start, number) = (*self, self.number()?);
-        if f64::from(number as i32) == number { Ok(number as i32) } else { start.fail("expected an integer") }
+        if f64::from(number as i32) == number { Ok(number as i32) } else { Err(message::expected_integer(start.at())) }
     }
+}
+
+/// The letters of a name, and the number after them.
+pub(super) fn split_number(name: &str) -> (&str, Option<u32>) {
+    let letters = name.trim_end_matches(|it: char| it.is_ascii_digit());
+    name[letters.len()..].parse().map_or((name, None), |number| (letters, Some(number)))
 }

@@ -11,7 +11,7 @@ fn outcome(text: &str) -> String {
             assert_eq!(Shader::read(&shader.to_bytes().unwrap()).unwrap(), shader);
             listing.lines().take_while(|line| !line.is_empty()).map(|line| format!("{}\n", &line[4..])).collect()
         }
-        Err(error) => format!("{}: {}\n", error.offset, error.message),
+        Err(error) => format!("{}: {}\n", error.location.0, error.message),
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::fmt::{self, Formatter};
 
+use hlslc_container::Numbered;
 use hlslc_interface::{Scalar, Type, TypeClass, TypeId, Variable};
 
-use crate::dxbc::{Numbered, Reflection};
+use crate::dxbc::Reflection;
 
 /// The column at which offsets are shown.
 const NOTE_COLUMN: usize = 39;

@@ -2,15 +2,16 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use hlslc_container::Numbered;
 use hlslc_interface::InputPrimitive;
 use hlslc_target::Model;
 
 use super::operand::{Spelled, file_name, number};
+use crate::WriteMask;
 use crate::dxbc::{
-    Control, Declaration, GlobalFlags, Instruction, LaneType, Message, Numbered, Opcode, OperandType, Operation,
-    Program, RegisterKind, RegisterRange, ResourceForm, ResourceShape, Statement, SyncFlags, ViewFlags,
+    Control, Declaration, GlobalFlags, Instruction, LaneType, Message, Opcode, OperandType, Operation, Program,
+    RegisterKind, RegisterRange, ResourceForm, ResourceShape, Statement, SyncFlags, ViewFlags,
 };
-use crate::lanes::WriteMask;
 
 const GLOBAL_FLAGS: [(GlobalFlags, &str); 9] = [
     (GlobalFlags::REFACTORING_ALLOWED, "refactoringAllowed"),

@@ -7,8 +7,9 @@ mod tables;
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::{Container, Program, Shader, Statement, Statistic};
-use crate::bytes::ReadError;
+use hlslc_container::{Container, ReadError};
+
+use super::{Program, Shader, Statement, Statistic};
 use crate::list::{Listing, Style};
 
 /// The comments before the code.

@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use hlslc_container::Numbered;
 use hlslc_interface::Precision;
 use hlslc_target::Model;
 
-use crate::dxbc::{Index, Modifier, Numbered, Operand, OperandType, RegisterKind, Selection};
+use crate::dxbc::{Index, Modifier, Operand, OperandType, RegisterKind, Selection};
 
 pub struct Spelled<'a> {
     pub operand: &'a Operand,

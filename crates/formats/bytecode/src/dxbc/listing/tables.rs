@@ -2,14 +2,16 @@
 
 use std::fmt::{self, Formatter};
 
+use hlslc_container::Numbered;
+use hlslc_container::signature::SignatureElement;
 use hlslc_interface::{
     Domain, Partitioning, Precision, RegisterClass, Resource, ResourceFlags, ResourceKind, TessellatorOutput,
 };
 use hlslc_target::{Model, Stage};
 
 use super::operand::file_name;
-use crate::dxbc::{Features, Numbered, RegisterKind, Shader, SignatureElement, Statistic};
-use crate::lanes::{Lane, WriteMask};
+use crate::dxbc::{Features, RegisterKind, Shader, Statistic};
+use crate::{Lane, WriteMask};
 
 const FEATURES: [(Features, &str); 14] = [
     (Features::DOUBLES, "Double-precision floating point"),

@@ -1,10 +1,11 @@
 //! The declarations that come before a program's instructions.
 
 use bitflags::bitflags;
+use hlslc_container::numbered;
 use hlslc_interface::{Domain, InputPrimitive, Interpolation, OutputTopology, Partitioning, TessellatorOutput};
 
 use super::{Opcode, Operand, ResourceForm, ResourceShape};
-use crate::dxbc::numbered::numbered;
+use crate::dxbc::Features;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Declaration {
@@ -238,5 +239,20 @@ impl SystemName {
     /// Whether the pipeline makes the value (`_sgv`), as opposed to acting on it (`_siv`).
     pub const fn is_generated(self) -> bool {
         matches!(self, Self::VertexId | Self::PrimitiveId | Self::InstanceId | Self::IsFrontFace | Self::SampleIndex)
+    }
+}
+
+/// The features that a program repeats in its global flags.
+const GLOBAL_FLAGS: [(Features, GlobalFlags); 5] = [
+    (Features::DOUBLES, GlobalFlags::DOUBLES),
+    (Features::RAW_AND_STRUCTURED_BUFFERS, GlobalFlags::RAW_AND_STRUCTURED_BUFFERS),
+    (Features::MINIMUM_PRECISION, GlobalFlags::MINIMUM_PRECISION),
+    (Features::DOUBLE_EXTENSIONS, GlobalFlags::DOUBLE_EXTENSIONS),
+    (Features::SHADER_EXTENSIONS, GlobalFlags::SHADER_EXTENSIONS),
+];
+
+impl From<Features> for GlobalFlags {
+    fn from(features: Features) -> Self {
+        GLOBAL_FLAGS.into_iter().filter(|&(feature, _)| features.contains(feature)).map(|(_, flag)| flag).collect()
     }
 }

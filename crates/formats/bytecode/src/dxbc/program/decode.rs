@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
+use hlslc_container::{Cursor, ReadError, STAGES, known};
 use hlslc_target::{Model, Profile};
 
 use super::token::{EXTENDED, EXTENSION_KIND, Field, declaration as declared, opcode, operand, version};
@@ -10,9 +11,7 @@ use super::{
     Class, Control, Declaration, GlobalFlags, Index, InfoType, Instruction, LaneType, Message, Opcode, Operand,
     Operation, RegisterRange, Relative, ResourceForm, ResourceShape, Selection, SyncFlags, ViewFlags,
 };
-use crate::bytes::{Cursor, ReadError};
-use crate::dxbc::numbered::{STAGES, known};
-use crate::lanes::{Lane, Swizzle, WriteMask};
+use crate::{Lane, Swizzle, WriteMask};
 
 /// A decoded `SHDR` or `SHEX` chunk. Each instruction has the operands that its opcode calls for; nothing else is
 /// checked.

@@ -1,5 +1,6 @@
 //! Turns instructions and declarations into tokens.
 
+use hlslc_container::Numbered;
 use hlslc_interface::Precision;
 use hlslc_target::Model;
 
@@ -8,9 +9,8 @@ use super::{
     Control, Declaration, InfoType, LaneType, Message, Modifier, Opcode, Operand, Operation, RegisterKind,
     RegisterRange, ResourceForm, ResourceShape, Selection, SystemName,
 };
-use crate::dxbc::Numbered;
+use crate::Swizzle;
 use crate::dxbc::program::token::Field;
-use crate::lanes::Swizzle;
 
 #[inline]
 pub fn instruction(out: &mut Vec<u32>, operation: &Operation, operands: &[Operand]) {

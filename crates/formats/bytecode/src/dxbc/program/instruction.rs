@@ -2,11 +2,11 @@
 
 use arrayvec::ArrayVec;
 use bitflags::bitflags;
+use hlslc_container::numbered;
 use hlslc_interface::{Dimension, Resource, ReturnType};
 
 use super::{Opcode, Operand};
-use crate::dxbc::numbered::numbered;
-use crate::lanes::WriteMask;
+use crate::WriteMask;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Instruction {

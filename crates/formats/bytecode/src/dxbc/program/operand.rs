@@ -1,9 +1,9 @@
 //! The operands of instructions: a register or a literal, with the lanes that are read or written.
 
+use hlslc_container::numbered;
 use hlslc_interface::{Precision, RegisterClass, SpecialRegister};
 
-use crate::dxbc::numbered::numbered;
-use crate::lanes::{Lane, Swizzle, WriteMask};
+use crate::{Lane, Swizzle, WriteMask};
 
 numbered!(
     enum RegisterKind, "register kind" {

@@ -1,11 +1,11 @@
 //! Writes a program as it is generated, and counts what goes into it.
 
+use hlslc_container::STAGES;
 use hlslc_interface::Precision;
 use hlslc_target::{Model, Profile, Stage};
 
 use super::token::version;
 use super::{Declaration, GlobalFlags, Instruction, Message, Opcode, Operand, Operation, RegisterKind, encode};
-use crate::dxbc::numbered::STAGES;
 use crate::dxbc::{Features, Statistics};
 
 /// A finished `SHDR` or `SHEX` chunk.
@@ -104,7 +104,7 @@ impl ProgramWriter {
             | version::MAJOR.put(model.major.into())
             | version::MINOR.put(model.minor.into());
         let (flags_at, flags) = self.flags.unwrap_or_default();
-        let flags = flags | self.features.global_flags();
+        let flags = flags | self.features.into();
 
         let mut tokens = Vec::with_capacity(4 + self.declarations.len() + self.instructions.len() + self.phases.len());
         tokens.extend([version, 0]);

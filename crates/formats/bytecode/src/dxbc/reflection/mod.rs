@@ -3,13 +3,12 @@
 mod read;
 mod write;
 
+use hlslc_container::numbered;
 use hlslc_interface::{ResourceKind, ReturnType, Scalar};
 use hlslc_target::{Model, Stage};
 pub use read::{BufferDefinition, Reflection};
 pub(crate) use write::write;
 pub use write::{binding_record, scalar_number};
-
-use super::numbered::numbered;
 
 numbered!(
     enum BufferKind, "kind of buffer" {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use hlslc_base::id::IdVec;
 use hlslc_base::limits::NESTING;
 use hlslc_base::source::Location;
+use hlslc_container::{Cursor, ReadError, known};
 use hlslc_interface::{
     Binding, Buffer, Dimension, Extent, Member, Relatives, Resource, ResourceFlags, ResourceKind, Scalar, Type, TypeId,
     Variable,
@@ -15,8 +16,6 @@ use super::{
     BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, NOT_APPLICABLE, PLACED, RecordWords, SCALARS,
     VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
 };
-use crate::bytes::{Cursor, ReadError};
-use crate::dxbc::numbered::known;
 
 /// What the chunk holds. A resource has no `buffer` or `usage` here: a buffer has the name of its resource.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use hlslc_base::id::IdVec;
 use hlslc_base::source::Ordinal;
+use hlslc_container::{Block, Numbered};
 use hlslc_interface::{
     Binding, Buffer, Extent, Interface, RegisterClass, Relatives, Resource, ResourceFlags, ResourceKind, ReturnType,
     Scalar, TypeClass, TypeId,
@@ -15,8 +16,6 @@ use super::{
     BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, NOT_APPLICABLE, PLACED, RecordWords, SCALARS,
     STAGES, VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
 };
-use crate::bytes::Block;
-use crate::dxbc::Numbered;
 
 const MARK_5_0: u32 = u32::from_le_bytes(*b"RD11");
 const MARK_5_1: u32 = 0x2544_1313;

@@ -90,7 +90,7 @@ impl<'a> Cursor<'a> {
 }
 
 /// Appends a block of data, whose offsets count from its start, to a buffer.
-pub(crate) struct Block<'a> {
+pub struct Block<'a> {
     out: &'a mut Vec<u8>,
     start: usize,
 }

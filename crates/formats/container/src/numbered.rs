@@ -18,6 +18,7 @@ pub trait Numbered: Copy {
 }
 
 /// Implements [`Numbered`] from a table. With `enum` before the name, it declares the type too.
+#[macro_export]
 macro_rules! numbered {
     ($(#[$attribute:meta])* enum $type:ident, $what:literal { $($variant:ident = $number:literal $name:literal,)* }) => {
         $(#[$attribute])*
@@ -26,10 +27,10 @@ macro_rules! numbered {
             $(#[doc = concat!("`", $name, "`")] $variant,)*
         }
 
-        $crate::dxbc::numbered::numbered!($type, $what { $($variant = $number $name,)* });
+        $crate::numbered!($type, $what { $($variant = $number $name,)* });
     };
     ($type:ident, $what:literal { $($variant:ident = $number:literal $name:literal,)* }) => {
-        impl $crate::dxbc::Numbered for $type {
+        impl $crate::Numbered for $type {
             const WHAT: &'static str = $what;
 
             #[inline]
@@ -54,10 +55,9 @@ macro_rules! numbered {
         }
     };
 }
-pub(crate) use numbered;
 
 /// The stages by their number in a program's version token.
-pub(crate) const STAGES: [Stage; 6] =
+pub const STAGES: [Stage; 6] =
     [Stage::Pixel, Stage::Vertex, Stage::Geometry, Stage::Hull, Stage::Domain, Stage::Compute];
 
 numbered!(ReturnType, "return type" {
@@ -184,6 +184,6 @@ impl Numbered for InputPrimitive {
 }
 
 /// The value that `number` stands for.
-pub(crate) fn known<T: Numbered>(number: u32) -> Result<T, ReadError> {
+pub fn known<T: Numbered>(number: u32) -> Result<T, ReadError> {
     T::from_number(number).ok_or(ReadError::Unknown { what: T::WHAT, number })
 }

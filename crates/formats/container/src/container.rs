@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::checksum::checksum;
 use crate::bytes::{Block, Cursor, ReadError};
+use crate::checksum::checksum;
 
 const MAGIC: &[u8; 4] = b"DXBC";
 const VERSION: u32 = 1;
@@ -82,7 +82,7 @@ impl<'a> Container<'a> {
 }
 
 /// Writes chunks straight into their container.
-pub(crate) struct ContainerWriter {
+pub struct ContainerWriter {
     bytes: Vec<u8>,
     /// The offset of each chunk.
     offsets: SmallVec<[u32; 8]>,

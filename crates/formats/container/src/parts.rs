@@ -3,8 +3,7 @@
 use bitflags::bitflags;
 
 use crate::bytes::ReadError;
-use crate::d3d9;
-use crate::dxbc::{Chunk, Container, Tag};
+use crate::container::{Chunk, Container, Tag};
 
 type Tags = &'static [&'static [u8; 4]];
 
@@ -123,15 +122,6 @@ const STRIPPED: [(Strip, Tags); 4] = [
 ];
 
 pub fn strip(shader: &[u8], what: Strip) -> Result<Vec<u8>, ReadError> {
-    if d3d9::Shader::has_magic(shader) {
-        const DEBUG_COMMENT: u32 = u32::from_le_bytes(*b"DBUG");
-        let mut shader = d3d9::Shader::read(shader)?;
-        shader.constants.take_if(|_| what.contains(Strip::REFLECTION));
-        shader
-            .comments
-            .retain(|it| !what.contains(Strip::DEBUG_INFORMATION) || it.words.first() != Some(&DEBUG_COMMENT));
-        return shader.to_bytes().ok_or(ReadError::Invalid("the constant table is too large"));
-    }
     let mut container = Container::read(shader)?;
     for (_, tags) in STRIPPED.iter().filter(|(flag, _)| what.contains(*flag)) {
         container.chunks.retain(|chunk| !tags.contains(&&chunk.tag.0));

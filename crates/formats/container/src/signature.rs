@@ -1,19 +1,19 @@
 //! The input, output and patch-constant signature chunks.
 
+use hlslc_base::lanes::WriteMask;
 use hlslc_interface::{
     ComponentType, Domain, Interface, Precision, Signature, SpecialRegister, SystemValue, Varying, VaryingRegister,
 };
 use hlslc_target::{Model, Profile, Stage};
 use smallvec::SmallVec;
 
-use super::numbered::{known, numbered};
-use super::{Container, Numbered, Tag};
 use crate::bytes::{Block, Cursor, ReadError};
-use crate::lanes::WriteMask;
+use crate::container::{Container, Tag};
+use crate::numbered::{Numbered, known};
 
 /// Each later form adds a word to a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Form {
+pub enum Form {
     Plain,
     Streams,
     Precisions,
@@ -57,7 +57,7 @@ impl Form {
     }
 }
 
-numbered!(
+crate::numbered!(
     /// A system value as a signature numbers it. A pixel shader's outputs have none: their names tell.
     enum SignatureValue, "system value" {
         None = 0 "NONE",
@@ -126,7 +126,7 @@ fn is_written(stage: Stage, signature: Signature) -> bool {
 
 /// One or more rows that a signature lists, and the code declares, as one.
 #[derive(Clone, Copy)]
-pub(super) struct Element<'a> {
+pub struct Element<'a> {
     /// The first, which names the element and gives its type.
     pub row: &'a Varying,
     pub lanes: u8,
@@ -136,7 +136,7 @@ pub(super) struct Element<'a> {
 
 /// The elements of some rows, each with its used components, in order of stream, register and lane. Special registers
 /// come first. fxc joins the members of a struct that has one semantic where they share a register.
-pub(super) fn elements<'a>(rows: impl Iterator<Item = (&'a Varying, u8)>) -> SmallVec<[Element<'a>; 16]> {
+pub fn elements<'a>(rows: impl Iterator<Item = (&'a Varying, u8)>) -> SmallVec<[Element<'a>; 16]> {
     let register = |row: &Varying| match row.register {
         VaryingRegister::Numbered { index, .. } => Some((row.stream, index)),
         VaryingRegister::Special(_) | VaryingRegister::Unassigned => None,
@@ -167,7 +167,7 @@ fn unnumbered_rank(row: &Varying) -> u8 {
     }
 }
 
-pub(crate) fn write(out: &mut Block<'_>, interface: &Interface, signature: Signature, form: Form) {
+pub fn write(out: &mut Block<'_>, interface: &Interface, signature: Signature, form: Form) {
     let stage = interface.profile.stage;
     let register = |row: &Varying| match row.register {
         VaryingRegister::Numbered { index, .. } => Some(index),
@@ -207,7 +207,7 @@ pub(crate) fn write(out: &mut Block<'_>, interface: &Interface, signature: Signa
 }
 
 /// `None` if the container has no such signature.
-pub fn read_signature(
+pub fn read(
     container: &Container<'_>,
     stage: Stage,
     signature: Signature,

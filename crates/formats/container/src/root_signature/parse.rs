@@ -1,11 +1,15 @@
 //! Reads the text of a root signature. Letter case does not matter, and settings come in any order.
 
+use hlslc_base::source::Location;
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::root_signature as message;
 use hlslc_interface::RegisterClass;
 
-use crate::names::{self, Form, Names, SAMPLER_STATES, SPACE, Setting, VISIBILITY};
-use crate::{Parameter, ParameterKind, Range, RootSignature, StaticSampler, UNSPECIFIED, Version};
+use super::model::{Parameter, ParameterKind, Range, RootSignature, StaticSampler, UNSPECIFIED, Version};
+use super::names;
+use super::names::{Form, Names, SAMPLER_STATES, SPACE, Setting, VISIBILITY};
 
-type Result<T> = std::result::Result<T, String>;
+type Result<T> = std::result::Result<T, Diagnostic>;
 
 const CLASSES: [(&str, RegisterClass); 4] = [
     ("CBV", RegisterClass::ConstantBuffer),
@@ -15,9 +19,9 @@ const CLASSES: [(&str, RegisterClass); 4] = [
 ];
 
 impl RootSignature {
-    /// Also [validates](Self::validate) it.
-    pub fn parse(text: &str, version: Version) -> Result<Self> {
-        let mut parser = Parser { rest: text, version };
+    /// Also validates it.
+    pub fn parse(text: &str, version: Version, at: Location) -> Result<Self> {
+        let mut parser = Parser { rest: text, version, at };
         let mut signature = Self { version, flags: 0, parameters: Vec::new(), samplers: Vec::new() };
         let mut has_flags = false;
         while !parser.peek().is_empty() {
@@ -25,7 +29,7 @@ impl RootSignature {
             parser.expect("(")?;
             if name.eq_ignore_ascii_case("RootFlags") {
                 if std::mem::replace(&mut has_flags, true) {
-                    return Err("RootFlags is given more than once".into());
+                    return Err(message::repeated(at, "RootFlags"));
                 }
                 signature.flags = parser.value(Form::Flags(names::ROOT_FLAGS))?;
                 parser.expect(")")?;
@@ -38,28 +42,29 @@ impl RootSignature {
                 parser.expect(",")?;
             }
         }
-        signature.validate().map(|()| signature)
+        signature.validate(at).map(|()| signature)
     }
 }
 
 struct Parser<'a> {
     rest: &'a str,
     version: Version,
+    at: Location,
 }
 
 fn find<T: Copy>(names: &[(&str, T)], word: &str) -> Option<T> {
     names.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, value)| value)
 }
 
-fn unexpected<T>(word: &str, expected: &str) -> Result<T> {
-    Err(if word.is_empty() {
-        format!("it ends where {expected} is expected")
-    } else {
-        format!("unexpected '{word}', expected {expected}")
-    })
-}
-
 impl<'a> Parser<'a> {
+    fn unexpected<T>(&self, word: &str, expected: &str) -> Result<T> {
+        Err(if word.is_empty() {
+            message::ends_early(self.at, expected)
+        } else {
+            message::unexpected(self.at, word, expected)
+        })
+    }
+
     /// The next word or sign. It is empty at the end.
     fn peek(&self) -> &'a str {
         let rest = self.rest.trim_ascii_start();
@@ -79,12 +84,12 @@ impl<'a> Parser<'a> {
     }
 
     fn expect(&mut self, sign: &str) -> Result<()> {
-        if self.accept(sign) { Ok(()) } else { unexpected(self.peek(), &format!("'{sign}'")) }
+        if self.accept(sign) { Ok(()) } else { self.unexpected(self.peek(), &format!("'{sign}'")) }
     }
 
     fn one_of(&mut self, names: Names) -> Result<u32> {
         let word = self.next();
-        find(names, word).map_or_else(|| unexpected(word, &format!("a name such as {}", names[0].0)), Ok)
+        find(names, word).map_or_else(|| self.unexpected(word, &format!("a name such as {}", names[0].0)), Ok)
     }
 
     fn value(&mut self, form: Form) -> Result<u32> {
@@ -101,12 +106,12 @@ impl<'a> Parser<'a> {
             Form::Integer(most, names) => {
                 let word = self.next();
                 let number = find(names, word).or(word.parse().ok().filter(|&number| number <= most));
-                number.map_or_else(|| unexpected(word, &format!("a number up to {most}")), Ok)
+                number.map_or_else(|| self.unexpected(word, &format!("a number up to {most}")), Ok)
             }
             Form::Float => {
                 let word = self.next();
                 let number = word.trim_end_matches(['f', 'F']).parse::<f32>().ok().filter(|number| number.is_finite());
-                number.map_or_else(|| unexpected(word, "a number"), |number| Ok(number.to_bits()))
+                number.map_or_else(|| self.unexpected(word, "a number"), |number| Ok(number.to_bits()))
             }
             Form::Filter => {
                 let word = self.next();
@@ -114,7 +119,7 @@ impl<'a> Parser<'a> {
                 let filter = names::FILTER_REDUCTIONS.iter().find_map(|(reduction, number)| {
                     Some(number + find(names::FILTER_MODES, upper.strip_prefix("FILTER_")?.strip_prefix(reduction)?)?)
                 });
-                filter.map_or_else(|| unexpected(word, "a name such as FILTER_ANISOTROPIC"), Ok)
+                filter.map_or_else(|| self.unexpected(word, "a name such as FILTER_ANISOTROPIC"), Ok)
             }
         }
     }
@@ -126,7 +131,7 @@ impl<'a> Parser<'a> {
             let word = self.next();
             let given = match settings.iter().position(|(name, ..)| name.eq_ignore_ascii_case(word)) {
                 Some(at) if settings[at].0 == "flags" && self.version == Version::V1_0 => {
-                    return Err("descriptor flags need version 1.1".into());
+                    return Err(message::flags_need_1_1(self.at));
                 }
                 Some(at) => {
                     self.expect("=")?;
@@ -134,15 +139,15 @@ impl<'a> Parser<'a> {
                 }
                 None => match word.to_ascii_lowercase().strip_prefix(class.letter()).and_then(|it| it.parse().ok()) {
                     Some(number) => register.replace(number),
-                    None => return unexpected(word, &format!("a setting or a '{}' register", class.letter())),
+                    None => return self.unexpected(word, &format!("a setting or a '{}' register", class.letter())),
                 },
             };
             if given.is_some() {
-                return Err(format!("'{word}' is given more than once"));
+                return Err(message::repeated(self.at, format_args!("'{word}'")));
             }
             if !self.accept(",") {
                 self.expect(")")?;
-                let register = register.ok_or_else(|| format!("a '{}' register is missing", class.letter()))?;
+                let register = register.ok_or_else(|| message::no_register(self.at, class.letter()))?;
                 return Ok((register, std::array::from_fn(|at| values[at].unwrap_or(settings[at].2))));
             }
         }
@@ -157,10 +162,10 @@ impl<'a> Parser<'a> {
             let (register, [count, space, visibility]) =
                 self.arguments(RegisterClass::ConstantBuffer, [count, SPACE, VISIBILITY])?;
             let parameter = Parameter { visibility, kind: ParameterKind::Constants { register, space, count } };
-            return if count == UNSPECIFIED { Err("num32BitConstants is missing".into()) } else { Ok(parameter) };
+            return if count == UNSPECIFIED { Err(message::no_constant_count(self.at)) } else { Ok(parameter) };
         }
         let Some(class) = find(&CLASSES, name).filter(|&class| class != RegisterClass::Sampler) else {
-            return unexpected(name, "a root parameter");
+            return self.unexpected(name, "a root parameter");
         };
         let flags = ("flags", Form::Flags(names::DESCRIPTOR_FLAGS), 0);
         let (register, [flags, space, visibility]) = self.arguments(class, [flags, SPACE, VISIBILITY])?;
@@ -184,7 +189,9 @@ impl<'a> Parser<'a> {
                 self.expect("=")?;
                 visibility = self.value(VISIBILITY.1)?;
             } else {
-                let Some(class) = find(&CLASSES, word) else { return unexpected(word, "CBV, SRV, UAV or Sampler") };
+                let Some(class) = find(&CLASSES, word) else {
+                    return self.unexpected(word, "CBV, SRV, UAV or Sampler");
+                };
                 self.expect("(")?;
                 let (register, [count, space, flags, offset]) = self.arguments(class, SETTINGS)?;
                 ranges.push(Range { class, register, count, space, flags, offset });

@@ -3,7 +3,7 @@
 
 use hlslc_interface::RegisterClass;
 
-use crate::{Parameter, ParameterKind, Range, RootSignature, StaticSampler, Version};
+use super::model::{Parameter, ParameterKind, Range, RootSignature, StaticSampler, Version};
 
 const HEADER_WORDS: usize = 6;
 const PARAMETER_WORDS: usize = 3;

@@ -6,8 +6,8 @@ use hlslc_target::Profile;
 use super::*;
 
 fn check(text: &str, version: Version, expected: Expect) {
-    expected.assert_eq(&RootSignature::parse(text, version).map_or_else(
-        |error| error,
+    expected.assert_eq(&RootSignature::parse(text, version, Location::NONE).map_or_else(
+        |error| error.message.replace("invalid root signature: ", ""),
         |signature| {
             let chunk = signature.to_chunk();
             assert_eq!(RootSignature::from_chunk(&chunk), Some(signature));
@@ -73,7 +73,9 @@ fn a_texture_needs_a_table_that_its_stage_sees() {
     let mut interface = Interface::new(Profile::parse("ps_5_1").unwrap());
     let binding = Some(Binding { register: 1, range: 0 });
     interface.resources.push(Resource { binding, ..Resource::new("albedo", ResourceKind::Texture, Location::NONE) });
-    let covers = |text: &str| RootSignature::parse(text, Version::V1_1).unwrap().cover(&interface).is_ok();
+    let covers = |text: &str| {
+        RootSignature::parse(text, Version::V1_1, Location::NONE).unwrap().cover(&interface, Location::NONE).is_ok()
+    };
     assert!(covers("DescriptorTable(SRV(t0, numDescriptors = 2))"));
     assert!(!covers("DescriptorTable(SRV(t0))"));
     assert!(!covers("DescriptorTable(SRV(t1), visibility = SHADER_VISIBILITY_VERTEX)"));
@@ -87,7 +89,9 @@ fn an_unbounded_array_needs_only_its_first_register() {
     let (binding, extent) = (Some(Binding { register: 1, range: 0 }), Extent::Unbounded);
     let textures = Resource::new("all", ResourceKind::Texture, Location::NONE);
     interface.resources.push(Resource { binding, extent, ..textures });
-    let covers = |text: &str| RootSignature::parse(text, Version::V1_1).unwrap().cover(&interface).is_ok();
+    let covers = |text: &str| {
+        RootSignature::parse(text, Version::V1_1, Location::NONE).unwrap().cover(&interface, Location::NONE).is_ok()
+    };
     assert!(covers("DescriptorTable(SRV(t1, numDescriptors = 100))"));
     assert!(!covers("DescriptorTable(SRV(t2, numDescriptors = unbounded))"));
 }

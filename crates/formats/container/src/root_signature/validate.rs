@@ -1,9 +1,13 @@
 //! What Direct3D 12 demands of a root signature, by itself and together with a shader.
 
+use hlslc_base::source::Location;
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::root_signature as message;
 use hlslc_interface::{Interface, RegisterClass, Resource, ResourceFlags, ResourceKind};
 
-use crate::names::{self, DATA_FLAGS, DATA_STATIC, DESCRIPTORS_VOLATILE, KEEPING_BOUNDS_CHECKS, VISIBLE_TO_ALL};
-use crate::{ParameterKind, Range, RootSignature, UNSPECIFIED};
+use super::model::{ParameterKind, Range, RootSignature, UNSPECIFIED};
+use super::names;
+use super::names::{DATA_FLAGS, DATA_STATIC, DESCRIPTORS_VOLATILE, KEEPING_BOUNDS_CHECKS, VISIBLE_TO_ALL};
 
 /// The spaces from here up belong to the system.
 const RESERVED_SPACES: u32 = 0xffff_fff0;
@@ -31,17 +35,18 @@ impl Range {
         format!("{}{} in space {}", self.class.letter(), self.register, self.space)
     }
 
-    fn fault(self) -> Option<&'static str> {
+    fn check(self, at: Location) -> Result<(), Diagnostic> {
         let has = |flags: u32| self.flags & flags != 0;
-        let faults = [
-            (self.count == 0, "has no descriptors"),
-            (self.end() > REGISTERS, "runs past the last register"),
-            (self.space >= RESERVED_SPACES, "is in a reserved space"),
-            ((self.flags & DATA_FLAGS).count_ones() > 1, "has more than one DATA flag"),
-            (self.class == RegisterClass::Sampler && has(DATA_FLAGS), "is of samplers, which have no DATA flags"),
-            (has(DESCRIPTORS_VOLATILE) && has(DATA_STATIC | KEEPING_BOUNDS_CHECKS), "is both volatile and static"),
-        ];
-        faults.into_iter().find(|&(holds, _)| holds).map(|(_, fault)| fault)
+        let fault = match self.class {
+            _ if self.count == 0 => message::empty_range,
+            _ if self.end() > REGISTERS => message::range_too_long,
+            _ if self.space >= RESERVED_SPACES => message::reserved_space,
+            _ if (self.flags & DATA_FLAGS).count_ones() > 1 => message::several_data_flags,
+            RegisterClass::Sampler if has(DATA_FLAGS) => message::sampler_data_flags,
+            _ if has(DESCRIPTORS_VOLATILE) && has(DATA_STATIC | KEEPING_BOUNDS_CHECKS) => message::volatile_and_static,
+            _ => return Ok(()),
+        };
+        Err(fault(at, self.name()))
     }
 }
 
@@ -68,22 +73,20 @@ impl RootSignature {
     }
 
     /// Checks that the ranges are sound and that no stage sees two that overlap.
-    pub fn validate(&self) -> Result<(), String> {
+    pub(super) fn validate(&self, at: Location) -> Result<(), Diagnostic> {
         for parameter in &self.parameters {
             let ParameterKind::Table(ranges) = &parameter.kind else { continue };
             for pair in ranges.windows(2) {
                 if (pair[0].class == RegisterClass::Sampler) != (pair[1].class == RegisterClass::Sampler) {
-                    return Err("a descriptor table mixes samplers with other descriptors".into());
+                    return Err(message::mixed_table(at));
                 }
                 if pair[0].count == UNSPECIFIED && pair[1].offset == UNSPECIFIED {
-                    return Err(format!("{} follows an unbounded range, so it needs an offset", pair[1].name()));
+                    return Err(message::follows_unbounded(at, pair[1].name()));
                 }
             }
         }
         let mut all = self.bound();
-        if let Some((bound, fault)) = all.iter().find_map(|bound| Some((bound, bound.range.fault()?))) {
-            return Err(format!("the range at {} {fault}", bound.range.name()));
-        }
+        all.iter().try_for_each(|bound| bound.range.check(at))?;
         all.sort_by_key(|bound| (bound.range.class, bound.range.space, bound.range.register));
         for &(_, stage) in &names::VISIBILITIES[1..] {
             let seen: Vec<Range> =
@@ -93,14 +96,14 @@ impl RootSignature {
                     && pair[0].end() > pair[1].register.into()
             };
             if let Some(pair) = seen.windows(2).find(overlap) {
-                return Err(format!("{} is bound more than once", pair[1].name()));
+                return Err(message::bound_twice(at, pair[1].name()));
             }
         }
         Ok(())
     }
 
     /// Checks that the shader can reach all that it binds.
-    pub fn cover(&self, interface: &Interface) -> Result<(), String> {
+    pub fn cover(&self, interface: &Interface, at: Location) -> Result<(), Diagnostic> {
         let stage = names::visibility_of(interface.profile.stage);
         let is_denied = stage.is_some_and(|stage| self.flags & 1 << stage != 0);
         let all = self.bound();
@@ -115,15 +118,13 @@ impl RootSignature {
                     && bound.range.end() >= last
             };
             let fault = match all.iter().find(covers) {
-                None => "is not fully bound in it",
-                Some(_) if is_denied => "is used by a stage that it denies access",
-                Some(bound) if bound.is_root_descriptor && needs_a_table(resource) => {
-                    "is bound as a root descriptor, which only a buffer with no format and no counter can be"
-                }
+                None => message::not_covered,
+                Some(_) if is_denied => message::denied,
+                Some(bound) if bound.is_root_descriptor && needs_a_table(resource) => message::needs_table,
                 Some(_) => continue,
             };
-            let place = Range::single(resource.kind.class(), binding.register, resource.space).name();
-            return Err(format!("'{}' at {place} {fault}", resource.name));
+            let register = Range::single(resource.kind.class(), binding.register, resource.space).name();
+            return Err(fault(at, &resource.name, register));
         }
         Ok(())
     }
