@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use hlslc_target::Profile;
 
-use crate::Result;
+use crate::report::Result;
 
 #[derive(Clone)]
 pub struct Case {

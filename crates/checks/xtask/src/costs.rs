@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use crate::Result;
 use crate::corpus::{Case, failure};
+use crate::report::Result;
 
 const CEILING: f64 = 1.05;
 

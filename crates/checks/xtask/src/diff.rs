@@ -5,7 +5,7 @@ use std::fs;
 use hlslc_diff::Verdict;
 
 use crate::corpus::{Case, failure};
-use crate::{Result, holds};
+use crate::report::{Result, holds};
 
 pub fn run(cases: &[Case]) -> Result<bool> {
     share(cases, 97)

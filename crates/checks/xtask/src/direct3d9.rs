@@ -9,7 +9,7 @@ use hlslc_runner::MojoShader;
 use hlslc_target::Capabilities;
 
 use crate::corpus::{Case, failure};
-use crate::{Result, holds};
+use crate::report::{Result, holds};
 
 fn references(cases: &[Case]) -> impl Iterator<Item = (&Case, &Path)> {
     cases.iter().filter_map(|case| Some((case, case.reference.as_deref()?)))

@@ -8,9 +8,9 @@ use hlslc_container::{Container, Tag};
 
 use crate::corpus::{Case, failure};
 use crate::delivery::X64;
+use crate::report::{Result, holds};
 use crate::shell::{c_client, in_folder, run as succeed};
 use crate::wine::{self, Wine};
-use crate::{Result, holds};
 
 /// How a loader's line starts if it takes the effect.
 const ACCEPTED: &str = "ok";

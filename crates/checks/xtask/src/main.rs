@@ -6,9 +6,12 @@ mod costs;
 mod delivery;
 mod diff;
 mod direct3d9;
+mod gate;
 mod loaders;
 mod mutations;
 mod peers;
+mod report;
+mod rings;
 mod shell;
 mod spirv;
 mod wine;
@@ -17,8 +20,8 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use corpus::Case;
+use report::{Result, require};
 
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Says whether the figure holds.
 type Task = fn(&[Case]) -> Result<bool>;
 
@@ -30,6 +33,7 @@ const DIRECT3D9: Filter = |case| SHADERS(case) && case.is_direct3d9();
 const SHADERS: Filter = |case| !case.is_effect();
 
 const TASKS: &[(&str, &str, Filter, Task)] = &[
+    ("gate", "compare bytes and messages with those of the program HLSLC_BEFORE", |_| true, gate::run),
     ("diff", "compare our bytecode with fxc's", DXBC, diff::run),
     ("diff9", "the same for shader models 1 to 3", DIRECT3D9, diff::run),
     ("effects", "the same for effects", Case::is_effect, diff::effects),
@@ -57,7 +61,7 @@ fn run_on_corpus(words: &[String]) -> Option<Result> {
     let run = || {
         let every = rest.first().map_or(Ok(NonZeroUsize::MIN), |word| word.parse())?;
         let cases: Vec<_> = corpus::read(folder.as_ref())?.into_iter().filter(filter).step_by(every.get()).collect();
-        shell::require(task(&cases)?, "a figure does not hold")
+        require(task(&cases)?, "a figure does not hold")
     };
     Some(run())
 }
@@ -70,10 +74,4 @@ fn usage() -> String {
         "name a task\n\nUsage: xtask TASK...\n\n{delivery}\nOr: xtask TASK FOLDER [EVERY]\n\n\
          FOLDER holds cases.tsv. With EVERY, only one case in so many runs.\n\n{corpus}"
     )
-}
-
-/// Prints a share, and says whether it reaches its floor.
-fn holds(what: &str, part: usize, all: usize, floor_percent: usize) -> bool {
-    println!("{what}: {part} of {all} ({:.1}%), and the floor is {floor_percent}%", 100.0 * part as f64 / all as f64);
-    all > 0 && 100 * part >= floor_percent * all
 }

@@ -11,7 +11,7 @@ use hlslc_diff::Verdict;
 use hlslc_ir::Purpose;
 
 use crate::corpus::Case;
-use crate::{Result, holds};
+use crate::report::{Result, holds};
 
 const MUTATIONS_A_SHADER: usize = 4;
 /// Spreads the mutations over a program.

@@ -5,7 +5,8 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use crate::corpus::{Case, failure};
-use crate::{Result, spirv};
+use crate::report::Result;
+use crate::spirv;
 
 /// A command runs again and again for this long, and its fastest run counts.
 const PATIENCE: Duration = Duration::from_millis(300);

@@ -5,13 +5,21 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use crate::Result;
+use walkdir::{DirEntry, WalkDir};
+
+use crate::report::{Result, require};
 
 pub const LIBRARY: &str = "libhlslc_d3dcompiler.so";
 pub const HEADERS: &str = "crates/shells/d3dcompiler/include";
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(3).expect("the crate is three folders down")
+}
+
+/// The files under a folder that have one of these extensions, in order.
+pub fn files(folder: &Path, extensions: &[&str]) -> impl Iterator<Item = PathBuf> {
+    let paths = WalkDir::new(folder).sort_by_file_name().into_iter().flatten().map(DirEntry::into_path);
+    paths.filter(|path| extensions.iter().any(|&it| path.extension() == Some(it.as_ref())))
 }
 
 pub fn target() -> PathBuf {
@@ -39,10 +47,6 @@ pub fn run(command: &mut Command) -> Result<String> {
     let text = String::from_utf8_lossy(&output.stdout).into_owned();
     require(output.status.success(), &format!("{command:?} ended with {}\n{text}", output.status))?;
     Ok(text)
-}
-
-pub fn require(holds: bool, fault: &str) -> Result {
-    if holds { Ok(()) } else { Err(fault.into()) }
 }
 
 /// Copies a file, and makes the folder for it.

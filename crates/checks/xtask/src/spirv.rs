@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::corpus::{Case, failure, hlslc};
-use crate::{Result, holds};
+use crate::report::{Result, holds};
 
 /// Keeps the four kinds of register apart.
 pub const FLAGS: &str = "-spirv -fvk-t-shift 1000 all -fvk-s-shift 2000 all -fvk-u-shift 3000 all";

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use crate::Result;
+use crate::report::{Result, require};
 use crate::shell::{self, HEADERS, c_client, in_folder, run};
 
 /// With no Mono or Gecko to offer and no debugger to open, Wine never waits for a person.
@@ -38,7 +38,7 @@ impl Wine {
         for (program, arguments) in [("wineserver", "-p"), ("wine", "wineboot")] {
             let mut command = wine.command(shell::root(), program, arguments);
             let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status();
-            shell::require(status.is_ok_and(|it| it.success()), &format!("`{program} {arguments}` fails"))?;
+            require(status.is_ok_and(|it| it.success()), &format!("`{program} {arguments}` fails"))?;
         }
         Ok(wine)
     }

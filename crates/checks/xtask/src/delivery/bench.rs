@@ -5,8 +5,8 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use crate::Result;
-use crate::shell::{self, Profile, in_folder, require, root};
+use crate::report::{Result, require};
+use crate::shell::{self, Profile, in_folder, root};
 
 /// Each has ten values.
 const MACROS: [&str; 4] = ["LIGHTS", "TAPS", "LAYERS", "FOG"];

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use crate::Result;
-use crate::shell::{self, HEADERS, LIBRARY, Profile, c_client, command, in_folder, require, root, run};
+use crate::report::{Result, require};
+use crate::shell::{self, HEADERS, LIBRARY, Profile, c_client, command, in_folder, root, run};
 
 pub fn library() -> Result {
     call_library(&root().join(HEADERS), &shell::build(&Profile::own()?)?.join(LIBRARY))

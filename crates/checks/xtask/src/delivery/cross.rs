@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use crate::Result;
+use crate::report::{Result, require};
 use crate::shell::{self, Profile, command, run};
 
 #[derive(PartialEq, Eq)]
@@ -27,7 +27,7 @@ fn rust_source() -> Result<PathBuf> {
     let installed = Path::new(sysroot.trim()).join("lib/rustlib/src/rust/library");
     let folder = env::var_os("HLSLC_RUST_SOURCE").map_or(installed, PathBuf::from);
     let advice = "Rust's source is missing: run `rustup component add rust-src`, or set HLSLC_RUST_SOURCE to its `library` folder";
-    shell::require(folder.join("std").exists(), advice)?;
+    require(folder.join("std").exists(), advice)?;
     Ok(folder)
 }
 

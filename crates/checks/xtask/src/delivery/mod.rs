@@ -7,7 +7,7 @@ mod release;
 mod windows;
 
 pub use self::cross::X64;
-use crate::Result;
+use crate::report::Result;
 
 /// A name, what it does, and the doing.
 type Task = (&'static str, &'static str, fn() -> Result);
@@ -15,6 +15,7 @@ type Task = (&'static str, &'static str, fn() -> Result);
 pub const TASKS: &[Task] = &[
     ("windows", "build hlslc.exe and the DLLs, 64- and 32-bit, into target/windows", cross::windows),
     ("dist", "pack the program, library, header and CMake module into target/dist", || release::dist().map(drop)),
+    ("check-rings", "find modules that import each other", crate::rings::check),
     ("check-library", "call the C library as its users do", clients::library),
     ("check-cmake", "build a project with the CMake module, with Make and Ninja", clients::cmake),
     ("check-build-script", "run the build.rs example", clients::build_script),

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::clients;
-use crate::Result;
-use crate::shell::{self, HEADERS, LIBRARY, Profile, command, in_folder, require, root, run};
+use crate::report::{Result, require};
+use crate::shell::{self, HEADERS, LIBRARY, Profile, command, in_folder, root, run};
 
 fn name() -> String {
     format!("hlslc-{}-{}-{}", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH, std::env::consts::OS)

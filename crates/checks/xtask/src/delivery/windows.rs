@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use super::cross::{LIBRARY_NAMES, Windows, X64, X86};
-use crate::Result;
-use crate::shell::{self, Profile, command, in_folder, require, root, run};
+use crate::report::{Result, require};
+use crate::shell::{self, Profile, command, in_folder, root, run};
 use crate::wine::{self, Wine};
 
 /// Microsoft's exports, and how many arguments each takes. On 32 bits it pops them.
