@@ -16,7 +16,7 @@ pub fn compile(
     options: &Options,
     session: &mut Session,
 ) -> Result<Vec<u8>, Reported> {
-    let input = hlslc_fx::Input {
+    let input = hlslc_fx::Checked {
         program,
         names,
         model: options.profile.0.model,

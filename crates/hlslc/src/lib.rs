@@ -40,20 +40,20 @@ mod vulkan;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Duration;
 
+pub use diagnostic::{Diagnostic, Error, Note, Place, Severity};
 use hlslc_base::source::Location;
 use hlslc_bytecode::{ReadError, Style};
 use hlslc_diagnostics::{Code, Diagnostics, Reported};
-use hlslc_syntax::{Input, Sources};
-
-pub use diagnostic::{Diagnostic, Error, Note, Place, Severity};
 pub use hlslc_spirv::{BindingShift, BufferLayout, RegisterBinding, RegisterType, SpirvOptions, VulkanVersion};
 pub use hlslc_syntax::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile};
+use hlslc_syntax::{Input, Sources};
 pub use include::FileIncludes;
 pub use options::{
     Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, Profile, RootSignatureVersion, Target,
     UnknownProfile,
 };
-use reflection::Reflection;
+
+use self::reflection::Reflection;
 
 /// HLSL text, with all that the preprocessor needs.
 pub struct Source<'a> {

@@ -12,16 +12,17 @@ mod model;
 mod pool;
 pub mod preshader;
 pub mod states;
+mod types;
 
 use hlslc_bytecode::{Listing, ReadError, Style};
 use hlslc_target::Model;
 
-pub use self::build::{Compiler, Input, build};
+pub use self::build::{Checked, Compiler, build};
 pub use self::model::{
-    Assignment, Buffer, Effect, Group, Index, Kind, Member, Numeric, ObjectType, Parameter, Pass, Place, Scalar,
-    Shader, Shape, Source, Technique, Type, Value,
+    Assignment, Buffer, Effect, Group, Index, Parameter, Pass, Position, Shader, Source, Technique, Value,
 };
 pub use self::pool::readable;
+pub use self::types::{Kind, Member, NumberType, Numeric, ObjectType, Shape, Type};
 
 impl Effect {
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -4,12 +4,10 @@ use std::fmt::{self, Display, Formatter};
 
 use hlslc_bytecode::{d3d9, dxbc};
 
-use crate::model::{
-    Assignment, Effect, Index, Kind, Member, NO_ELEMENT, Numeric, Parameter, Place, Scalar, Shader, Shape, Source,
-    Type, Value,
-};
+use crate::model::{Assignment, Effect, Index, NO_ELEMENT, Parameter, Position, Shader, Source, Value};
 use crate::pool::readable;
 use crate::preshader::Preshader;
+use crate::types::{Kind, Member, NumberType, Numeric, Shape, Type};
 
 fn quoted(f: &mut Formatter<'_>, text: &str) -> fmt::Result {
     f.write_str("\"")?;
@@ -56,7 +54,7 @@ impl Display for Effect {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "// fx_{}_{}", self.model.major, self.model.minor)?;
         let buffer_of = |parameter: &Parameter| {
-            if let Place::InBuffer { buffer, .. } = parameter.place { Some(buffer) } else { None }
+            if let Position::InBuffer { buffer, .. } = parameter.place { Some(buffer) } else { None }
         };
         for (index, buffer) in self.buffers.iter().enumerate() {
             let keyword = format!(
@@ -132,12 +130,12 @@ impl Display for Declarator<'_> {
     }
 }
 
-fn number(scalar: Scalar, bits: u32) -> String {
+fn number(scalar: NumberType, bits: u32) -> String {
     match scalar {
-        Scalar::Float => format!("{:?}", f32::from_bits(bits)),
-        Scalar::Int => (bits as i32).to_string(),
-        Scalar::Uint => bits.to_string(),
-        Scalar::Bool => (bits != 0).to_string(),
+        NumberType::Float => format!("{:?}", f32::from_bits(bits)),
+        NumberType::Int => (bits as i32).to_string(),
+        NumberType::Uint => bits.to_string(),
+        NumberType::Bool => (bits != 0).to_string(),
     }
 }
 
@@ -164,9 +162,9 @@ impl Display for Parameter {
             _ => {}
         }
         match self.place {
-            Place::Anywhere => f.write_str(";"),
-            Place::Register(register) => write!(f, "; // register {register}"),
-            Place::InBuffer { offset, .. } => write!(f, "; // at {offset}, {} bytes", self.ty.size),
+            Position::Anywhere => f.write_str(";"),
+            Position::Register(register) => write!(f, "; // register {register}"),
+            Position::InBuffer { offset, .. } => write!(f, "; // at {offset}, {} bytes", self.ty.size),
         }
     }
 }

@@ -4,6 +4,7 @@ use hlslc_target::Model;
 
 use crate::preshader::Preshader;
 use crate::states::State;
+use crate::types::{NumberType, Type};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Effect {
@@ -34,7 +35,7 @@ pub struct Parameter {
     pub ty: Type,
     /// From `fx_4_0` on, only in a child effect.
     pub is_shared: bool,
-    pub place: Place,
+    pub place: Position,
     pub value: Value,
     pub annotations: Vec<Parameter>,
 }
@@ -46,7 +47,7 @@ impl Parameter {
             semantic: String::new(),
             ty,
             is_shared: false,
-            place: Place::Anywhere,
+            place: Position::Anywhere,
             value,
             annotations: Vec::new(),
         }
@@ -54,7 +55,7 @@ impl Parameter {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum Position {
     Anywhere,
     Register(u32),
     /// `is_explicit` if the source gives the offset.
@@ -78,185 +79,6 @@ impl Value {
     /// The elements that are given.
     pub fn objects(&self) -> &[Source] {
         if let Self::Objects(sources) = self { sources } else { &[] }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Type {
-    /// Empty in `fx_2_0`, which also has no sizes or offsets.
-    pub name: String,
-    pub kind: Kind,
-    /// 0 if this is no array.
-    pub elements: u32,
-    pub size: u32,
-    pub stride: u32,
-}
-
-impl Type {
-    pub fn plain(kind: Kind, elements: u32) -> Self {
-        Self { name: String::new(), kind, elements, size: 0, stride: 0 }
-    }
-
-    pub fn count(&self) -> u32 {
-        self.elements.max(1)
-    }
-
-    /// The type of a value's number at some position.
-    pub fn scalar_at(&self, position: u32) -> Scalar {
-        match &self.kind {
-            Kind::Numeric(numeric) => numeric.scalar,
-            Kind::Struct { members, .. } => {
-                let mut rest = position % (self.words() / self.count()).max(1);
-                for member in members {
-                    match rest.checked_sub(member.ty.words()) {
-                        Some(after) => rest = after,
-                        None => return member.ty.scalar_at(rest),
-                    }
-                }
-                Scalar::Uint
-            }
-            Kind::Object(_) | Kind::Interface => Scalar::Uint,
-        }
-    }
-
-    /// The numbers in a value.
-    pub fn words(&self) -> u32 {
-        let each = match &self.kind {
-            Kind::Numeric(numeric) => numeric.rows * numeric.columns,
-            Kind::Struct { members, .. } => members.iter().fold(0, |sum, member| member.ty.words().saturating_add(sum)),
-            Kind::Object(_) | Kind::Interface => 0,
-        };
-        each.saturating_mul(self.count())
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Numeric(Numeric),
-    /// The first member of a derived class is its base, as `$super`.
-    Struct {
-        members: Vec<Member>,
-        base: Option<Box<Type>>,
-        interfaces: Vec<Type>,
-    },
-    Object(ObjectType),
-    Interface,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Numeric {
-    pub scalar: Scalar,
-    pub shape: Shape,
-    pub rows: u32,
-    pub columns: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Scalar {
-    Float = 1,
-    Int,
-    Uint,
-    Bool,
-}
-
-impl Scalar {
-    pub const ALL: [Self; 4] = [Self::Float, Self::Int, Self::Uint, Self::Bool];
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Shape {
-    Scalar,
-    Vector,
-    RowMajor,
-    ColumnMajor,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Member {
-    pub name: String,
-    pub semantic: String,
-    pub offset: u32,
-    pub ty: Type,
-}
-
-macro_rules! object_types {
-    ($($variant:ident $later:literal $first:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum ObjectType { $($variant,)* }
-
-        impl ObjectType {
-            pub const ALL: &[Self] = &[$(Self::$variant,)*];
-
-            /// Its number from `fx_4_0` on.
-            pub fn number(self) -> u32 {
-                match self { $(Self::$variant => $later,)* }
-            }
-
-            /// Its number in `fx_2_0`, if it is there.
-            pub fn direct3d9_number(self) -> Option<u32> {
-                Some(match self { $(Self::$variant => $first,)* }).filter(|&number| number != 0)
-            }
-        }
-    };
-}
-
-// Each with its number from `fx_4_0` on, and its number in `fx_2_0`, where 0 is none.
-object_types! {
-    String 1 4, BlendState 2 0, DepthStencilState 3 0, RasterizerState 4 0,
-    PixelShader 5 15, VertexShader 6 16, GeometryShader 7 0, StreamingGeometryShader 8 0,
-    Texture 9 5, Texture1D 10 6, Texture1DArray 11 0, Texture2D 12 7, Texture2DArray 13 0, Texture2DMs 14 0,
-    Texture2DMsArray 15 0, Texture3D 16 8, TextureCube 17 9, RenderTargetView 19 0, DepthStencilView 20 0,
-    Sampler 21 10, Sampler1D 21 11, Sampler2D 21 12, Sampler3D 21 13, SamplerCube 21 14, Buffer 22 0,
-    TextureCubeArray 23 0, PixelShader5 25 0, VertexShader5 26 0, GeometryShader5 27 0, ComputeShader5 28 0,
-    HullShader5 29 0, DomainShader5 30 0, RwTexture1D 31 0, RwTexture1DArray 32 0, RwTexture2D 33 0,
-    RwTexture2DArray 34 0, RwTexture3D 35 0, RwBuffer 36 0, ByteAddressBuffer 37 0, RwByteAddressBuffer 38 0,
-    StructuredBuffer 39 0, RwStructuredBuffer 40 0, AppendStructuredBuffer 43 0, ConsumeStructuredBuffer 44 0,
-}
-
-impl ObjectType {
-    pub fn is_sampler(self) -> bool {
-        matches!(self, Self::Sampler | Self::Sampler1D | Self::Sampler2D | Self::Sampler3D | Self::SamplerCube)
-    }
-
-    pub fn has_states(self) -> bool {
-        self.is_sampler() || matches!(self, Self::BlendState | Self::DepthStencilState | Self::RasterizerState)
-    }
-
-    /// Whether it is a shader in the form that `fx_5_0` adds.
-    pub fn is_shader5(self) -> bool {
-        use ObjectType::{ComputeShader5, DomainShader5, GeometryShader5, HullShader5, PixelShader5, VertexShader5};
-        matches!(self, PixelShader5 | VertexShader5 | GeometryShader5 | ComputeShader5 | HullShader5 | DomainShader5)
-    }
-
-    pub fn is_shader(self) -> bool {
-        self.is_shader5()
-            || matches!(
-                self,
-                Self::PixelShader | Self::VertexShader | Self::GeometryShader | Self::StreamingGeometryShader
-            )
-    }
-
-    pub fn is_direct3d11(self) -> bool {
-        self.is_shader5() || self.is_view() || matches!(self, Self::ByteAddressBuffer | Self::StructuredBuffer)
-    }
-
-    pub fn is_view(self) -> bool {
-        use ObjectType::{
-            AppendStructuredBuffer, ConsumeStructuredBuffer, RwBuffer, RwByteAddressBuffer, RwStructuredBuffer,
-        };
-        matches!(
-            self,
-            Self::RwTexture1D | Self::RwTexture1DArray | Self::RwTexture2D | Self::RwTexture2DArray | Self::RwTexture3D
-        ) || matches!(
-            self,
-            RwBuffer | RwByteAddressBuffer | RwStructuredBuffer | AppendStructuredBuffer | ConsumeStructuredBuffer
-        )
-    }
-
-    /// Whether it is a texture or a buffer that shaders only read.
-    pub fn is_resource(self) -> bool {
-        let is_other = matches!(self, Self::String | Self::RenderTargetView | Self::DepthStencilView);
-        !(is_other || self.has_states() || self.is_shader() || self.is_view())
     }
 }
 
@@ -292,7 +114,7 @@ pub struct Assignment {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
     Null,
-    Constant(Vec<(Scalar, u32)>),
+    Constant(Vec<(NumberType, u32)>),
     String(String),
     Variable(String),
     Element(String, Index),

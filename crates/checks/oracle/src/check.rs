@@ -6,9 +6,10 @@ use hlslc_ir::interpret::{Environment, Event, Handle, Request, Word, interpret};
 use hlslc_ir::{Function, Module, Purpose, Type, VaryingComponent};
 use hlslc_runner::{Outcome, Runner, Script};
 
+use crate::element::Element;
 use crate::evaluate::evaluate;
 use crate::print::shader_test;
-use crate::program::{Program, Scalar, texel};
+use crate::program::{Program, texel};
 
 const FUEL: u64 = 1 << 26;
 /// The errors for a program that is too large for a Direct3D 9 profile.
@@ -88,7 +89,7 @@ fn compare(program: &Program, function: &Function, registers: &[usize], expected
         outputs: vec![vec![0; 4 * program.outputs.len()]; expected.len()],
     };
     interpret(function, &mut world, expected.len(), FUEL).or(Err("it does not end"))?;
-    let kinds: Vec<Scalar> = program.outputs.iter().flat_map(|output| output.ty.components()).flatten().collect();
+    let kinds: Vec<Element> = program.outputs.iter().flat_map(|output| output.ty.components()).flatten().collect();
     for (invocation, (bits, expected)) in world.outputs.iter().zip(expected).enumerate() {
         let actual: Vec<f64> = kinds.iter().zip(bits).map(|(&scalar, &bits)| from_bits(scalar, bits)).collect();
         if actual != *expected {
@@ -98,16 +99,16 @@ fn compare(program: &Program, function: &Function, registers: &[usize], expected
     Ok(())
 }
 
-fn to_bits(scalar: Scalar, number: f64) -> u32 {
-    if scalar == Scalar::Float { (number as f32).to_bits() } else { number as i64 as u32 }
+fn to_bits(scalar: Element, number: f64) -> u32 {
+    if scalar == Element::Float { (number as f32).to_bits() } else { number as i64 as u32 }
 }
 
-fn from_bits(scalar: Scalar, bits: u32) -> f64 {
+fn from_bits(scalar: Element, bits: u32) -> f64 {
     match scalar {
-        Scalar::Float => f32::from_bits(bits).into(),
-        Scalar::Double => unreachable!("no output is a double"),
-        Scalar::Int => (bits as i32).into(),
-        Scalar::Uint | Scalar::Bool => bits.into(),
+        Element::Float => f32::from_bits(bits).into(),
+        Element::Double => unreachable!("no output is a double"),
+        Element::Int => (bits as i32).into(),
+        Element::Uint | Element::Bool => bits.into(),
     }
 }
 
@@ -154,7 +155,7 @@ impl Environment for World<'_> {
 
     fn access(&mut self, request: &Request) -> [u32; 5] {
         let texel = texel(self.register(request.resource), request.coordinates[0] as usize);
-        std::array::from_fn(|lane| texel.get(lane).map_or(0, |&number| to_bits(Scalar::Float, number)))
+        std::array::from_fn(|lane| texel.get(lane).map_or(0, |&number| to_bits(Element::Float, number)))
     }
 
     fn load(&mut self, buffer: Handle, location: Word) -> u32 {

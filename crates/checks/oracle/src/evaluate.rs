@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use crate::element::Element;
 use crate::program::{
-    Block, Direction, Expression, ExpressionKind, Loop, LoopForm, LoopHint, Program, Scalar, Statement, TEXTURE_WIDTH,
-    Type, Variable, texel,
+    Block, Direction, Expression, ExpressionKind, Loop, LoopForm, LoopHint, Program, Statement, TEXTURE_WIDTH, Type,
+    Variable, texel,
 };
 
 const FUEL: u32 = 20_000;
@@ -223,8 +224,9 @@ impl<'a> Machine<'a> {
             ExpressionKind::Dot | ExpressionKind::Mul => self.inner_products(&operands[0], &operands[1])?,
             ExpressionKind::Cross => {
                 let (a, b) = (self.value(&operands[0])?, self.value(&operands[1])?);
-                let term = |first: usize, second: usize| self.fit(Scalar::Float, a[first % 3] * b[second % 3]);
-                let lane = |lane: usize| self.fit(Scalar::Float, term(lane + 1, lane + 2)? - term(lane + 2, lane + 1)?);
+                let term = |first: usize, second: usize| self.fit(Element::Float, a[first % 3] * b[second % 3]);
+                let lane =
+                    |lane: usize| self.fit(Element::Float, term(lane + 1, lane + 2)? - term(lane + 2, lane + 1)?);
                 (0..3).map(lane).collect::<Result<_>>()?
             }
             ExpressionKind::Transpose => {
@@ -262,8 +264,8 @@ impl<'a> Machine<'a> {
         let (rows, columns) = (a.len() / length, b.len() / length);
         let product = |row: usize, column: usize| {
             (0..length).try_fold(0.0, |sum, step| {
-                let term = self.fit(Scalar::Float, a[row * length + step] * b[step * columns + column])?;
-                self.fit(Scalar::Float, sum + term)
+                let term = self.fit(Element::Float, a[row * length + step] * b[step * columns + column])?;
+                self.fit(Element::Float, sum + term)
             })
         };
         (0..rows * columns).map(|index| product(index / columns, index % columns)).collect()
@@ -273,26 +275,26 @@ impl<'a> Machine<'a> {
     fn gather(&mut self, ty: &Type, operands: &'a [Expression]) -> Result<Vec<f64>> {
         let numbers = self.values(operands)?.concat();
         let kinds = operands.iter().flat_map(|operand| operand.ty.components());
-        let convert = |((number, from), to): ((f64, Option<Scalar>), Option<Scalar>)| match (from, to) {
+        let convert = |((number, from), to): ((f64, Option<Element>), Option<Element>)| match (from, to) {
             (_, None) => Ok(number),
-            (_, Some(Scalar::Bool)) => Ok(u8::from(number != 0.0).into()),
-            (Some(Scalar::Float | Scalar::Double), Some(Scalar::Uint)) => {
-                self.fit(Scalar::Uint, number.trunc().max(0.0))
+            (_, Some(Element::Bool)) => Ok(u8::from(number != 0.0).into()),
+            (Some(Element::Float | Element::Double), Some(Element::Uint)) => {
+                self.fit(Element::Uint, number.trunc().max(0.0))
             }
-            (Some(Scalar::Float | Scalar::Double), Some(Scalar::Int)) => self.fit(Scalar::Int, number.trunc()),
+            (Some(Element::Float | Element::Double), Some(Element::Int)) => self.fit(Element::Int, number.trunc()),
             (_, Some(scalar)) => self.fit(scalar, number),
         };
         numbers.into_iter().zip(kinds).cycle().zip(ty.components()).map(convert).collect()
     }
 
     /// Wraps an integer, and checks that a float is exact. Direct3D 9's integers are floats.
-    fn fit(&self, scalar: Scalar, number: f64) -> Result<f64> {
+    fn fit(&self, scalar: Element, number: f64) -> Result<f64> {
         let is_exact =
             number.abs() < f64::from(1 << WHOLE_BITS) && (number * f64::from(1 << FRACTION_BITS)).fract() == 0.0;
         match scalar {
             _ if !number.is_finite() => Err(Undefined),
-            Scalar::Int if !self.program.profile.is_direct3d9() => Ok((number as i64 as i32).into()),
-            Scalar::Uint => Ok((number as i64 as u32).into()),
+            Element::Int if !self.program.profile.is_direct3d9() => Ok((number as i64 as i32).into()),
+            Element::Uint => Ok((number as i64 as u32).into()),
             _ if is_exact => Ok(number),
             _ => Err(Undefined),
         }

@@ -1,6 +1,7 @@
 //! The operators and intrinsics that work on each component alone, and what they compute.
 
-use crate::program::Scalar::{self, Bool, Double, Float, Int, Uint};
+use crate::element::Element;
+use crate::element::Element::{Bool, Double, Float, Int, Uint};
 
 #[derive(Debug)]
 pub struct Operation {
@@ -8,7 +9,7 @@ pub struct Operation {
     pub spelling: &'static str,
     pub role: Role,
     /// The kinds of operands that it takes.
-    pub scalars: &'static [Scalar],
+    pub scalars: &'static [Element],
     /// Direct3D 9 lacks it, or computes it inexactly.
     pub needs_integers: bool,
     /// An integer result may be out of range: the evaluator wraps it.
@@ -46,18 +47,18 @@ impl Operation {
     }
 }
 
-const NUMBERS: &[Scalar] = &[Int, Uint, Float, Double];
-const ALL: &[Scalar] = &[Bool, Int, Uint, Float, Double];
-const SIGNED: &[Scalar] = &[Int, Float, Double];
-const INTEGERS: &[Scalar] = &[Int, Uint];
+const NUMBERS: &[Element] = &[Int, Uint, Float, Double];
+const ALL: &[Element] = &[Bool, Int, Uint, Float, Double];
+const SIGNED: &[Element] = &[Int, Float, Double];
+const INTEGERS: &[Element] = &[Int, Uint];
 
 type Compute = fn(&[f64]) -> f64;
 
-const fn general(spelling: &'static str, role: Role, scalars: &'static [Scalar], compute: Compute) -> Operation {
+const fn general(spelling: &'static str, role: Role, scalars: &'static [Element], compute: Compute) -> Operation {
     Operation { spelling, role, scalars, needs_integers: false, compute }
 }
 
-const fn integer(spelling: &'static str, role: Role, scalars: &'static [Scalar], compute: Compute) -> Operation {
+const fn integer(spelling: &'static str, role: Role, scalars: &'static [Element], compute: Compute) -> Operation {
     Operation { spelling, role, scalars, needs_integers: true, compute }
 }
 

@@ -2,13 +2,14 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
+use crate::element::Element;
 use crate::evaluate::evaluate;
 use crate::program::{
     Block, Direction, Expression, ExpressionKind, Function, Global, Home, Loop, LoopForm, LoopHint, Program, QUAD,
-    Scalar, Statement, Storage, TEXTURE_WIDTH, Type, Variable, texel,
+    Statement, Storage, TEXTURE_WIDTH, Type, Variable, texel,
 };
 
-impl Display for Scalar {
+impl Display for Element {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(&format!("{self:?}").to_lowercase())
     }
@@ -61,10 +62,10 @@ impl Display for Expression {
         let (ty, operands) = (&self.ty, &self.operands);
         match &self.kind {
             ExpressionKind::Literal(number) => match ty.scalar() {
-                Some(Scalar::Bool) => write!(f, "{}", *number != 0.0),
-                Some(Scalar::Uint) => write!(f, "{number}u"),
-                Some(Scalar::Float) => write!(f, "{number:?}f"),
-                Some(Scalar::Double) => write!(f, "{number:?}l"),
+                Some(Element::Bool) => write!(f, "{}", *number != 0.0),
+                Some(Element::Uint) => write!(f, "{number}u"),
+                Some(Element::Float) => write!(f, "{number:?}f"),
+                Some(Element::Double) => write!(f, "{number:?}l"),
                 // A bare literal is wider than an `int`.
                 _ => write!(f, "{number}l"),
             },
@@ -272,8 +273,8 @@ fn write_test(out: &mut String, program: &Program) -> fmt::Result {
     }
     let (stage, resource) = if program.is_compute() { ("compute", "uav") } else { ("pixel", "rtv") };
     let spellings = |ty: &Type| match ty.scalar() {
-        Some(Scalar::Int) => ("sint", "i32"),
-        Some(Scalar::Uint) => ("uint", "u32"),
+        Some(Element::Int) => ("sint", "i32"),
+        Some(Element::Uint) => ("uint", "u32"),
         _ => ("float", "f32"),
     };
     for (index, output) in program.outputs.iter().enumerate() {

@@ -4,28 +4,14 @@ use std::rc::Rc;
 
 use hlslc_target::{Profile, Stage};
 
+use crate::element::Element;
 use crate::operation::Operation;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scalar {
-    Bool,
-    Int,
-    Uint,
-    Float,
-    Double,
-}
-
-impl Scalar {
-    pub fn is_real(self) -> bool {
-        matches!(self, Self::Float | Self::Double)
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
     Void,
     /// With one lane it is a scalar.
-    Vector(Scalar, usize),
+    Vector(Element, usize),
     /// Of floats: rows, then columns.
     Matrix(usize, usize),
     Array(Rc<Type>, usize),
@@ -41,16 +27,16 @@ pub struct Struct {
 }
 
 impl Type {
-    pub const BOOL: Self = Self::Vector(Scalar::Bool, 1);
-    pub const INT: Self = Self::Vector(Scalar::Int, 1);
-    pub const FLOAT4: Self = Self::Vector(Scalar::Float, 4);
+    pub const BOOL: Self = Self::Vector(Element::Bool, 1);
+    pub const INT: Self = Self::Vector(Element::Int, 1);
+    pub const FLOAT4: Self = Self::Vector(Element::Float, 4);
 
     /// The kind of each component, in order. A texture's is `None`.
-    pub fn components(&self) -> Vec<Option<Scalar>> {
+    pub fn components(&self) -> Vec<Option<Element>> {
         match self {
             Self::Void => Vec::new(),
             Self::Vector(scalar, lanes) => vec![Some(*scalar); *lanes],
-            Self::Matrix(rows, columns) => vec![Some(Scalar::Float); rows * columns],
+            Self::Matrix(rows, columns) => vec![Some(Element::Float); rows * columns],
             Self::Array(element, length) => element.components().repeat(*length),
             Self::Struct(record) => record.fields.iter().flat_map(Self::components).collect(),
             Self::Texture => vec![None],
@@ -77,10 +63,10 @@ impl Type {
     }
 
     /// The element of a vector or a matrix.
-    pub fn scalar(&self) -> Option<Scalar> {
+    pub fn scalar(&self) -> Option<Element> {
         match self {
             Self::Vector(scalar, _) => Some(*scalar),
-            Self::Matrix(..) => Some(Scalar::Float),
+            Self::Matrix(..) => Some(Element::Float),
             _ => None,
         }
     }
@@ -89,7 +75,7 @@ impl Type {
     pub fn elements(&self) -> Option<(Self, usize)> {
         match self {
             Self::Vector(scalar, lanes @ 2..) => Some((Self::Vector(*scalar, 1), *lanes)),
-            Self::Matrix(rows, columns) => Some((Self::Vector(Scalar::Float, *columns), *rows)),
+            Self::Matrix(rows, columns) => Some((Self::Vector(Element::Float, *columns), *rows)),
             Self::Array(element, length) => Some((Self::clone(element), *length)),
             _ => None,
         }
@@ -154,12 +140,12 @@ impl Expression {
         Self { ty, kind, operands: operands.into() }
     }
 
-    pub fn literal(scalar: Scalar, value: f64) -> Self {
+    pub fn literal(scalar: Element, value: f64) -> Self {
         Self::new(Type::Vector(scalar, 1), ExpressionKind::Literal(value), [])
     }
 
     pub fn int(value: usize) -> Self {
-        Self::literal(Scalar::Int, value as f64)
+        Self::literal(Element::Int, value as f64)
     }
 
     pub fn variable(variable: &Rc<Variable>) -> Self {
@@ -339,7 +325,7 @@ impl Program {
     }
 
     /// Each component of the constant buffer, in order.
-    pub fn uniforms(&self) -> impl Iterator<Item = (Scalar, f64)> {
+    pub fn uniforms(&self) -> impl Iterator<Item = (Element, f64)> {
         let kinds = |global: &Global| global.variable.ty.components().into_iter().flatten();
         self.globals_in(Storage::Uniform).flat_map(move |global| kinds(global).zip(global.value.iter().copied()))
     }

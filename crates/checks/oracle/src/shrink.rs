@@ -1,7 +1,8 @@
 //! Makes a failing program small, by trying one edit after another.
 
+use crate::element::Element;
 use crate::evaluate::evaluate;
-use crate::program::{Block, Expression, ExpressionKind, LoopHint, Program, Scalar, Statement};
+use crate::program::{Block, Expression, ExpressionKind, LoopHint, Program, Statement};
 
 /// The smallest program found that has one right result and still `fails`.
 pub fn shrink(mut program: Program, mut fails: impl FnMut(&Program) -> bool) -> Program {
@@ -68,7 +69,7 @@ impl Editor {
         if is_literal(value) || matches!(value.kind, ExpressionKind::Cast) && is_literal(&value.operands[0]) {
             return false;
         }
-        let one = Expression::literal(value.ty.scalar().unwrap_or(Scalar::Int), 1.0);
+        let one = Expression::literal(value.ty.scalar().unwrap_or(Element::Int), 1.0);
         let constant = (!value.ty.has_texture()).then(|| one.cast(value.ty.clone()));
         let mut simpler = constant.iter().chain(value.operands.iter().filter(|operand| operand.ty == value.ty));
         match simpler.find(|_| self.is_due()).cloned() {

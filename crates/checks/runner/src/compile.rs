@@ -3,8 +3,9 @@
 use hlslc::{Dialect, MatrixPacking, Options, Source, SpirvOptions};
 use hlslc_target::{Model, Profile, Stage};
 
+use crate::Target;
+use crate::outcome::{Failure, Outcome, Result};
 use crate::script::{Code, Content, Requirements, Script, Shader};
-use crate::{Failure, Outcome, Result, Target};
 
 const SOURCE_NAME: &str = "shader";
 

@@ -1,6 +1,8 @@
 //! Runs a script in a child process, so that a driver that crashes or hangs costs one section and not the run.
 
-use crate::{Error, Outcome, Route, Runner, Script};
+use crate::outcome::{Error, Outcome};
+use crate::runner::Runner;
+use crate::{Route, Script};
 
 /// The outcome of each `[test]` section. An error means that no device can be opened.
 ///

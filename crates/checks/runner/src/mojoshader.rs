@@ -5,7 +5,7 @@ use std::ptr;
 
 use libloading::Library;
 
-use crate::Result;
+use crate::outcome::Result;
 
 /// How the library's errors start.
 #[repr(C)]

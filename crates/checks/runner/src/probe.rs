@@ -1,6 +1,6 @@
 //! Compares what was read back with what a probe expects.
 
-use crate::Result;
+use crate::outcome::Result;
 use crate::script::{Number, Probe};
 
 /// Checks the elements of the probe's area, which lie row by row in `data`, each `stride` bytes long.

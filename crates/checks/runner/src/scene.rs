@@ -6,13 +6,14 @@ use std::rc::Rc;
 use ash::vk;
 use hlslc_target::{Model, Stage};
 
+use crate::outcome::{Failure, Outcome, Result};
 use crate::route::{Job, Module};
 use crate::script::{
-    self, Action, CONSTANT_BUFFER_BYTES, Code, Command, Condition, Content, Format, InputElement, Primitives, Probe,
+    Action, CONSTANT_BUFFER_BYTES, Code, Command, Condition, Content, Format, InputElement, Primitives, Probe,
     Requirements, Section, Shader, Shape, Slot, Texture,
 };
-use crate::vulkan::{self, Bindings, Device, Draw, Graphics, Image, Pipeline, PipelineKey, Resource, VertexLayout};
-use crate::{Failure, Outcome, Result, Route, probe};
+use crate::vulkan::{Bindings, Device, Draw, Graphics, Image, Pipeline, PipelineKey, Resource, VertexLayout};
+use crate::{Route, probe, script, vulkan};
 
 const DEFAULT_VERTEX_SHADER: &str = "float4 main(float4 position : position) : sv_position { return position; }";
 /// One triangle that covers the whole target.
@@ -65,7 +66,7 @@ impl<'a> Scene<'a> {
         match &section.content {
             Content::Require(requirements) => {
                 let is_able = requirements.capabilities.iter().all(|&capability| self.device.supports(capability));
-                self.model = requirements.lowest_model(self.route.target()).filter(|_| is_able);
+                self.model = if is_able { requirements.lowest_model(self.route.target()) } else { None };
                 self.requirements = requirements.clone();
             }
             Content::Shader(shader) => {

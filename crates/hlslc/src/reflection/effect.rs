@@ -1,8 +1,9 @@
 //! What an application can look up in an effect.
 
-use hlslc_fx::{Kind, Place, Scalar, Shape, Source};
+use hlslc_fx::{Kind, NumberType, Position, Shape, Source};
 
-use super::{Member, Type};
+use super::kinds::{ScalarType, TypeKind};
+use super::types::{Member, Type};
 
 /// The parameters and techniques of an effect.
 #[derive(Clone, Debug, PartialEq)]
@@ -136,7 +137,7 @@ fn parameters(effect: &hlslc_fx::Effect, all: &[hlslc_fx::Parameter]) -> Vec<Par
         semantic: parameter.semantic.clone(),
         is_shared: parameter.is_shared,
         place: match parameter.place {
-            Place::InBuffer { buffer, offset, .. } => effect.buffers.get(buffer).map(|it| (it.name.clone(), offset)),
+            Position::InBuffer { buffer, offset, .. } => effect.buffers.get(buffer).map(|it| (it.name.clone(), offset)),
             _ => None,
         },
         value: value(parameter),
@@ -147,31 +148,44 @@ fn parameters(effect: &hlslc_fx::Effect, all: &[hlslc_fx::Parameter]) -> Vec<Par
 
 fn ty(ty: &hlslc_fx::Type) -> Type {
     let elements = (ty.elements > 0).then_some(ty.elements);
-    let plain = |name| Type { elements, ..Type::plain(name, 1, 1) };
+    let plain = |name, kind| Type { elements, ..Type::plain(name, kind, 1) };
     let name_or = |other: String| if ty.name.is_empty() { other } else { ty.name.clone() };
     match &ty.kind {
         Kind::Numeric(numeric) => Type {
             rows: numeric.rows,
             columns: numeric.columns,
             is_row_major: numeric.shape == Shape::RowMajor,
-            ..plain(ty.to_string().trim_start_matches("row_major ").into())
+            scalar: Some(match numeric.scalar {
+                NumberType::Float => ScalarType::Float,
+                NumberType::Int => ScalarType::Int,
+                NumberType::Uint => ScalarType::Uint,
+                NumberType::Bool => ScalarType::Bool,
+            }),
+            ..plain(
+                ty.to_string().trim_start_matches("row_major ").into(),
+                match numeric.shape {
+                    Shape::Scalar => TypeKind::Scalar,
+                    Shape::Vector => TypeKind::Vector,
+                    Shape::RowMajor | Shape::ColumnMajor => TypeKind::Matrix,
+                },
+            )
         },
         Kind::Struct { members, .. } => {
             let member =
                 |it: &hlslc_fx::Member| Member { name: it.name.clone(), ty: self::ty(&it.ty), offset: it.offset };
             let members = members.iter().map(member).collect();
-            Type { columns: ty.words() / ty.count(), members, ..plain(name_or("struct".into())) }
+            Type { columns: ty.words() / ty.count(), members, ..plain(name_or("struct".into()), TypeKind::Struct) }
         }
-        Kind::Object(_) | Kind::Interface => plain(name_or(ty.to_string())),
+        Kind::Object(_) | Kind::Interface => plain(name_or(ty.to_string()), TypeKind::Object),
     }
 }
 
 fn value(parameter: &hlslc_fx::Parameter) -> Option<Vec<Literal>> {
     let number = |(position, &bits): (u32, &u32)| match parameter.ty.scalar_at(position) {
-        Scalar::Float => Literal::Float(f32::from_bits(bits)),
-        Scalar::Int => Literal::Int(bits.cast_signed()),
-        Scalar::Uint => Literal::Uint(bits),
-        Scalar::Bool => Literal::Bool(bits != 0),
+        NumberType::Float => Literal::Float(f32::from_bits(bits)),
+        NumberType::Int => Literal::Int(bits.cast_signed()),
+        NumberType::Uint => Literal::Uint(bits),
+        NumberType::Bool => Literal::Bool(bits != 0),
     };
     let text = |source: &Source| {
         if let Source::String(text) = source { Some(Literal::String(hlslc_fx::readable(text))) } else { None }

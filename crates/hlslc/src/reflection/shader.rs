@@ -3,31 +3,35 @@
 use hlslc_base::id::IdVec;
 use hlslc_bytecode::dxbc::BufferKind;
 use hlslc_bytecode::{ReadError, d3d9, dxbc};
-use hlslc_container::signature::SignatureElement;
-use hlslc_interface::{self as interface, ComponentType, Resource, TypeClass, TypeId};
+use hlslc_container::signature::{SignatureElement, SignatureValue};
+use hlslc_interface::{
+    self as interface, ComponentType, Resource, ResourceFlags, ResourceKind, Scalar, TypeClass, TypeId,
+};
 use hlslc_target::Stage;
 
-use super::{Binding, Buffer, Member, Reflection, Type, Variable, Varying};
-
-/// Types name one another, so a small file could stand for more members than memory holds.
-pub const MOST_MEMBERS: usize = 1 << 20;
+use super::kinds::{BindingKind, Dimension, ScalarType, SystemValue, TypeKind};
+use super::model::{Binding, Buffer, Reflection, Varying};
+use super::types::{MOST_MEMBERS, Member, Type, Variable, numeric_name};
 
 pub fn read(bytecode: &[u8]) -> Result<Reflection, ReadError> {
     if d3d9::Shader::has_magic(bytecode) {
         return d3d9::Shader::read(bytecode).map(of_direct3d9);
     }
     let shader = dxbc::Shader::read(bytecode)?;
-    let threads = (shader.program.profile.stage == Stage::Compute).then(|| shader.properties().threads);
+    let stage = shader.program.profile.stage;
+    let threads = if stage == Stage::Compute { Some(shader.properties().threads) } else { None };
     let dxbc::Reflection { resources, buffers, types, .. } = shader.reflection.unwrap_or_default();
     let mut types = Types { types, members_left: MOST_MEMBERS };
     let buffers = buffers.into_iter().filter(|buffer| buffer.kind != BufferKind::Interfaces);
-    let varyings = |rows: Option<Vec<SignatureElement>>| rows.into_iter().flatten().map(varying).collect();
+    let varyings = |rows: Option<Vec<SignatureElement>>, are_targets| {
+        rows.into_iter().flatten().map(|row| varying(row, are_targets)).collect()
+    };
     Ok(Reflection {
         bindings: resources.into_iter().map(binding).collect(),
         buffers: buffers.map(|buffer| types.buffer(buffer.name, buffer.layout)).collect::<Result<_, _>>()?,
-        inputs: varyings(shader.inputs),
-        outputs: varyings(shader.outputs),
-        patch_constants: varyings(shader.patch_constants),
+        inputs: varyings(shader.inputs, false),
+        outputs: varyings(shader.outputs, stage == Stage::Pixel),
+        patch_constants: varyings(shader.patch_constants, false),
         threads,
         ..Reflection::empty(shader.program.profile)
     })
@@ -45,6 +49,14 @@ fn of_direct3d9(shader: d3d9::Shader) -> Reflection {
         Binding {
             name: constant.name,
             type_name,
+            kind: if constant.set == d3d9::RegisterSet::Sampler { BindingKind::Sampler } else { BindingKind::Uniform },
+            dimension: match kind {
+                d3d9::ConstantKind::Sampler1D => Some(Dimension::Texture1D),
+                d3d9::ConstantKind::Sampler2D => Some(Dimension::Texture2D),
+                d3d9::ConstantKind::Sampler3D => Some(Dimension::Texture3D),
+                d3d9::ConstantKind::SamplerCube => Some(Dimension::TextureCube),
+                _ => None,
+            },
             class,
             register: constant.register,
             count: Some(constant.count),
@@ -58,8 +70,25 @@ fn of_direct3d9(shader: d3d9::Shader) -> Reflection {
 }
 
 fn binding(resource: Resource) -> Binding {
+    let type_name = resource.type_name();
+    let kind = match resource.kind {
+        ResourceKind::ConstantBuffer => BindingKind::ConstantBuffer,
+        ResourceKind::TextureBuffer => BindingKind::TextureBuffer,
+        ResourceKind::Sampler if resource.flags.contains(ResourceFlags::COMPARISON) => BindingKind::ComparisonSampler,
+        ResourceKind::Sampler => BindingKind::Sampler,
+        ResourceKind::Texture => BindingKind::Texture,
+        ResourceKind::TypedView => BindingKind::RwTexture,
+        ResourceKind::RawBuffer => BindingKind::ByteAddressBuffer,
+        ResourceKind::RawView => BindingKind::RwByteAddressBuffer,
+        ResourceKind::StructuredBuffer => BindingKind::StructuredBuffer,
+        ResourceKind::StructuredView => BindingKind::RwStructuredBuffer,
+        ResourceKind::AppendView => BindingKind::AppendStructuredBuffer,
+        ResourceKind::ConsumeView => BindingKind::ConsumeStructuredBuffer,
+    };
     Binding {
-        type_name: resource.type_name(),
+        kind,
+        dimension: Dimension::ALL.iter().copied().find(|it| it.name() == type_name.trim_start_matches("RW")),
+        type_name,
         descriptor: None,
         class: resource.kind.class().letter(),
         register: resource.binding.map_or(0, |binding| binding.register),
@@ -69,15 +98,19 @@ fn binding(resource: Resource) -> Binding {
     }
 }
 
-fn varying(row: SignatureElement) -> Varying {
+/// A signature numbers no system value among a pixel shader's outputs, or with a register of its own.
+fn varying(row: SignatureElement, is_pixel_output: bool) -> Varying {
     let scalar = match row.component_type {
-        ComponentType::Uint => "uint",
-        ComponentType::Int => "int",
-        ComponentType::Float => "float",
+        ComponentType::Uint => ScalarType::Uint,
+        ComponentType::Int => ScalarType::Int,
+        ComponentType::Float => ScalarType::Float,
     };
+    let is_system_value = row.value != SignatureValue::None || row.register.is_none() || is_pixel_output;
     let SignatureElement { semantic, semantic_index, register, stream, mask, used, .. } = row;
-    let type_name = numeric_name(scalar, 1, mask.bits().count_ones());
+    let type_name = numeric_name(scalar.name(), 1, mask.bits().count_ones());
     Varying {
+        system_value: if is_system_value { SystemValue::named(&semantic) } else { None },
+        scalar,
         semantic,
         semantic_index,
         type_name,
@@ -86,14 +119,6 @@ fn varying(row: SignatureElement) -> Varying {
         used: used.bits(),
         stream,
         built_in: None,
-    }
-}
-
-pub fn numeric_name(scalar: &str, rows: u32, columns: u32) -> String {
-    match (rows, columns) {
-        (1, 1) => scalar.into(),
-        (1, _) => format!("{scalar}{columns}"),
-        _ => format!("{scalar}{rows}x{columns}"),
     }
 }
 
@@ -115,17 +140,34 @@ impl Types {
         let interface::Type { name, class, scalar, rows, columns, elements, members, .. } = self.types[id].clone();
         self.members_left =
             self.members_left.checked_sub(members.len()).ok_or(ReadError::Invalid("types have too many members"))?;
-        let name = match class {
-            TypeClass::Scalar | TypeClass::Vector | TypeClass::RowMajorMatrix | TypeClass::ColumnMajorMatrix => {
-                numeric_name(&format!("{scalar:?}").to_lowercase(), rows, columns)
-            }
-            _ if !name.is_empty() => name,
-            TypeClass::Struct => "struct".into(),
-            _ => "object".into(),
+        let named =
+            |kind: TypeKind| Type::plain(if name.is_empty() { kind.name().into() } else { name }, kind, columns);
+        let element = match (class, scalar_type(scalar)) {
+            (TypeClass::Scalar, Some(scalar)) => Type::numeric(TypeKind::Scalar, scalar, rows, columns),
+            (TypeClass::Vector, Some(scalar)) => Type::numeric(TypeKind::Vector, scalar, rows, columns),
+            (_, Some(scalar)) => Type::numeric(TypeKind::Matrix, scalar, rows, columns),
+            (TypeClass::Struct, _) => named(TypeKind::Struct),
+            _ => named(TypeKind::Object),
         };
         let member = |interface::Member { name, ty, offset, .. }| Ok(Member { name, ty: self.expand(ty)?, offset });
         let members = members.into_iter().map(member).collect::<Result<_, _>>()?;
         let (is_row_major, elements) = (class == TypeClass::RowMajorMatrix, (elements > 0).then_some(elements));
-        Ok(Type { is_row_major, elements, members, ..Type::plain(name, rows, columns) })
+        Ok(Type { is_row_major, elements, members, rows, ..element })
     }
+}
+
+fn scalar_type(scalar: Scalar) -> Option<ScalarType> {
+    Some(match scalar {
+        Scalar::Bool => ScalarType::Bool,
+        Scalar::Int => ScalarType::Int,
+        Scalar::Uint => ScalarType::Uint,
+        Scalar::Float => ScalarType::Float,
+        Scalar::Double => ScalarType::Double,
+        Scalar::Min16Float => ScalarType::Min16Float,
+        Scalar::Min10Float => ScalarType::Min10Float,
+        Scalar::Min16Int => ScalarType::Min16Int,
+        Scalar::Min12Int => ScalarType::Min12Int,
+        Scalar::Min16Uint => ScalarType::Min16Uint,
+        Scalar::Void | Scalar::Object(_) => return None,
+    })
 }

@@ -5,8 +5,9 @@ use hlslc_spirv::decode::{self, Decoded, Marks, Type as Declared};
 use hlslc_target::{Model, Profile, Stage};
 use spirv::{BuiltIn, Decoration, Dim, ExecutionModel, StorageClass};
 
-use super::shader::{MOST_MEMBERS, numeric_name};
-use super::{Binding, Buffer, Descriptor, Member, Reflection, SpecializationConstant, Type, Variable, Varying};
+use super::kinds::{BindingKind, Dimension, ScalarType, SystemValue, TypeKind};
+use super::model::{Binding, Buffer, Descriptor, Reflection, SpecializationConstant, Varying};
+use super::types::{MOST_MEMBERS, Member, Type, Variable, numeric_name};
 
 const DEEPEST_TYPE: u32 = 256;
 const MOST_ROWS: u32 = 1 << 16;
@@ -37,8 +38,8 @@ pub fn read(bytes: &[u8]) -> Result<Reflection> {
     for constant in &module.constants {
         let marks = module.marks(constant.id, None);
         let Some(id) = marks.get(Decoration::SpecId) else { continue };
-        let (name, type_name) = (marks.name.clone(), reader.scalar(constant.ty)?.0.into());
-        let described = SpecializationConstant { name, id, type_name, default: constant.bytes.clone() };
+        let (name, scalar, default) = (marks.name.clone(), reader.scalar(constant.ty)?.0, constant.bytes.clone());
+        let described = SpecializationConstant { name, id, type_name: scalar.name().into(), scalar, default };
         reader.reflection.specialization_constants.push(described);
     }
     let mut reflection = reader.reflection;
@@ -81,67 +82,80 @@ impl<'a> Reader<'a> {
             Declared::Array { element, length } => (element, length),
             _ => (variable.ty, Some(1)),
         };
-        let (descriptor, class, type_name) = match *self.declared(ty)? {
-            Declared::Sampler => (Descriptor::Sampler, 's', "SamplerState".into()),
-            Declared::SampledImage(image) => (Descriptor::CombinedImageSampler, 't', self.image(image)?.2),
+        let (descriptor, kind, dimension) = match *self.declared(ty)? {
+            Declared::Sampler => (Descriptor::Sampler, BindingKind::Sampler, None),
+            Declared::SampledImage(image) => {
+                (Descriptor::CombinedImageSampler, BindingKind::Texture, self.image(image)?.2)
+            }
             Declared::Struct(_) => {
-                let (block, buffer) = (self.block(variable, ty), self.buffer(variable, ty)?);
-                if !block.2.ends_with("ByteAddressBuffer") {
+                let (kind, buffer) = (self.block(variable, ty), self.buffer(variable, ty)?);
+                if !matches!(kind, BindingKind::ByteAddressBuffer | BindingKind::RwByteAddressBuffer) {
                     self.reflection.buffers.push(buffer);
                 }
-                block
+                let is_uniform = kind == BindingKind::ConstantBuffer;
+                (if is_uniform { Descriptor::UniformBuffer } else { Descriptor::StorageBuffer }, kind, None)
             }
             _ => self.image(ty)?,
         };
-        let (name, space) = (marks.name.clone(), marks.get(Decoration::DescriptorSet).unwrap_or(0));
-        self.reflection.bindings.push(Binding {
-            name,
-            type_name,
-            class,
-            register,
-            count,
-            space,
-            descriptor: Some(descriptor),
-        });
+        let type_name = match (kind, dimension) {
+            (BindingKind::SubpassInput, Some(Dimension::Texture2DMs)) => "SubpassInputMS".into(),
+            (BindingKind::Texture, Some(dimension)) => dimension.name().into(),
+            (BindingKind::RwTexture, Some(dimension)) => format!("RW{}", dimension.name()),
+            _ => kind.name().into(),
+        };
+        let class = match descriptor {
+            Descriptor::Sampler => 's',
+            Descriptor::UniformBuffer => 'b',
+            Descriptor::StorageBuffer if !self.is_read_only(ty) => 'u',
+            Descriptor::StorageImage | Descriptor::StorageTexelBuffer => 'u',
+            _ => 't',
+        };
+        let (name, space, descriptor) =
+            (marks.name.clone(), marks.get(Decoration::DescriptorSet).unwrap_or(0), Some(descriptor));
+        let binding = Binding { name, type_name, kind, dimension, class, register, count, space, descriptor };
+        self.reflection.bindings.push(binding);
         Ok(())
     }
 
-    fn image(&self, id: u32) -> Result<(Descriptor, char, String)> {
+    fn image(&self, id: u32) -> Result<(Descriptor, BindingKind, Option<Dimension>)> {
         let &Declared::Image { dim, is_array, is_multisampled, is_storage } = self.declared(id)? else {
             return Err(ReadError::Invalid("a descriptor is no image, sampler or buffer"));
         };
-        let (descriptor, stem) = match (dim, is_storage) {
-            (Dim::DimSubpassData, _) => (Descriptor::InputAttachment, "SubpassInput"),
-            (Dim::DimBuffer, false) => (Descriptor::UniformTexelBuffer, "Buffer"),
-            (Dim::DimBuffer, true) => (Descriptor::StorageTexelBuffer, "RWBuffer"),
-            (_, false) => (Descriptor::SampledImage, "Texture"),
-            (_, true) => (Descriptor::StorageImage, "RWTexture"),
+        let (descriptor, kind) = match (dim, is_storage) {
+            (Dim::DimSubpassData, _) => (Descriptor::InputAttachment, BindingKind::SubpassInput),
+            (Dim::DimBuffer, false) => (Descriptor::UniformTexelBuffer, BindingKind::Texture),
+            (Dim::DimBuffer, true) => (Descriptor::StorageTexelBuffer, BindingKind::RwTexture),
+            (_, false) => (Descriptor::SampledImage, BindingKind::Texture),
+            (_, true) => (Descriptor::StorageImage, BindingKind::RwTexture),
         };
-        let shape = match dim {
-            Dim::DimSubpassData | Dim::DimBuffer => "",
-            Dim::Dim1D => "1D",
-            Dim::Dim3D => "3D",
-            Dim::DimCube => "Cube",
-            _ => "2D",
+        let alone_or_array = match dim {
+            Dim::DimBuffer => [Dimension::Buffer; 2],
+            Dim::Dim1D => [Dimension::Texture1D, Dimension::Texture1DArray],
+            Dim::Dim3D => [Dimension::Texture3D; 2],
+            Dim::DimCube => [Dimension::TextureCube, Dimension::TextureCubeArray],
+            _ if is_multisampled => [Dimension::Texture2DMs, Dimension::Texture2DMsArray],
+            _ => [Dimension::Texture2D, Dimension::Texture2DArray],
         };
-        let name = [stem, shape, if is_multisampled { "MS" } else { "" }, if is_array { "Array" } else { "" }].concat();
-        Ok((descriptor, if stem.starts_with("RW") { 'u' } else { 't' }, name))
+        Ok((descriptor, kind, Some(alone_or_array[usize::from(is_array)])))
+    }
+
+    fn is_read_only(&self, block: u32) -> bool {
+        self.module.marks(block, Some(0)).get(Decoration::NonWritable).is_some()
     }
 
     /// The name of a block's type tells what HLSL declared, where hlslc or DXC has given it.
-    fn block(&self, variable: &decode::Variable, ty: u32) -> (Descriptor, char, String) {
+    fn block(&self, variable: &decode::Variable, ty: u32) -> BindingKind {
         let marks = self.module.marks(ty, None);
-        if variable.class == StorageClass::Uniform && marks.get(Decoration::BufferBlock).is_none() {
-            return (Descriptor::UniformBuffer, 'b', "cbuffer".into());
+        let name = marks.name.split('.').nth(1).unwrap_or_default().replace("RasterizerOrdered", "RW");
+        match BindingKind::ALL.iter().find(|it| it.name() == name && name.ends_with("Buffer")) {
+            _ if variable.class == StorageClass::Uniform && marks.get(Decoration::BufferBlock).is_none() => {
+                BindingKind::ConstantBuffer
+            }
+            Some(&kind) => kind,
+            None if name == "ACSBuffer" => BindingKind::Counter,
+            None if self.is_read_only(ty) => BindingKind::TextureBuffer,
+            None => BindingKind::RwStructuredBuffer,
         }
-        let is_read_only = self.module.marks(ty, Some(0)).get(Decoration::NonWritable).is_some();
-        let name = match marks.name.split('.').nth(1) {
-            Some("ACSBuffer") => "counter",
-            Some(name) if name.ends_with("StructuredBuffer") || name.ends_with("ByteAddressBuffer") => name,
-            _ if is_read_only => "tbuffer",
-            _ => "RWStructuredBuffer",
-        };
-        (Descriptor::StorageBuffer, if is_read_only { 't' } else { 'u' }, name.into())
     }
 
     /// As in Direct3D, a structured buffer is described by its element.
@@ -184,16 +198,20 @@ impl<'a> Reader<'a> {
         (0..).zip(members).map(member).collect()
     }
 
-    /// Its name and its size.
-    fn scalar(&self, id: u32) -> Result<(&'static str, u32)> {
+    /// With its size.
+    fn scalar(&self, id: u32) -> Result<(ScalarType, u32)> {
         Ok(match *self.declared(id)? {
-            Declared::Bool => ("bool", 4),
-            Declared::Float { bits: 16 } => ("float16_t", 2),
-            Declared::Float { bits: 32 } => ("float", 4),
-            Declared::Float { bits: 64 } => ("double", 8),
-            Declared::Int { bits: 16, is_signed } => (if is_signed { "int16_t" } else { "uint16_t" }, 2),
-            Declared::Int { bits: 32, is_signed } => (if is_signed { "int" } else { "uint" }, 4),
-            Declared::Int { bits: 64, is_signed } => (if is_signed { "int64_t" } else { "uint64_t" }, 8),
+            Declared::Bool => (ScalarType::Bool, 4),
+            Declared::Float { bits: 16 } => (ScalarType::Float16, 2),
+            Declared::Float { bits: 32 } => (ScalarType::Float, 4),
+            Declared::Float { bits: 64 } => (ScalarType::Double, 8),
+            Declared::Int { bits: 16, is_signed } => {
+                (if is_signed { ScalarType::Int16 } else { ScalarType::Uint16 }, 2)
+            }
+            Declared::Int { bits: 32, is_signed } => (if is_signed { ScalarType::Int } else { ScalarType::Uint }, 4),
+            Declared::Int { bits: 64, is_signed } => {
+                (if is_signed { ScalarType::Int64 } else { ScalarType::Uint64 }, 8)
+            }
             _ => return Err(ReadError::Invalid("a scalar has a type that HLSL lacks")),
         })
     }
@@ -201,8 +219,8 @@ impl<'a> Reader<'a> {
     /// A type and its size. `member` are the marks of the member that it is or lies in.
     fn ty(&mut self, id: u32, member: &Marks, depth: u32) -> Result<(Type, u32)> {
         let depth = depth.checked_sub(1).ok_or(ReadError::Invalid("types nest too deeply"))?;
-        let numbers = |(scalar, size): (&str, u32), rows, columns: u32| match (rows, columns) {
-            (1..=4, 1..=4) => Ok((Type::plain(numeric_name(scalar, rows, columns), rows, columns), size)),
+        let numbers = |kind, (scalar, size): (ScalarType, u32), rows, columns: u32| match (rows, columns) {
+            (1..=4, 1..=4) => Ok((Type::numeric(kind, scalar, rows, columns), size)),
             _ => Err(ReadError::Invalid("a vector has more than four lanes")),
         };
         match *self.declared(id)? {
@@ -219,14 +237,20 @@ impl<'a> Reader<'a> {
                 let count =
                     |it: &Member| it.ty.columns.saturating_mul(it.ty.rows).saturating_mul(it.ty.elements.unwrap_or(1));
                 let scalars = members.iter().map(count).fold(0, u32::saturating_add);
-                Ok((Type { members, ..Type::plain(self.module.marks(id, None).name.clone(), 1, scalars) }, size))
+                Ok((
+                    Type {
+                        members,
+                        ..Type::plain(self.module.marks(id, None).name.clone(), TypeKind::Struct, scalars)
+                    },
+                    size,
+                ))
             }
             // HLSL's rows are SPIR-V's columns.
             Declared::Matrix { vector, count: rows } => {
                 let &Declared::Vector { element, width: columns } = self.declared(vector)? else {
                     return Err(ReadError::Invalid("a matrix is not of vectors"));
                 };
-                let (ty, lane) = numbers(self.scalar(element)?, rows, columns)?;
+                let (ty, lane) = numbers(TypeKind::Matrix, self.scalar(element)?, rows, columns)?;
                 let (is_row_major, matrix_stride) =
                     (member.get(Decoration::ColMajor).is_some(), member.get(Decoration::MatrixStride));
                 let (count, width) = if is_row_major { (rows, columns) } else { (columns, rows) };
@@ -234,9 +258,9 @@ impl<'a> Reader<'a> {
                 Ok((Type { is_row_major, matrix_stride, ..ty }, size))
             }
             Declared::Vector { element, width } => {
-                numbers(self.scalar(element)?, 1, width).map(|(ty, lane)| (ty, lane * width))
+                numbers(TypeKind::Vector, self.scalar(element)?, 1, width).map(|(ty, lane)| (ty, lane * width))
             }
-            _ => numbers(self.scalar(id)?, 1, 1),
+            _ => numbers(TypeKind::Scalar, self.scalar(id)?, 1, 1),
         }
     }
 
@@ -254,20 +278,25 @@ impl<'a> Reader<'a> {
         };
         let (ty, location) = (self.ty(id, marks, DEEPEST_TYPE)?.0, marks.get(Decoration::Location));
         // Only GLSL gathers varyings in blocks.
-        if !ty.members.is_empty() || ty.columns == 0 {
-            return Ok(());
-        }
-        let built_in = marks.get(Decoration::BuiltIn).and_then(BuiltIn::from_u32).map(|it| format!("{it:?}"));
+        let Some(scalar) = ty.scalar else { return Ok(()) };
+        let built_in = marks.get(Decoration::BuiltIn).and_then(BuiltIn::from_u32);
+        let system_value = match built_in {
+            Some(built_in) => system_value(built_in, self.stage, marks.semantic.as_deref()),
+            None if self.stage == Stage::Pixel && !is_input => Some(SystemValue::Target),
+            None => None,
+        };
+        let built_in = built_in.map(|it| format!("{it:?}"));
         let name = marks.semantic.as_deref().or(marks.name.split_once(".var.").map(|it| it.1));
         let (semantic, index) = hlslc_interface::split_semantic(name.or(built_in.as_deref()).unwrap_or(&marks.name));
         let count = if location.is_some() { ty.elements.unwrap_or(1).saturating_mul(ty.rows) } else { 1 };
         self.rows_left = self.rows_left.checked_sub(count).ok_or(ReadError::Invalid("there are too many varyings"))?;
-        let scalar = ty.name.trim_end_matches(|it: char| it.is_ascii_digit() || it == 'x');
         let mask = (((1_u8 << ty.columns) - 1) << (marks.get(Decoration::Component).unwrap_or(0) % 4)) & 0xf;
         let rows = (0..count).map(|row| Varying {
             semantic: semantic.into(),
             semantic_index: index.saturating_add(row),
-            type_name: numeric_name(scalar, 1, ty.columns),
+            type_name: numeric_name(scalar.name(), 1, ty.columns),
+            scalar,
+            system_value,
             register: location.map(|first| first.saturating_add(row)),
             mask,
             used: if self.module.is_used(variable.id) { mask } else { 0 },
@@ -286,4 +315,33 @@ impl<'a> Reader<'a> {
 
 fn end(members: &[(Member, u32)]) -> u32 {
     members.iter().map(|(member, size)| member.offset.saturating_add(*size)).max().unwrap_or(0)
+}
+
+fn system_value(built_in: BuiltIn, stage: Stage, semantic: Option<&str>) -> Option<SystemValue> {
+    Some(match built_in {
+        BuiltIn::Position | BuiltIn::FragCoord => SystemValue::Position,
+        BuiltIn::ClipDistance => SystemValue::ClipDistance,
+        BuiltIn::CullDistance => SystemValue::CullDistance,
+        BuiltIn::Layer => SystemValue::RenderTargetArrayIndex,
+        BuiltIn::ViewportIndex => SystemValue::ViewportArrayIndex,
+        BuiltIn::VertexIndex => SystemValue::VertexId,
+        BuiltIn::InstanceIndex => SystemValue::InstanceId,
+        BuiltIn::PrimitiveId => SystemValue::PrimitiveId,
+        BuiltIn::FrontFacing => SystemValue::IsFrontFace,
+        BuiltIn::SampleId => SystemValue::SampleIndex,
+        BuiltIn::InvocationId if stage == Stage::Hull => SystemValue::OutputControlPointId,
+        BuiltIn::InvocationId => SystemValue::GsInstanceId,
+        BuiltIn::TessCoord => SystemValue::DomainLocation,
+        BuiltIn::TessLevelOuter => SystemValue::TessFactor,
+        BuiltIn::TessLevelInner => SystemValue::InsideTessFactor,
+        BuiltIn::SampleMask => SystemValue::Coverage,
+        BuiltIn::FullyCoveredEXT => SystemValue::InnerCoverage,
+        BuiltIn::FragStencilRefEXT => SystemValue::StencilRef,
+        BuiltIn::GlobalInvocationId => SystemValue::DispatchThreadId,
+        BuiltIn::WorkgroupId => SystemValue::GroupId,
+        BuiltIn::LocalInvocationId => SystemValue::GroupThreadId,
+        BuiltIn::LocalInvocationIndex => SystemValue::GroupIndex,
+        BuiltIn::FragDepth => semantic.and_then(SystemValue::named).unwrap_or(SystemValue::Depth),
+        _ => return None,
+    })
 }

@@ -2,126 +2,9 @@
 
 use std::path::Path;
 
-use hlslc::{DumpIr, Options, Profile, Source, SpirvOptions, Target};
-use hlslc_bytecode::Style;
-
-use crate::depfile::Depfile;
-use crate::flags::{Effect, FLAGS, Flag, binding_shift, register_binding};
+use crate::command::{Action, Command, suggestion};
+use crate::flags::{FLAGS, Flag, Meaning, binding_shift, register_binding};
 use crate::input;
-use crate::parts::Parts;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Action {
-    #[default]
-    Compile,
-    /// `/dumpbin`
-    Load,
-    Help,
-    Version,
-}
-
-/// All that a command line asks for.
-#[derive(Debug, Default)]
-pub struct Command {
-    pub action: Action,
-    pub inputs: Vec<String>,
-    /// The last option that looks like a Unix path, as `/Data/a.hlsl` does, but names no file.
-    pub lost_path: Option<String>,
-    pub profile: Option<Profile>,
-    pub entry_point: Option<String>,
-    /// Changes to the default options, in order.
-    pub settings: Vec<fn(&mut Options)>,
-    pub skip_passes: Vec<String>,
-    pub wants_spirv: bool,
-    pub spirv: SpirvOptions,
-    pub defines: Vec<String>,
-    pub include_folders: Vec<String>,
-    pub shows_includes: bool,
-    pub object: Option<String>,
-    pub listing: Option<String>,
-    pub hexadecimal_listing: Option<String>,
-    pub style: Style,
-    pub debug_file: Option<String>,
-    pub parts: Parts,
-    pub header: Option<String>,
-    pub variable: Option<String>,
-    pub messages: Option<String>,
-    pub preprocessed: Option<String>,
-    pub depfile: Depfile,
-    pub response_files: Vec<String>,
-}
-
-impl Command {
-    pub fn set_profile(&mut self, name: String) -> Result<(), String> {
-        let advice = || match name.contains("_6_") {
-            true => "; shader model 6 needs DXC".into(),
-            false => suggestion(&name, Profile::all().map(|profile| profile.to_string())),
-        };
-        self.profile = Some(name.parse().map_err(|error| format!("{error}{}", advice()))?);
-        Ok(())
-    }
-
-    pub fn input(&self) -> Result<&str, String> {
-        match (&self.inputs[..], &self.lost_path) {
-            ([path], _) => Ok(path),
-            ([], None) => Err("no input file".into()),
-            ([], Some(word)) => Err(format!("no input file: '{word}' does not exist, so it is taken for an option")),
-            ([first, second, ..], _) => Err(format!("more than one input file: '{first}' and '{second}'")),
-        }
-    }
-
-    /// The files that it reads, but for the input and what that includes.
-    pub fn other_inputs(&self) -> impl Iterator<Item = &String> {
-        let Parts { new_private_data, new_root_signature, tested_root_signature, .. } = &self.parts;
-        self.response_files.iter().chain(new_private_data).chain(new_root_signature).chain(tested_root_signature)
-    }
-
-    /// What it writes from the bytecode, that first.
-    pub fn bytecode_outputs(&self) -> Vec<&str> {
-        let Self { object, header, listing, hexadecimal_listing, .. } = self;
-        let paths = object.iter().chain(self.parts.outputs()).chain(header).chain(listing).chain(hexadecimal_listing);
-        paths.map(String::as_str).chain(self.debug_file()).collect()
-    }
-
-    /// Given a folder, fxc invents a name, which no build can be waiting for.
-    pub fn debug_file(&self) -> Option<&str> {
-        self.debug_file.as_deref().filter(|path| !path.ends_with(['/', '\\']))
-    }
-
-    /// Whether it has an input or an output, or takes a part of the bytecode from a file.
-    pub fn names_files(&self) -> bool {
-        !self.inputs.is_empty()
-            || !self.bytecode_outputs().is_empty()
-            || self.other_inputs().count() > self.response_files.len()
-            || [&self.debug_file, &self.messages, &self.preprocessed].into_iter().any(Option::is_some)
-            || self.depfile != Depfile::default()
-    }
-
-    /// Whether it asks for something of the bytecode other than a plain listing.
-    pub fn has_result(&self) -> bool {
-        [&self.object, &self.header, &self.hexadecimal_listing].into_iter().any(Option::is_some)
-            || self.parts.has_result()
-            || self.options().is_ok_and(|options| options.dump_ir != DumpIr::Nothing)
-    }
-
-    /// A macro with no `=` is 1.
-    pub fn define<'a>(&self, source: Source<'a>) -> Source<'a> {
-        self.defines.iter().fold(source, |source, define| {
-            let (name, text) = define.split_once('=').unwrap_or((define, "1"));
-            source.define(name, text)
-        })
-    }
-
-    pub fn options(&self) -> Result<Options, String> {
-        let mut options = Options::new(self.profile.ok_or("no target: name one with /T, such as /T ps_5_0")?);
-        options.entry_point = self.entry_point.clone().unwrap_or(options.entry_point);
-        options.target = if self.wants_spirv { Target::SpirV } else { Target::Direct3D };
-        options.spirv = self.spirv.clone();
-        options.skip_passes = self.skip_passes.clone();
-        self.settings.iter().for_each(|set| set(&mut options));
-        Ok(options)
-    }
-}
 
 pub fn parse(words: Vec<String>) -> Result<Command, String> {
     let mut command =
@@ -135,32 +18,32 @@ pub fn parse(words: Vec<String>) -> Result<Command, String> {
         if word.starts_with('/') && attached.find('/').is_some_and(|at| at > 0) {
             command.lost_path = Some(word.clone());
         }
-        match flag.effect {
-            Effect::Switch(set) => set(&mut command),
-            Effect::Sets(set) => command.settings.push(set),
-            Effect::Value(placeholder, set) => {
+        match flag.meaning {
+            Meaning::Switch(set) => set(&mut command),
+            Meaning::Sets(set) => command.settings.push(set),
+            Meaning::Value(placeholder, set) => {
                 let value = if attached.is_empty() { words.next() } else { Some(attached.into()) };
                 set(&mut command, value.ok_or_else(|| format!("{} needs a {placeholder} after it", flag.name))?)?;
             }
-            Effect::Shift(registers) => {
+            Meaning::Shift(registers) => {
                 let shift = binding_shift(registers, [words.next(), words.next()]);
                 command
                     .spirv
                     .shifts
                     .push(shift.ok_or_else(|| format!("{} needs a number, then a space or 'all'", flag.name))?);
             }
-            Effect::BindGlobals => {
+            Meaning::BindGlobals => {
                 let [binding, set] = [words.next(), words.next()].map(|word| word?.parse().ok());
                 let place = binding.zip(set).ok_or_else(|| format!("{} needs a binding and a set", flag.name))?;
                 command.spirv.globals_binding = Some(place);
             }
-            Effect::BindRegister => {
+            Meaning::BindRegister => {
                 let binding = register_binding(std::array::from_fn(|_| words.next()));
                 let advice = || format!("{} needs a register such as t1, its space, a binding and a set", flag.name);
                 command.spirv.register_bindings.push(binding.ok_or_else(advice)?);
             }
-            Effect::Hint => {}
-            Effect::Missing => return Err(format!("fxc's option {} is not supported", flag.name)),
+            Meaning::Hint => {}
+            Meaning::Missing => return Err(format!("fxc's option {} is not supported", flag.name)),
         }
     }
     command.parts.take_file(&mut command.inputs);
@@ -182,7 +65,7 @@ fn recognise(word: &str) -> Result<Option<(&'static Flag, &str)>, String> {
     if may_be_path && Path::new(word).exists() {
         return Ok(None);
     }
-    let takes_value = FLAGS.iter().filter(|flag| matches!(flag.effect, Effect::Value(..) | Effect::Missing));
+    let takes_value = FLAGS.iter().filter(|flag| matches!(flag.meaning, Meaning::Value(..) | Meaning::Missing));
     let joined = takes_value.filter_map(|flag| Some((flag, body.strip_prefix(&flag.name[1..])?)));
     match joined.min_by_key(|(_, value)| value.len()) {
         Some((flag, value)) if flag.name.starts_with("--") || flag.name.starts_with("-fspv") => {
@@ -195,16 +78,6 @@ fn recognise(word: &str) -> Result<Option<(&'static Flag, &str)>, String> {
             Err(format!("unknown option '{word}'{}", suggestion(word, names)))
         }
     }
-}
-
-fn suggestion(wrong: &str, names: impl Iterator<Item = String>) -> String {
-    const MOST_EDITS: usize = 2;
-    let wrong = wrong.to_lowercase();
-    let nearest =
-        names.map(|name| (strsim::osa_distance(&wrong, &name.to_lowercase()), name)).min_by_key(|pair| pair.0);
-    nearest
-        .filter(|pair| pair.0 <= MOST_EDITS)
-        .map_or_else(String::new, |(_, name)| format!("; did you mean '{name}'?"))
 }
 
 fn with_response_files(words: Vec<String>, paths: &mut Vec<String>) -> Result<Vec<String>, String> {

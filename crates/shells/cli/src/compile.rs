@@ -1,18 +1,20 @@
 //! Does what an fxc command line asks.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, io};
 
-use hlslc::{Error, FileIncludes, IncludeHandler, IncludeRequest, IncludedFile, Output, Source};
+use hlslc::{Error, FileIncludes, Output, Source};
 use hlslc_bytecode::{Style, d3d9};
 use hlslc_container::Container;
 
-use crate::arguments::{Action, Command};
+use crate::command::{Action, Command};
 use crate::destination::{self, Destination};
+use crate::failure::Failure;
+use crate::includes::{self, Includes};
 use crate::input::{self, STANDARD_STREAM};
 use crate::output::{self, Outputs};
 use crate::parts::Extraction;
-use crate::{Failure, flags, header, report};
+use crate::{flags, header, report};
 
 pub fn run(command: &Command) -> Result<(), Failure> {
     match command.action {
@@ -28,7 +30,7 @@ fn convert(command: &Command, path: &str) -> Result<(), Failure> {
     let mut includes =
         Includes { files: FileIncludes::new(&command.include_folders), is_shown: command.shows_includes };
     let is_compiled = is_bytecode(&contents);
-    let preprocessed = command.preprocessed.as_deref().filter(|_| !is_compiled);
+    let preprocessed = if is_compiled { None } else { command.preprocessed.as_deref() };
     let result = match (command.action, is_compiled) {
         (_, true) if command.wants_spirv => Some(hlslc::translate(&contents, &command.spirv)),
         (Action::Load, true) => None,
@@ -41,6 +43,9 @@ fn convert(command: &Command, path: &str) -> Result<(), Failure> {
         (_, false) => Some(hlslc::compile(source(command, path, &contents, &mut includes), &command.options()?)),
     };
 
+    if matches!(result, Some(Err(_))) && command.messages.is_some() {
+        includes::open_all(&mut includes.files, path, &contents);
+    }
     let mut others: Vec<&Path> = includes.files.opened().iter().map(PathBuf::as_path).collect();
     others.extend(command.other_inputs().map(Path::new));
     others.sort_unstable();
@@ -90,7 +95,9 @@ fn conclude(command: &Command, result: Result<Output, Error>) -> Result<Vec<u8>,
     };
     output::print(ir.as_bytes())?;
     report::show(&diagnostics);
-    if let Some(path) = command.messages.as_ref().filter(|path| Destination::of(path) != Destination::StandardError) {
+    if let Some(path) = &command.messages
+        && Destination::of(path) != Destination::StandardError
+    {
         let mut outputs = Outputs::default();
         outputs.add(path, report::plain(&diagnostics));
         outputs.commit()?;
@@ -101,7 +108,11 @@ fn conclude(command: &Command, result: Result<Output, Error>) -> Result<Vec<u8>,
 /// Adds each form of the bytecode that was asked for. With none asked for, fxc prints the listing.
 fn add_bytecode(command: &Command, bytecode: Vec<u8>, outputs: &mut Outputs) -> Result<(), String> {
     let bytecode = if command.wants_spirv { bytecode } else { command.parts.apply(bytecode, outputs)? };
-    let listing_path = command.listing.as_deref().or((!command.has_result()).then_some(STANDARD_STREAM));
+    let listing_path = if command.has_result() {
+        command.listing.as_deref()
+    } else {
+        Some(command.listing.as_deref().unwrap_or(STANDARD_STREAM))
+    };
     let needs_listing = listing_path.is_some() || command.header.is_some() && !command.wants_spirv;
     let listing = if needs_listing { list(command, &bytecode, &command.style)? } else { String::new() };
     if let Some(path) = &command.header {
@@ -129,28 +140,4 @@ pub fn list(command: &Command, bytecode: &[u8], style: &Style) -> Result<String,
         return Err("SPIR-V has no listing: write it with /Fo or /Fh".into());
     }
     Ok(hlslc_fx::list(bytecode, style).map_err(|error| format!("cannot read the bytecode: {error}"))?.text)
-}
-
-/// Reads included files, and for `/Vi` prints them in fxc's words, which builds parse.
-struct Includes {
-    files: FileIncludes,
-    is_shown: bool,
-}
-
-impl IncludeHandler for Includes {
-    fn open(&mut self, request: &IncludeRequest<'_>) -> io::Result<IncludedFile<'_>> {
-        let file = self.files.open(request)?;
-        if self.is_shown {
-            let (folder, path) = (env::current_dir()?, std::path::absolute(file.path())?);
-            let text = format!(
-                "Opening file [{}], stack top [{}]\nCurrent working dir [{}]\nResolved to [{}]\n",
-                request.name,
-                request.includer,
-                folder.display(),
-                path.display(),
-            );
-            output::print(text.as_bytes()).map_err(io::Error::other)?;
-        }
-        Ok(file)
-    }
 }

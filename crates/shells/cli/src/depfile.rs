@@ -70,6 +70,7 @@ fn escape(path: &str, role: Role) -> String {
     const AFTER_DRIVE_LETTER: usize = 1;
     let is_unspellable = |(at, character): (usize, char)| match character {
         ';' | '|' => true,
+        '[' => names_another_file(path),
         '=' | '%' => role == Role::Target,
         // Make takes `a(b)` for a member of an archive.
         ')' => at + 1 == path.len() && path.contains('('),
@@ -93,6 +94,11 @@ fn escape(path: &str, role: Role) -> String {
         text.push(character);
     }
     text
+}
+
+/// Make takes `a[1].h` for `a1.h`, if there is such a file. One that is made later is newer than the output.
+fn names_another_file(path: &str) -> bool {
+    glob::glob(&path.replace("[^", "[!")).is_ok_and(|mut files| files.next().is_some())
 }
 
 #[cfg(test)]

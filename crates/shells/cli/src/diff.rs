@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, Command, value_parser};
 use hlslc_diff::{Cost, Verdict};
 
-use crate::{Failure, input, output};
+use crate::failure::Failure;
+use crate::{input, output};
 
 const DIFFERENT: u8 = 1;
 const UNKNOWN: u8 = 2;
@@ -28,7 +29,7 @@ pub fn run(words: Vec<String>) -> Result<(), Failure> {
     let read = |name| input::read(arguments.get_one::<PathBuf>(name).expect("it is required"));
     let verdict = match (read("first"), read("second")) {
         (Ok(first), Ok(second)) => {
-            let costs = arguments.get_flag("costs").then(|| hlslc_diff::costs([&first, &second]).ok()).flatten();
+            let costs = if arguments.get_flag("costs") { hlslc_diff::costs([&first, &second]).ok() } else { None };
             for (name, Cost { executed, temporaries }) in ["first", "second"].iter().zip(costs.into_iter().flatten()) {
                 let executed = executed.map_or("too many".into(), |count| format!("{count:.1}"));
                 output::print(

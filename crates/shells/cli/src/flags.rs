@@ -8,17 +8,17 @@ use hlslc::{
 };
 use hlslc_container::parts::Strip;
 
-use crate::arguments::{Action, Command};
+use crate::command::{Action, Command};
 use crate::parts::Extraction;
 
 pub struct Flag {
     /// As the help shows it. One with a single `/` or `-` may be written with either.
     pub name: &'static str,
-    pub effect: Effect,
+    pub meaning: Meaning,
     pub help: &'static str,
 }
 
-pub enum Effect {
+pub enum Meaning {
     Switch(fn(&mut Command)),
     /// Sets one of the compiler's options.
     Sets(fn(&mut Options)),
@@ -37,11 +37,11 @@ pub enum Effect {
 }
 
 const fn switch(name: &'static str, help: &'static str, set: fn(&mut Command)) -> Flag {
-    Flag { name, effect: Effect::Switch(set), help }
+    Flag { name, meaning: Meaning::Switch(set), help }
 }
 
 const fn sets(name: &'static str, help: &'static str, set: fn(&mut Options)) -> Flag {
-    Flag { name, effect: Effect::Sets(set), help }
+    Flag { name, meaning: Meaning::Sets(set), help }
 }
 
 const fn value(
@@ -50,19 +50,19 @@ const fn value(
     help: &'static str,
     set: fn(&mut Command, String) -> Result<(), String>,
 ) -> Flag {
-    Flag { name, effect: Effect::Value(placeholder, set), help }
+    Flag { name, meaning: Meaning::Value(placeholder, set), help }
 }
 
 const fn shift(name: &'static str, help: &'static str, registers: RegisterType) -> Flag {
-    Flag { name, effect: Effect::Shift(registers), help }
+    Flag { name, meaning: Meaning::Shift(registers), help }
 }
 
 const fn hint(name: &'static str, help: &'static str) -> Flag {
-    Flag { name, effect: Effect::Hint, help }
+    Flag { name, meaning: Meaning::Hint, help }
 }
 
 const fn missing(name: &'static str) -> Flag {
-    Flag { name, effect: Effect::Missing, help: "" }
+    Flag { name, meaning: Meaning::Missing, help: "" }
 }
 
 fn keep(place: &mut impl Extend<String>, value: String) -> Result<(), String> {
@@ -163,8 +163,8 @@ pub const FLAGS: &[Flag] = &[
     switch("-fvk-auto-shift-bindings", "shift resources that name no register too", |command| {
         command.spirv.auto_shift_bindings = true;
     }),
-    Flag { name: "-fvk-bind-globals", effect: Effect::BindGlobals, help: "put $Globals at this binding of this set" },
-    Flag { name: "-fvk-bind-register", effect: Effect::BindRegister, help: "put a register such as t1 at a binding" },
+    Flag { name: "-fvk-bind-globals", meaning: Meaning::BindGlobals, help: "put $Globals at this binding of this set" },
+    Flag { name: "-fvk-bind-register", meaning: Meaning::BindRegister, help: "put a register such as t1 at a binding" },
     switch("-fvk-stage-io-order=alpha", "give inputs and outputs their locations by semantic", |command| {
         command.spirv.alphabetical_locations = true;
     }),
@@ -265,11 +265,11 @@ pub fn help() -> String {
          The file - is standard input or output, and @file holds more options.\n\n",
     );
     for flag in FLAGS.iter().filter(|flag| !flag.help.is_empty()) {
-        let placeholder = match flag.effect {
-            Effect::Value(placeholder, _) => placeholder,
-            Effect::Shift(_) => "n space",
-            Effect::BindGlobals => "binding set",
-            Effect::BindRegister => "register space binding set",
+        let placeholder = match flag.meaning {
+            Meaning::Value(placeholder, _) => placeholder,
+            Meaning::Shift(_) => "n space",
+            Meaning::BindGlobals => "binding set",
+            Meaning::BindRegister => "register space binding set",
             _ => "",
         };
         _ = writeln!(text, "  {:<27} {}", format!("{} {placeholder}", flag.name), flag.help);

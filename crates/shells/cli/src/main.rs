@@ -2,12 +2,15 @@
 
 mod arguments;
 mod build;
+mod command;
 mod compile;
 mod depfile;
 mod destination;
 mod diff;
+mod failure;
 mod flags;
 mod header;
+mod includes;
 mod input;
 mod output;
 mod parts;
@@ -17,21 +20,7 @@ mod test;
 
 use std::process::ExitCode;
 
-/// Why the program ends with a status other than 0.
-#[derive(Debug)]
-enum Failure {
-    /// What went wrong has been shown.
-    Shown,
-    Message(String),
-    /// The outcome has been shown, and has a status of its own.
-    Status(u8),
-}
-
-impl From<String> for Failure {
-    fn from(message: String) -> Self {
-        Self::Message(message)
-    }
-}
+use self::failure::Failure;
 
 fn main() -> ExitCode {
     let Err(failure) = run() else { return ExitCode::SUCCESS };

@@ -43,7 +43,10 @@ fn illustrated(diagnostic: &Diagnostic) -> String {
 fn snippet(place: Option<&Place>, level: Level<'_>) -> String {
     let Some(Place { line, column, line_text, .. }) = place else { return String::new() };
     let start = *column as usize - 1;
-    let Some(rest) = line_text.get(start..).filter(|_| !line_text.is_empty()) else { return String::new() };
+    if line_text.is_empty() {
+        return String::new();
+    }
+    let Some(rest) = line_text.get(start..) else { return String::new() };
     let word = rest.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
     let end = start + word.max(rest.chars().next().map_or(0, char::len_utf8));
     let marked =

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use hlslc_runner::{Outcome, Own, Route, Script, Target, Vkd3d};
 
-use crate::{Failure, input, output};
+use crate::failure::Failure;
+use crate::{input, output};
 
 fn command() -> Command {
     let targets: Vec<_> = Target::ALL.iter().map(|target| target.name()).collect();

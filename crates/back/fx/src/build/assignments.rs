@@ -2,18 +2,17 @@
 
 use std::ops::Range;
 
-use hlslc_diagnostics::Code;
+use hlslc_diagnostics::message::effects as message;
 use hlslc_sema::tree::effect as tree;
 use hlslc_target::Model;
 
-use super::value::{self, OUT_OF_BOUNDS, WRONG_VALUE};
-use super::{Context, Result};
+use super::context::{Context, Result};
+use super::value;
 use crate::model::{Assignment, Index, Source};
-use crate::states::{self, Owner, State, StateType};
+use crate::states;
+use crate::states::{Owner, State, StateType};
 
-const UNKNOWN_STATE: Code = Code(3533);
-
-pub(super) fn of_block(cx: &mut Context<'_>, block: &[tree::State], owner: Owner) -> Result<Vec<Assignment>> {
+pub fn of_block(cx: &mut Context<'_>, block: &[tree::State], owner: Owner) -> Result<Vec<Assignment>> {
     let mut all = Vec::<Assignment>::new();
     for written in block {
         // One state's fault does not hide the next one's.
@@ -55,8 +54,7 @@ fn assign(cx: &mut Context<'_>, name: &str, written: &tree::State, owner: Owner)
         _ => true,
     };
     if !is_fixed && owner != Owner::Pass && !cx.is_direct3d9() && !cx.allows_slow_operations {
-        let message = format!("'{name}': a state object takes only literals, unless /Gdp is given");
-        return cx.fail(WRONG_VALUE, written.location, message);
+        return cx.fail(message::state_needs_literal(written.location, name));
     }
     Ok(indexes.map(|index| Assignment { state, index, source: source.clone() }).collect())
 }
@@ -75,7 +73,7 @@ fn state_block(cx: &mut Context<'_>, written: &tree::State) -> Result<Vec<Assign
         [tree::Value::States(block)] if !block.iter().any(|inner| is_state_block(cx, inner)) => {
             of_block(cx, block, Owner::Pass)
         }
-        _ => cx.fail(WRONG_VALUE, written.location, "'StateBlock' takes a state block that names no other"),
+        _ => cx.fail(message::nested_state_block(written.location)),
     }
 }
 
@@ -85,7 +83,7 @@ fn find(cx: &mut Context<'_>, name: &str, written: &tree::State, owner: Owner) -
 }
 
 fn unknown<T>(cx: &mut Context<'_>, written: &tree::State) -> Result<T> {
-    cx.fail(UNKNOWN_STATE, written.location, format!("'{}' is no state that can be set here", &cx.names[written.name]))
+    cx.fail(message::unknown_state(written.location, &cx.names[written.name]))
 }
 
 /// A call such as `SetBlendState` sets a state from each argument.
@@ -100,7 +98,7 @@ fn call(cx: &mut Context<'_>, written: &tree::State, owner: Owner) -> Result<Vec
         targets.push((find(cx, name, written, owner)?, 0));
     }
     if targets.len() != written.values.len() {
-        return cx.fail(WRONG_VALUE, written.location, format!("'{name}' takes {} arguments", targets.len()));
+        return cx.fail(message::state_call_arguments(written.location, name, targets.len()));
     }
     let assign = |((state, index), value)| {
         Ok(Assignment { state, index, source: value::source(cx, state, value, written.location)? })
@@ -118,7 +116,7 @@ fn indexes(cx: &mut Context<'_>, state: &State, written: &tree::State) -> Result
     let is_factor = state.owner == Owner::Blend && !state.names.is_empty();
     match written.index {
         Some(index) if index >= state.indexes || is_factor && cx.model == Model::V4_0 => {
-            cx.fail(OUT_OF_BOUNDS, written.location, format!("'{}' has no index {index}", state.name))
+            cx.fail(message::state_index(written.location, state.name, index))
         }
         Some(index) => Ok(index..index + 1),
         None if is_factor && cx.model > Model::V4_0 => Ok(0..state.indexes),

@@ -3,22 +3,19 @@
 use std::ops::Range;
 
 use hlslc_bytecode::d3d9::Shader;
-use hlslc_diagnostics::Code;
+use hlslc_diagnostics::message::effects as message;
 use hlslc_interface::{ComponentType, Interface};
 use hlslc_ir::{Op, Value, VaryingComponent};
 use hlslc_sema::tree::FunctionId;
 use hlslc_sema::types as hlsl;
 
-use super::{Context, Result};
-use crate::model::Scalar;
+use super::context::{Context, Result};
 use crate::preshader::{Dialect, Generator, Opcode, Operand, Preshader, Table, Unsupported, inputs};
-
-const NOT_A_PRESHADER: Code = Code(3535);
-const TOO_LARGE: Code = Code(3536);
+use crate::types::NumberType;
 
 /// From `fx_4_0` on the result has the type that its state wants, and before it is floats. It has at most `count`
 /// components, and a scalar fills them all.
-pub(super) fn preshader(cx: &mut Context<'_>, function: FunctionId, result: Scalar, count: u32) -> Result<Preshader> {
+pub fn preshader(cx: &mut Context<'_>, function: FunctionId, result: NumberType, count: u32) -> Result<Preshader> {
     let (module, liveness) = cx.compiler.expression(function)?;
     let (interface, body) = (&module.interface, &module.bodies[0].function);
     let dialect = if cx.is_direct3d9() { Dialect::Floats } else { Dialect::Typed };
@@ -32,7 +29,7 @@ pub(super) fn preshader(cx: &mut Context<'_>, function: FunctionId, result: Scal
         Op::Output => {
             let (place, stored) = (body[value].varying(), body.operand(value, 1));
             // A bool leaves a shader as a mask, which as a number would be -1.
-            let is_mask = returns_bools && (dialect == Dialect::Floats || result != Scalar::Bool);
+            let is_mask = returns_bools && (dialect == Dialect::Floats || result != NumberType::Bool);
             let source = if is_mask { generator.lowest_bit(stored) } else { generator.operand(stored) }?;
             let opcode = match dialect {
                 Dialect::Floats => Opcode::Mov,
@@ -47,24 +44,23 @@ pub(super) fn preshader(cx: &mut Context<'_>, function: FunctionId, result: Scal
     };
     if let Err(Unsupported(value)) = body.values().filter(|&value| liveness.is_live(value)).try_for_each(&mut translate)
     {
-        let message = format!("an effect's runtime cannot compute this: it has no '{}'", body[value].op.name());
-        return cx.fail(NOT_A_PRESHADER, body.location(value), message);
+        return cx.fail(message::not_a_preshader(body.location(value), body[value].op.name()));
     }
     let preshader = generator.finish();
     if dialect == Dialect::Floats && preshader.to_comments(None).len() > Shader::LARGEST_TABLE {
-        return cx.fail(TOO_LARGE, cx.program[function].location, "the state's preshader is too large");
+        return cx.fail(message::preshader_too_large(cx.program[function].location));
     }
     Ok(preshader)
 }
 
-fn conversion(from: ComponentType, to: Scalar) -> Opcode {
+fn conversion(from: ComponentType, to: NumberType) -> Opcode {
     match (from, to) {
-        (ComponentType::Int, Scalar::Float) => Opcode::IToF,
-        (ComponentType::Uint, Scalar::Float) => Opcode::UToF,
-        (ComponentType::Float, Scalar::Uint) => Opcode::FToU,
-        (ComponentType::Float, Scalar::Int) => Opcode::FToI,
-        (ComponentType::Float, Scalar::Bool) => Opcode::FToB,
-        (_, Scalar::Bool) => Opcode::IToB,
+        (ComponentType::Int, NumberType::Float) => Opcode::IToF,
+        (ComponentType::Uint, NumberType::Float) => Opcode::UToF,
+        (ComponentType::Float, NumberType::Uint) => Opcode::FToU,
+        (ComponentType::Float, NumberType::Int) => Opcode::FToI,
+        (ComponentType::Float, NumberType::Bool) => Opcode::FToB,
+        (_, NumberType::Bool) => Opcode::IToB,
         _ => Opcode::Mov,
     }
 }

@@ -1,20 +1,19 @@
 //! An effect's buffers, its variables and the annotations of everything.
 
 use hlslc_base::source::Location;
-use hlslc_diagnostics::Code;
-use hlslc_sema::tree::effect as tree;
-use hlslc_sema::tree::{BufferKind, Modifiers, Storage, Variable, VariableId};
+use hlslc_diagnostics::message::effects as message;
+use hlslc_sema::tree::{BufferKind, Modifiers, Storage, Variable, VariableId, effect as tree};
 use hlslc_target::{Profile, Stage};
 use rustc_hash::FxHashMap;
 
-use super::value::fixed_reference;
-use super::{Context, Result, assignments, shader, types};
-use crate::model::{Buffer, Index, Kind, NO_ELEMENT, ObjectType, Parameter, Place, Source, Value};
+use super::context::{Context, Result};
+use super::reference::fixed_reference;
+use super::{assignments, constants, shader, types};
+use crate::model::{Buffer, Index, NO_ELEMENT, Parameter, Position, Source, Value};
 use crate::states::Owner;
+use crate::types::{Kind, ObjectType};
 
-const WRONG_ANNOTATION: Code = Code(3532);
-
-pub(super) fn all(cx: &mut Context<'_>) -> Result<(Vec<Buffer>, Vec<Parameter>)> {
+pub fn all(cx: &mut Context<'_>) -> Result<(Vec<Buffer>, Vec<Parameter>)> {
     let (buffers, places) = if cx.is_direct3d9() { Default::default() } else { buffers(cx)? };
     let mut parameters = Vec::new();
     for (id, variable) in cx.program.variables.enumerate().filter(|(_, variable)| variable.is_global_uniform()) {
@@ -24,9 +23,9 @@ pub(super) fn all(cx: &mut Context<'_>) -> Result<(Vec<Buffer>, Vec<Parameter>)>
         {
             cx.shaders.variables.insert(id, elements.clone());
         }
-        let place = places.get(&id).copied().unwrap_or(Place::Anywhere);
+        let place = places.get(&id).copied().unwrap_or(Position::Anywhere);
         let is_shared = match place {
-            Place::InBuffer { buffer, .. } => buffers[buffer].is_shared,
+            Position::InBuffer { buffer, .. } => buffers[buffer].is_shared,
             _ => variable.modifiers.contains(Modifiers::SHARED) && (cx.is_child || cx.is_direct3d9()),
         };
         let written = cx.program.effect.globals.get(&id).map_or(&[][..], |global| &global.annotations);
@@ -36,7 +35,7 @@ pub(super) fn all(cx: &mut Context<'_>) -> Result<(Vec<Buffer>, Vec<Parameter>)>
 }
 
 /// Also gives the place of each variable in them.
-fn buffers(cx: &mut Context<'_>) -> Result<(Vec<Buffer>, FxHashMap<VariableId, Place>)> {
+fn buffers(cx: &mut Context<'_>) -> Result<(Vec<Buffer>, FxHashMap<VariableId, Position>)> {
     let (program, mut buffers, mut places) = (cx.program, Vec::new(), FxHashMap::default());
     for (id, buffer) in program.buffers.enumerate() {
         if buffer.members.is_empty() {
@@ -44,7 +43,7 @@ fn buffers(cx: &mut Context<'_>) -> Result<(Vec<Buffer>, FxHashMap<VariableId, P
         }
         for member in &buffer.members {
             let Storage::Uniform { offset, .. } = program[member.variable].storage else { continue };
-            let place = Place::InBuffer { buffer: buffers.len(), offset, is_explicit: member.is_placed };
+            let place = Position::InBuffer { buffer: buffers.len(), offset, is_explicit: member.is_placed };
             places.insert(member.variable, place);
         }
         let (declared, is_texture) = (program.effect.buffers.get(&id), buffer.kind == BufferKind::Texture);
@@ -61,12 +60,12 @@ fn buffers(cx: &mut Context<'_>) -> Result<(Vec<Buffer>, FxHashMap<VariableId, P
     Ok((buffers, places))
 }
 
-pub(super) fn annotations(cx: &mut Context<'_>, all: &[tree::Annotation]) -> Result<Vec<Parameter>> {
+pub fn annotations(cx: &mut Context<'_>, all: &[tree::Annotation]) -> Result<Vec<Parameter>> {
     let mut annotations = Vec::new();
     for tree::Annotation { variable, objects } in all {
         let Some(annotation) = parameter(cx, variable, objects)? else { continue };
         if matches!(annotation.ty.kind, Kind::Object(object) if object != ObjectType::String) && !cx.is_direct3d9() {
-            return cx.fail(WRONG_ANNOTATION, variable.location, "an annotation holds numbers or strings");
+            return cx.fail(message::object_annotation(variable.location));
         }
         annotations.push(annotation);
     }
@@ -87,7 +86,7 @@ fn parameter(cx: &mut Context<'_>, variable: &Variable, objects: &[tree::Value])
         (Kind::Interface, _) => {
             Value::Objects(objects.iter().map(|it| instance(cx, it, location)).collect::<Result<_>>()?)
         }
-        (_, Some(components)) => Value::Numbers(types::numbers(cx, layout.ty, components)),
+        (_, Some(components)) => Value::Numbers(constants::numbers(cx, layout.ty, components)),
         (_, None) => Value::None,
     };
     let semantic = cx.text(variable.semantic.map(|semantic| semantic.text));

@@ -2,37 +2,24 @@
 
 use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9;
+use hlslc_diagnostics::message::effects as message;
 use hlslc_sema::tree::effect::{self as tree, Compile};
-use hlslc_sema::tree::{Bits, FunctionId, VariableId};
-use hlslc_target::{Model, Profile, Stage};
-use rustc_hash::FxHashMap;
+use hlslc_sema::tree::{Bits, VariableId};
+use hlslc_target::{Model, Stage};
 
-use super::value::{WRONG_VALUE, fixed_reference, whole_number};
-use super::{Context, Result, types};
-use crate::model::{NO_ELEMENT, ObjectType, Shader, Source};
+use super::constants::whole_number;
+use super::context::{Context, Request, Result};
+use super::reference::fixed_reference;
+use super::types;
+use crate::model::{NO_ELEMENT, Shader, Source};
+use crate::types::ObjectType;
 
-#[derive(PartialEq, Eq, Hash)]
-struct Request {
-    profile: Profile,
-    function: FunctionId,
-    constant_arguments: Vec<Vec<Bits>>,
-}
-
-/// The shaders so far.
-#[derive(Default)]
-pub(super) struct Shaders {
-    /// Passes often repeat a shader.
-    compiled: FxHashMap<Request, Vec<u8>>,
-    /// The elements of each shader variable.
-    pub variables: FxHashMap<VariableId, Vec<Source>>,
-}
-
-pub(super) fn source(cx: &mut Context<'_>, ty: ObjectType, value: &tree::Value, location: Location) -> Result<Source> {
+pub fn source(cx: &mut Context<'_>, ty: ObjectType, value: &tree::Value, location: Location) -> Result<Source> {
     Ok(shader(cx, ty, value, location)?.map_or(Source::Null, Source::Shader))
 }
 
 /// The form of a shader variable's type that has room for what its elements hold.
-pub(super) fn stored_type(model: Model, ty: ObjectType, elements: &[Source]) -> ObjectType {
+pub fn stored_type(model: Model, ty: ObjectType, elements: &[Source]) -> ObjectType {
     let any = |test: fn(&Shader) -> bool| elements.iter().any(|it| matches!(it, Source::Shader(it) if test(it)));
     let (streams, binds) = (any(|shader| !shader.streams.is_empty()), any(|shader| !shader.instances.is_empty()));
     match (ty, model) {
@@ -80,7 +67,7 @@ fn shader(cx: &mut Context<'_>, ty: ObjectType, value: &tree::Value, location: L
 
 fn wrong_shader<T>(cx: &mut Context<'_>, ty: ObjectType, location: Location) -> Result<T> {
     let stages: Vec<String> = stages(ty).iter().map(|stage| format!("{stage:?}").to_lowercase()).collect();
-    cx.fail(WRONG_VALUE, location, format!("a {} shader is expected", stages.join(" or ")))
+    cx.fail(message::shader_expected(location, stages.join(" or ")))
 }
 
 /// What an element of an earlier variable holds.
@@ -117,8 +104,8 @@ fn stream_out(cx: &mut Context<'_>, arguments: &[tree::Value], location: Locatio
     };
     match (declarations.iter().map(text).collect(), rasterized) {
         (Some(streams), Some(rasterized_stream)) => Ok(Some(Shader { streams, rasterized_stream, ..shader })),
-        (None, _) => cx.fail(WRONG_VALUE, location, "a stream's declaration must be a string literal"),
-        (_, None) => cx.fail(WRONG_VALUE, location, "the stream to rasterize must be a literal number"),
+        (None, _) => cx.fail(message::stream_declaration(location)),
+        (_, None) => cx.fail(message::rasterized_stream(location)),
     }
 }
 
@@ -134,7 +121,7 @@ fn bind(cx: &mut Context<'_>, ty: ObjectType, arguments: &[tree::Value], locatio
 
 fn assemble(cx: &mut Context<'_>, ty: ObjectType, lines: &[tree::Line], location: Location) -> Result<Vec<u8>> {
     if !cx.is_direct3d9() {
-        return cx.fail(WRONG_VALUE, location, "only fx_2_0 can hold shader assembly");
+        return cx.fail(message::assembly_too_old(location));
     }
     let lines: Vec<(&str, Location)> = lines.iter().map(|line| (&cx.names[line.symbol], line.location)).collect();
     let bytecode = cx.compiler.assemble(&lines, location)?;
@@ -146,7 +133,7 @@ fn compile(cx: &mut Context<'_>, ty: ObjectType, wanted: &Compile) -> Result<Vec
     let Compile { profile, function, .. } = *wanted;
     let suits_format = profile.is_direct3d9() == cx.is_direct3d9() && profile.model <= Model::V5_0;
     if !suits_format || !stages(ty).contains(&profile.stage) {
-        return cx.fail(WRONG_VALUE, wanted.location, format!("a {profile} shader cannot be used here"));
+        return cx.fail(message::misplaced_profile(wanted.location, profile));
     }
     let constants = wanted.arguments.iter().map(|&(_, value)| cx.program.constant(value).map(<[Bits]>::to_vec));
     let key =

@@ -1,22 +1,20 @@
 //! The types of parameters, and their numbers, as an effect holds them.
 
 use hlslc_base::source::Location;
-use hlslc_diagnostics::Code;
+use hlslc_diagnostics::message::effects as message;
 use hlslc_interface::Dimension;
 use hlslc_sema::layout::Layout;
-use hlslc_sema::tree::Bits;
 use hlslc_sema::types::{self as hlsl, EffectObject, Majority, Object, ObjectKind, StructId, TypeKind};
-use hlslc_target::Model;
+use hlslc_target::{Model, Profile, Stage};
 
-use super::value::convert;
-use super::{Context, Result};
-use crate::model::{Kind, Member, Numeric, ObjectType, Scalar, Shape, Type};
+use super::constants::scalar;
+use super::context::{Context, Result};
+use crate::types::{Kind, Member, NumberType, Numeric, ObjectType, Shape, Type};
 
-const UNSUPPORTED_TYPE: Code = Code(3532);
 const INTERFACE_BYTES: u32 = 16;
 
 /// `None` for a type that effects leave out.
-pub(super) fn describe(cx: &mut Context<'_>, layout: Layout, location: Location) -> Result<Option<Type>> {
+pub fn describe(cx: &mut Context<'_>, layout: Layout, location: Location) -> Result<Option<Type>> {
     let types = &cx.program.types;
     let (leaf, count) = types.innermost(layout.ty);
     let (element, spelling) = (Layout { ty: leaf, ..layout }, leaf.spelling(types, cx.names));
@@ -42,11 +40,7 @@ pub(super) fn describe(cx: &mut Context<'_>, layout: Layout, location: Location)
         _ => None,
     };
     let Some(kind) = kind else {
-        return cx.fail(
-            UNSUPPORTED_TYPE,
-            location,
-            format!("fx_{}_{} has no parameters of type '{spelling}'", cx.model.major, cx.model.minor),
-        );
+        return cx.fail(message::unsupported_type(location, Profile::new(Stage::Effect, cx.model), spelling));
     };
     let plain = Type::plain(kind, if leaf == layout.ty { 0 } else { count });
     if cx.is_direct3d9() {
@@ -67,15 +61,6 @@ pub(super) fn describe(cx: &mut Context<'_>, layout: Layout, location: Location)
     Ok(Some(Type { name, size, stride, ..plain }))
 }
 
-pub(super) fn scalar(scalar: hlsl::Scalar) -> Scalar {
-    match scalar {
-        hlsl::Scalar::Bool => Scalar::Bool,
-        _ if scalar.is_float() => Scalar::Float,
-        _ if scalar.is_unsigned() => Scalar::Uint,
-        _ => Scalar::Int,
-    }
-}
-
 fn describe_numeric(cx: &Context<'_>, numeric: hlsl::Numeric, majority: Majority) -> Numeric {
     let shape = match numeric.shape {
         hlsl::Shape::Scalar => Shape::Scalar,
@@ -84,8 +69,10 @@ fn describe_numeric(cx: &Context<'_>, numeric: hlsl::Numeric, majority: Majority
         hlsl::Shape::Matrix { .. } if majority == Majority::Row || cx.is_direct3d9() => Shape::RowMajor,
         hlsl::Shape::Matrix { .. } => Shape::ColumnMajor,
     };
-    let scalar =
-        Some(scalar(numeric.scalar)).filter(|&it| it != Scalar::Uint || !cx.is_direct3d9()).unwrap_or(Scalar::Int);
+    let scalar = match scalar(numeric.scalar) {
+        NumberType::Uint if cx.is_direct3d9() => NumberType::Int,
+        other => other,
+    };
     Numeric { scalar, shape, rows: numeric.shape.rows().into(), columns: numeric.shape.columns().into() }
 }
 
@@ -127,7 +114,7 @@ const TEXTURES: [(Dimension, ObjectType, Option<ObjectType>); 11] = [
     (Dimension::TextureCubeArray, ObjectType::TextureCubeArray, None),
 ];
 
-pub(super) fn object_type(kind: ObjectKind) -> Option<ObjectType> {
+pub fn object_type(kind: ObjectKind) -> Option<ObjectType> {
     let by_access = |access: hlsl::Access, read, written| if access.is_writable() { written } else { Some(read) };
     Some(match kind {
         ObjectKind::Sampler(Dimension::Texture1D) => ObjectType::Sampler1D,
@@ -164,14 +151,4 @@ pub(super) fn object_type(kind: ObjectKind) -> Option<ObjectType> {
             return None;
         }
     })
-}
-
-/// A constant's words, in the order of the source whatever a matrix's majority.
-pub(super) fn numbers(cx: &Context<'_>, ty: hlsl::TypeId, components: &[Bits]) -> Vec<u32> {
-    let word = |(component, &bits): (u32, &Bits)| match cx.program.types.component_scalar(ty, component) {
-        Some(from @ hlsl::Scalar::Double) => convert(from, bits, Scalar::Float),
-        Some(hlsl::Scalar::Bool) if !cx.is_direct3d9() => (bits as u32).wrapping_neg(),
-        _ => bits as u32,
-    };
-    (0..).zip(components).map(word).collect()
 }

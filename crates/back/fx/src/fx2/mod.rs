@@ -8,7 +8,7 @@ mod write;
 
 pub use self::read::read;
 pub use self::write::write;
-use crate::model::{Scalar, Shape};
+use crate::types::{NumberType, Shape};
 
 const VERSION: u32 = 0xfeff_0901;
 const SHARED: u32 = 1;
@@ -45,7 +45,8 @@ impl Holder {
     }
 }
 
-const SCALARS: [(Scalar, u32); 4] = [(Scalar::Bool, 1), (Scalar::Int, 2), (Scalar::Uint, 2), (Scalar::Float, 3)];
+const SCALARS: [(NumberType, u32); 4] =
+    [(NumberType::Bool, 1), (NumberType::Int, 2), (NumberType::Uint, 2), (NumberType::Float, 3)];
 /// By their class numbers.
 const SHAPES: [Shape; 4] = [Shape::Scalar, Shape::Vector, Shape::RowMajor, Shape::ColumnMajor];
 const OBJECT_CLASS: u32 = 4;

@@ -6,13 +6,12 @@ use hlslc_target::Model;
 use rustc_hash::FxHashMap;
 
 use super::{Holder, IN_SAMPLER, NOT_APPLICABLE, OBJECT_CLASS, SCALARS, SHAPES, SHARED, STRUCT_CLASS, VERSION, usage};
-use crate::model::{
-    Assignment, Effect, Group, Index, Kind, Member, Numeric, ObjectType, Parameter, Pass, Shader, Shape, Source,
-    Technique, Type, Value,
-};
+use crate::model::{Assignment, Effect, Group, Index, Parameter, Pass, Shader, Source, Technique, Value};
 use crate::pool::{Pool, Result, WHAT, latin, repeat};
 use crate::preshader::Preshader;
-use crate::states::{self, StateType};
+use crate::states;
+use crate::states::StateType;
+use crate::types::{Kind, Member, Numeric, ObjectType, Shape, Type};
 
 pub fn read(bytes: &[u8]) -> Option<Result<Effect>> {
     bytes.starts_with(&VERSION.to_le_bytes()).then(|| effect(bytes))

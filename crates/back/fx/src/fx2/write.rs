@@ -1,11 +1,10 @@
 //! Writes an effect for Direct3D 9.
 
 use super::{Holder, IN_SAMPLER, NOT_APPLICABLE, OBJECT_CLASS, SCALARS, SHAPES, SHARED, STRUCT_CLASS, VERSION, usage};
-use crate::model::{
-    Assignment, Effect, Index, Kind, Numeric, ObjectType, Parameter, Scalar, Shape, Source, Type, Value,
-};
+use crate::model::{Assignment, Effect, Index, Parameter, Source, Value};
 use crate::preshader::{Preshader, Table};
 use crate::states::StateType;
+use crate::types::{Kind, NumberType, Numeric, ObjectType, Shape, Type};
 
 pub fn write(effect: &Effect) -> Vec<u8> {
     let mut writer = Writer { pool: vec![0], next_object: 1, ..Writer::default() };
@@ -60,7 +59,7 @@ fn terminated(text: &str) -> Vec<u8> {
 }
 
 /// The type of a state's numbers. As in fxc, a vector is a matrix of one column, which MojoShader reads as one register.
-fn numbers(scalar: Scalar, count: u32) -> Type {
+fn numbers(scalar: NumberType, count: u32) -> Type {
     let (rows, registers) = (count.min(4), count.div_ceil(4));
     // A type has at most four columns, so more registers are an array.
     let (columns, elements) = if registers > 4 { (1, registers) } else { (registers, 0) };
@@ -169,7 +168,7 @@ impl Writer {
                 (numbers(scalars[0].0, scalars.len() as u32), scalars.iter().map(|&(_, bits)| bits).collect())
             }
             // As fxc has it. MojoShader takes every object of a shader's type for code.
-            (StateType::Object(object), Source::Null) if object.is_shader() => (numbers(Scalar::Int, 1), vec![0]),
+            (StateType::Object(object), Source::Null) if object.is_shader() => (numbers(NumberType::Int, 1), vec![0]),
             (StateType::Object(object), _) => {
                 let number = if object.is_sampler() { 0 } else { self.new_object(object) };
                 (Type::plain(Kind::Object(object), 0), vec![number])
@@ -179,9 +178,9 @@ impl Writer {
                 (numbers(scalar, result_count(preshader)), Vec::new())
             }
             (StateType::Colour, Source::Expression(preshader)) if result_count(preshader) > 1 => {
-                (numbers(Scalar::Float, result_count(preshader)), Vec::new())
+                (numbers(NumberType::Float, result_count(preshader)), Vec::new())
             }
-            _ => (numbers(Scalar::Int, 1), Vec::new()),
+            _ => (numbers(NumberType::Int, 1), Vec::new()),
         }
     }
 }

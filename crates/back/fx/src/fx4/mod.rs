@@ -9,7 +9,7 @@ use hlslc_target::Model;
 
 pub use self::read::read;
 pub use self::write::write;
-use crate::model::ObjectType;
+use crate::types::ObjectType;
 
 const CHUNK: Tag = Tag(*b"FX10");
 const VERSIONS: [(Model, u32); 3] =

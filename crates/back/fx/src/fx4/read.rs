@@ -9,12 +9,13 @@ use super::{
     TEXTURE_BUFFER, VERSIONS, assigned, kind, numeric, shader_words,
 };
 use crate::model::{
-    Assignment, Buffer, Effect, Group, Index, Kind, Member, Numeric, ObjectType, Parameter, Pass, Place, Scalar,
-    Shader, Shape, Source, Technique, Type, Value,
+    Assignment, Buffer, Effect, Group, Index, Parameter, Pass, Position, Shader, Source, Technique, Value,
 };
 use crate::pool::{Pool, Result, WHAT, repeat};
 use crate::preshader::Preshader;
-use crate::states::{self, StateType};
+use crate::states;
+use crate::states::StateType;
+use crate::types::{Kind, Member, NumberType, Numeric, ObjectType, Shape, Type};
 
 pub fn read(bytes: &[u8]) -> Option<Result<Effect>> {
     let data = if Container::has_magic(bytes) { Container::read(bytes).ok()?.chunk(CHUNK)? } else { bytes };
@@ -51,8 +52,8 @@ struct Reader<'a> {
     effect: Effect,
 }
 
-fn scalar(number: u32) -> Result<Scalar> {
-    Scalar::ALL.into_iter().find(|&it| it as u32 == number).ok_or(ReadError::Missing("known scalar type"))
+fn scalar(number: u32) -> Result<NumberType> {
+    NumberType::ALL.into_iter().find(|&it| it as u32 == number).ok_or(ReadError::Missing("known scalar type"))
 }
 
 impl Reader<'_> {
@@ -135,7 +136,7 @@ impl Reader<'_> {
         for _ in 0..members {
             let (member, semantic, offset) = (self.head()?, self.text()?, self.records.word()?);
             let value = self.numbers(&member.ty)?;
-            let place = Place::InBuffer { buffer, offset, is_explicit: self.records.word()? & EXPLICIT_OFFSET != 0 };
+            let place = Position::InBuffer { buffer, offset, is_explicit: self.records.word()? & EXPLICIT_OFFSET != 0 };
             let annotations = if is_shared { Vec::new() } else { self.annotations()? };
             self.effect.parameters.push(Parameter { semantic, is_shared, place, value, annotations, ..member });
         }
@@ -148,7 +149,7 @@ impl Reader<'_> {
         if let (Kind::Object(object), false) = (&parameter.ty.kind, is_shared) {
             (parameter.value, parameter.annotations) = (self.objects(*object, &parameter.ty)?, self.annotations()?);
         }
-        let place = if register == NO_REGISTER { Place::Anywhere } else { Place::Register(register) };
+        let place = if register == NO_REGISTER { Position::Anywhere } else { Position::Register(register) };
         self.effect.parameters.push(Parameter { semantic, is_shared, place, ..parameter });
         Ok(())
     }

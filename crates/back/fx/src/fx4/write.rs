@@ -8,10 +8,8 @@ use super::{
     CHUNK, EXPLICIT_OFFSET, Home, NO_REGISTER, SHADER_WORDS, STREAMING_SHADER_WORDS, STREAMS, TEXTURE_BUFFER, VERSIONS,
     assigned, kind, numeric, shader_words,
 };
-use crate::model::{
-    Assignment, Buffer, Effect, Index, Kind, ObjectType, Parameter, Place, Scalar, Shader, Shape, Source, Technique,
-    Type, Value,
-};
+use crate::model::{Assignment, Buffer, Effect, Index, Parameter, Position, Shader, Source, Technique, Value};
+use crate::types::{Kind, NumberType, ObjectType, Shape, Type};
 
 pub fn write(effect: &Effect) -> Vec<u8> {
     let mut writer = Writer {
@@ -194,7 +192,7 @@ impl<'a> Writer<'a> {
         for parameter in effect.parameters.iter().filter(|parameter| parameter.is_shared == is_shared) {
             let Kind::Object(object) = parameter.ty.kind else { continue };
             self.head(parameter);
-            let register = if let Place::Register(register) = parameter.place { register } else { NO_REGISTER };
+            let register = if let Position::Register(register) = parameter.place { register } else { NO_REGISTER };
             let semantic = self.text(&parameter.semantic);
             self.records.extend([semantic, register]);
             if !is_shared {
@@ -209,7 +207,7 @@ impl<'a> Writer<'a> {
     /// Gives the count of its variables.
     fn buffer(&mut self, index: usize, buffer: &'a Buffer) -> u32 {
         let place = |it: &'a Parameter| match it.place {
-            Place::InBuffer { buffer, offset, is_explicit } if buffer == index => Some((it, offset, is_explicit)),
+            Position::InBuffer { buffer, offset, is_explicit } if buffer == index => Some((it, offset, is_explicit)),
             _ => None,
         };
         let members: Vec<_> = self.effect.parameters.iter().filter_map(place).collect();
@@ -297,7 +295,7 @@ impl<'a> Writer<'a> {
             Source::Shader(shader) if self.is_model_5 => (assigned::SHADER5, self.shader(Some(shader)).into()),
             Source::Shader(shader) => (assigned::SHADER, self.shader(Some(shader))[..STREAMING_SHADER_WORDS].into()),
             Source::Null | Source::String(_) | Source::States(_) => {
-                (assigned::CONSTANT, vec![1, Scalar::Int as u32, 0])
+                (assigned::CONSTANT, vec![1, NumberType::Int as u32, 0])
             }
         };
         let at = self.words(&words);

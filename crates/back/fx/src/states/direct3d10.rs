@@ -1,10 +1,10 @@
 //! The states of `fx_4_0` and later.
 
-use super::StateType::{Numbers, Object};
-use super::{
+use super::table::StateType::{Numbers, Object};
+use super::table::{
     ADDRESSES, BLEND_OPERATIONS, COMPARISONS, Names, Owner, Row, STENCIL_OPERATIONS, State, numbered, value_of,
 };
-use crate::model::{ObjectType, Scalar};
+use crate::types::{NumberType, ObjectType};
 
 const COMPARING_FILTER: u32 = 0x80;
 pub const ANISOTROPIC_FILTER: u32 = 0x40;
@@ -37,10 +37,10 @@ pub fn filter(name: &str) -> Option<u32> {
 }
 
 const fn named(name: &'static str, names: Names) -> Row {
-    (name, Numbers(Scalar::Uint, 1), 1, names)
+    (name, Numbers(NumberType::Uint, 1), 1, names)
 }
 
-const fn number(name: &'static str, scalar: Scalar) -> Row {
+const fn number(name: &'static str, scalar: NumberType) -> Row {
     (name, Numbers(scalar, 1), 1, &[])
 }
 
@@ -59,37 +59,37 @@ pub static STATES: [State; 59] = numbered(&[
         object("BlendState", ObjectType::BlendState), per_target(object("RenderTargetView", ObjectType::RenderTargetView)),
         object("DepthStencilView", ObjectType::DepthStencilView), object("GenerateMips", ObjectType::Texture),
         object("VertexShader", ObjectType::VertexShader), object("PixelShader", ObjectType::PixelShader),
-        object("GeometryShader", ObjectType::GeometryShader), number("DS_StencilRef", Scalar::Uint),
-        ("AB_BlendFactor", Numbers(Scalar::Float, 4), 1, &[]), number("AB_SampleMask", Scalar::Uint),
+        object("GeometryShader", ObjectType::GeometryShader), number("DS_StencilRef", NumberType::Uint),
+        ("AB_BlendFactor", Numbers(NumberType::Float, 4), 1, &[]), number("AB_SampleMask", NumberType::Uint),
     ]),
     (Owner::Rasterizer, &[
         named("FillMode", &[("WIREFRAME", 2), ("SOLID", 3)]), named("CullMode", &[("NONE", 1), ("FRONT", 2), ("BACK", 3)]),
-        number("FrontCounterClockwise", Scalar::Bool), number("DepthBias", Scalar::Int),
-        number("DepthBiasClamp", Scalar::Float), number("SlopeScaledDepthBias", Scalar::Float),
-        number("DepthClipEnable", Scalar::Bool), number("ScissorEnable", Scalar::Bool),
-        number("MultisampleEnable", Scalar::Bool), number("AntialiasedLineEnable", Scalar::Bool),
+        number("FrontCounterClockwise", NumberType::Bool), number("DepthBias", NumberType::Int),
+        number("DepthBiasClamp", NumberType::Float), number("SlopeScaledDepthBias", NumberType::Float),
+        number("DepthClipEnable", NumberType::Bool), number("ScissorEnable", NumberType::Bool),
+        number("MultisampleEnable", NumberType::Bool), number("AntialiasedLineEnable", NumberType::Bool),
     ]),
     (Owner::DepthStencil, &[
-        number("DepthEnable", Scalar::Bool), named("DepthWriteMask", &[("ZERO", 0), ("ALL", 1)]),
-        named("DepthFunc", COMPARISONS), number("StencilEnable", Scalar::Bool), number("StencilReadMask", Scalar::Uint),
-        number("StencilWriteMask", Scalar::Uint), named("FrontFaceStencilFail", STENCIL_OPERATIONS),
+        number("DepthEnable", NumberType::Bool), named("DepthWriteMask", &[("ZERO", 0), ("ALL", 1)]),
+        named("DepthFunc", COMPARISONS), number("StencilEnable", NumberType::Bool), number("StencilReadMask", NumberType::Uint),
+        number("StencilWriteMask", NumberType::Uint), named("FrontFaceStencilFail", STENCIL_OPERATIONS),
         named("FrontFaceStencilDepthFail", STENCIL_OPERATIONS), named("FrontFaceStencilPass", STENCIL_OPERATIONS),
         named("FrontFaceStencilFunc", COMPARISONS), named("BackFaceStencilFail", STENCIL_OPERATIONS),
         named("BackFaceStencilDepthFail", STENCIL_OPERATIONS), named("BackFaceStencilPass", STENCIL_OPERATIONS),
         named("BackFaceStencilFunc", COMPARISONS),
     ]),
     (Owner::Blend, &[
-        number("AlphaToCoverageEnable", Scalar::Bool), per_target(number("BlendEnable", Scalar::Bool)),
+        number("AlphaToCoverageEnable", NumberType::Bool), per_target(number("BlendEnable", NumberType::Bool)),
         per_target(named("SrcBlend", BLENDS)), per_target(named("DestBlend", BLENDS)),
         per_target(named("BlendOp", BLEND_OPERATIONS)), per_target(named("SrcBlendAlpha", BLENDS)),
         per_target(named("DestBlendAlpha", BLENDS)), per_target(named("BlendOpAlpha", BLEND_OPERATIONS)),
-        per_target(number("RenderTargetWriteMask", Scalar::Uint)),
+        per_target(number("RenderTargetWriteMask", NumberType::Uint)),
     ]),
     (Owner::Sampler, &[
         named("Filter", FILTERS), named("AddressU", ADDRESSES), named("AddressV", ADDRESSES), named("AddressW", ADDRESSES),
-        number("MipLODBias", Scalar::Float), number("MaxAnisotropy", Scalar::Uint), named("ComparisonFunc", COMPARISONS),
-        ("BorderColor", Numbers(Scalar::Float, 4), 1, &[]), number("MinLOD", Scalar::Float),
-        number("MaxLOD", Scalar::Float), object("Texture", ObjectType::Texture),
+        number("MipLODBias", NumberType::Float), number("MaxAnisotropy", NumberType::Uint), named("ComparisonFunc", COMPARISONS),
+        ("BorderColor", Numbers(NumberType::Float, 4), 1, &[]), number("MinLOD", NumberType::Float),
+        number("MaxLOD", NumberType::Float), object("Texture", ObjectType::Texture),
     ]),
     (Owner::Pass, &[
         object("HullShader", ObjectType::HullShader5), object("DomainShader", ObjectType::DomainShader5),

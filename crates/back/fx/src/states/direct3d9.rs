@@ -1,10 +1,10 @@
 //! The states of `fx_2_0`.
 
-use super::StateType::{Colour, Numbers, Object, Registers};
-use super::{
+use super::table::StateType::{Colour, Numbers, Object, Registers};
+use super::table::{
     ADDRESSES, BLEND_OPERATIONS, COMPARISONS, Names, Owner, Row, STENCIL_OPERATIONS, State, StateType, numbered,
 };
-use crate::model::{ObjectType, Scalar};
+use crate::types::{NumberType, ObjectType};
 
 const STAGES: u32 = 8;
 /// Vertex shaders' samplers are numbered from 257.
@@ -78,7 +78,7 @@ pub fn coordinate_size(name: &str) -> Option<u32> {
 }
 
 const fn named(name: &'static str, names: Names) -> Row {
-    (name, Numbers(Scalar::Int, 1), 1, names)
+    (name, Numbers(NumberType::Int, 1), 1, names)
 }
 
 const fn int(name: &'static str) -> Row {
@@ -86,7 +86,7 @@ const fn int(name: &'static str) -> Row {
 }
 
 const fn floats(name: &'static str, count: u32) -> Row {
-    (name, Numbers(Scalar::Float, count), 1, &[])
+    (name, Numbers(NumberType::Float, count), 1, &[])
 }
 
 const fn float(name: &'static str) -> Row {
@@ -101,7 +101,7 @@ const fn each(indexes: u32, (name, ty, _, names): Row) -> Row {
     (name, ty, indexes, names)
 }
 
-const fn constants(name: &'static str, scalar: Scalar) -> Row {
+const fn constants(name: &'static str, scalar: NumberType) -> Row {
     each(ANY, other(name, Registers(scalar)))
 }
 
@@ -162,12 +162,12 @@ pub static STATES: [State; 179] = numbered(&[
         each(ANY, int("LightEnable")),
 
         other("VertexShader", Object(ObjectType::VertexShader)), other("PixelShader", Object(ObjectType::PixelShader)),
-        constants("VertexShaderConstantF", Scalar::Float), constants("VertexShaderConstantB", Scalar::Bool),
-        constants("VertexShaderConstantI", Scalar::Int), constants("VertexShaderConstant", Scalar::Float),
+        constants("VertexShaderConstantF", NumberType::Float), constants("VertexShaderConstantB", NumberType::Bool),
+        constants("VertexShaderConstantI", NumberType::Int), constants("VertexShaderConstant", NumberType::Float),
         each(ANY, floats("VertexShaderConstant1", 4)), each(ANY, floats("VertexShaderConstant2", 8)),
         each(ANY, floats("VertexShaderConstant3", 12)), each(ANY, floats("VertexShaderConstant4", 16)),
-        constants("PixelShaderConstantF", Scalar::Float), constants("PixelShaderConstantB", Scalar::Bool),
-        constants("PixelShaderConstantI", Scalar::Int), constants("PixelShaderConstant", Scalar::Float),
+        constants("PixelShaderConstantF", NumberType::Float), constants("PixelShaderConstantB", NumberType::Bool),
+        constants("PixelShaderConstantI", NumberType::Int), constants("PixelShaderConstant", NumberType::Float),
         each(ANY, floats("PixelShaderConstant1", 4)), each(ANY, floats("PixelShaderConstant2", 8)),
         each(ANY, floats("PixelShaderConstant3", 12)), each(ANY, floats("PixelShaderConstant4", 16)),
     ]),

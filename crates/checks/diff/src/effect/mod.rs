@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hlslc_fx::states::StateType;
 use hlslc_fx::{
-    Assignment, Effect, Group, Index, Kind, Parameter, Pass, Scalar, Shader, Source, Technique, Type, Value,
+    Assignment, Effect, Group, Index, Kind, NumberType, Parameter, Pass, Shader, Source, Technique, Type, Value,
 };
 
 use self::numbers::{are_close, number};
@@ -18,10 +18,10 @@ use crate::{LEAST_TRIALS, Verdict};
 
 /// The type of the numbers that a state takes, and how many of them it reads.
 #[derive(Clone, Copy)]
-struct Wanted(Scalar, usize);
+struct Wanted(NumberType, usize);
 
 impl Wanted {
-    const ANY: Self = Self(Scalar::Float, usize::MAX);
+    const ANY: Self = Self(NumberType::Float, usize::MAX);
 }
 
 /// An error says how they differ.
@@ -144,7 +144,7 @@ impl<'a> Comparison<'a> {
                 StateType::Numbers(scalar, count) => Wanted(scalar, count as usize),
                 StateType::Registers(scalar) => Wanted(scalar, usize::MAX),
                 // The device takes one word, however many the effect stores.
-                StateType::Colour if matches!(a.source, Source::Constant(_)) => Wanted(Scalar::Uint, 1),
+                StateType::Colour if matches!(a.source, Source::Constant(_)) => Wanted(NumberType::Uint, 1),
                 StateType::Colour | StateType::Object(_) => Wanted::ANY,
             };
             self.source([&a.source, &b.source], wanted).map_err(|how| format!("{name}: {how}"))?;
@@ -159,11 +159,12 @@ impl<'a> Comparison<'a> {
             [Source::Element(first, a), Source::Element(second, b)] => {
                 same("the array", first, second)?;
                 let indexes = [a, b].map(|index| match index {
-                    &Index::Constant(index) => Source::Constant(vec![(Scalar::Uint, index)]),
+                    &Index::Constant(index) => Source::Constant(vec![(NumberType::Uint, index)]),
                     Index::Variable(name) => Source::Variable(name.clone()),
                     Index::Expression(preshader) => Source::Expression(preshader.clone()),
                 });
-                self.numbers(indexes.each_ref(), Wanted(Scalar::Uint, 1)).map_err(|how| format!("in the index, {how}"))
+                self.numbers(indexes.each_ref(), Wanted(NumberType::Uint, 1))
+                    .map_err(|how| format!("in the index, {how}"))
             }
             _ => self.numbers(sources, wanted),
         }

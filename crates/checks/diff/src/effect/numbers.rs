@@ -2,7 +2,7 @@
 
 use hlslc_bytecode::d3d9::{Constant, ConstantClass, ConstantKind};
 use hlslc_fx::preshader::{Dialect, Preshader, Table};
-use hlslc_fx::{Effect, Kind as TypeKind, Scalar, Source};
+use hlslc_fx::{Effect, Kind as TypeKind, NumberType, Source};
 use hlslc_target::Model;
 
 use super::Wanted;
@@ -12,24 +12,24 @@ use crate::resources::{Kind, member_kind};
 use crate::run::Rounding;
 use crate::trial::Trial;
 
-pub fn number(scalar: Scalar, bits: u32) -> f64 {
+pub fn number(scalar: NumberType, bits: u32) -> f64 {
     match scalar {
-        Scalar::Float => f32::from_bits(bits).into(),
-        Scalar::Int => (bits as i32).into(),
-        Scalar::Uint => bits.into(),
-        Scalar::Bool => f64::from(bits != 0),
+        NumberType::Float => f32::from_bits(bits).into(),
+        NumberType::Int => (bits as i32).into(),
+        NumberType::Uint => bits.into(),
+        NumberType::Bool => f64::from(bits != 0),
     }
 }
 
 /// Whether they are the same once they have this type.
-pub fn are_close(scalar: Scalar, first: f64, second: f64) -> bool {
+pub fn are_close(scalar: NumberType, first: f64, second: f64) -> bool {
     match scalar {
-        Scalar::Float => {
+        NumberType::Float => {
             let tolerance = RELATIVE_TOLERANCE * first.abs().min(second.abs());
             first == second || (first - second).abs() <= tolerance || first.is_nan() && second.is_nan()
         }
-        Scalar::Int | Scalar::Uint => first as i64 as u32 == second as i64 as u32,
-        Scalar::Bool => (first == 0.0) == (second == 0.0),
+        NumberType::Int | NumberType::Uint => first as i64 as u32 == second as i64 as u32,
+        NumberType::Bool => (first == 0.0) == (second == 0.0),
     }
 }
 
@@ -63,7 +63,7 @@ pub fn compare(
 fn evaluate(
     effect: &Effect,
     source: &Source,
-    wanted: Scalar,
+    wanted: NumberType,
     trial: &Trial<'_>,
     rounding: Rounding,
 ) -> Option<(Vec<f64>, bool)> {
@@ -73,7 +73,7 @@ fn evaluate(
         }
         Source::Expression(preshader) => {
             let computed = run(preshader, trial, rounding);
-            let result = if effect.model < Model::V4_0 { Scalar::Float } else { wanted };
+            let result = if effect.model < Model::V4_0 { NumberType::Float } else { wanted };
             let outputs = (0..).map_while(|offset| computed.cells.get(&(Table::Output, offset)));
             Some((outputs.map(|&bits| number(result, bits)).collect(), computed.is_undefined))
         }
@@ -81,9 +81,9 @@ fn evaluate(
             let ty = &effect.parameters.iter().find(|it| it.name == *name)?.ty;
             let TypeKind::Numeric(numeric) = ty.kind else { return None };
             let kind = match numeric.scalar {
-                Scalar::Float => ConstantKind::Float,
-                Scalar::Int | Scalar::Uint => ConstantKind::Int,
-                Scalar::Bool => ConstantKind::Bool,
+                NumberType::Float => ConstantKind::Float,
+                NumberType::Int | NumberType::Uint => ConstantKind::Int,
+                NumberType::Bool => ConstantKind::Bool,
             };
             let offsets =
                 (0..numeric.rows.min(4)).flat_map(|row| (0..numeric.columns.min(4)).map(move |it| 4 * row + it));

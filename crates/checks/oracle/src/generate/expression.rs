@@ -1,9 +1,10 @@
 //! Makes expressions without side effects.
 
-use super::Generator;
-use super::place::{self, Access};
+use super::generator::{Generator, Permission};
+use super::place;
+use crate::element::Element;
 use crate::operation::{self, ABS, ADD, AND, CLAMP, FLOOR, MULTIPLY, Operation, REMAINDER, Role};
-use crate::program::{Direction, Expression, ExpressionKind, Purity, Scalar, TEXTURE_WIDTH, Type};
+use crate::program::{Direction, Expression, ExpressionKind, Purity, TEXTURE_WIDTH, Type};
 
 /// `ty` holds no texture, or is one.
 pub fn of_type(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
@@ -13,17 +14,19 @@ pub fn of_type(generator: &mut Generator, ty: &Type, depth: usize) -> Expression
 
 fn leaf(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
     if *ty == Type::Texture {
-        return std::iter::repeat_with(|| place::of_type(generator, ty, Access::Read, 0))
+        return std::iter::repeat_with(|| place::of_type(generator, ty, Permission::Read, 0))
             .find_map(|found| found)
             .expect("the search goes on until it finds one");
     }
-    if let Some(place) = (!generator.one_in(4)).then(|| place::of_type(generator, ty, Access::Read, depth)).flatten() {
+    if !generator.one_in(4)
+        && let Some(place) = place::of_type(generator, ty, Permission::Read, depth)
+    {
         return place;
     }
     match *ty {
         Type::Vector(scalar, lanes) if !generator.one_in(3) => unknown(generator, scalar, lanes),
         Type::Matrix(rows, columns) if !generator.one_in(3) => {
-            let rows: Vec<_> = (0..rows).map(|_| unknown(generator, Scalar::Float, columns)).collect();
+            let rows: Vec<_> = (0..rows).map(|_| unknown(generator, Element::Float, columns)).collect();
             Expression::new(ty.clone(), ExpressionKind::Construct, rows)
         }
         Type::Vector(scalar, 1) => literal(generator, scalar),
@@ -36,15 +39,15 @@ fn leaf(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
 }
 
 /// A value that cannot be folded: lanes of a uniform. The uniforms are the first in scope, the floats first.
-fn unknown(generator: &mut Generator, scalar: Scalar, lanes: usize) -> Expression {
+fn unknown(generator: &mut Generator, scalar: Element, lanes: usize) -> Expression {
     let rows = &generator.scope[usize::from(!scalar.is_real() && generator.features.integers)].variable;
     let (row, count) = rows.ty.elements().expect("a uniform is an array");
     let operands = [Expression::variable(rows), Expression::int(generator.random.usize(..count))];
     let row = Expression::new(row, ExpressionKind::Index, operands);
-    place::swizzle(generator, row, lanes, Access::Read).cast(Type::Vector(scalar, lanes))
+    place::swizzle(generator, row, lanes, Permission::Read).cast(Type::Vector(scalar, lanes))
 }
 
-fn literal(generator: &mut Generator, scalar: Scalar) -> Expression {
+fn literal(generator: &mut Generator, scalar: Element) -> Expression {
     Expression::literal(scalar, generator.number(scalar))
 }
 
@@ -66,10 +69,10 @@ fn compound(generator: &mut Generator, ty: &Type, depth: usize) -> Option<Expres
         }
         (7, &Type::Vector(scalar, lanes)) => {
             let vector = of_type(generator, &Type::Vector(scalar, width), depth);
-            Some(place::swizzle(generator, vector, lanes, Access::Read))
+            Some(place::swizzle(generator, vector, lanes, Permission::Read))
         }
-        (8..10, &Type::Vector(Scalar::Float, lanes)) => {
-            let vector = Type::Vector(Scalar::Float, width);
+        (8..10, &Type::Vector(Element::Float, lanes)) => {
+            let vector = Type::Vector(Element::Float, width);
             let (kind, types) = match lanes {
                 1 => (ExpressionKind::Dot, [vector.clone(), vector]),
                 _ if choice == 8 => (ExpressionKind::Mul, [Type::Matrix(lanes, width), vector]),
@@ -84,17 +87,17 @@ fn compound(generator: &mut Generator, ty: &Type, depth: usize) -> Option<Expres
         (9..11, &Type::Matrix(rows, columns)) => {
             node(ExpressionKind::Transpose, vec![of_type(generator, &Type::Matrix(columns, rows), depth)])
         }
-        (11, &Type::Vector(Scalar::Float, 3)) => {
+        (11, &Type::Vector(Element::Float, 3)) => {
             node(ExpressionKind::Cross, vec![of_type(generator, ty, depth), of_type(generator, ty, depth)])
         }
         (8, &Type::BOOL) => {
             let kind = generator.pick(&[ExpressionKind::Any, ExpressionKind::All]);
-            node(kind, vec![of_type(generator, &Type::Vector(Scalar::Bool, width), depth)])
+            node(kind, vec![of_type(generator, &Type::Vector(Element::Bool, width), depth)])
         }
-        (10, &Type::Vector(Scalar::Float, lanes)) if generator.features.integers => {
+        (10, &Type::Vector(Element::Float, lanes)) if generator.features.integers => {
             let operands = [of_type(generator, &Type::Texture, 0), below(generator, TEXTURE_WIDTH, depth)];
             let texel = Expression::new(Type::FLOAT4, ExpressionKind::Load, operands);
-            Some(place::swizzle(generator, texel, lanes, Access::Read))
+            Some(place::swizzle(generator, texel, lanes, Permission::Read))
         }
         (_, Type::Vector(..) | Type::Matrix(..)) => Some(operate(generator, ty, depth)),
         _ => None,
@@ -110,7 +113,7 @@ pub fn pick_operation(generator: &mut Generator, fits: impl Fn(&Operation) -> bo
 
 fn operate(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
     let scalar = ty.scalar().expect("the type is numeric");
-    let compared = Some(generator.scalar()).filter(|_| scalar == Scalar::Bool && !generator.one_in(3));
+    let compared = Some(generator.scalar()).filter(|_| scalar == Element::Bool && !generator.one_in(3));
     let fits = |it: &Operation| {
         (it.role == Role::Comparison) == compared.is_some()
             && it.scalars.contains(&compared.unwrap_or(scalar))
@@ -120,7 +123,7 @@ fn operate(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
     let operand = |generator: &mut Generator, index: usize| match (operation.role, index) {
         (Role::Selection, 0) => {
             let lanes = generator.pick(&[1, ty.size()]);
-            of_type(generator, &Type::Vector(Scalar::Bool, lanes), depth)
+            of_type(generator, &Type::Vector(Element::Bool, lanes), depth)
         }
         (Role::Division, 1) => divisor(generator, ty, depth),
         (Role::Comparison, _) => of_type(generator, &Type::Vector(compared.unwrap_or(scalar), ty.size()), depth),
@@ -129,7 +132,7 @@ fn operate(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
     };
     let operands: Vec<_> = (0..operation.arity()).map(|index| operand(generator, index)).collect();
     let result = Expression::new(ty.clone(), ExpressionKind::Operation(operation), operands);
-    if std::ptr::eq(operation, &MULTIPLY) && scalar == Scalar::Float && generator.one_in(3) {
+    if std::ptr::eq(operation, &MULTIPLY) && scalar == Element::Float && generator.one_in(3) {
         tame(result)
     } else {
         result
@@ -138,7 +141,7 @@ fn operate(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
 
 /// Keeps a float that is multiplied again and again exact.
 pub fn tame(number: Expression) -> Expression {
-    let bound = |bound| Expression::literal(Scalar::Float, bound);
+    let bound = |bound| Expression::literal(Element::Float, bound);
     Expression::apply(&FLOOR, [Expression::apply(&CLAMP, [number, bound(-20.0), bound(20.0)])])
 }
 
@@ -151,13 +154,15 @@ fn divisor(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
 }
 
 /// A value of `ty` that converts to `to` exactly.
-fn convertible(generator: &mut Generator, ty: &Type, to: Scalar, depth: usize) -> Expression {
+fn convertible(generator: &mut Generator, ty: &Type, to: Element, depth: usize) -> Expression {
     let value = of_type(generator, ty, depth);
     match (ty.scalar(), to) {
-        (Some(from @ (Scalar::Int | Scalar::Uint)), Scalar::Float | Scalar::Double) if generator.features.integers => {
+        (Some(from @ (Element::Int | Element::Uint)), Element::Float | Element::Double)
+            if generator.features.integers =>
+        {
             Expression::apply(&REMAINDER, [value, Expression::literal(from, 16.0)])
         }
-        (Some(Scalar::Float | Scalar::Double), Scalar::Uint) => Expression::apply(&ABS, [value]),
+        (Some(Element::Float | Element::Double), Element::Uint) => Expression::apply(&ABS, [value]),
         _ => value,
     }
 }
@@ -168,7 +173,7 @@ pub fn below(generator: &mut Generator, end: usize, depth: usize) -> Expression 
     match generator.features.integers && generator.random.bool() {
         true if end.is_power_of_two() => Expression::apply(&AND, [value, Expression::int(end - 1)]),
         true => {
-            let operands = [value.cast(Type::Vector(Scalar::Uint, 1)), Expression::literal(Scalar::Uint, end as f64)];
+            let operands = [value.cast(Type::Vector(Element::Uint, 1)), Expression::literal(Element::Uint, end as f64)];
             Expression::apply(&REMAINDER, operands).cast(Type::INT)
         }
         false => Expression::apply(&CLAMP, [value, Expression::int(0), Expression::int(end - 1)]),
@@ -180,13 +185,13 @@ pub fn parts(generator: &mut Generator, ty: &Type, depth: usize) -> Vec<Expressi
     let (components, mut parts) = (ty.components(), Vec::new());
     let mut rest = components.as_slice();
     while let Some(&first) = rest.first() {
-        let whole = place::any(generator, Access::Read, depth).filter(|place| {
+        let whole = place::any(generator, Permission::Read, depth).filter(|place| {
             (place.ty.scalar().is_some() || ty.scalar().is_none()) && rest.starts_with(&place.ty.components())
         });
         let part = whole.unwrap_or_else(|| {
             let Some(scalar) = first else { return of_type(generator, &Type::Texture, 0) };
             let lanes = generator.random.usize(1..=rest.iter().take(4).take_while(|it| it.is_some()).count());
-            let to = if rest[..lanes].iter().flatten().any(|it| it.is_real()) { Scalar::Float } else { scalar };
+            let to = if rest[..lanes].iter().flatten().any(|it| it.is_real()) { Element::Float } else { scalar };
             let from = if generator.one_in(4) { generator.scalar() } else { scalar };
             convertible(generator, &Type::Vector(from, lanes), to, depth)
         });
@@ -201,9 +206,9 @@ pub fn call(generator: &mut Generator, function: usize, depth: usize) -> Option<
     let (parameters, result) =
         (generator.functions[function].parameters.clone(), generator.functions[function].result.clone());
     let arguments = parameters.iter().map(|(direction, parameter)| match direction {
-        Direction::In if parameter.ty.has_texture() => place::of_type(generator, &parameter.ty, Access::Read, 0),
+        Direction::In if parameter.ty.has_texture() => place::of_type(generator, &parameter.ty, Permission::Read, 0),
         Direction::In => Some(of_type(generator, &parameter.ty, depth)),
-        _ => place::of_type(generator, &parameter.ty, Access::Write, depth),
+        _ => place::of_type(generator, &parameter.ty, Permission::Write, depth),
     });
     Some(Expression::new(result, ExpressionKind::Call(function), arguments.collect::<Option<Vec<_>>>()?))
 }

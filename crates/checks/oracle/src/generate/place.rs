@@ -1,21 +1,17 @@
 //! Picks parts of the variables in scope, to read or to write.
 
-use super::{Generator, expression};
-use crate::program::{Expression, ExpressionKind, Home, Scalar, Type};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Access {
-    Read,
-    Write,
-}
+use super::expression;
+use super::generator::{Generator, Permission};
+use crate::element::Element;
+use crate::program::{Expression, ExpressionKind, Home, Type};
 
 /// A part of some variable. `depth` bounds its indexes.
-pub fn any(generator: &mut Generator, access: Access, depth: usize) -> Option<Expression> {
+pub fn any(generator: &mut Generator, access: Permission, depth: usize) -> Option<Expression> {
     // The later variables are the likelier, so that results feed one another.
     let count = generator.scope.len();
     let chosen = generator.random.usize(..count).max(generator.random.usize(..count) * generator.random.usize(..2));
     let visible = &generator.scope[chosen];
-    if access == Access::Write && visible.access == Access::Read {
+    if access == Permission::Write && visible.access == Permission::Read {
         return None;
     }
     let mut place = Expression::variable(&visible.variable);
@@ -27,18 +23,18 @@ pub fn any(generator: &mut Generator, access: Access, depth: usize) -> Option<Ex
     }
     // Which texture a variable holds must not depend on a branch.
     let is_conditional = chosen < generator.block_start;
-    (!(access == Access::Write && is_conditional && place.ty.has_texture())).then_some(place)
+    if access == Permission::Write && is_conditional && place.ty.has_texture() { None } else { Some(place) }
 }
 
 /// A part that has the type `ty`, if one turns up.
-pub fn of_type(generator: &mut Generator, ty: &Type, access: Access, depth: usize) -> Option<Expression> {
+pub fn of_type(generator: &mut Generator, ty: &Type, access: Permission, depth: usize) -> Option<Expression> {
     const TRIES: usize = 12;
     (0..TRIES).find_map(|_| {
         let place = any(generator, access, depth)?;
         match (&place.ty, ty) {
             _ if place.ty == *ty => Some(place),
             (&Type::Vector(scalar, has), &Type::Vector(wanted, lanes)) if scalar == wanted => {
-                (access == Access::Read || lanes <= has).then(|| swizzle(generator, place, lanes, access))
+                (access == Permission::Read || lanes <= has).then(|| swizzle(generator, place, lanes, access))
             }
             _ => None,
         }
@@ -47,21 +43,22 @@ pub fn of_type(generator: &mut Generator, ty: &Type, access: Access, depth: usiz
 
 /// An integer in shared memory or in a buffer, if one turns up.
 pub fn atomic(generator: &mut Generator) -> Option<Expression> {
-    let in_memory = generator.scope.iter().filter(|it| it.access == Access::Write && it.variable.home != Home::Private);
+    let in_memory =
+        generator.scope.iter().filter(|it| it.access == Permission::Write && it.variable.home != Home::Private);
     let all = in_memory.flat_map(|visible| vectors(Expression::variable(&visible.variable)));
-    let integers: Vec<_> = all.filter(|it| matches!(it.ty.scalar(), Some(Scalar::Int | Scalar::Uint))).collect();
+    let integers: Vec<_> = all.filter(|it| matches!(it.ty.scalar(), Some(Element::Int | Element::Uint))).collect();
     let vector = generator.random.choice(integers)?;
-    Some(if vector.ty.size() == 1 { vector } else { swizzle(generator, vector, 1, Access::Write) })
+    Some(if vector.ty.size() == 1 { vector } else { swizzle(generator, vector, 1, Permission::Write) })
 }
 
-pub fn swizzle(generator: &mut Generator, vector: Expression, lanes: usize, access: Access) -> Expression {
+pub fn swizzle(generator: &mut Generator, vector: Expression, lanes: usize, access: Permission) -> Expression {
     let mut all: Vec<usize> = (0..vector.ty.size()).collect();
     generator.random.shuffle(&mut all);
-    let is_distinct = lanes <= all.len() && (access == Access::Write || generator.random.bool());
+    let is_distinct = lanes <= all.len() && (access == Permission::Write || generator.random.bool());
     vector.swizzle((0..lanes).map(|lane| if is_distinct { all[lane] } else { generator.pick(&all) }).collect())
 }
 
-fn narrow(generator: &mut Generator, whole: Expression, access: Access, depth: usize) -> Option<Expression> {
+fn narrow(generator: &mut Generator, whole: Expression, access: Permission, depth: usize) -> Option<Expression> {
     match &whole.ty {
         Type::Struct(record) => {
             let field = generator.random.usize(..record.fields.len());
@@ -80,7 +77,7 @@ fn narrow(generator: &mut Generator, whole: Expression, access: Access, depth: u
             let (element, length) = ty.elements()?;
             let features = generator.features;
             let can_store = features.integers && (features.relaxed || matches!(ty, Type::Array(..)));
-            let can_vary = depth > 0 && !element.has_texture() && (access == Access::Read || can_store);
+            let can_vary = depth > 0 && !element.has_texture() && (access == Permission::Read || can_store);
             let index = match can_vary && generator.random.bool() {
                 true => expression::below(generator, length, depth - 1),
                 false => Expression::int(generator.random.usize(..length)),

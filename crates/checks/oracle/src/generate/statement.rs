@@ -2,45 +2,16 @@
 
 use std::rc::Rc;
 
-use fastrand::Rng;
-
-use super::place::{self, Access};
-use super::{Generator, expression};
+use super::generator::{Generator, Kind, Permission};
+use super::{expression, place};
+use crate::element::Element;
 use crate::operation::{ADD, ATOMICS, MULTIPLY, Role};
 use crate::program::{
-    Block, Expression, ExpressionKind, Global, Home, Loop, LoopForm, LoopHint, Purity, Scalar, Statement, Type,
-    Variable,
+    Block, Expression, ExpressionKind, Global, Home, Loop, LoopForm, LoopHint, Purity, Statement, Type, Variable,
 };
 
 const MOST_DEPTH: usize = 5;
 const MOST_NESTED_LOOPS: usize = 3;
-
-#[derive(Clone, Copy)]
-pub enum Kind {
-    Branch,
-    Loop,
-    Switch,
-    Declaration,
-    Call,
-    Swap,
-    Atomic,
-    Assignment,
-}
-
-impl Kind {
-    pub fn random(random: &mut Rng) -> Self {
-        match random.usize(..27) {
-            0..4 => Self::Branch,
-            4..7 => Self::Loop,
-            7..9 => Self::Switch,
-            9..12 => Self::Declaration,
-            12..15 => Self::Call,
-            15..17 => Self::Swap,
-            17..19 => Self::Atomic,
-            _ => Self::Assignment,
-        }
-    }
-}
 
 /// Which exits a statement may take.
 #[derive(Clone)]
@@ -132,7 +103,7 @@ fn statement(generator: &mut Generator, jumps: &Jumps, block: &mut Block) {
 
 fn declare(generator: &mut Generator, value: Expression) -> (Statement, Expression) {
     let variable = generator.variable("v", value.ty.clone());
-    generator.show(&variable, Access::Write);
+    generator.show(&variable, Permission::Write);
     let (is_precise, name) = (value.ty.scalar().is_some() && generator.one_in(40), Expression::variable(&variable));
     (Statement::Declare { variable, value, is_precise }, name)
 }
@@ -162,26 +133,28 @@ fn call(generator: &mut Generator, block: &mut Block) {
 
 /// In a loop this makes a cycle of copies.
 fn swap(generator: &mut Generator) -> Option<[Statement; 3]> {
-    let first = place::any(generator, Access::Write, 1)?;
-    let second = place::of_type(generator, &first.ty, Access::Write, 1)?;
+    let first = place::any(generator, Permission::Write, 1)?;
+    let second = place::of_type(generator, &first.ty, Permission::Write, 1)?;
     let (keep, kept) = declare(generator, first.clone());
     let copy = |place, value| Statement::Assign { place, operation: None, value };
     Some([keep, copy(first, second.clone()), copy(second, kept)])
 }
 
 fn assignment(generator: &mut Generator) -> Option<Statement> {
-    let place = place::any(generator, Access::Write, 2)?;
+    let place = place::any(generator, Permission::Write, 2)?;
     let (ty, mut operation) = (place.ty.clone(), None);
     let value = match (generator.random.usize(..12), ty.scalar()) {
         (0, _) => place.clone(),
-        (1, _) if matches!(ty, Type::Vector(..)) => place::swizzle(generator, place.clone(), ty.size(), Access::Read),
-        _ if ty.has_texture() => place::of_type(generator, &ty, Access::Read, 0)?,
+        (1, _) if matches!(ty, Type::Vector(..)) => {
+            place::swizzle(generator, place.clone(), ty.size(), Permission::Read)
+        }
+        _ if ty.has_texture() => place::of_type(generator, &ty, Permission::Read, 0)?,
         (2..7, Some(scalar)) => {
             operation =
                 expression::pick_operation(generator, |it| it.role == Role::Compound && it.scalars.contains(&scalar));
             expression::of_type(generator, &ty, 2)
         }
-        (7, Some(Scalar::Float)) => expression::tame(expression::of_type(generator, &ty, 3)),
+        (7, Some(Element::Float)) => expression::tame(expression::of_type(generator, &ty, 3)),
         _ => {
             let depth = generator.random.usize(..4);
             expression::of_type(generator, &ty, depth)
@@ -195,7 +168,7 @@ fn atomic(generator: &mut Generator) -> Option<Statement> {
     let operands = (1..operation.arity()).map(|_| expression::of_type(generator, &place.ty, 2)).collect();
     let is_read = operation.role == Role::Exchange || generator.random.bool();
     let original = is_read.then(|| generator.variable("v", place.ty.clone()));
-    original.iter().for_each(|original| generator.show(original, Access::Write));
+    original.iter().for_each(|original| generator.show(original, Permission::Write));
     Some(Statement::Atomic { operation, place, operands, original })
 }
 
@@ -238,7 +211,7 @@ fn repetition(generator: &mut Generator, jumps: &Jumps) -> Statement {
         if generator.random.bool() { Expression::int(trips) } else { expression::below(generator, trips + 1, 1) };
     let guard = generator.one_in(5).then(|| expression::of_type(generator, &Type::BOOL, 2));
     let counter = generator.variable("i", Type::INT);
-    generator.show(&counter, Access::Read);
+    generator.show(&counter, Permission::Read);
     let jumps = Jumps { can_break: true, can_continue: true, loops: jumps.loops + 1, ..jumps.clone() };
     let may_exit = generator.one_in(6);
     let body = block(generator, &jumps, may_exit);
@@ -248,17 +221,17 @@ fn repetition(generator: &mut Generator, jumps: &Jumps) -> Statement {
 
 /// Adds most of what the writable variables hold to the outputs, so that a wrong value shows.
 pub fn observations(generator: &mut Generator, outputs: &[Rc<Variable>]) -> Block {
-    let writable = generator.scope.iter().filter(|visible| visible.access == Access::Write);
+    let writable = generator.scope.iter().filter(|visible| visible.access == Permission::Write);
     let vectors: Vec<_> = writable.flat_map(|it| place::vectors(Expression::variable(&it.variable))).collect();
     let mut block = Block::new();
     for vector in vectors {
         if generator.one_in(5) {
             continue;
         }
-        let first = if vector.ty.scalar().is_some_and(Scalar::is_real) { 0 } else { 2 };
+        let first = if vector.ty.scalar().is_some_and(Element::is_real) { 0 } else { 2 };
         let output = Expression::variable(&outputs[first + generator.random.usize(..2)]);
-        let place = place::swizzle(generator, output, vector.ty.size(), Access::Write);
-        if let Some(scalar @ (Scalar::Int | Scalar::Uint)) = place.ty.scalar() {
+        let place = place::swizzle(generator, output, vector.ty.size(), Permission::Write);
+        if let Some(scalar @ (Element::Int | Element::Uint)) = place.ty.scalar() {
             let value = Expression::literal(scalar, 3.0);
             block.push(Statement::Assign { place: place.clone(), operation: Some(&MULTIPLY), value });
         }

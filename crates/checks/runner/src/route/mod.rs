@@ -6,47 +6,18 @@ mod vkd3d;
 mod vkd3d_api;
 
 use std::ffi::CString;
-use std::ops::RangeInclusive;
 
 use ash::vk;
 use hlslc_target::{Model, Stage};
-
 pub use own::Own;
 pub use vkd3d::Vkd3d;
 
-use crate::Result;
+use crate::outcome::Result;
 use crate::script::{Capability, Channel, Requirements, Shader, Slot};
+use crate::target::Target;
 
 /// How many elements an array of no stated size gets.
 const UNBOUNDED_ELEMENTS: u32 = 16;
-
-/// What hlslc is asked to write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Target {
-    Dxbc,
-    D3d9,
-    SpirV,
-}
-
-impl Target {
-    pub const ALL: &[Self] = &[Self::Dxbc, Self::D3d9, Self::SpirV];
-
-    /// As the command line spells it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Dxbc => "dxbc",
-            Self::D3d9 => "d3d9",
-            Self::SpirV => "spirv",
-        }
-    }
-
-    pub(crate) fn models(self) -> RangeInclusive<Model> {
-        match self {
-            Self::Dxbc | Self::SpirV => Model::V4_0..=Model::V5_1,
-            Self::D3d9 => Model::V2_0..=Model::V3_0,
-        }
-    }
-}
 
 /// A way from shaders to SPIR-V.
 pub trait Route {

@@ -3,9 +3,11 @@
 use hlslc::{BindingShift, RegisterType, SpirvOptions, VulkanVersion};
 
 use super::reflect::{self, CLASS_SHIFT};
-use super::{Job, Module, Route, Target};
+use super::{Job, Module, Route};
+use crate::compile;
+use crate::outcome::Result;
 use crate::script::Code;
-use crate::{Result, compile};
+use crate::target::Target;
 
 pub struct Own(pub Target);
 
@@ -36,12 +38,14 @@ impl Route for Own {
                     .map_err(|error| format!("the shader does not translate:\n{error}"))?
                     .bytes
             };
-            Ok(reflect::module(shader.stage, &bytes, set, job.samples))
+            reflect::module(shader.stage, &bytes, set, job.samples)
         };
         let mut modules = (0..).zip(job.shaders.iter().copied()).map(module).collect::<Result<Vec<_>>>()?;
-        for later in (1..modules.len()).filter(|_| is_direct) {
-            let [earlier, later] = modules.get_disjoint_mut([later - 1, later]).expect("the two are neighbours");
-            reflect::link(earlier, later);
+        if is_direct {
+            for later in 1..modules.len() {
+                let [earlier, later] = modules.get_disjoint_mut([later - 1, later]).expect("the two are neighbours");
+                reflect::link(earlier, later)?;
+            }
         }
         Ok(modules)
     }

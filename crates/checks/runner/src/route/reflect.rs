@@ -1,107 +1,92 @@
 //! Reads the descriptors and inputs of hlslc's SPIR-V, and edits it as an application would to fit its pipeline: the
 //! descriptors go to the set that the device expects, and the inputs to where the stage before writes them.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use ash::vk;
 use hlslc_interface::split_semantic;
 use hlslc_target::Stage;
-use spirv::{Decoration, Dim, Op, StorageClass};
+use rspirv::binary::Assemble;
+use rspirv::dr::{self, Instruction, Operand};
+use rspirv::spirv::{Decoration, Dim, Op, StorageClass};
 
 use super::{Descriptor, Input, Module, Register, UNBOUNDED_ELEMENTS, View};
+use crate::outcome::Result;
 use crate::script::Channel;
 
 /// A binding has the number of its register's class, in the order `b`, `t`, `s`, `u`, from this bit on.
 pub const CLASS_SHIFT: u32 = 20;
-const HEADER_WORDS: usize = 5;
-/// An instruction's first word has its opcode below this bit, and its length from here on.
-const LENGTH_SHIFT: u32 = 16;
 
-#[derive(Clone, Copy)]
-struct Definition<'a> {
-    op: Op,
-    operands: &'a [u32],
-    /// The position of the last operand among the words.
-    last: usize,
-}
-
-/// What a module says of its ids.
-#[derive(Default)]
-struct Facts<'a> {
-    words: &'a [u32],
+/// A module, and what it says of its ids.
+struct Facts {
+    module: dr::Module,
     names: HashMap<u32, String>,
-    /// The position of a decoration's value among the words.
-    decorations: BTreeMap<(u32, u32), usize>,
-    definitions: HashMap<u32, Definition<'a>>,
-    comparing_samplers: HashSet<u32>,
+    definitions: HashMap<u32, Instruction>,
 }
 
-impl<'a> Facts<'a> {
-    fn of(words: &'a [u32]) -> Self {
-        let (mut facts, mut end) = (Self { words, ..Self::default() }, HEADER_WORDS);
-        while let Some(&first) = words.get(end) {
-            let operands = &words[end + 1..end + (first >> LENGTH_SHIFT) as usize];
-            end += 1 + operands.len();
-            if let Some(op) = Op::from_u32(first % (1 << LENGTH_SHIFT)) {
-                facts.note(Definition { op, operands, last: end - 1 });
-            }
-        }
-        facts
+impl Facts {
+    fn of(words: &[u32]) -> Result<Self> {
+        let module = dr::load_words(words).map_err(|error| format!("the SPIR-V does not parse: {error}"))?;
+        let names = module.debug_names.iter().filter(|it| it.class.opcode == Op::Name);
+        let names = names.map(|it| (it.operands[0].unwrap_id_ref(), it.operands[1].unwrap_literal_string().into()));
+        let definitions = module.all_inst_iter().filter_map(|it| Some((it.result_id?, it.clone())));
+        Ok(Self { names: names.collect(), definitions: definitions.collect(), module })
     }
 
-    fn note(&mut self, definition @ Definition { op, operands, last }: Definition<'a>) {
-        match op {
-            Op::Name => {
-                let bytes = operands[1..].iter().flat_map(|word| word.to_le_bytes());
-                self.names.insert(operands[0], bytes.take_while(|&byte| byte != 0).map(char::from).collect());
+    fn definition(&self, id: u32) -> (Op, &[Operand]) {
+        (self.definitions[&id].class.opcode, &self.definitions[&id].operands)
+    }
+
+    /// Each id that has a decoration, with its value.
+    fn decorated(&self, wanted: Decoration) -> BTreeMap<u32, u32> {
+        let value = |annotation: &Instruction| match annotation.operands[..] {
+            [Operand::IdRef(id), Operand::Decoration(it), Operand::LiteralBit32(value)] if it == wanted => {
+                Some((id, value))
             }
-            Op::Decorate => _ = self.decorations.insert((operands[0], operands[1]), last),
-            _ if (Op::TypeVoid as u32..=Op::TypePointer as u32).contains(&(op as u32)) => {
-                self.definitions.insert(operands[0], definition);
-            }
-            Op::Constant | Op::SpecConstant | Op::Variable | Op::Load | Op::AccessChain | Op::SampledImage => {
-                self.definitions.insert(operands[1], definition);
-            }
-            Op::ImageSampleDrefImplicitLod | Op::ImageSampleDrefExplicitLod | Op::ImageDrefGather => {
-                self.comparing_samplers.insert(self.sampler_variable(operands[2]));
-            }
-            _ => {}
+            _ => None,
+        };
+        self.module.annotations.iter().filter_map(value).collect()
+    }
+
+    fn redecorate(&mut self, id: u32, decoration: Decoration, value: u32) {
+        let head = [Operand::IdRef(id), Operand::Decoration(decoration)];
+        for annotation in self.module.annotations.iter_mut().filter(|it| it.operands.starts_with(&head)) {
+            annotation.operands[head.len()] = Operand::LiteralBit32(value);
         }
     }
 
-    fn definition(&self, id: u32) -> (Op, &'a [u32]) {
-        (self.definitions[&id].op, self.definitions[&id].operands)
+    /// Each variable whose name is a semantic after `prefix`, with that semantic and its location.
+    fn located(&self, prefix: &str) -> impl Iterator<Item = (u32, &str, u32)> {
+        let located = self.decorated(Decoration::Location).into_iter();
+        located.filter_map(move |(variable, at)| Some((variable, self.names[&variable].strip_prefix(prefix)?, at)))
     }
 
     fn sampler_variable(&self, id: u32) -> u32 {
         match self.definition(id) {
-            (Op::SampledImage, &[.., sampler]) => self.sampler_variable(sampler),
-            (Op::Load | Op::AccessChain, &[_, _, pointer, ..]) => self.sampler_variable(pointer),
+            (Op::SampledImage, [_, from]) | (Op::Load | Op::AccessChain, [from, ..]) => {
+                self.sampler_variable(from.unwrap_id_ref())
+            }
             _ => id,
         }
     }
 
-    /// Each id that has a decoration, and the position of its value.
-    fn decorated(&self, wanted: Decoration) -> impl Iterator<Item = (u32, usize)> {
-        self.decorations.iter().filter(move |((_, it), _)| *it == wanted as u32).map(|(&(id, _), &at)| (id, at))
-    }
-
-    /// Each variable whose name is a semantic after `prefix`, with that semantic and the position of its location.
-    fn located(&self, prefix: &str) -> impl Iterator<Item = (u32, &str, usize)> {
-        self.decorated(Decoration::Location)
-            .filter_map(move |(variable, at)| Some((variable, self.names[&variable].strip_prefix(prefix)?, at)))
+    fn compares(&self, sampler: u32) -> bool {
+        const COMPARISONS: [Op; 3] =
+            [Op::ImageSampleDrefImplicitLod, Op::ImageSampleDrefExplicitLod, Op::ImageDrefGather];
+        let mut comparisons = self.definitions.values().filter(|it| COMPARISONS.contains(&it.class.opcode));
+        comparisons.any(|it| self.sampler_variable(it.operands[0].unwrap_id_ref()) == sampler)
     }
 
     /// The storage class and the type of a variable.
-    fn variable(&self, id: u32) -> (u32, u32) {
-        let &[_, class, pointee] = self.definition(self.definition(id).1[0]).1 else { unreachable!("it is a pointer") };
-        (class, pointee)
+    fn variable(&self, id: u32) -> (StorageClass, u32) {
+        let pointer = self.definition(self.definitions[&id].result_type.expect("a variable has a type")).1;
+        (pointer[0].unwrap_storage_class(), pointer[1].unwrap_id_ref())
     }
 
     fn channel(&self, ty: u32) -> Channel {
         match self.definition(ty) {
-            (Op::TypeVector | Op::TypeArray, &[_, element, _]) => self.channel(element),
-            (Op::TypeInt, &[.., 0]) => Channel::Unsigned,
+            (Op::TypeVector | Op::TypeArray, [element, _]) => self.channel(element.unwrap_id_ref()),
+            (Op::TypeInt, [_, Operand::LiteralBit32(0)]) => Channel::Unsigned,
             (Op::TypeInt, _) => Channel::Signed,
             _ => Channel::Float,
         }
@@ -109,27 +94,27 @@ impl<'a> Facts<'a> {
 
     /// The register and the space that a variable stands for. A counter has those of its buffer.
     fn register(&self, variable: u32, kind: vk::DescriptorType) -> (Register, u32) {
-        let counted = self.names[&variable].strip_prefix("counter.var.");
-        let owner = self.decorated(Decoration::Binding).find(|(id, _)| Some(&*self.names[id]) == counted);
-        let owner = owner.map_or(variable, |(id, _)| id);
-        let [number, space] = [Decoration::Binding, Decoration::DescriptorSet]
-            .map(|it| self.words[self.decorations[&(owner, it as u32)]]);
-        let (index, compares) = (number % (1 << CLASS_SHIFT), self.comparing_samplers.contains(&variable));
-        let register = match (kind, number >> CLASS_SHIFT) {
+        let (bindings, counted) =
+            (self.decorated(Decoration::Binding), self.names[&variable].strip_prefix("counter.var."));
+        let owner = bindings.keys().find(|&id| Some(&*self.names[id]) == counted).unwrap_or(&variable);
+        let (index, compares) = (bindings[owner] % (1 << CLASS_SHIFT), self.compares(variable));
+        let register = match (kind, bindings[owner] >> CLASS_SHIFT) {
             (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, _) => Register::Combined { index, compares },
             (vk::DescriptorType::SAMPLER, _) => Register::Sampler { index, compares },
             (_, 0) => Register::Constants(index),
             (_, 1) => Register::ShaderResource(index),
             _ => Register::Unordered(index),
         };
-        (register, space)
+        (register, self.decorated(Decoration::DescriptorSet)[owner])
     }
 
     fn descriptor(&self, variable: u32, binding: u32) -> Descriptor {
         let (class, ty) = self.variable(variable);
         let (element, count) = match self.definition(ty) {
-            (Op::TypeArray, &[_, element, length]) => (element, self.words[self.definitions[&length].last]),
-            (Op::TypeRuntimeArray, &[_, element]) => (element, UNBOUNDED_ELEMENTS),
+            (Op::TypeArray, &[Operand::IdRef(element), Operand::IdRef(length)]) => {
+                (element, self.definition(length).1[0].unwrap_literal_bit32())
+            }
+            (Op::TypeRuntimeArray, &[Operand::IdRef(element)]) => (element, UNBOUNDED_ELEMENTS),
             _ => (ty, 1),
         };
         let (kind, view) = self.element(class, element);
@@ -138,78 +123,86 @@ impl<'a> Facts<'a> {
     }
 
     /// What a descriptor holds, by its storage class and its type.
-    fn element(&self, class: u32, ty: u32) -> (vk::DescriptorType, View) {
+    fn element(&self, class: StorageClass, ty: u32) -> (vk::DescriptorType, View) {
         match self.definition(ty) {
-            (Op::TypeSampledImage, &[_, image]) => {
+            (Op::TypeSampledImage, &[Operand::IdRef(image)]) => {
                 (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, self.element(class, image).1)
             }
-            (Op::TypeImage, &[_, texel, dim, _, arrayed, multisampled, sampled, ..]) => {
-                let (dim, is_multisampled) = (Dim::from_u32(dim), multisampled == 1);
-                let kind = view_kinds(dim)[arrayed as usize];
-                (
-                    image_kinds(dim)[usize::from(sampled == 1)],
-                    View { kind, is_multisampled, channel: self.channel(texel) },
-                )
+            (Op::TypeImage, operands @ &[Operand::IdRef(texel), Operand::Dim(dim), ..]) => {
+                let [is_array, is_multisampled, is_sampled] =
+                    [3, 4, 5].map(|at| operands[at] == Operand::LiteralBit32(1));
+                let view = View {
+                    kind: view_kinds(dim)[usize::from(is_array)],
+                    is_multisampled,
+                    channel: self.channel(texel),
+                };
+                (image_kinds(dim)[usize::from(is_sampled)], view)
             }
             (Op::TypeSampler, _) => (vk::DescriptorType::SAMPLER, View::NONE),
-            _ if class == StorageClass::Uniform as u32 => (vk::DescriptorType::UNIFORM_BUFFER, View::NONE),
+            _ if class == StorageClass::Uniform => (vk::DescriptorType::UNIFORM_BUFFER, View::NONE),
             _ => (vk::DescriptorType::STORAGE_BUFFER, View::NONE),
         }
     }
 }
 
 /// For writing, and for reading alone.
-fn image_kinds(dim: Option<Dim>) -> [vk::DescriptorType; 2] {
+fn image_kinds(dim: Dim) -> [vk::DescriptorType; 2] {
     match dim {
-        Some(Dim::DimBuffer) => [vk::DescriptorType::STORAGE_TEXEL_BUFFER, vk::DescriptorType::UNIFORM_TEXEL_BUFFER],
+        Dim::DimBuffer => [vk::DescriptorType::STORAGE_TEXEL_BUFFER, vk::DescriptorType::UNIFORM_TEXEL_BUFFER],
         _ => [vk::DescriptorType::STORAGE_IMAGE, vk::DescriptorType::SAMPLED_IMAGE],
     }
 }
 
 /// For one image, and for an array.
-fn view_kinds(dim: Option<Dim>) -> [vk::ImageViewType; 2] {
+fn view_kinds(dim: Dim) -> [vk::ImageViewType; 2] {
     use vk::ImageViewType as Kind;
     match dim {
-        Some(Dim::Dim1D) => [Kind::TYPE_1D, Kind::TYPE_1D_ARRAY],
-        Some(Dim::Dim3D) => [Kind::TYPE_3D; 2],
-        Some(Dim::DimCube) => [Kind::CUBE, Kind::CUBE_ARRAY],
+        Dim::Dim1D => [Kind::TYPE_1D, Kind::TYPE_1D_ARRAY],
+        Dim::Dim3D => [Kind::TYPE_3D; 2],
+        Dim::DimCube => [Kind::CUBE, Kind::CUBE_ARRAY],
         _ => [Kind::TYPE_2D, Kind::TYPE_2D_ARRAY],
     }
 }
 
 /// `samples` is the render target's count.
-pub fn module(stage: Stage, bytes: &[u8], set: u32, samples: u32) -> Module {
+pub fn module(stage: Stage, bytes: &[u8], set: u32, samples: u32) -> Result<Module> {
     let words: Vec<u32> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-    let (facts, mut spirv, mut descriptors) = (Facts::of(&words), words.clone(), Vec::new());
-    for (binding, (variable, at)) in (0..).zip(facts.decorated(Decoration::Binding)) {
-        descriptors.push(facts.descriptor(variable, binding));
-        spirv[at] = binding;
+    let mut facts = Facts::of(&words)?;
+    let bound: Vec<_> = facts.decorated(Decoration::Binding).into_keys().zip(0..).collect();
+    let descriptors = bound.iter().map(|&(variable, binding)| facts.descriptor(variable, binding)).collect();
+    for (variable, binding) in bound {
+        facts.redecorate(variable, Decoration::Binding, binding);
+        facts.redecorate(variable, Decoration::DescriptorSet, set);
     }
-    facts.decorated(Decoration::DescriptorSet).for_each(|(_, at)| spirv[at] = set);
-    for (constant, _) in facts.decorated(Decoration::SpecId).filter(|(id, _)| facts.names[id] == "rasterizer.samples") {
-        spirv[facts.definitions[&constant].last] = samples;
-    }
-    let inputs = facts.located("in.var.").map(|(variable, name, at)| {
-        let (semantic, index) = split_semantic(name);
-        Input {
-            semantic: semantic.into(),
-            index,
-            location: words[at],
-            channel: facts.channel(facts.variable(variable).1),
+    for global in &mut facts.module.types_global_values {
+        if global.result_id.and_then(|id| facts.names.get(&id)).is_some_and(|name| name == "rasterizer.samples") {
+            global.operands[0] = Operand::LiteralBit32(samples);
         }
+    }
+    let inputs = facts.located("in.var.").map(|(variable, name, location)| {
+        let (semantic, index) = split_semantic(name);
+        Input { semantic: semantic.into(), index, location, channel: facts.channel(facts.variable(variable).1) }
     });
-    Module { stage, spirv, entry_point: c"main".into(), descriptors, inputs: inputs.collect() }
+    Ok(Module {
+        stage,
+        spirv: facts.module.assemble(),
+        entry_point: c"main".into(),
+        descriptors,
+        inputs: inputs.collect(),
+    })
 }
 
 /// Gives each input the location of the output that has its semantic. In Direct3D a stage may leave out an input that
 /// shares a register with another, while from source each takes a location. Nothing moves unless all have an output.
-pub fn link(earlier: &Module, later: &mut Module) {
-    let (written, read) = (Facts::of(&earlier.spirv), Facts::of(&later.spirv));
-    let moves = read.located("in.var.").map(|(_, semantic, at)| {
-        let (.., source) = written.located("out.var.").find(|(_, name, _)| name.eq_ignore_ascii_case(semantic))?;
-        Some((at, earlier.spirv[source]))
+pub fn link(earlier: &Module, later: &mut Module) -> Result<()> {
+    let (written, mut read) = (Facts::of(&earlier.spirv)?, Facts::of(&later.spirv)?);
+    let moves = read.located("in.var.").map(|(variable, semantic, _)| {
+        let (.., location) = written.located("out.var.").find(|(_, name, _)| name.eq_ignore_ascii_case(semantic))?;
+        Some((variable, location))
     });
-    for (at, location) in moves.collect::<Option<Vec<_>>>().unwrap_or_default() {
-        later.spirv[at] = location;
+    for (variable, location) in moves.collect::<Option<Vec<_>>>().unwrap_or_default() {
+        read.redecorate(variable, Decoration::Location, location);
     }
+    later.spirv = read.module.assemble();
+    Ok(())
 }

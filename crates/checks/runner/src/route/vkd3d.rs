@@ -11,9 +11,11 @@ use super::vkd3d_api::{
     Parameter, Place, ResourceBinding, SpirvTarget, Tessellation, VISIBLE_TO_ALL, VULKAN_1_1, component, data,
     descriptor, extension, option, resource, structure,
 };
-use super::{Descriptor, Input, Job, Module, Register, Route, Target, UNBOUNDED_ELEMENTS, View};
+use super::{Descriptor, Input, Job, Module, Register, Route, UNBOUNDED_ELEMENTS, View};
+use crate::compile;
+use crate::outcome::Result;
 use crate::script::{Capability, Channel};
-use crate::{Result, compile};
+use crate::target::Target;
 
 const ENTRY_POINT: &CStr = c"main";
 

@@ -5,7 +5,7 @@ use std::ptr;
 
 use libloading::Library;
 
-use crate::Result;
+use crate::outcome::Result;
 
 pub mod structure {
     pub const COMPILE: u32 = 0;

@@ -2,9 +2,10 @@
 
 use ash::vk;
 
+use super::Condition;
+use super::resource::Slot;
 use super::words::{self, Words};
-use super::{Condition, Slot};
-use crate::Result;
+use crate::outcome::Result;
 
 #[derive(Debug)]
 pub struct Command {

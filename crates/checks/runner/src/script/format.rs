@@ -3,7 +3,7 @@
 use ash::vk;
 
 use super::words::Words;
-use crate::Result;
+use crate::outcome::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Format {

@@ -3,12 +3,11 @@
 use ash::vk;
 use hlslc_target::Stage;
 
+use super::resource::{InputElement, Resource, Sampler, Shape, Slot, Texture};
+use super::section::{Capability, Code, Content, Requirements, Section, Shader, VULKAN_LAYOUTS};
 use super::words::{self, Words};
-use super::{
-    Capability, Code, Condition, Content, Format, InputElement, Requirements, Resource, Sampler, Section, Shader,
-    Shape, Slot, Texture, VULKAN_LAYOUTS, command, format,
-};
-use crate::{Failure, Result};
+use super::{Condition, Format, command, format};
+use crate::outcome::{Failure, Result};
 
 const STAGES: &[(&str, Stage)] = &[
     ("vertex shader", Stage::Vertex),

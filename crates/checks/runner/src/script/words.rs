@@ -3,7 +3,7 @@
 use ash::vk;
 use hlslc_target::Model;
 
-use crate::{Error, Result};
+use crate::outcome::{Error, Result};
 
 const COMPARISONS: &[(&str, vk::CompareOp)] = &[
     ("less equal", vk::CompareOp::LESS_OR_EQUAL),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use ash::vk;
 
 use super::device::{Device, Owned};
-use crate::Result;
+use crate::outcome::Result;
 use crate::script::Format;
 
 const MOST_BYTES: u64 = 1 << 30;

@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use ash::vk;
 
+use super::bindings::{Bindings, Resource};
 use super::device::{Device, Owned};
 use super::image::{self, Image};
-use super::{Bindings, Buffer, Pipeline, Resource};
-use crate::Result;
+use super::{Buffer, Pipeline};
+use crate::outcome::Result;
 use crate::route::{Descriptor, Register, View};
 use crate::script::{CONSTANT_BUFFER_BYTES, Format, Sampler, Slot, Texture};
 

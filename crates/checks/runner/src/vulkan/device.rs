@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use ash::vk;
 
-use crate::Result;
+use crate::outcome::Result;
 use crate::script::Capability;
 
 pub struct Device {

@@ -6,7 +6,7 @@ use ash::vk;
 
 use super::Buffer;
 use super::device::{Device, Owned};
-use crate::Result;
+use crate::outcome::Result;
 use crate::script::{Channel, Format, Slot, Texture};
 
 pub const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;

@@ -5,6 +5,7 @@
 //! device alive. Nothing is dropped while the device works, since submitting waits. And the structures that are passed
 //! borrow what they point to.
 
+mod bindings;
 mod buffer;
 mod descriptors;
 mod device;
@@ -12,68 +13,9 @@ mod image;
 mod pipeline;
 mod work;
 
-use std::collections::BTreeMap;
-use std::rc::Rc;
-
-use ash::vk;
-
+pub use bindings::{Bindings, Resource};
 pub use buffer::Buffer;
 pub use device::Device;
 pub use image::Image;
 pub use pipeline::{Graphics, Pipeline, PipelineKey, VertexLayout};
 pub use work::{Draw, dispatch, draw};
-
-use crate::script::{self, Sampler, Shape, Slot};
-use crate::{Error, Result};
-
-impl From<vk::Result> for Error {
-    fn from(result: vk::Result) -> Self {
-        Self(format!("Vulkan fails: {result}"))
-    }
-}
-
-pub enum Resource {
-    Buffer(Buffer),
-    Image(Image),
-}
-
-impl Resource {
-    pub fn new(device: &Rc<Device>, slot: Slot, resource: &script::Resource) -> Result<Self> {
-        match resource.shape {
-            Shape::Buffer { bytes } => Buffer::new(device, resource.format, bytes, &resource.data).map(Self::Buffer),
-            Shape::Texture(texture) => {
-                Image::new(device, slot, resource.format, texture, &resource.data).map(Self::Image)
-            }
-        }
-    }
-}
-
-/// All that shaders and the rasteriser can reach.
-#[derive(Default)]
-pub struct Bindings {
-    pub resources: BTreeMap<Slot, Resource>,
-    pub samplers: BTreeMap<u32, Sampler>,
-}
-
-impl Bindings {
-    pub fn image(&self, slot: Slot) -> Option<&Image> {
-        if let Some(Resource::Image(image)) = self.resources.get(&slot) { Some(image) } else { None }
-    }
-
-    pub fn buffer(&self, slot: Slot) -> Option<&Buffer> {
-        if let Some(Resource::Buffer(buffer)) = self.resources.get(&slot) { Some(buffer) } else { None }
-    }
-
-    /// The render targets by index, up to the last that is bound.
-    pub fn render_targets(&self) -> Vec<Option<&Image>> {
-        const MOST_TARGETS: u32 = 8;
-        let mut targets: Vec<_> = (0..MOST_TARGETS).map(|index| self.image(Slot::RenderTarget(index))).collect();
-        while targets.pop_if(|target| target.is_none()).is_some() {}
-        targets
-    }
-
-    /// The render targets and the depth buffer.
-    pub fn attachments(&self) -> impl Iterator<Item = &Image> {
-        self.render_targets().into_iter().flatten().chain(self.image(Slot::Depth))
-    }
-}

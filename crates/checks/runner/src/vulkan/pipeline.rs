@@ -6,7 +6,7 @@ use ash::vk;
 use hlslc_target::Stage;
 
 use super::device::{Device, Owned};
-use crate::Result;
+use crate::outcome::Result;
 use crate::route::{Input, Module};
 use crate::script::{Format, InputElement};
 

@@ -2,11 +2,12 @@
 
 use ash::vk;
 
+use super::Pipeline;
+use super::bindings::Bindings;
 use super::descriptors::DescriptorSets;
 use super::device::Owned;
 use super::image::{self, Image};
-use super::{Bindings, Pipeline};
-use crate::Result;
+use crate::outcome::Result;
 use crate::script::Slot;
 
 pub struct Draw<'a> {

@@ -1,11 +1,10 @@
 //! Reads `shaders.toml`.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use toml::Value;
 
+use super::schema::Written;
 use super::shader::{Job, Shader};
 
 const VERSION: i64 = 1;
@@ -13,55 +12,6 @@ const VERSION: i64 = 1;
 #[derive(Deserialize)]
 struct Versioned {
     version: Option<i64>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Written {
-    #[serde(rename = "version")]
-    _version: i64,
-    output: Option<PathBuf>,
-    #[serde(default)]
-    pub include: Vec<String>,
-    #[serde(default)]
-    pub options: Vec<String>,
-    #[serde(default)]
-    pub defines: BTreeMap<String, Value>,
-    #[serde(default)]
-    pub header: bool,
-    #[serde(default)]
-    pub reflection: bool,
-    #[serde(default)]
-    shader: Vec<WrittenShader>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct WrittenShader {
-    pub source: String,
-    pub profile: String,
-    pub entry: Option<String>,
-    pub output: Option<String>,
-    pub header: Option<Wish>,
-    pub variable: Option<String>,
-    pub reflection: Option<Wish>,
-    #[serde(default)]
-    pub options: Vec<String>,
-    #[serde(default)]
-    pub defines: BTreeMap<String, Value>,
-    #[serde(default)]
-    pub permutations: BTreeMap<String, Vec<Value>>,
-    #[serde(default)]
-    pub exclude: Vec<BTreeMap<String, Value>>,
-    #[serde(default)]
-    pub undefined: BTreeMap<String, Value>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected true, false or the name of a file")]
-pub enum Wish {
-    Switch(bool),
-    Named(String),
 }
 
 /// Its paths are relative to its own folder.

@@ -4,6 +4,7 @@ mod guard;
 mod job;
 mod manifest;
 mod record;
+mod schema;
 mod shader;
 mod staging;
 
@@ -21,7 +22,8 @@ use self::job::{Folder, Outcome, State};
 use self::manifest::Manifest;
 use self::record::hash;
 use self::shader::Job;
-use crate::{Failure, input, output, report};
+use crate::failure::Failure;
+use crate::{input, output, report};
 
 /// How many jobs each thread gets at a time. Only their results are held in memory.
 const JOBS_FOR_A_THREAD: usize = 256;

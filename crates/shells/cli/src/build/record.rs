@@ -132,7 +132,9 @@ impl Facts {
         self.file.rewind()?;
         let (mut out, mut written) = (BufWriter::new(&self.file), HashSet::new());
         for (name, &entry) in entries {
-            if let Some(inputs) = self.inputs.get(&entry.inputs).filter(|_| written.insert(entry.inputs)) {
+            if let Some(inputs) = self.inputs.get(&entry.inputs)
+                && written.insert(entry.inputs)
+            {
                 write(&mut out, Fact::Inputs(inputs))?;
             }
             write(&mut out, Fact::Output(name, entry))?;

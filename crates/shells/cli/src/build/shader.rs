@@ -6,10 +6,10 @@ use std::path::Path;
 use hlslc::Options;
 use toml::Value;
 
-use super::manifest::{Wish, Written, WrittenShader};
 use super::record::hash;
-use crate::arguments::{self, Action, Command};
-use crate::{header, input};
+use super::schema::{Wish, Written, WrittenShader};
+use crate::command::{Action, Command};
+use crate::{arguments, header, input};
 
 const MOST_PERMUTATIONS: usize = 1 << 24;
 

@@ -129,3 +129,23 @@ fn a_depfile_is_not_named_after_a_device() {
     assert_eq!(run(folder.path(), "/T ps_5_0 a /Fo null -MD").0, 1);
     assert!(succeed(folder.path(), "/T ps_5_0 a /Fo null -MF -").starts_with("null:"));
 }
+
+#[test]
+fn messages_do_not_replace_an_include_that_a_failed_run_never_reached() {
+    for first in ["#include <missing.h>", "#error no"] {
+        let source = format!("{first}\n#include <a.h>");
+        let folder =
+            folder(&[("a", &source), ("lib/a.h", " # include \"b.h\" /*\n#include <a.h> */"), ("lib/b.h", "kept")]);
+        assert!(run(folder.path(), "/T ps_5_0 /I lib a /Fe lib/b.h").2.contains("would replace the input"));
+        assert_eq!(read(&folder, "lib/b.h"), b"kept");
+        assert_eq!(run(folder.path(), "/T ps_5_0 /I lib a /Fe log").0, 1);
+        assert!(read(&folder, "log").starts_with(b"a(1,"));
+    }
+}
+
+#[test]
+fn brackets_in_a_depfile_stand_for_no_other_file() {
+    let source = format!("#include <a[1].h>\n#include <b[1].h>\n{TINTED}");
+    let folder = folder(&[("a", &source), ("a[1].h", ""), ("a1.h", ""), ("b[1].h", "")]);
+    assert!(succeed(folder.path(), "/T ps_5_0 a /Fo out -MF -").ends_with("a?1].h \\\n  b[1].h\n"));
+}

@@ -7,8 +7,8 @@ use hlslc_bytecode::dxbc::Reflection;
 use hlslc_container::Numbered;
 use hlslc_interface::{self as interface, TypeClass};
 
+use super::strings::{Storage, describe, is_named};
 use super::types::{Type, Types};
-use super::{Storage, describe, is_named};
 use crate::com::{Method, Status, methods};
 
 // The `D3D_SVF_*` flags.

@@ -10,7 +10,7 @@ use hlslc_container::signature::SignatureElement;
 use hlslc_interface::{Resource, Signature};
 use hlslc_target::{Model, Stage};
 
-use super::Storage;
+use super::strings::Storage;
 
 /// `D3D11_SHADER_DESC`
 #[repr(C)]

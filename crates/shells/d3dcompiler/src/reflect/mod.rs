@@ -5,10 +5,10 @@
 
 mod buffers;
 mod descriptions;
+mod strings;
 mod types;
 
-use std::ffi::{CStr, CString, c_char, c_void};
-use std::ptr;
+use std::ffi::{c_char, c_void};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use hlslc_bytecode::dxbc::{Shader, Statistic, Statistics};
@@ -17,6 +17,7 @@ use hlslc_interface::Signature;
 
 use self::buffers::{Buffer, Variable};
 use self::descriptions::{BindingDescription, Limits, ParameterDescription, ShaderDescription};
+use self::strings::{Storage, describe, is_named};
 use self::types::Types;
 use crate::com::{self, Guid, IID_UNKNOWN, Method, Status, methods};
 
@@ -41,40 +42,6 @@ impl Edition {
     fn of(interface: &Guid) -> Option<Self> {
         EDITIONS.iter().find(|(id, _)| id == interface).map(|&(_, edition)| edition)
     }
-}
-
-/// Keeps the strings and default values that descriptions point to.
-#[derive(Default)]
-struct Storage(Vec<Vec<u8>>);
-
-impl Storage {
-    fn bytes(&mut self, bytes: Vec<u8>) -> *const c_void {
-        let pointer = bytes.as_ptr();
-        self.0.push(bytes);
-        pointer.cast()
-    }
-
-    fn text(&mut self, text: &str) -> *const c_char {
-        self.bytes(CString::new(text).unwrap_or_default().into_bytes_with_nul()).cast()
-    }
-}
-
-/// # Safety
-/// Each is null, or a string that ends in NUL.
-unsafe fn is_named(name: *const c_char, wanted: *const c_char) -> bool {
-    // SAFETY: the caller's promise.
-    !name.is_null() && !wanted.is_null() && unsafe { CStr::from_ptr(name) == CStr::from_ptr(wanted) }
-}
-
-/// Copies the first `size` bytes of a description, which are all that the caller's edition has room for.
-///
-/// # Safety
-/// `result` is null, or has room for `size` bytes, which are no more than a `T` has.
-unsafe fn describe<T>(description: Option<&T>, size: usize, result: *mut T, failure: Status) -> Status {
-    let Some(description) = description.filter(|_| !result.is_null()) else { return failure };
-    // SAFETY: the caller's promise.
-    unsafe { ptr::copy_nonoverlapping(ptr::from_ref(description).cast::<u8>(), result.cast(), size) };
-    Status::OK
 }
 
 #[repr(C)]

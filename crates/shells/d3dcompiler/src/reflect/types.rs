@@ -9,7 +9,7 @@ use hlslc_bytecode::dxbc::{Reflection, scalar_number};
 use hlslc_container::Numbered;
 use hlslc_interface::TypeId;
 
-use super::{Storage, describe, is_named};
+use super::strings::{Storage, describe, is_named};
 use crate::com::{Method, Status, methods};
 
 /// `D3D11_SHADER_TYPE_DESC`

@@ -1,0 +1,47 @@
+//! What comes of a command and of a section.
+
+/// Why a command could not be carried out, in words for the person who runs the tests.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(pub(crate) String);
+
+impl From<String> for Error {
+    fn from(message: String) -> Self {
+        Self(message)
+    }
+}
+
+impl From<&str> for Error {
+    fn from(message: &str) -> Self {
+        Self(message.into())
+    }
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Something wrong at a line of a script.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub line: usize,
+    pub message: String,
+}
+
+impl Failure {
+    pub(crate) fn new(line: usize, error: impl ToString) -> Self {
+        Self { line, message: error.to_string() }
+    }
+}
+
+/// What came of one section.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Passed,
+    Skipped,
+    Failed(Vec<Failure>),
+}
+
+impl From<ash::vk::Result> for Error {
+    fn from(result: ash::vk::Result) -> Self {
+        Self(format!("Vulkan fails: {result}"))
+    }
+}

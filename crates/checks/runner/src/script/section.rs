@@ -1,0 +1,105 @@
+//! The sections of a script.
+
+use ash::vk;
+use hlslc::BufferLayout;
+use hlslc_target::{Model, Stage};
+
+use super::command::Command;
+use super::condition::Condition;
+use super::resource::{InputElement, Resource, Sampler, Slot};
+use crate::Target;
+use crate::outcome::Failure;
+
+#[derive(Debug)]
+pub struct Section {
+    /// The line of its header.
+    pub line: usize,
+    pub content: Content,
+}
+
+impl Section {
+    pub fn is_test(&self) -> bool {
+        matches!(self.content, Content::Test(_) | Content::Malformed { is_test: true, .. })
+    }
+}
+
+#[derive(Debug)]
+pub enum Content {
+    Require(Requirements),
+    Shader(Shader),
+    Preprocess { text: String, must_fail: bool },
+    Resource(Slot, Resource),
+    Sampler(u32, Sampler),
+    InputLayout(Vec<InputElement>),
+    Test(Vec<Command>),
+    Malformed { is_test: bool, failure: Failure },
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Requirements {
+    pub least_model: Option<Model>,
+    /// The first model that is too late.
+    pub model_limit: Option<Model>,
+    /// The words after `options:`.
+    pub options: Vec<String>,
+    pub capabilities: Vec<Capability>,
+}
+
+/// The options that ask for DXC's conventions in SPIR-V, each with its layout. Other tests run with Direct3D's.
+pub const VULKAN_LAYOUTS: [(&str, BufferLayout); 4] = [
+    ("vulkan", BufferLayout::Relaxed),
+    ("vulkan-gl-layout", BufferLayout::Gl),
+    ("vulkan-scalar-layout", BufferLayout::Scalar),
+    ("vulkan-dx-layout", BufferLayout::Direct3D),
+];
+
+impl Requirements {
+    pub fn vulkan_layout(&self) -> Option<BufferLayout> {
+        VULKAN_LAYOUTS.iter().find(|(name, _)| self.options.iter().any(|option| option == name)).map(|it| it.1)
+    }
+
+    /// The model at which tests run for a target, unless they rule it out.
+    pub fn lowest_model(&self, target: Target) -> Option<Model> {
+        if self.vulkan_layout().is_some() && target != Target::SpirV {
+            return None;
+        }
+        let (first, last) = target.models().into_inner();
+        let model = self.least_model.map_or(first, |least| least.max(first));
+        if model <= last && self.model_limit.is_none_or(|limit| model < limit) { Some(model) } else { None }
+    }
+}
+
+/// Something that a device may lack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Capability {
+    CullDistance,
+    DepthBounds,
+    Float64,
+    GeometryShader,
+    Int64,
+    /// Render target and viewport indexes from a stage before the geometry shader.
+    LayerFromVertexShader,
+    RasterizerOrderedViews,
+    StencilExport,
+    Tessellation,
+    UavLoad(vk::Format),
+    /// What belongs to shader model 6, or to Direct3D 9's fixed functions.
+    Foreign,
+}
+
+#[derive(Clone, Debug)]
+pub struct Shader {
+    pub stage: Stage,
+    pub code: Code,
+    /// When fxc refuses it.
+    pub fails: Condition,
+    /// When fxc answers that it cannot compile it.
+    pub not_implemented: Condition,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Code {
+    /// HLSL, after a `#line` that gives it the script's line numbers.
+    Source(String),
+    Bytecode(Vec<u8>),
+}
