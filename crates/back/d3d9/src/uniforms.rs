@@ -73,7 +73,7 @@ impl Uses {
                 _ => continue,
             };
             if let Some([buffer, index]) = function.matches(value, Op::Uniform) {
-                let (word, is_indexed) = (function[value].immediate, !function[value].is_free());
+                let (word, is_indexed) = (function[value].word(), !function[value].is_free());
                 let (row, lane) = (word / ROW_WORDS, word % ROW_WORDS);
                 let (buffer, end) =
                     (function[buffer].resource(), row + Range::of(function, index).most.max(0) as u32 + 1);

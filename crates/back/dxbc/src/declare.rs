@@ -134,7 +134,8 @@ fn index_ranges(interface: &Interface, body: &Body, liveness: &Liveness, declara
 }
 
 fn shared_memory(function: &Function, value: Value) -> Declaration {
-    let (register, shared) = (function[value].immediate, function.storage.shared[function[value].shared()]);
+    let (register, shared) =
+        (function[value].shared().index() as u32, function.storage.shared[function[value].shared()]);
     match shared.stride {
         0 => Declaration::SharedRaw { register, bytes: shared.elements * WORD_BYTES },
         stride => Declaration::SharedStructured { register, stride, count: shared.elements },

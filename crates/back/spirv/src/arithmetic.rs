@@ -1,9 +1,10 @@
 //! Writes arithmetic. Wherever SPIR-V leaves a result undefined, this computes Direct3D's.
 
 use arrayvec::ArrayVec;
-use hlslc_ir::{Marks, Op, Rules, Value};
+use hlslc_ir::{ConvertOp, DeviceOp, Family, FloatOp, IntegerOp, Marks, MoveOp, Op, Rules, Value};
 use spirv::{Capability, Decoration, GLOp, Op as Spv};
 
+use self::Form::{Bits, Core, Extended, Floats};
 use crate::context::Context;
 use crate::values::{Lanes, construct, kind_of, vector, vector_as};
 use crate::writer::{Id, Kind};
@@ -12,83 +13,115 @@ const SHIFT_MASK: u32 = 31;
 const WORD_BITS: u32 = 32;
 
 pub fn has_vector_form(op: Op) -> bool {
-    use Op::{DdxCoarse, DdyFine, Dot, DoubleHigh, DoubleLow, F16ToF32, F32ToF16, IsMapped, MakeDouble};
-    (op.is_arithmetic() || (DdxCoarse..=DdyFine).contains(&op))
-        && !matches!(op, MakeDouble | DoubleLow | DoubleHigh | Dot | F32ToF16 | F16ToF32 | IsMapped)
+    use Op::{Dot, DoubleHigh, DoubleLow, F16ToF32, F32ToF16, MakeDouble};
+    (op.is_arithmetic() || op.is_gradient() && !op.is_access())
+        && !matches!(op, MakeDouble | DoubleLow | DoubleHigh | Dot | F32ToF16 | F16ToF32)
 }
 
-fn core(op: Op, kind: Kind) -> Option<Spv> {
-    Some(match (op, kind) {
-        (Op::Not, Kind::Bool) => Spv::LogicalNot,
-        (Op::And, Kind::Bool) => Spv::LogicalAnd,
-        (Op::Or, Kind::Bool) => Spv::LogicalOr,
-        (Op::Xor, Kind::Bool) => Spv::LogicalNotEqual,
-        (Op::Not, _) => Spv::Not,
-        (Op::And, _) => Spv::BitwiseAnd,
-        (Op::Or, _) => Spv::BitwiseOr,
-        (Op::Xor, _) => Spv::BitwiseXor,
-        (Op::INeg, _) => Spv::SNegate,
-        (Op::IAdd, _) => Spv::IAdd,
-        (Op::IMul, _) => Spv::IMul,
-        (Op::Shl, _) => Spv::ShiftLeftLogical,
-        (Op::UShr, _) => Spv::ShiftRightLogical,
-        (Op::IShr, _) => Spv::ShiftRightArithmetic,
-        (Op::UDiv, _) => Spv::UDiv,
-        (Op::URem, _) => Spv::UMod,
-        (Op::CountBits, _) => Spv::BitCount,
-        (Op::ReverseBits, _) => Spv::BitReverse,
-        (Op::FNeg, _) => Spv::FNegate,
-        (Op::FAdd, _) => Spv::FAdd,
-        (Op::FMul, _) => Spv::FMul,
-        (Op::FDiv, _) => Spv::FDiv,
-        (Op::Dot, _) => Spv::Dot,
-        (Op::IToF, _) => Spv::ConvertSToF,
-        (Op::UToF, _) => Spv::ConvertUToF,
-        (Op::FConvert, _) => Spv::FConvert,
-        (Op::IEq, _) => Spv::IEqual,
-        (Op::INe, _) => Spv::INotEqual,
-        (Op::ULt, _) => Spv::ULessThan,
-        (Op::UGe, _) => Spv::UGreaterThanEqual,
-        (Op::ILt, _) => Spv::SLessThan,
-        (Op::IGe, _) => Spv::SGreaterThanEqual,
-        (Op::FEq, _) => Spv::FOrdEqual,
-        (Op::FNe, _) => Spv::FUnordNotEqual,
-        (Op::FLt, _) => Spv::FOrdLessThan,
-        (Op::FGe, _) => Spv::FOrdGreaterThanEqual,
-        (Op::Select, _) => Spv::Select,
-        (Op::IsMapped, _) => Spv::ImageSparseTexelsResident,
-        (Op::DdxCoarse, _) => Spv::DPdxCoarse,
-        (Op::DdyCoarse, _) => Spv::DPdyCoarse,
-        (Op::DdxFine, _) => Spv::DPdxFine,
-        (Op::DdyFine, _) => Spv::DPdyFine,
-        _ => return None,
-    })
+/// How an operation is written.
+enum Form {
+    Core(Spv),
+    Extended(GLOp),
+    /// By [`on_bits`].
+    Bits,
+    /// By [`on_floats`].
+    Floats,
 }
 
-fn extended(op: Op) -> Option<GLOp> {
-    Some(match op {
-        Op::UMin => GLOp::UMin,
-        Op::UMax => GLOp::UMax,
-        Op::IMin => GLOp::SMin,
-        Op::IMax => GLOp::SMax,
-        Op::TrailingBit => GLOp::FindILsb,
-        Op::FAbs => GLOp::FAbs,
-        Op::FMin => GLOp::NMin,
-        Op::FMax => GLOp::NMax,
-        Op::Fma => GLOp::Fma,
-        Op::Sqrt => GLOp::Sqrt,
-        Op::Rsq => GLOp::InverseSqrt,
-        Op::Exp2 => GLOp::Exp2,
-        Op::Log2 => GLOp::Log2,
-        Op::Sin => GLOp::Sin,
-        Op::Cos => GLOp::Cos,
-        Op::Frac => GLOp::Fract,
-        Op::Floor => GLOp::Floor,
-        Op::Ceil => GLOp::Ceil,
-        Op::Round => GLOp::RoundEven,
-        Op::Trunc => GLOp::Trunc,
-        _ => return None,
-    })
+fn form(op: Op, kind: Kind) -> Form {
+    match op.family() {
+        Family::Integer(op) => integer_form(op, kind),
+        Family::Float(op) => float_form(op),
+        Family::Convert(op) => match op {
+            ConvertOp::IToF => Core(Spv::ConvertSToF),
+            ConvertOp::UToF => Core(Spv::ConvertUToF),
+            ConvertOp::FConvert => Core(Spv::FConvert),
+            ConvertOp::FToI | ConvertOp::FToU | ConvertOp::F32ToF16 | ConvertOp::F16ToF32 => Floats,
+        },
+        Family::Move(op) => match op {
+            MoveOp::Select => Core(Spv::Select),
+            MoveOp::MakeDouble | MoveOp::DoubleLow | MoveOp::DoubleHigh => Floats,
+            MoveOp::Bitcast | MoveOp::Precise | MoveOp::NonUniform => unreachable!("{op:?} takes no instruction"),
+        },
+        Family::Device(op) => match op {
+            DeviceOp::IsMapped => Core(Spv::ImageSparseTexelsResident),
+            DeviceOp::DdxCoarse => Core(Spv::DPdxCoarse),
+            DeviceOp::DdyCoarse => Core(Spv::DPdyCoarse),
+            DeviceOp::DdxFine => Core(Spv::DPdxFine),
+            DeviceOp::DdyFine => Core(Spv::DPdyFine),
+            DeviceOp::Counted | DeviceOp::EvaluateCentroid | DeviceOp::EvaluateSample | DeviceOp::EvaluateSnapped => {
+                unreachable!("{op:?} is no arithmetic")
+            }
+        },
+        _ => unreachable!("{op:?} is no arithmetic"),
+    }
+}
+
+fn integer_form(op: IntegerOp, kind: Kind) -> Form {
+    match op {
+        IntegerOp::Not if kind == Kind::Bool => Core(Spv::LogicalNot),
+        IntegerOp::And if kind == Kind::Bool => Core(Spv::LogicalAnd),
+        IntegerOp::Or if kind == Kind::Bool => Core(Spv::LogicalOr),
+        IntegerOp::Xor if kind == Kind::Bool => Core(Spv::LogicalNotEqual),
+        IntegerOp::Not => Core(Spv::Not),
+        IntegerOp::And => Core(Spv::BitwiseAnd),
+        IntegerOp::Or => Core(Spv::BitwiseOr),
+        IntegerOp::Xor => Core(Spv::BitwiseXor),
+        IntegerOp::INeg => Core(Spv::SNegate),
+        IntegerOp::IAdd => Core(Spv::IAdd),
+        IntegerOp::IMul => Core(Spv::IMul),
+        IntegerOp::Shl => Core(Spv::ShiftLeftLogical),
+        IntegerOp::UShr => Core(Spv::ShiftRightLogical),
+        IntegerOp::IShr => Core(Spv::ShiftRightArithmetic),
+        IntegerOp::UDiv => Core(Spv::UDiv),
+        IntegerOp::URem => Core(Spv::UMod),
+        IntegerOp::CountBits => Core(Spv::BitCount),
+        IntegerOp::ReverseBits => Core(Spv::BitReverse),
+        IntegerOp::IEq => Core(Spv::IEqual),
+        IntegerOp::INe => Core(Spv::INotEqual),
+        IntegerOp::ULt => Core(Spv::ULessThan),
+        IntegerOp::UGe => Core(Spv::UGreaterThanEqual),
+        IntegerOp::ILt => Core(Spv::SLessThan),
+        IntegerOp::IGe => Core(Spv::SGreaterThanEqual),
+        IntegerOp::UMin => Extended(GLOp::UMin),
+        IntegerOp::UMax => Extended(GLOp::UMax),
+        IntegerOp::IMin => Extended(GLOp::SMin),
+        IntegerOp::IMax => Extended(GLOp::SMax),
+        IntegerOp::TrailingBit => Extended(GLOp::FindILsb),
+        IntegerOp::UMulHigh | IntegerOp::IMulHigh | IntegerOp::ULeadingBit | IntegerOp::ILeadingBit => Bits,
+        IntegerOp::UExtractBits | IntegerOp::IExtractBits | IntegerOp::InsertBits | IntegerOp::Msad => Bits,
+    }
+}
+
+fn float_form(op: FloatOp) -> Form {
+    match op {
+        FloatOp::FNeg => Core(Spv::FNegate),
+        FloatOp::FAdd => Core(Spv::FAdd),
+        FloatOp::FMul => Core(Spv::FMul),
+        FloatOp::FDiv => Core(Spv::FDiv),
+        FloatOp::Dot => Core(Spv::Dot),
+        FloatOp::FEq => Core(Spv::FOrdEqual),
+        FloatOp::FNe => Core(Spv::FUnordNotEqual),
+        FloatOp::FLt => Core(Spv::FOrdLessThan),
+        FloatOp::FGe => Core(Spv::FOrdGreaterThanEqual),
+        FloatOp::FAbs => Extended(GLOp::FAbs),
+        FloatOp::FMin => Extended(GLOp::NMin),
+        FloatOp::FMax => Extended(GLOp::NMax),
+        FloatOp::Fma => Extended(GLOp::Fma),
+        FloatOp::Sqrt => Extended(GLOp::Sqrt),
+        FloatOp::Rsq => Extended(GLOp::InverseSqrt),
+        FloatOp::Exp2 => Extended(GLOp::Exp2),
+        FloatOp::Log2 => Extended(GLOp::Log2),
+        FloatOp::Sin => Extended(GLOp::Sin),
+        FloatOp::Cos => Extended(GLOp::Cos),
+        FloatOp::Frac => Extended(GLOp::Fract),
+        FloatOp::Floor => Extended(GLOp::Floor),
+        FloatOp::Ceil => Extended(GLOp::Ceil),
+        FloatOp::Round => Extended(GLOp::RoundEven),
+        FloatOp::Trunc => Extended(GLOp::Trunc),
+        FloatOp::Saturate | FloatOp::Rcp => Floats,
+        FloatOp::SetLess | FloatOp::SetAtLeast | FloatOp::SelectBySign => unreachable!("Vulkan has bools"),
+    }
 }
 
 pub fn compute(cx: &mut Context<'_, '_>, pack: &[Value]) -> Id {
@@ -118,12 +151,12 @@ pub fn compute(cx: &mut Context<'_, '_>, pack: &[Value]) -> Id {
         }
         _ => {}
     }
-    let result = match (core(op, kind), extended(op)) {
-        (Some(core), _) if needs_guard => guarded(lanes, core, operands[0], operands[1]),
-        (Some(core), _) => lanes.apply(core, kind, &operands),
-        (_, Some(extended)) => lanes.extended(extended, kind, &operands),
-        _ if (Op::UMulHigh..=Op::Msad).contains(&op) => on_bits(lanes, op, &operands),
-        _ => on_floats(lanes, op, source, &operands),
+    let result = match form(op, kind) {
+        Core(core) if needs_guard => guarded(lanes, core, operands[0], operands[1]),
+        Core(core) => lanes.apply(core, kind, &operands),
+        Extended(extended) => lanes.extended(extended, kind, &operands),
+        Bits => on_bits(lanes, op, &operands),
+        Floats => on_floats(lanes, op, source, &operands),
     };
     if is_exact && matches!(op, Op::FAdd | Op::FMul | Op::FDiv | Op::Rcp | Op::Fma | Op::Dot) {
         lanes.writer.decorate(result, Decoration::NoContraction, &[]);

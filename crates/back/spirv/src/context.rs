@@ -48,7 +48,7 @@ pub struct Context<'a, 'b> {
 impl<'a, 'b> Context<'a, 'b> {
     pub fn new(globals: &'b mut Globals<'a>, function: &'a Function, liveness: &'a Liveness) -> Self {
         let extracts = function.values().filter(|&it| function[it].op == Op::Extract && liveness.is_live(it));
-        let statuses = extracts.filter(|&it| function[it].immediate == Access::STATUS);
+        let statuses = extracts.filter(|&it| function[it].component() == Access::STATUS);
         Self {
             globals,
             function,

@@ -5,7 +5,7 @@ use hlslc_interface::{
     Domain, InputPrimitive, Interface, OutputTopology, Partitioning, ResourceFlags, Signature, SystemValue,
     TessellatorOutput,
 };
-use hlslc_ir::{Contents, Effect, Function, Liveness, Module, Op, Phase, Rules, VaryingComponent};
+use hlslc_ir::{Contents, Function, Liveness, Module, Op, Phase, Rules, VaryingComponent};
 use hlslc_target::Stage;
 use spirv::{BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel, MemorySemantics, Op as Spv, Scope};
 
@@ -83,7 +83,7 @@ fn demotes(function: &Function, Options { settings, .. }: &Options<'_>) -> bool 
 
 fn has_gradient_after_discard(function: &Function) -> bool {
     let mut rest = function.values().skip_while(|&value| !matches!(function[value].op, Op::Discard | Op::Loop));
-    function.contents.contains(Contents::GRADIENT) && rest.any(|value| function[value].op.effect() == Effect::Gradient)
+    function.contents.contains(Contents::GRADIENT) && rest.any(|value| function[value].op.is_gradient())
 }
 
 /// The next stage may read an output that is never written, and some inputs make Direct3D's pixel shader run for each

@@ -1,6 +1,6 @@
 //! Writes the regions of a body as structured control flow.
 
-use hlslc_ir::{Access, Effect, Hint, Op, Region, Type, Value};
+use hlslc_ir::{Access, DeviceOp, Family, Hint, LoadOp, NameOp, Op, Region, Type, Value, WriteOp};
 use spirv::{Capability, LoopControl, Op as Spv, SelectionControl};
 
 use crate::context::Context;
@@ -34,7 +34,7 @@ pub fn region(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, region: Region) {
             Op::Exit | Op::Continue => jump(cx, open, value),
             _ if !cx.liveness.is_live(value) || function[value].is_free() => {}
             _ if op.opens_construct() => construct(cx, open, value),
-            _ if op.effect() == Effect::Control || cx.is_written[value] => {}
+            _ if op.is_control() || cx.is_written[value] => {}
             _ => {
                 let pack = pack::find(cx, value, region.end);
                 pack.iter().for_each(|&lane| cx.is_written[lane] = true);
@@ -48,30 +48,45 @@ pub fn region(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, region: Region) {
 fn instruction(cx: &mut Context<'_, '_>, pack: &[Value]) {
     let (value, instruction) = (pack[0], cx.function[pack[0]]);
     let kind = kind_of(instruction.ty);
-    let result = match instruction.op {
+    let result = match instruction.op.family() {
         // An object is found from its index wherever it is used.
         _ if instruction.ty == Type::Object => return,
-        Op::Extract => return extract(cx, value),
-        Op::Output => return varyings::write(cx, pack),
-        Op::StoreMemory | Op::StoreArray => return memory::write(cx, pack),
-        Op::Barrier => return memory::barrier(cx, instruction.immediate),
-        Op::Discard => return discard(cx, value),
-        // Only Direct3D's debug layer acts on these.
-        Op::Message | Op::Abort => return,
-        Op::Emit | Op::Cut => return varyings::emit(cx, instruction.op, instruction.immediate),
-        Op::Input => varyings::read(cx, pack, kind),
-        Op::EvaluateCentroid | Op::EvaluateSample | Op::EvaluateSnapped => varyings::evaluate(cx, value),
-        Op::Uniform | Op::LoadBuffer | Op::LoadMemory | Op::LoadArray | Op::LoadTable => memory::read(cx, pack, kind),
-        Op::Atomic => memory::atomic(cx, value),
-        Op::IncrementCounter | Op::DecrementCounter => memory::count(cx, value),
-        op if op.is_access() => return image::access(cx, value),
+        Family::Name(NameOp::Extract) => return extract(cx, value),
+        Family::Write(op) => return write(cx, op, pack),
+        Family::Fetch(op) => return image::read(cx, op, value),
+        Family::Query(op) => return image::measure(cx, op, value),
+        Family::Device(DeviceOp::EvaluateCentroid | DeviceOp::EvaluateSample | DeviceOp::EvaluateSnapped) => {
+            varyings::evaluate(cx, value)
+        }
+        Family::Load(LoadOp::Input) => varyings::read(cx, pack, kind),
+        Family::Load(
+            LoadOp::Uniform | LoadOp::LoadBuffer | LoadOp::LoadMemory | LoadOp::LoadArray | LoadOp::LoadTable,
+        ) => memory::read(cx, pack, kind),
+        Family::Load(LoadOp::Instance | LoadOp::BufferStatus) => unreachable!("Vulkan's limits refuse these"),
         _ => arithmetic::compute(cx, pack),
     };
     hold(cx, pack, result);
 }
 
+fn write(cx: &mut Context<'_, '_>, op: WriteOp, pack: &[Value]) {
+    let (value, instruction) = (pack[0], cx.function[pack[0]]);
+    let result = match op {
+        WriteOp::Output => return varyings::write(cx, pack),
+        WriteOp::StoreMemory | WriteOp::StoreArray => return memory::write(cx, pack),
+        WriteOp::Store => return image::store(cx, value),
+        WriteOp::Barrier => return memory::barrier(cx, instruction.barrier()),
+        WriteOp::Discard => return discard(cx, value),
+        // Only Direct3D's debug layer acts on these.
+        WriteOp::Message | WriteOp::Abort => return,
+        WriteOp::Emit | WriteOp::Cut => return varyings::emit(cx, instruction.op, instruction.stream()),
+        WriteOp::Atomic => memory::atomic(cx, value),
+        WriteOp::IncrementCounter | WriteOp::DecrementCounter => memory::count(cx, value),
+    };
+    hold(cx, pack, result);
+}
+
 fn extract(cx: &mut Context<'_, '_>, value: Value) {
-    let (tuple, component) = (cx.function.operand(value, 0), cx.function[value].immediate);
+    let (tuple, component) = (cx.function.operand(value, 0), cx.function[value].component());
     cx.held[value] = match cx.held[tuple] {
         _ if component == Access::STATUS => Held { id: cx.statuses[&tuple], width: 1, ..Held::default() },
         whole => Held { lane: (component as u8).min(whole.width - 1), ..whole },
@@ -93,10 +108,10 @@ fn discard(cx: &mut Context<'_, '_>, value: Value) {
 }
 
 impl Join {
-    /// For the `merge`s or `param`s after a marker.
+    /// For the `phi`s or `param`s after a marker.
     fn new(cx: &mut Context<'_, '_>, marker: Value) -> Self {
         let (function, mut carried) = (cx.function, Vec::<Pack>::new());
-        let vector = |value: Value| (function[value].immediate, function[value].ty);
+        let vector = |value: Value| (function[value].vector(), function[value].ty);
         for value in function.carried(marker).filter(|&value| cx.liveness.is_live(value)) {
             match carried.last_mut() {
                 Some(pack) if !pack.is_full() && vector(pack[0]) == vector(value) => pack.push(value),
@@ -135,7 +150,7 @@ fn jump(cx: &mut Context<'_, '_>, open: &mut [Open], value: Value) {
     let (instruction, construct) = (cx.function[value], cx.function.operand(value, 0));
     let target = open.iter_mut().rfind(|open| open.construct == construct).expect("the target is open");
     let join = target.next_trip.as_mut().filter(|_| instruction.op == Op::Continue).unwrap_or(&mut target.exit);
-    let arguments = join.arguments(cx, instruction.immediate as usize);
+    let arguments = join.arguments(cx, instruction.edge());
     join.jumps.push((cx.writer().block, arguments));
     cx.writer().statement(Spv::Branch, &[join.label]);
 }
@@ -173,9 +188,9 @@ fn choose(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value, merg
     let arms: Vec<_> = markers.into_iter().map(|marker| (marker, cx.writer().id())).collect();
     let mut operands = vec![scalar(cx, function.operand(construct, 0))];
     if is_switch {
-        operands.extend(arms.iter().find(|&&(case, _)| function[case].detail != 0).map(|&(_, label)| label));
+        operands.extend(arms.iter().find(|&&(case, _)| function[case].is_default()).map(|&(_, label)| label));
         for &(case, label) in &arms {
-            operands.extend(function.operands(case).iter().flat_map(|&constant| [function[constant].immediate, label]));
+            operands.extend(function.operands(case).iter().flat_map(|&constant| [function[constant].bits(), label]));
         }
     } else {
         operands.extend(arms.iter().map(|&(_, label)| label));

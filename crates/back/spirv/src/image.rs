@@ -1,7 +1,7 @@
 //! Samples, loads, stores and measures images.
 
 use hlslc_interface::{Dimension, Resource, ResourceFlags, ResourceKind};
-use hlslc_ir::{Access, Op, Value};
+use hlslc_ir::{Access, FetchOp, Op, QueryOp, Value};
 use spirv::{Capability, Decoration, ImageOperands, Op as Spv, StorageClass};
 
 use crate::context::Context;
@@ -80,38 +80,44 @@ pub fn texel_pointer(cx: &mut Context<'_, '_>, view: Value, coordinates: &[Value
     (pointer, kind)
 }
 
-pub fn access(cx: &mut Context<'_, '_>, value: Value) {
+pub fn measure(cx: &mut Context<'_, '_>, op: QueryOp, value: Value) {
     let (instruction, access) = (cx.function[value], cx.function.access(value));
+    let object = || access.resource.expect("only the render target is measured with no resource");
     let whole = |id, kind, width| Held { id, kind, width, lane: 0 };
-    cx.held[value] = match (instruction.op, access.resource) {
-        (Op::SampleCount, _) => {
+    cx.held[value] = match op {
+        QueryOp::SampleCount => {
             let count = sample_count(cx, access.resource);
             let (kind, lanes) = (kind_of(instruction.ty), &mut Lanes::single(cx.writer()));
             whole(if kind == Kind::Float { lanes.apply(Spv::ConvertUToF, kind, &[count]) } else { count }, kind, 1)
         }
-        (Op::SamplePosition, _) => whole(sample_position(cx, &access), Kind::Float, 2),
-        (Op::Size, Some(image)) => whole(size(cx, image, access.level), Kind::Uint, 4),
-        (Op::FloatSize, Some(image)) => {
-            let size = size(cx, image, access.level);
+        QueryOp::SamplePosition => whole(sample_position(cx, &access), Kind::Float, 2),
+        QueryOp::Size => whole(size(cx, object(), access.level), Kind::Uint, 4),
+        QueryOp::FloatSize => {
+            let size = size(cx, object(), access.level);
             whole(Lanes { writer: cx.writer(), width: 4 }.apply(Spv::ConvertUToF, Kind::Float, &[size]), Kind::Float, 4)
         }
-        (Op::BufferSize, Some(buffer)) => match declaration(cx, buffer).kind {
+        QueryOp::BufferSize => match declaration(cx, object()).kind {
             ResourceKind::Texture | ResourceKind::TypedView => {
-                whole(query(cx, Spv::ImageQuerySize, buffer, None, 1), Kind::Uint, 1)
+                whole(query(cx, Spv::ImageQuerySize, object(), None, 1), Kind::Uint, 1)
             }
-            _ => whole(memory::size(cx, buffer), Kind::Uint, 1),
+            _ => whole(memory::size(cx, object()), Kind::Uint, 1),
         },
-        (Op::BufferStride, Some(buffer)) => {
-            let buffer = declaration(cx, buffer);
+        QueryOp::BufferStride => {
+            let buffer = declaration(cx, object());
             let stride = blocks::stride(cx.globals, buffer);
             whole(cx.writer().uint(stride), Kind::Uint, 1)
         }
-        (Op::Load, Some(buffer)) if declaration(cx, buffer).kind == ResourceKind::TextureBuffer => {
-            whole(memory::read_row(cx, buffer, access.coordinates[0]), Kind::Uint, 4)
+    };
+}
+
+pub fn read(cx: &mut Context<'_, '_>, op: FetchOp, value: Value) {
+    let (access, object) = (cx.function.access(value), cx.function.operand(value, 0));
+    cx.held[value] = match op {
+        FetchOp::Load if declaration(cx, object).kind == ResourceKind::TextureBuffer => {
+            Held { id: memory::read_row(cx, object, access.coordinates[0]), kind: Kind::Uint, width: 4, lane: 0 }
         }
-        (Op::Store, Some(view)) => return store(cx, view, &access),
-        (Op::Load, Some(attachment)) if access.coordinates.is_empty() => read_subpass(cx, attachment, access.level),
-        (_, image) => fetch(cx, value, image.expect("a fetch has an image"), &access),
+        FetchOp::Load if access.coordinates.is_empty() => read_subpass(cx, object, access.level),
+        _ => fetch(cx, op, value, object, &access),
     };
 }
 
@@ -126,7 +132,8 @@ fn read_subpass(cx: &mut Context<'_, '_>, attachment: Value, sample: Option<Valu
     Held { id, kind, width: 4, lane: 0 }
 }
 
-fn store(cx: &mut Context<'_, '_>, view: Value, access: &Access<'_>) {
+pub fn store(cx: &mut Context<'_, '_>, value: Value) {
+    let (access, view) = (cx.function.access(value), cx.function.operand(value, 0));
     let (kind, image) = (texel_kind(declaration(cx, view)), load(cx, view));
     let texel: [Value; 4] = std::array::from_fn(|lane| access.data[lane % access.data.len()]);
     let operands = [image.id, vector_as(cx, access.coordinates, Kind::Uint), vector_as(cx, &texel, kind)];
@@ -137,21 +144,23 @@ fn store(cx: &mut Context<'_, '_>, view: Value, access: &Access<'_>) {
 }
 
 /// The plain instruction, and the one that gives a residency code too.
-fn opcodes(op: Op, access: &Access<'_>) -> [Spv; 2] {
+fn opcodes(op: FetchOp, access: &Access<'_>) -> [Spv; 2] {
     match op {
-        Op::Sample | Op::SampleBias => [Spv::ImageSampleImplicitLod, Spv::ImageSparseSampleImplicitLod],
-        Op::SampleLevel | Op::SampleGradient => [Spv::ImageSampleExplicitLod, Spv::ImageSparseSampleExplicitLod],
-        Op::SampleCompare => [Spv::ImageSampleDrefImplicitLod, Spv::ImageSparseSampleDrefImplicitLod],
-        Op::SampleCompareLevelZero => [Spv::ImageSampleDrefExplicitLod, Spv::ImageSparseSampleDrefExplicitLod],
-        Op::Gather if access.reference.is_some() => [Spv::ImageDrefGather, Spv::ImageSparseDrefGather],
-        Op::Gather => [Spv::ImageGather, Spv::ImageSparseGather],
-        Op::LoadView => [Spv::ImageRead, Spv::ImageSparseRead],
-        Op::LevelOfDetail => [Spv::ImageQueryLod; 2],
-        _ => [Spv::ImageFetch, Spv::ImageSparseFetch],
+        FetchOp::Sample | FetchOp::SampleBias => [Spv::ImageSampleImplicitLod, Spv::ImageSparseSampleImplicitLod],
+        FetchOp::SampleLevel | FetchOp::SampleGradient => {
+            [Spv::ImageSampleExplicitLod, Spv::ImageSparseSampleExplicitLod]
+        }
+        FetchOp::SampleCompare => [Spv::ImageSampleDrefImplicitLod, Spv::ImageSparseSampleDrefImplicitLod],
+        FetchOp::SampleCompareLevelZero => [Spv::ImageSampleDrefExplicitLod, Spv::ImageSparseSampleDrefExplicitLod],
+        FetchOp::Gather if access.reference.is_some() => [Spv::ImageDrefGather, Spv::ImageSparseDrefGather],
+        FetchOp::Gather => [Spv::ImageGather, Spv::ImageSparseGather],
+        FetchOp::LoadView => [Spv::ImageRead, Spv::ImageSparseRead],
+        FetchOp::LevelOfDetail => [Spv::ImageQueryLod; 2],
+        FetchOp::Load => [Spv::ImageFetch, Spv::ImageSparseFetch],
     }
 }
 
-fn fetch(cx: &mut Context<'_, '_>, value: Value, object: Value, access: &Access<'_>) -> Held {
+fn fetch(cx: &mut Context<'_, '_>, op: FetchOp, value: Value, object: Value, access: &Access<'_>) -> Held {
     let (instruction, resource, image) = (cx.function[value], declaration(cx, object), load(cx, object));
     let (kind, width) = match instruction.op {
         Op::LevelOfDetail => (Kind::Float, 2),
@@ -167,14 +176,14 @@ fn fetch(cx: &mut Context<'_, '_>, value: Value, object: Value, access: &Access<
     let mut operands = Ids::from_slice(&[source, coordinates]);
     match (access.reference, instruction.op) {
         (Some(reference), _) => operands.push(vector_as(cx, &[reference], Kind::Float)),
-        (_, Op::Gather) => operands.push(cx.writer().uint(instruction.detail.into())),
+        (_, Op::Gather) => operands.push(cx.writer().uint(instruction.channel().into())),
         (_, Op::LevelOfDetail) => cx.writer().require(Capability::ImageQuery),
         (_, Op::LoadView) if !image.has_format => cx.writer().require(Capability::StorageImageReadWithoutFormat),
         _ => {}
     }
     optional_operands(cx, instruction.op, resource.dimension, access, &mut operands);
 
-    let ([plain, sparse], writer) = (opcodes(instruction.op, access), &mut cx.globals.writer);
+    let ([plain, sparse], writer) = (opcodes(op, access), &mut cx.globals.writer);
     let ty = writer.numeric(kind, width.into());
     let Some(status) = cx.statuses.get_mut(&value) else {
         let id = writer.value(plain, ty, &operands);

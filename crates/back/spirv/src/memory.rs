@@ -53,11 +53,11 @@ pub fn store(cx: &mut Context<'_, '_>, paths: &[Path], stores: &[Value]) {
 fn locate(cx: &mut Context<'_, '_>, value: Value) -> Path {
     let (instruction, operands) = (cx.function[value], cx.function.operands(value));
     match instruction.op {
-        Op::Uniform => uniform(cx, operands[0], instruction.immediate.wrapping_mul(WORD_BYTES), operands[1]),
+        Op::Uniform => uniform(cx, operands[0], instruction.word().wrapping_mul(WORD_BYTES), operands[1]),
         Op::LoadArray | Op::LoadTable | Op::StoreArray => {
-            array(cx, instruction.array(), operands[0], instruction.detail)
+            array(cx, instruction.array(), operands[0], instruction.column())
         }
-        _ => word(cx, [operands[0], operands[1], operands[2]], instruction.immediate, None),
+        _ => word(cx, [operands[0], operands[1], operands[2]], instruction.word(), None),
     }
 }
 
@@ -196,7 +196,7 @@ fn atomically(writer: &mut Writer, op: Spv, kind: Kind, pointer: Id, scope: Scop
 
 pub fn atomic(cx: &mut Context<'_, '_>, value: Value) -> Id {
     let (instruction, access, object) = (cx.function[value], cx.function.access(value), cx.function.operand(value, 0));
-    let op = match AtomicOp::ALL[usize::from(instruction.detail)] {
+    let op = match instruction.atomic_op() {
         AtomicOp::Add => Spv::AtomicIAdd,
         AtomicOp::And => Spv::AtomicAnd,
         AtomicOp::Or => Spv::AtomicOr,
@@ -239,8 +239,8 @@ pub fn count(cx: &mut Context<'_, '_>, value: Value) -> Id {
     if step == 1 { old } else { Lanes::single(writer).integer_with(Spv::IAdd, old, step) }
 }
 
-pub fn barrier(cx: &mut Context<'_, '_>, flags: u32) {
-    let (flags, mut semantics) = (Barrier::from_bits_truncate(flags), MemorySemantics::NONE);
+pub fn barrier(cx: &mut Context<'_, '_>, flags: Barrier) {
+    let mut semantics = MemorySemantics::NONE;
     if flags.contains(Barrier::SHARED_MEMORY) {
         semantics |= MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY;
     }

@@ -1,14 +1,12 @@
 //! Finds the scalar instructions that are the lanes of one vector operation.
 
 use arrayvec::ArrayVec;
-use hlslc_ir::{Effect, Op, Region, Value};
+use hlslc_ir::{Op, Region, Value};
 
 use crate::arithmetic::has_vector_form;
 use crate::context::Context;
 
-const LANES: u32 = 4;
-
-pub type Pack = ArrayVec<Value, { LANES as usize }>;
+pub type Pack = ArrayVec<Value, 4>;
 
 /// How many instructions after the first lane are looked at.
 const REACH: usize = 128;
@@ -22,7 +20,7 @@ pub fn find(cx: &Context<'_, '_>, first: Value, end: Value) -> Pack {
     let is_arithmetic = has_vector_form(function[first].op);
     for value in (Region { start: first.next(), end }).values().take(REACH) {
         let instruction = &function[value];
-        let is_control = instruction.op.effect() == Effect::Control;
+        let is_control = instruction.op.is_control();
         if instruction.is_free() || cx.is_written[value] || !cx.liveness.is_live(value) && !is_control {
             continue;
         }
@@ -62,10 +60,10 @@ fn is_ready(cx: &Context<'_, '_>, first: Value, value: Value) -> bool {
 /// Whether two instructions take each operand from two lanes of one vector. Others are two steps of one lane.
 fn reads_alike(cx: &Context<'_, '_>, first: Value, other: Value) -> bool {
     let function = cx.function;
-    let row = |value: Value| (function[value].op, function[value].immediate / LANES, function.operands(value));
+    let row = |value: Value| (function[value].row(), function.operands(value));
     function.operands(first).iter().zip(function.operands(other)).all(|(&a, &b)| match function[a].op {
         _ if !function[a].is_free() => a != b && cx.held[a].id == cx.held[b].id,
-        Op::Input | Op::Uniform => a != b && row(a) == row(b),
+        Op::Input | Op::Uniform => a != b && function[a].op == function[b].op && row(a) == row(b),
         _ => function.wide_constant(b).is_some(),
     })
 }

@@ -6,7 +6,7 @@ use hlslc_base::id::IdVec;
 use hlslc_interface::{
     Dimension, Extent, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, Scalar, Variable,
 };
-use hlslc_ir::{Barrier, Effect, Liveness, Marks, Module, Op, Value};
+use hlslc_ir::{Barrier, Liveness, Marks, Module, Op, Value};
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, Dim, ImageFormat, Op as Spv, StorageClass};
 
@@ -82,7 +82,7 @@ impl<'a> Resources<'a> {
             for value in function.values().filter(|&value| liveness.is_live(value)) {
                 let (op, operands) = (function[value].op, function.operands(value));
                 if op == Op::Barrier {
-                    let flags = Barrier::from_bits_truncate(function[value].immediate);
+                    let flags = function[value].barrier();
                     has_view_barrier |= flags.intersects(Barrier::GROUP_VIEWS | Barrier::DEVICE_VIEWS);
                 } else if matches!(op, Op::LoadMemory | Op::StoreMemory | Op::Atomic | Op::LoadView | Op::Store)
                     && function[operands[0]].op == Op::Object
@@ -92,7 +92,7 @@ impl<'a> Resources<'a> {
                     needs.reads |= matches!(op, Op::LoadMemory | Op::LoadView | Op::Atomic);
                     // Half a double is stored by reading the other half.
                     needs.reads |= op == Op::StoreMemory && has_doubles;
-                    needs.writes |= op.effect() == Effect::Write;
+                    needs.writes |= op.writes();
                 }
             }
         }

@@ -184,7 +184,7 @@ pub fn sample(trial: &Trial<'_>, registers: [Option<Register>; 2], request: &Req
     let is_one_value = matches!(op, Op::SampleCompare | Op::SampleCompareLevelZero);
     std::array::from_fn(|component| {
         let key =
-            trial.random((registers, op.name(), request.detail, offsets, if is_one_value { 0 } else { component }));
+            trial.random((registers, op.name(), request.channel, offsets, if is_one_value { 0 } else { component }));
         let mut phase = std::f32::consts::TAU * trial.fraction(key);
         for (part, words) in floats.iter().enumerate() {
             for (axis, &bits) in words.iter().enumerate() {

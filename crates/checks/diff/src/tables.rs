@@ -63,7 +63,7 @@ impl Tables {
         };
         let loads = || function.values().filter(is_indexed);
         let place = |load: Value| {
-            (function[load].array(), function[load].detail, function.split_offset(function.operand(load, 0)).1)
+            (function[load].array(), function[load].column(), function.split_offset(function.operand(load, 0)).1)
         };
         let starts: BTreeSet<_> = loads().map(place).collect();
         let extent = |(id, column, start)| {

@@ -8,7 +8,7 @@ use hlslc_interface::{
     ComponentType, Interface, RegisterClass, Resource, ResourceKind, Signature, SystemValue, Varying,
 };
 use hlslc_ir::interpret::{Environment, Event, Handle, Inexact, Request, Schedule, Word};
-use hlslc_ir::{Op, SharedId, Type, Value, VaryingComponent};
+use hlslc_ir::{Family, Op, SharedId, Type, Value, VaryingComponent};
 use hlslc_target::Stage;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -264,7 +264,7 @@ impl Environment for World<'_> {
                 }
                 [0; 4]
             }
-            (op, texture) if (Op::Size..=Op::SamplePosition).contains(&op) => {
+            (op, texture) if matches!(op.family(), Family::Query(_)) => {
                 let samples = texture.map_or(0, |texture| self.resource(texture).0.samples);
                 resources::measure(self.trial, registers[0], samples, request)
             }

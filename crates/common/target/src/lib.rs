@@ -1,7 +1,9 @@
 //! What a shader is compiled for. Data only.
 
 mod capabilities;
+mod features;
 mod profile;
 
 pub use capabilities::{Capabilities, FlowControl};
+pub use features::Features;
 pub use profile::{Model, Profile, Stage, Variant};

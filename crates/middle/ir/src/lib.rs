@@ -14,48 +14,42 @@
 //!
 //! - **Every region ends in a jump**, or in a construct that nothing exits. `exit` leaves any construct around it, and
 //!   falling out of an arm is an `exit` too. `continue` starts a loop's next trip and `return` ends the shader.
-//! - **Jumps carry values.** The `merge`s after an `end` have one operand for each `exit` of that construct, in order.
+//! - **Jumps carry values.** The `phi`s after an `end` have one operand for each `exit` of that construct, in order.
 //!   A `param` has its first value and then one operand for each `continue`.
 //! - **A value is visible only later in its own region, and in regions nested there.** Dominance and loop-closed form
 //!   follow. The exception is a *free* value, which costs no instruction and is visible from then on: a constant, or
 //!   an input, uniform or object at a constant index.
 //! - **A resource is a value** of [`Type::Object`]. After optimisation each use must name an [`Op::Object`] directly.
+//! - One row of a table says all about an [`Op`]: its types, its payload, its properties, its cost and what it needs.
 //! - Signedness is on the opcode, and nothing converts a type unasked.
 //!
 //! Nothing is edited in place. A function is made once, by a [`Builder`] that folds, simplifies and numbers values as
-//! it goes; [`Slots`] adds variables on top of that and makes the `merge`s and `param`s. Dead instructions stay in the
+//! it goes; [`Slots`] adds variables on top of that and makes the `phi`s and `param`s. Dead instructions stay in the
 //! list, and [`Liveness`] says which they are.
 
-mod access;
-mod builder;
-mod carries;
-mod counters;
+mod analysis;
+mod build;
 pub mod evaluate;
 mod function;
 pub mod interpret;
 mod lifting;
-mod liveness;
 mod op;
 mod pass_through;
-mod range;
-mod slots;
-mod sparse;
 mod text;
-mod usage;
+mod types;
 mod verify;
 
-pub use access::Access;
-pub use builder::{Address, Builder, Place, Rules};
-pub use carries::check_carries;
+pub use analysis::{Liveness, Range, check_carries, mark_usage, touched_rows};
+pub use build::{Address, ArrayCell, Branch, Builder, Label, Slot, Slots};
 pub use function::{
-    Array, ArrayId, Body, Contents, Function, Instruction, LoopSite, Marks, Message, MessageId, Module, Phase, Region,
-    Shared, SharedId, Storage, Type, Value, VaryingComponent,
+    Access, Array, ArrayId, AtomicOp, Barrier, Body, Contents, Function, Hint, InstanceField, Instruction, LoopSite,
+    Marks, Message, MessageId, Module, Phase, Region, Rules, Shared, SharedId, Storage, Value, VaryingComponent,
 };
 pub use lifting::{EXECUTED, Purpose};
-pub use liveness::Liveness;
-pub use op::{AtomicOp, Barrier, Effect, Hint, InstanceField, Op};
-pub use range::Range;
-pub use slots::{Branch, Label, Slot, Slots};
+pub use op::{
+    ControlOp, ConvertOp, DeviceOp, FETCH_COST, Family, FetchOp, FloatOp, IntegerOp, LoadOp, MoveOp, NameOp, Op,
+    QueryOp, WriteOp,
+};
 pub use text::parse;
-pub use usage::{mark_usage, touched_rows};
+pub use types::Type;
 pub use verify::verify;

@@ -2,7 +2,7 @@
 
 use hlslc_interface::{ComponentType, Interface, Varying, VaryingId};
 
-use crate::builder::Rules;
+use crate::function::Rules;
 
 /// The semantic of the output that [`Purpose::Counting`] adds.
 pub const EXECUTED: &str = "$Executed";

@@ -3,8 +3,9 @@
 use hlslc_interface::{ComponentType, Signature, SpecialRegister, SystemValue, Varying, VaryingRegister};
 use hlslc_target::Stage;
 
-use crate::builder::{Builder, Rules};
-use crate::function::{Body, Module, Phase, Type, VaryingComponent};
+use crate::build::Builder;
+use crate::function::{Body, Module, Phase, Rules, VaryingComponent};
+use crate::types::Type;
 
 impl Module {
     /// Gives a hull shader that has no [`Phase::Main`] one that copies each input to the output in its place.

@@ -2,19 +2,24 @@
 //!
 //! - markers nest and link up, and every region ends in a jump or in a construct that nothing exits;
 //! - a jump names an open construct, and only an arm's last instruction exits an `if`;
-//! - each operand is visible where it is used, which for a `merge` or `param` is at the jump that carries it;
-//! - operands have the types that their opcode takes.
+//! - each operand is visible where it is used, which for a `phi` or `param` is at the jump that carries it;
+//! - operands and results have the types in their opcode's row;
+//! - no opcode needs a feature that is not allowed.
 
 use hlslc_base::id::IdVec;
+use hlslc_target::Features;
 
-use crate::function::{Function, Type, Value};
-use crate::op::Op;
+use crate::function::{Function, Value};
+use crate::op::{Class, Op, Operands};
+use crate::types::Type;
 
 /// The first broken rule, as text for whoever fixes the compiler.
-pub fn verify(function: &Function) -> Result<(), String> {
+pub fn verify(function: &Function, allowed: Features) -> Result<(), String> {
     let mut walk = Walk { function, open: Vec::new(), is_visible: IdVec::new(), scoped: Vec::new(), diverged: false };
     for value in function.values() {
-        let result = walk.step(value).and_then(|()| require(has_right_types(function, value), "wrong types"));
+        let result = require(allowed.contains(function[value].op.needs()), "the target lacks the opcode")
+            .and_then(|()| walk.step(value))
+            .and_then(|()| require(has_right_types(function, value), "wrong types"));
         result.map_err(|rule| format!("{rule} at instruction {}, {:?}", value.index(), function[value]))?;
     }
     require(walk.diverged && walk.open.is_empty(), "the function does not end").map_err(String::from)
@@ -48,7 +53,7 @@ impl Walk<'_> {
     fn step(&mut self, value: Value) -> Result<(), &'static str> {
         let (instruction, operands) = (self.function[value], self.function.operands(value));
         let used_here = match instruction.op {
-            Op::Merge => &[],
+            Op::Phi => &[],
             Op::Param => &operands[..1],
             _ => operands,
         };
@@ -79,9 +84,9 @@ impl Walk<'_> {
         self.diverged = false;
         if self.function[value].op == Op::End {
             let exits = open.exits as usize;
-            let mut merges = self.function.carried(value);
-            require(merges.all(|merge| self.function.operands(merge).len() == exits), "a merge misses an exit")?;
-            require(self.function[value].immediate as usize == exits, "it miscounts the exits")?;
+            let mut phis = self.function.carried(value);
+            require(phis.all(|phi| self.function.operands(phi).len() == exits), "a phi misses an exit")?;
+            require(self.function[value].exits() == open.exits, "it miscounts the exits")?;
             self.diverged = exits == 0;
             self.open.pop();
         }
@@ -93,58 +98,46 @@ impl Walk<'_> {
         let at = self.open.iter().rposition(|open| open.construct == target).ok_or("its target is not open")?;
         require(function[target].op != Op::If || at + 1 == self.open.len(), "it exits an `if` from afar")?;
         let marker = if function[value].op == Op::Exit {
-            require(function[value].immediate == self.open[at].exits, "it has the wrong ordinal")?;
+            require(function[value].edge() == self.open[at].exits as usize, "it has the wrong edge")?;
             self.open[at].exits += 1;
             self.open[at].end
         } else {
             require(function[target].op == Op::Loop, "its target is no loop")?;
             target
         };
-        let mut arguments =
-            function.carried(marker).map(|it| function.operands(it).get(function[value].immediate as usize));
+        let mut arguments = function.carried(marker).map(|it| function.operands(it).get(function[value].edge()));
         let is_sound = |&argument: &Value| self.sees(argument) || function[argument].is_free();
         require(arguments.all(|argument| argument.is_some_and(is_sound)), "it carries a value that is not visible")
     }
 }
 
 fn has_right_types(function: &Function, value: Value) -> bool {
-    use Type::{Bool, Double, Float, Int, Object, Tuple};
-    let (op, result) = (function[value].op, function[value].ty);
-    let types: Vec<Type> = function.operands(value).iter().map(|&operand| function[operand].ty).collect();
-    let all = |ty: Type| types.iter().all(|&operand| operand == ty);
-    let is_real = |ty: Type| matches!(ty, Float | Double);
-    let is_word = |ty: Type| matches!(ty, Int | Float);
-    match (op, types.as_slice()) {
-        (Op::Input, _) => types == [Int, Int] && is_word(result),
-        (Op::Object | Op::Instance | Op::LoadTable | Op::LoadArray | Op::Switch, _) => types == [Int],
-        (Op::Uniform, _) => types == [Object, Int] && is_word(result),
-        (Op::MakeDouble, _) => types == [Int, Int] && result == Double,
-        (Op::DoubleLow | Op::DoubleHigh, _) => types == [Double] && result == Int,
-        (Op::Bitcast, &[source]) => is_word(result) && (is_word(source) || (source, result) == (Bool, Int)),
-        (Op::Precise | Op::NonUniform | Op::Merge | Op::Param, _) => all(result),
-        (Op::Extract, _) => types == [Tuple] && is_word(result),
-        (Op::Not | Op::And | Op::Or | Op::Xor, _) => all(result) && matches!(result, Int | Bool),
-        (Op::FToI | Op::FToU, &[source]) => is_real(source) && result == Int,
-        (Op::IToF | Op::UToF | Op::F16ToF32, _) => types == [Int] && is_real(result),
-        (Op::FConvert, &[source]) => is_real(source) && is_real(result) && source != result,
-        (Op::F32ToF16, _) => types == [Float] && result == Int,
-        (Op::Select, _) => types == [Bool, result, result],
-        (Op::If | Op::Discard, _) => types == [Bool],
-        (Op::LoadBuffer | Op::LoadMemory, _) => types == [Object, Int, Int] && is_word(result),
-        (Op::StoreMemory, &[Object, Int, Int, stored]) | (Op::Output, &[Int, stored]) => is_word(stored),
-        (Op::StoreArray, &[Int, stored]) => is_word(stored) || stored == Bool,
-        (Op::StoreMemory | Op::Output | Op::StoreArray, _) => false,
-        _ if (Op::INeg..=Op::Msad).contains(&op) => all(Int) && result == Int,
-        _ if (Op::FNeg..=Op::Fma).contains(&op) => all(result) && is_real(result),
-        _ if (Op::Dot..=Op::SelectBySign).contains(&op) => all(Float) && result == Float,
-        _ if (Op::IEq..=Op::IGe).contains(&op) => types == [Int, Int],
-        (_, &[left, right]) if op.is_comparison() => left == right && is_real(left),
-        _ if op.is_access() => {
+    let (instruction, operands) = (function[value], function.operands(value));
+    // What the row's `Real`, `Logic` or `Any` stands for.
+    let mut bound = None;
+    let mut fits = |class: Class, value: &Value| {
+        let ty = function[*value].ty;
+        match class {
+            Class::Word => matches!(ty, Type::Int | Type::Float),
+            Class::Cell => matches!(ty, Type::Int | Type::Float | Type::Bool),
+            Class::Real => matches!(ty, Type::Float | Type::Double) && *bound.get_or_insert(ty) == ty,
+            Class::Resized => matches!(ty, Type::Float | Type::Double) && bound != Some(ty),
+            Class::Logic => matches!(ty, Type::Int | Type::Bool) && *bound.get_or_insert(ty) == ty,
+            Class::Any => *bound.get_or_insert(ty) == ty,
+            _ => class.only_type() == Some(ty),
+        }
+    };
+    let operands_fit = match instruction.op.operands() {
+        Operands::List(classes) => {
+            classes.len() == operands.len() && classes.iter().zip(operands).all(|(&class, it)| fits(class, it))
+        }
+        Operands::Repeated(class) => operands.iter().all(|it| fits(class, it)),
+        Operands::Access => {
             let access = function.access(value);
             let [resource, sampler, numbers @ ..] = access.parts();
-            resource.iter().chain(sampler).all(|&object| function[object].ty == Object)
-                && numbers.into_iter().flatten().all(|&number| is_word(function[number].ty))
+            resource.iter().chain(sampler).all(|it| fits(Class::Object, it))
+                && numbers.into_iter().flatten().all(|it| fits(Class::Word, it))
         }
-        _ => !op.is_arithmetic(),
-    }
+    };
+    operands_fit && fits(instruction.op.result(), &value)
 }

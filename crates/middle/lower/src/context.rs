@@ -1,7 +1,7 @@
 //! The state that every part of the walk shares.
 
 use hlslc_diagnostics::Diagnostic;
-use hlslc_ir::{Builder, Marks, Op, Slots, Type, Value};
+use hlslc_ir::{Builder, Marks, Slots, Type, Value};
 use hlslc_sema::tree::Program;
 use hlslc_sema::types::{Scalar, TypeId, Types};
 use hlslc_target::{Model, Stage};
@@ -124,5 +124,5 @@ pub fn ir_type(ty: TypeId) -> Type {
 /// Whether nothing was assigned, and no diagnostic hangs on that yet.
 #[inline]
 pub fn is_unset(builder: &Builder, value: Value) -> bool {
-    builder[value].op == Op::Undefined && builder[value].immediate == 0 && !builder.is_poison(value)
+    builder.is_arbitrary(value) && !builder.is_poison(value)
 }

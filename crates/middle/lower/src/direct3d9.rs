@@ -69,7 +69,7 @@ fn declared_scalar(cx: &Context<'_>, value: Value) -> Option<Scalar> {
 /// Direct3D 9 has both kinds of integer in floats, so a cast between them does not wrap.
 pub fn keep_large(builder: &mut Builder, value: Value) -> Value {
     let large = builder.constant(value).filter(|&bits| i32::try_from(bits).is_err());
-    large.map_or(value, |bits| builder.emit(Instruction::new(Op::LargeInteger, Type::Int).with_immediate(bits), &[]))
+    large.map_or(value, |bits| builder.emit(Instruction::of(Op::LargeInteger).with_bits(bits), &[]))
 }
 
 /// Direct3D 9 keeps its integers in floats.

@@ -1,7 +1,7 @@
 //! Decides whether a Direct3D 9 loop whose counter indexes an array is unrolled. That shows in the constant table: the
 //! `n` of `for (int i = 0; i < n; i++)` is in an `i#` register if the loop stays, and in a `c#` if not.
 
-use hlslc_ir::{Effect, Function, Hint, LoopSite, Op, Value};
+use hlslc_ir::{Function, Hint, LoopSite, Op, Value};
 
 use crate::context::Context;
 use crate::needs::{Unrolling, loops_behind};
@@ -82,7 +82,7 @@ pub fn settle(cx: &mut Context<'_>, Rolled { site, opener, is_done, has_jumps, i
     let (function, body) = (&cx.builder, (opener.index() + 1..cx.builder.size()).map(Value::new));
     let most_trips = if is_breakless { MOST_BREAKLESS_TRIPS } else { MOST_COUNTED_TRIPS };
     let is_light = !has_jumps && !body.clone().any(|value| is_heavy(cx, value));
-    let has_gradient = body.clone().any(|value| function[value].op.effect() == Effect::Gradient);
+    let has_gradient = body.clone().any(|value| function[value].op.is_gradient());
     // The first exit is the test's. An array bounds a loop only if it comes before any `break`.
     let first_break = body.clone().filter(|&value| function.matches(value, Op::Exit) == Some([opener])).nth(1);
     let is_short = |it: &Indexing| {

@@ -48,9 +48,9 @@ pub fn candidates(cx: &Context<'_>, interface: Value) -> Option<Vec<u32>> {
     while let Some(value) = pending.pop() {
         match builder[value].op {
             _ if !seen.insert(value) => {}
-            Op::Constant => found.push(builder[value].immediate),
+            Op::Constant => found.push(builder[value].bits()),
             Op::Select => pending.extend(&builder.operands(value)[1..]),
-            Op::Merge => pending.extend(builder.operands(value)),
+            Op::Phi => pending.extend(builder.operands(value)),
             Op::Undefined => {}
             _ => return None,
         }

@@ -6,7 +6,7 @@ use hlslc_diagnostics::Code;
 use hlslc_interface::{
     self, Class, ClassId, Extent, Pointer, PointerId, RegisterClass, Resource, ResourceId, ResourceKind,
 };
-use hlslc_ir::{InstanceField, Instruction, Marks, Op, Type, Value};
+use hlslc_ir::{InstanceField, Instruction, Marks, Op, Value};
 use hlslc_sema::describe;
 use hlslc_sema::layout::{Layout, Packing, REGISTER};
 use hlslc_sema::tree::{BufferKind, Storage, VariableId};
@@ -175,7 +175,7 @@ fn stand_in(cx: &mut Context<'_>, ty: Option<TypeId>, register: Value) -> Value 
         cx.description.linkage.stand_ins.push((ty, id));
         id
     });
-    let instruction = Instruction::new(Op::Object, Type::Object).with_immediate(id.index() as u32);
+    let instruction = Instruction::of(Op::Object).with_resource(id);
     cx.builder.emit(instruction.with_marks(Marks::OF_INSTANCE), &[register])
 }
 

@@ -3,7 +3,7 @@
 use hlslc_base::limits::NESTING;
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Code;
-use hlslc_ir::{Branch, Hint, Instruction, Label, Op, Region, Slot, Type, Value};
+use hlslc_ir::{Branch, Hint, Instruction, Label, Op, Region, Slot, Value};
 use hlslc_sema::tree::{
     Arm, Block, BranchHint, Case, ExpressionId, ExpressionKind, Function, LoopId, Program, Statement, StatementKind,
     SwitchHint, VariableId,
@@ -12,11 +12,10 @@ use hlslc_sema::types::{Scalar, TypeId};
 use hlslc_target::{FlowControl, Model};
 
 use crate::context::{Context, Values};
-use crate::direct3d9;
 use crate::error::{CANNOT_FLATTEN, MISSING_RETURN, NOT_IN_PROFILE, Result, fail};
 use crate::expression::{evaluate, scalar};
 use crate::variables::{self, Home, Initial};
-use crate::{entry, loops, overrun, place};
+use crate::{direct3d9, entry, loops, overrun, place};
 
 /// A longer `else if` chain becomes a row of early exits, so that it does not nest.
 const MOST_NESTED_ARMS: usize = 12;
@@ -87,7 +86,7 @@ fn statement(cx: &mut Context<'_>, statement: &Statement) -> Result<()> {
 }
 
 pub fn discard(cx: &mut Context<'_>, condition: Value) {
-    let discard = cx.builder.emit(Instruction::new(Op::Discard, Type::Void), &[condition]);
+    let discard = cx.builder.emit(Instruction::of(Op::Discard), &[condition]);
     cx.require_pixel_shader(discard, "discard");
 }
 

@@ -124,9 +124,7 @@ pub fn begin(cx: &mut Context<'_>) -> Result<()> {
     let statics = program.statics.iter().copied().filter(|&id| program.constant_value(id).is_none());
     // An initializer may call a function that reads a later static.
     for id in statics.clone() {
-        let zero =
-            |builder: &mut Builder, ty| if ty == Type::Object { builder.undefined(ty) } else { builder.bits(ty, 0) };
-        let values = cx.filled(cx.program[id].ty, zero)?;
+        let values = cx.filled(cx.program[id].ty, Builder::zero_of)?;
         let is_filled_later = cx.variables.has_arrays(id) && cx.program[id].initializer.is_some();
         bind(cx, id, if is_filled_later { Initial::Unset } else { Initial::Values(values) })?;
     }

@@ -120,7 +120,7 @@ impl Checker<'_> {
                     "resource array index must be a literal expression",
                 );
             }
-            Op::Barrier if !options.checks_barriers || function[value].immediate & Barrier::THREADS.bits() == 0 => {}
+            Op::Barrier if !options.checks_barriers || !function[value].barrier().contains(Barrier::THREADS) => {}
             Op::Barrier if self.uniformity.as_ref().is_some_and(|it| it.divergence(value).is_some()) => {
                 self.error(BARRIER_IN_VARYING_FLOW, value, "thread sync operation found in varying flow control");
             }
@@ -129,7 +129,7 @@ impl Checker<'_> {
             {
                 self.error(NOT_AN_INPUT, value, "attribute evaluation needs an unmodified input of the shader");
             }
-            Op::Select | Op::Merge | Op::Param => {}
+            Op::Select | Op::Phi | Op::Param => {}
             _ if op.is_arithmetic() => {}
             _ => {
                 for &object in operands.iter().filter(|&&operand| function[operand].ty == Type::Object) {
@@ -242,7 +242,7 @@ impl Checker<'_> {
             pending.extend(function.operands(value));
             let construct = match function[value].op {
                 Op::Param => Some(function.loop_of(value).0),
-                Op::Merge => Some(function.merged(value)),
+                Op::Phi => Some(function.construct_of(value)),
                 Op::Loop => Some(value),
                 _ => None,
             };

@@ -7,11 +7,11 @@
 //! else                  ->
 //!   exit %0
 //! end
-//! %2 = merge %1, a
+//! %2 = phi %1, a
 //! ```
 
 use hlslc_base::source::Location;
-use hlslc_ir::{Contents, Effect, Function, Hint, Op, Value};
+use hlslc_ir::{Contents, FETCH_COST, Function, Hint, Op, Value};
 use rustc_hash::FxHashSet;
 
 use crate::direct3d9::{can_run_in_vain, cannot_branch, must_branch};
@@ -21,9 +21,7 @@ use crate::uniformity::Uniformity;
 /// The most vector instructions that both arms together may hold, unless the source asks for flattening.
 const CHEAP: u32 = 12;
 /// Direct3D 9's branches take seven slots, and its first hardware ran both arms anyway.
-const CHEAP_ON_DIRECT3D9: u32 = 26;
-/// What a read of memory counts for: more than is ever worth doing in vain.
-const FETCH_COST: u32 = CHEAP_ON_DIRECT3D9 + 1;
+const CHEAP_ON_DIRECT3D9: u32 = FETCH_COST - 1;
 
 struct Candidate {
     opener: Value,
@@ -56,10 +54,10 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
                 outer.has_gradient |= inner.has_gradient;
             }
         } else if let Some(branch) = open.last_mut() {
-            branch.has_gradient |= op.effect() == Effect::Gradient;
+            branch.has_gradient |= op.is_gradient();
             branch.is_possible &= match op {
                 Op::Exit => function.operand(value, 0) == branch.opener,
-                _ => op == Op::Discard || op.effect() != Effect::Write && !op.is_jump(),
+                _ => op == Op::Discard || !op.writes() && !op.is_jump(),
             };
             // The lanes of one vector operation count once.
             let current = (op, function.location(value));
@@ -67,21 +65,11 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
             branch.cost += match input.options.direct3d9 {
                 Some(_) => cost_on_direct3d9(function, value, is_next_lane),
                 None if is_next_lane => 0,
-                None => cost(op),
+                None => op.cost(),
             };
         }
     }
     (!flattened.is_empty()).then(|| Rebuilder::new(input).run(&mut Flatten { flattened, path: Vec::new() }))
-}
-
-fn cost(op: Op) -> u32 {
-    match op {
-        Op::FNeg | Op::FAbs | Op::Saturate | Op::Else | Op::Exit => 0,
-        _ if op <= Op::Extract => 0,
-        Op::LoadBuffer | Op::LoadMemory | Op::LoadArray => FETCH_COST,
-        _ if op.is_access() => FETCH_COST,
-        _ => 1,
-    }
 }
 
 /// In instructions, as fxc counts: whether a branch stays decides if its `bool` is in a `b#` or a `c#` register.
@@ -93,7 +81,7 @@ fn cost_on_direct3d9(function: &Function, value: Value, is_next_lane: bool) -> u
         _ if is_next_lane => 0,
         Op::FAdd if function.operands(value).iter().any(|&term| function[term].op == Op::FMul) => 0,
         Op::Uniform | Op::LoadTable => FETCH_COST,
-        op => cost(op),
+        op => op.cost(),
     }
 }
 
@@ -134,11 +122,11 @@ impl Rewrite for Flatten {
             }
             self.path.pop();
         }
-        for merge in old.carried(old.end(opener)).filter(|&merge| rebuilder.input.liveness.is_live(merge)) {
-            let [if_true, if_false] = [0, 1].map(|arm| rebuilder.get(old.operand(merge, arm)));
+        for phi in old.carried(old.end(opener)).filter(|&phi| rebuilder.input.liveness.is_live(phi)) {
+            let [if_true, if_false] = [0, 1].map(|arm| rebuilder.get(old.operand(phi, arm)));
             rebuilder.builder.location = old.location(opener);
             let selected = rebuilder.builder.select(condition, if_true, if_false);
-            rebuilder.set(merge, selected);
+            rebuilder.set(phi, selected);
         }
     }
 

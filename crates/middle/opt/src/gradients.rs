@@ -7,7 +7,7 @@
 //!   %2 = ddx_coarse %1  ->  if varying
 //! ```
 
-use hlslc_ir::{Contents, Effect, Function, Op, Value};
+use hlslc_ir::{Contents, Function, Op, Value};
 use rustc_hash::FxHashMap;
 
 use crate::hoist::Hoist;
@@ -29,7 +29,7 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
         let Some(start) = uniformity.divergence(value) else { continue };
         let is_available =
             |operand: &Value| *operand < start || function[*operand].is_free() || movable.contains_key(operand);
-        if matches!(function[value].op.effect(), Effect::Pure | Effect::Gradient)
+        if (function[value].op.is_pure() || function[value].op.is_gradient())
             && function.operands(value).iter().all(is_available)
         {
             movable.insert(value, start);
@@ -53,7 +53,7 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
 /// Whether this is a gradient of something that has to be computed. Every pixel has the inputs and the constants.
 pub(crate) fn needs_neighbours(Input { function, options, .. }: Input<'_>, value: Value) -> bool {
     let op = function[value].op;
-    op.effect() == Effect::Gradient && {
+    op.is_gradient() && {
         let measured = if op.is_access() { function.access(value).coordinates } else { function.operands(value) };
         // On Direct3D 9 they must not even pass through a temporary.
         let is_one_input =

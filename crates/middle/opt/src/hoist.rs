@@ -6,7 +6,7 @@
 //! ```
 
 use hlslc_base::id::IdVec;
-use hlslc_ir::{Contents, Effect, Function, Op, Value};
+use hlslc_ir::{Contents, Function, Op, Value};
 use rustc_hash::FxHashMap;
 
 use crate::rebuild::{Input, Rebuilder, Rewrite};
@@ -49,12 +49,12 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
         }
         // A fetch that a branch guards may never happen, so it stays.
         let is_fetch = op.is_access() || op == Op::LoadBuffer;
-        let can_move = op.effect() == Effect::Pure && (!is_fetch || open.last() == loops.last());
+        let can_move = op.is_pure() && (!is_fetch || open.last() == loops.last());
         let level = function.operands(value).iter().fold(0, |level, &operand| level.max(levels[operand]));
         levels[value] = if can_move { level } else { loops.len() as u8 };
         if let Some(&outermost) = loops.get(usize::from(levels[value])) {
             plan.0.entry(outermost).or_default().push(value);
-            saves_work |= op > Op::Extract && !matches!(op, Op::FNeg | Op::FAbs | Op::INeg | Op::LoadTable);
+            saves_work |= !op.is_read_in_place() && !matches!(op, Op::FNeg | Op::FAbs | Op::INeg | Op::LoadTable);
         }
     }
     saves_work.then(|| plan.run(input))?

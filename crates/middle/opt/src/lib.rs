@@ -17,7 +17,7 @@ mod uniformity;
 
 use hlslc_interface::VaryingId;
 use hlslc_ir::{Function, Hint, Liveness, Rules};
-use hlslc_target::Profile;
+use hlslc_target::{Features, Profile};
 
 pub use self::check::{Finding, check};
 pub use self::direct3d9::{Direct3d9, legalise, read_precomputed};
@@ -92,7 +92,7 @@ pub fn optimise(function: &mut Function, options: &Options<'_>, mut observe: imp
 
 fn verify(after: &str, function: &Function) {
     if cfg!(debug_assertions)
-        && let Err(fault) = hlslc_ir::verify(function)
+        && let Err(fault) = hlslc_ir::verify(function, Features::all())
     {
         panic!("after {after}: {fault}");
     }

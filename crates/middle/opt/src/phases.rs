@@ -10,7 +10,7 @@
 //! ```
 
 use hlslc_base::id::IdVec;
-use hlslc_ir::{Body, Effect, Function, Liveness, Op, Phase, Value};
+use hlslc_ir::{Body, Function, Liveness, Op, Phase, Value};
 use rustc_hash::FxHashMap;
 
 use crate::Options;
@@ -49,7 +49,7 @@ pub fn split_into_phases(function: &Function, liveness: &Liveness, options: &Opt
 /// The outputs, if the function does nothing else and writes them all at its one end.
 fn only_outputs(input: Input<'_>) -> Option<Vec<Value>> {
     let function = input.function;
-    let has_effect = |&value: &Value| matches!(function[value].op.effect(), Effect::Read | Effect::Write);
+    let has_effect = |&value: &Value| function[value].op.reads() || function[value].op.writes();
     let is_output = |&value: &Value| function[value].op == Op::Output;
     let outputs: Vec<Value> = input.steps(function.body()).filter(is_output).collect();
     let returns = input.walk().filter(|&value| function[value].op == Op::Return).count();
@@ -81,7 +81,7 @@ impl Work {
             let op = function[value].op;
             // A construct stays whole, and so do the lanes of a vector.
             let is_lane = (op, function.location(value)) == (function[previous].op, function.location(previous));
-            if value <= construct_end || op == Op::Merge || is_lane && op != Op::Output {
+            if value <= construct_end || op == Op::Phi || is_lane && op != Op::Output {
                 work.unite(value, previous);
             }
             if op.opens_construct() {
@@ -95,7 +95,7 @@ impl Work {
                 }
             }
             let root = work.root(value);
-            work.weights[root] += u32::from(!is_lane && op > Op::Extract);
+            work.weights[root] += u32::from(!is_lane && !op.is_read_in_place());
             previous = value;
         }
         for (reader, read) in reads {

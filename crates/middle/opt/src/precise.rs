@@ -34,14 +34,14 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
     Some(Rebuilder::new(input).run(&mut MarkPrecise(is_precise)))
 }
 
-/// For a merge, a parameter or a store, the constructs that decide it. For a construct, those that decide how it is left.
+/// For a phi, a parameter or a store, the constructs that decide it. For a construct, those that decide how it is left.
 fn deciders(input: Input<'_>) -> FxHashMap<Value, Vec<Value>> {
     let function = input.function;
     let (mut deciders, mut open, mut latest) = (FxHashMap::<Value, Vec<Value>>::default(), Vec::new(), None);
     for value in input.walk() {
         match function[value].op {
             Op::End => latest = open.pop(),
-            Op::Merge | Op::Param => deciders.entry(value).or_default().extend(latest),
+            Op::Phi | Op::Param => deciders.entry(value).or_default().extend(latest),
             Op::StoreArray | Op::StoreMemory => deciders.entry(value).or_default().extend(&open),
             Op::Exit | Op::Continue => {
                 let target = function.operand(value, 0);

@@ -25,7 +25,7 @@ impl<'a> Input<'a> {
         std::iter::successors(Some(region.start), after).filter(move |&value| {
             self.liveness.is_live(value)
                 && !function[value].is_free()
-                && !matches!(function[value].op, Op::Merge | Op::Param)
+                && !matches!(function[value].op, Op::Phi | Op::Param)
         })
     }
 
@@ -63,7 +63,7 @@ pub(crate) trait Rewrite: Sized {
     }
 }
 
-/// A merge or parameter of the old function, while its construct is rebuilt.
+/// A phi or parameter of the old function, while its construct is rebuilt.
 #[derive(Clone, Copy)]
 struct Carried {
     value: Value,
@@ -74,7 +74,7 @@ struct Open {
     opener: Value,
     /// `None` for a construct that jumps do not leave by themselves, such as an `if`.
     label: Option<Label>,
-    merges: SmallVec<[Carried; 4]>,
+    phis: SmallVec<[Carried; 4]>,
     parameters: SmallVec<[Carried; 4]>,
 }
 
@@ -83,7 +83,7 @@ pub(crate) struct Rebuilder<'a> {
     pub old: &'a Function,
     pub builder: Builder,
     pub slots: Slots,
-    /// For a merge, an operation that folds on each of its operands. That is carried in the merge's place.
+    /// For a phi, an operation that folds on each of its operands. That is carried in the phi's place.
     pub folded_into_arms: rustc_hash::FxHashMap<Value, Value>,
     map: IdVec<Value, Option<Value>>,
     open: Vec<Open>,
@@ -144,18 +144,18 @@ impl<'a> Rebuilder<'a> {
         *self.map[value].insert(new)
     }
 
-    /// What is carried in place of a merge.
-    fn last_folded(&self, merge: Value) -> Value {
-        std::iter::successors(Some(merge), |value| self.folded_into_arms.get(value).copied()).last().unwrap_or(merge)
+    /// What is carried in place of a phi.
+    fn last_folded(&self, phi: Value) -> Value {
+        std::iter::successors(Some(phi), |value| self.folded_into_arms.get(value).copied()).last().unwrap_or(phi)
     }
 
-    /// Slots for the live merges or parameters after a marker, but for those that are mapped already.
+    /// Slots for the live phis or parameters after a marker, but for those that are mapped already.
     fn allocate(&mut self, marker: Value) -> SmallVec<[Carried; 4]> {
         let old = self.old;
         let is_needed = |&value: &Value| self.input.liveness.is_live(value) && self.map[value].is_none();
         let values: SmallVec<[Value; 8]> = old.carried(marker).filter(is_needed).collect();
         let mut carried = SmallVec::new();
-        for vector in values.chunk_by(|&a, &b| old[a].immediate == old[b].immediate) {
+        for vector in values.chunk_by(|&a, &b| old[a].vector() == old[b].vector()) {
             let initial = |&value: &Value| match old[value].op {
                 Op::Param => self.get(old.operand(value, 0)),
                 _ => self.builder.undefined(old[self.last_folded(value)].ty),
@@ -169,17 +169,17 @@ impl<'a> Rebuilder<'a> {
 
     /// Starts on an old construct. The caller builds what stands for it, and then calls [`close`](Self::close).
     pub fn open(&mut self, opener: Value) {
-        let merges = self.allocate(self.old.end(opener));
-        self.open.push(Open { opener, label: None, merges, parameters: SmallVec::new() });
+        let phis = self.allocate(self.old.end(opener));
+        self.open.push(Open { opener, label: None, phis, parameters: SmallVec::new() });
         self.builder.location = self.old.location(opener);
     }
 
-    /// Maps the merges of the innermost old construct to what its exits have carried.
+    /// Maps the phis of the innermost old construct to what its exits have carried.
     pub fn close(&mut self) {
-        for Carried { value, slot } in self.open.pop().expect("a construct is open").merges {
+        for Carried { value, slot } in self.open.pop().expect("a construct is open").phis {
             let merged = self.slots.get(slot);
             self.set(self.last_folded(value), merged);
-            // Cleared, so that the constructs around this one do not merge it again.
+            // Cleared, so that the constructs around this one make no phi of it.
             self.slots.set(slot, self.builder.undefined(self.builder[merged].ty));
         }
     }
@@ -245,7 +245,7 @@ impl<'a> Rebuilder<'a> {
             self.innermost().label = Some(self.slots.begin_switch(&mut self.builder, selector, hint));
             for case in old.cases(opener) {
                 let constants: SmallVec<[Value; 4]> = old.operands(case).iter().map(|&label| self.get(label)).collect();
-                self.slots.begin_case(&mut self.builder, &constants, old[case].detail != 0);
+                self.slots.begin_case(&mut self.builder, &constants, old[case].is_default());
                 rewrite.region(self, old.region_after(case));
             }
         }
@@ -260,9 +260,9 @@ impl<'a> Rebuilder<'a> {
     /// Sets the slots of a jump's target to what the jump carries.
     pub fn carry(&mut self, jump: Value) {
         let target = &self.open[self.position(self.old.operand(jump, 0))];
-        let carried = if self.old[jump].op == Op::Exit { &target.merges } else { &target.parameters };
+        let carried = if self.old[jump].op == Op::Exit { &target.phis } else { &target.parameters };
         for Carried { mut value, slot } in carried.clone() {
-            let mut argument = self.get(self.old.operand(value, self.old[jump].immediate as usize));
+            let mut argument = self.get(self.old.operand(value, self.old[jump].edge()));
             while let Some(&operation) = self.folded_into_arms.get(&value) {
                 self.set(value, argument);
                 (argument, value) = (self.copy_as(operation, self.old[operation]), operation);
@@ -271,10 +271,10 @@ impl<'a> Rebuilder<'a> {
         }
     }
 
-    /// The slot that the exits of an open construct set for one of its merges.
-    pub fn slot_of(&self, opener: Value, merge: Value) -> Option<Slot> {
-        let merges = &self.open[self.position(opener)].merges;
-        merges.binary_search_by_key(&merge, |carried| carried.value).ok().map(|index| merges[index].slot)
+    /// The slot that the exits of an open construct set for one of its phis.
+    pub fn slot_of(&self, opener: Value, phi: Value) -> Option<Slot> {
+        let phis = &self.open[self.position(opener)].phis;
+        phis.binary_search_by_key(&phi, |carried| carried.value).ok().map(|index| phis[index].slot)
     }
 
     /// Exits the new construct that stands for an old one, if there is one.

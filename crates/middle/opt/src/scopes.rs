@@ -27,8 +27,8 @@ const MOST_NESTED: usize = 24;
 /// The old constructs whose flags may be set.
 type Escapes = SmallVec<[Value; 2]>;
 
-/// For a scope and a value that an exit carries to it, the merge that takes the value.
-type Merges = FxHashMap<(Value, Value), Value>;
+/// For a scope and a value that an exit carries to it, the phi that takes the value.
+type Phis = FxHashMap<(Value, Value), Value>;
 
 pub(crate) fn run(input: Input<'_>) -> Option<Function> {
     let function = input.function;
@@ -37,26 +37,26 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
     }
     let mut last_uses = IdVec::filled(function.size(), Value::new(0));
     for user in input.walk() {
-        // What a jump carries is used at the jump, wherever the merge or parameter stands.
-        let place = if matches!(function[user].op, Op::Merge | Op::Param) { function.body().end } else { user };
+        // What a jump carries is used at the jump, wherever the phi or parameter stands.
+        let place = if matches!(function[user].op, Op::Phi | Op::Param) { function.body().end } else { user };
         function.operands(user).iter().for_each(|&operand| last_uses[operand] = last_uses[operand].max(place));
     }
     // Once it is flattened, each level holds its result in a register until the innermost has its own.
     let most_nested = input.options.direct3d9.map_or(MOST_NESTED, |it| it.capabilities.temporaries as usize / 5);
     let blends = input.options.direct3d9.is_some_and(|it| !it.capabilities.is_pixel());
-    let merges = blends.then(|| merges_by_argument(input));
-    let mut pass = RemoveScopes { targets: Vec::new(), last_uses, most_nested, merges, escapes: Escapes::new() };
+    let phis = blends.then(|| phis_by_argument(input));
+    let mut pass = RemoveScopes { targets: Vec::new(), last_uses, most_nested, phis, escapes: Escapes::new() };
     Some(Rebuilder::new(input).run(&mut pass))
 }
 
-fn merges_by_argument(input: Input<'_>) -> Merges {
-    let (function, mut merges) = (input.function, Merges::default());
+fn phis_by_argument(input: Input<'_>) -> Phis {
+    let (function, mut phis) = (input.function, Phis::default());
     for scope in input.walk().filter(|&value| function[value].op == Op::Scope) {
-        for merge in function.carried(function.end(scope)).filter(|&merge| input.liveness.is_live(merge)) {
-            merges.extend(function.operands(merge).iter().map(|&argument| ((scope, argument), merge)));
+        for phi in function.carried(function.end(scope)).filter(|&phi| input.liveness.is_live(phi)) {
+            phis.extend(function.operands(phi).iter().map(|&argument| ((scope, argument), phi)));
         }
     }
-    merges
+    phis
 }
 
 /// An open scope, loop or switch.
@@ -73,7 +73,7 @@ struct RemoveScopes {
     last_uses: IdVec<Value, Value>,
     most_nested: usize,
     /// Set for a target that blends, as a Direct3D 9 vertex shader does.
-    merges: Option<Merges>,
+    phis: Option<Phis>,
     /// The scopes that the region which was copied last may have exited.
     escapes: Escapes,
 }
@@ -113,7 +113,7 @@ impl Rewrite for RemoveScopes {
                 let Some(&next) = steps.peek().filter(|next| !is_done(next) && rebuilder.builder.is_reachable()) else {
                     continue;
                 };
-                if self.merges.is_some() && remainder.guards.len() + escapes.len() > 1 {
+                if self.phis.is_some() && remainder.guards.len() + escapes.len() > 1 {
                     if !self.guard(rebuilder, &escapes, &mut remainder) {
                         break;
                     }
@@ -254,7 +254,7 @@ impl RemoveScopes {
         let (mut held, mut defined) = (FxHashMap::<Slot, Value>::default(), remainder.defined.clone());
         defined.sort_unstable();
         for value in defined.into_iter().filter(|&value| self.last_uses[value] >= next) {
-            let slot_in = |&scope: &Value| rebuilder.slot_of(scope, *self.merges.as_ref()?.get(&(scope, value))?);
+            let slot_in = |&scope: &Value| rebuilder.slot_of(scope, *self.phis.as_ref()?.get(&(scope, value))?);
             let is_number = rebuilder.old[value].ty == Type::Float;
             held.extend(remainder.escapes.iter().find_map(slot_in).filter(|_| is_number).map(|slot| (slot, value)));
         }
@@ -269,9 +269,7 @@ impl RemoveScopes {
     /// Ends the guards, and keeps visible what the old function uses from `next` on.
     fn close_guards(&self, rebuilder: &mut Rebuilder<'_>, remainder: &mut Remainder, next: Value) {
         // A blend does arithmetic on what it does not choose, so that must be a number, and a bool must be 0 or 1.
-        let zero =
-            |builder: &mut Builder, ty| if ty == Type::Object { builder.undefined(ty) } else { builder.bits(ty, 0) };
-        let filler = if self.merges.is_some() { zero } else { Builder::undefined };
+        let filler = if self.phis.is_some() { Builder::zero_of } else { Builder::undefined };
         while let Some((branch, before)) = remainder.guards.pop() {
             let is_needed = |&value: &Value| self.last_uses[value] >= next;
             let (repeated, needed): (SmallVec<[Value; 8]>, SmallVec<[Value; 8]>) = remainder

@@ -1,12 +1,12 @@
 //! Removes the control flow that the builder cannot see through in one walk:
 //!
-//! - a loop parameter that never changes, even by way of other parameters and merges, becomes its first value;
+//! - a loop parameter that never changes, even by way of other parameters and phis, becomes its first value;
 //! - a loop that never repeats, and a switch on a constant, become scopes;
-//! - an operation on a merge moves into the arms if it folds in every one. It never moves across a `continue`.
+//! - an operation on a phi moves into the arms if it folds in every one. It never moves across a `continue`.
 //!
 //! ```text
-//! %1 = merge 2, 3
-//! %2 = imul %1, 4      ->   %2 = merge 8, 12
+//! %1 = phi 2, 3
+//! %2 = imul %1, 4      ->   %2 = phi 8, 12
 //! ```
 
 use hlslc_ir::{Contents, Function, Op, Value};
@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 use crate::rebuild::{Input, Rebuilder, Rewrite};
 
-/// How many merges and parameters are followed to show that one parameter never changes.
+/// How many phis and parameters are followed to show that one parameter never changes.
 const REACH: usize = 64;
 
 pub(crate) fn run(input: Input<'_>) -> Option<Function> {
@@ -38,7 +38,7 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
                 let [first, second] = function.arms(value).map(|arm| function.falls_out(value, arm));
                 has_work |= first && !second;
             }
-            Op::Merge if variables.next().is_none() => drop(is_foldable.insert(value)),
+            Op::Phi if variables.next().is_none() => drop(is_foldable.insert(value)),
             _ if op.is_arithmetic() && !is_foldable.is_empty() => {
                 if let (Some(&only), None) = (variables.next(), variables.next())
                     && is_foldable.contains(&only)
@@ -86,7 +86,7 @@ fn is_unchanged(function: &Function, opener: Value, parameter: Value) -> bool {
     while let Some(&value) = found.get(visited) {
         visited += 1;
         for &operand in function.operands(value).iter().filter(|&&operand| operand != first) {
-            if operand < opener || !matches!(function[operand].op, Op::Merge | Op::Param) || found.len() == REACH {
+            if operand < opener || !matches!(function[operand].op, Op::Phi | Op::Param) || found.len() == REACH {
                 return false;
             }
             if !found.contains(&operand) {
@@ -116,14 +116,7 @@ impl Rewrite for Simplify {
             }
             Op::Switch => {
                 let selector = rebuilder.get(old.operand(opener, 0));
-                rebuilder.builder.constant(selector).and_then(|bits| {
-                    let matching = old
-                        .cases(opener)
-                        .find(|&case| old.operands(case).iter().any(|&it| old.constant(it) == Some(bits)));
-                    matching
-                        .or_else(|| old.cases(opener).find(|&case| old[case].detail != 0))
-                        .map(|case| old.region_after(case))
-                })
+                rebuilder.builder.constant(selector).map(|bits| old.region_after(old.case_for(opener, bits)))
             }
             _ => None,
         };

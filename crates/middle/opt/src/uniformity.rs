@@ -7,7 +7,7 @@
 use hlslc_base::define_id;
 use hlslc_base::id::IdVec;
 use hlslc_interface::{Interface, Interpolation, SystemValue, VaryingId};
-use hlslc_ir::{Effect, Function, Op, Value};
+use hlslc_ir::{Function, Op, Value};
 use hlslc_target::Stage;
 use rustc_hash::FxHashMap;
 
@@ -188,7 +188,7 @@ impl Walk<'_> {
             Op::Input if !self.input.options.uniform_inputs.contains(&instruction.varying().varying) => {
                 self.facts.set(fact(value));
             }
-            Op::Merge => self.facts.imply(self.ended.splits, fact(value)),
+            Op::Phi => self.facts.imply(self.ended.splits, fact(value)),
             Op::Param => {
                 let carried = &function.operands(value)[1..];
                 if carried.iter().any(|&other| !are_alike(function, carried[0], other, 4)) {
@@ -201,7 +201,7 @@ impl Walk<'_> {
                     self.facts.imply(cause, array());
                 }
             }
-            op if op.effect() == Effect::Write => self.facts.set(fact(value)),
+            op if op.writes() => self.facts.set(fact(value)),
             _ => {}
         }
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use hlslc_ir::interpret::{Environment, Event, Handle, Request, Word, interpret};
 use hlslc_ir::{Function, Hint, Liveness, Rules, Type, VaryingComponent};
 use hlslc_opt::{Options, PASSES};
-use hlslc_target::Profile;
+use hlslc_target::{Features, Profile};
 
 /// Row 0 of the inputs holds small floats and row 1 small integers, all different for each invocation.
 #[derive(Default)]
@@ -77,7 +77,7 @@ fn check(name: &str) {
         expect_test::expect_file![path.with_extension("after")].assert_eq(&text);
         // A gradient in varying flow has no defined value to keep.
         if let Some(after) = after.filter(|_| name != "gradients") {
-            hlslc_ir::verify(&after).unwrap();
+            hlslc_ir::verify(&after, Features::all()).unwrap();
             assert_eq!(behaviour(&before), behaviour(&after), "{}", path.display());
         }
     }

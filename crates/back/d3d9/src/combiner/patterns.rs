@@ -53,7 +53,7 @@ impl Patterns<'_> {
     /// The sample and lane of a texel.
     pub fn texel_lane(self, value: Value) -> Option<(Value, Lane)> {
         let [sample] = self.function.matches(value, Op::Extract)?;
-        Some((sample, Lane::new(self.function[value].immediate as usize)))
+        Some((sample, Lane::new(self.function[value].component() as usize)))
     }
 
     /// The `t#` register whose first lanes these values are.

@@ -196,7 +196,7 @@ impl<'a> Program<'a> {
             }
             None if instruction.op == Op::Uniform => Some((
                 RegisterFile::Constant.at(self.uniforms.registers[value]),
-                Lane::new(instruction.immediate as usize),
+                Lane::new(instruction.word() as usize),
             )),
             color => color,
         })

@@ -2,7 +2,7 @@
 
 use hlslc_bytecode::d3d9::{Instruction, Opcode, Source};
 use hlslc_bytecode::{Lane, ReadError, Result, present, require};
-use hlslc_ir::{Branch, Hint, Label, Op, Slot, Type, Value};
+use hlslc_ir::{Branch, Hint, Label, Op, Slot, Value};
 use hlslc_target::Capabilities;
 
 use super::arithmetic::{compare, compute};
@@ -64,7 +64,7 @@ fn kill(registers: &mut Registers<'_>, instruction: &Instruction) -> Result<()> 
         let is_negative = registers.with(Op::FLt, values[lane.index()], 0.0);
         registers.builder.binary(Op::Or, any, is_negative)
     });
-    registers.builder.emit(hlslc_ir::Instruction::new(Op::Discard, Type::Void), &[any]);
+    registers.builder.emit(hlslc_ir::Instruction::of(Op::Discard), &[any]);
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use hlslc_bytecode::d3d9::{
 };
 use hlslc_bytecode::{Lane, Result, WriteMask, present};
 use hlslc_interface::{ComponentType, Signature, VaryingId};
-use hlslc_ir::{Array, ArrayId, Builder, Function, Op, Place, Rules, Slot, Slots, Type, Value, VaryingComponent};
+use hlslc_ir::{Array, ArrayCell, ArrayId, Builder, Function, Op, Rules, Slot, Slots, Type, Value, VaryingComponent};
 
 use super::links::{Links, ROW_WORDS};
 use super::varyings::{Port, replaces_depth};
@@ -70,8 +70,8 @@ impl<'a> Registers<'a> {
                 }
                 value = match varying.component_type {
                     ComponentType::Float => value,
-                    ComponentType::Uint => self.builder.convert(Op::FToU, Type::Int, value),
-                    _ => self.builder.convert(Op::FToI, Type::Int, value),
+                    ComponentType::Uint => self.builder.unary(Op::FToU, value),
+                    _ => self.builder.unary(Op::FToI, value),
                 };
                 if component == 0 || !register.is_scalar_output() {
                     self.builder.output(
@@ -182,7 +182,7 @@ impl<'a> Registers<'a> {
 
     fn constant(&mut self, register: Register, index: Option<Value>, lane: Lane) -> Result<Value> {
         let lane = if register.file == RegisterFile::Boolean { Lane::X } else { lane };
-        let row = index.map(|index| self.builder.convert(Op::FToI, Type::Int, index));
+        let row = index.map(|index| self.builder.unary(Op::FToI, index));
         if let Some(definition) = self.shader.definitions.iter().rfind(|it| it.register == register) {
             let word = definition.words[lane.index()];
             return Ok(match (register.file, row) {
@@ -233,7 +233,7 @@ impl<'a> Registers<'a> {
             })
         });
         let row = self.builder.binary_with(Op::IAdd, row, base.number);
-        self.builder.load_array(Type::Float, Place { array, row, column: lane as u8 })
+        self.builder.load_array(Type::Float, ArrayCell { array, row, column: lane as u8 })
     }
 
     pub fn write(&mut self, destination: Destination, predicate: Option<Source>, values: Vector) -> Result<()> {

@@ -145,7 +145,7 @@ fn sample(registers: &mut Registers<'_>, instruction: &Instruction, at: Vector) 
     let [resource, sampler] = [texture, sampler].map(|id| Some(builder.object(id, builder.zero())));
     let access =
         Access { resource, sampler, coordinates: &at[..axes], level, reference, ddx, ddy, ..Access::default() };
-    let texel = builder.access(hlslc_ir::Instruction::new(op, Type::Tuple), &access);
+    let texel = builder.access(hlslc_ir::Instruction::of(op), &access);
     let swizzle =
         instruction.sources.get(1).filter(|it| it.register.file == RegisterFile::Sampler).map(|it| it.swizzle);
     let component = |lane: Lane| if compares { Lane::X } else { swizzle.map_or(lane, |swizzle| swizzle.get(lane)) };

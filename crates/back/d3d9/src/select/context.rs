@@ -25,7 +25,7 @@ pub(super) struct Context<'a> {
     pub code: Code,
     pub block: u32,
     pub counted_loops: FxHashSet<Value>,
-    /// The merges of counted loops, each with the value that it has when the count runs out.
+    /// The phis of counted loops, each with the value that it has when the count runs out.
     pub aliases: FxHashMap<Value, Value>,
     location: Location,
     flags: ResultFlags,
@@ -47,7 +47,7 @@ impl<'a> Context<'a> {
             code: Code::default(),
             block: 0,
             counted_loops: super::flow::counted_loops(input.function).collect(),
-            aliases: super::flow::counted_merges(input),
+            aliases: super::flow::counted_phis(input),
             location: Location::NONE,
             flags: ResultFlags::empty(),
             scalars: IdVec::filled(input.function.size(), None),
@@ -133,7 +133,7 @@ impl<'a> Context<'a> {
             match function[value].op {
                 Op::FNeg => is_negated ^= !is_absolute,
                 Op::FAbs if self.input.capabilities.has_absolute_modifier() => is_absolute = true,
-                Op::Merge if self.aliases.contains_key(&value) => {}
+                Op::Phi if self.aliases.contains_key(&value) => {}
                 _ => break,
             }
             value = function.operand(value, 0);
@@ -145,18 +145,18 @@ impl<'a> Context<'a> {
     fn plain(&mut self, value: Value) -> Source {
         let (function, instruction) = (self.function, &self.function[value]);
         match instruction.op {
-            Op::Constant => Source::Literal(instruction.immediate),
+            Op::Constant => Source::Literal(instruction.bits()),
             Op::Undefined => Source::Literal(0),
             Op::Input => {
                 let place = instruction.varying();
                 let port = self.varyings.inputs[place.varying].expect("what is read has a port");
                 self.lane_of(port.register, Level9::lane(&self.input.interface.inputs[place.varying], place.component))
             }
-            Op::Uniform => self.constant(value, function.operand(value, 1), instruction.immediate as usize),
-            Op::LoadTable => self.constant(value, function.operand(value, 0), instruction.detail.into()),
+            Op::Uniform => self.constant(value, function.operand(value, 1), instruction.word() as usize),
+            Op::LoadTable => self.constant(value, function.operand(value, 0), instruction.column().into()),
             Op::Extract => {
                 let first = self.scalar(function.operand(value, 0));
-                temporary(Scalar::new(first.index() + instruction.immediate as usize))
+                temporary(Scalar::new(first.index() + instruction.component() as usize))
             }
             _ => temporary(self.scalar(value)),
         }

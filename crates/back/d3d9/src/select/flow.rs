@@ -1,4 +1,4 @@
-//! Selects markers and jumps, and turns merges and loop parameters into variables that copies write.
+//! Selects markers and jumps, and turns phis and loop parameters into variables that copies write.
 
 use arrayvec::ArrayVec;
 use hlslc_bytecode::d3d9::{self, Comparison, RegisterFile};
@@ -10,12 +10,12 @@ use rustc_hash::FxHashMap;
 use super::context::Context;
 use crate::Input;
 
-/// Merges or parameters that are lanes of one vector.
+/// Phis or parameters that are lanes of one vector.
 type Vector = ArrayVec<Value, WIDTH>;
 
 struct Construct {
     opener: Value,
-    merges: Vec<Vector>,
+    phis: Vec<Vector>,
     parameters: Vec<Vector>,
     is_counted: bool,
 }
@@ -24,13 +24,13 @@ struct Construct {
 #[derive(Default)]
 pub(super) struct Flow(Vec<Construct>);
 
-/// A counted loop has no code on its way out, so its merges are the values that it carries there. Where other exits
-/// would overwrite such a value, the merge is a variable that is set before the loop.
-pub(super) fn counted_merges(Input { function, .. }: Input<'_>) -> FxHashMap<Value, Value> {
+/// A counted loop has no code on its way out, so its phis are the values that it carries there. Where other exits
+/// would overwrite such a value, the phi is a variable that is set before the loop.
+pub(super) fn counted_phis(Input { function, .. }: Input<'_>) -> FxHashMap<Value, Value> {
     let aliases = |opener: Value| {
         let (end, is_own) = (function.end(opener), move |it: Value| function[it].op == Op::Param && it > opener);
-        let merges = function.carried(end).map(|merge| (merge, function.operand(merge, 0)));
-        merges.filter(move |&(_, carried)| function[end].immediate == 1 || is_own(carried))
+        let phis = function.carried(end).map(|phi| (phi, function.operand(phi, 0)));
+        phis.filter(move |&(_, carried)| function[end].exits() == 1 || is_own(carried))
     };
     counted_loops(function).flat_map(aliases).collect()
 }
@@ -46,12 +46,12 @@ impl Flow {
         match (instruction.op, function.operands(value)) {
             (Op::End, &[opener]) => {
                 let is_loop = function[opener].op == Op::Loop;
-                let (merges, parameters) =
+                let (phis, parameters) =
                     (vectors(context, value), if is_loop { vectors(context, opener) } else { Vec::new() });
-                declare(context, Kind::Merges, &merges);
+                declare(context, Kind::Merges, &phis);
                 mark(context, if is_loop { Opcode::EndLoop } else { Opcode::EndIf });
                 let is_counted = context.counted_loops.contains(&opener);
-                self.0.push(Construct { opener, merges, parameters, is_counted });
+                self.0.push(Construct { opener, phis, parameters, is_counted });
             }
             (Op::If, &[condition]) => {
                 self.0.pop();
@@ -65,29 +65,29 @@ impl Flow {
             }
             (Op::Else, _) => mark(context, Opcode::Else),
             (Op::Loop, _) => {
-                let Construct { parameters, merges, is_counted, .. } = self.0.pop().expect("the loop is open");
+                let Construct { parameters, phis, is_counted, .. } = self.0.pop().expect("the loop is open");
                 declare(context, Kind::Parameters, &parameters);
                 mark(context, Opcode::Loop);
                 copy(context, &parameters, 0);
                 if is_counted {
-                    copy(context, &merges, 0);
+                    copy(context, &phis, 0);
                 }
             }
             (Op::Exit | Op::Continue, &[opener]) => {
                 let target = self.0.iter().rfind(|construct| construct.opener == opener).expect("the target is open");
                 let (opcode, carried) = match (instruction.op, function[opener].op) {
                     (Op::Continue, _) => (Opcode::Continue, &target.parameters),
-                    (_, Op::If) => (Opcode::Nop, &target.merges),
-                    _ => (Opcode::Break, &target.merges),
+                    (_, Op::If) => (Opcode::Nop, &target.phis),
+                    _ => (Opcode::Break, &target.phis),
                 };
                 mark(context, opcode);
-                if !(target.is_counted && opcode == Opcode::Break && instruction.immediate == 0) {
-                    copy(context, carried, instruction.immediate as usize);
+                if !(target.is_counted && opcode == Opcode::Break && instruction.edge() == 0) {
+                    copy(context, carried, instruction.edge());
                 }
-                if opcode == Opcode::Break && instruction.immediate > 0 {
-                    let merges = function.carried(function.end(opener)).filter(|it| context.aliases.contains_key(it));
-                    let merges: Vec<Value> = merges.filter(|&merge| context.input.liveness.is_live(merge)).collect();
-                    copy(context, &grouped(context, &merges), instruction.immediate as usize);
+                if opcode == Opcode::Break && instruction.edge() > 0 {
+                    let phis = function.carried(function.end(opener)).filter(|it| context.aliases.contains_key(it));
+                    let phis: Vec<Value> = phis.filter(|&phi| context.input.liveness.is_live(phi)).collect();
+                    copy(context, &grouped(context, &phis), instruction.edge());
                 }
             }
             (Op::Return, _) => mark(context, Opcode::Return),
@@ -125,7 +125,7 @@ fn mark(context: &mut Context<'_>, opcode: Opcode) {
     context.push(Instruction::new(Kind::Flow, opcode), []);
 }
 
-/// The live merges or parameters after a marker.
+/// The live phis or parameters after a marker.
 fn vectors(context: &Context<'_>, marker: Value) -> Vec<Vector> {
     let is_variable = |value: &Value| context.input.liveness.is_live(*value) && !context.aliases.contains_key(value);
     let values: Vec<Value> = context.function.carried(marker).filter(is_variable).collect();
@@ -133,7 +133,7 @@ fn vectors(context: &Context<'_>, marker: Value) -> Vec<Vector> {
 }
 
 fn grouped(context: &Context<'_>, values: &[Value]) -> Vec<Vector> {
-    let vectors = values.chunk_by(|&a, &b| context.function[a].immediate == context.function[b].immediate);
+    let vectors = values.chunk_by(|&a, &b| context.function[a].vector() == context.function[b].vector());
     vectors.flat_map(|vector| vector.chunks(WIDTH)).map(|lanes| lanes.iter().copied().collect()).collect()
 }
 
@@ -153,7 +153,7 @@ fn copy(context: &mut Context<'_>, vectors: &[Vector], operand: usize) {
             (Instruction::new(Kind::EdgeCopy, Opcode::Mov), Argument::new(Role::Lanewise, []));
         for &variable in vector {
             let (function, carried) = (context.function, context.function.operand(variable, operand));
-            let is_needless = function[carried].op == Op::Undefined && function[variable].op == Op::Merge;
+            let is_needless = function[carried].op == Op::Undefined && function[variable].op == Op::Phi;
             sources.lanes.push(if is_needless { Source::Nothing } else { context.source(carried) });
             let home = context.aliases.get(&variable).copied().unwrap_or(variable);
             copy.results.push(context.scalar(home).into());

@@ -9,7 +9,7 @@ mod transfer;
 use hlslc_base::id::IdVec;
 use hlslc_bytecode::d3d9::{Opcode, Register, RegisterFile};
 use hlslc_bytecode::dxbc;
-use hlslc_ir::{Effect, Op, Value};
+use hlslc_ir::{Op, Value};
 use hlslc_machine::{Argument, Code, Instruction, InstructionId, Kind, RegisterId, Role, Scalar, Source};
 
 use self::arithmetic::Macros;
@@ -65,7 +65,7 @@ pub(super) fn select(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms,
                 flow.select(&mut context, value);
                 transfer::outputs(&mut context);
             }
-            op if op.effect() == Effect::Control => flow.select(&mut context, value),
+            op if op.is_control() => flow.select(&mut context, value),
             Op::Discard => transfer::discard(&mut context, value),
             op if op.is_access() => transfer::sample(&mut context, &taps, value),
             _ => macros.select(&mut context, value),

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use hlslc_bytecode::dxbc::{Instruction, Opcode, OperandType};
 use hlslc_bytecode::{Result, WriteMask, require};
-use hlslc_ir::{Builder, Effect, Op, Type, Value};
+use hlslc_ir::{Builder, Family, Op, Type, Value};
 use hlslc_target::Stage;
 
 use super::context::{Context, LANES};
@@ -106,13 +106,12 @@ pub fn lift(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<bool>
         Opcode::EvaluateSnapped => evaluate(cx, instruction, Op::EvaluateSnapped, 2)?,
         _ => {
             let ops @ [first, ..] = operations(opcode) else { return Ok(false) };
-            if first.effect() == Effect::Gradient {
+            if first.is_gradient() {
                 require_pixel_shader(cx)?;
             }
             let converted = word_type(opcode.info().destinations[0]);
             lanewise(cx, instruction, |builder, at, sources| match ops[at] {
-                op @ Op::IsMapped => builder.convert(op, Type::Bool, sources[0]),
-                op if (Op::FToI..=Op::F16ToF32).contains(&op) => builder.convert(op, converted, sources[0]),
+                op if matches!(op.family(), Family::Convert(_)) => builder.convert(op, converted, sources[0]),
                 op => builder.apply(op, sources),
             })?;
         }

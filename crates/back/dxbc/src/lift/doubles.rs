@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use hlslc_bytecode::dxbc::{Instruction, Opcode, Operand, OperandType, RegisterKind};
 use hlslc_bytecode::{Lane, Result, WriteMask, require};
-use hlslc_ir::{Op, Type, Value};
+use hlslc_ir::{Family, Op, Type, Value};
 
 use super::arithmetic::word_type;
 use super::context::Context;
@@ -49,7 +49,7 @@ pub fn lift(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<bool>
 fn read(cx: &mut Context<'_, '_>, source: &Operand, pair: [Lane; 2]) -> Result<Value> {
     let lane = |position| if source.kind == RegisterKind::Immediate64 { position } else { lane_at(source, position) };
     let [low, high] = pair.map(|position| operands::register(cx, source, lane(position), Type::Int));
-    let mut value = [cx.builder.emit(hlslc_ir::Instruction::new(Op::MakeDouble, Type::Double), &[low?, high?])];
+    let mut value = [cx.builder.emit(hlslc_ir::Instruction::of(Op::MakeDouble), &[low?, high?])];
     operands::modify(&mut cx.builder, source.modifier, &mut value);
     Ok(value[0])
 }
@@ -80,7 +80,7 @@ fn compute(cx: &mut Context<'_, '_>, opcode: Opcode, ty: Type, sources: &[Value]
         Opcode::UintToDouble => Op::UToF,
         _ => return None,
     };
-    Some(if (Op::FToI..=Op::FConvert).contains(&op) {
+    Some(if matches!(op.family(), Family::Convert(_)) {
         builder.convert(op, ty, sources[0])
     } else {
         builder.apply(op, sources)

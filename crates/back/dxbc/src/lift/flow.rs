@@ -164,7 +164,7 @@ fn conditional(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()
     let condition = operands::condition(cx, instruction)?;
     if instruction.operation.opcode == Opcode::Discard {
         require(cx.declared.interface.profile.stage == Stage::Pixel, "only a pixel shader can discard")?;
-        cx.builder.emit(hlslc_ir::Instruction::new(Op::Discard, Type::Void), &[condition]);
+        cx.builder.emit(hlslc_ir::Instruction::of(Op::Discard), &[condition]);
         return Ok(());
     }
     let branch = cx.slots.begin_if(&mut cx.builder, condition, Hint::None);
@@ -202,7 +202,7 @@ fn plain(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
 fn emit(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
     let (opcode, stream) = (instruction.operation.opcode, instruction.operands.first().map_or(Ok(0), number)?);
     require(cx.declared.interface.profile.stage == Stage::Geometry && stream < STREAMS, "there is no such stream")?;
-    let request = |op| hlslc_ir::Instruction::new(op, Type::Void).with_immediate(stream);
+    let request = |op| hlslc_ir::Instruction::of(op).with_stream(stream);
     if opcode.info().class == Class::Emit {
         varyings::flush(cx, stream);
         cx.builder.emit(request(Op::Emit), &[]);

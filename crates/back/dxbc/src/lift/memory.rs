@@ -3,7 +3,7 @@
 use hlslc_bytecode::dxbc::{Control, Instruction, Opcode, Operand, RegisterKind, SyncFlags};
 use hlslc_bytecode::{Result, WriteMask, present, require};
 use hlslc_interface::{RegisterClass, Resource, ResourceKind};
-use hlslc_ir::{Access, Address, AtomicOp, Op, Type, Value};
+use hlslc_ir::{Access, Address, AtomicOp, Barrier, Op, Type, Value};
 use hlslc_target::Stage;
 
 use super::context::{Context, LANES};
@@ -36,8 +36,11 @@ pub fn lift(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<bool>
                     is_compute || !flags.intersects(SyncFlags::THREADS | SyncFlags::SHARED_MEMORY),
                     "a barrier needs a thread group",
                 )?;
-                cx.builder
-                    .emit(hlslc_ir::Instruction::new(Op::Barrier, Type::Void).with_immediate(flags.bits().into()), &[]);
+                cx.builder.emit(
+                    hlslc_ir::Instruction::of(Op::Barrier)
+                        .with_barrier(Barrier::from_bits_truncate(flags.bits().into())),
+                    &[],
+                );
             }
             _ => return Ok(false),
         },
@@ -137,7 +140,7 @@ fn store_texel(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()
     let coordinates = operands::read(cx, &instruction.operands[1], positions, Type::Int)?;
     let data = operands::read(cx, &instruction.operands[2], WriteMask::ALL, ty)?;
     let access = Access { resource: Some(view), coordinates: &coordinates, data: &data, ..Access::default() };
-    cx.builder.access(hlslc_ir::Instruction::new(Op::Store, Type::Void), &access);
+    cx.builder.access(hlslc_ir::Instruction::of(Op::Store), &access);
     Ok(())
 }
 
@@ -162,7 +165,7 @@ fn atomic(cx: &mut Context<'_, '_>, instruction: &Instruction, op: AtomicOp) -> 
     let data = instruction.sources()[1..].iter().map(|source| operands::scalar(cx, source, Type::Int));
     let data = data.collect::<Result<Values>>()?;
     let access = Access { resource: Some(object), coordinates: &coordinates, data: &data, ..Access::default() };
-    let old = cx.builder.access(hlslc_ir::Instruction::new(Op::Atomic, Type::Int).with_detail(op as u8), &access);
+    let old = cx.builder.access(hlslc_ir::Instruction::of(Op::Atomic).with_atomic_op(op), &access);
     if instruction.destinations().len() == 2 {
         operands::write(cx, instruction, 0, [old; LANES].into())
     } else {

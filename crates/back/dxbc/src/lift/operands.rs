@@ -6,7 +6,7 @@ use hlslc_bytecode::dxbc::{
 };
 use hlslc_bytecode::{Lane, Result, WriteMask, present, require};
 use hlslc_interface::RegisterClass;
-use hlslc_ir::{Builder, Op, Place, Slot, Type, Value};
+use hlslc_ir::{ArrayCell, Builder, Op, Slot, Type, Value};
 use hlslc_target::Model;
 
 use super::context::{Context, LANES};
@@ -73,13 +73,13 @@ pub fn temporary(cx: &Context<'_, '_>, operand: &Operand, lane: Lane) -> Result<
     Ok(cx.temporaries.plus(register as usize * LANES + lane.index()))
 }
 
-fn place(cx: &mut Context<'_, '_>, operand: &Operand, lane: Lane) -> Result<Place> {
+fn place(cx: &mut Context<'_, '_>, operand: &Operand, lane: Lane) -> Result<ArrayCell> {
     let (array, row) = match operand.kind {
         RegisterKind::IndexableTemp => (cx.arrays.get(&index(operand, 0)?.offset).copied(), index(operand, 1)?),
         _ => (cx.table, index(operand, 0)?),
     };
     let array = present(array, "an instruction names an array that is not declared")?;
-    Ok(Place { array, row: subscript(cx, row)?, column: lane as u8 })
+    Ok(ArrayCell { array, row: subscript(cx, row)?, column: lane as u8 })
 }
 
 /// The element of a resource that an operand names. `form` is what the instruction says of it.

@@ -3,7 +3,7 @@
 use hlslc_bytecode::dxbc::{Control, InfoType, Instruction, Opcode, Operand, RegisterKind};
 use hlslc_bytecode::{Lane, Result, WriteMask, present, require};
 use hlslc_interface::{Dimension, RegisterClass, Resource, ResourceKind, ReturnType};
-use hlslc_ir::{Access, Effect, Op, Type, Value};
+use hlslc_ir::{Access, Op, Type, Value};
 
 use super::arithmetic::require_pixel_shader;
 use super::context::{Context, LANES};
@@ -69,7 +69,7 @@ pub fn lift(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<bool>
             let (buffer, declared) = resource(cx, instruction, &instruction.operands[1])?;
             require(declared.dimension == Dimension::Buffer, "a texture is measured as a buffer")?;
             let access = Access { resource: Some(buffer), ..Access::default() };
-            let size = cx.builder.access(hlslc_ir::Instruction::new(Op::BufferSize, Type::Int), &access);
+            let size = cx.builder.access(hlslc_ir::Instruction::of(Op::BufferSize), &access);
             operands::write(cx, instruction, 0, [size; LANES].into())?;
         }
         _ => return Ok(false),
@@ -98,7 +98,7 @@ fn fetch(cx: &mut Context<'_, '_>, instruction: &Instruction, op: Op, roles: &[R
     require(can_fetch(op, declared, all(Role::Reference).next()), "an instruction does not suit its resource")?;
     let dimension = declared.dimension;
     let ty = if op == Op::LevelOfDetail { Type::Float } else { texel_type(declared) };
-    if op.effect() == Effect::Gradient {
+    if op.is_gradient() {
         require_pixel_shader(cx)?;
     }
 
@@ -126,8 +126,13 @@ fn fetch(cx: &mut Context<'_, '_>, instruction: &Instruction, op: Op, roles: &[R
     if op == Op::Load && dimension != Dimension::Buffer && access.level.is_none() {
         access.level = Some(operands::read(cx, address, Lane::W.into(), Type::Int)?[0]);
     }
-    let channel = sampler.filter(|_| op == Op::Gather).map_or(0, |sampler| lane_at(sampler, Lane::X) as u8);
-    let tuple = cx.builder.access(hlslc_ir::Instruction::new(op, Type::Tuple).with_detail(channel), &access);
+    let mut request = hlslc_ir::Instruction::of(op);
+    if op == Op::Gather
+        && let Some(sampler) = sampler
+    {
+        request = request.with_channel(lane_at(sampler, Lane::X) as u8);
+    }
+    let tuple = cx.builder.access(request, &access);
 
     write_result(cx, instruction, texture_operand, |cx, lane| match op {
         Op::SampleCompare | Op::SampleCompareLevelZero => cx.builder.extract(ty, tuple, 0),
@@ -177,7 +182,7 @@ fn size(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
     let (op, ty) =
         if control == Control::Info(InfoType::Uint) { (Op::Size, Type::Int) } else { (Op::FloatSize, Type::Float) };
     let access = Access { resource: Some(texture), level: Some(level), ..Access::default() };
-    let tuple = cx.builder.access(hlslc_ir::Instruction::new(op, Type::Tuple), &access);
+    let tuple = cx.builder.access(hlslc_ir::Instruction::of(op), &access);
     write_result(cx, instruction, operand, |cx, lane| {
         if lane != Lane::W && lane as u8 >= dimension.sizes() {
             return cx.builder.zero();
@@ -197,7 +202,7 @@ fn samples(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
     }
     if let Some(sample) = instruction.operands.get(2) {
         access.level = Some(operands::scalar(cx, sample, Type::Int)?);
-        let tuple = cx.builder.access(hlslc_ir::Instruction::new(Op::SamplePosition, Type::Tuple), &access);
+        let tuple = cx.builder.access(hlslc_ir::Instruction::of(Op::SamplePosition), &access);
         return write_result(cx, instruction, operand, |cx, lane| {
             if lane > Lane::Y { cx.builder.zero() } else { cx.builder.extract(Type::Float, tuple, lane as u32) }
         });

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use hlslc_bytecode::WriteMask;
 use hlslc_bytecode::dxbc::{Modifier, Opcode, OperandType, Operation, Test};
-use hlslc_ir::{Function, Marks, Op, Rules, Type, Value};
+use hlslc_ir::{ConvertOp, DeviceOp, Family, FloatOp, Function, IntegerOp, Marks, Op, Rules, Type, Value};
 use hlslc_machine::{Argument, Instruction, Kind, Role, Source};
 use hlslc_target::Model;
 
@@ -16,17 +16,7 @@ const SIGN: u32 = 1 << 31;
 pub(super) fn select(context: &mut Context<'_>, value: Value) {
     let function = context.function;
     let op = function[value].op;
-    if matches!(
-        op,
-        Op::Bitcast
-            | Op::Precise
-            | Op::NonUniform
-            | Op::Input
-            | Op::Uniform
-            | Op::LoadTable
-            | Op::DoubleLow
-            | Op::DoubleHigh
-    ) {
+    if matches!(op, Op::Bitcast | Op::Precise | Op::NonUniform | Op::DoubleLow | Op::DoubleHigh) {
         return context.move_to_temporary(value);
     }
     let result = context.scalar(value);
@@ -91,79 +81,93 @@ pub(super) fn select(context: &mut Context<'_>, value: Value) {
 
 fn can_saturate(function: &Function, value: Value) -> bool {
     let op = function[value].op;
-    (Op::FAdd..=Op::Trunc).contains(&op) || op == Op::Select
+    let is_modifier = matches!(op, Op::FNeg | Op::FAbs | Op::Saturate);
+    matches!(op.family(), Family::Float(_)) && !op.is_comparison() && !is_modifier || op == Op::Select
 }
 
 /// The opcode of each operation that is one instruction on 32-bit lanes.
 fn opcode(op: Op, model: Model) -> Opcode {
-    match op {
-        Op::Not => Opcode::Not,
-        Op::INeg => Opcode::INeg,
-        Op::And => Opcode::And,
-        Op::Or => Opcode::Or,
-        Op::Xor => Opcode::Xor,
-        Op::IAdd => Opcode::IAdd,
-        Op::IMul | Op::IMulHigh => Opcode::IMul,
-        Op::UMulHigh => Opcode::UMul,
-        Op::Shl => Opcode::IShl,
-        Op::UShr => Opcode::UShr,
-        Op::IShr => Opcode::IShr,
-        Op::UDiv | Op::URem => Opcode::UDiv,
-        Op::UMin => Opcode::UMin,
-        Op::UMax => Opcode::UMax,
-        Op::IMin => Opcode::IMin,
-        Op::IMax => Opcode::IMax,
-        Op::CountBits => Opcode::CountBits,
-        Op::ReverseBits => Opcode::BitReverse,
-        Op::ULeadingBit => Opcode::FirstBitHigh,
-        Op::ILeadingBit => Opcode::FirstBitSignedHigh,
-        Op::TrailingBit => Opcode::FirstBitLow,
-        Op::UExtractBits => Opcode::UBitExtract,
-        Op::IExtractBits => Opcode::IBitExtract,
-        Op::InsertBits => Opcode::BitInsert,
-        Op::Msad => Opcode::Msad,
-        Op::Saturate => Opcode::Mov,
-        Op::FAdd => Opcode::Add,
-        Op::FMul => Opcode::Mul,
-        Op::Rcp => Opcode::Rcp,
-        Op::FDiv => Opcode::Div,
-        Op::FMin => Opcode::Min,
-        Op::FMax => Opcode::Max,
-        Op::Fma => Opcode::Mad,
-        Op::Sqrt => Opcode::Sqrt,
-        Op::Rsq => Opcode::Rsq,
-        Op::Exp2 => Opcode::Exp,
-        Op::Log2 => Opcode::Log,
-        Op::Sin | Op::Cos => Opcode::SinCos,
-        Op::Frac => Opcode::Frc,
-        Op::Floor => Opcode::RoundDown,
-        Op::Ceil => Opcode::RoundUp,
-        Op::Round => Opcode::RoundNearestEven,
-        Op::Trunc => Opcode::RoundTowardZero,
-        Op::FToI => Opcode::FloatToInt,
-        Op::FToU => Opcode::FloatToUint,
-        Op::IToF => Opcode::IntToFloat,
-        Op::UToF => Opcode::UintToFloat,
-        Op::F32ToF16 => Opcode::FloatToHalf,
-        Op::F16ToF32 => Opcode::HalfToFloat,
-        Op::IEq => Opcode::IEq,
-        Op::INe => Opcode::INe,
-        Op::ULt => Opcode::ULt,
-        Op::UGe => Opcode::UGe,
-        Op::ILt => Opcode::ILt,
-        Op::IGe => Opcode::IGe,
-        Op::FEq => Opcode::Eq,
-        Op::FNe => Opcode::Ne,
-        Op::FLt => Opcode::Lt,
-        Op::FGe => Opcode::Ge,
-        Op::EvaluateCentroid => Opcode::EvaluateCentroid,
-        Op::DdxCoarse | Op::DdxFine if model < Model::V5_0 => Opcode::DerivativeX,
-        Op::DdyCoarse | Op::DdyFine if model < Model::V5_0 => Opcode::DerivativeY,
-        Op::DdxCoarse => Opcode::DerivativeXCoarse,
-        Op::DdyCoarse => Opcode::DerivativeYCoarse,
-        Op::DdxFine => Opcode::DerivativeXFine,
-        Op::DdyFine => Opcode::DerivativeYFine,
-        _ => unreachable!("{op:?} is not one instruction"),
+    let none = || unreachable!("{op:?} is not one instruction");
+    match op.family() {
+        Family::Integer(op) => match op {
+            IntegerOp::Not => Opcode::Not,
+            IntegerOp::INeg => Opcode::INeg,
+            IntegerOp::And => Opcode::And,
+            IntegerOp::Or => Opcode::Or,
+            IntegerOp::Xor => Opcode::Xor,
+            IntegerOp::IAdd => Opcode::IAdd,
+            IntegerOp::IMul | IntegerOp::IMulHigh => Opcode::IMul,
+            IntegerOp::UMulHigh => Opcode::UMul,
+            IntegerOp::Shl => Opcode::IShl,
+            IntegerOp::UShr => Opcode::UShr,
+            IntegerOp::IShr => Opcode::IShr,
+            IntegerOp::UDiv | IntegerOp::URem => Opcode::UDiv,
+            IntegerOp::UMin => Opcode::UMin,
+            IntegerOp::UMax => Opcode::UMax,
+            IntegerOp::IMin => Opcode::IMin,
+            IntegerOp::IMax => Opcode::IMax,
+            IntegerOp::CountBits => Opcode::CountBits,
+            IntegerOp::ReverseBits => Opcode::BitReverse,
+            IntegerOp::ULeadingBit => Opcode::FirstBitHigh,
+            IntegerOp::ILeadingBit => Opcode::FirstBitSignedHigh,
+            IntegerOp::TrailingBit => Opcode::FirstBitLow,
+            IntegerOp::UExtractBits => Opcode::UBitExtract,
+            IntegerOp::IExtractBits => Opcode::IBitExtract,
+            IntegerOp::InsertBits => Opcode::BitInsert,
+            IntegerOp::Msad => Opcode::Msad,
+            IntegerOp::IEq => Opcode::IEq,
+            IntegerOp::INe => Opcode::INe,
+            IntegerOp::ULt => Opcode::ULt,
+            IntegerOp::UGe => Opcode::UGe,
+            IntegerOp::ILt => Opcode::ILt,
+            IntegerOp::IGe => Opcode::IGe,
+        },
+        Family::Float(op) => match op {
+            FloatOp::Saturate => Opcode::Mov,
+            FloatOp::FAdd => Opcode::Add,
+            FloatOp::FMul => Opcode::Mul,
+            FloatOp::Rcp => Opcode::Rcp,
+            FloatOp::FDiv => Opcode::Div,
+            FloatOp::FMin => Opcode::Min,
+            FloatOp::FMax => Opcode::Max,
+            FloatOp::Fma => Opcode::Mad,
+            FloatOp::Sqrt => Opcode::Sqrt,
+            FloatOp::Rsq => Opcode::Rsq,
+            FloatOp::Exp2 => Opcode::Exp,
+            FloatOp::Log2 => Opcode::Log,
+            FloatOp::Sin | FloatOp::Cos => Opcode::SinCos,
+            FloatOp::Frac => Opcode::Frc,
+            FloatOp::Floor => Opcode::RoundDown,
+            FloatOp::Ceil => Opcode::RoundUp,
+            FloatOp::Round => Opcode::RoundNearestEven,
+            FloatOp::Trunc => Opcode::RoundTowardZero,
+            FloatOp::FEq => Opcode::Eq,
+            FloatOp::FNe => Opcode::Ne,
+            FloatOp::FLt => Opcode::Lt,
+            FloatOp::FGe => Opcode::Ge,
+            FloatOp::FNeg | FloatOp::FAbs | FloatOp::Dot => none(),
+            FloatOp::SetLess | FloatOp::SetAtLeast | FloatOp::SelectBySign => none(),
+        },
+        Family::Convert(op) => match op {
+            ConvertOp::FToI => Opcode::FloatToInt,
+            ConvertOp::FToU => Opcode::FloatToUint,
+            ConvertOp::IToF => Opcode::IntToFloat,
+            ConvertOp::UToF => Opcode::UintToFloat,
+            ConvertOp::F32ToF16 => Opcode::FloatToHalf,
+            ConvertOp::F16ToF32 => Opcode::HalfToFloat,
+            ConvertOp::FConvert => none(),
+        },
+        Family::Device(op) => match op {
+            DeviceOp::EvaluateCentroid => Opcode::EvaluateCentroid,
+            DeviceOp::DdxCoarse | DeviceOp::DdxFine if model < Model::V5_0 => Opcode::DerivativeX,
+            DeviceOp::DdyCoarse | DeviceOp::DdyFine if model < Model::V5_0 => Opcode::DerivativeY,
+            DeviceOp::DdxCoarse => Opcode::DerivativeXCoarse,
+            DeviceOp::DdyCoarse => Opcode::DerivativeYCoarse,
+            DeviceOp::DdxFine => Opcode::DerivativeXFine,
+            DeviceOp::DdyFine => Opcode::DerivativeYFine,
+            DeviceOp::IsMapped | DeviceOp::Counted | DeviceOp::EvaluateSample | DeviceOp::EvaluateSnapped => none(),
+        },
+        _ => none(),
     }
 }
 

@@ -157,7 +157,7 @@ impl<'a> Context<'a> {
         let (function, value) = (self.function, self.same_bits(value));
         let instruction = &function[value];
         match instruction.op {
-            Op::Constant => Source::Literal(instruction.immediate),
+            Op::Constant => Source::Literal(instruction.bits()),
             Op::Undefined => Source::Literal(0),
             Op::Input | Op::Uniform | Op::LoadTable => {
                 let (register, lane) = registers::operand(self, value);
@@ -168,8 +168,8 @@ impl<'a> Context<'a> {
                 if function[tuple].op == Op::Undefined {
                     return Source::Literal(0);
                 }
-                self.demands[tuple].components |= 1 << instruction.immediate;
-                plain(offset(self.scalar(tuple), instruction.immediate))
+                self.demands[tuple].components |= 1 << instruction.component();
+                plain(offset(self.scalar(tuple), instruction.component()))
             }
             Op::DoubleLow => self.halves(function.operand(value, 0))[0],
             Op::DoubleHigh => self.halves(function.operand(value, 0))[1],

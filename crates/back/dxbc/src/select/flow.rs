@@ -1,19 +1,19 @@
-//! Selects markers and jumps, and turns merges and loop parameters into variables that copies write.
+//! Selects markers and jumps, and turns phis and loop parameters into variables that copies write.
 
 use arrayvec::ArrayVec;
 use hlslc_bytecode::dxbc::{Control, Opcode, Operation, RegisterKind};
-use hlslc_ir::{Op, Type, Value};
+use hlslc_ir::{ControlOp, Op, Type, Value};
 use hlslc_machine::{Argument, Instruction, Kind, Register, Role, Source, WIDTH};
 use smallvec::SmallVec;
 
 use super::context::{Context, offset};
 
-/// Merges or parameters that are lanes of one vector.
+/// Phis or parameters that are lanes of one vector.
 type Vector = ArrayVec<Value, WIDTH>;
 
 struct Construct {
     opener: Value,
-    merges: SmallVec<[Vector; 2]>,
+    phis: SmallVec<[Vector; 2]>,
     parameters: SmallVec<[Vector; 2]>,
 }
 
@@ -22,17 +22,17 @@ struct Construct {
 pub(super) struct Flow(Vec<Construct>);
 
 impl Flow {
-    pub fn select(&mut self, context: &mut Context<'_>, value: Value) {
+    pub fn select(&mut self, context: &mut Context<'_>, op: ControlOp, value: Value) {
         let (instruction, operands) = (&context.function[value], context.function.operands(value));
-        match instruction.op {
-            Op::End => self.end(context, value),
-            Op::If => {
+        match op {
+            ControlOp::End => self.end(context, value),
+            ControlOp::If => {
                 self.0.pop();
                 let (condition, test) = context.condition(operands[0]);
                 mark(context, Operation::with(Opcode::If, Control::Test(test)), Some(condition));
             }
-            Op::Else => mark(context, Opcode::Else, None),
-            Op::Switch if context.function[operands[0]].op == Op::Instance => {
+            ControlOp::Else => mark(context, Opcode::Else, None),
+            ControlOp::Switch if context.function[operands[0]].op == Op::Instance => {
                 self.0.pop();
                 let slot = context.interface.linkage.slot(context.function[operands[0]].pointer());
                 let element = context.subscript(0, context.function.operand(operands[0], 0));
@@ -40,13 +40,13 @@ impl Flow {
                     .register_argument(Role::Bare, Register::new(RegisterKind::Interface, &[slot.into(), element]));
                 mark(context, Opcode::InterfaceCall, Some(pointer.lanes[0]));
             }
-            Op::Switch => {
+            ControlOp::Switch => {
                 self.0.pop();
                 let selector = context.source(operands[0]);
                 mark(context, Opcode::Switch, Some(selector));
             }
-            Op::Case => {
-                if instruction.detail != 0 {
+            ControlOp::Case => {
+                if instruction.is_default() {
                     mark(context, Opcode::Default, None);
                 }
                 for &label in operands.iter().rev() {
@@ -54,25 +54,25 @@ impl Flow {
                     mark(context, Opcode::Case, Some(label));
                 }
             }
-            Op::Loop => {
+            ControlOp::Loop => {
                 let parameters = self.0.pop().map(|construct| construct.parameters).unwrap_or_default();
                 declare(context, Kind::Parameters, &parameters);
                 mark(context, Opcode::Loop, None);
                 copy(context, &parameters, 0);
             }
-            Op::Exit | Op::Continue => {
+            ControlOp::Exit | ControlOp::Continue => {
                 let target =
                     self.0.iter().rfind(|construct| construct.opener == operands[0]).expect("the target is open");
                 let (opcode, carried) = match (instruction.op, context.function[target.opener].op) {
                     (Op::Continue, _) => (Opcode::Continue, &target.parameters),
-                    (_, Op::If) => (Opcode::Nop, &target.merges),
-                    _ => (Opcode::Break, &target.merges),
+                    (_, Op::If) => (Opcode::Nop, &target.phis),
+                    _ => (Opcode::Break, &target.phis),
                 };
                 mark(context, opcode, None);
-                copy(context, carried, instruction.immediate as usize);
+                copy(context, carried, instruction.edge());
             }
-            Op::Return => mark(context, Opcode::Return, None),
-            _ => {}
+            ControlOp::Return => mark(context, Opcode::Return, None),
+            ControlOp::Param | ControlOp::Phi | ControlOp::Scope | ControlOp::Nop => {}
         }
     }
 
@@ -84,10 +84,10 @@ impl Flow {
             Op::Loop => (Opcode::EndLoop, vectors(context, opener)),
             _ => unreachable!("scopes are removed before selection"),
         };
-        let merges = vectors(context, end);
-        declare(context, Kind::Merges, &merges);
+        let phis = vectors(context, end);
+        declare(context, Kind::Merges, &phis);
         mark(context, opcode, None);
-        self.0.push(Construct { opener, merges, parameters });
+        self.0.push(Construct { opener, phis, parameters });
     }
 }
 
@@ -101,14 +101,14 @@ fn width(context: &Context<'_>, value: Value) -> u32 {
     if context.function[value].ty == Type::Double { 2 } else { 1 }
 }
 
-/// The live merges or parameters after a marker.
+/// The live phis or parameters after a marker.
 fn vectors(context: &Context<'_>, marker: Value) -> SmallVec<[Vector; 2]> {
     let function = context.function;
     let mut vectors = SmallVec::<[Vector; 2]>::new();
     for value in function.carried(marker).filter(|&value| context.liveness.is_live(value)) {
         match vectors.last_mut() {
             Some(vector)
-                if function[vector[0]].immediate == function[value].immediate
+                if function[vector[0]].vector() == function[value].vector()
                     && function[vector[0]].ty == function[value].ty
                     && (vector.len() + 1) * width(context, value) as usize <= WIDTH =>
             {

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use hlslc_bytecode::dxbc::{Control, Modifier, Opcode, Operation, RegisterKind, ResourceShape, SyncFlags};
 use hlslc_bytecode::{Lane, dxbc};
-use hlslc_ir::{AtomicOp, Effect, Message, Op, Type, Value};
+use hlslc_ir::{AtomicOp, LoadOp, Message, Op, Type, Value, WriteOp};
 use hlslc_machine::{Argument, Instruction, Kind, Outcome, Register, Role, Scalar, Source, WIDTH};
 use hlslc_target::Model;
 
@@ -14,27 +14,30 @@ use super::{registers, texture};
 const STORE_REACH: usize = 64;
 const WORD_BYTES: u32 = 4;
 
-pub(super) fn is_load(op: Op) -> bool {
-    matches!(op, Op::Instance | Op::LoadArray | Op::LoadBuffer | Op::LoadMemory | Op::BufferStatus)
+pub(super) fn select_load(context: &mut Context<'_>, op: LoadOp, value: Value) {
+    match op {
+        LoadOp::Input | LoadOp::Uniform | LoadOp::LoadTable => context.move_to_temporary(value),
+        LoadOp::LoadArray | LoadOp::Instance => {
+            let (result, (register, lane)) = (context.scalar(value), registers::operand(context, value));
+            let source = Argument::single(Role::Lanewise, Source::Register(register, lane, Modifier::None));
+            context.push_load(Instruction::new(Kind::Packable, Opcode::Mov).giving(result), [source]);
+        }
+        LoadOp::LoadBuffer | LoadOp::LoadMemory | LoadOp::BufferStatus => load_from_memory(context, value),
+    }
 }
 
-pub(super) fn select_load(context: &mut Context<'_>, value: Value) {
+fn load_from_memory(context: &mut Context<'_>, value: Value) {
     let (instruction, result) = (&context.function[value], context.scalar(value));
-    if matches!(instruction.op, Op::LoadArray | Op::Instance) {
-        let (register, lane) = registers::operand(context, value);
-        let source = Argument::single(Role::Lanewise, Source::Register(register, lane, Modifier::None));
-        return context.push_load(Instruction::new(Kind::Packable, Opcode::Mov).giving(result), [source]);
-    }
     let object = context.function.operand(value, 0);
     // An instruction reaches four words from its offset. A literal offset is settled once the lanes are packed.
     let is_literal = context.function.constant(context.function.operand(value, 2)).is_some();
-    let skipped = if is_literal { 0 } else { instruction.immediate / WIDTH as u32 * WIDTH as u32 };
+    let skipped = if is_literal { 0 } else { instruction.word() / WIDTH as u32 * WIDTH as u32 };
     let (mut arguments, sum) = address(context, value, Role::LoadOffset, skipped);
     let opcode = if arguments.len() == 1 { Opcode::LoadRaw } else { Opcode::LoadStructured };
     let register = registers::object(context, object);
     arguments.push(context.register_argument(Role::Resource, register));
     let operation = Operation { resource: registers::repeated_form(context, object), ..Operation::new(opcode) };
-    let word = |scalar: Scalar| Outcome { component: instruction.immediate - skipped, ..scalar.into() };
+    let word = |scalar: Scalar| Outcome { component: instruction.word() - skipped, ..scalar.into() };
     match instruction.op {
         Op::LoadBuffer => context.push(Instruction::new(Kind::Packable, operation).giving(word(result)), arguments),
         Op::LoadMemory => {
@@ -82,12 +85,12 @@ fn add_offset(context: &mut Context<'_>, sum: Sum) {
     }
 }
 
-pub(super) fn select_write(context: &mut Context<'_>, value: Value) {
+pub(super) fn select_write(context: &mut Context<'_>, op: WriteOp, value: Value) {
     let (instruction, operands) = (&context.function[value], context.function.operands(value));
-    match instruction.op {
-        Op::Output | Op::StoreArray => store_to_register(context, value),
-        Op::StoreMemory => store_to_memory(context, value),
-        Op::Store => {
+    match op {
+        WriteOp::Output | WriteOp::StoreArray => store_to_register(context, value),
+        WriteOp::StoreMemory => store_to_memory(context, value),
+        WriteOp::Store => {
             let access = context.function.access(value);
             let arguments = [
                 written(context, operands[0], WIDTH),
@@ -96,37 +99,31 @@ pub(super) fn select_write(context: &mut Context<'_>, value: Value) {
             ];
             context.push(Instruction::new(Kind::Whole, Opcode::StoreTyped), arguments);
         }
-        Op::Atomic => atomic(context, value),
-        Op::IncrementCounter | Op::DecrementCounter => {
-            let opcode = if instruction.op == Op::IncrementCounter {
-                Opcode::CounterIncrement
-            } else {
-                Opcode::CounterDecrement
-            };
+        WriteOp::Atomic => atomic(context, value),
+        WriteOp::IncrementCounter | WriteOp::DecrementCounter => {
+            let opcode =
+                if op == WriteOp::IncrementCounter { Opcode::CounterIncrement } else { Opcode::CounterDecrement };
             let (count, view) = (context.scalar(value), written(context, operands[0], 0));
             context.push(Instruction::new(Kind::Whole, opcode).giving(count), [view]);
         }
-        Op::Discard => {
+        WriteOp::Discard => {
             let (condition, test) = context.condition(operands[0]);
             let operation = Operation::with(Opcode::Discard, Control::Test(test));
             context.push(Instruction::new(Kind::Whole, operation), [Argument::single(Role::Scalar, condition)]);
         }
-        Op::Emit | Op::Cut => {
-            let [plain, streamed] = if instruction.op == Op::Emit {
-                [Opcode::Emit, Opcode::EmitStream]
-            } else {
-                [Opcode::Cut, Opcode::CutStream]
-            };
-            let register = Register::new(RegisterKind::Stream, &[instruction.immediate.into()]);
+        WriteOp::Emit | WriteOp::Cut => {
+            let [plain, streamed] =
+                if op == WriteOp::Emit { [Opcode::Emit, Opcode::EmitStream] } else { [Opcode::Cut, Opcode::CutStream] };
+            let register = Register::new(RegisterKind::Stream, &[instruction.stream().into()]);
             let stream = (context.model() >= Model::V5_0).then(|| context.register_argument(Role::Bare, register));
             context.push(Instruction::new(Kind::Whole, if stream.is_some() { streamed } else { plain }), stream);
             context.end_block();
         }
-        Op::Message => message(context, value),
-        Op::Abort => context.push(Instruction::new(Kind::Whole, Opcode::Abort), []),
-        _ => {
+        WriteOp::Message => message(context, value),
+        WriteOp::Abort => context.push(Instruction::new(Kind::Whole, Opcode::Abort), []),
+        WriteOp::Barrier => {
             // The IR numbers the flags as Direct3D does.
-            let flags = SyncFlags::from_bits_truncate(instruction.immediate as u8);
+            let flags = SyncFlags::from_bits_truncate(instruction.barrier().bits() as u8);
             context.push(Instruction::new(Kind::Whole, Operation::with(Opcode::Sync, Control::Sync(flags))), []);
         }
     }
@@ -144,10 +141,9 @@ fn written(context: &mut Context<'_>, object: Value, lanes: usize) -> Argument {
 fn previous_store(context: &Context<'_>, store: Value) -> Option<Value> {
     let function = context.function;
     let mut earlier = (0..store.index()).rev().take(STORE_REACH).map(Value::new);
-    let found = earlier.find(|&value| match function[value].op.effect() {
-        Effect::Pure | Effect::Gradient => false,
-        Effect::Read | Effect::Write => context.liveness.is_live(value),
-        Effect::Control => function[value].op != Op::Nop,
+    let found = earlier.find(|&value| match function[value].op {
+        op if op.reads() || op.writes() => context.liveness.is_live(value),
+        op => op.is_control() && op != Op::Nop,
     });
     found.filter(|&value| function[value].op == function[store].op)
 }
@@ -184,14 +180,14 @@ fn store_to_memory(context: &mut Context<'_>, last: Value) {
         context.absorb(first);
         let is_adjacent = |&store: &Value| {
             function.operands(store)[..3] == function.operands(first)[..3]
-                && function[store].immediate.wrapping_add(1) == function[first].immediate
+                && function[store].word().wrapping_add(1) == function[first].word()
         };
         match previous_store(context, first).filter(is_adjacent) {
             Some(store) if !data.lanes.is_full() => first = store,
             _ => break,
         }
     }
-    let (mut arguments, sum) = address(context, first, Role::Scalar, function[first].immediate);
+    let (mut arguments, sum) = address(context, first, Role::Scalar, function[first].word());
     let opcode = if arguments.len() == 1 { Opcode::StoreRaw } else { Opcode::StoreStructured };
     arguments.insert(0, written(context, function.operand(first, 0), data.lanes.len()));
     arguments.push(data);
@@ -200,7 +196,7 @@ fn store_to_memory(context: &mut Context<'_>, last: Value) {
 }
 
 fn atomic(context: &mut Context<'_>, value: Value) {
-    let (silent, fetching) = match AtomicOp::ALL[usize::from(context.function[value].detail)] {
+    let (silent, fetching) = match context.function[value].atomic_op() {
         AtomicOp::Add => (Opcode::AtomicAdd, Opcode::FetchAdd),
         AtomicOp::And => (Opcode::AtomicAnd, Opcode::FetchAnd),
         AtomicOp::Or => (Opcode::AtomicOr, Opcode::FetchOr),

@@ -11,7 +11,7 @@ mod registers;
 mod texture;
 
 use hlslc_interface::Interface;
-use hlslc_ir::{Body, Effect, Liveness, Op, Rules};
+use hlslc_ir::{Body, Family, Liveness, Op, Rules};
 use hlslc_machine::Code;
 
 use self::context::Context;
@@ -32,14 +32,24 @@ pub fn select(interface: &Interface, body: &Body, liveness: &Liveness, rules: Ru
             continue;
         }
         context.location = function.location(value);
-        match instruction.op.effect() {
-            Effect::Control => flow.select(&mut context, value),
-            Effect::Write if context.is_pending(value) => memory::select_write(&mut context, value),
-            Effect::Write => {}
+        match instruction.op.family() {
+            Family::Control(op) => flow.select(&mut context, op, value),
+            Family::Write(op) if context.is_pending(value) => memory::select_write(&mut context, op, value),
+            Family::Write(_) => {}
             _ if instruction.is_free() || !context.is_demanded(value) => {}
-            _ if instruction.op.is_access() => texture::select(&mut context, value),
-            _ if memory::is_load(instruction.op) => memory::select_load(&mut context, value),
-            _ => arithmetic::select(&mut context, value),
+            Family::Fetch(op) => {
+                texture::select(&mut context, value, |context, access| texture::fetch(context, op, value, access))
+            }
+            Family::Query(op) => {
+                texture::select(&mut context, value, |context, access| texture::query(context, op, value, access))
+            }
+            Family::Load(op) => memory::select_load(&mut context, op, value),
+            Family::Name(_)
+            | Family::Move(_)
+            | Family::Integer(_)
+            | Family::Float(_)
+            | Family::Convert(_)
+            | Family::Device(_) => arithmetic::select(&mut context, value),
         }
     }
     context.finish()

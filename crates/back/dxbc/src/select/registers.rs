@@ -20,12 +20,15 @@ pub(super) fn operand(context: &mut Context<'_>, value: Value) -> (RegisterId, L
         Op::Input | Op::Output => varying(context, value),
         Op::Uniform => {
             let mut register = object(context, operands[0]);
-            register.subscripts.push(context.subscript(instruction.immediate / 4, operands[1]));
-            (register, instruction.immediate as usize)
+            register.subscripts.push(context.subscript(instruction.word() / 4, operands[1]));
+            (register, instruction.word() as usize)
         }
         Op::Instance => {
             let slot = context.interface.linkage.slot(instruction.pointer());
-            (Register::new(RegisterKind::This, &[context.subscript(slot, operands[0])]), instruction.detail.into())
+            (
+                Register::new(RegisterKind::This, &[context.subscript(slot, operands[0])]),
+                instruction.instance_field() as usize,
+            )
         }
         op => {
             let number = context.arrays[instruction.array()].expect("live arrays are numbered");
@@ -35,7 +38,7 @@ pub(super) fn operand(context: &mut Context<'_>, value: Value) -> (RegisterId, L
                 }
                 _ => Register::new(RegisterKind::IndexableTemp, &[number.into(), context.subscript(0, operands[0])]),
             };
-            (register, instruction.detail.into())
+            (register, instruction.column().into())
         }
     };
     (context.intern(register), Lane::new(lane))
@@ -80,7 +83,7 @@ pub fn input_kind(stage: Stage, phase: Phase, signature: Signature) -> RegisterK
 pub(super) fn object(context: &mut Context<'_>, object: Value) -> Register {
     let instruction = &context.function[object];
     if instruction.op == Op::Shared {
-        return Register::new(RegisterKind::Shared, &[instruction.immediate.into()]);
+        return Register::new(RegisterKind::Shared, &[(instruction.shared().index() as u32).into()]);
     }
     let resource = &context.interface.resources[instruction.resource()];
     let from_zero = instruction.marks.contains(Marks::OF_INSTANCE).then_some(Binding { register: 0, range: 0 });

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use hlslc_bytecode::Lane;
 use hlslc_bytecode::dxbc::{Control, InfoType, Modifier, Opcode, Operation, RegisterKind, ResourceShape};
-use hlslc_ir::{Access, Op, Type, Value};
+use hlslc_ir::{Access, FetchOp, QueryOp, Type, Value};
 use hlslc_machine::{Argument, Instruction, Kind, Outcome, Register, Role, Source, WIDTH};
 
 use super::context::Context;
@@ -35,14 +35,14 @@ pub(super) fn tiled(opcode: Opcode) -> (Opcode, bool) {
     TILED.iter().find(|row| row.0 == opcode).map_or((opcode, false), |&(_, tiled, clamps)| (tiled, clamps))
 }
 
-pub(super) fn select(context: &mut Context<'_>, value: Value) {
+/// `operate` is [`fetch`] or [`query`].
+pub(super) fn select(
+    context: &mut Context<'_>,
+    value: Value,
+    operate: impl FnOnce(&mut Context<'_>, &Access<'_>) -> (Operation, Arguments),
+) {
     let access = context.function.access(value);
-    let (mut operation, mut arguments) = match context.function[value].op {
-        Op::Size | Op::FloatSize | Op::BufferSize | Op::SampleCount | Op::SamplePosition => {
-            query(context, value, &access)
-        }
-        _ => fetch(context, value, &access),
-    };
+    let (mut operation, mut arguments) = operate(context, &access);
     if !matches!(operation.opcode, Opcode::Lod | Opcode::SampleInfo | Opcode::SamplePosition) {
         operation.resource = access.resource.and_then(|resource| registers::repeated_form(context, resource));
     }
@@ -76,19 +76,25 @@ fn level(context: &mut Context<'_>, access: &Access<'_>) -> Argument {
     Argument::single(Role::Scalar, access.level.map_or(Source::Literal(0), |level| context.float(level)))
 }
 
-fn query(context: &mut Context<'_>, value: Value, access: &Access<'_>) -> (Operation, Arguments) {
+pub(super) fn query(
+    context: &mut Context<'_>,
+    op: QueryOp,
+    value: Value,
+    access: &Access<'_>,
+) -> (Operation, Arguments) {
     let instruction = &context.function[value];
-    let is_float = instruction.op == Op::FloatSize || instruction.ty == Type::Float;
+    let is_float = op == QueryOp::FloatSize || instruction.ty == Type::Float;
     let control = Control::Info(if is_float { InfoType::Float } else { InfoType::Uint });
     let mut arguments = Arguments::from_iter([resource(context, access)]);
-    let operation = match instruction.op {
-        Op::BufferSize => Opcode::BufferInfo.into(),
-        Op::SampleCount => Operation::with(Opcode::SampleInfo, control),
-        Op::SamplePosition => {
+    let operation = match op {
+        QueryOp::BufferSize => Opcode::BufferInfo.into(),
+        QueryOp::SampleCount => Operation::with(Opcode::SampleInfo, control),
+        QueryOp::SamplePosition => {
             arguments.push(level(context, access));
             Opcode::SamplePosition.into()
         }
-        _ => {
+        QueryOp::BufferStride => unreachable!("the elaborator knows the stride"),
+        QueryOp::Size | QueryOp::FloatSize => {
             arguments.insert(0, level(context, access));
             Operation::with(Opcode::ResourceInfo, control)
         }
@@ -96,26 +102,31 @@ fn query(context: &mut Context<'_>, value: Value, access: &Access<'_>) -> (Opera
     (operation, arguments)
 }
 
-fn fetch(context: &mut Context<'_>, value: Value, access: &Access<'_>) -> (Operation, Arguments) {
+pub(super) fn fetch(
+    context: &mut Context<'_>,
+    op: FetchOp,
+    value: Value,
+    access: &Access<'_>,
+) -> (Operation, Arguments) {
     let instruction = &context.function[value];
     let shape = access.resource.map(|resource| registers::form(context, resource).shape);
     let literal_offset =
         |&offset: &Value| context.function.constant(offset).map(|bits| bits as i32).filter(|it| (-8..8).contains(it));
     let offsets: Option<ArrayVec<i32, 3>> = access.offsets.iter().map(literal_offset).collect();
-    let mut operation = Operation::new(match instruction.op {
-        Op::Sample => Opcode::Sample,
-        Op::SampleBias => Opcode::SampleBias,
-        Op::SampleLevel => Opcode::SampleLevel,
-        Op::SampleGradient => Opcode::SampleGradient,
-        Op::SampleCompare => Opcode::SampleCompare,
-        Op::SampleCompareLevelZero => Opcode::SampleCompareLevelZero,
-        Op::LevelOfDetail => Opcode::Lod,
-        Op::LoadView => Opcode::LoadTyped,
-        Op::Load if matches!(shape, Some(ResourceShape::Texture2DMs | ResourceShape::Texture2DMsArray)) => {
+    let mut operation = Operation::new(match op {
+        FetchOp::Sample => Opcode::Sample,
+        FetchOp::SampleBias => Opcode::SampleBias,
+        FetchOp::SampleLevel => Opcode::SampleLevel,
+        FetchOp::SampleGradient => Opcode::SampleGradient,
+        FetchOp::SampleCompare => Opcode::SampleCompare,
+        FetchOp::SampleCompareLevelZero => Opcode::SampleCompareLevelZero,
+        FetchOp::LevelOfDetail => Opcode::Lod,
+        FetchOp::LoadView => Opcode::LoadTyped,
+        FetchOp::Load if matches!(shape, Some(ResourceShape::Texture2DMs | ResourceShape::Texture2DMsArray)) => {
             Opcode::LoadMultisampled
         }
-        Op::Load => Opcode::Load,
-        _ => match (offsets.is_some(), access.reference.is_some()) {
+        FetchOp::Load => Opcode::Load,
+        FetchOp::Gather => match (offsets.is_some(), access.reference.is_some()) {
             (true, false) => Opcode::Gather,
             (true, true) => Opcode::GatherCompare,
             (false, false) => Opcode::GatherOffset,
@@ -132,8 +143,9 @@ fn fetch(context: &mut Context<'_>, value: Value, access: &Access<'_>) -> (Opera
     if let Some(sampler) = access.sampler {
         let register = registers::object(context, sampler);
         // A gather names its channel as a lane of the sampler.
-        let role = if instruction.op == Op::Gather { Role::Scalar } else { Role::Bare };
-        let source = Source::Register(context.intern(register), Lane::new(instruction.detail.into()), Modifier::None);
+        let (role, channel) =
+            if op == FetchOp::Gather { (Role::Scalar, instruction.channel()) } else { (Role::Bare, 0) };
+        let source = Source::Register(context.intern(register), Lane::new(channel.into()), Modifier::None);
         arguments.push(Argument::single(role, source));
     }
     match operation.opcode {

@@ -139,7 +139,7 @@ impl<'a> Generator<'a> {
             .as_deref()
             .unwrap_or_default()
             .iter()
-            .skip(instruction.detail.into())
+            .skip(instruction.column().into())
             .step_by(array.columns.into());
         let mut chosen = self.float(0.0);
         for (number, &bits) in (0..).zip(column) {

@@ -16,7 +16,7 @@ pub fn define(
     body: &Function,
     uniform: Value,
 ) -> Result<(), Unsupported> {
-    let byte = body[uniform].immediate * WORD_BYTES;
+    let byte = body[uniform].word() * WORD_BYTES;
     let buffer = interface.resources[body[body.operand(uniform, 0)].resource()].buffer;
     let variables = buffer.iter().flat_map(|&buffer| &interface.buffers[buffer].variables);
     let variable = variables

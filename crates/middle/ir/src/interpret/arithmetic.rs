@@ -3,8 +3,8 @@
 //! The folder has a definition of its own. The two share no code, so that a mistake in one shows against the other.
 //! This one is meant to be plain: it works in the operand's own width, and bit by bit.
 
-use crate::function::Type;
-use crate::op::Op;
+use crate::op::{ConvertOp, Family, FloatOp, IntegerOp, MoveOp, Op};
+use crate::types::Type;
 
 const BITS: u32 = u32::BITS;
 const SIGN: u32 = 1 << 31;
@@ -21,19 +21,41 @@ const HALF_FRACTION_BITS: u32 = 10;
 /// `source` is the type of the first operand.
 pub(super) fn compute(op: Op, result: Type, source: Type, operands: &[u64]) -> u64 {
     let first = operands[0];
-    match (op, result) {
-        (Op::Bitcast | Op::Precise | Op::NonUniform, _) => first,
-        (Op::Select, _) if first == 0 => operands[2],
-        (Op::Select, _) => operands[1],
-        (Op::MakeDouble, _) => first + (operands[1] << BITS),
-        (Op::DoubleLow, _) => (first as u32).into(),
-        (Op::DoubleHigh, _) => first >> BITS,
-        (Op::IToF, Type::Double) => f64::from(first as i32).to_bits(),
-        (Op::UToF, Type::Double) => f64::from(first as u32).to_bits(),
-        (Op::FConvert, Type::Double) if source == Type::Float => write_double(read(first).into()),
-        _ if source == Type::Double => on_doubles(op, result, operands),
-        _ if source == Type::Float => on_floats(op, operands).into(),
-        _ => on_integers(op, std::array::from_fn(|at| operands.get(at).map_or(0, |&bits| bits as u32))).into(),
+    match op.family() {
+        Family::Move(MoveOp::Bitcast | MoveOp::Precise | MoveOp::NonUniform) => first,
+        Family::Move(MoveOp::Select) => operands[if first == 0 { 2 } else { 1 }],
+        Family::Move(MoveOp::MakeDouble) => first + (operands[1] << BITS),
+        Family::Move(MoveOp::DoubleLow) => (first as u32).into(),
+        Family::Move(MoveOp::DoubleHigh) => first >> BITS,
+        Family::Convert(op) => convert(op, result, source, first),
+        Family::Float(op) if source == Type::Double => on_doubles(op, operands),
+        Family::Float(op) => on_floats(op, operands).into(),
+        Family::Integer(op) => {
+            on_integers(op, std::array::from_fn(|at| operands.get(at).map_or(0, |&it| it as u32))).into()
+        }
+        Family::Name(_)
+        | Family::Device(_)
+        | Family::Load(_)
+        | Family::Fetch(_)
+        | Family::Query(_)
+        | Family::Write(_)
+        | Family::Control(_) => unreachable!("{op:?} is no arithmetic"),
+    }
+}
+
+/// An integer from a float is rounded towards zero, and stops at the ends of its range. NaN gives 0.
+fn convert(op: ConvertOp, result: Type, source: Type, bits: u64) -> u64 {
+    let real = if source == Type::Double { f64::from_bits(bits) } else { read(bits).into() };
+    let to_real = |number: f64| if result == Type::Double { write_double(number) } else { write(number as f32).into() };
+    let to_integer = |least: f64, most: f64| if real.is_nan() { 0 } else { real.clamp(least, most) as i64 as u32 };
+    match op {
+        ConvertOp::IToF => to_real((bits as i32).into()),
+        ConvertOp::UToF => to_real((bits as u32).into()),
+        ConvertOp::FConvert => to_real(real),
+        ConvertOp::FToI => to_integer(i32::MIN.into(), i32::MAX.into()).into(),
+        ConvertOp::FToU => to_integer(0.0, u32::MAX.into()).into(),
+        ConvertOp::F32ToF16 => to_half(read(bits)).into(),
+        ConvertOp::F16ToF32 => from_half(bits as u32).into(),
     }
 }
 
@@ -61,81 +83,68 @@ fn extreme<T>(a: T, b: T, keeps_first: bool, second_is_nan: bool) -> T {
     if keeps_first || second_is_nan { a } else { b }
 }
 
-/// Rounds towards zero, and stops at the ends of the type's range. NaN gives 0.
-fn to_integer(op: Op, number: f64) -> u32 {
-    let (least, most) = if op == Op::FToI { (i32::MIN.into(), i32::MAX.into()) } else { (0.0, u32::MAX.into()) };
-    if number.is_nan() { 0 } else { number.clamp(least, most) as i64 as u32 }
-}
-
-fn on_floats(op: Op, operands: &[u64]) -> u32 {
+fn on_floats(op: FloatOp, operands: &[u64]) -> u32 {
     let [a, b, c] = std::array::from_fn(|at| operands.get(at).map_or(0.0, |&bits| read(bits)));
     let product = |x: f32, y: f32| read(write(x * y).into());
     let precisely = |function: fn(f64) -> f64| function(a.into()) as f32;
     write(match op {
-        Op::FNeg => return operands[0] as u32 ^ SIGN,
-        Op::FAbs => return operands[0] as u32 & !SIGN,
-        Op::FEq => return mask(a == b),
-        Op::FNe => return mask(a != b),
-        Op::FLt => return mask(a < b),
-        Op::FGe => return mask(a >= b),
-        Op::FToI | Op::FToU => return to_integer(op, a.into()),
-        Op::F32ToF16 => return to_half(a),
-        Op::SelectBySign if a >= 0.0 => return operands[1] as u32,
-        Op::SelectBySign => return operands[2] as u32,
-        Op::FConvert => a,
-        Op::Saturate if a.is_nan() || a <= 0.0 => 0.0,
-        Op::Saturate => a.min(1.0),
-        Op::FAdd => a + b,
-        Op::FMul => a * b,
-        Op::FDiv => a / b,
-        Op::Rcp => a.recip(),
-        Op::FMin => extreme(a, b, a < b, b.is_nan()),
-        Op::FMax => extreme(a, b, a >= b, b.is_nan()),
-        Op::Fma => product(a, b) + c,
-        Op::Dot => {
+        FloatOp::FNeg => return operands[0] as u32 ^ SIGN,
+        FloatOp::FAbs => return operands[0] as u32 & !SIGN,
+        FloatOp::FEq => return mask(a == b),
+        FloatOp::FNe => return mask(a != b),
+        FloatOp::FLt => return mask(a < b),
+        FloatOp::FGe => return mask(a >= b),
+        FloatOp::SelectBySign if a >= 0.0 => return operands[1] as u32,
+        FloatOp::SelectBySign => return operands[2] as u32,
+        FloatOp::Saturate if a.is_nan() || a <= 0.0 => 0.0,
+        FloatOp::Saturate => a.min(1.0),
+        FloatOp::FAdd => a + b,
+        FloatOp::FMul => a * b,
+        FloatOp::FDiv => a / b,
+        FloatOp::Rcp => a.recip(),
+        FloatOp::FMin => extreme(a, b, a < b, b.is_nan()),
+        FloatOp::FMax => extreme(a, b, a >= b, b.is_nan()),
+        FloatOp::Fma => product(a, b) + c,
+        FloatOp::Dot => {
             let length = operands.len() / 2;
             let term = |at: usize| product(read(operands[at]), read(operands[length + at]));
             (1..length).fold(term(0), |sum, at| read(write(sum + term(at)).into()))
         }
-        Op::Sqrt => a.sqrt(),
-        Op::Rsq => precisely(|x| x.sqrt().recip()),
-        Op::Exp2 => precisely(libm::exp2),
-        Op::Log2 => precisely(libm::log2),
-        Op::Sin => precisely(libm::sin),
-        Op::Cos => precisely(libm::cos),
-        Op::Frac => a - libm::floorf(a),
-        Op::Floor => libm::floorf(a),
-        Op::Ceil => libm::ceilf(a),
-        Op::Round => libm::rintf(a),
-        Op::Trunc => libm::truncf(a),
-        Op::SetLess => f32::from(a < b),
-        Op::SetAtLeast => f32::from(a >= b),
-        _ => unreachable!("{op:?} takes no floats"),
+        FloatOp::Sqrt => a.sqrt(),
+        FloatOp::Rsq => precisely(|x| x.sqrt().recip()),
+        FloatOp::Exp2 => precisely(libm::exp2),
+        FloatOp::Log2 => precisely(libm::log2),
+        FloatOp::Sin => precisely(libm::sin),
+        FloatOp::Cos => precisely(libm::cos),
+        FloatOp::Frac => a - libm::floorf(a),
+        FloatOp::Floor => libm::floorf(a),
+        FloatOp::Ceil => libm::ceilf(a),
+        FloatOp::Round => libm::rintf(a),
+        FloatOp::Trunc => libm::truncf(a),
+        FloatOp::SetLess => f32::from(a < b),
+        FloatOp::SetAtLeast => f32::from(a >= b),
     })
 }
 
 /// Doubles keep their denormals.
-fn on_doubles(op: Op, result: Type, operands: &[u64]) -> u64 {
+fn on_doubles(op: FloatOp, operands: &[u64]) -> u64 {
     let [a, b, c] = std::array::from_fn(|at| operands.get(at).map_or(0.0, |&bits| f64::from_bits(bits)));
     write_double(match op {
-        Op::FNeg => return operands[0] ^ DOUBLE_SIGN,
-        Op::FAbs => return operands[0] & !DOUBLE_SIGN,
-        Op::FEq => return mask(a == b).into(),
-        Op::FNe => return mask(a != b).into(),
-        Op::FLt => return mask(a < b).into(),
-        Op::FGe => return mask(a >= b).into(),
-        Op::FToI | Op::FToU => return to_integer(op, a).into(),
-        Op::FConvert if result == Type::Float => return write(a as f32).into(),
-        Op::FConvert => a,
-        Op::Saturate if a.is_nan() || a <= 0.0 => 0.0,
-        Op::Saturate => a.min(1.0),
-        Op::FAdd => a + b,
-        Op::FMul => a * b,
-        Op::FDiv => a / b,
-        Op::Rcp => a.recip(),
-        Op::FMin => extreme(a, b, a < b, b.is_nan()),
-        Op::FMax => extreme(a, b, a >= b, b.is_nan()),
-        Op::Fma => a.mul_add(b, c),
+        FloatOp::FNeg => return operands[0] ^ DOUBLE_SIGN,
+        FloatOp::FAbs => return operands[0] & !DOUBLE_SIGN,
+        FloatOp::FEq => return mask(a == b).into(),
+        FloatOp::FNe => return mask(a != b).into(),
+        FloatOp::FLt => return mask(a < b).into(),
+        FloatOp::FGe => return mask(a >= b).into(),
+        FloatOp::Saturate if a.is_nan() || a <= 0.0 => 0.0,
+        FloatOp::Saturate => a.min(1.0),
+        FloatOp::FAdd => a + b,
+        FloatOp::FMul => a * b,
+        FloatOp::FDiv => a / b,
+        FloatOp::Rcp => a.recip(),
+        FloatOp::FMin => extreme(a, b, a < b, b.is_nan()),
+        FloatOp::FMax => extreme(a, b, a >= b, b.is_nan()),
+        FloatOp::Fma => a.mul_add(b, c),
         _ => unreachable!("{op:?} takes no doubles"),
     })
 }
@@ -161,55 +170,51 @@ fn extract(width: u32, offset: u32, word: u32, is_signed: bool) -> u32 {
     word_of(|position| if position < width { bit(word, offset + position) } else { fill })
 }
 
-fn on_integers(op: Op, [a, b, c, d]: [u32; 4]) -> u32 {
+fn on_integers(op: IntegerOp, [a, b, c, d]: [u32; 4]) -> u32 {
     let (x, y) = (u64::from(a), u64::from(b));
     let (i, j) = (i64::from(a as i32), i64::from(b as i32));
     match op {
-        Op::Not => a ^ ALL_ONES,
-        Op::INeg => -i as u32,
-        Op::And => a & b,
-        Op::Or => a | b,
-        Op::Xor => a ^ b,
-        Op::IAdd => (x + y) as u32,
-        Op::IMul => (x * y) as u32,
-        Op::UMulHigh => ((x * y) >> BITS) as u32,
-        Op::IMulHigh => ((i * j) >> BITS) as u32,
-        Op::Shl => (x << (b % BITS)) as u32,
-        Op::UShr => (x >> (b % BITS)) as u32,
-        Op::IShr => (i >> (b % BITS)) as u32,
-        Op::UDiv | Op::URem if b == 0 => ALL_ONES,
-        Op::UDiv => a / b,
-        Op::URem => a % b,
-        Op::UMin => x.min(y) as u32,
-        Op::UMax => x.max(y) as u32,
-        Op::IMin => i.min(j) as u32,
-        Op::IMax => i.max(j) as u32,
-        Op::CountBits => (0..BITS).filter(|&position| bit(a, position)).count() as u32,
-        Op::ReverseBits => word_of(|position| bit(a, BITS - 1 - position)),
-        Op::ULeadingBit => first_from_top(a, false),
-        Op::ILeadingBit => first_from_top(a, i < 0),
-        Op::TrailingBit => (0..BITS).find(|&position| bit(a, position)).unwrap_or(ALL_ONES),
-        Op::UExtractBits => extract(a, b, c, false),
-        Op::IExtractBits => extract(a, b, c, true),
-        Op::InsertBits => {
+        IntegerOp::Not => a ^ ALL_ONES,
+        IntegerOp::INeg => -i as u32,
+        IntegerOp::And => a & b,
+        IntegerOp::Or => a | b,
+        IntegerOp::Xor => a ^ b,
+        IntegerOp::IAdd => (x + y) as u32,
+        IntegerOp::IMul => (x * y) as u32,
+        IntegerOp::UMulHigh => ((x * y) >> BITS) as u32,
+        IntegerOp::IMulHigh => ((i * j) >> BITS) as u32,
+        IntegerOp::Shl => (x << (b % BITS)) as u32,
+        IntegerOp::UShr => (x >> (b % BITS)) as u32,
+        IntegerOp::IShr => (i >> (b % BITS)) as u32,
+        IntegerOp::UDiv | IntegerOp::URem if b == 0 => ALL_ONES,
+        IntegerOp::UDiv => a / b,
+        IntegerOp::URem => a % b,
+        IntegerOp::UMin => x.min(y) as u32,
+        IntegerOp::UMax => x.max(y) as u32,
+        IntegerOp::IMin => i.min(j) as u32,
+        IntegerOp::IMax => i.max(j) as u32,
+        IntegerOp::CountBits => (0..BITS).filter(|&position| bit(a, position)).count() as u32,
+        IntegerOp::ReverseBits => word_of(|position| bit(a, BITS - 1 - position)),
+        IntegerOp::ULeadingBit => first_from_top(a, false),
+        IntegerOp::ILeadingBit => first_from_top(a, i < 0),
+        IntegerOp::TrailingBit => (0..BITS).find(|&position| bit(a, position)).unwrap_or(ALL_ONES),
+        IntegerOp::UExtractBits => extract(a, b, c, false),
+        IntegerOp::IExtractBits => extract(a, b, c, true),
+        IntegerOp::InsertBits => {
             let field = b % BITS..b % BITS + a % BITS;
             word_of(|at| if field.contains(&at) { bit(c, at - field.start) } else { bit(d, at) })
         }
-        Op::Msad => {
+        IntegerOp::Msad => {
             let byte = |word: u32, at: u32| i64::from(word >> (8 * at) & 0xff);
             let sum: i64 = (0..4).filter(|&at| byte(a, at) != 0).map(|at| (byte(a, at) - byte(b, at)).abs()).sum();
             u32::try_from(i64::from(c) + sum).unwrap_or(ALL_ONES)
         }
-        Op::IEq => mask(a == b),
-        Op::INe => mask(a != b),
-        Op::ULt => mask(x < y),
-        Op::UGe => mask(x >= y),
-        Op::ILt => mask(i < j),
-        Op::IGe => mask(i >= j),
-        Op::IToF => (i as f32).to_bits(),
-        Op::UToF => (x as f32).to_bits(),
-        Op::F16ToF32 => from_half(a),
-        _ => unreachable!("{op:?} takes no integers"),
+        IntegerOp::IEq => mask(a == b),
+        IntegerOp::INe => mask(a != b),
+        IntegerOp::ULt => mask(x < y),
+        IntegerOp::UGe => mask(x >= y),
+        IntegerOp::ILt => mask(i < j),
+        IntegerOp::IGe => mask(i >= j),
     }
 }
 
@@ -243,6 +248,7 @@ fn to_half(number: f32) -> u32 {
 mod tests {
     use super::*;
     use crate::evaluate::evaluate;
+    use crate::op::{Class, Operands};
 
     const INTEGERS: [u32; 14] =
         [0, 1, 2, 7, 31, 32, 37, 0x3c01, 0x7c00, 0xfd01, 0x1234_5678, 0x7fff_ffff, 0x8000_0000, 0xffff_ffff];
@@ -259,11 +265,7 @@ mod tests {
     }
 
     fn check(op: Op, result: Type, source: Type) {
-        let count = match op {
-            Op::InsertBits | Op::Dot => 4,
-            Op::Fma | Op::SelectBySign | Op::UExtractBits | Op::IExtractBits | Op::Msad => 3,
-            _ => 2,
-        };
+        let count = if let Operands::List(classes) = op.operands() { classes.len() as u32 } else { 4 };
         let samples = samples(source);
         for number in 0..samples.len().pow(count) {
             let operands: Vec<_> =
@@ -275,16 +277,18 @@ mod tests {
 
     #[test]
     fn the_folder_agrees_at_the_edges_of_every_type() {
-        let between = |first, last| Op::ALL.iter().copied().filter(move |op| (first..=last).contains(op));
-        between(Op::Not, Op::Msad).chain(between(Op::IEq, Op::IGe)).for_each(|op| check(op, Type::Int, Type::Int));
-        between(Op::FNeg, Op::SelectBySign).for_each(|op| check(op, Type::Float, Type::Float));
-        between(Op::FNeg, Op::Fma).for_each(|op| check(op, Type::Double, Type::Double));
-        for (ty, other) in [(Type::Float, Type::Double), (Type::Double, Type::Float)] {
-            between(Op::FEq, Op::FGe).chain([Op::FToI, Op::FToU]).for_each(|op| check(op, Type::Int, ty));
-            [Op::IToF, Op::UToF].into_iter().for_each(|op| check(op, ty, Type::Int));
-            check(Op::FConvert, other, ty);
+        for (real, other) in [(Type::Float, Type::Double), (Type::Double, Type::Float)] {
+            let ty = |class: Class| match class {
+                Class::Real => real,
+                Class::Resized => other,
+                _ => class.only_type().unwrap_or(Type::Int),
+            };
+            for &op in Op::ALL.iter().filter(|op| op.is_arithmetic() && !matches!(op.family(), Family::Move(_))) {
+                let (Operands::List(&[first, ..]) | Operands::Repeated(first)) = op.operands() else { unreachable!() };
+                if real == Type::Float || [first, op.result()].contains(&Class::Real) {
+                    check(op, ty(op.result()), ty(first));
+                }
+            }
         }
-        check(Op::F32ToF16, Type::Int, Type::Float);
-        check(Op::F16ToF32, Type::Float, Type::Int);
     }
 }

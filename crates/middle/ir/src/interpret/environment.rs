@@ -3,8 +3,9 @@
 use hlslc_interface::{PointerId, ResourceId};
 use smallvec::SmallVec;
 
-use crate::function::{SharedId, Type, Value, VaryingComponent};
+use crate::function::{InstanceField, SharedId, Value, VaryingComponent};
 use crate::op::Op;
+use crate::types::Type;
 
 /// The value of an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,7 +59,8 @@ pub type Words = SmallVec<[u32; 4]>;
 pub struct Request {
     pub op: Op,
     pub ty: Type,
-    pub detail: u8,
+    /// Of a gather.
+    pub channel: u8,
     pub resource: Option<Handle>,
     pub sampler: Option<Handle>,
     pub coordinates: Words,
@@ -112,8 +114,8 @@ pub trait Environment {
     /// Adds to a view's counter, and gives the old count.
     fn count(&mut self, view: Handle, step: i32) -> u32;
 
-    /// The [`InstanceField`](crate::InstanceField) of this number, of what is bound to an element of a pointer.
-    fn instance(&mut self, _pointer: PointerId, _element: u32, _field: u8) -> u32 {
+    /// A field of what is bound to an element of a pointer.
+    fn instance(&mut self, _pointer: PointerId, _element: u32, _field: InstanceField) -> u32 {
         0
     }
 

@@ -4,7 +4,7 @@
 use hlslc_base::id::IdVec;
 
 use crate::function::{Function, Value};
-use crate::op::{Effect, Op};
+use crate::op::Op;
 
 pub(super) struct Plan {
     pub is_needed: IdVec<Value, bool>,
@@ -16,8 +16,8 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn of(function: &Function) -> Self {
-        let is_carried = |value: Value| matches!(function[value].op, Op::Merge | Op::Param);
-        let acts = |value: Value| matches!(function[value].op.effect(), Effect::Write | Effect::Control);
+        let is_carried = |value: Value| matches!(function[value].op, Op::Phi | Op::Param);
+        let acts = |value: Value| function[value].op.writes() || function[value].op.is_control();
         let mut pending: Vec<Value> = function.values().filter(|&it| acts(it) && !is_carried(it)).collect();
         let mut is_needed = IdVec::filled(function.size(), false);
         while let Some(value) = pending.pop() {

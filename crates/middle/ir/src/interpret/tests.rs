@@ -3,7 +3,7 @@
 use expect_test::{Expect, expect};
 
 use super::*;
-use crate::parse;
+use crate::{Type, VaryingComponent, parse};
 
 /// The input of each invocation is its number.
 #[derive(Default)]
@@ -90,7 +90,7 @@ fn after_a_barrier_a_thread_sees_what_the_others_stored() {
 #[test]
 fn threads_leave_a_loop_one_by_one_and_meet_after_it() {
     let code = "%loop = loop\n%i: int = param 0, %next\n%done: bool = ieq %i, %id\n%if = if %done\nexit %loop\nelse
-        exit %if\nend\n%next: int = iadd %i, 1\ncontinue %loop\nend\n%trips: int = merge %i
+        exit %if\nend\n%next: int = iadd %i, 1\ncontinue %loop\nend\n%trips: int = phi %i
         store_memory %memory, %id, 0, %trips\nbarrier<3>\n%result: int = load_memory %memory, 7, 0";
     check(code, expect!["0:7 1:7 2:7 3:7 4:7 5:7 6:7 7:7"]);
 }
@@ -98,6 +98,6 @@ fn threads_leave_a_loop_one_by_one_and_meet_after_it() {
 #[test]
 fn an_endless_loop_runs_out_of_fuel() {
     let code = "%loop = loop\n%i: int = param %id, %next\n%done: bool = ieq %i, 0\n%if = if %done\nexit %loop\nelse\nexit %if\nend
-        %next: int = or %i, 1\ncontinue %loop\nend\n%result: int = merge %i";
+        %next: int = or %i, 1\ncontinue %loop\nend\n%result: int = phi %i";
     check(code, expect!["OutOfFuel"]);
 }

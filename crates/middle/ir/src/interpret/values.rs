@@ -64,7 +64,7 @@ impl Values {
         Request {
             op: instruction.op,
             ty: instruction.ty,
-            detail: instruction.detail,
+            channel: if instruction.op == Op::Gather { instruction.channel() } else { 0 },
             resource: access.resource.map(|it| self.handle(it, invocation)),
             sampler: access.sampler.map(|it| self.handle(it, invocation)),
             coordinates: words(access.coordinates),

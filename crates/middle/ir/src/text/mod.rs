@@ -8,27 +8,19 @@
 //! else
 //!   exit %2
 //! end
-//! %3: float = merge 1.0, %0
+//! %3: float = phi 1.0, %0
 //! output<Output 0 0> 0, %3
 //! return
 //! ```
 //!
 //! and parses back. Constants are written where they are used: `1`, `1.0`, `1.0L`, `true`, or a NaN as `nan:0x7fc00000`.
-//! Angle brackets hold the immediate and the detail, where the structure does not imply them.
+//! Angle brackets hold the payload's fields in the order of the opcode's row, where the structure does not imply them.
 
+mod fields;
 mod parse;
 mod print;
 
 pub use self::parse::parse;
-use crate::function::Marks;
-
-const MARK_NAMES: [(Marks, &str); 5] = [
-    (Marks::OF_INSTANCE, "[of_instance]"),
-    (Marks::PRECISE, "[precise]"),
-    (Marks::NON_UNIFORM, "[non_uniform]"),
-    (Marks::MINIMUM_PRECISION, "[minimum]"),
-    (Marks::PARTIAL_PRECISION, "[partial]"),
-];
 
 #[cfg(test)]
 mod tests {
@@ -52,7 +44,7 @@ mod tests {
   %7: int = iadd %6, -1
   continue %2
 end
-%8: int = merge %3
+%8: int = phi %3
 %9: float = load_table<0 0> %8
 %10: float = fmax %9, nan:0x7fc00001
 output<Output 0 1> 0, %10

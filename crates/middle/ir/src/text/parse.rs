@@ -1,18 +1,15 @@
 //! Reads the text form, exactly as it is written: nothing is simplified.
 
-use std::fmt::Debug;
-use std::str::FromStr;
-
 use hlslc_base::source::Location;
-use hlslc_interface::{Signature, VaryingId};
+use hlslc_target::Features;
 use rustc_hash::FxHashMap;
 
-use super::MARK_NAMES;
-use crate::access::Access;
-use crate::builder::Rules;
+use super::fields::{self, MARK_NAMES};
 use crate::evaluate::TRUE;
-use crate::function::{Array, Contents, Function, Instruction, Marks, Shared, Type, Value, VaryingComponent};
-use crate::op::{AtomicOp, Hint, Op};
+use crate::function::{Access, Array, Contents, Function, Instruction, Marks, Rules, Shared, Value};
+use crate::op::Op;
+use crate::types::Type;
+use crate::verify::verify;
 
 const TYPES: [Type; 6] = [Type::Bool, Type::Int, Type::Float, Type::Double, Type::Object, Type::Tuple];
 
@@ -32,7 +29,7 @@ pub fn parse(text: &str) -> Result<Function, String> {
         parser.function.instructions[parameter].operands =
             parser.function.operands.add(operands.ok_or("a parameter's operand is unknown")?);
     }
-    crate::verify(&parser.function).map(|()| parser.function)
+    verify(&parser.function, Features::all()).map(|()| parser.function)
 }
 
 struct Open {
@@ -53,16 +50,8 @@ struct Parser {
     parameters: Vec<(Value, Vec<String>)>,
 }
 
-fn number<T: FromStr>(word: Option<&&str>) -> Option<T> {
-    word?.parse().ok()
-}
-
 fn hexadecimal(word: &str) -> Option<u64> {
     u64::from_str_radix(word.strip_prefix("0x")?, 16).ok()
-}
-
-fn named<T: Debug>(all: &[T], word: Option<&&str>) -> Option<usize> {
-    all.iter().position(|it| word.is_some_and(|&word| format!("{it:?}") == word))
 }
 
 impl Parser {
@@ -83,7 +72,7 @@ impl Parser {
             let halves = [bits & u64::from(u32::MAX), bits >> 32].map(|half| self.constant(Type::Int, half));
             self.append(Instruction::new(Op::MakeDouble, ty), &halves)
         } else {
-            self.append(Instruction::new(Op::Constant, ty).with_immediate(bits as u32), &[])
+            self.append(Instruction::new(Op::Constant, ty).with_bits(bits as u32), &[])
         };
         *self.values.entry(key).or_insert(value)
     }
@@ -148,7 +137,8 @@ impl Parser {
         let parts: Vec<&[&str]> = words[1..].split(|&word| word == "|").collect();
         let (attributes, words) =
             if let [_, attributes, operands] = parts[..] { (attributes, operands) } else { (&[][..], parts[0]) };
-        let instruction = with_attributes(Instruction::new(op, ty).with_marks(marks), attributes)?;
+        let (bare, mut attributes) = (Instruction::new(op, ty).with_marks(marks), attributes.iter());
+        let instruction = op.fields().iter().try_fold(bare, |it, &field| fields::read(it, field, &mut attributes))?;
         if op.is_access() {
             return self.access(instruction, words);
         }
@@ -171,8 +161,8 @@ impl Parser {
                 None => parts[part].push(self.known(word)?),
             }
         }
-        let (lengths, operands) = Access::from_parts(parts.each_ref().map(Vec::as_slice)).pack();
-        Some(self.append(instruction.with_immediate(lengths), &operands))
+        let (shape, operands) = Access::from_parts(parts.each_ref().map(Vec::as_slice)).pack();
+        Some(self.append(instruction.with_shape(shape), &operands))
     }
 
     /// Appends an instruction, with what the structure around it implies.
@@ -181,9 +171,9 @@ impl Parser {
         match instruction.op {
             Op::Else | Op::Case | Op::End => {
                 let previous = std::mem::replace(&mut self.open.last_mut()?.marker, next);
-                self.function.instructions[previous].immediate = next.index() as u32;
+                self.function.instructions[previous] = self.function[previous].with_next_marker(next);
                 if let Some(Open { opener, exits, .. }) = self.open.pop_if(|_| instruction.op == Op::End) {
-                    return Some(self.append(instruction.with_immediate(exits), &[opener]));
+                    return Some(self.append(instruction.with_exits(exits), &[opener]));
                 }
             }
             Op::Exit | Op::Continue => {
@@ -195,8 +185,8 @@ impl Parser {
                 let target = &mut self.open[at];
                 let count = if instruction.op == Op::Exit { &mut target.exits } else { &mut target.continues };
                 *count += 1;
-                let ordinal = *count - u32::from(instruction.op == Op::Exit);
-                return Some(self.append(instruction.with_immediate(ordinal), operands));
+                let edge = *count - u32::from(instruction.op == Op::Exit);
+                return Some(self.append(instruction.with_edge(edge as usize), operands));
             }
             op if op.opens_construct() => {
                 self.open.push(Open { opener: next, marker: next, exits: 0, continues: 0 });
@@ -206,24 +196,4 @@ impl Parser {
         }
         Some(self.append(instruction, operands))
     }
-}
-
-fn with_attributes(instruction: Instruction, words: &[&str]) -> Option<Instruction> {
-    let first = words.first();
-    Some(match instruction.op {
-        _ if words.is_empty() => instruction,
-        Op::Input | Op::Output => {
-            let signatures = [Signature::Input, Signature::Output, Signature::PatchConstant];
-            let (signature, varying) = (signatures[named(&signatures, first)?], VaryingId::new(number(words.get(1))?));
-            instruction.with_immediate(VaryingComponent { signature, varying, component: number(words.get(2))? }.pack())
-        }
-        Op::Instance | Op::LoadTable | Op::LoadArray | Op::StoreArray => {
-            instruction.with_immediate(number(first)?).with_detail(number(words.get(1))?)
-        }
-        Op::Atomic => instruction.with_detail(named(&AtomicOp::ALL, first)? as u8),
-        Op::Gather => instruction.with_detail(number(first)?),
-        Op::Case => instruction.with_detail(1),
-        Op::If | Op::Loop | Op::Switch => instruction.with_detail(named(&Hint::ALL, first)? as u8),
-        _ => instruction.with_immediate(number(first)?),
-    })
 }

@@ -4,25 +4,11 @@ use std::fmt::{self, Formatter};
 
 use hlslc_base::id::IdVec;
 
-use super::MARK_NAMES;
-use crate::access::Access;
-use crate::function::{Function, Module, Type, Value};
-use crate::liveness::Liveness;
-use crate::op::{AtomicOp, Effect, Hint, Op};
-
-impl Type {
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Void => "void",
-            Self::Bool => "bool",
-            Self::Int => "int",
-            Self::Float => "float",
-            Self::Double => "double",
-            Self::Object => "object",
-            Self::Tuple => "tuple",
-        }
-    }
-}
+use super::fields::{MARK_NAMES, spell};
+use crate::analysis::Liveness;
+use crate::function::{Access, Function, Module, Value};
+use crate::op::Op;
+use crate::types::Type;
 
 impl fmt::Display for Module {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -100,7 +86,10 @@ impl Printer<'_> {
             write!(f, "{name} ")?;
         }
         f.write_str(instruction.op.name())?;
-        self.attributes(f, value)?;
+        let fields: Vec<String> = instruction.op.fields().iter().filter_map(|&it| spell(instruction, it)).collect();
+        if !fields.is_empty() {
+            write!(f, "<{}>", fields.join(" "))?;
+        }
         if instruction.op.is_access() {
             let access = self.function.access(value);
             for (name, part) in Access::PART_NAMES.iter().zip(access.parts()).filter(|(_, part)| !part.is_empty()) {
@@ -111,30 +100,6 @@ impl Printer<'_> {
             self.operands(f, self.function.operands(value))?;
         }
         writeln!(f)
-    }
-
-    /// The immediate and the detail, where the structure does not imply them.
-    fn attributes(&self, f: &mut Formatter<'_>, value: Value) -> fmt::Result {
-        let instruction = &self.function[value];
-        match instruction.op {
-            Op::Input | Op::Output => {
-                let place = instruction.varying();
-                write!(f, "<{:?} {} {}>", place.signature, place.varying.index(), place.component)
-            }
-            Op::Instance | Op::LoadTable | Op::LoadArray | Op::StoreArray => {
-                write!(f, "<{} {}>", instruction.immediate, instruction.detail)
-            }
-            Op::Atomic => write!(f, "<{:?}>", AtomicOp::ALL[usize::from(instruction.detail)]),
-            Op::Gather => write!(f, "<{}>", instruction.detail),
-            Op::Case if instruction.detail != 0 => f.write_str("<default>"),
-            Op::If | Op::Loop | Op::Switch if instruction.hint() != Hint::None => {
-                write!(f, "<{:?}>", instruction.hint())
-            }
-            Op::Object | Op::Shared | Op::Uniform | Op::Extract => write!(f, "<{}>", instruction.immediate),
-            op if op.is_access() || op.effect() == Effect::Control || op == Op::Undefined => Ok(()),
-            _ if instruction.immediate != 0 => write!(f, "<{}>", instruction.immediate),
-            _ => Ok(()),
-        }
     }
 
     fn operands(&self, f: &mut Formatter<'_>, operands: &[Value]) -> fmt::Result {

@@ -2,7 +2,7 @@
 
 use hlslc_base::source::Location;
 use hlslc_interface::{InputPrimitive, OutputTopology, Signature, Site};
-use hlslc_ir::{Instruction, Op, Type, Value};
+use hlslc_ir::{Instruction, Op, Value};
 use hlslc_sema::tree::{Direction, Modifiers, Variable, VariableId};
 use hlslc_sema::types::{Array, ArrayRole, ObjectKind, StreamKind};
 use hlslc_target::{Model, Stage};
@@ -166,12 +166,12 @@ pub fn append(cx: &mut Context<'_>, stream: Value, mut vertex: Values) -> Result
     stores.add(&cx.builder, &port, &vertex);
     stores.emit(cx);
     cx.ports.streams[number].port = Some(port);
-    cx.builder.emit(Instruction::new(Op::Emit, Type::Void).with_immediate(number as u32), &[]);
+    cx.builder.emit(Instruction::of(Op::Emit).with_stream(number as u32), &[]);
     Ok(())
 }
 
 pub fn restart_strip(cx: &mut Context<'_>, stream: Value) -> Result<()> {
     let number = use_stream(cx, stream)?;
-    cx.builder.emit(Instruction::new(Op::Cut, Type::Void).with_immediate(number as u32), &[]);
+    cx.builder.emit(Instruction::of(Op::Cut).with_stream(number as u32), &[]);
     Ok(())
 }

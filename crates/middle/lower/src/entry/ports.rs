@@ -177,16 +177,16 @@ impl Stores {
             };
         }
         // The rows of a column-major matrix are its columns.
-        self.0.sort_by_key(|(component, _)| component.pack());
+        self.0.sort_by_key(|(component, _)| (component.varying, component.signature as u8, component.component));
         self.0.into_iter().for_each(|(component, value)| cx.builder.output(component, cx.builder.zero(), value));
     }
 }
 
 /// The constant buffer and the row that hold four values, in order.
 fn uniform_row(builder: &Builder, values: &[Value]) -> Option<(ResourceId, u32)> {
-    let ([buffer, _], row) = (builder.matches(values[0], Op::Uniform)?, builder[values[0]].immediate / 4);
+    let ([buffer, _], row) = (builder.matches(values[0], Op::Uniform)?, builder[values[0]].word() / 4);
     let is_at = |(&value, word): (&Value, u32)| {
-        builder[value].is_free() && builder.side_by_side(value, values[0]) && builder[value].immediate == word
+        builder[value].is_free() && builder.side_by_side(value, values[0]) && builder[value].word() == word
     };
     values.iter().zip(4 * row..).all(is_at).then(|| (builder[buffer].resource(), row))
 }

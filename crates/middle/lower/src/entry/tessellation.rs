@@ -2,7 +2,7 @@
 
 use hlslc_base::source::Location;
 use hlslc_interface::{ComponentType, Domain, Interface, Signature, Site, SystemValue, Varying, VaryingRegister};
-use hlslc_ir::{Effect, Function, Op, Phase, Type, Value, VaryingComponent};
+use hlslc_ir::{Function, Op, Phase, Type, Value, VaryingComponent};
 use hlslc_sema::tree::{Modifiers, Variable, VariableId};
 use hlslc_sema::types::{Array, ArrayRole, TypeId};
 use hlslc_target::Stage;
@@ -132,7 +132,7 @@ pub fn passes_through(interface: &mut Interface, function: &Function) -> bool {
             VaryingComponent { signature: Signature::Input, varying: inputs[output.varying.index()].0, ..output };
         function[value].varying() == input && is_own_point(vertex) && function.constant(row) == Some(0)
     };
-    let writes = || function.values().filter(|&value| function[value].op.effect() == Effect::Write);
+    let writes = || function.values().filter(|&value| function[value].op.writes());
     let components: usize = interface.outputs.iter().map(|row| usize::from(row.components)).sum();
     if !function.contents.is_empty() || writes().count() != components || !writes().all(is_copy) {
         return false;

@@ -14,7 +14,7 @@ pub fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, arguments: &[Argument]
         return Ok(());
     }
     let Some((format, arguments)) = arguments.split_first() else {
-        cx.builder.emit(Instruction::new(Op::Abort, Type::Void), &[]);
+        cx.builder.emit(Instruction::of(Op::Abort), &[]);
         return Ok(());
     };
     let ExpressionKind::String(format) = cx.program[format.value].kind else {
@@ -29,7 +29,7 @@ pub fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, arguments: &[Argument]
     };
     let id = cx.builder.storage_mut().messages.push(message);
     let operands: Values = inputs[1..].iter().flatten().map(|&value| as_word(cx, value)).collect();
-    cx.builder.emit(Instruction::new(Op::Message, Type::Void).with_immediate(id.index() as u32), &operands);
+    cx.builder.emit(Instruction::of(Op::Message).with_message(id), &operands);
     Ok(())
 }
 

@@ -112,7 +112,7 @@ fn float_to_half(lanes: &mut Lanes<'_>, float: &[Value]) -> Values {
     let size = lanes.with_int(Op::And, &bits, !FLOAT_SIGN);
     let absolute = lanes.unary(Op::FAbs, float);
     let steps = lanes.scale(&absolute, DENORMAL_STEPS);
-    let denormal = lanes.convert(Op::FToU, Type::Int, &steps);
+    let denormal = lanes.unary(Op::FToU, &steps);
     let rebiased = lanes.with_int(Op::IAdd, &size, REBIAS.wrapping_neg());
     let narrowed = lanes.with_int(Op::UShr, &rebiased, EXTRA_MANTISSA);
     let normal = lanes.with_int(Op::UMin, &narrowed, HALF_INFINITY - 1);

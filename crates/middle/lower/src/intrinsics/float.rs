@@ -164,5 +164,5 @@ pub fn lit(lanes: &mut Lanes<'_>, diffuse: &[Value], half: &[Value], shininess: 
 
 pub fn color_to_bytes(lanes: &mut Lanes<'_>, color: &[Value]) -> Values {
     let scaled = lanes.scale(&[color[2], color[1], color[0], color[3]], hlslc_base::scalar::COLOR_TO_BYTE.into());
-    lanes.convert(Op::FToI, Type::Int, &scaled)
+    lanes.unary(Op::FToI, &scaled)
 }

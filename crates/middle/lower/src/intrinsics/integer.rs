@@ -38,7 +38,7 @@ pub fn highest_bit(lanes: &mut Lanes<'_>, scalar: Scalar, x: &[Value]) -> Values
 
 pub fn join_doubles(lanes: &mut Lanes<'_>, low: &[Value], high: &[Value]) -> Values {
     // fxc does not see through `asdouble`, so the shader needs doubles even if this only undoes `asuint`.
-    let join = Instruction::new(Op::MakeDouble, Type::Double).with_marks(Marks::PRECISE);
+    let join = Instruction::of(Op::MakeDouble).with_marks(Marks::PRECISE);
     low.iter().zip(high).map(|(&low, &high)| lanes.0.emit(join, &[low, high])).collect()
 }
 

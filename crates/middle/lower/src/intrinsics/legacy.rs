@@ -2,7 +2,7 @@
 //! meaning of their own there.
 
 use hlslc_interface::Dimension;
-use hlslc_ir::{Access, Op, Type, Value};
+use hlslc_ir::{Access, Instruction, Op, Type, Value};
 use hlslc_sema::intrinsic::TexMode;
 use hlslc_sema::types::{Scalar, TypeId};
 
@@ -47,7 +47,7 @@ pub fn sample(cx: &mut Context<'_>, dimension: Dimension, mode: TexMode, inputs:
         ddy: &ddy,
         ..Access::default()
     };
-    let texel = access(cx, op, 0, &parts);
+    let texel = access(cx, Instruction::of(op), &parts);
     Ok(place::read_texel(cx, texel, TypeId::FLOAT4))
 }
 

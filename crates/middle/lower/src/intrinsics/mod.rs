@@ -181,8 +181,8 @@ fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, ty: TypeId, result: TypeId
         I::SplitDouble => {
             [Op::DoubleLow, Op::DoubleHigh].iter().flat_map(|&half| lanes.convert(half, Type::Int, a)).collect()
         }
-        I::F16ToF32 => lanes.convert(Op::F16ToF32, Type::Float, a),
-        I::F32ToF16 => lanes.convert(Op::F32ToF16, Type::Int, a),
+        I::F16ToF32 => lanes.unary(Op::F16ToF32, a),
+        I::F32ToF16 => lanes.unary(Op::F32ToF16, a),
         I::FirstBitHigh => integer::highest_bit(lanes, scalar, a),
         I::Msad4 => integer::msad4(lanes, a, b, c),
         I::AddUint64 => integer::add_wide(lanes, a, b),

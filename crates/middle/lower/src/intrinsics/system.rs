@@ -34,7 +34,7 @@ pub fn expand(cx: &mut Context<'_>, result: TypeId, intrinsic: Intrinsic, a: &[V
             Values::new()
         }
         I::Barrier(kind) => {
-            cx.builder.emit(Instruction::new(Op::Barrier, Type::Void).with_immediate(barrier(kind).bits()), &[]);
+            cx.builder.emit(Instruction::of(Op::Barrier).with_barrier(barrier(kind)), &[]);
             Values::new()
         }
         I::CheckAccessFullyMapped => a.iter().map(|&status| cx.builder.binary_with(Op::INe, status, 0)).collect(),
@@ -47,7 +47,8 @@ pub fn expand(cx: &mut Context<'_>, result: TypeId, intrinsic: Intrinsic, a: &[V
             Values::from_slice(&[count])
         }
         I::RenderTargetSamplePosition => {
-            let position = access(cx, Op::SamplePosition, 0, &Access { level: Some(a[0]), ..Access::default() });
+            let position =
+                access(cx, Instruction::of(Op::SamplePosition), &Access { level: Some(a[0]), ..Access::default() });
             cx.require_pixel_shader(position, "render target");
             place::read_texel(cx, position, result)
         }
@@ -79,7 +80,7 @@ fn evaluate_attribute(cx: &mut Context<'_>, op: Op, inputs: &[Value], position: 
     // fxc counts every component of a snapped argument as used, once any is.
     let components_used = |builder: &Builder, input: Value| {
         let row = |value: Value| (builder[value].op == Op::Input).then(|| builder[value].varying().varying);
-        let companions = inputs.iter().filter(|&&other| op == Op::EvaluateSnapped && row(other) == row(input));
+        let companions = inputs.iter().filter(|&&other| row(other) == row(input));
         companions.fold(0, |mask, &other| mask | 1 << builder[other].varying().component)
     };
     let evaluate = |&input: &Value| {
@@ -88,7 +89,10 @@ fn evaluate_attribute(cx: &mut Context<'_>, op: Op, inputs: &[Value], position: 
             return fail(NOT_AN_INPUT, cx.builder.location, "only an unchanged input of the shader can be evaluated");
         }
         let operands: Values = [input].into_iter().chain(position.iter().copied()).collect();
-        let instruction = Instruction::new(op, cx.builder[input].ty).with_detail(components_used(&cx.builder, input));
+        let mut instruction = Instruction::new(op, cx.builder[input].ty);
+        if op == Op::EvaluateSnapped && !cx.builder.is_poison(input) {
+            instruction = instruction.with_used_components(components_used(&cx.builder, input));
+        }
         let value = cx.builder.emit(instruction, &operands);
         cx.require_pixel_shader(value, "evaluation of attributes");
         Ok(value)
@@ -145,5 +149,5 @@ pub fn atomic(cx: &mut Context<'_>, kind: Atomic, ty: TypeId, access: &Access<'_
     };
     let data = &Lanes(&mut cx.builder).bitcast(Type::Int, access.data);
     let parts = Access { data, ..*access };
-    cx.builder.access(Instruction::new(Op::Atomic, Type::Int).with_detail(op as u8), &parts)
+    cx.builder.access(Instruction::of(Op::Atomic).with_atomic_op(op), &parts)
 }

@@ -69,9 +69,9 @@ fn output_type(cx: &Context<'_>, call: &MethodCall) -> Type {
 /// The length, and the stride if that is asked for.
 fn dimensions(cx: &mut Context<'_>, call: &MethodCall, arguments: &Arguments) -> Values {
     let resource = Access { resource: Some(arguments.resource), ..Access::default() };
-    let mut values = Values::from_slice(&[cx.builder.access(Instruction::new(Op::BufferSize, Type::Int), &resource)]);
+    let mut values = Values::from_slice(&[cx.builder.access(Instruction::of(Op::BufferSize), &resource)]);
     if call.outputs.len() > 1 && cx.options.typed_buffers {
-        values.push(cx.builder.access(Instruction::new(Op::BufferStride, Type::Int), &resource));
+        values.push(cx.builder.access(Instruction::of(Op::BufferStride), &resource));
     } else if call.outputs.len() > 1 {
         let layout =
             Layout { ty: arguments.object.element, majority: arguments.object.majority, packing: Packing::Tight };

@@ -4,7 +4,7 @@ mod buffer;
 mod texture;
 
 use hlslc_diagnostics::Diagnostic;
-use hlslc_ir::{Access, Effect, Instruction, Op, Type, Value};
+use hlslc_ir::{Access, Instruction, Op, Type, Value};
 use hlslc_sema::method::{Method, MethodCall};
 use hlslc_sema::tree::{Expression, ExpressionId};
 use hlslc_sema::types::{Object, ObjectKind};
@@ -60,9 +60,9 @@ pub fn object(cx: &mut Context<'_>, expression: ExpressionId) -> Result<(Value, 
 }
 
 /// An instruction that reads a texture and gives a tuple.
-pub fn access(cx: &mut Context<'_>, op: Op, detail: u8, parts: &Access<'_>) -> Value {
-    let value = cx.builder.access(Instruction::new(op, Type::Tuple).with_detail(detail), parts);
-    if op.effect() == Effect::Gradient {
+pub fn access(cx: &mut Context<'_>, instruction: Instruction, parts: &Access<'_>) -> Value {
+    let value = cx.builder.access(instruction, parts);
+    if instruction.op.is_gradient() {
         cx.require_pixel_shader(value, "derivatives to choose a mip level by");
     }
     value
@@ -87,7 +87,7 @@ fn finish(cx: &mut Context<'_>, node: &Expression, call: &MethodCall, arguments:
     };
     if let Some((argument, status)) = call.status.zip(status) {
         // As in fxc, the variable already holds what `CheckAccessFullyMapped` says of it.
-        let is_mapped = cx.builder.convert(Op::IsMapped, Type::Bool, status);
+        let is_mapped = cx.builder.unary(Op::IsMapped, status);
         let status = cx.builder.convert(Op::Bitcast, Type::Int, is_mapped);
         store_output(cx, &argument, &[status])?;
     }

@@ -24,25 +24,26 @@ pub(super) fn call(
     mut arguments: Arguments,
 ) -> Outcome {
     let is_writable = arguments.object.kind.register_letter() == Some(b'u');
-    let (op, channel) = match call.method {
-        Method::Sample => (Op::Sample, 0),
-        Method::SampleBias => (Op::SampleBias, 0),
-        Method::SampleLevel => (Op::SampleLevel, 0),
-        Method::SampleGrad => (Op::SampleGradient, 0),
-        Method::SampleCmp => (Op::SampleCompare, 0),
-        Method::SampleCmpLevelZero => (Op::SampleCompareLevelZero, 0),
-        Method::Gather(channel) | Method::GatherCmp(channel) => (Op::Gather, channel as u8),
-        Method::CalculateLevelOfDetail | Method::CalculateLevelOfDetailUnclamped => (Op::LevelOfDetail, 0),
-        Method::GetSamplePosition => (Op::SamplePosition, 0),
-        Method::Load if is_writable => (Op::LoadView, 0),
+    let instruction = match call.method {
+        Method::Sample => Instruction::of(Op::Sample),
+        Method::SampleBias => Instruction::of(Op::SampleBias),
+        Method::SampleLevel => Instruction::of(Op::SampleLevel),
+        Method::SampleGrad => Instruction::of(Op::SampleGradient),
+        Method::SampleCmp => Instruction::of(Op::SampleCompare),
+        Method::SampleCmpLevelZero => Instruction::of(Op::SampleCompareLevelZero),
+        Method::Gather(channel) | Method::GatherCmp(channel) => Instruction::of(Op::Gather).with_channel(channel as u8),
+        Method::CalculateLevelOfDetail | Method::CalculateLevelOfDetailUnclamped => Instruction::of(Op::LevelOfDetail),
+        Method::GetSamplePosition => Instruction::of(Op::SamplePosition),
+        Method::Load if is_writable => Instruction::of(Op::LoadView),
         Method::Load => {
             if arguments.coordinates.len() > dimension.coordinates().into() {
                 arguments.level = arguments.coordinates.pop();
             }
-            (Op::Load, 0)
+            Instruction::of(Op::Load)
         }
         _ => return dimensions(cx, call, dimension, &arguments).into(),
     };
+    let op = instruction.op;
     if op != Op::Gather || cx.options.profile.model < Model::V5_0 {
         arguments.offsets.iter().for_each(|&offset| _ = cx.needs.make_constant(&cx.builder, offset));
     }
@@ -82,11 +83,11 @@ pub(super) fn call(
         let mut tuples = Values::new();
         for offsets in arguments.offsets.chunks(dimension.axes().into()) {
             parts.offsets = nonzero(cx, offsets);
-            tuples.push(access(cx, op, channel, &parts));
+            tuples.push(access(cx, instruction, &parts));
         }
         return gather_apart(cx, result, call, &tuples);
     }
-    let tuple = access(cx, op, channel, &parts);
+    let tuple = access(cx, instruction, &parts);
     let values = match call.method {
         Method::CalculateLevelOfDetailUnclamped => Values::from_slice(&[cx.builder.extract(Type::Float, tuple, 1)]),
         _ => read_texel(cx, tuple, result),
@@ -106,7 +107,7 @@ fn gather_apart(cx: &mut Context<'_>, result: TypeId, call: &MethodCall, tuples:
     let status = call.status.and_then(|_| {
         let statuses: Values = tuples.iter().map(|&tuple| builder.extract(Type::Int, tuple, Access::STATUS)).collect();
         statuses.into_iter().reduce(|earlier, later| {
-            let is_mapped = builder.convert(Op::IsMapped, Type::Bool, earlier);
+            let is_mapped = builder.unary(Op::IsMapped, earlier);
             builder.select(is_mapped, later, earlier)
         })
     });
@@ -117,11 +118,15 @@ fn dimensions(cx: &mut Context<'_>, call: &MethodCall, dimension: Dimension, arg
     let ty = cx.program[call.outputs].first().map_or(Type::Int, |output| ir_type(output.ty));
     let resource = Access { resource: Some(arguments.resource), ..Access::default() };
     if dimension == Dimension::Buffer {
-        let length = [cx.builder.access(Instruction::new(Op::BufferSize, Type::Int), &resource)];
+        let length = [cx.builder.access(Instruction::of(Op::BufferSize), &resource)];
         return if ty == Type::Int { length[..].into() } else { Lanes(&mut cx.builder).convert(Op::UToF, ty, &length) };
     }
     let level = Some(arguments.level.unwrap_or(cx.builder.zero()));
-    let tuple = access(cx, if ty == Type::Int { Op::Size } else { Op::FloatSize }, 0, &Access { level, ..resource });
+    let tuple = access(
+        cx,
+        Instruction::of(if ty == Type::Int { Op::Size } else { Op::FloatSize }),
+        &Access { level, ..resource },
+    );
     let mut values: Values = (0..dimension.sizes()).map(|axis| cx.builder.extract(ty, tuple, axis.into())).collect();
     if call.outputs.len() > values.len() {
         values.push(if dimension.is_multisampled() && cx.options.profile.model < Model::V4_1 {

@@ -65,10 +65,10 @@ pub fn cell(
     row: Value,
     component: u32,
     word: u32,
-) -> hlslc_ir::Place {
+) -> hlslc_ir::ArrayCell {
     let offset = row_layout(array.ty).component_offset(types, component - array.first) + 4 * word;
     let row = builder.binary_with(Op::IAdd, row, offset / REGISTER);
-    hlslc_ir::Place { array: array.id, row, column: (offset % REGISTER / 4) as u8 }
+    hlslc_ir::ArrayCell { array: array.id, row, column: (offset % REGISTER / 4) as u8 }
 }
 
 /// Gives the addresses of a place's components in turn. The lanes of a vector share their offset.

@@ -115,13 +115,13 @@ fn movable_array(cx: &Context<'_>, place: &Place, term: &Term) -> Option<ArrayPa
 fn from_uniforms(cx: &mut Context<'_>, candidates: &[Values], index: Value) -> Option<Values> {
     let builder = &mut cx.builder;
     let (first, second) = (candidates.first()?, candidates.get(1)?);
-    let step = builder[*second.first()?].immediate.checked_sub(builder[first[0]].immediate)?;
+    let word = |value: Value| builder.matches::<2>(value, Op::Uniform).map(|_| builder[value].word());
+    let step = word(*second.first()?)?.checked_sub(word(first[0])?)?;
     let is_regular = (0..).zip(candidates).all(|(position, candidate): (u32, _)| {
         candidate.iter().zip(first).all(|(&value, &start)| {
             builder[value].op == Op::Uniform
                 && builder.operands(value) == builder.operands(start)
-                && Some(builder[value].immediate)
-                    == step.checked_mul(position).map(|skip| builder[start].immediate + skip)
+                && Some(builder[value].word()) == step.checked_mul(position).map(|skip| builder[start].word() + skip)
         })
     });
     if !is_regular || cx.options.typed_buffers || step == 0 || !step.is_multiple_of(4) {
@@ -133,8 +133,8 @@ fn from_uniforms(cx: &mut Context<'_>, candidates: &[Values], index: Value) -> O
             && cx.description.resources.in_one_variable(
                 cx.input,
                 buffer.resource(),
-                builder[start].immediate,
-                builder[end].immediate,
+                builder[start].word(),
+                builder[end].word(),
             )
     };
     if !first.iter().zip(candidates.last()?).all(is_in_one_variable) {
@@ -143,7 +143,7 @@ fn from_uniforms(cx: &mut Context<'_>, candidates: &[Values], index: Value) -> O
     let rows = builder.binary_with(Op::IMul, index, step / 4);
     let values = first.iter().map(|&start| {
         let row = builder.binary(Op::IAdd, builder.operand(start, 1), rows);
-        builder.uniform(builder[start].ty, builder.operand(start, 0), builder[start].immediate, row)
+        builder.uniform(builder[start].ty, builder.operand(start, 0), builder[start].word(), row)
     });
     Some(values.collect())
 }
@@ -157,11 +157,11 @@ fn from_table(cx: &mut Context<'_>, candidates: &[Values], index: Value) -> Opti
     let mut values = Values::new();
     for (start, lanes) in (0..).step_by(4).zip(candidates[0].chunks(4)) {
         let cells = candidates.iter().flat_map(|candidate| &candidate[start..start + lanes.len()]);
-        let bits = cells.map(|&value| cx.builder[value].immediate).collect();
+        let bits = cells.map(|&value| cx.builder[value].bits()).collect();
         let array = variables::intern_table(&mut cx.builder, bits, lanes.len() as u8);
         for (column, &lane) in (0..).zip(lanes) {
             let ty = cx.builder[lane].ty;
-            values.push(cx.builder.load_array(ty, hlslc_ir::Place { array, row: index, column }));
+            values.push(cx.builder.load_array(ty, hlslc_ir::ArrayCell { array, row: index, column }));
         }
     }
     Some(values)

@@ -123,7 +123,7 @@ fn read_uniform(cx: &mut Context<'_>, place: &Place, uniform: Uniform) -> Result
             let coordinates = &[builder.binary_with(Op::IAdd, row, (first + word) / WORDS)];
             let level = (row != builder.zero()).then(|| builder.int((first + word) / WORDS));
             let access = Access { resource: Some(buffer), coordinates, level, ..Access::default() };
-            let texel = builder.access(Instruction::new(Op::Load, Type::Tuple), &access);
+            let texel = builder.access(Instruction::of(Op::Load), &access);
             builder.extract(ty, texel, (first + word) % WORDS)
         })
     }))
@@ -166,7 +166,7 @@ fn load_texel(cx: &mut Context<'_>, place: &Place, texel: &Texel) -> Values {
     let op = if access.is_writable() { Op::LoadView } else { Op::Load };
     let access =
         Access { resource: Some(texel.resource), coordinates: texel.coordinates(), level, ..Access::default() };
-    let tuple = cx.builder.access(Instruction::new(op, Type::Tuple), &access);
+    let tuple = cx.builder.access(Instruction::of(op), &access);
     let whole = read_texel(cx, tuple, texel.object.element);
     (0..cx.types.components(place.ty)).map(|component| whole[place.component(component) as usize]).collect()
 }

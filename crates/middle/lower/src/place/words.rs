@@ -17,7 +17,7 @@ pub fn from_words(builder: &mut Builder, ty: Type, mut load: impl FnMut(&mut Bui
         }
         Type::Double => {
             let halves = [load(builder, Type::Int, 0), load(builder, Type::Int, 1)];
-            builder.emit(Instruction::new(Op::MakeDouble, Type::Double), &halves)
+            builder.emit(Instruction::of(Op::MakeDouble), &halves)
         }
         _ => load(builder, ty, 0),
     }

@@ -121,6 +121,6 @@ fn store_texel(cx: &mut Context<'_>, place: &Place, texel: &Texel, values: &[Val
     let data: Values = in_order.into_iter().flat_map(|value| to_words(&mut cx.builder, value)).collect();
     let access =
         Access { resource: Some(texel.resource), coordinates: texel.coordinates(), data: &data, ..Access::default() };
-    cx.builder.access(Instruction::new(Op::Store, Type::Void), &access);
+    cx.builder.access(Instruction::of(Op::Store), &access);
     Ok(())
 }

@@ -33,7 +33,9 @@ fn module(profile: &str, source: &str) -> Result<Module, String> {
     let module = module.map_err(|_| {
         diagnostics.iter().map(|error| format!("X{}: {}", error.code.0, error.message)).collect::<String>()
     })?;
-    module.bodies.iter().for_each(|body| verify(&body.function).unwrap_or_else(|fault| panic!("{fault}\n{module}")));
+    module.bodies.iter().for_each(|body| {
+        verify(&body.function, hlslc_target::Features::all()).unwrap_or_else(|fault| panic!("{fault}\n{module}"))
+    });
     Ok(module)
 }
 

@@ -2,7 +2,7 @@
 
 use hlslc_interface::{Resource, Scalar};
 use hlslc_ir::evaluate::evaluate;
-use hlslc_ir::{Effect, Function, Op, Range, Type, Value};
+use hlslc_ir::{Function, Op, Range, Type, Value};
 use hlslc_target::FlowControl;
 use smallvec::SmallVec;
 
@@ -22,7 +22,7 @@ pub(super) fn bool_uniform(target: Direct3d9<'_>, function: &Function, value: Va
     let [uniform, zero] = function.matches(value, if is_negated { Op::IEq } else { Op::INe })?;
     let [object, _] = function.matches(uniform, Op::Uniform).filter(|_| function.constant(zero) == Some(0))?;
     function.matches::<1>(object, Op::Object)?;
-    let component = target.interface.component_at(function[object].resource(), function[uniform].immediate)?;
+    let component = target.interface.component_at(function[object].resource(), function[uniform].word())?;
     (component.scalar == Scalar::Bool).then_some((uniform, is_negated))
 }
 
@@ -36,7 +36,7 @@ pub(super) fn bool_register(target: Direct3d9<'_>, function: &Function, value: V
     })
 }
 
-/// Whether `value` is a test that a `b#` register can decide, as it cannot once the test has passed through a merge.
+/// Whether `value` is a test that a `b#` register can decide, as it cannot once the test has passed through a phi.
 pub(crate) fn tests_bool_register(input: Input<'_>, value: Value) -> bool {
     input.options.direct3d9.is_some_and(|target| bool_register(target, input.function, value).is_some())
 }
@@ -83,7 +83,7 @@ pub(crate) fn can_run_in_vain(input: Input<'_>, opener: Value) -> bool {
     let (function, flow) = (input.function, input.options.direct3d9.map(|target| target.capabilities.flow));
     let stays_inside = |value: Value| match function[value].op {
         Op::Exit | Op::Continue => function.operand(value, 0) >= opener,
-        op => op == Op::Discard || op != Op::Return && op.effect() != Effect::Write,
+        op => op == Op::Discard || op != Op::Return && !op.writes(),
     };
     let can_stay = |flow| match function[opener].op {
         Op::If => flow == FlowControl::Dynamic || flow == FlowControl::Static && must_branch(input, opener),
@@ -119,7 +119,7 @@ impl Counted {
 
     pub fn of(input: Input<'_>, opener: Value) -> Option<Self> {
         let function = input.function;
-        let is_pure = |&value: &Value| function[value].op.effect() == Effect::Pure;
+        let is_pure = |&value: &Value| function[value].op.is_pure();
         let test = input.steps(function.region_after(opener)).find(|value| !is_pure(value))?;
         let [condition] = function.matches(test, Op::If)?;
         let [first, second] = function.arms(test).map(|arm| input.steps(arm).next());
@@ -135,9 +135,9 @@ impl Counted {
         let early = input.steps(function.region_after(opener)).take_while(|&value| value != test).any(is_read_early);
         let counter = counter.filter(|_| !early);
         let end = function.end(opener);
-        let has_other_exits = function[end].immediate > 1;
-        let merges = function.carried(end).filter(|&merge| input.liveness.is_live(merge));
-        let mut carried: Vec<Value> = merges.map(|merge| function.operand(merge, 0)).collect();
+        let has_other_exits = function[end].exits() > 1;
+        let phis = function.carried(end).filter(|&phi| input.liveness.is_live(phi));
+        let mut carried: Vec<Value> = phis.map(|phi| function.operand(phi, 0)).collect();
         carried.sort_unstable();
         // The other exits put what they carry in the parameters that this one carries. What it carries from outside
         // the loop is set beforehand.
@@ -187,7 +187,7 @@ fn value_at(function: &Function, value: Value, known: (Value, u64), reach: u32) 
     let (instruction, operands) = (&function[value], function.operands(value));
     match instruction.op {
         _ if value == known.0 => Some(known.1),
-        Op::Constant => Some(instruction.immediate.into()),
+        Op::Constant => Some(instruction.bits().into()),
         op if reach > 0 && op.is_arithmetic() && instruction.ty != Type::Double => {
             let bits = operands.iter().map(|&operand| value_at(function, operand, known, reach - 1));
             Some(evaluate(op, instruction.ty, function[operands[0]].ty, &bits.collect::<Option<SmallVec<[u64; 3]>>>()?))

@@ -1,7 +1,7 @@
 //! The walk that rebuilds a function in floats.
 
 use hlslc_diagnostics::{Code, Diagnostic};
-use hlslc_ir::{Access, Function, Hint, Instruction, Liveness, Marks, Op, Range, Rules, Type, Value};
+use hlslc_ir::{Access, Family, Function, Hint, Instruction, Liveness, Marks, Op, Range, Rules, Type, Value};
 use hlslc_target::{Capabilities, FlowControl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -171,14 +171,14 @@ impl<'a> Legalise<'a> {
         let (old, condition) = (rebuilder.old, rebuilder.old.operand(branch, 0));
         let register = |rebuilder: &mut Rebuilder<'_>, uniform: Value| {
             let (object, zero) = (rebuilder.get(old.operand(uniform, 0)), rebuilder.builder.zero());
-            rebuilder.builder.uniform(Type::Int, object, old[uniform].immediate, zero)
+            rebuilder.builder.uniform(Type::Int, object, old[uniform].word(), zero)
         };
         if let Some(Counted { trips, .. }) = self.loops.last().copied().flatten().filter(|it| it.test == branch) {
             let count = match trips {
                 Trips::Constant(trips) => rebuilder.builder.int(trips),
                 Trips::Uniform(uniform) => register(rebuilder, uniform),
             };
-            return (rebuilder.builder.convert(Op::Counted, Type::Bool, count), false);
+            return (rebuilder.builder.unary(Op::Counted, count), false);
         }
         if let Some((uniform, is_negated)) = bool_register(self.target, old, condition) {
             let register = register(rebuilder, uniform);
@@ -335,7 +335,7 @@ impl<'a> Legalise<'a> {
                 floats.reciprocal(reciprocal)
             }
             Op::Sin | Op::Cos => floats.circular(op, a),
-            _ if (Op::FNeg..=Op::SelectBySign).contains(&op) => floats.builder.apply(op, &operands),
+            _ if matches!(op.family(), Family::Float(_)) => floats.builder.apply(op, &operands),
             _ => return None,
         })
     }
@@ -352,20 +352,20 @@ impl<'a> Legalise<'a> {
     fn transfer(&self, rebuilder: &mut Rebuilder<'_>, value: Value) -> Option<Value> {
         let (old, zero) = (rebuilder.old, rebuilder.builder.zero());
         let (instruction, operand) = (old[value], |index| old.operand(value, index));
-        let as_float = Instruction::new(instruction.op, Type::Float).with_immediate(instruction.immediate);
+        let as_float = instruction.with_type(Type::Float).with_marks(Marks::empty());
         let (instruction, operands): (_, &[Value]) = match (instruction.op, instruction.ty) {
-            (Op::Constant, ty) => return Some(rebuilder.builder.float(number(ty, instruction.immediate))),
-            (Op::LargeInteger, _) => return Some(rebuilder.builder.float(instruction.immediate as f32)),
+            (Op::Constant, ty) => return Some(rebuilder.builder.float(number(ty, instruction.bits()))),
+            (Op::LargeInteger, _) => return Some(rebuilder.builder.float(instruction.bits() as f32)),
             (Op::Undefined, Type::Object) => (instruction, &[]),
             (Op::Undefined, _) => return Some(rebuilder.builder.undefined(Type::Float)),
             (Op::Object, _) => (instruction, &[rebuilder.builder.int(old.constant(operand(0))?)]),
             (Op::Input, _) => (as_float, &[zero, zero]),
             (Op::Output, _) => (instruction, &[zero, rebuilder.get(operand(1))]),
             (Op::Uniform, _) => (as_float, &[rebuilder.get(operand(0)), self.row(rebuilder, operand(1))]),
-            (Op::Extract, _) if instruction.immediate < Access::STATUS => (as_float, &[rebuilder.get(operand(0))]),
+            (Op::Extract, _) if instruction.component() < Access::STATUS => (as_float, &[rebuilder.get(operand(0))]),
             (Op::LoadTable, ty) => {
                 convert_column(rebuilder, instruction, ty)?;
-                (as_float.with_detail(instruction.detail), &[self.row(rebuilder, operand(0))])
+                (as_float, &[self.row(rebuilder, operand(0))])
             }
             (Op::Discard, _) => (instruction, &[self.kill(rebuilder, operand(0), KILL_DEPTH)]),
             (Op::DdxCoarse | Op::DdyCoarse, _) if self.target.capabilities.has_derivatives => {
@@ -383,7 +383,7 @@ impl<'a> Legalise<'a> {
         }
         let (base, offset) = Some(old.split_offset(row)).filter(|&(_, offset)| offset < MOST_ROWS).unwrap_or((row, 0));
         let rows = rebuilder.get(base);
-        let address = rebuilder.builder.convert(Op::FToI, Type::Int, rows);
+        let address = rebuilder.builder.unary(Op::FToI, rows);
         let most = Range::given(old, base, &self.counters).most;
         let address = match most < MOST_ROWS.into() {
             true => rebuilder.builder.binary_with(Op::IMin, address, most as u32),
@@ -405,7 +405,7 @@ impl<'a> Legalise<'a> {
 
     fn sample(&self, rebuilder: &mut Rebuilder<'_>, value: Value) -> Option<Value> {
         let (old, capabilities) = (rebuilder.old, self.target.capabilities);
-        let (mut instruction, access) = (old[value], old.access(value));
+        let (instruction, access) = (old[value], old.access(value));
         let is_possible = match instruction.op {
             Op::Sample | Op::SampleBias => capabilities.is_pixel(),
             Op::SampleLevel => capabilities.version.major >= 3,
@@ -425,7 +425,6 @@ impl<'a> Legalise<'a> {
         let dividends: Values = quotients.iter().flatten().map(|it| it[0]).collect();
         let access =
             quotients.map_or(access, |all| Access { coordinates: &dividends, level: Some(all[0][1]), ..access });
-        instruction.detail = (!dividends.is_empty()).into();
         let parts = access.parts().map(|part| part.iter().map(|&it| rebuilder.get(it)).collect::<Values>());
         Some(rebuilder.builder.access(instruction, &Access::from_parts(parts.each_ref().map(|part| &part[..]))))
     }
@@ -436,7 +435,7 @@ fn convert_column(rebuilder: &mut Rebuilder<'_>, load: Instruction, ty: Type) ->
     let old = rebuilder.old.storage.arrays[load.array()].table.as_deref()?;
     let array = &mut rebuilder.builder.storage_mut().arrays[load.array()];
     let mut cells = array.table.as_deref()?.to_vec();
-    for at in (load.detail.into()..cells.len()).step_by(array.columns.into()) {
+    for at in (load.column().into()..cells.len()).step_by(array.columns.into()) {
         cells[at] = number(ty, old[at]).to_bits();
     }
     array.table = Some(cells.into());

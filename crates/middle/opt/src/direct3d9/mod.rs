@@ -6,7 +6,7 @@
 //! - an integer is left only as a row: `ftoi` of a float that is whole, perhaps plus a constant. An `imin` between the
 //!   two changes nothing, and only tells how far the row reaches;
 //! - `select`, division, roots and rounding are spelt in instructions that exist, and angles lie within a turn;
-//! - a sample with a detail of 1 divides its coordinates by its level.
+//! - a `sample` with a level divides its coordinates by it.
 
 mod expand;
 mod factors;

@@ -1,6 +1,9 @@
 use expect_test::{Expect, expect};
+use hlslc_base::id::IdVec;
+use hlslc_target::Features;
 
 use super::*;
+use crate::{Marks, Op, Rules, Value};
 
 /// Declares `%x` and `%y`, floats, and `%i` and `%j`, integers.
 const INPUTS: &str = "%x: float = input<Input 0 0> 0, 0\n%y: float = input<Input 0 1> 0, 0
@@ -18,7 +21,7 @@ fn check(rules: Rules, text: &str, expected: Expect) {
         new.push(builder.emit(old[value], &operands));
     }
     let function = builder.finish();
-    crate::verify(&function).unwrap();
+    crate::verify(&function, Features::all()).unwrap();
     let text = function.to_string();
     let lines = text.lines().filter(|line| !line.contains("input<") && *line != "return");
     expected

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::function::Value;
+use super::ids::Value;
 
 /// Which parts an opcode takes is in [`Op`](crate::Op); the others stay empty.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,7 +24,7 @@ pub struct Access<'a> {
     pub data: &'a [Value],
 }
 
-/// The bits of the immediate that hold the length of one part.
+/// The bits of the shape that hold the length of one part.
 const LENGTH_BITS: u32 = 3;
 
 impl<'a> Access<'a> {
@@ -56,7 +56,7 @@ impl<'a> Access<'a> {
         Self { resource, sampler, coordinates, offsets, level, reference, ddx, ddy, clamp, data }
     }
 
-    /// The immediate and the operands.
+    /// The shape and the operands.
     pub(crate) fn pack(&self) -> (u32, SmallVec<[Value; 16]>) {
         let parts = self.parts();
         let lengths = parts.iter().rev().fold(0, |lengths, part| lengths << LENGTH_BITS | part.len() as u32);

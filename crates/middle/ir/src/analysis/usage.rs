@@ -4,8 +4,8 @@ use hlslc_interface::{
     Interface, PointerId, RegisterClass, ResourceFlags, ResourceId, ResourceKind, Signature, VaryingId,
 };
 
+use super::liveness::Liveness;
 use crate::function::{Function, Marks, Value};
-use crate::liveness::Liveness;
 use crate::op::Op;
 
 const WORD_BYTES: u32 = 4;
@@ -44,7 +44,7 @@ pub fn mark_usage(interface: &mut Interface, function: &Function, liveness: &Liv
             }
             Op::EvaluateSnapped => {
                 let (signature, rows) = touched_rows(interface, function, function.operand(value, 0));
-                rows.for_each(|row| interface.varyings_mut(signature)[row].used |= instruction.detail);
+                rows.for_each(|row| interface.varyings_mut(signature)[row].used |= instruction.used_components());
             }
             Op::Input | Op::Output => {
                 let (signature, rows) = touched_rows(interface, function, value);
@@ -96,7 +96,7 @@ fn mark_pointer(interface: &mut Interface, pointer: PointerId) {
 
 fn mark_uniform(interface: &mut Interface, function: &Function, uniform: Value) -> Read {
     let buffer = function[function.operand(uniform, 0)].resource();
-    let (word, is_indexed) = (function[uniform].immediate, function.constant(function.operand(uniform, 1)).is_none());
+    let (word, is_indexed) = (function[uniform].word(), function.constant(function.operand(uniform, 1)).is_none());
     let resource = &mut interface.resources[buffer];
     resource.usage.registers = resource.usage.registers.max(word / (ROW_BYTES / WORD_BYTES) + 1);
     if is_indexed {
@@ -113,7 +113,7 @@ fn read_of_texture_buffer(interface: &Interface, function: &Function, extract: V
     }
     let access = function.access(load);
     let row = function.constant(access.level.unwrap_or(access.coordinates[0])).unwrap_or(0);
-    let offset = row.saturating_mul(ROW_BYTES).saturating_add(function[extract].immediate * WORD_BYTES);
+    let offset = row.saturating_mul(ROW_BYTES).saturating_add(function[extract].component() * WORD_BYTES);
     Some(Read { buffer, offset, is_indexed: false })
 }
 

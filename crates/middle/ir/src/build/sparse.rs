@@ -1,15 +1,15 @@
-//! Merges of a construct with many exits, few of which change any one slot. Most such merges turn out dead, so each lists
+//! Phis of a construct with many exits, few of which change any one slot. Most such phis turn out dead, so each lists
 //! only its distinct arguments until the function is complete, and only the live ones then get one for every exit.
 
-use crate::builder::Builder;
+use super::builder::Builder;
+use crate::analysis::Liveness;
 use crate::function::{Function, Instruction, Marks, Value};
-use crate::liveness::Liveness;
 use crate::op::Op;
 
 /// Constructs with fewer exits are not worth the trouble.
 const FEWEST_EXITS: u32 = 64;
 
-struct Merge {
+struct Phi {
     value: Value,
     exits: u32,
     /// The exit of each operand but the first, which is the argument of all the others.
@@ -17,9 +17,9 @@ struct Merge {
 }
 
 #[derive(Default)]
-pub(crate) struct SparseMerges(Vec<Merge>);
+pub(crate) struct SparsePhis(Vec<Phi>);
 
-impl SparseMerges {
+impl SparsePhis {
     pub fn suits(exits: u32, changes: usize) -> bool {
         exits >= FEWEST_EXITS && changes < exits as usize / 4
     }
@@ -35,9 +35,9 @@ impl SparseMerges {
     ) -> Value {
         let (changed_at, changed): (Vec<_>, Vec<_>) = changes.unzip();
         let first_new = builder.size();
-        let value = builder.merge(construct, vector, &[&[unchanged], &changed[..]].concat());
+        let value = builder.phi(construct, vector, &[&[unchanged], &changed[..]].concat());
         if value.index() >= first_new {
-            self.0.push(Merge { value, exits, changed_at });
+            self.0.push(Phi { value, exits, changed_at });
         }
         value
     }
@@ -48,7 +48,7 @@ impl SparseMerges {
             return Some(function);
         }
         let (liveness, mut arguments, mut room) = (Liveness::of(&function), Vec::new(), most);
-        for Merge { value, exits, changed_at } in self.0 {
+        for Phi { value, exits, changed_at } in self.0 {
             if !liveness.is_live(value) {
                 function.instructions[value] =
                     Instruction::new(Op::Undefined, function[value].ty).with_marks(Marks::FREE);

@@ -2,11 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::{Builder, float_rules, integer_rules, logic_rules};
+use super::builder::Builder;
+use super::{float_rules, integer_rules, logic_rules};
 use crate::evaluate::evaluate;
-use crate::function::{Contents, Function, Instruction, Marks, Type, Value, VaryingComponent};
-use crate::op::Op;
-use hlslc_interface::VaryingId;
+use crate::function::{Contents, Function, Instruction, Marks, Value};
+use crate::op::{Family, Op};
+use crate::types::Type;
 
 /// A value that does what the request would, if a rule finds one.
 #[inline]
@@ -35,14 +36,16 @@ pub(super) fn simplify(builder: &mut Builder, instruction: Instruction, operands
     {
         return Some(value);
     }
-    match op {
-        Op::Select => logic_rules::select(builder, operands[0], operands[1], operands[2]),
-        Op::Not | Op::And | Op::Or | Op::Xor if ty == Type::Bool => logic_rules::connective(builder, op, operands),
-        _ if (Op::Not..=Op::Msad).contains(&op) => integer_rules::arithmetic(builder, op, operands),
-        _ if (Op::IEq..=Op::IGe).contains(&op) => integer_rules::comparison(builder, op, operands[0], operands[1]),
-        Op::FLt | Op::FGe if constants == 1 => float_rules::compare(builder, op, operands[0], operands[1]),
-        _ if op >= Op::FNeg => float_rules::simplify(builder, op, ty, operands),
-        Op::MakeDouble if instruction.is_precise() => None,
+    match (op.family(), op) {
+        (_, Op::Select) => logic_rules::select(builder, operands[0], operands[1], operands[2]),
+        (Family::Integer(_), _) if op.is_comparison() => {
+            integer_rules::comparison(builder, op, operands[0], operands[1])
+        }
+        (Family::Integer(_), _) if ty == Type::Bool => logic_rules::connective(builder, op, operands),
+        (Family::Integer(_), _) => integer_rules::arithmetic(builder, op, operands),
+        (_, Op::FLt | Op::FGe) if constants == 1 => float_rules::compare(builder, op, operands[0], operands[1]),
+        (Family::Float(_) | Family::Convert(_), _) => float_rules::simplify(builder, op, ty, operands),
+        (_, Op::MakeDouble) if instruction.is_precise() => None,
         _ => reinterpret(builder, op, ty, operands),
     }
 }
@@ -63,7 +66,7 @@ fn fold_in_both_arms(builder: &mut Builder, instruction: Instruction, operands: 
         operands[at] = arm;
         fold(builder, instruction, &operands)
     });
-    // Direct3D 9 has no literals for these.
+    // Some targets have no literals for the others.
     let is_finite = |arm| instruction.ty != Type::Float || builder.float_constant(arm).is_none_or(f64::is_finite);
     (is_finite(if_true) && is_finite(if_false)).then(|| builder.select(condition, if_true, if_false))
 }
@@ -85,7 +88,7 @@ fn reinterpret(builder: &mut Builder, op: Op, ty: Type, operands: &[Value]) -> O
     }
 }
 
-/// Moves constant indexes into the immediate, so that equal addresses are equal instructions.
+/// Moves constant indexes into the payload, so that equal addresses are equal instructions.
 fn simplify_access(builder: &mut Builder, instruction: Instruction, operands: &[Value]) -> Option<Value> {
     let index_at = match instruction.op {
         Op::Output => 0,
@@ -106,17 +109,14 @@ fn simplify_access(builder: &mut Builder, instruction: Instruction, operands: &[
         _ => return None,
     };
     let index = builder.constant(operands[index_at]).filter(|&index| index != 0)?;
-    let immediate = match instruction.op {
-        Op::Uniform => instruction.immediate.wrapping_add(index.wrapping_mul(4)),
-        Op::Input | Op::Output => {
-            let first = instruction.varying();
-            VaryingComponent { varying: VaryingId::new(first.varying.index() + index as usize), ..first }.pack()
-        }
-        _ => instruction.immediate.wrapping_add(index / 4),
+    let instruction = match instruction.op {
+        Op::Uniform => instruction.with_word(instruction.word().wrapping_add(index.wrapping_mul(4))),
+        Op::Input | Op::Output => instruction.with_varying(instruction.varying().plus_rows(index)),
+        _ => instruction.with_word(instruction.word().wrapping_add(index / 4)),
     };
     let mut operands = SmallVec::<[Value; 4]>::from_slice(operands);
     operands[index_at] = builder.zero();
-    Some(builder.emit_unsimplified(instruction.with_immediate(immediate), &operands))
+    Some(builder.emit_unsimplified(instruction, &operands))
 }
 
 fn is_of_uniforms(function: &Function, value: Value, reach: u32) -> bool {
@@ -134,7 +134,7 @@ fn read_table(builder: &mut Builder, load: Instruction, row: Value) -> Option<Va
     /// The longest column that is searched for a number other than 0, which makes the cost a constant.
     const REACH: usize = 256;
     let array = &builder.storage.arrays[load.array()];
-    let mut column = array.table.as_ref()?.iter().skip(load.detail.into()).step_by(array.columns.into());
+    let mut column = array.table.as_ref()?.iter().skip(load.column().into()).step_by(array.columns.into());
     let bits = match builder.constant(row) {
         Some(row) => column.nth(row as usize).copied().unwrap_or(0),
         None if column.len() <= REACH && column.all(|&bits| bits == 0) => 0,
@@ -147,7 +147,7 @@ fn read_table(builder: &mut Builder, load: Instruction, row: Value) -> Option<Va
 fn may_be_non_uniform(function: &Function, index: Value, reach: u32) -> bool {
     let is_behind = |&operand: &Value| reach == 0 || may_be_non_uniform(function, operand, reach - 1);
     match function[index].op {
-        Op::NonUniform | Op::Merge | Op::Param | Op::LoadArray => true,
+        Op::NonUniform | Op::Phi | Op::Param | Op::LoadArray => true,
         op => op.is_arithmetic() && function.operands(index).iter().any(is_behind),
     }
 }

@@ -1,8 +1,9 @@
 //! Rewrites of bools and of `select`.
 
-use super::{Builder, Rules};
-use crate::function::{Type, Value};
+use super::builder::Builder;
+use crate::function::{Rules, Value};
 use crate::op::Op;
+use crate::types::Type;
 
 /// Comparisons that are each other's negation. An ordered float comparison has none: both are false for NaN.
 const OPPOSITES: [[Op; 2]; 4] = [[Op::IEq, Op::INe], [Op::ULt, Op::UGe], [Op::ILt, Op::IGe], [Op::FEq, Op::FNe]];
@@ -34,12 +35,10 @@ pub(super) fn select(builder: &mut Builder, condition: Value, if_true: Value, if
     if let Some(truth) = builder.truth(condition) {
         return Some(if truth { if_true } else { if_false });
     }
-    // An undefined value may be chosen freely, unless a diagnostic hangs on it.
-    let is_open = |value: Value| builder[value].op == Op::Undefined && builder[value].immediate == 0;
-    if if_true == if_false || is_open(if_false) {
+    if if_true == if_false || builder.is_arbitrary(if_false) {
         return Some(if_true);
     }
-    if is_open(if_true) {
+    if builder.is_arbitrary(if_true) {
         return Some(if_false);
     }
     if let Some([negated]) = builder.matches(condition, Op::Not) {

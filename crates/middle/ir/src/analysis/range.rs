@@ -1,7 +1,8 @@
 //! Small facts about what a value can be, found by looking a few instructions back.
 
-use crate::function::{Function, Type, Value};
+use crate::function::{Function, Value};
 use crate::op::Op;
+use crate::types::Type;
 
 /// How far back a question looks, which makes its cost a constant.
 const REACH: u32 = 4;

@@ -1,27 +1,12 @@
 //! Poison: a value that a valid run never uses. What is computed from it is poison too, a choice avoids it, and an
 //! effect that needs it is left out.
 //!
-//! Only the builder that made it treats it so. What remains is undefined operands of merges.
+//! Only the builder that made it treats it so. What remains is undefined operands of phis.
 
-use super::Builder;
-use crate::function::{Contents, Function, Instruction, Type, Value};
+use super::builder::Builder;
+use crate::function::{Instruction, Value};
 use crate::op::Op;
-
-const POISON: u8 = 1;
-
-impl Function {
-    #[inline]
-    pub fn is_poison(&self, value: Value) -> bool {
-        self[value].op == Op::Undefined && self[value].detail == POISON
-    }
-}
-
-impl Builder {
-    pub fn poison(&mut self, ty: Type) -> Value {
-        self.function.contents |= Contents::POISON;
-        self.emit_unsimplified(Instruction::new(Op::Undefined, ty).with_detail(POISON), &[])
-    }
-}
+use crate::types::Type;
 
 /// The result of a request, if poison decides it.
 #[cold]

@@ -1,4 +1,4 @@
-//! Recognises the loops that count up to a uniform, which Direct3D 9 can run from an `i#` register.
+//! Recognises the loops that count up to a uniform, which some targets run from a register.
 
 use crate::function::{Function, Value};
 use crate::op::Op;

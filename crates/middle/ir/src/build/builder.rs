@@ -1,17 +1,5 @@
 //! The only way to make a function. Each request is folded, simplified and numbered before anything is emitted.
 
-mod float_rules;
-mod integer_rules;
-mod logic_rules;
-mod measure;
-mod memory;
-mod nesting;
-mod numbering;
-mod poison;
-mod simplify;
-#[cfg(test)]
-mod tests;
-
 use std::ops::Deref;
 
 use hlslc_base::id::{IdVec, Pool};
@@ -20,30 +8,19 @@ use hlslc_diagnostics::Diagnostic;
 use hlslc_interface::{PointerId, ResourceId};
 use smallvec::SmallVec;
 
-use self::measure::Measures;
-use self::memory::Writes;
-use self::nesting::Nesting;
-use self::numbering::Numbering;
-use crate::access::Access;
+use super::measure::Measures;
+use super::memory::{Found, Writes};
+use super::nesting::Nesting;
+use super::numbering::Numbering;
+use super::{poison, simplify};
+use crate::analysis::Range;
 use crate::evaluate::TRUE;
 use crate::function::{
-    ArrayId, Contents, Function, Instruction, LoopSite, Marks, SharedId, Storage, Type, Value, VaryingComponent,
+    Access, ArrayId, Contents, Function, InstanceField, Instruction, LoopSite, Marks, Rules, SharedId, Storage, Value,
+    VaryingComponent,
 };
-use crate::op::{Effect, Hint, InstanceField, Op};
-use crate::range::Range;
-
-/// Which float rewrites are allowed. An instruction that is marked precise always gets `Exact`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Rules {
-    /// Nothing is rewritten, float or not: each request but a constant becomes an instruction of its own.
-    Verbatim,
-    #[default]
-    Exact,
-    /// A denormal may survive where arithmetic would flush it. This is `/Gis`.
-    Ieee,
-    /// Rounding, NaN, infinity and the sign of zero may change too.
-    Relaxed,
-}
+use crate::op::Op;
+use crate::types::Type;
 
 /// A 32-bit word of a raw or structured buffer, or of shared memory.
 #[derive(Clone, Copy, Debug)]
@@ -59,7 +36,7 @@ pub struct Address {
 
 /// One value of an [`Array`](crate::Array).
 #[derive(Clone, Copy, Debug)]
-pub struct Place {
+pub struct ArrayCell {
     pub array: ArrayId,
     pub row: Value,
     pub column: u8,
@@ -67,7 +44,7 @@ pub struct Place {
 
 /// Dereferences to the function so far.
 ///
-/// After a jump the builder has *diverged* until the next region or merge point: it emits nothing, and requests that
+/// After a jump the builder has *diverged* until the next region or `end`: it emits nothing, and requests that
 /// would need an instruction give an undefined value.
 pub struct Builder {
     function: Function,
@@ -145,7 +122,7 @@ impl Builder {
     /// An undefined value that no other request gives.
     pub fn distinct_undefined(&mut self, ty: Type) -> Value {
         let serial = self.size() as u32;
-        self.emit(Instruction::new(Op::Undefined, ty).with_immediate(serial), &[])
+        self.emit(Instruction::new(Op::Undefined, ty).with_serial(serial), &[])
     }
 
     pub fn allows(&self, rules: Rules) -> bool {
@@ -165,7 +142,7 @@ impl Builder {
             let halves = [self.int(bits as u32), self.int((bits >> 32) as u32)];
             return self.number(free(Instruction::new(Op::MakeDouble, ty)), &halves);
         }
-        self.number(free(Instruction::new(Op::Constant, ty).with_immediate(bits as u32)), &[])
+        self.number(free(Instruction::new(Op::Constant, ty).with_bits(bits as u32)), &[])
     }
 
     pub fn int(&mut self, bits: u32) -> Value {
@@ -189,12 +166,22 @@ impl Builder {
         self.number(free(Instruction::new(Op::Undefined, ty)), &[])
     }
 
-    /// An operation whose type follows from its operands: a comparison's is bool, and any other's is its last
-    /// operand's.
+    /// Zero of a type that has one, and else an undefined value.
+    pub fn zero_of(&mut self, ty: Type) -> Value {
+        if ty == Type::Object { self.undefined(ty) } else { self.bits(ty, 0) }
+    }
+
+    /// A value that a valid run never uses. See [`poison`].
+    pub fn poison(&mut self, ty: Type) -> Value {
+        self.function.contents |= Contents::POISON;
+        self.emit_unsimplified(Instruction::new(Op::Undefined, ty).with_poison(true), &[])
+    }
+
+    /// An operation whose type follows from its row, or else is that of its last operand.
     #[inline]
     pub fn apply(&mut self, op: Op, operands: &[Value]) -> Value {
-        let ty = if op.is_comparison() { Type::Bool } else { self[operands[operands.len() - 1]].ty };
-        self.emit(Instruction { marks: self.marks, ..Instruction::new(op, ty) }, operands)
+        let ty = op.result().only_type().unwrap_or_else(|| self[operands[operands.len() - 1]].ty);
+        self.emit(Instruction::new(op, ty).with_marks(self.marks), operands)
     }
 
     #[inline]
@@ -215,7 +202,7 @@ impl Builder {
 
     /// A one-operand operation whose result has another type.
     pub fn convert(&mut self, op: Op, ty: Type, operand: Value) -> Value {
-        self.emit(Instruction { marks: self.marks, ..Instruction::new(op, ty) }, &[operand])
+        self.emit(Instruction::new(op, ty).with_marks(self.marks), &[operand])
     }
 
     pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
@@ -252,67 +239,64 @@ impl Builder {
 
     /// An integer or float from a signature. `vertex` and `row` are [`zero`](Self::zero) where nothing is indexed.
     pub fn input(&mut self, ty: Type, component: VaryingComponent, vertex: Value, row: Value) -> Value {
-        self.emit(Instruction::new(Op::Input, ty).with_immediate(component.pack()), &[vertex, row])
+        self.emit(Instruction::new(Op::Input, ty).with_varying(component), &[vertex, row])
     }
 
     pub fn output(&mut self, component: VaryingComponent, row: Value, value: Value) {
-        self.emit(Instruction::new(Op::Output, Type::Void).with_immediate(component.pack()), &[row, value]);
+        self.emit(Instruction::of(Op::Output).with_varying(component), &[row, value]);
     }
 
     /// Element `index` of a resource; [`zero`](Self::zero) if it is no array.
     pub fn object(&mut self, resource: ResourceId, index: Value) -> Value {
-        self.emit(Instruction::new(Op::Object, Type::Object).with_immediate(resource.index() as u32), &[index])
+        self.emit(Instruction::of(Op::Object).with_resource(resource), &[index])
     }
 
     /// A field of what is bound to an element of an interface pointer.
     pub fn instance(&mut self, pointer: PointerId, element: Value, field: InstanceField) -> Value {
-        let instruction = Instruction::new(Op::Instance, Type::Int).with_immediate(pointer.index() as u32);
-        self.emit(instruction.with_detail(field as u8), &[element])
+        let instruction = Instruction::of(Op::Instance).with_pointer(pointer);
+        self.emit(instruction.with_instance_field(field), &[element])
     }
 
     pub fn shared(&mut self, shared: SharedId) -> Value {
-        self.emit(Instruction::new(Op::Shared, Type::Object).with_immediate(shared.index() as u32), &[])
+        self.emit(Instruction::of(Op::Shared).with_shared(shared), &[])
     }
 
     /// The integer or float at `word + 4 * row` of a constant buffer. `word` lies inside the variable that is read.
     pub fn uniform(&mut self, ty: Type, buffer: Value, word: u32, row: Value) -> Value {
-        self.emit(Instruction::new(Op::Uniform, ty).with_immediate(word).with_marks(self.load_marks), &[buffer, row])
+        self.emit(Instruction::new(Op::Uniform, ty).with_word(word).with_marks(self.load_marks), &[buffer, row])
     }
 
     /// A bool, integer or float from an array or a constant table.
-    pub fn load_array(&mut self, ty: Type, place: Place) -> Value {
-        let op = if self.storage.arrays[place.array].table.is_some() { Op::LoadTable } else { Op::LoadArray };
-        self.emit(place.instruction(op, ty).with_marks(self.load_marks), &[place.row])
+    pub fn load_array(&mut self, ty: Type, cell: ArrayCell) -> Value {
+        let op = if self.storage.arrays[cell.array].table.is_some() { Op::LoadTable } else { Op::LoadArray };
+        self.emit(cell.instruction(op, ty).with_marks(self.load_marks), &[cell.row])
     }
 
-    pub fn store_array(&mut self, place: Place, value: Value) {
-        self.emit(place.instruction(Op::StoreArray, Type::Void), &[place.row, value]);
+    pub fn store_array(&mut self, cell: ArrayCell, value: Value) {
+        self.emit(cell.instruction(Op::StoreArray, Type::Void), &[cell.row, value]);
     }
 
     /// An integer or float, by `LoadBuffer`, `LoadMemory` or `BufferStatus`.
     pub fn load(&mut self, op: Op, ty: Type, address: Address) -> Value {
         let Address { object, element, offset, word } = address;
-        self.emit(Instruction::new(op, ty).with_immediate(word).with_marks(self.load_marks), &[object, element, offset])
+        self.emit(Instruction::new(op, ty).with_word(word).with_marks(self.load_marks), &[object, element, offset])
     }
 
     pub fn store(&mut self, address: Address, value: Value) {
         let Address { object, element, offset, word } = address;
-        self.emit(
-            Instruction::new(Op::StoreMemory, Type::Void).with_immediate(word),
-            &[object, element, offset, value],
-        );
+        self.emit(Instruction::of(Op::StoreMemory).with_word(word), &[object, element, offset, value]);
     }
 
     pub fn access(&mut self, instruction: Instruction, access: &Access<'_>) -> Value {
-        let (lengths, operands) = access.pack();
-        self.emit(instruction.with_immediate(lengths), &operands)
+        let (shape, operands) = access.pack();
+        self.emit(instruction.with_shape(shape), &operands)
     }
 
     pub fn extract(&mut self, ty: Type, tuple: Value, component: u32) -> Value {
-        self.emit(Instruction::new(Op::Extract, ty).with_immediate(component).with_marks(self.load_marks), &[tuple])
+        self.emit(Instruction::new(Op::Extract, ty).with_component(component).with_marks(self.load_marks), &[tuple])
     }
 
-    /// Requests any instruction but a [control](Effect::Control) one.
+    /// Requests any instruction but a [control](Op::is_control) one.
     pub fn emit(&mut self, mut instruction: Instruction, operands: &[Value]) -> Value {
         instruction.marks.remove(Marks::FREE);
         if self.contents.contains(Contents::POISON)
@@ -345,7 +329,7 @@ impl Builder {
         }
     }
 
-    fn emit_unsimplified(&mut self, instruction: Instruction, operands: &[Value]) -> Value {
+    pub(super) fn emit_unsimplified(&mut self, instruction: Instruction, operands: &[Value]) -> Value {
         if self.would_be_free(instruction.op, operands) {
             return self.number(free(instruction), operands);
         }
@@ -353,18 +337,20 @@ impl Builder {
             return self.undefined(instruction.ty);
         }
         self.function.contents |= Contents::of(instruction.op);
-        match instruction.op.effect() {
-            Effect::Pure | Effect::Gradient => self.number(instruction, operands),
-            Effect::Read => match self.writes.search(&self.function, &self.numbering, &instruction, operands) {
-                memory::Found::Stored(value) => value,
-                memory::Found::UnchangedSince(write) => self.number_since(write, instruction, operands),
-            },
-            Effect::Write => {
-                let write = self.append(instruction, operands);
-                self.writes.record(instruction.op, write);
-                write
+        debug_assert!(!instruction.op.is_control(), "control instructions have their own methods");
+        if instruction.op.writes() {
+            let write = self.append(instruction, operands);
+            if instruction.op.clobbers() {
+                self.writes.record(write);
             }
-            Effect::Control => unreachable!("control instructions have their own methods"),
+            write
+        } else if instruction.op.reads() {
+            match self.writes.search(&self.function, &self.numbering, &instruction, operands) {
+                Found::Stored(value) => value,
+                Found::UnchangedSince(write) => self.number_since(write, instruction, operands),
+            }
+        } else {
+            self.number(instruction, operands)
         }
     }
 
@@ -419,18 +405,18 @@ impl Builder {
     /// Ends the shader.
     pub fn ret(&mut self) {
         if self.is_reachable() {
-            self.append(Instruction::new(Op::Return, Type::Void), &[]);
+            self.append(Instruction::of(Op::Return), &[]);
             self.nesting.diverged = true;
         }
     }
 
     /// Opens a construct and, unless it is a switch, its first region.
-    pub(crate) fn begin(&mut self, op: Op, hint: Hint, operands: &[Value]) -> Value {
+    pub(crate) fn begin(&mut self, opener: Instruction, operands: &[Value]) -> Value {
         debug_assert!(self.is_reachable(), "a construct in unreachable code");
-        let construct = self.append(Instruction::new(op, Type::Void).with_detail(hint as u8), operands);
+        let (op, construct) = (opener.op, self.append(opener, operands));
         self.nesting.open(construct, op, self.numbering.mark());
         if op == Op::Loop {
-            self.writes.record(op, construct);
+            self.writes.record(construct);
             self.function.loops.push((construct, None));
         }
         construct
@@ -445,14 +431,14 @@ impl Builder {
     pub(crate) fn next_marker(&mut self, marker: Instruction, operands: &[Value]) {
         let value = self.append(marker, operands);
         let (previous, mark) = self.nesting.advance(value);
-        self.function.instructions[previous].immediate = value.index() as u32;
+        self.function.instructions[previous] = self[previous].with_next_marker(value);
         self.numbering.hide_since(mark);
     }
 
     pub(crate) fn jump(&mut self, op: Op, construct: Value) {
-        let (ordinal, is_far) = self.nesting.jump(op, construct);
+        let (edge, is_far) = self.nesting.jump(op, construct);
         self.function.contents.set(Contents::FAR_EXIT, is_far || self.contents.contains(Contents::FAR_EXIT));
-        self.append(Instruction::new(op, Type::Void).with_immediate(ordinal), &[construct]);
+        self.append(Instruction::of(op).with_edge(edge as usize), &[construct]);
     }
 
     /// Closes the innermost construct. A scope whose one exit is at its end leaves nothing behind.
@@ -463,23 +449,21 @@ impl Builder {
         let is_needless = op == Op::Scope && exits == 1 && self.matches(last, Op::Exit) == Some([construct]);
         if is_needless && self.rules != Rules::Verbatim {
             for marker in [construct, last] {
-                self.function.instructions[marker] = Instruction::new(Op::Nop, Type::Void);
+                self.function.instructions[marker] = Instruction::of(Op::Nop);
             }
         } else {
-            self.next_marker(Instruction::new(Op::End, Type::Void).with_immediate(exits), &[construct]);
+            self.next_marker(Instruction::of(Op::End).with_exits(exits), &[construct]);
             self.function.contents |= Contents::of(op);
         }
         self.nesting.close();
     }
 
     /// The value after `construct`, which has just ended, given one for each of its exits.
-    pub(crate) fn merge(&mut self, construct: Value, vector: u32, arguments: &[Value]) -> Value {
+    pub(crate) fn phi(&mut self, construct: Value, vector: u32, arguments: &[Value]) -> Value {
         if self.rules == Rules::Verbatim {
-            return self.append(Instruction::new(Op::Merge, self[arguments[0]].ty).with_immediate(vector), arguments);
+            return self.append(Instruction::new(Op::Phi, self[arguments[0]].ty).with_vector(vector), arguments);
         }
-        // An undefined value may be chosen freely, unless a diagnostic hangs on it.
-        let mut defined =
-            arguments.iter().filter(|&&value| self[value].op != Op::Undefined || self[value].immediate != 0);
+        let mut defined = arguments.iter().filter(|&&value| !self.is_arbitrary(value));
         let Some(&first) = defined.next() else { return arguments[0] };
         if self.numbering.is_visible(first) && defined.all(|&other| other == first) {
             return first;
@@ -490,12 +474,12 @@ impl Builder {
         {
             return condition;
         }
-        self.append(Instruction::new(Op::Merge, self[first].ty).with_immediate(vector), arguments)
+        self.append(Instruction::new(Op::Phi, self[first].ty).with_vector(vector), arguments)
     }
 
     /// A parameter of the loop that has just begun.
     pub(crate) fn parameter(&mut self, vector: u32, first: Value) -> Value {
-        self.append(Instruction::new(Op::Param, self[first].ty).with_immediate(vector), &[first])
+        self.append(Instruction::new(Op::Param, self[first].ty).with_vector(vector), &[first])
     }
 
     /// Gives a parameter the values that its loop's `continue`s carry.
@@ -510,8 +494,8 @@ fn free(instruction: Instruction) -> Instruction {
     instruction.with_marks(instruction.marks & Marks::MINIMUM_PRECISION | Marks::FREE)
 }
 
-impl Place {
+impl ArrayCell {
     fn instruction(self, op: Op, ty: Type) -> Instruction {
-        Instruction::new(op, ty).with_immediate(self.array.index() as u32).with_detail(self.column)
+        Instruction::new(op, ty).with_array(self.array).with_column(self.column)
     }
 }

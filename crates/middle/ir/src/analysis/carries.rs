@@ -1,10 +1,12 @@
 //! Refuses a function whose jumps carry so many values that the passes and the back end would outgrow their limits. Each
-//! construct that a jump leaves may come to merge all that the jump carries.
+//! construct that a jump leaves may come to need a phi for all that the jump carries.
 
 use hlslc_base::limits::{LIVE_CARRIES, NESTING};
 use hlslc_diagnostics::{Code, Diagnostic};
 
-use crate::{Function, Liveness, Op, Value};
+use super::liveness::Liveness;
+use crate::function::{Function, Value};
+use crate::op::Op;
 
 pub fn check_carries(function: &Function) -> Result<(), Box<Diagnostic>> {
     if function.operand_count() <= LIVE_CARRIES / NESTING {

@@ -80,8 +80,7 @@ fn spread(hash: u32) -> u64 {
 #[inline]
 fn hash(instruction: &Instruction, operands: &[Value]) -> u32 {
     let mix = |hash: u64, word: u64| (hash.rotate_left(26) ^ word).wrapping_mul(MULTIPLIER);
-    let head = u32::from_le_bytes([instruction.op as u8, instruction.ty as u8, instruction.detail, 0]);
-    let seed = mix(0, u64::from(instruction.immediate) << 24 | u64::from(head));
+    let seed = mix(0, instruction.key());
     let hash = match *operands {
         [a, b] => mix(seed, (a.min(b).index() as u64) << 32 | a.max(b).index() as u64),
         _ => operands.iter().fold(seed, |hash, operand| mix(hash, operand.index() as u64)),
@@ -91,7 +90,7 @@ fn hash(instruction: &Instruction, operands: &[Value]) -> u32 {
 
 #[inline]
 fn equal(function: &Function, value: Value, wanted: &Instruction, operands: &[Value]) -> bool {
-    let key = |it: &Instruction| (it.op, it.ty, it.marks, it.detail, it.immediate);
+    let key = |it: &Instruction| (it.key(), it.marks);
     key(&function[value]) == key(wanted)
         && match (function.operands(value), operands) {
             (&[a, b], &[c, d]) => (a, b) == (c, d) || (a, b) == (d, c) && wanted.op.is_commutative(),

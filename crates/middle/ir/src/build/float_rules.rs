@@ -2,10 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::{Builder, Rules};
-use crate::function::{Type, Value};
+use super::builder::Builder;
+use crate::analysis::Range;
+use crate::function::{Rules, Value};
 use crate::op::Op;
-use crate::range::Range;
+use crate::types::Type;
 
 /// Floats hold every integer up to this.
 const EXACT_INTEGERS: i64 = 1 << f32::MANTISSA_DIGITS;

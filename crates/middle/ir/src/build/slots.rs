@@ -1,14 +1,15 @@
 //! Variables on top of the builder. A slot holds a value, so assignment emits nothing; the constructs made through
-//! [`Slots`] get a `merge` or a `param` for each slot that needs one.
+//! [`Slots`] get a `phi` or a `param` for each slot that needs one.
 
 use hlslc_base::define_id;
 use hlslc_base::id::IdVec;
 use smallvec::SmallVec;
 
-use crate::builder::Builder;
-use crate::function::{Function, Instruction, Type, Value};
-use crate::op::{Hint, Op};
-use crate::sparse::SparseMerges;
+use super::builder::Builder;
+use super::sparse::SparsePhis;
+use crate::function::{Function, Hint, Instruction, Value};
+use crate::op::Op;
+use crate::types::Type;
 
 define_id! {
     pub struct Slot;
@@ -67,14 +68,14 @@ pub struct Slots {
     frames: Vec<Frame>,
     /// Closed frames, kept for their allocations.
     spare: Vec<Frame>,
-    sparse: Option<SparseMerges>,
+    sparse: Option<SparsePhis>,
     carried: usize,
 }
 
 impl Slots {
     /// Slots for code that may leave many variables dead. The function must come from [`finish`](Self::finish).
     pub fn sparse() -> Self {
-        Self { sparse: Some(SparseMerges::default()), ..Self::default() }
+        Self { sparse: Some(SparsePhis::default()), ..Self::default() }
     }
 
     /// `None` if the jumps of live code carry more than `most` values.
@@ -128,7 +129,7 @@ impl Slots {
 
     /// The caller walks just one arm if `condition` is a constant.
     pub fn begin_if(&mut self, builder: &mut Builder, condition: Value, hint: Hint) -> Branch {
-        self.begin(builder, Op::If, hint, &[condition]);
+        self.begin(builder, Instruction::of(Op::If).with_hint(hint), &[condition]);
         Branch { has_else: false, is_spliced: false }
     }
 
@@ -143,7 +144,7 @@ impl Slots {
     fn begin_nested_else(&mut self, builder: &mut Builder, branch: &mut Branch) {
         branch.has_else = true;
         self.leave_region(builder);
-        builder.next_marker(Instruction::new(Op::Else, Type::Void), &[]);
+        builder.next_marker(Instruction::of(Op::Else), &[]);
     }
 
     pub fn end_if(&mut self, builder: &mut Builder, branch: Branch) {
@@ -171,17 +172,17 @@ impl Slots {
         for (index, value) in kept.iter_mut().enumerate() {
             let unused = filler(builder, builder[*value].ty);
             let arguments = &[unused, *value][usize::from(earlier_exits == 0)..];
-            *value = if is_kept { builder.merge(construct, u32::MAX - index as u32, arguments) } else { unused };
+            *value = if is_kept { builder.phi(construct, u32::MAX - index as u32, arguments) } else { unused };
         }
     }
 
     pub fn begin_scope(&mut self, builder: &mut Builder) -> Label {
-        self.begin(builder, Op::Scope, Hint::None, &[])
+        self.begin(builder, Instruction::of(Op::Scope), &[])
     }
 
     /// `written` is every slot that the loop may change on its way to a `continue`, each once.
     pub fn begin_loop(&mut self, builder: &mut Builder, hint: Hint, written: impl IntoIterator<Item = Slot>) -> Label {
-        let label = self.begin(builder, Op::Loop, hint, &[]);
+        let label = self.begin(builder, Instruction::of(Op::Loop).with_hint(hint), &[]);
         for slot in written {
             let parameter = builder.parameter(self.states[slot].vector, self.get(slot));
             self.set(slot, parameter);
@@ -192,13 +193,13 @@ impl Slots {
 
     /// The caller walks just one case if `selector` is a constant.
     pub fn begin_switch(&mut self, builder: &mut Builder, selector: Value, hint: Hint) -> Label {
-        self.begin(builder, Op::Switch, hint, &[selector])
+        self.begin(builder, Instruction::of(Op::Switch).with_hint(hint), &[selector])
     }
 
     /// Starts a case of the innermost construct. The case before it exits the switch, if it can get this far.
     pub fn begin_case(&mut self, builder: &mut Builder, constants: &[Value], is_default: bool) {
         self.leave_region(builder);
-        builder.next_marker(Instruction::new(Op::Case, Type::Void).with_detail(is_default.into()), constants);
+        builder.next_marker(Instruction::of(Op::Case).with_default(is_default), constants);
         self.innermost().has_default |= is_default;
     }
 
@@ -243,10 +244,10 @@ impl Slots {
         for changes in frame.at_exits.chunk_by(|a, b| a.0 == b.0) {
             let slot = changes[0].0;
             let State { value: unchanged, vector, .. } = self.states[slot];
-            if let Some(sparse) = self.sparse.as_mut().filter(|_| SparseMerges::suits(frame.exits, changes.len())) {
+            if let Some(sparse) = self.sparse.as_mut().filter(|_| SparsePhis::suits(frame.exits, changes.len())) {
                 let changes = changes.iter().map(|&(_, exit, value)| (exit, value));
-                let merge = sparse.add(builder, (frame.construct, frame.exits), vector, unchanged, changes);
-                self.set(slot, merge);
+                let phi = sparse.add(builder, (frame.construct, frame.exits), vector, unchanged, changes);
+                self.set(slot, phi);
                 continue;
             }
             arguments.clear();
@@ -254,19 +255,19 @@ impl Slots {
             for &(_, exit, value) in changes {
                 arguments[exit as usize] = value;
             }
-            self.set(slot, builder.merge(frame.construct, vector, &arguments));
+            self.set(slot, builder.phi(frame.construct, vector, &arguments));
         }
         self.spare.push(frame);
     }
 
-    fn begin(&mut self, builder: &mut Builder, op: Op, hint: Hint, operands: &[Value]) -> Label {
+    fn begin(&mut self, builder: &mut Builder, opener: Instruction, operands: &[Value]) -> Label {
         let (mut at_exits, mut parameters, mut at_continues) =
             self.spare.pop().map(|old| (old.at_exits, old.parameters, old.at_continues)).unwrap_or_default();
         at_exits.clear();
         parameters.clear();
         at_continues.clear();
         self.frames.push(Frame {
-            construct: builder.begin(op, hint, operands),
+            construct: builder.begin(opener, operands),
             outer_slots: self.top(),
             log_start: self.log.len(),
             exits: 0,

@@ -10,12 +10,12 @@ const MOST_NESTED: usize = 8;
 /// The most operands of an instruction that is rewritten: a four-lane `dot`.
 const MOST_OPERANDS: usize = 8;
 
-/// The operands' depths as a multiset, then the opcode. This order has no infinite descent.
+/// The operands' depths as a multiset, then the opcode's rank. This order has no infinite descent.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Measure {
     /// Descending and padded with zeros, so that comparing arrays compares multisets.
     depths: [u32; MOST_OPERANDS],
-    op: Op,
+    rank: u8,
 }
 
 #[derive(Clone, Copy)]
@@ -67,6 +67,6 @@ impl Measures {
     fn measure(&self, request: &Request) -> Measure {
         let mut depths = request.operands.map(|operand| operand.map_or(0, |operand| self.depths[operand]));
         depths.sort_unstable_by(|a, b| b.cmp(a));
-        Measure { depths, op: request.op }
+        Measure { depths, rank: request.op.rank() }
     }
 }

@@ -1,10 +1,11 @@
 //! Rewrites of integer arithmetic. All are exact. A shift left by a constant is kept as a product, so that an address
 //! has the one form `index * stride + constant`.
 
-use super::Builder;
-use crate::function::{Type, Value};
+use super::builder::Builder;
+use crate::analysis::Range;
+use crate::function::Value;
 use crate::op::Op;
-use crate::range::Range;
+use crate::types::Type;
 
 const ALL_ONES: u32 = u32::MAX;
 

@@ -1,231 +1,30 @@
-//! The data of the IR, and the ways to read it.
+//! A function: its list of instructions, their side tables, and the questions about its structure.
 
 use std::ops::Index;
-use std::rc::Rc;
 
 use bitflags::bitflags;
-use hlslc_base::define_id;
-use hlslc_base::id::{IdVec, List, Pool};
+use hlslc_base::id::{IdVec, Pool};
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
-use hlslc_interface::{Interface, PointerId, ResourceId, Signature, VaryingId};
 
-use crate::access::Access;
-use crate::builder::Rules;
-use crate::op::{Effect, Hint, Op};
+use super::access::Access;
+use super::ids::{LoopSite, Value};
+use super::instruction::{Instruction, Marks};
+use super::storage::Storage;
+use crate::op::Op;
+use crate::types::Type;
 
-define_id! {
-    /// An instruction, and its result.
-    pub struct Value;
-}
-
-define_id! {
-    pub struct ArrayId;
-}
-
-define_id! {
-    pub struct SharedId;
-}
-
-define_id! {
-    pub struct MessageId;
-}
-
-define_id! {
-    /// One meeting of the elaborator with a loop of the source. A later stage asks by this for the loop to be unrolled.
-    pub struct LoopSite;
-}
-
-impl Value {
-    #[inline]
-    pub const fn next(self) -> Self {
-        Self::new(self.index() + 1)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Module {
-    pub interface: Interface,
-    /// One body, or for a hull shader one for each phase, in the order that they run.
-    pub bodies: Vec<Body>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Body {
-    pub phase: Phase,
-    pub function: Function,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Phase {
-    /// The entry point. A hull shader runs it for each output control point.
-    Main,
-    /// A hull shader's patch-constant function, or a part of it that needs nothing from the other parts.
-    PatchConstant,
-    /// The part of a patch-constant function that reads what the other parts have written.
-    Join,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Type {
-    /// No result.
-    Void,
-    Bool,
-    Int,
-    Float,
-    Double,
-    Object,
-    /// Several results, which `Extract` reads.
-    Tuple,
-}
-
-bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Marks: u8 {
-        const PRECISE = 1;
-        /// An object whose index differs between invocations.
-        const NON_UNIFORM = 2;
-        /// `min16float` and its kin: the result may have 16 bits.
-        const MINIMUM_PRECISION = 4;
-        /// `half` on Direct3D 9.
-        const PARTIAL_PRECISION = 8;
-        /// An object whose index is a register that a class instance names. Its resource only gives its type.
-        const OF_INSTANCE = 16;
-        /// The value is free. The builder works this out.
-        const FREE = 0x80;
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Instruction {
-    pub op: Op,
-    pub ty: Type,
-    pub marks: Marks,
-    /// [`Op`] says what this and the immediate hold. Both are 0 elsewhere.
-    pub detail: u8,
-    pub immediate: u32,
-    pub(crate) operands: List<Value>,
-}
-
-const _: () = assert!(size_of::<Instruction>() == 16);
-
-impl Instruction {
-    /// An instruction for [`Builder::emit`](crate::Builder::emit) to give operands.
-    #[inline]
-    pub const fn new(op: Op, ty: Type) -> Self {
-        Self { op, ty, marks: Marks::empty(), detail: 0, immediate: 0, operands: List::EMPTY }
-    }
-
-    #[inline]
-    pub const fn with_immediate(self, immediate: u32) -> Self {
-        Self { immediate, ..self }
-    }
-
-    #[inline]
-    pub const fn with_detail(self, detail: u8) -> Self {
-        Self { detail, ..self }
-    }
-
-    pub const fn with_marks(self, marks: Marks) -> Self {
-        Self { marks, ..self }
-    }
-
-    #[inline]
-    pub fn is_free(&self) -> bool {
-        self.marks.contains(Marks::FREE)
-    }
-
-    pub fn is_precise(&self) -> bool {
-        self.marks.contains(Marks::PRECISE)
-    }
-
-    pub fn hint(&self) -> Hint {
-        Hint::ALL[usize::from(self.detail)]
-    }
-
-    pub fn resource(&self) -> ResourceId {
-        ResourceId::new(self.immediate as usize)
-    }
-
-    pub fn pointer(&self) -> PointerId {
-        PointerId::new(self.immediate as usize)
-    }
-
-    pub fn array(&self) -> ArrayId {
-        ArrayId::new(self.immediate as usize)
-    }
-
-    pub fn shared(&self) -> SharedId {
-        SharedId::new(self.immediate as usize)
-    }
-
-    pub fn message(&self) -> MessageId {
-        MessageId::new(self.immediate as usize)
-    }
-
-    pub fn varying(&self) -> VaryingComponent {
-        VaryingComponent::unpack(self.immediate)
-    }
-}
-
-/// One scalar of a signature.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct VaryingComponent {
-    pub signature: Signature,
-    pub varying: VaryingId,
-    pub component: u8,
-}
-
-impl VaryingComponent {
-    const SIGNATURES: [Signature; 3] = [Signature::Input, Signature::Output, Signature::PatchConstant];
-
-    pub fn pack(self) -> u32 {
-        (self.varying.index() as u32) << 4 | (self.signature as u32) << 2 | u32::from(self.component)
-    }
-
-    fn unpack(bits: u32) -> Self {
-        Self {
-            signature: Self::SIGNATURES[(bits >> 2 & 3) as usize],
-            varying: VaryingId::new(bits as usize >> 4),
-            component: bits as u8 & 3,
-        }
-    }
-}
-
-/// An array that is indexed at run time: rows of one to four 32-bit values.
-#[derive(Clone, Debug)]
-pub struct Array {
-    pub rows: u32,
-    pub columns: u8,
-    /// The bits of a constant table, row by row.
-    pub table: Option<Rc<[u32]>>,
-    pub location: Location,
-}
-
-/// A `groupshared` variable.
-#[derive(Clone, Copy, Debug)]
-pub struct Shared {
-    /// The bytes in one element; 0 for raw memory, whose elements are words and which only byte offsets address.
-    pub stride: u32,
-    pub elements: u32,
-    pub location: Location,
-}
-
-/// What `printf` or `errorf` tells a debugger.
-#[derive(Clone, Debug)]
-pub struct Message {
-    pub is_error: bool,
-    pub format: Vec<u8>,
-    /// How many of the instruction's operands each argument is, at most four.
-    pub widths: Vec<u8>,
-}
-
-/// The memory and the texts that a function declares.
-#[derive(Clone, Debug, Default)]
-pub struct Storage {
-    pub arrays: IdVec<ArrayId, Array>,
-    pub shared: IdVec<SharedId, Shared>,
-    pub messages: IdVec<MessageId, Message>,
+/// Which float rewrites are allowed. An instruction that is marked precise always gets `Exact`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rules {
+    /// Nothing is rewritten, float or not: each request but a constant becomes an instruction of its own.
+    Verbatim,
+    #[default]
+    Exact,
+    /// A denormal may survive where arithmetic would flush it. This is `/Gis`.
+    Ieee,
+    /// Rounding, NaN, infinity and the sign of zero may change too.
+    Relaxed,
 }
 
 bitflags! {
@@ -255,7 +54,7 @@ impl Contents {
             Op::Precise => Self::PRECISE,
             Op::Barrier => Self::BARRIER,
             Op::NonUniform => Self::NON_UNIFORM,
-            _ if op.effect() == Effect::Gradient => Self::GRADIENT,
+            _ if op.is_gradient() => Self::GRADIENT,
             _ => Self::empty(),
         }
     }
@@ -349,7 +148,7 @@ impl Function {
     #[inline]
     pub fn constant(&self, value: Value) -> Option<u32> {
         let instruction = &self[value];
-        (instruction.op == Op::Constant).then_some(instruction.immediate)
+        if instruction.op == Op::Constant { Some(instruction.bits()) } else { None }
     }
 
     /// The bits of a constant of any width.
@@ -368,6 +167,18 @@ impl Function {
             Type::Double => self.wide_constant(value).map(f64::from_bits),
             _ => self.constant(value).map(|bits| f32::from_bits(bits).into()),
         }
+    }
+
+    /// Whether `value` is undefined and may be chosen freely, which it may not if a diagnostic hangs on it.
+    #[inline]
+    pub fn is_arbitrary(&self, value: Value) -> bool {
+        self[value].op == Op::Undefined && self[value].serial() == 0
+    }
+
+    /// See [`Builder::poison`](crate::Builder::poison).
+    #[inline]
+    pub fn is_poison(&self, value: Value) -> bool {
+        self[value].op == Op::Undefined && self[value].is_poison()
     }
 
     #[inline(always)]
@@ -403,13 +214,13 @@ impl Function {
     }
 
     pub fn access(&self, value: Value) -> Access<'_> {
-        Access::unpack(self[value].immediate, self.operands(value))
+        Access::unpack(self[value].shape(), self.operands(value))
     }
 
     /// The region that a marker opens.
     #[inline]
     pub fn region_after(&self, marker: Value) -> Region {
-        Region { start: marker.next(), end: Value::new(self[marker].immediate as usize) }
+        Region { start: marker.next(), end: self[marker].next_marker() }
     }
 
     /// The two regions of an `if`.
@@ -422,6 +233,13 @@ impl Function {
     pub fn cases(&self, switch: Value) -> impl Iterator<Item = Value> {
         let next = |&marker: &Value| Some(self.region_after(marker).end).filter(|&next| self[next].op == Op::Case);
         std::iter::successors(next(&switch), next)
+    }
+
+    /// The `case` marker that a selector with these bits leads to.
+    pub fn case_for(&self, switch: Value, selector: u32) -> Value {
+        let matches = |&case: &Value| self.operands(case).iter().any(|&label| self.constant(label) == Some(selector));
+        let default = || self.cases(switch).find(|&case| self[case].is_default());
+        self.cases(switch).find(matches).or_else(default).expect("a switch has a default")
     }
 
     /// The `end` of a construct.
@@ -438,23 +256,23 @@ impl Function {
         self.loops[self.loops.partition_point(|&(opener, _)| opener <= value) - 1]
     }
 
-    /// The construct that a `merge` follows.
-    pub fn merged(&self, merge: Value) -> Value {
-        let end = (0..merge.index()).rev().map(Value::new).find(|&value| self[value].op == Op::End);
-        self.operand(end.expect("a merge follows an end"), 0)
+    /// The construct that a `phi` follows.
+    pub fn construct_of(&self, phi: Value) -> Value {
+        let end = (0..phi.index()).rev().map(Value::new).find(|&value| self[value].op == Op::End);
+        self.operand(end.expect("a phi follows an end"), 0)
     }
 
     /// Whether anything exits the construct with this `end`.
     pub fn is_exited(&self, end: Value) -> bool {
-        self[end].immediate > 0
+        self[end].exits() > 0
     }
 
-    /// The `merge`s after an `end`, or the `param`s after a `loop`.
+    /// The `phi`s after an `end`, or the `param`s after a `loop`.
     pub fn carried(&self, marker: Value) -> impl Iterator<Item = Value> + Clone {
         (marker.index() + 1..self.size())
             .map(Value::new)
             .filter(|&value| !self[value].is_free())
-            .take_while(|&value| matches!(self[value].op, Op::Merge | Op::Param))
+            .take_while(|&value| matches!(self[value].op, Op::Phi | Op::Param))
     }
 
     /// The last instruction of a region: a jump, or the `end` of a construct that nothing exits.
@@ -474,14 +292,12 @@ impl Function {
         first.op == second.op
             && match first.op {
                 Op::Constant => true,
-                Op::Input | Op::Uniform => {
-                    first.immediate / 4 == second.immediate / 4 && self.operands(a) == self.operands(b)
-                }
+                Op::Input | Op::Uniform => first.row() == second.row() && self.operands(a) == self.operands(b),
                 Op::LoadBuffer | Op::LoadMemory => {
-                    first.immediate.abs_diff(second.immediate) < 3 && self.operands(a) == self.operands(b)
+                    first.word().abs_diff(second.word()) < 3 && self.operands(a) == self.operands(b)
                 }
                 Op::Extract | Op::LoadArray | Op::LoadTable => self.operands(a) == self.operands(b),
-                Op::Merge | Op::Param => first.immediate == second.immediate,
+                Op::Phi | Op::Param => first.vector() == second.vector(),
                 Op::FNeg | Op::Bitcast if self[self.operand(a, 0)].op != first.op => {
                     self.side_by_side(self.operand(a, 0), self.operand(b, 0))
                 }

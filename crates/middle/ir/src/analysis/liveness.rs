@@ -3,9 +3,9 @@
 use hlslc_base::id::IdVec;
 
 use crate::function::{Contents, Function, Value};
-use crate::op::{Effect, Op};
+use crate::op::Op;
 
-/// A construct is live if it holds an effect or a jump that matters, or if one of its merges is live. A dead construct
+/// A construct is live if it holds an effect or a jump that matters, or if one of its phis is live. A dead construct
 /// is skipped whole. Only its opening marker speaks for a construct.
 pub struct Liveness {
     /// For a live instruction, one more than the uses of it by live ones.
@@ -27,7 +27,7 @@ impl Liveness {
                 Op::End if !function.is_exited(value) && function[function.operand(value, 0)].op == Op::Loop => {
                     search.keep(function.operand(value, 0));
                 }
-                op if op.effect() == Effect::Write => search.keep(value),
+                op if op.writes() => search.keep(value),
                 _ => {}
             }
         }
@@ -68,7 +68,7 @@ impl Liveness {
 
 #[derive(Clone, Copy, Default)]
 struct Links {
-    /// The construct around an instruction. For a merge it is the construct that is merged.
+    /// The construct around an instruction. For a phi it is the construct that it follows.
     parent: Option<Value>,
     /// Chains a construct to the jumps to it.
     next_jump: Option<Value>,
@@ -105,7 +105,8 @@ impl<'a> Search<'a> {
             self.keep(operand);
             self.counts[operand] += 1;
         }
-        if matches!(self.function[value].op.effect(), Effect::Write | Effect::Control)
+        let op = self.function[value].op;
+        if (op.writes() || op.is_control())
             && let Some(&Links { parent, next_jump }) = self.links.get(value)
         {
             parent.into_iter().chain(next_jump).for_each(|other| self.keep(other));
@@ -124,7 +125,7 @@ fn link(function: &Function) -> IdVec<Value, Links> {
                 ended = inside;
                 inside = links[function.operand(value, 0)].parent;
             }
-            Op::Merge => links[value].parent = ended,
+            Op::Phi => links[value].parent = ended,
             Op::Exit | Op::Continue => {
                 links[value].next_jump = links[function.operand(value, 0)].next_jump.replace(value);
             }

@@ -24,10 +24,8 @@ enum Overlap {
 pub(super) struct Writes(Vec<Value>);
 
 impl Writes {
-    pub fn record(&mut self, op: Op, write: Value) {
-        if !matches!(op, Op::Output | Op::Discard | Op::Emit | Op::Cut | Op::Message | Op::Abort) {
-            self.0.push(write);
-        }
+    pub fn record(&mut self, write: Value) {
+        self.0.push(write);
     }
 
     pub fn search(&self, function: &Function, numbering: &Numbering, load: &Instruction, operands: &[Value]) -> Found {
@@ -51,7 +49,7 @@ fn overlap(function: &Function, write: Value, load: &Instruction, operands: &[Va
     match (store.op, load.op) {
         (_, Op::Instance) => Overlap::None,
         (Op::Loop, _) => Overlap::Possible,
-        (Op::StoreArray, Op::LoadArray) if (store.immediate, store.detail) == (load.immediate, load.detail) => {
+        (Op::StoreArray, Op::LoadArray) if (store.array(), store.column()) == (load.array(), load.column()) => {
             indexes_overlap(function, stored[0], operands[0])
         }
         (Op::StoreArray, _) | (_, Op::LoadArray) => Overlap::None,
@@ -63,7 +61,7 @@ fn overlap(function: &Function, write: Value, load: &Instruction, operands: &[Va
                 (false, false) => Overlap::Possible,
                 _ if stored[0] != operands[0] => Overlap::None,
                 _ if store.op != Op::StoreMemory || stored[2] != operands[2] => Overlap::Possible,
-                _ if store.immediate != load.immediate => Overlap::None,
+                _ if store.word() != load.word() => Overlap::None,
                 _ => indexes_overlap(function, stored[1], operands[1]),
             }
         }

@@ -1,0 +1,20 @@
+//! Makes functions. The builder and its rules call one another, as a rule makes its result by further requests;
+//! [`measure`] says why that ends.
+
+mod builder;
+mod float_rules;
+mod integer_rules;
+mod logic_rules;
+mod measure;
+mod memory;
+mod nesting;
+mod numbering;
+mod poison;
+mod simplify;
+mod slots;
+mod sparse;
+#[cfg(test)]
+mod tests;
+
+pub use builder::{Address, ArrayCell, Builder};
+pub use slots::{Branch, Label, Slot, Slots};

@@ -1,0 +1,32 @@
+//! The ids of what a function holds.
+
+use hlslc_base::define_id;
+
+define_id! {
+    /// An instruction, and its result.
+    pub struct Value;
+}
+
+define_id! {
+    pub struct ArrayId;
+}
+
+define_id! {
+    pub struct SharedId;
+}
+
+define_id! {
+    pub struct MessageId;
+}
+
+define_id! {
+    /// One meeting of the elaborator with a loop of the source. A later stage asks by this for the loop to be unrolled.
+    pub struct LoopSite;
+}
+
+impl Value {
+    #[inline]
+    pub const fn next(self) -> Self {
+        Self::new(self.index() + 1)
+    }
+}

@@ -1,0 +1,43 @@
+//! The memory and the texts that a function declares.
+
+use std::rc::Rc;
+
+use hlslc_base::id::IdVec;
+use hlslc_base::source::Location;
+
+use super::ids::{ArrayId, MessageId, SharedId};
+
+/// An array that is indexed at run time: rows of one to four 32-bit values.
+#[derive(Clone, Debug)]
+pub struct Array {
+    pub rows: u32,
+    pub columns: u8,
+    /// The bits of a constant table, row by row.
+    pub table: Option<Rc<[u32]>>,
+    pub location: Location,
+}
+
+/// A `groupshared` variable.
+#[derive(Clone, Copy, Debug)]
+pub struct Shared {
+    /// The bytes in one element; 0 for raw memory, whose elements are words and which only byte offsets address.
+    pub stride: u32,
+    pub elements: u32,
+    pub location: Location,
+}
+
+/// What `printf` or `errorf` tells a debugger.
+#[derive(Clone, Debug)]
+pub struct Message {
+    pub is_error: bool,
+    pub format: Vec<u8>,
+    /// How many of the instruction's operands each argument is, at most four.
+    pub widths: Vec<u8>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Storage {
+    pub arrays: IdVec<ArrayId, Array>,
+    pub shared: IdVec<SharedId, Shared>,
+    pub messages: IdVec<MessageId, Message>,
+}

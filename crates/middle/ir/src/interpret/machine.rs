@@ -1,0 +1,375 @@
+//! Steps the threads through the instructions.
+
+use smallvec::SmallVec;
+
+use super::arithmetic::{compute, mask};
+use super::environment::{Environment, Event, Handle, Inexact, Schedule, Word};
+use super::memory::{Memory, WORD_BYTES};
+use super::plan::Plan;
+use super::values::Values;
+use crate::function::{Access, AtomicOp, Barrier, Function, Value};
+use crate::op::{ControlOp, DeviceOp, Family, LoadOp, NameOp, Op, WriteOp};
+use crate::types::Type;
+
+/// The function was still running when its fuel was spent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OutOfFuel;
+
+/// Runs `invocations` of a function. Each instruction but a cast costs one fuel for each invocation that executes it.
+/// Gives the fuel spent.
+pub fn interpret(
+    function: &Function,
+    environment: &mut dyn Environment,
+    invocations: usize,
+    fuel: u64,
+) -> Result<u64, OutOfFuel> {
+    let plan = Plan::of(function);
+    let mut machine = Machine {
+        function,
+        plan: &plan,
+        schedule: environment.schedule(),
+        environment,
+        values: Values::new(function, invocations),
+        memory: Memory::default(),
+        is_discarded: vec![false; invocations],
+        trips: 0,
+        fuel,
+    };
+    for &value in &plan.free {
+        let common = (function[value].op != Op::Input).then(|| machine.execute(value, 0));
+        for invocation in 0..invocations {
+            let bits = common.unwrap_or_else(|| machine.execute(value, invocation));
+            machine.values.set(value, invocation, bits);
+        }
+    }
+    let start = if function[Value::new(0)].is_free() { plan.next[Value::new(0)] } else { Value::new(0) };
+    let mut threads: Vec<_> =
+        (0..invocations).map(|invocation| Thread { invocation, loops: Vec::new(), at: start }).collect();
+    if machine.schedule == Schedule::Backward {
+        threads.reverse();
+    }
+    machine.run(threads)?;
+    Ok(fuel - machine.fuel)
+}
+
+struct Thread {
+    invocation: usize,
+    /// The loops that it is in, outermost first, each with the trips that it has finished.
+    loops: Vec<(Value, u32)>,
+    at: Value,
+}
+
+impl Thread {
+    /// Orders threads by how far they have come.
+    fn progress(&self) -> impl Iterator<Item = (Value, u32)> {
+        self.loops.iter().copied().chain([(self.at, 0)])
+    }
+}
+
+struct Machine<'a> {
+    function: &'a Function,
+    plan: &'a Plan,
+    schedule: Schedule,
+    environment: &'a mut dyn Environment,
+    values: Values,
+    memory: Memory,
+    /// A discarded pixel runs on for its neighbours' sake, without effects.
+    is_discarded: Vec<bool>,
+    /// The trips that the running thread has finished in its innermost loop.
+    trips: u32,
+    fuel: u64,
+}
+
+impl Machine<'_> {
+    fn run(&mut self, mut threads: Vec<Thread>) -> Result<(), OutOfFuel> {
+        loop {
+            threads.iter_mut().try_for_each(|thread| self.run_alone(thread))?;
+            threads.retain(|thread| self.function[thread.at].op != Op::Return);
+            let Some(hindmost) = threads.iter().min_by(|a, b| a.progress().cmp(b.progress())) else { return Ok(()) };
+            let meeting: SmallVec<[_; 4]> = hindmost.progress().collect();
+            for thread in threads.iter_mut().filter(|thread| thread.progress().eq(meeting.iter().copied())) {
+                self.step(thread)?;
+            }
+        }
+    }
+
+    /// Stops at the end, or before an instruction at which threads meet.
+    fn run_alone(&mut self, thread: &mut Thread) -> Result<(), OutOfFuel> {
+        loop {
+            let instruction = &self.function[thread.at];
+            match instruction.op {
+                Op::Return | Op::DdxCoarse | Op::DdyCoarse | Op::DdxFine | Op::DdyFine => return Ok(()),
+                Op::Barrier if instruction.barrier().contains(Barrier::THREADS) => return Ok(()),
+                Op::LoadMemory | Op::StoreMemory | Op::Atomic
+                    if self.schedule == Schedule::Lockstep
+                        && self.function[self.function.operand(thread.at, 0)].op == Op::Shared =>
+                {
+                    return Ok(());
+                }
+                _ => self.step(thread)?,
+            }
+        }
+    }
+
+    fn step(&mut self, thread: &mut Thread) -> Result<(), OutOfFuel> {
+        let (value, invocation, op) = (thread.at, thread.invocation, self.function[thread.at].op);
+        self.fuel = self.fuel.checked_sub((op != Op::Bitcast).into()).ok_or(OutOfFuel)?;
+        if let Family::Control(op) = op.family() {
+            thread.at = self.plan.next[self.control(op, thread)];
+            return Ok(());
+        }
+        self.trips = thread.loops.last().map_or(0, |&(_, trips)| trips);
+        let bits = self.execute(value, invocation);
+        self.values.set(value, invocation, bits);
+        thread.at = self.plan.next[value];
+        Ok(())
+    }
+
+    /// Gives the marker after which the thread goes on.
+    fn control(&mut self, op: ControlOp, thread: &mut Thread) -> Value {
+        let (function, value, invocation) = (self.function, thread.at, thread.invocation);
+        match op {
+            ControlOp::If => {
+                let holds = self.word(value, 0, invocation) != 0;
+                self.environment.observe_branch(value, holds);
+                if holds { value } else { function.region_after(value).end }
+            }
+            ControlOp::Switch => function.case_for(value, self.word(value, 0, invocation)),
+            ControlOp::Loop => {
+                thread.loops.push((value, 0));
+                self.carry(value, 0, invocation)
+            }
+            ControlOp::Exit | ControlOp::Continue => {
+                let (target, operand) = (function.operand(value, 0), function[value].edge());
+                if op == ControlOp::Exit {
+                    thread.loops.retain(|&(opener, _)| opener < target);
+                    return self.carry(function.end(target), operand, invocation);
+                }
+                thread.loops.retain(|&(opener, _)| opener <= target);
+                thread.loops.last_mut().expect("the target is open").1 += 1;
+                self.carry(target, operand, invocation)
+            }
+            ControlOp::Else | ControlOp::Case | ControlOp::Scope | ControlOp::End | ControlOp::Return => value,
+            ControlOp::Param | ControlOp::Phi | ControlOp::Nop => value,
+        }
+    }
+
+    /// Gives the phis or parameters after a marker one of their operands, all at once. Returns the marker.
+    fn carry(&mut self, marker: Value, operand: usize, invocation: usize) -> Value {
+        let function = self.function;
+        let needed = function.carried(marker).filter(|&it| self.plan.is_needed[it]);
+        let arguments: SmallVec<[_; 32]> =
+            needed.map(|it| (it, self.values.get(function.operand(it, operand), invocation))).collect();
+        for (value, bits) in arguments {
+            self.values.set(value, invocation, bits);
+        }
+        marker
+    }
+
+    fn word(&self, user: Value, operand: usize, invocation: usize) -> u32 {
+        self.values.get(self.function.operand(user, operand), invocation) as u32
+    }
+
+    /// The word that a `LoadBuffer`, `LoadMemory` or `StoreMemory` reaches.
+    fn address(&self, value: Value, invocation: usize) -> Word {
+        let offset = self.word(value, 2, invocation).wrapping_add(self.function[value].word().wrapping_mul(WORD_BYTES));
+        // The low bits of an address are ignored.
+        Word { element: self.word(value, 1, invocation), offset: offset - offset % WORD_BYTES }
+    }
+
+    fn handle(&self, user: Value, invocation: usize) -> Handle {
+        self.values.handle(self.function.operand(user, 0), invocation)
+    }
+
+    /// Runs any instruction but a control one, and gives its result.
+    fn execute(&mut self, value: Value, invocation: usize) -> u64 {
+        match self.function[value].op.family() {
+            Family::Name(op) => self.name(op, value, invocation),
+            Family::Move(_) | Family::Integer(_) | Family::Float(_) | Family::Convert(_) => {
+                self.arithmetic(value, invocation)
+            }
+            Family::Device(op) => self.ask_device(op, value, invocation).into(),
+            Family::Load(op) => self.read(op, value, invocation).into(),
+            Family::Fetch(_) | Family::Query(_) => {
+                let results = self.environment.access(&self.values.request(self.function, value, invocation));
+                self.values.set_components(value, invocation, results);
+                results[0].into()
+            }
+            Family::Write(op) if op == WriteOp::StoreArray || !self.is_discarded[invocation] => {
+                self.write(op, value, invocation).into()
+            }
+            Family::Write(_) | Family::Control(_) => 0,
+        }
+    }
+
+    fn name(&self, op: NameOp, value: Value, invocation: usize) -> u64 {
+        let instruction = &self.function[value];
+        match op {
+            NameOp::Constant | NameOp::LargeInteger => instruction.bits().into(),
+            NameOp::Undefined => self.environment.undefined().into(),
+            NameOp::Object => {
+                Handle::Resource { id: instruction.resource(), index: self.word(value, 0, invocation) }.pack()
+            }
+            NameOp::Shared => Handle::Shared(instruction.shared()).pack(),
+            NameOp::Extract => {
+                self.values.component(self.function.operand(value, 0), invocation, instruction.component()).into()
+            }
+        }
+    }
+
+    fn ask_device(&mut self, op: DeviceOp, value: Value, invocation: usize) -> u32 {
+        let (instruction, operands) = (&self.function[value], self.function.operands(value));
+        let word = |operand: usize| if operand < operands.len() { self.word(value, operand, invocation) } else { 0 };
+        match op {
+            DeviceOp::IsMapped => mask(word(0) != 0),
+            DeviceOp::Counted => mask(self.trips >= word(0)),
+            DeviceOp::EvaluateCentroid | DeviceOp::EvaluateSample | DeviceOp::EvaluateSnapped => {
+                self.environment.interpolate(instruction.op, word(0), [word(1), word(2)])
+            }
+            DeviceOp::DdxCoarse | DeviceOp::DdyCoarse | DeviceOp::DdxFine | DeviceOp::DdyFine => {
+                self.values.derivative(instruction.op, operands[0], invocation)
+            }
+        }
+    }
+
+    fn read(&mut self, op: LoadOp, value: Value, invocation: usize) -> u32 {
+        let (function, instruction) = (self.function, &self.function[value]);
+        let word = |operand: usize| self.word(value, operand, invocation);
+        match op {
+            LoadOp::Input => self.environment.input(invocation, instruction.varying().plus_rows(word(1)), word(0)),
+            LoadOp::Instance => self.environment.instance(instruction.pointer(), word(0), instruction.instance_field()),
+            LoadOp::Uniform => {
+                let at = instruction.word().wrapping_add(word(1).wrapping_mul(4));
+                self.environment.uniform(self.handle(value, invocation), at)
+            }
+            LoadOp::BufferStatus => mask(true),
+            LoadOp::LoadTable | LoadOp::LoadArray => {
+                let row = word(0);
+                let found = self.memory.load_array(function, instruction, invocation, row);
+                self.environment.observe_array_read(value, row, found);
+                found.unwrap_or(0)
+            }
+            LoadOp::LoadBuffer | LoadOp::LoadMemory => {
+                self.load(self.handle(value, invocation), self.address(value, invocation))
+            }
+        }
+    }
+
+    fn arithmetic(&mut self, value: Value, invocation: usize) -> u64 {
+        let (instruction, operands) = (&self.function[value], self.function.operands(value));
+        let (op, source) = (instruction.op, self.function[operands[0]].ty);
+        let bits: SmallVec<[u64; 8]> = operands.iter().map(|&it| self.values.get(it, invocation)).collect();
+        let result = compute(op, instruction.ty, source, &bits);
+        if source != Type::Float || matches!(op, Op::Bitcast | Op::FNeg | Op::FAbs) {
+            return result;
+        }
+        let float = |bits: u64| f32::from_bits(bits as u32);
+        for number in bits.iter().map(|&bits| float(bits)).filter(|it| it.is_subnormal() || it.is_nan()) {
+            self.environment.observe_odd_float(number);
+        }
+        let Some(scale) = rounding_scale(op, result, &bits) else { return result };
+        let operation = Inexact { value, op, first_operand: float(bits[0]), result: float(result), scale };
+        self.environment.rounded(&operation).to_bits().into()
+    }
+
+    fn load(&mut self, handle: Handle, location: Word) -> u32 {
+        match handle {
+            Handle::Shared(id) => {
+                self.environment.observe_shared(id, location, false);
+                self.memory.shared(self.function, id, location).map_or(0, |word| *word)
+            }
+            Handle::Resource { .. } => self.environment.load(handle, location),
+        }
+    }
+
+    fn store(&mut self, handle: Handle, location: Word, bits: u32) {
+        match handle {
+            Handle::Shared(id) => {
+                self.environment.observe_shared(id, location, true);
+                self.memory.shared(self.function, id, location).into_iter().for_each(|word| *word = bits)
+            }
+            Handle::Resource { .. } => self.environment.store(handle, location, bits, Type::Int),
+        }
+    }
+
+    fn write(&mut self, op: WriteOp, value: Value, invocation: usize) -> u32 {
+        let function = self.function;
+        let instruction = &function[value];
+        let word = |operand: usize| self.word(value, operand, invocation);
+        match op {
+            WriteOp::StoreArray => self.memory.store_array(function, instruction, invocation, word(0), word(1)),
+            WriteOp::StoreMemory => match (self.handle(value, invocation), self.address(value, invocation), word(3)) {
+                (handle @ Handle::Shared(_), location, bits) => self.store(handle, location, bits),
+                (handle, location, bits) => {
+                    self.environment.store(handle, location, bits, function[function.operand(value, 3)].ty)
+                }
+            },
+            WriteOp::Store => _ = self.environment.access(&self.values.request(function, value, invocation)),
+            WriteOp::Atomic => return self.atomic(value, &function.access(value), invocation),
+            WriteOp::IncrementCounter => return self.environment.count(self.handle(value, invocation), 1),
+            WriteOp::DecrementCounter => {
+                return self.environment.count(self.handle(value, invocation), -1).wrapping_sub(1);
+            }
+            WriteOp::Output => {
+                self.environment.event(invocation, Event::Output(instruction.varying().plus_rows(word(0)), word(1)))
+            }
+            WriteOp::Emit => self.environment.event(invocation, Event::Emit(instruction.stream())),
+            WriteOp::Cut => self.environment.event(invocation, Event::Cut(instruction.stream())),
+            WriteOp::Discard if word(0) != 0 => {
+                self.is_discarded[invocation] = true;
+                self.environment.event(invocation, Event::Discard);
+            }
+            WriteOp::Discard | WriteOp::Barrier | WriteOp::Message | WriteOp::Abort => {}
+        }
+        0
+    }
+
+    fn atomic(&mut self, value: Value, access: &Access<'_>, invocation: usize) -> u32 {
+        let words = |part: &[Value]| part.iter().map(|&it| self.values.get(it, invocation) as u32).collect::<Vec<_>>();
+        let (coordinates, data, handle) =
+            (words(access.coordinates), words(access.data), self.handle(value, invocation));
+        let location = match (handle, coordinates.as_slice()) {
+            (Handle::Shared(_), &[element, offset]) => Word { element, offset },
+            (Handle::Shared(_), _) => Word { element: 0, offset: coordinates[0] },
+            _ => self.environment.locate(handle, &coordinates),
+        };
+        let location = Word { offset: location.offset - location.offset % WORD_BYTES, ..location };
+        let old = self.load(handle, location);
+        let op = match self.function[value].atomic_op() {
+            AtomicOp::Add => Some(Op::IAdd),
+            AtomicOp::And => Some(Op::And),
+            AtomicOp::Or => Some(Op::Or),
+            AtomicOp::Xor => Some(Op::Xor),
+            AtomicOp::IMin => Some(Op::IMin),
+            AtomicOp::IMax => Some(Op::IMax),
+            AtomicOp::UMin => Some(Op::UMin),
+            AtomicOp::UMax => Some(Op::UMax),
+            AtomicOp::Exchange | AtomicOp::CompareExchange => None,
+        };
+        let new = match (op, data.as_slice()) {
+            (Some(op), _) => compute(op, Type::Int, Type::Int, &[old.into(), data[0].into()]) as u32,
+            (None, &[comparand, new]) => {
+                if old == comparand {
+                    new
+                } else {
+                    old
+                }
+            }
+            (None, _) => data[0],
+        };
+        self.store(handle, location, new);
+        old
+    }
+}
+
+/// For an inexact operation, the size of its result or of its largest term.
+fn rounding_scale(op: Op, result: u64, operands: &[u64]) -> Option<f32> {
+    let size = |bits: &u64| f32::from_bits(*bits as u32).abs();
+    let (left, right) = operands.split_at(operands.len() / 2);
+    Some(size(&result).max(match op {
+        Op::FMul | Op::Rcp | Op::FDiv | Op::Sqrt | Op::Rsq | Op::Exp2 | Op::Log2 | Op::Sin | Op::Cos => 0.0,
+        Op::FAdd | Op::Fma => size(operands.last()?),
+        Op::Dot => left.iter().zip(right).map(|(a, b)| size(a) * size(b)).fold(0.0, f32::max),
+        _ => return None,
+    }))
+}

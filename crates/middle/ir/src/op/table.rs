@@ -1,0 +1,315 @@
+//! The table of opcodes. A row is
+//!
+//! ```text
+//! Opcode "text" (operands) -> result {payload} [properties] rank cost needs;
+//! ```
+//!
+//! and a list in brackets in its comment names the operands.
+
+use hlslc_target::Features;
+
+use super::columns::{Class, FETCH_COST as FETCH, Field, Operands, Properties, opcodes};
+
+opcodes! {
+    /// Stands for something that exists already.
+    Name(NameOp) {
+        Constant     "constant"      () -> Cell      {Bits}          [IN_PLACE] 0 0;
+        Undefined    "undefined"     () -> Any       {Serial Poison} [IN_PLACE] 0 0;
+        /// An unsigned constant that would read as negative if integers were turned into floats by their bits.
+        LargeInteger "large_integer" () -> Int       {Bits}          []         0 1 FLOAT_LOGIC;
+        /// (array index)
+        Object       "object"        (Int) -> Object {Resource}      [IN_PLACE] 0 0;
+        /// A `groupshared` variable.
+        Shared       "shared"        () -> Object    {Shared}        [IN_PLACE] 0 0 MEMORY;
+        Extract      "extract"       (Tuple) -> Word {Component}     [IN_PLACE] 0 0;
+    }
+    /// Passes bits on unchanged.
+    Move(MoveOp) {
+        /// (low, high). A double constant is one of these too.
+        MakeDouble "make_double" (Int, Int) -> Double    {} [FOLDS IN_PLACE] 0 0 DOUBLES;
+        DoubleLow  "double_low"  (Double) -> Int         {} [FOLDS IN_PLACE] 0 0 DOUBLES;
+        DoubleHigh "double_high" (Double) -> Int         {} [FOLDS IN_PLACE] 0 0 DOUBLES;
+        /// Between integer and float, or from bool to the integers 0 and -1.
+        Bitcast    "bitcast"     (Cell) -> Word          {} [FOLDS IN_PLACE] 0 0 INTEGERS;
+        /// Marks the root of a `precise` computation.
+        Precise    "precise"     (Any) -> Any            {} [FOLDS IN_PLACE] 0 0 UNOPTIMISED;
+        /// Marks an index as `NonUniformResourceIndex` does.
+        NonUniform "non_uniform" (Any) -> Any            {} [FOLDS IN_PLACE] 0 0 INTEGERS;
+        Select     "select"      (Bool, Any, Any) -> Any {} [FOLDS]          0 1 FULL_MATH;
+    }
+    /// Arithmetic on integers and bools. Shift counts use their low five bits.
+    Integer(IntegerOp) {
+        Not          "not"           (Logic) -> Logic            {} [FOLDS]          0 1;
+        INeg         "ineg"          (Int) -> Int                {} [FOLDS]          0 1 INTEGERS;
+        And          "and"           (Logic, Logic) -> Logic     {} [FOLDS COMMUTES] 0 1 INTEGERS;
+        Or           "or"            (Logic, Logic) -> Logic     {} [FOLDS COMMUTES] 0 1;
+        Xor          "xor"           (Logic, Logic) -> Logic     {} [FOLDS COMMUTES] 0 1 INTEGERS;
+        IAdd         "iadd"          (Int, Int) -> Int           {} [FOLDS COMMUTES] 0 1;
+        IMul         "imul"          (Int, Int) -> Int           {} [FOLDS COMMUTES] 1 1 INTEGERS;
+        Shl          "shl"           (Int, Int) -> Int           {} [FOLDS]          2 1 INTEGERS;
+        UShr         "ushr"          (Int, Int) -> Int           {} [FOLDS]          0 1 INTEGERS;
+        IShr         "ishr"          (Int, Int) -> Int           {} [FOLDS]          1 1 INTEGERS;
+        UDiv         "udiv"          (Int, Int) -> Int           {} [FOLDS]          1 1 INTEGERS;
+        URem         "urem"          (Int, Int) -> Int           {} [FOLDS]          1 1 INTEGERS;
+        UMulHigh     "umul_high"     (Int, Int) -> Int           {} [FOLDS]          0 1 INTEGERS;
+        IMulHigh     "imul_high"     (Int, Int) -> Int           {} [FOLDS]          0 1 INTEGERS;
+        UMin         "umin"          (Int, Int) -> Int           {} [FOLDS COMMUTES] 0 1 INTEGERS;
+        UMax         "umax"          (Int, Int) -> Int           {} [FOLDS COMMUTES] 0 1 INTEGERS;
+        IMin         "imin"          (Int, Int) -> Int           {} [FOLDS COMMUTES] 0 1;
+        IMax         "imax"          (Int, Int) -> Int           {} [FOLDS COMMUTES] 0 1 INTEGERS;
+        CountBits    "count_bits"    (Int) -> Int                {} [FOLDS]          0 1 INTEGERS;
+        ReverseBits  "reverse_bits"  (Int) -> Int                {} [FOLDS]          0 1 INTEGERS;
+        /// Counts down from the top bit, as Direct3D's instruction does and HLSL's function does not.
+        ULeadingBit  "uleading_bit"  (Int) -> Int                {} [FOLDS]          0 1 INTEGERS;
+        ILeadingBit  "ileading_bit"  (Int) -> Int                {} [FOLDS]          0 1 INTEGERS;
+        TrailingBit  "trailing_bit"  (Int) -> Int                {} [FOLDS]          0 1 INTEGERS;
+        /// (width, offset, source)
+        UExtractBits "uextract_bits" (Int, Int, Int) -> Int      {} [FOLDS]          0 1 INTEGERS;
+        IExtractBits "iextract_bits" (Int, Int, Int) -> Int      {} [FOLDS]          0 1 INTEGERS;
+        /// (width, offset, field, base)
+        InsertBits   "insert_bits"   (Int, Int, Int, Int) -> Int {} [FOLDS]          0 1 INTEGERS;
+        /// (reference, source, sum)
+        Msad         "msad"          (Int, Int, Int) -> Int      {} [FOLDS]          0 1 INTEGERS;
+        IEq          "ieq"           (Int, Int) -> Bool          {} [FOLDS COMMUTES] 0 1;
+        INe          "ine"           (Int, Int) -> Bool          {} [FOLDS COMMUTES] 0 1;
+        ULt          "ult"           (Int, Int) -> Bool          {} [FOLDS]          0 1 INTEGERS;
+        UGe          "uge"           (Int, Int) -> Bool          {} [FOLDS]          0 1 INTEGERS;
+        ILt          "ilt"           (Int, Int) -> Bool          {} [FOLDS]          0 1 INTEGERS;
+        IGe          "ige"           (Int, Int) -> Bool          {} [FOLDS]          0 1 INTEGERS;
+    }
+    /// Arithmetic on floats and doubles.
+    Float(FloatOp) {
+        FNeg         "fneg"           (Real) -> Real                 {} [FOLDS]          0 0;
+        FAbs         "fabs"           (Real) -> Real                 {} [FOLDS]          0 0;
+        Saturate     "saturate"       (Real) -> Real                 {} [FOLDS]          0 0;
+        FAdd         "fadd"           (Real, Real) -> Real           {} [FOLDS COMMUTES] 0 1;
+        FMul         "fmul"           (Real, Real) -> Real           {} [FOLDS COMMUTES] 0 1;
+        Rcp          "rcp"            (Real) -> Real                 {} [FOLDS]          0 1;
+        FDiv         "fdiv"           (Real, Real) -> Real           {} [FOLDS]          1 1 FULL_MATH;
+        FMin         "fmin"           (Real, Real) -> Real           {} [FOLDS COMMUTES] 0 1;
+        FMax         "fmax"           (Real, Real) -> Real           {} [FOLDS COMMUTES] 0 1;
+        /// One rounding on doubles. On floats, whatever the hardware's `mad` does, even when `precise`.
+        Fma          "fma"            (Real, Real, Real) -> Real     {} [FOLDS COMMUTES] 0 1;
+        /// (a0, a1, .., b0, b1, ..), two to four of each.
+        Dot          "dot"            [Float] -> Float               {} [FOLDS]          0 1;
+        Sqrt         "sqrt"           (Float) -> Float               {} [FOLDS]          0 1 FULL_MATH;
+        Rsq          "rsq"            (Float) -> Float               {} [FOLDS]          0 1;
+        Exp2         "exp2"           (Float) -> Float               {} [FOLDS]          0 1;
+        Log2         "log2"           (Float) -> Float               {} [FOLDS]          0 1;
+        Sin          "sin"            (Float) -> Float               {} [FOLDS]          0 1;
+        Cos          "cos"            (Float) -> Float               {} [FOLDS]          0 1;
+        Frac         "frac"           (Float) -> Float               {} [FOLDS]          0 1;
+        Floor        "floor"          (Float) -> Float               {} [FOLDS]          0 1 FULL_MATH;
+        Ceil         "ceil"           (Float) -> Float               {} [FOLDS]          0 1 FULL_MATH;
+        Round        "round"          (Float) -> Float               {} [FOLDS]          0 1 FULL_MATH;
+        Trunc        "trunc"          (Float) -> Float               {} [FOLDS]          0 1 FULL_MATH;
+        FEq          "feq"            (Real, Real) -> Bool           {} [FOLDS COMMUTES] 0 1;
+        FNe          "fne"            (Real, Real) -> Bool           {} [FOLDS COMMUTES] 0 1;
+        FLt          "flt"            (Real, Real) -> Bool           {} [FOLDS]          0 1;
+        FGe          "fge"            (Real, Real) -> Bool           {} [FOLDS]          0 1;
+        /// 1 if the first operand is less than the second, and else 0.
+        SetLess      "set_less"       (Float, Float) -> Float        {} [FOLDS]          0 1 FLOAT_LOGIC;
+        SetAtLeast   "set_at_least"   (Float, Float) -> Float        {} [FOLDS]          0 1 FLOAT_LOGIC;
+        /// (tested, if it is at least 0, if not)
+        SelectBySign "select_by_sign" (Float, Float, Float) -> Float {} [FOLDS]          0 1 FLOAT_LOGIC;
+    }
+    /// The same number in another type.
+    Convert(ConvertOp) {
+        FToI     "ftoi"     (Real) -> Int     {} [FOLDS] 0 1;
+        FToU     "ftou"     (Real) -> Int     {} [FOLDS] 0 1 INTEGERS;
+        IToF     "itof"     (Int) -> Real     {} [FOLDS] 0 1 INTEGERS;
+        UToF     "utof"     (Int) -> Real     {} [FOLDS] 0 1 INTEGERS;
+        FConvert "fconvert" (Real) -> Resized {} [FOLDS] 0 1 DOUBLES;
+        F32ToF16 "f32tof16" (Float) -> Int    {} [FOLDS] 0 1 INTEGERS;
+        F16ToF32 "f16tof32" (Int) -> Float    {} [FOLDS] 0 1 INTEGERS;
+    }
+    /// Asks what only the running device knows.
+    Device(DeviceOp) {
+        /// (status)
+        IsMapped         "is_mapped"         (Word) -> Bool           {}     []     0 1 MEMORY;
+        /// (count). Whether the loop around it has run that many trips.
+        Counted          "counted"           (Int) -> Bool            {}     []     0 1 FLOAT_LOGIC;
+        /// (input)
+        EvaluateCentroid "evaluate_centroid" (Word) -> Word           {}     []     0 1 SYSTEM;
+        /// (input, sample index)
+        EvaluateSample   "evaluate_sample"   (Word, Int) -> Word      {}     []     0 1 SYSTEM;
+        /// (input, x offset, y offset)
+        EvaluateSnapped  "evaluate_snapped"  (Word, Int, Int) -> Word {Used} []     0 1 SYSTEM;
+        DdxCoarse        "ddx_coarse"        (Float) -> Float         {}     [QUAD] 0 1;
+        DdyCoarse        "ddy_coarse"        (Float) -> Float         {}     [QUAD] 0 1;
+        DdxFine          "ddx_fine"          (Float) -> Float         {}     [QUAD] 0 1 SYSTEM;
+        DdyFine          "ddy_fine"          (Float) -> Float         {}     [QUAD] 0 1 SYSTEM;
+    }
+    /// Reads one scalar of a register or of memory.
+    Load(LoadOp) {
+        /// (vertex, row). The row counts on from the varying.
+        Input        "input"         (Int, Int) -> Word         {Varying}         [IN_PLACE] 0 0;
+        /// (constant buffer, row). Each row adds four words.
+        Uniform      "uniform"       (Object, Int) -> Word      {Word}            [IN_PLACE] 0 0;
+        /// (row), of an array with constant contents.
+        LoadTable    "load_table"    (Int) -> Cell              {Array Column}    []         0 1;
+        /// (row)
+        LoadArray    "load_array"    (Int) -> Cell              {Array Column}    [READS]    0 FETCH MEMORY;
+        /// (object, element, byte offset)
+        LoadBuffer   "load_buffer"   (Object, Int, Int) -> Word {Word}            []         0 FETCH MEMORY;
+        /// `LoadBuffer` for a view or for shared memory.
+        LoadMemory   "load_memory"   (Object, Int, Int) -> Word {Word}            [READS]    0 FETCH MEMORY;
+        /// The residency of what `LoadBuffer` or `LoadMemory` reads with these operands.
+        BufferStatus "buffer_status" (Object, Int, Int) -> Word {Word}            []         0 1     MEMORY;
+        /// (array index). It counts as a read so that it stays inside the call that it belongs to.
+        Instance     "instance"      (Int) -> Int               {Pointer Binding} [READS]    0 1     SYSTEM;
+    }
+    /// Reads a texture or a typed view.
+    Fetch(FetchOp) {
+        /// With a level, the coordinates are divided by it.
+        Sample                 "sample"           Access -> Tuple {Shape}         [QUAD]  0 FETCH;
+        /// The level is the bias.
+        SampleBias             "sample_bias"      Access -> Tuple {Shape}         [QUAD]  0 FETCH;
+        SampleLevel            "sample_level"     Access -> Tuple {Shape}         []      0 FETCH;
+        SampleGradient         "sample_gradient"  Access -> Tuple {Shape}         []      0 FETCH;
+        SampleCompare          "sample_compare"   Access -> Tuple {Shape}         [QUAD]  0 FETCH;
+        /// At level 0.
+        SampleCompareLevelZero "sample_compare_0" Access -> Tuple {Shape}         []      0 FETCH;
+        /// With a reference it compares. The offsets need not be constants.
+        Gather                 "gather"           Access -> Tuple {Shape Channel} []      0 FETCH MEMORY;
+        /// The clamped and the unclamped level of detail.
+        LevelOfDetail          "level_of_detail"  Access -> Tuple {Shape}         [QUAD]  0 FETCH SYSTEM;
+        /// A texel of a read-only texture or buffer. The level is the mip level or the sample. For a computed row of a
+        /// texture buffer it only tells which variable is read: it is the row if every index is 0.
+        Load                   "load"             Access -> Tuple {Shape}         []      0 FETCH MEMORY;
+        /// A texel of a typed view.
+        LoadView               "load_view"        Access -> Tuple {Shape}         [READS] 0 FETCH MEMORY;
+    }
+    /// Measures a resource, or with no resource the render target.
+    Query(QueryOp) {
+        /// Integers: width, height, depth or layers, and mip levels. The level is the mip level to measure.
+        Size           "size"            Access -> Tuple {Shape} [] 0 FETCH MEMORY;
+        /// `Size` as floats.
+        FloatSize      "float_size"      Access -> Tuple {Shape} [] 0 FETCH MEMORY;
+        /// The elements of a buffer, or the bytes of a raw one.
+        BufferSize     "buffer_size"     Access -> Int   {Shape} [] 0 FETCH MEMORY;
+        /// The bytes between the elements of a structured buffer, where the back end lays it out.
+        BufferStride   "buffer_stride"   Access -> Int   {Shape} [] 0 FETCH MEMORY;
+        SampleCount    "sample_count"    Access -> Word  {Shape} [] 0 FETCH MEMORY;
+        /// The level is the sample.
+        SamplePosition "sample_position" Access -> Tuple {Shape} [] 0 FETCH MEMORY;
+    }
+    /// Has a side effect.
+    Write(WriteOp) {
+        /// A texel of a typed view.
+        Store            "store"             Access -> Void                   {Shape}        [WRITES CLOBBERS] 0 FETCH MEMORY;
+        /// Gives the old value. The coordinates are a texel's, a byte offset, or an element and a byte offset. The data
+        /// is the operand, after the comparand if there is one. In a buffer that the back end lays out, the level tells
+        /// which member is meant: it is the offset if every index is 0.
+        Atomic           "atomic"            Access -> Int                    {Shape Atomic} [WRITES CLOBBERS] 0 FETCH MEMORY;
+        /// Gives the view's old count.
+        IncrementCounter "increment_counter" (Object) -> Int                  {}             [WRITES CLOBBERS] 0 1     MEMORY;
+        /// Gives the view's new count.
+        DecrementCounter "decrement_counter" (Object) -> Int                  {}             [WRITES CLOBBERS] 0 1     MEMORY;
+        /// (row, value)
+        StoreArray       "store_array"       (Int, Cell) -> Void              {Array Column} [WRITES CLOBBERS] 0 1     MEMORY;
+        /// (object, element, byte offset, value)
+        StoreMemory      "store_memory"      (Object, Int, Int, Word) -> Void {Word}         [WRITES CLOBBERS] 0 1     MEMORY;
+        Barrier          "barrier"           () -> Void                       {Barrier}      [WRITES CLOBBERS] 0 1     SYSTEM;
+        /// (row, value)
+        Output           "output"            (Int, Word) -> Void              {Varying}      [WRITES]          0 1;
+        Discard          "discard"           (Bool) -> Void                   {}             [WRITES]          0 1;
+        /// Outputs are undefined afterwards.
+        Emit             "emit"              () -> Void                       {Stream}       [WRITES]          0 1     SYSTEM;
+        Cut              "cut"               () -> Void                       {Stream}       [WRITES]          0 1     SYSTEM;
+        Message          "message"           [Cell] -> Void                   {Message}      [WRITES]          0 1     SYSTEM;
+        /// Ends the draw, on a device that is being debugged.
+        Abort            "abort"             () -> Void                       {}             [WRITES]          0 1     SYSTEM;
+    }
+    /// Gives a function its structure. A `Void` operand is the opening marker of a construct.
+    Control(ControlOp) {
+        If       "if"       (Bool) -> Void {Next Hint}    [CONTROL OPENS] 0 1;
+        Else     "else"     () -> Void     {Next}         [CONTROL]       0 0;
+        /// One of its cases is the default.
+        Switch   "switch"   (Int) -> Void  {Next Hint}    [CONTROL OPENS] 0 1 INTEGERS;
+        /// (constants)
+        Case     "case"     [Int] -> Void  {Next Default} [CONTROL]       0 1 INTEGERS;
+        Loop     "loop"     () -> Void     {Next Hint}    [CONTROL OPENS] 0 1;
+        Scope    "scope"    () -> Void     {Next}         [CONTROL OPENS] 0 1 UNOPTIMISED;
+        End      "end"      (Void) -> Void {Exits}        [CONTROL]       0 1;
+        Exit     "exit"     (Void) -> Void {Edge}         [CONTROL JUMPS] 0 0;
+        Continue "continue" (Void) -> Void {Edge}         [CONTROL JUMPS] 0 1;
+        Return   "return"   () -> Void     {}             [CONTROL JUMPS] 0 1;
+        /// The phi of a loop's header: its first value, then one for each `continue`.
+        Param    "param"    [Any] -> Any   {Vector}       [CONTROL]       0 1;
+        /// Follows an `end`, and has one operand for each `exit`.
+        Phi      "phi"      [Any] -> Any   {Vector}       [CONTROL]       0 1;
+        /// What is left of a scope that was not needed.
+        Nop      "nop"      () -> Void     {}             [CONTROL]       0 1;
+    }
+}
+
+impl Op {
+    /// Whether [`evaluate`](crate::evaluate) computes it.
+    #[inline]
+    pub const fn is_arithmetic(self) -> bool {
+        self.has(Properties::FOLDS)
+    }
+
+    #[inline]
+    pub const fn is_commutative(self) -> bool {
+        self.has(Properties::COMMUTES)
+    }
+
+    #[inline]
+    pub const fn is_read_in_place(self) -> bool {
+        self.has(Properties::IN_PLACE)
+    }
+
+    #[inline]
+    pub const fn is_gradient(self) -> bool {
+        self.has(Properties::QUAD)
+    }
+
+    #[inline]
+    pub const fn reads(self) -> bool {
+        self.has(Properties::READS)
+    }
+
+    #[inline]
+    pub const fn writes(self) -> bool {
+        self.has(Properties::WRITES)
+    }
+
+    #[inline]
+    pub const fn clobbers(self) -> bool {
+        self.has(Properties::CLOBBERS)
+    }
+
+    #[inline]
+    pub const fn is_control(self) -> bool {
+        self.has(Properties::CONTROL)
+    }
+
+    #[inline]
+    pub const fn opens_construct(self) -> bool {
+        self.has(Properties::OPENS)
+    }
+
+    #[inline]
+    pub const fn is_jump(self) -> bool {
+        self.has(Properties::JUMPS)
+    }
+
+    /// Whether it gives the same result wherever its operands are visible, and does nothing else.
+    #[inline]
+    pub const fn is_pure(self) -> bool {
+        !self.has(Properties::QUAD.union(Properties::READS).union(Properties::WRITES).union(Properties::CONTROL))
+    }
+
+    #[inline]
+    pub const fn is_comparison(self) -> bool {
+        self.is_arithmetic() && matches!(self.result(), Class::Bool)
+    }
+
+    /// Whether the operands are an [`Access`](crate::Access).
+    #[inline]
+    pub const fn is_access(self) -> bool {
+        matches!(self.operands(), Operands::Access)
+    }
+}
