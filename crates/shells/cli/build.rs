@@ -7,8 +7,6 @@ fn main() {
     let is = |name: &str, value: &str| env::var(format!("CARGO_CFG_TARGET_{name}")).is_ok_and(|it| it == value);
     let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
     if is("OS", "linux") && is("ENV", "gnu") && !is_static {
-        // At a fixed address, the loader has no pointers to patch in the compiler's tables.
-        println!("cargo::rustc-link-arg-bins=-no-pie");
         // With the unwinder inside, it has one library fewer to open.
         println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
     }

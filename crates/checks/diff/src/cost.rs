@@ -12,6 +12,8 @@ const TRIALS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cost {
+    /// Declarations aside.
+    pub instructions: usize,
     /// The mean number of bytecode instructions that an invocation executes, if any trial finishes.
     pub executed: Option<f64>,
     pub temporaries: u32,
@@ -19,15 +21,25 @@ pub struct Cost {
 
 /// Measures two shaders on the same trials.
 pub fn costs([first, second]: [&[u8]; 2]) -> Result<[Cost; 2], ReadError> {
-    let ([first, second], temporaries) = if d3d9::Shader::has_magic(first) {
+    let ([first, second], sizes) = if d3d9::Shader::has_magic(first) {
         let shaders = [&d3d9::Shader::read(first)?, &d3d9::Shader::read(second)?];
-        (hlslc_d3d9::lift_alike(shaders, Purpose::Counting), shaders.map(written_temporaries))
+        (
+            hlslc_d3d9::lift_alike(shaders, Purpose::Counting),
+            shaders.map(|it| (it.instructions.len(), written_temporaries(it))),
+        )
     } else {
         let shaders = [&Shader::read(first)?, &Shader::read(second)?];
-        (shaders.map(|shader| hlslc_dxbc::lift(shader, Purpose::Counting)), shaders.map(declared_temporaries))
+        (
+            shaders.map(|shader| hlslc_dxbc::lift(shader, Purpose::Counting)),
+            shaders.map(|it| (it.program.instructions().count(), declared_temporaries(it))),
+        )
     };
     let executed = executed([&first?, &second?]);
-    Ok([0, 1].map(|side| Cost { executed: executed.map(|both| both[side]), temporaries: temporaries[side] }))
+    Ok([0, 1].map(|side| Cost {
+        instructions: sizes[side].0,
+        executed: executed.map(|both| both[side]),
+        temporaries: sizes[side].1,
+    }))
 }
 
 fn written_temporaries(shader: &d3d9::Shader) -> u32 {
@@ -49,6 +61,8 @@ fn executed(modules: [&Module; 2]) -> Option<[f64; 2]> {
         Some([first.ok()?.executed, second.ok()?.executed])
     });
     let counts: Vec<[f64; 2]> = counts.collect();
-    (!counts.is_empty())
-        .then(|| [0, 1].map(|side| counts.iter().map(|both| both[side]).sum::<f64>() / counts.len() as f64))
+    if counts.is_empty() {
+        return None;
+    }
+    Some([0, 1].map(|side| counts.iter().map(|both| both[side]).sum::<f64>() / counts.len() as f64))
 }

@@ -67,7 +67,10 @@ pub fn level9(cases: &[Case]) -> Result<bool> {
     for case in cases.iter().filter(|case| case.profile.starts_with(['v', 'p'])) {
         for level in ["9_1", "9_3"] {
             let profile = format!("{}_4_0_level_{level}", &case.profile[..2]);
-            let flags = case.flags.iter().cloned().chain(case.is_direct3d9().then(|| "/Gec".into())).collect();
+            let mut flags = case.flags.clone();
+            if case.is_direct3d9() {
+                flags.push("/Gec".into());
+            }
             let verdict = match failure(&mut Case { profile, flags, ..case.clone() }.compile(&output)?)? {
                 Some(error) if error.contains("X9999") => Verdict::Unknown(error),
                 Some(_) => continue,

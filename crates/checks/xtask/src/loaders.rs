@@ -5,11 +5,12 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use hlslc_container::{Container, Tag};
+use xshell::Cmd;
 
 use crate::corpus::{Case, failure};
-use crate::delivery::X64;
+use crate::delivery::cross::X64;
 use crate::report::{Result, holds};
-use crate::shell::{c_client, in_folder, run as succeed};
+use crate::shell::{HEADERS, c_client, within};
 use crate::wine::{self, Wine};
 
 /// How a loader's line starts if it takes the effect.
@@ -34,15 +35,15 @@ pub fn run(cases: &[Case]) -> Result<bool> {
     let pairs = compile(cases, folder)?;
 
     let mojoshader = folder.join("load_mojoshader");
-    succeed(&mut c_client("cc", "load_mojoshader", "-lmojoshader", &mojoshader))?;
+    c_client("cc", "load_mojoshader", HEADERS.as_ref(), &["-lmojoshader"], &mojoshader)?;
     wine::build_client(X64.compiler, "load_d3dx9", folder)?;
     wine::build_client(X64.compiler, "load_d3d10", folder)?;
-    let wine = Wine::start()?;
+    let (sh, wine) = (within(folder)?, Wine::start(folder)?);
 
     let loaders: [(&str, &str, Loader<'_>); 4] = [
-        ("MojoShader", "fx_2", &|files| ask_client(files, || in_folder(folder, &mojoshader, ""))),
-        ("Wine's d3dx9", "fx_2", &|files| ask_client(files, || wine.program(folder, "load_d3dx9.exe"))),
-        ("Wine's d3d10", "fx_4", &|files| ask_client(files, || wine.program(folder, "load_d3d10.exe"))),
+        ("MojoShader", "fx_2", &|files| ask_client(files, || sh.cmd(&mojoshader))),
+        ("Wine's d3dx9", "fx_2", &|files| ask_client(files, || wine.program("load_d3dx9.exe"))),
+        ("Wine's d3d10", "fx_4", &|files| ask_client(files, || wine.program("load_d3d10.exe"))),
         ("vkd3d", "fx", &|files| files.iter().map(|file| ask_vkd3d(&folder.join(file))).collect()),
     ];
     let mut all_hold = true;
@@ -85,10 +86,10 @@ fn compare(name: &str, pairs: &[&Pair<'_>], loader: Loader<'_>) -> Result<bool> 
 }
 
 /// Runs a program that `loader.h` frames, and again after each file that crashes it.
-fn ask_client(files: &[&str], client: impl Fn() -> Command) -> Result<Vec<String>> {
+fn ask_client<'a>(files: &[&str], client: impl Fn() -> Cmd<'a>) -> Result<Vec<String>> {
     let mut answers = Vec::new();
     while answers.len() < files.len() {
-        let output = client().args(&files[answers.len()..]).output()?;
+        let output = client().args(&files[answers.len()..]).ignore_status().output()?;
         answers.extend(String::from_utf8_lossy(&output.stdout).lines().map(String::from));
         if answers.len() < files.len() {
             answers.push(format!("it ends with {}", output.status));

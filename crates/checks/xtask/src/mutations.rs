@@ -87,9 +87,13 @@ pub fn run(cases: &[Case]) -> Result<bool> {
                 .filter_map(|it| if let Statement::Instruction(it) = it { Some(it) } else { None })
                 .nth(position)?;
             let (opcode, mutator) = (instruction.operation.opcode, (seed + seed / count) % MUTATORS.len());
-            (opcode.info().class != Class::Phase).then_some(())?;
+            if opcode.info().class == Class::Phase {
+                return None;
+            }
             MUTATORS[mutator](instruction, seed / MUTATORS.len())?;
-            simplified(&mutant).ok().filter(|changed| *changed != text)?;
+            if simplified(&mutant).ok()? == text {
+                return None;
+            }
             let module = hlslc_dxbc::lift(&mutant, Purpose::Checking).ok()?;
             Some((format!("mutator {mutator} on instruction {position}, {}", opcode.info().name), module))
         };

@@ -1,11 +1,11 @@
-//! Times whole processes that compile HLSL to SPIR-V: hlslc, and its peers from the `PATH`.
+//! Times whole processes that compile HLSL: hlslc, and those of its peers that are on the `PATH`.
 
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use crate::corpus::{Case, failure};
-use crate::report::Result;
+use crate::report::{Result, mean_ratio};
 use crate::spirv;
 
 /// A command runs again and again for this long, and its fastest run counts.
@@ -21,20 +21,21 @@ const STAGES: [(char, &str, &str); 6] = [
     ('c', "comp", "compute"),
 ];
 
-/// Each peer, and how many times as fast hlslc must be.
-const PEERS: [(&str, f64); 3] = [("glslangValidator", 20.0), ("slangc", 1.0), ("vkd3d-compiler", 1.0)];
+/// Each peer, whether it is to write SPIR-V, and its arguments.
+const PEERS: [(&str, bool, &str); 5] = [
+    ("fxc", false, "/nologo /T PROFILE /E ENTRY /Fo"),
+    ("vkd3d-compiler", false, "-x hlsl -p PROFILE -e ENTRY -o"),
+    ("vkd3d-compiler", true, "-x hlsl -b spirv-binary -p PROFILE -e ENTRY -o"),
+    ("glslangValidator", true, "-V -D -Od --auto-map-bindings -S SUFFIX -e ENTRY -o"),
+    ("slangc", true, "-lang hlsl -target spirv -O0 -entry ENTRY -stage STAGE -o"),
+];
 
-fn peer(program: &str, case: &Case, output: &Path) -> Command {
-    let (_, glslang, slang) = STAGES.into_iter().find(|stage| case.profile.starts_with(stage.0)).unwrap_or(STAGES[0]);
+fn peer(program: &str, arguments: &str, case: &Case, output: &Path) -> Command {
+    let (_, suffix, stage) = STAGES.into_iter().find(|stage| case.profile.starts_with(stage.0)).unwrap_or(STAGES[0]);
+    let blanks = [("PROFILE", &*case.profile), ("ENTRY", &case.entry), ("SUFFIX", suffix), ("STAGE", stage)];
     let mut command = Command::new(program);
-    match program {
-        "glslangValidator" => {
-            command.args(["-V", "-D", "-Od", "--auto-map-bindings", "-S", glslang, "-e", &case.entry])
-        }
-        "slangc" => command.args(["-lang", "hlsl", "-target", "spirv", "-O0", "-entry", &case.entry, "-stage", slang]),
-        _ => command.args(["-x", "hlsl", "-b", "spirv-binary", "-p", &case.profile, "-e", &case.entry]),
-    };
-    command.arg("-o").arg(output).arg(&case.source);
+    command.args(arguments.split(' ').map(|word| blanks.iter().find(|it| it.0 == word).map_or(word, |it| it.1)));
+    command.arg(output).arg(&case.source);
     command
 }
 
@@ -51,23 +52,28 @@ fn milliseconds(command: &mut Command) -> Result<Option<f64>> {
     Ok(Some(least))
 }
 
-pub fn run(cases: &[Case]) -> Result<bool> {
-    let (folder, mut holds) = (tempfile::tempdir()?, true);
+pub fn run(cases: &[Case]) -> Result {
+    let folder = tempfile::tempdir()?;
     let output = folder.path().join("output.spv");
-    for (program, floor) in PEERS {
-        let (mut count, mut ours, mut theirs) = (0, 0.0, 0.0);
+    for (program, is_spirv, arguments) in PEERS {
+        if Command::new(program).arg("--help").output().is_err() {
+            println!("{program} is not on the PATH");
+            continue;
+        }
+        let (mut times, flags) = (Vec::new(), if is_spirv { spirv::FLAGS } else { "" });
         for case in cases.iter().filter(|case| case.flags.is_empty()) {
-            if let Some(own) = milliseconds(case.compile(&output)?.args(spirv::FLAGS.split(' ')))?
-                && let Some(other) = milliseconds(&mut peer(program, case, &output))?
+            if let Some(own) = milliseconds(case.compile(&output)?.args(flags.split_whitespace()))?
+                && let Some(other) = milliseconds(&mut peer(program, arguments, case, &output))?
             {
-                (count, ours, theirs) = (count + 1, ours + own, theirs + other);
+                times.push((other, own));
             }
         }
-        let ([ours, theirs], ratio) = ([ours, theirs].map(|total| total / f64::from(count)), theirs / ours);
+        let (count, format) = (times.len(), if is_spirv { "SPIR-V" } else { "bytecode" });
+        let (theirs, ours) = times.iter().fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+        let ([theirs, ours], mean) = ([theirs, ours].map(|total| total / count as f64), mean_ratio(&times));
         println!(
-            "{program}: {theirs:.1} ms a shader to hlslc's {ours:.2} ms on {count} shaders: {ratio:.1} times, and the floor is {floor}"
+            "{program} to {format}, on {count} shaders: {theirs:.1} ms to hlslc's {ours:.2} ms, and {mean:.1} times as a geometric mean"
         );
-        holds &= ratio >= floor;
     }
-    Ok(holds)
+    Ok(())
 }

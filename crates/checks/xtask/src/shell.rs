@@ -1,13 +1,12 @@
-//! Runs other programs, and knows where things are.
+//! Knows where things are, and builds what the tasks use.
 
-use std::ffi::OsStr;
+use std::env;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::{env, fs};
 
 use walkdir::{DirEntry, WalkDir};
+use xshell::{Shell, cmd};
 
-use crate::report::{Result, require};
+use crate::report::Result;
 
 pub const LIBRARY: &str = "libhlslc_d3dcompiler.so";
 pub const HEADERS: &str = "crates/shells/d3dcompiler/include";
@@ -16,82 +15,53 @@ pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(3).expect("the crate is three folders down")
 }
 
+pub fn target() -> PathBuf {
+    env::var_os("CARGO_TARGET_DIR").map_or(root().join("target"), |folder| root().join(folder))
+}
+
 /// The files under a folder that have one of these extensions, in order.
 pub fn files(folder: &Path, extensions: &[&str]) -> impl Iterator<Item = PathBuf> {
     let paths = WalkDir::new(folder).sort_by_file_name().into_iter().flatten().map(DirEntry::into_path);
     paths.filter(|path| extensions.iter().any(|&it| path.extension() == Some(it.as_ref())))
 }
 
-pub fn target() -> PathBuf {
-    env::var_os("CARGO_TARGET_DIR").map_or(root().join("target"), |folder| root().join(folder))
-}
-
-/// A program and its first arguments, parted by spaces. It runs in the checkout.
-pub fn command(line: &str) -> Command {
-    let mut words = line.split(' ');
-    let mut command = Command::new(words.next().unwrap_or_default());
-    command.args(words).current_dir(root());
-    command
-}
-
-pub fn in_folder(folder: &Path, program: impl AsRef<OsStr>, arguments: &str) -> Command {
-    let mut command = Command::new(program);
-    command.args(arguments.split_whitespace()).current_dir(folder);
-    command
-}
-
-/// Fails unless the program succeeds, and gives what it printed.
-pub fn run(command: &mut Command) -> Result<String> {
-    let output = command.stderr(Stdio::inherit()).output();
-    let output = output.map_err(|error| format!("cannot run {}: {error}", command.get_program().display()))?;
-    let text = String::from_utf8_lossy(&output.stdout).into_owned();
-    require(output.status.success(), &format!("{command:?} ended with {}\n{text}", output.status))?;
-    Ok(text)
-}
-
-/// Copies a file, and makes the folder for it.
-pub fn copy(from: &Path, to: &Path) -> Result {
-    fs::create_dir_all(to.parent().unwrap_or(to))?;
-    fs::copy(from, to).map_err(|error| format!("cannot copy {}: {error}", from.display()))?;
-    Ok(())
-}
-
-/// Builds the program and the library for this system, and gives their folder.
-pub fn build(profile: &Profile) -> Result<PathBuf> {
-    run(command("cargo build -p hlslc-cli -p hlslc-d3dcompiler --profile").arg(profile.name()))?;
-    Ok(target().join(&profile.folder))
+/// A shell that works in a folder, which it makes if need be.
+pub fn within(folder: impl AsRef<Path>) -> Result<Shell> {
+    let sh = Shell::new()?;
+    sh.change_dir(sh.create_dir(folder)?);
+    Ok(sh)
 }
 
 /// One of Cargo's profiles.
-pub struct Profile {
-    pub folder: String,
+#[derive(Clone, Copy)]
+pub enum Build {
+    Debug,
+    Release,
 }
 
-impl Profile {
-    pub fn debug() -> Self {
-        Self { folder: "debug".into() }
+impl Build {
+    /// That of this program, whose crates are compiled already.
+    pub const OWN: Self = if cfg!(debug_assertions) { Self::Debug } else { Self::Release };
+
+    pub fn flag(self) -> Option<&'static str> {
+        if let Self::Release = self { Some("--release") } else { None }
     }
 
-    pub fn release() -> Self {
-        Self { folder: "release".into() }
+    pub fn folder(self) -> &'static str {
+        if let Self::Release = self { "release" } else { "debug" }
     }
 
-    /// The one that this program is built with, whose crates are compiled already.
-    pub fn own() -> Result<Self> {
-        let program = env::current_exe()?;
-        let folder = program.parent().and_then(Path::file_name).ok_or("xtask is in no profile's folder")?;
-        Ok(Self { folder: folder.to_string_lossy().into() })
-    }
-
-    pub fn name(&self) -> &str {
-        if self.folder == "debug" { "dev" } else { &self.folder }
+    /// Builds the program and the library for this system, and gives their folder.
+    pub fn run(self) -> Result<PathBuf> {
+        let (sh, flag) = (within(root())?, self.flag());
+        cmd!(sh, "cargo build -p hlslc-cli -p hlslc-d3dcompiler {flag...}").run()?;
+        Ok(target().join(self.folder()))
     }
 }
 
-/// The command that compiles a program of `tests/clients`. Its warnings are the lint for C.
-pub fn c_client(compiler: &str, name: &str, libraries: &str, program: &Path) -> Command {
-    const LINTS: &str = "-std=c11 -O1 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wundef -Werror";
-    let mut command = command(&format!("{compiler} {LINTS} tests/clients/{name}.c {libraries} -o"));
-    command.arg(program);
-    command
+/// Compiles a program of `tests/clients`. Its warnings are the lint for C.
+pub fn c_client(compiler: &str, name: &str, headers: &Path, libraries: &[&str], program: &Path) -> Result {
+    let (sh, lints) = (within(root())?, ["-Wall", "-Wextra", "-Wshadow", "-Wstrict-prototypes", "-Wundef", "-Werror"]);
+    Ok(cmd!(sh, "{compiler} -std=c11 -O1 {lints...} -I {headers} tests/clients/{name}.c {libraries...} -o {program}")
+        .run()?)
 }

@@ -5,7 +5,7 @@ use super::kinds::{ScalarType, TypeKind};
 /// Types name one another, so a small file could stand for more members than memory holds.
 pub const MOST_MEMBERS: usize = 1 << 20;
 
-/// A variable of a [`Buffer`].
+/// A variable of a [`Buffer`](super::Buffer).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Variable {
@@ -23,7 +23,7 @@ pub struct Variable {
     pub default: Option<Vec<u8>>,
 }
 
-/// The type of a [`Variable`], a [`Parameter`] or a [`Member`].
+/// The type of a [`Variable`], a [`Parameter`](super::Parameter) or a [`Member`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Type {

@@ -30,7 +30,9 @@ pub fn run(words: Vec<String>) -> Result<(), Failure> {
     let verdict = match (read("first"), read("second")) {
         (Ok(first), Ok(second)) => {
             let costs = if arguments.get_flag("costs") { hlslc_diff::costs([&first, &second]).ok() } else { None };
-            for (name, Cost { executed, temporaries }) in ["first", "second"].iter().zip(costs.into_iter().flatten()) {
+            for (name, Cost { executed, temporaries, .. }) in
+                ["first", "second"].iter().zip(costs.into_iter().flatten())
+            {
                 let executed = executed.map_or("too many".into(), |count| format!("{count:.1}"));
                 output::print(
                     format!("{name}: {executed} instructions executed, {temporaries} temporaries\n").as_bytes(),

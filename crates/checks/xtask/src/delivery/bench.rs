@@ -1,12 +1,12 @@
 //! Times `hlslc build`, and watches its memory.
 
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use crate::report::{Result, require};
-use crate::shell::{self, Profile, in_folder, root};
+use crate::shell::{Build, root};
 
 /// Each has ten values.
 const MACROS: [&str; 4] = ["LIGHTS", "TAPS", "LAYERS", "FOG"];
@@ -24,7 +24,7 @@ struct Cost {
 }
 
 pub fn build() -> Result {
-    let program = shell::build(&Profile::release())?.join("hlslc");
+    let program = Build::Release.run()?.join("hlslc");
     println!("permutations  threads  seconds  peak MiB  seconds with nothing to do");
     let small = measure(&program, &MACROS[..3], 2)?;
     let alone = measure(&program, &MACROS, 1)?;
@@ -56,7 +56,11 @@ fn measure(program: &Path, macros: &[&str], threads: usize) -> Result<Cost> {
 
 fn run(folder: &Path, program: &Path, threads: usize) -> Result<Cost> {
     let start = Instant::now();
-    let mut child = in_folder(folder, program, &format!("build -j {threads}")).stdout(Stdio::null()).spawn()?;
+    let mut child = Command::new(program)
+        .args(["build", &format!("-j{threads}")])
+        .current_dir(folder)
+        .stdout(Stdio::null())
+        .spawn()?;
     let mut peak_mebibytes = 0.0;
     while child.try_wait()?.is_none() {
         peak_mebibytes = peak_of(child.id()).unwrap_or(peak_mebibytes);

@@ -1,11 +1,12 @@
 //! Builds for Windows and for wasm32. The standard library is built too, so no target needs to be installed.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs};
+
+use xshell::{Cmd, Shell, cmd};
 
 use crate::report::{Result, require};
-use crate::shell::{self, Profile, command, run};
+use crate::shell::{self, Build, root, within};
 
 #[derive(PartialEq, Eq)]
 pub struct Windows {
@@ -22,20 +23,17 @@ pub const X86: Windows = Windows { target: "i686-win7-windows-gnu", compiler: "i
 pub const LIBRARY_NAMES: [&str; 2] = ["d3dcompiler_47.dll", "d3dcompiler_43.dll"];
 
 /// The `library` folder of Rust's source.
-fn rust_source() -> Result<PathBuf> {
-    let sysroot = run(&mut command("rustc --print sysroot"))?;
-    let installed = Path::new(sysroot.trim()).join("lib/rustlib/src/rust/library");
+fn rust_source(sh: &Shell) -> Result<PathBuf> {
+    let installed = Path::new(&cmd!(sh, "rustc --print sysroot").read()?).join("lib/rustlib/src/rust/library");
     let folder = env::var_os("HLSLC_RUST_SOURCE").map_or(installed, PathBuf::from);
     let advice = "Rust's source is missing: run `rustup component add rust-src`, or set HLSLC_RUST_SOURCE to its `library` folder";
     require(folder.join("std").exists(), advice)?;
     Ok(folder)
 }
 
-fn cargo_build(target: &str, profile: &Profile) -> Result<Command> {
-    let mut cargo = command("cargo build -Zbuild-std=std,panic_abort --target");
-    cargo.args([target, "--profile", profile.name()]);
-    cargo.env("RUSTC_BOOTSTRAP", "1").env("__CARGO_TESTS_ONLY_SRC_ROOT", rust_source()?);
-    Ok(cargo)
+fn cargo_build<'a>(sh: &'a Shell, target: &str, build: Build) -> Result<Cmd<'a>> {
+    let cargo = cmd!(sh, "cargo build -Zbuild-std=std,panic_abort --target {target}").args(build.flag());
+    Ok(cargo.env("RUSTC_BOOTSTRAP", "1").env("__CARGO_TESTS_ONLY_SRC_ROOT", rust_source(sh)?))
 }
 
 impl Windows {
@@ -44,48 +42,41 @@ impl Windows {
         shell::target().join("windows").join(self.folder)
     }
 
-    /// Builds packages, and gives the folder that they are in.
-    fn build(&self, packages: &[&str], profile: &Profile) -> Result<PathBuf> {
-        let mut cargo = cargo_build(self.target, profile)?;
+    /// Builds the library and any other packages, copies the library to a folder, and gives the folder of the build.
+    pub fn build(&self, packages: &[&str], build: Build, into: &Path) -> Result<PathBuf> {
+        let (sh, built) = (within(root())?, shell::target().join(self.target).join(build.folder()));
         let setting = |name| format!("CARGO_TARGET_{}_{name}", self.target.to_uppercase().replace('-', "_"));
-        cargo.args(packages.iter().flat_map(|package| ["-p", package])).env(setting("LINKER"), self.compiler);
+        sh.set_var(setting("LINKER"), self.compiler);
+        sh.set_var("CARGO_PROFILE_RELEASE_STRIP", "true");
         if *self == X86 {
-            cargo.env(setting("RUSTFLAGS"), format!("-Clink-arg=-B{0} -L{0}", start_up_objects()?.display()));
+            sh.set_var(setting("RUSTFLAGS"), format!("-Clink-arg=-B{0} -L{0}", start_up_objects(&sh)?.display()));
         }
-        run(cargo.env("CARGO_PROFILE_RELEASE_STRIP", "true"))?;
-        Ok(shell::target().join(self.target).join(&profile.folder))
+        cargo_build(&sh, self.target, build)?.args(["-p", "hlslc-d3dcompiler"]).args(packages).run()?;
+        for name in LIBRARY_NAMES {
+            sh.copy_file(built.join("hlslc_d3dcompiler.dll"), sh.create_dir(into)?.join(name))?;
+        }
+        Ok(built)
     }
-
-    pub fn build_library(&self, profile: &Profile, into: &Path) -> Result {
-        copy_library(&self.build(&["hlslc-d3dcompiler"], profile)?, into)
-    }
-}
-
-fn copy_library(built: &Path, into: &Path) -> Result {
-    LIBRARY_NAMES.iter().try_for_each(|name| shell::copy(&built.join("hlslc_d3dcompiler.dll"), &into.join(name)))
 }
 
 /// On 32 bits these register the tables for unwinding, and Cargo does not build them.
-fn start_up_objects() -> Result<PathBuf> {
-    let folder = shell::target().join("windows-start-up");
-    fs::create_dir_all(&folder)?;
+fn start_up_objects(sh: &Shell) -> Result<PathBuf> {
+    let (folder, source) = (sh.create_dir(shell::target().join("windows-start-up"))?, rust_source(sh)?);
     for name in ["rsbegin", "rsend"] {
-        let mut rustc = command("rustc --target i686-pc-windows-gnu --emit=obj -O");
-        rustc.arg(rust_source()?.join(format!("rtstartup/{name}.rs"))).arg("-o").arg(folder.join(format!("{name}.o")));
-        run(rustc.env("RUSTC_BOOTSTRAP", "1"))?;
+        let rustc = cmd!(sh, "rustc --target i686-pc-windows-gnu --emit=obj -O {source}/rtstartup/{name}.rs");
+        rustc.arg("--out-dir").arg(&folder).env("RUSTC_BOOTSTRAP", "1").run()?;
     }
     Ok(folder)
 }
 
 pub fn windows() -> Result {
     for system in [X64, X86] {
-        let built = system.build(&["hlslc-cli", "hlslc-d3dcompiler"], &Profile::release())?;
-        copy_library(&built, &system.output())?;
-        shell::copy(&built.join("hlslc.exe"), &system.output().join("hlslc.exe"))?;
+        let built = system.build(&["-p", "hlslc-cli"], Build::Release, &system.output())?;
+        within(built)?.copy_file("hlslc.exe", system.output())?;
     }
     Ok(())
 }
 
 pub fn wasm() -> Result {
-    run(cargo_build("wasm32-unknown-unknown", &Profile::debug())?.args(["-p", "hlslc"])).map(drop)
+    Ok(cargo_build(&within(root())?, "wasm32-unknown-unknown", Build::Debug)?.args(["-p", "hlslc"]).run()?)
 }

@@ -1,11 +1,12 @@
 //! Uses the Windows builds: under Wine where it can run them, and else by reading them.
 
-use std::fs;
 use std::path::Path;
+
+use xshell::cmd;
 
 use super::cross::{LIBRARY_NAMES, Windows, X64, X86};
 use crate::report::{Result, require};
-use crate::shell::{self, Profile, command, in_folder, root, run};
+use crate::shell::{Build, root, within};
 use crate::wine::{self, Wine};
 
 /// Microsoft's exports, and how many arguments each takes. On 32 bits it pops them.
@@ -25,17 +26,16 @@ const X86_WINE: &str = "/usr/lib/i386-linux-gnu/wine";
 
 pub fn check_debug_library() -> Result {
     let folder = tempfile::tempdir()?;
-    X64.build_library(&Profile::debug(), folder.path())?;
-    run_clients(&X64, &Wine::start()?, folder.path())
+    X64.build(&[], Build::Debug, folder.path())?;
+    run_clients(&X64, &Wine::start(folder.path())?, folder.path())
 }
 
 /// Checks what `cross::windows` built.
 pub fn check_release() -> Result {
-    let wine = Wine::start()?;
     for system in [X64, X86] {
         let folder = tempfile::tempdir()?;
         for name in [LIBRARY_NAMES[0], "hlslc.exe"] {
-            shell::copy(&system.output().join(name), &folder.path().join(name))?;
+            within(system.output())?.copy_file(name, &folder)?;
             require_only_system_imports(&folder.path().join(name))?;
         }
         require_exports(&system, &folder.path().join(LIBRARY_NAMES[0]))?;
@@ -43,6 +43,7 @@ pub fn check_release() -> Result {
             println!("The 32-bit files have the right exports and imports. They are not run, as Wine lacks that half");
             continue;
         }
+        let wine = Wine::start(folder.path())?;
         run_clients(&system, &wine, folder.path())?;
         compare_programs(&wine, folder.path())?;
     }
@@ -52,34 +53,32 @@ pub fn check_release() -> Result {
 fn run_clients(system: &Windows, wine: &Wine, folder: &Path) -> Result {
     for (client, arguments) in [("library", LIBRARY_NAMES[0]), ("draw", ""), ("draw_effects", "")] {
         wine::build_client(system.compiler, client, folder)?;
-        print!("{}", run(&mut wine.program_with_our_compiler(folder, &format!("{client}.exe {arguments}")))?);
+        wine.program_with_our_compiler(&format!("{client}.exe {arguments}")).run()?;
     }
     Ok(())
 }
 
 /// `hlslc.exe` must write the same bytes as this system's program.
 fn compare_programs(wine: &Wine, folder: &Path) -> Result {
-    let program = shell::build(&Profile::own()?)?.join("hlslc");
-    for name in ["lighting.hlsl", "material.hlsl", "sprite.fx", "shaders.toml"] {
-        shell::copy(&root().join("examples").join(name), &folder.join("examples").join(name))?;
-    }
+    let (sh, program, root) = (within(folder)?, Build::OWN.run()?.join("hlslc"), root());
+    cmd!(sh, "cp -r {root}/examples .").run()?;
     for (line, output) in [
         ("/T ps_5_0 /E pixel examples/lighting.hlsl /Fo out", "out"),
         ("/T fx_2_0 examples/sprite.fx /Fo out", "out"),
         ("build examples/shaders.toml", "target/examples/material/4-lights-8-taps.cso"),
     ] {
-        run(&mut in_folder(folder, &program, line))?;
-        let expected = fs::read(folder.join(output))?;
-        fs::write(folder.join(output), "old")?;
-        run(&mut wine.program(folder, &format!("hlslc.exe {line}")))?;
-        require(fs::read(folder.join(output))? == expected, &format!("`hlslc.exe {line}` writes other bytes"))?;
+        sh.cmd(&program).args(line.split(' ')).run()?;
+        let expected = sh.read_binary_file(output)?;
+        sh.write_file(output, "old")?;
+        wine.program(&format!("hlslc.exe {line}")).run()?;
+        require(sh.read_binary_file(output)? == expected, &format!("`hlslc.exe {line}` writes other bytes"))?;
     }
     println!("hlslc.exe writes the same bytes as hlslc");
     Ok(())
 }
 
 fn objdump(options: &str, file: &Path) -> Result<String> {
-    run(command(&format!("x86_64-w64-mingw32-objdump {options}")).arg(file))
+    Ok(within(root())?.cmd("x86_64-w64-mingw32-objdump").args(options.split(' ')).arg(file).read()?)
 }
 
 /// MinGW's own libraries, such as `libgcc_s_dw2-1.dll`, are on no player's machine.
