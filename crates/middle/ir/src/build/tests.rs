@@ -146,7 +146,7 @@ fn a_barrier_stops_forwarding_from_shared_memory() {
         Rules::Exact,
         text,
         expect![
-            "shared 0 is 8 by 4; %2: object = shared<0>; store_memory %2, %1, 0, %0; barrier<3>; %3: float = load_memory %2, %1, 0; gives %3"
+            "shared 0 is 8 by 4; %2: object = shared<0>; store_memory<0> %2, %1, 0, %0; barrier<3>; %3: float = load_memory<0> %2, %1, 0; gives %3"
         ],
     );
 }
