@@ -6,10 +6,10 @@
 use arrayvec::ArrayVec;
 use hlslc_base::define_id;
 use hlslc_base::id::{IdVec, List, Pool};
-use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::{Message, Modifier, Opcode, OperandType, Operation, RegisterKind};
 use hlslc_bytecode::{Lane, d3d9};
 use hlslc_interface::{Precision, SystemValue};
+use hlslc_ir::Group;
 
 define_id! {
     /// 32 bits in a temporary register. A double is two.
@@ -207,7 +207,7 @@ pub struct Instruction {
     pub arguments: List<Argument>,
     /// Instructions merge only within a block: a stretch with no flow control and, for loads, no write.
     pub block: u32,
-    pub location: Location,
+    pub group: Group,
 }
 
 impl Instruction {
@@ -225,7 +225,7 @@ impl Instruction {
             target: None,
             arguments: List::EMPTY,
             block: 0,
-            location: Location::NONE,
+            group: Group::default(),
         }
     }
 

@@ -14,7 +14,7 @@ const REACH: usize = 128;
 /// `first`, and the instructions before `end` that do the same to other lanes.
 ///
 /// They mostly follow it at once. An operator that takes several instructions gives all those of one lane and then all
-/// those of the next, so the search goes on for as long as the arithmetic comes from one place in the source.
+/// those of the next, so the search goes on for as long as the arithmetic comes from one operation of the source.
 pub fn find(cx: &Context<'_, '_>, first: Value, end: Value) -> Pack {
     let (function, mut pack, mut is_adjacent) = (cx.function, Pack::from_iter([first]), true);
     let is_arithmetic = has_vector_form(function[first].op);
@@ -24,7 +24,7 @@ pub fn find(cx: &Context<'_, '_>, first: Value, end: Value) -> Pack {
         if instruction.is_free() || cx.is_written[value] || !cx.liveness.is_live(value) && !is_control {
             continue;
         }
-        if pack.is_full() || is_control || is_arithmetic && function.location(value) != function.location(first) {
+        if pack.is_full() || is_control || is_arithmetic && function.group(value) != function.group(first) {
             break;
         }
         if is_alike(cx, first, value) && is_ready(cx, first, value) && (is_adjacent || reads_alike(cx, first, value)) {

@@ -42,8 +42,9 @@ mod verify;
 pub use analysis::{Liveness, Range, check_carries, mark_usage, touched_rows};
 pub use build::{Address, ArrayCell, Branch, Builder, Label, Slot, Slots};
 pub use function::{
-    Access, Array, ArrayId, AtomicOp, Barrier, Body, Contents, Function, Hint, InstanceField, Instruction, LoopSite,
-    Marks, Message, MessageId, Module, Phase, Region, Rules, Shared, SharedId, Storage, Value, VaryingComponent,
+    Access, Array, ArrayId, AtomicOp, Barrier, Body, Contents, Function, Group, Hint, InstanceField, Instruction,
+    LoopSite, Marks, Message, MessageId, Module, Origin, Phase, Region, Rules, Shared, SharedId, Storage, Value,
+    VaryingComponent,
 };
 pub use lifting::{EXECUTED, Purpose};
 pub use op::{

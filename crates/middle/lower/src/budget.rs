@@ -71,7 +71,7 @@ impl Context<'_> {
     pub fn nested<T>(&mut self, visit: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.spend(1)?;
         if self.budget.depth == 0 {
-            return too_deep(self.builder.location);
+            return too_deep(self.location());
         }
         self.budget.depth -= 1;
         let result = visit(self);
@@ -81,7 +81,7 @@ impl Context<'_> {
 
     #[inline]
     pub fn check_carries(&self) -> Result<()> {
-        if self.slots.carried() <= ELABORATED_CARRIES { Ok(()) } else { too_many_carries(self.builder.location) }
+        if self.slots.carried() <= ELABORATED_CARRIES { Ok(()) } else { too_many_carries(self.location()) }
     }
 
     #[cold]
@@ -91,7 +91,7 @@ impl Context<'_> {
         } else {
             format!("inlining and unrolling it takes over {ELABORATION_FUEL} steps")
         };
-        fail(Code::TOO_COMPLEX, self.builder.location, format!("the shader is too large: {cause}"))
+        fail(Code::TOO_COMPLEX, self.location(), format!("the shader is too large: {cause}"))
     }
 }
 

@@ -49,7 +49,7 @@ fn run(cx: &mut Context<'_>, call: ExpressionId, id: FunctionId, outputs: &Outpu
     cx.path.push(Step::Call(call, id));
     let mut values = run_body(cx, function)?;
     cx.path.pop();
-    cx.builder.location = cx.program[call].location;
+    cx.begin_operation(cx.program[call].location);
     if cx.input.entry.mentions_precise {
         let is_precise = function.return_modifiers.contains(Modifiers::PRECISE);
         place::mark_precise(&mut cx.builder, cx.types, function.return_type, is_precise, &mut values);
@@ -202,7 +202,7 @@ fn copy_in(cx: &mut Context<'_>, argument: &Argument, place: &Place) -> Result<I
     if argument.direction == Direction::Out {
         return Ok(Initial::Unset);
     }
-    cx.builder.location = cx.program[argument.value].location;
+    cx.begin_operation(cx.program[argument.value].location);
     let values = place::read(cx, place)?;
     convert(cx, values, place.ty, argument.ty).map(Initial::Values)
 }
@@ -224,8 +224,8 @@ fn store_converted(cx: &mut Context<'_>, target: &Place, values: Values, ty: Typ
 
 /// Stores to an `out` argument of an intrinsic or a method.
 pub fn store_output(cx: &mut Context<'_>, argument: &Argument, values: &[Value]) -> Result<()> {
-    let location = cx.builder.location;
+    let location = cx.location();
     let target = place::locate_target(cx, argument.value)?;
-    cx.builder.location = location;
+    cx.begin_operation(location);
     store_converted(cx, &target, Values::from_slice(values), argument.ty)
 }

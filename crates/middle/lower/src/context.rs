@@ -1,7 +1,8 @@
 //! The state that every part of the walk shares.
 
+use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
-use hlslc_ir::{Builder, Marks, Slots, Type, Value};
+use hlslc_ir::{Builder, Group, Marks, Origin, Slots, Type, Value};
 use hlslc_sema::tree::Program;
 use hlslc_sema::types::{Scalar, TypeId, Types};
 use hlslc_target::{Model, Stage};
@@ -45,6 +46,17 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
+    /// What is emitted from now on is one operation of the source, and lies at `location`.
+    #[inline]
+    pub fn begin_operation(&mut self, location: Location) {
+        self.builder.origin = Origin { location, group: Group(location.0) };
+    }
+
+    /// Of the operation at hand.
+    pub fn location(&self) -> Location {
+        self.builder.origin.location
+    }
+
     /// Emits arithmetic with the precision of `ty`.
     #[inline]
     pub fn with_precision<T>(&mut self, ty: TypeId, emit: impl FnOnce(&mut Self) -> T) -> T {
@@ -86,7 +98,7 @@ impl Context<'_> {
         if self.builder.wide_constant(value).is_none() {
             let message =
                 format!("cannot map expression to {} instruction set: it has no {what}", self.options.profile);
-            self.builder.defer(value, Diagnostic::error(NOT_IN_PROFILE, self.builder.location, message));
+            self.builder.defer(value, Diagnostic::error(NOT_IN_PROFILE, self.location(), message));
         }
     }
 

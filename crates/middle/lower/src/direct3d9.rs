@@ -33,7 +33,7 @@ pub fn check_conversion(cx: &Context<'_>, values: &[Value], from: Scalar, to: Sc
         }
         _ => return Ok(()),
     };
-    fail(code, cx.builder.location, fault)
+    fail(code, cx.location(), fault)
 }
 
 /// Evaluates an index, which may be a float of any sign and is then rounded down.

@@ -59,7 +59,7 @@ fn constant(cx: &mut Context<'_>, bits: &[u64], ty: TypeId) -> Result<Values> {
 #[inline(never)]
 fn load(cx: &mut Context<'_>, id: ExpressionId) -> Result<Values> {
     let place = place::locate(cx, id)?;
-    cx.builder.location = cx.program[id].location;
+    cx.begin_operation(cx.program[id].location);
     let mut values = place::read(cx, &place)?;
     // A struct or an array may be copied with parts that are not set.
     if let Root::Slots(local) = place.root
@@ -78,13 +78,13 @@ fn load(cx: &mut Context<'_>, id: ExpressionId) -> Result<Values> {
 #[cold]
 fn uninitialized(cx: &mut Context<'_>, variable: VariableId, ty: TypeId) -> Value {
     let message = format!("use of uninitialized variable '{}'", &cx.input.names[cx.program[variable].name]);
-    cx.builder.faulty(ir_type(ty), Diagnostic::warning(UNINITIALIZED, cx.builder.location, message))
+    cx.builder.faulty(ir_type(ty), Diagnostic::warning(UNINITIALIZED, cx.location(), message))
 }
 
 #[inline(never)]
 fn conversion(cx: &mut Context<'_>, node: &Expression, operand: ExpressionId) -> Result<Values> {
     let values = evaluate(cx, operand)?;
-    cx.builder.location = node.location;
+    cx.begin_operation(node.location);
     convert(cx, values, cx.program.type_of(operand), node.ty)
 }
 
@@ -93,7 +93,7 @@ fn construct(cx: &mut Context<'_>, node: &Expression, operands: &[ExpressionId])
     let mut result = Values::new();
     for &operand in operands {
         let values = evaluate(cx, operand)?;
-        cx.builder.location = cx.program[operand].location;
+        cx.begin_operation(cx.program[operand].location);
         cx.spend(values.len() as u32)?;
         let mut values = values.into_iter();
         cx.types.for_each_component(cx.program.type_of(operand), &mut |from| {
@@ -113,7 +113,7 @@ fn sequence(cx: &mut Context<'_>, node: &Expression, operands: &[ExpressionId]) 
 #[inline(never)]
 fn unary(cx: &mut Context<'_>, node: &Expression, operator: UnaryOperator, operand: ExpressionId) -> Result<Values> {
     let values = evaluate(cx, operand)?;
-    cx.builder.location = node.location;
+    cx.begin_operation(node.location);
     Ok(operators::unary(cx, operator, node.ty, &values))
 }
 
@@ -122,10 +122,10 @@ fn chain(cx: &mut Context<'_>, first: ExpressionId, steps: List<Step>) -> Result
     let (mut values, mut ty) = (evaluate(cx, first)?, cx.program.type_of(first));
     for step in &cx.program[steps] {
         let operand_type = cx.program.type_of(step.operand);
-        cx.builder.location = step.location;
+        cx.begin_operation(step.location);
         values = convert(cx, values, ty, operand_type)?;
         let right = evaluate(cx, step.operand)?;
-        cx.builder.location = step.location;
+        cx.begin_operation(step.location);
         cx.spend(right.len() as u32)?;
         values = operators::binary(cx, step.operator, operand_type, &values, &right);
         ty = step.ty;
@@ -143,7 +143,7 @@ fn select(cx: &mut Context<'_>, mut id: ExpressionId) -> Result<Values> {
     }
     let mut rest = evaluate(cx, id)?;
     while let Some((node, condition, then)) = links.pop().filter(|_| !rest.is_empty()) {
-        cx.builder.location = node.location;
+        cx.begin_operation(node.location);
         rest = cx.with_precision(node.ty, |cx| Lanes(&mut cx.builder).select(&condition, &then, &rest));
     }
     Ok(rest)
@@ -157,7 +157,7 @@ pub fn store<T>(cx: &mut Context<'_>, node: &Expression, keep: fn(Place, Values)
         unreachable!("no other expression stores")
     };
     let (place, right) = (place::locate_target(cx, place)?, evaluate(cx, operand)?);
-    cx.builder.location = node.location;
+    cx.begin_operation(node.location);
     let result = match node.kind {
         ExpressionKind::Update { operator, yields, .. } => {
             update(cx, &place, operator, (&right, cx.program.type_of(operand)), yields)?

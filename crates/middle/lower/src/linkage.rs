@@ -64,7 +64,7 @@ fn declare_pointer(cx: &mut Context<'_>, id: VariableId) -> Result<PointerId> {
     if cx.options.profile.model != Model::V5_0 {
         return fail(
             NO_LINKAGE,
-            cx.builder.location,
+            cx.location(),
             format!("{} has no interface calls: they need 5.0", cx.options.profile),
         );
     }
@@ -81,7 +81,7 @@ fn declare_pointer(cx: &mut Context<'_>, id: VariableId) -> Result<PointerId> {
     let interface = describe::interface_type(cx.program, names, implemented, &mut cx.description.interface);
     if classes.is_empty() {
         let name = &cx.description.interface.types[interface].name;
-        return fail(NO_CLASS, cx.builder.location, format!("no class implements '{name}'"));
+        return fail(NO_CLASS, cx.location(), format!("no class implements '{name}'"));
     }
     let (name, elements) = (names[variable.name].to_owned(), if leaf == variable.ty { 0 } else { count });
     cx.description.linkage.pointers.push(id);
@@ -168,9 +168,8 @@ fn field(cx: &mut Context<'_>, pointer: Value, field: InstanceField) -> Value {
 fn stand_in(cx: &mut Context<'_>, ty: Option<TypeId>, register: Value) -> Value {
     let known = cx.description.linkage.stand_ins.iter().find(|(each, _)| *each == ty).map(|&(_, id)| id);
     let id = known.unwrap_or_else(|| {
-        let described = ty.and_then(|ty| describe::object(cx.types, cx.types.object(ty)?, cx.builder.location));
-        let resource =
-            described.unwrap_or_else(|| Resource::new("", ResourceKind::ConstantBuffer, cx.builder.location));
+        let described = ty.and_then(|ty| describe::object(cx.types, cx.types.object(ty)?, cx.location()));
+        let resource = described.unwrap_or_else(|| Resource::new("", ResourceKind::ConstantBuffer, cx.location()));
         let id = resources::add_unbound(cx, Resource { extent: Extent::Unbounded, ..resource });
         cx.description.linkage.stand_ins.push((ty, id));
         id

@@ -40,7 +40,7 @@ pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
         (LoopHint::Unroll(_), None) if unrolling::is_counted(cx, node, MOST_TRIPS - 1)? => Some(Until::Done),
         _ => None,
     };
-    cx.builder.location = location;
+    cx.begin_operation(location);
     match until {
         Some(until) => unroll(cx, id, site, until)?,
         None if unrolling::is_never_entered(cx, node)? => {}
@@ -51,7 +51,7 @@ pub fn run(cx: &mut Context<'_>, id: LoopId, location: Location) -> Result<()> {
 }
 
 fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
-    let (node, location) = (&cx.program[id], cx.builder.location);
+    let (node, location) = (&cx.program[id], cx.location());
     let (in_body, in_step) = (&cx.program[node.body_writes], &cx.program[node.step_writes]);
     // Any call may reach what an interface stands for.
     let mut written = variables::slots(cx, in_body.iter().chain(in_step).chain(&cx.needs.instances));
@@ -96,7 +96,7 @@ fn roll(cx: &mut Context<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     } else {
         end_trip(cx, label, id)?;
     }
-    cx.builder.location = location;
+    cx.begin_operation(location);
     cx.slots.end(&mut cx.builder);
     let can_jump = cx.options.direct3d9.is_some_and(|it| it.flow == FlowControl::Dynamic);
     let has_jumps = needs_scope && can_jump || cx.needs.loops_met > loops_before;
@@ -126,7 +126,7 @@ fn step(cx: &mut Context<'_>, node: &Loop) -> Result<()> {
 fn test(cx: &mut Context<'_>, node: &Loop, label: Label) -> Result<Option<Value>> {
     let Some(expression) = node.condition.filter(|_| cx.builder.is_reachable()) else { return Ok(None) };
     let condition = statement::condition(cx, expression)?;
-    cx.builder.location = cx.program[expression].location;
+    cx.begin_operation(cx.program[expression].location);
     match cx.builder.constant(condition) {
         Some(0) => cx.slots.exit(&mut cx.builder, label),
         Some(_) => {}
@@ -154,7 +154,7 @@ enum Until {
 }
 
 fn unroll(cx: &mut Context<'_>, id: LoopId, site: LoopSite, until: Until) -> Result<()> {
-    let location = cx.builder.location;
+    let location = cx.location();
     let (label, mut search) = (begin_scope(cx)?, Search::default());
     let ended = unroll_trips(cx, id, site, label, until, &mut search);
     // A search for the end may have used up the limits on size. The next attempt does without that work.
@@ -168,7 +168,7 @@ fn unroll(cx: &mut Context<'_>, id: LoopId, site: LoopSite, until: Until) -> Res
         _ => return ended.and_then(|_| endless(location)),
     }
     ended?;
-    cx.builder.location = location;
+    cx.begin_operation(location);
     cx.slots.end(&mut cx.builder);
     Ok(())
 }

@@ -151,7 +151,7 @@ pub fn binary(cx: &mut Context<'_>, operator: BinaryOperator, ty: TypeId, left: 
         for (&quotient, &divisor) in result.iter().zip(right) {
             if cx.builder.float_constant(divisor) == Some(0.0) {
                 let warning =
-                    Diagnostic::warning(FLOAT_DIVISION_BY_ZERO, cx.builder.location, "floating point division by zero");
+                    Diagnostic::warning(FLOAT_DIVISION_BY_ZERO, cx.location(), "floating point division by zero");
                 cx.builder.defer(quotient, warning);
             }
         }
@@ -175,7 +175,7 @@ pub fn binary(cx: &mut Context<'_>, operator: BinaryOperator, ty: TypeId, left: 
 #[cold]
 fn divided_by_zero(cx: &mut Context<'_>, mut result: Values, divisor: &[Value]) -> Values {
     let (zero, error) =
-        (cx.builder.zero(), Diagnostic::error(DIVISION_BY_ZERO, cx.builder.location, "integer divide by zero"));
+        (cx.builder.zero(), Diagnostic::error(DIVISION_BY_ZERO, cx.location(), "integer divide by zero"));
     for (value, _) in result.iter_mut().zip(divisor).filter(|&(_, &divisor)| divisor == zero) {
         *value = cx.builder.faulty(Type::Int, error.clone());
     }

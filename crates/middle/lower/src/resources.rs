@@ -197,7 +197,7 @@ pub fn place(cx: &mut Context<'_>, id: VariableId) -> Place {
 
 /// The texture that a sampler stands for in `tex2D` and its like.
 pub fn legacy_texture(cx: &mut Context<'_>, sampler: Value, dimension: Dimension) -> Result<Value> {
-    let location = cx.builder.location;
+    let location = cx.location();
     if cx.builder.is_poison(sampler) {
         return Ok(sampler);
     }

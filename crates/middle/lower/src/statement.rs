@@ -62,7 +62,7 @@ pub fn block(cx: &mut Context<'_>, block: Block) -> Result<()> {
 }
 
 fn statement(cx: &mut Context<'_>, statement: &Statement) -> Result<()> {
-    cx.builder.location = statement.location;
+    cx.begin_operation(statement.location);
     match statement.kind {
         StatementKind::Evaluate(expression) => evaluate(cx, expression).map(drop),
         StatementKind::Declare(variable) => declare(cx, variable),
@@ -115,7 +115,7 @@ pub fn check_depth(cx: &Context<'_>) -> Result<()> {
     }
     fail(
         Code::TOO_COMPLEX,
-        cx.builder.location,
+        cx.location(),
         format!("branches and loops nest more than {NESTING} deep once calls are inlined"),
     )
 }
@@ -146,7 +146,7 @@ fn branch(cx: &mut Context<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
             }
             None => {}
         }
-        cx.builder.location = arm.location;
+        cx.begin_operation(arm.location);
         check_depth(cx)?;
         let hint = match arm.hint {
             BranchHint::None => Hint::None,
@@ -160,7 +160,7 @@ fn branch(cx: &mut Context<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
         let mut branch = cx.slots.begin_if(&mut cx.builder, condition, hint);
         let start = cx.builder.body().end;
         block(cx, arm.body)?;
-        cx.builder.location = arm.location;
+        cx.begin_operation(arm.location);
         if hint == Hint::Flatten && !cx.options.relaxed {
             check_flattenable(cx, start)?;
         }
@@ -175,7 +175,7 @@ fn branch(cx: &mut Context<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
         }
     }
     block(cx, rest)?;
-    cx.builder.location = arms[0].location;
+    cx.begin_operation(arms[0].location);
     open.into_iter().rev().for_each(|branch| cx.slots.end_if(&mut cx.builder, branch));
     if scope.is_some() {
         cx.slots.end(&mut cx.builder);
@@ -188,7 +188,7 @@ fn check_flattenable(cx: &Context<'_>, start: Value) -> Result<()> {
     const WRITES: [Op; 5] = [Op::Store, Op::StoreMemory, Op::Atomic, Op::IncrementCounter, Op::DecrementCounter];
     if (Region { start, ..cx.builder.body() }).values().any(|value| WRITES.contains(&cx.builder[value].op)) {
         let message = "can't flatten if statements that contain side effects (--relaxed keeps the branch)";
-        return fail(CANNOT_FLATTEN, cx.builder.location, message);
+        return fail(CANNOT_FLATTEN, cx.location(), message);
     }
     Ok(())
 }
@@ -205,7 +205,7 @@ fn switch(
     if overrun::leaves_on(cx, selector) || !cx.builder.is_reachable() {
         return Ok(());
     }
-    cx.builder.location = location;
+    cx.begin_operation(location);
     if cx.is_for_direct3d9() {
         direct3d9::check_conversion(cx, &[selector], Scalar::Int, Scalar::Uint)?;
     }
@@ -245,14 +245,14 @@ fn switch(
     } else {
         let mut homes = homes.into_iter();
         for case in cases {
-            cx.builder.location = case.location;
+            cx.begin_operation(case.location);
             let constants: Values = cx.program[case.values].iter().map(|&value| cx.builder.int(value)).collect();
             cx.slots.begin_case(&mut cx.builder, &constants, case.is_default);
             block(cx, case.body)?;
             declared(cx.program, case).zip(&mut homes).for_each(|(id, home)| cx.variables.homes[id] = home);
         }
     }
-    cx.builder.location = location;
+    cx.begin_operation(location);
     cx.slots.end(&mut cx.builder);
     cx.jumps = outer;
     Ok(())
@@ -278,7 +278,7 @@ fn next_trip(cx: &mut Context<'_>) -> Result<()> {
 #[inline(never)]
 fn leave(cx: &mut Context<'_>, value: Option<ExpressionId>, location: Location) -> Result<()> {
     let values = value.map(|value| evaluate(cx, value)).transpose()?.unwrap_or_default();
-    cx.builder.location = location;
+    cx.begin_operation(location);
     match cx.jumps.on_return {
         Return::Entry => entry::finish(cx, values)?,
         Return::Call { scope, result, .. } => {

@@ -10,7 +10,6 @@ use hlslc_sema::layout::{Layout, Packing, REGISTER};
 use hlslc_sema::tree::{ExpressionId, Modifiers, Storage, VariableId};
 use hlslc_sema::types::{Contents, TypeId, TypeKind, Types};
 use hlslc_target::Stage;
-
 use rustc_hash::FxHashMap;
 
 use crate::context::{Context, Values, ir_type};
@@ -155,7 +154,7 @@ pub fn initial(cx: &mut Context<'_>, variable: VariableId, value: ExpressionId) 
         return evaluate(cx, value).map(Initial::Values);
     }
     let place = cx.nested(|cx| place::locate(cx, value))?;
-    cx.builder.location = cx.program[value].location;
+    cx.begin_operation(cx.program[value].location);
     initial_from(cx, variable, place)
 }
 
@@ -328,7 +327,7 @@ fn shape(cx: &Context<'_>, ty: TypeId) -> Result<(u32, u8)> {
     if rows > MOST_ROWS && cx.options.has_dxbc_limits {
         let message =
             format!("an array that is indexed at run time takes {rows} registers, and {MOST_ROWS} is the most");
-        return fail(TOO_MANY_TEMPS, cx.builder.location, message);
+        return fail(TOO_MANY_TEMPS, cx.location(), message);
     }
     let element = cx.types.innermost(ty).0;
     let width = match element.numeric() {
@@ -368,6 +367,6 @@ pub fn intern_table(builder: &mut Builder, cells: Rc<[u32]>, columns: u8) -> Arr
     const REACH: usize = 32;
     let is_same = |array: &Array| array.columns == columns && array.table.as_ref() == Some(&cells);
     let same = builder.storage.arrays.enumerate().rev().take(REACH).find(|(_, array)| is_same(array)).map(|(id, _)| id);
-    let (rows, location) = (cells.len() as u32 / u32::from(columns), builder.location);
+    let (rows, location) = (cells.len() as u32 / u32::from(columns), builder.origin.location);
     same.unwrap_or_else(|| builder.storage_mut().arrays.push(Array { rows, columns, table: Some(cells), location }))
 }

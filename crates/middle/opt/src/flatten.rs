@@ -10,8 +10,7 @@
 //! %2 = phi %1, a
 //! ```
 
-use hlslc_base::source::Location;
-use hlslc_ir::{Contents, FETCH_COST, Function, Hint, Op, Value};
+use hlslc_ir::{Contents, FETCH_COST, Function, Group, Hint, Op, Value};
 use rustc_hash::FxHashSet;
 
 use crate::direct3d9::{can_run_in_vain, cannot_branch, must_branch};
@@ -38,7 +37,7 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
     let uniformity = function.contents.contains(Contents::GRADIENT).then(|| Uniformity::of(input));
     let mut flattened = FxHashSet::default();
     let mut open = Vec::<Candidate>::new();
-    let mut previous = (Op::Nop, Location::NONE);
+    let mut previous = (Op::Nop, Group::default());
     for value in input.walk().filter(|&value| !function[value].is_free()) {
         let op = function[value].op;
         if op.opens_construct() {
@@ -60,7 +59,7 @@ pub(crate) fn run(input: Input<'_>) -> Option<Function> {
                 _ => op == Op::Discard || !op.writes() && !op.is_jump(),
             };
             // The lanes of one vector operation count once.
-            let current = (op, function.location(value));
+            let current = (op, function.group(value));
             let is_next_lane = std::mem::replace(&mut previous, current) == current;
             branch.cost += match input.options.direct3d9 {
                 Some(_) => cost_on_direct3d9(function, value, is_next_lane),
@@ -124,7 +123,7 @@ impl Rewrite for Flatten {
         }
         for phi in old.carried(old.end(opener)).filter(|&phi| rebuilder.input.liveness.is_live(phi)) {
             let [if_true, if_false] = [0, 1].map(|arm| rebuilder.get(old.operand(phi, arm)));
-            rebuilder.builder.location = old.location(opener);
+            rebuilder.builder.origin = old.origin(opener);
             let selected = rebuilder.builder.select(condition, if_true, if_false);
             rebuilder.set(phi, selected);
         }
@@ -137,7 +136,7 @@ impl Rewrite for Flatten {
         };
         let mut condition = rebuilder.get(condition);
         let builder = &mut rebuilder.builder;
-        builder.location = rebuilder.old.location(value);
+        builder.origin = rebuilder.old.origin(value);
         for &(taken, is_first) in self.path.iter().rev() {
             let taken = if is_first { taken } else { builder.unary(Op::Not, taken) };
             condition = builder.binary(Op::And, taken, condition);

@@ -80,7 +80,7 @@ impl Work {
         for value in input.walk().filter(|&value| !function[value].is_free()) {
             let op = function[value].op;
             // A construct stays whole, and so do the lanes of a vector.
-            let is_lane = (op, function.location(value)) == (function[previous].op, function.location(previous));
+            let is_lane = (op, function.group(value)) == (function[previous].op, function.group(previous));
             if value <= construct_end || op == Op::Phi || is_lane && op != Op::Output {
                 work.unite(value, previous);
             }

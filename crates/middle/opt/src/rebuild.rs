@@ -137,7 +137,7 @@ impl<'a> Rebuilder<'a> {
     pub fn copy_as(&mut self, value: Value, instruction: Instruction) -> Value {
         let operands: SmallVec<[Value; 12]> =
             self.old.operands(value).iter().map(|&operand| self.get(operand)).collect();
-        self.builder.location = self.old.location(value);
+        self.builder.origin = self.old.origin(value);
         self.builder.marks = instruction.marks;
         let new = self.builder.emit(instruction, &operands);
         self.builder.marks = Default::default();
@@ -171,7 +171,7 @@ impl<'a> Rebuilder<'a> {
     pub fn open(&mut self, opener: Value) {
         let phis = self.allocate(self.old.end(opener));
         self.open.push(Open { opener, label: None, phis, parameters: SmallVec::new() });
-        self.builder.location = self.old.location(opener);
+        self.builder.origin = self.old.origin(opener);
     }
 
     /// Maps the phis of the innermost old construct to what its exits have carried.
@@ -203,7 +203,7 @@ impl<'a> Rebuilder<'a> {
     /// The condition and arms of an `if`, with an arm that jumps away first so that the other is spliced.
     pub fn ordered_arms(&mut self, branch: Value) -> (Value, [Region; 2]) {
         let (condition, [first, second]) = (self.get(self.old.operand(branch, 0)), self.old.arms(branch));
-        self.builder.location = self.old.location(branch);
+        self.builder.origin = self.old.origin(branch);
         if self.old.falls_out(branch, first) && !self.old.falls_out(branch, second) {
             return (self.builder.unary(Op::Not, condition), [second, first]);
         }
@@ -219,7 +219,7 @@ impl<'a> Rebuilder<'a> {
         rewrite.region(self, arms[0]);
         self.slots.begin_else(&mut self.builder, &mut branch);
         rewrite.region(self, arms[1]);
-        self.builder.location = self.old.location(opener);
+        self.builder.origin = self.old.origin(opener);
         self.slots.end_if(&mut self.builder, branch);
     }
 
@@ -234,7 +234,7 @@ impl<'a> Rebuilder<'a> {
         let (old, hint) = (self.old, self.old[opener].hint());
         if old[opener].op == Op::Loop {
             let parameters = self.allocate(opener);
-            self.builder.location = old.location(opener);
+            self.builder.origin = old.origin(opener);
             let label = self.slots.begin_loop(&mut self.builder, hint, parameters.iter().map(|it| it.slot));
             self.builder.place_loop(old.loop_of(opener).1);
             parameters.iter().for_each(|it| self.map[it.value] = Some(self.slots.get(it.slot)));
@@ -249,7 +249,7 @@ impl<'a> Rebuilder<'a> {
                 rewrite.region(self, old.region_after(case));
             }
         }
-        self.builder.location = old.location(opener);
+        self.builder.origin = old.origin(opener);
         self.slots.end(&mut self.builder);
     }
 
@@ -285,7 +285,7 @@ impl<'a> Rebuilder<'a> {
     }
 
     pub fn jump(&mut self, jump: Value) {
-        self.builder.location = self.old.location(jump);
+        self.builder.origin = self.old.origin(jump);
         let &[target] = self.old.operands(jump) else { return self.builder.ret() };
         self.carry(jump);
         match self.open[self.position(target)].label {

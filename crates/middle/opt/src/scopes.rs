@@ -182,7 +182,7 @@ impl RemoveScopes {
             remainder.guards.push((branch, remainder.defined.len()));
             return in_second;
         }
-        rebuilder.builder.location = old.location(opener);
+        rebuilder.builder.origin = old.origin(opener);
         rebuilder.slots.end_if(&mut rebuilder.builder, branch);
         add(&mut escapes, in_second);
         escapes

@@ -1,11 +1,10 @@
 //! What every part of selection shares: the code so far, and the way from an IR value to a machine source.
 
 use hlslc_base::id::IdVec;
-use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::{Level9, Opcode, Operation, Register, RegisterFile, ResultFlags};
 use hlslc_bytecode::dxbc::{Modifier, RegisterKind};
 use hlslc_bytecode::{Lane, dxbc};
-use hlslc_ir::{Function, Marks, Op, Type, Value};
+use hlslc_ir::{Function, Group, Marks, Op, Type, Value};
 use hlslc_machine::{
     self as machine, Argument, Code, Instruction, Kind, RegisterId, Role, Scalar, Source, Subscript, WIDTH,
 };
@@ -27,7 +26,7 @@ pub(super) struct Context<'a> {
     pub counted_loops: FxHashSet<Value>,
     /// The phis of counted loops, each with the value that it has when the count runs out.
     pub aliases: FxHashMap<Value, Value>,
-    location: Location,
+    group: Group,
     flags: ResultFlags,
     /// The first scalar of each demanded value. A sample has four.
     scalars: IdVec<Value, Option<Scalar>>,
@@ -48,7 +47,7 @@ impl<'a> Context<'a> {
             block: 0,
             counted_loops: super::flow::counted_loops(input.function).collect(),
             aliases: super::flow::counted_phis(input),
-            location: Location::NONE,
+            group: Group::default(),
             flags: ResultFlags::empty(),
             scalars: IdVec::filled(input.function.size(), None),
             registers: IdVec::default(),
@@ -70,7 +69,7 @@ impl<'a> Context<'a> {
         let is_partial =
             self.input.is_partial_precision || self.function.allows_narrowing(value, Marks::PARTIAL_PRECISION);
         let capabilities = self.input.capabilities;
-        self.location = self.function.location(value);
+        self.group = self.function.group(value);
         self.flags.set(ResultFlags::PARTIAL_PRECISION, is_partial && capabilities.is_pixel());
     }
 
@@ -92,7 +91,7 @@ impl<'a> Context<'a> {
 
     /// Puts an instruction before all those so far.
     pub fn push(&mut self, instruction: Instruction, arguments: impl IntoIterator<Item = Argument>) {
-        let id = self.code.add(Instruction { block: self.block, location: self.location, ..instruction }, arguments);
+        let id = self.code.add(Instruction { block: self.block, group: self.group, ..instruction }, arguments);
         self.code.order.push(id);
     }
 

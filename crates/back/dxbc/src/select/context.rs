@@ -1,11 +1,10 @@
 //! What every part of selection shares: the code so far, and the way from an IR value to a machine source.
 
 use hlslc_base::id::IdVec;
-use hlslc_base::source::Location;
 use hlslc_bytecode::Lane;
 use hlslc_bytecode::dxbc::{Modifier, Opcode, Test};
 use hlslc_interface::Interface;
-use hlslc_ir::{Access, Body, Function, Liveness, Op, Phase, Rules, Type, Value};
+use hlslc_ir::{Access, Body, Function, Group, Liveness, Op, Phase, Rules, Type, Value};
 use hlslc_machine::{Argument, Code, Instruction, Kind, Register, RegisterId, Role, Scalar, Source, Subscript};
 use hlslc_target::Model;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -30,7 +29,7 @@ pub(super) struct Context<'a> {
     pub rules: Rules,
     pub arrays: &'a Arrays,
     pub code: Code,
-    pub location: Location,
+    pub group: Group,
     /// The current block for most instructions, and the current one for loads of memory that can change.
     block: u32,
     memory_block: u32,
@@ -66,7 +65,7 @@ impl<'a> Context<'a> {
             rules,
             arrays,
             code,
-            location: Location::NONE,
+            group: Group::default(),
             block: 0,
             memory_block: 0,
             demands: IdVec::filled(function.size(), Demand::default()),
@@ -76,7 +75,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn finish(mut self) -> Code {
-        self.location = Location::NONE;
+        self.group = Group::default();
         while let Some(value) = self.preloaded.pop() {
             self.move_to_temporary(value);
         }
@@ -91,7 +90,7 @@ impl<'a> Context<'a> {
     /// Puts an instruction before all those so far.
     #[inline]
     pub fn push(&mut self, instruction: Instruction, arguments: impl IntoIterator<Item = Argument>) {
-        let id = self.code.add(Instruction { block: self.block, location: self.location, ..instruction }, arguments);
+        let id = self.code.add(Instruction { block: self.block, group: self.group, ..instruction }, arguments);
         self.code.order.push(id);
     }
 

@@ -31,7 +31,7 @@ pub fn select(interface: &Interface, body: &Body, liveness: &Liveness, rules: Ru
             next = function.operand(value, 0).index();
             continue;
         }
-        context.location = function.location(value);
+        context.group = function.group(value);
         match instruction.op.family() {
             Family::Control(op) => flow.select(&mut context, op, value),
             Family::Write(op) if context.is_pending(value) => memory::select_write(&mut context, op, value),

@@ -99,7 +99,7 @@ fn is_worth_moving(function: &Function, value: Value) -> bool {
 /// The values from one place in the source are likely to be one vector, so they share a register.
 fn lay_out(function: &Function, values: &[Value]) -> Vec<(Value, u32)> {
     let (mut words, mut next) = (Vec::new(), 0_u32);
-    let vectors = values.chunk_by(|&a, &b| function.location(a) == function.location(b));
+    let vectors = values.chunk_by(|&a, &b| function.group(a) == function.group(b));
     for vector in vectors.flat_map(|vector| vector.chunks(LANES as usize)) {
         if next % LANES + vector.len() as u32 > LANES {
             next = next.next_multiple_of(LANES);

@@ -50,7 +50,7 @@ fn pack_source_vectors(code: &mut Code) {
     order.retain(|&id| {
         let together = |a: Scalar, b: Scalar| definers[a] == definers[b];
         let partner = previous.filter(|&partner| {
-            code.instructions[partner].location == code.instructions[id].location
+            code.instructions[partner].group == code.instructions[id].group
                 && are_alike(code, partner, id)
                 && arguments_agree(code.arguments_of(partner), code.arguments_of(id).iter(), together)
         });

@@ -3,7 +3,6 @@
 use std::ops::Deref;
 
 use hlslc_base::id::{IdVec, Pool};
-use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
 use hlslc_interface::{PointerId, ResourceId};
 use smallvec::SmallVec;
@@ -16,8 +15,8 @@ use super::{poison, simplify};
 use crate::analysis::Range;
 use crate::evaluate::TRUE;
 use crate::function::{
-    Access, ArrayId, Contents, Function, InstanceField, Instruction, LoopSite, Marks, Rules, SharedId, Storage, Value,
-    VaryingComponent,
+    Access, ArrayId, Contents, Function, InstanceField, Instruction, LoopSite, Marks, Origin, Rules, SharedId, Storage,
+    Value, VaryingComponent,
 };
 use crate::op::Op;
 use crate::types::Type;
@@ -52,9 +51,8 @@ pub struct Builder {
     nesting: Nesting,
     writes: Writes,
     measures: Measures,
-    /// The place in the source of what is emitted next. Lanes of one vector operation should share it and be emitted
-    /// one after another: the packer starts from that.
-    pub location: Location,
+    /// Of what is emitted next.
+    pub origin: Origin,
     /// The marks of the arithmetic that is emitted next.
     pub marks: Marks,
     /// Those of the loads, which the arithmetic of their addresses does not share.
@@ -76,7 +74,7 @@ impl Builder {
         let function = Function {
             instructions: IdVec::with_capacity(capacity),
             operands: Pool::with_capacity(2 * capacity),
-            locations: IdVec::with_capacity(capacity),
+            origins: IdVec::with_capacity(capacity),
             rules,
             ..Function::default()
         };
@@ -86,7 +84,7 @@ impl Builder {
             nesting: Nesting::default(),
             writes: Writes::default(),
             measures: Measures::with_capacity(capacity),
-            location: Location::NONE,
+            origin: Origin::default(),
             marks: Marks::empty(),
             load_marks: Marks::empty(),
         };
@@ -371,7 +369,7 @@ impl Builder {
     #[inline]
     fn append(&mut self, mut instruction: Instruction, operands: &[Value]) -> Value {
         instruction.operands = self.function.operands.add(operands.iter().copied());
-        self.function.locations.push(self.location);
+        self.function.origins.push(self.origin);
         self.measures.record(operands);
         let value = self.function.instructions.push(instruction);
         self.numbering.record(value, instruction.is_free());

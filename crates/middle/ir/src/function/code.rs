@@ -10,6 +10,7 @@ use hlslc_diagnostics::Diagnostic;
 use super::access::Access;
 use super::ids::{LoopSite, Value};
 use super::instruction::{Instruction, Marks};
+use super::origin::{Group, Origin};
 use super::storage::Storage;
 use crate::op::Op;
 use crate::types::Type;
@@ -79,7 +80,7 @@ impl Region {
 pub struct Function {
     pub(crate) instructions: IdVec<Value, Instruction>,
     pub(crate) operands: Pool<Value>,
-    pub(crate) locations: IdVec<Value, Location>,
+    pub(crate) origins: IdVec<Value, Origin>,
     /// Every loop, in order.
     pub(crate) loops: Vec<(Value, Option<LoopSite>)>,
     pub storage: Storage,
@@ -141,7 +142,17 @@ impl Function {
 
     #[inline]
     pub fn location(&self, value: Value) -> Location {
-        self.locations[value]
+        self.origins[value].location
+    }
+
+    #[inline]
+    pub fn group(&self, value: Value) -> Group {
+        self.origins[value].group
+    }
+
+    #[inline]
+    pub fn origin(&self, value: Value) -> Origin {
+        self.origins[value]
     }
 
     /// The bits of a 32-bit constant.
@@ -301,7 +312,7 @@ impl Function {
                 Op::FNeg | Op::Bitcast if self[self.operand(a, 0)].op != first.op => {
                     self.side_by_side(self.operand(a, 0), self.operand(b, 0))
                 }
-                _ => self.location(a) == self.location(b) && a.index().abs_diff(b.index()) < 3,
+                _ => self.group(a) == self.group(b) && a.index().abs_diff(b.index()) < 3,
             }
     }
 }

@@ -5,6 +5,7 @@ mod code;
 mod ids;
 mod instruction;
 mod module;
+mod origin;
 mod payload;
 mod storage;
 
@@ -13,5 +14,6 @@ pub use code::{Contents, Function, Region, Rules};
 pub use ids::{ArrayId, LoopSite, MessageId, SharedId, Value};
 pub use instruction::{Instruction, Marks};
 pub use module::{Body, Module, Phase};
+pub use origin::{Group, Origin};
 pub use payload::{AtomicOp, Barrier, Hint, InstanceField, VaryingComponent};
 pub use storage::{Array, Message, Shared, Storage};

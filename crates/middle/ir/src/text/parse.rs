@@ -6,14 +6,14 @@ use rustc_hash::FxHashMap;
 
 use super::fields::{self, MARK_NAMES};
 use crate::evaluate::TRUE;
-use crate::function::{Access, Array, Contents, Function, Instruction, Marks, Rules, Shared, Value};
+use crate::function::{Access, Array, Contents, Function, Group, Instruction, Marks, Origin, Rules, Shared, Value};
 use crate::op::Op;
 use crate::types::Type;
 use crate::verify::verify;
 
 const TYPES: [Type; 6] = [Type::Bool, Type::Int, Type::Float, Type::Double, Type::Object, Type::Tuple];
 
-/// Each instruction's location is its line number. The function counts as built under relaxed rules.
+/// Each instruction's location and group are its line number. The function counts as built under relaxed rules.
 pub fn parse(text: &str) -> Result<Function, String> {
     let mut parser = Parser::default();
     parser.function.rules = Rules::Relaxed;
@@ -58,7 +58,7 @@ impl Parser {
     fn append(&mut self, mut instruction: Instruction, operands: &[Value]) -> Value {
         instruction.marks.set(Marks::FREE, self.function.would_be_free(instruction.op, operands));
         instruction.operands = self.function.operands.add(operands.iter().copied());
-        self.function.locations.push(self.location);
+        self.function.origins.push(Origin { location: self.location, group: Group(self.location.0) });
         self.function.contents |= Contents::of(instruction.op);
         self.function.instructions.push(instruction)
     }

@@ -149,7 +149,7 @@ fn use_stream(cx: &mut Context<'_>, stream: Value) -> Result<usize> {
         Some(_) => format!("{} has only {most} output streams", cx.options.profile),
         None => "the stream must be one parameter of the entry point, known at compile time".to_owned(),
     };
-    fail(BAD_PRIMITIVE, cx.builder.location, message)
+    fail(BAD_PRIMITIVE, cx.location(), message)
 }
 
 pub fn append(cx: &mut Context<'_>, stream: Value, mut vertex: Values) -> Result<()> {

@@ -115,7 +115,7 @@ fn body(
         budget,
     };
     let cx = &mut context;
-    cx.builder.location = function.location;
+    cx.begin_operation(function.location);
     variables::begin(cx)?;
     if function.return_type != TypeId::VOID {
         cx.ports.result = Some(declare_output(cx, Declared::result(program, id))?);
@@ -134,7 +134,7 @@ fn body(
         cx.filled(function.return_type, Builder::undefined)?
     };
     if cx.builder.is_reachable() {
-        cx.builder.location = function.location;
+        cx.begin_operation(function.location);
         finish(cx, result)?;
     }
     if options.profile.stage == Stage::Geometry {
@@ -165,7 +165,7 @@ fn declare_output(cx: &mut Context<'_>, declared: Declared) -> Result<Port> {
 fn declare_parameter(cx: &mut Context<'_>, id: VariableId) -> Result<()> {
     let parameter = &cx.program[id];
     let (contents, direction) = (cx.types.contents(parameter.ty), parameter.modifiers.direction());
-    cx.builder.location = parameter.location;
+    cx.begin_operation(parameter.location);
     if contents.contains(Contents::STREAMS) {
         return geometry::declare_stream(cx, id);
     }

@@ -18,7 +18,7 @@ pub fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, arguments: &[Argument]
         return Ok(());
     };
     let ExpressionKind::String(format) = cx.program[format.value].kind else {
-        return fail(NOT_A_LITERAL, cx.builder.location, "the format must be a string literal");
+        return fail(NOT_A_LITERAL, cx.location(), "the format must be a string literal");
     };
     // A matrix is an argument for each row.
     let shapes = arguments.iter().filter_map(|argument| argument.ty.numeric()).map(|numeric| numeric.shape);

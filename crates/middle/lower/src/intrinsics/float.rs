@@ -37,7 +37,7 @@ pub fn pow(lanes: &mut Lanes<'_>, base: &[Value], exponent: &[Value], most_produ
         if may_be_negative(lanes.0, base) && shared.is_none_or(|exponent| exponent.fract() != 0.0) {
             let message = "pow(f, e) will not work for negative f, use abs(f) or conditionally handle negative values \
                            if you expect them";
-            lanes.0.defer(logarithm, Diagnostic::warning(NEGATIVE_POWER, lanes.0.location, message));
+            lanes.0.defer(logarithm, Diagnostic::warning(NEGATIVE_POWER, lanes.0.origin.location, message));
         }
     }
     let product = lanes.multiply(&logarithm, exponent);

@@ -38,7 +38,7 @@ pub fn call(cx: &mut Context<'_>, node: &Expression, intrinsic: Intrinsic, argum
     for argument in arguments.iter().filter(|argument| argument.direction == Direction::In) {
         inputs.push(evaluate(cx, argument.value)?);
     }
-    cx.builder.location = node.location;
+    cx.begin_operation(node.location);
     finish(cx, node.ty, intrinsic, arguments, &inputs)
 }
 

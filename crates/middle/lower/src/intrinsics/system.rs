@@ -86,7 +86,7 @@ fn evaluate_attribute(cx: &mut Context<'_>, op: Op, inputs: &[Value], position: 
     let evaluate = |&input: &Value| {
         if cx.builder[input].op != Op::Input && !cx.builder.is_poison(input) {
             cx.needs.make_constant(&cx.builder, input);
-            return fail(NOT_AN_INPUT, cx.builder.location, "only an unchanged input of the shader can be evaluated");
+            return fail(NOT_AN_INPUT, cx.location(), "only an unchanged input of the shader can be evaluated");
         }
         let operands: Values = [input].into_iter().chain(position.iter().copied()).collect();
         let mut instruction = Instruction::new(op, cx.builder[input].ty);
@@ -105,7 +105,7 @@ pub fn interlocked(cx: &mut Context<'_>, node: &Expression, kind: Atomic, argume
     let target = place::locate_target(cx, arguments[0].value)?;
     let operands = arguments.iter().filter(|argument| argument.direction == Direction::In);
     let data = operands.map(|argument| scalar(cx, argument.value)).collect::<Result<Values>>()?;
-    cx.builder.location = node.location;
+    cx.begin_operation(node.location);
     let (resource, coordinates, level) = match target.root {
         Root::Texel(texel) => (texel.resource, texel.coordinates().into(), None),
         Root::Memory(memory) if memory.is_writable => {

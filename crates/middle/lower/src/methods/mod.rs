@@ -71,7 +71,7 @@ pub fn access(cx: &mut Context<'_>, instruction: Instruction, parts: &Access<'_>
 #[inline(never)]
 pub fn call(cx: &mut Context<'_>, node: &Expression, call: &MethodCall) -> Result<Values> {
     let arguments = cx.nested(|cx| evaluate_arguments(cx, call))?;
-    cx.builder.location = node.location;
+    cx.begin_operation(node.location);
     finish(cx, node, call, arguments)
 }
 

@@ -53,13 +53,13 @@ pub(super) fn call(
     {
         cx.needs.make_constant(&cx.builder, sample);
         let error =
-            Diagnostic::error(SAMPLE_NOT_LITERAL, cx.builder.location, "before 4.1 a sample's index must be a literal");
+            Diagnostic::error(SAMPLE_NOT_LITERAL, cx.location(), "before 4.1 a sample's index must be a literal");
         arguments.level = Some(cx.builder.faulty(Type::Int, error));
     }
     let is_sample = arguments.sampler.is_some() && !matches!(op, Op::Gather | Op::LevelOfDetail);
     if is_sample && !cx.types.component_scalar(arguments.object.element, 0).is_some_and(Scalar::is_float) {
         let message = "cannot sample from non-floating point texture formats";
-        let error = Diagnostic::error(INTEGER_SAMPLE, cx.builder.location, message);
+        let error = Diagnostic::error(INTEGER_SAMPLE, cx.location(), message);
         arguments.coordinates[0] = cx.builder.faulty(Type::Float, error);
     }
     let mut parts = Access {

@@ -67,11 +67,11 @@ pub fn write(cx: &mut Context<'_>, place: &Place, position: usize, values: &[Val
             Prospect::LoopIsKept => {
                 return fail(
                     LOOP_IS_KEPT,
-                    cx.builder.location,
+                    cx.location(),
                     format!("can't unroll loops marked with loop attribute: {message}"),
                 );
             }
-            Prospect::Hopeless => return fail(NOT_ADDRESSABLE, cx.builder.location, message),
+            Prospect::Hopeless => return fail(NOT_ADDRESSABLE, cx.location(), message),
         }
     }
     for (index, is_match) in (0..).zip(matches(cx, term.index, term.length)) {

@@ -21,13 +21,11 @@ pub use self::read::{read, read_texel};
 pub use self::words::{exported, from_words, to_words};
 pub use self::write::{mark_precise, write};
 use crate::context::Context;
-use crate::direct3d9;
 use crate::error::{NOT_ADDRESSABLE, Result, fail};
 use crate::expression::{evaluate, scalar, store};
-use crate::indexed_loops;
 use crate::linkage::This;
 use crate::needs::Prospect;
-use crate::{methods, variables};
+use crate::{direct3d9, indexed_loops, methods, variables};
 
 #[derive(Clone)]
 pub struct Place {
@@ -312,7 +310,7 @@ fn apply_index(
     index: Value,
     element: TypeId,
 ) -> Result<()> {
-    cx.builder.location = cx.program[expression].location;
+    cx.begin_operation(cx.program[expression].location);
     let length = match cx.types.kind(place.ty) {
         TypeKind::Array(array) => array.length,
         TypeKind::Numeric(numeric) => match numeric.shape {

@@ -1,6 +1,5 @@
 //! Reads the components of a place.
 
-use crate::entry::read_varying;
 use hlslc_diagnostics::Diagnostic;
 use hlslc_interface::Dimension;
 use hlslc_ir::{Access, Builder, Instruction, Marks, Op, Type, Value};
@@ -11,6 +10,7 @@ use hlslc_sema::types::{Contents, ObjectKind, TypeId};
 use super::address::{Addresses, cell, is_addressable, row, weighted_sum};
 use super::{Local, Memory, Place, Root, Texel, Uniform, choose, from_words, parts, row_layout};
 use crate::context::{Context, Values, ir_type, scalar_of};
+use crate::entry::read_varying;
 use crate::error::{INVALID_SEMANTIC, OUT_OF_BOUNDS, Result};
 use crate::variables::{self, MemoryArray};
 use crate::{linkage, operators, resources};
@@ -34,7 +34,7 @@ pub fn read(cx: &mut Context<'_>, place: &Place) -> Result<Values> {
         Root::Parts(number) => parts::read(cx, number, place.ty),
         Root::Overrun => cx.filled(place.ty, Builder::poison),
         Root::OutOfRange { .. } => {
-            let error = Diagnostic::error(OUT_OF_BOUNDS, cx.builder.location, "array index out of bounds");
+            let error = Diagnostic::error(OUT_OF_BOUNDS, cx.location(), "array index out of bounds");
             cx.filled(place.ty, |builder, ty| builder.faulty(ty, error.clone()))
         }
     }

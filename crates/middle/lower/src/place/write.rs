@@ -51,7 +51,7 @@ fn store(cx: &mut Context<'_>, place: &Place, values: &[Value]) -> Result<()> {
     if let Some(position) = place.terms.iter().position(|term| !is_addressable(cx, place, term)) {
         return cx.nested(|cx| choose::write(cx, place, position, values));
     }
-    let location = cx.builder.location;
+    let location = cx.location();
     match place.root {
         Root::Slots(Local { first, has_arrays: false, .. }) => {
             for (component, &value) in (0..).zip(values) {
@@ -114,7 +114,7 @@ fn store_texel(cx: &mut Context<'_>, place: &Place, texel: &Texel, values: &[Val
     let mut in_order = match texel.object.element {
         whole if cx.types.components(whole) as usize == values.len() => Values::from_slice(values),
         whole if !cx.options.has_dxbc_limits => super::read(cx, &Place::new(place.root, whole))?,
-        _ => return fail(PARTIAL_TEXEL, cx.builder.location, "typed UAV stores must write all declared components"),
+        _ => return fail(PARTIAL_TEXEL, cx.location(), "typed UAV stores must write all declared components"),
     };
     (0..).zip(values).for_each(|(component, &value)| in_order[place.component(component) as usize] = value);
     in_order.iter_mut().for_each(|value| *value = exported(cx, *value));

@@ -96,7 +96,7 @@ impl Rewrite for Legalise<'_> {
 
     fn instruction(&mut self, rebuilder: &mut Rebuilder<'_>, value: Value) {
         let old = rebuilder.old;
-        rebuilder.builder.location = old.location(value);
+        rebuilder.builder.origin = old.origin(value);
         rebuilder.builder.marks = old[value].marks & (Marks::PRECISE | Marks::PARTIAL_PRECISION);
         if old.rules == Rules::Relaxed && self.target.capabilities.version.major > 1 && needs_infinity(old, value) {
             let message = "NaN and infinity literals not allowed by shader model (/Gis allows them)";
@@ -253,9 +253,8 @@ impl<'a> Legalise<'a> {
             }
             tests = parts;
         }
-        let is_lane = |&test: &Value| {
-            old[test].op == wanted && old.location(test) == old.location(tests[0]) && !old[test].is_precise()
-        };
+        let is_lane =
+            |&test: &Value| old[test].op == wanted && old.group(test) == old.group(tests[0]) && !old[test].is_precise();
         if tests.len() > 4 || !tests.iter().all(is_lane) || self.target.capabilities.is_combiner() {
             return None;
         }
