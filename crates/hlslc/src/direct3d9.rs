@@ -3,10 +3,11 @@
 use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::{ConstantTable, Shader};
 use hlslc_container::{Chunk, Container, Tag};
-use hlslc_d3d9::{self as d3d9, Input};
+use hlslc_d3d9::{self as d3d9, Unit};
+use hlslc_diagnostics::message::d3d9 as message;
 use hlslc_diagnostics::{Code, Diagnostic, Reported};
 use hlslc_fx::preshader::Hoisted;
-use hlslc_interface::{ComponentType, Dimension, Interface, Interpolation, SystemValue};
+use hlslc_interface::Placement;
 use hlslc_ir::{Liveness, Module, Op};
 use hlslc_target::{Capabilities, Model, Profile, Stage};
 
@@ -16,10 +17,6 @@ use crate::{Dialect, Options, Session, settings};
 /// fxc records this flag (`D3DCOMPILE_NO_PRESHADER`) for every shader outside an effect.
 const NO_PRESHADER: u32 = 1 << 8;
 const PROMOTED: Code = Code(3561);
-const UNSUPPORTED_TEXTURE: Code = Code(4545);
-const NOT_INTERPOLATED: Code = Code(4568);
-const NO_1D_TEXTURES: Code = Code(4597);
-const PRESHADER_TOO_LARGE: Code = Code(3536);
 
 /// With `/Gec` fxc compiles a version 1 pixel shader as `ps_2_0`. Gives the options for that.
 pub fn promoted(options: &Options, session: &mut Session) -> Option<Options> {
@@ -55,56 +52,25 @@ pub fn compile_with_preshader(
         let hoisted = legal.hoist().ok_or(refusal)?;
         let mut shader = Shader::read(&legal.generate(0)?).expect("the shader has just been written");
         hoisted.attach(&mut shader);
-        let message = "the shader's preshader is too large";
-        shader.to_bytes().ok_or_else(|| Box::new(Diagnostic::error(PRESHADER_TOO_LARGE, legal.location, message)))
+        shader.to_bytes().ok_or_else(|| message::preshader_too_large(legal.location))
     })
 }
 
-/// Compiles the entry point again, for Direct3D 9, and puts that first in the container. `interface` is the container's.
+/// Compiles the entry point again, for Direct3D 9, and puts that first in the container. `placement` is the container's.
 pub fn add_level9(
     bytecode: &[u8],
-    interface: &Interface,
+    placement: &Placement<'_>,
     checked: hlslc_lower::Input<'_>,
     options: &Options,
     session: &mut Session,
 ) -> Result<Vec<u8>, Reported> {
     if options.profile.0.stage == Stage::Pixel && !options.relaxed {
-        check_interpolation(interface, session)?;
-        check_textures(interface, session)?;
+        d3d9::check_level9(placement).map_err(|error| session.diagnostics.fail(error))?;
     }
-    let data = &fit(checked, options, session, |legal| d3d9::generate_level9(Input { interface, ..legal.input() }))?;
+    let data = &fit(checked, options, session, |legal| d3d9::generate_level9(legal.unit(placement)))?;
     let mut container = Container::read(bytecode).expect("the container has just been written");
     container.chunks.insert(0, Chunk { tag: Tag::LEVEL_9, data });
     Ok(container.to_bytes())
-}
-
-/// Direct3D 9 hardware interpolates every input of a pixel shader, with perspective.
-fn check_interpolation(interface: &Interface, session: &mut Session) -> Result<(), Reported> {
-    for row in interface.inputs.iter().filter(|row| row.system_value == SystemValue::None) {
-        let what = match row.interpolation {
-            _ if row.component_type != ComponentType::Float => "integer inputs",
-            Interpolation::Constant => "nointerpolation usage",
-            Interpolation::NoPerspective | Interpolation::NoPerspectiveCentroid => "noperspective usage",
-            _ => continue,
-        };
-        let message = format!("{what} unsupported on {} (--relaxed allows it)", interface.profile);
-        return Err(session.diagnostics.error(NOT_INTERPOLATED, row.location, message));
-    }
-    Ok(())
-}
-
-/// A level 9 device cannot create an array or a 1D texture. That of `tex1D` is a plane.
-fn check_textures(interface: &Interface, session: &mut Session) -> Result<(), Reported> {
-    for texture in interface.resources.iter().filter(|it| it.is_used()) {
-        let (code, what) = match texture.dimension {
-            Dimension::Texture1D => (NO_1D_TEXTURES, "1D textures (--relaxed allows them)"),
-            dimension if dimension.is_array() => (UNSUPPORTED_TEXTURE, "texture arrays"),
-            _ => continue,
-        };
-        let message = format!("'{}': {} has no {what}", texture.name, interface.profile);
-        return Err(session.diagnostics.error(code, texture.location, message));
-    }
-    Ok(())
 }
 
 /// Gives what `generate` makes of the entry point. If that is too large, it tries again with a series for each sine.
@@ -112,7 +78,7 @@ fn fit(
     checked: hlslc_lower::Input<'_>,
     options: &Options,
     session: &mut Session,
-    generate: impl Fn(&mut Legal<'_>) -> d3d9::Result<Vec<u8>>,
+    generate: impl Fn(&mut Legal<'_>) -> Result<Vec<u8>, Diagnostic>,
 ) -> Result<Vec<u8>, Reported> {
     let capabilities = Capabilities::of(options.profile.0).expect("the profile has a Direct3D 9 program");
     let mut legal = Legal::new(checked, options, capabilities, session)?;
@@ -121,7 +87,7 @@ fn fit(
         let capabilities = Capabilities { has_sincos: false, ..capabilities };
         bytes = generate(&mut Legal::new(checked, options, capabilities, session)?);
     }
-    bytes.map_err(|refusal| session.diagnostics.fail(*refusal))
+    bytes.map_err(|refusal| session.diagnostics.fail(refusal))
 }
 
 /// An entry point, optimised and legalised.
@@ -145,11 +111,12 @@ impl<'a> Legal<'a> {
         Ok(Self { module, liveness: liveness.swap_remove(0), capabilities, options, location })
     }
 
-    fn input(&self) -> Input<'_> {
-        Input {
+    fn unit<'b>(&'b self, placement: &'b Placement<'b>) -> Unit<'b> {
+        Unit {
             function: &self.module.bodies[0].function,
             liveness: &self.liveness,
-            interface: &self.module.interface,
+            interface: placement.interface,
+            placement,
             capabilities: &self.capabilities,
             is_partial_precision: self.options.partial_precision,
             location: self.location,
@@ -161,10 +128,10 @@ impl<'a> Legal<'a> {
         function.values().any(|value| matches!(function[value].op, Op::Sin | Op::Cos))
     }
 
-    fn generate(&self, flags: u32) -> d3d9::Result<Vec<u8>> {
+    fn generate(&self, flags: u32) -> Result<Vec<u8>, Diagnostic> {
         let flags = settings::recorded_flags(self.options) | flags;
         let table = ConstantTable { creator: CREATOR.to_owned(), flags, ..ConstantTable::default() };
-        d3d9::generate(self.input(), table)
+        d3d9::generate(self.unit(&Placement::new(&self.module.interface)), table)
     }
 
     fn hoist(&mut self) -> Option<Hoisted> {

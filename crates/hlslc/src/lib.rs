@@ -44,9 +44,11 @@ pub use diagnostic::{Diagnostic, Error, Note, Place, Severity};
 use hlslc_base::source::Location;
 use hlslc_bytecode::{ReadError, Style};
 use hlslc_diagnostics::{Code, Diagnostics, Reported};
-pub use hlslc_spirv::{BindingShift, BufferLayout, RegisterBinding, RegisterType, SpirvOptions, VulkanVersion};
 pub use hlslc_syntax::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile};
 use hlslc_syntax::{Input, Sources};
+pub use hlslc_target::vulkan::{
+    BindingShift, BufferLayout, RegisterBinding, RegisterType, SpirvOptions, VulkanVersion,
+};
 pub use include::FileIncludes;
 pub use options::{
     Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, Profile, RootSignatureVersion, Target,

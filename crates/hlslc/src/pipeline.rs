@@ -79,10 +79,11 @@ pub fn shader(checked: hlslc_lower::Input<'_>, options: &Options, session: &mut 
     let metadata = Metadata { creator: CREATOR, flags: settings::recorded_flags(options), chunks: chunk.as_slice() };
     let back_end =
         hlslc_dxbc::Options { rules: settings::rules(options), flags: settings::global_flags(options), metadata };
-    let bytecode = hlslc_dxbc::generate(&mut module, &liveness, &back_end, &mut session.diagnostics)?;
-    root_signature.iter().try_for_each(|declared| declared.cover(&module.interface, &mut session.diagnostics))?;
+    let (bytecode, placement) =
+        hlslc_dxbc::generate(&module, &liveness, &back_end).map_err(|error| session.diagnostics.fail(error))?;
+    root_signature.iter().try_for_each(|declared| declared.cover(&placement, &mut session.diagnostics))?;
     if profile.is_level9() {
-        return direct3d9::add_level9(&bytecode, &module.interface, checked, options, session);
+        return direct3d9::add_level9(&bytecode, &placement, checked, options, session);
     }
     Ok(bytecode)
 }

@@ -5,7 +5,7 @@ use hlslc_container::root_signature::{RootSignature, Version};
 use hlslc_container::{Chunk, Container, Tag};
 use hlslc_diagnostics::message::root_signature as message;
 use hlslc_diagnostics::{Diagnostics, Reported};
-use hlslc_interface::Interface;
+use hlslc_interface::Placement;
 use hlslc_syntax::Input;
 use hlslc_target::Stage;
 
@@ -39,9 +39,10 @@ impl Declared {
         Chunk { tag: Tag::ROOT_SIGNATURE, data: &self.data }
     }
 
-    /// The interface must be bound.
-    pub fn cover(&self, interface: &Interface, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
-        self.signature.cover(interface, self.location).map_err(|error| diagnostics.fail(error))
+    pub fn cover(&self, placement: &Placement<'_>, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
+        self.signature
+            .cover(placement.interface.profile, placement.all_bound(), self.location)
+            .map_err(|error| diagnostics.fail(error))
     }
 }
 

@@ -5,11 +5,12 @@ use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::{Declaration, GlobalFlags, Shader};
 use hlslc_bytecode::{ReadError, d3d9};
 use hlslc_diagnostics::Reported;
+use hlslc_diagnostics::message::spirv as message;
 use hlslc_interface::ResourceFlags;
 use hlslc_ir::{Hint, Liveness, Module, Purpose, Rules};
 use hlslc_sema::tree::{BufferKind, Program, Storage, Variable, VulkanAttribute, VulkanKind, VulkanTarget};
 use hlslc_sema::types::Contents;
-use hlslc_spirv::{Attribute, AttributeKind, BAD_ATTRIBUTE, GLOBALS, NOT_IN_VULKAN};
+use hlslc_spirv::{Attribute, AttributeKind, GLOBALS};
 use hlslc_target::{Model, Profile, Stage};
 
 use crate::pipeline::INVALID_BYTECODE;
@@ -21,9 +22,7 @@ pub fn check_profile(profile: Profile, session: &mut Session) -> Result<(), Repo
     if is_shader && profile.model >= Model::V4_0 {
         return Ok(());
     }
-    let message =
-        format!("{profile} cannot be compiled to SPIR-V: use a shader profile from 4_0 on, with /Gec for old source");
-    Err(session.diagnostics.error(NOT_IN_VULKAN, Location::NONE, message))
+    Err(session.diagnostics.fail(message::unsupported_profile(Location::NONE, profile)))
 }
 
 /// DXC's macros for SPIR-V. Those that would promise its language are left out.
@@ -56,17 +55,20 @@ pub fn macros(options: &Options) -> Vec<(String, String)> {
 }
 
 pub fn from_source(
-    (mut module, liveness): (Module, Vec<Liveness>),
+    (mut module, mut liveness): (Module, Vec<Liveness>),
     hlslc_lower::Input { program, names, .. }: hlslc_lower::Input<'_>,
     options: &Options,
     session: &mut Session,
 ) -> Result<Vec<u8>, Reported> {
+    module.add_pass_through();
+    if module.bodies.len() > liveness.len() {
+        liveness.insert(0, Liveness::of(&module.bodies[0].function));
+    }
     let is_offset = |it: &&VulkanAttribute| matches!(it.kind, VulkanKind::Offset(_));
     for misplaced in
         program.vulkan_attributes.iter().filter(is_offset).filter(|it| !matches!(it.target, VulkanTarget::Field(..)))
     {
-        let message = "[[vk::offset]] applies to the fields of a struct: in a cbuffer, use packoffset";
-        session.diagnostics.error(BAD_ATTRIBUTE, misplaced.location, message);
+        session.diagnostics.push(message::misplaced_offset(misplaced.location));
     }
     let attributes: Vec<_> = program.vulkan_attributes.iter().filter_map(|it| attribute(program, names, it)).collect();
     let back_end = hlslc_spirv::Options {
@@ -90,7 +92,7 @@ pub fn from_source(
             None => globals.flags |= ResourceFlags::EMPTY,
         }
     }
-    hlslc_spirv::generate(module, liveness, &back_end, &mut session.diagnostics)
+    hlslc_spirv::generate(&module, &liveness, &back_end, &mut session.diagnostics)
 }
 
 /// The attribute in the back end's terms, if it is the back end that obeys it.
@@ -132,7 +134,7 @@ pub fn from_bytecode(bytecode: &[u8], options: &SpirvOptions, session: &mut Sess
         session.diagnostics.error(INVALID_BYTECODE, Location::NONE, format!("cannot read the bytecode: {error}"))
     })?;
     if module.interface.resources.iter().any(|resource| resource.requested_register.is_none()) {
-        return Err(session.diagnostics.error(NOT_IN_VULKAN, Location::NONE, "Vulkan has no class linkage"));
+        return Err(session.diagnostics.fail(message::no_linkage(Location::NONE)));
     }
     // Bytecode does not record the strides of arrays, so buffers are declared as plain rows and words.
     module.interface.resources.iter_mut().for_each(|resource| resource.buffer = None);
@@ -148,7 +150,7 @@ pub fn from_bytecode(bytecode: &[u8], options: &SpirvOptions, session: &mut Sess
         uniform_inputs: &[],
         skipped: &[],
     };
-    let liveness =
+    let liveness: Vec<_> =
         module.bodies.iter_mut().map(|body| hlslc_opt::optimise(&mut body.function, &optimiser, |_, _| {})).collect();
     let mut settings = options.clone();
     settings.use_direct3d_conventions();
@@ -160,7 +162,7 @@ pub fn from_bytecode(bytecode: &[u8], options: &SpirvOptions, session: &mut Sess
         states_offsets: false,
         attributes: &[],
     };
-    hlslc_spirv::generate(module, liveness, &back_end, &mut session.diagnostics)
+    hlslc_spirv::generate(&module, &liveness, &back_end, &mut session.diagnostics)
 }
 
 /// Also gives the rules that the bytecode allows a driver.

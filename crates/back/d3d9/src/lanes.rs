@@ -1,12 +1,13 @@
 //! Orders the lanes of each virtual register so that few instructions need a `mov` or a split. Samples, `nrm` and
 //! `sincos` write fixed lanes, some arguments take no swizzle, and ps_2_0 has few swizzles anywhere.
 
-use hlslc_bytecode::d3d9::{MODEL_2_SWIZZLES, Opcode, Reads};
+use hlslc_bytecode::d3d9::{MODEL_2_SWIZZLES, Opcode, Operation, Reads};
 use hlslc_bytecode::{Lane, Swizzle, WriteMask};
+use hlslc_machine::{Allocation, Argument, InstructionId, Role, ScalarId, Source, WIDTH};
 use hlslc_target::Capabilities;
 use smallvec::SmallVec;
 
-use hlslc_machine::{Allocation, Argument, Code, Instruction, InstructionId, Role, Scalar, Source, WIDTH};
+use crate::machine::{Code, Instruction};
 
 /// What one more instruction counts for.
 const MOVE_COST: u32 = 2;
@@ -59,25 +60,24 @@ pub(super) fn writes_fixed_lanes(opcode: Opcode) -> bool {
 }
 
 pub(super) fn has_fixed_results(instruction: &Instruction) -> bool {
-    instruction.direct3d9.is_some_and(|operation| writes_fixed_lanes(operation.opcode))
+    writes_fixed_lanes(instruction.operation.opcode)
 }
 
 /// Whether the first argument must be read as it lies.
 pub(super) fn takes_no_swizzle(instruction: &Instruction, capabilities: &Capabilities) -> bool {
-    match instruction.direct3d9.map(|operation| operation.opcode) {
-        Some(Opcode::TexKill) => true,
+    match instruction.operation.opcode {
+        Opcode::TexKill => true,
         _ if !capabilities.is_pixel() || capabilities.version.major > 2 => false,
-        Some(Opcode::Mov) => instruction.target.is_some() && instruction.results.is_full(),
-        opcode => opcode.is_some_and(|opcode| opcode.info().reads == Reads::Texture),
+        Opcode::Mov => !instruction.is_copy() && instruction.target.is_some() && instruction.results.is_full(),
+        opcode => opcode.info().reads == Reads::Texture,
     }
 }
 
 /// The position at which an instruction reads one lane of a positional argument. A bias, level, divisor or exponent is
 /// last.
 pub(super) fn position(instruction: &Instruction, index: usize, argument: &Argument, lane: usize) -> Lane {
-    let has_fourth = instruction.direct3d9.is_some_and(|it| {
-        matches!(it.opcode, Opcode::TexLevel | Opcode::Lit) || it.opcode == Opcode::Tex && it.control != 0
-    });
+    let Operation { opcode, control, .. } = instruction.operation;
+    let has_fourth = matches!(opcode, Opcode::TexLevel | Opcode::Lit) || opcode == Opcode::Tex && control != 0;
     if has_fourth && index == 0 && lane + 1 == argument.lanes.len() { Lane::W } else { Lane::new(lane) }
 }
 
@@ -100,9 +100,11 @@ pub(super) fn arrange(code: &Code, allocation: &mut Allocation, capabilities: &C
         {
             continue;
         }
-        let mut note = |scalar: Scalar| {
+        let mut note = |scalar: ScalarId| {
             let register = allocation.homes[scalar].register as usize;
-            order.extend(users[register].is_empty().then_some(register));
+            if users[register].is_empty() {
+                order.push(register);
+            }
             if users[register].last() != Some(&id) {
                 users[register].push(id);
             }
@@ -138,7 +140,7 @@ impl Arrangement<'_> {
         self.chosen[register] = Some(best.1);
     }
 
-    fn lane(&self, scalar: Scalar) -> Option<Lane> {
+    fn lane(&self, scalar: ScalarId) -> Option<Lane> {
         let home = self.allocation.homes[scalar];
         Some(self.chosen[home.register as usize]?[home.lane.index()])
     }

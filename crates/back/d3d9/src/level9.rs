@@ -4,50 +4,76 @@ use std::collections::BTreeMap;
 
 use hlslc_base::id::IdVec;
 use hlslc_bytecode::d3d9::{ConstantMapping, Conversion, Level9, RegisterSet, SamplerMapping, Shader, WordMapping};
-use hlslc_interface::{Interface, ResourceId, Scalar};
+use hlslc_diagnostics::message::d3d9 as message;
+use hlslc_interface::{ComponentType, Dimension, Interpolation, Placement, ResourceId, Scalar, SystemValue};
 use hlslc_ir::Value;
 
-use super::Input;
 use super::uniforms::{Object, REGISTER_BYTES, ROW_WORDS, Read, Sample, Space, Uniforms, Uses, WORD_BYTES};
+use crate::unit::{Result, Unit};
 
-pub(super) fn place(input: Input<'_>) -> (Uniforms, Level9) {
-    let (Uses { reads, samples }, mut uniforms) = (Uses::of(input), Uniforms::new(input));
-    uniforms.position_offset = (!input.capabilities.is_pixel()).then(|| uniforms.floats.allocate(1));
-    let of = |set: RegisterSet| reads.iter().filter(|read| read.set == set).copied().collect::<Vec<_>>();
-    let (interface, registers) = (input.interface, &mut uniforms.registers);
-    let mut chunk = Level9 {
-        loops: map_words(interface, &of(RegisterSet::Int), &mut uniforms.integers, registers),
-        conditions: map_words(interface, &of(RegisterSet::Bool), &mut Space::default(), registers),
-        constants: map_constants(interface, &of(RegisterSet::Float), &mut uniforms),
-        samplers: map_samplers(input, &samples, &mut uniforms),
-        position_offset: uniforms.position_offset,
-        shader: Shader::new(input.capabilities.into()),
-    };
-    for (target, &(buffer, row)) in (ConstantMapping::FIRST_CLIP_PLANE..).zip(&interface.properties.clip_planes) {
-        let mapping = |buffer| ConstantMapping { buffer, row, count: 1, target, conversions: [Conversion::Float; 4] };
-        chunk.constants.extend(slot(interface, buffer).map(mapping));
+/// Refuses what the Direct3D 10 program of a pixel shader has and a level 9 device lacks.
+pub fn check_level9(placement: &Placement<'_>) -> Result<()> {
+    let profile = placement.interface.profile;
+    // Direct3D 9 hardware interpolates every input, with perspective.
+    for row in placement.interface.inputs.iter().filter(|row| row.system_value == SystemValue::None) {
+        let what = match row.interpolation {
+            _ if row.component_type != ComponentType::Float => "integer inputs",
+            Interpolation::Constant => "nointerpolation usage",
+            Interpolation::NoPerspective | Interpolation::NoPerspectiveCentroid => "noperspective usage",
+            _ => continue,
+        };
+        return Err(message::not_interpolated(row.location, what, profile));
     }
-    uniforms.place_tables(input);
+    // The device cannot create an array or a 1D texture. That of `tex1D` is a plane.
+    placement.all_bound().map(|it| it.resource).try_for_each(|texture| match texture.dimension {
+        Dimension::Texture1D => Err(message::no_1d_textures(texture.location, &texture.name, profile)),
+        dimension if dimension.is_array() => Err(message::no_texture_arrays(texture.location, &texture.name, profile)),
+        _ => Ok(()),
+    })
+}
+
+pub(super) fn place(unit: Unit<'_>) -> (Uniforms, Level9) {
+    let (Uses { reads, samples }, mut uniforms) = (Uses::of(unit), Uniforms::new(unit));
+    if !unit.capabilities.is_pixel() {
+        uniforms.position_offset = Some(uniforms.floats.allocate(1));
+    }
+    let of = |set: RegisterSet| reads.iter().filter(|read| read.set == set).copied().collect::<Vec<_>>();
+    let (placement, registers) = (unit.placement, &mut uniforms.registers);
+    let mut chunk = Level9 {
+        loops: map_words(placement, &of(RegisterSet::Int), &mut uniforms.integers, registers),
+        conditions: map_words(placement, &of(RegisterSet::Bool), &mut Space::default(), registers),
+        constants: map_constants(placement, &of(RegisterSet::Float), &mut uniforms),
+        samplers: map_samplers(unit, &samples, &mut uniforms),
+        position_offset: uniforms.position_offset,
+        shader: Shader::new(unit.capabilities.into()),
+    };
+    for (target, &(buffer, row)) in
+        (ConstantMapping::FIRST_CLIP_PLANE..).zip(&placement.interface.properties.clip_planes)
+    {
+        let mapping = |buffer| ConstantMapping { buffer, row, count: 1, target, conversions: [Conversion::Float; 4] };
+        chunk.constants.extend(slot(placement, buffer).map(mapping));
+    }
+    uniforms.place_tables(unit);
     (uniforms, chunk)
 }
 
 /// `None` if the Direct3D 10 program does without the resource. No result then depends on it, so its registers need
 /// no mapping.
-fn slot(interface: &Interface, resource: ResourceId) -> Option<u32> {
-    interface.resources.get(resource)?.binding.map(|binding| binding.register)
+fn slot(placement: &Placement<'_>, resource: ResourceId) -> Option<u32> {
+    Some(placement.bound(resource)?.binding.register)
 }
 
-fn map_constants(interface: &Interface, reads: &[Read], uniforms: &mut Uniforms) -> Vec<ConstantMapping> {
-    let key = |read: &Read, row: u32| (slot(interface, read.buffer), read.buffer, row);
+fn map_constants(placement: &Placement<'_>, reads: &[Read], uniforms: &mut Uniforms) -> Vec<ConstantMapping> {
+    let key = |read: &Read, row: u32| (slot(placement, read.buffer), read.buffer, row);
     // For each row, its register and the first lane that is read. As in fxc, the lanes before that are not converted.
     let mut targets = BTreeMap::new();
     for read in reads {
-        let variable = interface.variable_at(read.buffer, read.word() * WORD_BYTES);
-        let rows = match variable.filter(|_| read.is_indexed) {
-            Some(array) => {
+        let variable = placement.interface.variable_at(read.buffer, read.word() * WORD_BYTES);
+        let rows = match variable {
+            Some(array) if read.is_indexed => {
                 array.offset / REGISTER_BYTES..(array.offset + array.size).div_ceil(REGISTER_BYTES).min(read.end)
             }
-            None => read.row..read.row + 1,
+            _ => read.row..read.row + 1,
         };
         for row in rows {
             let (_, first) = targets.entry(key(read, row)).or_insert((0, ROW_WORDS));
@@ -58,10 +84,11 @@ fn map_constants(interface: &Interface, reads: &[Read], uniforms: &mut Uniforms)
     for (&(buffer, resource, row), (target, first)) in &mut targets {
         *target = uniforms.floats.allocate(1);
         let Some(buffer) = buffer else { continue };
-        let conversions = [0, 1, 2, 3].map(|lane| match interface.component_at(resource, row * ROW_WORDS + lane) {
-            Some(component) if lane >= *first => conversion(component.scalar),
-            _ => Conversion::Float,
-        });
+        let conversions =
+            [0, 1, 2, 3].map(|lane| match placement.interface.component_at(resource, row * ROW_WORDS + lane) {
+                Some(component) if lane >= *first => conversion(component.scalar),
+                _ => Conversion::Float,
+            });
         match mappings.last_mut() {
             Some(last) if (last.buffer, last.row + last.count, last.conversions) == (buffer, row, conversions) => {
                 last.count += 1;
@@ -75,7 +102,7 @@ fn map_constants(interface: &Interface, reads: &[Read], uniforms: &mut Uniforms)
 
 /// Gives each word that flow control reads a register of `space`.
 fn map_words(
-    interface: &Interface,
+    placement: &Placement<'_>,
     reads: &[Read],
     space: &mut Space,
     registers: &mut IdVec<Value, u32>,
@@ -84,7 +111,7 @@ fn map_words(
     for &Read { value, buffer, row, lane, .. } in reads {
         registers[value] = *targets.entry((buffer, row, lane)).or_insert_with(|| {
             let target = space.allocate(1);
-            mappings.extend(slot(interface, buffer).map(|buffer| WordMapping { buffer, row, lane, target }));
+            mappings.extend(slot(placement, buffer).map(|buffer| WordMapping { buffer, row, lane, target }));
             target
         });
     }
@@ -92,14 +119,14 @@ fn map_words(
 }
 
 /// Each pair of a sampler and a texture is one `s#` register.
-fn map_samplers(input: Input<'_>, samples: &[Sample], uniforms: &mut Uniforms) -> Vec<SamplerMapping> {
-    let number = |it: Object| slot(input.interface, it.resource).map(|first| (first + it.element) as u8);
+fn map_samplers(unit: Unit<'_>, samples: &[Sample], uniforms: &mut Uniforms) -> Vec<SamplerMapping> {
+    let number = |it: Object| slot(unit.placement, it.resource).map(|first| (first + it.element) as u8);
     let pair = |sample: &Sample| number(sample.sampler).zip(number(sample.texture));
     let mut pairs: Vec<_> = samples.iter().map(pair).collect();
     pairs.sort_unstable();
     pairs.dedup();
     for sample in samples {
-        uniforms.bind_sample(input, sample, pairs.partition_point(|other| *other < pair(sample)) as u32);
+        uniforms.bind_sample(unit, sample, pairs.partition_point(|other| *other < pair(sample)) as u32);
     }
     let mapping =
         |(target, pair): (u8, Option<_>)| pair.map(|(sampler, texture)| SamplerMapping { texture, sampler, target });

@@ -1,10 +1,10 @@
 //! The errors for a shader that does not fit its profile, under fxc's numbers.
 
-use hlslc_base::limits::DIRECT3D9_SIZE;
-use hlslc_bytecode::d3d9::{Fault, GRADIENT_IN_DYNAMIC_FLOW, Limit, RegisterFile, Shader};
-use hlslc_diagnostics::{Code, Diagnostic};
+use hlslc_bytecode::d3d9::{Fault, GRADIENT_IN_DYNAMIC_FLOW, Limit, RegisterFile};
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::d3d9 as message;
 
-use super::Input;
+use crate::unit::Unit;
 
 /// Of two attempts, the one that came nearer to fitting.
 pub(super) fn lesser(earlier: Option<Fault>, new: Fault) -> Fault {
@@ -15,48 +15,30 @@ pub(super) fn lesser(earlier: Option<Fault>, new: Fault) -> Fault {
     earlier.filter(|earlier| excess(earlier) <= excess(&new)).unwrap_or(new)
 }
 
-pub(super) fn explain(input: Input<'_>, fault: Fault) -> Box<Diagnostic> {
-    let profile = input.interface.profile;
-    let (code, message) = match fault {
+pub(super) fn explain(unit: Unit<'_>, fault: Fault) -> Diagnostic {
+    let (at, profile) = (unit.location, unit.interface.profile);
+    match fault {
         Fault::Over { limit, count, most } => {
-            let (code, what) = match limit {
-                Limit::ArithmeticSlots => (5608, "arithmetic instruction slots"),
-                Limit::Slots => (5609, "instruction slots"),
-                Limit::TextureSlots => (5607, "texture instruction slots"),
-                Limit::DependentReads => (5426, "levels of dependent texture reads"),
-                Limit::NestedLoops => (4511, "levels of nested loops"),
-                Limit::NestedBranches => (4511, "levels of nested branches"),
-                Limit::Registers(RegisterFile::Temporary) => (4505, "temp registers"),
-                Limit::Registers(RegisterFile::Constant) => (4507, "constant registers"),
-                Limit::Registers(RegisterFile::Sampler) => (4510, "samplers"),
-                Limit::Registers(RegisterFile::Integer) => (4508, "loop registers"),
-                Limit::Registers(RegisterFile::Boolean) => (4550, "bool registers"),
-                Limit::Registers(RegisterFile::Input | RegisterFile::Texture) => (4506, "input registers"),
-                Limit::Registers(_) => (4571, "output registers"),
+            let too_many = match limit {
+                Limit::ArithmeticSlots => message::too_many_arithmetic_slots,
+                Limit::Slots => message::too_many_slots,
+                Limit::TextureSlots => message::too_many_texture_slots,
+                Limit::DependentReads => message::too_many_dependent_reads,
+                Limit::NestedLoops => message::too_many_nested_loops,
+                Limit::NestedBranches => message::too_many_nested_branches,
+                Limit::Registers(RegisterFile::Temporary) => message::too_many_temporaries,
+                Limit::Registers(RegisterFile::Constant) => message::too_many_constants,
+                Limit::Registers(RegisterFile::Sampler) => message::too_many_samplers,
+                Limit::Registers(RegisterFile::Integer) => message::too_many_loop_registers,
+                Limit::Registers(RegisterFile::Boolean) => message::too_many_bools,
+                Limit::Registers(RegisterFile::Input | RegisterFile::Texture) => message::too_many_inputs,
+                Limit::Registers(_) => message::too_many_outputs,
             };
-            let message = format!(
-                "Compiled shader code uses too many {what} ({count}). Max. allowed by the target ({profile}) is {most}."
-            );
-            (Code(code), message)
+            too_many(at, count, profile, most)
         }
-        Fault::Illegal { rule: GRADIENT_IN_DYNAMIC_FLOW, .. } => {
-            (Code(6077), format!("{profile} cannot take a gradient of a computed value inside dynamic flow control"))
-        }
-        Fault::Illegal { instruction, rule } => {
-            (Code::INTERNAL, format!("internal error: instruction {instruction} is not valid in {profile}: {rule}"))
-        }
-    };
-    Box::new(Diagnostic::error(code, input.location, message))
-}
-
-pub(super) fn table_too_large(input: Input<'_>) -> Box<Diagnostic> {
-    let message = format!("the constant table is over the {} bytes that it can have", Shader::LARGEST_TABLE);
-    Box::new(Diagnostic::error(Code(4507), input.location, message))
-}
-
-pub(super) fn too_large(input: Input<'_>) -> Box<Diagnostic> {
-    let message = format!("the shader is too large: for Direct3D 9, it has over {DIRECT3D9_SIZE} scalar operations");
-    Box::new(Diagnostic::error(Code::TOO_COMPLEX, input.location, message))
+        Fault::Illegal { rule: GRADIENT_IN_DYNAMIC_FLOW, .. } => message::gradient_in_dynamic_flow(at, profile),
+        Fault::Illegal { instruction, rule } => message::illegal_instruction(at, instruction, profile, rule),
+    }
 }
 
 pub(super) fn is_far_too_long(fault: &Fault) -> bool {

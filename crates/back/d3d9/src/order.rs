@@ -1,17 +1,18 @@
 //! Reorders straight code to save registers.
 
 use hlslc_base::id::IdVec;
+use hlslc_machine::{InstructionId, Kind, ScalarId};
 use smallvec::SmallVec;
 
-use hlslc_machine::{Code, InstructionId, Kind, Scalar};
+use crate::machine::Code;
 
 /// Moves each copy to an output up to the last of its values, within the final block.
 pub(super) fn hoist_outputs(code: &mut Code) {
-    let is_flow = |id: &InstructionId| code.instructions[*id].kind == Kind::Flow;
+    let is_flow = |id: &InstructionId| code.instructions[*id].flow().is_some();
     let end = code.order.len() - usize::from(code.order.last().is_some_and(is_flow));
     let start = code.order[..end].iter().rposition(is_flow).map_or(0, |flow| flow + 1);
     for at in start..end {
-        let (copy, mut read) = (code.order[at], SmallVec::<[Scalar; 4]>::new());
+        let (copy, mut read) = (code.order[at], SmallVec::<[ScalarId; 4]>::new());
         if code.instructions[copy].kind != Kind::Copy || code.instructions[copy].target.is_none() {
             continue;
         }
@@ -37,14 +38,14 @@ pub(super) fn sink(code: &mut Code) {
     code.order = sinker.order;
 }
 
-type Scalars = SmallVec<[Scalar; 12]>;
+type Scalars = SmallVec<[ScalarId; 12]>;
 
 struct Sinker<'a> {
     code: &'a Code,
-    definers: IdVec<Scalar, Option<InstructionId>>,
-    readers: IdVec<Scalar, SmallVec<[InstructionId; 2]>>,
+    definers: IdVec<ScalarId, Option<InstructionId>>,
+    readers: IdVec<ScalarId, SmallVec<[InstructionId; 2]>>,
     /// How many of those are still to be placed.
-    unread: IdVec<Scalar, u32>,
+    unread: IdVec<ScalarId, u32>,
     /// The longest chain that ends in each instruction.
     depths: IdVec<InstructionId, u32>,
     /// It belongs to the run at hand, and is not placed yet.

@@ -6,17 +6,13 @@
 use std::cmp::Reverse;
 
 use hlslc_bytecode::d3d9::{Constant, ConstantClass, ConstantKind, ConstantType, RegisterSet};
-use hlslc_diagnostics::{Code, Diagnostic};
+use hlslc_diagnostics::message::d3d9 as message;
 use hlslc_interface::{
     Dimension, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, Scalar, StaticRegisters, Variable,
 };
 
 use super::uniforms::{REGISTER_BYTES, ROW_WORDS, Read, Sample, Space, Uniforms, Uses, WORD_BYTES};
-use super::{Input, Result};
-
-const OVERLAP: Code = Code(4500);
-const WRONG_SET: Code = Code(4509);
-const INCONSISTENT_SAMPLER: Code = Code(4539);
+use crate::unit::{Result, Unit};
 
 /// A uniform in one register set, or a sampler with one texture.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,7 +74,7 @@ impl Use {
 
     fn of_sample(interface: &Interface, &Sample { sampler, texture, .. }: &Sample) -> Self {
         let is_legacy = interface.resources[texture.resource].flags.contains(ResourceFlags::LEGACY);
-        let paired = Some(texture.resource).filter(|_| !is_legacy);
+        let paired = if is_legacy { None } else { Some(texture.resource) };
         let index = paired.map_or(sampler.element, |it| sampler.element * count(interface, it) + texture.element);
         Self {
             key: Key { set: RegisterSet::Sampler, resource: sampler.resource, texture: paired },
@@ -92,8 +88,8 @@ fn count(interface: &Interface, resource: ResourceId) -> u32 {
     interface.resources[resource].extent.count().unwrap_or(1)
 }
 
-pub(super) fn place(input: Input<'_>) -> Result<(Uniforms, Vec<Constant>)> {
-    let (interface, Uses { reads, samples }) = (input.interface, Uses::of(input));
+pub(super) fn place(unit: Unit<'_>) -> Result<(Uniforms, Vec<Constant>)> {
+    let (interface, Uses { reads, samples }) = (unit.interface, Uses::of(unit));
     let entry = |Use { key, count, .. }, texture| Entry { key, count, register: 0, texture };
     let mut entries: Vec<Entry> = reads.iter().map(|read| entry(Use::of_read(interface, read), None)).collect();
     entries
@@ -101,7 +97,7 @@ pub(super) fn place(input: Input<'_>) -> Result<(Uniforms, Vec<Constant>)> {
     entries.sort_by_key(|entry| (entry.key, Reverse(entry.count)));
     entries.dedup_by_key(|entry| entry.key);
 
-    let mut uniforms = Uniforms::new(input);
+    let mut uniforms = Uniforms::new(unit);
     for &set in RegisterSet::ALL {
         let [start, end] =
             [set as u8, set as u8 + 1].map(|bound| entries.partition_point(|it| (it.key.set as u8) < bound));
@@ -120,14 +116,13 @@ pub(super) fn place(input: Input<'_>) -> Result<(Uniforms, Vec<Constant>)> {
     };
     reads.iter().for_each(|read| uniforms.registers[read.value] = register(Use::of_read(interface, read)));
     for sample in &samples {
-        if !uniforms.bind_sample(input, sample, register(Use::of_sample(interface, sample))) {
+        if !uniforms.bind_sample(unit, sample, register(Use::of_sample(interface, sample))) {
             let (name, location) =
-                (&interface.resources[sample.sampler.resource].name, input.function.location(sample.value));
-            let message = format!("'{name}': the sampler is used with textures of different dimensions");
-            return Err(Box::new(Diagnostic::error(INCONSISTENT_SAMPLER, location, message)));
+                (&interface.resources[sample.sampler.resource].name, unit.function.location(sample.value));
+            return Err(message::inconsistent_sampler(location, name));
         }
     }
-    uniforms.place_tables(input);
+    uniforms.place_tables(unit);
 
     let mut constants: Vec<Constant> = entries.iter().map(|entry| describe(interface, entry)).collect();
     constants.sort_by(|a, b| a.name.cmp(&b.name));
@@ -153,8 +148,7 @@ fn place_set(interface: &Interface, set: RegisterSet, entries: &mut [Entry]) -> 
             None => {
                 let resource = &interface.resources[entry.key.resource];
                 if set == RegisterSet::Float && resource.requested_static_registers != StaticRegisters::default() {
-                    let message = format!("'{}' is read as a float, so it needs a 'c' register too", resource.name);
-                    return Err(Box::new(Diagnostic::error(WRONG_SET, resource.location, message)));
+                    return Err(message::needs_float_register(resource.location, &resource.name));
                 }
                 others.push(entry);
             }
@@ -164,9 +158,7 @@ fn place_set(interface: &Interface, set: RegisterSet, entries: &mut [Entry]) -> 
     if let Some(pair) = placed.windows(2).find(|pair| pair[0].register.saturating_add(pair[0].count) > pair[1].register)
     {
         let [first, second] = [pair[0], pair[1]].map(|entry| &interface.resources[entry.key.placer()]);
-        let message =
-            format!("'{}' and '{}' overlap in register {}{}", first.name, second.name, set.name(), pair[1].register);
-        return Err(Box::new(Diagnostic::error(OVERLAP, second.location, message)));
+        return Err(message::overlap(second.location, &first.name, &second.name, set.name(), pair[1].register));
     }
     // A sampler that is paired with a texture goes before a plain one.
     others.sort_by_key(|entry| (Reverse(entry.count), entry.key.texture.is_none()));

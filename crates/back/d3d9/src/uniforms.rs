@@ -7,7 +7,7 @@ use hlslc_bytecode::d3d9::{
 use hlslc_interface::{Dimension, ResourceId};
 use hlslc_ir::{Op, Range, Type, Value};
 
-use super::Input;
+use crate::unit::Unit;
 
 pub(super) const REGISTER_BYTES: u32 = 16;
 pub(super) const WORD_BYTES: u32 = 4;
@@ -54,7 +54,7 @@ pub(super) struct Uses {
 }
 
 impl Uses {
-    pub fn of(Input { function, liveness, .. }: Input<'_>) -> Self {
+    pub fn of(Unit { function, liveness, .. }: Unit<'_>) -> Self {
         let object = |it: Value| Object {
             resource: function[it].resource(),
             element: function.constant(function.operand(it, 0)).unwrap_or(0),
@@ -132,9 +132,9 @@ struct Sampler {
 }
 
 impl Uniforms {
-    pub fn new(input: Input<'_>) -> Self {
+    pub fn new(unit: Unit<'_>) -> Self {
         Self {
-            registers: IdVec::filled(input.function.size(), 0),
+            registers: IdVec::filled(unit.function.size(), 0),
             floats: Space::default(),
             integers: Space::default(),
             definitions: Vec::new(),
@@ -144,13 +144,13 @@ impl Uniforms {
     }
 
     /// False if the register has another kind of texture already.
-    pub fn bind_sample(&mut self, input: Input<'_>, sample: &Sample, register: u32) -> bool {
-        let kind = match input.interface.resources.get(sample.texture.resource).map(|it| it.dimension) {
+    pub fn bind_sample(&mut self, unit: Unit<'_>, sample: &Sample, register: u32) -> bool {
+        let kind = match unit.interface.resources.get(sample.texture.resource).map(|it| it.dimension) {
             Some(Dimension::Texture3D) => TextureKind::Volume,
             Some(Dimension::TextureCube) => TextureKind::Cube,
             _ => TextureKind::Plane,
         };
-        let sampler = Sampler { register, kind, compares: input.function.access(sample.value).reference.is_some() };
+        let sampler = Sampler { register, kind, compares: unit.function.access(sample.value).reference.is_some() };
         self.registers[sample.value] = register;
         if let Err(at) = self.samplers.binary_search_by_key(&register, |it| it.register) {
             self.samplers.insert(at, sampler);
@@ -165,7 +165,7 @@ impl Uniforms {
     }
 
     /// Gives the constant tables their registers, once the uniforms have theirs.
-    pub fn place_tables(&mut self, Input { function, liveness, .. }: Input<'_>) {
+    pub fn place_tables(&mut self, Unit { function, liveness, .. }: Unit<'_>) {
         let mut firsts = IdVec::filled(function.storage.arrays.len(), None);
         for load in function.values().filter(|&value| function[value].op == Op::LoadTable && liveness.is_live(value)) {
             let array = &function.storage.arrays[function[load].array()];

@@ -5,18 +5,12 @@ use hlslc_bytecode::WriteMask;
 use hlslc_bytecode::d3d9::{
     Declaration, Destination, Instruction, Level9, Meaning, Register, RegisterFile, ResultFlags, Usage,
 };
-use hlslc_diagnostics::{Code, Diagnostic};
+use hlslc_diagnostics::message::d3d9 as message;
 use hlslc_interface::{Interpolation, Signature, SystemValue, Varying, VaryingId};
 use hlslc_ir::Op;
 
-use super::{Input, Result};
+use crate::unit::{Result, Unit};
 
-const INVALID_SEMANTIC: Code = Code(4502);
-const DUPLICATE_SEMANTIC: Code = Code(4504);
-const NOT_A_VECTOR: Code = Code(4529);
-const NO_COLOR: Code = Code(4530);
-const COLORS_APART: Code = Code(4538);
-const NO_POSITION: Code = Code(4541);
 const MOST_INDEXES: u32 = 16;
 
 /// The semantics that are not the name of their usage.
@@ -42,9 +36,8 @@ pub(super) struct Varyings {
     pub outputs: IdVec<VaryingId, Option<Port>>,
 }
 
-fn fail<T>(code: Code, row: &Varying, problem: &str) -> Result<T> {
-    let message = format!("semantic '{}{}' {problem}", row.semantic, row.semantic_index);
-    Err(Box::new(Diagnostic::error(code, row.location, message)))
+fn spelling(row: &Varying) -> String {
+    format!("{}{}", row.semantic, row.semantic_index)
 }
 
 fn is_named(row: &Varying, name: &str) -> bool {
@@ -58,10 +51,10 @@ fn usage(row: &Varying) -> Option<(Usage, u32)> {
 }
 
 /// For each row of a signature, the components that live code touches.
-fn touched(input: Input<'_>, signature: Signature) -> IdVec<VaryingId, u8> {
-    let (function, mut components) = (input.function, IdVec::filled(input.interface.varyings(signature).len(), 0));
+fn touched(unit: Unit<'_>, signature: Signature) -> IdVec<VaryingId, u8> {
+    let (function, mut components) = (unit.function, IdVec::filled(unit.interface.varyings(signature).len(), 0));
     let op = if signature == Signature::Input { Op::Input } else { Op::Output };
-    for value in function.values().filter(|&value| function[value].op == op && input.liveness.is_live(value)) {
+    for value in function.values().filter(|&value| function[value].op == op && unit.liveness.is_live(value)) {
         components[function[value].varying().varying] |= 1 << function[value].varying().component;
     }
     components
@@ -76,18 +69,18 @@ impl Port {
 }
 
 impl Varyings {
-    pub fn by_semantic(input: Input<'_>) -> Result<Self> {
+    pub fn by_semantic(unit: Unit<'_>) -> Result<Self> {
         let mut this = Self::default();
         for (signature, ports) in [(Signature::Input, &mut this.inputs), (Signature::Output, &mut this.outputs)] {
-            let (touched, mut numbered) = (touched(input, signature), 0);
-            for (id, row) in input.interface.varyings(signature).enumerate() {
+            let (touched, mut numbered) = (touched(unit, signature), 0);
+            for (id, row) in unit.interface.varyings(signature).enumerate() {
                 if signature == Signature::Input && touched[id] == 0 {
                     ports.push(None);
                     continue;
                 }
-                let Some(mut port) = semantic_port(input, signature, row, numbered) else {
+                let Some(mut port) = semantic_port(unit, signature, row, numbered) else {
                     let side = if signature == Signature::Input { "input" } else { "output" };
-                    return fail(INVALID_SEMANTIC, row, &format!("is not a valid {} {side}", input.interface.profile));
+                    return Err(message::invalid_semantic(row.location, spelling(row), unit.interface.profile, side));
                 };
                 let is_same = |other: &&Port| {
                     other.meaning == port.meaning
@@ -95,26 +88,26 @@ impl Varyings {
                 };
                 match ports.iter().flatten().find(is_same) {
                     Some(_) if signature == Signature::Output => {
-                        return fail(DUPLICATE_SEMANTIC, row, "is written twice");
+                        return Err(message::written_twice(row.location, spelling(row)));
                     }
                     Some(other) => port = *other,
                     None => numbered += u32::from(port.meaning != Meaning::Implied && touched[id] != 0),
                 }
-                ports.push(Some(port).filter(|_| touched[id] != 0));
+                ports.push(if touched[id] == 0 { None } else { Some(port) });
                 check_width(row, signature, port, WriteMask::from_bits(touched[id]))?;
             }
         }
-        this.check_outputs(input)?;
-        this.check_colors(input).map(|()| this)
+        this.check_outputs(unit)?;
+        this.check_colors(unit).map(|()| this)
     }
 
     /// At level 9 everything but the position is a texture coordinate, numbered by its Direct3D 10 register.
-    pub fn by_signature(input: Input<'_>) -> Result<Self> {
-        let (mut this, is_pixel) = (Self::default(), input.capabilities.is_pixel());
+    pub fn by_signature(unit: Unit<'_>) -> Result<Self> {
+        let (mut this, is_pixel) = (Self::default(), unit.capabilities.is_pixel());
         for (signature, ports) in [(Signature::Input, &mut this.inputs), (Signature::Output, &mut this.outputs)] {
-            let (rows, touched) = (input.interface.varyings(signature), touched(input, signature));
+            let (rows, touched) = (unit.placement.rows(signature), touched(unit, signature));
             for (id, row) in rows.enumerate() {
-                let index = Level9::register_number(rows, row);
+                let index = Level9::register_number(rows.iter().copied(), *row);
                 let (register, meaning) = match (is_pixel, signature, row.system_value) {
                     _ if touched[id] == 0 => {
                         ports.push(None);
@@ -128,33 +121,37 @@ impl Varyings {
                     (true, Signature::Input, SystemValue::None) => (RegisterFile::Texture.at(index), Meaning::Implied),
                     (true, _, SystemValue::Target) => (RegisterFile::Color.at(index), Meaning::Implied),
                     (true, _, SystemValue::Depth) => (Register::DEPTH, Meaning::Implied),
-                    _ => return fail(INVALID_SEMANTIC, row, &format!("cannot be used in {}", input.interface.profile)),
+                    _ => {
+                        return Err(message::semantic_not_at_level9(
+                            row.location,
+                            spelling(row),
+                            unit.interface.profile,
+                        ));
+                    }
                 };
                 ports.push(Some(Port::new(register, meaning, row)));
             }
         }
-        this.check_outputs(input).map(|()| this)
+        this.check_outputs(unit).map(|()| this)
     }
 
-    fn check_outputs(&self, input: Input<'_>) -> Result<()> {
-        let (touched, is_level9) = (touched(input, Signature::Output), input.interface.profile.is_level9());
+    fn check_outputs(&self, unit: Unit<'_>) -> Result<()> {
+        let (touched, is_level9) = (touched(unit, Signature::Output), unit.interface.profile.is_level9());
         let is_main = |port: Port| {
             port.register == RegisterFile::Color.at(0)
                 || port.register == Register::POSITION
                 || port.meaning == Meaning::Semantic(Usage::Position, 0)
         };
         let main = self.outputs.enumerate().find(|(_, port)| port.is_some_and(is_main));
-        let (code, message) =
-            match (main.map(|(id, _)| WriteMask::from_bits(touched[id])), input.capabilities.is_pixel()) {
-                (Some(WriteMask::ALL), _) => return Ok(()),
-                (Some(_), true) if is_level9 => return Ok(()),
-                (_, true) => (NO_COLOR, "pixel shader must minimally write all four components of COLOR0"),
-                (_, false) => (NO_POSITION, "vertex shader must minimally write all four components of POSITION"),
-            };
-        Err(Box::new(Diagnostic::error(code, input.location, message)))
+        match (main.map(|(id, _)| WriteMask::from_bits(touched[id])), unit.capabilities.is_pixel()) {
+            (Some(WriteMask::ALL), _) => Ok(()),
+            (Some(_), true) if is_level9 => Ok(()),
+            (_, true) => Err(message::no_color(unit.location)),
+            (_, false) => Err(message::no_position(unit.location)),
+        }
     }
 
-    fn check_colors(&self, input: Input<'_>) -> Result<()> {
+    fn check_colors(&self, unit: Unit<'_>) -> Result<()> {
         let colors = || {
             self.outputs
                 .enumerate()
@@ -163,16 +160,17 @@ impl Varyings {
         };
         match colors().find(|(_, register)| register.number as usize >= colors().count()) {
             Some((id, _)) => {
-                fail(COLORS_APART, &input.interface.outputs[id], "needs every COLOR before it to be written")
+                let row = &unit.interface.outputs[id];
+                Err(message::colors_apart(row.location, spelling(row)))
             }
             None => Ok(()),
         }
     }
 
-    pub fn declarations(&self, input: Input<'_>, instructions: &[Instruction]) -> Vec<Declaration> {
-        let (is_pixel, mut declarations) = (input.capabilities.is_pixel(), Vec::<Declaration>::new());
+    pub fn declarations(&self, unit: Unit<'_>, instructions: &[Instruction]) -> Vec<Declaration> {
+        let (is_pixel, mut declarations) = (unit.capabilities.is_pixel(), Vec::<Declaration>::new());
         for (signature, ports) in [(Signature::Input, &self.inputs), (Signature::Output, &self.outputs)] {
-            let (rows, is_input) = (input.interface.varyings(signature), signature == Signature::Input);
+            let (rows, is_input) = (unit.placement.rows(signature), signature == Signature::Input);
             for (id, port) in ports.enumerate().filter_map(|(id, port)| Some((id, (*port)?))) {
                 let mask = match (port.register, port.meaning) {
                     (_, Meaning::Implied) if !is_input => continue,
@@ -199,11 +197,11 @@ impl Varyings {
 fn check_width(row: &Varying, signature: Signature, port: Port, touched: WriteMask) -> Result<()> {
     let is_point_size = port.meaning == Meaning::Semantic(Usage::PointSize, 0) && signature == Signature::Output;
     if (port.register.is_scalar_output() || port.register == Register::FACE || is_point_size) && row.components > 1 {
-        fail(INVALID_SEMANTIC, row, "must be a scalar")
+        Err(message::needs_scalar(row.location, spelling(row)))
     } else if port.register == Register::PIXEL_POSITION && touched.bits() > WriteMask::first(2).bits() {
-        fail(INVALID_SEMANTIC, row, "has only x and y")
+        Err(message::only_x_and_y(row.location, spelling(row)))
     } else if port.register.file == RegisterFile::Color && row.components < 4 {
-        fail(NOT_A_VECTOR, row, "must be a four-component vector")
+        Err(message::needs_vector(row.location, spelling(row)))
     } else {
         Ok(())
     }
@@ -215,11 +213,10 @@ fn written(instructions: &[Instruction], register: Register) -> WriteMask {
 }
 
 /// `number` is for a register that a declaration gives its meaning.
-fn semantic_port(input: Input<'_>, signature: Signature, row: &Varying, number: u32) -> Option<Port> {
+fn semantic_port(unit: Unit<'_>, signature: Signature, row: &Varying, number: u32) -> Option<Port> {
     use RegisterFile::{Attribute, Color, Output, Texture};
-    let (is_pixel, is_input) = (input.capabilities.is_pixel(), signature == Signature::Input);
-    let (model, named) =
-        (input.capabilities.version.major, |register| Some(Port::new(register, Meaning::Implied, row)));
+    let (is_pixel, is_input) = (unit.capabilities.is_pixel(), signature == Signature::Input);
+    let (model, named) = (unit.capabilities.version.major, |register| Some(Port::new(register, Meaning::Implied, row)));
     if is_pixel && is_input && model == 3 && row.semantic_index == 0 {
         if is_named(row, "VPOS") || is_named(row, "SV_Position") {
             return named(Register::PIXEL_POSITION);

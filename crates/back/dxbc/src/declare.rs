@@ -4,16 +4,14 @@
 use hlslc_base::source::Location;
 use hlslc_bytecode::WriteMask;
 use hlslc_bytecode::dxbc::{Declaration, Operand, PhaseUsage, RegisterKind};
-use hlslc_diagnostics::{Code, Diagnostics, Reported};
-use hlslc_interface::{Interface, VaryingRegister};
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::dxbc as message;
+use hlslc_interface::{Interface, Placement, VaryingRegister};
 use hlslc_ir::{Body, Function, Liveness, Op, Value, touched_rows};
+use hlslc_machine::WIDTH;
 use hlslc_target::Stage;
 
 use crate::select::{Arrays, input_kind};
-use hlslc_machine::WIDTH;
-
-const TOO_MANY_TEMPORARIES: Code = Code(4505);
-const TABLES_TOO_LARGE: Code = Code(4600);
 
 /// Temporaries and array rows together.
 const MOST_TEMPORARIES: u64 = 4096;
@@ -28,13 +26,11 @@ pub struct Tables {
 }
 
 impl Tables {
-    pub fn declaration(self, diagnostics: &mut Diagnostics) -> Result<Option<Declaration>, Reported> {
+    pub fn declaration(self) -> Result<Option<Declaration>, Diagnostic> {
         if self.rows.len() > MOST_TABLE_ROWS {
-            let message =
-                format!("indexed literal arrays take {} rows, and the limit is {MOST_TABLE_ROWS}", self.rows.len());
-            return Err(diagnostics.error(TABLES_TOO_LARGE, self.last, message));
+            return Err(message::tables_too_large(self.last, self.rows.len(), MOST_TABLE_ROWS));
         }
-        Ok((!self.rows.is_empty()).then_some(Declaration::ImmediateConstantBuffer(self.rows)))
+        Ok(if self.rows.is_empty() { None } else { Some(Declaration::ImmediateConstantBuffer(self.rows)) })
     }
 }
 
@@ -68,15 +64,14 @@ pub fn number_arrays(function: &Function, liveness: &Liveness, tables: &mut Tabl
 }
 
 pub fn storage(
-    interface: &Interface,
+    placement: &Placement<'_>,
     body: &Body,
     liveness: &Liveness,
     arrays: &Arrays,
     temporaries: u32,
-    diagnostics: &mut Diagnostics,
-) -> Result<Vec<Declaration>, Reported> {
+) -> Result<Vec<Declaration>, Diagnostic> {
     let function = &body.function;
-    let mut declarations = Vec::from_iter((temporaries > 0).then_some(Declaration::Temps(temporaries)));
+    let mut declarations = if temporaries > 0 { vec![Declaration::Temps(temporaries)] } else { Vec::new() };
     let (mut registers, mut location) = (u64::from(temporaries), Location::NONE);
     for (array, number) in function.storage.arrays.iter().zip(arrays.iter()) {
         if let (None, &Some(register)) = (&array.table, number) {
@@ -85,24 +80,22 @@ pub fn storage(
         }
     }
     if registers > MOST_TEMPORARIES {
-        let message = format!("the shader needs {registers} temporary registers, and the limit is {MOST_TEMPORARIES}");
-        return Err(diagnostics.error(TOO_MANY_TEMPORARIES, location, message));
+        return Err(message::too_many_temporaries(location, registers, MOST_TEMPORARIES));
     }
-    index_ranges(interface, body, liveness, &mut declarations);
+    index_ranges(placement, body, liveness, &mut declarations);
     if !function.storage.shared.is_empty() {
         declarations.extend(live_values(function, liveness, &[Op::Shared]).map(|value| shared_memory(function, value)));
     }
     Ok(declarations)
 }
 
-fn index_ranges(interface: &Interface, body: &Body, liveness: &Liveness, declarations: &mut Vec<Declaration>) {
-    let (function, properties) = (&body.function, &interface.properties);
+fn index_ranges(placement: &Placement<'_>, body: &Body, liveness: &Liveness, declarations: &mut Vec<Declaration>) {
+    let (function, interface, properties) = (&body.function, placement.interface, &placement.interface.properties);
     // The first register of each range, its length, and the lanes that are indexed.
     let mut ranges: Vec<(Operand, u32, u8)> = Vec::new();
     for value in live_values(function, liveness, &[Op::Input, Op::Output]).filter(|&value| !function[value].is_free()) {
         let (signature, mut rows) = touched_rows(interface, function, value);
-        let (Some(first), count) =
-            (rows.next().map(|row| &interface.varyings(signature)[row]), rows.count() as u32 + 1)
+        let (Some(first), count) = (rows.next().map(|row| placement.rows(signature)[row]), rows.count() as u32 + 1)
         else {
             continue;
         };

@@ -1,4 +1,4 @@
-//! Direct3D instructions over scalars that have no register or lane yet.
+//! Machine instructions over scalars that have no register or lane yet.
 //!
 //! Selection makes one instruction for each scalar operation, the packer merges them, and the allocator gives each
 //! scalar a home. A scalar is written once, unless it is a *variable*, which the copies before jumps write.
@@ -6,15 +6,10 @@
 use arrayvec::ArrayVec;
 use hlslc_base::define_id;
 use hlslc_base::id::{IdVec, List, Pool};
-use hlslc_bytecode::dxbc::{Message, Modifier, Opcode, OperandType, Operation, RegisterKind};
-use hlslc_bytecode::{Lane, d3d9};
-use hlslc_interface::{Precision, SystemValue};
+use hlslc_base::lanes::Lane;
 use hlslc_ir::Group;
 
-define_id! {
-    /// 32 bits in a temporary register. A double is two.
-    pub struct Scalar;
-}
+use crate::machine::{Class, Machine, ScalarId};
 
 define_id! {
     pub struct InstructionId;
@@ -27,44 +22,13 @@ define_id! {
 /// The lanes in a register.
 pub const WIDTH: usize = 4;
 
-/// One subscript of a register.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Subscript {
-    pub offset: u32,
-    pub relative: Option<Scalar>,
-}
-
-impl From<u32> for Subscript {
-    fn from(offset: u32) -> Self {
-        Self { offset, relative: None }
-    }
-}
-
-/// Any register but a temporary.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Register {
-    pub kind: RegisterKind,
-    pub subscripts: ArrayVec<Subscript, 3>,
-    pub precision: Precision,
-    pub non_uniform: bool,
-    /// Rows that share a register stay in operands of their own if they mean different things to the pipeline.
-    pub system_value: SystemValue,
-}
-
-impl Register {
-    pub fn new(kind: RegisterKind, subscripts: &[Subscript]) -> Self {
-        Self {
-            kind,
-            subscripts: subscripts.iter().copied().collect(),
-            precision: Precision::Full,
-            non_uniform: false,
-            system_value: SystemValue::None,
-        }
-    }
-
-    pub fn relatives(&self) -> impl Iterator<Item = Scalar> {
-        self.subscripts.iter().filter_map(|subscript| subscript.relative)
-    }
+/// The absolute value is taken before the negation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Modifier {
+    None,
+    Negate,
+    Absolute,
+    NegatedAbsolute,
 }
 
 /// Where one lane of an argument comes from.
@@ -73,7 +37,7 @@ pub enum Source {
     Literal(u32),
     /// What an edge copy gives a variable that has no value on this path. It needs no `mov`.
     Nothing,
-    Temporary(Scalar, Modifier),
+    Temporary(ScalarId, Modifier),
     Register(RegisterId, Lane, Modifier),
 }
 
@@ -94,7 +58,7 @@ impl Source {
         }
     }
 
-    pub fn scalar(self) -> Option<Scalar> {
+    pub fn scalar(self) -> Option<ScalarId> {
         match self {
             Self::Temporary(scalar, _) => Some(scalar),
             _ => None,
@@ -103,7 +67,7 @@ impl Source {
 
     /// Whether one operand can hold both. `share_a_register` answers for two temporaries.
     #[inline]
-    pub fn goes_with(self, other: Self, share_a_register: impl FnOnce(Scalar, Scalar) -> bool) -> bool {
+    pub fn goes_with(self, other: Self, share_a_register: impl FnOnce(ScalarId, ScalarId) -> bool) -> bool {
         match (self, other) {
             (Self::Literal(_), Self::Literal(_)) => true,
             (Self::Register(a, _, first), Self::Register(b, _, second)) => a == b && first == second,
@@ -154,15 +118,15 @@ impl Argument {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outcome {
-    pub scalar: Scalar,
+    pub scalar: ScalarId,
     /// Which component of a texel, or which word of a buffer.
     pub component: u32,
     /// The lane of the instruction's target, if it has one.
     pub lane: Lane,
 }
 
-impl From<Scalar> for Outcome {
-    fn from(scalar: Scalar) -> Self {
+impl From<ScalarId> for Outcome {
+    fn from(scalar: ScalarId) -> Self {
         Self { scalar, component: 0, lane: Lane::X }
     }
 }
@@ -181,18 +145,45 @@ pub enum Kind {
     EdgeCopy,
     /// Emits nothing. The results are the variables that a loop carries, which should share a register.
     Parameters,
-    /// The same, for the variables that the end of a construct merges.
-    Merges,
-    /// A marker or a jump. `Nop` falls out of an arm.
-    Flow,
+    /// The same, for the phis at the end of a construct.
+    Phis,
+    Flow(Flow),
 }
 
-#[derive(Clone, Debug)]
-pub struct Instruction {
+/// A marker or a jump.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    If,
+    Else,
+    EndIf,
+    Loop,
+    EndLoop,
+    /// A `switch`, or a call through an interface, which has a case for each class.
+    Switch,
+    /// A `case` or the `default`.
+    Case,
+    EndSwitch,
+    /// Falls out of an arm of an `if`, which takes no code.
+    Fall,
+    Break,
+    Continue,
+    Return,
+}
+
+impl Flow {
+    pub fn opens(self) -> bool {
+        matches!(self, Self::If | Self::Loop | Self::Switch)
+    }
+
+    pub fn closes(self) -> bool {
+        matches!(self, Self::EndIf | Self::EndLoop | Self::EndSwitch)
+    }
+}
+
+#[derive(Clone)]
+pub struct Instruction<M: Machine> {
     pub kind: Kind,
-    pub operation: Operation,
-    /// The Direct3D 9 instruction that this is. `operation` is then the DXBC one that packs and allocates as it does.
-    pub direct3d9: Option<d3d9::Operation>,
+    pub operation: M::Operation,
     pub results: ArrayVec<Outcome, WIDTH>,
     /// The results go to the second destination, as with a remainder or a cosine.
     pub writes_second: bool,
@@ -201,7 +192,7 @@ pub struct Instruction {
     /// A copy that moves something other than floats, so that every bit counts.
     pub copies_bits: bool,
     /// What the other destination gets: a status, or the other half of `sincos` or `udiv`.
-    pub other: Option<Scalar>,
+    pub other: Option<ScalarId>,
     /// The register that takes the results in place of a temporary.
     pub target: Option<RegisterId>,
     pub arguments: List<Argument>,
@@ -210,13 +201,12 @@ pub struct Instruction {
     pub group: Group,
 }
 
-impl Instruction {
+impl<M: Machine> Instruction<M> {
     #[inline]
-    pub fn new(kind: Kind, operation: impl Into<Operation>) -> Self {
+    pub fn new(kind: Kind, operation: impl Into<M::Operation>) -> Self {
         Self {
             kind,
             operation: operation.into(),
-            direct3d9: None,
             results: ArrayVec::new(),
             writes_second: false,
             is_minimum_precision: false,
@@ -235,13 +225,13 @@ impl Instruction {
         self
     }
 
-    pub fn opcode(&self) -> Opcode {
-        self.operation.opcode
+    #[inline]
+    pub(crate) fn class(&self) -> Class {
+        M::properties(self.operation).class
     }
 
-    pub fn become_mad(&mut self) {
-        self.operation.opcode = Opcode::Mad;
-        self.direct3d9.iter_mut().for_each(|operation| operation.opcode = d3d9::Opcode::Mad);
+    pub fn flow(&self) -> Option<Flow> {
+        if let Kind::Flow(flow) = self.kind { Some(flow) } else { None }
     }
 
     pub fn is_copy(&self) -> bool {
@@ -251,48 +241,56 @@ impl Instruction {
     /// Whether an argument is read as numbers, and not as bits.
     pub fn reads_floats(&self, argument: usize) -> bool {
         match self.kind {
-            _ if self.direct3d9.is_some() => true,
+            Kind::EdgeCopy => false,
             Kind::Copy => !self.copies_bits,
-            _ => !self.results.is_empty() && self.opcode().info().sources.get(argument) == Some(&OperandType::Float),
+            _ => M::reads_floats(self.operation, argument),
         }
     }
 
     pub fn declares_variables(&self) -> bool {
-        matches!(self.kind, Kind::Parameters | Kind::Merges)
+        matches!(self.kind, Kind::Parameters | Kind::Phis)
     }
 
     /// The results that live in temporaries.
     #[inline]
-    pub fn temporaries(&self) -> impl Iterator<Item = Scalar> {
+    pub fn temporaries(&self) -> impl Iterator<Item = ScalarId> {
         let results = if self.target.is_none() { self.results.as_slice() } else { &[] };
         results.iter().map(|result| result.scalar).chain(self.other)
     }
 }
 
-#[derive(Debug, Default)]
-pub struct Code {
-    pub instructions: IdVec<InstructionId, Instruction>,
+pub struct Code<M: Machine> {
+    pub instructions: IdVec<InstructionId, Instruction<M>>,
     pub arguments: Pool<Argument>,
-    pub registers: IdVec<RegisterId, Register>,
+    pub registers: IdVec<RegisterId, M::Register>,
     /// The program. Instructions that are not here have been merged into others.
     pub order: Vec<InstructionId>,
     pub scalar_count: usize,
-    /// The texts of `printf` and `errorf`, with no operands yet.
-    pub messages: Vec<Message>,
 }
 
-impl Code {
+impl<M: Machine> Code<M> {
+    /// With room for so many instructions and registers.
+    pub fn with_capacity(instructions: usize, registers: usize) -> Self {
+        Self {
+            instructions: IdVec::with_capacity(instructions),
+            arguments: Pool::with_capacity(instructions),
+            registers: IdVec::with_capacity(registers),
+            order: Vec::with_capacity(instructions),
+            scalar_count: 0,
+        }
+    }
+
     /// The first of `count` consecutive new scalars.
-    pub fn new_scalars(&mut self, count: usize) -> Scalar {
+    pub fn new_scalars(&mut self, count: usize) -> ScalarId {
         self.scalar_count += count;
-        Scalar::new(self.scalar_count - count)
+        ScalarId::new(self.scalar_count - count)
     }
 
     /// Makes an instruction, which is not yet in the order.
     #[inline]
     pub fn add(
         &mut self,
-        mut instruction: Instruction,
+        mut instruction: Instruction<M>,
         arguments: impl IntoIterator<Item = Argument>,
     ) -> InstructionId {
         instruction.arguments = self.arguments.add(arguments);
@@ -311,18 +309,18 @@ impl Code {
 
     /// Visits every scalar that an instruction reads, subscripts too.
     #[inline]
-    pub fn for_each_read(&self, id: InstructionId, mut visit: impl FnMut(Scalar)) {
+    pub fn for_each_read(&self, id: InstructionId, mut visit: impl FnMut(ScalarId)) {
         for argument in self.arguments_of(id) {
             for &source in &argument.lanes {
                 match source {
                     Source::Temporary(scalar, _) => visit(scalar),
-                    Source::Register(register, ..) => self.registers[register].relatives().for_each(&mut visit),
+                    Source::Register(register, ..) => M::indexes(&self.registers[register]).for_each(&mut visit),
                     Source::Literal(_) | Source::Nothing => {}
                 }
             }
         }
         if let Some(target) = self.instructions[id].target {
-            self.registers[target].relatives().for_each(visit);
+            M::indexes(&self.registers[target]).for_each(visit);
         }
     }
 }

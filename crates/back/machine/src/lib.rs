@@ -1,12 +1,16 @@
-//! The packer and the register allocator, for machines whose registers have four lanes.
+//! The packer and the register allocator, for any [`Machine`] whose registers have four lanes.
+//!
+//! A back end selects [`Code`] with one instruction for each scalar operation. [`pack`] merges those into vector
+//! instructions, and [`allocate`] gives each scalar a register and a lane.
 
 mod allocate;
 mod code;
+mod machine;
 mod pack;
 
 pub use allocate::{Allocation, Home, allocate, group};
 pub use code::{
-    Argument, Code, Instruction, InstructionId, Kind, Outcome, Register, RegisterId, Role, Scalar, Source, Subscript,
-    WIDTH,
+    Argument, Code, Flow, Instruction, InstructionId, Kind, Modifier, Outcome, RegisterId, Role, Source, WIDTH,
 };
+pub use machine::{Class, Machine, Properties, ScalarId};
 pub use pack::{pack, pack_related};

@@ -2,12 +2,11 @@
 //!
 //! The IR names a word of a buffer by its offset in Direct3D's layout, wherever the buffer's own layout puts it.
 
-use hlslc_ir::{Op, Value};
+use hlslc_ir::{Function, Op, Value};
 use smallvec::SmallVec;
 use spirv::Op as Spv;
 
-use crate::context::Context;
-use crate::values::{Lanes, scalar};
+use crate::lanes::Lanes;
 use crate::writer::{Id, Writer};
 
 /// How many sums are looked into, which makes the cost a constant.
@@ -41,10 +40,10 @@ impl Address {
         Self { anchor: offset, constant: offset as i32, terms: SmallVec::new() }
     }
 
-    /// `offset + value * factor`
-    pub fn new(cx: &mut Context<'_, '_>, offset: u32, value: Value, factor: u32) -> Self {
+    /// `offset + value * factor`. `id` gives that of each term.
+    pub fn new(function: &Function, offset: u32, value: Value, factor: u32, mut id: impl FnMut(Value) -> Id) -> Self {
         let mut address = Self::constant(offset);
-        address.add(cx, value, factor as i32, MOST_SUMS);
+        address.add(function, value, factor as i32, MOST_SUMS, &mut id);
         if address.terms.is_empty() { Self::constant(address.constant as u32) } else { address }
     }
 
@@ -52,16 +51,22 @@ impl Address {
         if self.terms.is_empty() { self } else { Self { anchor, ..self } }
     }
 
-    fn add(&mut self, cx: &mut Context<'_, '_>, value: Value, factor: i32, sums_left: u32) {
-        let function = cx.function;
+    fn add(
+        &mut self,
+        function: &Function,
+        value: Value,
+        factor: i32,
+        sums_left: u32,
+        id: &mut impl FnMut(Value) -> Id,
+    ) {
         if let Some(constant) = function.constant(value) {
             self.constant = self.constant.wrapping_add(factor.wrapping_mul(constant as i32));
             return;
         }
         let (value, scale) = match (function[value].op, function.operands(value)) {
             (Op::IAdd, &[left, right]) if sums_left > 0 => {
-                self.add(cx, left, factor, sums_left - 1);
-                return self.add(cx, right, factor, sums_left - 1);
+                self.add(function, left, factor, sums_left - 1, id);
+                return self.add(function, right, factor, sums_left - 1, id);
             }
             (Op::IMul, &[left, right]) => function.constant(right).map_or((value, 1), |scale| (left, scale)),
             (Op::Shl, &[left, right]) => {
@@ -69,7 +74,7 @@ impl Address {
             }
             _ => (value, 1),
         };
-        self.terms.push((scalar(cx, value), factor.wrapping_mul(scale as i32)));
+        self.terms.push((id(value), factor.wrapping_mul(scale as i32)));
     }
 
     /// Goes on to a member that starts at `start`.

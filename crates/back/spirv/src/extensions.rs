@@ -2,9 +2,11 @@
 
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostics;
+use hlslc_diagnostics::message::spirv as message;
+use hlslc_target::vulkan::SpirvOptions;
 
-use crate::writer::Version;
-use crate::{NOT_IN_VULKAN, SpirvOptions};
+/// Of SPIR-V: the major, then the minor.
+pub type Version = (u8, u8);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Extension {
@@ -51,7 +53,6 @@ impl Extension {
 
 pub fn check(needed: &[Extension], settings: &SpirvOptions, diagnostics: &mut Diagnostics) {
     for extension in needed.iter().filter(|extension| !extension.is_allowed(settings)) {
-        let message = format!("the shader needs {0}: add -fspv-extension={0}", extension.name);
-        diagnostics.error(NOT_IN_VULKAN, Location::NONE, message);
+        diagnostics.push(message::needs_extension(Location::NONE, extension.name));
     }
 }

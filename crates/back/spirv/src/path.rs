@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use spirv::{Decoration, GLOp, Op as Spv, StorageClass};
 
-use crate::values::{Held, Lanes, construct, gather};
+use crate::lanes::{Held, Lanes, construct, gather};
 use crate::writer::{Id, Ids, Kind, Writer};
 
 #[derive(Clone)]

@@ -7,7 +7,7 @@ use spirv::{
     SourceLanguage, StorageClass,
 };
 
-use crate::extensions::Extension;
+use crate::extensions::{Extension, Version};
 
 pub type Id = u32;
 pub type Ids = SmallVec<[Id; 8]>;
@@ -19,9 +19,6 @@ pub const HEADER_WORDS: usize = 5;
 pub const LENGTH_SHIFT: u32 = 16;
 /// Keeps an instruction's length within its field.
 const LONGEST_NAME: usize = 1024;
-
-/// A version of SPIR-V: the major, then the minor.
-pub type Version = (u8, u8);
 
 /// From this version on, an entry point lists all its variables.
 const LISTS_ALL_VARIABLES: Version = (1, 4);

@@ -3,7 +3,7 @@
 
 use std::fmt::Debug;
 
-use hlslc_interface::{Interface, Resource, ResourceFlags, Signature, Varying, VaryingRegister};
+use hlslc_interface::{Interface, Resource, ResourceFlags, Signature, Varying};
 use hlslc_target::Stage;
 
 use crate::resources::Register;
@@ -51,8 +51,7 @@ pub fn row_name(row: &Varying) -> String {
 
 fn compare_signature(first: &Interface, second: &Interface, signature: Signature) -> Compared {
     // An input with a named register is declared only where it is read.
-    let is_listed =
-        |row: &&Varying| signature != Signature::Input || !matches!(row.register, VaryingRegister::Special(_));
+    let is_listed = |row: &&Varying| signature != Signature::Input || !row.is_special();
     let [ours, theirs] = [first, second].map(|interface| {
         let mut rows: Vec<_> =
             interface.varyings(signature).iter().filter(is_listed).map(|row| (row_name(row), row)).collect();
@@ -62,9 +61,12 @@ fn compare_signature(first: &Interface, second: &Interface, signature: Signature
     let names = |rows: &[(String, &Varying)]| rows.iter().map(|row| row.0.clone()).collect::<Vec<_>>();
     same(&format!("the {signature:?} signature"), names(&ours), names(&theirs))?;
     for ((name, a), (_, b)) in ours.iter().zip(&theirs) {
-        same(&format!("the register of {name}"), a.register, b.register)?;
+        same(&format!("the register of {name}"), a.stated_register, b.stated_register)?;
         same(&format!("the type of {name}"), (a.component_type, a.components), (b.component_type, b.components))?;
-        if (first.profile.stage, signature) == (Stage::Pixel, Signature::Input) && a.used != 0 && b.used != 0 {
+        if (first.profile.stage, signature) == (Stage::Pixel, Signature::Input)
+            && a.always_used != 0
+            && b.always_used != 0
+        {
             same(&format!("the interpolation of {name}"), a.interpolation, b.interpolation)?;
         }
     }

@@ -24,7 +24,7 @@ pub struct Register {
 
 impl Register {
     pub fn of(resource: &Resource, element: u32) -> Self {
-        let number = resource.binding.map_or(0, |binding| binding.register).wrapping_add(element);
+        let number = resource.requested_register.unwrap_or(0).wrapping_add(element);
         Self { class: resource.kind.class(), space: resource.space, number }
     }
 }

@@ -11,7 +11,12 @@ use crate::report::{Result, require};
 use crate::shell::{files, root};
 
 /// The recursion of expressions, statements and calls: a crate's folder, and the modules that may form a ring in it.
-const RECURSIONS: &[(&str, &[&str])] = &[("crates/checks/oracle", &["generate::expression", "generate::place"])];
+const RECURSIONS: &[(&str, &[&str])] = &[
+    ("crates/back/dxbc", &["lift::operands", "lift::varyings"]),
+    ("crates/back/dxbc", &["select::context", "select::registers"]),
+    ("crates/back/spirv", &["emit::image", "emit::memory", "emit::values", "emit::varyings"]),
+    ("crates/checks/oracle", &["generate::expression", "generate::place"]),
+];
 
 /// The segments of a path from the root of its crate.
 type Name = Vec<String>;

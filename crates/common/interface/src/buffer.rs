@@ -1,12 +1,6 @@
 //! The contents of constant, texture and structured buffers: variables, their types and their layout.
 
-use std::ops::Range;
-
-use crate::{Interface, ResourceId, ResourceKind};
 use hlslc_base::define_id;
-
-const REGISTER_BYTES: u32 = 16;
-const WORD_BYTES: u32 = 4;
 
 define_id! {
     pub struct BufferId;
@@ -26,15 +20,6 @@ pub struct Buffer {
     pub variables: Vec<Variable>,
 }
 
-impl Buffer {
-    /// Marks the variables that hold any of these bytes.
-    pub fn mark_used(&mut self, bytes: Range<u32>) {
-        for variable in &mut self.variables {
-            variable.used |= variable.offset < bytes.end && bytes.start < variable.offset.saturating_add(variable.size);
-        }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variable {
     pub name: String,
@@ -45,7 +30,6 @@ pub struct Variable {
     pub size: u32,
     /// The offset comes from `packoffset` or `register(c#)`.
     pub is_placed: bool,
-    pub used: bool,
     /// The initial value: `size` bytes, laid out as in the buffer.
     pub default: Option<Vec<u8>>,
 }
@@ -72,48 +56,8 @@ pub struct Type {
     pub relatives: Relatives,
 }
 
-/// One 32-bit number of a variable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Component {
-    /// Among the variable's numbers, in the order of the source.
-    pub index: u32,
-    pub scalar: Scalar,
-}
-
-impl Interface {
-    /// The variable that holds a byte of a constant buffer.
-    pub fn variable_at(&self, buffer: ResourceId, offset: u32) -> Option<&Variable> {
-        let resource = self.resources.get(buffer).filter(|it| it.kind == ResourceKind::ConstantBuffer)?;
-        // A variable may lie in the gaps of a larger one.
-        let variables = self.buffers[resource.buffer?].variables.iter();
-        variables.filter(|it| (it.offset..it.offset + it.size).contains(&offset)).min_by_key(|it| it.size)
-    }
-
-    /// What a word of a constant buffer holds, unless it is padding.
-    pub fn component_at(&self, buffer: ResourceId, word: u32) -> Option<Component> {
-        let offset = word.checked_mul(WORD_BYTES)?;
-        let variable = self.variable_at(buffer, offset)?;
-        self.component_of(&self.types[variable.ty], offset - variable.offset)
-    }
-
-    fn component_of(&self, ty: &Type, offset: u32) -> Option<Component> {
-        let stride = if ty.elements > 0 { ty.stride.max(1) } else { u32::MAX };
-        let (mut index, offset) = (offset / stride * ty.rows * ty.columns, offset % stride);
-        if let Some((member, earlier)) = ty.members[..ty.members.partition_point(|it| it.offset <= offset)].split_last()
-        {
-            index += earlier.iter().map(|it| self.types[it.ty].components()).sum::<u32>();
-            let inner = self.component_of(&self.types[member.ty], offset - member.offset)?;
-            return Some(Component { index: index + inner.index, ..inner });
-        }
-        let (register, lane) = (offset / REGISTER_BYTES, offset % REGISTER_BYTES / WORD_BYTES);
-        let (row, column) = if ty.class == TypeClass::ColumnMajorMatrix { (lane, register) } else { (register, lane) };
-        index += row * ty.columns + column;
-        (row < ty.rows && column < ty.columns).then_some(Component { index, scalar: ty.scalar })
-    }
-}
-
 impl Type {
-    fn components(&self) -> u32 {
+    pub(crate) fn components(&self) -> u32 {
         self.elements.max(1) * self.rows * self.columns
     }
 }

@@ -1,9 +1,10 @@
 //! Dynamic linkage: the interface pointers that the application sets, and the classes that they can point to.
 
-use crate::{RegisterClass, ResourceId, TypeId};
 use hlslc_base::define_id;
 use hlslc_base::id::IdVec;
 use hlslc_base::source::Location;
+
+use crate::{RegisterClass, ResourceId, TypeId};
 
 define_id! {
     pub struct PointerId;
@@ -19,28 +20,6 @@ pub struct Linkage {
     pub classes: IdVec<ClassId, Class>,
     /// In order of declaration.
     pub instances: Vec<Instance>,
-    /// From use: the pointers that are called through, in the order of their slots.
-    pub used: Vec<PointerId>,
-}
-
-impl Linkage {
-    /// The first slot of a pointer that is used.
-    pub fn slot(&self, pointer: PointerId) -> u32 {
-        self.used.iter().take_while(|&&earlier| earlier != pointer).map(|&earlier| self.pointers[earlier].slots()).sum()
-    }
-
-    pub fn slots(&self) -> u32 {
-        self.used.iter().map(|&pointer| self.pointers[pointer].slots()).sum()
-    }
-
-    /// The classes of the used pointers, each once.
-    pub fn used_classes(&self) -> Vec<ClassId> {
-        let mut all = Vec::new();
-        for &class in self.used.iter().flat_map(|&pointer| &self.pointers[pointer].classes) {
-            all.extend(Some(class).filter(|class| !all.contains(class)));
-        }
-        all
-    }
 }
 
 /// A variable of an interface type, or an array of them.

@@ -10,8 +10,6 @@ pub struct Properties {
     pub tessellation: Tessellation,
     /// A pixel shader runs after the depth and stencil tests.
     pub early_depth_stencil: bool,
-    /// From use: the final code computes or loads a value of a minimum precision type.
-    pub uses_minimum_precision: bool,
     /// At level 9, the constant buffer and the row of each plane of the `clipplanes` attribute.
     pub clip_planes: Vec<(ResourceId, u32)>,
 }

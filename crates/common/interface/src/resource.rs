@@ -1,12 +1,11 @@
-//! Buffers, textures, samplers and unordered-access views, with their registers.
+//! Buffers, textures, samplers and unordered-access views.
 
 use bitflags::bitflags;
+use hlslc_base::define_id;
+use hlslc_base::source::{Location, Ordinal};
 use smallvec::SmallVec;
 
 use crate::BufferId;
-use hlslc_base::define_id;
-use hlslc_base::source::{Location, Ordinal};
-use hlslc_target::Model;
 
 define_id! {
     pub struct ResourceId;
@@ -28,6 +27,8 @@ pub struct Resource {
     pub samples: u32,
     /// The size in bytes of a structured buffer's element or of a Direct3D 9 uniform, or 0.
     pub stride: u32,
+    /// The 16-byte registers that bytecode declares a constant buffer to have, or 0.
+    pub stated_registers: u32,
     /// The layout of a constant, texture or structured buffer. It may be left out of one that is never used.
     pub buffer: Option<BufferId>,
     pub extent: Extent,
@@ -41,9 +42,6 @@ pub struct Resource {
     pub location: Location,
     /// Of its variable or buffer.
     pub ordinal: Ordinal,
-    pub usage: Usage,
-    /// `None` until bindings are allocated, and afterwards for an unused resource.
-    pub binding: Option<Binding>,
 }
 
 /// The first registers of a Direct3D 9 uniform for flow control, where the source names them.
@@ -56,7 +54,7 @@ pub struct StaticRegisters {
 }
 
 impl Resource {
-    /// A single unused resource with no texel type, layout or register.
+    /// A single resource with no texel type, layout or register.
     pub fn new(name: impl Into<String>, kind: ResourceKind, location: Location) -> Self {
         Self {
             name: name.into(),
@@ -66,6 +64,7 @@ impl Resource {
             components: 0,
             samples: 0,
             stride: 0,
+            stated_registers: 0,
             buffer: None,
             extent: Extent::Single,
             flags: ResourceFlags::empty(),
@@ -75,27 +74,7 @@ impl Resource {
             group: None,
             location,
             ordinal: Ordinal::NONE,
-            usage: Usage::default(),
-            binding: None,
         }
-    }
-
-    /// Records a use of one element (0 if this is no array), or with `None` of an element chosen at run time.
-    pub fn mark_used(&mut self, element: Option<u32>) {
-        match element.map(|element| (element, self.usage.elements.binary_search(&element))) {
-            Some((element, Err(at))) => self.usage.elements.insert(at, element),
-            Some((_, Ok(_))) => {}
-            None => self.usage.is_dynamic = true,
-        }
-    }
-
-    pub fn is_used(&self) -> bool {
-        self.usage.is_dynamic || !self.usage.elements.is_empty()
-    }
-
-    /// The lowest element that the code may name.
-    pub fn first_used(&self) -> u32 {
-        if self.usage.is_dynamic { 0 } else { self.usage.elements.first().copied().unwrap_or(0) }
     }
 
     /// Its type in HLSL, without a template argument: `Texture2D`, `RWStructuredBuffer`, `cbuffer`.
@@ -136,26 +115,6 @@ impl Resource {
             && !self.flags.contains(ResourceFlags::TEMPLATE)
             && self.name.starts_with('$')
     }
-
-    /// How many registers the binding spans, or `None` if there is no last one. Before shader model 5.1 an array ends
-    /// with its last used element.
-    pub fn bound_count(&self, model: Model) -> Option<u32> {
-        match self.usage.elements.last() {
-            Some(last) if model < Model::V5_1 && !self.usage.is_dynamic => Some(last.saturating_add(1)),
-            _ => self.extent.count(),
-        }
-    }
-}
-
-/// Which elements of a [`Resource`] the code names.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Usage {
-    /// The constant indexes, ascending.
-    pub elements: SmallVec<[u32; 4]>,
-    /// Some index is not a constant.
-    pub is_dynamic: bool,
-    /// How many 16-byte registers of a constant buffer the code can reach. Its declaration gives this size.
-    pub registers: u32,
 }
 
 /// How many bindings a [`Resource`] spans.
@@ -185,14 +144,6 @@ impl Extent {
             Self::Unbounded => None,
         }
     }
-}
-
-/// Where a [`Resource`] is bound. Element `n` of an array is at `register + n`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Binding {
-    pub register: u32,
-    /// The number by which shader model 5.1 code names the declaration. Before 5.1 it equals `register`.
-    pub range: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -322,27 +273,21 @@ bitflags! {
         /// A comparison sampler.
         const COMPARISON = 1;
         /// A `globallycoherent` view.
-        const COHERENT = 2;
-        const RASTERIZER_ORDERED = 4;
-        /// From use: the code increments or decrements this structured view's counter.
-        const COUNTER = 8;
-        /// From use: the code reads this constant buffer at an offset that is not a constant.
-        const DYNAMICALLY_INDEXED = 16;
-        /// From use: the code loads from this typed view.
-        const LOADED = 32;
+        const COHERENT = 1 << 1;
+        const RASTERIZER_ORDERED = 1 << 2;
         /// The texture that a legacy sampler stands for. These come in order of first use.
-        const LEGACY = 64;
+        const LEGACY = 1 << 3;
         /// The variable names a register of another class, but none of this one.
-        const NAMES_OTHER_CLASS = 128;
+        const NAMES_OTHER_CLASS = 1 << 4;
         /// It is an error to use the resource unless it names a register of its class.
-        const MUST_BE_PLACED = 256;
+        const MUST_BE_PLACED = 1 << 5;
         /// A `ConstantBuffer<T>` or a `TextureBuffer<T>`.
-        const TEMPLATE = 512;
+        const TEMPLATE = 1 << 6;
         /// Its texels are declared `half`.
-        const HALF = 1024;
+        const HALF = 1 << 7;
         /// Its texels are declared `min16float` or the like.
-        const MINIMUM_PRECISION = 2048;
+        const MINIMUM_PRECISION = 1 << 8;
         /// A constant or texture buffer with no numbers in it.
-        const EMPTY = 4096;
+        const EMPTY = 1 << 9;
     }
 }

@@ -1,10 +1,10 @@
 //! The table of system-value semantics: where each may appear, what it means there, and what type it takes.
 
-use crate::{ComponentType, SpecialRegister, SystemValue, Varying, VaryingRegister};
-use hlslc_diagnostics::{Code, Diagnostic};
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::interface as message;
 use hlslc_target::{Model, Profile, Stage};
 
-const INVALID_SEMANTIC: Code = Code(4502);
+use crate::{ComponentType, SystemValue, Varying, VaryingRegister};
 
 /// Where in an entry point a semantic appears.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,29 +20,29 @@ pub enum Site {
 }
 
 /// A set of (stage, site) pairs.
-type Places = u16;
+type Sites = u16;
 
-const VS_IN: Places = 1;
-const VS_OUT: Places = 1 << 1;
-const HS_IN: Places = 1 << 2;
-const HS_PATCH_IN: Places = 1 << 3;
-const HS_OUT: Places = 1 << 4;
-const PATCH_OUT: Places = 1 << 5;
-const DS_IN: Places = 1 << 6;
-const DS_OUT: Places = 1 << 7;
-const GS_IN: Places = 1 << 8;
-const GS_OUT: Places = 1 << 9;
-const PS_IN: Places = 1 << 10;
-const PS_OUT: Places = 1 << 11;
-const CS_IN: Places = 1 << 12;
-const PATCH_VERTEX: Places = 1 << 13;
-const GS_VERTEX: Places = 1 << 14;
+const VS_IN: Sites = 1;
+const VS_OUT: Sites = 1 << 1;
+const HS_IN: Sites = 1 << 2;
+const HS_PATCH_IN: Sites = 1 << 3;
+const HS_OUT: Sites = 1 << 4;
+const PATCH_OUT: Sites = 1 << 5;
+const DS_IN: Sites = 1 << 6;
+const DS_OUT: Sites = 1 << 7;
+const GS_IN: Sites = 1 << 8;
+const GS_OUT: Sites = 1 << 9;
+const PS_IN: Sites = 1 << 10;
+const PS_OUT: Sites = 1 << 11;
+const CS_IN: Sites = 1 << 12;
+const PATCH_VERTEX: Sites = 1 << 13;
+const GS_VERTEX: Sites = 1 << 14;
 
 /// Where a vertex passes on its way to the rasterizer.
-const PIPELINE: Places = VS_OUT | HS_OUT | DS_OUT | GS_OUT | PATCH_VERTEX | GS_VERTEX | PS_IN;
-const USER_DATA: Places = VS_IN | PATCH_OUT | DS_IN;
+const PIPELINE: Sites = VS_OUT | HS_OUT | DS_OUT | GS_OUT | PATCH_VERTEX | GS_VERTEX | PS_IN;
+const USER_DATA: Sites = VS_IN | PATCH_OUT | DS_IN;
 
-fn place(stage: Stage, site: Site) -> Places {
+fn bit(stage: Stage, site: Site) -> Sites {
     match (stage, site) {
         (Stage::Vertex, Site::Input) => VS_IN,
         (Stage::Vertex, Site::Output) => VS_OUT,
@@ -76,21 +76,21 @@ enum Holds {
 struct Semantic {
     name: &'static str,
     value: SystemValue,
-    places: Places,
-    register: Option<SpecialRegister>,
+    sites: Sites,
+    is_special: bool,
     since: Model,
     holds: Holds,
     /// One more than the highest semantic index.
     indexes: u32,
 }
 
-const fn row(name: &'static str, value: SystemValue, places: Places, holds: Holds) -> Semantic {
-    Semantic { name, value, places, register: None, since: Model::V4_0, holds, indexes: 1 }
+const fn row(name: &'static str, value: SystemValue, sites: Sites, holds: Holds) -> Semantic {
+    Semantic { name, value, sites, is_special: false, since: Model::V4_0, holds, indexes: 1 }
 }
 
 impl Semantic {
-    const fn special(self, register: SpecialRegister) -> Self {
-        Self { register: Some(register), ..self }
+    const fn special(self) -> Self {
+        Self { is_special: true, ..self }
     }
 
     const fn since(self, since: Model) -> Self {
@@ -102,14 +102,14 @@ impl Semantic {
     }
 }
 
-/// A name that is ordinary data at these places.
-const fn plain(name: &'static str, places: Places) -> Semantic {
-    row(name, SystemValue::None, places, Holds::Anything).indexes(u32::MAX)
+/// A name that is ordinary data at these sites.
+const fn plain(name: &'static str, sites: Sites) -> Semantic {
+    row(name, SystemValue::None, sites, Holds::Anything).indexes(u32::MAX)
 }
 
 const SEMANTICS: &[Semantic] = {
     use Holds::{Anything, Floats, Integers, Word};
-    use {SpecialRegister as R, SystemValue as V};
+    use SystemValue as V;
     &[
         row("SV_Position", V::Position, PIPELINE, Floats(4)),
         plain("SV_Position", USER_DATA),
@@ -126,32 +126,30 @@ const SEMANTICS: &[Semantic] = {
         row("SV_InstanceID", V::InstanceId, VS_IN, Integers(1)),
         plain("SV_InstanceID", PIPELINE),
         row("SV_PrimitiveID", V::PrimitiveId, GS_OUT | PS_IN, Integers(1)),
-        row("SV_PrimitiveID", V::PrimitiveId, HS_IN | HS_PATCH_IN | DS_IN | GS_IN, Integers(1)).special(R::PrimitiveId),
+        row("SV_PrimitiveID", V::PrimitiveId, HS_IN | HS_PATCH_IN | DS_IN | GS_IN, Integers(1)).special(),
         row("SV_IsFrontFace", V::IsFrontFace, GS_OUT | PS_IN, Integers(1)),
         row("SV_SampleIndex", V::SampleIndex, PS_IN, Integers(1)).since(Model::V4_1),
-        row("SV_GSInstanceID", V::GsInstanceId, GS_IN, Integers(1)).special(R::GsInstanceId),
-        row("SV_OutputControlPointID", V::OutputControlPointId, HS_IN, Integers(1)).special(R::OutputControlPointId),
-        row("SV_DomainLocation", V::DomainLocation, DS_IN, Floats(3)).special(R::DomainPoint),
+        row("SV_GSInstanceID", V::GsInstanceId, GS_IN, Integers(1)).special(),
+        row("SV_OutputControlPointID", V::OutputControlPointId, HS_IN, Integers(1)).special(),
+        row("SV_DomainLocation", V::DomainLocation, DS_IN, Floats(3)).special(),
         row("SV_TessFactor", V::TessFactor, PATCH_OUT | DS_IN, Floats(1)).indexes(4),
         row("SV_InsideTessFactor", V::InsideTessFactor, PATCH_OUT | DS_IN, Floats(1)).indexes(2),
-        row("SV_Depth", V::Depth, PS_OUT, Floats(1)).special(R::Depth),
-        row("SV_DepthGreaterEqual", V::DepthGreaterEqual, PS_OUT, Floats(1))
-            .special(R::DepthGreaterEqual)
-            .since(Model::V5_0),
-        row("SV_DepthLessEqual", V::DepthLessEqual, PS_OUT, Floats(1)).special(R::DepthLessEqual).since(Model::V5_0),
-        row("SV_Coverage", V::Coverage, PS_OUT, Integers(1)).special(R::OutputCoverage).since(Model::V4_1),
-        row("SV_Coverage", V::Coverage, PS_IN, Word).special(R::InputCoverage),
-        row("SV_InnerCoverage", V::InnerCoverage, PS_IN, Integers(1)).special(R::InnerCoverage),
-        row("SV_StencilRef", V::StencilRef, PS_OUT, Integers(1)).special(R::StencilRef).since(Model::V5_0),
-        row("SV_DispatchThreadID", V::DispatchThreadId, CS_IN, Integers(3)).special(R::ThreadId),
-        row("SV_GroupID", V::GroupId, CS_IN, Integers(3)).special(R::ThreadGroupId),
-        row("SV_GroupThreadID", V::GroupThreadId, CS_IN, Integers(3)).special(R::ThreadIdInGroup),
-        row("SV_GroupIndex", V::GroupIndex, CS_IN, Integers(1)).special(R::ThreadIdInGroupFlattened),
+        row("SV_Depth", V::Depth, PS_OUT, Floats(1)).special(),
+        row("SV_DepthGreaterEqual", V::DepthGreaterEqual, PS_OUT, Floats(1)).special().since(Model::V5_0),
+        row("SV_DepthLessEqual", V::DepthLessEqual, PS_OUT, Floats(1)).special().since(Model::V5_0),
+        row("SV_Coverage", V::Coverage, PS_OUT, Integers(1)).special().since(Model::V4_1),
+        row("SV_Coverage", V::Coverage, PS_IN, Word).special(),
+        row("SV_InnerCoverage", V::InnerCoverage, PS_IN, Integers(1)).special(),
+        row("SV_StencilRef", V::StencilRef, PS_OUT, Integers(1)).special().since(Model::V5_0),
+        row("SV_DispatchThreadID", V::DispatchThreadId, CS_IN, Integers(3)).special(),
+        row("SV_GroupID", V::GroupId, CS_IN, Integers(3)).special(),
+        row("SV_GroupThreadID", V::GroupThreadId, CS_IN, Integers(3)).special(),
+        row("SV_GroupIndex", V::GroupIndex, CS_IN, Integers(1)).special(),
     ]
 };
 
 /// The Direct3D 9 names that backwards compatibility replaces, and how many semantic indexes of each.
-const LEGACY: &[(&str, Places, u32, &str)] = &[
+const LEGACY: &[(&str, Sites, u32, &str)] = &[
     ("POSITION", PIPELINE, 1, "SV_Position"),
     ("VPOS", PS_IN, 1, "SV_Position"),
     ("VFACE", PS_IN, 1, "SV_IsFrontFace"),
@@ -169,11 +167,11 @@ pub fn split_semantic(semantic: &str) -> (&str, u32) {
 /// Gives a row of shader model 4 or later the system value, special register, type and interpolation that its semantic
 /// implies. With `legacy`, the Direct3D 9 names become system values.
 pub fn interpret_semantic(row: &mut Varying, profile: Profile, site: Site, legacy: bool) -> Result<(), Diagnostic> {
-    let place = place(profile.stage, site);
+    let here = bit(profile.stage, site);
     let is_named = |row: &Varying, name: &str| row.semantic.eq_ignore_ascii_case(name);
     if legacy
         && let Some(&(old, .., new)) =
-            LEGACY.iter().find(|old| old.1 & place != 0 && row.semantic_index < old.2 && is_named(row, old.0))
+            LEGACY.iter().find(|old| old.1 & here != 0 && row.semantic_index < old.2 && is_named(row, old.0))
     {
         row.semantic = new.to_owned();
         if old == "VFACE" {
@@ -181,17 +179,17 @@ pub fn interpret_semantic(row: &mut Varying, profile: Profile, site: Site, legac
         }
     }
     if !row.semantic.get(..3).is_some_and(|prefix| prefix.eq_ignore_ascii_case("SV_")) {
-        return if place & (PIPELINE | USER_DATA) != 0 { Ok(()) } else { Err(invalid(row, profile, site)) };
+        return if here & (PIPELINE | USER_DATA) != 0 { Ok(()) } else { Err(invalid(row, profile, site)) };
     }
     let semantic = SEMANTICS
         .iter()
-        .find(|semantic| semantic.places & place != 0 && is_named(row, semantic.name))
+        .find(|semantic| semantic.sites & here != 0 && is_named(row, semantic.name))
         .filter(|semantic| profile.model >= semantic.since && row.semantic_index < semantic.indexes)
         .ok_or_else(|| invalid(row, profile, site))?;
     check_type(row, semantic)?;
     row.system_value = semantic.value;
-    if let Some(register) = semantic.register {
-        row.register = VaryingRegister::Special(register);
+    if semantic.is_special {
+        row.stated_register = VaryingRegister::Special;
     }
     if semantic.value == SystemValue::Position {
         row.interpolation = row.interpolation.without_perspective();
@@ -210,17 +208,19 @@ fn check_type(row: &Varying, semantic: &Semantic) -> Result<(), Diagnostic> {
     if fits && row.components <= most {
         return Ok(());
     }
-    let wanted = if most == 1 { format!("a scalar {kind}") } else { format!("at most {most} {kind} components") };
-    let message = format!("invalid type for '{}': it must be {wanted}", row.semantic);
-    Err(Diagnostic::error(INVALID_SEMANTIC, row.location, message))
+    let at = row.location;
+    Err(if most == 1 {
+        message::needs_scalar(at, &row.semantic, kind)
+    } else {
+        message::needs_vector(at, &row.semantic, most, kind)
+    })
 }
 
 #[cold]
 fn invalid(row: &Varying, profile: Profile, site: Site) -> Diagnostic {
     let direction = if matches!(site, Site::Output | Site::PatchOutput) { "output" } else { "input" };
     let index = if row.semantic_index == 0 { String::new() } else { row.semantic_index.to_string() };
-    let message = format!("invalid {profile} {direction} semantic '{}{index}'", row.semantic);
-    Diagnostic::error(INVALID_SEMANTIC, row.location, message)
+    message::invalid_semantic(row.location, profile, direction, &row.semantic, index)
 }
 
 #[cfg(test)]
@@ -234,7 +234,7 @@ mod tests {
             let (name, index) = split_semantic(semantic);
             let mut row = Varying::new(name, index, component_type, components);
             match interpret_semantic(&mut row, Profile::parse(profile).unwrap(), site, legacy) {
-                Ok(()) => format!("{} {:?} {:?}\n", row.semantic, row.system_value, row.register),
+                Ok(()) => format!("{} {:?} {:?}\n", row.semantic, row.system_value, row.stated_register),
                 Err(error) => format!("X{}: {}\n", error.code.0, error.message),
             }
         });
@@ -253,7 +253,7 @@ mod tests {
             sv_target Target Unassigned
             X4502: invalid ps_4_0 output semantic 'SV_Target8'
             X4502: invalid ps_4_0 output semantic 'COLOR'
-            SV_Depth Depth Special(Depth)
+            SV_Depth Depth Special
             X4502: invalid ps_4_0 output semantic 'SV_DepthLessEqual'
         "#]],
         );

@@ -15,6 +15,10 @@ pub enum Signature {
     PatchConstant,
 }
 
+impl Signature {
+    pub const ALL: [Self; 3] = [Self::Input, Self::Output, Self::PatchConstant];
+}
+
 /// One signature row: up to four components under one semantic. A matrix or an array is several rows with consecutive
 /// ids and semantic indexes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,16 +47,16 @@ pub struct Varying {
     pub location: Location,
     /// Of its semantic.
     pub ordinal: Ordinal,
-    pub register: VaryingRegister,
+    /// A special register follows from the semantic, and only bytecode states a number.
+    pub stated_register: VaryingRegister,
     /// From a `[[vk::location]]`.
     pub stated_location: Option<u32>,
-    /// A bit for each component that the code reads (an input) or writes (an output). Bit 0 is the row's first
-    /// component, whichever lane holds it.
-    pub used: u8,
+    /// A bit for each component that counts as used whatever the code does.
+    pub always_used: u8,
 }
 
 impl Varying {
-    /// An unused, unassigned row of full precision that has no system value.
+    /// A row of full precision that has no system value.
     pub fn new(
         semantic: impl Into<String>,
         semantic_index: u32,
@@ -78,27 +82,13 @@ impl Varying {
             continues_semantic: false,
             location: Location::NONE,
             ordinal: Ordinal::NONE,
-            register: VaryingRegister::Unassigned,
-            used: 0,
+            stated_register: VaryingRegister::Unassigned,
+            always_used: 0,
         }
     }
 
-    /// The lane that holds the first component.
-    pub fn first_lane(&self) -> u8 {
-        match self.register {
-            VaryingRegister::Numbered { lane, .. } => lane,
-            VaryingRegister::Special(_) | VaryingRegister::Unassigned => 0,
-        }
-    }
-
-    /// A bit for each lane of the register that the row occupies.
-    pub fn lanes(&self) -> u8 {
-        ((1 << self.components) - 1) << self.first_lane()
-    }
-
-    /// A bit for each lane of the register that the code touches.
-    pub fn used_lanes(&self) -> u8 {
-        self.used << self.first_lane()
+    pub fn is_special(&self) -> bool {
+        self.stated_register == VaryingRegister::Special
     }
 }
 
@@ -118,27 +108,8 @@ pub enum VaryingRegister {
         index: u32,
         lane: u8,
     },
-    Special(SpecialRegister),
-}
-
-/// The registers that have a name in place of a number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum SpecialRegister {
-    PrimitiveId,
-    GsInstanceId,
-    OutputControlPointId,
-    DomainPoint,
-    InputCoverage,
-    InnerCoverage,
-    ThreadId,
-    ThreadGroupId,
-    ThreadIdInGroup,
-    ThreadIdInGroupFlattened,
-    Depth,
-    DepthGreaterEqual,
-    DepthLessEqual,
-    OutputCoverage,
-    StencilRef,
+    /// A register of the system value's own, outside the numbered ones and not part of any vertex.
+    Special,
 }
 
 /// The `SV_` semantics.

@@ -3,6 +3,7 @@
 mod capabilities;
 mod features;
 mod profile;
+pub mod vulkan;
 
 pub use capabilities::{Capabilities, FlowControl};
 pub use features::Features;

@@ -2,7 +2,7 @@
 
 use hlslc_base::lanes::WriteMask;
 use hlslc_interface::{
-    ComponentType, Domain, Interface, Precision, Signature, SpecialRegister, SystemValue, Varying, VaryingRegister,
+    ComponentType, Domain, Placement, Precision, Row, Signature, SystemValue, Varying, VaryingRegister,
 };
 use hlslc_target::{Model, Profile, Stage};
 use smallvec::SmallVec;
@@ -128,23 +128,23 @@ fn is_written(stage: Stage, signature: Signature) -> bool {
 #[derive(Clone, Copy)]
 pub struct Element<'a> {
     /// The first, which names the element and gives its type.
-    pub row: &'a Varying,
+    pub row: Row<'a>,
     pub lanes: u8,
     /// The lanes that the code touches.
     pub used: u8,
 }
 
-/// The elements of some rows, each with its used components, in order of stream, register and lane. Special registers
+/// The elements of some rows, in order of stream, register and lane. Special registers
 /// come first. fxc joins the members of a struct that has one semantic where they share a register.
-pub fn elements<'a>(rows: impl Iterator<Item = (&'a Varying, u8)>) -> SmallVec<[Element<'a>; 16]> {
-    let register = |row: &Varying| match row.register {
+pub fn elements<'a>(rows: impl Iterator<Item = Row<'a>>) -> SmallVec<[Element<'a>; 16]> {
+    let register = |row: Row<'_>| match row.register {
         VaryingRegister::Numbered { index, .. } => Some((row.stream, index)),
-        VaryingRegister::Special(_) | VaryingRegister::Unassigned => None,
+        VaryingRegister::Special | VaryingRegister::Unassigned => None,
     };
     let mut elements = SmallVec::<[Element<'a>; 16]>::new();
     let mut semantic_start = 0;
-    for (row, used) in rows {
-        let (lanes, used) = (row.lanes(), used << row.first_lane() & row.lanes());
+    for row in rows {
+        let (lanes, used) = (row.lanes(), row.used << row.first_lane() & row.lanes());
         if !row.continues_semantic {
             semantic_start = elements.len();
         }
@@ -167,18 +167,20 @@ fn unnumbered_rank(row: &Varying) -> u8 {
     }
 }
 
-pub fn write(out: &mut Block<'_>, interface: &Interface, signature: Signature, form: Form) {
-    let stage = interface.profile.stage;
-    let register = |row: &Varying| match row.register {
+pub fn write(out: &mut Block<'_>, placement: &Placement<'_>, signature: Signature, form: Form) {
+    let (stage, domain) = (placement.interface.profile.stage, placement.interface.properties.tessellation.domain);
+    let register = |row: Row<'_>| match row.register {
         VaryingRegister::Numbered { index, .. } => Some(index),
-        VaryingRegister::Special(SpecialRegister::PrimitiveId) if stage == Stage::Geometry => Some(NO_REGISTER),
-        VaryingRegister::Special(_) if signature == Signature::Output => Some(NO_REGISTER),
-        VaryingRegister::Special(_) | VaryingRegister::Unassigned => None,
+        VaryingRegister::Special if row.system_value == SystemValue::PrimitiveId && stage == Stage::Geometry => {
+            Some(NO_REGISTER)
+        }
+        VaryingRegister::Special if signature == Signature::Output => Some(NO_REGISTER),
+        VaryingRegister::Special | VaryingRegister::Unassigned => None,
     };
     let mut rows: SmallVec<[(Element<'_>, u32); 16]> = SmallVec::new();
-    let varyings = interface.varyings(signature).iter().map(|row| (row, row.used));
+    let varyings = placement.rows(signature).iter().copied();
     rows.extend(elements(varyings).into_iter().filter_map(|element| Some((element, register(element.row)?))));
-    rows.sort_by_key(|(element, register)| (element.row.stream, *register, unnumbered_rank(element.row)));
+    rows.sort_by_key(|(element, register)| (element.row.stream, *register, unnumbered_rank(&element.row)));
 
     let row_bytes = 4 * form.words().len() as u32;
     out.words(&[rows.len() as u32, HEADER_BYTES]);
@@ -195,7 +197,7 @@ pub fn write(out: &mut Block<'_>, interface: &Interface, signature: Signature, f
             row.stream.into(),
             names[position],
             row.semantic_index,
-            SignatureValue::of(row, interface.properties.tessellation.domain).number(),
+            SignatureValue::of(&row, domain).number(),
             row.component_type.number(),
             register,
             u32::from_le_bytes([lanes, usage, 0, 0]),

@@ -4,9 +4,8 @@ use hlslc_base::id::IdVec;
 use hlslc_bytecode::dxbc::BufferKind;
 use hlslc_bytecode::{ReadError, d3d9, dxbc};
 use hlslc_container::signature::{SignatureElement, SignatureValue};
-use hlslc_interface::{
-    self as interface, ComponentType, Resource, ResourceFlags, ResourceKind, Scalar, TypeClass, TypeId,
-};
+use hlslc_interface as interface;
+use hlslc_interface::{ComponentType, ResourceFlags, ResourceKind, Scalar, TypeClass, TypeId};
 use hlslc_target::Stage;
 
 use super::kinds::{BindingKind, Dimension, ScalarType, SystemValue, TypeKind};
@@ -28,7 +27,7 @@ pub fn read(bytecode: &[u8]) -> Result<Reflection, ReadError> {
     };
     Ok(Reflection {
         bindings: resources.into_iter().map(binding).collect(),
-        buffers: buffers.map(|buffer| types.buffer(buffer.name, buffer.layout)).collect::<Result<_, _>>()?,
+        buffers: buffers.map(|buffer| types.buffer(buffer)).collect::<Result<_, _>>()?,
         inputs: varyings(shader.inputs, false),
         outputs: varyings(shader.outputs, stage == Stage::Pixel),
         patch_constants: varyings(shader.patch_constants, false),
@@ -69,7 +68,7 @@ fn of_direct3d9(shader: d3d9::Shader) -> Reflection {
     Reflection { bindings, ..Reflection::empty(profile) }
 }
 
-fn binding(resource: Resource) -> Binding {
+fn binding(dxbc::BindingDefinition { resource, binding, .. }: dxbc::BindingDefinition) -> Binding {
     let type_name = resource.type_name();
     let kind = match resource.kind {
         ResourceKind::ConstantBuffer => BindingKind::ConstantBuffer,
@@ -91,7 +90,7 @@ fn binding(resource: Resource) -> Binding {
         type_name,
         descriptor: None,
         class: resource.kind.class().letter(),
-        register: resource.binding.map_or(0, |binding| binding.register),
+        register: binding.register,
         count: resource.extent.count(),
         space: resource.space,
         name: resource.name,
@@ -128,11 +127,14 @@ struct Types {
 }
 
 impl Types {
-    fn buffer(&mut self, name: String, layout: interface::Buffer) -> Result<Buffer, ReadError> {
-        let variable = |interface::Variable { name, ty, offset, size, used, default, .. }| {
-            Ok(Variable { name, ty: self.expand(ty)?, offset, size, is_used: used, default })
+    fn buffer(
+        &mut self,
+        dxbc::BufferDefinition { name, layout, used, .. }: dxbc::BufferDefinition,
+    ) -> Result<Buffer, ReadError> {
+        let variable = |(interface::Variable { name, ty, offset, size, default, .. }, is_used)| {
+            Ok(Variable { name, ty: self.expand(ty)?, offset, size, is_used, default })
         };
-        let variables = layout.variables.into_iter().map(variable).collect::<Result<_, _>>()?;
+        let variables = layout.variables.into_iter().zip(used).map(variable).collect::<Result<_, _>>()?;
         Ok(Buffer { name, size: layout.size, variables })
     }
 

@@ -39,7 +39,7 @@ mod text;
 mod types;
 mod verify;
 
-pub use analysis::{Liveness, Range, check_carries, mark_usage, touched_rows};
+pub use analysis::{Liveness, Range, check_carries, find_usage, touched_rows};
 pub use build::{Address, ArrayCell, Branch, Builder, Label, Slot, Slots};
 pub use function::{
     Access, Array, ArrayId, AtomicOp, Barrier, Body, Contents, Function, Group, Hint, InstanceField, Instruction,

@@ -1,6 +1,6 @@
 //! The control point function that Direct3D supplies when a hull shader has none.
 
-use hlslc_interface::{ComponentType, Signature, SpecialRegister, SystemValue, Varying, VaryingRegister};
+use hlslc_interface::{ComponentType, Signature, SystemValue, Varying, VaryingRegister};
 use hlslc_target::Stage;
 
 use crate::build::Builder;
@@ -18,7 +18,7 @@ impl Module {
         let point = known.map(|(id, _)| id).unwrap_or_else(|| {
             inputs.push(Varying {
                 system_value: SystemValue::OutputControlPointId,
-                register: VaryingRegister::Special(SpecialRegister::OutputControlPointId),
+                stated_register: VaryingRegister::Special,
                 ..Varying::new("SV_OutputControlPointID", 0, ComponentType::Uint, 1)
             })
         });
@@ -26,7 +26,7 @@ impl Module {
         let (zero, at) =
             (builder.zero(), |signature, varying, component| VaryingComponent { signature, varying, component });
         let point = builder.input(Type::Int, at(Signature::Input, point, 0), zero, zero);
-        let copied = inputs.enumerate().filter(|(_, row)| !matches!(row.register, VaryingRegister::Special(_)));
+        let copied = inputs.enumerate().filter(|(_, row)| !row.is_special());
         for ((from, input), (to, output)) in copied.zip(self.interface.outputs.enumerate()) {
             let ty = if input.component_type == ComponentType::Float { Type::Float } else { Type::Int };
             let components = 0..input.components.min(output.components);

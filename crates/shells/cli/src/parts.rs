@@ -86,7 +86,8 @@ fn verify(shader: &[u8], signature: &[u8]) -> Result<(), String> {
     let chunk = Container::read(signature).ok().and_then(|container| container.chunk(Tag::ROOT_SIGNATURE));
     let signature = chunk.and_then(RootSignature::from_chunk).ok_or("cannot be read")?;
     let shader = Shader::read(shader).map_err(|error| format!("has no shader to fit: {error}"))?;
+    let resources = shader.reflection.iter().flat_map(|it| &it.resources).map(|it| it.bound());
     signature
-        .cover(&shader.interface(), Location::NONE)
+        .cover(shader.program.profile, resources, Location::NONE)
         .map_err(|error| error.message.replacen("the root signature ", "", 1))
 }

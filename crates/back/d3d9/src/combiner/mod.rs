@@ -7,34 +7,27 @@ mod registers;
 mod select;
 mod stages;
 
-use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::{
     Constant, Destination, Instruction, Opcode, Register, RegisterFile, Shader, Source, validate,
 };
 use hlslc_bytecode::{Lane, Swizzle};
-use hlslc_diagnostics::{Code, Diagnostic};
+use hlslc_diagnostics::message::d3d9 as message;
 use hlslc_ir::{Op, Value};
 
 use self::patterns::Patterns;
-use self::program::Program;
+use self::program::{Program, refuse};
 use self::select::{Selector, Vector, vector_of};
 use self::stages::Addressing;
 use super::select::kill_tests;
 use super::uniforms::Uses;
 use super::varyings::Varyings;
-use super::{Input, Result, limits, table};
+use super::{limits, table};
+use crate::unit::{Result, Unit};
 
-const NOT_IN_PROFILE: Code = Code(4532);
 /// The temporary whose first two lanes `texdepth` divides.
 const DEPTH_REGISTER: u32 = 5;
 /// How many lanes a sample or a `texkill` reads of a register.
 const AXES: usize = 3;
-
-fn refuse<T>(input: Input<'_>, location: Location, why: &str) -> Result<T> {
-    let location = if location == Location::NONE { input.location } else { location };
-    let message = format!("cannot map expression to {} instruction set: {why}", input.interface.profile);
-    Err(Box::new(Diagnostic::error(NOT_IN_PROFILE, location, message)))
-}
 
 /// What a shader does.
 #[derive(Default)]
@@ -46,9 +39,9 @@ struct Results {
 }
 
 impl Results {
-    fn of(input: Input<'_>, varyings: &Varyings) -> Result<Self> {
-        let (function, mut results) = (input.function, Self::default());
-        for value in function.values().filter(|&value| input.liveness.is_live(value)) {
+    fn of(unit: Unit<'_>, varyings: &Varyings) -> Result<Self> {
+        let (function, mut results) = (unit.function, Self::default());
+        for value in function.values().filter(|&value| unit.liveness.is_live(value)) {
             match function[value].op {
                 Op::Output => {
                     let (place, stored) = (function[value].varying(), Some(function.operand(value, 1)));
@@ -59,7 +52,7 @@ impl Results {
                 }
                 Op::Discard => match kill_tests(function, value).into_iter().collect::<Option<Vec<_>>>() {
                     Some(tested) if tested.len() <= AXES => results.kills.push((value, tested)),
-                    _ => return refuse(input, function.location(value), "it can clip by up to three numbers"),
+                    _ => return refuse(unit, function.location(value), message::clips_by_too_many),
                 },
                 _ => {}
             }
@@ -68,12 +61,12 @@ impl Results {
     }
 }
 
-pub(super) fn generate(input: Input<'_>, varyings: &Varyings) -> Result<(Shader, Vec<Constant>)> {
-    let patterns = Patterns { function: input.function, varyings, version: input.capabilities.into() };
-    let tied = (!patterns.has_phases()).then(|| stages::tie_samplers(input, patterns));
-    let input = Input { interface: tied.as_ref().unwrap_or(input.interface), ..input };
-    let ((uniforms, constants), results) = (table::place(input)?, Results::of(input, varyings)?);
-    let mut selector = Selector::new(Program::new(input, patterns, &uniforms));
+pub(super) fn generate(unit: Unit<'_>, varyings: &Varyings) -> Result<(Shader, Vec<Constant>)> {
+    let patterns = Patterns { function: unit.function, varyings, version: unit.capabilities.into() };
+    let tied = (!patterns.has_phases()).then(|| stages::tie_samplers(unit, patterns));
+    let unit = Unit { interface: tied.as_ref().unwrap_or(unit.interface), ..unit };
+    let ((uniforms, constants), results) = (table::place(unit)?, Results::of(unit, varyings)?);
+    let mut selector = Selector::new(Program::new(unit, patterns, &uniforms));
     if patterns.has_phases() {
         first_phase(&mut selector, &results)?;
     } else {
@@ -81,14 +74,14 @@ pub(super) fn generate(input: Input<'_>, varyings: &Varyings) -> Result<(Shader,
     }
     let color = selector.computed(results.color)?;
     let (mut shader, homes) = selector.program.finish();
-    if !registers::assign(&mut shader, homes, color, input.capabilities) {
-        return refuse(input, input.location, "two values need the same register");
+    if !registers::assign(&mut shader, homes, color, unit.capabilities) {
+        return refuse(unit, unit.location, message::register_contested);
     }
     let reads_color = |it: &Instruction| it.sources.iter().any(|it| it.register.file == RegisterFile::Input);
     if shader.instructions.rsplit(|it| it.opcode == Opcode::Phase).skip(1).flatten().any(reads_color) {
-        return refuse(input, input.location, "coordinates, clipping and depth cannot depend on an input colour");
+        return refuse(unit, unit.location, message::addresses_by_color);
     }
-    validate(&shader, input.capabilities).map_err(|fault| limits::explain(input, fault))?;
+    validate(&shader, unit.capabilities).map_err(|fault| limits::explain(unit, fault))?;
     Ok((shader, constants))
 }
 
@@ -101,7 +94,7 @@ fn killing_coordinates(patterns: Patterns<'_>, tested: &[Value]) -> Option<Regis
 fn kill_and_replace_depth(program: &mut Program<'_>, results: &Results) -> Result<()> {
     for (kill, tested) in &results.kills {
         let Some(register) = killing_coordinates(program.patterns, tested) else {
-            return program.refuse(*kill, "it can clip only by three texture coordinates as they are");
+            return program.refuse(*kill, message::clips_by_computed);
         };
         program.address(*kill, Opcode::TexKill, Destination::whole(register), &[])?;
     }
@@ -110,19 +103,17 @@ fn kill_and_replace_depth(program: &mut Program<'_>, results: &Results) -> Resul
         Some(addressing @ Addressing { stage: Some(last), .. }) => {
             program.address_stages(depth, &addressing, last).map(drop)
         }
-        _ => {
-            program.refuse(depth, "the depth must be a quotient of a texel's dot products with two sets of coordinates")
-        }
+        _ => program.refuse(depth, message::depth_is_no_quotient),
     }
 }
 
 /// In ps_1_4, computes what the texture instructions of the second phase read, and starts that phase if there is any.
 fn first_phase(selector: &mut Selector<'_>, results: &Results) -> Result<()> {
-    let (input, patterns) = (selector.program.input, selector.program.patterns);
+    let (unit, patterns) = (selector.program.unit, selector.program.patterns);
     let (mut coordinates, mut later) = (Vec::new(), Vec::new());
-    for sample in Uses::of(input).samples.into_iter().map(|sample| sample.value) {
+    for sample in Uses::of(unit).samples.into_iter().map(|sample| sample.value) {
         if selector.program.direct_source(sample).is_none() {
-            coordinates.push((sample, three_lanes(selector, input.function.access(sample).coordinates)?));
+            coordinates.push((sample, three_lanes(selector, unit.function.access(sample).coordinates)?));
         }
     }
     for (kill, tested) in &results.kills {

@@ -1,22 +1,29 @@
 //! A version 1 pixel shader as it grows, over virtual registers, and the instructions that load its texels and
 //! coordinates.
 
+use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::{
     Definition, Destination, Instruction, Opcode, Register, RegisterFile, Shader, Source, SourceModifier,
 };
 use hlslc_bytecode::{Lane, Swizzle, WriteMask};
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::d3d9 as message;
 use hlslc_ir::{Op, Value};
+use hlslc_target::Profile;
 use rustc_hash::FxHashMap;
 
 use super::patterns::Patterns;
-use super::refuse;
 use super::stages::Addressing;
 use crate::literals::Words;
 use crate::uniforms::{Space, Uniforms};
-use crate::{Input, Result};
+use crate::unit::{Result, Unit};
 
 pub(super) const COLOR: WriteMask = WriteMask::first(3);
-const WRONG_COORDINATES: &str = "the texture coordinates are computed in a way that it lacks";
+
+/// `why` is a row of the table of messages.
+pub(super) fn refuse<T>(unit: Unit<'_>, at: Location, why: impl FnOnce(Location, Profile) -> Diagnostic) -> Result<T> {
+    Err(why(if at == Location::NONE { unit.location } else { at }, unit.interface.profile))
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Load {
@@ -25,7 +32,7 @@ enum Load {
 }
 
 pub(super) struct Program<'a> {
-    pub input: Input<'a>,
+    pub unit: Unit<'a>,
     pub patterns: Patterns<'a>,
     /// For each virtual register, the real one that it must be.
     pub homes: Vec<Option<u32>>,
@@ -41,9 +48,9 @@ pub(super) struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub fn new(input: Input<'a>, patterns: Patterns<'a>, uniforms: &'a Uniforms) -> Self {
+    pub fn new(unit: Unit<'a>, patterns: Patterns<'a>, uniforms: &'a Uniforms) -> Self {
         Self {
-            input,
+            unit,
             patterns,
             homes: Vec::new(),
             coordinates: FxHashMap::default(),
@@ -66,8 +73,8 @@ impl<'a> Program<'a> {
         self.loaded.clear();
     }
 
-    pub fn refuse<T>(&self, value: Value, why: &str) -> Result<T> {
-        refuse(self.input, self.input.function.location(value), why)
+    pub fn refuse<T>(&self, value: Value, why: impl FnOnce(Location, Profile) -> Diagnostic) -> Result<T> {
+        refuse(self.unit, self.unit.function.location(value), why)
     }
 
     pub fn temporary(&mut self, home: Option<u32>) -> Register {
@@ -96,11 +103,11 @@ impl<'a> Program<'a> {
         let (instruction, all) = (Instruction::new(opcode, Some(to), sources), &self.shader.instructions);
         let place = match all.binary_search_by_key(&Some(to.register), |it| it.destination.map(|it| it.register)) {
             _ if self.patterns.has_phases() => all.len(),
-            Ok(_) => return self.refuse(value, "each set of texture coordinates can be used in only one way"),
+            Ok(_) => return self.refuse(value, message::coordinates_used_twice),
             Err(place) => place,
         };
         if !opcode.is_in(self.patterns.version) {
-            return self.refuse(value, &format!("it has no '{}'", opcode.info().name));
+            return self.refuse(value, |at, profile| message::no_instruction(at, profile, opcode.info().name));
         }
         self.shader.instructions.insert(place, instruction);
         Ok(to.register)
@@ -113,7 +120,7 @@ impl<'a> Program<'a> {
             addressing.texel.map(|(sample, modifier)| self.texel(sample).map(|it| Source::from(it).modified(modifier)));
         let source = source.transpose()?;
         if source.is_some_and(|source| source.register.number >= first) {
-            return self.refuse(value, "a texel can only feed the samplers after its own");
+            return self.refuse(value, message::feeds_earlier_sampler);
         }
         for (stage, &opcode) in (first..).zip(&addressing.opcodes) {
             self.address(value, opcode, Destination::whole(RegisterFile::Texture.at(stage)), source.as_slice())?;
@@ -123,7 +130,7 @@ impl<'a> Program<'a> {
 
     /// In ps_1_4, the source of a sample that needs no first phase.
     pub fn direct_source(&self, sample: Value) -> Option<Source> {
-        let access = self.input.function.access(sample);
+        let access = self.unit.function.access(sample);
         let register = self.patterns.coordinates(access.coordinates)?;
         let Some(divisor) = access.level else { return Some(register.into()) };
         let projected = Source::from(register).swizzled(Swizzle::new([Lane::X, Lane::Y, Lane::W, Lane::W]));
@@ -135,8 +142,8 @@ impl<'a> Program<'a> {
         if let Some(&register) = self.loaded.get(&Load::Texel(sample)) {
             return Ok(register);
         }
-        if self.input.function[sample].op != Op::Sample {
-            return self.refuse(sample, "it has only plain samples");
+        if self.unit.function[sample].op != Op::Sample {
+            return self.refuse(sample, message::sample_is_not_plain);
         }
         let register =
             if self.patterns.has_phases() { self.sample_in_phase(sample) } else { self.sample_in_stage(sample) }?;
@@ -145,25 +152,24 @@ impl<'a> Program<'a> {
     }
 
     fn sample_in_phase(&mut self, sample: Value) -> Result<Register> {
-        let (numbers, is_divided) = (&self.uniforms.registers, self.input.function.access(sample).level.is_some());
+        let (numbers, is_divided) = (&self.uniforms.registers, self.unit.function.access(sample).level.is_some());
         let computed = self.coordinates.get(&sample).filter(|_| !is_divided).map(|&it| Source::from(it));
         let Some(source) = computed.or(self.direct_source(sample)) else {
-            return self.refuse(sample, WRONG_COORDINATES);
+            return self.refuse(sample, message::coordinates_computed);
         };
         if self.loaded.keys().any(|it| matches!(*it, Load::Texel(other) if numbers[other] == numbers[sample])) {
-            return self.refuse(sample, "each sampler is read once in a phase");
+            return self.refuse(sample, message::sampler_read_twice);
         }
         let destination = Destination::whole(self.temporary(Some(numbers[sample])));
         self.address(sample, Opcode::Tex, destination, &[source])
     }
 
     fn sample_in_stage(&mut self, sample: Value) -> Result<Register> {
-        let (number, is_divided) =
-            (self.uniforms.registers[sample], self.input.function.access(sample).level.is_some());
+        let (number, is_divided) = (self.uniforms.registers[sample], self.unit.function.access(sample).level.is_some());
         match Addressing::of_sample(self.patterns, sample).filter(|_| !is_divided) {
             Some(it) if it.stage.is_none_or(|stage| stage == number) => self.address_stages(sample, &it, number),
-            Some(_) => self.refuse(sample, "a sampler is read with the coordinates of its own number"),
-            None => self.refuse(sample, WRONG_COORDINATES),
+            Some(_) => self.refuse(sample, message::coordinates_of_other_stage),
+            None => self.refuse(sample, message::coordinates_computed),
         }
     }
 
@@ -186,10 +192,10 @@ impl<'a> Program<'a> {
         if let Some((sample, lane)) = self.patterns.texel_lane(value) {
             return Ok(Some((self.texel(sample)?, lane)));
         }
-        let instruction = &self.input.function[value];
+        let instruction = &self.unit.function[value];
         Ok(match self.patterns.input_lane(value) {
             Some((Register { file: RegisterFile::Texture, .. }, Lane::W)) => {
-                return self.refuse(value, "it cannot read a fourth texture coordinate");
+                return self.refuse(value, message::fourth_coordinate);
             }
             Some((register @ Register { file: RegisterFile::Texture, .. }, lane)) => {
                 Some((self.coordinate(value, register)?, lane))

@@ -3,13 +3,14 @@
 use arrayvec::ArrayVec;
 use hlslc_bytecode::d3d9::{Destination, Opcode, Register, RegisterFile, Source, SourceModifier};
 use hlslc_bytecode::{Lane, Swizzle, WriteMask};
+use hlslc_diagnostics::message::d3d9 as message;
 use hlslc_ir::{Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::patterns::{HALF, Patterns, Step, common};
 use super::program::{COLOR, Program};
-use crate::Result;
 use crate::lanes::{Picks, fits, mask_of};
+use crate::unit::Result;
 
 /// A value for each position that matters.
 pub(super) type Vector = [Option<Value>; 4];
@@ -55,7 +56,7 @@ impl<'a> Selector<'a> {
         let number = |value: Value| function.constant(value).or((function[value].op == Op::Undefined).then_some(0));
         if values().all(|value| number(value).is_some()) {
             return match values().find(|&value| number(value).is_some_and(|bits| f32::from_bits(bits).abs() > 1.0)) {
-                Some(value) => self.program.refuse(value, "its constants lie between -1 and 1"),
+                Some(value) => self.program.refuse(value, message::constant_out_of_range),
                 None => Ok(self.program.literal(vector.map(|value| number(value?)))),
             };
         }
@@ -106,7 +107,7 @@ impl<'a> Selector<'a> {
     /// Writes the vector with one instruction if it can, or else the colour and the alpha apart, or each lane.
     pub fn fill(&mut self, register: Register, vector: Vector) -> Result<()> {
         if self.program.homes.len() > MOST_REGISTERS {
-            return self.program.refuse(first_of(vector), "the shader is far too long for it");
+            return self.program.refuse(first_of(vector), message::far_too_long);
         }
         let (mask, has_any_mask) = (mask_of(&vector), self.patterns.has_phases());
         let is_writable = has_any_mask || [COLOR, Lane::W.into(), WriteMask::ALL].contains(&mask);
@@ -117,7 +118,7 @@ impl<'a> Selector<'a> {
         } else if has_any_mask {
             mask.lanes().try_for_each(|lane| self.write(register, only(vector, lane.into())))
         } else {
-            self.program.refuse(first_of(vector), "red, green and blue must be computed alike")
+            self.program.refuse(first_of(vector), message::colors_unlike)
         }
     }
 
@@ -189,7 +190,7 @@ impl<'a> Selector<'a> {
             opcode if !opcode.is_in(self.patterns.version) => opcode.info().name,
             _ => return Ok(()),
         };
-        self.program.refuse(value, &format!("it has no '{lacking}'"))
+        self.program.refuse(value, |at, profile| message::no_instruction(at, profile, lacking))
     }
 
     /// The test comes last, so that nothing else needs `r0` before it is read.

@@ -9,8 +9,8 @@ use hlslc_ir::{Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::patterns::{Patterns, common};
-use crate::Input;
 use crate::uniforms::Uses;
+use crate::unit::Unit;
 
 /// The lanes of a texel that can be coordinates as they are.
 const LOOKUPS: [(&[Lane], Opcode); 4] = [
@@ -91,11 +91,11 @@ fn row(patterns: Patterns<'_>, product: Value) -> Option<(u32, (Value, SourceMod
 }
 
 /// A sampler must have the number of its stage. This asks for that, where the source leaves it open.
-pub(super) fn tie_samplers(input: Input<'_>, patterns: Patterns<'_>) -> Interface {
-    let (mut interface, mut stages) = (input.interface.clone(), FxHashMap::<Value, u32>::default());
+pub(super) fn tie_samplers(unit: Unit<'_>, patterns: Patterns<'_>) -> Interface {
+    let (mut interface, mut stages) = (unit.interface.clone(), FxHashMap::<Value, u32>::default());
     let read = patterns.varyings.inputs.iter().flatten().filter(|port| port.register.file == RegisterFile::Texture);
     let mut taken: Vec<u32> = read.map(|port| port.register.number).collect();
-    for sample in Uses::of(input).samples {
+    for sample in Uses::of(unit).samples {
         let Some(Addressing { stage, texel, .. }) = Addressing::of_sample(patterns, sample.value) else { continue };
         let first = texel.and_then(|(earlier, _)| stages.get(&earlier)).map_or(0, |earlier| earlier + 1);
         let stage = stage.or_else(|| (first..).find(|stage| !taken.contains(stage))).unwrap_or(first);

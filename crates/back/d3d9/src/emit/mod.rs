@@ -6,26 +6,24 @@ pub mod writer;
 use arrayvec::ArrayVec;
 use hlslc_base::id::IdVec;
 use hlslc_bytecode::d3d9::{self, Destination, Opcode, Reads, Register, RegisterFile, Relative, SourceModifier};
-use hlslc_bytecode::dxbc::{self, Modifier};
 use hlslc_bytecode::{Lane, Swizzle, WriteMask};
-use hlslc_machine::{Allocation, Code, Instruction, InstructionId, Kind, RegisterId, Role, Scalar, Source, WIDTH};
+use hlslc_machine::{Allocation, Flow, InstructionId, Kind, Modifier, Role, ScalarId, Source, WIDTH};
 use hlslc_target::Capabilities;
 
 use self::writer::{Operand, Writer};
 use crate::lanes;
-use crate::select::Selection;
+use crate::machine::{Code, Instruction};
 
-pub(crate) fn emit(selection: &Selection, allocation: &Allocation, writer: &mut Writer<'_>) {
-    let code = &selection.code;
-    let mut operands = Operands::new(selection, allocation);
-    let mut flow = Flow::default();
+pub(crate) fn emit(code: &Code, allocation: &Allocation, writer: &mut Writer<'_>) {
+    let mut operands = Operands::new(code, allocation);
+    let mut markers = Markers::default();
     let are_parallel =
         |&a: &InstructionId, &b: &InstructionId| [a, b].iter().all(|&id| code.instructions[id].kind == Kind::EdgeCopy);
     for together in code.order.chunk_by(are_parallel) {
         match code.instructions[together[0]].kind {
-            Kind::Parameters | Kind::Merges => {}
+            Kind::Parameters | Kind::Phis => {}
             Kind::Copy | Kind::EdgeCopy => copy(&mut operands, together, writer),
-            Kind::Flow => flow.mark(&mut operands, together[0], writer),
+            Kind::Flow(flow) => markers.mark(&mut operands, flow, together[0], writer),
             Kind::Packable | Kind::Whole | Kind::Double => compute(&mut operands, together[0], writer),
         }
     }
@@ -33,23 +31,22 @@ pub(crate) fn emit(selection: &Selection, allocation: &Allocation, writer: &mut 
 
 struct Operands<'a> {
     code: &'a Code,
-    registers: &'a IdVec<RegisterId, Register>,
     allocation: &'a Allocation,
     /// For each scalar that indexes constants, the instruction that computes it.
-    indexes: IdVec<Scalar, Option<InstructionId>>,
+    indexes: IdVec<ScalarId, Option<InstructionId>>,
     address: Address,
 }
 
 #[derive(Default)]
 struct Address {
     /// What each lane of `a0` holds.
-    held: [Option<Scalar>; WIDTH],
+    held: [Option<ScalarId>; WIDTH],
     /// The lane to load next.
     next: usize,
 }
 
 impl<'a> Operands<'a> {
-    fn new(Selection { code, registers }: &'a Selection, allocation: &'a Allocation) -> Self {
+    fn new(code: &'a Code, allocation: &'a Allocation) -> Self {
         let mut definers = IdVec::filled(code.scalar_count, None);
         code.order
             .iter()
@@ -57,28 +54,30 @@ impl<'a> Operands<'a> {
         let mut indexes = IdVec::filled(code.scalar_count, None);
         code.registers
             .iter()
-            .flat_map(|register| register.relatives())
+            .filter_map(|register| register.index)
             .for_each(|scalar| indexes[scalar] = definers[scalar]);
-        Self { code, registers, allocation, indexes, address: Address::default() }
+        Self { code, allocation, indexes, address: Address::default() }
     }
 
-    fn home(&self, scalar: Scalar) -> (Register, Lane) {
+    fn home(&self, scalar: ScalarId) -> (Register, Lane) {
         let home = self.allocation.homes[scalar];
         (RegisterFile::Temporary.at(home.register), home.lane)
     }
 
     fn result(&self, instruction: &Instruction, at: usize) -> (Register, Lane) {
         let result = instruction.results[at];
-        instruction.target.map_or_else(|| self.home(result.scalar), |target| (self.registers[target], result.lane))
+        instruction
+            .target
+            .map_or_else(|| self.home(result.scalar), |target| (self.code.registers[target].register, result.lane))
     }
 
-    fn index(&self, source: Source) -> Option<Scalar> {
+    fn index(&self, source: Source) -> Option<ScalarId> {
         let Source::Register(register, ..) = source else { return None };
-        self.code.registers[register].relatives().next()
+        self.code.registers[register].index
     }
 
     /// The lane of `a0` that holds an index. Indexes that are computed together are loaded together.
-    fn load_address(&mut self, index: Scalar, writer: &mut Writer<'_>) -> Lane {
+    fn load_address(&mut self, index: ScalarId, writer: &mut Writer<'_>) -> Lane {
         if let Some(lane) = self.address.held.iter().position(|&held| held == Some(index)) {
             return Lane::new(lane);
         }
@@ -114,7 +113,7 @@ impl<'a> Operands<'a> {
         let register = match first {
             Source::Literal(_) | Source::Nothing => return Operand::Literal(words),
             Source::Temporary(scalar, _) => self.home(scalar).0,
-            Source::Register(register, ..) => self.registers[register],
+            Source::Register(register, ..) => self.code.registers[register].register,
         };
         let relative = self
             .index(first)
@@ -141,7 +140,7 @@ impl<'a> Operands<'a> {
                 _ => Lane::ALL.map(|lane| (lane, first)).into(),
             };
             // Loading the address of a later argument may overwrite this one's.
-            let is_rival = |other: Scalar| self.index(first).is_some_and(|own| own != other);
+            let is_rival = |other: ScalarId| self.index(first).is_some_and(|own| own != other);
             let is_at_risk = arguments[index + 1..].iter().filter_map(|later| self.index(later.lanes[0])).any(is_rival);
             operands.push(match self.operand(&sources, writer) {
                 Operand::Lanes(source, _) if argument.role == Role::Bare => Operand::Fixed(source),
@@ -155,13 +154,13 @@ impl<'a> Operands<'a> {
 
 fn compute(operands: &mut Operands<'_>, id: InstructionId, writer: &mut Writer<'_>) {
     let (instruction, mut sources) = (&operands.code.instructions[id], operands.arguments(id, writer));
-    let operation = instruction.direct3d9.expect("selection names the instruction");
+    let operation = instruction.operation;
     let is_sample = operation.opcode.info().reads == Reads::Texture;
     if operation.opcode == Opcode::TexKill {
         let tested = writer.plain(sources[0], |file| file == RegisterFile::Temporary).register;
         return writer.push(operation, Some(Destination::whole(tested)), &[]);
     }
-    if lanes::takes_no_swizzle(instruction, writer.input.capabilities) {
+    if lanes::takes_no_swizzle(instruction, writer.unit.capabilities) {
         let is_readable = |file| !is_sample || matches!(file, RegisterFile::Temporary | RegisterFile::Texture);
         sources[0] = Operand::Fixed(writer.plain(sources[0], is_readable));
     }
@@ -218,7 +217,7 @@ fn copy(operands: &mut Operands<'_>, copies: &[InstructionId], writer: &mut Writ
             }
         }
     }
-    if operands.code.instructions[copies[0]].kind == Kind::Copy && writer.input.capabilities.has_any_swizzle {
+    if operands.code.instructions[copies[0]].kind == Kind::Copy && writer.unit.capabilities.has_any_swizzle {
         pad_input(operands, &mut moves, writer);
     }
     let mut delayed = Vec::new();
@@ -243,7 +242,7 @@ fn copy(operands: &mut Operands<'_>, copies: &[InstructionId], writer: &mut Writ
 
 /// Makes one `mad` of the moves of an input and of literals, as in `float4(position, 1)`. Inputs are finite.
 fn pad_input(operands: &mut Operands<'_>, moves: &mut Vec<Move>, writer: &mut Writer<'_>) {
-    let is_input = |it: &Move| matches!(it.lanes[0].1, Source::Register(id, ..) if operands.registers[id].file != RegisterFile::Constant);
+    let is_input = |it: &Move| matches!(it.lanes[0].1, Source::Register(id, ..) if operands.code.registers[id].register.file != RegisterFile::Constant);
     let literals = moves.iter().position(|it| matches!(it.lanes[0].1, Source::Literal(_)));
     let Some((input, literals)) = moves.iter().position(is_input).zip(literals) else { return };
     let (mut lanes, mut factors, mut sums) = (moves[input].lanes.clone(), [None; WIDTH], [None; WIDTH]);
@@ -263,7 +262,7 @@ fn pad_input(operands: &mut Operands<'_>, moves: &mut Vec<Move>, writer: &mut Wr
 }
 
 #[derive(Default)]
-struct Flow {
+struct Markers {
     /// The index of each open `rep`, and its register if a test has named one.
     loops: Vec<(usize, Option<Register>)>,
     /// The markers of a counted loop's test are being passed over.
@@ -271,16 +270,15 @@ struct Flow {
     has_continued: bool,
 }
 
-impl Flow {
-    fn mark(&mut self, operands: &mut Operands<'_>, id: InstructionId, writer: &mut Writer<'_>) {
-        use dxbc::Opcode::{Break, Continue, Else, EndIf, EndLoop, Loop};
-        let opcode = operands.code.instructions[id].opcode();
-        let has_continued = std::mem::replace(&mut self.has_continued, opcode == Continue);
-        assert!(!has_continued || opcode == EndLoop, "the elaborator ends a trip only at the end of its loop");
+impl Markers {
+    fn mark(&mut self, operands: &mut Operands<'_>, flow: Flow, id: InstructionId, writer: &mut Writer<'_>) {
+        use Flow::{Break, Continue, Else, EndIf, EndLoop, If, Loop};
+        let has_continued = std::mem::replace(&mut self.has_continued, flow == Continue);
+        assert!(!has_continued || flow == EndLoop, "the elaborator ends a trip only at the end of its loop");
         let (bare, code) =
             (|opcode: Opcode| d3d9::Instruction::new(opcode, None, &[]), &mut writer.shader.instructions);
-        match opcode {
-            _ if self.is_in_test => self.is_in_test = opcode != EndIf,
+        match flow {
+            _ if self.is_in_test => self.is_in_test = flow != EndIf,
             Loop => {
                 self.loops.push((code.len(), None));
                 code.push(bare(Opcode::Rep));
@@ -300,20 +298,21 @@ impl Flow {
                 None => code.push(bare(Opcode::Else)),
             },
             EndIf => end_if(code),
-            _ => self.test(operands, id, writer),
+            If => self.test(operands, id, writer),
+            _ => {}
         }
         operands.address = Address::default();
         writer.end_block();
     }
 
     fn test(&mut self, operands: &mut Operands<'_>, id: InstructionId, writer: &mut Writer<'_>) {
-        let Some(operation) = operands.code.instructions[id].direct3d9 else { return };
+        let operation = operands.code.instructions[id].operation;
         if operation.opcode == Opcode::IfCompare {
             let sources = operands.arguments(id, writer);
             return writer.push(operation, None, &sources);
         }
         let register = match operands.code.arguments_of(id)[0].lanes[0] {
-            Source::Register(register, ..) => operands.registers[register],
+            Source::Register(register, ..) => operands.code.registers[register].register,
             Source::Literal(count) => writer.trips(count),
             _ => unreachable!("static flow control reads a constant"),
         };

@@ -12,8 +12,9 @@ use smallvec::SmallVec;
 
 use crate::lanes::{Picks, fits, mask_of, swizzle};
 use crate::literals::{Literals, Wanted, Words};
+use crate::strategy::Strategy;
 use crate::uniforms::{Space, Uniforms};
-use crate::{Input, Strategy};
+use crate::unit::Unit;
 
 /// The coefficients that `sincos` needs before shader model 3.
 const SINCOS_SERIES: [[f32; 4]; 2] =
@@ -56,7 +57,7 @@ impl Operand {
 }
 
 pub(crate) struct Writer<'a> {
-    pub input: Input<'a>,
+    pub unit: Unit<'a>,
     pub shader: Shader,
     pub has_split: bool,
     /// The constant registers that are worth a copy before any other.
@@ -73,10 +74,10 @@ pub(crate) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     /// The first `registers` temporaries are taken.
-    pub fn new(input: Input<'a>, uniforms: &Uniforms, registers: u32, strategy: Strategy) -> Self {
-        let capabilities = input.capabilities;
+    pub fn new(unit: Unit<'a>, uniforms: &Uniforms, registers: u32, strategy: Strategy) -> Self {
+        let capabilities = unit.capabilities;
         Self {
-            input,
+            unit,
             shader: Shader { definitions: uniforms.definitions.clone(), ..Shader::new(capabilities.into()) },
             has_split: false,
             contested: Vec::new(),

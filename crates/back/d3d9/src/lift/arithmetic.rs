@@ -4,7 +4,7 @@ use hlslc_bytecode::d3d9::{Comparison, Instruction, Opcode, Reads, Register, Sou
 use hlslc_bytecode::{Lane, ReadError, Result};
 use hlslc_ir::{Builder, Op, Value};
 
-use super::registers::{Registers, Vector};
+use super::registers::{Registers, Vector, subtract};
 use super::texture;
 
 pub(super) fn compare(builder: &mut Builder, comparison: Comparison, a: Value, b: Value) -> Value {
@@ -21,11 +21,6 @@ pub(super) fn compare(builder: &mut Builder, comparison: Comparison, a: Value, b
 fn unit(builder: &mut Builder, comparison: Comparison, a: Value, b: Value) -> Value {
     let (holds, one, zero) = (compare(builder, comparison, a, b), builder.float(1.0), builder.float(0.0));
     builder.select(holds, one, zero)
-}
-
-pub(super) fn subtract(builder: &mut Builder, a: Value, b: Value) -> Value {
-    let negated = builder.unary(Op::FNeg, b);
-    builder.binary(Op::FAdd, a, negated)
 }
 
 /// Roots and logarithms ignore the sign.

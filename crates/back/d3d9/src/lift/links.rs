@@ -8,9 +8,7 @@ use hlslc_bytecode::d3d9::{
     TextureKind,
 };
 use hlslc_bytecode::{Result, present};
-use hlslc_interface::{
-    Binding, Dimension, Interface, RegisterClass, Resource, ResourceId, ResourceKind, ReturnType, Signature,
-};
+use hlslc_interface::{Dimension, Interface, RegisterClass, Resource, ResourceId, ResourceKind, ReturnType, Signature};
 use hlslc_ir::{Module, Op};
 use hlslc_target::{Model, Profile};
 
@@ -186,14 +184,14 @@ impl Links {
     }
 
     fn resource(&mut self, name: &str, kind: ResourceKind, register: u32) -> ResourceId {
-        let mut resource = Resource::new(name, kind, Location::NONE);
-        (resource.requested_register, resource.binding) = (Some(register), Some(Binding { register, range: register }));
-        self.interface.resources.push(resource)
+        self.interface
+            .resources
+            .push(Resource { requested_register: Some(register), ..Resource::new(name, kind, Location::NONE) })
     }
 
     fn buffer(&mut self, name: &str, slot: u32, rows: u32, holds: ReturnType) -> ResourceId {
         let id = self.resource(name, ResourceKind::ConstantBuffer, slot);
-        (self.interface.resources[id].usage.registers, self.interface.resources[id].return_type) = (rows, holds);
+        (self.interface.resources[id].stated_registers, self.interface.resources[id].return_type) = (rows, holds);
         id
     }
 

@@ -7,7 +7,7 @@ use hlslc_bytecode::d3d9::{
     Conversion, Destination, Level9, Register, RegisterFile, Relative, ResultFlags, Shader, Source, SourceModifier,
 };
 use hlslc_bytecode::{Lane, Result, WriteMask, present};
-use hlslc_interface::{ComponentType, Signature, VaryingId};
+use hlslc_interface::{ComponentType, Row, Signature, VaryingId};
 use hlslc_ir::{Array, ArrayCell, ArrayId, Builder, Function, Op, Rules, Slot, Slots, Type, Value, VaryingComponent};
 
 use super::links::{Links, ROW_WORDS};
@@ -63,7 +63,7 @@ impl<'a> Registers<'a> {
             let Some(&(first, written)) = self.homes.get(&source) else { continue };
             let varying = &self.links.interface.outputs[row];
             for lane in lanes.lanes().filter(|&lane| written.contains(lane)) {
-                let Some(component) = Level9::component(varying, lane) else { continue };
+                let Some(component) = Level9::component(Row::stated(varying), lane) else { continue };
                 let mut value = self.slots.get(first.plus(lane.index()));
                 if register.file == RegisterFile::Attribute || is_combined {
                     value = self.builder.unary(Op::Saturate, value);
@@ -163,7 +163,7 @@ impl<'a> Registers<'a> {
         let port = self.links.inputs.iter().find(|port| port.register == register && port.lanes.contains(lane));
         let Some(&Port { row, .. }) = port else { return self.builder.float(0.0) };
         let (varying, zero) = (&self.links.interface.inputs[row], self.builder.zero());
-        let Some(component) = Level9::component(varying, lane) else { return self.builder.float(0.0) };
+        let Some(component) = Level9::component(Row::stated(varying), lane) else { return self.builder.float(0.0) };
         let place = VaryingComponent { signature: Signature::Input, varying: row, component };
         let ty = if varying.component_type == ComponentType::Float { Type::Float } else { Type::Int };
         let value = self.builder.input(ty, place, zero, zero);
@@ -269,4 +269,9 @@ impl<'a> Registers<'a> {
         let target = |it: Register| (it, Some(self.with(Op::FEq, index, it.number as f32 - register.number as f32)));
         Ok(all.into_iter().map(target).collect())
     }
+}
+
+pub(super) fn subtract(builder: &mut Builder, a: Value, b: Value) -> Value {
+    let negated = builder.unary(Op::FNeg, b);
+    builder.binary(Op::FAdd, a, negated)
 }

@@ -6,9 +6,8 @@ use hlslc_bytecode::{Lane, Result, present};
 use hlslc_interface::ResourceFlags;
 use hlslc_ir::{Access, Builder, Op, Type, Value};
 
-use super::arithmetic::subtract;
 use super::links::{BUMP_WORDS, Sampler, sampler_number};
-use super::registers::{Registers, Vector};
+use super::registers::{Registers, Vector, subtract};
 
 /// Where a stage's scale of the luminance lies among its [`BUMP_WORDS`]. Its offset follows.
 const LUMINANCE: u32 = 4;

@@ -7,8 +7,7 @@ use hlslc_bytecode::d3d9::{
 };
 use hlslc_bytecode::{Result, WriteMask, require};
 use hlslc_interface::{
-    ComponentType, Interface, Interpolation, Signature, SpecialRegister, SystemValue, Varying, VaryingId,
-    VaryingRegister,
+    ComponentType, Interface, Interpolation, Row, Signature, SystemValue, Varying, VaryingId, VaryingRegister,
 };
 use hlslc_target::Stage;
 
@@ -58,13 +57,13 @@ pub(super) fn declare(
         let mut row = describe(role, shader, signature);
         if is_input && !shader.version.is_pixel() {
             let index = uses().next().filter(|_| peers.is_empty()).map_or(order, |it| it.register.number);
-            row.register = VaryingRegister::Numbered { index, lane: 0 };
+            row.stated_register = VaryingRegister::Numbered { index, lane: 0 };
         }
         if row.system_value == SystemValue::None && uses().any(|it| is_centroid(it.register)) {
             row.interpolation = Interpolation::Centroid;
         }
         let rows = interface.varyings_mut(signature);
-        let is_alone = rows.iter().all(|other| other.register != row.register);
+        let is_alone = rows.iter().all(|other| other.stated_register != row.stated_register);
         require(is_alone || !peers.is_empty(), "two semantics need one location")?;
         let row = rows.push(row);
         ports.extend(uses().map(|&Use { register, lanes, .. }| Port { register, lanes, row }));
@@ -135,9 +134,9 @@ fn location(usage: Usage, index: u32) -> u32 {
 }
 
 fn describe(role: Role, shader: &Shader, signature: Signature) -> Varying {
-    let system = |name: &str, system_value, components, register| Varying {
+    let system = |name: &str, system_value, components, stated_register| Varying {
         system_value,
-        register,
+        stated_register,
         ..Varying::new(name, 0, ComponentType::Float, components)
     };
     let numbered = |index| VaryingRegister::Numbered { index, lane: 0 };
@@ -148,11 +147,11 @@ fn describe(role: Role, shader: &Shader, signature: Signature) -> Varying {
         },
         (Role::Face, ..) => Varying {
             system_value: SystemValue::IsFrontFace,
-            register: numbered(FACE),
+            stated_register: numbered(FACE),
             ..Varying::new("SV_IsFrontFace", 0, ComponentType::Uint, 1)
         },
         (Role::Semantic(Usage::Depth, _), Stage::Pixel, Signature::Output) => {
-            system("SV_Depth", SystemValue::Depth, 1, VaryingRegister::Special(SpecialRegister::Depth))
+            system("SV_Depth", SystemValue::Depth, 1, VaryingRegister::Special)
         }
         (Role::Semantic(_, index), Stage::Pixel, Signature::Output) => {
             Varying { semantic_index: index, ..system("SV_Target", SystemValue::Target, 4, numbered(index)) }
@@ -171,9 +170,9 @@ pub(super) fn signature_ports(interface: &Interface, signature: Signature, file:
         let register = match row.system_value {
             SystemValue::Position => Register::POSITION,
             SystemValue::Depth => Register::DEPTH,
-            _ => file.at(Level9::register_number(rows, row)),
+            _ => file.at(Level9::register_number(rows.iter().map(Row::stated), Row::stated(row))),
         };
-        Port { register, lanes: WriteMask::from_bits(row.lanes()), row: id }
+        Port { register, lanes: WriteMask::from_bits(Row::stated(row).lanes()), row: id }
     };
     rows.enumerate().map(port).collect()
 }

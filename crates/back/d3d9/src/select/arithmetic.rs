@@ -4,11 +4,12 @@
 use arrayvec::ArrayVec;
 use hlslc_bytecode::d3d9::{Opcode, Operation, Reads, ResultFlags};
 use hlslc_ir::{Function, Liveness, Op, Value};
-use hlslc_machine::{Argument, Kind, Outcome, Role, Scalar, Source};
+use hlslc_machine::{Argument, Kind, Outcome, Role, ScalarId, Source};
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, negated, temporary};
-use crate::{Input, Strategy};
+use crate::strategy::Strategy;
+use crate::unit::Unit;
 
 /// The lane in which vs_1_1's `expp` gives the fraction.
 const FRACTION: u32 = 1;
@@ -17,9 +18,9 @@ const HIGHLIGHT: u32 = 2;
 
 pub(super) struct Macros {
     /// For each `rsq` that only normalises: the scalars of the lanes that are demanded.
-    normals: FxHashMap<Value, [Option<Scalar>; 3]>,
+    normals: FxHashMap<Value, [Option<ScalarId>; 3]>,
     /// For each angle: the scalars of its cosine and its sine.
-    angles: FxHashMap<Value, [Option<Scalar>; 2]>,
+    angles: FxHashMap<Value, [Option<ScalarId>; 2]>,
     /// For each product and its negation, how many of its uses are sums that can take it in.
     summed: FxHashMap<Value, u32>,
     favours_pow: bool,
@@ -39,7 +40,7 @@ fn normalised(function: &Function, product: Value) -> Option<(Value, usize)> {
 
 /// The two cosines and the exponent, if a product is the highlight of `lit`: a power that counts only where
 /// `0 < diffuse` and `-half < half`.
-fn highlight(Input { function, capabilities, .. }: Input<'_>, product: Value) -> Option<[Value; 3]> {
+fn highlight(Unit { function, capabilities, .. }: Unit<'_>, product: Value) -> Option<[Value; 3]> {
     // The factors, with one that `op` computes first.
     let factors = |product: Value, op: Op| {
         let [a, b] = function.matches(product, Op::FMul)?;
@@ -90,7 +91,7 @@ fn shares_port(function: &Function, product: Value, addend: Value) -> bool {
 }
 
 impl Macros {
-    pub fn new(Input { function, liveness, capabilities, .. }: Input<'_>, strategy: Strategy) -> Self {
+    pub fn new(Unit { function, liveness, capabilities, .. }: Unit<'_>, strategy: Strategy) -> Self {
         let mut products = FxHashMap::<Value, u32>::default();
         for value in function.values().filter(|&value| liveness.is_live(value) && capabilities.version.major > 1) {
             normalised(function, value).into_iter().for_each(|(factor, _)| *products.entry(factor).or_default() += 1);
@@ -117,7 +118,7 @@ impl Macros {
         // A sine and a cosine come straight after their angle, so that one instruction serves wherever each is needed.
         if let Some([cosine, sine]) = self.angles.remove(&value) {
             // Before shader model 3 it spoils a third lane.
-            let lanes = if context.input.capabilities.version.major < 3 { 3 } else { 2 };
+            let lanes = if context.unit.capabilities.version.major < 3 { 3 } else { 2 };
             let angle = Argument::single(Role::Scalar, context.source(value));
             fixed(context, Opcode::SinCos, &[cosine, sine, None][..lanes], angle);
         }
@@ -126,12 +127,12 @@ impl Macros {
         }
     }
 
-    fn compute(&mut self, context: &mut Context<'_>, value: Value, result: Scalar) {
-        let (function, capabilities) = (context.function, context.input.capabilities);
+    fn compute(&mut self, context: &mut Context<'_>, value: Value, result: ScalarId) {
+        let (function, capabilities) = (context.function, context.unit.capabilities);
         if let Some((lanes, lane)) = self.normal(function, value) {
             return lanes[lane] = Some(result);
         }
-        if let Some(operands) = highlight(context.input, value) {
+        if let Some(operands) = highlight(context.unit, value) {
             let (instruction, source) = (context.instruction(Kind::Whole, Opcode::Lit), context.vector(operands));
             return context.push(instruction.giving(Outcome { component: HIGHLIGHT, ..result.into() }), [source]);
         }
@@ -165,20 +166,20 @@ impl Macros {
         }
     }
 
-    fn normal(&mut self, function: &Function, product: Value) -> Option<(&mut [Option<Scalar>; 3], usize)> {
+    fn normal(&mut self, function: &Function, product: Value) -> Option<(&mut [Option<ScalarId>; 3], usize)> {
         let (factor, lane) = normalised(function, product)?;
         Some((self.normals.get_mut(&factor)?, lane)).filter(|(lanes, lane)| lanes[*lane].is_none())
     }
 
     /// False if no instruction computes `value`.
-    fn operate(&self, context: &mut Context<'_>, value: Value, result: Scalar, flags: ResultFlags) -> bool {
+    fn operate(&self, context: &mut Context<'_>, value: Value, result: ScalarId, flags: ResultFlags) -> bool {
         let (function, operands) = (context.function, context.function.operands(value));
         let operation = |opcode: Opcode| Operation { flags, ..opcode.into() };
         let power = function.matches(value, Op::Exp2).and_then(|[product]| self.power(context, product));
         let (opcode, operands) = match (function[value].op, operands) {
             (Op::FAdd, &[left, right]) => return self.add(context, [left, right], result, flags),
             (Op::Dot, _) => return dot(context, value, None, result, flags),
-            (Op::FAbs, &[inner]) if context.input.capabilities.version.major < 2 => {
+            (Op::FAbs, &[inner]) if context.unit.capabilities.version.major < 2 => {
                 let source = context.source(inner);
                 context.lanewise(operation(Opcode::Max), result, &[source, negated(source)]);
                 return true;
@@ -208,15 +209,15 @@ impl Macros {
     fn product(&self, context: &Context<'_>, value: Value) -> Option<([Value; 2], bool)> {
         let function = context.function;
         let is_absorbed =
-            |it: Value| is_single(context, it) || self.summed.get(&it) == Some(&context.input.liveness.uses(it));
+            |it: Value| is_single(context, it) || self.summed.get(&it) == Some(&context.unit.liveness.uses(it));
         let product = function.matches(value, Op::FNeg).filter(|_| is_absorbed(value)).map_or(value, |[inner]| inner);
         let is_normal = normalised(function, product).is_some_and(|(factor, _)| self.normals.contains_key(&factor));
-        let is_macro = is_normal || highlight(context.input, product).is_some();
+        let is_macro = is_normal || highlight(context.unit, product).is_some();
         let factors = function.matches(product, Op::FMul).filter(|_| !is_macro && !function[product].is_precise())?;
         is_absorbed(product).then_some((factors, product != value))
     }
 
-    fn add(&self, context: &mut Context<'_>, [left, right]: [Value; 2], result: Scalar, flags: ResultFlags) -> bool {
+    fn add(&self, context: &mut Context<'_>, [left, right]: [Value; 2], result: ScalarId, flags: ResultFlags) -> bool {
         let (function, operation) = (context.function, |opcode: Opcode| Operation { flags, ..opcode.into() });
         // The later of two products is fused, so that a long sum is a chain.
         let orders = if left > right { [[left, right], [right, left]] } else { [[right, left], [left, right]] };
@@ -225,7 +226,7 @@ impl Macros {
                 let blend = [[a, b], [b, a]].into_iter().find_map(|[share, step]| {
                     Some([share, end_of(function, step, sum).filter(|_| is_single(context, step))?, sum])
                 });
-                match blend.filter(|_| !is_negated && context.input.capabilities.version.major > 1) {
+                match blend.filter(|_| !is_negated && context.unit.capabilities.version.major > 1) {
                     Some(blend) => {
                         let sources = blend.map(|it| context.source(it));
                         context.lanewise(operation(Opcode::Lrp), result, &sources);
@@ -270,7 +271,7 @@ const OPCODES: [(Op, Opcode); 15] = [
 ];
 
 fn is_single(context: &Context<'_>, value: Value) -> bool {
-    context.input.liveness.uses(value) == 1
+    context.unit.liveness.uses(value) == 1
 }
 
 /// `end`, if `step` is `end - start`.
@@ -283,8 +284,8 @@ pub(crate) fn end_of(function: &Function, step: Value, start: Value) -> Option<V
 }
 
 /// A dot product of two may have something added.
-fn dot(context: &mut Context<'_>, value: Value, sum: Option<Value>, result: Scalar, flags: ResultFlags) -> bool {
-    let (operands, capabilities) = (context.function.operands(value), context.input.capabilities);
+fn dot(context: &mut Context<'_>, value: Value, sum: Option<Value>, result: ScalarId, flags: ResultFlags) -> bool {
+    let (operands, capabilities) = (context.function.operands(value), context.unit.capabilities);
     let (left, right) = operands.split_at(operands.len() / 2);
     let (operation, sum) = (|opcode: Opcode| Operation { flags, ..opcode.into() }, sum.map(|sum| context.source(sum)));
     let [left, right] = [left, right].map(|side| context.vector(side.iter().copied()));
@@ -305,7 +306,7 @@ fn dot(context: &mut Context<'_>, value: Value, sum: Option<Value>, result: Scal
 }
 
 /// An instruction that writes each of its results to a lane of its own.
-fn fixed(context: &mut Context<'_>, opcode: Opcode, lanes: &[Option<Scalar>], argument: Argument) {
+fn fixed(context: &mut Context<'_>, opcode: Opcode, lanes: &[Option<ScalarId>], argument: Argument) {
     let mut instruction = context.instruction(Kind::Whole, opcode);
     for (component, &scalar) in (0..).zip(lanes) {
         let scalar = scalar.unwrap_or_else(|| context.code.new_scalars(1));

@@ -1,23 +1,20 @@
 //! What every part of selection shares: the code so far, and the way from an IR value to a machine source.
 
 use hlslc_base::id::IdVec;
+use hlslc_bytecode::Lane;
 use hlslc_bytecode::d3d9::{Level9, Opcode, Operation, Register, RegisterFile, ResultFlags};
-use hlslc_bytecode::dxbc::{Modifier, RegisterKind};
-use hlslc_bytecode::{Lane, dxbc};
 use hlslc_ir::{Function, Group, Marks, Op, Type, Value};
-use hlslc_machine::{
-    self as machine, Argument, Code, Instruction, Kind, RegisterId, Role, Scalar, Source, Subscript, WIDTH,
-};
+use hlslc_machine::{Argument, Kind, Modifier, RegisterId, Role, ScalarId, Source, WIDTH};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Selection;
-use crate::Input;
 use crate::literals::SIGN;
+use crate::machine::{Code, Indexed, Instruction};
 use crate::uniforms::Uniforms;
+use crate::unit::Unit;
 use crate::varyings::Varyings;
 
 pub(super) struct Context<'a> {
-    pub input: Input<'a>,
+    pub unit: Unit<'a>,
     pub function: &'a Function,
     pub varyings: &'a Varyings,
     pub uniforms: &'a Uniforms,
@@ -29,64 +26,51 @@ pub(super) struct Context<'a> {
     group: Group,
     flags: ResultFlags,
     /// The first scalar of each demanded value. A sample has four.
-    scalars: IdVec<Value, Option<Scalar>>,
-    registers: IdVec<RegisterId, Register>,
-    register_ids: FxHashMap<(Register, Option<Scalar>), RegisterId>,
+    scalars: IdVec<Value, Option<ScalarId>>,
+    register_ids: FxHashMap<Indexed, RegisterId>,
     /// Free values that must be in a temporary. They are moved there at the start of the program.
     preloaded: Vec<Value>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(input: Input<'a>, varyings: &'a Varyings, uniforms: &'a Uniforms) -> Self {
+    pub fn new(unit: Unit<'a>, varyings: &'a Varyings, uniforms: &'a Uniforms) -> Self {
         Self {
-            input,
-            function: input.function,
+            unit,
+            function: unit.function,
             varyings,
             uniforms,
-            code: Code::default(),
+            code: Code::with_capacity(unit.function.size(), 0),
             block: 0,
-            counted_loops: super::flow::counted_loops(input.function).collect(),
-            aliases: super::flow::counted_phis(input),
+            counted_loops: counted_loops(unit.function).collect(),
+            aliases: counted_phis(unit),
             group: Group::default(),
             flags: ResultFlags::empty(),
-            scalars: IdVec::filled(input.function.size(), None),
-            registers: IdVec::default(),
+            scalars: IdVec::filled(unit.function.size(), None),
             register_ids: FxHashMap::default(),
             preloaded: Vec::new(),
         }
     }
 
-    pub fn finish(mut self) -> Selection {
+    pub fn finish(mut self) -> Code {
         while let Some(value) = self.preloaded.pop() {
             self.move_to_temporary(value);
         }
         self.code.order.reverse();
-        Selection { code: self.code, registers: self.registers }
+        self.code
     }
 
     /// What is pushed from now on stands for `value`.
     pub fn enter(&mut self, value: Value) {
         let is_partial =
-            self.input.is_partial_precision || self.function.allows_narrowing(value, Marks::PARTIAL_PRECISION);
-        let capabilities = self.input.capabilities;
+            self.unit.is_partial_precision || self.function.allows_narrowing(value, Marks::PARTIAL_PRECISION);
+        let capabilities = self.unit.capabilities;
         self.group = self.function.group(value);
         self.flags.set(ResultFlags::PARTIAL_PRECISION, is_partial && capabilities.is_pixel());
     }
 
     pub fn instruction(&self, kind: Kind, operation: impl Into<Operation>) -> Instruction {
         let operation: Operation = operation.into();
-        let nearest = match operation.opcode {
-            Opcode::Add => dxbc::Opcode::Add,
-            Opcode::Mul => dxbc::Opcode::Mul,
-            Opcode::Mad => dxbc::Opcode::Mad,
-            Opcode::Min => dxbc::Opcode::Min,
-            Opcode::Max => dxbc::Opcode::Max,
-            Opcode::Dp2Add | Opcode::Dp3 | Opcode::Dp4 => dxbc::Opcode::Dp4,
-            _ => dxbc::Opcode::Mov,
-        };
-        let direct3d9 = Some(Operation { flags: operation.flags | self.flags, ..operation });
-        let saturate = operation.flags.contains(ResultFlags::SATURATE);
-        Instruction { direct3d9, ..Instruction::new(kind, dxbc::Operation { saturate, ..nearest.into() }) }
+        Instruction::new(kind, Operation { flags: operation.flags | self.flags, ..operation })
     }
 
     /// Puts an instruction before all those so far.
@@ -95,31 +79,27 @@ impl<'a> Context<'a> {
         self.code.order.push(id);
     }
 
-    pub fn lanewise(&mut self, operation: impl Into<Operation>, result: Scalar, sources: &[Source]) {
+    pub fn lanewise(&mut self, operation: impl Into<Operation>, result: ScalarId, sources: &[Source]) {
         let instruction = self.instruction(Kind::Packable, operation).giving(result);
         self.push(instruction, sources.iter().map(|&source| Argument::single(Role::Lanewise, source)));
     }
 
-    pub fn demanded(&self, value: Value) -> Option<Scalar> {
+    pub fn demanded(&self, value: Value) -> Option<ScalarId> {
         self.scalars[value]
     }
 
     /// The first scalar of a value, which is computed into it from now on.
-    pub fn scalar(&mut self, value: Value) -> Scalar {
+    pub fn scalar(&mut self, value: Value) -> ScalarId {
         *self.scalars[value].get_or_insert_with(|| {
-            self.preloaded.extend(self.function[value].is_free().then_some(value));
+            if self.function[value].is_free() {
+                self.preloaded.push(value);
+            }
             self.code.new_scalars(if self.function[value].ty == Type::Tuple { WIDTH } else { 1 })
         })
     }
 
-    pub fn register(&mut self, register: Register, relative: Option<Scalar>) -> RegisterId {
-        *self.register_ids.entry((register, relative)).or_insert_with(|| {
-            self.registers.push(register);
-            // The shared stages look only at what indexes it.
-            self.code
-                .registers
-                .push(machine::Register::new(RegisterKind::Input, &[Subscript { offset: register.number, relative }]))
-        })
+    pub fn register(&mut self, register: Register, index: Option<ScalarId>) -> RegisterId {
+        *self.register_ids.entry(Indexed { register, index }).or_insert_with_key(|&it| self.code.registers.push(it))
     }
 
     pub fn lane_of(&mut self, register: Register, lane: Lane) -> Source {
@@ -131,7 +111,7 @@ impl<'a> Context<'a> {
         loop {
             match function[value].op {
                 Op::FNeg => is_negated ^= !is_absolute,
-                Op::FAbs if self.input.capabilities.has_absolute_modifier() => is_absolute = true,
+                Op::FAbs if self.unit.capabilities.has_absolute_modifier() => is_absolute = true,
                 Op::Phi if self.aliases.contains_key(&value) => {}
                 _ => break,
             }
@@ -149,13 +129,14 @@ impl<'a> Context<'a> {
             Op::Input => {
                 let place = instruction.varying();
                 let port = self.varyings.inputs[place.varying].expect("what is read has a port");
-                self.lane_of(port.register, Level9::lane(&self.input.interface.inputs[place.varying], place.component))
+                let row = self.unit.placement.rows(place.signature)[place.varying];
+                self.lane_of(port.register, Level9::lane(row, place.component))
             }
             Op::Uniform => self.constant(value, function.operand(value, 1), instruction.word() as usize),
             Op::LoadTable => self.constant(value, function.operand(value, 0), instruction.column().into()),
             Op::Extract => {
                 let first = self.scalar(function.operand(value, 0));
-                temporary(Scalar::new(first.index() + instruction.component() as usize))
+                temporary(ScalarId::new(first.index() + instruction.component() as usize))
             }
             _ => temporary(self.scalar(value)),
         }
@@ -183,7 +164,7 @@ impl<'a> Context<'a> {
     }
 }
 
-pub(super) fn temporary(scalar: Scalar) -> Source {
+pub(super) fn temporary(scalar: ScalarId) -> Source {
     Source::Temporary(scalar, Modifier::None)
 }
 
@@ -203,4 +184,20 @@ fn absolute(source: Source) -> Source {
     } else {
         source.with_modifier(Modifier::Absolute)
     }
+}
+
+/// A counted loop has no code on its way out, so its phis are the values that it carries there. Where other exits
+/// would overwrite such a value, the phi is a variable that is set before the loop.
+fn counted_phis(Unit { function, .. }: Unit<'_>) -> FxHashMap<Value, Value> {
+    let aliases = |opener: Value| {
+        let (end, is_own) = (function.end(opener), move |it: Value| function[it].op == Op::Param && it > opener);
+        let phis = function.carried(end).map(|phi| (phi, function.operand(phi, 0)));
+        phis.filter(move |&(_, carried)| function[end].exits() == 1 || is_own(carried))
+    };
+    counted_loops(function).flat_map(aliases).collect()
+}
+
+fn counted_loops(function: &Function) -> impl Iterator<Item = Value> {
+    let is_test = |&value: &Value| function.matches(value, Op::If).is_some_and(|[it]| function[it].op == Op::Counted);
+    function.values().filter(is_test).map(|test| function.operand(function.terminator(function.arms(test)[0]), 0))
 }

@@ -1,14 +1,13 @@
 //! Selects markers and jumps, and turns phis and loop parameters into variables that copies write.
 
 use arrayvec::ArrayVec;
-use hlslc_bytecode::d3d9::{self, Comparison, RegisterFile};
-use hlslc_bytecode::{Lane, dxbc::Opcode};
-use hlslc_ir::{Function, Op, Value};
-use hlslc_machine::{Argument, Instruction, Kind, Role, Source, WIDTH};
-use rustc_hash::FxHashMap;
+use hlslc_bytecode::Lane;
+use hlslc_bytecode::d3d9::{Comparison, Opcode, Operation, RegisterFile};
+use hlslc_ir::{Op, Value};
+use hlslc_machine::{Argument, Flow, Kind, Role, Source, WIDTH};
 
 use super::context::Context;
-use crate::Input;
+use crate::machine::Instruction;
 
 /// Phis or parameters that are lanes of one vector.
 type Vector = ArrayVec<Value, WIDTH>;
@@ -22,25 +21,9 @@ struct Construct {
 
 /// The constructs around the walk.
 #[derive(Default)]
-pub(super) struct Flow(Vec<Construct>);
+pub(super) struct Constructs(Vec<Construct>);
 
-/// A counted loop has no code on its way out, so its phis are the values that it carries there. Where other exits
-/// would overwrite such a value, the phi is a variable that is set before the loop.
-pub(super) fn counted_phis(Input { function, .. }: Input<'_>) -> FxHashMap<Value, Value> {
-    let aliases = |opener: Value| {
-        let (end, is_own) = (function.end(opener), move |it: Value| function[it].op == Op::Param && it > opener);
-        let phis = function.carried(end).map(|phi| (phi, function.operand(phi, 0)));
-        phis.filter(move |&(_, carried)| function[end].exits() == 1 || is_own(carried))
-    };
-    counted_loops(function).flat_map(aliases).collect()
-}
-
-pub(super) fn counted_loops(function: &Function) -> impl Iterator<Item = Value> {
-    let is_test = |&value: &Value| function.matches(value, Op::If).is_some_and(|[it]| function[it].op == Op::Counted);
-    function.values().filter(is_test).map(|test| function.operand(function.terminator(function.arms(test)[0]), 0))
-}
-
-impl Flow {
+impl Constructs {
     pub fn select(&mut self, context: &mut Context<'_>, value: Value) {
         let (function, instruction) = (context.function, &context.function[value]);
         match (instruction.op, function.operands(value)) {
@@ -48,8 +31,8 @@ impl Flow {
                 let is_loop = function[opener].op == Op::Loop;
                 let (phis, parameters) =
                     (vectors(context, value), if is_loop { vectors(context, opener) } else { Vec::new() });
-                declare(context, Kind::Merges, &phis);
-                mark(context, if is_loop { Opcode::EndLoop } else { Opcode::EndIf });
+                declare(context, Kind::Phis, &phis);
+                mark(context, if is_loop { Flow::EndLoop } else { Flow::EndIf });
                 let is_counted = context.counted_loops.contains(&opener);
                 self.0.push(Construct { opener, phis, parameters, is_counted });
             }
@@ -58,16 +41,13 @@ impl Flow {
                 let (operation, sources) = test(context, condition);
                 context.block += 1;
                 let arguments = sources.into_iter().map(|source| Argument::single(Role::Scalar, source));
-                context.push(
-                    Instruction { direct3d9: Some(operation), ..Instruction::new(Kind::Flow, Opcode::If) },
-                    arguments,
-                );
+                context.push(Instruction::new(Kind::Flow(Flow::If), operation), arguments);
             }
-            (Op::Else, _) => mark(context, Opcode::Else),
+            (Op::Else, _) => mark(context, Flow::Else),
             (Op::Loop, _) => {
                 let Construct { parameters, phis, is_counted, .. } = self.0.pop().expect("the loop is open");
                 declare(context, Kind::Parameters, &parameters);
-                mark(context, Opcode::Loop);
+                mark(context, Flow::Loop);
                 copy(context, &parameters, 0);
                 if is_counted {
                     copy(context, &phis, 0);
@@ -75,40 +55,40 @@ impl Flow {
             }
             (Op::Exit | Op::Continue, &[opener]) => {
                 let target = self.0.iter().rfind(|construct| construct.opener == opener).expect("the target is open");
-                let (opcode, carried) = match (instruction.op, function[opener].op) {
-                    (Op::Continue, _) => (Opcode::Continue, &target.parameters),
-                    (_, Op::If) => (Opcode::Nop, &target.phis),
-                    _ => (Opcode::Break, &target.phis),
+                let (flow, carried) = match (instruction.op, function[opener].op) {
+                    (Op::Continue, _) => (Flow::Continue, &target.parameters),
+                    (_, Op::If) => (Flow::Fall, &target.phis),
+                    _ => (Flow::Break, &target.phis),
                 };
-                mark(context, opcode);
-                if !(target.is_counted && opcode == Opcode::Break && instruction.edge() == 0) {
+                mark(context, flow);
+                if !(target.is_counted && flow == Flow::Break && instruction.edge() == 0) {
                     copy(context, carried, instruction.edge());
                 }
-                if opcode == Opcode::Break && instruction.edge() > 0 {
+                if flow == Flow::Break && instruction.edge() > 0 {
                     let phis = function.carried(function.end(opener)).filter(|it| context.aliases.contains_key(it));
-                    let phis: Vec<Value> = phis.filter(|&phi| context.input.liveness.is_live(phi)).collect();
+                    let phis: Vec<Value> = phis.filter(|&phi| context.unit.liveness.is_live(phi)).collect();
                     copy(context, &grouped(context, &phis), instruction.edge());
                 }
             }
-            (Op::Return, _) => mark(context, Opcode::Return),
+            (Op::Return, _) => mark(context, Flow::Return),
             _ => {}
         }
     }
 }
 
 /// The instruction that an `if` becomes. The test of a counted loop becomes the loop's `rep`.
-fn test(context: &mut Context<'_>, condition: Value) -> (d3d9::Operation, ArrayVec<Source, 2>) {
+fn test(context: &mut Context<'_>, condition: Value) -> (Operation, ArrayVec<Source, 2>) {
     let (function, number) = (context.function, context.uniforms.registers[condition]);
     let compared = function.matches(condition, Op::Not).map_or(condition, |[inner]| inner);
     let comparison = match function[compared].op {
         Op::Counted => {
             let count = function.constant(function.operand(condition, 0)).map(Source::Literal);
             let count = count.unwrap_or_else(|| context.lane_of(RegisterFile::Integer.at(number), Lane::X));
-            return (d3d9::Opcode::Rep.into(), ArrayVec::from_iter([count]));
+            return (Opcode::Rep.into(), ArrayVec::from_iter([count]));
         }
         Op::INe => {
             let register = context.lane_of(RegisterFile::Boolean.at(number), Lane::X);
-            return (d3d9::Opcode::If.into(), ArrayVec::from_iter([register]));
+            return (Opcode::If.into(), ArrayVec::from_iter([register]));
         }
         Op::FEq => Comparison::Equal,
         Op::FNe => Comparison::Unequal,
@@ -117,17 +97,18 @@ fn test(context: &mut Context<'_>, condition: Value) -> (d3d9::Operation, ArrayV
     };
     let control = if compared == condition { comparison } else { comparison.opposite() } as u8;
     let sources = function.operands(compared).iter().map(|&operand| context.source(operand)).collect();
-    (d3d9::Operation { control, ..d3d9::Opcode::IfCompare.into() }, sources)
+    (Operation { control, ..Opcode::IfCompare.into() }, sources)
 }
 
-fn mark(context: &mut Context<'_>, opcode: Opcode) {
+/// Only an `if` has an operation: the emitter picks the others.
+fn mark(context: &mut Context<'_>, flow: Flow) {
     context.block += 1;
-    context.push(Instruction::new(Kind::Flow, opcode), []);
+    context.push(Instruction::new(Kind::Flow(flow), Opcode::Nop), []);
 }
 
 /// The live phis or parameters after a marker.
 fn vectors(context: &Context<'_>, marker: Value) -> Vec<Vector> {
-    let is_variable = |value: &Value| context.input.liveness.is_live(*value) && !context.aliases.contains_key(value);
+    let is_variable = |value: &Value| context.unit.liveness.is_live(*value) && !context.aliases.contains_key(value);
     let values: Vec<Value> = context.function.carried(marker).filter(is_variable).collect();
     grouped(context, &values)
 }

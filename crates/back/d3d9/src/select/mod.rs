@@ -8,59 +8,53 @@ mod transfer;
 
 use hlslc_base::id::IdVec;
 use hlslc_bytecode::d3d9::{Opcode, Register, RegisterFile};
-use hlslc_bytecode::dxbc;
 use hlslc_ir::{Op, Value};
-use hlslc_machine::{Argument, Code, Instruction, InstructionId, Kind, RegisterId, Role, Scalar, Source};
+use hlslc_machine::{Argument, InstructionId, Kind, RegisterId, Role, ScalarId, Source};
 
 use self::arithmetic::Macros;
 pub(super) use self::arithmetic::end_of;
 use self::context::Context;
-use self::flow::Flow;
+use self::flow::Constructs;
 use self::taps::Taps;
 pub(super) use self::transfer::kill_tests;
+use super::lanes;
 use super::uniforms::Uniforms;
 use super::varyings::Varyings;
-use super::{Input, Strategy, lanes};
-
-pub(super) struct Selection {
-    pub code: Code,
-    /// What each of the code's registers is on Direct3D 9.
-    pub registers: IdVec<RegisterId, Register>,
-}
+use crate::machine::{Code, Instruction};
+use crate::strategy::Strategy;
+use crate::unit::Unit;
 
 /// One `mov` serves about so many reads of literals.
 const MOST_RIVALS: u32 = 4;
 
-impl Selection {
-    /// The constant registers that often meet another constant in an instruction, which can read only one.
-    pub fn contested_constants(&self) -> Vec<Register> {
-        let mut rivals = IdVec::<RegisterId, u32>::filled(self.registers.len(), 0);
-        for &id in &self.code.order {
-            let sources = || self.code.arguments_of(id).iter().filter_map(|argument| argument.lanes.first().copied());
-            let uniform = |source| match source {
-                Source::Register(id, ..) if self.registers[id].file == RegisterFile::Constant => Some(id),
-                _ => None,
-            };
-            for own in sources().filter_map(uniform) {
-                let is_rival = |it| matches!(it, Source::Literal(_)) || uniform(it).is_some_and(|other| other != own);
-                rivals[own] += u32::from(sources().any(is_rival));
-            }
+/// The constant registers that often meet another constant in an instruction, which can read only one.
+pub(super) fn contested_constants(code: &Code) -> Vec<Register> {
+    let mut rivals = IdVec::<RegisterId, u32>::filled(code.registers.len(), 0);
+    for &id in &code.order {
+        let sources = || code.arguments_of(id).iter().filter_map(|argument| argument.lanes.first().copied());
+        let uniform = |source| match source {
+            Source::Register(id, ..) if code.registers[id].register.file == RegisterFile::Constant => Some(id),
+            _ => None,
+        };
+        for own in sources().filter_map(uniform) {
+            let is_rival = |it| matches!(it, Source::Literal(_)) || uniform(it).is_some_and(|other| other != own);
+            rivals[own] += u32::from(sources().any(is_rival));
         }
-        rivals.enumerate().filter(|&(_, &count)| count > MOST_RIVALS).map(|(id, _)| self.registers[id]).collect()
     }
+    rivals.enumerate().filter(|&(_, &count)| count > MOST_RIVALS).map(|(id, _)| code.registers[id].register).collect()
 }
 
-pub(super) fn select(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy: Strategy) -> Selection {
-    let (function, mut context) = (input.function, Context::new(input, varyings, uniforms));
-    let (mut flow, mut macros) = (Flow::default(), Macros::new(input, strategy));
-    let taps = if strategy.recomputes_taps { Taps::of(input) } else { Taps::default() };
+pub(super) fn select(unit: Unit<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy: Strategy) -> Code {
+    let (function, mut context) = (unit.function, Context::new(unit, varyings, uniforms));
+    let (mut flow, mut macros) = (Constructs::default(), Macros::new(unit, strategy));
+    let taps = if strategy.recomputes_taps { Taps::of(unit) } else { Taps::default() };
     let mut next = function.size();
     while let Some(index) = next.checked_sub(1) {
         let (value, instruction) = (Value::new(index), &function[Value::new(index)]);
         next = index;
         context.enter(value);
         match instruction.op {
-            Op::End if !input.liveness.is_live(function.operand(value, 0)) => next = function.operand(value, 0).index(),
+            Op::End if !unit.liveness.is_live(function.operand(value, 0)) => next = function.operand(value, 0).index(),
             Op::Return => {
                 flow.select(&mut context, value);
                 transfer::outputs(&mut context);
@@ -71,21 +65,21 @@ pub(super) fn select(input: Input<'_>, varyings: &Varyings, uniforms: &Uniforms,
             _ => macros.select(&mut context, value),
         }
     }
-    let mut selection = context.finish();
-    repeat_results(&mut selection.code, input);
-    selection
+    let mut code = context.finish();
+    repeat_results(&mut code, unit);
+    code
 }
 
 /// Where an argument that takes no swizzle has one scalar in several lanes, computes it into each of them.
-fn repeat_results(code: &mut Code, input: Input<'_>) {
-    let mut definers: IdVec<Scalar, Option<InstructionId>> = IdVec::filled(code.scalar_count, None);
+fn repeat_results(code: &mut Code, unit: Unit<'_>) {
+    let mut definers: IdVec<ScalarId, Option<InstructionId>> = IdVec::filled(code.scalar_count, None);
     for id in std::mem::take(&mut code.order) {
         code.order.push(id);
         let instruction = &code.instructions[id];
         if let (&[result], Kind::Packable | Kind::Whole) = (&instruction.results[..], instruction.kind) {
-            definers[result.scalar] = Some(id).filter(|_| !lanes::has_fixed_results(instruction));
+            definers[result.scalar] = if lanes::has_fixed_results(instruction) { None } else { Some(id) };
         }
-        if !lanes::takes_no_swizzle(instruction, input.capabilities) {
+        if !lanes::takes_no_swizzle(instruction, unit.capabilities) {
             continue;
         }
         move_repeats(code, id, |scalar| definers.get(scalar).is_some_and(Option::is_some));
@@ -105,7 +99,7 @@ fn repeat_results(code: &mut Code, input: Input<'_>) {
 
 /// The same by a `mov`, for a source that cannot be computed twice, unless the argument is one operand anyway. `user`
 /// is last in the order.
-fn move_repeats(code: &mut Code, user: InstructionId, can_repeat: impl Fn(Scalar) -> bool) {
+fn move_repeats(code: &mut Code, user: InstructionId, can_repeat: impl Fn(ScalarId) -> bool) {
     let sources = code.arguments_of(user)[0].lanes.clone();
     let is_repeated =
         |lane: usize| !sources[lane].scalar().is_some_and(&can_repeat) && sources[..lane].contains(&sources[lane]);
@@ -114,8 +108,8 @@ fn move_repeats(code: &mut Code, user: InstructionId, can_repeat: impl Fn(Scalar
     if lanes.clone().count() == sources.len() {
         return;
     }
-    let mut copy = Instruction::new(Kind::Packable, dxbc::Opcode::Mov);
-    (copy.direct3d9, copy.block) = (Some(Opcode::Mov.into()), code.instructions[user].block);
+    let mut copy =
+        Instruction { block: code.instructions[user].block, ..Instruction::new(Kind::Packable, Opcode::Mov) };
     for lane in lanes.clone() {
         let scalar = code.new_scalars(1);
         copy.results.push(scalar.into());

@@ -5,11 +5,12 @@
 use arrayvec::ArrayVec;
 use hlslc_bytecode::d3d9::Opcode;
 use hlslc_ir::{Function, Op, Rules, Value};
-use hlslc_machine::{Argument, Instruction, Kind, Role, Source};
+use hlslc_machine::{Argument, Kind, Role, Source};
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, temporary};
-use crate::Input;
+use crate::machine::Instruction;
+use crate::unit::Unit;
 
 /// `base + step * scale`, or with no step `base + scale`.
 #[derive(Clone, Copy)]
@@ -31,7 +32,7 @@ pub(super) struct Tap {
 }
 
 impl Taps {
-    pub fn of(Input { function, liveness, .. }: Input<'_>) -> Self {
+    pub fn of(Unit { function, liveness, .. }: Unit<'_>) -> Self {
         let mut partners = FxHashMap::default();
         for sample in function.values().filter(|&it| function[it].op.is_access() && liveness.is_live(it)) {
             let &[x, y] = function.access(sample).coordinates else { continue };

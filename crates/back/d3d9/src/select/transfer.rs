@@ -1,14 +1,15 @@
 //! Selects samples, discards and the writing of outputs.
 
 use arrayvec::ArrayVec;
+use hlslc_bytecode::Lane;
 use hlslc_bytecode::d3d9::{self, Level9, Opcode, Operation, Register, RegisterFile};
-use hlslc_bytecode::{Lane, dxbc};
 use hlslc_ir::{Function, Op, Value};
-use hlslc_machine::{Argument, Instruction, Kind, Outcome, Role, Scalar, Source, WIDTH};
+use hlslc_machine::{Argument, Kind, Outcome, Role, ScalarId, Source, WIDTH};
 use smallvec::SmallVec;
 
 use super::context::{Context, temporary};
 use super::taps::Taps;
+use crate::machine::Instruction;
 
 pub(super) fn sample(context: &mut Context<'_>, taps: &Taps, value: Value) {
     let Some(first) = context.demanded(value) else { return };
@@ -20,7 +21,7 @@ pub(super) fn sample(context: &mut Context<'_>, taps: &Taps, value: Value) {
         _ => (Opcode::Tex, if access.level.is_some() { d3d9::Instruction::PROJECT } else { 0 }),
     };
     let mut instruction = context.instruction(Kind::Whole, Operation { control, ..opcode.into() });
-    let texel = |lane: usize| Outcome { component: lane as u32, ..Scalar::new(first.index() + lane).into() };
+    let texel = |lane: usize| Outcome { component: lane as u32, ..ScalarId::new(first.index() + lane).into() };
     instruction.results.extend((0..WIDTH).map(texel));
     // A line is sampled as a plane. What a shadow map compares with is the third coordinate.
     let axes =
@@ -34,7 +35,7 @@ pub(super) fn sample(context: &mut Context<'_>, taps: &Taps, value: Value) {
     if let (&[x], Source::Register(input, Lane::X, modifier), Op::Sample) =
         (access.coordinates, coordinates.lanes[0], function[value].op)
         && function[x].op == Op::Input
-        && context.input.interface.inputs[function[x].varying().varying].components > 1
+        && context.unit.interface.inputs[function[x].varying().varying].components > 1
     {
         coordinates.lanes[1] = Source::Register(input, Lane::Y, modifier);
     }
@@ -69,8 +70,7 @@ pub(super) fn discard(context: &mut Context<'_>, value: Value) {
     let source = |number: Option<Value>| number.map_or(Source::Literal((-1.0_f32).to_bits()), |it| context.source(it));
     let tested: ArrayVec<Source, WIDTH> = tests.map(source).collect();
     let lanes = (0..WIDTH).map(|lane| tested[lane.min(tested.len() - 1)]);
-    let instruction =
-        Instruction { direct3d9: Some(Opcode::TexKill.into()), ..Instruction::new(Kind::Whole, dxbc::Opcode::Discard) };
+    let instruction = Instruction::new(Kind::Whole, Opcode::TexKill);
     context.push(instruction, [Argument::new(Role::Positional, lanes)]);
 }
 
@@ -84,7 +84,7 @@ pub(super) fn outputs(context: &mut Context<'_>) {
             registers.push((port.register, [None; WIDTH]));
             registers.len() - 1
         });
-        let lane = Level9::lane(&context.input.interface.outputs[place.varying], place.component);
+        let lane = Level9::lane(context.unit.placement.rows(place.signature)[place.varying], place.component);
         registers[at].1[lane.index()] = Some(context.source(function.operand(store, 1)));
     }
     for (register, lanes) in registers.into_iter().rev() {
@@ -103,7 +103,7 @@ pub(super) fn outputs(context: &mut Context<'_>) {
 }
 
 fn write(context: &mut Context<'_>, register: Register, mut lanes: [Option<Source>; WIDTH]) {
-    let capabilities = context.input.capabilities;
+    let capabilities = context.unit.capabilities;
     let (mut instruction, role) = if register.is_scalar_output() {
         (context.instruction(Kind::Whole, Opcode::Mov), Role::Scalar)
     } else if capabilities.is_pixel() && capabilities.version.major < 3 {
@@ -111,7 +111,7 @@ fn write(context: &mut Context<'_>, register: Register, mut lanes: [Option<Sourc
         lanes = lanes.map(|lane| lane.or(Some(Source::Literal(0))));
         (context.instruction(Kind::Whole, Opcode::Mov), Role::Positional)
     } else {
-        (Instruction::new(Kind::Copy, dxbc::Opcode::Mov), Role::Lanewise)
+        (Instruction::new(Kind::Copy, Opcode::Mov), Role::Lanewise)
     };
     instruction.target = Some(context.register(register, None));
     for lane in Lane::ALL.into_iter().filter(|lane| lanes[lane.index()].is_some()) {

@@ -4,9 +4,10 @@
 use std::collections::VecDeque;
 
 use hlslc_bytecode::dxbc::{Declaration, Opcode, Operand};
-use hlslc_interface::Linkage;
+use hlslc_interface::Placement;
+use hlslc_machine::{Flow, InstructionId};
 
-use hlslc_machine::{Code, InstructionId};
+use crate::machine::Code;
 
 struct Site {
     slot: u32,
@@ -32,17 +33,15 @@ impl Calls {
         self.sites.push(Site { slot, is_dynamic, first_body: self.bodies });
         let mut depth = 0;
         while let Some(&id) = rest.split_off_first() {
-            match (code.instructions[id].opcode(), depth) {
-                (Opcode::EndSwitch, 0) => break,
-                (Opcode::Case, 0) => {
+            match (code.instructions[id].flow(), depth) {
+                (Some(Flow::EndSwitch), 0) => break,
+                (Some(Flow::Case), 0) if code.instructions[id].operation.opcode == Opcode::Case => {
                     self.pending.push_back((self.bodies, Vec::new()));
                     self.bodies += 1;
                 }
-                (Opcode::Default | Opcode::Break, 0) => {}
-                (opcode, _) => {
-                    depth +=
-                        i32::from(matches!(opcode, Opcode::If | Opcode::Loop | Opcode::Switch | Opcode::InterfaceCall));
-                    depth -= i32::from(matches!(opcode, Opcode::EndIf | Opcode::EndLoop | Opcode::EndSwitch));
+                (Some(Flow::Case | Flow::Break), 0) => {}
+                (flow, _) => {
+                    depth += i32::from(flow.is_some_and(Flow::opens)) - i32::from(flow.is_some_and(Flow::closes));
                     self.pending.back_mut().expect("a case comes first").1.push(id);
                 }
             }
@@ -51,11 +50,11 @@ impl Calls {
     }
 
     /// Each pointer has a function table for each of its classes, which has a body for each call site.
-    pub fn declarations(&self, linkage: &Linkage) -> Vec<Declaration> {
+    pub fn declarations(&self, placement: &Placement<'_>) -> Vec<Declaration> {
         let mut declarations: Vec<_> = (0..self.bodies).map(Declaration::FunctionBody).collect();
         let (mut interfaces, mut next_table) = (Vec::new(), 0);
-        for &id in &linkage.used {
-            let (pointer, slot) = (&linkage.pointers[id], linkage.slot(id));
+        for &id in &placement.pointers {
+            let (pointer, slot) = (&placement.interface.linkage.pointers[id], placement.slot(id));
             let sites: Vec<&Site> = self.sites.iter().filter(|site| site.slot == slot).collect();
             let tables: Vec<u32> = (next_table..).take(pointer.classes.len()).collect();
             for (class, &table) in (0..).zip(&tables) {

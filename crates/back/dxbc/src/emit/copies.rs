@@ -2,13 +2,14 @@
 //! another has still to read.
 
 use arrayvec::ArrayVec;
-use hlslc_bytecode::dxbc::{Modifier, Opcode, Operand, Operation};
+use hlslc_bytecode::dxbc::{Opcode, Operand, Operation};
 use hlslc_bytecode::{Lane, Swizzle, WriteMask};
-use hlslc_machine::{Home, InstructionId, RegisterId, Source, WIDTH};
+use hlslc_machine::{Home, InstructionId, Machine, Modifier, RegisterId, Source, WIDTH};
 use smallvec::{SmallVec, smallvec};
 
 use super::flow::Output;
 use super::operands::{Operands, written};
+use crate::machine::Dxbc;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Destination {
@@ -60,7 +61,9 @@ pub(super) fn emit(operands: &Operands<'_>, copies: &[InstructionId], output: &m
         }
         for_each_overwriter(operands, &moves, at, |writer| {
             readers[writer] = readers[writer].map(|it| it - 1);
-            ready.extend((readers[writer] == Some(0)).then_some(writer));
+            if readers[writer] == Some(0) {
+                ready.push(writer);
+            }
         });
     }
     delayed.iter().for_each(|operands| output.instruction(Operation::new(Opcode::Mov), operands));
@@ -81,7 +84,9 @@ fn moves(operands: &Operands<'_>, copies: &[InstructionId]) -> SmallVec<[Move; 4
                 _ => source == Source::Nothing,
             };
             let destination = copy.target.map_or(Destination::Temporary(home.register), Destination::Other);
-            lanes.extend((!is_done).then_some((destination, lane, source)));
+            if !is_done {
+                lanes.push((destination, lane, source));
+            }
         }
     }
     lanes.sort_by_key(|&(destination, ..)| destination);
@@ -109,7 +114,7 @@ fn for_each_overwriter(operands: &Operands<'_>, moves: &[Move], reader: usize, m
         match source {
             Source::Literal(_) | Source::Nothing => {}
             Source::Temporary(scalar, _) => read(scalar),
-            Source::Register(register, ..) => operands.code.registers[register].relatives().for_each(&mut read),
+            Source::Register(register, ..) => Dxbc::indexes(&operands.code.registers[register]).for_each(&mut read),
         }
     }
 }

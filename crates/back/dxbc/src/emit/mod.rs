@@ -9,17 +9,25 @@ mod precision;
 use arrayvec::ArrayVec;
 use hlslc_bytecode::WriteMask;
 use hlslc_bytecode::dxbc::{Control, Message, Modifier, Opcode, Operand, Operation, ProgramWriter, RegisterKind};
+use hlslc_ir::{Function, MessageId};
+use hlslc_machine::{Allocation, InstructionId, Kind, Role, Source};
 use hlslc_target::Model;
 
 pub use self::calls::Calls;
-use hlslc_machine::{Allocation, Code, Instruction, InstructionId, Kind, Role, Source};
-
 use self::flow::Output;
 use self::operands::Operands;
+use crate::machine::{Code, Instruction};
 
 /// Gives the number of temporaries that the code uses.
-pub fn emit(code: &Code, allocation: &Allocation, model: Model, calls: &mut Calls, writer: &mut ProgramWriter) -> u32 {
-    let operands = Operands { code, allocation, is_narrow: precision::narrow_scalars(code) };
+pub fn emit(
+    code: &Code,
+    function: &Function,
+    allocation: &Allocation,
+    model: Model,
+    calls: &mut Calls,
+    writer: &mut ProgramWriter,
+) -> u32 {
+    let operands = Operands { code, function, allocation, is_narrow: precision::narrow_scalars(code) };
     let mut temporaries = routine(&operands, &code.order, model, calls, writer);
     while let Some((number, body)) = calls.pending.pop_front() {
         writer.emit(Opcode::Label, &[Operand::new(RegisterKind::FunctionBody).at(number)]);
@@ -46,15 +54,15 @@ fn routine(
         (together, rest) = rest.split_at(parallel.max(1));
         let first_source = || code.arguments_of(id).first().map(|argument| argument.lanes[0]);
         match instruction.kind {
-            Kind::Parameters | Kind::Merges => {}
+            Kind::Parameters | Kind::Phis => {}
             Kind::Copy | Kind::EdgeCopy => temporaries = temporaries.max(copies::emit(operands, together, &mut output)),
-            Kind::Flow if instruction.opcode() == Opcode::InterfaceCall => {
+            Kind::Flow(_) if instruction.operation.opcode == Opcode::InterfaceCall => {
                 let (pointer, _) = operands.locate(first_source().expect("a call has a pointer"));
                 let site = calls.take(code, &pointer, &mut rest);
                 output.instruction(Operation::with(Opcode::InterfaceCall, Control::CallSite(site)), &[pointer]);
             }
-            Kind::Flow => output.flow(instruction.operation, first_source().map(|source| operands.scalar(source))),
-            Kind::Whole if instruction.opcode() == Opcode::CustomData => output.message(&message(operands, id)),
+            Kind::Flow(_) => output.flow(instruction.operation, first_source().map(|source| operands.scalar(source))),
+            Kind::Whole if instruction.operation.opcode == Opcode::CustomData => output.message(&message(operands, id)),
             Kind::Packable | Kind::Whole | Kind::Double => compute(operands, id, model, &mut output),
         }
     }
@@ -82,10 +90,9 @@ fn compute(operands: &Operands<'_>, id: InstructionId, model: Model, output: &mu
     // A load from a literal offset starts at the first word that it needs.
     let is_literal_load =
         arguments.iter().any(|it| it.role == Role::LoadOffset && matches!(it.lanes[0], Source::Literal(_)));
-    let first_word = instruction.results.iter().map(|result| result.component).min().filter(|_| is_literal_load);
-    all.extend(
-        arguments.iter().map(|argument| operands.argument(argument, instruction, &lanes, first_word.unwrap_or(0))),
-    );
+    let words = instruction.results.iter().map(|result| result.component);
+    let first_word = if is_literal_load { words.min().unwrap_or(0) } else { 0 };
+    all.extend(arguments.iter().map(|argument| operands.argument(argument, instruction, &lanes, first_word)));
     if let Some(counts) = shift_counts(instruction, &all) {
         all = [all[1], all[2], counts].into_iter().collect();
         operation.opcode = Opcode::IShl;
@@ -96,14 +103,15 @@ fn compute(operands: &Operands<'_>, id: InstructionId, model: Model, output: &mu
 fn message(operands: &Operands<'_>, id: InstructionId) -> Message {
     let (code, arguments) = (operands.code, operands.code.arguments_of(id));
     let Source::Literal(number) = arguments[0].lanes[0] else { unreachable!("a message starts with its number") };
+    let text = &operands.function.storage.messages[MessageId::new(number as usize)];
     let operands = arguments[1..].iter().map(|argument| operands.argument(argument, &code.instructions[id], &[], 0));
-    Message { operands: operands.collect(), ..code.messages[number as usize].clone() }
+    Message { is_error: text.is_error, format: text.format.clone(), operands: operands.collect() }
 }
 
 /// The shifts that do what a product with powers of two does.
 fn shift_counts(instruction: &Instruction, operands: &[Operand]) -> Option<Operand> {
     let &[high, _, source, factors] = operands else { return None };
-    let is_plain_product = instruction.opcode() == Opcode::IMul && high == Operand::NULL;
+    let is_plain_product = instruction.operation.opcode == Opcode::IMul && high == Operand::NULL;
     if !is_plain_product || source.modifier != Modifier::None {
         return None;
     }

@@ -3,22 +3,25 @@
 use arrayvec::ArrayVec;
 use hlslc_base::id::IdVec;
 use hlslc_bytecode::dxbc::{Index, Operand, RegisterKind, Selection};
-use hlslc_bytecode::{Lane, Swizzle, WriteMask};
+use hlslc_bytecode::{Lane, Swizzle, WriteMask, dxbc};
 use hlslc_interface::Precision;
+use hlslc_ir::Function;
+use hlslc_machine::{Allocation, Argument, Modifier, Outcome, RegisterId, Role, ScalarId, Source, WIDTH};
 
-use hlslc_machine::{Allocation, Argument, Code, Instruction, Outcome, RegisterId, Role, Scalar, Source, WIDTH};
+use crate::machine::{Code, Instruction};
 
 const WORD_BYTES: u32 = 4;
 
 pub(super) struct Operands<'a> {
     pub code: &'a Code,
+    pub function: &'a Function,
     pub allocation: &'a Allocation,
-    pub is_narrow: IdVec<Scalar, bool>,
+    pub is_narrow: IdVec<ScalarId, bool>,
 }
 
 impl Operands<'_> {
     #[inline]
-    fn temporary(&self, scalar: Scalar) -> Operand {
+    fn temporary(&self, scalar: ScalarId) -> Operand {
         let precision = if self.is_narrow.get(scalar) == Some(&true) { Precision::Min16Float } else { Precision::Full };
         Operand::temp(self.allocation.homes[scalar].register).with_precision(precision)
     }
@@ -51,7 +54,7 @@ impl Operands<'_> {
         }
     }
 
-    pub fn temporary_destination(&self, scalar: Scalar) -> Operand {
+    pub fn temporary_destination(&self, scalar: ScalarId) -> Operand {
         self.temporary(scalar).mask(self.allocation.homes[scalar].lane.into())
     }
 
@@ -62,9 +65,9 @@ impl Operands<'_> {
             Source::Literal(bits) => (Operand::literal(bits), Lane::X),
             Source::Nothing => (Operand::literal(0), Lane::X),
             Source::Temporary(scalar, modifier) => {
-                (self.temporary(scalar).modified(modifier), self.allocation.homes[scalar].lane)
+                (self.temporary(scalar).modified(encoded(modifier)), self.allocation.homes[scalar].lane)
             }
-            Source::Register(register, lane, modifier) => (self.register(register).modified(modifier), lane),
+            Source::Register(register, lane, modifier) => (self.register(register).modified(encoded(modifier)), lane),
         }
     }
 
@@ -126,6 +129,16 @@ impl Operands<'_> {
             (Role::Bare, _) => self.locate(sources[0]).0,
             (Role::Written, _) => self.locate(sources[0]).0.mask(WriteMask::first(sources.len())),
         }
+    }
+}
+
+#[inline]
+fn encoded(modifier: Modifier) -> dxbc::Modifier {
+    match modifier {
+        Modifier::None => dxbc::Modifier::None,
+        Modifier::Negate => dxbc::Modifier::Negate,
+        Modifier::Absolute => dxbc::Modifier::Absolute,
+        Modifier::NegatedAbsolute => dxbc::Modifier::NegatedAbsolute,
     }
 }
 

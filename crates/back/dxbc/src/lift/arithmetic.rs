@@ -6,7 +6,8 @@ use hlslc_bytecode::{Result, WriteMask, require};
 use hlslc_ir::{Builder, Family, Op, Type, Value};
 use hlslc_target::Stage;
 
-use super::context::{Context, LANES};
+use super::context::Context;
+use super::interface::LANES;
 use super::operands::{self, Values, cast, is_set, lane_at, mask};
 use super::varyings;
 

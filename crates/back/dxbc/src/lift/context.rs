@@ -1,8 +1,10 @@
 //! What is known of the whole shader, and the state of the body that is being lifted.
 
+use std::ops::Range;
+
 use hlslc_base::limits::ELABORATED_CARRIES;
 use hlslc_base::source::Location;
-use hlslc_bytecode::dxbc::{Declaration, Program, Shader};
+use hlslc_bytecode::dxbc::{Declaration, Operand, Program, RegisterKind, Shader};
 use hlslc_bytecode::{Result, present, require};
 use hlslc_interface::{Interface, Signature, VaryingId};
 use hlslc_ir::{
@@ -10,11 +12,10 @@ use hlslc_ir::{
 };
 use rustc_hash::FxHashMap;
 
+use super::interface::{self, LANES, NUMBERED, OUTPUT_REGISTERS};
 use super::resources::Resources;
 use super::structure::{Outline, Section};
-use super::varyings::{self, IndexRange, OUTPUT_REGISTERS};
 
-pub const LANES: usize = 4;
 const WORD_BYTES: u32 = 4;
 /// Of temporaries, and of the rows of one array.
 const MOST_REGISTERS: u32 = 4096;
@@ -34,12 +35,23 @@ pub struct Declared<'a> {
 
 impl<'a> Declared<'a> {
     pub fn new(shader: &'a Shader, purpose: Purpose) -> Result<Self> {
-        varyings::check_signatures(shader)?;
-        let mut interface = shader.interface();
-        varyings::check_properties(&interface)?;
-        let resources = Resources::declare(&shader.program, &mut interface)?;
+        let mut interface = interface::read(shader)?;
+        let resources = Resources::declare(shader, &mut interface)?;
         let executed = purpose.add_output(&mut interface);
         Ok(Self { program: &shader.program, interface, resources, executed, rules: purpose.rules() })
+    }
+}
+
+/// Registers that may be indexed at run time.
+pub struct IndexRange {
+    pub kind: RegisterKind,
+    pub registers: Range<u32>,
+}
+
+impl IndexRange {
+    pub fn new(first: &Operand, count: u32) -> Result<Self> {
+        let start = present(first.indexes().last(), "an index range has no register")?.offset;
+        Ok(Self { kind: first.kind, registers: start..start.saturating_add(count).min(NUMBERED) })
     }
 }
 

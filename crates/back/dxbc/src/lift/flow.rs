@@ -7,7 +7,8 @@ use hlslc_bytecode::{Lane, ReadError, Result, WriteMask, present, require};
 use hlslc_ir::{Hint, Marks, Op, Slot, Type};
 use hlslc_target::Stage;
 
-use super::context::{Context, LANES, Targets};
+use super::context::{Context, Targets};
+use super::interface::LANES;
 use super::resources::LINKAGE_CLASSES;
 use super::structure::{Case, Node};
 use super::{arithmetic, doubles, memory, operands, texture, varyings};

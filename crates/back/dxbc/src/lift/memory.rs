@@ -6,9 +6,10 @@ use hlslc_interface::{RegisterClass, Resource, ResourceKind};
 use hlslc_ir::{Access, Address, AtomicOp, Barrier, Op, Type, Value};
 use hlslc_target::Stage;
 
-use super::context::{Context, LANES};
+use super::context::Context;
+use super::interface::LANES;
 use super::operands::{self, Values, lane_at, mask};
-use super::texture::texel_type;
+use super::resources::texel_type;
 
 /// How an object is addressed.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,9 +1,14 @@
 //! Lifts the bytecode of shader models 4.0 to 5.1.
+//!
+//! Registers have no types, so each lane is a [slot](hlslc_ir::Slots) that holds an integer. An instruction casts what
+//! it reads and writes, and casts that meet cancel. Calls are inlined. The module computes bit for bit what the
+//! bytecode does, and its interface states every register.
 
 mod arithmetic;
 mod context;
 mod doubles;
 mod flow;
+mod interface;
 mod memory;
 mod operands;
 mod resources;

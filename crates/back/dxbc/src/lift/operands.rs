@@ -9,7 +9,8 @@ use hlslc_interface::RegisterClass;
 use hlslc_ir::{ArrayCell, Builder, Op, Slot, Type, Value};
 use hlslc_target::Model;
 
-use super::context::{Context, LANES};
+use super::context::Context;
+use super::interface::LANES;
 use super::resources::CONSTANT_BUFFER_ROWS;
 use super::varyings;
 

@@ -3,12 +3,14 @@
 
 use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::{
-    Declaration, LaneType, Program, RegisterRange, ResourceForm, ResourceShape, SamplerMode, ViewFlags,
+    BindingDefinition, BufferKind, Declaration, LaneType, Reflection, RegisterRange, ResourceForm, ResourceShape,
+    SamplerMode, Shader, ViewFlags,
 };
 use hlslc_bytecode::{ReadError, Result, present, require};
 use hlslc_interface::{
-    Binding, Dimension, Extent, Interface, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType,
+    Dimension, Extent, Interface, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType,
 };
+use hlslc_ir::Type;
 use hlslc_target::Model;
 use rustc_hash::FxHashMap;
 
@@ -26,10 +28,10 @@ pub struct Resources {
 }
 
 impl Resources {
-    /// Replaces the reflected resources of `interface`.
-    pub fn declare(program: &Program, interface: &mut Interface) -> Result<Self> {
-        let (mut this, reflected) = (Self::default(), std::mem::take(&mut interface.resources));
-        for declaration in program.declarations() {
+    pub fn declare(shader: &Shader, interface: &mut Interface) -> Result<Self> {
+        let mut this = Self::default();
+        let reflected = shader.reflection.as_ref().map_or(Vec::new(), |reflection| with_layouts(reflection, interface));
+        for declaration in shader.program.declarations() {
             let Some((mut resource, range)) = describe(declaration)? else { continue };
             let class = resource.kind.class();
             require(range.first <= range.last, "a range of registers ends before it starts")?;
@@ -40,8 +42,9 @@ impl Resources {
                 last => Extent::Array([last - range.first + 1][..].into()),
             };
             (resource.requested_register, resource.space) = (Some(range.first), range.space);
-            resource.binding = Some(Binding { register: range.first, range: range.id });
-            if let Some((known, element)) = reflected.iter().find_map(|it| Some((it, element_at(it, class, range)?))) {
+            if let Some((known, element)) =
+                reflected.iter().find_map(|it| Some((&it.resource, element_at(it, class, range)?)))
+            {
                 let is_element = interface.profile.model < Model::V5_1 && known.extent != Extent::Single;
                 resource.name = if is_element { format!("{}[{element}]", known.name) } else { known.name.clone() };
                 adopt_layout(&mut resource, known);
@@ -70,7 +73,6 @@ impl Resources {
             _ => return Err(ReadError::Invalid("a resource is indexed at run time")),
         };
         (resource.name, resource.extent) = (format!("${}", class.letter()), Extent::Unbounded);
-        resource.binding = Some(Binding { register: 0, range: 0 });
         if let Some(&known) = self.files.iter().find(|&&known| interface.resources[known] == resource) {
             return Ok(known);
         }
@@ -82,14 +84,32 @@ impl Resources {
         *self.linkage.get_or_insert_with(|| {
             let mut buffer = Resource::new("$Linkage", ResourceKind::ConstantBuffer, Location::NONE);
             (buffer.space, buffer.return_type) = (u32::MAX, ReturnType::Uint);
-            buffer.binding = Some(Binding { register: 0, range: 0 });
             interface.resources.push(buffer)
         })
     }
 }
 
-fn element_at(resource: &Resource, class: RegisterClass, range: RegisterRange) -> Option<u32> {
-    let element = range.first.checked_sub(resource.binding?.register)?;
+/// The reflected resources, whose types and buffers go in the interface.
+fn with_layouts(reflection: &Reflection, interface: &mut Interface) -> Vec<BindingDefinition> {
+    interface.types = reflection.types.clone();
+    let mut all = reflection.resources.clone();
+    for buffer in &reflection.buffers {
+        let is_owner = |it: &&mut Resource| {
+            it.name == buffer.name && BufferKind::of(it.kind) == Some(buffer.kind) && it.buffer.is_none()
+        };
+        if let Some(resource) = all.iter_mut().map(|it| &mut it.resource).find(is_owner) {
+            resource.buffer = Some(interface.buffers.push(buffer.layout.clone()));
+        }
+    }
+    all
+}
+
+fn element_at(
+    BindingDefinition { resource, binding, .. }: &BindingDefinition,
+    class: RegisterClass,
+    range: RegisterRange,
+) -> Option<u32> {
+    let element = range.first.checked_sub(binding.register)?;
     let is_inside = resource.extent.count().is_none_or(|count| element < count);
     (resource.kind.class() == class && resource.space == range.space && is_inside).then_some(element)
 }
@@ -118,7 +138,7 @@ fn describe(declaration: &Declaration) -> Result<Option<(Resource, RegisterRange
         Declaration::ConstantBuffer { range, registers, .. } => {
             require(registers <= CONSTANT_BUFFER_ROWS, "a constant buffer is too large")?;
             let mut buffer = untyped(ResourceKind::ConstantBuffer);
-            buffer.usage.registers = if registers == 0 { CONSTANT_BUFFER_ROWS } else { registers };
+            buffer.stated_registers = if registers == 0 { CONSTANT_BUFFER_ROWS } else { registers };
             (buffer, range)
         }
         Declaration::Sampler { range, mode } => {
@@ -171,4 +191,9 @@ fn with_form(form: ResourceForm, class: RegisterClass) -> Result<Resource> {
         LaneType::Mixed | LaneType::Continued | LaneType::Unused => ReturnType::Mixed,
     };
     Ok(Resource { dimension, return_type, components: 4, ..either(ResourceKind::Texture, ResourceKind::TypedView) })
+}
+
+pub fn texel_type(resource: &Resource) -> Type {
+    let is_float = matches!(resource.return_type, ReturnType::Float | ReturnType::Unorm | ReturnType::Snorm);
+    if is_float { Type::Float } else { Type::Int }
 }

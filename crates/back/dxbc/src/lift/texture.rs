@@ -2,13 +2,15 @@
 
 use hlslc_bytecode::dxbc::{Control, InfoType, Instruction, Opcode, Operand, RegisterKind};
 use hlslc_bytecode::{Lane, Result, WriteMask, present, require};
-use hlslc_interface::{Dimension, RegisterClass, Resource, ResourceKind, ReturnType};
+use hlslc_interface::{Dimension, RegisterClass, Resource, ResourceKind};
 use hlslc_ir::{Access, Op, Type, Value};
 
 use super::arithmetic::require_pixel_shader;
-use super::context::{Context, LANES};
+use super::context::Context;
+use super::interface::LANES;
 use super::memory::resource;
 use super::operands::{self, Values, lane_at, mask};
+use super::resources::texel_type;
 
 /// What a source after the coordinates is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,11 +54,6 @@ fn shape(opcode: Opcode) -> Option<(Op, &'static [Role])> {
         Opcode::LoadTyped | Opcode::LoadTypedStatus => (Op::LoadView, &[Texture]),
         _ => return None,
     })
-}
-
-pub fn texel_type(resource: &Resource) -> Type {
-    let is_float = matches!(resource.return_type, ReturnType::Float | ReturnType::Unorm | ReturnType::Snorm);
-    if is_float { Type::Float } else { Type::Int }
 }
 
 /// Returns whether the instruction is one of this module's.

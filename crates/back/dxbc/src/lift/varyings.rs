@@ -2,75 +2,15 @@
 
 use std::ops::Range;
 
-use hlslc_bytecode::dxbc::{Index, Operand, RegisterKind, Shader};
-use hlslc_bytecode::{Lane, ReadError, Result, present, require};
-use hlslc_interface::{
-    ComponentType, Interface, Signature, SpecialRegister, SystemValue, Varying, VaryingId, VaryingRegister,
-};
+use hlslc_bytecode::dxbc::{Index, Operand, RegisterKind};
+use hlslc_bytecode::{Lane, Result, present, require};
+use hlslc_interface::{ComponentType, Row, Signature, SystemValue, Varying, VaryingId, VaryingRegister};
 use hlslc_ir::{Op, Rules, Slot, Type, Value, VaryingComponent};
 use hlslc_target::Stage;
 
-use super::context::{Context, LANES};
+use super::context::Context;
+use super::interface::{LANES, NUMBERED, OUTPUT_REGISTERS, SPECIAL_OUTPUTS};
 use super::operands::{cast, subscript};
-
-const NUMBERED: u32 = 32;
-const MOST_CONTROL_POINTS: u32 = 32;
-const MOST_THREADS: u64 = 1024;
-/// These have the slots after the numbered outputs.
-const SPECIAL_OUTPUTS: [SpecialRegister; 5] = [
-    SpecialRegister::Depth,
-    SpecialRegister::DepthGreaterEqual,
-    SpecialRegister::DepthLessEqual,
-    SpecialRegister::OutputCoverage,
-    SpecialRegister::StencilRef,
-];
-pub const OUTPUT_REGISTERS: u32 = NUMBERED + SPECIAL_OUTPUTS.len() as u32;
-
-pub fn check_signatures(shader: &Shader) -> Result<()> {
-    if shader.program.profile.stage != Stage::Compute && (shader.inputs.is_none() || shader.outputs.is_none()) {
-        return Err(ReadError::Missing("signature"));
-    }
-    for elements in [&shader.inputs, &shader.outputs, &shader.patch_constants].into_iter().flatten() {
-        require(elements.len() <= LANES * LANES * NUMBERED as usize, "a signature is too long")?;
-        for (position, element) in elements.iter().enumerate() {
-            let lanes = u32::from(element.mask.bits());
-            require(
-                lanes != 0 && ((lanes >> lanes.trailing_zeros()) + 1).is_power_of_two(),
-                "a signature has a bad mask",
-            )?;
-            require(element.register.is_none_or(|index| index < NUMBERED), "a signature names too high a register")?;
-            let mut neighbours = elements[..position].iter().filter(|it| {
-                element.register.is_some() && (it.register, it.stream) == (element.register, element.stream)
-            });
-            require(neighbours.all(|it| it.mask.bits() & element.mask.bits() == 0), "two rows of a signature overlap")?;
-        }
-    }
-    Ok(())
-}
-
-pub fn check_properties(interface: &Interface) -> Result<()> {
-    let (tessellation, threads) = (&interface.properties.tessellation, interface.properties.threads);
-    let points = tessellation.input_control_points.max(tessellation.output_control_points);
-    require(points <= MOST_CONTROL_POINTS, "a patch has too many control points")?;
-    let threads = threads.into_iter().map(u64::from).fold(1, u64::saturating_mul);
-    require(
-        interface.profile.stage != Stage::Compute || (1..=MOST_THREADS).contains(&threads),
-        "the thread group has a bad size",
-    )
-}
-
-/// Registers that may be indexed at run time.
-pub struct IndexRange {
-    kind: RegisterKind,
-    registers: Range<u32>,
-}
-
-impl IndexRange {
-    pub fn new(first: &Operand, count: u32) -> Result<Self> {
-        let start = present(first.indexes().last(), "an index range has no register")?.offset;
-        Ok(Self { kind: first.kind, registers: start..start.saturating_add(count).min(NUMBERED) })
-    }
-}
 
 /// The value of a register's index, and the registers that it may name.
 fn candidates(cx: &mut Context<'_, '_>, kind: RegisterKind, index: Index) -> Result<(Value, Range<u32>)> {
@@ -126,16 +66,15 @@ pub fn read(
 
 fn numbered(cx: &mut Context<'_, '_>, signature: Signature, register: u32, lane: Lane, vertex: Value) -> Option<Value> {
     let (varying, row) = cx.declared.interface.varyings(signature).enumerate().find(|(_, row)| {
-        matches!(row.register, VaryingRegister::Numbered { index, .. } if index == register)
-            && row.lanes() >> lane.index() & 1 != 0
+        matches!(row.stated_register, VaryingRegister::Numbered { index, .. } if index == register)
+            && Row::stated(row).lanes() >> lane.index() & 1 != 0
     })?;
-    let component = VaryingComponent { signature, varying, component: lane as u8 - row.first_lane() };
+    let component = VaryingComponent { signature, varying, component: lane as u8 - Row::stated(row).first_lane() };
     Some(cx.builder.input(row_type(row), component, vertex, cx.builder.zero()))
 }
 
 fn special(cx: &mut Context<'_, '_>, kind: RegisterKind, lane: Lane) -> Result<Value> {
-    let is_kind =
-        |row: &Varying| matches!(row.register, VaryingRegister::Special(it) if RegisterKind::from(it) == kind);
+    let is_kind = |row: &Varying| row.is_special() && RegisterKind::special(row.system_value, Signature::Input) == kind;
     let found = cx.declared.interface.inputs.enumerate().find(|(_, row)| is_kind(row) && row.components > 0);
     let (varying, row) = present(found, "an instruction reads a register that is not declared")?;
     let component =
@@ -149,7 +88,7 @@ fn output_slot(cx: &Context<'_, '_>, register: u32, lane: Lane) -> Slot {
 }
 
 fn special_output(kind: RegisterKind) -> Option<u32> {
-    SPECIAL_OUTPUTS.iter().position(|&special| RegisterKind::from(special) == kind).map(|at| NUMBERED + at as u32)
+    SPECIAL_OUTPUTS.iter().position(|&special| special == kind).map(|at| NUMBERED + at as u32)
 }
 
 /// The slots that writing a lane of an operand may change, if it is an output.
@@ -188,15 +127,18 @@ pub fn write(cx: &mut Context<'_, '_>, operand: &Operand, lane: Lane, value: Val
 pub fn flush(cx: &mut Context<'_, '_>, stream: u32) {
     let mut stores = Vec::new();
     for (varying, row) in cx.declared.interface.varyings(cx.written).enumerate() {
-        let register = match row.register {
+        let register = match row.stated_register {
             _ if u32::from(row.stream) != stream => continue,
             VaryingRegister::Numbered { index, .. } => index,
-            VaryingRegister::Special(special) => special_output(special.into()).unwrap_or(OUTPUT_REGISTERS),
+            VaryingRegister::Special => {
+                special_output(RegisterKind::special(row.system_value, cx.written)).unwrap_or(OUTPUT_REGISTERS)
+            }
             VaryingRegister::Unassigned => continue,
         };
         let is_scalar = register >= NUMBERED || row.system_value == SystemValue::IsFrontFace;
         for component in (0..if is_scalar { 1 } else { row.components }).filter(|_| register < OUTPUT_REGISTERS) {
-            let value = cx.slots.get(output_slot(cx, register, Lane::new((row.first_lane() + component).into())));
+            let value =
+                cx.slots.get(output_slot(cx, register, Lane::new((Row::stated(row).first_lane() + component).into())));
             if cx.builder[value].op != Op::Undefined {
                 stores.push((varying, component, cast(&mut cx.builder, row_type(row), value)));
             }

@@ -2,12 +2,13 @@
 
 use arrayvec::ArrayVec;
 use hlslc_bytecode::WriteMask;
-use hlslc_bytecode::dxbc::{Modifier, Opcode, OperandType, Operation, Test};
+use hlslc_bytecode::dxbc::{Opcode, OperandType, Operation, Test};
 use hlslc_ir::{ConvertOp, DeviceOp, Family, FloatOp, Function, IntegerOp, Marks, Op, Rules, Type, Value};
-use hlslc_machine::{Argument, Instruction, Kind, Role, Source};
+use hlslc_machine::{Argument, Kind, Modifier, Role, Source};
 use hlslc_target::Model;
 
 use super::context::{Context, offset};
+use crate::machine::Instruction;
 
 type Sources = ArrayVec<Source, 4>;
 

@@ -2,19 +2,20 @@
 
 use hlslc_base::id::IdVec;
 use hlslc_bytecode::Lane;
-use hlslc_bytecode::dxbc::{Modifier, Opcode, Test};
-use hlslc_interface::Interface;
+use hlslc_bytecode::dxbc::{Opcode, Test};
+use hlslc_interface::{Interface, Placement};
 use hlslc_ir::{Access, Body, Function, Group, Liveness, Op, Phase, Rules, Type, Value};
-use hlslc_machine::{Argument, Code, Instruction, Kind, Register, RegisterId, Role, Scalar, Source, Subscript};
+use hlslc_machine::{Argument, Kind, Modifier, RegisterId, Role, ScalarId, Source};
 use hlslc_target::Model;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::registers::{self, Arrays};
+use crate::machine::{Code, Instruction, Register, Subscript};
 
 #[derive(Clone, Copy, Default)]
 struct Demand {
     /// The first of the value's scalars: two for a double, and for a tuple one for each component.
-    scalar: Option<Scalar>,
+    scalar: Option<ScalarId>,
     /// The components of a tuple that are read.
     components: u8,
     /// A store that a later one has taken in.
@@ -23,6 +24,7 @@ struct Demand {
 
 pub(super) struct Context<'a> {
     pub interface: &'a Interface,
+    pub placement: &'a Placement<'a>,
     pub function: &'a Function,
     pub phase: Phase,
     pub liveness: &'a Liveness,
@@ -41,7 +43,7 @@ pub(super) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(
-        interface: &'a Interface,
+        placement: &'a Placement<'a>,
         body: &'a Body,
         liveness: &'a Liveness,
         rules: Rules,
@@ -50,15 +52,10 @@ impl<'a> Context<'a> {
         let function = &body.function;
         /// A guess at the inputs, outputs and constants of a small shader.
         const REGISTERS: usize = 14;
-        let code = Code {
-            instructions: IdVec::with_capacity(function.size()),
-            arguments: hlslc_base::id::Pool::with_capacity(function.size()),
-            order: Vec::with_capacity(function.size()),
-            registers: IdVec::with_capacity(REGISTERS),
-            ..Code::default()
-        };
+        let code = Code::with_capacity(function.size(), REGISTERS);
         Self {
-            interface,
+            interface: placement.interface,
+            placement,
             function,
             phase: body.phase,
             liveness,
@@ -124,7 +121,7 @@ impl<'a> Context<'a> {
 
     /// The first scalar of a value, which is computed into it from now on.
     #[inline]
-    pub fn scalar(&mut self, value: Value) -> Scalar {
+    pub fn scalar(&mut self, value: Value) -> ScalarId {
         if let Some(scalar) = self.demands[value].scalar {
             return scalar;
         }
@@ -141,7 +138,7 @@ impl<'a> Context<'a> {
     }
 
     /// The scalar of one component of a tuple, if anything reads it.
-    pub fn component(&self, tuple: Value, component: u32) -> Option<Scalar> {
+    pub fn component(&self, tuple: Value, component: u32) -> Option<ScalarId> {
         let Demand { scalar, components, .. } = self.demands[tuple];
         scalar.filter(|_| components >> component & 1 != 0).map(|first| offset(first, component))
     }
@@ -293,10 +290,10 @@ impl<'a> Context<'a> {
     }
 }
 
-pub(super) fn plain(scalar: Scalar) -> Source {
+pub(super) fn plain(scalar: ScalarId) -> Source {
     Source::Temporary(scalar, Modifier::None)
 }
 
-pub(super) fn offset(first: Scalar, count: u32) -> Scalar {
-    Scalar::new(first.index() + count as usize)
+pub(super) fn offset(first: ScalarId, count: u32) -> ScalarId {
+    ScalarId::new(first.index() + count as usize)
 }

@@ -3,10 +3,11 @@
 use arrayvec::ArrayVec;
 use hlslc_bytecode::dxbc::{Control, Opcode, Operation, RegisterKind};
 use hlslc_ir::{ControlOp, Op, Type, Value};
-use hlslc_machine::{Argument, Instruction, Kind, Register, Role, Source, WIDTH};
+use hlslc_machine::{Argument, Flow, Kind, Role, Source, WIDTH};
 use smallvec::SmallVec;
 
 use super::context::{Context, offset};
+use crate::machine::{Instruction, Register};
 
 /// Phis or parameters that are lanes of one vector.
 type Vector = ArrayVec<Value, WIDTH>;
@@ -19,9 +20,9 @@ struct Construct {
 
 /// The constructs around the walk.
 #[derive(Default)]
-pub(super) struct Flow(Vec<Construct>);
+pub(super) struct Constructs(Vec<Construct>);
 
-impl Flow {
+impl Constructs {
     pub fn select(&mut self, context: &mut Context<'_>, op: ControlOp, value: Value) {
         let (instruction, operands) = (&context.function[value], context.function.operands(value));
         match op {
@@ -34,7 +35,7 @@ impl Flow {
             ControlOp::Else => mark(context, Opcode::Else, None),
             ControlOp::Switch if context.function[operands[0]].op == Op::Instance => {
                 self.0.pop();
-                let slot = context.interface.linkage.slot(context.function[operands[0]].pointer());
+                let slot = context.placement.slot(context.function[operands[0]].pointer());
                 let element = context.subscript(0, context.function.operand(operands[0], 0));
                 let pointer = context
                     .register_argument(Role::Bare, Register::new(RegisterKind::Interface, &[slot.into(), element]));
@@ -85,16 +86,33 @@ impl Flow {
             _ => unreachable!("scopes are removed before selection"),
         };
         let phis = vectors(context, end);
-        declare(context, Kind::Merges, &phis);
+        declare(context, Kind::Phis, &phis);
         mark(context, opcode, None);
         self.0.push(Construct { opener, phis, parameters });
     }
 }
 
 fn mark(context: &mut Context<'_>, operation: impl Into<Operation>, argument: Option<Source>) {
+    let operation = operation.into();
+    let flow = match operation.opcode {
+        Opcode::If => Flow::If,
+        Opcode::Else => Flow::Else,
+        Opcode::EndIf => Flow::EndIf,
+        Opcode::Loop => Flow::Loop,
+        Opcode::EndLoop => Flow::EndLoop,
+        Opcode::Switch | Opcode::InterfaceCall => Flow::Switch,
+        Opcode::Case | Opcode::Default => Flow::Case,
+        Opcode::EndSwitch => Flow::EndSwitch,
+        Opcode::Break => Flow::Break,
+        Opcode::Continue => Flow::Continue,
+        Opcode::Return => Flow::Return,
+        _ => Flow::Fall,
+    };
     context.end_block();
-    context
-        .push(Instruction::new(Kind::Flow, operation), argument.map(|source| Argument::single(Role::Scalar, source)));
+    context.push(
+        Instruction::new(Kind::Flow(flow), operation),
+        argument.map(|source| Argument::single(Role::Scalar, source)),
+    );
 }
 
 fn width(context: &Context<'_>, value: Value) -> u32 {

@@ -1,14 +1,15 @@
 //! Selects loads from buffers and arrays, and everything that has an effect.
 
 use arrayvec::ArrayVec;
-use hlslc_bytecode::dxbc::{Control, Modifier, Opcode, Operation, RegisterKind, ResourceShape, SyncFlags};
-use hlslc_bytecode::{Lane, dxbc};
-use hlslc_ir::{AtomicOp, LoadOp, Message, Op, Type, Value, WriteOp};
-use hlslc_machine::{Argument, Instruction, Kind, Outcome, Register, Role, Scalar, Source, WIDTH};
+use hlslc_bytecode::Lane;
+use hlslc_bytecode::dxbc::{Control, Opcode, Operation, RegisterKind, ResourceShape, SyncFlags};
+use hlslc_ir::{AtomicOp, LoadOp, Op, Type, Value, WriteOp};
+use hlslc_machine::{Argument, Kind, Modifier, Outcome, Role, ScalarId, Source, WIDTH};
 use hlslc_target::Model;
 
 use super::context::{Context, plain};
 use super::{registers, texture};
+use crate::machine::{Instruction, Register};
 
 /// How many instructions may lie between two stores that become one.
 const STORE_REACH: usize = 64;
@@ -37,7 +38,7 @@ fn load_from_memory(context: &mut Context<'_>, value: Value) {
     let register = registers::object(context, object);
     arguments.push(context.register_argument(Role::Resource, register));
     let operation = Operation { resource: registers::repeated_form(context, object), ..Operation::new(opcode) };
-    let word = |scalar: Scalar| Outcome { component: instruction.word() - skipped, ..scalar.into() };
+    let word = |scalar: ScalarId| Outcome { component: instruction.word() - skipped, ..scalar.into() };
     match instruction.op {
         Op::LoadBuffer => context.push(Instruction::new(Kind::Packable, operation).giving(word(result)), arguments),
         Op::LoadMemory => {
@@ -56,7 +57,7 @@ fn load_from_memory(context: &mut Context<'_>, value: Value) {
 }
 
 /// An addition that an address needs first: the result and the two terms.
-type Sum = Option<(Scalar, [Source; 2])>;
+type Sum = Option<(ScalarId, [Source; 2])>;
 
 /// The element, unless the memory is raw, and the byte offset of a load or store, moved on by `words`.
 fn address(context: &mut Context<'_>, value: Value, role: Role, words: u32) -> (ArrayVec<Argument, 4>, Sum) {
@@ -221,16 +222,15 @@ fn atomic(context: &mut Context<'_>, value: Value) {
     context.push(instruction, arguments);
 }
 
-/// The first argument is the number of the message among the code's.
+/// The first argument is the number of the message among the function's.
 fn message(context: &mut Context<'_>, value: Value) {
     let message = &context.function.storage.messages[context.function[value].message()];
-    let mut arguments = vec![Argument::single(Role::Scalar, Source::Literal(context.code.messages.len() as u32))];
+    let mut arguments =
+        vec![Argument::single(Role::Scalar, Source::Literal(context.function[value].message().index() as u32))];
     let mut operands = context.function.operands(value).iter();
     for &width in &message.widths {
         let role = if width == 1 { Role::Scalar } else { Role::Positional };
         arguments.push(Argument::new(role, operands.by_ref().take(width.into()).map(|&lane| context.source(lane))));
     }
-    let Message { is_error, format, .. } = message.clone();
-    context.code.messages.push(dxbc::Message { is_error, format, operands: Vec::new() });
     context.push(Instruction::new(Kind::Whole, Opcode::CustomData), arguments);
 }

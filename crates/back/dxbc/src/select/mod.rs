@@ -10,18 +10,18 @@ mod memory;
 mod registers;
 mod texture;
 
-use hlslc_interface::Interface;
+use hlslc_interface::Placement;
 use hlslc_ir::{Body, Family, Liveness, Op, Rules};
-use hlslc_machine::Code;
 
 use self::context::Context;
-use self::flow::Flow;
+use self::flow::Constructs;
 pub use self::registers::{Arrays, input_kind};
+use crate::machine::Code;
 
-pub fn select(interface: &Interface, body: &Body, liveness: &Liveness, rules: Rules, arrays: &Arrays) -> Code {
+pub fn select(placement: &Placement<'_>, body: &Body, liveness: &Liveness, rules: Rules, arrays: &Arrays) -> Code {
     let function = &body.function;
-    let mut context = Context::new(interface, body, liveness, rules, arrays);
-    let mut flow = Flow::default();
+    let mut context = Context::new(placement, body, liveness, rules, arrays);
+    let mut flow = Constructs::default();
     let mut next = function.size();
     while let Some(index) = next.checked_sub(1) {
         let value = hlslc_ir::Value::new(index);

@@ -5,10 +5,11 @@ use hlslc_bytecode::Lane;
 use hlslc_bytecode::dxbc::{RegisterKind, ResourceForm};
 use hlslc_interface::{Binding, Signature, VaryingRegister};
 use hlslc_ir::{ArrayId, Marks, Op, Phase, Value};
-use hlslc_machine::{Register, RegisterId};
+use hlslc_machine::RegisterId;
 use hlslc_target::{Model, Stage};
 
 use super::context::Context;
+use crate::machine::Register;
 
 /// For each array that is used: its `x#`, or for a table its first row in the immediate constant buffer.
 pub type Arrays = IdVec<ArrayId, Option<u32>>;
@@ -24,7 +25,7 @@ pub(super) fn operand(context: &mut Context<'_>, value: Value) -> (RegisterId, L
             (register, instruction.word() as usize)
         }
         Op::Instance => {
-            let slot = context.interface.linkage.slot(instruction.pointer());
+            let slot = context.placement.slot(instruction.pointer());
             (
                 Register::new(RegisterKind::This, &[context.subscript(slot, operands[0])]),
                 instruction.instance_field() as usize,
@@ -47,9 +48,9 @@ pub(super) fn operand(context: &mut Context<'_>, value: Value) -> (RegisterId, L
 fn varying(context: &mut Context<'_>, value: Value) -> (Register, usize) {
     let (instruction, operands) = (&context.function[value], context.function.operands(value));
     let place = instruction.varying();
-    let varying = &context.interface.varyings(place.signature)[place.varying];
+    let varying = context.placement.rows(place.signature)[place.varying];
     let register = match varying.register {
-        VaryingRegister::Special(special) => Register::new(special.into(), &[]),
+        VaryingRegister::Special => Register::new(RegisterKind::special(varying.system_value, place.signature), &[]),
         VaryingRegister::Numbered { index, .. } if instruction.op == Op::Output => {
             Register::new(RegisterKind::Output, &[context.subscript(index, operands[0])])
         }
@@ -86,8 +87,11 @@ pub(super) fn object(context: &mut Context<'_>, object: Value) -> Register {
         return Register::new(RegisterKind::Shared, &[(instruction.shared().index() as u32).into()]);
     }
     let resource = &context.interface.resources[instruction.resource()];
-    let from_zero = instruction.marks.contains(Marks::OF_INSTANCE).then_some(Binding { register: 0, range: 0 });
-    let binding = from_zero.or(resource.binding).expect("live resources are bound");
+    let binding = if instruction.marks.contains(Marks::OF_INSTANCE) {
+        Binding { register: 0, range: 0 }
+    } else {
+        context.placement.bindings[instruction.resource()].expect("live resources are bound")
+    };
     let (kind, slot) =
         (resource.kind.class().into(), context.subscript(binding.register, context.function.operand(object, 0)));
     if context.model() < Model::V5_1 {

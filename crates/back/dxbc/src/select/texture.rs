@@ -2,12 +2,13 @@
 
 use arrayvec::ArrayVec;
 use hlslc_bytecode::Lane;
-use hlslc_bytecode::dxbc::{Control, InfoType, Modifier, Opcode, Operation, RegisterKind, ResourceShape};
+use hlslc_bytecode::dxbc::{Control, InfoType, Opcode, Operation, RegisterKind, ResourceShape};
 use hlslc_ir::{Access, FetchOp, QueryOp, Type, Value};
-use hlslc_machine::{Argument, Instruction, Kind, Outcome, Register, Role, Source, WIDTH};
+use hlslc_machine::{Argument, Kind, Modifier, Outcome, Role, Source, WIDTH};
 
 use super::context::Context;
 use super::registers;
+use crate::machine::{Instruction, Register};
 
 /// Each opcode that has a form for tiled resources, and whether that form also takes a clamp.
 const TILED: [(Opcode, Opcode, bool); 15] = [

@@ -67,7 +67,7 @@ impl Hoisted {
             relatives: interface::Relatives::default(),
         });
         let (name, size) = (RESULTS.to_owned(), elements * REGISTER_BYTES);
-        let variable = interface::Variable { name, ty, offset: 0, size, is_placed: false, used: true, default: None };
+        let variable = interface::Variable { name, ty, offset: 0, size, is_placed: false, default: None };
         let buffer = Some(interface.buffers.push(interface::Buffer { size, variables: vec![variable] }));
         let resource = Resource::new(RESULTS, ResourceKind::ConstantBuffer, Location::NONE);
         interface.resources.push(Resource { buffer, stride: size, ..resource })

@@ -1,23 +1,23 @@
 //! Puts each variable in the lane of the values that are copied to it, where their lives allow.
 
 use arrayvec::ArrayVec;
-use hlslc_bytecode::Lane;
-use hlslc_bytecode::dxbc::{Modifier, Opcode};
+use hlslc_base::lanes::Lane;
 
 use super::groups::Groups;
-use crate::code::{Code, InstructionId, Kind, Scalar, Source, WIDTH};
+use crate::code::{Code, Flow, InstructionId, Kind, Modifier, Source, WIDTH};
+use crate::machine::{Machine, ScalarId};
 
 /// How many other copies to the same variables are consulted when two groups are laid over each other.
 const REACH: usize = 8;
 
-pub(super) fn coalesce(code: &Code, groups: &mut Groups) {
+pub(super) fn coalesce<M: Machine>(code: &Code<M>, groups: &mut Groups) {
     // By the variables that they write, those in the deepest loops first, as they run most often.
     let mut copies = Vec::new();
     let mut depth = 0i32;
     for &id in &code.order {
         let instruction = &code.instructions[id];
-        depth += i32::from(instruction.opcode() == Opcode::Loop);
-        depth -= i32::from(instruction.opcode() == Opcode::EndLoop);
+        depth += i32::from(instruction.flow() == Some(Flow::Loop));
+        depth -= i32::from(instruction.flow() == Some(Flow::EndLoop));
         if instruction.kind == Kind::EdgeCopy && instruction.target.is_none() {
             copies.push((std::cmp::Reverse(instruction.results[0].scalar), -depth, id));
         }
@@ -34,7 +34,7 @@ pub(super) fn coalesce(code: &Code, groups: &mut Groups) {
 }
 
 /// Each variable of a copy, with the scalar that it gets unchanged.
-fn moves(code: &Code, copy: InstructionId) -> impl Iterator<Item = (Scalar, Scalar)> {
+fn moves<M: Machine>(code: &Code<M>, copy: InstructionId) -> impl Iterator<Item = (ScalarId, ScalarId)> {
     let lanes = code.instructions[copy].results.iter().zip(&code.arguments_of(copy)[0].lanes);
     lanes.filter_map(|(result, &source)| match source {
         Source::Temporary(scalar, Modifier::None) => Some((result.scalar, scalar)),
@@ -43,7 +43,12 @@ fn moves(code: &Code, copy: InstructionId) -> impl Iterator<Item = (Scalar, Scal
 }
 
 /// Merges two scalars' groups so as to remove as many of the `related` moves between them as it can.
-fn merge(groups: &mut Groups, variable: Scalar, source: Scalar, related: impl Iterator<Item = (Scalar, Scalar)>) {
+fn merge(
+    groups: &mut Groups,
+    variable: ScalarId,
+    source: ScalarId,
+    related: impl Iterator<Item = (ScalarId, ScalarId)>,
+) {
     let (to, from) = (groups.group(variable), groups.group(source));
     if to == from {
         return;

@@ -1,12 +1,12 @@
 //! Brings the lanes of each argument into one register: by merging groups where it can, and else by a copy.
 
 use arrayvec::ArrayVec;
-use hlslc_bytecode::Lane;
-use hlslc_bytecode::dxbc::{Modifier, Opcode};
+use hlslc_base::lanes::Lane;
 
 use super::groups::{GroupId, Groups};
 use super::lives::{Interval, Times};
-use crate::code::{Argument, Code, Instruction, Kind, Role, Scalar, Source, WIDTH};
+use crate::code::{Argument, Code, Instruction, Kind, Modifier, Role, Source, WIDTH};
+use crate::machine::{Machine, ScalarId};
 
 type Lanes = ArrayVec<Source, WIDTH>;
 
@@ -18,11 +18,11 @@ struct Gathered {
     wanted: Lanes,
     role: Role,
     lanes: Lanes,
-    copies: ArrayVec<Scalar, WIDTH>,
+    copies: ArrayVec<ScalarId, WIDTH>,
     until: u32,
 }
 
-pub(super) fn gather(code: &mut Code, groups: &mut Groups) {
+pub(super) fn gather<M: Machine>(code: &mut Code<M>, groups: &mut Groups) {
     let mut order = Vec::with_capacity(code.order.len() + code.order.len() / 4);
     let mut earlier = Vec::<Gathered>::new();
     for (at, id) in std::mem::take(&mut code.order).into_iter().enumerate() {
@@ -34,9 +34,10 @@ pub(super) fn gather(code: &mut Code, groups: &mut Groups) {
                 continue;
             }
             // A modifier that every lane has stays on the argument, as it may not be a float's.
-            let modifier = Some(argument.lanes[0].modifier())
-                .filter(|&it| argument.lanes.iter().all(|lane| lane.modifier() == it));
-            let strip = |&lane: &Source| if modifier.is_some() { lane.with_modifier(Modifier::None) } else { lane };
+            let first = argument.lanes[0].modifier();
+            let is_shared = argument.lanes.iter().all(|lane| lane.modifier() == first);
+            let modifier = if is_shared { first } else { Modifier::None };
+            let strip = |&lane: &Source| if is_shared { lane.with_modifier(Modifier::None) } else { lane };
             let wanted = Argument::new(argument.role, argument.lanes.iter().map(strip));
             let times = Times::at(at);
             let lanes = reuse(groups, &mut earlier, &wanted, times).unwrap_or_else(|| {
@@ -45,10 +46,9 @@ pub(super) fn gather(code: &mut Code, groups: &mut Groups) {
                 earlier.push(gathered);
                 earlier[earlier.len() - 1].lanes.clone()
             });
-            code.arguments_mut(id)[index].lanes =
-                lanes.iter().map(|lane| lane.with_modifier(modifier.unwrap_or(Modifier::None))).collect();
+            code.arguments_mut(id)[index].lanes = lanes.iter().map(|lane| lane.with_modifier(modifier)).collect();
         }
-        if kind == Kind::Flow {
+        if matches!(kind, Kind::Flow(_)) {
             earlier.clear();
         }
         order.push(id);
@@ -57,7 +57,7 @@ pub(super) fn gather(code: &mut Code, groups: &mut Groups) {
 }
 
 /// Lets one `mov` write an output whose lanes were computed apart.
-pub(super) fn unite_outputs(code: &Code, groups: &mut Groups) {
+pub(super) fn unite_outputs<M: Machine>(code: &Code<M>, groups: &mut Groups) {
     for &id in
         code.order.iter().filter(|&&id| code.instructions[id].is_copy() && code.instructions[id].target.is_some())
     {
@@ -77,7 +77,8 @@ fn unite(groups: &mut Groups, argument: &Argument) -> bool {
         let is_aligned =
             lane(first).zip(lane(argument.lanes[1])).is_none_or(|(low, high)| low % 2 == 0 && high == low + 1);
         let is_operand = is_aligned && first.goes_with(argument.lanes[1], |a, b| groups.group(a) == groups.group(b));
-        if let Some(group) = first.scalar().map(|scalar| groups.group(scalar)).filter(|_| is_operand) {
+        if is_operand && let Some(scalar) = first.scalar() {
+            let group = groups.group(scalar);
             groups.groups[group].is_rigid = true;
         }
         return is_operand;
@@ -106,12 +107,12 @@ fn reuse(groups: &mut Groups, earlier: &mut [Gathered], wanted: &Argument, times
 }
 
 /// Copies the lanes that are elsewhere into the group that holds the most of them and has room, or all into a new one.
-fn copy_together(
-    code: &mut Code,
+fn copy_together<M: Machine>(
+    code: &mut Code<M>,
     groups: &mut Groups,
     wanted: Argument,
     times: Times,
-) -> (Instruction, Argument, Gathered) {
+) -> (Instruction<M>, Argument, Gathered) {
     let interval = Interval { start: times.gather, end: times.write };
     let group_of = |groups: &Groups, lane: Source| match lane {
         Source::Temporary(scalar, Modifier::None) if wanted.role != Role::Double => Some(groups.group(scalar)),
@@ -135,7 +136,7 @@ fn copy_together(
     let group = best.unwrap_or_else(|| groups.create(wanted.role == Role::Double));
 
     let sources = Argument { role: Role::Lanewise, lanes: outsiders(groups, group) };
-    let mut copy = Instruction::new(Kind::Copy, Opcode::Mov);
+    let mut copy = Instruction::new(Kind::Copy, M::mov());
     let mut gathered = Gathered {
         wanted: wanted.lanes.clone(),
         role: wanted.role,
@@ -149,7 +150,8 @@ fn copy_together(
         copy.results.push(scalar.into());
         gathered.copies.push(scalar);
         for (index, &old) in wanted.lanes.iter().enumerate() {
-            if if wanted.role == Role::Double { index == at } else { old == source } {
+            let is_copied = if wanted.role == Role::Double { index == at } else { old == source };
+            if is_copied {
                 gathered.lanes[index] = Source::Temporary(scalar, Modifier::None);
             }
         }

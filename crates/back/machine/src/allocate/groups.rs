@@ -2,11 +2,12 @@
 
 use hlslc_base::define_id;
 use hlslc_base::id::IdVec;
-use hlslc_bytecode::Lane;
+use hlslc_base::lanes::Lane;
 use smallvec::SmallVec;
 
 use super::lives::{Interval, Lives};
-use crate::code::{Code, Kind, Scalar, WIDTH};
+use crate::code::{Code, Kind, WIDTH};
+use crate::machine::{Machine, ScalarId};
 
 define_id! {
     pub(super) struct GroupId;
@@ -52,7 +53,7 @@ pub(super) struct Group {
     pub lanes: [Timeline; WIDTH],
     /// It holds a double, so its halves may change places but its lanes may not.
     pub is_rigid: bool,
-    first_member: Option<Scalar>,
+    first_member: Option<ScalarId>,
     members: u32,
 }
 
@@ -60,7 +61,7 @@ pub(super) struct Group {
 struct Member {
     group: GroupId,
     lane: Lane,
-    next: Option<Scalar>,
+    next: Option<ScalarId>,
 }
 
 /// For each lane of one group, a lane of another.
@@ -71,11 +72,11 @@ pub(super) const RIGID_MAPPINGS: [[Lane; WIDTH]; 2] = [Lane::ALL, [Lane::Z, Lane
 
 pub(super) struct Groups {
     pub groups: IdVec<GroupId, Group>,
-    members: IdVec<Scalar, Option<Member>>,
+    members: IdVec<ScalarId, Option<Member>>,
 }
 
 impl Groups {
-    pub fn new(code: &Code, lives: &Lives) -> Self {
+    pub fn new<M: Machine>(code: &Code<M>, lives: &Lives) -> Self {
         let mut groups =
             Self { groups: IdVec::with_capacity(code.order.len()), members: IdVec::filled(code.scalar_count, None) };
         for instruction in code.order.iter().map(|&id| &code.instructions[id]).filter(|it| !it.is_copy()) {
@@ -100,7 +101,7 @@ impl Groups {
     }
 
     /// Puts a scalar in a lane that is free for its life.
-    pub fn add(&mut self, scalar: Scalar, group: GroupId, lane: Lane, life: impl IntoIterator<Item = Interval>) {
+    pub fn add(&mut self, scalar: ScalarId, group: GroupId, lane: Lane, life: impl IntoIterator<Item = Interval>) {
         if self.members.len() <= scalar.index() {
             self.members.raw_mut().resize(scalar.index() + 1, None);
         }
@@ -111,7 +112,7 @@ impl Groups {
     }
 
     /// Lengthens a scalar's life by an interval, if its lane is free then.
-    pub fn extend(&mut self, scalars: &[Scalar], interval: Interval) -> bool {
+    pub fn extend(&mut self, scalars: &[ScalarId], interval: Interval) -> bool {
         let places: SmallVec<[_; WIDTH]> = scalars.iter().map(|&scalar| self.place(scalar)).collect();
         let fits = places.iter().all(|&(group, lane)| self.groups[group].lanes[lane.index()].is_free(interval));
         if fits {
@@ -121,22 +122,22 @@ impl Groups {
     }
 
     #[inline]
-    pub fn find(&self, scalar: Scalar) -> Option<(GroupId, Lane)> {
+    pub fn find(&self, scalar: ScalarId) -> Option<(GroupId, Lane)> {
         self.members.get(scalar)?.map(|member| (member.group, member.lane))
     }
 
     #[inline]
-    pub fn place(&self, scalar: Scalar) -> (GroupId, Lane) {
+    pub fn place(&self, scalar: ScalarId) -> (GroupId, Lane) {
         self.find(scalar).expect("a scalar that is read has a group")
     }
 
     #[inline]
-    pub fn group(&self, scalar: Scalar) -> GroupId {
+    pub fn group(&self, scalar: ScalarId) -> GroupId {
         self.place(scalar).0
     }
 
     /// Whether two scalars could take turns in one lane.
-    pub fn can_share_lane(&self, a: Scalar, b: Scalar) -> bool {
+    pub fn can_share_lane(&self, a: ScalarId, b: ScalarId) -> bool {
         let [a, b] =
             [a, b].map(|scalar| self.place(scalar)).map(|(group, lane)| &self.groups[group].lanes[lane.index()]);
         a.is_disjoint(b)

@@ -3,9 +3,9 @@
 
 use hlslc_base::id::IdVec;
 use hlslc_base::{define_id, limits};
-use hlslc_bytecode::dxbc::Opcode;
 
-use crate::code::{Code, Kind, Scalar};
+use crate::code::{Code, Flow, Kind};
+use crate::machine::{Machine, ScalarId};
 
 /// From `start` up to but not including `end`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,22 +47,22 @@ struct Life {
 }
 
 pub(super) struct Lives {
-    lives: IdVec<Scalar, Life>,
+    lives: IdVec<ScalarId, Life>,
     links: IdVec<Link, (Interval, Option<Link>)>,
-    live: Vec<Scalar>,
+    live: Vec<ScalarId>,
 }
 
 struct Construct {
-    opcode: Opcode,
+    closer: Flow,
     end: u32,
-    live_after: Vec<Scalar>,
+    live_after: Vec<ScalarId>,
     /// What is live at the start of the regions that the walk has left.
-    live_in_regions: Vec<Scalar>,
+    live_in_regions: Vec<ScalarId>,
 }
 
 impl Lives {
     /// `None` if too many values live across too many branches.
-    pub fn of(code: &Code) -> Option<Self> {
+    pub fn of<M: Machine>(code: &Code<M>) -> Option<Self> {
         let mut lives = Self {
             lives: IdVec::filled(code.scalar_count, Life::default()),
             links: IdVec::with_capacity(code.scalar_count),
@@ -78,14 +78,14 @@ impl Lives {
             }
             let (together, times) = (&code.order[start..end], Times::at(start));
             match kind(start) {
-                Kind::Flow => {
-                    lives.flow(code, start, &mut open);
+                Kind::Flow(flow) => {
+                    lives.flow(code, flow, start, &mut open);
                     work += lives.live.len();
                     if work > limits::LIVE_ACROSS_FLOW || lives.links.len() > limits::LIFE_INTERVALS {
                         return None;
                     }
                 }
-                Kind::Parameters | Kind::Merges => {}
+                Kind::Parameters | Kind::Phis => {}
                 _ => together
                     .iter()
                     .flat_map(|&id| code.instructions[id].temporaries())
@@ -99,22 +99,22 @@ impl Lives {
     }
 
     /// In order.
-    pub fn intervals(&self, scalar: Scalar) -> impl Iterator<Item = Interval> {
+    pub fn intervals(&self, scalar: ScalarId) -> impl Iterator<Item = Interval> {
         std::iter::successors(self.lives[scalar].earliest, |&link| self.links[link].1).map(|link| self.links[link].0)
     }
 
-    fn flow(&mut self, code: &Code, at: usize, open: &mut Vec<Construct>) {
-        let (opcode, times) = (code.instructions[code.order[at]].opcode(), Times::at(at));
-        match opcode {
-            Opcode::EndIf | Opcode::EndLoop | Opcode::EndSwitch => {
+    fn flow<M: Machine>(&mut self, code: &Code<M>, flow: Flow, at: usize, open: &mut Vec<Construct>) {
+        let times = Times::at(at);
+        match flow {
+            Flow::EndIf | Flow::EndLoop | Flow::EndSwitch => {
                 open.push(Construct {
-                    opcode,
+                    closer: flow,
                     end: times.next,
                     live_after: self.live.clone(),
                     live_in_regions: Vec::new(),
                 });
             }
-            Opcode::Else | Opcode::Case | Opcode::Default => {
+            Flow::Else | Flow::Case => {
                 let construct = open.last_mut().expect("a construct is open");
                 for &scalar in &self.live {
                     if std::mem::replace(&mut self.lives[scalar].listed_by, construct.end) != construct.end {
@@ -122,11 +122,11 @@ impl Lives {
                     }
                 }
             }
-            Opcode::If | Opcode::Switch | Opcode::InterfaceCall => {
+            Flow::If | Flow::Switch => {
                 let construct = open.pop().expect("a construct is open");
                 construct.live_in_regions.into_iter().for_each(|scalar| self.read(scalar, times.next));
             }
-            Opcode::Loop => {
+            Flow::Loop => {
                 // What comes from outside a loop is needed again on the next trip.
                 let end = open.pop().expect("a construct is open").end;
                 let declarations = code.order[at + 1..].iter().map(|&id| &code.instructions[id]);
@@ -138,9 +138,9 @@ impl Lives {
                 own.into_iter().for_each(|(scalar, open)| self.lives[scalar].open = open);
             }
             _ => {
-                let target = match opcode {
-                    Opcode::Nop => open.last(),
-                    Opcode::Break => open.iter().rfind(|construct| construct.opcode != Opcode::EndIf),
+                let target = match flow {
+                    Flow::Fall => open.last(),
+                    Flow::Break => open.iter().rfind(|construct| construct.closer != Flow::EndIf),
                     _ => None,
                 };
                 for &scalar in target.into_iter().flat_map(|it| &it.live_after) {
@@ -157,7 +157,7 @@ impl Lives {
     }
 
     #[inline]
-    fn read(&mut self, scalar: Scalar, end: u32) {
+    fn read(&mut self, scalar: ScalarId, end: u32) {
         if self.lives[scalar].open.is_none() {
             self.lives[scalar].open = Some((end, self.live.len() as u32));
             self.live.push(scalar);
@@ -165,13 +165,13 @@ impl Lives {
     }
 
     #[inline]
-    fn write(&mut self, scalar: Scalar, times: Times) {
+    fn write(&mut self, scalar: ScalarId, times: Times) {
         self.read(scalar, times.next);
         self.close(scalar, times.write);
     }
 
     #[inline]
-    fn close(&mut self, scalar: Scalar, start: u32) {
+    fn close(&mut self, scalar: ScalarId, start: u32) {
         let (mut end, index) = self.lives[scalar].open.take().expect("the scalar is live");
         self.live.swap_remove(index as usize);
         if let Some((_, moved)) = self.live.get(index as usize).and_then(|&moved| self.lives[moved].open.as_mut()) {

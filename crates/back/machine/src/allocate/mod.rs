@@ -10,47 +10,34 @@ mod groups;
 mod lives;
 mod scan;
 
-use hlslc_base::id::IdVec;
+use hlslc_base::lanes::Lane;
 use hlslc_base::source::Location;
-use hlslc_bytecode::Lane;
-use hlslc_diagnostics::{self as diagnostic, Diagnostic};
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::dxbc as message;
 
 use self::groups::Groups;
-use crate::code::{Code, Scalar};
-
-/// Where a scalar lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Home {
-    pub register: u32,
-    pub lane: Lane,
-}
-
-pub struct Allocation {
-    pub homes: IdVec<Scalar, Home>,
-    pub registers: u32,
-}
+pub use self::scan::{Allocation, Home};
+use crate::code::Code;
+use crate::machine::{Machine, ScalarId};
 
 /// `location` is where an error about the whole shader points.
-pub fn allocate(code: &mut Code, location: Location) -> Result<Allocation, Box<Diagnostic>> {
+pub fn allocate<M: Machine>(code: &mut Code<M>, location: Location) -> Result<Allocation, Diagnostic> {
     Ok(scan::assign(&form_groups(code, location)?, code.scalar_count))
 }
 
 /// Stops before the scan, and makes each group a register of its own.
-pub fn group(code: &mut Code, location: Location) -> Result<Allocation, Box<Diagnostic>> {
+pub fn group<M: Machine>(code: &mut Code<M>, location: Location) -> Result<Allocation, Diagnostic> {
     let mut groups = form_groups(code, location)?;
     gather::unite_outputs(code, &mut groups);
-    let home = |scalar: usize| match groups.find(Scalar::new(scalar)) {
+    let home = |scalar: usize| match groups.find(ScalarId::new(scalar)) {
         Some((group, lane)) => Home { register: group.index() as u32, lane },
         None => Home { register: 0, lane: Lane::X },
     };
     Ok(Allocation { homes: (0..code.scalar_count).map(home).collect(), registers: groups.groups.len() as u32 })
 }
 
-fn form_groups(code: &mut Code, location: Location) -> Result<Groups, Box<Diagnostic>> {
-    let Some(lives) = lives::Lives::of(code) else {
-        let message = "the shader is too large: it passes the limits on values that live across branches";
-        return Err(Box::new(Diagnostic::error(diagnostic::Code::TOO_COMPLEX, location, message)));
-    };
+fn form_groups<M: Machine>(code: &mut Code<M>, location: Location) -> Result<Groups, Diagnostic> {
+    let lives = lives::Lives::of(code).ok_or_else(|| message::too_many_lives(location))?;
     let mut groups = Groups::new(code, &{ lives });
     coalesce::coalesce(code, &mut groups);
     gather::gather(code, &mut groups);

@@ -4,11 +4,23 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use hlslc_base::id::IdVec;
-use hlslc_bytecode::Lane;
+use hlslc_base::lanes::Lane;
 
 use super::groups::{Group, GroupId, Groups, RIGID_MAPPINGS};
-use super::{Allocation, Home};
-use crate::code::{Scalar, WIDTH};
+use crate::code::WIDTH;
+use crate::machine::ScalarId;
+
+/// Where a scalar lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Home {
+    pub register: u32,
+    pub lane: Lane,
+}
+
+pub struct Allocation {
+    pub homes: IdVec<ScalarId, Home>,
+    pub registers: u32,
+}
 
 /// The registers that are searched lane by lane. Those beyond are reused only whole, which keeps the scan linear.
 const SEARCHED: usize = 64;
@@ -48,7 +60,7 @@ pub(super) fn assign(groups: &Groups, scalar_count: usize) -> Allocation {
         placed[id] = (number as u32, lanes);
     }
 
-    let home = |scalar: usize| match groups.find(Scalar::new(scalar)) {
+    let home = |scalar: usize| match groups.find(ScalarId::new(scalar)) {
         Some((group, lane)) => Home { register: placed[group].0, lane: placed[group].1[lane.index()] },
         None => Home { register: 0, lane: Lane::X },
     };

@@ -2,11 +2,12 @@
 
 use hlslc_base::id::IdVec;
 
-use crate::code::{Code, InstructionId, Kind, Role, Scalar, Source, WIDTH};
+use crate::code::{Code, InstructionId, Kind, Role, Source, WIDTH};
+use crate::machine::{Machine, ScalarId};
 
 #[derive(Clone, Copy)]
 struct Member {
-    parent: Option<Scalar>,
+    parent: Option<ScalarId>,
     /// For the root of a family: how many lanes it needs, and whether it holds variables.
     lanes: u8,
     is_carried: bool,
@@ -14,11 +15,11 @@ struct Member {
     rank: u8,
 }
 
-pub(super) struct Families(IdVec<Scalar, Member>);
+pub(super) struct Families(IdVec<ScalarId, Member>);
 
 impl Families {
     /// The results of each instruction start as one family.
-    pub fn new(code: &Code) -> Self {
+    pub fn new<M: Machine>(code: &Code<M>) -> Self {
         let mut members =
             IdVec::filled(code.scalar_count, Member { parent: None, lanes: 1, is_carried: false, rank: 1 });
         for instruction in code.order.iter().map(|&id| &code.instructions[id]).filter(|it| !it.is_copy()) {
@@ -32,40 +33,40 @@ impl Families {
     }
 
     /// Adds a new scalar to the family of `relative`.
-    pub fn add(&mut self, scalar: Scalar, relative: Scalar) {
+    pub fn add(&mut self, scalar: ScalarId, relative: ScalarId) {
         let root = self.root(relative);
         self.0[root].lanes = (self.0[root].lanes + 1).min(WIDTH as u8);
         let added = self.0.push(Member { parent: Some(root), ..self.0[root] });
         debug_assert_eq!(added, scalar);
     }
 
-    fn root(&self, mut scalar: Scalar) -> Scalar {
+    fn root(&self, mut scalar: ScalarId) -> ScalarId {
         while let Some(parent) = self.0[scalar].parent {
             scalar = parent;
         }
         scalar
     }
 
-    pub fn is_carried(&self, scalar: Scalar) -> bool {
+    pub fn is_carried(&self, scalar: ScalarId) -> bool {
         self.0[self.root(scalar)].is_carried
     }
 
-    pub fn are_joined(&self, a: Scalar, b: Scalar) -> bool {
+    pub fn are_joined(&self, a: ScalarId, b: ScalarId) -> bool {
         self.root(a) == self.root(b)
     }
 
-    pub fn can_join(&self, a: Scalar, b: Scalar) -> bool {
+    pub fn can_join(&self, a: ScalarId, b: ScalarId) -> bool {
         let (a, b) = (self.root(a), self.root(b));
         a == b || usize::from(self.0[a].lanes + self.0[b].lanes) <= WIDTH
     }
 
     /// Does nothing if the two families do not fit one register.
-    pub fn join(&mut self, a: Scalar, b: Scalar) {
+    pub fn join(&mut self, a: ScalarId, b: ScalarId) {
         self.overlay(a, b, 0);
     }
 
     /// Joins two families, `shared` of whose lanes are the same lanes.
-    fn overlay(&mut self, a: Scalar, b: Scalar, shared: usize) {
+    fn overlay(&mut self, a: ScalarId, b: ScalarId, shared: usize) {
         let (a, b) = (self.root(a), self.root(b));
         let (first, second) = (self.0[a], self.0[b]);
         let lanes = (first.lanes + second.lanes).saturating_sub(shared as u8).max(first.lanes).max(second.lanes);
@@ -78,7 +79,7 @@ impl Families {
     }
 
     /// Records what an instruction needs in one register: coordinates, and variables with their next values.
-    pub fn note_needs(&mut self, code: &Code, id: InstructionId) {
+    pub fn note_needs<M: Machine>(&mut self, code: &Code<M>, id: InstructionId) {
         let instruction = &code.instructions[id];
         for argument in code.arguments_of(id) {
             let scalars = || argument.lanes.iter().copied().filter_map(Source::scalar);

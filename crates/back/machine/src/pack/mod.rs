@@ -16,25 +16,25 @@ mod schedule;
 
 use arrayvec::ArrayVec;
 use hlslc_base::id::IdVec;
-use hlslc_bytecode::dxbc::Opcode;
 
 use self::families::Families;
 use self::schedule::{Direction, Schedule};
-use crate::code::{Argument, Code, Instruction, InstructionId, Kind, Outcome, Role, Scalar, Source, WIDTH};
+use crate::code::{Argument, Code, Instruction, InstructionId, Kind, Outcome, Role, Source, WIDTH};
+use crate::machine::{Class, Machine, ScalarId};
 
 /// How many unfilled instructions back a leftover looks for a partner. More would mainly lengthen lives.
 const LEFTOVER_REACH: usize = 24;
 
-pub fn pack(code: &mut Code) {
+pub fn pack<M: Machine>(code: &mut Code<M>) {
     run(code, Packer::pack_leftovers);
 }
 
 /// Leaves the leftovers alone.
-pub fn pack_related(code: &mut Code) {
+pub fn pack_related<M: Machine>(code: &mut Code<M>) {
     run(code, |_| {});
 }
 
-fn run<'a>(code: &'a mut Code, finish: impl FnOnce(&mut Packer<'a>)) {
+fn run<'a, M: Machine>(code: &'a mut Code<M>, finish: impl FnOnce(&mut Packer<'a, M>)) {
     pack_source_vectors(code);
     let mut packer = Packer { schedule: Schedule::new(code), families: Families::new(code), code };
     packer.pack_toward_operands();
@@ -43,12 +43,12 @@ fn run<'a>(code: &'a mut Code, finish: impl FnOnce(&mut Packer<'a>)) {
     packer.schedule.apply(packer.code);
 }
 
-fn pack_source_vectors(code: &mut Code) {
-    let mut definers: IdVec<Scalar, Option<InstructionId>> = IdVec::filled(code.scalar_count, None);
+fn pack_source_vectors<M: Machine>(code: &mut Code<M>) {
+    let mut definers: IdVec<ScalarId, Option<InstructionId>> = IdVec::filled(code.scalar_count, None);
     let mut order = std::mem::take(&mut code.order);
     let mut previous: Option<InstructionId> = None;
     order.retain(|&id| {
-        let together = |a: Scalar, b: Scalar| definers[a] == definers[b];
+        let together = |a: ScalarId, b: ScalarId| definers[a] == definers[b];
         let partner = previous.filter(|&partner| {
             code.instructions[partner].group == code.instructions[id].group
                 && are_alike(code, partner, id)
@@ -68,19 +68,18 @@ fn pack_source_vectors(code: &mut Code) {
 
 /// Whether two instructions could be one, their arguments aside.
 #[inline]
-fn are_alike(code: &Code, a: InstructionId, b: InstructionId) -> bool {
+fn are_alike<M: Machine>(code: &Code<M>, a: InstructionId, b: InstructionId) -> bool {
     let (a, b) = (&code.instructions[a], &code.instructions[b]);
     let widen = |(least, most): (u32, u32), result: &Outcome| (least.min(result.component), most.max(result.component));
     let span = || {
         let (least, most) = b.results.iter().fold(a.results.iter().fold((u32::MAX, 0), widen), widen);
         most.checked_sub(least)
     };
-    a.opcode() == b.opcode()
+    a.operation == b.operation
         && (a.kind, b.kind) == (Kind::Packable, Kind::Packable)
         && a.results.len() + b.results.len() <= WIDTH
-        && (a.block, a.target, a.writes_second, a.operation) == (b.block, b.target, b.writes_second, b.operation)
+        && (a.block, a.target, a.writes_second) == (b.block, b.target, b.writes_second)
         && a.is_minimum_precision == b.is_minimum_precision
-        && a.direct3d9 == b.direct3d9
         && a.other.or(b.other).is_none()
         && span().is_some_and(|span| span < WIDTH as u32)
 }
@@ -89,7 +88,7 @@ fn are_alike(code: &Code, a: InstructionId, b: InstructionId) -> bool {
 fn arguments_agree<'a>(
     first: &[Argument],
     second: impl Iterator<Item = &'a Argument>,
-    together: impl Fn(Scalar, Scalar) -> bool,
+    together: impl Fn(ScalarId, ScalarId) -> bool,
 ) -> bool {
     first.iter().zip(second).all(|(a, b)| match a.role {
         Role::Lanewise => a.lanes[0].goes_with(b.lanes[0], &together),
@@ -97,7 +96,7 @@ fn arguments_agree<'a>(
     })
 }
 
-fn absorb(code: &mut Code, into: InstructionId, from: InstructionId) {
+fn absorb<M: Machine>(code: &mut Code<M>, into: InstructionId, from: InstructionId) {
     let results = code.instructions[from].results.clone();
     code.instructions[into].results.extend(results);
     for index in 0..code.arguments_of(from).len() {
@@ -108,49 +107,23 @@ fn absorb(code: &mut Code, into: InstructionId, from: InstructionId) {
     }
 }
 
-fn can_join_from_afar(code: &Code, earlier: InstructionId, later: InstructionId) -> bool {
-    use Opcode::{Eq, Ge, IEq, IGe, ILt, INe, Lt, Ne, UGe, ULt};
+fn can_join_from_afar<M: Machine>(code: &Code<M>, earlier: InstructionId, later: InstructionId) -> bool {
     let (first, second) = (&code.instructions[earlier], &code.instructions[later]);
     let is_at_hand = |(a, b): (&Argument, &Argument)| a.lanes[0].goes_with(b.lanes[0], |a, b| a == b);
-    matches!(second.opcode(), Eq | Ne | Lt | Ge | IEq | INe | ILt | IGe | ULt | UGe)
-        && (first.opcode(), first.target, second.results.len()) == (second.opcode(), None, 1)
+    matches!(second.class(), Class::Comparison(_))
+        && (first.class(), first.target, second.results.len()) == (second.class(), None, 1)
         && first.block != second.block
         && !first.results.is_full()
         && code.arguments_of(earlier).iter().zip(code.arguments_of(later)).all(is_at_hand)
 }
 
-fn is_commutative(opcode: Opcode) -> bool {
-    use Opcode::{Add, And, Eq, IAdd, IEq, IMad, IMax, IMin, IMul, INe, Mad, Max, Min, Mul, Ne, Or, UMax, UMin, Xor};
-    matches!(
-        opcode,
-        Add | Mul
-            | Mad
-            | Min
-            | Max
-            | Eq
-            | Ne
-            | IAdd
-            | IMul
-            | IMad
-            | IMin
-            | IMax
-            | UMin
-            | UMax
-            | IEq
-            | INe
-            | And
-            | Or
-            | Xor
-    )
-}
-
-struct Packer<'a> {
-    code: &'a mut Code,
+struct Packer<'a, M: Machine> {
+    code: &'a mut Code<M>,
     schedule: Schedule,
     families: Families,
 }
 
-impl Packer<'_> {
+impl<M: Machine> Packer<'_, M> {
     fn pack_toward_operands(&mut self) {
         for at in (0..self.code.order.len()).rev() {
             let user = self.code.order[at];
@@ -181,7 +154,7 @@ impl Packer<'_> {
         }
         // A sum and a product can both join a `mad` that came after them.
         if let [first, second] = *packs
-            && self.code.instructions[first].opcode() != self.code.instructions[second].opcode()
+            && self.code.instructions[first].class() != self.code.instructions[second].class()
             && let Some(merged) = self.merge_or_pad(first, second)
         {
             packs = ArrayVec::from_iter([merged]);
@@ -194,10 +167,10 @@ impl Packer<'_> {
     }
 
     fn merge_or_pad(&mut self, a: InstructionId, b: InstructionId) -> Option<InstructionId> {
-        let (plain, partner) = if self.code.instructions[a].opcode() == Opcode::Mad { (b, a) } else { (a, b) };
+        let (plain, partner) = if self.code.instructions[a].class() == Class::Mad { (b, a) } else { (a, b) };
         for arguments in padding::as_mad(self.code, plain, partner) {
             let original = self.code.instructions[plain].clone();
-            self.code.instructions[plain].become_mad();
+            self.code.instructions[plain].operation = M::as_mad(original.operation);
             self.code.instructions[plain].arguments = self.code.arguments.add(arguments);
             match self.merge(a, b, Direction::Sink) {
                 None => self.code.instructions[plain] = original,
@@ -213,13 +186,11 @@ impl Packer<'_> {
         for at in 0..self.code.order.len() {
             let id = self.code.order[at];
             let instruction = &self.code.instructions[id];
-            match instruction.opcode() {
-                _ if instruction.kind != Kind::Flow => {}
-                Opcode::If | Opcode::Loop | Opcode::Switch | Opcode::InterfaceCall => {
-                    outer.push(std::mem::take(&mut unfilled))
-                }
-                Opcode::EndIf | Opcode::EndLoop | Opcode::EndSwitch => unfilled = outer.pop().unwrap_or_default(),
-                _ => unfilled.clear(),
+            match instruction.flow() {
+                Some(flow) if flow.opens() => outer.push(std::mem::take(&mut unfilled)),
+                Some(flow) if flow.closes() => unfilled = outer.pop().unwrap_or_default(),
+                Some(_) => unfilled.clear(),
+                None => {}
             }
             if instruction.kind != Kind::Packable || instruction.results.is_full() {
                 continue;
@@ -262,9 +233,9 @@ impl Packer<'_> {
         if self.code.instructions[a].target.is_none() && !self.families.can_join(x, y) {
             return None;
         }
-        let agree = |is_swapped: bool, together: &dyn Fn(Scalar, Scalar) -> bool| {
+        let agree = |is_swapped: bool, together: &dyn Fn(ScalarId, ScalarId) -> bool| {
             let order = (0..second.len()).map(|index| &second[if is_swapped && index < 2 { 1 - index } else { index }]);
-            (!is_swapped || is_commutative(self.code.instructions[a].opcode()))
+            (!is_swapped || M::properties(self.code.instructions[a].operation).commutes)
                 && arguments_agree(first, order, together)
         };
         let is_swapped = [false, true]
@@ -288,13 +259,16 @@ impl Packer<'_> {
     /// Merges a sine with its cosine, or a quotient with its remainder.
     fn pair(&mut self, a: InstructionId, b: InstructionId) -> Option<InstructionId> {
         let (first, second) = (&self.code.instructions[a], &self.code.instructions[b]);
-        let is_single = |it: &Instruction| it.results.len() == 1 && it.other.is_none() && it.target.is_none();
+        let is_single = |it: &Instruction<M>| it.results.len() == 1 && it.other.is_none() && it.target.is_none();
         let are_halves = first.writes_second != second.writes_second
             && (first.block, first.operation) == (second.block, second.operation)
             && is_single(first)
             && is_single(second)
             && self.code.arguments_of(a) == self.code.arguments_of(b);
-        let (into, from) = are_halves.then(|| self.schedule.merge(self.code, a, b, Direction::Hoist))??;
+        if !are_halves {
+            return None;
+        }
+        let (into, from) = self.schedule.merge(self.code, a, b, Direction::Hoist)?;
         self.code.instructions[into].other = Some(self.code.instructions[from].results[0].scalar);
         Some(into)
     }

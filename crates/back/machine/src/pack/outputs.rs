@@ -6,26 +6,26 @@
 //! ```
 
 use arrayvec::ArrayVec;
-use hlslc_bytecode::dxbc::{Modifier, Opcode, RegisterKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::schedule::Schedule;
-use crate::code::{Argument, Code, InstructionId, Kind, Outcome, Role, Scalar, Source, WIDTH};
+use crate::code::{Argument, Code, Flow, InstructionId, Kind, Modifier, Outcome, Role, Source, WIDTH};
+use crate::machine::{Class, Machine, ScalarId};
 
 /// The copies that write each variable that an `if` merges.
-type Writers = FxHashMap<Scalar, SmallVec<[InstructionId; 2]>>;
+type Writers = FxHashMap<ScalarId, SmallVec<[InstructionId; 2]>>;
 
-pub(super) fn write_directly(code: &mut Code, schedule: &mut Schedule) {
+pub(super) fn write_directly<M: Machine>(code: &mut Code<M>, schedule: &mut Schedule) {
     let mut writers = Writers::default();
     let (mut ends, mut next_jump) = (0, None);
     for &id in code.order.iter().rev() {
         let instruction = &code.instructions[id];
-        ends += usize::from(matches!(instruction.opcode(), Opcode::Return | Opcode::Emit | Opcode::EmitStream));
+        ends += usize::from(instruction.flow() == Some(Flow::Return) || instruction.class() == Class::Emit);
         match instruction.kind {
-            Kind::Flow => next_jump = Some(instruction.opcode()),
+            Kind::Flow(flow) => next_jump = Some(flow),
             // A copy before a `break` would keep it from being a `breakc`.
-            Kind::EdgeCopy if next_jump == Some(Opcode::Nop) => {
+            Kind::EdgeCopy if next_jump == Some(Flow::Fall) => {
                 writers.entry(instruction.results[0].scalar).or_default().push(id)
             }
             _ => {}
@@ -36,7 +36,7 @@ pub(super) fn write_directly(code: &mut Code, schedule: &mut Schedule) {
         let instruction = &code.instructions[copy];
         let is_output = instruction.target.is_some_and(|target| {
             let register = &code.registers[target];
-            register.kind != RegisterKind::IndexableTemp && register.relatives().next().is_none()
+            M::is_output(register) && M::indexes(register).next().is_none()
         });
         if !instruction.is_copy() || !is_output {
             continue;
@@ -53,7 +53,13 @@ pub(super) fn write_directly(code: &mut Code, schedule: &mut Schedule) {
 }
 
 /// Moves the lanes of `copy` that `definer` computes to `definer`, if nothing else reads them.
-fn take_over(code: &mut Code, schedule: &mut Schedule, writers: &Writers, copy: InstructionId, definer: InstructionId) {
+fn take_over<M: Machine>(
+    code: &mut Code<M>,
+    schedule: &mut Schedule,
+    writers: &Writers,
+    copy: InstructionId,
+    definer: InstructionId,
+) {
     let (sources, defining) = (&code.arguments_of(copy)[0].lanes, &code.instructions[definer]);
     // For each such lane of the copy: its index, and the index of the result that it reads.
     let mut moved = ArrayVec::<(usize, usize), WIDTH>::new();
@@ -75,7 +81,7 @@ fn take_over(code: &mut Code, schedule: &mut Schedule, writers: &Writers, copy: 
     }
     match defining.kind {
         // A repeated lane would add a read that the schedule has not counted.
-        Kind::Merges if takes_all && !is_repeated && writers.contains_key(&defining.results[0].scalar) => {
+        Kind::Phis if takes_all && !is_repeated && writers.contains_key(&defining.results[0].scalar) => {
             for &writer in writers.get(&defining.results[0].scalar).into_iter().flatten() {
                 retarget(code, writer, copy, &moved);
             }
@@ -101,12 +107,12 @@ fn take_over(code: &mut Code, schedule: &mut Schedule, writers: &Writers, copy: 
 }
 
 /// Whether an instruction can write its one result to several lanes.
-fn can_repeat(code: &Code, id: InstructionId) -> bool {
-    matches!(code.instructions[id].opcode(), Opcode::Dp2 | Opcode::Dp3 | Opcode::Dp4)
+fn can_repeat<M: Machine>(code: &Code<M>, id: InstructionId) -> bool {
+    code.instructions[id].class() == Class::Dot
         || code.arguments_of(id).iter().any(|argument| argument.role == Role::Resource)
 }
 
-fn retarget(code: &mut Code, id: InstructionId, copy: InstructionId, moved: &[(usize, usize)]) {
+fn retarget<M: Machine>(code: &mut Code<M>, id: InstructionId, copy: InstructionId, moved: &[(usize, usize)]) {
     pick_lanes(code, id, moved.iter().map(|&(_, result)| result));
     code.instructions[id].target = code.instructions[copy].target;
     for (at, &(lane, _)) in moved.iter().enumerate() {
@@ -115,7 +121,7 @@ fn retarget(code: &mut Code, id: InstructionId, copy: InstructionId, moved: &[(u
 }
 
 /// Makes an instruction compute these of its results, in this order.
-fn pick_lanes(code: &mut Code, id: InstructionId, picked: impl Iterator<Item = usize> + Clone) {
+fn pick_lanes<M: Machine>(code: &mut Code<M>, id: InstructionId, picked: impl Iterator<Item = usize> + Clone) {
     let results: ArrayVec<Outcome, WIDTH> = picked.clone().map(|at| code.instructions[id].results[at]).collect();
     code.instructions[id].results = results;
     for argument in code.arguments_mut(id).iter_mut().filter(|argument| argument.role == Role::Lanewise) {

@@ -2,12 +2,11 @@
 //! become a sum and the other a product, and with a 1 and a 0 put back they are one `mad` again.
 
 use arrayvec::ArrayVec;
-use hlslc_bytecode::WriteMask;
-use hlslc_bytecode::dxbc::{Modifier, Opcode};
 
 use super::families::Families;
 use super::schedule::Schedule;
-use crate::code::{Argument, Code, InstructionId, Kind, Role, Source, WIDTH};
+use crate::code::{Argument, Code, InstructionId, Kind, Modifier, Role, Source, WIDTH};
+use crate::machine::{Class, Machine};
 
 const ONE: u32 = 1f32.to_bits();
 /// Adding this changes nothing, not even the sign of a zero.
@@ -22,20 +21,24 @@ fn literals(bits: u32, count: usize) -> Argument {
 }
 
 /// The ways to write a sum or a product as a `mad` whose literals are where `partner` has its own.
-pub(super) fn as_mad(code: &Code, id: InstructionId, partner: InstructionId) -> ArrayVec<[Argument; 3], 2> {
+pub(super) fn as_mad<M: Machine>(
+    code: &Code<M>,
+    id: InstructionId,
+    partner: InstructionId,
+) -> ArrayVec<[Argument; 3], 2> {
     let instruction = &code.instructions[id];
-    let (Opcode::Mad, [a, b], [_, factor, addend]) =
-        (code.instructions[partner].opcode(), code.arguments_of(id), code.arguments_of(partner))
+    let (Class::Mad, [a, b], [_, factor, addend]) =
+        (code.instructions[partner].class(), code.arguments_of(id), code.arguments_of(partner))
     else {
         return ArrayVec::new();
     };
     let lanes = instruction.results.len();
-    match instruction.opcode() {
-        _ if instruction.operation.precise != WriteMask::NONE => ArrayVec::new(),
-        Opcode::Mul if is_literal(addend) => {
+    match instruction.class() {
+        _ if M::properties(instruction.operation).is_precise => ArrayVec::new(),
+        Class::Mul if is_literal(addend) => {
             [[a.clone(), b.clone(), literals(NEGATIVE_ZERO, lanes)]].into_iter().collect()
         }
-        Opcode::Add if is_literal(factor) => {
+        Class::Add if is_literal(factor) => {
             [(a, b), (b, a)].map(|(a, b)| [a.clone(), literals(ONE, lanes), b.clone()]).into()
         }
         _ => ArrayVec::new(),
@@ -43,36 +46,36 @@ pub(super) fn as_mad(code: &Code, id: InstructionId, partner: InstructionId) -> 
 }
 
 /// The literal operands under which an instruction passes its first one through.
-fn identity(opcode: Opcode) -> &'static [u32] {
-    match opcode {
-        Opcode::Add => &[NEGATIVE_ZERO],
-        Opcode::Mul => &[ONE],
-        Opcode::Mad => &[ONE, NEGATIVE_ZERO],
-        Opcode::IAdd => &[0],
+fn identity(class: Class) -> &'static [u32] {
+    match class {
+        Class::Add => &[NEGATIVE_ZERO],
+        Class::Mul => &[ONE],
+        Class::Mad => &[ONE, NEGATIVE_ZERO],
+        Class::IntegerAdd => &[0],
         _ => &[],
     }
 }
 
 /// Lets `pack` compute every lane of one argument of `user`, if the lanes that it lacks are beside its own operand.
-pub(super) fn pass_through(
-    code: &mut Code,
+pub(super) fn pass_through<M: Machine>(
+    code: &mut Code<M>,
     schedule: &mut Schedule,
     families: &mut Families,
     pack: InstructionId,
     (user, index): (InstructionId, usize),
 ) {
     let (instruction, arguments) = (&code.instructions[pack], code.arguments_of(pack));
-    let identity = identity(instruction.opcode());
+    let identity = identity(instruction.class());
+    let properties = M::properties(instruction.operation);
     let is_plain = instruction.kind == Kind::Packable
-        && !instruction.operation.saturate
         && !instruction.is_minimum_precision
-        && instruction.direct3d9.is_none_or(|operation| operation.flags.is_empty())
-        && instruction.operation.precise == WriteMask::NONE;
+        && !properties.modifies_results
+        && !properties.is_precise;
     if identity.is_empty() || !is_plain || !arguments[1..].iter().all(is_literal) {
         return;
     }
     // Float arithmetic flushes an integer that looks like a denormal.
-    if instruction.opcode() != Opcode::IAdd && !code.instructions[user].reads_floats(index) {
+    if instruction.class() != Class::IntegerAdd && !code.instructions[user].reads_floats(index) {
         return;
     }
     let (own, first) = (arguments[0].lanes[0], instruction.results[0].scalar);

@@ -4,7 +4,8 @@
 use hlslc_base::define_id;
 use hlslc_base::id::IdVec;
 
-use crate::code::{Code, InstructionId, Kind, Scalar};
+use crate::code::{Code, InstructionId, Kind};
+use crate::machine::{Machine, ScalarId};
 
 /// The gap between positions at the start, which leaves room for what moves between them.
 const SPACING: u32 = 16;
@@ -30,35 +31,35 @@ struct Uses {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Place {
-    position: u32,
+struct Position {
+    time: u32,
     merged_into: Option<InstructionId>,
 }
 
 pub(super) struct Schedule {
-    places: IdVec<InstructionId, Place>,
-    uses: IdVec<Scalar, Uses>,
+    positions: IdVec<InstructionId, Position>,
+    uses: IdVec<ScalarId, Uses>,
     /// A reader, and the scalar's read before that.
     reads: IdVec<ReadId, (InstructionId, Option<ReadId>)>,
     is_sorted: bool,
 }
 
 impl Schedule {
-    pub fn new(code: &Code) -> Self {
+    pub fn new<M: Machine>(code: &Code<M>) -> Self {
         let mut schedule = Self {
-            places: IdVec::filled(code.instructions.len(), Place::default()),
+            positions: IdVec::filled(code.instructions.len(), Position::default()),
             uses: IdVec::filled(code.scalar_count, Uses::default()),
             reads: IdVec::with_capacity(2 * code.scalar_count),
             is_sorted: true,
         };
         for (at, &id) in code.order.iter().enumerate() {
-            schedule.places[id].position = (at as u32 + 1) * SPACING;
+            schedule.positions[id].time = (at as u32 + 1) * SPACING;
             schedule.note(code, id);
         }
         schedule
     }
 
-    fn note(&mut self, code: &Code, id: InstructionId) {
+    fn note<M: Machine>(&mut self, code: &Code<M>, id: InstructionId) {
         code.for_each_read(id, |scalar| {
             let uses = &mut self.uses[scalar];
             uses.count += 1;
@@ -72,16 +73,16 @@ impl Schedule {
     }
 
     /// Adds an instruction that was split off `original`, at the same place.
-    pub fn add_beside(&mut self, code: &mut Code, id: InstructionId, original: InstructionId) {
-        self.places.raw_mut().resize(id.index() + 1, Place::default());
-        self.places[id] = self.places[original];
+    pub fn add_beside<M: Machine>(&mut self, code: &mut Code<M>, id: InstructionId, original: InstructionId) {
+        self.positions.raw_mut().resize(id.index() + 1, Position::default());
+        self.positions[id] = self.positions[original];
         self.note(code, id);
         code.order.push(id);
         self.is_sorted = false;
     }
 
     /// Notes that `user` now reads `result`, a new scalar which `definer` computes from what `user` read before.
-    pub fn interpose(&mut self, old: Option<Scalar>, definer: InstructionId, result: Scalar, user: InstructionId) {
+    pub fn interpose(&mut self, old: Option<ScalarId>, definer: InstructionId, result: ScalarId, user: InstructionId) {
         if let Some(old) = old {
             self.uses[old].last = Some(self.reads.push((definer, self.uses[old].last)));
         }
@@ -90,43 +91,43 @@ impl Schedule {
         debug_assert_eq!(added, result);
     }
 
-    pub fn add_read(&mut self, scalar: Scalar, user: InstructionId) {
+    pub fn add_read(&mut self, scalar: ScalarId, user: InstructionId) {
         self.uses[scalar].count += 1;
         self.uses[scalar].last = Some(self.reads.push((user, self.uses[scalar].last)));
     }
 
     /// Takes an instruction out of the program. `heir` stands for it as a reader.
     pub fn remove(&mut self, id: InstructionId, heir: InstructionId) {
-        self.places[id].merged_into = Some(heir);
+        self.positions[id].merged_into = Some(heir);
         self.is_sorted = false;
     }
 
     pub fn is_merged(&self, id: InstructionId) -> bool {
-        self.places[id].merged_into.is_some()
+        self.positions[id].merged_into.is_some()
     }
 
     pub fn survivor(&self, mut id: InstructionId) -> InstructionId {
-        while let Some(next) = self.places[id].merged_into {
+        while let Some(next) = self.positions[id].merged_into {
             id = next;
         }
         id
     }
 
-    pub fn definer(&self, scalar: Scalar) -> InstructionId {
+    pub fn definer(&self, scalar: ScalarId) -> InstructionId {
         self.survivor(self.uses[scalar].definer.expect("what is read is written"))
     }
 
     /// At least the number of lanes and subscripts that read a scalar.
-    pub fn read_count(&self, scalar: Scalar) -> usize {
+    pub fn read_count(&self, scalar: ScalarId) -> usize {
         self.uses[scalar].count as usize
     }
 
     fn position(&self, id: InstructionId) -> u32 {
-        self.places[self.survivor(id)].position
+        self.positions[self.survivor(id)].time
     }
 
     /// The position of the first reader of an instruction's results.
-    fn first_reader(&self, code: &Code, id: InstructionId) -> u32 {
+    fn first_reader<M: Machine>(&self, code: &Code<M>, id: InstructionId) -> u32 {
         let mut first = u32::MAX;
         for scalar in code.instructions[id].temporaries() {
             if self.uses[scalar].count > MOST_READS {
@@ -139,9 +140,9 @@ impl Schedule {
     }
 
     /// Finds one position for both instructions, if there is one. Gives the earlier, which survives, and the later.
-    pub fn merge(
+    pub fn merge<M: Machine>(
         &mut self,
-        code: &Code,
+        code: &Code<M>,
         a: InstructionId,
         b: InstructionId,
         direction: Direction,
@@ -157,16 +158,16 @@ impl Schedule {
         if is_dependent || least > most {
             return None;
         }
-        self.places[early].position = if direction == Direction::Sink { most } else { least };
+        self.positions[early].time = if direction == Direction::Sink { most } else { least };
         self.remove(late, early);
         Some((early, late))
     }
 
     /// Writes the order back to the code.
-    pub fn apply(&mut self, code: &mut Code) {
+    pub fn apply<M: Machine>(&mut self, code: &mut Code<M>) {
         if !std::mem::replace(&mut self.is_sorted, true) {
             code.order.retain(|&id| !self.is_merged(id));
-            code.order.sort_by_key(|&id| self.places[id].position);
+            code.order.sort_by_key(|&id| self.positions[id].time);
         }
     }
 }

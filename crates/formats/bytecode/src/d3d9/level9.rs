@@ -1,8 +1,7 @@
 //! The `Aon9` chunk: a shader model 2 program, and tables from which the runtime fills its registers.
 
-use hlslc_base::id::IdVec;
 use hlslc_container::{Block, Cursor, ReadError};
-use hlslc_interface::{SystemValue, Varying, VaryingId, VaryingRegister};
+use hlslc_interface::{Row, SystemValue, VaryingRegister};
 use hlslc_target::Model;
 
 use super::constants::{halves, pair};
@@ -68,23 +67,22 @@ pub struct Level9 {
 
 impl Level9 {
     /// The number of a row's Direct3D 9 register: that of its Direct3D 10 one, not counting the position's.
-    pub fn register_number(signature: &IdVec<VaryingId, Varying>, row: &Varying) -> u32 {
-        let number = |row: &Varying| if let VaryingRegister::Numbered { index, .. } = row.register { index } else { 0 };
-        let follows_position =
-            signature.iter().any(|it| it.system_value == SystemValue::Position && number(it) < number(row));
+    pub fn register_number<'a>(mut signature: impl Iterator<Item = Row<'a>>, row: Row<'_>) -> u32 {
+        let number = |row: Row<'_>| if let VaryingRegister::Numbered { index, .. } = row.register { index } else { 0 };
+        let follows_position = signature.any(|it| it.system_value == SystemValue::Position && number(it) < number(row));
         number(row) - u32::from(follows_position)
     }
 
     /// The lane of a row's component. A row that ends its register, and does not start it, lies in reverse: ps_2_0 can
     /// read `wzyx`, and not `zw`.
-    pub fn lane(row: &Varying, component: u8) -> Lane {
+    pub fn lane(row: Row<'_>, component: u8) -> Lane {
         let (first, last) = (row.first_lane(), Lane::W as u8);
         let is_reversed = first > 0 && first + row.components > last;
         Lane::new(if is_reversed { last - component } else { first + component }.into())
     }
 
     /// The reverse of [`lane`](Self::lane).
-    pub fn component(row: &Varying, lane: Lane) -> Option<u8> {
+    pub fn component(row: Row<'_>, lane: Lane) -> Option<u8> {
         (0..row.components).find(|&component| Self::lane(row, component) == lane)
     }
 

@@ -2,7 +2,7 @@
 
 use hlslc_container::signature::Form;
 use hlslc_container::{Chunk, ContainerWriter, Tag, signature};
-use hlslc_interface::{Interface, Signature};
+use hlslc_interface::{Placement, Signature};
 use hlslc_target::{Model, Stage};
 
 use super::{Classes, Code, Features, reflection};
@@ -23,28 +23,28 @@ const NO_PRESHADER: u32 = 1 << 8;
 /// The bytes of reflection data and signatures that most shaders stay under.
 const USUAL_DESCRIPTION: usize = 2048;
 
-/// The finished shader. The interface must be packed and bound.
-pub fn assemble(interface: &Interface, code: &Code, metadata: Metadata<'_>) -> Vec<u8> {
-    let profile = interface.profile;
-    let features = code.features | Features::of_interface(interface);
+/// The finished shader.
+pub fn assemble(placement: &Placement<'_>, code: &Code, metadata: Metadata<'_>) -> Vec<u8> {
+    let profile = placement.interface.profile;
+    let features = code.features | Features::of_interface(placement);
     let signatures: &[Signature] = match profile.stage {
         Stage::Hull => &[Signature::Input, Signature::Output, Signature::PatchConstant],
         Stage::Domain => &[Signature::Input, Signature::PatchConstant, Signature::Output],
         _ => &[Signature::Input, Signature::Output],
     };
-    let has_classes = !interface.linkage.used.is_empty();
+    let has_classes = !placement.pointers.is_empty();
     let count =
         3 + signatures.len() + usize::from(has_classes) + usize::from(!features.is_empty()) + metadata.chunks.len();
     let mut container = ContainerWriter::new(count, 4 * code.tokens.len() + USUAL_DESCRIPTION);
 
     let flags = metadata.flags | NO_PRESHADER;
-    container.chunk(Tag::RESOURCES, |out| reflection::write(out, interface, flags, metadata.creator));
+    container.chunk(Tag::RESOURCES, |out| reflection::write(out, placement, flags, metadata.creator));
     for &signature in signatures {
         let form = Form::of(profile, signature, features.contains(Features::MINIMUM_PRECISION));
-        container.chunk(form.tag(signature), |out| signature::write(out, interface, signature, form));
+        container.chunk(form.tag(signature), |out| signature::write(out, placement, signature, form));
     }
     if has_classes {
-        container.chunk(Tag::CLASSES, |out| Classes::of(interface).write(out));
+        container.chunk(Tag::CLASSES, |out| Classes::of(placement).write(out));
     }
     // A Direct3D 10 runtime must not find code that it cannot run.
     let is_extended = profile.model >= Model::V5_0

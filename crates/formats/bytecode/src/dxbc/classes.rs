@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use hlslc_container::{Block, Cursor, ReadError};
-use hlslc_interface::{Interface, RegisterClass};
+use hlslc_interface::{Placement, RegisterClass};
 
 const HEADER_WORDS: u32 = 9;
 const SLOT_WORDS: u32 = 4;
@@ -55,16 +55,21 @@ fn halves(word: u32) -> [u32; 2] {
 }
 
 impl Classes {
-    /// The interface must be bound. Function tables are numbered by slot, then by class.
-    pub fn of(interface: &Interface) -> Self {
-        let (linkage, classes) = (&interface.linkage, interface.linkage.used_classes());
+    /// Function tables are numbered by slot, then by class.
+    pub fn of(placement: &Placement<'_>) -> Self {
+        let (interface, linkage, mut classes) = (placement.interface, &placement.interface.linkage, Vec::new());
+        for &class in placement.pointers.iter().flat_map(|&pointer| &linkage.pointers[pointer].classes) {
+            if !classes.contains(&class) {
+                classes.push(class);
+            }
+        }
         let number = |class| classes.iter().position(|&used| used == class).map(|at| at as u32);
         let mut tables = 0..;
-        let slots = linkage.used.iter().map(|&pointer| &linkage.pointers[pointer]).map(|pointer| SlotRange {
+        let slots = placement.pointers.iter().map(|&pointer| &linkage.pointers[pointer]).map(|pointer| SlotRange {
             count: pointer.slots(),
             tables: pointer.classes.iter().filter_map(|&class| number(class).zip(tables.next())).collect(),
         });
-        let register = |id| interface.resources.get(id).and_then(|it| Some(it.binding?.register));
+        let register = |id| Some(placement.bound(id)?.binding.register);
         let instances = linkage.instances.iter().filter_map(|instance| {
             let reads = |class| linkage.classes[instance.class].reads(class);
             let first = |class| {

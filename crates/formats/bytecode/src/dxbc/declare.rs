@@ -1,28 +1,34 @@
 //! The declarations that an interface calls for, in fxc's order.
 
-use hlslc_base::id::IdVec;
 use hlslc_container::Numbered;
 use hlslc_container::signature::{SignatureValue, elements};
 use hlslc_interface::{
-    Binding, Domain, Interface, RegisterClass, Resource, ResourceFlags, Signature, SpecialRegister, SystemValue,
-    Varying, VaryingId, VaryingRegister,
+    Bound, Domain, Interface, Placement, RegisterClass, ResourceFlags, Row, Signature, SystemValue, Varying, VaryingId,
+    VaryingRegister,
 };
 use hlslc_target::{Model, Stage};
 use smallvec::SmallVec;
 
+use super::bound::{by_element, by_resource};
 use super::{
     Declaration, Features, GlobalFlags, Opcode, Operand, ProgramWriter, RegisterKind, RegisterRange, ResourceForm,
     SamplerMode, Selection, SystemName, ViewFlags,
 };
 use crate::WriteMask;
 
-/// Declares all that the program needs, given its packed and bound interface. `own` holds what only the code knows:
+/// Declares all that the program needs, given its placement. `own` holds what only the code knows:
 /// the immediate constant buffer, temps, index ranges and shared memory. The phases of a hull shader declare their own
 /// temps and signature rows: see [`end_hull_phase`].
-pub fn declare_interface(writer: &mut ProgramWriter, interface: &Interface, flags: GlobalFlags, own: &[Declaration]) {
+pub fn declare_interface(
+    writer: &mut ProgramWriter,
+    placement: &Placement<'_>,
+    flags: GlobalFlags,
+    own: &[Declaration],
+) {
+    let interface = placement.interface;
     let (stage, properties) = (interface.profile.stage, &interface.properties);
     declare_tessellation(writer, interface);
-    let mut flags = flags | Features::of_interface(interface).into();
+    let mut flags = flags | Features::of_interface(placement).into();
     flags.set(GlobalFlags::EARLY_DEPTH_STENCIL, properties.early_depth_stencil);
     writer.declare(&Declaration::GlobalFlags(flags));
 
@@ -32,28 +38,33 @@ pub fn declare_interface(writer: &mut ProgramWriter, interface: &Interface, flag
     };
     own.iter().filter(is_table).for_each(|table| writer.declare(table));
     let is_by_ranges = interface.profile.model >= Model::V5_1;
-    let bound = if is_by_ranges { interface.bound_resources() } else { interface.bound_elements() };
+    let bound = if is_by_ranges {
+        by_resource(placement)
+    } else {
+        by_element(placement).into_iter().map(|(bound, _)| bound).collect()
+    };
     for class in [RegisterClass::ConstantBuffer, RegisterClass::Sampler, RegisterClass::Texture, RegisterClass::View] {
-        for &(resource, binding) in bound.iter().filter(|(resource, _)| resource.kind.class() == class) {
-            declare_resource(writer, interface, resource, binding);
+        for &bound in bound.iter().filter(|it| it.resource.kind.class() == class) {
+            declare_resource(writer, interface, bound);
         }
     }
     own.iter().filter(is_linkage).for_each(|declaration| writer.declare(declaration));
     match stage {
         Stage::Hull => {}
-        Stage::Geometry => declare_geometry_inputs(writer, interface),
+        Stage::Geometry => declare_geometry_inputs(writer, placement),
         _ => {
+            let used = |signature| in_order(placement.rows(signature).iter().copied());
             let file = if stage == Stage::Domain { RegisterKind::InputControlPoint } else { RegisterKind::Input };
-            declare_inputs(writer, interface, RegisterKind::PatchConstant, used(interface.patch_constants.iter()));
-            declare_inputs(writer, interface, file, used(interface.inputs.iter()));
-            declare_outputs(writer, interface, used(interface.outputs.iter()));
+            declare_inputs(writer, interface, RegisterKind::PatchConstant, used(Signature::PatchConstant));
+            declare_inputs(writer, interface, file, used(Signature::Input));
+            declare_outputs(writer, interface, used(Signature::Output));
         }
     }
     own.iter()
         .filter(|declaration| !is_table(declaration) && !is_linkage(declaration))
         .for_each(|declaration| writer.declare(declaration));
     match stage {
-        Stage::Geometry => declare_geometry_outputs(writer, interface),
+        Stage::Geometry => declare_geometry_outputs(writer, placement),
         Stage::Compute => writer.declare(&Declaration::ThreadGroup(properties.threads)),
         _ => {}
     }
@@ -69,15 +80,17 @@ pub struct PhaseUsage {
 /// Declares what one phase of a hull shader touches, and ends the phase. `phase` is the opcode that opens it.
 pub fn end_hull_phase(
     writer: &mut ProgramWriter,
-    interface: &Interface,
+    placement: &Placement<'_>,
     phase: Opcode,
     usage: &PhaseUsage,
     own: &[Declaration],
 ) {
+    let interface = placement.interface;
     let rows = |touched: &[(Signature, VaryingId, u8)], signature| {
-        let mut used = IdVec::filled(interface.varyings(signature).len(), 0);
-        touched.iter().filter(|it| it.0 == signature).for_each(|&(_, row, component)| used[row] |= 1 << component);
-        in_order(interface.varyings(signature).iter().zip(used.iter().copied()))
+        let mut rows = placement.rows(signature).clone();
+        rows.iter_mut().for_each(|row| row.used = 0);
+        touched.iter().filter(|it| it.0 == signature).for_each(|&(_, row, component)| rows[row].used |= 1 << component);
+        in_order(rows.iter().copied())
     };
     if phase == Opcode::ControlPointPhase {
         declare_inputs(writer, interface, RegisterKind::Input, rows(&usage.read, Signature::Input));
@@ -111,12 +124,11 @@ fn declare_tessellation(writer: &mut ProgramWriter, interface: &Interface) {
     }
 }
 
-fn declare_resource(writer: &mut ProgramWriter, interface: &Interface, resource: &Resource, binding: Binding) {
+fn declare_resource(writer: &mut ProgramWriter, interface: &Interface, Bound { resource, usage, binding }: Bound<'_>) {
     let has = |flag| resource.flags.contains(flag);
     let declaration = |range| match resource.kind.class() {
         RegisterClass::ConstantBuffer => {
-            let is_dynamic = has(ResourceFlags::DYNAMICALLY_INDEXED);
-            Declaration::ConstantBuffer { range, registers: resource.usage.registers, is_dynamic }
+            Declaration::ConstantBuffer { range, registers: usage.registers, is_dynamic: usage.is_indexed }
         }
         RegisterClass::Sampler => {
             let mode = if has(ResourceFlags::COMPARISON) { SamplerMode::Comparison } else { SamplerMode::Default };
@@ -129,7 +141,7 @@ fn declare_resource(writer: &mut ProgramWriter, interface: &Interface, resource:
             let mut flags = ViewFlags::empty();
             flags.set(ViewFlags::COHERENT, has(ResourceFlags::COHERENT));
             flags.set(ViewFlags::RASTERIZER_ORDERED, has(ResourceFlags::RASTERIZER_ORDERED));
-            flags.set(ViewFlags::COUNTER, has(ResourceFlags::COUNTER));
+            flags.set(ViewFlags::COUNTER, usage.has_counter);
             Declaration::View { range, form: ResourceForm::of(resource), flags }
         }
     };
@@ -143,20 +155,16 @@ fn declare_resource(writer: &mut ProgramWriter, interface: &Interface, resource:
 }
 
 /// Rows to declare, each with its lanes.
-type Rows<'a> = SmallVec<[(&'a Varying, WriteMask); 16]>;
-
-fn used<'a>(rows: impl Iterator<Item = &'a Varying>) -> Rows<'a> {
-    in_order(rows.map(|row| (row, row.used)))
-}
+type Rows<'a> = SmallVec<[(Row<'a>, WriteMask); 16]>;
 
 /// Special registers come first, then the others by number.
-fn in_order<'a>(rows: impl Iterator<Item = (&'a Varying, u8)>) -> Rows<'a> {
+fn in_order<'a>(rows: impl Iterator<Item = Row<'a>>) -> Rows<'a> {
     let used = elements(rows).into_iter().filter(|element| element.used != 0);
     used.map(|element| (element.row, WriteMask::from_bits(element.used))).collect()
 }
 
 fn put_special_registers_last(rows: &mut Rows<'_>) {
-    rows.sort_by_key(|(row, _)| matches!(row.register, VaryingRegister::Special(_)));
+    rows.sort_by_key(|(row, _)| row.is_special());
 }
 
 fn declare_inputs(writer: &mut ProgramWriter, interface: &Interface, kind: RegisterKind, mut rows: Rows<'_>) {
@@ -178,11 +186,11 @@ fn declare_inputs(writer: &mut ProgramWriter, interface: &Interface, kind: Regis
         writer.declare(&match row.register {
             VaryingRegister::Numbered { index, .. } => Declaration::Input {
                 register: file.at(index).mask(mask).with_precision(row.precision),
-                name: system_name(row, tessellation.domain).filter(|_| is_named),
+                name: system_name(&row, tessellation.domain).filter(|_| is_named),
                 interpolation: (stage == Stage::Pixel).then_some(row.interpolation),
             },
-            VaryingRegister::Special(register) => {
-                Declaration::Input { register: special(row, register, mask), name: None, interpolation: None }
+            VaryingRegister::Special => {
+                Declaration::Input { register: special(&row, Signature::Input, mask), name: None, interpolation: None }
             }
             VaryingRegister::Unassigned => continue,
         });
@@ -196,39 +204,38 @@ fn declare_outputs(writer: &mut ProgramWriter, interface: &Interface, mut rows: 
             VaryingRegister::Numbered { index, .. } => {
                 Operand::new(RegisterKind::Output).at(index).mask(mask).with_precision(row.precision)
             }
-            VaryingRegister::Special(register) => special(row, register, mask),
+            VaryingRegister::Special => special(&row, Signature::Output, mask),
             VaryingRegister::Unassigned => continue,
         };
         let is_named = interface.profile.stage != Stage::Hull
             || matches!(row.system_value, SystemValue::TessFactor | SystemValue::InsideTessFactor);
-        let name = system_name(row, interface.properties.tessellation.domain).filter(|_| is_named);
+        let name = system_name(&row, interface.properties.tessellation.domain).filter(|_| is_named);
         writer.declare(&Declaration::Output { register, name });
     }
 }
 
-fn special(row: &Varying, register: SpecialRegister, mask: WriteMask) -> Operand {
-    let operand = Operand::special(register, mask).with_precision(row.precision);
-    match register {
-        SpecialRegister::PrimitiveId
-        | SpecialRegister::GsInstanceId
-        | SpecialRegister::OutputControlPointId
-        | SpecialRegister::ThreadIdInGroupFlattened
-        | SpecialRegister::OutputCoverage => operand.select(Selection::None),
-        _ => operand,
-    }
+/// A special register, with the lanes under which fxc declares it.
+fn special(row: &Varying, signature: Signature, mask: WriteMask) -> Operand {
+    use RegisterKind as Kind;
+    let kind = Kind::special(row.system_value, signature);
+    Operand::new(kind).with_precision(row.precision).select(match kind {
+        Kind::DomainPoint | Kind::ThreadId | Kind::ThreadGroupId | Kind::ThreadIdInGroup => Selection::Mask(mask),
+        Kind::PrimitiveId | Kind::GsInstanceId | Kind::OutputControlPointId => Selection::None,
+        Kind::ThreadIdInGroupFlattened | Kind::OutputCoverage => Selection::None,
+        _ => Selection::Scalar,
+    })
 }
 
 /// A geometry shader declares every lane of its vertices, used or not.
-fn declare_geometry_inputs(writer: &mut ProgramWriter, interface: &Interface) {
-    let declared = |row: &Varying| match row.register {
-        VaryingRegister::Special(_) => row.used,
-        _ => WriteMask::ALL.bits(),
-    };
-    let rows = in_order(interface.inputs.iter().map(|row| (row, declared(row))));
-    declare_inputs(writer, interface, RegisterKind::Input, rows);
+fn declare_geometry_inputs(writer: &mut ProgramWriter, placement: &Placement<'_>) {
+    let interface = placement.interface;
+    let mut rows = placement.rows(Signature::Input).clone();
+    rows.iter_mut().filter(|row| !row.is_special()).for_each(|row| row.used = WriteMask::ALL.bits());
+    declare_inputs(writer, interface, RegisterKind::Input, in_order(rows.iter().copied()));
 }
 
-fn declare_geometry_outputs(writer: &mut ProgramWriter, interface: &Interface) {
+fn declare_geometry_outputs(writer: &mut ProgramWriter, placement: &Placement<'_>) {
+    let interface = placement.interface;
     let geometry = &interface.properties.geometry;
     if let Some(instances) = geometry.instances {
         writer.declare(&Declaration::GsInstances(instances));
@@ -240,7 +247,11 @@ fn declare_geometry_outputs(writer: &mut ProgramWriter, interface: &Interface) {
             writer.declare(&Declaration::Stream(stream.into()));
         }
         writer.declare(&Declaration::OutputTopology(topology));
-        declare_outputs(writer, interface, used(interface.outputs.iter().filter(|row| row.stream == stream)));
+        declare_outputs(
+            writer,
+            interface,
+            in_order(placement.rows(Signature::Output).iter().copied().filter(|row| row.stream == stream)),
+        );
     }
     writer.declare(&Declaration::MaxOutputVertices(geometry.max_vertex_count));
 }

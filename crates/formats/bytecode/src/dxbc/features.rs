@@ -1,9 +1,7 @@
 //! The `SFI0` chunk: what a shader needs of the device beyond its model.
 
 use bitflags::bitflags;
-use hlslc_interface::{
-    Interface, Precision, RegisterClass, Resource, ResourceFlags, ResourceKind, SystemValue, Varying,
-};
+use hlslc_interface::{Bound, Placement, Precision, RegisterClass, ResourceFlags, ResourceKind, SystemValue, Varying};
 use hlslc_target::{Model, Stage};
 
 bitflags! {
@@ -31,11 +29,11 @@ const BASIC_VIEW_SLOTS: u32 = 8;
 
 impl Features {
     /// What the bindings and signatures need, whatever the code does.
-    pub fn of_interface(interface: &Interface) -> Self {
+    pub fn of_interface(placement: &Placement<'_>) -> Self {
+        let interface = placement.interface;
         let (stage, model) = (interface.profile.stage, interface.profile.model);
         let mut features = Self::empty();
-        for resource in interface.resources.iter() {
-            let Some(binding) = resource.binding else { continue };
+        for Bound { resource, usage, binding } in placement.all_bound() {
             let compares = resource.flags.contains(ResourceFlags::COMPARISON);
             features.set_if(Self::LEVEL_9_COMPARISON_FILTERING, compares && interface.profile.is_level9());
             let is_untyped = resource.kind.is_raw() || resource.kind.is_structured();
@@ -43,11 +41,13 @@ impl Features {
                 .set_if(Self::RAW_AND_STRUCTURED_BUFFERS, is_untyped && model < Model::V5_0 && stage != Stage::Compute);
             if resource.kind.class() == RegisterClass::View {
                 // On 5.1 a range counts as one slot, however long it is.
-                let slots = if model >= Model::V5_1 { 1 } else { resource.bound_count(model).unwrap_or(1) };
+                let slots = if model >= Model::V5_1 { 1 } else { usage.span(resource, model).unwrap_or(1) };
                 let end = binding.range.saturating_add(slots);
                 features.set_if(Self::VIEWS_AT_EVERY_STAGE, !matches!(stage, Stage::Pixel | Stage::Compute));
                 features.set_if(Self::MANY_VIEWS, end > BASIC_VIEW_SLOTS);
-                features.set_if(Self::TYPED_VIEW_LOADS, loads_an_optional_format(resource));
+                // Every device loads single 32-bit components from a view.
+                let is_typed = resource.kind == ResourceKind::TypedView;
+                features.set_if(Self::TYPED_VIEW_LOADS, is_typed && usage.is_loaded && resource.components > 1);
                 features
                     .set_if(Self::RASTERIZER_ORDERED_VIEWS, resource.flags.contains(ResourceFlags::RASTERIZER_ORDERED));
             }
@@ -55,7 +55,7 @@ impl Features {
         let rows = || interface.inputs.iter().chain(interface.outputs.iter()).chain(interface.patch_constants.iter());
         features.set_if(
             Self::MINIMUM_PRECISION,
-            interface.properties.uses_minimum_precision || rows().any(|row| row.precision != Precision::Full),
+            placement.uses_minimum_precision || rows().any(|row| row.precision != Precision::Full),
         );
         let picks_a_layer = |row: &Varying| {
             matches!(row.system_value, SystemValue::RenderTargetArrayIndex | SystemValue::ViewportArrayIndex)
@@ -77,9 +77,4 @@ impl Features {
             *self |= feature;
         }
     }
-}
-
-/// Every device loads single 32-bit components from a view.
-fn loads_an_optional_format(view: &Resource) -> bool {
-    view.kind == ResourceKind::TypedView && view.flags.contains(ResourceFlags::LOADED) && view.components > 1
 }

@@ -4,6 +4,7 @@
 //! one: [`Shader::read`], whose `Display` is the listing.
 
 mod assemble;
+mod bound;
 mod classes;
 mod declare;
 mod features;
@@ -25,6 +26,6 @@ pub use program::{
     OpcodeInfo, Operand, OperandType, Operation, Program, ProgramWriter, RegisterKind, RegisterRange, Relative,
     ResourceForm, ResourceShape, SamplerMode, Selection, Statement, SyncFlags, SystemName, Test, ViewFlags,
 };
-pub use reflection::{BufferDefinition, BufferKind, Reflection, binding_record, scalar_number};
+pub use reflection::{BindingDefinition, BufferDefinition, BufferKind, Reflection, binding_record, scalar_number};
 pub use shader::Shader;
 pub use statistics::{Statistic, Statistics};

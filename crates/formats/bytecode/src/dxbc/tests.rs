@@ -3,7 +3,6 @@
 use expect_test::{Expect, expect};
 use hlslc_base::source::Location;
 use hlslc_container::{Container, ReadError};
-use hlslc_diagnostics::Diagnostics;
 use hlslc_interface::*;
 use hlslc_target::Profile;
 
@@ -13,18 +12,18 @@ use crate::{Lane, Swizzle, WriteMask};
 fn varying(profile: Profile, site: Site, semantic: &str, components: u8) -> Varying {
     let (name, index) = split_semantic(semantic);
     let mut row =
-        Varying { used: (1 << components) - 1, ..Varying::new(name, index, ComponentType::Float, components) };
+        Varying { always_used: (1 << components) - 1, ..Varying::new(name, index, ComponentType::Float, components) };
     interpret_semantic(&mut row, profile, site, false).unwrap();
+    if !row.is_special() {
+        row.stated_register = VaryingRegister::Numbered { index: 0, lane: 0 };
+    }
     row
 }
 
-fn finish(mut interface: Interface, write: impl FnOnce(&mut ProgramWriter, &Interface)) -> Vec<u8> {
-    let diagnostics = &mut Diagnostics::default();
-    pack_varyings(&mut interface, diagnostics).unwrap();
-    allocate_bindings(&mut interface, diagnostics).unwrap();
-    let mut writer = ProgramWriter::new(interface.profile);
-    write(&mut writer, &interface);
-    assemble(&interface, &writer.finish(), Metadata { creator: "a test", ..Metadata::default() })
+fn finish(placement: &Placement<'_>, write: impl FnOnce(&mut ProgramWriter)) -> Vec<u8> {
+    let mut writer = ProgramWriter::new(placement.interface.profile);
+    write(&mut writer);
+    assemble(placement, &writer.finish(), Metadata { creator: "a test", ..Metadata::default() })
 }
 
 /// A pixel shader with a constant buffer and an array of textures.
@@ -48,23 +47,25 @@ fn pixel_shader(profile: &str) -> Vec<u8> {
         members: vec![],
     });
     let default = Some([1.0_f32, 2.0].map(f32::to_le_bytes).concat());
-    let scale = Variable { name: "scale".into(), ty, offset: 0, size: 8, is_placed: false, used: true, default };
+    let scale = Variable { name: "scale".into(), ty, offset: 0, size: 8, is_placed: false, default };
     let mut globals = Resource::new("$Globals", ResourceKind::ConstantBuffer, Location::NONE);
     globals.buffer = Some(interface.buffers.push(Buffer { size: 16, variables: vec![scale] }));
-    globals.usage.registers = 1;
-    globals.mark_used(Some(0));
     let mut maps = Resource::new("maps", ResourceKind::Texture, Location::NONE);
     (maps.dimension, maps.return_type, maps.components) = (Dimension::Texture2D, ReturnType::Float, 4);
     maps.extent = Extent::Array([2, 2][..].into());
-    maps.mark_used(Some(2));
     interface.resources = vec![globals, maps].into();
 
-    finish(interface, |writer, interface| {
-        let depth = Operand::special(SpecialRegister::Depth, WriteMask::X);
+    let mut placement = Placement::new(&interface);
+    placement.bindings.iter_mut().for_each(|binding| *binding = Some(Binding { register: 0, range: 0 }));
+    placement.usage.iter_mut().zip([0, 2]).for_each(|(usage, element)| usage.mark(Some(element)));
+    placement.usage[ResourceId::new(0)].registers = 1;
+    placement.variables_mut(BufferId::new(0))[0] = true;
+    finish(&placement, |writer| {
+        let depth = Operand::new(RegisterKind::Depth).select(Selection::Scalar);
         let input = Operand::new(RegisterKind::Input).at(0).lane(Lane::Y).modified(Modifier::NegatedAbsolute);
         writer.emit(Operation { saturate: true, ..Opcode::Add.into() }, &[depth, input, Operand::literal(0x3f00_0000)]);
         writer.emit(Opcode::Return, &[]);
-        declare_interface(writer, interface, GlobalFlags::REFACTORING_ALLOWED, &[]);
+        declare_interface(writer, &placement, GlobalFlags::REFACTORING_ALLOWED, &[]);
     })
 }
 
@@ -153,13 +154,14 @@ fn the_phases_of_a_hull_shader_follow_what_they_share() {
         Tessellation { domain: Domain::Isoline, input_control_points: 3, ..Tessellation::default() };
     interface.inputs.push(varying(profile, Site::Vertex, "P", 1));
     interface.patch_constants.push(varying(profile, Site::PatchOutput, "SV_TessFactor", 1));
-    let bytes = finish(interface, |writer, interface| {
+    let placement = Placement::new(&interface);
+    let bytes = finish(&placement, |writer| {
         let point = Operand::new(RegisterKind::InputControlPoint).at(2).at(0).lane(Lane::X);
         writer.emit(Opcode::Mov, &[Operand::new(RegisterKind::Output).at(0).mask(WriteMask::X), point]);
         let first_of = |signature| vec![(signature, VaryingId::new(0), 0)];
         let usage = PhaseUsage { read: first_of(Signature::Input), written: first_of(Signature::PatchConstant) };
-        end_hull_phase(writer, interface, Opcode::ForkPhase, &usage, &[]);
-        declare_interface(writer, interface, GlobalFlags::empty(), &[]);
+        end_hull_phase(writer, &placement, Opcode::ForkPhase, &usage, &[]);
+        declare_interface(writer, &placement, GlobalFlags::empty(), &[]);
     });
     check(
         &bytes,
@@ -236,7 +238,7 @@ fn corrupt_chunks_give_errors_and_never_panic() {
             let mut container = original.clone();
             container.chunks[position].data = &data;
             match Shader::read(&container.to_bytes()) {
-                Ok(shader) => assert!(shader.to_string().contains(&shader.interface().profile.to_string())),
+                Ok(shader) => assert!(shader.to_string().contains(&shader.program.profile.to_string())),
                 Err(_) => refused += 1,
             }
         }

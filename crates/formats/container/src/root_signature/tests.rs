@@ -1,6 +1,6 @@
 use expect_test::{Expect, expect};
 use hlslc_base::source::Location;
-use hlslc_interface::{Binding, Extent, Interface, Resource, ResourceKind};
+use hlslc_interface::{Binding, Bound, Extent, Resource, ResourceKind, Usage};
 use hlslc_target::Profile;
 
 use super::*;
@@ -68,14 +68,17 @@ fn faults_are_named() {
     );
 }
 
+/// Whether a signature covers a pixel shader's texture at `t1`.
+fn covers(extent: Extent, text: &str) -> bool {
+    let resource = &Resource { extent, ..Resource::new("albedo", ResourceKind::Texture, Location::NONE) };
+    let bound = Bound { resource, usage: &Usage::default(), binding: Binding { register: 1, range: 0 } };
+    let signature = RootSignature::parse(text, Version::V1_1, Location::NONE).unwrap();
+    signature.cover(Profile::parse("ps_5_1").unwrap(), [bound].into_iter(), Location::NONE).is_ok()
+}
+
 #[test]
 fn a_texture_needs_a_table_that_its_stage_sees() {
-    let mut interface = Interface::new(Profile::parse("ps_5_1").unwrap());
-    let binding = Some(Binding { register: 1, range: 0 });
-    interface.resources.push(Resource { binding, ..Resource::new("albedo", ResourceKind::Texture, Location::NONE) });
-    let covers = |text: &str| {
-        RootSignature::parse(text, Version::V1_1, Location::NONE).unwrap().cover(&interface, Location::NONE).is_ok()
-    };
+    let covers = |text| covers(Extent::Single, text);
     assert!(covers("DescriptorTable(SRV(t0, numDescriptors = 2))"));
     assert!(!covers("DescriptorTable(SRV(t0))"));
     assert!(!covers("DescriptorTable(SRV(t1), visibility = SHADER_VISIBILITY_VERTEX)"));
@@ -85,13 +88,7 @@ fn a_texture_needs_a_table_that_its_stage_sees() {
 
 #[test]
 fn an_unbounded_array_needs_only_its_first_register() {
-    let mut interface = Interface::new(Profile::parse("ps_5_1").unwrap());
-    let (binding, extent) = (Some(Binding { register: 1, range: 0 }), Extent::Unbounded);
-    let textures = Resource::new("all", ResourceKind::Texture, Location::NONE);
-    interface.resources.push(Resource { binding, extent, ..textures });
-    let covers = |text: &str| {
-        RootSignature::parse(text, Version::V1_1, Location::NONE).unwrap().cover(&interface, Location::NONE).is_ok()
-    };
+    let covers = |text| covers(Extent::Unbounded, text);
     assert!(covers("DescriptorTable(SRV(t1, numDescriptors = 100))"));
     assert!(!covers("DescriptorTable(SRV(t2, numDescriptors = unbounded))"));
 }

@@ -3,7 +3,8 @@
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::root_signature as message;
-use hlslc_interface::{Interface, RegisterClass, Resource, ResourceFlags, ResourceKind};
+use hlslc_interface::{Bound, RegisterClass, ResourceKind};
+use hlslc_target::Profile;
 
 use super::model::{ParameterKind, Range, RootSignature, UNSPECIFIED};
 use super::names;
@@ -16,7 +17,7 @@ const REGISTERS: u64 = 1 << 32;
 
 /// Registers that the signature binds.
 #[derive(Clone, Copy)]
-struct Bound {
+struct Claim {
     range: Range,
     visibility: u32,
     is_root_descriptor: bool,
@@ -51,20 +52,20 @@ impl Range {
 }
 
 impl RootSignature {
-    fn bound(&self) -> Vec<Bound> {
+    fn claims(&self) -> Vec<Claim> {
         let mut all = Vec::new();
         for parameter in &self.parameters {
             let is_root_descriptor = matches!(parameter.kind, ParameterKind::Descriptor(_));
-            let bound = |range| Bound { range, visibility: parameter.visibility, is_root_descriptor };
+            let claim = |range| Claim { range, visibility: parameter.visibility, is_root_descriptor };
             match parameter.kind {
-                ParameterKind::Table(ref ranges) => all.extend(ranges.iter().copied().map(bound)),
+                ParameterKind::Table(ref ranges) => all.extend(ranges.iter().copied().map(claim)),
                 ParameterKind::Constants { register, space, .. } => {
-                    all.push(bound(Range::single(RegisterClass::ConstantBuffer, register, space)));
+                    all.push(claim(Range::single(RegisterClass::ConstantBuffer, register, space)));
                 }
-                ParameterKind::Descriptor(range) => all.push(bound(range)),
+                ParameterKind::Descriptor(range) => all.push(claim(range)),
             }
         }
-        all.extend(self.samplers.iter().map(|sampler| Bound {
+        all.extend(self.samplers.iter().map(|sampler| Claim {
             range: Range::single(RegisterClass::Sampler, sampler.register, sampler.space),
             visibility: sampler.visibility,
             is_root_descriptor: false,
@@ -85,9 +86,9 @@ impl RootSignature {
                 }
             }
         }
-        let mut all = self.bound();
-        all.iter().try_for_each(|bound| bound.range.check(at))?;
-        all.sort_by_key(|bound| (bound.range.class, bound.range.space, bound.range.register));
+        let mut all = self.claims();
+        all.iter().try_for_each(|claim| claim.range.check(at))?;
+        all.sort_by_key(|claim| (claim.range.class, claim.range.space, claim.range.register));
         for &(_, stage) in &names::VISIBILITIES[1..] {
             let seen: Vec<Range> =
                 all.iter().filter(|it| [VISIBLE_TO_ALL, stage].contains(&it.visibility)).map(|it| it.range).collect();
@@ -103,24 +104,30 @@ impl RootSignature {
     }
 
     /// Checks that the shader can reach all that it binds.
-    pub fn cover(&self, interface: &Interface, at: Location) -> Result<(), Diagnostic> {
-        let stage = names::visibility_of(interface.profile.stage);
+    pub fn cover<'a>(
+        &self,
+        profile: Profile,
+        resources: impl Iterator<Item = Bound<'a>>,
+        at: Location,
+    ) -> Result<(), Diagnostic> {
+        let stage = names::visibility_of(profile.stage);
         let is_denied = stage.is_some_and(|stage| self.flags & 1 << stage != 0);
-        let all = self.bound();
-        for resource in interface.resources.iter() {
-            let Some(binding) = resource.binding else { continue };
+        let all = self.claims();
+        for Bound { resource, usage, binding } in resources {
             // A range of any length serves an unbounded array.
-            let last = end(binding.register, resource.bound_count(interface.profile.model).or(Some(1)));
-            let covers = |bound: &&Bound| {
-                (bound.visibility == VISIBLE_TO_ALL || Some(bound.visibility) == stage)
-                    && (bound.range.class, bound.range.space) == (resource.kind.class(), resource.space)
-                    && bound.range.register <= binding.register
-                    && bound.range.end() >= last
+            let last = end(binding.register, usage.span(resource, profile.model).or(Some(1)));
+            let covers = |claim: &&Claim| {
+                (claim.visibility == VISIBLE_TO_ALL || Some(claim.visibility) == stage)
+                    && (claim.range.class, claim.range.space) == (resource.kind.class(), resource.space)
+                    && claim.range.register <= binding.register
+                    && claim.range.end() >= last
             };
             let fault = match all.iter().find(covers) {
                 None => message::not_covered,
                 Some(_) if is_denied => message::denied,
-                Some(bound) if bound.is_root_descriptor && needs_a_table(resource) => message::needs_table,
+                Some(claim) if claim.is_root_descriptor && (needs_a_table(resource.kind) || usage.has_counter) => {
+                    message::needs_table
+                }
                 Some(_) => continue,
             };
             let register = Range::single(resource.kind.class(), binding.register, resource.space).name();
@@ -130,8 +137,7 @@ impl RootSignature {
     }
 }
 
-fn needs_a_table(resource: &Resource) -> bool {
+fn needs_a_table(kind: ResourceKind) -> bool {
     use ResourceKind::{AppendView, ConsumeView, Texture, TextureBuffer, TypedView};
-    matches!(resource.kind, Texture | TextureBuffer | TypedView | AppendView | ConsumeView)
-        || resource.flags.contains(ResourceFlags::COUNTER)
+    matches!(kind, Texture | TextureBuffer | TypedView | AppendView | ConsumeView)
 }

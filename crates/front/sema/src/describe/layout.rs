@@ -103,8 +103,7 @@ impl<'a> Layouts<'a> {
         if is_array && !is_tight {
             ty = interface.types.push(interface::Type { elements: 1, ..interface.types[ty].clone() });
         }
-        let variable =
-            interface::Variable { name, ty, offset: 0, size, is_placed: false, used: is_tight, default: None };
+        let variable = interface::Variable { name, ty, offset: 0, size, is_placed: false, default: None };
         let size = if is_tight { size } else { round_up(size, REGISTER) };
         interface.resources[resource].buffer =
             Some(interface.buffers.push(interface::Buffer { size, variables: vec![variable] }));
@@ -149,7 +148,6 @@ impl<'a> Layouts<'a> {
             offset: member.offset,
             size: layout.size(&self.program.types),
             is_placed: member.is_early,
-            used: false,
             default: default.map(|components| self.bytes(layout, components)),
         }
     }

@@ -9,4 +9,4 @@ mod usage;
 pub use carries::check_carries;
 pub use liveness::Liveness;
 pub use range::Range;
-pub use usage::{mark_usage, touched_rows};
+pub use usage::{find_usage, touched_rows};

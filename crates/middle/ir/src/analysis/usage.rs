@@ -1,11 +1,9 @@
-//! Records in the interface what live code touches.
+//! Finds what live code touches of the interface.
 
-use hlslc_interface::{
-    Interface, PointerId, RegisterClass, ResourceFlags, ResourceId, ResourceKind, Signature, VaryingId,
-};
+use hlslc_interface::{Interface, Placement, PointerId, RegisterClass, ResourceId, ResourceKind, Signature, VaryingId};
 
 use super::liveness::Liveness;
-use crate::function::{Function, Marks, Value};
+use crate::function::{Function, Marks, Module, Value};
 use crate::op::Op;
 
 const WORD_BYTES: u32 = 4;
@@ -20,44 +18,49 @@ struct Read {
     is_indexed: bool,
 }
 
-/// Every object that the function uses must have resolved.
-pub fn mark_usage(interface: &mut Interface, function: &Function, liveness: &Liveness) {
-    let mut reads = Vec::new();
+/// A placement with no registers assigned yet. `liveness` has an entry for each body, and every object that those use
+/// must have resolved.
+pub fn find_usage<'a>(module: &'a Module, liveness: &[Liveness]) -> Placement<'a> {
+    let mut placement = Placement::new(&module.interface);
+    module.bodies.iter().zip(liveness).for_each(|(body, liveness)| mark(&mut placement, &body.function, liveness));
+    placement
+}
+
+fn mark(placement: &mut Placement<'_>, function: &Function, liveness: &Liveness) {
+    let (interface, mut reads) = (placement.interface, Vec::new());
     for value in function.values().filter(|&value| liveness.is_live(value)) {
         let instruction = &function[value];
         let resource = || function[function.operand(value, 0)].resource();
-        interface.properties.uses_minimum_precision |= instruction.marks.contains(Marks::MINIMUM_PRECISION);
+        placement.uses_minimum_precision |= instruction.marks.contains(Marks::MINIMUM_PRECISION);
         match instruction.op {
             Op::Object if instruction.marks.contains(Marks::OF_INSTANCE) => {}
-            Op::Instance if !interface.linkage.used.contains(&instruction.pointer()) => {
-                mark_pointer(interface, instruction.pointer());
+            Op::Instance if !placement.pointers.contains(&instruction.pointer()) => {
+                mark_pointer(placement, instruction.pointer());
             }
             Op::Object => {
-                interface.resources[instruction.resource()].mark_used(function.constant(function.operand(value, 0)));
+                placement.usage[instruction.resource()].mark(function.constant(function.operand(value, 0)));
             }
-            Op::Uniform => reads.push(mark_uniform(interface, function, value)),
+            Op::Uniform => reads.push(mark_uniform(placement, function, value)),
             Op::Extract => reads.extend(read_of_texture_buffer(interface, function, value)),
-            Op::LoadView => interface.resources[resource()].flags |= ResourceFlags::LOADED,
+            Op::LoadView => placement.usage[resource()].is_loaded = true,
             Op::IncrementCounter | Op::DecrementCounter => {
-                let view = &mut interface.resources[resource()];
-                view.flags.set(ResourceFlags::COUNTER, view.kind == ResourceKind::StructuredView);
+                placement.usage[resource()].has_counter =
+                    interface.resources[resource()].kind == ResourceKind::StructuredView;
             }
             Op::EvaluateSnapped => {
                 let (signature, rows) = touched_rows(interface, function, function.operand(value, 0));
-                rows.for_each(|row| interface.varyings_mut(signature)[row].used |= instruction.used_components());
+                rows.for_each(|row| placement.rows_mut(signature)[row].used |= instruction.used_components());
             }
             Op::Input | Op::Output => {
                 let (signature, rows) = touched_rows(interface, function, value);
-                rows.for_each(|row| {
-                    interface.varyings_mut(signature)[row].used |= 1 << instruction.varying().component
-                });
+                rows.for_each(|row| placement.rows_mut(signature)[row].used |= 1 << instruction.varying().component);
             }
             _ => {}
         }
     }
     reads.sort_unstable();
     reads.dedup();
-    reads.chunk_by(|a, b| a.buffer == b.buffer).for_each(|reads| mark_variables(interface, reads));
+    reads.chunk_by(|a, b| a.buffer == b.buffer).for_each(|reads| mark_variables(placement, reads));
 }
 
 /// The rows that an `Input` or `Output` may touch: its own, or its whole array if the row is not a constant.
@@ -74,34 +77,39 @@ pub fn touched_rows(
 }
 
 /// Any instance of the pointer's classes may be bound to it.
-fn mark_pointer(interface: &mut Interface, pointer: PointerId) {
-    interface.linkage.used.push(pointer);
+fn mark_pointer(placement: &mut Placement<'_>, pointer: PointerId) {
+    placement.pointers.push(pointer);
+    let interface = placement.interface;
     let classes = &interface.linkage.pointers[pointer].classes;
     for instance in interface.linkage.instances.iter().filter(|instance| classes.contains(&instance.class)) {
         let class = &interface.linkage.classes[instance.class];
         for &object in &instance.objects {
-            let resource = &mut interface.resources[object];
+            let resource = &interface.resources[object];
             if class.reads(resource.kind.class()) {
-                (0..resource.extent.count().unwrap_or(1)).for_each(|element| resource.mark_used(Some(element)));
+                (0..resource.extent.count().unwrap_or(1))
+                    .for_each(|element| placement.usage[object].mark(Some(element)));
             }
         }
-        if let Some((id, bytes)) = instance.data.clone().filter(|_| class.reads(RegisterClass::ConstantBuffer)) {
-            let resource = &mut interface.resources[id];
-            resource.mark_used(Some(0));
-            resource.usage.registers = resource.usage.registers.max(bytes.end.div_ceil(ROW_BYTES));
-            resource.buffer.into_iter().for_each(|buffer| interface.buffers[buffer].mark_used(bytes.clone()));
+        if let Some((id, bytes)) = &instance.data
+            && class.reads(RegisterClass::ConstantBuffer)
+        {
+            let usage = &mut placement.usage[*id];
+            usage.mark(Some(0));
+            usage.registers = usage.registers.max(bytes.end.div_ceil(ROW_BYTES));
+            let Some(buffer) = interface.resources[*id].buffer else { continue };
+            for (variable, is_used) in interface.buffers[buffer].variables.iter().zip(placement.variables_mut(buffer)) {
+                *is_used |= variable.offset < bytes.end && bytes.start < variable.offset.saturating_add(variable.size);
+            }
         }
     }
 }
 
-fn mark_uniform(interface: &mut Interface, function: &Function, uniform: Value) -> Read {
+fn mark_uniform(placement: &mut Placement<'_>, function: &Function, uniform: Value) -> Read {
     let buffer = function[function.operand(uniform, 0)].resource();
     let (word, is_indexed) = (function[uniform].word(), function.constant(function.operand(uniform, 1)).is_none());
-    let resource = &mut interface.resources[buffer];
-    resource.usage.registers = resource.usage.registers.max(word / (ROW_BYTES / WORD_BYTES) + 1);
-    if is_indexed {
-        resource.flags |= ResourceFlags::DYNAMICALLY_INDEXED;
-    }
+    let usage = &mut placement.usage[buffer];
+    usage.registers = usage.registers.max(word / (ROW_BYTES / WORD_BYTES) + 1);
+    usage.is_indexed |= is_indexed;
     Read { buffer, offset: word.saturating_mul(WORD_BYTES), is_indexed }
 }
 
@@ -118,21 +126,21 @@ fn read_of_texture_buffer(interface: &Interface, function: &Function, extract: V
 }
 
 /// The reads are those of one buffer, in order.
-fn mark_variables(interface: &mut Interface, reads: &[Read]) {
-    let resource = &mut interface.resources[reads[0].buffer];
-    let Some(buffer) = resource.buffer else { return };
-    let variables = &mut interface.buffers[buffer].variables;
+fn mark_variables(placement: &mut Placement<'_>, reads: &[Read]) {
+    let (interface, id) = (placement.interface, reads[0].buffer);
+    let Some(buffer) = interface.resources[id].buffer else { return };
+    let variables = &interface.buffers[buffer].variables;
     // A placed variable of at most one row may lie in the gaps of a larger one.
     let small = variables.iter().filter(|it| it.is_placed && it.size <= ROW_BYTES);
     let mut guests: Vec<u32> = small.flat_map(|it| (it.offset..it.offset.saturating_add(it.size)).step_by(4)).collect();
     guests.sort_unstable();
-    for variable in variables {
+    for (index, variable) in variables.iter().enumerate() {
         let end = variable.offset.saturating_add(variable.size);
         let [first, past] = [variable.offset, end].map(|offset| reads.partition_point(|read| read.offset < offset));
         let is_own = |read: &Read| variable.size <= ROW_BYTES || guests.binary_search(&read.offset).is_err();
-        variable.used |= reads[first..past].iter().any(is_own);
+        placement.variables_mut(buffer)[index] |= reads[first..past].iter().any(is_own);
         if reads[first..past].iter().any(|read| read.is_indexed) {
-            resource.usage.registers = resource.usage.registers.max(end.div_ceil(ROW_BYTES));
+            placement.usage[id].registers = placement.usage[id].registers.max(end.div_ceil(ROW_BYTES));
         }
     }
 }

@@ -1,9 +1,7 @@
 //! How the components of the entry point's parameters map to signature rows.
 
 use hlslc_base::source::Location;
-use hlslc_interface::{
-    ComponentType, Interface, ResourceId, Signature, Site, SystemValue, Varying, VaryingId, VaryingRegister,
-};
+use hlslc_interface::{ComponentType, Interface, ResourceId, Signature, Site, SystemValue, Varying, VaryingId};
 use hlslc_ir::{Builder, Op, Phase, Type, Value, VaryingComponent};
 use hlslc_sema::tree::{FunctionId, VariableId};
 use hlslc_sema::types::Scalar;
@@ -61,7 +59,7 @@ impl Ports {
 pub fn read_varying(cx: &mut Context<'_>, component: VaryingComponent, ty: Type, vertex: Value, row: Value) -> Value {
     let declared = &cx.description.interface.varyings(component.signature)[component.varying];
     let builder = &mut cx.builder;
-    let vertex = if matches!(declared.register, VaryingRegister::Special(_)) { builder.zero() } else { vertex };
+    let vertex = if declared.is_special() { builder.zero() } else { vertex };
     if cx.options.profile.is_direct3d9() && is_face(&declared.semantic) {
         let (side, zero) = (builder.input(Type::Float, component, vertex, row), builder.float(0.0));
         let is_front = builder.binary(Op::FGe, side, zero);
@@ -202,7 +200,7 @@ pub fn declare_clip_distances(cx: &mut Context<'_>) -> Result<()> {
         let mut row = Varying::new("SV_ClipDistance", index, ComponentType::Float, planes.len() as u8);
         row.location = cx.program[planes[0]].location;
         // fxc lists every lane of these rows as written.
-        row.used = 0xf;
+        row.always_used = 0xf;
         let (signature, varying) = rows::add(cx, row, Signature::Output, Site::Output, 0)?;
         let lanes = (0..planes.len() as u8).map(|component| VaryingComponent { signature, varying, component });
         cx.ports.clip_distances.extend(lanes);

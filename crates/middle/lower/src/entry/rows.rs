@@ -4,7 +4,7 @@ use hlslc_base::intern::Symbol;
 use hlslc_base::source::{Location, Ordinal};
 use hlslc_interface::{
     ComponentType, Interpolation, Precision, Signature, Site, SystemValue, Varying, VaryingArray, VaryingId,
-    VaryingRegister, interpret_semantic, split_semantic,
+    interpret_semantic, split_semantic,
 };
 use hlslc_ir::{Phase, VaryingComponent};
 use hlslc_sema::tree::{FunctionId, Modifiers, Program, Semantic, Variable, VariableId, VulkanTarget};
@@ -259,7 +259,7 @@ impl<'a> Walk<'a> {
 fn patch_site(cx: &Context<'_>, row: &Varying) -> Site {
     let (site, mut outside) = (if cx.ports.phase == Phase::Main { Site::Input } else { Site::PatchInput }, row.clone());
     let is_valid = interpret_semantic(&mut outside, cx.options.profile, site, false).is_ok();
-    if is_valid && matches!(outside.register, VaryingRegister::Special(_)) { site } else { Site::Vertex }
+    if is_valid && outside.is_special() { site } else { Site::Vertex }
 }
 
 /// fxc lets two inputs share a semantic only if both are rows of row-major matrices, or neither is.
@@ -319,8 +319,7 @@ pub fn add(
         interpret_semantic(&mut row, profile, site, cx.options.backwards_compatible)?;
     }
     let is_output = matches!(site, Site::Output | Site::PatchOutput);
-    let signature =
-        if !is_output && matches!(row.register, VaryingRegister::Special(_)) { Signature::Input } else { signature };
+    let signature = if !is_output && row.is_special() { Signature::Input } else { signature };
     let rows = cx.description.interface.varyings_mut(signature);
     let may_overlap = cx.options.varyings_are_variables && row.system_value == SystemValue::None;
     let namesake = rows.enumerate().find(|(id, other)| {

@@ -1,7 +1,7 @@
 //! The patches and factors of hull and domain shaders.
 
 use hlslc_base::source::Location;
-use hlslc_interface::{ComponentType, Domain, Interface, Signature, Site, SystemValue, Varying, VaryingRegister};
+use hlslc_interface::{ComponentType, Domain, Interface, Signature, Site, SystemValue, Varying};
 use hlslc_ir::{Function, Op, Phase, Type, Value, VaryingComponent};
 use hlslc_sema::tree::{Modifiers, Variable, VariableId};
 use hlslc_sema::types::{Array, ArrayRole, TypeId};
@@ -101,7 +101,7 @@ pub fn check_factors(interface: &Interface, location: Location) -> Result<()> {
 /// Whether a control point function only copies its input, which the pipeline does when there is none. If so, this
 /// marks the copied rows as used.
 pub fn passes_through(interface: &mut Interface, function: &Function) -> bool {
-    let is_numbered = |row: &&Varying| !matches!(row.register, VaryingRegister::Special(_));
+    let is_numbered = |row: &&Varying| !row.is_special();
     let inputs: Vec<_> = interface.inputs.enumerate().filter(|(_, row)| is_numbered(row)).collect();
     let settings = &interface.properties.tessellation;
     let is_alike = |position: usize, input: &Varying, output: &Varying| {
@@ -138,6 +138,6 @@ pub fn passes_through(interface: &mut Interface, function: &Function) -> bool {
         return false;
     }
     let copied = interface.inputs.iter_mut().chain(interface.outputs.iter_mut()).filter(|row| is_numbered(&&**row));
-    copied.for_each(|row| row.used = (1 << row.components) - 1);
+    copied.for_each(|row| row.always_used = (1 << row.components) - 1);
     true
 }

@@ -88,19 +88,21 @@ pub fn all(reflection: &Reflection, types: &Types, storage: &mut Storage) -> Vec
     let mut buffers = Vec::<Buffer>::with_capacity(reflection.buffers.len());
     for (index, definition) in reflection.buffers.iter().enumerate() {
         let (layout, buffer) = (&definition.layout, buffers.as_ptr().wrapping_add(index));
-        let variables = layout.variables.iter().zip(&definition.objects).map(|(variable, &objects)| Variable {
-            methods: VARIABLE_METHODS.as_ptr(),
-            description: Some(VariableDescription {
-                name: storage.text(&variable.name),
-                offset: variable.offset,
-                size: variable.size,
-                flags: flags(variable, reflection),
-                default: variable.default.clone().map_or(ptr::null(), |default| storage.bytes(default)),
-                objects,
-            }),
-            ty: types.get(variable.ty),
-            buffer,
-        });
+        let variables = layout.variables.iter().zip(&definition.used).zip(&definition.objects).map(
+            |((variable, &is_used), &objects)| Variable {
+                methods: VARIABLE_METHODS.as_ptr(),
+                description: Some(VariableDescription {
+                    name: storage.text(&variable.name),
+                    offset: variable.offset,
+                    size: variable.size,
+                    flags: flags(variable, is_used, reflection),
+                    default: variable.default.clone().map_or(ptr::null(), |default| storage.bytes(default)),
+                    objects,
+                }),
+                ty: types.get(variable.ty),
+                buffer,
+            },
+        );
         let variables: Vec<_> = variables.collect();
         let (name, kind) = (storage.text(&definition.name), definition.kind.number());
         let description =
@@ -110,9 +112,9 @@ pub fn all(reflection: &Reflection, types: &Types, storage: &mut Storage) -> Vec
     buffers
 }
 
-fn flags(variable: &interface::Variable, reflection: &Reflection) -> u32 {
+fn flags(variable: &interface::Variable, is_used: bool, reflection: &Reflection) -> u32 {
     let is_pointer = reflection.types[variable.ty].class == TypeClass::InterfacePointer;
-    let flags = [(PLACED, variable.is_placed), (USED, variable.used), (INTERFACE_POINTER, is_pointer)];
+    let flags = [(PLACED, variable.is_placed), (USED, is_used), (INTERFACE_POINTER, is_pointer)];
     flags.into_iter().filter(|&(_, is_set)| is_set).map(|(flag, _)| flag).sum()
 }
 

@@ -3,11 +3,11 @@
 use std::ffi::c_char;
 use std::mem::offset_of;
 
-use hlslc_bytecode::dxbc::{Features, Shader, Statistic, binding_record};
+use hlslc_bytecode::dxbc::{BindingDefinition, Features, Shader, Statistic, binding_record};
 use hlslc_bytecode::{WriteMask, d3d9, dxbc};
 use hlslc_container::Numbered;
 use hlslc_container::signature::SignatureElement;
-use hlslc_interface::{Resource, Signature};
+use hlslc_interface::Signature;
 use hlslc_target::{Model, Stage};
 
 use super::strings::Storage;
@@ -121,10 +121,10 @@ impl BindingDescription {
     pub const BEFORE_SPACES: usize = offset_of!(Self, space);
 }
 
-pub fn binding(resource: &Resource, storage: &mut Storage) -> BindingDescription {
-    let binding = resource.binding.expect("reflection data binds every resource");
+pub fn binding(definition: &BindingDefinition, storage: &mut Storage) -> BindingDescription {
+    let resource = &definition.resource;
     let [_name, kind, return_type, dimension, samples, register, count, flags, space, range] =
-        binding_record(0, resource, binding, resource.extent.count());
+        binding_record(0, definition.bound(), resource.extent.count());
     BindingDescription {
         name: storage.text(&resource.name),
         kind,

@@ -20,7 +20,7 @@ pub fn definitions(f: &mut Formatter<'_>, reflection: &Reflection) -> fmt::Resul
     let mut lister = Lister { f, reflection, members_left: MOST_MEMBERS };
     for buffer in &reflection.buffers {
         writeln!(lister.f, "// {} {}\n// {{\n//", buffer.kind.name(), buffer.name)?;
-        buffer.layout.variables.iter().try_for_each(|variable| lister.variable(variable))?;
+        buffer.layout.variables.iter().zip(&buffer.used).try_for_each(|(it, &is_used)| lister.variable(it, is_used))?;
         writeln!(lister.f, "//\n// }}\n//")?;
     }
     writeln!(f, "//")
@@ -33,9 +33,9 @@ struct Lister<'a, 'f> {
 }
 
 impl Lister<'_, '_> {
-    fn variable(&mut self, variable: &Variable) -> fmt::Result {
+    fn variable(&mut self, variable: &Variable, is_used: bool) -> fmt::Result {
         self.declaration(variable.ty, &variable.name, variable.offset, 0)?;
-        writeln!(self.f, " Size: {:5}{}", variable.size, if variable.used { "" } else { " [unused]" })?;
+        writeln!(self.f, " Size: {:5}{}", variable.size, if is_used { "" } else { " [unused]" })?;
         for (line, bytes) in variable.default.iter().flat_map(|default| default.chunks(16)).enumerate() {
             self.f.write_str(if line == 0 { "//      = " } else { "//        " })?;
             bytes.as_chunks().0.iter().try_for_each(|&word| write!(self.f, "{:#010x} ", u32::from_le_bytes(word)))?;

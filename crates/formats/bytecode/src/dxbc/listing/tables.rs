@@ -5,12 +5,12 @@ use std::fmt::{self, Formatter};
 use hlslc_container::Numbered;
 use hlslc_container::signature::SignatureElement;
 use hlslc_interface::{
-    Domain, Partitioning, Precision, RegisterClass, Resource, ResourceFlags, ResourceKind, TessellatorOutput,
+    Bound, Domain, Partitioning, Precision, RegisterClass, Resource, ResourceFlags, ResourceKind, TessellatorOutput,
 };
 use hlslc_target::{Model, Stage};
 
 use super::operand::file_name;
-use crate::dxbc::{Features, RegisterKind, Shader, Statistic};
+use crate::dxbc::{BindingDefinition, Features, RegisterKind, Shader, Statistic};
 use crate::{Lane, WriteMask};
 
 const FEATURES: [(Features, &str); 14] = [
@@ -55,7 +55,7 @@ pub fn features(f: &mut Formatter<'_>, shader: &Shader) -> fmt::Result {
     writeln!(f, "//\n//")
 }
 
-pub fn bindings(f: &mut Formatter<'_>, resources: &[Resource], model: Model) -> fmt::Result {
+pub fn bindings(f: &mut Formatter<'_>, resources: &[BindingDefinition], model: Model) -> fmt::Result {
     if resources.is_empty() {
         return Ok(());
     }
@@ -66,14 +66,14 @@ pub fn bindings(f: &mut Formatter<'_>, resources: &[Resource], model: Model) -> 
     writeln!(f, "// Resource Bindings:\n//")?;
     row(f, ["Name", "Type", "Format", "Dim", "ID", "HLSL Bind", "Count"], "")?;
     row(f, [30, 10, 7, 11, 7, 14, 6].map(|width| &"------------------------------"[..width]), "")?;
-    for resource in resources {
-        let Some(binding) = resource.binding else { continue };
+    for Bound { resource, usage, binding } in resources.iter().map(BindingDefinition::bound) {
+        let dimension = dimension(resource, usage.has_counter);
         let file = RegisterKind::from(resource.kind.class());
         let id = format!("{}{}", file_name(file, model), binding.range);
         let space = if resource.space == 0 { String::new() } else { format!(",space{}", resource.space) };
         let bind = format!("{}{}{space}", file.name(), binding.register);
         let count = resource.extent.count().map_or("unbounded".to_owned(), |count| count.to_string());
-        row(f, [&resource.name, kind(resource), &format(resource), &dimension(resource), &id, &bind, &count], " ")?;
+        row(f, [&resource.name, kind(resource), &format(resource), &dimension, &id, &bind, &count], " ")?;
     }
     writeln!(f, "//\n//")
 }
@@ -98,10 +98,10 @@ fn format(resource: &Resource) -> String {
     }
 }
 
-fn dimension(resource: &Resource) -> String {
+fn dimension(resource: &Resource, has_counter: bool) -> String {
     match resource.kind {
         ResourceKind::RawBuffer | ResourceKind::StructuredBuffer => "r/o",
-        ResourceKind::StructuredView if resource.flags.contains(ResourceFlags::COUNTER) => "r/w+cnt",
+        ResourceKind::StructuredView if has_counter => "r/w+cnt",
         ResourceKind::RawView | ResourceKind::StructuredView => "r/w",
         ResourceKind::AppendView => "append",
         ResourceKind::ConsumeView => "consume",

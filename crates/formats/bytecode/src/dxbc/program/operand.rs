@@ -1,7 +1,7 @@
 //! The operands of instructions: a register or a literal, with the lanes that are read or written.
 
 use hlslc_container::numbered;
-use hlslc_interface::{Precision, RegisterClass, SpecialRegister};
+use hlslc_interface::{Precision, RegisterClass, Signature, SystemValue};
 
 use crate::{Lane, Swizzle, WriteMask};
 
@@ -53,24 +53,26 @@ numbered!(
     }
 );
 
-impl From<SpecialRegister> for RegisterKind {
-    fn from(register: SpecialRegister) -> Self {
-        match register {
-            SpecialRegister::PrimitiveId => Self::PrimitiveId,
-            SpecialRegister::GsInstanceId => Self::GsInstanceId,
-            SpecialRegister::OutputControlPointId => Self::OutputControlPointId,
-            SpecialRegister::DomainPoint => Self::DomainPoint,
-            SpecialRegister::InputCoverage => Self::InputCoverage,
-            SpecialRegister::InnerCoverage => Self::InnerCoverage,
-            SpecialRegister::ThreadId => Self::ThreadId,
-            SpecialRegister::ThreadGroupId => Self::ThreadGroupId,
-            SpecialRegister::ThreadIdInGroup => Self::ThreadIdInGroup,
-            SpecialRegister::ThreadIdInGroupFlattened => Self::ThreadIdInGroupFlattened,
-            SpecialRegister::Depth => Self::Depth,
-            SpecialRegister::DepthGreaterEqual => Self::DepthGreaterEqual,
-            SpecialRegister::DepthLessEqual => Self::DepthLessEqual,
-            SpecialRegister::OutputCoverage => Self::OutputCoverage,
-            SpecialRegister::StencilRef => Self::StencilRef,
+impl RegisterKind {
+    /// The register of a row that has a special one.
+    pub fn special(value: SystemValue, signature: Signature) -> Self {
+        match value {
+            SystemValue::PrimitiveId => Self::PrimitiveId,
+            SystemValue::GsInstanceId => Self::GsInstanceId,
+            SystemValue::OutputControlPointId => Self::OutputControlPointId,
+            SystemValue::DomainLocation => Self::DomainPoint,
+            SystemValue::InnerCoverage => Self::InnerCoverage,
+            SystemValue::DispatchThreadId => Self::ThreadId,
+            SystemValue::GroupId => Self::ThreadGroupId,
+            SystemValue::GroupThreadId => Self::ThreadIdInGroup,
+            SystemValue::GroupIndex => Self::ThreadIdInGroupFlattened,
+            SystemValue::Depth => Self::Depth,
+            SystemValue::DepthGreaterEqual => Self::DepthGreaterEqual,
+            SystemValue::DepthLessEqual => Self::DepthLessEqual,
+            SystemValue::StencilRef => Self::StencilRef,
+            SystemValue::Coverage if signature == Signature::Input => Self::InputCoverage,
+            SystemValue::Coverage => Self::OutputCoverage,
+            _ => unreachable!("{value:?} has a numbered register"),
         }
     }
 }
@@ -197,18 +199,6 @@ impl Operand {
     pub const fn doubles([first, second]: [u64; 2]) -> Self {
         let words = [first as u32, (first >> 32) as u32, second as u32, (second >> 32) as u32];
         Self { kind: RegisterKind::Immediate64, ..Self::literals(words) }
-    }
-
-    /// A named register, with the lanes under which fxc declares and writes it. `mask` matters only to those that have
-    /// several. To read one, set a lane or a swizzle.
-    pub fn special(register: SpecialRegister, mask: WriteMask) -> Self {
-        use SpecialRegister as Special;
-        Self::new(register.into()).select(match register {
-            Special::DomainPoint | Special::ThreadId | Special::ThreadGroupId | Special::ThreadIdInGroup => {
-                Selection::Mask(mask)
-            }
-            _ => Selection::Scalar,
-        })
     }
 
     /// Adds the next index. There are at most three.

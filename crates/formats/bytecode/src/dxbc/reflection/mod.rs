@@ -6,7 +6,7 @@ mod write;
 use hlslc_container::numbered;
 use hlslc_interface::{ResourceKind, ReturnType, Scalar};
 use hlslc_target::{Model, Stage};
-pub use read::{BufferDefinition, Reflection};
+pub use read::{BindingDefinition, BufferDefinition, Reflection};
 pub(crate) use write::write;
 pub use write::{binding_record, scalar_number};
 

@@ -7,8 +7,8 @@ use hlslc_base::limits::NESTING;
 use hlslc_base::source::Location;
 use hlslc_container::{Cursor, ReadError, known};
 use hlslc_interface::{
-    Binding, Buffer, Dimension, Extent, Member, Relatives, Resource, ResourceFlags, ResourceKind, Scalar, Type, TypeId,
-    Variable,
+    Binding, Bound, Buffer, Dimension, Extent, Member, Relatives, Resource, ResourceFlags, ResourceKind, Scalar, Type,
+    TypeId, Usage, Variable,
 };
 use hlslc_target::Model;
 
@@ -17,15 +17,29 @@ use super::{
     VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
 };
 
-/// What the chunk holds. A resource has no `buffer` or `usage` here: a buffer has the name of its resource.
+/// What the chunk holds. A resource has no `buffer` here: a buffer has the name of its resource.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reflection {
     pub creator: String,
     /// Those given to `D3DCompile`.
     pub flags: u32,
-    pub resources: Vec<Resource>,
+    pub resources: Vec<BindingDefinition>,
     pub buffers: Vec<BufferDefinition>,
     pub types: IdVec<TypeId, Type>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct BindingDefinition {
+    pub resource: Resource,
+    /// Only the counter is recorded.
+    usage: Usage,
+    pub binding: Binding,
+}
+
+impl BindingDefinition {
+    pub fn bound(&self) -> Bound<'_> {
+        Bound { resource: &self.resource, usage: &self.usage, binding: self.binding }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +47,8 @@ pub struct BufferDefinition {
     pub name: String,
     pub kind: BufferKind,
     pub layout: Buffer,
+    /// Of each variable: whether the code reads it.
+    pub used: Vec<bool>,
     /// Of each variable: its first texture and how many it has, then the same for samplers.
     pub objects: Vec<[u32; 4]>,
 }
@@ -85,7 +101,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn resource(&mut self, records: &mut Cursor<'_>, model: Model) -> Result<Resource, ReadError> {
+    fn resource(&mut self, records: &mut Cursor<'_>, model: Model) -> Result<BindingDefinition, ReadError> {
         let [name, number, return_type, dimension, samples, register, count, flags, space, range] =
             self.record(records, self.words.binding)?;
         let kind = *BINDING_KINDS.get(number as usize).ok_or(ReadError::Unknown { what: "kind of binding", number })?;
@@ -104,26 +120,27 @@ impl Reader<'_> {
             _ => Extent::Array([count][..].into()),
         };
         resource.flags.set(ResourceFlags::COMPARISON, flags & COMPARISON_SAMPLER != 0);
-        resource.flags.set(ResourceFlags::COUNTER, number == VIEW_WITH_COUNTER);
         resource.requested_register = (flags & PLACED != 0).then_some(register);
         resource.space = space;
-        resource.binding = Some(Binding { register, range: if model >= Model::V5_1 { range } else { register } });
-        Ok(resource)
+        let usage = Usage { has_counter: number == VIEW_WITH_COUNTER, ..Usage::default() };
+        let binding = Binding { register, range: if model >= Model::V5_1 { range } else { register } };
+        Ok(BindingDefinition { resource, usage, binding })
     }
 
     fn buffer(&mut self, records: &mut Cursor<'_>) -> Result<BufferDefinition, ReadError> {
         let [name, count, first, size, _flags, kind] = self.record(records, self.words.buffer)?;
         let mut variables = self.data.at(first)?;
-        let (variables, objects) = (0..count).map(|_| self.variable(&mut variables)).collect::<Result<_, _>>()?;
+        let (variables, used, objects) = (0..count).map(|_| self.variable(&mut variables)).collect::<Result<_, _>>()?;
         Ok(BufferDefinition {
             name: self.data.text(name)?,
             kind: known(kind)?,
             layout: Buffer { size, variables },
+            used,
             objects,
         })
     }
 
-    fn variable(&mut self, records: &mut Cursor<'_>) -> Result<(Variable, [u32; 4]), ReadError> {
+    fn variable(&mut self, records: &mut Cursor<'_>) -> Result<(Variable, bool, [u32; 4]), ReadError> {
         let [name, offset, size, flags, ty, default, objects @ ..] = self.record::<10>(records, self.words.variable)?;
         let objects = if matches!(objects, [_, 0, _, 0]) { [NOT_APPLICABLE, 0, NOT_APPLICABLE, 0] } else { objects };
         let default = if default == 0 {
@@ -134,7 +151,7 @@ impl Reader<'_> {
         };
         let (is_placed, used) = (flags & PLACED != 0, flags & VARIABLE_USED != 0);
         let (name, ty) = (self.data.text(name)?, self.ty(ty, 0)?.0);
-        Ok((Variable { name, ty, offset, size, is_placed, used, default }, objects))
+        Ok((Variable { name, ty, offset, size, is_placed, default }, used, objects))
     }
 
     /// The type at `offset` and how deeply it nests, given how deeply it is nested.

@@ -6,8 +6,8 @@ use hlslc_base::id::IdVec;
 use hlslc_base::source::Ordinal;
 use hlslc_container::{Block, Numbered};
 use hlslc_interface::{
-    Binding, Buffer, Extent, Interface, RegisterClass, Relatives, Resource, ResourceFlags, ResourceKind, ReturnType,
-    Scalar, TypeClass, TypeId,
+    Bound, BufferId, Extent, Interface, Placement, RegisterClass, Relatives, Resource, ResourceFlags, ResourceKind,
+    ReturnType, Scalar, TypeClass, TypeId,
 };
 use hlslc_target::Model;
 use smallvec::SmallVec;
@@ -16,16 +16,17 @@ use super::{
     BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, NOT_APPLICABLE, PLACED, RecordWords, SCALARS,
     STAGES, VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
 };
+use crate::dxbc::bound::{by_element, by_resource};
 
 const MARK_5_0: u32 = u32::from_le_bytes(*b"RD11");
 const MARK_5_1: u32 = 0x2544_1313;
 
 /// `flags` are those given to `D3DCompile`.
-pub fn write(out: &mut Block<'_>, interface: &Interface, flags: u32, creator: &str) {
-    let model = interface.profile.model;
+pub fn write(out: &mut Block<'_>, placement: &Placement<'_>, flags: u32, creator: &str) {
+    let (interface, model) = (placement.interface, placement.interface.profile.model);
     let words = RecordWords::of(model);
-    let (types, objects) = (IdVec::filled(interface.types.len(), 0), objects_of_structs(interface));
-    let mut writer = Writer { out, interface, words, types, objects };
+    let (types, objects) = (IdVec::filled(interface.types.len(), 0), objects_of_structs(placement));
+    let mut writer = Writer { out, interface, placement, words, types, objects };
     writer.reserve(words.header, 1);
     let (binding_count, bindings, mut buffers) = writer.bindings();
     // Constant and texture buffers come in order of declaration, and structured ones in order of binding.
@@ -33,7 +34,7 @@ pub fn write(out: &mut Block<'_>, interface: &Interface, flags: u32, creator: &s
         let ordinal = if buffer.kind == BufferKind::Element { Ordinal::NONE } else { buffer.resource.ordinal };
         (!buffer.resource.is_implicit(), ordinal)
     });
-    let buffer_count = buffers.len() + usize::from(!interface.linkage.used.is_empty());
+    let buffer_count = buffers.len() + usize::from(!placement.pointers.is_empty());
     let buffers_at = if buffer_count == 0 { 0 } else { writer.reserve(words.buffer, buffer_count) };
     // The interface pointers follow `$Globals`.
     let pointers_at = buffers.iter().take_while(|buffer| buffer.resource.is_implicit()).count();
@@ -60,15 +61,19 @@ const NO_OBJECTS: [u32; 4] = [NOT_APPLICABLE, 0, NOT_APPLICABLE, 0];
 
 /// By the name of a struct variable, its first texture register and how many reach to the last one used, and the same
 /// for its samplers.
-fn objects_of_structs(interface: &Interface) -> BTreeMap<&str, [u32; 4]> {
-    let mut objects = BTreeMap::new();
+fn objects_of_structs<'a>(placement: &Placement<'a>) -> BTreeMap<&'a str, [u32; 4]> {
+    let (interface, mut objects) = (placement.interface, BTreeMap::new());
     for (class, at) in [(RegisterClass::Texture, 0), (RegisterClass::Sampler, 2)] {
         let (mut group, mut earlier) = (None, 0_u32);
-        for member in interface.resources.iter().filter(|it| it.group.is_some() && it.kind.class() == class) {
+        for (id, member) in
+            interface.resources.enumerate().filter(|(_, it)| it.group.is_some() && it.kind.class() == class)
+        {
             if member.group != group {
                 (group, earlier) = (member.group, 0);
             }
-            if let Some((binding, count)) = member.binding.zip(member.bound_count(interface.profile.model)) {
+            if let Some(binding) = placement.bindings[id]
+                && let Some(count) = placement.usage[id].span(member, interface.profile.model)
+            {
                 let words = objects.entry(member.name.split(['.', '[']).next().unwrap_or("")).or_insert(NO_OBJECTS);
                 (words[at], words[at + 1]) = (binding.register.saturating_sub(earlier), earlier.saturating_add(count));
             }
@@ -91,12 +96,13 @@ struct NamedBuffer<'a> {
     name: u32,
     kind: BufferKind,
     resource: &'a Resource,
-    layout: &'a Buffer,
+    layout: BufferId,
 }
 
 struct Writer<'a, 'out> {
     out: &'a mut Block<'out>,
     interface: &'a Interface,
+    placement: &'a Placement<'a>,
     words: RecordWords,
     /// Where each type is written, or 0.
     types: IdVec<TypeId, u32>,
@@ -113,30 +119,32 @@ impl<'a> Writer<'a, '_> {
         let model = self.interface.profile.model;
         // Only shader model 5.0 lists each used element of an array.
         let is_split = |resource: &Resource| model == Model::V5_0 && resource.extent != Extent::Single;
-        let records =
-            if model == Model::V5_0 { self.interface.bound_elements() } else { self.interface.bound_resources() };
+        let records = if model == Model::V5_0 {
+            by_element(self.placement)
+        } else {
+            by_resource(self.placement).into_iter().map(|bound| (bound, 0)).collect()
+        };
         let start = self.reserve(self.words.binding, records.len());
         let mut buffers = SmallVec::new();
-        for (position, &(resource, binding)) in records.iter().enumerate() {
-            let (name, count) = match resource.binding {
-                Some(first) if is_split(resource) => {
-                    (self.out.text(&element_name(resource, binding.register - first.register)), Some(1))
-                }
-                _ => (self.out.text(&resource.name), resource.bound_count(model)),
+        for (position, &(bound, element)) in records.iter().enumerate() {
+            let (name, count) = if is_split(bound.resource) {
+                (self.out.text(&element_name(bound.resource, element)), Some(1))
+            } else {
+                (self.out.text(&bound.resource.name), bound.span(model))
             };
-            let record = binding_record(name, resource, binding, count);
+            let record = binding_record(name, bound, count);
             self.out.set(start + bytes(self.words.binding * position), &record[..self.words.binding]);
-            buffers.extend(self.named_buffer(resource, name));
+            buffers.extend(self.named_buffer(bound, name));
         }
         (records.len() as u32, start, buffers)
     }
 
     /// `name` is that of the binding.
-    fn named_buffer(&mut self, resource: &'a Resource, mut name: u32) -> Option<NamedBuffer<'a>> {
-        let (layout, kind) = (&self.interface.buffers[resource.buffer?], BufferKind::of(resource.kind)?);
+    fn named_buffer(&mut self, Bound { resource, usage, .. }: Bound<'a>, mut name: u32) -> Option<NamedBuffer<'a>> {
+        let (layout, kind) = (resource.buffer?, BufferKind::of(resource.kind)?);
         let model = self.interface.profile.model;
         if kind == BufferKind::Element && resource.extent != Extent::Single && model != Model::V5_0 {
-            let element = if model < Model::V5_0 { resource.first_used() } else { 0 };
+            let element = if model < Model::V5_0 { usage.first() } else { 0 };
             name = self.out.text(&element_name(resource, element));
         } else if resource.flags.contains(ResourceFlags::TEMPLATE) && kind == BufferKind::Texture {
             name = self.out.text(&format!("$${}", resource.name));
@@ -145,20 +153,20 @@ impl<'a> Writer<'a, '_> {
     }
 
     fn buffer(&mut self, at: u32, buffer: &NamedBuffer<'_>) {
-        let variables = &buffer.layout.variables;
+        let layout = &self.interface.buffers[buffer.layout];
+        let variables = &layout.variables;
         let first = self.reserve(self.words.variable, variables.len());
-        self.out.set(at, &[buffer.name, variables.len() as u32, first, buffer.layout.size, 0, buffer.kind.number()]);
+        self.out.set(at, &[buffer.name, variables.len() as u32, first, layout.size, 0, buffer.kind.number()]);
         // fxc lists the variables that name their place before the others.
-        let placed_first =
-            variables.iter().filter(|it| it.is_placed).chain(variables.iter().filter(|it| !it.is_placed));
-        for (position, variable) in placed_first.enumerate() {
+        let those = |is_placed| variables.iter().enumerate().filter(move |(_, it)| it.is_placed == is_placed);
+        for (position, (index, variable)) in those(true).chain(those(false)).enumerate() {
             let name = self.out.text(&variable.name);
             let ty = self.ty(variable.ty);
             let default = variable.default.as_ref().map_or(0, |default| {
                 self.out.align();
                 self.out.bytes(default)
             });
-            let is_used = variable.used || buffer.kind == BufferKind::Element;
+            let is_used = self.placement.reads_variable(buffer.layout, index) || buffer.kind == BufferKind::Element;
             let flags = if is_used { VARIABLE_USED } else { 0 };
             let [texture, textures, sampler, samplers] = *self.objects.get(&*variable.name).unwrap_or(&NO_OBJECTS);
             let record =
@@ -173,38 +181,20 @@ impl<'a> Writer<'a, '_> {
         const IS_POINTER: u32 = 4;
         const POINTER_TYPE: u32 = 37;
         let linkage = &self.interface.linkage;
-        let mut pointers = linkage.used.clone();
+        let mut pointers = self.placement.pointers.clone();
+        let slots: u32 = pointers.iter().map(|&id| linkage.pointers[id].slots()).sum();
         pointers.sort_by_key(|&id| linkage.pointers[id].location);
         let (name, first) = (self.out.text("$ThisPointer"), self.reserve(self.words.variable, pointers.len()));
-        self.out.set(
-            at,
-            &[
-                name,
-                pointers.len() as u32,
-                first,
-                linkage.slots().next_multiple_of(SIZE_STEP),
-                0,
-                BufferKind::Interfaces.number(),
-            ],
-        );
+        let (count, size) = (pointers.len() as u32, slots.next_multiple_of(SIZE_STEP));
+        self.out.set(at, &[name, count, first, size, 0, BufferKind::Interfaces.number()]);
         for (position, id) in pointers.into_iter().enumerate() {
             let pointer = &linkage.pointers[id];
             let (name, pointee) = (self.out.text(&pointer.name), self.ty(pointer.interface));
             let type_name = self.out.text(&self.interface.types[pointer.interface].name);
             let kind = halves(TypeClass::InterfacePointer.number(), POINTER_TYPE);
             let ty = self.out.words(&[kind, halves(1, 4), pointer.elements, 0, pointee, 0, 0, 0, type_name]);
-            let record = [
-                name,
-                linkage.slot(id),
-                pointer.slots(),
-                VARIABLE_USED | IS_POINTER,
-                ty,
-                0,
-                NOT_APPLICABLE,
-                0,
-                NOT_APPLICABLE,
-                0,
-            ];
+            let ([a, b, c, d], slot) = (NO_OBJECTS, self.placement.slot(id));
+            let record = [name, slot, pointer.slots(), VARIABLE_USED | IS_POINTER, ty, 0, a, b, c, d];
             self.out.set(first + bytes(self.words.variable * position), &record);
         }
     }
@@ -259,9 +249,9 @@ pub fn scalar_number(scalar: Scalar) -> u32 {
 }
 
 /// The words of a binding, as shader model 5.1 stores them.
-pub fn binding_record(name: u32, resource: &Resource, binding: Binding, count: Option<u32>) -> [u32; 10] {
+pub fn binding_record(name: u32, Bound { resource, usage, binding }: Bound<'_>, count: Option<u32>) -> [u32; 10] {
     let kind = match resource.kind {
-        ResourceKind::StructuredView if resource.flags.contains(ResourceFlags::COUNTER) => VIEW_WITH_COUNTER,
+        ResourceKind::StructuredView if usage.has_counter => VIEW_WITH_COUNTER,
         kind => BINDING_KINDS.iter().position(|&each| each == kind).unwrap_or(0) as u32,
     };
     let is_untyped = resource.kind.is_raw() || resource.kind.is_structured();

@@ -1,0 +1,14 @@
+//! The variables and types of the interface. Each is declared when the code first names it: by `ports`, or by
+//! `resources` with the `blocks` of buffers.
+
+pub mod bindings;
+pub mod blocks;
+pub mod built_ins;
+mod declarer;
+pub mod formats;
+pub mod layout;
+pub mod locations;
+pub mod packing;
+pub mod ports;
+pub mod resources;
+mod ruler;

@@ -1,0 +1,59 @@
+//! The state of the module, and of the body that is being written.
+
+use hlslc_base::id::IdVec;
+use hlslc_interface::Interface;
+use hlslc_ir::{Access, ArrayId, Function, Liveness, Op, SharedId, Value};
+use rustc_hash::FxHashMap;
+
+use crate::declare::ports::Ports;
+use crate::declare::resources::Resources;
+use crate::lanes::Held;
+use crate::options::Options;
+use crate::writer::{Id, Writer};
+
+/// What the bodies of a shader share.
+pub struct Globals<'a> {
+    pub interface: &'a Interface,
+    pub options: &'a Options<'a>,
+    pub writer: Writer,
+    pub ports: Ports<'a>,
+    pub resources: Resources<'a>,
+    /// A discarded pixel runs on, for its neighbours' sake.
+    pub demotes: bool,
+    pub sample_count: Option<Id>,
+    pub sample_positions: Option<Id>,
+}
+
+pub struct Context<'a, 'b> {
+    pub globals: &'b mut Globals<'a>,
+    pub function: &'a Function,
+    pub liveness: &'a Liveness,
+    pub held: IdVec<Value, Held>,
+    /// An instruction that is a later lane of a pack is written before its turn.
+    pub is_written: IdVec<Value, bool>,
+    /// The residency code of each tuple that has one.
+    pub statuses: FxHashMap<Value, Id>,
+    pub arrays: IdVec<ArrayId, Option<Id>>,
+    pub shared: IdVec<SharedId, Option<Id>>,
+}
+
+impl<'a, 'b> Context<'a, 'b> {
+    pub fn new(globals: &'b mut Globals<'a>, function: &'a Function, liveness: &'a Liveness) -> Self {
+        let extracts = function.values().filter(|&it| function[it].op == Op::Extract && liveness.is_live(it));
+        let statuses = extracts.filter(|&it| function[it].component() == Access::STATUS);
+        Self {
+            globals,
+            function,
+            liveness,
+            held: IdVec::filled(function.size(), Held::default()),
+            is_written: IdVec::filled(function.size(), false),
+            statuses: statuses.map(|status| (function.operand(status, 0), 0)).collect(),
+            arrays: IdVec::filled(function.storage.arrays.len(), None),
+            shared: IdVec::filled(function.storage.shared.len(), None),
+        }
+    }
+
+    pub fn writer(&mut self) -> &mut Writer {
+        &mut self.globals.writer
+    }
+}

@@ -1,0 +1,254 @@
+//! The entry point: its execution modes, and the functions that it calls.
+
+use hlslc_diagnostics::Diagnostics;
+use hlslc_interface::{
+    Domain, InputPrimitive, Interface, OutputTopology, Partitioning, Placement, ResourceFlags, Signature, SystemValue,
+    TessellatorOutput,
+};
+use hlslc_ir::{Contents, Function, Liveness, Module, Op, Phase, Rules, VaryingComponent};
+use hlslc_target::Stage;
+use spirv::{BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel, MemorySemantics, Op as Spv, Scope};
+
+use super::context::{Context, Globals};
+use super::{flow, varyings};
+use crate::declare::bindings::Bindings;
+use crate::declare::locations::Locations;
+use crate::declare::ports::Ports;
+use crate::declare::resources::Resources;
+use crate::extensions::{self, DEMOTE, FLOAT_CONTROLS, INTERLOCK};
+use crate::lanes::Lanes;
+use crate::options::Options;
+use crate::writer::{ENTRY_POINT, Id, Writer};
+
+pub fn write(
+    module: &Module,
+    liveness: &[Liveness],
+    placement: &Placement<'_>,
+    bindings: &Bindings,
+    locations: Locations,
+    options: &Options<'_>,
+    diagnostics: &mut Diagnostics,
+) -> Vec<u8> {
+    let (interface, stage) = (&module.interface, module.interface.profile.stage);
+    let is_ordered = stage == Stage::Pixel
+        && interface
+            .resources
+            .enumerate()
+            .any(|(id, it)| placement.usage[id].is_used() && it.flags.contains(ResourceFlags::RASTERIZER_ORDERED));
+    let mut globals = Globals {
+        interface,
+        options,
+        writer: Writer::new(options.settings.environment.spirv_version()),
+        ports: Ports::new(interface, options, locations),
+        resources: Resources::new(module, liveness, placement, bindings, options),
+        demotes: is_ordered || demotes(&module.bodies[0].function, options),
+        sample_count: None,
+        sample_positions: None,
+    };
+    globals
+        .writer
+        .source(100 * u32::from(interface.profile.model.major) + 10 * u32::from(interface.profile.model.minor));
+    globals.writer.name(ENTRY_POINT, options.entry_point);
+    if options.settings.preserve_bindings {
+        globals.resources.declare_all(&mut globals.writer);
+    }
+    declare_unused_rows(&mut globals);
+    let mut called = Vec::new();
+    for (body, liveness) in module.bodies.iter().zip(liveness) {
+        let id = if is_ordered || stage == Stage::Hull { globals.writer.id() } else { ENTRY_POINT };
+        begin_function(&mut globals.writer, id);
+        if stage == Stage::Vertex {
+            varyings::write_point_size(&mut globals);
+        }
+        flow::region(&mut Context::new(&mut globals, &body.function, liveness), &mut Vec::new(), body.function.body());
+        globals.writer.statement(Spv::FunctionEnd, &[]);
+        called.extend((id != ENTRY_POINT).then_some((body.phase, id)));
+    }
+    if !called.is_empty() {
+        write_caller(&mut globals, &called);
+    }
+    let model = declare_modes(&mut globals.writer, placement);
+    if options.rules == Rules::Ieee && !options.is_translation {
+        globals.writer.require_extension(FLOAT_CONTROLS, Capability::SignedZeroInfNanPreserve);
+        globals.writer.mode(Mode::SignedZeroInfNanPreserve, &[u32::BITS]);
+    }
+    globals.resources.blocks.faults.into_iter().for_each(|fault| diagnostics.push(fault));
+    extensions::check(&globals.writer.extensions, options.settings, diagnostics);
+    globals.writer.finish(model, options.entry_point)
+}
+
+/// DXC demotes only where the device is known to be able. Direct3D's derivatives need it wherever they follow a discard.
+fn demotes(function: &Function, Options { settings, .. }: &Options<'_>) -> bool {
+    DEMOTE.is_core_in(settings.environment.spirv_version())
+        || DEMOTE.is_listed(settings)
+        || settings.has_direct3d_conventions() && DEMOTE.is_allowed(settings) && has_gradient_after_discard(function)
+}
+
+fn has_gradient_after_discard(function: &Function) -> bool {
+    let mut rest = function.values().skip_while(|&value| !matches!(function[value].op, Op::Discard | Op::Loop));
+    function.contents.contains(Contents::GRADIENT) && rest.any(|value| function[value].op.is_gradient())
+}
+
+/// The next stage may read an output that is never written, and some inputs make Direct3D's pixel shader run for each
+/// sample.
+fn declare_unused_rows(globals: &mut Globals<'_>) {
+    let (interface, stage) = (globals.interface, globals.interface.profile.stage);
+    let (settings, is_direct3d) = (globals.options.settings, globals.options.settings.has_direct3d_conventions());
+    for signature in Signature::ALL {
+        for (varying, row) in interface.varyings(signature).enumerate() {
+            let is_needed = match (stage, signature) {
+                _ if settings.preserve_interface => true,
+                // It would need a device with several streams, and no stage reads it.
+                _ if row.stream > 0 && interface.properties.geometry.streams[usize::from(row.stream)].is_none() => {
+                    false
+                }
+                (Stage::Pixel, Signature::Input) => is_direct3d && varyings::is_per_sample(row),
+                (Stage::Pixel, _) if !is_direct3d => row.system_value == SystemValue::Target,
+                (Stage::Pixel, _) | (_, Signature::Input) | (Stage::Domain, Signature::PatchConstant) => false,
+                _ => matches!(row.system_value, SystemValue::None | SystemValue::Position),
+            };
+            if is_needed {
+                globals.ports.path(&mut globals.writer, VaryingComponent { signature, varying, component: 0 }, 0);
+            }
+        }
+    }
+}
+
+fn begin_function(writer: &mut Writer, id: Id) {
+    let void = writer.ty(Spv::TypeVoid, &[]);
+    let (ty, label) = (writer.ty(Spv::TypeFunction, &[void]), writer.id());
+    writer.define(id, Spv::Function, void, &[0, ty]);
+    writer.label(label);
+}
+
+/// The entry point of a hull shader, or of a pixel shader that has rasterizer-ordered views.
+fn write_caller(globals: &mut Globals<'_>, called: &[(Phase, Id)]) {
+    begin_function(&mut globals.writer, ENTRY_POINT);
+    for &(phase, function) in called {
+        match (phase, globals.interface.profile.stage) {
+            (Phase::PatchConstant, _) => call_once_for_the_patch(globals, function),
+            (_, Stage::Pixel) => call_in_order(globals, function),
+            _ => call(&mut globals.writer, function),
+        }
+    }
+    globals.writer.statement(Spv::Return, &[]);
+    globals.writer.statement(Spv::FunctionEnd, &[]);
+}
+
+fn call(writer: &mut Writer, function: Id) {
+    let void = writer.ty(Spv::TypeVoid, &[]);
+    writer.value(Spv::FunctionCall, void, &[function]);
+}
+
+/// The first control point makes the call, when all have been written.
+fn call_once_for_the_patch(globals: &mut Globals<'_>, function: Id) {
+    let (point, writer) = (varyings::read_built_in(globals, BuiltIn::InvocationId), &mut globals.writer);
+    let barrier = [Scope::Workgroup as u32, Scope::Invocation as u32, MemorySemantics::NONE.bits()];
+    let barrier = barrier.map(|number| writer.uint(number));
+    writer.statement(Spv::ControlBarrier, &barrier);
+    let is_first = Lanes::single(writer).test_with(Spv::IEqual, point, 0);
+    let merge = writer.begin_if(is_first);
+    call(writer, function);
+    writer.statement(Spv::Branch, &[merge]);
+    writer.label(merge);
+}
+
+/// Pixels that overlap make the call in the order of their primitives. DXC orders only the same samples, if the shader
+/// runs for each.
+fn call_in_order(globals: &mut Globals<'_>, function: Id) {
+    let is_per_sample = globals.interface.inputs.iter().any(varyings::is_per_sample);
+    let (capability, mode) = if is_per_sample && !globals.options.settings.has_direct3d_conventions() {
+        (Capability::FragmentShaderSampleInterlockEXT, Mode::SampleInterlockOrderedEXT)
+    } else {
+        (Capability::FragmentShaderPixelInterlockEXT, Mode::PixelInterlockOrderedEXT)
+    };
+    let writer = &mut globals.writer;
+    writer.require_extension(INTERLOCK, capability);
+    writer.mode(mode, &[]);
+    writer.statement(Spv::BeginInvocationInterlockEXT, &[]);
+    call(writer, function);
+    writer.statement(Spv::EndInvocationInterlockEXT, &[]);
+}
+
+fn declare_modes(writer: &mut Writer, placement: &Placement<'_>) -> ExecutionModel {
+    let interface = placement.interface;
+    match interface.profile.stage {
+        Stage::Vertex => ExecutionModel::Vertex,
+        Stage::Hull | Stage::Domain => tessellation_modes(writer, interface),
+        Stage::Geometry => geometry_modes(writer, interface),
+        Stage::Pixel => pixel_modes(writer, placement),
+        _ => {
+            writer.mode(Mode::LocalSize, &interface.properties.threads);
+            ExecutionModel::GLCompute
+        }
+    }
+}
+
+fn pixel_modes(writer: &mut Writer, placement: &Placement<'_>) -> ExecutionModel {
+    writer.mode(Mode::OriginUpperLeft, &[]);
+    if placement.interface.properties.early_depth_stencil {
+        writer.mode(Mode::EarlyFragmentTests, &[]);
+    }
+    for row in placement.rows(Signature::Output).iter().filter(|row| row.used != 0) {
+        let modes: &[Mode] = match row.system_value {
+            SystemValue::Depth => &[Mode::DepthReplacing],
+            SystemValue::DepthGreaterEqual => &[Mode::DepthReplacing, Mode::DepthGreater],
+            SystemValue::DepthLessEqual => &[Mode::DepthReplacing, Mode::DepthLess],
+            SystemValue::StencilRef => &[Mode::StencilRefReplacingEXT],
+            _ => &[],
+        };
+        modes.iter().for_each(|&mode| writer.mode(mode, &[]));
+    }
+    ExecutionModel::Fragment
+}
+
+fn geometry_modes(writer: &mut Writer, interface: &Interface) -> ExecutionModel {
+    let geometry = &interface.properties.geometry;
+    let input = match geometry.input {
+        InputPrimitive::Point | InputPrimitive::Patch(_) => Mode::InputPoints,
+        InputPrimitive::Line => Mode::InputLines,
+        InputPrimitive::Triangle => Mode::Triangles,
+        InputPrimitive::LineAdjacency => Mode::InputLinesAdjacency,
+        InputPrimitive::TriangleAdjacency => Mode::InputTrianglesAdjacency,
+    };
+    let output = match geometry.streams.iter().flatten().next() {
+        None | Some(OutputTopology::PointList) => Mode::OutputPoints,
+        Some(OutputTopology::LineStrip) => Mode::OutputLineStrip,
+        Some(OutputTopology::TriangleStrip) => Mode::OutputTriangleStrip,
+    };
+    writer.require(Capability::Geometry);
+    writer.mode(input, &[]);
+    writer.mode(output, &[]);
+    writer.mode(Mode::OutputVertices, &[geometry.max_vertex_count.max(1)]);
+    writer.mode(Mode::Invocations, &[geometry.instances.unwrap_or(1).max(1)]);
+    ExecutionModel::Geometry
+}
+
+fn tessellation_modes(writer: &mut Writer, interface: &Interface) -> ExecutionModel {
+    let tessellation = &interface.properties.tessellation;
+    let domain = match tessellation.domain {
+        Domain::Isoline => Mode::Isolines,
+        Domain::Triangle => Mode::Triangles,
+        Domain::Quad => Mode::Quads,
+    };
+    writer.require(Capability::Tessellation);
+    writer.mode(domain, &[]);
+    if interface.profile.stage == Stage::Domain {
+        return ExecutionModel::TessellationEvaluation;
+    }
+    // The tessellator itself treats `pow2` as `integer`.
+    let spacing = match tessellation.partitioning {
+        Partitioning::Integer | Partitioning::PowerOfTwo => Mode::SpacingEqual,
+        Partitioning::FractionalOdd => Mode::SpacingFractionalOdd,
+        Partitioning::FractionalEven => Mode::SpacingFractionalEven,
+    };
+    writer.mode(spacing, &[]);
+    match tessellation.output {
+        TessellatorOutput::Point => writer.mode(Mode::PointMode, &[]),
+        TessellatorOutput::Line => {}
+        TessellatorOutput::TriangleClockwise => writer.mode(Mode::VertexOrderCw, &[]),
+        TessellatorOutput::TriangleCounterclockwise => writer.mode(Mode::VertexOrderCcw, &[]),
+    }
+    writer.mode(Mode::OutputVertices, &[tessellation.output_control_points.max(1)]);
+    ExecutionModel::TessellationControl
+}

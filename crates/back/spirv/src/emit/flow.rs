@@ -1,0 +1,237 @@
+//! Writes the regions of a body as structured control flow.
+
+use hlslc_ir::{Access, DeviceOp, Family, Hint, LoadOp, NameOp, Op, Region, Type, Value, WriteOp};
+use spirv::{Capability, LoopControl, Op as Spv, SelectionControl};
+
+use super::context::Context;
+use super::pack::Pack;
+use super::values::{hold, kind_of, scalar, vector};
+use super::{arithmetic, image, memory, pack, values, varyings};
+use crate::extensions::DEMOTE;
+use crate::lanes::Held;
+use crate::writer::{Id, Ids};
+
+/// A block that jumps lead to, and the values that they carry there.
+struct Join {
+    label: Id,
+    carried: Vec<Pack>,
+    /// Each jump's block, and its vector for each pack.
+    jumps: Vec<(Id, Ids)>,
+}
+
+pub struct Open {
+    construct: Value,
+    exit: Join,
+    next_trip: Option<Join>,
+}
+
+pub fn region(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, region: Region) {
+    let (function, mut next) = (cx.function, region.start);
+    while next < region.end {
+        let (value, op) = (next, function[next].op);
+        next = if op.opens_construct() { function.end(value) } else { value }.next();
+        match op {
+            Op::Return => cx.writer().statement(Spv::Return, &[]),
+            Op::Exit | Op::Continue => jump(cx, open, value),
+            _ if !cx.liveness.is_live(value) || function[value].is_free() => {}
+            _ if op.opens_construct() => construct(cx, open, value),
+            _ if op.is_control() || cx.is_written[value] => {}
+            _ => {
+                let pack = pack::find(cx, value, region.end);
+                pack.iter().for_each(|&lane| cx.is_written[lane] = true);
+                instruction(cx, &pack);
+            }
+        }
+    }
+}
+
+#[inline(never)]
+fn instruction(cx: &mut Context<'_, '_>, pack: &[Value]) {
+    let (value, instruction) = (pack[0], cx.function[pack[0]]);
+    let kind = kind_of(instruction.ty);
+    let result = match instruction.op.family() {
+        // An object is found from its index wherever it is used.
+        _ if instruction.ty == Type::Object => return,
+        Family::Name(NameOp::Extract) => return extract(cx, value),
+        Family::Write(op) => return write(cx, op, pack),
+        Family::Fetch(op) => return image::read(cx, op, value),
+        Family::Query(op) => return image::measure(cx, op, value),
+        Family::Device(DeviceOp::EvaluateCentroid | DeviceOp::EvaluateSample | DeviceOp::EvaluateSnapped) => {
+            varyings::evaluate(cx, value)
+        }
+        Family::Load(LoadOp::Input) => varyings::read(cx, pack, kind),
+        Family::Load(
+            LoadOp::Uniform | LoadOp::LoadBuffer | LoadOp::LoadMemory | LoadOp::LoadArray | LoadOp::LoadTable,
+        ) => memory::read(cx, pack, kind),
+        Family::Load(LoadOp::Instance | LoadOp::BufferStatus) => unreachable!("Vulkan's limits refuse these"),
+        _ => arithmetic::compute(cx, pack),
+    };
+    hold(cx, pack, result);
+}
+
+fn write(cx: &mut Context<'_, '_>, op: WriteOp, pack: &[Value]) {
+    let (value, instruction) = (pack[0], cx.function[pack[0]]);
+    let result = match op {
+        WriteOp::Output => return varyings::write(cx, pack),
+        WriteOp::StoreMemory | WriteOp::StoreArray => return memory::write(cx, pack),
+        WriteOp::Store => return image::store(cx, value),
+        WriteOp::Barrier => return memory::barrier(cx, instruction.barrier()),
+        WriteOp::Discard => return discard(cx, value),
+        // Only Direct3D's debug layer acts on these.
+        WriteOp::Message | WriteOp::Abort => return,
+        WriteOp::Emit | WriteOp::Cut => return varyings::emit(cx, instruction.op, instruction.stream()),
+        WriteOp::Atomic => memory::atomic(cx, value),
+        WriteOp::IncrementCounter | WriteOp::DecrementCounter => memory::count(cx, value),
+    };
+    hold(cx, pack, result);
+}
+
+fn extract(cx: &mut Context<'_, '_>, value: Value) {
+    let (tuple, component) = (cx.function.operand(value, 0), cx.function[value].component());
+    cx.held[value] = match cx.held[tuple] {
+        _ if component == Access::STATUS => Held { id: cx.statuses[&tuple], width: 1, ..Held::default() },
+        whole => Held { lane: (component as u8).min(whole.width - 1), ..whole },
+    };
+}
+
+fn discard(cx: &mut Context<'_, '_>, value: Value) {
+    let (condition, demotes) = (scalar(cx, cx.function.operand(value, 0)), cx.globals.demotes);
+    let writer = cx.writer();
+    let merge = writer.begin_if(condition);
+    if demotes {
+        writer.require_extension(DEMOTE, Capability::DemoteToHelperInvocation);
+        writer.statement(Spv::DemoteToHelperInvocation, &[]);
+        writer.statement(Spv::Branch, &[merge]);
+    } else {
+        writer.statement(Spv::Kill, &[]);
+    }
+    writer.label(merge);
+}
+
+impl Join {
+    /// For the `phi`s or `param`s after a marker.
+    fn new(cx: &mut Context<'_, '_>, marker: Value) -> Self {
+        let (function, mut carried) = (cx.function, Vec::<Pack>::new());
+        let vector = |value: Value| (function[value].vector(), function[value].ty);
+        for value in function.carried(marker).filter(|&value| cx.liveness.is_live(value)) {
+            match carried.last_mut() {
+                Some(pack) if !pack.is_full() && vector(pack[0]) == vector(value) => pack.push(value),
+                _ => carried.push(Pack::from_iter([value])),
+            }
+        }
+        Self { label: cx.writer().id(), carried, jumps: Vec::new() }
+    }
+
+    fn arguments(&self, cx: &mut Context<'_, '_>, operand: usize) -> Ids {
+        let function = cx.function;
+        let pack = |pack: &Pack| vector(cx, &pack.iter().map(|&it| function.operand(it, operand)).collect::<Pack>());
+        self.carried.iter().map(pack).collect()
+    }
+
+    /// Starts the block, and defines one of `results` for each pack.
+    fn begin(&self, cx: &mut Context<'_, '_>, results: &[Id]) {
+        cx.writer().label(self.label);
+        for (position, (pack, &result)) in self.carried.iter().zip(results).enumerate() {
+            let sources: Ids = self.jumps.iter().flat_map(|(block, arguments)| [arguments[position], *block]).collect();
+            let ty = pack_type(cx, pack);
+            cx.writer().define(result, if sources.is_empty() { Spv::Undef } else { Spv::Phi }, ty, &sources);
+        }
+    }
+
+    fn new_ids(&self, cx: &mut Context<'_, '_>) -> Ids {
+        self.carried.iter().map(|_| cx.writer().id()).collect()
+    }
+}
+
+fn pack_type(cx: &mut Context<'_, '_>, pack: &[Value]) -> Id {
+    cx.globals.writer.numeric(values::kind_of(cx.function[pack[0]].ty), pack.len())
+}
+
+fn jump(cx: &mut Context<'_, '_>, open: &mut [Open], value: Value) {
+    let (instruction, construct) = (cx.function[value], cx.function.operand(value, 0));
+    let target = open.iter_mut().rfind(|open| open.construct == construct).expect("the target is open");
+    let join = target.next_trip.as_mut().filter(|_| instruction.op == Op::Continue).unwrap_or(&mut target.exit);
+    let arguments = join.arguments(cx, instruction.edge());
+    join.jumps.push((cx.writer().block, arguments));
+    cx.writer().statement(Spv::Branch, &[join.label]);
+}
+
+fn construct(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value) {
+    let exit = Join::new(cx, cx.function.end(construct));
+    let merge = exit.label;
+    open.push(Open { construct, exit, next_trip: None });
+    match cx.function[construct].op {
+        Op::Loop => repeat(cx, open, construct, merge),
+        Op::If | Op::Switch => choose(cx, open, construct, merge),
+        _ => unreachable!("the optimiser removes scopes"),
+    }
+    let exit = open.pop().expect("it was pushed above").exit;
+    let results = exit.new_ids(cx);
+    exit.begin(cx, &results);
+    exit.carried.iter().zip(results).for_each(|(pack, result)| hold(cx, pack, result));
+    if exit.jumps.is_empty() {
+        cx.writer().statement(Spv::Unreachable, &[]);
+    }
+}
+
+fn hint(cx: &Context<'_, '_>, construct: Value) -> Hint {
+    if cx.globals.options.is_translation { Hint::None } else { cx.function[construct].hint() }
+}
+
+fn choose(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value, merge: Id) {
+    let function = cx.function;
+    let is_switch = function[construct].op == Op::Switch;
+    let markers = if is_switch {
+        function.cases(construct).collect()
+    } else {
+        vec![construct, function.region_after(construct).end]
+    };
+    let arms: Vec<_> = markers.into_iter().map(|marker| (marker, cx.writer().id())).collect();
+    let mut operands = vec![scalar(cx, function.operand(construct, 0))];
+    if is_switch {
+        operands.extend(arms.iter().find(|&&(case, _)| function[case].is_default()).map(|&(_, label)| label));
+        for &(case, label) in &arms {
+            operands.extend(function.operands(case).iter().flat_map(|&constant| [function[constant].bits(), label]));
+        }
+    } else {
+        operands.extend(arms.iter().map(|&(_, label)| label));
+    }
+    let control = match hint(cx, construct) {
+        Hint::None => SelectionControl::NONE,
+        Hint::Flatten => SelectionControl::FLATTEN,
+        Hint::Keep => SelectionControl::DONT_FLATTEN,
+    };
+    cx.writer().statement(Spv::SelectionMerge, &[merge, control.bits()]);
+    cx.writer().statement(if is_switch { Spv::Switch } else { Spv::BranchConditional }, &operands);
+    for (marker, label) in arms {
+        cx.writer().label(label);
+        region(cx, open, function.region_after(marker));
+    }
+}
+
+fn repeat(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value, merge: Id) {
+    let next_trip = Join::new(cx, construct);
+    let (firsts, laters) = (next_trip.arguments(cx, 0), next_trip.new_ids(cx));
+    let (before, header, body) = (cx.writer().block, cx.writer().id(), cx.writer().id());
+    cx.writer().statement(Spv::Branch, &[header]);
+    cx.writer().label(header);
+    for ((pack, &first), &later) in next_trip.carried.iter().zip(&firsts).zip(&laters) {
+        let ty = pack_type(cx, pack);
+        let parameter = cx.writer().value(Spv::Phi, ty, &[first, before, later, next_trip.label]);
+        hold(cx, pack, parameter);
+    }
+    let control = match hint(cx, construct) {
+        Hint::None => LoopControl::NONE,
+        Hint::Flatten => LoopControl::UNROLL,
+        Hint::Keep => LoopControl::DONT_UNROLL,
+    };
+    cx.writer().statement(Spv::LoopMerge, &[merge, next_trip.label, control.bits()]);
+    cx.writer().statement(Spv::Branch, &[body]);
+    cx.writer().label(body);
+
+    let depth = open.len() - 1;
+    open[depth].next_trip = Some(next_trip);
+    region(cx, open, cx.function.region_after(construct));
+    open[depth].next_trip.iter().for_each(|next_trip| next_trip.begin(cx, &laters));
+    cx.writer().statement(Spv::Branch, &[header]);
+}

@@ -1,0 +1,12 @@
+//! The functions. `flow` walks each body once, and `pack` finds the lanes of each vector operation, which then go
+//! together to `arithmetic`, `memory`, `image` or `varyings`.
+
+mod arithmetic;
+mod context;
+pub mod entry;
+mod flow;
+mod image;
+mod memory;
+mod pack;
+mod values;
+mod varyings;

@@ -1,0 +1,99 @@
+//! All that one entry point declares.
+
+use hlslc_base::id::IdVec;
+use hlslc_target::Profile;
+
+use crate::buffer::{Buffer, BufferId, Scalar, Type, TypeClass, TypeId, Variable};
+use crate::linkage::Linkage;
+use crate::properties::Properties;
+use crate::resource::{Resource, ResourceId, ResourceKind};
+use crate::varying::{Signature, Varying, VaryingId};
+
+const REGISTER_BYTES: u32 = 16;
+const WORD_BYTES: u32 = 4;
+
+/// One 32-bit number of a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Component {
+    /// Among the variable's numbers, in the order of the source.
+    pub index: u32,
+    pub scalar: Scalar,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Interface {
+    pub profile: Profile,
+    /// Buffers first, starting with `$Globals` and `$Params`, and then objects in order of declaration.
+    pub resources: IdVec<ResourceId, Resource>,
+    pub buffers: IdVec<BufferId, Buffer>,
+    pub types: IdVec<TypeId, Type>,
+    /// For a geometry, hull or domain shader these describe one vertex, and the code gives the vertex's index.
+    pub inputs: IdVec<VaryingId, Varying>,
+    pub outputs: IdVec<VaryingId, Varying>,
+    /// Written by a hull shader and read by a domain shader.
+    pub patch_constants: IdVec<VaryingId, Varying>,
+    pub properties: Properties,
+    pub linkage: Linkage,
+}
+
+impl Interface {
+    pub fn new(profile: Profile) -> Self {
+        Self {
+            profile,
+            resources: IdVec::new(),
+            buffers: IdVec::new(),
+            types: IdVec::new(),
+            inputs: IdVec::new(),
+            outputs: IdVec::new(),
+            patch_constants: IdVec::new(),
+            properties: Properties::default(),
+            linkage: Linkage::default(),
+        }
+    }
+
+    pub fn varyings(&self, signature: Signature) -> &IdVec<VaryingId, Varying> {
+        match signature {
+            Signature::Input => &self.inputs,
+            Signature::Output => &self.outputs,
+            Signature::PatchConstant => &self.patch_constants,
+        }
+    }
+
+    pub fn varyings_mut(&mut self, signature: Signature) -> &mut IdVec<VaryingId, Varying> {
+        match signature {
+            Signature::Input => &mut self.inputs,
+            Signature::Output => &mut self.outputs,
+            Signature::PatchConstant => &mut self.patch_constants,
+        }
+    }
+
+    /// The variable that holds a byte of a constant buffer.
+    pub fn variable_at(&self, buffer: ResourceId, offset: u32) -> Option<&Variable> {
+        let resource = self.resources.get(buffer).filter(|it| it.kind == ResourceKind::ConstantBuffer)?;
+        // A variable may lie in the gaps of a larger one.
+        let variables = self.buffers[resource.buffer?].variables.iter();
+        variables.filter(|it| (it.offset..it.offset + it.size).contains(&offset)).min_by_key(|it| it.size)
+    }
+
+    /// What a word of a constant buffer holds, unless it is padding.
+    pub fn component_at(&self, buffer: ResourceId, word: u32) -> Option<Component> {
+        let offset = word.checked_mul(WORD_BYTES)?;
+        let variable = self.variable_at(buffer, offset)?;
+        self.component_of(&self.types[variable.ty], offset - variable.offset)
+    }
+
+    fn component_of(&self, ty: &Type, offset: u32) -> Option<Component> {
+        let stride = if ty.elements > 0 { ty.stride.max(1) } else { u32::MAX };
+        let (mut index, offset) = (offset / stride * ty.rows * ty.columns, offset % stride);
+        if let Some((member, earlier)) = ty.members[..ty.members.partition_point(|it| it.offset <= offset)].split_last()
+        {
+            index += earlier.iter().map(|it| self.types[it.ty].components()).sum::<u32>();
+            let inner = self.component_of(&self.types[member.ty], offset - member.offset)?;
+            return Some(Component { index: index + inner.index, ..inner });
+        }
+        let (register, lane) = (offset / REGISTER_BYTES, offset % REGISTER_BYTES / WORD_BYTES);
+        let (row, column) = if ty.class == TypeClass::ColumnMajorMatrix { (lane, register) } else { (register, lane) };
+        index += row * ty.columns + column;
+        (row < ty.rows && column < ty.columns).then_some(Component { index, scalar: ty.scalar })
+    }
+}
