@@ -3,7 +3,7 @@
 use hlslc_base::source::{Location, SourceMap};
 use hlslc_bytecode::d3d9::assemble;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
-use hlslc_syntax::Input;
+use hlslc_syntax::TranslationUnit;
 
 use crate::Session;
 
@@ -11,7 +11,7 @@ fn bytecode(text: &str) -> Result<Vec<u8>, Diagnostic> {
     Ok(assemble(text)?.to_bytes().expect("only a comment can be too large"))
 }
 
-pub fn source(input: Input<'_>, session: &mut Session) -> Result<Vec<u8>, Reported> {
+pub fn source(input: TranslationUnit<'_>, session: &mut Session) -> Result<Vec<u8>, Reported> {
     let name = input.name.to_owned();
     let text = hlslc_syntax::preprocess(input, &mut session.sources, &mut session.diagnostics)?;
     let text = String::from_utf8_lossy(&text);

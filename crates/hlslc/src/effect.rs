@@ -40,7 +40,7 @@ impl Pipeline<'_> {
         options: &Options,
     ) -> Result<Entry, Reported> {
         let diagnostics = &mut self.session.diagnostics;
-        hlslc_sema::entry_with_arguments(self.program, self.names, call, settings::checker(options), diagnostics)
+        hlslc_sema::entry_with_arguments(self.program, self.names, call, &settings::checker(options), diagnostics)
     }
 }
 

@@ -45,7 +45,7 @@ use hlslc_base::source::Location;
 use hlslc_bytecode::{ReadError, Style};
 use hlslc_diagnostics::{Code, Diagnostics, Reported};
 pub use hlslc_syntax::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile};
-use hlslc_syntax::{Input, Sources};
+use hlslc_syntax::{Sources, TranslationUnit};
 pub use hlslc_target::vulkan::{
     BindingShift, BufferLayout, RegisterBinding, RegisterType, SpirvOptions, VulkanVersion,
 };
@@ -97,9 +97,9 @@ impl<'a> Source<'a> {
         self
     }
 
-    fn input(&mut self) -> Input<'_> {
+    fn input(&mut self) -> TranslationUnit<'_> {
         let includes = self.includes.as_deref_mut().map(|handler| handler as _);
-        Input { name: self.name, contents: self.contents, defines: &self.defines, includes }
+        TranslationUnit { name: self.name, contents: self.contents, defines: &self.defines, includes }
     }
 }
 

@@ -9,7 +9,7 @@ use hlslc_interface::Precision;
 use hlslc_ir::{Liveness, Module};
 use hlslc_lower::Unrolling;
 use hlslc_opt::{Direct3d9, Finding, PASSES};
-use hlslc_syntax::Input;
+use hlslc_syntax::TranslationUnit;
 use hlslc_target::{Capabilities, Stage};
 
 use crate::clock::Clock;
@@ -19,7 +19,7 @@ pub const CREATOR: &str = concat!("hlslc ", env!("CARGO_PKG_VERSION"));
 pub const INVALID_BYTECODE: Code = Code(8000);
 const UNKNOWN_PASS: Code = Code(8001);
 
-pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Result<Vec<u8>, Reported> {
+pub fn compile(input: TranslationUnit<'_>, options: &Options, session: &mut Session) -> Result<Vec<u8>, Reported> {
     let profile = options.profile.0;
     if let Some(name) =
         options.skip_passes.iter().find(|&name| PASSES.iter().all(|it| it.name != name || it.is_required))
@@ -36,9 +36,12 @@ pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Re
     if profile.stage == Stage::RootSignature {
         return root_signature::compile(input, options, session);
     }
-    let mut ast = hlslc_syntax::parse(input, profile.model, &mut session.sources, &mut session.diagnostics)?;
+    let checker = settings::checker(options);
+    let mut ast = hlslc_syntax::parse(input, &checker.language, &mut session.sources, &mut session.diagnostics);
+    session.diagnostics.check()?;
     session.clock.lap("parse");
-    let program = hlslc_sema::check(&mut ast, settings::checker(options), &mut session.diagnostics)?;
+    let program = hlslc_sema::check(&mut ast, &checker, None, &mut session.diagnostics).program;
+    session.diagnostics.check()?;
     // The tree's memory serves the later stages.
     let names = { ast }.names;
     session.clock.lap("check");
@@ -49,13 +52,7 @@ pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Re
         let message = format!("compiling for {profile} is not built yet");
         return Err(session.diagnostics.error(Code::NOT_BUILT, Location::NONE, message));
     }
-    let entry = hlslc_sema::entry(
-        &program,
-        &names,
-        &options.entry_point,
-        settings::checker(options),
-        &mut session.diagnostics,
-    )?;
+    let entry = hlslc_sema::entry(&program, &names, &options.entry_point, &checker, &mut session.diagnostics)?;
     shader(hlslc_lower::Input { program: &program, names: &names, entry: &entry }, options, session)
 }
 

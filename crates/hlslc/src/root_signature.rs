@@ -6,7 +6,7 @@ use hlslc_container::{Chunk, Container, Tag};
 use hlslc_diagnostics::message::root_signature as message;
 use hlslc_diagnostics::{Diagnostics, Reported};
 use hlslc_interface::Placement;
-use hlslc_syntax::Input;
+use hlslc_syntax::TranslationUnit;
 use hlslc_target::Stage;
 
 use crate::{Options, RootSignatureVersion, Session};
@@ -47,7 +47,7 @@ impl Declared {
 }
 
 /// Compiles the macro that the entry point names to a container of its own.
-pub fn compile(input: Input<'_>, options: &Options, session: &mut Session) -> Result<Vec<u8>, Reported> {
+pub fn compile(input: TranslationUnit<'_>, options: &Options, session: &mut Session) -> Result<Vec<u8>, Reported> {
     let name = &options.entry_point;
     let Some((text, location)) =
         hlslc_syntax::string_macro(input, name, &mut session.sources, &mut session.diagnostics)?

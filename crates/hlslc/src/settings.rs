@@ -5,7 +5,7 @@ use hlslc_bytecode::dxbc::GlobalFlags;
 use hlslc_interface::VaryingId;
 use hlslc_ir::{Hint, Rules};
 use hlslc_sema::types::Majority;
-use hlslc_target::{Model, Stage};
+use hlslc_target::{Model, Stage, Switches};
 
 use crate::{Dialect, FlowControl, MatrixPacking, Optimization, Options, Target};
 
@@ -28,14 +28,17 @@ fn indexes_resources(options: &Options) -> bool {
 }
 
 pub fn checker(options: &Options) -> hlslc_sema::Options {
-    hlslc_sema::Options {
-        majority: if options.matrix_packing == MatrixPacking::RowMajor { Majority::Row } else { Majority::Column },
+    let switches = Switches {
         backwards_compatible: options.dialect == Dialect::BackwardsCompatible,
         strict: options.dialect == Dialect::Strict,
         relaxed: is_relaxed(options),
         vulkan: is_for_vulkan(options),
+    };
+    hlslc_sema::Options {
+        majority: if options.matrix_packing == MatrixPacking::RowMajor { Majority::Row } else { Majority::Column },
+
         named_values: (options.profile.0.stage == Stage::Effect).then_some(hlslc_fx::states::named_value),
-        ..hlslc_sema::Options::new(options.profile.0)
+        ..hlslc_sema::Options::new(options.profile.0, switches)
     }
 }
 

@@ -6,13 +6,20 @@ use std::sync::Arc;
 
 use crate::limits;
 
-/// A position in one of the files of a compilation. All files share one range of offsets.
+/// A position in one of the files of a compilation, or in one expansion of a macro. All share one range of offsets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Location(pub u32);
 
 impl Location {
     /// No place in the source. No file has this offset.
     pub const NONE: Self = Self(0);
+}
+
+/// The tokens from one to another, each given by its start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub first: Location,
+    pub last: Location,
 }
 
 /// The rank of a declaration or a semantic in the order of reading. A [`Location`] can neither tell apart those that
@@ -60,14 +67,33 @@ struct Renumbering {
     name: Option<Arc<str>>,
 }
 
+/// One use of a macro. It has an offset for each byte of the body.
+#[derive(Debug)]
+struct Expansion {
+    offsets: Range<u32>,
+    spelled_at: Location,
+    used_at: Location,
+}
+
+/// The offsets of expansions lie above those of any text.
+const FIRST_EXPANDED: u32 = limits::SOURCE_BYTES as u32 + 1;
+
 /// All files of a compilation, end to end in one buffer that [`Location`]s index.
 #[derive(Debug, Default)]
 pub struct SourceMap {
     text: Vec<u8>,
     files: Vec<File>,
+    /// `None` unless they are traced.
+    expansions: Option<Vec<Expansion>>,
 }
 
 impl SourceMap {
+    /// A map in which each token of a macro's body has a location of its own, which leads to its
+    /// [`spelling`](Self::spelling) and its [`use_site`](Self::use_site). In the default map it has that of the use.
+    pub fn tracing_macros() -> Self {
+        Self { expansions: Some(Vec::new()), ..Self::default() }
+    }
+
     #[inline]
     pub fn text(&self) -> &[u8] {
         &self.text
@@ -123,6 +149,38 @@ impl SourceMap {
         Ok(start..start + text.len())
     }
 
+    /// Gives offsets to one use of a macro's body, if macros are traced and offsets are left. Returns how far they lie
+    /// above the body's own.
+    #[inline]
+    pub fn add_expansion(&mut self, body: Range<usize>, used_at: Location) -> Option<u32> {
+        let expansions = self.expansions.as_mut()?;
+        let start = expansions.last().map_or(FIRST_EXPANDED, |last| last.offsets.end);
+        let offsets = start..start.checked_add(body.len() as u32)?;
+        expansions.push(Expansion { offsets, spelled_at: Location(body.start as u32), used_at });
+        Some(start - body.start as u32)
+    }
+
+    /// Where a token is written: for one that a macro gave, in the macro's definition.
+    pub fn spelling(&self, location: Location) -> Location {
+        match self.expansion(location) {
+            Some(expansion) => Location(expansion.spelled_at.0 + (location.0 - expansion.offsets.start)),
+            None => location,
+        }
+    }
+
+    /// Where messages show a token: for one that a macro gave, at the name of the outermost macro.
+    pub fn use_site(&self, mut location: Location) -> Location {
+        while let Some(expansion) = self.expansion(location) {
+            location = expansion.used_at;
+        }
+        location
+    }
+
+    fn expansion(&self, location: Location) -> Option<&Expansion> {
+        let all = self.expansions.as_ref()?;
+        all[..all.partition_point(|expansion| expansion.offsets.start <= location.0)].last()
+    }
+
     /// Records a `#line` whose directive ends at `after`.
     pub fn renumber(&mut self, after: Location, line: u32, name: Option<String>) {
         if let Some(index) = self.file_index(after) {
@@ -133,6 +191,7 @@ impl SourceMap {
     }
 
     pub fn position(&self, location: Location) -> Option<Position<'_>> {
+        let location = self.use_site(location);
         let file = &self.files[self.file_index(location)?];
         let (line, start) = self.line(file, location);
         let mut position = Position { file: &file.name, line, column: location.0 - start + 1 };
@@ -147,6 +206,7 @@ impl SourceMap {
 
     /// The line that holds a location, without its line break.
     pub fn line_text(&self, location: Location) -> Option<&[u8]> {
+        let location = self.use_site(location);
         let file = &self.files[self.file_index(location)?];
         let rest = &self.text[self.line(file, location).1 as usize..file.range.end];
         let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
@@ -155,6 +215,7 @@ impl SourceMap {
 
     /// A key that sorts locations in the order in which the compiler reads them, through `#include`s.
     pub fn reading_order(&self, location: Location) -> Vec<Location> {
+        let location = self.use_site(location);
         let includer = |location: &Location| Some(self.files[self.file_index(*location)?].included_at);
         let mut chain: Vec<_> = std::iter::successors(Some(location), includer).collect();
         chain.reverse();
@@ -197,7 +258,7 @@ mod tests {
         sources.add_file(name.into(), contents, included_at).unwrap().start as u32
     }
 
-    fn place(sources: &SourceMap, offset: u32) -> String {
+    fn shown(sources: &SourceMap, offset: u32) -> String {
         let Position { file, line, column } = sources.position(Location(offset)).unwrap();
         format!("{file}({line},{column})")
     }
@@ -225,9 +286,9 @@ mod tests {
         let start = add(&mut sources, "a.hlsl", b"one\r\n#\ntwo\n#\n  three", Location::NONE);
         sources.renumber(Location(start + 6), 40, Some("b.hlsl".into()));
         sources.renumber(Location(start + 12), 7, None);
-        assert_eq!(place(&sources, start + 2), "a.hlsl(1,3)");
-        assert_eq!(place(&sources, start + 7), "b.hlsl(40,1)");
-        assert_eq!(place(&sources, start + 15), "b.hlsl(7,3)");
+        assert_eq!(shown(&sources, start + 2), "a.hlsl(1,3)");
+        assert_eq!(shown(&sources, start + 7), "b.hlsl(40,1)");
+        assert_eq!(shown(&sources, start + 15), "b.hlsl(7,3)");
         assert_eq!(sources.line_text(Location(start + 1)), Some(&b"one"[..]));
         assert_eq!(sources.position(Location::NONE), None);
     }

@@ -1,7 +1,7 @@
 //! Where the parts of a value lie in constant buffers and structured buffers. All figures are in bytes, and objects
 //! take no room.
 
-use crate::types::{Contents, Field, Majority, Numeric, Scalar, Shape, TypeId, TypeKind, Types};
+use crate::types::{Contents, Field, Majority, Numeric, Packed, ScalarType, Shape, StructId, TypeId, TypeKind, Types};
 
 /// The size of a constant register.
 pub const REGISTER: u32 = 16;
@@ -17,14 +17,6 @@ pub enum Packing {
     TightRows,
     /// Direct3D 9's constants. Every scalar, vector and field starts a register.
     Spread,
-}
-
-/// An offset or a size under each [`Packing`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Packed {
-    pub registers: u32,
-    pub tight: u32,
-    pub spread: u32,
 }
 
 impl Packed {
@@ -156,7 +148,7 @@ impl Layout {
     }
 }
 
-fn precision(scalar: Scalar) -> u8 {
+fn precision(scalar: ScalarType) -> u8 {
     scalar.minimum_bits().unwrap_or(32)
 }
 
@@ -171,12 +163,13 @@ fn last_precision(types: &Types, mut ty: TypeId) -> Option<u8> {
     }
 }
 
-/// Gives the fields of a struct their first components and offsets, and returns its size. No field lies before the
+/// Gives the fields of a struct their first components and offsets, now that it has them all. No field lies before the
 /// offset that it already has.
-pub(crate) fn place_fields(types: &Types, fields: &mut [Field]) -> Packed {
+pub(crate) fn complete_struct(types: &mut Types, id: StructId) {
+    let mut fields = std::mem::take(&mut types.structs[id].fields);
     let (mut components, mut alignment) = (0u32, 1);
     let mut ends = [Packing::Registers, Packing::Tight, Packing::Spread].map(|packing| (packing, End::default()));
-    for field in fields {
+    for field in &mut fields {
         let [registers, tight, spread] = ends.each_mut().map(|(packing, end)| {
             let layout = Layout { ty: field.ty, majority: field.majority, packing: *packing };
             alignment = layout.alignment(types).max(alignment);
@@ -188,7 +181,7 @@ pub(crate) fn place_fields(types: &Types, fields: &mut [Field]) -> Packed {
         components = components.saturating_add(types.components(field.ty));
     }
     let [registers, tight, spread] = ends.map(|(_, end)| end.offset);
-    Packed { registers, tight: round_up(tight, alignment), spread }
+    types.complete(id, fields, Packed { registers, tight: round_up(tight, alignment), spread });
 }
 
 pub(crate) fn round_up(size: u32, multiple: u32) -> u32 {

@@ -14,17 +14,22 @@
 //! A file is checked once, by [`check`]. Then [`entry`] picks an entry point from it, and [`describe`] gives
 //! the buffers and resources that a shader uses in the terms of [`hlslc_interface`].
 
+mod build;
+mod builtins;
 mod check;
-
 mod constant;
 pub mod describe;
 mod entry;
-pub mod intrinsic;
 pub mod layout;
-pub mod method;
-mod suggestion;
+pub mod names;
+mod options;
+mod overload;
+mod report;
 pub mod tree;
 pub mod types;
 
-pub use self::check::{Options, check};
+pub use self::builtins::intrinsic;
+pub use self::check::{Analysis, check};
 pub use self::entry::{entry, entry_with_arguments};
+pub use self::options::Options;
+pub use self::tree::method;

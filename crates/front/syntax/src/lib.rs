@@ -1,5 +1,10 @@
 //! HLSL text to a syntax tree: the lexer, the preprocessor and the parser. Nothing here knows types or files.
 
+use hlslc_base::source::Location;
+use hlslc_diagnostics::{Diagnostics, Reported};
+use hlslc_target::Language;
+use preprocess::Purpose;
+
 /// Declares an enum whose variants each have a spelling in the source.
 macro_rules! spelled_enum {
     ($(#[$attribute:meta])* $visibility:vis enum $name:ident { $($variant:ident = $spelling:literal,)* }) => {
@@ -25,53 +30,52 @@ macro_rules! spelled_enum {
 
 pub mod ast;
 
+mod handler;
 mod lexer;
 mod literal;
 mod parse;
 mod preprocess;
+mod sources;
 mod token;
+mod warnings;
 mod words;
 
-use hlslc_base::source::{Location, SourceMap};
-use hlslc_diagnostics::{Diagnostics, Reported};
-use hlslc_target::Model;
+pub use self::handler::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile};
+pub use self::sources::{Sources, TranslationUnit};
+pub use self::warnings::WarningPragmas;
 
-use preprocess::Purpose;
-pub use preprocess::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile, Input, WarningPragmas};
-
-/// What is needed to show the diagnostics of every stage, whether or not the source parses.
-#[derive(Debug, Default)]
-pub struct Sources {
-    pub map: SourceMap,
-    pub warnings: WarningPragmas,
-}
-
-/// Preprocesses and parses a source. Which words are keywords depends on the shader model.
+/// Preprocesses and parses a source. There is a tree whatever the errors: of all that could be read.
 pub fn parse(
-    input: Input,
-    model: Model,
+    unit: TranslationUnit,
+    language: &Language,
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
-) -> Result<ast::Ast, Reported> {
-    let tokens = preprocess::run(input, None, Purpose::Parse, sources, diagnostics)?;
-    parse::run(tokens, model, sources.map.text(), diagnostics)
+) -> ast::Ast {
+    let tokens = preprocess::run(unit, None, Purpose::Parse, sources, diagnostics);
+    parse::run(tokens, language, sources.map.text(), diagnostics)
 }
 
 /// Preprocesses a source, to text that compiles as the source does.
-pub fn preprocess(input: Input, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Result<Vec<u8>, Reported> {
-    let tokens = preprocess::run(input, None, Purpose::Print, sources, diagnostics)?;
+pub fn preprocess(
+    unit: TranslationUnit,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Result<Vec<u8>, Reported> {
+    let tokens = preprocess::run(unit, None, Purpose::Print, sources, diagnostics);
+    diagnostics.check()?;
     Ok(preprocess::print(&tokens, &sources.map))
 }
 
-/// The text of the string literals that a macro of the source expands to, and their place. `None` if it gives
+/// The text of the string literals that a macro of the source expands to, and their location. `None` if it gives
 /// anything else.
 pub fn string_macro(
-    input: Input,
+    unit: TranslationUnit,
     name: &str,
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) -> Result<Option<(String, Location)>, Reported> {
-    let tokens = preprocess::run(input, Some(name), Purpose::Parse, sources, diagnostics)?.tokens;
+    let tokens = preprocess::run(unit, Some(name), Purpose::Parse, sources, diagnostics).tokens;
+    diagnostics.check()?;
     let strings = &tokens[..tokens.len() - 1];
     if strings.iter().any(|token| token.kind != token::TokenKind::String) {
         return Ok(None);

@@ -1,11 +1,12 @@
 //! The values of number, character and string tokens.
 
-use crate::ast::{FloatSuffix, IntegerSuffix};
+use crate::ast::ScalarType;
+use crate::token::{Token, TokenKind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
-    Integer(u32, IntegerSuffix),
-    Float(f64, FloatSuffix),
+    Integer(u32, ScalarType),
+    Float(f64, ScalarType),
 }
 
 /// The value of a `Number` token, unless it is malformed.
@@ -18,6 +19,17 @@ pub fn number(text: &[u8]) -> Option<Number> {
         None | Some(b'u' | b'U' | b'l' | b'L') => integer(text, if text[0] == b'0' { 8 } else { 10 }),
         Some(b'.' | b'e' | b'E') => float(text),
         Some(_) => None,
+    }
+}
+
+/// The value of a token, if it is a well-formed integer.
+pub fn integer_token(token: Token, source: &[u8]) -> Option<u32> {
+    if token.kind == TokenKind::Number
+        && let Some(Number::Integer(value, _)) = number(token.text(source))
+    {
+        Some(value)
+    } else {
+        None
     }
 }
 
@@ -35,27 +47,23 @@ fn digits(text: &[u8], radix: u32) -> (u64, &[u8]) {
 fn integer(text: &[u8], radix: u32) -> Option<Number> {
     let (value, rest) = digits(text, radix);
     let suffix = match rest {
-        [] if radix == 16 || (radix == 8 && value > 0) => IntegerSuffix::Unsigned,
-        [] | b"l" | b"L" => IntegerSuffix::None,
-        _ if [&b"u"[..], b"ul", b"lu"].iter().any(|suffix| suffix.eq_ignore_ascii_case(rest)) => {
-            IntegerSuffix::Unsigned
-        }
+        [] if radix == 16 || (radix == 8 && value > 0) => ScalarType::Uint,
+        [] | b"l" | b"L" => ScalarType::LiteralInt,
+        _ if [&b"u"[..], b"ul", b"lu"].iter().any(|suffix| suffix.eq_ignore_ascii_case(rest)) => ScalarType::Uint,
         _ => return None,
     };
     // Only a suffix lets a literal wrap.
-    if rest.is_empty() && value > u32::MAX.into() {
-        return None;
-    }
-    (rest.len() < text.len()).then_some(Number::Integer(value as u32, suffix))
+    let overflows = rest.is_empty() && value > u32::MAX.into();
+    if overflows || rest.len() == text.len() { None } else { Some(Number::Integer(value as u32, suffix)) }
 }
 
 fn float(text: &[u8]) -> Option<Number> {
     let (text, suffix) = match text {
-        [.., b'N', b'F'] => (text, FloatSuffix::None),
-        [rest @ .., b'f' | b'F'] => (rest, FloatSuffix::Float),
-        [rest @ .., b'h' | b'H'] => (rest, FloatSuffix::Half),
-        [rest @ .., b'l' | b'L'] => (rest, FloatSuffix::Double),
-        _ => (text, FloatSuffix::None),
+        [.., b'N', b'F'] => (text, ScalarType::LiteralFloat),
+        [rest @ .., b'f' | b'F'] => (rest, ScalarType::Float),
+        [rest @ .., b'h' | b'H'] => (rest, ScalarType::Half),
+        [rest @ .., b'l' | b'L'] => (rest, ScalarType::Double),
+        _ => (text, ScalarType::LiteralFloat),
     };
     let value = match text {
         b"1.#INF" => f64::INFINITY,
@@ -69,10 +77,11 @@ fn float(text: &[u8]) -> Option<Number> {
 fn short_decimal(text: &[u8]) -> Option<f64> {
     let (whole, [b'.', fraction @ ..]) = digits(text, 10) else { return None };
     let (part, []) = digits(fraction, 10) else { return None };
-    (text.len() <= 16).then(|| {
-        let scale = 10u64.pow(fraction.len() as u32);
-        (whole * scale + part) as f64 / scale as f64
-    })
+    if text.len() > 16 {
+        return None;
+    }
+    let scale = 10u64.pow(fraction.len() as u32);
+    Some((whole * scale + part) as f64 / scale as f64)
 }
 
 /// The bytes that a `String` or `Character` token stands for.
@@ -110,18 +119,18 @@ mod tests {
 
     #[test]
     fn integers_have_three_bases() {
-        assert_eq!(number(b"017"), Some(Number::Integer(15, IntegerSuffix::Unsigned)));
-        assert_eq!(number(b"0XfFu"), Some(Number::Integer(255, IntegerSuffix::Unsigned)));
-        assert_eq!(number(b"90Lu"), Some(Number::Integer(90, IntegerSuffix::Unsigned)));
+        assert_eq!(number(b"017"), Some(Number::Integer(15, ScalarType::Uint)));
+        assert_eq!(number(b"0XfFu"), Some(Number::Integer(255, ScalarType::Uint)));
+        assert_eq!(number(b"90Lu"), Some(Number::Integer(90, ScalarType::Uint)));
     }
 
     #[test]
     fn floats_round_correctly() {
         for text in ["0.1", "3.14159265358979", "3.141592653589793238", ".000001", "09.5", "7.", "1e-45", "2.5E+3"] {
-            assert_eq!(number(text.as_bytes()), Some(Number::Float(text.parse().unwrap(), FloatSuffix::None)));
+            assert_eq!(number(text.as_bytes()), Some(Number::Float(text.parse().unwrap(), ScalarType::LiteralFloat)));
         }
-        assert_eq!(number(b"2.f"), Some(Number::Float(2.0, FloatSuffix::Float)));
-        assert_eq!(number(b"1.#INF"), Some(Number::Float(f64::INFINITY, FloatSuffix::None)));
+        assert_eq!(number(b"2.f"), Some(Number::Float(2.0, ScalarType::Float)));
+        assert_eq!(number(b"1.#INF"), Some(Number::Float(f64::INFINITY, ScalarType::LiteralFloat)));
     }
 
     #[test]

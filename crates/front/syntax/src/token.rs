@@ -148,7 +148,7 @@ pub struct Token {
     /// - `Number`, `String`, `Character`, `Invalid` and `Pragma`: the offset of the text.
     /// - `Parameter`: its place among the macro's parameters.
     pub payload: u32,
-    /// For a token from a macro's body, where the macro is used.
+    /// For a token from a macro's body, see [`SourceMap::tracing_macros`](hlslc_base::source::SourceMap::tracing_macros).
     pub location: Location,
 }
 
@@ -201,4 +201,13 @@ impl Token {
             _ => format!("token '{}'", String::from_utf8_lossy(&spelling[..spelling.len().min(MOST_SHOWN)])),
         }
     }
+}
+
+/// A preprocessed source.
+pub struct Tokens {
+    /// The last is `End`.
+    pub tokens: Vec<Token>,
+    pub names: Interner,
+    /// Whether no token is a `Pragma` or a `QualifiedName`.
+    pub is_plain: bool,
 }

@@ -117,8 +117,8 @@ const OTHERS: &[(&str, Word)] = &[
     ("inline", Word::Modifier(Modifiers::INLINE)),
     ("inout", Word::Modifier(Modifiers::INOUT)),
     ("line", Word::Modifier(Modifiers::LINE)),
-    ("lineadj", Word::Modifier(Modifiers::LINEADJ)),
-    ("nointerpolation", Word::Modifier(Modifiers::NOINTERPOLATION)),
+    ("lineadj", Word::Modifier(Modifiers::LINE_ADJACENCY)),
+    ("nointerpolation", Word::Modifier(Modifiers::NO_INTERPOLATION)),
     ("out", Word::Modifier(Modifiers::OUT)),
     ("point", Word::Modifier(Modifiers::POINT)),
     ("row_major", Word::Modifier(Modifiers::ROW_MAJOR)),
@@ -126,15 +126,15 @@ const OTHERS: &[(&str, Word)] = &[
     ("snorm", Word::Modifier(Modifiers::SNORM)),
     ("static", Word::Modifier(Modifiers::STATIC)),
     ("triangle", Word::Modifier(Modifiers::TRIANGLE)),
-    ("triangleadj", Word::Modifier(Modifiers::TRIANGLEADJ)),
+    ("triangleadj", Word::Modifier(Modifiers::TRIANGLE_ADJACENCY)),
     ("uniform", Word::Modifier(Modifiers::UNIFORM)),
     ("unorm", Word::Modifier(Modifiers::UNORM)),
     ("volatile", Word::Modifier(Modifiers::VOLATILE)),
     ("centroid", Word::SoftModifier(Modifiers::CENTROID)),
     ("export", Word::SoftModifier(Modifiers::EXPORT)),
-    ("globallycoherent", Word::SoftModifier(Modifiers::GLOBALLYCOHERENT)),
+    ("globallycoherent", Word::SoftModifier(Modifiers::GLOBALLY_COHERENT)),
     ("linear", Word::SoftModifier(Modifiers::LINEAR)),
-    ("noperspective", Word::SoftModifier(Modifiers::NOPERSPECTIVE)),
+    ("noperspective", Word::SoftModifier(Modifiers::NO_PERSPECTIVE)),
     ("precise", Word::SoftModifier(Modifiers::PRECISE)),
     ("sample", Word::SoftModifier(Modifiers::SAMPLE)),
     ("single", Word::SoftModifier(Modifiers::SINGLE)),
@@ -146,6 +146,15 @@ const OTHERS: &[(&str, Word)] = &[
     ("pixelshader", Word::Type(BuiltinType::Object(ObjectType::PixelShader))),
     ("vertexshader", Word::Type(BuiltinType::Object(ObjectType::VertexShader))),
 ];
+
+impl Modifiers {
+    /// The keyword of the first of these.
+    pub fn spelling(self) -> &'static str {
+        let first = self.iter().next().unwrap_or_default();
+        let is_it = |word: Word| word == Word::Modifier(first) || word == Word::SoftModifier(first);
+        OTHERS.iter().find(|(_, word)| is_it(*word)).map_or("", |(spelling, _)| spelling)
+    }
+}
 
 #[rustfmt::skip]
 const RESERVED: &[&str] = &[
@@ -180,13 +189,14 @@ pub fn first_meaning(symbol: Symbol, names: &Interner) -> Word {
     })
 }
 
-const SHAPES: usize = 1 + 4 + 4 * 4;
+/// The two literal types have no names of their own, and `uint` has a second.
+const SCALAR_NAMES: usize = ScalarType::ALL.len() - 2 + 1;
 const COUNT: usize = Special::ALL.len()
     + Keyword::ALL.len()
     + OTHERS.len()
     + RESERVED.len()
     + ObjectType::ALL.len()
-    + (ScalarType::ALL.len() + 1) * SHAPES;
+    + SCALAR_NAMES * Shape::COUNT;
 
 pub static SEED: Seed = TABLES.seed;
 /// The meaning of each seeded symbol.
@@ -222,7 +232,7 @@ const TABLES: Tables = {
         ObjectType::SubpassInput | ObjectType::SubpassInputMS => Word::SoftType(BuiltinType::Object(*object)),
         _ => Word::Type(BuiltinType::Object(*object)),
     }));
-    each!(scalar in ScalarType::ALL => {
+    each!(scalar in ScalarType::ALL => if !scalar.is_literal() {
         tables.push(&[scalar.spelling()], Word::Type(BuiltinType::Numeric(*scalar, Shape::Scalar)));
         tables.push_shapes(scalar.spelling(), *scalar)
     });

@@ -4,7 +4,7 @@ use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
 use hlslc_ir::{Builder, Group, Marks, Origin, Slots, Type, Value};
 use hlslc_sema::tree::Program;
-use hlslc_sema::types::{Scalar, TypeId, Types};
+use hlslc_sema::types::{ScalarType, TypeId, Types};
 use hlslc_target::{Model, Stage};
 use smallvec::SmallVec;
 
@@ -62,7 +62,7 @@ impl Context<'_> {
     pub fn with_precision<T>(&mut self, ty: TypeId, emit: impl FnOnce(&mut Self) -> T) -> T {
         self.builder.marks = match scalar_of(ty) {
             scalar if scalar.is_minimum_precision() => Marks::MINIMUM_PRECISION,
-            Scalar::Half if self.options.profile.is_direct3d9() => Marks::PARTIAL_PRECISION,
+            ScalarType::Half if self.options.profile.is_direct3d9() => Marks::PARTIAL_PRECISION,
             _ => Marks::empty(),
         };
         let result = emit(self);
@@ -113,15 +113,15 @@ impl Context<'_> {
 
 /// The element of a numeric type. Nothing is computed with the others, which count as `Int`.
 #[inline]
-pub fn scalar_of(ty: TypeId) -> Scalar {
-    ty.numeric().map_or(Scalar::Int, |numeric| numeric.scalar)
+pub fn scalar_of(ty: TypeId) -> ScalarType {
+    ty.numeric().map_or(ScalarType::Int, |numeric| numeric.scalar)
 }
 
 #[inline]
-pub fn scalar_type(scalar: Scalar) -> Type {
+pub fn scalar_type(scalar: ScalarType) -> Type {
     match scalar {
-        Scalar::Bool => Type::Bool,
-        Scalar::Double => Type::Double,
+        ScalarType::Bool => Type::Bool,
+        ScalarType::Double => Type::Double,
         _ if scalar.is_float() => Type::Float,
         _ => Type::Int,
     }

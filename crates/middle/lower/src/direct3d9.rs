@@ -3,7 +3,7 @@
 use hlslc_diagnostics::Code;
 use hlslc_ir::{Builder, Contents, Instruction, Op, Type, Value};
 use hlslc_sema::tree::{ExpressionId, ExpressionKind};
-use hlslc_sema::types::{Scalar, TypeId};
+use hlslc_sema::types::{ScalarType, TypeId};
 
 use crate::context::{Context, scalar_of};
 use crate::error::{Result, fail};
@@ -15,9 +15,9 @@ const NEGATIVE_UINT: Code = Code(3548);
 const NO_DOUBLES: Code = Code(3684);
 
 /// Refuses a `double`, and a `uint` that is made from a number of unknown sign.
-pub fn check_conversion(cx: &Context<'_>, values: &[Value], from: Scalar, to: Scalar) -> Result<()> {
+pub fn check_conversion(cx: &Context<'_>, values: &[Value], from: ScalarType, to: ScalarType) -> Result<()> {
     let profile = cx.options.profile;
-    let is_double = profile.is_direct3d9() && [from, to].contains(&Scalar::Double);
+    let is_double = profile.is_direct3d9() && [from, to].contains(&ScalarType::Double);
     // fxc learns signs from conditions and from `unorm` textures, so after a branch or a sample nothing is refused.
     let is_negative = to.is_unsigned()
         && !from.is_unsigned()
@@ -54,12 +54,12 @@ fn has_unknown_sign(cx: &Context<'_>, value: Value) -> bool {
     match (cx.builder[value].ty, cx.builder.matches(value, Op::FToI)) {
         (_, Some([float])) => may_be_negative(&cx.builder, float),
         (Type::Float, _) => may_be_negative(&cx.builder, value),
-        _ => declared_scalar(cx, value) == Some(Scalar::Int),
+        _ => declared_scalar(cx, value) == Some(ScalarType::Int),
     }
 }
 
 /// The type of the numbers of the uniform that `value` reads, unless that is a struct.
-fn declared_scalar(cx: &Context<'_>, value: Value) -> Option<Scalar> {
+fn declared_scalar(cx: &Context<'_>, value: Value) -> Option<ScalarType> {
     let [buffer, _] = cx.builder.matches(value, Op::Uniform)?;
     cx.builder.matches::<1>(buffer, Op::Object)?;
     let variable = cx.description.resources.constant(cx.builder[buffer].resource())?;
@@ -82,7 +82,7 @@ pub fn compared_with_true(cx: &mut Context<'_>, sides: [Value; 2], test: Value) 
     let builder = &cx.builder;
     let op = if builder[test].op == Op::INe { Op::IEq } else { Op::INe };
     let [uniform, zero] = builder.matches(test, Op::INe).or(builder.matches(test, Op::IEq))?;
-    declared_scalar(cx, uniform).filter(|&scalar| scalar == Scalar::Bool && zero == builder.zero())?;
+    declared_scalar(cx, uniform).filter(|&scalar| scalar == ScalarType::Bool && zero == builder.zero())?;
     let resource = &cx.description.interface.resources[builder[builder.operand(uniform, 0)].resource()];
     let is_true = |&side: &Value| builder.constant(side).is_some_and(|bits| bits != 0);
     (sides.iter().any(is_true) && resource.requested_static_registers.condition.is_none())

@@ -21,7 +21,9 @@ pub fn evaluate(cx: &mut Context<'_>, id: ExpressionId) -> Result<Values> {
         let node = &cx.program[id];
         match node.kind {
             ExpressionKind::Constant(components) => constant(cx, &cx.program[components], node.ty),
-            ExpressionKind::String(_) | ExpressionKind::Null => cx.filled(node.ty, Builder::undefined),
+            ExpressionKind::String(_) | ExpressionKind::Null | ExpressionKind::Error => {
+                cx.filled(node.ty, Builder::undefined)
+            }
             ExpressionKind::Variable(_)
             | ExpressionKind::Field { .. }
             | ExpressionKind::Index { .. }

@@ -4,7 +4,7 @@ use hlslc_diagnostics::Diagnostic;
 use hlslc_ir::evaluate::TRUE;
 use hlslc_ir::{Builder, Marks, Op, Type, Value};
 use hlslc_sema::tree::{BinaryOperator, Bits, UnaryOperator};
-use hlslc_sema::types::{Reshape, Scalar, Shape, TypeId};
+use hlslc_sema::types::{Reshape, ScalarType, Shape, TypeId};
 use hlslc_target::Model;
 
 use crate::context::{Context, Values, ir_type, is_unset, scalar_of, scalar_type};
@@ -24,7 +24,7 @@ pub fn constant_bits(ty: Type, bits: Bits) -> u64 {
 }
 
 #[inline]
-pub fn convert_scalar(builder: &mut Builder, value: Value, from: Scalar, to: Scalar) -> Value {
+pub fn convert_scalar(builder: &mut Builder, value: Value, from: ScalarType, to: ScalarType) -> Value {
     let (source, target) = (scalar_type(from), scalar_type(to));
     if source == target {
         return value;
@@ -73,10 +73,10 @@ pub fn convert(cx: &mut Context<'_>, mut values: Values, from: TypeId, to: TypeI
             *value = convert_scalar(&mut cx.builder, *value, source.scalar, target.scalar);
         }
         cx.builder.marks = outer;
-        if (source.scalar, target.scalar) == (Scalar::Uint, Scalar::Int) && cx.options.profile.is_direct3d9() {
+        if (source.scalar, target.scalar) == (ScalarType::Uint, ScalarType::Int) && cx.options.profile.is_direct3d9() {
             values.iter_mut().for_each(|value| *value = direct3d9::keep_large(&mut cx.builder, *value));
         }
-        if target.scalar == Scalar::Double {
+        if target.scalar == ScalarType::Double {
             require_doubles(cx, &values);
         }
         return Ok(match reshape {
@@ -163,10 +163,10 @@ pub fn binary(cx: &mut Context<'_>, operator: BinaryOperator, ty: TypeId, left: 
     };
     match scalar {
         _ if is_bitwise && cx.is_for_direct3d9() => direct3d9::refuse_bitwise(cx, &result),
-        Scalar::Double if operator == BinaryOperator::Remainder => {
+        ScalarType::Double if operator == BinaryOperator::Remainder => {
             result.iter().for_each(|&value| cx.refuse(value, "remainder of doubles"));
         }
-        Scalar::Double => require_doubles(cx, &result),
+        ScalarType::Double => require_doubles(cx, &result),
         _ => {}
     }
     result
@@ -183,7 +183,7 @@ fn divided_by_zero(cx: &mut Context<'_>, mut result: Values, divisor: &[Value]) 
 }
 
 /// The opcode for floats, for signed integers or for unsigned ones.
-pub fn by_kind(scalar: Scalar, [float, signed, unsigned]: [Op; 3]) -> Op {
+pub fn by_kind(scalar: ScalarType, [float, signed, unsigned]: [Op; 3]) -> Op {
     match scalar {
         _ if scalar.is_float() => float,
         _ if scalar.is_unsigned() => unsigned,
@@ -191,7 +191,13 @@ pub fn by_kind(scalar: Scalar, [float, signed, unsigned]: [Op; 3]) -> Op {
     }
 }
 
-fn operate(lanes: &mut Lanes<'_>, operator: BinaryOperator, scalar: Scalar, left: &[Value], right: &[Value]) -> Values {
+fn operate(
+    lanes: &mut Lanes<'_>,
+    operator: BinaryOperator,
+    scalar: ScalarType,
+    left: &[Value],
+    right: &[Value],
+) -> Values {
     use BinaryOperator as B;
     let pick = |ops| by_kind(scalar, ops);
     let (add, less, at_least) =
@@ -225,11 +231,11 @@ fn operate(lanes: &mut Lanes<'_>, operator: BinaryOperator, scalar: Scalar, left
         B::GreaterEqual => at_least,
         B::Greater => return lanes.binary(less, right, left),
         B::LessEqual => return lanes.binary(at_least, right, left),
-        B::Equal if scalar == Scalar::Bool => {
+        B::Equal if scalar == ScalarType::Bool => {
             let differ = lanes.binary(Op::Xor, left, right);
             return lanes.unary(Op::Not, &differ);
         }
-        B::NotEqual if scalar == Scalar::Bool => Op::Xor,
+        B::NotEqual if scalar == ScalarType::Bool => Op::Xor,
         B::Equal => pick([Op::FEq, Op::IEq, Op::IEq]),
         B::NotEqual => pick([Op::FNe, Op::INe, Op::INe]),
     };

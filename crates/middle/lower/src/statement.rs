@@ -8,7 +8,7 @@ use hlslc_sema::tree::{
     Arm, Block, BranchHint, Case, ExpressionId, ExpressionKind, Function, LoopId, Program, Statement, StatementKind,
     SwitchHint, VariableId,
 };
-use hlslc_sema::types::{Scalar, TypeId};
+use hlslc_sema::types::{ScalarType, TypeId};
 use hlslc_target::{FlowControl, Model};
 
 use crate::context::{Context, Values};
@@ -207,7 +207,7 @@ fn switch(
     }
     cx.begin_operation(location);
     if cx.is_for_direct3d9() {
-        direct3d9::check_conversion(cx, &[selector], Scalar::Int, Scalar::Uint)?;
+        direct3d9::check_conversion(cx, &[selector], ScalarType::Int, ScalarType::Uint)?;
     }
     check_depth(cx)?;
     let (outer, known) = (cx.jumps, cx.builder.constant(selector));

@@ -196,7 +196,9 @@ impl<'a> Scale<'a> {
         let rows = program.type_of(id).numeric().map_or(1, |numeric| numeric.shape.rows().into());
         let values = |arguments: List<Argument>| program[arguments].iter().map(|argument| argument.value);
         match program[id].kind {
-            ExpressionKind::Constant(_) | ExpressionKind::String(_) | ExpressionKind::Null => true,
+            ExpressionKind::Constant(_) | ExpressionKind::String(_) | ExpressionKind::Null | ExpressionKind::Error => {
+                true
+            }
             ExpressionKind::Variable(variable) => {
                 self.counters.contains(&variable) || program.constant_value(variable).is_some()
             }

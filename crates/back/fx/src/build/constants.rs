@@ -2,7 +2,7 @@
 
 use hlslc_sema::tree::{Bits, ExpressionId, effect as tree};
 use hlslc_sema::types as hlsl;
-use hlslc_sema::types::Scalar as HlslScalar;
+use hlslc_sema::types::ScalarType;
 
 use super::context::Context;
 use crate::types::NumberType;
@@ -13,10 +13,10 @@ pub fn whole_number(cx: &Context<'_>, value: &tree::Value) -> Option<u32> {
     <[u32; 1]>::try_from(converted(cx, parts, NumberType::Uint)).ok().map(|[only]| only)
 }
 
-pub fn components<'a>(cx: &'a Context<'_>, parts: &'a [ExpressionId]) -> impl Iterator<Item = (HlslScalar, Bits)> {
+pub fn components<'a>(cx: &'a Context<'_>, parts: &'a [ExpressionId]) -> impl Iterator<Item = (ScalarType, Bits)> {
     parts.iter().flat_map(move |&part| {
         let scalar = move |component| {
-            cx.program.types.component_scalar(cx.program.type_of(part), component).unwrap_or(HlslScalar::Int)
+            cx.program.types.component_scalar(cx.program.type_of(part), component).unwrap_or(ScalarType::Int)
         };
         (0..).map(scalar).zip(cx.program.constant(part).unwrap_or_default().iter().copied())
     })
@@ -26,12 +26,12 @@ pub fn converted(cx: &Context<'_>, parts: &[ExpressionId], to: NumberType) -> Ve
     components(cx, parts).map(|(from, bits)| convert(from, bits, to)).collect()
 }
 
-pub fn convert(from: HlslScalar, bits: Bits, to: NumberType) -> u32 {
+pub fn convert(from: ScalarType, bits: Bits, to: NumberType) -> u32 {
     let number = match from {
-        HlslScalar::LiteralFloat | HlslScalar::Double => f64::from_bits(bits),
+        ScalarType::LiteralFloat | ScalarType::Double => f64::from_bits(bits),
         _ if from.is_float() => f32::from_bits(bits as u32).into(),
         _ if to != NumberType::Float && to != NumberType::Bool => return bits as u32,
-        HlslScalar::LiteralInt => bits as i64 as f64,
+        ScalarType::LiteralInt => bits as i64 as f64,
         _ if from.is_unsigned() => (bits as u32).into(),
         _ => (bits as i32).into(),
     };
@@ -42,9 +42,9 @@ pub fn convert(from: HlslScalar, bits: Bits, to: NumberType) -> u32 {
     }
 }
 
-pub fn scalar(scalar: hlsl::Scalar) -> NumberType {
+pub fn scalar(scalar: hlsl::ScalarType) -> NumberType {
     match scalar {
-        hlsl::Scalar::Bool => NumberType::Bool,
+        hlsl::ScalarType::Bool => NumberType::Bool,
         _ if scalar.is_float() => NumberType::Float,
         _ if scalar.is_unsigned() => NumberType::Uint,
         _ => NumberType::Int,
@@ -54,8 +54,8 @@ pub fn scalar(scalar: hlsl::Scalar) -> NumberType {
 /// A constant's words, in the order of the source whatever a matrix's majority.
 pub fn numbers(cx: &Context<'_>, ty: hlsl::TypeId, components: &[Bits]) -> Vec<u32> {
     let word = |(component, &bits): (u32, &Bits)| match cx.program.types.component_scalar(ty, component) {
-        Some(from @ hlsl::Scalar::Double) => convert(from, bits, NumberType::Float),
-        Some(hlsl::Scalar::Bool) if !cx.is_direct3d9() => (bits as u32).wrapping_neg(),
+        Some(from @ hlsl::ScalarType::Double) => convert(from, bits, NumberType::Float),
+        Some(hlsl::ScalarType::Bool) if !cx.is_direct3d9() => (bits as u32).wrapping_neg(),
         _ => bits as u32,
     };
     (0..).zip(components).map(word).collect()

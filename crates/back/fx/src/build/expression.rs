@@ -20,7 +20,7 @@ pub fn preshader(cx: &mut Context<'_>, function: FunctionId, result: NumberType,
     let (interface, body) = (&module.interface, &module.bodies[0].function);
     let dialect = if cx.is_direct3d9() { Dialect::Floats } else { Dialect::Typed };
     let returns_bools =
-        cx.program.types.component_scalar(cx.program[function].return_type, 0) == Some(hlsl::Scalar::Bool);
+        cx.program.types.component_scalar(cx.program[function].return_type, 0) == Some(hlsl::ScalarType::Bool);
     let mut generator = Generator::new(body, dialect);
     let mut translate = |value: Value| match body[value].op {
         Op::Constant | Op::Object | Op::Return => Ok(()),

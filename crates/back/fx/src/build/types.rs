@@ -19,7 +19,7 @@ pub fn describe(cx: &mut Context<'_>, layout: Layout, location: Location) -> Res
     let (leaf, count) = types.innermost(layout.ty);
     let (element, spelling) = (Layout { ty: leaf, ..layout }, leaf.spelling(types, cx.names));
     let kind = match types.kind(leaf) {
-        TypeKind::Numeric(numeric) if numeric.scalar != hlsl::Scalar::Double || cx.is_direct3d9() => {
+        TypeKind::Numeric(numeric) if numeric.scalar != hlsl::ScalarType::Double || cx.is_direct3d9() => {
             Some(Kind::Numeric(describe_numeric(cx, numeric, layout.majority)))
         }
         TypeKind::Struct(id) => Some(structure(cx, id, element, location)?),
@@ -115,7 +115,7 @@ const TEXTURES: [(Dimension, ObjectType, Option<ObjectType>); 11] = [
 ];
 
 pub fn object_type(kind: ObjectKind) -> Option<ObjectType> {
-    let by_access = |access: hlsl::Access, read, written| if access.is_writable() { written } else { Some(read) };
+    let by_access = |access: hlsl::Permission, read, written| if access.is_writable() { written } else { Some(read) };
     Some(match kind {
         ObjectKind::Sampler(Dimension::Texture1D) => ObjectType::Sampler1D,
         ObjectKind::Sampler(Dimension::Texture2D) => ObjectType::Sampler2D,

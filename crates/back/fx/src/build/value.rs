@@ -3,7 +3,7 @@
 use hlslc_base::source::Location;
 use hlslc_diagnostics::message::effects as message;
 use hlslc_sema::tree::{ExpressionId, FunctionId, effect as tree};
-use hlslc_sema::types::{Scalar as HlslScalar, Shape, TypeId};
+use hlslc_sema::types::{ScalarType, Shape, TypeId};
 
 use super::constants::{components, convert, converted, scalar};
 use super::context::{Context, Result};
@@ -50,8 +50,8 @@ fn number(
     let is_copied = match (state.ty, cx.program[function].return_type.numeric()) {
         (StateType::Numbers(wanted, _), Some(given)) if !matches!(given.shape, Shape::Matrix { .. }) => match wanted {
             NumberType::Float => given.scalar.is_float(),
-            NumberType::Int | NumberType::Uint => given.scalar.is_integer() && given.scalar != HlslScalar::Bool,
-            NumberType::Bool => given.scalar == HlslScalar::Bool,
+            NumberType::Int | NumberType::Uint => given.scalar.is_integer() && given.scalar != ScalarType::Bool,
+            NumberType::Bool => given.scalar == ScalarType::Bool,
         },
         _ => false,
     };

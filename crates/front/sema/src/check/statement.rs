@@ -1,6 +1,6 @@
 //! Statements.
 
-use std::mem::{replace, take};
+use std::mem::take;
 
 use hlslc_base::id::List;
 use hlslc_base::source::Location;
@@ -9,45 +9,52 @@ use hlslc_syntax::ast;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::context::{Breakable, Context};
-use super::declaration::{self, Position};
-use super::flow::Flow;
-use super::writes::LoopPart;
-use super::{Checked, attribute, conversion, expression};
-use crate::tree::{Arm, Block, Case, Exits, ExpressionId, Loop, LoopHint, Statement, StatementKind, SwitchHint};
-use crate::types::{Scalar, TypeId};
+use super::checker::Checker;
+use super::{attribute, declaration, expression, lookup};
+use crate::build::builder::Builder;
+use crate::build::conversion;
+use crate::build::flow::Flow;
+use crate::build::writes::LoopPart;
+use crate::builtins::modifier::Position;
+use crate::report::Checked;
+use crate::tree::{Arm, Block, Case, Exits, ExpressionId, Loop, LoopHint, StatementKind, SwitchHint};
+use crate::types::{ScalarType, TypeId};
 
 /// Checks statements in the current scope, as one block.
-pub fn block(cx: &mut Context, statements: &[ast::StatementId]) -> Block {
-    let start = cx.statements.len();
+pub fn block(cx: &mut Checker, statements: &[ast::StatementId]) -> Block {
+    let start = cx.build.body.start_block();
     statements.iter().for_each(|&statement| check(cx, statement));
-    cx.program.statements.add(cx.statements.drain(start..))
+    cx.build.body.end_block(&mut cx.build.program, start)
 }
 
 /// Checks the body of an `if` or a loop.
-fn scoped_block(cx: &mut Context, statement: ast::StatementId) -> Block {
+fn scoped_block(cx: &mut Checker, statement: ast::StatementId) -> Block {
     let mark = cx.scopes.open_block();
     let checked = block(cx, &[statement]);
-    cx.scopes.close_block(mark);
+    lookup::close_block(cx, mark, statement);
     checked
 }
 
-/// Adds a statement to the open block, unless it has an error.
-fn check(cx: &mut Context, id: ast::StatementId) {
-    let statement = &cx.ast[id];
-    if let Ok(Some(kind)) = translate(cx, statement) {
-        cx.statements.push(Statement { kind, location: statement.location });
-    }
+/// Adds a statement to the open block. One with an error evaluates an error node.
+fn check(cx: &mut Checker, id: ast::StatementId) {
+    let location = cx.ast[id].location;
+    let kind = match translate(cx, id) {
+        Ok(Some(kind)) => kind,
+        Ok(None) => return,
+        Err(reported) => StatementKind::Evaluate(cx.build.or_error(Err(reported), location)),
+    };
+    cx.build.body.push(kind, location);
 }
 
-fn translate(cx: &mut Context, statement: &ast::Statement) -> Checked<Option<StatementKind>> {
+fn translate(cx: &mut Checker, id: ast::StatementId) -> Checked<Option<StatementKind>> {
     use ast::StatementKind as Kind;
-    let location = statement.location;
+    let statement @ &ast::Statement { location, .. } = &cx.ast[id];
     if !matches!(statement.kind, Kind::For { .. } | Kind::While { .. } | Kind::DoWhile { .. } | Kind::Switch { .. }) {
         attribute::ignore(cx, statement.attributes);
     }
     Ok(Some(match statement.kind {
         Kind::Empty => return Ok(None),
+        Kind::Error(reported) => return Err(reported),
         Kind::Expression(value) => StatementKind::Evaluate(expression::discarded(cx, value)?),
         Kind::Declaration(id) => {
             declaration::check(cx, id, Position::Local);
@@ -56,72 +63,73 @@ fn translate(cx: &mut Context, statement: &ast::Statement) -> Checked<Option<Sta
         Kind::Block(statements) => {
             let mark = cx.scopes.open_block();
             cx.ast[statements].iter().for_each(|&statement| check(cx, statement));
-            cx.scopes.close_block(mark);
+            lookup::close_block(cx, mark, id);
             return Ok(None);
         }
-        Kind::If { arms, otherwise } => if_chain(cx, arms, otherwise)?,
+        Kind::If { arms, otherwise } => if_chain(cx, arms, otherwise),
         Kind::For { start, condition, step, body } => {
             match cx.ast[start].kind {
                 Kind::Declaration(id) => declaration::check(cx, id, Position::LoopStart),
                 _ => check(cx, start),
             }
-            loop_statement(cx, statement, condition, step, body)?
+            loop_statement(cx, statement, condition, step, body)
         }
         Kind::While { condition, body } | Kind::DoWhile { body, condition } => {
-            loop_statement(cx, statement, Some(condition), None, body)?
+            loop_statement(cx, statement, Some(condition), None, body)
         }
         Kind::Switch { selector, cases } => {
             let hint = attribute::switch_hint(cx, statement.attributes);
-            switch(cx, selector, cases, hint)?
+            switch(cx, id, selector, cases, hint)?
         }
-        Kind::Break => break_statement(cx, location)?,
-        Kind::Continue => continue_statement(cx, location)?,
+        Kind::Break if cx.build.body.jump(Exits::BREAK) => StatementKind::Break,
+        Kind::Break => return cx.fail(message::misplaced_break(location)),
+        Kind::Continue => continue_statement(&mut cx.build, location)?,
         Kind::Discard => StatementKind::Discard,
         Kind::Return(value) => return_statement(cx, value, location)?,
     }))
 }
 
 /// A value with one component.
-fn scalar(cx: &mut Context, id: ast::ExpressionId, statement: &str) -> Checked<(ExpressionId, Scalar)> {
+fn scalar(cx: &mut Checker, id: ast::ExpressionId, statement: &str) -> Checked<(ExpressionId, ScalarType)> {
     let value = expression::check(cx, id)?;
-    match cx.ty(value).numeric() {
+    match cx.build.ty(value).numeric() {
         Some(numeric) if numeric.shape.components() == 1 => Ok((value, numeric.scalar)),
-        _ => cx.fail(message::condition_not_scalar(cx.location(value), statement)),
+        _ => cx.fail(message::condition_not_scalar(cx.build.location(value), statement)),
     }
 }
 
-fn condition(cx: &mut Context, id: ast::ExpressionId, statement: &str) -> Checked<ExpressionId> {
-    let (value, _) = scalar(cx, id, statement)?;
-    Ok(conversion::convert(cx, value, TypeId::BOOL))
+fn condition(cx: &mut Checker, id: ast::ExpressionId, statement: &str) -> ExpressionId {
+    let checked = scalar(cx, id, statement).map(|(value, _)| conversion::convert(&mut cx.build, value, TypeId::BOOL));
+    cx.build.or_error(checked, cx.ast[id].location)
 }
 
-fn if_chain(cx: &mut Context, arms: List<ast::Arm>, otherwise: Option<ast::StatementId>) -> Checked<StatementKind> {
-    let was_dead = cx.body.is_dead;
+fn if_chain(cx: &mut Checker, arms: List<ast::Arm>, otherwise: Option<ast::StatementId>) -> StatementKind {
+    let was_dead = cx.build.body.is_dead();
     let mut checked = SmallVec::<[_; 2]>::new();
     for arm in &cx.ast[arms] {
         let hint = attribute::branch_hint(cx, arm.attributes);
         let condition = condition(cx, arm.condition, "if");
-        let known = condition.ok().and_then(|condition| cx.integer_value(condition));
-        let is_rest_dead = cx.body.is_dead || known == Some(1);
-        cx.body.is_dead |= known == Some(0);
+        let known = cx.build.integer_value(condition);
+        let is_rest_dead = cx.build.body.is_dead() || known == Some(1);
+        cx.build.body.set_dead(cx.build.body.is_dead() || known == Some(0));
         let body = scoped_block(cx, arm.body);
-        cx.body.is_dead = is_rest_dead;
-        checked.extend(condition.map(|condition| Arm { condition, body, hint, location: arm.location }));
+        cx.build.body.set_dead(is_rest_dead);
+        checked.push(Arm { condition, body, hint, location: arm.location });
     }
     let otherwise = otherwise.map_or(Block::EMPTY, |otherwise| scoped_block(cx, otherwise));
-    cx.body.is_dead = was_dead;
-    Ok(StatementKind::If { arms: cx.program.arms.add(checked), otherwise })
+    cx.build.body.set_dead(was_dead);
+    StatementKind::If { arms: cx.build.program.arms.add(checked), otherwise }
 }
 
 fn loop_statement(
-    cx: &mut Context,
+    cx: &mut Checker,
     statement: &ast::Statement,
     test: Option<ast::ExpressionId>,
     step: Option<ast::ExpressionId>,
     body: ast::StatementId,
-) -> Checked<StatementKind> {
+) -> StatementKind {
     let tests_first = !matches!(statement.kind, ast::StatementKind::DoWhile { .. });
-    let id = cx.program.loops.push(Loop {
+    let id = cx.build.program.loops.push(Loop {
         condition: None,
         tests_first,
         body: Block::EMPTY,
@@ -134,35 +142,36 @@ fn loop_statement(
     });
     let hint = attribute::loop_hint(cx, statement.attributes);
 
-    let mark = cx.writes.mark(&cx.program);
-    let step = step.map(|step| expression::discarded(cx, step)).transpose();
-    let step_writes = cx.writes.end_loop_part(&mut cx.program, id, LoopPart::Step, mark);
+    let mark = cx.build.writes.mark(&cx.build.program);
+    let step = step.map(|step| {
+        let checked = expression::discarded(cx, step);
+        cx.build.or_error(checked, cx.ast[step].location)
+    });
+    let step_writes = cx.build.writes.end_loop_part(&mut cx.build.program, id, LoopPart::Step, mark);
 
-    let mark = cx.writes.mark(&cx.program);
-    let test = test.map(|test| condition(cx, test, "loop")).transpose();
-    let outer = (cx.body.breakable.replace(Breakable::Loop), replace(&mut cx.body.is_in_loop, true));
-    let outer_exits = take(&mut cx.body.exits);
+    let mark = cx.build.writes.mark(&cx.build.program);
+    let condition = test.map(|test| condition(cx, test, "loop"));
+    let outer = cx.build.body.enter_loop();
     let body = scoped_block(cx, body);
-    let exits = cx.body.exits;
-    (cx.body.breakable, cx.body.is_in_loop) = outer;
-    cx.body.exits = outer_exits | (exits & Exits::RETURN);
-    let body_writes = cx.writes.end_loop_part(&mut cx.program, id, LoopPart::Body, mark);
+    let exits = cx.build.body.leave_loop(outer);
+    let body_writes = cx.build.writes.end_loop_part(&mut cx.build.program, id, LoopPart::Body, mark);
 
-    let checked = &mut cx.program.loops[id];
-    *checked = Loop { condition: test?, body, step: step?, hint, exits, body_writes, step_writes, ..*checked };
-    Ok(StatementKind::Loop(id))
+    let checked = &mut cx.build.program.loops[id];
+    *checked = Loop { condition, body, step, hint, exits, body_writes, step_writes, ..*checked };
+    StatementKind::Loop(id)
 }
 
 fn switch(
-    cx: &mut Context,
+    cx: &mut Checker,
+    statement: ast::StatementId,
     selector: ast::ExpressionId,
     cases: List<ast::Case>,
     hint: SwitchHint,
 ) -> Checked<StatementKind> {
     let (selector, scalar) = scalar(cx, selector, "switch")?;
     let is_unsigned = scalar.is_unsigned() || scalar.is_float();
-    let selector = conversion::convert(cx, selector, if is_unsigned { TypeId::UINT } else { TypeId::INT });
-    let outer = cx.body.breakable.replace(Breakable::Switch);
+    let selector = conversion::convert(&mut cx.build, selector, if is_unsigned { TypeId::UINT } else { TypeId::INT });
+    let outer = cx.build.body.set_in_switch(true);
     let mark = cx.scopes.open_block();
     let (mut checked, mut seen) = (Vec::new(), FxHashSet::default());
     let (mut values, mut is_default) = (Vec::new(), false);
@@ -176,19 +185,19 @@ fn switch(
         if body.is_empty() && !is_last {
             continue;
         }
-        if Flow::of(&cx.program, body).reaches_end {
-            cx.error_if_reached(case.location, message::fallthrough);
+        if Flow::of(&cx.build.program, body).reaches_end {
+            cx.build.body.error_if_reached(case.location, message::fallthrough);
         }
-        let values = cx.program.case_values.add(values.drain(..));
+        let values = cx.build.program.case_values.add(values.drain(..));
         checked.push(Case { values, is_default: take(&mut is_default), body, location: case.location });
     }
-    cx.scopes.close_block(mark);
-    cx.body.breakable = outer;
-    Ok(StatementKind::Switch { selector, cases: cx.program.cases.add(checked), hint })
+    lookup::close_block(cx, mark, statement);
+    cx.build.body.set_in_switch(outer);
+    Ok(StatementKind::Switch { selector, cases: cx.build.program.cases.add(checked), hint })
 }
 
 /// The value of a label, or `None` for `default`.
-fn case_label(cx: &mut Context, case: &ast::Case, seen: &mut FxHashSet<Option<u32>>) -> Checked<Option<u32>> {
+fn case_label(cx: &mut Checker, case: &ast::Case, seen: &mut FxHashSet<Option<u32>>) -> Checked<Option<u32>> {
     let label = match case.value.map(|value| expression::integer(cx, value)).transpose()? {
         Some(None) => return cx.fail(message::case_not_literal(case.location)),
         label => label.flatten().map(|value| value as u32),
@@ -202,37 +211,27 @@ fn case_label(cx: &mut Context, case: &ast::Case, seen: &mut FxHashSet<Option<u3
     Ok(label)
 }
 
-fn break_statement(cx: &mut Context, location: Location) -> Checked<StatementKind> {
-    match cx.body.breakable {
-        Some(Breakable::Loop) => cx.body.exits |= Exits::BREAK,
-        Some(Breakable::Switch) => {}
-        None => return cx.fail(message::misplaced_break(location)),
+fn continue_statement(build: &mut Builder, location: Location) -> Checked<StatementKind> {
+    if !build.body.jump(Exits::CONTINUE) {
+        return build.fail(message::misplaced_continue(location));
     }
-    Ok(StatementKind::Break)
-}
+    if build.body.is_in_switch() && !build.options.language.continues_from_switch {
+        build.body.error_if_reached(location, message::continue_in_switch);
+    }
 
-fn continue_statement(cx: &mut Context, location: Location) -> Checked<StatementKind> {
-    if !cx.body.is_in_loop {
-        return cx.fail(message::misplaced_continue(location));
-    }
-    if cx.body.breakable == Some(Breakable::Switch) && !cx.options.relaxed {
-        cx.error_if_reached(location, message::continue_in_switch);
-    }
-    cx.body.exits |= Exits::CONTINUE;
     Ok(StatementKind::Continue)
 }
 
-fn return_statement(cx: &mut Context, value: Option<ast::ExpressionId>, location: Location) -> Checked<StatementKind> {
-    cx.body.returns += 1;
-    cx.body.exits |= Exits::RETURN;
-    let ty = cx.body.function.map_or(TypeId::VOID, |function| cx.program[function].return_type);
+fn return_statement(cx: &mut Checker, value: Option<ast::ExpressionId>, location: Location) -> Checked<StatementKind> {
+    cx.build.body.jump(Exits::RETURN);
+    let ty = cx.build.body.function().map_or(TypeId::VOID, |function| cx.build.program[function].return_type);
     match (value, ty) {
         (None, TypeId::VOID) => Ok(StatementKind::Return(None)),
         (None, _) => cx.fail(message::return_without_value(location)),
         (Some(_), TypeId::VOID) => cx.fail(message::return_from_void(location)),
         (Some(value), _) => {
             let value = expression::check(cx, value)?;
-            Ok(StatementKind::Return(Some(conversion::implicit(cx, value, ty)?)))
+            Ok(StatementKind::Return(Some(conversion::implicit(&mut cx.build, value, ty)?)))
         }
     }
 }

@@ -1,39 +1,39 @@
 //! Arithmetic on the components of constants. An operation that deserves a diagnostic, such as a division by zero,
 //! has no result here: it stays in the tree, and is reported if it survives.
 
-pub mod intrinsic;
+pub mod fold;
 
 use hlslc_base::scalar::{flush, fraction};
 
 use crate::tree::{BinaryOperator, Bits, UnaryOperator};
-use crate::types::Scalar;
+use crate::types::ScalarType;
 
 /// The value of a `bool` or an integer.
-pub fn integer(bits: Bits, scalar: Scalar) -> i64 {
+pub fn integer(bits: Bits, scalar: ScalarType) -> i64 {
     if scalar.is_unsigned() { bits as i64 } else { i64::from(bits as i32) }
 }
 
 /// The value of any scalar.
-pub fn float(bits: Bits, scalar: Scalar) -> f64 {
+pub fn float(bits: Bits, scalar: ScalarType) -> f64 {
     match scalar {
-        Scalar::Double | Scalar::LiteralFloat => f64::from_bits(bits),
+        ScalarType::Double | ScalarType::LiteralFloat => f64::from_bits(bits),
         _ if scalar.is_float() => f32::from_bits(bits as u32).into(),
         _ => integer(bits, scalar) as f64,
     }
 }
 
-pub fn from_integer(value: i64, scalar: Scalar) -> Bits {
+pub fn from_integer(value: i64, scalar: ScalarType) -> Bits {
     match scalar {
-        Scalar::Bool => Bits::from(value != 0),
+        ScalarType::Bool => Bits::from(value != 0),
         _ => Bits::from(value as u32),
     }
 }
 
 /// Conversions to integers saturate.
-pub fn from_float(value: f64, scalar: Scalar) -> Bits {
+pub fn from_float(value: f64, scalar: ScalarType) -> Bits {
     match scalar {
-        Scalar::Double | Scalar::LiteralFloat => value.to_bits(),
-        Scalar::Bool => Bits::from(value != 0.0),
+        ScalarType::Double | ScalarType::LiteralFloat => value.to_bits(),
+        ScalarType::Bool => Bits::from(value != 0.0),
         _ if scalar.is_float() => (value as f32).to_bits().into(),
         _ if scalar.is_unsigned() => (value as u32).into(),
         _ => from_integer((value as i32).into(), scalar),
@@ -41,13 +41,13 @@ pub fn from_float(value: f64, scalar: Scalar) -> Bits {
 }
 
 #[inline]
-pub fn convert(bits: Bits, from: Scalar, to: Scalar) -> Bits {
+pub fn convert(bits: Bits, from: ScalarType, to: ScalarType) -> Bits {
     if from == to {
         bits
-    } else if from == Scalar::LiteralFloat {
+    } else if from == ScalarType::LiteralFloat {
         // A literal becomes anything by way of `float`. Only one with the suffix `L` keeps a double's precision.
         let rounded = float(bits, from) as f32;
-        from_float(if to == Scalar::Bool { flush(rounded) } else { rounded }.into(), to)
+        from_float(if to == ScalarType::Bool { flush(rounded) } else { rounded }.into(), to)
     } else if from.is_float() || to.is_float() {
         from_float(float(bits, from), to)
     } else {
@@ -55,7 +55,7 @@ pub fn convert(bits: Bits, from: Scalar, to: Scalar) -> Bits {
     }
 }
 
-pub fn unary(operator: UnaryOperator, bits: Bits, scalar: Scalar) -> Bits {
+pub fn unary(operator: UnaryOperator, bits: Bits, scalar: ScalarType) -> Bits {
     match operator {
         UnaryOperator::Negate if scalar.is_float() => from_float(-float(bits, scalar), scalar),
         UnaryOperator::Negate => from_integer(integer(bits, scalar).wrapping_neg(), scalar),
@@ -65,7 +65,7 @@ pub fn unary(operator: UnaryOperator, bits: Bits, scalar: Scalar) -> Bits {
 }
 
 /// Both operands are of `scalar`.
-pub fn binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: Scalar) -> Option<Bits> {
+pub fn binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: ScalarType) -> Option<Bits> {
     if scalar.is_float() {
         float_binary(operator, left, right, scalar)
     } else {
@@ -75,14 +75,14 @@ pub fn binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: Scalar)
 
 /// Shaders compute a remainder from the fraction of a 32-bit quotient, so that of 1 and 0.1 is 0, and not nearly 0.1. This
 /// is the exact remainder, unless that lies at the other end of the divisor's range.
-fn float_remainder(a: f64, b: f64) -> f64 {
+pub fn float_remainder(a: f64, b: f64) -> f64 {
     let quotient = a as f32 / b as f32;
     let computed = f64::from(fraction(quotient.abs()).copysign(quotient) * b as f32);
     if (a % b - computed).abs() > b.abs() / 2.0 && quotient.abs() < (1 << 22) as f32 { computed } else { a % b }
 }
 
-fn float_binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: Scalar) -> Option<Bits> {
-    let is_wide = matches!(scalar, Scalar::Double | Scalar::LiteralFloat);
+fn float_binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: ScalarType) -> Option<Bits> {
+    let is_wide = matches!(scalar, ScalarType::Double | ScalarType::LiteralFloat);
     let flushed = |value: f64| if is_wide { value } else { flush(value as f32).into() };
     let (left, right) = (flushed(float(left, scalar)), flushed(float(right, scalar)));
     let result = match operator {
@@ -90,7 +90,7 @@ fn float_binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: Scala
         BinaryOperator::Subtract => left - right,
         BinaryOperator::Multiply => left * right,
         BinaryOperator::Divide => left / right,
-        BinaryOperator::Remainder if scalar == Scalar::Double => left % right,
+        BinaryOperator::Remainder if scalar == ScalarType::Double => left % right,
         BinaryOperator::Remainder => float_remainder(left, right),
         _ => return compare(operator, left, right),
     };
@@ -98,7 +98,7 @@ fn float_binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: Scala
     Some(from_float(if result.is_nan() { f64::NAN } else { flushed(result) }, scalar))
 }
 
-fn integer_binary(operator: BinaryOperator, left: i64, right: i64, scalar: Scalar) -> Option<Bits> {
+fn integer_binary(operator: BinaryOperator, left: i64, right: i64, scalar: ScalarType) -> Option<Bits> {
     let result = match operator {
         BinaryOperator::Add => left.wrapping_add(right),
         BinaryOperator::Subtract => left.wrapping_sub(right),

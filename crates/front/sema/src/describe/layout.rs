@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::layout::{Layout, Packing, REGISTER, round_up};
 use crate::tree::{Bits, Buffer, BufferKind, Member, Program, VariableId, VulkanTarget};
-use crate::types::{Contents, Majority, Numeric, Object, ObjectKind, Scalar, Shape, StructId, TypeId, TypeKind};
+use crate::types::{Contents, Majority, Numeric, Object, ObjectKind, ScalarType, Shape, StructId, TypeId, TypeKind};
 
 const LARGEST_CONSTANT_BUFFER: u32 = 4096 * REGISTER;
 const LARGEST_BUFFER: u32 = 1 << 30;
@@ -127,8 +127,9 @@ impl<'a> Layouts<'a> {
         for member in members {
             let layout = self.program[member.variable].layout();
             for component in 0..types.components(layout.ty) {
-                let words =
-                    types.component_scalar(layout.ty, component).map_or(0, |it| 1 + u32::from(it == Scalar::Double));
+                let words = types
+                    .component_scalar(layout.ty, component)
+                    .map_or(0, |it| 1 + u32::from(it == ScalarType::Double));
                 let first = member.offset.saturating_add(layout.component_offset(types, component)) / 4;
                 if let Some(owner) = (first..first + words).find_map(|word| owners.insert(word, member)) {
                     return Some([owner, member]);
@@ -173,7 +174,7 @@ impl<'a> Layouts<'a> {
                         Packing::Spread => (at / columns, at % columns),
                         _ => (at % rows, at / rows),
                     };
-                    let bits = if scalar == Scalar::Bool { bits.wrapping_neg() } else { bits };
+                    let bits = if scalar == ScalarType::Bool { bits.wrapping_neg() } else { bits };
                     let start = (row * row_step + column * column_step) as usize;
                     bytes[start..start + size].copy_from_slice(&bits.to_le_bytes()[..size]);
                 }
@@ -293,16 +294,16 @@ fn numeric_type(numeric: Numeric, majority: Majority) -> interface::Type {
             (Shape::Matrix { .. }, Majority::Column) => TypeClass::ColumnMajorMatrix,
         },
         scalar: match numeric.scalar {
-            Scalar::Bool => interface::Scalar::Bool,
-            Scalar::LiteralInt | Scalar::Int => interface::Scalar::Int,
-            Scalar::Uint => interface::Scalar::Uint,
-            Scalar::LiteralFloat | Scalar::Half | Scalar::Float => interface::Scalar::Float,
-            Scalar::Double => interface::Scalar::Double,
-            Scalar::Min16Float => interface::Scalar::Min16Float,
-            Scalar::Min10Float => interface::Scalar::Min10Float,
-            Scalar::Min16Int => interface::Scalar::Min16Int,
-            Scalar::Min12Int => interface::Scalar::Min12Int,
-            Scalar::Min16Uint => interface::Scalar::Min16Uint,
+            ScalarType::Bool => interface::Scalar::Bool,
+            ScalarType::LiteralInt | ScalarType::Int => interface::Scalar::Int,
+            ScalarType::Uint => interface::Scalar::Uint,
+            ScalarType::LiteralFloat | ScalarType::Half | ScalarType::Float => interface::Scalar::Float,
+            ScalarType::Double => interface::Scalar::Double,
+            ScalarType::Min16Float => interface::Scalar::Min16Float,
+            ScalarType::Min10Float => interface::Scalar::Min10Float,
+            ScalarType::Min16Int => interface::Scalar::Min16Int,
+            ScalarType::Min12Int => interface::Scalar::Min12Int,
+            ScalarType::Min16Uint => interface::Scalar::Min16Uint,
         },
         rows: numeric.shape.rows().into(),
         columns: numeric.shape.columns().into(),

@@ -5,11 +5,14 @@ use hlslc_base::source::Location;
 use hlslc_interface::{
     Extent, Interface, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, StaticRegisters,
 };
+use hlslc_target::Language;
 use smallvec::SmallVec;
 
 use crate::layout::{Layout, Packing};
 use crate::tree::{Buffer, BufferKind, Modifiers, Program, Reservation, Storage, Variable, VariableId};
-use crate::types::{Access, Array, Contents, Normalization, Object, ObjectKind, Scalar, TypeId, TypeKind, Types};
+use crate::types::{
+    Array, Contents, Normalization, Object, ObjectKind, Permission, ScalarType, TypeId, TypeKind, Types,
+};
 
 /// The size in bytes of one component of a texel.
 const TEXEL_COMPONENT: u32 = 4;
@@ -56,7 +59,7 @@ pub fn constant(program: &Program, names: &Interner, variable: VariableId, inter
 /// fxc marks the entry point's `uniform` parameters with a `$`, and on Direct3D 9 its other objects too.
 fn name(names: &Interner, variable: &Variable, interface: &Interface) -> String {
     let is_marked = variable.storage == Storage::Parameter
-        && (interface.profile.is_direct3d9() || variable.modifiers.contains(Modifiers::UNIFORM));
+        && (Language::of(interface.profile).has_constant_registers || variable.modifiers.contains(Modifiers::UNIFORM));
     [if is_marked { "$" } else { "" }, &names[variable.name]].concat()
 }
 
@@ -119,7 +122,11 @@ impl Walk<'_> {
                         _ => None,
                     };
                     let bases = std::iter::successors(base(&ty), base).take_while(|&it| index < types.fields(it).len());
-                    self.path.extend(bases.filter(|_| !self.interface.profile.is_direct3d9()).map(|_| ".$super"));
+                    self.path.extend(
+                        bases
+                            .filter(|_| !Language::of(self.interface.profile).has_constant_registers)
+                            .map(|_| ".$super"),
+                    );
                     self.path.extend([".", &self.names[field.name]]);
                     self.visit(field.ty, first_component + field.first_component, modifiers | field.modifiers);
                     self.path.truncate(length);
@@ -132,7 +139,7 @@ impl Walk<'_> {
         let (types, profile) = (&self.program.types, self.interface.profile);
         let Some((kind, letter)) = resource_kind(object.kind).zip(object.kind.register_letter()) else { return };
         // Direct3D 9 has no textures' registers: a texture places the sampler that is made for it.
-        let letter = if profile.is_direct3d9() { b's' } else { letter };
+        let letter = if Language::of(profile).has_constant_registers { b's' } else { letter };
         let mut resource = Resource::new(self.path.as_str(), kind, self.variable.location);
         describe_object(types, object, &mut resource);
         (resource.extent, resource.ordinal) = (extent(types, ty), self.variable.ordinal);
@@ -172,11 +179,11 @@ impl Walk<'_> {
 fn resource_kind(kind: ObjectKind) -> Option<ResourceKind> {
     Some(match kind {
         ObjectKind::Sampler(_) | ObjectKind::ComparisonSampler => ResourceKind::Sampler,
-        ObjectKind::Texture(_, Access::Read) | ObjectKind::UntypedTexture => ResourceKind::Texture,
+        ObjectKind::Texture(_, Permission::Read) | ObjectKind::UntypedTexture => ResourceKind::Texture,
         ObjectKind::Texture(..) => ResourceKind::TypedView,
-        ObjectKind::StructuredBuffer(Access::Read) => ResourceKind::StructuredBuffer,
+        ObjectKind::StructuredBuffer(Permission::Read) => ResourceKind::StructuredBuffer,
         ObjectKind::StructuredBuffer(_) => ResourceKind::StructuredView,
-        ObjectKind::ByteAddressBuffer(Access::Read) => ResourceKind::RawBuffer,
+        ObjectKind::ByteAddressBuffer(Permission::Read) => ResourceKind::RawBuffer,
         ObjectKind::ByteAddressBuffer(_) => ResourceKind::RawView,
         ObjectKind::AppendBuffer => ResourceKind::AppendView,
         ObjectKind::ConsumeBuffer => ResourceKind::ConsumeView,
@@ -192,22 +199,22 @@ fn describe_object(types: &Types, object: Object, resource: &mut Resource) {
     resource
         .flags
         .set(ResourceFlags::TEMPLATE, matches!(object.kind, ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer));
-    if let Texture(_, access) | StructuredBuffer(access) | ByteAddressBuffer(access) = object.kind {
-        resource.flags.set(ResourceFlags::RASTERIZER_ORDERED, access == Access::RasterizerOrdered);
+    if let Texture(_, permission) | StructuredBuffer(permission) | ByteAddressBuffer(permission) = object.kind {
+        resource.flags.set(ResourceFlags::RASTERIZER_ORDERED, permission == Permission::RasterizerOrdered);
     }
     let size = || Layout { ty: object.element, majority: object.majority, packing: Packing::Tight }.size(types);
     if let (Texture(dimension, _), Some(scalar)) = (object.kind, types.component_scalar(object.element, 0)) {
         resource.dimension = dimension;
-        resource.flags.set(ResourceFlags::HALF, scalar == Scalar::Half);
+        resource.flags.set(ResourceFlags::HALF, scalar == ScalarType::Half);
         resource.flags.set(ResourceFlags::MINIMUM_PRECISION, scalar.is_minimum_precision());
         resource.samples = object.samples.into();
         resource.components = (size() / TEXEL_COMPONENT) as u8;
         resource.return_type = match (object.normalization, scalar) {
             (Normalization::Unsigned, _) => ReturnType::Unorm,
             (Normalization::Signed, _) => ReturnType::Snorm,
-            (_, Scalar::Double) => ReturnType::Double,
+            (_, ScalarType::Double) => ReturnType::Double,
             _ if scalar.is_float() => ReturnType::Float,
-            _ if scalar.is_unsigned() || scalar == Scalar::Bool => ReturnType::Uint,
+            _ if scalar.is_unsigned() || scalar == ScalarType::Bool => ReturnType::Uint,
             _ => ReturnType::Int,
         };
     } else if resource.kind.is_structured() {

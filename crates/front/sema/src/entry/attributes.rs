@@ -7,10 +7,14 @@ use hlslc_base::source::Location;
 use hlslc_diagnostics::message::sema as message;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_interface::{Domain, Partitioning, TessellatorOutput};
-use hlslc_target::{Model, Profile, Stage};
+use hlslc_target::Stage;
 
-use super::find_function;
+use crate::builtins::attribute::{
+    CLIP_PLANES, DOMAIN, EARLY_DEPTH_STENCIL, INSTANCE, MAX_TESSELLATION_FACTOR, MAX_VERTEX_COUNT, NUM_THREADS,
+    OUTPUT_CONTROL_POINTS, OUTPUT_TOPOLOGY, Optional, PARTITIONING, PATCH_CONSTANT_FUNCTION, ROOT_SIGNATURE, Required,
+};
 use crate::constant;
+use crate::options::Options;
 use crate::tree::{
     Attribute, EntryAttributes, ExpressionId, ExpressionKind, FunctionId, Modifiers, Program, VariableId,
 };
@@ -30,9 +34,7 @@ const TOPOLOGIES: &[(&str, TessellatorOutput)] = &[
     ("triangle_ccw", TessellatorOutput::TriangleCounterclockwise),
 ];
 
-const MOST_THREADS: u32 = 1024;
 const MOST_THREADS_IN_Z: u32 = 64;
-const MOST_THREADS_BEFORE_MODEL_5: u32 = 768;
 const VERTEX_COUNTS: RangeInclusive<u32> = 1..=1024;
 const INSTANCE_COUNTS: RangeInclusive<u32> = 1..=32;
 const CONTROL_POINT_COUNTS: RangeInclusive<u32> = 0..=32;
@@ -45,25 +47,25 @@ pub fn parse(
     program: &Program,
     names: &Interner,
     function: FunctionId,
-    profile: Profile,
+    options: &Options,
     diagnostics: &mut Diagnostics,
 ) -> Parsed<EntryAttributes> {
-    let mut reader = Reader { program, names, function, diagnostics };
+    let mut reader = Reader { program, names, function, options, diagnostics };
     let mut parsed = EntryAttributes::default();
-    if let Some(attribute) = reader.find("RootSignature") {
+    if let Some(attribute) = reader.optional(ROOT_SIGNATURE) {
         parsed.root_signature = Some((reader.text(attribute)?, attribute.location));
     }
-    match profile.stage {
-        Stage::Compute => parsed.thread_group_size = Some(reader.thread_group_size(profile.model)?),
-        Stage::Pixel => parsed.early_depth_stencil = reader.early_depth_stencil(profile),
+    match options.profile.stage {
+        Stage::Compute => parsed.thread_group_size = Some(reader.thread_group_size()?),
+        Stage::Pixel => parsed.early_depth_stencil = reader.optional(EARLY_DEPTH_STENCIL).is_some(),
         Stage::Vertex => parsed.clip_planes = reader.clip_planes()?,
         Stage::Geometry => {
-            let count = reader.required("maxvertexcount", message::missing_vertex_count)?;
+            let count = reader.required(MAX_VERTEX_COUNT)?;
             parsed.max_vertex_count = Some(reader.count(count, VERTEX_COUNTS)?);
             parsed.instance_count =
-                reader.find("instance").map(|found| reader.count(found, INSTANCE_COUNTS)).transpose()?;
+                reader.optional(INSTANCE).map(|found| reader.count(found, INSTANCE_COUNTS)).transpose()?;
         }
-        Stage::Domain => parsed.domain = Some(reader.choice("domain", DOMAINS)?),
+        Stage::Domain => parsed.domain = Some(reader.choice(DOMAIN, DOMAINS)?),
         Stage::Hull => reader.hull(&mut parsed)?,
         Stage::Effect | Stage::RootSignature | Stage::Library | Stage::Texture => {}
     }
@@ -74,6 +76,7 @@ struct Reader<'a> {
     program: &'a Program,
     names: &'a Interner,
     function: FunctionId,
+    options: &'a Options,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -83,11 +86,19 @@ impl<'a> Reader<'a> {
         all.iter().find(|attribute| self.names[attribute.name].eq_ignore_ascii_case(name)).copied()
     }
 
-    fn required(&mut self, name: &'a str, missing: fn(Location, &'a str, &'a str) -> Diagnostic) -> Parsed<Attribute> {
-        self.find(name).ok_or_else(|| {
-            let function = &self.program[self.function];
-            self.diagnostics.fail(missing(function.location, &self.names[function.name], name))
-        })
+    fn required(&mut self, Required(name, missing): Required) -> Parsed<Attribute> {
+        let function = &self.program[self.function];
+        self.find(name)
+            .ok_or_else(|| self.diagnostics.fail(missing(function.location, self.names[function.name].into(), name)))
+    }
+
+    fn optional(&mut self, Optional(name, need): Optional) -> Option<Attribute> {
+        let attribute = self.find(name)?;
+        if !need.is_met(self.options) {
+            self.diagnostics.push(message::ignored_attribute(attribute.location, name, self.options.profile));
+            return None;
+        }
+        Some(attribute)
     }
 
     #[cold]
@@ -100,14 +111,19 @@ impl<'a> Reader<'a> {
     }
 
     fn scalar(&self, argument: ExpressionId) -> Option<(f64, Numeric)> {
-        let numeric = self.program.type_of(argument).numeric().filter(|numeric| numeric.shape == Shape::Scalar)?;
+        let numeric @ Numeric { shape: Shape::Scalar, .. } = self.program.type_of(argument).numeric()? else {
+            return None;
+        };
         Some((constant::float(self.program.constant(argument)?[0], numeric.scalar), numeric))
     }
 
     fn integer(&self, argument: ExpressionId, range: RangeInclusive<u32>) -> Option<u32> {
-        let (value, _) =
-            self.scalar(argument).filter(|(value, numeric)| numeric.scalar.is_integer() && *value >= 0.0)?;
-        Some(value as u32).filter(|value| range.contains(value))
+        let (value, numeric) = self.scalar(argument)?;
+        if numeric.scalar.is_integer() && value >= 0.0 && range.contains(&(value as u32)) {
+            Some(value as u32)
+        } else {
+            None
+        }
     }
 
     fn count(&mut self, attribute: Attribute, range: RangeInclusive<u32>) -> Parsed<u32> {
@@ -126,8 +142,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn choice<T: Copy>(&mut self, name: &'a str, choices: &[(&str, T)]) -> Parsed<T> {
-        let attribute = self.required(name, message::missing_attribute)?;
+    fn choice<T: Copy>(&mut self, row: Required, choices: &[(&str, T)]) -> Parsed<T> {
+        let attribute = self.required(row)?;
         let text = &self.names[self.text(attribute)?];
         match choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(text)) {
             Some(&(_, choice)) => Ok(choice),
@@ -138,9 +154,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn thread_group_size(&mut self, model: Model) -> Parsed<[u32; 3]> {
-        let attribute = self.required("numthreads", message::missing_thread_group)?;
-        let most = if model < Model::V5_0 { MOST_THREADS_BEFORE_MODEL_5 } else { MOST_THREADS };
+    fn thread_group_size(&mut self) -> Parsed<[u32; 3]> {
+        let attribute = self.required(NUM_THREADS)?;
+        let most = self.options.language.most_threads;
         let sizes = self.program[attribute.arguments].iter().map(|&argument| self.integer(argument, 1..=most));
         match sizes.collect::<Option<Vec<_>>>().as_deref() {
             Some(&[x, y, z]) if z <= MOST_THREADS_IN_Z && x * y * z <= most => Ok([x, y, z]),
@@ -148,16 +164,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn early_depth_stencil(&mut self, profile: Profile) -> bool {
-        let Some(attribute) = self.find("earlydepthstencil") else { return false };
-        if profile.model < Model::V5_0 {
-            self.diagnostics.push(message::ignored_early_depth_stencil(attribute.location, profile));
-        }
-        profile.model >= Model::V5_0
-    }
-
     fn clip_planes(&mut self) -> Parsed<Vec<ExpressionId>> {
-        let Some(attribute) = self.find("clipplanes") else { return Ok(Vec::new()) };
+        let Some(attribute) = self.optional(CLIP_PLANES) else { return Ok(Vec::new()) };
         let planes = &self.program[attribute.arguments];
         if planes.len() > MOST_CLIP_PLANES || planes.iter().any(|&plane| self.program.type_of(plane) != TypeId::FLOAT4)
         {
@@ -167,18 +175,18 @@ impl<'a> Reader<'a> {
     }
 
     fn hull(&mut self, parsed: &mut EntryAttributes) -> Parsed<()> {
-        let (domain, topology) = (self.choice("domain", DOMAINS)?, self.choice("outputtopology", TOPOLOGIES)?);
+        let (domain, topology) = (self.choice(DOMAIN, DOMAINS)?, self.choice(OUTPUT_TOPOLOGY, TOPOLOGIES)?);
         if topology != TessellatorOutput::Point && (topology == TessellatorOutput::Line) != (domain == Domain::Isoline)
         {
-            let attribute = self.required("outputtopology", message::missing_attribute)?;
+            let attribute = self.required(OUTPUT_TOPOLOGY)?;
             return self.invalid(attribute, message::invalid_topology);
         }
         (parsed.domain, parsed.output_topology) = (Some(domain), Some(topology));
-        parsed.partitioning = Some(self.choice("partitioning", PARTITIONINGS)?);
-        let control_points = self.required("outputcontrolpoints", message::missing_attribute)?;
+        parsed.partitioning = Some(self.choice(PARTITIONING, PARTITIONINGS)?);
+        let control_points = self.required(OUTPUT_CONTROL_POINTS)?;
         parsed.output_control_points = Some(self.count(control_points, CONTROL_POINT_COUNTS)?);
         parsed.patch_constant_function = Some(self.patch_constant_function()?);
-        if let Some(attribute) = self.find("maxtessfactor") {
+        if let Some(attribute) = self.optional(MAX_TESSELLATION_FACTOR) {
             parsed.max_tessellation_factor =
                 match self.only_argument(attribute).and_then(|argument| self.scalar(argument)) {
                     // fxc passes over a factor that is not written as a float.
@@ -191,10 +199,10 @@ impl<'a> Reader<'a> {
     }
 
     fn patch_constant_function(&mut self) -> Parsed<FunctionId> {
-        let (program, attribute) = (self.program, self.required("patchconstantfunc", message::missing_attribute)?);
+        let (program, attribute) = (self.program, self.required(PATCH_CONSTANT_FUNCTION)?);
         let name = &self.names[self.text(attribute)?];
         let is_uniform = |parameter: &VariableId| program[*parameter].modifiers.contains(Modifiers::UNIFORM);
-        match find_function(program, self.names, name) {
+        match program.find_function(self.names, name) {
             Some(function)
                 if function != self.function && !program[program[function].parameters].iter().any(is_uniform) =>
             {

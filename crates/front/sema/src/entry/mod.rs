@@ -7,36 +7,25 @@ use hlslc_base::intern::Interner;
 use hlslc_base::source::Location;
 use hlslc_diagnostics::message::sema as message;
 use hlslc_diagnostics::{Diagnostics, Reported};
-use hlslc_target::{Model, Stage};
 
-use crate::check::Options;
 use crate::layout::REGISTER;
-use crate::suggestion::suggestion;
+use crate::names::suggestion::suggestion;
+use crate::options::Options;
 use crate::tree::{
-    Buffer, BufferKind, Entry, ExpressionId, FunctionId, Member, Modifiers, Need, Program, Requirement, VariableId,
+    Buffer, BufferKind, Entry, ExpressionId, FunctionId, Member, Modifiers, Program, Requirement, VariableId,
 };
 use crate::types::{Contents, ObjectKind, TypeKind};
-
-/// The function of a name that fxc takes as an entry point: the last that has a body.
-fn find_function(program: &Program, names: &Interner, name: &str) -> Option<FunctionId> {
-    let name = names.find(name)?;
-    let defined = program
-        .functions
-        .enumerate()
-        .filter(|(_, function)| function.name == name && function.owner.is_none() && function.body.is_some());
-    defined.max_by_key(|(_, function)| function.location).map(|(id, _)| id)
-}
 
 /// Takes a function as the entry point for `options.profile`, which may differ from the profile of the whole file.
 pub fn entry(
     program: &Program,
     names: &Interner,
     name: &str,
-    options: Options,
+    options: &Options,
     diagnostics: &mut Diagnostics,
 ) -> Result<Entry, Reported> {
-    let Some(function) = find_function(program, names, name) else {
-        let known = suggestion(name, diagnostics, |name| find_function(program, names, name).is_some());
+    let Some(function) = program.find_function(names, name) else {
+        let known = suggestion(name, diagnostics, |name| program.find_function(names, name).is_some());
         return Err(diagnostics.fail(match known {
             Some(known) => message::no_entry_point_but_like(Location::NONE, name, known),
             None => message::no_entry_point(Location::NONE, name),
@@ -50,10 +39,10 @@ pub fn entry_with_arguments(
     program: &Program,
     names: &Interner,
     (function, arguments): (FunctionId, &[(VariableId, ExpressionId)]),
-    options: Options,
+    options: &Options,
     diagnostics: &mut Diagnostics,
 ) -> Result<Entry, Reported> {
-    let attributes = attributes::parse(program, names, function, options.profile, diagnostics)?;
+    let attributes = attributes::parse(program, names, function, options, diagnostics)?;
     let mut walk = Walk {
         program,
         names,
@@ -76,7 +65,7 @@ fn parameter_buffer(
     program: &Program,
     names: &Interner,
     (function, arguments): (FunctionId, &[(VariableId, ExpressionId)]),
-    options: Options,
+    options: &Options,
     diagnostics: &mut Diagnostics,
 ) -> Buffer {
     let name = names.find(BufferKind::PARAMETERS_NAME).expect("the checker interns it");
@@ -95,14 +84,17 @@ fn parameter_buffer(
         if is_struct
             && contents.contains(Contents::OBJECTS)
             && !contents.intersects(Contents::STREAMS | Contents::INTERFACES)
-            && options.profile.model < Model::V5_0
+            && !options.language.has_objects_in_structs
         {
             diagnostics.fail(message::object_in_struct(parameter.location, options.profile));
         }
         if parameter.modifiers.contains(Modifiers::UNIFORM) && Member::is_needed_for(&program.types, parameter.ty) {
-            let reservation = program.reservation(parameter.reservations, b'c', options.profile);
             // From shader model 4 on, fxc ignores the register of a parameter.
-            let reservation = reservation.filter(|_| options.profile.is_direct3d9());
+            let reservation = if options.language.has_constant_registers {
+                program.reservation(parameter.reservations, b'c', options.profile)
+            } else {
+                None
+            };
             let offset = reservation.map_or(0, |reservation| reservation.index.saturating_mul(REGISTER));
             buffer.members.push(Member {
                 variable,
@@ -127,7 +119,7 @@ enum State {
 struct Walk<'a> {
     program: &'a Program,
     names: &'a Interner,
-    options: Options,
+    options: &'a Options,
     diagnostics: &'a mut Diagnostics,
     states: IdVec<FunctionId, State>,
     mentions_precise: bool,
@@ -179,30 +171,16 @@ impl Walk<'_> {
     }
 
     fn check_requirements(&mut self, requirements: &[Requirement]) {
-        let Options { profile, backwards_compatible, relaxed, .. } = self.options;
         for &requirement in requirements {
-            let (need, name, location) = match requirement {
-                Requirement::Feature { need, name, location } => (need, &self.names[name], location),
-                Requirement::Unreached { row, location } => {
-                    self.diagnostics.fail(row(location));
-                    continue;
+            let error = match requirement {
+                Requirement::Feature { need, name } => {
+                    need.unmet(self.options, &self.names[name.symbol], name.location)
                 }
+                Requirement::Unreached { row, location } => Some(row(location)),
             };
-            self.diagnostics.fail(match need {
-                Need::Model(model) if profile.model < model => {
-                    message::needs_model(location, name, model.major, model.minor, profile)
-                }
-                Need::ComputeShader if profile.stage != Stage::Compute => {
-                    message::needs_compute_shader(location, name, profile)
-                }
-                Need::TextureShader if profile.stage != Stage::Texture => {
-                    message::needs_texture_shader(location, name, profile)
-                }
-                Need::Direct3d9Sampling if !(profile.is_direct3d9() || backwards_compatible || relaxed) => {
-                    message::needs_compatibility(location, name)
-                }
-                _ => continue,
-            });
+            if let Some(error) = error {
+                self.diagnostics.push(error);
+            }
         }
     }
 }

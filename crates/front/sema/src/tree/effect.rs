@@ -2,11 +2,11 @@
 
 use hlslc_base::intern::Symbol;
 use hlslc_base::source::Location;
-pub use hlslc_syntax::ast::{Name as Line, TechniqueKind};
 use hlslc_target::Profile;
 use rustc_hash::FxHashMap;
 
 use super::{BufferId, ExpressionId, FunctionId, Variable, VariableId};
+pub use hlslc_syntax::ast::{Name as Line, TechniqueKind};
 
 #[derive(Debug, Default)]
 pub struct Effect {

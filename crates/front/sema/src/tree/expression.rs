@@ -1,22 +1,12 @@
 //! Typed expressions.
 
-use hlslc_base::define_id;
 use hlslc_base::id::List;
 use hlslc_base::intern::Symbol;
 use hlslc_base::source::Location;
 
-use super::{FunctionId, VariableId};
-use crate::intrinsic::Intrinsic;
-use crate::method::MethodCallId;
+use super::{BinaryOperator, Bits, Direction, ExpressionId, FunctionId, MethodCallId, UnaryOperator, VariableId};
+use crate::builtins::intrinsic::Intrinsic;
 use crate::types::TypeId;
-
-define_id! {
-    pub struct ExpressionId;
-}
-
-/// One component of a constant. A `bool` is 0 or 1, a `double` fills all 64 bits, and every other type is a 32-bit
-/// integer or float in the low half.
-pub type Bits = u64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Expression {
@@ -28,8 +18,8 @@ pub struct Expression {
 /// Operands are evaluated from left to right unless stated, and all of them always: `&&`, `||` and `?:` do not
 /// short-circuit.
 ///
-/// A *place*, which can be stored to, is a `Variable` or a writable `Element`, or a `Field`, `Index`, `Swizzle` or
-/// `Convert` of a place. A `Convert` in a place only picks components: it never changes them.
+/// An *l-value*, which can be stored to, is a `Variable` or a writable `Element`, or a `Field`, `Index`, `Swizzle` or
+/// `Convert` of an l-value. A `Convert` in an l-value only picks components: it never changes them.
 #[derive(Clone, Copy, Debug)]
 pub enum ExpressionKind {
     /// All components, in [`Program::constants`](super::Program::constants).
@@ -65,7 +55,7 @@ pub enum ExpressionKind {
     BufferContents(ExpressionId),
     /// The operand as this node's type: see [`Reshape`](crate::types::Reshape).
     Convert(ExpressionId),
-    /// A class instance as one of its interfaces. If it is a place, the interface refers to that.
+    /// A class instance as one of its interfaces. If it is an l-value, the interface refers to that.
     AsInterface(ExpressionId),
     /// An initializer or constructor: the operands' components in order, each converted to the type of the component
     /// that it fills. The counts match.
@@ -86,7 +76,7 @@ pub enum ExpressionKind {
         then: ExpressionId,
         otherwise: ExpressionId,
     },
-    /// Evaluates the place, then `value`, which has its type. The result is the value, or as a place that place.
+    /// Evaluates the place, then `value`, which has its type. The result is the value, or as an l-value that place.
     Assign {
         place: ExpressionId,
         value: ExpressionId,
@@ -112,6 +102,8 @@ pub enum ExpressionKind {
         arguments: List<Argument>,
     },
     Method(MethodCallId),
+    /// It stands for an expression with an error. A program that has one is not compiled.
+    Error,
 }
 
 /// Up to four indexes into a value's components.
@@ -135,40 +127,6 @@ impl Swizzle {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum UnaryOperator {
-    /// Of an integer or a float.
-    Negate,
-    /// Of a `bool`.
-    Not,
-    /// Of an integer.
-    Complement,
-}
-
-/// Arithmetic never has `bool` operands. Shifts have integers. `BitAnd`, `BitOr` and `BitXor` have integers, `And`
-/// and `Or` have `bool`s. Only `Equal` and `NotEqual` compare `bool`s.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BinaryOperator {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    ShiftLeft,
-    ShiftRight,
-    BitAnd,
-    BitOr,
-    BitXor,
-    Less,
-    LessEqual,
-    Greater,
-    GreaterEqual,
-    Equal,
-    NotEqual,
-    And,
-    Or,
-}
-
 /// One link of an operator chain. The value so far is converted to the operand's type, if it has another, and is the
 /// left side.
 #[derive(Clone, Copy, Debug)]
@@ -189,20 +147,13 @@ pub enum Yields {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Argument {
-    /// For `In`, a value of type `ty`. Otherwise a place, which may have another type: convert it to `ty` on the way
+    /// For `In`, a value of type `ty`. Otherwise an l-value, which may have another type: convert it to `ty` on the way
     /// in, and from `ty` on the way out.
     pub value: ExpressionId,
     /// The parameter's type.
     pub ty: TypeId,
-    /// `this` is `InOut` where it is a place, which is not copied: the method works on that. Otherwise it is `In`.
+    /// `this` is `InOut` where it is an l-value, which is not copied: the method works on that. Otherwise it is `In`.
     pub direction: Direction,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    In,
-    Out,
-    InOut,
 }
 
 const _: () = assert!(size_of::<Expression>() <= 24);

@@ -1,33 +1,38 @@
 //! The typed tree. A [`Program`] owns every node; index it with an id or a list: `program[expression]`,
 //! `program[block]`.
 
+mod buffer;
 mod declaration;
 pub mod effect;
 mod entry;
 mod expression;
+mod ids;
+pub mod method;
+mod operator;
 mod statement;
 
 use std::ops::Index;
 
 use hlslc_base::id::{IdVec, List, Pool};
+use hlslc_base::intern::Interner;
 use hlslc_base::source::Location;
-use hlslc_target::{Model, Profile};
+use hlslc_target::{Language, Profile};
 
-pub use self::declaration::{
-    Attribute, Buffer, BufferId, BufferKind, Function, FunctionId, Member, Modifiers, Reservation, Semantic, Storage,
-    Variable, VariableId, VulkanAttribute, VulkanKind, VulkanTarget,
-};
-pub(crate) use self::declaration::{Need, Requirement};
-pub use self::entry::{Entry, EntryAttributes};
-pub use self::expression::{
-    Argument, BinaryOperator, Bits, Direction, Expression, ExpressionId, ExpressionKind, Step, Swizzle, UnaryOperator,
-    Yields,
-};
-pub use self::statement::{
-    Arm, Block, BranchHint, Case, Exits, Loop, LoopHint, LoopId, Statement, StatementKind, SwitchHint,
-};
-use crate::method::{MethodCall, MethodCallId};
+use self::method::MethodCall;
 use crate::types::{StructId, TypeId, TypeKind, Types};
+pub use hlslc_syntax::ast::{Direction, Modifiers};
+
+pub use self::buffer::{Buffer, BufferKind, Member};
+pub(crate) use self::declaration::Requirement;
+pub use self::declaration::{
+    Attribute, Function, Reservation, Storage, Variable, VulkanAttribute, VulkanKind, VulkanTarget,
+};
+pub use self::entry::{Entry, EntryAttributes};
+pub use self::expression::{Argument, Expression, ExpressionKind, Step, Swizzle, Yields};
+pub use self::ids::{BufferId, ExpressionId, FunctionId, LoopId, MethodCallId, VariableId};
+pub use self::operator::{BinaryOperator, Bits, UnaryOperator};
+pub use self::statement::{Arm, Block, BranchHint, Case, Exits, Loop, LoopHint, Statement, StatementKind, SwitchHint};
+pub use crate::types::Semantic;
 
 /// A whole checked file.
 #[derive(Debug, Default)]
@@ -98,8 +103,7 @@ impl Program {
 
     /// The reservation of registers with a letter that applies to a profile. The most specific one wins.
     pub fn reservation(&self, all: List<Reservation>, letter: u8, profile: Profile) -> Option<Reservation> {
-        // On 5.1, fxc takes the first whatever profile it names.
-        if profile.model >= Model::V5_1 {
+        if !Language::of(profile).registers_heed_profiles {
             return self[all].iter().find(|reservation| reservation.letter == letter).copied();
         }
         let applies = |reservation: &&Reservation| {
@@ -129,6 +133,16 @@ impl Program {
             target = VulkanTarget::Field(base, index);
         }
         self.vulkan_attributes.iter().filter(move |it| it.target == target).map(|it| it.kind)
+    }
+
+    /// The function of a name that fxc takes as an entry point: the last that has a body.
+    pub(crate) fn find_function(&self, names: &Interner, name: &str) -> Option<FunctionId> {
+        let name = names.find(name)?;
+        let defined = self
+            .functions
+            .enumerate()
+            .filter(|(_, function)| function.name == name && function.owner.is_none() && function.body.is_some());
+        defined.max_by_key(|(_, function)| function.location).map(|(id, _)| id)
     }
 
     /// The method of a class that a call to an interface's method runs.

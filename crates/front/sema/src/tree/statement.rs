@@ -1,14 +1,9 @@
 //! Typed statements.
 
-use hlslc_base::define_id;
 use hlslc_base::id::List;
 use hlslc_base::source::Location;
 
-use super::{ExpressionId, VariableId};
-
-define_id! {
-    pub struct LoopId;
-}
+use super::{ExpressionId, LoopId, VariableId};
 
 /// Statements in order. Nested braces are spliced in.
 pub type Block = List<Statement>;

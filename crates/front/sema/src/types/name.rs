@@ -3,7 +3,7 @@
 use hlslc_base::intern::Interner;
 use hlslc_interface::Dimension;
 
-use super::{Access, Array, ArrayRole, Object, ObjectKind, StructId, TypeId, TypeKind, Types};
+use super::{Array, ArrayRole, Object, ObjectKind, Permission, StructId, TypeId, TypeKind, Types};
 
 impl TypeId {
     pub fn spelling(self, types: &Types, names: &Interner) -> String {
@@ -42,19 +42,21 @@ impl Types {
 }
 
 fn object_name(kind: ObjectKind) -> String {
-    let prefix = |access| match access {
-        Access::Read => "",
-        Access::ReadWrite => "RW",
-        Access::RasterizerOrdered => "RasterizerOrdered",
+    let prefix = |permission| match permission {
+        Permission::Read => "",
+        Permission::ReadWrite => "RW",
+        Permission::RasterizerOrdered => "RasterizerOrdered",
     };
     match kind {
         ObjectKind::Sampler(Dimension::None) => "SamplerState".to_owned(),
         ObjectKind::Sampler(Dimension::TextureCube) => "samplerCUBE".to_owned(),
         ObjectKind::Sampler(dimension) => format!("sampler{}D", dimension.axes()),
         ObjectKind::ComparisonSampler => "SamplerComparisonState".to_owned(),
-        ObjectKind::Texture(dimension, access) => format!("{}{dimension:?}", prefix(access)).replace("Ms", "MS"),
-        ObjectKind::StructuredBuffer(access) => format!("{}StructuredBuffer", prefix(access)),
-        ObjectKind::ByteAddressBuffer(access) => format!("{}ByteAddressBuffer", prefix(access)),
+        ObjectKind::Texture(dimension, permission) => {
+            format!("{}{dimension:?}", prefix(permission)).replace("Ms", "MS")
+        }
+        ObjectKind::StructuredBuffer(permission) => format!("{}StructuredBuffer", prefix(permission)),
+        ObjectKind::ByteAddressBuffer(permission) => format!("{}ByteAddressBuffer", prefix(permission)),
         ObjectKind::AppendBuffer => "AppendStructuredBuffer".to_owned(),
         ObjectKind::ConsumeBuffer => "ConsumeStructuredBuffer".to_owned(),
         ObjectKind::ConstantBuffer => "ConstantBuffer".to_owned(),

@@ -29,9 +29,9 @@ pub enum ObjectKind {
     Sampler(Dimension),
     ComparisonSampler,
     /// Textures and typed buffers.
-    Texture(Dimension, Access),
-    StructuredBuffer(Access),
-    ByteAddressBuffer(Access),
+    Texture(Dimension, Permission),
+    StructuredBuffer(Permission),
+    ByteAddressBuffer(Permission),
     AppendBuffer,
     ConsumeBuffer,
     ConstantBuffer,
@@ -44,12 +44,17 @@ pub enum ObjectKind {
 }
 
 impl ObjectKind {
+    /// That of a texture or a typed buffer.
+    pub const fn dimension(self) -> Dimension {
+        if let Self::Texture(dimension, _) = self { dimension } else { Dimension::None }
+    }
+
     /// The letter of the registers that bind it, in lower case.
     pub const fn register_letter(self) -> Option<u8> {
         match self {
             Self::Sampler(_) | Self::ComparisonSampler => Some(b's'),
-            Self::Texture(_, access) | Self::StructuredBuffer(access) | Self::ByteAddressBuffer(access) => {
-                Some(if access.is_writable() { b'u' } else { b't' })
+            Self::Texture(_, permission) | Self::StructuredBuffer(permission) | Self::ByteAddressBuffer(permission) => {
+                Some(if permission.is_writable() { b'u' } else { b't' })
             }
             Self::AppendBuffer | Self::ConsumeBuffer => Some(b'u'),
             Self::ConstantBuffer => Some(b'b'),
@@ -60,13 +65,13 @@ impl ObjectKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Access {
+pub enum Permission {
     Read,
     ReadWrite,
     RasterizerOrdered,
 }
 
-impl Access {
+impl Permission {
     pub const fn is_writable(self) -> bool {
         !matches!(self, Self::Read)
     }

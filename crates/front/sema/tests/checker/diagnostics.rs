@@ -2,6 +2,7 @@
 
 use expect_test::{Expect, expect};
 use hlslc_sema::Options;
+use hlslc_target::Switches;
 
 fn check(options: Options, source: &str, expected: Expect) {
     expected.assert_eq(&crate::run(source, options, |_, _| String::new()));
@@ -183,15 +184,19 @@ fn options_admit_more() {
         1: Error X3708: continue cannot be used in a switch without --relaxed
     "#]],
     );
-    check(Options { relaxed: true, ..pixel() }, source, expect![""]);
+    check(crate::switched("ps_5_0", Switches { relaxed: true, ..Switches::default() }), source, expect![""]);
     check(
-        Options { strict: true, ..pixel() },
+        crate::switched("ps_5_0", Switches { strict: true, ..Switches::default() }),
         source,
         expect![[r#"
         1: Error X3086: 'sampler2D' is deprecated in strict mode
     "#]],
     );
-    check(Options { backwards_compatible: true, ..pixel() }, "half u; void main() { u = 1; }", expect![""]);
+    check(
+        crate::switched("ps_5_0", Switches { backwards_compatible: true, ..Switches::default() }),
+        "half u; void main() { u = 1; }",
+        expect![""],
+    );
 }
 
 #[test]

@@ -12,8 +12,8 @@ use hlslc_base::intern::Interner;
 use hlslc_diagnostics::Diagnostics;
 use hlslc_sema::Options;
 use hlslc_sema::tree::{Entry, Program};
-use hlslc_syntax::{Input, Sources};
-use hlslc_target::Profile;
+use hlslc_syntax::{Sources, TranslationUnit};
+use hlslc_target::{Profile, Switches};
 
 use self::print::Printer;
 
@@ -24,17 +24,21 @@ struct Checked {
 }
 
 fn options(profile: &str) -> Options {
-    Options::new(Profile::parse(profile).unwrap())
+    switched(profile, Switches::default())
+}
+
+fn switched(profile: &str, switches: Switches) -> Options {
+    Options::new(Profile::parse(profile).unwrap(), switches)
 }
 
 /// Checks a source and its `main`. The text is what `show` makes of them, then a line for each diagnostic.
 fn run(source: &str, options: Options, show: impl FnOnce(&Checked, &mut Diagnostics) -> String) -> String {
     let (mut sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
-    let input = Input { name: "test.hlsl", contents: source.as_bytes(), defines: &[], includes: None };
-    let mut ast = hlslc_syntax::parse(input, options.profile.model, &mut sources, &mut diagnostics)
-        .unwrap_or_else(|_| panic!("{source} does not parse: {diagnostics:?}"));
-    let checked = hlslc_sema::check(&mut ast, options, &mut diagnostics).and_then(|program| {
-        let entry = hlslc_sema::entry(&program, &ast.names, "main", options, &mut diagnostics)?;
+    let input = TranslationUnit { name: "test.hlsl", contents: source.as_bytes(), defines: &[], includes: None };
+    let mut ast = hlslc_syntax::parse(input, &options.language, &mut sources, &mut diagnostics);
+    let program = hlslc_sema::check(&mut ast, &options, None, &mut diagnostics).program;
+    let checked = diagnostics.check().and_then(|()| {
+        let entry = hlslc_sema::entry(&program, &ast.names, "main", &options, &mut diagnostics)?;
         Ok(Checked { program, names: ast.names, entry })
     });
     let mut text = checked.map(|checked| show(&checked, &mut diagnostics)).unwrap_or_default();

@@ -6,7 +6,7 @@ use hlslc_sema::method::MethodCall;
 use hlslc_sema::tree::{
     Argument, Block, Direction, ExpressionId, ExpressionKind, Loop, Program, StatementKind, VariableId,
 };
-use hlslc_sema::types::{Scalar, TypeId};
+use hlslc_sema::types::{ScalarType, TypeId};
 
 pub struct Printer<'a> {
     pub program: &'a Program,
@@ -51,7 +51,7 @@ impl Printer<'_> {
     fn constant(&self, ty: TypeId, components: &[u64]) -> String {
         assert_eq!(components.len(), self.program.types.components(ty) as usize);
         join((0..).zip(components).map(|(at, &bits)| match self.program.types.component_scalar(ty, at).unwrap() {
-            Scalar::Double => f64::from_bits(bits).to_string(),
+            ScalarType::Double => f64::from_bits(bits).to_string(),
             scalar if scalar.is_float() => f32::from_bits(bits as u32).to_string(),
             scalar if scalar.is_unsigned() => bits.to_string(),
             _ => (bits as i32).to_string(),
@@ -82,6 +82,7 @@ impl Printer<'_> {
         match program[id].kind {
             ExpressionKind::Constant(components) => format!("{name}({})", self.constant(ty, &program[components])),
             ExpressionKind::String(text) => format!("{:?}", &self.names[text]),
+            ExpressionKind::Error => "<error>".to_owned(),
             ExpressionKind::Null => "NULL".to_owned(),
             ExpressionKind::Variable(variable) => self.variable(variable),
             ExpressionKind::Field { base, index } => {

@@ -1,19 +1,11 @@
 //! Declarations: variables, functions, buffers, namespaces and the techniques of effects.
 
-use hlslc_base::define_id;
 use hlslc_base::id::List;
 use hlslc_base::intern::Symbol;
 use hlslc_base::source::Location;
+use hlslc_diagnostics::Reported;
 
-use super::{Dimension, ExpressionId, Name, StatementId, TypeId};
-
-define_id! {
-    pub struct DeclarationId;
-}
-
-define_id! {
-    pub struct FunctionId;
-}
+use super::{DeclarationId, Dimension, ExpressionId, FunctionId, Modifiers, Name, StatementId, TypeId};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Declaration {
@@ -36,6 +28,8 @@ pub enum Declaration {
     },
     Technique(Technique),
     Group(Group),
+    /// The tokens that the parser skipped after a syntax error.
+    Error(Reported),
 }
 
 /// `name[2] : SEMANTIC : register(c0) <annotations> = initializer`
@@ -131,7 +125,7 @@ pub enum BufferKind {
 pub struct Buffer {
     pub kind: BufferKind,
     pub attributes: List<Attribute>,
-    pub modifiers: super::Modifiers,
+    pub modifiers: Modifiers,
     pub name: Name,
     pub bindings: Bindings,
     pub annotations: List<DeclarationId>,

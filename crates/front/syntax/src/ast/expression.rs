@@ -1,15 +1,10 @@
 //! Expressions, with the initializer lists and effect values that stand in their places.
 
-use hlslc_base::define_id;
 use hlslc_base::id::List;
 use hlslc_base::intern::Symbol;
 use hlslc_base::source::Location;
 
-use super::{Name, State, TypeId};
-
-define_id! {
-    pub struct ExpressionId;
-}
+use super::{ExpressionId, Name, ScalarType, State, TypeId};
 
 /// Parentheses leave no node.
 #[derive(Clone, Copy, Debug)]
@@ -22,10 +17,10 @@ pub struct Expression {
 #[derive(Clone, Copy, Debug)]
 pub enum ExpressionKind {
     Bool(bool),
-    /// A decimal, octal, hexadecimal or character literal. It has no sign, and wraps at 64 bits.
-    Integer(u32, IntegerSuffix),
+    /// A decimal, octal, hexadecimal or character literal. It has no sign, and only a decimal can be a `LiteralInt`.
+    Integer(u32, ScalarType),
     /// `1.5`, `1e3f`, `1.#INF`. The value is not yet rounded to the suffix's type.
-    Float(f64, FloatSuffix),
+    Float(f64, ScalarType),
     /// Adjacent literals are joined, and escapes are resolved. Each `char` stands for one byte, as in Latin-1.
     String(Symbol),
     /// `NULL`
@@ -90,25 +85,6 @@ pub enum ExpressionKind {
     },
     /// `asm { ... }`: the preprocessed text of each line between the braces.
     Assembly(List<Name>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum IntegerSuffix {
-    /// Or `l`.
-    None,
-    /// `u`, `ul` or `lu`, or a hexadecimal, octal or character literal.
-    Unsigned,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FloatSuffix {
-    None,
-    /// `h`
-    Half,
-    /// `f`
-    Float,
-    /// `l`
-    Double,
 }
 
 /// One step of a chain: the value so far is the left operand.

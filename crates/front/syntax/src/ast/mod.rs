@@ -8,10 +8,14 @@
 //!   follow those in a loop.
 //! - The parser tells type names from other names, and no more. Whether a modifier, semantic, register or initializer
 //!   may stand where it does is the checker's to say.
-//! - A source with a syntax error gives no tree, so there are no error nodes.
+//! - Every source gives a tree. A statement or declaration with a syntax error is an `Error` node.
+//! - A node holds where it starts. Where it ends is in a side table: see [`Ast::expression_span`] and its like.
 
 mod declaration;
 mod expression;
+mod ids;
+mod modifiers;
+mod numeric;
 mod statement;
 mod types;
 
@@ -19,26 +23,27 @@ use std::ops::Index;
 
 use hlslc_base::id::{IdVec, List, Pool};
 use hlslc_base::intern::{Interner, Symbol};
-use hlslc_base::source::Location;
+use hlslc_base::source::{Location, Span};
 
 pub use declaration::{
-    Attribute, Bindings, Buffer, BufferKind, Declaration, DeclarationId, Function, FunctionId, Group, PackOffset,
-    Parameter, Pass, Register, State, StateValue, Technique, TechniqueKind, Variable,
+    Attribute, Bindings, Buffer, BufferKind, Declaration, Function, Group, PackOffset, Parameter, Pass, Register,
+    State, StateValue, Technique, TechniqueKind, Variable,
 };
-pub use expression::{
-    BinaryOperator, Expression, ExpressionId, ExpressionKind, FloatSuffix, IntegerSuffix, Operation, UnaryOperator,
-};
-pub use statement::{Arm, Case, Statement, StatementId, StatementKind};
-pub use types::{
-    Dimension, Majority, Modifiers, ObjectType, Record, RecordId, RecordKind, ScalarType, Shape, TypeId, TypeKind,
-    TypeSpecifier,
-};
+pub use expression::{BinaryOperator, Expression, ExpressionKind, Operation, UnaryOperator};
+pub use ids::{DeclarationId, ExpressionId, FunctionId, Name, RecordId, StatementId, TypeId};
+pub use modifiers::{Direction, Modifiers};
+pub use numeric::{Majority, ScalarType, Shape};
+pub use statement::{Arm, Case, Statement, StatementKind};
+pub use types::{Dimension, ObjectType, Record, RecordKind, TypeKind, TypeSpecifier};
 
-/// An identifier, and where it is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Name {
-    pub symbol: Symbol,
-    pub location: Location,
+/// The last token of each node.
+#[derive(Debug, Default)]
+pub(crate) struct Ends {
+    pub expressions: IdVec<ExpressionId, Location>,
+    pub statements: IdVec<StatementId, Location>,
+    pub types: IdVec<TypeId, Location>,
+    /// With the first token, which a declaration does not hold.
+    pub declarations: IdVec<DeclarationId, Span>,
 }
 
 macro_rules! define_ast {
@@ -49,6 +54,7 @@ macro_rules! define_ast {
             pub names: Interner,
             /// The file's declarations, in order.
             pub top_level: List<DeclarationId>,
+            pub(crate) ends: Ends,
             $(pub $arena: IdVec<$id, $node>,)*
             $(pub $pool: Pool<$item>,)*
         }
@@ -56,7 +62,8 @@ macro_rules! define_ast {
         impl Ast {
             /// A tree with no nodes.
             pub fn new(names: Interner) -> Self {
-                Self { names, top_level: List::EMPTY, $($arena: IdVec::new(),)* $($pool: Pool::default(),)* }
+                let ends = Ends::default();
+                Self { names, top_level: List::EMPTY, ends, $($arena: IdVec::new(),)* $($pool: Pool::default(),)* }
             }
         }
 
@@ -105,6 +112,24 @@ define_ast! {
         registers: Register,
         states: State,
         passes: Pass,
+    }
+}
+
+impl Ast {
+    pub fn expression_span(&self, id: ExpressionId) -> Span {
+        Span { first: self[id].location, last: self.ends.expressions[id] }
+    }
+
+    pub fn statement_span(&self, id: StatementId) -> Span {
+        Span { first: self[id].location, last: self.ends.statements[id] }
+    }
+
+    pub fn type_span(&self, id: TypeId) -> Span {
+        Span { first: self[id].location, last: self.ends.types[id] }
+    }
+
+    pub fn declaration_span(&self, id: DeclarationId) -> Span {
+        self.ends.declarations[id]
     }
 }
 

@@ -1,14 +1,10 @@
 //! Statements.
 
-use hlslc_base::define_id;
 use hlslc_base::id::List;
 use hlslc_base::source::Location;
+use hlslc_diagnostics::Reported;
 
-use super::{Attribute, DeclarationId, ExpressionId};
-
-define_id! {
-    pub struct StatementId;
-}
+use super::{Attribute, DeclarationId, ExpressionId, StatementId};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Statement {
@@ -54,6 +50,8 @@ pub enum StatementKind {
     Continue,
     Discard,
     Return(Option<ExpressionId>),
+    /// The tokens that the parser skipped after a syntax error.
+    Error(Reported),
 }
 
 /// `[attributes] if (condition) body`

@@ -1,19 +1,9 @@
 //! Types as they are written.
 
-use hlslc_base::define_id;
 use hlslc_base::id::List;
 use hlslc_base::source::Location;
 
-use super::{DeclarationId, ExpressionId, Name};
-
-define_id! {
-    /// One place where a type is written.
-    pub struct TypeId;
-}
-
-define_id! {
-    pub struct RecordId;
-}
+use super::{DeclarationId, ExpressionId, Majority, Modifiers, Name, RecordId, ScalarType, Shape, TypeId};
 
 /// A type with the modifiers written before it.
 #[derive(Clone, Copy, Debug)]
@@ -69,19 +59,6 @@ pub struct Dimension {
     pub location: Location,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Majority {
-    Row,
-    Column,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    Scalar,
-    Vector(u8),
-    Matrix { rows: u8, columns: u8 },
-}
-
 spelled_enum! {
     pub enum RecordKind {
         Struct = "struct",
@@ -99,59 +76,6 @@ pub struct Record {
     /// `Variables`, `Function` or `Typedef`.
     pub members: List<DeclarationId>,
     pub location: Location,
-}
-
-bitflags::bitflags! {
-    /// Each flag but `INOUT`'s two is its keyword in capitals.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Modifiers: u32 {
-        const CONST = 1;
-        const STATIC = 1 << 1;
-        const UNIFORM = 1 << 2;
-        const EXTERN = 1 << 3;
-        const SHARED = 1 << 4;
-        const GROUPSHARED = 1 << 5;
-        const VOLATILE = 1 << 6;
-        const PRECISE = 1 << 7;
-        const INLINE = 1 << 8;
-        const EXPORT = 1 << 9;
-        const GLOBALLYCOHERENT = 1 << 10;
-        const SINGLE = 1 << 11;
-        const IN = 1 << 12;
-        const OUT = 1 << 13;
-        const INOUT = Self::IN.bits() | Self::OUT.bits();
-        const ROW_MAJOR = 1 << 14;
-        const COLUMN_MAJOR = 1 << 15;
-        const UNORM = 1 << 16;
-        const SNORM = 1 << 17;
-        const LINEAR = 1 << 18;
-        const CENTROID = 1 << 19;
-        const NOINTERPOLATION = 1 << 20;
-        const NOPERSPECTIVE = 1 << 21;
-        const SAMPLE = 1 << 22;
-        const POINT = 1 << 23;
-        const LINE = 1 << 24;
-        const TRIANGLE = 1 << 25;
-        const LINEADJ = 1 << 26;
-        const TRIANGLEADJ = 1 << 27;
-    }
-}
-
-spelled_enum! {
-    /// `dword` and `unsigned int` are `Uint`.
-    pub enum ScalarType {
-        Bool = "bool",
-        Int = "int",
-        Uint = "uint",
-        Half = "half",
-        Float = "float",
-        Double = "double",
-        Min10Float = "min10float",
-        Min16Float = "min16float",
-        Min12Int = "min12int",
-        Min16Int = "min16int",
-        Min16Uint = "min16uint",
-    }
 }
 
 spelled_enum! {

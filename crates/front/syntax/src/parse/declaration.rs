@@ -4,7 +4,8 @@ use hlslc_base::id::List;
 use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
-use super::{Parsed, Parser, effect, expression, statement, types};
+use super::parser::{Parsed, Parser};
+use super::{effect, expression, statement, types};
 use crate::ast::{
     Attribute, Bindings, Buffer, BufferKind, Declaration, DeclarationId, Function, Modifiers, Name, PackOffset,
     Parameter, Register, ScalarType, TypeId, TypeKind, Variable,
@@ -14,7 +15,7 @@ use crate::words::{Keyword, Word};
 
 /// Where a declaration stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Place {
+pub enum Enclosure {
     /// The file, a namespace or a buffer.
     Global,
     Record,
@@ -23,51 +24,55 @@ pub enum Place {
 }
 
 pub fn file(parser: &mut Parser) -> List<DeclarationId> {
-    sequence(parser, Place::Global, TokenKind::End)
+    sequence(parser, Enclosure::Global, TokenKind::End)
 }
 
-pub fn in_braces(parser: &mut Parser, place: Place) -> Parsed<List<DeclarationId>> {
+pub fn in_braces(parser: &mut Parser, enclosure: Enclosure) -> Parsed<List<DeclarationId>> {
     parser.expect(TokenKind::OpenBrace)?;
-    let members = parser.nested(|parser| Ok(sequence(parser, place, TokenKind::CloseBrace)))?;
-    parser.expect(TokenKind::CloseBrace)?;
+    let members = parser.nested(|parser| Ok(sequence(parser, enclosure, TokenKind::CloseBrace)))?;
+    parser.close_brace();
     Ok(members)
 }
 
-fn sequence(parser: &mut Parser, place: Place, end: TokenKind) -> List<DeclarationId> {
+fn sequence(parser: &mut Parser, enclosure: Enclosure, end: TokenKind) -> List<DeclarationId> {
     let mut declarations = SmallVec::<[DeclarationId; 16]>::new();
     while !parser.at(end) && !parser.at(TokenKind::End) {
-        if !parser.eat(TokenKind::Semicolon)
-            && let Some(declaration) = parser.recovering(|parser| declaration(parser, place))
-        {
-            declarations.push(declaration);
+        let first = parser.token.location;
+        if !parser.eat(TokenKind::Semicolon) {
+            let parsed = parser.recovering(|parser| declaration(parser, enclosure));
+            declarations
+                .push(parsed.unwrap_or_else(|reported| parser.add_declaration(Declaration::Error(reported), first)));
         }
     }
     parser.ast.declaration_lists.add(declarations.iter().copied())
 }
 
-pub fn declaration(parser: &mut Parser, place: Place) -> Parsed<DeclarationId> {
+pub fn declaration(parser: &mut Parser, enclosure: Enclosure) -> Parsed<DeclarationId> {
+    let first = parser.token.location;
     let attributes = attributes(parser)?;
     let modifiers = types::modifiers(parser);
     let is_bare = attributes.is_empty() && modifiers.is_empty();
-    let declaration = match (place, parser.keyword()) {
-        (Place::Global, Some(Keyword::Cbuffer | Keyword::Tbuffer)) => buffer(parser, attributes, modifiers),
-        (Place::Global, Some(Keyword::Namespace)) if is_bare => namespace(parser),
-        (Place::Global, Some(Keyword::Fxgroup)) if is_bare => effect::group(parser),
-        (Place::Global, Some(keyword)) if is_bare && effect::technique_kind(keyword).is_some() => {
+    let declaration = match (enclosure, parser.keyword()) {
+        (Enclosure::Global, Some(Keyword::Cbuffer | Keyword::Tbuffer)) => buffer(parser, attributes, modifiers),
+        (Enclosure::Global, Some(Keyword::Namespace)) if is_bare => namespace(parser),
+        (Enclosure::Global, Some(Keyword::Fxgroup)) if is_bare => effect::group(parser),
+        (Enclosure::Global, Some(keyword)) if is_bare && effect::technique_kind(keyword).is_some() => {
             effect::technique(parser)
         }
-        (Place::Global | Place::Record | Place::Function, Some(Keyword::Typedef)) if attributes.is_empty() => {
+        (Enclosure::Global | Enclosure::Record | Enclosure::Function, Some(Keyword::Typedef))
+            if attributes.is_empty() =>
+        {
             typedef(parser, modifiers)
         }
-        _ => variables_or_function(parser, place, attributes, modifiers),
+        _ => variables_or_function(parser, enclosure, attributes, modifiers),
     }?;
-    Ok(parser.ast.declarations.push(declaration))
+    Ok(parser.add_declaration(declaration, first))
 }
 
 fn namespace(parser: &mut Parser) -> Parsed<Declaration> {
     parser.advance();
     let (name, scope) = (parser.name()?, parser.scopes.open());
-    let members = in_braces(parser, Place::Global);
+    let members = in_braces(parser, Enclosure::Global);
     parser.scopes.close_keeping_types(scope);
     Ok(Declaration::Namespace { name, members: members? })
 }
@@ -82,7 +87,7 @@ fn buffer(parser: &mut Parser, attributes: List<Attribute>, modifiers: Modifiers
         name: parser.name()?,
         bindings: bindings(parser)?,
         annotations: effect::annotations(parser)?,
-        members: in_braces(parser, Place::Global)?,
+        members: in_braces(parser, Enclosure::Global)?,
     }))
 }
 
@@ -111,7 +116,7 @@ fn typedef(parser: &mut Parser, earlier: Modifiers) -> Parsed<Declaration> {
 
 fn variables_or_function(
     parser: &mut Parser,
-    place: Place,
+    enclosure: Enclosure,
     attributes: List<Attribute>,
     modifiers: Modifiers,
 ) -> Parsed<Declaration> {
@@ -122,30 +127,30 @@ fn variables_or_function(
     {
         return Ok(Declaration::Variables { attributes, specifier, variables: List::EMPTY });
     }
-    let name = declared_name(parser, place)?;
-    if matches!(place, Place::Global | Place::Record) && parser.at(TokenKind::OpenParenthesis) {
+    let name = declared_name(parser, enclosure)?;
+    if matches!(enclosure, Enclosure::Global | Enclosure::Record) && parser.at(TokenKind::OpenParenthesis) {
         return function(parser, attributes, specifier, name);
     }
-    Ok(Declaration::Variables { attributes, specifier, variables: variables(parser, place, name)? })
+    Ok(Declaration::Variables { attributes, specifier, variables: variables(parser, enclosure, name)? })
 }
 
 /// A name and its qualifier.
 type DeclaredName = (Name, List<Name>);
 
 #[inline]
-fn declared_name(parser: &mut Parser, place: Place) -> Parsed<DeclaredName> {
+fn declared_name(parser: &mut Parser, enclosure: Enclosure) -> Parsed<DeclaredName> {
     if parser.peek(1).kind != TokenKind::ColonColon {
-        return Ok((if place == Place::Global { parser.name()? } else { parser.inner_name()? }, List::EMPTY));
+        return Ok((if enclosure == Enclosure::Global { parser.name()? } else { parser.inner_name()? }, List::EMPTY));
     }
     let mut path = types::path(parser)?;
     Ok((path.remove(path.len() - 1), parser.ast.paths.add(path)))
 }
 
-fn variables(parser: &mut Parser, place: Place, first: DeclaredName) -> Parsed<List<Variable>> {
+fn variables(parser: &mut Parser, enclosure: Enclosure, first: DeclaredName) -> Parsed<List<Variable>> {
     let first = variable(parser, first)?;
     let mut others = Vec::new();
     while parser.eat(TokenKind::Comma) {
-        let name = declared_name(parser, place)?;
+        let name = declared_name(parser, enclosure)?;
         others.push(variable(parser, name)?);
     }
     parser.expect(TokenKind::Semicolon)?;
@@ -157,9 +162,12 @@ fn variable(parser: &mut Parser, (name, qualifier): DeclaredName) -> Parsed<Vari
     let dimensions = types::dimensions(parser)?;
     let bindings = bindings(parser)?;
     let annotations = effect::annotations(parser)?;
-    let initializer = match parser.token.kind {
-        TokenKind::OpenBrace => Some(effect::state_blocks(parser)?),
-        _ => parser.eat(TokenKind::Equal).then(|| expression::initializer(parser)).transpose()?,
+    let initializer = if parser.at(TokenKind::OpenBrace) {
+        Some(effect::state_blocks(parser)?)
+    } else if parser.eat(TokenKind::Equal) {
+        Some(expression::initializer(parser)?)
+    } else {
+        None
     };
     parser.scopes.declare_value(name.symbol);
     Ok(Variable { qualifier, name, dimensions, bindings, annotations, initializer })

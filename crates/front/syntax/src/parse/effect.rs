@@ -2,13 +2,14 @@
 
 use hlslc_base::id::List;
 
-use super::declaration::{self, Place};
-use super::{Parsed, Parser, expression};
+use super::declaration::{self, Enclosure};
+use super::expression;
+use super::parser::{Parsed, Parser};
 use crate::ast::{
-    Declaration, DeclarationId, Expression, ExpressionId, ExpressionKind, Group, Name, Pass, State, StateValue,
-    Technique, TechniqueKind,
+    Declaration, DeclarationId, ExpressionId, ExpressionKind, Group, Name, Pass, State, StateValue, Technique,
+    TechniqueKind,
 };
-use crate::literal::{self, Number};
+use crate::literal;
 use crate::preprocess::print_run;
 use crate::token::{Flags, TokenKind};
 use crate::words::Keyword;
@@ -22,7 +23,7 @@ fn some_annotations(parser: &mut Parser) -> Parsed<List<DeclarationId>> {
     let (scope, mut annotations) = (parser.scopes.open(), Vec::new());
     while !parser.at(TokenKind::Greater) && !parser.at(TokenKind::GreaterEqual) {
         if !parser.eat(TokenKind::Semicolon) {
-            annotations.push(declaration::declaration(parser, Place::Annotations)?);
+            annotations.push(declaration::declaration(parser, Enclosure::Annotations)?);
         }
     }
     parser.scopes.close(scope);
@@ -42,13 +43,13 @@ pub fn state_blocks(parser: &mut Parser) -> Parsed<ExpressionId> {
         parser.expect(TokenKind::CloseBrace)?;
     }
     let kind = ExpressionKind::Braces(parser.ast.expression_lists.add(blocks));
-    Ok(parser.ast.expressions.push(Expression { kind, location }))
+    Ok(parser.add_expression(kind, location))
 }
 
 fn state_block(parser: &mut Parser) -> Parsed<ExpressionId> {
     let location = parser.token.location;
     let kind = ExpressionKind::States(states(parser)?);
-    Ok(parser.ast.expressions.push(Expression { kind, location }))
+    Ok(parser.add_expression(kind, location))
 }
 
 /// States in braces.
@@ -93,12 +94,13 @@ fn name_with_digit_first(parser: &mut Parser) -> Option<ExpressionId> {
     let text = String::from_utf8_lossy(parser.token.text(parser.source));
     let kind = ExpressionKind::Name(parser.ast.names.intern(&text));
     let location = parser.advance().location;
-    Some(parser.ast.expressions.push(Expression { kind, location }))
+    Some(parser.add_expression(kind, location))
 }
 
 fn state_index(parser: &mut Parser) -> Parsed<u32> {
-    let number = parser.at(TokenKind::Number).then(|| literal::number(parser.token.text(parser.source)));
-    let Some(Some(Number::Integer(index, _))) = number else { return Err(parser.unexpected("an integer")) };
+    let Some(index) = literal::integer_token(parser.token, parser.source) else {
+        return Err(parser.unexpected("an integer"));
+    };
     parser.advance();
     parser.expect(TokenKind::CloseBracket)?;
     Ok(index)
@@ -107,12 +109,12 @@ fn state_index(parser: &mut Parser) -> Parsed<u32> {
 pub fn assembly(parser: &mut Parser) -> Parsed<ExpressionId> {
     let location = parser.advance().location;
     parser.expect(TokenKind::OpenBrace)?;
-    let start = parser.position;
+    let mut tokens = Vec::new();
     while !parser.at(TokenKind::CloseBrace) && !parser.at(TokenKind::End) {
-        parser.advance();
+        tokens.push(parser.advance());
     }
     let mut lines = Vec::new();
-    for line in parser.tokens[start..parser.position].chunk_by(|_, next| !next.flags.contains(Flags::STARTS_LINE)) {
+    for line in tokens.chunk_by(|_, next| !next.flags.contains(Flags::STARTS_LINE)) {
         let text = print_run(line, parser.source, &parser.ast.names);
         lines.push(Name {
             symbol: parser.ast.names.intern(&String::from_utf8_lossy(&text)),
@@ -121,7 +123,7 @@ pub fn assembly(parser: &mut Parser) -> Parsed<ExpressionId> {
     }
     parser.expect(TokenKind::CloseBrace)?;
     let kind = ExpressionKind::Assembly(parser.ast.paths.add(lines));
-    Ok(parser.ast.expressions.push(Expression { kind, location }))
+    Ok(parser.add_expression(kind, location))
 }
 
 pub fn technique_kind(keyword: Keyword) -> Option<TechniqueKind> {
@@ -147,7 +149,7 @@ pub fn technique(parser: &mut Parser) -> Parsed<Declaration> {
 }
 
 fn optional_name(parser: &mut Parser) -> Parsed<Option<Name>> {
-    parser.at(TokenKind::Identifier).then(|| parser.name()).transpose()
+    if parser.at(TokenKind::Identifier) { parser.name().map(Some) } else { Ok(None) }
 }
 
 fn pass(parser: &mut Parser) -> Parsed<Pass> {
@@ -166,8 +168,8 @@ pub fn group(parser: &mut Parser) -> Parsed<Declaration> {
         if parser.keyword() == Some(Keyword::Technique) {
             return Err(parser.unexpected("'technique10' or 'technique11'"));
         } else if !parser.eat(TokenKind::Semicolon) {
-            let technique = technique(parser)?;
-            techniques.push(parser.ast.declarations.push(technique));
+            let (first, technique) = (parser.token.location, technique(parser)?);
+            techniques.push(parser.add_declaration(technique, first));
         }
     }
     Ok(Declaration::Group(Group { name, annotations, techniques: parser.ast.declaration_lists.add(techniques) }))

@@ -5,10 +5,10 @@ use hlslc_base::limits;
 use hlslc_base::source::Location;
 use smallvec::SmallVec;
 
-use super::{Parsed, Parser, effect, types};
+use super::parser::{Parsed, Parser};
+use super::{effect, types};
 use crate::ast::{
-    Expression, ExpressionId, ExpressionKind, IntegerSuffix, Modifiers, ObjectType, Operation, TypeKind, TypeSpecifier,
-    UnaryOperator,
+    ExpressionId, ExpressionKind, Modifiers, ObjectType, Operation, ScalarType, TypeKind, TypeSpecifier, UnaryOperator,
 };
 use crate::literal::{self, Number};
 use crate::token::{Precedence, TokenKind};
@@ -25,7 +25,7 @@ struct Tree {
 #[inline]
 fn node(parser: &mut Parser, kind: ExpressionKind, location: Location, below: u32) -> Parsed<Tree> {
     parser.reach(parser.depth + below as usize + 1)?;
-    Ok(Tree { id: parser.ast.expressions.push(Expression { kind, location }), height: below + 1 })
+    Ok(Tree { id: parser.add_expression(kind, location), height: below + 1 })
 }
 
 /// An expression, with its commas.
@@ -54,7 +54,7 @@ pub fn initializer(parser: &mut Parser) -> Parsed<ExpressionId> {
         None if parser.at(TokenKind::OpenBrace) => ExpressionKind::Braces(parser.nested(braces)?),
         _ => return Ok(assignment(parser)?.id),
     };
-    Ok(parser.ast.expressions.push(Expression { kind, location }))
+    Ok(parser.add_expression(kind, location))
 }
 
 fn braces(parser: &mut Parser) -> Parsed<List<ExpressionId>> {
@@ -235,12 +235,12 @@ fn cast(parser: &mut Parser) -> Parsed<Tree> {
     if !dimensions.is_empty() {
         let kind = TypeKind::Array { element: target, dimensions };
         let array = TypeSpecifier { kind, modifiers: Modifiers::empty(), ..parser.ast[target] };
-        target = parser.ast.types.push(array);
+        target = parser.add_type(array);
     }
     parser.expect(TokenKind::CloseParenthesis)?;
     let operand = unary(parser)?;
-    let tree = Expression { kind: ExpressionKind::Cast { target, operand: operand.id }, location };
-    Ok(Tree { id: parser.ast.expressions.push(tree), height: operand.height + 1 })
+    let kind = ExpressionKind::Cast { target, operand: operand.id };
+    Ok(Tree { id: parser.add_expression(kind, location), height: operand.height + 1 })
 }
 
 #[inline(always)]
@@ -331,7 +331,7 @@ fn quoted(parser: &mut Parser) -> Parsed<Tree> {
     let first = parser.advance();
     let mut bytes = literal::unescape(first.text(parser.source));
     let kind = if first.kind == TokenKind::Character {
-        ExpressionKind::Integer(bytes.next().unwrap_or(0).into(), IntegerSuffix::Unsigned)
+        ExpressionKind::Integer(bytes.next().unwrap_or(0).into(), ScalarType::Uint)
     } else {
         let mut text: String = bytes.map(char::from).collect();
         while parser.at(TokenKind::String) {

@@ -2,7 +2,7 @@
 
 use hlslc_base::id::IdVec;
 use hlslc_base::intern::{Interner, Symbol};
-use hlslc_target::Model;
+use hlslc_target::Language;
 
 use crate::ast::ObjectType;
 use crate::words::{self, BuiltinType, Word};
@@ -18,11 +18,11 @@ pub struct Scopes {
 pub struct Scope(usize);
 
 impl Scopes {
-    pub fn new(names: &Interner, model: Model) -> Self {
+    pub fn new(names: &Interner, language: &Language) -> Self {
         let mut words = Vec::with_capacity(names.count());
         words.extend_from_slice(&words::WORDS);
         words.extend((words.len()..names.count()).map(|index| words::first_meaning(Symbol::new(index), names)));
-        if model >= Model::V5_1 {
+        if language.reserves_buffer_templates {
             for object in [ObjectType::ConstantBuffer, ObjectType::TextureBuffer] {
                 let symbol = names.find(object.spelling()).expect("the name is seeded");
                 words[symbol.index()] = Word::Type(BuiltinType::Object(object));

@@ -4,11 +4,12 @@ use hlslc_base::id::List;
 use hlslc_base::source::Location;
 use smallvec::SmallVec;
 
-use super::declaration::{self, Place};
+use super::declaration::{self, Enclosure};
 use super::expression::expression;
+use super::parser::{Parsed, Parser};
 use super::scopes::Scope;
-use super::{Parsed, Parser, types};
-use crate::ast::{Arm, Attribute, Case, ExpressionId, Statement, StatementId, StatementKind};
+use super::types;
+use crate::ast::{Arm, Attribute, Case, ExpressionId, StatementId, StatementKind};
 use crate::token::TokenKind;
 use crate::words::{BuiltinType, Keyword, Word};
 
@@ -36,7 +37,7 @@ fn statement_after(parser: &mut Parser, mut attributes: List<Attribute>) -> Pars
         None if parser.at(TokenKind::OpenBrace) => block(parser),
         _ => simple(parser),
     })?;
-    Ok(parser.ast.statements.push(Statement { kind, attributes, location }))
+    Ok(parser.add_statement(kind, attributes, location))
 }
 
 fn block(parser: &mut Parser) -> Parsed<StatementKind> {
@@ -44,7 +45,7 @@ fn block(parser: &mut Parser) -> Parsed<StatementKind> {
     let scope = parser.scopes.open();
     let statements = sequence(parser, |_| false);
     parser.scopes.close(scope);
-    parser.expect(TokenKind::CloseBrace)?;
+    parser.close_brace();
     Ok(StatementKind::Block(statements))
 }
 
@@ -56,8 +57,11 @@ fn sequence(parser: &mut Parser, ends: impl Fn(&Parser) -> bool) -> List<Stateme
 /// The same, after the unfinished statements from `start` on.
 fn sequence_from(parser: &mut Parser, start: usize, ends: impl Fn(&Parser) -> bool) -> List<StatementId> {
     while !parser.at(TokenKind::CloseBrace) && !parser.at(TokenKind::End) && !ends(parser) {
-        let statement = parser.recovering(statement);
-        parser.statements.extend(statement);
+        let location = parser.token.location;
+        let parsed = parser.recovering(statement);
+        let id = parsed
+            .unwrap_or_else(|reported| parser.add_statement(StatementKind::Error(reported), List::EMPTY, location));
+        parser.statements.push(id);
     }
     parser.ast.statement_lists.add(parser.statements.drain(start..))
 }
@@ -65,7 +69,7 @@ fn sequence_from(parser: &mut Parser, start: usize, ends: impl Fn(&Parser) -> bo
 /// A declaration, an expression or nothing, and its `;`.
 fn simple(parser: &mut Parser) -> Parsed<StatementKind> {
     if starts_declaration(parser) {
-        return declaration::declaration(parser, Place::Function).map(StatementKind::Declaration);
+        return declaration::declaration(parser, Enclosure::Function).map(StatementKind::Declaration);
     }
     Ok(optional_expression(parser, TokenKind::Semicolon)?.map_or(StatementKind::Empty, StatementKind::Expression))
 }
@@ -157,20 +161,20 @@ fn finish_else_block(
 ) -> Parsed<StatementId> {
     parser.reach(parser.deepest + 2)?;
     let (kind, attributes) = (StatementKind::If { arms, otherwise }, List::EMPTY);
-    let first = parser.ast.statements.push(Statement { kind, attributes, location: parser.ast[arms][0].location });
+    let first = parser.add_statement(kind, attributes, parser.ast[arms][0].location);
     let start = parser.statements.len();
     parser.statements.push(first);
     let kind = StatementKind::Block(parser.nested(|parser| Ok(sequence_from(parser, start, |_| false)))?);
-    Ok(parser.ast.statements.push(Statement { kind, attributes, location }))
+    Ok(parser.add_statement(kind, attributes, location))
 }
 
 fn for_loop(parser: &mut Parser) -> Parsed<StatementKind> {
     parser.advance();
     parser.expect(TokenKind::OpenParenthesis)?;
     let location = parser.token.location;
-    let start = Statement { kind: simple(parser)?, attributes: List::EMPTY, location };
+    let start = simple(parser)?;
     Ok(StatementKind::For {
-        start: parser.ast.statements.push(start),
+        start: parser.add_statement(start, List::EMPTY, location),
         condition: optional_expression(parser, TokenKind::Semicolon)?,
         step: optional_expression(parser, TokenKind::CloseParenthesis)?,
         body: statement(parser)?,

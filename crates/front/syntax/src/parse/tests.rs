@@ -2,22 +2,30 @@
 
 use expect_test::{Expect, expect};
 use hlslc_base::id::List;
-use hlslc_diagnostics::Diagnostics;
-use hlslc_target::Model;
+use hlslc_base::source::{Location, SourceMap, Span};
+use hlslc_diagnostics::{Diagnostic, Diagnostics};
+use hlslc_target::{Language, Model, Profile, Stage};
 
 use crate::ast::*;
-use crate::{Input, Sources};
+use crate::{Sources, TranslationUnit};
+
+/// The tree, and a line for each diagnostic.
+fn parse_in(sources: &mut Sources, text: &str) -> (Ast, String) {
+    let mut diagnostics = Diagnostics::default();
+    let unit = TranslationUnit { name: "a", contents: text.as_bytes(), defines: &[], includes: None };
+    let ast = crate::parse(unit, &Language::of(Profile::new(Stage::Pixel, Model::V5_0)), sources, &mut diagnostics);
+    let line = |it: &Diagnostic| format!("{}: X{} {}", at(sources, it.location), it.code.0, it.message);
+    (ast, diagnostics.iter().map(line).collect::<Vec<_>>().join("\n"))
+}
+
+fn at(sources: &Sources, location: Location) -> String {
+    let position = sources.map.position(location).unwrap();
+    format!("{},{}", position.line, position.column)
+}
 
 fn parse(text: &str) -> Result<Ast, String> {
-    let (mut sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
-    let input = Input { name: "a", contents: text.as_bytes(), defines: &[], includes: None };
-    crate::parse(input, Model::V5_0, &mut sources, &mut diagnostics).map_err(|_| {
-        let lines = diagnostics.iter().map(|diagnostic| {
-            let position = sources.map.position(diagnostic.location).unwrap();
-            format!("{},{}: X{} {}", position.line, position.column, diagnostic.code.0, diagnostic.message)
-        });
-        lines.collect::<Vec<_>>().join("\n")
-    })
+    let (ast, errors) = parse_in(&mut Sources::default(), text);
+    if errors.is_empty() { Ok(ast) } else { Err(errors) }
 }
 
 /// The variables of the last declaration.
@@ -228,4 +236,98 @@ fn no_prefix_of_a_source_panics_or_hangs() {
                 [x(\"y\")] n::S f(in S s = {F(1)}) { switch (s) { case 'a': do ++s; while ((S)::t); } } /* */";
     let parsed = (0..=text.len()).filter(|&length| parse(&text[..length]).is_ok()).count();
     assert!(parse(text).is_ok() && parsed < 30, "{parsed}");
+}
+
+/// Each declaration and each statement of a function, with its span.
+fn outline(text: &str) -> String {
+    let mut sources = Sources::default();
+    let (ast, errors) = parse_in(&mut sources, text);
+    let line = |node: String, Span { first, last }| {
+        let kind = node.split(['(', ' ']).next().unwrap();
+        format!("{kind} {} to {}\n", at(&sources, first), at(&sources, last))
+    };
+    let mut lines = String::new();
+    for &id in &ast[ast.top_level] {
+        lines += &line(format!("{:?}", ast[id]), ast.declaration_span(id));
+        let Declaration::Function(function) = ast[id] else { continue };
+        let StatementKind::Block(body) = ast[ast[function].body.unwrap()].kind else { panic!() };
+        for &id in &ast[body] {
+            lines += &format!("  {}", line(format!("{:?}", ast[id].kind), ast.statement_span(id)));
+        }
+    }
+    lines + &errors
+}
+
+#[test]
+fn a_tree_has_error_nodes_among_the_rest() {
+    expect![[r#"
+        Error 1,1 to 1,9
+        Variables 2,1 to 2,6
+        Function 3,1 to 6,1
+          Error 4,3 to 4,10
+          Return 5,3 to 5,9
+        Function 7,1 to 8,6
+          Expression 8,3 to 8,6
+        1,9: X3000 syntax error: unexpected token ';', expected an expression
+        4,7: X3000 syntax error: unexpected token ')', expected an expression
+        8,7: X3000 syntax error: unexpected end of input, expected '}'"#]]
+    .assert_eq(&outline("int a = ;\nint b;\nvoid f() {\n  b = ) 1;\n  return;\n}\nvoid unfinished() {\n  b++;"));
+}
+
+#[test]
+fn the_tree_stops_where_the_preprocessor_does() {
+    expect![[r#"
+        Variables 1,1 to 1,6
+        Function 2,1 to 2,15
+          Expression 2,12 to 2,15
+        3,1: X1520 #error enough"#]]
+    .assert_eq(&outline("int a;\nvoid f() { a++;\n#error enough\n}\nint b;"));
+}
+
+#[test]
+fn a_span_runs_from_a_first_token_to_a_last() {
+    let mut sources = Sources::default();
+    let (ast, _) = parse_in(&mut sources, "Buffer<vector<int, 2>> b = (x + 1) * f(y,\n z);");
+    let shown = |Span { first, last }| format!("{} to {}", at(&sources, first), at(&sources, last));
+    let expressions =
+        ast.expressions.ids().map(|id| format!("{}: {}\n", show(&ast, id), shown(ast.expression_span(id))));
+    let types = ast.types.ids().map(|id| format!("type: {}\n", shown(ast.type_span(id))));
+    expect![[r#"
+        2: 1,20 to 1,20
+        x: 1,29 to 1,29
+        1: 1,33 to 1,33
+        (x + 1): 1,29 to 1,33
+        f: 1,38 to 1,38
+        y: 1,40 to 1,40
+        z: 2,2 to 2,2
+        f(y, z): 1,38 to 2,3
+        ((x + 1) * f(y, z)): 1,28 to 2,3
+        type: 1,15 to 1,15
+        type: 1,8 to 1,21
+        type: 1,1 to 1,21
+    "#]]
+    .assert_eq(&expressions.chain(types).collect::<String>());
+}
+
+#[test]
+fn a_traced_token_leads_to_its_spelling_and_its_use() {
+    let mut sources = Sources { map: SourceMap::tracing_macros(), ..Sources::default() };
+    let text = "#define INNER deep\n#define OUTER(x) body + x + INNER\nint a = plain + OUTER(given) + INNER + __LINE__;\nINNER;";
+    let (ast, errors) = parse_in(&mut sources, text);
+    let leaves = ast.expressions.enumerate().filter(|(_, it)| !matches!(it.kind, ExpressionKind::Chain { .. }));
+    let lines = leaves.map(|(id, &Expression { location, .. })| {
+        let [spelled, used] =
+            [sources.map.spelling(location), sources.map.use_site(location)].map(|it| at(&sources, it));
+        format!("{} is spelled at {spelled} and used at {used}\n", show(&ast, id))
+    });
+    expect![[r#"
+        plain is spelled at 3,9 and used at 3,9
+        body is spelled at 2,18 and used at 3,17
+        given is spelled at 3,23 and used at 3,23
+        deep is spelled at 1,15 and used at 3,17
+        deep is spelled at 1,15 and used at 3,32
+        3 is spelled at 3,40 and used at 3,40
+    "#]]
+    .assert_eq(&lines.collect::<String>());
+    assert_eq!(parse(text).unwrap_err(), errors);
 }

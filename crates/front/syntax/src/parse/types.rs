@@ -5,8 +5,9 @@ use hlslc_base::limits;
 use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
-use super::declaration::{self, Place};
-use super::{Parsed, Parser, expression};
+use super::declaration::{self, Enclosure};
+use super::expression;
+use super::parser::{Parsed, Parser};
 use crate::ast::{
     Dimension, Modifiers, Name, ObjectType, Record, RecordKind, ScalarType, Shape, TypeId, TypeKind, TypeSpecifier,
 };
@@ -83,7 +84,7 @@ pub fn specifier(parser: &mut Parser) -> Parsed<TypeId> {
 pub fn specifier_after(parser: &mut Parser, modifiers: Modifiers) -> Parsed<TypeId> {
     let (location, pack_matrix) = (parser.token.location, parser.pack_matrix());
     let kind = kind(parser)?;
-    Ok(parser.ast.types.push(TypeSpecifier { kind, modifiers, pack_matrix, location }))
+    Ok(parser.add_type(TypeSpecifier { kind, modifiers, pack_matrix, location }))
 }
 
 fn kind(parser: &mut Parser) -> Parsed<TypeKind> {
@@ -196,7 +197,7 @@ fn record(parser: &mut Parser, kind: RecordKind) -> Parsed<TypeKind> {
         parser.scopes.declare_type(name.symbol, Word::Record);
     }
     let scope = parser.scopes.open();
-    let members = declaration::in_braces(parser, Place::Record);
+    let members = declaration::in_braces(parser, Enclosure::Record);
     parser.scopes.close_keeping_types(scope);
     let record = Record { kind, name, bases: parser.ast.type_lists.add(bases), members: members?, location };
     Ok(TypeKind::Record(parser.ast.records.push(record)))

@@ -5,11 +5,11 @@ use hlslc_base::source::Location;
 use hlslc_diagnostics::Reported;
 use hlslc_diagnostics::message::syntax as message;
 
-use super::Preprocessor;
 use super::expand::{self, Context};
 use super::macros::Macros;
+use super::state::Preprocessor;
 use crate::ast::BinaryOperator;
-use crate::literal::{self, Number};
+use crate::literal;
 use crate::token::{Precedence, Token, TokenKind};
 use crate::words::Special;
 
@@ -119,10 +119,7 @@ impl Evaluator<'_> {
                 self.expect(TokenKind::CloseParenthesis)?;
                 value
             }
-            TokenKind::Number => match literal::number(token.text(self.source)) {
-                Some(Number::Integer(value, _)) => Ok(value),
-                _ => return Err(Fault::Unexpected(token)),
-            },
+            TokenKind::Number => Ok(literal::integer_token(token, self.source).ok_or(Fault::Unexpected(token))?),
             TokenKind::Character => Ok(literal::unescape(token.text(self.source)).next().unwrap_or(0).into()),
             TokenKind::Identifier if token.symbol() == Special::Defined.symbol() => Ok(self.defined()?.into()),
             TokenKind::Identifier | TokenKind::QualifiedName => Ok(0),

@@ -9,17 +9,10 @@ use smallvec::SmallVec;
 
 use super::expand::{self, Context};
 use super::macros::Form;
-use super::{Preprocessor, condition, include, pragma};
-use crate::literal::{self, Number};
+use super::state::{Conditional, Preprocessor};
+use super::{condition, include, pragma};
+use crate::literal;
 use crate::token::{Token, TokenKind};
-
-/// An open `#if`.
-pub struct Conditional {
-    pub location: Location,
-    /// Whether one of its branches has been live.
-    was_taken: bool,
-    has_else: bool,
-}
 
 /// Obeys the directive whose `#` was just read, and moves to the end of its line or of the block that it rules out.
 pub fn obey(preprocessor: &mut Preprocessor, location: Location) -> Result<(), Reported> {
@@ -79,8 +72,9 @@ fn macro_name(preprocessor: &mut Preprocessor) -> Option<Symbol> {
     let token = preprocessor.next_in_line();
     if !token.is_name() {
         preprocessor.complain_of(token, "a name");
+        return None;
     }
-    token.is_name().then(|| token.symbol())
+    Some(token.symbol())
 }
 
 fn is_defined(preprocessor: &mut Preprocessor, location: Location) -> Result<bool, Reported> {
@@ -193,8 +187,9 @@ fn line(preprocessor: &mut Preprocessor) -> Result<(), Reported> {
 }
 
 fn renumber(preprocessor: &mut Preprocessor, number: Token, file: Token) {
-    let value = (number.kind == TokenKind::Number).then(|| literal::number(preprocessor.spelling(number)));
-    let Some(Some(Number::Integer(line, _))) = value else { return preprocessor.complain_of(number, "a line number") };
+    let Some(line) = literal::integer_token(number, preprocessor.sources.map.text()) else {
+        return preprocessor.complain_of(number, "a line number");
+    };
     let name = match (file.kind, preprocessor.spelling(file)) {
         // Tools write Windows paths here both with and without escapes.
         (TokenKind::String, [_, name @ .., _]) => {

@@ -19,15 +19,19 @@ use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
 use super::macros::{Form, MacroId};
-use super::{Preprocessor, print};
+use super::print;
+use super::state::Preprocessor;
 use crate::lexer::Lexer;
 use crate::token::{Flags, Token, TokenKind};
 use crate::words::Special;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Gives the next token of the files. Directives may stand among the arguments of a call, and it obeys them.
+pub type NextInFiles = fn(&mut Preprocessor) -> Result<Token, Reported>;
+
+#[derive(Clone, Copy)]
 pub enum Context {
     /// A call may go on past the pending tokens, into the file.
-    File,
+    File(NextInFiles),
     /// An argument, or the line of a directive.
     Closed,
     /// The line of an `#if`, where `defined` shields a name.
@@ -42,14 +46,33 @@ struct Reach {
     context: Context,
 }
 
+/// One use of a macro, which gives the tokens of its body their locations.
+#[derive(Clone, Copy)]
+struct Expansion {
+    used_at: Location,
+    /// How far its offsets lie above the body's, if it has any of its own.
+    shift: Option<u32>,
+}
+
+impl Expansion {
+    fn new(preprocessor: &mut Preprocessor, id: MacroId, used_at: Location) -> Self {
+        let body = preprocessor.macros.all[id].text.clone();
+        Self { used_at, shift: preprocessor.sources.map.add_expansion(body, used_at) }
+    }
+
+    fn relocate(self, token: Token) -> Token {
+        Token { location: self.shift.map_or(self.used_at, |shift| Location(token.location.0 + shift)), ..token }
+    }
+}
+
 /// The arguments of a call, as ranges of the output.
 type Arguments = SmallVec<[Range<usize>; 6]>;
 
 /// Appends the expansion of a token from the file to the output.
-pub fn expand_in_file(preprocessor: &mut Preprocessor, token: Token) -> Result<(), Reported> {
+pub fn expand_in_file(preprocessor: &mut Preprocessor, token: Token, next: NextInFiles) -> Result<(), Reported> {
     let floor = preprocessor.pending.len();
     preprocessor.pending.push(token);
-    drain(preprocessor, Reach { floor, context: Context::File })
+    drain(preprocessor, Reach { floor, context: Context::File(next) })
 }
 
 /// Appends the expansion of the rest of a directive's line to the output, and returns where it starts.
@@ -71,7 +94,7 @@ fn drain(preprocessor: &mut Preprocessor, reach: Reach) -> Result<(), Reported> 
     let mut follows_defined = false;
     while let Some(token) = next_pending(preprocessor, reach) {
         if token.is_name() {
-            let is_defined = reach.context == Context::Condition && token.symbol() == Special::Defined.symbol();
+            let is_defined = matches!(reach.context, Context::Condition) && token.symbol() == Special::Defined.symbol();
             if std::mem::replace(&mut follows_defined, is_defined) {
                 // The condition asks about it next.
                 expandable(preprocessor, token.symbol(), token.location)?;
@@ -92,7 +115,7 @@ pub fn expandable(preprocessor: &mut Preprocessor, name: Symbol, at: Location) -
     let (text, names) = (preprocessor.sources.map.text(), &mut preprocessor.names);
     let (is_circular, tokens_read) = preprocessor.macros.is_circular(id, text, names);
     preprocessor.charge(tokens_read, at)?;
-    Ok((!is_circular).then_some(id))
+    Ok(if is_circular { None } else { Some(id) })
 }
 
 fn next_pending(preprocessor: &mut Preprocessor, reach: Reach) -> Option<Token> {
@@ -100,10 +123,10 @@ fn next_pending(preprocessor: &mut Preprocessor, reach: Reach) -> Option<Token> 
 }
 
 fn next_unexpanded(preprocessor: &mut Preprocessor, reach: Reach) -> Result<Token, Reported> {
-    match next_pending(preprocessor, reach) {
-        Some(token) => Ok(token),
-        None if reach.context == Context::File => preprocessor.next_in_files(),
-        None => Ok(Token::new(TokenKind::End, Location::NONE)),
+    match (next_pending(preprocessor, reach), reach.context) {
+        (Some(token), _) => Ok(token),
+        (None, Context::File(next)) => next(preprocessor),
+        (None, _) => Ok(Token::new(TokenKind::End, Location::NONE)),
     }
 }
 
@@ -113,8 +136,8 @@ fn invoke(preprocessor: &mut Preprocessor, id: MacroId, name: Token, reach: Reac
     let body = preprocessor.macros.body(id, preprocessor.sources.map.text(), &mut preprocessor.names);
     let replacement = match preprocessor.macros.all[id].form {
         Form::Object => {
-            let body = preprocessor.macros.bodies[body].iter();
-            preprocessor.output.extend(body.map(|&token| Token { location: name.location, ..token }));
+            let expansion = Expansion::new(preprocessor, id, name.location);
+            preprocessor.output.extend(preprocessor.macros.bodies[body].iter().map(|&token| expansion.relocate(token)));
             start
         }
         Form::Function(parameters) => {
@@ -123,7 +146,8 @@ fn invoke(preprocessor: &mut Preprocessor, id: MacroId, name: Token, reach: Reac
                 preprocessor.output.push(name);
                 return Ok(());
             };
-            substitute(preprocessor, body, &arguments, name.location)?
+            let expansion = Expansion::new(preprocessor, id, name.location);
+            substitute(preprocessor, body, &arguments, expansion)?
         }
         Form::Fixed(text) => {
             append_text(preprocessor, text.as_bytes(), name)?;
@@ -150,7 +174,7 @@ fn invoke(preprocessor: &mut Preprocessor, id: MacroId, name: Token, reach: Reac
 fn is_call(preprocessor: &mut Preprocessor, reach: Reach) -> bool {
     let next = match preprocessor.pending[reach.floor..].last() {
         Some(token) => *token,
-        None if reach.context == Context::File => {
+        None if matches!(reach.context, Context::File(_)) => {
             { preprocessor.lexer }.next_in_line(preprocessor.sources.map.text(), &mut preprocessor.names)
         }
         None => return false,
@@ -206,9 +230,9 @@ fn substitute(
     preprocessor: &mut Preprocessor,
     body: List<Token>,
     arguments: &Arguments,
-    location: Location,
+    expansion: Expansion,
 ) -> Result<usize, Reported> {
-    let mut expanded = Arguments::new();
+    let (mut expanded, location) = (Arguments::new(), expansion.used_at);
     for argument in arguments {
         expanded.push(expand_argument(preprocessor, argument.clone(), location)?);
     }
@@ -216,7 +240,7 @@ fn substitute(
     let (mut joint, mut indexes) = (Joint::Nothing, 0..body.len());
     while let Some(index) = indexes.next() {
         let rest = &preprocessor.macros.bodies[body][index..];
-        let token = Token { location, ..rest[0] };
+        let token = expansion.relocate(rest[0]);
         match (token.kind, rest.get(1).copied()) {
             (TokenKind::Hash, Some(Token { kind: TokenKind::Parameter, payload, .. })) => {
                 let argument = &preprocessor.output[expanded[payload as usize].clone()];
@@ -230,7 +254,7 @@ fn substitute(
                     && rest.get(2).is_some_and(|it| it.kind == TokenKind::Parameter) =>
             {
                 let argument = &preprocessor.output[expanded[rest[2].payload as usize].clone()];
-                let text = super::print_run(argument, preprocessor.sources.map.text(), &preprocessor.names);
+                let text = print::print_run(argument, preprocessor.sources.map.text(), &preprocessor.names);
                 append_text(preprocessor, &[b"'", text.trim_ascii(), b"'"].concat(), token)?;
                 joint = Joint::Operand;
                 indexes.nth(1);

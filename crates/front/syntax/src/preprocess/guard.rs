@@ -75,5 +75,5 @@ fn guarding_macro(file: Range<usize>, text: &[u8], names: &mut Interner) -> Opti
         }
     }
     lexer.skip_line(text);
-    (name.is_name() && lexer.next(text, names).kind == TokenKind::End).then(|| name.symbol())
+    if name.is_name() && lexer.next(text, names).kind == TokenKind::End { Some(name.symbol()) } else { None }
 }

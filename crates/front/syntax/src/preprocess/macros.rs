@@ -33,7 +33,7 @@ pub struct Macro {
     is_circular: bool,
     /// The [`Macros::era`] in which that was found.
     searched_in: u32,
-    text: Range<usize>,
+    pub text: Range<usize>,
     body: Option<List<Token>>,
 }
 
@@ -93,7 +93,7 @@ impl Macros {
         let meaning = self.meaning(name);
         let earlier = std::mem::replace(&mut meaning.id, id.or(built_in));
         self.era += u32::from(std::mem::take(&mut meaning.is_mentioned));
-        earlier.filter(|_| earlier != built_in)
+        if earlier == built_in { None } else { earlier }
     }
 
     fn meaning(&mut self, name: Symbol) -> &mut Meaning {
@@ -149,7 +149,7 @@ impl Macros {
                 {
                     (token.kind, token.payload) = (TokenKind::Parameter, index as u32);
                 }
-                (!matches!(token.kind, TokenKind::End | TokenKind::UnclosedComment)).then_some(token)
+                if matches!(token.kind, TokenKind::End | TokenKind::UnclosedComment) { None } else { Some(token) }
             }))
         })
     }

@@ -1,11 +1,11 @@
 //! `#pragma`. Each stays in the output as one token, for the parser and for preprocessed text.
 
-use hlslc_base::source::{Location, SourceMap, TooLarge};
+use hlslc_base::source::{Location, TooLarge};
+use hlslc_diagnostics::Reported;
 use hlslc_diagnostics::message::syntax as message;
-use hlslc_diagnostics::{Code, Diagnostic, Reported, Severity};
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Preprocessor, print_run};
+use super::print::print_run;
+use super::state::Preprocessor;
 use crate::ast::Majority;
 use crate::token::{Token, TokenKind};
 
@@ -30,7 +30,9 @@ pub fn obey(preprocessor: &mut Preprocessor, location: Location) -> Result<(), R
             return Ok(());
         }
         "pack_matrix" => pack_matrix(text.as_bytes()).is_some(),
-        "warning" => preprocessor.sources.warnings.read(&arguments, location).is_some(),
+        "warning" => {
+            parenthesised(&arguments).and_then(|inside| preprocessor.sources.warnings.read(inside, location)).is_some()
+        }
         "" | "def" | "message" | "ruledisable" => true,
         _ => false,
     };
@@ -57,85 +59,4 @@ pub fn pack_matrix(text: &[u8]) -> Option<Option<Majority>> {
         "" => Some(None),
         _ => None,
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Treatment {
-    Default,
-    Disable,
-    Once,
-    Error,
-}
-
-/// What each `#pragma warning` asked for, in reading order.
-#[derive(Debug, Default)]
-pub struct WarningPragmas {
-    changes: Vec<(Location, Code, Treatment)>,
-    /// The length of `changes` at each `push` that is yet to be popped.
-    pushed: Vec<usize>,
-}
-
-impl WarningPragmas {
-    /// Reads `(disable : 3206 3571; error : 3557)`, `(push)` or `(pop)`.
-    fn read(&mut self, arguments: &str, location: Location) -> Option<()> {
-        for clause in parenthesised(arguments)?.split(';') {
-            let (specifier, numbers) = clause.split_once(':').unwrap_or((clause, ""));
-            let treatment = match specifier.trim() {
-                "default" | "enable" => Treatment::Default,
-                "disable" => Treatment::Disable,
-                "once" => Treatment::Once,
-                "error" => Treatment::Error,
-                "push" => {
-                    self.pushed.push(self.changes.len());
-                    continue;
-                }
-                "pop" => {
-                    self.pop(location);
-                    continue;
-                }
-                _ => return None,
-            };
-            for number in numbers.split([' ', ',']).filter(|number| !number.is_empty()) {
-                self.changes.push((location, Code(number.parse().ok()?), treatment));
-            }
-        }
-        Some(())
-    }
-
-    fn pop(&mut self, location: Location) {
-        let Some(mark) = self.pushed.pop() else { return };
-        let mut codes: Vec<_> = self.changes[mark..].iter().map(|(_, code, _)| code.0).collect();
-        codes.sort_unstable();
-        codes.dedup();
-        for code in codes.into_iter().map(Code) {
-            self.changes.push((location, code, treatment(&self.changes[..mark], code)));
-        }
-    }
-
-    /// Says for each warning in turn what it becomes, or `None` if it is turned off.
-    pub fn reviewer<'a>(&self, sources: &'a SourceMap) -> impl FnMut(&Diagnostic) -> Option<Severity> + use<'a> {
-        let mut by_code = FxHashMap::<Code, Vec<_>>::default();
-        for &(location, code, treatment) in &self.changes {
-            by_code.entry(code).or_default().push((location, treatment));
-        }
-        let mut seen = FxHashSet::default();
-        move |warning| {
-            let Some(changes) = by_code.get(&warning.code) else { return Some(Severity::Warning) };
-            let place = sources.reading_order(warning.location);
-            let earlier = changes.partition_point(|&(location, _)| sources.reading_order(location) < place);
-            let [here, at_end] = [&changes[..earlier], changes].map(|changes| changes.last().map(|change| change.1));
-            let is_first = seen.insert(warning.code);
-            // fxc gives most warnings after it has read the whole source, so a `disable` that lasts also reaches back.
-            match (here, at_end) {
-                (Some(Treatment::Error), _) => Some(Severity::Error),
-                (Some(Treatment::Disable), _) | (_, Some(Treatment::Disable)) => None,
-                (Some(Treatment::Once), _) if !is_first => None,
-                _ => Some(Severity::Warning),
-            }
-        }
-    }
-}
-
-fn treatment(changes: &[(Location, Code, Treatment)], code: Code) -> Treatment {
-    changes.iter().rfind(|change| change.1 == code).map_or(Treatment::Default, |change| change.2)
 }

@@ -3,20 +3,19 @@
 use hlslc_base::intern::Interner;
 use hlslc_base::source::SourceMap;
 
-use super::Tokens;
-use crate::token::{Flags, Token, TokenKind};
+use crate::token::{Flags, Token, TokenKind, Tokens};
 
 /// A whole preprocessed source, with each token on its line and `#line` directives where blank lines will not do.
 pub fn print(tokens: &Tokens, sources: &SourceMap) -> Vec<u8> {
     const MOST_BLANK_LINES: u32 = 8;
     let mut text = Vec::with_capacity(sources.text().len());
-    let mut place: Option<(&str, u32)> = None;
+    let mut last_line: Option<(&str, u32)> = None;
     let mut previous: Option<Token> = None;
     for &token in tokens.tokens.iter().filter(|token| token.kind != TokenKind::End) {
         let Some(position) = sources.position(token.location) else { continue };
         let needs_line = token.kind == TokenKind::Pragma || previous.is_some_and(|last| last.kind == TokenKind::Pragma);
         let lines_ahead =
-            place.filter(|(file, _)| *file == position.file).map(|(_, line)| position.line.checked_sub(line));
+            last_line.filter(|(file, _)| *file == position.file).map(|(_, line)| position.line.checked_sub(line));
         match lines_ahead {
             Some(Some(lines @ 1..=MOST_BLANK_LINES)) => text.extend((0..lines).map(|_| b'\n')),
             // The body of a macro has the place of its name, which is before that of a later line's argument.
@@ -34,7 +33,7 @@ pub fn print(tokens: &Tokens, sources: &SourceMap) -> Vec<u8> {
             text.extend((1..position.column.min(u8::MAX.into())).map(|_| b' '));
         }
         write(&mut text, None, token, sources.text(), &tokens.names);
-        (place, previous) = (Some((position.file, position.line)), Some(token));
+        (last_line, previous) = (Some((position.file, position.line)), Some(token));
     }
     text.push(b'\n');
     text
@@ -64,14 +63,22 @@ pub fn stringify(tokens: &[Token], source: &[u8], names: &Interner) -> Vec<u8> {
 }
 
 pub fn quote(text: &[u8]) -> Vec<u8> {
-    let escaped = text.iter().flat_map(|&byte| matches!(byte, b'"' | b'\\').then_some(b'\\').into_iter().chain([byte]));
-    [b'"'].into_iter().chain(escaped).chain([b'"']).collect()
+    let mut quoted = vec![b'"'];
+    for &byte in text {
+        if matches!(byte, b'"' | b'\\') {
+            quoted.push(b'\\');
+        }
+        quoted.push(byte);
+    }
+    quoted.push(b'"');
+    quoted
 }
 
 fn write(text: &mut Vec<u8>, previous: Option<Token>, token: Token, source: &[u8], names: &Interner) {
     let spelling = token.spelling(source, names);
     if let (Some(previous), Some(&last), Some(&first)) = (previous, text.last(), spelling.first()) {
-        let (left, written) = (previous.spelling(source, names), &source[previous.location.0 as usize..]);
+        let left = previous.spelling(source, names);
+        let written = source.get(previous.location.0 as usize..).unwrap_or_default();
         let were_adjacent = written.strip_prefix(left).is_some_and(|after| after.starts_with(spelling));
         if token.flags.contains(Flags::AFTER_SPACE) || (!were_adjacent && might_join(previous.kind, last, first)) {
             text.push(b' ');

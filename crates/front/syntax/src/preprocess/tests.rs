@@ -5,7 +5,7 @@ use std::io;
 use expect_test::{Expect, expect};
 use hlslc_diagnostics::Diagnostics;
 
-use crate::{IncludeHandler, IncludeRequest, IncludedFile, Input, Sources};
+use crate::{IncludeHandler, IncludeRequest, IncludedFile, Sources, TranslationUnit};
 
 struct Files;
 
@@ -26,7 +26,7 @@ impl IncludeHandler for Files {
 fn run(text: &str) -> String {
     let (mut sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
     let defines = [("GIVEN(x)", "x"), ("GIVEN(x)", "[x]")].map(|(name, text)| (name.into(), text.into()));
-    let input = Input { name: "a", contents: text.as_bytes(), defines: &defines, includes: Some(&mut Files) };
+    let input = TranslationUnit { name: "a", contents: text.as_bytes(), defines: &defines, includes: Some(&mut Files) };
     let mut output =
         String::from_utf8(crate::preprocess(input, &mut sources, &mut diagnostics).unwrap_or_default()).unwrap();
     for diagnostic in diagnostics.iter() {

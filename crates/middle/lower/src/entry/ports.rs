@@ -4,7 +4,7 @@ use hlslc_base::source::Location;
 use hlslc_interface::{ComponentType, Interface, ResourceId, Signature, Site, SystemValue, Varying, VaryingId};
 use hlslc_ir::{Builder, Op, Phase, Type, Value, VaryingComponent};
 use hlslc_sema::tree::{FunctionId, VariableId};
-use hlslc_sema::types::Scalar;
+use hlslc_sema::types::ScalarType;
 use hlslc_target::Stage;
 use smallvec::SmallVec;
 
@@ -169,7 +169,7 @@ impl Stores {
         for (_, value) in &mut self.0 {
             *value = match cx.builder[*value].ty {
                 Type::Bool if cx.is_for_direct3d9() || cx.options.stores_true_as_one => {
-                    convert_scalar(&mut cx.builder, *value, Scalar::Bool, Scalar::Int)
+                    convert_scalar(&mut cx.builder, *value, ScalarType::Bool, ScalarType::Int)
                 }
                 _ => to_words(&mut cx.builder, *value)[0],
             };

@@ -8,7 +8,7 @@ use hlslc_interface::{
 };
 use hlslc_ir::{Phase, VaryingComponent};
 use hlslc_sema::tree::{FunctionId, Modifiers, Program, Semantic, Variable, VariableId, VulkanTarget};
-use hlslc_sema::types::{Contents, Field, Majority, Numeric, Scalar, StructId, TypeId, TypeKind};
+use hlslc_sema::types::{Contents, Field, Majority, Numeric, ScalarType, StructId, TypeId, TypeKind};
 use hlslc_target::Stage;
 
 use super::ports::Port;
@@ -203,7 +203,7 @@ impl<'a> Walk<'a> {
             && in_patch.system_value != SystemValue::None
     }
 
-    fn row(&mut self, cx: &Context<'_>, declared: Declared, scalar: Scalar, components: u8) -> Result<Varying> {
+    fn row(&mut self, cx: &Context<'_>, declared: Declared, scalar: ScalarType, components: u8) -> Result<Varying> {
         let name = &cx.input.names[declared.name];
         let Some(semantic) = &mut self.semantic else {
             return match self.site {
@@ -214,7 +214,7 @@ impl<'a> Walk<'a> {
             };
         };
         let component_type = match scalar {
-            Scalar::Double => {
+            ScalarType::Double => {
                 return fail(
                     DOUBLE_VARYING,
                     declared.location,
@@ -222,7 +222,7 @@ impl<'a> Walk<'a> {
                 );
             }
             _ if scalar.is_float() => ComponentType::Float,
-            _ if scalar.is_unsigned() || scalar == Scalar::Bool => ComponentType::Uint,
+            _ if scalar.is_unsigned() || scalar == ScalarType::Bool => ComponentType::Uint,
             _ => ComponentType::Int,
         };
         let mut row = Varying::new(semantic.name, semantic.index, component_type, components);
@@ -231,10 +231,10 @@ impl<'a> Walk<'a> {
         row.continues_semantic = std::mem::replace(&mut semantic.has_rows, true);
         semantic.index = semantic.index.saturating_add(1);
         row.precision = match scalar {
-            Scalar::Min16Float => Precision::Min16Float,
-            Scalar::Min10Float => Precision::Min10Float,
-            Scalar::Min16Int | Scalar::Min12Int => Precision::Min16Int,
-            Scalar::Min16Uint => Precision::Min16Uint,
+            ScalarType::Min16Float => Precision::Min16Float,
+            ScalarType::Min10Float => Precision::Min10Float,
+            ScalarType::Min16Int | ScalarType::Min12Int => Precision::Min16Int,
+            ScalarType::Min16Uint => Precision::Min16Uint,
             _ => Precision::Full,
         };
         let mut modifiers = declared.modifiers;

@@ -2,7 +2,7 @@
 
 use hlslc_ir::{Op, Type, Value};
 use hlslc_sema::intrinsic::Intrinsic;
-use hlslc_sema::types::Scalar;
+use hlslc_sema::types::ScalarType;
 
 use crate::context::Values;
 use crate::lanes::Lanes;
@@ -23,7 +23,12 @@ const REBIAS: u32 = (127 - 15) << 23;
 const DENORMAL_STEPS: f64 = 16_777_216.0;
 
 /// `None` for an intrinsic that is the same on every model. `scalar` is that of the first argument.
-pub fn expand(lanes: &mut Lanes<'_>, intrinsic: Intrinsic, scalar: Scalar, [a, b, c]: [&[Value]; 3]) -> Option<Values> {
+pub fn expand(
+    lanes: &mut Lanes<'_>,
+    intrinsic: Intrinsic,
+    scalar: ScalarType,
+    [a, b, c]: [&[Value]; 3],
+) -> Option<Values> {
     Some(match intrinsic {
         Intrinsic::CountBits => count_bits(lanes, a),
         Intrinsic::ReverseBits => reverse_bits(lanes, a),

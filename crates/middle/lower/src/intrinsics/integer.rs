@@ -1,7 +1,7 @@
 //! Functions of integers and their bits.
 
 use hlslc_ir::{Instruction, Marks, Op, Type, Value};
-use hlslc_sema::types::Scalar;
+use hlslc_sema::types::ScalarType;
 
 use crate::context::Values;
 use crate::lanes::Lanes;
@@ -12,7 +12,7 @@ pub fn multiply_add(lanes: &mut Lanes<'_>, left: &[Value], right: &[Value], sum:
 }
 
 /// A true comparison is -1, so the sign is the difference of two.
-pub fn sign(lanes: &mut Lanes<'_>, scalar: Scalar, x: &[Value]) -> Values {
+pub fn sign(lanes: &mut Lanes<'_>, scalar: ScalarType, x: &[Value]) -> Values {
     if scalar.is_unsigned() {
         return lanes.with_int(Op::UMin, x, 1);
     }
@@ -28,7 +28,7 @@ pub fn sign(lanes: &mut Lanes<'_>, scalar: Scalar, x: &[Value]) -> Values {
 }
 
 /// The instruction counts from the top bit, and the function from the bottom one. Both give -1 for none.
-pub fn highest_bit(lanes: &mut Lanes<'_>, scalar: Scalar, x: &[Value]) -> Values {
+pub fn highest_bit(lanes: &mut Lanes<'_>, scalar: ScalarType, x: &[Value]) -> Values {
     let leading = lanes.unary(if scalar.is_unsigned() { Op::ULeadingBit } else { Op::ILeadingBit }, x);
     let index = lanes.with_int(Op::Xor, &leading, u32::BITS - 1);
     let has_none =

@@ -4,7 +4,7 @@
 use hlslc_interface::Dimension;
 use hlslc_ir::{Access, Instruction, Op, Type, Value};
 use hlslc_sema::intrinsic::TexMode;
-use hlslc_sema::types::{Scalar, TypeId};
+use hlslc_sema::types::{ScalarType, TypeId};
 
 use crate::context::{Context, Values};
 use crate::error::Result;
@@ -79,6 +79,6 @@ pub fn lit(lanes: &mut Lanes<'_>, [diffuse, half, shininess]: [&[Value]; 3], has
 
 /// The sign, which is 0 for 0.
 pub fn normalize_scalar(lanes: &mut Lanes<'_>, x: &[Value]) -> Values {
-    let sign = super::integer::sign(lanes, Scalar::Float, x);
+    let sign = super::integer::sign(lanes, ScalarType::Float, x);
     lanes.convert(Op::IToF, Type::Float, &sign)
 }

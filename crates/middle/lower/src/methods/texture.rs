@@ -4,7 +4,7 @@ use hlslc_diagnostics::Diagnostic;
 use hlslc_interface::Dimension;
 use hlslc_ir::{Access, Instruction, Op, Type, Value};
 use hlslc_sema::method::{Method, MethodCall};
-use hlslc_sema::types::{Scalar, TypeId};
+use hlslc_sema::types::{ScalarType, TypeId};
 use hlslc_target::Model;
 
 use super::{Arguments, Outcome, access};
@@ -57,7 +57,7 @@ pub(super) fn call(
         arguments.level = Some(cx.builder.faulty(Type::Int, error));
     }
     let is_sample = arguments.sampler.is_some() && !matches!(op, Op::Gather | Op::LevelOfDetail);
-    if is_sample && !cx.types.component_scalar(arguments.object.element, 0).is_some_and(Scalar::is_float) {
+    if is_sample && !cx.types.component_scalar(arguments.object.element, 0).is_some_and(ScalarType::is_float) {
         let message = "cannot sample from non-floating point texture formats";
         let error = Diagnostic::error(INTEGER_SAMPLE, cx.location(), message);
         arguments.coordinates[0] = cx.builder.faulty(Type::Float, error);
@@ -78,7 +78,7 @@ pub(super) fn call(
     // The outcome of a comparison has full precision, whatever the texels have.
     let is_widened =
         arguments.compare.is_some() && scalar_of(result).is_minimum_precision() && ir_type(result) == Type::Float;
-    let result = if is_widened { TypeId::vector(Scalar::Float, cx.types.components(result) as u8) } else { result };
+    let result = if is_widened { TypeId::vector(ScalarType::Float, cx.types.components(result) as u8) } else { result };
     if call.offsets.len() > 1 {
         let mut tuples = Values::new();
         for offsets in arguments.offsets.chunks(dimension.axes().into()) {

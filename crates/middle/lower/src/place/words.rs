@@ -1,7 +1,7 @@
 //! Scalars as the 32-bit words that buffers and signatures hold.
 
 use hlslc_ir::{Builder, Instruction, Op, Type, Value};
-use hlslc_sema::types::Scalar;
+use hlslc_sema::types::ScalarType;
 use smallvec::{SmallVec, smallvec};
 
 use crate::context::Context;
@@ -27,7 +27,7 @@ pub fn from_words(builder: &mut Builder, ty: Type, mut load: impl FnMut(&mut Bui
 pub fn exported(cx: &mut Context<'_>, value: Value) -> Value {
     let is_bool = cx.builder[value].ty == Type::Bool;
     if is_bool && cx.options.stores_true_as_one {
-        convert_scalar(&mut cx.builder, value, Scalar::Bool, Scalar::Int)
+        convert_scalar(&mut cx.builder, value, ScalarType::Bool, ScalarType::Int)
     } else {
         value
     }

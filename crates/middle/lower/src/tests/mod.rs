@@ -9,7 +9,7 @@ use hlslc_diagnostics::Diagnostics;
 use hlslc_ir::interpret::{Environment, Event, Handle, Request, Word, interpret};
 use hlslc_ir::{Liveness, Module, Op, Type, VaryingComponent, verify};
 use hlslc_syntax::Sources;
-use hlslc_target::Profile;
+use hlslc_target::{Profile, Switches};
 
 use crate::{Input, Options, elaborate};
 
@@ -17,11 +17,13 @@ use crate::{Input, Options, elaborate};
 fn module(profile: &str, source: &str) -> Result<Module, String> {
     let profile = Profile::parse(profile).unwrap();
     let diagnostics = &mut Diagnostics::default();
-    let input = hlslc_syntax::Input { name: "test", contents: source.as_bytes(), defines: &[], includes: None };
-    let mut ast = hlslc_syntax::parse(input, profile.model, &mut Sources::default(), diagnostics).unwrap();
-    let options = hlslc_sema::Options { backwards_compatible: true, ..hlslc_sema::Options::new(profile) };
-    let program = hlslc_sema::check(&mut ast, options, diagnostics).unwrap_or_else(|_| panic!("{diagnostics:?}"));
-    let entry = hlslc_sema::entry(&program, &ast.names, "main", options, diagnostics).unwrap();
+    let input =
+        hlslc_syntax::TranslationUnit { name: "test", contents: source.as_bytes(), defines: &[], includes: None };
+    let options = hlslc_sema::Options::new(profile, Switches { backwards_compatible: true, ..Switches::default() });
+    let mut ast = hlslc_syntax::parse(input, &options.language, &mut Sources::default(), diagnostics);
+    let program = hlslc_sema::check(&mut ast, &options, None, diagnostics).program;
+    assert!(diagnostics.check().is_ok(), "{diagnostics:?}");
+    let entry = hlslc_sema::entry(&program, &ast.names, "main", &options, diagnostics).unwrap();
     let diagnostics = &mut Diagnostics::default();
     let module = elaborate(
         Input { program: &program, names: &ast.names, entry: &entry },

@@ -23,8 +23,7 @@ table! {
     Error 3514 missing_vertex_count(name, attribute) "'{name}': the entry point must have a '{attribute}' attribute";
     Error 3523 needs_compatibility(name)
         "'{name}': DX9-style intrinsics are disabled when not in DX9 compatibility mode (/Gec)";
-    Warning 3554 ignored_early_depth_stencil(profile)
-        "attribute earlydepthstencil is not valid for {profile}, and is ignored";
+    Warning 3554 ignored_attribute(name, profile) "attribute {name} is not valid for {profile}, and is ignored";
     Error 3655 invalid_thread_group(most_in_z, most)
         "attribute 'numthreads' takes three positive literal integers: the last at most {most_in_z}, and their \
          product at most {most}";

@@ -3,18 +3,20 @@
 use hlslc_base::id::List;
 use hlslc_base::limits::NESTING;
 use hlslc_diagnostics::message::sema as message;
-use hlslc_syntax::ast::{self, Modifiers as Written};
+use hlslc_syntax::ast;
 
-use super::{Position, buffer, declare_type, function, modifier, redefinition, typedefs, variable};
-use crate::check::context::Context;
-use crate::check::scope::{Binding, NameKind};
-use crate::check::specifier::{self, Specified};
-use crate::check::{Checked, attribute};
-use crate::layout::Packed;
-use crate::tree::{FunctionId, VulkanTarget};
-use crate::types::{Contents, Field, Struct, StructId, TypeId, TypeKind};
+use super::{function, typedefs, variable};
+use crate::build::composite;
+use crate::builtins::modifier::Position;
+use crate::check::checker::Checker;
+use crate::check::{attribute, lookup, specifier};
+use crate::layout;
+use crate::names::{Binding, NameKind, Specified};
+use crate::report::Checked;
+use crate::tree::{FunctionId, Modifiers, VulkanTarget};
+use crate::types::{Contents, Field, Packed, Struct, StructId, TypeId, TypeKind};
 
-pub fn define(cx: &mut Context, record: &ast::Record) -> Checked<TypeId> {
+pub fn define(cx: &mut Checker, record: &ast::Record) -> Checked<TypeId> {
     let mut declared = Struct {
         name: record.name.map(|name| name.symbol),
         location: record.location,
@@ -31,15 +33,15 @@ pub fn define(cx: &mut Context, record: &ast::Record) -> Checked<TypeId> {
     };
     let inherited = cx.ast[record.bases].iter().try_for_each(|&base| inherit(cx, record, &mut declared, base));
     let space = cx.scopes.add_struct(declared.name, declared.base);
-    let id = cx.program.types.structs.push(declared);
+    let id = cx.build.program.types.structs.push(declared);
     let is_interface = record.kind == ast::RecordKind::Interface;
-    let ty = cx.program.types.intern(if is_interface { TypeKind::Interface(id) } else { TypeKind::Struct(id) });
-    cx.program.types.structs[id].ty = ty;
+    let ty = cx.build.program.types.intern(if is_interface { TypeKind::Interface(id) } else { TypeKind::Struct(id) });
+    cx.build.program.types.structs[id].ty = ty;
     if let Some(name) = record.name {
-        declare_type(cx, name, Binding::Type(Specified::plain(ty)));
+        lookup::declare_type(cx, name, Binding::Type(Specified::plain(ty)));
     }
 
-    let outer = cx.scopes.space.replace(space);
+    let outer = cx.scopes.enter(Some(space));
     let mut bodies = Vec::new();
     let mut checked = inherited;
     for &member in &cx.ast[record.members] {
@@ -58,33 +60,37 @@ pub fn define(cx: &mut Context, record: &ast::Record) -> Checked<TypeId> {
                 typedefs(cx, specifier, names);
                 Ok(())
             }
+            ast::Declaration::Error(_) => Ok(()),
             _ => cx.fail(message::invalid_member(record.location)),
         });
     }
-    cx.program.types.complete(id);
-    if let Err(reported) = specifier::within_limits(cx, ty, record.location) {
+    layout::complete_struct(&mut cx.build.program.types, id);
+    if let Err(reported) = composite::within_limits(&mut cx.build, ty, record.location) {
         // Nothing may be built from it.
-        cx.scopes.space = outer;
-        record.name.inspect(|name| cx.scopes.declare(name.symbol, NameKind::Type, Binding::Invalid(reported)));
+        cx.scopes.enter(outer);
+        if let Some(name) = record.name {
+            lookup::declare(cx, name, NameKind::Type, Binding::Invalid(reported));
+        }
         return Err(reported);
     }
     // A body may use members that are declared after it.
     for (method, written) in bodies {
         function::define(cx, method, written);
     }
-    cx.scopes.space = outer;
-    let (types, declared) = (&cx.program.types, &cx.program.types.structs[id]);
-    cx.program.types.structs[id].has_writing_method = declared.methods.iter().any(|&it| cx.program.may_write_this(it))
-        || declared.base.is_some_and(|base| types.structs[base].has_writing_method)
-        || declared.fields.iter().any(|field| types.has_writing_method(field.ty));
+    cx.scopes.enter(outer);
+    let (types, declared) = (&cx.build.program.types, &cx.build.program.types.structs[id]);
+    cx.build.program.types.structs[id].has_writing_method =
+        declared.methods.iter().any(|&it| cx.build.program.may_write_this(it))
+            || declared.base.is_some_and(|base| types.structs[base].has_writing_method)
+            || declared.fields.iter().any(|field| types.has_writing_method(field.ty));
     checked.and_then(|()| check_implements(cx, id)).map(|()| ty)
 }
 
-fn inherit(cx: &mut Context, record: &ast::Record, declared: &mut Struct, base: ast::TypeId) -> Checked<()> {
+fn inherit(cx: &mut Checker, record: &ast::Record, declared: &mut Struct, base: ast::TypeId) -> Checked<()> {
     let (ty, location) = (specifier::resolve(cx, base)?.ty, cx.ast[base].location);
-    cx.spend(1, location)?;
-    let structs = &cx.program.types.structs;
-    match cx.program.types.kind(ty) {
+    cx.build.report.spend(1, location)?;
+    let structs = &cx.build.program.types.structs;
+    match cx.build.program.types.kind(ty) {
         _ if record.kind == ast::RecordKind::Interface => {
             return cx.fail(message::interface_base(location));
         }
@@ -103,7 +109,7 @@ fn inherit(cx: &mut Context, record: &ast::Record, declared: &mut Struct, base: 
             declared.fields.clone_from(&structs[base].fields);
             declared.interfaces.extend(&structs[base].interfaces);
             let bytes = size_of_val(&declared.fields[..]) + size_of_val(&declared.interfaces[..]);
-            cx.spend(bytes, location)?;
+            cx.build.report.spend(bytes, location)?;
         }
         _ => return cx.fail(message::invalid_base(location)),
     }
@@ -111,7 +117,7 @@ fn inherit(cx: &mut Context, record: &ast::Record, declared: &mut Struct, base: 
 }
 
 fn fields(
-    cx: &mut Context,
+    cx: &mut Checker,
     owner: StructId,
     attributes: List<ast::Attribute>,
     specifier: ast::TypeId,
@@ -119,7 +125,7 @@ fn fields(
 ) -> Checked<()> {
     let specified = specifier::resolve(cx, specifier)?;
     cx.ast[variables].iter().try_for_each(|declared| {
-        if specified.modifiers.contains(Written::STATIC) {
+        if specified.modifiers.contains(Modifiers::STATIC) {
             return variable::declare(cx, Position::Global, attributes, specified, declared);
         }
         let index = field(cx, owner, specified, declared)?;
@@ -127,59 +133,59 @@ fn fields(
     })
 }
 
-fn field(cx: &mut Context, owner: StructId, specified: Specified, declared: &ast::Variable) -> Checked<u32> {
-    let (name, space) = (declared.name, cx.scopes.struct_spaces[owner]);
-    let modifiers = modifier::check(cx, Position::Field, specified.modifiers, name)?;
-    let leaf = cx.program.types.innermost(specified.ty).0;
+fn field(cx: &mut Checker, owner: StructId, specified: Specified, declared: &ast::Variable) -> Checked<u32> {
+    let (name, space) = (declared.name, cx.scopes.space_of(owner));
+    let modifiers = variable::modifiers(&mut cx.build, Position::Field, specified.modifiers, name)?;
+    let leaf = cx.build.program.types.innermost(specified.ty).0;
     if leaf == TypeId::VOID {
         return cx.fail_at(name, message::void_field);
-    } else if !cx.program.types.is_complete(leaf) {
+    } else if !cx.build.program.types.is_complete(leaf) {
         return cx.fail_at(name, message::recursive_field);
-    } else if cx.program.types.contents(leaf).contains(Contents::INTERFACES) {
+    } else if cx.build.program.types.contents(leaf).contains(Contents::INTERFACES) {
         return cx.fail_at(name, message::interface_field);
     } else if declared.initializer.is_some() {
         return cx.fail_at(name, message::field_initializer);
     } else if let Some(offset) = declared.bindings.pack_offset {
-        return buffer::misplaced_pack_offset(cx, offset);
+        return cx.fail(message::pack_offset_outside_buffer(offset.location));
     } else if cx.scopes.own_member(space, name.symbol, NameKind::Value).is_some() {
-        return Err(redefinition(cx, name));
+        return cx.fail_at(name, message::redefinition);
     }
     let field = Field {
         name: name.symbol,
         location: name.location,
         ty: specifier::with_dimensions(cx, specified.ty, declared.dimensions)?,
         type_alias: specified.alias,
-        majority: specified.majority.unwrap_or(cx.options.majority),
+        majority: specified.majority.unwrap_or(cx.build.options.majority),
         modifiers,
-        semantic: variable::semantic(cx, &declared.bindings),
+        semantic: variable::semantic(&mut cx.build, &declared.bindings),
         first_component: 0,
         offset: Packed::default(),
     };
-    let fields = &mut cx.program.types.structs[owner].fields;
+    let fields = &mut cx.build.program.types.structs[owner].fields;
     let index = fields.len() as u32;
     fields.push(field);
-    cx.scopes.declare_member(space, name.symbol, NameKind::Value, Binding::Field(index));
+    lookup::declare_member(cx, space, name, NameKind::Value, Binding::Field(index));
     Ok(index)
 }
 
-fn method(cx: &mut Context, owner: StructId, written: &ast::Function, is_interface: bool) -> Checked<FunctionId> {
+fn method(cx: &mut Checker, owner: StructId, written: &ast::Function, is_interface: bool) -> Checked<FunctionId> {
     if is_interface && written.body.is_some() {
         return cx.fail_at(written.name, message::interface_method_body);
     }
-    if is_interface && cx.ast[written.result].modifiers.contains(Written::STATIC) {
+    if is_interface && cx.ast[written.result].modifiers.contains(Modifiers::STATIC) {
         return cx.fail_at(written.name, message::static_interface_method);
     }
     let id = function::declare(cx, written, Some(owner))?;
-    let methods = &mut cx.program.types.structs[owner].methods;
+    let methods = &mut cx.build.program.types.structs[owner].methods;
     if methods.last().is_some_and(|&last| last >= id) {
-        return Err(redefinition(cx, written.name));
+        return cx.fail_at(written.name, message::redefinition);
     }
     methods.push(id);
     Ok(id)
 }
 
-fn check_implements(cx: &mut Context, class: StructId) -> Checked<()> {
-    let (program, location) = (&cx.program, cx.program.types.structs[class].location);
+fn check_implements(cx: &mut Checker, class: StructId) -> Checked<()> {
+    let (program, location) = (&cx.build.program, cx.build.program.types.structs[class].location);
     let required = program.types.structs[class].interfaces.iter().flat_map(|&id| &program.types.structs[id].methods);
     for &method in required {
         let name = &cx.ast[program[method].name];

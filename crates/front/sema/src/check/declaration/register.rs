@@ -3,32 +3,34 @@
 use hlslc_base::id::List;
 use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast;
-use hlslc_target::{Model, Profile, Stage};
+use hlslc_target::{Profile, Stage};
 use smallvec::SmallVec;
 
-use crate::check::context::Context;
-use crate::check::{Checked, expression};
+use crate::build::builder::Builder;
+use crate::check::checker::Checker;
+use crate::check::expression;
+use crate::report::Checked;
 use crate::tree::Reservation;
 use crate::types::{ObjectKind, TypeId};
 
 const STAGES: [Stage; 6] = [Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel, Stage::Compute];
 
 #[inline]
-pub fn check(cx: &mut Context, registers: List<ast::Register>) -> Checked<List<Reservation>> {
+pub fn check(cx: &mut Checker, registers: List<ast::Register>) -> Checked<List<Reservation>> {
     check_all(cx, cx.ast[registers].iter().copied())
 }
 
 /// fxc overlooks the brackets in the register of a `cbuffer` or a `tbuffer`.
-pub fn check_for_buffer(cx: &mut Context, registers: List<ast::Register>) -> Checked<List<Reservation>> {
+pub fn check_for_buffer(cx: &mut Checker, registers: List<ast::Register>) -> Checked<List<Reservation>> {
     let plain = |&register: &ast::Register| ast::Register {
-        offset: register.offset.filter(|_| register.index.is_none()),
+        offset: if register.index.is_some() { None } else { register.offset },
         ..register
     };
     check_all(cx, cx.ast[registers].iter().map(plain))
 }
 
 #[inline]
-fn check_all(cx: &mut Context, registers: impl Iterator<Item = ast::Register>) -> Checked<List<Reservation>> {
+fn check_all(cx: &mut Checker, registers: impl Iterator<Item = ast::Register>) -> Checked<List<Reservation>> {
     let mut checked = SmallVec::<[Reservation; 2]>::new();
     for register in registers {
         let Some(new) = reservation(cx, &register)? else { continue };
@@ -39,10 +41,10 @@ fn check_all(cx: &mut Context, registers: impl Iterator<Item = ast::Register>) -
             None => checked.push(new),
         }
     }
-    Ok(cx.program.reservations.add(checked))
+    Ok(cx.build.program.reservations.add(checked))
 }
 
-fn reservation(cx: &mut Context, register: &ast::Register) -> Checked<Option<Reservation>> {
+fn reservation(cx: &mut Checker, register: &ast::Register) -> Checked<Option<Reservation>> {
     let location = register.location;
     let (stage, model) = match register.profile.map(|profile| cx.ast[profile].to_ascii_lowercase()) {
         None => (None, None),
@@ -64,8 +66,8 @@ fn reservation(cx: &mut Context, register: &ast::Register) -> Checked<Option<Res
         (Some(letter), Some(index)) => (letter, index),
         (Some(letter), None) if offset.is_some() || letter == b'c' => (letter, 0),
         // Shader model 4 has no `b` registers for variables, and does not look at them.
-        (Some(b'b'), None) if !cx.options.profile.is_direct3d9() => (b'b', u32::MAX),
-        (None, _) if cx.options.vulkan => (Reservation::SPACE_ONLY, 0),
+        (Some(b'b'), None) if !cx.build.options.language.has_constant_registers => (b'b', u32::MAX),
+        (None, _) if cx.build.options.language.has_vulkan_extensions => (Reservation::SPACE_ONLY, 0),
         _ => return cx.fail(message::invalid_register(location)),
     };
     let Ok(index) = u32::try_from(i64::from(index).saturating_add(offset.unwrap_or(0))) else {
@@ -75,14 +77,16 @@ fn reservation(cx: &mut Context, register: &ast::Register) -> Checked<Option<Res
 }
 
 /// Checks the letters of an object's reservations. Before shader model 5.1 fxc ignores most wrong ones.
-pub fn check_letters(cx: &mut Context, reservations: List<Reservation>, ty: TypeId) -> Checked<()> {
-    let Some(object) = cx.program.types.object(cx.program.types.innermost(ty).0) else { return Ok(()) };
-    let (Some(letter), [first, ..]) = (object.kind.register_letter(), &cx.program[reservations]) else { return Ok(()) };
-    let has = |letter: u8| cx.program[reservations].iter().any(|reservation| reservation.letter == letter);
-    let is_tolerated = cx.options.profile.model < Model::V5_1
+pub fn check_letters(build: &mut Builder, reservations: List<Reservation>, ty: TypeId) -> Checked<()> {
+    let Some(object) = build.program.types.object(build.program.types.innermost(ty).0) else { return Ok(()) };
+    let (Some(letter), [first, ..]) = (object.kind.register_letter(), &build.program[reservations]) else {
+        return Ok(());
+    };
+    let has = |letter: u8| build.program[reservations].iter().any(|reservation| reservation.letter == letter);
+    let is_tolerated = !build.options.language.checks_object_registers
         && (!matches!(object.kind, ObjectKind::Sampler(_) | ObjectKind::ComparisonSampler) || has(b't'));
     if has(letter) || has(Reservation::SPACE_ONLY) || is_tolerated {
         return Ok(());
     }
-    cx.fail(message::wrong_register_letter(first.location, cx.spell(ty), char::from(letter)))
+    build.fail(message::wrong_register_letter(first.location, build.spell(ty), char::from(letter)))
 }

@@ -1,0 +1,125 @@
+//! What HLSL means for a profile: each rule that differs between models, dialects, fxc and DXC, by name.
+
+use crate::profile::{Model, Profile, Stage};
+
+/// The options that change the language.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Switches {
+    /// `/Gec`
+    pub backwards_compatible: bool,
+    /// `/Ges`
+    pub strict: bool,
+    /// Accept valid code that fxc refuses.
+    pub relaxed: bool,
+    /// `-spirv`, under which declarations follow DXC's rules.
+    pub vulkan: bool,
+}
+
+/// The front end reads these, and compares no model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Language {
+    /// Techniques, states and annotations are kept, and not only checked.
+    pub keeps_effects: bool,
+    /// A state may name a numeric uniform. Otherwise its value is computed from that.
+    pub states_name_numbers: bool,
+
+    /// `ConstantBuffer` and `TextureBuffer` are keywords. Older sources use them as names.
+    pub reserves_buffer_templates: bool,
+    /// Subpass inputs, specialization constants and `register(space1)`.
+    pub has_vulkan_extensions: bool,
+    /// `sampler2D` and its like.
+    pub has_legacy_samplers: bool,
+    /// `tex2D` and its like.
+    pub has_legacy_sampling: bool,
+    /// A uniform outside a buffer may be `half`.
+    pub has_half_globals: bool,
+    /// A uniform struct may hold textures and samplers.
+    pub has_objects_in_structs: bool,
+    /// `Texture2D all[]`
+    pub has_unbounded_arrays: bool,
+    /// `Texture2D all[0]` is unbounded too.
+    pub zero_length_is_unbounded: bool,
+    /// `texture.Length`
+    pub objects_have_length: bool,
+    /// `/Zpr` and `#pragma pack_matrix` reach the matrix of a `StructuredBuffer<float4x4>`.
+    pub elements_heed_packing: bool,
+    /// An array of samplers needs as many state blocks as it has elements, if it has any.
+    pub counts_sampler_states: bool,
+    /// A `const` uniform with a default value draws a warning.
+    pub warns_of_const_defaults: bool,
+
+    /// Integers are floats in the hardware: a `uint` cannot be negative, and a large one keeps its value as an `int`.
+    pub integers_are_floats: bool,
+    /// A store to a uniform changes a copy of it.
+    pub uniforms_are_writable: bool,
+    /// `(int)f = 1`
+    pub casts_are_lvalues: bool,
+    /// A store may write a part of a typed UAV's element.
+    pub has_partial_typed_stores: bool,
+    /// A structured buffer's `Load` takes every matrix for row-major, as its `[]` does not.
+    pub loads_matrices_by_rows: bool,
+    /// `continue` may leave a `switch`.
+    pub continues_from_switch: bool,
+
+    /// Some members of a buffer may have a `packoffset`, and others none.
+    pub mixes_pack_offsets: bool,
+    /// A `packoffset` may put a vector across two registers.
+    pub pack_offsets_straddle: bool,
+    /// A buffer is bound after the resources that are declared in it.
+    pub binds_members_first: bool,
+    /// The register of a `cbuffer` or a `tbuffer` must have the right letter.
+    pub checks_buffer_registers: bool,
+    /// The register of any object must have the right letter. Otherwise only a sampler's is looked at.
+    pub checks_object_registers: bool,
+    /// `register(ps, t0)` applies only to the profiles that it names. Otherwise the first register counts.
+    pub registers_heed_profiles: bool,
+    /// Uniforms lie in `b#`, `i#` and `c#` registers and not in buffers, and a texture has the `s#` of its sampler.
+    pub has_constant_registers: bool,
+    /// The most threads in a group.
+    pub most_threads: u32,
+}
+
+impl Language {
+    pub fn new(profile: Profile, Switches { backwards_compatible, strict, relaxed, vulkan }: Switches) -> Self {
+        let (is_direct3d9, is_effect) = (profile.is_direct3d9(), profile.stage == Stage::Effect);
+        let (from_5_0, from_5_1) = (profile.model >= Model::V5_0, profile.model >= Model::V5_1);
+        Self {
+            keeps_effects: is_effect,
+            states_name_numbers: !is_direct3d9,
+
+            reserves_buffer_templates: from_5_1,
+            has_vulkan_extensions: vulkan,
+            has_legacy_samplers: is_direct3d9 || !strict,
+            has_legacy_sampling: is_direct3d9 || backwards_compatible || relaxed,
+            has_half_globals: is_effect || backwards_compatible || vulkan,
+            has_objects_in_structs: from_5_0 && !is_effect,
+            has_unbounded_arrays: from_5_1 || vulkan,
+            zero_length_is_unbounded: from_5_1,
+            objects_have_length: !is_direct3d9,
+            elements_heed_packing: vulkan,
+            counts_sampler_states: !from_5_1,
+            warns_of_const_defaults: !is_direct3d9 && !is_effect,
+
+            integers_are_floats: is_direct3d9,
+            uniforms_are_writable: backwards_compatible || (is_effect && is_direct3d9),
+            casts_are_lvalues: is_direct3d9,
+            has_partial_typed_stores: vulkan,
+            loads_matrices_by_rows: !vulkan,
+            continues_from_switch: relaxed,
+
+            mixes_pack_offsets: vulkan,
+            pack_offsets_straddle: is_direct3d9,
+            binds_members_first: vulkan,
+            checks_buffer_registers: !is_direct3d9 && !is_effect,
+            checks_object_registers: from_5_1,
+            registers_heed_profiles: !from_5_1,
+            has_constant_registers: is_direct3d9,
+            most_threads: if from_5_0 { 1024 } else { 768 },
+        }
+    }
+
+    /// The language of a profile under no switch.
+    pub fn of(profile: Profile) -> Self {
+        Self::new(profile, Switches::default())
+    }
+}

@@ -1,0 +1,194 @@
+//! The nodes that convert, and the warnings that go with them.
+
+use hlslc_base::source::Location;
+use hlslc_diagnostics::message::sema as message;
+use smallvec::SmallVec;
+
+use super::builder::Builder;
+use super::lvalue;
+use crate::constant;
+use crate::report::Checked;
+use crate::tree::{Argument, Bits, Direction, ExpressionId, ExpressionKind};
+use crate::types::conversion::{buffer_contents, converts_back, is_explicit, is_implicit};
+use crate::types::{Numeric, ScalarType, Shape, TypeId, TypeKind};
+
+/// No operation makes a larger constant from one operand, so `(Huge)0` and copies of tables cost no memory.
+pub const MOST_FOLDED_COMPONENTS: u32 = 256;
+
+/// Converts as assignments, arguments and returns do.
+#[inline]
+pub fn implicit(build: &mut Builder, value: ExpressionId, to: TypeId) -> Checked<ExpressionId> {
+    let from = build.ty(value);
+    if from == to {
+        return Ok(value);
+    }
+    let location = build.location(value);
+    if !is_implicit(&build.program.types, from, to) {
+        return build.fail(message::no_implicit_conversion(location, build.spell(from), build.spell(to)));
+    }
+    if let Some((from, to)) = from.numeric().zip(to.numeric()) {
+        warn_of_truncation(build, from.shape, to.shape, location);
+        check_range(build, value, from.scalar, to.scalar);
+    }
+    Ok(convert(build, value, to))
+}
+
+/// Whether this is code that will run on hardware whose integers are floats.
+pub fn has_float_integers(build: &Builder) -> bool {
+    build.options.language.integers_are_floats && build.body.function().is_some()
+}
+
+/// Whether a component of an integer constant has its sign bit set, or a carry above that.
+fn has_sign_bit(build: &Builder, value: ExpressionId) -> bool {
+    build.value(value).is_some_and(|bits| bits.iter().any(|&bits| bits > i32::MAX as Bits))
+}
+
+fn check_range(build: &mut Builder, value: ExpressionId, from: ScalarType, to: ScalarType) {
+    let location = build.location(value);
+
+    match (from, to) {
+        (ScalarType::LiteralInt, ScalarType::Uint) if has_float_integers(build) && has_sign_bit(build, value) => {
+            build.body.error_if_reached(location, message::negative_uint);
+        }
+        (ScalarType::Double, ScalarType::Float)
+        | (ScalarType::Float, ScalarType::Min16Float | ScalarType::Min10Float)
+            if build.value(value).is_none() =>
+        {
+            build.report.warn(message::precision_loss(location));
+        }
+        _ => {}
+    }
+}
+
+#[inline]
+pub fn warn_of_truncation(build: &mut Builder, from: Shape, to: Shape, location: Location) {
+    if from.components() > to.components() {
+        build.report.warn(message::truncation(location));
+    }
+}
+
+/// Converts an operand of an operator or an intrinsic, whose shape is known to fit.
+#[inline]
+pub fn operand(build: &mut Builder, value: ExpressionId, to: Numeric) -> ExpressionId {
+    if let Some(from) = build.ty(value).numeric() {
+        warn_of_truncation(build, from.shape, to.shape, build.location(value));
+    }
+    convert(build, value, to.id())
+}
+
+/// Converts as a cast does.
+pub fn explicit(build: &mut Builder, value: ExpressionId, to: TypeId, location: Location) -> Checked<ExpressionId> {
+    let value = if build.ty(value) == to { value } else { open_buffer(build, value) };
+    let from = build.ty(value);
+    if !is_explicit(&build.program.types, from, to) {
+        return build.fail(message::no_conversion(location, build.spell(from), build.spell(to)));
+    }
+    Ok(convert(build, value, to))
+}
+
+/// The contents of a `ConstantBuffer<T>`, or any other value as it is.
+pub fn open_buffer(build: &mut Builder, value: ExpressionId) -> ExpressionId {
+    match buffer_contents(&build.program.types, build.ty(value)) {
+        Some(contents) => build.node(ExpressionKind::BufferContents(value), contents, build.location(value)),
+        None => value,
+    }
+}
+
+/// A value whose type nothing else decides: literals become `int` or `float`.
+#[inline]
+pub fn concrete(build: &mut Builder, value: ExpressionId) -> ExpressionId {
+    match build.ty(value).numeric() {
+        Some(Numeric { scalar, shape }) if scalar.is_literal() => {
+            convert(build, value, TypeId::of(scalar.concrete(), shape))
+        }
+        _ => value,
+    }
+}
+
+/// Makes a conversion that is known to be legal.
+#[inline]
+pub fn convert(build: &mut Builder, value: ExpressionId, to: TypeId) -> ExpressionId {
+    if build.ty(value) == to { value } else { convert_to_other(build, value, to) }
+}
+
+fn convert_to_other(build: &mut Builder, value: ExpressionId, to: TypeId) -> ExpressionId {
+    let (from, location) = (build.ty(value), build.location(value));
+    // On Direct3D 9 a large `uint` keeps its value as an `int`, which 32 bits cannot say.
+    let scalars = || from.numeric().zip(to.numeric()).map(|(from, to)| (from.scalar, to.scalar));
+    let stays = has_float_integers(build)
+        && scalars() == Some((ScalarType::Uint, ScalarType::Int))
+        && has_sign_bit(build, value);
+    if !stays && let Some(bits) = fold(build, value, to) {
+        return build.constant(bits, to, location);
+    }
+    let kind = match (build.program[value].kind, from.numeric()) {
+        // A choice between literals has no type of its own either.
+        (ExpressionKind::Select { .. }, Some(from)) if from.scalar.is_literal() => {
+            let Some(numeric) = to.numeric() else {
+                let select = concrete(build, value);
+                return convert(build, select, to);
+            };
+            return retype(build, value, numeric);
+        }
+        (_, Some(_)) => ExpressionKind::Convert(concrete(build, value)),
+        (ExpressionKind::Null, _) if build.program.effect.literals.contains_key(&value) => return value,
+        (ExpressionKind::Null, _) if build.program.types.object(to).is_some() => ExpressionKind::Null,
+        _ if matches!(build.program.types.kind(to), TypeKind::Interface(_)) => {
+            lvalue::refer_to(build, value);
+            ExpressionKind::AsInterface(value)
+        }
+        _ if buffer_contents(&build.program.types, from).is_some() => {
+            let contents = open_buffer(build, value);
+            return convert(build, contents, to);
+        }
+        _ => ExpressionKind::Convert(value),
+    };
+    build.node(kind, to, location)
+}
+
+#[inline]
+fn fold(build: &Builder, value: ExpressionId, to: TypeId) -> Option<SmallVec<[Bits; 16]>> {
+    let (bits, from, types) = (build.value(value)?, build.ty(value), &build.program.types);
+    let count = types.components(to);
+    if count > MOST_FOLDED_COMPONENTS || to.numeric().is_none() && !build.has_room_to_fold() {
+        return None;
+    }
+    let reshape = types.reshape(from, to);
+    let component = |at: u32| {
+        let source = reshape.source(at);
+        let (from, to) = (types.component_scalar(from, source)?, types.component_scalar(to, at)?);
+        Some(constant::convert(bits[source as usize], from, to))
+    };
+    (0..count).map(component).collect()
+}
+
+/// Gives a choice between literals its type.
+fn retype(build: &mut Builder, mut rest: ExpressionId, to: Numeric) -> ExpressionId {
+    let mut links = SmallVec::<[_; 2]>::new();
+    while let ExpressionKind::Select { condition, then, otherwise } = build.program[rest].kind {
+        links.push((condition, then, build.location(rest)));
+        rest = otherwise;
+    }
+    rest = convert(build, rest, to.id());
+    for (condition, then, location) in links.into_iter().rev() {
+        let is_single = to.shape.components() == 1 || build.ty(condition) == TypeId::BOOL;
+        let tests = TypeId::of(ScalarType::Bool, if is_single { Shape::Scalar } else { to.shape });
+        let (condition, then) = (convert(build, condition, tests), convert(build, then, to.id()));
+        rest = build.node(ExpressionKind::Select { condition, then, otherwise: rest }, to.id(), location);
+    }
+    rest
+}
+
+/// An argument as a parameter takes it.
+#[inline]
+pub fn argument(build: &mut Builder, value: ExpressionId, ty: TypeId, direction: Direction) -> Checked<Argument> {
+    let value = match direction {
+        Direction::In => implicit(build, value, ty)?,
+        _ if converts_back(&build.program.types, build.ty(value), ty) => lvalue::writable(build, value)?,
+        _ => {
+            let (from, to) = (build.spell(ty), build.spell(build.ty(value)));
+            return build.fail(message::no_output_conversion(build.location(value), from, to));
+        }
+    };
+    Ok(Argument { value, ty, direction })
+}

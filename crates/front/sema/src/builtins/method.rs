@@ -1,0 +1,236 @@
+//! The methods of textures, buffers and streams: which objects have each, its parameters, and what it needs.
+
+use hlslc_interface::Dimension;
+
+use super::intrinsic::Atomic;
+use super::need::{ANY, MODEL_4_1, MODEL_5, Need};
+use crate::tree::method::Channel::{Alpha, Blue, Green, Red};
+use crate::tree::method::Method;
+use crate::types::ObjectKind::{
+    self, AppendBuffer, ByteAddressBuffer, ConsumeBuffer, Stream, StructuredBuffer, Texture,
+};
+use crate::types::{Permission, ScalarType, TypeId};
+
+/// Of the rows with one name and owner, a call takes the first that has as many parameters as it has arguments.
+pub struct MethodRow {
+    pub name: &'static str,
+    pub is_owner: fn(ObjectKind) -> bool,
+    pub method: Method,
+    pub required: &'static [Parameter],
+    pub optional: &'static [Parameter],
+    pub result: Pattern,
+    pub need: Need,
+}
+
+/// What an argument is for, and its type.
+#[derive(Clone, Copy)]
+pub struct Parameter(pub Role, pub Pattern);
+
+/// The field of [`MethodCall`](crate::method::MethodCall) that an argument fills.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Sampler,
+    Coordinates,
+    Level,
+    Compare,
+    Value,
+    Gradient,
+    Offset,
+    Clamp,
+    Output,
+    Status,
+}
+
+/// A type, in terms of the object and the arguments.
+#[derive(Clone, Copy)]
+pub enum Pattern {
+    Is(TypeId),
+    Sampler(ObjectKind),
+    Element,
+    /// Four of the element's scalars.
+    Gathered,
+    /// A `float` for each axis, and one for the layer.
+    Point,
+    /// A `float` for each axis.
+    Axes,
+    /// An `int` for each axis. Cubes and buffers have no such parameter.
+    Offset,
+    /// An `int` for each axis, the layer and the level.
+    Texel,
+    /// A `float` if all outputs are floats, or else a `uint`.
+    Count,
+    /// As many parameters of `Count` as the object has sizes.
+    Sizes,
+    /// An `int`, or a `uint` if the argument is unsigned.
+    Ordered,
+    /// The 32-bit type that holds the argument's bits.
+    Moved,
+}
+
+const fn vector(scalar: ScalarType, length: u8) -> Pattern {
+    Pattern::Is(TypeId::vector(scalar, length))
+}
+
+const fn words(count: u8) -> Pattern {
+    vector(ScalarType::Uint, count)
+}
+
+const VOID: Pattern = Pattern::Is(TypeId::VOID);
+const FLOAT: Pattern = Pattern::Is(TypeId::FLOAT);
+const UINT: Pattern = Pattern::Is(TypeId::UINT);
+
+const SAMPLER: Parameter = Parameter(Role::Sampler, Pattern::Sampler(ObjectKind::Sampler(Dimension::None)));
+const COMPARER: Parameter = Parameter(Role::Sampler, Pattern::Sampler(ObjectKind::ComparisonSampler));
+const POINT: Parameter = Parameter(Role::Coordinates, Pattern::Point);
+const AXES: Parameter = Parameter(Role::Coordinates, Pattern::Axes);
+const TEXEL: Parameter = Parameter(Role::Coordinates, Pattern::Texel);
+const INDEX: Parameter = Parameter(Role::Coordinates, Pattern::Is(TypeId::INT));
+const ADDRESS: Parameter = Parameter(Role::Coordinates, UINT);
+const LEVEL: Parameter = Parameter(Role::Level, FLOAT);
+const MIP: Parameter = Parameter(Role::Level, UINT);
+const SAMPLE: Parameter = Parameter(Role::Level, Pattern::Is(TypeId::INT));
+const DEPTH: Parameter = Parameter(Role::Compare, FLOAT);
+const EXPECTED: Parameter = Parameter(Role::Compare, UINT);
+const WORD: Parameter = Parameter(Role::Value, UINT);
+const ORDERED: Parameter = Parameter(Role::Value, Pattern::Ordered);
+const ELEMENT: Parameter = Parameter(Role::Value, Pattern::Element);
+const GRADIENT: Parameter = Parameter(Role::Gradient, Pattern::Axes);
+const OFFSET: Parameter = Parameter(Role::Offset, Pattern::Offset);
+const CLAMP: Parameter = Parameter(Role::Clamp, FLOAT);
+const STATUS: Parameter = Parameter(Role::Status, UINT);
+const OUT_WORD: Parameter = Parameter(Role::Output, UINT);
+const OUT_ORDERED: Parameter = Parameter(Role::Output, Pattern::Ordered);
+const COUNT: Parameter = Parameter(Role::Output, Pattern::Count);
+const SIZES: Parameter = Parameter(Role::Output, Pattern::Sizes);
+
+const GATHER: &[Parameter] = &[SAMPLER, POINT];
+const GATHER_EACH: &[Parameter] = &[SAMPLER, POINT, OFFSET, OFFSET, OFFSET, OFFSET];
+const COMPARE: &[Parameter] = &[COMPARER, POINT, DEPTH];
+const COMPARE_EACH: &[Parameter] = &[COMPARER, POINT, DEPTH, OFFSET, OFFSET, OFFSET, OFFSET];
+const EXCHANGE: &[Parameter] =
+    &[ADDRESS, Parameter(Role::Value, Pattern::Moved), Parameter(Role::Output, Pattern::Moved)];
+
+/// What a clamp needs, and the status of a texture's read. That of a buffer's is taken as long as nothing reads it.
+pub const TILED_RESOURCES: Need = MODEL_5;
+
+macro_rules! methods {
+    ($($is_owner:expr => {
+        $($name:literal: $method:expr, $required:expr, $optional:expr, $result:expr, $need:expr;)*
+    })*) => {
+        &[$($(MethodRow {
+            name: $name, is_owner: $is_owner, method: $method, required: $required, optional: $optional,
+            result: $result, need: $need,
+        },)*)*]
+    };
+}
+
+pub static METHODS: &[MethodRow] = {
+    use Method::*;
+    use Pattern::{Element, Gathered};
+    methods! {
+        has_levels => {
+            "Sample": Sample, &[SAMPLER, POINT], &[OFFSET, CLAMP, STATUS], Element, ANY;
+            "SampleLevel": SampleLevel, &[SAMPLER, POINT, LEVEL], &[OFFSET, STATUS], Element, ANY;
+            "SampleBias": SampleBias, &[SAMPLER, POINT, LEVEL], &[OFFSET, CLAMP, STATUS], Element, ANY;
+            "SampleGrad": SampleGrad, &[SAMPLER, POINT, GRADIENT, GRADIENT], &[OFFSET, CLAMP, STATUS], Element, ANY;
+            "CalculateLevelOfDetail": CalculateLevelOfDetail, &[SAMPLER, AXES], &[], FLOAT, MODEL_4_1;
+            "CalculateLevelOfDetailUnclamped": CalculateLevelOfDetailUnclamped, &[SAMPLER, AXES], &[], FLOAT, MODEL_4_1;
+            "GetDimensions": GetDimensions, &[SIZES], &[], VOID, ANY;
+            "GetDimensions": GetDimensions, &[MIP, SIZES, COUNT], &[], VOID, ANY;
+        }
+        |kind| has_levels(kind) && kind.dimension() != Dimension::Texture3D => {
+            "SampleCmp": SampleCmp, COMPARE, &[OFFSET, CLAMP, STATUS], FLOAT, ANY;
+            "SampleCmpLevelZero": SampleCmpLevelZero, COMPARE, &[OFFSET, STATUS], FLOAT, ANY;
+        }
+        |kind| has_levels(kind) && (kind.dimension().axes() == 2 || kind.dimension().is_cube()) => {
+            "Gather": Gather(Red), GATHER, &[OFFSET, STATUS], Gathered, MODEL_4_1;
+            "GatherRed": Gather(Red), GATHER, &[OFFSET, STATUS], Gathered, MODEL_4_1;
+            "GatherGreen": Gather(Green), GATHER, &[OFFSET, STATUS], Gathered, MODEL_5;
+            "GatherBlue": Gather(Blue), GATHER, &[OFFSET, STATUS], Gathered, MODEL_5;
+            "GatherAlpha": Gather(Alpha), GATHER, &[OFFSET, STATUS], Gathered, MODEL_5;
+            "GatherCmp": GatherCmp(Red), COMPARE, &[OFFSET, STATUS], Gathered, MODEL_5;
+            "GatherCmpRed": GatherCmp(Red), COMPARE, &[OFFSET, STATUS], Gathered, MODEL_5;
+            "GatherCmpGreen": GatherCmp(Green), COMPARE, &[OFFSET, STATUS], Gathered, MODEL_5;
+            "GatherCmpBlue": GatherCmp(Blue), COMPARE, &[OFFSET, STATUS], Gathered, MODEL_5;
+            "GatherCmpAlpha": GatherCmp(Alpha), COMPARE, &[OFFSET, STATUS], Gathered, MODEL_5;
+        }
+        |kind| has_levels(kind) && kind.dimension().axes() == 2 => {
+            "GatherRed": Gather(Red), GATHER_EACH, &[STATUS], Gathered, MODEL_5;
+            "GatherGreen": Gather(Green), GATHER_EACH, &[STATUS], Gathered, MODEL_5;
+            "GatherBlue": Gather(Blue), GATHER_EACH, &[STATUS], Gathered, MODEL_5;
+            "GatherAlpha": Gather(Alpha), GATHER_EACH, &[STATUS], Gathered, MODEL_5;
+            "GatherCmpRed": GatherCmp(Red), COMPARE_EACH, &[STATUS], Gathered, MODEL_5;
+            "GatherCmpGreen": GatherCmp(Green), COMPARE_EACH, &[STATUS], Gathered, MODEL_5;
+            "GatherCmpBlue": GatherCmp(Blue), COMPARE_EACH, &[STATUS], Gathered, MODEL_5;
+            "GatherCmpAlpha": GatherCmp(Alpha), COMPARE_EACH, &[STATUS], Gathered, MODEL_5;
+        }
+        |kind| has_one_sample(kind) && !kind.dimension().is_cube() => {
+            "Load": Load, &[TEXEL], &[OFFSET, STATUS], Element, ANY;
+        }
+        has_one_sample => {
+            "SubpassLoad": Load, &[], &[], Element, Need::Vulkan;
+        }
+        |kind| kind.dimension().is_multisampled() => {
+            "Load": Load, &[TEXEL, SAMPLE], &[OFFSET, STATUS], Element, ANY;
+            "SubpassLoad": Load, &[SAMPLE], &[], Element, Need::Vulkan;
+            "GetSamplePosition": GetSamplePosition, &[SAMPLE], &[], vector(ScalarType::Float, 2), MODEL_4_1;
+            "GetDimensions": GetDimensions, &[SIZES, COUNT], &[], VOID, ANY;
+        }
+        |kind| matches!(kind, Texture(Dimension::Buffer, _) | ByteAddressBuffer(_)) => {
+            "GetDimensions": GetDimensions, &[OUT_WORD], &[], VOID, ANY;
+        }
+        |kind| matches!(kind, Texture(_, permission) if permission.is_writable()) => {
+            "Load": Load, &[TEXEL], &[STATUS], Element, ANY;
+            "GetDimensions": GetDimensions, &[SIZES], &[], VOID, ANY;
+        }
+        |kind| matches!(kind, ByteAddressBuffer(_)) => {
+            "Load": LoadWords, &[ADDRESS], &[STATUS], UINT, ANY;
+            "Load2": LoadWords, &[ADDRESS], &[STATUS], words(2), ANY;
+            "Load3": LoadWords, &[ADDRESS], &[STATUS], words(3), ANY;
+            "Load4": LoadWords, &[ADDRESS], &[STATUS], words(4), ANY;
+        }
+        |kind| matches!(kind, ByteAddressBuffer(permission) if permission.is_writable()) => {
+            "Store": StoreWords, &[ADDRESS, WORD], &[], VOID, ANY;
+            "Store2": StoreWords, &[ADDRESS, Parameter(Role::Value, words(2))], &[], VOID, ANY;
+            "Store3": StoreWords, &[ADDRESS, Parameter(Role::Value, words(3))], &[], VOID, ANY;
+            "Store4": StoreWords, &[ADDRESS, Parameter(Role::Value, words(4))], &[], VOID, ANY;
+            "InterlockedAdd": Interlocked(Atomic::Add), &[ADDRESS, WORD], &[OUT_WORD], VOID, MODEL_5;
+            "InterlockedAnd": Interlocked(Atomic::And), &[ADDRESS, WORD], &[OUT_WORD], VOID, MODEL_5;
+            "InterlockedOr": Interlocked(Atomic::Or), &[ADDRESS, WORD], &[OUT_WORD], VOID, MODEL_5;
+            "InterlockedXor": Interlocked(Atomic::Xor), &[ADDRESS, WORD], &[OUT_WORD], VOID, MODEL_5;
+            "InterlockedMin": Interlocked(Atomic::Min), &[ADDRESS, ORDERED], &[OUT_ORDERED], VOID, MODEL_5;
+            "InterlockedMax": Interlocked(Atomic::Max), &[ADDRESS, ORDERED], &[OUT_ORDERED], VOID, MODEL_5;
+            "InterlockedExchange": Interlocked(Atomic::Exchange), EXCHANGE, &[], VOID, MODEL_5;
+            "InterlockedCompareStore":
+                Interlocked(Atomic::CompareExchange), &[ADDRESS, EXPECTED, WORD], &[], VOID, MODEL_5;
+            "InterlockedCompareExchange":
+                Interlocked(Atomic::CompareExchange), &[ADDRESS, EXPECTED, WORD, OUT_WORD], &[], VOID, MODEL_5;
+        }
+        |kind| matches!(kind, StructuredBuffer(_) | AppendBuffer | ConsumeBuffer) => {
+            "GetDimensions": GetDimensions, &[OUT_WORD, OUT_WORD], &[], VOID, ANY;
+        }
+        |kind| matches!(kind, StructuredBuffer(_)) => {
+            "Load": Load, &[INDEX], &[STATUS], Element, ANY;
+        }
+        |kind| matches!(kind, StructuredBuffer(permission) if permission.is_writable()) => {
+            "IncrementCounter": IncrementCounter, &[], &[], UINT, MODEL_5;
+            "DecrementCounter": DecrementCounter, &[], &[], UINT, MODEL_5;
+        }
+        |kind| kind == AppendBuffer => { "Append": Append, &[ELEMENT], &[], VOID, MODEL_5; }
+        |kind| kind == ConsumeBuffer => { "Consume": Consume, &[], &[], Element, MODEL_5; }
+        |kind| matches!(kind, Stream(_)) => {
+            "Append": Append, &[ELEMENT], &[], VOID, ANY;
+            "RestartStrip": RestartStrip, &[], &[], VOID, ANY;
+        }
+    }
+};
+
+/// Whether it is a read-only texture or typed buffer that is not multisampled.
+fn has_one_sample(kind: ObjectKind) -> bool {
+    matches!(kind, Texture(dimension, Permission::Read) if !dimension.is_multisampled())
+}
+
+/// Whether it is a texture with mip levels. Those can be sampled.
+pub fn has_levels(kind: ObjectKind) -> bool {
+    has_one_sample(kind) && kind.dimension() != Dimension::Buffer
+}

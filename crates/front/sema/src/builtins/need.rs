@@ -1,0 +1,46 @@
+//! What a built-in asks of the profile and the language.
+
+use hlslc_base::source::Location;
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::sema as message;
+use hlslc_target::{Model, Stage};
+
+use crate::options::Options;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    Nothing,
+    Model(Model),
+    ComputeShader,
+    TextureShader,
+    LegacySampling,
+    LegacySamplers,
+    Vulkan,
+}
+
+pub const ANY: Need = Need::Nothing;
+pub const MODEL_4: Need = Need::Model(Model::V4_0);
+pub const MODEL_4_1: Need = Need::Model(Model::V4_1);
+pub const MODEL_5: Need = Need::Model(Model::V5_0);
+pub const COMPUTE: Need = Need::ComputeShader;
+
+impl Need {
+    /// The error for a use of the built-in `name`, unless the need is met.
+    pub fn unmet(self, Options { profile, language, .. }: &Options, name: &str, at: Location) -> Option<Diagnostic> {
+        Some(match self {
+            Self::Model(model) if profile.model < model => {
+                message::needs_model(at, name, model.major, model.minor, profile)
+            }
+            Self::ComputeShader if profile.stage != Stage::Compute => message::needs_compute_shader(at, name, profile),
+            Self::TextureShader if profile.stage != Stage::Texture => message::needs_texture_shader(at, name, profile),
+            Self::LegacySampling if !language.has_legacy_sampling => message::needs_compatibility(at, name),
+            Self::LegacySamplers if !language.has_legacy_samplers => message::deprecated_object(at, name),
+            Self::Vulkan if !language.has_vulkan_extensions => message::vulkan_object(at, name),
+            _ => return None,
+        })
+    }
+
+    pub fn is_met(self, options: &Options) -> bool {
+        self.unmet(options, "", Location::NONE).is_none()
+    }
+}

@@ -1,0 +1,192 @@
+//! Globals that the application sets, and their default values.
+
+use hlslc_base::source::Location;
+use hlslc_diagnostics::message::sema as message;
+use hlslc_syntax::ast::{self, Name};
+
+use super::{register, variable};
+use crate::build::builder::Builder;
+use crate::build::{composite, conversion, state_value};
+use crate::builtins::modifier::Position;
+use crate::check::checker::Checker;
+use crate::check::{effect, expression, initializer, specifier};
+use crate::options::Options;
+use crate::report::Checked;
+use crate::tree::effect::{Global, Value};
+use crate::tree::{ExpressionId, Modifiers, Storage, Variable, VariableId};
+use crate::types::{Array, ArrayRole, Contents, ObjectKind, ScalarType, TypeId, TypeKind};
+
+/// A global that the application sets.
+pub fn declare(
+    cx: &mut Checker,
+    variable: Variable,
+    declared: &ast::Variable,
+    is_specialized: bool,
+) -> Checked<VariableId> {
+    let annotations = effect::annotations(cx, declared.annotations);
+    let (ty, initializer, objects) = type_and_default(cx, variable.ty, declared)?;
+    check_uniform_type(cx, ty, declared.name)?;
+    if variable.modifiers.contains(Modifiers::GLOBALLY_COHERENT) && !can_be_coherent(&cx.build, ty) {
+        return cx.fail_at(declared.name, message::invalid_coherence);
+    }
+    let reservations = register::check(cx, declared.bindings.registers)?;
+    register::check_letters(&mut cx.build, reservations, ty)?;
+
+    if initializer.is_some()
+        && variable.modifiers.contains(Modifiers::CONST)
+        && cx.build.options.language.warns_of_const_defaults
+        && !is_specialized
+    {
+        cx.build.report.warn(message::const_uniform_initializer(variable.location));
+    }
+    let contents = cx.build.program.types.contents(ty);
+    let storage = match contents.contains(Contents::OBJECTS) && !contents.contains(Contents::NUMBERS) {
+        true => Storage::Resource,
+        false => Storage::Uniform { buffer: cx.buffers.current(), offset: 0 },
+    };
+    let modifiers = variable.modifiers | Modifiers::UNIFORM;
+    let variable = Variable { ty, storage, modifiers, reservations, initializer, ..variable };
+    let id = variable::bind(cx, variable, declared.name, Position::Global)?;
+    cx.buffers.add(&mut cx.build, id, declared.bindings.pack_offset)?;
+    if cx.build.options.language.keeps_effects {
+        cx.build.program.effect.globals.insert(id, Global { annotations, objects });
+    }
+    Ok(id)
+}
+
+fn can_be_coherent(build: &Builder, ty: TypeId) -> bool {
+    let types = &build.program.types;
+    match types.object(types.innermost(ty).0).map(|object| object.kind) {
+        Some(ObjectKind::AppendBuffer | ObjectKind::ConsumeBuffer) => false,
+        Some(kind) => kind.register_letter() == Some(b'u'),
+        None => types.contents(ty).contains(Contents::OBJECTS),
+    }
+}
+
+fn check_uniform_type(cx: &mut Checker, ty: TypeId, name: Name) -> Checked<()> {
+    let (types, Options { profile, language, .. }) = (&cx.build.program.types, cx.build.options);
+    let (contents, leaf) = (types.contents(ty), types.kind(types.innermost(ty).0));
+
+    match leaf {
+        _ if contents.contains(Contents::STREAMS) => cx.fail_at(name, message::global_stream),
+        TypeKind::Interface(_) if cx.buffers.is_in_declared() => cx.fail_at(name, message::interface_in_buffer),
+        TypeKind::Struct(_) if contents.contains(Contents::OBJECTS) && !language.has_objects_in_structs => {
+            cx.fail(message::global_object_in_struct(name.location, &cx.ast[name.symbol], profile))
+        }
+        TypeKind::Numeric(numeric)
+            if numeric.scalar == ScalarType::Half
+                && ty.numeric().is_some()
+                && !cx.buffers.is_in_declared()
+                && !language.has_half_globals =>
+        {
+            cx.fail(message::half_global(name.location, &cx.ast[name.symbol], profile))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The type of a uniform or an annotation, and its default value: as a constant if it is all numbers, and for an effect
+/// as objects if it is not.
+pub fn type_and_default(
+    cx: &mut Checker,
+    element: TypeId,
+    declared: &ast::Variable,
+) -> Checked<(TypeId, Option<ExpressionId>, Vec<Value>)> {
+    let (ty, implicit) = uniform_dimensions(cx, element, declared)?;
+    let Some(written) = declared.initializer else {
+        return Ok((
+            implicit.map_or(Ok(ty), |location| unbounded(&mut cx.build, ty, declared.name, location))?,
+            None,
+            Vec::new(),
+        ));
+    };
+    if cx.build.options.language.keeps_effects
+        && implicit.is_none()
+        && cx.build.program.types.contents(ty).contains(Contents::INTERFACES)
+    {
+        return Ok((ty, None, effect::instances(cx, ty, written)?));
+    }
+    let ast::Expression { kind, location } = cx.ast[written];
+    if implicit.is_none() && !matches!(kind, ast::ExpressionKind::Braces(_)) {
+        let value = if cx.build.program.types.contents(ty).contains(Contents::DOUBLES) {
+            let value = expression::check(cx, written)?;
+            let value = with_all_digits(&mut cx.build, value, ty, 0);
+            conversion::implicit(&mut cx.build, value, ty)?
+        } else {
+            initializer::check(cx, written, ty)?
+        };
+        variable::check_is_literal(&mut cx.build, value, declared.name)?;
+        let default = cx.build.as_constant(value);
+        return Ok((
+            ty,
+            default,
+            state_value::of_objects(&mut cx.build, default.map_or(std::slice::from_ref(&value), |_| &[])),
+        ));
+    }
+    let mut items = initializer::items(cx, written)?;
+    let ty = implicit.map_or(Ok(ty), |location| items.implicit_array(&mut cx.build, ty, location))?;
+    let mut filled = 0u32;
+    for value in &mut items.values {
+        variable::check_is_literal(&mut cx.build, *value, declared.name)?;
+        *value = with_all_digits(&mut cx.build, *value, ty, filled);
+        filled = filled.saturating_add(cx.build.components(cx.build.ty(*value)));
+    }
+    let types = &cx.build.program.types;
+    if !types.contents(ty).contains(Contents::OBJECTS)
+        && items.values.iter().all(|&value| cx.build.value(value).is_some())
+    {
+        return Ok((ty, Some(items.finish(&mut cx.build, ty, location)?), Vec::new()));
+    }
+    // fxc only counts the components of an initializer with objects in it.
+    let is_sampler = types.object(element).is_some_and(|object| object.kind.register_letter() == Some(b's'));
+    let is_flat = types.array(ty).is_none_or(|array| array.element == element);
+    if !(is_sampler && is_flat) || cx.build.options.language.counts_sampler_states {
+        items.check_count(&mut cx.build, ty, location)?;
+    }
+    Ok((ty, None, state_value::of_objects(&mut cx.build, &items.values)))
+}
+
+/// As [`specifier::with_inner_dimensions`], but shader model 5.1 takes `[0]` for the `[]` of an unbounded array.
+fn uniform_dimensions(
+    cx: &mut Checker,
+    element: TypeId,
+    declared: &ast::Variable,
+) -> Checked<(TypeId, Option<Location>)> {
+    if let [ast::Dimension { size: Some(size), location }, ref inner @ ..] = cx.ast[declared.dimensions]
+        && cx.build.options.language.zero_length_is_unbounded
+        && declared.initializer.is_none()
+        && cx.build.program.types.object(element).is_some()
+        && expression::integer(cx, size)? == Some(0)
+    {
+        let mut ty = element;
+        for dimension in inner.iter().rev() {
+            ty = specifier::with_dimension(cx, ty, dimension)?;
+        }
+        return Ok((ty, Some(location)));
+    }
+    specifier::with_inner_dimensions(cx, element, declared.dimensions)
+}
+
+/// Elsewhere a literal becomes a `double` by way of `float`, but a default keeps all its digits. The value is for
+/// a component of `ty`.
+fn with_all_digits(build: &mut Builder, value: ExpressionId, ty: TypeId, component: u32) -> ExpressionId {
+    match build.value(value) {
+        Some(&[bits])
+            if build.ty(value) == TypeId::scalar(ScalarType::LiteralFloat)
+                && build.program.types.component_scalar(ty, component) == Some(ScalarType::Double) =>
+        {
+            build.constant([bits], TypeId::scalar(ScalarType::Double), build.location(value))
+        }
+        _ => value,
+    }
+}
+
+/// The type of `Texture2D all[]`.
+fn unbounded(build: &mut Builder, element: TypeId, name: Name, location: Location) -> Checked<TypeId> {
+    let object = build.program.types.object(build.program.types.innermost(element).0);
+    let is_resource = object.map(|object| object.kind).and_then(ObjectKind::register_letter).is_some();
+    if !is_resource || !build.options.language.has_unbounded_arrays {
+        return build.fail_at(name, message::implicit_array_without_value);
+    }
+    composite::array(build, Array { element, length: Array::UNBOUNDED, role: ArrayRole::Plain }, location)
+}

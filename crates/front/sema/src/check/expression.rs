@@ -1,0 +1,248 @@
+//! Expressions. Their operands are checked here, and the builder makes their nodes.
+
+use hlslc_base::id::List;
+use hlslc_base::source::Location;
+use hlslc_diagnostics::message::sema as message;
+use hlslc_interface::Dimension;
+use hlslc_syntax::ast::{self, Name};
+use smallvec::SmallVec;
+
+use super::checker::Checker;
+use super::{call, effect, initializer, lookup, specifier};
+use crate::build::operator::{self, Chain};
+use crate::build::{access, conversion, select, state_value};
+use crate::constant;
+use crate::names::{Binding, Definition, NameKind};
+use crate::report::Checked;
+use crate::tree::effect::Value;
+use crate::tree::{Bits, ExpressionId, ExpressionKind, Yields};
+use crate::types::{EffectObject, ObjectKind, Permission, ScalarType, TypeId, TypeKind};
+
+/// A full expression. The result may have a literal type, which a conversion removes.
+pub fn check(cx: &mut Checker, id: ast::ExpressionId) -> Checked<ExpressionId> {
+    cx.full_expression(|cx| Ok(operand(cx, id)))
+}
+
+/// A part of a full expression. One with an error is an error node, and the other parts are still checked.
+pub fn operand(cx: &mut Checker, id: ast::ExpressionId) -> ExpressionId {
+    let checked = translate(cx, id).map_err(|reported| cx.build.report.mute(reported));
+    let value = cx.build.or_error(checked, cx.ast[id].location);
+    if let Some(observer) = &mut cx.observer {
+        observer.expression(id, cx.build.ty(value));
+    }
+    value
+}
+
+#[inline]
+fn translate(cx: &mut Checker, id: ast::ExpressionId) -> Checked<ExpressionId> {
+    use ast::ExpressionKind as Kind;
+    let expression = &cx.ast[id];
+    let location = expression.location;
+    match expression.kind {
+        Kind::Name(symbol) => name(cx, cx.scopes.find(symbol, NameKind::Value), Name { symbol, location }),
+        Kind::Unary(written, inner) => {
+            let inner = operand(cx, inner);
+            operator::unary(&mut cx.build, written, inner, location)
+        }
+        Kind::Chain { first, rest } => chain(cx, first, rest),
+        Kind::Assign { operator, target, value } => {
+            let (target, value) = (operand(cx, target), operand(cx, value));
+            match operator {
+                Some(written) => operator::update(&mut cx.build, target, written, value, Yields::New, location),
+                None => operator::store(&mut cx.build, target, value, location),
+            }
+        }
+        Kind::Conditional { .. } => conditional(cx, id),
+        Kind::Comma(all) => Ok(sequence(cx, all, location)),
+        Kind::Cast { target, operand } => cast(cx, target, operand, location),
+        Kind::Construct { target, arguments } => initializer::construct(cx, target, arguments, location),
+        Kind::Call { callee, arguments } => call::check(cx, callee, arguments, location),
+        Kind::Member { base, member } => {
+            let base = operand(cx, base);
+            member_of(cx, base, member)
+        }
+        Kind::Index { base, index: inner } => index(cx, base, inner),
+        _ => leaf(cx, expression),
+    }
+}
+
+fn leaf(cx: &mut Checker, &ast::Expression { kind, location }: &ast::Expression) -> Checked<ExpressionId> {
+    use ast::ExpressionKind as Kind;
+    let (bits, scalar) = match kind {
+        Kind::Bool(value) => (Bits::from(value), ScalarType::Bool),
+        Kind::Integer(value, scalar) => (value.into(), scalar),
+        Kind::Float(value, scalar) => (constant::from_float(value, scalar), scalar),
+        Kind::String(text) => {
+            let ty = cx.build.program.types.plain_object(ObjectKind::String);
+            return Ok(cx.build.node(ExpressionKind::String(text), ty, location));
+        }
+        Kind::Null => {
+            let ty = cx.build.program.types.plain_object(ObjectKind::Effect(EffectObject::Null));
+            return Ok(cx.build.node(ExpressionKind::Null, ty, location));
+        }
+        Kind::Path(path) => {
+            let (found, last) = lookup::find_path(cx, path, NameKind::Value)?;
+            return name(cx, found, last);
+        }
+        Kind::States(states) => return effect::state_block(cx, states, location),
+        Kind::Compile { profile, call } => return effect::compile(cx, profile, call),
+        Kind::Assembly(lines) => {
+            return state_value::object_literal(
+                &mut cx.build,
+                Value::Assembly(cx.ast[lines].to_vec(), location),
+                location,
+            );
+        }
+        _ => return cx.fail(message::misplaced_braces(location)),
+    };
+    Ok(cx.build.constant([bits], TypeId::scalar(scalar), location))
+}
+
+/// An expression whose value is not used.
+pub fn discarded(cx: &mut Checker, id: ast::ExpressionId) -> Checked<ExpressionId> {
+    let value = check(cx, id)?;
+    Ok(conversion::concrete(&mut cx.build, value))
+}
+
+/// The value of an expression, if it is a constant with one component.
+pub fn integer(cx: &mut Checker, id: ast::ExpressionId) -> Checked<Option<i64>> {
+    let value = check(cx, id)?;
+    Ok(cx.build.integer_value(value))
+}
+
+fn name(cx: &mut Checker, found: Option<Definition>, name: Name) -> Checked<ExpressionId> {
+    let is_declared = || matches!(found, Some(Definition { binding: Binding::Variable(_) | Binding::Invalid(_), .. }));
+    if cx.build.body.state().is_some()
+        && let Some(value) = effect::named_value(&cx.build, name.symbol, is_declared())
+    {
+        return Ok(cx.build.constant([value.into()], TypeId::INT, name.location));
+    }
+    match lookup::refer(cx, name, found) {
+        Some(Binding::Variable(id) | Binding::LoopVariable(id)) => {
+            Ok(access::variable(&mut cx.build, id, name.location))
+        }
+        Some(Binding::Field(index)) => {
+            let field = cx
+                .build
+                .body
+                .this()
+                .and_then(|this| cx.build.program.types.fields(cx.build.program[this].ty).get(index as usize));
+            let (Some(this), true) = (cx.build.body.this(), field.is_some_and(|field| field.name == name.symbol))
+            else {
+                return cx.fail_at(name, message::field_without_instance);
+            };
+            let this = access::variable(&mut cx.build, this, name.location);
+            Ok(access::field(&mut cx.build, this, index))
+        }
+        Some(Binding::Invalid(reported)) => Err(reported),
+        _ if cx.scopes.find(name.symbol, NameKind::Function).is_some() => {
+            cx.fail_at(name, message::function_as_variable)
+        }
+        _ => lookup::undeclared(cx, name, NameKind::Value),
+    }
+}
+
+fn sequence(cx: &mut Checker, all: List<ast::ExpressionId>, location: Location) -> ExpressionId {
+    let mut values = SmallVec::<[_; 4]>::new();
+    for &id in &cx.ast[all] {
+        let value = operand(cx, id);
+        values.push(conversion::concrete(&mut cx.build, value));
+    }
+    let last = values[values.len() - 1];
+    if values.iter().all(|&value| cx.build.value(value).is_some()) {
+        return last;
+    }
+    let values = cx.build.program.operands.add(values);
+    cx.build.node(ExpressionKind::Sequence(values), cx.build.ty(last), location)
+}
+
+fn cast(cx: &mut Checker, target: ast::TypeId, inner: ast::ExpressionId, location: Location) -> Checked<ExpressionId> {
+    let specified = specifier::resolve(cx, target).map_err(|reported| cx.build.report.mute(reported));
+    let (value, to) = (operand(cx, inner), specified?.ty);
+    if to != TypeId::VOID {
+        return conversion::explicit(&mut cx.build, value, to, location);
+    }
+    let value = conversion::concrete(&mut cx.build, value);
+    let values = cx.build.program.operands.add([value]);
+    Ok(cx.build.node(ExpressionKind::Sequence(values), TypeId::VOID, location))
+}
+
+fn chain(cx: &mut Checker, mut first: ast::ExpressionId, rest: List<ast::Operation>) -> Checked<ExpressionId> {
+    let (ast, mut runs) = (cx.ast, SmallVec::<[_; 4]>::from_slice(&[rest]));
+    while let ast::ExpressionKind::Chain { first: inner, rest } = ast[first].kind {
+        runs.push(rest);
+        first = inner;
+    }
+    let first = operand(cx, first);
+    let mut chain = Chain::new(&mut cx.build, first).map_err(|reported| cx.build.report.mute(reported));
+    for operation in runs.iter().rev().flat_map(|&run| &ast[run]) {
+        let right = operand(cx, operation.operand);
+        if let Ok(so_far) = &mut chain
+            && let Err(reported) = so_far.apply(&mut cx.build, operation.operator, right, operation.location)
+        {
+            chain = Err(cx.build.report.mute(reported));
+        }
+    }
+    Ok(chain?.finish(&mut cx.build))
+}
+
+/// A chain of these through `otherwise` can be of any length, so it is followed in loops.
+fn conditional(cx: &mut Checker, mut id: ast::ExpressionId) -> Checked<ExpressionId> {
+    let mut links = SmallVec::<[_; 2]>::new();
+    while let ast::ExpressionKind::Conditional { condition, then, otherwise } = cx.ast[id].kind {
+        links.push((operand(cx, condition), operand(cx, then), cx.ast[id].location));
+        id = otherwise;
+    }
+    let mut rest = operand(cx, id);
+    for (condition, then, location) in links.into_iter().rev() {
+        rest = select::between(&mut cx.build, condition, [then, rest], location)?;
+    }
+    Ok(rest)
+}
+
+fn member_of(cx: &mut Checker, base: ExpressionId, member: Name) -> Checked<ExpressionId> {
+    let base = conversion::open_buffer(&mut cx.build, base);
+    let TypeKind::Struct(id) = cx.build.program.types.kind(cx.build.ty(base)) else {
+        return access::builtin_member(&mut cx.build, base, member);
+    };
+    let found = cx.scopes.member(cx.scopes.space_of(id), member.symbol, NameKind::Value);
+    match lookup::refer(cx, member, found) {
+        Some(Binding::Field(index)) => Ok(access::field(&mut cx.build, base, index)),
+        Some(Binding::Variable(variable)) => Ok(access::variable(&mut cx.build, variable, member.location)),
+        _ => cx.fail_at(member, message::invalid_subscript),
+    }
+}
+
+fn index(cx: &mut Checker, base: ast::ExpressionId, index: ast::ExpressionId) -> Checked<ExpressionId> {
+    if let ast::ExpressionKind::Index { base: inner, index: level } = cx.ast[base].kind
+        && let ast::ExpressionKind::Member { base: texture, member } = cx.ast[inner].kind
+        && matches!(&cx.ast[member.symbol], "mips" | "sample")
+    {
+        return index_twice(cx, texture, member, [level, index]);
+    }
+    let base = operand(cx, base);
+    let index = operand(cx, index);
+    access::index(&mut cx.build, base, index)
+}
+
+/// `texture.mips[level][coordinates]`, unless `mips` or `sample` is a mere field.
+fn index_twice(
+    cx: &mut Checker,
+    base: ast::ExpressionId,
+    member: Name,
+    [first, second]: [ast::ExpressionId; 2],
+) -> Checked<ExpressionId> {
+    let base = operand(cx, base);
+    let (first, second) = (operand(cx, first), operand(cx, second));
+    if let Some(object) = cx.build.program.types.object(cx.build.ty(base))
+        && let ObjectKind::Texture(dimension, Permission::Read) = object.kind
+        && dimension != Dimension::Buffer
+        && dimension.is_multisampled() == (&cx.ast[member.symbol] == "sample")
+    {
+        let level = access::coordinates(&mut cx.build, first, 1)?;
+        return access::element(&mut cx.build, base, object, second, Some(level));
+    }
+    let part = member_of(cx, base, member)?;
+    let part = access::index(&mut cx.build, part, first)?;
+    access::index(&mut cx.build, part, second)
+}

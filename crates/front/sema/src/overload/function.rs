@@ -1,0 +1,155 @@
+//! The choice among functions of one name.
+
+use std::cmp::Ordering;
+
+use hlslc_base::source::Location;
+
+use crate::build::builder::Builder;
+use crate::build::lvalue;
+use crate::names::Scopes;
+use crate::report::Checked;
+use crate::tree::{Direction, ExpressionId, FunctionId};
+use crate::types::conversion::{converts_back, distance, is_implicit};
+use crate::types::{Numeric, ScalarType, TypeKind};
+
+/// What a conversion can take, the worst first.
+#[derive(Clone, Copy)]
+enum Step {
+    /// From a struct to its base, which fxc does not do unasked.
+    ToBase,
+    Truncation,
+    /// Mostly from an integer to a float.
+    OtherClass,
+    Narrowing,
+    ToUnsigned,
+    ToSigned,
+    Widening,
+    Splat,
+    /// To a struct, array or object that is merely alike.
+    ToLookalike,
+}
+
+/// How many of each [`Step`] the arguments take. fxc does not mind how far a step goes.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Cost([u16; Step::ToLookalike as usize + 1]);
+
+pub enum Choice {
+    None,
+    One(FunctionId),
+    Ambiguous,
+}
+
+/// Charges for trying each overload on this many arguments, and gives them all.
+pub fn candidates<'s>(
+    build: &mut Builder,
+    scopes: &'s Scopes,
+    latest: FunctionId,
+    arguments: usize,
+    at: Location,
+) -> Checked<impl Iterator<Item = FunctionId> + Clone + use<'s>> {
+    build.report.spend(scopes.overload_count(latest) * (1 + arguments), at)?;
+    Ok(scopes.overloads(latest))
+}
+
+pub fn choose(
+    build: &mut Builder,
+    scopes: &Scopes,
+    latest: FunctionId,
+    arguments: &[ExpressionId],
+    at: Location,
+) -> Checked<Choice> {
+    // A function that has no rival gets to say what is wrong with the call.
+    let has_rivals = scopes.overload_count(latest) > 1;
+    let (mut choice, mut least) = (Choice::None, None);
+    for function in candidates(build, scopes, latest, arguments.len(), at)? {
+        let Some(cost) = cost(build, function, arguments, has_rivals) else { continue };
+        match least.map(|least| cost.cmp(&least)) {
+            None | Some(Ordering::Less) => (choice, least) = (Choice::One(function), Some(cost)),
+            Some(Ordering::Equal) => choice = Choice::Ambiguous,
+            Some(Ordering::Greater) => {}
+        }
+    }
+    Ok(choice)
+}
+
+fn cost(build: &Builder, function: FunctionId, arguments: &[ExpressionId], has_rivals: bool) -> Option<Cost> {
+    let (program, types) = (&build.program, &build.program.types);
+    let (given, defaulted) = program.written_parameters(&program[function]).split_at_checked(arguments.len())?;
+    if defaulted.first().is_some_and(|&parameter| program[parameter].initializer.is_none()) {
+        return None;
+    }
+    let mut cost = Cost::default();
+    for (&parameter, &argument) in given.iter().zip(arguments) {
+        let (from, to) = (build.ty(argument), program[parameter].ty);
+        let direction = program[parameter].modifiers.direction();
+        if direction == Direction::InOut && has_rivals && !lvalue::is_writable(build, argument) {
+            return None;
+        } else if from == to {
+            continue;
+        }
+        let converts = match direction {
+            Direction::In => is_implicit(types, from, to),
+            Direction::Out | Direction::InOut => converts_back(types, from, to),
+        };
+        match (types.kind(from), types.kind(to)) {
+            _ if !converts => return None,
+            (TypeKind::Numeric(from), TypeKind::Numeric(to)) => {
+                if direction != Direction::Out {
+                    cost.add_conversion(from, to);
+                }
+                if direction != Direction::In {
+                    cost.add_conversion(to, from);
+                }
+            }
+            (TypeKind::Struct(derived), TypeKind::Struct(base)) => match distance(types, derived, base) {
+                Some(distance) => (0..distance).for_each(|_| cost.add(Step::ToBase)),
+                None => cost.add(Step::ToLookalike),
+            },
+            _ => cost.add(Step::ToLookalike),
+        }
+    }
+    Some(cost)
+}
+
+impl Cost {
+    fn add(&mut self, step: Step) {
+        self.0[step as usize] = self.0[step as usize].saturating_add(1);
+    }
+
+    fn add_conversion(&mut self, from: Numeric, to: Numeric) {
+        match from.shape.components().cmp(&to.shape.components()) {
+            Ordering::Greater => self.add(Step::Truncation),
+            Ordering::Less => self.add(Step::Splat),
+            Ordering::Equal => {}
+        }
+        steps(from.scalar, to.scalar).iter().for_each(|&step| self.add(step));
+    }
+}
+
+/// fxc's ranking, which follows no simpler rule. The first row that fits counts.
+fn steps(from: ScalarType, to: ScalarType) -> &'static [Step] {
+    use ScalarType::{
+        Bool, Double, Float, Half, Int, LiteralFloat, LiteralInt, Min10Float, Min12Int, Min16Float, Min16Int,
+        Min16Uint, Uint,
+    };
+    use Step::{Narrowing, OtherClass, ToSigned, ToUnsigned, Widening};
+    match (from, to) {
+        _ if from == to => &[],
+        (LiteralInt, Int | Uint) | (LiteralFloat, Half | Float | Double) => &[],
+        (LiteralInt, Bool) => &[Narrowing],
+        (LiteralInt, _) | (LiteralFloat, Min10Float | Min16Float) => &[OtherClass],
+
+        (Min10Float | Min16Float | Half | Float, Float | Double) | (Min10Float, Min16Float) => &[Widening],
+        (Half, _) | (Min10Float | Min16Float, Half) => &[Narrowing, Widening],
+        _ if from.is_float() => &[Narrowing],
+
+        (_, Half) => &[OtherClass, Narrowing],
+        (Bool, _) | (Min12Int | Min16Int, Uint | Min16Uint) => &[OtherClass],
+        _ if to.is_float() => &[OtherClass],
+        (Int, Uint) => &[ToUnsigned],
+        (Uint | Min16Uint, Int) => &[ToSigned],
+        (Int, Min16Uint) => &[Narrowing, ToUnsigned],
+        (Min12Int | Min16Int, Int) | (Min12Int, Min16Int) | (Min16Uint, Uint) => &[Widening],
+        _ => &[Narrowing],
+    }
+}

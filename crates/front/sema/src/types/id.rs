@@ -1,0 +1,85 @@
+//! The ids of types. Those of numeric types are computed, and need no table.
+
+use std::fmt;
+
+use hlslc_base::define_id;
+
+use super::{ScalarType, Shape};
+
+define_id! {
+    pub struct TypeId;
+}
+
+define_id! {
+    /// A struct, a class or an interface.
+    pub struct StructId;
+}
+
+const NUMERIC_COUNT: usize = ScalarType::ALL.len() * Shape::COUNT;
+pub(super) const FIRST_INTERNED: usize = NUMERIC_COUNT + 2;
+
+static NUMERICS: [Numeric; NUMERIC_COUNT] = {
+    let mut all = [Numeric { scalar: ScalarType::Bool, shape: Shape::Scalar }; NUMERIC_COUNT];
+    let mut index = 0;
+    while index < NUMERIC_COUNT {
+        let (scalar, shape) = (ScalarType::ALL[index / Shape::COUNT], Shape::from_index(index % Shape::COUNT));
+        all[index] = Numeric { scalar, shape };
+        index += 1;
+    }
+    all
+};
+
+impl TypeId {
+    pub const VOID: Self = Self::new(NUMERIC_COUNT);
+    /// Of an expression with an error. It has no components, like `void`, and converts to any type.
+    pub const ERROR: Self = Self::new(NUMERIC_COUNT + 1);
+    pub const BOOL: Self = Self::scalar(ScalarType::Bool);
+    pub const INT: Self = Self::scalar(ScalarType::Int);
+    pub const UINT: Self = Self::scalar(ScalarType::Uint);
+    pub const FLOAT: Self = Self::scalar(ScalarType::Float);
+    pub const FLOAT4: Self = Self::vector(ScalarType::Float, 4);
+
+    #[inline]
+    pub const fn of(scalar: ScalarType, shape: Shape) -> Self {
+        Self::new(scalar as usize * Shape::COUNT + shape.index())
+    }
+
+    pub const fn scalar(scalar: ScalarType) -> Self {
+        Self::of(scalar, Shape::Scalar)
+    }
+
+    /// A vector, or a scalar if `length` is one.
+    pub const fn vector(scalar: ScalarType, length: u8) -> Self {
+        Self::of(scalar, Shape::of_length(length))
+    }
+
+    /// The element and shape of a scalar, vector or matrix.
+    #[inline]
+    pub fn numeric(self) -> Option<Numeric> {
+        NUMERICS.get(self.index()).copied()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Numeric {
+    pub scalar: ScalarType,
+    pub shape: Shape,
+}
+
+impl Numeric {
+    #[inline]
+    pub const fn id(self) -> TypeId {
+        TypeId::of(self.scalar, self.shape)
+    }
+}
+
+impl fmt::Display for Numeric {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.scalar.spelling())?;
+        match self.shape {
+            Shape::Scalar => Ok(()),
+            Shape::Vector(length) => write!(f, "{length}"),
+            Shape::Matrix { rows, columns } => write!(f, "{rows}x{columns}"),
+        }
+    }
+}

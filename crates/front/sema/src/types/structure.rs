@@ -1,0 +1,68 @@
+//! Structs, classes and interfaces, and their fields.
+
+use hlslc_base::intern::Symbol;
+use hlslc_base::source::{Location, Ordinal};
+use hlslc_syntax::ast::Modifiers;
+
+use super::{Majority, StructId, TypeId};
+use crate::tree::FunctionId;
+
+#[derive(Clone, Debug)]
+pub struct Struct {
+    pub name: Option<Symbol>,
+    pub location: Location,
+    pub ty: TypeId,
+    pub is_class: bool,
+    /// The struct in whose braces it is defined.
+    pub outer: Option<StructId>,
+    pub base: Option<StructId>,
+    /// The interfaces that it implements, those of its base included.
+    pub interfaces: Vec<StructId>,
+    /// The base's fields come first.
+    pub fields: Vec<Field>,
+    /// Its own methods, in the order of declaration.
+    pub methods: Vec<FunctionId>,
+    pub size: Packed,
+    pub(crate) is_complete: bool,
+    /// Of its own, of its base or of a field.
+    pub(crate) has_writing_method: bool,
+}
+
+impl Struct {
+    /// The field that holds one of the struct's components.
+    pub fn field_at(&self, component: u32) -> &Field {
+        &self.fields[self.fields.partition_point(|field| field.first_component <= component) - 1]
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    pub name: Symbol,
+    pub location: Location,
+    pub ty: TypeId,
+    /// The typedef that its declaration uses.
+    pub type_alias: Option<Symbol>,
+    pub majority: Majority,
+    pub modifiers: Modifiers,
+    pub semantic: Option<Semantic>,
+    /// Where it starts among the struct's components.
+    pub first_component: u32,
+    /// Where it starts in a buffer, from the start of the struct.
+    pub offset: Packed,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Semantic {
+    /// As written, with its index.
+    pub text: Symbol,
+    pub location: Location,
+    pub ordinal: Ordinal,
+}
+
+/// An offset or a size under each [`Packing`](crate::layout::Packing).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Packed {
+    pub registers: u32,
+    pub tight: u32,
+    pub spread: u32,
+}

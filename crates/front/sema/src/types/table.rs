@@ -1,0 +1,277 @@
+//! The table of types. They are interned, so equal ids mean equal types.
+
+use hlslc_base::id::IdVec;
+use rustc_hash::FxHashMap;
+
+use super::id::FIRST_INTERNED;
+use super::{Field, Numeric, Object, ObjectKind, Packed, ScalarType, Shape, Struct, StructId, TypeId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TypeKind {
+    Void,
+    Numeric(Numeric),
+    Array(Array),
+    /// A struct or a class.
+    Struct(StructId),
+    /// One component, which stands for an instance of any class that implements it.
+    Interface(StructId),
+    Object(Object),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Array {
+    pub element: TypeId,
+    /// [`Array::UNBOUNDED`] for `Texture2D all[]`, which has as many components as one element.
+    pub length: u32,
+    pub role: ArrayRole,
+}
+
+impl Array {
+    pub const UNBOUNDED: u32 = 0;
+}
+
+/// `InputPatch<T, N>` and `OutputPatch<T, N>` are arrays in all but name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ArrayRole {
+    Plain,
+    InputPatch,
+    OutputPatch,
+}
+
+bitflags::bitflags! {
+    /// What a type holds, at any depth.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Contents: u8 {
+        const NUMBERS = 1;
+        /// Objects or interfaces.
+        const OBJECTS = 2;
+        const STREAMS = 4;
+        const INTERFACES = 8;
+        const DOUBLES = 16;
+        const MATRICES = 32;
+    }
+}
+
+/// The one rule for conversions. Component `i` of the result is component [`Reshape::source`]`(i)` of the operand,
+/// converted to the scalar type of the result's component `i`. Objects are copied as they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reshape {
+    /// All of the operand's components, or its first ones.
+    Prefix,
+    /// The operand's only component, everywhere.
+    Splat,
+    /// The upper left of a matrix.
+    Submatrix { from_columns: u8, to_columns: u8 },
+}
+
+impl Reshape {
+    #[inline]
+    pub fn source(self, component: u32) -> u32 {
+        match self {
+            Self::Prefix => component,
+            Self::Splat => 0,
+            Self::Submatrix { from_columns, to_columns } => {
+                component / u32::from(to_columns) * u32::from(from_columns) + component % u32::from(to_columns)
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Interned {
+    kind: TypeKind,
+    components: u32,
+    contents: Contents,
+    depth: u16,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Types {
+    interned: Vec<Interned>,
+    ids: FxHashMap<TypeKind, TypeId>,
+    pub structs: IdVec<StructId, Struct>,
+}
+
+impl Types {
+    #[inline]
+    fn interned(&self, ty: TypeId) -> Option<&Interned> {
+        self.interned.get(ty.index().wrapping_sub(FIRST_INTERNED))
+    }
+
+    #[inline]
+    pub fn kind(&self, ty: TypeId) -> TypeKind {
+        match ty.numeric() {
+            Some(numeric) => TypeKind::Numeric(numeric),
+            None => self.interned(ty).map_or(TypeKind::Void, |interned| interned.kind),
+        }
+    }
+
+    /// The number of scalars and objects in a value.
+    #[inline]
+    pub fn components(&self, ty: TypeId) -> u32 {
+        match ty.numeric() {
+            Some(numeric) => numeric.shape.components(),
+            None => self.interned(ty).map_or(0, |interned| interned.components),
+        }
+    }
+
+    pub fn contents(&self, ty: TypeId) -> Contents {
+        match ty.numeric() {
+            Some(Numeric { scalar, shape }) => {
+                let mut contents = Contents::NUMBERS;
+                contents.set(Contents::DOUBLES, scalar == ScalarType::Double);
+                contents.set(Contents::MATRICES, shape.is_matrix());
+                contents
+            }
+            None => self.interned(ty).map_or(Contents::empty(), |interned| interned.contents),
+        }
+    }
+
+    /// How many arrays, structs and bases nest in it.
+    pub fn depth(&self, ty: TypeId) -> usize {
+        self.interned(ty).map_or(0, |interned| interned.depth.into())
+    }
+
+    pub fn object(&self, ty: TypeId) -> Option<Object> {
+        if let TypeKind::Object(object) = self.kind(ty) { Some(object) } else { None }
+    }
+
+    pub fn array(&self, ty: TypeId) -> Option<Array> {
+        if let TypeKind::Array(array) = self.kind(ty) { Some(array) } else { None }
+    }
+
+    pub fn is_empty_struct(&self, ty: TypeId) -> bool {
+        matches!(self.kind(ty), TypeKind::Struct(_)) && self.components(ty) == 0
+    }
+
+    /// The fields of a struct. Other types have none.
+    pub fn fields(&self, ty: TypeId) -> &[Field] {
+        if let TypeKind::Struct(id) = self.kind(ty) { &self.structs[id].fields } else { &[] }
+    }
+
+    /// Whether a method may change a value of this type, as it can though the value be `const`.
+    pub fn has_writing_method(&self, ty: TypeId) -> bool {
+        matches!(self.kind(self.innermost(ty).0), TypeKind::Struct(id) if self.structs[id].has_writing_method)
+    }
+
+    /// The type under all array dimensions, and how many of it there are: zero if unbounded.
+    pub fn innermost(&self, mut ty: TypeId) -> (TypeId, u32) {
+        let mut count = 1u32;
+        while let Some(array) = self.array(ty) {
+            (ty, count) = (array.element, count.saturating_mul(array.length));
+        }
+        (ty, count)
+    }
+
+    /// The type of one component: a scalar, an object or an interface. It is `void` if there is no such component.
+    pub fn component_type(&self, mut ty: TypeId, mut component: u32) -> TypeId {
+        if component >= self.components(ty) {
+            return TypeId::VOID;
+        }
+        loop {
+            match self.kind(ty) {
+                TypeKind::Numeric(numeric) => return TypeId::scalar(numeric.scalar),
+                TypeKind::Array(array) => {
+                    ty = array.element;
+                    component %= self.components(ty);
+                }
+                TypeKind::Struct(id) => {
+                    let field = self.structs[id].field_at(component);
+                    (ty, component) = (field.ty, component - field.first_component);
+                }
+                TypeKind::Void | TypeKind::Interface(_) | TypeKind::Object(_) => return ty,
+            }
+        }
+    }
+
+    /// The scalar type of one component, unless it is an object.
+    #[inline]
+    pub fn component_scalar(&self, ty: TypeId, component: u32) -> Option<ScalarType> {
+        Some(ty.numeric().or_else(|| self.component_type(ty, component).numeric())?.scalar)
+    }
+
+    /// Calls `visit` with the type of each component in turn: a scalar, an object or an interface.
+    pub fn for_each_component(&self, ty: TypeId, visit: &mut impl FnMut(TypeId)) {
+        match self.kind(ty) {
+            _ if self.components(ty) == 0 => {}
+            TypeKind::Numeric(Numeric { scalar, shape }) => {
+                (0..shape.components()).for_each(|_| visit(TypeId::scalar(scalar)));
+            }
+            TypeKind::Array(array) => {
+                (0..array.length.max(1)).for_each(|_| self.for_each_component(array.element, visit));
+            }
+            TypeKind::Struct(_) => self.fields(ty).iter().for_each(|field| self.for_each_component(field.ty, visit)),
+            TypeKind::Void | TypeKind::Interface(_) | TypeKind::Object(_) => visit(ty),
+        }
+    }
+
+    /// How a conversion that the checker allowed picks its components.
+    #[inline]
+    pub fn reshape(&self, from: TypeId, to: TypeId) -> Reshape {
+        let shapes = from.numeric().zip(to.numeric()).map(|(from, to)| (from.shape, to.shape));
+        match shapes {
+            _ if self.components(from) == 1 && self.components(to) > 1 => Reshape::Splat,
+            Some((Shape::Matrix { columns: from_columns, .. }, Shape::Matrix { columns: to_columns, .. }))
+                if from_columns > to_columns =>
+            {
+                Reshape::Submatrix { from_columns, to_columns }
+            }
+            _ => Reshape::Prefix,
+        }
+    }
+
+    /// The id of a type. The size of an array or struct saturates: the checker holds it to the limits.
+    pub(crate) fn intern(&mut self, kind: TypeKind) -> TypeId {
+        if let Some(&known) = self.ids.get(&kind) {
+            return known;
+        }
+        debug_assert!(!matches!(kind, TypeKind::Void | TypeKind::Numeric(_)));
+        let id = TypeId::new(FIRST_INTERNED + self.interned.len());
+        self.interned.push(self.measure(kind));
+        self.ids.insert(kind, id);
+        id
+    }
+
+    pub(crate) fn plain_object(&mut self, kind: ObjectKind) -> TypeId {
+        self.intern(TypeKind::Object(Object::plain(kind)))
+    }
+
+    /// Gives a struct all its fields, placed.
+    pub(crate) fn complete(&mut self, id: StructId, fields: Vec<Field>, size: Packed) {
+        let declared = &mut self.structs[id];
+        (declared.fields, declared.size, declared.is_complete) = (fields, size, true);
+        // The signatures of its methods may have made arrays of it.
+        for index in declared.ty.index() - FIRST_INTERNED..self.interned.len() {
+            self.interned[index] = self.measure(self.interned[index].kind);
+        }
+    }
+
+    /// False for a struct between its braces.
+    pub(crate) fn is_complete(&self, ty: TypeId) -> bool {
+        !matches!(self.kind(ty), TypeKind::Struct(id) if !self.structs[id].is_complete)
+    }
+
+    fn measure(&self, kind: TypeKind) -> Interned {
+        let (components, contents, depth) = match kind {
+            TypeKind::Void | TypeKind::Numeric(_) => unreachable!("these have computed ids"),
+            TypeKind::Array(Array { element, length, .. }) => {
+                let components = self.components(element).saturating_mul(length.max(1));
+                (components, self.contents(element), self.depth(element) + 1)
+            }
+            TypeKind::Struct(id) => {
+                let types = self.structs[id].fields.iter().map(|field| field.ty);
+                let base_depth = self.structs[id].base.map_or(0, |base| self.depth(self.structs[base].ty));
+                types.fold((0u32, Contents::empty(), base_depth + 1), |(components, contents, depth), ty| {
+                    let components = components.saturating_add(self.components(ty));
+                    (components, contents | self.contents(ty), depth.max(self.depth(ty) + 1))
+                })
+            }
+            TypeKind::Interface(_) => (1, Contents::OBJECTS | Contents::INTERFACES, 0),
+            TypeKind::Object(Object { kind: ObjectKind::Stream(_), element, .. }) => {
+                (1, Contents::OBJECTS | Contents::STREAMS, self.depth(element) + 1)
+            }
+            TypeKind::Object(object) => (1, Contents::OBJECTS, self.depth(object.element) + 1),
+        };
+        Interned { kind, components, contents, depth: depth as u16 }
+    }
+}

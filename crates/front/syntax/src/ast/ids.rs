@@ -1,0 +1,37 @@
+//! What nodes refer to each other by.
+
+use hlslc_base::define_id;
+use hlslc_base::intern::Symbol;
+use hlslc_base::source::Location;
+
+define_id! {
+    pub struct DeclarationId;
+}
+
+define_id! {
+    pub struct FunctionId;
+}
+
+define_id! {
+    pub struct ExpressionId;
+}
+
+define_id! {
+    pub struct StatementId;
+}
+
+define_id! {
+    /// One place where a type is written.
+    pub struct TypeId;
+}
+
+define_id! {
+    pub struct RecordId;
+}
+
+/// An identifier, and where it is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Name {
+    pub symbol: Symbol,
+    pub location: Location,
+}

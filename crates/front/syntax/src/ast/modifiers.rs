@@ -1,0 +1,61 @@
+//! The words before a type, such as `static` and `inout`.
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Modifiers: u32 {
+        const CONST = 1;
+        const STATIC = 1 << 1;
+        const UNIFORM = 1 << 2;
+        const EXTERN = 1 << 3;
+        const SHARED = 1 << 4;
+        const GROUPSHARED = 1 << 5;
+        const VOLATILE = 1 << 6;
+        const PRECISE = 1 << 7;
+        const INLINE = 1 << 8;
+        const EXPORT = 1 << 9;
+        const GLOBALLY_COHERENT = 1 << 10;
+        const SINGLE = 1 << 11;
+        const IN = 1 << 12;
+        const OUT = 1 << 13;
+        const INOUT = Self::IN.bits() | Self::OUT.bits();
+        const ROW_MAJOR = 1 << 14;
+        const COLUMN_MAJOR = 1 << 15;
+        const UNORM = 1 << 16;
+        const SNORM = 1 << 17;
+
+        const LINEAR = 1 << 18;
+        const CENTROID = 1 << 19;
+        const NO_INTERPOLATION = 1 << 20;
+        const NO_PERSPECTIVE = 1 << 21;
+        const SAMPLE = 1 << 22;
+        const INTERPOLATION = 0b11111 << 18;
+
+        const POINT = 1 << 23;
+        const LINE = 1 << 24;
+        const TRIANGLE = 1 << 25;
+        const LINE_ADJACENCY = 1 << 26;
+        const TRIANGLE_ADJACENCY = 1 << 27;
+        const PRIMITIVE = 0b11111 << 23;
+
+        /// The checker gives this to a variable with a `packoffset`.
+        const PACK_OFFSET = 1 << 28;
+    }
+}
+
+impl Modifiers {
+    /// The direction of a parameter.
+    pub fn direction(self) -> Direction {
+        match (self.contains(Self::IN), self.contains(Self::OUT)) {
+            (_, false) => Direction::In,
+            (false, true) => Direction::Out,
+            (true, true) => Direction::InOut,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    In,
+    Out,
+    InOut,
+}

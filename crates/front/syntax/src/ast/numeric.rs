@@ -1,0 +1,142 @@
+//! The element types and the shapes of scalars, vectors and matrices. The typed tree has the same.
+
+spelled_enum! {
+    /// The element of a numeric type, in order of rank. `dword` and `unsigned int` are `Uint`. A literal without a
+    /// suffix has a type of its own, which gives way to that of the other operand. `Half` has 32 bits, with partial
+    /// precision on Direct3D 9.
+    pub enum ScalarType {
+        Bool = "bool",
+        LiteralInt = "int",
+        Min12Int = "min12int",
+        Min16Int = "min16int",
+        Min16Uint = "min16uint",
+        Int = "int",
+        Uint = "uint",
+        LiteralFloat = "float",
+        Min10Float = "min10float",
+        Min16Float = "min16float",
+        Half = "half",
+        Float = "float",
+        Double = "double",
+    }
+}
+
+impl ScalarType {
+    /// Whether it is a float of any width.
+    pub const fn is_float(self) -> bool {
+        self as u8 >= Self::LiteralFloat as u8
+    }
+
+    /// Whether it is a signed or unsigned integer. `bool` is not.
+    pub const fn is_integer(self) -> bool {
+        !self.is_float() && !matches!(self, Self::Bool)
+    }
+
+    pub const fn is_unsigned(self) -> bool {
+        matches!(self, Self::Uint | Self::Min16Uint)
+    }
+
+    pub const fn is_literal(self) -> bool {
+        matches!(self, Self::LiteralInt | Self::LiteralFloat)
+    }
+
+    pub const fn is_minimum_precision(self) -> bool {
+        self.minimum_bits().is_some()
+    }
+
+    /// The number in the name of a minimum precision type.
+    pub const fn minimum_bits(self) -> Option<u8> {
+        match self {
+            Self::Min10Float => Some(10),
+            Self::Min12Int => Some(12),
+            Self::Min16Int | Self::Min16Uint | Self::Min16Float => Some(16),
+            _ => None,
+        }
+    }
+
+    /// The type that a literal has when nothing gives it another.
+    pub const fn concrete(self) -> Self {
+        match self {
+            Self::LiteralInt => Self::Int,
+            Self::LiteralFloat => Self::Float,
+            other => other,
+        }
+    }
+
+    /// Its size in a buffer, in bytes.
+    pub const fn size(self) -> u32 {
+        if matches!(self, Self::Double) { 8 } else { 4 }
+    }
+}
+
+/// `float`, `float1` and `float1x1` are three shapes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
+    Scalar,
+    Vector(u8),
+    Matrix { rows: u8, columns: u8 },
+}
+
+impl Shape {
+    /// How many shapes there are. [`index`](Self::index) numbers them.
+    pub const COUNT: usize = 1 + 4 + 16;
+
+    /// A scalar for one component, else a vector.
+    pub const fn of_length(length: u8) -> Self {
+        if length == 1 { Self::Scalar } else { Self::Vector(length) }
+    }
+
+    /// The shape that fxc gives a result for which it cannot reuse an operand's type: one row is then a vector or a scalar.
+    /// That shows in an intrinsic, which spreads only scalars and does not mix vectors with matrices.
+    pub const fn rebuilt(self) -> Self {
+        if self.rows() == 1 { Self::of_length(self.columns()) } else { self }
+    }
+
+    /// A vector is one row.
+    pub const fn rows(self) -> u8 {
+        match self {
+            Self::Matrix { rows, .. } => rows,
+            _ => 1,
+        }
+    }
+
+    pub const fn columns(self) -> u8 {
+        match self {
+            Self::Scalar => 1,
+            Self::Vector(columns) | Self::Matrix { columns, .. } => columns,
+        }
+    }
+
+    pub const fn components(self) -> u32 {
+        self.rows() as u32 * self.columns() as u32
+    }
+
+    pub const fn is_matrix(self) -> bool {
+        matches!(self, Self::Matrix { .. })
+    }
+
+    pub const fn index(self) -> usize {
+        match self {
+            Self::Scalar => 0,
+            Self::Vector(length) => length as usize,
+            Self::Matrix { rows, columns } => rows as usize * 4 + columns as usize,
+        }
+    }
+
+    pub const fn from_index(index: usize) -> Self {
+        match index as u8 {
+            0 => Self::Scalar,
+            length @ 1..=4 => Self::Vector(length),
+            index => Self::Matrix { rows: (index - 1) / 4, columns: (index - 1) % 4 + 1 },
+        }
+    }
+}
+
+/// How the matrices of a declaration lie in buffers and signatures. It belongs to declarations, not to types, and
+/// never changes the order of components.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Majority {
+    #[default]
+    Column,
+    Row,
+}

@@ -1,0 +1,334 @@
+//! The cursor over the tokens, and the tree that grows behind it.
+
+use hlslc_base::id::{IdVec, List, Pool};
+use hlslc_base::intern::Interner;
+use hlslc_base::limits;
+use hlslc_base::source::{Location, Span};
+use hlslc_diagnostics::message::syntax as message;
+use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
+use hlslc_target::Language;
+
+use super::scopes::Scopes;
+use crate::ast::{
+    Ast, Attribute, Declaration, DeclarationId, Ends, Expression, ExpressionId, ExpressionKind, Majority, Name,
+    Operation, Statement, StatementId, StatementKind, TypeId, TypeSpecifier,
+};
+use crate::preprocess::pack_matrix;
+use crate::token::{Token, TokenKind, Tokens};
+use crate::words::{BuiltinType, Keyword, Word};
+
+pub type Parsed<T> = Result<T, Reported>;
+
+/// Each `#pragma pack_matrix`, with the index of the token after it.
+type Packings = Vec<(usize, Option<Majority>)>;
+
+pub struct Parser<'a> {
+    pub source: &'a [u8],
+    diagnostics: &'a mut Diagnostics,
+    /// The last is `End`, which is never passed.
+    tokens: Vec<Token>,
+    position: usize,
+    /// The token at `position`.
+    pub token: Token,
+    /// The token before it.
+    previous: Location,
+    packings: Packings,
+    pub scopes: Scopes,
+    pub ast: Ast,
+    pub depth: usize,
+    /// The most that the depth and the height of an expression have come to.
+    pub deepest: usize,
+    /// Whether this is the value of an effect's state, where `point` and `texture` are names.
+    pub is_in_state: bool,
+    /// Set once more errors would mislead: the preprocessor has failed, or the rest of the input has been skipped.
+    gave_up: Option<Reported>,
+    /// The items of unfinished lists, innermost last.
+    pub expressions: Vec<ExpressionId>,
+    pub operations: Vec<Operation>,
+    pub statements: Vec<StatementId>,
+}
+
+/// A tree with room for what typical code of this many tokens needs.
+fn sized_ast(names: Interner, tokens: usize) -> Ast {
+    // A small source is far from typical.
+    let tokens = tokens + 128;
+    Ast {
+        expressions: IdVec::with_capacity(tokens / 2),
+        statements: IdVec::with_capacity(tokens / 10),
+        declarations: IdVec::with_capacity(tokens / 12),
+        types: IdVec::with_capacity(tokens / 8),
+        expression_lists: Pool::with_capacity(tokens / 8),
+        statement_lists: Pool::with_capacity(tokens / 10),
+        declaration_lists: Pool::with_capacity(tokens / 12),
+        operations: Pool::with_capacity(tokens / 12),
+        variables: Pool::with_capacity(tokens / 12),
+        ends: Ends {
+            expressions: IdVec::with_capacity(tokens / 2),
+            statements: IdVec::with_capacity(tokens / 10),
+            types: IdVec::with_capacity(tokens / 8),
+            declarations: IdVec::with_capacity(tokens / 12),
+        },
+        ..Ast::new(names)
+    }
+}
+
+/// Takes out the pragmas, and splits each qualified name into identifiers and `::`.
+fn make_plain(tokens: &[Token], source: &[u8], names: &mut Interner) -> (Vec<Token>, Packings) {
+    let (mut plain, mut packings) = (Vec::with_capacity(tokens.len()), Packings::new());
+    for &token in tokens {
+        match token.kind {
+            TokenKind::Pragma => {
+                packings.extend(pack_matrix(token.text(source)).map(|packing| (plain.len(), packing)));
+            }
+            TokenKind::QualifiedName => {
+                let whole = names[token.symbol()].to_owned();
+                for (index, part) in whole.split("::").enumerate() {
+                    if index > 0 {
+                        plain.push(Token::new(TokenKind::ColonColon, token.location));
+                    }
+                    if !part.is_empty() {
+                        plain.push(token.with_symbol(TokenKind::Identifier, names.intern(part)));
+                    }
+                }
+            }
+            _ => plain.push(token),
+        }
+    }
+    (plain, packings)
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(tokens: Tokens, language: &Language, source: &'a [u8], diagnostics: &'a mut Diagnostics) -> Self {
+        let Tokens { tokens, mut names, is_plain } = tokens;
+        let (tokens, packings) = if is_plain { (tokens, Vec::new()) } else { make_plain(&tokens, source, &mut names) };
+        Self {
+            source,
+            gave_up: diagnostics.check().err(),
+            diagnostics,
+            position: 0,
+            token: tokens[0],
+            previous: Location::NONE,
+            packings,
+            scopes: Scopes::new(&names, language),
+            ast: sized_ast(names, tokens.len()),
+            tokens,
+            depth: 0,
+            deepest: 0,
+            is_in_state: false,
+            expressions: Vec::with_capacity(32),
+            operations: Vec::with_capacity(16),
+            statements: Vec::with_capacity(64),
+        }
+    }
+
+    /// Adds a node that ends with the token just read.
+    #[inline]
+    pub fn add_expression(&mut self, kind: ExpressionKind, location: Location) -> ExpressionId {
+        self.ast.ends.expressions.push(self.previous);
+        self.ast.expressions.push(Expression { kind, location })
+    }
+
+    #[inline]
+    pub fn add_statement(
+        &mut self,
+        kind: StatementKind,
+        attributes: List<Attribute>,
+        location: Location,
+    ) -> StatementId {
+        self.ast.ends.statements.push(self.previous);
+        self.ast.statements.push(Statement { kind, attributes, location })
+    }
+
+    #[inline]
+    pub fn add_type(&mut self, specifier: TypeSpecifier) -> TypeId {
+        self.ast.ends.types.push(self.previous);
+        self.ast.types.push(specifier)
+    }
+
+    #[inline]
+    pub fn add_declaration(&mut self, declaration: Declaration, first: Location) -> DeclarationId {
+        self.ast.ends.declarations.push(Span { first, last: self.previous });
+        self.ast.declarations.push(declaration)
+    }
+
+    #[inline]
+    pub fn peek(&self, ahead: usize) -> Token {
+        self.tokens[(self.position + ahead).min(self.tokens.len() - 1)]
+    }
+
+    #[inline]
+    pub fn advance(&mut self) -> Token {
+        let token = self.token;
+        self.previous = token.location;
+        if let Some(&next) = self.tokens.get(self.position + 1) {
+            (self.position, self.token) = (self.position + 1, next);
+        }
+        token
+    }
+
+    #[inline]
+    pub fn at(&self, kind: TokenKind) -> bool {
+        self.token.kind == kind
+    }
+
+    #[inline]
+    pub fn eat(&mut self, kind: TokenKind) -> bool {
+        let found = self.at(kind);
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    #[inline]
+    pub fn expect(&mut self, kind: TokenKind) -> Parsed<()> {
+        if self.eat(kind) { Ok(()) } else { Err(self.missing(kind)) }
+    }
+
+    /// Expects the `}` of a list, which only the end of the input can lack. The list stands all the same.
+    #[inline]
+    pub fn close_brace(&mut self) {
+        self.expect(TokenKind::CloseBrace).ok();
+    }
+
+    /// Expects a `>`, which may be the start of a longer operator.
+    pub fn close_angle(&mut self) -> Parsed<()> {
+        self.token.kind = match self.token.kind {
+            TokenKind::ShiftRight => TokenKind::Greater,
+            TokenKind::GreaterEqual => TokenKind::Equal,
+            _ => return self.expect(TokenKind::Greater),
+        };
+        self.previous = self.token.location;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn word_of(&self, token: Token) -> Option<Word> {
+        if token.kind == TokenKind::Identifier { Some(self.scopes.word(token.symbol())) } else { None }
+    }
+
+    #[inline]
+    pub fn word(&self) -> Option<Word> {
+        self.word_of(self.token)
+    }
+
+    #[inline]
+    pub fn keyword(&self) -> Option<Keyword> {
+        if let Some(Word::Keyword(keyword)) = self.word() { Some(keyword) } else { None }
+    }
+
+    #[inline]
+    pub fn eat_keyword(&mut self, keyword: Keyword) -> bool {
+        self.keyword() == Some(keyword) && self.eat(TokenKind::Identifier)
+    }
+
+    /// Any identifier, even a keyword.
+    #[inline]
+    pub fn identifier(&mut self) -> Parsed<Name> {
+        if !self.at(TokenKind::Identifier) {
+            return Err(self.unexpected("a name"));
+        }
+        let token = self.advance();
+        Ok(Name { symbol: token.symbol(), location: token.location })
+    }
+
+    /// An identifier that a declaration may take.
+    #[inline]
+    pub fn name(&mut self) -> Parsed<Name> {
+        if self.word().is_some_and(Word::is_free) { self.identifier() } else { Err(self.unexpected("a name")) }
+    }
+
+    /// The name of a local, a parameter or a field, which may be that of a scalar type.
+    #[inline]
+    pub fn inner_name(&mut self) -> Parsed<Name> {
+        if matches!(self.word(), Some(Word::Type(BuiltinType::Numeric(..)))) { self.identifier() } else { self.name() }
+    }
+
+    pub fn pack_matrix(&self) -> Option<Majority> {
+        self.packings[..self.packings.partition_point(|(start, _)| *start <= self.position)].last()?.1
+    }
+
+    /// Notes that the tree goes this deep.
+    #[inline]
+    pub fn reach(&mut self, depth: usize) -> Parsed<()> {
+        if depth > self.deepest {
+            if depth > limits::NESTING {
+                return Err(self.too_deep());
+            }
+            self.deepest = depth;
+        }
+        Ok(())
+    }
+
+    /// Parses something one level deeper.
+    #[inline]
+    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.reach(self.depth + 1)?;
+        self.depth += 1;
+        let parsed = parse(self);
+        self.depth -= 1;
+        parsed
+    }
+
+    /// Parses one statement or declaration. After an error it skips to the end of that.
+    #[inline]
+    pub fn recovering<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let start = self.position;
+        parse(self).inspect_err(|_| self.skip_item(start))
+    }
+
+    /// Skips past the `;` or the braces that end the item at `start`, or up to the `}` around it.
+    #[cold]
+    fn skip_item(&mut self, start: usize) {
+        let step = |depth: usize, token: &Token| match token.kind {
+            TokenKind::OpenBrace => depth + 1,
+            TokenKind::CloseBrace => depth.saturating_sub(1),
+            _ => depth,
+        };
+        let mut depth = self.tokens[start..self.position].iter().fold(0, step);
+        // The semicolons in the head of a `for` end nothing.
+        let is_loop = self.word_of(self.tokens[start]) == Some(Word::Keyword(Keyword::For));
+        while !(self.at(TokenKind::End) || (self.at(TokenKind::CloseBrace) && depth == 0 && self.position > start)) {
+            let token = self.advance();
+            depth = step(depth, &token);
+            let ends = token.kind == TokenKind::CloseBrace || (token.kind == TokenKind::Semicolon && !is_loop);
+            if depth == 0 && ends && self.keyword() != Some(Keyword::Else) {
+                break;
+            }
+        }
+        self.is_in_state = false;
+    }
+
+    #[cold]
+    pub fn error(&mut self, error: Diagnostic) -> Reported {
+        let reported = self.gave_up.unwrap_or_else(|| self.diagnostics.fail(error));
+        if self.at(TokenKind::End) {
+            self.gave_up = Some(reported);
+        }
+        reported
+    }
+
+    #[cold]
+    fn missing(&mut self, kind: TokenKind) -> Reported {
+        self.unexpected(&format!("'{}'", kind.spelling()))
+    }
+
+    #[cold]
+    pub fn unexpected(&mut self, expected: &str) -> Reported {
+        let token = self.token;
+        if token.kind == TokenKind::Invalid && token.text(self.source).starts_with(b"\"") {
+            let row = if token.length == u16::MAX { message::long_string } else { message::unclosed_string };
+            return self.error(row(token.location));
+        }
+        let found = token.describe(self.source, &self.ast.names);
+        self.error(message::unexpected_token(token.location, found, expected))
+    }
+
+    #[cold]
+    pub fn too_deep(&mut self) -> Reported {
+        let location = self.token.location;
+        self.position = self.tokens.len() - 1;
+        self.token = self.tokens[self.position];
+        self.error(message::nesting_limit(location, limits::NESTING))
+    }
+}

@@ -1,0 +1,86 @@
+//! `#pragma warning`: which warnings the source turns off, or makes errors of.
+
+use hlslc_base::source::{Location, SourceMap};
+use hlslc_diagnostics::{Code, Diagnostic, Severity};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Treatment {
+    Default,
+    Disable,
+    Once,
+    Error,
+}
+
+/// What each `#pragma warning` asked for, in reading order.
+#[derive(Debug, Default)]
+pub struct WarningPragmas {
+    changes: Vec<(Location, Code, Treatment)>,
+    /// The length of `changes` at each `push` that is yet to be popped.
+    pushed: Vec<usize>,
+}
+
+impl WarningPragmas {
+    /// Reads what the parentheses hold: `disable : 3206 3571; error : 3557`, `push` or `pop`.
+    pub(crate) fn read(&mut self, arguments: &str, location: Location) -> Option<()> {
+        for clause in arguments.split(';') {
+            let (specifier, numbers) = clause.split_once(':').unwrap_or((clause, ""));
+            let treatment = match specifier.trim() {
+                "default" | "enable" => Treatment::Default,
+                "disable" => Treatment::Disable,
+                "once" => Treatment::Once,
+                "error" => Treatment::Error,
+                "push" => {
+                    self.pushed.push(self.changes.len());
+                    continue;
+                }
+                "pop" => {
+                    self.pop(location);
+                    continue;
+                }
+                _ => return None,
+            };
+            for number in numbers.split([' ', ',']).filter(|number| !number.is_empty()) {
+                self.changes.push((location, Code(number.parse().ok()?), treatment));
+            }
+        }
+        Some(())
+    }
+
+    fn pop(&mut self, location: Location) {
+        let Some(mark) = self.pushed.pop() else { return };
+        let mut codes: Vec<_> = self.changes[mark..].iter().map(|(_, code, _)| code.0).collect();
+        codes.sort_unstable();
+        codes.dedup();
+        for code in codes.into_iter().map(Code) {
+            self.changes.push((location, code, treatment(&self.changes[..mark], code)));
+        }
+    }
+
+    /// Says for each warning in turn what it becomes, or `None` if it is turned off.
+    pub fn reviewer<'a>(&self, sources: &'a SourceMap) -> impl FnMut(&Diagnostic) -> Option<Severity> + use<'a> {
+        let mut by_code = FxHashMap::<Code, Vec<_>>::default();
+        for &(location, code, treatment) in &self.changes {
+            by_code.entry(code).or_default().push((location, treatment));
+        }
+        let mut seen = FxHashSet::default();
+        move |warning| {
+            let Some(changes) = by_code.get(&warning.code) else { return Some(Severity::Warning) };
+            let order = sources.reading_order(warning.location);
+            let earlier = changes.partition_point(|&(location, _)| sources.reading_order(location) < order);
+            let [here, at_end] = [&changes[..earlier], changes].map(|changes| changes.last().map(|change| change.1));
+            let is_first = seen.insert(warning.code);
+            // fxc gives most warnings after it has read the whole source, so a `disable` that lasts also reaches back.
+            match (here, at_end) {
+                (Some(Treatment::Error), _) => Some(Severity::Error),
+                (Some(Treatment::Disable), _) | (_, Some(Treatment::Disable)) => None,
+                (Some(Treatment::Once), _) if !is_first => None,
+                _ => Some(Severity::Warning),
+            }
+        }
+    }
+}
+
+fn treatment(changes: &[(Location, Code, Treatment)], code: Code) -> Treatment {
+    changes.iter().rfind(|change| change.1 == code).map_or(Treatment::Default, |change| change.2)
+}
