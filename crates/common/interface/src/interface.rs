@@ -1,9 +1,10 @@
 //! All that one entry point declares.
 
 use hlslc_base::id::IdVec;
+use hlslc_base::source::Location;
 use hlslc_target::Profile;
 
-use crate::buffer::{Buffer, BufferId, Scalar, Type, TypeClass, TypeId, Variable};
+use crate::buffer::{Buffer, BufferId, Relatives, Scalar, Type, TypeClass, TypeId, Variable};
 use crate::linkage::Linkage;
 use crate::properties::Properties;
 use crate::resource::{Resource, ResourceId, ResourceKind};
@@ -65,6 +66,30 @@ impl Interface {
             Signature::Output => &mut self.outputs,
             Signature::PatchConstant => &mut self.patch_constants,
         }
+    }
+
+    /// Adds a constant buffer whose one variable is an array of `float4`.
+    pub fn add_registers(&mut self, name: &str, elements: u32) -> ResourceId {
+        let ty = self.types.push(Type {
+            name: "float4".into(),
+            class: TypeClass::Vector,
+            scalar: Scalar::Float,
+            rows: 1,
+            columns: 4,
+            elements,
+            lengths: vec![elements],
+            stride: REGISTER_BYTES,
+            members: Vec::new(),
+            relatives: Relatives::default(),
+        });
+        let size = elements * REGISTER_BYTES;
+        let variables = vec![Variable { name: name.into(), ty, offset: 0, size, is_placed: false, default: None }];
+        let resource = Resource::new(name, ResourceKind::ConstantBuffer, Location::NONE);
+        self.resources.push(Resource {
+            buffer: Some(self.buffers.push(Buffer { size, variables })),
+            stride: size,
+            ..resource
+        })
     }
 
     /// The variable that holds a byte of a constant buffer.

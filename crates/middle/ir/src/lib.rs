@@ -51,6 +51,6 @@ pub use op::{
     ControlOp, ConvertOp, DeviceOp, FETCH_COST, Family, FetchOp, FloatOp, IntegerOp, LoadOp, MoveOp, NameOp, Op,
     QueryOp, WriteOp,
 };
-pub use text::parse;
+pub use text::{parse, parse_module};
 pub use types::Type;
 pub use verify::verify;

@@ -1,12 +1,11 @@
 //! Moves the arithmetic on uniforms out of an `fx_2_0` shader, into a preshader that fills some of its constants.
 
 use hlslc_base::id::IdVec;
-use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::Shader;
-use hlslc_interface::{self as interface, Interface, Resource, ResourceId, ResourceKind, TypeClass};
+use hlslc_interface::{Interface, ResourceId};
 use hlslc_ir::{Function, Liveness, Op, Type, Value};
 
-use super::inputs::{self, REGISTER_BYTES};
+use super::inputs::{self};
 use super::{Dialect, Generator, LANES, Opcode, Operand, Preshader, Table, Unsupported};
 
 /// The uniform that stands for the results until the shader has its registers.
@@ -53,24 +52,7 @@ impl Hoisted {
 
     /// Adds the uniform that the shader reads the results from.
     pub fn declare(&self, interface: &mut Interface) -> ResourceId {
-        let elements = self.words.last().map_or(1, |&(_, word)| word / LANES + 1);
-        let ty = interface.types.push(interface::Type {
-            lengths: Vec::new(),
-            name: String::new(),
-            class: TypeClass::Vector,
-            scalar: interface::Scalar::Float,
-            rows: 1,
-            columns: LANES,
-            elements,
-            stride: REGISTER_BYTES,
-            members: Vec::new(),
-            relatives: interface::Relatives::default(),
-        });
-        let (name, size) = (RESULTS.to_owned(), elements * REGISTER_BYTES);
-        let variable = interface::Variable { name, ty, offset: 0, size, is_placed: false, default: None };
-        let buffer = Some(interface.buffers.push(interface::Buffer { size, variables: vec![variable] }));
-        let resource = Resource::new(RESULTS, ResourceKind::ConstantBuffer, Location::NONE);
-        interface.resources.push(Resource { buffer, stride: size, ..resource })
+        interface.add_registers(RESULTS, self.words.last().map_or(1, |&(_, word)| word / LANES + 1))
     }
 
     /// Puts the preshader in the place of that uniform.

@@ -17,9 +17,11 @@
 //! Angle brackets hold the payload's fields in the order of the opcode's row, where the structure does not imply them.
 
 mod fields;
+mod module;
 mod parse;
 mod print;
 
+pub use self::module::parse_module;
 pub use self::parse::parse;
 
 #[cfg(test)]

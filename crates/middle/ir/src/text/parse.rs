@@ -13,7 +13,8 @@ use crate::verify::verify;
 
 const TYPES: [Type; 6] = [Type::Bool, Type::Int, Type::Float, Type::Double, Type::Object, Type::Tuple];
 
-/// Each instruction's location and group are its line number. The function counts as built under relaxed rules.
+/// Each instruction's location and group are its line number, so `&` joins the lanes of a vector operation.
+/// The function counts as built under relaxed rules.
 pub fn parse(text: &str) -> Result<Function, String> {
     let mut parser = Parser::default();
     parser.function.rules = Rules::Relaxed;
@@ -21,8 +22,11 @@ pub fn parse(text: &str) -> Result<Function, String> {
     for (number, line) in (1..).zip(text.lines()) {
         parser.location = Location(number);
         let line = line.split(';').next().unwrap_or_default().replace(['<', '>'], " | ").replace([',', '='], " ");
-        let words: Vec<&str> = line.split_whitespace().collect();
-        parser.line(&words).ok_or_else(|| format!("line {number} is malformed"))?;
+        for part in line.split('&') {
+            parser
+                .line(&Vec::from_iter(part.split_whitespace()))
+                .ok_or_else(|| format!("line {number} is malformed"))?;
+        }
     }
     for (parameter, words) in std::mem::take(&mut parser.parameters) {
         let operands: Option<Vec<Value>> = words.iter().map(|word| parser.known(word)).collect();

@@ -1,0 +1,1 @@
+X4577: not all components of 'SV_Position' are written
