@@ -16,6 +16,29 @@ const RECURSIONS: &[(&str, &[&str])] = &[
     ("crates/back/dxbc", &["select::context", "select::registers"]),
     ("crates/back/spirv", &["emit::image", "emit::memory", "emit::values", "emit::varyings"]),
     ("crates/checks/oracle", &["generate::expression", "generate::place"]),
+    (
+        "crates/front/syntax",
+        &["parse::declaration", "parse::effect", "parse::expression", "parse::statement", "parse::types"],
+    ),
+    (
+        "crates/front/sema",
+        &[
+            "check::attribute",
+            "check::call",
+            "check::declaration",
+            "check::declaration::buffer",
+            "check::declaration::function",
+            "check::declaration::record",
+            "check::declaration::register",
+            "check::declaration::uniform",
+            "check::declaration::variable",
+            "check::effect",
+            "check::expression",
+            "check::initializer",
+            "check::specifier",
+            "check::statement",
+        ],
+    ),
 ];
 
 /// The segments of a path from the root of its crate.

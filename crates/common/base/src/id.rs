@@ -12,10 +12,10 @@ pub trait Id: Copy + Eq {
     fn index(self) -> usize;
 }
 
-/// Declares a 32-bit [`Id`]. `Option` of it is 32 bits too.
+/// Declares 32-bit [`Id`]s. `Option` of one is 32 bits too.
 #[macro_export]
 macro_rules! define_id {
-    ($(#[$attribute:meta])* $visibility:vis struct $name:ident;) => {
+    ($($(#[$attribute:meta])* $visibility:vis struct $name:ident;)*) => {$(
         $(#[$attribute])*
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         $visibility struct $name(::std::num::NonZeroU32);
@@ -50,7 +50,7 @@ macro_rules! define_id {
                 write!(f, "{}({})", stringify!($name), self.index())
             }
         }
-    };
+    )*};
 }
 
 /// A vector that only `I` indexes: an arena, or a side table beside one.

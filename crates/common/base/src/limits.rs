@@ -28,8 +28,8 @@ pub const MACRO_TOKENS: usize = 1 << 23;
 /// How many steps the elaborator may take in one walk: a step for each node visited and each component moved.
 pub const ELABORATION_FUEL: u32 = 1 << 24;
 
-/// No walk starts once those of the compilation have taken this many steps together. The steps include the later stages'
-/// work on what a walk makes, and an effect's shaders share them.
+/// No walk starts once those of the compilation have taken this many steps together. The steps include the later
+/// stages' work on what a walk makes, and an effect's shaders share them.
 pub const COMPILATION_FUEL: u64 = 1 << 27;
 
 /// How often a walk of one shader may start. Each attempt meets all the needs that the earlier ones found.

@@ -225,7 +225,7 @@ impl SourceMap {
     fn file_index(&self, location: Location) -> Option<usize> {
         let offset = location.0 as usize;
         let index = self.files.partition_point(|file| file.range.start <= offset).checked_sub(1)?;
-        (offset <= self.files[index].range.end).then_some(index)
+        if offset <= self.files[index].range.end { Some(index) } else { None }
     }
 
     /// The number and the first offset of the line that holds a location, before any `#line`.

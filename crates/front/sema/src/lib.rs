@@ -11,8 +11,11 @@
 //! - Operator chains and `else if` chains are lists. Other nesting is bounded by a small multiple of
 //!   [`hlslc_base::limits::NESTING`], within each function.
 //!
-//! A file is checked once, by [`check`]. Then [`entry`] picks an entry point from it, and [`describe`] gives
-//! the buffers and resources that a shader uses in the terms of [`hlslc_interface`].
+//! A file is checked once, by [`check()`]. Then [`entry()`] picks an entry point from it, and [`describe`] gives the
+//! buffers and resources that a shader uses in the terms of [`hlslc_interface`].
+//!
+//! `check` walks the syntax tree and looks names up in `names`. It hands typed operands to `build`, which makes the
+//! nodes by the rules of `types`, `overload` and `constant`, and the tables of `builtins`.
 
 mod build;
 mod builtins;

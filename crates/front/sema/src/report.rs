@@ -44,7 +44,8 @@ impl<'a> Reporter<'a> {
         *self.muted_by.insert(cause)
     }
 
-    /// Starts a full expression, which may be inside another. [`end_expression`](Self::end_expression) takes the result.
+    /// Starts a full expression, which may be inside another. [`end_expression`](Self::end_expression) takes the
+    /// result.
     pub fn start_expression(&self) -> Option<Reported> {
         self.muted_by
     }

@@ -99,8 +99,8 @@ impl TokenKind {
             Self::Ampersand => (BinaryOperator::BitAnd, Precedence::BitAnd),
             Self::Bar => (BinaryOperator::BitOr, Precedence::BitOr),
             Self::Caret => (BinaryOperator::BitXor, Precedence::BitXor),
-            Self::AmpersandAmpersand => (BinaryOperator::LogicalAnd, Precedence::LogicalAnd),
-            Self::BarBar => (BinaryOperator::LogicalOr, Precedence::LogicalOr),
+            Self::AmpersandAmpersand => (BinaryOperator::And, Precedence::LogicalAnd),
+            Self::BarBar => (BinaryOperator::Or, Precedence::LogicalOr),
             Self::Less => (BinaryOperator::Less, Precedence::Order),
             Self::LessEqual => (BinaryOperator::LessEqual, Precedence::Order),
             Self::Greater => (BinaryOperator::Greater, Precedence::Order),
@@ -148,7 +148,7 @@ pub struct Token {
     /// - `Number`, `String`, `Character`, `Invalid` and `Pragma`: the offset of the text.
     /// - `Parameter`: its place among the macro's parameters.
     pub payload: u32,
-    /// For a token from a macro's body, see [`SourceMap::tracing_macros`](hlslc_base::source::SourceMap::tracing_macros).
+    /// For a token from a macro's body, where the macro is used, unless the source map traces macros.
     pub location: Location,
 }
 

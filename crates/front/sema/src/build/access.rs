@@ -5,8 +5,7 @@ use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast::Name;
 use smallvec::SmallVec;
 
-use super::builder::Builder;
-use super::{conversion, method};
+use super::{Builder, conversion, method};
 use crate::report::Checked;
 use crate::tree::{Bits, ExpressionId, ExpressionKind, Modifiers, Storage, Swizzle, VariableId};
 use crate::types::{Numeric, Object, ObjectKind, ScalarType, Shape, TypeId, TypeKind};

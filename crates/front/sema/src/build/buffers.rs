@@ -5,7 +5,7 @@ use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast;
 use smallvec::SmallVec;
 
-use super::builder::Builder;
+use super::Builder;
 use crate::layout::REGISTER;
 use crate::report::Checked;
 use crate::tree::{Buffer, BufferId, BufferKind, Member, Modifiers, Program, Storage, VariableId};
@@ -58,7 +58,8 @@ impl OpenBuffers {
                 Some(pack_offset(build, variable, offset)?)
             }
             (None, Some(open)) => {
-                // fxc takes a resource register, even on a number, as placing the member. It ignores `c` registers here.
+                // fxc takes a resource register, even on a number, as placing the member. It ignores `c` registers
+                // here.
                 if build.program[declared.reservations].iter().any(|given| matches!(given.letter, b's' | b't' | b'u')) {
                     open.has_placed_member = true;
                 } else {

@@ -8,9 +8,7 @@ use hlslc_diagnostics::message::sema as message;
 use hlslc_diagnostics::{Diagnostic, Diagnostics};
 use hlslc_syntax::ast::{Ast, Name};
 
-use super::body::Body;
-use super::uniforms;
-use super::writes::Writes;
+use super::{Body, Writes, uniforms};
 use crate::constant;
 use crate::options::Options;
 use crate::report::{Checked, Reporter};
@@ -80,7 +78,8 @@ impl<'a> Builder<'a> {
         Ordinal(self.ordinals)
     }
 
-    /// Whether to fold an array or a struct. Once the constants are very many, the elaborator does that with its own fuel.
+    /// Whether to fold an array or a struct. Once the constants are very many, the elaborator does that with its own
+    /// fuel.
     pub fn has_room_to_fold(&self) -> bool {
         self.program.constants.total() < 2 * TYPE_COMPONENTS as usize
     }

@@ -4,7 +4,7 @@ use hlslc_base::limits::{NESTING, TYPE_COMPONENTS};
 use hlslc_base::source::Location;
 use hlslc_diagnostics::message::sema as message;
 
-use super::builder::Builder;
+use super::Builder;
 use crate::report::Checked;
 use crate::types::{Array, Contents, ObjectKind, TypeId, TypeKind};
 

@@ -4,9 +4,8 @@ use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast::Name;
 use smallvec::SmallVec;
 
-use super::builder::Builder;
 use super::lvalue::{self, Root};
-use super::{conversion, operator};
+use super::{Builder, conversion, operator};
 use crate::builtins::form::{Domain, Form};
 use crate::builtins::intrinsic::{Atomic, Intrinsic, IntrinsicRow, SPLIT_DOUBLE};
 use crate::constant::fold::Fold;

@@ -4,8 +4,7 @@ use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast::Name;
 use smallvec::SmallVec;
 
-use super::builder::Builder;
-use super::{conversion, lvalue, operator};
+use super::{Builder, conversion, lvalue, operator};
 use crate::report::Checked;
 use crate::tree::{Argument, Direction, ExpressionId, ExpressionKind, FunctionId, Variable};
 use crate::types::conversion::is_implicit;

@@ -4,8 +4,7 @@ use hlslc_base::source::Location;
 use hlslc_diagnostics::message::sema as message;
 use smallvec::SmallVec;
 
-use super::builder::Builder;
-use super::{composite, conversion};
+use super::{Builder, composite, conversion};
 use crate::constant;
 use crate::report::Checked;
 use crate::tree::{Bits, ExpressionId, ExpressionKind};

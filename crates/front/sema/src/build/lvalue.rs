@@ -4,7 +4,7 @@ use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::sema as message;
 
-use super::builder::Builder;
+use super::Builder;
 use crate::report::Checked;
 use crate::tree::{ExpressionId, ExpressionKind, Modifiers, StatementKind, Variable, VariableId, Yields};
 use crate::types::conversion::{Qualifier, component_is_same, components_match};

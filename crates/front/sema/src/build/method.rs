@@ -5,8 +5,7 @@ use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast::Name;
 use smallvec::SmallVec;
 
-use super::builder::Builder;
-use super::conversion;
+use super::{Builder, conversion};
 use crate::builtins::method::{Role, TILED_RESOURCES};
 use crate::overload::method::{Mismatch, Signature, signature};
 use crate::report::Checked;

@@ -2,19 +2,27 @@
 //! here reads the syntax tree or looks a name up.
 
 pub mod access;
-pub mod body;
-pub mod buffers;
-pub mod builder;
+mod body;
+mod buffers;
+mod builder;
 pub mod composite;
 pub mod conversion;
-pub mod flow;
+mod flow;
 pub mod intrinsic;
 pub mod invoke;
-pub mod items;
+mod items;
 pub mod lvalue;
 pub mod method;
 pub mod operator;
 pub mod select;
 pub mod state_value;
 pub mod uniforms;
-pub mod writes;
+mod writes;
+
+pub use self::body::{Body, OpenState};
+pub use self::buffers::OpenBuffers;
+pub use self::builder::{Builder, KnownNames};
+pub use self::flow::Flow;
+pub use self::items::Items;
+pub use self::operator::Chain;
+pub use self::writes::{LoopPart, Writes};

@@ -1,12 +1,12 @@
 //! Unary, binary and assignment operators.
 
+use ScalarType::Bool;
 use hlslc_base::source::Location;
 use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast;
 use smallvec::SmallVec;
 
-use super::builder::Builder;
-use super::{conversion, lvalue};
+use super::{Builder, conversion, lvalue};
 use crate::constant;
 use crate::report::Checked;
 use crate::tree::{BinaryOperator, Bits, ExpressionId, ExpressionKind, Step, UnaryOperator, Yields};
@@ -18,8 +18,8 @@ fn arithmetic(scalar: ScalarType) -> ScalarType {
     if scalar == ScalarType::Bool { ScalarType::Int } else { scalar }
 }
 
-fn require_integer(build: &mut Builder, scalar: ScalarType, location: Location) -> Checked<()> {
-    if scalar.is_float() { build.fail(message::integer_expected(location)) } else { Ok(()) }
+fn require_integer(build: &mut Builder, scalar: ScalarType, at: Location) -> Checked<()> {
+    if scalar.is_float() { build.fail(message::integer_expected(at)) } else { Ok(()) }
 }
 
 pub fn unary(
@@ -39,10 +39,10 @@ pub fn unary(
             require_integer(build, scalar, location)?;
             (UnaryOperator::Complement, arithmetic(scalar))
         }
-        Written::PreIncrement => return step_by_one(build, operand, ast::BinaryOperator::Add, Yields::New),
-        Written::PreDecrement => return step_by_one(build, operand, ast::BinaryOperator::Subtract, Yields::New),
-        Written::PostIncrement => return step_by_one(build, operand, ast::BinaryOperator::Add, Yields::Old),
-        Written::PostDecrement => return step_by_one(build, operand, ast::BinaryOperator::Subtract, Yields::Old),
+        Written::PreIncrement => return step_by_one(build, operand, BinaryOperator::Add, Yields::New),
+        Written::PreDecrement => return step_by_one(build, operand, BinaryOperator::Subtract, Yields::New),
+        Written::PostIncrement => return step_by_one(build, operand, BinaryOperator::Add, Yields::Old),
+        Written::PostDecrement => return step_by_one(build, operand, BinaryOperator::Subtract, Yields::Old),
     };
     let shape = match operator {
         UnaryOperator::Not => result_shape(shape, true, || [lvalue::qualifier(build, operand), Qualifier::None]),
@@ -57,12 +57,7 @@ pub fn unary(
     Ok(build.node(ExpressionKind::Unary { operator, operand }, build.ty(operand), location))
 }
 
-fn step_by_one(
-    build: &mut Builder,
-    target: ExpressionId,
-    by: ast::BinaryOperator,
-    yields: Yields,
-) -> Checked<ExpressionId> {
+fn step_by_one(build: &mut Builder, target: ExpressionId, by: BinaryOperator, yields: Yields) -> Checked<ExpressionId> {
     let location = build.location(target);
     let one = build.constant([1], TypeId::scalar(ScalarType::LiteralInt), location);
     update(build, target, by, one, yields, location)
@@ -80,49 +75,32 @@ struct Plan {
 #[inline]
 fn plan(
     build: &mut Builder,
-    written: ast::BinaryOperator,
+    written: BinaryOperator,
     [left, right]: [Numeric; 2],
     qualifiers: impl FnOnce(&Builder) -> [Qualifier; 2],
     at: Location,
 ) -> Checked<Plan> {
-    use ast::BinaryOperator as Written;
+    use BinaryOperator::*;
     let Some(shape) = common_shape(left.shape, right.shape) else {
         return build.fail(message::operand_mismatch(at, left, written.spelling(), right));
     };
     let common = common_scalar(left.scalar, right.scalar);
     let number = common_scalar(arithmetic(left.scalar), right.scalar);
-    let bitwise = |on_bools, on_integers| match common {
-        ScalarType::Bool => (on_bools, ScalarType::Bool, ScalarType::Bool),
-        _ => (on_integers, number, number),
-    };
     let shifted = if right.scalar.is_literal() { arithmetic(left.scalar) } else { arithmetic(left.scalar).concrete() };
-    let (operator, scalar, result) = match written {
-        Written::Add => (BinaryOperator::Add, number, number),
-        Written::Subtract => (BinaryOperator::Subtract, number, number),
-        Written::Multiply => (BinaryOperator::Multiply, number, number),
-        Written::Divide => (BinaryOperator::Divide, number, number),
-        Written::Remainder => (BinaryOperator::Remainder, number, number),
-        Written::ShiftLeft => (BinaryOperator::ShiftLeft, shifted, shifted),
-        Written::ShiftRight => (BinaryOperator::ShiftRight, shifted, shifted),
-        Written::BitAnd => bitwise(BinaryOperator::And, BinaryOperator::BitAnd),
-        Written::BitOr => bitwise(BinaryOperator::Or, BinaryOperator::BitOr),
-        Written::BitXor => bitwise(BinaryOperator::NotEqual, BinaryOperator::BitXor),
-        Written::LogicalAnd => (BinaryOperator::And, ScalarType::Bool, ScalarType::Bool),
-        Written::LogicalOr => (BinaryOperator::Or, ScalarType::Bool, ScalarType::Bool),
-        Written::Less => (BinaryOperator::Less, number, ScalarType::Bool),
-        Written::LessEqual => (BinaryOperator::LessEqual, number, ScalarType::Bool),
-        Written::Greater => (BinaryOperator::Greater, number, ScalarType::Bool),
-        Written::GreaterEqual => (BinaryOperator::GreaterEqual, number, ScalarType::Bool),
-        Written::Equal => (BinaryOperator::Equal, common, ScalarType::Bool),
-        Written::NotEqual => (BinaryOperator::NotEqual, common, ScalarType::Bool),
+    let (operator, scalar, result) = match (written, common) {
+        (BitAnd, Bool) | (And, _) => (And, Bool, Bool),
+        (BitOr, Bool) | (Or, _) => (Or, Bool, Bool),
+        (BitXor, Bool) => (NotEqual, Bool, Bool),
+        (Add | Subtract | Multiply | Divide | Remainder | BitAnd | BitOr | BitXor, _) => (written, number, number),
+        (ShiftLeft | ShiftRight, _) => (written, shifted, shifted),
+        (Less | LessEqual | Greater | GreaterEqual, _) => (written, number, Bool),
+        (Equal | NotEqual, _) => (written, common, Bool),
     };
-    if matches!(written, Written::ShiftLeft | Written::ShiftRight | Written::BitAnd | Written::BitOr | Written::BitXor)
-    {
+    if matches!(written, ShiftLeft | ShiftRight | BitAnd | BitOr | BitXor) {
         require_integer(build, common, at)?;
     }
     conversion::warn_of_truncation(build, left.shape, shape, at);
-    let is_promoted =
-        scalar == ScalarType::Bool && matches!(written, Written::BitAnd | Written::BitOr | Written::BitXor);
+    let is_promoted = scalar == Bool && matches!(written, BitAnd | BitOr | BitXor);
     let keeps_scalar = result != ScalarType::Bool && left.scalar == right.scalar && left.scalar == result;
     let shape = result_shape(shape, keeps_scalar, || qualifiers(build));
     Ok(Plan { operator, operands: Numeric { scalar, shape }, result, is_promoted })
@@ -136,7 +114,7 @@ pub fn product(
     location: Location,
 ) -> Checked<ExpressionId> {
     let mut chain = Chain::new(build, left)?;
-    chain.apply(build, ast::BinaryOperator::Multiply, right, location)?;
+    chain.apply(build, BinaryOperator::Multiply, right, location)?;
     Ok(chain.finish(build))
 }
 
@@ -156,7 +134,7 @@ impl Chain {
     pub fn apply(
         &mut self,
         build: &mut Builder,
-        written: ast::BinaryOperator,
+        written: BinaryOperator,
         operand: ExpressionId,
         location: Location,
     ) -> Checked<()> {
@@ -213,7 +191,8 @@ fn fold(
     scalar: ScalarType,
 ) -> Option<SmallVec<[Bits; 4]>> {
     let pairs = build.value(left)?.iter().zip(build.value(right)?);
-    // Where integers are floats, a sum of negative literals does not wrap around to pass for a `uint`: it keeps its carry.
+    // Where integers are floats, a sum of negative literals does not wrap around to pass for a `uint`: it keeps its
+    // carry.
     let has_carry =
         (operator, scalar) == (BinaryOperator::Add, ScalarType::LiteralInt) && conversion::has_float_integers(build);
     let apply = |(&left, &right): (&Bits, &Bits)| {
@@ -251,7 +230,7 @@ pub fn store(
 pub fn update(
     build: &mut Builder,
     target: ExpressionId,
-    written: ast::BinaryOperator,
+    written: BinaryOperator,
     operand: ExpressionId,
     yields: Yields,
     location: Location,

@@ -4,8 +4,7 @@ use hlslc_base::source::Location;
 use hlslc_diagnostics::message::sema as message;
 use smallvec::SmallVec;
 
-use super::builder::Builder;
-use super::{conversion, lvalue};
+use super::{Builder, conversion, lvalue};
 use crate::report::Checked;
 use crate::tree::{Bits, ExpressionId, ExpressionKind};
 use crate::types::conversion::{common_scalar, common_shape, is_implicit, result_shape};

@@ -4,9 +4,7 @@ use hlslc_base::source::Location;
 use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast;
 
-use super::builder::Builder;
-use super::items::Items;
-use super::{composite, conversion};
+use super::{Builder, Items, composite, conversion};
 use crate::report::Checked;
 use crate::tree::effect::Value;
 use crate::tree::{

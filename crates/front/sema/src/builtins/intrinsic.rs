@@ -39,7 +39,8 @@ macro_rules! intrinsics {
             pub fn named(name: &str) -> Option<&'static Self> {
                 Some(match name {
                     $($($name => const {
-                        &Self { intrinsic: Intrinsic::$variant $(($($value),*))?, form: $form, need: $need, fold: $fold }
+                        const INTRINSIC: Intrinsic = Intrinsic::$variant $(($($value),*))?;
+                        &Self { intrinsic: INTRINSIC, form: $form, need: $need, fold: $fold }
                     },)*)*
                     _ => return None,
                 })

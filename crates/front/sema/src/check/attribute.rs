@@ -7,8 +7,7 @@ use smallvec::SmallVec;
 
 use super::checker::Checker;
 use super::expression;
-use crate::build::builder::Builder;
-use crate::build::conversion;
+use crate::build::{Builder, conversion};
 use crate::builtins::attribute::{ALLOW_UAV_CONDITION, BRANCH_HINTS, HintRow, LOOP_HINTS, SWITCH_HINTS, vulkan_kind};
 use crate::report::Checked;
 use crate::tree::{
@@ -114,7 +113,7 @@ pub fn of_function(cx: &mut Checker, attributes: List<ast::Attribute>) -> Checke
 /// Whether a declaration has `[[vk::constant_id]]`.
 pub fn specializes(cx: &Checker, attributes: List<ast::Attribute>) -> bool {
     let is_it = |it: &ast::Attribute| it.namespace.is_some() && &cx.ast[it.name.symbol] == "constant_id";
-    cx.build.options.language.has_vulkan_extensions && cx.ast[attributes].iter().any(is_it)
+    cx.language().has_vulkan_extensions && cx.ast[attributes].iter().any(is_it)
 }
 
 /// Records the `[[vk::...]]` attributes of a declaration. Only a function may have others.
@@ -142,9 +141,7 @@ fn of_vulkan(cx: &mut Checker, attribute: &ast::Attribute) -> Checked<VulkanKind
         match (cx.build.program[value].kind, cx.build.integer_value(value).map(u32::try_from)) {
             (ExpressionKind::String(text), _) => strings.push(text),
             (_, Some(Ok(number))) => numbers.push(number),
-            _ => {
-                return cx.fail_at(attribute.name, message::invalid_vulkan_argument);
-            }
+            _ => return cx.fail_at(attribute.name, message::invalid_vulkan_argument),
         }
     }
     vulkan_kind(&cx.ast[attribute.name.symbol], &numbers, &strings)

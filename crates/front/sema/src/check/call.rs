@@ -101,7 +101,7 @@ fn call_method(
     arguments: &[ExpressionId],
 ) -> Checked<ExpressionId> {
     let object = conversion::open_buffer(&mut cx.build, object);
-    let mut owner = match cx.build.program.types.kind(cx.build.ty(object)) {
+    let mut owner = match cx.types().kind(cx.build.ty(object)) {
         TypeKind::Object(ty) => return method::call(&mut cx.build, object, ty, name, arguments),
         TypeKind::Struct(id) | TypeKind::Interface(id) => Some(id),
         _ => return cx.fail(message::no_methods(name.location, cx.build.spell(cx.build.ty(object)))),

@@ -3,11 +3,12 @@
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
 use hlslc_syntax::ast::{Ast, Name};
+use hlslc_target::Language;
 
-use crate::build::buffers::OpenBuffers;
-use crate::build::builder::Builder;
+use crate::build::{Builder, OpenBuffers};
 use crate::names::{Observer, Scopes};
 use crate::report::Checked;
+use crate::types::Types;
 
 pub struct Checker<'a> {
     pub ast: &'a Ast,
@@ -18,6 +19,14 @@ pub struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
+    pub fn types(&self) -> &Types {
+        &self.build.program.types
+    }
+
+    pub fn language(&self) -> &'a Language {
+        &self.build.options.language
+    }
+
     pub fn fail<T>(&mut self, error: Diagnostic) -> Checked<T> {
         self.build.fail(error)
     }

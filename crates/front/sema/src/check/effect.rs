@@ -13,9 +13,7 @@ use smallvec::SmallVec;
 use super::checker::Checker;
 use super::declaration::uniform;
 use super::{call, initializer, lookup, specifier};
-use crate::build::body::OpenState;
-use crate::build::builder::Builder;
-use crate::build::{conversion, state_value};
+use crate::build::{Builder, OpenState, conversion, state_value};
 use crate::overload::function::candidates;
 use crate::report::Checked;
 use crate::tree::effect::{Annotation, Compile, Group, Pass, State, Technique, Value};
@@ -24,40 +22,28 @@ use crate::types::conversion::is_implicit;
 use crate::types::{Contents, TypeId};
 
 pub fn technique(cx: &mut Checker, technique: &ast::Technique) -> Technique {
-    let symbol = |name: Option<ast::Name>| name.map(|name| name.symbol);
+    let ast::Technique { kind, name, location, .. } = *technique;
     let own = annotations(cx, technique.annotations);
-    let written = &cx.ast[technique.passes];
-    let pass = |pass: &ast::Pass| Pass {
-        name: symbol(pass.name),
-        annotations: annotations(cx, pass.annotations),
-        states: states(cx, pass.states),
-    };
-    let passes = written.iter().map(pass).collect();
-    Technique {
-        kind: technique.kind,
-        name: symbol(technique.name),
-        location: technique.location,
-        annotations: own,
-        passes,
-    }
+    let passes = cx.ast[technique.passes]
+        .iter()
+        .map(|pass| Pass {
+            name: pass.name.map(|name| name.symbol),
+            annotations: annotations(cx, pass.annotations),
+            states: states(cx, pass.states),
+        })
+        .collect();
+    Technique { kind, name: name.map(|name| name.symbol), location, annotations: own, passes }
 }
 
 pub fn group(cx: &mut Checker, group: &ast::Group) {
     let (annotations, mut techniques) = (annotations(cx, group.annotations), Vec::new());
     for &member in &cx.ast[group.techniques] {
-        let ast::Declaration::Technique(member) = &cx.ast[member] else { continue };
-        if member.kind == ast::TechniqueKind::Direct3d9 {
-            cx.build.report.error(message::technique_in_group(member.location));
+        if let ast::Declaration::Technique(member) = &cx.ast[member] {
+            techniques.push(technique(cx, member));
         }
-        techniques.push(technique(cx, member));
     }
-    cx.build.program.effect.groups.push(Group {
-        name: group.name.symbol,
-        location: group.name.location,
-        annotations,
-        techniques,
-        techniques_before: cx.build.program.effect.techniques.len(),
-    });
+    let (ast::Name { symbol: name, location }, effect) = (group.name, &mut cx.build.program.effect);
+    effect.groups.push(Group { name, location, annotations, techniques, techniques_before: effect.techniques.len() });
 }
 
 #[inline]
@@ -68,7 +54,7 @@ pub fn annotations(cx: &mut Checker, annotations: List<ast::DeclarationId>) -> V
         for variable in &cx.ast[variables] {
             let is_new = names.insert(variable.name.symbol);
             if let Ok(annotation) = annotation(cx, specifier, variable, is_new)
-                && cx.build.options.language.keeps_effects
+                && cx.language().keeps_effects
             {
                 kept.push(annotation);
             }
@@ -110,24 +96,19 @@ fn states(cx: &mut Checker, states: List<ast::State>) -> Vec<State> {
             ast::StateValue::Assign(value) | ast::StateValue::Reference(value) => (std::slice::from_ref(value), false),
             ast::StateValue::Call(arguments) => (&cx.ast[*arguments], true),
         };
+        let ast::Name { symbol: name, location } = state.name;
         let is_reference = matches!(state.value, ast::StateValue::Reference(_));
-        cx.build.body.set_state(Some(OpenState { name: state.name.symbol, is_reference }));
+        cx.build.body.set_state(Some(OpenState { name, is_reference }));
         let mut values = Vec::new();
         for &value in written {
             if let Ok(items) = initializer::items(cx, value)
-                && cx.build.options.language.keeps_effects
+                && cx.language().keeps_effects
             {
-                values.push(state_value::of_items(&mut cx.build, items, state.name.location));
+                values.push(state_value::of_items(&mut cx.build, items, location));
             }
         }
-        if cx.build.options.language.keeps_effects {
-            kept.push(State {
-                name: state.name.symbol,
-                location: state.name.location,
-                index: state.index,
-                is_call,
-                values,
-            });
+        if cx.language().keeps_effects {
+            kept.push(State { name, location, index: state.index, is_call, values });
         }
     }
     cx.build.body.set_dead(was_dead);
@@ -167,7 +148,7 @@ pub fn check_bare_blocks(cx: &mut Checker, initializer: ast::ExpressionId) -> bo
 
 /// The class instances that a uniform interface, or an array of them, starts with.
 pub fn instances(cx: &mut Checker, ty: TypeId, initializer: ast::ExpressionId) -> Checked<Vec<Value>> {
-    let (items, (interface, count)) = (initializer::items(cx, initializer)?, cx.build.program.types.innermost(ty));
+    let (items, (interface, count)) = (initializer::items(cx, initializer)?, cx.types().innermost(ty));
     for &item in &items.values {
         if !matches!(cx.build.program[item].kind, ExpressionKind::Null) {
             conversion::implicit(&mut cx.build, item, interface)?;
@@ -187,22 +168,17 @@ pub fn compile(cx: &mut Checker, profile: ast::Name, shader: ast::ExpressionId) 
     };
     // Old effects name profiles that fxc now replaces.
     let name = cx.ast[profile.symbol].to_ascii_lowercase().replace("s_1_0", "s_1_1");
-    let Some(profile) = Profile::parse(&name) else {
-        return cx.fail_at(profile, message::unknown_profile);
-    };
+    let Some(profile) = Profile::parse(&name) else { return cx.fail_at(profile, message::unknown_profile) };
     let (latest, name) = call::find_function(cx, callee)?;
     let Some(latest) = latest else { return cx.fail_at(name, message::undeclared_function) };
     // An argument is no value of the state. Outside an effect its names need no declaration.
     let state = cx.build.body.state();
-    cx.build.body.set_state(if cx.build.options.language.keeps_effects { None } else { state });
+    cx.build.body.set_state(if cx.language().keeps_effects { None } else { state });
     let arguments = call::arguments(cx, arguments);
     cx.build.body.set_state(state);
     let found = candidates(&mut cx.build, &cx.scopes, latest, arguments.len(), name.location)?
         .find(|&function| takes_uniforms(&cx.build, function, &arguments));
-    let Some(function) = found else {
-        return cx.fail_at(name, message::uniform_arguments);
-    };
-
+    let Some(function) = found else { return cx.fail_at(name, message::uniform_arguments) };
     lookup::refer_to_function(cx, name, function);
     let mut bound = Vec::new();
     for (position, parameter) in uniforms(&cx.build, function).collect::<Vec<_>>().into_iter().enumerate() {
@@ -211,11 +187,8 @@ pub fn compile(cx: &mut Checker, profile: ast::Name, shader: ast::ExpressionId) 
             arguments.get(position).map(|&argument| conversion::implicit(&mut cx.build, argument, ty)).transpose()?;
         bound.extend(argument.or(initializer).map(|value| (parameter, value)));
     }
-    state_value::object_literal(
-        &mut cx.build,
-        Value::Compile(Compile { profile, function, arguments: bound, location }),
-        location,
-    )
+    let compile = Compile { profile, function, arguments: bound, location };
+    state_value::object_literal(&mut cx.build, Value::Compile(compile), location)
 }
 
 fn uniforms(build: &Builder, function: FunctionId) -> impl Iterator<Item = VariableId> {

@@ -9,8 +9,7 @@ use smallvec::SmallVec;
 
 use super::checker::Checker;
 use super::{call, effect, initializer, lookup, specifier};
-use crate::build::operator::{self, Chain};
-use crate::build::{access, conversion, select, state_value};
+use crate::build::{Chain, access, conversion, operator, select, state_value};
 use crate::constant;
 use crate::names::{Binding, Definition, NameKind};
 use crate::report::Checked;
@@ -122,11 +121,8 @@ fn name(cx: &mut Checker, found: Option<Definition>, name: Name) -> Checked<Expr
             Ok(access::variable(&mut cx.build, id, name.location))
         }
         Some(Binding::Field(index)) => {
-            let field = cx
-                .build
-                .body
-                .this()
-                .and_then(|this| cx.build.program.types.fields(cx.build.program[this].ty).get(index as usize));
+            let field =
+                cx.build.body.this().and_then(|this| cx.types().fields(cx.build.program[this].ty).get(index as usize));
             let (Some(this), true) = (cx.build.body.this(), field.is_some_and(|field| field.name == name.symbol))
             else {
                 return cx.fail_at(name, message::field_without_instance);
@@ -202,7 +198,7 @@ fn conditional(cx: &mut Checker, mut id: ast::ExpressionId) -> Checked<Expressio
 
 fn member_of(cx: &mut Checker, base: ExpressionId, member: Name) -> Checked<ExpressionId> {
     let base = conversion::open_buffer(&mut cx.build, base);
-    let TypeKind::Struct(id) = cx.build.program.types.kind(cx.build.ty(base)) else {
+    let TypeKind::Struct(id) = cx.types().kind(cx.build.ty(base)) else {
         return access::builtin_member(&mut cx.build, base, member);
     };
     let found = cx.scopes.member(cx.scopes.space_of(id), member.symbol, NameKind::Value);
@@ -234,7 +230,7 @@ fn index_twice(
 ) -> Checked<ExpressionId> {
     let base = operand(cx, base);
     let (first, second) = (operand(cx, first), operand(cx, second));
-    if let Some(object) = cx.build.program.types.object(cx.build.ty(base))
+    if let Some(object) = cx.types().object(cx.build.ty(base))
         && let ObjectKind::Texture(dimension, Permission::Read) = object.kind
         && dimension != Dimension::Buffer
         && dimension.is_multisampled() == (&cx.ast[member.symbol] == "sample")

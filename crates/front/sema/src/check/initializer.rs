@@ -7,8 +7,7 @@ use hlslc_syntax::ast;
 
 use super::checker::Checker;
 use super::{expression, specifier};
-use crate::build::conversion;
-use crate::build::items::Items;
+use crate::build::{Items, conversion};
 use crate::report::Checked;
 use crate::tree::ExpressionId;
 use crate::types::TypeId;

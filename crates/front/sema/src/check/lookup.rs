@@ -90,7 +90,7 @@ pub fn find_space(cx: &mut Checker, qualifier: &[Name]) -> Checked<Option<SpaceI
         space = Some(match refer(cx, name, found) {
             Some(Binding::Namespace(space)) => space,
             Some(Binding::Invalid(reported)) => return Err(reported),
-            Some(Binding::Type(Specified { ty, .. })) => match cx.build.program.types.kind(ty) {
+            Some(Binding::Type(Specified { ty, .. })) => match cx.types().kind(ty) {
                 TypeKind::Struct(id) | TypeKind::Interface(id) => cx.scopes.space_of(id),
                 _ => return cx.fail_at(name, message::type_without_members),
             },

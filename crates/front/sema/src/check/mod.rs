@@ -1,7 +1,8 @@
 //! The walk over the syntax tree: it resolves names, and hands what it finds to the [builder](crate::build).
 //!
-//! Its modules recurse as the grammar does: an expression holds types, a type may define a struct, and that has methods.
-//! A function that fails has reported an error. Checking goes on with the next operand, statement or declaration.
+//! Its modules recurse as the grammar does: an expression holds types, a type may define a struct, and that has
+//! methods. A function that fails has reported an error. Checking goes on with the next operand, statement or
+//! declaration.
 
 mod attribute;
 mod call;
@@ -18,8 +19,7 @@ use hlslc_diagnostics::Diagnostics;
 use hlslc_syntax::ast::Ast;
 
 use self::checker::Checker;
-use crate::build::buffers::OpenBuffers;
-use crate::build::builder::{Builder, KnownNames};
+use crate::build::{Builder, KnownNames, OpenBuffers};
 use crate::names::{Observer, Scopes};
 use crate::options::Options;
 use crate::tree::Program;

@@ -4,26 +4,29 @@ use hlslc_base::id::List;
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::sema as message;
-use hlslc_syntax::ast::{self, ObjectType, ScalarType};
+use hlslc_syntax::ast::{self, ObjectType};
 
 use super::checker::Checker;
 use super::declaration::record;
 use super::{expression, lookup};
-use crate::build::builder::Builder;
-use crate::build::composite;
+use crate::build::{Builder, composite};
 use crate::builtins::object::{self, ObjectRow};
 use crate::names::{Binding, Definition, NameKind, Specified};
 use crate::report::Checked;
 use crate::tree::Modifiers;
-use crate::types::{Array, ArrayRole, Majority, Normalization, Object, ObjectKind, Shape, TypeId, TypeKind};
+use crate::types::{
+    Array, ArrayRole, Majority, Normalization, Object, ObjectKind, ScalarType, Shape, TypeId, TypeKind,
+};
 
 const LONGEST_ARRAY: i64 = 65536;
 const MOST_SAMPLES: i64 = 128;
+const OF_THE_TYPE: Modifiers =
+    Modifiers::ROW_MAJOR.union(Modifiers::COLUMN_MAJOR).union(Modifiers::UNORM).union(Modifiers::SNORM);
 
 #[inline]
 pub fn resolve(cx: &mut Checker, id: ast::TypeId) -> Checked<Specified> {
     let mut specified = resolve_as_written(cx, id)?;
-    if specified.majority.is_none() && specified.ty.numeric().is_some_and(|numeric| numeric.shape.is_matrix()) {
+    if specified.majority.is_none() && specified.ty.is_matrix() {
         specified.majority = cx.ast[id].pack_matrix;
     }
     Ok(specified)
@@ -37,10 +40,7 @@ fn resolve_as_written(cx: &mut Checker, id: ast::TypeId) -> Checked<Specified> {
         ast::TypeKind::Numeric(scalar, shape) => Specified::plain(TypeId::of(scalar, shape)),
         _ => resolve_other(cx, specifier)?,
     };
-    if specifier
-        .modifiers
-        .intersects(Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR | Modifiers::UNORM | Modifiers::SNORM)
-    {
+    if specifier.modifiers.intersects(OF_THE_TYPE) {
         apply_type_modifiers(&mut cx.build, &mut specified, specifier)?;
     }
     specified.modifiers |= specifier.modifiers;
@@ -85,12 +85,11 @@ fn named(cx: &mut Checker, found: Option<Definition>, name: ast::Name) -> Checke
 }
 
 fn apply_type_modifiers(build: &mut Builder, specified: &mut Specified, specifier: &ast::TypeSpecifier) -> Checked<()> {
-    let numeric = specified.ty.numeric();
     for (modifier, majority) in [(Modifiers::ROW_MAJOR, Majority::Row), (Modifiers::COLUMN_MAJOR, Majority::Column)] {
         if !specifier.modifiers.contains(modifier) {
             continue;
         }
-        if !numeric.is_some_and(|numeric| numeric.shape.is_matrix()) {
+        if !specified.ty.is_matrix() {
             return build.fail(message::majority_without_matrix(specifier.location));
         }
         if specified.majority.replace(majority).is_some_and(|earlier| earlier != majority) {
@@ -98,7 +97,7 @@ fn apply_type_modifiers(build: &mut Builder, specified: &mut Specified, specifie
         }
     }
     let normalized = specifier.modifiers & (Modifiers::UNORM | Modifiers::SNORM);
-    let is_float = numeric.is_some_and(|numeric| numeric.scalar.is_float());
+    let is_float = specified.ty.numeric().is_some_and(|numeric| numeric.scalar.is_float());
     if normalized.bits().count_ones() > u32::from(is_float) {
         return build.fail(message::invalid_normalization(specifier.location));
     }
@@ -131,7 +130,7 @@ pub fn with_dimensions(cx: &mut Checker, element: TypeId, dimensions: List<ast::
     }
 }
 
-/// As [`with_dimensions`], but an outermost `[]` is left off, and its place is returned.
+/// As [`with_dimensions`], but an outermost `[]` is left off, and its location is returned.
 pub fn with_inner_dimensions(
     cx: &mut Checker,
     element: TypeId,
@@ -148,9 +147,7 @@ pub fn with_inner_dimensions(
 }
 
 pub fn with_dimension(cx: &mut Checker, element: TypeId, dimension: &ast::Dimension) -> Checked<TypeId> {
-    let Some(size) = dimension.size else {
-        return cx.fail(message::implicit_inner_array(dimension.location));
-    };
+    let Some(size) = dimension.size else { return cx.fail(message::implicit_inner_array(dimension.location)) };
     let length = length(cx, size)?;
     composite::array(&mut cx.build, Array { element, length, role: ArrayRole::Plain }, dimension.location)
 }
@@ -171,7 +168,7 @@ fn object_type(
     count: Option<ast::ExpressionId>,
     location: Location,
 ) -> Checked<TypeId> {
-    let heeds_packing = cx.build.options.language.elements_heed_packing;
+    let heeds_packing = cx.language().elements_heed_packing;
     let element = match element {
         Some(element) if heeds_packing => Some(resolve(cx, element)?),
         Some(element) => Some(resolve_as_written(cx, element)?),
@@ -192,7 +189,7 @@ fn object_type(
     if let Some(element) = element {
         composite::check_element(&mut cx.build, kind, element.ty, location)?;
         object.element = element.ty;
-        if cx.build.program.types.innermost(element.ty).0.numeric().is_some_and(|numeric| numeric.shape.is_matrix()) {
+        if cx.types().innermost(element.ty).0.is_matrix() {
             object.majority =
                 element.majority.unwrap_or(if heeds_packing { cx.build.options.majority } else { Majority::Column });
         }

@@ -11,10 +11,7 @@ use smallvec::SmallVec;
 
 use super::checker::Checker;
 use super::{attribute, declaration, expression, lookup};
-use crate::build::builder::Builder;
-use crate::build::conversion;
-use crate::build::flow::Flow;
-use crate::build::writes::LoopPart;
+use crate::build::{Builder, Flow, LoopPart, conversion};
 use crate::builtins::modifier::Position;
 use crate::report::Checked;
 use crate::tree::{Arm, Block, Case, Exits, ExpressionId, Loop, LoopHint, StatementKind, SwitchHint};
@@ -99,8 +96,9 @@ fn scalar(cx: &mut Checker, id: ast::ExpressionId, statement: &str) -> Checked<(
 }
 
 fn condition(cx: &mut Checker, id: ast::ExpressionId, statement: &str) -> ExpressionId {
-    let checked = scalar(cx, id, statement).map(|(value, _)| conversion::convert(&mut cx.build, value, TypeId::BOOL));
-    cx.build.or_error(checked, cx.ast[id].location)
+    let checked = scalar(cx, id, statement).map(|(value, _)| value);
+    let value = cx.build.or_error(checked, cx.ast[id].location);
+    conversion::convert(&mut cx.build, value, TypeId::BOOL)
 }
 
 fn if_chain(cx: &mut Checker, arms: List<ast::Arm>, otherwise: Option<ast::StatementId>) -> StatementKind {

@@ -4,8 +4,9 @@
 pub mod fold;
 
 use hlslc_base::scalar::{flush, fraction};
+use hlslc_syntax::ast::BinaryOperator;
 
-use crate::tree::{BinaryOperator, Bits, UnaryOperator};
+use crate::tree::{Bits, UnaryOperator};
 use crate::types::ScalarType;
 
 /// The value of a `bool` or an integer.
@@ -73,8 +74,8 @@ pub fn binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: ScalarT
     }
 }
 
-/// Shaders compute a remainder from the fraction of a 32-bit quotient, so that of 1 and 0.1 is 0, and not nearly 0.1. This
-/// is the exact remainder, unless that lies at the other end of the divisor's range.
+/// Shaders compute a remainder from the fraction of a 32-bit quotient, so that of 1 and 0.1 is 0, and not nearly 0.1.
+/// This is the exact remainder, unless that lies at the other end of the divisor's range.
 pub fn float_remainder(a: f64, b: f64) -> f64 {
     let quotient = a as f32 / b as f32;
     let computed = f64::from(fraction(quotient.abs()).copysign(quotient) * b as f32);

@@ -246,18 +246,8 @@ impl<'a> Layouts<'a> {
             let ty = self.ty(layout, field.type_alias, interface);
             members.push(interface::Member { name: self.names[field.name].to_owned(), ty, offset, stated_offset });
         }
-        interface::Type {
-            name: self.program.types.qualified_name(id, self.names),
-            class: TypeClass::Struct,
-            scalar: interface::Scalar::Void,
-            rows: 1,
-            columns: types.components(declared.ty),
-            elements: 0,
-            lengths: Vec::new(),
-            stride: 0,
-            members,
-            relatives,
-        }
+        let whole = bare_type(types.qualified_name(id, self.names), TypeClass::Struct);
+        interface::Type { columns: types.components(declared.ty), members, relatives, ..whole }
     }
 }
 
@@ -268,31 +258,27 @@ pub fn interface_type(
     id: StructId,
     interface: &mut Interface,
 ) -> interface::TypeId {
-    let ty = interface::Type {
-        name: program.types.structs[id].name.map_or("", |name| &names[name]).to_owned(),
-        class: TypeClass::InterfaceClass,
-        scalar: interface::Scalar::Void,
-        rows: 1,
-        columns: 0,
-        elements: 0,
-        lengths: Vec::new(),
-        stride: 0,
-        members: Vec::new(),
-        relatives: Relatives::default(),
-    };
+    let name = program.types.structs[id].name.map_or("", |name| &names[name]);
+    let ty = bare_type(name.to_owned(), TypeClass::InterfaceClass);
     let known = interface.types.enumerate().find(|(_, other)| **other == ty).map(|(id, _)| id);
     known.unwrap_or_else(|| interface.types.push(ty))
 }
 
+/// A type with no numbers in it yet.
+fn bare_type(name: String, class: TypeClass) -> interface::Type {
+    let (scalar, (lengths, members, relatives)) = (interface::Scalar::Void, Default::default());
+    interface::Type { name, class, scalar, rows: 1, columns: 0, elements: 0, lengths, stride: 0, members, relatives }
+}
+
 fn numeric_type(numeric: Numeric, majority: Majority) -> interface::Type {
+    let name = if numeric.id() == TypeId::UINT { "dword".to_owned() } else { numeric.to_string() };
+    let class = match (numeric.shape, majority) {
+        (Shape::Scalar, _) => TypeClass::Scalar,
+        (Shape::Vector(_), _) => TypeClass::Vector,
+        (Shape::Matrix { .. }, Majority::Row) => TypeClass::RowMajorMatrix,
+        (Shape::Matrix { .. }, Majority::Column) => TypeClass::ColumnMajorMatrix,
+    };
     interface::Type {
-        name: if numeric.id() == TypeId::UINT { "dword".to_owned() } else { numeric.to_string() },
-        class: match (numeric.shape, majority) {
-            (Shape::Scalar, _) => TypeClass::Scalar,
-            (Shape::Vector(_), _) => TypeClass::Vector,
-            (Shape::Matrix { .. }, Majority::Row) => TypeClass::RowMajorMatrix,
-            (Shape::Matrix { .. }, Majority::Column) => TypeClass::ColumnMajorMatrix,
-        },
         scalar: match numeric.scalar {
             ScalarType::Bool => interface::Scalar::Bool,
             ScalarType::LiteralInt | ScalarType::Int => interface::Scalar::Int,
@@ -307,10 +293,6 @@ fn numeric_type(numeric: Numeric, majority: Majority) -> interface::Type {
         },
         rows: numeric.shape.rows().into(),
         columns: numeric.shape.columns().into(),
-        elements: 0,
-        lengths: Vec::new(),
-        stride: 0,
-        members: Vec::new(),
-        relatives: Relatives::default(),
+        ..bare_type(name, class)
     }
 }

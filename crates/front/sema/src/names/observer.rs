@@ -6,7 +6,8 @@ use hlslc_syntax::ast;
 use super::{Definition, Scope};
 use crate::types::TypeId;
 
-/// The checker tells an observer all of this in the order of the source, whatever errors that has. A compilation has none.
+/// The checker tells an observer all of this in the order of the source, whatever errors that has. A compilation has
+/// none.
 pub trait Observer {
     fn define(&mut self, definition: Definition);
 

@@ -18,9 +18,6 @@ use crate::types::{Majority, StructId, TypeId};
 define_id! {
     /// A namespace, or the members of a struct.
     pub struct SpaceId;
-}
-
-define_id! {
     struct EntryId;
 }
 
@@ -167,7 +164,8 @@ impl Scopes {
         Scope { latest: self.latest, space: self.space }
     }
 
-    /// The definitions of a scope, hidden ones too: those of blocks and of the file, the latest first, and then members.
+    /// The definitions of a scope, hidden ones too: those of blocks and of the file, the latest first, and then
+    /// members.
     pub fn visible(&self, scope: Scope) -> impl Iterator<Item = Definition> {
         let entries = std::iter::successors(scope.latest, |&id| self.entries[id].earlier);
         let is_open = move |space| self.outwards(scope.space).any(|open| self.bases(open).any(|it| it == space));

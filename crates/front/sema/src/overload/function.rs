@@ -4,8 +4,7 @@ use std::cmp::Ordering;
 
 use hlslc_base::source::Location;
 
-use crate::build::builder::Builder;
-use crate::build::lvalue;
+use crate::build::{Builder, lvalue};
 use crate::names::Scopes;
 use crate::report::Checked;
 use crate::tree::{Direction, ExpressionId, FunctionId};

@@ -1,12 +1,11 @@
 //! From the row of an intrinsic and the arguments' types to the parameters' types.
 
-use crate::types::conversion::common_scalar;
 use hlslc_interface::Dimension;
 use smallvec::SmallVec;
 
 use crate::builtins::form::{Domain, Form, Gives};
 use crate::builtins::intrinsic::{Intrinsic, IntrinsicRow, TexMode};
-use crate::types::conversion::is_implicit;
+use crate::types::conversion::{common_scalar, is_implicit};
 use crate::types::{Numeric, ObjectKind, ScalarType, Shape, TypeId, Types};
 
 /// An intrinsic with the types that one call gives it.
@@ -170,8 +169,8 @@ pub fn scalar_in(domain: Domain, types: &[Numeric]) -> ScalarType {
     }
 }
 
-/// The largest shape that all arguments fill. Only a scalar spreads: a `float1` truncates the others. Vectors and matrices
-/// do not mix.
+/// The largest shape that all arguments fill. Only a scalar spreads: a `float1` truncates the others. Vectors and
+/// matrices do not mix.
 fn shared_shape(types: &[Numeric]) -> Option<Shape> {
     types.iter().try_fold(Shape::Scalar, |shared, numeric| match (shared, numeric.shape) {
         (Shape::Scalar, shape) | (shape, Shape::Scalar) => Some(shape),

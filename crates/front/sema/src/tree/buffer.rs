@@ -27,8 +27,9 @@ impl Buffer {
         Self { name, location, ordinal: Ordinal::NONE, kind, reservations: List::EMPTY, members: Vec::new(), size: 0 }
     }
 
-    /// Packs the members that the source does not place, the early ones first. fxc goes on from the last one that it does
-    /// place, which need not be the highest. Members that hold only objects have their effect here and are then dropped.
+    /// Packs the members that the source does not place, the early ones first. fxc goes on from the last one that it
+    /// does place, which need not be the highest. Members that hold only objects have their effect here and are then
+    /// dropped.
     pub(crate) fn lay_out(&mut self, types: &Types, variables: &IdVec<VariableId, Variable>) {
         let is_objects = |member: &Member| {
             types.contents(variables[member.variable].ty) & (Contents::OBJECTS | Contents::NUMBERS) == Contents::OBJECTS

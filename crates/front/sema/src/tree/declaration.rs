@@ -4,10 +4,10 @@ use hlslc_base::id::List;
 use hlslc_base::intern::Symbol;
 use hlslc_base::source::{Location, Ordinal};
 use hlslc_diagnostics::Diagnostic;
-use hlslc_syntax::ast::Name;
+use hlslc_syntax::ast::{Modifiers, Name};
 use hlslc_target::{Model, Stage};
 
-use super::{Block, BufferId, ExpressionId, FunctionId, Modifiers, Semantic, VariableId};
+use super::{Block, BufferId, ExpressionId, FunctionId, Semantic, VariableId};
 use crate::builtins::need::Need;
 use crate::layout::{Layout, Packing};
 use crate::types::{Majority, StructId, TypeId};

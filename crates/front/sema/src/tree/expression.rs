@@ -3,8 +3,9 @@
 use hlslc_base::id::List;
 use hlslc_base::intern::Symbol;
 use hlslc_base::source::Location;
+use hlslc_syntax::ast::{BinaryOperator, Direction};
 
-use super::{BinaryOperator, Bits, Direction, ExpressionId, FunctionId, MethodCallId, UnaryOperator, VariableId};
+use super::{Bits, ExpressionId, FunctionId, MethodCallId, UnaryOperator, VariableId};
 use crate::builtins::intrinsic::Intrinsic;
 use crate::types::TypeId;
 
@@ -129,6 +130,9 @@ impl Swizzle {
 
 /// One link of an operator chain. The value so far is converted to the operand's type, if it has another, and is the
 /// left side.
+///
+/// Arithmetic never has `bool` operands. Shifts have integers. `BitAnd`, `BitOr` and `BitXor` have integers, `And`
+/// and `Or` have `bool`s. Only `Equal` and `NotEqual` compare `bool`s.
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
     pub operator: BinaryOperator,

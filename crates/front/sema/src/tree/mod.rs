@@ -20,7 +20,7 @@ use hlslc_target::{Language, Profile};
 
 use self::method::MethodCall;
 use crate::types::{StructId, TypeId, TypeKind, Types};
-pub use hlslc_syntax::ast::{Direction, Modifiers};
+pub use hlslc_syntax::ast::{BinaryOperator, Direction, Modifiers};
 
 pub use self::buffer::{Buffer, BufferKind, Member};
 pub(crate) use self::declaration::Requirement;
@@ -30,7 +30,7 @@ pub use self::declaration::{
 pub use self::entry::{Entry, EntryAttributes};
 pub use self::expression::{Argument, Expression, ExpressionKind, Step, Swizzle, Yields};
 pub use self::ids::{BufferId, ExpressionId, FunctionId, LoopId, MethodCallId, VariableId};
-pub use self::operator::{BinaryOperator, Bits, UnaryOperator};
+pub use self::operator::{Bits, UnaryOperator};
 pub use self::statement::{Arm, Block, BranchHint, Case, Exits, Loop, LoopHint, Statement, StatementKind, SwitchHint};
 pub use crate::types::Semantic;
 

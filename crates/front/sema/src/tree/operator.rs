@@ -13,27 +13,3 @@ pub enum UnaryOperator {
     /// Of an integer.
     Complement,
 }
-
-/// Arithmetic never has `bool` operands. Shifts have integers. `BitAnd`, `BitOr` and `BitXor` have integers, `And`
-/// and `Or` have `bool`s. Only `Equal` and `NotEqual` compare `bool`s.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BinaryOperator {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    ShiftLeft,
-    ShiftRight,
-    BitAnd,
-    BitOr,
-    BitXor,
-    Less,
-    LessEqual,
-    Greater,
-    GreaterEqual,
-    Equal,
-    NotEqual,
-    And,
-    Or,
-}

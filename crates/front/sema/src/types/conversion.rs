@@ -142,8 +142,8 @@ pub enum Qualifier {
     Uniform,
 }
 
-/// The shape of an operator's result. fxc reuses the type of the operands only if the operator keeps their scalar and they
-/// agree in their qualifiers. Otherwise the shape is [rebuilt](Shape::rebuilt), which seldom changes it.
+/// The shape of an operator's result. fxc reuses the type of the operands only if the operator keeps their scalar and
+/// they agree in their qualifiers. Otherwise the shape is [rebuilt](Shape::rebuilt), which seldom changes it.
 #[inline]
 pub fn result_shape(shape: Shape, keeps_scalar: bool, qualifiers: impl FnOnce() -> [Qualifier; 2]) -> Shape {
     let agree = |[a, b]: [Qualifier; 2]| a == b;

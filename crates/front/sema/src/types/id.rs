@@ -8,9 +8,6 @@ use super::{ScalarType, Shape};
 
 define_id! {
     pub struct TypeId;
-}
-
-define_id! {
     /// A struct, a class or an interface.
     pub struct StructId;
 }
@@ -51,6 +48,10 @@ impl TypeId {
     /// A vector, or a scalar if `length` is one.
     pub const fn vector(scalar: ScalarType, length: u8) -> Self {
         Self::of(scalar, Shape::of_length(length))
+    }
+
+    pub fn is_matrix(self) -> bool {
+        self.numeric().is_some_and(|numeric| numeric.shape.is_matrix())
     }
 
     /// The element and shape of a scalar, vector or matrix.

@@ -13,6 +13,7 @@ impl TypeId {
             ty = element;
         }
         let name = match types.kind(ty) {
+            TypeKind::Void if ty == TypeId::ERROR => "<error>".to_owned(),
             TypeKind::Void => "void".to_owned(),
             TypeKind::Numeric(numeric) => numeric.to_string(),
             TypeKind::Array(Array { element, length, role }) => {

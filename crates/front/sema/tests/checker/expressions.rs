@@ -237,3 +237,20 @@ fn names_are_found_from_the_inside_out() {
         "#]],
     );
 }
+
+#[test]
+fn intrinsics_of_integers_fold_exactly() {
+    let calls = "max(0xfffffffeu, 1u); clamp(-2147483647, -5, 5); dot(int2(16384, 3), int2(16384, 1)); mad(16385, 2, 1); \
+                 abs(-2147483647 - 1); sign(0xffffffffu); firstbithigh(-8); transpose(int2x2(1, 2, 3, 2147483647));";
+    expect![[r#"
+        uint(4294967294)
+        int(-5)
+        int(268435459)
+        Mad<int>(int(16385), int(2), int(1))
+        Abs<int>(int(-2147483648))
+        int(1)
+        uint(2)
+        int2x2(1, 3, 2, 2147483647)
+    "#]]
+    .assert_eq(&crate::body("", calls));
+}

@@ -5,6 +5,8 @@ mod calls;
 mod diagnostics;
 mod entry_points;
 mod expressions;
+mod language;
+mod observer;
 mod print;
 mod statements;
 

@@ -6,26 +6,11 @@ use hlslc_base::source::Location;
 
 define_id! {
     pub struct DeclarationId;
-}
-
-define_id! {
     pub struct FunctionId;
-}
-
-define_id! {
     pub struct ExpressionId;
-}
-
-define_id! {
     pub struct StatementId;
-}
-
-define_id! {
     /// One place where a type is written.
     pub struct TypeId;
-}
-
-define_id! {
     pub struct RecordId;
 }
 

@@ -37,7 +37,7 @@ pub use statement::{Arm, Case, Statement, StatementKind};
 pub use types::{Dimension, ObjectType, Record, RecordKind, TypeKind, TypeSpecifier};
 
 /// The last token of each node.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Ends {
     pub expressions: IdVec<ExpressionId, Location>,
     pub statements: IdVec<StatementId, Location>,
@@ -46,8 +46,23 @@ pub(crate) struct Ends {
     pub declarations: IdVec<DeclarationId, Span>,
 }
 
+impl Ends {
+    fn with_capacity(tokens: usize) -> Self {
+        Self {
+            expressions: IdVec::with_capacity(tokens / 2),
+            statements: IdVec::with_capacity(tokens / 10),
+            types: IdVec::with_capacity(tokens / 8),
+            declarations: IdVec::with_capacity(tokens / 12),
+        }
+    }
+}
+
+/// A number in brackets says how many tokens of typical code make one item.
 macro_rules! define_ast {
-    (arenas { $($arena:ident: $id:ty => $node:ty,)* } pools { $($pool:ident: $item:ty,)* }) => {
+    (
+        arenas { $($arena:ident$([$per_node:literal])?: $id:ty => $node:ty,)* }
+        pools { $($pool:ident$([$per_item:literal])?: $item:ty,)* }
+    ) => {
         /// One parsed source, with all that it includes.
         #[derive(Debug)]
         pub struct Ast {
@@ -60,10 +75,17 @@ macro_rules! define_ast {
         }
 
         impl Ast {
-            /// A tree with no nodes.
-            pub fn new(names: Interner) -> Self {
-                let ends = Ends::default();
-                Self { names, top_level: List::EMPTY, ends, $($arena: IdVec::new(),)* $($pool: Pool::default(),)* }
+            /// A tree with no nodes, and room for those of this many tokens.
+            pub(crate) fn new(names: Interner, tokens: usize) -> Self {
+                // A small source is far from typical.
+                let tokens = tokens + 128;
+                Self {
+                    names,
+                    top_level: List::EMPTY,
+                    ends: Ends::with_capacity(tokens),
+                    $($arena: IdVec::with_capacity(0 $(+ tokens / $per_node)?),)*
+                    $($pool: Pool::with_capacity(0 $(+ tokens / $per_item)?),)*
+                }
             }
         }
 
@@ -89,24 +111,24 @@ macro_rules! define_ast {
 
 define_ast! {
     arenas {
-        expressions: ExpressionId => Expression,
-        statements: StatementId => Statement,
-        declarations: DeclarationId => Declaration,
-        types: TypeId => TypeSpecifier,
+        expressions[2]: ExpressionId => Expression,
+        statements[10]: StatementId => Statement,
+        declarations[12]: DeclarationId => Declaration,
+        types[8]: TypeId => TypeSpecifier,
         records: RecordId => Record,
         functions: FunctionId => Function,
     }
     pools {
-        expression_lists: ExpressionId,
-        statement_lists: StatementId,
-        declaration_lists: DeclarationId,
+        expression_lists[8]: ExpressionId,
+        statement_lists[10]: StatementId,
+        declaration_lists[12]: DeclarationId,
         type_lists: TypeId,
         paths: Name,
-        operations: Operation,
+        operations[12]: Operation,
         arms: Arm,
         cases: Case,
         dimensions: Dimension,
-        variables: Variable,
+        variables[12]: Variable,
         parameters: Parameter,
         attributes: Attribute,
         registers: Register,

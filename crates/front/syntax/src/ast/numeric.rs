@@ -86,8 +86,8 @@ impl Shape {
         if length == 1 { Self::Scalar } else { Self::Vector(length) }
     }
 
-    /// The shape that fxc gives a result for which it cannot reuse an operand's type: one row is then a vector or a scalar.
-    /// That shows in an intrinsic, which spreads only scalars and does not mix vectors with matrices.
+    /// The shape that fxc gives a result for which it cannot reuse an operand's type: one row is then a vector or a
+    /// scalar. That shows in an intrinsic, which spreads only scalars and does not mix vectors with matrices.
     pub const fn rebuilt(self) -> Self {
         if self.rows() == 1 { Self::of_length(self.columns()) } else { self }
     }

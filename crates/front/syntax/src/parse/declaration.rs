@@ -123,7 +123,7 @@ fn variables_or_function(
     let specifier = types::specifier_after(parser, modifiers)?;
     if let TypeKind::Record(record) = parser.ast[specifier].kind
         && parser.ast[record].name.is_some()
-        && parser.eat(TokenKind::Semicolon)
+        && (parser.eat(TokenKind::Semicolon) || parser.lacks_at_end("a name"))
     {
         return Ok(Declaration::Variables { attributes, specifier, variables: List::EMPTY });
     }

@@ -1,6 +1,6 @@
 //! The cursor over the tokens, and the tree that grows behind it.
 
-use hlslc_base::id::{IdVec, List, Pool};
+use hlslc_base::id::List;
 use hlslc_base::intern::Interner;
 use hlslc_base::limits;
 use hlslc_base::source::{Location, Span};
@@ -10,8 +10,8 @@ use hlslc_target::Language;
 
 use super::scopes::Scopes;
 use crate::ast::{
-    Ast, Attribute, Declaration, DeclarationId, Ends, Expression, ExpressionId, ExpressionKind, Majority, Name,
-    Operation, Statement, StatementId, StatementKind, TypeId, TypeSpecifier,
+    Ast, Attribute, Declaration, DeclarationId, Expression, ExpressionId, ExpressionKind, Majority, Name, Operation,
+    Statement, StatementId, StatementKind, TypeId, TypeSpecifier,
 };
 use crate::preprocess::pack_matrix;
 use crate::token::{Token, TokenKind, Tokens};
@@ -46,30 +46,6 @@ pub struct Parser<'a> {
     pub expressions: Vec<ExpressionId>,
     pub operations: Vec<Operation>,
     pub statements: Vec<StatementId>,
-}
-
-/// A tree with room for what typical code of this many tokens needs.
-fn sized_ast(names: Interner, tokens: usize) -> Ast {
-    // A small source is far from typical.
-    let tokens = tokens + 128;
-    Ast {
-        expressions: IdVec::with_capacity(tokens / 2),
-        statements: IdVec::with_capacity(tokens / 10),
-        declarations: IdVec::with_capacity(tokens / 12),
-        types: IdVec::with_capacity(tokens / 8),
-        expression_lists: Pool::with_capacity(tokens / 8),
-        statement_lists: Pool::with_capacity(tokens / 10),
-        declaration_lists: Pool::with_capacity(tokens / 12),
-        operations: Pool::with_capacity(tokens / 12),
-        variables: Pool::with_capacity(tokens / 12),
-        ends: Ends {
-            expressions: IdVec::with_capacity(tokens / 2),
-            statements: IdVec::with_capacity(tokens / 10),
-            types: IdVec::with_capacity(tokens / 8),
-            declarations: IdVec::with_capacity(tokens / 12),
-        },
-        ..Ast::new(names)
-    }
 }
 
 /// Takes out the pragmas, and splits each qualified name into identifiers and `::`.
@@ -110,7 +86,7 @@ impl<'a> Parser<'a> {
             previous: Location::NONE,
             packings,
             scopes: Scopes::new(&names, language),
-            ast: sized_ast(names, tokens.len()),
+            ast: Ast::new(names, tokens.len()),
             tokens,
             depth: 0,
             deepest: 0,
@@ -189,6 +165,15 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn close_brace(&mut self) {
         self.expect(TokenKind::CloseBrace).ok();
+    }
+
+    /// Whether the input ends here, which is an error. What has been read of it may stand.
+    pub fn lacks_at_end(&mut self, expected: &str) -> bool {
+        let is_end = self.at(TokenKind::End);
+        if is_end {
+            self.unexpected(expected);
+        }
+        is_end
     }
 
     /// Expects a `>`, which may be the start of a longer operator.

@@ -312,7 +312,8 @@ fn a_span_runs_from_a_first_token_to_a_last() {
 #[test]
 fn a_traced_token_leads_to_its_spelling_and_its_use() {
     let mut sources = Sources { map: SourceMap::tracing_macros(), ..Sources::default() };
-    let text = "#define INNER deep\n#define OUTER(x) body + x + INNER\nint a = plain + OUTER(given) + INNER + __LINE__;\nINNER;";
+    let text = "#define INNER deep\n#define OUTER(x) body + x + INNER\n\
+                int a = plain + OUTER(given) + INNER + __LINE__;\nINNER;";
     let (ast, errors) = parse_in(&mut sources, text);
     let leaves = ast.expressions.enumerate().filter(|(_, it)| !matches!(it.kind, ExpressionKind::Chain { .. }));
     let lines = leaves.map(|(id, &Expression { location, .. })| {

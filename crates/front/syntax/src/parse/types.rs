@@ -169,9 +169,7 @@ fn unsigned(parser: &mut Parser) -> Parsed<TypeKind> {
         Some(Word::Typedef(Some(shape))) => shape,
         Some(Word::Type(BuiltinType::Numeric(ScalarType::Int, shape)))
         | Some(Word::SoftType(BuiltinType::Numeric(ScalarType::Int, shape))) => shape,
-        Some(word) if word.is_type() => {
-            return Err(parser.error(message::invalid_unsigned(parser.token.location)));
-        }
+        Some(word) if word.is_type() => return Err(parser.error(message::invalid_unsigned(parser.token.location))),
         _ => return Ok(TypeKind::Numeric(ScalarType::Uint, Shape::Scalar)),
     };
     parser.advance();

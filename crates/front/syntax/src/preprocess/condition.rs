@@ -99,8 +99,8 @@ impl Evaluator<'_> {
             let location = self.next().location;
             let right = self.nested(|evaluator| evaluator.binary(precedence))?;
             left = left.and_then(|left| match (operator, left) {
-                (BinaryOperator::LogicalAnd, 0) => Ok(0),
-                (BinaryOperator::LogicalOr, 1..) => Ok(1),
+                (BinaryOperator::And, 0) => Ok(0),
+                (BinaryOperator::Or, 1..) => Ok(1),
                 _ => apply(operator, left, right?).ok_or(DivisionByZero(location)),
             });
         }
@@ -152,8 +152,8 @@ fn apply(operator: BinaryOperator, left: u32, right: u32) -> Option<u32> {
         BinaryOperator::BitAnd => left & right,
         BinaryOperator::BitOr => left | right,
         BinaryOperator::BitXor => left ^ right,
-        BinaryOperator::LogicalAnd => (left != 0 && right != 0).into(),
-        BinaryOperator::LogicalOr => (left != 0 || right != 0).into(),
+        BinaryOperator::And => (left != 0 && right != 0).into(),
+        BinaryOperator::Or => (left != 0 || right != 0).into(),
         BinaryOperator::Less => (left < right).into(),
         BinaryOperator::LessEqual => (left <= right).into(),
         BinaryOperator::Greater => (left > right).into(),

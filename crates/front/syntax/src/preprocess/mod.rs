@@ -29,7 +29,8 @@ pub use pragma::pack_matrix;
 pub use print::{print, print_run};
 pub use state::Purpose;
 
-/// `epilogue` is text to read after the source, with its macros. After an error that stops it, the tokens are those so far.
+/// `epilogue` is text to read after the source, with its macros. After an error that stops it, the tokens are those so
+/// far.
 pub fn run(
     unit: TranslationUnit,
     epilogue: Option<&str>,

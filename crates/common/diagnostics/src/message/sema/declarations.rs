@@ -3,7 +3,6 @@
 table! {
     Error 3000 declares_nothing() "a struct with no name or with modifiers must declare a variable";
     Error 3000 type_without_members(name) "'{name}': the type has no members";
-    Error 3000 technique_in_group() "a group holds only 'technique10' and 'technique11'";
     Error 3000 shader_call_expected() "a call of the shader's function is expected";
     Error 3000 misplaced_parameter_modifier(name, word) "'{name}': cannot be declared '{word}' here";
     Error 3003 redefinition(name) "redefinition of '{name}'";

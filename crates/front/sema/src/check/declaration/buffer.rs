@@ -22,14 +22,14 @@ pub fn declare(cx: &mut Checker, declared: &ast::Buffer) {
     cx.buffers.open(id);
     declaration::check_all(cx, declared.members);
     cx.buffers.close(&mut cx.build);
-    if cx.build.options.language.binds_members_first {
+    if cx.language().binds_members_first {
         cx.build.program.buffers[id].ordinal = cx.build.next_ordinal();
     }
 }
 
 fn check_header(cx: &mut Checker, declared: &ast::Buffer, id: BufferId) -> Checked<()> {
     let annotations = effect::annotations(cx, declared.annotations);
-    if cx.build.options.language.keeps_effects {
+    if cx.language().keeps_effects {
         let is_shared = declared.modifiers.contains(ast::Modifiers::SHARED);
         cx.build.program.effect.buffers.insert(id, crate::tree::effect::Buffer { is_shared, annotations });
     }
@@ -46,7 +46,7 @@ fn check_header(cx: &mut Checker, declared: &ast::Buffer, id: BufferId) -> Check
     let is_wrong = cx.build.program[reservations]
         .iter()
         .any(|given| ![letter, Reservation::SPACE_ONLY].contains(&given.letter) || given.index == u32::MAX);
-    if is_wrong && cx.build.options.language.checks_buffer_registers {
+    if is_wrong && cx.language().checks_buffer_registers {
         return cx.fail(message::buffer_register(
             declared.name.location,
             &cx.ast[declared.name.symbol],

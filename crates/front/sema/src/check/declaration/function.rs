@@ -177,7 +177,7 @@ fn parameter(cx: &mut Checker, written: &ast::Parameter) -> Checked<VariableId> 
         if declared.initializer.is_some() {
             return cx.fail_at(name, message::output_default);
         }
-        if cx.build.program.types.contents(ty).contains(Contents::INTERFACES) {
+        if cx.types().contents(ty).contains(Contents::INTERFACES) {
             return cx.fail_at(name, message::interface_output);
         }
     }

@@ -26,8 +26,8 @@ pub fn check(cx: &mut Checker, id: ast::DeclarationId, position: Position) {
     match &cx.ast[id] {
         &ast::Declaration::Variables { attributes, specifier, variables } => {
             let specified = specifier::resolve(cx, specifier);
-            if variables.is_empty() {
-                check_declares_something(cx, specifier);
+            if variables.is_empty() && !cx.ast[specifier].modifiers.is_empty() {
+                cx.build.report.error(message::declares_nothing(cx.ast[specifier].location));
             }
             for declared in &cx.ast[variables] {
                 let checked =
@@ -50,15 +50,6 @@ pub fn check(cx: &mut Checker, id: ast::DeclarationId, position: Position) {
     }
 }
 
-fn check_declares_something(cx: &mut Checker, specifier: ast::TypeId) {
-    let specifier = &cx.ast[specifier];
-    if let ast::TypeKind::Record(record) = specifier.kind
-        && (cx.ast[record].name.is_none() || !specifier.modifiers.is_empty())
-    {
-        cx.build.report.error(message::declares_nothing(specifier.location));
-    }
-}
-
 pub fn typedefs(cx: &mut Checker, specifier: ast::TypeId, names: List<ast::Variable>) {
     let element = specifier::resolve(cx, specifier);
     for declared in &cx.ast[names] {
@@ -66,8 +57,7 @@ pub fn typedefs(cx: &mut Checker, specifier: ast::TypeId, names: List<ast::Varia
             variable::modifiers(&mut cx.build, Position::Typedef, element.modifiers, declared.name)?;
             let ty = specifier::with_dimensions(cx, element.ty, declared.dimensions)?;
             // `/Zpr` becomes part of a typedef, as the pragma does.
-            let is_row_major = cx.build.options.majority == Majority::Row
-                && element.ty.numeric().is_some_and(|numeric| numeric.shape.is_matrix());
+            let is_row_major = cx.build.options.majority == Majority::Row && element.ty.is_matrix();
             let majority = element.majority.or(if is_row_major { Some(Majority::Row) } else { None });
             Ok(Specified { ty, majority, alias: Some(declared.name.symbol), ..element })
         });

@@ -43,27 +43,9 @@ pub fn define(cx: &mut Checker, record: &ast::Record) -> Checked<TypeId> {
 
     let outer = cx.scopes.enter(Some(space));
     let mut bodies = Vec::new();
-    let mut checked = inherited;
-    for &member in &cx.ast[record.members] {
-        checked = checked.and(match cx.ast[member] {
-            ast::Declaration::Variables { variables, .. } if is_interface && !variables.is_empty() => {
-                cx.fail_at(cx.ast[variables][0].name, message::data_in_interface)
-            }
-            ast::Declaration::Variables { attributes, specifier, variables } => {
-                fields(cx, id, attributes, specifier, variables)
-            }
-            ast::Declaration::Function(written) => {
-                let written = &cx.ast[written];
-                method(cx, id, written, is_interface).map(|method| bodies.push((method, written)))
-            }
-            ast::Declaration::Typedef { specifier, names } => {
-                typedefs(cx, specifier, names);
-                Ok(())
-            }
-            ast::Declaration::Error(_) => Ok(()),
-            _ => cx.fail(message::invalid_member(record.location)),
-        });
-    }
+    let checked = cx.ast[record.members]
+        .iter()
+        .fold(inherited, |checked, &member| checked.and(declare_member(cx, record, id, member, &mut bodies)));
     layout::complete_struct(&mut cx.build.program.types, id);
     if let Err(reported) = composite::within_limits(&mut cx.build, ty, record.location) {
         // Nothing may be built from it.
@@ -78,7 +60,7 @@ pub fn define(cx: &mut Checker, record: &ast::Record) -> Checked<TypeId> {
         function::define(cx, method, written);
     }
     cx.scopes.enter(outer);
-    let (types, declared) = (&cx.build.program.types, &cx.build.program.types.structs[id]);
+    let (types, declared) = (cx.types(), &cx.build.program.types.structs[id]);
     cx.build.program.types.structs[id].has_writing_method =
         declared.methods.iter().any(|&it| cx.build.program.may_write_this(it))
             || declared.base.is_some_and(|base| types.structs[base].has_writing_method)
@@ -86,21 +68,44 @@ pub fn define(cx: &mut Checker, record: &ast::Record) -> Checked<TypeId> {
     checked.and_then(|()| check_implements(cx, id)).map(|()| ty)
 }
 
+/// The bodies of methods are put aside.
+fn declare_member<'a>(
+    cx: &mut Checker<'a>,
+    record: &ast::Record,
+    id: StructId,
+    member: ast::DeclarationId,
+    bodies: &mut Vec<(FunctionId, &'a ast::Function)>,
+) -> Checked<()> {
+    let is_interface = record.kind == ast::RecordKind::Interface;
+    match cx.ast[member] {
+        ast::Declaration::Variables { variables, .. } if is_interface && !variables.is_empty() => {
+            cx.fail_at(cx.ast[variables][0].name, message::data_in_interface)
+        }
+        ast::Declaration::Variables { attributes, specifier, variables } => {
+            fields(cx, id, attributes, specifier, variables)
+        }
+        ast::Declaration::Function(written) => {
+            let written = &cx.ast[written];
+            method(cx, id, written, is_interface).map(|method| bodies.push((method, written)))
+        }
+        ast::Declaration::Typedef { specifier, names } => {
+            typedefs(cx, specifier, names);
+            Ok(())
+        }
+        ast::Declaration::Error(_) => Ok(()),
+        _ => cx.fail(message::invalid_member(record.location)),
+    }
+}
+
 fn inherit(cx: &mut Checker, record: &ast::Record, declared: &mut Struct, base: ast::TypeId) -> Checked<()> {
     let (ty, location) = (specifier::resolve(cx, base)?.ty, cx.ast[base].location);
     cx.build.report.spend(1, location)?;
     let structs = &cx.build.program.types.structs;
-    match cx.build.program.types.kind(ty) {
-        _ if record.kind == ast::RecordKind::Interface => {
-            return cx.fail(message::interface_base(location));
-        }
+    match cx.types().kind(ty) {
+        _ if record.kind == ast::RecordKind::Interface => return cx.fail(message::interface_base(location)),
         TypeKind::Interface(interface) => declared.interfaces.push(interface),
-        TypeKind::Struct(_) if declared.base.is_some() => {
-            return cx.fail(message::several_bases(location));
-        }
-        TypeKind::Struct(base) if !structs[base].is_complete => {
-            return cx.fail(message::incomplete_base(location));
-        }
+        TypeKind::Struct(_) if declared.base.is_some() => return cx.fail(message::several_bases(location)),
+        TypeKind::Struct(base) if !structs[base].is_complete => return cx.fail(message::incomplete_base(location)),
         TypeKind::Struct(base) => {
             if std::iter::successors(Some(base), |&base| structs[base].base).count() >= NESTING {
                 return cx.fail(message::type_depth_limit(location, NESTING));
@@ -136,12 +141,12 @@ fn fields(
 fn field(cx: &mut Checker, owner: StructId, specified: Specified, declared: &ast::Variable) -> Checked<u32> {
     let (name, space) = (declared.name, cx.scopes.space_of(owner));
     let modifiers = variable::modifiers(&mut cx.build, Position::Field, specified.modifiers, name)?;
-    let leaf = cx.build.program.types.innermost(specified.ty).0;
+    let leaf = cx.types().innermost(specified.ty).0;
     if leaf == TypeId::VOID {
         return cx.fail_at(name, message::void_field);
-    } else if !cx.build.program.types.is_complete(leaf) {
+    } else if !cx.types().is_complete(leaf) {
         return cx.fail_at(name, message::recursive_field);
-    } else if cx.build.program.types.contents(leaf).contains(Contents::INTERFACES) {
+    } else if cx.types().contents(leaf).contains(Contents::INTERFACES) {
         return cx.fail_at(name, message::interface_field);
     } else if declared.initializer.is_some() {
         return cx.fail_at(name, message::field_initializer);

@@ -6,7 +6,7 @@ use hlslc_syntax::ast;
 use hlslc_target::{Profile, Stage};
 use smallvec::SmallVec;
 
-use crate::build::builder::Builder;
+use crate::build::Builder;
 use crate::check::checker::Checker;
 use crate::check::expression;
 use crate::report::Checked;
@@ -52,9 +52,7 @@ fn reservation(cx: &mut Checker, register: &ast::Register) -> Checked<Option<Res
             match (Profile::parse(&name), STAGES.into_iter().find(|stage| name.starts_with(stage.prefix()))) {
                 (Some(profile), _) => (Some(profile.stage), Some(profile.model)),
                 (None, Some(stage)) => (Some(stage), None),
-                (None, None) => {
-                    return cx.fail(message::invalid_register_target(location, name));
-                }
+                (None, None) => return cx.fail(message::invalid_register_target(location, name)),
             }
         }
     };
@@ -66,8 +64,8 @@ fn reservation(cx: &mut Checker, register: &ast::Register) -> Checked<Option<Res
         (Some(letter), Some(index)) => (letter, index),
         (Some(letter), None) if offset.is_some() || letter == b'c' => (letter, 0),
         // Shader model 4 has no `b` registers for variables, and does not look at them.
-        (Some(b'b'), None) if !cx.build.options.language.has_constant_registers => (b'b', u32::MAX),
-        (None, _) if cx.build.options.language.has_vulkan_extensions => (Reservation::SPACE_ONLY, 0),
+        (Some(b'b'), None) if !cx.language().has_constant_registers => (b'b', u32::MAX),
+        (None, _) if cx.language().has_vulkan_extensions => (Reservation::SPACE_ONLY, 0),
         _ => return cx.fail(message::invalid_register(location)),
     };
     let Ok(index) = u32::try_from(i64::from(index).saturating_add(offset.unwrap_or(0))) else {

@@ -5,8 +5,7 @@ use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast::{self, Name};
 
 use super::{register, variable};
-use crate::build::builder::Builder;
-use crate::build::{composite, conversion, state_value};
+use crate::build::{Builder, composite, conversion, state_value};
 use crate::builtins::modifier::Position;
 use crate::check::checker::Checker;
 use crate::check::{effect, expression, initializer, specifier};
@@ -16,7 +15,6 @@ use crate::tree::effect::{Global, Value};
 use crate::tree::{ExpressionId, Modifiers, Storage, Variable, VariableId};
 use crate::types::{Array, ArrayRole, Contents, ObjectKind, ScalarType, TypeId, TypeKind};
 
-/// A global that the application sets.
 pub fn declare(
     cx: &mut Checker,
     variable: Variable,
@@ -31,15 +29,14 @@ pub fn declare(
     }
     let reservations = register::check(cx, declared.bindings.registers)?;
     register::check_letters(&mut cx.build, reservations, ty)?;
-
     if initializer.is_some()
         && variable.modifiers.contains(Modifiers::CONST)
-        && cx.build.options.language.warns_of_const_defaults
+        && cx.language().warns_of_const_defaults
         && !is_specialized
     {
         cx.build.report.warn(message::const_uniform_initializer(variable.location));
     }
-    let contents = cx.build.program.types.contents(ty);
+    let contents = cx.types().contents(ty);
     let storage = match contents.contains(Contents::OBJECTS) && !contents.contains(Contents::NUMBERS) {
         true => Storage::Resource,
         false => Storage::Uniform { buffer: cx.buffers.current(), offset: 0 },
@@ -48,7 +45,7 @@ pub fn declare(
     let variable = Variable { ty, storage, modifiers, reservations, initializer, ..variable };
     let id = variable::bind(cx, variable, declared.name, Position::Global)?;
     cx.buffers.add(&mut cx.build, id, declared.bindings.pack_offset)?;
-    if cx.build.options.language.keeps_effects {
+    if cx.language().keeps_effects {
         cx.build.program.effect.globals.insert(id, Global { annotations, objects });
     }
     Ok(id)
@@ -64,9 +61,8 @@ fn can_be_coherent(build: &Builder, ty: TypeId) -> bool {
 }
 
 fn check_uniform_type(cx: &mut Checker, ty: TypeId, name: Name) -> Checked<()> {
-    let (types, Options { profile, language, .. }) = (&cx.build.program.types, cx.build.options);
+    let (types, Options { profile, language, .. }) = (cx.types(), cx.build.options);
     let (contents, leaf) = (types.contents(ty), types.kind(types.innermost(ty).0));
-
     match leaf {
         _ if contents.contains(Contents::STREAMS) => cx.fail_at(name, message::global_stream),
         TypeKind::Interface(_) if cx.buffers.is_in_declared() => cx.fail_at(name, message::interface_in_buffer),
@@ -94,21 +90,15 @@ pub fn type_and_default(
 ) -> Checked<(TypeId, Option<ExpressionId>, Vec<Value>)> {
     let (ty, implicit) = uniform_dimensions(cx, element, declared)?;
     let Some(written) = declared.initializer else {
-        return Ok((
-            implicit.map_or(Ok(ty), |location| unbounded(&mut cx.build, ty, declared.name, location))?,
-            None,
-            Vec::new(),
-        ));
+        let ty = implicit.map_or(Ok(ty), |location| unbounded(&mut cx.build, ty, declared.name, location))?;
+        return Ok((ty, None, Vec::new()));
     };
-    if cx.build.options.language.keeps_effects
-        && implicit.is_none()
-        && cx.build.program.types.contents(ty).contains(Contents::INTERFACES)
-    {
+    if cx.language().keeps_effects && implicit.is_none() && cx.types().contents(ty).contains(Contents::INTERFACES) {
         return Ok((ty, None, effect::instances(cx, ty, written)?));
     }
     let ast::Expression { kind, location } = cx.ast[written];
     if implicit.is_none() && !matches!(kind, ast::ExpressionKind::Braces(_)) {
-        let value = if cx.build.program.types.contents(ty).contains(Contents::DOUBLES) {
+        let value = if cx.types().contents(ty).contains(Contents::DOUBLES) {
             let value = expression::check(cx, written)?;
             let value = with_all_digits(&mut cx.build, value, ty, 0);
             conversion::implicit(&mut cx.build, value, ty)?
@@ -116,12 +106,10 @@ pub fn type_and_default(
             initializer::check(cx, written, ty)?
         };
         variable::check_is_literal(&mut cx.build, value, declared.name)?;
-        let default = cx.build.as_constant(value);
-        return Ok((
-            ty,
-            default,
-            state_value::of_objects(&mut cx.build, default.map_or(std::slice::from_ref(&value), |_| &[])),
-        ));
+        return Ok(match cx.build.as_constant(value) {
+            Some(default) => (ty, Some(default), Vec::new()),
+            None => (ty, None, state_value::of_objects(&mut cx.build, &[value])),
+        });
     }
     let mut items = initializer::items(cx, written)?;
     let ty = implicit.map_or(Ok(ty), |location| items.implicit_array(&mut cx.build, ty, location))?;
@@ -131,7 +119,7 @@ pub fn type_and_default(
         *value = with_all_digits(&mut cx.build, *value, ty, filled);
         filled = filled.saturating_add(cx.build.components(cx.build.ty(*value)));
     }
-    let types = &cx.build.program.types;
+    let types = cx.types();
     if !types.contents(ty).contains(Contents::OBJECTS)
         && items.values.iter().all(|&value| cx.build.value(value).is_some())
     {
@@ -140,22 +128,22 @@ pub fn type_and_default(
     // fxc only counts the components of an initializer with objects in it.
     let is_sampler = types.object(element).is_some_and(|object| object.kind.register_letter() == Some(b's'));
     let is_flat = types.array(ty).is_none_or(|array| array.element == element);
-    if !(is_sampler && is_flat) || cx.build.options.language.counts_sampler_states {
+    if !(is_sampler && is_flat) || cx.language().counts_sampler_states {
         items.check_count(&mut cx.build, ty, location)?;
     }
     Ok((ty, None, state_value::of_objects(&mut cx.build, &items.values)))
 }
 
-/// As [`specifier::with_inner_dimensions`], but shader model 5.1 takes `[0]` for the `[]` of an unbounded array.
+/// As [`specifier::with_inner_dimensions`], but a language may take `[0]` for the `[]` of an unbounded array.
 fn uniform_dimensions(
     cx: &mut Checker,
     element: TypeId,
     declared: &ast::Variable,
 ) -> Checked<(TypeId, Option<Location>)> {
     if let [ast::Dimension { size: Some(size), location }, ref inner @ ..] = cx.ast[declared.dimensions]
-        && cx.build.options.language.zero_length_is_unbounded
+        && cx.language().zero_length_is_unbounded
         && declared.initializer.is_none()
-        && cx.build.program.types.object(element).is_some()
+        && cx.types().object(element).is_some()
         && expression::integer(cx, size)? == Some(0)
     {
         let mut ty = element;
@@ -184,7 +172,7 @@ fn with_all_digits(build: &mut Builder, value: ExpressionId, ty: TypeId, compone
 /// The type of `Texture2D all[]`.
 fn unbounded(build: &mut Builder, element: TypeId, name: Name, location: Location) -> Checked<TypeId> {
     let object = build.program.types.object(build.program.types.innermost(element).0);
-    let is_resource = object.map(|object| object.kind).and_then(ObjectKind::register_letter).is_some();
+    let is_resource = object.is_some_and(|object| object.kind.register_letter().is_some());
     if !is_resource || !build.options.language.has_unbounded_arrays {
         return build.fail_at(name, message::implicit_array_without_value);
     }

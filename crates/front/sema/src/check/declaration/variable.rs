@@ -5,7 +5,7 @@ use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast::{self, Name};
 
 use super::uniform;
-use crate::build::builder::Builder;
+use crate::build::Builder;
 use crate::builtins::modifier::{self, Position};
 use crate::check::checker::Checker;
 use crate::check::{attribute, effect, initializer, lookup, specifier};
@@ -118,7 +118,7 @@ pub fn bind(cx: &mut Checker, variable: Variable, name: Name, position: Position
 
 fn group_shared(cx: &mut Checker, variable: Variable, declared: &ast::Variable) -> Checked<VariableId> {
     let ty = specifier::with_dimensions(cx, variable.ty, declared.dimensions)?;
-    if cx.build.program.types.contents(ty).contains(Contents::OBJECTS) {
+    if cx.types().contents(ty).contains(Contents::OBJECTS) {
         return cx.fail_at(declared.name, message::groupshared_object);
     }
     // Nothing initializes groupshared memory, so the value is only checked.
@@ -135,7 +135,7 @@ fn private(
 ) -> Checked<VariableId> {
     let name = declared.name;
     // A local `ConstantBuffer<T>` is a `const T`.
-    if let Some(contents) = buffer_contents(&cx.build.program.types, variable.ty) {
+    if let Some(contents) = buffer_contents(cx.types(), variable.ty) {
         (variable.ty, variable.modifiers) = (contents, variable.modifiers | Modifiers::CONST);
     }
     let written = match declared.initializer {
@@ -158,7 +158,7 @@ fn private(
         (_, None) => return cx.fail_at(name, message::implicit_array_without_value),
     };
     if variable.storage == Storage::Local {
-        let is_patch = cx.build.program.types.array(variable.ty).is_some_and(|array| array.role != ArrayRole::Plain);
+        let is_patch = cx.types().array(variable.ty).is_some_and(|array| array.role != ArrayRole::Plain);
         if value.is_none() && (variable.modifiers.contains(Modifiers::CONST) || is_patch) {
             return cx.fail_at(name, message::missing_initializer);
         }
@@ -166,7 +166,7 @@ fn private(
         cx.build.body.push(StatementKind::Declare(id), name.location);
         return Ok(id);
     }
-    if value.is_none() && cx.build.program.types.contents(variable.ty).contains(Contents::NUMBERS | Contents::OBJECTS) {
+    if value.is_none() && cx.types().contents(variable.ty).contains(Contents::NUMBERS | Contents::OBJECTS) {
         return cx.fail_at(name, message::mixed_static);
     }
     cx.build.program.statics.push(id);
@@ -207,9 +207,7 @@ fn initialize_once(build: &mut Builder, id: VariableId, value: ExpressionId) {
 fn define_static_member(cx: &mut Checker, specified: Specified, declared: &ast::Variable) -> Checked<()> {
     let space = lookup::find_space(cx, &cx.ast[declared.qualifier])?;
     let member = space.and_then(|space| cx.scopes.own_member(space, declared.name.symbol, NameKind::Value));
-    let Some(Binding::Variable(id)) = member else {
-        return cx.fail_at(declared.name, message::no_static_member);
-    };
+    let Some(Binding::Variable(id)) = member else { return cx.fail_at(declared.name, message::no_static_member) };
     let ty = specifier::with_dimensions(cx, specified.ty, declared.dimensions)?;
     if ty != cx.build.program[id].ty || cx.build.program[id].storage != Storage::Static {
         return cx.fail_at(declared.name, message::static_member_differs);
