@@ -24,8 +24,11 @@ impl<'a> Pool<'a> {
     }
 
     pub fn spend(&self, bytes: usize, depth: u32) -> Result<()> {
-        let left = self.budget.get().checked_sub(bytes + 1).filter(|_| depth < DEEPEST);
-        left.map(|left| self.budget.set(left)).ok_or(ReadError::Missing("end to what the effect's records name"))
+        if bytes >= self.budget.get() || depth >= DEEPEST {
+            return Err(ReadError::Missing("end to what the effect's records name"));
+        }
+        self.budget.set(self.budget.get() - bytes - 1);
+        Ok(())
     }
 
     pub fn at(&self, offset: u32) -> Result<Cursor<'a>> {

@@ -5,8 +5,9 @@ use hlslc_bytecode::d3d9::{self, RegisterFile};
 use hlslc_bytecode::dxbc::{Declaration, Shader};
 use hlslc_ir::{Module, Purpose};
 
-use crate::run::{Rounding, Subject};
-use crate::trial::{Landmarks, Trial};
+use crate::landmarks;
+use crate::run::Subject;
+use crate::trial::{Rounding, Trial};
 
 const TRIALS: u32 = 8;
 
@@ -54,7 +55,7 @@ fn declared_temporaries(shader: &Shader) -> u32 {
 
 fn executed(modules: [&Module; 2]) -> Option<[f64; 2]> {
     let mut subjects = modules.map(Subject::new);
-    let landmarks = Landmarks::of(&subjects);
+    let landmarks = landmarks::of(&subjects);
     let counts = (0..TRIALS).filter_map(|number| {
         let trial = Trial::new(number, &landmarks);
         let [first, second] = subjects.each_mut().map(|subject| subject.run(&trial, Rounding::Nearest));

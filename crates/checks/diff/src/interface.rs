@@ -30,14 +30,18 @@ pub fn compare(first: &Interface, second: &Interface) -> Compared {
         // Buffers may share a name.
         let namesakes = second.resources.iter().filter(is_namesake);
         let nearest = namesakes.min_by_key(|other| other.requested_register != resource.requested_register);
-        if let Some(other) = nearest.filter(|_| resource.requested_register.is_some()) {
+        if resource.requested_register.is_some()
+            && let Some(other) = nearest
+        {
             compare_resource(resource, other)?;
             compare_layouts([first, second], [resource, other])?;
         }
         // Names may differ, or be stripped.
         let is_in_its_place = |other: &&Resource| Register::of(other, 0) == Register::of(resource, 0);
         let mut declared = second.resources.iter().filter(|other| other.requested_register.is_some());
-        if let Some(other) = declared.find(is_in_its_place).filter(|_| resource.requested_register.is_some()) {
+        if resource.requested_register.is_some()
+            && let Some(other) = declared.find(is_in_its_place)
+        {
             compare_declarations(resource, other)?;
         }
     }

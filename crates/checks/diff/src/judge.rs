@@ -8,10 +8,11 @@ use std::ops::Range;
 
 use hlslc_ir::interpret::Schedule;
 
+use crate::outcome::{Destination, Outcome, Written, show};
 use crate::resources::Kind;
-use crate::run::{Effect, FUEL_PER_RUN, Outcome, Place, Rounding, Subject};
+use crate::run::{FUEL_PER_RUN, Subject};
 use crate::series;
-use crate::trial::Trial;
+use crate::trial::{Rounding, Trial};
 
 pub const RELATIVE_TOLERANCE: f64 = 2e-5;
 pub const NOISY_RUNS: u32 = 8;
@@ -24,9 +25,6 @@ const COMMON_FLOATS: Range<f32> = 1e-9..1e9;
 /// If the reference needs less fuel than this, the other shader is expected to end.
 const QUICK: u64 = FUEL_PER_RUN / 200;
 
-/// What an output holds until it is written: a NaN that no arithmetic gives.
-pub const UNWRITTEN: u32 = 0x7fde_ad00;
-
 pub enum Judgement {
     Agreed,
     /// They differ, in a way that proves nothing.
@@ -35,15 +33,6 @@ pub enum Judgement {
     /// The reference ended quickly, and the other shader did not end.
     Stuck,
     Differed(String),
-}
-
-pub fn show(kind: Kind, bits: u32) -> String {
-    match kind {
-        _ if bits == UNWRITTEN => "not written".into(),
-        Kind::Float | Kind::WholeFloat | Kind::BoolFloat => format!("{:?}", f32::from_bits(bits)),
-        Kind::Integer | Kind::Bool => (bits as i32).to_string(),
-        _ => format!("{bits:#010x}"),
-    }
 }
 
 /// The number that some bits most likely stand for.
@@ -57,15 +46,15 @@ fn number(kind: Kind, bits: u32) -> f64 {
 
 /// A place and what the two shaders left there.
 struct Gap<'a> {
-    place: &'a Place,
+    place: &'a Destination,
     kind: Kind,
     bits: [u32; 2],
     otherwise: u32,
 }
 
 impl<'a> Gap<'a> {
-    fn at(place: &'a Place, effect: &Effect, outcomes: &[Outcome; 2]) -> Self {
-        let effects = outcomes.each_ref().map(|outcome| outcome.effects.get(place));
+    fn at(place: &'a Destination, effect: &Written, outcomes: &[Outcome; 2]) -> Self {
+        let effects = outcomes.each_ref().map(|outcome| outcome.writes.get(place));
         let bits = effects.map(|it| it.map_or(effect.otherwise, |it| it.bits));
         let is_typed_float = effects.iter().flatten().any(|it| it.kind == Kind::Float);
         let look_like_floats = bits.iter().all(|&bits| COMMON_FLOATS.contains(&f32::from_bits(bits).abs()));
@@ -110,7 +99,7 @@ impl<'a> Gap<'a> {
     }
 
     fn is_within(&self, side: usize, noisy: &Outcome) -> bool {
-        let moved = noisy.effects.get(self.place).map_or(self.otherwise, |effect| effect.bits);
+        let moved = noisy.writes.get(self.place).map_or(self.otherwise, |effect| effect.bits);
         MARGIN * self.distance(self.bits[side], moved) >= self.width()
     }
 }
@@ -133,10 +122,10 @@ fn compare(subjects: &mut [Subject<'_>; 2], trial: &Trial<'_>) -> Judgement {
         return if is_stuck { Judgement::Stuck } else { Judgement::Unfinished };
     };
     let outcomes = [first, second];
-    let only_second = outcomes[1].effects.iter().filter(|(place, _)| !outcomes[0].effects.contains_key(place));
+    let only_second = outcomes[1].writes.iter().filter(|(place, _)| !outcomes[0].writes.contains_key(place));
     // An output that the reference leaves unwritten may hold anything.
-    let only_second = only_second.filter(|(place, _)| !matches!(place, Place::Output { .. }));
-    let gaps = outcomes[0].effects.iter().chain(only_second).map(|(place, effect)| Gap::at(place, effect, &outcomes));
+    let only_second = only_second.filter(|(place, _)| !matches!(place, Destination::Output { .. }));
+    let gaps = outcomes[0].writes.iter().chain(only_second).map(|(place, effect)| Gap::at(place, effect, &outcomes));
     let mut gaps: Vec<_> =
         gaps.filter(|gap| !(gap.is_negligible() || trial.uses_series && gap.is_folded_series())).collect();
     if gaps.is_empty() {

@@ -10,9 +10,8 @@ use hlslc_bytecode::d3d9::{Constant, ConstantClass, ConstantKind, ConstantType, 
 use hlslc_fx::preshader::{Dialect, Opcode, Preshader, Table};
 use rustc_hash::FxHashMap;
 
-use crate::run::Rounding;
 use crate::series;
-use crate::trial::Trial;
+use crate::trial::{Rounding, Trial};
 
 const REGISTERS: u16 = 256;
 
@@ -43,7 +42,9 @@ pub fn spread(preshader: Preshader) -> Preshader {
     const MOST_INPUTS: u32 = 1 << 13;
     let (mut spread, moved) = (preshader.clone(), |register: u32| register % MOST_INPUTS * GAP);
     let relocate = |table: Table, offset: &mut u32| {
-        if let Some((constant, within)) = input(&preshader, *offset).filter(|_| table == Table::Input) {
+        if table == Table::Input
+            && let Some((constant, within)) = input(&preshader, *offset)
+        {
             *offset = 4 * moved(constant.register) + within;
         }
     };

@@ -6,16 +6,14 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use hlslc_ir::interpret::Schedule;
-use hlslc_ir::{Function, Op, Type, Value};
 use rustc_hash::FxHasher;
 
 use crate::resources::{Kind, Kinds};
-use crate::run::Subject;
 
 /// The constants that the shaders compare with or clamp to. Inputs at and around them take branches both ways.
 pub struct Landmarks {
-    floats: Vec<f32>,
-    integers: Vec<u32>,
+    pub floats: Vec<f32>,
+    pub integers: Vec<u32>,
     pub kinds: Kinds,
     /// The inputs that `D3DCOLORtoUBYTE4` reads, which are bytes over 255.
     pub colors: Vec<Rc<str>>,
@@ -26,59 +24,6 @@ impl Landmarks {
     pub fn plain() -> Self {
         Self { floats: vec![0.0, 1.0], integers: vec![0, 1], kinds: Kinds::default(), colors: Vec::new() }
     }
-
-    pub fn of(subjects: &[Subject<'_>; 2]) -> Self {
-        let [first, second] = subjects.each_ref().map(|subject| subject.module);
-        let (mut floats, mut integers) = (vec![0.0, 1.0], vec![0, 1]);
-        for function in first.bodies.iter().chain(&second.bodies).map(|body| &body.function) {
-            let tests = function.values().filter(|&it| is_test(function[it].op));
-            for &operand in tests.flat_map(|test| function.operands(test)) {
-                match function[operand].ty {
-                    Type::Float => floats.extend(float_bound(function, operand).filter(|it| it.abs() < 1e6)),
-                    _ => integers.extend(function.constant(operand)),
-                }
-            }
-        }
-        floats.sort_by(f32::total_cmp);
-        floats.dedup();
-        integers.sort_unstable();
-        integers.dedup();
-        let mut kinds = Kinds::of([&first.interface, &second.interface]);
-        for subject in subjects.iter().rev() {
-            subject.constants.into_iter().for_each(|table| kinds.add_structs(&subject.module.interface, table));
-        }
-        Self { floats, integers, kinds, colors: subjects.iter().flat_map(colors).collect() }
-    }
-}
-
-fn colors(subject: &Subject<'_>) -> Vec<Rc<str>> {
-    const TO_BYTE: f32 = 255.001_95;
-    let mut rows = Vec::new();
-    for function in subject.module.bodies.iter().map(|body| &body.function) {
-        for factors in function.values().filter_map(|value| function.matches::<2>(value, Op::FMul)) {
-            if factors.iter().any(|&it| function.constant(it) == Some(TO_BYTE.to_bits())) {
-                let inputs =
-                    factors.iter().filter(|&&it| function[it].op == Op::Input).map(|&it| function[it].varying());
-                rows.extend(inputs.map(|input| subject.rows[input.signature as usize][input.varying.index()].clone()));
-            }
-        }
-    }
-    rows
-}
-
-/// The number that an operand of a test stands for. Direct3D 9 negates its constants as it reads them, and compares
-/// by subtracting them.
-fn float_bound(function: &Function, operand: Value) -> Option<f32> {
-    let signed = |value: Value| match function.matches(value, Op::FNeg) {
-        Some([negated]) => function.constant(negated).map(|bits| -f32::from_bits(bits)),
-        None => function.constant(value).map(f32::from_bits),
-    };
-    let subtracted = || function.matches::<2>(operand, Op::FAdd)?.into_iter().find_map(signed).map(|it| -it);
-    signed(operand).or_else(subtracted)
-}
-
-fn is_test(op: Op) -> bool {
-    op.is_comparison() || matches!(op, Op::Case | Op::FMin | Op::FMax | Op::IMin | Op::IMax | Op::UMin | Op::UMax)
 }
 
 /// Where a trial draws one type of number from.
@@ -199,5 +144,24 @@ impl<'a> Trial<'a> {
             Kind::DoubleHigh => (f64::from(self.float(key)).to_bits() >> 32) as u32,
             Kind::Unknown => self.word(if self.truth(()) { Kind::Float } else { Kind::Integer }, key),
         }
+    }
+}
+
+/// The error of a noisy operation, relative to its result: a few units in the last place.
+const NOISE: f32 = 4.0 * f32::EPSILON;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rounding {
+    Nearest,
+    /// Each inexact operation errs a little, as this seed decides.
+    Noisy(u32),
+}
+
+impl Rounding {
+    /// `scale` is the size that the error is relative to.
+    pub fn apply(self, trial: &Trial<'_>, operation: impl Hash, result: f32, scale: f32) -> f32 {
+        let Self::Noisy(seed) = self else { return result };
+        let error = NOISE * scale * if trial.truth((seed, operation, result.to_bits())) { 1.0 } else { -1.0 };
+        if error.is_finite() { result + error } else { result }
     }
 }

@@ -12,12 +12,11 @@ use hlslc_ir::{Family, Op, SharedId, Type, Value, VaryingComponent};
 use hlslc_target::Stage;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::judge::{UNWRITTEN, show};
-use crate::resources::{self, Kind, Register};
-use crate::run::{Effect, Outcome, Place, Rounding, letter};
+use crate::outcome::{Destination, Outcome, UNWRITTEN, Written, letter, show};
+use crate::resources::{Kind, Register};
 use crate::tables::Tables;
-use crate::trial::Trial;
-use crate::{preshader, series};
+use crate::trial::{Rounding, Trial};
+use crate::{preshader, series, textures};
 
 const WORD_BYTES: u32 = 4;
 const TEXEL_BYTES: u32 = 16;
@@ -94,16 +93,16 @@ impl<'a> World<'a> {
     }
 
     pub fn finish(mut self) -> Outcome {
-        let effects = std::mem::take(&mut self.outcome.effects);
-        let is_seen = |place: &Place| match *place {
+        let effects = std::mem::take(&mut self.outcome.writes);
+        let is_seen = |place: &Destination| match *place {
             // A geometry shader's outputs after its last vertex go nowhere.
-            Place::Output { invocation, vertex, .. } if self.interface.profile.stage == Stage::Geometry => {
+            Destination::Output { invocation, vertex, .. } if self.interface.profile.stage == Stage::Geometry => {
                 self.emitted.iter().any(|(&(emitter, _), &count)| emitter == invocation && vertex < count)
             }
-            Place::Output { invocation, .. } => !effects.contains_key(&Place::Discarded { invocation }),
+            Destination::Output { invocation, .. } => !effects.contains_key(&Destination::Discarded { invocation }),
             _ => true,
         };
-        self.outcome.effects =
+        self.outcome.writes =
             effects.iter().filter(|(place, _)| is_seen(place)).map(|(place, it)| (place.clone(), *it)).collect();
         self.outcome
     }
@@ -117,9 +116,13 @@ impl<'a> World<'a> {
         if kind == Kind::Unknown {
             self.untyped.insert(f32::from_bits(bits).abs().to_bits());
         }
-        if let Some(reads) = self.outcome.reads.as_mut().filter(|reads| reads.len() < MOST_READS_SHOWN) {
+        if let Some(reads) = self.outcome.reads.as_mut()
+            && reads.len() < MOST_READS_SHOWN
+        {
             let read = format!("{} = {}", name(), show(kind, bits));
-            reads.extend((!reads.contains(&read)).then_some(read));
+            if !reads.contains(&read) {
+                reads.push(read);
+            }
         }
         bits
     }
@@ -128,20 +131,20 @@ impl<'a> World<'a> {
         self.outcome.accesses = self.trial.random((self.outcome.accesses, access));
     }
 
-    fn record(&mut self, place: Place, kind: Kind, bits: u32) {
-        let otherwise = if matches!(place, Place::Output { .. }) { UNWRITTEN } else { 0 };
-        self.outcome.effects.insert(place, Effect { bits, kind, otherwise });
+    fn record(&mut self, place: Destination, kind: Kind, bits: u32) {
+        let otherwise = if matches!(place, Destination::Output { .. }) { UNWRITTEN } else { 0 };
+        self.outcome.writes.insert(place, Written { bits, kind, otherwise });
     }
 
     fn output_place(
         &self,
         invocation: usize,
         VaryingComponent { signature, varying, component }: VaryingComponent,
-    ) -> Place {
+    ) -> Destination {
         let stream = self.interface.varyings(signature)[varying].stream.into();
         let vertex = self.emitted.get(&(invocation, stream)).copied().unwrap_or(0);
         let row = self.rows[signature as usize][varying.index()].clone();
-        Place::Output { invocation, vertex, is_patch: signature == Signature::PatchConstant, row, component }
+        Destination::Output { invocation, vertex, is_patch: signature == Signature::PatchConstant, row, component }
     }
 
     fn made_up_input(&self, invocation: usize, place: VaryingComponent, vertex: u32) -> u32 {
@@ -207,7 +210,7 @@ impl Environment for World<'_> {
         let points = properties.tessellation.input_control_points.max(properties.tessellation.output_control_points);
         self.outcome.leaves_element |= vertex >= points.max(properties.geometry.input.vertices());
         if place.signature == Signature::Output {
-            let written = self.outcome.effects.get(&self.output_place(vertex as usize, place));
+            let written = self.outcome.writes.get(&self.output_place(vertex as usize, place));
             return written.map_or(0, |effect| effect.bits);
         }
         let name = &self.rows[place.signature as usize][place.varying.index()];
@@ -236,16 +239,16 @@ impl Environment for World<'_> {
                 _ if bits == UNWRITTEN => {}
                 row => self.record(self.output_place(invocation, place), kind_of(row), bits),
             },
-            Event::Discard => self.record(Place::Discarded { invocation }, Kind::Integer, 1),
+            Event::Discard => self.record(Destination::Discarded { invocation }, Kind::Integer, 1),
             Event::Emit(stream) => {
                 let count = self.emitted.entry((invocation, stream)).or_default();
                 *count += 1;
                 let count = *count;
-                self.record(Place::Vertices { invocation, stream }, Kind::Integer, count);
+                self.record(Destination::Vertices { invocation, stream }, Kind::Integer, count);
             }
             Event::Cut(stream) => {
                 if let Some(&vertex) = self.emitted.get(&(invocation, stream)) {
-                    self.record(Place::Cut { invocation, stream, vertex }, Kind::Integer, 1);
+                    self.record(Destination::Cut { invocation, stream, vertex }, Kind::Integer, 1);
                 }
             }
         }
@@ -266,9 +269,9 @@ impl Environment for World<'_> {
             }
             (op, texture) if matches!(op.family(), Family::Query(_)) => {
                 let samples = texture.map_or(0, |texture| self.resource(texture).0.samples);
-                resources::measure(self.trial, registers[0], samples, request)
+                textures::measure(self.trial, registers[0], samples, request)
             }
-            _ => resources::sample(self.trial, registers, request),
+            _ => textures::sample(self.trial, registers, request),
         };
         [x, y, z, w, self.trial.truth(registers).into()]
     }
@@ -277,11 +280,11 @@ impl Environment for World<'_> {
         let (resource, _) = self.resource(buffer);
         self.outcome.leaves_element |= resource.kind.is_structured() && location.offset >= resource.stride;
         let (register, kind, bits) = self.initial(buffer, location);
-        let place = Place::Memory(register, location);
+        let place = Destination::Memory(register, location);
         if resource.kind.class() == RegisterClass::View {
             self.trace((register, location, false));
         }
-        match self.outcome.effects.get(&place) {
+        match self.outcome.writes.get(&place) {
             Some(stored) => stored.bits,
             None => self.note(|| place.to_string(), kind, bits),
         }
@@ -291,7 +294,7 @@ impl Environment for World<'_> {
         let (register, kind, otherwise) = self.initial(buffer, location);
         self.trace((register, location, true));
         let kind = if ty == Type::Float { Kind::Float } else { kind };
-        self.outcome.effects.insert(Place::Memory(register, location), Effect { bits, kind, otherwise });
+        self.outcome.writes.insert(Destination::Memory(register, location), Written { bits, kind, otherwise });
     }
 
     fn locate(&mut self, view: Handle, coordinates: &[u32]) -> Word {
@@ -305,8 +308,8 @@ impl Environment for World<'_> {
     fn count(&mut self, view: Handle, step: i32) -> u32 {
         const FIRST: u32 = 1 << 12;
         self.trace((self.resource(view).1, step));
-        let untouched = Effect { bits: FIRST, kind: Kind::Integer, otherwise: FIRST };
-        let counter = self.outcome.effects.entry(Place::Counter(self.resource(view).1)).or_insert(untouched);
+        let untouched = Written { bits: FIRST, kind: Kind::Integer, otherwise: FIRST };
+        let counter = self.outcome.writes.entry(Destination::Counter(self.resource(view).1)).or_insert(untouched);
         let new = counter.bits.wrapping_add_signed(step);
         std::mem::replace(&mut counter.bits, new)
     }
@@ -314,7 +317,7 @@ impl Environment for World<'_> {
     fn interpolate(&mut self, op: Op, input: u32, place: [u32; 2]) -> u32 {
         // An offset is four bits, and no target has more samples than those can count.
         const PLACES: u32 = 16;
-        (f32::from_bits(input) + PIXEL_STEP * self.trial.fraction((op, place.map(|it| it % PLACES)))).to_bits()
+        (f32::from_bits(input) + PIXEL_STEP * self.trial.fraction((op.name(), place.map(|it| it % PLACES)))).to_bits()
     }
 
     fn observe_branch(&mut self, branch: Value, holds: bool) {

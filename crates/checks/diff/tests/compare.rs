@@ -118,14 +118,10 @@ fn a_shader_that_hangs_only_now_and_then_does_not_pass() {
 #[test]
 fn an_input_shows_where_it_is_evaluated() {
     let parts = ["return EvaluateAttributeAtSample(a, 1);", "return EvaluateAttributeAtSample(a, 2);"];
-    check(
-        "ps_5_0",
-        PIXEL,
-        parts,
-        expect![
-            "different: output SV_TARGET0.x in invocation 0 is 0.60151255 in the first and 0.6341307 in the second"
-        ],
-    );
+    let expected = expect![
+        "different: output SV_TARGET0.x in invocation 0 is 0.6062846 in the first and 0.63573533 in the second"
+    ];
+    check("ps_5_0", PIXEL, parts, expected);
 }
 
 #[test]

@@ -28,6 +28,8 @@ fn promises() -> Result<BTreeSet<String>> {
             let text = markup.replace_all(found.iter().flatten().last().map_or("", |it| it.as_str()), "");
             let text = Vec::from_iter(text.split_whitespace()).join(" ").replace("( ", "(").replace(", )", ")");
             let text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&");
+            // An item that another crate defines has its name in place of `Self`.
+            let text = text.replace("-> Self", &format!("-> {}", name.extension().unwrap_or_default().display()));
             if !no_promise.is_match(&text) {
                 promises.insert(format!("{}: {text}\n", name.display()));
             }

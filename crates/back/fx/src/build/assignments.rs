@@ -26,7 +26,9 @@ pub fn of_block(cx: &mut Context<'_>, block: &[tree::State], owner: Owner) -> Re
 
 fn of_statement(cx: &mut Context<'_>, written: &tree::State, owner: Owner) -> Result<Vec<Assignment>> {
     let name = &cx.names[written.name];
-    if let Some(all) = states::aliased(cx.model, name).filter(|_| !written.is_call) {
+    if !written.is_call
+        && let Some(all) = states::aliased(cx.model, name)
+    {
         let each = all.iter().map(|name| assign(cx, name, written, owner));
         return Ok(each.collect::<Result<Vec<_>>>()?.concat());
     }

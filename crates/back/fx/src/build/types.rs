@@ -79,7 +79,10 @@ fn describe_numeric(cx: &Context<'_>, numeric: hlsl::Numeric, majority: Majority
 fn structure(cx: &mut Context<'_>, id: StructId, layout: Layout, location: Location) -> Result<Kind> {
     let (structs, has_classes, has_bases) = (&cx.program.types.structs, cx.model == Model::V5_0, !cx.is_direct3d9());
     let mut related = |id: StructId| describe(cx, Layout { ty: structs[id].ty, ..layout }, location);
-    let base = structs[id].base.filter(|_| has_bases).map(&mut related).transpose()?.flatten();
+    let base = match structs[id].base {
+        Some(base) if has_bases => related(base)?,
+        _ => None,
+    };
     let mut interfaces = Vec::new();
     for interface in &structs[id].interfaces {
         if has_classes && structs[id].base.is_none_or(|base| !structs[base].interfaces.contains(interface)) {
@@ -96,7 +99,7 @@ fn structure(cx: &mut Context<'_>, id: StructId, layout: Layout, location: Locat
         let offset = if cx.is_direct3d9() { 0 } else { offset };
         members.extend(describe(cx, layout, field.location)?.map(|ty| Member { name, semantic, offset, ty }));
     }
-    Ok(Kind::Struct { members, base: base.filter(|_| has_classes).map(Box::new), interfaces })
+    Ok(Kind::Struct { members, base: if has_classes { base.map(Box::new) } else { None }, interfaces })
 }
 
 /// The textures of each dimension, and their writable forms.

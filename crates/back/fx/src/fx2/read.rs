@@ -14,7 +14,7 @@ use crate::states::StateType;
 use crate::types::{Kind, Member, Numeric, ObjectType, Shape, Type};
 
 pub fn read(bytes: &[u8]) -> Option<Result<Effect>> {
-    bytes.starts_with(&VERSION.to_le_bytes()).then(|| effect(bytes))
+    if bytes.starts_with(&VERSION.to_le_bytes()) { Some(effect(bytes)) } else { None }
 }
 
 fn effect(bytes: &[u8]) -> Result<Effect> {

@@ -94,7 +94,7 @@ impl Reader<'_> {
                     })
                 })?;
                 let [base, interfaces] = if self.effect.model >= Model::V5_0 { record.array()? } else { [0; 2] };
-                let base = (base != 0).then(|| self.ty(base, depth + 1).map(Box::new)).transpose()?;
+                let base = if base == 0 { None } else { Some(Box::new(self.ty(base, depth + 1)?)) };
                 Kind::Struct { members, base, interfaces: repeat(interfaces, || self.ty(record.word()?, depth + 1))? }
             }
             _ => Kind::Interface,

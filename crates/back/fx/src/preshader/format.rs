@@ -147,7 +147,7 @@ fn instruction(cursor: &mut Cursor<'_>) -> Result<Instruction, ReadError> {
         Ok((table.ok_or(ReadError::Missing("known table in a preshader"))?, offset))
     };
     let mut operand = || {
-        let index = (cursor.word()? != 0).then(|| place(cursor)).transpose()?;
+        let index = if cursor.word()? == 0 { None } else { Some(place(cursor)?) };
         place(cursor).map(|(table, offset)| Operand { table, offset, index })
     };
     Ok(Instruction {

@@ -17,12 +17,8 @@ pub fn define(
     uniform: Value,
 ) -> Result<(), Unsupported> {
     let byte = body[uniform].word() * WORD_BYTES;
-    let buffer = interface.resources[body[body.operand(uniform, 0)].resource()].buffer;
-    let variables = buffer.iter().flat_map(|&buffer| &interface.buffers[buffer].variables);
-    let variable = variables
-        .filter(|it| (it.offset..it.offset + it.size).contains(&byte))
-        .min_by_key(|it| it.size)
-        .ok_or(Unsupported(uniform))?;
+    let variable =
+        interface.variable_at(body[body.operand(uniform, 0)].resource(), byte).ok_or(Unsupported(uniform))?;
     let (count, offset) = (variable.size.div_ceil(REGISTER_BYTES), byte - variable.offset);
     let constants = &mut generator.preshader.inputs.constants;
     let known = constants.iter().find(|constant| constant.name == variable.name).map(|constant| constant.register);

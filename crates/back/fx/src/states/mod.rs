@@ -37,7 +37,7 @@ pub fn call(name: &str) -> Option<&'static [&'static str]> {
 /// The states that an assignment to `name` sets, where that is one of Direct3D 10's in `fx_2_0`.
 pub fn aliased(model: Model, name: &str) -> Option<&'static [&'static str]> {
     let (_, states) = direct3d9::ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name))?;
-    (model < Model::V4_0).then_some(states)
+    if model < Model::V4_0 { Some(states) } else { None }
 }
 
 /// Marks the value of a Direct3D 10 filter in `fx_2_0`, which means something else to each state that gets it.

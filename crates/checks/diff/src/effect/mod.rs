@@ -11,23 +11,27 @@ use hlslc_fx::{
     Assignment, Effect, Group, Index, Kind, NumberType, Parameter, Pass, Shader, Source, Technique, Type, Value,
 };
 
-use self::numbers::{are_close, number};
+use self::numbers::{Wanted, are_close, number};
 use crate::interface::same;
+use crate::shaders::{LEAST_TRIALS, compare_shaders};
 use crate::trial::{Landmarks, Trial};
-use crate::{LEAST_TRIALS, Verdict};
-
-/// The type of the numbers that a state takes, and how many of them it reads.
-#[derive(Clone, Copy)]
-struct Wanted(NumberType, usize);
-
-impl Wanted {
-    const ANY: Self = Self(NumberType::Float, usize::MAX);
-}
+use crate::verdict::Verdict;
 
 /// An error says how they differ.
 type Compared = Result<(), String>;
 
-pub fn compare(effects: [&Effect; 2]) -> Verdict {
+/// Compares two shaders or two effects. The first is the reference: where its result is undefined, the second is free.
+pub fn compare(first: &[u8], second: &[u8]) -> Verdict {
+    match [first, second].map(Effect::read) {
+        [None, None] => compare_shaders(first, second),
+        [Some(Ok(first)), Some(Ok(second))] => compare_effects([&first, &second]),
+        [Some(Err(error)), _] => Verdict::Unknown(format!("the first effect: {error}")),
+        [_, Some(Err(error))] => Verdict::Unknown(format!("the second effect: {error}")),
+        _ => Verdict::Unknown("only one of them is an effect".into()),
+    }
+}
+
+fn compare_effects(effects: [&Effect; 2]) -> Verdict {
     let mut comparison = Comparison { effects, trials: 0, arms: (0, 0), doubt: None, seen: BTreeSet::new() };
     match (comparison.effect(), comparison.doubt) {
         (Err(how), _) => Verdict::Different(how),
@@ -196,7 +200,7 @@ impl<'a> Comparison<'a> {
         if a.bytecode == b.bytecode || !self.seen.insert([&a.bytecode, &b.bytecode]) {
             return Ok(());
         }
-        match crate::compare_shaders(&a.bytecode, &b.bytecode) {
+        match compare_shaders(&a.bytecode, &b.bytecode) {
             Verdict::Same { trials, arms } => {
                 (self.trials, self.arms) = (self.trials + trials, (self.arms.0 + arms.0, self.arms.1 + arms.1));
             }

@@ -5,12 +5,10 @@ use hlslc_fx::preshader::{Dialect, Preshader, Table};
 use hlslc_fx::{Effect, Kind as TypeKind, NumberType, Source};
 use hlslc_target::Model;
 
-use super::Wanted;
 use crate::judge::{MARGIN, NOISY_RUNS, RELATIVE_TOLERANCE};
 use crate::preshader::{self, Computed, as_float};
 use crate::resources::{Kind, member_kind};
-use crate::run::Rounding;
-use crate::trial::Trial;
+use crate::trial::{Rounding, Trial};
 
 pub fn number(scalar: NumberType, bits: u32) -> f64 {
     match scalar {
@@ -115,4 +113,12 @@ fn run(preshader: &Preshader, trial: &Trial<'_>, rounding: Rounding) -> Computed
             (Dialect::Typed, _, bits) => bits,
         })
     })
+}
+
+/// The type of the numbers that a state takes, and how many of them it reads.
+#[derive(Clone, Copy)]
+pub struct Wanted(pub NumberType, pub usize);
+
+impl Wanted {
+    pub const ANY: Self = Self(NumberType::Float, usize::MAX);
 }
