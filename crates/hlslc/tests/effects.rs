@@ -249,6 +249,13 @@ fn a_true_state_is_one_and_a_vector_is_cut_to_its_state() {
 }
 
 #[test]
+fn a_negative_integer_in_a_float_state_keeps_its_sign() {
+    let source = "technique T { pass { DepthBias = -1; FogEnd = 1 - 3; FogDensity = 0xffffffff; } }";
+    let listing = hlslc::disassemble(&compile("fx_2_0", source).unwrap().bytes).unwrap();
+    assert!(["= -1.0;", "= -2.0;", "= 4294967300.0;"].iter().all(|value| listing.contains(value)), "{listing}");
+}
+
+#[test]
 fn blocks_in_a_pass_stand_for_their_states() {
     let source = "texture t; stateblock depth = stateblock_state { ZEnable = true; FogColor = float4(1, 0.5, 0, 1); };
         technique T { pass P {

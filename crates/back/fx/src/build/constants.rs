@@ -31,7 +31,6 @@ pub fn convert(from: ScalarType, bits: Bits, to: NumberType) -> u32 {
         ScalarType::LiteralFloat | ScalarType::Double => f64::from_bits(bits),
         _ if from.is_float() => f32::from_bits(bits as u32).into(),
         _ if to != NumberType::Float && to != NumberType::Bool => return bits as u32,
-        ScalarType::LiteralInt => bits as i64 as f64,
         _ if from.is_unsigned() => (bits as u32).into(),
         _ => (bits as i32).into(),
     };
