@@ -9,7 +9,8 @@ use hlslc_diagnostics::{Code, Diagnostic, Reported};
 use hlslc_fx::preshader::Hoisted;
 use hlslc_interface::Placement;
 use hlslc_ir::{Liveness, Module, Op};
-use hlslc_target::{Capabilities, Model, Profile, Stage};
+use hlslc_opt::Subject;
+use hlslc_target::{Capabilities, Model, Profile, Stage, Target};
 
 use crate::pipeline::{CREATOR, optimised};
 use crate::{Dialect, Options, Session, settings};
@@ -34,13 +35,17 @@ pub fn without_version_1(profile: Profile) -> Profile {
     if is_retired { Profile::new(Stage::Pixel, Model::V2_0) } else { profile }
 }
 
-pub fn compile(checked: hlslc_lower::Input<'_>, options: &Options, session: &mut Session) -> Result<Vec<u8>, Reported> {
+pub fn compile(
+    checked: hlslc_lower::Checked<'_>,
+    options: &Options,
+    session: &mut Session,
+) -> Result<Vec<u8>, Reported> {
     fit(checked, options, session, |legal| legal.generate(NO_PRESHADER))
 }
 
 /// A shader of an effect. If it does not fit its profile, its arithmetic on uniforms moves to a preshader.
 pub fn compile_with_preshader(
-    checked: hlslc_lower::Input<'_>,
+    checked: hlslc_lower::Checked<'_>,
     options: &Options,
     session: &mut Session,
 ) -> Result<Vec<u8>, Reported> {
@@ -60,7 +65,7 @@ pub fn compile_with_preshader(
 pub fn add_level9(
     bytecode: &[u8],
     placement: &Placement<'_>,
-    checked: hlslc_lower::Input<'_>,
+    checked: hlslc_lower::Checked<'_>,
     options: &Options,
     session: &mut Session,
 ) -> Result<Vec<u8>, Reported> {
@@ -75,7 +80,7 @@ pub fn add_level9(
 
 /// Gives what `generate` makes of the entry point. If that is too large, it tries again with a series for each sine.
 fn fit(
-    checked: hlslc_lower::Input<'_>,
+    checked: hlslc_lower::Checked<'_>,
     options: &Options,
     session: &mut Session,
     generate: impl Fn(&mut Legal<'_>) -> Result<Vec<u8>, Diagnostic>,
@@ -95,20 +100,22 @@ struct Legal<'a> {
     module: Module,
     liveness: Liveness,
     capabilities: Capabilities,
+    target: Target,
     options: &'a Options,
     location: Location,
 }
 
 impl<'a> Legal<'a> {
     fn new(
-        checked: hlslc_lower::Input<'_>,
+        checked: hlslc_lower::Checked<'_>,
         options: &'a Options,
         capabilities: Capabilities,
         session: &mut Session,
     ) -> Result<Self, Reported> {
-        let (module, mut liveness) = optimised(checked, options, Some(capabilities), session)?;
+        let target = Target::direct3d9(options.profile.0, &capabilities);
+        let (module, mut liveness) = optimised(checked, options, &target, d3d9::STEPS, session)?;
         let location = checked.program[checked.entry.function].location;
-        Ok(Self { module, liveness: liveness.swap_remove(0), capabilities, options, location })
+        Ok(Self { module, liveness: liveness.swap_remove(0), capabilities, target, options, location })
     }
 
     fn unit<'b>(&'b self, placement: &'b Placement<'b>) -> Unit<'b> {
@@ -137,8 +144,10 @@ impl<'a> Legal<'a> {
     fn hoist(&mut self) -> Option<Hoisted> {
         let (interface, function) = (&mut self.module.interface, &mut self.module.bodies[0].function);
         let hoisted = Hoisted::plan(interface, function, &self.liveness)?;
-        let (optimiser, results) = (settings::optimiser(self.options, &[]), hoisted.declare(interface));
-        *function = hlslc_opt::read_precomputed((function, &self.liveness), &optimiser, results, &hoisted.words);
+        let results = hoisted.declare(interface);
+        let options = &settings::optimiser(self.options, &self.target, interface);
+        *function =
+            d3d9::read_precomputed(Subject { function, liveness: &self.liveness, options }, results, &hoisted.words);
         self.liveness = Liveness::of(function);
         Some(hoisted)
     }

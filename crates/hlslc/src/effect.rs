@@ -55,7 +55,7 @@ impl hlslc_fx::Compiler for Pipeline<'_> {
         let options = Options { profile: Profile(profile), ..self.options.clone() };
         self.session.clock.lap("generate");
         let entry = self.entry((function, arguments), &options)?;
-        let checked = hlslc_lower::Input { program: self.program, names: self.names, entry: &entry };
+        let checked = hlslc_lower::Checked { program: self.program, names: self.names, entry: &entry };
         let bytecode = if profile.is_direct3d9() && !options.no_preshaders {
             direct3d9::compile_with_preshader(checked, &options, self.session)?
         } else {
@@ -79,8 +79,9 @@ impl hlslc_fx::Compiler for Pipeline<'_> {
             ..self.options.clone()
         };
         let entry = self.entry((function, &[]), &options)?;
-        let checked = hlslc_lower::Input { program: self.program, names: self.names, entry: &entry };
-        let (module, mut liveness) = pipeline::optimised(checked, &options, None, self.session)?;
+        let checked = hlslc_lower::Checked { program: self.program, names: self.names, entry: &entry };
+        let (module, mut liveness) =
+            pipeline::optimised(checked, &options, &settings::target(&options), &[], self.session)?;
         Ok((module, liveness.swap_remove(0)))
     }
 }

@@ -6,11 +6,11 @@ use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::Metadata;
 use hlslc_diagnostics::{Code, Reported, Severity};
 use hlslc_interface::Precision;
-use hlslc_ir::{Liveness, Module};
+use hlslc_ir::{Function, Liveness, Module};
 use hlslc_lower::Unrolling;
-use hlslc_opt::{Direct3d9, Finding, PASSES};
+use hlslc_opt::{Finding, PASSES, Step, Subject};
 use hlslc_syntax::TranslationUnit;
-use hlslc_target::{Capabilities, Stage};
+use hlslc_target::Stage;
 
 use crate::clock::Clock;
 use crate::{DumpIr, Options, Session, Target, direct3d9, effect, root_signature, settings, vulkan};
@@ -53,21 +53,26 @@ pub fn compile(input: TranslationUnit<'_>, options: &Options, session: &mut Sess
         return Err(session.diagnostics.error(Code::NOT_BUILT, Location::NONE, message));
     }
     let entry = hlslc_sema::entry(&program, &names, &options.entry_point, &checker, &mut session.diagnostics)?;
-    shader(hlslc_lower::Input { program: &program, names: &names, entry: &entry }, options, session)
+    shader(hlslc_lower::Checked { program: &program, names: &names, entry: &entry }, options, session)
 }
 
 /// The stages after checking.
-pub fn shader(checked: hlslc_lower::Input<'_>, options: &Options, session: &mut Session) -> Result<Vec<u8>, Reported> {
+pub fn shader(
+    checked: hlslc_lower::Checked<'_>,
+    options: &Options,
+    session: &mut Session,
+) -> Result<Vec<u8>, Reported> {
     let profile = options.profile.0;
     if profile.is_direct3d9() {
         return direct3d9::compile(checked, options, session);
     }
-    let (mut module, mut liveness) = optimised(checked, options, None, session)?;
+    let target = &settings::target(options);
+    let (mut module, mut liveness) = optimised(checked, options, target, &[], session)?;
     if options.target == Target::SpirV {
         return vulkan::from_source((module, liveness), checked, options, session);
     }
 
-    split_patch_constants(&mut module, &mut liveness, options);
+    split_patch_constants(&mut module, &mut liveness, target, options);
     let declare = |(text, location)| {
         root_signature::Declared::parse(&checked.names[text], location, options, &mut session.diagnostics)
     };
@@ -86,12 +91,19 @@ pub fn shader(checked: hlslc_lower::Input<'_>, options: &Options, session: &mut 
 }
 
 /// Replaces a hull shader's patch-constant function, which is its last body, by fork and join phases.
-fn split_patch_constants(module: &mut Module, liveness: &mut Vec<Liveness>, options: &Options) {
+fn split_patch_constants(
+    module: &mut Module,
+    liveness: &mut Vec<Liveness>,
+    target: &hlslc_target::Target,
+    options: &Options,
+) {
     // A join phase would read an output of minimum precision back with fewer bits than it was computed with.
     if options.profile.0.stage == Stage::Hull
         && module.interface.patch_constants.iter().all(|row| row.precision == Precision::Full)
         && let Some((body, live)) = module.bodies.last().zip(liveness.last())
-        && let Some(phases) = hlslc_opt::split_into_phases(&body.function, live, &settings::optimiser(options, &[]))
+        && let options = &settings::optimiser(options, target, &module.interface)
+        && let Some(phases) =
+            hlslc_opt::split_into_phases(Subject { function: &body.function, liveness: live, options })
     {
         let last = liveness.len() - 1;
         liveness.splice(last.., phases.iter().map(|phase| Liveness::of(&phase.function)));
@@ -99,21 +111,21 @@ fn split_patch_constants(module: &mut Module, liveness: &mut Vec<Liveness>, opti
     }
 }
 
-/// Elaborates and optimises an entry point. If that shows that some loops have to be unrolled, it starts again.
-/// With `direct3d9` the code is legalised too.
+/// Elaborates, optimises and legalises an entry point. If that shows that some loops have to be unrolled, it starts again.
 pub fn optimised(
-    input: hlslc_lower::Input<'_>,
+    input: hlslc_lower::Checked<'_>,
     options: &Options,
-    direct3d9: Option<Capabilities>,
+    target: &hlslc_target::Target,
+    steps: &[Step],
     session: &mut Session,
 ) -> Result<(Module, Vec<Liveness>), Reported> {
-    let elaborator = hlslc_lower::Options { direct3d9, ..settings::elaborator(options) };
+    let elaborator = settings::elaborator(options, target);
     let Session { diagnostics, ir, clock, budget, .. } = session;
     let (mut liveness, mut findings, mut notices) = (Vec::new(), Vec::<Finding>::new(), Vec::new());
     let module = hlslc_lower::elaborate(input, &elaborator, budget, diagnostics, |module| {
         clock.lap("elaborate");
         ir.clear();
-        (liveness, findings) = optimise(module, options, direct3d9.as_ref(), ir, clock);
+        (liveness, findings) = optimise(module, options, target, steps, ir, clock);
         clock.lap("analyse");
         let mut requests = Vec::new();
         for Finding { diagnostic, loops, notice } in &mut findings {
@@ -124,7 +136,7 @@ pub fn optimised(
         }
         requests
     });
-    notices.into_iter().filter(|_| elaborator.has_dxbc_limits).for_each(|notice| diagnostics.push(notice));
+    notices.into_iter().for_each(|notice| diagnostics.push(notice));
     let module = module?;
     findings.into_iter().for_each(|finding| diagnostics.push(finding.diagnostic));
     diagnostics.check().map(|()| (module, liveness))
@@ -133,35 +145,31 @@ pub fn optimised(
 fn optimise(
     module: &mut Module,
     options: &Options,
-    direct3d9: Option<&Capabilities>,
+    target: &hlslc_target::Target,
+    steps: &[Step],
     dump: &mut String,
     clock: &mut Clock,
 ) -> (Vec<Liveness>, Vec<Finding>) {
     if options.dump_ir == DumpIr::EveryPass {
         _ = write!(dump, "; after elaboration\n{module}");
     }
-    let uniform_inputs = hlslc_opt::uniform_inputs(&module.interface);
-    let direct3d9 = direct3d9.map(|capabilities| Direct3d9 { capabilities, interface: &module.interface });
-    let optimiser = hlslc_opt::Options { direct3d9, ..settings::optimiser(options, &uniform_inputs) };
-    let (mut all_liveness, mut findings) = (Vec::new(), Vec::new());
-    for body in &mut module.bodies {
-        let mut liveness = hlslc_opt::optimise(&mut body.function, &optimiser, |pass, function| {
-            clock.lap(pass.name);
-            if options.dump_ir == DumpIr::EveryPass {
-                _ = write!(dump, "; after {}\n{function}", pass.name);
-            }
-        });
-        findings.extend(hlslc_opt::check(&body.function, &liveness, &optimiser));
-        if direct3d9.is_some() && findings.iter().all(|finding| finding.diagnostic.severity == Severity::Warning) {
-            match hlslc_opt::legalise(&body.function, &liveness, &optimiser) {
-                Ok(function) => (liveness, body.function) = (Liveness::of(&function), function),
-                Err(faults) => findings.extend(faults),
-            }
+    let (optimiser, mut findings) = (settings::optimiser(options, target, &module.interface), Vec::new());
+    let mut observe = |name, function: &Function| {
+        clock.lap(name);
+        if options.dump_ir == DumpIr::EveryPass {
+            _ = write!(
+                dump,
+                "; after {name}
+{function}"
+            );
         }
-        all_liveness.push(liveness);
-    }
+    };
+    let functions = module.bodies.iter_mut().map(|body| &mut body.function);
+    let liveness = functions
+        .map(|it| hlslc_opt::optimise_and_legalise(it, &optimiser, steps, &mut findings, &mut observe))
+        .collect();
     if options.dump_ir == DumpIr::Final {
         _ = write!(dump, "{module}");
     }
-    (all_liveness, findings)
+    (liveness, findings)
 }

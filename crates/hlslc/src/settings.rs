@@ -2,7 +2,7 @@
 
 use hlslc_bytecode::CompileFlags;
 use hlslc_bytecode::dxbc::GlobalFlags;
-use hlslc_interface::VaryingId;
+use hlslc_interface::Interface;
 use hlslc_ir::{Hint, Rules};
 use hlslc_sema::types::Majority;
 use hlslc_target::{Model, Stage, Switches};
@@ -13,18 +13,9 @@ fn is_for_vulkan(options: &Options) -> bool {
     options.target == Target::SpirV
 }
 
-/// Whether loops and varyings are as DXC has them in SPIR-V.
-fn follows_dxc(options: &Options) -> bool {
-    is_for_vulkan(options) && !options.spirv.has_direct3d_conventions()
-}
-
 /// What `--relaxed` allows is refused only for DXBC's sake.
 fn is_relaxed(options: &Options) -> bool {
     options.relaxed || is_for_vulkan(options)
-}
-
-fn indexes_resources(options: &Options) -> bool {
-    options.profile.0.model >= Model::V5_1 || is_for_vulkan(options)
 }
 
 pub fn checker(options: &Options) -> hlslc_sema::Options {
@@ -46,21 +37,15 @@ pub fn rules(options: &Options) -> Rules {
     if options.ieee_strict { Rules::Ieee } else { Rules::Relaxed }
 }
 
-pub fn elaborator(options: &Options) -> hlslc_lower::Options {
+pub fn elaborator<'a>(options: &Options, target: &'a hlslc_target::Target) -> hlslc_lower::Options<'a> {
     hlslc_lower::Options {
         rules: rules(options),
         relaxed: is_relaxed(options),
         optimise: default_hint(options) != Hint::Keep,
         backwards_compatible: options.dialect == Dialect::BackwardsCompatible,
         avoid_loops: options.flow_control == FlowControl::Avoid,
-        typed_buffers: is_for_vulkan(options),
+        target,
         describes_unused_buffers: is_for_vulkan(options) && options.spirv.preserve_bindings,
-        indexes_resources: indexes_resources(options),
-        has_dxbc_limits: !is_for_vulkan(options),
-        unroll_is_a_hint: follows_dxc(options),
-        varyings_are_variables: follows_dxc(options),
-        stores_true_as_one: follows_dxc(options),
-        ..hlslc_lower::Options::new(options.profile.0)
     }
 }
 
@@ -73,18 +58,21 @@ fn default_hint(options: &Options) -> Hint {
     }
 }
 
-pub fn optimiser<'a>(options: &'a Options, uniform_inputs: &'a [VaryingId]) -> hlslc_opt::Options<'a> {
-    hlslc_opt::Options {
-        profile: options.profile.0,
-        direct3d9: None,
-        rules: rules(options),
-        default_hint: default_hint(options),
-        relaxed: is_relaxed(options),
-        indexes_resources: indexes_resources(options),
-        checks_barriers: !is_for_vulkan(options),
-        checks_gradients: !follows_dxc(options),
-        uniform_inputs,
-        skipped: &options.skip_passes,
+pub fn optimiser<'a>(
+    options: &'a Options,
+    target: &'a hlslc_target::Target,
+    interface: &'a Interface,
+) -> hlslc_opt::Options<'a> {
+    let (rules, default_hint, relaxed) = (rules(options), default_hint(options), is_relaxed(options));
+    hlslc_opt::Options { target, interface, rules, default_hint, relaxed, skipped: &options.skip_passes }
+}
+
+/// For any output but Direct3D 9 bytecode.
+pub fn target(options: &Options) -> hlslc_target::Target {
+    match options.target {
+        Target::SpirV if options.spirv.has_direct3d_conventions() => hlslc_target::Target::vulkan(options.profile.0),
+        Target::SpirV => hlslc_target::Target::vulkan_as_dxc(options.profile.0),
+        _ => hlslc_target::Target::dxbc(options.profile.0),
     }
 }
 

@@ -11,7 +11,7 @@ use hlslc_ir::{Hint, Liveness, Module, Purpose, Rules};
 use hlslc_sema::tree::{BufferKind, Program, Storage, Variable, VulkanAttribute, VulkanKind, VulkanTarget};
 use hlslc_sema::types::Contents;
 use hlslc_spirv::{Attribute, AttributeKind, GLOBALS};
-use hlslc_target::{Model, Profile, Stage};
+use hlslc_target::{Model, Profile, Stage, Target};
 
 use crate::pipeline::INVALID_BYTECODE;
 use crate::{Options, Session, SpirvOptions, settings};
@@ -56,7 +56,7 @@ pub fn macros(options: &Options) -> Vec<(String, String)> {
 
 pub fn from_source(
     (mut module, mut liveness): (Module, Vec<Liveness>),
-    hlslc_lower::Input { program, names, .. }: hlslc_lower::Input<'_>,
+    hlslc_lower::Checked { program, names, .. }: hlslc_lower::Checked<'_>,
     options: &Options,
     session: &mut Session,
 ) -> Result<Vec<u8>, Reported> {
@@ -138,18 +138,10 @@ pub fn from_bytecode(bytecode: &[u8], options: &SpirvOptions, session: &mut Sess
     }
     // Bytecode does not record the strides of arrays, so buffers are declared as plain rows and words.
     module.interface.resources.iter_mut().for_each(|resource| resource.buffer = None);
-    let optimiser = hlslc_opt::Options {
-        direct3d9: None,
-        profile: module.interface.profile,
-        rules: Rules::Exact,
-        default_hint: Hint::Keep,
-        relaxed: true,
-        indexes_resources: true,
-        checks_barriers: false,
-        checks_gradients: false,
-        uniform_inputs: &[],
-        skipped: &[],
-    };
+    let target = &Target { has_flat_inputs: false, ..Target::vulkan(module.interface.profile) };
+    let (interface, default_hint) = (&module.interface, Hint::Keep);
+    let optimiser =
+        hlslc_opt::Options { target, interface, rules: Rules::Exact, default_hint, relaxed: true, skipped: &[] };
     let liveness: Vec<_> =
         module.bodies.iter_mut().map(|body| hlslc_opt::optimise(&mut body.function, &optimiser, |_, _| {})).collect();
     let mut settings = options.clone();

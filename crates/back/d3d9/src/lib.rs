@@ -1,4 +1,4 @@
-//! Shader models 1 to 3: legalised IR to bytecode with [`generate`], and back with [`lift()`].
+//! Shader models 1 to 3: IR that has been through [`STEPS`] to bytecode with [`generate`], and back with [`lift()`].
 //!
 //! 1. `varyings` and `uniforms` give the interface its registers;
 //! 2. `select` picks an instruction for each scalar operation, and the packer merges them;
@@ -12,6 +12,7 @@
 mod combiner;
 mod emit;
 mod lanes;
+mod legalise;
 mod level9;
 mod lift;
 mod limits;
@@ -30,6 +31,7 @@ use hlslc_bytecode::d3d9::{ConstantTable, Fault, Shader, validate};
 use hlslc_diagnostics::message::d3d9 as message;
 
 use self::emit::{temporaries, writer};
+pub use self::legalise::{STEPS, read_precomputed};
 pub use self::level9::check_level9;
 pub use self::lift::{lift, lift_alike, lift_level9};
 use self::strategy::{Strategy, strategies};

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 
 use hlslc_bytecode::d3d9::{Constant, ConstantClass, ConstantKind, ConstantType, RegisterSet};
 use hlslc_diagnostics::message::d3d9 as message;
+use hlslc_diagnostics::message::lower::inconsistent_sampler;
 use hlslc_interface::{
     Dimension, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, Scalar, StaticRegisters, Variable,
 };
@@ -119,7 +120,7 @@ pub(super) fn place(unit: Unit<'_>) -> Result<(Uniforms, Vec<Constant>)> {
         if !uniforms.bind_sample(unit, sample, register(Use::of_sample(interface, sample))) {
             let (name, location) =
                 (&interface.resources[sample.sampler.resource].name, unit.function.location(sample.value));
-            return Err(message::inconsistent_sampler(location, name));
+            return Err(inconsistent_sampler(location, name));
         }
     }
     uniforms.place_tables(unit);

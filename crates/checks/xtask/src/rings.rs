@@ -17,6 +17,11 @@ const RECURSIONS: &[(&str, &[&str])] = &[
     ("crates/back/spirv", &["emit::image", "emit::memory", "emit::values", "emit::varyings"]),
     ("crates/checks/oracle", &["generate::expression", "generate::place"]),
     (
+        "crates/middle/ir",
+        &["build::builder", "build::simplify", "build::poison", "build::float", "build::integer", "build::logic"],
+    ),
+    ("crates/middle/lower", &["walk::"]),
+    (
         "crates/front/syntax",
         &["parse::declaration", "parse::effect", "parse::expression", "parse::statement", "parse::types"],
     ),

@@ -1,4 +1,4 @@
-//! What each Direct3D 9 profile can do. The elaborator, the optimiser, the back end and the validator all read this.
+//! What each Direct3D 9 profile can do. The back end, the validator and its [`Target`](crate::Target) read this.
 
 use crate::profile::{Model, Profile, Stage, Variant};
 

@@ -4,9 +4,11 @@ mod capabilities;
 mod features;
 mod language;
 mod profile;
+mod target;
 pub mod vulkan;
 
 pub use capabilities::{Capabilities, FlowControl};
 pub use features::Features;
 pub use language::{Language, Switches};
 pub use profile::{Model, Profile, Stage, Variant};
+pub use target::{Gradients, Target};

@@ -1,50 +1,14 @@
 //! Copies a function through the builder. A pass overrides the parts of the copy that it changes.
 
 use hlslc_base::id::IdVec;
-use hlslc_ir::{Builder, Function, Instruction, Label, Liveness, Op, Region, Slot, Slots, Value};
+use hlslc_ir::{Builder, Function, Instruction, Label, Op, Region, Slot, Slots, Value};
 use smallvec::SmallVec;
 
-use crate::Options;
+use crate::subject::Subject;
 
-/// What a pass is given.
-#[derive(Clone, Copy)]
-pub(crate) struct Input<'a> {
-    pub function: &'a Function,
-    pub liveness: &'a Liveness,
-    pub options: &'a Options<'a>,
-}
-
-impl<'a> Input<'a> {
-    /// The live instructions of a region that are not free. A construct appears as its opening marker alone.
-    pub fn steps(self, region: Region) -> impl Iterator<Item = Value> + use<'a> {
-        let function = self.function;
-        let after = move |&value: &Value| {
-            let last = if function[value].op.opens_construct() { function.end(value) } else { value };
-            Some(last.next()).filter(|&next| next < region.end)
-        };
-        std::iter::successors(Some(region.start), after).filter(move |&value| {
-            self.liveness.is_live(value)
-                && !function[value].is_free()
-                && !matches!(function[value].op, Op::Phi | Op::Param)
-        })
-    }
-
-    /// Every live instruction in order, with the markers of the live constructs.
-    pub fn walk(self) -> impl Iterator<Item = Value> + use<'a> {
-        let function = self.function;
-        let after = move |&value: &Value| {
-            let is_dead = function[value].op.opens_construct() && !self.liveness.is_live(value);
-            Some(if is_dead { function.end(value) } else { value }.next()).filter(|next| next.index() < function.size())
-        };
-        std::iter::successors(Some(Value::new(0)), after).filter(move |&value| {
-            self.liveness.is_live(value) || matches!(function[value].op, Op::Else | Op::Case | Op::End)
-        })
-    }
-}
-
-pub(crate) trait Rewrite: Sized {
+pub trait Rewrite: Sized {
     fn region(&mut self, rebuilder: &mut Rebuilder<'_>, region: Region) {
-        for value in rebuilder.input.steps(region) {
+        for value in rebuilder.subject.steps(region) {
             match rebuilder.old[value].op {
                 _ if !rebuilder.builder.is_reachable() => break,
                 op if op.opens_construct() => self.construct(rebuilder, value),
@@ -78,8 +42,8 @@ struct Open {
     parameters: SmallVec<[Carried; 4]>,
 }
 
-pub(crate) struct Rebuilder<'a> {
-    pub input: Input<'a>,
+pub struct Rebuilder<'a> {
+    pub subject: Subject<'a>,
     pub old: &'a Function,
     pub builder: Builder,
     pub slots: Slots,
@@ -90,13 +54,13 @@ pub(crate) struct Rebuilder<'a> {
 }
 
 impl<'a> Rebuilder<'a> {
-    pub fn new(input: Input<'a>) -> Self {
-        let old = input.function;
-        let mut builder = Builder::new(input.options.rules, old.size());
+    pub fn new(subject: Subject<'a>) -> Self {
+        let old = subject.function;
+        let mut builder = Builder::new(subject.options.rules, old.size());
         *builder.storage_mut() = old.storage.clone();
         let map = IdVec::filled(old.size(), None);
         Self {
-            input,
+            subject,
             old,
             builder,
             slots: Slots::default(),
@@ -152,7 +116,7 @@ impl<'a> Rebuilder<'a> {
     /// Slots for the live phis or parameters after a marker, but for those that are mapped already.
     fn allocate(&mut self, marker: Value) -> SmallVec<[Carried; 4]> {
         let old = self.old;
-        let is_needed = |&value: &Value| self.input.liveness.is_live(value) && self.map[value].is_none();
+        let is_needed = |&value: &Value| self.subject.liveness.is_live(value) && self.map[value].is_none();
         let values: SmallVec<[Value; 8]> = old.carried(marker).filter(is_needed).collect();
         let mut carried = SmallVec::new();
         for vector in values.chunk_by(|&a, &b| old[a].vector() == old[b].vector()) {
@@ -236,7 +200,7 @@ impl<'a> Rebuilder<'a> {
             let parameters = self.allocate(opener);
             self.builder.origin = old.origin(opener);
             let label = self.slots.begin_loop(&mut self.builder, hint, parameters.iter().map(|it| it.slot));
-            self.builder.place_loop(old.loop_of(opener).1);
+            self.builder.set_loop_site(old.loop_of(opener).1);
             parameters.iter().for_each(|it| self.map[it.value] = Some(self.slots.get(it.slot)));
             (self.innermost().label, self.innermost().parameters) = (Some(label), parameters);
             rewrite.region(self, old.region_after(opener));

@@ -4,10 +4,11 @@
 use std::fs;
 use std::path::Path;
 
+use hlslc_interface::Interface;
 use hlslc_ir::interpret::{Environment, Event, Handle, Request, Word, interpret};
 use hlslc_ir::{Function, Hint, Liveness, Rules, Type, VaryingComponent};
-use hlslc_opt::{Options, PASSES};
-use hlslc_target::{Features, Profile};
+use hlslc_opt::{Options, PASSES, Subject};
+use hlslc_target::{Features, Profile, Target};
 
 /// Row 0 of the inputs holds small floats and row 1 small integers, all different for each invocation.
 #[derive(Default)]
@@ -57,22 +58,14 @@ fn behaviour(function: &Function) -> Vec<(usize, Event)> {
 
 fn check(name: &str) {
     let pass = PASSES.iter().find(|pass| pass.name == name).unwrap();
-    let options = Options {
-        indexes_resources: false,
-        checks_barriers: true,
-        checks_gradients: true,
-        direct3d9: None,
-        profile: Profile::parse("ps_5_0").unwrap(),
-        rules: Rules::Relaxed,
-        default_hint: Hint::None,
-        relaxed: false,
-        uniform_inputs: &[],
-        skipped: &[],
-    };
+    let profile = Profile::parse("ps_5_0").unwrap();
+    let (target, interface) = (&Target::dxbc(profile), &Interface::new(profile));
+    let options =
+        &Options { target, interface, rules: Rules::Relaxed, default_hint: Hint::None, relaxed: false, skipped: &[] };
     let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/passes").join(name)).unwrap();
     for path in files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "ir")) {
         let before = hlslc_ir::parse(&fs::read_to_string(&path).unwrap()).unwrap();
-        let after = pass.run(&before, &Liveness::of(&before), &options);
+        let after = (pass.run)(Subject { function: &before, liveness: &Liveness::of(&before), options });
         let text = after.as_ref().map_or("unchanged\n".into(), Function::to_string);
         expect_test::expect_file![path.with_extension("after")].assert_eq(&text);
         // A gradient in varying flow has no defined value to keep.

@@ -21,7 +21,6 @@ table! {
     Error 3536 preshader_too_large() "the shader's preshader is too large";
     Error 4500 overlap(first, second, set, number) "'{first}' and '{second}' overlap in register {set}{number}";
     Error 4509 needs_float_register(name) "'{name}' is read as a float, so it needs a 'c' register too";
-    Error 4539 inconsistent_sampler(name) "'{name}': the sampler is used with textures of different dimensions";
     Error 4502 invalid_semantic(semantic, profile, side) "semantic '{semantic}' is not a valid {profile} {side}";
     Error 4502 semantic_not_at_level9(semantic, profile) "semantic '{semantic}' cannot be used in {profile}";
     Error 4502 needs_scalar(semantic) "semantic '{semantic}' must be a scalar";
@@ -35,6 +34,10 @@ table! {
     Error 4597 no_1d_textures(name, profile) "'{name}': {profile} has no 1D textures (--relaxed allows them)";
     Error 4545 no_texture_arrays(name, profile) "'{name}': {profile} has no texture arrays";
     Error 4532 no_instruction(profile, name) "cannot map expression to {profile} instruction set: it has no '{name}'";
+    Error 4532 no_offset(profile, name) "cannot map expression to {profile} instruction set: it has no '{name}' with an offset";
+    Error 4532 no_dynamic_flow(profile) "cannot map expression to {profile} instruction set: it has no dynamic flow control";
+    Error 3531 cannot_loop(profile) "the loop cannot be mapped to {profile}, and cannot be unrolled";
+    Error 4579 not_finite() "NaN and infinity literals not allowed by shader model (/Gis allows them)";
     Error 4532 constant_out_of_range(profile) "cannot map expression to {profile} instruction set: its constants lie between -1 and 1";
     Error 4532 far_too_long(profile) "cannot map expression to {profile} instruction set: the shader is far too long for it";
     Error 4532 colors_unlike(profile) "cannot map expression to {profile} instruction set: red, green and blue must be computed alike";

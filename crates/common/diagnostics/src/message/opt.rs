@@ -1,3 +1,20 @@
 //! The messages of the analyses of optimised code.
 
-table! {}
+table! {
+    Error 3079 too_many_live_carries(most) "the shader is too large: its branches and jumps carry over {most} live values";
+    Error 3512 resource_index_not_literal() "resource array index must be a literal expression";
+    Error 3526 gradient_in_varying_loop() "can't use gradient instructions in loops with break";
+    Error 3531 loop_is_kept() "can't unroll loops marked with loop attribute";
+    Warning 3553 gradient_of_input_unrolls() "gradient instruction used in a loop with varying iteration, attempting to unroll the loop";
+    Warning 3570 gradient_unrolls() "gradient instruction used in a loop with varying iteration, attempting to unroll the loop";
+    Error 3582 offset_not_literal() "texture access must have a literal offset";
+    Warning 3595 gradient_is_undefined() "gradient instruction used in a loop with varying iteration; partial derivatives may have undefined value";
+    Error 3663 barrier_in_varying_flow() "thread sync operation found in varying flow control";
+    Error 3669 object_not_assigned() "the object is used before it is assigned";
+    Error 3669 ambiguous_object() "which object this is depends on a value that is not known until the shader runs";
+    Error 3674 evaluates_no_input() "attribute evaluation needs an unmodified input of the shader";
+    Error 3696 endless_loop() "infinite loop detected - the loop has no exit (--relaxed compiles it)";
+    Error 4010 division_by_zero() "integer divide by zero";
+    Error 4566 offset_out_of_range() "texture offsets must be between -8 and 7";
+    Error 8000 nested_too_deeply(most) "flow control nests deeper than {most} levels";
+}

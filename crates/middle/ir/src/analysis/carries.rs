@@ -2,7 +2,8 @@
 //! construct that a jump leaves may come to need a phi for all that the jump carries.
 
 use hlslc_base::limits::{LIVE_CARRIES, NESTING};
-use hlslc_diagnostics::{Code, Diagnostic};
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::opt as message;
 
 use super::liveness::Liveness;
 use crate::function::{Function, Value};
@@ -25,10 +26,7 @@ pub fn check_carries(function: &Function) -> Result<(), Box<Diagnostic>> {
                 let target = open.partition_point(|&(opener, _)| opener < function.operand(value, 0));
                 total += open[target].1[usize::from(op == Op::Continue)] * (open.len() - target - 1).max(1);
                 if total > LIVE_CARRIES {
-                    let message = format!(
-                        "the shader is too large: its branches and jumps carry over {LIVE_CARRIES} live values"
-                    );
-                    return Err(Box::new(Diagnostic::error(Code::TOO_COMPLEX, function.location(value), message)));
+                    return Err(Box::new(message::too_many_live_carries(function.location(value), LIVE_CARRIES)));
                 }
             }
             _ => {}

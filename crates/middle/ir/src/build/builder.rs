@@ -421,7 +421,7 @@ impl Builder {
     }
 
     /// Gives the loop that has just begun its site.
-    pub fn place_loop(&mut self, site: Option<LoopSite>) {
+    pub fn set_loop_site(&mut self, site: Option<LoopSite>) {
         self.function.loops.last_mut().expect("a loop has begun").1 = site;
     }
 

@@ -1,68 +1,32 @@
 //! Flattens a parameter into signature rows.
 
-use hlslc_base::intern::Symbol;
 use hlslc_base::source::{Location, Ordinal};
+use hlslc_diagnostics::message::lower as message;
 use hlslc_interface::{
     ComponentType, Interpolation, Precision, Signature, Site, SystemValue, Varying, VaryingArray, VaryingId,
     interpret_semantic, split_semantic,
 };
 use hlslc_ir::{Phase, VaryingComponent};
-use hlslc_sema::tree::{FunctionId, Modifiers, Program, Semantic, Variable, VariableId, VulkanTarget};
-use hlslc_sema::types::{Contents, Field, Majority, Numeric, ScalarType, StructId, TypeId, TypeKind};
+use hlslc_sema::tree::{Modifiers, Semantic};
+use hlslc_sema::types::{Contents, Majority, Numeric, ScalarType, TypeKind};
 use hlslc_target::Stage;
 
-use super::ports::Port;
-use crate::context::Context;
-use crate::error::{
-    CONFLICTING_MODIFIERS, DOUBLE_VARYING, DUPLICATE_SEMANTIC, MISSING_INPUT_SEMANTIC, MISSING_OUTPUT_SEMANTIC, Result,
-    fail,
-};
+use super::ports::{Declared, Port, Ports};
+use crate::emit::emitter::Emitter;
+use crate::error::{Result, fail};
 
 /// No signature can pack more rows: four streams of 32 registers of four lanes.
 const MOST_ROWS: usize = 512;
 
-/// A parameter, a result or a field.
-#[derive(Clone, Copy)]
-pub struct Declared {
-    pub name: Symbol,
-    pub ty: TypeId,
-    pub majority: Majority,
-    pub modifiers: Modifiers,
-    pub semantic: Option<Semantic>,
-    pub location: Location,
-    pub stated_location: Option<u32>,
-}
-
-impl Declared {
-    pub fn variable(program: &Program, id: VariableId) -> Self {
-        let Variable { name, ty, majority, modifiers, semantic, location, .. } = program[id];
-        let stated_location = program.stated_location(VulkanTarget::Variable(id));
-        Self { name, ty, majority, modifiers, semantic, location, stated_location }
-    }
-
-    fn field(program: &Program, owner: StructId, index: u32) -> Self {
-        let Field { name, ty, majority, modifiers, semantic, location, .. } =
-            program.types.structs[owner].fields[index as usize];
-        let stated_location = program.stated_location(VulkanTarget::Field(owner, index));
-        Self { name, ty, majority, modifiers, semantic, location, stated_location }
-    }
-
-    pub fn result(program: &Program, id: FunctionId) -> Self {
-        let function = &program[id];
-        Self {
-            name: function.name,
-            ty: function.return_type,
-            majority: function.return_majority,
-            modifiers: function.return_modifiers,
-            semantic: function.return_semantic,
-            location: function.location,
-            stated_location: program.stated_location(VulkanTarget::Return(id)),
-        }
-    }
-}
-
-pub fn declare(cx: &mut Context<'_>, declared: Declared, signature: Signature, site: Site, stream: u8) -> Result<Port> {
-    let mut walk = Walk {
+pub fn declare(
+    ports: &mut Ports,
+    code: &mut Emitter<'_>,
+    declared: Declared,
+    signature: Signature,
+    site: Site,
+    stream: u8,
+) -> Result<Port> {
+    let mut flattener = Flattener {
         signature,
         site,
         stream,
@@ -72,8 +36,8 @@ pub fn declare(cx: &mut Context<'_>, declared: Declared, signature: Signature, s
         starts_register: false,
     };
     // The vertex of a primitive or a patch may share a register with an earlier parameter.
-    walk.visit(cx, declared, site == Site::Vertex && cx.types.array(declared.ty).is_none())?;
-    Ok(walk.port)
+    flattener.visit(ports, code, declared, site == Site::Vertex && code.types.array(declared.ty).is_none())?;
+    Ok(flattener.port)
 }
 
 /// The semantic that applies, with the index of its next row.
@@ -88,7 +52,7 @@ struct Current<'a> {
     ordinal: Ordinal,
 }
 
-struct Walk<'a> {
+struct Flattener<'a> {
     signature: Signature,
     site: Site,
     stream: u8,
@@ -100,13 +64,13 @@ struct Walk<'a> {
     starts_register: bool,
 }
 
-impl<'a> Walk<'a> {
-    fn visit(&mut self, cx: &mut Context<'a>, declared: Declared, is_vertex: bool) -> Result<()> {
-        cx.spend(1)?;
+impl<'a> Flattener<'a> {
+    fn visit(&mut self, ports: &mut Ports, code: &mut Emitter<'a>, declared: Declared, is_vertex: bool) -> Result<()> {
+        code.spend(1)?;
         // The outermost semantic overrides those inside, and numbers all the rows.
         let own = declared.semantic.filter(|_| self.semantic.is_none());
         if let Some(Semantic { text, location, ordinal }) = own {
-            let names = cx.input.names;
+            let names = code.checked.names;
             let (text, is_centroid) = without_suffix(&names[text], "_centroid");
             let (name, index) = split_semantic(text);
             self.semantic = Some(Current {
@@ -121,18 +85,24 @@ impl<'a> Walk<'a> {
         }
         let is_in_located = self.stated_location.is_some();
         self.stated_location = declared.stated_location.or(self.stated_location);
-        let (leaf, count) = cx.types.innermost(declared.ty);
-        self.starts_register |= declared.ty.numeric().is_none() && cx.types.object(declared.ty).is_none() && !is_vertex;
-        match cx.types.kind(leaf) {
-            _ if !cx.types.contents(leaf).contains(Contents::NUMBERS) => {
-                self.port.extend((0..cx.types.components(declared.ty)).map(|_| None));
+        let (leaf, count) = code.types.innermost(declared.ty);
+        self.starts_register |=
+            declared.ty.numeric().is_none() && code.types.object(declared.ty).is_none() && !is_vertex;
+        match code.types.kind(leaf) {
+            _ if !code.types.contents(leaf).contains(Contents::NUMBERS) => {
+                self.port.extend((0..code.types.components(declared.ty)).map(|_| None));
             }
-            TypeKind::Numeric(numeric) => self.numbers(cx, declared, numeric, count)?,
+            TypeKind::Numeric(numeric) => self.numbers(ports, code, declared, numeric, count)?,
             TypeKind::Struct(id) => {
                 for element in 0..count {
                     self.starts_register |= element > 0;
-                    for index in 0..cx.types.fields(leaf).len() as u32 {
-                        self.visit(cx, inherit(Declared::field(cx.program, id, index), declared.modifiers), false)?;
+                    for index in 0..code.types.fields(leaf).len() as u32 {
+                        self.visit(
+                            ports,
+                            code,
+                            inherit(Declared::field(code.program, id, index), declared.modifiers),
+                            false,
+                        )?;
                     }
                 }
             }
@@ -148,25 +118,32 @@ impl<'a> Walk<'a> {
     }
 
     /// Adds the rows of `count` scalars, vectors or matrices.
-    fn numbers(&mut self, cx: &mut Context<'_>, declared: Declared, numeric: Numeric, count: u32) -> Result<()> {
+    fn numbers(
+        &mut self,
+        ports: &mut Ports,
+        code: &mut Emitter<'_>,
+        declared: Declared,
+        numeric: Numeric,
+        count: u32,
+    ) -> Result<()> {
         let (rows, columns) = (numeric.shape.rows(), numeric.shape.columns());
         let is_by_columns = numeric.shape.is_matrix()
-            && if cx.options.varyings_are_variables { columns == 1 } else { declared.majority == Majority::Column };
+            && if code.target.varyings_are_variables { columns == 1 } else { declared.majority == Majority::Column };
         let (vectors, components) = if is_by_columns { (columns, rows) } else { (rows, columns) };
-        let before = cx.description.interface.varyings(self.signature).next_id();
+        let before = code.interface.varyings(self.signature).next_id();
         let (first_index, mut position, mut is_plain) = (self.semantic.map_or(0, |it| it.index), 0, false);
         for _ in 0..count {
             let mut added = [None; 4];
             for vector in &mut added[..vectors.into()] {
-                let row = self.row(cx, declared, numeric.scalar, components)?;
-                if self.is_absent(cx, &row) {
+                let row = self.row(code, declared, numeric.scalar, components)?;
+                if self.is_absent(code, &row) {
                     continue;
                 }
-                let (location, id) = (row.location, add(cx, row, self.signature, self.site, position)?);
+                let (location, id) = (row.location, add(ports, code, row, self.signature, self.site, position)?);
                 if matches!(self.site, Site::Input | Site::Vertex | Site::PatchInput) {
-                    check_majority(cx, id, numeric.shape.is_matrix() && !is_by_columns, location)?;
+                    check_majority(ports, id, numeric.shape.is_matrix() && !is_by_columns, location)?;
                 }
-                let system_value = cx.description.interface.varyings(id.0)[id.1].system_value;
+                let system_value = code.interface.varyings(id.0)[id.1].system_value;
                 (position, is_plain) = (position + 1, system_value == SystemValue::None);
                 if is_plain || system_value == SystemValue::Target {
                     self.stated_location = self.stated_location.map(|location| location.saturating_add(1));
@@ -180,10 +157,10 @@ impl<'a> Walk<'a> {
             }
         }
         // Where a matrix is one variable, it uses up only one semantic, as an array does.
-        if let Some(semantic) = self.semantic.as_mut().filter(|_| is_plain && cx.options.varyings_are_variables) {
+        if let Some(semantic) = self.semantic.as_mut().filter(|_| is_plain && code.target.varyings_are_variables) {
             semantic.index = first_index.saturating_add(1);
         }
-        let added = &mut cx.description.interface.varyings_mut(self.signature).raw_mut()[before.index()..];
+        let added = &mut code.interface.varyings_mut(self.signature).raw_mut()[before.index()..];
         let is_array = declared.ty.numeric().is_none() || vectors > 1;
         if is_array && added.len() as u32 == count * u32::from(vectors) {
             let array = Some(VaryingArray { first: before, rows: added.len() as u32, vectors });
@@ -194,32 +171,26 @@ impl<'a> Walk<'a> {
 
     /// Outside its patches, a hull shader may declare a system value of the rasterizer's. It gets no row, and must not
     /// be read.
-    fn is_absent(&self, cx: &Context<'_>, row: &Varying) -> bool {
-        if cx.options.profile.stage != Stage::Hull || !matches!(self.site, Site::Input | Site::PatchInput) {
+    fn is_absent(&self, code: &Emitter<'_>, row: &Varying) -> bool {
+        if code.target.profile.stage != Stage::Hull || !matches!(self.site, Site::Input | Site::PatchInput) {
             return false;
         }
         let mut in_patch = row.clone();
-        interpret_semantic(&mut in_patch, cx.options.profile, Site::Vertex, false).is_ok()
+        interpret_semantic(&mut in_patch, code.target.profile, Site::Vertex, false).is_ok()
             && in_patch.system_value != SystemValue::None
     }
 
-    fn row(&mut self, cx: &Context<'_>, declared: Declared, scalar: ScalarType, components: u8) -> Result<Varying> {
-        let name = &cx.input.names[declared.name];
+    fn row(&mut self, code: &Emitter<'_>, declared: Declared, scalar: ScalarType, components: u8) -> Result<Varying> {
+        let name = code.name(declared.name);
         let Some(semantic) = &mut self.semantic else {
             return match self.site {
-                Site::Output | Site::PatchOutput => {
-                    fail(MISSING_OUTPUT_SEMANTIC, declared.location, format!("'{name}': output is missing semantics"))
-                }
-                _ => fail(MISSING_INPUT_SEMANTIC, declared.location, format!("'{name}': input is missing semantics")),
+                Site::Output | Site::PatchOutput => fail(message::no_output_semantic(declared.location, name)),
+                _ => fail(message::no_input_semantic(declared.location, name)),
             };
         };
         let component_type = match scalar {
             ScalarType::Double => {
-                return fail(
-                    DOUBLE_VARYING,
-                    declared.location,
-                    format!("'{name}': inputs and outputs cannot be doubles"),
-                );
+                return fail(message::double_varying(declared.location, name));
             }
             _ if scalar.is_float() => ComponentType::Float,
             _ if scalar.is_unsigned() || scalar == ScalarType::Bool => ComponentType::Uint,
@@ -242,8 +213,7 @@ impl<'a> Walk<'a> {
             modifiers |= Modifiers::CENTROID;
         }
         let Some(interpolation) = interpolation(modifiers) else {
-            let message = format!("'{name}': 'nointerpolation' cannot be used with another interpolation mode");
-            return fail(CONFLICTING_MODIFIERS, declared.location, message);
+            return fail(message::conflicting_interpolation(declared.location, name));
         };
         // An integer is never interpolated, but fxc keeps an output that asks for it apart from the others.
         let is_output = matches!(self.site, Site::Output | Site::PatchOutput);
@@ -256,23 +226,23 @@ impl<'a> Walk<'a> {
 }
 
 /// A control point may name a value that the whole invocation has, such as `SV_PrimitiveID`.
-fn patch_site(cx: &Context<'_>, row: &Varying) -> Site {
-    let (site, mut outside) = (if cx.ports.phase == Phase::Main { Site::Input } else { Site::PatchInput }, row.clone());
-    let is_valid = interpret_semantic(&mut outside, cx.options.profile, site, false).is_ok();
+fn patch_site(ports: &Ports, code: &Emitter<'_>, row: &Varying) -> Site {
+    let (site, mut outside) = (if ports.phase == Phase::Main { Site::Input } else { Site::PatchInput }, row.clone());
+    let is_valid = interpret_semantic(&mut outside, code.target.profile, site, false).is_ok();
     if is_valid && outside.is_special() { site } else { Site::Vertex }
 }
 
 /// fxc lets two inputs share a semantic only if both are rows of row-major matrices, or neither is.
 fn check_majority(
-    cx: &mut Context<'_>,
+    ports: &mut Ports,
     row: (Signature, VaryingId),
     is_row_major: bool,
     location: Location,
 ) -> Result<()> {
-    match cx.ports.row_majors.iter().find(|(earlier, _)| *earlier == row) {
-        None => cx.ports.row_majors.push((row, is_row_major)),
+    match ports.row_majors.iter().find(|(earlier, _)| *earlier == row) {
+        None => ports.row_majors.push((row, is_row_major)),
         Some(&(_, earlier)) if earlier == is_row_major => {}
-        Some(_) => return fail(DUPLICATE_SEMANTIC, location, "the semantic is used for inputs of different layouts"),
+        Some(_) => return fail(message::input_layouts_differ(location)),
     }
     Ok(())
 }
@@ -307,21 +277,23 @@ fn interpolation(modifiers: Modifiers) -> Option<Interpolation> {
 
 /// Adds a row, or finds the input of the same semantic. `position` is its place in its array or matrix.
 pub fn add(
-    cx: &mut Context<'_>,
+    ports: &mut Ports,
+    code: &mut Emitter<'_>,
     mut row: Varying,
     signature: Signature,
     site: Site,
     position: usize,
 ) -> Result<(Signature, VaryingId)> {
-    let profile = cx.options.profile;
-    if !profile.is_direct3d9() {
-        let site = if site == Site::Vertex && profile.stage != Stage::Geometry { patch_site(cx, &row) } else { site };
-        interpret_semantic(&mut row, profile, site, cx.options.backwards_compatible)?;
+    let profile = code.target.profile;
+    if code.target.has_system_values {
+        let site =
+            if site == Site::Vertex && profile.stage != Stage::Geometry { patch_site(ports, code, &row) } else { site };
+        interpret_semantic(&mut row, profile, site, code.options.backwards_compatible)?;
     }
     let is_output = matches!(site, Site::Output | Site::PatchOutput);
     let signature = if !is_output && row.is_special() { Signature::Input } else { signature };
-    let rows = cx.description.interface.varyings_mut(signature);
-    let may_overlap = cx.options.varyings_are_variables && row.system_value == SystemValue::None;
+    let rows = code.interface.varyings_mut(signature);
+    let may_overlap = code.target.varyings_are_variables && row.system_value == SystemValue::None;
     let namesake = rows.enumerate().find(|(id, other)| {
         let is_apart = may_overlap && position != other.array.map_or(0, |array| id.index() - array.first.index());
         !is_apart
@@ -329,17 +301,17 @@ pub fn add(
             && other.semantic.eq_ignore_ascii_case(&row.semantic)
     });
     let is_float = |row: &Varying| row.component_type == ComponentType::Float;
-    let problem = match namesake {
+    let refusal = match namesake {
         None if rows.len() < MOST_ROWS => return Ok((signature, rows.push(row))),
-        None => "does not fit: there are too many inputs or outputs",
-        Some(_) if is_output => "is used for more than one output",
-        Some((_, other)) if cx.options.varyings_are_variables && other.stated_location != row.stated_location => {
-            "is used for inputs at different locations"
+        None => message::too_many_rows,
+        Some(_) if is_output => message::output_repeated,
+        Some((_, other)) if code.target.varyings_are_variables && other.stated_location != row.stated_location => {
+            message::input_locations_differ
         }
         Some((id, other)) if (other.components, is_float(other)) == (row.components, is_float(&row)) => {
             return Ok((signature, id));
         }
-        Some(_) => "is used for inputs of different types",
+        Some(_) => message::input_types_differ,
     };
-    fail(DUPLICATE_SEMANTIC, row.location, format!("semantic '{}{}' {problem}", row.semantic, row.semantic_index))
+    fail(refusal(row.location, &row.semantic, row.semantic_index))
 }

@@ -1,80 +1,87 @@
 //! The patches and factors of hull and domain shaders.
 
 use hlslc_base::source::Location;
+use hlslc_diagnostics::message::lower as message;
 use hlslc_interface::{ComponentType, Domain, Interface, Signature, Site, SystemValue, Varying};
 use hlslc_ir::{Function, Op, Phase, Type, Value, VaryingComponent};
 use hlslc_sema::tree::{Modifiers, Variable, VariableId};
 use hlslc_sema::types::{Array, ArrayRole, TypeId};
 use hlslc_target::Stage;
 
-use super::rows::{self, Declared};
-use crate::context::Context;
-use crate::error::{BAD_FACTORS, BAD_PATCH, BAD_PRIMITIVE, Result, fail};
+use super::ports::{Declared, Ports};
+use super::rows;
+use crate::emit::emitter::Emitter;
+use crate::error::{Result, fail};
 
 pub const MOST_CONTROL_POINTS: u32 = 32;
 
 /// Checks a patch parameter, and says which signature its control points have.
-pub fn declare_patch(cx: &mut Context<'_>, parameter: &Variable, array: Array) -> Result<Signature> {
-    let (program, profile) = (cx.program, cx.options.profile);
-    let refuse = |message: &str| fail(BAD_PATCH, parameter.location, message);
+pub fn declare_patch(
+    ports: &mut Ports,
+    code: &mut Emitter<'_>,
+    parameter: &Variable,
+    array: Array,
+) -> Result<Signature> {
+    let (program, profile) = (code.program, code.target.profile);
     if parameter.modifiers.intersects(Modifiers::PRIMITIVE) && array.role == ArrayRole::Plain {
-        return fail(BAD_PRIMITIVE, parameter.location, "only a geometry shader takes an input primitive");
+        return fail(message::primitive_needs_geometry(parameter.location));
     }
     if array.length > MOST_CONTROL_POINTS {
-        return refuse("a patch has at most 32 control points");
+        return fail(message::too_many_control_points(parameter.location));
     }
     let has_role =
         |id: &_| program.types.array(program.variables[*id].ty).is_some_and(|other| other.role == array.role);
-    if cx.ports.inputs.iter().any(|(id, _)| has_role(id)) {
-        return refuse("the function already takes such a patch");
+    if ports.inputs.iter().any(|(id, _)| has_role(id)) {
+        return fail(message::patch_repeated(parameter.location));
     }
-    let main = &program[cx.input.entry.function];
-    let control_point = passed_patch(cx).map_or(main.return_type, |(_, patch)| patch.element);
-    let settings = &mut cx.description.interface.properties.tessellation;
-    match (profile.stage, cx.ports.phase, array.role) {
+    let main = &program[code.checked.entry.function];
+    let control_point = passed_patch(code).map_or(main.return_type, |(_, patch)| patch.element);
+    let settings = &mut code.interface.properties.tessellation;
+    match (profile.stage, ports.phase, array.role) {
         (Stage::Hull, _, ArrayRole::InputPatch) => {
             if program[main.parameters].iter().copied().find(has_role).is_some_and(|id| program[id].ty != parameter.ty)
             {
-                return refuse("the input patch differs from that of the control point function");
+                return fail(message::input_patches_differ(parameter.location));
             }
         }
         (Stage::Hull, Phase::PatchConstant, ArrayRole::OutputPatch) => {
             if (array.element, array.length) != (control_point, settings.output_control_points) {
-                return refuse("the output patch differs from what the control point function returns");
+                return fail(message::output_patches_differ(parameter.location));
             }
             return Ok(Signature::Output);
         }
         (Stage::Domain, _, ArrayRole::OutputPatch) => {}
-        _ => return refuse(&format!("this function of {profile} cannot take such a patch")),
+        _ => return fail(message::misplaced_patch(parameter.location, profile)),
     }
     settings.input_control_points = array.length;
     Ok(Signature::Input)
 }
 
 /// The input patch of a control point function that returns nothing, and so passes that patch on.
-fn passed_patch(cx: &Context<'_>) -> Option<(VariableId, Array)> {
-    let (main, count) = (&cx.program[cx.input.entry.function], cx.input.entry.attributes.output_control_points?);
+fn passed_patch(code: &Emitter<'_>) -> Option<(VariableId, Array)> {
+    let (main, count) =
+        (&code.program[code.checked.entry.function], code.checked.entry.attributes.output_control_points?);
     let mut arrays =
-        cx.program[main.parameters].iter().filter_map(|&id| Some((id, cx.types.array(cx.program[id].ty)?)));
+        code.program[main.parameters].iter().filter_map(|&id| Some((id, code.types.array(code.program[id].ty)?)));
     arrays.find(|(_, array)| {
         main.return_type == TypeId::VOID && (array.role, array.length) == (ArrayRole::InputPatch, count)
     })
 }
 
 /// Copies each invocation's control point to the outputs, if the function passes its patch on.
-pub fn pass_patch_through(cx: &mut Context<'_>) -> Result<()> {
-    let Some((id, patch)) = passed_patch(cx).filter(|_| cx.ports.phase == Phase::Main) else { return Ok(()) };
-    let Some((_, inputs)) = cx.ports.inputs.iter().find(|(input, _)| *input == id).cloned() else { return Ok(()) };
-    let declared = Declared { ty: patch.element, ..Declared::variable(cx.program, id) };
-    let outputs = rows::declare(cx, declared, Signature::Output, Site::Output, 0)?;
+pub fn pass_patch_through(ports: &mut Ports, code: &mut Emitter<'_>) -> Result<()> {
+    let Some((id, patch)) = passed_patch(code).filter(|_| ports.phase == Phase::Main) else { return Ok(()) };
+    let Some((_, inputs)) = ports.inputs.iter().find(|(input, _)| *input == id).cloned() else { return Ok(()) };
+    let declared = Declared { ty: patch.element, ..Declared::variable(code.program, id) };
+    let outputs = rows::declare(ports, code, declared, Signature::Output, Site::Output, 0)?;
     let number = Varying::new("SV_OutputControlPointID", 0, ComponentType::Uint, 1);
-    let (signature, varying) = rows::add(cx, number, Signature::Input, Site::Input, 0)?;
-    let zero = cx.builder.zero();
-    let own = cx.builder.input(Type::Int, VaryingComponent { signature, varying, component: 0 }, zero, zero);
+    let (signature, varying) = rows::add(ports, code, number, Signature::Input, Site::Input, 0)?;
+    let zero = code.builder.zero();
+    let own = code.builder.input(Type::Int, VaryingComponent { signature, varying, component: 0 }, zero, zero);
     for (input, output) in inputs.into_iter().flatten().zip(outputs.into_iter().flatten()) {
-        let is_float = cx.description.interface.inputs[input.varying].component_type == ComponentType::Float;
-        let value = cx.builder.input(if is_float { Type::Float } else { Type::Int }, input, own, zero);
-        cx.builder.output(output, zero, value);
+        let is_float = code.interface.inputs[input.varying].component_type == ComponentType::Float;
+        let value = code.builder.input(if is_float { Type::Float } else { Type::Int }, input, own, zero);
+        code.builder.output(output, zero, value);
     }
     Ok(())
 }
@@ -92,7 +99,7 @@ pub fn check_factors(interface: &Interface, location: Location) -> Result<()> {
     ] {
         let rows = || interface.patch_constants.iter().filter(|row| row.system_value == value);
         if rows().count() != count || rows().any(|row| row.semantic_index as usize >= count) {
-            return fail(BAD_FACTORS, location, format!("the domain needs {count} values of {name}"));
+            return fail(message::wrong_factor_count(location, count, name));
         }
     }
     Ok(())

@@ -1,11 +1,11 @@
-//! The functions on bits that shader model 5 has instructions for, written out for shader model 4.
+//! The functions on bits, written out for a target that has no instructions for them.
 
 use hlslc_ir::{Op, Type, Value};
 use hlslc_sema::intrinsic::Intrinsic;
 use hlslc_sema::types::ScalarType;
 
-use crate::context::Values;
-use crate::lanes::Lanes;
+use crate::emit::lanes::Lanes;
+use crate::emit::values::Values;
 
 const FLOAT_SIGN: u32 = 1 << 31;
 const FLOAT_INFINITY: u32 = f32::INFINITY.to_bits();
@@ -22,7 +22,7 @@ const REBIAS: u32 = (127 - 15) << 23;
 /// How many steps of a denormal half make 1.
 const DENORMAL_STEPS: f64 = 16_777_216.0;
 
-/// `None` for an intrinsic that is the same on every model. `scalar` is that of the first argument.
+/// `None` for an intrinsic that needs no emulation. `scalar` is that of the first argument.
 pub fn expand(
     lanes: &mut Lanes<'_>,
     intrinsic: Intrinsic,

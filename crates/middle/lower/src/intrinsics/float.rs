@@ -1,17 +1,11 @@
 //! Powers, logarithms, interpolation and the parts of a float.
 
-use hlslc_diagnostics::Diagnostic;
-use hlslc_ir::{Function, Op, Rules, Type, Value};
+use hlslc_diagnostics::message::lower as message;
+use hlslc_ir::{Op, Rules, Type, Value};
 
-use crate::context::Values;
-use crate::error::NEGATIVE_POWER;
-use crate::lanes::Lanes;
+use crate::emit::lanes::Lanes;
+use crate::emit::values::{Values, may_be_negative};
 
-/// How many products a logarithm and an exponential are worth on most hardware.
-pub const PRODUCTS_IN_A_POWER: u32 = 4;
-
-/// How many operations back the sign of a base is traced.
-const SIGN_REACH: u32 = 3;
 const SIZE_BITS: u32 = 0x7fff_ffff;
 const EXPONENT_BITS: u32 = 0x7f80_0000;
 const MANTISSA_WIDTH: u32 = f32::MANTISSA_DIGITS - 1;
@@ -35,35 +29,11 @@ pub fn pow(lanes: &mut Lanes<'_>, base: &[Value], exponent: &[Value], most_produ
     let logarithm = lanes.unary(Op::Log2, base);
     for (&base, &logarithm) in base.iter().zip(&logarithm) {
         if may_be_negative(lanes.0, base) && shared.is_none_or(|exponent| exponent.fract() != 0.0) {
-            let message = "pow(f, e) will not work for negative f, use abs(f) or conditionally handle negative values \
-                           if you expect them";
-            lanes.0.defer(logarithm, Diagnostic::warning(NEGATIVE_POWER, lanes.0.origin.location, message));
+            lanes.0.defer(logarithm, message::negative_power(lanes.0.origin.location));
         }
     }
     let product = lanes.multiply(&logarithm, exponent);
     lanes.unary(Op::Exp2, &product)
-}
-
-/// fxc warns of a base unless it can tell its sign. This is true only where nobody could.
-pub fn may_be_negative(function: &Function, value: Value) -> bool {
-    is_plainly_signed(function, value, SIGN_REACH)
-}
-
-fn is_plainly_signed(function: &Function, value: Value, reach: u32) -> bool {
-    let operands = function.operands(value);
-    let is_free_of_sign = |&operand: &Value| reach > 0 && is_plainly_signed(function, operand, reach - 1);
-    let is_positive = |operand: Value| function.float_constant(operand).is_some_and(|factor| factor > 0.0);
-    match function[value].op {
-        Op::Input | Op::Uniform | Op::LoadBuffer | Op::Sin | Op::Cos => true,
-        Op::Extract => matches!(function[operands[0]].op, Op::Sample | Op::SampleLevel | Op::SampleBias),
-        Op::FMul if is_positive(operands[1]) => is_free_of_sign(&operands[0]),
-        Op::FAdd | Op::FMul => {
-            operands[0] != operands[1]
-                && operands.iter().all(|&it| function[it].is_free())
-                && operands.iter().any(is_free_of_sign)
-        }
-        _ => false,
-    }
 }
 
 /// Products, where they are few. Unlike the logarithm they work for a negative base, and shaders rely on that.
@@ -153,12 +123,12 @@ pub fn is_finite(lanes: &mut Lanes<'_>, x: &[Value]) -> Values {
     lanes.with_real(Op::FLt, &size, f64::INFINITY)
 }
 
-pub fn lit(lanes: &mut Lanes<'_>, diffuse: &[Value], half: &[Value], shininess: &[Value]) -> Values {
+pub fn lit(lanes: &mut Lanes<'_>, [diffuse, half, shininess]: [&[Value]; 3], most_products: u32) -> Values {
     let (zero, [one]) = (lanes.real(diffuse, 0.0), lanes.real(diffuse, 1.0));
     let cosines = [diffuse[0], half[0]];
     let faces = lanes.binary(Op::FGe, &cosines, &zero);
     let clamped = lanes.binary(Op::FMax, &cosines, &zero);
-    let (is_lit, power) = (lanes.reduce(Op::And, &faces), pow(lanes, &clamped[1..], shininess, PRODUCTS_IN_A_POWER));
+    let (is_lit, power) = (lanes.reduce(Op::And, &faces), pow(lanes, &clamped[1..], shininess, most_products));
     Values::from_slice(&[one, clamped[0], lanes.masked(&[is_lit], &power)[0], one])
 }
 

@@ -3,8 +3,8 @@
 use hlslc_ir::{Op, Type, Value};
 use hlslc_sema::types::{Shape, TypeId};
 
-use crate::context::Values;
-use crate::lanes::{Lanes, transposed};
+use crate::emit::lanes::{Lanes, transposed};
+use crate::emit::values::Values;
 
 /// The opcodes that multiply and add values like this one.
 fn arithmetic(lanes: &Lanes<'_>, like: Value) -> (Op, Op) {

@@ -1,21 +1,23 @@
-//! The intrinsics of Direct3D 9: `tex2D` and its like, whose sampler stands for a texture too, and those that have a
-//! meaning of their own there.
+//! `tex2D` and its like, whose sampler stands for a texture too, and the intrinsics that have a meaning of their own on
+//! hardware without integers.
 
+use hlslc_diagnostics::message::lower as message;
 use hlslc_interface::Dimension;
 use hlslc_ir::{Access, Instruction, Op, Type, Value};
 use hlslc_sema::intrinsic::TexMode;
 use hlslc_sema::types::{ScalarType, TypeId};
 
-use crate::context::{Context, Values};
-use crate::error::Result;
-use crate::lanes::Lanes;
-use crate::methods::access;
-use crate::{place, resources};
+use super::integer;
+use crate::emit::emitter::Emitter;
+use crate::emit::lanes::Lanes;
+use crate::emit::texels::{access, read_texel};
+use crate::emit::values::Values;
+use crate::error::{Result, fail};
 
-pub fn sample(cx: &mut Context<'_>, dimension: Dimension, mode: TexMode, inputs: &[Values]) -> Result<Values> {
-    let (sampler, at, is_direct3d9) = (inputs[0][0], &inputs[1], cx.options.profile.is_direct3d9());
-    // Direct3D 9 samples a line as a plane, with the second coordinate if there is one.
-    let axes = usize::from(dimension.axes()).max(if is_direct3d9 { at.len().min(2) } else { 1 });
+pub fn sample(code: &mut Emitter<'_>, dimension: Dimension, mode: TexMode, inputs: &[Values]) -> Result<Values> {
+    let (sampler, at, is_planar) = (inputs[0][0], &inputs[1], !code.target.has_texture_objects);
+    // Such a target samples a line as a plane, with the second coordinate if there is one.
+    let axes = usize::from(dimension.axes()).max(if is_planar { at.len().min(2) } else { 1 });
     let mut coordinates = Values::from_slice(&at[..axes]);
     let (op, level) = match mode {
         TexMode::Plain => (Op::Sample, None),
@@ -23,21 +25,20 @@ pub fn sample(cx: &mut Context<'_>, dimension: Dimension, mode: TexMode, inputs:
         TexMode::Bias => (Op::SampleBias, Some(at[3])),
         TexMode::Lod => (Op::SampleLevel, Some(at[3])),
         TexMode::Proj => {
-            coordinates = Lanes(&mut cx.builder).binary(Op::FDiv, &coordinates, &at[3..]);
+            coordinates = Lanes(&mut code.builder).binary(Op::FDiv, &coordinates, &at[3..]);
             (Op::Sample, None)
         }
     };
     let [mut ddx, mut ddy] = [2, 3].map(|position| inputs.get(position).cloned().unwrap_or_default());
     // A one-dimensional texture is the middle of a two-dimensional one.
-    let is_line = dimension == Dimension::Texture1D && !is_direct3d9;
+    let is_line = dimension == Dimension::Texture1D && !is_planar;
     if is_line {
-        coordinates.push(cx.builder.float(0.5));
-        let flat = (mode == TexMode::Grad).then(|| cx.builder.float(0.0));
+        coordinates.push(code.builder.float(0.5));
+        let flat = (mode == TexMode::Grad).then(|| code.builder.float(0.0));
         ddx.extend(flat);
         ddy.extend(flat);
     }
-    let resource =
-        Some(resources::legacy_texture(cx, sampler, if is_line { Dimension::Texture2D } else { dimension })?);
+    let resource = Some(texture_of(code, sampler, if is_line { Dimension::Texture2D } else { dimension })?);
     let parts = Access {
         resource,
         sampler: Some(sampler),
@@ -47,8 +48,8 @@ pub fn sample(cx: &mut Context<'_>, dimension: Dimension, mode: TexMode, inputs:
         ddy: &ddy,
         ..Access::default()
     };
-    let texel = access(cx, Instruction::of(op), &parts);
-    Ok(place::read_texel(cx, texel, TypeId::FLOAT4))
+    let texel = access(code, Instruction::of(op), &parts);
+    Ok(read_texel(code, texel, TypeId::FLOAT4))
 }
 
 /// The mantissas and then the exponents, for hardware that cannot read the bits of a float. As with fxc, a mantissa
@@ -79,6 +80,23 @@ pub fn lit(lanes: &mut Lanes<'_>, [diffuse, half, shininess]: [&[Value]; 3], has
 
 /// The sign, which is 0 for 0.
 pub fn normalize_scalar(lanes: &mut Lanes<'_>, x: &[Value]) -> Values {
-    let sign = super::integer::sign(lanes, ScalarType::Float, x);
+    let sign = integer::sign(lanes, ScalarType::Float, x);
     lanes.convert(Op::IToF, Type::Float, &sign)
+}
+
+/// The texture that a sampler stands for.
+fn texture_of(code: &mut Emitter<'_>, sampler: Value, dimension: Dimension) -> Result<Value> {
+    let location = code.location();
+    if code.builder.is_poison(sampler) {
+        return Ok(sampler);
+    }
+    let Some([element]) = code.builder.matches(sampler, Op::Object) else {
+        code.make_constant(sampler);
+        return fail(message::sampler_not_known(location));
+    };
+    let sampler = code.builder[sampler].resource();
+    match code.resources.legacy_texture((code.program, code.target), code.interface, sampler, dimension) {
+        Some(texture) => Ok(code.builder.object(texture, element)),
+        None => fail(message::inconsistent_sampler(location, &code.interface.resources[sampler].name)),
+    }
 }

@@ -1,60 +1,64 @@
 //! The intrinsics that reach beyond one invocation: derivatives, barriers, atomics and the rasterizer.
 
+use hlslc_diagnostics::message::lower as message;
 use hlslc_ir::{Access, AtomicOp, Barrier, Builder, Instruction, Op, Type, Value};
-use hlslc_sema::intrinsic::{self, Atomic, Intrinsic};
-use hlslc_sema::tree::{Argument, Direction, Expression};
+use hlslc_sema::intrinsic;
+use hlslc_sema::intrinsic::{Atomic, Intrinsic};
 use hlslc_sema::types::TypeId;
 
-use crate::call::store_output;
-use crate::context::{Context, Values, ir_type, scalar_of};
-use crate::error::{BAD_ATOMIC, NOT_AN_INPUT, Result, fail};
-use crate::expression::scalar;
-use crate::lanes::Lanes;
-use crate::methods::access;
-use crate::place::{self, Root};
-use crate::statement::discard;
+use crate::emit::emitter::Emitter;
+use crate::emit::lanes::Lanes;
+use crate::emit::texels::{access, read_texel};
+use crate::emit::values::{Values, scalar_of};
+use crate::error::{Result, fail};
 
-pub fn expand(cx: &mut Context<'_>, result: TypeId, intrinsic: Intrinsic, a: &[Value], b: &[Value]) -> Result<Values> {
+pub fn expand(
+    code: &mut Emitter<'_>,
+    result: TypeId,
+    intrinsic: Intrinsic,
+    a: &[Value],
+    b: &[Value],
+) -> Result<Values> {
     use Intrinsic as I;
     Ok(match intrinsic {
-        I::Ddx | I::DdxCoarse => derivative(cx, Op::DdxCoarse, a),
-        I::Ddy | I::DdyCoarse => derivative(cx, Op::DdyCoarse, a),
-        I::DdxFine => derivative(cx, Op::DdxFine, a),
-        I::DdyFine => derivative(cx, Op::DdyFine, a),
+        I::Ddx | I::DdxCoarse => derivative(code, Op::DdxCoarse, a),
+        I::Ddy | I::DdyCoarse => derivative(code, Op::DdyCoarse, a),
+        I::DdxFine => derivative(code, Op::DdxFine, a),
+        I::DdyFine => derivative(code, Op::DdyFine, a),
         I::Fwidth => {
-            let (across, down) = (derivative(cx, Op::DdxCoarse, a), derivative(cx, Op::DdyCoarse, a));
-            let lanes = &mut Lanes(&mut cx.builder);
+            let (across, down) = (derivative(code, Op::DdxCoarse, a), derivative(code, Op::DdyCoarse, a));
+            let lanes = &mut Lanes(&mut code.builder);
             let (across, down) = (lanes.unary(Op::FAbs, &across), lanes.unary(Op::FAbs, &down));
             lanes.add(&across, &down)
         }
         I::Clip => {
-            let is_negative = Lanes(&mut cx.builder).with_real(Op::FLt, a, 0.0);
-            let any = Lanes(&mut cx.builder).reduce(Op::Or, &is_negative);
-            discard(cx, any);
+            let is_negative = Lanes(&mut code.builder).with_real(Op::FLt, a, 0.0);
+            let any = Lanes(&mut code.builder).reduce(Op::Or, &is_negative);
+            code.discard(any);
             Values::new()
         }
         I::Barrier(kind) => {
-            cx.builder.emit(Instruction::of(Op::Barrier).with_barrier(barrier(kind)), &[]);
+            code.builder.emit(Instruction::of(Op::Barrier).with_barrier(barrier(kind)), &[]);
             Values::new()
         }
-        I::CheckAccessFullyMapped => a.iter().map(|&status| cx.builder.binary_with(Op::INe, status, 0)).collect(),
-        I::EvaluateAttributeCentroid => evaluate_attribute(cx, Op::EvaluateCentroid, a, b)?,
-        I::EvaluateAttributeAtSample => evaluate_attribute(cx, Op::EvaluateSample, a, b)?,
-        I::EvaluateAttributeSnapped => evaluate_attribute(cx, Op::EvaluateSnapped, a, b)?,
+        I::CheckAccessFullyMapped => a.iter().map(|&status| code.builder.binary_with(Op::INe, status, 0)).collect(),
+        I::EvaluateAttributeCentroid => evaluate_attribute(code, Op::EvaluateCentroid, a, b)?,
+        I::EvaluateAttributeAtSample => evaluate_attribute(code, Op::EvaluateSample, a, b)?,
+        I::EvaluateAttributeSnapped => evaluate_attribute(code, Op::EvaluateSnapped, a, b)?,
         I::RenderTargetSampleCount => {
-            let count = cx.builder.access(Instruction::new(Op::SampleCount, Type::Int), &Access::default());
-            cx.require_pixel_shader(count, "render target");
+            let count = code.builder.access(Instruction::new(Op::SampleCount, Type::Int), &Access::default());
+            code.require_pixel_shader(count, "render target");
             Values::from_slice(&[count])
         }
         I::RenderTargetSamplePosition => {
             let position =
-                access(cx, Instruction::of(Op::SamplePosition), &Access { level: Some(a[0]), ..Access::default() });
-            cx.require_pixel_shader(position, "render target");
-            place::read_texel(cx, position, result)
+                access(code, Instruction::of(Op::SamplePosition), &Access { level: Some(a[0]), ..Access::default() });
+            code.require_pixel_shader(position, "render target");
+            read_texel(code, position, result)
         }
         I::Noise => {
-            let values = cx.filled(result, Builder::distinct_undefined)?;
-            values.iter().for_each(|&value| cx.refuse(value, "noise"));
+            let values = code.filled(result, Builder::distinct_undefined)?;
+            values.iter().for_each(|&value| code.refuse(value, "noise"));
             values
         }
 
@@ -62,9 +66,9 @@ pub fn expand(cx: &mut Context<'_>, result: TypeId, intrinsic: Intrinsic, a: &[V
     })
 }
 
-fn derivative(cx: &mut Context<'_>, op: Op, x: &[Value]) -> Values {
-    let values = Lanes(&mut cx.builder).unary(op, x);
-    values.iter().for_each(|&value| cx.require_pixel_shader(value, "derivatives"));
+fn derivative(code: &mut Emitter<'_>, op: Op, x: &[Value]) -> Values {
+    let values = Lanes(&mut code.builder).unary(op, x);
+    values.iter().for_each(|&value| code.require_pixel_shader(value, "derivatives"));
     values
 }
 
@@ -76,7 +80,7 @@ fn barrier(kind: intrinsic::Barrier) -> Barrier {
     flags
 }
 
-fn evaluate_attribute(cx: &mut Context<'_>, op: Op, inputs: &[Value], position: &[Value]) -> Result<Values> {
+fn evaluate_attribute(code: &mut Emitter<'_>, op: Op, inputs: &[Value], position: &[Value]) -> Result<Values> {
     // fxc counts every component of a snapped argument as used, once any is.
     let components_used = |builder: &Builder, input: Value| {
         let row = |value: Value| (builder[value].op == Op::Input).then(|| builder[value].varying().varying);
@@ -84,56 +88,24 @@ fn evaluate_attribute(cx: &mut Context<'_>, op: Op, inputs: &[Value], position: 
         companions.fold(0, |mask, &other| mask | 1 << builder[other].varying().component)
     };
     let evaluate = |&input: &Value| {
-        if cx.builder[input].op != Op::Input && !cx.builder.is_poison(input) {
-            cx.needs.make_constant(&cx.builder, input);
-            return fail(NOT_AN_INPUT, cx.location(), "only an unchanged input of the shader can be evaluated");
+        if code.builder[input].op != Op::Input && !code.builder.is_poison(input) {
+            code.make_constant(input);
+            return fail(message::evaluates_changed_input(code.location()));
         }
         let operands: Values = [input].into_iter().chain(position.iter().copied()).collect();
-        let mut instruction = Instruction::new(op, cx.builder[input].ty);
-        if op == Op::EvaluateSnapped && !cx.builder.is_poison(input) {
-            instruction = instruction.with_used_components(components_used(&cx.builder, input));
+        let mut instruction = Instruction::new(op, code.builder[input].ty);
+        if op == Op::EvaluateSnapped && !code.builder.is_poison(input) {
+            instruction = instruction.with_used_components(components_used(&code.builder, input));
         }
-        let value = cx.builder.emit(instruction, &operands);
-        cx.require_pixel_shader(value, "evaluation of attributes");
+        let value = code.builder.emit(instruction, &operands);
+        code.require_pixel_shader(value, "evaluation of attributes");
         Ok(value)
     };
     inputs.iter().map(evaluate).collect()
 }
 
-#[inline(never)]
-pub fn interlocked(cx: &mut Context<'_>, node: &Expression, kind: Atomic, arguments: &[Argument]) -> Result<()> {
-    let target = place::locate_target(cx, arguments[0].value)?;
-    let operands = arguments.iter().filter(|argument| argument.direction == Direction::In);
-    let data = operands.map(|argument| scalar(cx, argument.value)).collect::<Result<Values>>()?;
-    cx.begin_operation(node.location);
-    let (resource, coordinates, level) = match target.root {
-        Root::Texel(texel) => (texel.resource, texel.coordinates().into(), None),
-        Root::Memory(memory) if memory.is_writable => {
-            let (offset, anchor) = place::byte_offset(cx, &target, memory);
-            let is_raw = cx.builder[memory.object].op == Op::Shared
-                && cx.builder.storage.shared[cx.builder[memory.object].shared()].stride == 0;
-            (memory.object, memory.element.filter(|_| !is_raw).into_iter().chain([offset]).collect::<Values>(), anchor)
-        }
-        Root::Overrun => (cx.builder.poison(Type::Object), Values::from_slice(&[cx.builder.zero()]), None),
-        _ => {
-            if target.parameter(cx.program).is_some_and(|parameter| cx.needs.pass_by_reference(parameter)) {
-                return Ok(());
-            }
-            return fail(BAD_ATOMIC, node.location, "interlocked targets must be groupshared or UAV elements");
-        }
-    };
-    let access =
-        Access { resource: Some(resource), coordinates: &coordinates, level, data: &data, ..Access::default() };
-    let old = atomic(cx, kind, arguments[1].ty, &access);
-    let output = arguments.last().filter(|argument| argument.direction == Direction::Out);
-    output.map_or(Ok(()), |output| {
-        let old = cx.builder.convert(Op::Bitcast, ir_type(output.ty), old);
-        store_output(cx, output, &[old])
-    })
-}
-
 /// Returns the old value, as an integer. `ty` is that of the data.
-pub fn atomic(cx: &mut Context<'_>, kind: Atomic, ty: TypeId, access: &Access<'_>) -> Value {
+pub fn atomic(code: &mut Emitter<'_>, kind: Atomic, ty: TypeId, access: &Access<'_>) -> Value {
     let is_unsigned = scalar_of(ty).is_unsigned();
     let op = match kind {
         Atomic::Add => AtomicOp::Add,
@@ -147,7 +119,7 @@ pub fn atomic(cx: &mut Context<'_>, kind: Atomic, ty: TypeId, access: &Access<'_
         Atomic::Exchange => AtomicOp::Exchange,
         Atomic::CompareExchange => AtomicOp::CompareExchange,
     };
-    let data = &Lanes(&mut cx.builder).bitcast(Type::Int, access.data);
+    let data = &Lanes(&mut code.builder).bitcast(Type::Int, access.data);
     let parts = Access { data, ..*access };
-    cx.builder.access(Instruction::of(Op::Atomic).with_atomic_op(op), &parts)
+    code.builder.access(Instruction::of(Op::Atomic).with_atomic_op(op), &parts)
 }

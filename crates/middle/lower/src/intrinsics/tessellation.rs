@@ -4,13 +4,14 @@ use hlslc_interface::Partitioning;
 use hlslc_ir::{Op, Type, Value};
 use hlslc_sema::intrinsic::{Intrinsic, Reduction};
 
-use crate::context::{Context, Values};
-use crate::lanes::Lanes;
+use crate::emit::emitter::Emitter;
+use crate::emit::lanes::Lanes;
+use crate::emit::values::Values;
 
 /// The values of the `out` arguments, in order.
-pub fn expand(cx: &mut Context<'_>, intrinsic: Intrinsic, factors: &[Value], second: &[Value]) -> Values {
-    let partitioning = cx.description.interface.properties.tessellation.partitioning;
-    let lanes = &mut Lanes(&mut cx.builder);
+pub fn expand(code: &mut Emitter<'_>, intrinsic: Intrinsic, factors: &[Value], second: &[Value]) -> Values {
+    let partitioning = code.interface.properties.tessellation.partitioning;
+    let lanes = &mut Lanes(&mut code.builder);
     let edges = clamp(lanes, partitioning, factors);
     let mut result = round_up(lanes, partitioning, &edges);
     // The inside follows the edges as they were before the partitioning clamped them.

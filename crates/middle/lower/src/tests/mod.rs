@@ -3,15 +3,15 @@
 mod control;
 mod interface;
 mod intrinsics;
-mod places;
+mod lvalues;
 
 use hlslc_diagnostics::Diagnostics;
 use hlslc_ir::interpret::{Environment, Event, Handle, Request, Word, interpret};
-use hlslc_ir::{Liveness, Module, Op, Type, VaryingComponent, verify};
+use hlslc_ir::{Liveness, Module, Op, Rules, Type, VaryingComponent, verify};
 use hlslc_syntax::Sources;
-use hlslc_target::{Profile, Switches};
+use hlslc_target::{Capabilities, Profile, Switches, Target};
 
-use crate::{Input, Options, elaborate};
+use crate::{Checked, Options, elaborate};
 
 /// The verified module, or the first diagnostic.
 fn module(profile: &str, source: &str) -> Result<Module, String> {
@@ -26,8 +26,16 @@ fn module(profile: &str, source: &str) -> Result<Module, String> {
     let entry = hlslc_sema::entry(&program, &ast.names, "main", &options, diagnostics).unwrap();
     let diagnostics = &mut Diagnostics::default();
     let module = elaborate(
-        Input { program: &program, names: &ast.names, entry: &entry },
-        &Options::new(profile),
+        Checked { program: &program, names: &ast.names, entry: &entry },
+        &Options {
+            target: &Capabilities::of(profile).map_or(Target::dxbc(profile), |it| Target::direct3d9(profile, &it)),
+            rules: Rules::Relaxed,
+            relaxed: false,
+            optimise: true,
+            avoid_loops: false,
+            backwards_compatible: false,
+            describes_unused_buffers: false,
+        },
         &mut crate::Budget::default(),
         diagnostics,
         |_| Vec::new(),

@@ -1,0 +1,220 @@
+//! What an output can do, and at what cost. The elaborator and the optimiser read this, and never a shader model.
+
+use crate::capabilities::{Capabilities, FlowControl};
+use crate::features::Features;
+use crate::profile::{Model, Profile};
+
+/// What a gradient may do in flow that varies between pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gradients {
+    Unchecked,
+    /// A loop that keeps a pixel from its neighbours is unrolled, or reported.
+    Unrolled,
+    /// Such a loop is always an error, and only an input, as it stands, can be measured in a branch.
+    OfInputs,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    /// For its stage, and for messages.
+    pub profile: Profile,
+    /// The opcodes that may remain after legalising.
+    pub features: Features,
+
+    pub flow: FlowControl,
+    /// Uniform bools and loop counts can lie in registers of their own. Any other flow counts as varying.
+    pub has_flow_registers: bool,
+    /// It has `switch`, `continue` and an early `return`.
+    pub has_jumps: bool,
+    /// `[branch]` is an error.
+    pub refuses_branches: bool,
+    /// A choice between two numbers is arithmetic on both, so an infinity in either spreads.
+    pub blends: bool,
+    /// A branch inside so many constructs is flattened.
+    pub most_nested_branches: usize,
+    /// The guards that stand for early exits nest until the code is this deep, and then follow one another.
+    pub most_nested_guards: usize,
+    /// `[unroll]` caps no trips, and a loop whose trips are not known only carries it on as a hint.
+    pub unroll_is_a_hint: bool,
+    pub warns_of_unrolling: bool,
+    pub gradients: Gradients,
+    /// A barrier in varying flow is an error.
+    pub checks_barriers: bool,
+
+    /// Uniforms and tables can be indexed at run time.
+    pub indexes_constants: bool,
+    /// So can inputs and local arrays. Otherwise an index past the end reads 0, and indexing decides which loops unroll.
+    pub indexes_variables: bool,
+    /// An element of an array of resources can be picked at run time.
+    pub indexes_resources: bool,
+    pub has_class_linkage: bool,
+    /// The offsets of a gather need not be constants.
+    pub has_gather_offsets: bool,
+    /// A sample's index need not be a constant, and an instruction counts the samples.
+    pub indexes_samples: bool,
+
+    pub has_double_type: bool,
+    pub has_double_arithmetic: bool,
+    /// `half` is a hint of low precision.
+    pub has_partial_precision: bool,
+    /// A cast from `uint` to `int` wraps.
+    pub wraps_casts: bool,
+    /// `countbits` and its like are written out in simpler operations.
+    pub emulates_bit_functions: bool,
+    /// `frexp`, `lit` and `normalize` have the meaning that they have on hardware without integers.
+    pub has_legacy_intrinsics: bool,
+    /// Under relaxed rules, `isnan` and `isfinite` take every number for finite.
+    pub assumes_finite: bool,
+    pub has_lit: bool,
+    /// Without it, a sine is a series.
+    pub has_sincos: bool,
+
+    /// Otherwise each uniform is a resource of its own, in registers.
+    pub has_constant_buffers: bool,
+    /// It declares the members of buffers and may move them, so an address only names a member.
+    pub has_typed_buffers: bool,
+    /// Otherwise a sampler is its texture, and a line is sampled as a plane.
+    pub has_texture_objects: bool,
+    /// Otherwise the back end interprets semantics, and the face is a sign.
+    pub has_system_values: bool,
+    /// An input that is not interpolated is the same in a whole quad.
+    pub has_flat_inputs: bool,
+    /// An input or an output is one variable, and not a run of registers. So an array or a matrix uses up one semantic,
+    /// a matrix goes by rows whatever its majority, and inputs that share a semantic must share a location.
+    pub varyings_are_variables: bool,
+    /// A true `bool` in a buffer or an output is 1, and not all ones.
+    pub stores_true_as_one: bool,
+    /// A declared position or depth must be written on every path, and a texel all at once.
+    pub needs_whole_writes: bool,
+    /// The device reads the planes of `clipplanes` from uniforms.
+    pub clips_by_uniforms: bool,
+    /// Only a geometry shader that has several can take a patch, or a stream in a struct.
+    pub streams: usize,
+    pub most_shared_bytes: u32,
+    /// Of an array that is indexed at run time.
+    pub most_array_rows: u32,
+
+    /// The most that both arms of a branch may cost together for it to be flattened unasked.
+    pub cheap_branch: u32,
+    /// Costs are in instruction slots, of which a root or a sine takes some for each lane.
+    pub counts_slots: bool,
+    /// How many products a logarithm and an exponential are worth.
+    pub products_in_a_power: u32,
+}
+
+impl Target {
+    /// DXBC. With a profile from before 4_0 it is for the expressions of an `fx_2_0` effect, which have the conventions of
+    /// that profile and none of the hardware's limits.
+    pub fn dxbc(profile: Profile) -> Self {
+        let (model, is_legacy) = (profile.model, profile.is_direct3d9());
+        let lacks = if is_legacy { Features::empty() } else { Features::FLOAT_LOGIC };
+        Self {
+            profile,
+            features: Features::all() - Features::UNOPTIMISED - lacks,
+            flow: FlowControl::Dynamic,
+            has_flow_registers: false,
+            has_jumps: true,
+            refuses_branches: false,
+            blends: false,
+            most_nested_branches: usize::MAX,
+            // Direct3D allows 64 levels.
+            most_nested_guards: 24,
+            unroll_is_a_hint: false,
+            warns_of_unrolling: true,
+            gradients: Gradients::Unrolled,
+            checks_barriers: true,
+            indexes_constants: true,
+            indexes_variables: true,
+            indexes_resources: model >= Model::V5_1,
+            has_class_linkage: model == Model::V5_0,
+            has_gather_offsets: model >= Model::V5_0,
+            indexes_samples: model >= Model::V4_1,
+            has_double_type: true,
+            has_double_arithmetic: model >= Model::V5_0,
+            has_partial_precision: is_legacy,
+            wraps_casts: !is_legacy,
+            emulates_bit_functions: model.major == 4,
+            has_legacy_intrinsics: is_legacy,
+            assumes_finite: is_legacy || profile.is_level9(),
+            has_lit: false,
+            has_sincos: true,
+            has_constant_buffers: !is_legacy,
+            has_typed_buffers: false,
+            has_texture_objects: !is_legacy,
+            has_system_values: !is_legacy,
+            has_flat_inputs: !is_legacy,
+            varyings_are_variables: false,
+            stores_true_as_one: false,
+            needs_whole_writes: true,
+            clips_by_uniforms: profile.is_level9(),
+            streams: if model >= Model::V5_0 { 4 } else { 1 },
+            most_shared_bytes: if model >= Model::V5_0 { 32 * 1024 } else { 16 * 1024 },
+            most_array_rows: 4096,
+            cheap_branch: 12,
+            counts_slots: false,
+            products_in_a_power: 4,
+        }
+    }
+
+    /// Shader models 1 to 3, and the second program of a level 9 shader.
+    pub fn direct3d9(profile: Profile, capabilities: &Capabilities) -> Self {
+        let (flow, version) = (capabilities.flow, capabilities.version);
+        Self {
+            features: Features::FLOAT_LOGIC,
+            flow,
+            has_flow_registers: true,
+            has_jumps: false,
+            // The extended profiles and level 9 take `[branch]` for a mere wish.
+            refuses_branches: profile.is_direct3d9() && flow == FlowControl::None && version <= Model::V2_0,
+            blends: !capabilities.is_pixel(),
+            // Branches nest 24 deep, and one level is left for a test that leaves a loop.
+            most_nested_branches: 23,
+            // Once it is flattened, each level holds its result in a register until the innermost has its own.
+            most_nested_guards: capabilities.temporaries as usize / 5,
+            gradients: Gradients::OfInputs,
+            indexes_constants: capabilities.has_address_register(),
+            indexes_variables: false,
+            has_double_type: !profile.is_direct3d9(),
+            has_legacy_intrinsics: true,
+            has_lit: capabilities.has_lit(),
+            has_sincos: capabilities.has_sincos,
+            stores_true_as_one: true,
+            // A branch takes seven slots, and the first hardware ran both arms anyway.
+            cheap_branch: 26,
+            counts_slots: true,
+            // In `vs_1_1` a logarithm and an exponential take ten slots each.
+            products_in_a_power: if version.major == 1 { 20 } else { 4 },
+            ..Self::dxbc(profile)
+        }
+    }
+
+    /// SPIR-V with Direct3D's conventions.
+    pub fn vulkan(profile: Profile) -> Self {
+        Self {
+            warns_of_unrolling: false,
+            checks_barriers: false,
+            indexes_resources: true,
+            has_typed_buffers: true,
+            needs_whole_writes: false,
+            most_shared_bytes: u32::MAX,
+            most_array_rows: u32::MAX,
+            ..Self::dxbc(profile)
+        }
+    }
+
+    /// SPIR-V whose loops and varyings are as DXC has them.
+    pub fn vulkan_as_dxc(profile: Profile) -> Self {
+        Self {
+            unroll_is_a_hint: true,
+            gradients: Gradients::Unchecked,
+            varyings_are_variables: true,
+            stores_true_as_one: true,
+            ..Self::vulkan(profile)
+        }
+    }
+
+    /// Otherwise every number is a float.
+    pub fn has_integers(&self) -> bool {
+        self.features.contains(Features::INTEGERS)
+    }
+}

@@ -1,0 +1,71 @@
+//! What conversions and operators have to mind on a target where every number is a float.
+
+use hlslc_diagnostics::message::lower as message;
+use hlslc_ir::{Builder, Contents, Instruction, Op, Type, Value};
+use hlslc_sema::types::ScalarType;
+
+use super::emitter::Emitter;
+use super::values::may_be_negative;
+use crate::error::{Result, fail};
+
+/// Refuses a `double`, and a `uint` that is made from a number of unknown sign.
+pub fn check_conversion(code: &Emitter<'_>, values: &[Value], from: ScalarType, to: ScalarType) -> Result<()> {
+    let profile = code.target.profile;
+    let is_double = !code.target.has_double_type && [from, to].contains(&ScalarType::Double);
+    // fxc learns signs from conditions and from `unorm` textures, so after a branch or a sample nothing is refused.
+    let is_negative = to.is_unsigned()
+        && !from.is_unsigned()
+        && !code.builder.contents.intersects(Contents::BRANCH | Contents::GRADIENT)
+        && !code.builder.is_in_branch()
+        && values.iter().any(|&value| has_unknown_sign(code, value));
+    match (is_double, is_negative) {
+        _ if code.options.relaxed => Ok(()),
+        (true, _) => fail(message::no_doubles(code.location(), profile)),
+        (_, true) => fail(message::negative_uint(code.location(), profile)),
+        _ => Ok(()),
+    }
+}
+
+fn has_unknown_sign(code: &Emitter<'_>, value: Value) -> bool {
+    match (code.builder[value].ty, code.builder.matches(value, Op::FToI)) {
+        (_, Some([float])) => may_be_negative(&code.builder, float),
+        (Type::Float, _) => may_be_negative(&code.builder, value),
+        _ => declared_scalar(code, value) == Some(ScalarType::Int),
+    }
+}
+
+/// The type of the numbers of the uniform that `value` reads, unless that is a struct.
+fn declared_scalar(code: &Emitter<'_>, value: Value) -> Option<ScalarType> {
+    let [buffer, _] = code.builder.matches(value, Op::Uniform)?;
+    code.builder.matches::<1>(buffer, Op::Object)?;
+    let variable = code.resources.constant(code.builder[buffer].resource())?;
+    Some(code.types.innermost(code.program[variable].ty).0.numeric()?.scalar)
+}
+
+/// Both kinds of integer are floats, so a cast between them does not wrap.
+pub fn keep_large(builder: &mut Builder, value: Value) -> Value {
+    match builder.constant(value) {
+        Some(bits) if i32::try_from(bits).is_err() => {
+            builder.emit(Instruction::of(Op::LargeInteger).with_bits(bits), &[])
+        }
+        _ => value,
+    }
+}
+
+pub fn refuse_bitwise(code: &mut Emitter<'_>, values: &[Value]) {
+    values.iter().for_each(|&value| code.refuse(value, "bitwise operations"));
+}
+
+/// fxc takes `uniform == true` for arithmetic, so the `bool` lies in a float register unless the source gives it another.
+pub fn compared_with_true(code: &mut Emitter<'_>, sides: [Value; 2], test: Value) -> Option<Value> {
+    let builder = &code.builder;
+    let op = if builder[test].op == Op::INe { Op::IEq } else { Op::INe };
+    let [uniform, zero] = builder.matches(test, Op::INe).or(builder.matches(test, Op::IEq))?;
+    declared_scalar(code, uniform).filter(|&scalar| scalar == ScalarType::Bool && zero == builder.zero())?;
+    let resource = &code.interface.resources[builder[builder.operand(uniform, 0)].resource()];
+    let is_true = |&side: &Value| builder.constant(side).is_some_and(|bits| bits != 0);
+    if !sides.iter().any(is_true) || resource.requested_static_registers.condition.is_some() {
+        return None;
+    }
+    Some(code.builder.binary_with(op, uniform, 1))
+}

@@ -1,0 +1,260 @@
+//! Conversions and operators, on values that are already evaluated.
+
+use hlslc_diagnostics::message::lower as message;
+use hlslc_diagnostics::message::opt::division_by_zero;
+use hlslc_ir::evaluate::TRUE;
+use hlslc_ir::{Builder, Marks, Op, Type, Value};
+use hlslc_sema::tree::{BinaryOperator, Bits, UnaryOperator};
+use hlslc_sema::types::{Reshape, ScalarType, Shape, TypeId};
+
+use super::emitter::Emitter;
+use super::floats_only::{check_conversion, compared_with_true, keep_large, refuse_bitwise};
+use super::lanes::{Lanes, transposed};
+use super::values::{Values, ir_type, is_unset, scalar_of, scalar_type};
+use crate::error::Result;
+
+#[inline]
+pub fn constant_component(builder: &mut Builder, ty: Type, bits: Bits) -> Value {
+    if ty == Type::Object { builder.undefined(ty) } else { builder.bits(ty, constant_bits(ty, bits)) }
+}
+
+/// A component of a constant as the IR has it.
+#[inline]
+pub fn constant_bits(ty: Type, bits: Bits) -> u64 {
+    if ty == Type::Bool && bits != 0 { TRUE.into() } else { bits }
+}
+
+#[inline]
+pub fn convert_scalar(builder: &mut Builder, value: Value, from: ScalarType, to: ScalarType) -> Value {
+    let (source, target) = (scalar_type(from), scalar_type(to));
+    if source == target {
+        return value;
+    }
+    if is_unset(builder, value) {
+        return builder.undefined(target);
+    }
+    let op = match (source, target) {
+        (Type::Bool, _) => {
+            let one = if target == Type::Int { builder.int(1) } else { builder.real(target, 1.0) };
+            let zero = builder.bits(target, 0);
+            return builder.select(value, one, zero);
+        }
+        (_, Type::Bool) => {
+            let zero = builder.bits(source, 0);
+            return builder.binary(if source == Type::Int { Op::INe } else { Op::FNe }, value, zero);
+        }
+        (Type::Int, _) if from.is_unsigned() => Op::UToF,
+        (Type::Int, _) => Op::IToF,
+        (_, Type::Int) if to.is_unsigned() => Op::FToU,
+        (_, Type::Int) => Op::FToI,
+        _ => Op::FConvert,
+    };
+    builder.convert(op, target, value)
+}
+
+/// Any conversion that the checker allows.
+pub fn convert(code: &mut Emitter<'_>, mut values: Values, from: TypeId, to: TypeId) -> Result<Values> {
+    if from == to {
+        return Ok(values);
+    }
+    let (reshape, count) = (code.types.reshape(from, to), code.types.components(to));
+    code.spend(count)?;
+    if let (Some(source), Some(target)) = (from.numeric(), to.numeric()) {
+        if reshape == Reshape::Prefix {
+            values.truncate(count as usize);
+        }
+        if !code.target.has_integers() {
+            check_conversion(code, &values, source.scalar, target.scalar)?;
+        }
+        let outer = code.builder.marks;
+        if target.scalar.is_minimum_precision() && target.scalar.is_float() {
+            code.builder.marks = Marks::MINIMUM_PRECISION;
+        }
+        for value in &mut values {
+            *value = convert_scalar(&mut code.builder, *value, source.scalar, target.scalar);
+        }
+        code.builder.marks = outer;
+        if (source.scalar, target.scalar) == (ScalarType::Uint, ScalarType::Int) && !code.target.wraps_casts {
+            values.iter_mut().for_each(|value| *value = keep_large(&mut code.builder, *value));
+        }
+        if target.scalar == ScalarType::Double {
+            require_doubles(code, &values);
+        }
+        return Ok(match reshape {
+            Reshape::Prefix => values,
+            _ => (0..count).map(|component| values[reshape.source(component) as usize]).collect(),
+        });
+    }
+    let mut sources = Vec::with_capacity(values.len());
+    code.types.for_each_component(from, &mut |ty| sources.push(ty));
+    let mut result = Values::with_capacity(count as usize);
+    code.types.for_each_component(to, &mut |ty| {
+        let source = reshape.source(result.len() as u32) as usize;
+        result.push(convert_component(&mut code.builder, values[source], sources[source], ty));
+    });
+    Ok(result)
+}
+
+/// A number that is cast to an object, as in `(Material)0`, leaves it unassigned.
+pub fn convert_component(builder: &mut Builder, value: Value, from: TypeId, to: TypeId) -> Value {
+    match (from.numeric(), to.numeric()) {
+        (Some(from), Some(to)) => convert_scalar(builder, value, from.scalar, to.scalar),
+        (None, None) => value,
+        _ => builder.undefined(ir_type(to)),
+    }
+}
+
+fn require_doubles(code: &mut Emitter<'_>, values: &[Value]) {
+    if !code.target.has_double_arithmetic {
+        values.iter().for_each(|&value| code.refuse(value, "doubles"));
+    }
+}
+
+pub fn unary(code: &mut Emitter<'_>, operator: UnaryOperator, ty: TypeId, operand: &[Value]) -> Values {
+    let op = match operator {
+        UnaryOperator::Negate if scalar_of(ty).is_float() => Op::FNeg,
+        UnaryOperator::Negate => Op::INeg,
+        UnaryOperator::Not | UnaryOperator::Complement => Op::Not,
+    };
+    let result = code.with_precision(ty, |code| Lanes(&mut code.builder).unary(op, operand));
+    if operator == UnaryOperator::Complement && !code.target.has_integers() {
+        refuse_bitwise(code, &result);
+    }
+    result
+}
+
+/// `ty` is the type of both operands.
+pub fn binary(code: &mut Emitter<'_>, operator: BinaryOperator, ty: TypeId, left: &[Value], right: &[Value]) -> Values {
+    let scalar = scalar_of(ty);
+    let result = code.with_precision(ty, |code| {
+        let (shape, lanes) =
+            (ty.numeric().map_or(Shape::Scalar, |numeric| numeric.shape), &mut Lanes(&mut code.builder));
+        let (rows, columns) = (usize::from(shape.rows()), usize::from(shape.columns()));
+        // A matrix that lies column by column is best computed that way.
+        let lies_by_columns = |matrix: &[Value]| {
+            !lanes.0.side_by_side(matrix[0], matrix[1]) && lanes.0.side_by_side(matrix[0], matrix[columns])
+        };
+        if rows > 1 && columns > 1 && (lies_by_columns(left) || lies_by_columns(right)) {
+            let (left, right) = (transposed(left, columns), transposed(right, columns));
+            return transposed(&operate(lanes, operator, scalar, &left, &right), rows);
+        }
+        operate(lanes, operator, scalar, left, right)
+    });
+    if !code.target.has_constant_buffers
+        && matches!(operator, BinaryOperator::Equal | BinaryOperator::NotEqual)
+        && let ([left], [right], [test]) = (left, right, &result[..])
+        && let Some(test) = compared_with_true(code, [*left, *right], *test)
+    {
+        return Values::from_slice(&[test]);
+    }
+    let divides = matches!(operator, BinaryOperator::Divide | BinaryOperator::Remainder);
+    if divides && scalar.is_integer() && right.contains(&code.builder.zero()) {
+        return divided_by_zero(code, result, right);
+    }
+    if operator == BinaryOperator::Divide && scalar.is_float() {
+        for (&quotient, &divisor) in result.iter().zip(right) {
+            if code.builder.float_constant(divisor) == Some(0.0) {
+                let warning = message::float_division_by_zero(code.location());
+                code.builder.defer(quotient, warning);
+            }
+        }
+    }
+
+    let is_bitwise = {
+        use BinaryOperator::{BitAnd, BitOr, BitXor, ShiftLeft, ShiftRight};
+        matches!(operator, BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight)
+    };
+    match scalar {
+        _ if is_bitwise && !code.target.has_integers() => refuse_bitwise(code, &result),
+        ScalarType::Double if operator == BinaryOperator::Remainder => {
+            result.iter().for_each(|&value| code.refuse(value, "remainder of doubles"));
+        }
+        ScalarType::Double => require_doubles(code, &result),
+        _ => {}
+    }
+    result
+}
+
+#[cold]
+fn divided_by_zero(code: &mut Emitter<'_>, mut result: Values, divisor: &[Value]) -> Values {
+    let (zero, error) = (code.builder.zero(), division_by_zero(code.location()));
+    for (value, _) in result.iter_mut().zip(divisor).filter(|&(_, &divisor)| divisor == zero) {
+        *value = code.builder.faulty(Type::Int, error.clone());
+    }
+    result
+}
+
+/// The opcode for floats, for signed integers or for unsigned ones.
+pub fn by_kind(scalar: ScalarType, [float, signed, unsigned]: [Op; 3]) -> Op {
+    match scalar {
+        _ if scalar.is_float() => float,
+        _ if scalar.is_unsigned() => unsigned,
+        _ => signed,
+    }
+}
+
+fn operate(
+    lanes: &mut Lanes<'_>,
+    operator: BinaryOperator,
+    scalar: ScalarType,
+    left: &[Value],
+    right: &[Value],
+) -> Values {
+    use BinaryOperator as B;
+    let pick = |ops| by_kind(scalar, ops);
+    let (add, less, at_least) =
+        (pick([Op::FAdd, Op::IAdd, Op::IAdd]), pick([Op::FLt, Op::ILt, Op::ULt]), pick([Op::FGe, Op::IGe, Op::UGe]));
+    let op = match operator {
+        B::Add => add,
+        B::Subtract => {
+            let negated = lanes.unary(pick([Op::FNeg, Op::INeg, Op::INeg]), right);
+            return lanes.binary(add, left, &negated);
+        }
+        B::Multiply => pick([Op::FMul, Op::IMul, Op::IMul]),
+        B::Divide if scalar.is_float() => Op::FDiv,
+        B::Remainder if scalar.is_float() => return float_remainder(lanes, left, right),
+        B::Divide | B::Remainder => {
+            let op = if operator == B::Divide { Op::UDiv } else { Op::URem };
+            if !scalar.is_unsigned() {
+                return left
+                    .iter()
+                    .zip(right)
+                    .map(|(&left, &right)| lanes.0.signed_division(op, left, right))
+                    .collect();
+            }
+            op
+        }
+        B::ShiftLeft => Op::Shl,
+        B::ShiftRight => pick([Op::IShr, Op::IShr, Op::UShr]),
+        B::BitAnd | B::And => Op::And,
+        B::BitOr | B::Or => Op::Or,
+        B::BitXor => Op::Xor,
+        B::Less => less,
+        B::GreaterEqual => at_least,
+        B::Greater => return lanes.binary(less, right, left),
+        B::LessEqual => return lanes.binary(at_least, right, left),
+        B::Equal if scalar == ScalarType::Bool => {
+            let differ = lanes.binary(Op::Xor, left, right);
+            return lanes.unary(Op::Not, &differ);
+        }
+        B::NotEqual if scalar == ScalarType::Bool => Op::Xor,
+        B::Equal => pick([Op::FEq, Op::IEq, Op::IEq]),
+        B::NotEqual => pick([Op::FNe, Op::INe, Op::INe]),
+    };
+    lanes.binary(op, left, right)
+}
+
+/// The remainder has the sign of the dividend.
+pub fn float_remainder(lanes: &mut Lanes<'_>, dividend: &[Value], divisor: &[Value]) -> Values {
+    if lanes.0[dividend[0]].ty == Type::Double {
+        // No target has this, and the caller refuses the result if it is read.
+        return dividend.iter().map(|_| lanes.0.distinct_undefined(Type::Double)).collect();
+    }
+    let quotient = lanes.binary(Op::FDiv, dividend, divisor);
+    let is_natural = lanes.with_real(Op::FGe, &quotient, 0.0);
+    let size = lanes.unary(Op::FAbs, &quotient);
+    let fraction = lanes.unary(Op::Frac, &size);
+    let negated = lanes.negate(&fraction);
+    let signed = lanes.select(&is_natural, &fraction, &negated);
+    lanes.multiply(&signed, divisor)
+}

@@ -1,0 +1,222 @@
+//! The resources of a shader: which variable holds each, and which ones the walk touches.
+
+use hlslc_base::id::IdVec;
+use hlslc_diagnostics::{Diagnostics, Reported};
+use hlslc_interface::{Dimension, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType};
+use hlslc_sema::describe;
+use hlslc_sema::describe::Layouts;
+use hlslc_sema::layout::Packing;
+use hlslc_sema::tree::{BufferId, BufferKind, Program, Storage, VariableId};
+use hlslc_sema::types::{Contents, Object, ObjectKind};
+use hlslc_target::Target;
+
+use crate::options::{Checked, Options};
+
+#[derive(Clone, Copy)]
+enum Origin {
+    Buffer(BufferId),
+    Parameters,
+    /// A uniform, on a target without constant buffers.
+    Constant(VariableId),
+    Object(Object),
+    /// The texture of a legacy sampler.
+    Legacy(ResourceId),
+    /// It stands for what a class instance names at run time.
+    Unbound,
+}
+
+/// The resource that starts at a component of a variable.
+#[derive(Clone, Copy)]
+struct Held {
+    variable: VariableId,
+    first: u32,
+    count: u32,
+    resource: ResourceId,
+}
+
+#[derive(Default)]
+pub struct Resources {
+    /// With whether the walk has touched it.
+    origins: IdVec<ResourceId, (Origin, bool)>,
+    buffers: IdVec<BufferId, Option<ResourceId>>,
+    parameters: Option<ResourceId>,
+    /// In order.
+    held: Vec<Held>,
+    /// Without constant buffers, each uniform that has numbers, in order.
+    constants: Vec<(VariableId, ResourceId)>,
+}
+
+impl Resources {
+    /// Describes every declaration.
+    pub fn declare(checked: Checked<'_>, target: &Target, interface: &mut Interface) -> Self {
+        let Checked { program, names, entry } = checked;
+        let mut this = Self { buffers: IdVec::filled(program.buffers.len(), None), ..Self::default() };
+        let has_buffers = target.has_constant_buffers;
+        if !has_buffers {
+            this.declare_constants(checked, interface);
+        }
+        for id in program.buffers.ids().filter(|_| has_buffers) {
+            this.declare_buffer(checked, id, interface);
+            if program[id].kind == BufferKind::Globals && !entry.parameters.members.is_empty() {
+                this.parameters = Some(describe::buffer(program, names, &entry.parameters, interface));
+                this.origins.push((Origin::Parameters, false));
+            }
+        }
+        let globals = program.variables.enumerate().filter(|(_, variable)| variable.is_global_uniform());
+        for variable in globals.map(|(id, _)| id).chain(program[program[entry.function].parameters].iter().copied()) {
+            for declared in describe::resources(program, names, variable, interface) {
+                let (first, resource) = (declared.first_component, declared.resource);
+                let count = interface.resources[resource].extent.count().unwrap_or(u32::MAX);
+                this.held.push(Held { variable, first, count, resource });
+                this.origins.push((Origin::Object(declared.object), false));
+            }
+        }
+
+        this.held.sort_by_key(|held| held.variable);
+        this
+    }
+
+    fn declare_constants(&mut self, Checked { program, names, entry }: Checked<'_>, interface: &mut Interface) {
+        let globals = program.variables.enumerate().filter(|(_, it)| matches!(it.storage, Storage::Uniform { .. }));
+        for id in globals.map(|(id, _)| id).chain(entry.parameters.members.iter().map(|member| member.variable)) {
+            self.constants.push((id, describe::constant(program, names, id, interface)));
+            self.origins.push((Origin::Constant(id), false));
+        }
+        self.constants.sort_unstable();
+    }
+
+    fn declare_buffer(&mut self, Checked { program, names, .. }: Checked<'_>, id: BufferId, interface: &mut Interface) {
+        if !program[id].members.is_empty() || !program[id].reservations.is_empty() {
+            self.buffers[id] = Some(describe::buffer(program, names, &program[id], interface));
+            self.origins.push((Origin::Buffer(id), false));
+        }
+    }
+
+    /// The uniform that a resource stands for.
+    pub fn constant(&self, resource: ResourceId) -> Option<VariableId> {
+        if let Origin::Constant(variable) = self.origins[resource].0 { Some(variable) } else { None }
+    }
+
+    /// Whether two words of a constant buffer belong to one variable. What is used is recorded by variable.
+    pub fn in_one_variable(&self, checked: Checked<'_>, buffer: ResourceId, first: u32, last: u32) -> bool {
+        let members = match self.origins[buffer].0 {
+            Origin::Buffer(id) => &checked.program[id].members,
+            Origin::Parameters => &checked.entry.parameters.members,
+            _ => return true,
+        };
+        members.iter().all(|member| !(first + 1..=last).contains(&(member.offset / 4)))
+    }
+
+    /// The resource that a component of a variable belongs to, and the component where it starts.
+    pub fn find(&self, variable: VariableId, component: u32) -> Option<(ResourceId, u32)> {
+        let after = self.held.partition_point(|held| (held.variable, held.first) <= (variable, component));
+        let held = self.held[after.checked_sub(1)?];
+        (held.variable == variable && component - held.first < held.count).then_some((held.resource, held.first))
+    }
+
+    /// Adds the layouts of the buffers that the walk touched.
+    pub fn describe_layouts(
+        &self,
+        Checked { program, names, entry }: Checked<'_>,
+        options: &Options<'_>,
+        interface: &mut Interface,
+        diagnostics: &mut Diagnostics,
+    ) -> std::result::Result<(), Reported> {
+        let mut layouts = Layouts::new(program, names);
+        layouts.is_for_direct3d = !options.target.has_typed_buffers;
+        for (id, &(origin, _)) in
+            self.origins.enumerate().filter(|(_, (_, is_touched))| *is_touched || options.describes_unused_buffers)
+        {
+            let buffer = match origin {
+                Origin::Buffer(buffer) => &program[buffer],
+                Origin::Parameters => &entry.parameters,
+                Origin::Constant(variable) => {
+                    interface.resources[id].buffer = Some(layouts.constant(variable, interface));
+                    continue;
+                }
+                Origin::Object(object) => {
+                    layouts.object(id, object, interface, diagnostics)?;
+                    continue;
+                }
+                Origin::Legacy(_) | Origin::Unbound => continue,
+            };
+            interface.resources[id].buffer = Some(layouts.buffer(buffer, interface, diagnostics)?);
+        }
+        Ok(())
+    }
+
+    pub fn touch(&mut self, resource: ResourceId) {
+        self.origins[resource].1 = true;
+    }
+
+    /// The resources that are declared in a variable. They count as touched.
+    pub fn held_by(&mut self, variable: VariableId) -> Vec<ResourceId> {
+        let held: Vec<_> =
+            self.held.iter().filter(|held| held.variable == variable).map(|held| held.resource).collect();
+        held.iter().for_each(|&resource| self.touch(resource));
+        held
+    }
+
+    pub fn add_unbound(&mut self, interface: &mut Interface, resource: Resource) -> ResourceId {
+        self.origins.push((Origin::Unbound, false));
+        interface.resources.push(resource)
+    }
+
+    /// The resource that holds the numbers of a uniform global or parameter, their offset in bytes, and their packing.
+    pub fn numbers_of(
+        &self,
+        Checked { program, entry, .. }: Checked<'_>,
+        id: VariableId,
+    ) -> (Option<ResourceId>, u32, Packing) {
+        if let Ok(at) = self.constants.binary_search_by_key(&id, |&(variable, _)| variable) {
+            return (Some(self.constants[at].1), 0, Packing::Spread);
+        }
+        match program[id].storage {
+            Storage::Uniform { buffer, offset } => (self.buffers[buffer], offset, Packing::Registers),
+            Storage::Parameter if program.types.contents(program[id].ty).contains(Contents::NUMBERS) => {
+                let member = entry.parameters.members.iter().find(|member| member.variable == id);
+                (self.parameters, member.map_or(0, |member| member.offset), Packing::Registers)
+            }
+            _ => (None, 0, Packing::Registers),
+        }
+    }
+
+    /// The texture that a sampler stands for in `tex2D` and its like. `None` if it has another dimension already.
+    pub fn legacy_texture(
+        &mut self,
+        (program, target): (&Program, &Target),
+        interface: &mut Interface,
+        sampler: ResourceId,
+        dimension: Dimension,
+    ) -> Option<ResourceId> {
+        let (Self { origins, held, .. }, resources) = (self, &mut interface.resources);
+        // A line is a plane, unless the sampler's type says otherwise.
+        let is_untyped = matches!(origins[sampler].0, Origin::Object(it) if it.kind != ObjectKind::Sampler(dimension));
+        let is_plane = dimension == Dimension::Texture1D && is_untyped;
+        let dimension = if is_plane { Dimension::Texture2D } else { dimension };
+        // Without texture objects, each element of an array has a dimension of its own.
+        let suits = |texture: ResourceId| target.has_texture_objects || resources[texture].dimension == dimension;
+        let known = origins
+            .enumerate()
+            .rev()
+            .find(|&(id, (origin, _))| matches!(origin, Origin::Legacy(of) if *of == sampler) && suits(id));
+        let texture = known.map(|(id, _)| id).unwrap_or_else(|| {
+            let declared = &resources[sampler];
+            let mut texture = Resource::new(declared.name.as_str(), ResourceKind::Texture, declared.location);
+            (texture.dimension, texture.return_type, texture.components) = (dimension, ReturnType::Float, 4);
+            (texture.extent, texture.ordinal) = (declared.extent.clone(), declared.ordinal);
+            texture.flags = ResourceFlags::LEGACY;
+            let variable = held.iter().find(|held| held.resource == sampler).filter(|_| target.has_texture_objects);
+            let reservation = variable.and_then(|held| {
+                let first = program.reservation(program[held.variable].reservations, b't', target.profile)?;
+                Some((first.index.saturating_add(held.first), first.space))
+            });
+            if let Some((register, space)) = reservation {
+                (texture.requested_register, texture.space) = (Some(register), space);
+            }
+            origins.push((Origin::Legacy(sampler), true));
+            resources.push(texture)
+        });
+        (resources[texture].dimension == dimension).then_some(texture)
+    }
+}

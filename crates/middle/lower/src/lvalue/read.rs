@@ -1,0 +1,261 @@
+//! Reads the components of an lvalue.
+
+use hlslc_diagnostics::message::lower as message;
+use hlslc_interface::Dimension;
+use hlslc_ir::{Access, Builder, Instruction, Op, Type, Value};
+use hlslc_sema::layout::REGISTER;
+use hlslc_sema::tree::{ExpressionId, VariableId};
+use hlslc_sema::types::{Contents, ObjectKind, TypeId};
+
+use super::address::{Addresses, cell, is_addressable, row, weighted_sum};
+use super::choose::{from_table, from_uniforms, has_objects, matches, movable_array};
+use super::linkage::Linkage;
+use super::root::{Local, Lvalue, Memory, Root, Term, Texel, Uniform, row_layout};
+use super::store::Store;
+use super::uniforms::touch_object;
+use super::variables::{MemoryArray, Variables};
+use super::{linkage, variables};
+use crate::emit::emitter::Emitter;
+use crate::emit::lanes::Lanes;
+use crate::emit::operators::{constant_component, convert_component};
+use crate::emit::texels::{read_texel, with_marks};
+use crate::emit::values::{Values, ir_type};
+use crate::emit::words::from_words;
+use crate::entry::parameters::read_varying;
+use crate::entry::ports::Ports;
+use crate::error::Result;
+
+pub fn read(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue) -> Result<Values> {
+    let count = code.types.components(lvalue.ty);
+    code.spend(count)?;
+    if let Some(position) = lvalue.terms.iter().position(|term| !is_addressable(store, code, lvalue, term)) {
+        return code.nested(|code| read_by_choice(store, code, lvalue, position));
+    }
+    match lvalue.root {
+        Root::Slots(Local { first, has_arrays: false, .. }) => {
+            Ok((0..count).map(|component| code.slots.get(first.plus(lvalue.component(component) as usize))).collect())
+        }
+        Root::Slots(local) => Ok(read_local(&mut store.variables, code, lvalue, local)),
+        Root::Constant(constant) => read_constant(&mut store.variables, code, lvalue, constant),
+        Root::Uniform(uniform) => read_uniform(&mut store.linkage, code, lvalue, uniform),
+        Root::Memory(memory) => Ok(read_memory(code, lvalue, memory)),
+        Root::Texel(texel) => Ok(load_texel(code, lvalue, &texel)),
+        Root::Input { port, vertex } => read_input(&mut store.ports, code, lvalue, port, vertex),
+        Root::Parts(number) => read_parts(store, code, number, lvalue.ty),
+        Root::Overrun => code.filled(lvalue.ty, Builder::poison),
+        Root::OutOfRange { .. } => {
+            let error = message::out_of_bounds(code.location());
+            code.filled(lvalue.ty, |builder, ty| builder.faulty(ty, error.clone()))
+        }
+    }
+}
+
+/// `load` gets each component's number in the root, and its type.
+#[inline]
+fn each(code: &mut Emitter<'_>, lvalue: &Lvalue, mut load: impl FnMut(&mut Emitter<'_>, u32, Type) -> Value) -> Values {
+    let mut values = Values::new();
+    code.types.for_each_component(lvalue.ty, &mut |ty| {
+        values.push(with_marks(code, ty, |code| load(code, lvalue.component(values.len() as u32), ir_type(ty))));
+    });
+    values
+}
+
+fn load_cell(code: &mut Emitter<'_>, array: MemoryArray, row: Value, component: u32, ty: Type) -> Value {
+    let types = code.types;
+    let load = |builder: &mut Builder, ty, word| {
+        let cell = cell(builder, types, array, row, component, word);
+        builder.load_array(ty, cell)
+    };
+    if ty == Type::Double { from_words(&mut code.builder, ty, load) } else { load(&mut code.builder, ty, 0) }
+}
+
+fn read_local(variables: &mut Variables, code: &mut Emitter<'_>, lvalue: &Lvalue, local: Local) -> Values {
+    each(code, lvalue, |code, component, ty| match variables.array_at(code.types, local, component) {
+        Some(array) if ty != Type::Object => {
+            let row = row(code, lvalue, row_layout(array.ty), array.first);
+            load_cell(code, array, row, component, ty)
+        }
+        _ => code.slots.get(local.first.plus(component as usize)),
+    })
+}
+
+fn read_constant(
+    variables: &mut Variables,
+    code: &mut Emitter<'_>,
+    lvalue: &Lvalue,
+    constant: ExpressionId,
+) -> Result<Values> {
+    let bits = code.program.constant(constant).unwrap_or_default();
+    // An index does not matter where all elements are alike.
+    if lvalue.terms.is_empty() || code.target.indexes_variables && bits.iter().all(|&each| each == bits[0]) {
+        return Ok(each(code, lvalue, |code, component, ty| {
+            constant_component(&mut code.builder, ty, bits[component as usize])
+        }));
+    }
+    let table = variables::table(variables, code, constant)?;
+    let row = row(code, lvalue, row_layout(table.ty), 0);
+    Ok(each(code, lvalue, |code, component, ty| load_cell(code, table, row, component, ty)))
+}
+
+fn read_uniform(linkage: &mut Linkage, code: &mut Emitter<'_>, lvalue: &Lvalue, uniform: Uniform) -> Result<Values> {
+    if let Some(variable) = uniform.variable.filter(|_| code.types.contents(lvalue.ty).contains(Contents::INTERFACES)) {
+        let (dynamic, count) =
+            (weighted_sum(&mut code.builder, &lvalue.terms, |term| term.step), code.types.components(lvalue.ty));
+        let pointer = |component| {
+            let element = code.builder.binary_with(Op::IAdd, dynamic, lvalue.component(component));
+            linkage::pointer(linkage, code, variable, element)
+        };
+        return (0..count).map(pointer).collect();
+    }
+    let has_objects = check_objects(code, lvalue);
+    let mut row = if has_objects { code.builder.zero() } else { row(code, lvalue, uniform.layout, 0) };
+    if let Some(this) = uniform.this.filter(|_| code.types.contents(lvalue.ty).contains(Contents::NUMBERS)) {
+        let first = linkage::first_row(linkage, code, this);
+        row = code.builder.binary(Op::IAdd, first, row);
+    }
+    let is_fetched = uniform.is_texture && !code.target.has_typed_buffers;
+    Ok(each(code, lvalue, |code, component, ty| {
+        let Some(buffer) = uniform.buffer.filter(|_| ty != Type::Object) else {
+            let Some(this) = uniform.this else { return read_object(code, lvalue, uniform.variable, component) };
+            let dynamic = weighted_sum(&mut code.builder, &lvalue.terms, |term| term.step);
+            return linkage::member_object(linkage, code, this, component, dynamic);
+        };
+        let first = (uniform.offset + uniform.layout.component_offset(code.types, component)) / 4;
+        from_words(&mut code.builder, ty, |builder, ty, word| {
+            if !is_fetched {
+                return builder.uniform(ty, buffer, first + word, row);
+            }
+            const WORDS: u32 = REGISTER / 4;
+            let coordinates = &[builder.binary_with(Op::IAdd, row, (first + word) / WORDS)];
+            let level = (row != builder.zero()).then(|| builder.int((first + word) / WORDS));
+            let access = Access { resource: Some(buffer), coordinates, level, ..Access::default() };
+            let texel = builder.access(Instruction::of(Op::Load), &access);
+            builder.extract(ty, texel, (first + word) % WORDS)
+        })
+    }))
+}
+
+/// Whether the lvalue holds objects. Their indexes may have to become constants.
+fn check_objects(code: &mut Emitter<'_>, lvalue: &Lvalue) -> bool {
+    let has_objects = code.types.contents(lvalue.ty).contains(Contents::OBJECTS);
+    if has_objects && !code.target.indexes_resources {
+        lvalue.terms.iter().for_each(|term| _ = code.make_constant(term.index));
+    }
+    has_objects
+}
+
+fn read_object(code: &mut Emitter<'_>, lvalue: &Lvalue, variable: Option<VariableId>, component: u32) -> Value {
+    let Some((resource, first)) = variable.and_then(|variable| code.resources.find(variable, component)) else {
+        return code.builder.undefined(Type::Object);
+    };
+    let dynamic = weighted_sum(&mut code.builder, &lvalue.terms, |term| term.step);
+    let element = code.builder.binary_with(Op::IAdd, dynamic, component - first);
+    touch_object(code, resource, element)
+}
+
+fn read_memory(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory) -> Values {
+    let op = if memory.is_writable { Op::LoadMemory } else { Op::LoadBuffer };
+    let mut addresses = Addresses::new(code, lvalue, memory);
+    each(code, lvalue, |code, component, ty| {
+        from_words(&mut code.builder, ty, |builder, ty, word| {
+            let address = addresses.of(builder, code.types, component, word);
+            builder.load(op, ty, address)
+        })
+    })
+}
+
+fn load_texel(code: &mut Emitter<'_>, lvalue: &Lvalue, texel: &Texel) -> Values {
+    let ObjectKind::Texture(dimension, access) = texel.object.kind else { unreachable!("only textures have texels") };
+    let has_levels = !access.is_writable() && dimension != Dimension::Buffer;
+    let level = texel.level.or(has_levels.then(|| code.builder.zero()));
+    let op = if access.is_writable() { Op::LoadView } else { Op::Load };
+    let access =
+        Access { resource: Some(texel.resource), coordinates: texel.coordinates(), level, ..Access::default() };
+    let tuple = code.builder.access(Instruction::of(op), &access);
+    let whole = read_texel(code, tuple, texel.object.element);
+    (0..code.types.components(lvalue.ty)).map(|component| whole[lvalue.component(component) as usize]).collect()
+}
+
+fn read_input(
+    ports: &mut Ports,
+    code: &mut Emitter<'_>,
+    lvalue: &Lvalue,
+    port: usize,
+    vertex: Option<Value>,
+) -> Result<Values> {
+    let row = if check_objects(code, lvalue) {
+        code.builder.zero()
+    } else {
+        let step =
+            |term: &Term| ports.row_step(&code.interface, port, lvalue.start, (term.step, term.length)).unwrap_or(0);
+        weighted_sum(&mut code.builder, &lvalue.terms, step)
+    };
+    Ok(each(code, lvalue, |code, component, ty| {
+        let (variable, port) = &ports.inputs[port];
+        let each = port.len() as u32;
+        let Some(varying) = port[(component % each) as usize] else {
+            if ty == Type::Object {
+                return read_object(code, lvalue, Some(*variable), component);
+            }
+            return code
+                .builder
+                .faulty(ty, message::system_value_needs_patch(code.program[*variable].location, code.target.profile));
+        };
+        let vertex = vertex.unwrap_or_else(|| code.builder.int(component / each));
+        read_varying(code, varying, ty, vertex, row)
+    }))
+}
+
+/// Up to this length, selects take no more instructions than filling an indexable temp does.
+const MOST_SELECTED: u32 = 4;
+
+fn read_by_choice(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, position: usize) -> Result<Values> {
+    let term = lvalue.terms[position];
+    let array = movable_array(&store.variables, code, lvalue, &term);
+    if array.is_some_and(|array| code.needs.arrays.contains(&array)) {
+        return code.filled(lvalue.ty, Builder::distinct_undefined);
+    }
+    if has_objects(code, lvalue) {
+        code.make_constant(term.index);
+    }
+    let mut candidates = Vec::with_capacity(term.length as usize);
+    for index in 0..term.length {
+        candidates.push(read(store, code, &lvalue.at(position, index))?);
+    }
+    // Where an index past the end is defined, it matters even then.
+    if code.target.indexes_variables && candidates.iter().all(|candidate| *candidate == candidates[0]) {
+        return Ok(candidates.pop().unwrap_or_default());
+    }
+    if code.target.indexes_constants
+        && let Some(values) =
+            from_uniforms(code, &candidates, term.index).or_else(|| from_table(code, &candidates, term.index))
+    {
+        return Ok(values);
+    }
+    if let Some(array) = array.filter(|_| term.length > MOST_SELECTED) {
+        code.needs.keep_in_memory(array);
+        return code.filled(lvalue.ty, Builder::distinct_undefined);
+    }
+    // As with fxc, an index past the end then reads 0.
+    if !code.target.indexes_variables && !has_objects(code, lvalue) {
+        candidates.push(code.filled(lvalue.ty, |builder, ty| builder.bits(ty, 0))?);
+    }
+    let Some(mut chosen) = candidates.pop().filter(|last| !last.is_empty()) else { return Ok(Values::new()) };
+    let matches = matches(code, term.index, candidates.len() as u32);
+    for (candidate, &is_match) in candidates.iter().zip(&matches).rev() {
+        chosen = Lanes(&mut code.builder).select(&[is_match], candidate, &chosen);
+    }
+    Ok(chosen)
+}
+
+#[cold]
+#[inline(never)]
+fn read_parts(store: &mut Store, code: &mut Emitter<'_>, parts: usize, ty: TypeId) -> Result<Values> {
+    let mut whole = Values::new();
+    for part in store.constructed[parts].clone() {
+        for (component, value) in (0..).zip(code.nested(|code| read(store, code, &part))?) {
+            whole.push(convert_component(&mut code.builder, value, code.types.component_type(part.ty, component), ty));
+        }
+    }
+    Ok(whole)
+}

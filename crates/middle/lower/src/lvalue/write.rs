@@ -1,0 +1,161 @@
+//! Stores to an lvalue.
+
+use hlslc_diagnostics::message::lower as message;
+use hlslc_ir::{Access, Instruction, Op, Type, Value};
+use hlslc_sema::types::TypeId;
+use smallvec::SmallVec;
+
+use super::address::{Addresses, cell, is_addressable, row};
+use super::choose::{has_objects, matches, movable_array};
+use super::overrun;
+use super::read::read;
+use super::root::{Local, Lvalue, Memory, Root, Texel, row_layout};
+use super::store::Store;
+use super::variables::Variables;
+use crate::emit::emitter::Emitter;
+use crate::emit::lanes::Lanes;
+use crate::emit::operators::convert_component;
+use crate::emit::values::{Values, is_unset};
+use crate::emit::words::{exported, to_words};
+use crate::error::{Result, fail};
+use crate::plan::needs::Constancy;
+
+pub fn write(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, values: &[Value]) -> Result<()> {
+    code.spend(values.len() as u32)?;
+    overrun::note_store(&mut store.trip, code, lvalue, values);
+    if !code.checked.entry.mentions_precise {
+        return store_values(store, code, lvalue, values);
+    }
+    let mut values = Values::from_slice(values);
+    code.mark_precise(lvalue.ty, lvalue.is_precise, &mut values);
+    store_values(store, code, lvalue, &values)
+}
+
+fn store_values(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, values: &[Value]) -> Result<()> {
+    if let Some(position) = lvalue.terms.iter().position(|term| !is_addressable(store, code, lvalue, term)) {
+        return code.nested(|code| write_by_choice(store, code, lvalue, position, values));
+    }
+    let location = code.location();
+    match lvalue.root {
+        Root::Slots(Local { first, has_arrays: false, .. }) => {
+            for (component, &value) in (0..).zip(values) {
+                code.slots.set(first.plus(lvalue.component(component) as usize), value);
+            }
+        }
+        Root::Slots(local) => store_local(&mut store.variables, code, lvalue, local, values),
+        Root::Memory(memory) => store_memory(code, lvalue, memory, values),
+        Root::Texel(texel) => return store_texel(store, code, lvalue, &texel, values),
+        Root::Parts(number) => return write_parts(store, code, number, lvalue.ty, values),
+        Root::Overrun => {}
+        Root::OutOfRange { is_literal: true } => return fail(message::out_of_bounds(location)),
+        Root::OutOfRange { is_literal: false } => {
+            code.warn(message::store_out_of_bounds(location));
+        }
+        Root::Uniform(_) => {
+            return fail(message::method_writes_uniform(location));
+        }
+        Root::Constant(_) | Root::Input { .. } => {
+            return fail(message::not_writable(location));
+        }
+    }
+    Ok(())
+}
+
+fn store_local(variables: &mut Variables, code: &mut Emitter<'_>, lvalue: &Lvalue, local: Local, values: &[Value]) {
+    for (component, &value) in (0..values.len() as u32).map(|component| lvalue.component(component)).zip(values) {
+        let ty = code.builder[value].ty;
+        match variables.array_at(code.types, local, component).filter(|_| ty != Type::Object) {
+            None => code.slots.set(local.first.plus(component as usize), value),
+            Some(_) if is_unset(&code.builder, value) => {}
+            Some(array) => {
+                let row = row(code, lvalue, row_layout(array.ty), array.first);
+                let words = if ty == Type::Double { to_words(&mut code.builder, value) } else { [value][..].into() };
+                for (word, value) in (0..).zip(words) {
+                    let cell = cell(&mut code.builder, code.types, array, row, component, word);
+                    code.builder.store_array(cell, value);
+                }
+            }
+        }
+    }
+}
+
+fn store_memory(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory, values: &[Value]) {
+    let mut addresses = Addresses::new(code, lvalue, memory);
+    let mut stores = SmallVec::<[_; 4]>::new();
+    for (component, &value) in (0..).zip(values) {
+        if is_unset(&code.builder, value) {
+            continue;
+        }
+        let value = exported(code, value);
+        for (word, value) in (0..).zip(to_words(&mut code.builder, value)) {
+            stores.push((addresses.of(&mut code.builder, code.types, lvalue.component(component), word), value));
+        }
+    }
+    stores.into_iter().for_each(|(address, value)| code.builder.store(address, value));
+}
+
+fn store_texel(
+    store: &mut Store,
+    code: &mut Emitter<'_>,
+    lvalue: &Lvalue,
+    texel: &Texel,
+    values: &[Value],
+) -> Result<()> {
+    let mut in_order = match texel.object.element {
+        whole if code.types.components(whole) as usize == values.len() => Values::from_slice(values),
+        whole if !code.target.needs_whole_writes => read(store, code, &Lvalue::new(lvalue.root, whole))?,
+        _ => return fail(message::partial_texel(code.location())),
+    };
+    (0..).zip(values).for_each(|(component, &value)| in_order[lvalue.component(component) as usize] = value);
+    in_order.iter_mut().for_each(|value| *value = exported(code, *value));
+    let data: Values = in_order.into_iter().flat_map(|value| to_words(&mut code.builder, value)).collect();
+    let access =
+        Access { resource: Some(texel.resource), coordinates: texel.coordinates(), data: &data, ..Access::default() };
+    code.builder.access(Instruction::of(Op::Store), &access);
+    Ok(())
+}
+
+fn write_by_choice(
+    store: &mut Store,
+    code: &mut Emitter<'_>,
+    lvalue: &Lvalue,
+    position: usize,
+    values: &[Value],
+) -> Result<()> {
+    let term = lvalue.terms[position];
+    if let Some(array) = movable_array(&store.variables, code, lvalue, &term) {
+        code.needs.keep_in_memory(array);
+        return Ok(());
+    }
+    if has_objects(code, lvalue) {
+        code.make_constant(term.index);
+    } else if (term.is_lane || !code.target.indexes_variables) && !code.options.relaxed {
+        match code.make_constant(term.index) {
+            Constancy::OnceUnrolled => {}
+            Constancy::LoopIsKept => return fail(message::store_in_kept_loop(code.location())),
+            Constancy::Never => return fail(message::store_not_addressable(code.location())),
+        }
+    }
+    for (index, is_match) in (0..).zip(matches(code, term.index, term.length)) {
+        let element = lvalue.at(position, index);
+        let old = read(store, code, &element)?;
+        let new = Lanes(&mut code.builder).select(&[is_match], values, &old);
+        write(store, code, &element, &new)?;
+    }
+    Ok(())
+}
+
+#[cold]
+#[inline(never)]
+fn write_parts(store: &mut Store, code: &mut Emitter<'_>, parts: usize, ty: TypeId, mut rest: &[Value]) -> Result<()> {
+    for part in store.constructed[parts].clone() {
+        let own;
+        (own, rest) = rest.split_at(code.types.components(part.ty) as usize);
+        let convert = |(component, &value)| {
+            convert_component(&mut code.builder, value, ty, code.types.component_type(part.ty, component))
+        };
+        let values: Values = (0..).zip(own).map(convert).collect();
+        code.nested(|code| write(store, code, &part, &values))?;
+    }
+    Ok(())
+}

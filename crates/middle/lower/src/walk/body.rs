@@ -1,0 +1,131 @@
+//! The entry point: its parameters become inputs and uniforms, and its results become outputs.
+
+use hlslc_diagnostics::message::lower as message;
+use hlslc_ir::{Builder, Phase};
+use hlslc_sema::tree::{Direction, FunctionId, Modifiers, VariableId};
+use hlslc_sema::types::{ArrayRole, Contents, TypeId};
+use hlslc_target::Stage;
+
+use super::call::run_body;
+use super::expression::evaluate;
+use super::locate::initial;
+use super::statement;
+use super::statement::initialise;
+use super::walker::Walker;
+use crate::emit::values::Values;
+use crate::entry::outputs::{Stores, declare_clip_distances};
+use crate::entry::parameters::{declare_input, declare_output};
+use crate::entry::ports::Declared;
+use crate::entry::{geometry, tessellation};
+use crate::error::{Result, fail};
+use crate::lvalue::bind::{Initial, declare_globals, initial_from};
+use crate::lvalue::root::{Lvalue, Root};
+use crate::lvalue::uniforms::uniform_lvalue;
+
+/// Walks the entry point, or a hull shader's patch-constant function.
+pub fn body(cx: &mut Walker<'_>, id: FunctionId) -> Result<()> {
+    let (program, function) = (cx.program, &cx.program[id]);
+    cx.code.begin_operation(function.location);
+    declare_globals(&mut cx.store, &mut cx.code)?;
+    for &id in program.statics.iter().filter(|&&id| program.constant_value(id).is_none()) {
+        if let Some(initializer) = program[id].initializer {
+            initialise(cx, id, initializer)?;
+        }
+    }
+    if function.return_type != TypeId::VOID {
+        cx.store.ports.result = Some(declare_output(&mut cx.store.ports, &mut cx.code, Declared::result(program, id))?);
+    }
+    program[function.parameters].iter().try_for_each(|&parameter| declare_parameter(cx, parameter))?;
+    if cx.code.target.profile.stage == Stage::Geometry {
+        geometry::check_input(&cx.store.ports, &cx.code, function.location)?;
+    }
+    tessellation::pass_patch_through(&mut cx.store.ports, &mut cx.code)?;
+    declare_clip_distances(&mut cx.store.ports, &mut cx.code)?;
+    let result = if !cx.code.target.has_jumps {
+        // With no early return, the body is walked as that of a call is.
+        run_body(cx, function)?
+    } else {
+        statement::function_body(cx, function)?;
+        cx.code.filled(function.return_type, Builder::undefined)?
+    };
+    if cx.code.builder.is_reachable() {
+        cx.code.begin_operation(function.location);
+        end_shader(cx, result)?;
+    }
+    if cx.code.target.profile.stage == Stage::Geometry {
+        geometry::declare_streams(&mut cx.store.ports, &mut cx.code)?;
+    }
+    Ok(())
+}
+
+fn declare_parameter(cx: &mut Walker<'_>, id: VariableId) -> Result<()> {
+    let parameter = &cx.program[id];
+    let (contents, direction) = (cx.types.contents(parameter.ty), parameter.modifiers.direction());
+    cx.code.begin_operation(parameter.location);
+    if contents.contains(Contents::STREAMS) {
+        let number = geometry::declare_stream(&mut cx.store.ports, &mut cx.code, id)?;
+        return cx.bind(id, Initial::Values(Values::from_slice(&[number])));
+    }
+    let initial = if direction == Direction::Out {
+        Initial::Unset
+    } else if let Some(&(_, argument)) = cx.code.checked.entry.arguments.iter().find(|(parameter, _)| *parameter == id)
+    {
+        initial(cx, id, argument)?
+    } else {
+        // A patch of empty structs still says how many control points there are.
+        let is_patch = cx.types.array(parameter.ty).is_some_and(|array| array.role != ArrayRole::Plain);
+        let is_uniform =
+            parameter.modifiers.contains(Modifiers::UNIFORM) || !contents.contains(Contents::NUMBERS) && !is_patch;
+        let source = if is_uniform {
+            uniform_lvalue(&mut cx.code, id)
+        } else {
+            let (port, vertex) = declare_input(&mut cx.store.ports, &mut cx.code, id)?;
+            Lvalue::new(Root::Input { port, vertex }, parameter.ty)
+        };
+        initial_from(&mut cx.store, &mut cx.code, id, source)?
+    };
+    if direction != Direction::In {
+        if cx.code.target.profile.stage == Stage::Hull && cx.store.ports.phase == Phase::Main {
+            return fail(message::hull_output_parameter(parameter.location));
+        }
+        let port = declare_output(&mut cx.store.ports, &mut cx.code, Declared::variable(cx.program, id))?;
+        cx.store.ports.outputs.push((id, port));
+    }
+    cx.bind(id, initial)
+}
+
+/// Stores the outputs and ends the shader.
+pub fn end_shader(cx: &mut Walker<'_>, mut result: Values) -> Result<()> {
+    let function = &cx.program[cx.store.ports.function];
+    cx.code.mark_precise(function.return_type, function.return_modifiers.contains(Modifiers::PRECISE), &mut result);
+    let mut stores = Stores::default();
+    let mut incomplete = cx
+        .store
+        .ports
+        .result
+        .as_ref()
+        .filter(|port| !stores.add(&cx.code.builder, port, &result))
+        .map(|_| function.name);
+    for position in 0..cx.store.ports.outputs.len() {
+        let id = cx.store.ports.outputs[position].0;
+        let parameter = cx.variable(id)?;
+        let values = cx.read(&parameter)?;
+        if !stores.add(&cx.code.builder, &cx.store.ports.outputs[position].1, &values) {
+            incomplete = Some(cx.program[id].name);
+        }
+    }
+    if let Some(name) = incomplete.filter(|_| cx.code.builder.is_reachable()) {
+        cx.code.warn(message::incomplete_output(function.location, cx.code.name(name)));
+    }
+    for (position, &plane) in cx.code.checked.entry.attributes.clip_planes.iter().enumerate() {
+        let (distance, location, plane) =
+            (cx.store.ports.clip_distances[position], cx.program[plane].location, evaluate(cx, plane)?);
+        stores.add_clip_distance(&mut cx.code, distance, &plane, location)?;
+    }
+    if incomplete.is_some() && cx.code.builder.is_reachable() && cx.code.target.needs_whole_writes {
+        stores.check_system_values(&mut cx.code, function.location)?;
+    }
+    stores.emit(&mut cx.code);
+    cx.code.builder.ret();
+    Ok(())
+}

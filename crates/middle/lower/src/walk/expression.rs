@@ -1,0 +1,191 @@
+//! Evaluates expressions to their components.
+
+use hlslc_base::id::List;
+use hlslc_diagnostics::message::lower as message;
+use hlslc_ir::{Builder, Value};
+use hlslc_sema::tree::{
+    BinaryOperator, Expression, ExpressionId, ExpressionKind, Step, UnaryOperator, VariableId, Yields,
+};
+use hlslc_sema::types::TypeId;
+use smallvec::SmallVec;
+
+use super::builtins::{call_intrinsic, call_method};
+use super::locate::{locate, locate_target};
+use super::walker::Walker;
+use super::{call, instances};
+use crate::emit::emitter::Emitter;
+use crate::emit::lanes::Lanes;
+use crate::emit::operators;
+use crate::emit::operators::{constant_component, convert, convert_component};
+use crate::emit::values::{Values, ir_type, is_unset};
+use crate::error::Result;
+use crate::lvalue::root::{Lvalue, Root};
+
+pub fn evaluate(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Values> {
+    cx.nested(|cx| {
+        let node = &cx.program[id];
+        match node.kind {
+            ExpressionKind::Constant(components) => constant(&mut cx.code, &cx.program[components], node.ty),
+            ExpressionKind::String(_) | ExpressionKind::Null | ExpressionKind::Error => {
+                cx.code.filled(node.ty, Builder::undefined)
+            }
+            ExpressionKind::Variable(_)
+            | ExpressionKind::Field { .. }
+            | ExpressionKind::Index { .. }
+            | ExpressionKind::Swizzle { .. }
+            | ExpressionKind::Element { .. }
+            | ExpressionKind::BufferContents(_) => load(cx, id),
+            ExpressionKind::Convert(operand) => conversion(cx, node, operand),
+            ExpressionKind::AsInterface(operand) => instances::refer(cx, operand),
+            ExpressionKind::Construct(operands) => construct(cx, node, &cx.program[operands]),
+            ExpressionKind::Unary { operator, operand } => unary(cx, node, operator, operand),
+            ExpressionKind::Binary { first, steps } => chain(cx, first, steps),
+            ExpressionKind::Select { .. } => select(cx, id),
+            ExpressionKind::Assign { .. } | ExpressionKind::Update { .. } => assign(cx, node, |_, values| values),
+            ExpressionKind::Sequence(operands) => sequence(cx, node, &cx.program[operands]),
+            ExpressionKind::Call { function, arguments } => call::inline(cx, id, function, &cx.program[arguments]),
+            ExpressionKind::Intrinsic { intrinsic, arguments } => {
+                call_intrinsic(cx, node, intrinsic, &cx.program[arguments])
+            }
+            ExpressionKind::Method(call) => call_method(cx, node, &cx.program[call]),
+        }
+    })
+}
+
+/// Evaluates an expression of one component.
+pub fn scalar(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Value> {
+    Ok(evaluate(cx, id)?[0])
+}
+
+#[inline(never)]
+fn constant(code: &mut Emitter<'_>, bits: &[u64], ty: TypeId) -> Result<Values> {
+    let mut bits = bits.iter();
+    code.filled(ty, |builder, ty| constant_component(builder, ty, bits.next().copied().unwrap_or(0)))
+}
+
+#[inline(never)]
+fn load(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Values> {
+    let lvalue = locate(cx, id)?;
+    cx.code.begin_operation(cx.program[id].location);
+    let mut values = cx.read(&lvalue)?;
+    // A struct or an array may be copied with parts that are not set.
+    if let Root::Slots(local) = lvalue.root
+        && let Some(variable) = local.variable
+        && lvalue.ty.numeric().is_some()
+    {
+        for value in &mut values {
+            if is_unset(&cx.code.builder, *value) {
+                *value = uninitialized(&mut cx.code, variable, lvalue.ty);
+            }
+        }
+    }
+    Ok(values)
+}
+
+#[cold]
+fn uninitialized(code: &mut Emitter<'_>, variable: VariableId, ty: TypeId) -> Value {
+    code.builder.faulty(ir_type(ty), message::uninitialized(code.location(), code.name(code.program[variable].name)))
+}
+
+#[inline(never)]
+fn conversion(cx: &mut Walker<'_>, node: &Expression, operand: ExpressionId) -> Result<Values> {
+    let values = evaluate(cx, operand)?;
+    cx.code.begin_operation(node.location);
+    convert(&mut cx.code, values, cx.program.type_of(operand), node.ty)
+}
+
+#[inline(never)]
+fn construct(cx: &mut Walker<'_>, node: &Expression, operands: &[ExpressionId]) -> Result<Values> {
+    let mut result = Values::new();
+    for &operand in operands {
+        let values = evaluate(cx, operand)?;
+        cx.code.begin_operation(cx.program[operand].location);
+        cx.code.spend(values.len() as u32)?;
+        let mut values = values.into_iter();
+        cx.types.for_each_component(cx.program.type_of(operand), &mut |from| {
+            let to = cx.types.component_type(node.ty, result.len() as u32);
+            result.extend(values.next().map(|value| convert_component(&mut cx.code.builder, value, from, to)));
+        });
+    }
+    Ok(result)
+}
+
+#[inline(never)]
+fn sequence(cx: &mut Walker<'_>, node: &Expression, operands: &[ExpressionId]) -> Result<Values> {
+    let last = operands.iter().try_fold(Values::new(), |_, &operand| evaluate(cx, operand))?;
+    Ok(if node.ty == TypeId::VOID { Values::new() } else { last })
+}
+
+#[inline(never)]
+fn unary(cx: &mut Walker<'_>, node: &Expression, operator: UnaryOperator, operand: ExpressionId) -> Result<Values> {
+    let values = evaluate(cx, operand)?;
+    cx.code.begin_operation(node.location);
+    Ok(operators::unary(&mut cx.code, operator, node.ty, &values))
+}
+
+#[inline(never)]
+fn chain(cx: &mut Walker<'_>, first: ExpressionId, steps: List<Step>) -> Result<Values> {
+    let (mut values, mut ty) = (evaluate(cx, first)?, cx.program.type_of(first));
+    for step in &cx.program[steps] {
+        let operand_type = cx.program.type_of(step.operand);
+        cx.code.begin_operation(step.location);
+        values = convert(&mut cx.code, values, ty, operand_type)?;
+        let right = evaluate(cx, step.operand)?;
+        cx.code.begin_operation(step.location);
+        cx.code.spend(right.len() as u32)?;
+        values = operators::binary(&mut cx.code, step.operator, operand_type, &values, &right);
+        ty = step.ty;
+    }
+    Ok(values)
+}
+
+/// Follows a chain of `?:` to its end, and chooses on the way back.
+#[inline(never)]
+fn select(cx: &mut Walker<'_>, mut id: ExpressionId) -> Result<Values> {
+    let mut links = SmallVec::<[_; 1]>::new();
+    while let ExpressionKind::Select { condition, then, otherwise } = cx.program[id].kind {
+        links.push((&cx.program[id], evaluate(cx, condition)?, evaluate(cx, then)?));
+        id = otherwise;
+    }
+    let mut rest = evaluate(cx, id)?;
+    while let Some((node, condition, then)) = links.pop().filter(|_| !rest.is_empty()) {
+        cx.code.begin_operation(node.location);
+        rest = cx.code.with_precision(node.ty, |code| Lanes(&mut code.builder).select(&condition, &then, &rest));
+    }
+    Ok(rest)
+}
+
+/// Carries out an `Assign` or an `Update`. `keep` picks from the lvalue and the result.
+#[inline(never)]
+pub fn assign<T>(cx: &mut Walker<'_>, node: &Expression, keep: fn(Lvalue, Values) -> T) -> Result<T> {
+    let (ExpressionKind::Assign { place: lvalue, value: operand }
+    | ExpressionKind::Update { place: lvalue, operand, .. }) = node.kind
+    else {
+        unreachable!("no other expression stores")
+    };
+    let (lvalue, right) = (locate_target(cx, lvalue)?, evaluate(cx, operand)?);
+    cx.code.begin_operation(node.location);
+    let result = match node.kind {
+        ExpressionKind::Update { operator, yields, .. } => {
+            update(cx, &lvalue, operator, (&right, cx.program.type_of(operand)), yields)?
+        }
+        _ => cx.write(&lvalue, &right).map(|()| right)?,
+    };
+    Ok(keep(lvalue, result))
+}
+
+#[inline(never)]
+fn update(
+    cx: &mut Walker<'_>,
+    lvalue: &Lvalue,
+    operator: BinaryOperator,
+    (right, ty): (&[Value], TypeId),
+    yields: Yields,
+) -> Result<Values> {
+    let old = cx.read(lvalue)?;
+    let left = convert(&mut cx.code, old.clone(), lvalue.ty, ty)?;
+    let result = operators::binary(&mut cx.code, operator, ty, &left, right);
+    let new = convert(&mut cx.code, result, ty, lvalue.ty)?;
+    cx.write(lvalue, &new)?;
+    Ok(if yields == Yields::Old { old } else { new })
+}

@@ -1,0 +1,163 @@
+//! Evaluates expressions to lvalues, and to what variables start as.
+
+use hlslc_diagnostics::message::lower as message;
+use hlslc_ir::{Op, Value};
+use hlslc_sema::layout::{Layout, Packing};
+use hlslc_sema::tree::{ExpressionId, ExpressionKind, Modifiers, VariableId};
+use hlslc_sema::types::{ObjectKind, Reshape, TypeId};
+
+use super::builtins::used_object;
+use super::expression::{assign, evaluate, scalar};
+use super::walker::Walker;
+use crate::emit::operators::convert_component;
+use crate::emit::values::scalar_of;
+use crate::error::{Result, fail};
+use crate::lvalue::bind::{Initial, initial_from};
+use crate::lvalue::index::{apply_index, temporary};
+use crate::lvalue::root::{Lvalue, Root, Texel, Uniform};
+use crate::plan::needs::Constancy;
+
+/// Where the value of any expression lies. One that is no lvalue is evaluated into a temporary.
+pub fn locate(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Lvalue> {
+    find(cx, id, Purpose::Read)
+}
+
+/// An lvalue that is stored to.
+pub fn locate_target(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Lvalue> {
+    find(cx, id, Purpose::Write)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Read,
+    Write,
+}
+
+fn find(cx: &mut Walker<'_>, id: ExpressionId, purpose: Purpose) -> Result<Lvalue> {
+    let node = &cx.program[id];
+    let mut lvalue = match node.kind {
+        ExpressionKind::Variable(variable) => return cx.variable(variable),
+        ExpressionKind::Constant(_) => return Ok(Lvalue::new(Root::Constant(id), node.ty)),
+        ExpressionKind::Element { resource, coordinates, level } => return element(cx, resource, coordinates, level),
+        ExpressionKind::BufferContents(buffer) => return contents(cx, buffer),
+        ExpressionKind::Index { base, index } => return indexed(cx, base, index, node.ty, purpose),
+        ExpressionKind::Field { base, .. } | ExpressionKind::Swizzle { base, .. } => {
+            cx.nested(|cx| find(cx, base, purpose))?
+        }
+        ExpressionKind::Convert(base) if purpose == Purpose::Write => cx.nested(|cx| find(cx, base, purpose))?,
+        ExpressionKind::Construct(operands) if purpose == Purpose::Write => {
+            return locate_parts(cx, &cx.program[operands], node.ty);
+        }
+        ExpressionKind::Assign { .. } | ExpressionKind::Update { .. } if purpose == Purpose::Write => {
+            return cx.nested(|cx| assign(cx, node, |lvalue, _| lvalue));
+        }
+        _ => return computed(cx, id),
+    };
+    match node.kind {
+        ExpressionKind::Field { index, .. } => {
+            let field = &cx.types.fields(lvalue.ty)[index as usize];
+            lvalue.skip(field.first_component);
+            lvalue.is_precise |= field.modifiers.contains(Modifiers::PRECISE);
+        }
+
+        ExpressionKind::Swizzle { components, .. } => {
+            lvalue.pick(components.as_slice().iter().map(|&each| each.into()))
+        }
+        _ => match cx.types.reshape(lvalue.ty, node.ty) {
+            Reshape::Prefix => {}
+            reshape => lvalue.pick((0..cx.types.components(node.ty)).map(|component| reshape.source(component))),
+        },
+    }
+    lvalue.ty = node.ty;
+    Ok(lvalue)
+}
+
+#[inline(never)]
+fn computed(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Lvalue> {
+    let values = evaluate(cx, id)?;
+    Ok(temporary(&mut cx.code, cx.program.type_of(id), &values))
+}
+
+#[inline(never)]
+fn element(
+    cx: &mut Walker<'_>,
+    resource: ExpressionId,
+    coordinates: ExpressionId,
+    level: Option<ExpressionId>,
+) -> Result<Lvalue> {
+    let (resource, object) = used_object(cx, resource)?;
+    let level = level.map(|level| scalar(cx, level)).transpose()?;
+    let values = evaluate(cx, coordinates)?;
+    if !matches!(object.kind, ObjectKind::Texture(..)) {
+        return Ok(Lvalue::element(resource, object, values[0]));
+    }
+    let coordinates = std::array::from_fn(|axis| values[axis.min(values.len() - 1)]);
+    let texel = Texel { resource, object, coordinates, coordinate_count: values.len() as u8, level };
+    Ok(Lvalue::new(Root::Texel(texel), object.element))
+}
+
+#[inline(never)]
+fn contents(cx: &mut Walker<'_>, buffer: ExpressionId) -> Result<Lvalue> {
+    let (buffer, object) = used_object(cx, buffer)?;
+    let layout = Layout { ty: object.element, majority: object.majority, packing: Packing::Registers };
+    let is_texture = object.kind == ObjectKind::TextureBuffer;
+    let uniform = Uniform { buffer: Some(buffer), is_texture, layout, offset: 0, variable: None, this: None };
+    Ok(Lvalue::new(Root::Uniform(uniform), object.element))
+}
+
+/// fxc evaluates the index before what it indexes.
+#[inline(never)]
+fn indexed(
+    cx: &mut Walker<'_>,
+    base: ExpressionId,
+    index: ExpressionId,
+    element: TypeId,
+    purpose: Purpose,
+) -> Result<Lvalue> {
+    let value = if cx.code.target.has_integers() { scalar(cx, index)? } else { float_index(cx, index)? };
+    let mut lvalue = cx.nested(|cx| find(cx, base, purpose))?;
+    if purpose == Purpose::Write
+        && lvalue.picks.is_some()
+        && cx.code.options.relaxed
+        && cx.code.builder.constant(value).is_none()
+        && !matches!(cx.code.make_constant(value), Constancy::OnceUnrolled)
+    {
+        return fail(message::swizzle_indexed(cx.program[index].location));
+    }
+    apply_index(&mut cx.store, &mut cx.code, &mut lvalue, index, value, element)?;
+    lvalue.ty = element;
+    Ok(lvalue)
+}
+
+/// Evaluates an index, which may be a float of any sign and is then rounded down.
+fn float_index(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Value> {
+    let operand = match cx.program[id].kind {
+        ExpressionKind::Convert(operand) if cx.program[operand].ty.numeric().is_some_and(|it| it.scalar.is_float()) => {
+            operand
+        }
+        _ => return scalar(cx, id),
+    };
+    let value = scalar(cx, operand)?;
+    let is_cast_to_int = !scalar_of(cx.program[id].ty).is_unsigned();
+    let rounded = if is_cast_to_int { value } else { cx.code.builder.unary(Op::Floor, value) };
+    Ok(convert_component(&mut cx.code.builder, rounded, cx.program[operand].ty, TypeId::INT))
+}
+
+#[cold]
+#[inline(never)]
+/// A constructor of lvalues: `int2(a, b) += c`.
+fn locate_parts(cx: &mut Walker<'_>, operands: &[ExpressionId], ty: TypeId) -> Result<Lvalue> {
+    let parts = operands.iter().map(|&part| cx.nested(|cx| locate_target(cx, part))).collect::<Result<_>>()?;
+    cx.store.constructed.push(parts);
+    Ok(Lvalue::new(Root::Parts(cx.store.constructed.len() - 1), ty))
+}
+
+/// Evaluates the initializer or the argument of a variable.
+pub fn initial(cx: &mut Walker<'_>, variable: VariableId, value: ExpressionId) -> Result<Initial> {
+    if cx.program[variable].ty.numeric().is_some_and(|numeric| !numeric.shape.is_matrix()) {
+        return evaluate(cx, value).map(Initial::Values);
+    }
+    let lvalue = cx.nested(|cx| locate(cx, value))?;
+    cx.code.begin_operation(cx.program[value].location);
+    initial_from(&mut cx.store, &mut cx.code, variable, lvalue)
+}

@@ -1,0 +1,263 @@
+//! Builds loops, rolled or unrolled.
+
+use hlslc_base::source::Location;
+use hlslc_diagnostics::message::lower as message;
+use hlslc_ir::{Hint, Label, LoopSite, Op, Value};
+use hlslc_sema::tree::{Exits, Loop, LoopHint, LoopId};
+use hlslc_target::FlowControl;
+
+use super::breakless::Breakless;
+use super::expression::{evaluate, scalar};
+use super::statement::block;
+use super::walker::{Continue, Jumps, Walker};
+use super::{statement, unrolling};
+use crate::emit::emitter::Emitter;
+use crate::emit::values::Values;
+use crate::error::{Result, fail};
+use crate::lvalue::overrun::{GuardedTrip, Overruns};
+use crate::lvalue::{overrun, variables};
+use crate::plan::indexed_loops::Rolled;
+use crate::plan::needs::Unrolling;
+use crate::plan::sites::Step;
+
+/// Where nothing limits the trips of an unrolled loop, fxc gives up at this many.
+const MOST_TRIPS: u32 = 1024;
+
+#[inline(never)]
+pub fn run(cx: &mut Walker<'_>, id: LoopId, location: Location) -> Result<()> {
+    let outer = cx.jumps;
+    let (node, site) = (&cx.program[id], cx.code.needs.sites.of(&mut cx.path, id, location));
+    cx.loops_met += u32::from(!matches!(node.hint, LoopHint::Unroll(_)));
+    let can_roll = cx.code.target.flow > FlowControl::None;
+    let until = match (node.hint, cx.code.needs.unrolling(site)) {
+        (LoopHint::Unroll(most), _) if !cx.code.target.unroll_is_a_hint => {
+            let most = most.map(|most| scalar(cx, most)).transpose()?.and_then(|most| cx.code.builder.constant(most));
+            // The first trip of a `do` is not counted.
+            let most = most.filter(|&most| most as i32 > 0).map(|most| most + u32::from(!node.tests_first));
+            Some(most.map_or(Until::Done, Until::Trips))
+        }
+        _ if !can_roll => Some(Until::Done),
+        (LoopHint::Loop, _) => None,
+        (_, Some(Unrolling::Required)) => Some(Until::Done),
+        (_, Some(Unrolling::Preferred)) => Some(Until::InDoubt),
+        (LoopHint::None, _) if unrolling::is_worthwhile(cx, node)? => Some(Until::Done),
+        (LoopHint::Unroll(_), None) if unrolling::is_counted(cx, node, MOST_TRIPS - 1)? => Some(Until::Done),
+        _ => None,
+    };
+    cx.code.begin_operation(location);
+    match until {
+        Some(until) => unroll(cx, id, site, until)?,
+        None if unrolling::is_never_entered(cx, node)? => {}
+        None => roll(cx, id, site)?,
+    }
+    cx.jumps = outer;
+    Ok(())
+}
+
+fn roll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite) -> Result<()> {
+    let (node, location) = (&cx.program[id], cx.code.location());
+    let (in_body, in_step) = (&cx.program[node.body_writes], &cx.program[node.step_writes]);
+    // Any call may reach what an interface stands for.
+    let mut written =
+        variables::slots(&cx.store.variables, &cx.code, in_body.iter().chain(in_step).chain(&cx.code.needs.instances));
+    let mut breakless = Breakless::new(cx, node);
+    written.extend(breakless.iter().flat_map(Breakless::slots));
+    cx.code.spend(written.len() as u32)?;
+    cx.code.check_depth()?;
+    let hint = match node.hint {
+        LoopHint::Loop => Hint::Keep,
+        LoopHint::FastOpt if cx.code.target.unroll_is_a_hint => Hint::Keep,
+        LoopHint::Unroll(_) => Hint::Flatten,
+        LoopHint::None | LoopHint::FastOpt => Hint::None,
+    };
+    let opener = Value::new(cx.code.builder.size());
+    let label = cx.code.slots.begin_loop(&mut cx.code.builder, hint, written.iter().copied());
+    cx.code.builder.set_loop_site(Some(site));
+    let on_continue = Some(Continue::Repeat(label, id));
+    cx.jumps = Jumps { on_break: Some(label), on_continue, ..cx.jumps };
+    let is_emulated = breakless.is_some();
+    let state = |cx: &Walker<'_>| is_emulated.then(|| written.iter().map(|&slot| cx.code.slots.get(slot)).collect());
+    let before: Option<Values> = state(cx);
+    let is_done = if node.tests_first { test(cx, node, label)? } else { None };
+    // The test runs on after a `break`, so it must change nothing.
+    let guard = match (&mut breakless, is_done) {
+        (Some(guard), Some(is_done)) if state(cx) == before => {
+            Some((guard.begin_body(&mut cx.code, &mut cx.jumps, is_done)?, guard))
+        }
+        _ => None,
+    };
+    let is_breakless = guard.is_some();
+    let loops_before = cx.loops_met;
+
+    let needs_scope =
+        !cx.code.target.has_jumps && node.exits.contains(Exits::CONTINUE) && cx.code.builder.is_reachable();
+    let scope = needs_scope.then(|| cx.code.begin_scope()).transpose()?;
+    cx.jumps.on_continue = scope.map(Continue::Exit).or(on_continue);
+    block(cx, node.body)?;
+    if scope.is_some() {
+        cx.code.end();
+    }
+    if let Some((branch, guard)) = guard {
+        guard.end_body(&mut cx.code, branch);
+        guard.step(cx, |cx| step(cx, node))?;
+        cx.code.slots.repeat(&mut cx.code.builder, label);
+    } else {
+        end_trip(cx, label, id)?;
+    }
+    cx.code.begin_operation(location);
+    cx.code.end();
+    let can_jump = cx.code.target.flow == FlowControl::Dynamic;
+    let has_jumps = needs_scope && can_jump || cx.loops_met > loops_before;
+    let rolled = Rolled { site, opener, is_done, has_jumps, is_breakless };
+    if cx.store.indexings.settle(&cx.code.builder, cx.code.interface, cx.code.target, rolled) {
+        cx.code.needs.request(site, Unrolling::Preferred);
+    }
+    if let Some(breakless) = breakless {
+        breakless.end_loop(&mut cx.code);
+    }
+    Ok(())
+}
+
+/// What a rolled loop does after its body and at each `continue`.
+pub fn end_trip(cx: &mut Walker<'_>, label: Label, id: LoopId) -> Result<()> {
+    let node = &cx.program[id];
+    step(cx, node)?;
+    if !node.tests_first {
+        test(cx, node, label)?;
+    }
+    cx.code.slots.repeat(&mut cx.code.builder, label);
+    Ok(())
+}
+
+fn step(cx: &mut Walker<'_>, node: &Loop) -> Result<()> {
+    node.step.filter(|_| cx.code.builder.is_reachable()).map(|step| evaluate(cx, step)).transpose().map(drop)
+}
+
+/// Leaves the loop unless its condition holds. Returns what makes it leave, if that is decided only at run time.
+fn test(cx: &mut Walker<'_>, node: &Loop, label: Label) -> Result<Option<Value>> {
+    let Some(expression) = node.condition.filter(|_| cx.code.builder.is_reachable()) else { return Ok(None) };
+    let condition = statement::condition(cx, expression)?;
+    cx.code.begin_operation(cx.program[expression].location);
+    match cx.code.builder.constant(condition) {
+        Some(0) => cx.code.exit(label),
+        Some(_) => {}
+        None => return Ok(Some(exit_unless(&mut cx.code, condition, label))),
+    }
+    Ok(None)
+}
+
+fn exit_unless(code: &mut Emitter<'_>, condition: Value, label: Label) -> Value {
+    let is_done = code.builder.unary(Op::Not, condition);
+    let branch = code.begin_if(is_done, Hint::None);
+    code.exit(label);
+    code.end_if(branch);
+    is_done
+}
+
+/// How far a loop is unrolled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Until {
+    Trips(u32),
+    /// It ends, or arrays bound it.
+    Done,
+    /// The same, but if that fails the next attempt leaves it rolled.
+    InDoubt,
+}
+
+fn unroll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite, until: Until) -> Result<()> {
+    let location = cx.code.location();
+    let (label, mut overruns) = (cx.code.begin_scope()?, Overruns::default());
+    let ended = unroll_trips(cx, id, site, label, until, &mut overruns);
+    // A search for the end may have used up the limits on size. The next attempt does without that work.
+    let has_failed =
+        ended.as_ref().map_or(!cx.code.needs.has_new_cuts() && overruns.last_overrun.is_some(), |&ended| !ended);
+    match overruns.last_overrun {
+        _ if !has_failed => {}
+        Some(trip)
+            if cx.code.needs.last_trip(site).is_none()
+                && (until != Until::InDoubt || !cx.code.target.indexes_variables) =>
+        {
+            cx.code.needs.cut(site, trip)
+        }
+        _ if until == Until::InDoubt => _ = cx.code.needs.request(site, Unrolling::Abandoned),
+        _ => return ended.and_then(|_| fail(message::cannot_unroll(location, MOST_TRIPS))),
+    }
+    ended?;
+    cx.code.begin_operation(location);
+    cx.code.end();
+    Ok(())
+}
+
+/// Whether the loop ends within [`MOST_TRIPS`].
+fn unroll_trips(
+    cx: &mut Walker<'_>,
+    id: LoopId,
+    site: LoopSite,
+    label: Label,
+    until: Until,
+    overruns: &mut Overruns,
+) -> Result<bool> {
+    let (node, last_trip, mut first_condition) = (&cx.program[id], cx.code.needs.last_trip(site), None);
+    // Whether a jump may have cut a trip short at run time.
+    let mut has_jumped = false;
+    for trip in (0..).take_while(|&trip| until != Until::Trips(trip)) {
+        cx.code.spend(1)?;
+        let mark = cx.mark();
+        cx.path.push(Step::Trip(id, trip));
+        let condition = if node.tests_first || trip > 0 { test(cx, node, label)? } else { None };
+        first_condition = first_condition.or(condition);
+        let is_over = trip + 1 == MOST_TRIPS && !matches!(until, Until::Trips(_));
+        let mut is_last = is_over || !cx.code.builder.is_reachable();
+        if !is_last {
+            let (start, is_guarded) =
+                (cx.code.builder.size(), condition.is_some() || has_jumped && cx.store.trip.is_none());
+            // Such a trip may run off an array too, but that does not end a loop which has a count of its own.
+            let guarded = unrolled_trip(cx, node, label, is_guarded)?.filter(|_| condition.is_some());
+            has_jumped = has_jumped || !node.exits.is_empty() && branches_since(&cx.code, start);
+            is_last = last_trip == Some(trip) || guarded.as_ref().is_some_and(|guarded| guarded.is_last);
+            if let Some(guarded) = guarded {
+                cx.store.trip.iter_mut().filter(|_| trip == 0).for_each(|outer| outer.absorb(&guarded));
+                overruns.take_in(trip, guarded);
+            }
+        }
+        cx.path.pop();
+        cx.release(mark);
+        if is_over && cx.code.builder.is_reachable() {
+            // The count may come from an earlier loop that was left rolled.
+            first_condition.into_iter().for_each(|condition| {
+                _ = cx.code.needs.unroll_behind(&cx.code.builder, condition, Unrolling::Preferred)
+            });
+            return Ok(false);
+        }
+        if is_last {
+            break;
+        }
+    }
+    Ok(true)
+}
+
+fn branches_since(code: &Emitter<'_>, start: usize) -> bool {
+    (start..code.builder.size()).any(|at| matches!(code.builder[Value::new(at)].op, Op::If | Op::Switch))
+}
+
+/// The body and the step. A trip `is_guarded` if only at run time is it known to happen.
+fn unrolled_trip(cx: &mut Walker<'_>, node: &Loop, label: Label, is_guarded: bool) -> Result<Option<GuardedTrip>> {
+    let scope = node.exits.contains(Exits::CONTINUE).then(|| cx.code.begin_scope()).transpose()?;
+    cx.jumps = Jumps { on_break: Some(label), on_continue: scope.map(Continue::Exit), ..cx.jumps };
+    // What follows a `continue` is under a condition too.
+    let depth = cx.code.builder.depth() - usize::from(scope.is_some());
+    let outer = is_guarded
+        .then(|| cx.store.trip.replace(GuardedTrip::new(label, depth, cx.code.slots.top(), cx.code.builder.size())));
+    block(cx, node.body)?;
+    if is_guarded {
+        overrun::undo_poison(&mut cx.store.trip, &mut cx.code);
+    }
+    if scope.is_some() {
+        cx.code.end();
+    }
+    step(cx, node)?;
+    if is_guarded {
+        overrun::undo_poison(&mut cx.store.trip, &mut cx.code);
+    }
+    Ok(outer.and_then(|outer| std::mem::replace(&mut cx.store.trip, outer)))
+}

@@ -1,0 +1,264 @@
+//! Walks statements: declarations, branches and jumps.
+
+use hlslc_base::source::Location;
+use hlslc_diagnostics::message::lower as message;
+use hlslc_ir::{Branch, Hint, Op, Region, Value};
+use hlslc_sema::tree::{
+    Arm, Block, BranchHint, Case, ExpressionId, ExpressionKind, Function, Program, Statement, StatementKind,
+    SwitchHint, VariableId,
+};
+use hlslc_sema::types::ScalarType;
+
+use super::body::end_shader;
+use super::expression::{evaluate, scalar};
+use super::locate::initial;
+use super::loops;
+use super::walker::{Continue, Jumps, Return, Walker};
+use crate::emit::emitter::Emitter;
+use crate::emit::floats_only::check_conversion;
+use crate::emit::values::Values;
+use crate::error::{Result, fail};
+use crate::lvalue::bind::Initial;
+use crate::lvalue::overrun;
+use crate::lvalue::variables::Home;
+
+/// A longer `else if` chain becomes a row of early exits, so that it does not nest.
+const MOST_NESTED_ARMS: usize = 12;
+
+pub fn block(cx: &mut Walker<'_>, block: Block) -> Result<()> {
+    let mark = cx.mark();
+    for each in &cx.program[block] {
+        if !cx.code.builder.is_reachable() {
+            break;
+        }
+        cx.nested(|cx| statement(cx, each))?;
+        cx.code.check_carries()?;
+    }
+    cx.release(mark);
+    Ok(())
+}
+
+fn statement(cx: &mut Walker<'_>, statement: &Statement) -> Result<()> {
+    cx.code.begin_operation(statement.location);
+    match statement.kind {
+        StatementKind::Evaluate(expression) => evaluate(cx, expression).map(drop),
+        StatementKind::Declare(variable) => declare(cx, variable),
+        StatementKind::If { arms, otherwise } => branch(cx, &cx.program[arms], otherwise),
+        StatementKind::Loop(id) => loops::run(cx, id, statement.location),
+        StatementKind::Switch { selector, cases, hint } => {
+            switch(cx, statement.location, selector, &cx.program[cases], hint)
+        }
+        StatementKind::Break => {
+            cx.jumps.on_break.into_iter().for_each(|label| cx.code.exit(label));
+            Ok(())
+        }
+        StatementKind::Continue => next_trip(cx),
+        StatementKind::Return(value) => leave(cx, value, statement.location),
+        StatementKind::Discard => {
+            let always = cx.code.builder.bool(true);
+            cx.code.discard(always);
+            Ok(())
+        }
+    }
+}
+
+#[inline(never)]
+fn declare(cx: &mut Walker<'_>, id: VariableId) -> Result<()> {
+    let Some(initializer) = cx.program[id].initializer else { return cx.bind(id, Initial::Unset) };
+    if matches!(cx.program[initializer].kind, ExpressionKind::Constant(_)) && !cx.program[id].is_written {
+        cx.store.variables.homes[id] = Home::Elsewhere;
+        return Ok(());
+    }
+    // The initializer may read the variable.
+    cx.bind(id, Initial::Unset)?;
+    initialise(cx, id, initializer)
+}
+
+/// Gives a variable that is in scope its first value.
+pub fn initialise(cx: &mut Walker<'_>, id: VariableId, initializer: ExpressionId) -> Result<()> {
+    match initial(cx, id, initializer)? {
+        Initial::Values(values) => {
+            let own = cx.variable(id)?;
+            cx.write(&own, &values)
+        }
+        alias => cx.bind(id, alias),
+    }
+}
+
+/// Evaluates a condition. Where the walk has diverged it is false.
+pub fn condition(cx: &mut Walker<'_>, expression: ExpressionId) -> Result<Value> {
+    let value = scalar(cx, expression)?;
+    Ok(if !overrun::leaves_on(&mut cx.store.trip, &mut cx.code, value) && cx.code.builder.is_reachable() {
+        value
+    } else {
+        cx.code.builder.bool(false)
+    })
+}
+
+#[inline(never)]
+fn branch(cx: &mut Walker<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
+    let scope = (arms.len() > MOST_NESTED_ARMS).then(|| cx.code.begin_scope()).transpose()?;
+    let mut open: Vec<Branch> = Vec::new();
+    let mut rest = otherwise;
+    for (position, arm) in arms.iter().enumerate() {
+        let condition = condition(cx, arm.condition)?;
+        match cx.code.builder.truth(condition) {
+            Some(false) => continue,
+            Some(true) => {
+                rest = arm.body;
+                break;
+            }
+            None => {}
+        }
+        cx.code.begin_operation(arm.location);
+        cx.code.check_depth()?;
+        let hint = match arm.hint {
+            BranchHint::None => Hint::None,
+            BranchHint::Branch => Hint::Keep,
+            BranchHint::Flatten => Hint::Flatten,
+        };
+        if hint == Hint::Keep && cx.code.target.refuses_branches && !cx.code.options.relaxed {
+            return fail(message::no_branches(arm.location, cx.code.target.profile));
+        }
+        let mut branch = cx.code.begin_if(condition, hint);
+        let start = cx.code.builder.body().end;
+        block(cx, arm.body)?;
+        cx.code.begin_operation(arm.location);
+        if hint == Hint::Flatten && !cx.code.options.relaxed {
+            check_flattenable(&cx.code, start)?;
+        }
+        if let Some(scope) = scope {
+            cx.code.exit(scope);
+        }
+        if scope.is_some() || (position + 1 == arms.len() && otherwise.is_empty()) {
+            cx.code.end_if(branch);
+        } else {
+            cx.code.slots.begin_else(&mut cx.code.builder, &mut branch);
+            open.push(branch);
+        }
+    }
+    block(cx, rest)?;
+    cx.code.begin_operation(arms[0].location);
+    open.into_iter().rev().for_each(|branch| cx.code.end_if(branch));
+    if scope.is_some() {
+        cx.code.end();
+    }
+    Ok(())
+}
+
+/// Fails if the code from `start` on writes to a view or to shared memory.
+fn check_flattenable(code: &Emitter<'_>, start: Value) -> Result<()> {
+    const WRITES: [Op; 5] = [Op::Store, Op::StoreMemory, Op::Atomic, Op::IncrementCounter, Op::DecrementCounter];
+    if (Region { start, ..code.builder.body() }).values().any(|value| WRITES.contains(&code.builder[value].op)) {
+        return fail(message::cannot_flatten(code.location()));
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn switch(
+    cx: &mut Walker<'_>,
+    location: Location,
+    selector: ExpressionId,
+    cases: &[Case],
+    hint: SwitchHint,
+) -> Result<()> {
+    let selector = scalar(cx, selector)?;
+    if overrun::leaves_on(&mut cx.store.trip, &mut cx.code, selector) || !cx.code.builder.is_reachable() {
+        return Ok(());
+    }
+    cx.code.begin_operation(location);
+    if !cx.code.target.has_integers() {
+        check_conversion(&cx.code, &[selector], ScalarType::Int, ScalarType::Uint)?;
+    }
+    cx.code.check_depth()?;
+    let (outer, known) = (cx.jumps, cx.code.builder.constant(selector));
+    // A case can use what an earlier one declares, without its value.
+    let mut homes = Vec::new();
+    for id in cases.iter().flat_map(|case| declared(cx.program, case)) {
+        cx.bind(id, Initial::Unset)?;
+        homes.push(cx.store.variables.homes[id]);
+    }
+    let label = match (known, hint) {
+        _ if known.is_some() || !cx.code.target.has_jumps => cx.code.slots.begin_scope(&mut cx.code.builder),
+        (_, SwitchHint::None) => cx.code.slots.begin_switch(&mut cx.code.builder, selector, Hint::None),
+        (_, SwitchHint::Flatten) => cx.code.slots.begin_switch(&mut cx.code.builder, selector, Hint::Flatten),
+        _ => cx.code.slots.begin_switch(&mut cx.code.builder, selector, Hint::Keep),
+    };
+    cx.jumps = Jumps { on_break: Some(label), ..outer };
+    if let Some(known) = known {
+        let named = cases.iter().find(|case| cx.program[case.values].contains(&known));
+        named.or(cases.iter().find(|case| case.is_default)).map(|case| block(cx, case.body)).transpose()?;
+    } else if !cx.code.target.has_jumps {
+        // With no switch, each case is a branch that leaves the scope.
+        let declarations: Vec<_> = cases.iter().flat_map(|case| declared(cx.program, case)).zip(homes).collect();
+        for case in cases.iter().filter(|case| !case.is_default) {
+            let is_chosen = cx.program[case.values].iter().fold(cx.code.builder.bool(false), |any, &value| {
+                let is_equal = cx.code.builder.binary_with(Op::IEq, selector, value);
+                cx.code.builder.binary(Op::Or, any, is_equal)
+            });
+            let branch = cx.code.begin_if(is_chosen, Hint::None);
+            block(cx, case.body)?;
+            cx.code.exit(label);
+            cx.code.end_if(branch);
+            declarations.iter().for_each(|&(id, home)| cx.store.variables.homes[id] = home);
+        }
+        cases.iter().find(|case| case.is_default).map(|case| block(cx, case.body)).transpose()?;
+    } else {
+        let mut homes = homes.into_iter();
+        for case in cases {
+            cx.code.begin_operation(case.location);
+            let constants: Values = cx.program[case.values].iter().map(|&value| cx.code.builder.int(value)).collect();
+            cx.code.slots.begin_case(&mut cx.code.builder, &constants, case.is_default);
+            block(cx, case.body)?;
+            declared(cx.program, case).zip(&mut homes).for_each(|(id, home)| cx.store.variables.homes[id] = home);
+        }
+    }
+    cx.code.begin_operation(location);
+    cx.code.end();
+    cx.jumps = outer;
+    Ok(())
+}
+
+fn declared<'a>(program: &'a Program, case: &Case) -> impl Iterator<Item = VariableId> + use<'a> {
+    program[case.body].iter().filter_map(|statement| match statement.kind {
+        StatementKind::Declare(id) => Some(id),
+        _ => None,
+    })
+}
+
+#[inline(never)]
+fn next_trip(cx: &mut Walker<'_>) -> Result<()> {
+    match cx.jumps.on_continue {
+        Some(Continue::Repeat(label, id)) => loops::end_trip(cx, label, id)?,
+        Some(Continue::Exit(label)) => cx.code.exit(label),
+        None => {}
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn leave(cx: &mut Walker<'_>, value: Option<ExpressionId>, location: Location) -> Result<()> {
+    let values = value.map(|value| evaluate(cx, value)).transpose()?.unwrap_or_default();
+    cx.code.begin_operation(location);
+    match cx.jumps.on_return {
+        Return::Entry => end_shader(cx, values)?,
+        Return::Call { scope, result, .. } => {
+            values.iter().enumerate().for_each(|(component, &value)| cx.code.slots.set(result.plus(component), value));
+            scope.into_iter().for_each(|scope| cx.code.exit(scope));
+        }
+    }
+    Ok(())
+}
+
+/// Walks a function's body, which must not reach its end if it has a result.
+#[inline]
+pub fn function_body(cx: &mut Walker<'_>, function: &Function) -> Result<()> {
+    let body = function.body.unwrap_or_default();
+    block(cx, body)?;
+    let ends_in_return = cx.program[body].last().is_some_and(|last| matches!(last.kind, StatementKind::Return(_)));
+    if !ends_in_return && cx.code.builder.is_reachable() && cx.types.components(function.return_type) > 0 {
+        return fail(message::missing_return(function.location, cx.code.name(function.name)));
+    }
+    Ok(())
+}

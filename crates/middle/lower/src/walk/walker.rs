@@ -1,0 +1,109 @@
+//! Where the walk is, and the ways from it to the layers below.
+
+use hlslc_ir::{Label, Slot, Value};
+use hlslc_sema::tree::{FunctionId, LoopId, Program, VariableId};
+use hlslc_sema::types::{StructId, TypeId, Types};
+
+use crate::emit::emitter::Emitter;
+use crate::emit::values::Values;
+use crate::error::Result;
+use crate::lvalue::bind::{Initial, bind, variable_lvalue};
+use crate::lvalue::read::read;
+use crate::lvalue::root::Lvalue;
+use crate::lvalue::store::Store;
+use crate::lvalue::write::write;
+use crate::plan::sites::Path;
+
+/// Where each kind of jump goes from here.
+#[derive(Clone, Copy)]
+pub struct Jumps {
+    pub on_return: Return,
+    pub on_break: Option<Label>,
+    pub on_continue: Option<Continue>,
+}
+
+impl Jumps {
+    pub fn new(on_return: Return) -> Self {
+        Self { on_return, on_break: None, on_continue: None }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Return {
+    Entry,
+    Call { scope: Option<Label>, result: Slot, ty: TypeId },
+}
+
+#[derive(Clone, Copy)]
+pub enum Continue {
+    /// Runs the end of a rolled loop's trip.
+    Repeat(Label, LoopId),
+    /// Leaves the scope of an unrolled trip.
+    Exit(Label),
+}
+
+#[derive(Clone)]
+pub struct Instance {
+    pub class: StructId,
+    /// A copy, where the lvalue would not outlast the interface.
+    pub object: Initial,
+}
+
+pub struct Walker<'a> {
+    pub program: &'a Program,
+    pub types: &'a Types,
+    pub code: Emitter<'a>,
+    pub store: Store,
+    pub(super) jumps: Jumps,
+    pub(super) path: Path,
+    pub(super) instances: Vec<Instance>,
+    /// How many loops without `[unroll]` it has come to.
+    pub(super) loops_met: u32,
+}
+
+/// What is alive at the start of a block.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    slots: Slot,
+    aliases: usize,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(code: Emitter<'a>, store: Store, function: FunctionId) -> Self {
+        let (jumps, path) = (Jumps::new(Return::Entry), Path::new(function));
+        Self { program: code.program, types: code.types, code, store, jumps, path, instances: Vec::new(), loops_met: 0 }
+    }
+
+    /// Visits a node one level further down.
+    #[inline]
+    pub fn nested<T>(&mut self, visit: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        Emitter::nested_in(self, |walker| &mut walker.code, visit)
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark { slots: self.code.slots.top(), aliases: self.store.variables.alias_count() }
+    }
+
+    /// Ends the variables and temporaries that were made since `mark`.
+    pub fn release(&mut self, mark: Mark) {
+        self.code.slots.release(mark.slots);
+        self.store.variables.release_aliases(mark.aliases);
+    }
+
+    pub fn bind(&mut self, id: VariableId, initial: Initial) -> Result<()> {
+        bind(&mut self.store, &mut self.code, id, initial)
+    }
+
+    #[inline]
+    pub fn variable(&mut self, id: VariableId) -> Result<Lvalue> {
+        variable_lvalue(&mut self.store.variables, &mut self.code, id)
+    }
+
+    pub fn read(&mut self, lvalue: &Lvalue) -> Result<Values> {
+        read(&mut self.store, &mut self.code, lvalue)
+    }
+
+    pub fn write(&mut self, lvalue: &Lvalue, values: &[Value]) -> Result<()> {
+        write(&mut self.store, &mut self.code, lvalue, values)
+    }
+}

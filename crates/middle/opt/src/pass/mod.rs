@@ -1,0 +1,9 @@
+//! The passes, one a file.
+
+pub mod flatten;
+pub mod gradients;
+pub mod hoist;
+pub mod phases;
+pub mod precise;
+pub mod scopes;
+pub mod simplify;

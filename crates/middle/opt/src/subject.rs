@@ -1,0 +1,53 @@
+//! What a pass is given.
+
+use hlslc_interface::Interface;
+use hlslc_ir::{Function, Hint, Liveness, Op, Region, Rules, Value};
+use hlslc_target::Target;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'a> {
+    pub target: &'a Target,
+    pub interface: &'a Interface,
+    pub rules: Rules,
+    /// What to do with a branch that has no hint of its own.
+    pub default_hint: Hint,
+    /// Allow what fxc refuses for no good reason.
+    pub relaxed: bool,
+    /// The names of passes to leave out.
+    pub skipped: &'a [String],
+}
+
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub function: &'a Function,
+    pub liveness: &'a Liveness,
+    pub options: &'a Options<'a>,
+}
+
+impl<'a> Subject<'a> {
+    /// The live instructions of a region that are not free. A construct appears as its opening marker alone.
+    pub fn steps(self, region: Region) -> impl Iterator<Item = Value> + use<'a> {
+        let function = self.function;
+        let after = move |&value: &Value| {
+            let last = if function[value].op.opens_construct() { function.end(value) } else { value };
+            Some(last.next()).filter(|&next| next < region.end)
+        };
+        std::iter::successors(Some(region.start), after).filter(move |&value| {
+            self.liveness.is_live(value)
+                && !function[value].is_free()
+                && !matches!(function[value].op, Op::Phi | Op::Param)
+        })
+    }
+
+    /// Every live instruction in order, with the markers of the live constructs.
+    pub fn walk(self) -> impl Iterator<Item = Value> + use<'a> {
+        let function = self.function;
+        let after = move |&value: &Value| {
+            let is_dead = function[value].op.opens_construct() && !self.liveness.is_live(value);
+            Some(if is_dead { function.end(value) } else { value }.next()).filter(|next| next.index() < function.size())
+        };
+        std::iter::successors(Some(Value::new(0)), after).filter(move |&value| {
+            self.liveness.is_live(value) || matches!(function[value].op, Op::Else | Op::Case | Op::End)
+        })
+    }
+}
