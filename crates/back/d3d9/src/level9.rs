@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use hlslc_base::id::IdVec;
 use hlslc_bytecode::d3d9::{ConstantMapping, Conversion, Level9, RegisterSet, SamplerMapping, Shader, WordMapping};
 use hlslc_diagnostics::message::d3d9 as message;
-use hlslc_interface::{ComponentType, Dimension, Interpolation, Placement, ResourceId, Scalar, SystemValue};
+use hlslc_interface::{
+    ComponentType, Dimension, Interpolation, Placement, REGISTER_BYTES, ResourceId, Scalar, SystemValue, WORD_BYTES,
+};
 use hlslc_ir::Value;
 
-use super::uniforms::{Object, REGISTER_BYTES, ROW_WORDS, Read, Sample, Space, Uniforms, Uses, WORD_BYTES};
+use super::uniforms::{Object, ROW_WORDS, Read, Sample, Space, Uniforms, Uses};
 use crate::unit::{Result, Unit};
 
 /// Refuses what the Direct3D 10 program of a pixel shader has and a level 9 device lacks.

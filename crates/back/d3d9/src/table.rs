@@ -9,10 +9,11 @@ use hlslc_bytecode::d3d9::{Constant, ConstantClass, ConstantKind, ConstantType, 
 use hlslc_diagnostics::message::d3d9 as message;
 use hlslc_diagnostics::message::lower::inconsistent_sampler;
 use hlslc_interface::{
-    Dimension, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, Scalar, StaticRegisters, Variable,
+    Dimension, Interface, REGISTER_BYTES, Resource, ResourceFlags, ResourceId, ResourceKind, Scalar, StaticRegisters,
+    Variable, WORD_BYTES,
 };
 
-use super::uniforms::{REGISTER_BYTES, ROW_WORDS, Read, Sample, Space, Uniforms, Uses, WORD_BYTES};
+use super::uniforms::{ROW_WORDS, Read, Sample, Space, Uniforms, Uses};
 use crate::unit::{Result, Unit};
 
 /// A uniform in one register set, or a sampler with one texture.

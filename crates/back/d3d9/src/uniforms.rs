@@ -4,13 +4,11 @@ use hlslc_base::id::IdVec;
 use hlslc_bytecode::d3d9::{
     Declaration, Definition, Destination, Meaning, Register, RegisterFile, RegisterSet, TextureKind,
 };
-use hlslc_interface::{Dimension, ResourceId};
+use hlslc_interface::{Dimension, REGISTER_BYTES, ResourceId, WORD_BYTES};
 use hlslc_ir::{Op, Range, Type, Value};
 
 use crate::unit::Unit;
 
-pub(super) const REGISTER_BYTES: u32 = 16;
-pub(super) const WORD_BYTES: u32 = 4;
 pub(super) const ROW_WORDS: u32 = REGISTER_BYTES / WORD_BYTES;
 
 /// A live `Uniform`.

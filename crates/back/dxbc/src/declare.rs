@@ -6,7 +6,7 @@ use hlslc_bytecode::WriteMask;
 use hlslc_bytecode::dxbc::{Declaration, Operand, PhaseUsage, RegisterKind};
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::dxbc as message;
-use hlslc_interface::{Interface, Placement, VaryingRegister};
+use hlslc_interface::{Interface, Placement, VaryingRegister, WORD_BYTES};
 use hlslc_ir::{Body, Function, Liveness, Op, Value, touched_rows};
 use hlslc_machine::WIDTH;
 use hlslc_target::Stage;
@@ -16,7 +16,6 @@ use crate::select::{Arrays, input_kind};
 /// Temporaries and array rows together.
 const MOST_TEMPORARIES: u64 = 4096;
 const MOST_TABLE_ROWS: usize = 4096;
-const WORD_BYTES: u32 = 4;
 
 /// The immediate constant buffer, which all of a shader's tables share.
 #[derive(Default)]

@@ -11,6 +11,7 @@ mod declare;
 mod emit;
 mod lift;
 mod machine;
+mod opcodes;
 mod profile;
 mod select;
 mod signatures;

@@ -58,6 +58,24 @@ impl Source {
         }
     }
 
+    pub fn negated_float(self) -> Self {
+        if let Self::Literal(bits) = self {
+            Self::Literal((-f32::from_bits(bits)).to_bits())
+        } else {
+            self.negated_integer()
+        }
+    }
+
+    pub fn negated_integer(self) -> Self {
+        match (self, self.modifier()) {
+            (Self::Literal(bits), _) => Self::Literal(bits.wrapping_neg()),
+            (_, Modifier::None) => self.with_modifier(Modifier::Negate),
+            (_, Modifier::Negate) => self.with_modifier(Modifier::None),
+            (_, Modifier::Absolute) => self.with_modifier(Modifier::NegatedAbsolute),
+            (_, Modifier::NegatedAbsolute) => self.with_modifier(Modifier::Absolute),
+        }
+    }
+
     pub fn scalar(self) -> Option<ScalarId> {
         match self {
             Self::Temporary(scalar, _) => Some(scalar),

@@ -64,7 +64,9 @@ impl Path {
 
     pub fn scalar_pointer(&self, writer: &mut Writer) -> Id {
         let (pointee, mut chain) = (writer.numeric(self.kind, 1), self.chain.clone());
-        chain.extend((self.width > 1).then(|| writer.uint(self.lane.into())));
+        if self.width > 1 {
+            chain.push(writer.uint(self.lane.into()));
+        }
         self.pointer_to(writer, pointee, &chain)
     }
 

@@ -2,6 +2,10 @@
 
 use hlslc_base::define_id;
 
+pub const WORD_BYTES: u32 = 4;
+/// A constant buffer is laid out in registers of four words.
+pub const REGISTER_BYTES: u32 = 16;
+
 define_id! {
     pub struct BufferId;
 }

@@ -4,14 +4,13 @@ use hlslc_base::id::IdVec;
 use hlslc_base::source::Location;
 use hlslc_target::Profile;
 
-use crate::buffer::{Buffer, BufferId, Relatives, Scalar, Type, TypeClass, TypeId, Variable};
+use crate::buffer::{
+    Buffer, BufferId, REGISTER_BYTES, Relatives, Scalar, Type, TypeClass, TypeId, Variable, WORD_BYTES,
+};
 use crate::linkage::Linkage;
 use crate::properties::Properties;
 use crate::resource::{Resource, ResourceId, ResourceKind};
 use crate::varying::{Signature, Varying, VaryingId};
-
-const REGISTER_BYTES: u32 = 16;
-const WORD_BYTES: u32 = 4;
 
 /// One 32-bit number of a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -13,7 +13,9 @@ mod resource;
 mod semantics;
 mod varying;
 
-pub use buffer::{Buffer, BufferId, Member, Relatives, Scalar, Type, TypeClass, TypeId, Variable};
+pub use buffer::{
+    Buffer, BufferId, Member, REGISTER_BYTES, Relatives, Scalar, Type, TypeClass, TypeId, Variable, WORD_BYTES,
+};
 pub use interface::Interface;
 pub use linkage::{Class, ClassId, Instance, Linkage, Pointer, PointerId};
 pub use placement::{Binding, Bound, Placement, Row, Usage};

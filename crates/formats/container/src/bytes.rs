@@ -29,6 +29,16 @@ pub fn present<T>(found: Option<T>, fault: &'static str) -> Result<T> {
     found.ok_or(ReadError::Invalid(fault))
 }
 
+/// A word of two 16-bit fields.
+pub fn pair(low: u32, high: u32) -> u32 {
+    high << 16 | low & 0xffff
+}
+
+/// Undoes [`pair`].
+pub fn halves(word: u32) -> [u32; 2] {
+    [word & 0xffff, word >> 16]
+}
+
 /// A position in a block of data whose offsets count from its start.
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {

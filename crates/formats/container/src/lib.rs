@@ -9,6 +9,6 @@ pub mod parts;
 pub mod root_signature;
 pub mod signature;
 
-pub use bytes::{Block, Cursor, ReadError, Result, present, require};
+pub use bytes::{Block, Cursor, ReadError, Result, halves, pair, present, require};
 pub use container::{Chunk, Container, ContainerWriter, Tag};
 pub use numbered::{Numbered, STAGES, known};

@@ -87,7 +87,7 @@ pub(super) fn generate(unit: Unit<'_>, varyings: &Varyings) -> Result<(Shader, V
 
 /// The `t#` register whose three lanes a discard tests.
 fn killing_coordinates(patterns: Patterns<'_>, tested: &[Value]) -> Option<Register> {
-    patterns.coordinates(tested).filter(|_| tested.len() == AXES)
+    if tested.len() == AXES { patterns.coordinates(tested) } else { None }
 }
 
 /// Before ps_1_4 these take stages of their own.

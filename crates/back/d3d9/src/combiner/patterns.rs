@@ -128,9 +128,11 @@ impl Patterns<'_> {
             (Op::Fma, operands) => of(Opcode::Mad, operands),
             (Op::SelectBySign, &[sign, at_least_zero, negative]) => {
                 let tested = self.with(sign, Op::FAdd, HALF).and_then(|it| self.negated(it));
-                match tested.filter(|_| self.has_phases() || !Opcode::Cmp.is_in(self.version)) {
-                    Some(tested) => of(Opcode::Cnd, &[tested, negative, at_least_zero]),
-                    None => of(Opcode::Cmp, &[sign, at_least_zero, negative]),
+                match tested {
+                    Some(tested) if self.has_phases() || !Opcode::Cmp.is_in(self.version) => {
+                        of(Opcode::Cnd, &[tested, negative, at_least_zero])
+                    }
+                    _ => of(Opcode::Cmp, &[sign, at_least_zero, negative]),
                 }
             }
             (Op::Dot, operands @ [_, _, _, _, _, _]) => of(Opcode::Dp3, operands),

@@ -153,7 +153,7 @@ impl<'a> Program<'a> {
 
     fn sample_in_phase(&mut self, sample: Value) -> Result<Register> {
         let (numbers, is_divided) = (&self.uniforms.registers, self.unit.function.access(sample).level.is_some());
-        let computed = self.coordinates.get(&sample).filter(|_| !is_divided).map(|&it| Source::from(it));
+        let computed = if is_divided { None } else { self.coordinates.get(&sample).map(|&it| Source::from(it)) };
         let Some(source) = computed.or(self.direct_source(sample)) else {
             return self.refuse(sample, message::coordinates_computed);
         };
@@ -166,7 +166,8 @@ impl<'a> Program<'a> {
 
     fn sample_in_stage(&mut self, sample: Value) -> Result<Register> {
         let (number, is_divided) = (self.uniforms.registers[sample], self.unit.function.access(sample).level.is_some());
-        match Addressing::of_sample(self.patterns, sample).filter(|_| !is_divided) {
+        match Addressing::of_sample(self.patterns, sample) {
+            _ if is_divided => self.refuse(sample, message::coordinates_computed),
             Some(it) if it.stage.is_none_or(|stage| stage == number) => self.address_stages(sample, &it, number),
             Some(_) => self.refuse(sample, message::coordinates_of_other_stage),
             None => self.refuse(sample, message::coordinates_computed),

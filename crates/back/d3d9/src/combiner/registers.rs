@@ -58,7 +58,9 @@ fn lives(shader: &Shader, count: usize) -> Vec<Life> {
         // Nothing may use the register of the depth again.
         let written = if instruction.opcode == Opcode::TexDepth { usize::MAX } else { time + 1 };
         for (register, time) in reads.chain(instruction.destination.map(|it| (it.register, written))) {
-            if let Some(life) = lives.get_mut(register.number as usize).filter(|_| register.is_temporary()) {
+            if register.is_temporary()
+                && let Some(life) = lives.get_mut(register.number as usize)
+            {
                 *life = Some(life.as_ref().map_or(time, |life| *life.start())..=time);
             }
         }

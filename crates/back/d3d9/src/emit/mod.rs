@@ -164,11 +164,13 @@ fn compute(operands: &mut Operands<'_>, id: InstructionId, writer: &mut Writer<'
         let is_readable = |file| !is_sample || matches!(file, RegisterFile::Temporary | RegisterFile::Texture);
         sources[0] = Operand::Fixed(writer.plain(sources[0], is_readable));
     }
-    for source in sources.iter_mut().filter(|_| is_sample) {
-        match *source {
-            Operand::Literal(_) => *source = Operand::Fixed(writer.plain(*source, |_| true)),
-            Operand::Lanes(it, _) if it != it.register.into() => *source = writer.copied(*source),
-            _ => {}
+    if is_sample {
+        for source in sources.iter_mut() {
+            match *source {
+                Operand::Literal(_) => *source = Operand::Fixed(writer.plain(*source, |_| true)),
+                Operand::Lanes(it, _) if it != it.register.into() => *source = writer.copied(*source),
+                _ => {}
+            }
         }
     }
     let (register, mut picks) = (operands.result(instruction, 0).0, lanes::Picks::default());
@@ -290,13 +292,17 @@ impl Markers {
                 writer.shader.instructions[start].sources.push(count.into());
             }
             Break => code.push(bare(Opcode::Break)),
-            Else => match code
-                .last_mut()
-                .and_then(|last| Some((last.comparison().filter(|_| last.opcode == Opcode::IfCompare)?, last)))
-            {
-                Some((comparison, empty)) => empty.control = comparison.opposite() as u8,
-                None => code.push(bare(Opcode::Else)),
-            },
+            Else => {
+                // An empty first arm turns the comparison round.
+                if let Some(last) = code.last_mut()
+                    && last.opcode == Opcode::IfCompare
+                    && let Some(comparison) = last.comparison()
+                {
+                    last.control = comparison.opposite() as u8;
+                } else {
+                    code.push(bare(Opcode::Else));
+                }
+            }
             EndIf => end_if(code),
             If => self.test(operands, id, writer),
             _ => {}
@@ -317,9 +323,9 @@ impl Markers {
             _ => unreachable!("static flow control reads a constant"),
         };
         self.is_in_test = operation.opcode == Opcode::Rep;
-        match self.loops.last_mut().filter(|_| self.is_in_test) {
-            Some((_, count)) => *count = Some(register),
-            None => writer.push(operation, None, &[Operand::Fixed(register.into())]),
+        match self.loops.last_mut() {
+            Some((_, count)) if self.is_in_test => *count = Some(register),
+            _ => writer.push(operation, None, &[Operand::Fixed(register.into())]),
         }
     }
 }

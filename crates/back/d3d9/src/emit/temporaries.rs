@@ -120,7 +120,7 @@ fn find_home(
     let order =
         |&(register, _): &(u32, Permutation)| reads.order(RegisterFile::Temporary.at(register), WriteMask::ALL).max(1);
     let least_dependent =
-        (0..capabilities.temporaries as usize).filter(|_| is_ordered).filter_map(fit).min_by_key(order);
+        if is_ordered { (0..capabilities.temporaries as usize).filter_map(fit).min_by_key(order) } else { None };
     let first = || (0..free_from.len().min(SEARCHED)).find_map(fit);
     let (register, lanes) = least_dependent.or_else(first).unwrap_or((free_from.len() as u32, Lane::ALL));
     free_from.resize(free_from.len().max(register as usize + 1), Default::default());
@@ -145,9 +145,11 @@ fn rewrite(instruction: &mut Instruction, virtuals: &[Virtual]) {
     let Some(lanes) = rename(&mut destination.register) else { return };
     let old = destination.mask;
     destination.mask = old.lanes().map(|lane| lanes[lane.index()]).collect();
-    for source in instruction.sources.iter_mut().filter(|_| instruction.opcode.info().reads == Reads::Lanewise) {
-        let mut swizzle = [source.swizzle.get(old.lanes().next().unwrap_or(Lane::X)); WIDTH];
-        old.lanes().for_each(|lane| swizzle[lanes[lane.index()].index()] = source.swizzle.get(lane));
-        source.swizzle = Swizzle::new(swizzle);
+    if instruction.opcode.info().reads == Reads::Lanewise {
+        for source in instruction.sources.iter_mut() {
+            let mut swizzle = [source.swizzle.get(old.lanes().next().unwrap_or(Lane::X)); WIDTH];
+            old.lanes().for_each(|lane| swizzle[lanes[lane.index()].index()] = source.swizzle.get(lane));
+            source.swizzle = Swizzle::new(swizzle);
+        }
     }
 }

@@ -280,7 +280,9 @@ impl<'a> Writer<'a> {
         {
             let at = self.copy_of(whole(*source)).unwrap_or_else(|| {
                 let destination = Destination::new(self.temporary(), WriteMask::NONE);
-                self.copies.extend(source.relative.is_none().then_some((self.shader.instructions.len(), now)));
+                if source.relative.is_none() {
+                    self.copies.push((self.shader.instructions.len(), now));
+                }
                 self.shader.instructions.push(Instruction::new(Opcode::Mov, Some(destination), &[whole(*source)]));
                 self.shader.instructions.len() - 1
             });

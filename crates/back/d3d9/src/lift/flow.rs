@@ -132,8 +132,11 @@ fn counter_slots(registers: &Registers<'_>) -> [Slot; 4] {
 fn begin_loop(registers: &mut Registers<'_>, instruction: &Instruction) -> Result<Loop> {
     let ([count, start, step, _], slots) =
         (registers.read(instruction.sources[instruction.sources.len() - 1])?, counter_slots(registers));
-    let counter = (instruction.opcode == Opcode::Loop).then(|| (registers.slots.get(slots[0]), step));
-    slots.into_iter().filter(|_| counter.is_some()).for_each(|slot| registers.slots.set(slot, start));
+    let mut counter = None;
+    if instruction.opcode == Opcode::Loop {
+        counter = Some((registers.slots.get(slots[0]), step));
+        slots.into_iter().for_each(|slot| registers.slots.set(slot, start));
+    }
     let count = registers.with(Op::FMin, count, Capabilities::TRIPS as f32);
     let trips_left = registers.slots.allocate([count]);
     let written = registers.all_slots().into_iter().chain([trips_left]);

@@ -48,7 +48,8 @@ pub(super) fn declare(
     peers: &[&Shader],
 ) -> Result<Vec<Port>> {
     let (own, is_input, mut ports) = (uses(shader, signature), signature == Signature::Input, Vec::new());
-    let others = peers.iter().filter(|_| is_input).flat_map(|peer| uses(peer, signature)).map(|it| it.role);
+    let readers = if is_input { peers } else { &[] };
+    let others = readers.iter().flat_map(|peer| uses(peer, signature)).map(|it| it.role);
     let all: BTreeSet<Role> = own.iter().map(|it| it.role).chain(others).collect();
     let is_centroid =
         |register| shader.declaration(register).is_some_and(|it| it.destination.flags.contains(ResultFlags::CENTROID));
@@ -56,7 +57,7 @@ pub(super) fn declare(
         let uses = || own.iter().filter(|it| it.role == role);
         let mut row = describe(role, shader, signature);
         if is_input && !shader.version.is_pixel() {
-            let index = uses().next().filter(|_| peers.is_empty()).map_or(order, |it| it.register.number);
+            let index = if peers.is_empty() { uses().next().map_or(order, |it| it.register.number) } else { order };
             row.stated_register = VaryingRegister::Numbered { index, lane: 0 };
         }
         if row.system_value == SystemValue::None && uses().any(|it| is_centroid(it.register)) {
@@ -97,9 +98,15 @@ fn touched(shader: &Shader, signature: Signature) -> BTreeSet<Register> {
     let mut registers = BTreeSet::from_iter(is_combiner.then_some(RegisterFile::Color.at(0)));
     for instruction in &shader.instructions {
         let is_read = is_combiner && instruction.opcode.info().reads == Reads::Texture;
-        registers.extend(instruction.destination.map(|it| it.register).filter(|_| is_read == is_input));
-        registers.extend(instruction.sources.iter().map(|it| it.register).filter(|_| is_input));
-        registers.extend(replaces_depth(instruction).then_some(Register::DEPTH));
+        if is_read == is_input {
+            registers.extend(instruction.destination.map(|it| it.register));
+        }
+        if is_input {
+            registers.extend(instruction.sources.iter().map(|it| it.register));
+        }
+        if replaces_depth(instruction) {
+            registers.insert(Register::DEPTH);
+        }
     }
     registers
 }

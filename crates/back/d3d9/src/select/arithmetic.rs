@@ -7,7 +7,7 @@ use hlslc_ir::{Function, Liveness, Op, Value};
 use hlslc_machine::{Argument, Kind, Outcome, Role, ScalarId, Source};
 use rustc_hash::FxHashMap;
 
-use super::context::{Context, negated, temporary};
+use super::context::{Context, temporary};
 use crate::strategy::Strategy;
 use crate::unit::Unit;
 
@@ -41,12 +41,15 @@ fn normalised(function: &Function, product: Value) -> Option<(Value, usize)> {
 /// The two cosines and the exponent, if a product is the highlight of `lit`: a power that counts only where
 /// `0 < diffuse` and `-half < half`.
 fn highlight(Unit { function, capabilities, .. }: Unit<'_>, product: Value) -> Option<[Value; 3]> {
+    if !capabilities.has_lit() {
+        return None;
+    }
     // The factors, with one that `op` computes first.
     let factors = |product: Value, op: Op| {
         let [a, b] = function.matches(product, Op::FMul)?;
         [[a, b], [b, a]].into_iter().find_map(|[own, other]| Some((function.matches::<1>(own, op)?[0], other)))
     };
-    let (scaled, is_lit) = factors(product, Op::Exp2).filter(|_| capabilities.has_lit())?;
+    let (scaled, is_lit) = factors(product, Op::Exp2)?;
     let (half, exponent) = factors(scaled, Op::Log2)?;
     let [first, second] = function.matches::<2>(is_lit, Op::FMul)?.map(|test| function.matches(test, Op::SetLess));
     let is_negation = |a: Value, b: Value| function.matches(a, Op::FNeg) == Some([b]);
@@ -122,7 +125,9 @@ impl Macros {
             let angle = Argument::single(Role::Scalar, context.source(value));
             fixed(context, Opcode::SinCos, &[cosine, sine, None][..lanes], angle);
         }
-        if let Some(result) = context.demanded(value).filter(|_| !function[value].is_free()) {
+        if !function[value].is_free()
+            && let Some(result) = context.demanded(value)
+        {
             self.compute(context, value, result);
         }
     }
@@ -181,7 +186,7 @@ impl Macros {
             (Op::Dot, _) => return dot(context, value, None, result, flags),
             (Op::FAbs, &[inner]) if context.unit.capabilities.version.major < 2 => {
                 let source = context.source(inner);
-                context.lanewise(operation(Opcode::Max), result, &[source, negated(source)]);
+                context.lanewise(operation(Opcode::Max), result, &[source, source.negated_float()]);
                 return true;
             }
             _ if power.is_some() => (Opcode::Pow, power.as_slice().as_flattened()),
@@ -199,9 +204,11 @@ impl Macros {
 
     /// The base and the exponent, if `product` is a logarithm times something.
     fn power(&self, context: &Context<'_>, product: Value) -> Option<[Value; 2]> {
-        let [a, b] =
-            context.function.matches(product, Op::FMul).filter(|_| self.favours_pow && is_single(context, product))?;
-        let base = |logarithm| context.function.matches(logarithm, Op::Log2).filter(|_| is_single(context, logarithm));
+        if !self.favours_pow {
+            return None;
+        }
+        let [a, b] = single(context, product, Op::FMul)?;
+        let base = |logarithm| single(context, logarithm, Op::Log2);
         base(a).map(|[base]| [base, b]).or_else(|| base(b).map(|[base]| [base, a]))
     }
 
@@ -210,11 +217,18 @@ impl Macros {
         let function = context.function;
         let is_absorbed =
             |it: Value| is_single(context, it) || self.summed.get(&it) == Some(&context.unit.liveness.uses(it));
-        let product = function.matches(value, Op::FNeg).filter(|_| is_absorbed(value)).map_or(value, |[inner]| inner);
+        let product = match function.matches(value, Op::FNeg) {
+            Some([inner]) if is_absorbed(value) => inner,
+            _ => value,
+        };
         let is_normal = normalised(function, product).is_some_and(|(factor, _)| self.normals.contains_key(&factor));
         let is_macro = is_normal || highlight(context.unit, product).is_some();
-        let factors = function.matches(product, Op::FMul).filter(|_| !is_macro && !function[product].is_precise())?;
-        is_absorbed(product).then_some((factors, product != value))
+        let factors = function.matches(product, Op::FMul)?;
+        if is_macro || function[product].is_precise() || !is_absorbed(product) {
+            None
+        } else {
+            Some((factors, product != value))
+        }
     }
 
     fn add(&self, context: &mut Context<'_>, [left, right]: [Value; 2], result: ScalarId, flags: ResultFlags) -> bool {
@@ -223,23 +237,12 @@ impl Macros {
         let orders = if left > right { [[left, right], [right, left]] } else { [[right, left], [left, right]] };
         for [term, sum] in orders {
             if let Some(([a, b], is_negated)) = self.product(context, term) {
-                let blend = [[a, b], [b, a]].into_iter().find_map(|[share, step]| {
-                    Some([share, end_of(function, step, sum).filter(|_| is_single(context, step))?, sum])
-                });
-                match blend.filter(|_| !is_negated && context.unit.capabilities.version.major > 1) {
-                    Some(blend) => {
-                        let sources = blend.map(|it| context.source(it));
-                        context.lanewise(operation(Opcode::Lrp), result, &sources);
-                    }
-                    None => {
-                        let [a, b, sum] = [a, b, sum].map(|it| context.source(it));
-                        context.lanewise(
-                            operation(Opcode::Mad),
-                            result,
-                            &[a, if is_negated { negated(b) } else { b }, sum],
-                        );
-                    }
-                }
+                let has_lrp = !is_negated && context.unit.capabilities.version.major > 1;
+                let mut orders = [[a, b], [b, a]].into_iter().filter(|&[_, step]| has_lrp && is_single(context, step));
+                let blend = orders.find_map(|[share, step]| Some([share, end_of(function, step, sum)?, sum]));
+                let [a, b, sum] = blend.unwrap_or([a, b, sum]).map(|it| context.source(it));
+                let opcode = if blend.is_some() { Opcode::Lrp } else { Opcode::Mad };
+                context.lanewise(operation(opcode), result, &[a, if is_negated { b.negated_float() } else { b }, sum]);
                 return true;
             }
             if function.matches::<4>(term, Op::Dot).is_some() && is_single(context, term) {
@@ -269,6 +272,11 @@ const OPCODES: [(Op, Opcode); 15] = [
     (Op::DdxCoarse, Opcode::Dsx),
     (Op::DdyCoarse, Opcode::Dsy),
 ];
+
+/// The operands of a value that `op` computes and that has one use.
+fn single<const N: usize>(context: &Context<'_>, value: Value, op: Op) -> Option<[Value; N]> {
+    if is_single(context, value) { context.function.matches(value, op) } else { None }
+}
 
 fn is_single(context: &Context<'_>, value: Value) -> bool {
     context.unit.liveness.uses(value) == 1

@@ -118,7 +118,7 @@ impl<'a> Context<'a> {
             value = function.operand(value, 0);
         }
         let source = if is_absolute { absolute(self.plain(value)) } else { self.plain(value) };
-        if is_negated { negated(source) } else { source }
+        if is_negated { source.negated_float() } else { source }
     }
 
     fn plain(&mut self, value: Value) -> Source {
@@ -166,16 +166,6 @@ impl<'a> Context<'a> {
 
 pub(super) fn temporary(scalar: ScalarId) -> Source {
     Source::Temporary(scalar, Modifier::None)
-}
-
-pub(super) fn negated(source: Source) -> Source {
-    match (source, source.modifier()) {
-        (Source::Literal(bits), _) => Source::Literal(bits ^ SIGN),
-        (_, Modifier::None) => source.with_modifier(Modifier::Negate),
-        (_, Modifier::Negate) => source.with_modifier(Modifier::None),
-        (_, Modifier::Absolute) => source.with_modifier(Modifier::NegatedAbsolute),
-        (_, Modifier::NegatedAbsolute) => source.with_modifier(Modifier::Absolute),
-    }
 }
 
 fn absolute(source: Source) -> Source {

@@ -89,7 +89,9 @@ fn alike(function: &Function, x: Value, y: Value) -> Option<[Affine; 2]> {
 fn forms(function: &Function, value: Value) -> ArrayVec<Affine, 3> {
     let is_loose = |it: Value| function.rules == Rules::Relaxed && !function[it].is_precise();
     let mut forms = ArrayVec::new();
-    if let Some([left, right]) = function.matches(value, Op::FAdd).filter(|_| is_loose(value)) {
+    if is_loose(value)
+        && let Some([left, right]) = function.matches(value, Op::FAdd)
+    {
         for (base, term) in [(left, right), (right, left)] {
             let (term, sign) = function.matches(term, Op::FNeg).map_or((term, 1.0), |[inner]| (inner, -1.0));
             let scaled = function.matches(term, Op::FMul).filter(|&[_, scale]| function.constant(scale).is_some());

@@ -9,7 +9,7 @@ use hlslc_machine::{Flow, InstructionId};
 
 use crate::machine::Code;
 
-struct Site {
+struct CallSite {
     slot: u32,
     is_dynamic: bool,
     /// The bodies for the pointer's classes are numbered from here.
@@ -18,7 +18,7 @@ struct Site {
 
 #[derive(Default)]
 pub struct Calls {
-    sites: Vec<Site>,
+    sites: Vec<CallSite>,
     bodies: u32,
     /// The bodies that are still to be written, each with its number.
     pub(super) pending: VecDeque<(u32, Vec<InstructionId>)>,
@@ -30,7 +30,7 @@ impl Calls {
         let slot = pointer.index(0).map_or(0, |index| index.offset);
         let is_dynamic = pointer.index(1).is_some_and(|index| index.relative.is_some());
         let number = self.sites.iter().filter(|site| site.slot == slot).count() as u32;
-        self.sites.push(Site { slot, is_dynamic, first_body: self.bodies });
+        self.sites.push(CallSite { slot, is_dynamic, first_body: self.bodies });
         let mut depth = 0;
         while let Some(&id) = rest.split_off_first() {
             match (code.instructions[id].flow(), depth) {
@@ -55,7 +55,7 @@ impl Calls {
         let (mut interfaces, mut next_table) = (Vec::new(), 0);
         for &id in &placement.pointers {
             let (pointer, slot) = (&placement.interface.linkage.pointers[id], placement.slot(id));
-            let sites: Vec<&Site> = self.sites.iter().filter(|site| site.slot == slot).collect();
+            let sites: Vec<&CallSite> = self.sites.iter().filter(|site| site.slot == slot).collect();
             let tables: Vec<u32> = (next_table..).take(pointer.classes.len()).collect();
             for (class, &table) in (0..).zip(&tables) {
                 declarations.push(Declaration::FunctionTable {

@@ -4,13 +4,11 @@ use arrayvec::ArrayVec;
 use hlslc_base::id::IdVec;
 use hlslc_bytecode::dxbc::{Index, Operand, RegisterKind, Selection};
 use hlslc_bytecode::{Lane, Swizzle, WriteMask, dxbc};
-use hlslc_interface::Precision;
+use hlslc_interface::{Precision, WORD_BYTES};
 use hlslc_ir::Function;
 use hlslc_machine::{Allocation, Argument, Modifier, Outcome, RegisterId, Role, ScalarId, Source, WIDTH};
 
 use crate::machine::{Code, Instruction};
-
-const WORD_BYTES: u32 = 4;
 
 pub(super) struct Operands<'a> {
     pub code: &'a Code,

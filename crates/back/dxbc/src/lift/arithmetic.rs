@@ -10,76 +10,7 @@ use super::context::Context;
 use super::interface::LANES;
 use super::operands::{self, Values, cast, is_set, lane_at, mask};
 use super::varyings;
-
-/// The operation of each destination, for the opcodes that do nothing else.
-fn operations(opcode: Opcode) -> &'static [Op] {
-    match opcode {
-        Opcode::Add => &[Op::FAdd],
-        Opcode::Mul => &[Op::FMul],
-        Opcode::Mad => &[Op::Fma],
-        Opcode::Div => &[Op::FDiv],
-        Opcode::Rcp => &[Op::Rcp],
-        Opcode::Min => &[Op::FMin],
-        Opcode::Max => &[Op::FMax],
-        Opcode::Sqrt => &[Op::Sqrt],
-        Opcode::Rsq => &[Op::Rsq],
-        Opcode::Exp => &[Op::Exp2],
-        Opcode::Log => &[Op::Log2],
-        Opcode::SinCos => &[Op::Sin, Op::Cos],
-        Opcode::Frc => &[Op::Frac],
-        Opcode::RoundNearestEven => &[Op::Round],
-        Opcode::RoundDown => &[Op::Floor],
-        Opcode::RoundUp => &[Op::Ceil],
-        Opcode::RoundTowardZero => &[Op::Trunc],
-        Opcode::DerivativeX | Opcode::DerivativeXCoarse => &[Op::DdxCoarse],
-        Opcode::DerivativeY | Opcode::DerivativeYCoarse => &[Op::DdyCoarse],
-        Opcode::DerivativeXFine => &[Op::DdxFine],
-        Opcode::DerivativeYFine => &[Op::DdyFine],
-        Opcode::Eq => &[Op::FEq],
-        Opcode::Ne => &[Op::FNe],
-        Opcode::Lt => &[Op::FLt],
-        Opcode::Ge => &[Op::FGe],
-        Opcode::IEq => &[Op::IEq],
-        Opcode::INe => &[Op::INe],
-        Opcode::ILt => &[Op::ILt],
-        Opcode::IGe => &[Op::IGe],
-        Opcode::ULt => &[Op::ULt],
-        Opcode::UGe => &[Op::UGe],
-        Opcode::And => &[Op::And],
-        Opcode::Or => &[Op::Or],
-        Opcode::Xor => &[Op::Xor],
-        Opcode::Not => &[Op::Not],
-        Opcode::IAdd => &[Op::IAdd],
-        Opcode::INeg => &[Op::INeg],
-        Opcode::IMul => &[Op::IMulHigh, Op::IMul],
-        Opcode::UMul => &[Op::UMulHigh, Op::IMul],
-        Opcode::UDiv => &[Op::UDiv, Op::URem],
-        Opcode::IMin => &[Op::IMin],
-        Opcode::IMax => &[Op::IMax],
-        Opcode::UMin => &[Op::UMin],
-        Opcode::UMax => &[Op::UMax],
-        Opcode::IShl => &[Op::Shl],
-        Opcode::IShr => &[Op::IShr],
-        Opcode::UShr => &[Op::UShr],
-        Opcode::CountBits => &[Op::CountBits],
-        Opcode::BitReverse => &[Op::ReverseBits],
-        Opcode::FirstBitHigh => &[Op::ULeadingBit],
-        Opcode::FirstBitSignedHigh => &[Op::ILeadingBit],
-        Opcode::FirstBitLow => &[Op::TrailingBit],
-        Opcode::UBitExtract => &[Op::UExtractBits],
-        Opcode::IBitExtract => &[Op::IExtractBits],
-        Opcode::BitInsert => &[Op::InsertBits],
-        Opcode::Msad => &[Op::Msad],
-        Opcode::FloatToInt => &[Op::FToI],
-        Opcode::FloatToUint => &[Op::FToU],
-        Opcode::IntToFloat => &[Op::IToF],
-        Opcode::UintToFloat => &[Op::UToF],
-        Opcode::FloatToHalf => &[Op::F32ToF16],
-        Opcode::HalfToFloat => &[Op::F16ToF32],
-        Opcode::CheckAccess => &[Op::IsMapped],
-        _ => &[],
-    }
-}
+use crate::opcodes::operations;
 
 pub fn word_type(ty: OperandType) -> Type {
     if ty == OperandType::Float { Type::Float } else { Type::Int }
@@ -106,7 +37,13 @@ pub fn lift(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<bool>
         Opcode::EvaluateAtSample => evaluate(cx, instruction, Op::EvaluateSample, 1)?,
         Opcode::EvaluateSnapped => evaluate(cx, instruction, Op::EvaluateSnapped, 2)?,
         _ => {
-            let ops @ [first, ..] = operations(opcode) else { return Ok(false) };
+            let ops = match opcode {
+                Opcode::UMul => &[Op::UMulHigh, Op::IMul],
+                Opcode::DerivativeX => &[Op::DdxCoarse][..],
+                Opcode::DerivativeY => &[Op::DdyCoarse],
+                _ => operations(opcode),
+            };
+            let Some(first) = ops.first() else { return Ok(false) };
             if first.is_gradient() {
                 require_pixel_shader(cx)?;
             }

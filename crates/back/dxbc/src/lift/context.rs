@@ -6,7 +6,7 @@ use hlslc_base::limits::ELABORATED_CARRIES;
 use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::{Declaration, Operand, Program, RegisterKind, Shader};
 use hlslc_bytecode::{Result, present, require};
-use hlslc_interface::{Interface, Signature, VaryingId};
+use hlslc_interface::{Interface, Signature, VaryingId, WORD_BYTES};
 use hlslc_ir::{
     Array, ArrayId, Builder, Function, Label, Purpose, Rules, Shared, SharedId, Slot, Slots, Type, check_carries,
 };
@@ -16,7 +16,6 @@ use super::interface::{self, LANES, NUMBERED, OUTPUT_REGISTERS};
 use super::resources::Resources;
 use super::structure::{Outline, Section};
 
-const WORD_BYTES: u32 = 4;
 /// Of temporaries, and of the rows of one array.
 const MOST_REGISTERS: u32 = 4096;
 const MOST_SHARED_BYTES: u64 = 32 << 10;

@@ -8,6 +8,7 @@ use hlslc_ir::{Family, Op, Type, Value};
 use super::arithmetic::word_type;
 use super::context::Context;
 use super::operands::{self, Values, is_set, lane_at, mask};
+use crate::opcodes::operations;
 
 const PAIRS: [[Lane; 2]; 2] = [[Lane::X, Lane::Y], [Lane::Z, Lane::W]];
 
@@ -62,23 +63,7 @@ fn compute(cx: &mut Context<'_, '_>, opcode: Opcode, ty: Type, sources: &[Value]
             let condition = is_set(builder, sources[0]);
             return Some(builder.select(condition, sources[1], sources[2]));
         }
-        Opcode::DAdd => Op::FAdd,
-        Opcode::DMul => Op::FMul,
-        Opcode::DDiv => Op::FDiv,
-        Opcode::DFma => Op::Fma,
-        Opcode::DRcp => Op::Rcp,
-        Opcode::DMin => Op::FMin,
-        Opcode::DMax => Op::FMax,
-        Opcode::DEq => Op::FEq,
-        Opcode::DNe => Op::FNe,
-        Opcode::DLt => Op::FLt,
-        Opcode::DGe => Op::FGe,
-        Opcode::DoubleToFloat | Opcode::FloatToDouble => Op::FConvert,
-        Opcode::DoubleToInt => Op::FToI,
-        Opcode::DoubleToUint => Op::FToU,
-        Opcode::IntToDouble => Op::IToF,
-        Opcode::UintToDouble => Op::UToF,
-        _ => return None,
+        _ => *operations(opcode).first()?,
     };
     Some(if matches!(op.family(), Family::Convert(_)) {
         builder.convert(op, ty, sources[0])

@@ -136,11 +136,16 @@ pub fn flush(cx: &mut Context<'_, '_>, stream: u32) {
             VaryingRegister::Unassigned => continue,
         };
         let is_scalar = register >= NUMBERED || row.system_value == SystemValue::IsFrontFace;
-        for component in (0..if is_scalar { 1 } else { row.components }).filter(|_| register < OUTPUT_REGISTERS) {
-            let value =
-                cx.slots.get(output_slot(cx, register, Lane::new((Row::stated(row).first_lane() + component).into())));
-            if cx.builder[value].op != Op::Undefined {
-                stores.push((varying, component, cast(&mut cx.builder, row_type(row), value)));
+        if register < OUTPUT_REGISTERS {
+            for component in 0..if is_scalar { 1 } else { row.components } {
+                let value = cx.slots.get(output_slot(
+                    cx,
+                    register,
+                    Lane::new((Row::stated(row).first_lane() + component).into()),
+                ));
+                if cx.builder[value].op != Op::Undefined {
+                    stores.push((varying, component, cast(&mut cx.builder, row_type(row), value)));
+                }
             }
         }
     }

@@ -140,7 +140,7 @@ impl<'a> Context<'a> {
     /// The scalar of one component of a tuple, if anything reads it.
     pub fn component(&self, tuple: Value, component: u32) -> Option<ScalarId> {
         let Demand { scalar, components, .. } = self.demands[tuple];
-        scalar.filter(|_| components >> component & 1 != 0).map(|first| offset(first, component))
+        if components >> component & 1 == 0 { None } else { Some(offset(scalar?, component)) }
     }
 
     pub fn intern(&mut self, register: Register) -> RegisterId {

@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 use hlslc_bytecode::Lane;
 use hlslc_bytecode::dxbc::{Control, Opcode, Operation, RegisterKind, ResourceShape, SyncFlags};
+use hlslc_interface::WORD_BYTES;
 use hlslc_ir::{AtomicOp, LoadOp, Op, Type, Value, WriteOp};
 use hlslc_machine::{Argument, Kind, Modifier, Outcome, Role, ScalarId, Source, WIDTH};
 use hlslc_target::Model;
@@ -13,7 +14,6 @@ use crate::machine::{Instruction, Register};
 
 /// How many instructions may lie between two stores that become one.
 const STORE_REACH: usize = 64;
-const WORD_BYTES: u32 = 4;
 
 pub(super) fn select_load(context: &mut Context<'_>, op: LoadOp, value: Value) {
     match op {

@@ -115,5 +115,9 @@ pub(super) fn form(context: &Context<'_>, object: Value) -> ResourceForm {
 
 /// The form that an instruction which reads `object` repeats, if it does.
 pub(super) fn repeated_form(context: &Context<'_>, object: Value) -> Option<ResourceForm> {
-    (context.model() == Model::V5_0 && context.function[object].op == Op::Object).then(|| form(context, object))
+    if context.model() == Model::V5_0 && context.function[object].op == Op::Object {
+        Some(form(context, object))
+    } else {
+        None
+    }
 }

@@ -114,26 +114,7 @@ pub(super) fn fetch(
     let literal_offset =
         |&offset: &Value| context.function.constant(offset).map(|bits| bits as i32).filter(|it| (-8..8).contains(it));
     let offsets: Option<ArrayVec<i32, 3>> = access.offsets.iter().map(literal_offset).collect();
-    let mut operation = Operation::new(match op {
-        FetchOp::Sample => Opcode::Sample,
-        FetchOp::SampleBias => Opcode::SampleBias,
-        FetchOp::SampleLevel => Opcode::SampleLevel,
-        FetchOp::SampleGradient => Opcode::SampleGradient,
-        FetchOp::SampleCompare => Opcode::SampleCompare,
-        FetchOp::SampleCompareLevelZero => Opcode::SampleCompareLevelZero,
-        FetchOp::LevelOfDetail => Opcode::Lod,
-        FetchOp::LoadView => Opcode::LoadTyped,
-        FetchOp::Load if matches!(shape, Some(ResourceShape::Texture2DMs | ResourceShape::Texture2DMsArray)) => {
-            Opcode::LoadMultisampled
-        }
-        FetchOp::Load => Opcode::Load,
-        FetchOp::Gather => match (offsets.is_some(), access.reference.is_some()) {
-            (true, false) => Opcode::Gather,
-            (true, true) => Opcode::GatherCompare,
-            (false, false) => Opcode::GatherOffset,
-            (false, true) => Opcode::GatherOffsetCompare,
-        },
-    });
+    let mut operation = Operation::new(fetch_opcode(op, shape, offsets.is_some(), access.reference.is_some()));
 
     let mut arguments = Arguments::from_iter([context.vector(Role::Positional, access.coordinates)]);
     match offsets {
@@ -162,4 +143,27 @@ pub(super) fn fetch(
         _ => arguments.extend(access.reference.map(|reference| context.vector(Role::Scalar, &[reference]))),
     }
     (operation, arguments)
+}
+
+fn fetch_opcode(op: FetchOp, shape: Option<ResourceShape>, has_literal_offsets: bool, compares: bool) -> Opcode {
+    match op {
+        FetchOp::Sample => Opcode::Sample,
+        FetchOp::SampleBias => Opcode::SampleBias,
+        FetchOp::SampleLevel => Opcode::SampleLevel,
+        FetchOp::SampleGradient => Opcode::SampleGradient,
+        FetchOp::SampleCompare => Opcode::SampleCompare,
+        FetchOp::SampleCompareLevelZero => Opcode::SampleCompareLevelZero,
+        FetchOp::LevelOfDetail => Opcode::Lod,
+        FetchOp::LoadView => Opcode::LoadTyped,
+        FetchOp::Load if matches!(shape, Some(ResourceShape::Texture2DMs | ResourceShape::Texture2DMsArray)) => {
+            Opcode::LoadMultisampled
+        }
+        FetchOp::Load => Opcode::Load,
+        FetchOp::Gather => match (has_literal_offsets, compares) {
+            (true, false) => Opcode::Gather,
+            (true, true) => Opcode::GatherCompare,
+            (false, false) => Opcode::GatherOffset,
+            (false, true) => Opcode::GatherOffsetCompare,
+        },
+    }
 }

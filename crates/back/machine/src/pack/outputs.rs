@@ -13,7 +13,7 @@ use super::schedule::Schedule;
 use crate::code::{Argument, Code, Flow, InstructionId, Kind, Modifier, Outcome, Role, Source, WIDTH};
 use crate::machine::{Class, Machine, ScalarId};
 
-/// The copies that write each variable that an `if` merges.
+/// The copies that write each phi of an `if`.
 type Writers = FxHashMap<ScalarId, SmallVec<[InstructionId; 2]>>;
 
 pub(super) fn write_directly<M: Machine>(code: &mut Code<M>, schedule: &mut Schedule) {

@@ -132,7 +132,7 @@ impl Binder<'_> {
     fn stated(&self, resource: &Resource) -> Option<(u32, u32)> {
         // The texture of a `sampler2D` has the sampler's attributes.
         let stated = self.options.stated_at(resource.ordinal);
-        stated.place.filter(|_| stated.is_combined || !resource.flags.contains(ResourceFlags::LEGACY))
+        if resource.flags.contains(ResourceFlags::LEGACY) && !stated.is_combined { None } else { stated.place }
     }
 
     /// The set and the binding that a resource asks for.

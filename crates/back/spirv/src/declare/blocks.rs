@@ -2,12 +2,14 @@
 
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
-use hlslc_interface::{Interface, RegisterClass, Resource, ResourceFlags, ResourceKind, TypeId, Variable};
+use hlslc_interface::{
+    Interface, REGISTER_BYTES, RegisterClass, Resource, ResourceFlags, ResourceKind, TypeId, Variable, WORD_BYTES,
+};
 use spirv::{Decoration, StorageClass};
 
 use super::declarer::{Declarer, Layouts};
 use super::layout::Layout;
-use super::packing::{Packing, ROW_BYTES, WORD_BYTES};
+use super::packing::Packing;
 use super::ruler;
 use super::ruler::{Field, Footprints, Ruler};
 use crate::extensions::Version;
@@ -57,8 +59,8 @@ fn block(writer: &mut Writer, role: Role, layout: Layout) -> Block {
 /// The `T` of a structured buffer, a `ConstantBuffer<T>` or a `TextureBuffer<T>`.
 pub fn element(interface: &Interface, resource: &Resource) -> Option<TypeId> {
     let has_element = resource.kind.is_structured() || resource.flags.contains(ResourceFlags::TEMPLATE);
-    let variable = interface.buffers[resource.buffer.filter(|_| has_element)?].variables.first()?;
-    (variable.size > 0).then_some(variable.ty)
+    let variable = interface.buffers[resource.buffer?].variables.first()?;
+    if has_element && variable.size > 0 { Some(variable.ty) } else { None }
 }
 
 /// As HLSL writes it. Direct3D's reflection calls a `uint` a `dword`.
@@ -105,7 +107,7 @@ impl<'a> Blocks<'a> {
             let is_texture = role == Role::ReadOnly;
             let (kind, length) = if is_texture { (Kind::Uint, None) } else { (Kind::Float, Some(registers.max(1))) };
             Layout::vector(writer, kind, 4, WORD_BYTES)
-                .array(writer, length, ROW_BYTES, ROW_BYTES)
+                .array(writer, length, REGISTER_BYTES, REGISTER_BYTES)
                 .wrapped(writer, &name)
         } else {
             self.lay_out(writer, kind, resource.location, |it| it.block(&name, &fields, resource.name == GLOBALS))

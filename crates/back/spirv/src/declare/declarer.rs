@@ -3,12 +3,12 @@
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::spirv as message;
-use hlslc_interface::{Scalar, Type, TypeClass, TypeId};
+use hlslc_interface::{REGISTER_BYTES, Scalar, Type, TypeClass, TypeId};
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op as Spv};
 
 use super::layout::{Layout, Shape};
-use super::packing::{Footprint, Packing, ROW_BYTES, round_up};
+use super::packing::{Footprint, Packing, round_up};
 use super::ruler::{Field, Ruler, fields, lane_size, vectors};
 use crate::writer::{Id, Kind, Writer};
 
@@ -132,7 +132,7 @@ impl Declarer<'_> {
         let (ty, packing) = (&self.ruler.interface.types[id], self.ruler.packing);
         // Only the padding of a register can matter.
         let size = self.ruler.measure(id).size;
-        let room = if packing.has_registers() { room.min(round_up(size, ROW_BYTES)) } else { size };
+        let room = if packing.has_registers() { room.min(round_up(size, REGISTER_BYTES)) } else { size };
         let key = (id, packing, room.saturating_sub(size));
         if let Some(known) = self.known.get(&key) {
             return known.clone();
@@ -154,7 +154,7 @@ impl Declarer<'_> {
 
     fn numbers(&mut self, ty: &Type, room: u32) -> Layout {
         let (kind, (count, width), lane) = (kind_of(ty.scalar), vectors(ty), lane_size(ty));
-        let step = if self.has_tight_addresses { width * lane } else { round_up(width * lane, ROW_BYTES) };
+        let step = if self.has_tight_addresses { width * lane } else { round_up(width * lane, REGISTER_BYTES) };
         if self.ruler.is_vector(ty) {
             return Layout::vector(self.writer, kind, count * width, if count == 1 { lane } else { step });
         }

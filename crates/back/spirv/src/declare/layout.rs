@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use hlslc_interface::WORD_BYTES;
 use spirv::{Decoration, Op as Spv};
 
-use super::packing::WORD_BYTES;
 use crate::address::{Address, Index};
 use crate::path::{MatrixRow, Path};
 use crate::writer::{Id, Kind, Writer};

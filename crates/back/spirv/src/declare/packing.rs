@@ -1,12 +1,9 @@
 //! The rules that place the members of a buffer. All figures are in bytes.
 
-use hlslc_interface::ResourceKind;
+use hlslc_interface::{REGISTER_BYTES, ResourceKind, WORD_BYTES};
 use hlslc_target::vulkan::BufferLayout;
 
 use crate::options::Options;
-
-pub const WORD_BYTES: u32 = 4;
-pub const ROW_BYTES: u32 = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Packing {
@@ -36,7 +33,7 @@ pub struct Footprint {
 
 impl Footprint {
     pub fn straddles_at(self, offset: u32) -> bool {
-        self.straddles[(offset % ROW_BYTES / WORD_BYTES) as usize]
+        self.straddles[(offset % REGISTER_BYTES / WORD_BYTES) as usize]
     }
 }
 
@@ -59,7 +56,7 @@ impl Packing {
             BufferLayout::Direct3D => Self::Registers,
             BufferLayout::Scalar => Self::Scalar,
             layout => Self::Standard {
-                least: if kind == Some(ResourceKind::ConstantBuffer) { ROW_BYTES } else { 1 },
+                least: if kind == Some(ResourceKind::ConstantBuffer) { REGISTER_BYTES } else { 1 },
                 is_relaxed: layout == BufferLayout::Relaxed,
             },
         }
@@ -72,7 +69,7 @@ impl Packing {
     pub fn vector(self, lane: u32, width: u32) -> Footprint {
         let aligned_lanes = if matches!(self, Self::Standard { .. }) { width.next_power_of_two() } else { 1 };
         let is_relaxed = matches!(self, Self::Standard { is_relaxed: true, .. }) && lane == WORD_BYTES;
-        let straddles = for_each_word(|start| is_relaxed && start + lane * width > ROW_BYTES);
+        let straddles = for_each_word(|start| is_relaxed && start + lane * width > REGISTER_BYTES);
         Footprint { size: lane * width, alignment: lane * aligned_lanes, lane: Some(lane), straddles }
     }
 
@@ -80,7 +77,7 @@ impl Packing {
         match self {
             Self::Standard { least, .. } => widest.max(least),
             Self::Scalar => widest,
-            Self::Registers | Self::Addresses => ROW_BYTES,
+            Self::Registers | Self::Addresses => REGISTER_BYTES,
         }
     }
 
@@ -92,7 +89,7 @@ impl Packing {
     pub fn array(self, element: Footprint, length: u32) -> Footprint {
         let last = if self.has_registers() { element.size } else { self.stride(element) };
         let size = self.stride(element).saturating_mul(length - 1).saturating_add(last);
-        let step = self.stride(element) % ROW_BYTES;
+        let step = self.stride(element) % REGISTER_BYTES;
         let straddles =
             for_each_word(|start| (0..length.min(4)).any(|index| element.straddles_at(start + index * step)));
         Footprint { size, alignment: self.aggregate_alignment(element.alignment), lane: None, straddles }
@@ -119,6 +116,6 @@ impl Packing {
             _ => return round_up(least, member.alignment),
         };
         let offset = round_up(least, lane);
-        if offset % ROW_BYTES + member.size <= ROW_BYTES { offset } else { round_up(offset, ROW_BYTES) }
+        if offset % REGISTER_BYTES + member.size <= REGISTER_BYTES { offset } else { round_up(offset, REGISTER_BYTES) }
     }
 }

@@ -156,7 +156,7 @@ impl<'a> Ports<'a> {
             self.options.settings.has_direct3d_conventions()
                 || built_ins::of_row(self.interface, self.options, signature, row).is_some()
         };
-        row.array.filter(|_| !is_apart())
+        if row.array.is_none() || is_apart() { None } else { row.array }
     }
 
     fn declare(&mut self, writer: &mut Writer, signature: Signature, id: VaryingId) -> Port {

@@ -1,9 +1,9 @@
 //! Measures the types of the interface, and places their members.
 
-use hlslc_interface::{Interface, Scalar, Type, TypeClass, TypeId};
+use hlslc_interface::{Interface, Scalar, Type, TypeClass, TypeId, WORD_BYTES};
 use rustc_hash::FxHashMap;
 
-use super::packing::{Footprint, Packing, WORD_BYTES};
+use super::packing::{Footprint, Packing};
 
 /// A member of a struct or a block.
 #[derive(Clone, Copy)]

@@ -62,7 +62,9 @@ pub fn write(
         }
         flow::region(&mut Context::new(&mut globals, &body.function, liveness), &mut Vec::new(), body.function.body());
         globals.writer.statement(Spv::FunctionEnd, &[]);
-        called.extend((id != ENTRY_POINT).then_some((body.phase, id)));
+        if id != ENTRY_POINT {
+            called.push((body.phase, id));
+        }
     }
     if !called.is_empty() {
         write_caller(&mut globals, &called);

@@ -150,7 +150,10 @@ fn pack_type(cx: &mut Context<'_, '_>, pack: &[Value]) -> Id {
 fn jump(cx: &mut Context<'_, '_>, open: &mut [Open], value: Value) {
     let (instruction, construct) = (cx.function[value], cx.function.operand(value, 0));
     let target = open.iter_mut().rfind(|open| open.construct == construct).expect("the target is open");
-    let join = target.next_trip.as_mut().filter(|_| instruction.op == Op::Continue).unwrap_or(&mut target.exit);
+    let join = match &mut target.next_trip {
+        Some(next_trip) if instruction.op == Op::Continue => next_trip,
+        _ => &mut target.exit,
+    };
     let arguments = join.arguments(cx, instruction.edge());
     join.jumps.push((cx.writer().block, arguments));
     cx.writer().statement(Spv::Branch, &[join.label]);

@@ -46,8 +46,10 @@ fn load(cx: &mut Context<'_, '_>, object: Value) -> Loaded {
     let id = cx.writer().shared_value(Spv::Load, declared.ty, &[pointer]);
     let (ty, combined) = declared.combined_image.map_or((declared.ty, None), |image| (image, Some(id)));
     let id = combined.map_or(id, |combined| cx.writer().shared_value(Spv::Image, ty, &[combined]));
-    for id in combined.into_iter().chain([id]).filter(|_| path.is_non_uniform) {
-        cx.writer().decorate(id, Decoration::NonUniform, &[]);
+    if path.is_non_uniform {
+        for id in combined.into_iter().chain([id]) {
+            cx.writer().decorate(id, Decoration::NonUniform, &[]);
+        }
     }
     Loaded { id, ty, has_format: declared.has_format, is_non_uniform: path.is_non_uniform, combined }
 }

@@ -1,6 +1,6 @@
 //! Reads and writes buffers, arrays and shared memory.
 
-use hlslc_interface::{ResourceKind, Variable};
+use hlslc_interface::{REGISTER_BYTES, ResourceKind, Variable, WORD_BYTES};
 use hlslc_ir::{ArrayId, AtomicOp, Barrier, Op, Value};
 use hlslc_target::Stage;
 use smallvec::SmallVec;
@@ -10,7 +10,6 @@ use super::context::Context;
 use super::image;
 use super::values::{ZERO, descriptor, kind_of, scalar, vector_as};
 use crate::address::Address;
-use crate::declare::packing::{ROW_BYTES, WORD_BYTES};
 use crate::declare::resources::Part;
 use crate::declare::{blocks, resources};
 use crate::lanes::{Lanes, construct};
@@ -66,13 +65,13 @@ fn locate(cx: &mut Context<'_, '_>, value: Value) -> Path {
 fn uniform(cx: &mut Context<'_, '_>, buffer: Value, offset: u32, row: Value) -> Path {
     let (interface, options) = (cx.globals.interface, cx.globals.options);
     let resource = &interface.resources[cx.function[buffer].resource()];
-    let layout = resource.buffer.filter(|_| !options.attributes.is_empty());
+    let layout = if options.attributes.is_empty() { None } else { resource.buffer };
     let is_apart = |it: &Variable| offset.wrapping_sub(it.offset) < it.size && options.sets_apart(resource, it);
     let apart =
         layout.and_then(|layout| interface.buffers[layout].variables.iter().enumerate().find(|(_, it)| is_apart(it)));
     let (declared, path) = descriptor(cx, buffer, apart.map_or(Part::Whole, |(index, _)| Part::Global(index)));
     let offset = offset - apart.map_or(0, |(_, variable)| variable.offset);
-    let address = address_of(cx, offset, row, ROW_BYTES);
+    let address = address_of(cx, offset, row, REGISTER_BYTES);
     match (&declared.layout, apart) {
         (Some(layout), _) => layout.follow(cx.writer(), path, address),
         (None, apart) => Path {

@@ -1,6 +1,6 @@
 //! The constant table (`CTAB`): the name, type, registers and default value of each uniform.
 
-use hlslc_container::{Block, Cursor, ReadError};
+use hlslc_container::{Block, Cursor, ReadError, halves, pair};
 use hlslc_interface::{Interface, Scalar, TypeClass, TypeId};
 
 use super::RegisterFile;
@@ -133,14 +133,6 @@ pub struct ConstantTable {
     pub flags: u32,
     /// In order of name.
     pub constants: Vec<Constant>,
-}
-
-pub(super) fn pair(low: u32, high: u32) -> u32 {
-    high << 16 | low & 0xffff
-}
-
-pub(super) fn halves(word: u32) -> [u32; 2] {
-    [word & 0xffff, word >> 16]
 }
 
 impl ConstantType {

@@ -237,12 +237,12 @@ impl Instruction {
 
     pub fn comparison(&self) -> Option<Comparison> {
         let compares = matches!(self.opcode, Opcode::IfCompare | Opcode::BreakCompare | Opcode::SetPredicate);
-        Comparison::read(self.control.into()).ok().filter(|_| compares)
+        if compares { Comparison::read(self.control.into()).ok() } else { None }
     }
 
     /// The destination, unless it is only read.
     pub fn written(&self) -> Option<Destination> {
-        self.destination.filter(|_| self.opcode != Opcode::TexKill)
+        if self.opcode == Opcode::TexKill { None } else { self.destination }
     }
 
     /// Whether it only copies lanes onto themselves.

@@ -1,10 +1,9 @@
 //! The `Aon9` chunk: a shader model 2 program, and tables from which the runtime fills its registers.
 
-use hlslc_container::{Block, Cursor, ReadError};
+use hlslc_container::{Block, Cursor, ReadError, halves, pair};
 use hlslc_interface::{Row, SystemValue, VaryingRegister};
 use hlslc_target::Model;
 
-use super::constants::{halves, pair};
 use super::instruction::numbered;
 use super::{Shader, Version};
 use crate::Lane;

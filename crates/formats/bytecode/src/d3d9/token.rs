@@ -104,7 +104,9 @@ impl Writer {
         };
         let place = NUMBER.with(number) | FILE_LOW.with(file) | FILE_HIGH.with(file >> FILE_LOW.bits);
         self.tokens.push(PARAMETER | place | RELATIVE.with(relative.is_some().into()) | fields);
-        if let Some(Relative { register, lane }) = relative.filter(|_| self.version.model.major >= 2) {
+        if self.version.model.major >= 2
+            && let Some(Relative { register, lane }) = relative
+        {
             self.operand(register, None, SWIZZLE.with(Swizzle::splat(lane).bits().into()));
         }
     }

@@ -2,15 +2,13 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use hlslc_container::{Block, Cursor, ReadError};
-use hlslc_interface::{Placement, RegisterClass};
+use hlslc_container::{Block, Cursor, ReadError, halves, pair};
+use hlslc_interface::{Placement, REGISTER_BYTES, RegisterClass, WORD_BYTES};
 
 const HEADER_WORDS: u32 = 9;
 const SLOT_WORDS: u32 = 4;
 const CLASS_WORDS: u32 = 3;
 const INSTANCE_WORDS: u32 = 4;
-const WORD_BYTES: u32 = 4;
-const REGISTER_BYTES: u32 = 16;
 /// In place of a register that an instance does not have.
 const NONE: u32 = 0xffff;
 
@@ -44,14 +42,6 @@ pub struct ClassInstance {
     pub elements: u32,
     /// Its constant buffer, its first register there, its first texture and its first sampler.
     pub registers: [u32; 4],
-}
-
-fn pair(low: u32, high: u32) -> u32 {
-    low & NONE | high << 16
-}
-
-fn halves(word: u32) -> [u32; 2] {
-    [word & NONE, word >> 16]
 }
 
 impl Classes {

@@ -186,7 +186,7 @@ fn declare_inputs(writer: &mut ProgramWriter, interface: &Interface, kind: Regis
         writer.declare(&match row.register {
             VaryingRegister::Numbered { index, .. } => Declaration::Input {
                 register: file.at(index).mask(mask).with_precision(row.precision),
-                name: system_name(&row, tessellation.domain).filter(|_| is_named),
+                name: if is_named { system_name(&row, tessellation.domain) } else { None },
                 interpolation: (stage == Stage::Pixel).then_some(row.interpolation),
             },
             VaryingRegister::Special => {
@@ -209,7 +209,7 @@ fn declare_outputs(writer: &mut ProgramWriter, interface: &Interface, mut rows: 
         };
         let is_named = interface.profile.stage != Stage::Hull
             || matches!(row.system_value, SystemValue::TessFactor | SystemValue::InsideTessFactor);
-        let name = system_name(&row, interface.properties.tessellation.domain).filter(|_| is_named);
+        let name = if is_named { system_name(&row, interface.properties.tessellation.domain) } else { None };
         writer.declare(&Declaration::Output { register, name });
     }
 }

@@ -29,7 +29,7 @@ fn offset(words: usize) -> u32 {
 
 impl RootSignature {
     pub fn to_chunk(&self) -> Vec<u8> {
-        let flags = |range: &Range| Some(range.flags).filter(|_| self.version == Version::V1_1);
+        let flags = |range: &Range| if self.version == Version::V1_1 { Some(range.flags) } else { None };
         let mut words = vec![0; HEADER_WORDS + PARAMETER_WORDS * self.parameters.len()];
         for (index, parameter) in self.parameters.iter().enumerate() {
             let start = offset(words.len());

@@ -63,7 +63,9 @@ fn nest<'a>(open: &mut Vec<(Opcode, Scanner<'a>)>, opcode: Opcode, start: Scanne
         ),
         _ => true,
     };
-    open.extend(opcode.opens_block().then_some((opcode, start)));
+    if opcode.opens_block() {
+        open.push((opcode, start));
+    }
     if fits { Ok(()) } else { Err(message::no_open_block(start.at(), opcode.info().name)) }
 }
 

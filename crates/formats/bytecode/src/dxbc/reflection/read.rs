@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hlslc_base::id::IdVec;
 use hlslc_base::limits::NESTING;
 use hlslc_base::source::Location;
-use hlslc_container::{Cursor, ReadError, known};
+use hlslc_container::{Cursor, ReadError, halves, known};
 use hlslc_interface::{
     Binding, Bound, Buffer, Dimension, Extent, Member, Relatives, Resource, ResourceFlags, ResourceKind, Scalar, Type,
     TypeId, Usage, Variable,
@@ -63,7 +63,6 @@ impl Reflection {
             data,
             words: RecordWords::of(model),
             types: IdVec::new(),
-
             known_types: BTreeMap::new(),
             budget: chunk.len(),
         };
@@ -78,7 +77,6 @@ struct Reader<'a> {
     data: Cursor<'a>,
     words: RecordWords,
     types: IdVec<TypeId, Type>,
-
     /// By offset, each with how deeply it nests.
     known_types: BTreeMap<u32, (TypeId, usize)>,
     /// How many more words may be read. Records that overlap must not make a small file take long.
@@ -165,8 +163,7 @@ impl Reader<'_> {
         }
         let [kind, shape, counts, first_member, pointee, base, interface_count, interfaces, name] =
             self.record::<9>(&mut self.data.at(offset)?, self.words.ty)?;
-        let [[class, scalar], [rows, columns], [elements, member_count]] =
-            [kind, shape, counts].map(|word| [word & u32::from(u16::MAX), word >> 16]);
+        let [[class, scalar], [rows, columns], [elements, member_count]] = [kind, shape, counts].map(halves);
         let mut records = self.data.at(first_member)?;
         let (mut members, mut height) = (Vec::new(), 0);
         for _ in 0..member_count {

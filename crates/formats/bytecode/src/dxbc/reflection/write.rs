@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hlslc_base::id::IdVec;
 use hlslc_base::source::Ordinal;
-use hlslc_container::{Block, Numbered};
+use hlslc_container::{Block, Numbered, pair};
 use hlslc_interface::{
     Bound, BufferId, Extent, Interface, Placement, RegisterClass, Relatives, Resource, ResourceFlags, ResourceKind,
     ReturnType, Scalar, TypeClass, TypeId,
@@ -85,10 +85,6 @@ fn objects_of_structs<'a>(placement: &Placement<'a>) -> BTreeMap<&'a str, [u32; 
 
 fn bytes(words: usize) -> u32 {
     4 * words as u32
-}
-
-fn halves(low: u32, high: u32) -> u32 {
-    low & u32::from(u16::MAX) | high << 16
 }
 
 /// A buffer whose binding is written.
@@ -191,8 +187,8 @@ impl<'a> Writer<'a, '_> {
             let pointer = &linkage.pointers[id];
             let (name, pointee) = (self.out.text(&pointer.name), self.ty(pointer.interface));
             let type_name = self.out.text(&self.interface.types[pointer.interface].name);
-            let kind = halves(TypeClass::InterfacePointer.number(), POINTER_TYPE);
-            let ty = self.out.words(&[kind, halves(1, 4), pointer.elements, 0, pointee, 0, 0, 0, type_name]);
+            let kind = pair(TypeClass::InterfacePointer.number(), POINTER_TYPE);
+            let ty = self.out.words(&[kind, pair(1, 4), pointer.elements, 0, pointee, 0, 0, 0, type_name]);
             let ([a, b, c, d], slot) = (NO_OBJECTS, self.placement.slot(id));
             let record = [name, slot, pointer.slots(), VARIABLE_USED | IS_POINTER, ty, 0, a, b, c, d];
             self.out.set(first + bytes(self.words.variable * position), &record);
@@ -218,9 +214,9 @@ impl<'a> Writer<'a, '_> {
         }
         let members = if members.is_empty() { 0 } else { self.out.words(&members) };
         let shape = [
-            halves(ty.class.number(), scalar_number(ty.scalar)),
-            halves(ty.rows, ty.columns),
-            halves(ty.elements, ty.members.len() as u32),
+            pair(ty.class.number(), scalar_number(ty.scalar)),
+            pair(ty.rows, ty.columns),
+            pair(ty.elements, ty.members.len() as u32),
         ];
         let [base, interface_count, interfaces] =
             if self.interface.profile.model >= Model::V5_0 { self.relatives(&ty.relatives) } else { [0; 3] };
