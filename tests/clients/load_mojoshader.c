@@ -1,4 +1,4 @@
-/* Loads fx_2_0 effects with MojoShader, and turns their shaders into GLSL, as FNA does. */
+/* Loads Direct3D 9 shaders and fx_2_0 effects with MojoShader, and turns the shaders into GLSL, as FNA does. */
 #define MOJOSHADER_EFFECT_SUPPORT
 #define MOJOSHADER_NO_VERSION_INCLUDE
 #include <mojoshader/mojoshader.h>
@@ -33,6 +33,11 @@ static void load(void *bytes, size_t size)
     MOJOSHADER_effectShaderContext context = {
         .compileShader = parse, .getParseData = parsed, .shaderAddRef = keep, .deleteShader = keep};
     complaint = NULL;
+    if (((const unsigned char *)bytes)[3] == 0xff) { /* A shader's version token. */
+        parse("main", bytes, (unsigned)size, NULL, 0, NULL, 0);
+        fputs(complaint ? complaint : "ok", stdout);
+        return;
+    }
     const MOJOSHADER_effect *effect = MOJOSHADER_compileEffect(bytes, (unsigned)size, NULL, 0, NULL, 0, &context);
     if (complaint || effect->error_count)
         fputs(complaint ? complaint : effect->errors[0].error, stdout);

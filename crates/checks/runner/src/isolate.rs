@@ -14,7 +14,9 @@ pub fn run_isolated(route: &dyn Route, script: &Script) -> Result<Vec<Outcome>, 
     while outcomes.len() < lines.len() {
         let first = outcomes.len();
         let (text, ending) = unix::in_child(|pipe| unix::report(route, script, first, pipe))?;
-        outcomes.extend(unix::decode(&text)?);
+        for outcome in serde_json::Deserializer::from_str(&text).into_iter::<Result<Outcome, Error>>().flatten() {
+            outcomes.push(outcome?);
+        }
         outcomes
             .extend(lines.get(outcomes.len()).map(|&line| Outcome::Failed(vec![crate::Failure::new(line, ending)])));
     }
@@ -29,11 +31,10 @@ pub fn run_isolated(route: &dyn Route, script: &Script) -> Result<Vec<Outcome>, 
 
 #[cfg(unix)]
 mod unix {
-    use std::io::{self, PipeWriter, Read, Write};
+    use std::io::{self, PipeWriter, Read};
     use std::panic::{self, AssertUnwindSafe};
 
     use super::{Error, Outcome, Route, Runner, Script};
-    use crate::Failure;
 
     const SECONDS_PER_SECTION: u32 = 120;
 
@@ -58,63 +59,27 @@ mod unix {
         reader.read_to_end(&mut bytes).map_err(failure)?;
         // SAFETY: `status` may be written.
         unsafe { libc::waitpid(child, &mut status, 0) };
-        let ending = match libc::WIFSIGNALED(status).then(|| libc::WTERMSIG(status)) {
-            Some(libc::SIGALRM) => format!("the section took over {SECONDS_PER_SECTION} seconds"),
-            Some(signal) => format!("the section crashed with signal {signal}"),
-            None => "the section ended the process".into(),
+        let ending = match libc::WTERMSIG(status) {
+            _ if !libc::WIFSIGNALED(status) => "the section ended the process".into(),
+            libc::SIGALRM => format!("the section took over {SECONDS_PER_SECTION} seconds"),
+            signal => format!("the section crashed with signal {signal}"),
         };
         Ok((String::from_utf8_lossy(&bytes).into(), ending))
     }
 
-    /// Writes each outcome as soon as it is known.
+    /// Writes each outcome in JSON as soon as it is known.
     pub fn report(route: &dyn Route, script: &Script, first: usize, pipe: &mut PipeWriter) -> io::Result<()> {
         // SAFETY: it takes no pointer.
         let restart_timer = || unsafe { libc::alarm(SECONDS_PER_SECTION) };
         restart_timer();
         let runner = match Runner::new(route) {
             Ok(runner) => runner,
-            Err(error) => return write!(pipe, "error {error}\0"),
+            Err(error) => return Ok(serde_json::to_writer(pipe, &Err::<Outcome, _>(error))?),
         };
         for outcome in runner.run(script, first) {
-            pipe.write_all(encode(&outcome).as_bytes())?;
+            serde_json::to_writer(&mut *pipe, &Ok::<_, Error>(outcome))?;
             restart_timer();
         }
         Ok(())
-    }
-
-    /// Records that end in NUL: a line number and a message for each failure, then a word for the outcome.
-    fn encode(outcome: &Outcome) -> String {
-        let record = |failure: &Failure| format!("{} {}\0", failure.line, failure.message.replace('\0', " "));
-        match outcome {
-            Outcome::Passed => "passed\0".into(),
-            Outcome::Skipped => "skipped\0".into(),
-            Outcome::Failed(failures) => failures.iter().map(record).chain(["failed\0".into()]).collect(),
-        }
-    }
-
-    pub fn decode(text: &str) -> Result<Vec<Outcome>, Error> {
-        let (mut outcomes, mut failures) = (Vec::new(), Vec::new());
-        for record in text.split_terminator('\0') {
-            match record.split_once(' ').unwrap_or((record, "")) {
-                ("passed", _) => outcomes.push(Outcome::Passed),
-                ("skipped", _) => outcomes.push(Outcome::Skipped),
-                ("failed", _) => outcomes.push(Outcome::Failed(std::mem::take(&mut failures))),
-                ("error", message) => return Err(message.into()),
-                (line, message) => failures.push(Failure::new(line.parse().unwrap_or(0), message)),
-            }
-        }
-        Ok(outcomes)
-    }
-
-    #[cfg(test)]
-    mod tests {
-        use super::*;
-
-        #[test]
-        fn outcomes_cross_the_pipe_unchanged() {
-            let failed = Outcome::Failed(vec![Failure::new(3, "two\nlines"), Failure::new(4, "passed")]);
-            let outcomes = vec![Outcome::Passed, failed, Outcome::Skipped];
-            assert_eq!(decode(&outcomes.iter().map(encode).collect::<String>()), Ok(outcomes));
-        }
     }
 }

@@ -6,7 +6,6 @@
 
 mod compile;
 mod isolate;
-mod mojoshader;
 mod outcome;
 mod probe;
 mod route;
@@ -18,7 +17,6 @@ mod vulkan;
 
 pub use compile::check_verdicts;
 pub use isolate::run_isolated;
-pub use mojoshader::MojoShader;
 pub use script::Script;
 
 pub use self::outcome::{Error, Failure, Outcome};

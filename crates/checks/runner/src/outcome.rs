@@ -1,7 +1,9 @@
 //! What comes of a command and of a section.
 
+use serde::{Deserialize, Serialize};
+
 /// Why a command could not be carried out, in words for the person who runs the tests.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{0}")]
 pub struct Error(pub(crate) String);
 
@@ -20,7 +22,7 @@ impl From<&str> for Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Something wrong at a line of a script.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Failure {
     pub line: usize,
     pub message: String,
@@ -33,7 +35,7 @@ impl Failure {
 }
 
 /// What came of one section.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     Passed,
     Skipped,

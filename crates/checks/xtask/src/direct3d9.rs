@@ -5,7 +5,6 @@ use std::path::Path;
 
 use hlslc_bytecode::d3d9::{Shader, assemble, validate};
 use hlslc_diff::Verdict;
-use hlslc_runner::MojoShader;
 use hlslc_target::Capabilities;
 
 use crate::corpus::{Case, failure};
@@ -43,21 +42,6 @@ pub fn assembler(cases: &[Case]) -> Result<bool> {
         }
     }
     Ok(holds("blobs of fxc's that come back", passed, references(cases).count(), 100))
-}
-
-pub fn mojoshader(cases: &[Case]) -> Result<bool> {
-    let (library, folder, mut parsed, mut all) = (MojoShader::load()?, tempfile::tempdir()?, 0, 0);
-    let output = folder.path().join("ours");
-    for (case, reference) in references(cases) {
-        if library.complaint(&fs::read(reference)?).is_none() {
-            all += 1;
-            match failure(&mut case.compile(&output)?)?.or(library.complaint(&fs::read(&output)?)) {
-                Some(complaint) => println!("{}: {complaint}", case.name),
-                None => parsed += 1,
-            }
-        }
-    }
-    Ok(holds("parsed, of those that it parses from fxc", parsed, all, 100))
 }
 
 /// Compiles every vertex and pixel shader for level 9, and runs both programs of each one that fits.

@@ -1,4 +1,4 @@
-//! Gives our effects and fxc's to other projects' loaders. Where one takes fxc's, it must take ours and find the same.
+//! Gives our output and fxc's to other projects' loaders. Where one takes fxc's, it must take ours and find the same.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -34,14 +34,12 @@ pub fn run(cases: &[Case]) -> Result<bool> {
     let folder = folder.path();
     let pairs = compile(cases, folder)?;
 
-    let mojoshader = folder.join("load_mojoshader");
-    c_client("cc", "load_mojoshader", HEADERS.as_ref(), &["-lmojoshader"], &mojoshader)?;
     wine::build_client(X64.compiler, "load_d3dx9", folder)?;
     wine::build_client(X64.compiler, "load_d3d10", folder)?;
-    let (sh, wine) = (within(folder)?, Wine::start(folder)?);
+    let wine = Wine::start(folder)?;
 
     let loaders: [(&str, &str, Loader<'_>); 4] = [
-        ("MojoShader", "fx_2", &|files| ask_client(files, || sh.cmd(&mojoshader))),
+        ("MojoShader", "fx_2", &|files| ask_mojoshader(folder, files)),
         ("Wine's d3dx9", "fx_2", &|files| ask_client(files, || wine.program("load_d3dx9.exe"))),
         ("Wine's d3d10", "fx_4", &|files| ask_client(files, || wine.program("load_d3d10.exe"))),
         ("vkd3d", "fx", &|files| files.iter().map(|file| ask_vkd3d(&folder.join(file))).collect()),
@@ -54,7 +52,19 @@ pub fn run(cases: &[Case]) -> Result<bool> {
     Ok(all_hold)
 }
 
-/// An effect that we do not compile is left out: the scorecard counts those.
+pub fn mojoshader(cases: &[Case]) -> Result<bool> {
+    let folder = tempfile::tempdir()?;
+    let pairs = compile(cases, folder.path())?;
+    compare("MojoShader", &Vec::from_iter(&pairs), &|files| ask_mojoshader(folder.path(), files))
+}
+
+fn ask_mojoshader(folder: &Path, files: &[&str]) -> Result<Vec<String>> {
+    let (sh, client) = (within(folder)?, folder.join("load_mojoshader"));
+    c_client("cc", "load_mojoshader", HEADERS.as_ref(), &["-lmojoshader"], &client)?;
+    ask_client(files, || sh.cmd(&client))
+}
+
+/// A case that we do not compile is left out: the scorecard counts those.
 fn compile<'a>(cases: &'a [Case], folder: &Path) -> Result<Vec<Pair<'a>>> {
     let mut pairs = Vec::new();
     for (number, case) in cases.iter().enumerate() {
@@ -81,7 +91,7 @@ fn compare(name: &str, pairs: &[&Pair<'_>], loader: Loader<'_>) -> Result<bool> 
             println!("{}: {name} says '{theirs}' of fxc's, and '{ours}' of ours", pair.case.name);
         }
     }
-    let what = format!("{name} takes {} of fxc's {} effects, and of ours", loaded.len(), pairs.len());
+    let what = format!("{name} takes {} of fxc's {} files, and of ours", loaded.len(), pairs.len());
     Ok(holds(&what, same, loaded.len(), 100))
 }
 

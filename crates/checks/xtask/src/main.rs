@@ -66,7 +66,7 @@ const TASKS: &[(&str, &str, Filter, Task)] = &[
     ("costs", "count instructions, executed ones and temporaries beside fxc's", SHADERS, costs::run),
     ("validator", "validate fxc's Direct3D 9 bytecode", DIRECT3D9, direct3d9::validator),
     ("assembler", "list fxc's Direct3D 9 bytecode and assemble it again", DIRECT3D9, direct3d9::assembler),
-    ("mojoshader", "parse our Direct3D 9 bytecode with MojoShader", DIRECT3D9, direct3d9::mojoshader),
+    ("mojoshader", "parse our Direct3D 9 bytecode with MojoShader", DIRECT3D9, loaders::mojoshader),
     ("level9", "compile for level 9, and compare the two programs of each shader", SHADERS, direct3d9::level9),
     ("mutations", "count the changed instructions that `hlslc diff` notices", DXBC, mutations::run),
     ("spirv", "validate the SPIR-V of every source and of every blob of fxc's", DXBC, spirv::run),

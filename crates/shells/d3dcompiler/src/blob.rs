@@ -1,84 +1,68 @@
 //! `ID3DBlob`: bytes with a reference count.
 
+use std::cell::Cell;
 use std::ffi::c_void;
-use std::ptr;
-use std::sync::atomic::{AtomicU32, Ordering};
 
-use crate::com::{self, Guid, IID_UNKNOWN, Status};
+use crate::arguments::{self, Out};
+use crate::com::{Class, Guid, Method, Object, Status, add_reference, methods, query_interface, release};
 
 const IID_BLOB: Guid = Guid(0x8ba5_fb08, 0x5195, 0x40e2, [0xac, 0x58, 0x0d, 0x98, 0x9c, 0x3a, 0x01, 0x02]);
 
-#[repr(C)]
-pub struct Blob {
-    methods: &'static Methods,
-    references: AtomicU32,
-    /// From a `Box`. It is raw because callers may write through it.
-    bytes: *mut [u8],
+pub type Blob = Object<Bytes>;
+
+/// Callers may write to them.
+pub struct Bytes(Box<[Cell<u8>]>);
+
+impl Class for Bytes {
+    fn methods() -> &'static [Method] {
+        methods!(METHODS: query_interface::<Bytes>, add_reference::<Bytes>, release::<Bytes>, pointer, size);
+        METHODS
+    }
+
+    fn implements(&self, interface: &Guid) -> bool {
+        *interface == IID_BLOB
+    }
 }
 
 impl Blob {
-    /// A blob whose one reference belongs to the caller.
-    pub fn create(bytes: Vec<u8>) -> *mut Self {
-        let bytes = Box::into_raw(bytes.into_boxed_slice());
-        Box::into_raw(Box::new(Self { methods: &METHODS, references: AtomicU32::new(1), bytes }))
+    pub fn of_bytes(bytes: Vec<u8>) -> *mut Self {
+        Self::create(Bytes(bytes.into_iter().map(Cell::new).collect()))
     }
 
-    /// A blob of text, with a NUL that its size counts.
-    pub fn create_text(text: impl Into<Vec<u8>>) -> *mut Self {
+    /// With a NUL that its size counts.
+    pub fn of_text(text: impl Into<Vec<u8>>) -> *mut Self {
         let mut bytes = text.into();
         bytes.push(0);
-        Self::create(bytes)
-    }
-
-    /// The bytes of any `ID3DBlob`, ours or the caller's.
-    ///
-    /// # Safety
-    /// `blob` is a blob that lives for `'a`.
-    pub unsafe fn contents<'a>(blob: *mut Self) -> &'a [u8] {
-        // SAFETY: the caller's promise. Every blob starts with its methods.
-        unsafe {
-            let methods = blob.cast::<&Methods>().read();
-            com::bytes((methods.pointer)(blob), (methods.size)(blob))
-        }
-    }
-
-    /// Copies a blob's bytes, and releases it.
-    ///
-    /// # Safety
-    /// `blob` is null or a live blob.
-    #[cfg(test)]
-    pub unsafe fn take(blob: *mut Self) -> Option<Vec<u8>> {
-        // SAFETY: the caller's promise.
-        unsafe {
-            let methods = blob.as_ref()?.methods;
-            let bytes = Self::contents(blob).to_vec();
-            (methods.release)(blob);
-            Some(bytes)
-        }
+        Self::of_bytes(bytes)
     }
 }
 
-windows_abi! {
-    type QueryInterface = fn(*mut Blob, *const Guid, *mut *mut Blob) -> Status;
-    type Count = fn(*mut Blob) -> u32;
-    type Pointer = fn(*mut Blob) -> *mut c_void;
-    type Size = fn(*mut Blob) -> usize;
-}
+/// Any `ID3DBlob`, ours or the caller's.
+#[repr(transparent)]
+pub struct AnyBlob(*const &'static Methods);
 
 #[repr(C)]
 struct Methods {
-    query_interface: QueryInterface,
-    add_reference: Count,
-    release: Count,
+    unknown: [Method; 3],
     pointer: Pointer,
     size: Size,
 }
 
-static METHODS: Methods = Methods { query_interface, add_reference, release, pointer, size };
+windows_abi! {
+    type Pointer = fn(*const &'static Methods) -> *mut c_void;
+    type Size = fn(*const &'static Methods) -> usize;
+}
+
+impl AnyBlob {
+    pub fn contents(&self) -> Option<&[u8]> {
+        // SAFETY: a blob starts with its methods, and its bytes live as long as it does.
+        unsafe { self.0.as_ref().map(|methods| arguments::bytes((methods.pointer)(self.0), (methods.size)(self.0))) }
+    }
+}
 
 windows_abi! {
     #[unsafe(export_name = "D3DCreateBlob")]
-    pub unsafe fn create_blob(size: usize, output: *mut *mut Blob) -> Status {
+    pub fn create_blob(size: usize, output: Out<*mut Blob>) -> Status {
         let mut bytes = Vec::new();
         if output.is_null() {
             return Status::INVALID_ARGUMENT;
@@ -86,48 +70,16 @@ windows_abi! {
             return Status::OUT_OF_MEMORY;
         }
         bytes.resize(size, 0);
-        // SAFETY: the arguments are as documented.
-        unsafe { output.write(Blob::create(bytes)) };
+        output.store(|| Blob::of_bytes(bytes));
         Status::OK
     }
 
-    unsafe fn query_interface(blob: *mut Blob, interface: *const Guid, result: *mut *mut Blob) -> Status {
-        // SAFETY: a method is called on a live blob, and its other pointers are null or valid.
-        unsafe {
-            if result.is_null() || !matches!(interface.as_ref(), Some(&IID_BLOB | &IID_UNKNOWN)) {
-                com::store(result, ptr::null_mut);
-                return Status::NO_INTERFACE;
-            }
-            add_reference(blob);
-            result.write(blob);
-        }
-        Status::OK
+    fn pointer(this: &Blob) -> *const Cell<u8> {
+        this.0.as_ptr()
     }
 
-    unsafe fn add_reference(blob: *mut Blob) -> u32 {
-        // SAFETY: a method is called on a live blob.
-        unsafe { (*blob).references.fetch_add(1, Ordering::Relaxed) + 1 }
-    }
-
-    unsafe fn release(blob: *mut Blob) -> u32 {
-        // SAFETY: a method is called on a live blob. With the last reference gone, both boxes are ours alone.
-        unsafe {
-            let left = (*blob).references.fetch_sub(1, Ordering::AcqRel) - 1;
-            if left == 0 {
-                drop(Box::from_raw(Box::from_raw(blob).bytes));
-            }
-            left
-        }
-    }
-
-    unsafe fn pointer(blob: *mut Blob) -> *mut c_void {
-        // SAFETY: a method is called on a live blob.
-        unsafe { (*blob).bytes.cast() }
-    }
-
-    unsafe fn size(blob: *mut Blob) -> usize {
-        // SAFETY: a method is called on a live blob.
-        unsafe { (*blob).bytes.len() }
+    fn size(this: &Blob) -> usize {
+        this.0.len()
     }
 }
 
@@ -135,15 +87,25 @@ windows_abi! {
 mod tests {
     use super::*;
 
+    impl Blob {
+        /// Copies a blob's bytes, and releases it.
+        pub fn take(blob: *mut Self) -> Option<Vec<u8>> {
+            let bytes = AnyBlob(blob.cast()).contents()?.to_vec();
+            // SAFETY: the test owns a reference.
+            unsafe { release(blob) };
+            Some(bytes)
+        }
+    }
+
     #[test]
     fn a_blob_lives_until_its_last_reference_goes() {
-        let (blob, mut other) = (Blob::create_text("ab"), ptr::null_mut());
+        let (blob, mut other) = (Blob::of_text("ab"), std::ptr::null_mut());
         // SAFETY: each call holds a reference.
         unsafe {
-            assert_eq!(query_interface(blob, &Guid(1, 2, 3, [4; 8]), &mut other), Status::NO_INTERFACE);
-            assert_eq!(query_interface(blob, &IID_BLOB, &mut other), Status::OK);
+            assert_eq!(query_interface(blob, Some(&Guid(1, 2, 3, [4; 8])), &mut other), Status::NO_INTERFACE);
+            assert_eq!(query_interface(blob, Some(&IID_BLOB), &mut other), Status::OK);
             assert_eq!(release(blob), 1);
-            assert_eq!(Blob::take(other).unwrap(), b"ab\0");
         }
+        assert_eq!(Blob::take(other).unwrap(), b"ab\0");
     }
 }

@@ -1,10 +1,9 @@
-//! The few types and constants of COM that the interface uses, and the reading of C's arguments.
+//! The few types and constants of COM that the interface uses, and its counted objects.
 
-use std::borrow::Cow;
-use std::ffi::{CStr, c_char, c_void};
 use std::io;
+use std::ops::Deref;
 use std::panic::{self, AssertUnwindSafe};
-use std::path::PathBuf;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 /// `HRESULT`
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,59 +49,11 @@ impl Status {
 #[repr(C)]
 pub struct Guid(pub u32, pub u16, pub u16, pub [u8; 8]);
 
-pub const IID_UNKNOWN: Guid = Guid(0, 0, 0, [0xc0, 0, 0, 0, 0, 0, 0, 0x46]);
-
-/// # Safety
-/// `pointer` is null, or a string that ends in NUL and lives for `'a`.
-pub unsafe fn string<'a>(pointer: *const c_char) -> Option<Cow<'a, str>> {
-    // SAFETY: the caller's promise.
-    (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }.to_string_lossy())
-}
-
-/// # Safety
-/// `pointer` is null, or `size` bytes that live for `'a`.
-pub unsafe fn bytes<'a>(pointer: *const c_void, size: usize) -> &'a [u8] {
-    // SAFETY: the caller's promise.
-    if pointer.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(pointer.cast(), size) } }
-}
-
-/// Stores a result, unless the caller passed null for it. What was there before may be uninitialised.
-///
-/// # Safety
-/// `place` is null, or may be written.
-pub unsafe fn store<T>(place: *mut T, value: impl FnOnce() -> T) {
-    if !place.is_null() {
-        // SAFETY: the caller's promise.
-        unsafe { place.write(value()) }
-    }
-}
-
-/// # Safety
-/// `pointer` is null, or UTF-16 that ends in NUL.
-pub unsafe fn path(pointer: *const u16) -> Option<PathBuf> {
-    // SAFETY: the caller's promise.
-    let units = (!pointer.is_null()).then(|| (0..).map(|at| unsafe { pointer.add(at).read() }))?;
-    Some(String::from_utf16_lossy(&units.take_while(|&unit| unit != 0).collect::<Vec<_>>()).into())
-}
+const IID_UNKNOWN: Guid = Guid(0, 0, 0, [0xc0, 0, 0, 0, 0, 0, 0, 0x46]);
 
 /// Runs the body of an export.
 pub fn guard(work: impl FnOnce() -> Result<(), Status>) -> Status {
     panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(Status::FAIL)).err().unwrap_or(Status::OK)
-}
-
-/// Runs the body of an export that makes one object. The result is null unless it succeeds.
-///
-/// # Safety
-/// `result` is null, or may be written.
-pub unsafe fn make<T>(result: *mut *mut T, work: impl FnOnce() -> Result<*mut T, Status>) -> Status {
-    if result.is_null() {
-        return Status::INVALID_CALL;
-    }
-    // SAFETY: the caller's promise.
-    unsafe {
-        result.write(std::ptr::null_mut());
-        guard(|| work().map(|made| result.write(made)))
-    }
 }
 
 /// A place in a table of methods, whatever the method's signature.
@@ -114,21 +65,70 @@ unsafe impl Sync for Method {}
 
 /// Declares a table of methods, in the order of its interface.
 macro_rules! methods {
-    ($name:ident: $($method:ident),+ $(,)?) => {
+    ($name:ident: $($method:expr),+ $(,)?) => {
         static $name: &[$crate::com::Method] = &[$($crate::com::Method($method as *const ())),+];
     };
 }
 pub(crate) use methods;
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// What a counted [`Object`] holds.
+pub trait Class {
+    /// They start with [`query_interface`], [`add_reference`] and [`release`].
+    fn methods() -> &'static [Method];
 
-    #[test]
-    fn a_panic_becomes_a_failure_with_a_null_result() {
-        let mut result = std::ptr::dangling_mut::<u8>();
-        // SAFETY: the result may be written.
-        assert_eq!(unsafe { make(&mut result, || panic!("broken")) }, Status::FAIL);
-        assert!(result.is_null());
+    fn implements(&self, interface: &Guid) -> bool;
+}
+
+#[repr(C)]
+pub struct Object<T> {
+    methods: *const Method,
+    references: AtomicU32,
+    value: T,
+}
+
+impl<T: Class> Object<T> {
+    /// An object whose one reference belongs to the caller.
+    pub fn create(value: T) -> *mut Self {
+        Box::into_raw(Box::new(Self { methods: T::methods().as_ptr(), references: AtomicU32::new(1), value }))
+    }
+}
+
+impl<T> Deref for Object<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+windows_abi! {
+    pub fn query_interface<T>(this: *mut Object<T>, interface: Option<&Guid>, result: *mut *mut Object<T>) -> Status {
+        // SAFETY: a method is called on a live object, and the result is null or may be written.
+        unsafe {
+            if result.is_null() {
+                return Status::NO_INTERFACE;
+            } else if !interface.is_some_and(|id| *id == IID_UNKNOWN || (*this).value.implements(id)) {
+                result.write(std::ptr::null_mut());
+                return Status::NO_INTERFACE;
+            }
+            add_reference(&*this);
+            result.write(this);
+        }
+        Status::OK
+    }
+
+    pub fn add_reference<T>(this: &Object<T>) -> u32 {
+        this.references.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
+    pub fn release<T>(this: *mut Object<T>) -> u32 {
+        // SAFETY: a method is called on a live object. With the last reference gone, the box is ours alone.
+        unsafe {
+            let left = (*this).references.fetch_sub(1, Ordering::AcqRel) - 1;
+            if left == 0 {
+                drop(Box::from_raw(this));
+            }
+            left
+        }
     }
 }

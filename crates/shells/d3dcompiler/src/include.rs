@@ -5,7 +5,8 @@ use std::{io, ptr};
 
 use hlslc::{FileIncludes, IncludeHandler, IncludeKind, IncludeRequest, IncludedFile};
 
-use crate::com::{self, Status};
+use crate::arguments::bytes;
+use crate::com::Status;
 
 /// `D3D_COMPILE_STANDARD_FILE_INCLUDE`
 const STANDARD_HANDLER: usize = 1;
@@ -15,7 +16,7 @@ const LOCAL: u32 = 0;
 const SYSTEM: u32 = 1;
 
 #[repr(C)]
-pub struct Include {
+struct Include {
     methods: *const Methods,
 }
 
@@ -30,13 +31,17 @@ struct Methods {
     close: Close,
 }
 
-/// # Safety
-/// `include` is null, the standard handler's number, or an `ID3DInclude` that outlives the result.
-pub unsafe fn handler(include: *mut Include) -> Option<Box<dyn IncludeHandler>> {
-    match include.addr() {
-        0 => None,
-        STANDARD_HANDLER => Some(Box::new(FileIncludes::default())),
-        _ => Some(Box::new(Foreign { include, open: Vec::new() })),
+/// Null, the standard handler's number, or an `ID3DInclude` that lives through the call.
+#[repr(transparent)]
+pub struct Handler(*mut Include);
+
+impl Handler {
+    pub fn get(self) -> Option<Box<dyn IncludeHandler>> {
+        match self.0.addr() {
+            0 => None,
+            STANDARD_HANDLER => Some(Box::new(FileIncludes::default())),
+            _ => Some(Box::new(Foreign { include: self.0, open: Vec::new() })),
+        }
     }
 }
 
@@ -69,7 +74,7 @@ impl IncludeHandler for Foreign {
                 return Err(io::ErrorKind::NotFound.into());
             }
             self.open.push(data);
-            Ok(IncludedFile::new(request.name, com::bytes(data, size as usize)))
+            Ok(IncludedFile::new(request.name, bytes(data, size as usize)))
         }
     }
 }
@@ -86,6 +91,10 @@ mod tests {
 
     use super::*;
 
+    impl Handler {
+        pub const NONE: Self = Self(ptr::null_mut());
+    }
+
     static FILES: [(&str, &str); 3] = [("outer", "#include <inner>\n"), ("inner", "1"), ("last", "2")];
 
     #[repr(C)]
@@ -99,7 +108,7 @@ mod tests {
     }
 
     windows_abi! {
-        unsafe fn open(
+        fn open(
             this: *mut Include,
             kind: u32,
             name: *const c_char,
@@ -109,7 +118,7 @@ mod tests {
         ) -> Status {
             // SAFETY: the arguments come from `Foreign::open`, and `this` is a `Recorder`.
             unsafe {
-                let name = com::string(name).unwrap();
+                let name = std::ffi::CStr::from_ptr(name).to_str().unwrap();
                 (*this.cast::<Recorder>()).calls.push(format!("open {name} as {kind} in {}", name_of(parent)));
                 let text = FILES.iter().find(|file| file.0 == name).unwrap().1;
                 (*data, *size) = (text.as_ptr().cast(), text.len() as u32);
@@ -117,7 +126,7 @@ mod tests {
             Status::OK
         }
 
-        unsafe fn close(this: *mut Include, data: *const c_void) -> Status {
+        fn close(this: *mut Include, data: *const c_void) -> Status {
             // SAFETY: `this` is a `Recorder`.
             unsafe { (*this.cast::<Recorder>()).calls.push(format!("close {}", name_of(data))) };
             Status::OK
@@ -128,8 +137,7 @@ mod tests {
     fn a_handler_learns_each_parent_and_gets_each_file_back() {
         let methods = Methods { open, close };
         let mut recorder = Recorder { include: Include { methods: &methods }, calls: Vec::new() };
-        // SAFETY: the recorder outlives the handler.
-        let mut handler = unsafe { handler((&raw mut recorder).cast()) }.unwrap();
+        let mut handler = Handler((&raw mut recorder).cast()).get().unwrap();
         hlslc::preprocess(Source::new("main", "#include \"outer\"\n#include \"last\"").includes(&mut *handler))
             .unwrap();
         drop(handler);

@@ -1,13 +1,14 @@
 //! The exports that list bytecode, and take it apart.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::c_void;
 
 use hlslc_bytecode::{Listing, ReadError, Style};
 use hlslc_container::parts;
 use hlslc_container::parts::{Part, Strip};
 
+use crate::arguments::{Out, Text, bytes};
 use crate::blob::Blob;
-use crate::com::{self, Status};
+use crate::com::Status;
 
 // The `D3D_DISASM_*` flags. Those that are left out are hints.
 const NUMBERS: u32 = 0x4;
@@ -22,22 +23,11 @@ fn style(flags: u32) -> Style {
 }
 
 /// Makes a blob from a shader.
-///
-/// # Safety
-/// `data` is null or has `size` bytes, and `result` is null or may be written.
-unsafe fn derive(
-    data: *const c_void,
-    size: usize,
-    result: *mut *mut Blob,
-    work: impl FnOnce(&[u8]) -> Result<Vec<u8>, ReadError>,
-) -> Status {
-    // SAFETY: the caller's promise.
-    unsafe {
-        com::make(result, || match com::bytes(data, size) {
-            [] => Err(Status::INVALID_CALL),
-            shader => work(shader).map(Blob::create).or(Err(Status::FAIL)),
-        })
-    }
+fn derive(shader: &[u8], result: Out<*mut Blob>, work: impl FnOnce(&[u8]) -> Result<Vec<u8>, ReadError>) -> Status {
+    result.make(|| match shader {
+        [] => Err(Status::INVALID_CALL),
+        shader => work(shader).map(Blob::of_bytes).or(Err(Status::FAIL)),
+    })
 }
 
 fn part(number: u32) -> Result<Part, ReadError> {
@@ -49,9 +39,9 @@ macro_rules! getters {
     ($($export:literal $name:ident $part:ident;)+) => {$(
         windows_abi! {
             #[unsafe(export_name = $export)]
-            pub unsafe fn $name(data: *const c_void, size: usize, result: *mut *mut Blob) -> Status {
+            pub fn $name(data: *const c_void, size: usize, result: Out<*mut Blob>) -> Status {
                 // SAFETY: the arguments are as documented.
-                unsafe { derive(data, size, result, |shader| parts::get(shader, Part::$part)) }
+                derive(unsafe { bytes(data, size) }, result, |shader| parts::get(shader, Part::$part))
             }
         }
     )+};
@@ -66,66 +56,51 @@ getters! {
 
 windows_abi! {
     #[unsafe(export_name = "D3DGetBlobPart")]
-    pub unsafe fn get_part(data: *const c_void, size: usize, number: u32, _flags: u32, result: *mut *mut Blob) -> Status {
+    pub fn get_part(data: *const c_void, size: usize, number: u32, _flags: u32, result: Out<*mut Blob>) -> Status {
         // SAFETY: the arguments are as documented.
-        unsafe { derive(data, size, result, |shader| parts::get(shader, part(number)?)) }
+        derive(unsafe { bytes(data, size) }, result, |shader| parts::get(shader, part(number)?))
     }
 
     #[unsafe(export_name = "D3DSetBlobPart")]
-    pub unsafe fn set_part(
-        data: *const c_void,
-        size: usize,
-        number: u32,
-        _flags: u32,
-        contents: *const c_void,
-        contents_size: usize,
-        result: *mut *mut Blob,
+    pub fn set_part(
+        data: *const c_void, size: usize, number: u32, _flags: u32,
+        contents: *const c_void, contents_size: usize,
+        result: Out<*mut Blob>,
     ) -> Status {
         // SAFETY: the arguments are as documented.
-        unsafe {
-            derive(data, size, result, |shader| parts::set(shader, part(number)?, com::bytes(contents, contents_size)))
-        }
+        let (shader, contents) = unsafe { (bytes(data, size), bytes(contents, contents_size)) };
+        derive(shader, result, |shader| parts::set(shader, part(number)?, contents))
     }
 
     #[unsafe(export_name = "D3DStripShader")]
-    pub unsafe fn strip(data: *const c_void, size: usize, flags: u32, result: *mut *mut Blob) -> Status {
+    pub fn strip(data: *const c_void, size: usize, flags: u32, result: Out<*mut Blob>) -> Status {
         // SAFETY: the arguments are as documented.
-        unsafe { derive(data, size, result, |shader| hlslc_bytecode::strip(shader, Strip::from_bits_truncate(flags))) }
+        derive(unsafe { bytes(data, size) }, result, |shader| hlslc_bytecode::strip(shader, Strip::from_bits_truncate(flags)))
     }
 
     #[unsafe(export_name = "D3DDisassemble")]
-    pub unsafe fn disassemble(
-        data: *const c_void,
-        size: usize,
-        flags: u32,
-        comment: *const c_char,
-        result: *mut *mut Blob,
+    pub fn disassemble(
+        data: *const c_void, size: usize, flags: u32, comment: Text,
+        result: Out<*mut Blob>,
     ) -> Status {
         // SAFETY: the arguments are as documented.
-        unsafe { disassemble_region(data, size, flags, comment, 0, 0, std::ptr::null_mut(), result) }
+        unsafe { disassemble_region(data, size, flags, comment, 0, 0, Out::NULL, result) }
     }
 
     #[unsafe(export_name = "D3DDisassembleRegion")]
-    pub unsafe fn disassemble_region(
-        data: *const c_void,
-        size: usize,
-        flags: u32,
-        comment: *const c_char,
-        first_offset: usize,
-        instructions: usize,
-        end_offset: *mut usize,
-        result: *mut *mut Blob,
+    pub fn disassemble_region(
+        data: *const c_void, size: usize, flags: u32, comment: Text,
+        first_offset: usize, instructions: usize, end_offset: Out<usize>,
+        result: Out<*mut Blob>,
     ) -> Status {
         let style = Style { first_offset, most_instructions: (instructions != 0).then_some(instructions), ..style(flags) };
         // SAFETY: the arguments are as documented.
-        unsafe {
-            derive(data, size, result, |shader| {
-                let Listing { text, end_offset: end } = hlslc_fx::list(shader, &style)?;
-                com::store(end_offset, || end);
-                let comment = com::string(comment).unwrap_or_default();
-                let separator = if comment.is_empty() || comment.ends_with('\n') { "" } else { "\n" };
-                Ok(format!("{comment}{separator}{text}\0").into())
-            })
-        }
+        derive(unsafe { bytes(data, size) }, result, |shader| {
+            let Listing { text, end_offset: end } = hlslc_fx::list(shader, &style)?;
+            end_offset.store(|| end);
+            let comment = comment.get().unwrap_or_default();
+            let separator = if comment.is_empty() || comment.ends_with('\n') { "" } else { "\n" };
+            Ok(format!("{comment}{separator}{text}\0").into())
+        })
     }
 }

@@ -2,7 +2,8 @@
 
 use std::ffi::c_void;
 
-use crate::com::{self, Status};
+use crate::arguments::Out;
+use crate::com::Status;
 
 /// Any argument that is not looked at.
 type Word = usize;
@@ -12,9 +13,8 @@ macro_rules! unsupported {
     ($($export:literal $name:ident($($ignored:ident),* ; $($result:ident),*);)+) => {$(
         windows_abi! {
             #[unsafe(export_name = $export)]
-            pub unsafe fn $name($($ignored: Word,)* $($result: *mut *mut c_void),*) -> Status {
-                // SAFETY: the arguments are as documented.
-                $(unsafe { com::store($result, std::ptr::null_mut) };)*
+            pub fn $name($($ignored: Word,)* $($result: Out<*mut c_void>),*) -> Status {
+                $($result.store(std::ptr::null_mut);)*
                 Status::NOT_IMPLEMENTED
             }
         }

@@ -7,9 +7,9 @@ use ash::vk;
 use hlslc_target::Stage;
 
 use super::vkd3d_api::{
-    Api, Array, BINDS_BUFFER, BINDS_IMAGE, Chained, CounterBinding, DescriptorInfo, Element, Interface, Link,
-    Parameter, Place, ResourceBinding, SpirvTarget, Tessellation, VISIBLE_TO_ALL, VULKAN_1_1, component, data,
-    descriptor, extension, option, resource, structure,
+    Api, Array, BINDS_BUFFER, BINDS_IMAGE, Chained, CounterBinding, DescriptorBinding, DescriptorInfo, Element,
+    Interface, Link, Parameter, ResourceBinding, SpirvTarget, Tessellation, VISIBLE_TO_ALL, VULKAN_1_1, component,
+    data, descriptor, extension, option, resource, structure,
 };
 use super::{Descriptor, Input, Job, Module, Register, Route, UNBOUNDED_ELEMENTS, View};
 use crate::compile;
@@ -136,7 +136,7 @@ impl Layout {
         let count = if info.count == descriptor::UNBOUNDED { UNBOUNDED_ELEMENTS } else { info.count };
         let ours = Descriptor { binding: 0, kind, register, space, count, view: view(info) };
         // The library wants an unbounded array to be bound as one.
-        let (place, visibility) = (Place { count: info.count, ..self.place(ours) }, VISIBLE_TO_ALL);
+        let (place, visibility) = (DescriptorBinding { count: info.count, ..self.place(ours) }, VISIBLE_TO_ALL);
         let flags = if is_image { BINDS_IMAGE } else { BINDS_BUFFER };
         self.bindings.push(ResourceBinding { kind: info.kind, space, register: index, visibility, flags, place });
         if info.flags & descriptor::HAS_COUNTER != 0 {
@@ -146,10 +146,10 @@ impl Layout {
     }
 
     /// Gives a descriptor the next binding.
-    fn place(&mut self, descriptor: Descriptor) -> Place {
+    fn place(&mut self, descriptor: Descriptor) -> DescriptorBinding {
         let binding = self.descriptors.len() as u32;
         self.descriptors.push(Descriptor { binding, ..descriptor });
-        Place { set: self.set, binding, count: descriptor.count }
+        DescriptorBinding { set: self.set, binding, count: descriptor.count }
     }
 }
 

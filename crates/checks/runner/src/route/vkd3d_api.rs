@@ -169,7 +169,7 @@ pub struct Tessellation {
 
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct Place {
+pub struct DescriptorBinding {
     pub set: u32,
     pub binding: u32,
     pub count: u32,
@@ -182,7 +182,7 @@ pub struct ResourceBinding {
     pub register: u32,
     pub visibility: u32,
     pub flags: u32,
-    pub place: Place,
+    pub place: DescriptorBinding,
 }
 
 #[repr(C)]
@@ -190,7 +190,7 @@ pub struct CounterBinding {
     pub space: u32,
     pub register: u32,
     pub visibility: u32,
-    pub place: Place,
+    pub place: DescriptorBinding,
     pub offset: u32,
 }
 

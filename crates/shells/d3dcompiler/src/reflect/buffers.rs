@@ -1,14 +1,15 @@
 //! `ID3D11ShaderReflectionConstantBuffer` and `ID3D11ShaderReflectionVariable`.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::c_void;
 use std::ptr;
 
 use hlslc_bytecode::dxbc::Reflection;
 use hlslc_container::Numbered;
 use hlslc_interface::{self as interface, TypeClass};
 
-use super::strings::{Storage, describe, is_named};
+use super::strings::Storage;
 use super::types::{Type, Types};
+use crate::arguments::{Out, Text};
 use crate::com::{Method, Status, methods};
 
 // The `D3D_SVF_*` flags.
@@ -19,7 +20,7 @@ const INTERFACE_POINTER: u32 = 4;
 /// `D3D11_SHADER_BUFFER_DESC`
 #[repr(C)]
 struct BufferDescription {
-    name: *const c_char,
+    name: Text,
     kind: u32,
     variables: u32,
     size: u32,
@@ -29,7 +30,7 @@ struct BufferDescription {
 /// `D3D11_SHADER_VARIABLE_DESC`
 #[repr(C)]
 struct VariableDescription {
-    name: *const c_char,
+    name: Text,
     offset: u32,
     size: u32,
     flags: u32,
@@ -63,15 +64,12 @@ impl Buffer {
         &INVALID
     }
 
-    pub fn name(&self) -> *const c_char {
-        self.description.as_ref().map_or(ptr::null(), |description| description.name)
+    pub fn name(&self) -> Text {
+        self.description.as_ref().map_or(Text::NULL, |description| description.name)
     }
 
-    /// # Safety
-    /// `name` is null, or a string that ends in NUL.
-    pub unsafe fn find(&self, name: *const c_char) -> Option<&Variable> {
-        // SAFETY: the caller's promise.
-        self.variables.iter().find(|it| it.description.as_ref().is_some_and(|it| unsafe { is_named(it.name, name) }))
+    pub fn find(&self, name: Text) -> Option<&Variable> {
+        self.variables.iter().find(|it| it.description.as_ref().is_some_and(|it| it.name.is(name)))
     }
 }
 
@@ -122,35 +120,32 @@ methods!(BUFFER_METHODS: buffer_description, variable_by_index, variable_by_name
 methods!(VARIABLE_METHODS: variable_description, variable_type, variable_buffer, interface_slot);
 
 windows_abi! {
-    unsafe fn buffer_description(this: &Buffer, result: *mut BufferDescription) -> Status {
-        // SAFETY: the arguments are as documented.
-        unsafe { describe(this.description.as_ref(), size_of::<BufferDescription>(), result, Status::FAIL) }
+    fn buffer_description(this: &Buffer, result: Out<BufferDescription>) -> Status {
+        result.describe(this.description.as_ref(), 0, Status::FAIL)
     }
 
-    unsafe fn variable_by_index(this: &Buffer, index: u32) -> &Variable {
+    fn variable_by_index(this: &Buffer, index: u32) -> &Variable {
         this.variables.get(index as usize).unwrap_or(Variable::invalid())
     }
 
-    unsafe fn variable_by_name(this: &Buffer, name: *const c_char) -> &Variable {
-        // SAFETY: the arguments are as documented.
-        unsafe { this.find(name) }.unwrap_or(Variable::invalid())
+    fn variable_by_name(this: &Buffer, name: Text) -> &Variable {
+        this.find(name).unwrap_or(Variable::invalid())
     }
 
-    unsafe fn variable_description(this: &Variable, result: *mut VariableDescription) -> Status {
-        // SAFETY: the arguments are as documented.
-        unsafe { describe(this.description.as_ref(), size_of::<VariableDescription>(), result, Status::FAIL) }
+    fn variable_description(this: &Variable, result: Out<VariableDescription>) -> Status {
+        result.describe(this.description.as_ref(), 0, Status::FAIL)
     }
 
-    unsafe fn variable_type(this: &Variable) -> *const Type {
+    fn variable_type(this: &Variable) -> *const Type {
         if this.ty.is_null() { Type::invalid() } else { this.ty }
     }
 
-    unsafe fn variable_buffer(this: &Variable) -> *const Buffer {
+    fn variable_buffer(this: &Variable) -> *const Buffer {
         if this.buffer.is_null() { Buffer::invalid() } else { this.buffer }
     }
 
     /// The offset and the size of an interface pointer count slots.
-    unsafe fn interface_slot(this: &Variable, element: u32) -> u32 {
+    fn interface_slot(this: &Variable, element: u32) -> u32 {
         let pointer = this.description.as_ref().filter(|it| it.flags & INTERFACE_POINTER != 0 && element < it.size);
         pointer.map_or(u32::MAX, |pointer| pointer.offset.wrapping_add(element))
     }

@@ -1,6 +1,5 @@
 //! The structs that describe a whole shader, its bindings and its signatures.
 
-use std::ffi::c_char;
 use std::mem::offset_of;
 
 use hlslc_bytecode::dxbc::{BindingDefinition, Features, Shader, Statistic, binding_record};
@@ -11,12 +10,13 @@ use hlslc_interface::Signature;
 use hlslc_target::{Model, Stage};
 
 use super::strings::Storage;
+use crate::arguments::Text;
 
 /// `D3D11_SHADER_DESC`
 #[repr(C)]
 pub struct ShaderDescription {
     version: u32,
-    creator: *const c_char,
+    creator: Text,
     flags: u32,
     buffers: u32,
     bindings: u32,
@@ -105,7 +105,7 @@ impl Limits {
 /// `D3D12_SHADER_INPUT_BIND_DESC`
 #[repr(C)]
 pub struct BindingDescription {
-    pub name: *const c_char,
+    pub name: Text,
     kind: u32,
     register: u32,
     count: u32,
@@ -118,7 +118,7 @@ pub struct BindingDescription {
 }
 
 impl BindingDescription {
-    pub const BEFORE_SPACES: usize = offset_of!(Self, space);
+    pub const SPACE_BYTES: usize = size_of::<Self>() - offset_of!(Self, space);
 }
 
 pub fn binding(definition: &BindingDefinition, storage: &mut Storage) -> BindingDescription {
@@ -142,7 +142,7 @@ pub fn binding(definition: &BindingDefinition, storage: &mut Storage) -> Binding
 /// `D3D11_SIGNATURE_PARAMETER_DESC`
 #[repr(C)]
 pub struct ParameterDescription {
-    semantic: *const c_char,
+    semantic: Text,
     semantic_index: u32,
     register: u32,
     system_value: u32,
@@ -155,7 +155,7 @@ pub struct ParameterDescription {
 }
 
 impl ParameterDescription {
-    pub const BEFORE_PRECISION: usize = offset_of!(Self, precision);
+    pub const PRECISION_BYTES: usize = size_of::<Self>() - offset_of!(Self, precision);
 }
 
 /// The `D3D_NAME` of each output of a pixel shader, which the bytecode leaves out.

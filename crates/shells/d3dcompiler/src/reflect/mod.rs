@@ -8,18 +8,18 @@ mod descriptions;
 mod strings;
 mod types;
 
-use std::ffi::{c_char, c_void};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::ffi::c_void;
 
-use hlslc_bytecode::dxbc::{Shader, Statistic, Statistics};
+use hlslc_bytecode::dxbc::{self, Statistic, Statistics};
 use hlslc_container::{Container, Tag};
 use hlslc_interface::Signature;
 
 use self::buffers::{Buffer, Variable};
 use self::descriptions::{BindingDescription, Limits, ParameterDescription, ShaderDescription};
-use self::strings::{Storage, describe, is_named};
+use self::strings::Storage;
 use self::types::Types;
-use crate::com::{self, Guid, IID_UNKNOWN, Method, Status, methods};
+use crate::arguments::{Out, Text, bytes};
+use crate::com::{self, Class, Guid, Method, Object, Status, methods};
 
 /// The interfaces, oldest first.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,10 +44,9 @@ impl Edition {
     }
 }
 
-#[repr(C)]
-pub struct Reflection {
-    methods: *const Method,
-    references: AtomicU32,
+type Reflection = Object<Shader>;
+
+pub struct Shader {
     edition: Edition,
     description: ShaderDescription,
     bindings: Vec<BindingDescription>,
@@ -61,14 +60,22 @@ pub struct Reflection {
     _storage: Storage,
 }
 
-impl Reflection {
+impl Class for Shader {
+    fn methods() -> &'static [Method] {
+        METHODS
+    }
+
+    fn implements(&self, interface: &Guid) -> bool {
+        Edition::of(interface) == Some(self.edition)
+    }
+}
+
+impl Shader {
     fn new(bytes: &[u8], edition: Edition) -> Option<Self> {
-        let (shader, level9) = (Shader::read(bytes).ok()?, Container::read(bytes).ok()?.chunk(Tag::LEVEL_9));
+        let (shader, level9) = (dxbc::Shader::read(bytes).ok()?, Container::read(bytes).ok()?.chunk(Tag::LEVEL_9));
         let (reflection, mut storage) = (shader.reflection.clone().unwrap_or_default(), Storage::default());
         let types = Types::new(&reflection, &mut storage);
         Some(Self {
-            methods: METHODS.as_ptr(),
-            references: AtomicU32::new(1),
             edition,
             description: descriptions::shader(&shader, &reflection, &mut storage),
             bindings: reflection.resources.iter().map(|it| descriptions::binding(it, &mut storage)).collect(),
@@ -83,38 +90,20 @@ impl Reflection {
         })
     }
 
-    /// # Safety
-    /// `result` is null, or the struct of this edition.
-    unsafe fn binding(&self, binding: Option<&BindingDescription>, result: *mut BindingDescription) -> Status {
-        let size = if self.edition == Edition::Direct3d12 {
-            size_of::<BindingDescription>()
-        } else {
-            BindingDescription::BEFORE_SPACES
-        };
-        // SAFETY: the caller's promise.
-        unsafe { describe(binding, size, result, Status::INVALID_ARGUMENT) }
+    fn binding(&self, binding: Option<&BindingDescription>, result: Out<BindingDescription>) -> Status {
+        let lacking = if self.edition == Edition::Direct3d12 { 0 } else { BindingDescription::SPACE_BYTES };
+        result.describe(binding, lacking, Status::INVALID_ARGUMENT)
     }
 
-    /// # Safety
-    /// `result` is null, or the struct of this edition.
-    unsafe fn parameter(
-        &self,
-        signature: &[ParameterDescription],
-        index: u32,
-        result: *mut ParameterDescription,
-    ) -> Status {
-        let size = if self.edition == Edition::Early11 {
-            ParameterDescription::BEFORE_PRECISION
-        } else {
-            size_of::<ParameterDescription>()
-        };
-        // SAFETY: the caller's promise.
-        unsafe { describe(signature.get(index as usize), size, result, Status::INVALID_ARGUMENT) }
+    fn parameter(&self, signature: &[ParameterDescription], index: u32, result: Out<ParameterDescription>) -> Status {
+        let lacking = if self.edition == Edition::Early11 { ParameterDescription::PRECISION_BYTES } else { 0 };
+        result.describe(signature.get(index as usize), lacking, Status::INVALID_ARGUMENT)
     }
 }
 
 methods!(METHODS:
-    query_interface, add_reference, release, description, buffer_by_index, buffer_by_name, binding_by_index, input,
+    com::query_interface::<Shader>, com::add_reference::<Shader>, com::release::<Shader>,
+    description, buffer_by_index, buffer_by_name, binding_by_index, input,
     output, patch_constant, variable_by_name, binding_by_name, moves, conditional_moves, conversions, bitwise,
     input_primitive, runs_at_sample_frequency, interface_slots, least_feature_level, thread_group, required_features,
 );
@@ -123,7 +112,7 @@ methods!(METHODS:
 macro_rules! statistics {
     ($($name:ident $statistic:ident,)+) => {
         windows_abi! {$(
-            unsafe fn $name(this: &Reflection) -> u32 {
+            fn $name(this: &Reflection) -> u32 {
                 this.statistics[Statistic::$statistic]
             }
         )+}
@@ -141,107 +130,67 @@ statistics! {
 
 windows_abi! {
     #[unsafe(export_name = "D3DReflect")]
-    pub unsafe fn reflect(data: *const c_void, size: usize, interface: *const Guid, result: *mut *mut Reflection) -> Status {
+    pub fn reflect(data: *const c_void, size: usize, interface: Option<&Guid>, result: Out<*mut Reflection>) -> Status {
         // SAFETY: the arguments are as documented.
-        unsafe {
-            com::make(result, || {
-                let edition = interface.as_ref().and_then(Edition::of).ok_or(Status::NO_INTERFACE)?;
-                let reflection = Reflection::new(com::bytes(data, size), edition).ok_or(Status::INVALID_CALL)?;
-                Ok(Box::into_raw(Box::new(reflection)))
-            })
-        }
+        let bytes = unsafe { bytes(data, size) };
+        result.make(|| {
+            let edition = interface.and_then(Edition::of).ok_or(Status::NO_INTERFACE)?;
+            Shader::new(bytes, edition).map(Object::create).ok_or(Status::INVALID_CALL)
+        })
     }
 
-    unsafe fn query_interface(this: *mut Reflection, interface: *const Guid, result: *mut *mut Reflection) -> Status {
-        // SAFETY: a method is called on a live object, and its other pointers are null or valid.
-        unsafe {
-            com::make(result, || match interface.as_ref() {
-                Some(id) if *id == IID_UNKNOWN || Edition::of(id) == Some((*this).edition) => {
-                    add_reference(&*this);
-                    Ok(this)
-                }
-                _ => Err(Status::NO_INTERFACE),
-            })
-        }
+    fn description(this: &Reflection, result: Out<ShaderDescription>) -> Status {
+        result.describe(Some(&this.description), 0, Status::FAIL)
     }
 
-    unsafe fn add_reference(this: &Reflection) -> u32 {
-        this.references.fetch_add(1, Ordering::Relaxed) + 1
-    }
-
-    unsafe fn release(this: *mut Reflection) -> u32 {
-        // SAFETY: a method is called on a live object. With the last reference gone, the box is ours alone.
-        unsafe {
-            let left = (*this).references.fetch_sub(1, Ordering::AcqRel) - 1;
-            if left == 0 {
-                drop(Box::from_raw(this));
-            }
-            left
-        }
-    }
-
-    unsafe fn description(this: &Reflection, result: *mut ShaderDescription) -> Status {
-        // SAFETY: the arguments are as documented.
-        unsafe { describe(Some(&this.description), size_of::<ShaderDescription>(), result, Status::FAIL) }
-    }
-
-    unsafe fn buffer_by_index(this: &Reflection, index: u32) -> &Buffer {
+    fn buffer_by_index(this: &Reflection, index: u32) -> &Buffer {
         this.buffers.get(index as usize).unwrap_or(Buffer::invalid())
     }
 
-    unsafe fn buffer_by_name(this: &Reflection, name: *const c_char) -> &Buffer {
-        // SAFETY: the arguments are as documented.
-        this.buffers.iter().find(|buffer| unsafe { is_named(buffer.name(), name) }).unwrap_or(Buffer::invalid())
+    fn buffer_by_name(this: &Reflection, name: Text) -> &Buffer {
+        this.buffers.iter().find(|buffer| buffer.name().is(name)).unwrap_or(Buffer::invalid())
     }
 
-    unsafe fn variable_by_name(this: &Reflection, name: *const c_char) -> &Variable {
-        // SAFETY: the arguments are as documented.
-        this.buffers.iter().find_map(|buffer| unsafe { buffer.find(name) }).unwrap_or(Variable::invalid())
+    fn variable_by_name(this: &Reflection, name: Text) -> &Variable {
+        this.buffers.iter().find_map(|buffer| buffer.find(name)).unwrap_or(Variable::invalid())
     }
 
-    unsafe fn binding_by_index(this: &Reflection, index: u32, result: *mut BindingDescription) -> Status {
-        // SAFETY: the arguments are as documented.
-        unsafe { this.binding(this.bindings.get(index as usize), result) }
+    fn binding_by_index(this: &Reflection, index: u32, result: Out<BindingDescription>) -> Status {
+        this.binding(this.bindings.get(index as usize), result)
     }
 
-    unsafe fn binding_by_name(this: &Reflection, name: *const c_char, result: *mut BindingDescription) -> Status {
-        // SAFETY: the arguments are as documented.
-        unsafe { this.binding(this.bindings.iter().find(|binding| is_named(binding.name, name)), result) }
+    fn binding_by_name(this: &Reflection, name: Text, result: Out<BindingDescription>) -> Status {
+        this.binding(this.bindings.iter().find(|binding| binding.name.is(name)), result)
     }
 
-    unsafe fn input(this: &Reflection, index: u32, result: *mut ParameterDescription) -> Status {
-        // SAFETY: the arguments are as documented.
-        unsafe { this.parameter(&this.inputs, index, result) }
+    fn input(this: &Reflection, index: u32, result: Out<ParameterDescription>) -> Status {
+        this.parameter(&this.inputs, index, result)
     }
 
-    unsafe fn output(this: &Reflection, index: u32, result: *mut ParameterDescription) -> Status {
-        // SAFETY: the arguments are as documented.
-        unsafe { this.parameter(&this.outputs, index, result) }
+    fn output(this: &Reflection, index: u32, result: Out<ParameterDescription>) -> Status {
+        this.parameter(&this.outputs, index, result)
     }
 
-    unsafe fn patch_constant(this: &Reflection, index: u32, result: *mut ParameterDescription) -> Status {
-        // SAFETY: the arguments are as documented.
-        unsafe { this.parameter(&this.patch_constants, index, result) }
+    fn patch_constant(this: &Reflection, index: u32, result: Out<ParameterDescription>) -> Status {
+        this.parameter(&this.patch_constants, index, result)
     }
 
-    unsafe fn interface_slots(this: &Reflection) -> u32 {
+    fn interface_slots(this: &Reflection) -> u32 {
         this.limits.interface_slots
     }
 
-    unsafe fn least_feature_level(this: &Reflection, result: *mut u32) -> Status {
-        // SAFETY: the arguments are as documented.
-        unsafe { describe(Some(&this.limits.feature_level), size_of::<u32>(), result, Status::INVALID_ARGUMENT) }
+    fn least_feature_level(this: &Reflection, result: Out<u32>) -> Status {
+        result.describe(Some(&this.limits.feature_level), 0, Status::INVALID_ARGUMENT)
     }
 
-    unsafe fn thread_group(this: &Reflection, x: *mut u32, y: *mut u32, z: *mut u32) -> u32 {
+    fn thread_group(this: &Reflection, x: Out<u32>, y: Out<u32>, z: Out<u32>) -> u32 {
         for (result, size) in [x, y, z].into_iter().zip(this.limits.threads) {
-            // SAFETY: the arguments are as documented.
-            unsafe { com::store(result, || size) };
+            result.store(|| size);
         }
         this.limits.threads.into_iter().fold(1, u32::wrapping_mul)
     }
 
-    unsafe fn required_features(this: &Reflection) -> u64 {
+    fn required_features(this: &Reflection) -> u64 {
         this.limits.features
     }
 }

@@ -1,7 +1,5 @@
 //! `ID3D11ShaderReflectionType`.
 
-use std::ffi::c_char;
-use std::ptr;
 use std::rc::Rc;
 
 use hlslc_base::id::IdVec;
@@ -9,7 +7,8 @@ use hlslc_bytecode::dxbc::{Reflection, scalar_number};
 use hlslc_container::Numbered;
 use hlslc_interface::TypeId;
 
-use super::strings::{Storage, describe, is_named};
+use super::strings::Storage;
+use crate::arguments::{Out, Text};
 use crate::com::{Method, Status, methods};
 
 /// `D3D11_SHADER_TYPE_DESC`
@@ -23,7 +22,7 @@ struct Description {
     elements: u32,
     members: u32,
     offset: u32,
-    name: *const c_char,
+    name: Text,
 }
 
 /// A type in one place: the type of a member knows that member's offset.
@@ -37,7 +36,7 @@ pub struct Type {
 /// What all places of a type share.
 struct Shape {
     description: Description,
-    members: Vec<(*const c_char, Type)>,
+    members: Vec<(Text, Type)>,
     pointee: Option<Type>,
     base: Option<Type>,
     interfaces: Vec<Type>,
@@ -56,7 +55,7 @@ impl Type {
         Self { methods: self.methods, shape: self.shape.clone(), offset }
     }
 
-    fn members(&self) -> &[(*const c_char, Self)] {
+    fn members(&self) -> &[(Text, Self)] {
         self.shape.as_ref().map_or(&[], |shape| &shape.members)
     }
 
@@ -105,7 +104,7 @@ impl Types {
                 elements: ty.elements,
                 members: ty.members.len() as u32,
                 offset: 0,
-                name: if ty.name.is_empty() { ptr::null() } else { storage.text(&ty.name) },
+                name: if ty.name.is_empty() { Text::NULL } else { storage.text(&ty.name) },
             };
             let shape = Shape {
                 description,
@@ -130,50 +129,48 @@ methods!(METHODS:
 );
 
 windows_abi! {
-    unsafe fn description(this: &Type, result: *mut Description) -> Status {
+    fn description(this: &Type, result: Out<Description>) -> Status {
         let description = this.shape.as_ref().map(|shape| Description { offset: this.offset, ..shape.description });
-        // SAFETY: the arguments are as documented.
-        unsafe { describe(description.as_ref(), size_of::<Description>(), result, Status::FAIL) }
+        result.describe(description.as_ref(), 0, Status::FAIL)
     }
 
-    unsafe fn member_by_index(this: &Type, index: u32) -> &Type {
+    fn member_by_index(this: &Type, index: u32) -> &Type {
         this.members().get(index as usize).map_or(Type::invalid(), |(_, ty)| ty)
     }
 
-    unsafe fn member_by_name(this: &Type, name: *const c_char) -> &Type {
-        // SAFETY: the arguments are as documented.
-        this.members().iter().find(|member| unsafe { is_named(member.0, name) }).map_or(Type::invalid(), |(_, ty)| ty)
+    fn member_by_name(this: &Type, name: Text) -> &Type {
+        this.members().iter().find(|member| member.0.is(name)).map_or(Type::invalid(), |(_, ty)| ty)
     }
 
-    unsafe fn member_name(this: &Type, index: u32) -> *const c_char {
-        this.members().get(index as usize).map_or(ptr::null(), |&(name, _)| name)
+    fn member_name(this: &Type, index: u32) -> Text {
+        this.members().get(index as usize).map_or(Text::NULL, |&(name, _)| name)
     }
 
-    unsafe fn is_equal(this: &Type, other: Option<&Type>) -> Status {
+    fn is_equal(this: &Type, other: Option<&Type>) -> Status {
         this.relation(other, |other| this.is(other))
     }
 
-    unsafe fn pointee(this: &Type) -> Option<&Type> {
+    fn pointee(this: &Type) -> Option<&Type> {
         this.pointee()
     }
 
-    unsafe fn base(this: &Type) -> Option<&Type> {
+    fn base(this: &Type) -> Option<&Type> {
         this.base()
     }
 
-    unsafe fn interface_count(this: &Type) -> u32 {
+    fn interface_count(this: &Type) -> u32 {
         this.interfaces().len() as u32
     }
 
-    unsafe fn interface_by_index(this: &Type, index: u32) -> &Type {
+    fn interface_by_index(this: &Type, index: u32) -> &Type {
         this.interfaces().get(index as usize).unwrap_or(Type::invalid())
     }
 
-    unsafe fn is_of_type(this: &Type, other: Option<&Type>) -> Status {
+    fn is_of_type(this: &Type, other: Option<&Type>) -> Status {
         this.relation(other, |other| this.lineage().any(|ty| ty.is(other)))
     }
 
-    unsafe fn implements(this: &Type, other: Option<&Type>) -> Status {
+    fn implements(this: &Type, other: Option<&Type>) -> Status {
         let mut interfaces = this.lineage().flat_map(Type::interfaces);
         this.relation(other, |other| interfaces.any(|it| it.is(other.pointee().unwrap_or(other))))
     }
