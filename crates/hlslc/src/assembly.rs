@@ -5,7 +5,7 @@ use hlslc_bytecode::d3d9::assemble;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_syntax::TranslationUnit;
 
-use crate::Session;
+use crate::session::Session;
 
 fn bytecode(text: &str) -> Result<Vec<u8>, Diagnostic> {
     Ok(assemble(text)?.to_bytes().expect("only a comment can be too large"))

@@ -2,13 +2,22 @@
 
 use hlslc_base::intern::Interner;
 use hlslc_base::source::Location;
-use hlslc_diagnostics::{Diagnostics, Reported};
+use hlslc_bytecode::CompileFlags;
+use hlslc_bytecode::d3d9::Shader;
+use hlslc_diagnostics::message::d3d9::preshader_too_large;
+use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
+use hlslc_fx::preshader::Hoisted;
 use hlslc_ir::{Liveness, Module};
+use hlslc_opt::Subject;
 use hlslc_sema::tree::effect::Compile;
 use hlslc_sema::tree::{Entry, ExpressionId, FunctionId, Program, VariableId};
-use hlslc_target::{Model, Stage};
+use hlslc_target::{Model, Stage, Target};
 
-use crate::{FlowControl, Optimization, Options, Profile, Session, assembly, direct3d9, pipeline, settings};
+use crate::back_end::{self, d3d9};
+use crate::job::{BackEnd, Job, Optimised, optimised};
+use crate::options::{FlowControl, Optimization, Options, Profile};
+use crate::session::Session;
+use crate::{assembly, settings};
 
 pub fn compile(
     program: &Program,
@@ -50,17 +59,17 @@ impl hlslc_fx::Compiler for Pipeline<'_> {
     }
 
     fn shader(&mut self, &Compile { profile, function, ref arguments, .. }: &Compile) -> Result<Vec<u8>, Reported> {
-        // As fxc does, for it has no shader model 1 pixel shaders.
-        let profile = direct3d9::without_version_1(profile);
+        let profile = profile.without_version_1();
         let options = Options { profile: Profile(profile), ..self.options.clone() };
         self.session.clock.lap("generate");
         let entry = self.entry((function, arguments), &options)?;
         let checked = hlslc_lower::Checked { program: self.program, names: self.names, entry: &entry };
-        let bytecode = if profile.is_direct3d9() && !options.no_preshaders {
-            direct3d9::compile_with_preshader(checked, &options, self.session)?
+        let back_end = if profile.is_direct3d9() && !options.no_preshaders {
+            &WITH_PRESHADER
         } else {
-            pipeline::shader(checked, &options, self.session)?
+            back_end::find(&options, &mut self.session.diagnostics)?
         };
+        let bytecode = Job { checked, options: &options }.run(back_end, self.session)?;
         self.session.budget.charge(bytecode.len());
         Ok(bytecode)
     }
@@ -80,8 +89,30 @@ impl hlslc_fx::Compiler for Pipeline<'_> {
         };
         let entry = self.entry((function, &[]), &options)?;
         let checked = hlslc_lower::Checked { program: self.program, names: self.names, entry: &entry };
-        let (module, mut liveness) =
-            pipeline::optimised(checked, &options, &settings::target(&options), &[], self.session)?;
+        let (job, target) = (Job { checked, options: &options }, &Target::dxbc(options.profile.0));
+        let Optimised { module, mut liveness } = optimised(job, target, &[], self.session)?;
         Ok((module, liveness.swap_remove(0)))
     }
+}
+
+const WITH_PRESHADER: BackEnd =
+    BackEnd { write: |job, code, session| d3d9::fit(job, code, session, with_preshader), ..d3d9::BACK_END };
+
+/// If the shader does not fit its profile, its arithmetic on uniforms moves to a preshader.
+fn with_preshader(legal: &mut d3d9::Legal<'_>) -> Result<Vec<u8>, Diagnostic> {
+    let refusal = match legal.generate(CompileFlags::empty()) {
+        Ok(bytecode) => return Ok(bytecode),
+        Err(refusal) => refusal,
+    };
+    let (target, Optimised { module, liveness }) = (&legal.target(), &mut legal.code);
+    let (interface, function, liveness) = (&mut module.interface, &mut module.bodies[0].function, &mut liveness[0]);
+    let hoisted = Hoisted::plan(interface, function, liveness).ok_or(refusal)?;
+    let results = hoisted.declare(interface);
+    let options = &settings::optimiser(legal.job.options, target, interface);
+    *function = hlslc_d3d9::read_precomputed(Subject { function, liveness, options }, results, &hoisted.words);
+    *liveness = Liveness::of(function);
+
+    let mut shader = Shader::read(&legal.generate(CompileFlags::empty())?).expect("the shader has just been written");
+    hoisted.attach(&mut shader);
+    shader.to_bytes().ok_or_else(|| preshader_too_large(legal.job.location()))
 }

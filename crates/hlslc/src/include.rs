@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
 
-use crate::{IncludeHandler, IncludeRequest, IncludedFile};
+use hlslc_syntax::{IncludeHandler, IncludeRequest, IncludedFile};
 
 /// Reads included files from disk, and finds them as fxc does on Windows.
 ///

@@ -19,33 +19,40 @@
 //!
 //! `examples/build_script.rs` is a `build.rs` that compiles a shader, and [`reflect`] tells what one needs bound.
 //!
+//! The Cargo features `dxbc`, `d3d9`, `spirv` and `effects` each add a back end, and all are on by default. Asking for
+//! one that is left out is error X9998.
+//!
 //! The compiler keeps no state between calls, and reads files only through an [`IncludeHandler`]. The same input gives
 //! the same bytes on every host.
 
 #![warn(missing_docs)]
+// Each back end uses its own part of what they share.
+#![cfg_attr(not(all(feature = "effects", feature = "spirv")), allow(dead_code))]
 
 mod assembly;
+mod back_end;
 mod clock;
 mod diagnostic;
-mod direct3d9;
+#[cfg(feature = "effects")]
 mod effect;
 mod include;
+mod job;
 mod options;
 mod pipeline;
 pub mod reflection;
 mod root_signature;
+mod session;
 mod settings;
-mod vulkan;
-
-use std::panic::{self, AssertUnwindSafe};
-use std::time::Duration;
+#[cfg(feature = "spirv")]
+mod translation;
 
 pub use diagnostic::{Diagnostic, Error, Note, Place, Severity};
 use hlslc_base::source::Location;
 use hlslc_bytecode::{ReadError, Style};
-use hlslc_diagnostics::{Code, Diagnostics, Reported};
+use hlslc_diagnostics::message::api as message;
+use hlslc_syntax::TranslationUnit;
 pub use hlslc_syntax::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile};
-use hlslc_syntax::{Sources, TranslationUnit};
+use hlslc_target::vulkan;
 pub use hlslc_target::vulkan::{
     BindingShift, BufferLayout, RegisterBinding, RegisterType, SpirvOptions, VulkanVersion,
 };
@@ -54,8 +61,10 @@ pub use options::{
     Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, Profile, RootSignatureVersion, Target,
     UnknownProfile,
 };
+pub use session::Output;
 
 use self::reflection::Reflection;
+use self::session::Session;
 
 /// HLSL text, with all that the preprocessor needs.
 pub struct Source<'a> {
@@ -83,7 +92,7 @@ impl<'a> Source<'a> {
     #[must_use]
     pub fn predefine(mut self, options: &Options) -> Self {
         if options.target == Target::SpirV {
-            let mut macros = vulkan::macros(options);
+            let mut macros = vulkan::macros(options.profile.0, options.spirv.environment);
             macros.retain(|(name, _)| self.defines.iter().all(|(defined, _)| defined != name));
             self.defines.extend(macros);
         }
@@ -103,20 +112,6 @@ impl<'a> Source<'a> {
     }
 }
 
-/// What a call that succeeds gives.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Output {
-    /// The bytecode, or the preprocessed text.
-    pub bytes: Vec<u8>,
-    /// The warnings, in order.
-    pub warnings: Vec<Diagnostic>,
-    /// What [`Options::dump_ir`] asked for.
-    pub ir: String,
-    /// With [`Options::time_passes`], the time of each phase, in order. Their names may change with any release.
-    pub timings: Vec<(&'static str, Duration)>,
-}
-
 /// Compiles a shader or an effect.
 pub fn compile(mut source: Source<'_>, options: &Options) -> Result<Output, Error> {
     let mut session = Session { warnings_are_errors: options.warnings_are_errors, ..Session::default() };
@@ -124,7 +119,7 @@ pub fn compile(mut source: Source<'_>, options: &Options) -> Result<Output, Erro
     if options.time_passes {
         session.clock.start();
     }
-    let promoted = direct3d9::promoted(options, &mut session);
+    let promoted = settings::promoted(options, &mut session.diagnostics);
     let options = promoted.as_ref().unwrap_or(options);
     let bytes = session.guard(|session| pipeline::compile(source.input(), options, session));
     session.clock.lap("generate");
@@ -149,13 +144,20 @@ pub fn assemble(mut source: Source<'_>) -> Result<Output, Error> {
 /// Translates bytecode, hlslc's or fxc's, to SPIR-V.
 pub fn translate(bytecode: &[u8], options: &SpirvOptions) -> Result<Output, Error> {
     let mut session = Session::default();
-    let bytes = session.guard(|session| vulkan::from_bytecode(bytecode, options, session));
+    #[cfg(feature = "spirv")]
+    let bytes = session.guard(|session| translation::translate(bytecode, options, &mut session.diagnostics));
+    #[cfg(not(feature = "spirv"))]
+    let (bytes, _) = (Err(session.diagnostics.fail(message::left_out(Location::NONE, "spirv"))), (bytecode, options));
     session.finish(bytes)
 }
 
 /// Lists bytecode, hlslc's or fxc's, in the layout of fxc's `/Fc`.
 pub fn disassemble(bytecode: &[u8]) -> Result<String, Error> {
-    read(|| Ok(hlslc_fx::list(bytecode, &Style::default())?.text))
+    #[cfg(not(feature = "effects"))]
+    use hlslc_bytecode::list;
+    #[cfg(feature = "effects")]
+    use hlslc_fx::list;
+    read(|| Ok(list(bytecode, &Style::default())?.text))
 }
 
 /// Reads the bindings, buffer layouts and signatures of a shader, or the parameters and techniques of an effect. The
@@ -175,55 +177,9 @@ pub fn reflect(bytecode: &[u8]) -> Result<Reflection, Error> {
 fn read<T>(work: impl FnOnce() -> Result<T, ReadError>) -> Result<T, Error> {
     let mut session = Session::default();
     let result = session.guard(|session| {
-        let message = |error| format!("cannot read the bytecode: {error}");
-        work().map_err(|error| session.diagnostics.error(pipeline::INVALID_BYTECODE, Location::NONE, message(error)))
+        work().map_err(|error| session.diagnostics.fail(message::invalid_bytecode(Location::NONE, error)))
     });
     result.map_err(|_| Error { diagnostics: session.resolve(), ir: String::new() })
-}
-
-/// What one call gathers besides its result.
-#[derive(Default)]
-struct Session {
-    sources: Sources,
-    diagnostics: Diagnostics,
-    warnings_are_errors: bool,
-    /// The text that `Options::dump_ir` asks for.
-    ir: String,
-    clock: clock::Clock,
-    budget: hlslc_lower::Budget,
-}
-
-impl Session {
-    /// Turns a panic, which is a bug in hlslc, into a diagnostic.
-    fn guard<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Reported>) -> Result<T, Reported> {
-        panic::catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|payload| {
-            let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
-            let message = format!("internal error: {}", text.unwrap_or("unknown cause"));
-            Err(self.diagnostics.error(Code::INTERNAL, Location::NONE, message))
-        })
-    }
-
-    fn resolve(&mut self) -> Vec<Diagnostic> {
-        let mut all = std::mem::take(&mut self.diagnostics).finish(self.sources.warnings.reviewer(&self.sources.map));
-        if let Some(error) = all.iter_mut().find(|it| it.severity == hlslc_diagnostics::Severity::Error) {
-            error.notes.extend(self.sources.map.first_cut().map(|at| (at, "a NUL byte ends the file here".into())));
-        }
-        let mut all: Vec<_> = all.into_iter().map(|each| Diagnostic::resolve(each, &self.sources.map)).collect();
-        if self.warnings_are_errors {
-            all.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Error);
-        }
-        all
-    }
-
-    fn finish(mut self, bytes: Result<Vec<u8>, Reported>) -> Result<Output, Error> {
-        let diagnostics = self.resolve();
-        match bytes {
-            Ok(bytes) if diagnostics.iter().all(|diagnostic| diagnostic.severity == Severity::Warning) => {
-                Ok(Output { bytes, warnings: diagnostics, ir: self.ir, timings: self.clock.laps })
-            }
-            _ => Err(Error { diagnostics, ir: self.ir }),
-        }
-    }
 }
 
 #[cfg(test)]

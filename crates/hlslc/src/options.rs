@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::SpirvOptions;
+use hlslc_target::vulkan::SpirvOptions;
 
 /// A target, such as `ps_5_0`. Make one with [`str::parse`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

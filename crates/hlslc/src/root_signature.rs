@@ -9,7 +9,8 @@ use hlslc_interface::Placement;
 use hlslc_syntax::TranslationUnit;
 use hlslc_target::Stage;
 
-use crate::{Options, RootSignatureVersion, Session};
+use crate::options::{Options, RootSignatureVersion};
+use crate::session::Session;
 
 /// A root signature, and where the source gives it.
 pub struct Declared {

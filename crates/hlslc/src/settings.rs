@@ -1,15 +1,43 @@
 //! What the public options mean to each stage.
 
+use hlslc_base::source::Location;
 use hlslc_bytecode::CompileFlags;
-use hlslc_bytecode::dxbc::GlobalFlags;
+use hlslc_diagnostics::message::api as message;
+use hlslc_diagnostics::message::spirv::unsupported_profile;
+use hlslc_diagnostics::{Diagnostic, Diagnostics};
 use hlslc_interface::Interface;
 use hlslc_ir::{Hint, Rules};
+use hlslc_opt::PASSES;
 use hlslc_sema::types::Majority;
-use hlslc_target::{Model, Stage, Switches};
+use hlslc_target::{Switches, vulkan};
 
-use crate::{Dialect, FlowControl, MatrixPacking, Optimization, Options, Target};
+use crate::options::{Dialect, FlowControl, MatrixPacking, Optimization, Options, Profile, Target};
 
-fn is_for_vulkan(options: &Options) -> bool {
+pub const CREATOR: &str = concat!("hlslc ", env!("CARGO_PKG_VERSION"));
+
+/// Refuses options that ask for what cannot be.
+pub fn check(options: &Options) -> Result<(), Diagnostic> {
+    let can_be_skipped = |name: &String| PASSES.iter().any(|it| it.name == name && !it.is_required);
+    if let Some(name) = options.skip_passes.iter().find(|name| !can_be_skipped(name)) {
+        return Err(message::unknown_pass(Location::NONE, name));
+    }
+    if is_for_vulkan(options) && !vulkan::has_profile(options.profile.0) {
+        return Err(unsupported_profile(Location::NONE, options.profile.0));
+    }
+    Ok(())
+}
+
+/// The options that stand in for these, if `/Gec` changes their profile.
+pub fn promoted(options: &Options, diagnostics: &mut Diagnostics) -> Option<Options> {
+    let profile = options.profile.0.without_version_1();
+    if profile == options.profile.0 || options.dialect != Dialect::BackwardsCompatible {
+        return None;
+    }
+    diagnostics.push(message::promoted(Location::NONE));
+    Some(Options { profile: Profile(profile), ..options.clone() })
+}
+
+pub fn is_for_vulkan(options: &Options) -> bool {
     options.target == Target::SpirV
 }
 
@@ -27,8 +55,12 @@ pub fn checker(options: &Options) -> hlslc_sema::Options {
     };
     hlslc_sema::Options {
         majority: if options.matrix_packing == MatrixPacking::RowMajor { Majority::Row } else { Majority::Column },
-
-        named_values: (options.profile.0.stage == Stage::Effect).then_some(hlslc_fx::states::named_value),
+        #[cfg(feature = "effects")]
+        named_values: if options.profile.0.stage == hlslc_target::Stage::Effect {
+            Some(hlslc_fx::states::named_value)
+        } else {
+            None
+        },
         ..hlslc_sema::Options::new(options.profile.0, switches)
     }
 }
@@ -65,23 +97,6 @@ pub fn optimiser<'a>(
 ) -> hlslc_opt::Options<'a> {
     let (rules, default_hint, relaxed) = (rules(options), default_hint(options), is_relaxed(options));
     hlslc_opt::Options { target, interface, rules, default_hint, relaxed, skipped: &options.skip_passes }
-}
-
-/// For any output but Direct3D 9 bytecode.
-pub fn target(options: &Options) -> hlslc_target::Target {
-    match options.target {
-        Target::SpirV if options.spirv.has_direct3d_conventions() => hlslc_target::Target::vulkan(options.profile.0),
-        Target::SpirV => hlslc_target::Target::vulkan_as_dxc(options.profile.0),
-        _ => hlslc_target::Target::dxbc(options.profile.0),
-    }
-}
-
-pub fn global_flags(options: &Options) -> GlobalFlags {
-    let mut flags = GlobalFlags::empty();
-    flags.set(GlobalFlags::REFACTORING_ALLOWED, !options.ieee_strict);
-    flags.set(GlobalFlags::SKIP_OPTIMIZATION, options.optimization == Optimization::Disabled);
-    flags.set(GlobalFlags::ALL_RESOURCES_BOUND, options.all_resources_bound && options.profile.0.model >= Model::V5_1);
-    flags
 }
 
 /// The `D3DCOMPILE_*` flags that reflection reports.

@@ -9,6 +9,7 @@ use hlslc_interface::{
     ComponentType, Dimension, Interpolation, Placement, REGISTER_BYTES, ResourceId, Scalar, SystemValue, WORD_BYTES,
 };
 use hlslc_ir::Value;
+use hlslc_target::Stage;
 
 use super::uniforms::{Object, ROW_WORDS, Read, Sample, Space, Uniforms, Uses};
 use crate::unit::{Result, Unit};
@@ -16,6 +17,9 @@ use crate::unit::{Result, Unit};
 /// Refuses what the Direct3D 10 program of a pixel shader has and a level 9 device lacks.
 pub fn check_level9(placement: &Placement<'_>) -> Result<()> {
     let profile = placement.interface.profile;
+    if profile.stage != Stage::Pixel {
+        return Ok(());
+    }
     // Direct3D 9 hardware interpolates every input, with perspective.
     for row in placement.interface.inputs.iter().filter(|row| row.system_value == SystemValue::None) {
         let what = match row.interpolation {

@@ -34,6 +34,7 @@ use self::emit::{temporaries, writer};
 pub use self::legalise::{STEPS, read_precomputed};
 pub use self::level9::check_level9;
 pub use self::lift::{lift, lift_alike, lift_level9};
+pub use self::strategy::fallback;
 use self::strategy::{Strategy, strategies};
 use self::uniforms::Uniforms;
 use self::unit::Result;

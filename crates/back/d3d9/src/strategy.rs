@@ -1,5 +1,6 @@
 //! Nothing can spill, so a shader that does not fit is made again in other ways.
 
+use hlslc_ir::{Function, Op};
 use hlslc_target::Capabilities;
 
 /// The choices that trade one limit against another.
@@ -45,4 +46,10 @@ pub fn strategies(capabilities: &Capabilities) -> [Strategy; 10] {
         Strategy { keeps_copies: false, ..few_registers },
         Strategy { keeps_copies: false, repeats_products: true, ..few_registers },
     ]
+}
+
+/// What to legalise a function for again, if no strategy fits it: a series for each sine may take fewer slots.
+pub fn fallback(function: &Function, capabilities: Capabilities) -> Option<Capabilities> {
+    let has_sincos = function.values().any(|value| matches!(function[value].op, Op::Sin | Op::Cos));
+    if has_sincos { Some(Capabilities { has_sincos: false, ..capabilities }) } else { None }
 }

@@ -12,6 +12,7 @@ mod emit;
 mod lift;
 mod machine;
 mod opcodes;
+mod phases;
 mod profile;
 mod select;
 mod signatures;
@@ -25,6 +26,7 @@ use hlslc_target::Stage;
 use self::declare::Tables;
 use self::emit::Calls;
 pub use self::lift::lift;
+pub use self::phases::split_patch_constants;
 
 pub struct Options<'a> {
     pub rules: Rules,

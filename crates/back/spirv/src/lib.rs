@@ -19,14 +19,19 @@ use self::declare::{bindings, locations};
 use self::emit::entry;
 pub use self::options::{Attribute, AttributeKind, GLOBALS, Options, SAMPLE_COUNT_ID};
 
-/// `liveness` has an entry for each of the module's bodies, and a hull shader has a body for its control points. Rows
-/// that state a register keep it as their location.
+/// `liveness` has an entry for each of the module's bodies. Rows that state a register keep it as their location.
 pub fn generate(
-    module: &Module,
-    liveness: &[Liveness],
+    mut module: Module,
+    mut liveness: Vec<Liveness>,
     options: &Options<'_>,
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<u8>, Reported> {
+    // Vulkan has no stage that copies control points by itself.
+    module.add_pass_through();
+    if module.bodies.len() > liveness.len() {
+        liveness.insert(0, Liveness::of(&module.bodies[0].function));
+    }
+    let (module, liveness) = (&module, &liveness);
     let mut placement = find_usage(module, liveness);
     limits::check(module, liveness, options, diagnostics);
     attributes::check(&placement, options, diagnostics);

@@ -31,8 +31,8 @@ fn check(folder: &str) {
     };
     for (path, text) in files(folder, "ir") {
         let module = parse_module(&text).unwrap();
-        let liveness = [Liveness::of(&module.bodies[0].function)];
-        let bytes = generate(&module, &liveness, &options, &mut Diagnostics::default()).unwrap();
+        let liveness = vec![Liveness::of(&module.bodies[0].function)];
+        let bytes = generate(module, liveness, &options, &mut Diagnostics::default()).unwrap();
         let mut written = rspirv::dr::load_bytes(bytes).unwrap();
         written.header = None;
         expect_file![path.with_extension("spvasm")].assert_eq(&(written.disassemble() + "\n"));

@@ -127,6 +127,11 @@ impl Profile {
         self.model < Model::V4_0 && self.stage != Stage::RootSignature
     }
 
+    /// `ps_2_0` for `ps_1_x`, as fxc has it in an effect and with `/Gec`.
+    pub fn without_version_1(self) -> Self {
+        if self.stage == Stage::Pixel && self.model < Model::V2_0 { Self::new(Stage::Pixel, Model::V2_0) } else { self }
+    }
+
     pub fn is_level9(self) -> bool {
         matches!(self.variant, Variant::Level9_0 | Variant::Level9_1 | Variant::Level9_3)
     }

@@ -1,4 +1,6 @@
-//! The settings for SPIR-V. Each names the flag of DXC's that it stands for.
+//! The profiles, macros and settings for SPIR-V. Each setting names the flag of DXC's that it stands for.
+
+use crate::profile::{Model, Profile, Stage};
 
 /// How SPIR-V is written. Start from [`SpirvOptions::default`], which has DXC's conventions, and set fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -155,4 +157,38 @@ impl RegisterBinding {
     pub fn new(registers: RegisterType, register: u32, space: u32, binding: u32, set: u32) -> Self {
         Self { registers, register, space, binding, set }
     }
+}
+
+/// SPIR-V has the six stages of shader models 4 and 5.
+pub fn has_profile(Profile { stage, model, .. }: Profile) -> bool {
+    model >= Model::V4_0 && !matches!(stage, Stage::Effect | Stage::RootSignature | Stage::Library | Stage::Texture)
+}
+
+/// DXC's macros for SPIR-V. Those that would promise its language are left out.
+pub fn macros(Profile { stage, model, .. }: Profile, environment: VulkanVersion) -> Vec<(String, String)> {
+    const STAGES: [(&str, u8); 9] = [
+        ("PIXEL", 0),
+        ("VERTEX", 1),
+        ("GEOMETRY", 2),
+        ("HULL", 3),
+        ("DOMAIN", 4),
+        ("COMPUTE", 5),
+        ("LIBRARY", 6),
+        ("MESH", 13),
+        ("AMPLIFICATION", 14),
+    ];
+    let (major, minor) = environment.spirv_version();
+    // As `STAGES` numbers them.
+    let order = [Stage::Pixel, Stage::Vertex, Stage::Geometry, Stage::Hull, Stage::Domain, Stage::Compute];
+    let named = [
+        ("__spirv__", 1),
+        ("__SPIRV_MAJOR_VERSION__", major),
+        ("__SPIRV_MINOR_VERSION__", minor),
+        ("__SHADER_TARGET_MAJOR", model.major),
+        ("__SHADER_TARGET_MINOR", model.minor),
+        ("__SHADER_TARGET_STAGE", order.iter().position(|&it| it == stage).unwrap_or(0) as u8),
+    ];
+    let stages = STAGES.map(|(name, number)| (format!("__SHADER_STAGE_{name}"), number));
+    let all = named.into_iter().map(|(name, number)| (name.to_owned(), number)).chain(stages);
+    all.map(|(name, number)| (name, number.to_string())).collect()
 }

@@ -3,7 +3,7 @@
 use super::effect::Effect;
 use super::kinds::{BindingKind, Dimension, ScalarType, SystemValue};
 use super::types::Variable;
-use crate::Profile;
+use crate::options::Profile;
 
 /// The interface of a shader or an effect. Stripped bytecode has no bindings or buffers, and Direct3D 9's has only
 /// bindings.

@@ -6,6 +6,7 @@ use hlslc_interface::{Placement, Signature};
 use hlslc_target::{Model, Stage};
 
 use super::{Classes, Code, Features, reflection};
+use crate::CompileFlags;
 
 /// What a container holds beside the code and the interface.
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,8 +19,6 @@ pub struct Metadata<'a> {
     pub chunks: &'a [Chunk<'a>],
 }
 
-/// fxc records this flag (`D3DCOMPILE_NO_PRESHADER`) for every shader.
-const NO_PRESHADER: u32 = 1 << 8;
 /// The bytes of reflection data and signatures that most shaders stay under.
 const USUAL_DESCRIPTION: usize = 2048;
 
@@ -37,7 +36,8 @@ pub fn assemble(placement: &Placement<'_>, code: &Code, metadata: Metadata<'_>) 
         3 + signatures.len() + usize::from(has_classes) + usize::from(!features.is_empty()) + metadata.chunks.len();
     let mut container = ContainerWriter::new(count, 4 * code.tokens.len() + USUAL_DESCRIPTION);
 
-    let flags = metadata.flags | NO_PRESHADER;
+    // fxc records this flag for every shader.
+    let flags = metadata.flags | CompileFlags::NO_PRESHADER.bits();
     container.chunk(Tag::RESOURCES, |out| reflection::write(out, placement, flags, metadata.creator));
     for &signature in signatures {
         let form = Form::of(profile, signature, features.contains(Features::MINIMUM_PRECISION));

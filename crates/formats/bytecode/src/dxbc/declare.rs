@@ -29,6 +29,9 @@ pub fn declare_interface(
     let (stage, properties) = (interface.profile.stage, &interface.properties);
     declare_tessellation(writer, interface);
     let mut flags = flags | Features::of_interface(placement).into();
+    if interface.profile.model < Model::V5_1 {
+        flags.remove(GlobalFlags::ALL_RESOURCES_BOUND);
+    }
     flags.set(GlobalFlags::EARLY_DEPTH_STENCIL, properties.early_depth_stencil);
     writer.declare(&Declaration::GlobalFlags(flags));
 

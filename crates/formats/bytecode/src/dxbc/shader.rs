@@ -40,6 +40,12 @@ impl Shader {
         })
     }
 
+    /// Whether a driver may reorder float arithmetic. It may if no global flags are declared.
+    pub fn allows_refactoring(&self) -> bool {
+        let forbids = |it: &Declaration| matches!(it, Declaration::GlobalFlags(flags) if !flags.contains(GlobalFlags::REFACTORING_ALLOWED));
+        !self.program.declarations().any(forbids)
+    }
+
     pub fn properties(&self) -> Properties {
         let (mut properties, mut stream) = (Properties::default(), 0);
         self.program

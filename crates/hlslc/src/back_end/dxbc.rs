@@ -1,0 +1,48 @@
+//! Shader models 4 and 5.
+
+use hlslc_bytecode::dxbc::{GlobalFlags, Metadata};
+use hlslc_diagnostics::{Diagnostics, Reported};
+use hlslc_interface::Placement;
+use hlslc_target::Target;
+
+use crate::job::{BackEnd, Job, Optimised};
+use crate::options::{Optimization, Options};
+use crate::root_signature::Declared;
+use crate::settings::{self, CREATOR};
+
+pub const BACK_END: BackEnd = BackEnd {
+    target: |options| Target::dxbc(options.profile.0),
+    steps: &[],
+    write: |job, mut code, session| Ok(write(job, &mut code, &mut session.diagnostics)?.0),
+};
+
+pub fn write<'a>(
+    Job { checked, options }: Job<'_>,
+    Optimised { module, liveness }: &'a mut Optimised,
+    diagnostics: &mut Diagnostics,
+) -> Result<(Vec<u8>, Placement<'a>), Reported> {
+    let target = &(BACK_END.target)(options);
+    hlslc_dxbc::split_patch_constants(
+        &mut module.bodies,
+        liveness,
+        &settings::optimiser(options, target, &module.interface),
+    );
+
+    let declare = |(text, location)| Declared::parse(&checked.names[text], location, options, diagnostics);
+    let root_signature = checked.entry.attributes.root_signature.map(declare).transpose()?;
+    let chunk = root_signature.as_ref().map(Declared::chunk);
+    let metadata = Metadata { creator: CREATOR, flags: settings::recorded_flags(options), chunks: chunk.as_slice() };
+    let back_end = hlslc_dxbc::Options { rules: settings::rules(options), flags: global_flags(options), metadata };
+    let (bytecode, placement) =
+        hlslc_dxbc::generate(module, liveness, &back_end).map_err(|error| diagnostics.fail(error))?;
+    root_signature.iter().try_for_each(|declared| declared.cover(&placement, diagnostics))?;
+    Ok((bytecode, placement))
+}
+
+fn global_flags(options: &Options) -> GlobalFlags {
+    let mut flags = GlobalFlags::empty();
+    flags.set(GlobalFlags::REFACTORING_ALLOWED, !options.ieee_strict);
+    flags.set(GlobalFlags::SKIP_OPTIMIZATION, options.optimization == Optimization::Disabled);
+    flags.set(GlobalFlags::ALL_RESOURCES_BOUND, options.all_resources_bound);
+    flags
+}

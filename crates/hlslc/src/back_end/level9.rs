@@ -1,0 +1,22 @@
+//! A level 9 shader is DXBC, with the entry point compiled again for Direct3D 9 as its first chunk.
+
+use hlslc_container::{Chunk, Container, Tag};
+use hlslc_diagnostics::Reported;
+
+use super::{d3d9, dxbc};
+use crate::job::{BackEnd, Job, Optimised, optimised};
+use crate::session::Session;
+
+pub const BACK_END: BackEnd = BackEnd { write, ..dxbc::BACK_END };
+
+fn write(job: Job<'_>, mut code: Optimised, session: &mut Session) -> Result<Vec<u8>, Reported> {
+    let (bytecode, placement) = dxbc::write(job, &mut code, &mut session.diagnostics)?;
+    if !job.options.relaxed {
+        hlslc_d3d9::check_level9(&placement).map_err(|error| session.diagnostics.fail(error))?;
+    }
+    let second = optimised(job, &(d3d9::BACK_END.target)(job.options), d3d9::BACK_END.steps, session)?;
+    let data = &d3d9::fit(job, second, session, |legal| hlslc_d3d9::generate_level9(legal.unit(&placement)))?;
+    let mut container = Container::read(&bytecode).expect("the container has just been written");
+    container.chunks.insert(0, Chunk { tag: Tag::LEVEL_9, data });
+    Ok(container.to_bytes())
+}

@@ -1,0 +1,95 @@
+//! SPIR-V, with the `[[vk::...]]` attributes of the source.
+
+use hlslc_base::intern::Interner;
+use hlslc_diagnostics::Reported;
+use hlslc_diagnostics::message::spirv as message;
+use hlslc_interface::ResourceFlags;
+use hlslc_lower::Checked;
+use hlslc_sema::tree::{BufferKind, Program, Storage, Variable, VulkanAttribute, VulkanKind, VulkanTarget};
+use hlslc_sema::types::Contents;
+use hlslc_spirv::{Attribute, AttributeKind, GLOBALS};
+use hlslc_target::Target;
+
+use crate::job::{BackEnd, Job, Optimised};
+use crate::session::Session;
+use crate::settings;
+
+pub const BACK_END: BackEnd = BackEnd {
+    target: |options| {
+        let row = if options.spirv.has_direct3d_conventions() { Target::vulkan } else { Target::vulkan_as_dxc };
+        row(options.profile.0)
+    },
+    steps: &[],
+    write,
+};
+
+fn write(
+    job: Job<'_>,
+    Optimised { mut module, liveness }: Optimised,
+    session: &mut Session,
+) -> Result<Vec<u8>, Reported> {
+    let Job { checked: Checked { program, names, .. }, options } = job;
+    let is_offset = |it: &&VulkanAttribute| matches!(it.kind, VulkanKind::Offset(_));
+    for misplaced in
+        program.vulkan_attributes.iter().filter(is_offset).filter(|it| !matches!(it.target, VulkanTarget::Field(..)))
+    {
+        session.diagnostics.push(message::misplaced_offset(misplaced.location));
+    }
+    let attributes: Vec<_> = program.vulkan_attributes.iter().filter_map(|it| attribute(program, names, it)).collect();
+    let back_end = hlslc_spirv::Options {
+        settings: &options.spirv,
+        entry_point: options.spirv.entry_point_name.as_deref().unwrap_or(&options.entry_point),
+        rules: settings::rules(options),
+        is_translation: false,
+        states_offsets: program.vulkan_attributes.iter().any(|it| is_offset(&it)),
+        attributes: &attributes,
+    };
+    // Bindings go by the order of declaration, in which `$Globals` stands where its first member does. Push constants
+    // and specialization constants are no members.
+    if let Some(globals) = module.interface.resources.iter_mut().find(|it| it.name == GLOBALS) {
+        let members = program.buffers.iter().filter(|it| it.kind == BufferKind::Globals).flat_map(|it| &it.members);
+        let is_member = |it: &&Variable| {
+            program.types.contents(it.ty).contains(Contents::NUMBERS)
+                && back_end.global_attribute(&names[it.name]).is_none()
+        };
+        match members.map(|member| &program[member.variable]).find(is_member) {
+            Some(first) => (globals.location, globals.ordinal) = (first.location, first.ordinal),
+            None => globals.flags |= ResourceFlags::EMPTY,
+        }
+    }
+    hlslc_spirv::generate(module, liveness, &back_end, &mut session.diagnostics)
+}
+
+/// The attribute in the back end's terms, if it is the back end that obeys it.
+fn attribute<'a>(program: &Program, names: &'a Interner, written: &VulkanAttribute) -> Option<Attribute<'a>> {
+    let kind = match written.kind {
+        VulkanKind::Binding { binding, set } => AttributeKind::Binding { binding, set },
+        VulkanKind::CounterBinding(binding) => AttributeKind::CounterBinding(binding),
+        VulkanKind::Index(index) => AttributeKind::Index(index),
+        VulkanKind::PushConstant => AttributeKind::PushConstant,
+        VulkanKind::ConstantId(id) => AttributeKind::ConstantId(id),
+        VulkanKind::ImageFormat(name) => AttributeKind::ImageFormat(&names[name]),
+        VulkanKind::Builtin(name) => AttributeKind::BuiltIn(&names[name]),
+        VulkanKind::InputAttachmentIndex(index) => AttributeKind::InputAttachmentIndex(index),
+        VulkanKind::CombinedImageSampler => AttributeKind::CombinedImageSampler,
+        VulkanKind::Offset(_) | VulkanKind::Location(_) => return None,
+    };
+    let (semantic, own, global) = match written.target {
+        VulkanTarget::Variable(id) => {
+            let variable = &program[id];
+            let is_global = matches!(variable.storage, Storage::Uniform { buffer, .. } if program[buffer].kind == BufferKind::Globals);
+            let is_number = program.types.contents(variable.ty).contains(Contents::NUMBERS);
+            let semantic = variable.semantic.filter(|_| !variable.is_global_uniform());
+            (
+                semantic,
+                Some((variable.ordinal, variable.location)),
+                (is_global && is_number).then(|| &names[variable.name]),
+            )
+        }
+        VulkanTarget::Buffer(id) => (None, Some((program[id].ordinal, program[id].location)), None),
+        VulkanTarget::Field(owner, index) => (program.types.structs[owner].fields[index as usize].semantic, None, None),
+        VulkanTarget::Return(id) => (program[id].return_semantic, None, None),
+    };
+    let (subject, location) = semantic.map(|it| (it.ordinal, it.location)).or(own).unzip();
+    Some(Attribute { subject, location: location.unwrap_or(written.location), global, kind })
+}
