@@ -43,7 +43,8 @@ pub struct Target {
 
     /// Uniforms and tables can be indexed at run time.
     pub indexes_constants: bool,
-    /// So can inputs and local arrays. Otherwise an index past the end reads 0, and indexing decides which loops unroll.
+    /// So can inputs and local arrays. Otherwise an index past the end reads 0, and indexing decides which loops
+    /// unroll.
     pub indexes_variables: bool,
     /// An element of an array of resources can be picked at run time.
     pub indexes_resources: bool,
@@ -103,8 +104,8 @@ pub struct Target {
 }
 
 impl Target {
-    /// DXBC. With a profile from before 4_0 it is for the expressions of an `fx_2_0` effect, which have the conventions of
-    /// that profile and none of the hardware's limits.
+    /// DXBC. With a profile from before 4_0 it is for the expressions of an `fx_2_0` effect, which have the conventions
+    /// of that profile and none of the hardware's limits.
     pub fn dxbc(profile: Profile) -> Self {
         let (model, is_legacy) = (profile.model, profile.is_direct3d9());
         let lacks = if is_legacy { Features::empty() } else { Features::FLOAT_LOGIC };

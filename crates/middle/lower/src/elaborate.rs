@@ -6,23 +6,18 @@ use hlslc_diagnostics::{Diagnostics, Reported};
 use hlslc_ir::{Body, LoopSite, Module, Phase};
 use hlslc_sema::tree::FunctionId;
 
-use crate::emit::attempt::Attempt;
-use crate::emit::emitter::Emitter;
-use crate::entry::ports::Ports;
-use crate::entry::tessellation;
+use crate::emit::{Attempt, Emitter};
+use crate::entry::{Ports, tessellation};
 use crate::error::Result;
-use crate::lvalue::linkage::Linkage;
-use crate::lvalue::store::Store;
+use crate::lvalue::{Linkage, Store};
 use crate::options::{Checked, Options};
-use crate::plan::budget::Budget;
-use crate::plan::needs::{Needs, Unrolling};
-use crate::walk::body::body;
-use crate::walk::walker::Walker;
+use crate::plan::{Budget, Needs, Unrolling};
+use crate::walk::{Walker, body};
 
 /// The module's interface describes every resource and signature row, with nothing marked as used or placed.
 ///
-/// `review` gets each module that is complete, to optimise it, and names the loops that it wants unrolled. The result is
-/// the first module for which it asks nothing new.
+/// `review` gets each module that is complete, to optimise it, and names the loops that it wants unrolled. The result
+/// is the first module for which it asks nothing new.
 pub fn elaborate(
     checked: Checked<'_>,
     options: &Options<'_>,

@@ -33,5 +33,4 @@ mod walk;
 
 pub use elaborate::elaborate;
 pub use options::{Checked, Options};
-pub use plan::budget::Budget;
-pub use plan::needs::Unrolling;
+pub use plan::{Budget, Unrolling};

@@ -19,5 +19,5 @@ impl From<Diagnostic> for Finding {
 
 /// The site of a loop, unless the source says to keep it.
 pub fn unrollable(function: &Function, opener: Value) -> Option<LoopSite> {
-    function.loop_of(opener).1.filter(|_| function[opener].hint() != Hint::Keep)
+    if function[opener].hint() == Hint::Keep { None } else { function.loop_of(opener).1 }
 }

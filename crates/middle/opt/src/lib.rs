@@ -3,8 +3,8 @@
 //! Folding, value numbering and store forwarding happen in the builder, and dead code is never copied, so every pass
 //! does those too. A pass first makes a plan, and is skipped if the plan is empty.
 //!
-//! It knows no target by name. What an output can do is in its [`Target`](hlslc_target::Target), and what it lacks its own
-//! [`Step`]s take out afterwards, by the same [`Rebuilder`].
+//! It knows no target by name. What an output can do is in its [`Target`](hlslc_target::Target), and what it lacks its
+//! own [`Step`]s take out afterwards, by the same [`Rebuilder`].
 
 mod analysis;
 mod check;

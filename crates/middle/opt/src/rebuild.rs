@@ -141,10 +141,10 @@ impl<'a> Rebuilder<'a> {
     /// Maps the phis of the innermost old construct to what its exits have carried.
     pub fn close(&mut self) {
         for Carried { value, slot } in self.open.pop().expect("a construct is open").phis {
-            let merged = self.slots.get(slot);
-            self.set(self.last_folded(value), merged);
+            let joined = self.slots.get(slot);
+            self.set(self.last_folded(value), joined);
             // Cleared, so that the constructs around this one make no phi of it.
-            self.slots.set(slot, self.builder.undefined(self.builder[merged].ty));
+            self.slots.set(slot, self.builder.undefined(self.builder[joined].ty));
         }
     }
 

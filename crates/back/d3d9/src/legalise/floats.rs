@@ -465,8 +465,8 @@ fn float_comparison(op: Op) -> Option<Op> {
     })
 }
 
-/// Where loops cannot nest, whether the outer one is to be unrolled, so that the inner one can stay. Of two that count up
-/// to uniforms, only one that indexes an array has a bound to unroll to.
+/// Where loops cannot nest, whether the outer one is to be unrolled, so that the inner one can stay. Of two that count
+/// up to uniforms, only one that indexes an array has a bound to unroll to.
 fn gives_way(subject: Subject<'_>, outer: Value, inner: Counted) -> bool {
     let function = subject.function;
     let is_indexed_by_outer = |value: Value| {

@@ -1,5 +1,5 @@
-//! Refuses a function whose jumps carry so many values that the passes and the back end would outgrow their limits. Each
-//! construct that a jump leaves may come to need a phi for all that the jump carries.
+//! Refuses a function whose jumps carry so many values that the passes and the back end would outgrow their limits.
+//! Each construct that a jump leaves may come to need a phi for all that the jump carries.
 
 use hlslc_base::limits::{LIVE_CARRIES, NESTING};
 use hlslc_diagnostics::Diagnostic;

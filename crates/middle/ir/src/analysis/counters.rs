@@ -6,7 +6,7 @@ use crate::op::Op;
 impl Function {
     /// The first and the next value of `value`, if it is a parameter of this loop.
     pub fn counter(&self, opener: Value, value: Value) -> Option<[Value; 2]> {
-        self.matches(value, Op::Param).filter(|_| value > opener)
+        if value > opener { self.matches(value, Op::Param) } else { None }
     }
 
     /// The loop parameter that `value` is, or that it is for as long as a loop with no `break` instruction runs.
@@ -15,7 +15,7 @@ impl Function {
             Some([is_running, counter, _]) if self[is_running].op == Op::Param => counter,
             _ => value,
         };
-        Some(parameter).filter(|&it| self[it].op == Op::Param)
+        if self[parameter].op == Op::Param { Some(parameter) } else { None }
     }
 
     /// The integer uniform of `for (i = 0; i < uniform; i++)`, with a counter of any type. `is_done` ends the loop.

@@ -114,7 +114,10 @@ fn mark_uniform(placement: &mut Placement<'_>, function: &Function, uniform: Val
 }
 
 fn read_of_texture_buffer(interface: &Interface, function: &Function, extract: Value) -> Option<Read> {
-    let load = Some(function.operand(extract, 0)).filter(|&load| function[load].op == Op::Load)?;
+    let load = function.operand(extract, 0);
+    if function[load].op != Op::Load {
+        return None;
+    }
     let buffer = function[function.operand(load, 0)].resource();
     if interface.resources[buffer].kind != ResourceKind::TextureBuffer {
         return None;

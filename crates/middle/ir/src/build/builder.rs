@@ -169,7 +169,7 @@ impl Builder {
         if ty == Type::Object { self.undefined(ty) } else { self.bits(ty, 0) }
     }
 
-    /// A value that a valid run never uses. See [`poison`].
+    /// A value that a valid run never uses. What is computed from it is poison too, and a choice avoids it.
     pub fn poison(&mut self, ty: Type) -> Value {
         self.function.contents |= Contents::POISON;
         self.emit_unsimplified(Instruction::new(Op::Undefined, ty).with_poison(true), &[])

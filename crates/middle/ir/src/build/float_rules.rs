@@ -66,13 +66,13 @@ fn unary(builder: &mut Builder, op: Op, ty: Type, operand: Value) -> Option<Valu
         (Op::Saturate, Op::FMax | Op::FMin) if builder.allows(Rules::Relaxed) => {
             let bound = builder.float_constant(builder.operand(operand, 1))?;
             let is_idle = if inner_op == Op::FMax { bound <= 0.0 } else { bound >= 1.0 };
-            is_idle.then_some(inner?).map(|inner| builder.unary(op, inner))
+            if is_idle { Some(builder.unary(op, inner?)) } else { None }
         }
         (Op::Floor | Op::Ceil | Op::Round | Op::Trunc, _) if is_whole => Some(operand),
         (Op::Frac, Op::IToF | Op::UToF) => Some(builder.float(0.0)),
         (Op::FToI | Op::FToU, Op::IToF | Op::UToF) => {
             let range = Range::of(builder, inner?);
-            inner.filter(|_| range.is_natural() && range.most <= EXACT_INTEGERS)
+            if range.is_natural() && range.most <= EXACT_INTEGERS { inner } else { None }
         }
         (Op::UToF, Op::IAdd) if ty == Type::Float => {
             let Range { least, most } = Range::of(builder, operand).unsigned();

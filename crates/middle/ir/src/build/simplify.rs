@@ -71,7 +71,7 @@ fn fold_in_both_arms(builder: &mut Builder, instruction: Instruction, operands: 
     (is_finite(if_true) && is_finite(if_false)).then(|| builder.select(condition, if_true, if_false))
 }
 
-fn reinterpret(builder: &mut Builder, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+fn reinterpret(builder: &Builder, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
     let first = operands[0];
     match op {
         Op::Bitcast if builder[first].ty == ty => Some(first),

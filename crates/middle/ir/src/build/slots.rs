@@ -113,6 +113,15 @@ impl Slots {
         self.states[slot].value
     }
 
+    /// The values of `count` slots from `first` on.
+    pub fn get_all(&self, first: Slot, count: u32) -> impl Iterator<Item = Value> {
+        (0..count as usize).map(move |at| self.get(first.plus(at)))
+    }
+
+    pub fn set_all(&mut self, first: Slot, values: &[Value]) {
+        values.iter().enumerate().for_each(|(at, &value)| self.set(first.plus(at), value));
+    }
+
     #[inline]
     pub fn set(&mut self, slot: Slot, value: Value) {
         let state = &mut self.states[slot];
@@ -151,8 +160,8 @@ impl Slots {
         self.end_if_keeping(builder, branch, &mut [], Builder::undefined);
     }
 
-    /// Also replaces `kept`, values of the second arm, by ones that are visible after the `if`. `filler` gives what they
-    /// are after the first arm.
+    /// Also replaces `kept`, values of the second arm, by ones that are visible after the `if`. `filler` gives what
+    /// they are after the first arm.
     pub fn end_if_keeping(
         &mut self,
         builder: &mut Builder,

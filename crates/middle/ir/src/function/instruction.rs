@@ -101,7 +101,16 @@ macro_rules! fields {
                 debug_assert!(self.op.fields().contains(&Field::$field), "{:?} has no {:?}", self.op, Field::$field);
                 Self { $storage: $get.pack() as _, ..self }
             }
-        )*}
+        )*
+            /// The bits of any field, for the text form.
+            pub(crate) fn packed(&self, field: Field) -> u32 {
+                match field { $(Field::$field => self.$get().pack(),)* }
+            }
+
+            pub(crate) fn with_packed(self, field: Field, bits: u32) -> Self {
+                match field { $(Field::$field => self.$with(Packed::unpack(bits)),)* }
+            }
+        }
     };
 }
 

@@ -81,7 +81,7 @@ impl VaryingComponent {
 }
 
 macro_rules! packed {
-    ($($ty:ty: |$it:ident| $pack:expr, |$bits:ident| $unpack:expr;)*) => {$(
+    ($($($ty:ty),+: |$it:ident| $pack:expr, |$bits:ident| $unpack:expr;)*) => {$($(
         impl Packed for $ty {
             #[inline]
             fn pack(self) -> u32 {
@@ -94,7 +94,7 @@ macro_rules! packed {
                 $unpack
             }
         }
-    )*};
+    )+)*};
 }
 
 packed! {
@@ -102,16 +102,10 @@ packed! {
     u8: |it| it.into(), |bits| bits as u8;
     usize: |it| it as u32, |bits| bits as usize;
     bool: |it| it.into(), |bits| bits != 0;
-    ResourceId: |it| it.index() as u32, |bits| Self::new(bits as usize);
-    PointerId: |it| it.index() as u32, |bits| Self::new(bits as usize);
-    SharedId: |it| it.index() as u32, |bits| Self::new(bits as usize);
-    ArrayId: |it| it.index() as u32, |bits| Self::new(bits as usize);
-    MessageId: |it| it.index() as u32, |bits| Self::new(bits as usize);
-    Value: |it| it.index() as u32, |bits| Self::new(bits as usize);
+    Value, ResourceId, PointerId, SharedId, ArrayId, MessageId:
+        |it| it.index() as u32, |bits| Self::new(bits as usize);
     Barrier: |it| it.bits(), |bits| Self::from_bits_retain(bits);
-    Hint: |it| it as u32, |bits| Self::ALL[bits as usize];
-    AtomicOp: |it| it as u32, |bits| Self::ALL[bits as usize];
-    InstanceField: |it| it as u32, |bits| Self::ALL[bits as usize];
+    Hint, AtomicOp, InstanceField: |it| it as u32, |bits| Self::ALL[bits as usize];
     VaryingComponent: |it| (it.varying.index() as u32) << 4 | (it.signature as u32) << 2 | u32::from(it.component),
         |bits| Self {
             signature: Self::SIGNATURES[(bits >> 2 & 3) as usize],

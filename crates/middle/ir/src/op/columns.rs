@@ -104,8 +104,8 @@ macro_rules! opcodes {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Op { $($($(#[$doc])* $op,)*)* }
 
-        /// An [`Op`], for code that gives each one a case. It matches a family's own enum with no catch-all arm, so that
-        /// the compiler lists the places that a new row needs.
+        /// An [`Op`], for code that gives each one a case. It matches a family's own enum with no catch-all arm, so
+        /// that the compiler lists the places that a new row needs.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Family { $($family($member),)* }
 

@@ -162,23 +162,22 @@ opcodes! {
     /// Reads a texture or a typed view.
     Fetch(FetchOp) {
         /// With a level, the coordinates are divided by it.
-        Sample                 "sample"           Access -> Tuple {Shape}         [QUAD]  0 FETCH;
+        Sample                 "sample"                    Access -> Tuple {Shape}         [QUAD]  0 FETCH;
         /// The level is the bias.
-        SampleBias             "sample_bias"      Access -> Tuple {Shape}         [QUAD]  0 FETCH;
-        SampleLevel            "sample_level"     Access -> Tuple {Shape}         []      0 FETCH;
-        SampleGradient         "sample_gradient"  Access -> Tuple {Shape}         []      0 FETCH;
-        SampleCompare          "sample_compare"   Access -> Tuple {Shape}         [QUAD]  0 FETCH;
-        /// At level 0.
-        SampleCompareLevelZero "sample_compare_0" Access -> Tuple {Shape}         []      0 FETCH;
+        SampleBias             "sample_bias"               Access -> Tuple {Shape}         [QUAD]  0 FETCH;
+        SampleLevel            "sample_level"              Access -> Tuple {Shape}         []      0 FETCH;
+        SampleGradient         "sample_gradient"           Access -> Tuple {Shape}         []      0 FETCH;
+        SampleCompare          "sample_compare"            Access -> Tuple {Shape}         [QUAD]  0 FETCH;
+        SampleCompareLevelZero "sample_compare_level_zero" Access -> Tuple {Shape}         []      0 FETCH;
         /// With a reference it compares. The offsets need not be constants.
-        Gather                 "gather"           Access -> Tuple {Shape Channel} []      0 FETCH MEMORY;
+        Gather                 "gather"                    Access -> Tuple {Shape Channel} []      0 FETCH MEMORY;
         /// The clamped and the unclamped level of detail.
-        LevelOfDetail          "level_of_detail"  Access -> Tuple {Shape}         [QUAD]  0 FETCH SYSTEM;
+        LevelOfDetail          "level_of_detail"           Access -> Tuple {Shape}         [QUAD]  0 FETCH SYSTEM;
         /// A texel of a read-only texture or buffer. The level is the mip level or the sample. For a computed row of a
         /// texture buffer it only tells which variable is read: it is the row if every index is 0.
-        Load                   "load"             Access -> Tuple {Shape}         []      0 FETCH MEMORY;
+        Load                   "load"                      Access -> Tuple {Shape}         []      0 FETCH MEMORY;
         /// A texel of a typed view.
-        LoadView               "load_view"        Access -> Tuple {Shape}         [READS] 0 FETCH MEMORY;
+        LoadView               "load_view"                 Access -> Tuple {Shape}         [READS] 0 FETCH MEMORY;
     }
     /// Measures a resource, or with no resource the render target.
     Query(QueryOp) {
@@ -197,29 +196,29 @@ opcodes! {
     /// Has a side effect.
     Write(WriteOp) {
         /// A texel of a typed view.
-        Store            "store"             Access -> Void                   {Shape}        [WRITES CLOBBERS] 0 FETCH MEMORY;
+        Store            "store"             Access -> Void       {Shape}        [WRITES CLOBBERS] 0 FETCH MEMORY;
         /// Gives the old value. The coordinates are a texel's, a byte offset, or an element and a byte offset. The data
         /// is the operand, after the comparand if there is one. In a buffer that the back end lays out, the level tells
         /// which member is meant: it is the offset if every index is 0.
-        Atomic           "atomic"            Access -> Int                    {Shape Atomic} [WRITES CLOBBERS] 0 FETCH MEMORY;
+        Atomic           "atomic"            Access -> Int        {Shape Atomic} [WRITES CLOBBERS] 0 FETCH MEMORY;
         /// Gives the view's old count.
-        IncrementCounter "increment_counter" (Object) -> Int                  {}             [WRITES CLOBBERS] 0 1     MEMORY;
+        IncrementCounter "increment_counter" (Object) -> Int      {}             [WRITES CLOBBERS] 0 1     MEMORY;
         /// Gives the view's new count.
-        DecrementCounter "decrement_counter" (Object) -> Int                  {}             [WRITES CLOBBERS] 0 1     MEMORY;
+        DecrementCounter "decrement_counter" (Object) -> Int      {}             [WRITES CLOBBERS] 0 1     MEMORY;
         /// (row, value)
-        StoreArray       "store_array"       (Int, Cell) -> Void              {Array Column} [WRITES CLOBBERS] 0 1     MEMORY;
+        StoreArray       "store_array"       (Int, Cell) -> Void  {Array Column} [WRITES CLOBBERS] 0 1     MEMORY;
         /// (object, element, byte offset, value)
-        StoreMemory      "store_memory"      (Object, Int, Int, Word) -> Void {Word}         [WRITES CLOBBERS] 0 1     MEMORY;
-        Barrier          "barrier"           () -> Void                       {Barrier}      [WRITES CLOBBERS] 0 1     SYSTEM;
+        StoreMemory      "store_memory"      (Object, Int, Int, Word) -> Void {Word} [WRITES CLOBBERS] 0 1     MEMORY;
+        Barrier          "barrier"           () -> Void           {Barrier}      [WRITES CLOBBERS] 0 1     SYSTEM;
         /// (row, value)
-        Output           "output"            (Int, Word) -> Void              {Varying}      [WRITES]          0 1;
-        Discard          "discard"           (Bool) -> Void                   {}             [WRITES]          0 1;
+        Output           "output"            (Int, Word) -> Void  {Varying}      [WRITES]          0 1;
+        Discard          "discard"           (Bool) -> Void       {}             [WRITES]          0 1;
         /// Outputs are undefined afterwards.
-        Emit             "emit"              () -> Void                       {Stream}       [WRITES]          0 1     SYSTEM;
-        Cut              "cut"               () -> Void                       {Stream}       [WRITES]          0 1     SYSTEM;
-        Message          "message"           [Cell] -> Void                   {Message}      [WRITES]          0 1     SYSTEM;
+        Emit             "emit"              () -> Void           {Stream}       [WRITES]          0 1     SYSTEM;
+        Cut              "cut"               () -> Void           {Stream}       [WRITES]          0 1     SYSTEM;
+        Message          "message"           [Cell] -> Void       {Message}      [WRITES]          0 1     SYSTEM;
         /// Ends the draw, on a device that is being debugged.
-        Abort            "abort"             () -> Void                       {}             [WRITES]          0 1     SYSTEM;
+        Abort            "abort"             () -> Void           {}             [WRITES]          0 1     SYSTEM;
     }
     /// Gives a function its structure. A `Void` operand is the opening marker of a construct.
     Control(ControlOp) {
@@ -244,56 +243,28 @@ opcodes! {
     }
 }
 
+macro_rules! predicates {
+    ($($name:ident: $property:ident,)*) => {$(
+        #[doc = concat!("Whether its row has `", stringify!($property), "`.")]
+        #[inline]
+        pub const fn $name(self) -> bool {
+            self.has(Properties::$property)
+        }
+    )*};
+}
+
 impl Op {
-    /// Whether [`evaluate`](crate::evaluate) computes it.
-    #[inline]
-    pub const fn is_arithmetic(self) -> bool {
-        self.has(Properties::FOLDS)
-    }
-
-    #[inline]
-    pub const fn is_commutative(self) -> bool {
-        self.has(Properties::COMMUTES)
-    }
-
-    #[inline]
-    pub const fn is_read_in_place(self) -> bool {
-        self.has(Properties::IN_PLACE)
-    }
-
-    #[inline]
-    pub const fn is_gradient(self) -> bool {
-        self.has(Properties::QUAD)
-    }
-
-    #[inline]
-    pub const fn reads(self) -> bool {
-        self.has(Properties::READS)
-    }
-
-    #[inline]
-    pub const fn writes(self) -> bool {
-        self.has(Properties::WRITES)
-    }
-
-    #[inline]
-    pub const fn clobbers(self) -> bool {
-        self.has(Properties::CLOBBERS)
-    }
-
-    #[inline]
-    pub const fn is_control(self) -> bool {
-        self.has(Properties::CONTROL)
-    }
-
-    #[inline]
-    pub const fn opens_construct(self) -> bool {
-        self.has(Properties::OPENS)
-    }
-
-    #[inline]
-    pub const fn is_jump(self) -> bool {
-        self.has(Properties::JUMPS)
+    predicates! {
+        is_arithmetic: FOLDS,
+        is_commutative: COMMUTES,
+        is_read_in_place: IN_PLACE,
+        is_gradient: QUAD,
+        reads: READS,
+        writes: WRITES,
+        clobbers: CLOBBERS,
+        is_control: CONTROL,
+        opens_construct: OPENS,
+        is_jump: JUMPS,
     }
 
     /// Whether it gives the same result wherever its operands are visible, and does nothing else.

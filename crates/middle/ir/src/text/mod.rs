@@ -13,8 +13,9 @@
 //! return
 //! ```
 //!
-//! and parses back. Constants are written where they are used: `1`, `1.0`, `1.0L`, `true`, or a NaN as `nan:0x7fc00000`.
-//! Angle brackets hold the payload's fields in the order of the opcode's row, where the structure does not imply them.
+//! and parses back. Constants are written where they are used: `1`, `1.0`, `1.0L`, `true`, or a NaN as
+//! `nan:0x7fc00000`. Angle brackets hold the payload's fields in the order of the opcode's row, where the structure
+//! does not imply them.
 
 mod fields;
 mod module;

@@ -194,7 +194,9 @@ impl Parser {
             }
             op if op.opens_construct() => {
                 self.open.push(Open { opener: next, marker: next, exits: 0, continues: 0 });
-                self.function.loops.extend((op == Op::Loop).then_some((next, None)));
+                if op == Op::Loop {
+                    self.function.loops.push((next, None));
+                }
             }
             _ => {}
         }

@@ -18,8 +18,7 @@ use super::resources::Resources;
 use super::values::{Values, ir_type, mark_precise, scalar_of};
 use crate::error::{Result, fail};
 use crate::options::{Checked, Options};
-use crate::plan::budget::Budget;
-use crate::plan::needs::{Constancy, Needs, Unrolling};
+use crate::plan::{Budget, Constancy, Needs, Unrolling};
 
 pub struct Emitter<'a> {
     pub checked: Checked<'a>,
@@ -61,6 +60,10 @@ impl<'a> Emitter<'a> {
 
     pub fn name(&self, symbol: Symbol) -> &'a str {
         &self.checked.names[symbol]
+    }
+
+    pub fn is_reachable(&self) -> bool {
+        self.builder.is_reachable()
     }
 
     pub fn warn(&mut self, warning: Diagnostic) {
@@ -182,6 +185,17 @@ impl<'a> Emitter<'a> {
         self.check_depth().map(|()| self.slots.begin_scope(&mut self.builder))
     }
 
+    /// A scope, only if something may exit it. [`end_scope`](Self::end_scope) follows.
+    pub fn scope_if(&mut self, is_needed: bool) -> Result<Option<Label>> {
+        if is_needed { self.begin_scope().map(Some) } else { Ok(None) }
+    }
+
+    pub fn end_scope(&mut self, scope: Option<Label>) {
+        if scope.is_some() {
+            self.end();
+        }
+    }
+
     pub fn begin_if(&mut self, condition: Value, hint: Hint) -> Branch {
         self.slots.begin_if(&mut self.builder, condition, hint)
     }
@@ -190,8 +204,17 @@ impl<'a> Emitter<'a> {
         self.slots.end_if(&mut self.builder, branch)
     }
 
-    pub fn exit(&mut self, label: Label) {
-        self.slots.exit(&mut self.builder, label)
+    /// Leaves a construct, if there is one.
+    pub fn exit(&mut self, label: impl Into<Option<Label>>) {
+        if let Some(label) = label.into() {
+            self.slots.exit(&mut self.builder, label);
+        }
+    }
+
+    pub fn exit_if(&mut self, condition: Value, label: Label) {
+        let branch = self.begin_if(condition, Hint::None);
+        self.exit(label);
+        self.end_if(branch);
     }
 
     pub fn end(&mut self) {

@@ -56,7 +56,8 @@ pub fn refuse_bitwise(code: &mut Emitter<'_>, values: &[Value]) {
     values.iter().for_each(|&value| code.refuse(value, "bitwise operations"));
 }
 
-/// fxc takes `uniform == true` for arithmetic, so the `bool` lies in a float register unless the source gives it another.
+/// fxc takes `uniform == true` for arithmetic, so the `bool` lies in a float register unless the source gives it
+/// another.
 pub fn compared_with_true(code: &mut Emitter<'_>, sides: [Value; 2], test: Value) -> Option<Value> {
     let builder = &code.builder;
     let op = if builder[test].op == Op::INe { Op::IEq } else { Op::INe };

@@ -13,7 +13,7 @@ use hlslc_target::Target;
 use crate::options::{Checked, Options};
 
 #[derive(Clone, Copy)]
-enum Origin {
+enum Source {
     Buffer(BufferId),
     Parameters,
     /// A uniform, on a target without constant buffers.
@@ -37,7 +37,7 @@ struct Held {
 #[derive(Default)]
 pub struct Resources {
     /// With whether the walk has touched it.
-    origins: IdVec<ResourceId, (Origin, bool)>,
+    sources: IdVec<ResourceId, (Source, bool)>,
     buffers: IdVec<BufferId, Option<ResourceId>>,
     parameters: Option<ResourceId>,
     /// In order.
@@ -51,16 +51,10 @@ impl Resources {
     pub fn declare(checked: Checked<'_>, target: &Target, interface: &mut Interface) -> Self {
         let Checked { program, names, entry } = checked;
         let mut this = Self { buffers: IdVec::filled(program.buffers.len(), None), ..Self::default() };
-        let has_buffers = target.has_constant_buffers;
-        if !has_buffers {
+        if target.has_constant_buffers {
+            this.declare_buffers(checked, interface);
+        } else {
             this.declare_constants(checked, interface);
-        }
-        for id in program.buffers.ids().filter(|_| has_buffers) {
-            this.declare_buffer(checked, id, interface);
-            if program[id].kind == BufferKind::Globals && !entry.parameters.members.is_empty() {
-                this.parameters = Some(describe::buffer(program, names, &entry.parameters, interface));
-                this.origins.push((Origin::Parameters, false));
-            }
         }
         let globals = program.variables.enumerate().filter(|(_, variable)| variable.is_global_uniform());
         for variable in globals.map(|(id, _)| id).chain(program[program[entry.function].parameters].iter().copied()) {
@@ -68,7 +62,7 @@ impl Resources {
                 let (first, resource) = (declared.first_component, declared.resource);
                 let count = interface.resources[resource].extent.count().unwrap_or(u32::MAX);
                 this.held.push(Held { variable, first, count, resource });
-                this.origins.push((Origin::Object(declared.object), false));
+                this.sources.push((Source::Object(declared.object), false));
             }
         }
 
@@ -80,28 +74,34 @@ impl Resources {
         let globals = program.variables.enumerate().filter(|(_, it)| matches!(it.storage, Storage::Uniform { .. }));
         for id in globals.map(|(id, _)| id).chain(entry.parameters.members.iter().map(|member| member.variable)) {
             self.constants.push((id, describe::constant(program, names, id, interface)));
-            self.origins.push((Origin::Constant(id), false));
+            self.sources.push((Source::Constant(id), false));
         }
         self.constants.sort_unstable();
     }
 
-    fn declare_buffer(&mut self, Checked { program, names, .. }: Checked<'_>, id: BufferId, interface: &mut Interface) {
-        if !program[id].members.is_empty() || !program[id].reservations.is_empty() {
-            self.buffers[id] = Some(describe::buffer(program, names, &program[id], interface));
-            self.origins.push((Origin::Buffer(id), false));
+    fn declare_buffers(&mut self, Checked { program, names, entry }: Checked<'_>, interface: &mut Interface) {
+        for (id, buffer) in program.buffers.enumerate() {
+            if !buffer.members.is_empty() || !buffer.reservations.is_empty() {
+                self.buffers[id] = Some(describe::buffer(program, names, buffer, interface));
+                self.sources.push((Source::Buffer(id), false));
+            }
+            if buffer.kind == BufferKind::Globals && !entry.parameters.members.is_empty() {
+                self.parameters = Some(describe::buffer(program, names, &entry.parameters, interface));
+                self.sources.push((Source::Parameters, false));
+            }
         }
     }
 
     /// The uniform that a resource stands for.
     pub fn constant(&self, resource: ResourceId) -> Option<VariableId> {
-        if let Origin::Constant(variable) = self.origins[resource].0 { Some(variable) } else { None }
+        if let Source::Constant(variable) = self.sources[resource].0 { Some(variable) } else { None }
     }
 
     /// Whether two words of a constant buffer belong to one variable. What is used is recorded by variable.
-    pub fn in_one_variable(&self, checked: Checked<'_>, buffer: ResourceId, first: u32, last: u32) -> bool {
-        let members = match self.origins[buffer].0 {
-            Origin::Buffer(id) => &checked.program[id].members,
-            Origin::Parameters => &checked.entry.parameters.members,
+    pub fn in_one_variable(&self, checked: Checked<'_>, buffer: ResourceId, [first, last]: [u32; 2]) -> bool {
+        let members = match self.sources[buffer].0 {
+            Source::Buffer(id) => &checked.program[id].members,
+            Source::Parameters => &checked.entry.parameters.members,
             _ => return true,
         };
         members.iter().all(|member| !(first + 1..=last).contains(&(member.offset / 4)))
@@ -124,21 +124,21 @@ impl Resources {
     ) -> std::result::Result<(), Reported> {
         let mut layouts = Layouts::new(program, names);
         layouts.is_for_direct3d = !options.target.has_typed_buffers;
-        for (id, &(origin, _)) in
-            self.origins.enumerate().filter(|(_, (_, is_touched))| *is_touched || options.describes_unused_buffers)
+        for (id, &(source, _)) in
+            self.sources.enumerate().filter(|(_, (_, is_touched))| *is_touched || options.describes_unused_buffers)
         {
-            let buffer = match origin {
-                Origin::Buffer(buffer) => &program[buffer],
-                Origin::Parameters => &entry.parameters,
-                Origin::Constant(variable) => {
+            let buffer = match source {
+                Source::Buffer(buffer) => &program[buffer],
+                Source::Parameters => &entry.parameters,
+                Source::Constant(variable) => {
                     interface.resources[id].buffer = Some(layouts.constant(variable, interface));
                     continue;
                 }
-                Origin::Object(object) => {
+                Source::Object(object) => {
                     layouts.object(id, object, interface, diagnostics)?;
                     continue;
                 }
-                Origin::Legacy(_) | Origin::Unbound => continue,
+                Source::Legacy(_) | Source::Unbound => continue,
             };
             interface.resources[id].buffer = Some(layouts.buffer(buffer, interface, diagnostics)?);
         }
@@ -146,7 +146,7 @@ impl Resources {
     }
 
     pub fn touch(&mut self, resource: ResourceId) {
-        self.origins[resource].1 = true;
+        self.sources[resource].1 = true;
     }
 
     /// The resources that are declared in a variable. They count as touched.
@@ -158,7 +158,7 @@ impl Resources {
     }
 
     pub fn add_unbound(&mut self, interface: &mut Interface, resource: Resource) -> ResourceId {
-        self.origins.push((Origin::Unbound, false));
+        self.sources.push((Source::Unbound, false));
         interface.resources.push(resource)
     }
 
@@ -189,17 +189,17 @@ impl Resources {
         sampler: ResourceId,
         dimension: Dimension,
     ) -> Option<ResourceId> {
-        let (Self { origins, held, .. }, resources) = (self, &mut interface.resources);
+        let (Self { sources, held, .. }, resources) = (self, &mut interface.resources);
         // A line is a plane, unless the sampler's type says otherwise.
-        let is_untyped = matches!(origins[sampler].0, Origin::Object(it) if it.kind != ObjectKind::Sampler(dimension));
+        let is_untyped = matches!(sources[sampler].0, Source::Object(it) if it.kind != ObjectKind::Sampler(dimension));
         let is_plane = dimension == Dimension::Texture1D && is_untyped;
         let dimension = if is_plane { Dimension::Texture2D } else { dimension };
         // Without texture objects, each element of an array has a dimension of its own.
         let suits = |texture: ResourceId| target.has_texture_objects || resources[texture].dimension == dimension;
-        let known = origins
+        let known = sources
             .enumerate()
             .rev()
-            .find(|&(id, (origin, _))| matches!(origin, Origin::Legacy(of) if *of == sampler) && suits(id));
+            .find(|&(id, (source, _))| matches!(source, Source::Legacy(of) if *of == sampler) && suits(id));
         let texture = known.map(|(id, _)| id).unwrap_or_else(|| {
             let declared = &resources[sampler];
             let mut texture = Resource::new(declared.name.as_str(), ResourceKind::Texture, declared.location);
@@ -214,7 +214,7 @@ impl Resources {
             if let Some((register, space)) = reservation {
                 (texture.requested_register, texture.space) = (Some(register), space);
             }
-            origins.push((Origin::Legacy(sampler), true));
+            sources.push((Source::Legacy(sampler), true));
             resources.push(texture)
         });
         (resources[texture].dimension == dimension).then_some(texture)

@@ -5,15 +5,14 @@ use hlslc_diagnostics::message::lower as message;
 use hlslc_interface::{InputPrimitive, OutputTopology, Signature, Site};
 use hlslc_ir::{Instruction, Op, Value};
 use hlslc_sema::tree::{Direction, Modifiers, Variable, VariableId};
-use hlslc_sema::types::{Array, ArrayRole, ObjectKind, StreamKind};
+use hlslc_sema::types::{Array, ArrayRole, Object, ObjectKind, StreamKind};
 use hlslc_target::Stage;
 
 use super::outputs::Stores;
 use super::ports::{Declared, Ports, Stream};
 use super::rows;
 use super::tessellation::MOST_CONTROL_POINTS;
-use crate::emit::emitter::Emitter;
-use crate::emit::values::Values;
+use crate::emit::{Emitter, Values};
 use crate::error::{Result, fail};
 
 const PRIMITIVES: [(Modifiers, InputPrimitive); 5] = [
@@ -33,7 +32,7 @@ fn has_primitive(ports: &Ports, code: &Emitter<'_>) -> bool {
 }
 
 pub fn declare_primitive(
-    ports: &mut Ports,
+    ports: &Ports,
     code: &mut Emitter<'_>,
     parameter: &Variable,
     array: Array,
@@ -69,11 +68,9 @@ pub fn declare_stream(ports: &mut Ports, code: &mut Emitter<'_>, id: VariableId)
     if parameter.modifiers.direction() != Direction::InOut {
         return fail(message::stream_not_inout(parameter.location));
     }
-    let object = code
-        .types
-        .object(code.types.component_type(parameter.ty, 0))
-        .filter(|_| code.types.components(parameter.ty) == 1);
-    let Some((object, ObjectKind::Stream(kind))) = object.map(|object| (object, object.kind)) else {
+    let (object, count) =
+        (code.types.object(code.types.component_type(parameter.ty, 0)), code.types.components(parameter.ty));
+    let (Some(object @ Object { kind: ObjectKind::Stream(kind), .. }), 1) = (object, count) else {
         return fail(message::stream_not_alone(parameter.location));
     };
     if code.types.object(code.types.innermost(parameter.ty).0).is_none() && code.target.streams == 1 {
@@ -123,7 +120,7 @@ fn declare_unwritten_streams(ports: &mut Ports, code: &mut Emitter<'_>) -> Resul
     Ok(())
 }
 
-fn use_stream(ports: &mut Ports, code: &mut Emitter<'_>, stream: Value) -> Result<usize> {
+fn use_stream(ports: &mut Ports, code: &Emitter<'_>, stream: Value) -> Result<usize> {
     let most = code.target.streams;
     match code.builder.constant(stream).map(|number| number as usize) {
         Some(number) if number < most.min(ports.streams.len()) => {

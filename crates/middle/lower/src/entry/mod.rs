@@ -1,8 +1,12 @@
 //! The signatures of the entry point: its parameters and results as rows.
 
 pub mod geometry;
-pub mod outputs;
-pub mod parameters;
-pub mod ports;
-pub mod rows;
+mod outputs;
+mod parameters;
+mod ports;
+mod rows;
 pub mod tessellation;
+
+pub use outputs::{Stores, declare_clip_distances};
+pub use parameters::{declare_input, declare_output, read_varying};
+pub use ports::{Declared, Ports};

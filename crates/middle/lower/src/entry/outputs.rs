@@ -4,16 +4,13 @@ use hlslc_base::source::Location;
 use hlslc_diagnostics::Severity;
 use hlslc_diagnostics::message::lower as message;
 use hlslc_interface::{ComponentType, ResourceId, Signature, Site, SystemValue, Varying};
-use hlslc_ir::{Builder, Op, Type, Value, VaryingComponent};
-use hlslc_sema::types::ScalarType;
+use hlslc_ir::{Builder, Op, Value, VaryingComponent};
 use hlslc_target::{Features, Stage};
 use smallvec::SmallVec;
 
 use super::ports::{Port, Ports};
 use super::rows;
-use crate::emit::emitter::Emitter;
-use crate::emit::operators::convert_scalar;
-use crate::emit::words::to_words;
+use crate::emit::{Emitter, exported, to_words};
 use crate::error::{Result, fail};
 
 /// Outputs that are about to be written.
@@ -24,10 +21,7 @@ impl Stores {
     /// Returns whether every component has a value.
     pub fn add(&mut self, builder: &Builder, port: &Port, values: &[Value]) -> bool {
         let before = self.0.len();
-        let defined = port
-            .iter()
-            .zip(values)
-            .filter(|&(_, &value)| builder[value].op != Op::Undefined || !is_benign(builder, value));
+        let defined = port.iter().zip(values).filter(|&(_, &value)| !is_benign(builder, value));
         self.0.extend(defined.filter_map(|(&component, &value)| Some((component?, value))));
         self.0.len() - before == port.len()
     }
@@ -89,12 +83,8 @@ impl Stores {
             }
         }
         for (_, value) in &mut self.0 {
-            *value = match code.builder[*value].ty {
-                Type::Bool if code.target.stores_true_as_one => {
-                    convert_scalar(&mut code.builder, *value, ScalarType::Bool, ScalarType::Int)
-                }
-                _ => to_words(&mut code.builder, *value)[0],
-            };
+            let word = exported(code, *value);
+            *value = to_words(&mut code.builder, word)[0];
         }
         // The rows of a column-major matrix are its columns.
         self.0.sort_by_key(|(component, _)| (component.varying, component.signature as u8, component.component));
@@ -111,11 +101,13 @@ fn uniform_row(builder: &Builder, values: &[Value]) -> Option<(ResourceId, u32)>
     values.iter().zip(4 * row..).all(is_at).then(|| (builder[buffer].resource(), row))
 }
 
-/// Whether an undefined value is only uninitialised, which an output may be, and no error hangs on it.
+/// Whether a value is only uninitialised, which an output may be, and no error hangs on it.
 fn is_benign(builder: &Builder, value: Value) -> bool {
     let deferred = || builder.deferred.iter().rfind(|(faulty, _)| *faulty == value);
     let is_only_warned_of = || deferred().is_some_and(|(_, it)| it.severity == Severity::Warning);
-    !builder.is_poison(value) && (builder.is_arbitrary(value) || is_only_warned_of())
+    builder[value].op == Op::Undefined
+        && !builder.is_poison(value)
+        && (builder.is_arbitrary(value) || is_only_warned_of())
 }
 
 pub fn declare_clip_distances(ports: &mut Ports, code: &mut Emitter<'_>) -> Result<()> {

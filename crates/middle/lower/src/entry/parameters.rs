@@ -9,8 +9,7 @@ use hlslc_target::Stage;
 
 use super::ports::{Declared, Port, Ports};
 use super::{geometry, rows, tessellation};
-use crate::emit::emitter::Emitter;
-use crate::emit::words::from_words;
+use crate::emit::{Emitter, from_words};
 use crate::error::{Result, fail};
 
 /// Gives the number of its port, and its vertex unless it spans several.

@@ -32,7 +32,8 @@ impl Ports {
         Self { function, phase, inputs, outputs, result: None, streams, row_majors, clip_distances }
     }
 
-    /// The rows from one of `length` elements of `step` components to the next, if they are rows of one array that can be indexed.
+    /// The rows from one of `length` elements of `step` components to the next, if they are rows of one array that can
+    /// be indexed.
     pub fn row_step(&self, interface: &Interface, port: usize, start: u32, (step, length): (u32, u32)) -> Option<u32> {
         let port = &self.inputs[port].1;
         let at = |component: u32| port.get(component as usize).copied().flatten();

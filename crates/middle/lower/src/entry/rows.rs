@@ -12,7 +12,7 @@ use hlslc_sema::types::{Contents, Majority, Numeric, ScalarType, TypeKind};
 use hlslc_target::Stage;
 
 use super::ports::{Declared, Port, Ports};
-use crate::emit::emitter::Emitter;
+use crate::emit::Emitter;
 use crate::error::{Result, fail};
 
 /// No signature can pack more rows: four streams of 32 registers of four lanes.
@@ -157,7 +157,10 @@ impl<'a> Flattener<'a> {
             }
         }
         // Where a matrix is one variable, it uses up only one semantic, as an array does.
-        if let Some(semantic) = self.semantic.as_mut().filter(|_| is_plain && code.target.varyings_are_variables) {
+        if let Some(semantic) = &mut self.semantic
+            && is_plain
+            && code.target.varyings_are_variables
+        {
             semantic.index = first_index.saturating_add(1);
         }
         let added = &mut code.interface.varyings_mut(self.signature).raw_mut()[before.index()..];
@@ -277,7 +280,7 @@ fn interpolation(modifiers: Modifiers) -> Option<Interpolation> {
 
 /// Adds a row, or finds the input of the same semantic. `position` is its place in its array or matrix.
 pub fn add(
-    ports: &mut Ports,
+    ports: &Ports,
     code: &mut Emitter<'_>,
     mut row: Varying,
     signature: Signature,

@@ -10,18 +10,13 @@ use hlslc_target::Stage;
 
 use super::ports::{Declared, Ports};
 use super::rows;
-use crate::emit::emitter::Emitter;
+use crate::emit::Emitter;
 use crate::error::{Result, fail};
 
 pub const MOST_CONTROL_POINTS: u32 = 32;
 
 /// Checks a patch parameter, and says which signature its control points have.
-pub fn declare_patch(
-    ports: &mut Ports,
-    code: &mut Emitter<'_>,
-    parameter: &Variable,
-    array: Array,
-) -> Result<Signature> {
+pub fn declare_patch(ports: &Ports, code: &mut Emitter<'_>, parameter: &Variable, array: Array) -> Result<Signature> {
     let (program, profile) = (code.program, code.target.profile);
     if parameter.modifiers.intersects(Modifiers::PRIMITIVE) && array.role == ArrayRole::Plain {
         return fail(message::primitive_needs_geometry(parameter.location));

@@ -7,14 +7,9 @@ use hlslc_sema::types::TypeId;
 
 use super::method::{Answer, Arguments};
 use super::system::atomic;
-use crate::emit::emitter::Emitter;
-use crate::emit::lanes::Lanes;
-use crate::emit::values::{Values, ir_type};
+use crate::emit::{Emitter, Lanes, Values, ir_type};
 use crate::error::Result;
-use crate::lvalue::read::read;
-use crate::lvalue::root::{Lvalue, Root};
-use crate::lvalue::store::Store;
-use crate::lvalue::write::write;
+use crate::lvalue::{Lvalue, Root, Store, read, write};
 
 pub fn buffer_method(
     store: &mut Store,

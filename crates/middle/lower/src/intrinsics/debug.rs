@@ -6,12 +6,11 @@ use hlslc_sema::intrinsic::Intrinsic;
 use hlslc_sema::tree::{Argument, ExpressionKind};
 use hlslc_target::Features;
 
-use crate::emit::emitter::Emitter;
-use crate::emit::values::Values;
+use crate::emit::{Emitter, Values};
 use crate::error::{Result, fail};
 
-/// `inputs` are the values of the arguments.
-pub fn expand(code: &mut Emitter<'_>, intrinsic: Intrinsic, arguments: &[Argument], inputs: &[Values]) -> Result<()> {
+/// `operands` are the values of the arguments.
+pub fn expand(code: &mut Emitter<'_>, intrinsic: Intrinsic, arguments: &[Argument], operands: &[Values]) -> Result<()> {
     if !code.target.features.contains(Features::SYSTEM) {
         return Ok(());
     }
@@ -30,8 +29,8 @@ pub fn expand(code: &mut Emitter<'_>, intrinsic: Intrinsic, arguments: &[Argumen
         widths: shapes.flat_map(|shape| (0..shape.rows()).map(move |_| shape.columns())).collect(),
     };
     let id = code.builder.storage_mut().messages.push(message);
-    let operands: Values = inputs[1..].iter().flatten().map(|&value| as_word(code, value)).collect();
-    code.builder.emit(Instruction::of(Op::Message).with_message(id), &operands);
+    let words: Values = operands[1..].iter().flatten().map(|&value| as_word(code, value)).collect();
+    code.builder.emit(Instruction::of(Op::Message).with_message(id), &words);
     Ok(())
 }
 

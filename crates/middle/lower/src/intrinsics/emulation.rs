@@ -4,8 +4,7 @@ use hlslc_ir::{Op, Type, Value};
 use hlslc_sema::intrinsic::Intrinsic;
 use hlslc_sema::types::ScalarType;
 
-use crate::emit::lanes::Lanes;
-use crate::emit::values::Values;
+use crate::emit::{Lanes, Values};
 
 const FLOAT_SIGN: u32 = 1 << 31;
 const FLOAT_INFINITY: u32 = f32::INFINITY.to_bits();

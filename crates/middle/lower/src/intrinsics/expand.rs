@@ -6,14 +6,11 @@ use hlslc_sema::types::TypeId;
 use smallvec::SmallVec;
 
 use super::{emulation, float, geometric, integer, legacy, system, tessellation, trigonometry};
-use crate::emit::emitter::Emitter;
-use crate::emit::lanes::Lanes;
-use crate::emit::operators::{by_kind, float_remainder};
-use crate::emit::values::{Values, ir_type, scalar_of};
+use crate::emit::{Emitter, Lanes, Values, by_kind, float_remainder, ir_type, scalar_of};
 use crate::error::Result;
 
 /// The values of the `in` arguments.
-pub type Inputs = SmallVec<[Values; 3]>;
+pub type Operands = SmallVec<[Values; 3]>;
 
 /// The intrinsics that are one opcode.
 fn single_opcode(intrinsic: Intrinsic, ty: TypeId) -> Option<Op> {
@@ -46,11 +43,11 @@ pub fn expand_intrinsic(
     intrinsic: Intrinsic,
     ty: TypeId,
     result: TypeId,
-    inputs: &Inputs,
+    operands: &Operands,
 ) -> Result<Values> {
     let (target, is_legacy) = (code.target, code.target.has_legacy_intrinsics);
     use Intrinsic as I;
-    let [a, b, c] = [0, 1, 2].map(|position| inputs.get(position).map_or(&[][..], |input| input));
+    let [a, b, c] = [0, 1, 2].map(|position| operands.get(position).map_or(&[][..], |operand| operand));
     let (scalar, lanes) = (scalar_of(ty), &mut Lanes(&mut code.builder));
     let (min, max) = (by_kind(scalar, [Op::FMin, Op::IMin, Op::UMin]), by_kind(scalar, [Op::FMax, Op::IMax, Op::UMax]));
     if target.emulates_bit_functions
@@ -132,7 +129,7 @@ pub fn expand_intrinsic(
         I::Msad4 => integer::msad4(lanes, a, b, c),
         I::AddUint64 => integer::add_wide(lanes, a, b),
 
-        I::Tex(dimension, mode) => legacy::sample(code, dimension, mode, inputs)?,
+        I::Tex(dimension, mode) => legacy::sample(code, dimension, mode, operands)?,
         I::ProcessIsolineTessFactors
         | I::ProcessTriTessFactors(_)
         | I::ProcessQuadTessFactors(_)

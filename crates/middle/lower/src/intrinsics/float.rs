@@ -3,8 +3,7 @@
 use hlslc_diagnostics::message::lower as message;
 use hlslc_ir::{Op, Rules, Type, Value};
 
-use crate::emit::lanes::Lanes;
-use crate::emit::values::{Values, may_be_negative};
+use crate::emit::{Lanes, Values, may_be_negative};
 
 const SIZE_BITS: u32 = 0x7fff_ffff;
 const EXPONENT_BITS: u32 = 0x7f80_0000;

@@ -3,8 +3,7 @@
 use hlslc_ir::{Op, Type, Value};
 use hlslc_sema::types::{Shape, TypeId};
 
-use crate::emit::lanes::{Lanes, transposed};
-use crate::emit::values::Values;
+use crate::emit::{Lanes, Values, transposed};
 
 /// The opcodes that multiply and add values like this one.
 fn arithmetic(lanes: &Lanes<'_>, like: Value) -> (Op, Op) {

@@ -3,8 +3,7 @@
 use hlslc_ir::{Instruction, Marks, Op, Type, Value};
 use hlslc_sema::types::ScalarType;
 
-use crate::emit::lanes::Lanes;
-use crate::emit::values::Values;
+use crate::emit::{Lanes, Values};
 
 pub fn multiply_add(lanes: &mut Lanes<'_>, left: &[Value], right: &[Value], sum: &[Value]) -> Values {
     let product = lanes.binary(Op::IMul, left, right);

@@ -8,15 +8,12 @@ use hlslc_sema::intrinsic::TexMode;
 use hlslc_sema::types::{ScalarType, TypeId};
 
 use super::integer;
-use crate::emit::emitter::Emitter;
-use crate::emit::lanes::Lanes;
-use crate::emit::texels::{access, read_texel};
-use crate::emit::values::Values;
+use crate::emit::{Emitter, Lanes, Values, access, read_texel};
 use crate::error::{Result, fail};
 
-pub fn sample(code: &mut Emitter<'_>, dimension: Dimension, mode: TexMode, inputs: &[Values]) -> Result<Values> {
-    let (sampler, at, is_planar) = (inputs[0][0], &inputs[1], !code.target.has_texture_objects);
-    // Such a target samples a line as a plane, with the second coordinate if there is one.
+pub fn sample(code: &mut Emitter<'_>, dimension: Dimension, mode: TexMode, operands: &[Values]) -> Result<Values> {
+    let (sampler, at, is_planar) = (operands[0][0], &operands[1], !code.target.has_texture_objects);
+    // Without texture objects a line is sampled as a plane, with the second coordinate if there is one.
     let axes = usize::from(dimension.axes()).max(if is_planar { at.len().min(2) } else { 1 });
     let mut coordinates = Values::from_slice(&at[..axes]);
     let (op, level) = match mode {
@@ -29,7 +26,7 @@ pub fn sample(code: &mut Emitter<'_>, dimension: Dimension, mode: TexMode, input
             (Op::Sample, None)
         }
     };
-    let [mut ddx, mut ddy] = [2, 3].map(|position| inputs.get(position).cloned().unwrap_or_default());
+    let [mut ddx, mut ddy] = [2, 3].map(|position| operands.get(position).cloned().unwrap_or_default());
     // A one-dimensional texture is the middle of a two-dimensional one.
     let is_line = dimension == Dimension::Texture1D && !is_planar;
     if is_line {

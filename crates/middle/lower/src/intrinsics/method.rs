@@ -3,9 +3,9 @@
 use hlslc_ir::Value;
 use hlslc_sema::types::Object;
 
-use crate::emit::values::Values;
+use crate::emit::Values;
 
-/// The evaluated arguments of a [`MethodCall`]. Those that it lacks are empty.
+/// The evaluated arguments of a method call. Those that it lacks are empty.
 pub struct Arguments {
     pub resource: Value,
     pub object: Object,

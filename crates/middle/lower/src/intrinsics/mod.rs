@@ -1,15 +1,21 @@
 //! Expands the intrinsic functions, and the methods of textures and buffers.
 
-pub mod buffer;
+mod buffer;
 pub mod debug;
-pub mod emulation;
-pub mod expand;
-pub mod float;
-pub mod geometric;
-pub mod integer;
-pub mod legacy;
-pub mod method;
-pub mod system;
-pub mod tessellation;
-pub mod texture;
-pub mod trigonometry;
+mod emulation;
+mod expand;
+mod float;
+mod geometric;
+mod integer;
+mod legacy;
+mod method;
+mod system;
+mod tessellation;
+mod texture;
+mod trigonometry;
+
+pub use buffer::buffer_method;
+pub use expand::{Operands, expand_intrinsic};
+pub use method::{Answer, Arguments};
+pub use system::atomic;
+pub use texture::texture_method;

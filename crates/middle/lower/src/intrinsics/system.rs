@@ -6,10 +6,7 @@ use hlslc_sema::intrinsic;
 use hlslc_sema::intrinsic::{Atomic, Intrinsic};
 use hlslc_sema::types::TypeId;
 
-use crate::emit::emitter::Emitter;
-use crate::emit::lanes::Lanes;
-use crate::emit::texels::{access, read_texel};
-use crate::emit::values::{Values, scalar_of};
+use crate::emit::{Emitter, Lanes, Values, access, read_texel, scalar_of};
 use crate::error::{Result, fail};
 
 pub fn expand(

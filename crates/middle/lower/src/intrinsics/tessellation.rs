@@ -4,9 +4,7 @@ use hlslc_interface::Partitioning;
 use hlslc_ir::{Op, Type, Value};
 use hlslc_sema::intrinsic::{Intrinsic, Reduction};
 
-use crate::emit::emitter::Emitter;
-use crate::emit::lanes::Lanes;
-use crate::emit::values::Values;
+use crate::emit::{Emitter, Lanes, Values};
 
 /// The values of the `out` arguments, in order.
 pub fn expand(code: &mut Emitter<'_>, intrinsic: Intrinsic, factors: &[Value], second: &[Value]) -> Values {

@@ -7,10 +7,7 @@ use hlslc_sema::method::{Method, MethodCall};
 use hlslc_sema::types::{ScalarType, TypeId};
 
 use super::method::{Answer, Arguments};
-use crate::emit::emitter::Emitter;
-use crate::emit::lanes::Lanes;
-use crate::emit::texels::{access, read_texel};
-use crate::emit::values::{Values, ir_type, scalar_of};
+use crate::emit::{Emitter, Lanes, Values, access, ir_type, read_texel, scalar_of};
 
 /// The component of `Size` that counts the mip levels.
 const LEVELS: u32 = 3;
@@ -46,7 +43,9 @@ pub fn texture_method(
     if op != Op::Gather || !code.target.has_gather_offsets {
         arguments.offsets.iter().for_each(|&offset| _ = code.make_constant(offset));
     }
-    if let Some(sample) = arguments.level.filter(|_| dimension.is_multisampled() && !code.target.indexes_samples)
+    if let Some(sample) = arguments.level
+        && dimension.is_multisampled()
+        && !code.target.indexes_samples
         && code.builder.constant(sample).is_none()
     {
         code.make_constant(sample);

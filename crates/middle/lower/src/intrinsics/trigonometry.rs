@@ -5,8 +5,7 @@ use std::f64::consts::{FRAC_PI_2, LOG2_E, PI};
 use hlslc_ir::{Op, Value};
 use hlslc_sema::intrinsic::Intrinsic;
 
-use crate::emit::lanes::Lanes;
-use crate::emit::values::Values;
+use crate::emit::{Lanes, Values};
 
 /// `acos(x) / sqrt(1 - x)` from 0 to 1, highest power first (Abramowitz and Stegun, 4.4.45).
 const ARC_COSINE: [f64; 4] = [-0.018_729_3, 0.074_261_0, -0.212_114_4, 1.570_728_8];

@@ -7,7 +7,7 @@ use hlslc_sema::types::{Contents, Types};
 use super::root::{Lvalue, Memory, Root, Term, row_layout};
 use super::store::Store;
 use super::variables::MemoryArray;
-use crate::emit::emitter::Emitter;
+use crate::emit::Emitter;
 
 /// The bytes from one element of a term to the next, in a value that starts at the root's component `origin`.
 fn stride(types: &Types, layout: Layout, origin: u32, term: &Term) -> u32 {
@@ -37,7 +37,7 @@ pub fn is_addressable(store: &Store, code: &Emitter<'_>, lvalue: &Lvalue, term: 
         Root::Constant(constant) => steps_by_rows(row_layout(code.program.type_of(constant)), 0),
         Root::Uniform(uniform) => steps_by_rows(uniform.layout, 0),
         Root::Input { port, .. } => {
-            store.ports.row_step(&code.interface, port, lvalue.start, (term.step, term.length)).is_some()
+            store.ports.row_step(code.interface, port, lvalue.start, (term.step, term.length)).is_some()
         }
         Root::Memory(_) | Root::OutOfRange { .. } | Root::Overrun => true,
         Root::Texel(_) | Root::Parts(_) => false,
@@ -111,8 +111,8 @@ fn is_typed(code: &Emitter<'_>, memory: Memory) -> bool {
     code.target.has_typed_buffers && code.builder[memory.object].op != Op::Shared
 }
 
-/// The whole byte offset of an lvalue's first component in its element. In a typed buffer, also what that is where every
-/// term's index is 0.
+/// The whole byte offset of an lvalue's first component in its element. In a typed buffer, also what that is where
+/// every term's index is 0.
 pub fn byte_offset(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory) -> (Value, Option<Value>) {
     let address = Addresses::new(code, lvalue, memory).of(&mut code.builder, code.types, lvalue.component(0), 0);
     let anchor = is_typed(code, memory).then(|| code.builder.int(4 * address.word));

@@ -13,8 +13,7 @@ use super::store::Store;
 use super::uniforms::uniform_lvalue;
 use super::variables::{Home, MemoryArray, Variables, shape};
 use super::write::write;
-use crate::emit::emitter::Emitter;
-use crate::emit::values::Values;
+use crate::emit::{Emitter, Values};
 use crate::error::{Result, fail};
 
 /// What a variable starts as.
@@ -94,27 +93,25 @@ pub fn bind(store: &mut Store, code: &mut Emitter<'_>, id: VariableId, initial: 
         Initial::Unset => None,
     };
     let ty = code.program[id].ty;
-    if matches!(store.variables.homes[id], Home::Slots(_)) && store.variables.lasting.contains(&id) {
+    let values = if matches!(store.variables.homes[id], Home::Slots(_)) && store.variables.lasting.contains(&id) {
         // It has had its slots from the start.
-        let (own, values) = (
-            variable_lvalue(&mut store.variables, code, id)?,
-            values.map_or_else(|| code.filled(ty, Builder::undefined), Ok)?,
-        );
-        return write(store, code, &own, &values);
-    }
-    let has_arrays = store.variables.has_arrays(id);
-    store.variables.homes[id] = Home::Slots(Local { first: code.slots.top(), ty, variable: Some(id), has_arrays });
-    match values {
-        Some(values) if !has_arrays && !code.checked.entry.mentions_precise => allocate(code, ty, &values),
-        _ => {
-            allocate_unset(code, ty)?;
-            if let Some(values) = values {
-                let own = variable_lvalue(&mut store.variables, code, id)?;
-                write(store, code, &own, &values)?;
+        values.map_or_else(|| code.filled(ty, Builder::undefined), Ok)?
+    } else {
+        let has_arrays = store.variables.has_arrays(id);
+        store.variables.homes[id] = Home::Slots(Local { first: code.slots.top(), ty, variable: Some(id), has_arrays });
+        match values {
+            None => return allocate_unset(code, ty).map(drop),
+            Some(values) if has_arrays || code.checked.entry.mentions_precise => {
+                allocate_unset(code, ty).map(|_| values)?
+            }
+            Some(values) => {
+                allocate(code, ty, &values);
+                return Ok(());
             }
         }
-    }
-    Ok(())
+    };
+    let own = variable_lvalue(&mut store.variables, code, id)?;
+    write(store, code, &own, &values)
 }
 
 pub fn allocate_unset(code: &mut Emitter<'_>, ty: TypeId) -> Result<Slot> {
@@ -136,11 +133,8 @@ fn allocate(code: &mut Emitter<'_>, ty: TypeId, values: &[Value]) {
         }
         TypeKind::Struct(_) => {
             for field in code.types.fields(ty) {
-                allocate(
-                    code,
-                    field.ty,
-                    &values[field.first_component as usize..][..code.types.components(field.ty) as usize],
-                );
+                let own = &values[field.first_component as usize..][..code.types.components(field.ty) as usize];
+                allocate(code, field.ty, own);
             }
         }
         _ => _ = code.slots.allocate(values.iter().copied()),

@@ -1,4 +1,5 @@
-//! Dynamic indexes that a root cannot address: a table, a return to the constant buffer, selects, or else memory.
+//! The ways round a dynamic index that a root cannot address: a table, a return to the constant buffer, selects, or
+//! memory.
 
 use hlslc_ir::{Op, Value};
 use hlslc_sema::types::{Contents, TypeKind};
@@ -6,9 +7,8 @@ use hlslc_sema::types::{Contents, TypeKind};
 use super::root::{Lvalue, Root, Term};
 use super::variables;
 use super::variables::Variables;
-use crate::emit::emitter::Emitter;
-use crate::emit::values::Values;
-use crate::plan::needs::ArrayPart;
+use crate::emit::{Emitter, Values};
+use crate::plan::ArrayPart;
 
 pub fn has_objects(code: &Emitter<'_>, lvalue: &Lvalue) -> bool {
     code.types.contents(lvalue.ty).contains(Contents::OBJECTS)
@@ -55,14 +55,8 @@ pub fn from_uniforms(code: &mut Emitter<'_>, candidates: &[Values], index: Value
         return None;
     }
     let is_in_one_variable = |(&start, &end): (&Value, &Value)| {
-        let buffer = &builder[builder.operand(start, 0)];
-        buffer.op == Op::Object
-            && code.resources.in_one_variable(
-                code.checked,
-                buffer.resource(),
-                builder[start].word(),
-                builder[end].word(),
-            )
+        let (buffer, words) = (&builder[builder.operand(start, 0)], [start, end].map(|it| builder[it].word()));
+        buffer.op == Op::Object && code.resources.in_one_variable(code.checked, buffer.resource(), words)
     };
     if !first.iter().zip(candidates.last()?).all(is_in_one_variable) {
         return None;

@@ -8,9 +8,9 @@ use super::address::is_addressable;
 use super::read::read;
 use super::root::{Local, Lvalue, Memory, Root, Term};
 use super::store::Store;
-use crate::emit::emitter::Emitter;
+use crate::emit::Emitter;
 use crate::error::Result;
-use crate::plan::indexed_loops::Way;
+use crate::plan::Way;
 
 #[inline(never)]
 pub fn apply_index(
@@ -39,12 +39,11 @@ pub fn apply_index(
     };
     let is_literal = matches!(code.program[expression].kind, ExpressionKind::Constant(_));
     let is_past_the_end = constant.is_some_and(|constant| constant >= length);
-    if let Some(guarded) = store.trip.as_mut().filter(|_| is_past_the_end && !is_literal && length > 0) {
-        guarded.note_overrun(expression);
-        *lvalue = Lvalue::new(Root::Overrun, element);
-        return Ok(());
+    let overruns = is_past_the_end && !is_literal && length > 0 && store.trip.is_some();
+    if overruns && let Some(trip) = &mut store.trip {
+        trip.note_overrun(expression);
     }
-    if code.builder.is_poison(index) || matches!(lvalue.root, Root::Overrun) {
+    if overruns || code.builder.is_poison(index) || matches!(lvalue.root, Root::Overrun) {
         *lvalue = Lvalue::new(Root::Overrun, element);
         return Ok(());
     }

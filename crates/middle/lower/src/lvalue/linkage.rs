@@ -12,7 +12,7 @@ use hlslc_sema::types::{Contents, Majority, StructId, TypeId, TypeKind};
 
 use super::root::{Lvalue, Root, This, Uniform};
 use super::uniforms::uniform_lvalue;
-use crate::emit::emitter::Emitter;
+use crate::emit::Emitter;
 use crate::error::{Result, fail};
 
 const MOST_SLOTS: u32 = 253;
@@ -61,13 +61,8 @@ fn declare_pointer(linkage: &mut Linkage, code: &mut Emitter<'_>, id: VariableId
     }
     let (name, elements) = (names[variable.name].to_owned(), if leaf == variable.ty { 0 } else { count });
     linkage.pointers.push(id);
-    Ok(code.interface.linkage.pointers.push(Pointer {
-        name,
-        interface,
-        elements,
-        classes,
-        location: variable.location,
-    }))
+    let pointer = Pointer { name, interface, elements, classes, location: variable.location };
+    Ok(code.interface.linkage.pointers.push(pointer))
 }
 
 /// How many of the first `components` of a type are objects with registers of this letter.
@@ -130,8 +125,8 @@ fn data_of(code: &mut Emitter<'_>, id: VariableId) -> Option<(ResourceId, std::o
 
 /// The classes that a call through `value` has a case for, if it is a pointer.
 pub fn classes(linkage: &Linkage, code: &Emitter<'_>, value: Value) -> Option<Vec<StructId>> {
-    let instruction = Some(code.builder[value]).filter(|it| it.op == Op::Instance)?;
-    let pointer = &code.interface.linkage.pointers[instruction.pointer()];
+    code.builder.matches::<1>(value, Op::Instance)?;
+    let pointer = &code.interface.linkage.pointers[code.builder[value].pointer()];
     Some(pointer.classes.iter().map(|&class| linkage.classes[class]).collect())
 }
 
@@ -172,7 +167,7 @@ fn class_of<'a>(linkage: &Linkage, code: &'a mut Emitter<'_>, this: This) -> Opt
 }
 
 /// For a read of the class's numbers.
-pub fn first_row(linkage: &mut Linkage, code: &mut Emitter<'_>, this: This) -> Value {
+pub fn first_row(linkage: &Linkage, code: &mut Emitter<'_>, this: This) -> Value {
     let registers = layout(code.types.structs[this.class].ty).size(code.types).div_ceil(REGISTER);
     if let Some(class) = class_of(linkage, code, this) {
         class.registers = registers;

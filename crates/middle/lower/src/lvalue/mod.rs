@@ -1,14 +1,26 @@
 //! Lvalues and the variables that they are parts of. [`root`] says what one is.
 
-pub mod address;
-pub mod bind;
-pub mod choose;
-pub mod index;
+mod address;
+mod bind;
+mod choose;
+mod index;
 pub mod linkage;
 pub mod overrun;
-pub mod read;
-pub mod root;
-pub mod store;
-pub mod uniforms;
+mod read;
+mod root;
+mod store;
+mod uniforms;
 pub mod variables;
-pub mod write;
+mod write;
+
+pub use address::byte_offset;
+pub use bind::{Initial, allocate_unset, bind, declare_globals, initial_from, variable_lvalue};
+pub use index::{apply_index, temporary};
+pub use linkage::Linkage;
+pub use overrun::{GuardedTrip, Overruns};
+pub use read::read;
+pub use root::{Local, Lvalue, Root, Texel, This, Uniform};
+pub use store::Store;
+pub use uniforms::uniform_lvalue;
+pub use variables::Home;
+pub use write::write;

@@ -1,8 +1,8 @@
 //! As in fxc, the length of an array bounds an unrolled loop whose count is not known.
 //!
 //! An element past the end is [poison](hlslc_ir::Builder::poison), so a trip that runs off an array still does all that
-//! does not depend on that element. The trip is the last if every run of it keeps poison for later, stores past the end or
-//! branches on poison. If only some runs do, the loop goes on to its own end or to another array's. Where it finds
+//! does not depend on that element. The trip is the last if every run of it keeps poison for later, stores past the end
+//! or branches on poison. If only some runs do, the loop goes on to its own end or to another array's. Where it finds
 //! neither, the last trip is the one in which it ran off the last of its arrays.
 //!
 //! A loop with a constant count may run off an array once a jump can leave its trips at run time. It keeps its count.
@@ -12,7 +12,7 @@ use hlslc_sema::tree::ExpressionId;
 use smallvec::SmallVec;
 
 use super::root::{Local, Lvalue, Root};
-use crate::emit::emitter::Emitter;
+use crate::emit::Emitter;
 
 type Indexes = SmallVec<[ExpressionId; 2]>;
 
@@ -44,14 +44,15 @@ impl GuardedTrip {
         }
     }
 
-    /// Takes in the first trip of a loop inside this one. What is out of range from the start does not follow that loop.
+    /// Takes in the first trip of a loop inside this one. What is out of range from the start does not follow that
+    /// loop.
     pub fn absorb(&mut self, inner: &Self) {
         inner.overruns.iter().for_each(|&index| self.note_overrun(index));
     }
 }
 
 #[inline]
-pub fn note_store(trip: &mut Option<GuardedTrip>, code: &mut Emitter<'_>, lvalue: &Lvalue, values: &[Value]) {
+pub fn note_store(trip: &mut Option<GuardedTrip>, code: &Emitter<'_>, lvalue: &Lvalue, values: &[Value]) {
     let Some(guarded) = trip else { return };
     let is_in_every_run = code.builder.depth() == guarded.depth;
     guarded.is_last |= is_in_every_run
@@ -70,7 +71,7 @@ pub fn note_store(trip: &mut Option<GuardedTrip>, code: &mut Emitter<'_>, lvalue
 }
 
 /// At the end of a trip, a variable that holds poison gets back what it held at the start, as in fxc.
-pub fn undo_poison(trip: &mut Option<GuardedTrip>, code: &mut Emitter<'_>) {
+pub fn undo_poison(trip: &Option<GuardedTrip>, code: &mut Emitter<'_>) {
     for &(slot, earlier) in trip.iter().flat_map(|guarded| &guarded.earlier) {
         if code.builder.is_poison(code.slots.get(slot)) {
             code.slots.set(slot, earlier);
@@ -80,7 +81,7 @@ pub fn undo_poison(trip: &mut Option<GuardedTrip>, code: &mut Emitter<'_>) {
 
 /// Whether the walk is to branch on poison. No valid run does, so this way out of the loop serves as well as any.
 #[inline]
-pub fn leaves_on(trip: &mut Option<GuardedTrip>, code: &mut Emitter<'_>, selector: Value) -> bool {
+pub fn leaves_on(trip: &Option<GuardedTrip>, code: &mut Emitter<'_>, selector: Value) -> bool {
     let is_poison = code.builder.is_poison(selector);
     if is_poison && let Some(guarded) = &trip {
         code.exit(guarded.label);

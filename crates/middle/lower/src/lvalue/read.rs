@@ -15,15 +15,14 @@ use super::store::Store;
 use super::uniforms::touch_object;
 use super::variables::{MemoryArray, Variables};
 use super::{linkage, variables};
-use crate::emit::emitter::Emitter;
-use crate::emit::lanes::Lanes;
-use crate::emit::operators::{constant_component, convert_component};
-use crate::emit::texels::{read_texel, with_marks};
-use crate::emit::values::{Values, ir_type};
-use crate::emit::words::from_words;
-use crate::entry::parameters::read_varying;
-use crate::entry::ports::Ports;
+use crate::emit::{
+    Emitter, Lanes, Values, constant_component, convert_component, from_words, ir_type, read_texel, with_marks,
+};
+use crate::entry::{Ports, read_varying};
 use crate::error::Result;
+
+/// Up to this length, selects take no more instructions than filling an indexable temp does.
+const MOST_SELECTED: u32 = 4;
 
 pub fn read(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue) -> Result<Values> {
     let count = code.types.components(lvalue.ty);
@@ -35,12 +34,12 @@ pub fn read(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue) -> Resul
         Root::Slots(Local { first, has_arrays: false, .. }) => {
             Ok((0..count).map(|component| code.slots.get(first.plus(lvalue.component(component) as usize))).collect())
         }
-        Root::Slots(local) => Ok(read_local(&mut store.variables, code, lvalue, local)),
+        Root::Slots(local) => Ok(read_local(&store.variables, code, lvalue, local)),
         Root::Constant(constant) => read_constant(&mut store.variables, code, lvalue, constant),
         Root::Uniform(uniform) => read_uniform(&mut store.linkage, code, lvalue, uniform),
         Root::Memory(memory) => Ok(read_memory(code, lvalue, memory)),
         Root::Texel(texel) => Ok(load_texel(code, lvalue, &texel)),
-        Root::Input { port, vertex } => read_input(&mut store.ports, code, lvalue, port, vertex),
+        Root::Input { port, vertex } => read_input(&store.ports, code, lvalue, port, vertex),
         Root::Parts(number) => read_parts(store, code, number, lvalue.ty),
         Root::Overrun => code.filled(lvalue.ty, Builder::poison),
         Root::OutOfRange { .. } => {
@@ -69,7 +68,7 @@ fn load_cell(code: &mut Emitter<'_>, array: MemoryArray, row: Value, component: 
     if ty == Type::Double { from_words(&mut code.builder, ty, load) } else { load(&mut code.builder, ty, 0) }
 }
 
-fn read_local(variables: &mut Variables, code: &mut Emitter<'_>, lvalue: &Lvalue, local: Local) -> Values {
+fn read_local(variables: &Variables, code: &mut Emitter<'_>, lvalue: &Lvalue, local: Local) -> Values {
     each(code, lvalue, |code, component, ty| match variables.array_at(code.types, local, component) {
         Some(array) if ty != Type::Object => {
             let row = row(code, lvalue, row_layout(array.ty), array.first);
@@ -98,7 +97,9 @@ fn read_constant(
 }
 
 fn read_uniform(linkage: &mut Linkage, code: &mut Emitter<'_>, lvalue: &Lvalue, uniform: Uniform) -> Result<Values> {
-    if let Some(variable) = uniform.variable.filter(|_| code.types.contents(lvalue.ty).contains(Contents::INTERFACES)) {
+    if let Some(variable) = uniform.variable
+        && code.types.contents(lvalue.ty).contains(Contents::INTERFACES)
+    {
         let (dynamic, count) =
             (weighted_sum(&mut code.builder, &lvalue.terms, |term| term.step), code.types.components(lvalue.ty));
         let pointer = |component| {
@@ -109,7 +110,9 @@ fn read_uniform(linkage: &mut Linkage, code: &mut Emitter<'_>, lvalue: &Lvalue, 
     }
     let has_objects = check_objects(code, lvalue);
     let mut row = if has_objects { code.builder.zero() } else { row(code, lvalue, uniform.layout, 0) };
-    if let Some(this) = uniform.this.filter(|_| code.types.contents(lvalue.ty).contains(Contents::NUMBERS)) {
+    if let Some(this) = uniform.this
+        && code.types.contents(lvalue.ty).contains(Contents::NUMBERS)
+    {
         let first = linkage::first_row(linkage, code, this);
         row = code.builder.binary(Op::IAdd, first, row);
     }
@@ -177,7 +180,7 @@ fn load_texel(code: &mut Emitter<'_>, lvalue: &Lvalue, texel: &Texel) -> Values 
 }
 
 fn read_input(
-    ports: &mut Ports,
+    ports: &Ports,
     code: &mut Emitter<'_>,
     lvalue: &Lvalue,
     port: usize,
@@ -187,7 +190,7 @@ fn read_input(
         code.builder.zero()
     } else {
         let step =
-            |term: &Term| ports.row_step(&code.interface, port, lvalue.start, (term.step, term.length)).unwrap_or(0);
+            |term: &Term| ports.row_step(code.interface, port, lvalue.start, (term.step, term.length)).unwrap_or(0);
         weighted_sum(&mut code.builder, &lvalue.terms, step)
     };
     Ok(each(code, lvalue, |code, component, ty| {
@@ -197,17 +200,13 @@ fn read_input(
             if ty == Type::Object {
                 return read_object(code, lvalue, Some(*variable), component);
             }
-            return code
-                .builder
-                .faulty(ty, message::system_value_needs_patch(code.program[*variable].location, code.target.profile));
+            let error = message::system_value_needs_patch(code.program[*variable].location, code.target.profile);
+            return code.builder.faulty(ty, error);
         };
         let vertex = vertex.unwrap_or_else(|| code.builder.int(component / each));
         read_varying(code, varying, ty, vertex, row)
     }))
 }
-
-/// Up to this length, selects take no more instructions than filling an indexable temp does.
-const MOST_SELECTED: u32 = 4;
 
 fn read_by_choice(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, position: usize) -> Result<Values> {
     let term = lvalue.terms[position];
@@ -232,13 +231,15 @@ fn read_by_choice(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, po
     {
         return Ok(values);
     }
-    if let Some(array) = array.filter(|_| term.length > MOST_SELECTED) {
+    if let Some(array) = array
+        && term.length > MOST_SELECTED
+    {
         code.needs.keep_in_memory(array);
         return code.filled(lvalue.ty, Builder::distinct_undefined);
     }
     // As with fxc, an index past the end then reads 0.
     if !code.target.indexes_variables && !has_objects(code, lvalue) {
-        candidates.push(code.filled(lvalue.ty, |builder, ty| builder.bits(ty, 0))?);
+        candidates.push(code.filled(lvalue.ty, Builder::zero_of)?);
     }
     let Some(mut chosen) = candidates.pop().filter(|last| !last.is_empty()) else { return Ok(Values::new()) };
     let matches = matches(code, term.index, candidates.len() as u32);

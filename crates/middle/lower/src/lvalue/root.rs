@@ -1,7 +1,7 @@
 //! Lvalues: parts of variables, buffers and inputs, with their indexes evaluated once.
 //!
-//! An lvalue is a run of components of a [`Root`]. A constant index moves the run; a dynamic one is a [`Term`]. Each kind
-//! of root turns the terms that it can into an address, and the others are resolved by trying every element.
+//! An lvalue is a run of components of a [`Root`]. A constant index moves the run; a dynamic one is a [`Term`]. Each
+//! kind of root turns the terms that it can into an address, and the others are resolved by trying every element.
 
 use hlslc_ir::{Slot, Value};
 use hlslc_sema::layout::{Layout, Packing};
@@ -48,7 +48,7 @@ pub enum Root {
     Uniform(Uniform),
     Memory(Memory),
     Texel(Texel),
-    /// A parameter of the entry point, by its number among the [`Ports`](crate::entry::ports::Ports). Until a primitive or a
+    /// A parameter of the entry point, by its number among the [`Ports`](crate::entry::Ports). Until a primitive or a
     /// patch is indexed it has no `vertex`, and the lvalue spans them all.
     Input {
         port: usize,
@@ -60,7 +60,7 @@ pub enum Root {
     OutOfRange {
         is_literal: bool,
     },
-    /// The trip of an unrolled loop has [run off an array](crate::lvalue::overrun).
+    /// The trip of an unrolled loop has run off an array.
     Overrun,
 }
 

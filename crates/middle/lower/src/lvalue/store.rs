@@ -6,8 +6,8 @@ use super::linkage::Linkage;
 use super::overrun::GuardedTrip;
 use super::root::Lvalue;
 use super::variables::Variables;
-use crate::entry::ports::Ports;
-use crate::plan::indexed_loops::Indexings;
+use crate::entry::Ports;
+use crate::plan::Indexings;
 
 pub struct Store {
     pub variables: Variables,

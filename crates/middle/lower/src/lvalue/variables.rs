@@ -12,9 +12,7 @@ use hlslc_sema::types::{Contents, TypeId, Types};
 use rustc_hash::FxHashMap;
 
 use super::root::{Local, Lvalue, Root, row_layout};
-use crate::emit::emitter::Emitter;
-use crate::emit::operators;
-use crate::emit::values::ir_type;
+use crate::emit::{Emitter, ir_type, operators};
 use crate::error::{Result, fail};
 
 #[derive(Clone, Copy)]

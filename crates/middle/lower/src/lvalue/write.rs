@@ -12,13 +12,9 @@ use super::read::read;
 use super::root::{Local, Lvalue, Memory, Root, Texel, row_layout};
 use super::store::Store;
 use super::variables::Variables;
-use crate::emit::emitter::Emitter;
-use crate::emit::lanes::Lanes;
-use crate::emit::operators::convert_component;
-use crate::emit::values::{Values, is_unset};
-use crate::emit::words::{exported, to_words};
+use crate::emit::{Emitter, Lanes, Values, convert_component, exported, is_unset, to_words};
 use crate::error::{Result, fail};
-use crate::plan::needs::Constancy;
+use crate::plan::Constancy;
 
 pub fn write(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, values: &[Value]) -> Result<()> {
     code.spend(values.len() as u32)?;
@@ -42,26 +38,20 @@ fn store_values(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, valu
                 code.slots.set(first.plus(lvalue.component(component) as usize), value);
             }
         }
-        Root::Slots(local) => store_local(&mut store.variables, code, lvalue, local, values),
+        Root::Slots(local) => store_local(&store.variables, code, lvalue, local, values),
         Root::Memory(memory) => store_memory(code, lvalue, memory, values),
         Root::Texel(texel) => return store_texel(store, code, lvalue, &texel, values),
         Root::Parts(number) => return write_parts(store, code, number, lvalue.ty, values),
         Root::Overrun => {}
         Root::OutOfRange { is_literal: true } => return fail(message::out_of_bounds(location)),
-        Root::OutOfRange { is_literal: false } => {
-            code.warn(message::store_out_of_bounds(location));
-        }
-        Root::Uniform(_) => {
-            return fail(message::method_writes_uniform(location));
-        }
-        Root::Constant(_) | Root::Input { .. } => {
-            return fail(message::not_writable(location));
-        }
+        Root::OutOfRange { is_literal: false } => code.warn(message::store_out_of_bounds(location)),
+        Root::Uniform(_) => return fail(message::method_writes_uniform(location)),
+        Root::Constant(_) | Root::Input { .. } => return fail(message::not_writable(location)),
     }
     Ok(())
 }
 
-fn store_local(variables: &mut Variables, code: &mut Emitter<'_>, lvalue: &Lvalue, local: Local, values: &[Value]) {
+fn store_local(variables: &Variables, code: &mut Emitter<'_>, lvalue: &Lvalue, local: Local, values: &[Value]) {
     for (component, &value) in (0..values.len() as u32).map(|component| lvalue.component(component)).zip(values) {
         let ty = code.builder[value].ty;
         match variables.array_at(code.types, local, component).filter(|_| ty != Type::Object) {

@@ -57,9 +57,8 @@ impl Budget {
     #[inline]
     pub(crate) fn spend(&mut self, fuel: u32, size: usize, at: Location) -> Result<()> {
         match self.fuel.checked_sub(fuel) {
-            _ if size > ELABORATED_SIZE => return fail(message::too_many_operations(at, ELABORATED_SIZE)),
-            None => return fail(message::too_many_steps(at, ELABORATION_FUEL)),
-            Some(left) => self.fuel = left,
+            Some(left) if size <= ELABORATED_SIZE => self.fuel = left,
+            _ => return too_large(size, at),
         }
         Ok(())
     }
@@ -68,7 +67,7 @@ impl Budget {
     #[inline]
     pub(crate) fn descend(&mut self, at: Location) -> Result<()> {
         if self.depth == 0 {
-            return fail(message::walk_too_deep(at, ELABORATION_DEPTH));
+            return too_deep(at);
         }
         self.depth -= 1;
         Ok(())
@@ -78,4 +77,21 @@ impl Budget {
     pub(crate) fn ascend(&mut self) {
         self.depth += 1;
     }
+}
+
+// These two keep a diagnostic out of each frame of the recursion.
+#[cold]
+#[inline(never)]
+fn too_large(size: usize, at: Location) -> Result<()> {
+    fail(if size > ELABORATED_SIZE {
+        message::too_many_operations(at, ELABORATED_SIZE)
+    } else {
+        message::too_many_steps(at, ELABORATION_FUEL)
+    })
+}
+
+#[cold]
+#[inline(never)]
+fn too_deep(at: Location) -> Result<()> {
+    fail(message::walk_too_deep(at, ELABORATION_DEPTH))
 }

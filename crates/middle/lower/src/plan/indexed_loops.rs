@@ -1,5 +1,5 @@
-//! Decides whether a loop whose counter indexes an array is unrolled, on a target that cannot index variables. That shows
-//! in reflection: the `n` of `for (int i = 0; i < n; i++)` is in a count register only if the loop stays.
+//! Decides whether a loop whose counter indexes an array is unrolled, on a target that cannot index variables. That
+//! shows in reflection: the `n` of `for (int i = 0; i < n; i++)` is in a count register only if the loop stays.
 
 use hlslc_interface::Interface;
 use hlslc_ir::{Function, Hint, LoopSite, Op, Value};
@@ -9,7 +9,7 @@ use super::needs::loops_behind;
 
 /// A loop up to a uniform stays a loop if its arrays allow it more trips than this.
 const MOST_COUNTED_TRIPS: u32 = 4;
-/// The same where its `break` has to be [emulated](crate::walk::breakless).
+/// The same where its `break` has to be emulated.
 const MOST_BREAKLESS_TRIPS: u32 = 16;
 /// Any other loop over an array of up to this length is unrolled.
 const MOST_UNROLLED_ELEMENTS: u32 = 8;

@@ -1,7 +1,13 @@
 //! What the attempts spend and learn, and what decides whether a loop unrolls. Nothing here emits code.
 
-pub mod budget;
-pub mod indexed_loops;
-pub mod needs;
-pub mod sites;
-pub mod weight;
+mod budget;
+mod indexed_loops;
+mod needs;
+mod sites;
+mod weight;
+
+pub use budget::Budget;
+pub use indexed_loops::{Indexings, Rolled, Way};
+pub use needs::{ArrayPart, Constancy, Needs, Unrolling};
+pub use sites::{Path, Step};
+pub use weight::{DECIDED_DEPTH, LOOP_WEIGHT, Lookahead, MOST_DEPTH, Weigher, decided_branches};

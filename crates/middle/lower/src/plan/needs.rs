@@ -45,7 +45,7 @@ pub struct Needs {
     loops: FxHashMap<LoopSite, Unrolling>,
     /// The families of the loops that are to be unrolled.
     unrolled_families: FxHashSet<LoopSite>,
-    /// The last trips of the loops that [nothing ends](crate::lvalue::overrun).
+    /// The last trips of the loops that nothing ends.
     cuts: FxHashMap<LoopSite, u32>,
     /// Those that this attempt has found.
     new_cuts: Vec<(LoopSite, u32)>,
@@ -65,7 +65,6 @@ impl Needs {
     /// Whether another attempt is needed. Cuts are settled last, as any other need may change them.
     pub fn end_attempt(&mut self) -> bool {
         let is_unsettled = self.grew || !self.new_cuts.is_empty();
-
         self.cuts.extend(self.new_cuts.drain(..));
         if std::mem::take(&mut self.grew) {
             self.cuts.clear();

@@ -12,15 +12,10 @@ use super::locate::initial;
 use super::statement;
 use super::statement::initialise;
 use super::walker::Walker;
-use crate::emit::values::Values;
-use crate::entry::outputs::{Stores, declare_clip_distances};
-use crate::entry::parameters::{declare_input, declare_output};
-use crate::entry::ports::Declared;
-use crate::entry::{geometry, tessellation};
+use crate::emit::Values;
+use crate::entry::{Declared, Stores, declare_clip_distances, declare_input, declare_output, geometry, tessellation};
 use crate::error::{Result, fail};
-use crate::lvalue::bind::{Initial, declare_globals, initial_from};
-use crate::lvalue::root::{Lvalue, Root};
-use crate::lvalue::uniforms::uniform_lvalue;
+use crate::lvalue::{Initial, Lvalue, Root, declare_globals, initial_from, uniform_lvalue};
 
 /// Walks the entry point, or a hull shader's patch-constant function.
 pub fn body(cx: &mut Walker<'_>, id: FunctionId) -> Result<()> {
@@ -48,7 +43,7 @@ pub fn body(cx: &mut Walker<'_>, id: FunctionId) -> Result<()> {
         statement::function_body(cx, function)?;
         cx.code.filled(function.return_type, Builder::undefined)?
     };
-    if cx.code.builder.is_reachable() {
+    if cx.code.is_reachable() {
         cx.code.begin_operation(function.location);
         end_shader(cx, result)?;
     }
@@ -99,13 +94,10 @@ pub fn end_shader(cx: &mut Walker<'_>, mut result: Values) -> Result<()> {
     let function = &cx.program[cx.store.ports.function];
     cx.code.mark_precise(function.return_type, function.return_modifiers.contains(Modifiers::PRECISE), &mut result);
     let mut stores = Stores::default();
-    let mut incomplete = cx
-        .store
-        .ports
-        .result
-        .as_ref()
-        .filter(|port| !stores.add(&cx.code.builder, port, &result))
-        .map(|_| function.name);
+    let mut incomplete = match &cx.store.ports.result {
+        Some(port) if !stores.add(&cx.code.builder, port, &result) => Some(function.name),
+        _ => None,
+    };
     for position in 0..cx.store.ports.outputs.len() {
         let id = cx.store.ports.outputs[position].0;
         let parameter = cx.variable(id)?;
@@ -114,7 +106,9 @@ pub fn end_shader(cx: &mut Walker<'_>, mut result: Values) -> Result<()> {
             incomplete = Some(cx.program[id].name);
         }
     }
-    if let Some(name) = incomplete.filter(|_| cx.code.builder.is_reachable()) {
+    if let Some(name) = incomplete
+        && cx.code.is_reachable()
+    {
         cx.code.warn(message::incomplete_output(function.location, cx.code.name(name)));
     }
     for (position, &plane) in cx.code.checked.entry.attributes.clip_planes.iter().enumerate() {
@@ -122,8 +116,8 @@ pub fn end_shader(cx: &mut Walker<'_>, mut result: Values) -> Result<()> {
             (cx.store.ports.clip_distances[position], cx.program[plane].location, evaluate(cx, plane)?);
         stores.add_clip_distance(&mut cx.code, distance, &plane, location)?;
     }
-    if incomplete.is_some() && cx.code.builder.is_reachable() && cx.code.target.needs_whole_writes {
-        stores.check_system_values(&mut cx.code, function.location)?;
+    if incomplete.is_some() && cx.code.is_reachable() && cx.code.target.needs_whole_writes {
+        stores.check_system_values(&cx.code, function.location)?;
     }
     stores.emit(&mut cx.code);
     cx.code.builder.ret();

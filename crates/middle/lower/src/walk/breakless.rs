@@ -5,15 +5,15 @@
 //!     { a; if (c) break; b; }  ->     if (is_running) { is_running = false; a; if (!c) { b; is_running = true; } }
 //! ```
 //!
-//! Those trips still compute, and a blend by 0 does not hide an infinity. So the counter, which has to go on for the loop
-//! to be counted, is back at its first value in their bodies, and whatever else the step writes stands still.
+//! Those trips still compute, and a blend by 0 does not hide an infinity. So the counter, which has to go on for the
+//! loop to be counted, is back at its first value in their bodies, and whatever else the step writes stands still.
 
 use hlslc_ir::{Branch, Function, Hint, Label, Slot, Value};
 use hlslc_sema::tree::{Exits, Loop};
 use hlslc_target::FlowControl;
 
 use super::walker::{Jumps, Return, Walker};
-use crate::emit::emitter::Emitter;
+use crate::emit::Emitter;
 use crate::error::Result;
 use crate::lvalue::variables;
 
@@ -118,7 +118,8 @@ impl Breakless {
         }
     }
 
-    /// Runs `step`, which once the loop is left moves only its counter. All else is stepped from the counter's first value.
+    /// Runs `step`, which once the loop is left moves only its counter. All else is stepped from the counter's first
+    /// value.
     pub fn step(&self, cx: &mut Walker<'_>, step: impl Fn(&mut Walker<'_>) -> Result<()>) -> Result<()> {
         if self.stepped.iter().all(|it| it.counter.is_some()) {
             return step(cx);
@@ -141,16 +142,14 @@ impl Breakless {
     }
 
     pub fn end_loop(self, code: &mut Emitter<'_>) {
-        if code.builder.is_reachable() {
+        if code.is_reachable() {
             for &Stepped { slot: counter, kept, .. } in self.stepped.iter().filter(|it| it.counter.is_some()) {
                 let [is_running, last, at_break] = [self.is_running, counter, kept].map(|slot| code.slots.get(slot));
                 code.slots.set(counter, code.builder.select(is_running, last, at_break));
             }
             let has_returned = code.slots.get(self.has_returned);
-            if let Some((scope, _)) = self.function.filter(|_| code.builder.constant(has_returned).is_none()) {
-                let branch = code.begin_if(has_returned, Hint::None);
-                code.exit(scope);
-                code.end_if(branch);
+            if let (Some((scope, _)), None) = (self.function, code.builder.constant(has_returned)) {
+                code.exit_if(has_returned, scope);
             }
         }
         code.slots.release(self.is_running);

@@ -11,17 +11,11 @@ use super::call::store_output;
 use super::expression::{evaluate, scalar};
 use super::locate::locate_target;
 use super::walker::Walker;
-use crate::emit::values::{Values, ir_type, is_unset};
+use crate::emit::{Values, ir_type, is_unset};
 use crate::entry::geometry;
 use crate::error::{Result, fail};
-use crate::intrinsics::buffer::buffer_method;
-use crate::intrinsics::debug;
-use crate::intrinsics::expand::{Inputs, expand_intrinsic};
-use crate::intrinsics::method::{Answer, Arguments};
-use crate::intrinsics::system::atomic;
-use crate::intrinsics::texture::texture_method;
-use crate::lvalue::address::byte_offset;
-use crate::lvalue::root::Root;
+use crate::intrinsics::{Answer, Arguments, Operands, atomic, buffer_method, debug, expand_intrinsic, texture_method};
+use crate::lvalue::{Root, byte_offset};
 
 #[inline(never)]
 pub fn call_intrinsic(
@@ -33,12 +27,12 @@ pub fn call_intrinsic(
     if let Intrinsic::Interlocked(kind) = intrinsic {
         return interlocked(cx, node, kind, arguments).map(|()| Values::new());
     }
-    let mut inputs = Inputs::new();
+    let mut operands = Operands::new();
     for argument in arguments.iter().filter(|argument| argument.direction == Direction::In) {
-        inputs.push(evaluate(cx, argument.value)?);
+        operands.push(evaluate(cx, argument.value)?);
     }
     cx.code.begin_operation(node.location);
-    finish_intrinsic(cx, node.ty, intrinsic, arguments, &inputs)
+    finish_intrinsic(cx, node.ty, intrinsic, arguments, &operands)
 }
 
 #[inline(never)]
@@ -47,14 +41,14 @@ fn finish_intrinsic(
     result: TypeId,
     intrinsic: Intrinsic,
     arguments: &[Argument],
-    inputs: &Inputs,
+    operands: &Operands,
 ) -> Result<Values> {
-    cx.code.spend(inputs.iter().map(|input| input.len() as u32).sum())?;
+    cx.code.spend(operands.iter().map(|operand| operand.len() as u32).sum())?;
     if matches!(intrinsic, Intrinsic::Printf | Intrinsic::Errorf | Intrinsic::Abort) {
-        return debug::expand(&mut cx.code, intrinsic, arguments, inputs).map(|()| Values::new());
+        return debug::expand(&mut cx.code, intrinsic, arguments, operands).map(|()| Values::new());
     }
     let ty = arguments.first().map_or(result, |argument| argument.ty);
-    let mut values = cx.code.with_precision(ty, |code| expand_intrinsic(code, intrinsic, ty, result, inputs))?;
+    let mut values = cx.code.with_precision(ty, |code| expand_intrinsic(code, intrinsic, ty, result, operands))?;
     // The values of the `out` arguments follow the result.
     let count = cx.types.components(result) as usize;
     let mut rest = &values[count..];
@@ -109,13 +103,14 @@ pub fn call_method(cx: &mut Walker<'_>, node: &Expression, call: &MethodCall) ->
 #[inline(never)]
 fn finish_method(cx: &mut Walker<'_>, node: &Expression, call: &MethodCall, arguments: Arguments) -> Result<Values> {
     let Answer { values, status } = match (arguments.object.kind, call.method) {
-        (ObjectKind::Stream(_), Method::Append) => {
-            return geometry::append(&mut cx.store.ports, &mut cx.code, arguments.resource, arguments.value)
-                .map(|()| Values::new());
-        }
-        (ObjectKind::Stream(_), _) => {
-            return geometry::restart_strip(&mut cx.store.ports, &mut cx.code, arguments.resource)
-                .map(|()| Values::new());
+        (ObjectKind::Stream(_), method) => {
+            match method {
+                Method::Append => {
+                    geometry::append(&mut cx.store.ports, &mut cx.code, arguments.resource, arguments.value)?
+                }
+                _ => geometry::restart_strip(&mut cx.store.ports, &mut cx.code, arguments.resource)?,
+            }
+            return Ok(Values::new());
         }
         (ObjectKind::Texture(dimension, _), _) => texture_method(&mut cx.code, node.ty, call, dimension, arguments),
         _ => buffer_method(&mut cx.store, &mut cx.code, node.ty, call, &arguments)?,
@@ -164,7 +159,7 @@ pub fn used_object(cx: &mut Walker<'_>, expression: ExpressionId) -> Result<(Val
     }
     let error = message::object_uninitialized(cx.program[expression].location);
     // fxc minds a sampler even if nothing uses the sample.
-    if matches!(object.kind, ObjectKind::Sampler(_) | ObjectKind::ComparisonSampler) && cx.code.builder.is_reachable() {
+    if matches!(object.kind, ObjectKind::Sampler(_) | ObjectKind::ComparisonSampler) && cx.code.is_reachable() {
         return fail(error);
     }
     Ok((cx.code.builder.faulty(Type::Object, error), object))

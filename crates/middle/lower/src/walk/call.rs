@@ -11,14 +11,10 @@ use super::expression::scalar;
 use super::locate::{initial, locate_target};
 use super::walker::{Instance, Jumps, Return, Walker};
 use super::{instances, statement};
-use crate::emit::emitter::Emitter;
-use crate::emit::operators::convert;
-use crate::emit::values::Values;
+use crate::emit::{Emitter, Values, convert};
 use crate::error::{Result, fail};
-use crate::lvalue::bind::{Initial, allocate_unset, initial_from};
-use crate::lvalue::linkage;
-use crate::lvalue::root::{Lvalue, Root, This};
-use crate::plan::sites::Step;
+use crate::lvalue::{Initial, Lvalue, Root, This, allocate_unset, initial_from, linkage};
+use crate::plan::Step;
 
 type Initials = SmallVec<[Initial; 2]>;
 
@@ -61,18 +57,15 @@ fn run(cx: &mut Walker<'_>, call: ExpressionId, id: FunctionId, outputs: &Output
 #[inline]
 pub fn run_body(cx: &mut Walker<'_>, function: &Function) -> Result<Values> {
     let result = allocate_unset(&mut cx.code, function.return_type)?;
-    if cx.code.builder.is_reachable() {
-        let scope = function.returns_early.then(|| cx.code.begin_scope()).transpose()?;
+    if cx.code.is_reachable() {
+        let scope = cx.code.scope_if(function.returns_early)?;
         let outer =
             std::mem::replace(&mut cx.jumps, Jumps::new(Return::Call { scope, result, ty: function.return_type }));
         statement::function_body(cx, function)?;
         cx.jumps = outer;
-        if scope.is_some() {
-            cx.code.end();
-        }
+        cx.code.end_scope(scope);
     }
-    let count = cx.types.components(function.return_type) as usize;
-    Ok((0..count).map(|component| cx.code.slots.get(result.plus(component))).collect())
+    Ok(cx.code.slots.get_all(result, cx.types.components(function.return_type)).collect())
 }
 
 /// What the parameters from `first` on start as.
@@ -91,11 +84,8 @@ fn evaluate_arguments(
         } else {
             let lvalue = locate_target(cx, argument.value)?;
             let is_this = position == 0 && cx.program[id].has_this && !matches!(lvalue.root, Root::Texel(_));
-            if is_this
-                || cx.code.needs.references.contains(&parameter)
-                    && lvalue.ty == argument.ty
-                    && is_memory(&mut cx.code, &lvalue)
-            {
+            let may_refer = cx.code.needs.references.contains(&parameter) && lvalue.ty == argument.ty;
+            if is_this || may_refer && is_memory(&mut cx.code, &lvalue) {
                 Initial::Alias(lvalue)
             } else {
                 let initial = copy_in(cx, argument, &lvalue)?;
@@ -128,21 +118,18 @@ fn dispatch(cx: &mut Walker<'_>, site: ExpressionId, id: FunctionId, arguments: 
     let (node, mark) = (&cx.program[site], cx.mark());
     let instance = scalar(cx, arguments[0].value)?;
     let (initials, outputs) = cx.nested(|cx| evaluate_arguments(cx, id, arguments, 1))?;
-    let count = cx.types.components(node.ty) as usize;
+
     let result = allocate_unset(&mut cx.code, node.ty)?;
     let call = |cx: &mut Walker<'_>, class: StructId, object: Option<Initial>| {
         let method = cx.program.implementation(class, id).expect("a class implements all of its interfaces");
         let (parameters, inner) = (&cx.program[cx.program[method].parameters], cx.mark());
         // The method may be a base class's, whose fields come first.
         let ty = cx.program[parameters[0]].ty;
+        let this = This { pointer: instance, class, ty };
         let mut settled = Initials::from_iter([match object {
             Some(Initial::Alias(lvalue)) => Initial::Alias(Lvalue { ty, ..lvalue }),
             Some(Initial::Values(values)) => Initial::Values(values[..cx.types.components(ty) as usize].into()),
-            _ => Initial::Alias(linkage::this_lvalue(
-                &mut cx.store.linkage,
-                &mut cx.code,
-                This { pointer: instance, class, ty },
-            )),
+            _ => Initial::Alias(linkage::this_lvalue(&mut cx.store.linkage, &mut cx.code, this)),
         }]);
         // The method may write what the interface's declaration does not.
         for (&parameter, initial) in parameters[1..].iter().zip(initials.clone()) {
@@ -153,11 +140,11 @@ fn dispatch(cx: &mut Walker<'_>, site: ExpressionId, id: FunctionId, arguments: 
         }
         bind_parameters(cx, method, settled)?;
         let values = cx.nested(|cx| run(cx, site, method, &outputs))?;
-        values.iter().enumerate().for_each(|(component, &value)| cx.code.slots.set(result.plus(component), value));
+        cx.code.slots.set_all(result, &values);
         cx.release(inner);
         Result::Ok(())
     };
-    if cx.code.builder.is_reachable() && !cx.code.builder.is_poison(instance) {
+    if cx.code.is_reachable() && !cx.code.builder.is_poison(instance) {
         if let Some(classes) = linkage::classes(&cx.store.linkage, &cx.code, instance) {
             cx.code.slots.begin_switch(&mut cx.code.builder, instance, Hint::Keep);
             for (number, &class) in (0..).zip(&classes) {
@@ -172,7 +159,7 @@ fn dispatch(cx: &mut Walker<'_>, site: ExpressionId, id: FunctionId, arguments: 
             return fail(message::interface_not_known(node.location));
         }
     }
-    let values = (0..count).map(|component| cx.code.slots.get(result.plus(component))).collect();
+    let values = cx.code.slots.get_all(result, cx.types.components(node.ty)).collect();
     cx.release(mark);
     Ok(values)
 }

@@ -13,13 +13,11 @@ use super::builtins::{call_intrinsic, call_method};
 use super::locate::{locate, locate_target};
 use super::walker::Walker;
 use super::{call, instances};
-use crate::emit::emitter::Emitter;
-use crate::emit::lanes::Lanes;
-use crate::emit::operators;
-use crate::emit::operators::{constant_component, convert, convert_component};
-use crate::emit::values::{Values, ir_type, is_unset};
+use crate::emit::{
+    Emitter, Lanes, Values, constant_component, convert, convert_component, ir_type, is_unset, operators,
+};
 use crate::error::Result;
-use crate::lvalue::root::{Lvalue, Root};
+use crate::lvalue::{Lvalue, Root};
 
 pub fn evaluate(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Values> {
     cx.nested(|cx| {

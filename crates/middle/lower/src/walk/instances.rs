@@ -7,10 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::locate::{locate, locate_target};
 use super::walker::{Instance, Walker};
-use crate::emit::values::Values;
+use crate::emit::Values;
 use crate::error::Result;
-use crate::lvalue::bind::Initial;
-use crate::lvalue::root::{Local, Lvalue, Root};
+use crate::lvalue::{Initial, Local, Lvalue, Root};
 
 #[cold]
 #[inline(never)]

@@ -9,13 +9,10 @@ use hlslc_sema::types::{ObjectKind, Reshape, TypeId};
 use super::builtins::used_object;
 use super::expression::{assign, evaluate, scalar};
 use super::walker::Walker;
-use crate::emit::operators::convert_component;
-use crate::emit::values::scalar_of;
+use crate::emit::{convert_component, scalar_of};
 use crate::error::{Result, fail};
-use crate::lvalue::bind::{Initial, initial_from};
-use crate::lvalue::index::{apply_index, temporary};
-use crate::lvalue::root::{Lvalue, Root, Texel, Uniform};
-use crate::plan::needs::Constancy;
+use crate::lvalue::{Initial, Lvalue, Root, Texel, Uniform, apply_index, initial_from, temporary};
+use crate::plan::Constancy;
 
 /// Where the value of any expression lies. One that is no lvalue is evaluated into a temporary.
 pub fn locate(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Lvalue> {
@@ -59,7 +56,6 @@ fn find(cx: &mut Walker<'_>, id: ExpressionId, purpose: Purpose) -> Result<Lvalu
             lvalue.skip(field.first_component);
             lvalue.is_precise |= field.modifiers.contains(Modifiers::PRECISE);
         }
-
         ExpressionKind::Swizzle { components, .. } => {
             lvalue.pick(components.as_slice().iter().map(|&each| each.into()))
         }
@@ -131,21 +127,19 @@ fn indexed(
 
 /// Evaluates an index, which may be a float of any sign and is then rounded down.
 fn float_index(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Value> {
-    let operand = match cx.program[id].kind {
-        ExpressionKind::Convert(operand) if cx.program[operand].ty.numeric().is_some_and(|it| it.scalar.is_float()) => {
-            operand
-        }
-        _ => return scalar(cx, id),
-    };
+    let ExpressionKind::Convert(operand) = cx.program[id].kind else { return scalar(cx, id) };
+    if !scalar_of(cx.program[operand].ty).is_float() {
+        return scalar(cx, id);
+    }
     let value = scalar(cx, operand)?;
     let is_cast_to_int = !scalar_of(cx.program[id].ty).is_unsigned();
     let rounded = if is_cast_to_int { value } else { cx.code.builder.unary(Op::Floor, value) };
     Ok(convert_component(&mut cx.code.builder, rounded, cx.program[operand].ty, TypeId::INT))
 }
 
+/// A constructor of lvalues: `int2(a, b) += c`.
 #[cold]
 #[inline(never)]
-/// A constructor of lvalues: `int2(a, b) += c`.
 fn locate_parts(cx: &mut Walker<'_>, operands: &[ExpressionId], ty: TypeId) -> Result<Lvalue> {
     let parts = operands.iter().map(|&part| cx.nested(|cx| locate_target(cx, part))).collect::<Result<_>>()?;
     cx.store.constructed.push(parts);

@@ -11,14 +11,10 @@ use super::expression::{evaluate, scalar};
 use super::statement::block;
 use super::walker::{Continue, Jumps, Walker};
 use super::{statement, unrolling};
-use crate::emit::emitter::Emitter;
-use crate::emit::values::Values;
+use crate::emit::{Emitter, Values};
 use crate::error::{Result, fail};
-use crate::lvalue::overrun::{GuardedTrip, Overruns};
-use crate::lvalue::{overrun, variables};
-use crate::plan::indexed_loops::Rolled;
-use crate::plan::needs::Unrolling;
-use crate::plan::sites::Step;
+use crate::lvalue::{GuardedTrip, Overruns, overrun, variables};
+use crate::plan::{Rolled, Step, Unrolling};
 
 /// Where nothing limits the trips of an unrolled loop, fxc gives up at this many.
 const MOST_TRIPS: u32 = 1024;
@@ -88,15 +84,11 @@ fn roll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     };
     let is_breakless = guard.is_some();
     let loops_before = cx.loops_met;
-
-    let needs_scope =
-        !cx.code.target.has_jumps && node.exits.contains(Exits::CONTINUE) && cx.code.builder.is_reachable();
-    let scope = needs_scope.then(|| cx.code.begin_scope()).transpose()?;
+    let needs_scope = !cx.code.target.has_jumps && node.exits.contains(Exits::CONTINUE) && cx.code.is_reachable();
+    let scope = cx.code.scope_if(needs_scope)?;
     cx.jumps.on_continue = scope.map(Continue::Exit).or(on_continue);
     block(cx, node.body)?;
-    if scope.is_some() {
-        cx.code.end();
-    }
+    cx.code.end_scope(scope);
     if let Some((branch, guard)) = guard {
         guard.end_body(&mut cx.code, branch);
         guard.step(cx, |cx| step(cx, node))?;
@@ -130,28 +122,26 @@ pub fn end_trip(cx: &mut Walker<'_>, label: Label, id: LoopId) -> Result<()> {
 }
 
 fn step(cx: &mut Walker<'_>, node: &Loop) -> Result<()> {
-    node.step.filter(|_| cx.code.builder.is_reachable()).map(|step| evaluate(cx, step)).transpose().map(drop)
+    match node.step {
+        Some(step) if cx.code.is_reachable() => evaluate(cx, step).map(drop),
+        _ => Ok(()),
+    }
 }
 
 /// Leaves the loop unless its condition holds. Returns what makes it leave, if that is decided only at run time.
 fn test(cx: &mut Walker<'_>, node: &Loop, label: Label) -> Result<Option<Value>> {
-    let Some(expression) = node.condition.filter(|_| cx.code.builder.is_reachable()) else { return Ok(None) };
+    let Some(expression) = node.condition.filter(|_| cx.code.is_reachable()) else { return Ok(None) };
     let condition = statement::condition(cx, expression)?;
     cx.code.begin_operation(cx.program[expression].location);
-    match cx.code.builder.constant(condition) {
-        Some(0) => cx.code.exit(label),
-        Some(_) => {}
-        None => return Ok(Some(exit_unless(&mut cx.code, condition, label))),
+    if let Some(bits) = cx.code.builder.constant(condition) {
+        if bits == 0 {
+            cx.code.exit(label);
+        }
+        return Ok(None);
     }
-    Ok(None)
-}
-
-fn exit_unless(code: &mut Emitter<'_>, condition: Value, label: Label) -> Value {
-    let is_done = code.builder.unary(Op::Not, condition);
-    let branch = code.begin_if(is_done, Hint::None);
-    code.exit(label);
-    code.end_if(branch);
-    is_done
+    let is_done = cx.code.builder.unary(Op::Not, condition);
+    cx.code.exit_if(is_done, label);
+    Ok(Some(is_done))
 }
 
 /// How far a loop is unrolled.
@@ -171,14 +161,10 @@ fn unroll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite, until: Until) -> Resu
     // A search for the end may have used up the limits on size. The next attempt does without that work.
     let has_failed =
         ended.as_ref().map_or(!cx.code.needs.has_new_cuts() && overruns.last_overrun.is_some(), |&ended| !ended);
+    let may_cut = until != Until::InDoubt || !cx.code.target.indexes_variables;
     match overruns.last_overrun {
         _ if !has_failed => {}
-        Some(trip)
-            if cx.code.needs.last_trip(site).is_none()
-                && (until != Until::InDoubt || !cx.code.target.indexes_variables) =>
-        {
-            cx.code.needs.cut(site, trip)
-        }
+        Some(trip) if may_cut && cx.code.needs.last_trip(site).is_none() => cx.code.needs.cut(site, trip),
         _ if until == Until::InDoubt => _ = cx.code.needs.request(site, Unrolling::Abandoned),
         _ => return ended.and_then(|_| fail(message::cannot_unroll(location, MOST_TRIPS))),
     }
@@ -207,7 +193,7 @@ fn unroll_trips(
         let condition = if node.tests_first || trip > 0 { test(cx, node, label)? } else { None };
         first_condition = first_condition.or(condition);
         let is_over = trip + 1 == MOST_TRIPS && !matches!(until, Until::Trips(_));
-        let mut is_last = is_over || !cx.code.builder.is_reachable();
+        let mut is_last = is_over || !cx.code.is_reachable();
         if !is_last {
             let (start, is_guarded) =
                 (cx.code.builder.size(), condition.is_some() || has_jumped && cx.store.trip.is_none());
@@ -216,17 +202,19 @@ fn unroll_trips(
             has_jumped = has_jumped || !node.exits.is_empty() && branches_since(&cx.code, start);
             is_last = last_trip == Some(trip) || guarded.as_ref().is_some_and(|guarded| guarded.is_last);
             if let Some(guarded) = guarded {
-                cx.store.trip.iter_mut().filter(|_| trip == 0).for_each(|outer| outer.absorb(&guarded));
+                if let (0, Some(outer)) = (trip, &mut cx.store.trip) {
+                    outer.absorb(&guarded);
+                }
                 overruns.take_in(trip, guarded);
             }
         }
         cx.path.pop();
         cx.release(mark);
-        if is_over && cx.code.builder.is_reachable() {
+        if is_over && cx.code.is_reachable() {
             // The count may come from an earlier loop that was left rolled.
-            first_condition.into_iter().for_each(|condition| {
-                _ = cx.code.needs.unroll_behind(&cx.code.builder, condition, Unrolling::Preferred)
-            });
+            if let Some(condition) = first_condition {
+                cx.code.needs.unroll_behind(&cx.code.builder, condition, Unrolling::Preferred);
+            }
             return Ok(false);
         }
         if is_last {
@@ -242,7 +230,7 @@ fn branches_since(code: &Emitter<'_>, start: usize) -> bool {
 
 /// The body and the step. A trip `is_guarded` if only at run time is it known to happen.
 fn unrolled_trip(cx: &mut Walker<'_>, node: &Loop, label: Label, is_guarded: bool) -> Result<Option<GuardedTrip>> {
-    let scope = node.exits.contains(Exits::CONTINUE).then(|| cx.code.begin_scope()).transpose()?;
+    let scope = cx.code.scope_if(node.exits.contains(Exits::CONTINUE))?;
     cx.jumps = Jumps { on_break: Some(label), on_continue: scope.map(Continue::Exit), ..cx.jumps };
     // What follows a `continue` is under a condition too.
     let depth = cx.code.builder.depth() - usize::from(scope.is_some());
@@ -250,14 +238,12 @@ fn unrolled_trip(cx: &mut Walker<'_>, node: &Loop, label: Label, is_guarded: boo
         .then(|| cx.store.trip.replace(GuardedTrip::new(label, depth, cx.code.slots.top(), cx.code.builder.size())));
     block(cx, node.body)?;
     if is_guarded {
-        overrun::undo_poison(&mut cx.store.trip, &mut cx.code);
+        overrun::undo_poison(&cx.store.trip, &mut cx.code);
     }
-    if scope.is_some() {
-        cx.code.end();
-    }
+    cx.code.end_scope(scope);
     step(cx, node)?;
     if is_guarded {
-        overrun::undo_poison(&mut cx.store.trip, &mut cx.code);
+        overrun::undo_poison(&cx.store.trip, &mut cx.code);
     }
     Ok(outer.and_then(|outer| std::mem::replace(&mut cx.store.trip, outer)))
 }

@@ -1,13 +1,16 @@
 //! The walk over the typed tree.
 
-pub mod body;
-pub mod breakless;
-pub mod builtins;
-pub mod call;
-pub mod expression;
-pub mod instances;
-pub mod locate;
-pub mod loops;
-pub mod statement;
-pub mod unrolling;
-pub mod walker;
+mod body;
+mod breakless;
+mod builtins;
+mod call;
+mod expression;
+mod instances;
+mod locate;
+mod loops;
+mod statement;
+mod unrolling;
+mod walker;
+
+pub use body::body;
+pub use walker::Walker;

@@ -14,13 +14,9 @@ use super::expression::{evaluate, scalar};
 use super::locate::initial;
 use super::loops;
 use super::walker::{Continue, Jumps, Return, Walker};
-use crate::emit::emitter::Emitter;
-use crate::emit::floats_only::check_conversion;
-use crate::emit::values::Values;
+use crate::emit::{Emitter, Values, check_conversion};
 use crate::error::{Result, fail};
-use crate::lvalue::bind::Initial;
-use crate::lvalue::overrun;
-use crate::lvalue::variables::Home;
+use crate::lvalue::{Home, Initial, overrun};
 
 /// A longer `else if` chain becomes a row of early exits, so that it does not nest.
 const MOST_NESTED_ARMS: usize = 12;
@@ -28,7 +24,7 @@ const MOST_NESTED_ARMS: usize = 12;
 pub fn block(cx: &mut Walker<'_>, block: Block) -> Result<()> {
     let mark = cx.mark();
     for each in &cx.program[block] {
-        if !cx.code.builder.is_reachable() {
+        if !cx.code.is_reachable() {
             break;
         }
         cx.nested(|cx| statement(cx, each))?;
@@ -49,7 +45,7 @@ fn statement(cx: &mut Walker<'_>, statement: &Statement) -> Result<()> {
             switch(cx, statement.location, selector, &cx.program[cases], hint)
         }
         StatementKind::Break => {
-            cx.jumps.on_break.into_iter().for_each(|label| cx.code.exit(label));
+            cx.code.exit(cx.jumps.on_break);
             Ok(())
         }
         StatementKind::Continue => next_trip(cx),
@@ -88,16 +84,13 @@ pub fn initialise(cx: &mut Walker<'_>, id: VariableId, initializer: ExpressionId
 /// Evaluates a condition. Where the walk has diverged it is false.
 pub fn condition(cx: &mut Walker<'_>, expression: ExpressionId) -> Result<Value> {
     let value = scalar(cx, expression)?;
-    Ok(if !overrun::leaves_on(&mut cx.store.trip, &mut cx.code, value) && cx.code.builder.is_reachable() {
-        value
-    } else {
-        cx.code.builder.bool(false)
-    })
+    let has_left = overrun::leaves_on(&cx.store.trip, &mut cx.code, value) || !cx.code.is_reachable();
+    Ok(if has_left { cx.code.builder.bool(false) } else { value })
 }
 
 #[inline(never)]
 fn branch(cx: &mut Walker<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
-    let scope = (arms.len() > MOST_NESTED_ARMS).then(|| cx.code.begin_scope()).transpose()?;
+    let scope = cx.code.scope_if(arms.len() > MOST_NESTED_ARMS)?;
     let mut open: Vec<Branch> = Vec::new();
     let mut rest = otherwise;
     for (position, arm) in arms.iter().enumerate() {
@@ -127,9 +120,7 @@ fn branch(cx: &mut Walker<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
         if hint == Hint::Flatten && !cx.code.options.relaxed {
             check_flattenable(&cx.code, start)?;
         }
-        if let Some(scope) = scope {
-            cx.code.exit(scope);
-        }
+        cx.code.exit(scope);
         if scope.is_some() || (position + 1 == arms.len() && otherwise.is_empty()) {
             cx.code.end_if(branch);
         } else {
@@ -140,9 +131,7 @@ fn branch(cx: &mut Walker<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
     block(cx, rest)?;
     cx.code.begin_operation(arms[0].location);
     open.into_iter().rev().for_each(|branch| cx.code.end_if(branch));
-    if scope.is_some() {
-        cx.code.end();
-    }
+    cx.code.end_scope(scope);
     Ok(())
 }
 
@@ -164,7 +153,7 @@ fn switch(
     hint: SwitchHint,
 ) -> Result<()> {
     let selector = scalar(cx, selector)?;
-    if overrun::leaves_on(&mut cx.store.trip, &mut cx.code, selector) || !cx.code.builder.is_reachable() {
+    if overrun::leaves_on(&cx.store.trip, &mut cx.code, selector) || !cx.code.is_reachable() {
         return Ok(());
     }
     cx.code.begin_operation(location);
@@ -244,8 +233,8 @@ fn leave(cx: &mut Walker<'_>, value: Option<ExpressionId>, location: Location) -
     match cx.jumps.on_return {
         Return::Entry => end_shader(cx, values)?,
         Return::Call { scope, result, .. } => {
-            values.iter().enumerate().for_each(|(component, &value)| cx.code.slots.set(result.plus(component), value));
-            scope.into_iter().for_each(|scope| cx.code.exit(scope));
+            cx.code.slots.set_all(result, &values);
+            cx.code.exit(scope);
         }
     }
     Ok(())
@@ -257,7 +246,7 @@ pub fn function_body(cx: &mut Walker<'_>, function: &Function) -> Result<()> {
     let body = function.body.unwrap_or_default();
     block(cx, body)?;
     let ends_in_return = cx.program[body].last().is_some_and(|last| matches!(last.kind, StatementKind::Return(_)));
-    if !ends_in_return && cx.code.builder.is_reachable() && cx.types.components(function.return_type) > 0 {
+    if !ends_in_return && cx.code.is_reachable() && cx.types.components(function.return_type) > 0 {
         return fail(message::missing_return(function.location, cx.code.name(function.name)));
     }
     Ok(())

@@ -4,11 +4,10 @@ use hlslc_sema::tree::{ExpressionId, Loop};
 
 use super::expression::{evaluate, scalar};
 use super::walker::Walker;
-use crate::emit::emitter::Emitter;
-use crate::emit::values::Values;
+use crate::emit::{Emitter, Values};
 use crate::error::Result;
 use crate::lvalue::variables;
-use crate::plan::weight::{DECIDED_DEPTH, LOOP_WEIGHT, Lookahead, MOST_DEPTH, Weigher, decided_branches};
+use crate::plan::{DECIDED_DEPTH, LOOP_WEIGHT, Lookahead, MOST_DEPTH, Weigher, decided_branches};
 
 /// A short loop with this many branches on its counters runs different code on each trip, so unrolling repeats little.
 const DECIDED_BRANCHES: u32 = 2;

@@ -4,15 +4,10 @@ use hlslc_ir::{Label, Slot, Value};
 use hlslc_sema::tree::{FunctionId, LoopId, Program, VariableId};
 use hlslc_sema::types::{StructId, TypeId, Types};
 
-use crate::emit::emitter::Emitter;
-use crate::emit::values::Values;
+use crate::emit::{Emitter, Values};
 use crate::error::Result;
-use crate::lvalue::bind::{Initial, bind, variable_lvalue};
-use crate::lvalue::read::read;
-use crate::lvalue::root::Lvalue;
-use crate::lvalue::store::Store;
-use crate::lvalue::write::write;
-use crate::plan::sites::Path;
+use crate::lvalue::{Initial, Lvalue, Store, bind, read, variable_lvalue, write};
+use crate::plan::Path;
 
 /// Where each kind of jump goes from here.
 #[derive(Clone, Copy)]

@@ -1,8 +1,8 @@
-//! Which values, and which stretches of code, can differ between invocations that work together: the pixels of a quad in
-//! a pixel shader, and the threads of a group in a compute shader.
+//! Which values, and which stretches of code, can differ between invocations that work together: the pixels of a quad
+//! in a pixel shader, and the threads of a group in a compute shader.
 //!
-//! One walk states each fact as implications, "if this varies then so does that". Only inside a loop can a cause turn up
-//! after its effect, so only there are they kept, and each is followed once.
+//! One walk states each fact as implications, "if this varies then so does that". Only inside a loop can a cause turn
+//! up after its effect, so only there are they kept, and each is followed once.
 
 use hlslc_base::define_id;
 use hlslc_base::id::IdVec;

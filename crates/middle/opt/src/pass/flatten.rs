@@ -43,7 +43,9 @@ pub fn run(subject: Subject<'_>) -> Option<Function> {
             let is_flattened = inner.is_possible
                 && (cannot_branch(subject, inner.opener, around)
                     || is_worthwhile(subject, &inner, uniformity.as_ref()));
-            flattened.extend(is_flattened.then_some(inner.opener));
+            if is_flattened {
+                flattened.insert(inner.opener);
+            }
             if let Some(outer) = open.last_mut() {
                 outer.is_possible &= is_flattened || can_speculate(subject, inner.opener);
                 outer.cost += if is_flattened { inner.cost } else { FETCH_COST };

@@ -33,7 +33,9 @@ pub fn run(subject: Subject<'_>) -> Option<Function> {
             && function.operands(value).iter().all(is_available)
         {
             movable.insert(value, start);
-            pending.extend(needs_neighbours(subject, value).then_some((value, start)));
+            if needs_neighbours(subject, value) {
+                pending.push((value, start));
+            }
         }
     }
     let mut plan = Hoist::default();

@@ -44,7 +44,9 @@ pub fn run(subject: Subject<'_>) -> Option<Function> {
         let op = function[value].op;
         if op.opens_construct() {
             open.push(value);
-            loops.extend((op == Op::Loop).then_some(value));
+            if op == Op::Loop {
+                loops.push(value);
+            }
         } else if let Some(closed) = open.pop_if(|_| op == Op::End) {
             loops.pop_if(|&mut innermost| innermost == closed);
         }
@@ -58,5 +60,5 @@ pub fn run(subject: Subject<'_>) -> Option<Function> {
             saves_work |= !op.is_read_in_place() && !matches!(op, Op::FNeg | Op::FAbs | Op::INeg | Op::LoadTable);
         }
     }
-    saves_work.then(|| plan.run(subject))?
+    if saves_work { plan.run(subject) } else { None }
 }

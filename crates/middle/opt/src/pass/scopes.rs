@@ -95,7 +95,9 @@ impl Rewrite for RemoveScopes {
         let (old, mark) = (rebuilder.old, rebuilder.slots.top());
         let mut remainder = Remainder::default();
         let mut steps = rebuilder.subject.steps(region).peekable();
-        while let Some(value) = steps.next().filter(|_| rebuilder.builder.is_reachable()) {
+        while let Some(value) = steps.next()
+            && rebuilder.builder.is_reachable()
+        {
             if old[value].op.is_jump() {
                 self.jump(rebuilder, value, &mut remainder.escapes);
             } else if old[value].op.opens_construct() {
@@ -206,7 +208,9 @@ impl RemoveScopes {
     /// Takes one step toward the end of `target`, whose flag is set.
     fn leave(&mut self, rebuilder: &mut Rebuilder<'_>, target: Value, escapes: &mut Escapes) {
         let Some(way_out) = self.way_out(rebuilder.old, target) else { return add(escapes, [target]) };
-        add(&mut way_out.passing, Some(target).filter(|&target| target != way_out.opener));
+        if target != way_out.opener {
+            add(&mut way_out.passing, [target]);
+        }
         rebuilder.exit(way_out.opener);
     }
 
@@ -242,9 +246,9 @@ impl RemoveScopes {
         true
     }
 
-    /// A target that blends runs the remainder even after an exit, and multiplies its results by 0. That does not hide an
-    /// infinity. So on a path that has left, a value goes on as what the exit carried in its place, and does not grow from
-    /// trip to trip. Every path that has left must be guarded against already.
+    /// A target that blends runs the remainder even after an exit, and multiplies its results by 0. That does not hide
+    /// an infinity. So on a path that has left, a value goes on as what the exit carried in its place, and does not
+    /// grow from trip to trip. Every path that has left must be guarded against already.
     fn close_guards_holding(&self, rebuilder: &mut Rebuilder<'_>, remainder: &mut Remainder, next: Value) {
         // The latest value for each slot wins.
         let (mut held, mut defined) = (FxHashMap::<Slot, Value>::default(), remainder.defined.clone());

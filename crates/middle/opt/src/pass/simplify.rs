@@ -113,7 +113,7 @@ impl Rewrite for Simplify {
                     let first = rebuilder.get(old.operand(parameter, 0));
                     rebuilder.set(parameter, first);
                 }
-                Some(old.region_after(opener)).filter(|_| !self.repeating.contains(&opener))
+                if self.repeating.contains(&opener) { None } else { Some(old.region_after(opener)) }
             }
             Op::Switch => {
                 let selector = rebuilder.get(old.operand(opener, 0));
