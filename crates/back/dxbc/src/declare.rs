@@ -3,13 +3,12 @@
 
 use hlslc_base::source::Location;
 use hlslc_bytecode::WriteMask;
-use hlslc_bytecode::dxbc::{Declaration, Operand, PhaseUsage, RegisterKind};
+use hlslc_bytecode::dxbc::{Declaration, Operand, PhaseUsage, RegisterKind, register_file};
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::dxbc as message;
 use hlslc_interface::{Interface, Placement, VaryingRegister, WORD_BYTES};
 use hlslc_ir::{Body, Function, Liveness, Op, Value, touched_rows};
 use hlslc_machine::WIDTH;
-use hlslc_target::Stage;
 
 use crate::select::{Arrays, input_kind};
 
@@ -89,31 +88,20 @@ pub fn storage(
 }
 
 fn index_ranges(placement: &Placement<'_>, body: &Body, liveness: &Liveness, declarations: &mut Vec<Declaration>) {
-    let (function, interface, properties) = (&body.function, placement.interface, &placement.interface.properties);
+    let (function, interface) = (&body.function, placement.interface);
     // The first register of each range, its length, and the lanes that are indexed.
     let mut ranges: Vec<(Operand, u32, u8)> = Vec::new();
     for value in live_values(function, liveness, &[Op::Input, Op::Output]).filter(|&value| !function[value].is_free()) {
         let (signature, mut rows) = touched_rows(interface, function, value);
-        let (Some(first), count) = (rows.next().map(|row| placement.rows(signature)[row]), rows.count() as u32 + 1)
-        else {
-            continue;
-        };
+        let Some(first) = rows.next() else { continue };
+        let (first, count) = (placement.rows(signature)[first], rows.count() as u32 + 1);
         let (VaryingRegister::Numbered { index, .. }, 2..) = (first.register, count) else { continue };
         let kind = if function[value].op == Op::Output {
             RegisterKind::Output
         } else {
             input_kind(interface.profile.stage, body.phase, signature)
         };
-        let file = match (interface.profile.stage, kind) {
-            (Stage::Vertex | Stage::Pixel, _) | (_, RegisterKind::Output | RegisterKind::PatchConstant) => {
-                Operand::new(kind)
-            }
-            (Stage::Geometry, _) => Operand::new(kind).at(properties.geometry.input.vertices()),
-            (_, RegisterKind::OutputControlPoint) => {
-                Operand::new(kind).at(properties.tessellation.output_control_points)
-            }
-            _ => Operand::new(kind).at(properties.tessellation.input_control_points),
-        };
+        let file = register_file(interface, kind);
         let (start, lane) = (file.at(index), 1 << (first.first_lane() + function[value].varying().component));
         match ranges.iter_mut().find(|range| range.0 == start) {
             Some((.., lanes)) => *lanes |= lane,

@@ -170,17 +170,21 @@ fn put_special_registers_last(rows: &mut Rows<'_>) {
     rows.sort_by_key(|(row, _)| row.is_special());
 }
 
+/// A file of inputs or outputs as a declaration names it: where it has vertices, with their number as its first index.
+pub fn register_file(interface: &Interface, kind: RegisterKind) -> Operand {
+    let (file, properties) = (Operand::new(kind), &interface.properties);
+    match (interface.profile.stage, kind) {
+        (Stage::Vertex | Stage::Pixel | Stage::Compute, _)
+        | (_, RegisterKind::Output | RegisterKind::PatchConstant) => file,
+        (Stage::Geometry, _) => file.at(properties.geometry.input.vertices()),
+        (_, RegisterKind::OutputControlPoint) => file.at(properties.tessellation.output_control_points),
+        _ => file.at(properties.tessellation.input_control_points),
+    }
+}
+
 fn declare_inputs(writer: &mut ProgramWriter, interface: &Interface, kind: RegisterKind, mut rows: Rows<'_>) {
     let (stage, tessellation) = (interface.profile.stage, &interface.properties.tessellation);
-    let file = match (stage, kind) {
-        (_, RegisterKind::PatchConstant) => Operand::new(kind),
-        (Stage::Geometry, _) => Operand::new(kind).at(interface.properties.geometry.input.vertices()),
-        (_, RegisterKind::OutputControlPoint) => Operand::new(kind).at(tessellation.output_control_points),
-        (Stage::Hull, _) | (_, RegisterKind::InputControlPoint) => {
-            Operand::new(kind).at(tessellation.input_control_points)
-        }
-        _ => Operand::new(kind),
-    };
+    let file = register_file(interface, kind);
     if matches!(stage, Stage::Pixel | Stage::Geometry) {
         put_special_registers_last(&mut rows);
     }

@@ -18,7 +18,7 @@ mod tests;
 
 pub use assemble::{Metadata, assemble};
 pub use classes::{ClassInstance, ClassType, Classes, SlotRange};
-pub use declare::{PhaseUsage, declare_interface, end_hull_phase};
+pub use declare::{PhaseUsage, declare_interface, end_hull_phase, register_file};
 pub use features::Features;
 pub(crate) use listing::list;
 pub use program::{

@@ -129,7 +129,7 @@ fn definition(scanner: &mut Scanner<'_>, version: Version) -> Result<Definition>
         *word = match (register.file, *scanner) {
             (RegisterFile::Constant, _) => (scanner.number()? as f32).to_bits(),
             (RegisterFile::Integer, _) => scanner.integer()? as u32,
-            (_, start) => scanner.word().parse::<bool>().or_else(|_| Err(message::expected_bool(start.at())))?.into(),
+            (_, start) => scanner.word().parse::<bool>().map_err(|_| message::expected_bool(start.at()))?.into(),
         };
     }
     Ok(definition)
