@@ -68,12 +68,20 @@ fn rules_of_declarations() {
 }
 
 #[test]
+fn a_sum_that_wraps_is_no_uint_wherever_integers_are_floats() {
+    for call in ["f(SUM, 0)", "f(SUM.x, 0)", "f(true ? SUM : 1, 0)", "f(SUM, SUM)"] {
+        let source =
+            format!("#define SUM (3000000000 + 3000000000)\nvoid f(uint u, int i) {{}} void main() {{ {call}; }}");
+        forbids(|it| &mut it.integers_are_floats, "X3548", &source);
+    }
+}
+
+#[test]
 fn rules_of_code() {
     allows(|it| &mut it.has_legacy_sampling, "X3523", "sampler s; void main() { tex2D(s, 0); }");
     allows(|it| &mut it.has_vulkan_extensions, "X3088", "Texture2D t; void main() { t.SubpassLoad(); }");
     allows(|it| &mut it.objects_have_length, "X3018", "Texture2D t; void main() { t.Length; }");
     forbids(|it| &mut it.integers_are_floats, "X3548", "void main() { uint u = -1; }");
-    forbids(|it| &mut it.integers_are_floats, "X3548", "void main() { uint u = 3000000000 + 3000000000; }");
     allows(|it| &mut it.uniforms_are_writable, "X3025", "float u; void main() { u = 1; }");
     allows(|it| &mut it.casts_are_lvalues, "X3025", "void main() { float f; (int)f = 1; }");
     allows(|it| &mut it.has_partial_typed_stores, "X4596", "RWBuffer<float2> b; void main() { b[0].x = 1; }");
