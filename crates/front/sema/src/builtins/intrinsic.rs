@@ -12,7 +12,7 @@ use super::form::{
 use super::need::{ANY, COMPUTE, MODEL_4, MODEL_4_1, MODEL_5, Need};
 use crate::constant;
 use crate::constant::fold;
-use crate::constant::fold::Fold::{self, Bitwise, Never, Number, Numbers, Products, Real, Reals, Total, Unary};
+use crate::constant::fold::Fold::{self, Bitwise, Never, Number, Numbers, Real, Reals, Total, Unary};
 use crate::types::ScalarType::{Bool, Double, Float, Int, Uint};
 use crate::types::{Shape, TypeId};
 
@@ -52,7 +52,7 @@ macro_rules! intrinsics {
 intrinsics! {
     Abs "abs": numbers(1), ANY, Number(|[x, ..]| x.abs(), |[x, ..]| x.abs());
     Clamp "clamp": numbers(3), ANY, Number(|[x, a, b]| scalar::min(scalar::max(x, a), b), |[x, a, b]| x.max(a).min(b));
-    Mad "mad": numbers(3), ANY, Products(fold::multiply_add, fold::multiply_add);
+    Mad "mad": numbers(3), ANY, Numbers(fold::multiply_add, fold::multiply_add);
     Max "max": numbers(2), ANY, Number(|[a, b, _]| scalar::max(a, b), |[a, b, _]| a.max(b));
     Min "min": numbers(2), ANY, Number(|[a, b, _]| scalar::min(a, b), |[a, b, _]| a.min(b));
     Sign "sign": each(1, Domain::Numbers, Shaped(Int)), ANY, Number(|[x, ..]| fold::sign(x), |[x, ..]| x.signum());
@@ -105,7 +105,7 @@ intrinsics! {
     Cross "cross": vectors(2, Same), ANY, Reals(fold::cross);
     Distance "distance": vectors(2, Gives::Scalar), ANY, Reals(fold::distance);
     Dot "dot": Form::Vectors { inputs: 2, domain: Domain::Numbers, gives: Gives::Scalar }, ANY,
-        Products(fold::dot, fold::dot);
+        Numbers(fold::dot, fold::dot);
     Dst "dst": Form::Quad { inputs: 2, shape: Shape::Vector(4), domain: Domain::Numbers }, ANY, Never;
     FaceForward "faceforward": vectors(3, Same), ANY, Reals(fold::face_forward);
     Length "length": vectors(1, Gives::Scalar), ANY, Reals(fold::length);
@@ -118,7 +118,7 @@ intrinsics! {
     Determinant "determinant": Form::Determinant, ANY, Reals(fold::determinant);
     Transpose "transpose": Form::Transpose, ANY, Numbers(fold::transpose, fold::transpose);
     /// At least one side is a matrix, and the inner sizes are equal. The other forms arrive as `Dot` or as a product.
-    Mul "mul": Form::Mul, ANY, Products(fold::multiply, fold::multiply);
+    Mul "mul": Form::Mul, ANY, Numbers(fold::multiply, fold::multiply);
 
     /// The bits of 32-bit scalars as the result's type, which may be the same.
     Bitcast

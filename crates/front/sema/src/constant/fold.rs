@@ -22,15 +22,11 @@ pub enum Fold {
     Real(fn([f64; 3]) -> f64),
     /// These are exact only when they fold, so a component that is not finite must not spoil the others.
     Total(fn(f64, f64) -> f64),
-    Number(fn([f64; 3]) -> f64, fn([i64; 3]) -> i64),
+    Number(fn([f64; 3]) -> f64, fn([i128; 3]) -> i128),
     /// All components at once.
     Reals(Whole<f64>),
-    Numbers(Whole<f64>, Whole<i64>),
-    /// As `Numbers`, but only small integers fold. Larger products may wrap, which they do not on Direct3D 9.
-    Products(Whole<f64>, Whole<i64>),
+    Numbers(Whole<f64>, Whole<i128>),
 }
-
-const LARGEST_FACTOR: i64 = 1 << 14;
 
 type Values<T> = SmallVec<[T; 16]>;
 type Whole<T> = fn(&Operands<T>) -> Values<T>;
@@ -67,7 +63,7 @@ impl Fold {
                 Some(first.iter().map(|&bits| operation(integer(bits, scalar)).into()).collect())
             }
             _ if scalar.is_float() => self.on_floats(&Operands::new(arguments, float), result),
-            _ => self.on_integers(&Operands::new(arguments, integer), result),
+            _ => self.on_integers(&Operands::new(arguments, |bits, scalar| integer(bits, scalar).into()), result),
         }
     }
 
@@ -76,7 +72,7 @@ impl Fold {
             Self::Unary(operation) => operands.map(|[x, ..]| operation(x)),
             Self::Real(operation) | Self::Number(operation, _) => operands.map(operation),
             Self::Total(operation) => operands.map(|[a, b, _]| operation(a, b)),
-            Self::Reals(operation) | Self::Numbers(operation, _) | Self::Products(operation, _) => operation(operands),
+            Self::Reals(operation) | Self::Numbers(operation, _) => operation(operands),
             Self::Never | Self::Bitwise(_) => return None,
         };
         if !matches!(self, Self::Total(_)) && !values.iter().all(|value| value.is_finite()) {
@@ -85,31 +81,26 @@ impl Fold {
         Some(values.iter().map(|&value| from_float(if value.is_nan() { f64::NAN } else { value }, result)).collect())
     }
 
-    fn on_integers(
-        self,
-        operands @ Operands { a, b, c, .. }: &Operands<i64>,
-        result: ScalarType,
-    ) -> Option<Values<Bits>> {
-        let are_small = || a.iter().chain(b).chain(c).all(|factor| factor.abs() <= LARGEST_FACTOR);
+    fn on_integers(self, operands: &Operands<i128>, result: ScalarType) -> Option<Values<Bits>> {
         let values = match self {
             Self::Number(_, operation) => operands.map(operation),
             Self::Numbers(_, operation) => operation(operands),
-            Self::Products(_, operation) if are_small() => operation(operands),
             _ => return None,
         };
-        // No `int` holds the `abs` of the least one.
-        if values.contains(&-i64::from(i32::MIN)) {
-            return None;
-        }
-        Some(values.iter().map(|&value| from_integer(value, result)).collect())
+        // A result that its type cannot hold is left to the later stages: it wraps, but not on Direct3D 9.
+        let exact = |&value: &i128| {
+            let bits = from_integer(value as i64, result);
+            if i128::from(integer(bits, result)) == value { Some(bits) } else { None }
+        };
+        values.iter().map(exact).collect()
     }
 }
 
-/// `f64` or `i64`.
+/// `f64`, or `i128`, in which no sum of products overflows.
 pub trait Component: Copy + PartialEq + From<bool> + Add<Output = Self> + Mul<Output = Self> + Sum {}
 
 impl Component for f64 {}
-impl Component for i64 {}
+impl Component for i128 {}
 
 /// The index of the highest bit that differs from the sign; all ones if there is none.
 pub fn highest_bit(x: i64) -> u32 {

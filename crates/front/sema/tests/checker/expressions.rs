@@ -154,7 +154,7 @@ fn intrinsics_of_constants_are_constants() {
 }
 
 #[test]
-fn bit_scans_and_small_integer_products_are_constants() {
+fn bit_scans_and_integer_products_are_constants() {
     check(
         "",
         "firstbithigh(64u); firstbithigh(int3(-1, -9, 0)); dot(int2(1, -2), int2(3, 4)); mad(2u, 3u, 4u);
@@ -246,11 +246,24 @@ fn intrinsics_of_integers_fold_exactly() {
         uint(4294967294)
         int(-5)
         int(268435459)
-        Mad<int>(int(16385), int(2), int(1))
+        int(32771)
         Abs<int>(int(-2147483648))
         int(1)
         uint(2)
         int2x2(1, 3, 2, 2147483647)
     "#]]
     .assert_eq(&crate::body("", calls));
+}
+
+#[test]
+fn integer_products_fold_if_their_type_holds_them() {
+    check(
+        "",
+        "mad(50000u, 50000u, 0u); mad(50000, 50000, 0); mad(0xffffffff, 0xffffffff, 0);",
+        expect![[r#"
+            uint(2500000000)
+            Mad<int>(int(50000), int(50000), int(0))
+            Mad<uint>(uint(4294967295), uint(4294967295), uint(0))
+        "#]],
+    );
 }
