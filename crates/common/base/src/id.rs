@@ -22,24 +22,20 @@ macro_rules! define_id {
 
         #[allow(dead_code)]
         impl $name {
-            #[inline]
             pub const fn new(index: usize) -> Self {
                 Self(::std::num::NonZeroU32::MIN.saturating_add(index as u32))
             }
 
-            #[inline]
             pub const fn index(self) -> usize {
                 (self.0.get() - 1) as usize
             }
         }
 
         impl $crate::id::Id for $name {
-            #[inline]
             fn new(index: usize) -> Self {
                 Self::new(index)
             }
 
-            #[inline]
             fn index(self) -> usize {
                 self.index()
             }
@@ -48,6 +44,20 @@ macro_rules! define_id {
         impl ::std::fmt::Debug for $name {
             fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
                 write!(f, "{}({})", stringify!($name), self.index())
+            }
+        }
+    )*};
+}
+
+/// Lets the owner of arenas and pools be indexed as each of them is: `tree[id]`, `tree[list]`.
+#[macro_export]
+macro_rules! index_fields {
+    ($owner:ty { $($field:ident: $index:ty => $output:ty,)* }) => {$(
+        impl ::std::ops::Index<$index> for $owner {
+            type Output = $output;
+
+            fn index(&self, index: $index) -> &$output {
+                &self.$field[index]
             }
         }
     )*};
@@ -84,17 +94,14 @@ impl<I: Id, T> IdVec<I, T> {
     }
 
     /// The id that the next `push` returns.
-    #[inline]
     pub fn next_id(&self) -> I {
         I::new(self.items.len())
     }
 
-    #[inline]
     pub fn get(&self, id: I) -> Option<&T> {
         self.items.get(id.index())
     }
 
-    #[inline]
     pub fn len(&self) -> usize {
         self.items.len()
     }
@@ -158,7 +165,6 @@ impl<I: Id, T> Index<I> for IdVec<I, T> {
 }
 
 impl<I: Id, T> IndexMut<I> for IdVec<I, T> {
-    #[inline]
     fn index_mut(&mut self, id: I) -> &mut T {
         &mut self.items[id.index()]
     }
@@ -180,7 +186,6 @@ pub struct List<T> {
 impl<T> List<T> {
     pub const EMPTY: Self = Self { start: 0, length: 0, item: PhantomData };
 
-    #[inline]
     pub fn len(self) -> usize {
         self.length as usize
     }
@@ -189,7 +194,6 @@ impl<T> List<T> {
         self.length == 0
     }
 
-    #[inline]
     fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.start as usize + self.length as usize
     }
@@ -254,7 +258,6 @@ impl<T> Index<List<T>> for Pool<T> {
 }
 
 impl<T> IndexMut<List<T>> for Pool<T> {
-    #[inline]
     fn index_mut(&mut self, list: List<T>) -> &mut [T] {
         &mut self.0[list.range()]
     }

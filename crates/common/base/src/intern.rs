@@ -103,7 +103,6 @@ impl Interner {
     }
 
     /// The number of symbols: the length of a vector that they index.
-    #[inline]
     pub fn count(&self) -> usize {
         self.seed.names + self.starts.len() - 1
     }

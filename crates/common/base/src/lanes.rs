@@ -15,12 +15,10 @@ impl Lane {
     pub const ALL: [Self; 4] = [Self::X, Self::Y, Self::Z, Self::W];
 
     /// From the low two bits of `index`.
-    #[inline]
     pub const fn new(index: usize) -> Self {
         Self::ALL[index & 3]
     }
 
-    #[inline]
     pub const fn index(self) -> usize {
         self as usize
     }
@@ -40,33 +38,27 @@ impl WriteMask {
     pub const ALL: Self = Self(15);
 
     /// From the low four bits, with `x` lowest.
-    #[inline]
     pub const fn from_bits(bits: u8) -> Self {
         Self(bits & 15)
     }
 
     /// The first `count` lanes, at most four.
-    #[inline]
     pub const fn first(count: usize) -> Self {
         Self::from_bits((1 << count) - 1)
     }
 
-    #[inline]
     pub const fn bits(self) -> u8 {
         self.0
     }
 
-    #[inline]
     pub const fn contains(self, lane: Lane) -> bool {
         self.0 >> lane.index() & 1 != 0
     }
 
-    #[inline]
     pub const fn count(self) -> usize {
         self.0.count_ones() as usize
     }
 
-    #[inline]
     pub fn lanes(self) -> impl DoubleEndedIterator<Item = Lane> {
         Lane::ALL.into_iter().filter(move |&lane| self.contains(lane))
     }
@@ -79,7 +71,6 @@ impl FromIterator<Lane> for WriteMask {
 }
 
 impl From<Lane> for WriteMask {
-    #[inline]
     fn from(lane: Lane) -> Self {
         Self(1 << lane.index())
     }
@@ -88,7 +79,6 @@ impl From<Lane> for WriteMask {
 impl BitOr for WriteMask {
     type Output = Self;
 
-    #[inline]
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
@@ -107,28 +97,23 @@ pub struct Swizzle(u8);
 impl Swizzle {
     pub const IDENTITY: Self = Self::new(Lane::ALL);
 
-    #[inline]
     pub const fn new([x, y, z, w]: [Lane; 4]) -> Self {
         Self(x as u8 | (y as u8) << 2 | (z as u8) << 4 | (w as u8) << 6)
     }
 
-    #[inline]
     pub const fn splat(lane: Lane) -> Self {
         Self::new([lane; 4])
     }
 
     /// From two bits for each position, with the first lowest.
-    #[inline]
     pub const fn from_bits(bits: u8) -> Self {
         Self(bits)
     }
 
-    #[inline]
     pub const fn bits(self) -> u8 {
         self.0
     }
 
-    #[inline]
     pub const fn get(self, position: Lane) -> Lane {
         Lane::new(self.0 as usize >> (2 * position.index()))
     }

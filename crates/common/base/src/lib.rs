@@ -7,3 +7,7 @@ pub mod limits;
 pub mod scalar;
 pub mod source;
 pub mod work;
+
+pub use self::id::{IdVec, List, Pool};
+pub use self::intern::{Interner, Symbol};
+pub use self::source::{Location, Ordinal, SourceMap, Span};

@@ -1,6 +1,8 @@
 //! Direct3D's scalar arithmetic, wherever it differs from Rust's. The checker and the folder both use
 //! it, so they agree with each other on every host. Conversions to integers saturate, as Rust's `as` does.
 
+pub use libm::{cos, exp2, fma as fused_multiply_add, log2, sin};
+
 /// The factor of `D3DCOLORtoUBYTE4`. It is a little over 255, so that truncation does not lose a step.
 pub const COLOR_TO_BYTE: f32 = 255.001_95;
 
@@ -42,26 +44,6 @@ pub fn round(x: f64) -> f64 {
 
 pub fn fraction(x: f32) -> f32 {
     x - x.floor()
-}
-
-pub fn exp2(x: f64) -> f64 {
-    libm::exp2(x)
-}
-
-pub fn log2(x: f64) -> f64 {
-    libm::log2(x)
-}
-
-pub fn sin(x: f64) -> f64 {
-    libm::sin(x)
-}
-
-pub fn cos(x: f64) -> f64 {
-    libm::cos(x)
-}
-
-pub fn fused_multiply_add(a: f64, b: f64, c: f64) -> f64 {
-    libm::fma(a, b, c)
 }
 
 /// Division by zero gives all ones.

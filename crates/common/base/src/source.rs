@@ -94,7 +94,6 @@ impl SourceMap {
         Self { expansions: Some(Vec::new()), ..Self::default() }
     }
 
-    #[inline]
     pub fn text(&self) -> &[u8] {
         &self.text
     }

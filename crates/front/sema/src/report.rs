@@ -2,13 +2,16 @@
 
 use std::mem::replace;
 
+use hlslc_base::Location;
 use hlslc_base::limits::CHECKER_FUEL;
-use hlslc_base::source::Location;
-use hlslc_diagnostics::message::sema as message;
+pub use hlslc_diagnostics::message::sema as message;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 
 /// An `Err` has been reported.
 pub type Checked<T> = Result<T, Reported>;
+
+/// A message whose one blank is a name.
+pub type NameRow<'a> = fn(Location, &'a str) -> Diagnostic;
 
 pub struct Reporter<'a> {
     diagnostics: &'a mut Diagnostics,

@@ -4,8 +4,7 @@
 
 use std::ops::Range;
 
-use hlslc_base::intern::Interner;
-use hlslc_base::source::Location;
+use hlslc_base::{Interner, Location};
 use memchr::{memchr, memchr3};
 
 use crate::token::{Flags, Token, TokenKind};
@@ -153,6 +152,26 @@ enum Class {
     Other,
 }
 
+/// The tokens that start with one mark, or `Invalid`: `+`, `++` and `+=`.
+#[derive(Clone, Copy)]
+struct Mark {
+    alone: TokenKind,
+    doubled: TokenKind,
+    before_equal: TokenKind,
+}
+
+static MARKS: [Mark; 256] = {
+    const NONE: TokenKind = TokenKind::Invalid;
+    let mut marks = [Mark { alone: NONE, doubled: NONE, before_equal: NONE }; 256];
+    each!(kind in TokenKind::ALL => match *kind.spelling().as_bytes() {
+        [first] => marks[first as usize].alone = *kind,
+        [first, b'='] => marks[first as usize].before_equal = *kind,
+        [first, _] => marks[first as usize].doubled = *kind,
+        _ => {}
+    });
+    marks
+};
+
 static CLASSES: [Class; 256] = {
     let mut classes = [Class::Other; 256];
     let mut byte = 0;
@@ -162,16 +181,9 @@ static CLASSES: [Class; 256] = {
             b'\n' => Class::LineBreak,
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => Class::Letter,
             b'0'..=b'9' => Class::Digit,
-            b'(' => Class::Single(TokenKind::OpenParenthesis),
-            b')' => Class::Single(TokenKind::CloseParenthesis),
-            b'[' => Class::Single(TokenKind::OpenBracket),
-            b']' => Class::Single(TokenKind::CloseBracket),
-            b'{' => Class::Single(TokenKind::OpenBrace),
-            b'}' => Class::Single(TokenKind::CloseBrace),
-            b',' => Class::Single(TokenKind::Comma),
-            b';' => Class::Single(TokenKind::Semicolon),
-            b'?' => Class::Single(TokenKind::Question),
-            b'~' => Class::Single(TokenKind::Tilde),
+            b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' | b'?' | b'~' => {
+                Class::Single(MARKS[byte as usize].alone)
+            }
             b'/' => Class::Slash,
             b'\\' => Class::Backslash,
             _ => Class::Other,
@@ -262,47 +274,17 @@ fn number_end(text: &[u8], start: usize) -> usize {
 
 #[inline(always)]
 fn punctuation(text: &[u8], start: usize) -> (TokenKind, usize) {
+    let Mark { alone, doubled, before_equal } = MARKS[usize::from(text[start])];
     let (kind, length) = match (text[start], byte(text, start + 1)) {
         (b'.', b'0'..=b'9') => return (TokenKind::Number, number_end(text, start)),
-        (b'.', _) => (TokenKind::Dot, 1),
         (b':', b':') if is_letter(text, start + 2) => return name(text, start),
-        (b':', b':') => (TokenKind::ColonColon, 2),
-        (b':', _) => (TokenKind::Colon, 1),
-        (b'=', b'=') => (TokenKind::EqualEqual, 2),
-        (b'=', _) => (TokenKind::Equal, 1),
-        (b'+', b'+') => (TokenKind::PlusPlus, 2),
-        (b'+', b'=') => (TokenKind::PlusEqual, 2),
-        (b'+', _) => (TokenKind::Plus, 1),
-        (b'-', b'-') => (TokenKind::MinusMinus, 2),
-        (b'-', b'=') => (TokenKind::MinusEqual, 2),
-        (b'-', _) => (TokenKind::Minus, 1),
-        (b'*', b'=') => (TokenKind::StarEqual, 2),
-        (b'*', _) => (TokenKind::Star, 1),
-        (b'%', b'=') => (TokenKind::PercentEqual, 2),
-        (b'%', _) => (TokenKind::Percent, 1),
-        (b'<', b'<') if byte(text, start + 2) == b'=' => (TokenKind::ShiftLeftEqual, 3),
-        (b'<', b'<') => (TokenKind::ShiftLeft, 2),
-        (b'<', b'=') => (TokenKind::LessEqual, 2),
-        (b'<', _) => (TokenKind::Less, 1),
-        (b'>', b'>') if byte(text, start + 2) == b'=' => (TokenKind::ShiftRightEqual, 3),
-        (b'>', b'>') => (TokenKind::ShiftRight, 2),
-        (b'>', b'=') => (TokenKind::GreaterEqual, 2),
-        (b'>', _) => (TokenKind::Greater, 1),
-        (b'&', b'&') => (TokenKind::AmpersandAmpersand, 2),
-        (b'&', b'=') => (TokenKind::AmpersandEqual, 2),
-        (b'&', _) => (TokenKind::Ampersand, 1),
-        (b'|', b'|') => (TokenKind::BarBar, 2),
-        (b'|', b'=') => (TokenKind::BarEqual, 2),
-        (b'|', _) => (TokenKind::Bar, 1),
-        (b'^', b'=') => (TokenKind::CaretEqual, 2),
-        (b'^', _) => (TokenKind::Caret, 1),
-        (b'!', b'=') => (TokenKind::BangEqual, 2),
-        (b'!', _) => (TokenKind::Bang, 1),
-        (b'#', b'#') => (TokenKind::HashHash, 2),
-        (b'#', _) => (TokenKind::Hash, 1),
         (b'"', _) => return string(text, start),
         (b'\'', _) => character(&text[start..]),
-        _ => (TokenKind::Invalid, 1),
+        (b'<', b'<') if byte(text, start + 2) == b'=' => (TokenKind::ShiftLeftEqual, 3),
+        (b'>', b'>') if byte(text, start + 2) == b'=' => (TokenKind::ShiftRightEqual, 3),
+        (_, b'=') if before_equal != TokenKind::Invalid => (before_equal, 2),
+        (first, second) if first == second && doubled != TokenKind::Invalid => (doubled, 2),
+        _ => (alone, 1),
     };
     (kind, start + length)
 }

@@ -1,6 +1,6 @@
 //! HLSL text to a syntax tree: the lexer, the preprocessor and the parser. Nothing here knows types or files.
 
-use hlslc_base::source::Location;
+use hlslc_base::Location;
 use hlslc_diagnostics::{Diagnostics, Reported};
 use hlslc_target::Language;
 use preprocess::Purpose;
@@ -28,9 +28,19 @@ macro_rules! spelled_enum {
     };
 }
 
+/// A `for` over a slice, which constants lack.
+macro_rules! each {
+    ($item:pat in $items:expr => $body:expr) => {{
+        let mut rest = $items;
+        while let [$item, after @ ..] = rest {
+            $body;
+            rest = after;
+        }
+    }};
+}
+
 pub mod ast;
 
-mod handler;
 mod lexer;
 mod literal;
 mod parse;
@@ -40,9 +50,9 @@ mod token;
 mod warnings;
 mod words;
 
-pub use self::handler::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile};
-pub use self::sources::{Sources, TranslationUnit};
+pub use self::sources::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile, Sources, TranslationUnit};
 pub use self::warnings::WarningPragmas;
+pub use self::words::Special;
 
 /// Preprocesses and parses a source. There is a tree whatever the errors: of all that could be read.
 pub fn parse(

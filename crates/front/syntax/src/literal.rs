@@ -1,16 +1,10 @@
 //! The values of number, character and string tokens.
 
-use crate::ast::ScalarType;
+use crate::ast::{ExpressionKind, ScalarType};
 use crate::token::{Token, TokenKind};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Number {
-    Integer(u32, ScalarType),
-    Float(f64, ScalarType),
-}
-
 /// The value of a `Number` token, unless it is malformed.
-pub fn number(text: &[u8]) -> Option<Number> {
+pub fn number(text: &[u8]) -> Option<ExpressionKind> {
     if let [b'0', b'x' | b'X', digits @ ..] = text {
         return integer(digits, 16);
     }
@@ -24,13 +18,8 @@ pub fn number(text: &[u8]) -> Option<Number> {
 
 /// The value of a token, if it is a well-formed integer.
 pub fn integer_token(token: Token, source: &[u8]) -> Option<u32> {
-    if token.kind == TokenKind::Number
-        && let Some(Number::Integer(value, _)) = number(token.text(source))
-    {
-        Some(value)
-    } else {
-        None
-    }
+    let literal = if token.kind == TokenKind::Number { number(token.text(source)) } else { None };
+    if let Some(ExpressionKind::Integer(value, _)) = literal { Some(value) } else { None }
 }
 
 /// The wrapped value of the digits at the start of `text`, and what follows them.
@@ -44,7 +33,7 @@ fn digits(text: &[u8], radix: u32) -> (u64, &[u8]) {
     (value, rest)
 }
 
-fn integer(text: &[u8], radix: u32) -> Option<Number> {
+fn integer(text: &[u8], radix: u32) -> Option<ExpressionKind> {
     let (value, rest) = digits(text, radix);
     let suffix = match rest {
         [] if radix == 16 || (radix == 8 && value > 0) => ScalarType::Uint,
@@ -54,10 +43,10 @@ fn integer(text: &[u8], radix: u32) -> Option<Number> {
     };
     // Only a suffix lets a literal wrap.
     let overflows = rest.is_empty() && value > u32::MAX.into();
-    if overflows || rest.len() == text.len() { None } else { Some(Number::Integer(value as u32, suffix)) }
+    if overflows || rest.len() == text.len() { None } else { Some(ExpressionKind::Integer(value as u32, suffix)) }
 }
 
-fn float(text: &[u8]) -> Option<Number> {
+fn float(text: &[u8]) -> Option<ExpressionKind> {
     let (text, suffix) = match text {
         [.., b'N', b'F'] => (text, ScalarType::LiteralFloat),
         [rest @ .., b'f' | b'F'] => (rest, ScalarType::Float),
@@ -70,7 +59,7 @@ fn float(text: &[u8]) -> Option<Number> {
         b"1.#IND" | b"1.#QNAN" | b"1.#SNAN" => f64::NAN,
         _ => short_decimal(text).or_else(|| str::from_utf8(text).ok()?.parse().ok())?,
     };
-    Some(Number::Float(value, suffix))
+    Some(ExpressionKind::Float(value, suffix))
 }
 
 /// With at most 15 digits and no exponent, both sides of the division are exact, so its result is rounded correctly.
@@ -117,26 +106,31 @@ pub fn unescape(quoted: &[u8]) -> impl Iterator<Item = u8> {
 mod tests {
     use super::*;
 
+    #[track_caller]
+    fn check(text: &[u8], expected: ExpressionKind) {
+        assert_eq!(format!("{:?}", number(text)), format!("{:?}", Some(expected)));
+    }
+
     #[test]
     fn integers_have_three_bases() {
-        assert_eq!(number(b"017"), Some(Number::Integer(15, ScalarType::Uint)));
-        assert_eq!(number(b"0XfFu"), Some(Number::Integer(255, ScalarType::Uint)));
-        assert_eq!(number(b"90Lu"), Some(Number::Integer(90, ScalarType::Uint)));
+        check(b"017", ExpressionKind::Integer(15, ScalarType::Uint));
+        check(b"0XfFu", ExpressionKind::Integer(255, ScalarType::Uint));
+        check(b"90Lu", ExpressionKind::Integer(90, ScalarType::Uint));
     }
 
     #[test]
     fn floats_round_correctly() {
         for text in ["0.1", "3.14159265358979", "3.141592653589793238", ".000001", "09.5", "7.", "1e-45", "2.5E+3"] {
-            assert_eq!(number(text.as_bytes()), Some(Number::Float(text.parse().unwrap(), ScalarType::LiteralFloat)));
+            check(text.as_bytes(), ExpressionKind::Float(text.parse().unwrap(), ScalarType::LiteralFloat));
         }
-        assert_eq!(number(b"2.f"), Some(Number::Float(2.0, ScalarType::Float)));
-        assert_eq!(number(b"1.#INF"), Some(Number::Float(f64::INFINITY, ScalarType::LiteralFloat)));
+        check(b"2.f", ExpressionKind::Float(2.0, ScalarType::Float));
+        check(b"1.#INF", ExpressionKind::Float(f64::INFINITY, ScalarType::LiteralFloat));
     }
 
     #[test]
     fn malformed_numbers_have_no_value() {
         for text in ["0x", "08", "4x4", "1e", "1.0ff", "1uu", "2.#INF", "2f", "1ll", "4294967296", "0x100000000"] {
-            assert_eq!(number(text.as_bytes()), None, "{text}");
+            assert!(number(text.as_bytes()).is_none(), "{text}");
         }
     }
 

@@ -1,8 +1,10 @@
-//! What goes into the front end, and what is kept of it for showing messages.
+//! What goes into the front end, with the files that `#include` names, and what is kept of it for showing messages.
 
-use hlslc_base::source::SourceMap;
+use std::borrow::Cow;
+use std::io;
 
-use crate::handler::IncludeHandler;
+use hlslc_base::SourceMap;
+
 use crate::warnings::WarningPragmas;
 
 /// A source to read.
@@ -21,4 +23,57 @@ pub struct TranslationUnit<'a> {
 pub struct Sources {
     pub map: SourceMap,
     pub warnings: WarningPragmas,
+}
+
+/// Supplies the files that `#include` names. The compiler reads none itself.
+pub trait IncludeHandler {
+    /// Finds a file. An error ends the compilation, and its text is shown.
+    fn open(&mut self, request: &IncludeRequest<'_>) -> io::Result<IncludedFile<'_>>;
+}
+
+/// One `#include`.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct IncludeRequest<'a> {
+    /// What stands between the quotes or the angle brackets.
+    pub name: &'a str,
+    /// Which of the two it stands between.
+    pub kind: IncludeKind,
+    /// The path of the file that holds the directive: the source's name, or what the handler called it.
+    pub includer: &'a str,
+    /// How many included files are open. It is zero for a directive in the source itself.
+    pub depth: usize,
+}
+
+/// How an `#include` spells its file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IncludeKind {
+    /// `#include "name"`
+    Local,
+    /// `#include <name>`
+    System,
+}
+
+/// What an [`IncludeHandler`] found.
+#[derive(Clone, Debug)]
+pub struct IncludedFile<'a> {
+    pub(crate) path: String,
+    pub(crate) contents: Cow<'a, [u8]>,
+}
+
+impl<'a> IncludedFile<'a> {
+    /// A file with the path that diagnostics show for it, and its bytes as they were saved.
+    pub fn new(path: impl Into<String>, contents: impl Into<Cow<'a, [u8]>>) -> Self {
+        Self { path: path.into(), contents: contents.into() }
+    }
+
+    /// The path that diagnostics show.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// Its bytes, as they were saved.
+    pub fn contents(&self) -> &[u8] {
+        &self.contents
+    }
 }

@@ -1,7 +1,7 @@
 //! Tokens: twelve bytes each, with their text left in the source map.
 
-use hlslc_base::intern::{Interner, Symbol};
-use hlslc_base::source::Location;
+use hlslc_base::{Interner, Location, Symbol};
+use hlslc_diagnostics::Reported;
 
 use crate::ast::BinaryOperator;
 
@@ -164,18 +164,15 @@ impl Token {
         Self { kind, payload: symbol.index() as u32, ..self }
     }
 
-    #[inline]
     pub fn is_name(self) -> bool {
         matches!(self.kind, TokenKind::Identifier | TokenKind::QualifiedName)
     }
 
-    #[inline]
     pub fn symbol(self) -> Symbol {
         Symbol::new(self.payload as usize)
     }
 
     /// The text of a token whose payload is an offset.
-    #[inline]
     pub fn text(self, source: &[u8]) -> &[u8] {
         &source[self.payload as usize..][..self.length.into()]
     }
@@ -202,6 +199,9 @@ impl Token {
         }
     }
 }
+
+/// An `Err` has been reported.
+pub type Parsed<T> = Result<T, Reported>;
 
 /// A preprocessed source.
 pub struct Tokens {

@@ -1,6 +1,6 @@
 //! `#pragma warning`: which warnings the source turns off, or makes errors of.
 
-use hlslc_base::source::{Location, SourceMap};
+use hlslc_base::{Location, SourceMap};
 use hlslc_diagnostics::{Code, Diagnostic, Severity};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -53,7 +53,8 @@ impl WarningPragmas {
         codes.sort_unstable();
         codes.dedup();
         for code in codes.into_iter().map(Code) {
-            self.changes.push((location, code, treatment(&self.changes[..mark], code)));
+            let before = self.changes[..mark].iter().rfind(|change| change.1 == code);
+            self.changes.push((location, code, before.map_or(Treatment::Default, |change| change.2)));
         }
     }
 
@@ -79,8 +80,4 @@ impl WarningPragmas {
             }
         }
     }
-}
-
-fn treatment(changes: &[(Location, Code, Treatment)], code: Code) -> Treatment {
-    changes.iter().rfind(|change| change.1 == code).map_or(Treatment::Default, |change| change.2)
 }

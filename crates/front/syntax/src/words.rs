@@ -1,9 +1,11 @@
 //! The words that mean something before any declaration: keywords, modifiers and the names of built-in types. They
 //! are the first symbols of every compilation, so telling one is indexing a table.
 
-use hlslc_base::intern::{Interner, Seed, Symbol};
+use hlslc_base::intern::Seed;
+use hlslc_base::{Interner, Symbol};
 
-use crate::ast::{Modifiers, ObjectType, ScalarType, Shape};
+use crate::ast::object::{OBJECTS, Template};
+use crate::ast::{ArrayRole, Dialect, EffectObject, Modifiers, ObjectKind, ObjectType, ScalarType, Shape};
 
 spelled_enum! {
     pub enum Keyword {
@@ -49,7 +51,7 @@ spelled_enum! {
 }
 
 spelled_enum! {
-    /// Names that only the preprocessor looks for.
+    /// Names that only the preprocessor looks for, and those that the checker itself declares.
     pub enum Special {
         Defined = "defined",
         File = "__FILE__",
@@ -58,6 +60,10 @@ spelled_enum! {
         Direct3d = "DIRECT3D",
         D3dxVersion = "D3DX_VERSION",
         HlslVersion = "HLSL_VERSION",
+        This = "this",
+        Globals = "$Globals",
+        Parameters = "$Params",
+        Temporary = "$Temporary",
     }
 }
 
@@ -88,12 +94,10 @@ pub enum Word {
 
 impl Word {
     /// Whether a declaration may take this word as its name.
-    #[inline]
     pub fn is_free(self) -> bool {
         matches!(self, Self::Name | Self::SoftModifier(_) | Self::SoftType(_) | Self::Record | Self::Typedef(_))
     }
 
-    #[inline]
     pub fn is_type(self) -> bool {
         matches!(self, Self::Type(_) | Self::SoftType(_) | Self::Record | Self::Typedef(_))
     }
@@ -103,6 +107,11 @@ impl Word {
 pub enum BuiltinType {
     Numeric(ScalarType, Shape),
     Object(ObjectType),
+    Patch(ArrayRole),
+}
+
+const fn soft_object(kind: ObjectKind) -> Word {
+    Word::SoftType(BuiltinType::Object(ObjectType { kind, template: Template::Bare, dialect: Dialect::All }))
 }
 
 pub const VECTOR: BuiltinType = BuiltinType::Numeric(ScalarType::Float, Shape::Vector(4));
@@ -138,13 +147,8 @@ const OTHERS: &[(&str, Word)] = &[
     ("precise", Word::SoftModifier(Modifiers::PRECISE)),
     ("sample", Word::SoftModifier(Modifiers::SAMPLE)),
     ("single", Word::SoftModifier(Modifiers::SINGLE)),
-    ("String", Word::Type(BuiltinType::Object(ObjectType::String))),
-    ("texture1D", Word::Type(BuiltinType::Object(ObjectType::Texture1D))),
-    ("texture2D", Word::Type(BuiltinType::Object(ObjectType::Texture2D))),
-    ("texture3D", Word::Type(BuiltinType::Object(ObjectType::Texture3D))),
-    ("textureCUBE", Word::Type(BuiltinType::Object(ObjectType::TextureCube))),
-    ("pixelshader", Word::Type(BuiltinType::Object(ObjectType::PixelShader))),
-    ("vertexshader", Word::Type(BuiltinType::Object(ObjectType::VertexShader))),
+    ("InputPatch", Word::Type(BuiltinType::Patch(ArrayRole::InputPatch))),
+    ("OutputPatch", Word::Type(BuiltinType::Patch(ArrayRole::OutputPatch))),
 ];
 
 impl Modifiers {
@@ -171,10 +175,10 @@ const CASELESS: &[(&str, Word)] = &[
     ("float", Word::SoftType(BuiltinType::Numeric(ScalarType::Float, Shape::Scalar))),
     ("vector", Word::SoftType(VECTOR)),
     ("matrix", Word::SoftType(MATRIX)),
-    ("string", Word::SoftType(BuiltinType::Object(ObjectType::String))),
-    ("texture", Word::SoftType(BuiltinType::Object(ObjectType::Texture))),
-    ("pixelshader", Word::SoftType(BuiltinType::Object(ObjectType::PixelShader))),
-    ("vertexshader", Word::SoftType(BuiltinType::Object(ObjectType::VertexShader))),
+    ("string", soft_object(ObjectKind::String)),
+    ("texture", soft_object(ObjectKind::UntypedTexture)),
+    ("pixelshader", soft_object(ObjectKind::Effect(EffectObject::PixelShader))),
+    ("vertexshader", soft_object(ObjectKind::Effect(EffectObject::VertexShader))),
 ];
 
 /// The meaning of a symbol before any declaration.
@@ -195,7 +199,7 @@ const COUNT: usize = Special::ALL.len()
     + Keyword::ALL.len()
     + OTHERS.len()
     + RESERVED.len()
-    + ObjectType::ALL.len()
+    + OBJECTS.len()
     + SCALAR_NAMES * Shape::COUNT;
 
 pub static SEED: Seed = TABLES.seed;
@@ -208,30 +212,17 @@ struct Tables {
     count: usize,
 }
 
-/// A `for` over a slice, which constants lack.
-macro_rules! each {
-    ($item:pat in $items:expr => $body:expr) => {{
-        let mut rest = $items;
-        while let [$item, after @ ..] = rest {
-            $body;
-            rest = after;
-        }
-    }};
-}
-
 const TABLES: Tables = {
     let mut tables = Tables { seed: Seed::EMPTY, words: [Word::Name; COUNT], count: 0 };
     each!(special in Special::ALL => tables.push(&[special.spelling()], Word::Name));
     each!(keyword in Keyword::ALL => tables.push(&[keyword.spelling()], Word::Keyword(*keyword)));
     each!((spelling, word) in OTHERS => tables.push(&[spelling], *word));
     each!(spelling in RESERVED => tables.push(&[spelling], Word::Reserved));
-    each!(object in ObjectType::ALL => tables.push(&[object.spelling()], match object {
-        // These came with shader model 5.1, and older sources use them as names.
-        ObjectType::ConstantBuffer | ObjectType::TextureBuffer => Word::SoftType(BuiltinType::Object(*object)),
-        // fxc does not know these.
-        ObjectType::SubpassInput | ObjectType::SubpassInputMS => Word::SoftType(BuiltinType::Object(*object)),
-        _ => Word::Type(BuiltinType::Object(*object)),
-    }));
+    each!((spelling, kind, template, dialect) in OBJECTS => {
+        let object = BuiltinType::Object(ObjectType { kind: *kind, template: *template, dialect: *dialect });
+        let is_soft = matches!(dialect, Dialect::Model5_1 | Dialect::Vulkan);
+        tables.push(&[spelling], if is_soft { Word::SoftType(object) } else { Word::Type(object) })
+    });
     each!(scalar in ScalarType::ALL => if !scalar.is_literal() {
         tables.push(&[scalar.spelling()], Word::Type(BuiltinType::Numeric(*scalar, Shape::Scalar)));
         tables.push_shapes(scalar.spelling(), *scalar)

@@ -1,12 +1,12 @@
 //! Variables, and parts of values: fields, swizzles, elements and texels.
 
-use hlslc_base::source::Location;
-use hlslc_diagnostics::message::sema as message;
+use hlslc_base::Location;
 use hlslc_syntax::ast::Name;
 use smallvec::SmallVec;
 
-use super::{Builder, conversion, method};
-use crate::report::Checked;
+use super::{Builder, conversion};
+use crate::report::{Checked, message};
+use crate::tree::method::{Method, MethodCall};
 use crate::tree::{Bits, ExpressionId, ExpressionKind, Modifiers, Storage, Swizzle, VariableId};
 use crate::types::{Numeric, Object, ObjectKind, ScalarType, Shape, TypeId, TypeKind};
 
@@ -22,7 +22,7 @@ pub fn variable(build: &mut Builder, id: VariableId, location: Location) -> Expr
         return build.node(build.program[value].kind, ty, location);
     }
     if matches!(variable.storage, Storage::Local | Storage::Parameter) {
-        build.body.note_local_use();
+        build.body.frame.local_uses += 1;
     }
     build.node(ExpressionKind::Variable(id), ty, location)
 }
@@ -34,7 +34,7 @@ pub fn builtin_member(build: &mut Builder, base: ExpressionId, member: Name) -> 
             parse_swizzle(text, numeric.shape).map(|picked| swizzle(build, base, numeric, picked))
         }
         (TypeKind::Object(_), "mips" | "sample") => return build.fail_at(member, message::invalid_mips),
-        (TypeKind::Object(object), "Length") => method::length(build, base, object),
+        (TypeKind::Object(object), "Length") => length(build, base, object),
         (TypeKind::Array(array), "Length") => {
             Some(build.constant([array.length.into()], TypeId::UINT, member.location))
         }
@@ -101,7 +101,7 @@ pub fn index(build: &mut Builder, base: ExpressionId, index: ExpressionId) -> Ch
         TypeKind::Numeric(Numeric { scalar, shape: Shape::Matrix { columns, .. } }) => {
             TypeId::of(scalar, Shape::Vector(columns))
         }
-        TypeKind::Object(object) => return element(build, base, object, index, None),
+        TypeKind::Object(_) => return element(build, base, index, None),
         _ => return not_indexable(build, base),
     };
     let Some(Numeric { scalar, shape: Shape::Scalar }) = build.ty(index).numeric() else {
@@ -120,20 +120,20 @@ fn not_indexable(build: &mut Builder, base: ExpressionId) -> Checked<ExpressionI
     build.fail(message::not_indexable(build.location(base), build.spell(build.ty(base))))
 }
 
+/// `resource[index]`, perhaps at a mip level or of a sample.
 pub fn element(
     build: &mut Builder,
     resource: ExpressionId,
-    object: Object,
     index: ExpressionId,
     level: Option<ExpressionId>,
 ) -> Checked<ExpressionId> {
-    let count = match object.kind {
-        ObjectKind::Texture(dimension, _) if !dimension.is_cube() => dimension.coordinates(),
-        ObjectKind::StructuredBuffer(_) => 1,
+    let (count, ty) = match build.program.types.object(build.ty(resource)).map(|it| (it.kind, it.element)) {
+        Some((ObjectKind::Texture(dimension, _), ty)) if !dimension.is_cube() => (dimension.coordinates(), ty),
+        Some((ObjectKind::StructuredBuffer(_), ty)) => (1, ty),
         _ => return not_indexable(build, resource),
     };
     let coordinates = coordinates(build, index, count)?;
-    Ok(build.node(ExpressionKind::Element { resource, coordinates, level }, object.element, build.location(resource)))
+    Ok(build.node(ExpressionKind::Element { resource, coordinates, level }, ty, build.location(resource)))
 }
 
 pub fn coordinates(build: &mut Builder, index: ExpressionId, count: u8) -> Checked<ExpressionId> {
@@ -143,4 +143,16 @@ pub fn coordinates(build: &mut Builder, index: ExpressionId, count: u8) -> Check
         }
         _ => build.fail(message::invalid_coordinates(build.location(index), count)),
     }
+}
+
+/// `object.Length`
+fn length(build: &mut Builder, object: ExpressionId, ty: Object) -> Option<ExpressionId> {
+    let sizes = match ty.kind {
+        _ if !build.options.language.objects_have_length => return None,
+        ObjectKind::Texture(dimension, _) if !dimension.is_cube() => dimension.sizes(),
+        ObjectKind::StructuredBuffer(_) => 1,
+        _ => return None,
+    };
+    let call = build.program.method_calls.push(MethodCall::new(Method::Length, object));
+    Some(build.node(ExpressionKind::Method(call), TypeId::vector(ScalarType::Uint, sizes), build.location(object)))
 }

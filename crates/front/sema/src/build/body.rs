@@ -2,8 +2,7 @@
 
 use std::mem::replace;
 
-use hlslc_base::intern::Symbol;
-use hlslc_base::source::Location;
+use hlslc_base::{Location, Symbol};
 use hlslc_diagnostics::Diagnostic;
 use hlslc_syntax::ast::Name;
 
@@ -11,26 +10,27 @@ use crate::builtins::need::Need;
 use crate::tree::{Block, Exits, FunctionId, Program, Requirement, Statement, StatementKind, VariableId};
 
 pub struct Body {
-    frame: Frame,
+    pub frame: Frame,
     /// The statements of the open blocks, innermost last.
     statements: Vec<Statement>,
     /// What the open functions need of the profile, after what the initializers of globals do.
     requirements: Vec<Requirement>,
     /// The state of an effect whose value is being built.
-    state: Option<OpenState>,
+    pub state: Option<OpenState>,
 }
 
 /// What is known of one function so far. A method of a local struct has its own, inside that of another.
 #[derive(Clone, Copy, Default)]
 pub struct Frame {
-    function: Option<FunctionId>,
-    this: Option<VariableId>,
+    pub function: Option<FunctionId>,
+    pub this: Option<VariableId>,
     first_requirement: usize,
     returns: u32,
-    mentions_precise: bool,
+    pub mentions_precise: bool,
     /// Whether a constant condition rules this code out.
-    is_dead: bool,
-    local_uses: u32,
+    pub is_dead: bool,
+    /// How often locals and parameters have been named.
+    pub local_uses: u32,
     jumps: Jumps,
 }
 
@@ -56,14 +56,6 @@ impl Body {
         Self { frame: Frame::default(), statements: Vec::with_capacity(64), requirements: Vec::new(), state: None }
     }
 
-    pub fn function(&self) -> Option<FunctionId> {
-        self.frame.function
-    }
-
-    pub fn this(&self) -> Option<VariableId> {
-        self.frame.this
-    }
-
     /// Returns the frame of what is around the function.
     pub fn enter_function(&mut self, program: &Program, id: FunctionId) -> Frame {
         let this = if program[id].has_this { Some(program[program[id].parameters][0]) } else { None };
@@ -86,7 +78,6 @@ impl Body {
         self.statements.len()
     }
 
-    #[inline]
     pub fn push(&mut self, kind: StatementKind, location: Location) {
         self.statements.push(Statement { kind, location });
     }
@@ -124,36 +115,6 @@ impl Body {
         jumps.exits |= exit;
         *returns += u32::from(exit == Exits::RETURN);
         jumps.is_in_loop || exit == Exits::RETURN
-    }
-
-    pub fn is_dead(&self) -> bool {
-        self.frame.is_dead
-    }
-
-    pub fn set_dead(&mut self, is_dead: bool) {
-        self.frame.is_dead = is_dead;
-    }
-
-    pub fn note_precise(&mut self) {
-        self.frame.mentions_precise = true;
-    }
-
-    pub fn note_local_use(&mut self) {
-        self.frame.local_uses += 1;
-    }
-
-    /// How often locals and parameters have been named.
-    pub fn local_uses(&self) -> u32 {
-        self.frame.local_uses
-    }
-
-    pub fn state(&self) -> Option<OpenState> {
-        self.state
-    }
-
-    /// Returns what it was.
-    pub fn set_state(&mut self, state: Option<OpenState>) -> Option<OpenState> {
-        replace(&mut self.state, state)
     }
 
     /// Notes that the code at hand needs something of the profile, should an entry point reach it.

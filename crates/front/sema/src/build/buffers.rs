@@ -1,15 +1,14 @@
 //! The buffers that can still gain members. Offsets are given when one closes.
 
-use hlslc_base::source::Location;
-use hlslc_diagnostics::message::sema as message;
-use hlslc_syntax::ast;
+use hlslc_base::Location;
+use hlslc_syntax::{Special, ast};
 use smallvec::SmallVec;
 
 use super::Builder;
 use crate::layout::REGISTER;
-use crate::report::Checked;
+use crate::report::{Checked, message};
 use crate::tree::{Buffer, BufferId, BufferKind, Member, Modifiers, Program, Storage, VariableId};
-use crate::types::{Contents, Shape};
+use crate::types::Shape;
 
 /// The size of one component in `packoffset`.
 const LANE: u32 = 4;
@@ -29,7 +28,7 @@ struct OpenBuffer {
 impl OpenBuffers {
     /// Opens `$Globals`.
     pub fn new(build: &mut Builder) -> Self {
-        let globals = Buffer::new(build.known.globals, BufferKind::Globals, Location::NONE);
+        let globals = Buffer::new(Special::Globals.symbol(), BufferKind::Globals, Location::NONE);
         Self { globals: build.program.buffers.push(globals), declared: SmallVec::new() }
     }
 
@@ -101,9 +100,7 @@ fn pack_offset(build: &mut Builder, variable: VariableId, written: ast::PackOffs
     let size = declared.layout().size(types);
     let is_vector =
         matches!(declared.ty.numeric().map(|numeric| numeric.shape), Some(Shape::Scalar | Shape::Vector(_)));
-    let fits = start == 0
-        || !types.contents(declared.ty).contains(Contents::NUMBERS)
-        || (is_vector && start + size <= REGISTER);
+    let fits = start == 0 || !types.has_numbers(declared.ty) || (is_vector && start + size <= REGISTER);
     if written.class != b'c' || !(fits || build.options.language.pack_offsets_straddle) {
         return build.fail(message::invalid_pack_offset(written.location));
     }

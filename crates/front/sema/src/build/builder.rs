@@ -1,39 +1,20 @@
 //! The program under construction, and what is known of its nodes.
 
-use hlslc_base::id::{IdVec, Pool};
-use hlslc_base::intern::{Interner, Symbol};
 use hlslc_base::limits::TYPE_COMPONENTS;
-use hlslc_base::source::{Location, Ordinal};
-use hlslc_diagnostics::message::sema as message;
+use hlslc_base::{IdVec, Interner, Location, Ordinal, Pool};
 use hlslc_diagnostics::{Diagnostic, Diagnostics};
 use hlslc_syntax::ast::{Ast, Name};
 
-use super::{Body, Writes, uniforms};
+use super::{Body, Writes};
 use crate::constant;
 use crate::options::Options;
-use crate::report::{Checked, Reporter};
-use crate::tree::{Bits, BufferKind, Expression, ExpressionId, ExpressionKind, Modifiers, Program, VariableId};
+use crate::report::{Checked, NameRow, Reporter, message};
+use crate::tree::{Bits, Expression, ExpressionId, ExpressionKind, Modifiers, Program, VariableId};
 use crate::types::{Numeric, TypeId};
-
-/// The names that the checker itself declares.
-#[derive(Clone, Copy)]
-pub struct KnownNames {
-    pub this: Symbol,
-    pub globals: Symbol,
-    pub temporary: Symbol,
-}
-
-impl KnownNames {
-    pub fn new(names: &mut Interner) -> Self {
-        names.intern(BufferKind::PARAMETERS_NAME);
-        Self { this: names.intern("this"), globals: names.intern("$Globals"), temporary: names.intern("$Temporary") }
-    }
-}
 
 pub struct Builder<'a> {
     pub options: &'a Options,
     pub names: &'a Interner,
-    pub known: KnownNames,
     pub program: Program,
     pub body: Body,
     pub writes: Writes,
@@ -43,7 +24,7 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(ast: &'a Ast, options: &'a Options, known: KnownNames, diagnostics: &'a mut Diagnostics) -> Self {
+    pub fn new(ast: &'a Ast, options: &'a Options, diagnostics: &'a mut Diagnostics) -> Self {
         // Growing these costs more than the memory that a guess wastes.
         let expressions = ast.expressions.len();
         let program = Program {
@@ -59,18 +40,7 @@ impl<'a> Builder<'a> {
             ..Program::default()
         };
         let (body, writes, report) = (Body::new(), Writes::default(), Reporter::new(diagnostics));
-        Self { options, names: &ast.names, known, program, body, writes, report, ordinals: 0 }
-    }
-
-    /// Adds what takes the whole file to know, unless that has errors.
-    pub fn finish(self) -> Program {
-        let Self { options, mut program, body, writes, mut report, .. } = self;
-        program.start_requirements = body.into_requirements();
-        if report.diagnostics().check().is_ok() && uniforms::count(&mut program, &options.language, &mut report).is_ok()
-        {
-            writes.add_callee_writes(&mut program, &mut report).ok();
-        }
-        program
+        Self { options, names: &ast.names, program, body, writes, report, ordinals: 0 }
     }
 
     pub fn next_ordinal(&mut self) -> Ordinal {
@@ -91,9 +61,20 @@ impl<'a> Builder<'a> {
 
     /// Fails with a message about a name.
     #[cold]
-    pub fn fail_at<T>(&mut self, name: Name, row: fn(Location, &'a str) -> Diagnostic) -> Checked<T> {
+    pub fn fail_at<T>(&mut self, name: Name, row: NameRow<'a>) -> Checked<T> {
         let names = self.names;
         self.fail(row(name.location, &names[name.symbol]))
+    }
+
+    /// Fails if a rule is broken.
+    #[inline]
+    pub fn forbid(&mut self, is_broken: bool, at: Location, row: fn(Location) -> Diagnostic) -> Checked<()> {
+        if is_broken { self.fail(row(at)) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn forbid_at(&mut self, is_broken: bool, name: Name, row: NameRow<'a>) -> Checked<()> {
+        if is_broken { self.fail_at(name, row) } else { Ok(()) }
     }
 
     #[cold]
@@ -101,7 +82,6 @@ impl<'a> Builder<'a> {
         ty.spelling(&self.program.types, self.names)
     }
 
-    #[inline]
     pub fn node(&mut self, kind: ExpressionKind, ty: TypeId, location: Location) -> ExpressionId {
         self.program.expressions.push(Expression { kind, ty, location })
     }
@@ -117,17 +97,14 @@ impl<'a> Builder<'a> {
         self.node(ExpressionKind::Constant(components), ty, location)
     }
 
-    #[inline]
     pub fn ty(&self, expression: ExpressionId) -> TypeId {
         self.program[expression].ty
     }
 
-    #[inline]
     pub fn location(&self, expression: ExpressionId) -> Location {
         self.program[expression].location
     }
 
-    #[inline]
     pub fn components(&self, ty: TypeId) -> u32 {
         self.program.types.components(ty)
     }
@@ -155,7 +132,7 @@ impl<'a> Builder<'a> {
     #[inline(never)]
     fn value_of_const(&self, variable: VariableId) -> Option<&[Bits]> {
         let can_change =
-            || self.body.function().is_some() && self.program.types.has_writing_method(self.program[variable].ty);
+            || self.body.frame.function.is_some() && self.program.types.has_writing_method(self.program[variable].ty);
         let bits = self.program.constant_value(variable)?;
         if can_change() { None } else { Some(bits) }
     }
@@ -167,18 +144,6 @@ impl<'a> Builder<'a> {
             ExpressionKind::Variable(variable) => self.value(value).and(self.program[variable].initializer),
             _ => None,
         }
-    }
-
-    #[cold]
-    pub fn no_match<T>(&mut self, name: Name, what: &str, arguments: &[ExpressionId]) -> Checked<T> {
-        let types: Vec<_> = arguments.iter().map(|&argument| self.spell(self.ty(argument))).collect();
-        self.fail(message::no_matching_overload(
-            name.location,
-            &self.names[name.symbol],
-            arguments.len(),
-            what,
-            types.join(", "),
-        ))
     }
 
     /// The value of a constant with one component, truncated.

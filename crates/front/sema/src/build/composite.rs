@@ -1,20 +1,19 @@
-//! Array and object types, held to their limits.
+//! The limits on array and object types, and on what all the uniforms of a file hold.
 
-use hlslc_base::limits::{NESTING, TYPE_COMPONENTS};
-use hlslc_base::source::Location;
-use hlslc_diagnostics::message::sema as message;
+use hlslc_base::limits::{EFFECT_COMPONENTS, NESTING, TYPE_COMPONENTS, UNIFORM_MEMBERS};
+use hlslc_base::{IdVec, Location};
+use hlslc_target::Language;
 
 use super::Builder;
-use crate::report::Checked;
-use crate::types::{Array, Contents, ObjectKind, TypeId, TypeKind};
+use crate::report::{Checked, Reporter, message};
+use crate::tree::{Modifiers, Program, Storage};
+use crate::types::{Array, ObjectKind, StructId, TypeId, TypeKind, Types};
 
 /// The size in bytes of the largest texel.
 const LARGEST_TEXEL: u32 = 16;
 
 pub fn array(build: &mut Builder, array: Array, location: Location) -> Checked<TypeId> {
-    if array.element == TypeId::VOID {
-        return build.fail(message::void_array(location));
-    }
+    build.forbid(array.element == TypeId::VOID, location, message::void_array)?;
     let ty = build.program.types.intern(TypeKind::Array(array));
     within_limits(build, ty, location)
 }
@@ -29,27 +28,71 @@ pub fn within_limits(build: &mut Builder, ty: TypeId, location: Location) -> Che
     }
 }
 
-pub fn check_element(build: &mut Builder, kind: ObjectKind, element: TypeId, location: Location) -> Checked<()> {
+pub fn check_element(build: &mut Builder, kind: ObjectKind, element: TypeId, at: Location) -> Checked<()> {
     let types = &build.program.types;
-    let is_struct = matches!(types.kind(element), TypeKind::Struct(_));
-    if element == TypeId::VOID || types.contents(element).contains(Contents::OBJECTS) {
-        return build.fail(message::object_element(location));
+    let first = types.component_type(element, 0);
+    let size = types.components(element).saturating_mul(first.numeric().map_or(0, |numeric| numeric.scalar.size()));
+    let is_mixed = || (1..types.components(element)).any(|at| types.component_type(element, at) != first);
+    let row = match (kind, types.kind(element)) {
+        _ if element == TypeId::VOID || types.has_objects(element) => message::object_element,
+        (ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer, TypeKind::Struct(_)) => return Ok(()),
+        (ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer, _) => message::constant_buffer_element,
+        (ObjectKind::Texture(..), TypeKind::Array(_)) => message::texel_size,
+        (ObjectKind::Texture(..), _) if !(1..=LARGEST_TEXEL).contains(&size) => message::texel_size,
+        (ObjectKind::Texture(..), _) if is_mixed() => message::mixed_texel,
+        _ => return Ok(()),
+    };
+    build.fail(row(at))
+}
+
+/// Gives the program its `uniform_members`. Reflection data lists every member, and structs of structs multiply those.
+pub fn count_uniforms(program: &mut Program, language: &Language, report: &mut Reporter) -> Checked<()> {
+    let types = &program.types;
+    let mut counter = Counter { types, of_struct: IdVec::filled(types.structs.len(), None) };
+    let (is_effect, mut members, mut components) = (language.keeps_effects, 0, 0);
+    for variable in program.variables.iter() {
+        let is_uniform_parameter =
+            variable.storage == Storage::Parameter && variable.modifiers.contains(Modifiers::UNIFORM);
+        if !variable.is_global_uniform() && !is_uniform_parameter {
+            continue;
+        }
+        members += counter.members(variable.ty);
+        components += u64::from(types.components(variable.ty));
+        if members > UNIFORM_MEMBERS {
+            return Err(report.error(message::uniform_limit(variable.location, UNIFORM_MEMBERS)));
+        } else if is_effect && components > EFFECT_COMPONENTS {
+            return Err(report.error(message::effect_size_limit(variable.location, EFFECT_COMPONENTS)));
+        }
     }
-    match kind {
-        ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer if !is_struct => {
-            build.fail(message::constant_buffer_element(location))
-        }
-        ObjectKind::Texture(..) => {
-            let first = types.component_type(element, 0);
-            let size = types.components(element) * first.numeric().map_or(0, |numeric| numeric.scalar.size());
-            if types.array(element).is_some() || !(1..=LARGEST_TEXEL).contains(&size) {
-                return build.fail(message::texel_size(location));
+    program.uniform_members = members;
+    Ok(())
+}
+
+struct Counter<'a> {
+    types: &'a Types,
+    of_struct: IdVec<StructId, Option<u64>>,
+}
+
+impl Counter<'_> {
+    /// Counts the whole too, and stops just past the limit.
+    fn members(&mut self, ty: TypeId) -> u64 {
+        let types = self.types;
+        let count = match types.kind(ty) {
+            // Each object in an array of structs is a resource of its own.
+            TypeKind::Array(array) if types.has_objects(ty) && !types.fields(types.innermost(ty).0).is_empty() => {
+                self.members(array.element) * u64::from(array.length.max(1))
             }
-            if (1..types.components(element)).any(|component| types.component_type(element, component) != first) {
-                return build.fail(message::mixed_texel(location));
-            }
-            Ok(())
-        }
-        _ => Ok(()),
+            TypeKind::Array(array) => self.members(array.element),
+            TypeKind::Object(object) if object.element.numeric().is_none() => self.members(object.element),
+            TypeKind::Struct(id) => self.of_struct[id].unwrap_or_else(|| {
+                // A struct may hold a buffer of itself.
+                self.of_struct[id] = Some(1);
+                let count = 1 + types.structs[id].fields.iter().map(|field| self.members(field.ty)).sum::<u64>();
+                self.of_struct[id] = Some(count);
+                count
+            }),
+            _ => 1,
+        };
+        count.min(UNIFORM_MEMBERS + 1)
     }
 }

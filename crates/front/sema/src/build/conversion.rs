@@ -1,12 +1,11 @@
 //! The nodes that convert, and the warnings that go with them.
 
-use hlslc_base::source::Location;
-use hlslc_diagnostics::message::sema as message;
+use hlslc_base::Location;
 use smallvec::SmallVec;
 
 use super::{Builder, lvalue};
 use crate::constant;
-use crate::report::Checked;
+use crate::report::{Checked, message};
 use crate::tree::{Argument, Bits, Direction, ExpressionId, ExpressionKind};
 use crate::types::conversion::{buffer_contents, converts_back, is_explicit, is_implicit};
 use crate::types::{Numeric, ScalarType, Shape, TypeId, TypeKind};
@@ -34,7 +33,7 @@ pub fn implicit(build: &mut Builder, value: ExpressionId, to: TypeId) -> Checked
 
 /// Whether this is code that will run on hardware whose integers are floats.
 pub fn has_float_integers(build: &Builder) -> bool {
-    build.options.language.integers_are_floats && build.body.function().is_some()
+    build.options.language.integers_are_floats && build.body.frame.function.is_some()
 }
 
 /// Whether a component of an integer constant has its sign bit set, or a carry above that.
@@ -44,7 +43,6 @@ fn has_sign_bit(build: &Builder, value: ExpressionId) -> bool {
 
 fn check_range(build: &mut Builder, value: ExpressionId, from: ScalarType, to: ScalarType) {
     let location = build.location(value);
-
     match (from, to) {
         (ScalarType::LiteralInt, ScalarType::Uint) if has_float_integers(build) && has_sign_bit(build, value) => {
             build.body.error_if_reached(location, message::negative_uint);

@@ -1,26 +1,46 @@
-//! Calls of the source's own functions and methods, once the overload is chosen.
+//! Calls of functions, of intrinsics and of the methods of objects.
 
-use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast::Name;
 use smallvec::SmallVec;
 
-use super::{Builder, conversion, lvalue, operator};
-use crate::report::Checked;
-use crate::tree::{Argument, Direction, ExpressionId, ExpressionKind, FunctionId, Variable};
+use super::lvalue::Root;
+use super::{Builder, Chain, Operation, conversion, lvalue, operator};
+use crate::builtins::intrinsic::{Atomic, Domain, Form, Intrinsic, IntrinsicRow, SPLIT_DOUBLE};
+use crate::builtins::method::{Role, TILED_RESOURCES};
+use crate::constant::fold::Fold;
+use crate::overload::intrinsic::{Instance, concrete_type, exchanged_type, instantiate, scalar_in};
+use crate::overload::method::{Mismatch, Signature, signature};
+use crate::report::{Checked, message};
+use crate::tree::method::{Method, MethodCall};
+use crate::tree::{
+    Argument, BinaryOperator, Bits, Direction, Expression, ExpressionId, ExpressionKind, Function, FunctionId, Storage,
+    Variable,
+};
 use crate::types::conversion::is_implicit;
-use crate::types::{TypeId, TypeKind};
+use crate::types::{Contents, Object, ObjectKind, ScalarType, Shape, TypeId, TypeKind};
 
-pub fn call(
-    build: &mut Builder,
-    function: FunctionId,
-    object: Option<ExpressionId>,
-    values: &[ExpressionId],
-    name: Name,
-) -> Checked<ExpressionId> {
+/// A call as it is written.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub name: Name,
+    pub values: &'a [ExpressionId],
+}
+
+impl Call<'_> {
+    #[cold]
+    pub fn no_match<T>(self, build: &mut Builder, what: &str) -> Checked<T> {
+        let types: Vec<_> = self.values.iter().map(|&value| build.spell(build.ty(value))).collect();
+        let name = &build.names[self.name.symbol];
+        build.fail(message::no_matching_overload(self.name.location, name, types.len(), what, types.join(", ")))
+    }
+}
+
+/// A call of one of the source's own functions or methods, once the overload is chosen.
+pub fn function(build: &mut Builder, id: FunctionId, this: Option<ExpressionId>, call: Call) -> Checked<ExpressionId> {
     let (mut arguments, mut copies) = (SmallVec::<[Argument; 8]>::new(), Copies::default());
-    let (parameters, has_this) = (build.program[function].parameters, build.program[function].has_this);
+    let (Function { parameters, has_this, return_type, .. }, Call { name, values }) = (build.program[id], call);
     if has_this {
-        arguments.push(this_argument(build, function, object, name)?);
+        arguments.push(this_argument(build, id, this, name)?);
     }
     for position in arguments.len()..parameters.len() {
         let Variable { ty, modifiers, initializer, .. } = build.program[build.program[parameters][position]];
@@ -30,20 +50,14 @@ pub fn call(
         let value = if direction == Direction::In { value } else { copies.stand_in(build, value, direction)? };
         arguments.push(conversion::argument(build, value, ty, direction)?);
     }
-    build.writes.call(function, name.location);
+    build.writes.call(id, name.location);
     let arguments = build.program.arguments.add(arguments);
-    let call =
-        build.node(ExpressionKind::Call { function, arguments }, build.program[function].return_type, name.location);
+    let call = build.node(ExpressionKind::Call { function: id, arguments }, return_type, name.location);
     copies.around(build, call)
 }
 
-fn this_argument(
-    build: &mut Builder,
-    function: FunctionId,
-    object: Option<ExpressionId>,
-    name: Name,
-) -> Checked<Argument> {
-    let this = build.program[build.program[build.program[function].parameters][0]];
+fn this_argument(build: &mut Builder, id: FunctionId, object: Option<ExpressionId>, name: Name) -> Checked<Argument> {
+    let this = build.program[build.program[build.program[id].parameters][0]];
     let value = match object {
         Some(object) if is_implicit(&build.program.types, build.ty(object), this.ty) => {
             conversion::convert(build, object, this.ty)
@@ -51,7 +65,7 @@ fn this_argument(
         _ => return build.fail_at(name, message::method_without_instance),
     };
     let is_interface = matches!(build.program.types.kind(this.ty), TypeKind::Interface(_));
-    let is_lvalue = !is_interface && lvalue::lend(build, value, build.program.may_write_this(function));
+    let is_lvalue = !is_interface && lvalue::lend(build, value, build.program.may_write_this(id));
     Ok(Argument { value, ty: this.ty, direction: if is_lvalue { Direction::InOut } else { Direction::In } })
 }
 
@@ -64,17 +78,13 @@ struct Copies {
 
 impl Copies {
     fn stand_in(&mut self, build: &mut Builder, value: ExpressionId, direction: Direction) -> Checked<ExpressionId> {
-        let (ExpressionKind::Convert(target), ty, location) =
-            (build.program[value].kind, build.ty(value), build.location(value))
-        else {
+        let Expression { kind: ExpressionKind::Convert(target), ty, location } = build.program[value] else {
             return Ok(value);
         };
         let is_recast = |place| lvalue::inspect(build, place).ok().map(|(_, is_recast)| is_recast);
         let is_same_size = build.components(ty) == build.components(build.ty(target));
-        if (is_recast(value), is_recast(target)) != (Some(true), Some(false))
-            || !is_same_size
-            || build.body.function().is_none()
-        {
+        let is_one_cast = (is_recast(value), is_recast(target)) == (Some(true), Some(false));
+        if !is_one_cast || !is_same_size || build.body.frame.function.is_none() {
             return Ok(value);
         }
         let local = lvalue::hidden_local(build, ty, location);
@@ -99,4 +109,179 @@ impl Copies {
         let all = build.program.operands.add(self.before.into_iter().chain([call]).chain(self.after).chain(result));
         Ok(build.node(ExpressionKind::Sequence(all), ty, location))
     }
+}
+
+pub fn intrinsic(build: &mut Builder, row: &IntrinsicRow, call @ Call { name, values }: Call) -> Checked<ExpressionId> {
+    let row = match (row.form, values.len()) {
+        (Form::Bitcast(ScalarType::Uint), 3) => &SPLIT_DOUBLE,
+        _ => row,
+    };
+    let is_scalar = |value| build.ty(value).numeric().is_some_and(|numeric| numeric.shape == Shape::Scalar);
+    let result = match (row.form, values) {
+        (Form::Interlocked(least, most), _) => match row.intrinsic {
+            Intrinsic::Interlocked(op) if (least..=most).contains(&values.len()) => interlocked(build, op, call)?,
+            _ => return call.no_match(build, "intrinsic function"),
+        },
+        (Form::Mul, &[left, right]) if is_scalar(left) || is_scalar(right) => {
+            let shape = build.numeric(if is_scalar(left) { right } else { left })?.shape;
+            let scalar = scalar_in(Domain::Numbers, &[build.numeric(left)?, build.numeric(right)?]);
+            let left = conversion::convert(build, left, TypeId::of(scalar, shape));
+            let mut chain = Chain::new(build, left)?;
+            chain.apply(
+                build,
+                Operation { written: BinaryOperator::Multiply, operand: right, location: name.location },
+            )?;
+            let product = chain.finish(build);
+            let scalar = build.numeric(product)?.scalar;
+            conversion::convert(build, product, TypeId::of(scalar, shape))
+        }
+        (Form::Transpose, &[only]) if is_scalar(only) => only,
+        (Form::Determinant, &[only]) if is_scalar(only) => {
+            let scalar = scalar_in(Domain::Floats, &[build.numeric(only)?]);
+            conversion::convert(build, only, TypeId::scalar(scalar))
+        }
+        _ => {
+            let types: SmallVec<[TypeId; 4]> = values.iter().map(|&value| build.ty(value)).collect();
+            match instantiate(&build.program.types, row, &types) {
+                Some(found) if found.inputs.len() + found.outputs.len() == values.len() => {
+                    apply(build, found, row.fold, call)?
+                }
+                _ => return call.no_match(build, "intrinsic function"),
+            }
+        }
+    };
+    if build.value(result).is_none() {
+        build.body.require(row.need, name);
+    }
+    Ok(result)
+}
+
+fn apply(build: &mut Builder, instance: Instance, fold: Fold, Call { name, values }: Call) -> Checked<ExpressionId> {
+    let Instance { intrinsic, inputs, outputs, result } = instance;
+    let mut arguments = SmallVec::<[Argument; 4]>::new();
+    for (&value, &ty) in values.iter().zip(&inputs) {
+        let value = ty.numeric().map_or(value, |numeric| conversion::operand(build, value, numeric));
+        arguments.push(Argument { value, ty, direction: Direction::In });
+    }
+    if outputs.is_empty()
+        && let Some(bits) = folded(build, fold, &arguments, result)
+    {
+        return Ok(build.constant(bits, result, name.location));
+    }
+    for argument in &mut arguments {
+        argument.value = conversion::concrete(build, argument.value);
+        argument.ty = build.ty(argument.value);
+    }
+    for (&value, &ty) in values[inputs.len()..].iter().zip(&outputs) {
+        arguments.push(conversion::argument(build, value, concrete_type(ty), Direction::Out)?);
+    }
+    let kind = ExpressionKind::Intrinsic { intrinsic, arguments: build.program.arguments.add(arguments) };
+    Ok(build.node(kind, concrete_type(result), name.location))
+}
+
+fn folded(build: &Builder, fold: Fold, arguments: &[Argument], result: TypeId) -> Option<SmallVec<[Bits; 16]>> {
+    build.value(arguments.first()?.value)?;
+    let known = arguments.iter().map(|argument| build.value(argument.value).zip(argument.ty.numeric()));
+    fold.apply(&known.collect::<Option<SmallVec<[_; 3]>>>()?, result.numeric()?.scalar)
+}
+
+fn interlocked(build: &mut Builder, atomic: Atomic, call @ Call { name, values }: Call) -> Checked<ExpressionId> {
+    let inputs = if atomic == Atomic::CompareExchange { 3 } else { 2 };
+    let ty = build.ty(values[0]);
+    let is_supported = matches!(ty, TypeId::INT | TypeId::UINT) || (ty, atomic) == (TypeId::FLOAT, Atomic::Exchange);
+    if !is_supported {
+        return call.no_match(build, "intrinsic function");
+    }
+    let is_shared = match lvalue::inspect(build, values[0]) {
+        // A parameter may stand for groupshared memory.
+        Ok((Root::Variable(id), _)) => matches!(build.program[id].storage, Storage::GroupShared | Storage::Parameter),
+        Ok((Root::Element { is_typed, ty: element }, _)) => !is_typed || element == ty,
+        Err(_) => false,
+    };
+    build.forbid(!is_shared, build.location(values[0]), message::invalid_atomic_target)?;
+    // Whatever the target is, a float becomes an `int` for a comparison and a `uint` for the rest.
+    let via = if matches!(atomic, Atomic::Min | Atomic::Max) { TypeId::INT } else { TypeId::UINT };
+    let type_of =
+        |build: &Builder, value| if atomic == Atomic::Exchange { exchanged_type(build.ty(value)) } else { ty };
+    let mut arguments = SmallVec::<[Argument; 4]>::new();
+    arguments.push(conversion::argument(build, values[0], ty, Direction::InOut)?);
+    for &value in &values[1..inputs] {
+        let is_float = build.numeric(value)?.scalar.is_float() && atomic != Atomic::Exchange;
+        let value = if is_float { conversion::implicit(build, value, via)? } else { value };
+        // As with an operator, the comparison is unsigned if either side is.
+        let is_unsigned =
+            matches!(atomic, Atomic::Min | Atomic::Max) && build.numeric(value)?.scalar == ScalarType::Uint;
+        let ty = if is_unsigned { TypeId::UINT } else { type_of(build, value) };
+        arguments.push(conversion::argument(build, value, ty, Direction::In)?);
+    }
+    if let Some(&old) = values.get(inputs) {
+        arguments.push(conversion::argument(build, old, type_of(build, old), Direction::Out)?);
+    }
+    let (intrinsic, arguments) = (Intrinsic::Interlocked(atomic), build.program.arguments.add(arguments));
+    Ok(build.node(ExpressionKind::Intrinsic { intrinsic, arguments }, TypeId::VOID, name.location))
+}
+
+/// The offsets that sampling and loading instructions can hold.
+const OFFSETS: std::ops::RangeInclusive<i32> = -8..=7;
+
+/// A call of a method of a texture, a buffer or a stream.
+pub fn method(build: &mut Builder, object: ExpressionId, ty: Object, call: Call) -> Checked<ExpressionId> {
+    let Call { name, values } = call;
+    let types: SmallVec<[TypeId; 8]> = values.iter().map(|&value| build.ty(value)).collect();
+    let signature = match signature(&mut build.program.types, build.options, ty, &build.names[name.symbol], &types) {
+        Ok(signature) => signature,
+        Err(Mismatch::Name) => return unknown_method(build, object, name),
+        Err(Mismatch::Arguments) => return call.no_match(build, "intrinsic method"),
+    };
+    let call = bind(build, &signature, object, call)?;
+    let is_tiled = call.clamp.is_some() || (call.status.is_some() && matches!(ty.kind, ObjectKind::Texture(..)));
+    build.body.require(if is_tiled { TILED_RESOURCES } else { signature.row.need }, name);
+    let kind = match (ty.kind, call.method, call.coordinates, call.status) {
+        (ObjectKind::StructuredBuffer(_), Method::Load, Some(index), None)
+            if !build.program.types.contents(ty.element).contains(Contents::MATRICES)
+                || !build.options.language.loads_matrices_by_rows =>
+        {
+            let coordinates = conversion::convert(build, index, TypeId::UINT);
+            ExpressionKind::Element { resource: object, coordinates, level: None }
+        }
+        _ => ExpressionKind::Method(build.program.method_calls.push(call)),
+    };
+    Ok(build.node(kind, signature.result, name.location))
+}
+
+#[cold]
+pub fn unknown_method(build: &mut Builder, object: ExpressionId, name: Name) -> Checked<ExpressionId> {
+    build.fail(message::unknown_method(name.location, build.spell(build.ty(object)), &build.names[name.symbol]))
+}
+
+fn bind(build: &mut Builder, signature: &Signature, object: ExpressionId, written: Call) -> Checked<MethodCall> {
+    let mut call = MethodCall::new(signature.row.method, object);
+    let (mut offsets, mut outputs) = (SmallVec::<[ExpressionId; 4]>::new(), SmallVec::<[Argument; 4]>::new());
+    for (&value, &(role, ty)) in written.values.iter().zip(&signature.parameters) {
+        let direction = if matches!(role, Role::Output | Role::Status) { Direction::Out } else { Direction::In };
+        let argument = conversion::argument(build, value, ty, direction)?;
+        let value = Some(argument.value);
+        match role {
+            Role::Sampler => call.sampler = value,
+            Role::Coordinates => call.coordinates = value,
+            Role::Level => call.level = value,
+            Role::Compare => call.compare = value,
+            Role::Value => call.value = value,
+            Role::Gradient => {
+                call.gradients = Some([call.gradients.map_or(argument.value, |[x, _]| x), argument.value])
+            }
+            Role::Offset => offsets.push(argument.value),
+            Role::Clamp => call.clamp = value,
+            Role::Output => outputs.push(argument),
+            Role::Status => call.status = Some(argument),
+        }
+    }
+    if let (&[offset], false) = (offsets.as_slice(), matches!(call.method, Method::Gather(_) | Method::GatherCmp(_)))
+        && build.value(offset).is_some_and(|bits| bits.iter().any(|&bits| !OFFSETS.contains(&(bits as i32))))
+    {
+        build.body.error_if_reached(build.location(offset), message::offset_out_of_range);
+    }
+    call.offsets = build.program.operands.add(offsets);
+    call.outputs = build.program.arguments.add(outputs);
+    Ok(call)
 }

@@ -1,15 +1,14 @@
 //! The items of initializers and constructors. They are flattened to components, whatever their braces and types.
 
-use hlslc_base::source::Location;
-use hlslc_diagnostics::message::sema as message;
+use hlslc_base::Location;
 use smallvec::SmallVec;
 
 use super::{Builder, composite, conversion};
 use crate::constant;
-use crate::report::Checked;
+use crate::report::{Checked, message};
 use crate::tree::{Bits, ExpressionId, ExpressionKind};
 use crate::types::conversion::component_converts;
-use crate::types::{Array, ArrayRole, Contents, TypeId, TypeKind};
+use crate::types::{Array, ArrayRole, TypeId, TypeKind};
 
 /// The expressions inside braces or a constructor's parentheses.
 #[derive(Default)]
@@ -20,9 +19,7 @@ pub struct Items {
 
 impl Items {
     pub fn push(&mut self, build: &mut Builder, value: ExpressionId) -> Checked<()> {
-        if build.ty(value) == TypeId::VOID {
-            return build.fail(message::void_item(build.location(value)));
-        }
+        build.forbid(build.ty(value) == TypeId::VOID, build.location(value), message::void_item)?;
         self.components += u64::from(build.components(build.ty(value)));
         self.values.push(value);
         Ok(())
@@ -88,8 +85,7 @@ impl Items {
     /// Checks that objects fill objects, and numbers numbers.
     fn check_objects(&self, build: &mut Builder, ty: TypeId) -> Checked<()> {
         let types = &build.program.types;
-        let has_objects = |ty: TypeId| types.contents(ty).contains(Contents::OBJECTS);
-        if !has_objects(ty) && !self.values.iter().any(|&value| has_objects(build.ty(value))) {
+        if !types.has_objects(ty) && !self.values.iter().any(|&value| types.has_objects(build.ty(value))) {
             return Ok(());
         }
         let mut filled = 0;
@@ -97,11 +93,8 @@ impl Items {
             for component in 0..types.components(build.ty(value)) {
                 let (from, to) = (types.component_type(build.ty(value), component), types.component_type(ty, filled));
                 if !component_converts(types, from, to) {
-                    return build.fail(message::no_conversion(
-                        build.location(value),
-                        build.spell(from),
-                        build.spell(to),
-                    ));
+                    let (from, to) = (build.spell(from), build.spell(to));
+                    return build.fail(message::no_conversion(build.location(value), from, to));
                 }
                 filled += 1;
             }

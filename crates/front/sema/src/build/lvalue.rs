@@ -1,14 +1,14 @@
 //! What can be stored to.
 
-use hlslc_base::source::Location;
+use hlslc_base::Location;
 use hlslc_diagnostics::Diagnostic;
-use hlslc_diagnostics::message::sema as message;
+use hlslc_syntax::Special;
 
 use super::Builder;
-use crate::report::Checked;
-use crate::tree::{ExpressionId, ExpressionKind, Modifiers, StatementKind, Variable, VariableId, Yields};
+use crate::report::{Checked, message};
+use crate::tree::{ExpressionId, ExpressionKind, Modifiers, Program, StatementKind, Variable, VariableId, Yields};
 use crate::types::conversion::{Qualifier, component_is_same, components_match};
-use crate::types::{ArrayRole, Numeric, ObjectKind, TypeId};
+use crate::types::{Field, Numeric, ObjectKind, TypeId};
 
 /// The message that says why an expression cannot be stored to.
 type Refusal = fn(Location) -> Diagnostic;
@@ -25,12 +25,14 @@ pub enum Root {
 }
 
 /// The root of an expression that can be stored to, and whether a cast on the way changes its scalars.
-pub fn inspect(build: &Builder, target: ExpressionId) -> Result<(Root, bool), Refusal> {
-    let (root, is_recast) = trace(build, target)?;
-    if let Root::Variable(variable) = root {
-        check_variable(build, variable)?;
+pub fn inspect(Builder { program, options, .. }: &Builder, target: ExpressionId) -> Result<(Root, bool), Refusal> {
+    match trace(program, target)? {
+        (Root::Variable(id), _) if program[id].modifiers.contains(Modifiers::CONST) => Err(message::const_lvalue),
+        (Root::Variable(id), _) if program[id].is_global_uniform() && !options.language.uniforms_are_writable => {
+            Err(message::uniform_lvalue)
+        }
+        traced => Ok(traced),
     }
-    Ok((root, is_recast))
 }
 
 pub fn is_writable(build: &Builder, target: ExpressionId) -> bool {
@@ -43,34 +45,23 @@ pub fn is_writable(build: &Builder, target: ExpressionId) -> bool {
 }
 
 /// As [`inspect`], whatever the variable's modifiers.
-fn trace(build: &Builder, mut target: ExpressionId) -> Result<(Root, bool), Refusal> {
-    let (types, mut is_recast) = (&build.program.types, false);
+fn trace(program: &Program, mut target: ExpressionId) -> Result<(Root, bool), Refusal> {
+    let (types, mut is_recast) = (&program.types, false);
+    let is_const = |field: &Field| field.modifiers.contains(Modifiers::CONST);
     loop {
-        target = match build.program[target].kind {
+        target = match program[target].kind {
             ExpressionKind::Variable(variable) => return Ok((Root::Variable(variable), is_recast)),
             ExpressionKind::Assign { place: target, .. }
             | ExpressionKind::Update { place: target, yields: Yields::New, .. } => target,
             ExpressionKind::Element { resource, .. } => {
-                let kind = types.object(build.ty(resource)).map(|object| object.kind);
+                let kind = types.object(program.type_of(resource)).map(|object| object.kind);
                 let is_typed = matches!(kind, Some(ObjectKind::Texture(..)));
                 let is_view = kind.and_then(ObjectKind::register_letter) == Some(b'u');
-                return if is_view {
-                    Ok((Root::Element { is_typed, ty: build.ty(target) }, is_recast))
-                } else {
-                    Err(message::const_lvalue)
-                };
+                let root = Root::Element { is_typed, ty: program.type_of(target) };
+                return if is_view { Ok((root, is_recast)) } else { Err(message::const_lvalue) };
             }
-            ExpressionKind::Index { base, .. }
-                if types.array(build.ty(base)).is_some_and(|a| a.role != ArrayRole::Plain) =>
-            {
-                return Err(message::const_lvalue);
-            }
-            ExpressionKind::Field { base, index }
-                if types.fields(build.ty(base))[index as usize].modifiers.contains(Modifiers::CONST) =>
-            {
-                return Err(message::const_lvalue);
-            }
-            ExpressionKind::Field { base, .. } | ExpressionKind::Index { base, .. } => base,
+            ExpressionKind::Index { base, .. } if !types.is_patch(program[base].ty) => base,
+            ExpressionKind::Field { base, index } if !is_const(&types.fields(program[base].ty)[index as usize]) => base,
             ExpressionKind::Swizzle { base, components } => {
                 let picked = components.as_slice();
                 if (1..picked.len()).any(|at| picked[..at].contains(&picked[at])) {
@@ -79,7 +70,7 @@ fn trace(build: &Builder, mut target: ExpressionId) -> Result<(Root, bool), Refu
                 base
             }
             ExpressionKind::Convert(operand) => {
-                let (from, to) = (build.ty(operand), build.ty(target));
+                let (from, to) = (program.type_of(operand), program.type_of(target));
                 let grows = types.components(to) > types.components(from);
                 match from.numeric().zip(to.numeric()) {
                     Some((from, to)) => is_recast |= from.scalar != to.scalar || grows,
@@ -94,27 +85,17 @@ fn trace(build: &Builder, mut target: ExpressionId) -> Result<(Root, bool), Refu
 }
 
 #[cold]
-pub fn qualifier(build: &Builder, operand: ExpressionId) -> Qualifier {
-    match trace(build, operand) {
-        Ok((Root::Variable(id), _)) if build.program[id].is_global_uniform() => Qualifier::Uniform,
-        Ok((Root::Variable(id), _)) if build.program[id].modifiers.contains(Modifiers::CONST) => Qualifier::Const,
-        Err(_) if !matches!(build.program[operand].kind, ExpressionKind::Constant(_)) => Qualifier::Const,
+pub fn qualifier(program: &Program, operand: ExpressionId) -> Qualifier {
+    match trace(program, operand) {
+        Ok((Root::Variable(id), _)) if program[id].is_global_uniform() => Qualifier::Uniform,
+        Ok((Root::Variable(id), _)) if program[id].modifiers.contains(Modifiers::CONST) => Qualifier::Const,
+        Err(_) if !matches!(program[operand].kind, ExpressionKind::Constant(_)) => Qualifier::Const,
         _ => Qualifier::None,
     }
 }
 
-fn check_variable(build: &Builder, id: VariableId) -> Result<(), Refusal> {
-    if build.program[id].modifiers.contains(Modifiers::CONST) {
-        Err(message::const_lvalue)
-    } else if build.program[id].is_global_uniform() && !build.options.language.uniforms_are_writable {
-        Err(message::uniform_lvalue)
-    } else {
-        Ok(())
-    }
-}
-
 fn note_store(build: &mut Builder, variable: VariableId) {
-    if build.body.state().is_none() {
+    if build.body.state.is_none() {
         build.program.variables[variable].is_written = true;
         build.writes.store(variable);
     }
@@ -122,7 +103,7 @@ fn note_store(build: &mut Builder, variable: VariableId) {
 
 /// Whether the object of a method is an l-value. As in fxc, the method can write to it even if it is `const`.
 pub fn lend(build: &mut Builder, object: ExpressionId, may_write: bool) -> bool {
-    let Ok((root, false)) = trace(build, object) else { return false };
+    let Ok((root, false)) = trace(&build.program, object) else { return false };
     if let Root::Variable(variable) = root
         && may_write
         && (!build.program[variable].is_global_uniform() || build.options.language.uniforms_are_writable)
@@ -134,10 +115,10 @@ pub fn lend(build: &mut Builder, object: ExpressionId, may_write: bool) -> bool 
 
 /// Notes that an interface stands for `instance`, and so may write to it.
 pub fn refer_to(build: &mut Builder, instance: ExpressionId) {
-    let Ok((Root::Variable(variable), _)) = trace(build, instance) else { return };
+    let Ok((Root::Variable(variable), _)) = trace(&build.program, instance) else { return };
     let is_private = !build.program[variable].is_global_uniform();
     // The default of a uniform is no code.
-    let is_code = build.body.function().is_some() || !build.options.language.keeps_effects;
+    let is_code = build.body.frame.function.is_some() || !build.options.language.keeps_effects;
     if is_code && (is_private || build.program.types.has_writing_method(build.ty(instance))) {
         note_store(build, variable);
     }
@@ -154,9 +135,7 @@ pub fn writable(build: &mut Builder, target: ExpressionId) -> Checked<Expression
         return Ok(build.node(ExpressionKind::Construct(parts), build.ty(target), location));
     }
     let (root, is_recast) = inspect(build, target).or_else(|refusal| build.fail(refusal(location)))?;
-    if is_recast && !build.options.language.casts_are_lvalues {
-        return build.fail(message::recast_lvalue(location));
-    }
+    build.forbid(is_recast && !build.options.language.casts_are_lvalues, location, message::recast_lvalue)?;
     match root {
         Root::Variable(variable) => note_store(build, variable),
         Root::Element { is_typed: true, ty }
@@ -185,8 +164,8 @@ fn without_scalar_casts(build: &mut Builder, target: ExpressionId) -> Expression
 
 /// A local that is declared just before the statement at hand.
 pub fn hidden_local(build: &mut Builder, ty: TypeId, location: Location) -> ExpressionId {
-    let variable = build.program.variables.push(Variable::local(build.known.temporary, ty, location));
+    let variable = build.program.variables.push(Variable::local(Special::Temporary.symbol(), ty, location));
     build.body.push(StatementKind::Declare(variable), location);
-    build.body.note_local_use();
+    build.body.frame.local_uses += 1;
     build.node(ExpressionKind::Variable(variable), ty, location)
 }

@@ -1,42 +1,32 @@
-//! Unary, binary and assignment operators.
+//! Unary, binary, conditional and assignment operators.
 
 use ScalarType::Bool;
-use hlslc_base::source::Location;
-use hlslc_diagnostics::message::sema as message;
-use hlslc_syntax::ast;
+use hlslc_base::Location;
+use hlslc_syntax::ast::UnaryOperator as Written;
 use smallvec::SmallVec;
 
 use super::{Builder, conversion, lvalue};
 use crate::constant;
-use crate::report::Checked;
-use crate::tree::{BinaryOperator, Bits, ExpressionId, ExpressionKind, Step, UnaryOperator, Yields};
-use crate::types::conversion::{Qualifier, common_scalar, common_shape, result_shape, shape_converts};
-use crate::types::{Numeric, ScalarType, TypeId};
+use crate::report::{Checked, message};
+use crate::tree::{BinaryOperator, Bits, ExpressionId, ExpressionKind, Program, Step, UnaryOperator, Yields};
+use crate::types::conversion::{Qualifier, common_scalar, common_shape, is_implicit, result_shape, shape_converts};
+use crate::types::{Numeric, ScalarType, Shape, TypeId};
+
+type Folded = SmallVec<[Bits; 4]>;
 
 /// Arithmetic on a `bool` is done on an `int`.
 fn arithmetic(scalar: ScalarType) -> ScalarType {
     if scalar == ScalarType::Bool { ScalarType::Int } else { scalar }
 }
 
-fn require_integer(build: &mut Builder, scalar: ScalarType, at: Location) -> Checked<()> {
-    if scalar.is_float() { build.fail(message::integer_expected(at)) } else { Ok(()) }
-}
-
-pub fn unary(
-    build: &mut Builder,
-    written: ast::UnaryOperator,
-    operand: ExpressionId,
-    location: Location,
-) -> Checked<ExpressionId> {
-    use ast::UnaryOperator as Written;
-
+pub fn unary(build: &mut Builder, written: Written, operand: ExpressionId, at: Location) -> Checked<ExpressionId> {
     let Numeric { scalar, shape } = build.numeric(operand)?;
     let (operator, scalar) = match written {
         Written::Plus => return Ok(conversion::convert(build, operand, TypeId::of(arithmetic(scalar), shape))),
         Written::Negate => (UnaryOperator::Negate, arithmetic(scalar)),
         Written::LogicalNot => (UnaryOperator::Not, ScalarType::Bool),
         Written::BitNot => {
-            require_integer(build, scalar, location)?;
+            build.forbid(scalar.is_float(), at, message::integer_expected)?;
             (UnaryOperator::Complement, arithmetic(scalar))
         }
         Written::PreIncrement => return step_by_one(build, operand, BinaryOperator::Add, Yields::New),
@@ -45,22 +35,32 @@ pub fn unary(
         Written::PostDecrement => return step_by_one(build, operand, BinaryOperator::Subtract, Yields::Old),
     };
     let shape = match operator {
-        UnaryOperator::Not => result_shape(shape, true, || [lvalue::qualifier(build, operand), Qualifier::None]),
+        UnaryOperator::Not => {
+            result_shape(shape, true, || [lvalue::qualifier(&build.program, operand), Qualifier::None])
+        }
         _ => shape,
     };
     let operand = conversion::convert(build, operand, TypeId::of(scalar, shape));
     if let Some(bits) = build.value(operand) {
-        let bits: SmallVec<[Bits; 4]> = bits.iter().map(|&bits| constant::unary(operator, bits, scalar)).collect();
-        return Ok(build.constant(bits, build.ty(operand), location));
+        let bits: Folded = bits.iter().map(|&bits| constant::unary(operator, bits, scalar)).collect();
+        return Ok(build.constant(bits, build.ty(operand), at));
     }
     let operand = conversion::concrete(build, operand);
-    Ok(build.node(ExpressionKind::Unary { operator, operand }, build.ty(operand), location))
+    Ok(build.node(ExpressionKind::Unary { operator, operand }, build.ty(operand), at))
 }
 
 fn step_by_one(build: &mut Builder, target: ExpressionId, by: BinaryOperator, yields: Yields) -> Checked<ExpressionId> {
     let location = build.location(target);
     let one = build.constant([1], TypeId::scalar(ScalarType::LiteralInt), location);
-    update(build, target, by, one, yields, location)
+    update(build, target, Operation { written: by, operand: one, location }, yields)
+}
+
+/// A binary operator as it is written, with its right operand.
+#[derive(Clone, Copy)]
+pub struct Operation {
+    pub written: BinaryOperator,
+    pub operand: ExpressionId,
+    pub location: Location,
 }
 
 /// How a binary operator applies to its operands.
@@ -97,25 +97,13 @@ fn plan(
         (Equal | NotEqual, _) => (written, common, Bool),
     };
     if matches!(written, ShiftLeft | ShiftRight | BitAnd | BitOr | BitXor) {
-        require_integer(build, common, at)?;
+        build.forbid(common.is_float(), at, message::integer_expected)?;
     }
     conversion::warn_of_truncation(build, left.shape, shape, at);
     let is_promoted = scalar == Bool && matches!(written, BitAnd | BitOr | BitXor);
     let keeps_scalar = result != ScalarType::Bool && left.scalar == right.scalar && left.scalar == result;
     let shape = result_shape(shape, keeps_scalar, || qualifiers(build));
     Ok(Plan { operator, operands: Numeric { scalar, shape }, result, is_promoted })
-}
-
-/// `left * right`
-pub fn product(
-    build: &mut Builder,
-    left: ExpressionId,
-    right: ExpressionId,
-    location: Location,
-) -> Checked<ExpressionId> {
-    let mut chain = Chain::new(build, left)?;
-    chain.apply(build, BinaryOperator::Multiply, right, location)?;
-    Ok(chain.finish(build))
 }
 
 /// A run of binary operators. Those at its start fold into `first` while their operands are constants.
@@ -131,17 +119,12 @@ impl Chain {
         Ok(Self { first, steps: SmallVec::new(), so_far: build.numeric(first)?, is_promoted: false })
     }
 
-    pub fn apply(
-        &mut self,
-        build: &mut Builder,
-        written: BinaryOperator,
-        operand: ExpressionId,
-        location: Location,
-    ) -> Checked<()> {
+    pub fn apply(&mut self, build: &mut Builder, Operation { written, operand, location }: Operation) -> Checked<()> {
         let right = build.numeric(operand)?;
         let qualifiers = |build: &Builder| {
-            let left = if self.steps.is_empty() { lvalue::qualifier(build, self.first) } else { Qualifier::Const };
-            [left, lvalue::qualifier(build, operand)]
+            let left =
+                if self.steps.is_empty() { lvalue::qualifier(&build.program, self.first) } else { Qualifier::Const };
+            [left, lvalue::qualifier(&build.program, operand)]
         };
         let Plan { operator, operands, result, is_promoted } =
             plan(build, written, [self.so_far, right], qualifiers, location)?;
@@ -149,22 +132,17 @@ impl Chain {
         let operand = conversion::operand(build, operand, operands);
         if self.steps.is_empty() {
             let first = conversion::convert(build, self.first, operands.id());
-            if let Some(bits) = fold(build, operator, first, operand, operands.scalar) {
+            if let Some(bits) = fold(build, operator, [first, operand], operands.scalar) {
                 self.so_far = Numeric { scalar: result, ..operands };
                 self.first = build.constant(bits, self.so_far.id(), build.location(first));
-
                 return Ok(());
             }
             self.first = conversion::concrete(build, first);
         }
         check_division(build, operator, operands.scalar, location);
         self.so_far = Numeric { scalar: result.concrete(), ..operands };
-        self.steps.push(Step {
-            operator,
-            operand: conversion::concrete(build, operand),
-            ty: self.so_far.id(),
-            location,
-        });
+        let operand = conversion::concrete(build, operand);
+        self.steps.push(Step { operator, operand, ty: self.so_far.id(), location });
         Ok(())
     }
 
@@ -183,14 +161,8 @@ impl Chain {
 }
 
 #[inline]
-fn fold(
-    build: &Builder,
-    operator: BinaryOperator,
-    left: ExpressionId,
-    right: ExpressionId,
-    scalar: ScalarType,
-) -> Option<SmallVec<[Bits; 4]>> {
-    let pairs = build.value(left)?.iter().zip(build.value(right)?);
+fn fold(build: &Builder, operator: BinaryOperator, operands: [ExpressionId; 2], scalar: ScalarType) -> Option<Folded> {
+    let pairs = build.value(operands[0])?.iter().zip(build.value(operands[1])?);
     // Where integers are floats, a sum of negative literals does not wrap around to pass for a `uint`: it keeps its
     // carry.
     let has_carry =
@@ -215,26 +187,15 @@ fn check_division(build: &mut Builder, operator: BinaryOperator, scalar: ScalarT
     }
 }
 
-pub fn store(
-    build: &mut Builder,
-    target: ExpressionId,
-    value: ExpressionId,
-    location: Location,
-) -> Checked<ExpressionId> {
+pub fn store(build: &mut Builder, target: ExpressionId, value: ExpressionId, at: Location) -> Checked<ExpressionId> {
     let place = lvalue::writable(build, target)?;
     let value = conversion::implicit(build, value, build.ty(target))?;
     let value = conversion::convert(build, value, build.ty(place));
-    Ok(build.node(ExpressionKind::Assign { place, value }, build.ty(place), location))
+    Ok(build.node(ExpressionKind::Assign { place, value }, build.ty(place), at))
 }
 
-pub fn update(
-    build: &mut Builder,
-    target: ExpressionId,
-    written: BinaryOperator,
-    operand: ExpressionId,
-    yields: Yields,
-    location: Location,
-) -> Checked<ExpressionId> {
+pub fn update(build: &mut Builder, target: ExpressionId, by: Operation, yields: Yields) -> Checked<ExpressionId> {
+    let Operation { written, operand, location } = by;
     let (left, right) = (build.numeric(target)?, build.numeric(operand)?);
     let place = lvalue::writable(build, target)?;
     let Plan { operator, operands, .. } = plan(build, written, [left, right], |_| [Qualifier::None; 2], location)?;
@@ -245,4 +206,47 @@ pub fn update(
     conversion::warn_of_truncation(build, operands.shape, left.shape, location);
     let operand = conversion::operand(build, operand, operands);
     Ok(build.node(ExpressionKind::Update { place, operator, operand, yields }, build.ty(place), location))
+}
+
+/// `test ? then : otherwise`
+pub fn select(build: &mut Builder, test: ExpressionId, arms: [ExpressionId; 2], at: Location) -> Checked<ExpressionId> {
+    let tested = build.numeric(test)?;
+    let Some(ty) = select_type(&build.program, tested, arms) else {
+        let [then, otherwise] = arms.map(|arm| build.spell(build.ty(arm)));
+        return build.fail(message::conditional_mismatch(at, tested, then, otherwise));
+    };
+    let shape = match ty.numeric() {
+        Some(numeric) if tested.shape.components() > 1 => numeric.shape,
+        _ => Shape::Scalar,
+    };
+    let condition = conversion::convert(build, test, TypeId::of(ScalarType::Bool, shape));
+    let [then, otherwise] = arms.map(|arm| match ty.numeric() {
+        Some(numeric) => conversion::operand(build, arm, numeric),
+        None => conversion::convert(build, arm, ty),
+    });
+    if let (Some(tests), Some(then), Some(otherwise)) =
+        (build.value(condition), build.value(then), build.value(otherwise))
+    {
+        let choices = tests.iter().cycle().zip(then.iter().zip(otherwise));
+        let bits: Folded = choices.map(|(&test, (&a, &b))| if test != 0 { a } else { b }).collect();
+        return Ok(build.constant(bits, ty, at));
+    }
+    Ok(build.node(ExpressionKind::Select { condition, then, otherwise }, ty, at))
+}
+
+fn select_type(program: &Program, test: Numeric, arms: [ExpressionId; 2]) -> Option<TypeId> {
+    let ([then, otherwise], is_single) = (arms.map(|arm| program[arm].ty), test.shape.components() == 1);
+    let Some((then, otherwise)) = then.numeric().zip(otherwise.numeric()) else {
+        let converts = |&(from, to): &(TypeId, TypeId)| is_implicit(&program.types, from, to);
+        let (_, to) = [(otherwise, then), (then, otherwise)].into_iter().find(converts)?;
+        return if is_single && to != TypeId::VOID { Some(to) } else { None };
+    };
+    let (shape, keeps_scalar) = match common_shape(then.shape, otherwise.shape)? {
+        shape if is_single => (shape, then.scalar == otherwise.scalar),
+        shape if (shape.rows(), shape.columns()) == (test.shape.rows(), test.shape.columns()) => (shape, true),
+        shape if shape.components() == 1 => (test.shape, false),
+        _ => return None,
+    };
+    let shape = result_shape(shape, keeps_scalar, || arms.map(|arm| lvalue::qualifier(program, arm)));
+    Some(TypeId::of(common_scalar(then.scalar, otherwise.scalar), shape))
 }

@@ -1,17 +1,16 @@
 //! Sorts the expressions of an effect into the forms that its runtime tells apart.
 
-use hlslc_base::source::Location;
-use hlslc_diagnostics::message::sema as message;
-use hlslc_syntax::ast;
+use hlslc_base::Location;
+use hlslc_syntax::Special;
 
-use super::{Builder, Items, composite, conversion};
-use crate::report::Checked;
+use super::{Builder, Call, Items, composite, conversion};
+use crate::report::{Checked, message};
 use crate::tree::effect::Value;
 use crate::tree::{
-    BinaryOperator, ExpressionId, ExpressionKind, Function, FunctionId, Semantic, Statement, StatementKind, Step,
-    VariableId,
+    BinaryOperator, ExpressionId, ExpressionKind, Function, FunctionId, Program, Semantic, Statement, StatementKind,
+    Step, VariableId,
 };
-use crate::types::{Array, ArrayRole, Contents, EffectObject, ObjectKind, ScalarType, Shape, TypeId};
+use crate::types::{Array, ArrayRole, EffectObject, ObjectKind, ScalarType, Shape, TypeId};
 
 /// The uniforms that a value can stand for by name. The others are computed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,7 +36,7 @@ pub fn of_items(build: &mut Builder, items: Items, location: Location) -> Value 
     let length = u32::try_from(items.components).unwrap_or(u32::MAX);
     let floats = Array { element: TypeId::of(ScalarType::Float, Shape::Scalar), length, role: ArrayRole::Plain };
     let whole = composite::array(build, floats, location).and_then(|ty| items.finish(build, ty, location));
-    whole.map_or(Value::Other, |whole| computed(build, whole))
+    whole.map_or(Value::Other, |whole| Value::Computed(function_of(build, whole)))
 }
 
 /// The items of an object's initializer, or the arguments of a function that only effects have.
@@ -56,26 +55,26 @@ fn of(build: &mut Builder, value: ExpressionId, nameable: Nameable) -> Value {
     if let Some(constant) = build.as_constant(value) {
         return Value::Constants(vec![constant]);
     }
-    let is_number = !build.program.types.contents(build.ty(value)).contains(Contents::OBJECTS);
+    let is_number = !build.program.types.has_objects(build.ty(value));
     let named = match build.program[value].kind {
         ExpressionKind::Null => Some(Value::Null),
         ExpressionKind::String(text) => Some(Value::String(text)),
         ExpressionKind::AsInterface(inner) => Some(of(build, inner, Nameable::Everything)),
         ExpressionKind::Convert(inner) if !is_number => Some(of(build, inner, Nameable::Everything)),
         _ if is_number && nameable == Nameable::Objects => None,
-        _ => uniform(build, value).map(Value::Variable).or_else(|| element(build, value)),
+        _ => uniform(&build.program, value).map(Value::Variable).or_else(|| element(build, value)),
     };
     match named {
         Some(named) if build.ty(value).numeric().is_some() => Value::Number(Box::new(named), function_of(build, value)),
         Some(named) => named,
-        None if is_number => computed(build, value),
+        None if is_number => Value::Computed(function_of(build, value)),
         None => Value::Other,
     }
 }
 
-fn uniform(build: &Builder, value: ExpressionId) -> Option<VariableId> {
-    let ExpressionKind::Variable(variable) = build.program[value].kind else { return None };
-    if build.program[variable].is_global_uniform() { Some(variable) } else { None }
+fn uniform(program: &Program, value: ExpressionId) -> Option<VariableId> {
+    let ExpressionKind::Variable(variable) = program[value].kind else { return None };
+    if program[variable].is_global_uniform() { Some(variable) } else { None }
 }
 
 /// An innermost element of a uniform array.
@@ -88,7 +87,7 @@ fn element(build: &mut Builder, mut value: ExpressionId) -> Option<Value> {
         dimensions.push((index, build.program.types.array(build.ty(base))?.length));
         value = base;
     }
-    let (array, (outermost, _)) = (uniform(build, value)?, dimensions.pop()?);
+    let (array, (outermost, _)) = (uniform(&build.program, value)?, dimensions.pop()?);
     let index =
         dimensions.into_iter().rfold(outermost, |outer, (index, length)| flattened(build, outer, length, index));
     // The runtime reads an integer index whatever its sign.
@@ -119,28 +118,22 @@ fn flattened(build: &mut Builder, outer: ExpressionId, length: u32, inner: Expre
     build.node(ExpressionKind::Binary { first, steps }, ty, location)
 }
 
-fn computed(build: &mut Builder, value: ExpressionId) -> Value {
-    Value::Computed(function_of(build, value))
-}
-
 fn function_of(build: &mut Builder, value: ExpressionId) -> FunctionId {
     let (value, location) = (conversion::concrete(build, value), build.location(value));
     let body = build.program.statements.add([Statement { kind: StatementKind::Return(Some(value)), location }]);
     let function = Function {
         // As in fxc, a matrix comes out in the order of its registers.
         return_majority: build.options.majority,
-
-        return_semantic: Some(Semantic { text: build.known.temporary, location, ordinal: build.next_ordinal() }),
+        return_semantic: Some(Semantic { text: Special::Temporary.symbol(), location, ordinal: build.next_ordinal() }),
         body: Some(body),
-        ..Function::new(build.known.temporary, build.ty(value), location)
+        ..Function::new(Special::Temporary.symbol(), build.ty(value), location)
     };
     build.program.functions.push(function)
 }
 
 pub fn object_literal(build: &mut Builder, value: Value, location: Location) -> Checked<ExpressionId> {
-    if build.body.function().is_some() && build.body.state().is_none() {
-        return build.fail(message::object_literal_in_function(location));
-    }
+    let is_in_code = build.body.frame.function.is_some() && build.body.state.is_none();
+    build.forbid(is_in_code, location, message::object_literal_in_function)?;
     let object =
         if matches!(value, Value::States(_)) { EffectObject::StateBlock } else { EffectObject::CompiledShader };
     let ty = build.program.types.plain_object(ObjectKind::Effect(object));
@@ -152,16 +145,16 @@ pub fn object_literal(build: &mut Builder, value: Value, location: Location) -> 
 }
 
 /// The functions that only effects have. Each takes a shader first, and gives another.
-pub fn builtin_call(build: &mut Builder, name: ast::Name, arguments: &[ExpressionId]) -> Option<Checked<ExpressionId>> {
+pub fn builtin_call(build: &mut Builder, call @ Call { name, values }: Call) -> Option<Checked<ExpressionId>> {
     let (has_valid_count, value): (_, fn(Vec<Value>) -> Value) = match &build.names[name.symbol] {
         // One output declaration, or four and the stream to rasterize.
-        "ConstructGSWithSO" => (matches!(arguments.len(), 2 | 6), Value::StreamOut),
-        "BindInterfaces" => (!arguments.is_empty(), Value::Bind),
+        "ConstructGSWithSO" => (matches!(values.len(), 2 | 6), Value::StreamOut),
+        "BindInterfaces" => (!values.is_empty(), Value::Bind),
         _ => return None,
     };
     if !has_valid_count {
-        return Some(build.no_match(name, "function", arguments));
+        return Some(call.no_match(build, "function"));
     }
-    let arguments = of_objects(build, arguments);
+    let arguments = of_objects(build, values);
     Some(object_literal(build, value(arguments), name.location))
 }

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use hlslc_base::id::{IdVec, List};
-use hlslc_base::source::Location;
+use hlslc_base::{IdVec, List, Location};
 
 use crate::report::{Checked, Reporter};
 use crate::tree::{FunctionId, LoopId, Program, Storage, VariableId};
@@ -34,7 +33,6 @@ pub enum LoopPart {
 }
 
 impl Writes {
-    #[inline]
     pub fn store(&mut self, variable: VariableId) {
         self.variables.push(variable);
     }

@@ -1,11 +1,10 @@
 //! The attributes of statements, of entry points and for Vulkan.
 
-use hlslc_base::intern::Symbol;
-use hlslc_base::source::Location;
+use hlslc_base::{Location, Symbol};
 use hlslc_diagnostics::Diagnostic;
-use hlslc_diagnostics::message::sema as message;
 
 use super::need::{ANY, MODEL_5, Need};
+use crate::report::message;
 use crate::tree::{BranchHint, LoopHint, SwitchHint, VulkanKind};
 
 /// An attribute that gives a statement a hint.

@@ -1,20 +1,17 @@
-//! The intrinsic functions. A new one is a row here and an expansion in the elaborator.
+//! The intrinsic functions, and the forms by which their arguments are typed. A new one is a row here and an expansion
+//! in the elaborator.
 
 use hlslc_base::scalar;
 use hlslc_interface::Dimension;
 
-use super::form::Domain::{self, Floats, Only};
-use super::form::Gives::{self, Nothing, Rebuilt, Same, Shaped};
-use super::form::{
-    ACTION, FLOAT, FLOAT2, FLOAT4, Form, INT2, INT4, QUAD_2D_FACTORS, QUAD_FACTORS, TEST, TRIANGLE_FACTORS, UINT1,
-    UINT2, UINT4, each, floats, function, numbers, procedure, vectors,
-};
+use self::Domain::{Floats, Only};
+use self::Gives::{Nothing, Rebuilt, Same, Shaped};
 use super::need::{ANY, COMPUTE, MODEL_4, MODEL_4_1, MODEL_5, Need};
 use crate::constant;
 use crate::constant::fold;
 use crate::constant::fold::Fold::{self, Bitwise, Never, Number, Numbers, Real, Reals, Total, Unary};
 use crate::types::ScalarType::{Bool, Double, Float, Int, Uint};
-use crate::types::{Shape, TypeId};
+use crate::types::{ScalarType, Shape, TypeId};
 
 /// A row for each name of an intrinsic: how its arguments are typed, what it needs, and how constants fold.
 pub(crate) struct IntrinsicRow {
@@ -270,3 +267,109 @@ pub enum Reduction {
     Max,
     Min,
 }
+
+/// Which scalars an intrinsic works on.
+#[derive(Clone, Copy)]
+pub(crate) enum Domain {
+    /// Floats up to 32 bits. Anything else becomes `float`.
+    Floats,
+    /// `double` too.
+    Reals,
+    /// Anything, but `bool` becomes `float`.
+    Numbers,
+    /// Integers. A float becomes `int`, and a `bool` `uint`.
+    Integers,
+    Only(ScalarType),
+}
+
+/// The result, in terms of the type that the arguments have in common.
+#[derive(Clone, Copy)]
+pub(crate) enum Gives {
+    Same,
+    /// The same shape of another scalar.
+    Shaped(ScalarType),
+    /// As `Shaped`, and the shape is [rebuilt](Shape::rebuilt).
+    Rebuilt(ScalarType),
+    /// One component.
+    Scalar,
+    Nothing,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Form {
+    /// This many inputs, then outputs, all of one type and of any shape.
+    Each {
+        inputs: usize,
+        outputs: usize,
+        domain: Domain,
+        gives: Gives,
+    },
+    /// Scalars or vectors of one type.
+    Vectors {
+        inputs: usize,
+        domain: Domain,
+        gives: Gives,
+    },
+    Fixed {
+        inputs: &'static [TypeId],
+        outputs: &'static [TypeId],
+        result: TypeId,
+    },
+    /// Inputs of one shape, or scalars, that give a vector of four.
+    Quad {
+        inputs: usize,
+        shape: Shape,
+        domain: Domain,
+    },
+    Refract,
+    Determinant,
+    Transpose,
+    Mul,
+    Bitcast(ScalarType),
+    /// A pixel shader's input, and perhaps another argument.
+    Evaluate(Option<TypeId>),
+    Print,
+    /// The least and the most arguments.
+    Interlocked(usize, usize),
+    Tex,
+}
+
+const FLOAT: TypeId = TypeId::FLOAT;
+const FLOAT2: TypeId = TypeId::vector(ScalarType::Float, 2);
+const FLOAT3: TypeId = TypeId::vector(ScalarType::Float, 3);
+const FLOAT4: TypeId = TypeId::FLOAT4;
+const INT2: TypeId = TypeId::vector(ScalarType::Int, 2);
+const INT4: TypeId = TypeId::vector(ScalarType::Int, 4);
+const UINT1: TypeId = TypeId::of(ScalarType::Uint, Shape::Vector(1));
+const UINT2: TypeId = TypeId::vector(ScalarType::Uint, 2);
+const UINT4: TypeId = TypeId::vector(ScalarType::Uint, 4);
+
+const fn each(inputs: usize, domain: Domain, gives: Gives) -> Form {
+    Form::Each { inputs, outputs: 0, domain, gives }
+}
+
+const fn floats(inputs: usize) -> Form {
+    each(inputs, Domain::Floats, Gives::Same)
+}
+
+const fn numbers(inputs: usize) -> Form {
+    each(inputs, Domain::Numbers, Gives::Same)
+}
+
+const fn vectors(inputs: usize, gives: Gives) -> Form {
+    Form::Vectors { inputs, domain: Domain::Floats, gives }
+}
+
+const fn function(inputs: &'static [TypeId], result: TypeId) -> Form {
+    Form::Fixed { inputs, outputs: &[], result }
+}
+
+const fn procedure(inputs: &'static [TypeId], outputs: &'static [TypeId]) -> Form {
+    Form::Fixed { inputs, outputs, result: TypeId::VOID }
+}
+
+const ACTION: Form = procedure(&[], &[]);
+const TEST: Form = each(1, Domain::Floats, Gives::Shaped(ScalarType::Bool));
+const TRIANGLE_FACTORS: Form = procedure(&[FLOAT3, FLOAT], &[FLOAT3, FLOAT, FLOAT]);
+const QUAD_FACTORS: Form = procedure(&[FLOAT4, FLOAT], &[FLOAT4, FLOAT2, FLOAT2]);
+const QUAD_2D_FACTORS: Form = procedure(&[FLOAT4, FLOAT2], &[FLOAT4, FLOAT2, FLOAT2]);

@@ -1,10 +1,8 @@
-//! What HLSL has before any declaration, as tables: intrinsics, objects, their methods, attributes and modifiers.
+//! What HLSL has before any declaration, as tables: intrinsics, the methods of objects, attributes and modifiers.
 //! Where not every profile has a row, it says what it [needs](need::Need).
 
 pub mod attribute;
-pub mod form;
 pub mod intrinsic;
 pub mod method;
 pub mod modifier;
 pub mod need;
-pub mod object;

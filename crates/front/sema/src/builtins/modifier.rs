@@ -1,9 +1,10 @@
 //! Which modifiers may stand where.
 
-use hlslc_base::source::Location;
+use hlslc_base::Location;
 use hlslc_diagnostics::Diagnostic;
-use hlslc_diagnostics::message::sema as message;
 
+use self::Position::{Field, Global, Local, LoopStart, Parameter};
+use crate::report::message;
 use crate::tree::Modifiers;
 
 /// Where a declaration stands.
@@ -25,17 +26,13 @@ type Conflict = fn(Location, String, &'static str, &'static str) -> Diagnostic;
 
 /// The modifiers that only some positions allow, with the error for the others.
 const RESTRICTED: &[(Modifiers, &[Position], Misplaced)] = &[
-    (
-        Modifiers::STATIC,
-        &[Position::Global, Position::Local, Position::LoopStart, Position::Field, Position::Result],
-        message::misplaced_static,
-    ),
-    (Modifiers::UNIFORM, &[Position::Global, Position::Parameter], message::misplaced_uniform),
-    (Modifiers::EXTERN, &[Position::Global], message::misplaced_extern),
-    (Modifiers::SHARED, &[Position::Global, Position::Result], message::misplaced_shared),
-    (Modifiers::GROUPSHARED, &[Position::Global, Position::Result], message::misplaced_groupshared),
+    (Modifiers::STATIC, &[Global, Local, LoopStart, Field, Position::Result], message::misplaced_static),
+    (Modifiers::UNIFORM, &[Global, Parameter], message::misplaced_uniform),
+    (Modifiers::EXTERN, &[Global], message::misplaced_extern),
+    (Modifiers::SHARED, &[Global, Position::Result], message::misplaced_shared),
+    (Modifiers::GROUPSHARED, &[Global, Position::Result], message::misplaced_groupshared),
     (Modifiers::INLINE.union(Modifiers::EXPORT), &[Position::Result], message::misplaced_function_modifier),
-    (Modifiers::INOUT.union(Modifiers::PRIMITIVE), &[Position::Parameter], message::misplaced_parameter_modifier),
+    (Modifiers::INOUT.union(Modifiers::PRIMITIVE), &[Parameter], message::misplaced_parameter_modifier),
 ];
 
 /// Pairs of sets whose members exclude each other.
@@ -43,12 +40,9 @@ const CONFLICTS: &[(Modifiers, Modifiers, Conflict)] = &[
     (Modifiers::STATIC, Modifiers::UNIFORM.union(Modifiers::EXTERN), message::static_conflict),
     (Modifiers::GROUPSHARED, Modifiers::UNIFORM.union(Modifiers::EXTERN), message::groupshared_conflict),
     (Modifiers::OUT, Modifiers::UNIFORM, message::output_conflict),
-    (
-        Modifiers::NO_INTERPOLATION,
-        Modifiers::INTERPOLATION.difference(Modifiers::NO_INTERPOLATION),
-        message::interpolation_conflict,
-    ),
+    (Modifiers::NO_INTERPOLATION, INTERPOLATED, message::interpolation_conflict),
 ];
+const INTERPOLATED: Modifiers = Modifiers::INTERPOLATION.difference(Modifiers::NO_INTERPOLATION);
 
 /// These become a variable's storage or majority, or mean nothing. The typed tree has the others.
 const CONSUMED: Modifiers = Modifiers::STATIC

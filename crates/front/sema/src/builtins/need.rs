@@ -1,11 +1,13 @@
 //! What a built-in asks of the profile and the language.
 
-use hlslc_base::source::Location;
+use std::fmt::Display;
+
+use hlslc_base::Location;
 use hlslc_diagnostics::Diagnostic;
-use hlslc_diagnostics::message::sema as message;
 use hlslc_target::{Model, Stage};
 
 use crate::options::Options;
+use crate::report::message;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Need {
@@ -26,7 +28,8 @@ pub const COMPUTE: Need = Need::ComputeShader;
 
 impl Need {
     /// The error for a use of the built-in `name`, unless the need is met.
-    pub fn unmet(self, Options { profile, language, .. }: &Options, name: &str, at: Location) -> Option<Diagnostic> {
+    pub fn unmet(self, options: &Options, name: impl Display, at: Location) -> Option<Diagnostic> {
+        let Options { profile, language, .. } = options;
         Some(match self {
             Self::Model(model) if profile.model < model => {
                 message::needs_model(at, name, model.major, model.minor, profile)

@@ -1,22 +1,19 @@
 //! Attributes: the hints on statements, those kept for entry points, and `[[vk::...]]`.
 
-use hlslc_base::id::List;
-use hlslc_diagnostics::message::sema as message;
+use hlslc_base::List;
 use hlslc_syntax::ast;
+use hlslc_syntax::ast::{Ast, Attributes};
 use smallvec::SmallVec;
 
-use super::checker::Checker;
-use super::expression;
+use super::{Checker, expression};
 use crate::build::{Builder, conversion};
-use crate::builtins::attribute::{ALLOW_UAV_CONDITION, BRANCH_HINTS, HintRow, LOOP_HINTS, SWITCH_HINTS, vulkan_kind};
-use crate::report::Checked;
-use crate::tree::{
-    Attribute, BranchHint, ExpressionKind, LoopHint, SwitchHint, VulkanAttribute, VulkanKind, VulkanTarget,
-};
+use crate::builtins::attribute::{ALLOW_UAV_CONDITION, HintRow, LOOP_HINTS, vulkan_kind};
+use crate::report::{Checked, message};
+use crate::tree::{Attribute, ExpressionKind, LoopHint, VulkanAttribute, VulkanKind, VulkanTarget};
 use crate::types::TypeId;
 
-fn is_named(build: &Builder, attribute: &ast::Attribute, name: &str) -> bool {
-    attribute.namespace.is_none() && &build.names[attribute.name.symbol] == name
+fn is_named(ast: &Ast, attribute: &ast::Attribute, name: &str) -> bool {
+    attribute.namespace.is_none() && &ast[attribute.name.symbol] == name
 }
 
 fn check_repeats(build: &mut Builder, attributes: &[ast::Attribute]) {
@@ -28,20 +25,16 @@ fn check_repeats(build: &mut Builder, attributes: &[ast::Attribute]) {
 }
 
 /// The hint among a statement's attributes, and the attribute that gives it.
-fn hint<Hint: Copy>(
-    cx: &mut Checker,
-    attributes: List<ast::Attribute>,
-    known: &[HintRow<Hint>],
-) -> Option<(Hint, ast::Attribute)> {
+fn find_hint<T: Copy>(cx: &mut Checker, attributes: Attributes, known: &[HintRow<T>]) -> Option<(T, ast::Attribute)> {
     if attributes.is_empty() {
         return None;
     }
     check_repeats(&mut cx.build, &cx.ast[attributes]);
-    let mut found: Option<(Hint, ast::Attribute)> = None;
+    let mut found: Option<(T, ast::Attribute)> = None;
     for attribute in &cx.ast[attributes] {
         let (name, location) = (&cx.ast[attribute.name.symbol], attribute.name.location);
-        let Some(row) = known.iter().find(|row| is_named(&cx.build, attribute, row.name)) else {
-            if !is_named(&cx.build, attribute, ALLOW_UAV_CONDITION) {
+        let Some(row) = known.iter().find(|row| is_named(cx.ast, attribute, row.name)) else {
+            if !is_named(cx.ast, attribute, ALLOW_UAV_CONDITION) {
                 cx.build.report.warn(message::unknown_attribute(location, name));
             }
             continue;
@@ -61,22 +54,14 @@ fn hint<Hint: Copy>(
     found
 }
 
-/// Warns of the attributes of a statement that takes none.
+/// The hint of a statement that takes these. Its other attributes draw warnings.
 #[inline]
-pub fn ignore(cx: &mut Checker, attributes: List<ast::Attribute>) {
-    hint::<()>(cx, attributes, &[]);
+pub fn hint<T: Copy>(cx: &mut Checker, attributes: Attributes, known: &[HintRow<T>]) -> Option<T> {
+    find_hint(cx, attributes, known).map(|(hint, _)| hint)
 }
 
-pub fn branch_hint(cx: &mut Checker, attributes: List<ast::Attribute>) -> BranchHint {
-    hint(cx, attributes, BRANCH_HINTS).map_or(BranchHint::None, |(hint, _)| hint)
-}
-
-pub fn switch_hint(cx: &mut Checker, attributes: List<ast::Attribute>) -> SwitchHint {
-    hint(cx, attributes, SWITCH_HINTS).map_or(SwitchHint::None, |(hint, _)| hint)
-}
-
-pub fn loop_hint(cx: &mut Checker, attributes: List<ast::Attribute>) -> LoopHint {
-    let Some((hint, attribute)) = hint(cx, attributes, LOOP_HINTS) else { return LoopHint::None };
+pub fn loop_hint(cx: &mut Checker, attributes: Attributes) -> LoopHint {
+    let Some((hint, attribute)) = find_hint(cx, attributes, LOOP_HINTS) else { return LoopHint::None };
     let (LoopHint::Unroll(_), &[trips, ..]) = (hint, &cx.ast[attribute.arguments]) else { return hint };
     let Ok(trips) = expression::check(cx, trips) else { return hint };
     if cx.build.ty(trips).numeric().is_some_and(|numeric| numeric.shape.components() == 1 && !numeric.scalar.is_float())
@@ -87,15 +72,12 @@ pub fn loop_hint(cx: &mut Checker, attributes: List<ast::Attribute>) -> LoopHint
     LoopHint::None
 }
 
-pub fn allows_uav_condition(cx: &Checker, attributes: List<ast::Attribute>) -> bool {
-    cx.ast[attributes].iter().any(|attribute| is_named(&cx.build, attribute, ALLOW_UAV_CONDITION))
+pub fn allows_uav_condition(cx: &Checker, attributes: Attributes) -> bool {
+    cx.ast[attributes].iter().any(|attribute| is_named(cx.ast, attribute, ALLOW_UAV_CONDITION))
 }
 
 /// Checks the arguments of a function's attributes, whatever their names.
-pub fn of_function(cx: &mut Checker, attributes: List<ast::Attribute>) -> Checked<List<Attribute>> {
-    if attributes.is_empty() {
-        return Ok(List::EMPTY);
-    }
+pub fn of_function(cx: &mut Checker, attributes: Attributes) -> Checked<List<Attribute>> {
     check_repeats(&mut cx.build, &cx.ast[attributes]);
     let mut checked = SmallVec::<[Attribute; 8]>::new();
     for attribute in cx.ast[attributes].iter().filter(|attribute| attribute.namespace.is_none()) {
@@ -111,14 +93,14 @@ pub fn of_function(cx: &mut Checker, attributes: List<ast::Attribute>) -> Checke
 }
 
 /// Whether a declaration has `[[vk::constant_id]]`.
-pub fn specializes(cx: &Checker, attributes: List<ast::Attribute>) -> bool {
+pub fn specializes(cx: &Checker, attributes: Attributes) -> bool {
     let is_it = |it: &ast::Attribute| it.namespace.is_some() && &cx.ast[it.name.symbol] == "constant_id";
     cx.language().has_vulkan_extensions && cx.ast[attributes].iter().any(is_it)
 }
 
 /// Records the `[[vk::...]]` attributes of a declaration. Only a function may have others.
 #[inline]
-pub fn vulkan(cx: &mut Checker, attributes: List<ast::Attribute>, target: VulkanTarget) -> Checked<()> {
+pub fn vulkan(cx: &mut Checker, attributes: Attributes, target: VulkanTarget) -> Checked<()> {
     for attribute in &cx.ast[attributes] {
         match attribute.namespace {
             Some(namespace) if &cx.ast[namespace] == "vk" => {

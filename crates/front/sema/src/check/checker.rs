@@ -1,14 +1,17 @@
-//! The parts that the walk over the syntax tree carries along.
+//! The parts that the walk over the syntax tree carries along, and how it declares and resolves names.
 
-use hlslc_base::source::Location;
-use hlslc_diagnostics::Diagnostic;
-use hlslc_syntax::ast::{Ast, Name};
+use hlslc_base::{List, Location, Span};
+use hlslc_diagnostics::{Diagnostic, Reported};
+use hlslc_syntax::ast::{self, Ast, Name};
 use hlslc_target::Language;
 
 use crate::build::{Builder, OpenBuffers};
-use crate::names::{Observer, Scopes};
-use crate::report::Checked;
-use crate::types::Types;
+use crate::builtins::intrinsic::IntrinsicRow;
+use crate::names::suggestion::suggestion;
+use crate::names::{Binding, Definition, Mark, NameKind, Observer, Scopes, SpaceId, Specified};
+use crate::report::{Checked, NameRow, message};
+use crate::tree::FunctionId;
+use crate::types::{TypeKind, Types};
 
 pub struct Checker<'a> {
     pub ast: &'a Ast,
@@ -31,8 +34,16 @@ impl<'a> Checker<'a> {
         self.build.fail(error)
     }
 
-    pub fn fail_at<T>(&mut self, name: Name, row: fn(Location, &'a str) -> Diagnostic) -> Checked<T> {
+    pub fn fail_at<T>(&mut self, name: Name, row: NameRow<'a>) -> Checked<T> {
         self.build.fail_at(name, row)
+    }
+
+    pub fn forbid(&mut self, is_broken: bool, at: Location, row: fn(Location) -> Diagnostic) -> Checked<()> {
+        self.build.forbid(is_broken, at, row)
+    }
+
+    pub fn forbid_at(&mut self, is_broken: bool, name: Name, row: NameRow<'a>) -> Checked<()> {
+        self.build.forbid_at(is_broken, name, row)
     }
 
     /// Checks an expression that is part of no other. It gives one error at most, and then fails as a whole.
@@ -41,5 +52,116 @@ impl<'a> Checker<'a> {
         let outer = self.build.report.start_expression();
         let checked = check(self);
         self.build.report.end_expression(outer).and(checked)
+    }
+}
+
+/// Names are declared and resolved through these, in sight of the observer.
+impl Checker<'_> {
+    pub fn declare(&mut self, name: Name, kind: NameKind, binding: Binding) {
+        self.scopes.declare(kind, Definition { name, binding });
+        self.announce(Definition { name, binding });
+    }
+
+    pub fn declare_member(&mut self, space: SpaceId, name: Name, kind: NameKind, binding: Binding) {
+        self.scopes.declare_member(space, kind, Definition { name, binding });
+        self.announce(Definition { name, binding });
+    }
+
+    /// Tells the observer of a definition.
+    #[inline]
+    pub fn announce(&mut self, definition: Definition) {
+        if let Some(observer) = &mut self.observer {
+            observer.define(definition);
+        }
+    }
+
+    /// Keeps the uses of a declaration that failed from giving more errors.
+    pub fn declare_invalid(&mut self, name: Name, kind: NameKind, reported: Reported) {
+        if self.scopes.declared_here(name.symbol, kind).is_none() {
+            self.declare(name, kind, Binding::Invalid(reported));
+        }
+    }
+
+    pub fn declare_type(&mut self, name: Name, binding: Binding) {
+        if self.scopes.declared_here(name.symbol, NameKind::Type).is_some() {
+            self.fail_at::<()>(name, message::redefinition).ok();
+        }
+        self.declare(name, NameKind::Type, binding);
+    }
+
+    /// Tells the observer of the current scope, which is about to end.
+    #[inline]
+    pub fn end_scope(&mut self, span: impl FnOnce(&Ast) -> Span) {
+        if let Some(observer) = &mut self.observer {
+            observer.scope(span(self.ast), self.scopes.current());
+        }
+    }
+
+    /// Closes the scope of a statement.
+    pub fn close_block(&mut self, mark: Mark, statement: ast::StatementId) {
+        self.end_scope(|ast| ast.statement_span(statement));
+        self.scopes.close_block(mark);
+    }
+
+    /// Takes a use of a name to mean what was found for it.
+    #[inline]
+    pub fn refer(&mut self, name: Name, found: Option<Definition>) -> Option<Binding> {
+        if let Some(observer) = &mut self.observer {
+            observer.refer(name.location, found?);
+        }
+        Some(found?.binding)
+    }
+
+    #[inline]
+    pub fn refer_to_function(&mut self, name: Name, function: FunctionId) {
+        if let Some(observer) = &mut self.observer {
+            let declared = Name { location: self.build.program[function].location, ..name };
+            observer.refer(name.location, Definition { name: declared, binding: Binding::Function(function) });
+        }
+    }
+
+    /// The namespace or struct that names lead to, or `None` for the global one.
+    pub fn find_space(&mut self, qualifier: &[Name]) -> Checked<Option<SpaceId>> {
+        let mut space = None;
+        for (position, &name) in qualifier.iter().enumerate() {
+            let found = match space {
+                _ if self.ast[name.symbol].is_empty() => continue,
+                Some(space) => self.scopes.member(space, name.symbol, NameKind::Type),
+                None if position == 0 => self.scopes.find(name.symbol, NameKind::Type),
+                None => self.scopes.global(name.symbol, NameKind::Type),
+            };
+            space = Some(match self.refer(name, found) {
+                Some(Binding::Namespace(space)) => space,
+                Some(Binding::Invalid(reported)) => return Err(reported),
+                Some(Binding::Type(Specified { ty, .. })) => match self.types().kind(ty) {
+                    TypeKind::Struct(id) | TypeKind::Interface(id) => self.scopes.space_of(id),
+                    _ => return self.fail_at(name, message::type_without_members),
+                },
+                _ => return self.fail_at(name, message::undeclared_space),
+            });
+        }
+        Ok(space)
+    }
+
+    /// What `a::b::c` means, and its last name.
+    pub fn find_path(&mut self, path: List<Name>, kind: NameKind) -> Checked<(Option<Definition>, Name)> {
+        let (&name, qualifier) = self.ast[path].split_last().expect("a path has two names or more");
+        let found = match self.find_space(qualifier)? {
+            Some(space) => self.scopes.member(space, name.symbol, kind),
+            None => self.scopes.global(name.symbol, kind),
+        };
+        Ok((found, name))
+    }
+
+    #[cold]
+    pub fn undeclared<T>(&mut self, name: Name, kind: NameKind) -> Checked<T> {
+        let known = suggestion(&self.ast[name.symbol], self.build.report.diagnostics(), |other| {
+            self.ast.names.find(other).is_some_and(|symbol| self.scopes.find(symbol, kind).is_some())
+                || kind == NameKind::Function && IntrinsicRow::named(other).is_some()
+        });
+        match known {
+            Some(known) => self.fail(message::undeclared_but_like(name.location, &self.ast[name.symbol], known)),
+            None => self.fail_at(name, message::undeclared),
+        }
     }
 }

@@ -1,37 +1,30 @@
 //! Techniques, state blocks, annotations and `compile`. Names and types must make sense, but nothing here says which
 //! states exist. For an effect profile, what is checked is also kept.
 
-use hlslc_base::id::List;
-use hlslc_base::intern::Symbol;
-use hlslc_base::source::Location;
-use hlslc_diagnostics::message::sema as message;
+use hlslc_base::{List, Location, Symbol};
 use hlslc_syntax::ast;
 use hlslc_target::Profile;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::checker::Checker;
 use super::declaration::uniform;
-use super::{call, initializer, lookup, specifier};
+use super::{Checker, call, expression, specifier};
 use crate::build::{Builder, OpenState, conversion, state_value};
-use crate::overload::function::candidates;
-use crate::report::Checked;
+use crate::overload::function::charge;
+use crate::report::{Checked, message};
 use crate::tree::effect::{Annotation, Compile, Group, Pass, State, Technique, Value};
-use crate::tree::{ExpressionId, ExpressionKind, FunctionId, Modifiers, Variable, VariableId};
+use crate::tree::{ExpressionId, ExpressionKind, FunctionId, Modifiers, Program, Variable, VariableId};
 use crate::types::conversion::is_implicit;
 use crate::types::{Contents, TypeId};
 
 pub fn technique(cx: &mut Checker, technique: &ast::Technique) -> Technique {
     let ast::Technique { kind, name, location, .. } = *technique;
     let own = annotations(cx, technique.annotations);
-    let passes = cx.ast[technique.passes]
-        .iter()
-        .map(|pass| Pass {
-            name: pass.name.map(|name| name.symbol),
-            annotations: annotations(cx, pass.annotations),
-            states: states(cx, pass.states),
-        })
-        .collect();
+    let mut passes = Vec::new();
+    for pass in &cx.ast[technique.passes] {
+        let name = pass.name.map(|name| name.symbol);
+        passes.push(Pass { name, annotations: annotations(cx, pass.annotations), states: states(cx, pass.states) });
+    }
     Technique { kind, name: name.map(|name| name.symbol), location, annotations: own, passes }
 }
 
@@ -65,31 +58,24 @@ pub fn annotations(cx: &mut Checker, annotations: List<ast::DeclarationId>) -> V
 
 fn annotation(cx: &mut Checker, specifier: ast::TypeId, declared: &ast::Variable, is_new: bool) -> Checked<Annotation> {
     let (written, name) = (&cx.ast[specifier], declared.name);
-    if !is_new {
-        return cx.fail_at(name, message::annotation_redefinition);
-    }
-    if matches!(written.kind, ast::TypeKind::Record(_))
-        || written.modifiers.intersects(Modifiers::STATIC | Modifiers::UNIFORM)
-    {
+    cx.forbid_at(!is_new, name, message::annotation_redefinition)?;
+    let is_record = matches!(written.kind, ast::TypeKind::Record(_));
+    if is_record || written.modifiers.intersects(Modifiers::STATIC | Modifiers::UNIFORM) {
         return cx.fail_at(name, message::invalid_annotation);
     }
-    if declared.initializer.is_none() {
-        return cx.fail_at(name, message::missing_initializer);
-    }
+    cx.forbid_at(declared.initializer.is_none(), name, message::missing_initializer)?;
     let specified = specifier::resolve(cx, specifier)?;
     let (ty, initializer, objects) = uniform::type_and_default(cx, specified.ty, declared)?;
     let majority = specified.majority.unwrap_or(cx.build.options.majority);
-    Ok(Annotation {
-        variable: Variable { initializer, majority, ..Variable::local(name.symbol, ty, name.location) },
-        objects,
-    })
+    let variable = Variable { initializer, majority, ..Variable::local(name.symbol, ty, name.location) };
+    Ok(Annotation { variable, objects })
 }
 
 fn states(cx: &mut Checker, states: List<ast::State>) -> Vec<State> {
     // No shader runs this code.
     let (outer, was_dead, mark) =
-        (cx.build.body.state(), cx.build.body.is_dead(), cx.build.writes.mark(&cx.build.program));
-    cx.build.body.set_dead(true);
+        (cx.build.body.state, cx.build.body.frame.is_dead, cx.build.writes.mark(&cx.build.program));
+    cx.build.body.frame.is_dead = true;
     let mut kept = Vec::new();
     for state in &cx.ast[states] {
         let (written, is_call) = match &state.value {
@@ -98,10 +84,10 @@ fn states(cx: &mut Checker, states: List<ast::State>) -> Vec<State> {
         };
         let ast::Name { symbol: name, location } = state.name;
         let is_reference = matches!(state.value, ast::StateValue::Reference(_));
-        cx.build.body.set_state(Some(OpenState { name, is_reference }));
+        cx.build.body.state = Some(OpenState { name, is_reference });
         let mut values = Vec::new();
         for &value in written {
-            if let Ok(items) = initializer::items(cx, value)
+            if let Ok(items) = expression::items(cx, value)
                 && cx.language().keeps_effects
             {
                 values.push(state_value::of_items(&mut cx.build, items, location));
@@ -111,15 +97,15 @@ fn states(cx: &mut Checker, states: List<ast::State>) -> Vec<State> {
             kept.push(State { name, location, index: state.index, is_call, values });
         }
     }
-    cx.build.body.set_dead(was_dead);
+    cx.build.body.frame.is_dead = was_dead;
     cx.build.writes.forget(mark);
-    cx.build.body.set_state(outer);
+    cx.build.body.state = outer;
     kept
 }
 
 /// A name in a state, such as `LINEAR`, if it is one of that state's values. Outside an effect any undeclared name is.
 pub fn named_value(build: &Builder, name: Symbol, is_declared: bool) -> Option<u32> {
-    let state = build.body.state()?;
+    let state = build.body.state?;
     match build.options.named_values {
         Some(_) if is_declared && state.is_reference => None,
         Some(find) => find(build.options.profile.model, &build.names[state.name], &build.names[name]),
@@ -148,7 +134,7 @@ pub fn check_bare_blocks(cx: &mut Checker, initializer: ast::ExpressionId) -> bo
 
 /// The class instances that a uniform interface, or an array of them, starts with.
 pub fn instances(cx: &mut Checker, ty: TypeId, initializer: ast::ExpressionId) -> Checked<Vec<Value>> {
-    let (items, (interface, count)) = (initializer::items(cx, initializer)?, cx.types().innermost(ty));
+    let (items, (interface, count)) = (expression::items(cx, initializer)?, cx.types().innermost(ty));
     for &item in &items.values {
         if !matches!(cx.build.program[item].kind, ExpressionKind::Null) {
             conversion::implicit(&mut cx.build, item, interface)?;
@@ -172,16 +158,16 @@ pub fn compile(cx: &mut Checker, profile: ast::Name, shader: ast::ExpressionId) 
     let (latest, name) = call::find_function(cx, callee)?;
     let Some(latest) = latest else { return cx.fail_at(name, message::undeclared_function) };
     // An argument is no value of the state. Outside an effect its names need no declaration.
-    let state = cx.build.body.state();
-    cx.build.body.set_state(if cx.language().keeps_effects { None } else { state });
+    let state = cx.build.body.state;
+    cx.build.body.state = if cx.language().keeps_effects { None } else { state };
     let arguments = call::arguments(cx, arguments);
-    cx.build.body.set_state(state);
-    let found = candidates(&mut cx.build, &cx.scopes, latest, arguments.len(), name.location)?
-        .find(|&function| takes_uniforms(&cx.build, function, &arguments));
+    cx.build.body.state = state;
+    charge(&mut cx.build.report, &cx.scopes, latest, arguments.len(), name.location)?;
+    let found = cx.scopes.overloads(latest).find(|&function| takes_uniforms(&cx.build.program, function, &arguments));
     let Some(function) = found else { return cx.fail_at(name, message::uniform_arguments) };
-    lookup::refer_to_function(cx, name, function);
+    cx.refer_to_function(name, function);
     let mut bound = Vec::new();
-    for (position, parameter) in uniforms(&cx.build, function).collect::<Vec<_>>().into_iter().enumerate() {
+    for (position, parameter) in uniforms(&cx.build.program, function).collect::<Vec<_>>().into_iter().enumerate() {
         let Variable { ty, initializer, .. } = cx.build.program[parameter];
         let argument =
             arguments.get(position).map(|&argument| conversion::implicit(&mut cx.build, argument, ty)).transpose()?;
@@ -191,18 +177,17 @@ pub fn compile(cx: &mut Checker, profile: ast::Name, shader: ast::ExpressionId) 
     state_value::object_literal(&mut cx.build, Value::Compile(compile), location)
 }
 
-fn uniforms(build: &Builder, function: FunctionId) -> impl Iterator<Item = VariableId> {
-    let program = &build.program;
+fn uniforms(program: &Program, function: FunctionId) -> impl Iterator<Item = VariableId> {
     program[program[function].parameters].iter().copied().filter(|&id| {
         let contents = program.types.contents(program[id].ty);
         program[id].modifiers.contains(Modifiers::UNIFORM) || (contents - Contents::INTERFACES) == Contents::OBJECTS
     })
 }
 
-fn takes_uniforms(build: &Builder, function: FunctionId, arguments: &[ExpressionId]) -> bool {
-    let (types, mut arguments) = (&build.program.types, arguments.iter());
-    let all_fit = uniforms(build, function).map(|id| &build.program[id]).all(|parameter| match arguments.next() {
-        Some(&argument) => is_implicit(types, build.ty(argument), parameter.ty),
+fn takes_uniforms(program: &Program, function: FunctionId, arguments: &[ExpressionId]) -> bool {
+    let (types, mut arguments) = (&program.types, arguments.iter());
+    let all_fit = uniforms(program, function).map(|id| &program[id]).all(|parameter| match arguments.next() {
+        Some(&argument) => is_implicit(types, program[argument].ty, parameter.ty),
         // `BindInterfaces` or the application gives these.
         None => parameter.initializer.is_some() || types.contents(parameter.ty).contains(Contents::INTERFACES),
     });

@@ -1,20 +1,18 @@
-//! Expressions. Their operands are checked here, and the builder makes their nodes.
+//! Expressions and initializers. Their operands are checked here, and the builder makes their nodes.
 
-use hlslc_base::id::List;
-use hlslc_base::source::Location;
-use hlslc_diagnostics::message::sema as message;
+use hlslc_base::{List, Location};
 use hlslc_interface::Dimension;
 use hlslc_syntax::ast::{self, Name};
 use smallvec::SmallVec;
 
-use super::checker::Checker;
-use super::{call, effect, initializer, lookup, specifier};
-use crate::build::{Chain, access, conversion, operator, select, state_value};
+use super::call::Written;
+use super::{Checker, call, effect, specifier};
+use crate::build::{Chain, Items, Operation, access, conversion, operator, state_value};
 use crate::constant;
 use crate::names::{Binding, Definition, NameKind};
-use crate::report::Checked;
+use crate::report::{Checked, message};
 use crate::tree::effect::Value;
-use crate::tree::{Bits, ExpressionId, ExpressionKind, Yields};
+use crate::tree::{Bits, ExpressionId, ExpressionKind, VariableId, Yields};
 use crate::types::{EffectObject, ObjectKind, Permission, ScalarType, TypeId, TypeKind};
 
 /// A full expression. The result may have a literal type, which a conversion removes.
@@ -45,16 +43,14 @@ fn translate(cx: &mut Checker, id: ast::ExpressionId) -> Checked<ExpressionId> {
         }
         Kind::Chain { first, rest } => chain(cx, first, rest),
         Kind::Assign { operator, target, value } => {
-            let (target, value) = (operand(cx, target), operand(cx, value));
-            match operator {
-                Some(written) => operator::update(&mut cx.build, target, written, value, Yields::New, location),
-                None => operator::store(&mut cx.build, target, value, location),
-            }
+            let (target, operand) = (operand(cx, target), operand(cx, value));
+            let Some(written) = operator else { return operator::store(&mut cx.build, target, operand, location) };
+            operator::update(&mut cx.build, target, Operation { written, operand, location }, Yields::New)
         }
         Kind::Conditional { .. } => conditional(cx, id),
         Kind::Comma(all) => Ok(sequence(cx, all, location)),
         Kind::Cast { target, operand } => cast(cx, target, operand, location),
-        Kind::Construct { target, arguments } => initializer::construct(cx, target, arguments, location),
+        Kind::Construct { target, arguments } => construct(cx, target, arguments, location),
         Kind::Call { callee, arguments } => call::check(cx, callee, arguments, location),
         Kind::Member { base, member } => {
             let base = operand(cx, base);
@@ -80,17 +76,14 @@ fn leaf(cx: &mut Checker, &ast::Expression { kind, location }: &ast::Expression)
             return Ok(cx.build.node(ExpressionKind::Null, ty, location));
         }
         Kind::Path(path) => {
-            let (found, last) = lookup::find_path(cx, path, NameKind::Value)?;
+            let (found, last) = cx.find_path(path, NameKind::Value)?;
             return name(cx, found, last);
         }
         Kind::States(states) => return effect::state_block(cx, states, location),
         Kind::Compile { profile, call } => return effect::compile(cx, profile, call),
         Kind::Assembly(lines) => {
-            return state_value::object_literal(
-                &mut cx.build,
-                Value::Assembly(cx.ast[lines].to_vec(), location),
-                location,
-            );
+            let text = Value::Assembly(cx.ast[lines].to_vec(), location);
+            return state_value::object_literal(&mut cx.build, text, location);
         }
         _ => return cx.fail(message::misplaced_braces(location)),
     };
@@ -111,22 +104,19 @@ pub fn integer(cx: &mut Checker, id: ast::ExpressionId) -> Checked<Option<i64>> 
 
 fn name(cx: &mut Checker, found: Option<Definition>, name: Name) -> Checked<ExpressionId> {
     let is_declared = || matches!(found, Some(Definition { binding: Binding::Variable(_) | Binding::Invalid(_), .. }));
-    if cx.build.body.state().is_some()
+    if cx.build.body.state.is_some()
         && let Some(value) = effect::named_value(&cx.build, name.symbol, is_declared())
     {
         return Ok(cx.build.constant([value.into()], TypeId::INT, name.location));
     }
-    match lookup::refer(cx, name, found) {
+    match cx.refer(name, found) {
         Some(Binding::Variable(id) | Binding::LoopVariable(id)) => {
             Ok(access::variable(&mut cx.build, id, name.location))
         }
         Some(Binding::Field(index)) => {
-            let field =
-                cx.build.body.this().and_then(|this| cx.types().fields(cx.build.program[this].ty).get(index as usize));
-            let (Some(this), true) = (cx.build.body.this(), field.is_some_and(|field| field.name == name.symbol))
-            else {
-                return cx.fail_at(name, message::field_without_instance);
-            };
+            let field = |this: VariableId| cx.types().fields(cx.build.program[this].ty).get(index as usize);
+            let this = cx.build.body.frame.this.filter(|&this| field(this).is_some_and(|it| it.name == name.symbol));
+            let Some(this) = this else { return cx.fail_at(name, message::field_without_instance) };
             let this = access::variable(&mut cx.build, this, name.location);
             Ok(access::field(&mut cx.build, this, index))
         }
@@ -134,7 +124,7 @@ fn name(cx: &mut Checker, found: Option<Definition>, name: Name) -> Checked<Expr
         _ if cx.scopes.find(name.symbol, NameKind::Function).is_some() => {
             cx.fail_at(name, message::function_as_variable)
         }
-        _ => lookup::undeclared(cx, name, NameKind::Value),
+        _ => cx.undeclared(name, NameKind::Value),
     }
 }
 
@@ -171,10 +161,10 @@ fn chain(cx: &mut Checker, mut first: ast::ExpressionId, rest: List<ast::Operati
     }
     let first = operand(cx, first);
     let mut chain = Chain::new(&mut cx.build, first).map_err(|reported| cx.build.report.mute(reported));
-    for operation in runs.iter().rev().flat_map(|&run| &ast[run]) {
-        let right = operand(cx, operation.operand);
+    for &ast::Operation { operator, operand: right, location } in runs.iter().rev().flat_map(|&run| &ast[run]) {
+        let operation = Operation { written: operator, operand: operand(cx, right), location };
         if let Ok(so_far) = &mut chain
-            && let Err(reported) = so_far.apply(&mut cx.build, operation.operator, right, operation.location)
+            && let Err(reported) = so_far.apply(&mut cx.build, operation)
         {
             chain = Err(cx.build.report.mute(reported));
         }
@@ -191,7 +181,7 @@ fn conditional(cx: &mut Checker, mut id: ast::ExpressionId) -> Checked<Expressio
     }
     let mut rest = operand(cx, id);
     for (condition, then, location) in links.into_iter().rev() {
-        rest = select::between(&mut cx.build, condition, [then, rest], location)?;
+        rest = operator::select(&mut cx.build, condition, [then, rest], location)?;
     }
     Ok(rest)
 }
@@ -202,7 +192,7 @@ fn member_of(cx: &mut Checker, base: ExpressionId, member: Name) -> Checked<Expr
         return access::builtin_member(&mut cx.build, base, member);
     };
     let found = cx.scopes.member(cx.scopes.space_of(id), member.symbol, NameKind::Value);
-    match lookup::refer(cx, member, found) {
+    match cx.refer(member, found) {
         Some(Binding::Field(index)) => Ok(access::field(&mut cx.build, base, index)),
         Some(Binding::Variable(variable)) => Ok(access::variable(&mut cx.build, variable, member.location)),
         _ => cx.fail_at(member, message::invalid_subscript),
@@ -214,31 +204,67 @@ fn index(cx: &mut Checker, base: ast::ExpressionId, index: ast::ExpressionId) ->
         && let ast::ExpressionKind::Member { base: texture, member } = cx.ast[inner].kind
         && matches!(&cx.ast[member.symbol], "mips" | "sample")
     {
-        return index_twice(cx, texture, member, [level, index]);
+        return index_twice(cx, [texture, level, index], member);
     }
-    let base = operand(cx, base);
-    let index = operand(cx, index);
+    let (base, index) = (operand(cx, base), operand(cx, index));
     access::index(&mut cx.build, base, index)
 }
 
 /// `texture.mips[level][coordinates]`, unless `mips` or `sample` is a mere field.
-fn index_twice(
-    cx: &mut Checker,
-    base: ast::ExpressionId,
-    member: Name,
-    [first, second]: [ast::ExpressionId; 2],
-) -> Checked<ExpressionId> {
-    let base = operand(cx, base);
-    let (first, second) = (operand(cx, first), operand(cx, second));
+fn index_twice(cx: &mut Checker, written: [ast::ExpressionId; 3], member: Name) -> Checked<ExpressionId> {
+    let [base, first, second] = written.map(|id| operand(cx, id));
     if let Some(object) = cx.types().object(cx.build.ty(base))
         && let ObjectKind::Texture(dimension, Permission::Read) = object.kind
         && dimension != Dimension::Buffer
         && dimension.is_multisampled() == (&cx.ast[member.symbol] == "sample")
     {
         let level = access::coordinates(&mut cx.build, first, 1)?;
-        return access::element(&mut cx.build, base, object, second, Some(level));
+        return access::element(&mut cx.build, base, second, Some(level));
     }
     let part = member_of(cx, base, member)?;
     let part = access::index(&mut cx.build, part, first)?;
     access::index(&mut cx.build, part, second)
+}
+
+/// The items of an initializer, which is one item unless it has braces.
+pub fn items(cx: &mut Checker, initializer: ast::ExpressionId) -> Checked<Items> {
+    let mut items = Items::default();
+    cx.full_expression(|cx| add_item(cx, &mut items, initializer))?;
+    Ok(items)
+}
+
+fn add_item(cx: &mut Checker, items: &mut Items, item: ast::ExpressionId) -> Checked<()> {
+    if let ast::ExpressionKind::Braces(inner) = cx.ast[item].kind {
+        return cx.ast[inner].iter().try_for_each(|&item| add_item(cx, items, item));
+    }
+    let value = operand(cx, item);
+    items.push(&mut cx.build, value)
+}
+
+/// The value that an initializer gives to a variable of a known type.
+pub fn initializer(cx: &mut Checker, initializer: ast::ExpressionId, ty: TypeId) -> Checked<ExpressionId> {
+    let ast::Expression { kind, location } = cx.ast[initializer];
+    if let ast::ExpressionKind::Braces(_) = kind {
+        let mut items = items(cx, initializer)?;
+        items.fit_interfaces(&mut cx.build, ty)?;
+        return items.finish(&mut cx.build, ty, location);
+    }
+    let value = check(cx, initializer)?;
+    if matches!(kind, ast::ExpressionKind::Comma(_)) && cx.build.components(ty) > 1 {
+        cx.build.report.warn(message::comma_initializer(location));
+    }
+    conversion::implicit(&mut cx.build, value, ty)
+}
+
+/// `float4(a, b)`
+fn construct(cx: &mut Checker, target: ast::TypeId, arguments: Written, at: Location) -> Checked<ExpressionId> {
+    let ty = specifier::resolve(cx, target)?.ty;
+    cx.forbid(ty.numeric().is_none(), at, message::constructor_type)?;
+    let mut items = Items::default();
+    cx.ast[arguments].iter().try_for_each(|&argument| add_item(cx, &mut items, argument))?;
+    let (given, wanted) = (items.components, cx.build.components(ty));
+    if given != u64::from(wanted) {
+        return cx.fail(message::constructor_count(at, given, wanted));
+    }
+    items.finish(&mut cx.build, ty, at)
 }

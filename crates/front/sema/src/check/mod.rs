@@ -10,16 +10,15 @@ mod checker;
 mod declaration;
 mod effect;
 mod expression;
-mod initializer;
-mod lookup;
 mod specifier;
 mod statement;
 
 use hlslc_diagnostics::Diagnostics;
 use hlslc_syntax::ast::Ast;
 
-use self::checker::Checker;
-use crate::build::{Builder, KnownNames, OpenBuffers};
+pub use self::checker::Checker;
+use crate::build::composite::count_uniforms;
+use crate::build::{Builder, OpenBuffers};
 use crate::names::{Observer, Scopes};
 use crate::options::Options;
 use crate::tree::Program;
@@ -39,8 +38,7 @@ pub fn check(
     observer: Option<&mut dyn Observer>,
     diagnostics: &mut Diagnostics,
 ) -> Analysis {
-    let known = KnownNames::new(&mut ast.names);
-    let mut build = Builder::new(ast, options, known, diagnostics);
+    let mut build = Builder::new(ast, options, diagnostics);
     let declarations = ast.variables.total() + ast.parameters.total() + ast.functions.len() + ast.records.len();
     let (scopes, buffers) = (Scopes::new(ast.names.count(), declarations), OpenBuffers::new(&mut build));
     let mut checker = Checker { ast, build, scopes, buffers, observer: observer.map(|it| it as _) };
@@ -48,7 +46,12 @@ pub fn check(
 
     let Checker { mut build, scopes, mut buffers, .. } = checker;
     buffers.close(&mut build);
-    let mut program = build.finish();
+    let Builder { mut program, body, writes, mut report, .. } = build;
+    program.start_requirements = body.into_requirements();
+    // These take the whole file to know, and one without errors.
+    let counted =
+        report.diagnostics().check().and_then(|()| count_uniforms(&mut program, &options.language, &mut report));
+    counted.and_then(|()| writes.add_callee_writes(&mut program, &mut report)).ok();
     scopes.qualify_names(&mut program, &mut ast.names);
     Analysis { program, scopes }
 }

@@ -1,18 +1,15 @@
 //! From types as they are written to the type table.
 
-use hlslc_base::id::List;
-use hlslc_base::source::Location;
+use hlslc_base::{List, Location};
 use hlslc_diagnostics::Diagnostic;
-use hlslc_diagnostics::message::sema as message;
-use hlslc_syntax::ast::{self, ObjectType};
+use hlslc_syntax::ast::{self, Dialect, ObjectType};
 
-use super::checker::Checker;
 use super::declaration::record;
-use super::{expression, lookup};
+use super::{Checker, expression};
 use crate::build::{Builder, composite};
-use crate::builtins::object::{self, ObjectRow};
+use crate::builtins::need::Need;
 use crate::names::{Binding, Definition, NameKind, Specified};
-use crate::report::Checked;
+use crate::report::{Checked, message};
 use crate::tree::Modifiers;
 use crate::types::{
     Array, ArrayRole, Majority, Normalization, Object, ObjectKind, ScalarType, Shape, TypeId, TypeKind,
@@ -61,10 +58,19 @@ fn resolve_other(cx: &mut Checker, specifier: &ast::TypeSpecifier) -> Checked<Sp
             let (rows, columns) = (side(cx, rows, message::matrix_size)?, side(cx, columns, message::matrix_size)?);
             TypeId::of(scalar, Shape::Matrix { rows, columns })
         }
-        ast::TypeKind::Object { object, element, count } => object_type(cx, object, element, count, location)?,
+        ast::TypeKind::Object { object, element, samples } => {
+            let mut object = object_type(cx, object, element, location)?;
+            object.samples = samples.map_or(Ok(0), |samples| sample_count(cx, samples, location))?;
+            let ty = cx.build.program.types.intern(TypeKind::Object(object));
+            composite::within_limits(&mut cx.build, ty, location)?
+        }
+        ast::TypeKind::Patch { role, element, length: written } => {
+            let array = Array { element: resolve(cx, element)?.ty, length: length(cx, written)?, role };
+            composite::array(&mut cx.build, array, location)?
+        }
         ast::TypeKind::Named(name) => return named(cx, cx.scopes.find(name.symbol, NameKind::Type), name),
         ast::TypeKind::Path(path) => {
-            let (found, name) = lookup::find_path(cx, path, NameKind::Type)?;
+            let (found, name) = cx.find_path(path, NameKind::Type)?;
             return named(cx, found, name);
         }
         ast::TypeKind::Array { element, dimensions } => {
@@ -77,7 +83,7 @@ fn resolve_other(cx: &mut Checker, specifier: &ast::TypeSpecifier) -> Checked<Sp
 }
 
 fn named(cx: &mut Checker, found: Option<Definition>, name: ast::Name) -> Checked<Specified> {
-    match lookup::refer(cx, name, found) {
+    match cx.refer(name, found) {
         Some(Binding::Type(specified)) => Ok(specified),
         Some(Binding::Invalid(reported)) => Err(reported),
         _ => cx.fail_at(name, message::unknown_type),
@@ -89,19 +95,17 @@ fn apply_type_modifiers(build: &mut Builder, specified: &mut Specified, specifie
         if !specifier.modifiers.contains(modifier) {
             continue;
         }
-        if !specified.ty.is_matrix() {
-            return build.fail(message::majority_without_matrix(specifier.location));
-        }
-        if specified.majority.replace(majority).is_some_and(|earlier| earlier != majority) {
-            return build.fail(message::conflicting_majorities(specifier.location));
-        }
+        build.forbid(!specified.ty.is_matrix(), specifier.location, message::majority_without_matrix)?;
+        let conflicts = specified.majority.replace(majority).is_some_and(|earlier| earlier != majority);
+        build.forbid(conflicts, specifier.location, message::conflicting_majorities)?;
     }
     let normalized = specifier.modifiers & (Modifiers::UNORM | Modifiers::SNORM);
     let is_float = specified.ty.numeric().is_some_and(|numeric| numeric.scalar.is_float());
-    if normalized.bits().count_ones() > u32::from(is_float) {
-        return build.fail(message::invalid_normalization(specifier.location));
-    }
-    Ok(())
+    build.forbid(
+        normalized.bits().count_ones() > u32::from(is_float),
+        specifier.location,
+        message::invalid_normalization,
+    )
 }
 
 fn element_scalar(cx: &mut Checker, element: ast::TypeId, row: fn(Location) -> Diagnostic) -> Checked<ScalarType> {
@@ -130,26 +134,22 @@ pub fn with_dimensions(cx: &mut Checker, element: TypeId, dimensions: List<ast::
     }
 }
 
-/// As [`with_dimensions`], but an outermost `[]` is left off, and its location is returned.
-pub fn with_inner_dimensions(
-    cx: &mut Checker,
-    element: TypeId,
-    dimensions: List<ast::Dimension>,
-) -> Checked<(TypeId, Option<Location>)> {
-    let mut ty = element;
-    for (position, dimension) in cx.ast[dimensions].iter().enumerate().rev() {
-        if position == 0 && dimension.size.is_none() {
-            return Ok((ty, Some(dimension.location)));
-        }
-        ty = with_dimension(cx, ty, dimension)?;
+/// A type without its outermost `[]`, and the location of that if there is one.
+pub type Unsized = (TypeId, Option<Location>);
+
+pub fn with_inner_dimensions(cx: &mut Checker, element: TypeId, dimensions: List<ast::Dimension>) -> Checked<Unsized> {
+    match &cx.ast[dimensions] {
+        [ast::Dimension { size: None, location }, inner @ ..] => Ok((arrays_of(cx, element, inner)?, Some(*location))),
+        all => Ok((arrays_of(cx, element, all)?, None)),
     }
-    Ok((ty, None))
 }
 
-pub fn with_dimension(cx: &mut Checker, element: TypeId, dimension: &ast::Dimension) -> Checked<TypeId> {
-    let Some(size) = dimension.size else { return cx.fail(message::implicit_inner_array(dimension.location)) };
-    let length = length(cx, size)?;
-    composite::array(&mut cx.build, Array { element, length, role: ArrayRole::Plain }, dimension.location)
+pub fn arrays_of(cx: &mut Checker, element: TypeId, dimensions: &[ast::Dimension]) -> Checked<TypeId> {
+    dimensions.iter().try_rfold(element, |element, &ast::Dimension { size, location }| {
+        let Some(size) = size else { return cx.fail(message::implicit_inner_array(location)) };
+        let length = length(cx, size)?;
+        composite::array(&mut cx.build, Array { element, length, role: ArrayRole::Plain }, location)
+    })
 }
 
 fn length(cx: &mut Checker, size: ast::ExpressionId) -> Checked<u32> {
@@ -161,33 +161,28 @@ fn length(cx: &mut Checker, size: ast::ExpressionId) -> Checked<u32> {
     }
 }
 
-fn object_type(
-    cx: &mut Checker,
-    object: ObjectType,
-    element: Option<ast::TypeId>,
-    count: Option<ast::ExpressionId>,
-    location: Location,
-) -> Checked<TypeId> {
+fn sample_count(cx: &mut Checker, count: ast::ExpressionId, at: Location) -> Checked<u8> {
+    match expression::integer(cx, count)? {
+        Some(samples @ 0..=MOST_SAMPLES) => Ok(samples as u8),
+        _ => cx.fail(message::invalid_sample_count(at)),
+    }
+}
+
+fn object_type(cx: &mut Checker, written: ObjectType, element: Option<ast::TypeId>, at: Location) -> Checked<Object> {
     let heeds_packing = cx.language().elements_heed_packing;
-    let element = match element {
-        Some(element) if heeds_packing => Some(resolve(cx, element)?),
-        Some(element) => Some(resolve_as_written(cx, element)?),
-        None => None,
+    let element =
+        element.map(|it| if heeds_packing { resolve(cx, it) } else { resolve_as_written(cx, it) }).transpose()?;
+    let need = match written.dialect {
+        Dialect::All | Dialect::Model5_1 => Need::Nothing,
+        Dialect::Legacy => Need::LegacySamplers,
+        Dialect::Vulkan => Need::Vulkan,
     };
-    let (kind, need) = match object::row(object) {
-        ObjectRow::Object(kind, need) => (kind, need),
-        ObjectRow::Patch(role) => {
-            let (length, element) =
-                (count.map_or(Ok(1), |count| length(cx, count))?, element.map_or(TypeId::VOID, |it| it.ty));
-            return composite::array(&mut cx.build, Array { element, length, role }, location);
-        }
-    };
-    if let Some(error) = need.unmet(cx.build.options, object.spelling(), location) {
+    if let Some(error) = need.unmet(cx.build.options, written, at) {
         return cx.fail(error);
     }
-    let mut object = Object::plain(kind);
+    let mut object = Object::plain(written.kind);
     if let Some(element) = element {
-        composite::check_element(&mut cx.build, kind, element.ty, location)?;
+        composite::check_element(&mut cx.build, written.kind, element.ty, at)?;
         object.element = element.ty;
         if cx.types().innermost(element.ty).0.is_matrix() {
             object.majority =
@@ -198,15 +193,8 @@ fn object_type(
         } else if element.modifiers.contains(Modifiers::SNORM) {
             object.normalization = Normalization::Signed;
         }
-    } else if matches!(kind, ObjectKind::Texture(..)) {
+    } else if matches!(written.kind, ObjectKind::Texture(..)) {
         object.element = TypeId::FLOAT4;
     }
-    if let Some(count) = count {
-        let Some(samples @ 0..=MOST_SAMPLES) = expression::integer(cx, count)? else {
-            return cx.fail(message::invalid_sample_count(location));
-        };
-        object.samples = samples as u8;
-    }
-    let ty = cx.build.program.types.intern(TypeKind::Object(object));
-    composite::within_limits(&mut cx.build, ty, location)
+    Ok(object)
 }

@@ -2,19 +2,17 @@
 
 use std::mem::take;
 
-use hlslc_base::id::List;
-use hlslc_base::source::Location;
-use hlslc_diagnostics::message::sema as message;
+use hlslc_base::{List, Location};
 use hlslc_syntax::ast;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::checker::Checker;
-use super::{attribute, declaration, expression, lookup};
+use super::{Checker, attribute, declaration, expression};
 use crate::build::{Builder, Flow, LoopPart, conversion};
+use crate::builtins::attribute::{BRANCH_HINTS, SWITCH_HINTS};
 use crate::builtins::modifier::Position;
-use crate::report::Checked;
-use crate::tree::{Arm, Block, Case, Exits, ExpressionId, Loop, LoopHint, StatementKind, SwitchHint};
+use crate::report::{Checked, message};
+use crate::tree::{Arm, Block, BranchHint, Case, Exits, ExpressionId, Loop, StatementKind, SwitchHint};
 use crate::types::{ScalarType, TypeId};
 
 /// Checks statements in the current scope, as one block.
@@ -28,7 +26,7 @@ pub fn block(cx: &mut Checker, statements: &[ast::StatementId]) -> Block {
 fn scoped_block(cx: &mut Checker, statement: ast::StatementId) -> Block {
     let mark = cx.scopes.open_block();
     let checked = block(cx, &[statement]);
-    lookup::close_block(cx, mark, statement);
+    cx.close_block(mark, statement);
     checked
 }
 
@@ -47,7 +45,7 @@ fn translate(cx: &mut Checker, id: ast::StatementId) -> Checked<Option<Statement
     use ast::StatementKind as Kind;
     let statement @ &ast::Statement { location, .. } = &cx.ast[id];
     if !matches!(statement.kind, Kind::For { .. } | Kind::While { .. } | Kind::DoWhile { .. } | Kind::Switch { .. }) {
-        attribute::ignore(cx, statement.attributes);
+        attribute::hint::<()>(cx, statement.attributes, &[]);
     }
     Ok(Some(match statement.kind {
         Kind::Empty => return Ok(None),
@@ -60,7 +58,7 @@ fn translate(cx: &mut Checker, id: ast::StatementId) -> Checked<Option<Statement
         Kind::Block(statements) => {
             let mark = cx.scopes.open_block();
             cx.ast[statements].iter().for_each(|&statement| check(cx, statement));
-            lookup::close_block(cx, mark, id);
+            cx.close_block(mark, id);
             return Ok(None);
         }
         Kind::If { arms, otherwise } => if_chain(cx, arms, otherwise),
@@ -69,15 +67,12 @@ fn translate(cx: &mut Checker, id: ast::StatementId) -> Checked<Option<Statement
                 Kind::Declaration(id) => declaration::check(cx, id, Position::LoopStart),
                 _ => check(cx, start),
             }
-            loop_statement(cx, statement, condition, step, body)
+            loop_statement(cx, statement, (condition, step, body))
         }
         Kind::While { condition, body } | Kind::DoWhile { body, condition } => {
-            loop_statement(cx, statement, Some(condition), None, body)
+            loop_statement(cx, statement, (Some(condition), None, body))
         }
-        Kind::Switch { selector, cases } => {
-            let hint = attribute::switch_hint(cx, statement.attributes);
-            switch(cx, id, selector, cases, hint)?
-        }
+        Kind::Switch { selector, cases } => switch(cx, id, selector, cases)?,
         Kind::Break if cx.build.body.jump(Exits::BREAK) => StatementKind::Break,
         Kind::Break => return cx.fail(message::misplaced_break(location)),
         Kind::Continue => continue_statement(&mut cx.build, location)?,
@@ -102,42 +97,30 @@ fn condition(cx: &mut Checker, id: ast::ExpressionId, statement: &str) -> Expres
 }
 
 fn if_chain(cx: &mut Checker, arms: List<ast::Arm>, otherwise: Option<ast::StatementId>) -> StatementKind {
-    let was_dead = cx.build.body.is_dead();
+    let was_dead = cx.build.body.frame.is_dead;
     let mut checked = SmallVec::<[_; 2]>::new();
     for arm in &cx.ast[arms] {
-        let hint = attribute::branch_hint(cx, arm.attributes);
+        let hint = attribute::hint(cx, arm.attributes, BRANCH_HINTS).unwrap_or(BranchHint::None);
         let condition = condition(cx, arm.condition, "if");
         let known = cx.build.integer_value(condition);
-        let is_rest_dead = cx.build.body.is_dead() || known == Some(1);
-        cx.build.body.set_dead(cx.build.body.is_dead() || known == Some(0));
+        let is_rest_dead = cx.build.body.frame.is_dead || known == Some(1);
+        cx.build.body.frame.is_dead |= known == Some(0);
         let body = scoped_block(cx, arm.body);
-        cx.build.body.set_dead(is_rest_dead);
+        cx.build.body.frame.is_dead = is_rest_dead;
         checked.push(Arm { condition, body, hint, location: arm.location });
     }
     let otherwise = otherwise.map_or(Block::EMPTY, |otherwise| scoped_block(cx, otherwise));
-    cx.build.body.set_dead(was_dead);
+    cx.build.body.frame.is_dead = was_dead;
     StatementKind::If { arms: cx.build.program.arms.add(checked), otherwise }
 }
 
-fn loop_statement(
-    cx: &mut Checker,
-    statement: &ast::Statement,
-    test: Option<ast::ExpressionId>,
-    step: Option<ast::ExpressionId>,
-    body: ast::StatementId,
-) -> StatementKind {
+/// The condition, the step and the body.
+type LoopParts = (Option<ast::ExpressionId>, Option<ast::ExpressionId>, ast::StatementId);
+
+fn loop_statement(cx: &mut Checker, statement: &ast::Statement, (test, step, body): LoopParts) -> StatementKind {
     let tests_first = !matches!(statement.kind, ast::StatementKind::DoWhile { .. });
-    let id = cx.build.program.loops.push(Loop {
-        condition: None,
-        tests_first,
-        body: Block::EMPTY,
-        step: None,
-        hint: LoopHint::None,
-        allows_uav_condition: attribute::allows_uav_condition(cx, statement.attributes),
-        exits: Exits::empty(),
-        body_writes: List::EMPTY,
-        step_writes: List::EMPTY,
-    });
+    let allows_uav_condition = attribute::allows_uav_condition(cx, statement.attributes);
+    let id = cx.build.program.loops.push(Loop { tests_first, allows_uav_condition, ..Loop::default() });
     let hint = attribute::loop_hint(cx, statement.attributes);
 
     let mark = cx.build.writes.mark(&cx.build.program);
@@ -161,12 +144,12 @@ fn loop_statement(
 
 fn switch(
     cx: &mut Checker,
-    statement: ast::StatementId,
-    selector: ast::ExpressionId,
+    id: ast::StatementId,
+    on: ast::ExpressionId,
     cases: List<ast::Case>,
-    hint: SwitchHint,
 ) -> Checked<StatementKind> {
-    let (selector, scalar) = scalar(cx, selector, "switch")?;
+    let hint = attribute::hint(cx, cx.ast[id].attributes, SWITCH_HINTS).unwrap_or(SwitchHint::None);
+    let (selector, scalar) = scalar(cx, on, "switch")?;
     let is_unsigned = scalar.is_unsigned() || scalar.is_float();
     let selector = conversion::convert(&mut cx.build, selector, if is_unsigned { TypeId::UINT } else { TypeId::INT });
     let outer = cx.build.body.set_in_switch(true);
@@ -183,13 +166,13 @@ fn switch(
         if body.is_empty() && !is_last {
             continue;
         }
-        if Flow::of(&cx.build.program, body).reaches_end {
+        if Flow::of(&cx.build.program, body).contains(Flow::END) {
             cx.build.body.error_if_reached(case.location, message::fallthrough);
         }
         let values = cx.build.program.case_values.add(values.drain(..));
         checked.push(Case { values, is_default: take(&mut is_default), body, location: case.location });
     }
-    lookup::close_block(cx, mark, statement);
+    cx.close_block(mark, id);
     cx.build.body.set_in_switch(outer);
     Ok(StatementKind::Switch { selector, cases: cx.build.program.cases.add(checked), hint })
 }
@@ -210,19 +193,17 @@ fn case_label(cx: &mut Checker, case: &ast::Case, seen: &mut FxHashSet<Option<u3
 }
 
 fn continue_statement(build: &mut Builder, location: Location) -> Checked<StatementKind> {
-    if !build.body.jump(Exits::CONTINUE) {
-        return build.fail(message::misplaced_continue(location));
-    }
+    let is_in_loop = build.body.jump(Exits::CONTINUE);
+    build.forbid(!is_in_loop, location, message::misplaced_continue)?;
     if build.body.is_in_switch() && !build.options.language.continues_from_switch {
         build.body.error_if_reached(location, message::continue_in_switch);
     }
-
     Ok(StatementKind::Continue)
 }
 
 fn return_statement(cx: &mut Checker, value: Option<ast::ExpressionId>, location: Location) -> Checked<StatementKind> {
     cx.build.body.jump(Exits::RETURN);
-    let ty = cx.build.body.function().map_or(TypeId::VOID, |function| cx.build.program[function].return_type);
+    let ty = cx.build.body.frame.function.map_or(TypeId::VOID, |function| cx.build.program[function].return_type);
     match (value, ty) {
         (None, TypeId::VOID) => Ok(StatementKind::Return(None)),
         (None, _) => cx.fail(message::return_without_value(location)),

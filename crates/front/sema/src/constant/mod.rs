@@ -6,8 +6,21 @@ pub mod fold;
 use hlslc_base::scalar::{flush, fraction};
 use hlslc_syntax::ast::BinaryOperator;
 
-use crate::tree::{Bits, UnaryOperator};
 use crate::types::ScalarType;
+
+/// One component of a constant. A `bool` is 0 or 1, a `double` fills all 64 bits, and every other type is a 32-bit
+/// integer or float in the low half.
+pub type Bits = u64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnaryOperator {
+    /// Of an integer or a float.
+    Negate,
+    /// Of a `bool`.
+    Not,
+    /// Of an integer.
+    Complement,
+}
 
 /// The value of a `bool` or an integer.
 pub fn integer(bits: Bits, scalar: ScalarType) -> i64 {
@@ -70,7 +83,7 @@ pub fn binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: ScalarT
     if scalar.is_float() {
         float_binary(operator, left, right, scalar)
     } else {
-        integer_binary(operator, integer(left, scalar), integer(right, scalar), scalar)
+        operator.on_integers(integer(left, scalar), integer(right, scalar)).map(Bits::from)
     }
 }
 
@@ -93,37 +106,8 @@ fn float_binary(operator: BinaryOperator, left: Bits, right: Bits, scalar: Scala
         BinaryOperator::Divide => left / right,
         BinaryOperator::Remainder if scalar == ScalarType::Double => left % right,
         BinaryOperator::Remainder => float_remainder(left, right),
-        _ => return compare(operator, left, right),
+        _ => return operator.compare(left, right).map(Bits::from),
     };
     // The sign and payload of a NaN that arithmetic makes depend on the host.
     Some(from_float(if result.is_nan() { f64::NAN } else { flushed(result) }, scalar))
-}
-
-fn integer_binary(operator: BinaryOperator, left: i64, right: i64, scalar: ScalarType) -> Option<Bits> {
-    let result = match operator {
-        BinaryOperator::Add => left.wrapping_add(right),
-        BinaryOperator::Subtract => left.wrapping_sub(right),
-        BinaryOperator::Multiply => left.wrapping_mul(right),
-        BinaryOperator::Divide => left.checked_div(right)?,
-        BinaryOperator::Remainder => left.checked_rem(right)?,
-        BinaryOperator::ShiftLeft => left << (right & 31),
-        BinaryOperator::ShiftRight => left >> (right & 31),
-        BinaryOperator::BitAnd | BinaryOperator::And => left & right,
-        BinaryOperator::BitOr | BinaryOperator::Or => left | right,
-        BinaryOperator::BitXor => left ^ right,
-        _ => return compare(operator, left, right),
-    };
-    Some(from_integer(result, scalar))
-}
-
-fn compare<T: PartialOrd>(operator: BinaryOperator, left: T, right: T) -> Option<Bits> {
-    Some(Bits::from(match operator {
-        BinaryOperator::Less => left < right,
-        BinaryOperator::LessEqual => left <= right,
-        BinaryOperator::Greater => left > right,
-        BinaryOperator::GreaterEqual => left >= right,
-        BinaryOperator::Equal => left == right,
-        BinaryOperator::NotEqual => left != right,
-        _ => return None,
-    }))
 }

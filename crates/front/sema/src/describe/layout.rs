@@ -1,14 +1,14 @@
 //! The variables and types inside buffers.
 
-use hlslc_base::intern::{Interner, Symbol};
-use hlslc_diagnostics::message::sema as message;
+use hlslc_base::{Interner, Symbol};
 use hlslc_diagnostics::{Diagnostics, Reported};
 use hlslc_interface::{self as interface, Extent, Interface, Relatives, TypeClass};
 use rustc_hash::FxHashMap;
 
 use crate::layout::{Layout, Packing, REGISTER, round_up};
+use crate::report::message;
 use crate::tree::{Bits, Buffer, BufferKind, Member, Program, VariableId, VulkanTarget};
-use crate::types::{Contents, Majority, Numeric, Object, ObjectKind, ScalarType, Shape, StructId, TypeId, TypeKind};
+use crate::types::{Majority, Numeric, Object, ObjectKind, ScalarType, Shape, StructId, TypeId, TypeKind};
 
 const LARGEST_CONSTANT_BUFFER: u32 = 4096 * REGISTER;
 const LARGEST_BUFFER: u32 = 1 << 30;
@@ -112,11 +112,8 @@ impl<'a> Layouts<'a> {
 
     /// The layout of a Direct3D 9 uniform, as a buffer of its own.
     pub fn constant(&mut self, variable: VariableId, interface: &mut Interface) -> interface::BufferId {
-        let variable = self.variable(
-            &Member { variable, offset: 0, is_placed: false, is_early: false },
-            Packing::Spread,
-            interface,
-        );
+        let member = Member { variable, offset: 0, is_placed: false, is_early: false };
+        let variable = self.variable(&member, Packing::Spread, interface);
         interface.buffers.push(interface::Buffer { size: round_up(variable.size, REGISTER), variables: vec![variable] })
     }
 
@@ -127,9 +124,7 @@ impl<'a> Layouts<'a> {
         for member in members {
             let layout = self.program[member.variable].layout();
             for component in 0..types.components(layout.ty) {
-                let words = types
-                    .component_scalar(layout.ty, component)
-                    .map_or(0, |it| 1 + u32::from(it == ScalarType::Double));
+                let words = types.component_scalar(layout.ty, component).map_or(0, |scalar| scalar.size() / 4);
                 let first = member.offset.saturating_add(layout.component_offset(types, component)) / 4;
                 if let Some(owner) = (first..first + words).find_map(|word| owners.insert(word, member)) {
                     return Some([owner, member]);
@@ -142,29 +137,21 @@ impl<'a> Layouts<'a> {
     fn variable(&mut self, member: &Member, packing: Packing, interface: &mut Interface) -> interface::Variable {
         let variable = &self.program[member.variable];
         let layout = Layout { packing, ..variable.layout() };
-        let default = variable.initializer.and_then(|value| self.program.constant(value));
-        interface::Variable {
-            name: self.names[variable.name].to_owned(),
-            ty: self.ty(layout, variable.type_alias, interface),
-            offset: member.offset,
-            size: layout.size(&self.program.types),
-            is_placed: member.is_early,
-            default: default.map(|components| self.bytes(layout, components)),
-        }
+        let size = layout.size(&self.program.types);
+        let default = variable.initializer.and_then(|value| self.program.constant(value)).map(|components| {
+            let mut bytes = vec![0; size as usize];
+            self.fill(layout, components, &mut bytes);
+            bytes
+        });
+        let (name, ty) = (self.names[variable.name].to_owned(), self.ty(layout, variable.type_alias, interface));
+        interface::Variable { name, ty, offset: member.offset, size, is_placed: member.is_early, default }
     }
 
-    /// A constant as it lies in a buffer.
-    fn bytes(&self, layout: Layout, components: &[Bits]) -> Vec<u8> {
-        let mut bytes = vec![0; layout.size(&self.program.types) as usize];
-        self.fill(layout, components, &mut bytes);
-        bytes
-    }
-
+    /// Writes a constant as it lies in a buffer.
     fn fill(&self, layout: Layout, components: &[Bits], bytes: &mut [u8]) {
         let types = &self.program.types;
-        let has_numbers = |ty: TypeId| types.contents(ty).contains(Contents::NUMBERS);
         match types.kind(layout.ty) {
-            _ if !has_numbers(layout.ty) => {}
+            _ if !types.has_numbers(layout.ty) => {}
             TypeKind::Numeric(numeric @ Numeric { scalar, shape }) => {
                 let (rows, columns) = (u32::from(shape.rows()), u32::from(shape.columns()));
                 let ((row_step, column_step), size) = (layout.steps(numeric), scalar.size() as usize);
@@ -187,7 +174,7 @@ impl<'a> Layouts<'a> {
                 }
             }
             _ => {
-                for field in types.fields(layout.ty).iter().filter(|field| has_numbers(field.ty)) {
+                for field in types.fields(layout.ty).iter().filter(|field| types.has_numbers(field.ty)) {
                     let (offset, layout) = layout.field(field);
                     self.fill(layout, &components[field.first_component as usize..], &mut bytes[offset as usize..]);
                 }
@@ -225,7 +212,6 @@ impl<'a> Layouts<'a> {
         let (types, mut members) = (&self.program.types, Vec::new());
         let declared = &types.structs[id];
         let base = declared.base.map(|base| &types.structs[base]);
-        let has_numbers = |ty: TypeId| types.contents(ty).contains(Contents::NUMBERS);
         let inherited = |id: &&StructId| base.is_some_and(|base| base.interfaces.contains(id));
         let own = declared.interfaces.iter().filter(|id| !inherited(id));
         let relatives = Relatives {
@@ -236,10 +222,10 @@ impl<'a> Layouts<'a> {
         if let Some(ty) = relatives.base {
             members.push(interface::Member { name: "$super".to_owned(), ty, offset: 0, stated_offset: None });
         }
-        let keeps_empty = !self.is_for_direct3d && has_numbers(declared.ty);
+        let keeps_empty = !self.is_for_direct3d && types.has_numbers(declared.ty);
         let own_fields = (0..).zip(&declared.fields).skip(base.map_or(0, |base| base.fields.len()));
-        for (index, field) in
-            own_fields.filter(|(_, field)| has_numbers(field.ty) || keeps_empty && types.is_empty_struct(field.ty))
+        for (index, field) in own_fields
+            .filter(|(_, field)| types.has_numbers(field.ty) || keeps_empty && types.is_empty_struct(field.ty))
         {
             let stated_offset = self.program.stated_offset(VulkanTarget::Field(id, index));
             let (offset, layout) = layout.field(field);

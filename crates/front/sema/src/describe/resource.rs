@@ -1,7 +1,6 @@
 //! What a declaration binds.
 
-use hlslc_base::intern::Interner;
-use hlslc_base::source::Location;
+use hlslc_base::{Interner, Location};
 use hlslc_interface::{
     Extent, Interface, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, StaticRegisters,
 };
@@ -10,9 +9,7 @@ use smallvec::SmallVec;
 
 use crate::layout::{Layout, Packing};
 use crate::tree::{Buffer, BufferKind, Modifiers, Program, Reservation, Storage, Variable, VariableId};
-use crate::types::{
-    Array, Contents, Normalization, Object, ObjectKind, Permission, ScalarType, TypeId, TypeKind, Types,
-};
+use crate::types::{Array, Normalization, Object, ObjectKind, Permission, ScalarType, TypeId, TypeKind, Types};
 
 /// The size in bytes of one component of a texel.
 const TEXEL_COMPONENT: u32 = 4;
@@ -35,13 +32,9 @@ pub fn buffer(program: &Program, names: &Interner, buffer: &Buffer, interface: &
     let mut resource = Resource::new(&names[buffer.name], kind, buffer.location);
     resource.ordinal = buffer.ordinal;
     resource.flags.set(ResourceFlags::EMPTY, buffer.size == 0);
-    if let Some(reservation) = program.reservation(buffer.reservations, letter, interface.profile) {
-        (resource.requested_register, resource.space) = (Some(reservation.index), reservation.space);
-    } else if let Some(reservation) =
-        program.reservation(buffer.reservations, Reservation::SPACE_ONLY, interface.profile)
-    {
-        resource.space = reservation.space;
-    }
+    let reserved = |letter| program.reservation(buffer.reservations, letter, interface.profile);
+    resource.requested_register = reserved(letter).map(|reservation| reservation.index);
+    resource.space = reserved(letter).or(reserved(Reservation::SPACE_ONLY)).map_or(0, |reservation| reservation.space);
     interface.resources.push(resource)
 }
 
@@ -72,7 +65,7 @@ pub fn resources(
     interface: &mut Interface,
 ) -> SmallVec<[DeclaredResource; 1]> {
     let variable = &program[variable];
-    if !program.types.contents(variable.ty).contains(Contents::OBJECTS) {
+    if !program.types.has_objects(variable.ty) {
         return SmallVec::new();
     }
     let path = name(names, variable, interface);
@@ -83,122 +76,11 @@ pub fn resources(
 
 /// An unnamed resource that holds such an object, if it binds anything.
 pub fn object(types: &Types, object: Object, location: Location) -> Option<Resource> {
-    let mut resource = Resource::new("", resource_kind(object.kind)?, location);
-    describe_object(types, object, &mut resource);
-    Some(resource)
-}
-
-struct Walk<'a> {
-    program: &'a Program,
-    names: &'a Interner,
-    variable: &'a Variable,
-    interface: &'a mut Interface,
-    path: String,
-    /// How many registers of each class the earlier objects span.
-    taken: [u32; 4],
-    found: SmallVec<[DeclaredResource; 1]>,
-}
-
-impl Walk<'_> {
-    fn visit(&mut self, ty: TypeId, first_component: u32, modifiers: Modifiers) {
-        let (types, length) = (&self.program.types, self.path.len());
-        if let Some(object) = types.object(types.innermost(ty).0) {
-            return self.add(ty, object, first_component, modifiers);
-        }
-        match types.kind(ty) {
-            _ if !types.contents(ty).contains(Contents::OBJECTS) => {}
-            TypeKind::Array(array) => {
-                for index in 0..array.length {
-                    self.path += &format!("[{index}]");
-                    self.visit(array.element, first_component + index * types.components(array.element), modifiers);
-                    self.path.truncate(length);
-                }
-            }
-            _ => {
-                for (index, field) in types.fields(ty).iter().enumerate() {
-                    // An inherited field is named through each base that has it.
-                    let base = |&ty: &TypeId| match types.kind(ty) {
-                        TypeKind::Struct(id) => Some(types.structs[types.structs[id].base?].ty),
-                        _ => None,
-                    };
-                    let bases = std::iter::successors(base(&ty), base).take_while(|&it| index < types.fields(it).len());
-                    self.path.extend(
-                        bases
-                            .filter(|_| !Language::of(self.interface.profile).has_constant_registers)
-                            .map(|_| ".$super"),
-                    );
-                    self.path.extend([".", &self.names[field.name]]);
-                    self.visit(field.ty, first_component + field.first_component, modifiers | field.modifiers);
-                    self.path.truncate(length);
-                }
-            }
-        }
-    }
-
-    fn add(&mut self, ty: TypeId, object: Object, first_component: u32, modifiers: Modifiers) {
-        let (types, profile) = (&self.program.types, self.interface.profile);
-        let Some((kind, letter)) = resource_kind(object.kind).zip(object.kind.register_letter()) else { return };
-        // Direct3D 9 has no textures' registers: a texture places the sampler that is made for it.
-        let letter = if Language::of(profile).has_constant_registers { b's' } else { letter };
-        let mut resource = Resource::new(self.path.as_str(), kind, self.variable.location);
-        describe_object(types, object, &mut resource);
-        (resource.extent, resource.ordinal) = (extent(types, ty), self.variable.ordinal);
-        resource.flags.set(ResourceFlags::COHERENT, modifiers.contains(Modifiers::GLOBALLY_COHERENT));
-
-        let reservation = |letter| self.program.reservation(self.variable.reservations, letter, profile);
-        let taken = &mut self.taken[kind.class() as usize];
-        if let Some(reservation) = reservation(letter) {
-            resource.requested_register = Some(reservation.index.saturating_add(*taken));
-            resource.space = reservation.space;
-        } else if let Some(reservation) = reservation(Reservation::SPACE_ONLY) {
-            resource.space = reservation.space;
-        } else {
-            let names_any = |letters: &[u8]| letters.iter().any(|&other| reservation(other).is_some());
-            let must_be_placed = match kind.class() {
-                RegisterClass::Sampler => names_any(b"tu") || modifiers.contains(Modifiers::PACK_OFFSET),
-                _ if ty != self.variable.ty => false,
-                RegisterClass::Texture => names_any(b"u"),
-                RegisterClass::View | RegisterClass::ConstantBuffer => names_any(b"stu"),
-            };
-            resource.flags.set(ResourceFlags::MUST_BE_PLACED, must_be_placed);
-            resource.flags.set(ResourceFlags::NAMES_OTHER_CLASS, names_any(b"stuc"));
-        }
-        *taken = taken.saturating_add(types.components(ty));
-        if ty != self.variable.ty {
-            resource.group =
-                Some(self.found.first().map_or(self.interface.resources.next_id(), |first| first.resource));
-        }
-        self.found.push(DeclaredResource {
-            resource: self.interface.resources.push(resource),
-            first_component,
-            object,
-        });
-    }
-}
-
-fn resource_kind(kind: ObjectKind) -> Option<ResourceKind> {
-    Some(match kind {
-        ObjectKind::Sampler(_) | ObjectKind::ComparisonSampler => ResourceKind::Sampler,
-        ObjectKind::Texture(_, Permission::Read) | ObjectKind::UntypedTexture => ResourceKind::Texture,
-        ObjectKind::Texture(..) => ResourceKind::TypedView,
-        ObjectKind::StructuredBuffer(Permission::Read) => ResourceKind::StructuredBuffer,
-        ObjectKind::StructuredBuffer(_) => ResourceKind::StructuredView,
-        ObjectKind::ByteAddressBuffer(Permission::Read) => ResourceKind::RawBuffer,
-        ObjectKind::ByteAddressBuffer(_) => ResourceKind::RawView,
-        ObjectKind::AppendBuffer => ResourceKind::AppendView,
-        ObjectKind::ConsumeBuffer => ResourceKind::ConsumeView,
-        ObjectKind::ConstantBuffer => ResourceKind::ConstantBuffer,
-        ObjectKind::TextureBuffer => ResourceKind::TextureBuffer,
-        ObjectKind::Stream(_) | ObjectKind::String | ObjectKind::Effect(_) => return None,
-    })
-}
-
-fn describe_object(types: &Types, object: Object, resource: &mut Resource) {
     use ObjectKind::{ByteAddressBuffer, StructuredBuffer, Texture};
+    let mut resource = Resource::new("", resource_kind(object.kind)?, location);
     resource.flags.set(ResourceFlags::COMPARISON, object.kind == ObjectKind::ComparisonSampler);
-    resource
-        .flags
-        .set(ResourceFlags::TEMPLATE, matches!(object.kind, ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer));
+    let is_template = matches!(object.kind, ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer);
+    resource.flags.set(ResourceFlags::TEMPLATE, is_template);
     if let Texture(_, permission) | StructuredBuffer(permission) | ByteAddressBuffer(permission) = object.kind {
         resource.flags.set(ResourceFlags::RASTERIZER_ORDERED, permission == Permission::RasterizerOrdered);
     }
@@ -220,6 +102,106 @@ fn describe_object(types: &Types, object: Object, resource: &mut Resource) {
     } else if resource.kind.is_structured() {
         resource.stride = size();
     }
+    Some(resource)
+}
+
+struct Walk<'a> {
+    program: &'a Program,
+    names: &'a Interner,
+    variable: &'a Variable,
+    interface: &'a mut Interface,
+    path: String,
+    /// How many registers of each class the earlier objects span.
+    taken: [u32; 4],
+    found: SmallVec<[DeclaredResource; 1]>,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, ty: TypeId, first_component: u32, modifiers: Modifiers) {
+        let (types, length) = (&self.program.types, self.path.len());
+        if let Some(object) = types.object(types.innermost(ty).0) {
+            return self.add(ty, object, first_component, modifiers);
+        }
+        match types.kind(ty) {
+            _ if !types.has_objects(ty) => {}
+            TypeKind::Array(array) => {
+                for index in 0..array.length {
+                    self.path += &format!("[{index}]");
+                    self.visit(array.element, first_component + index * types.components(array.element), modifiers);
+                    self.path.truncate(length);
+                }
+            }
+            _ => {
+                let names_bases = !Language::of(self.interface.profile).has_constant_registers;
+                for (index, field) in types.fields(ty).iter().enumerate() {
+                    // An inherited field is named through each base that has it.
+                    let base = |&ty: &TypeId| match types.kind(ty) {
+                        TypeKind::Struct(id) => Some(types.structs[types.structs[id].base?].ty),
+                        _ => None,
+                    };
+                    let bases = std::iter::successors(base(&ty), base).take_while(|&it| index < types.fields(it).len());
+                    self.path.extend(bases.filter(|_| names_bases).map(|_| ".$super"));
+                    self.path.extend([".", &self.names[field.name]]);
+                    self.visit(field.ty, first_component + field.first_component, modifiers | field.modifiers);
+                    self.path.truncate(length);
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, ty: TypeId, object: Object, first_component: u32, modifiers: Modifiers) {
+        let (types, profile) = (&self.program.types, self.interface.profile);
+        let described = self::object(types, object, self.variable.location);
+        let Some((mut resource, letter)) = described.zip(object.kind.register_letter()) else { return };
+        // Direct3D 9 has no textures' registers: a texture places the sampler that is made for it.
+        let letter = if Language::of(profile).has_constant_registers { b's' } else { letter };
+        resource.name = self.path.clone();
+        (resource.extent, resource.ordinal) = (extent(types, ty), self.variable.ordinal);
+        resource.flags.set(ResourceFlags::COHERENT, modifiers.contains(Modifiers::GLOBALLY_COHERENT));
+
+        let reservation = |letter| self.program.reservation(self.variable.reservations, letter, profile);
+        let taken = &mut self.taken[resource.kind.class() as usize];
+        if let Some(reservation) = reservation(letter) {
+            resource.requested_register = Some(reservation.index.saturating_add(*taken));
+            resource.space = reservation.space;
+        } else if let Some(reservation) = reservation(Reservation::SPACE_ONLY) {
+            resource.space = reservation.space;
+        } else {
+            let names_any = |letters: &[u8]| letters.iter().any(|&other| reservation(other).is_some());
+            let must_be_placed = match resource.kind.class() {
+                RegisterClass::Sampler => names_any(b"tu") || modifiers.contains(Modifiers::PACK_OFFSET),
+                _ if ty != self.variable.ty => false,
+                RegisterClass::Texture => names_any(b"u"),
+                RegisterClass::View | RegisterClass::ConstantBuffer => names_any(b"stu"),
+            };
+            resource.flags.set(ResourceFlags::MUST_BE_PLACED, must_be_placed);
+            resource.flags.set(ResourceFlags::NAMES_OTHER_CLASS, names_any(b"stuc"));
+        }
+        *taken = taken.saturating_add(types.components(ty));
+        if ty != self.variable.ty {
+            resource.group =
+                Some(self.found.first().map_or(self.interface.resources.next_id(), |first| first.resource));
+        }
+        let resource = self.interface.resources.push(resource);
+        self.found.push(DeclaredResource { resource, first_component, object });
+    }
+}
+
+fn resource_kind(kind: ObjectKind) -> Option<ResourceKind> {
+    Some(match kind {
+        ObjectKind::Sampler(_) | ObjectKind::ComparisonSampler => ResourceKind::Sampler,
+        ObjectKind::Texture(_, Permission::Read) | ObjectKind::UntypedTexture => ResourceKind::Texture,
+        ObjectKind::Texture(..) => ResourceKind::TypedView,
+        ObjectKind::StructuredBuffer(Permission::Read) => ResourceKind::StructuredBuffer,
+        ObjectKind::StructuredBuffer(_) => ResourceKind::StructuredView,
+        ObjectKind::ByteAddressBuffer(Permission::Read) => ResourceKind::RawBuffer,
+        ObjectKind::ByteAddressBuffer(_) => ResourceKind::RawView,
+        ObjectKind::AppendBuffer => ResourceKind::AppendView,
+        ObjectKind::ConsumeBuffer => ResourceKind::ConsumeView,
+        ObjectKind::ConstantBuffer => ResourceKind::ConstantBuffer,
+        ObjectKind::TextureBuffer => ResourceKind::TextureBuffer,
+        ObjectKind::Stream(_) | ObjectKind::String | ObjectKind::Effect(_) => return None,
+    })
 }
 
 fn extent(types: &Types, ty: TypeId) -> Extent {

@@ -2,10 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use hlslc_base::intern::{Interner, Symbol};
-use hlslc_base::source::Location;
-use hlslc_diagnostics::message::sema as message;
-use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
+use hlslc_base::{Interner, Location, Symbol};
+use hlslc_diagnostics::{Diagnostic, Diagnostics};
 use hlslc_interface::{Domain, Partitioning, TessellatorOutput};
 use hlslc_target::Stage;
 
@@ -15,9 +13,8 @@ use crate::builtins::attribute::{
 };
 use crate::constant;
 use crate::options::Options;
-use crate::tree::{
-    Attribute, EntryAttributes, ExpressionId, ExpressionKind, FunctionId, Modifiers, Program, VariableId,
-};
+use crate::report::{Checked, message};
+use crate::tree::{Attribute, ExpressionId, ExpressionKind, FunctionId, Modifiers, Program, VariableId};
 use crate::types::{Numeric, Shape, TypeId};
 
 const DOMAINS: &[(&str, Domain)] = &[("isoline", Domain::Isoline), ("tri", Domain::Triangle), ("quad", Domain::Quad)];
@@ -41,21 +38,30 @@ const CONTROL_POINT_COUNTS: RangeInclusive<u32> = 0..=32;
 const TESSELLATION_FACTORS: RangeInclusive<f64> = 1.0..=64.0;
 const MOST_CLIP_PLANES: usize = 6;
 
-type Parsed<T> = Result<T, Reported>;
+/// The attributes that apply to the profile's stage. Those that the stage requires are present and in range.
+#[derive(Clone, Debug, Default)]
+pub struct EntryAttributes {
+    pub thread_group_size: Option<[u32; 3]>,
+    pub max_vertex_count: Option<u32>,
+    pub instance_count: Option<u32>,
+    pub domain: Option<Domain>,
+    pub partitioning: Option<Partitioning>,
+    pub output_topology: Option<TessellatorOutput>,
+    pub output_control_points: Option<u32>,
+    pub patch_constant_function: Option<FunctionId>,
+    pub max_tessellation_factor: Option<f32>,
+    pub early_depth_stencil: bool,
+    pub root_signature: Option<(Symbol, Location)>,
+    /// Each is a `float4`.
+    pub clip_planes: Vec<ExpressionId>,
+}
 
-pub fn parse(
-    program: &Program,
-    names: &Interner,
-    function: FunctionId,
-    options: &Options,
-    diagnostics: &mut Diagnostics,
-) -> Parsed<EntryAttributes> {
-    let mut reader = Reader { program, names, function, options, diagnostics };
+pub fn parse(reader: &mut Reader) -> Checked<EntryAttributes> {
     let mut parsed = EntryAttributes::default();
     if let Some(attribute) = reader.optional(ROOT_SIGNATURE) {
         parsed.root_signature = Some((reader.text(attribute)?, attribute.location));
     }
-    match options.profile.stage {
+    match reader.options.profile.stage {
         Stage::Compute => parsed.thread_group_size = Some(reader.thread_group_size()?),
         Stage::Pixel => parsed.early_depth_stencil = reader.optional(EARLY_DEPTH_STENCIL).is_some(),
         Stage::Vertex => parsed.clip_planes = reader.clip_planes()?,
@@ -72,12 +78,13 @@ pub fn parse(
     Ok(parsed)
 }
 
-struct Reader<'a> {
-    program: &'a Program,
-    names: &'a Interner,
-    function: FunctionId,
-    options: &'a Options,
-    diagnostics: &'a mut Diagnostics,
+/// A function that is being taken as an entry point.
+pub struct Reader<'a> {
+    pub program: &'a Program,
+    pub names: &'a Interner,
+    pub function: FunctionId,
+    pub options: &'a Options,
+    pub diagnostics: &'a mut Diagnostics,
 }
 
 impl<'a> Reader<'a> {
@@ -86,7 +93,7 @@ impl<'a> Reader<'a> {
         all.iter().find(|attribute| self.names[attribute.name].eq_ignore_ascii_case(name)).copied()
     }
 
-    fn required(&mut self, Required(name, missing): Required) -> Parsed<Attribute> {
+    fn required(&mut self, Required(name, missing): Required) -> Checked<Attribute> {
         let function = &self.program[self.function];
         self.find(name)
             .ok_or_else(|| self.diagnostics.fail(missing(function.location, self.names[function.name].into(), name)))
@@ -102,7 +109,7 @@ impl<'a> Reader<'a> {
     }
 
     #[cold]
-    fn invalid<T>(&mut self, attribute: Attribute, row: impl FnOnce(Location, &'a str) -> Diagnostic) -> Parsed<T> {
+    fn invalid<T>(&mut self, attribute: Attribute, row: impl FnOnce(Location, &'a str) -> Diagnostic) -> Checked<T> {
         Err(self.diagnostics.fail(row(attribute.location, &self.names[attribute.name])))
     }
 
@@ -119,30 +126,24 @@ impl<'a> Reader<'a> {
 
     fn integer(&self, argument: ExpressionId, range: RangeInclusive<u32>) -> Option<u32> {
         let (value, numeric) = self.scalar(argument)?;
-        if numeric.scalar.is_integer() && value >= 0.0 && range.contains(&(value as u32)) {
-            Some(value as u32)
-        } else {
-            None
-        }
+        let is_valid = numeric.scalar.is_integer() && value >= 0.0 && range.contains(&(value as u32));
+        if is_valid { Some(value as u32) } else { None }
     }
 
-    fn count(&mut self, attribute: Attribute, range: RangeInclusive<u32>) -> Parsed<u32> {
-        match self.only_argument(attribute).and_then(|argument| self.integer(argument, range.clone())) {
-            Some(count) => Ok(count),
-            None => {
-                self.invalid(attribute, |at, name| message::attribute_takes_count(at, name, range.start(), range.end()))
-            }
-        }
+    fn count(&mut self, attribute: Attribute, range: RangeInclusive<u32>) -> Checked<u32> {
+        let count = self.only_argument(attribute).and_then(|argument| self.integer(argument, range.clone()));
+        let row = |at, name| message::attribute_takes_count(at, name, range.start(), range.end());
+        count.map_or_else(|| self.invalid(attribute, row), Ok)
     }
 
-    fn text(&mut self, attribute: Attribute) -> Parsed<Symbol> {
+    fn text(&mut self, attribute: Attribute) -> Checked<Symbol> {
         match self.only_argument(attribute).map(|argument| self.program[argument].kind) {
             Some(ExpressionKind::String(text)) => Ok(text),
             _ => self.invalid(attribute, message::attribute_takes_string),
         }
     }
 
-    fn choice<T: Copy>(&mut self, row: Required, choices: &[(&str, T)]) -> Parsed<T> {
+    fn choice<T: Copy>(&mut self, row: Required, choices: &[(&str, T)]) -> Checked<T> {
         let attribute = self.required(row)?;
         let text = &self.names[self.text(attribute)?];
         match choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(text)) {
@@ -154,7 +155,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn thread_group_size(&mut self) -> Parsed<[u32; 3]> {
+    fn thread_group_size(&mut self) -> Checked<[u32; 3]> {
         let attribute = self.required(NUM_THREADS)?;
         let most = self.options.language.most_threads;
         let sizes = self.program[attribute.arguments].iter().map(|&argument| self.integer(argument, 1..=most));
@@ -164,7 +165,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn clip_planes(&mut self) -> Parsed<Vec<ExpressionId>> {
+    fn clip_planes(&mut self) -> Checked<Vec<ExpressionId>> {
         let Some(attribute) = self.optional(CLIP_PLANES) else { return Ok(Vec::new()) };
         let planes = &self.program[attribute.arguments];
         if planes.len() > MOST_CLIP_PLANES || planes.iter().any(|&plane| self.program.type_of(plane) != TypeId::FLOAT4)
@@ -174,7 +175,7 @@ impl<'a> Reader<'a> {
         Ok(planes.to_vec())
     }
 
-    fn hull(&mut self, parsed: &mut EntryAttributes) -> Parsed<()> {
+    fn hull(&mut self, parsed: &mut EntryAttributes) -> Checked<()> {
         let (domain, topology) = (self.choice(DOMAIN, DOMAINS)?, self.choice(OUTPUT_TOPOLOGY, TOPOLOGIES)?);
         if topology != TessellatorOutput::Point && (topology == TessellatorOutput::Line) != (domain == Domain::Isoline)
         {
@@ -198,16 +199,12 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn patch_constant_function(&mut self) -> Parsed<FunctionId> {
+    fn patch_constant_function(&mut self) -> Checked<FunctionId> {
         let (program, attribute) = (self.program, self.required(PATCH_CONSTANT_FUNCTION)?);
         let name = &self.names[self.text(attribute)?];
         let is_uniform = |parameter: &VariableId| program[*parameter].modifiers.contains(Modifiers::UNIFORM);
         match program.find_function(self.names, name) {
-            Some(function)
-                if function != self.function && !program[program[function].parameters].iter().any(is_uniform) =>
-            {
-                Ok(function)
-            }
+            Some(id) if id != self.function && !program[program[id].parameters].iter().any(is_uniform) => Ok(id),
             _ => self.invalid(attribute, message::invalid_patch_function),
         }
     }

@@ -2,19 +2,31 @@
 
 mod attributes;
 
-use hlslc_base::id::IdVec;
-use hlslc_base::intern::Interner;
-use hlslc_base::source::Location;
-use hlslc_diagnostics::message::sema as message;
+use hlslc_base::{IdVec, Interner, List, Location};
 use hlslc_diagnostics::{Diagnostics, Reported};
+use hlslc_syntax::Special;
 
+pub use self::attributes::EntryAttributes;
+use self::attributes::Reader;
 use crate::layout::REGISTER;
 use crate::names::suggestion::suggestion;
 use crate::options::Options;
-use crate::tree::{
-    Buffer, BufferKind, Entry, ExpressionId, FunctionId, Member, Modifiers, Program, Requirement, VariableId,
-};
+use crate::report::message;
+use crate::tree::{Buffer, BufferKind, ExpressionId, FunctionId, Member, Modifiers, Program, Requirement, VariableId};
 use crate::types::{Contents, ObjectKind, TypeKind};
+
+/// An entry point. No function that it reaches is recursive or lacks a body. Its semantics are not checked.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub function: FunctionId,
+    pub attributes: EntryAttributes,
+    /// `$Params`: the parameters with numbers in them that are `uniform`. It may have no members.
+    pub parameters: Buffer,
+    /// In an effect: the uniform parameters that `compile` gives values. They are not in `$Params`.
+    pub arguments: Vec<(VariableId, ExpressionId)>,
+    /// Whether any global, field or reachable function is or mentions `precise`.
+    pub mentions_precise: bool,
+}
 
 /// Takes a function as the entry point for `options.profile`, which may differ from the profile of the whole file.
 pub fn entry(
@@ -42,34 +54,23 @@ pub fn entry_with_arguments(
     options: &Options,
     diagnostics: &mut Diagnostics,
 ) -> Result<Entry, Reported> {
-    let attributes = attributes::parse(program, names, function, options, diagnostics)?;
-    let mut walk = Walk {
-        program,
-        names,
-        options,
-        diagnostics,
-        states: IdVec::filled(program.functions.len(), State::Unseen),
-        mentions_precise: program.declares_precise,
-    };
+    let mut reader = Reader { program, names, function, options, diagnostics };
+    let attributes = attributes::parse(&mut reader)?;
+    let states = IdVec::filled(program.functions.len(), State::Unseen);
+    let mut walk = Walk { reader, states, mentions_precise: program.declares_precise };
     walk.check_requirements(&program.start_requirements);
     let roots =
         [function].into_iter().chain(attributes.patch_constant_function).map(|root| (root, program[root].location));
     roots.chain(program.start_callees.iter().copied()).for_each(|(root, location)| walk.visit(root, location));
-    let mentions_precise = walk.mentions_precise;
-    let parameters = parameter_buffer(program, names, (function, arguments), options, diagnostics);
+    let Walk { mut reader, mentions_precise, .. } = walk;
+    let parameters = parameter_buffer(&mut reader, arguments);
     diagnostics.check()?;
     Ok(Entry { function, attributes, parameters, arguments: arguments.to_vec(), mentions_precise })
 }
 
-fn parameter_buffer(
-    program: &Program,
-    names: &Interner,
-    (function, arguments): (FunctionId, &[(VariableId, ExpressionId)]),
-    options: &Options,
-    diagnostics: &mut Diagnostics,
-) -> Buffer {
-    let name = names.find(BufferKind::PARAMETERS_NAME).expect("the checker interns it");
-    let mut buffer = Buffer::new(name, BufferKind::Parameters, program[function].location);
+fn parameter_buffer(reader: &mut Reader, arguments: &[(VariableId, ExpressionId)]) -> Buffer {
+    let Reader { program, function, options, ref mut diagnostics, .. } = *reader;
+    let mut buffer = Buffer::new(Special::Parameters.symbol(), BufferKind::Parameters, program[function].location);
     for &variable in program[program[function].parameters].iter().filter(|&&id| arguments.iter().all(|it| it.0 != id)) {
         let parameter = &program[variable];
         if program.types.object(parameter.ty).is_some_and(|object| object.kind == ObjectKind::String) {
@@ -90,18 +91,11 @@ fn parameter_buffer(
         }
         if parameter.modifiers.contains(Modifiers::UNIFORM) && Member::is_needed_for(&program.types, parameter.ty) {
             // From shader model 4 on, fxc ignores the register of a parameter.
-            let reservation = if options.language.has_constant_registers {
-                program.reservation(parameter.reservations, b'c', options.profile)
-            } else {
-                None
-            };
+            let registers = if options.language.has_constant_registers { parameter.reservations } else { List::EMPTY };
+            let reservation = program.reservation(registers, b'c', options.profile);
             let offset = reservation.map_or(0, |reservation| reservation.index.saturating_mul(REGISTER));
-            buffer.members.push(Member {
-                variable,
-                offset,
-                is_placed: reservation.is_some(),
-                is_early: reservation.is_some(),
-            });
+            let is_placed = reservation.is_some();
+            buffer.members.push(Member { variable, offset, is_placed, is_early: is_placed });
         }
     }
     buffer.lay_out(&program.types, &program.variables);
@@ -117,31 +111,29 @@ enum State {
 
 /// A walk of the call graph.
 struct Walk<'a> {
-    program: &'a Program,
-    names: &'a Interner,
-    options: &'a Options,
-    diagnostics: &'a mut Diagnostics,
+    reader: Reader<'a>,
     states: IdVec<FunctionId, State>,
     mentions_precise: bool,
 }
 
 impl Walk<'_> {
     fn visit(&mut self, root: FunctionId, location: Location) {
+        let program = self.reader.program;
         let (mut stack, mut open_interfaces) = (Vec::new(), 0);
         if self.open(root, location) {
-            stack.push((root, self.program.successors(root)));
+            stack.push((root, program.successors(root)));
         }
         while let Some((function, callees)) = stack.last_mut() {
             match callees.next() {
                 // Only the elaborator knows which classes a call through an interface reaches.
                 Some((callee, _)) if open_interfaces > 0 && self.states[callee] == State::Open => {}
                 Some((callee, location)) if self.open(callee, location) => {
-                    open_interfaces += i32::from(self.program.is_abstract(callee));
-                    stack.push((callee, self.program.successors(callee)));
+                    open_interfaces += i32::from(program.is_abstract(callee));
+                    stack.push((callee, program.successors(callee)));
                 }
                 Some(_) => {}
                 None => {
-                    open_interfaces -= i32::from(self.program.is_abstract(*function));
+                    open_interfaces -= i32::from(program.is_abstract(*function));
                     self.states[*function] = State::Done;
                     stack.pop();
                 }
@@ -151,36 +143,32 @@ impl Walk<'_> {
 
     /// Checks a function the first time that it is called, and says whether this is that time.
     fn open(&mut self, id: FunctionId, call: Location) -> bool {
-        let (function, state) = (&self.program[id], self.states[id]);
-        let name = &self.names[function.name];
+        let program = self.reader.program;
+        let (function, state) = (&program[id], self.states[id]);
+        let name = &self.reader.names[function.name];
         match state {
             State::Done => {}
             State::Open => {
-                self.diagnostics.fail(message::recursion(call, name, self.options.profile));
+                self.reader.diagnostics.fail(message::recursion(call, name, self.reader.options.profile));
             }
             State::Unseen => {
-                if function.body.is_none() && !self.program.is_abstract(id) {
-                    self.diagnostics.fail(message::missing_body(call, name));
+                if function.body.is_none() && !program.is_abstract(id) {
+                    self.reader.diagnostics.fail(message::missing_body(call, name));
                 }
                 self.states[id] = State::Open;
                 self.mentions_precise |= function.mentions_precise;
-                self.check_requirements(&self.program.requirements[function.requirements]);
+                self.check_requirements(&program.requirements[function.requirements]);
             }
         }
         state == State::Unseen
     }
 
     fn check_requirements(&mut self, requirements: &[Requirement]) {
-        for &requirement in requirements {
-            let error = match requirement {
-                Requirement::Feature { need, name } => {
-                    need.unmet(self.options, &self.names[name.symbol], name.location)
-                }
-                Requirement::Unreached { row, location } => Some(row(location)),
-            };
-            if let Some(error) = error {
-                self.diagnostics.push(error);
-            }
-        }
+        let Reader { names, options, ref mut diagnostics, .. } = self.reader;
+        let error = |requirement: &Requirement| match *requirement {
+            Requirement::Feature { need, name } => need.unmet(options, &names[name.symbol], name.location),
+            Requirement::Unreached { row, location } => Some(row(location)),
+        };
+        requirements.iter().filter_map(error).for_each(|error| diagnostics.push(error));
     }
 }

@@ -1,9 +1,26 @@
 //! What names mean, for the checker and for whoever watches it.
 
-mod observer;
 mod scopes;
 pub(crate) mod suggestion;
 
-pub use self::observer::Observer;
+use hlslc_base::{Location, Span};
+use hlslc_syntax::ast;
+
 pub use self::scopes::{Binding, Definition, Scope, Scopes, SpaceId, Specified};
 pub(crate) use self::scopes::{Mark, NameKind};
+use crate::types::TypeId;
+
+/// The checker tells an observer all of this in the order of the source, whatever errors that has. A compilation has
+/// none.
+pub trait Observer {
+    fn define(&mut self, definition: Definition);
+
+    /// The name at `location` stands for a definition: for a function, the overload that is chosen.
+    fn refer(&mut self, location: Location, definition: Definition);
+
+    /// A block or a namespace has ended. [`Scopes::visible`] gives the names at its end.
+    fn scope(&mut self, span: Span, scope: Scope);
+
+    /// The type is that before any conversion: [`TypeId::ERROR`] if the expression has none.
+    fn expression(&mut self, id: ast::ExpressionId, ty: TypeId);
+}

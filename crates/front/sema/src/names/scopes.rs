@@ -5,9 +5,7 @@
 
 use std::mem::replace;
 
-use hlslc_base::define_id;
-use hlslc_base::id::IdVec;
-use hlslc_base::intern::{Interner, Symbol};
+use hlslc_base::{IdVec, Interner, Symbol, define_id};
 use hlslc_diagnostics::Reported;
 use hlslc_syntax::ast::Name;
 use rustc_hash::FxHashMap;
@@ -103,6 +101,7 @@ struct Overload {
     count: u32,
 }
 
+#[derive(Default)]
 pub struct Scopes {
     /// The innermost entry of each symbol and kind.
     slots: Vec<Option<EntryId>>,
@@ -129,19 +128,7 @@ fn slot(name: Symbol, kind: NameKind) -> usize {
 impl Scopes {
     /// `entries` is a guess at the number of declarations.
     pub(crate) fn new(symbols: usize, entries: usize) -> Self {
-        Self {
-            slots: vec![None; symbols * KINDS],
-            entries: IdVec::with_capacity(entries),
-            latest: None,
-            depth: 0,
-            spaces: IdVec::new(),
-            members: FxHashMap::default(),
-            space: None,
-            struct_spaces: IdVec::new(),
-            overloads: IdVec::new(),
-            nested: Vec::new(),
-            nested_buffers: Vec::new(),
-        }
+        Self { slots: vec![None; symbols * KINDS], entries: IdVec::with_capacity(entries), ..Self::default() }
     }
 
     pub(crate) fn open_block(&mut self) -> Mark {
@@ -214,10 +201,7 @@ impl Scopes {
     pub(crate) fn declared_here(&self, name: Symbol, kind: NameKind) -> Option<Binding> {
         match self.space {
             Some(space) if self.depth == 0 => self.own_member(space, name, kind),
-            _ => self
-                .innermost(name, kind)
-                .filter(|entry| entry.depth == self.depth)
-                .map(|entry| entry.definition.binding),
+            _ => Some(self.innermost(name, kind).filter(|entry| entry.depth == self.depth)?.definition.binding),
         }
     }
 
@@ -233,12 +217,8 @@ impl Scopes {
         }
     }
 
-    pub(crate) fn declare_member(
-        &mut self,
-        space: SpaceId,
-        kind: NameKind,
-        definition @ Definition { name, binding }: Definition,
-    ) {
+    pub(crate) fn declare_member(&mut self, space: SpaceId, kind: NameKind, definition: Definition) {
+        let Definition { name, binding } = definition;
         self.members.insert((space, name.symbol, kind), definition);
         if matches!(binding, Binding::Variable(_) | Binding::Function(_)) {
             self.nested.push((space, binding));
@@ -257,7 +237,7 @@ impl Scopes {
     }
 
     /// A function and the overloads before it.
-    pub(crate) fn overloads(&self, latest: FunctionId) -> impl Iterator<Item = FunctionId> + Clone {
+    pub(crate) fn overloads(&self, latest: FunctionId) -> impl Iterator<Item = FunctionId> {
         std::iter::successors(Some(latest), |&function| self.overloads[function].earlier)
     }
 

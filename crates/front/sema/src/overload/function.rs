@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
-use hlslc_base::source::Location;
+use hlslc_base::Location;
 
-use crate::build::{Builder, lvalue};
+use crate::build::{Builder, Call, lvalue};
 use crate::names::Scopes;
-use crate::report::Checked;
+use crate::report::{Checked, Reporter};
 use crate::tree::{Direction, ExpressionId, FunctionId};
 use crate::types::conversion::{converts_back, distance, is_implicit};
 use crate::types::{Numeric, ScalarType, TypeKind};
@@ -38,30 +38,18 @@ pub enum Choice {
     Ambiguous,
 }
 
-/// Charges for trying each overload on this many arguments, and gives them all.
-pub fn candidates<'s>(
-    build: &mut Builder,
-    scopes: &'s Scopes,
-    latest: FunctionId,
-    arguments: usize,
-    at: Location,
-) -> Checked<impl Iterator<Item = FunctionId> + Clone + use<'s>> {
-    build.report.spend(scopes.overload_count(latest) * (1 + arguments), at)?;
-    Ok(scopes.overloads(latest))
+/// Charges for trying each overload on this many arguments.
+pub fn charge(report: &mut Reporter, scopes: &Scopes, latest: FunctionId, count: usize, at: Location) -> Checked<()> {
+    report.spend(scopes.overload_count(latest) * (1 + count), at)
 }
 
-pub fn choose(
-    build: &mut Builder,
-    scopes: &Scopes,
-    latest: FunctionId,
-    arguments: &[ExpressionId],
-    at: Location,
-) -> Checked<Choice> {
+pub fn choose(build: &mut Builder, scopes: &Scopes, latest: FunctionId, call: Call) -> Checked<Choice> {
     // A function that has no rival gets to say what is wrong with the call.
     let has_rivals = scopes.overload_count(latest) > 1;
     let (mut choice, mut least) = (Choice::None, None);
-    for function in candidates(build, scopes, latest, arguments.len(), at)? {
-        let Some(cost) = cost(build, function, arguments, has_rivals) else { continue };
+    charge(&mut build.report, scopes, latest, call.values.len(), call.name.location)?;
+    for function in scopes.overloads(latest) {
+        let Some(cost) = cost(build, function, call.values, has_rivals) else { continue };
         match least.map(|least| cost.cmp(&least)) {
             None | Some(Ordering::Less) => (choice, least) = (Choice::One(function), Some(cost)),
             Some(Ordering::Equal) => choice = Choice::Ambiguous,
@@ -127,11 +115,8 @@ impl Cost {
 
 /// fxc's ranking, which follows no simpler rule. The first row that fits counts.
 fn steps(from: ScalarType, to: ScalarType) -> &'static [Step] {
-    use ScalarType::{
-        Bool, Double, Float, Half, Int, LiteralFloat, LiteralInt, Min10Float, Min12Int, Min16Float, Min16Int,
-        Min16Uint, Uint,
-    };
-    use Step::{Narrowing, OtherClass, ToSigned, ToUnsigned, Widening};
+    use ScalarType::*;
+    use Step::*;
     match (from, to) {
         _ if from == to => &[],
         (LiteralInt, Int | Uint) | (LiteralFloat, Half | Float | Double) => &[],

@@ -3,8 +3,7 @@
 use hlslc_interface::Dimension;
 use smallvec::SmallVec;
 
-use crate::builtins::form::{Domain, Form, Gives};
-use crate::builtins::intrinsic::{Intrinsic, IntrinsicRow, TexMode};
+use crate::builtins::intrinsic::{Domain, Form, Gives, Intrinsic, IntrinsicRow, TexMode};
 use crate::types::conversion::{common_scalar, is_implicit};
 use crate::types::{Numeric, ObjectKind, ScalarType, Shape, TypeId, Types};
 
@@ -101,10 +100,8 @@ fn on_numbers(row: &IntrinsicRow, types: &[Numeric]) -> Option<Instance> {
                 return None;
             }
             let scalar = scalar_in(domain, types);
-            Some(Instance {
-                result: TypeId::vector(scalar, 4),
-                ..uniform(inputs, Numeric { scalar, shape }, Gives::Same)
-            })
+            let same = uniform(inputs, Numeric { scalar, shape }, Gives::Same);
+            Some(Instance { result: TypeId::vector(scalar, 4), ..same })
         }
         (Form::Refract, [_, _, _]) if !has_matrix => {
             let scalar = scalar_in(Domain::Floats, types);

@@ -10,9 +10,11 @@ use crate::options::Options;
 use crate::types::conversion::is_implicit;
 use crate::types::{Object, ScalarType, TypeId, Types};
 
+type Row = &'static MethodRow;
+
 /// One method of one object, with a role and a type for each argument of a call.
 pub struct Signature {
-    pub row: &'static MethodRow,
+    pub row: Row,
     pub parameters: SmallVec<[(Role, TypeId); 8]>,
     pub result: TypeId,
 }
@@ -36,22 +38,45 @@ pub fn signature(
         let mut all: SmallVec<[Parameter; 8]> = spread(row.required, dimension).collect();
         let least = all.len();
         all.extend(spread(row.optional, dimension));
-        if !(least..=all.len()).contains(&arguments.len()) {
-            continue;
+        if (least..=all.len()).contains(&arguments.len()) {
+            return fit(types, object, row, &all, arguments).ok_or(mismatch);
         }
-        let mut call = Call { types, object, parameters: &all, arguments };
-        let mut parameters = SmallVec::new();
-        for (&Parameter(role, pattern), &argument) in all.iter().zip(arguments) {
-            let ty = call.instantiate(pattern, argument);
-            if !is_implicit(call.types, argument, ty) {
-                return Err(mismatch);
-            }
-            // A sampler keeps its own type, which says how it is declared.
-            parameters.push((role, if role == Role::Sampler { argument } else { ty }));
-        }
-        return Ok(Signature { row, parameters, result: call.instantiate(row.result, TypeId::VOID) });
     }
     Err(mismatch)
+}
+
+/// The signature that a row has for these arguments, if they convert to it.
+fn fit(types: &mut Types, object: Object, row: Row, all: &[Parameter], given: &[TypeId]) -> Option<Signature> {
+    let (Object { kind, element, .. }, dimension) = (object, object.kind.dimension());
+    let all_are = |role: Role, test: fn(ScalarType) -> bool| {
+        let mut own = all.iter().zip(given).filter(|(parameter, _)| parameter.0 == role);
+        own.all(|(_, argument)| argument.numeric().is_some_and(|numeric| test(numeric.scalar)))
+    };
+    let instantiate = |types: &mut Types, pattern, argument| match pattern {
+        Pattern::Is(ty) => ty,
+        Pattern::Sampler(sampler) => types.plain_object(sampler),
+        Pattern::Element => element,
+        Pattern::Gathered => TypeId::vector(types.component_scalar(element, 0).expect("a texel holds numbers"), 4),
+        Pattern::Point => TypeId::vector(ScalarType::Float, dimension.coordinates()),
+        Pattern::Axes => TypeId::vector(ScalarType::Float, dimension.axes()),
+        Pattern::Offset => TypeId::vector(ScalarType::Int, dimension.axes()),
+        Pattern::Texel => TypeId::vector(ScalarType::Int, dimension.coordinates() + u8::from(has_levels(kind))),
+        Pattern::Count | Pattern::Sizes if all_are(Role::Output, ScalarType::is_float) => TypeId::FLOAT,
+        Pattern::Count | Pattern::Sizes => TypeId::UINT,
+        Pattern::Ordered if all_are(Role::Value, ScalarType::is_unsigned) => TypeId::UINT,
+        Pattern::Ordered => TypeId::INT,
+        Pattern::Moved => exchanged_type(argument),
+    };
+    let mut parameters = SmallVec::new();
+    for (&Parameter(role, pattern), &argument) in all.iter().zip(given) {
+        let ty = instantiate(types, pattern, argument);
+        if !is_implicit(types, argument, ty) {
+            return None;
+        }
+        // A sampler keeps its own type, which says how it is declared.
+        parameters.push((role, if role == Role::Sampler { argument } else { ty }));
+    }
+    Some(Signature { row, parameters, result: instantiate(types, row.result, TypeId::VOID) })
 }
 
 /// Each parameter as many times as a texture has it.
@@ -64,40 +89,4 @@ fn spread(parameters: &[Parameter], dimension: Dimension) -> impl Iterator<Item 
         };
         std::iter::repeat_n(parameter, count.into())
     })
-}
-
-struct Call<'a> {
-    types: &'a mut Types,
-    object: Object,
-    parameters: &'a [Parameter],
-    arguments: &'a [TypeId],
-}
-
-impl Call<'_> {
-    fn instantiate(&mut self, pattern: Pattern, argument: TypeId) -> TypeId {
-        let (Object { kind, element, .. }, dimension) = (self.object, self.object.kind.dimension());
-        match pattern {
-            Pattern::Is(ty) => ty,
-            Pattern::Sampler(sampler) => self.types.plain_object(sampler),
-            Pattern::Element => element,
-            Pattern::Gathered => {
-                TypeId::vector(self.types.component_scalar(element, 0).expect("a texel holds numbers"), 4)
-            }
-            Pattern::Point => TypeId::vector(ScalarType::Float, dimension.coordinates()),
-            Pattern::Axes => TypeId::vector(ScalarType::Float, dimension.axes()),
-            Pattern::Offset => TypeId::vector(ScalarType::Int, dimension.axes()),
-            Pattern::Texel => TypeId::vector(ScalarType::Int, dimension.coordinates() + u8::from(has_levels(kind))),
-            Pattern::Count | Pattern::Sizes if self.all_are(Role::Output, ScalarType::is_float) => TypeId::FLOAT,
-            Pattern::Count | Pattern::Sizes => TypeId::UINT,
-            Pattern::Ordered if self.all_are(Role::Value, ScalarType::is_unsigned) => TypeId::UINT,
-            Pattern::Ordered => TypeId::INT,
-            Pattern::Moved => exchanged_type(argument),
-        }
-    }
-
-    /// Whether the arguments of a role are numbers that pass a test.
-    fn all_are(&self, role: Role, test: fn(ScalarType) -> bool) -> bool {
-        let mut given = self.parameters.iter().zip(self.arguments).filter(|(parameter, _)| parameter.0 == role);
-        given.all(|(_, argument)| argument.numeric().is_some_and(|numeric| test(numeric.scalar)))
-    }
 }

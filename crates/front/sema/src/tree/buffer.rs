@@ -1,8 +1,7 @@
 //! Constant and texture buffers, and the packing of their members.
 
-use hlslc_base::id::{IdVec, List};
-use hlslc_base::intern::Symbol;
-use hlslc_base::source::{Location, Ordinal};
+use hlslc_base::{IdVec, List, Location, Ordinal, Symbol};
+use hlslc_syntax::ast::BufferKind;
 
 use super::{Reservation, Variable, VariableId};
 use crate::layout::{End, REGISTER, round_up};
@@ -60,18 +59,6 @@ impl Buffer {
         self.size = round_up(placed.iter().map(|(_, end)| end.offset).fold(end.offset, u32::max), REGISTER);
         self.members.retain(|member| !is_objects(member));
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BufferKind {
-    Globals,
-    Parameters,
-    Constant,
-    Texture,
-}
-
-impl BufferKind {
-    pub(crate) const PARAMETERS_NAME: &str = "$Params";
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,8 +1,6 @@
 //! Variables, functions and their attributes.
 
-use hlslc_base::id::List;
-use hlslc_base::intern::Symbol;
-use hlslc_base::source::{Location, Ordinal};
+use hlslc_base::{List, Location, Ordinal, Symbol};
 use hlslc_diagnostics::Diagnostic;
 use hlslc_syntax::ast::{Modifiers, Name};
 use hlslc_target::{Model, Stage};
@@ -99,7 +97,7 @@ impl Reservation {
     pub const SPACE_ONLY: u8 = 0;
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Function {
     pub name: Symbol,
     /// Of its definition, if it has one.

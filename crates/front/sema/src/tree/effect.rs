@@ -1,12 +1,11 @@
 //! What only an effect needs: techniques, annotations and the values of objects. Other profiles leave it empty.
 
-use hlslc_base::intern::Symbol;
-use hlslc_base::source::Location;
+use hlslc_base::{Location, Symbol};
+pub use hlslc_syntax::ast::{Name as Line, TechniqueKind};
 use hlslc_target::Profile;
 use rustc_hash::FxHashMap;
 
 use super::{BufferId, ExpressionId, FunctionId, Variable, VariableId};
-pub use hlslc_syntax::ast::{Name as Line, TechniqueKind};
 
 #[derive(Debug, Default)]
 pub struct Effect {

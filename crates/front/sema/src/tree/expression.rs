@@ -1,8 +1,6 @@
 //! Typed expressions.
 
-use hlslc_base::id::List;
-use hlslc_base::intern::Symbol;
-use hlslc_base::source::Location;
+use hlslc_base::{List, Location, Symbol};
 use hlslc_syntax::ast::{BinaryOperator, Direction};
 
 use super::{Bits, ExpressionId, FunctionId, MethodCallId, UnaryOperator, VariableId};
@@ -122,7 +120,6 @@ impl Swizzle {
         Some(swizzle)
     }
 
-    #[inline]
     pub fn as_slice(&self) -> &[u8] {
         &self.components[..usize::from(self.length)]
     }

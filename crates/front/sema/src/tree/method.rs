@@ -1,6 +1,6 @@
 //! Calls to the methods of textures, buffers and streams.
 
-use hlslc_base::id::List;
+use hlslc_base::List;
 
 use super::{Argument, ExpressionId};
 use crate::builtins::intrinsic::Atomic;

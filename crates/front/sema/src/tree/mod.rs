@@ -4,35 +4,28 @@
 mod buffer;
 mod declaration;
 pub mod effect;
-mod entry;
 mod expression;
 mod ids;
 pub mod method;
-mod operator;
 mod statement;
 
-use std::ops::Index;
-
-use hlslc_base::id::{IdVec, List, Pool};
-use hlslc_base::intern::Interner;
-use hlslc_base::source::Location;
+use hlslc_base::{IdVec, Interner, List, Location, Pool, index_fields};
+pub use hlslc_syntax::ast::{BinaryOperator, BufferKind, Direction, Modifiers};
 use hlslc_target::{Language, Profile};
 
-use self::method::MethodCall;
-use crate::types::{StructId, TypeId, TypeKind, Types};
-pub use hlslc_syntax::ast::{BinaryOperator, Direction, Modifiers};
-
-pub use self::buffer::{Buffer, BufferKind, Member};
+pub use self::buffer::{Buffer, Member};
 pub(crate) use self::declaration::Requirement;
 pub use self::declaration::{
     Attribute, Function, Reservation, Storage, Variable, VulkanAttribute, VulkanKind, VulkanTarget,
 };
-pub use self::entry::{Entry, EntryAttributes};
 pub use self::expression::{Argument, Expression, ExpressionKind, Step, Swizzle, Yields};
 pub use self::ids::{BufferId, ExpressionId, FunctionId, LoopId, MethodCallId, VariableId};
-pub use self::operator::{Bits, UnaryOperator};
+use self::method::MethodCall;
 pub use self::statement::{Arm, Block, BranchHint, Case, Exits, Loop, LoopHint, Statement, StatementKind, SwitchHint};
+pub use crate::constant::{Bits, UnaryOperator};
+pub use crate::entry::{Entry, EntryAttributes};
 pub use crate::types::Semantic;
+use crate::types::{StructId, TypeId, TypeKind, Types};
 
 /// A whole checked file.
 #[derive(Debug, Default)]
@@ -75,7 +68,6 @@ pub struct Program {
 }
 
 impl Program {
-    #[inline]
     pub fn type_of(&self, expression: ExpressionId) -> TypeId {
         self[expression].ty
     }
@@ -186,20 +178,7 @@ impl Program {
     }
 }
 
-macro_rules! index_program {
-    ($($field:ident: $index:ty => $output:ty,)*) => {$(
-        impl Index<$index> for Program {
-            type Output = $output;
-
-            #[inline]
-            fn index(&self, index: $index) -> &$output {
-                &self.$field[index]
-            }
-        }
-    )*};
-}
-
-index_program! {
+index_fields!(Program {
     variables: VariableId => Variable,
     functions: FunctionId => Function,
     buffers: BufferId => Buffer,
@@ -218,4 +197,4 @@ index_program! {
     reservations: List<Reservation> => [Reservation],
     attributes: List<Attribute> => [Attribute],
     callees: List<(FunctionId, Location)> => [(FunctionId, Location)],
-}
+});

@@ -1,7 +1,6 @@
 //! Typed statements.
 
-use hlslc_base::id::List;
-use hlslc_base::source::Location;
+use hlslc_base::{List, Location};
 
 use super::{ExpressionId, LoopId, VariableId};
 
@@ -76,7 +75,7 @@ pub enum SwitchHint {
     Call,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Loop {
     /// One `bool`. A `for` loop may have none.
     pub condition: Option<ExpressionId>,
@@ -94,8 +93,9 @@ pub struct Loop {
     pub step_writes: List<VariableId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LoopHint {
+    #[default]
     None,
     /// With the most trips, if that is given: an `int`, which counts where it is a constant above 0.
     Unroll(Option<ExpressionId>),

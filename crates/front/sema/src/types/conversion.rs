@@ -2,7 +2,7 @@
 
 use hlslc_interface::Dimension;
 
-use super::{Contents, EffectObject, ObjectKind, ScalarType, Shape, StructId, TypeId, TypeKind, Types};
+use super::{EffectObject, ObjectKind, ScalarType, Shape, StructId, TypeId, TypeKind, Types};
 
 pub fn shape_converts(from: Shape, to: Shape) -> bool {
     let (have, want) = (from.components(), to.components());
@@ -35,20 +35,20 @@ pub fn is_implicit(types: &Types, from: TypeId, to: TypeId) -> bool {
 pub fn is_explicit(types: &Types, from: TypeId, to: TypeId) -> bool {
     let (have, want) = (types.components(from), types.components(to));
     let shape = |ty: TypeId| ty.numeric().map(|numeric| numeric.shape);
-    let has_objects = |ty: TypeId| types.contents(ty).contains(Contents::OBJECTS);
     if is_implicit(types, from, to) {
         true
     } else if from == TypeId::VOID || to == TypeId::VOID || shape(from).and(shape(to)).is_some() {
         false
     } else if have == 1 && shape(from).is_some() {
-        !has_objects(to)
+        !types.has_objects(to)
     } else if shape(from).is_some_and(|shape| shape.rows() > 1 && shape.columns() > 1)
         || shape(to).is_some_and(|shape| shape.rows() > 1)
     {
         have == want && components_match(types, from, to, component_converts)
     } else {
         have >= want
-            && (!(has_objects(from) || has_objects(to)) || components_match(types, from, to, component_converts))
+            && (!(types.has_objects(from) || types.has_objects(to))
+                || components_match(types, from, to, component_converts))
     }
 }
 
@@ -60,11 +60,7 @@ pub fn distance(types: &Types, derived: StructId, base: StructId) -> Option<usiz
 /// The `T` of a `ConstantBuffer<T>` or `TextureBuffer<T>`, which stands for its contents.
 pub fn buffer_contents(types: &Types, ty: TypeId) -> Option<TypeId> {
     let object = types.object(ty)?;
-    if matches!(object.kind, ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer) {
-        Some(object.element)
-    } else {
-        None
-    }
+    if let ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer = object.kind { Some(object.element) } else { None }
 }
 
 /// Whether each component of `to` passes a test with that of `from`, which has at least as many.

@@ -36,7 +36,6 @@ impl TypeId {
     pub const FLOAT: Self = Self::scalar(ScalarType::Float);
     pub const FLOAT4: Self = Self::vector(ScalarType::Float, 4);
 
-    #[inline]
     pub const fn of(scalar: ScalarType, shape: Shape) -> Self {
         Self::new(scalar as usize * Shape::COUNT + shape.index())
     }
@@ -55,9 +54,14 @@ impl TypeId {
     }
 
     /// The element and shape of a scalar, vector or matrix.
-    #[inline]
     pub fn numeric(self) -> Option<Numeric> {
         NUMERICS.get(self.index()).copied()
+    }
+}
+
+impl Default for TypeId {
+    fn default() -> Self {
+        Self::VOID
     }
 }
 
@@ -68,7 +72,6 @@ pub struct Numeric {
 }
 
 impl Numeric {
-    #[inline]
     pub const fn id(self) -> TypeId {
         TypeId::of(self.scalar, self.shape)
     }

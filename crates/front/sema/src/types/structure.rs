@@ -1,13 +1,12 @@
 //! Structs, classes and interfaces, and their fields.
 
-use hlslc_base::intern::Symbol;
-use hlslc_base::source::{Location, Ordinal};
+use hlslc_base::{Location, Ordinal, Symbol};
 use hlslc_syntax::ast::Modifiers;
 
 use super::{Majority, StructId, TypeId};
 use crate::tree::FunctionId;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Struct {
     pub name: Option<Symbol>,
     pub location: Location,

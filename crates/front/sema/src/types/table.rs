@@ -1,10 +1,10 @@
 //! The table of types. They are interned, so equal ids mean equal types.
 
-use hlslc_base::id::IdVec;
+use hlslc_base::{IdVec, Interner};
 use rustc_hash::FxHashMap;
 
 use super::id::FIRST_INTERNED;
-use super::{Field, Numeric, Object, ObjectKind, Packed, ScalarType, Shape, Struct, StructId, TypeId};
+use super::{ArrayRole, Field, Majority, Numeric, ObjectKind, Packed, ScalarType, Shape, Struct, StructId, TypeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TypeKind {
@@ -30,12 +30,31 @@ impl Array {
     pub const UNBOUNDED: u32 = 0;
 }
 
-/// `InputPatch<T, N>` and `OutputPatch<T, N>` are arrays in all but name.
+/// A type that is one opaque component.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ArrayRole {
-    Plain,
-    InputPatch,
-    OutputPatch,
+pub struct Object {
+    pub kind: ObjectKind,
+    /// The template argument, `float4` for a texture without one. [`TypeId::VOID`] where there can be none.
+    pub element: TypeId,
+    /// The layout of `element`, if it is a matrix.
+    pub majority: Majority,
+    pub normalization: Normalization,
+    /// The sample count of a multisampled texture. Zero if it is not given.
+    pub samples: u8,
+}
+
+impl Object {
+    pub const fn plain(kind: ObjectKind) -> Self {
+        Self { kind, element: TypeId::VOID, majority: Majority::Column, normalization: Normalization::None, samples: 0 }
+    }
+}
+
+/// `unorm` and `snorm` on a texture's element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Normalization {
+    None,
+    Unsigned,
+    Signed,
 }
 
 bitflags::bitflags! {
@@ -93,7 +112,6 @@ pub struct Types {
 }
 
 impl Types {
-    #[inline]
     fn interned(&self, ty: TypeId) -> Option<&Interned> {
         self.interned.get(ty.index().wrapping_sub(FIRST_INTERNED))
     }
@@ -127,6 +145,14 @@ impl Types {
         }
     }
 
+    pub fn has_numbers(&self, ty: TypeId) -> bool {
+        self.contents(ty).contains(Contents::NUMBERS)
+    }
+
+    pub fn has_objects(&self, ty: TypeId) -> bool {
+        self.contents(ty).contains(Contents::OBJECTS)
+    }
+
     /// How many arrays, structs and bases nest in it.
     pub fn depth(&self, ty: TypeId) -> usize {
         self.interned(ty).map_or(0, |interned| interned.depth.into())
@@ -138,6 +164,10 @@ impl Types {
 
     pub fn array(&self, ty: TypeId) -> Option<Array> {
         if let TypeKind::Array(array) = self.kind(ty) { Some(array) } else { None }
+    }
+
+    pub fn is_patch(&self, ty: TypeId) -> bool {
+        self.array(ty).is_some_and(|array| array.role != ArrayRole::Plain)
     }
 
     pub fn is_empty_struct(&self, ty: TypeId) -> bool {
@@ -220,6 +250,15 @@ impl Types {
         }
     }
 
+    /// A struct's name, after those of the structs around it.
+    pub fn qualified_name(&self, id: StructId, names: &Interner) -> String {
+        let name = self.structs[id].ty.spelling(self, names);
+        match self.structs[id].outer {
+            Some(outer) => format!("{}::{name}", self.qualified_name(outer, names)),
+            None => name,
+        }
+    }
+
     /// The id of a type. The size of an array or struct saturates: the checker holds it to the limits.
     pub(crate) fn intern(&mut self, kind: TypeKind) -> TypeId {
         if let Some(&known) = self.ids.get(&kind) {
@@ -273,5 +312,31 @@ impl Types {
             TypeKind::Object(object) => (1, Contents::OBJECTS, self.depth(object.element) + 1),
         };
         Interned { kind, components, contents, depth: depth as u16 }
+    }
+}
+
+impl TypeId {
+    pub fn spelling(self, types: &Types, names: &Interner) -> String {
+        let (mut ty, mut dimensions) = (self, String::new());
+        while let Some(Array { element, length, role: ArrayRole::Plain }) = types.array(ty) {
+            dimensions += &if length == Array::UNBOUNDED { "[]".to_owned() } else { format!("[{length}]") };
+            ty = element;
+        }
+        let name = match types.kind(ty) {
+            TypeKind::Void if ty == TypeId::ERROR => "<error>".to_owned(),
+            TypeKind::Void => "void".to_owned(),
+            TypeKind::Numeric(numeric) => numeric.to_string(),
+            TypeKind::Array(Array { element, length, role }) => {
+                format!("{role:?}<{}, {length}>", element.spelling(types, names))
+            }
+            TypeKind::Struct(id) | TypeKind::Interface(id) => {
+                types.structs[id].name.map_or("<unnamed>", |name| &names[name]).to_owned()
+            }
+            TypeKind::Object(Object { kind, element: TypeId::VOID, .. }) => kind.spelling(),
+            TypeKind::Object(object) => {
+                format!("{}<{}>", object.kind.spelling(), object.element.spelling(types, names))
+            }
+        };
+        name + &dimensions
     }
 }

@@ -1,8 +1,6 @@
 //! Declarations: variables, functions, buffers, namespaces and the techniques of effects.
 
-use hlslc_base::id::List;
-use hlslc_base::intern::Symbol;
-use hlslc_base::source::Location;
+use hlslc_base::{List, Location, Symbol};
 use hlslc_diagnostics::Reported;
 
 use super::{DeclarationId, Dimension, ExpressionId, FunctionId, Modifiers, Name, StatementId, TypeId};
@@ -89,6 +87,8 @@ pub struct Attribute {
     pub arguments: List<ExpressionId>,
 }
 
+pub type Attributes = List<Attribute>;
+
 /// A function or a method.
 #[derive(Clone, Copy, Debug)]
 pub struct Function {
@@ -119,6 +119,9 @@ pub enum BufferKind {
     Constant,
     /// `tbuffer`
     Texture,
+    /// `$Globals` and `$Params`, which only the checker makes.
+    Globals,
+    Parameters,
 }
 
 #[derive(Clone, Copy, Debug)]

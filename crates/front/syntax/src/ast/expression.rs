@@ -1,8 +1,6 @@
 //! Expressions, with the initializer lists and effect values that stand in their places.
 
-use hlslc_base::id::List;
-use hlslc_base::intern::Symbol;
-use hlslc_base::source::Location;
+use hlslc_base::{List, Location, Symbol};
 
 use super::{ExpressionId, Name, ScalarType, State, TypeId};
 
@@ -129,5 +127,37 @@ spelled_enum! {
         GreaterEqual = ">=",
         Equal = "==",
         NotEqual = "!=",
+    }
+}
+
+impl BinaryOperator {
+    /// The result for two `bool`s, or two 32-bit integers extended by their signs. A division by zero has none.
+    pub fn on_integers(self, left: i64, right: i64) -> Option<u32> {
+        Some(match self {
+            Self::Add => left + right,
+            Self::Subtract => left - right,
+            Self::Multiply => left.wrapping_mul(right),
+            Self::Divide => left.checked_div(right)?,
+            Self::Remainder => left.checked_rem(right)?,
+            Self::ShiftLeft => left << (right & 31),
+            Self::ShiftRight => left >> (right & 31),
+            Self::BitAnd | Self::And => left & right,
+            Self::BitOr | Self::Or => left | right,
+            Self::BitXor => left ^ right,
+            _ => self.compare(left, right)?.into(),
+        } as u32)
+    }
+
+    /// The result, if this is a comparison.
+    pub fn compare<T: PartialOrd>(self, left: T, right: T) -> Option<bool> {
+        Some(match self {
+            Self::Less => left < right,
+            Self::LessEqual => left <= right,
+            Self::Greater => left > right,
+            Self::GreaterEqual => left >= right,
+            Self::Equal => left == right,
+            Self::NotEqual => left != right,
+            _ => return None,
+        })
     }
 }

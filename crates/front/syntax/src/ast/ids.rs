@@ -1,8 +1,6 @@
 //! What nodes refer to each other by.
 
-use hlslc_base::define_id;
-use hlslc_base::intern::Symbol;
-use hlslc_base::source::Location;
+use hlslc_base::{Location, Symbol, define_id};
 
 define_id! {
     pub struct DeclarationId;

@@ -14,27 +14,22 @@
 mod declaration;
 mod expression;
 mod ids;
-mod modifiers;
 mod numeric;
+pub(crate) mod object;
 mod statement;
 mod types;
 
-use std::ops::Index;
-
-use hlslc_base::id::{IdVec, List, Pool};
-use hlslc_base::intern::{Interner, Symbol};
-use hlslc_base::source::{Location, Span};
-
 pub use declaration::{
-    Attribute, Bindings, Buffer, BufferKind, Declaration, Function, Group, PackOffset, Parameter, Pass, Register,
-    State, StateValue, Technique, TechniqueKind, Variable,
+    Attribute, Attributes, Bindings, Buffer, BufferKind, Declaration, Function, Group, PackOffset, Parameter, Pass,
+    Register, State, StateValue, Technique, TechniqueKind, Variable,
 };
 pub use expression::{BinaryOperator, Expression, ExpressionKind, Operation, UnaryOperator};
+use hlslc_base::{IdVec, Interner, List, Location, Pool, Span, Symbol, index_fields};
 pub use ids::{DeclarationId, ExpressionId, FunctionId, Name, RecordId, StatementId, TypeId};
-pub use modifiers::{Direction, Modifiers};
 pub use numeric::{Majority, ScalarType, Shape};
+pub use object::{ArrayRole, Dialect, EffectObject, ObjectKind, ObjectType, Permission, StreamKind};
 pub use statement::{Arm, Case, Statement, StatementKind};
-pub use types::{Dimension, ObjectType, Record, RecordKind, TypeKind, TypeSpecifier};
+pub use types::{Dimension, Direction, Modifiers, Record, RecordKind, TypeKind, TypeSpecifier};
 
 /// The last token of each node.
 #[derive(Debug)]
@@ -44,17 +39,6 @@ pub(crate) struct Ends {
     pub types: IdVec<TypeId, Location>,
     /// With the first token, which a declaration does not hold.
     pub declarations: IdVec<DeclarationId, Span>,
-}
-
-impl Ends {
-    fn with_capacity(tokens: usize) -> Self {
-        Self {
-            expressions: IdVec::with_capacity(tokens / 2),
-            statements: IdVec::with_capacity(tokens / 10),
-            types: IdVec::with_capacity(tokens / 8),
-            declarations: IdVec::with_capacity(tokens / 12),
-        }
-    }
 }
 
 /// A number in brackets says how many tokens of typical code make one item.
@@ -82,30 +66,23 @@ macro_rules! define_ast {
                 Self {
                     names,
                     top_level: List::EMPTY,
-                    ends: Ends::with_capacity(tokens),
+                    ends: Ends {
+                        expressions: IdVec::with_capacity(tokens / 2),
+                        statements: IdVec::with_capacity(tokens / 10),
+                        types: IdVec::with_capacity(tokens / 8),
+                        declarations: IdVec::with_capacity(tokens / 12),
+                    },
                     $($arena: IdVec::with_capacity(0 $(+ tokens / $per_node)?),)*
                     $($pool: Pool::with_capacity(0 $(+ tokens / $per_item)?),)*
                 }
             }
         }
 
-        $(impl Index<$id> for Ast {
-            type Output = $node;
-
-            #[inline]
-            fn index(&self, id: $id) -> &$node {
-                &self.$arena[id]
-            }
-        })*
-
-        $(impl Index<List<$item>> for Ast {
-            type Output = [$item];
-
-            #[inline]
-            fn index(&self, list: List<$item>) -> &[$item] {
-                &self.$pool[list]
-            }
-        })*
+        index_fields!(Ast {
+            names: Symbol => str,
+            $($arena: $id => $node,)*
+            $($pool: List<$item> => [$item],)*
+        });
     };
 }
 
@@ -152,15 +129,6 @@ impl Ast {
 
     pub fn declaration_span(&self, id: DeclarationId) -> Span {
         self.ends.declarations[id]
-    }
-}
-
-impl Index<Symbol> for Ast {
-    type Output = str;
-
-    #[inline]
-    fn index(&self, symbol: Symbol) -> &str {
-        &self.names[symbol]
     }
 }
 

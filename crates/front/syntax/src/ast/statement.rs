@@ -1,7 +1,6 @@
 //! Statements.
 
-use hlslc_base::id::List;
-use hlslc_base::source::Location;
+use hlslc_base::{List, Location};
 use hlslc_diagnostics::Reported;
 
 use super::{Attribute, DeclarationId, ExpressionId, StatementId};

@@ -1,9 +1,8 @@
-//! Types as they are written.
+//! Types as they are written, and the words before them, such as `static` and `inout`.
 
-use hlslc_base::id::List;
-use hlslc_base::source::Location;
+use hlslc_base::{List, Location};
 
-use super::{DeclarationId, ExpressionId, Majority, Modifiers, Name, RecordId, ScalarType, Shape, TypeId};
+use super::{ArrayRole, DeclarationId, ExpressionId, Majority, Name, ObjectType, RecordId, ScalarType, Shape, TypeId};
 
 /// A type with the modifiers written before it.
 #[derive(Clone, Copy, Debug)]
@@ -31,12 +30,17 @@ pub enum TypeKind {
         rows: ExpressionId,
         columns: ExpressionId,
     },
-    /// `SamplerState`, `Texture2D<element>`, `Texture2DMS<element, count>`, `InputPatch<element, count>`. The parser
-    /// holds each to its [`ObjectType::arguments`].
+    /// `SamplerState`, `Texture2D<element>` or `Texture2DMS<element, samples>`
     Object {
         object: ObjectType,
         element: Option<TypeId>,
-        count: Option<ExpressionId>,
+        samples: Option<ExpressionId>,
+    },
+    /// `InputPatch<element, length>` or `OutputPatch<element, length>`
+    Patch {
+        role: ArrayRole,
+        element: TypeId,
+        length: ExpressionId,
     },
     /// A typedef, struct, class or interface, also as `struct S`.
     Named(Name),
@@ -78,92 +82,62 @@ pub struct Record {
     pub location: Location,
 }
 
-spelled_enum! {
-    /// The built-in types that are not numbers. `texture2D` is `Texture2D`, `pixelshader` is `PixelShader`, and so on.
-    pub enum ObjectType {
-        String = "string",
-        Texture = "texture",
-        Texture1D = "Texture1D",
-        Texture1DArray = "Texture1DArray",
-        Texture2D = "Texture2D",
-        Texture2DArray = "Texture2DArray",
-        Texture2DMS = "Texture2DMS",
-        Texture2DMSArray = "Texture2DMSArray",
-        SubpassInput = "SubpassInput",
-        SubpassInputMS = "SubpassInputMS",
-        Texture3D = "Texture3D",
-        TextureCube = "TextureCube",
-        TextureCubeArray = "TextureCubeArray",
-        Buffer = "Buffer",
-        StructuredBuffer = "StructuredBuffer",
-        ByteAddressBuffer = "ByteAddressBuffer",
-        RWTexture1D = "RWTexture1D",
-        RWTexture1DArray = "RWTexture1DArray",
-        RWTexture2D = "RWTexture2D",
-        RWTexture2DArray = "RWTexture2DArray",
-        RWTexture3D = "RWTexture3D",
-        RWBuffer = "RWBuffer",
-        RWStructuredBuffer = "RWStructuredBuffer",
-        RWByteAddressBuffer = "RWByteAddressBuffer",
-        AppendStructuredBuffer = "AppendStructuredBuffer",
-        ConsumeStructuredBuffer = "ConsumeStructuredBuffer",
-        RasterizerOrderedTexture1D = "RasterizerOrderedTexture1D",
-        RasterizerOrderedTexture1DArray = "RasterizerOrderedTexture1DArray",
-        RasterizerOrderedTexture2D = "RasterizerOrderedTexture2D",
-        RasterizerOrderedTexture2DArray = "RasterizerOrderedTexture2DArray",
-        RasterizerOrderedTexture3D = "RasterizerOrderedTexture3D",
-        RasterizerOrderedBuffer = "RasterizerOrderedBuffer",
-        RasterizerOrderedStructuredBuffer = "RasterizerOrderedStructuredBuffer",
-        RasterizerOrderedByteAddressBuffer = "RasterizerOrderedByteAddressBuffer",
-        ConstantBuffer = "ConstantBuffer",
-        TextureBuffer = "TextureBuffer",
-        InputPatch = "InputPatch",
-        OutputPatch = "OutputPatch",
-        PointStream = "PointStream",
-        LineStream = "LineStream",
-        TriangleStream = "TriangleStream",
-        Sampler = "sampler",
-        Sampler1D = "sampler1D",
-        Sampler2D = "sampler2D",
-        Sampler3D = "sampler3D",
-        SamplerCube = "samplerCUBE",
-        SamplerState = "SamplerState",
-        SamplerComparisonState = "SamplerComparisonState",
-        BlendState = "BlendState",
-        DepthStencilState = "DepthStencilState",
-        RasterizerState = "RasterizerState",
-        DepthStencilView = "DepthStencilView",
-        RenderTargetView = "RenderTargetView",
-        StateBlock = "stateblock",
-        VertexShader = "VertexShader",
-        HullShader = "HullShader",
-        DomainShader = "DomainShader",
-        GeometryShader = "GeometryShader",
-        PixelShader = "PixelShader",
-        ComputeShader = "ComputeShader",
-        VertexFragment = "vertexfragment",
-        PixelFragment = "pixelfragment",
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Modifiers: u32 {
+        const CONST = 1;
+        const STATIC = 1 << 1;
+        const UNIFORM = 1 << 2;
+        const EXTERN = 1 << 3;
+        const SHARED = 1 << 4;
+        const GROUPSHARED = 1 << 5;
+        const VOLATILE = 1 << 6;
+        const PRECISE = 1 << 7;
+        const INLINE = 1 << 8;
+        const EXPORT = 1 << 9;
+        const GLOBALLY_COHERENT = 1 << 10;
+        const SINGLE = 1 << 11;
+        const IN = 1 << 12;
+        const OUT = 1 << 13;
+        const INOUT = Self::IN.bits() | Self::OUT.bits();
+        const ROW_MAJOR = 1 << 14;
+        const COLUMN_MAJOR = 1 << 15;
+        const UNORM = 1 << 16;
+        const SNORM = 1 << 17;
+
+        const LINEAR = 1 << 18;
+        const CENTROID = 1 << 19;
+        const NO_INTERPOLATION = 1 << 20;
+        const NO_PERSPECTIVE = 1 << 21;
+        const SAMPLE = 1 << 22;
+        const INTERPOLATION = 0b11111 << 18;
+
+        const POINT = 1 << 23;
+        const LINE = 1 << 24;
+        const TRIANGLE = 1 << 25;
+        const LINE_ADJACENCY = 1 << 26;
+        const TRIANGLE_ADJACENCY = 1 << 27;
+        const PRIMITIVE = 0b11111 << 23;
+
+        /// The checker gives this to a variable with a `packoffset`.
+        const PACK_OFFSET = 1 << 28;
     }
 }
 
-impl ObjectType {
-    /// How many arguments may stand in angle brackets: an element type, then a count.
-    pub fn arguments(self) -> std::ops::RangeInclusive<usize> {
-        match self {
-            Self::Texture1D | Self::Texture1DArray | Self::Texture2D | Self::Texture2DArray | Self::Texture3D => 0..=1,
-            Self::TextureCube | Self::TextureCubeArray | Self::Buffer => 0..=1,
-            Self::SubpassInput | Self::SubpassInputMS => 0..=1,
-            Self::Texture2DMS | Self::Texture2DMSArray => 1..=2,
-            Self::InputPatch | Self::OutputPatch => 2..=2,
-            Self::RWTexture1D | Self::RWTexture1DArray | Self::RWTexture2D | Self::RWTexture2DArray => 1..=1,
-            Self::RWTexture3D | Self::RWBuffer | Self::StructuredBuffer | Self::RWStructuredBuffer => 1..=1,
-            Self::AppendStructuredBuffer | Self::ConsumeStructuredBuffer => 1..=1,
-            Self::RasterizerOrderedTexture1D | Self::RasterizerOrderedTexture1DArray => 1..=1,
-            Self::RasterizerOrderedTexture2D | Self::RasterizerOrderedTexture2DArray => 1..=1,
-            Self::RasterizerOrderedTexture3D | Self::RasterizerOrderedBuffer => 1..=1,
-            Self::RasterizerOrderedStructuredBuffer | Self::ConstantBuffer | Self::TextureBuffer => 1..=1,
-            Self::PointStream | Self::LineStream | Self::TriangleStream => 1..=1,
-            _ => 0..=0,
+impl Modifiers {
+    /// The direction of a parameter.
+    pub fn direction(self) -> Direction {
+        match (self.contains(Self::IN), self.contains(Self::OUT)) {
+            (_, false) => Direction::In,
+            (false, true) => Direction::Out,
+            (true, true) => Direction::InOut,
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    In,
+    Out,
+    InOut,
 }

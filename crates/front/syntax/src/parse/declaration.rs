@@ -1,16 +1,15 @@
 //! Declarations, with their attributes, semantics and registers.
 
-use hlslc_base::id::List;
+use hlslc_base::List;
 use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
-use super::parser::{Parsed, Parser};
-use super::{effect, expression, statement, types};
+use super::{Parser, effect, expression, statement, types};
 use crate::ast::{
-    Attribute, Bindings, Buffer, BufferKind, Declaration, DeclarationId, Function, Modifiers, Name, PackOffset,
-    Parameter, Register, ScalarType, TypeId, TypeKind, Variable,
+    Attribute, Attributes, Bindings, Buffer, BufferKind, Declaration, DeclarationId, Function, Modifiers, Name,
+    PackOffset, Parameter, Register, ScalarType, TypeId, TypeKind, Variable,
 };
-use crate::token::TokenKind;
+use crate::token::{Parsed, TokenKind};
 use crate::words::{Keyword, Word};
 
 /// Where a declaration stands.
@@ -23,10 +22,6 @@ pub enum Enclosure {
     Annotations,
 }
 
-pub fn file(parser: &mut Parser) -> List<DeclarationId> {
-    sequence(parser, Enclosure::Global, TokenKind::End)
-}
-
 pub fn in_braces(parser: &mut Parser, enclosure: Enclosure) -> Parsed<List<DeclarationId>> {
     parser.expect(TokenKind::OpenBrace)?;
     let members = parser.nested(|parser| Ok(sequence(parser, enclosure, TokenKind::CloseBrace)))?;
@@ -34,7 +29,7 @@ pub fn in_braces(parser: &mut Parser, enclosure: Enclosure) -> Parsed<List<Decla
     Ok(members)
 }
 
-fn sequence(parser: &mut Parser, enclosure: Enclosure, end: TokenKind) -> List<DeclarationId> {
+pub fn sequence(parser: &mut Parser, enclosure: Enclosure, end: TokenKind) -> List<DeclarationId> {
     let mut declarations = SmallVec::<[DeclarationId; 16]>::new();
     while !parser.at(end) && !parser.at(TokenKind::End) {
         let first = parser.token.location;
@@ -56,12 +51,10 @@ pub fn declaration(parser: &mut Parser, enclosure: Enclosure) -> Parsed<Declarat
         (Enclosure::Global, Some(Keyword::Cbuffer | Keyword::Tbuffer)) => buffer(parser, attributes, modifiers),
         (Enclosure::Global, Some(Keyword::Namespace)) if is_bare => namespace(parser),
         (Enclosure::Global, Some(Keyword::Fxgroup)) if is_bare => effect::group(parser),
-        (Enclosure::Global, Some(keyword)) if is_bare && effect::technique_kind(keyword).is_some() => {
+        (Enclosure::Global, Some(word)) if is_bare && effect::technique_kind(word).is_some() => {
             effect::technique(parser)
         }
-        (Enclosure::Global | Enclosure::Record | Enclosure::Function, Some(Keyword::Typedef))
-            if attributes.is_empty() =>
-        {
+        (_, Some(Keyword::Typedef)) if attributes.is_empty() && enclosure != Enclosure::Annotations => {
             typedef(parser, modifiers)
         }
         _ => variables_or_function(parser, enclosure, attributes, modifiers),
@@ -77,7 +70,7 @@ fn namespace(parser: &mut Parser) -> Parsed<Declaration> {
     Ok(Declaration::Namespace { name, members: members? })
 }
 
-fn buffer(parser: &mut Parser, attributes: List<Attribute>, modifiers: Modifiers) -> Parsed<Declaration> {
+fn buffer(parser: &mut Parser, attributes: Attributes, modifiers: Modifiers) -> Parsed<Declaration> {
     let kind = if parser.keyword() == Some(Keyword::Cbuffer) { BufferKind::Constant } else { BufferKind::Texture };
     parser.advance();
     Ok(Declaration::Buffer(Buffer {
@@ -117,7 +110,7 @@ fn typedef(parser: &mut Parser, earlier: Modifiers) -> Parsed<Declaration> {
 fn variables_or_function(
     parser: &mut Parser,
     enclosure: Enclosure,
-    attributes: List<Attribute>,
+    attributes: Attributes,
     modifiers: Modifiers,
 ) -> Parsed<Declaration> {
     let specifier = types::specifier_after(parser, modifiers)?;
@@ -173,23 +166,15 @@ fn variable(parser: &mut Parser, (name, qualifier): DeclaredName) -> Parsed<Vari
     Ok(Variable { qualifier, name, dimensions, bindings, annotations, initializer })
 }
 
-fn function(
-    parser: &mut Parser,
-    attributes: List<Attribute>,
-    result: TypeId,
-    (name, qualifier): DeclaredName,
-) -> Parsed<Declaration> {
+fn function(parser: &mut Parser, attributes: Attributes, result: TypeId, name: DeclaredName) -> Parsed<Declaration> {
+    let (name, qualifier) = name;
     parser.scopes.declare_value(name.symbol);
     let scope = parser.scopes.open();
     let (parameters, bindings) = (parameters(parser)?, bindings(parser)?);
-    let body = match parser.token.kind {
-        TokenKind::OpenBrace => Some(statement::statement(parser)?),
-        TokenKind::Semicolon => {
-            parser.advance();
-            None
-        }
-        _ => return Err(parser.unexpected("'{' or ';'")),
-    };
+    let body = if parser.at(TokenKind::OpenBrace) { Some(statement::statement(parser)?) } else { None };
+    if body.is_none() && !parser.eat(TokenKind::Semicolon) {
+        return Err(parser.unexpected("'{' or ';'"));
+    }
     parser.scopes.close(scope);
     let function = Function { attributes, result, qualifier, name, parameters, bindings, body };
     Ok(Declaration::Function(parser.ast.functions.push(function)))
@@ -210,11 +195,11 @@ fn parameters(parser: &mut Parser) -> Parsed<List<Parameter>> {
 }
 
 #[inline]
-pub fn attributes(parser: &mut Parser) -> Parsed<List<Attribute>> {
+pub fn attributes(parser: &mut Parser) -> Parsed<Attributes> {
     if parser.at(TokenKind::OpenBracket) { some_attributes(parser) } else { Ok(List::EMPTY) }
 }
 
-fn some_attributes(parser: &mut Parser) -> Parsed<List<Attribute>> {
+fn some_attributes(parser: &mut Parser) -> Parsed<Attributes> {
     let mut attributes = SmallVec::<[Attribute; 4]>::new();
     while parser.eat(TokenKind::OpenBracket) {
         let is_double = parser.eat(TokenKind::OpenBracket);
@@ -314,13 +299,9 @@ fn pack_offset(parser: &mut Parser) -> Parsed<PackOffset> {
     parser.expect(TokenKind::OpenParenthesis)?;
     let name = parser.identifier()?;
     let lane = if parser.eat(TokenKind::Dot) { Some(parser.identifier()?) } else { None };
-    let component = match lane.map(|lane| &parser.ast[lane.symbol]) {
-        None | Some("x" | "r") => Some(0),
-        Some("y" | "g") => Some(1),
-        Some("z" | "b") => Some(2),
-        Some("w" | "a") => Some(3),
-        Some(_) => None,
-    };
+    let spelling = lane.map_or("x", |lane| &parser.ast[lane.symbol]);
+    let component =
+        ["x", "y", "z", "w", "r", "g", "b", "a"].iter().position(|&it| it == spelling).map(|at| at as u8 % 4);
     let (class, number) = split_class(&parser.ast[name.symbol]);
     let register = if number.is_empty() { Some(0) } else { number.parse().ok() };
     let (Some(register), Some(component)) = (register, component) else {

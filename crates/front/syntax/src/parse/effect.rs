@@ -1,17 +1,16 @@
 //! The syntax of effects: annotations, state blocks, techniques and inline assembly.
 
-use hlslc_base::id::List;
+use hlslc_base::List;
 
 use super::declaration::{self, Enclosure};
-use super::expression;
-use super::parser::{Parsed, Parser};
+use super::{Parser, expression};
 use crate::ast::{
     Declaration, DeclarationId, ExpressionId, ExpressionKind, Group, Name, Pass, State, StateValue, Technique,
     TechniqueKind,
 };
 use crate::literal;
 use crate::preprocess::print_run;
-use crate::token::{Flags, TokenKind};
+use crate::token::{Flags, Parsed, TokenKind};
 use crate::words::Keyword;
 
 #[inline]
@@ -116,10 +115,8 @@ pub fn assembly(parser: &mut Parser) -> Parsed<ExpressionId> {
     let mut lines = Vec::new();
     for line in tokens.chunk_by(|_, next| !next.flags.contains(Flags::STARTS_LINE)) {
         let text = print_run(line, parser.source, &parser.ast.names);
-        lines.push(Name {
-            symbol: parser.ast.names.intern(&String::from_utf8_lossy(&text)),
-            location: line[0].location,
-        });
+        let symbol = parser.ast.names.intern(&String::from_utf8_lossy(&text));
+        lines.push(Name { symbol, location: line[0].location });
     }
     parser.expect(TokenKind::CloseBrace)?;
     let kind = ExpressionKind::Assembly(parser.ast.paths.add(lines));
@@ -153,7 +150,7 @@ fn optional_name(parser: &mut Parser) -> Parsed<Option<Name>> {
 }
 
 fn pass(parser: &mut Parser) -> Parsed<Pass> {
-    if !parser.token.spelling(parser.source, &parser.ast.names).eq_ignore_ascii_case(b"pass") {
+    if !parser.spelling().eq_ignore_ascii_case(b"pass") {
         return Err(parser.unexpected("'pass' or '}'"));
     }
     let location = parser.advance().location;

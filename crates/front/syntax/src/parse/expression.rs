@@ -1,18 +1,15 @@
 //! Expressions and initializers.
 
-use hlslc_base::id::List;
-use hlslc_base::limits;
-use hlslc_base::source::Location;
+use hlslc_base::{List, Location, limits};
 use smallvec::SmallVec;
 
-use super::parser::{Parsed, Parser};
-use super::{effect, types};
+use super::{Parser, effect, types};
 use crate::ast::{
-    ExpressionId, ExpressionKind, Modifiers, ObjectType, Operation, ScalarType, TypeKind, TypeSpecifier, UnaryOperator,
+    ExpressionId, ExpressionKind, Modifiers, Operation, ScalarType, TypeKind, TypeSpecifier, UnaryOperator,
 };
-use crate::literal::{self, Number};
-use crate::token::{Precedence, TokenKind};
-use crate::words::{BuiltinType, Keyword, Word};
+use crate::literal;
+use crate::token::{Parsed, Precedence, TokenKind};
+use crate::words::{Keyword, Word};
 
 /// An expression and the height of its tree. The parser's own depth does not bound that: `a.x.x.x` is read in a loop.
 #[derive(Clone, Copy)]
@@ -246,30 +243,21 @@ fn cast(parser: &mut Parser) -> Parsed<Tree> {
 #[inline(always)]
 fn postfix(parser: &mut Parser, mut base: Tree, location: Location) -> Parsed<Tree> {
     loop {
-        let (kind, height) = match parser.token.kind {
-            TokenKind::Dot => {
-                parser.advance();
-                (ExpressionKind::Member { base: base.id, member: parser.identifier()? }, 0)
-            }
-            TokenKind::OpenBracket => {
-                parser.advance();
-                let index = parser.nested(comma)?;
-                parser.expect(TokenKind::CloseBracket)?;
-                (ExpressionKind::Index { base: base.id, index: index.id }, index.height)
-            }
-            TokenKind::OpenParenthesis if is_callable(parser.ast[base.id].kind) => {
-                let (arguments, height) = argument_trees(parser)?;
-                (ExpressionKind::Call { callee: base.id, arguments }, height)
-            }
-            TokenKind::PlusPlus => {
-                parser.advance();
-                (ExpressionKind::Unary(UnaryOperator::PostIncrement, base.id), 0)
-            }
-            TokenKind::MinusMinus => {
-                parser.advance();
-                (ExpressionKind::Unary(UnaryOperator::PostDecrement, base.id), 0)
-            }
-            _ => return Ok(base),
+        let (kind, height) = if parser.eat(TokenKind::Dot) {
+            (ExpressionKind::Member { base: base.id, member: parser.identifier()? }, 0)
+        } else if parser.eat(TokenKind::OpenBracket) {
+            let index = parser.nested(comma)?;
+            parser.expect(TokenKind::CloseBracket)?;
+            (ExpressionKind::Index { base: base.id, index: index.id }, index.height)
+        } else if parser.at(TokenKind::OpenParenthesis) && is_callable(parser.ast[base.id].kind) {
+            let (arguments, height) = argument_trees(parser)?;
+            (ExpressionKind::Call { callee: base.id, arguments }, height)
+        } else if parser.eat(TokenKind::PlusPlus) {
+            (ExpressionKind::Unary(UnaryOperator::PostIncrement, base.id), 0)
+        } else if parser.eat(TokenKind::MinusMinus) {
+            (ExpressionKind::Unary(UnaryOperator::PostDecrement, base.id), 0)
+        } else {
+            return Ok(base);
         };
         base = node(parser, kind, location, base.height.max(height))?;
     }
@@ -290,8 +278,7 @@ fn primary(parser: &mut Parser) -> Parsed<Tree> {
         }
         TokenKind::Identifier | TokenKind::ColonColon => return word(parser),
         TokenKind::Number => match literal::number(token.text(parser.source)) {
-            Some(Number::Integer(value, suffix)) => ExpressionKind::Integer(value, suffix),
-            Some(Number::Float(value, suffix)) => ExpressionKind::Float(value, suffix),
+            Some(literal) => literal,
             None => return Err(parser.unexpected("a well-formed number of 32 bits")),
         },
         TokenKind::OpenParenthesis => return parser.nested(parenthesised),
@@ -352,9 +339,7 @@ fn word(parser: &mut Parser) -> Parsed<Tree> {
         Some(Word::Keyword(Keyword::Null)) => ExpressionKind::Null,
         Some(Word::Keyword(Keyword::Asm)) => return effect::assembly(parser).map(|id| Tree { id, height: 1 }),
         Some(Word::Keyword(Keyword::Compile | Keyword::CompileShader)) => return compile(parser),
-        Some(Word::Modifier(Modifiers::POINT) | Word::Type(BuiltinType::Object(ObjectType::Texture)))
-            if parser.is_in_state =>
-        {
+        _ if parser.is_in_state && matches!(parser.spelling(), b"point" | b"texture") => {
             ExpressionKind::Name(token.symbol())
         }
         Some(Word::Keyword(Keyword::Vector | Keyword::Matrix | Keyword::Unsigned) | Word::Type(_)) => {

@@ -16,12 +16,13 @@ mod types;
 use hlslc_diagnostics::Diagnostics;
 use hlslc_target::Language;
 
-use self::parser::Parser;
+use self::declaration::Enclosure;
+pub use self::parser::Parser;
 use crate::ast::Ast;
-use crate::token::Tokens;
+use crate::token::{TokenKind, Tokens};
 
 pub fn run(tokens: Tokens, language: &Language, source: &[u8], diagnostics: &mut Diagnostics) -> Ast {
     let mut parser = Parser::new(tokens, language, source, diagnostics);
-    let top_level = declaration::file(&mut parser);
+    let top_level = declaration::sequence(&mut parser, Enclosure::Global, TokenKind::End);
     Ast { top_level, ..parser.ast }
 }

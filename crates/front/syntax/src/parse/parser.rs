@@ -1,23 +1,18 @@
 //! The cursor over the tokens, and the tree that grows behind it.
 
-use hlslc_base::id::List;
-use hlslc_base::intern::Interner;
-use hlslc_base::limits;
-use hlslc_base::source::{Location, Span};
+use hlslc_base::{Interner, Location, Span, limits};
 use hlslc_diagnostics::message::syntax as message;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_target::Language;
 
 use super::scopes::Scopes;
 use crate::ast::{
-    Ast, Attribute, Declaration, DeclarationId, Expression, ExpressionId, ExpressionKind, Majority, Name, Operation,
+    Ast, Attributes, Declaration, DeclarationId, Expression, ExpressionId, ExpressionKind, Majority, Name, Operation,
     Statement, StatementId, StatementKind, TypeId, TypeSpecifier,
 };
 use crate::preprocess::pack_matrix;
-use crate::token::{Token, TokenKind, Tokens};
+use crate::token::{Parsed, Token, TokenKind, Tokens};
 use crate::words::{BuiltinType, Keyword, Word};
-
-pub type Parsed<T> = Result<T, Reported>;
 
 /// Each `#pragma pack_matrix`, with the index of the token after it.
 type Packings = Vec<(usize, Option<Majority>)>;
@@ -105,12 +100,7 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    pub fn add_statement(
-        &mut self,
-        kind: StatementKind,
-        attributes: List<Attribute>,
-        location: Location,
-    ) -> StatementId {
+    pub fn add_statement(&mut self, kind: StatementKind, attributes: Attributes, location: Location) -> StatementId {
         self.ast.ends.statements.push(self.previous);
         self.ast.statements.push(Statement { kind, attributes, location })
     }
@@ -127,7 +117,6 @@ impl<'a> Parser<'a> {
         self.ast.declarations.push(declaration)
     }
 
-    #[inline]
     pub fn peek(&self, ahead: usize) -> Token {
         self.tokens[(self.position + ahead).min(self.tokens.len() - 1)]
     }
@@ -142,7 +131,6 @@ impl<'a> Parser<'a> {
         token
     }
 
-    #[inline]
     pub fn at(&self, kind: TokenKind) -> bool {
         self.token.kind == kind
     }
@@ -162,7 +150,6 @@ impl<'a> Parser<'a> {
     }
 
     /// Expects the `}` of a list, which only the end of the input can lack. The list stands all the same.
-    #[inline]
     pub fn close_brace(&mut self) {
         self.expect(TokenKind::CloseBrace).ok();
     }
@@ -192,7 +179,6 @@ impl<'a> Parser<'a> {
         if token.kind == TokenKind::Identifier { Some(self.scopes.word(token.symbol())) } else { None }
     }
 
-    #[inline]
     pub fn word(&self) -> Option<Word> {
         self.word_of(self.token)
     }
@@ -205,6 +191,10 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn eat_keyword(&mut self, keyword: Keyword) -> bool {
         self.keyword() == Some(keyword) && self.eat(TokenKind::Identifier)
+    }
+
+    pub fn spelling(&self) -> &[u8] {
+        self.token.spelling(self.source, &self.ast.names)
     }
 
     /// Any identifier, even a keyword.

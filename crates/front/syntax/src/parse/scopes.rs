@@ -1,10 +1,9 @@
 //! Which names are types at this point of the source. That tells `(T)-x` from `(v)-x`, and `T(x)` from `f(x)`.
 
-use hlslc_base::id::IdVec;
-use hlslc_base::intern::{Interner, Symbol};
+use hlslc_base::{IdVec, Interner, Symbol};
 use hlslc_target::Language;
 
-use crate::ast::ObjectType;
+use crate::ast::{Dialect, ObjectType};
 use crate::words::{self, BuiltinType, Word};
 
 pub struct Scopes {
@@ -23,15 +22,15 @@ impl Scopes {
         words.extend_from_slice(&words::WORDS);
         words.extend((words.len()..names.count()).map(|index| words::first_meaning(Symbol::new(index), names)));
         if language.reserves_buffer_templates {
-            for object in [ObjectType::ConstantBuffer, ObjectType::TextureBuffer] {
-                let symbol = names.find(object.spelling()).expect("the name is seeded");
-                words[symbol.index()] = Word::Type(BuiltinType::Object(object));
+            for word in &mut words[..words::WORDS.len()] {
+                if let Word::SoftType(ty @ BuiltinType::Object(ObjectType { dialect: Dialect::Model5_1, .. })) = *word {
+                    *word = Word::Type(ty);
+                }
             }
         }
         Self { words: words.into(), replaced: Vec::new() }
     }
 
-    #[inline]
     pub fn word(&self, symbol: Symbol) -> Word {
         self.words[symbol]
     }
@@ -48,7 +47,6 @@ impl Scopes {
         }
     }
 
-    #[inline]
     pub fn open(&self) -> Scope {
         Scope(self.replaced.len())
     }

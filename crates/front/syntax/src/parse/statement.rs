@@ -1,16 +1,14 @@
 //! Statements.
 
-use hlslc_base::id::List;
-use hlslc_base::source::Location;
+use hlslc_base::{List, Location};
 use smallvec::SmallVec;
 
 use super::declaration::{self, Enclosure};
 use super::expression::expression;
-use super::parser::{Parsed, Parser};
 use super::scopes::Scope;
-use super::types;
-use crate::ast::{Arm, Attribute, Case, ExpressionId, StatementId, StatementKind};
-use crate::token::TokenKind;
+use super::{Parser, types};
+use crate::ast::{Arm, Attributes, Case, ExpressionId, StatementId, StatementKind};
+use crate::token::{Parsed, TokenKind};
 use crate::words::{BuiltinType, Keyword, Word};
 
 pub fn statement(parser: &mut Parser) -> Parsed<StatementId> {
@@ -19,7 +17,7 @@ pub fn statement(parser: &mut Parser) -> Parsed<StatementId> {
 }
 
 /// The rest of a statement whose attributes have been read.
-fn statement_after(parser: &mut Parser, mut attributes: List<Attribute>) -> Parsed<StatementId> {
+fn statement_after(parser: &mut Parser, mut attributes: Attributes) -> Parsed<StatementId> {
     let location = parser.token.location;
     let kind = parser.nested(|parser| match parser.keyword() {
         Some(Keyword::If) => if_chain(parser, std::mem::take(&mut attributes)),
@@ -116,7 +114,7 @@ struct ElseBlock {
     deepest: usize,
 }
 
-fn if_chain(parser: &mut Parser, mut attributes: List<Attribute>) -> Parsed<StatementKind> {
+fn if_chain(parser: &mut Parser, mut attributes: Attributes) -> Parsed<StatementKind> {
     let (mut arms, mut blocks) = (SmallVec::<[Arm; 2]>::new(), Vec::new());
     let mut otherwise = loop {
         let location = parser.token.location;
@@ -135,8 +133,10 @@ fn if_chain(parser: &mut Parser, mut attributes: List<Attribute>) -> Parsed<Stat
     };
     while let Some(block) = blocks.pop() {
         if !parser.at(TokenKind::CloseBrace) {
-            let inner = parser.ast.arms.add(arms.drain(block.first_arm..));
-            otherwise = Some(finish_else_block(parser, inner, otherwise, block.location)?);
+            let arms = parser.ast.arms.add(arms.drain(block.first_arm..));
+            let inner = StatementKind::If { arms, otherwise };
+            let inner = parser.add_statement(inner, List::EMPTY, parser.ast[arms][0].location);
+            otherwise = Some(finish_else_block(parser, inner, block.location)?);
         }
         parser.deepest = parser.deepest.max(block.deepest);
         parser.scopes.close(block.scope);
@@ -153,19 +153,12 @@ fn is_if(parser: &Parser, ahead: usize) -> bool {
 }
 
 /// More follows the `if` in an `else` block, so the two nest after all.
-fn finish_else_block(
-    parser: &mut Parser,
-    arms: List<Arm>,
-    otherwise: Option<StatementId>,
-    location: Location,
-) -> Parsed<StatementId> {
+fn finish_else_block(parser: &mut Parser, first: StatementId, location: Location) -> Parsed<StatementId> {
     parser.reach(parser.deepest + 2)?;
-    let (kind, attributes) = (StatementKind::If { arms, otherwise }, List::EMPTY);
-    let first = parser.add_statement(kind, attributes, parser.ast[arms][0].location);
     let start = parser.statements.len();
     parser.statements.push(first);
     let kind = StatementKind::Block(parser.nested(|parser| Ok(sequence_from(parser, start, |_| false)))?);
-    Ok(parser.add_statement(kind, attributes, location))
+    Ok(parser.add_statement(kind, List::EMPTY, location))
 }
 
 fn for_loop(parser: &mut Parser) -> Parsed<StatementKind> {

@@ -1,8 +1,7 @@
 //! The parser: the shapes of expressions, what parses, and what is said of the rest.
 
 use expect_test::{Expect, expect};
-use hlslc_base::id::List;
-use hlslc_base::source::{Location, SourceMap, Span};
+use hlslc_base::{List, Location, SourceMap, Span};
 use hlslc_diagnostics::{Diagnostic, Diagnostics};
 use hlslc_target::{Language, Model, Profile, Stage};
 

@@ -1,17 +1,17 @@
 //! Type specifiers: modifiers, built-in and declared types, and the definitions of records.
 
-use hlslc_base::id::List;
-use hlslc_base::limits;
+use hlslc_base::{List, limits};
 use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
 use super::declaration::{self, Enclosure};
-use super::expression;
-use super::parser::{Parsed, Parser};
+use super::{Parser, expression};
+use crate::ast::object::Template;
 use crate::ast::{
-    Dimension, Modifiers, Name, ObjectType, Record, RecordKind, ScalarType, Shape, TypeId, TypeKind, TypeSpecifier,
+    Dimension, ExpressionId, Modifiers, Name, ObjectType, Record, RecordKind, ScalarType, Shape, TypeId, TypeKind,
+    TypeSpecifier,
 };
-use crate::token::TokenKind;
+use crate::token::{Parsed, TokenKind};
 use crate::words::{self, BuiltinType, Keyword, Word};
 
 /// The names of `a::b::c`, or a name alone.
@@ -116,22 +116,35 @@ fn builtin_kind(parser: &mut Parser, builtin: BuiltinType) -> Parsed<TypeKind> {
     match builtin {
         BuiltinType::Numeric(scalar, shape) => Ok(TypeKind::Numeric(scalar, shape)),
         BuiltinType::Object(object) => parser.nested(|parser| object_kind(parser, object)),
+        BuiltinType::Patch(role) => {
+            let (element, [length]) = parser.nested(template_arguments)?;
+            Ok(TypeKind::Patch { role, element, length })
+        }
     }
 }
 
 fn object_kind(parser: &mut Parser, object: ObjectType) -> Parsed<TypeKind> {
-    let (least, most) = object.arguments().into_inner();
-    let (mut element, mut count) = (None, None);
-    if least > 0 || (most > 0 && parser.at(TokenKind::Less)) {
-        parser.expect(TokenKind::Less)?;
-        element = Some(specifier(parser)?);
-        if least > 1 || (most > 1 && parser.at(TokenKind::Comma)) {
-            parser.expect(TokenKind::Comma)?;
-            count = Some(expression::in_angle_brackets(parser)?);
-        }
-        parser.close_angle()?;
+    if object.template == Template::Bare || (object.template == Template::Optional && !parser.at(TokenKind::Less)) {
+        return Ok(TypeKind::Object { object, element: None, samples: None });
     }
-    Ok(TypeKind::Object { object, element, count })
+    parser.expect(TokenKind::Less)?;
+    let element = Some(specifier(parser)?);
+    let has_samples = object.template == Template::Sampled && parser.eat(TokenKind::Comma);
+    let samples = if has_samples { Some(expression::in_angle_brackets(parser)?) } else { None };
+    parser.close_angle()?;
+    Ok(TypeKind::Object { object, element, samples })
+}
+
+/// `<element, size, ...>`
+fn template_arguments<const SIZES: usize>(parser: &mut Parser) -> Parsed<(TypeId, [ExpressionId; SIZES])> {
+    parser.expect(TokenKind::Less)?;
+    let (element, mut sizes) = (specifier(parser)?, [ExpressionId::new(0); SIZES]);
+    for size in &mut sizes {
+        parser.expect(TokenKind::Comma)?;
+        *size = expression::in_angle_brackets(parser)?;
+    }
+    parser.close_angle()?;
+    Ok((element, sizes))
 }
 
 fn keyword_kind(parser: &mut Parser, keyword: Keyword) -> Parsed<TypeKind> {
@@ -146,20 +159,8 @@ fn keyword_kind(parser: &mut Parser, keyword: Keyword) -> Parsed<TypeKind> {
         Keyword::Unsigned => unsigned(parser),
         Keyword::Vector if !parser.at(TokenKind::Less) => builtin_kind(parser, words::VECTOR),
         Keyword::Matrix if !parser.at(TokenKind::Less) => builtin_kind(parser, words::MATRIX),
-        _ => {
-            parser.expect(TokenKind::Less)?;
-            let element = specifier(parser)?;
-            parser.expect(TokenKind::Comma)?;
-            let size = expression::in_angle_brackets(parser)?;
-            let kind = if keyword == Keyword::Matrix {
-                parser.expect(TokenKind::Comma)?;
-                TypeKind::Matrix { element, rows: size, columns: expression::in_angle_brackets(parser)? }
-            } else {
-                TypeKind::Vector { element, size }
-            };
-            parser.close_angle()?;
-            Ok(kind)
-        }
+        Keyword::Vector => template_arguments(parser).map(|(element, [size])| TypeKind::Vector { element, size }),
+        _ => template_arguments(parser).map(|(element, [rows, columns])| TypeKind::Matrix { element, rows, columns }),
     }
 }
 

@@ -1,8 +1,6 @@
 //! The expressions of `#if` and `#elif`. fxc computes them in unsigned 32-bit integers, so `-1 < 0` is false.
 
-use hlslc_base::limits;
-use hlslc_base::source::Location;
-use hlslc_diagnostics::Reported;
+use hlslc_base::{Location, limits};
 use hlslc_diagnostics::message::syntax as message;
 
 use super::expand::{self, Context};
@@ -10,25 +8,23 @@ use super::macros::Macros;
 use super::state::Preprocessor;
 use crate::ast::BinaryOperator;
 use crate::literal;
-use crate::token::{Precedence, Token, TokenKind};
+use crate::token::{Parsed, Precedence, Token, TokenKind};
 use crate::words::Special;
 
 /// Reads the rest of a line as a condition. One with a fault is false.
-pub fn evaluate(preprocessor: &mut Preprocessor) -> Result<bool, Reported> {
-    let start = expand::expand_line(preprocessor, Context::Condition)?;
-    let end = Token::new(TokenKind::End, preprocessor.lexer.location());
-    let (source, macros) = (preprocessor.sources.map.text(), &preprocessor.macros);
-    let mut evaluator = Evaluator { source, macros, rest: &preprocessor.output[start..], end, depth: 0 };
+pub fn evaluate(cx: &mut Preprocessor) -> Parsed<bool> {
+    let start = expand::expand_line(cx, Context::Condition)?;
+    let end = Token::new(TokenKind::End, cx.lexer.location());
+    let (source, macros) = (cx.sources.map.text(), &cx.macros);
+    let mut evaluator = Evaluator { source, macros, rest: &cx.output[start..], end, depth: 0 };
     let value = evaluator.conditional().and_then(|value| evaluator.expect(TokenKind::End).map(|()| value));
-    preprocessor.output.truncate(start);
+    cx.output.truncate(start);
     match value {
         Ok(Ok(value)) => return Ok(value != 0),
-        Ok(Err(DivisionByZero(location))) => {
-            preprocessor.complain(message::division_by_zero(location));
-        }
-        Err(Fault::Unexpected(token)) => preprocessor.complain_of(token, "an integer expression"),
+        Ok(Err(DivisionByZero(location))) => cx.complain(message::division_by_zero(location)),
+        Err(Fault::Unexpected(token)) => cx.complain_of(token, "an integer expression"),
         Err(Fault::TooDeep(location)) => {
-            return Err(preprocessor.diagnostics.fail(message::condition_limit(location, limits::NESTING)));
+            return Err(cx.diagnostics.fail(message::condition_limit(location, limits::NESTING)));
         }
     }
     Ok(false)
@@ -101,7 +97,8 @@ impl Evaluator<'_> {
             left = left.and_then(|left| match (operator, left) {
                 (BinaryOperator::And, 0) => Ok(0),
                 (BinaryOperator::Or, 1..) => Ok(1),
-                _ => apply(operator, left, right?).ok_or(DivisionByZero(location)),
+                (BinaryOperator::And | BinaryOperator::Or, _) => Ok((right? != 0).into()),
+                _ => operator.on_integers(left.into(), right?.into()).ok_or(DivisionByZero(location)),
             });
         }
         Ok(left)
@@ -138,27 +135,4 @@ impl Evaluator<'_> {
         }
         Ok(self.macros.is_defined(name.symbol()))
     }
-}
-
-fn apply(operator: BinaryOperator, left: u32, right: u32) -> Option<u32> {
-    Some(match operator {
-        BinaryOperator::Add => left.wrapping_add(right),
-        BinaryOperator::Subtract => left.wrapping_sub(right),
-        BinaryOperator::Multiply => left.wrapping_mul(right),
-        BinaryOperator::Divide => left.checked_div(right)?,
-        BinaryOperator::Remainder => left.checked_rem(right)?,
-        BinaryOperator::ShiftLeft => left.wrapping_shl(right),
-        BinaryOperator::ShiftRight => left.wrapping_shr(right),
-        BinaryOperator::BitAnd => left & right,
-        BinaryOperator::BitOr => left | right,
-        BinaryOperator::BitXor => left ^ right,
-        BinaryOperator::And => (left != 0 && right != 0).into(),
-        BinaryOperator::Or => (left != 0 || right != 0).into(),
-        BinaryOperator::Less => (left < right).into(),
-        BinaryOperator::LessEqual => (left <= right).into(),
-        BinaryOperator::Greater => (left > right).into(),
-        BinaryOperator::GreaterEqual => (left >= right).into(),
-        BinaryOperator::Equal => (left == right).into(),
-        BinaryOperator::NotEqual => (left != right).into(),
-    })
 }

@@ -1,173 +1,174 @@
 //! Directives, and the skipping of dead `#if` blocks.
 
-use hlslc_base::id::List;
-use hlslc_base::intern::Symbol;
-use hlslc_base::source::Location;
-use hlslc_diagnostics::Reported;
+use std::ops::Range;
+
+use hlslc_base::source::TooLarge;
+use hlslc_base::{List, Location, Symbol};
 use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
+use super::condition;
 use super::expand::{self, Context};
+use super::files::{Guard, OpenFile};
 use super::macros::Form;
+use super::print::print_run;
 use super::state::{Conditional, Preprocessor};
-use super::{condition, include, pragma};
+use crate::ast::Majority;
+use crate::lexer::Lexer;
 use crate::literal;
-use crate::token::{Token, TokenKind};
+use crate::sources::{IncludeKind, IncludedFile};
+use crate::token::{Parsed, Token, TokenKind};
 
 /// Obeys the directive whose `#` was just read, and moves to the end of its line or of the block that it rules out.
-pub fn obey(preprocessor: &mut Preprocessor, location: Location) -> Result<(), Reported> {
-    let name = preprocessor.next_in_line();
-    match preprocessor.spelling(name) {
-        b"define" => define(preprocessor)?,
+pub fn obey(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
+    let name = cx.next_in_line();
+    match cx.spelling(name) {
+        b"define" => define(cx)?,
         b"undef" => {
-            if let Some(name) = macro_name(preprocessor) {
-                preprocessor.macros.bind(name, None);
+            if let Some(name) = macro_name(cx) {
+                cx.macros.bind(name, None);
             }
         }
         spelling @ (b"if" | b"ifdef" | b"ifndef") => {
             let was_taken = match spelling {
-                b"if" => condition::evaluate(preprocessor)?,
-                b"ifdef" => is_defined(preprocessor, location)?,
-                _ => !is_defined(preprocessor, location)?,
+                b"if" => condition::evaluate(cx)?,
+                b"ifdef" => is_defined(cx, location)?,
+                _ => !is_defined(cx, location)?,
             };
-            preprocessor.conditionals.push(Conditional { location, was_taken, has_else: false });
+            cx.conditionals.push(Conditional { location, was_taken, has_else: false });
             if !was_taken {
-                skip_dead_blocks(preprocessor)?;
+                skip_dead_blocks(cx)?;
             }
         }
         b"elif" | b"else" => {
-            if !next_branch(preprocessor, name)? {
-                skip_dead_blocks(preprocessor)?;
+            if !next_branch(cx, name)? {
+                skip_dead_blocks(cx)?;
             }
         }
-        b"endif" if preprocessor.conditionals.len() > preprocessor.includes.outer_conditionals() => {
-            preprocessor.conditionals.pop();
+        b"endif" if cx.conditionals.len() > cx.includes.outer_conditionals() => {
+            cx.conditionals.pop();
         }
-        b"endif" => preprocessor.complain(message::unexpected_endif(location)),
-        b"include" => return include::obey(preprocessor, location),
-        b"line" => line(preprocessor)?,
-        b"pragma" => pragma::obey(preprocessor, location)?,
+        b"endif" => cx.complain(message::unexpected_endif(location)),
+        b"include" => return include(cx, location),
+        b"line" => line(cx)?,
+        b"pragma" => pragma(cx, location)?,
         b"error" => {
-            let line = preprocessor.skip_line();
-            let text = String::from_utf8_lossy(&preprocessor.sources.map.text()[line]);
+            let line = cx.skip_line();
+            let text = String::from_utf8_lossy(&cx.sources.map.text()[line]);
             let words = text.split_whitespace().filter(|word| *word != "\\");
             let spaced: String = words.flat_map(|word| [" ", word]).collect();
-            return Err(preprocessor.diagnostics.fail(message::error_directive(location, spaced)));
+            return Err(cx.diagnostics.fail(message::error_directive(location, spaced)));
         }
         b"" => {}
         // A C preprocessor that ran first writes `# 12 "file"`.
         _ if name.kind == TokenKind::Number => {
-            let file = preprocessor.next_in_line();
-            renumber(preprocessor, name, file);
+            let file = cx.next_in_line();
+            renumber(cx, name, file);
         }
-        spelling => {
-            preprocessor.complain(message::unknown_directive(name.location, spelling.escape_ascii()));
-        }
+        spelling => cx.complain(message::unknown_directive(name.location, spelling.escape_ascii())),
     }
-    preprocessor.skip_line();
+    cx.skip_line();
     Ok(())
 }
 
-fn macro_name(preprocessor: &mut Preprocessor) -> Option<Symbol> {
-    let token = preprocessor.next_in_line();
+fn macro_name(cx: &mut Preprocessor) -> Option<Symbol> {
+    let token = cx.next_in_line();
     if !token.is_name() {
-        preprocessor.complain_of(token, "a name");
+        cx.complain_of(token, "a name");
         return None;
     }
     Some(token.symbol())
 }
 
-fn is_defined(preprocessor: &mut Preprocessor, location: Location) -> Result<bool, Reported> {
-    let Some(name) = macro_name(preprocessor) else { return Ok(false) };
-    Ok(expand::expandable(preprocessor, name, location)?.is_some() && preprocessor.macros.is_defined(name))
+fn is_defined(cx: &mut Preprocessor, location: Location) -> Parsed<bool> {
+    let Some(name) = macro_name(cx) else { return Ok(false) };
+    Ok(expand::expandable(cx, name, location)?.is_some() && cx.macros.is_defined(name))
 }
 
 /// Reads what follows `#define`.
-pub fn define(preprocessor: &mut Preprocessor) -> Result<(), Reported> {
-    let Some(name) = macro_name(preprocessor) else { return Ok(()) };
-    let location = Location(preprocessor.lexer.location().0 - preprocessor.names[name].len() as u32);
-    let form = if preprocessor.lexer.rest(preprocessor.sources.map.text()).starts_with(b"(") {
-        let Some(parameters) = parameters(preprocessor) else { return Ok(()) };
+pub fn define(cx: &mut Preprocessor) -> Parsed<()> {
+    let Some(name) = macro_name(cx) else { return Ok(()) };
+    let location = Location(cx.lexer.location().0 - cx.names[name].len() as u32);
+    let form = if cx.lexer.rest(cx.sources.map.text()).starts_with(b"(") {
+        let Some(parameters) = parameters(cx) else { return Ok(()) };
         Form::Function(parameters)
     } else {
         Form::Object
     };
-    let text = preprocessor.skip_line();
+    let text = cx.skip_line();
     // The body is read when it is first needed, and each name in it is then looked for among the parameters.
     let parameters = if let Form::Function(parameters) = form { parameters.len() } else { 0 };
-    preprocessor.charge((text.len() / 4).saturating_mul(1 + parameters / 64), location)?;
-    let id = preprocessor.macros.add(form, text);
+    cx.charge((text.len() / 4).saturating_mul(1 + parameters / 64), location)?;
+    let id = cx.macros.add(form, text);
     // The caller's definitions override in silence: as in fxc, they never fail under `/WX`.
-    if let Some(earlier) = preprocessor.macros.bind(name, Some(id))
-        && preprocessor.includes.has_begun()
-        && !preprocessor.macros.are_alike([earlier, id], preprocessor.sources.map.text(), &mut preprocessor.names)
+    if let Some(earlier) = cx.macros.bind(name, Some(id))
+        && cx.includes.has_begun()
+        && !cx.macros.are_alike([earlier, id], cx.sources.map.text(), &mut cx.names)
     {
-        preprocessor.diagnostics.push(message::macro_redefined(location, &preprocessor.names[name]));
+        cx.diagnostics.push(message::macro_redefined(location, &cx.names[name]));
     }
     Ok(())
 }
 
-fn parameters(preprocessor: &mut Preprocessor) -> Option<List<Symbol>> {
+fn parameters(cx: &mut Preprocessor) -> Option<List<Symbol>> {
     let mut names = SmallVec::<[Symbol; 8]>::new();
-    preprocessor.next_in_line();
+    cx.next_in_line();
     loop {
-        let name = preprocessor.next_in_line();
+        let name = cx.next_in_line();
         if name.kind == TokenKind::CloseParenthesis && names.is_empty() {
             return Some(List::EMPTY);
         } else if !name.is_name() {
-            preprocessor.complain_of(name, "a parameter's name");
+            cx.complain_of(name, "a parameter's name");
             return None;
         }
         names.push(name.symbol());
-        let separator = preprocessor.next_in_line();
+        let separator = cx.next_in_line();
         if separator.kind == TokenKind::CloseParenthesis {
-            return Some(preprocessor.macros.parameters.add(names));
+            return Some(cx.macros.parameters.add(names));
         } else if separator.kind != TokenKind::Comma {
-            preprocessor.complain_of(separator, "',' or ')'");
+            cx.complain_of(separator, "',' or ')'");
             return None;
         }
     }
 }
 
 /// Obeys an `#elif` or `#else`, and says whether what follows is live. One that is out of place changes nothing.
-fn next_branch(preprocessor: &mut Preprocessor, name: Token) -> Result<bool, Reported> {
-    let is_else = preprocessor.spelling(name) == b"else";
-    let innermost = preprocessor.conditionals[preprocessor.includes.outer_conditionals()..].last();
+fn next_branch(cx: &mut Preprocessor, name: Token) -> Parsed<bool> {
+    let is_else = cx.spelling(name) == b"else";
+    let innermost = cx.conditionals[cx.includes.outer_conditionals()..].last();
     let Some(&Conditional { location, was_taken, .. }) = innermost.filter(|open| !open.has_else) else {
-        complain_of_branch(preprocessor, name);
+        complain_of_branch(cx, name);
         return Ok(true);
     };
-    let is_live = !was_taken && (is_else || condition::evaluate(preprocessor)?);
-    preprocessor.conditionals.pop();
-    preprocessor.conditionals.push(Conditional { location, was_taken: was_taken || is_live, has_else: is_else });
+    let is_live = !was_taken && (is_else || condition::evaluate(cx)?);
+    cx.conditionals.pop();
+    cx.conditionals.push(Conditional { location, was_taken: was_taken || is_live, has_else: is_else });
     Ok(is_live)
 }
 
 #[cold]
-fn complain_of_branch(preprocessor: &mut Preprocessor, name: Token) {
-    match preprocessor.spelling(name) {
-        b"else" => preprocessor.complain(message::unexpected_else(name.location)),
-        _ => preprocessor.complain(message::unexpected_elif(name.location)),
-    }
+fn complain_of_branch(cx: &mut Preprocessor, name: Token) {
+    let row = if cx.spelling(name) == b"else" { message::unexpected_else } else { message::unexpected_elif };
+    cx.complain(row(name.location));
 }
 
 /// Moves to the innermost conditional's next live branch, or to its `#endif`.
-fn skip_dead_blocks(preprocessor: &mut Preprocessor) -> Result<(), Reported> {
+fn skip_dead_blocks(cx: &mut Preprocessor) -> Parsed<()> {
     let mut depth = 0;
-    preprocessor.skip_line();
-    while preprocessor.lexer.skip_to_directive(preprocessor.sources.map.text()).is_some() {
-        let name = preprocessor.next_in_line();
-        match preprocessor.spelling(name) {
+    cx.skip_line();
+    while cx.lexer.skip_to_directive(cx.sources.map.text()).is_some() {
+        let name = cx.next_in_line();
+        match cx.spelling(name) {
             b"if" | b"ifdef" | b"ifndef" => depth += 1,
             b"endif" if depth > 0 => depth -= 1,
             b"endif" => {
-                preprocessor.conditionals.pop();
+                cx.conditionals.pop();
                 break;
             }
             b"elif" | b"else" if depth == 0 => {
-                if preprocessor.conditionals.last().is_some_and(|open| open.has_else) {
-                    complain_of_branch(preprocessor, name);
-                } else if next_branch(preprocessor, name)? {
+                if cx.conditionals.last().is_some_and(|open| open.has_else) {
+                    complain_of_branch(cx, name);
+                } else if next_branch(cx, name)? {
                     break;
                 }
             }
@@ -177,27 +178,134 @@ fn skip_dead_blocks(preprocessor: &mut Preprocessor) -> Result<(), Reported> {
     Ok(())
 }
 
-fn line(preprocessor: &mut Preprocessor) -> Result<(), Reported> {
-    let start = expand::expand_line(preprocessor, Context::Closed)?;
-    let end = Token::new(TokenKind::End, preprocessor.lexer.location());
-    let [number, file] = [start, start + 1].map(|index| preprocessor.output.get(index).copied().unwrap_or(end));
-    preprocessor.output.truncate(start);
-    renumber(preprocessor, number, file);
+fn line(cx: &mut Preprocessor) -> Parsed<()> {
+    let start = expand::expand_line(cx, Context::Closed)?;
+    let end = Token::new(TokenKind::End, cx.lexer.location());
+    let [number, file] = [start, start + 1].map(|index| cx.output.get(index).copied().unwrap_or(end));
+    cx.output.truncate(start);
+    renumber(cx, number, file);
     Ok(())
 }
 
-fn renumber(preprocessor: &mut Preprocessor, number: Token, file: Token) {
-    let Some(line) = literal::integer_token(number, preprocessor.sources.map.text()) else {
-        return preprocessor.complain_of(number, "a line number");
+fn renumber(cx: &mut Preprocessor, number: Token, file: Token) {
+    let Some(line) = literal::integer_token(number, cx.sources.map.text()) else {
+        return cx.complain_of(number, "a line number");
     };
-    let name = match (file.kind, preprocessor.spelling(file)) {
+    let name = match (file.kind, cx.spelling(file)) {
         // Tools write Windows paths here both with and without escapes.
         (TokenKind::String, [_, name @ .., _]) => {
             Some(String::from_utf8_lossy(name).replace(r"\\", r"\").replace("\\\"", "\""))
         }
         (TokenKind::End, _) => None,
-        _ => return preprocessor.complain_of(file, "a file's name in quotes"),
+        _ => return cx.complain_of(file, "a file's name in quotes"),
     };
-    preprocessor.skip_line();
-    preprocessor.sources.map.renumber(preprocessor.lexer.location(), line, name);
+    cx.skip_line();
+    cx.sources.map.renumber(cx.lexer.location(), line, name);
+}
+
+pub fn enter_file(cx: &mut Preprocessor, path: String, text: Range<usize>) {
+    let resume = std::mem::replace(&mut cx.lexer, Lexer::new(text.clone()));
+    let outer_conditionals = cx.conditionals.len();
+    cx.includes.enter(OpenFile { path, text, resume, outer_conditionals });
+}
+
+/// Goes back to the includer at the end of a file, and says whether there is one.
+pub fn leave_file(cx: &mut Preprocessor) -> bool {
+    for unclosed in cx.conditionals.split_off(cx.includes.outer_conditionals()) {
+        cx.complain(message::unclosed_if(unclosed.location));
+    }
+    let Some(includer) = cx.includes.leave() else { return false };
+    cx.lexer = includer;
+    true
+}
+
+/// Reads what follows `#include`, and goes into the file.
+fn include(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
+    let (name, kind) = file_name(cx, location)?;
+    let opened = cx.includes.fetch(&name, kind, location);
+    let IncludedFile { path, contents } = opened.map_err(|error| cx.diagnostics.fail(error))?;
+    let added = cx.sources.map.add_file(path.clone(), &contents, location);
+    let text = added.map_err(|TooLarge| cx.source_too_large(location))?;
+    let Preprocessor { includes, sources, names, macros, .. } = cx;
+    match includes.guards.of_earlier(text.clone(), sources.map.text(), names) {
+        Guard::Once => sources.map.remove_last_file(),
+        Guard::Macro(name) if macros.is_defined(name) && expand::expandable(cx, name, location)?.is_some() => {
+            cx.sources.map.remove_last_file();
+        }
+        _ => enter_file(cx, path, text),
+    }
+    Ok(())
+}
+
+/// Reads the rest of the line. A backslash in the name is no escape.
+fn file_name(cx: &mut Preprocessor, location: Location) -> Parsed<(String, IncludeKind)> {
+    if let Some(name) = delimited(cx.lexer.rest(cx.sources.map.text())) {
+        cx.skip_line();
+        return Ok(name);
+    }
+    let start = expand::expand_line(cx, Context::Closed)?;
+    let text = print_run(&cx.output[start..], cx.sources.map.text(), &cx.names);
+    cx.output.truncate(start);
+    delimited(&text).ok_or_else(|| cx.diagnostics.fail(message::include_without_name(location)))
+}
+
+fn delimited(text: &[u8]) -> Option<(String, IncludeKind)> {
+    let (kind, close, rest) = match text {
+        [b' ' | b'\t', ..] => return delimited(&text[text.iter().position(|byte| !b" \t".contains(byte))?..]),
+        [b'"', rest @ ..] => (IncludeKind::Local, b'"', rest),
+        [b'<', rest @ ..] => (IncludeKind::System, b'>', rest),
+        _ => return None,
+    };
+    let end = memchr::memchr2(close, b'\n', rest).filter(|&end| rest[end] == close)?;
+    Some((String::from_utf8_lossy(&rest[..end]).into_owned(), kind))
+}
+
+/// Reads what follows `#pragma`. It stays in the output as one token, for the parser and for preprocessed text.
+fn pragma(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
+    let name = cx.next_in_line();
+    let name = String::from_utf8_lossy(cx.spelling(name)).into_owned();
+    // fxc expands no macro here.
+    let start = cx.output.len();
+    while let token = cx.next_in_line()
+        && token.kind != TokenKind::End
+    {
+        cx.output.push(token);
+    }
+    let arguments = print_run(&cx.output[start..], cx.sources.map.text(), &cx.names);
+    let arguments = String::from_utf8_lossy(&arguments);
+    cx.output.truncate(start);
+    let text = format!("#pragma {name} {arguments}");
+    let is_understood = match name.as_str() {
+        "once" => {
+            cx.includes.never_read_again(cx.sources.map.text());
+            return Ok(());
+        }
+        "pack_matrix" => pack_matrix(text.as_bytes()).is_some(),
+        "warning" => parenthesised(&arguments).and_then(|inside| cx.sources.warnings.read(inside, location)).is_some(),
+        "" | "def" | "message" | "ruledisable" => true,
+        _ => false,
+    };
+    if !is_understood {
+        cx.diagnostics.push(message::unknown_pragma(location, name));
+    }
+    let added = cx.sources.map.add_text(text.trim_end().as_bytes());
+    let range = added.map_err(|TooLarge| cx.source_too_large(location))?;
+    let (payload, length) = (range.start as u32, range.len().try_into().unwrap_or(u16::MAX));
+    cx.output.push(Token { payload, length, ..Token::new(TokenKind::Pragma, location) });
+    cx.is_plain = false;
+    Ok(())
+}
+
+fn parenthesised(text: &str) -> Option<&str> {
+    Some(text.trim().strip_prefix('(')?.trim_end_matches([';', ' ']).strip_suffix(')')?.trim())
+}
+
+/// What the text of a `Pragma` token sets the packing of matrices to, if it is a `pack_matrix`. `()` unsets it.
+pub fn pack_matrix(text: &[u8]) -> Option<Option<Majority>> {
+    match parenthesised(str::from_utf8(text).ok()?.strip_prefix("#pragma pack_matrix")?)? {
+        "row_major" => Some(Some(Majority::Row)),
+        "column_major" => Some(Some(Majority::Column)),
+        "" => Some(None),
+        _ => None,
+    }
 }

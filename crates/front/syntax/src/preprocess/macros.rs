@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use hlslc_base::define_id;
-use hlslc_base::id::{IdVec, List, Pool};
-use hlslc_base::intern::{Interner, Symbol};
+use hlslc_base::{IdVec, Interner, List, Pool, Symbol, define_id};
 use smallvec::SmallVec;
 
 use crate::lexer::Lexer;

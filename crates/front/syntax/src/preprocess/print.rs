@@ -1,7 +1,6 @@
 //! Tokens back to text.
 
-use hlslc_base::intern::Interner;
-use hlslc_base::source::SourceMap;
+use hlslc_base::{Interner, SourceMap};
 
 use crate::token::{Flags, Token, TokenKind, Tokens};
 

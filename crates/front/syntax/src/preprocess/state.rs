@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use hlslc_base::intern::Interner;
-use hlslc_base::limits;
-use hlslc_base::source::{Location, TooLarge};
+use hlslc_base::source::TooLarge;
+use hlslc_base::{Interner, Location, limits};
 use hlslc_diagnostics::message::syntax as message;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported, Severity};
 
@@ -12,7 +11,7 @@ use super::files::Includes;
 use super::macros::Macros;
 use crate::lexer::Lexer;
 use crate::sources::Sources;
-use crate::token::{Token, TokenKind};
+use crate::token::{Parsed, Token, TokenKind};
 use crate::words;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -111,11 +110,10 @@ impl<'a, 'input> Preprocessor<'a, 'input> {
     }
 
     /// Takes tokens from the fuel.
-    pub fn charge(&mut self, tokens: usize, location: Location) -> Result<(), Reported> {
-        self.fuel = self
-            .fuel
-            .checked_sub(tokens)
-            .ok_or_else(|| self.diagnostics.fail(message::macro_token_limit(location, limits::MACRO_TOKENS)))?;
+    pub fn charge(&mut self, tokens: usize, location: Location) -> Parsed<()> {
+        let left = self.fuel.checked_sub(tokens);
+        self.fuel =
+            left.ok_or_else(|| self.diagnostics.fail(message::macro_token_limit(location, limits::MACRO_TOKENS)))?;
         Ok(())
     }
 
@@ -134,9 +132,10 @@ impl<'a, 'input> Preprocessor<'a, 'input> {
         token.spelling(self.sources.map.text(), &self.names)
     }
 
-    pub fn add_file(&mut self, name: &str, contents: &[u8], included_at: Location) -> Result<Range<usize>, Reported> {
-        let added = self.sources.map.add_file(name.into(), contents, included_at);
-        added.map_err(|TooLarge| self.source_too_large(included_at))
+    /// Adds a file that no other includes.
+    pub fn add_file(&mut self, name: &str, contents: &[u8]) -> Parsed<Range<usize>> {
+        let added = self.sources.map.add_file(name.into(), contents, Location::NONE);
+        added.map_err(|TooLarge| self.source_too_large(Location::NONE))
     }
 
     #[cold]

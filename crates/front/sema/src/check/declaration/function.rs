@@ -1,18 +1,15 @@
 //! Functions and methods: their signatures, overloads and bodies.
 
-use std::mem::replace;
-
-use hlslc_diagnostics::message::sema as message;
+use hlslc_syntax::Special;
 use hlslc_syntax::ast::{self, Name};
 use smallvec::SmallVec;
 
 use super::{register, variable};
 use crate::builtins::modifier::Position;
-use crate::check::checker::Checker;
-use crate::check::{attribute, initializer, lookup, specifier, statement};
+use crate::check::{Checker, attribute, expression, specifier, statement};
 use crate::names::{Binding, Definition, NameKind, SpaceId};
-use crate::overload::function::candidates;
-use crate::report::Checked;
+use crate::overload::function::charge;
+use crate::report::{Checked, message};
 use crate::tree::{Function, FunctionId, Modifiers, Storage, Variable, VariableId, VulkanTarget};
 use crate::types::{Contents, StructId, TypeId};
 
@@ -22,14 +19,14 @@ pub fn declare_and_define(cx: &mut Checker, declared: &ast::Function) {
     let id = if declared.qualifier.is_empty() { declare(cx, declared, None) } else { declare_qualified(cx, declared) };
     match id {
         Ok(id) => define(cx, id, declared),
-        Err(reported) => lookup::declare_invalid(cx, declared.name, NameKind::Function, reported),
+        Err(reported) => cx.declare_invalid(declared.name, NameKind::Function, reported),
     }
     cx.scopes.enter(outer);
 }
 
 /// Enters the namespace or struct that the name leads to, and finds the prototype there.
 fn declare_qualified(cx: &mut Checker, declared: &ast::Function) -> Checked<FunctionId> {
-    let space = lookup::find_space(cx, &cx.ast[declared.qualifier])?;
+    let space = cx.find_space(&cx.ast[declared.qualifier])?;
     cx.scopes.enter(space);
     let owner = cx.scopes.current_struct();
     let mut function = signature(cx, declared, owner)?;
@@ -49,15 +46,14 @@ pub fn declare(cx: &mut Checker, declared: &ast::Function, owner: Option<StructI
     if let Some(prototype) = find_prototype(cx, &function, declared)? {
         return redeclare(cx, prototype, function, declared);
     }
-    if owner.is_none() && cx.scopes.declared_here(name.symbol, NameKind::Value).is_some() {
-        return cx.fail_at(name, message::redefinition);
-    }
+    let is_taken = owner.is_none() && cx.scopes.declared_here(name.symbol, NameKind::Value).is_some();
+    cx.forbid_at(is_taken, name, message::redefinition)?;
     let earlier = latest_overload(cx, &function, cx.scopes.space());
     let id = cx.build.program.functions.push(function);
     cx.scopes.add_function(id, earlier);
     match cx.scopes.space() {
-        Some(space) => lookup::declare_member(cx, space, name, NameKind::Function, Binding::Function(id)),
-        None => lookup::declare(cx, name, NameKind::Function, Binding::Function(id)),
+        Some(space) => cx.declare_member(space, name, NameKind::Function, Binding::Function(id)),
+        None => cx.declare(name, NameKind::Function, Binding::Function(id)),
     }
     attribute::vulkan(cx, declared.attributes, VulkanTarget::Return(id))?;
     Ok(id)
@@ -74,31 +70,26 @@ fn latest_overload(cx: &Checker, function: &Function, space: Option<SpaceId>) ->
 /// Functions that differ only in their parameters' modifiers are overloads, but a prototype may leave those out.
 fn find_prototype(cx: &mut Checker, function: &Function, declared: &ast::Function) -> Checked<Option<FunctionId>> {
     let Some(latest) = latest_overload(cx, function, cx.scopes.space()) else { return Ok(None) };
-    let all = candidates(&mut cx.build, &cx.scopes, latest, function.parameters.len(), function.location)?;
+    charge(&mut cx.build.report, &cx.scopes, latest, function.parameters.len(), function.location)?;
     let program = &cx.build.program;
-    let alike = || all.clone().filter(|&other| program.have_same_parameters(function, &program[other]));
+    let alike = || cx.scopes.overloads(latest).filter(|&other| program.have_same_parameters(function, &program[other]));
     let modifiers = |function| program.written_parameters(function).iter().map(|&it| program[it].modifiers);
     let is_same = |&other: &FunctionId| modifiers(function).eq(modifiers(&program[other]));
-    Ok(alike()
-        .find(is_same)
-        .or_else(|| alike().find(|&other| program[other].body.is_none() || declared.body.is_none())))
+    let has_prototype = |&other: &FunctionId| program[other].body.is_none() || declared.body.is_none();
+    Ok(alike().find(is_same).or_else(|| alike().find(has_prototype)))
 }
 
 /// Merges a later declaration into the first. A definition's names and semantics replace the prototype's.
 fn redeclare(cx: &mut Checker, id: FunctionId, mut new: Function, declared: &ast::Function) -> Checked<FunctionId> {
-    let old = cx.build.program[id].clone();
-    if old.body.is_some() && declared.body.is_some() {
-        return cx.fail_at(declared.name, message::redefinition);
-    }
-    if old.return_type != new.return_type && old.body.is_none() {
-        return cx.fail_at(declared.name, message::result_differs_from_prototype);
-    }
+    let old = cx.build.program[id];
+    cx.forbid_at(old.body.is_some() && declared.body.is_some(), declared.name, message::redefinition)?;
+    let differs = old.return_type != new.return_type && old.body.is_none();
+    cx.forbid_at(differs, declared.name, message::result_differs_from_prototype)?;
     for position in 0..old.parameters.len().min(new.parameters.len()) {
         let (first, later) = (cx.build.program[old.parameters][position], cx.build.program[new.parameters][position]);
         let default = cx.build.program[first].initializer;
-        if default.is_none() && cx.build.program[later].initializer.is_some() {
-            return cx.fail_at(declared.name, message::late_default);
-        }
+        let is_late = default.is_none() && cx.build.program[later].initializer.is_some();
+        cx.forbid_at(is_late, declared.name, message::late_default)?;
         cx.build.program.variables[later].initializer = default;
     }
     // Of two attributes of one name, the earlier counts.
@@ -107,7 +98,7 @@ fn redeclare(cx: &mut Checker, id: FunctionId, mut new: Function, declared: &ast
     cx.build.program.functions[id].attributes = new.attributes;
     if declared.body.is_some() {
         cx.build.program.functions[id] = new;
-        lookup::announce(cx, Definition { name: declared.name, binding: Binding::Function(id) });
+        cx.announce(Definition { name: declared.name, binding: Binding::Function(id) });
         attribute::vulkan(cx, declared.attributes, VulkanTarget::Return(id))?;
     }
     Ok(id)
@@ -118,17 +109,13 @@ fn signature(cx: &mut Checker, declared: &ast::Function, owner: Option<StructId>
     let result = specifier::resolve(cx, declared.result)?;
     let return_modifiers = variable::modifiers(&mut cx.build, Position::Result, result.modifiers, declared.name)?;
     let return_semantic = variable::semantic(&mut cx.build, &declared.bindings);
-    if let Some(offset) = declared.bindings.pack_offset {
-        return cx.fail(message::pack_offset_outside_buffer(offset.location));
-    }
-    if result.ty == TypeId::VOID && return_semantic.is_some() {
-        return cx.fail_at(declared.name, message::void_semantic);
-    }
+    variable::forbid_pack_offset(&mut cx.build.report, &declared.bindings)?;
+    cx.forbid_at(result.ty == TypeId::VOID && return_semantic.is_some(), declared.name, message::void_semantic)?;
     let mut parameters = SmallVec::<[VariableId; 8]>::new();
     if let Some(owner) = owner
         && !result.modifiers.contains(Modifiers::STATIC)
     {
-        let this = Variable::local(cx.build.known.this, cx.build.program.types.structs[owner].ty, location);
+        let this = Variable::local(Special::This.symbol(), cx.build.program.types.structs[owner].ty, location);
         let this = Variable { storage: Storage::Parameter, modifiers: Modifiers::IN | Modifiers::OUT, ..this };
         parameters.push(cx.build.program.variables.push(this));
     }
@@ -137,9 +124,8 @@ fn signature(cx: &mut Checker, declared: &ast::Function, owner: Option<StructId>
     for written in &cx.ast[declared.parameters] {
         let id = parameter(cx, written)?;
         let has_default = cx.build.program[id].initializer.is_some();
-        if replace(&mut needs_default, has_default) && !has_default {
-            return cx.fail_at(written.variable.name, message::missing_default);
-        }
+        cx.forbid_at(needs_default && !has_default, written.variable.name, message::missing_default)?;
+        needs_default = has_default;
         parameters.push(id);
     }
     let is_precise = |modifiers: Modifiers| modifiers.contains(Modifiers::PRECISE);
@@ -149,11 +135,9 @@ fn signature(cx: &mut Checker, declared: &ast::Function, owner: Option<StructId>
         return_majority: result.majority.unwrap_or(cx.build.options.majority),
         return_modifiers,
         return_semantic,
-
         mentions_precise: is_precise(return_modifiers)
             || parameters.iter().any(|&id| is_precise(cx.build.program[id].modifiers)),
         parameters: cx.build.program.variable_lists.add(parameters),
-
         attributes: attribute::of_function(cx, declared.attributes)?,
         ..Function::new(name, result.ty, location)
     })
@@ -167,21 +151,13 @@ fn parameter(cx: &mut Checker, written: &ast::Parameter) -> Checked<VariableId> 
         modifiers |= Modifiers::IN;
     }
     let ty = specifier::with_dimensions(cx, specified.ty, declared.dimensions)?;
-    if ty == TypeId::VOID {
-        return cx.fail_at(name, message::void_parameter);
-    }
-    if let Some(offset) = declared.bindings.pack_offset {
-        return cx.fail(message::pack_offset_outside_buffer(offset.location));
-    }
+    cx.forbid_at(ty == TypeId::VOID, name, message::void_parameter)?;
+    variable::forbid_pack_offset(&mut cx.build.report, &declared.bindings)?;
     if modifiers.contains(Modifiers::OUT) {
-        if declared.initializer.is_some() {
-            return cx.fail_at(name, message::output_default);
-        }
-        if cx.types().contents(ty).contains(Contents::INTERFACES) {
-            return cx.fail_at(name, message::interface_output);
-        }
+        cx.forbid_at(declared.initializer.is_some(), name, message::output_default)?;
+        cx.forbid_at(cx.types().contents(ty).contains(Contents::INTERFACES), name, message::interface_output)?;
     }
-    let initializer = declared.initializer.map(|value| initializer::check(cx, value, ty)).transpose()?;
+    let initializer = declared.initializer.map(|value| expression::initializer(cx, value, ty)).transpose()?;
     initializer.map(|value| variable::check_is_literal(&mut cx.build, value, name)).transpose()?;
     let initializer = initializer.map(|value| cx.build.as_constant(value).unwrap_or(value));
     let reservations = register::check(cx, declared.bindings.registers)?;
@@ -205,14 +181,13 @@ pub fn define(cx: &mut Checker, id: FunctionId, declared: &ast::Function) {
         if cx.scopes.declared_here(name, NameKind::Value).is_some() {
             cx.build.report.error(message::parameter_redefinition(location, &cx.ast[name]));
         }
-        lookup::declare(cx, Name { symbol: name, location }, NameKind::Value, Binding::Variable(parameter));
+        cx.declare(Name { symbol: name, location }, NameKind::Value, Binding::Variable(parameter));
     }
     let block = match cx.ast[body].kind {
         ast::StatementKind::Block(statements) => statement::block(cx, &cx.ast[statements]),
         _ => statement::block(cx, &[body]),
     };
-    lookup::close_block(cx, scope, body);
+    cx.close_block(scope, body);
     cx.build.writes.end_function(&mut cx.build.program, id, writes);
-
     cx.build.body.leave_function(&mut cx.build.program, id, block, outer);
 }

@@ -1,21 +1,18 @@
 //! Declarations: which kind goes where, and those that need no file of their own.
 
-pub mod buffer;
 pub mod function;
-
 pub mod record;
 pub mod register;
 pub mod uniform;
 pub mod variable;
 
-use hlslc_base::id::List;
-use hlslc_diagnostics::message::sema as message;
+use hlslc_base::List;
 use hlslc_syntax::ast::{self, Name};
 
-use super::checker::Checker;
-use super::{effect, lookup, specifier};
+use super::{Checker, effect, specifier};
 use crate::builtins::modifier::Position;
 use crate::names::{Binding, NameKind, Specified};
+use crate::report::message;
 use crate::types::Majority;
 
 pub fn check_all(cx: &mut Checker, declarations: List<ast::DeclarationId>) {
@@ -33,13 +30,13 @@ pub fn check(cx: &mut Checker, id: ast::DeclarationId, position: Position) {
                 let checked =
                     specified.and_then(|specified| variable::declare(cx, position, attributes, specified, declared));
                 if let Err(reported) = checked {
-                    lookup::declare_invalid(cx, declared.name, NameKind::Value, reported);
+                    cx.declare_invalid(declared.name, NameKind::Value, reported);
                 }
             }
         }
         &ast::Declaration::Typedef { specifier, names } => typedefs(cx, specifier, names),
         &ast::Declaration::Function(function) => function::declare_and_define(cx, &cx.ast[function]),
-        ast::Declaration::Buffer(declared) => buffer::declare(cx, declared),
+        ast::Declaration::Buffer(declared) => uniform::declare_buffer(cx, declared),
         &ast::Declaration::Namespace { name, members } => namespace(cx, id, name, members),
         ast::Declaration::Technique(technique) => {
             let technique = effect::technique(cx, technique);
@@ -61,7 +58,7 @@ pub fn typedefs(cx: &mut Checker, specifier: ast::TypeId, names: List<ast::Varia
             let majority = element.majority.or(if is_row_major { Some(Majority::Row) } else { None });
             Ok(Specified { ty, majority, alias: Some(declared.name.symbol), ..element })
         });
-        lookup::declare_type(cx, declared.name, specified.map_or_else(Binding::Invalid, Binding::Type));
+        cx.declare_type(declared.name, specified.map_or_else(Binding::Invalid, Binding::Type));
     }
 }
 
@@ -72,12 +69,12 @@ fn namespace(cx: &mut Checker, id: ast::DeclarationId, name: Name, members: List
         Some(_) => cx.scopes.add_namespace(name.symbol),
         None => {
             let space = cx.scopes.add_namespace(name.symbol);
-            lookup::declare_type(cx, name, Binding::Namespace(space));
+            cx.declare_type(name, Binding::Namespace(space));
             space
         }
     };
     let outer = cx.scopes.enter(Some(space));
     check_all(cx, members);
-    lookup::end_scope(cx, |ast| ast.declaration_span(id));
+    cx.end_scope(|ast| ast.declaration_span(id));
     cx.scopes.enter(outer);
 }

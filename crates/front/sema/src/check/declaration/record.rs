@@ -1,18 +1,15 @@
 //! Structs, classes and interfaces.
 
-use hlslc_base::id::List;
 use hlslc_base::limits::NESTING;
-use hlslc_diagnostics::message::sema as message;
 use hlslc_syntax::ast;
 
 use super::{function, typedefs, variable};
 use crate::build::composite;
 use crate::builtins::modifier::Position;
-use crate::check::checker::Checker;
-use crate::check::{attribute, lookup, specifier};
+use crate::check::{Checker, attribute, specifier};
 use crate::layout;
 use crate::names::{Binding, NameKind, Specified};
-use crate::report::Checked;
+use crate::report::{Checked, message};
 use crate::tree::{FunctionId, Modifiers, VulkanTarget};
 use crate::types::{Contents, Field, Packed, Struct, StructId, TypeId, TypeKind};
 
@@ -20,16 +17,9 @@ pub fn define(cx: &mut Checker, record: &ast::Record) -> Checked<TypeId> {
     let mut declared = Struct {
         name: record.name.map(|name| name.symbol),
         location: record.location,
-        ty: TypeId::VOID,
         is_class: record.kind == ast::RecordKind::Class,
         outer: cx.scopes.current_struct(),
-        base: None,
-        interfaces: Vec::new(),
-        fields: Vec::new(),
-        methods: Vec::new(),
-        size: Packed::default(),
-        is_complete: false,
-        has_writing_method: false,
+        ..Struct::default()
     };
     let inherited = cx.ast[record.bases].iter().try_for_each(|&base| inherit(cx, record, &mut declared, base));
     let space = cx.scopes.add_struct(declared.name, declared.base);
@@ -38,7 +28,7 @@ pub fn define(cx: &mut Checker, record: &ast::Record) -> Checked<TypeId> {
     let ty = cx.build.program.types.intern(if is_interface { TypeKind::Interface(id) } else { TypeKind::Struct(id) });
     cx.build.program.types.structs[id].ty = ty;
     if let Some(name) = record.name {
-        lookup::declare_type(cx, name, Binding::Type(Specified::plain(ty)));
+        cx.declare_type(name, Binding::Type(Specified::plain(ty)));
     }
 
     let outer = cx.scopes.enter(Some(space));
@@ -51,7 +41,7 @@ pub fn define(cx: &mut Checker, record: &ast::Record) -> Checked<TypeId> {
         // Nothing may be built from it.
         cx.scopes.enter(outer);
         if let Some(name) = record.name {
-            lookup::declare(cx, name, NameKind::Type, Binding::Invalid(reported));
+            cx.declare(name, NameKind::Type, Binding::Invalid(reported));
         }
         return Err(reported);
     }
@@ -82,7 +72,14 @@ fn declare_member<'a>(
             cx.fail_at(cx.ast[variables][0].name, message::data_in_interface)
         }
         ast::Declaration::Variables { attributes, specifier, variables } => {
-            fields(cx, id, attributes, specifier, variables)
+            let specified = specifier::resolve(cx, specifier)?;
+            cx.ast[variables].iter().try_for_each(|declared| {
+                if specified.modifiers.contains(Modifiers::STATIC) {
+                    return variable::declare(cx, Position::Global, attributes, specified, declared);
+                }
+                let index = field(cx, id, specified, declared)?;
+                attribute::vulkan(cx, attributes, VulkanTarget::Field(id, index))
+            })
         }
         ast::Declaration::Function(written) => {
             let written = &cx.ast[written];
@@ -121,40 +118,16 @@ fn inherit(cx: &mut Checker, record: &ast::Record, declared: &mut Struct, base: 
     Ok(())
 }
 
-fn fields(
-    cx: &mut Checker,
-    owner: StructId,
-    attributes: List<ast::Attribute>,
-    specifier: ast::TypeId,
-    variables: List<ast::Variable>,
-) -> Checked<()> {
-    let specified = specifier::resolve(cx, specifier)?;
-    cx.ast[variables].iter().try_for_each(|declared| {
-        if specified.modifiers.contains(Modifiers::STATIC) {
-            return variable::declare(cx, Position::Global, attributes, specified, declared);
-        }
-        let index = field(cx, owner, specified, declared)?;
-        attribute::vulkan(cx, attributes, VulkanTarget::Field(owner, index))
-    })
-}
-
 fn field(cx: &mut Checker, owner: StructId, specified: Specified, declared: &ast::Variable) -> Checked<u32> {
     let (name, space) = (declared.name, cx.scopes.space_of(owner));
     let modifiers = variable::modifiers(&mut cx.build, Position::Field, specified.modifiers, name)?;
     let leaf = cx.types().innermost(specified.ty).0;
-    if leaf == TypeId::VOID {
-        return cx.fail_at(name, message::void_field);
-    } else if !cx.types().is_complete(leaf) {
-        return cx.fail_at(name, message::recursive_field);
-    } else if cx.types().contents(leaf).contains(Contents::INTERFACES) {
-        return cx.fail_at(name, message::interface_field);
-    } else if declared.initializer.is_some() {
-        return cx.fail_at(name, message::field_initializer);
-    } else if let Some(offset) = declared.bindings.pack_offset {
-        return cx.fail(message::pack_offset_outside_buffer(offset.location));
-    } else if cx.scopes.own_member(space, name.symbol, NameKind::Value).is_some() {
-        return cx.fail_at(name, message::redefinition);
-    }
+    cx.forbid_at(leaf == TypeId::VOID, name, message::void_field)?;
+    cx.forbid_at(!cx.types().is_complete(leaf), name, message::recursive_field)?;
+    cx.forbid_at(cx.types().contents(leaf).contains(Contents::INTERFACES), name, message::interface_field)?;
+    cx.forbid_at(declared.initializer.is_some(), name, message::field_initializer)?;
+    variable::forbid_pack_offset(&mut cx.build.report, &declared.bindings)?;
+    cx.forbid_at(cx.scopes.own_member(space, name.symbol, NameKind::Value).is_some(), name, message::redefinition)?;
     let field = Field {
         name: name.symbol,
         location: name.location,
@@ -169,23 +142,17 @@ fn field(cx: &mut Checker, owner: StructId, specified: Specified, declared: &ast
     let fields = &mut cx.build.program.types.structs[owner].fields;
     let index = fields.len() as u32;
     fields.push(field);
-    lookup::declare_member(cx, space, name, NameKind::Value, Binding::Field(index));
+    cx.declare_member(space, name, NameKind::Value, Binding::Field(index));
     Ok(index)
 }
 
 fn method(cx: &mut Checker, owner: StructId, written: &ast::Function, is_interface: bool) -> Checked<FunctionId> {
-    if is_interface && written.body.is_some() {
-        return cx.fail_at(written.name, message::interface_method_body);
-    }
-    if is_interface && cx.ast[written.result].modifiers.contains(Modifiers::STATIC) {
-        return cx.fail_at(written.name, message::static_interface_method);
-    }
+    cx.forbid_at(is_interface && written.body.is_some(), written.name, message::interface_method_body)?;
+    let is_static = cx.ast[written.result].modifiers.contains(Modifiers::STATIC);
+    cx.forbid_at(is_interface && is_static, written.name, message::static_interface_method)?;
     let id = function::declare(cx, written, Some(owner))?;
-    let methods = &mut cx.build.program.types.structs[owner].methods;
-    if methods.last().is_some_and(|&last| last >= id) {
-        return cx.fail_at(written.name, message::redefinition);
-    }
-    methods.push(id);
+    cx.forbid_at(cx.types().structs[owner].methods.last() >= Some(&id), written.name, message::redefinition)?;
+    cx.build.program.types.structs[owner].methods.push(id);
     Ok(id)
 }
 

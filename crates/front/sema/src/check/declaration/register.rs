@@ -1,21 +1,18 @@
 //! `register(...)` reservations.
 
-use hlslc_base::id::List;
-use hlslc_diagnostics::message::sema as message;
+use hlslc_base::List;
 use hlslc_syntax::ast;
 use hlslc_target::{Profile, Stage};
 use smallvec::SmallVec;
 
 use crate::build::Builder;
-use crate::check::checker::Checker;
-use crate::check::expression;
-use crate::report::Checked;
+use crate::check::{Checker, expression};
+use crate::report::{Checked, message};
 use crate::tree::Reservation;
 use crate::types::{ObjectKind, TypeId};
 
 const STAGES: [Stage; 6] = [Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel, Stage::Compute];
 
-#[inline]
 pub fn check(cx: &mut Checker, registers: List<ast::Register>) -> Checked<List<Reservation>> {
     check_all(cx, cx.ast[registers].iter().copied())
 }

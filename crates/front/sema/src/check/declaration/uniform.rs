@@ -1,39 +1,36 @@
-//! Globals that the application sets, and their default values.
+//! Globals that the application sets, their default values, and the buffers that hold them.
 
-use hlslc_base::source::Location;
-use hlslc_diagnostics::message::sema as message;
-use hlslc_syntax::ast::{self, Name};
+use hlslc_base::Location;
+use hlslc_syntax::ast::{self, Attributes, Name};
 
 use super::{register, variable};
 use crate::build::{Builder, composite, conversion, state_value};
 use crate::builtins::modifier::Position;
-use crate::check::checker::Checker;
-use crate::check::{effect, expression, initializer, specifier};
+use crate::check::{Checker, attribute, declaration, effect, expression, specifier};
 use crate::options::Options;
-use crate::report::Checked;
+use crate::report::{Checked, message};
 use crate::tree::effect::{Global, Value};
-use crate::tree::{ExpressionId, Modifiers, Storage, Variable, VariableId};
-use crate::types::{Array, ArrayRole, Contents, ObjectKind, ScalarType, TypeId, TypeKind};
+use crate::tree::{
+    Buffer, BufferId, BufferKind, ExpressionId, Modifiers, Reservation, Storage, Variable, VariableId, VulkanTarget,
+};
+use crate::types::{Array, ArrayRole, Contents, ObjectKind, ScalarType, TypeId, TypeKind, Types};
 
 pub fn declare(
     cx: &mut Checker,
     variable: Variable,
     declared: &ast::Variable,
-    is_specialized: bool,
+    given: Attributes,
 ) -> Checked<VariableId> {
     let annotations = effect::annotations(cx, declared.annotations);
     let (ty, initializer, objects) = type_and_default(cx, variable.ty, declared)?;
     check_uniform_type(cx, ty, declared.name)?;
-    if variable.modifiers.contains(Modifiers::GLOBALLY_COHERENT) && !can_be_coherent(&cx.build, ty) {
+    if variable.modifiers.contains(Modifiers::GLOBALLY_COHERENT) && !can_be_coherent(cx.types(), ty) {
         return cx.fail_at(declared.name, message::invalid_coherence);
     }
     let reservations = register::check(cx, declared.bindings.registers)?;
     register::check_letters(&mut cx.build, reservations, ty)?;
-    if initializer.is_some()
-        && variable.modifiers.contains(Modifiers::CONST)
-        && cx.language().warns_of_const_defaults
-        && !is_specialized
-    {
+    let has_const_default = initializer.is_some() && variable.modifiers.contains(Modifiers::CONST);
+    if has_const_default && cx.language().warns_of_const_defaults && !attribute::specializes(cx, given) {
         cx.build.report.warn(message::const_uniform_initializer(variable.location));
     }
     let contents = cx.types().contents(ty);
@@ -51,30 +48,25 @@ pub fn declare(
     Ok(id)
 }
 
-fn can_be_coherent(build: &Builder, ty: TypeId) -> bool {
-    let types = &build.program.types;
+fn can_be_coherent(types: &Types, ty: TypeId) -> bool {
     match types.object(types.innermost(ty).0).map(|object| object.kind) {
         Some(ObjectKind::AppendBuffer | ObjectKind::ConsumeBuffer) => false,
         Some(kind) => kind.register_letter() == Some(b'u'),
-        None => types.contents(ty).contains(Contents::OBJECTS),
+        None => types.has_objects(ty),
     }
 }
 
 fn check_uniform_type(cx: &mut Checker, ty: TypeId, name: Name) -> Checked<()> {
     let (types, Options { profile, language, .. }) = (cx.types(), cx.build.options);
     let (contents, leaf) = (types.contents(ty), types.kind(types.innermost(ty).0));
+    let is_half = ty.numeric().is_some_and(|numeric| numeric.scalar == ScalarType::Half);
     match leaf {
         _ if contents.contains(Contents::STREAMS) => cx.fail_at(name, message::global_stream),
         TypeKind::Interface(_) if cx.buffers.is_in_declared() => cx.fail_at(name, message::interface_in_buffer),
         TypeKind::Struct(_) if contents.contains(Contents::OBJECTS) && !language.has_objects_in_structs => {
             cx.fail(message::global_object_in_struct(name.location, &cx.ast[name.symbol], profile))
         }
-        TypeKind::Numeric(numeric)
-            if numeric.scalar == ScalarType::Half
-                && ty.numeric().is_some()
-                && !cx.buffers.is_in_declared()
-                && !language.has_half_globals =>
-        {
+        _ if is_half && !cx.buffers.is_in_declared() && !language.has_half_globals => {
             cx.fail(message::half_global(name.location, &cx.ast[name.symbol], profile))
         }
         _ => Ok(()),
@@ -103,7 +95,7 @@ pub fn type_and_default(
             let value = with_all_digits(&mut cx.build, value, ty, 0);
             conversion::implicit(&mut cx.build, value, ty)?
         } else {
-            initializer::check(cx, written, ty)?
+            expression::initializer(cx, written, ty)?
         };
         variable::check_is_literal(&mut cx.build, value, declared.name)?;
         return Ok(match cx.build.as_constant(value) {
@@ -111,7 +103,7 @@ pub fn type_and_default(
             None => (ty, None, state_value::of_objects(&mut cx.build, &[value])),
         });
     }
-    let mut items = initializer::items(cx, written)?;
+    let mut items = expression::items(cx, written)?;
     let ty = implicit.map_or(Ok(ty), |location| items.implicit_array(&mut cx.build, ty, location))?;
     let mut filled = 0u32;
     for value in &mut items.values {
@@ -120,9 +112,7 @@ pub fn type_and_default(
         filled = filled.saturating_add(cx.build.components(cx.build.ty(*value)));
     }
     let types = cx.types();
-    if !types.contents(ty).contains(Contents::OBJECTS)
-        && items.values.iter().all(|&value| cx.build.value(value).is_some())
-    {
+    if !types.has_objects(ty) && items.values.iter().all(|&value| cx.build.value(value).is_some()) {
         return Ok((ty, Some(items.finish(&mut cx.build, ty, location)?), Vec::new()));
     }
     // fxc only counts the components of an initializer with objects in it.
@@ -135,22 +125,14 @@ pub fn type_and_default(
 }
 
 /// As [`specifier::with_inner_dimensions`], but a language may take `[0]` for the `[]` of an unbounded array.
-fn uniform_dimensions(
-    cx: &mut Checker,
-    element: TypeId,
-    declared: &ast::Variable,
-) -> Checked<(TypeId, Option<Location>)> {
+fn uniform_dimensions(cx: &mut Checker, element: TypeId, declared: &ast::Variable) -> Checked<specifier::Unsized> {
     if let [ast::Dimension { size: Some(size), location }, ref inner @ ..] = cx.ast[declared.dimensions]
         && cx.language().zero_length_is_unbounded
         && declared.initializer.is_none()
         && cx.types().object(element).is_some()
         && expression::integer(cx, size)? == Some(0)
     {
-        let mut ty = element;
-        for dimension in inner.iter().rev() {
-            ty = specifier::with_dimension(cx, ty, dimension)?;
-        }
-        return Ok((ty, Some(location)));
+        return Ok((specifier::arrays_of(cx, element, inner)?, Some(location)));
     }
     specifier::with_inner_dimensions(cx, element, declared.dimensions)
 }
@@ -177,4 +159,40 @@ fn unbounded(build: &mut Builder, element: TypeId, name: Name, location: Locatio
         return build.fail_at(name, message::implicit_array_without_value);
     }
     composite::array(build, Array { element, length: Array::UNBOUNDED, role: ArrayRole::Plain }, location)
+}
+
+/// A `cbuffer` or a `tbuffer`.
+pub fn declare_buffer(cx: &mut Checker, declared: &ast::Buffer) {
+    let buffer = Buffer::new(declared.name.symbol, declared.kind, declared.name.location);
+    let buffer = Buffer { ordinal: cx.build.next_ordinal(), ..buffer };
+    let id = cx.build.program.buffers.push(buffer);
+    cx.scopes.add_buffer(id);
+    check_buffer_header(cx, declared, id).ok();
+    cx.buffers.open(id);
+    declaration::check_all(cx, declared.members);
+    cx.buffers.close(&mut cx.build);
+    if cx.language().binds_members_first {
+        cx.build.program.buffers[id].ordinal = cx.build.next_ordinal();
+    }
+}
+
+fn check_buffer_header(cx: &mut Checker, declared: &ast::Buffer, id: BufferId) -> Checked<()> {
+    let annotations = effect::annotations(cx, declared.annotations);
+    if cx.language().keeps_effects {
+        let is_shared = declared.modifiers.contains(ast::Modifiers::SHARED);
+        cx.build.program.effect.buffers.insert(id, crate::tree::effect::Buffer { is_shared, annotations });
+    }
+    attribute::vulkan(cx, declared.attributes, VulkanTarget::Buffer(id))?;
+    let has_others = !(declared.modifiers - ast::Modifiers::SINGLE - ast::Modifiers::SHARED).is_empty();
+    cx.forbid_at(has_others, declared.name, message::buffer_modifier)?;
+    cx.forbid_at(declared.bindings.pack_offset.is_some(), declared.name, message::pack_offset_on_buffer)?;
+    let reservations = register::check_for_buffer(cx, declared.bindings.registers)?;
+    cx.build.program.buffers[id].reservations = reservations;
+    let letter = if declared.kind == BufferKind::Constant { b'b' } else { b't' };
+    let is_wrong = |it: &Reservation| ![letter, Reservation::SPACE_ONLY].contains(&it.letter) || it.index == u32::MAX;
+    if cx.language().checks_buffer_registers && cx.build.program[reservations].iter().any(is_wrong) {
+        let ast::Name { symbol, location } = declared.name;
+        return cx.fail(message::buffer_register(location, &cx.ast[symbol], char::from(letter)));
+    }
+    Ok(())
 }

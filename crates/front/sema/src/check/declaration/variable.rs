@@ -1,22 +1,21 @@
 //! Globals, locals and statics.
 
-use hlslc_base::id::List;
-use hlslc_diagnostics::message::sema as message;
+use hlslc_base::List;
+use hlslc_syntax::Special;
 use hlslc_syntax::ast::{self, Name};
 
 use super::uniform;
 use crate::build::Builder;
 use crate::builtins::modifier::{self, Position};
-use crate::check::checker::Checker;
-use crate::check::{attribute, effect, initializer, lookup, specifier};
+use crate::check::{Checker, attribute, effect, expression, specifier};
 use crate::names::{Binding, NameKind, Specified};
-use crate::report::Checked;
+use crate::report::{Checked, Reporter, message};
 use crate::tree::{
     Arm, Block, BranchHint, ExpressionId, ExpressionKind, Modifiers, Semantic, Statement, StatementKind, Storage,
     Variable, VariableId, VulkanTarget,
 };
 use crate::types::conversion::buffer_contents;
-use crate::types::{ArrayRole, Contents, TypeId};
+use crate::types::{Contents, TypeId};
 
 pub fn declare(
     cx: &mut Checker,
@@ -45,9 +44,11 @@ pub fn declare(
         Position::Global if is_static => {
             private(cx, Variable { storage: Storage::Static, ..variable }, declared, position)?
         }
-        Position::Global => uniform::declare(cx, variable, declared, attribute::specializes(cx, attributes))?,
+        Position::Global => uniform::declare(cx, variable, declared, attributes)?,
         _ => {
-            check_local_bindings(&mut cx.build, declared)?;
+            cx.forbid_at(!declared.annotations.is_empty(), declared.name, message::local_annotations)?;
+            cx.forbid_at(declared.bindings.semantic.is_some(), declared.name, message::local_semantic)?;
+            forbid_pack_offset(&mut cx.build.report, &declared.bindings)?;
             let storage = if is_static { Storage::StaticLocal } else { Storage::Local };
             private(cx, Variable { storage, ..variable }, declared, position)?
         }
@@ -64,7 +65,7 @@ pub fn modifiers(build: &mut Builder, position: Position, written: Modifiers, na
     let kept = modifier::kept(written, position, &build.names[name.symbol], name.location)
         .or_else(|error| build.fail(error))?;
     if kept.contains(Modifiers::PRECISE) {
-        build.body.note_precise();
+        build.body.frame.mentions_precise = true;
         build.program.declares_precise |= matches!(position, Position::Global | Position::Field);
     }
     Ok(kept)
@@ -85,16 +86,8 @@ pub fn semantic(build: &mut Builder, bindings: &ast::Bindings) -> Option<Semanti
     bindings.semantic.map(|name| Semantic { text: name.symbol, location: name.location, ordinal: build.next_ordinal() })
 }
 
-fn check_local_bindings(build: &mut Builder, declared: &ast::Variable) -> Checked<()> {
-    if !declared.annotations.is_empty() {
-        build.fail_at(declared.name, message::local_annotations)
-    } else if declared.bindings.semantic.is_some() {
-        build.fail_at(declared.name, message::local_semantic)
-    } else if let Some(offset) = declared.bindings.pack_offset {
-        build.fail(message::pack_offset_outside_buffer(offset.location))
-    } else {
-        Ok(())
-    }
+pub fn forbid_pack_offset(report: &mut Reporter, bindings: &ast::Bindings) -> Checked<()> {
+    bindings.pack_offset.map_or(Ok(()), |it| Err(report.error(message::pack_offset_outside_buffer(it.location))))
 }
 
 pub fn bind(cx: &mut Checker, variable: Variable, name: Name, position: Position) -> Checked<VariableId> {
@@ -107,59 +100,46 @@ pub fn bind(cx: &mut Checker, variable: Variable, name: Name, position: Position
         }
         Some(_) => true,
     };
-    if is_taken {
-        return cx.fail_at(name, message::redefinition);
-    }
+    cx.forbid_at(is_taken, name, message::redefinition)?;
     let id = cx.build.program.variables.push(variable);
     let binding = if position == Position::LoopStart { Binding::LoopVariable(id) } else { Binding::Variable(id) };
-    lookup::declare(cx, name, NameKind::Value, binding);
+    cx.declare(name, NameKind::Value, binding);
     Ok(id)
 }
 
 fn group_shared(cx: &mut Checker, variable: Variable, declared: &ast::Variable) -> Checked<VariableId> {
     let ty = specifier::with_dimensions(cx, variable.ty, declared.dimensions)?;
-    if cx.types().contents(ty).contains(Contents::OBJECTS) {
-        return cx.fail_at(declared.name, message::groupshared_object);
-    }
+    cx.forbid_at(cx.types().has_objects(ty), declared.name, message::groupshared_object)?;
     // Nothing initializes groupshared memory, so the value is only checked.
-    declared.initializer.map(|value| initializer::check(cx, value, ty)).transpose()?;
+    declared.initializer.map(|value| expression::initializer(cx, value, ty)).transpose()?;
     bind(cx, Variable { ty, storage: Storage::GroupShared, ..variable }, declared.name, Position::Global)
 }
 
 /// A local or a static.
-fn private(
-    cx: &mut Checker,
-    mut variable: Variable,
-    declared: &ast::Variable,
-    position: Position,
-) -> Checked<VariableId> {
+fn private(cx: &mut Checker, mut variable: Variable, declared: &ast::Variable, at: Position) -> Checked<VariableId> {
     let name = declared.name;
     // A local `ConstantBuffer<T>` is a `const T`.
     if let Some(contents) = buffer_contents(cx.types(), variable.ty) {
         (variable.ty, variable.modifiers) = (contents, variable.modifiers | Modifiers::CONST);
     }
-    let written = match declared.initializer {
-        Some(value) if effect::check_bare_blocks(cx, value) => None,
-        other => other,
-    };
-    let (mark, local_uses) = (cx.build.writes.mark(&cx.build.program), cx.build.body.local_uses());
+    let written = declared.initializer.filter(|&value| !effect::check_bare_blocks(cx, value));
+    let (mark, local_uses) = (cx.build.writes.mark(&cx.build.program), cx.build.body.frame.local_uses);
     let (id, value) = match (specifier::with_inner_dimensions(cx, variable.ty, declared.dimensions)?, written) {
         ((ty, None), _) => {
-            let id = bind(cx, Variable { ty, ..variable }, name, position)?;
-            (id, written.map(|value| initializer::check(cx, value, ty)).transpose()?)
+            let id = bind(cx, Variable { ty, ..variable }, name, at)?;
+            (id, written.map(|value| expression::initializer(cx, value, ty)).transpose()?)
         }
         ((element, Some(location)), Some(written)) => {
-            let mut items = initializer::items(cx, written)?;
+            let mut items = expression::items(cx, written)?;
             items.fit_interfaces(&mut cx.build, element)?;
             let ty = items.implicit_array(&mut cx.build, element, location)?;
             let value = items.finish(&mut cx.build, ty, location)?;
-            (bind(cx, Variable { ty, ..variable }, name, position)?, Some(value))
+            (bind(cx, Variable { ty, ..variable }, name, at)?, Some(value))
         }
         (_, None) => return cx.fail_at(name, message::implicit_array_without_value),
     };
     if variable.storage == Storage::Local {
-        let is_patch = cx.types().array(variable.ty).is_some_and(|array| array.role != ArrayRole::Plain);
-        if value.is_none() && (variable.modifiers.contains(Modifiers::CONST) || is_patch) {
+        if value.is_none() && (variable.modifiers.contains(Modifiers::CONST) || cx.types().is_patch(variable.ty)) {
             return cx.fail_at(name, message::missing_initializer);
         }
         cx.build.program.variables[id].initializer = value;
@@ -171,7 +151,7 @@ fn private(
     }
     cx.build.program.statics.push(id);
     match value {
-        Some(value) if cx.build.body.local_uses() > local_uses && cx.build.value(value).is_none() => {
+        Some(value) if cx.build.body.frame.local_uses > local_uses && cx.build.value(value).is_none() => {
             initialize_once(&mut cx.build, id, value)
         }
         _ => {
@@ -185,8 +165,10 @@ fn private(
 /// Initializes a static local from other locals, the first time that control reaches it.
 fn initialize_once(build: &mut Builder, id: VariableId, value: ExpressionId) {
     let Variable { ty, location, .. } = build.program[id];
-    let done =
-        Variable { storage: Storage::StaticLocal, ..Variable::local(build.known.temporary, TypeId::BOOL, location) };
+    let done = Variable {
+        storage: Storage::StaticLocal,
+        ..Variable::local(Special::Temporary.symbol(), TypeId::BOOL, location)
+    };
     let done = build.program.variables.push(done);
     build.program.statics.push(done);
     let yes = build.constant([1], TypeId::BOOL, location);
@@ -205,16 +187,15 @@ fn initialize_once(build: &mut Builder, id: VariableId, value: ExpressionId) {
 
 /// `static float S::scale = 2;`
 fn define_static_member(cx: &mut Checker, specified: Specified, declared: &ast::Variable) -> Checked<()> {
-    let space = lookup::find_space(cx, &cx.ast[declared.qualifier])?;
+    let space = cx.find_space(&cx.ast[declared.qualifier])?;
     let member = space.and_then(|space| cx.scopes.own_member(space, declared.name.symbol, NameKind::Value));
     let Some(Binding::Variable(id)) = member else { return cx.fail_at(declared.name, message::no_static_member) };
     let ty = specifier::with_dimensions(cx, specified.ty, declared.dimensions)?;
-    if ty != cx.build.program[id].ty || cx.build.program[id].storage != Storage::Static {
-        return cx.fail_at(declared.name, message::static_member_differs);
-    }
+    let differs = ty != cx.build.program[id].ty || cx.build.program[id].storage != Storage::Static;
+    cx.forbid_at(differs, declared.name, message::static_member_differs)?;
     let Some(written) = declared.initializer else { return Ok(()) };
     let mark = cx.build.writes.mark(&cx.build.program);
-    cx.build.program.variables[id].initializer = Some(initializer::check(cx, written, ty)?);
+    cx.build.program.variables[id].initializer = Some(expression::initializer(cx, written, ty)?);
     cx.build.writes.end_static_initializer(&mut cx.build.program, mark);
     cx.build.program.statics.retain(|&other| other != id);
     cx.build.program.statics.push(id);
@@ -222,9 +203,6 @@ fn define_static_member(cx: &mut Checker, specified: Specified, declared: &ast::
 }
 
 pub fn check_is_literal(build: &mut Builder, value: ExpressionId, name: Name) -> Checked<()> {
-    match build.program[value].kind {
-        ExpressionKind::Null | ExpressionKind::String(_) => Ok(()),
-        _ if build.value(value).is_some() => Ok(()),
-        _ => build.fail_at(name, message::initializer_not_literal),
-    }
+    let is_object = matches!(build.program[value].kind, ExpressionKind::Null | ExpressionKind::String(_));
+    build.forbid_at(!is_object && build.value(value).is_none(), name, message::initializer_not_literal)
 }
