@@ -243,3 +243,9 @@ fn states_may_hold_any_names_but_must_type_check() {
         "#]],
     );
 }
+
+#[test]
+fn an_unfinished_struct_has_the_components_of_its_base() {
+    let source = "struct E {}; struct B { float a; }; struct D : B { E e[2]; Texture2D<D> t; }; void main() {}";
+    assert_eq!(crate::run(source, crate::options("ps_5_0"), |_, _| String::new()), "");
+}

@@ -136,7 +136,8 @@ fn field(cx: &mut Checker, owner: StructId, specified: Specified, declared: &ast
         majority: specified.majority.unwrap_or(cx.build.options.majority),
         modifiers,
         semantic: variable::semantic(&mut cx.build, &declared.bindings),
-        first_component: 0,
+        // Until the struct is complete, it has only the components of its base.
+        first_component: u32::MAX,
         offset: Packed::default(),
     };
     let fields = &mut cx.build.program.types.structs[owner].fields;
