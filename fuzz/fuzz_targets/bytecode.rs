@@ -3,24 +3,26 @@
 #![no_main]
 
 use hlslc_bytecode::Style;
-use hlslc_bytecode::dxbc::{Container, Shader, Tag};
-use hlslc_bytecode::parts::{self, Part, Strip};
+use hlslc_bytecode::dxbc::Shader;
+use hlslc_container::parts::{self, Part, Strip};
+use hlslc_container::root_signature::RootSignature;
+use hlslc_container::{Container, Tag};
 use hlslc_fuzz::{accepted, repaired};
-use hlslc_rootsig::RootSignature;
 
 fn read(bytes: &[u8]) {
     accepted(hlslc::disassemble(bytes));
     accepted(hlslc::reflect(bytes));
     let style = Style { numbers: true, offsets: true, hexadecimal_literals: true, tokens: true, ..Style::default() };
     _ = hlslc_bytecode::list(bytes, &style);
-    _ = parts::strip(bytes, Strip::all());
+    _ = hlslc_bytecode::strip(bytes, Strip::all());
     _ = parts::get(bytes, Part::ALL[bytes.len() % Part::ALL.len()]);
 
-    let interface = Shader::read(bytes).map(|shader| shader.interface());
     let chunk = Container::read(bytes).ok().and_then(|container| container.chunk(Tag::ROOT_SIGNATURE));
     if let Some(signature) = chunk.and_then(RootSignature::from_chunk) {
-        _ = signature.validate();
-        _ = interface.map(|interface| signature.cover(&interface));
+        if let Ok(shader) = Shader::read(bytes) {
+            let resources = shader.reflection.iter().flat_map(|it| &it.resources).map(|it| it.bound());
+            _ = signature.cover(shader.program.profile, resources, Default::default());
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the fuzz targets share.
 
 use hlslc::{BindingShift, Error, RegisterType, SpirvOptions};
-use hlslc_bytecode::dxbc::{Chunk, Container, Tag};
+use hlslc_container::{Chunk, Container, Tag};
 
 /// Where a container keeps the number of its chunks. Their offsets follow, and then the chunks.
 const COUNT_AT: usize = 28;

@@ -1,20 +1,17 @@
-//! Errors and warnings, under fxc's numbers.
+//! Errors and warnings, under fxc's numbers. Only a row of the table in [`message`] makes one.
 
 pub mod message;
 
 use std::fmt;
 
+use hlslc_base::source::Location;
 use rustc_hash::FxHashSet;
 
-use hlslc_base::source::Location;
-
-/// The number after the `X` in `error X3004`. Each crate names the codes that it gives.
+/// The number after the `X` in `error X3004`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Code(pub u16);
 
 impl Code {
-    /// One of the [limits](hlslc_base::limits) is passed.
-    pub const TOO_COMPLEX: Self = Self(3079);
     /// Valid input that needs a part of hlslc that is not built yet.
     pub const NOT_BUILT: Self = Self(9998);
     /// A bug in hlslc.
@@ -43,16 +40,6 @@ impl Diagnostic {
         Self { severity, code, location, message: message.to_string(), notes: Vec::new() }
     }
 
-    #[cold]
-    pub fn error(code: Code, location: Location, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, code, location, message: message.into(), notes: Vec::new() }
-    }
-
-    #[cold]
-    pub fn warning(code: Code, location: Location, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(code, location, message) }
-    }
-
     pub fn with_note(mut self, location: Location, message: impl Into<String>) -> Self {
         self.notes.push((location, message.into()));
         self
@@ -75,17 +62,6 @@ impl Diagnostics {
     /// Later errors and warnings are dropped, as nobody reads them.
     const MOST_OF_A_SEVERITY: usize = 100;
 
-    #[cold]
-    pub fn error(&mut self, code: Code, location: Location, message: impl Into<String>) -> Reported {
-        self.fail(Diagnostic::error(code, location, message))
-    }
-
-    #[cold]
-    pub fn warning(&mut self, code: Code, location: Location, message: impl Into<String>) {
-        self.push(Diagnostic::warning(code, location, message));
-    }
-
-    /// Adds an error that was built with notes.
     #[cold]
     pub fn fail(&mut self, error: Diagnostic) -> Reported {
         debug_assert_eq!(error.severity, Severity::Error);
