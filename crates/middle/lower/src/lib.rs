@@ -13,7 +13,7 @@
 //! | Folder | State | Job |
 //! |---|---|---|
 //! | `plan` | `Needs`, `Budget` | What attempts learn and spend, and which loops unroll |
-//! | `emit` | `Emitter` | Operators and conversions on values, into one function |
+//! | `emit` | `Emitter` | Operators, conversions and vector formulas on values, into one function |
 //! | `entry` | `Ports` | The signatures |
 //! | `lvalue` | `Store` | Variables, and reads and writes of their parts |
 //! | `intrinsics` | | The built-in functions and methods, on evaluated arguments |

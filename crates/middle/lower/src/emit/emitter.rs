@@ -1,25 +1,28 @@
-//! One function in the making, with what its attempt declares, spends and learns. It knows no variables and no tree.
+//! One attempt at a module: the function in the making, and what the attempt declares, spends and learns. It knows no
+//! variables and no tree.
+
+use std::ops::Deref;
 
 use hlslc_base::intern::Symbol;
 use hlslc_base::limits::{ELABORATED_CARRIES, NESTING};
 use hlslc_base::source::Location;
-use hlslc_diagnostics::Diagnostic;
-use hlslc_diagnostics::message::lower as message;
-use hlslc_interface::Interface;
+use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
+use hlslc_interface::{Interface, ResourceId};
 use hlslc_ir::{
-    Branch, Builder, Function, Group, Hint, Instruction, Label, Marks, Op, Origin, Rules, Slots, Type, Value,
+    Body, Branch, Builder, Function, Group, Hint, Instruction, Label, Marks, Module, Op, Origin, Rules, Slots, Type,
+    Value,
 };
-use hlslc_sema::tree::Program;
+use hlslc_sema::tree::{Entry, Program};
 use hlslc_sema::types::{ScalarType, TypeId, Types};
 use hlslc_target::{Stage, Target};
 
-use super::attempt::Attempt;
 use super::resources::Resources;
 use super::values::{Values, ir_type, mark_precise, scalar_of};
-use crate::error::{Result, fail};
+use crate::error::{Result, ensure, message};
 use crate::options::{Checked, Options};
 use crate::plan::{Budget, Constancy, Needs, Unrolling};
 
+/// Dereferences to the builder, for reading the function so far.
 pub struct Emitter<'a> {
     pub checked: Checked<'a>,
     pub program: &'a Program,
@@ -28,42 +31,78 @@ pub struct Emitter<'a> {
     pub target: &'a Target,
     pub builder: Builder,
     pub slots: Slots,
-    pub interface: &'a mut Interface,
-    pub resources: &'a mut Resources,
+    pub interface: Interface,
+    pub resources: Resources<'a>,
     pub needs: &'a mut Needs,
-    warnings: &'a mut Vec<Diagnostic>,
+    /// They count only if no further attempt is needed.
+    warnings: Vec<Diagnostic>,
     budget: &'a mut Budget,
 }
 
+impl Deref for Emitter<'_> {
+    type Target = Builder;
+
+    fn deref(&self) -> &Builder {
+        &self.builder
+    }
+}
+
+/// What the entry point's attributes say of the shader.
+fn interface_of(entry: &Entry, target: &Target) -> Interface {
+    let mut interface = Interface::new(target.profile);
+    let (attributes, properties) = (&entry.attributes, &mut interface.properties);
+    properties.threads = attributes.thread_group_size.unwrap_or_default();
+    properties.early_depth_stencil = attributes.early_depth_stencil;
+    properties.geometry.max_vertex_count = attributes.max_vertex_count.unwrap_or(0);
+    properties.geometry.instances = attributes.instance_count;
+    let tessellation = &mut properties.tessellation;
+    tessellation.domain = attributes.domain.unwrap_or_default();
+    tessellation.partitioning = attributes.partitioning.unwrap_or_default();
+    tessellation.output = attributes.output_topology.unwrap_or_default();
+    tessellation.output_control_points = attributes.output_control_points.unwrap_or(0);
+    tessellation.max_factor = attributes.max_tessellation_factor;
+    interface
+}
+
 impl<'a> Emitter<'a> {
-    pub fn new(
-        checked: Checked<'a>,
-        options: &'a Options<'a>,
-        attempt: &'a mut Attempt,
-        needs: &'a mut Needs,
-        budget: &'a mut Budget,
-    ) -> Self {
+    pub fn new(checked: Checked<'a>, options: &'a Options<'a>, needs: &'a mut Needs, budget: &'a mut Budget) -> Self {
         /// A guess at the instructions of a small shader.
         const CAPACITY: usize = 256;
-        let (Attempt { interface, resources, warnings }, program, target) = (attempt, checked.program, options.target);
+        let (program, target) = (checked.program, options.target);
+        let mut interface = interface_of(checked.entry, target);
+        let resources = Resources::declare(checked, options, &mut interface);
         let builder = Builder::new(if checked.entry.mentions_precise { Rules::Exact } else { options.rules }, CAPACITY);
-        let (slots, types) = (Slots::sparse(), &program.types);
+        let (slots, types, warnings) = (Slots::sparse(), &program.types, Vec::new());
         Self { checked, program, types, options, target, builder, slots, interface, resources, needs, warnings, budget }
     }
 
-    pub fn finish(self, location: Location) -> Result<Function> {
-        let Some(function) = self.slots.finish(self.builder, ELABORATED_CARRIES) else {
-            return fail(message::too_many_carries(location, ELABORATED_CARRIES));
-        };
+    /// Gives the function so far, and starts on an empty one.
+    pub fn take_function(&mut self, location: Location) -> Result<Function> {
+        let (next, slots) = (Builder::new(self.rules, 0), std::mem::replace(&mut self.slots, Slots::sparse()));
+        let function = slots.finish(std::mem::replace(&mut self.builder, next), ELABORATED_CARRIES);
+        let function = function.ok_or_else(|| message::too_many_carries(location, ELABORATED_CARRIES))?;
         hlslc_ir::check_carries(&function).map(|()| function)
+    }
+
+    /// Reports how the walk went. `None` if it has found needs that call for another attempt.
+    pub fn finish(mut self, bodies: Result<Vec<Body>>, report: &mut Diagnostics) -> Result<Option<Module>, Reported> {
+        self.budget.end_walk();
+        if self.needs.end_attempt() {
+            return Ok(None);
+        }
+        let notices = std::mem::take(&mut self.needs.notices);
+        // A target that cannot index variables unrolls so many loops that fxc does not mention it.
+        if self.target.warns_of_unrolling && self.target.indexes_variables {
+            notices.into_iter().for_each(|notice| report.push(notice));
+        }
+        self.warnings.into_iter().for_each(|warning| report.push(warning));
+        let bodies = bodies.map_err(|error| report.fail(*error))?;
+        self.resources.describe_layouts(&mut self.interface, report)?;
+        Ok(Some(Module { interface: self.interface, bodies }))
     }
 
     pub fn name(&self, symbol: Symbol) -> &'a str {
         &self.checked.names[symbol]
-    }
-
-    pub fn is_reachable(&self) -> bool {
-        self.builder.is_reachable()
     }
 
     pub fn warn(&mut self, warning: Diagnostic) {
@@ -94,18 +133,26 @@ impl<'a> Emitter<'a> {
         result
     }
 
-    /// Refuses `value`, if it survives, outside a pixel shader.
-    pub fn require_pixel_shader(&mut self, value: Value, what: &str) {
+    /// Refuses `values`, if they survive, outside a pixel shader.
+    pub fn require_pixel_shader(&mut self, values: &[Value], what: &str) {
         if self.target.profile.stage != Stage::Pixel {
-            self.refuse(value, what);
+            self.refuse(values, what);
         }
     }
 
     #[cold]
-    pub fn refuse(&mut self, value: Value, what: &str) {
-        if self.builder.wide_constant(value).is_none() {
-            self.builder.defer(value, message::not_in_profile(self.location(), self.target.profile, what));
+    pub fn refuse(&mut self, values: &[Value], what: &str) {
+        for &value in values {
+            if self.wide_constant(value).is_none() {
+                self.builder.defer(value, message::not_in_profile(self.location(), self.target.profile, what));
+            }
         }
+    }
+
+    /// An element of a resource, which then counts as touched.
+    pub fn touch(&mut self, resource: ResourceId, element: Value) -> Value {
+        self.resources.touch(resource);
+        self.builder.object(resource, element)
     }
 
     /// A value of `ty` whose components each come from `make`.
@@ -126,7 +173,7 @@ impl<'a> Emitter<'a> {
 
     pub fn discard(&mut self, condition: Value) {
         let discard = self.builder.emit(Instruction::of(Op::Discard), &[condition]);
-        self.require_pixel_shader(discard, "discard");
+        self.require_pixel_shader(&[discard], "discard");
     }
 
     /// Asks to unroll the loops that keep `value` from being a constant.
@@ -166,19 +213,15 @@ impl<'a> Emitter<'a> {
 
     #[inline]
     pub fn check_carries(&self) -> Result<()> {
-        if self.slots.carried() > ELABORATED_CARRIES {
-            return fail(message::too_many_carries(self.location(), ELABORATED_CARRIES));
-        }
+        let is_few = self.slots.carried() <= ELABORATED_CARRIES;
+        ensure!(is_few, message::too_many_carries(self.location(), ELABORATED_CARRIES));
         Ok(())
     }
 
     /// Fails where one more construct would nest too deeply.
     pub fn check_depth(&self) -> Result<()> {
-        if self.builder.depth() < NESTING {
-            Ok(())
-        } else {
-            fail(message::constructs_too_deep(self.location(), NESTING))
-        }
+        ensure!(self.depth() < NESTING, message::constructs_too_deep(self.location(), NESTING));
+        Ok(())
     }
 
     pub fn begin_scope(&mut self) -> Result<Label> {

@@ -1,12 +1,11 @@
 //! What conversions and operators have to mind on a target where every number is a float.
 
-use hlslc_diagnostics::message::lower as message;
 use hlslc_ir::{Builder, Contents, Instruction, Op, Type, Value};
 use hlslc_sema::types::ScalarType;
 
 use super::emitter::Emitter;
 use super::values::may_be_negative;
-use crate::error::{Result, fail};
+use crate::error::{Result, ensure, message};
 
 /// Refuses a `double`, and a `uint` that is made from a number of unknown sign.
 pub fn check_conversion(code: &Emitter<'_>, values: &[Value], from: ScalarType, to: ScalarType) -> Result<()> {
@@ -15,30 +14,27 @@ pub fn check_conversion(code: &Emitter<'_>, values: &[Value], from: ScalarType, 
     // fxc learns signs from conditions and from `unorm` textures, so after a branch or a sample nothing is refused.
     let is_negative = to.is_unsigned()
         && !from.is_unsigned()
-        && !code.builder.contents.intersects(Contents::BRANCH | Contents::GRADIENT)
-        && !code.builder.is_in_branch()
+        && !code.contents.intersects(Contents::BRANCH | Contents::GRADIENT)
+        && !code.is_in_branch()
         && values.iter().any(|&value| has_unknown_sign(code, value));
-    match (is_double, is_negative) {
-        _ if code.options.relaxed => Ok(()),
-        (true, _) => fail(message::no_doubles(code.location(), profile)),
-        (_, true) => fail(message::negative_uint(code.location(), profile)),
-        _ => Ok(()),
-    }
+    ensure!(code.options.relaxed || !is_double, message::no_doubles(code.location(), profile));
+    ensure!(code.options.relaxed || !is_negative, message::negative_uint(code.location(), profile));
+    Ok(())
 }
 
 fn has_unknown_sign(code: &Emitter<'_>, value: Value) -> bool {
-    match (code.builder[value].ty, code.builder.matches(value, Op::FToI)) {
-        (_, Some([float])) => may_be_negative(&code.builder, float),
-        (Type::Float, _) => may_be_negative(&code.builder, value),
+    match (code[value].ty, code.matches(value, Op::FToI)) {
+        (_, Some([float])) => may_be_negative(code, float),
+        (Type::Float, _) => may_be_negative(code, value),
         _ => declared_scalar(code, value) == Some(ScalarType::Int),
     }
 }
 
 /// The type of the numbers of the uniform that `value` reads, unless that is a struct.
 fn declared_scalar(code: &Emitter<'_>, value: Value) -> Option<ScalarType> {
-    let [buffer, _] = code.builder.matches(value, Op::Uniform)?;
-    code.builder.matches::<1>(buffer, Op::Object)?;
-    let variable = code.resources.constant(code.builder[buffer].resource())?;
+    let [buffer, _] = code.matches(value, Op::Uniform)?;
+    code.matches::<1>(buffer, Op::Object)?;
+    let variable = code.resources.constant(code[buffer].resource())?;
     Some(code.types.innermost(code.program[variable].ty).0.numeric()?.scalar)
 }
 
@@ -50,10 +46,6 @@ pub fn keep_large(builder: &mut Builder, value: Value) -> Value {
         }
         _ => value,
     }
-}
-
-pub fn refuse_bitwise(code: &mut Emitter<'_>, values: &[Value]) {
-    values.iter().for_each(|&value| code.refuse(value, "bitwise operations"));
 }
 
 /// fxc takes `uniform == true` for arithmetic, so the `bool` lies in a float register unless the source gives it

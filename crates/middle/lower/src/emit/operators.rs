@@ -1,17 +1,18 @@
 //! Conversions and operators, on values that are already evaluated.
 
-use hlslc_diagnostics::message::lower as message;
+use std::cell::RefCell;
+
 use hlslc_diagnostics::message::opt::division_by_zero;
 use hlslc_ir::evaluate::TRUE;
 use hlslc_ir::{Builder, Marks, Op, Type, Value};
-use hlslc_sema::tree::{BinaryOperator, Bits, UnaryOperator};
-use hlslc_sema::types::{Reshape, ScalarType, Shape, TypeId};
+use hlslc_sema::tree::{BinaryOperator as B, Bits, UnaryOperator};
+use hlslc_sema::types::{Reshape, ScalarType, TypeId};
 
 use super::emitter::Emitter;
-use super::floats_only::{check_conversion, compared_with_true, keep_large, refuse_bitwise};
-use super::lanes::{Lanes, transposed};
-use super::values::{Values, ir_type, is_unset, scalar_of, scalar_type};
-use crate::error::Result;
+use super::floats_only::{check_conversion, compared_with_true, keep_large};
+use super::values::{Values, ir_type, is_unset, scalar_of, scalar_type, shape_of};
+use super::vector::{Vector, lanewise, transposed};
+use crate::error::{Result, message};
 
 #[inline]
 pub fn constant_component(builder: &mut Builder, ty: Type, bits: Bits) -> Value {
@@ -77,8 +78,8 @@ pub fn convert(code: &mut Emitter<'_>, mut values: Values, from: TypeId, to: Typ
         if (source.scalar, target.scalar) == (ScalarType::Uint, ScalarType::Int) && !code.target.wraps_casts {
             values.iter_mut().for_each(|value| *value = keep_large(&mut code.builder, *value));
         }
-        if target.scalar == ScalarType::Double {
-            require_doubles(code, &values);
+        if target.scalar == ScalarType::Double && !code.target.has_double_arithmetic {
+            code.refuse(&values, "doubles");
         }
         return Ok(match reshape {
             Reshape::Prefix => values,
@@ -104,72 +105,55 @@ pub fn convert_component(builder: &mut Builder, value: Value, from: TypeId, to: 
     }
 }
 
-fn require_doubles(code: &mut Emitter<'_>, values: &[Value]) {
-    if !code.target.has_double_arithmetic {
-        values.iter().for_each(|&value| code.refuse(value, "doubles"));
-    }
-}
-
 pub fn unary(code: &mut Emitter<'_>, operator: UnaryOperator, ty: TypeId, operand: &[Value]) -> Values {
     let op = match operator {
         UnaryOperator::Negate if scalar_of(ty).is_float() => Op::FNeg,
         UnaryOperator::Negate => Op::INeg,
         UnaryOperator::Not | UnaryOperator::Complement => Op::Not,
     };
-    let result = code.with_precision(ty, |code| Lanes(&mut code.builder).unary(op, operand));
+    let result = code.with_precision(ty, |code| lanewise(&mut code.builder, op, [operand]));
     if operator == UnaryOperator::Complement && !code.target.has_integers() {
-        refuse_bitwise(code, &result);
+        code.refuse(&result, "bitwise operations");
     }
     result
 }
 
 /// `ty` is the type of both operands.
-pub fn binary(code: &mut Emitter<'_>, operator: BinaryOperator, ty: TypeId, left: &[Value], right: &[Value]) -> Values {
+pub fn binary(code: &mut Emitter<'_>, operator: B, ty: TypeId, left: &[Value], right: &[Value]) -> Values {
     let scalar = scalar_of(ty);
     let result = code.with_precision(ty, |code| {
-        let (shape, lanes) =
-            (ty.numeric().map_or(Shape::Scalar, |numeric| numeric.shape), &mut Lanes(&mut code.builder));
-        let (rows, columns) = (usize::from(shape.rows()), usize::from(shape.columns()));
+        let (rows, columns) = (usize::from(shape_of(ty).rows()), usize::from(shape_of(ty).columns()));
         // A matrix that lies column by column is best computed that way.
-        let lies_by_columns = |matrix: &[Value]| {
-            !lanes.0.side_by_side(matrix[0], matrix[1]) && lanes.0.side_by_side(matrix[0], matrix[columns])
-        };
+        let lies_by_columns = |it: &[Value]| !code.side_by_side(it[0], it[1]) && code.side_by_side(it[0], it[columns]);
         if rows > 1 && columns > 1 && (lies_by_columns(left) || lies_by_columns(right)) {
             let (left, right) = (transposed(left, columns), transposed(right, columns));
-            return transposed(&operate(lanes, operator, scalar, &left, &right), rows);
+            return transposed(&operate(&mut code.builder, operator, scalar, &left, &right), rows);
         }
-        operate(lanes, operator, scalar, left, right)
+        operate(&mut code.builder, operator, scalar, left, right)
     });
     if !code.target.has_constant_buffers
-        && matches!(operator, BinaryOperator::Equal | BinaryOperator::NotEqual)
+        && matches!(operator, B::Equal | B::NotEqual)
         && let ([left], [right], [test]) = (left, right, &result[..])
         && let Some(test) = compared_with_true(code, [*left, *right], *test)
     {
         return Values::from_slice(&[test]);
     }
-    let divides = matches!(operator, BinaryOperator::Divide | BinaryOperator::Remainder);
-    if divides && scalar.is_integer() && right.contains(&code.builder.zero()) {
+    let divides = matches!(operator, B::Divide | B::Remainder);
+    if divides && scalar.is_integer() && right.contains(&code.zero()) {
         return divided_by_zero(code, result, right);
     }
-    if operator == BinaryOperator::Divide && scalar.is_float() {
+    if operator == B::Divide && scalar.is_float() {
         for (&quotient, &divisor) in result.iter().zip(right) {
-            if code.builder.float_constant(divisor) == Some(0.0) {
-                let warning = message::float_division_by_zero(code.location());
-                code.builder.defer(quotient, warning);
+            if code.float_constant(divisor) == Some(0.0) {
+                code.builder.defer(quotient, message::float_division_by_zero(code.location()));
             }
         }
     }
-
-    let is_bitwise = {
-        use BinaryOperator::{BitAnd, BitOr, BitXor, ShiftLeft, ShiftRight};
-        matches!(operator, BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight)
-    };
+    let is_bitwise = matches!(operator, B::BitAnd | B::BitOr | B::BitXor | B::ShiftLeft | B::ShiftRight);
     match scalar {
-        _ if is_bitwise && !code.target.has_integers() => refuse_bitwise(code, &result),
-        ScalarType::Double if operator == BinaryOperator::Remainder => {
-            result.iter().for_each(|&value| code.refuse(value, "remainder of doubles"));
-        }
-        ScalarType::Double => require_doubles(code, &result),
+        _ if is_bitwise && !code.target.has_integers() => code.refuse(&result, "bitwise operations"),
+        ScalarType::Double if operator == B::Remainder => code.refuse(&result, "remainder of doubles"),
+        ScalarType::Double if !code.target.has_double_arithmetic => code.refuse(&result, "doubles"),
         _ => {}
     }
     result
@@ -177,7 +161,7 @@ pub fn binary(code: &mut Emitter<'_>, operator: BinaryOperator, ty: TypeId, left
 
 #[cold]
 fn divided_by_zero(code: &mut Emitter<'_>, mut result: Values, divisor: &[Value]) -> Values {
-    let (zero, error) = (code.builder.zero(), division_by_zero(code.location()));
+    let (zero, error) = (code.zero(), division_by_zero(code.location()));
     for (value, _) in result.iter_mut().zip(divisor).filter(|&(_, &divisor)| divisor == zero) {
         *value = code.builder.faulty(Type::Int, error.clone());
     }
@@ -193,36 +177,27 @@ pub fn by_kind(scalar: ScalarType, [float, signed, unsigned]: [Op; 3]) -> Op {
     }
 }
 
-fn operate(
-    lanes: &mut Lanes<'_>,
-    operator: BinaryOperator,
-    scalar: ScalarType,
-    left: &[Value],
-    right: &[Value],
-) -> Values {
-    use BinaryOperator as B;
+fn operate(builder: &mut Builder, operator: B, scalar: ScalarType, left: &[Value], right: &[Value]) -> Values {
     let pick = |ops| by_kind(scalar, ops);
     let (add, less, at_least) =
         (pick([Op::FAdd, Op::IAdd, Op::IAdd]), pick([Op::FLt, Op::ILt, Op::ULt]), pick([Op::FGe, Op::IGe, Op::UGe]));
     let op = match operator {
         B::Add => add,
         B::Subtract => {
-            let negated = lanes.unary(pick([Op::FNeg, Op::INeg, Op::INeg]), right);
-            return lanes.binary(add, left, &negated);
+            let negated = lanewise(builder, pick([Op::FNeg, Op::INeg, Op::INeg]), [right]);
+            return lanewise(builder, add, [left, &negated]);
         }
         B::Multiply => pick([Op::FMul, Op::IMul, Op::IMul]),
         B::Divide if scalar.is_float() => Op::FDiv,
-        B::Remainder if scalar.is_float() => return float_remainder(lanes, left, right),
+        B::Remainder if scalar.is_float() => {
+            let builder = RefCell::new(builder);
+            return float_remainder(Vector::new(&builder, left), Vector::new(&builder, right)).values();
+        }
+        B::Divide if scalar.is_unsigned() => Op::UDiv,
+        B::Remainder if scalar.is_unsigned() => Op::URem,
         B::Divide | B::Remainder => {
             let op = if operator == B::Divide { Op::UDiv } else { Op::URem };
-            if !scalar.is_unsigned() {
-                return left
-                    .iter()
-                    .zip(right)
-                    .map(|(&left, &right)| lanes.0.signed_division(op, left, right))
-                    .collect();
-            }
-            op
+            return left.iter().zip(right).map(|(&left, &right)| builder.signed_division(op, left, right)).collect();
         }
         B::ShiftLeft => Op::Shl,
         B::ShiftRight => pick([Op::IShr, Op::IShr, Op::UShr]),
@@ -231,30 +206,26 @@ fn operate(
         B::BitXor => Op::Xor,
         B::Less => less,
         B::GreaterEqual => at_least,
-        B::Greater => return lanes.binary(less, right, left),
-        B::LessEqual => return lanes.binary(at_least, right, left),
+        B::Greater => return lanewise(builder, less, [right, left]),
+        B::LessEqual => return lanewise(builder, at_least, [right, left]),
         B::Equal if scalar == ScalarType::Bool => {
-            let differ = lanes.binary(Op::Xor, left, right);
-            return lanes.unary(Op::Not, &differ);
+            let differ = lanewise(builder, Op::Xor, [left, right]);
+            return lanewise(builder, Op::Not, [&differ]);
         }
         B::NotEqual if scalar == ScalarType::Bool => Op::Xor,
         B::Equal => pick([Op::FEq, Op::IEq, Op::IEq]),
         B::NotEqual => pick([Op::FNe, Op::INe, Op::INe]),
     };
-    lanes.binary(op, left, right)
+    lanewise(builder, op, [left, right])
 }
 
 /// The remainder has the sign of the dividend.
-pub fn float_remainder(lanes: &mut Lanes<'_>, dividend: &[Value], divisor: &[Value]) -> Values {
-    if lanes.0[dividend[0]].ty == Type::Double {
+pub fn float_remainder<'a>(dividend: Vector<'a>, divisor: Vector<'a>) -> Vector<'a> {
+    if dividend.ty() == Type::Double {
         // No target has this, and the caller refuses the result if it is read.
-        return dividend.iter().map(|_| lanes.0.distinct_undefined(Type::Double)).collect();
+        return dividend.map(|builder, _| builder.distinct_undefined(Type::Double));
     }
-    let quotient = lanes.binary(Op::FDiv, dividend, divisor);
-    let is_natural = lanes.with_real(Op::FGe, &quotient, 0.0);
-    let size = lanes.unary(Op::FAbs, &quotient);
-    let fraction = lanes.unary(Op::Frac, &size);
-    let negated = lanes.negate(&fraction);
-    let signed = lanes.select(&is_natural, &fraction, &negated);
-    lanes.multiply(&signed, divisor)
+    let quotient = dividend / divisor;
+    let (is_natural, fraction) = (quotient.binary(Op::FGe, 0.0), quotient.unary(Op::FAbs).unary(Op::Frac));
+    is_natural.select(fraction, -fraction) * divisor
 }

@@ -6,9 +6,8 @@ use hlslc_interface::{Dimension, Interface, Resource, ResourceFlags, ResourceId,
 use hlslc_sema::describe;
 use hlslc_sema::describe::Layouts;
 use hlslc_sema::layout::Packing;
-use hlslc_sema::tree::{BufferId, BufferKind, Program, Storage, VariableId};
+use hlslc_sema::tree::{BufferId, BufferKind, Storage, VariableId};
 use hlslc_sema::types::{Contents, Object, ObjectKind};
-use hlslc_target::Target;
 
 use crate::options::{Checked, Options};
 
@@ -34,8 +33,9 @@ struct Held {
     resource: ResourceId,
 }
 
-#[derive(Default)]
-pub struct Resources {
+pub struct Resources<'a> {
+    checked: Checked<'a>,
+    options: &'a Options<'a>,
     /// With whether the walk has touched it.
     sources: IdVec<ResourceId, (Source, bool)>,
     buffers: IdVec<BufferId, Option<ResourceId>>,
@@ -46,12 +46,13 @@ pub struct Resources {
     constants: Vec<(VariableId, ResourceId)>,
 }
 
-impl Resources {
+impl<'a> Resources<'a> {
     /// Describes every declaration.
-    pub fn declare(checked: Checked<'_>, target: &Target, interface: &mut Interface) -> Self {
-        let Checked { program, names, entry } = checked;
-        let mut this = Self { buffers: IdVec::filled(program.buffers.len(), None), ..Self::default() };
-        if target.has_constant_buffers {
+    pub fn declare(checked: Checked<'a>, options: &'a Options<'a>, interface: &mut Interface) -> Self {
+        let (Checked { program, names, entry }, (sources, parameters, held, constants)) = (checked, Default::default());
+        let buffers = IdVec::filled(program.buffers.len(), None);
+        let mut this = Self { checked, options, sources, buffers, parameters, held, constants };
+        if options.target.has_constant_buffers {
             this.declare_buffers(checked, interface);
         } else {
             this.declare_constants(checked, interface);
@@ -65,7 +66,6 @@ impl Resources {
                 this.sources.push((Source::Object(declared.object), false));
             }
         }
-
         this.held.sort_by_key(|held| held.variable);
         this
     }
@@ -98,10 +98,10 @@ impl Resources {
     }
 
     /// Whether two words of a constant buffer belong to one variable. What is used is recorded by variable.
-    pub fn in_one_variable(&self, checked: Checked<'_>, buffer: ResourceId, [first, last]: [u32; 2]) -> bool {
+    pub fn in_one_variable(&self, buffer: ResourceId, [first, last]: [u32; 2]) -> bool {
         let members = match self.sources[buffer].0 {
-            Source::Buffer(id) => &checked.program[id].members,
-            Source::Parameters => &checked.entry.parameters.members,
+            Source::Buffer(id) => &self.checked.program[id].members,
+            Source::Parameters => &self.checked.entry.parameters.members,
             _ => return true,
         };
         members.iter().all(|member| !(first + 1..=last).contains(&(member.offset / 4)))
@@ -111,23 +111,18 @@ impl Resources {
     pub fn find(&self, variable: VariableId, component: u32) -> Option<(ResourceId, u32)> {
         let after = self.held.partition_point(|held| (held.variable, held.first) <= (variable, component));
         let held = self.held[after.checked_sub(1)?];
-        (held.variable == variable && component - held.first < held.count).then_some((held.resource, held.first))
+        let is_inside = held.variable == variable && component - held.first < held.count;
+        if is_inside { Some((held.resource, held.first)) } else { None }
     }
 
     /// Adds the layouts of the buffers that the walk touched.
-    pub fn describe_layouts(
-        &self,
-        Checked { program, names, entry }: Checked<'_>,
-        options: &Options<'_>,
-        interface: &mut Interface,
-        diagnostics: &mut Diagnostics,
-    ) -> std::result::Result<(), Reported> {
+    pub fn describe_layouts(&self, interface: &mut Interface, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
+        let Checked { program, names, entry } = self.checked;
         let mut layouts = Layouts::new(program, names);
-        layouts.is_for_direct3d = !options.target.has_typed_buffers;
-        for (id, &(source, _)) in
-            self.sources.enumerate().filter(|(_, (_, is_touched))| *is_touched || options.describes_unused_buffers)
-        {
+        layouts.is_for_direct3d = !self.options.target.has_typed_buffers;
+        for (id, &(source, is_touched)) in self.sources.enumerate() {
             let buffer = match source {
+                _ if !is_touched && !self.options.describes_unused_buffers => continue,
                 Source::Buffer(buffer) => &program[buffer],
                 Source::Parameters => &entry.parameters,
                 Source::Constant(variable) => {
@@ -163,11 +158,8 @@ impl Resources {
     }
 
     /// The resource that holds the numbers of a uniform global or parameter, their offset in bytes, and their packing.
-    pub fn numbers_of(
-        &self,
-        Checked { program, entry, .. }: Checked<'_>,
-        id: VariableId,
-    ) -> (Option<ResourceId>, u32, Packing) {
+    pub fn numbers_of(&self, id: VariableId) -> (Option<ResourceId>, u32, Packing) {
+        let Checked { program, entry, .. } = self.checked;
         if let Ok(at) = self.constants.binary_search_by_key(&id, |&(variable, _)| variable) {
             return (Some(self.constants[at].1), 0, Packing::Spread);
         }
@@ -182,41 +174,33 @@ impl Resources {
     }
 
     /// The texture that a sampler stands for in `tex2D` and its like. `None` if it has another dimension already.
-    pub fn legacy_texture(
+    pub fn texture_of(
         &mut self,
-        (program, target): (&Program, &Target),
         interface: &mut Interface,
         sampler: ResourceId,
-        dimension: Dimension,
+        shape: Dimension,
     ) -> Option<ResourceId> {
-        let (Self { sources, held, .. }, resources) = (self, &mut interface.resources);
+        let (program, target, resources) = (self.checked.program, self.options.target, &mut interface.resources);
         // A line is a plane, unless the sampler's type says otherwise.
-        let is_untyped = matches!(sources[sampler].0, Source::Object(it) if it.kind != ObjectKind::Sampler(dimension));
-        let is_plane = dimension == Dimension::Texture1D && is_untyped;
-        let dimension = if is_plane { Dimension::Texture2D } else { dimension };
+        let is_untyped = matches!(self.sources[sampler].0, Source::Object(it) if it.kind != ObjectKind::Sampler(shape));
+        let dimension = if shape == Dimension::Texture1D && is_untyped { Dimension::Texture2D } else { shape };
+        let own = self.sources.ids().filter(|&id| matches!(self.sources[id].0, Source::Legacy(of) if of == sampler));
         // Without texture objects, each element of an array has a dimension of its own.
-        let suits = |texture: ResourceId| target.has_texture_objects || resources[texture].dimension == dimension;
-        let known = sources
-            .enumerate()
-            .rev()
-            .find(|&(id, (source, _))| matches!(source, Source::Legacy(of) if *of == sampler) && suits(id));
-        let texture = known.map(|(id, _)| id).unwrap_or_else(|| {
-            let declared = &resources[sampler];
-            let mut texture = Resource::new(declared.name.as_str(), ResourceKind::Texture, declared.location);
-            (texture.dimension, texture.return_type, texture.components) = (dimension, ReturnType::Float, 4);
-            (texture.extent, texture.ordinal) = (declared.extent.clone(), declared.ordinal);
-            texture.flags = ResourceFlags::LEGACY;
-            let variable = held.iter().find(|held| held.resource == sampler).filter(|_| target.has_texture_objects);
-            let reservation = variable.and_then(|held| {
-                let first = program.reservation(program[held.variable].reservations, b't', target.profile)?;
-                Some((first.index.saturating_add(held.first), first.space))
-            });
-            if let Some((register, space)) = reservation {
-                (texture.requested_register, texture.space) = (Some(register), space);
-            }
-            sources.push((Source::Legacy(sampler), true));
-            resources.push(texture)
-        });
-        (resources[texture].dimension == dimension).then_some(texture)
+        if let Some(known) = own.rev().find(|&id| target.has_texture_objects || resources[id].dimension == dimension) {
+            return if resources[known].dimension == dimension { Some(known) } else { None };
+        }
+        let declared = &resources[sampler];
+        let mut texture = Resource::new(declared.name.as_str(), ResourceKind::Texture, declared.location);
+        (texture.dimension, texture.return_type, texture.components) = (dimension, ReturnType::Float, 4);
+        (texture.extent, texture.ordinal) = (declared.extent.clone(), declared.ordinal);
+        texture.flags = ResourceFlags::LEGACY;
+        if target.has_texture_objects
+            && let Some(held) = self.held.iter().find(|held| held.resource == sampler)
+            && let Some(first) = program.reservation(program[held.variable].reservations, b't', target.profile)
+        {
+            (texture.requested_register, texture.space) = (Some(first.index.saturating_add(held.first)), first.space);
+        }
+        self.sources.push((Source::Legacy(sampler), true));
+        Some(resources.push(texture))
     }
 }

@@ -2,7 +2,7 @@
 
 use hlslc_ir::{Builder, Function, Op, Type, Value};
 use hlslc_sema::tree::Modifiers;
-use hlslc_sema::types::{ScalarType, TypeId, TypeKind, Types};
+use hlslc_sema::types::{ScalarType, Shape, TypeId, TypeKind, Types};
 use smallvec::SmallVec;
 
 /// The components of an HLSL value.
@@ -12,6 +12,10 @@ pub type Values = SmallVec<[Value; 16]>;
 #[inline]
 pub fn scalar_of(ty: TypeId) -> ScalarType {
     ty.numeric().map_or(ScalarType::Int, |numeric| numeric.scalar)
+}
+
+pub fn shape_of(ty: TypeId) -> Shape {
+    ty.numeric().map_or(Shape::Scalar, |numeric| numeric.shape)
 }
 
 #[inline]
@@ -60,27 +64,22 @@ pub fn mark_precise(builder: &mut Builder, types: &Types, ty: TypeId, is_precise
     }
 }
 
-/// How many operations back the sign of a base is traced.
-const SIGN_REACH: u32 = 3;
-
 /// fxc warns of a base unless it can tell its sign. This is true only where nobody could.
-pub fn may_be_negative(function: &Function, value: Value) -> bool {
-    is_plainly_signed(function, value, SIGN_REACH)
-}
-
-fn is_plainly_signed(function: &Function, value: Value, reach: u32) -> bool {
-    let operands = function.operands(value);
-    let is_free_of_sign = |&operand: &Value| reach > 0 && is_plainly_signed(function, operand, reach - 1);
-    let is_positive = |operand: Value| function.float_constant(operand).is_some_and(|factor| factor > 0.0);
-    match function[value].op {
-        Op::Input | Op::Uniform | Op::LoadBuffer | Op::Sin | Op::Cos => true,
-        Op::Extract => matches!(function[operands[0]].op, Op::Sample | Op::SampleLevel | Op::SampleBias),
-        Op::FMul if is_positive(operands[1]) => is_free_of_sign(&operands[0]),
-        Op::FAdd | Op::FMul => {
-            operands[0] != operands[1]
-                && operands.iter().all(|&it| function[it].is_free())
-                && operands.iter().any(is_free_of_sign)
+pub fn may_be_negative(function: &Function, mut value: Value) -> bool {
+    /// How many operations back the sign is traced.
+    const REACH: u32 = 3;
+    let is_signed = |value: Value| match function[value].op {
+        Op::Extract => matches!(function[function.operand(value, 0)].op, Op::Sample | Op::SampleLevel | Op::SampleBias),
+        op => matches!(op, Op::Input | Op::Uniform | Op::LoadBuffer | Op::Sin | Op::Cos),
+    };
+    for _ in 0..REACH {
+        match (function[value].op, function.operands(value)) {
+            (Op::FMul, &[inner, factor]) if function.float_constant(factor).is_some_and(|it| it > 0.0) => value = inner,
+            (Op::FAdd | Op::FMul, &[a, b]) => {
+                return a != b && function[a].is_free() && function[b].is_free() && (is_signed(a) || is_signed(b));
+            }
+            _ => break,
         }
-        _ => false,
     }
+    is_signed(value)
 }

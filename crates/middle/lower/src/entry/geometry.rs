@@ -1,8 +1,7 @@
 //! The input primitive and the output streams of a geometry shader.
 
 use hlslc_base::source::Location;
-use hlslc_diagnostics::message::lower as message;
-use hlslc_interface::{InputPrimitive, OutputTopology, Signature, Site};
+use hlslc_interface::{InputPrimitive, OutputTopology};
 use hlslc_ir::{Instruction, Op, Value};
 use hlslc_sema::tree::{Direction, Modifiers, Variable, VariableId};
 use hlslc_sema::types::{Array, ArrayRole, Object, ObjectKind, StreamKind};
@@ -10,10 +9,10 @@ use hlslc_target::Stage;
 
 use super::outputs::Stores;
 use super::ports::{Declared, Ports, Stream};
-use super::rows;
+use super::rows::Rows;
 use super::tessellation::MOST_CONTROL_POINTS;
 use crate::emit::{Emitter, Values};
-use crate::error::{Result, fail};
+use crate::error::{Result, ensure, fail, message};
 
 const PRIMITIVES: [(Modifiers, InputPrimitive); 5] = [
     (Modifiers::POINT, InputPrimitive::Point),
@@ -31,16 +30,10 @@ fn has_primitive(ports: &Ports, code: &Emitter<'_>) -> bool {
     ports.inputs.iter().any(|&(id, _)| is_array_of_vertices(&code.program[id]))
 }
 
-pub fn declare_primitive(
-    ports: &Ports,
-    code: &mut Emitter<'_>,
-    parameter: &Variable,
-    array: Array,
-) -> Result<Signature> {
+pub fn declare_primitive(ports: &Ports, code: &mut Emitter<'_>, parameter: &Variable, array: Array) -> Result<()> {
     let named = PRIMITIVES.iter().find(|(modifier, _)| parameter.modifiers.contains(*modifier)).map(|row| row.1);
-    if let Some(vertices) = named.map(InputPrimitive::vertices).filter(|&vertices| vertices != array.length) {
-        return fail(message::wrong_vertex_count(parameter.location, vertices, array.length));
-    }
+    let vertices = named.map_or(array.length, InputPrimitive::vertices);
+    ensure!(vertices == array.length, message::wrong_vertex_count(parameter.location, vertices, array.length));
     let primitive = match (array.role, named) {
         (ArrayRole::Plain, Some(primitive)) => primitive,
         (ArrayRole::InputPatch, _) if code.target.streams > 1 && array.length <= MOST_CONTROL_POINTS => {
@@ -48,11 +41,10 @@ pub fn declare_primitive(
         }
         _ => return fail(message::geometry_patch(parameter.location, code.target.profile)),
     };
-    if has_primitive(ports, code) && code.interface.properties.geometry.input != primitive {
-        return fail(message::primitives_differ(parameter.location));
-    }
+    let agrees = !has_primitive(ports, code) || code.interface.properties.geometry.input == primitive;
+    ensure!(agrees, message::primitives_differ(parameter.location));
     code.interface.properties.geometry.input = primitive;
-    Ok(Signature::Input)
+    Ok(())
 }
 
 pub fn check_input(ports: &Ports, code: &Emitter<'_>, location: Location) -> Result<()> {
@@ -62,20 +54,15 @@ pub fn check_input(ports: &Ports, code: &Emitter<'_>, location: Location) -> Res
 /// Gives the stream's number.
 pub fn declare_stream(ports: &mut Ports, code: &mut Emitter<'_>, id: VariableId) -> Result<Value> {
     let parameter = &code.program[id];
-    if code.target.profile.stage != Stage::Geometry {
-        return fail(message::streams_need_geometry(parameter.location));
-    }
-    if parameter.modifiers.direction() != Direction::InOut {
-        return fail(message::stream_not_inout(parameter.location));
-    }
+    ensure!(code.target.profile.stage == Stage::Geometry, message::streams_need_geometry(parameter.location));
+    ensure!(parameter.modifiers.direction() == Direction::InOut, message::stream_not_inout(parameter.location));
     let (object, count) =
         (code.types.object(code.types.component_type(parameter.ty, 0)), code.types.components(parameter.ty));
     let (Some(object @ Object { kind: ObjectKind::Stream(kind), .. }), 1) = (object, count) else {
         return fail(message::stream_not_alone(parameter.location));
     };
-    if code.types.object(code.types.innermost(parameter.ty).0).is_none() && code.target.streams == 1 {
-        return fail(message::stream_in_struct(parameter.location));
-    }
+    let is_in_struct = code.types.object(code.types.innermost(parameter.ty).0).is_none();
+    ensure!(!is_in_struct || code.target.streams > 1, message::stream_in_struct(parameter.location));
     let topology = match kind {
         StreamKind::Point => OutputTopology::PointList,
         StreamKind::Line => OutputTopology::LineStrip,
@@ -83,7 +70,7 @@ pub fn declare_stream(ports: &mut Ports, code: &mut Emitter<'_>, id: VariableId)
     };
     // A stream's own semantic does not override those of its vertex.
     let has_semantics = code.types.fields(object.element).iter().any(|field| field.semantic.is_some());
-    let semantic = parameter.semantic.filter(|_| !has_semantics);
+    let semantic = if has_semantics { None } else { parameter.semantic };
     let vertex =
         Declared { ty: object.element, majority: object.majority, semantic, ..Declared::variable(code.program, id) };
     let number = code.builder.int(ports.streams.len() as u32);
@@ -99,9 +86,8 @@ pub fn declare_streams(ports: &mut Ports, code: &mut Emitter<'_>) -> Result<()> 
     let streams = &mut code.interface.properties.geometry.streams;
     let used = || ports.streams.iter().enumerate().filter(|(_, stream)| stream.is_used);
     for (number, stream) in used() {
-        if used().count() > 1 && stream.topology != OutputTopology::PointList {
-            return fail(message::streams_not_points(stream.vertex.location));
-        }
+        let is_points = stream.topology == OutputTopology::PointList;
+        ensure!(is_points || used().count() == 1, message::streams_not_points(stream.vertex.location));
         streams[number] = Some(stream.topology);
     }
     Ok(())
@@ -111,7 +97,7 @@ pub fn declare_streams(ports: &mut Ports, code: &mut Emitter<'_>) -> Result<()> 
 fn declare_unwritten_streams(ports: &mut Ports, code: &mut Emitter<'_>) -> Result<()> {
     for number in 0..ports.streams.len().min(code.target.streams) {
         if let Stream { vertex, port: None, .. } = ports.streams[number] {
-            rows::declare(ports, code, vertex, Signature::Output, Site::Output, number as u8)?;
+            Rows::outputs(ports, code, number).declare(vertex)?;
         }
     }
     if ports.streams.iter().all(|stream| !stream.is_used) {
@@ -122,7 +108,7 @@ fn declare_unwritten_streams(ports: &mut Ports, code: &mut Emitter<'_>) -> Resul
 
 fn use_stream(ports: &mut Ports, code: &Emitter<'_>, stream: Value) -> Result<usize> {
     let most = code.target.streams;
-    match code.builder.constant(stream).map(|number| number as usize) {
+    match code.constant(stream).map(|number| number as usize) {
         Some(number) if number < most.min(ports.streams.len()) => {
             ports.streams[number].is_used = true;
             Ok(number)
@@ -137,11 +123,11 @@ pub fn append(ports: &mut Ports, code: &mut Emitter<'_>, stream: Value, mut vert
     let declared = ports.streams[number].vertex;
     let port = match ports.streams[number].port.take() {
         Some(port) => port,
-        None => rows::declare(ports, code, declared, Signature::Output, Site::Output, number as u8)?,
+        None => Rows::outputs(ports, code, number).declare(declared)?,
     };
     code.mark_precise(declared.ty, false, &mut vertex);
     let mut stores = Stores::default();
-    stores.add(&code.builder, &port, &vertex);
+    stores.add(code, &port, &vertex);
     stores.emit(code);
     ports.streams[number].port = Some(port);
     code.builder.emit(Instruction::of(Op::Emit).with_stream(number as u32), &[]);

@@ -7,6 +7,6 @@ mod ports;
 mod rows;
 pub mod tessellation;
 
-pub use outputs::{Stores, declare_clip_distances};
+pub use outputs::{Stores, clips_in_code, declare_clip_distances};
 pub use parameters::{declare_input, declare_output, read_varying};
 pub use ports::{Declared, Ports};

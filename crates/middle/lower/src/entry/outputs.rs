@@ -2,16 +2,15 @@
 
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Severity;
-use hlslc_diagnostics::message::lower as message;
-use hlslc_interface::{ComponentType, ResourceId, Signature, Site, SystemValue, Varying};
+use hlslc_interface::{ComponentType, Signature, SystemValue, Varying};
 use hlslc_ir::{Builder, Op, Value, VaryingComponent};
 use hlslc_target::{Features, Stage};
 use smallvec::SmallVec;
 
 use super::ports::{Port, Ports};
-use super::rows;
-use crate::emit::{Emitter, exported, to_words};
-use crate::error::{Result, fail};
+use super::rows::Rows;
+use crate::emit::{Emitter, exported};
+use crate::error::{Result, ensure, fail, message};
 
 /// Outputs that are about to be written.
 #[derive(Default)]
@@ -27,23 +26,7 @@ impl Stores {
     }
 
     /// Adds the distance of the position from a clip plane.
-    pub fn add_clip_distance(
-        &mut self,
-        code: &mut Emitter<'_>,
-        distance: VaryingComponent,
-        plane: &[Value],
-        location: Location,
-    ) -> Result<()> {
-        if code.target.clips_by_uniforms {
-            let Some(row) = uniform_row(&code.builder, plane) else {
-                return fail(message::clip_plane_not_uniform(location));
-            };
-            code.interface.properties.clip_planes.push(row);
-            // The device does the clipping.
-            if !code.target.features.contains(Features::SYSTEM) {
-                return Ok(());
-            }
-        }
+    pub fn add_clip_distance(&mut self, code: &mut Emitter<'_>, distance: VaryingComponent, plane: &[Value]) {
         let mut point = [code.builder.float(0.0); 4];
         for &(stored, value) in self.0.iter().filter(|(stored, _)| stored.signature == Signature::Output) {
             if code.interface.outputs[stored.varying].system_value == SystemValue::Position {
@@ -51,7 +34,6 @@ impl Stores {
             }
         }
         self.0.push((distance, code.builder.dot(&point, plane)));
-        Ok(())
     }
 
     /// The rasterizer cannot do without a position or a depth that the shader declares.
@@ -59,11 +41,8 @@ impl Stores {
         use SystemValue::{Coverage, Depth, DepthGreaterEqual, DepthLessEqual, Position};
         let is_written =
             |id| self.0.iter().any(|(stored, _)| (stored.signature, stored.varying) == (Signature::Output, id));
-        let rows = code.interface.outputs.enumerate();
-        let mut needed = rows.filter(|(_, row)| {
-            matches!(row.system_value, Position | Depth | DepthGreaterEqual | DepthLessEqual | Coverage)
-        });
-        match needed.find(|&(id, _)| !is_written(id)) {
+        let is_needed = |value| matches!(value, Position | Depth | DepthGreaterEqual | DepthLessEqual | Coverage);
+        match code.interface.outputs.enumerate().find(|&(id, row)| is_needed(row.system_value) && !is_written(id)) {
             Some((_, row)) if !matches!(code.target.profile.stage, Stage::Geometry | Stage::Hull) => {
                 fail(message::system_value_not_written(location, &row.semantic))
             }
@@ -82,32 +61,31 @@ impl Stores {
                 }
             }
         }
-        for (_, value) in &mut self.0 {
-            let word = exported(code, *value);
-            *value = to_words(&mut code.builder, word)[0];
-        }
+        self.0.iter_mut().for_each(|(_, value)| *value = exported(code, *value)[0]);
         // The rows of a column-major matrix are its columns.
         self.0.sort_by_key(|(component, _)| (component.varying, component.signature as u8, component.component));
-        self.0.into_iter().for_each(|(component, value)| code.builder.output(component, code.builder.zero(), value));
+        self.0.into_iter().for_each(|(component, value)| code.builder.output(component, code.zero(), value));
     }
 }
 
-/// The constant buffer and the row that hold four values, in order.
-fn uniform_row(builder: &Builder, values: &[Value]) -> Option<(ResourceId, u32)> {
-    let ([buffer, _], row) = (builder.matches(values[0], Op::Uniform)?, builder[values[0]].word() / 4);
-    let is_at = |(&value, word): (&Value, u32)| {
-        builder[value].is_free() && builder.side_by_side(value, values[0]) && builder[value].word() == word
-    };
-    values.iter().zip(4 * row..).all(is_at).then(|| (builder[buffer].resource(), row))
+/// Tells a device that clips by uniforms where a plane lies. Gives whether the code has to compute its distance.
+pub fn clips_in_code(code: &mut Emitter<'_>, plane: &[Value], location: Location) -> Result<bool> {
+    if code.target.clips_by_uniforms {
+        ensure!(code[plane[0]].op == Op::Uniform, message::clip_plane_not_uniform(location));
+        let (buffer, row) = (code.operand(plane[0], 0), code[plane[0]].word() / 4);
+        let is_at = |it: Value, word| code[it].is_free() && code.side_by_side(it, plane[0]) && code[it].word() == word;
+        let is_whole_row = plane.iter().zip(4 * row..).all(|(&it, word)| is_at(it, word));
+        ensure!(is_whole_row, message::clip_plane_not_uniform(location));
+        code.interface.properties.clip_planes.push((code.builder[buffer].resource(), row));
+    }
+    Ok(!code.target.clips_by_uniforms || code.target.features.contains(Features::SYSTEM))
 }
 
 /// Whether a value is only uninitialised, which an output may be, and no error hangs on it.
 fn is_benign(builder: &Builder, value: Value) -> bool {
-    let deferred = || builder.deferred.iter().rfind(|(faulty, _)| *faulty == value);
-    let is_only_warned_of = || deferred().is_some_and(|(_, it)| it.severity == Severity::Warning);
-    builder[value].op == Op::Undefined
-        && !builder.is_poison(value)
-        && (builder.is_arbitrary(value) || is_only_warned_of())
+    let severity = || builder.deferred.iter().rfind(|(faulty, _)| *faulty == value).map(|(_, it)| it.severity);
+    let is_undefined = builder[value].op == Op::Undefined && !builder.is_poison(value);
+    is_undefined && (builder.is_arbitrary(value) || severity() == Some(Severity::Warning))
 }
 
 pub fn declare_clip_distances(ports: &mut Ports, code: &mut Emitter<'_>) -> Result<()> {
@@ -116,7 +94,7 @@ pub fn declare_clip_distances(ports: &mut Ports, code: &mut Emitter<'_>) -> Resu
         row.location = code.program[planes[0]].location;
         // fxc lists every lane of these rows as written.
         row.always_used = 0xf;
-        let (signature, varying) = rows::add(ports, code, row, Signature::Output, Site::Output, 0)?;
+        let (signature, varying) = Rows::outputs(ports, code, 0).add(row, 0)?;
         let lanes = (0..planes.len() as u8).map(|component| VaryingComponent { signature, varying, component });
         ports.clip_distances.extend(lanes);
     }

@@ -37,7 +37,7 @@ impl Ports {
     pub fn row_step(&self, interface: &Interface, port: usize, start: u32, (step, length): (u32, u32)) -> Option<u32> {
         let port = &self.inputs[port].1;
         let at = |component: u32| port.get(component as usize).copied().flatten();
-        let (first, second) = (at(start)?, at(start + step).filter(|_| length > 1)?);
+        let (first, second) = (at(start)?, at(start + step)?);
         let rows = interface.varyings(first.signature);
         let row = &rows[first.varying];
         // Index ranges must not overlap, as that of a matrix would if it were packed beside an array.
@@ -46,7 +46,7 @@ impl Ports {
         let is_indexable = has_own_registers && row.system_value == SystemValue::None;
         let is_alike = first.component == second.component && row.array == rows.get(second.varying)?.array;
         let step = second.varying.index().checked_sub(first.varying.index()).filter(|&step| step > 0)?;
-        (is_indexable && is_alike).then_some(step as u32)
+        if length > 1 && is_indexable && is_alike { Some(step as u32) } else { None }
     }
 }
 

@@ -1,48 +1,38 @@
 //! The patches and factors of hull and domain shaders.
 
 use hlslc_base::source::Location;
-use hlslc_diagnostics::message::lower as message;
 use hlslc_interface::{ComponentType, Domain, Interface, Signature, Site, SystemValue, Varying};
 use hlslc_ir::{Function, Op, Phase, Type, Value, VaryingComponent};
-use hlslc_sema::tree::{Modifiers, Variable, VariableId};
+use hlslc_sema::tree::{Variable, VariableId};
 use hlslc_sema::types::{Array, ArrayRole, TypeId};
 use hlslc_target::Stage;
 
 use super::ports::{Declared, Ports};
-use super::rows;
+use super::rows::Rows;
 use crate::emit::Emitter;
-use crate::error::{Result, fail};
+use crate::error::{Result, ensure, fail, message};
 
 pub const MOST_CONTROL_POINTS: u32 = 32;
 
-/// Checks a patch parameter, and says which signature its control points have.
+/// Checks a parameter that is a patch or names a primitive, and says which signature its control points have.
 pub fn declare_patch(ports: &Ports, code: &mut Emitter<'_>, parameter: &Variable, array: Array) -> Result<Signature> {
     let (program, profile) = (code.program, code.target.profile);
-    if parameter.modifiers.intersects(Modifiers::PRIMITIVE) && array.role == ArrayRole::Plain {
-        return fail(message::primitive_needs_geometry(parameter.location));
-    }
-    if array.length > MOST_CONTROL_POINTS {
-        return fail(message::too_many_control_points(parameter.location));
-    }
+    ensure!(array.role != ArrayRole::Plain, message::primitive_needs_geometry(parameter.location));
+    ensure!(array.length <= MOST_CONTROL_POINTS, message::too_many_control_points(parameter.location));
     let has_role =
         |id: &_| program.types.array(program.variables[*id].ty).is_some_and(|other| other.role == array.role);
-    if ports.inputs.iter().any(|(id, _)| has_role(id)) {
-        return fail(message::patch_repeated(parameter.location));
-    }
+    ensure!(!ports.inputs.iter().any(|(id, _)| has_role(id)), message::patch_repeated(parameter.location));
     let main = &program[code.checked.entry.function];
     let control_point = passed_patch(code).map_or(main.return_type, |(_, patch)| patch.element);
     let settings = &mut code.interface.properties.tessellation;
     match (profile.stage, ports.phase, array.role) {
         (Stage::Hull, _, ArrayRole::InputPatch) => {
-            if program[main.parameters].iter().copied().find(has_role).is_some_and(|id| program[id].ty != parameter.ty)
-            {
-                return fail(message::input_patches_differ(parameter.location));
-            }
+            let in_main = program[main.parameters].iter().copied().find(has_role).map(|id| program[id].ty);
+            ensure!(in_main.is_none_or(|ty| ty == parameter.ty), message::input_patches_differ(parameter.location));
         }
         (Stage::Hull, Phase::PatchConstant, ArrayRole::OutputPatch) => {
-            if (array.element, array.length) != (control_point, settings.output_control_points) {
-                return fail(message::output_patches_differ(parameter.location));
-            }
+            let agrees = (array.element, array.length) == (control_point, settings.output_control_points);
+            ensure!(agrees, message::output_patches_differ(parameter.location));
             return Ok(Signature::Output);
         }
         (Stage::Domain, _, ArrayRole::OutputPatch) => {}
@@ -54,24 +44,21 @@ pub fn declare_patch(ports: &Ports, code: &mut Emitter<'_>, parameter: &Variable
 
 /// The input patch of a control point function that returns nothing, and so passes that patch on.
 fn passed_patch(code: &Emitter<'_>) -> Option<(VariableId, Array)> {
-    let (main, count) =
-        (&code.program[code.checked.entry.function], code.checked.entry.attributes.output_control_points?);
-    let mut arrays =
-        code.program[main.parameters].iter().filter_map(|&id| Some((id, code.types.array(code.program[id].ty)?)));
-    arrays.find(|(_, array)| {
-        main.return_type == TypeId::VOID && (array.role, array.length) == (ArrayRole::InputPatch, count)
-    })
+    let (program, entry) = (code.program, code.checked.entry);
+    let (main, count) = (&program[entry.function], entry.attributes.output_control_points?);
+    let mut arrays = program[main.parameters].iter().filter_map(|&id| Some((id, code.types.array(program[id].ty)?)));
+    arrays.find(|(_, it)| main.return_type == TypeId::VOID && (it.role, it.length) == (ArrayRole::InputPatch, count))
 }
 
 /// Copies each invocation's control point to the outputs, if the function passes its patch on.
 pub fn pass_patch_through(ports: &mut Ports, code: &mut Emitter<'_>) -> Result<()> {
-    let Some((id, patch)) = passed_patch(code).filter(|_| ports.phase == Phase::Main) else { return Ok(()) };
+    let (Phase::Main, Some((id, patch))) = (ports.phase, passed_patch(code)) else { return Ok(()) };
     let Some((_, inputs)) = ports.inputs.iter().find(|(input, _)| *input == id).cloned() else { return Ok(()) };
     let declared = Declared { ty: patch.element, ..Declared::variable(code.program, id) };
-    let outputs = rows::declare(ports, code, declared, Signature::Output, Site::Output, 0)?;
+    let outputs = Rows::outputs(ports, code, 0).declare(declared)?;
     let number = Varying::new("SV_OutputControlPointID", 0, ComponentType::Uint, 1);
-    let (signature, varying) = rows::add(ports, code, number, Signature::Input, Site::Input, 0)?;
-    let zero = code.builder.zero();
+    let (signature, varying) = Rows::new(ports, code, Signature::Input, Site::Input).add(number, 0)?;
+    let zero = code.zero();
     let own = code.builder.input(Type::Int, VaryingComponent { signature, varying, component: 0 }, zero, zero);
     for (input, output) in inputs.into_iter().flatten().zip(outputs.into_iter().flatten()) {
         let is_float = code.interface.inputs[input.varying].component_type == ComponentType::Float;
@@ -81,21 +68,24 @@ pub fn pass_patch_through(ports: &mut Ports, code: &mut Emitter<'_>) -> Result<(
     Ok(())
 }
 
-/// A hull shader must give exactly the factors of its domain.
-pub fn check_factors(interface: &Interface, location: Location) -> Result<()> {
-    let (edges, inside) = match interface.properties.tessellation.domain {
+/// Checks that a hull shader gives exactly the factors of its domain, and counts its control points.
+pub fn settle(interface: &mut Interface, location: Location) -> Result<()> {
+    let settings = &mut interface.properties.tessellation;
+    let (edges, inside) = match settings.domain {
         Domain::Isoline => (2, 0),
         Domain::Triangle => (3, 1),
         Domain::Quad => (4, 2),
     };
-    for (value, name, count) in [
-        (SystemValue::TessFactor, "SV_TessFactor", edges),
-        (SystemValue::InsideTessFactor, "SV_InsideTessFactor", inside),
-    ] {
+    let factors = [(SystemValue::TessFactor, "SV_TessFactor"), (SystemValue::InsideTessFactor, "SV_InsideTessFactor")];
+    for ((value, name), count) in factors.into_iter().zip([edges, inside]) {
         let rows = || interface.patch_constants.iter().filter(|row| row.system_value == value);
-        if rows().count() != count || rows().any(|row| row.semantic_index as usize >= count) {
-            return fail(message::wrong_factor_count(location, count, name));
-        }
+        let are_exact = rows().count() == count && rows().all(|row| (row.semantic_index as usize) < count);
+        ensure!(are_exact, message::wrong_factor_count(location, count, name));
+    }
+    settings.input_control_points = settings.input_control_points.max(1);
+    if settings.output_control_points == 0 && interface.outputs.is_empty() {
+        // fxc declares as many empty control points as come in.
+        settings.output_control_points = settings.input_control_points;
     }
     Ok(())
 }
@@ -103,23 +93,15 @@ pub fn check_factors(interface: &Interface, location: Location) -> Result<()> {
 /// Whether a control point function only copies its input, which the pipeline does when there is none. If so, this
 /// marks the copied rows as used.
 pub fn passes_through(interface: &mut Interface, function: &Function) -> bool {
-    let is_numbered = |row: &&Varying| !row.is_special();
-    let inputs: Vec<_> = interface.inputs.enumerate().filter(|(_, row)| is_numbered(row)).collect();
+    let inputs: Vec<_> = interface.inputs.enumerate().filter(|(_, row)| !row.is_special()).collect();
     let settings = &interface.properties.tessellation;
-    let is_alike = |position: usize, input: &Varying, output: &Varying| {
-        let shape = |row: &Varying| {
-            let packing = (row.starts_register || position == 0, row.array.map(|array| array.rows), row.interpolation);
-            (row.system_value, row.component_type, row.components, packing)
-        };
-        shape(input) == shape(output)
+    let shape = |(position, row): (usize, &Varying)| {
+        let packing = (row.starts_register || position == 0, row.array.map(|array| array.rows), row.interpolation);
+        (row.system_value, row.component_type, row.components, packing)
     };
-    if settings.input_control_points != settings.output_control_points
-        || inputs.len() != interface.outputs.len()
-        || !inputs
-            .iter()
-            .zip(interface.outputs.enumerate())
-            .all(|((_, input), (id, output))| is_alike(id.index(), input, output))
-    {
+    let shapes = inputs.iter().map(|&(_, row)| row).enumerate().map(shape);
+    let are_alike = shapes.eq(interface.outputs.iter().enumerate().map(shape));
+    if settings.input_control_points != settings.output_control_points || !are_alike {
         return false;
     }
     let is_own_point = |vertex: Value| {
@@ -139,7 +121,7 @@ pub fn passes_through(interface: &mut Interface, function: &Function) -> bool {
     if !function.contents.is_empty() || writes().count() != components || !writes().all(is_copy) {
         return false;
     }
-    let copied = interface.inputs.iter_mut().chain(interface.outputs.iter_mut()).filter(|row| is_numbered(&&**row));
+    let copied = interface.inputs.iter_mut().chain(interface.outputs.iter_mut()).filter(|row| !row.is_special());
     copied.for_each(|row| row.always_used = (1 << row.components) - 1);
     true
 }

@@ -1,104 +1,37 @@
-//! The intrinsics that reach beyond one invocation: derivatives, barriers, atomics and the rasterizer.
+//! The intrinsics that reach beyond one invocation: derivatives, atomics, the rasterizer and the debugger.
 
-use hlslc_diagnostics::message::lower as message;
-use hlslc_ir::{Access, AtomicOp, Barrier, Builder, Instruction, Op, Type, Value};
-use hlslc_sema::intrinsic;
+use hlslc_ir::{Access, AtomicOp, Instruction, Message, Op, Type, Value};
 use hlslc_sema::intrinsic::{Atomic, Intrinsic};
+use hlslc_sema::tree::{Argument, ExpressionKind};
 use hlslc_sema::types::TypeId;
+use hlslc_target::Features;
 
-use crate::emit::{Emitter, Lanes, Values, access, read_texel, scalar_of};
-use crate::error::{Result, fail};
+use crate::emit::{Emitter, Values, lanewise, scalar_of};
+use crate::error::{Result, fail, message};
 
-pub fn expand(
-    code: &mut Emitter<'_>,
-    result: TypeId,
-    intrinsic: Intrinsic,
-    a: &[Value],
-    b: &[Value],
-) -> Result<Values> {
-    use Intrinsic as I;
-    Ok(match intrinsic {
-        I::Ddx | I::DdxCoarse => derivative(code, Op::DdxCoarse, a),
-        I::Ddy | I::DdyCoarse => derivative(code, Op::DdyCoarse, a),
-        I::DdxFine => derivative(code, Op::DdxFine, a),
-        I::DdyFine => derivative(code, Op::DdyFine, a),
-        I::Fwidth => {
-            let (across, down) = (derivative(code, Op::DdxCoarse, a), derivative(code, Op::DdyCoarse, a));
-            let lanes = &mut Lanes(&mut code.builder);
-            let (across, down) = (lanes.unary(Op::FAbs, &across), lanes.unary(Op::FAbs, &down));
-            lanes.add(&across, &down)
-        }
-        I::Clip => {
-            let is_negative = Lanes(&mut code.builder).with_real(Op::FLt, a, 0.0);
-            let any = Lanes(&mut code.builder).reduce(Op::Or, &is_negative);
-            code.discard(any);
-            Values::new()
-        }
-        I::Barrier(kind) => {
-            code.builder.emit(Instruction::of(Op::Barrier).with_barrier(barrier(kind)), &[]);
-            Values::new()
-        }
-        I::CheckAccessFullyMapped => a.iter().map(|&status| code.builder.binary_with(Op::INe, status, 0)).collect(),
-        I::EvaluateAttributeCentroid => evaluate_attribute(code, Op::EvaluateCentroid, a, b)?,
-        I::EvaluateAttributeAtSample => evaluate_attribute(code, Op::EvaluateSample, a, b)?,
-        I::EvaluateAttributeSnapped => evaluate_attribute(code, Op::EvaluateSnapped, a, b)?,
-        I::RenderTargetSampleCount => {
-            let count = code.builder.access(Instruction::new(Op::SampleCount, Type::Int), &Access::default());
-            code.require_pixel_shader(count, "render target");
-            Values::from_slice(&[count])
-        }
-        I::RenderTargetSamplePosition => {
-            let position =
-                access(code, Instruction::of(Op::SamplePosition), &Access { level: Some(a[0]), ..Access::default() });
-            code.require_pixel_shader(position, "render target");
-            read_texel(code, position, result)
-        }
-        I::Noise => {
-            let values = code.filled(result, Builder::distinct_undefined)?;
-            values.iter().for_each(|&value| code.refuse(value, "noise"));
-            values
-        }
-
-        _ => unreachable!("{intrinsic:?} is expanded elsewhere"),
-    })
-}
-
-fn derivative(code: &mut Emitter<'_>, op: Op, x: &[Value]) -> Values {
-    let values = Lanes(&mut code.builder).unary(op, x);
-    values.iter().for_each(|&value| code.require_pixel_shader(value, "derivatives"));
+pub fn derivative(code: &mut Emitter<'_>, op: Op, x: &[Value]) -> Values {
+    let values = lanewise(&mut code.builder, op, [x]);
+    code.require_pixel_shader(&values, "derivatives");
     values
 }
 
-fn barrier(kind: intrinsic::Barrier) -> Barrier {
-    let mut flags = Barrier::empty();
-    flags.set(Barrier::THREADS, kind.group_sync);
-    flags.set(Barrier::SHARED_MEMORY, kind.group_memory);
-    flags.set(Barrier::DEVICE_VIEWS, kind.device_memory);
-    flags
-}
-
-fn evaluate_attribute(code: &mut Emitter<'_>, op: Op, inputs: &[Value], position: &[Value]) -> Result<Values> {
-    // fxc counts every component of a snapped argument as used, once any is.
-    let components_used = |builder: &Builder, input: Value| {
-        let row = |value: Value| (builder[value].op == Op::Input).then(|| builder[value].varying().varying);
-        let companions = inputs.iter().filter(|&&other| row(other) == row(input));
-        companions.fold(0, |mask, &other| mask | 1 << builder[other].varying().component)
-    };
-    let evaluate = |&input: &Value| {
-        if code.builder[input].op != Op::Input && !code.builder.is_poison(input) {
+pub fn evaluate_attribute(code: &mut Emitter<'_>, op: Op, inputs: &[Value], position: &[Value]) -> Result<Values> {
+    let mut values = Values::new();
+    for &input in inputs {
+        let mut instruction = Instruction::new(op, code[input].ty);
+        if code[input].op != Op::Input && !code.is_poison(input) {
             code.make_constant(input);
             return fail(message::evaluates_changed_input(code.location()));
+        } else if op == Op::EvaluateSnapped && !code.is_poison(input) {
+            // fxc counts every component of a snapped argument as used, once any is.
+            let read = inputs.iter().filter(|&&it| code[it].op == Op::Input).map(|&it| code[it].varying());
+            let in_row = read.filter(|it| it.varying == code[input].varying().varying);
+            instruction = instruction.with_used_components(in_row.fold(0, |mask, it| mask | 1 << it.component));
         }
-        let operands: Values = [input].into_iter().chain(position.iter().copied()).collect();
-        let mut instruction = Instruction::new(op, code.builder[input].ty);
-        if op == Op::EvaluateSnapped && !code.builder.is_poison(input) {
-            instruction = instruction.with_used_components(components_used(&code.builder, input));
-        }
-        let value = code.builder.emit(instruction, &operands);
-        code.require_pixel_shader(value, "evaluation of attributes");
-        Ok(value)
-    };
-    inputs.iter().map(evaluate).collect()
+        values.push(code.builder.emit(instruction, &[&[input], position].concat()));
+        code.require_pixel_shader(&values[values.len() - 1..], "evaluation of attributes");
+    }
+    Ok(values)
 }
 
 /// Returns the old value, as an integer. `ty` is that of the data.
@@ -116,7 +49,39 @@ pub fn atomic(code: &mut Emitter<'_>, kind: Atomic, ty: TypeId, access: &Access<
         Atomic::Exchange => AtomicOp::Exchange,
         Atomic::CompareExchange => AtomicOp::CompareExchange,
     };
-    let data = &Lanes(&mut code.builder).bitcast(Type::Int, access.data);
-    let parts = Access { data, ..*access };
-    code.builder.access(Instruction::of(Op::Atomic).with_atomic_op(op), &parts)
+    let data: Values = access.data.iter().map(|&it| code.builder.convert(Op::Bitcast, Type::Int, it)).collect();
+    code.builder.access(Instruction::of(Op::Atomic).with_atomic_op(op), &Access { data: &data, ..*access })
+}
+
+/// `printf`, `errorf` and `abort`, which only a device that is being debugged acts on.
+pub fn debug(code: &mut Emitter<'_>, intrinsic: Intrinsic, arguments: &[Argument], operands: &[Values]) -> Result<()> {
+    if !code.target.features.contains(Features::SYSTEM) {
+        return Ok(());
+    }
+    let Some((format, arguments)) = arguments.split_first() else {
+        code.builder.emit(Instruction::of(Op::Abort), &[]);
+        return Ok(());
+    };
+    let ExpressionKind::String(format) = code.program[format.value].kind else {
+        return fail(message::format_not_literal(code.location()));
+    };
+    // A matrix is an argument for each row.
+    let shapes = arguments.iter().filter_map(|argument| argument.ty.numeric()).map(|numeric| numeric.shape);
+    let message = Message {
+        is_error: intrinsic == Intrinsic::Errorf,
+        format: code.checked.names[format].chars().map(|latin1| latin1 as u8).collect(),
+        widths: shapes.flat_map(|shape| (0..shape.rows()).map(move |_| shape.columns())).collect(),
+    };
+    let id = code.builder.storage_mut().messages.push(message);
+    let words: Values = operands[1..].iter().flatten().map(|&value| as_word(code, value)).collect();
+    code.builder.emit(Instruction::of(Op::Message).with_message(id), &words);
+    Ok(())
+}
+
+fn as_word(code: &mut Emitter<'_>, value: Value) -> Value {
+    match code[value].ty {
+        Type::Bool => code.builder.convert(Op::Bitcast, Type::Int, value),
+        Type::Double => code.builder.convert(Op::FConvert, Type::Float, value),
+        _ => value,
+    }
 }

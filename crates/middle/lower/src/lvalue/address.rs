@@ -1,12 +1,11 @@
 //! Turns the terms of an lvalue into the address that its root takes.
 
-use hlslc_ir::{Address, Builder, Op, Value};
+use hlslc_ir::{Address, ArrayCell, Builder, Op, Value};
 use hlslc_sema::layout::{Layout, REGISTER};
 use hlslc_sema::types::{Contents, Types};
 
 use super::root::{Lvalue, Memory, Root, Term, row_layout};
-use super::store::Store;
-use super::variables::MemoryArray;
+use super::variables::{MemoryArray, Store};
 use crate::emit::Emitter;
 
 /// The bytes from one element of a term to the next, in a value that starts at the root's component `origin`.
@@ -30,14 +29,14 @@ pub fn is_addressable(store: &Store, code: &Emitter<'_>, lvalue: &Lvalue, term: 
     match lvalue.root {
         Root::Constant(_) | Root::Uniform(_) if !code.target.indexes_constants => false,
         Root::Input { .. } if !code.target.indexes_variables => false,
-        Root::Slots(local) => store
-            .variables
-            .array_at(code.types, local, term.first)
-            .is_some_and(|array| steps_by_rows(row_layout(array.ty), array.first)),
+        Root::Slots(local) => {
+            let array = store.variables.array_at(code.types, local, term.first);
+            array.is_some_and(|array| steps_by_rows(row_layout(array.ty), array.first))
+        }
         Root::Constant(constant) => steps_by_rows(row_layout(code.program.type_of(constant)), 0),
         Root::Uniform(uniform) => steps_by_rows(uniform.layout, 0),
         Root::Input { port, .. } => {
-            store.ports.row_step(code.interface, port, lvalue.start, (term.step, term.length)).is_some()
+            store.ports.row_step(&code.interface, port, lvalue.start, (term.step, term.length)).is_some()
         }
         Root::Memory(_) | Root::OutOfRange { .. } | Root::Overrun => true,
         Root::Texel(_) | Root::Parts(_) => false,
@@ -60,18 +59,13 @@ pub fn row(code: &mut Emitter<'_>, lvalue: &Lvalue, layout: Layout, origin: u32)
     weighted_sum(&mut code.builder, &lvalue.terms, |term| stride(code.types, layout, origin, term) / REGISTER)
 }
 
-/// Where a word of one of the root's components lies in an array or a table, given the [`row`] of the terms.
-pub fn cell(
-    builder: &mut Builder,
-    types: &Types,
-    array: MemoryArray,
-    row: Value,
-    component: u32,
-    word: u32,
-) -> hlslc_ir::ArrayCell {
-    let offset = row_layout(array.ty).component_offset(types, component - array.first) + 4 * word;
-    let row = builder.binary_with(Op::IAdd, row, offset / REGISTER);
-    hlslc_ir::ArrayCell { array: array.id, row, column: (offset % REGISTER / 4) as u8 }
+impl MemoryArray {
+    /// Where a word of one of the root's components lies, given the [`row`] of the terms.
+    pub fn cell(self, builder: &mut Builder, types: &Types, row: Value, component: u32, word: u32) -> ArrayCell {
+        let offset = row_layout(self.ty).component_offset(types, component - self.first) + 4 * word;
+        let row = builder.binary_with(Op::IAdd, row, offset / REGISTER);
+        ArrayCell { array: self.id, row, column: (offset % REGISTER / 4) as u8 }
+    }
 }
 
 /// Gives the addresses of an lvalue's components in turn. The lanes of a vector share their offset.
@@ -88,7 +82,8 @@ impl Addresses {
     pub fn new(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory) -> Self {
         let dynamic = weighted_sum(&mut code.builder, &lvalue.terms, |term| stride(code.types, memory.layout, 0, term));
         let base = if lvalue.terms.is_empty() { 0 } else { memory.layout.component_offset(code.types, lvalue.start) };
-        Self { memory, dynamic, base, is_typed: is_typed(code, memory) }
+        let is_typed = code.target.has_typed_buffers && code[memory.object].op != Op::Shared;
+        Self { memory, dynamic, base, is_typed }
     }
 
     pub fn of(&mut self, builder: &mut Builder, types: &Types, component: u32, word: u32) -> Address {
@@ -107,14 +102,11 @@ impl Addresses {
     }
 }
 
-fn is_typed(code: &Emitter<'_>, memory: Memory) -> bool {
-    code.target.has_typed_buffers && code.builder[memory.object].op != Op::Shared
-}
-
 /// The whole byte offset of an lvalue's first component in its element. In a typed buffer, also what that is where
 /// every term's index is 0.
 pub fn byte_offset(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory) -> (Value, Option<Value>) {
-    let address = Addresses::new(code, lvalue, memory).of(&mut code.builder, code.types, lvalue.component(0), 0);
-    let anchor = is_typed(code, memory).then(|| code.builder.int(4 * address.word));
+    let mut addresses = Addresses::new(code, lvalue, memory);
+    let address = addresses.of(&mut code.builder, code.types, lvalue.component(0), 0);
+    let anchor = if addresses.is_typed { Some(code.builder.int(4 * address.word)) } else { None };
     (code.builder.binary_with(Op::IAdd, address.offset, 4 * address.word), anchor)
 }

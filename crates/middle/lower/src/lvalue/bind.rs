@@ -1,6 +1,5 @@
 //! Brings variables into scope, and finds them.
 
-use hlslc_diagnostics::message::lower as message;
 use hlslc_ir::{Array, Builder, Shared, Slot, Value};
 use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::tree::{Modifiers, Storage, VariableId};
@@ -9,12 +8,10 @@ use hlslc_target::Stage;
 
 use super::read::read;
 use super::root::{Local, Lvalue, Memory, Root};
-use super::store::Store;
-use super::uniforms::uniform_lvalue;
-use super::variables::{Home, MemoryArray, Variables, shape};
+use super::variables::{Home, MemoryArray, Store, Variables, shape};
 use super::write::write;
 use crate::emit::{Emitter, Values};
-use crate::error::{Result, fail};
+use crate::error::{Result, ensure, message};
 
 /// What a variable starts as.
 #[derive(Clone)]
@@ -34,7 +31,7 @@ pub fn declare_globals(store: &mut Store, code: &mut Emitter<'_>) -> Result<()> 
     }
     for (id, variable) in code.program.variables.enumerate() {
         if variable.is_written && matches!(variable.storage, Storage::Uniform { .. } | Storage::Resource) {
-            let declared = uniform_lvalue(code, id);
+            let declared = Lvalue::uniform(code, id);
             let values = read(store, code, &declared)?;
             bind(store, code, id, Initial::Values(values))?;
         }
@@ -50,7 +47,6 @@ pub fn declare_globals(store: &mut Store, code: &mut Emitter<'_>) -> Result<()> 
             store.variables.lasting.insert(id);
         }
     }
-
     // An initializer may call a function that reads a later static.
     for &id in program.statics.iter().filter(|&&id| program.constant_value(id).is_none()) {
         let values = code.filled(code.program[id].ty, Builder::zero_of)?;
@@ -60,12 +56,7 @@ pub fn declare_globals(store: &mut Store, code: &mut Emitter<'_>) -> Result<()> 
     Ok(())
 }
 
-pub fn initial_from(
-    store: &mut Store,
-    code: &mut Emitter<'_>,
-    variable: VariableId,
-    lvalue: Lvalue,
-) -> Result<Initial> {
+pub fn initial_from(store: &mut Store, code: &mut Emitter<'_>, id: VariableId, lvalue: Lvalue) -> Result<Initial> {
     /// Smaller elements of a buffer are loaded where the source copies them.
     const LARGE: u32 = 64;
     let is_unchanging = match lvalue.root {
@@ -74,7 +65,7 @@ pub fn initial_from(
         Root::Memory(memory) => !memory.is_writable && code.types.components(lvalue.ty) > LARGE,
         Root::Texel(_) | Root::Parts(_) | Root::OutOfRange { .. } | Root::Overrun => false,
     };
-    let declared = &code.program[variable];
+    let declared = &code.program[id];
     if is_unchanging && !declared.is_written && !declared.modifiers.intersects(Modifiers::PRECISE | Modifiers::OUT) {
         return Ok(Initial::Alias(lvalue));
     }
@@ -153,7 +144,7 @@ pub fn variable_lvalue(variables: &mut Variables, code: &mut Emitter<'_>, id: Va
         Home::Shared(object) => Ok(shared_lvalue(code, id, object)),
         Home::Elsewhere => match (variable.storage, variable.initializer) {
             (Storage::GroupShared, _) => declare_shared(variables, code, id),
-            (Storage::Uniform { .. } | Storage::Resource, _) => Ok(uniform_lvalue(code, id)),
+            (Storage::Uniform { .. } | Storage::Resource, _) => Ok(Lvalue::uniform(code, id)),
             (_, Some(initializer)) if code.program.constant_value(id).is_some() => {
                 Ok(Lvalue::new(Root::Constant(initializer), variable.ty))
             }
@@ -167,7 +158,7 @@ fn shared_lvalue(code: &Emitter<'_>, id: VariableId, object: Value) -> Lvalue {
     let variable = &code.program[id];
     let (ty, element) = match code.types.array(variable.ty) {
         Some(array) => (array.element, None),
-        None => (variable.ty, Some(code.builder.zero())),
+        None => (variable.ty, Some(code.zero())),
     };
     let layout = Layout { ty, majority: variable.majority, packing: Packing::Tight };
     Lvalue::new(Root::Memory(Memory { object, element, layout, is_writable: true }), variable.ty)
@@ -182,9 +173,7 @@ fn declare_shared(variables: &mut Variables, code: &mut Emitter<'_>, id: Variabl
     let bytes = Layout { ty: variable.ty, majority: variable.majority, packing: Packing::Tight }.size(code.types);
     let most = code.target.most_shared_bytes;
     variables.shared_bytes = variables.shared_bytes.saturating_add(bytes);
-    if variables.shared_bytes > most {
-        return fail(message::too_much_shared_memory(variable.location, most, profile));
-    }
+    ensure!(variables.shared_bytes <= most, message::too_much_shared_memory(variable.location, most, profile));
     let (stride, elements) = match code.types.array(variable.ty) {
         Some(array) => (bytes / array.length.max(1), array.length),
         None => (0, bytes / 4),

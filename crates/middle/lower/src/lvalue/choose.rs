@@ -1,12 +1,11 @@
 //! The ways round a dynamic index that a root cannot address: a table, a return to the constant buffer, selects, or
 //! memory.
 
-use hlslc_ir::{Op, Value};
+use hlslc_ir::{ArrayCell, Op, Value};
 use hlslc_sema::types::{Contents, TypeKind};
 
 use super::root::{Lvalue, Root, Term};
-use super::variables;
-use super::variables::Variables;
+use super::variables::{Variables, intern_table};
 use crate::emit::{Emitter, Values};
 use crate::plan::ArrayPart;
 
@@ -23,11 +22,8 @@ pub fn matches(code: &mut Emitter<'_>, index: Value, count: u32) -> Values {
 /// The outermost array around the term, if putting it in memory would make the term addressable.
 pub fn movable_array(variables: &Variables, code: &Emitter<'_>, lvalue: &Lvalue, term: &Term) -> Option<ArrayPart> {
     let Root::Slots(local) = lvalue.root else { return None };
-    if term.is_lane
-        || !code.target.indexes_variables
-        || has_objects(code, lvalue)
-        || variables.array_at(code.types, local, term.first).is_some()
-    {
+    let is_in_memory = variables.array_at(code.types, local, term.first).is_some();
+    if term.is_lane || is_in_memory || !code.target.indexes_variables || has_objects(code, lvalue) {
         return None;
     }
     let mut part = ArrayPart { variable: local.variable?, first: 0, ty: local.ty };
@@ -56,7 +52,7 @@ pub fn from_uniforms(code: &mut Emitter<'_>, candidates: &[Values], index: Value
     }
     let is_in_one_variable = |(&start, &end): (&Value, &Value)| {
         let (buffer, words) = (&builder[builder.operand(start, 0)], [start, end].map(|it| builder[it].word()));
-        buffer.op == Op::Object && code.resources.in_one_variable(code.checked, buffer.resource(), words)
+        buffer.op == Op::Object && code.resources.in_one_variable(buffer.resource(), words)
     };
     if !first.iter().zip(candidates.last()?).all(is_in_one_variable) {
         return None;
@@ -71,18 +67,17 @@ pub fn from_uniforms(code: &mut Emitter<'_>, candidates: &[Values], index: Value
 
 /// Looks the candidates up in tables, if they are all 32-bit constants.
 pub fn from_table(code: &mut Emitter<'_>, candidates: &[Values], index: Value) -> Option<Values> {
-    let is_constant = |&value: &Value| code.builder.constant(value).is_some();
+    let is_constant = |&value: &Value| code.constant(value).is_some();
     if candidates.len() <= 2 || !candidates.iter().flatten().all(is_constant) {
         return None;
     }
     let mut values = Values::new();
     for (start, lanes) in (0..).step_by(4).zip(candidates[0].chunks(4)) {
         let cells = candidates.iter().flat_map(|candidate| &candidate[start..start + lanes.len()]);
-        let bits = cells.map(|&value| code.builder[value].bits()).collect();
-        let array = variables::intern_table(&mut code.builder, bits, lanes.len() as u8);
+        let bits = cells.map(|&value| code[value].bits()).collect();
+        let array = intern_table(&mut code.builder, bits, lanes.len() as u8);
         for (column, &lane) in (0..).zip(lanes) {
-            let ty = code.builder[lane].ty;
-            values.push(code.builder.load_array(ty, hlslc_ir::ArrayCell { array, row: index, column }));
+            values.push(code.builder.load_array(code[lane].ty, ArrayCell { array, row: index, column }));
         }
     }
     Some(values)

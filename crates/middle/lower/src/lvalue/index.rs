@@ -2,12 +2,12 @@
 
 use hlslc_ir::Value;
 use hlslc_sema::tree::{ExpressionId, ExpressionKind};
-use hlslc_sema::types::{Shape, TypeId, TypeKind};
+use hlslc_sema::types::{TypeId, TypeKind};
 
 use super::address::is_addressable;
 use super::read::read;
 use super::root::{Local, Lvalue, Memory, Root, Term};
-use super::store::Store;
+use super::variables::Store;
 use crate::emit::Emitter;
 use crate::error::Result;
 use crate::plan::Way;
@@ -24,14 +24,12 @@ pub fn apply_index(
     code.begin_operation(code.program[expression].location);
     let length = match code.types.kind(lvalue.ty) {
         TypeKind::Array(array) => array.length,
-        TypeKind::Numeric(numeric) => match numeric.shape {
-            Shape::Matrix { rows, .. } => rows.into(),
-            shape => shape.components(),
-        },
+        TypeKind::Numeric(numeric) if numeric.shape.is_matrix() => numeric.shape.rows().into(),
+        TypeKind::Numeric(numeric) => numeric.shape.components(),
         _ => 1,
     };
     let is_of_objects = code.types.object(code.types.innermost(element).0).is_some();
-    let constant = match code.builder.constant(index) {
+    let constant = match code.constant(index) {
         // The range of a resource is then left to run time.
         Some(constant) if is_of_objects && code.target.indexes_resources && constant >= length => None,
         None if is_of_objects && length == 1 => Some(0),
@@ -43,7 +41,7 @@ pub fn apply_index(
     if overruns && let Some(trip) = &mut store.trip {
         trip.note_overrun(expression);
     }
-    if overruns || code.builder.is_poison(index) || matches!(lvalue.root, Root::Overrun) {
+    if overruns || code.is_poison(index) || matches!(lvalue.root, Root::Overrun) {
         *lvalue = Lvalue::new(Root::Overrun, element);
         return Ok(());
     }
@@ -69,11 +67,10 @@ pub fn apply_index(
                 let way = match lvalue.root {
                     _ if is_addressable(store, code, lvalue, &term) => Way::Address,
                     _ if !code.target.indexes_constants => Way::Compare,
-                    Root::Input { .. } => Way::ShortBlend,
-                    _ if term.step == 1 => Way::ShortBlend,
+                    root if term.step == 1 || matches!(root, Root::Input { .. }) => Way::ShortBlend,
                     _ => Way::LongBlend,
                 };
-                store.indexings.note(&code.builder, index, length, way);
+                store.indexings.note(code, index, length, way);
             }
             lvalue.terms.push(term);
         }

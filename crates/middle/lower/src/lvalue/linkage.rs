@@ -2,18 +2,18 @@
 //! each class.
 
 use hlslc_base::id::IdVec;
-use hlslc_diagnostics::message::lower as message;
-use hlslc_interface::{Class, ClassId, Extent, Pointer, PointerId, RegisterClass, Resource, ResourceId, ResourceKind};
+use hlslc_interface::{
+    Class, ClassId, Extent, Instance, Pointer, PointerId, RegisterClass, Resource, ResourceId, ResourceKind,
+};
 use hlslc_ir::{InstanceField, Instruction, Marks, Op, Value};
 use hlslc_sema::describe;
 use hlslc_sema::layout::{Layout, Packing, REGISTER};
-use hlslc_sema::tree::{BufferKind, Storage, VariableId};
+use hlslc_sema::tree::{Storage, VariableId};
 use hlslc_sema::types::{Contents, Majority, StructId, TypeId, TypeKind};
 
-use super::root::{Lvalue, Root, This, Uniform};
-use super::uniforms::uniform_lvalue;
+use super::root::{Lvalue, Root, This, Uniform, is_in_texture_buffer};
 use crate::emit::Emitter;
-use crate::error::{Result, fail};
+use crate::error::{Result, ensure, message};
 
 const MOST_SLOTS: u32 = 253;
 
@@ -32,11 +32,8 @@ fn layout(ty: TypeId) -> Layout {
 
 /// An element of a global interface variable.
 pub fn pointer(linkage: &mut Linkage, code: &mut Emitter<'_>, variable: VariableId, element: Value) -> Result<Value> {
-    let known = linkage.pointers.enumerate().find(|&(_, &each)| each == variable);
-    let id = match known {
-        Some((id, _)) => id,
-        None => declare_pointer(linkage, code, variable)?,
-    };
+    let known = linkage.pointers.ids().find(|&id| linkage.pointers[id] == variable);
+    let id = known.map_or_else(|| declare_pointer(linkage, code, variable), Ok)?;
     Ok(code.builder.instance(id, element, InstanceField::Class))
 }
 
@@ -44,21 +41,15 @@ fn declare_pointer(linkage: &mut Linkage, code: &mut Emitter<'_>, id: VariableId
     let (variable, names) = (&code.program[id], code.checked.names);
     let (leaf, count) = code.types.innermost(variable.ty);
     let TypeKind::Interface(implemented) = code.types.kind(leaf) else { unreachable!("interfaces are never members") };
-    if !code.target.has_class_linkage {
-        return fail(message::no_class_linkage(code.location(), code.target.profile));
-    }
-    if code.interface.linkage.pointers.iter().map(Pointer::slots).sum::<u32>() + count > MOST_SLOTS {
-        return fail(message::too_many_interface_slots(variable.location, MOST_SLOTS));
-    }
+    ensure!(code.target.has_class_linkage, message::no_class_linkage(code.location(), code.target.profile));
+    let slots = code.interface.linkage.pointers.iter().map(Pointer::slots).sum::<u32>() + count;
+    ensure!(slots <= MOST_SLOTS, message::too_many_interface_slots(variable.location, MOST_SLOTS));
     // fxc lists the latest class first.
     let implementing =
         code.types.structs.enumerate().rev().filter(|(_, class)| class.interfaces.contains(&implemented));
     let classes = implementing.map(|(class, _)| declare_class(linkage, code, class)).collect::<Result<Vec<_>>>()?;
-    let interface = describe::interface_type(code.program, names, implemented, code.interface);
-    if classes.is_empty() {
-        let name = &code.interface.types[interface].name;
-        return fail(message::no_class(code.location(), name));
-    }
+    let interface = describe::interface_type(code.program, names, implemented, &mut code.interface);
+    ensure!(!classes.is_empty(), message::no_class(code.location(), &code.interface.types[interface].name));
     let (name, elements) = (names[variable.name].to_owned(), if leaf == variable.ty { 0 } else { count });
     linkage.pointers.push(id);
     let pointer = Pointer { name, interface, elements, classes, location: variable.location };
@@ -71,11 +62,8 @@ fn count_objects(code: &Emitter<'_>, ty: TypeId, components: u32, letter: char) 
         let object = code.types.object(code.types.component_type(ty, component));
         object.and_then(|object| object.kind.register_letter()) == Some(letter as u8)
     };
-    if code.types.contents(ty).contains(Contents::OBJECTS) {
-        (0..components).filter(has_letter).count() as u32
-    } else {
-        0
-    }
+    let has_objects = code.types.contents(ty).contains(Contents::OBJECTS);
+    if has_objects { (0..components).filter(has_letter).count() as u32 } else { 0 }
 }
 
 fn declare_class(linkage: &mut Linkage, code: &mut Emitter<'_>, class: StructId) -> Result<ClassId> {
@@ -83,31 +71,20 @@ fn declare_class(linkage: &mut Linkage, code: &mut Emitter<'_>, class: StructId)
         return Ok(id);
     }
     let (declared, names) = (&code.types.structs[class], code.checked.names);
-    if count_objects(code, declared.ty, code.types.components(declared.ty), RegisterClass::View.letter()) > 0 {
-        return fail(message::view_in_class(declared.location));
-    }
+    let views = count_objects(code, declared.ty, code.types.components(declared.ty), RegisterClass::View.letter());
+    ensure!(views == 0, message::view_in_class(declared.location));
     let name = declared.name.map_or("", |name| &names[name]).to_owned();
     let id = code.interface.linkage.classes.push(Class { name, registers: 0, textures: 0, samplers: 0 });
     linkage.classes.push(class);
     for (variable, uniform) in code.program.variables.enumerate().filter(|(_, it)| it.is_global_uniform()) {
         let (leaf, elements) = code.types.innermost(uniform.ty);
-        let is_listed = match uniform.storage {
-            Storage::Uniform { buffer, .. } => code.program[buffer].kind != BufferKind::Texture,
-            _ => true,
-        };
-        if leaf == declared.ty && is_listed && code.types.components(leaf) > 0 {
-            let instance = hlslc_interface::Instance {
-                name: names[uniform.name].to_owned(),
-                class: id,
-                elements,
-                data: data_of(code, variable),
-                objects: code.resources.held_by(variable),
-                location: uniform.location,
-            };
-            code.interface.linkage.instances.push(instance);
+        if leaf == declared.ty && !is_in_texture_buffer(code.program, uniform) && code.types.components(leaf) > 0 {
+            let (name, location) = (names[uniform.name].to_owned(), uniform.location);
+            let (data, objects) = (data_of(code, variable), code.resources.held_by(variable));
+            code.interface.linkage.instances.push(Instance { name, class: id, elements, data, objects, location });
         }
     }
-    let hlslc_interface::Interface { linkage, resources, .. } = &mut *code.interface;
+    let hlslc_interface::Interface { linkage, resources, .. } = &mut code.interface;
     linkage.instances.sort_by_key(|instance| {
         let is_in_cbuffer = instance.data.as_ref().is_some_and(|&(id, _)| !resources[id].is_implicit());
         (is_in_cbuffer, instance.location)
@@ -117,21 +94,19 @@ fn declare_class(linkage: &mut Linkage, code: &mut Emitter<'_>, class: StructId)
 
 fn data_of(code: &mut Emitter<'_>, id: VariableId) -> Option<(ResourceId, std::ops::Range<u32>)> {
     let Storage::Uniform { offset, .. } = code.program[id].storage else { return None };
-    let Root::Uniform(Uniform { buffer: Some(buffer), layout, .. }) = uniform_lvalue(code, id).root else {
-        return None;
-    };
-    Some((code.builder[buffer].resource(), offset..offset + layout.size(code.types)))
+    let Root::Uniform(Uniform { buffer, layout, .. }) = Lvalue::uniform(code, id).root else { return None };
+    Some((code[buffer?].resource(), offset..offset + layout.size(code.types)))
 }
 
 /// The classes that a call through `value` has a case for, if it is a pointer.
 pub fn classes(linkage: &Linkage, code: &Emitter<'_>, value: Value) -> Option<Vec<StructId>> {
-    code.builder.matches::<1>(value, Op::Instance)?;
-    let pointer = &code.interface.linkage.pointers[code.builder[value].pointer()];
+    code.matches::<1>(value, Op::Instance)?;
+    let pointer = &code.interface.linkage.pointers[code[value].pointer()];
     Some(pointer.classes.iter().map(|&class| linkage.classes[class]).collect())
 }
 
 fn field(code: &mut Emitter<'_>, pointer: Value, field: InstanceField) -> Value {
-    let (id, element) = (code.builder[pointer].pointer(), code.builder.operand(pointer, 0));
+    let (id, element) = (code[pointer].pointer(), code.operand(pointer, 0));
     code.builder.instance(id, element, field)
 }
 
@@ -141,7 +116,7 @@ fn stand_in(linkage: &mut Linkage, code: &mut Emitter<'_>, ty: Option<TypeId>, r
     let id = known.unwrap_or_else(|| {
         let described = ty.and_then(|ty| describe::object(code.types, code.types.object(ty)?, code.location()));
         let resource = described.unwrap_or_else(|| Resource::new("", ResourceKind::ConstantBuffer, code.location()));
-        let id = code.resources.add_unbound(code.interface, Resource { extent: Extent::Unbounded, ..resource });
+        let id = code.resources.add_unbound(&mut code.interface, Resource { extent: Extent::Unbounded, ..resource });
         linkage.stand_ins.push((ty, id));
         id
     });
@@ -163,7 +138,7 @@ fn class_of<'a>(linkage: &Linkage, code: &'a mut Emitter<'_>, this: This) -> Opt
     let (id, _) = linkage.classes.enumerate().find(|&(_, &class)| class == this.class)?;
     let linkage = &mut code.interface.linkage;
     let has_instance = linkage.instances.iter().any(|instance| instance.class == id);
-    (has_instance || this.ty == code.types.structs[this.class].ty).then(|| &mut linkage.classes[id])
+    if has_instance || this.ty == code.types.structs[this.class].ty { Some(&mut linkage.classes[id]) } else { None }
 }
 
 /// For a read of the class's numbers.
@@ -176,13 +151,7 @@ pub fn first_row(linkage: &Linkage, code: &mut Emitter<'_>, this: This) -> Value
 }
 
 /// The texture or sampler that is a component of the class, moved on by `dynamic` registers.
-pub fn member_object(
-    linkage: &mut Linkage,
-    code: &mut Emitter<'_>,
-    this: This,
-    component: u32,
-    dynamic: Value,
-) -> Value {
+pub fn member(linkage: &mut Linkage, code: &mut Emitter<'_>, this: This, component: u32, dynamic: Value) -> Value {
     let ty = code.types.component_type(this.ty, component);
     let letter = code.types.object(ty).and_then(|object| object.kind.register_letter()).map_or('t', char::from);
     let whole = code.types.structs[this.class].ty;

@@ -34,7 +34,8 @@ pub struct GuardedTrip {
 }
 
 impl GuardedTrip {
-    pub fn new(label: Label, depth: usize, first_slot: Slot, start: usize) -> Self {
+    pub fn new(label: Label, depth: usize, code: &Emitter<'_>) -> Self {
+        let (first_slot, start) = (code.slots.top(), code.size());
         Self { label, depth, first_slot, overruns: Indexes::new(), start, earlier: Vec::new(), is_last: false }
     }
 
@@ -54,12 +55,12 @@ impl GuardedTrip {
 #[inline]
 pub fn note_store(trip: &mut Option<GuardedTrip>, code: &Emitter<'_>, lvalue: &Lvalue, values: &[Value]) {
     let Some(guarded) = trip else { return };
-    let is_in_every_run = code.builder.depth() == guarded.depth;
+    let is_in_every_run = code.depth() == guarded.depth;
     guarded.is_last |= is_in_every_run
         && match lvalue.root {
             Root::Overrun => true,
             Root::Slots(local) if local.first >= guarded.first_slot => false,
-            _ => values.iter().any(|&value| code.builder.is_poison(value)),
+            _ => values.iter().any(|&value| code.is_poison(value)),
         };
     if let Root::Slots(Local { first, has_arrays: false, .. }) = lvalue.root
         && first < guarded.first_slot
@@ -73,7 +74,7 @@ pub fn note_store(trip: &mut Option<GuardedTrip>, code: &Emitter<'_>, lvalue: &L
 /// At the end of a trip, a variable that holds poison gets back what it held at the start, as in fxc.
 pub fn undo_poison(trip: &Option<GuardedTrip>, code: &mut Emitter<'_>) {
     for &(slot, earlier) in trip.iter().flat_map(|guarded| &guarded.earlier) {
-        if code.builder.is_poison(code.slots.get(slot)) {
+        if code.is_poison(code.slots.get(slot)) {
             code.slots.set(slot, earlier);
         }
     }
@@ -82,8 +83,8 @@ pub fn undo_poison(trip: &Option<GuardedTrip>, code: &mut Emitter<'_>) {
 /// Whether the walk is to branch on poison. No valid run does, so this way out of the loop serves as well as any.
 #[inline]
 pub fn leaves_on(trip: &Option<GuardedTrip>, code: &mut Emitter<'_>, selector: Value) -> bool {
-    let is_poison = code.builder.is_poison(selector);
-    if is_poison && let Some(guarded) = &trip {
+    let is_poison = code.is_poison(selector);
+    if is_poison && let Some(guarded) = trip {
         code.exit(guarded.label);
     }
     is_poison

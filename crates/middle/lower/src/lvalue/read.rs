@@ -1,25 +1,21 @@
 //! Reads the components of an lvalue.
 
-use hlslc_diagnostics::message::lower as message;
 use hlslc_interface::Dimension;
 use hlslc_ir::{Access, Builder, Instruction, Op, Type, Value};
 use hlslc_sema::layout::REGISTER;
 use hlslc_sema::tree::{ExpressionId, VariableId};
 use hlslc_sema::types::{Contents, ObjectKind, TypeId};
 
-use super::address::{Addresses, cell, is_addressable, row, weighted_sum};
+use super::address::{Addresses, is_addressable, row, weighted_sum};
 use super::choose::{from_table, from_uniforms, has_objects, matches, movable_array};
-use super::linkage::Linkage;
+use super::linkage::{self, Linkage};
 use super::root::{Local, Lvalue, Memory, Root, Term, Texel, Uniform, row_layout};
-use super::store::Store;
-use super::uniforms::touch_object;
-use super::variables::{MemoryArray, Variables};
-use super::{linkage, variables};
+use super::variables::{MemoryArray, Store, Variables};
 use crate::emit::{
-    Emitter, Lanes, Values, constant_component, convert_component, from_words, ir_type, read_texel, with_marks,
+    Emitter, Values, constant_component, convert_component, from_words, ir_type, lanewise, read_texel, with_marks,
 };
 use crate::entry::{Ports, read_varying};
-use crate::error::Result;
+use crate::error::{Result, message};
 
 /// Up to this length, selects take no more instructions than filling an indexable temp does.
 const MOST_SELECTED: u32 = 4;
@@ -35,11 +31,11 @@ pub fn read(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue) -> Resul
             Ok((0..count).map(|component| code.slots.get(first.plus(lvalue.component(component) as usize))).collect())
         }
         Root::Slots(local) => Ok(read_local(&store.variables, code, lvalue, local)),
-        Root::Constant(constant) => read_constant(&mut store.variables, code, lvalue, constant),
+        Root::Constant(constant) => read_constant(store, code, lvalue, constant),
         Root::Uniform(uniform) => read_uniform(&mut store.linkage, code, lvalue, uniform),
         Root::Memory(memory) => Ok(read_memory(code, lvalue, memory)),
         Root::Texel(texel) => Ok(load_texel(code, lvalue, &texel)),
-        Root::Input { port, vertex } => read_input(&store.ports, code, lvalue, port, vertex),
+        Root::Input { port, vertex } => Ok(read_input(&store.ports, code, lvalue, port, vertex)),
         Root::Parts(number) => read_parts(store, code, number, lvalue.ty),
         Root::Overrun => code.filled(lvalue.ty, Builder::poison),
         Root::OutOfRange { .. } => {
@@ -60,9 +56,8 @@ fn each(code: &mut Emitter<'_>, lvalue: &Lvalue, mut load: impl FnMut(&mut Emitt
 }
 
 fn load_cell(code: &mut Emitter<'_>, array: MemoryArray, row: Value, component: u32, ty: Type) -> Value {
-    let types = code.types;
     let load = |builder: &mut Builder, ty, word| {
-        let cell = cell(builder, types, array, row, component, word);
+        let cell = array.cell(builder, code.types, row, component, word);
         builder.load_array(ty, cell)
     };
     if ty == Type::Double { from_words(&mut code.builder, ty, load) } else { load(&mut code.builder, ty, 0) }
@@ -78,20 +73,13 @@ fn read_local(variables: &Variables, code: &mut Emitter<'_>, lvalue: &Lvalue, lo
     })
 }
 
-fn read_constant(
-    variables: &mut Variables,
-    code: &mut Emitter<'_>,
-    lvalue: &Lvalue,
-    constant: ExpressionId,
-) -> Result<Values> {
-    let bits = code.program.constant(constant).unwrap_or_default();
+fn read_constant(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, id: ExpressionId) -> Result<Values> {
+    let bits = code.program.constant(id).unwrap_or_default();
     // An index does not matter where all elements are alike.
     if lvalue.terms.is_empty() || code.target.indexes_variables && bits.iter().all(|&each| each == bits[0]) {
-        return Ok(each(code, lvalue, |code, component, ty| {
-            constant_component(&mut code.builder, ty, bits[component as usize])
-        }));
+        return Ok(each(code, lvalue, |code, at, ty| constant_component(&mut code.builder, ty, bits[at as usize])));
     }
-    let table = variables::table(variables, code, constant)?;
+    let table = store.variables.table(code, id)?;
     let row = row(code, lvalue, row_layout(table.ty), 0);
     Ok(each(code, lvalue, |code, component, ty| load_cell(code, table, row, component, ty)))
 }
@@ -108,8 +96,7 @@ fn read_uniform(linkage: &mut Linkage, code: &mut Emitter<'_>, lvalue: &Lvalue, 
         };
         return (0..count).map(pointer).collect();
     }
-    let has_objects = check_objects(code, lvalue);
-    let mut row = if has_objects { code.builder.zero() } else { row(code, lvalue, uniform.layout, 0) };
+    let mut row = if check_objects(code, lvalue) { code.zero() } else { row(code, lvalue, uniform.layout, 0) };
     if let Some(this) = uniform.this
         && code.types.contents(lvalue.ty).contains(Contents::NUMBERS)
     {
@@ -118,10 +105,10 @@ fn read_uniform(linkage: &mut Linkage, code: &mut Emitter<'_>, lvalue: &Lvalue, 
     }
     let is_fetched = uniform.is_texture && !code.target.has_typed_buffers;
     Ok(each(code, lvalue, |code, component, ty| {
-        let Some(buffer) = uniform.buffer.filter(|_| ty != Type::Object) else {
+        let (Some(buffer), false) = (uniform.buffer, ty == Type::Object) else {
             let Some(this) = uniform.this else { return read_object(code, lvalue, uniform.variable, component) };
             let dynamic = weighted_sum(&mut code.builder, &lvalue.terms, |term| term.step);
-            return linkage::member_object(linkage, code, this, component, dynamic);
+            return linkage::member(linkage, code, this, component, dynamic);
         };
         let first = (uniform.offset + uniform.layout.component_offset(code.types, component)) / 4;
         from_words(&mut code.builder, ty, |builder, ty, word| {
@@ -130,7 +117,7 @@ fn read_uniform(linkage: &mut Linkage, code: &mut Emitter<'_>, lvalue: &Lvalue, 
             }
             const WORDS: u32 = REGISTER / 4;
             let coordinates = &[builder.binary_with(Op::IAdd, row, (first + word) / WORDS)];
-            let level = (row != builder.zero()).then(|| builder.int((first + word) / WORDS));
+            let level = if row == builder.zero() { None } else { Some(builder.int((first + word) / WORDS)) };
             let access = Access { resource: Some(buffer), coordinates, level, ..Access::default() };
             let texel = builder.access(Instruction::of(Op::Load), &access);
             builder.extract(ty, texel, (first + word) % WORDS)
@@ -140,7 +127,7 @@ fn read_uniform(linkage: &mut Linkage, code: &mut Emitter<'_>, lvalue: &Lvalue, 
 
 /// Whether the lvalue holds objects. Their indexes may have to become constants.
 fn check_objects(code: &mut Emitter<'_>, lvalue: &Lvalue) -> bool {
-    let has_objects = code.types.contents(lvalue.ty).contains(Contents::OBJECTS);
+    let has_objects = has_objects(code, lvalue);
     if has_objects && !code.target.indexes_resources {
         lvalue.terms.iter().for_each(|term| _ = code.make_constant(term.index));
     }
@@ -153,7 +140,7 @@ fn read_object(code: &mut Emitter<'_>, lvalue: &Lvalue, variable: Option<Variabl
     };
     let dynamic = weighted_sum(&mut code.builder, &lvalue.terms, |term| term.step);
     let element = code.builder.binary_with(Op::IAdd, dynamic, component - first);
-    touch_object(code, resource, element)
+    code.touch(resource, element)
 }
 
 fn read_memory(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory) -> Values {
@@ -170,30 +157,18 @@ fn read_memory(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory) -> Value
 fn load_texel(code: &mut Emitter<'_>, lvalue: &Lvalue, texel: &Texel) -> Values {
     let ObjectKind::Texture(dimension, access) = texel.object.kind else { unreachable!("only textures have texels") };
     let has_levels = !access.is_writable() && dimension != Dimension::Buffer;
-    let level = texel.level.or(has_levels.then(|| code.builder.zero()));
+    let level = texel.level.or(if has_levels { Some(code.zero()) } else { None });
     let op = if access.is_writable() { Op::LoadView } else { Op::Load };
-    let access =
-        Access { resource: Some(texel.resource), coordinates: texel.coordinates(), level, ..Access::default() };
-    let tuple = code.builder.access(Instruction::of(op), &access);
+    let tuple = code.builder.access(Instruction::of(op), &Access { level, ..texel.access() });
     let whole = read_texel(code, tuple, texel.object.element);
     (0..code.types.components(lvalue.ty)).map(|component| whole[lvalue.component(component) as usize]).collect()
 }
 
-fn read_input(
-    ports: &Ports,
-    code: &mut Emitter<'_>,
-    lvalue: &Lvalue,
-    port: usize,
-    vertex: Option<Value>,
-) -> Result<Values> {
-    let row = if check_objects(code, lvalue) {
-        code.builder.zero()
-    } else {
-        let step =
-            |term: &Term| ports.row_step(code.interface, port, lvalue.start, (term.step, term.length)).unwrap_or(0);
-        weighted_sum(&mut code.builder, &lvalue.terms, step)
-    };
-    Ok(each(code, lvalue, |code, component, ty| {
+fn read_input(ports: &Ports, code: &mut Emitter<'_>, lvalue: &Lvalue, port: usize, vertex: Option<Value>) -> Values {
+    let terms = if check_objects(code, lvalue) { &[] } else { &lvalue.terms[..] };
+    let step = |term: &Term| ports.row_step(&code.interface, port, lvalue.start, (term.step, term.length)).unwrap_or(0);
+    let row = weighted_sum(&mut code.builder, terms, step);
+    each(code, lvalue, |code, component, ty| {
         let (variable, port) = &ports.inputs[port];
         let each = port.len() as u32;
         let Some(varying) = port[(component % each) as usize] else {
@@ -205,7 +180,7 @@ fn read_input(
         };
         let vertex = vertex.unwrap_or_else(|| code.builder.int(component / each));
         read_varying(code, varying, ty, vertex, row)
-    }))
+    })
 }
 
 fn read_by_choice(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, position: usize) -> Result<Values> {
@@ -244,7 +219,7 @@ fn read_by_choice(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, po
     let Some(mut chosen) = candidates.pop().filter(|last| !last.is_empty()) else { return Ok(Values::new()) };
     let matches = matches(code, term.index, candidates.len() as u32);
     for (candidate, &is_match) in candidates.iter().zip(&matches).rev() {
-        chosen = Lanes(&mut code.builder).select(&[is_match], candidate, &chosen);
+        chosen = lanewise(&mut code.builder, Op::Select, [&[is_match], candidate, &chosen]);
     }
     Ok(chosen)
 }

@@ -3,11 +3,13 @@
 //! An lvalue is a run of components of a [`Root`]. A constant index moves the run; a dynamic one is a [`Term`]. Each
 //! kind of root turns the terms that it can into an address, and the others are resolved by trying every element.
 
-use hlslc_ir::{Slot, Value};
+use hlslc_ir::{Access, Slot, Value};
 use hlslc_sema::layout::{Layout, Packing};
-use hlslc_sema::tree::{ExpressionId, Program, Storage, VariableId};
+use hlslc_sema::tree::{BufferKind, ExpressionId, Program, Storage, Variable, VariableId};
 use hlslc_sema::types::{Majority, Object, StructId, TypeId};
 use smallvec::SmallVec;
+
+use crate::emit::Emitter;
 
 #[derive(Clone)]
 pub struct Lvalue {
@@ -17,13 +19,8 @@ pub struct Lvalue {
     pub start: u32,
     pub terms: SmallVec<[Term; 1]>,
     /// After a swizzle, the components counted from `start`.
-    pub picks: Option<Picks>,
+    pub picks: Option<[u8; 16]>,
     pub is_precise: bool,
-}
-
-#[derive(Clone, Copy)]
-pub struct Picks {
-    components: [u8; 16],
 }
 
 /// An index that is no constant.
@@ -54,7 +51,7 @@ pub enum Root {
         port: usize,
         vertex: Option<Value>,
     },
-    /// A constructor that is stored to, by its number in [`Store::constructed`](super::store::Store::constructed).
+    /// A constructor that is stored to, by its number in [`Store::constructed`](super::variables::Store::constructed).
     Parts(usize),
     /// A constant index was out of range. `is_literal` if the source spells it out.
     OutOfRange {
@@ -108,8 +105,9 @@ pub struct Texel {
 }
 
 impl Texel {
-    pub fn coordinates(&self) -> &[Value] {
-        &self.coordinates[..usize::from(self.coordinate_count)]
+    pub fn access(&self) -> Access<'_> {
+        let coordinates = &self.coordinates[..usize::from(self.coordinate_count)];
+        Access { resource: Some(self.resource), coordinates, ..Access::default() }
     }
 }
 
@@ -124,6 +122,16 @@ impl Lvalue {
         variable.filter(|&variable| program[variable].storage == Storage::Parameter)
     }
 
+    /// A uniform global or parameter, as the application sets it.
+    pub fn uniform(code: &mut Emitter<'_>, id: VariableId) -> Self {
+        let (variable, (resource, offset, packing)) = (&code.program[id], code.resources.numbers_of(id));
+        let is_texture = packing != Packing::Spread && is_in_texture_buffer(code.program, variable);
+        let buffer = resource.map(|resource| code.touch(resource, code.zero()));
+        let layout = Layout { packing, ..variable.layout() };
+        let uniform = Uniform { buffer, is_texture, layout, offset, variable: Some(id), this: None };
+        Self::new(Root::Uniform(uniform), variable.ty)
+    }
+
     /// An element of a structured buffer.
     pub fn element(buffer: Value, object: Object, element: Value) -> Self {
         let layout = Layout { ty: object.element, majority: object.majority, packing: Packing::Tight };
@@ -134,13 +142,13 @@ impl Lvalue {
     /// The root's component that is the lvalue's `component`.
     #[inline]
     pub fn component(&self, component: u32) -> u32 {
-        self.start + self.picks.map_or(component, |picks| picks.components[component as usize].into())
+        self.start + self.picks.map_or(component, |picks| picks[component as usize].into())
     }
 
     /// Narrows a numeric lvalue to some of its components.
     pub fn pick(&mut self, components: impl Iterator<Item = u32>) {
-        let mut picks = Picks { components: [0; 16] };
-        for (pick, component) in picks.components.iter_mut().zip(components) {
+        let mut picks = [0; 16];
+        for (pick, component) in picks.iter_mut().zip(components) {
             *pick = (self.component(component) - self.start) as u8;
         }
         self.picks = Some(picks);
@@ -162,6 +170,10 @@ impl Lvalue {
         lvalue.terms[position..].iter_mut().for_each(|term| term.first += shift);
         lvalue
     }
+}
+
+pub fn is_in_texture_buffer(program: &Program, variable: &Variable) -> bool {
+    matches!(variable.storage, Storage::Uniform { buffer, .. } if program[buffer].kind == BufferKind::Texture)
 }
 
 /// The layout of an array in the rows of an `x#` register or a table.

@@ -1,19 +1,17 @@
 //! Stores to an lvalue.
 
-use hlslc_diagnostics::message::lower as message;
 use hlslc_ir::{Access, Instruction, Op, Type, Value};
 use hlslc_sema::types::TypeId;
 use smallvec::SmallVec;
 
-use super::address::{Addresses, cell, is_addressable, row};
+use super::address::{Addresses, is_addressable, row};
 use super::choose::{has_objects, matches, movable_array};
 use super::overrun;
 use super::read::read;
 use super::root::{Local, Lvalue, Memory, Root, Texel, row_layout};
-use super::store::Store;
-use super::variables::Variables;
-use crate::emit::{Emitter, Lanes, Values, convert_component, exported, is_unset, to_words};
-use crate::error::{Result, fail};
+use super::variables::{Store, Variables};
+use crate::emit::{Emitter, Values, convert_component, exported, is_unset, lanewise, to_words};
+use crate::error::{Result, fail, message};
 use crate::plan::Constancy;
 
 pub fn write(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, values: &[Value]) -> Result<()> {
@@ -53,15 +51,15 @@ fn store_values(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, valu
 
 fn store_local(variables: &Variables, code: &mut Emitter<'_>, lvalue: &Lvalue, local: Local, values: &[Value]) {
     for (component, &value) in (0..values.len() as u32).map(|component| lvalue.component(component)).zip(values) {
-        let ty = code.builder[value].ty;
-        match variables.array_at(code.types, local, component).filter(|_| ty != Type::Object) {
+        let ty = code[value].ty;
+        match if ty == Type::Object { None } else { variables.array_at(code.types, local, component) } {
             None => code.slots.set(local.first.plus(component as usize), value),
-            Some(_) if is_unset(&code.builder, value) => {}
+            Some(_) if is_unset(code, value) => {}
             Some(array) => {
                 let row = row(code, lvalue, row_layout(array.ty), array.first);
                 let words = if ty == Type::Double { to_words(&mut code.builder, value) } else { [value][..].into() };
                 for (word, value) in (0..).zip(words) {
-                    let cell = cell(&mut code.builder, code.types, array, row, component, word);
+                    let cell = array.cell(&mut code.builder, code.types, row, component, word);
                     code.builder.store_array(cell, value);
                 }
             }
@@ -73,11 +71,10 @@ fn store_memory(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory, values:
     let mut addresses = Addresses::new(code, lvalue, memory);
     let mut stores = SmallVec::<[_; 4]>::new();
     for (component, &value) in (0..).zip(values) {
-        if is_unset(&code.builder, value) {
+        if is_unset(code, value) {
             continue;
         }
-        let value = exported(code, value);
-        for (word, value) in (0..).zip(to_words(&mut code.builder, value)) {
+        for (word, value) in (0..).zip(exported(code, value)) {
             stores.push((addresses.of(&mut code.builder, code.types, lvalue.component(component), word), value));
         }
     }
@@ -97,11 +94,8 @@ fn store_texel(
         _ => return fail(message::partial_texel(code.location())),
     };
     (0..).zip(values).for_each(|(component, &value)| in_order[lvalue.component(component) as usize] = value);
-    in_order.iter_mut().for_each(|value| *value = exported(code, *value));
-    let data: Values = in_order.into_iter().flat_map(|value| to_words(&mut code.builder, value)).collect();
-    let access =
-        Access { resource: Some(texel.resource), coordinates: texel.coordinates(), data: &data, ..Access::default() };
-    code.builder.access(Instruction::of(Op::Store), &access);
+    let data: Values = in_order.into_iter().flat_map(|value| exported(code, value)).collect();
+    code.builder.access(Instruction::of(Op::Store), &Access { data: &data, ..texel.access() });
     Ok(())
 }
 
@@ -129,7 +123,7 @@ fn write_by_choice(
     for (index, is_match) in (0..).zip(matches(code, term.index, term.length)) {
         let element = lvalue.at(position, index);
         let old = read(store, code, &element)?;
-        let new = Lanes(&mut code.builder).select(&[is_match], values, &old);
+        let new = lanewise(&mut code.builder, Op::Select, [&[is_match], values, &old]);
         write(store, code, &element, &new)?;
     }
     Ok(())

@@ -2,11 +2,10 @@
 
 use hlslc_base::limits::{COMPILATION_FUEL, ELABORATED_SIZE, ELABORATION_DEPTH, ELABORATION_FUEL};
 use hlslc_base::source::Location;
-use hlslc_diagnostics::message::lower as message;
 use hlslc_ir::Module;
 use hlslc_sema::tree::Program;
 
-use crate::error::{Result, fail};
+use crate::error::{Result, fail, message};
 
 /// What the later stages take, in the walk's steps.
 const STEPS_PER_INSTRUCTION: u64 = 24;

@@ -98,7 +98,7 @@ impl Needs {
     /// A loop that is unrolled in one trip of an outer loop is tried so in the others, lest each cost an attempt.
     pub fn unrolling(&self, site: LoopSite) -> Option<Unrolling> {
         let is_likely = self.unrolled_families.contains(&self.sites.family(site));
-        self.loops.get(&site).copied().or(is_likely.then_some(Unrolling::Preferred))
+        self.loops.get(&site).copied().or(if is_likely { Some(Unrolling::Preferred) } else { None })
     }
 
     /// Whether that is new.

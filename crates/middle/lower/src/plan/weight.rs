@@ -2,6 +2,7 @@
 
 use hlslc_base::id::List;
 use hlslc_sema::intrinsic::Intrinsic;
+use hlslc_sema::method::MethodCall;
 use hlslc_sema::tree::{Argument, Block, ExpressionId, ExpressionKind, Program, StatementKind, Storage, VariableId};
 use hlslc_sema::types::{Contents, TypeId};
 use rustc_hash::FxHashSet;
@@ -171,12 +172,8 @@ impl<'a> Weigher<'a> {
                 self.operation(if intrinsic == Intrinsic::Mul { 4 * rows } else { 2 }, values(arguments), depth)
             }
             ExpressionKind::Method(call) => {
-                let call = &program[call];
-                self.operation(
-                    1,
-                    [Some(call.object), call.sampler, call.coordinates, call.value].into_iter().flatten(),
-                    depth,
-                )
+                let MethodCall { object, sampler, coordinates, value, .. } = program[call];
+                self.operation(1, [Some(object), sampler, coordinates, value].into_iter().flatten(), depth)
             }
         }
     }

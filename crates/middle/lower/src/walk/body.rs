@@ -1,7 +1,6 @@
 //! The entry point: its parameters become inputs and uniforms, and its results become outputs.
 
-use hlslc_diagnostics::message::lower as message;
-use hlslc_ir::{Builder, Phase};
+use hlslc_ir::{Body, Builder, Phase};
 use hlslc_sema::tree::{Direction, FunctionId, Modifiers, VariableId};
 use hlslc_sema::types::{ArrayRole, Contents, TypeId};
 use hlslc_target::Stage;
@@ -9,16 +8,26 @@ use hlslc_target::Stage;
 use super::call::run_body;
 use super::expression::evaluate;
 use super::locate::initial;
-use super::statement;
-use super::statement::initialise;
+use super::statement::{function_body, initialise};
 use super::walker::Walker;
 use crate::emit::Values;
-use crate::entry::{Declared, Stores, declare_clip_distances, declare_input, declare_output, geometry, tessellation};
-use crate::error::{Result, fail};
-use crate::lvalue::{Initial, Lvalue, Root, declare_globals, initial_from, uniform_lvalue};
+use crate::entry::{
+    Declared, Stores, clips_in_code, declare_clip_distances, declare_input, declare_output, geometry, tessellation,
+};
+use crate::error::{Result, ensure, message};
+use crate::lvalue::{Initial, Lvalue, Root, declare_globals, initial_from};
 
-/// Walks the entry point, or a hull shader's patch-constant function.
-pub fn body(cx: &mut Walker<'_>, id: FunctionId) -> Result<()> {
+/// Walks the entry point, and then a hull shader's patch-constant function.
+pub fn bodies(cx: &mut Walker<'_>) -> Result<Vec<Body>> {
+    let main = body(cx, cx.code.checked.entry.function)?;
+    let Some(function) = cx.code.checked.entry.attributes.patch_constant_function else { return Ok(vec![main]) };
+    cx.turn_to(function);
+    let (constants, interface) = (body(cx, function)?, &mut cx.code.interface);
+    tessellation::settle(interface, cx.program[function].location)?;
+    Ok(if tessellation::passes_through(interface, &main.function) { vec![constants] } else { vec![main, constants] })
+}
+
+fn body(cx: &mut Walker<'_>, id: FunctionId) -> Result<Body> {
     let (program, function) = (cx.program, &cx.program[id]);
     cx.code.begin_operation(function.location);
     declare_globals(&mut cx.store, &mut cx.code)?;
@@ -40,7 +49,7 @@ pub fn body(cx: &mut Walker<'_>, id: FunctionId) -> Result<()> {
         // With no early return, the body is walked as that of a call is.
         run_body(cx, function)?
     } else {
-        statement::function_body(cx, function)?;
+        function_body(cx, function)?;
         cx.code.filled(function.return_type, Builder::undefined)?
     };
     if cx.code.is_reachable() {
@@ -50,7 +59,7 @@ pub fn body(cx: &mut Walker<'_>, id: FunctionId) -> Result<()> {
     if cx.code.target.profile.stage == Stage::Geometry {
         geometry::declare_streams(&mut cx.store.ports, &mut cx.code)?;
     }
-    Ok(())
+    Ok(Body { phase: cx.store.ports.phase, function: cx.code.take_function(function.location)? })
 }
 
 fn declare_parameter(cx: &mut Walker<'_>, id: VariableId) -> Result<()> {
@@ -61,10 +70,10 @@ fn declare_parameter(cx: &mut Walker<'_>, id: VariableId) -> Result<()> {
         let number = geometry::declare_stream(&mut cx.store.ports, &mut cx.code, id)?;
         return cx.bind(id, Initial::Values(Values::from_slice(&[number])));
     }
+    let argument = cx.code.checked.entry.arguments.iter().find(|(parameter, _)| *parameter == id);
     let initial = if direction == Direction::Out {
         Initial::Unset
-    } else if let Some(&(_, argument)) = cx.code.checked.entry.arguments.iter().find(|(parameter, _)| *parameter == id)
-    {
+    } else if let Some(&(_, argument)) = argument {
         initial(cx, id, argument)?
     } else {
         // A patch of empty structs still says how many control points there are.
@@ -72,7 +81,7 @@ fn declare_parameter(cx: &mut Walker<'_>, id: VariableId) -> Result<()> {
         let is_uniform =
             parameter.modifiers.contains(Modifiers::UNIFORM) || !contents.contains(Contents::NUMBERS) && !is_patch;
         let source = if is_uniform {
-            uniform_lvalue(&mut cx.code, id)
+            Lvalue::uniform(&mut cx.code, id)
         } else {
             let (port, vertex) = declare_input(&mut cx.store.ports, &mut cx.code, id)?;
             Lvalue::new(Root::Input { port, vertex }, parameter.ty)
@@ -80,9 +89,8 @@ fn declare_parameter(cx: &mut Walker<'_>, id: VariableId) -> Result<()> {
         initial_from(&mut cx.store, &mut cx.code, id, source)?
     };
     if direction != Direction::In {
-        if cx.code.target.profile.stage == Stage::Hull && cx.store.ports.phase == Phase::Main {
-            return fail(message::hull_output_parameter(parameter.location));
-        }
+        let is_control_point = cx.code.target.profile.stage == Stage::Hull && cx.store.ports.phase == Phase::Main;
+        ensure!(!is_control_point, message::hull_output_parameter(parameter.location));
         let port = declare_output(&mut cx.store.ports, &mut cx.code, Declared::variable(cx.program, id))?;
         cx.store.ports.outputs.push((id, port));
     }
@@ -95,14 +103,14 @@ pub fn end_shader(cx: &mut Walker<'_>, mut result: Values) -> Result<()> {
     cx.code.mark_precise(function.return_type, function.return_modifiers.contains(Modifiers::PRECISE), &mut result);
     let mut stores = Stores::default();
     let mut incomplete = match &cx.store.ports.result {
-        Some(port) if !stores.add(&cx.code.builder, port, &result) => Some(function.name),
+        Some(port) if !stores.add(&cx.code, port, &result) => Some(function.name),
         _ => None,
     };
     for position in 0..cx.store.ports.outputs.len() {
         let id = cx.store.ports.outputs[position].0;
         let parameter = cx.variable(id)?;
         let values = cx.read(&parameter)?;
-        if !stores.add(&cx.code.builder, &cx.store.ports.outputs[position].1, &values) {
+        if !stores.add(&cx.code, &cx.store.ports.outputs[position].1, &values) {
             incomplete = Some(cx.program[id].name);
         }
     }
@@ -112,9 +120,10 @@ pub fn end_shader(cx: &mut Walker<'_>, mut result: Values) -> Result<()> {
         cx.code.warn(message::incomplete_output(function.location, cx.code.name(name)));
     }
     for (position, &plane) in cx.code.checked.entry.attributes.clip_planes.iter().enumerate() {
-        let (distance, location, plane) =
-            (cx.store.ports.clip_distances[position], cx.program[plane].location, evaluate(cx, plane)?);
-        stores.add_clip_distance(&mut cx.code, distance, &plane, location)?;
+        let (distance, values) = (cx.store.ports.clip_distances[position], evaluate(cx, plane)?);
+        if clips_in_code(&mut cx.code, &values, cx.program[plane].location)? {
+            stores.add_clip_distance(&mut cx.code, distance, &values);
+        }
     }
     if incomplete.is_some() && cx.code.is_reachable() && cx.code.target.needs_whole_writes {
         stores.check_system_values(&cx.code, function.location)?;

@@ -15,7 +15,6 @@ use hlslc_target::FlowControl;
 use super::walker::{Jumps, Return, Walker};
 use crate::emit::Emitter;
 use crate::error::Result;
-use crate::lvalue::variables;
 
 /// How many operations may lie between a loop's test and its counter: a negation, a comparison and a cast.
 const TEST_DEPTH: u32 = 3;
@@ -61,7 +60,7 @@ impl Breakless {
         let [is_running, has_returned] =
             [true, false].map(|value| cx.code.slots.allocate([cx.code.builder.bool(value)]));
         let mut stepped = Vec::new();
-        for slot in variables::slots(&cx.store.variables, &cx.code, &cx.program[node.step_writes]) {
+        for slot in cx.store.variables.slots(&cx.code, &cx.program[node.step_writes]) {
             let first = cx.code.slots.get(slot);
             stepped.push(Stepped { slot, first, kept: cx.code.slots.allocate([first]), counter: None });
         }
@@ -85,7 +84,7 @@ impl Breakless {
         let is_running = code.slots.get(self.is_running);
         for stepped in &mut self.stepped {
             let in_test = code.slots.get(stepped.slot);
-            if reads(&code.builder, is_done, in_test, TEST_DEPTH) {
+            if reads(code, is_done, in_test, TEST_DEPTH) {
                 let in_body = code.builder.select(is_running, in_test, stepped.first);
                 code.slots.set(stepped.slot, in_body);
                 stepped.counter = Some(Counter { in_test, in_body });
@@ -148,7 +147,7 @@ impl Breakless {
                 code.slots.set(counter, code.builder.select(is_running, last, at_break));
             }
             let has_returned = code.slots.get(self.has_returned);
-            if let (Some((scope, _)), None) = (self.function, code.builder.constant(has_returned)) {
+            if let (Some((scope, _)), None) = (self.function, code.constant(has_returned)) {
                 code.exit_if(has_returned, scope);
             }
         }

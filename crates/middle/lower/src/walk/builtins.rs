@@ -1,6 +1,5 @@
 //! Evaluates the arguments of intrinsics and methods, and stores their `out` ones.
 
-use hlslc_diagnostics::message::lower as message;
 use hlslc_ir::{Access, Op, Type, Value};
 use hlslc_sema::intrinsic::{Atomic, Intrinsic};
 use hlslc_sema::method::{Method, MethodCall};
@@ -13,43 +12,26 @@ use super::locate::locate_target;
 use super::walker::Walker;
 use crate::emit::{Values, ir_type, is_unset};
 use crate::entry::geometry;
-use crate::error::{Result, fail};
-use crate::intrinsics::{Answer, Arguments, Operands, atomic, buffer_method, debug, expand_intrinsic, texture_method};
+use crate::error::{Result, fail, message};
+use crate::intrinsics::{Answer, Arguments, Call, atomic, buffer_method, texture_method};
 use crate::lvalue::{Root, byte_offset};
 
 #[inline(never)]
-pub fn call_intrinsic(
-    cx: &mut Walker<'_>,
-    node: &Expression,
-    intrinsic: Intrinsic,
-    arguments: &[Argument],
-) -> Result<Values> {
-    if let Intrinsic::Interlocked(kind) = intrinsic {
+pub fn intrinsic(cx: &mut Walker<'_>, node: &Expression, which: Intrinsic, arguments: &[Argument]) -> Result<Values> {
+    if let Intrinsic::Interlocked(kind) = which {
         return interlocked(cx, node, kind, arguments).map(|()| Values::new());
     }
-    let mut operands = Operands::new();
+    let mut call = Call { intrinsic: which, result: node.ty, arguments, operands: Default::default() };
     for argument in arguments.iter().filter(|argument| argument.direction == Direction::In) {
-        operands.push(evaluate(cx, argument.value)?);
+        call.operands.push(evaluate(cx, argument.value)?);
     }
     cx.code.begin_operation(node.location);
-    finish_intrinsic(cx, node.ty, intrinsic, arguments, &operands)
+    finish_intrinsic(cx, &call)
 }
 
 #[inline(never)]
-fn finish_intrinsic(
-    cx: &mut Walker<'_>,
-    result: TypeId,
-    intrinsic: Intrinsic,
-    arguments: &[Argument],
-    operands: &Operands,
-) -> Result<Values> {
-    cx.code.spend(operands.iter().map(|operand| operand.len() as u32).sum())?;
-    if matches!(intrinsic, Intrinsic::Printf | Intrinsic::Errorf | Intrinsic::Abort) {
-        return debug::expand(&mut cx.code, intrinsic, arguments, operands).map(|()| Values::new());
-    }
-    let ty = arguments.first().map_or(result, |argument| argument.ty);
-    let mut values = cx.code.with_precision(ty, |code| expand_intrinsic(code, intrinsic, ty, result, operands))?;
-    // The values of the `out` arguments follow the result.
+fn finish_intrinsic(cx: &mut Walker<'_>, call: &Call<'_>) -> Result<Values> {
+    let (mut values, &Call { result, arguments, .. }) = (call.expand(&mut cx.code)?, call);
     let count = cx.types.components(result) as usize;
     let mut rest = &values[count..];
     for argument in arguments.iter().filter(|argument| argument.direction == Direction::Out) {
@@ -62,58 +44,49 @@ fn finish_intrinsic(
 }
 
 #[inline(never)]
-pub fn interlocked(cx: &mut Walker<'_>, node: &Expression, kind: Atomic, arguments: &[Argument]) -> Result<()> {
+fn interlocked(cx: &mut Walker<'_>, node: &Expression, kind: Atomic, arguments: &[Argument]) -> Result<()> {
     let target = locate_target(cx, arguments[0].value)?;
     let operands = arguments.iter().filter(|argument| argument.direction == Direction::In);
     let data = operands.map(|argument| scalar(cx, argument.value)).collect::<Result<Values>>()?;
     cx.code.begin_operation(node.location);
     let (resource, coordinates, level) = match target.root {
-        Root::Texel(texel) => (texel.resource, texel.coordinates().into(), None),
+        Root::Texel(texel) => (texel.resource, texel.access().coordinates.into(), None),
         Root::Memory(memory) if memory.is_writable => {
             let (offset, anchor) = byte_offset(&mut cx.code, &target, memory);
-            let is_raw = cx.code.builder[memory.object].op == Op::Shared
-                && cx.code.builder.storage.shared[cx.code.builder[memory.object].shared()].stride == 0;
-            (memory.object, memory.element.filter(|_| !is_raw).into_iter().chain([offset]).collect::<Values>(), anchor)
+            let object = cx.code[memory.object];
+            let is_raw = object.op == Op::Shared && cx.code.storage.shared[object.shared()].stride == 0;
+            let element = if is_raw { None } else { memory.element };
+            (memory.object, element.into_iter().chain([offset]).collect::<Values>(), anchor)
         }
-        Root::Overrun => (cx.code.builder.poison(Type::Object), Values::from_slice(&[cx.code.builder.zero()]), None),
-        _ => {
-            if target.parameter(cx.program).is_some_and(|parameter| cx.code.needs.pass_by_reference(parameter)) {
-                return Ok(());
-            }
-            return fail(message::bad_atomic_target(node.location));
-        }
+        Root::Overrun => (cx.code.builder.poison(Type::Object), Values::from_slice(&[cx.code.zero()]), None),
+        _ if target.parameter(cx.program).is_some_and(|it| cx.code.needs.pass_by_reference(it)) => return Ok(()),
+        _ => return fail(message::bad_atomic_target(node.location)),
     };
     let access =
         Access { resource: Some(resource), coordinates: &coordinates, level, data: &data, ..Access::default() };
     let old = atomic(&mut cx.code, kind, arguments[1].ty, &access);
-    let output = arguments.last().filter(|argument| argument.direction == Direction::Out);
-    output.map_or(Ok(()), |output| {
-        let old = cx.code.builder.convert(Op::Bitcast, ir_type(output.ty), old);
-        store_output(cx, output, &[old])
-    })
+    let Some(output) = arguments.last().filter(|argument| argument.direction == Direction::Out) else { return Ok(()) };
+    let old = cx.code.builder.convert(Op::Bitcast, ir_type(output.ty), old);
+    store_output(cx, output, &[old])
 }
 
 #[inline(never)]
-pub fn call_method(cx: &mut Walker<'_>, node: &Expression, call: &MethodCall) -> Result<Values> {
-    let arguments = cx.nested(|cx| method_arguments(cx, call))?;
+pub fn method(cx: &mut Walker<'_>, node: &Expression, call: &MethodCall) -> Result<Values> {
+    let arguments = cx.nested(|cx| method_arguments(cx, call, node.ty))?;
     cx.code.begin_operation(node.location);
-    finish_method(cx, node, call, arguments)
+    finish_method(cx, arguments)
 }
 
 #[inline(never)]
-fn finish_method(cx: &mut Walker<'_>, node: &Expression, call: &MethodCall, arguments: Arguments) -> Result<Values> {
-    let Answer { values, status } = match (arguments.object.kind, call.method) {
-        (ObjectKind::Stream(_), method) => {
-            match method {
-                Method::Append => {
-                    geometry::append(&mut cx.store.ports, &mut cx.code, arguments.resource, arguments.value)?
-                }
-                _ => geometry::restart_strip(&mut cx.store.ports, &mut cx.code, arguments.resource)?,
-            }
-            return Ok(Values::new());
+fn finish_method(cx: &mut Walker<'_>, arguments: Arguments<'_>) -> Result<Values> {
+    let (&Arguments { call, result, resource, .. }, ports) = (&arguments, &mut cx.store.ports);
+    let Answer { values, status } = match arguments.object.kind {
+        ObjectKind::Stream(_) if call.method == Method::Append => {
+            return geometry::append(ports, &mut cx.code, resource, arguments.value).map(|()| Values::new());
         }
-        (ObjectKind::Texture(dimension, _), _) => texture_method(&mut cx.code, node.ty, call, dimension, arguments),
-        _ => buffer_method(&mut cx.store, &mut cx.code, node.ty, call, &arguments)?,
+        ObjectKind::Stream(_) => return geometry::restart_strip(ports, &mut cx.code, resource).map(|()| Values::new()),
+        ObjectKind::Texture(dimension, _) => texture_method(&mut cx.code, dimension, arguments),
+        _ => buffer_method(&mut cx.store, &mut cx.code, &arguments)?,
     };
     if let Some((argument, status)) = call.status.zip(status) {
         // As in fxc, the variable already holds what `CheckAccessFullyMapped` says of it.
@@ -124,11 +97,11 @@ fn finish_method(cx: &mut Walker<'_>, node: &Expression, call: &MethodCall, argu
     for (argument, &value) in cx.program[call.outputs].iter().zip(&values) {
         store_output(cx, argument, &[value])?;
     }
-    Ok(if cx.types.components(node.ty) == 0 { Values::new() } else { values })
+    Ok(if cx.types.components(result) == 0 { Values::new() } else { values })
 }
 
 #[inline(never)]
-fn method_arguments(cx: &mut Walker<'_>, call: &MethodCall) -> Result<Arguments> {
+fn method_arguments<'a>(cx: &mut Walker<'_>, call: &'a MethodCall, result: TypeId) -> Result<Arguments<'a>> {
     fn optional(cx: &mut Walker<'_>, argument: Option<ExpressionId>) -> Result<Values> {
         argument.map_or(Ok(Values::new()), |argument| evaluate(cx, argument))
     }
@@ -137,8 +110,7 @@ fn method_arguments(cx: &mut Walker<'_>, call: &MethodCall) -> Result<Arguments>
     }
     let (resource, object) = used_object(cx, call.object)?;
     let sampler = call.sampler.map(|sampler| used_object(cx, sampler)).transpose()?.map(|(sampler, _)| sampler);
-    let (coordinates, level, compare) =
-        (optional(cx, call.coordinates)?, single(cx, call.level)?, single(cx, call.compare)?);
+    let (at, level, compare) = (optional(cx, call.coordinates)?, single(cx, call.level)?, single(cx, call.compare)?);
     let value = optional(cx, call.value)?;
     let gradients =
         [optional(cx, call.gradients.map(|both| both[0]))?, optional(cx, call.gradients.map(|both| both[1]))?];
@@ -147,14 +119,14 @@ fn method_arguments(cx: &mut Walker<'_>, call: &MethodCall) -> Result<Arguments>
         offsets.extend(evaluate(cx, offset)?);
     }
     let clamp = single(cx, call.clamp)?;
-    Ok(Arguments { resource, object, sampler, coordinates, level, compare, value, gradients, offsets, clamp })
+    Ok(Arguments { call, result, resource, object, sampler, at, level, compare, value, gradients, offsets, clamp })
 }
 
 /// Evaluates an object that is about to be used.
 pub fn used_object(cx: &mut Walker<'_>, expression: ExpressionId) -> Result<(Value, Object)> {
     let object = cx.types.object(cx.program.type_of(expression)).expect("only objects have methods");
     let value = scalar(cx, expression)?;
-    if !is_unset(&cx.code.builder, value) {
+    if !is_unset(&cx.code, value) {
         return Ok((value, object));
     }
     let error = message::object_uninitialized(cx.program[expression].location);

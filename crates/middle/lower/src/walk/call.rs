@@ -1,10 +1,9 @@
 //! Inlines calls. Arguments are copied in, and `out` ones are copied back. A method's object is a reference.
 
-use hlslc_diagnostics::message::lower as message;
 use hlslc_diagnostics::message::sema::recursion;
 use hlslc_ir::{Hint, Op, Value};
 use hlslc_sema::tree::{Argument, Direction, ExpressionId, Function, FunctionId, Modifiers};
-use hlslc_sema::types::{StructId, TypeId};
+use hlslc_sema::types::TypeId;
 use smallvec::SmallVec;
 
 use super::expression::scalar;
@@ -12,7 +11,7 @@ use super::locate::{initial, locate_target};
 use super::walker::{Instance, Jumps, Return, Walker};
 use super::{instances, statement};
 use crate::emit::{Emitter, Values, convert};
-use crate::error::{Result, fail};
+use crate::error::{Result, ensure, fail, message};
 use crate::lvalue::{Initial, Lvalue, Root, This, allocate_unset, initial_from, linkage};
 use crate::plan::Step;
 
@@ -28,7 +27,7 @@ pub fn inline(cx: &mut Walker<'_>, call: ExpressionId, id: FunctionId, arguments
     }
     let mark = cx.mark();
     let outputs = cx.nested(|cx| {
-        let (initials, outputs) = evaluate_arguments(cx, id, arguments, 0)?;
+        let (initials, outputs) = evaluate_arguments(cx, id, arguments)?;
         bind_parameters(cx, id, initials).map(|()| outputs)
     })?;
     let values = run(cx, call, id, &outputs)?;
@@ -68,15 +67,10 @@ pub fn run_body(cx: &mut Walker<'_>, function: &Function) -> Result<Values> {
     Ok(cx.code.slots.get_all(result, cx.types.components(function.return_type)).collect())
 }
 
-/// What the parameters from `first` on start as.
+/// What the parameters start as, but for the object of an interface's method.
 #[inline(never)]
-fn evaluate_arguments(
-    cx: &mut Walker<'_>,
-    id: FunctionId,
-    arguments: &[Argument],
-    first: usize,
-) -> Result<(Initials, Outputs)> {
-    let parameters = &cx.program[cx.program[id].parameters];
+fn evaluate_arguments(cx: &mut Walker<'_>, id: FunctionId, arguments: &[Argument]) -> Result<(Initials, Outputs)> {
+    let (parameters, first) = (&cx.program[cx.program[id].parameters], usize::from(cx.program.is_abstract(id)));
     let (mut initials, mut outputs) = (Initials::with_capacity(arguments.len()), Outputs::new());
     for (position, (argument, &parameter)) in arguments.iter().zip(parameters).enumerate().skip(first) {
         initials.push(if argument.direction == Direction::In {
@@ -117,71 +111,63 @@ fn bind_parameters(cx: &mut Walker<'_>, id: FunctionId, initials: impl IntoItera
 fn dispatch(cx: &mut Walker<'_>, site: ExpressionId, id: FunctionId, arguments: &[Argument]) -> Result<Values> {
     let (node, mark) = (&cx.program[site], cx.mark());
     let instance = scalar(cx, arguments[0].value)?;
-    let (initials, outputs) = cx.nested(|cx| evaluate_arguments(cx, id, arguments, 1))?;
-
+    let (initials, outputs) = cx.nested(|cx| evaluate_arguments(cx, id, arguments))?;
     let result = allocate_unset(&mut cx.code, node.ty)?;
-    let call = |cx: &mut Walker<'_>, class: StructId, object: Option<Initial>| {
-        let method = cx.program.implementation(class, id).expect("a class implements all of its interfaces");
-        let (parameters, inner) = (&cx.program[cx.program[method].parameters], cx.mark());
-        // The method may be a base class's, whose fields come first.
-        let ty = cx.program[parameters[0]].ty;
-        let this = This { pointer: instance, class, ty };
-        let mut settled = Initials::from_iter([match object {
-            Some(Initial::Alias(lvalue)) => Initial::Alias(Lvalue { ty, ..lvalue }),
-            Some(Initial::Values(values)) => Initial::Values(values[..cx.types.components(ty) as usize].into()),
-            _ => Initial::Alias(linkage::this_lvalue(&mut cx.store.linkage, &mut cx.code, this)),
-        }]);
-        // The method may write what the interface's declaration does not.
-        for (&parameter, initial) in parameters[1..].iter().zip(initials.clone()) {
-            settled.push(match initial {
-                Initial::Alias(lvalue) => initial_from(&mut cx.store, &mut cx.code, parameter, lvalue)?,
-                other => other,
-            });
-        }
-        bind_parameters(cx, method, settled)?;
+    let call = |cx: &mut Walker<'_>, chosen: Instance| -> Result<()> {
+        let method = cx.program.implementation(chosen.class, id).expect("a class implements all of its interfaces");
+        let inner = cx.mark();
+        bind_method(cx, method, instance, chosen, &initials)?;
         let values = cx.nested(|cx| run(cx, site, method, &outputs))?;
         cx.code.slots.set_all(result, &values);
         cx.release(inner);
-        Result::Ok(())
+        Ok(())
     };
-    if cx.code.is_reachable() && !cx.code.builder.is_poison(instance) {
+    if cx.code.is_reachable() && !cx.code.is_poison(instance) {
         if let Some(classes) = linkage::classes(&cx.store.linkage, &cx.code, instance) {
             cx.code.slots.begin_switch(&mut cx.code.builder, instance, Hint::Keep);
             for (number, &class) in (0..).zip(&classes) {
                 let label = cx.code.builder.int(number);
                 cx.code.slots.begin_case(&mut cx.code.builder, &[label], number == 0);
-                call(cx, class, None)?;
+                call(cx, Instance { class, object: Initial::Unset })?;
             }
-            cx.code.end();
-        } else if let Some(candidates) = instances::candidates(cx, instance) {
-            choose(cx, instance, &candidates, |cx, chosen| call(cx, chosen.class, Some(chosen.object)))?;
         } else {
-            return fail(message::interface_not_known(node.location));
+            let candidates = instances::candidates(cx, instance);
+            ensure!(!candidates.is_empty(), message::interface_not_known(node.location));
+            let scope = cx.code.begin_scope()?;
+            for &index in &candidates[1..] {
+                let is_chosen = cx.code.builder.binary_with(Op::IEq, instance, index);
+                let branch = cx.code.begin_if(is_chosen, Hint::None);
+                call(cx, cx.instances[index as usize].clone())?;
+                cx.code.exit(scope);
+                cx.code.end_if(branch);
+            }
+            call(cx, cx.instances[candidates[0] as usize].clone())?;
         }
+        cx.code.end();
     }
     let values = cx.code.slots.get_all(result, cx.types.components(node.ty)).collect();
     cx.release(mark);
     Ok(values)
 }
 
-/// Does `call` for each of the instances that an interface may be, under a branch where there are several.
-fn choose(
-    cx: &mut Walker<'_>,
-    interface: Value,
-    candidates: &[u32],
-    call: impl Fn(&mut Walker<'_>, Instance) -> Result<()>,
-) -> Result<()> {
-    let scope = cx.code.begin_scope()?;
-    for &index in &candidates[1..] {
-        let is_chosen = cx.code.builder.binary_with(Op::IEq, interface, index);
-        let branch = cx.code.begin_if(is_chosen, Hint::None);
-        call(cx, cx.instances[index as usize].clone())?;
-        cx.code.exit(scope);
-        cx.code.end_if(branch);
+/// Binds the parameters of the method that a call through `pointer` reaches.
+fn bind_method(cx: &mut Walker<'_>, id: FunctionId, pointer: Value, chosen: Instance, rest: &Initials) -> Result<()> {
+    let parameters = &cx.program[cx.program[id].parameters];
+    // The method may be a base class's, whose fields come first.
+    let this @ This { ty, .. } = This { pointer, class: chosen.class, ty: cx.program[parameters[0]].ty };
+    let mut initials = Initials::from_iter([match chosen.object {
+        Initial::Alias(lvalue) => Initial::Alias(Lvalue { ty, ..lvalue }),
+        Initial::Values(values) => Initial::Values(values[..cx.types.components(ty) as usize].into()),
+        Initial::Unset => Initial::Alias(linkage::this_lvalue(&mut cx.store.linkage, &mut cx.code, this)),
+    }]);
+    // The method may write what the interface's declaration does not.
+    for (&parameter, initial) in parameters[1..].iter().zip(rest.clone()) {
+        initials.push(match initial {
+            Initial::Alias(lvalue) => initial_from(&mut cx.store, &mut cx.code, parameter, lvalue)?,
+            other => other,
+        });
     }
-    call(cx, cx.instances[candidates[0] as usize].clone())?;
-    cx.code.end();
-    Ok(())
+    bind_parameters(cx, id, initials)
 }
 
 fn copy_in(cx: &mut Walker<'_>, argument: &Argument, lvalue: &Lvalue) -> Result<Initial> {

@@ -1,22 +1,18 @@
 //! Evaluates expressions to their components.
 
 use hlslc_base::id::List;
-use hlslc_diagnostics::message::lower as message;
-use hlslc_ir::{Builder, Value};
-use hlslc_sema::tree::{
-    BinaryOperator, Expression, ExpressionId, ExpressionKind, Step, UnaryOperator, VariableId, Yields,
-};
+use hlslc_ir::{Builder, Op, Value};
+use hlslc_sema::tree::{Expression, ExpressionId, ExpressionKind, Step, UnaryOperator, VariableId, Yields};
 use hlslc_sema::types::TypeId;
 use smallvec::SmallVec;
 
-use super::builtins::{call_intrinsic, call_method};
 use super::locate::{locate, locate_target};
 use super::walker::Walker;
-use super::{call, instances};
+use super::{builtins, call, instances};
 use crate::emit::{
-    Emitter, Lanes, Values, constant_component, convert, convert_component, ir_type, is_unset, operators,
+    Emitter, Values, constant_component, convert, convert_component, ir_type, is_unset, lanewise, operators,
 };
-use crate::error::Result;
+use crate::error::{Result, message};
 use crate::lvalue::{Lvalue, Root};
 
 pub fn evaluate(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Values> {
@@ -43,9 +39,9 @@ pub fn evaluate(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Values> {
             ExpressionKind::Sequence(operands) => sequence(cx, node, &cx.program[operands]),
             ExpressionKind::Call { function, arguments } => call::inline(cx, id, function, &cx.program[arguments]),
             ExpressionKind::Intrinsic { intrinsic, arguments } => {
-                call_intrinsic(cx, node, intrinsic, &cx.program[arguments])
+                builtins::intrinsic(cx, node, intrinsic, &cx.program[arguments])
             }
-            ExpressionKind::Method(call) => call_method(cx, node, &cx.program[call]),
+            ExpressionKind::Method(call) => builtins::method(cx, node, &cx.program[call]),
         }
     })
 }
@@ -72,7 +68,7 @@ fn load(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Values> {
         && lvalue.ty.numeric().is_some()
     {
         for value in &mut values {
-            if is_unset(&cx.code.builder, *value) {
+            if is_unset(&cx.code, *value) {
                 *value = uninitialized(&mut cx.code, variable, lvalue.ty);
             }
         }
@@ -146,9 +142,10 @@ fn select(cx: &mut Walker<'_>, mut id: ExpressionId) -> Result<Values> {
         id = otherwise;
     }
     let mut rest = evaluate(cx, id)?;
-    while let Some((node, condition, then)) = links.pop().filter(|_| !rest.is_empty()) {
+    for (node, condition, then) in links.into_iter().rev().filter(|(.., then)| !then.is_empty()) {
         cx.code.begin_operation(node.location);
-        rest = cx.code.with_precision(node.ty, |code| Lanes(&mut code.builder).select(&condition, &then, &rest));
+        let operands = [&condition[..], &then, &rest];
+        rest = cx.code.with_precision(node.ty, |code| lanewise(&mut code.builder, Op::Select, operands));
     }
     Ok(rest)
 }
@@ -163,26 +160,18 @@ pub fn assign<T>(cx: &mut Walker<'_>, node: &Expression, keep: fn(Lvalue, Values
     };
     let (lvalue, right) = (locate_target(cx, lvalue)?, evaluate(cx, operand)?);
     cx.code.begin_operation(node.location);
-    let result = match node.kind {
-        ExpressionKind::Update { operator, yields, .. } => {
-            update(cx, &lvalue, operator, (&right, cx.program.type_of(operand)), yields)?
-        }
-        _ => cx.write(&lvalue, &right).map(|()| right)?,
-    };
+    let result = store(cx, node, &lvalue, right)?;
     Ok(keep(lvalue, result))
 }
 
 #[inline(never)]
-fn update(
-    cx: &mut Walker<'_>,
-    lvalue: &Lvalue,
-    operator: BinaryOperator,
-    (right, ty): (&[Value], TypeId),
-    yields: Yields,
-) -> Result<Values> {
-    let old = cx.read(lvalue)?;
+fn store(cx: &mut Walker<'_>, node: &Expression, lvalue: &Lvalue, right: Values) -> Result<Values> {
+    let ExpressionKind::Update { operator, operand, yields, .. } = node.kind else {
+        return cx.write(lvalue, &right).map(|()| right);
+    };
+    let (ty, old) = (cx.program.type_of(operand), cx.read(lvalue)?);
     let left = convert(&mut cx.code, old.clone(), lvalue.ty, ty)?;
-    let result = operators::binary(&mut cx.code, operator, ty, &left, right);
+    let result = operators::binary(&mut cx.code, operator, ty, &left, &right);
     let new = convert(&mut cx.code, result, ty, lvalue.ty)?;
     cx.write(lvalue, &new)?;
     Ok(if yields == Yields::Old { old } else { new })

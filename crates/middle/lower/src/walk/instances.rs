@@ -35,9 +35,9 @@ fn is_this(cx: &Walker<'_>, variable: VariableId) -> bool {
     open.any(|function| function.has_this && cx.program[function.parameters][0] == variable)
 }
 
-/// The indexes that `interface` may be, unless one of them is not known or cannot be used here.
-pub fn candidates(cx: &Walker<'_>, interface: Value) -> Option<Vec<u32>> {
-    let (builder, mut found) = (&cx.code.builder, Vec::new());
+/// The indexes that `interface` may be. None at all if one of them is not known or cannot be used here.
+pub fn candidates(cx: &Walker<'_>, interface: Value) -> Vec<u32> {
+    let (builder, mut found) = (&cx.code, Vec::new());
     let (mut pending, mut seen) = (vec![interface], FxHashSet::default());
     while let Some(value) = pending.pop() {
         match builder[value].op {
@@ -46,7 +46,7 @@ pub fn candidates(cx: &Walker<'_>, interface: Value) -> Option<Vec<u32>> {
             Op::Select => pending.extend(&builder.operands(value)[1..]),
             Op::Phi => pending.extend(builder.operands(value)),
             Op::Undefined => {}
-            _ => return None,
+            _ => return Vec::new(),
         }
     }
     let is_usable = |&index: &u32| match &cx.instances[index as usize].object {
@@ -54,7 +54,7 @@ pub fn candidates(cx: &Walker<'_>, interface: Value) -> Option<Vec<u32>> {
         Initial::Values(values) => values.iter().all(|&value| builder.is_visible(value)),
         Initial::Unset => true,
     };
-    (!found.is_empty() && found.iter().all(is_usable)).then_some(found)
+    if found.iter().all(is_usable) { found } else { Vec::new() }
 }
 
 /// The values that say where an lvalue is.

@@ -1,16 +1,15 @@
 //! Evaluates expressions to lvalues, and to what variables start as.
 
-use hlslc_diagnostics::message::lower as message;
 use hlslc_ir::{Op, Value};
 use hlslc_sema::layout::{Layout, Packing};
-use hlslc_sema::tree::{ExpressionId, ExpressionKind, Modifiers, VariableId};
+use hlslc_sema::tree::{Expression, ExpressionId, ExpressionKind, Modifiers, VariableId};
 use hlslc_sema::types::{ObjectKind, Reshape, TypeId};
 
 use super::builtins::used_object;
 use super::expression::{assign, evaluate, scalar};
 use super::walker::Walker;
 use crate::emit::{convert_component, scalar_of};
-use crate::error::{Result, fail};
+use crate::error::{Result, ensure, message};
 use crate::lvalue::{Initial, Lvalue, Root, Texel, Uniform, apply_index, initial_from, temporary};
 use crate::plan::Constancy;
 
@@ -37,7 +36,7 @@ fn find(cx: &mut Walker<'_>, id: ExpressionId, purpose: Purpose) -> Result<Lvalu
         ExpressionKind::Constant(_) => return Ok(Lvalue::new(Root::Constant(id), node.ty)),
         ExpressionKind::Element { resource, coordinates, level } => return element(cx, resource, coordinates, level),
         ExpressionKind::BufferContents(buffer) => return contents(cx, buffer),
-        ExpressionKind::Index { base, index } => return indexed(cx, base, index, node.ty, purpose),
+        ExpressionKind::Index { .. } => return indexed(cx, node, purpose),
         ExpressionKind::Field { base, .. } | ExpressionKind::Swizzle { base, .. } => {
             cx.nested(|cx| find(cx, base, purpose))?
         }
@@ -75,15 +74,10 @@ fn computed(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Lvalue> {
 }
 
 #[inline(never)]
-fn element(
-    cx: &mut Walker<'_>,
-    resource: ExpressionId,
-    coordinates: ExpressionId,
-    level: Option<ExpressionId>,
-) -> Result<Lvalue> {
-    let (resource, object) = used_object(cx, resource)?;
+fn element(cx: &mut Walker<'_>, base: ExpressionId, at: ExpressionId, level: Option<ExpressionId>) -> Result<Lvalue> {
+    let (resource, object) = used_object(cx, base)?;
     let level = level.map(|level| scalar(cx, level)).transpose()?;
-    let values = evaluate(cx, coordinates)?;
+    let values = evaluate(cx, at)?;
     if !matches!(object.kind, ObjectKind::Texture(..)) {
         return Ok(Lvalue::element(resource, object, values[0]));
     }
@@ -103,34 +97,26 @@ fn contents(cx: &mut Walker<'_>, buffer: ExpressionId) -> Result<Lvalue> {
 
 /// fxc evaluates the index before what it indexes.
 #[inline(never)]
-fn indexed(
-    cx: &mut Walker<'_>,
-    base: ExpressionId,
-    index: ExpressionId,
-    element: TypeId,
-    purpose: Purpose,
-) -> Result<Lvalue> {
+fn indexed(cx: &mut Walker<'_>, node: &Expression, purpose: Purpose) -> Result<Lvalue> {
+    let ExpressionKind::Index { base, index } = node.kind else { unreachable!("it is an index") };
     let value = if cx.code.target.has_integers() { scalar(cx, index)? } else { float_index(cx, index)? };
     let mut lvalue = cx.nested(|cx| find(cx, base, purpose))?;
-    if purpose == Purpose::Write
-        && lvalue.picks.is_some()
-        && cx.code.options.relaxed
-        && cx.code.builder.constant(value).is_none()
-        && !matches!(cx.code.make_constant(value), Constancy::OnceUnrolled)
-    {
-        return fail(message::swizzle_indexed(cx.program[index].location));
+    let stores_to_swizzle = purpose == Purpose::Write && lvalue.picks.is_some();
+    if stores_to_swizzle && cx.code.options.relaxed && cx.code.constant(value).is_none() {
+        let can_unroll = matches!(cx.code.make_constant(value), Constancy::OnceUnrolled);
+        ensure!(can_unroll, message::swizzle_indexed(cx.program[index].location));
     }
-    apply_index(&mut cx.store, &mut cx.code, &mut lvalue, index, value, element)?;
-    lvalue.ty = element;
+    apply_index(&mut cx.store, &mut cx.code, &mut lvalue, index, value, node.ty)?;
+    lvalue.ty = node.ty;
     Ok(lvalue)
 }
 
 /// Evaluates an index, which may be a float of any sign and is then rounded down.
 fn float_index(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Value> {
-    let ExpressionKind::Convert(operand) = cx.program[id].kind else { return scalar(cx, id) };
-    if !scalar_of(cx.program[operand].ty).is_float() {
-        return scalar(cx, id);
-    }
+    let operand = match cx.program[id].kind {
+        ExpressionKind::Convert(operand) if scalar_of(cx.program[operand].ty).is_float() => operand,
+        _ => return scalar(cx, id),
+    };
     let value = scalar(cx, operand)?;
     let is_cast_to_int = !scalar_of(cx.program[id].ty).is_unsigned();
     let rounded = if is_cast_to_int { value } else { cx.code.builder.unary(Op::Floor, value) };

@@ -1,19 +1,18 @@
 //! Builds loops, rolled or unrolled.
 
 use hlslc_base::source::Location;
-use hlslc_diagnostics::message::lower as message;
 use hlslc_ir::{Hint, Label, LoopSite, Op, Value};
 use hlslc_sema::tree::{Exits, Loop, LoopHint, LoopId};
 use hlslc_target::FlowControl;
 
 use super::breakless::Breakless;
 use super::expression::{evaluate, scalar};
-use super::statement::block;
+use super::statement::{self, block};
+use super::unrolling;
 use super::walker::{Continue, Jumps, Walker};
-use super::{statement, unrolling};
 use crate::emit::{Emitter, Values};
-use crate::error::{Result, fail};
-use crate::lvalue::{GuardedTrip, Overruns, overrun, variables};
+use crate::error::{Result, fail, message};
+use crate::lvalue::{GuardedTrip, Overruns, overrun};
 use crate::plan::{Rolled, Step, Unrolling};
 
 /// Where nothing limits the trips of an unrolled loop, fxc gives up at this many.
@@ -27,7 +26,7 @@ pub fn run(cx: &mut Walker<'_>, id: LoopId, location: Location) -> Result<()> {
     let can_roll = cx.code.target.flow > FlowControl::None;
     let until = match (node.hint, cx.code.needs.unrolling(site)) {
         (LoopHint::Unroll(most), _) if !cx.code.target.unroll_is_a_hint => {
-            let most = most.map(|most| scalar(cx, most)).transpose()?.and_then(|most| cx.code.builder.constant(most));
+            let most = most.map(|most| scalar(cx, most)).transpose()?.and_then(|most| cx.code.constant(most));
             // The first trip of a `do` is not counted.
             let most = most.filter(|&most| most as i32 > 0).map(|most| most + u32::from(!node.tests_first));
             Some(most.map_or(Until::Done, Until::Trips))
@@ -54,8 +53,7 @@ fn roll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     let (node, location) = (&cx.program[id], cx.code.location());
     let (in_body, in_step) = (&cx.program[node.body_writes], &cx.program[node.step_writes]);
     // Any call may reach what an interface stands for.
-    let mut written =
-        variables::slots(&cx.store.variables, &cx.code, in_body.iter().chain(in_step).chain(&cx.code.needs.instances));
+    let mut written = cx.store.variables.slots(&cx.code, in_body.iter().chain(in_step).chain(&cx.code.needs.instances));
     let mut breakless = Breakless::new(cx, node);
     written.extend(breakless.iter().flat_map(Breakless::slots));
     cx.code.spend(written.len() as u32)?;
@@ -66,14 +64,14 @@ fn roll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite) -> Result<()> {
         LoopHint::Unroll(_) => Hint::Flatten,
         LoopHint::None | LoopHint::FastOpt => Hint::None,
     };
-    let opener = Value::new(cx.code.builder.size());
+    let opener = Value::new(cx.code.size());
     let label = cx.code.slots.begin_loop(&mut cx.code.builder, hint, written.iter().copied());
     cx.code.builder.set_loop_site(Some(site));
     let on_continue = Some(Continue::Repeat(label, id));
     cx.jumps = Jumps { on_break: Some(label), on_continue, ..cx.jumps };
-    let is_emulated = breakless.is_some();
-    let state = |cx: &Walker<'_>| is_emulated.then(|| written.iter().map(|&slot| cx.code.slots.get(slot)).collect());
-    let before: Option<Values> = state(cx);
+    let watched = if breakless.is_some() { &written[..] } else { &[] };
+    let state = |cx: &Walker<'_>| watched.iter().map(|&slot| cx.code.slots.get(slot)).collect::<Values>();
+    let before = state(cx);
     let is_done = if node.tests_first { test(cx, node, label)? } else { None };
     // The test runs on after a `break`, so it must change nothing.
     let guard = match (&mut breakless, is_done) {
@@ -101,7 +99,7 @@ fn roll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     let can_jump = cx.code.target.flow == FlowControl::Dynamic;
     let has_jumps = needs_scope && can_jump || cx.loops_met > loops_before;
     let rolled = Rolled { site, opener, is_done, has_jumps, is_breakless };
-    if cx.store.indexings.settle(&cx.code.builder, cx.code.interface, cx.code.target, rolled) {
+    if cx.store.indexings.settle(&cx.code, &cx.code.interface, cx.code.target, rolled) {
         cx.code.needs.request(site, Unrolling::Preferred);
     }
     if let Some(breakless) = breakless {
@@ -130,10 +128,10 @@ fn step(cx: &mut Walker<'_>, node: &Loop) -> Result<()> {
 
 /// Leaves the loop unless its condition holds. Returns what makes it leave, if that is decided only at run time.
 fn test(cx: &mut Walker<'_>, node: &Loop, label: Label) -> Result<Option<Value>> {
-    let Some(expression) = node.condition.filter(|_| cx.code.is_reachable()) else { return Ok(None) };
+    let (Some(expression), true) = (node.condition, cx.code.is_reachable()) else { return Ok(None) };
     let condition = statement::condition(cx, expression)?;
     cx.code.begin_operation(cx.program[expression].location);
-    if let Some(bits) = cx.code.builder.constant(condition) {
+    if let Some(bits) = cx.code.constant(condition) {
         if bits == 0 {
             cx.code.exit(label);
         }
@@ -195,10 +193,9 @@ fn unroll_trips(
         let is_over = trip + 1 == MOST_TRIPS && !matches!(until, Until::Trips(_));
         let mut is_last = is_over || !cx.code.is_reachable();
         if !is_last {
-            let (start, is_guarded) =
-                (cx.code.builder.size(), condition.is_some() || has_jumped && cx.store.trip.is_none());
+            let (start, is_guarded) = (cx.code.size(), condition.is_some() || has_jumped && cx.store.trip.is_none());
             // Such a trip may run off an array too, but that does not end a loop which has a count of its own.
-            let guarded = unrolled_trip(cx, node, label, is_guarded)?.filter(|_| condition.is_some());
+            let guarded = condition.and(unrolled_trip(cx, node, label, is_guarded)?);
             has_jumped = has_jumped || !node.exits.is_empty() && branches_since(&cx.code, start);
             is_last = last_trip == Some(trip) || guarded.as_ref().is_some_and(|guarded| guarded.is_last);
             if let Some(guarded) = guarded {
@@ -225,7 +222,7 @@ fn unroll_trips(
 }
 
 fn branches_since(code: &Emitter<'_>, start: usize) -> bool {
-    (start..code.builder.size()).any(|at| matches!(code.builder[Value::new(at)].op, Op::If | Op::Switch))
+    (start..code.size()).any(|at| matches!(code[Value::new(at)].op, Op::If | Op::Switch))
 }
 
 /// The body and the step. A trip `is_guarded` if only at run time is it known to happen.
@@ -233,17 +230,17 @@ fn unrolled_trip(cx: &mut Walker<'_>, node: &Loop, label: Label, is_guarded: boo
     let scope = cx.code.scope_if(node.exits.contains(Exits::CONTINUE))?;
     cx.jumps = Jumps { on_break: Some(label), on_continue: scope.map(Continue::Exit), ..cx.jumps };
     // What follows a `continue` is under a condition too.
-    let depth = cx.code.builder.depth() - usize::from(scope.is_some());
-    let outer = is_guarded
-        .then(|| cx.store.trip.replace(GuardedTrip::new(label, depth, cx.code.slots.top(), cx.code.builder.size())));
+    let depth = cx.code.depth() - usize::from(scope.is_some());
+    let outer = if is_guarded { cx.store.trip.replace(GuardedTrip::new(label, depth, &cx.code)) } else { None };
     block(cx, node.body)?;
     if is_guarded {
         overrun::undo_poison(&cx.store.trip, &mut cx.code);
     }
     cx.code.end_scope(scope);
     step(cx, node)?;
-    if is_guarded {
-        overrun::undo_poison(&cx.store.trip, &mut cx.code);
+    if !is_guarded {
+        return Ok(None);
     }
-    Ok(outer.and_then(|outer| std::mem::replace(&mut cx.store.trip, outer)))
+    overrun::undo_poison(&cx.store.trip, &mut cx.code);
+    Ok(std::mem::replace(&mut cx.store.trip, outer))
 }

@@ -12,5 +12,5 @@ mod statement;
 mod unrolling;
 mod walker;
 
-pub use body::body;
+pub use body::bodies;
 pub use walker::Walker;

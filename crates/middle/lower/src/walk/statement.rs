@@ -1,7 +1,6 @@
 //! Walks statements: declarations, branches and jumps.
 
 use hlslc_base::source::Location;
-use hlslc_diagnostics::message::lower as message;
 use hlslc_ir::{Branch, Hint, Op, Region, Value};
 use hlslc_sema::tree::{
     Arm, Block, BranchHint, Case, ExpressionId, ExpressionKind, Function, Program, Statement, StatementKind,
@@ -14,12 +13,14 @@ use super::expression::{evaluate, scalar};
 use super::locate::initial;
 use super::loops;
 use super::walker::{Continue, Jumps, Return, Walker};
-use crate::emit::{Emitter, Values, check_conversion};
-use crate::error::{Result, fail};
+use crate::emit::{Values, check_conversion};
+use crate::error::{Result, ensure, message};
 use crate::lvalue::{Home, Initial, overrun};
 
 /// A longer `else if` chain becomes a row of early exits, so that it does not nest.
 const MOST_NESTED_ARMS: usize = 12;
+/// What writes to a view or to shared memory, and so cannot be flattened.
+const MEMORY_WRITES: [Op; 5] = [Op::Store, Op::StoreMemory, Op::Atomic, Op::IncrementCounter, Op::DecrementCounter];
 
 pub fn block(cx: &mut Walker<'_>, block: Block) -> Result<()> {
     let mark = cx.mark();
@@ -41,9 +42,7 @@ fn statement(cx: &mut Walker<'_>, statement: &Statement) -> Result<()> {
         StatementKind::Declare(variable) => declare(cx, variable),
         StatementKind::If { arms, otherwise } => branch(cx, &cx.program[arms], otherwise),
         StatementKind::Loop(id) => loops::run(cx, id, statement.location),
-        StatementKind::Switch { selector, cases, hint } => {
-            switch(cx, statement.location, selector, &cx.program[cases], hint)
-        }
+        StatementKind::Switch { selector, cases, hint } => switch(cx, selector, &cx.program[cases], hint),
         StatementKind::Break => {
             cx.code.exit(cx.jumps.on_break);
             Ok(())
@@ -95,7 +94,7 @@ fn branch(cx: &mut Walker<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
     let mut rest = otherwise;
     for (position, arm) in arms.iter().enumerate() {
         let condition = condition(cx, arm.condition)?;
-        match cx.code.builder.truth(condition) {
+        match cx.code.truth(condition) {
             Some(false) => continue,
             Some(true) => {
                 rest = arm.body;
@@ -110,15 +109,15 @@ fn branch(cx: &mut Walker<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
             BranchHint::Branch => Hint::Keep,
             BranchHint::Flatten => Hint::Flatten,
         };
-        if hint == Hint::Keep && cx.code.target.refuses_branches && !cx.code.options.relaxed {
-            return fail(message::no_branches(arm.location, cx.code.target.profile));
-        }
+        let is_refused = hint == Hint::Keep && cx.code.target.refuses_branches && !cx.code.options.relaxed;
+        ensure!(!is_refused, message::no_branches(arm.location, cx.code.target.profile));
         let mut branch = cx.code.begin_if(condition, hint);
-        let start = cx.code.builder.body().end;
+        let start = cx.code.body().end;
         block(cx, arm.body)?;
         cx.code.begin_operation(arm.location);
         if hint == Hint::Flatten && !cx.code.options.relaxed {
-            check_flattenable(&cx.code, start)?;
+            let mut ops = Region { start, ..cx.code.body() }.values().map(|value| cx.code[value].op);
+            ensure!(!ops.any(|op| MEMORY_WRITES.contains(&op)), message::cannot_flatten(arm.location));
         }
         cx.code.exit(scope);
         if scope.is_some() || (position + 1 == arms.len() && otherwise.is_empty()) {
@@ -135,24 +134,9 @@ fn branch(cx: &mut Walker<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
     Ok(())
 }
 
-/// Fails if the code from `start` on writes to a view or to shared memory.
-fn check_flattenable(code: &Emitter<'_>, start: Value) -> Result<()> {
-    const WRITES: [Op; 5] = [Op::Store, Op::StoreMemory, Op::Atomic, Op::IncrementCounter, Op::DecrementCounter];
-    if (Region { start, ..code.builder.body() }).values().any(|value| WRITES.contains(&code.builder[value].op)) {
-        return fail(message::cannot_flatten(code.location()));
-    }
-    Ok(())
-}
-
 #[inline(never)]
-fn switch(
-    cx: &mut Walker<'_>,
-    location: Location,
-    selector: ExpressionId,
-    cases: &[Case],
-    hint: SwitchHint,
-) -> Result<()> {
-    let selector = scalar(cx, selector)?;
+fn switch(cx: &mut Walker<'_>, selector: ExpressionId, cases: &[Case], hint: SwitchHint) -> Result<()> {
+    let (location, selector) = (cx.code.location(), scalar(cx, selector)?);
     if overrun::leaves_on(&cx.store.trip, &mut cx.code, selector) || !cx.code.is_reachable() {
         return Ok(());
     }
@@ -161,17 +145,17 @@ fn switch(
         check_conversion(&cx.code, &[selector], ScalarType::Int, ScalarType::Uint)?;
     }
     cx.code.check_depth()?;
-    let (outer, known) = (cx.jumps, cx.code.builder.constant(selector));
+    let (outer, known) = (cx.jumps, cx.code.constant(selector));
     // A case can use what an earlier one declares, without its value.
     let mut homes = Vec::new();
     for id in cases.iter().flat_map(|case| declared(cx.program, case)) {
         cx.bind(id, Initial::Unset)?;
         homes.push(cx.store.variables.homes[id]);
     }
-    let label = match (known, hint) {
-        _ if known.is_some() || !cx.code.target.has_jumps => cx.code.slots.begin_scope(&mut cx.code.builder),
-        (_, SwitchHint::None) => cx.code.slots.begin_switch(&mut cx.code.builder, selector, Hint::None),
-        (_, SwitchHint::Flatten) => cx.code.slots.begin_switch(&mut cx.code.builder, selector, Hint::Flatten),
+    let label = match hint {
+        _ if known.is_some() || !cx.code.target.has_jumps => cx.code.begin_scope()?,
+        SwitchHint::None => cx.code.slots.begin_switch(&mut cx.code.builder, selector, Hint::None),
+        SwitchHint::Flatten => cx.code.slots.begin_switch(&mut cx.code.builder, selector, Hint::Flatten),
         _ => cx.code.slots.begin_switch(&mut cx.code.builder, selector, Hint::Keep),
     };
     cx.jumps = Jumps { on_break: Some(label), ..outer };
@@ -246,8 +230,7 @@ pub fn function_body(cx: &mut Walker<'_>, function: &Function) -> Result<()> {
     let body = function.body.unwrap_or_default();
     block(cx, body)?;
     let ends_in_return = cx.program[body].last().is_some_and(|last| matches!(last.kind, StatementKind::Return(_)));
-    if !ends_in_return && cx.code.is_reachable() && cx.types.components(function.return_type) > 0 {
-        return fail(message::missing_return(function.location, cx.code.name(function.name)));
-    }
+    let lacks_result = !ends_in_return && cx.code.is_reachable() && cx.types.components(function.return_type) > 0;
+    ensure!(!lacks_result, message::missing_return(function.location, cx.code.name(function.name)));
     Ok(())
 }

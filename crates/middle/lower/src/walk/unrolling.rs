@@ -6,7 +6,6 @@ use super::expression::{evaluate, scalar};
 use super::walker::Walker;
 use crate::emit::{Emitter, Values};
 use crate::error::Result;
-use crate::lvalue::variables;
 use crate::plan::{DECIDED_DEPTH, LOOP_WEIGHT, Lookahead, MOST_DEPTH, Weigher, decided_branches};
 
 /// A short loop with this many branches on its counters runs different code on each trip, so unrolling repeats little.
@@ -28,7 +27,7 @@ pub fn is_never_entered(cx: &mut Walker<'_>, node: &Loop) -> Result<bool> {
     let lookahead =
         Lookahead { program: cx.program, references: &cx.code.needs.references, written: &[], may_assign: false };
     match node.condition.filter(|&condition| node.tests_first && lookahead.is_simple(condition, MOST_DEPTH)) {
-        Some(condition) => scalar(cx, condition).map(|goes_on| cx.code.builder.constant(goes_on) == Some(0)),
+        Some(condition) => scalar(cx, condition).map(|goes_on| cx.code.constant(goes_on) == Some(0)),
         None => Ok(false),
     }
 }
@@ -55,13 +54,13 @@ pub fn is_worthwhile(cx: &mut Walker<'_>, node: &Loop) -> Result<bool> {
 
 /// Runs the condition and the step alone, then puts the counters back.
 fn ends_within(cx: &mut Walker<'_>, node: &Loop, condition: ExpressionId, most: u32) -> Result<bool> {
-    let counters = variables::slots(&cx.store.variables, &cx.code, &cx.program[node.step_writes]);
+    let counters = cx.store.variables.slots(&cx.code, &cx.program[node.step_writes]);
     let saved: Values = counters.iter().map(|&slot| cx.code.slots.get(slot)).collect();
     let mut ends = false;
     for _ in u32::from(!node.tests_first)..=most {
-        let goes_on = scalar(cx, condition)?;
-        ends = cx.code.builder.constant(goes_on) == Some(0);
-        let Some(step) = node.step.filter(|_| !ends && cx.code.builder.constant(goes_on).is_some()) else { break };
+        let goes_on = scalar(cx, condition).map(|it| cx.code.constant(it))?;
+        ends = goes_on == Some(0);
+        let (Some(step), Some(1..)) = (node.step, goes_on) else { break };
         evaluate(cx, step)?;
     }
     counters.into_iter().zip(saved).for_each(|(slot, value)| cx.code.slots.set(slot, value));

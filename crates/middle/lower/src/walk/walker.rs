@@ -1,12 +1,13 @@
 //! Where the walk is, and the ways from it to the layers below.
 
-use hlslc_ir::{Label, Slot, Value};
+use hlslc_ir::{Label, Phase, Slot, Value};
 use hlslc_sema::tree::{FunctionId, LoopId, Program, VariableId};
 use hlslc_sema::types::{StructId, TypeId, Types};
 
 use crate::emit::{Emitter, Values};
+use crate::entry::Ports;
 use crate::error::Result;
-use crate::lvalue::{Initial, Lvalue, Store, bind, read, variable_lvalue, write};
+use crate::lvalue::{Initial, Linkage, Lvalue, Store, bind, read, variable_lvalue, write};
 use crate::plan::Path;
 
 /// Where each kind of jump goes from here.
@@ -40,15 +41,15 @@ pub enum Continue {
 #[derive(Clone)]
 pub struct Instance {
     pub class: StructId,
-    /// A copy, where the lvalue would not outlast the interface.
+    /// A copy, where the lvalue would not outlast the interface. Unset if the application binds it.
     pub object: Initial,
 }
 
 pub struct Walker<'a> {
-    pub program: &'a Program,
-    pub types: &'a Types,
+    pub(super) program: &'a Program,
+    pub(super) types: &'a Types,
     pub code: Emitter<'a>,
-    pub store: Store,
+    pub(super) store: Store,
     pub(super) jumps: Jumps,
     pub(super) path: Path,
     pub(super) instances: Vec<Instance>,
@@ -64,9 +65,19 @@ pub struct Mark {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(code: Emitter<'a>, store: Store, function: FunctionId) -> Self {
+    /// Stands before the entry point.
+    pub fn new(code: Emitter<'a>) -> Self {
+        let (program, function) = (code.program, code.checked.entry.function);
+        let store = Store::new(program, Ports::new(function, Phase::Main), Linkage::default());
         let (jumps, path) = (Jumps::new(Return::Entry), Path::new(function));
-        Self { program: code.program, types: code.types, code, store, jumps, path, instances: Vec::new(), loops_met: 0 }
+        Self { program, types: code.types, code, store, jumps, path, instances: Vec::new(), loops_met: 0 }
+    }
+
+    /// Goes on to a hull shader's patch-constant function, with new variables.
+    pub(super) fn turn_to(&mut self, function: FunctionId) {
+        let linkage = std::mem::take(&mut self.store.linkage);
+        self.store = Store::new(self.program, Ports::new(function, Phase::PatchConstant), linkage);
+        (self.path, self.instances) = (Path::new(function), Vec::new());
     }
 
     /// Visits a node one level further down.
