@@ -157,7 +157,7 @@ pub fn disassemble(bytecode: &[u8]) -> Result<String, Error> {
     use hlslc_bytecode::list;
     #[cfg(feature = "effects")]
     use hlslc_fx::list;
-    read(|| Ok(list(bytecode, &Style::default())?.text))
+    read(bytecode, None, |bytes| Ok(list(bytes, &Style::default())?.text))
 }
 
 /// Reads the bindings, buffer layouts and signatures of a shader, or the parameters and techniques of an effect. The
@@ -171,13 +171,21 @@ pub fn disassemble(bytecode: &[u8]) -> Result<String, Error> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn reflect(bytecode: &[u8]) -> Result<Reflection, Error> {
-    read(|| reflection::read(bytecode))
+    const SPIRV_MAGIC: [u8; 4] = 0x0723_0203_u32.to_le_bytes();
+    let lacks_spirv = !cfg!(feature = "spirv") && bytecode.starts_with(&SPIRV_MAGIC);
+    read(bytecode, if lacks_spirv { Some("spirv") } else { None }, reflection::read)
 }
 
-fn read<T>(work: impl FnOnce() -> Result<T, ReadError>) -> Result<T, Error> {
+/// `lacking` is a Cargo feature that `work` would need.
+fn read<T>(bytes: &[u8], lacking: Option<&str>, work: fn(&[u8]) -> Result<T, ReadError>) -> Result<T, Error> {
     let mut session = Session::default();
+    let lacks_effects = !cfg!(feature = "effects") && hlslc_bytecode::is_effect(bytes);
     let result = session.guard(|session| {
-        work().map_err(|error| session.diagnostics.fail(message::invalid_bytecode(Location::NONE, error)))
+        let result = match if lacks_effects { Some("effects") } else { lacking } {
+            Some(feature) => Err(message::left_out(Location::NONE, feature)),
+            None => work(bytes).map_err(|error| message::invalid_bytecode(Location::NONE, error)),
+        };
+        result.map_err(|error| session.diagnostics.fail(error))
     });
     result.map_err(|_| Error { diagnostics: session.resolve(), ir: String::new() })
 }

@@ -41,9 +41,8 @@ impl Declared {
     }
 
     pub fn cover(&self, placement: &Placement<'_>, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
-        self.signature
-            .cover(placement.interface.profile, placement.all_bound(), self.location)
-            .map_err(|error| diagnostics.fail(error))
+        let covered = self.signature.cover(placement.interface.profile, placement.all_bound(), self.location);
+        covered.map_err(|error| diagnostics.fail(error))
     }
 }
 

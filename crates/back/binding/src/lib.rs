@@ -2,6 +2,9 @@
 //! conventions takes them too.
 
 mod order;
+mod space;
+
+use std::collections::BTreeMap;
 
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::interface as message;
@@ -10,6 +13,7 @@ use hlslc_target::{Model, Profile, Stage};
 use smallvec::SmallVec;
 
 use self::order::{UNBOUNDED, declared_count, requests};
+pub use self::space::Space;
 
 /// An unused resource gets no binding, but before shader model 5.1 it keeps others off the registers that it names.
 pub fn bind(placement: &mut Placement<'_>) -> Result<(), Diagnostic> {
@@ -22,7 +26,7 @@ pub fn bind(placement: &mut Placement<'_>) -> Result<(), Diagnostic> {
         let targets = interface.outputs.iter().filter(|row| row.system_value == SystemValue::Target);
         let shares_targets = class == RegisterClass::View && profile.model < Model::V5_1;
         let floor = if shares_targets { targets.map(|row| row.semantic_index + 1).max().unwrap_or(0) } else { 0 };
-        RegisterFile { profile, class, floor: floor.into(), taken: Vec::new() }.allocate(placement)?;
+        RegisterFile { profile, class, floor: floor.into() }.allocate(placement)?;
     }
     Ok(())
 }
@@ -40,50 +44,28 @@ struct RegisterFile {
     class: RegisterClass,
     /// The lowest register that may be bound.
     floor: u64,
-    /// In order.
-    taken: Vec<Span>,
 }
 
 impl RegisterFile {
-    fn allocate(&mut self, placement: &mut Placement<'_>) -> Result<(), Diagnostic> {
-        let resources = &placement.interface.resources;
+    fn allocate(&self, placement: &mut Placement<'_>) -> Result<(), Diagnostic> {
+        let (resources, mut spaces) = (&placement.interface.resources, BTreeMap::<u32, Space>::new());
         for (id, resource) in resources.enumerate().filter(|(_, resource)| resource.kind.class() == self.class) {
             if let Some(register) = resource.requested_register
                 && (placement.usage[id].is_used() || self.profile.model < Model::V5_1)
             {
-                let start = u64::from(register);
-                self.taken.push(Span { space: resource.space, start, end: start + declared_count(resource) });
-                self.bind(placement, id, start)?;
+                spaces.entry(resource.space).or_default().reserve(register, declared_count(resource));
+                self.bind(placement, id, register.into())?;
             }
         }
-        self.taken.sort_unstable();
         for request in requests(placement, self.class) {
-            let mut register = self.take(resources[request.members[0]].space, request.count);
+            let space = spaces.entry(resources[request.members[0]].space).or_default();
+            let mut register = space.allocate_from(self.floor, request.count);
             for member in request.members {
                 self.bind(placement, member, register)?;
                 register += declared_count(&resources[member]);
             }
         }
         self.number_ranges(placement)
-    }
-
-    /// Takes the first gap that holds `count` registers.
-    fn take(&mut self, space: u32, count: u64) -> u64 {
-        let mut start = self.floor;
-        for span in self.taken.iter().filter(|span| span.space == space) {
-            if start + count <= span.start {
-                break;
-            }
-            start = start.max(span.end);
-        }
-        let span = Span { space, start, end: start + count };
-        let at = self.taken.partition_point(|other| *other < span);
-        // Joining neighbours keeps the list short however many resources there are.
-        match at.checked_sub(1).map(|before| &mut self.taken[before]) {
-            Some(before) if before.space == space && before.end == start => before.end = span.end,
-            _ => self.taken.insert(at, span),
-        }
-        start
     }
 
     fn bind(&self, placement: &mut Placement<'_>, id: ResourceId, register: u64) -> Result<(), Diagnostic> {
@@ -136,9 +118,8 @@ impl RegisterFile {
             }
         }
         spans.sort_unstable();
-        if let Some(pair) =
-            spans.windows(2).find(|pair| pair[0].0.space == pair[1].0.space && pair[0].0.end > pair[1].0.start)
-        {
+        let meet = |pair: &&[(Span, _)]| pair[0].0.space == pair[1].0.space && pair[0].0.end > pair[1].0.start;
+        if let Some(pair) = spans.windows(2).find(meet) {
             let (first, second) = (&resources[pair[0].1], &resources[pair[1].1]);
             let (letter, register) = (self.class.letter(), pair[1].0.start);
             return Err(message::overlap(second.location, &first.name, &second.name, letter, register));

@@ -3,7 +3,7 @@
 
 use hlslc_bytecode::d3d9::{MODEL_2_SWIZZLES, Opcode, Operation, Reads};
 use hlslc_bytecode::{Lane, Swizzle, WriteMask};
-use hlslc_machine::{Allocation, Argument, InstructionId, Role, ScalarId, Source, WIDTH};
+use hlslc_machine::{Allocation, Argument, InstructionId, Role, ScalarId, WIDTH};
 use hlslc_target::Capabilities;
 use smallvec::SmallVec;
 
@@ -37,6 +37,10 @@ pub(super) fn mask_of<T>(positions: &[Option<T>; WIDTH]) -> WriteMask {
     Lane::ALL.into_iter().filter(|lane| positions[lane.index()].is_some()).collect()
 }
 
+pub(super) fn only<T: Copy>(positions: [Option<T>; WIDTH], mask: WriteMask) -> [Option<T>; WIDTH] {
+    Lane::ALL.map(|lane| if mask.contains(lane) { positions[lane.index()] } else { None })
+}
+
 pub(super) fn fits(swizzle: Swizzle, picks: &Picks) -> bool {
     Lane::ALL.into_iter().all(|position| picks[position.index()].is_none_or(|lane| lane == swizzle.get(position)))
 }
@@ -45,13 +49,13 @@ pub(super) fn fits(swizzle: Swizzle, picks: &Picks) -> bool {
 pub(super) fn swizzle(picks: &Picks, capabilities: &Capabilities) -> Option<Swizzle> {
     let mut last = picks.iter().flatten().next().copied().unwrap_or(Lane::X);
     let common = [Swizzle::splat(last)].into_iter().chain(MODEL_2_SWIZZLES).find(|&swizzle| fits(swizzle, picks));
-    let any = || {
-        Swizzle::new(picks.map(|pick| {
-            last = pick.unwrap_or(last);
-            last
-        }))
-    };
-    common.or_else(|| capabilities.has_any_swizzle.then(any))
+    if common.is_some() || !capabilities.has_any_swizzle {
+        return common;
+    }
+    Some(Swizzle::new(picks.map(|pick| {
+        last = pick.unwrap_or(last);
+        last
+    })))
 }
 
 pub(super) fn writes_fixed_lanes(opcode: Opcode) -> bool {
@@ -94,10 +98,8 @@ pub(super) fn arrange(code: &Code, allocation: &mut Allocation, capabilities: &C
     let mut order = Vec::new();
     for &id in &code.order {
         let instruction = &code.instructions[id];
-        if capabilities.has_any_swizzle
-            && !has_fixed_results(instruction)
-            && !takes_no_swizzle(instruction, capabilities)
-        {
+        let is_bound = has_fixed_results(instruction) || takes_no_swizzle(instruction, capabilities);
+        if capabilities.has_any_swizzle && !is_bound {
             continue;
         }
         let mut note = |scalar: ScalarId| {
@@ -164,18 +166,12 @@ impl Arrangement<'_> {
                     Role::Positional => Some(position(instruction, index, argument, at)),
                     _ => None,
                 };
-                let lane = match source {
-                    Source::Temporary(scalar, _) => self.lane(scalar),
-                    Source::Register(_, lane, _) => Some(lane),
-                    Source::Literal(_) | Source::Nothing => None,
-                };
+                let lane = source.lane(|scalar| self.lane(scalar));
                 position.into_iter().for_each(|position| picks[position.index()] = lane);
             }
+            let is_fixed = index == 0 && takes_no_swizzle(instruction, self.capabilities);
             cost += MOVE_COST * u32::from(swizzle(&picks, self.capabilities).is_none());
-            cost += MOVE_COST
-                * u32::from(
-                    index == 0 && takes_no_swizzle(instruction, self.capabilities) && !fits(Swizzle::IDENTITY, &picks),
-                );
+            cost += MOVE_COST * u32::from(is_fixed && !fits(Swizzle::IDENTITY, &picks));
         }
         cost
     }

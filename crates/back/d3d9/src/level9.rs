@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use hlslc_base::id::IdVec;
+use hlslc_binding::Space;
 use hlslc_bytecode::d3d9::{ConstantMapping, Conversion, Level9, RegisterSet, SamplerMapping, Shader, WordMapping};
 use hlslc_diagnostics::message::d3d9 as message;
 use hlslc_interface::{
@@ -11,7 +12,7 @@ use hlslc_interface::{
 use hlslc_ir::Value;
 use hlslc_target::Stage;
 
-use super::uniforms::{Object, ROW_WORDS, Read, Sample, Space, Uniforms, Uses};
+use super::uniforms::{Object, ROW_WORDS, Read, Sample, Uniforms, Uses};
 use crate::unit::{Result, Unit};
 
 /// Refuses what the Direct3D 10 program of a pixel shader has and a level 9 device lacks.
@@ -46,16 +47,14 @@ pub(super) fn place(unit: Unit<'_>) -> (Uniforms, Level9) {
     let of = |set: RegisterSet| reads.iter().filter(|read| read.set == set).copied().collect::<Vec<_>>();
     let (placement, registers) = (unit.placement, &mut uniforms.registers);
     let mut chunk = Level9 {
-        loops: map_words(placement, &of(RegisterSet::Int), &mut uniforms.integers, registers),
-        conditions: map_words(placement, &of(RegisterSet::Bool), &mut Space::default(), registers),
+        loops: map_words(unit, &of(RegisterSet::Int), &mut uniforms.integers, registers),
+        conditions: map_words(unit, &of(RegisterSet::Bool), &mut Space::default(), registers),
         constants: map_constants(placement, &of(RegisterSet::Float), &mut uniforms),
         samplers: map_samplers(unit, &samples, &mut uniforms),
         position_offset: uniforms.position_offset,
         shader: Shader::new(unit.capabilities.into()),
     };
-    for (target, &(buffer, row)) in
-        (ConstantMapping::FIRST_CLIP_PLANE..).zip(&placement.interface.properties.clip_planes)
-    {
+    for (target, &(buffer, row)) in (ConstantMapping::FIRST_CLIP_PLANE..).zip(&unit.interface.properties.clip_planes) {
         let mapping = |buffer| ConstantMapping { buffer, row, count: 1, target, conversions: [Conversion::Float; 4] };
         chunk.constants.extend(slot(placement, buffer).map(mapping));
     }
@@ -107,17 +106,12 @@ fn map_constants(placement: &Placement<'_>, reads: &[Read], uniforms: &mut Unifo
 }
 
 /// Gives each word that flow control reads a register of `space`.
-fn map_words(
-    placement: &Placement<'_>,
-    reads: &[Read],
-    space: &mut Space,
-    registers: &mut IdVec<Value, u32>,
-) -> Vec<WordMapping> {
+fn map_words(unit: Unit<'_>, reads: &[Read], space: &mut Space, registers: &mut IdVec<Value, u32>) -> Vec<WordMapping> {
     let (mut targets, mut mappings) = (BTreeMap::new(), Vec::new());
     for &Read { value, buffer, row, lane, .. } in reads {
         registers[value] = *targets.entry((buffer, row, lane)).or_insert_with(|| {
             let target = space.allocate(1);
-            mappings.extend(slot(placement, buffer).map(|buffer| WordMapping { buffer, row, lane, target }));
+            mappings.extend(slot(unit.placement, buffer).map(|buffer| WordMapping { buffer, row, lane, target }));
             target
         });
     }
@@ -142,8 +136,8 @@ fn map_samplers(unit: Unit<'_>, samples: &[Sample], uniforms: &mut Uniforms) -> 
 fn conversion(scalar: Scalar) -> Conversion {
     match scalar {
         Scalar::Bool => Conversion::Bool,
-        Scalar::Int | Scalar::Min16Int | Scalar::Min12Int => Conversion::Int,
-        Scalar::Uint | Scalar::Min16Uint => Conversion::Uint,
+        _ if scalar.is_signed() => Conversion::Int,
+        _ if scalar.is_unsigned() => Conversion::Uint,
         _ => Conversion::Float,
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! 1. `varyings` and `uniforms` give the interface its registers;
 //! 2. `select` picks an instruction for each scalar operation, and the packer merges them;
-//! 3. the allocator groups the scalars into virtual registers, and `lanes` orders the lanes of each;
+//! 3. the allocator bundles the scalars into virtual registers, and `lanes` orders the lanes of each;
 //! 4. `emit` writes instructions over those, through a `writer` that keeps each within the profile's rules;
 //! 5. `temporaries` gives each virtual register a real one.
 //!
@@ -91,16 +91,13 @@ fn program(unit: Unit<'_>, varyings: &Varyings, uniforms: &Uniforms) -> Result<S
 /// Also says whether an instruction was split.
 fn attempt(unit: Unit<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy: Strategy) -> Result<(Shader, bool)> {
     let code = &mut select::select(unit, varyings, uniforms, strategy);
-    if strategy.packs_leftovers {
-        hlslc_machine::pack(code)
-    } else {
-        hlslc_machine::pack_related(code)
-    }
+    let pack = if strategy.packs_leftovers { hlslc_machine::pack } else { hlslc_machine::pack_related };
+    pack(code);
     if strategy.sinks {
         order::sink(code);
     }
     order::hoist_outputs(code);
-    let mut allocation = hlslc_machine::group(code, unit.location)?;
+    let mut allocation = hlslc_machine::bundle(code, unit.location)?;
     lanes::arrange(code, &mut allocation, unit.capabilities);
     let mut writer = writer::Writer::new(unit, uniforms, allocation.registers, strategy);
     writer.contested = select::contested_constants(code);

@@ -12,7 +12,7 @@ pub(super) fn lesser(earlier: Option<Fault>, new: Fault) -> Fault {
         Fault::Over { count, most, .. } => 1000 * u64::from(count) / u64::from(most.max(1)),
         Fault::Illegal { .. } => 0,
     };
-    earlier.filter(|earlier| excess(earlier) <= excess(&new)).unwrap_or(new)
+    std::cmp::min_by_key(earlier.unwrap_or(new), new, excess)
 }
 
 pub(super) fn explain(unit: Unit<'_>, fault: Fault) -> Diagnostic {

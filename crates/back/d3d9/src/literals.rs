@@ -1,5 +1,6 @@
 //! Puts literals in `def` registers. One instruction can read only one such register, so its literals go together.
 
+use hlslc_binding::Space;
 use hlslc_bytecode::d3d9::{Definition, MODEL_2_SWIZZLES, Register, RegisterFile, Source, SourceModifier};
 use hlslc_bytecode::{Lane, Swizzle};
 use hlslc_machine::WIDTH;
@@ -7,7 +8,6 @@ use hlslc_target::Capabilities;
 use smallvec::SmallVec;
 
 use super::lanes::{Picks, swizzle};
-use super::uniforms::Space;
 
 pub(super) const SIGN: u32 = 1 << 31;
 /// How many of the latest registers are tried, which makes the cost a constant.
@@ -39,7 +39,6 @@ impl<'a> Literals<'a> {
 
     /// A source for each operand. They share a register if one can hold them all.
     pub fn place(&mut self, operands: &[Wanted]) -> SmallVec<[Source; 3]> {
-        let filled = |words: &Words| words.iter().flatten().count();
         let candidates = self.registers.iter().enumerate().rev().take(REACH).filter_map(|(at, (_, words))| {
             let (after, placed) = self.fit_all(*words, operands)?;
             Some((filled(&after) - filled(words), at, after, placed))
@@ -55,10 +54,8 @@ impl<'a> Literals<'a> {
             }
         };
         self.registers[at].1 = words;
-        placed
-            .into_iter()
-            .map(|(swizzle, modifier)| Source::from(self.registers[at].0).swizzled(swizzle).modified(modifier))
-            .collect()
+        let source = Source::from(self.registers[at].0);
+        placed.into_iter().map(|(swizzle, modifier)| source.swizzled(swizzle).modified(modifier)).collect()
     }
 
     /// Vectors go first, as they have fewer ways to fit.
@@ -75,7 +72,7 @@ impl<'a> Literals<'a> {
                     let (after, swizzle) = self.fit(words, Wanted { words: signed, ..operands[at] })?;
                     Some((after, (swizzle, modifier)))
                 });
-            (words, placed[at]) = ways.min_by_key(|(after, _)| after.iter().flatten().count())?;
+            (words, placed[at]) = ways.min_by_key(|(after, _)| filled(after))?;
         }
         Some((words, placed))
     }
@@ -84,16 +81,14 @@ impl<'a> Literals<'a> {
         let through = |swizzle: Swizzle| {
             let mut after = words;
             let mut lanes = Lane::ALL.into_iter().filter_map(|at| Some((swizzle.get(at), wanted.words[at.index()]?)));
-            lanes.all(|(lane, bits)| *after[lane.index()].get_or_insert(bits) == bits).then_some((after, swizzle))
+            let fits = lanes.all(|(lane, bits)| *after[lane.index()].get_or_insert(bits) == bits);
+            if fits { Some((after, swizzle)) } else { None }
         };
         if wanted.is_plain {
             return through(Swizzle::IDENTITY);
         }
         if !self.capabilities.has_any_swizzle && !is_one_number(&wanted.words) {
-            return MODEL_2_SWIZZLES
-                .into_iter()
-                .filter_map(through)
-                .min_by_key(|(after, _)| after.iter().flatten().count());
+            return MODEL_2_SWIZZLES.into_iter().filter_map(through).min_by_key(|(after, _)| filled(after));
         }
         let mut picks = Picks::default();
         for (pick, word) in picks.iter_mut().zip(wanted.words).filter(|(_, word)| word.is_some()) {
@@ -109,10 +104,14 @@ impl<'a> Literals<'a> {
     pub fn definitions(self) -> impl Iterator<Item = Definition> {
         self.registers
             .into_iter()
-            .map(|(register, words)| Definition { register, words: words.map(|word| word.unwrap_or(0)) })
+            .map(|(register, it)| Definition { register, words: it.map(|word| word.unwrap_or(0)) })
     }
 }
 
 fn is_one_number(words: &Words) -> bool {
     words.iter().flatten().min() == words.iter().flatten().max()
+}
+
+fn filled(words: &Words) -> usize {
+    words.iter().flatten().count()
 }

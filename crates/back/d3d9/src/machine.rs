@@ -1,6 +1,7 @@
-//! Direct3D 9 as the packer and the allocator see it.
+//! Direct3D 9 as the selector, the packer and the allocator see it.
 
 use hlslc_bytecode::d3d9::{Opcode, Operation, Register};
+use hlslc_ir::Op;
 use hlslc_machine::{Class, Machine, Properties, ScalarId};
 
 pub type Code = hlslc_machine::Code<Direct3d9>;
@@ -52,3 +53,22 @@ impl Machine for Direct3d9 {
         true
     }
 }
+
+/// The operations that are one instruction. The lifter reads the table the other way.
+pub const OPCODES: [(Op, Opcode); 15] = [
+    (Op::FMul, Opcode::Mul),
+    (Op::Fma, Opcode::Mad),
+    (Op::FMin, Opcode::Min),
+    (Op::FMax, Opcode::Max),
+    (Op::FAbs, Opcode::Abs),
+    (Op::Frac, Opcode::Frc),
+    (Op::Rcp, Opcode::Rcp),
+    (Op::Rsq, Opcode::Rsq),
+    (Op::Exp2, Opcode::Exp),
+    (Op::Log2, Opcode::Log),
+    (Op::SetLess, Opcode::Slt),
+    (Op::SetAtLeast, Opcode::Sge),
+    (Op::SelectBySign, Opcode::Cmp),
+    (Op::DdxCoarse, Opcode::Dsx),
+    (Op::DdyCoarse, Opcode::Dsy),
+];

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 
+use hlslc_binding::Space;
 use hlslc_bytecode::d3d9::{Constant, ConstantClass, ConstantKind, ConstantType, RegisterSet};
 use hlslc_diagnostics::message::d3d9 as message;
 use hlslc_diagnostics::message::lower::inconsistent_sampler;
@@ -13,7 +14,7 @@ use hlslc_interface::{
     Variable, WORD_BYTES,
 };
 
-use super::uniforms::{ROW_WORDS, Read, Sample, Space, Uniforms, Uses};
+use super::uniforms::{ROW_WORDS, Read, Sample, Uniforms, Uses};
 use crate::unit::{Result, Unit};
 
 /// A uniform in one register set, or a sampler with one texture.
@@ -78,11 +79,8 @@ impl Use {
         let is_legacy = interface.resources[texture.resource].flags.contains(ResourceFlags::LEGACY);
         let paired = if is_legacy { None } else { Some(texture.resource) };
         let index = paired.map_or(sampler.element, |it| sampler.element * count(interface, it) + texture.element);
-        Self {
-            key: Key { set: RegisterSet::Sampler, resource: sampler.resource, texture: paired },
-            index,
-            count: index + 1,
-        }
+        let key = Key { set: RegisterSet::Sampler, resource: sampler.resource, texture: paired };
+        Self { key, index, count: index + 1 }
     }
 }
 
@@ -215,10 +213,8 @@ fn default_value(interface: &Interface, Key { set, resource, .. }: Key) -> Optio
             (RegisterSet::Int, None) => u32::from(word % ROW_WORDS == 2),
             (RegisterSet::Int, Some(Scalar::Float)) => f32::from_bits(bits) as i32 as u32,
             (RegisterSet::Float, Some(Scalar::Bool)) => f32::from(bits != 0).to_bits(),
-            (RegisterSet::Float, Some(Scalar::Int | Scalar::Min12Int | Scalar::Min16Int)) => {
-                (bits as i32 as f32).to_bits()
-            }
-            (RegisterSet::Float, Some(Scalar::Uint | Scalar::Min16Uint)) => (bits as f32).to_bits(),
+            (RegisterSet::Float, Some(scalar)) if scalar.is_signed() => (bits as i32 as f32).to_bits(),
+            (RegisterSet::Float, Some(scalar)) if scalar.is_unsigned() => (bits as f32).to_bits(),
             _ => bits,
         });
     }

@@ -1,6 +1,7 @@
 //! What live code reads of uniforms and samplers, and the registers that those have been given.
 
 use hlslc_base::id::IdVec;
+use hlslc_binding::Space;
 use hlslc_bytecode::d3d9::{
     Declaration, Definition, Destination, Meaning, Register, RegisterFile, RegisterSet, TextureKind,
 };
@@ -58,7 +59,7 @@ impl Uses {
             element: function.constant(function.operand(it, 0)).unwrap_or(0),
         };
         let mut uses = Self::default();
-        for user in function.values().filter(|&value| liveness.is_live(value)) {
+        for user in liveness.values() {
             let (value, set) = match function[user].op {
                 Op::Uniform if function[user].ty == Type::Float => (user, RegisterSet::Float),
                 Op::Counted => (function.operand(user, 0), RegisterSet::Int),
@@ -82,33 +83,7 @@ impl Uses {
     }
 }
 
-/// The registers of one set that are taken, as runs in order.
-#[derive(Clone, Default)]
-pub(super) struct Space(Vec<std::ops::Range<u32>>);
-
-impl Space {
-    pub fn reserve(&mut self, first: u32, count: u32) {
-        let at = self.0.partition_point(|run| run.start < first);
-        self.0.insert(at, first..first.saturating_add(count));
-    }
-
-    /// The first free run of this length.
-    pub fn allocate(&mut self, count: u32) -> u32 {
-        let mut first = 0_u32;
-        for run in &self.0 {
-            if first.saturating_add(count) <= run.start {
-                break;
-            }
-            first = first.max(run.end);
-        }
-        match self.0.iter_mut().find(|run| run.end == first) {
-            Some(before) => before.end = first.saturating_add(count),
-            None => self.reserve(first, count),
-        }
-        first
-    }
-}
-
+#[derive(Default)]
 pub(super) struct Uniforms {
     /// The register number for each [`Read`], [`Sample`] and `LoadTable`.
     pub registers: IdVec<Value, u32>,
@@ -131,14 +106,7 @@ struct Sampler {
 
 impl Uniforms {
     pub fn new(unit: Unit<'_>) -> Self {
-        Self {
-            registers: IdVec::filled(unit.function.size(), 0),
-            floats: Space::default(),
-            integers: Space::default(),
-            definitions: Vec::new(),
-            position_offset: None,
-            samplers: Vec::new(),
-        }
+        Self { registers: IdVec::filled(unit.function.size(), 0), ..Self::default() }
     }
 
     /// False if the register has another kind of texture already.
@@ -165,7 +133,7 @@ impl Uniforms {
     /// Gives the constant tables their registers, once the uniforms have theirs.
     pub fn place_tables(&mut self, Unit { function, liveness, .. }: Unit<'_>) {
         let mut firsts = IdVec::filled(function.storage.arrays.len(), None);
-        for load in function.values().filter(|&value| function[value].op == Op::LoadTable && liveness.is_live(value)) {
+        for load in liveness.values().filter(|&value| function[value].op == Op::LoadTable) {
             let array = &function.storage.arrays[function[load].array()];
             self.registers[load] = *firsts[function[load].array()].get_or_insert_with(|| {
                 let first = self.floats.allocate(array.rows);

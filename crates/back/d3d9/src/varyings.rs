@@ -47,14 +47,15 @@ fn is_named(row: &Varying, name: &str) -> bool {
 fn usage(row: &Varying) -> Option<(Usage, u32)> {
     let mut names = Usage::ALL.iter().map(|&usage| (usage.name(), usage)).chain(ALIASES);
     let index = row.semantic_index.saturating_add(is_named(row, "SPECULAR").into());
-    names.find(|(name, _)| is_named(row, name)).map(|(_, usage)| (usage, index)).filter(|_| index < MOST_INDEXES)
+    let (_, usage) = names.find(|(name, _)| is_named(row, name))?;
+    if index < MOST_INDEXES { Some((usage, index)) } else { None }
 }
 
 /// For each row of a signature, the components that live code touches.
 fn touched(unit: Unit<'_>, signature: Signature) -> IdVec<VaryingId, u8> {
     let (function, mut components) = (unit.function, IdVec::filled(unit.interface.varyings(signature).len(), 0));
     let op = if signature == Signature::Input { Op::Input } else { Op::Output };
-    for value in function.values().filter(|&value| function[value].op == op && unit.liveness.is_live(value)) {
+    for value in unit.liveness.values().filter(|&value| function[value].op == op) {
         components[function[value].varying().varying] |= 1 << function[value].varying().component;
     }
     components
@@ -103,7 +104,7 @@ impl Varyings {
 
     /// At level 9 everything but the position is a texture coordinate, numbered by its Direct3D 10 register.
     pub fn by_signature(unit: Unit<'_>) -> Result<Self> {
-        let (mut this, is_pixel) = (Self::default(), unit.capabilities.is_pixel());
+        let (mut this, is_pixel, profile) = (Self::default(), unit.capabilities.is_pixel(), unit.interface.profile);
         for (signature, ports) in [(Signature::Input, &mut this.inputs), (Signature::Output, &mut this.outputs)] {
             let (rows, touched) = (unit.placement.rows(signature), touched(unit, signature));
             for (id, row) in rows.enumerate() {
@@ -121,13 +122,7 @@ impl Varyings {
                     (true, Signature::Input, SystemValue::None) => (RegisterFile::Texture.at(index), Meaning::Implied),
                     (true, _, SystemValue::Target) => (RegisterFile::Color.at(index), Meaning::Implied),
                     (true, _, SystemValue::Depth) => (Register::DEPTH, Meaning::Implied),
-                    _ => {
-                        return Err(message::semantic_not_at_level9(
-                            row.location,
-                            spelling(row),
-                            unit.interface.profile,
-                        ));
-                    }
+                    _ => return Err(message::semantic_not_at_level9(row.location, spelling(row), profile)),
                 };
                 ports.push(Some(Port::new(register, meaning, row)));
             }
@@ -152,19 +147,12 @@ impl Varyings {
     }
 
     fn check_colors(&self, unit: Unit<'_>) -> Result<()> {
-        let colors = || {
-            self.outputs
-                .enumerate()
-                .filter_map(|(id, port)| Some((id, (*port)?.register)))
-                .filter(|(_, it)| it.file == RegisterFile::Color)
-        };
-        match colors().find(|(_, register)| register.number as usize >= colors().count()) {
-            Some((id, _)) => {
-                let row = &unit.interface.outputs[id];
-                Err(message::colors_apart(row.location, spelling(row)))
-            }
-            None => Ok(()),
-        }
+        let ports = self.outputs.iter().zip(unit.interface.outputs.iter());
+        let colors = ports
+            .filter_map(|(port, row)| Some((port.as_ref()?.register, row)))
+            .filter(|it| it.0.file == RegisterFile::Color);
+        let apart = colors.clone().find(|(register, _)| register.number as usize >= colors.clone().count());
+        apart.map_or(Ok(()), |(_, row)| Err(message::colors_apart(row.location, spelling(row))))
     }
 
     pub fn declarations(&self, unit: Unit<'_>, instructions: &[Instruction]) -> Vec<Declaration> {

@@ -33,7 +33,7 @@ impl Tables {
 }
 
 pub fn live_values<'a>(function: &'a Function, liveness: &'a Liveness, ops: &'a [Op]) -> impl Iterator<Item = Value> {
-    function.values().filter(|&value| ops.contains(&function[value].op) && liveness.is_live(value))
+    liveness.values().filter(|&value| ops.contains(&function[value].op))
 }
 
 pub fn number_arrays(function: &Function, liveness: &Liveness, tables: &mut Tables) -> Arrays {
@@ -96,11 +96,8 @@ fn index_ranges(placement: &Placement<'_>, body: &Body, liveness: &Liveness, dec
         let Some(first) = rows.next() else { continue };
         let (first, count) = (placement.rows(signature)[first], rows.count() as u32 + 1);
         let (VaryingRegister::Numbered { index, .. }, 2..) = (first.register, count) else { continue };
-        let kind = if function[value].op == Op::Output {
-            RegisterKind::Output
-        } else {
-            input_kind(interface.profile.stage, body.phase, signature)
-        };
+        let (is_output, stage) = (function[value].op == Op::Output, interface.profile.stage);
+        let kind = if is_output { RegisterKind::Output } else { input_kind(stage, body.phase, signature) };
         let file = register_file(interface, kind);
         let (start, lane) = (file.at(index), 1 << (first.first_lane() + function[value].varying().component));
         match ranges.iter_mut().find(|range| range.0 == start) {

@@ -17,7 +17,7 @@ mod profile;
 mod select;
 mod signatures;
 
-use hlslc_bytecode::dxbc::{GlobalFlags, Metadata, Opcode, ProgramWriter, assemble, declare_interface, end_hull_phase};
+use hlslc_bytecode::dxbc::{Declarer, GlobalFlags, Metadata, Opcode, ProgramWriter, assemble};
 use hlslc_diagnostics::Diagnostic;
 use hlslc_interface::Placement;
 use hlslc_ir::{Liveness, Module, Phase, Rules, find_usage};
@@ -54,7 +54,7 @@ pub fn generate<'a>(
         let mut code = select::select(&placement, body, liveness, options.rules, &arrays);
         hlslc_machine::pack(&mut code);
         let allocation = hlslc_machine::allocate(&mut code, function.last_location())?;
-        let temporaries = emit::emit(&code, function, &allocation, profile.model, &mut calls, &mut writer);
+        let temporaries = emit::emit(&code, function, &allocation, &mut calls, &mut writer);
 
         let own = declare::storage(&placement, body, liveness, &arrays, temporaries)?;
         if profile.stage == Stage::Hull {
@@ -64,13 +64,13 @@ pub fn generate<'a>(
                 Phase::Join => Opcode::JoinPhase,
             };
             let usage = declare::phase_usage(&module.interface, function, liveness);
-            end_hull_phase(&mut writer, &placement, phase, &usage, &own);
+            Declarer { writer: &mut writer, placement: &placement }.end_hull_phase(phase, &usage, &own);
         } else {
             declarations = own;
         }
     }
     declarations.extend(tables.declaration()?);
     declarations.extend(calls.declarations(&placement));
-    declare_interface(&mut writer, &placement, options.flags, &declarations);
+    Declarer { writer: &mut writer, placement: &placement }.declare(options.flags, &declarations);
     Ok((assemble(&placement, &writer.finish(), options.metadata), placement))
 }

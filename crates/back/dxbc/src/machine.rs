@@ -82,12 +82,7 @@ pub struct Register {
 
 impl Register {
     pub fn new(kind: RegisterKind, subscripts: &[Subscript]) -> Self {
-        Self {
-            kind,
-            subscripts: subscripts.iter().copied().collect(),
-            precision: Precision::Full,
-            non_uniform: false,
-            system_value: SystemValue::None,
-        }
+        let (subscripts, precision) = (subscripts.iter().copied().collect(), Precision::Full);
+        Self { kind, subscripts, precision, non_uniform: false, system_value: SystemValue::None }
     }
 }

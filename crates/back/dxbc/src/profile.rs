@@ -16,12 +16,8 @@ pub fn check(placement: &Placement<'_>, bodies: &[Body], liveness: &[Liveness]) 
     let (interface, model) = (placement.interface, placement.interface.profile.model);
     signatures(placement)?;
     // A buffer may be declared larger than the code can address.
-    if let Some((buffer, _)) = interface
-        .resources
-        .iter()
-        .zip(placement.usage.iter())
-        .find(|(_, usage)| usage.registers > MOST_CONSTANT_REGISTERS)
-    {
+    if let Some((id, _)) = placement.usage.enumerate().find(|(_, it)| it.registers > MOST_CONSTANT_REGISTERS) {
+        let buffer = &interface.resources[id];
         return Err(message::buffer_too_large(buffer.location, &buffer.name, MOST_CONSTANT_REGISTERS));
     }
     if model == Model::V4_0 {
@@ -82,9 +78,7 @@ fn model_4_code(interface: &Interface, function: &Function, liveness: &Liveness)
         match function[value].op {
             Op::BufferSize => return Err(message::no_buffer_size(at, profile)),
             Op::BufferStatus => return Err(message::no_status(at, profile)),
-            Op::Shared => {
-                model_4_shared_variable(interface, function, value, std::mem::replace(&mut has_shared, true))?
-            }
+            Op::Shared => shared_variable(interface, function, value, std::mem::replace(&mut has_shared, true))?,
             _ if function[function.operand(value, 0)].op != Op::Shared
                 || is_own_element(interface, function, value) => {}
             _ => return Err(message::not_the_group_index(at, profile)),
@@ -93,8 +87,8 @@ fn model_4_code(interface: &Interface, function: &Function, liveness: &Liveness)
     Ok(())
 }
 
-/// The shared memory is one array, with an element for each thread.
-fn model_4_shared_variable(interface: &Interface, function: &Function, variable: Value, is_second: bool) -> Checked {
+/// In shader model 4 the shared memory is one array, with an element for each thread.
+fn shared_variable(interface: &Interface, function: &Function, variable: Value, is_second: bool) -> Checked {
     let (shared, profile) = (function.storage.shared[function[variable].shared()], interface.profile);
     match interface.properties.threads.into_iter().product::<u32>() {
         _ if is_second => Err(message::several_shared_variables(shared.location, profile)),

@@ -65,9 +65,8 @@ impl Company {
             SystemValue::ClipDistance | SystemValue::CullDistance => Self::Distances(row.interpolation),
             SystemValue::PrimitiveId if signature == Signature::Output => Self::Flags,
             SystemValue::None if row.semantic.eq_ignore_ascii_case("SV_InstanceID") => Self::Ids,
-            SystemValue::RenderTargetArrayIndex | SystemValue::ViewportArrayIndex | SystemValue::PrimitiveId => {
-                Self::Ids
-            }
+            SystemValue::RenderTargetArrayIndex | SystemValue::ViewportArrayIndex => Self::Ids,
+            SystemValue::PrimitiveId => Self::Ids,
             SystemValue::IsFrontFace | SystemValue::SampleIndex => Self::Flags,
             _ => Self::Data(row.interpolation),
         }
@@ -124,10 +123,8 @@ impl RegisterFile {
         }
         let is_assembled = self.profile.stage == Stage::Vertex && self.signature == Signature::Input;
         let company = if is_assembled { Company::Alone } else { Company::of(first, self.signature) };
-        let shared = match first.starts_register || first.system_value == SystemValue::TessFactor {
-            true => None,
-            false => self.find_room(company, first.components, run.len()),
-        };
+        let starts_anew = first.starts_register || first.system_value == SystemValue::TessFactor;
+        let shared = if starts_anew { None } else { self.find_room(company, first.components, run.len()) };
         let (start, lane) = shared.unwrap_or((self.registers.len(), 0));
         let lanes = mask(first.components, lane);
         self.registers.resize(self.registers.len().max(start + run.len()), Register { lanes, last: company });
@@ -153,9 +150,8 @@ impl RegisterFile {
 
     fn check_limits(&self, row: &Varying) -> Result<(), Diagnostic> {
         let profile = self.profile;
-        let is_narrow = profile.model == Model::V4_0
-            && (profile.stage == Stage::Vertex
-                || (profile.stage == Stage::Geometry && self.signature == Signature::Input));
+        let reads_vertices = (profile.stage, self.signature) == (Stage::Geometry, Signature::Input);
+        let is_narrow = profile.model == Model::V4_0 && (profile.stage == Stage::Vertex || reads_vertices);
         let most = if is_narrow { 16 } else { 32 };
         if self.registers.len() > most {
             let too_many = match self.signature {

@@ -31,6 +31,17 @@ pub enum Modifier {
     NegatedAbsolute,
 }
 
+impl Modifier {
+    pub fn negated(self) -> Self {
+        match self {
+            Self::None => Self::Negate,
+            Self::Negate => Self::None,
+            Self::Absolute => Self::NegatedAbsolute,
+            Self::NegatedAbsolute => Self::Absolute,
+        }
+    }
+}
+
 /// Where one lane of an argument comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -39,6 +50,12 @@ pub enum Source {
     Nothing,
     Temporary(ScalarId, Modifier),
     Register(RegisterId, Lane, Modifier),
+}
+
+impl From<ScalarId> for Source {
+    fn from(scalar: ScalarId) -> Self {
+        Self::Temporary(scalar, Modifier::None)
+    }
 }
 
 impl Source {
@@ -59,27 +76,29 @@ impl Source {
     }
 
     pub fn negated_float(self) -> Self {
-        if let Self::Literal(bits) = self {
-            Self::Literal((-f32::from_bits(bits)).to_bits())
-        } else {
-            self.negated_integer()
+        match self {
+            Self::Literal(bits) => Self::Literal((-f32::from_bits(bits)).to_bits()),
+            _ => self.negated_integer(),
         }
     }
 
     pub fn negated_integer(self) -> Self {
-        match (self, self.modifier()) {
-            (Self::Literal(bits), _) => Self::Literal(bits.wrapping_neg()),
-            (_, Modifier::None) => self.with_modifier(Modifier::Negate),
-            (_, Modifier::Negate) => self.with_modifier(Modifier::None),
-            (_, Modifier::Absolute) => self.with_modifier(Modifier::NegatedAbsolute),
-            (_, Modifier::NegatedAbsolute) => self.with_modifier(Modifier::Absolute),
+        match self {
+            Self::Literal(bits) => Self::Literal(bits.wrapping_neg()),
+            _ => self.with_modifier(self.modifier().negated()),
         }
     }
 
     pub fn scalar(self) -> Option<ScalarId> {
+        if let Self::Temporary(scalar, _) = self { Some(scalar) } else { None }
+    }
+
+    /// The lane of its register that it reads. `lane_of` answers for a temporary.
+    pub fn lane(self, lane_of: impl FnOnce(ScalarId) -> Option<Lane>) -> Option<Lane> {
         match self {
-            Self::Temporary(scalar, _) => Some(scalar),
-            _ => None,
+            Self::Temporary(scalar, _) => lane_of(scalar),
+            Self::Register(_, lane, _) => Some(lane),
+            Self::Literal(_) | Self::Nothing => None,
         }
     }
 
@@ -131,6 +150,10 @@ impl Argument {
         let mut lanes = ArrayVec::new();
         lanes.push(source);
         Self { role, lanes }
+    }
+
+    pub fn scalar(source: Source) -> Self {
+        Self::single(Role::Scalar, source)
     }
 }
 
@@ -237,13 +260,11 @@ impl<M: Machine> Instruction<M> {
         }
     }
 
-    #[inline]
     pub fn giving(mut self, result: impl Into<Outcome>) -> Self {
         self.results.push(result.into());
         self
     }
 
-    #[inline]
     pub(crate) fn class(&self) -> Class {
         M::properties(self.operation).class
     }
@@ -287,17 +308,6 @@ pub struct Code<M: Machine> {
 }
 
 impl<M: Machine> Code<M> {
-    /// With room for so many instructions and registers.
-    pub fn with_capacity(instructions: usize, registers: usize) -> Self {
-        Self {
-            instructions: IdVec::with_capacity(instructions),
-            arguments: Pool::with_capacity(instructions),
-            registers: IdVec::with_capacity(registers),
-            order: Vec::with_capacity(instructions),
-            scalar_count: 0,
-        }
-    }
-
     /// The first of `count` consecutive new scalars.
     pub fn new_scalars(&mut self, count: usize) -> ScalarId {
         self.scalar_count += count;
@@ -306,21 +316,18 @@ impl<M: Machine> Code<M> {
 
     /// Makes an instruction, which is not yet in the order.
     #[inline]
-    pub fn add(
-        &mut self,
-        mut instruction: Instruction<M>,
-        arguments: impl IntoIterator<Item = Argument>,
-    ) -> InstructionId {
-        instruction.arguments = self.arguments.add(arguments);
-        self.instructions.push(instruction)
+    pub fn add(&mut self, it: Instruction<M>, arguments: impl IntoIterator<Item = Argument>) -> InstructionId {
+        self.instructions.push(Instruction { arguments: self.arguments.add(arguments), ..it })
     }
 
-    #[inline]
+    pub fn program(&self) -> impl Iterator<Item = &Instruction<M>> {
+        self.order.iter().map(|&id| &self.instructions[id])
+    }
+
     pub fn arguments_of(&self, id: InstructionId) -> &[Argument] {
         &self.arguments[self.instructions[id].arguments]
     }
 
-    #[inline]
     pub fn arguments_mut(&mut self, id: InstructionId) -> &mut [Argument] {
         &mut self.arguments[self.instructions[id].arguments]
     }

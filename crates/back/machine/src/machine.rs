@@ -1,6 +1,7 @@
 //! What the packer and the allocator ask of an instruction set.
 
 use std::fmt::Debug;
+use std::hash::Hash;
 
 use hlslc_base::define_id;
 
@@ -9,11 +10,17 @@ define_id! {
     pub struct ScalarId;
 }
 
+impl ScalarId {
+    pub fn plus(self, count: u32) -> Self {
+        Self::new(self.index() + count as usize)
+    }
+}
+
 pub trait Machine: Clone {
     /// An opcode with all that qualifies it. Instructions merge only if theirs are equal.
     type Operation: Copy + Eq + Debug;
     /// Any register but a temporary, with its subscripts.
-    type Register;
+    type Register: Clone + Eq + Hash;
 
     fn mov() -> Self::Operation;
 

@@ -51,22 +51,15 @@ impl Address {
         if self.terms.is_empty() { self } else { Self { anchor, ..self } }
     }
 
-    fn add(
-        &mut self,
-        function: &Function,
-        value: Value,
-        factor: i32,
-        sums_left: u32,
-        id: &mut impl FnMut(Value) -> Id,
-    ) {
+    fn add(&mut self, function: &Function, value: Value, factor: i32, sums: u32, id: &mut impl FnMut(Value) -> Id) {
         if let Some(constant) = function.constant(value) {
             self.constant = self.constant.wrapping_add(factor.wrapping_mul(constant as i32));
             return;
         }
         let (value, scale) = match (function[value].op, function.operands(value)) {
-            (Op::IAdd, &[left, right]) if sums_left > 0 => {
-                self.add(function, left, factor, sums_left - 1, id);
-                return self.add(function, right, factor, sums_left - 1, id);
+            (Op::IAdd, &[left, right]) if sums > 0 => {
+                self.add(function, left, factor, sums - 1, id);
+                return self.add(function, right, factor, sums - 1, id);
             }
             (Op::IMul, &[left, right]) => function.constant(right).map_or((value, 1), |scale| (left, scale)),
             (Op::Shl, &[left, right]) => {

@@ -27,36 +27,17 @@ pub struct Decoded {
     touched: FxHashMap<Id, FxHashSet<Option<u32>>>,
 }
 
+/// An array with no length has no end.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Type {
     Bool,
-    Int {
-        bits: u32,
-        is_signed: bool,
-    },
-    Float {
-        bits: u32,
-    },
-    Vector {
-        element: Id,
-        width: u32,
-    },
-    Matrix {
-        vector: Id,
-        count: u32,
-    },
-    /// With no length, it has no end.
-    Array {
-        element: Id,
-        length: Option<u32>,
-    },
+    Int { bits: u32, is_signed: bool },
+    Float { bits: u32 },
+    Vector { element: Id, width: u32 },
+    Matrix { vector: Id, count: u32 },
+    Array { element: Id, length: Option<u32> },
     Struct(Vec<Id>),
-    Image {
-        dim: Dim,
-        is_array: bool,
-        is_multisampled: bool,
-        is_storage: bool,
-    },
+    Image { dim: Dim, is_array: bool, is_multisampled: bool, is_storage: bool },
     Sampler,
     SampledImage(Id),
     Pointer(Id),
@@ -111,7 +92,7 @@ impl Decoded {
             last = Op::from_u32(first % (1 << LENGTH_SHIFT));
             last.into_iter().for_each(|op| decoded.note(op, operands));
         }
-        (last == Some(Op::FunctionEnd)).then_some(decoded)
+        if last == Some(Op::FunctionEnd) { Some(decoded) } else { None }
     }
 
     pub fn marks(&self, id: Id, member: Option<u32>) -> &Marks {

@@ -14,9 +14,9 @@ mod writer;
 use hlslc_diagnostics::{Diagnostics, Reported};
 use hlslc_ir::{Liveness, Module, find_usage};
 
-use self::check::{attributes, limits};
 use self::declare::{bindings, locations};
 use self::emit::entry;
+use self::options::Unit;
 pub use self::options::{Attribute, AttributeKind, GLOBALS, Options, SAMPLE_COUNT_ID};
 
 /// `liveness` has an entry for each of the module's bodies. Rows that state a register keep it as their location.
@@ -31,13 +31,13 @@ pub fn generate(
     if module.bodies.len() > liveness.len() {
         liveness.insert(0, Liveness::of(&module.bodies[0].function));
     }
-    let (module, liveness) = (&module, &liveness);
-    let mut placement = find_usage(module, liveness);
-    limits::check(module, liveness, options, diagnostics);
-    attributes::check(&placement, options, diagnostics);
+    let unit = Unit { module: &module, liveness: &liveness, options };
+    let mut placement = find_usage(&module, &liveness);
+    check::limits(unit, diagnostics);
+    check::attributes(&placement, options, diagnostics);
     let locations = locations::assign(&module.interface, options, diagnostics);
     diagnostics.check()?;
-    let bindings = bindings::assign(module, liveness, &mut placement, options, diagnostics)?;
-    let words = entry::write(module, liveness, &placement, &bindings, locations, options, diagnostics);
+    let bindings = bindings::assign(unit, &mut placement, diagnostics)?;
+    let words = entry::write(unit, &placement, &bindings, locations, diagnostics);
     diagnostics.check().map(|()| words)
 }

@@ -2,7 +2,7 @@
 
 use hlslc_base::source::{Location, Ordinal};
 use hlslc_interface::{Resource, Variable};
-use hlslc_ir::Rules;
+use hlslc_ir::{Function, Liveness, Module, Rules, Value};
 use hlslc_target::vulkan::SpirvOptions;
 
 /// The `SpecId` of the constant that stands for the render target's sample count.
@@ -19,6 +19,21 @@ pub struct Options<'a> {
     /// Some field has a `[[vk::offset]]`.
     pub states_offsets: bool,
     pub attributes: &'a [Attribute<'a>],
+}
+
+/// A module, with the liveness of each body and the options for it.
+#[derive(Clone, Copy)]
+pub struct Unit<'a> {
+    pub module: &'a Module,
+    pub liveness: &'a [Liveness],
+    pub options: &'a Options<'a>,
+}
+
+impl<'a> Unit<'a> {
+    pub fn live_values(self) -> impl Iterator<Item = (&'a Function, Value)> {
+        let bodies = self.module.bodies.iter().zip(self.liveness);
+        bodies.flat_map(|(body, liveness)| liveness.values().map(move |value| (&body.function, value)))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

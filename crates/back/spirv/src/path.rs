@@ -34,17 +34,9 @@ pub type Paths = SmallVec<[Path; 4]>;
 
 impl Path {
     pub fn scalar(class: StorageClass, kind: Kind, chain: &[Id]) -> Self {
-        Self {
-            class,
-            chain: chain.into(),
-            kind,
-            width: 1,
-            lane: 0,
-            is_non_uniform: false,
-            is_read_only: class == StorageClass::Input,
-            is_high_word: false,
-            matrix_row: None,
-        }
+        let (chain, is_read_only) = (chain.into(), class == StorageClass::Input);
+        let (is_non_uniform, is_high_word, matrix_row) = Default::default();
+        Self { class, chain, kind, width: 1, lane: 0, is_non_uniform, is_read_only, is_high_word, matrix_row }
     }
 
     pub fn pointer_to(&self, writer: &mut Writer, pointee: Id, chain: &[Id]) -> Id {
@@ -106,12 +98,8 @@ pub fn load(writer: &mut Writer, paths: &[Path], kind: Kind) -> Id {
         if kind == Kind::Double {
             for words in run.chunk_by(Path::is_at) {
                 let id = words[0].load_words(writer);
-                lanes.extend(words.iter().map(|it| Held {
-                    id,
-                    kind: Kind::Uint,
-                    width: 2,
-                    lane: it.is_high_word.into(),
-                }));
+                let pair = Held { id, kind: Kind::Uint, width: 2, lane: 0 };
+                lanes.extend(words.iter().map(|it| Held { lane: it.is_high_word.into(), ..pair }));
             }
         } else if path.is_read_only || run.len() == usize::from(width) {
             let (ty, pointer) = (writer.numeric(kind, width.into()), path.vector_pointer(writer));

@@ -1,5 +1,6 @@
 //! Writes the words of a module, section by section. Types and constants are made once each.
 
+use hlslc_target::Model;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::{
@@ -92,8 +93,8 @@ impl Writer {
         self.extend(extension);
     }
 
-    /// The module was HLSL of this shader model, times 100.
-    pub fn source(&mut self, model: u32) {
+    pub fn source(&mut self, model: Model) {
+        let model = 100 * u32::from(model.major) + 10 * u32::from(model.minor);
         put(&mut self.names, Op::Source, &[SourceLanguage::HLSL as u32, model], &[]);
     }
 

@@ -95,7 +95,7 @@ pub fn run(cases: &[Case]) -> Result<bool> {
                 return None;
             }
             let module = hlslc_dxbc::lift(&mutant, Purpose::Checking).ok()?;
-            Some((format!("mutator {mutator} on instruction {position}, {}", opcode.info().name), module))
+            Some((format!("mutator {mutator} on instruction {position}, {}", opcode.name()), module))
         };
         for (change, module) in (number..number + 4 * MUTATIONS_A_SHADER).filter_map(mutant).take(MUTATIONS_A_SHADER) {
             all += 1;

@@ -32,6 +32,12 @@ impl Ordinal {
     pub const NONE: Self = Self(u32::MAX);
 }
 
+impl Default for Ordinal {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
 /// A location as people name it, after `#line`. Lines and columns count from one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position<'a> {

@@ -2,6 +2,8 @@
 
 use hlslc_base::define_id;
 
+use crate::numbered;
+
 pub const WORD_BYTES: u32 = 4;
 /// A constant buffer is laid out in registers of four words.
 pub const REGISTER_BYTES: u32 = 16;
@@ -39,7 +41,7 @@ pub struct Variable {
 }
 
 /// A type with its layout. An array is its element's type with `elements` set; nested arrays are flattened.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Type {
     /// As reflection shows it: `float4x4`, `Light`, or the name of a typedef.
     pub name: String,
@@ -86,21 +88,24 @@ pub struct Member {
     pub stated_offset: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum TypeClass {
-    Scalar,
-    Vector,
-    RowMajorMatrix,
-    ColumnMajorMatrix,
-    Object,
-    Struct,
-    InterfaceClass,
-    InterfacePointer,
+numbered! {
+    #[derive(Default)]
+    pub enum TypeClass: "type class" {
+        #[default] Scalar = 0 "scalar",
+        Vector = 1 "vector",
+        RowMajorMatrix = 2 "row_major",
+        ColumnMajorMatrix = 3 "column_major",
+        Object = 4 "object",
+        Struct = 5 "struct",
+        InterfaceClass = 6 "class",
+        InterfacePointer = 7 "interface",
+    }
 }
 
 /// What a buffer's components hold. `half` is stored as `Float`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Scalar {
+    #[default]
     Void,
     Bool,
     Int,
@@ -114,4 +119,14 @@ pub enum Scalar {
     Min16Uint,
     /// A texture, sampler or other object inside a struct, by its `D3D_SHADER_VARIABLE_TYPE` number.
     Object(u16),
+}
+
+impl Scalar {
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::Int | Self::Min16Int | Self::Min12Int)
+    }
+
+    pub fn is_unsigned(self) -> bool {
+        matches!(self, Self::Uint | Self::Min16Uint)
+    }
 }

@@ -4,9 +4,7 @@ use hlslc_base::id::IdVec;
 use hlslc_base::source::Location;
 use hlslc_target::Profile;
 
-use crate::buffer::{
-    Buffer, BufferId, REGISTER_BYTES, Relatives, Scalar, Type, TypeClass, TypeId, Variable, WORD_BYTES,
-};
+use crate::buffer::{Buffer, BufferId, REGISTER_BYTES, Scalar, Type, TypeClass, TypeId, Variable, WORD_BYTES};
 use crate::linkage::Linkage;
 use crate::properties::Properties;
 use crate::resource::{Resource, ResourceId, ResourceKind};
@@ -38,17 +36,8 @@ pub struct Interface {
 
 impl Interface {
     pub fn new(profile: Profile) -> Self {
-        Self {
-            profile,
-            resources: IdVec::new(),
-            buffers: IdVec::new(),
-            types: IdVec::new(),
-            inputs: IdVec::new(),
-            outputs: IdVec::new(),
-            patch_constants: IdVec::new(),
-            properties: Properties::default(),
-            linkage: Linkage::default(),
-        }
+        let (resources, buffers, types, inputs, outputs, patch_constants, properties, linkage) = Default::default();
+        Self { profile, resources, buffers, types, inputs, outputs, patch_constants, properties, linkage }
     }
 
     pub fn varyings(&self, signature: Signature) -> &IdVec<VaryingId, Varying> {
@@ -69,26 +58,14 @@ impl Interface {
 
     /// Adds a constant buffer whose one variable is an array of `float4`.
     pub fn add_registers(&mut self, name: &str, elements: u32) -> ResourceId {
-        let ty = self.types.push(Type {
-            name: "float4".into(),
-            class: TypeClass::Vector,
-            scalar: Scalar::Float,
-            rows: 1,
-            columns: 4,
-            elements,
-            lengths: vec![elements],
-            stride: REGISTER_BYTES,
-            members: Vec::new(),
-            relatives: Relatives::default(),
-        });
+        let (class, scalar, lengths) = (TypeClass::Vector, Scalar::Float, vec![elements]);
+        let float4 = Type { name: "float4".into(), class, scalar, rows: 1, columns: 4, ..Type::default() };
+        let ty = self.types.push(Type { elements, lengths, stride: REGISTER_BYTES, ..float4 });
         let size = elements * REGISTER_BYTES;
         let variables = vec![Variable { name: name.into(), ty, offset: 0, size, is_placed: false, default: None }];
+        let buffer = Some(self.buffers.push(Buffer { size, variables }));
         let resource = Resource::new(name, ResourceKind::ConstantBuffer, Location::NONE);
-        self.resources.push(Resource {
-            buffer: Some(self.buffers.push(Buffer { size, variables })),
-            stride: size,
-            ..resource
-        })
+        self.resources.push(Resource { buffer, stride: size, ..resource })
     }
 
     /// The variable that holds a byte of a constant buffer.
@@ -109,8 +86,8 @@ impl Interface {
     fn component_of(&self, ty: &Type, offset: u32) -> Option<Component> {
         let stride = if ty.elements > 0 { ty.stride.max(1) } else { u32::MAX };
         let (mut index, offset) = (offset / stride * ty.rows * ty.columns, offset % stride);
-        if let Some((member, earlier)) = ty.members[..ty.members.partition_point(|it| it.offset <= offset)].split_last()
-        {
+        let started = ty.members.partition_point(|it| it.offset <= offset);
+        if let Some((member, earlier)) = ty.members[..started].split_last() {
             index += earlier.iter().map(|it| self.types[it.ty].components()).sum::<u32>();
             let inner = self.component_of(&self.types[member.ty], offset - member.offset)?;
             return Some(Component { index: index + inner.index, ..inner });

@@ -7,6 +7,7 @@
 mod buffer;
 mod interface;
 mod linkage;
+mod numbered;
 mod placement;
 mod properties;
 mod resource;
@@ -18,6 +19,7 @@ pub use buffer::{
 };
 pub use interface::Interface;
 pub use linkage::{Class, ClassId, Instance, Linkage, Pointer, PointerId};
+pub use numbered::Numbered;
 pub use placement::{Binding, Bound, Placement, Row, Usage};
 pub use properties::{
     Domain, Geometry, InputPrimitive, OutputTopology, Partitioning, Properties, Tessellation, TessellatorOutput,

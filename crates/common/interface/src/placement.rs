@@ -60,11 +60,8 @@ impl<'a> Placement<'a> {
 
     /// `None` if the resource has no binding.
     pub fn bound(&self, id: ResourceId) -> Option<Bound<'_>> {
-        Some(Bound {
-            binding: (*self.bindings.get(id)?)?,
-            resource: &self.interface.resources[id],
-            usage: &self.usage[id],
-        })
+        let binding = (*self.bindings.get(id)?)?;
+        Some(Bound { resource: &self.interface.resources[id], usage: &self.usage[id], binding })
     }
 
     /// In the order of the interface.
@@ -138,12 +135,6 @@ pub struct Bound<'a> {
     pub resource: &'a Resource,
     pub usage: &'a Usage,
     pub binding: Binding,
-}
-
-impl Bound<'_> {
-    pub fn span(&self, model: Model) -> Option<u32> {
-        self.usage.span(self.resource, model)
-    }
 }
 
 /// A signature row with its register. It dereferences to its declaration.

@@ -1,6 +1,6 @@
 //! The fixed-function settings that a shader carries. A stage reads only its own.
 
-use crate::ResourceId;
+use crate::{Numbered, ResourceId, numbered};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Properties {
@@ -37,23 +37,38 @@ pub enum InputPrimitive {
 }
 
 impl InputPrimitive {
-    pub const fn vertices(self) -> u32 {
+    /// Its number in bytecode, its name in a listing, and its vertices.
+    const fn row(self) -> (u32, &'static str, u32) {
         match self {
-            Self::Point => 1,
-            Self::Line => 2,
-            Self::Triangle => 3,
-            Self::LineAdjacency => 4,
-            Self::TriangleAdjacency => 6,
-            Self::Patch(points) => points as u32,
+            Self::Point => (1, "point", 1),
+            Self::Line => (2, "line", 2),
+            Self::Triangle => (3, "triangle", 3),
+            Self::LineAdjacency => (6, "lineadj", 4),
+            Self::TriangleAdjacency => (7, "triangleadj", 6),
+            Self::Patch(points) => (7 + points as u32, "patch", points as u32),
         }
+    }
+
+    pub const fn number(self) -> u32 {
+        self.row().0
+    }
+
+    pub const fn name(self) -> &'static str {
+        self.row().1
+    }
+
+    pub const fn vertices(self) -> u32 {
+        self.row().2
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum OutputTopology {
-    PointList,
-    LineStrip,
-    TriangleStrip,
+impl Numbered for InputPrimitive {
+    const WHAT: &'static str = "input primitive";
+
+    fn from_number(number: u32) -> Option<Self> {
+        let plain = [Self::Point, Self::Line, Self::Triangle, Self::LineAdjacency, Self::TriangleAdjacency];
+        plain.into_iter().chain((1..=32).map(Self::Patch)).find(|primitive| primitive.number() == number)
+    }
 }
 
 /// A domain shader has only `domain` and `input_control_points`.
@@ -67,28 +82,33 @@ pub struct Tessellation {
     pub max_factor: Option<f32>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Domain {
-    Isoline,
-    #[default]
-    Triangle,
-    Quad,
-}
+numbered! {
+    #[derive(Default)]
+    pub enum Domain: "tessellator domain" {
+        Isoline = 1 "domain_isoline",
+        #[default] Triangle = 2 "domain_tri",
+        Quad = 3 "domain_quad",
+    }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Partitioning {
-    #[default]
-    Integer,
-    PowerOfTwo,
-    FractionalOdd,
-    FractionalEven,
-}
+    #[derive(Default)]
+    pub enum Partitioning: "partitioning" {
+        #[default] Integer = 1 "partitioning_integer",
+        PowerOfTwo = 2 "partitioning_pow2",
+        FractionalOdd = 3 "partitioning_fractional_odd",
+        FractionalEven = 4 "partitioning_fractional_even",
+    }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum TessellatorOutput {
-    #[default]
-    Point,
-    Line,
-    TriangleClockwise,
-    TriangleCounterclockwise,
+    #[derive(Default)]
+    pub enum TessellatorOutput: "tessellator output" {
+        #[default] Point = 1 "output_point",
+        Line = 2 "output_line",
+        TriangleClockwise = 3 "output_triangle_cw",
+        TriangleCounterclockwise = 4 "output_triangle_ccw",
+    }
+
+    pub enum OutputTopology: "output topology" {
+        PointList = 1 "pointlist",
+        LineStrip = 3 "linestrip",
+        TriangleStrip = 5 "trianglestrip",
+    }
 }

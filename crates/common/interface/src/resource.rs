@@ -5,7 +5,7 @@ use hlslc_base::define_id;
 use hlslc_base::source::{Location, Ordinal};
 use smallvec::SmallVec;
 
-use crate::BufferId;
+use crate::{BufferId, numbered};
 
 define_id! {
     pub struct ResourceId;
@@ -13,7 +13,7 @@ define_id! {
 
 /// One bindable declaration, or an array of them. Each object inside a struct is its own resource, named by its path.
 /// A legacy `sampler2D` is a texture and a sampler of one name. On Direct3D 9 each uniform is a constant buffer.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Resource {
     pub name: String,
     pub kind: ResourceKind,
@@ -56,25 +56,8 @@ pub struct StaticRegisters {
 impl Resource {
     /// A single resource with no texel type, layout or register.
     pub fn new(name: impl Into<String>, kind: ResourceKind, location: Location) -> Self {
-        Self {
-            name: name.into(),
-            kind,
-            dimension: if kind.is_raw() || kind.is_structured() { Dimension::Buffer } else { Dimension::None },
-            return_type: ReturnType::None,
-            components: 0,
-            samples: 0,
-            stride: 0,
-            stated_registers: 0,
-            buffer: None,
-            extent: Extent::Single,
-            flags: ResourceFlags::empty(),
-            requested_register: None,
-            requested_static_registers: StaticRegisters::default(),
-            space: 0,
-            group: None,
-            location,
-            ordinal: Ordinal::NONE,
-        }
+        let dimension = if kind.is_untyped() { Dimension::Buffer } else { Dimension::None };
+        Self { name: name.into(), kind, dimension, location, ..Self::default() }
     }
 
     /// Its type in HLSL, without a template argument: `Texture2D`, `RWStructuredBuffer`, `cbuffer`.
@@ -118,8 +101,9 @@ impl Resource {
 }
 
 /// How many bindings a [`Resource`] spans.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Extent {
+    #[default]
     Single,
     /// The length of each dimension, outermost first. Elements are numbered with the last dimension running fastest.
     Array(SmallVec<[u32; 2]>),
@@ -146,8 +130,9 @@ impl Extent {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum ResourceKind {
+    #[default]
     ConstantBuffer,
     TextureBuffer,
     Sampler,
@@ -171,6 +156,11 @@ impl ResourceKind {
             Self::TextureBuffer | Self::Texture | Self::RawBuffer | Self::StructuredBuffer => RegisterClass::Texture,
             _ => RegisterClass::View,
         }
+    }
+
+    /// Whether it is raw or structured.
+    pub const fn is_untyped(self) -> bool {
+        self.is_raw() || self.is_structured()
     }
 
     pub const fn is_raw(self) -> bool {
@@ -206,19 +196,33 @@ impl RegisterClass {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Dimension {
-    None,
-    Buffer,
-    Texture1D,
-    Texture1DArray,
-    Texture2D,
-    Texture2DArray,
-    Texture2DMs,
-    Texture2DMsArray,
-    Texture3D,
-    TextureCube,
-    TextureCubeArray,
+numbered! {
+    #[derive(Default)]
+    pub enum Dimension: "resource dimension" {
+        #[default] None = 0 "NA",
+        Buffer = 1 "buf",
+        Texture1D = 2 "1d",
+        Texture1DArray = 3 "1darray",
+        Texture2D = 4 "2d",
+        Texture2DArray = 5 "2darray",
+        Texture2DMs = 6 "2dMS",
+        Texture2DMsArray = 7 "2darrayMS",
+        Texture3D = 8 "3d",
+        TextureCube = 9 "cube",
+        TextureCubeArray = 10 "cubearray",
+    }
+
+    #[derive(Default)]
+    pub enum ReturnType: "return type" {
+        #[default] None = 0 "NA",
+        Unorm = 1 "unorm",
+        Snorm = 2 "snorm",
+        Int = 3 "sint",
+        Uint = 4 "uint",
+        Float = 5 "float",
+        Mixed = 6 "mixed",
+        Double = 7 "double",
+    }
 }
 
 impl Dimension {
@@ -253,18 +257,6 @@ impl Dimension {
     pub const fn is_multisampled(self) -> bool {
         matches!(self, Self::Texture2DMs | Self::Texture2DMsArray)
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ReturnType {
-    None,
-    Unorm,
-    Snorm,
-    Int,
-    Uint,
-    Float,
-    Mixed,
-    Double,
 }
 
 bitflags! {

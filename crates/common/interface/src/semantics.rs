@@ -20,48 +20,32 @@ pub enum Site {
 }
 
 /// A set of (stage, site) pairs.
-type Sites = u16;
+type Sites = u64;
 
-const VS_IN: Sites = 1;
-const VS_OUT: Sites = 1 << 1;
-const HS_IN: Sites = 1 << 2;
-const HS_PATCH_IN: Sites = 1 << 3;
-const HS_OUT: Sites = 1 << 4;
-const PATCH_OUT: Sites = 1 << 5;
-const DS_IN: Sites = 1 << 6;
-const DS_OUT: Sites = 1 << 7;
-const GS_IN: Sites = 1 << 8;
-const GS_OUT: Sites = 1 << 9;
-const PS_IN: Sites = 1 << 10;
-const PS_OUT: Sites = 1 << 11;
-const CS_IN: Sites = 1 << 12;
-const PATCH_VERTEX: Sites = 1 << 13;
-const GS_VERTEX: Sites = 1 << 14;
+const fn bit(stage: Stage, site: Site) -> Sites {
+    const SITES: u32 = Site::PatchOutput as u32 + 1;
+    1 << (SITES * stage as u32 + site as u32)
+}
+
+const VS_IN: Sites = bit(Stage::Vertex, Site::Input);
+const VS_OUT: Sites = bit(Stage::Vertex, Site::Output);
+const HS_IN: Sites = bit(Stage::Hull, Site::Input);
+const HS_PATCH_IN: Sites = bit(Stage::Hull, Site::PatchInput);
+const HS_OUT: Sites = bit(Stage::Hull, Site::Output);
+const PATCH_OUT: Sites = bit(Stage::Hull, Site::PatchOutput);
+const DS_IN: Sites = bit(Stage::Domain, Site::Input);
+const DS_OUT: Sites = bit(Stage::Domain, Site::Output);
+const GS_IN: Sites = bit(Stage::Geometry, Site::Input);
+const GS_VERTEX: Sites = bit(Stage::Geometry, Site::Vertex);
+const GS_OUT: Sites = bit(Stage::Geometry, Site::Output);
+const PS_IN: Sites = bit(Stage::Pixel, Site::Input);
+const PS_OUT: Sites = bit(Stage::Pixel, Site::Output);
+const CS_IN: Sites = bit(Stage::Compute, Site::Input);
+const PATCH_VERTEX: Sites = bit(Stage::Hull, Site::Vertex) | bit(Stage::Domain, Site::Vertex);
 
 /// Where a vertex passes on its way to the rasterizer.
 const PIPELINE: Sites = VS_OUT | HS_OUT | DS_OUT | GS_OUT | PATCH_VERTEX | GS_VERTEX | PS_IN;
 const USER_DATA: Sites = VS_IN | PATCH_OUT | DS_IN;
-
-fn bit(stage: Stage, site: Site) -> Sites {
-    match (stage, site) {
-        (Stage::Vertex, Site::Input) => VS_IN,
-        (Stage::Vertex, Site::Output) => VS_OUT,
-        (Stage::Hull, Site::Input) => HS_IN,
-        (Stage::Hull, Site::PatchInput) => HS_PATCH_IN,
-        (Stage::Hull, Site::Output) => HS_OUT,
-        (Stage::Hull, Site::PatchOutput) => PATCH_OUT,
-        (Stage::Hull | Stage::Domain, Site::Vertex) => PATCH_VERTEX,
-        (Stage::Domain, Site::Input) => DS_IN,
-        (Stage::Domain, Site::Output) => DS_OUT,
-        (Stage::Geometry, Site::Input) => GS_IN,
-        (Stage::Geometry, Site::Vertex) => GS_VERTEX,
-        (Stage::Geometry, Site::Output) => GS_OUT,
-        (Stage::Pixel, Site::Input) => PS_IN,
-        (Stage::Pixel, Site::Output) => PS_OUT,
-        (Stage::Compute, Site::Input) => CS_IN,
-        _ => 0,
-    }
-}
 
 #[derive(Clone, Copy)]
 enum Holds {
@@ -205,15 +189,11 @@ fn check_type(row: &Varying, semantic: &Semantic) -> Result<(), Diagnostic> {
         Holds::Floats(most) => (is_float, "float", most),
         Holds::Integers(most) => (!is_float, "uint", most),
     };
-    if fits && row.components <= most {
-        return Ok(());
+    match most {
+        _ if fits && row.components <= most => Ok(()),
+        1 => Err(message::needs_scalar(row.location, &row.semantic, kind)),
+        _ => Err(message::needs_vector(row.location, &row.semantic, most, kind)),
     }
-    let at = row.location;
-    Err(if most == 1 {
-        message::needs_scalar(at, &row.semantic, kind)
-    } else {
-        message::needs_vector(at, &row.semantic, most, kind)
-    })
 }
 
 #[cold]

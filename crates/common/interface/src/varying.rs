@@ -3,6 +3,8 @@
 use hlslc_base::define_id;
 use hlslc_base::source::{Location, Ordinal};
 
+use crate::numbered;
+
 define_id! {
     /// An index into one of the three lists that [`Signature`] names.
     pub struct VaryingId;
@@ -21,7 +23,7 @@ impl Signature {
 
 /// One signature row: up to four components under one semantic. A matrix or an array is several rows with consecutive
 /// ids and semantic indexes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Varying {
     /// As the source spells it, without the trailing number.
     pub semantic: String,
@@ -57,34 +59,11 @@ pub struct Varying {
 
 impl Varying {
     /// A row of full precision that has no system value.
-    pub fn new(
-        semantic: impl Into<String>,
-        semantic_index: u32,
-        component_type: ComponentType,
-        components: u8,
-    ) -> Self {
-        Self {
-            semantic: semantic.into(),
-            semantic_index,
-            spells_index: true,
-            stated_location: None,
-            system_value: SystemValue::None,
-            component_type,
-            components,
-            precision: Precision::Full,
-            interpolation: match component_type {
-                ComponentType::Float => Interpolation::Linear,
-                ComponentType::Int | ComponentType::Uint => Interpolation::Constant,
-            },
-            stream: 0,
-            array: None,
-            starts_register: false,
-            continues_semantic: false,
-            location: Location::NONE,
-            ordinal: Ordinal::NONE,
-            stated_register: VaryingRegister::Unassigned,
-            always_used: 0,
-        }
+    pub fn new(semantic: &str, semantic_index: u32, component_type: ComponentType, components: u8) -> Self {
+        let is_float = component_type == ComponentType::Float;
+        let interpolation = if is_float { Interpolation::Linear } else { Interpolation::Constant };
+        let named = Self { semantic: semantic.into(), semantic_index, spells_index: true, ..Self::default() };
+        Self { component_type, components, interpolation, ..named }
     }
 
     pub fn is_special(&self) -> bool {
@@ -100,21 +79,27 @@ pub struct VaryingArray {
     pub vectors: u8,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum VaryingRegister {
+    /// Packing is still to come.
+    #[default]
     Unassigned,
     /// `v#` or `o#`, from `lane` on.
-    Numbered {
-        index: u32,
-        lane: u8,
-    },
+    Numbered { index: u32, lane: u8 },
     /// A register of the system value's own, outside the numbered ones and not part of any vertex.
     Special,
 }
 
+impl VaryingRegister {
+    pub fn index(self) -> Option<u32> {
+        if let Self::Numbered { index, .. } = self { Some(index) } else { None }
+    }
+}
+
 /// The `SV_` semantics.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum SystemValue {
+    #[default]
     None,
     Position,
     ClipDistance,
@@ -145,34 +130,35 @@ pub enum SystemValue {
     GroupIndex,
 }
 
-/// `bool` travels as `Uint`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ComponentType {
-    Uint,
-    Int,
-    Float,
-}
+numbered! {
+    /// `bool` travels as `Uint`.
+    #[derive(Default)]
+    pub enum ComponentType: "component type" {
+        Uint = 1 "uint",
+        Int = 2 "int",
+        #[default] Float = 3 "float",
+    }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Precision {
-    #[default]
-    Full,
-    Min16Float,
-    Min10Float,
-    /// `min12int` too.
-    Min16Int,
-    Min16Uint,
-}
+    #[derive(Default)]
+    pub enum Precision: "minimum precision" {
+        #[default] Full = 0 "def32",
+        Min16Float = 1 "min16f",
+        Min10Float = 2 "min2_8f",
+        /// `min12int` too.
+        Min16Int = 4 "min16i",
+        Min16Uint = 5 "min16u",
+    }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Interpolation {
-    Constant,
-    Linear,
-    Centroid,
-    Sample,
-    NoPerspective,
-    NoPerspectiveCentroid,
-    NoPerspectiveSample,
+    #[derive(Default)]
+    pub enum Interpolation: "interpolation mode" {
+        Constant = 1 "constant",
+        #[default] Linear = 2 "linear",
+        Centroid = 3 "linear centroid",
+        NoPerspective = 4 "linear noperspective",
+        NoPerspectiveCentroid = 5 "linear noperspective centroid",
+        Sample = 6 "linear sample",
+        NoPerspectiveSample = 7 "linear noperspective sample",
+    }
 }
 
 impl Interpolation {

@@ -121,12 +121,13 @@ pub enum RegisterType {
 
 /// What is added to registers to make bindings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct BindingShift {
-    #[doc(hidden)]
+    /// The registers that it applies to.
     pub registers: RegisterType,
-    #[doc(hidden)]
+    /// What is added to their numbers.
     pub amount: u32,
-    #[doc(hidden)]
+    /// The one space that it applies to, or `None` for all.
     pub space: Option<u32>,
 }
 
@@ -139,16 +140,17 @@ impl BindingShift {
 
 /// The binding of the resource that names one register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct RegisterBinding {
-    #[doc(hidden)]
+    /// The letter of the register.
     pub registers: RegisterType,
-    #[doc(hidden)]
+    /// Its number.
     pub register: u32,
-    #[doc(hidden)]
+    /// Its space.
     pub space: u32,
-    #[doc(hidden)]
+    /// The binding that the resource gets.
     pub binding: u32,
-    #[doc(hidden)]
+    /// The descriptor set that the resource gets.
     pub set: u32,
 }
 

@@ -1,5 +1,8 @@
 //! Checked reading and plain writing of little-endian data.
 
+use std::ops::Range;
+
+use hlslc_interface::Numbered;
 use thiserror::Error;
 
 /// Why bytecode cannot be read.
@@ -29,6 +32,11 @@ pub fn present<T>(found: Option<T>, fault: &'static str) -> Result<T> {
     found.ok_or(ReadError::Invalid(fault))
 }
 
+/// The value that `number` stands for.
+pub fn known<T: Numbered>(number: u32) -> Result<T> {
+    T::from_number(number).ok_or(ReadError::Unknown { what: T::WHAT, number })
+}
+
 /// A word of two 16-bit fields.
 pub fn pair(low: u32, high: u32) -> u32 {
     high << 16 | low & 0xffff
@@ -53,34 +61,54 @@ impl<'a> Cursor<'a> {
         Self { block, rest: block, what }
     }
 
-    pub fn at(&self, offset: u32) -> Result<Self, ReadError> {
+    pub fn at(&self, offset: u32) -> Result<Self> {
         Ok(Self { rest: self.block.get(offset as usize..).ok_or(ReadError::Truncated(self.what))?, ..*self })
+    }
+
+    pub fn offset(&self) -> usize {
+        self.block.len() - self.rest.len()
     }
 
     pub fn is_empty(&self) -> bool {
         self.rest.is_empty()
     }
 
-    pub fn bytes(&mut self, count: u32) -> Result<&'a [u8], ReadError> {
+    pub fn bytes(&mut self, count: u32) -> Result<&'a [u8]> {
         self.rest.split_off(..count as usize).ok_or(ReadError::Truncated(self.what))
     }
 
-    pub fn word(&mut self) -> Result<u32, ReadError> {
+    pub fn word(&mut self) -> Result<u32> {
         let (bytes, rest) = self.rest.split_first_chunk().ok_or(ReadError::Truncated(self.what))?;
         self.rest = rest;
         Ok(u32::from_le_bytes(*bytes))
     }
 
-    pub fn array<const N: usize>(&mut self) -> Result<[u32; N], ReadError> {
+    pub fn array<const N: usize>(&mut self) -> Result<[u32; N]> {
+        self.part(0..N)
+    }
+
+    /// A record of which only some words are stored. The others are 0.
+    pub fn part<const N: usize>(&mut self, stored: Range<usize>) -> Result<[u32; N]> {
         let mut words = [0; N];
-        for word in &mut words {
+        for word in &mut words[stored] {
             *word = self.word()?;
         }
         Ok(words)
     }
 
+    /// What `read` makes of each of the `count` records at `offset`.
+    pub fn records<T, const N: usize>(
+        &self,
+        offset: u32,
+        count: u32,
+        mut read: impl FnMut([u32; N]) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut records = self.at(offset)?;
+        (0..count).map(|_| read(records.array()?)).collect()
+    }
+
     /// Takes the next `count` words as a block of their own.
-    pub fn words(&mut self, count: u32, what: &'static str) -> Result<Self, ReadError> {
+    pub fn words(&mut self, count: u32, what: &'static str) -> Result<Self> {
         Ok(Self::new(self.bytes(count.saturating_mul(4))?, what))
     }
 
@@ -89,7 +117,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The zero-terminated text at `offset`.
-    pub fn text(&self, offset: u32) -> Result<String, ReadError> {
+    pub fn text(&self, offset: u32) -> Result<String> {
         /// Many records can name one text, so its length bounds how far a small file can swell.
         const LONGEST: usize = 4096;
         let rest = self.at(offset)?.rest;

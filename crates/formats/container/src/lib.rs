@@ -4,11 +4,9 @@
 mod bytes;
 mod checksum;
 mod container;
-mod numbered;
 pub mod parts;
 pub mod root_signature;
 pub mod signature;
 
-pub use bytes::{Block, Cursor, ReadError, Result, halves, pair, present, require};
+pub use bytes::{Block, Cursor, ReadError, Result, halves, known, pair, present, require};
 pub use container::{Chunk, Container, ContainerWriter, Tag};
-pub use numbered::{Numbered, STAGES, known};

@@ -1,85 +1,45 @@
 //! Takes the parts of a compiled shader out, puts them in, and strips them.
 
 use bitflags::bitflags;
+use hlslc_interface::numbered;
 
 use crate::bytes::ReadError;
 use crate::container::{Chunk, Container, Tag};
 
-type Tags = &'static [&'static [u8; 4]];
-
-const INPUTS: Tags = &[b"ISGN", b"ISG1"];
-const OUTPUTS: Tags = &[b"OSGN", b"OSG5", b"OSG1"];
-const PATCH_CONSTANTS: Tags = &[b"PCSG", b"PSG1"];
-
-/// A `D3D_BLOB_PART`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
-    Inputs,
-    Outputs,
-    InputsAndOutputs,
-    PatchConstants,
-    AllSignatures,
-    DebugInformation,
-    Level9Shader,
-    XnaPrepassShader,
-    XnaShader,
-    Pdb,
-    PrivateData,
-    RootSignature,
-    DebugName,
+numbered! {
+    /// A `D3D_BLOB_PART`. The name has the tags that each of its chunks may have.
+    pub enum Part: "part" {
+        Inputs = 0 "ISGN|ISG1",
+        Outputs = 1 "OSGN|OSG5|OSG1",
+        InputsAndOutputs = 2 "ISGN|ISG1 OSGN|OSG5|OSG1",
+        PatchConstants = 3 "PCSG|PSG1",
+        AllSignatures = 4 "ISGN|ISG1 OSGN|OSG5|OSG1 PCSG|PSG1",
+        DebugInformation = 5 "SDBG",
+        Level9Shader = 6 "Aon9",
+        XnaPrepassShader = 7 "XNAP",
+        XnaShader = 8 "XNAS",
+        Pdb = 9 "SPDB",
+        PrivateData = 10 "PRIV",
+        RootSignature = 11 "RTS0",
+        DebugName = 12 "ILDN",
+    }
 }
 
 impl Part {
-    /// In the order of their numbers.
-    pub const ALL: [Self; 13] = [
-        Self::Inputs,
-        Self::Outputs,
-        Self::InputsAndOutputs,
-        Self::PatchConstants,
-        Self::AllSignatures,
-        Self::DebugInformation,
-        Self::Level9Shader,
-        Self::XnaPrepassShader,
-        Self::XnaShader,
-        Self::Pdb,
-        Self::PrivateData,
-        Self::RootSignature,
-        Self::DebugName,
-    ];
-
-    /// For each of its chunks, the tags that it may have.
-    fn chunks(self) -> &'static [Tags] {
-        match self {
-            Self::Inputs => &[INPUTS],
-            Self::Outputs => &[OUTPUTS],
-            Self::InputsAndOutputs => &[INPUTS, OUTPUTS],
-            Self::PatchConstants => &[PATCH_CONSTANTS],
-            Self::AllSignatures => &[INPUTS, OUTPUTS, PATCH_CONSTANTS],
-            Self::DebugInformation => &[&[b"SDBG"]],
-            Self::Level9Shader => &[&[b"Aon9"]],
-            Self::XnaPrepassShader => &[&[b"XNAP"]],
-            Self::XnaShader => &[&[b"XNAS"]],
-            Self::Pdb => &[&[b"SPDB"]],
-            Self::PrivateData => &[&[b"PRIV"]],
-            Self::RootSignature => &[&[b"RTS0"]],
-            Self::DebugName => &[&[b"ILDN"]],
-        }
-    }
-
     fn holds(self, chunk: &Chunk<'_>) -> bool {
-        self.chunks().iter().any(|tags| tags.contains(&&chunk.tag.0))
+        self.name().split([' ', '|']).any(|tag| tag.as_bytes() == chunk.tag.0)
     }
 
     /// Whether it stands in a container of its own outside the shader, and not as bare bytes.
     fn is_wrapped(self) -> bool {
-        self as usize <= Self::AllSignatures as usize || self == Self::RootSignature
+        self <= Self::AllSignatures || self == Self::RootSignature
     }
 }
 
 pub fn get(shader: &[u8], part: Part) -> Result<Vec<u8>, ReadError> {
     let mut container = Container::read(shader)?;
     container.chunks.retain(|chunk| part.holds(chunk));
-    if container.chunks.len() != part.chunks().len() {
+    if container.chunks.len() != part.name().split(' ').count() {
         return Err(ReadError::Missing("such part"));
     }
     Ok(if part.is_wrapped() { container.to_bytes() } else { container.chunks[0].data.into() })
@@ -89,7 +49,8 @@ pub fn get(shader: &[u8], part: Part) -> Result<Vec<u8>, ReadError> {
 pub fn set(shader: &[u8], part: Part, contents: &[u8]) -> Result<Vec<u8>, ReadError> {
     let mut container = Container::read(shader)?;
     let chunk = match part {
-        Part::PrivateData | Part::DebugName => Chunk { tag: Tag(*part.chunks()[0][0]), data: contents },
+        Part::PrivateData => Chunk { tag: Tag(*b"PRIV"), data: contents },
+        Part::DebugName => Chunk { tag: Tag(*b"ILDN"), data: contents },
         Part::RootSignature => {
             let data = Container::read(contents)?.chunk(Tag::ROOT_SIGNATURE);
             Chunk { tag: Tag::ROOT_SIGNATURE, data: data.ok_or(ReadError::Missing("root signature"))? }
@@ -114,7 +75,7 @@ bitflags! {
     }
 }
 
-const STRIPPED: [(Strip, Tags); 4] = [
+const STRIPPED: [(Strip, &[&[u8; 4]]); 4] = [
     (Strip::REFLECTION, &[b"RDEF", b"STAT"]),
     (Strip::DEBUG_INFORMATION, &[b"SDBG", b"SPDB"]),
     (Strip::PRIVATE_DATA, &[b"PRIV"]),

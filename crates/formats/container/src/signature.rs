@@ -2,14 +2,13 @@
 
 use hlslc_base::lanes::WriteMask;
 use hlslc_interface::{
-    ComponentType, Domain, Placement, Precision, Row, Signature, SystemValue, Varying, VaryingRegister,
+    ComponentType, Domain, Placement, Precision, Row, Signature, SystemValue, Varying, VaryingRegister, numbered,
 };
 use hlslc_target::{Model, Profile, Stage};
 use smallvec::SmallVec;
 
-use crate::bytes::{Block, Cursor, ReadError};
+use crate::bytes::{Block, Cursor, Result, known};
 use crate::container::{Container, Tag};
-use crate::numbered::{Numbered, known};
 
 /// Each later form adds a word to a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,9 +56,9 @@ impl Form {
     }
 }
 
-crate::numbered!(
+numbered! {
     /// A system value as a signature numbers it. A pixel shader's outputs have none: their names tell.
-    enum SignatureValue, "system value" {
+    pub enum SignatureValue: "system value" {
         None = 0 "NONE",
         Position = 1 "POS",
         ClipDistance = 2 "CLIPDST",
@@ -78,7 +77,7 @@ crate::numbered!(
         LineDetail = 15 "LINEDET",
         LineDensity = 16 "LINEDEN",
     }
-);
+}
 
 impl SignatureValue {
     pub fn of(row: &Varying, domain: Domain) -> Self {
@@ -137,10 +136,7 @@ pub struct Element<'a> {
 /// The elements of some rows, in order of stream, register and lane. Special registers
 /// come first. fxc joins the members of a struct that has one semantic where they share a register.
 pub fn elements<'a>(rows: impl Iterator<Item = Row<'a>>) -> SmallVec<[Element<'a>; 16]> {
-    let register = |row: Row<'_>| match row.register {
-        VaryingRegister::Numbered { index, .. } => Some((row.stream, index)),
-        VaryingRegister::Special | VaryingRegister::Unassigned => None,
-    };
+    let register = |row: Row<'_>| Some((row.stream, row.register.index()?));
     let mut elements = SmallVec::<[Element<'a>; 16]>::new();
     let mut semantic_start = 0;
     for row in rows {
@@ -169,13 +165,12 @@ fn unnumbered_rank(row: &Varying) -> u8 {
 
 pub fn write(out: &mut Block<'_>, placement: &Placement<'_>, signature: Signature, form: Form) {
     let (stage, domain) = (placement.interface.profile.stage, placement.interface.properties.tessellation.domain);
+    let is_listed = |row: Row<'_>| {
+        signature == Signature::Output || row.system_value == SystemValue::PrimitiveId && stage == Stage::Geometry
+    };
     let register = |row: Row<'_>| match row.register {
-        VaryingRegister::Numbered { index, .. } => Some(index),
-        VaryingRegister::Special if row.system_value == SystemValue::PrimitiveId && stage == Stage::Geometry => {
-            Some(NO_REGISTER)
-        }
-        VaryingRegister::Special if signature == Signature::Output => Some(NO_REGISTER),
-        VaryingRegister::Special | VaryingRegister::Unassigned => None,
+        VaryingRegister::Special if is_listed(row) => Some(NO_REGISTER),
+        register => register.index(),
     };
     let mut rows: SmallVec<[(Element<'_>, u32); 16]> = SmallVec::new();
     let varyings = placement.rows(signature).iter().copied();
@@ -209,11 +204,7 @@ pub fn write(out: &mut Block<'_>, placement: &Placement<'_>, signature: Signatur
 }
 
 /// `None` if the container has no such signature.
-pub fn read(
-    container: &Container<'_>,
-    stage: Stage,
-    signature: Signature,
-) -> Result<Option<Vec<SignatureElement>>, ReadError> {
+pub fn read(container: &Container<'_>, stage: Stage, signature: Signature) -> Result<Option<Vec<SignatureElement>>> {
     let mut forms = TAGS.iter().filter(|row| row.0 == signature);
     let Some((form, chunk)) = forms.find_map(|&(_, form, tag)| Some((form, container.chunk(Tag(*tag))?))) else {
         return Ok(None);
@@ -222,11 +213,8 @@ pub fn read(
     let [count, first] = header.array()?;
     let mut rows = header.at(first)?;
     let elements = (0..count).map(|_| {
-        let mut words = [0; 8];
-        for word in &mut words[form.words()] {
-            *word = rows.word()?;
-        }
-        let [stream, name, semantic_index, value, component_type, register, masks, precision] = words;
+        let [stream, name, semantic_index, value, component_type, register, masks, precision] =
+            rows.part(form.words())?;
         let [mask, usage, ..] = masks.to_le_bytes();
         Ok(SignatureElement {
             semantic: rows.text(name)?,
@@ -235,7 +223,7 @@ pub fn read(
             component_type: known(component_type)?,
             precision: known(precision)?,
             stream,
-            register: (register != NO_REGISTER).then_some(register),
+            register: if register == NO_REGISTER { None } else { Some(register) },
             mask: WriteMask::from_bits(mask),
             used: WriteMask::from_bits(mask & if is_written(stage, signature) { !usage } else { usage }),
         })

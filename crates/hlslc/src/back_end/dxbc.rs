@@ -22,11 +22,8 @@ pub fn write<'a>(
     diagnostics: &mut Diagnostics,
 ) -> Result<(Vec<u8>, Placement<'a>), Reported> {
     let target = &(BACK_END.target)(options);
-    hlslc_dxbc::split_patch_constants(
-        &mut module.bodies,
-        liveness,
-        &settings::optimiser(options, target, &module.interface),
-    );
+    let optimiser = settings::optimiser(options, target, &module.interface);
+    hlslc_dxbc::split_patch_constants(&mut module.bodies, liveness, &optimiser);
 
     let declare = |(text, location)| Declared::parse(&checked.names[text], location, options, diagnostics);
     let root_signature = checked.entry.attributes.root_signature.map(declare).transpose()?;

@@ -23,16 +23,11 @@ pub const BACK_END: BackEnd = BackEnd {
     write,
 };
 
-fn write(
-    job: Job<'_>,
-    Optimised { mut module, liveness }: Optimised,
-    session: &mut Session,
-) -> Result<Vec<u8>, Reported> {
+fn write(job: Job<'_>, code: Optimised, session: &mut Session) -> Result<Vec<u8>, Reported> {
+    let Optimised { mut module, liveness } = code;
     let Job { checked: Checked { program, names, .. }, options } = job;
-    let is_offset = |it: &&VulkanAttribute| matches!(it.kind, VulkanKind::Offset(_));
-    for misplaced in
-        program.vulkan_attributes.iter().filter(is_offset).filter(|it| !matches!(it.target, VulkanTarget::Field(..)))
-    {
+    let offsets = || program.vulkan_attributes.iter().filter(|it| matches!(it.kind, VulkanKind::Offset(_)));
+    for misplaced in offsets().filter(|it| !matches!(it.target, VulkanTarget::Field(..))) {
         session.diagnostics.push(message::misplaced_offset(misplaced.location));
     }
     let attributes: Vec<_> = program.vulkan_attributes.iter().filter_map(|it| attribute(program, names, it)).collect();
@@ -41,7 +36,7 @@ fn write(
         entry_point: options.spirv.entry_point_name.as_deref().unwrap_or(&options.entry_point),
         rules: settings::rules(options),
         is_translation: false,
-        states_offsets: program.vulkan_attributes.iter().any(|it| is_offset(&it)),
+        states_offsets: offsets().next().is_some(),
         attributes: &attributes,
     };
     // Bindings go by the order of declaration, in which `$Globals` stands where its first member does. Push constants
@@ -79,12 +74,9 @@ fn attribute<'a>(program: &Program, names: &'a Interner, written: &VulkanAttribu
             let variable = &program[id];
             let is_global = matches!(variable.storage, Storage::Uniform { buffer, .. } if program[buffer].kind == BufferKind::Globals);
             let is_number = program.types.contents(variable.ty).contains(Contents::NUMBERS);
-            let semantic = variable.semantic.filter(|_| !variable.is_global_uniform());
-            (
-                semantic,
-                Some((variable.ordinal, variable.location)),
-                (is_global && is_number).then(|| &names[variable.name]),
-            )
+            let semantic = if variable.is_global_uniform() { None } else { variable.semantic };
+            let global = if is_global && is_number { Some(&names[variable.name]) } else { None };
+            (semantic, Some((variable.ordinal, variable.location)), global)
         }
         VulkanTarget::Buffer(id) => (None, Some((program[id].ordinal, program[id].location)), None),
         VulkanTarget::Field(owner, index) => (program.types.structs[owner].fields[index as usize].semantic, None, None),

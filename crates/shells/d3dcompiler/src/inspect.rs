@@ -31,7 +31,7 @@ fn derive(shader: &[u8], result: Out<*mut Blob>, work: impl FnOnce(&[u8]) -> Res
 }
 
 fn part(number: u32) -> Result<Part, ReadError> {
-    Part::ALL.get(number as usize).copied().ok_or(ReadError::Unknown { what: "part", number })
+    hlslc_container::known(number)
 }
 
 /// Declares the exports that get one part each.

@@ -41,7 +41,7 @@ struct Results {
 impl Results {
     fn of(unit: Unit<'_>, varyings: &Varyings) -> Result<Self> {
         let (function, mut results) = (unit.function, Self::default());
-        for value in function.values().filter(|&value| unit.liveness.is_live(value)) {
+        for value in unit.liveness.values() {
             match function[value].op {
                 Op::Output => {
                     let (place, stored) = (function[value].varying(), Some(function.operand(value, 1)));

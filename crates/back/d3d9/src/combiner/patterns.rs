@@ -46,7 +46,7 @@ impl Patterns<'_> {
 
     /// The register and lane of an input.
     pub fn input_lane(self, value: Value) -> Option<(Register, Lane)> {
-        let place = Some(&self.function[value]).filter(|it| it.op == Op::Input)?.varying();
+        let place = if self.function[value].op == Op::Input { self.function[value].varying() } else { return None };
         Some((self.varyings.inputs[place.varying]?.register, Lane::new(place.component.into())))
     }
 
@@ -60,7 +60,7 @@ impl Patterns<'_> {
     pub fn coordinates(self, values: &[Value]) -> Option<Register> {
         let register = |(&value, lane): (&Value, Lane)| {
             let (register, own) = self.input_lane(value)?;
-            (own == lane && register.file == RegisterFile::Texture).then_some(register)
+            if own == lane && register.file == RegisterFile::Texture { Some(register) } else { None }
         };
         common(values.iter().zip(Lane::ALL).map(register))?
     }
@@ -68,7 +68,7 @@ impl Patterns<'_> {
     /// The left operand of `op`, if the right one is this number.
     fn with(self, value: Value, op: Op, number: f32) -> Option<Value> {
         let [left, right] = self.function.matches(value, op)?;
-        (self.function.float_constant(right) == Some(number.into())).then_some(left)
+        if self.function.float_constant(right) == Some(number.into()) { Some(left) } else { None }
     }
 
     fn negated(self, value: Value) -> Option<Value> {
@@ -143,7 +143,7 @@ impl Patterns<'_> {
 
     /// `lrp` or `mad`, if the term is a product.
     fn fused(self, term: Value, sum: Value) -> Option<(Opcode, [Value; 3])> {
-        let [a, b] = self.function.matches(term, Op::FMul).filter(|_| !self.has_modifier(term))?;
+        let [a, b] = if self.has_modifier(term) { None } else { self.function.matches(term, Op::FMul) }?;
         let blend = |(share, step)| Some((Opcode::Lrp, [share, end_of(self.function, step, sum)?, sum]));
         [(a, b), (b, a)].into_iter().find_map(blend).or(Some((Opcode::Mad, [a, b, sum])))
     }

@@ -2,6 +2,7 @@
 //! coordinates.
 
 use hlslc_base::source::Location;
+use hlslc_binding::Space;
 use hlslc_bytecode::d3d9::{
     Definition, Destination, Instruction, Opcode, Register, RegisterFile, Shader, Source, SourceModifier,
 };
@@ -15,7 +16,7 @@ use rustc_hash::FxHashMap;
 use super::patterns::Patterns;
 use super::stages::Addressing;
 use crate::literals::Words;
-use crate::uniforms::{Space, Uniforms};
+use crate::uniforms::Uniforms;
 use crate::unit::{Result, Unit};
 
 pub(super) const COLOR: WriteMask = WriteMask::first(3);
@@ -49,17 +50,9 @@ pub(super) struct Program<'a> {
 
 impl<'a> Program<'a> {
     pub fn new(unit: Unit<'a>, patterns: Patterns<'a>, uniforms: &'a Uniforms) -> Self {
-        Self {
-            unit,
-            patterns,
-            homes: Vec::new(),
-            coordinates: FxHashMap::default(),
-            uniforms,
-            shader: Shader::new(patterns.version),
-            constants: uniforms.floats.clone(),
-            arithmetic: Vec::new(),
-            loaded: FxHashMap::default(),
-        }
+        let (shader, constants) = (Shader::new(patterns.version), uniforms.floats.clone());
+        let (homes, coordinates, arithmetic, loaded) = Default::default();
+        Self { unit, patterns, homes, coordinates, uniforms, shader, constants, arithmetic, loaded }
     }
 
     pub fn finish(mut self) -> (Shader, Vec<Option<u32>>) {
@@ -107,7 +100,7 @@ impl<'a> Program<'a> {
             Err(place) => place,
         };
         if !opcode.is_in(self.patterns.version) {
-            return self.refuse(value, |at, profile| message::no_instruction(at, profile, opcode.info().name));
+            return self.refuse(value, |at, profile| message::no_instruction(at, profile, opcode.name()));
         }
         self.shader.instructions.insert(place, instruction);
         Ok(to.register)
@@ -135,7 +128,7 @@ impl<'a> Program<'a> {
         let Some(divisor) = access.level else { return Some(register.into()) };
         let projected = Source::from(register).swizzled(Swizzle::new([Lane::X, Lane::Y, Lane::W, Lane::W]));
         let is_projection = access.coordinates.len() <= 2 && self.patterns.input_lane(divisor)? == (register, Lane::W);
-        is_projection.then_some(projected.modified(SourceModifier::DivideByW))
+        if is_projection { Some(projected.modified(SourceModifier::DivideByW)) } else { None }
     }
 
     fn texel(&mut self, sample: Value) -> Result<Register> {
@@ -193,18 +186,15 @@ impl<'a> Program<'a> {
         if let Some((sample, lane)) = self.patterns.texel_lane(value) {
             return Ok(Some((self.texel(sample)?, lane)));
         }
-        let instruction = &self.unit.function[value];
         Ok(match self.patterns.input_lane(value) {
-            Some((Register { file: RegisterFile::Texture, .. }, Lane::W)) => {
-                return self.refuse(value, message::fourth_coordinate);
+            Some((register, lane)) if register.file == RegisterFile::Texture => match lane {
+                Lane::W => self.refuse(value, message::fourth_coordinate)?,
+                _ => Some((self.coordinate(value, register)?, lane)),
+            },
+            None if self.unit.function[value].op == Op::Uniform => {
+                let lane = Lane::new(self.unit.function[value].word() as usize);
+                Some((RegisterFile::Constant.at(self.uniforms.registers[value]), lane))
             }
-            Some((register @ Register { file: RegisterFile::Texture, .. }, lane)) => {
-                Some((self.coordinate(value, register)?, lane))
-            }
-            None if instruction.op == Op::Uniform => Some((
-                RegisterFile::Constant.at(self.uniforms.registers[value]),
-                Lane::new(instruction.word() as usize),
-            )),
             color => color,
         })
     }

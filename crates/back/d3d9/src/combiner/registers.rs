@@ -24,7 +24,7 @@ pub(super) fn assign(
         let is_free = |&home: &u32| {
             (0..homes.len()).all(|other| other == number || homes[other] != Some(home) || !overlaps(&lives[other]))
         };
-        let preferred = (number == color_number).then_some(0);
+        let preferred = if number == color_number { Some(0) } else { None };
         let mut all =
             preferred.into_iter().chain((0..capabilities.temporaries).rev()).chain(capabilities.temporaries..);
         match homes[number] {

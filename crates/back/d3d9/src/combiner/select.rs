@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::patterns::{HALF, Patterns, Step, common};
 use super::program::{COLOR, Program};
-use crate::lanes::{Picks, fits, mask_of};
+use crate::lanes::{Picks, fits, mask_of, only};
 use crate::unit::Result;
 
 /// A value for each position that matters.
@@ -23,10 +23,6 @@ pub(super) struct Selector<'a> {
     patterns: Patterns<'a>,
     /// What this phase has computed.
     computed: FxHashMap<Vector, Register>,
-}
-
-fn only(vector: Vector, mask: WriteMask) -> Vector {
-    Lane::ALL.map(|lane| vector[lane.index()].filter(|_| mask.contains(lane)))
 }
 
 pub(super) fn vector_of(values: &[Value]) -> Vector {
@@ -53,7 +49,8 @@ impl<'a> Selector<'a> {
 
     pub fn source(&mut self, vector: Vector) -> Result<Source> {
         let (function, values) = (self.patterns.function, || vector.into_iter().flatten());
-        let number = |value: Value| function.constant(value).or((function[value].op == Op::Undefined).then_some(0));
+        let number =
+            |value: Value| if function[value].op == Op::Undefined { Some(0) } else { function.constant(value) };
         if values().all(|value| number(value).is_some()) {
             return match values().find(|&value| number(value).is_some_and(|bits| f32::from_bits(bits).abs() > 1.0)) {
                 Some(value) => self.program.refuse(value, message::constant_out_of_range),
@@ -77,8 +74,8 @@ impl<'a> Selector<'a> {
             return Ok(self.computed(if is_scalar(vector) { [Some(first_of(vector)); 4] } else { vector })?.into());
         };
         let picks: Picks = places.map(|place| Some(place??.1));
-        let blue = (mask_of(&vector) == Lane::W.into()).then_some(Lane::Z);
-        let can_repeat = |&lane: &Lane| self.patterns.has_phases() || lane == Lane::W || Some(lane) == blue;
+        let is_alpha = mask_of(&vector) == Lane::W.into();
+        let can_repeat = |&lane: &Lane| self.patterns.has_phases() || lane == Lane::W || is_alpha && lane == Lane::Z;
         let mut swizzles =
             [Swizzle::IDENTITY].into_iter().chain(Lane::ALL.into_iter().filter(can_repeat).map(Swizzle::splat));
         match (swizzles.find(|&it| fits(it, &picks)), picks.into_iter().flatten().next()) {
@@ -125,7 +122,9 @@ impl<'a> Selector<'a> {
     /// Whether the lanes take the same step. One that only moves them must find them in one operand.
     fn is_one_instruction(&mut self, vector: Vector) -> Result<bool> {
         let steps = vector.map(|value| Some(self.patterns.step(value?)));
-        let shape = |it: &Step| (it.opcode, it.flags, it.shift, it.is_dot_product().then(|| it.operands.clone()));
+        let shape = |it: &Step| {
+            (it.opcode, it.flags, it.shift, if it.is_dot_product() { Some(it.operands.clone()) } else { None })
+        };
         let Some((opcode, ..)) = common(steps.iter().flatten().map(shape)) else { return Ok(false) };
         if self.tests_alpha(opcode) {
             return Ok(common(steps.iter().flatten().map(|step| step.operands[0])).is_some());
@@ -187,7 +186,7 @@ impl<'a> Selector<'a> {
         let only_moves = step.operands[..] == [value] && !self.patterns.has_modifier(value);
         let lacking = match step.opcode {
             _ if only_moves && !instruction.is_free() && self.program.stored(value)?.is_none() => instruction.op.name(),
-            opcode if !opcode.is_in(self.patterns.version) => opcode.info().name,
+            opcode if !opcode.is_in(self.patterns.version) => opcode.name(),
             _ => return Ok(()),
         };
         self.program.refuse(value, |at, profile| message::no_instruction(at, profile, lacking))

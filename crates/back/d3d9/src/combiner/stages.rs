@@ -40,11 +40,8 @@ impl Addressing {
     pub fn of_sample(patterns: Patterns<'_>, sample: Value) -> Option<Self> {
         let axes = patterns.function.access(sample).coordinates;
         if let Some(register) = patterns.coordinates(axes) {
-            return Some(Self {
-                opcodes: ArrayVec::from_iter([Opcode::Tex]),
-                stage: Some(register.number),
-                texel: None,
-            });
+            let opcodes = ArrayVec::from_iter([Opcode::Tex]);
+            return Some(Self { opcodes, stage: Some(register.number), texel: None });
         }
         Self::of_lookup(patterns, axes).or_else(|| Self::of_rows(patterns, axes, TRANSFORMS.get(axes.len() - 1)?))
     }
@@ -64,11 +61,8 @@ impl Addressing {
         let rows: ArrayVec<_, 3> = products.iter().map(|&it| row(patterns, it)).collect::<Option<_>>()?;
         let (&(last, _), texel) = (rows.last()?, common(rows.iter().map(|&(_, texel)| texel))?);
         let are_consecutive = rows.iter().zip(rows[0].0..).all(|(&(stage, _), wanted)| stage == wanted);
-        are_consecutive.then(|| Self {
-            opcodes: opcodes.iter().copied().collect(),
-            stage: Some(last),
-            texel: Some(texel),
-        })
+        let opcodes = opcodes.iter().copied().collect();
+        if are_consecutive { Some(Self { opcodes, stage: Some(last), texel: Some(texel) }) } else { None }
     }
 }
 
@@ -86,7 +80,7 @@ fn row(patterns: Patterns<'_>, product: Value) -> Option<(u32, (Value, SourceMod
         let modifier = common(color.iter().map(|&it| patterns.peel(it).1))?;
         let (sample, lanes) = texel_lanes(patterns, color.iter().map(|&it| patterns.peel(it).0))?;
         let is_readable = *lanes == [X, Y, Z] && matches!(modifier, SourceModifier::None | SourceModifier::Signed);
-        patterns.coordinates(coordinates).filter(|_| is_readable).map(|it| (it.number, (sample, modifier)))
+        if is_readable { Some((patterns.coordinates(coordinates)?.number, (sample, modifier))) } else { None }
     })
 }
 

@@ -1,4 +1,4 @@
-//! Turns grouped machine code into Direct3D 9 instructions over virtual registers.
+//! Turns bundled machine code into Direct3D 9 instructions over virtual registers.
 
 pub mod temporaries;
 pub mod writer;
@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use hlslc_base::id::IdVec;
 use hlslc_bytecode::d3d9::{self, Destination, Opcode, Reads, Register, RegisterFile, Relative, SourceModifier};
 use hlslc_bytecode::{Lane, Swizzle, WriteMask};
-use hlslc_machine::{Allocation, Flow, InstructionId, Kind, Modifier, Role, ScalarId, Source, WIDTH};
+use hlslc_machine::{Allocation, Flow, InstructionId, Kind, Modifier, Outcome, Role, ScalarId, Source, WIDTH};
 use hlslc_target::Capabilities;
 
 use self::writer::{Operand, Writer};
@@ -48,14 +48,11 @@ struct Address {
 impl<'a> Operands<'a> {
     fn new(code: &'a Code, allocation: &'a Allocation) -> Self {
         let mut definers = IdVec::filled(code.scalar_count, None);
-        code.order
-            .iter()
-            .for_each(|&id| code.instructions[id].temporaries().for_each(|scalar| definers[scalar] = Some(id)));
+        for &id in &code.order {
+            code.instructions[id].temporaries().for_each(|scalar| definers[scalar] = Some(id));
+        }
         let mut indexes = IdVec::filled(code.scalar_count, None);
-        code.registers
-            .iter()
-            .filter_map(|register| register.index)
-            .for_each(|scalar| indexes[scalar] = definers[scalar]);
+        code.registers.iter().filter_map(|it| it.index).for_each(|scalar| indexes[scalar] = definers[scalar]);
         Self { code, allocation, indexes, address: Address::default() }
     }
 
@@ -65,10 +62,8 @@ impl<'a> Operands<'a> {
     }
 
     fn result(&self, instruction: &Instruction, at: usize) -> (Register, Lane) {
-        let result = instruction.results[at];
-        instruction
-            .target
-            .map_or_else(|| self.home(result.scalar), |target| (self.code.registers[target].register, result.lane))
+        let Outcome { scalar, lane, .. } = instruction.results[at];
+        instruction.target.map_or_else(|| self.home(scalar), |target| (self.code.registers[target].register, lane))
     }
 
     fn index(&self, source: Source) -> Option<ScalarId> {
@@ -84,10 +79,8 @@ impl<'a> Operands<'a> {
         let (opcode, width) =
             if writer.shader.version.model.major < 2 { (Opcode::Mov, 1) } else { (Opcode::Mova, WIDTH) };
         let definer = self.indexes[index].map(|id| &self.code.instructions[id]).filter(|it| it.kind == Kind::Packable);
-        let siblings = definer
-            .into_iter()
-            .flat_map(Instruction::temporaries)
-            .filter(|&it| it != index && self.indexes[it].is_some());
+        let results = definer.into_iter().flat_map(Instruction::temporaries);
+        let siblings = results.filter(|&it| it != index && self.indexes[it].is_some());
         let (first, mut picks, mut mask) = (self.address.next, lanes::Picks::default(), WriteMask::NONE);
         for scalar in [index].into_iter().chain(siblings).take(width) {
             let lane = self.address.next;
@@ -106,8 +99,7 @@ impl<'a> Operands<'a> {
             match source {
                 Source::Literal(bits) => words[position.index()] = Some(bits),
                 Source::Nothing => words[position.index()] = Some(0),
-                Source::Temporary(scalar, _) => picks[position.index()] = Some(self.home(scalar).1),
-                Source::Register(_, lane, _) => picks[position.index()] = Some(lane),
+                _ => picks[position.index()] = source.lane(|scalar| Some(self.home(scalar).1)),
             }
         }
         let register = match first {
@@ -115,9 +107,8 @@ impl<'a> Operands<'a> {
             Source::Temporary(scalar, _) => self.home(scalar).0,
             Source::Register(register, ..) => self.code.registers[register].register,
         };
-        let relative = self
-            .index(first)
-            .map(|index| Relative { register: Register::ADDRESS, lane: self.load_address(index, writer) });
+        let relative = self.index(first).map(|index| self.load_address(index, writer));
+        let relative = relative.map(|lane| Relative { register: Register::ADDRESS, lane });
         let modifier = match first.modifier() {
             Modifier::None => SourceModifier::None,
             Modifier::Negate => SourceModifier::Negate,
@@ -185,11 +176,7 @@ fn compute(operands: &mut Operands<'_>, id: InstructionId, writer: &mut Writer<'
         // The third lane of `sincos` has no value.
         let is_set = |lane: &Lane| operation.opcode != Opcode::SinCos || picks[lane.index()] != Some(Lane::Z);
         let mask = mask.lanes().filter(is_set).collect();
-        return writer.compute(
-            Opcode::Mov.into(),
-            Destination::new(register, mask),
-            &[Operand::Lanes(between.into(), picks)],
-        );
+        return writer.copy(Destination::new(register, mask), Operand::Lanes(between.into(), picks));
     }
     if register.is_scalar_output() {
         return writer.push(operation, Some(Destination::whole(register)), &sources);
@@ -235,11 +222,11 @@ fn copy(operands: &mut Operands<'_>, copies: &[InstructionId], writer: &mut Writ
         let destination = Destination::new(register, lanes.iter().map(|&(lane, _)| lane).collect());
         let source = operands.operand(&lanes, writer);
         match ready {
-            Some(_) => writer.compute(Opcode::Mov.into(), destination, &[source]),
+            Some(_) => writer.copy(destination, source),
             None => delayed.push((destination, writer.copied(source))),
         }
     }
-    delayed.into_iter().for_each(|(destination, source)| writer.compute(Opcode::Mov.into(), destination, &[source]));
+    delayed.into_iter().for_each(|(destination, source)| writer.copy(destination, source));
 }
 
 /// Makes one `mad` of the moves of an input and of literals, as in `float4(position, 1)`. Inputs are finite.
@@ -248,13 +235,10 @@ fn pad_input(operands: &mut Operands<'_>, moves: &mut Vec<Move>, writer: &mut Wr
     let literals = moves.iter().position(|it| matches!(it.lanes[0].1, Source::Literal(_)));
     let Some((input, literals)) = moves.iter().position(is_input).zip(literals) else { return };
     let (mut lanes, mut factors, mut sums) = (moves[input].lanes.clone(), [None; WIDTH], [None; WIDTH]);
-    lanes
-        .iter()
-        .for_each(|&(lane, _)| (factors[lane.index()], sums[lane.index()]) = (Some(1.0_f32.to_bits()), Some(0)));
-    for &(lane, literal) in &moves[literals].lanes {
-        (factors[lane.index()], sums[lane.index()]) =
-            (Some(0), if let Source::Literal(bits) = literal { Some(bits) } else { None });
-        lanes.push((lane, lanes[0].1));
+    lanes.extend(moves[literals].lanes.iter().map(|&(lane, _)| (lane, moves[input].lanes[0].1)));
+    for &(lane, source) in moves[input].lanes.iter().chain(&moves[literals].lanes) {
+        let (factor, sum) = if let Source::Literal(bits) = source { (0, bits) } else { (1.0_f32.to_bits(), 0) };
+        (factors[lane.index()], sums[lane.index()]) = (Some(factor), Some(sum));
     }
     let destination = Destination::new(moves[input].register, lanes.iter().map(|&(lane, _)| lane).collect());
     let sources = [operands.operand(&lanes, writer), Operand::Literal(factors), Operand::Literal(sums)];
@@ -292,17 +276,11 @@ impl Markers {
                 writer.shader.instructions[start].sources.push(count.into());
             }
             Break => code.push(bare(Opcode::Break)),
-            Else => {
+            Else => match code.last_mut().and_then(|last| Some((last.opcode, last.comparison()?, last))) {
                 // An empty first arm turns the comparison round.
-                if let Some(last) = code.last_mut()
-                    && last.opcode == Opcode::IfCompare
-                    && let Some(comparison) = last.comparison()
-                {
-                    last.control = comparison.opposite() as u8;
-                } else {
-                    code.push(bare(Opcode::Else));
-                }
-            }
+                Some((Opcode::IfCompare, comparison, last)) => last.control = comparison.opposite() as u8,
+                _ => code.push(bare(Opcode::Else)),
+            },
             EndIf => end_if(code),
             If => self.test(operands, id, writer),
             _ => {}

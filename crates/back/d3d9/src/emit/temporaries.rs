@@ -35,9 +35,7 @@ pub(crate) fn assign(shader: &mut Shader, uniforms: &Uniforms, capabilities: &Ca
     let mut virtuals = survey(shader, uniforms, capabilities);
     let (mut free_from, mut reads) = (Vec::<[u32; WIDTH]>::new(), DependentReads::default());
     for instruction in &mut shader.instructions {
-        let registers =
-            instruction.sources.iter().map(|it| it.register).chain(instruction.destination.map(|it| it.register));
-        for number in registers.filter(|register| register.is_temporary()).map(|register| register.number as usize) {
+        for number in instruction.registers().filter(|it| it.is_temporary()).map(|it| it.number as usize) {
             if virtuals[number].home.is_none() {
                 virtuals[number].home = Some(find_home(&virtuals, number, &mut free_from, &reads, capabilities));
             }
@@ -112,7 +110,7 @@ fn find_home(
         if is_rival || !has_room {
             return None;
         }
-        let lanes = if can_move { permutations().find(suits) } else { Some(Lane::ALL).filter(suits) }?;
+        let lanes = if can_move { permutations().find(suits) } else { [Lane::ALL].into_iter().find(suits) }?;
         Some((register as u32, lanes))
     };
     // Overwriting a register makes a sample depend on what was there.
@@ -132,9 +130,9 @@ fn find_home(
 
 fn rewrite(instruction: &mut Instruction, virtuals: &[Virtual]) {
     let rename = |register: &mut Register| {
-        let (number, lanes) = virtuals[Some(*register).filter(|it| it.is_temporary())?.number as usize].home?;
+        let (number, lanes) = if register.is_temporary() { virtuals[register.number as usize].home } else { None }?;
         register.number = number;
-        Some(lanes).filter(|&lanes| lanes != Lane::ALL)
+        if lanes == Lane::ALL { None } else { Some(lanes) }
     };
     for source in &mut instruction.sources {
         if let Some(lanes) = rename(&mut source.register) {

@@ -2,6 +2,7 @@
 //! rules on swizzles, read ports and destinations.
 
 use arrayvec::ArrayVec;
+use hlslc_binding::Space;
 use hlslc_bytecode::d3d9::{
     Definition, Destination, Instruction, Opcode, Operation, Reads, Register, RegisterFile, Shader, Source,
     SourceModifier,
@@ -10,10 +11,10 @@ use hlslc_bytecode::{Lane, Swizzle, WriteMask};
 use hlslc_target::Capabilities;
 use smallvec::SmallVec;
 
-use crate::lanes::{Picks, fits, mask_of, swizzle};
+use crate::lanes::{Picks, fits, mask_of, only, swizzle};
 use crate::literals::{Literals, Wanted, Words};
 use crate::strategy::Strategy;
-use crate::uniforms::{Space, Uniforms};
+use crate::uniforms::Uniforms;
 use crate::unit::Unit;
 
 /// The coefficients that `sincos` needs before shader model 3.
@@ -34,10 +35,9 @@ pub(crate) enum Operand {
 
 impl Operand {
     fn within(self, mask: WriteMask) -> Self {
-        let keep = |at: usize| mask.contains(Lane::new(at));
         match self {
-            Self::Lanes(source, picks) => Self::Lanes(source, std::array::from_fn(|at| picks[at].filter(|_| keep(at)))),
-            Self::Literal(words) => Self::Literal(std::array::from_fn(|at| words[at].filter(|_| keep(at)))),
+            Self::Lanes(source, picks) => Self::Lanes(source, only(picks, mask)),
+            Self::Literal(words) => Self::Literal(only(words, mask)),
             Self::Fixed(_) => self,
         }
     }
@@ -115,26 +115,25 @@ impl<'a> Writer<'a> {
         })
     }
 
+    pub fn copy(&mut self, destination: Destination, operand: Operand) {
+        self.compute(Opcode::Mov.into(), destination, &[operand]);
+    }
+
     /// Copies an operand to a new temporary, each lane to its position.
     pub fn copied(&mut self, operand: Operand) -> Operand {
         let (register, mask) = (self.temporary(), operand.positions());
-        self.compute(Opcode::Mov.into(), Destination::new(register, mask), &[operand]);
+        self.copy(Destination::new(register, mask), operand);
         Operand::in_place(register, mask)
     }
 
     /// An operand with no swizzle and no modifier, in a register for which `is_readable` holds.
     pub fn plain(&mut self, operand: Operand, is_readable: impl Fn(RegisterFile) -> bool) -> Source {
+        let is_plain = |it: Source, picks: Picks| it == it.register.into() && fits(Swizzle::IDENTITY, &picks);
         match operand {
             Operand::Literal(words) if is_readable(RegisterFile::Constant) => {
                 self.literals.place(&[Wanted { words, is_plain: true }])[0]
             }
-            Operand::Lanes(source, picks)
-                if is_readable(source.register.file)
-                    && source == source.register.into()
-                    && fits(Swizzle::IDENTITY, &picks) =>
-            {
-                source
-            }
+            Operand::Lanes(source, picks) if is_readable(source.register.file) && is_plain(source, picks) => source,
             _ => {
                 let copy = self.copied(operand);
                 self.plain(copy, is_readable)
@@ -160,7 +159,7 @@ impl<'a> Writer<'a> {
         if spoils_itself || needs_temporary && !register.is_temporary() {
             let between = self.temporary();
             self.compute(operation, Destination::new(between, destination.mask), operands);
-            return self.compute(Opcode::Mov.into(), destination, &[Operand::in_place(between, destination.mask)]);
+            return self.copy(destination, Operand::in_place(between, destination.mask));
         }
         self.has_split |= parts.len() > 1;
         for mask in parts {
@@ -206,12 +205,8 @@ impl<'a> Writer<'a> {
             return ArrayVec::from_iter([mask]);
         }
         let (mut parts, mut rest) = (ArrayVec::new(), mask.bits());
-        while let Some(part) = (1..=rest)
-            .filter(|bits| bits & !rest == 0)
-            .map(WriteMask::from_bits)
-            .filter(is_legal)
-            .max_by_key(|it| it.count())
-        {
+        let subsets = |all: u8| (1..=all).filter(move |bits| bits & !all == 0).map(WriteMask::from_bits);
+        while let Some(part) = subsets(rest).filter(is_legal).max_by_key(|it| it.count()) {
             parts.push(part);
             rest &= !part.bits();
         }
@@ -250,9 +245,9 @@ impl<'a> Writer<'a> {
             sources.push((source, source.lanes(operand.positions())));
         }
         if sources.len() > 1 {
-            [RegisterFile::Constant, RegisterFile::Input, RegisterFile::Texture]
-                .into_iter()
-                .for_each(|file| self.free_port(&mut sources, file));
+            for file in [RegisterFile::Constant, RegisterFile::Input, RegisterFile::Texture] {
+                self.free_port(&mut sources, file);
+            }
         }
         let mut sources: ArrayVec<Source, 4> = sources.into_iter().map(|(source, _)| source).collect();
         if operation.opcode == Opcode::SinCos && self.capabilities.version.major < 3 {
@@ -275,9 +270,7 @@ impl<'a> Writer<'a> {
         }) else {
             return;
         };
-        for (source, lanes) in
-            sources.iter_mut().filter(|(source, _)| source.register.file == file && whole(*source) != kept)
-        {
+        for (source, lanes) in sources.iter_mut().filter(|it| it.0.register.file == file && whole(it.0) != kept) {
             let at = self.copy_of(whole(*source)).unwrap_or_else(|| {
                 let destination = Destination::new(self.temporary(), WriteMask::NONE);
                 if source.relative.is_none() {

@@ -15,7 +15,7 @@ pub(super) struct SharedFactors(FxHashMap<(Op, [Value; 2]), u32>);
 impl SharedFactors {
     pub fn of(function: &Function, liveness: &Liveness) -> Self {
         let mut counts = FxHashMap::default();
-        for value in function.values().filter(|&value| liveness.is_live(value)) {
+        for value in liveness.values() {
             if let Some((factors, _)) = split(function, value) {
                 *counts.entry((function[value].op, factors)).or_default() += 1;
             }

@@ -26,17 +26,9 @@ pub fn run(subject: Subject<'_>) -> Result<Function, Vec<Finding>> {
     let (profile, has_sincos) = (options.target.profile, options.target.has_sincos);
     let capabilities = &Capabilities { has_sincos, ..Capabilities::of(profile).expect("it is a Direct3D 9 target") };
     let (truths, factors) = (FxHashMap::default(), SharedFactors::of(function, liveness));
-    let mut pass = Legalise {
-        profile,
-        capabilities,
-        truths,
-        factors,
-        loops: Vec::new(),
-        outermost: None,
-        counters: Vec::new(),
-        findings: Vec::new(),
-    };
-    for value in function.values().filter(|&value| function[value].is_free() && liveness.is_live(value)) {
+    let (loops, outermost, counters, findings) = Default::default();
+    let mut pass = Legalise { profile, capabilities, truths, factors, loops, outermost, counters, findings };
+    for value in liveness.values().filter(|&value| function[value].is_free()) {
         pass.instruction(&mut rebuilder, value);
     }
     let function = rebuilder.run(&mut pass);
@@ -115,11 +107,8 @@ impl Rewrite for Legalise<'_> {
     }
 }
 
-impl<'a> Legalise<'a> {
-    fn floats<'b>(&self, rebuilder: &'b mut Rebuilder<'_>) -> Floats<'b>
-    where
-        'a: 'b,
-    {
+impl Legalise<'_> {
+    fn floats<'b>(&'b self, rebuilder: &'b mut Rebuilder<'_>) -> Floats<'b> {
         Floats { builder: &mut rebuilder.builder, capabilities: self.capabilities }
     }
 
@@ -271,11 +260,10 @@ impl<'a> Legalise<'a> {
         Some(match op {
             Op::Precise | Op::NonUniform | Op::IToF | Op::UToF => a,
             Op::Bitcast if old[first].ty == Type::Bool => floats.negate(a),
-            Op::INeg => floats.negate(a),
+            Op::INeg | Op::Not => floats.negate(a),
             Op::IAdd => floats.builder.binary(Op::FAdd, a, b),
             // Signed division tests the sign of an `xor`, which is that of the product.
             Op::IMul | Op::Xor => floats.multiply(a, b),
-            Op::Not => floats.negate(a),
             Op::IMax if floats.builder.matches(b, Op::FNeg) == Some([a]) => floats.absolute(a),
             Op::FAbs => floats.absolute(a),
             Op::FMin | Op::IMin | Op::UMin => floats.bound(Op::FMin, a, b),
@@ -363,7 +351,7 @@ impl<'a> Legalise<'a> {
         if let Some(row) = old.constant(row) {
             return rebuilder.builder.int(row);
         }
-        let (base, offset) = Some(old.split_offset(row)).filter(|&(_, offset)| offset < MOST_ROWS).unwrap_or((row, 0));
+        let (base, offset) = if let split @ (_, ..MOST_ROWS) = old.split_offset(row) { split } else { (row, 0) };
         let rows = rebuilder.get(base);
         let address = rebuilder.builder.unary(Op::FToI, rows);
         let most = Range::given(old, base, &self.counters).most;
@@ -376,7 +364,7 @@ impl<'a> Legalise<'a> {
 
     /// The condition of a `discard`, as up to four tests that a number is negative.
     fn kill(&self, rebuilder: &mut Rebuilder<'_>, condition: Value, reach: u32) -> Value {
-        if let Some(either) = rebuilder.old.matches::<2>(condition, Op::Or).filter(|_| reach > 0) {
+        if let (Some(either), 1..) = (rebuilder.old.matches::<2>(condition, Op::Or), reach) {
             let either = either.map(|it| self.kill(rebuilder, it, reach - 1));
             return rebuilder.builder.apply(Op::Or, &either);
         }
@@ -445,7 +433,7 @@ fn number(ty: Type, bits: u32) -> f32 {
 
 /// Whether an instruction would read a literal that is not finite. A division multiplies by a reciprocal.
 fn needs_infinity(function: &Function, value: Value) -> bool {
-    let number = |it: Value| function.float_constant(it).filter(|_| function[it].ty == Type::Float);
+    let number = |it: Value| if function[it].ty == Type::Float { function.float_constant(it) } else { None };
     let reads_one = function.operands(value).iter().any(|&it| number(it).is_some_and(|it| !it.is_finite()));
     let divides_by_zero = function.matches(value, Op::FDiv).is_some_and(|[_, divisor]| number(divisor) == Some(0.0));
     reads_one && !function[value].op.is_comparison() || divides_by_zero

@@ -6,6 +6,7 @@ use hlslc_ir::{Builder, Op, Value};
 
 use super::registers::{Registers, Vector, subtract};
 use super::texture;
+use crate::machine::OPCODES;
 
 pub(super) fn compare(builder: &mut Builder, comparison: Comparison, a: Value, b: Value) -> Value {
     match comparison {
@@ -36,24 +37,19 @@ fn power(builder: &mut Builder, base: Value, exponent: Value) -> Value {
     builder.unary(Op::Exp2, product)
 }
 
-pub(super) fn compute(registers: &mut Registers<'_>, instruction: &Instruction) -> Result<Vector> {
+pub(super) fn compute(cx: &mut Registers<'_>, instruction: &Instruction) -> Result<Vector> {
     if instruction.opcode.info().reads == Reads::Texture {
-        return texture::compute(registers, instruction);
+        return texture::compute(cx, instruction);
     }
-    let mut sources = [[registers.builder.float(0.0); 4]; 3];
-    for (values, &source) in sources.iter_mut().zip(&instruction.sources) {
-        *values = registers.read(source)?;
-    }
-    let ([a, b, c], is_first) = (sources, registers.shader.version.model.major == 1);
-    let builder = &mut registers.builder;
+    let zeros = [cx.builder.float(0.0); 4];
+    let sources = [0, 1, 2].map(|at| instruction.sources.get(at).map_or(zeros, |&source| cx.read(source)));
+    let ([a, b, c], is_first) = (sources, cx.shader.version.model.major == 1);
+    let written = instruction.destination.map(|it| it.register);
+    let (sets_address, builder) =
+        (!cx.shader.version.is_pixel() && written == Some(Register::ADDRESS), &mut cx.builder);
     let (zero, one) = (builder.float(0.0), builder.float(1.0));
     Ok(match instruction.opcode {
-        Opcode::Mov
-            if !registers.shader.version.is_pixel()
-                && instruction.destination.is_some_and(|it| it.register == Register::ADDRESS) =>
-        {
-            a.map(|value| builder.unary(Op::Floor, value))
-        }
+        Opcode::Mov if sets_address => a.map(|value| builder.unary(Op::Floor, value)),
         Opcode::Rcp => [builder.unary(Op::Rcp, a[3]); 4],
         Opcode::Rsq => [of_size(builder, Op::Rsq, a[3]); 4],
         Opcode::ExpPartial if is_first => {
@@ -87,21 +83,16 @@ pub(super) fn compute(registers: &mut Registers<'_>, instruction: &Instruction) 
             let is_lit = builder.binary(Op::And, faces, shines);
             [one, builder.binary(Op::FMax, a[0], zero), builder.select(is_lit, specular, zero), one]
         }
-        Opcode::Bem => return texture::bump(registers, instruction, a, b),
-        Opcode::M4x4 | Opcode::M4x3 | Opcode::M3x4 | Opcode::M3x3 | Opcode::M3x2 => {
-            return transform(registers, instruction, a);
-        }
+        Opcode::Bem => return texture::bump(cx, instruction, a, b),
+        Opcode::M4x4 | Opcode::M4x3 | Opcode::M3x4 | Opcode::M3x3 | Opcode::M3x2 => transform(cx, instruction, a),
         _ => {
             let lanes =
                 Lane::ALL.map(|lane| lanewise(builder, instruction, sources.map(|source| source[lane.index()])));
-            let [Some(x), Some(y), Some(z), Some(w)] = lanes else { return Err(unknown(instruction)) };
+            let unknown = ReadError::Unknown { what: "instruction for the lifter", number: instruction.opcode as u32 };
+            let [Some(x), Some(y), Some(z), Some(w)] = lanes else { return Err(unknown) };
             [x, y, z, w]
         }
     })
-}
-
-fn unknown(instruction: &Instruction) -> ReadError {
-    ReadError::Unknown { what: "instruction for the lifter", number: instruction.opcode as u32 }
 }
 
 fn lanewise(builder: &mut Builder, instruction: &Instruction, [a, b, c]: [Value; 3]) -> Option<Value> {
@@ -109,16 +100,8 @@ fn lanewise(builder: &mut Builder, instruction: &Instruction, [a, b, c]: [Value;
     Some(match instruction.opcode {
         Opcode::Mov => a,
         Opcode::Mova => builder.unary(Op::Round, a),
-        Opcode::Abs => builder.unary(Op::FAbs, a),
-        Opcode::Frc => builder.unary(Op::Frac, a),
-        Opcode::Dsx => builder.unary(Op::DdxCoarse, a),
-        Opcode::Dsy => builder.unary(Op::DdyCoarse, a),
         Opcode::Add => builder.binary(Op::FAdd, a, b),
         Opcode::Sub => subtract(builder, a, b),
-        Opcode::Mul => builder.binary(Op::FMul, a, b),
-        Opcode::Min => builder.binary(Op::FMin, a, b),
-        Opcode::Max => builder.binary(Op::FMax, a, b),
-        Opcode::Mad => builder.apply(Op::Fma, &[a, b, c]),
         Opcode::Slt => unit(builder, Comparison::Less, a, b),
         Opcode::Sge => unit(builder, Comparison::AtLeast, a, b),
         Opcode::SetPredicate => unit(builder, instruction.comparison()?, a, b),
@@ -131,24 +114,24 @@ fn lanewise(builder: &mut Builder, instruction: &Instruction, [a, b, c]: [Value;
             builder.apply(Op::Fma, &[a, step, c])
         }
         Opcode::Cmp | Opcode::Cnd => {
-            let holds = if instruction.opcode == Opcode::Cmp {
-                builder.binary(Op::FGe, a, zero)
-            } else {
-                builder.binary(Op::FLt, half, a)
-            };
+            let is_cmp = instruction.opcode == Opcode::Cmp;
+            let holds = if is_cmp { builder.binary(Op::FGe, a, zero) } else { builder.binary(Op::FLt, half, a) };
             builder.select(holds, b, c)
         }
-        _ => return None,
+        opcode => {
+            let (op, _) = OPCODES.into_iter().find(|row| row.1 == opcode)?;
+            builder.apply(op, &[a, b, c][..opcode.info().sources.into()])
+        }
     })
 }
 
 /// The matrix has a register for each lane of the result, and so a slot for each.
-fn transform(registers: &mut Registers<'_>, instruction: &Instruction, vector: Vector) -> Result<Vector> {
+fn transform(cx: &mut Registers<'_>, instruction: &Instruction, vector: Vector) -> Vector {
     let (first, mut result) = (instruction.sources[1], vector);
     let length = if instruction.opcode.info().reads == Reads::First(3) { 3 } else { 4 };
     for (row, value) in (0..instruction.opcode.info().slots.into()).zip(&mut result) {
-        let row = registers.read(Source { register: first.register.file.at(first.register.number + row), ..first })?;
-        *value = registers.builder.dot(&vector[..length], &row[..length]);
+        let row = cx.read(Source { register: first.register.file.at(first.register.number + row), ..first });
+        *value = cx.builder.dot(&vector[..length], &row[..length]);
     }
-    Ok(result)
+    result
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9::{
-    Constant, ConstantKind, Conversion, Instruction, Level9, Opcode, Register, RegisterFile, RegisterSet, Shader,
-    TextureKind,
+    Constant, ConstantKind, ConstantMapping, Conversion, Instruction, Level9, Opcode, Register, RegisterFile,
+    RegisterSet, Shader, TextureKind,
 };
 use hlslc_bytecode::{Result, present};
 use hlslc_interface::{Dimension, Interface, RegisterClass, Resource, ResourceId, ResourceKind, ReturnType, Signature};
@@ -55,15 +55,8 @@ pub(super) struct Links {
 
 impl Links {
     fn new(interface: Interface) -> Self {
-        Self {
-            interface,
-            spans: Vec::new(),
-            samplers: Vec::new(),
-            comparison: Op::SampleCompare,
-            bump: None,
-            inputs: Vec::new(),
-            outputs: Vec::new(),
-        }
+        let (spans, samplers, inputs, outputs) = Default::default();
+        Self { interface, spans, samplers, comparison: Op::SampleCompare, bump: None, inputs, outputs }
     }
 
     fn with_varyings(shader: &Shader, peers: &[&Shader]) -> Result<Self> {
@@ -105,14 +98,8 @@ impl Links {
             };
             let buffer = this.buffer(&constant.name, slot(constant), constant.ty.registers(RegisterSet::Float), holds);
             let (file, conversions) = (constant.set.file(), [conversion; 4]);
-            let span = |at: u32, count, word| Span {
-                first: file.at(constant.register + at),
-                count,
-                buffer,
-                word,
-                conversions,
-                is_count: true,
-            };
+            let first = |at: u32| file.at(constant.register + at);
+            let span = |at, count, word| Span { first: first(at), count, buffer, word, conversions, is_count: true };
             match constant.set {
                 RegisterSet::Bool => this.spans.extend((0..constant.count.min(STATIC_ROWS)).map(|at| {
                     let (register, lane) = constant.ty.place_of_bool(at);
@@ -134,8 +121,8 @@ impl Links {
 
     pub fn by_mapping(chunk: &Level9, Module { interface, bodies }: Module) -> Result<Self> {
         let mut this = Self::new(interface);
-        if bodies.iter().any(|it| it.function.values().any(|value| it.function[value].op == Op::SampleCompareLevelZero))
-        {
+        let mut ops = bodies.iter().flat_map(|it| it.function.values().map(|value| it.function[value].op));
+        if ops.any(|op| op == Op::SampleCompareLevelZero) {
             this.comparison = Op::SampleCompareLevelZero;
         }
         let find = |class: RegisterClass, register: u32| {
@@ -143,63 +130,41 @@ impl Links {
             let found = resources.find(|(_, it)| it.kind.class() == class && it.requested_register == Some(register));
             present(found.map(|(id, _)| id), "a level 9 mapping names a resource that is not declared")
         };
-        for it in &chunk.constants {
-            let (first, buffer) =
-                (RegisterFile::Constant.at(it.target), find(RegisterClass::ConstantBuffer, it.buffer)?);
-            this.spans.push(Span {
-                first,
-                count: it.count,
-                buffer,
-                word: ROW_WORDS * it.row,
-                conversions: it.conversions,
-                is_count: false,
-            });
+        for &ConstantMapping { buffer, row, count, target, conversions } in &chunk.constants {
+            let (first, buffer) = (RegisterFile::Constant.at(target), find(RegisterClass::ConstantBuffer, buffer)?);
+            this.spans.push(Span { first, count, buffer, word: ROW_WORDS * row, conversions, is_count: false });
         }
         let counts = chunk.loops.iter().map(|it| (it, RegisterFile::Integer, Conversion::Int));
         let conditions = chunk.conditions.iter().map(|it| (it, RegisterFile::Boolean, Conversion::Bool));
         for (it, file, conversion) in counts.chain(conditions) {
-            this.spans.push(Span {
-                first: file.at(it.target),
-                count: 1,
-                buffer: find(RegisterClass::ConstantBuffer, it.buffer)?,
-                word: ROW_WORDS * it.row + it.lane,
-                conversions: [conversion; 4],
-                is_count: true,
-            });
+            let (first, buffer) = (file.at(it.target), find(RegisterClass::ConstantBuffer, it.buffer)?);
+            let (word, conversions) = (ROW_WORDS * it.row + it.lane, [conversion; 4]);
+            this.spans.push(Span { first, count: 1, buffer, word, conversions, is_count: true });
         }
         for it in &chunk.samplers {
             let (texture, sampler) =
                 (find(RegisterClass::Texture, it.texture.into())?, find(RegisterClass::Sampler, it.sampler.into())?);
             this.samplers.push(Sampler { number: it.target.into(), texture, sampler });
         }
-        let is_pixel = chunk.shader.version.is_pixel();
-        let files = if is_pixel {
-            [RegisterFile::Texture, RegisterFile::Color]
-        } else {
-            [RegisterFile::Input, RegisterFile::Output]
+        let [read, written] = match chunk.shader.version.is_pixel() {
+            true => [RegisterFile::Texture, RegisterFile::Color],
+            false => [RegisterFile::Input, RegisterFile::Output],
         };
-        this.inputs = signature_ports(&this.interface, Signature::Input, files[0]);
-        this.outputs = signature_ports(&this.interface, Signature::Output, files[1]);
+        this.inputs = signature_ports(&this.interface, Signature::Input, read);
+        this.outputs = signature_ports(&this.interface, Signature::Output, written);
         Ok(this)
     }
 
-    fn resource(&mut self, name: &str, kind: ResourceKind, register: u32) -> ResourceId {
-        self.interface
-            .resources
-            .push(Resource { requested_register: Some(register), ..Resource::new(name, kind, Location::NONE) })
-    }
-
-    fn buffer(&mut self, name: &str, slot: u32, rows: u32, holds: ReturnType) -> ResourceId {
-        let id = self.resource(name, ResourceKind::ConstantBuffer, slot);
-        (self.interface.resources[id].stated_registers, self.interface.resources[id].return_type) = (rows, holds);
-        id
+    fn buffer(&mut self, name: &str, slot: u32, stated_registers: u32, return_type: ReturnType) -> ResourceId {
+        let buffer = resource(name, ResourceKind::ConstantBuffer, slot);
+        self.interface.resources.push(Resource { stated_registers, return_type, ..buffer })
     }
 
     fn sampler(&mut self, number: u32, slot: u32, dimension: Dimension) {
-        let texture = self.resource(&format!("t{slot}"), ResourceKind::Texture, slot);
-        let described = &mut self.interface.resources[texture];
-        (described.return_type, described.components, described.dimension) = (ReturnType::Float, 4, dimension);
-        let sampler = self.resource(&format!("s{slot}"), ResourceKind::Sampler, slot);
+        let texture = resource(&format!("t{slot}"), ResourceKind::Texture, slot);
+        let texture = Resource { return_type: ReturnType::Float, components: 4, dimension, ..texture };
+        let sampler = resource(&format!("s{slot}"), ResourceKind::Sampler, slot);
+        let [texture, sampler] = [texture, sampler].map(|it| self.interface.resources.push(it));
         self.samplers.push(Sampler { number, texture, sampler });
     }
 
@@ -208,6 +173,10 @@ impl Links {
             self.bump = Some(self.buffer("bump", slot, STAGES * BUMP_WORDS / ROW_WORDS, ReturnType::Float));
         }
     }
+}
+
+fn resource(name: &str, kind: ResourceKind, register: u32) -> Resource {
+    Resource { requested_register: Some(register), ..Resource::new(name, kind, Location::NONE) }
 }
 
 fn constants(shader: &Shader) -> impl Iterator<Item = &Constant> {

@@ -20,16 +20,11 @@ pub fn lift(shader: &Shader, purpose: Purpose) -> Result<Module> {
     lift_linked(shader, Links::by_register(shader)?, purpose)
 }
 
-/// Lifts shaders so that a uniform of one name has one binding in all of them, whatever its registers.
+/// Lifts shaders so that a uniform of one name has one binding in all of them, whatever its cx.
 pub fn lift_alike<const N: usize>(shaders: [&Shader; N], purpose: Purpose) -> [Result<Module>; N] {
     let are_named = shaders.iter().all(|shader| shader.constants.is_some());
-    shaders.map(|shader| {
-        lift_linked(
-            shader,
-            if are_named { Links::by_name(shader, &shaders) } else { Links::by_register(shader) }?,
-            purpose,
-        )
-    })
+    let links = |shader| if are_named { Links::by_name(shader, &shaders) } else { Links::by_register(shader) };
+    shaders.map(|shader| lift_linked(shader, links(shader)?, purpose))
 }
 
 /// The Direct3D 9 program of a level 9 shader, with the interface of its Direct3D 10 program, which is lifted.
@@ -40,8 +35,8 @@ pub fn lift_level9(shader: &dxbc::Shader, direct3d10: Module) -> Result<Module> 
 
 fn lift_linked(shader: &Shader, mut links: Links, purpose: Purpose) -> Result<Module> {
     let executed = purpose.add_output(&mut links.interface);
-    let mut registers = Registers::new(shader, &links, purpose.rules(), executed);
-    flow::program(&mut registers)?;
-    let function = registers.finish();
+    let mut cx = Registers::new(shader, &links, purpose.rules(), executed);
+    flow::routine(&mut cx, &shader.instructions, 0, &mut 0)?;
+    let function = cx.finish();
     Ok(Module { interface: links.interface, bodies: vec![Body { phase: Phase::Main, function }] })
 }

@@ -10,7 +10,7 @@ use hlslc_bytecode::{Lane, Result, WriteMask, present};
 use hlslc_interface::{ComponentType, Row, Signature, VaryingId};
 use hlslc_ir::{Array, ArrayCell, ArrayId, Builder, Function, Op, Rules, Slot, Slots, Type, Value, VaryingComponent};
 
-use super::links::{Links, ROW_WORDS};
+use super::links::{Links, ROW_WORDS, Span};
 use super::varyings::{Port, replaces_depth};
 
 pub(super) type Vector = [Value; 4];
@@ -36,7 +36,8 @@ impl<'a> Registers<'a> {
             (Builder::new(rules, 8 * shader.instructions.len()), Slots::default(), BTreeMap::new());
         let (zero, counter) = (builder.float(0.0), Destination::whole(LOOP_COUNTER));
         let written = || shader.instructions.iter().filter_map(|it| it.written());
-        let depth = shader.instructions.iter().any(replaces_depth).then_some(Destination::whole(Register::DEPTH));
+        let depth =
+            shader.instructions.iter().find(|it| replaces_depth(it)).map(|_| Destination::whole(Register::DEPTH));
         let indexes_outputs = written().any(|it| it.relative.is_some());
         let outputs =
             links.outputs.iter().filter(|_| indexes_outputs).map(|it| Destination::new(it.register, it.lanes));
@@ -74,11 +75,8 @@ impl<'a> Registers<'a> {
                     _ => self.builder.unary(Op::FToI, value),
                 };
                 if component == 0 || !register.is_scalar_output() {
-                    self.builder.output(
-                        VaryingComponent { signature: Signature::Output, varying: row, component },
-                        self.builder.zero(),
-                        value,
-                    );
+                    let place = VaryingComponent { signature: Signature::Output, varying: row, component };
+                    self.builder.output(place, self.builder.zero(), value);
                 }
             }
         }
@@ -104,12 +102,9 @@ impl<'a> Registers<'a> {
         self.builder.binary(op, left, right)
     }
 
-    pub fn read(&mut self, source: Source) -> Result<Vector> {
-        let mut values = [self.builder.zero(); 4];
-        for position in Lane::ALL {
-            values[position.index()] = self.lane(source.register, source.relative, source.swizzle.get(position))?;
-        }
-        Ok(values.map(|value| self.modify(source.modifier, value, values)))
+    pub fn read(&mut self, source: Source) -> Vector {
+        let values = Lane::ALL.map(|at| self.lane(source.register, source.relative, source.swizzle.get(at)));
+        values.map(|value| self.modify(source.modifier, value, values))
     }
 
     fn modify(&mut self, modifier: SourceModifier, value: Value, all: Vector) -> Value {
@@ -131,29 +126,23 @@ impl<'a> Registers<'a> {
         if is_negated { self.builder.unary(Op::FNeg, value) } else { value }
     }
 
-    fn lane(&mut self, register: Register, relative: Option<Relative>, lane: Lane) -> Result<Value> {
-        let index = relative.map(|it| self.lane(it.register, None, it.lane)).transpose()?;
-        match (register.file, index) {
-            (RegisterFile::Constant | RegisterFile::Integer | RegisterFile::Boolean, _) => {
+    fn lane(&mut self, register: Register, relative: Option<Relative>, lane: Lane) -> Value {
+        let index = relative.map(|it| self.lane(it.register, None, it.lane));
+        match (register.file, index, self.slot(register, lane)) {
+            (RegisterFile::Constant | RegisterFile::Integer | RegisterFile::Boolean, ..) => {
                 self.constant(register, index, lane)
             }
-            (RegisterFile::Input, Some(index)) => {
-                let later = self
-                    .links
-                    .inputs
-                    .iter()
-                    .map(|port| port.register)
-                    .filter(|it| it.file == register.file && *it > register);
-                Ok(later.fold(self.input(register, lane), |chosen, other| {
-                    let (is_this, value) =
-                        (self.with(Op::FEq, index, (other.number - register.number) as f32), self.input(other, lane));
+            (RegisterFile::Input, Some(index), _) => {
+                let inputs = self.links.inputs.iter().map(|port| port.register);
+                let later = inputs.filter(|it| it.file == register.file && *it > register);
+                later.fold(self.input(register, lane), |chosen, other| {
+                    let is_this = self.with(Op::FEq, index, (other.number - register.number) as f32);
+                    let value = self.input(other, lane);
                     self.builder.select(is_this, value, chosen)
-                }))
+                })
             }
-            _ => Ok(self
-                .slot(register, lane)
-                .map(|slot| self.slots.get(slot))
-                .unwrap_or_else(|| self.input(register, lane))),
+            (.., Some(slot)) => self.slots.get(slot),
+            (.., None) => self.input(register, lane),
         }
     }
 
@@ -180,35 +169,36 @@ impl<'a> Registers<'a> {
         }
     }
 
-    fn constant(&mut self, register: Register, index: Option<Value>, lane: Lane) -> Result<Value> {
+    fn constant(&mut self, register: Register, index: Option<Value>, lane: Lane) -> Value {
         let lane = if register.file == RegisterFile::Boolean { Lane::X } else { lane };
         let row = index.map(|index| self.builder.unary(Op::FToI, index));
         if let Some(definition) = self.shader.definitions.iter().rfind(|it| it.register == register) {
             let word = definition.words[lane.index()];
-            return Ok(match (register.file, row) {
+            return match (register.file, row) {
                 (RegisterFile::Constant, Some(row)) => self.load_table(register, row, lane),
                 (RegisterFile::Constant, None) => self.builder.float(f32::from_bits(word)),
                 _ => self.builder.float(word as i32 as f32),
-            });
+            };
         }
-        let offset =
-            |first: Register| register.number.checked_sub(first.number).filter(|_| first.file == register.file);
-        let span =
-            self.links.spans.iter().find_map(|span| Some((span, offset(span.first).filter(|&it| it < span.count)?)));
+        let offset = |span: &Span| register.number.wrapping_sub(span.first.number);
+        let holds =
+            |span: &&Span| span.first <= register && span.first.file == register.file && offset(span) < span.count;
         // At level 9 this is the offset of the position, which only undoes a difference of Direct3D 9's.
-        let Some((span, offset)) = span else { return Ok(self.builder.float(0.0)) };
+        let Some(span) = self.links.spans.iter().find(holds) else { return self.builder.float(0.0) };
         if span.is_count && register.file == RegisterFile::Integer && lane != Lane::X {
-            return Ok(self.builder.float(if lane == Lane::Z { 1.0 } else { 0.0 }));
+            return self.builder.float(if lane == Lane::Z { 1.0 } else { 0.0 });
         }
         let (conversion, zero) = (span.conversions[lane.index()], self.builder.zero());
-        let word =
-            span.word + if register.file == RegisterFile::Boolean { offset } else { ROW_WORDS * offset + lane as u32 };
-        let (buffer, ty) = (
-            self.builder.object(span.buffer, zero),
-            if conversion == Conversion::Float { Type::Float } else { Type::Int },
-        );
+        let word = span.word
+            + if register.file == RegisterFile::Boolean {
+                offset(span)
+            } else {
+                ROW_WORDS * offset(span) + lane as u32
+            };
+        let buffer = self.builder.object(span.buffer, zero);
+        let ty = if conversion == Conversion::Float { Type::Float } else { Type::Int };
         let value = self.builder.uniform(ty, buffer, word, row.unwrap_or(zero));
-        Ok(match conversion {
+        match conversion {
             Conversion::Float => value,
             Conversion::Int => self.builder.convert(Op::IToF, Type::Float, value),
             Conversion::Uint => self.builder.convert(Op::UToF, Type::Float, value),
@@ -216,7 +206,7 @@ impl<'a> Registers<'a> {
                 let bit = self.builder.binary_with(Op::UMin, value, 1);
                 self.builder.convert(Op::UToF, Type::Float, bit)
             }
-        })
+        }
     }
 
     fn load_table(&mut self, base: Register, row: Value, lane: Lane) -> Value {
@@ -225,20 +215,16 @@ impl<'a> Registers<'a> {
             let rows = floats.clone().map(|it| it.register.number + 1).max().unwrap_or(1);
             let mut cells = vec![[0; 4]; rows as usize];
             floats.for_each(|it| cells[it.register.number as usize] = it.words);
-            self.builder.storage_mut().arrays.push(Array {
-                rows,
-                columns: 4,
-                table: Some(cells.as_flattened().into()),
-                location: Location::NONE,
-            })
+            let table = Some(cells.as_flattened().into());
+            self.builder.storage_mut().arrays.push(Array { rows, columns: 4, table, location: Location::NONE })
         });
         let row = self.builder.binary_with(Op::IAdd, row, base.number);
         self.builder.load_array(Type::Float, ArrayCell { array, row, column: lane as u8 })
     }
 
     pub fn write(&mut self, destination: Destination, predicate: Option<Source>, values: Vector) -> Result<()> {
-        let predicate = predicate.map(|predicate| self.read(predicate)).transpose()?;
-        let targets = self.targets(destination)?;
+        let predicate = predicate.map(|predicate| self.read(predicate));
+        let targets = self.targets(destination);
         for lane in destination.mask.lanes() {
             let mut value = values[lane.index()];
             if destination.shift != 0 {
@@ -259,15 +245,12 @@ impl<'a> Registers<'a> {
     }
 
     /// The registers that a destination may be. If it is indexed, each comes with whether it is the one.
-    fn targets(
-        &mut self,
-        Destination { register, relative, .. }: Destination,
-    ) -> Result<Vec<(Register, Option<Value>)>> {
-        let Some(relative) = relative else { return Ok(vec![(register, None)]) };
-        let index = self.lane(relative.register, None, relative.lane)?;
+    fn targets(&mut self, Destination { register, relative, .. }: Destination) -> Vec<(Register, Option<Value>)> {
+        let Some(relative) = relative else { return vec![(register, None)] };
+        let index = self.lane(relative.register, None, relative.lane);
         let all: Vec<Register> = self.homes.keys().copied().filter(|it| it.file == register.file).collect();
         let target = |it: Register| (it, Some(self.with(Op::FEq, index, it.number as f32 - register.number as f32)));
-        Ok(all.into_iter().map(target).collect())
+        all.into_iter().map(target).collect()
     }
 }
 

@@ -95,7 +95,7 @@ fn uses(shader: &Shader, signature: Signature) -> Vec<Use> {
 /// The registers that are read, for the inputs, or else written.
 fn touched(shader: &Shader, signature: Signature) -> BTreeSet<Register> {
     let (is_combiner, is_input) = (shader.version.is_combiner(), signature == Signature::Input);
-    let mut registers = BTreeSet::from_iter(is_combiner.then_some(RegisterFile::Color.at(0)));
+    let mut registers = if is_combiner { BTreeSet::from([RegisterFile::Color.at(0)]) } else { BTreeSet::new() };
     for instruction in &shader.instructions {
         let is_read = is_combiner && instruction.opcode.info().reads == Reads::Texture;
         if is_read == is_input {
@@ -141,33 +141,27 @@ fn location(usage: Usage, index: u32) -> u32 {
 }
 
 fn describe(role: Role, shader: &Shader, signature: Signature) -> Varying {
-    let system = |name: &str, system_value, components, stated_register| Varying {
-        system_value,
-        stated_register,
-        ..Varying::new(name, 0, ComponentType::Float, components)
-    };
     let numbered = |index| VaryingRegister::Numbered { index, lane: 0 };
-    match (role, shader.version.stage, signature) {
-        (Role::PixelPosition, ..) | (Role::Semantic(Usage::Position, 0), Stage::Vertex, Signature::Output) => Varying {
-            interpolation: Interpolation::NoPerspective,
-            ..system("SV_Position", SystemValue::Position, 4, numbered(POSITION))
-        },
-        (Role::Face, ..) => Varying {
-            system_value: SystemValue::IsFrontFace,
-            stated_register: numbered(FACE),
-            ..Varying::new("SV_IsFrontFace", 0, ComponentType::Uint, 1)
-        },
+    let floats = |name: &str, index, components| Varying::new(name, index, ComponentType::Float, components);
+    let (row, system_value, stated_register) = match (role, shader.version.stage, signature) {
+        (Role::PixelPosition, ..) | (Role::Semantic(Usage::Position, 0), Stage::Vertex, Signature::Output) => {
+            let row = Varying { interpolation: Interpolation::NoPerspective, ..floats("SV_Position", 0, 4) };
+            (row, SystemValue::Position, numbered(POSITION))
+        }
+        (Role::Face, ..) => {
+            (Varying::new("SV_IsFrontFace", 0, ComponentType::Uint, 1), SystemValue::IsFrontFace, numbered(FACE))
+        }
         (Role::Semantic(Usage::Depth, _), Stage::Pixel, Signature::Output) => {
-            system("SV_Depth", SystemValue::Depth, 1, VaryingRegister::Special)
+            (floats("SV_Depth", 0, 1), SystemValue::Depth, VaryingRegister::Special)
         }
         (Role::Semantic(_, index), Stage::Pixel, Signature::Output) => {
-            Varying { semantic_index: index, ..system("SV_Target", SystemValue::Target, 4, numbered(index)) }
+            (floats("SV_Target", index, 4), SystemValue::Target, numbered(index))
         }
-        (Role::Semantic(usage, index), ..) => Varying {
-            semantic_index: index,
-            ..system(&usage.name().to_uppercase(), SystemValue::None, 4, numbered(location(usage, index)))
-        },
-    }
+        (Role::Semantic(usage, index), ..) => {
+            (floats(&usage.name().to_uppercase(), index, 4), SystemValue::None, numbered(location(usage, index)))
+        }
+    };
+    Varying { system_value, stated_register, ..row }
 }
 
 /// The ports of a level 9 shader, whose signatures are its Direct3D 10 program's.

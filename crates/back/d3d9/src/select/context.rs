@@ -1,14 +1,13 @@
 //! What every part of selection shares: the code so far, and the way from an IR value to a machine source.
 
-use hlslc_base::id::IdVec;
 use hlslc_bytecode::Lane;
 use hlslc_bytecode::d3d9::{Level9, Opcode, Operation, Register, RegisterFile, ResultFlags};
-use hlslc_ir::{Function, Group, Marks, Op, Type, Value};
-use hlslc_machine::{Argument, Kind, Modifier, RegisterId, Role, ScalarId, Source, WIDTH};
+use hlslc_ir::{Function, Marks, Op, Value};
+use hlslc_machine::{Argument, Kind, Modifier, Role, ScalarId, Selection, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::literals::SIGN;
-use crate::machine::{Code, Indexed, Instruction};
+use crate::machine::{Direct3d9, Indexed, Instruction};
 use crate::uniforms::Uniforms;
 use crate::unit::Unit;
 use crate::varyings::Varyings;
@@ -18,54 +17,26 @@ pub(super) struct Context<'a> {
     pub function: &'a Function,
     pub varyings: &'a Varyings,
     pub uniforms: &'a Uniforms,
-    pub code: Code,
-    pub block: u32,
+    pub out: Selection<'a, Direct3d9>,
     pub counted_loops: FxHashSet<Value>,
     /// The phis of counted loops, each with the value that it has when the count runs out.
     pub aliases: FxHashMap<Value, Value>,
-    group: Group,
     flags: ResultFlags,
-    /// The first scalar of each demanded value. A sample has four.
-    scalars: IdVec<Value, Option<ScalarId>>,
-    register_ids: FxHashMap<Indexed, RegisterId>,
-    /// Free values that must be in a temporary. They are moved there at the start of the program.
-    preloaded: Vec<Value>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(unit: Unit<'a>, varyings: &'a Varyings, uniforms: &'a Uniforms) -> Self {
-        Self {
-            unit,
-            function: unit.function,
-            varyings,
-            uniforms,
-            code: Code::with_capacity(unit.function.size(), 0),
-            block: 0,
-            counted_loops: counted_loops(unit.function).collect(),
-            aliases: counted_phis(unit),
-            group: Group::default(),
-            flags: ResultFlags::empty(),
-            scalars: IdVec::filled(unit.function.size(), None),
-            register_ids: FxHashMap::default(),
-            preloaded: Vec::new(),
-        }
-    }
-
-    pub fn finish(mut self) -> Code {
-        while let Some(value) = self.preloaded.pop() {
-            self.move_to_temporary(value);
-        }
-        self.code.order.reverse();
-        self.code
+        let (function, aliases, flags) = (unit.function, counted_phis(unit), ResultFlags::empty());
+        let (out, counted_loops) = (Selection::new(function, unit.liveness), counted_loops(function).collect());
+        Self { unit, function, varyings, uniforms, out, counted_loops, aliases, flags }
     }
 
     /// What is pushed from now on stands for `value`.
     pub fn enter(&mut self, value: Value) {
         let is_partial =
             self.unit.is_partial_precision || self.function.allows_narrowing(value, Marks::PARTIAL_PRECISION);
-        let capabilities = self.unit.capabilities;
-        self.group = self.function.group(value);
-        self.flags.set(ResultFlags::PARTIAL_PRECISION, is_partial && capabilities.is_pixel());
+        self.out.group = self.function.group(value);
+        self.flags.set(ResultFlags::PARTIAL_PRECISION, is_partial && self.unit.capabilities.is_pixel());
     }
 
     pub fn instruction(&self, kind: Kind, operation: impl Into<Operation>) -> Instruction {
@@ -73,37 +44,13 @@ impl<'a> Context<'a> {
         Instruction::new(kind, Operation { flags: operation.flags | self.flags, ..operation })
     }
 
-    /// Puts an instruction before all those so far.
-    pub fn push(&mut self, instruction: Instruction, arguments: impl IntoIterator<Item = Argument>) {
-        let id = self.code.add(Instruction { block: self.block, group: self.group, ..instruction }, arguments);
-        self.code.order.push(id);
-    }
-
     pub fn lanewise(&mut self, operation: impl Into<Operation>, result: ScalarId, sources: &[Source]) {
         let instruction = self.instruction(Kind::Packable, operation).giving(result);
-        self.push(instruction, sources.iter().map(|&source| Argument::single(Role::Lanewise, source)));
-    }
-
-    pub fn demanded(&self, value: Value) -> Option<ScalarId> {
-        self.scalars[value]
-    }
-
-    /// The first scalar of a value, which is computed into it from now on.
-    pub fn scalar(&mut self, value: Value) -> ScalarId {
-        *self.scalars[value].get_or_insert_with(|| {
-            if self.function[value].is_free() {
-                self.preloaded.push(value);
-            }
-            self.code.new_scalars(if self.function[value].ty == Type::Tuple { WIDTH } else { 1 })
-        })
-    }
-
-    pub fn register(&mut self, register: Register, index: Option<ScalarId>) -> RegisterId {
-        *self.register_ids.entry(Indexed { register, index }).or_insert_with_key(|&it| self.code.registers.push(it))
+        self.out.push(instruction, sources.iter().map(|&source| Argument::single(Role::Lanewise, source)));
     }
 
     pub fn lane_of(&mut self, register: Register, lane: Lane) -> Source {
-        Source::Register(self.register(register, None), lane, Modifier::None)
+        self.out.lane_of(Indexed { register, index: None }, lane)
     }
 
     pub fn source(&mut self, mut value: Value) -> Source {
@@ -117,7 +64,10 @@ impl<'a> Context<'a> {
             }
             value = function.operand(value, 0);
         }
-        let source = if is_absolute { absolute(self.plain(value)) } else { self.plain(value) };
+        let source = match self.plain(value) {
+            Source::Literal(bits) if is_absolute => Source::Literal(bits & !SIGN),
+            source => source.with_modifier(if is_absolute { Modifier::Absolute } else { Modifier::None }),
+        };
         if is_negated { source.negated_float() } else { source }
     }
 
@@ -134,11 +84,8 @@ impl<'a> Context<'a> {
             }
             Op::Uniform => self.constant(value, function.operand(value, 1), instruction.word() as usize),
             Op::LoadTable => self.constant(value, function.operand(value, 0), instruction.column().into()),
-            Op::Extract => {
-                let first = self.scalar(function.operand(value, 0));
-                temporary(ScalarId::new(first.index() + instruction.component() as usize))
-            }
-            _ => temporary(self.scalar(value)),
+            Op::Extract => self.out.extract(function.operand(value, 0), instruction.component()),
+            _ => self.out.scalar(value).into(),
         }
     }
 
@@ -147,32 +94,20 @@ impl<'a> Context<'a> {
         let address = self.function.matches(address, Op::IMin).map_or(address, |[inner, _]| inner);
         let relative = self.function.matches(address, Op::FToI).map(|[index]| match self.source(index) {
             Source::Temporary(scalar, Modifier::None) => scalar,
-            _ => self.scalar(index),
+            _ => self.out.scalar(index),
         });
         let register = RegisterFile::Constant.at(self.uniforms.registers[read].saturating_add(offset));
-        Source::Register(self.register(register, relative), Lane::new(lane), Modifier::None)
+        self.out.lane_of(Indexed { register, index: relative }, Lane::new(lane))
     }
 
     /// Computes a demanded value that [`source`](Self::source) reads from elsewhere.
     pub fn move_to_temporary(&mut self, value: Value) {
-        let (result, source) = (self.scalar(value), self.source(value));
+        let (result, source) = (self.out.scalar(value), self.source(value));
         self.lanewise(Opcode::Mov, result, &[source]);
     }
 
     pub fn vector(&mut self, values: impl IntoIterator<Item = Value>) -> Argument {
         Argument::new(Role::Positional, values.into_iter().map(|value| self.source(value)))
-    }
-}
-
-pub(super) fn temporary(scalar: ScalarId) -> Source {
-    Source::Temporary(scalar, Modifier::None)
-}
-
-fn absolute(source: Source) -> Source {
-    if let Source::Literal(bits) = source {
-        Source::Literal(bits & !SIGN)
-    } else {
-        source.with_modifier(Modifier::Absolute)
     }
 }
 

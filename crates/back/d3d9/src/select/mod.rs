@@ -1,4 +1,4 @@
-//! Instruction selection for Direct3D 9. As for DXBC, the walk goes backwards and only demanded values get code.
+//! Instruction selection for Direct3D 9: legalised IR to scalar machine instructions.
 
 mod arithmetic;
 mod context;
@@ -8,13 +8,12 @@ mod transfer;
 
 use hlslc_base::id::IdVec;
 use hlslc_bytecode::d3d9::{Opcode, Register, RegisterFile};
-use hlslc_ir::{Op, Value};
+use hlslc_ir::Op;
 use hlslc_machine::{Argument, InstructionId, Kind, RegisterId, Role, ScalarId, Source};
 
 use self::arithmetic::Macros;
 pub(super) use self::arithmetic::end_of;
 use self::context::Context;
-use self::flow::Constructs;
 use self::taps::Taps;
 pub(super) use self::transfer::kill_tests;
 use super::lanes;
@@ -45,27 +44,22 @@ pub(super) fn contested_constants(code: &Code) -> Vec<Register> {
 }
 
 pub(super) fn select(unit: Unit<'_>, varyings: &Varyings, uniforms: &Uniforms, strategy: Strategy) -> Code {
-    let (function, mut context) = (unit.function, Context::new(unit, varyings, uniforms));
-    let (mut flow, mut macros) = (Constructs::default(), Macros::new(unit, strategy));
+    let (function, mut cx) = (unit.function, Context::new(unit, varyings, uniforms));
+    let mut macros = Macros::new(unit, strategy);
     let taps = if strategy.recomputes_taps { Taps::of(unit) } else { Taps::default() };
-    let mut next = function.size();
-    while let Some(index) = next.checked_sub(1) {
-        let (value, instruction) = (Value::new(index), &function[Value::new(index)]);
-        next = index;
-        context.enter(value);
-        match instruction.op {
-            Op::End if !unit.liveness.is_live(function.operand(value, 0)) => next = function.operand(value, 0).index(),
-            Op::Return => {
-                flow.select(&mut context, value);
-                transfer::outputs(&mut context);
-            }
-            op if op.is_control() => flow.select(&mut context, value),
-            Op::Discard => transfer::discard(&mut context, value),
-            op if op.is_access() => transfer::sample(&mut context, &taps, value),
-            _ => macros.select(&mut context, value),
+    while let Some(value) = cx.out.previous() {
+        cx.enter(value);
+        match function[value].op {
+            op if op.is_control() => flow::select(&mut cx, value),
+            Op::Discard => transfer::discard(&mut cx, value),
+            op if op.is_access() => transfer::sample(&mut cx, &taps, value),
+            _ => macros.select(&mut cx, value),
         }
     }
-    let mut code = context.finish();
+    while let Some(value) = cx.out.preloaded.pop() {
+        cx.move_to_temporary(value);
+    }
+    let mut code = cx.out.finish();
     repeat_results(&mut code, unit);
     code
 }
@@ -113,7 +107,7 @@ fn move_repeats(code: &mut Code, user: InstructionId, can_repeat: impl Fn(Scalar
     for lane in lanes.clone() {
         let scalar = code.new_scalars(1);
         copy.results.push(scalar.into());
-        code.arguments_mut(user)[0].lanes[lane] = context::temporary(scalar);
+        code.arguments_mut(user)[0].lanes[lane] = scalar.into();
     }
     let copy = code.add(copy, [Argument::new(Role::Lanewise, lanes.map(|lane| sources[lane]))]);
     code.order.insert(code.order.len() - 1, copy);

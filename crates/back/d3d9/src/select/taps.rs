@@ -8,7 +8,7 @@ use hlslc_ir::{Function, Op, Rules, Value};
 use hlslc_machine::{Argument, Kind, Role, Source};
 use rustc_hash::FxHashMap;
 
-use super::context::{Context, temporary};
+use super::context::Context;
 use crate::machine::Instruction;
 use crate::unit::Unit;
 
@@ -34,7 +34,7 @@ pub(super) struct Tap {
 impl Taps {
     pub fn of(Unit { function, liveness, .. }: Unit<'_>) -> Self {
         let mut partners = FxHashMap::default();
-        for sample in function.values().filter(|&it| function[it].op.is_access() && liveness.is_live(it)) {
+        for sample in liveness.values().filter(|&it| function[it].op.is_access()) {
             let &[x, y] = function.access(sample).coordinates else { continue };
             for (own, other) in [(x, y), (y, x)] {
                 partners.entry(own).or_insert(Some(other)).take_if(|earlier| *earlier != other);
@@ -44,8 +44,8 @@ impl Taps {
     }
 
     /// `None` where the coordinates are better left as they are.
-    pub fn recompute(&self, context: &mut Context<'_>, coordinates: &[Value]) -> Option<Tap> {
-        let (function, &[x, y]) = (context.function, coordinates) else { return None };
+    pub fn recompute(&self, cx: &mut Context<'_>, coordinates: &[Value]) -> Option<Tap> {
+        let (function, &[x, y]) = (cx.function, coordinates) else { return None };
         let is_own = self.0.get(&x)?.is_some() && self.0.get(&y)?.is_some();
         let [first, second] = alike(function, x, y)?;
         let is_whole = |it: Affine| it.scale != 0.0 && (it.step.is_none() || it.scale.abs() != 1.0);
@@ -54,19 +54,19 @@ impl Taps {
             return None;
         }
         let lanewise = |sources: [Source; 2]| Argument::new(Role::Lanewise, sources);
-        let bases = lanewise([first, second].map(|it| context.source(it.base)));
+        let bases = lanewise([first, second].map(|it| cx.source(it.base)));
         let scales = lanewise([first, second].map(|it| Source::Literal(it.scale.to_bits())));
         let (opcode, arguments) = match first.step.or(second.step) {
             Some(any) => {
-                let steps = lanewise([first, second].map(|it| context.source(it.step.unwrap_or(any))));
+                let steps = lanewise([first, second].map(|it| cx.source(it.step.unwrap_or(any))));
                 (Opcode::Mad, ArrayVec::from([steps, scales, bases]))
             }
             None => (Opcode::Add, ArrayVec::from_iter([bases, scales])),
         };
-        context.enter(if first.scale == 0.0 { y } else { x });
-        let results = [(); 2].map(|()| context.code.new_scalars(1));
-        let instruction = context.instruction(Kind::Packable, opcode).giving(results[0]).giving(results[1]);
-        Some(Tap { instruction, arguments, coordinates: Argument::new(Role::Positional, results.map(temporary)) })
+        cx.enter(if first.scale == 0.0 { y } else { x });
+        let results = [(); 2].map(|()| cx.out.code.new_scalars(1));
+        let instruction = cx.instruction(Kind::Packable, opcode).giving(results[0]).giving(results[1]);
+        Some(Tap { instruction, arguments, coordinates: Argument::new(Role::Positional, results.map(Source::from)) })
     }
 }
 
@@ -97,7 +97,8 @@ fn forms(function: &Function, value: Value) -> ArrayVec<Affine, 3> {
             let scaled = function.matches(term, Op::FMul).filter(|&[_, scale]| function.constant(scale).is_some());
             let (step, scale) = match scaled {
                 Some([step, scale]) => (Some(step), function.float_constant(scale)),
-                None => (Some(term).filter(|&it| function.constant(it).is_none()), function.float_constant(term)),
+                None if function.constant(term).is_none() => (Some(term), function.float_constant(term)),
+                None => (None, function.float_constant(term)),
             };
             forms.push(Affine { base, step, scale: sign * scale.unwrap_or(1.0) as f32 });
         }

@@ -58,20 +58,13 @@ impl Calls {
             let sites: Vec<&CallSite> = self.sites.iter().filter(|site| site.slot == slot).collect();
             let tables: Vec<u32> = (next_table..).take(pointer.classes.len()).collect();
             for (class, &table) in (0..).zip(&tables) {
-                declarations.push(Declaration::FunctionTable {
-                    table,
-                    bodies: sites.iter().map(|site| site.first_body + class).collect(),
-                });
+                let bodies = sites.iter().map(|site| site.first_body + class).collect();
+                declarations.push(Declaration::FunctionTable { table, bodies });
             }
             next_table += tables.len() as u32;
             let (call_sites, is_dynamic) = (sites.len() as u32, sites.iter().any(|site| site.is_dynamic));
-            interfaces.push(Declaration::Interface {
-                interface: slot,
-                length: pointer.slots(),
-                call_sites,
-                tables,
-                is_dynamic,
-            });
+            let length = pointer.slots();
+            interfaces.push(Declaration::Interface { interface: slot, length, call_sites, tables, is_dynamic });
         }
         declarations.extend(interfaces);
         declarations

@@ -3,7 +3,7 @@
 
 use arrayvec::ArrayVec;
 use hlslc_bytecode::dxbc::{Opcode, Operand, Operation};
-use hlslc_bytecode::{Lane, Swizzle, WriteMask};
+use hlslc_bytecode::{Lane, Swizzle};
 use hlslc_machine::{Home, InstructionId, Machine, Modifier, RegisterId, Source, WIDTH};
 use smallvec::{SmallVec, smallvec};
 
@@ -22,12 +22,6 @@ struct Move {
     lanes: ArrayVec<(Lane, Source), WIDTH>,
 }
 
-impl Move {
-    fn mask(&self) -> WriteMask {
-        self.lanes.iter().fold(WriteMask::NONE, |mask, &(lane, _)| mask | lane.into())
-    }
-}
-
 /// Gives the number of temporaries needed, which counts those that break cycles.
 pub(super) fn emit(operands: &Operands<'_>, copies: &[InstructionId], output: &mut Output<'_>) -> u32 {
     let moves = moves(operands, copies);
@@ -42,7 +36,7 @@ pub(super) fn emit(operands: &Operands<'_>, copies: &[InstructionId], output: &m
     // The `mov`s that finish what had to wait in a spare register.
     let mut delayed = Vec::new();
     while let Some(at) = ready.pop().or_else(|| all.find(|&at| readers[at].is_some())) {
-        let mask = moves[at].mask();
+        let mask = moves[at].lanes.iter().map(|&(lane, _)| lane).collect();
         let destination = match moves[at].destination {
             Destination::Temporary(register) => Operand::temp(register),
             Destination::Other(register) => operands.register(register),

@@ -73,9 +73,7 @@ impl<'a> Output<'a> {
     }
 
     fn hold(&mut self, operation: Operation, operand: Option<Operand>) {
-        use Opcode::{
-            Break, BreakIf, Continue, ContinueIf, Default, Else, EndIf, EndLoop, EndSwitch, If, Nop, Return, ReturnIf,
-        };
+        use Opcode::*;
         match (self.tail(), operation.opcode) {
             (_, Nop) => {}
             ([_, If], Else) => self.held.last_mut().into_iter().for_each(Marker::invert),

@@ -19,33 +19,20 @@ use self::operands::Operands;
 use crate::machine::{Code, Instruction};
 
 /// Gives the number of temporaries that the code uses.
-pub fn emit(
-    code: &Code,
-    function: &Function,
-    allocation: &Allocation,
-    model: Model,
-    calls: &mut Calls,
-    writer: &mut ProgramWriter,
-) -> u32 {
-    let operands = Operands { code, function, allocation, is_narrow: precision::narrow_scalars(code) };
-    let mut temporaries = routine(&operands, &code.order, model, calls, writer);
+pub fn emit(code: &Code, function: &Function, homes: &Allocation, calls: &mut Calls, out: &mut ProgramWriter) -> u32 {
+    let operands = Operands { code, function, allocation: homes, is_narrow: precision::narrow_scalars(code) };
+    let mut temporaries = routine(&operands, &code.order, calls, out);
     while let Some((number, body)) = calls.pending.pop_front() {
-        writer.emit(Opcode::Label, &[Operand::new(RegisterKind::FunctionBody).at(number)]);
-        temporaries = temporaries.max(routine(&operands, &body, model, calls, writer));
+        out.emit(Opcode::Label, &[Operand::new(RegisterKind::FunctionBody).at(number)]);
+        temporaries = temporaries.max(routine(&operands, &body, calls, out));
     }
     temporaries
 }
 
 /// The program, or one function body.
-fn routine(
-    operands: &Operands<'_>,
-    mut rest: &[InstructionId],
-    model: Model,
-    calls: &mut Calls,
-    writer: &mut ProgramWriter,
-) -> u32 {
-    let code = operands.code;
-    let mut output = Output::new(writer);
+fn routine(operands: &Operands<'_>, mut rest: &[InstructionId], calls: &mut Calls, out: &mut ProgramWriter) -> u32 {
+    let (code, model) = (operands.code, out.profile.model);
+    let mut output = Output::new(out);
     let mut temporaries = operands.allocation.registers;
     while let Some(&id) = rest.first() {
         let instruction = &code.instructions[id];
@@ -73,7 +60,7 @@ fn routine(
 fn compute(operands: &Operands<'_>, id: InstructionId, model: Model, output: &mut Output<'_>) {
     let (instruction, arguments) = (&operands.code.instructions[id], operands.code.arguments_of(id));
     let lanes = operands.result_lanes(instruction);
-    let mask = lanes.iter().fold(WriteMask::NONE, |mask, &lane| mask | lane.into());
+    let mask = lanes.iter().copied().collect();
     let mut operation: Operation = instruction.operation;
     operation.precise =
         if operation.precise == WriteMask::NONE || model < Model::V5_0 { WriteMask::NONE } else { mask };
@@ -116,7 +103,7 @@ fn shift_counts(instruction: &Instruction, operands: &[Operand]) -> Option<Opera
         return None;
     }
     // Lanes that are not written hold 0.
-    let count = |factor: u32| (factor == 0 || factor.is_power_of_two()).then(|| factor.checked_ilog2().unwrap_or(0));
+    let count = |factor: u32| if factor.count_ones() > 1 { None } else { Some(factor.max(1).ilog2()) };
     match *factors.literal_words() {
         [factor] if factor != 0 => count(factor).map(Operand::literal),
         [x, y, z, w] if factors.literal_words().iter().filter(|&&it| it != 0).count() == instruction.results.len() => {

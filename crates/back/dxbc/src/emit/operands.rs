@@ -69,14 +69,6 @@ impl Operands<'_> {
         }
     }
 
-    fn lane(&self, source: Source) -> Lane {
-        match source {
-            Source::Literal(_) | Source::Nothing => Lane::X,
-            Source::Temporary(scalar, _) => self.allocation.homes[scalar].lane,
-            Source::Register(_, lane, _) => lane,
-        }
-    }
-
     pub fn scalar(&self, source: Source) -> Operand {
         let (operand, lane) = self.locate(source);
         read(operand, Selection::Lane(lane))
@@ -94,7 +86,8 @@ impl Operands<'_> {
         }
         let (operand, filler) = self.locate(first);
         let mut swizzle = [filler; WIDTH];
-        sources.for_each(|(position, source)| swizzle[position.index()] = self.lane(source));
+        let lane = |source: Source| source.lane(|scalar| Some(self.allocation.homes[scalar].lane)).unwrap_or(Lane::X);
+        sources.for_each(|(position, source)| swizzle[position.index()] = lane(source));
         read(operand, Selection::Swizzle(Swizzle::new(swizzle)))
     }
 
@@ -117,11 +110,7 @@ impl Operands<'_> {
             (Role::Resource, _) => {
                 let component = |result: &Outcome| Lane::new((result.component - first_word) as usize);
                 let mut swizzle = [component(&instruction.results[0]); WIDTH];
-                instruction
-                    .results
-                    .iter()
-                    .zip(lanes)
-                    .for_each(|(result, lane)| swizzle[lane.index()] = component(result));
+                instruction.results.iter().zip(lanes).for_each(|(it, lane)| swizzle[lane.index()] = component(it));
                 self.locate(sources[0]).0.swizzle(Swizzle::new(swizzle))
             }
             (Role::Bare, _) => self.locate(sources[0]).0,

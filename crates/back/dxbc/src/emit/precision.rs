@@ -10,7 +10,7 @@ use crate::machine::Code;
 
 /// Empty if there is none.
 pub(super) fn narrow_scalars(code: &Code) -> IdVec<ScalarId, bool> {
-    if !code.order.iter().any(|&id| code.instructions[id].is_minimum_precision) {
+    if !code.program().any(|it| it.is_minimum_precision) {
         return IdVec::new();
     }
     let mut is_narrow = IdVec::filled(code.scalar_count, false);

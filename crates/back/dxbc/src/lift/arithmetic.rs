@@ -17,7 +17,7 @@ pub fn word_type(ty: OperandType) -> Type {
 }
 
 /// Returns whether the instruction is one of this module's.
-pub fn lift(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<bool> {
+pub fn lift(cx: &mut Context<'_>, instruction: &Instruction) -> Result<bool> {
     let opcode = instruction.operation.opcode;
     match opcode {
         Opcode::Mov => lanewise(cx, instruction, |_, _, sources| sources[0])?,
@@ -48,22 +48,25 @@ pub fn lift(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<bool>
                 require_pixel_shader(cx)?;
             }
             let converted = word_type(opcode.info().destinations[0]);
-            lanewise(cx, instruction, |builder, at, sources| match ops[at] {
-                op if matches!(op.family(), Family::Convert(_)) => builder.convert(op, converted, sources[0]),
-                op => builder.apply(op, sources),
-            })?;
+            lanewise(cx, instruction, |builder, at, sources| apply(builder, ops[at], converted, sources))?;
         }
     }
     Ok(true)
 }
 
-pub fn require_pixel_shader(cx: &Context<'_, '_>) -> Result<()> {
-    require(cx.declared.interface.profile.stage == Stage::Pixel, "an instruction needs a pixel shader")
+/// `ty` is what a conversion gives.
+pub fn apply(builder: &mut Builder, op: Op, ty: Type, sources: &[Value]) -> Value {
+    let converts = matches!(op.family(), Family::Convert(_));
+    if converts { builder.convert(op, ty, sources[0]) } else { builder.apply(op, sources) }
+}
+
+pub fn require_pixel_shader(cx: &Context<'_>) -> Result<()> {
+    require(cx.stage() == Stage::Pixel, "an instruction needs a pixel shader")
 }
 
 /// `compute` gives one lane of the destination at a position, from that lane of each source.
 fn lanewise(
-    cx: &mut Context<'_, '_>,
+    cx: &mut Context<'_>,
     instruction: &Instruction,
     compute: impl Fn(&mut Builder, usize, &[Value]) -> Value,
 ) -> Result<()> {
@@ -79,10 +82,7 @@ fn lanewise(
         let lane = |lane: usize| sources.iter().map(|source| source[lane]).collect::<Values>();
         results.push((0..positions.count()).map(|at| compute(&mut cx.builder, position, &lane(at))).collect());
     }
-    results
-        .into_iter()
-        .enumerate()
-        .try_for_each(|(position, values)| operands::write(cx, instruction, position, values))
+    (0..).zip(results).try_for_each(|(position, values)| operands::write(cx, instruction, position, values))
 }
 
 fn choose(builder: &mut Builder, condition: Value, if_set: Value, if_clear: Value) -> Value {
@@ -99,18 +99,18 @@ fn with_carry(builder: &mut Builder, opcode: Opcode, left: Value, right: Value) 
     [result, builder.select(carries, one, builder.zero())]
 }
 
-fn dot(cx: &mut Context<'_, '_>, instruction: &Instruction, length: usize) -> Result<()> {
+fn dot(cx: &mut Context<'_>, instruction: &Instruction, length: usize) -> Result<()> {
     let mut side = |at: usize| operands::read(cx, &instruction.sources()[at], WriteMask::first(length), Type::Float);
     let (left, right) = (side(0)?, side(1)?);
     let product = cx.builder.dot(&left, &right);
     operands::write(cx, instruction, 0, [product; LANES].into())
 }
 
-fn evaluate(cx: &mut Context<'_, '_>, instruction: &Instruction, op: Op, arguments: usize) -> Result<()> {
+fn evaluate(cx: &mut Context<'_>, instruction: &Instruction, op: Op, arguments: usize) -> Result<()> {
     require_pixel_shader(cx)?;
     let (input, last) = (&instruction.operands[1], &instruction.operands[instruction.operands.len() - 1]);
     let arguments = operands::read(cx, last, WriteMask::first(arguments), Type::Int)?;
-    let interpolate = |cx: &mut Context<'_, '_>, input: Value| {
+    let interpolate = |cx: &mut Context<'_>, input: Value| {
         let operands: Values = [input].into_iter().chain(arguments.iter().copied()).collect();
         cx.builder.emit(hlslc_ir::Instruction::new(op, cx.builder[input].ty), &operands)
     };

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use hlslc_base::limits::ELABORATED_CARRIES;
 use hlslc_base::source::Location;
-use hlslc_bytecode::dxbc::{Declaration, Operand, Program, RegisterKind, Shader};
+use hlslc_bytecode::dxbc::{Declaration, RegisterKind, Shader};
 use hlslc_bytecode::{Result, present, require};
 use hlslc_interface::{Interface, Signature, VaryingId, WORD_BYTES};
 use hlslc_ir::{
     Array, ArrayId, Builder, Function, Label, Purpose, Rules, Shared, SharedId, Slot, Slots, Type, check_carries,
 };
+use hlslc_target::Stage;
 use rustc_hash::FxHashMap;
 
 use super::interface::{self, LANES, NUMBERED, OUTPUT_REGISTERS};
@@ -23,8 +24,7 @@ const MOST_SHARED_BYTES: u64 = 32 << 10;
 const FUEL: usize = 1 << 21;
 const TOO_MANY_CARRIES: &str = "its branches and jumps carry too many values";
 
-pub struct Declared<'a> {
-    pub program: &'a Program,
+pub struct Declared {
     pub interface: Interface,
     pub resources: Resources,
     /// The output that counts instructions.
@@ -32,25 +32,12 @@ pub struct Declared<'a> {
     rules: Rules,
 }
 
-impl<'a> Declared<'a> {
-    pub fn new(shader: &'a Shader, purpose: Purpose) -> Result<Self> {
+impl Declared {
+    pub fn new(shader: &Shader, purpose: Purpose) -> Result<Self> {
         let mut interface = interface::read(shader)?;
         let resources = Resources::declare(shader, &mut interface)?;
         let executed = purpose.add_output(&mut interface);
-        Ok(Self { program: &shader.program, interface, resources, executed, rules: purpose.rules() })
-    }
-}
-
-/// Registers that may be indexed at run time.
-pub struct IndexRange {
-    pub kind: RegisterKind,
-    pub registers: Range<u32>,
-}
-
-impl IndexRange {
-    pub fn new(first: &Operand, count: u32) -> Result<Self> {
-        let start = present(first.indexes().last(), "an index range has no register")?.offset;
-        Ok(Self { kind: first.kind, registers: start..start.saturating_add(count).min(NUMBERED) })
+        Ok(Self { interface, resources, executed, rules: purpose.rules() })
     }
 }
 
@@ -63,8 +50,8 @@ pub struct Targets {
     pub caller: Option<Label>,
 }
 
-pub struct Context<'a, 'b> {
-    pub declared: &'a mut Declared<'b>,
+pub struct Context<'a> {
+    pub declared: &'a mut Declared,
     pub outline: &'a Outline<'a>,
     pub builder: Builder,
     pub slots: Slots,
@@ -77,16 +64,17 @@ pub struct Context<'a, 'b> {
     pub arrays: FxHashMap<u32, ArrayId>,
     pub table: Option<ArrayId>,
     pub shared: FxHashMap<u32, SharedId>,
-    pub index_ranges: Vec<IndexRange>,
+    /// The registers that may be indexed at run time.
+    pub index_ranges: Vec<(RegisterKind, Range<u32>)>,
     /// Of a fork or join phase.
     pub instance: u32,
     pub targets: Targets,
     fuel: usize,
 }
 
-impl<'a, 'b> Context<'a, 'b> {
-    pub fn new(declared: &'a mut Declared<'b>, outline: &'a Outline<'a>, written: Signature) -> Result<Self> {
-        let program = declared.program;
+impl<'a> Context<'a> {
+    pub fn new(declared: &'a mut Declared, outline: &'a Outline<'a>, written: Signature) -> Result<Self> {
+        let program = outline.program;
         let counts = program.declarations().map(|it| if let Declaration::Temps(count) = it { *count } else { 0 });
         let temporary_count = counts.max().unwrap_or(0);
         require(temporary_count <= MOST_REGISTERS, "it declares too many temporaries")?;
@@ -120,6 +108,10 @@ impl<'a, 'b> Context<'a, 'b> {
         Ok(context)
     }
 
+    pub fn stage(&self) -> Stage {
+        self.outline.program.profile.stage
+    }
+
     fn declare_memory(&mut self, declaration: &Declaration) -> Result<()> {
         let (storage, location) = (self.builder.storage_mut(), Location::NONE);
         let (register, stride, elements) = match *declaration {
@@ -150,7 +142,10 @@ impl<'a, 'b> Context<'a, 'b> {
                     let array = Array { rows: length, columns: LANES as u8, table: None, location: Location::NONE };
                     self.arrays.insert(register, self.builder.storage_mut().arrays.push(array));
                 }
-                Declaration::IndexRange { ref first, count } => self.index_ranges.push(IndexRange::new(first, count)?),
+                Declaration::IndexRange { ref first, count } => {
+                    let start = present(first.indexes().last(), "an index range has no register")?.offset;
+                    self.index_ranges.push((first.kind, start..start.saturating_add(count).min(NUMBERED)));
+                }
                 _ => {}
             }
         }

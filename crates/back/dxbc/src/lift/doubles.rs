@@ -3,9 +3,9 @@
 use arrayvec::ArrayVec;
 use hlslc_bytecode::dxbc::{Instruction, Opcode, Operand, OperandType, RegisterKind};
 use hlslc_bytecode::{Lane, Result, WriteMask, require};
-use hlslc_ir::{Family, Op, Type, Value};
+use hlslc_ir::{Op, Type, Value};
 
-use super::arithmetic::word_type;
+use super::arithmetic::{apply, word_type};
 use super::context::Context;
 use super::operands::{self, Values, is_set, lane_at, mask};
 use crate::opcodes::operations;
@@ -13,7 +13,7 @@ use crate::opcodes::operations;
 const PAIRS: [[Lane; 2]; 2] = [[Lane::X, Lane::Y], [Lane::Z, Lane::W]];
 
 /// Returns whether the instruction is one of this module's.
-pub fn lift(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<bool> {
+pub fn lift(cx: &mut Context<'_>, instruction: &Instruction) -> Result<bool> {
     let (opcode, destination) = (instruction.operation.opcode, &instruction.operands[0]);
     let (info, written) = (opcode.info(), mask(destination));
     let gives_doubles = info.destinations[0] == OperandType::Double;
@@ -34,7 +34,15 @@ pub fn lift(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<bool>
             });
         }
         let ty = if gives_doubles { Type::Double } else { word_type(info.destinations[0]) };
-        let Some(mut result) = compute(cx, opcode, ty, &sources) else { return Ok(false) };
+        let mut result = match (opcode, operations(opcode)) {
+            (Opcode::DMov, _) => sources[0],
+            (Opcode::DMovIf, _) => {
+                let condition = is_set(&mut cx.builder, sources[0]);
+                cx.builder.select(condition, sources[1], sources[2])
+            }
+            (_, &[op, ..]) => apply(&mut cx.builder, op, ty, &sources),
+            (_, []) => return Ok(false),
+        };
         if instruction.operation.saturate && matches!(cx.builder[result].ty, Type::Double | Type::Float) {
             result = cx.builder.unary(Op::Saturate, result);
         }
@@ -47,27 +55,10 @@ pub fn lift(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<bool>
     operands::write_bits(cx, destination, words).map(|()| true)
 }
 
-fn read(cx: &mut Context<'_, '_>, source: &Operand, pair: [Lane; 2]) -> Result<Value> {
+fn read(cx: &mut Context<'_>, source: &Operand, pair: [Lane; 2]) -> Result<Value> {
     let lane = |position| if source.kind == RegisterKind::Immediate64 { position } else { lane_at(source, position) };
     let [low, high] = pair.map(|position| operands::register(cx, source, lane(position), Type::Int));
     let mut value = [cx.builder.emit(hlslc_ir::Instruction::of(Op::MakeDouble), &[low?, high?])];
     operands::modify(&mut cx.builder, source.modifier, &mut value);
     Ok(value[0])
-}
-
-fn compute(cx: &mut Context<'_, '_>, opcode: Opcode, ty: Type, sources: &[Value]) -> Option<Value> {
-    let builder = &mut cx.builder;
-    let op = match opcode {
-        Opcode::DMov => return Some(sources[0]),
-        Opcode::DMovIf => {
-            let condition = is_set(builder, sources[0]);
-            return Some(builder.select(condition, sources[1], sources[2]));
-        }
-        _ => *operations(opcode).first()?,
-    };
-    Some(if matches!(op.family(), Family::Convert(_)) {
-        builder.convert(op, ty, sources[0])
-    } else {
-        builder.apply(op, sources)
-    })
 }

@@ -1,9 +1,9 @@
 //! Lifts statements: branches, loops, jumps and calls.
 
 use hlslc_bytecode::dxbc::{
-    Class, Control, Declaration, Index, Instruction, Opcode, Operand, OperandType, RegisterKind,
+    Class, Control, Declaration, Index, Instruction, Opcode, Operand, OperandType, RegisterKind, Statistic,
 };
-use hlslc_bytecode::{Lane, ReadError, Result, WriteMask, present, require};
+use hlslc_bytecode::{Lane, Result, WriteMask, present, require};
 use hlslc_ir::{Hint, Marks, Op, Slot, Type};
 use hlslc_target::Stage;
 
@@ -17,7 +17,7 @@ use super::{arithmetic, doubles, memory, operands, texture, varyings};
 const MOST_DEPTH: usize = 128;
 const STREAMS: u32 = 4;
 
-pub fn block(cx: &mut Context<'_, '_>, nodes: &[Node<'_>]) -> Result<()> {
+pub fn block(cx: &mut Context<'_>, nodes: &[Node<'_>]) -> Result<()> {
     require(cx.builder.depth() <= MOST_DEPTH, "its calls are nested too deeply")?;
     for node in nodes {
         if !cx.builder.is_reachable() {
@@ -45,16 +45,16 @@ pub fn block(cx: &mut Context<'_, '_>, nodes: &[Node<'_>]) -> Result<()> {
     Ok(())
 }
 
-fn with_targets(cx: &mut Context<'_, '_>, targets: Targets, nodes: &[Node<'_>]) -> Result<()> {
+fn with_targets(cx: &mut Context<'_>, targets: Targets, nodes: &[Node<'_>]) -> Result<()> {
     let outer = std::mem::replace(&mut cx.targets, targets);
     block(cx, nodes)?;
     cx.targets = outer;
     Ok(())
 }
 
-fn repeat(cx: &mut Context<'_, '_>, body: &[Node<'_>]) -> Result<()> {
+fn repeat(cx: &mut Context<'_>, body: &[Node<'_>]) -> Result<()> {
     let mut written = Vec::from_iter(cx.declared.executed.map(|_| cx.executed));
-    if note_writes(cx, body, &mut written)? == Calls::Some {
+    if note_writes(cx, body, &mut written)? {
         written = (0..cx.temporaries.index() + LANES * cx.temporary_count as usize).map(Slot::new).collect();
     }
     cx.spend(written.len())?;
@@ -67,24 +67,22 @@ fn repeat(cx: &mut Context<'_, '_>, body: &[Node<'_>]) -> Result<()> {
     Ok(())
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Calls {
-    None,
-    Some,
-}
-
-/// Adds the slots that instructions write, other than through calls.
-fn note_writes(cx: &Context<'_, '_>, nodes: &[Node<'_>], written: &mut Vec<Slot>) -> Result<Calls> {
-    let mut calls = Calls::None;
+/// Adds the slots that instructions write, and says whether there is a call, which may write any.
+fn note_writes(cx: &Context<'_>, nodes: &[Node<'_>], written: &mut Vec<Slot>) -> Result<bool> {
+    let mut calls = false;
     for node in nodes {
-        let blocks: Vec<&[Node<'_>]> = match node {
-            Node::If(_, [first, second]) => vec![first, second],
-            Node::Loop(body) => vec![body],
-            Node::Switch(_, cases) => cases.iter().map(|case| &case.code[..]).collect(),
-            Node::Plain(instruction) => {
-                if matches!(instruction.operation.opcode, Opcode::Call | Opcode::CallIf | Opcode::InterfaceCall) {
-                    calls = Calls::Some;
+        match node {
+            Node::If(_, [first, second]) => {
+                calls |= note_writes(cx, first, written)? | note_writes(cx, second, written)?
+            }
+            Node::Loop(body) => calls |= note_writes(cx, body, written)?,
+            Node::Switch(_, cases) => {
+                for case in cases {
+                    calls |= note_writes(cx, &case.code, written)?;
                 }
+            }
+            Node::Plain(instruction) => {
+                calls |= matches!(instruction.operation.opcode, Opcode::Call | Opcode::CallIf | Opcode::InterfaceCall);
                 for destination in instruction.destinations() {
                     for lane in operands::mask(destination).lanes() {
                         match destination.kind {
@@ -93,17 +91,13 @@ fn note_writes(cx: &Context<'_, '_>, nodes: &[Node<'_>], written: &mut Vec<Slot>
                         }
                     }
                 }
-                continue;
             }
-        };
-        for nested in blocks {
-            calls = calls.max(note_writes(cx, nested, written)?);
         }
     }
     Ok(calls)
 }
 
-fn switch(cx: &mut Context<'_, '_>, instruction: &Instruction, cases: &[Case<'_>]) -> Result<()> {
+fn switch(cx: &mut Context<'_>, instruction: &Instruction, cases: &[Case<'_>]) -> Result<()> {
     let selector = operands::scalar(cx, &instruction.operands[0], Type::Int)?;
     let label = cx.slots.begin_switch(&mut cx.builder, selector, Hint::Keep);
     for (position, case) in cases.iter().enumerate() {
@@ -117,7 +111,7 @@ fn switch(cx: &mut Context<'_, '_>, instruction: &Instruction, cases: &[Case<'_>
 }
 
 /// Inlines code that ends at a `ret`.
-pub fn subroutine(cx: &mut Context<'_, '_>, code: &[Node<'_>]) -> Result<()> {
+pub fn subroutine(cx: &mut Context<'_>, code: &[Node<'_>]) -> Result<()> {
     if cx.builder.is_reachable() {
         let label = cx.slots.begin_scope(&mut cx.builder);
         with_targets(cx, Targets { caller: Some(label), ..Targets::default() }, code)?;
@@ -126,18 +120,14 @@ pub fn subroutine(cx: &mut Context<'_, '_>, code: &[Node<'_>]) -> Result<()> {
     Ok(())
 }
 
-fn call(cx: &mut Context<'_, '_>, kind: RegisterKind, number: u32) -> Result<()> {
+fn call(cx: &mut Context<'_>, kind: RegisterKind, number: u32) -> Result<()> {
     let code = present(cx.outline.subroutines.get(&(kind, number)), "a call names no subroutine")?;
     subroutine(cx, code)
 }
 
-fn number(operand: &Operand) -> Result<u32> {
-    Ok(present(operand.index(0), "a register lacks an index")?.offset)
-}
-
 /// An `fcall` is a switch on the class that is bound to the interface.
-fn dispatch(cx: &mut Context<'_, '_>, operand: &Operand, site: u32) -> Result<()> {
-    let (program, first) = (cx.declared.program, number(operand)?);
+fn dispatch(cx: &mut Context<'_>, operand: &Operand, site: u32) -> Result<()> {
+    let (program, first) = (cx.outline.program, operands::index(operand, 0)?.offset);
     let tables = program.declarations().find_map(|declaration| match declaration {
         Declaration::Interface { interface, tables, .. } if *interface == first && !tables.is_empty() => Some(tables),
         _ => None,
@@ -161,10 +151,10 @@ fn dispatch(cx: &mut Context<'_, '_>, operand: &Operand, site: u32) -> Result<()
     Ok(())
 }
 
-fn conditional(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
+fn conditional(cx: &mut Context<'_>, instruction: &Instruction) -> Result<()> {
     let condition = operands::condition(cx, instruction)?;
     if instruction.operation.opcode == Opcode::Discard {
-        require(cx.declared.interface.profile.stage == Stage::Pixel, "only a pixel shader can discard")?;
+        require(cx.stage() == Stage::Pixel, "only a pixel shader can discard")?;
         cx.builder.emit(hlslc_ir::Instruction::of(Op::Discard), &[condition]);
         return Ok(());
     }
@@ -174,8 +164,9 @@ fn conditional(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()
     Ok(())
 }
 
-fn plain(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
+fn plain(cx: &mut Context<'_>, instruction: &Instruction) -> Result<()> {
     let (operation, targets) = (instruction.operation, cx.targets);
+    let is_of_stream = matches!(operation.opcode.info().class, Class::Counted(Statistic::Emits | Statistic::Cuts));
     match (operation.opcode, operation.control) {
         // Only Direct3D's debug devices stop at the last two.
         (Opcode::Nop | Opcode::DebugBreak | Opcode::Abort, _) => {}
@@ -191,20 +182,21 @@ fn plain(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
         },
         (Opcode::Call | Opcode::CallIf, _) => {
             let label = &instruction.operands[instruction.operands.len() - 1];
-            call(cx, label.kind, number(label)?)?;
+            call(cx, label.kind, operands::index(label, 0)?.offset)?;
         }
         (_, Control::CallSite(site)) => dispatch(cx, &instruction.operands[0], site)?,
-        (opcode, _) if matches!(opcode.info().class, Class::Emit | Class::Cut) => emit(cx, instruction)?,
+        _ if is_of_stream => emit(cx, instruction)?,
         _ => compute(cx, instruction)?,
     }
     Ok(())
 }
 
-fn emit(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
-    let (opcode, stream) = (instruction.operation.opcode, instruction.operands.first().map_or(Ok(0), number)?);
-    require(cx.declared.interface.profile.stage == Stage::Geometry && stream < STREAMS, "there is no such stream")?;
+fn emit(cx: &mut Context<'_>, instruction: &Instruction) -> Result<()> {
+    let opcode = instruction.operation.opcode;
+    let stream = instruction.operands.first().map_or(Ok(0.into()), |it| operands::index(it, 0))?.offset;
+    require(cx.stage() == Stage::Geometry && stream < STREAMS, "there is no such stream")?;
     let request = |op| hlslc_ir::Instruction::of(op).with_stream(stream);
-    if opcode.info().class == Class::Emit {
+    if opcode.info().class == Class::Counted(Statistic::Emits) {
         varyings::flush(cx, stream);
         cx.builder.emit(request(Op::Emit), &[]);
     }
@@ -215,7 +207,7 @@ fn emit(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
 }
 
 #[inline(never)]
-fn compute(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
+fn compute(cx: &mut Context<'_>, instruction: &Instruction) -> Result<()> {
     let info = instruction.operation.opcode.info();
     cx.builder.marks = if instruction.operation.precise == WriteMask::NONE { Marks::empty() } else { Marks::PRECISE };
     let is_known = if info.destinations.iter().chain(info.sources).any(|&ty| ty == OperandType::Double) {
@@ -224,5 +216,5 @@ fn compute(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
         arithmetic::lift(cx, instruction)? || memory::lift(cx, instruction)? || texture::lift(cx, instruction)?
     };
     cx.builder.marks = Marks::empty();
-    if is_known { Ok(()) } else { Err(ReadError::Invalid("an instruction is out of place")) }
+    require(is_known, "an instruction is out of place")
 }

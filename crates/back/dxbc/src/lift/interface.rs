@@ -11,13 +11,10 @@ pub const NUMBERED: u32 = 32;
 const MOST_CONTROL_POINTS: u32 = 32;
 const MOST_THREADS: u64 = 1024;
 /// These have the slots after the numbered outputs.
-pub const SPECIAL_OUTPUTS: [RegisterKind; 5] = [
-    RegisterKind::Depth,
-    RegisterKind::DepthGreaterEqual,
-    RegisterKind::DepthLessEqual,
-    RegisterKind::OutputCoverage,
-    RegisterKind::StencilRef,
-];
+pub const SPECIAL_OUTPUTS: [RegisterKind; 5] = {
+    use RegisterKind::{Depth, DepthGreaterEqual, DepthLessEqual, OutputCoverage, StencilRef};
+    [Depth, DepthGreaterEqual, DepthLessEqual, OutputCoverage, StencilRef]
+};
 pub const OUTPUT_REGISTERS: u32 = NUMBERED + SPECIAL_OUTPUTS.len() as u32;
 
 /// The inputs that only the declarations show.
@@ -55,7 +52,7 @@ pub fn read(shader: &Shader) -> Result<Interface> {
 fn varying(element: &SignatureElement, profile: Profile, site: Site) -> Varying {
     let lane = element.mask.lanes().next().map_or(0, |lane| lane as u8);
     let mut row =
-        Varying::new(&*element.semantic, element.semantic_index, element.component_type, element.mask.count() as u8);
+        Varying::new(&element.semantic, element.semantic_index, element.component_type, element.mask.count() as u8);
     row.precision = element.precision;
     row.stream = element.stream.min(3) as u8;
     row.always_used = element.used.bits() >> lane;
@@ -77,7 +74,7 @@ fn apply_to_inputs(interface: &mut Interface, declaration: &Declaration) {
     let lanes = if let Selection::Mask(mask) = register.selection { mask.bits() } else { 1 };
     if let (Some(interpolation), Some(declared)) = (interpolation, register.index(0)) {
         for row in interface.inputs.iter_mut().filter(|row| Row::stated(row).lanes() & lanes != 0) {
-            if matches!(row.stated_register, VaryingRegister::Numbered { index, .. } if index == declared.offset) {
+            if row.stated_register.index() == Some(declared.offset) {
                 row.interpolation = *interpolation;
             }
         }
@@ -92,6 +89,7 @@ fn apply_to_inputs(interface: &mut Interface, declaration: &Declaration) {
         interface.inputs.push(row);
     }
 }
+
 fn check_signatures(shader: &Shader) -> Result<()> {
     if shader.program.profile.stage != Stage::Compute && (shader.inputs.is_none() || shader.outputs.is_none()) {
         return Err(ReadError::Missing("signature"));
@@ -100,10 +98,8 @@ fn check_signatures(shader: &Shader) -> Result<()> {
         require(elements.len() <= LANES * LANES * NUMBERED as usize, "a signature is too long")?;
         for (position, element) in elements.iter().enumerate() {
             let lanes = u32::from(element.mask.bits());
-            require(
-                lanes != 0 && ((lanes >> lanes.trailing_zeros()) + 1).is_power_of_two(),
-                "a signature has a bad mask",
-            )?;
+            let is_run = lanes != 0 && ((lanes >> lanes.trailing_zeros()) + 1).is_power_of_two();
+            require(is_run, "a signature has a bad mask")?;
             require(element.register.is_none_or(|index| index < NUMBERED), "a signature names too high a register")?;
             let mut neighbours = elements[..position].iter().filter(|it| {
                 element.register.is_some() && (it.register, it.stream) == (element.register, element.stream)
@@ -119,8 +115,6 @@ fn check_properties(interface: &Interface) -> Result<()> {
     let points = tessellation.input_control_points.max(tessellation.output_control_points);
     require(points <= MOST_CONTROL_POINTS, "a patch has too many control points")?;
     let threads = threads.into_iter().map(u64::from).fold(1, u64::saturating_mul);
-    require(
-        interface.profile.stage != Stage::Compute || (1..=MOST_THREADS).contains(&threads),
-        "the thread group has a bad size",
-    )
+    let is_compute = interface.profile.stage == Stage::Compute;
+    require(!is_compute || (1..=MOST_THREADS).contains(&threads), "the thread group has a bad size")
 }

@@ -10,6 +10,7 @@ use super::context::Context;
 use super::interface::LANES;
 use super::operands::{self, Values, lane_at, mask};
 use super::resources::texel_type;
+use crate::opcodes::{ATOMICS, untiled};
 
 /// How an object is addressed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,67 +21,41 @@ enum Form {
 }
 
 /// Returns whether the instruction is one of this module's.
-pub fn lift(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<bool> {
-    match instruction.operation.opcode {
-        Opcode::LoadRaw | Opcode::LoadRawStatus | Opcode::LoadStructured | Opcode::LoadStructuredStatus => {
-            load(cx, instruction)?;
-        }
+pub fn lift(cx: &mut Context<'_>, instruction: &Instruction) -> Result<bool> {
+    match untiled(instruction.operation.opcode) {
+        Opcode::LoadRaw | Opcode::LoadStructured => load(cx, instruction)?,
         Opcode::StoreRaw | Opcode::StoreStructured => store(cx, instruction)?,
         Opcode::StoreTyped => store_texel(cx, instruction)?,
         Opcode::CounterIncrement => count(cx, instruction, Op::IncrementCounter)?,
         Opcode::CounterDecrement => count(cx, instruction, Op::DecrementCounter)?,
-        opcode => match (atomic_op(opcode), instruction.operation.control) {
-            (Some(op), _) => atomic(cx, instruction, op)?,
-            (_, Control::Sync(flags)) => {
-                let is_compute = cx.declared.interface.profile.stage == Stage::Compute;
-                require(
-                    is_compute || !flags.intersects(SyncFlags::THREADS | SyncFlags::SHARED_MEMORY),
-                    "a barrier needs a thread group",
-                )?;
-                cx.builder.emit(
-                    hlslc_ir::Instruction::of(Op::Barrier)
-                        .with_barrier(Barrier::from_bits_truncate(flags.bits().into())),
-                    &[],
-                );
+        opcode => {
+            match (ATOMICS.iter().find(|row| row.1 == opcode || row.2 == opcode), instruction.operation.control) {
+                (Some(&(op, ..)), _) => atomic(cx, instruction, op)?,
+                (_, Control::Sync(flags)) => {
+                    let needs_group = flags.intersects(SyncFlags::THREADS | SyncFlags::SHARED_MEMORY);
+                    require(!needs_group || cx.stage() == Stage::Compute, "a barrier needs a thread group")?;
+                    let barrier = Barrier::from_bits_truncate(flags.bits().into());
+                    cx.builder.emit(hlslc_ir::Instruction::of(Op::Barrier).with_barrier(barrier), &[]);
+                }
+                _ => return Ok(false),
             }
-            _ => return Ok(false),
-        },
+        }
     }
     Ok(true)
 }
 
-fn atomic_op(opcode: Opcode) -> Option<AtomicOp> {
-    Some(match opcode {
-        Opcode::AtomicAdd | Opcode::FetchAdd => AtomicOp::Add,
-        Opcode::AtomicAnd | Opcode::FetchAnd => AtomicOp::And,
-        Opcode::AtomicOr | Opcode::FetchOr => AtomicOp::Or,
-        Opcode::AtomicXor | Opcode::FetchXor => AtomicOp::Xor,
-        Opcode::AtomicIMin | Opcode::FetchIMin => AtomicOp::IMin,
-        Opcode::AtomicIMax | Opcode::FetchIMax => AtomicOp::IMax,
-        Opcode::AtomicUMin | Opcode::FetchUMin => AtomicOp::UMin,
-        Opcode::AtomicUMax | Opcode::FetchUMax => AtomicOp::UMax,
-        Opcode::Exchange => AtomicOp::Exchange,
-        Opcode::AtomicCompareStore | Opcode::CompareExchange => AtomicOp::CompareExchange,
-        _ => return None,
-    })
-}
-
 /// A texture, buffer or view, with its declaration.
-pub fn resource<'a>(
-    cx: &'a mut Context<'_, '_>,
-    instruction: &Instruction,
-    operand: &Operand,
-) -> Result<(Value, &'a Resource)> {
+pub fn resource<'a>(cx: &'a mut Context<'_>, user: &Instruction, operand: &Operand) -> Result<(Value, &'a Resource)> {
     let class = if operand.kind == RegisterKind::View { RegisterClass::View } else { RegisterClass::Texture };
-    let object = operands::object(cx, operand, class, instruction.operation.resource)?;
+    let object = operands::object(cx, operand, class, user.operation.resource)?;
     Ok((object, &cx.declared.interface.resources[cx.builder[object].resource()]))
 }
 
-fn memory(cx: &mut Context<'_, '_>, instruction: &Instruction, operand: &Operand) -> Result<(Value, Form)> {
+fn memory(cx: &mut Context<'_>, instruction: &Instruction, operand: &Operand) -> Result<(Value, Form)> {
     if operand.kind == RegisterKind::Shared {
         let id = operand.index(0).and_then(|index| cx.shared.get(&index.offset).copied());
-        let is_compute = cx.declared.interface.profile.stage == Stage::Compute;
-        let id = present(id.filter(|_| is_compute), "an instruction names shared memory that is not declared")?;
+        let id = if cx.stage() == Stage::Compute { id } else { None };
+        let id = present(id, "an instruction names shared memory that is not declared")?;
         let form = if cx.builder.storage.shared[id].stride == 0 { Form::Raw } else { Form::Structured };
         return Ok((cx.builder.shared(id), form));
     }
@@ -93,14 +68,14 @@ fn memory(cx: &mut Context<'_, '_>, instruction: &Instruction, operand: &Operand
     Ok((object, form))
 }
 
-fn writable(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<(Value, Form)> {
+fn writable(cx: &mut Context<'_>, instruction: &Instruction) -> Result<(Value, Form)> {
     let operand = &instruction.operands[instruction.destinations().len() - 1];
     require(operand.kind != RegisterKind::Resource, "an instruction writes a resource that is read-only")?;
     memory(cx, instruction, operand)
 }
 
 /// The first word that a load or store reaches. All its sources but the last are the address.
-fn address(cx: &mut Context<'_, '_>, instruction: &Instruction, (object, form): (Value, Form)) -> Result<Address> {
+fn address(cx: &mut Context<'_>, instruction: &Instruction, (object, form): (Value, Form)) -> Result<Address> {
     let sources = instruction.sources();
     let is_structured = sources.len() == 3;
     require(form == if is_structured { Form::Structured } else { Form::Raw }, "memory is addressed in the wrong way")?;
@@ -108,7 +83,7 @@ fn address(cx: &mut Context<'_, '_>, instruction: &Instruction, (object, form): 
     Ok(Address { object, element, offset: operands::scalar(cx, &sources[sources.len() - 2], Type::Int)?, word: 0 })
 }
 
-fn load(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
+fn load(cx: &mut Context<'_>, instruction: &Instruction) -> Result<()> {
     let source = &instruction.operands[instruction.operands.len() - 1];
     let memory = memory(cx, instruction, source)?;
     let first = address(cx, instruction, memory)?;
@@ -123,18 +98,17 @@ fn load(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
     Ok(())
 }
 
-fn store(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
+fn store(cx: &mut Context<'_>, instruction: &Instruction) -> Result<()> {
     let (memory, written) = (writable(cx, instruction)?, mask(&instruction.operands[0]));
     let first = address(cx, instruction, memory)?;
     let values = operands::read_bits(cx, &instruction.operands[instruction.operands.len() - 1], written)?;
-    written
-        .lanes()
-        .zip(values)
-        .for_each(|(lane, value)| cx.builder.store(Address { word: lane as u32, ..first }, value));
+    for (lane, value) in written.lanes().zip(values) {
+        cx.builder.store(Address { word: lane as u32, ..first }, value);
+    }
     Ok(())
 }
 
-fn store_texel(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
+fn store_texel(cx: &mut Context<'_>, instruction: &Instruction) -> Result<()> {
     let (view, resource) = resource(cx, instruction, &instruction.operands[0])?;
     require(resource.kind == ResourceKind::TypedView, "a typed store names no typed view")?;
     let (positions, ty) = (WriteMask::first(resource.dimension.coordinates().into()), texel_type(resource));
@@ -145,14 +119,14 @@ fn store_texel(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()
     Ok(())
 }
 
-fn count(cx: &mut Context<'_, '_>, instruction: &Instruction, op: Op) -> Result<()> {
+fn count(cx: &mut Context<'_>, instruction: &Instruction, op: Op) -> Result<()> {
     let (view, form) = writable(cx, instruction)?;
     require(form == Form::Structured && cx.builder[view].op == Op::Object, "only a structured view has a counter")?;
     let count = cx.builder.emit(hlslc_ir::Instruction::new(op, Type::Int), &[view]);
     operands::write(cx, instruction, 0, [count; LANES].into())
 }
 
-fn atomic(cx: &mut Context<'_, '_>, instruction: &Instruction, op: AtomicOp) -> Result<()> {
+fn atomic(cx: &mut Context<'_>, instruction: &Instruction, op: AtomicOp) -> Result<()> {
     let (object, form) = writable(cx, instruction)?;
     let count = match form {
         Form::Raw => 1,
@@ -167,9 +141,6 @@ fn atomic(cx: &mut Context<'_, '_>, instruction: &Instruction, op: AtomicOp) -> 
     let data = data.collect::<Result<Values>>()?;
     let access = Access { resource: Some(object), coordinates: &coordinates, data: &data, ..Access::default() };
     let old = cx.builder.access(hlslc_ir::Instruction::of(Op::Atomic).with_atomic_op(op), &access);
-    if instruction.destinations().len() == 2 {
-        operands::write(cx, instruction, 0, [old; LANES].into())
-    } else {
-        Ok(())
-    }
+    let gives_old = instruction.destinations().len() == 2;
+    if gives_old { operands::write(cx, instruction, 0, [old; LANES].into()) } else { Ok(()) }
 }

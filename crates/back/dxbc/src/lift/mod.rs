@@ -48,7 +48,7 @@ pub fn lift(shader: &Shader, purpose: Purpose) -> Result<Module> {
     Ok(module)
 }
 
-fn main(declared: &mut Declared<'_>, outline: &Outline<'_>, section: &Section<'_>) -> Result<Body> {
+fn main(declared: &mut Declared, outline: &Outline<'_>, section: &Section<'_>) -> Result<Body> {
     let mut cx = Context::new(declared, outline, Signature::Output)?;
     cx.declare_arrays(section)?;
     flow::block(&mut cx, &section.code)?;
@@ -57,7 +57,7 @@ fn main(declared: &mut Declared<'_>, outline: &Outline<'_>, section: &Section<'_
 }
 
 /// Runs every instance of the fork and join phases, one after another.
-fn patch_constants(declared: &mut Declared<'_>, outline: &Outline<'_>, sections: &[&Section<'_>]) -> Result<Body> {
+fn patch_constants(declared: &mut Declared, outline: &Outline<'_>, sections: &[&Section<'_>]) -> Result<Body> {
     let mut cx = Context::new(declared, outline, Signature::PatchConstant)?;
     for section in sections {
         cx.declare_arrays(section)?;

@@ -29,11 +29,10 @@ pub fn cast(builder: &mut Builder, ty: Type, value: Value) -> Value {
 
 /// The float whose bits an integer holds, if it was cast from one, or else the integer.
 pub fn uncast(builder: &Builder, value: Value) -> Value {
-    builder
-        .matches(value, Op::Bitcast)
-        .map(|[inner]| inner)
-        .filter(|&it| builder[it].ty == Type::Float)
-        .unwrap_or(value)
+    match builder.matches(value, Op::Bitcast) {
+        Some([inner]) if builder[inner].ty == Type::Float => inner,
+        _ => value,
+    }
 }
 
 pub fn mask(destination: &Operand) -> WriteMask {
@@ -55,7 +54,7 @@ pub fn lane_at(source: &Operand, position: Lane) -> Lane {
     }
 }
 
-pub fn subscript(cx: &mut Context<'_, '_>, index: Index) -> Result<Value> {
+pub fn subscript(cx: &mut Context<'_>, index: Index) -> Result<Value> {
     let Some(relative) = index.relative else { return Ok(cx.builder.int(index.offset)) };
     let base = register(cx, &relative.operand(), relative.lane, Type::Int)?;
     Ok(match cx.builder.constant(base) {
@@ -64,17 +63,17 @@ pub fn subscript(cx: &mut Context<'_, '_>, index: Index) -> Result<Value> {
     })
 }
 
-fn index(operand: &Operand, position: usize) -> Result<Index> {
+pub fn index(operand: &Operand, position: usize) -> Result<Index> {
     present(operand.index(position), "a register lacks an index")
 }
 
-pub fn temporary(cx: &Context<'_, '_>, operand: &Operand, lane: Lane) -> Result<Slot> {
+pub fn temporary(cx: &Context<'_>, operand: &Operand, lane: Lane) -> Result<Slot> {
     let register = index(operand, 0)?.offset;
     require(register < cx.temporary_count, "an instruction names a temporary that is not declared")?;
     Ok(cx.temporaries.plus(register as usize * LANES + lane.index()))
 }
 
-fn place(cx: &mut Context<'_, '_>, operand: &Operand, lane: Lane) -> Result<ArrayCell> {
+fn place(cx: &mut Context<'_>, operand: &Operand, lane: Lane) -> Result<ArrayCell> {
     let (array, row) = match operand.kind {
         RegisterKind::IndexableTemp => (cx.arrays.get(&index(operand, 0)?.offset).copied(), index(operand, 1)?),
         _ => (cx.table, index(operand, 0)?),
@@ -84,14 +83,9 @@ fn place(cx: &mut Context<'_, '_>, operand: &Operand, lane: Lane) -> Result<Arra
 }
 
 /// The element of a resource that an operand names. `form` is what the instruction says of it.
-pub fn object(
-    cx: &mut Context<'_, '_>,
-    operand: &Operand,
-    class: RegisterClass,
-    form: Option<ResourceForm>,
-) -> Result<Value> {
-    require(operand.kind == class.into(), "an instruction names the wrong kind of resource")?;
-    let (first, declared) = (index(operand, 0)?, &mut *cx.declared);
+pub fn object(cx: &mut Context<'_>, name: &Operand, class: RegisterClass, form: Option<ResourceForm>) -> Result<Value> {
+    require(name.kind == class.into(), "an instruction names the wrong kind of resource")?;
+    let (first, declared) = (index(name, 0)?, &mut *cx.declared);
     if first.relative.is_some() {
         let file = declared.resources.file(&mut declared.interface, class, form)?;
         let register = subscript(cx, first)?;
@@ -101,23 +95,23 @@ pub fn object(
     if declared.interface.profile.model < Model::V5_1 {
         return Ok(cx.builder.object(id, cx.builder.zero()));
     }
-    let (resource, register) = (&declared.interface.resources[id], index(operand, 1)?);
+    let (resource, register) = (&declared.interface.resources[id], index(name, 1)?);
     let start = resource.requested_register.unwrap_or(0);
     let mut element = subscript(cx, Index { offset: register.offset.wrapping_sub(start), ..register })?;
-    if operand.non_uniform {
+    if name.non_uniform {
         element = cx.builder.unary(Op::NonUniform, element);
     }
     Ok(cx.builder.object(id, element))
 }
 
 /// A word of `$Linkage`.
-pub fn linkage(cx: &mut Context<'_, '_>, row: Index, lane: Lane) -> Result<Value> {
+pub fn linkage(cx: &mut Context<'_>, row: Index, lane: Lane) -> Result<Value> {
     let buffer = cx.declared.resources.linkage(&mut cx.declared.interface);
     let (buffer, row) = (cx.builder.object(buffer, cx.builder.zero()), subscript(cx, row)?);
     Ok(cx.builder.uniform(Type::Int, buffer, lane as u32, row))
 }
 
-fn uniform(cx: &mut Context<'_, '_>, operand: &Operand, lane: Lane, ty: Type) -> Result<Value> {
+fn uniform(cx: &mut Context<'_>, operand: &Operand, lane: Lane, ty: Type) -> Result<Value> {
     let buffer = object(cx, operand, RegisterClass::ConstantBuffer, None)?;
     let row = subscript(cx, index(operand, 1 + usize::from(cx.declared.interface.profile.model >= Model::V5_1))?)?;
     Ok(match cx.builder.constant(row) {
@@ -128,7 +122,7 @@ fn uniform(cx: &mut Context<'_, '_>, operand: &Operand, lane: Lane, ty: Type) ->
 }
 
 /// One lane of a register, without the operand's modifier.
-pub fn register(cx: &mut Context<'_, '_>, operand: &Operand, lane: Lane, ty: Type) -> Result<Value> {
+pub fn register(cx: &mut Context<'_>, operand: &Operand, lane: Lane, ty: Type) -> Result<Value> {
     let value = match operand.kind {
         RegisterKind::Temp => cx.slots.get(temporary(cx, operand, lane)?),
         RegisterKind::Immediate32 | RegisterKind::Immediate64 => {
@@ -165,7 +159,7 @@ pub fn modify(builder: &mut Builder, modifier: Modifier, values: &mut [Value]) {
     }
 }
 
-pub fn read(cx: &mut Context<'_, '_>, source: &Operand, positions: WriteMask, ty: Type) -> Result<Values> {
+pub fn read(cx: &mut Context<'_>, source: &Operand, positions: WriteMask, ty: Type) -> Result<Values> {
     let lanes = positions.lanes().map(|position| register(cx, source, lane_at(source, position), ty));
     let mut values = lanes.collect::<Result<Values>>()?;
     modify(&mut cx.builder, source.modifier, &mut values);
@@ -173,12 +167,12 @@ pub fn read(cx: &mut Context<'_, '_>, source: &Operand, positions: WriteMask, ty
 }
 
 /// Reads plain bits, on which a modifier acts as on a float.
-pub fn read_bits(cx: &mut Context<'_, '_>, source: &Operand, positions: WriteMask) -> Result<Values> {
+pub fn read_bits(cx: &mut Context<'_>, source: &Operand, positions: WriteMask) -> Result<Values> {
     let values = read(cx, source, positions, if source.modifier == Modifier::None { Type::Int } else { Type::Float })?;
     Ok(values.into_iter().map(|value| uncast(&cx.builder, value)).collect())
 }
 
-pub fn scalar(cx: &mut Context<'_, '_>, source: &Operand, ty: Type) -> Result<Value> {
+pub fn scalar(cx: &mut Context<'_>, source: &Operand, ty: Type) -> Result<Value> {
     Ok(read(cx, source, WriteMask::X, ty)?[0])
 }
 
@@ -190,18 +184,15 @@ pub fn is_set(builder: &mut Builder, bits: Value) -> Value {
 }
 
 /// Whether an instruction with a test acts.
-pub fn condition(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<Value> {
+pub fn condition(cx: &mut Context<'_>, instruction: &Instruction) -> Result<Value> {
     let bits = scalar(cx, &instruction.operands[0], Type::Int)?;
     let is_set = is_set(&mut cx.builder, bits);
-    Ok(if instruction.operation.control == Control::Test(Test::Zero) {
-        cx.builder.unary(Op::Not, is_set)
-    } else {
-        is_set
-    })
+    let is_inverted = instruction.operation.control == Control::Test(Test::Zero);
+    Ok(if is_inverted { cx.builder.unary(Op::Not, is_set) } else { is_set })
 }
 
 /// Writes a value to each lane of an instruction's destination, saturated if it says so.
-pub fn write(cx: &mut Context<'_, '_>, instruction: &Instruction, position: usize, mut values: Values) -> Result<()> {
+pub fn write(cx: &mut Context<'_>, instruction: &Instruction, position: usize, mut values: Values) -> Result<()> {
     if instruction.operation.saturate {
         values.iter_mut().for_each(|value| *value = cast(&mut cx.builder, Type::Float, *value));
         values.iter_mut().for_each(|value| *value = cx.builder.unary(Op::Saturate, *value));
@@ -209,7 +200,7 @@ pub fn write(cx: &mut Context<'_, '_>, instruction: &Instruction, position: usiz
     write_bits(cx, &instruction.operands[position], values)
 }
 
-pub fn write_bits(cx: &mut Context<'_, '_>, destination: &Operand, values: Values) -> Result<()> {
+pub fn write_bits(cx: &mut Context<'_>, destination: &Operand, values: Values) -> Result<()> {
     let values: Values = values.into_iter().map(|value| cast(&mut cx.builder, Type::Int, value)).collect();
     for (lane, value) in mask(destination).lanes().zip(values) {
         match destination.kind {

@@ -3,8 +3,8 @@
 
 use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::{
-    BindingDefinition, BufferKind, Declaration, LaneType, Reflection, RegisterRange, ResourceForm, ResourceShape,
-    SamplerMode, Shader, ViewFlags,
+    BindingDefinition, BufferKind, Declaration, Reflection, RegisterRange, ResourceForm, ResourceShape, SamplerMode,
+    Shader, ViewFlags,
 };
 use hlslc_bytecode::{ReadError, Result, present, require};
 use hlslc_interface::{
@@ -42,9 +42,8 @@ impl Resources {
                 last => Extent::Array([last - range.first + 1][..].into()),
             };
             (resource.requested_register, resource.space) = (Some(range.first), range.space);
-            if let Some((known, element)) =
-                reflected.iter().find_map(|it| Some((&it.resource, element_at(it, class, range)?)))
-            {
+            let found = reflected.iter().find_map(|it| Some((&it.resource, element_at(it, class, range)?)));
+            if let Some((known, element)) = found {
                 let is_element = interface.profile.model < Model::V5_1 && known.extent != Extent::Single;
                 resource.name = if is_element { format!("{}[{element}]", known.name) } else { known.name.clone() };
                 adopt_layout(&mut resource, known);
@@ -104,14 +103,11 @@ fn with_layouts(reflection: &Reflection, interface: &mut Interface) -> Vec<Bindi
     all
 }
 
-fn element_at(
-    BindingDefinition { resource, binding, .. }: &BindingDefinition,
-    class: RegisterClass,
-    range: RegisterRange,
-) -> Option<u32> {
+fn element_at(definition: &BindingDefinition, class: RegisterClass, range: RegisterRange) -> Option<u32> {
+    let BindingDefinition { resource, binding, .. } = definition;
     let element = range.first.checked_sub(binding.register)?;
     let is_inside = resource.extent.count().is_none_or(|count| element < count);
-    (resource.kind.class() == class && resource.space == range.space && is_inside).then_some(element)
+    if resource.kind.class() == class && resource.space == range.space && is_inside { Some(element) } else { None }
 }
 
 fn adopt_layout(resource: &mut Resource, known: &Resource) {
@@ -162,35 +158,17 @@ fn describe(declaration: &Declaration) -> Result<Option<(Resource, RegisterRange
 
 fn with_form(form: ResourceForm, class: RegisterClass) -> Result<Resource> {
     let either = |read_only, view| untyped(if class == RegisterClass::View { view } else { read_only });
-    let dimension = match form.shape {
-        ResourceShape::Unknown => return Err(ReadError::Invalid("a resource has no dimension")),
-        ResourceShape::RawBuffer => return Ok(either(ResourceKind::RawBuffer, ResourceKind::RawView)),
-        ResourceShape::StructuredBuffer => {
-            let stride = form.stride;
+    Ok(match (form.shape, form.stride) {
+        (ResourceShape::RawBuffer, _) => either(ResourceKind::RawBuffer, ResourceKind::RawView),
+        (ResourceShape::StructuredBuffer, stride) => {
             require((1..=MOST_STRIDE).contains(&stride) && stride.is_multiple_of(4), "a buffer has a bad stride")?;
-            return Ok(Resource { stride, ..either(ResourceKind::StructuredBuffer, ResourceKind::StructuredView) });
+            Resource { stride, ..either(ResourceKind::StructuredBuffer, ResourceKind::StructuredView) }
         }
-        ResourceShape::Buffer => Dimension::Buffer,
-        ResourceShape::Texture1D => Dimension::Texture1D,
-        ResourceShape::Texture1DArray => Dimension::Texture1DArray,
-        ResourceShape::Texture2D => Dimension::Texture2D,
-        ResourceShape::Texture2DArray => Dimension::Texture2DArray,
-        ResourceShape::Texture2DMs => Dimension::Texture2DMs,
-        ResourceShape::Texture2DMsArray => Dimension::Texture2DMsArray,
-        ResourceShape::Texture3D => Dimension::Texture3D,
-        ResourceShape::TextureCube => Dimension::TextureCube,
-        ResourceShape::TextureCubeArray => Dimension::TextureCubeArray,
-    };
-    let return_type = match form.lanes[0] {
-        LaneType::Unorm => ReturnType::Unorm,
-        LaneType::Snorm => ReturnType::Snorm,
-        LaneType::Float => ReturnType::Float,
-        LaneType::Int => ReturnType::Int,
-        LaneType::Uint => ReturnType::Uint,
-        LaneType::Double => ReturnType::Double,
-        LaneType::Mixed | LaneType::Continued | LaneType::Unused => ReturnType::Mixed,
-    };
-    Ok(Resource { dimension, return_type, components: 4, ..either(ResourceKind::Texture, ResourceKind::TypedView) })
+        _ => {
+            let (dimension, return_type) = present(form.texels(), "a resource has no dimension")?;
+            Resource { dimension, return_type, components: 4, ..either(ResourceKind::Texture, ResourceKind::TypedView) }
+        }
+    })
 }
 
 pub fn texel_type(resource: &Resource) -> Type {

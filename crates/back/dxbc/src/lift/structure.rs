@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 
 use hlslc_bytecode::dxbc::{Class, Declaration, Instruction, Opcode, Program, RegisterKind, Statement};
-use hlslc_bytecode::{ReadError, Result, present, require};
+use hlslc_bytecode::{Result, present, require};
 use rustc_hash::FxHashMap;
 
 const MOST_NESTING: usize = 64;
@@ -32,6 +32,7 @@ pub struct Section<'a> {
 }
 
 pub struct Outline<'a> {
+    pub program: &'a Program,
     pub sections: Vec<Section<'a>>,
     /// By the register of the label: an `l#` or an `fb#`.
     pub subroutines: FxHashMap<(RegisterKind, u32), Vec<Node<'a>>>,
@@ -44,9 +45,10 @@ impl<'a> Outline<'a> {
             Statement::Declaration(declaration) => declaration.opcode(),
         };
         let is_marker = |opcode: &Opcode| opcode.info().class == Class::Phase;
-        let mut outline = Self { sections: Vec::new(), subroutines: FxHashMap::default() };
+        let mut outline = Self { program, sections: Vec::new(), subroutines: FxHashMap::default() };
         for statements in program.statements.chunk_by(|_, next| !is_marker(&opcode(next))) {
-            let marker = Some(opcode(&statements[0])).filter(is_marker);
+            let first = opcode(&statements[0]);
+            let marker = if is_marker(&first) { Some(first) } else { None };
             outline.add_section(marker, &statements[usize::from(marker.is_some())..])?;
         }
         require(!outline.sections.is_empty(), "the program is empty")?;
@@ -116,11 +118,11 @@ fn cases<'a>(rest: &mut Rest<'a>, depth: usize) -> Result<Vec<Case<'a>>> {
             cases.push(std::mem::take(&mut case));
         }
     }
-    cases.extend(Some(case).filter(|last| !last.constants.is_empty()));
+    if !case.constants.is_empty() {
+        cases.push(case);
+    }
     let mut constants: Vec<u32> = cases.iter().flat_map(|case| case.constants.iter().copied()).collect();
     constants.sort_unstable();
-    if constants.windows(2).any(|pair| pair[0] == pair[1]) || cases.iter().filter(|case| case.is_default).count() > 1 {
-        return Err(ReadError::Invalid("a switch repeats a case"));
-    }
-    Ok(cases)
+    let defaults = cases.iter().filter(|case| case.is_default).count();
+    require(constants.is_sorted_by(|a, b| a < b) && defaults <= 1, "a switch repeats a case").map(|()| cases)
 }

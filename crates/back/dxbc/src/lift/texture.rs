@@ -11,6 +11,7 @@ use super::interface::LANES;
 use super::memory::resource;
 use super::operands::{self, Values, lane_at, mask};
 use super::resources::texel_type;
+use crate::opcodes::untiled;
 
 /// What a source after the coordinates is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,37 +28,24 @@ enum Role {
 
 fn shape(opcode: Opcode) -> Option<(Op, &'static [Role])> {
     use Role::{Clamp, Gradient, Level, Offsets, Reference, Sample, Sampler, Texture};
-    Some(match opcode {
-        Opcode::Sample | Opcode::SampleClampStatus => (Op::Sample, &[Texture, Sampler, Clamp]),
-        Opcode::SampleBias | Opcode::SampleBiasClampStatus => (Op::SampleBias, &[Texture, Sampler, Level, Clamp]),
-        Opcode::SampleLevel | Opcode::SampleLevelStatus => (Op::SampleLevel, &[Texture, Sampler, Level]),
-        Opcode::SampleGradient | Opcode::SampleGradientClampStatus => {
-            (Op::SampleGradient, &[Texture, Sampler, Gradient, Gradient, Clamp])
-        }
-        Opcode::SampleCompare | Opcode::SampleCompareClampStatus => {
-            (Op::SampleCompare, &[Texture, Sampler, Reference, Clamp])
-        }
-        Opcode::SampleCompareLevelZero | Opcode::SampleCompareLevelZeroStatus => {
-            (Op::SampleCompareLevelZero, &[Texture, Sampler, Reference])
-        }
-        Opcode::Gather | Opcode::GatherStatus | Opcode::GatherCompare | Opcode::GatherCompareStatus => {
-            (Op::Gather, &[Texture, Sampler, Reference])
-        }
-        Opcode::GatherOffset
-        | Opcode::GatherOffsetStatus
-        | Opcode::GatherOffsetCompare
-        | Opcode::GatherOffsetCompareStatus => (Op::Gather, &[Offsets, Texture, Sampler, Reference]),
+    Some(match untiled(opcode) {
+        Opcode::Sample => (Op::Sample, &[Texture, Sampler, Clamp]),
+        Opcode::SampleBias => (Op::SampleBias, &[Texture, Sampler, Level, Clamp]),
+        Opcode::SampleLevel => (Op::SampleLevel, &[Texture, Sampler, Level]),
+        Opcode::SampleGradient => (Op::SampleGradient, &[Texture, Sampler, Gradient, Gradient, Clamp]),
+        Opcode::SampleCompare => (Op::SampleCompare, &[Texture, Sampler, Reference, Clamp]),
+        Opcode::SampleCompareLevelZero => (Op::SampleCompareLevelZero, &[Texture, Sampler, Reference]),
+        Opcode::Gather | Opcode::GatherCompare => (Op::Gather, &[Texture, Sampler, Reference]),
+        Opcode::GatherOffset | Opcode::GatherOffsetCompare => (Op::Gather, &[Offsets, Texture, Sampler, Reference]),
         Opcode::Lod => (Op::LevelOfDetail, &[Texture, Sampler]),
-        Opcode::Load | Opcode::LoadStatus | Opcode::LoadMultisampled | Opcode::LoadMultisampledStatus => {
-            (Op::Load, &[Texture, Sample])
-        }
-        Opcode::LoadTyped | Opcode::LoadTypedStatus => (Op::LoadView, &[Texture]),
+        Opcode::Load | Opcode::LoadMultisampled => (Op::Load, &[Texture, Sample]),
+        Opcode::LoadTyped => (Op::LoadView, &[Texture]),
         _ => return None,
     })
 }
 
 /// Returns whether the instruction is one of this module's.
-pub fn lift(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<bool> {
+pub fn lift(cx: &mut Context<'_>, instruction: &Instruction) -> Result<bool> {
     match (instruction.operation.opcode, shape(instruction.operation.opcode)) {
         (_, Some((op, roles))) => fetch(cx, instruction, op, roles)?,
         (Opcode::ResourceInfo, _) => size(cx, instruction)?,
@@ -87,7 +75,7 @@ fn can_fetch(op: Op, texture: &Resource, reference: Option<&Operand>) -> bool {
     }
 }
 
-fn fetch(cx: &mut Context<'_, '_>, instruction: &Instruction, op: Op, roles: &[Role]) -> Result<()> {
+fn fetch(cx: &mut Context<'_>, instruction: &Instruction, op: Op, roles: &[Role]) -> Result<()> {
     let (address, rest) = (&instruction.sources()[0], &instruction.sources()[1..]);
     let all = |role: Role| roles.iter().zip(rest).filter(move |(it, _)| **it == role).map(|(_, source)| source);
     let texture_operand = present(all(Role::Texture).next(), "a fetch names no texture")?;
@@ -103,7 +91,7 @@ fn fetch(cx: &mut Context<'_, '_>, instruction: &Instruction, op: Op, roles: &[R
     let positions = if op == Op::LevelOfDetail { axes } else { WriteMask::first(dimension.coordinates().into()) };
     let coordinate_type = if matches!(op, Op::Load | Op::LoadView) { Type::Int } else { Type::Float };
     let coordinates = operands::read(cx, address, positions, coordinate_type)?;
-    let offsets = offsets(cx, instruction, all(Role::Offsets).next(), dimension)?;
+    let offsets = offsets(cx, instruction.operation.texel_offset, all(Role::Offsets).next(), dimension)?;
     let gradients =
         all(Role::Gradient).map(|it| operands::read(cx, it, axes, Type::Float)).collect::<Result<Vec<_>>>()?;
     let sampler = all(Role::Sampler).next();
@@ -124,9 +112,7 @@ fn fetch(cx: &mut Context<'_, '_>, instruction: &Instruction, op: Op, roles: &[R
         access.level = Some(operands::read(cx, address, Lane::W.into(), Type::Int)?[0]);
     }
     let mut request = hlslc_ir::Instruction::of(op);
-    if op == Op::Gather
-        && let Some(sampler) = sampler
-    {
+    if let (Op::Gather, Some(sampler)) = (op, sampler) {
         request = request.with_channel(lane_at(sampler, Lane::X) as u8);
     }
     let tuple = cx.builder.access(request, &access);
@@ -143,35 +129,28 @@ fn fetch(cx: &mut Context<'_, '_>, instruction: &Instruction, op: Op, roles: &[R
     Ok(())
 }
 
-fn offsets(
-    cx: &mut Context<'_, '_>,
-    instruction: &Instruction,
-    source: Option<&Operand>,
-    dimension: Dimension,
-) -> Result<Values> {
+fn offsets(cx: &mut Context<'_>, own: [i8; 3], source: Option<&Operand>, dimension: Dimension) -> Result<Values> {
     let axes = if dimension.is_cube() || dimension == Dimension::Buffer { 0 } else { dimension.axes().into() };
     let offsets = match source {
         Some(source) => operands::read(cx, source, WriteMask::first(axes), Type::Int)?,
-        None => {
-            instruction.operation.texel_offset[..axes].iter().map(|&offset| cx.builder.int(offset as u32)).collect()
-        }
+        None => own[..axes].iter().map(|&offset| cx.builder.int(offset as u32)).collect(),
     };
     Ok(if offsets.iter().all(|&offset| offset == cx.builder.zero()) { Values::new() } else { offsets })
 }
 
 /// The swizzle of the resource picks the components of the result.
 fn write_result(
-    cx: &mut Context<'_, '_>,
+    cx: &mut Context<'_>,
     instruction: &Instruction,
     resource: &Operand,
-    component: impl Fn(&mut Context<'_, '_>, Lane) -> Value,
+    component: impl Fn(&mut Context<'_>, Lane) -> Value,
 ) -> Result<()> {
     let values =
         mask(&instruction.operands[0]).lanes().map(|position| component(cx, lane_at(resource, position))).collect();
     operands::write(cx, instruction, 0, values)
 }
 
-fn size(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
+fn size(cx: &mut Context<'_>, instruction: &Instruction) -> Result<()> {
     let (control, operand) = (instruction.operation.control, &instruction.operands[2]);
     let level = operands::scalar(cx, &instruction.operands[1], Type::Int)?;
     let (texture, &Resource { dimension, .. }) = resource(cx, instruction, operand)?;
@@ -190,7 +169,7 @@ fn size(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
     })
 }
 
-fn samples(cx: &mut Context<'_, '_>, instruction: &Instruction) -> Result<()> {
+fn samples(cx: &mut Context<'_>, instruction: &Instruction) -> Result<()> {
     let (operand, mut access) = (&instruction.operands[1], Access::default());
     if operand.kind != RegisterKind::Rasterizer {
         let (texture, declared) = resource(cx, instruction, operand)?;

@@ -4,22 +4,22 @@ use std::ops::Range;
 
 use hlslc_bytecode::dxbc::{Index, Operand, RegisterKind};
 use hlslc_bytecode::{Lane, Result, present, require};
-use hlslc_interface::{ComponentType, Row, Signature, SystemValue, Varying, VaryingId, VaryingRegister};
+use hlslc_interface::{ComponentType, Row, Signature, SystemValue, Varying, VaryingId};
 use hlslc_ir::{Op, Rules, Slot, Type, Value, VaryingComponent};
 use hlslc_target::Stage;
 
 use super::context::Context;
-use super::interface::{LANES, NUMBERED, OUTPUT_REGISTERS, SPECIAL_OUTPUTS};
+use super::interface::{LANES, NUMBERED, SPECIAL_OUTPUTS};
 use super::operands::{cast, subscript};
 
 /// The value of a register's index, and the registers that it may name.
-fn candidates(cx: &mut Context<'_, '_>, kind: RegisterKind, index: Index) -> Result<(Value, Range<u32>)> {
+fn candidates(cx: &mut Context<'_>, kind: RegisterKind, index: Index) -> Result<(Value, Range<u32>)> {
     let value = subscript(cx, index)?;
     if let Some(register) = cx.builder.constant(value) {
         require(register < NUMBERED, "an instruction names too high an input or output")?;
         return Ok((value, register..register + 1));
     }
-    let ranges = cx.index_ranges.iter().filter(|range| range.kind == kind).map(|range| range.registers.clone());
+    let ranges = cx.index_ranges.iter().filter(|range| range.0 == kind).map(|range| range.1.clone());
     let all = ranges.reduce(|all, next| all.start.min(next.start)..all.end.max(next.end));
     Ok((value, all.unwrap_or(0..NUMBERED)))
 }
@@ -28,14 +28,11 @@ fn row_type(row: &Varying) -> Type {
     if row.component_type == ComponentType::Float { Type::Float } else { Type::Int }
 }
 
+type Finish<'a> = &'a dyn Fn(&mut Context<'_>, Value) -> Value;
+
 /// One lane of an input register. `then` is applied to each input that it may be.
-pub fn read(
-    cx: &mut Context<'_, '_>,
-    operand: &Operand,
-    lane: Lane,
-    then: &dyn Fn(&mut Context<'_, '_>, Value) -> Value,
-) -> Result<Value> {
-    let (stage, zero) = (cx.declared.interface.profile.stage, cx.builder.zero());
+pub fn read(cx: &mut Context<'_>, operand: &Operand, lane: Lane, then: Finish<'_>) -> Result<Value> {
+    let (stage, zero) = (cx.stage(), cx.builder.zero());
     let has_vertices = matches!(stage, Stage::Geometry | Stage::Hull | Stage::Domain);
     let (signature, indexes) = match (operand.kind, stage) {
         (RegisterKind::Input | RegisterKind::InputControlPoint, _) => (Signature::Input, 1 + usize::from(has_vertices)),
@@ -64,16 +61,14 @@ pub fn read(
     Ok(result.unwrap_or(zero))
 }
 
-fn numbered(cx: &mut Context<'_, '_>, signature: Signature, register: u32, lane: Lane, vertex: Value) -> Option<Value> {
-    let (varying, row) = cx.declared.interface.varyings(signature).enumerate().find(|(_, row)| {
-        matches!(row.stated_register, VaryingRegister::Numbered { index, .. } if index == register)
-            && Row::stated(row).lanes() >> lane.index() & 1 != 0
-    })?;
+fn numbered(cx: &mut Context<'_>, signature: Signature, register: u32, lane: Lane, vertex: Value) -> Option<Value> {
+    let is_here = |row: Row<'_>| row.register.index() == Some(register) && row.lanes() >> lane.index() & 1 != 0;
+    let (varying, row) = cx.declared.interface.varyings(signature).enumerate().find(|it| is_here(Row::stated(it.1)))?;
     let component = VaryingComponent { signature, varying, component: lane as u8 - Row::stated(row).first_lane() };
     Some(cx.builder.input(row_type(row), component, vertex, cx.builder.zero()))
 }
 
-fn special(cx: &mut Context<'_, '_>, kind: RegisterKind, lane: Lane) -> Result<Value> {
+fn special(cx: &mut Context<'_>, kind: RegisterKind, lane: Lane) -> Result<Value> {
     let is_kind = |row: &Varying| row.is_special() && RegisterKind::special(row.system_value, Signature::Input) == kind;
     let found = cx.declared.interface.inputs.enumerate().find(|(_, row)| is_kind(row) && row.components > 0);
     let (varying, row) = present(found, "an instruction reads a register that is not declared")?;
@@ -83,7 +78,7 @@ fn special(cx: &mut Context<'_, '_>, kind: RegisterKind, lane: Lane) -> Result<V
     Ok(cx.builder.input(row_type(row), component, zero, zero))
 }
 
-fn output_slot(cx: &Context<'_, '_>, register: u32, lane: Lane) -> Slot {
+fn output_slot(cx: &Context<'_>, register: u32, lane: Lane) -> Slot {
     cx.outputs.plus(register as usize * LANES + lane.index())
 }
 
@@ -92,7 +87,7 @@ fn special_output(kind: RegisterKind) -> Option<u32> {
 }
 
 /// The slots that writing a lane of an operand may change, if it is an output.
-pub fn slots_of(cx: &Context<'_, '_>, operand: &Operand, lane: Lane) -> impl Iterator<Item = Slot> {
+pub fn slots_of(cx: &Context<'_>, operand: &Operand, lane: Lane) -> impl Iterator<Item = Slot> {
     let registers = match (operand.kind, operand.index(0)) {
         (RegisterKind::Output, Some(Index { offset, relative: None })) if offset < NUMBERED => offset..offset + 1,
         (RegisterKind::Output, _) => 0..NUMBERED,
@@ -101,7 +96,7 @@ pub fn slots_of(cx: &Context<'_, '_>, operand: &Operand, lane: Lane) -> impl Ite
     registers.map(move |register| output_slot(cx, register, lane))
 }
 
-pub fn write(cx: &mut Context<'_, '_>, operand: &Operand, lane: Lane, value: Value) -> Result<()> {
+pub fn write(cx: &mut Context<'_>, operand: &Operand, lane: Lane, value: Value) -> Result<()> {
     if operand.kind != RegisterKind::Output {
         let register = present(special_output(operand.kind), "an instruction writes a register that is read-only")?;
         cx.slots.set(output_slot(cx, register, lane), value);
@@ -124,41 +119,31 @@ pub fn write(cx: &mut Context<'_, '_>, operand: &Operand, lane: Lane, value: Val
 }
 
 /// Writes the rows of one stream from the output registers.
-pub fn flush(cx: &mut Context<'_, '_>, stream: u32) {
+pub fn flush(cx: &mut Context<'_>, stream: u32) {
     let mut stores = Vec::new();
-    for (varying, row) in cx.declared.interface.varyings(cx.written).enumerate() {
-        let register = match row.stated_register {
-            _ if u32::from(row.stream) != stream => continue,
-            VaryingRegister::Numbered { index, .. } => index,
-            VaryingRegister::Special => {
-                special_output(RegisterKind::special(row.system_value, cx.written)).unwrap_or(OUTPUT_REGISTERS)
-            }
-            VaryingRegister::Unassigned => continue,
-        };
+    let rows = cx.declared.interface.varyings(cx.written).enumerate();
+    for (varying, row) in rows.filter(|(_, row)| u32::from(row.stream) == stream) {
+        let special = || special_output(RegisterKind::special(row.system_value, cx.written));
+        let Some(register) = (if row.is_special() { special() } else { row.stated_register.index() }) else { continue };
         let is_scalar = register >= NUMBERED || row.system_value == SystemValue::IsFrontFace;
-        if register < OUTPUT_REGISTERS {
-            for component in 0..if is_scalar { 1 } else { row.components } {
-                let value = cx.slots.get(output_slot(
-                    cx,
-                    register,
-                    Lane::new((Row::stated(row).first_lane() + component).into()),
-                ));
-                if cx.builder[value].op != Op::Undefined {
-                    stores.push((varying, component, cast(&mut cx.builder, row_type(row), value)));
-                }
+        for component in 0..if is_scalar { 1 } else { row.components } {
+            let lane = Lane::new((Row::stated(row).first_lane() + component).into());
+            let value = cx.slots.get(output_slot(cx, register, lane));
+            if cx.builder[value].op != Op::Undefined {
+                stores.push((varying, component, cast(&mut cx.builder, row_type(row), value)));
             }
         }
     }
     stores.into_iter().for_each(|(varying, component, value)| store(cx, cx.written, varying, component, value));
 }
 
-fn store(cx: &mut Context<'_, '_>, signature: Signature, varying: VaryingId, component: u8, value: Value) {
+fn store(cx: &mut Context<'_>, signature: Signature, varying: VaryingId, component: u8, value: Value) {
     cx.builder.output(VaryingComponent { signature, varying, component }, cx.builder.zero(), value);
 }
 
 /// Ends the shader, if this place is reachable.
-pub fn finish(cx: &mut Context<'_, '_>) {
-    if cx.declared.interface.profile.stage != Stage::Geometry {
+pub fn finish(cx: &mut Context<'_>) {
+    if cx.stage() != Stage::Geometry {
         flush(cx, 0);
     }
     if let Some(executed) = cx.declared.executed {

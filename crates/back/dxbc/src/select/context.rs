@@ -1,151 +1,30 @@
 //! What every part of selection shares: the code so far, and the way from an IR value to a machine source.
 
-use hlslc_base::id::IdVec;
 use hlslc_bytecode::Lane;
 use hlslc_bytecode::dxbc::{Opcode, Test};
-use hlslc_interface::{Interface, Placement};
-use hlslc_ir::{Access, Body, Function, Group, Liveness, Op, Phase, Rules, Type, Value};
-use hlslc_machine::{Argument, Kind, Modifier, RegisterId, Role, ScalarId, Source};
+use hlslc_interface::Placement;
+use hlslc_ir::{Function, Liveness, Op, Phase, Rules, Value};
+use hlslc_machine::{Argument, Kind, Modifier, Role, Selection, Source};
 use hlslc_target::Model;
-use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::registers::{self, Arrays};
-use crate::machine::{Code, Instruction, Register, Subscript};
-
-#[derive(Clone, Copy, Default)]
-struct Demand {
-    /// The first of the value's scalars: two for a double, and for a tuple one for each component.
-    scalar: Option<ScalarId>,
-    /// The components of a tuple that are read.
-    components: u8,
-    /// A store that a later one has taken in.
-    is_absorbed: bool,
-}
+use crate::machine::{Dxbc, Instruction, Register, Subscript};
 
 pub(super) struct Context<'a> {
-    pub interface: &'a Interface,
     pub placement: &'a Placement<'a>,
     pub function: &'a Function,
     pub phase: Phase,
     pub liveness: &'a Liveness,
     pub rules: Rules,
     pub arrays: &'a Arrays,
-    pub code: Code,
-    pub group: Group,
-    /// The current block for most instructions, and the current one for loads of memory that can change.
-    block: u32,
-    memory_block: u32,
-    demands: IdVec<Value, Demand>,
-    register_ids: FxHashMap<Register, RegisterId>,
-    /// Free values that must be in a temporary. They are moved there at the start of the program.
-    preloaded: Vec<Value>,
+    pub out: Selection<'a, Dxbc>,
+    /// The earliest store that has its instruction, or is a part of a later one's.
+    pub stored: Value,
 }
 
-impl<'a> Context<'a> {
-    pub fn new(
-        placement: &'a Placement<'a>,
-        body: &'a Body,
-        liveness: &'a Liveness,
-        rules: Rules,
-        arrays: &'a Arrays,
-    ) -> Self {
-        let function = &body.function;
-        /// A guess at the inputs, outputs and constants of a small shader.
-        const REGISTERS: usize = 14;
-        let code = Code::with_capacity(function.size(), REGISTERS);
-        Self {
-            interface: placement.interface,
-            placement,
-            function,
-            phase: body.phase,
-            liveness,
-            rules,
-            arrays,
-            code,
-            group: Group::default(),
-            block: 0,
-            memory_block: 0,
-            demands: IdVec::filled(function.size(), Demand::default()),
-            register_ids: FxHashMap::with_capacity_and_hasher(REGISTERS, FxBuildHasher),
-            preloaded: Vec::new(),
-        }
-    }
-
-    pub fn finish(mut self) -> Code {
-        self.group = Group::default();
-        while let Some(value) = self.preloaded.pop() {
-            self.move_to_temporary(value);
-        }
-        self.code.order.reverse();
-        self.code
-    }
-
+impl Context<'_> {
     pub fn model(&self) -> Model {
-        self.interface.profile.model
-    }
-
-    /// Puts an instruction before all those so far.
-    #[inline]
-    pub fn push(&mut self, instruction: Instruction, arguments: impl IntoIterator<Item = Argument>) {
-        let id = self.code.add(Instruction { block: self.block, group: self.group, ..instruction }, arguments);
-        self.code.order.push(id);
-    }
-
-    /// Like [`push`](Self::push), for a load that must not pass a write.
-    pub fn push_load(&mut self, instruction: Instruction, arguments: impl IntoIterator<Item = Argument>) {
-        let block = std::mem::replace(&mut self.block, self.memory_block);
-        self.push(instruction, arguments);
-        self.block = block;
-    }
-
-    pub fn end_memory_block(&mut self) {
-        self.memory_block += 1;
-    }
-
-    pub fn end_block(&mut self) {
-        self.end_memory_block();
-        self.block = self.memory_block;
-    }
-
-    pub fn is_demanded(&self, value: Value) -> bool {
-        self.demands[value].scalar.is_some()
-    }
-
-    pub fn is_pending(&self, store: Value) -> bool {
-        self.liveness.is_live(store) && !self.demands[store].is_absorbed
-    }
-
-    pub fn absorb(&mut self, store: Value) {
-        self.demands[store].is_absorbed = true;
-    }
-
-    /// The first scalar of a value, which is computed into it from now on.
-    #[inline]
-    pub fn scalar(&mut self, value: Value) -> ScalarId {
-        if let Some(scalar) = self.demands[value].scalar {
-            return scalar;
-        }
-        let instruction = &self.function[value];
-        if instruction.is_free() {
-            self.preloaded.push(value);
-        }
-        let count = match instruction.ty {
-            Type::Double => 2,
-            Type::Tuple => Access::STATUS as usize + 1,
-            _ => 1,
-        };
-        *self.demands[value].scalar.insert(self.code.new_scalars(count))
-    }
-
-    /// The scalar of one component of a tuple, if anything reads it.
-    pub fn component(&self, tuple: Value, component: u32) -> Option<ScalarId> {
-        let Demand { scalar, components, .. } = self.demands[tuple];
-        if components >> component & 1 == 0 { None } else { Some(offset(scalar?, component)) }
-    }
-
-    pub fn intern(&mut self, register: Register) -> RegisterId {
-        let registers = &mut self.code.registers;
-        *self.register_ids.entry(register).or_insert_with_key(|register| registers.push(register.clone()))
+        self.placement.interface.profile.model
     }
 
     /// The bits of a 32-bit value, with no modifier.
@@ -155,21 +34,12 @@ impl<'a> Context<'a> {
         match instruction.op {
             Op::Constant => Source::Literal(instruction.bits()),
             Op::Undefined => Source::Literal(0),
-            Op::Input | Op::Uniform | Op::LoadTable => {
-                let (register, lane) = registers::operand(self, value);
-                Source::Register(register, lane, Modifier::None)
-            }
-            Op::Extract => {
-                let tuple = function.operand(value, 0);
-                if function[tuple].op == Op::Undefined {
-                    return Source::Literal(0);
-                }
-                self.demands[tuple].components |= 1 << instruction.component();
-                plain(offset(self.scalar(tuple), instruction.component()))
-            }
+            Op::Input | Op::Uniform | Op::LoadTable => registers::source(self, value),
+            Op::Extract if function[function.operand(value, 0)].op == Op::Undefined => Source::Literal(0),
+            Op::Extract => self.out.extract(function.operand(value, 0), instruction.component()),
             Op::DoubleLow => self.halves(function.operand(value, 0))[0],
             Op::DoubleHigh => self.halves(function.operand(value, 0))[1],
-            _ => plain(self.scalar(value)),
+            _ => self.out.scalar(value).into(),
         }
     }
 
@@ -179,7 +49,7 @@ impl<'a> Context<'a> {
         match self.function.matches(value, Op::MakeDouble) {
             Some(halves) => halves.map(|half| self.source(half)),
             None if self.function[value].op == Op::Undefined => [Source::Literal(0); 2],
-            None => [0, 1].map(|half| plain(offset(self.scalar(value), half))),
+            None => [0, 1].map(|half| self.out.scalar(value).plus(half).into()),
         }
     }
 
@@ -192,7 +62,7 @@ impl<'a> Context<'a> {
             && let Some(parts) = self.function.matches::<2>(self.same_bits(inner), Op::MakeDouble)
         {
             for (half, part) in halves.iter_mut().zip(parts).filter(|(half, _)| matches!(half, Source::Literal(_))) {
-                *half = plain(self.scalar(part));
+                *half = self.out.scalar(part).into();
             }
         }
         halves.map(|half| half.with_modifier(modifier))
@@ -209,21 +79,13 @@ impl<'a> Context<'a> {
     /// A float or double without the negation and absolute value around it, and the modifier that stands for them.
     pub fn peel(&self, mut value: Value) -> (Value, Modifier) {
         let (mut is_negated, mut is_absolute) = (false, false);
-        loop {
-            match self.function[value].op {
-                Op::FNeg => is_negated ^= !is_absolute,
-                Op::FAbs => is_absolute = true,
-                _ => break,
-            }
+        while let op @ (Op::FNeg | Op::FAbs) = self.function[value].op {
+            is_negated ^= op == Op::FNeg && !is_absolute;
+            is_absolute |= op == Op::FAbs;
             value = self.function.operand(value, 0);
         }
-        let modifier = match (is_negated, is_absolute) {
-            (false, false) => Modifier::None,
-            (true, false) => Modifier::Negate,
-            (false, true) => Modifier::Absolute,
-            (true, true) => Modifier::NegatedAbsolute,
-        };
-        (value, modifier)
+        let modifier = if is_absolute { Modifier::Absolute } else { Modifier::None };
+        (value, if is_negated { modifier.negated() } else { modifier })
     }
 
     /// A 32-bit value for an operand that takes float modifiers.
@@ -236,15 +98,11 @@ impl<'a> Context<'a> {
     /// An integer for an operand that can negate it.
     pub fn integer(&mut self, value: Value) -> Source {
         let function = self.function;
-        let negated = match *function.operands(value) {
-            [inner] if function[value].op == Op::INeg => inner,
+        let is = |value: Value, bits: u32| function.constant(value) == Some(bits);
+        let negated = match (function[value].op, function.operands(value)) {
+            (Op::INeg, &[inner]) => inner,
             // True is -1.
-            [truth, one, zero]
-                if function[value].op == Op::Select
-                    && (function.constant(one), function.constant(zero)) == (Some(1), Some(0)) =>
-            {
-                truth
-            }
+            (Op::Select, &[truth, one, zero]) if is(one, 1) && is(zero, 0) => truth,
             _ => return self.source(value),
         };
         self.source(negated).with_modifier(Modifier::Negate)
@@ -274,26 +132,18 @@ impl<'a> Context<'a> {
             (variable, offset) if offset < u32::from(u16::MAX) => (variable, offset),
             _ => (index, 0),
         };
-        let relative = self.source(variable).scalar().unwrap_or_else(|| self.scalar(variable));
+        let relative = self.source(variable).scalar().unwrap_or_else(|| self.out.scalar(variable));
         Subscript { offset: base + offset, relative: Some(relative) }
     }
 
     /// Computes a demanded value that [`source`](Self::source) reads from elsewhere.
     pub fn move_to_temporary(&mut self, value: Value) {
-        let instruction = Instruction::new(Kind::Packable, Opcode::Mov).giving(self.scalar(value));
+        let instruction = Instruction::new(Kind::Packable, Opcode::Mov).giving(self.out.scalar(value));
         let source = self.source(value);
-        self.push(instruction, [Argument::single(Role::Lanewise, source)]);
+        self.out.push(instruction, [Argument::single(Role::Lanewise, source)]);
     }
 
     pub fn register_argument(&mut self, role: Role, register: Register) -> Argument {
-        Argument::single(role, Source::Register(self.intern(register), Lane::X, Modifier::None))
+        Argument::single(role, self.out.lane_of(register, Lane::X))
     }
-}
-
-pub(super) fn plain(scalar: ScalarId) -> Source {
-    Source::Temporary(scalar, Modifier::None)
-}
-
-pub(super) fn offset(first: ScalarId, count: u32) -> ScalarId {
-    ScalarId::new(first.index() + count as usize)
 }

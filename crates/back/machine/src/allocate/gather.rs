@@ -1,11 +1,11 @@
-//! Brings the lanes of each argument into one register: by merging groups where it can, and else by a copy.
+//! Brings the lanes of each argument into one register: by merging bundles where it can, and else by a copy.
 
 use arrayvec::ArrayVec;
 use hlslc_base::lanes::Lane;
 
-use super::groups::{GroupId, Groups};
+use super::bundles::{BundleId, Bundles};
 use super::lives::{Interval, Times};
-use crate::code::{Argument, Code, Instruction, Kind, Modifier, Role, Source, WIDTH};
+use crate::code::{Argument, Code, Instruction, InstructionId, Kind, Modifier, Role, Source, WIDTH};
 use crate::machine::{Machine, ScalarId};
 
 type Lanes = ArrayVec<Source, WIDTH>;
@@ -22,7 +22,7 @@ struct Gathered {
     until: u32,
 }
 
-pub(super) fn gather<M: Machine>(code: &mut Code<M>, groups: &mut Groups) {
+pub(super) fn gather<M: Machine>(code: &mut Code<M>, bundles: &mut Bundles) {
     let mut order = Vec::with_capacity(code.order.len() + code.order.len() / 4);
     let mut earlier = Vec::<Gathered>::new();
     for (at, id) in std::mem::take(&mut code.order).into_iter().enumerate() {
@@ -30,7 +30,7 @@ pub(super) fn gather<M: Machine>(code: &mut Code<M>, groups: &mut Groups) {
         let arguments = if code.instructions[id].is_copy() { 0 } else { code.arguments_of(id).len() };
         for index in 0..arguments {
             let argument = &code.arguments_of(id)[index];
-            if argument.lanes.len() == 1 || unite(groups, argument) {
+            if argument.lanes.len() == 1 || unite(bundles, argument) {
                 continue;
             }
             // A modifier that every lane has stays on the argument, as it may not be a float's.
@@ -40,9 +40,9 @@ pub(super) fn gather<M: Machine>(code: &mut Code<M>, groups: &mut Groups) {
             let strip = |&lane: &Source| if is_shared { lane.with_modifier(Modifier::None) } else { lane };
             let wanted = Argument::new(argument.role, argument.lanes.iter().map(strip));
             let times = Times::at(at);
-            let lanes = reuse(groups, &mut earlier, &wanted, times).unwrap_or_else(|| {
-                let (copy, sources, gathered) = copy_together(code, groups, wanted, times);
-                order.push(code.add(copy, [sources]));
+            let lanes = reuse(bundles, &mut earlier, &wanted, times).unwrap_or_else(|| {
+                let (copy, gathered) = copy_together(code, bundles, wanted, times);
+                order.push(copy);
                 earlier.push(gathered);
                 earlier[earlier.len() - 1].lanes.clone()
             });
@@ -57,29 +57,27 @@ pub(super) fn gather<M: Machine>(code: &mut Code<M>, groups: &mut Groups) {
 }
 
 /// Lets one `mov` write an output whose lanes were computed apart.
-pub(super) fn unite_outputs<M: Machine>(code: &Code<M>, groups: &mut Groups) {
-    for &id in
-        code.order.iter().filter(|&&id| code.instructions[id].is_copy() && code.instructions[id].target.is_some())
-    {
-        code.arguments_of(id).iter().filter(|it| it.lanes.len() > 1).for_each(|it| _ = unite(groups, it));
+pub(super) fn unite_outputs<M: Machine>(code: &Code<M>, bundles: &mut Bundles) {
+    for instruction in code.program().filter(|it| it.is_copy() && it.target.is_some()) {
+        code.arguments[instruction.arguments]
+            .iter()
+            .filter(|it| it.lanes.len() > 1)
+            .for_each(|it| _ = unite(bundles, it));
     }
 }
 
-/// Merges the groups of an argument's lanes as far as they fit, and says whether it is one operand now.
-fn unite(groups: &mut Groups, argument: &Argument) -> bool {
+/// Merges the bundles of an argument's lanes as far as they fit, and says whether it is one operand now.
+fn unite(bundles: &mut Bundles, argument: &Argument) -> bool {
     let first = argument.lanes[0];
     if argument.role == Role::Double {
-        let lane = |source: Source| match source {
-            Source::Temporary(scalar, _) => Some(groups.place(scalar).1.index()),
-            Source::Register(_, lane, _) => Some(lane.index()),
-            Source::Literal(_) | Source::Nothing => None,
-        };
+        let lane = |source: Source| source.lane(|scalar| Some(bundles.place(scalar).1)).map(Lane::index);
         let is_aligned =
             lane(first).zip(lane(argument.lanes[1])).is_none_or(|(low, high)| low % 2 == 0 && high == low + 1);
-        let is_operand = is_aligned && first.goes_with(argument.lanes[1], |a, b| groups.group(a) == groups.group(b));
+        let is_operand =
+            is_aligned && first.goes_with(argument.lanes[1], |a, b| bundles.bundle(a) == bundles.bundle(b));
         if is_operand && let Some(scalar) = first.scalar() {
-            let group = groups.group(scalar);
-            groups.groups[group].is_rigid = true;
+            let bundle = bundles.bundle(scalar);
+            bundles.bundles[bundle].is_rigid = true;
         }
         return is_operand;
     }
@@ -87,74 +85,70 @@ fn unite(groups: &mut Groups, argument: &Argument) -> bool {
     let mut is_operand = true;
     for &lane in &argument.lanes {
         is_operand &= anchor.goes_with(lane, |a, b| {
-            groups.group(a) == groups.group(b) || groups.merge(groups.group(a), groups.group(b), &[])
+            bundles.bundle(a) == bundles.bundle(b) || bundles.merge(bundles.bundle(a), bundles.bundle(b), &[])
         });
     }
     is_operand
 }
 
-fn reuse(groups: &mut Groups, earlier: &mut [Gathered], wanted: &Argument, times: Times) -> Option<Lanes> {
+fn reuse(bundles: &mut Bundles, earlier: &mut [Gathered], wanted: &Argument, times: Times) -> Option<Lanes> {
     let is_same =
         |it: &&mut Gathered| it.wanted == wanted.lanes && (it.role == Role::Double || wanted.role != Role::Double);
     let gathered = earlier.iter_mut().rev().take(REACH).find(is_same)?;
-    if gathered.until < times.write
-        && !groups.extend(&gathered.copies, Interval { start: gathered.until, end: times.write })
-    {
+    let rest = Interval { start: gathered.until, end: times.write };
+    if rest.start < rest.end && !bundles.extend(&gathered.copies, rest) {
         return None;
     }
     gathered.until = times.write;
     Some(gathered.lanes.clone())
 }
 
-/// Copies the lanes that are elsewhere into the group that holds the most of them and has room, or all into a new one.
+/// Copies the lanes that are elsewhere into the bundle that holds the most of them and has room, or all into a new one.
 fn copy_together<M: Machine>(
     code: &mut Code<M>,
-    groups: &mut Groups,
+    bundles: &mut Bundles,
     wanted: Argument,
     times: Times,
-) -> (Instruction<M>, Argument, Gathered) {
+) -> (InstructionId, Gathered) {
     let interval = Interval { start: times.gather, end: times.write };
-    let group_of = |groups: &Groups, lane: Source| match lane {
-        Source::Temporary(scalar, Modifier::None) if wanted.role != Role::Double => Some(groups.group(scalar)),
+    let bundle_of = |bundles: &Bundles, lane: Source| match lane {
+        Source::Temporary(scalar, Modifier::None) if wanted.role != Role::Double => Some(bundles.bundle(scalar)),
         _ => None,
     };
-    let outsiders = |groups: &Groups, group: GroupId| {
+    let outsiders = |bundles: &Bundles, bundle: BundleId| {
         let mut outsiders = Lanes::new();
-        for &lane in wanted.lanes.iter().filter(|&&lane| group_of(groups, lane) != Some(group)) {
+        for &lane in wanted.lanes.iter().filter(|&&lane| bundle_of(bundles, lane) != Some(bundle)) {
             if wanted.role == Role::Double || !outsiders.contains(&lane) {
                 outsiders.push(lane);
             }
         }
         outsiders
     };
-    let free_lanes = |groups: &Groups, group: GroupId| -> ArrayVec<Lane, WIDTH> {
-        Lane::ALL.into_iter().filter(|lane| groups.groups[group].lanes[lane.index()].is_free(interval)).collect()
+    let free_lanes = |bundles: &Bundles, bundle: BundleId| -> ArrayVec<Lane, WIDTH> {
+        Lane::ALL.into_iter().filter(|lane| bundles.bundles[bundle].lanes[lane.index()].is_free(interval)).collect()
     };
-    let candidates = wanted.lanes.iter().filter_map(|&lane| group_of(groups, lane));
-    let roomy = candidates.filter(|&group| outsiders(groups, group).len() <= free_lanes(groups, group).len());
-    let best = roomy.min_by_key(|&group| outsiders(groups, group).len());
-    let group = best.unwrap_or_else(|| groups.create(wanted.role == Role::Double));
+    let candidates = wanted.lanes.iter().filter_map(|&lane| bundle_of(bundles, lane));
+    let roomy = candidates.filter(|&bundle| outsiders(bundles, bundle).len() <= free_lanes(bundles, bundle).len());
+    let best = roomy.min_by_key(|&bundle| outsiders(bundles, bundle).len());
+    let bundle = best.unwrap_or_else(|| bundles.create(wanted.role == Role::Double));
 
-    let sources = Argument { role: Role::Lanewise, lanes: outsiders(groups, group) };
+    let sources = Argument { role: Role::Lanewise, lanes: outsiders(bundles, bundle) };
     let mut copy = Instruction::new(Kind::Copy, M::mov());
-    let mut gathered = Gathered {
-        wanted: wanted.lanes.clone(),
-        role: wanted.role,
-        lanes: wanted.lanes.clone(),
-        copies: ArrayVec::new(),
-        until: interval.end,
-    };
-    for (at, (&source, lane)) in sources.lanes.iter().zip(free_lanes(groups, group)).enumerate() {
+    let (mut lanes, mut copies) = (wanted.lanes.clone(), ArrayVec::new());
+    for (at, (&source, lane)) in sources.lanes.iter().zip(free_lanes(bundles, bundle)).enumerate() {
         let scalar = code.new_scalars(1);
-        groups.add(scalar, group, lane, [interval]);
+        bundles.add(scalar, bundle, lane, [interval]);
         copy.results.push(scalar.into());
-        gathered.copies.push(scalar);
+        copies.push(scalar);
         for (index, &old) in wanted.lanes.iter().enumerate() {
             let is_copied = if wanted.role == Role::Double { index == at } else { old == source };
             if is_copied {
-                gathered.lanes[index] = Source::Temporary(scalar, Modifier::None);
+                lanes[index] = scalar.into();
             }
         }
     }
-    (copy, sources, gathered)
+    (
+        code.add(copy, [sources]),
+        Gathered { wanted: wanted.lanes, role: wanted.role, lanes, copies, until: interval.end },
+    )
 }

@@ -77,6 +77,7 @@ impl Lives {
                 start -= 1;
             }
             let (together, times) = (&code.order[start..end], Times::at(start));
+            let written = together.iter().flat_map(|&id| code.instructions[id].temporaries());
             match kind(start) {
                 Kind::Flow(flow) => {
                     lives.flow(code, flow, start, &mut open);
@@ -86,10 +87,7 @@ impl Lives {
                     }
                 }
                 Kind::Parameters | Kind::Phis => {}
-                _ => together
-                    .iter()
-                    .flat_map(|&id| code.instructions[id].temporaries())
-                    .for_each(|it| lives.write(it, times)),
+                _ => written.for_each(|scalar| lives.write(scalar, times)),
             }
             together.iter().for_each(|&id| code.for_each_read(id, |scalar| lives.read(scalar, times.write)));
             end = start;
@@ -107,12 +105,8 @@ impl Lives {
         let times = Times::at(at);
         match flow {
             Flow::EndIf | Flow::EndLoop | Flow::EndSwitch => {
-                open.push(Construct {
-                    closer: flow,
-                    end: times.next,
-                    live_after: self.live.clone(),
-                    live_in_regions: Vec::new(),
-                });
+                let live_after = self.live.clone();
+                open.push(Construct { closer: flow, end: times.next, live_after, live_in_regions: Vec::new() });
             }
             Flow::Else | Flow::Case => {
                 let construct = open.last_mut().expect("a construct is open");

@@ -1,4 +1,4 @@
-//! Packs the groups into registers, in the order that they come to life.
+//! Packs the bundles into registers, in the order that they come to life.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use hlslc_base::id::IdVec;
 use hlslc_base::lanes::Lane;
 
-use super::groups::{Group, GroupId, Groups, RIGID_MAPPINGS};
+use super::bundles::{Bundle, BundleId, Bundles, RIGID_MAPPINGS};
 use crate::code::WIDTH;
 use crate::machine::ScalarId;
 
@@ -22,25 +22,38 @@ pub struct Allocation {
     pub registers: u32,
 }
 
+impl Allocation {
+    /// `place` gives the register of a bundle, and where each of its lanes goes.
+    pub(super) fn new(bundles: &Bundles, scalars: usize, registers: usize, place: impl Fn(BundleId) -> Placed) -> Self {
+        let home = |scalar: usize| match bundles.find(ScalarId::new(scalar)) {
+            Some((bundle, lane)) => Home { register: place(bundle).0, lane: place(bundle).1[lane.index()] },
+            None => Home { register: 0, lane: Lane::X },
+        };
+        Self { homes: (0..scalars).map(home).collect(), registers: registers as u32 }
+    }
+}
+
+type Placed = (u32, [Lane; WIDTH]);
+
 /// The registers that are searched lane by lane. Those beyond are reused only whole, which keeps the scan linear.
 const SEARCHED: usize = 64;
 
 /// When each lane of a register falls free.
 type FreeFrom = [u32; WIDTH];
 
-pub(super) fn assign(groups: &Groups, scalar_count: usize) -> Allocation {
-    let birth = |group: &Group| group.lanes.iter().filter_map(|lane| Some(lane.hull()?.start)).min();
-    let mut births: Vec<(u32, GroupId)> =
-        groups.groups.enumerate().filter_map(|(id, group)| Some((birth(group)?, id))).collect();
+pub(super) fn assign(bundles: &Bundles, scalar_count: usize) -> Allocation {
+    let birth = |bundle: &Bundle| bundle.lanes.iter().filter_map(|lane| Some(lane.hull()?.start)).min();
+    let mut births: Vec<(u32, BundleId)> =
+        bundles.bundles.enumerate().filter_map(|(id, bundle)| Some((birth(bundle)?, id))).collect();
     births.sort_unstable();
 
-    let mut placed = IdVec::filled(groups.groups.len(), (0, Lane::ALL));
+    let mut placed = IdVec::filled(bundles.bundles.len(), (0, Lane::ALL));
     let mut registers = Vec::<FreeFrom>::new();
     let mut far = BinaryHeap::<Reverse<(u32, usize)>>::new();
     for (start, id) in births {
-        let group = &groups.groups[id];
+        let bundle = &bundles.bundles[id];
         let near =
-            registers.iter().take(SEARCHED).enumerate().find_map(|(number, free)| Some((number, fit(group, free)?)));
+            registers.iter().take(SEARCHED).enumerate().find_map(|(number, free)| Some((number, fit(bundle, free)?)));
         let (number, lanes) = near.unwrap_or_else(|| match far.peek() {
             Some(&Reverse((free_from, number))) if free_from <= start => {
                 far.pop();
@@ -48,10 +61,10 @@ pub(super) fn assign(groups: &Groups, scalar_count: usize) -> Allocation {
             }
             _ => {
                 registers.push(FreeFrom::default());
-                (registers.len() - 1, fit(group, &FreeFrom::default()).unwrap_or(Lane::ALL))
+                (registers.len() - 1, fit(bundle, &FreeFrom::default()).unwrap_or(Lane::ALL))
             }
         });
-        for (timeline, lane) in group.lanes.iter().zip(lanes) {
+        for (timeline, lane) in bundle.lanes.iter().zip(lanes) {
             timeline.hull().into_iter().for_each(|life| registers[number][lane.index()] = life.end);
         }
         if number >= SEARCHED {
@@ -60,19 +73,15 @@ pub(super) fn assign(groups: &Groups, scalar_count: usize) -> Allocation {
         placed[id] = (number as u32, lanes);
     }
 
-    let home = |scalar: usize| match groups.find(ScalarId::new(scalar)) {
-        Some((group, lane)) => Home { register: placed[group].0, lane: placed[group].1[lane.index()] },
-        None => Home { register: 0, lane: Lane::X },
-    };
-    Allocation { homes: (0..scalar_count).map(home).collect(), registers: registers.len() as u32 }
+    Allocation::new(bundles, scalar_count, registers.len(), |id| placed[id])
 }
 
-/// A lane of the register for each lane of the group.
+/// A lane of the register for each lane of the bundle.
 #[inline]
-fn fit(group: &Group, free_from: &FreeFrom) -> Option<[Lane; WIDTH]> {
-    let starts: [Option<u32>; WIDTH] = std::array::from_fn(|lane| Some(group.lanes[lane].hull()?.start));
+fn fit(bundle: &Bundle, free_from: &FreeFrom) -> Option<[Lane; WIDTH]> {
+    let starts: [Option<u32>; WIDTH] = std::array::from_fn(|lane| Some(bundle.lanes[lane].hull()?.start));
     let suits = |from: usize, to: Lane| starts[from].is_none_or(|start| free_from[to.index()] <= start);
-    if group.is_rigid {
+    if bundle.is_rigid {
         return RIGID_MAPPINGS.into_iter().find(|lanes| (0..WIDTH).all(|from| suits(from, lanes[from])));
     }
     let (mut lanes, mut taken) = (Lane::ALL, [false; WIDTH]);

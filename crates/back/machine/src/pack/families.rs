@@ -22,7 +22,7 @@ impl Families {
     pub fn new<M: Machine>(code: &Code<M>) -> Self {
         let mut members =
             IdVec::filled(code.scalar_count, Member { parent: None, lanes: 1, is_carried: false, rank: 1 });
-        for instruction in code.order.iter().map(|&id| &code.instructions[id]).filter(|it| !it.is_copy()) {
+        for instruction in code.program().filter(|it| !it.is_copy()) {
             if let Some((first, others)) = instruction.results.split_first() {
                 members[first.scalar].lanes = instruction.results.len() as u8;
                 members[first.scalar].is_carried = instruction.declares_variables();

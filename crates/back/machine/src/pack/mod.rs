@@ -49,19 +49,19 @@ fn pack_source_vectors<M: Machine>(code: &mut Code<M>) {
     let mut previous: Option<InstructionId> = None;
     order.retain(|&id| {
         let together = |a: ScalarId, b: ScalarId| definers[a] == definers[b];
-        let partner = previous.filter(|&partner| {
+        let joins = |partner: InstructionId| {
             code.instructions[partner].group == code.instructions[id].group
                 && are_alike(code, partner, id)
                 && arguments_agree(code.arguments_of(partner), code.arguments_of(id).iter(), together)
-        });
-        if let Some(partner) = partner {
-            absorb(code, partner, id);
+        };
+        match previous {
+            Some(partner) if joins(partner) => absorb(code, partner, id),
+            _ => previous = Some(id),
         }
-        previous = partner.or(Some(id));
         if code.instructions[id].kind != Kind::EdgeCopy {
             code.instructions[id].temporaries().for_each(|scalar| definers[scalar] = previous);
         }
-        partner.is_none()
+        previous == Some(id)
     });
     code.order = order;
 }
@@ -196,15 +196,11 @@ impl<M: Machine> Packer<'_, M> {
                 continue;
             }
             // Hoisting what a loop carries above the last read of its old value would cost a copy.
-            let direction = if self.families.is_carried(instruction.results[0].scalar) {
-                Direction::Sink
-            } else {
-                Direction::Hoist
-            };
+            let is_carried = self.families.is_carried(instruction.results[0].scalar);
+            let direction = if is_carried { Direction::Sink } else { Direction::Hoist };
             // Comparisons of what is always at hand can go up past whole constructs, to join an earlier one.
-            if let Some(&partner) =
-                unfilled.iter().rev().take(LEFTOVER_REACH).find(|&&it| can_join_from_afar(self.code, it, id))
-            {
+            let mut recent = unfilled.iter().rev().take(LEFTOVER_REACH);
+            if let Some(&partner) = recent.find(|&&it| can_join_from_afar(self.code, it, id)) {
                 let block = self.code.instructions[partner].block;
                 let own = std::mem::replace(&mut self.code.instructions[id].block, block);
                 if self.merge(partner, id, Direction::Hoist).is_some() {
@@ -238,10 +234,9 @@ impl<M: Machine> Packer<'_, M> {
             (!is_swapped || M::properties(self.code.instructions[a].operation).commutes)
                 && arguments_agree(first, order, together)
         };
-        let is_swapped = [false, true]
-            .into_iter()
-            .find(|&swap| agree(swap, &|x, y| self.families.are_joined(x, y)))
-            .or_else(|| [false, true].into_iter().find(|&swap| agree(swap, &|x, y| self.families.can_join(x, y))))?;
+        let order = |together: &dyn Fn(_, _) -> bool| [false, true].into_iter().find(|&swap| agree(swap, together));
+        let joined = order(&|x, y| self.families.are_joined(x, y));
+        let is_swapped = joined.or_else(|| order(&|x, y| self.families.can_join(x, y)))?;
         let (into, from) = self.schedule.merge(self.code, a, b, direction)?;
         if is_swapped {
             self.code.arguments_mut(b).swap(0, 1);

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::schedule::Schedule;
-use crate::code::{Argument, Code, Flow, InstructionId, Kind, Modifier, Outcome, Role, Source, WIDTH};
+use crate::code::{Argument, Code, Flow, InstructionId, Kind, Modifier, Role, Source, WIDTH};
 use crate::machine::{Class, Machine, ScalarId};
 
 /// The copies that write each phi of an `if`.
@@ -34,10 +34,8 @@ pub(super) fn write_directly<M: Machine>(code: &mut Code<M>, schedule: &mut Sche
     for at in (0..code.order.len()).rev() {
         let copy = code.order[at];
         let instruction = &code.instructions[copy];
-        let is_output = instruction.target.is_some_and(|target| {
-            let register = &code.registers[target];
-            M::is_output(register) && M::indexes(register).next().is_none()
-        });
+        let target = instruction.target.map(|target| &code.registers[target]);
+        let is_output = target.is_some_and(|it| M::is_output(it) && M::indexes(it).next().is_none());
         if !instruction.is_copy() || !is_output {
             continue;
         }
@@ -79,6 +77,7 @@ fn take_over<M: Machine>(
     if moved.is_empty() || defining.target.is_some() || defining.other.is_some() {
         return;
     }
+    let can_take = defining.kind == Kind::Packable || !is_repeated || can_repeat(code, definer);
     match defining.kind {
         // A repeated lane would add a read that the schedule has not counted.
         Kind::Phis if takes_all && !is_repeated && writers.contains_key(&defining.results[0].scalar) => {
@@ -87,10 +86,7 @@ fn take_over<M: Machine>(
             }
             schedule.remove(definer, copy);
         }
-        Kind::Whole if takes_all && (!is_repeated || can_repeat(code, definer)) => {
-            retarget(code, definer, copy, &moved)
-        }
-        Kind::Packable if takes_all => retarget(code, definer, copy, &moved),
+        Kind::Whole | Kind::Packable if takes_all && can_take => retarget(code, definer, copy, &moved),
         Kind::Packable => {
             let kept: ArrayVec<usize, WIDTH> =
                 (0..defining.results.len()).filter(|&result| !is_taken(result)).collect();
@@ -122,8 +118,7 @@ fn retarget<M: Machine>(code: &mut Code<M>, id: InstructionId, copy: Instruction
 
 /// Makes an instruction compute these of its results, in this order.
 fn pick_lanes<M: Machine>(code: &mut Code<M>, id: InstructionId, picked: impl Iterator<Item = usize> + Clone) {
-    let results: ArrayVec<Outcome, WIDTH> = picked.clone().map(|at| code.instructions[id].results[at]).collect();
-    code.instructions[id].results = results;
+    code.instructions[id].results = picked.clone().map(|at| code.instructions[id].results[at]).collect();
     for argument in code.arguments_mut(id).iter_mut().filter(|argument| argument.role == Role::Lanewise) {
         argument.lanes = picked.clone().map(|at| argument.lanes[at]).collect::<ArrayVec<Source, WIDTH>>();
     }

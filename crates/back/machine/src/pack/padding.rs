@@ -20,12 +20,10 @@ fn literals(bits: u32, count: usize) -> Argument {
     Argument::new(Role::Lanewise, std::iter::repeat_n(Source::Literal(bits), count))
 }
 
+type Mad = [Argument; 3];
+
 /// The ways to write a sum or a product as a `mad` whose literals are where `partner` has its own.
-pub(super) fn as_mad<M: Machine>(
-    code: &Code<M>,
-    id: InstructionId,
-    partner: InstructionId,
-) -> ArrayVec<[Argument; 3], 2> {
+pub(super) fn as_mad<M: Machine>(code: &Code<M>, id: InstructionId, partner: InstructionId) -> ArrayVec<Mad, 2> {
     let instruction = &code.instructions[id];
     let (Class::Mad, [a, b], [_, factor, addend]) =
         (code.instructions[partner].class(), code.arguments_of(id), code.arguments_of(partner))
@@ -36,7 +34,7 @@ pub(super) fn as_mad<M: Machine>(
     match instruction.class() {
         _ if M::properties(instruction.operation).is_precise => ArrayVec::new(),
         Class::Mul if is_literal(addend) => {
-            [[a.clone(), b.clone(), literals(NEGATIVE_ZERO, lanes)]].into_iter().collect()
+            ArrayVec::from_iter([[a.clone(), b.clone(), literals(NEGATIVE_ZERO, lanes)]])
         }
         Class::Add if is_literal(factor) => {
             [(a, b), (b, a)].map(|(a, b)| [a.clone(), literals(ONE, lanes), b.clone()]).into()
@@ -99,7 +97,7 @@ pub(super) fn pass_through<M: Machine>(
     }
     for (at, known) in lacking.into_iter().zip(known) {
         if let Some(result) = known {
-            code.arguments_mut(user)[index].lanes[at] = Source::Temporary(result, Modifier::None);
+            code.arguments_mut(user)[index].lanes[at] = result.into();
             schedule.add_read(result, user);
             continue;
         }
@@ -107,7 +105,7 @@ pub(super) fn pass_through<M: Machine>(
         code.instructions[pack].results.push(result.into());
         let sources = [lanes[at]].into_iter().chain(identity.iter().map(|&bits| Source::Literal(bits)));
         code.arguments_mut(pack).iter_mut().zip(sources).for_each(|(argument, source)| argument.lanes.push(source));
-        code.arguments_mut(user)[index].lanes[at] = Source::Temporary(result, Modifier::None);
+        code.arguments_mut(user)[index].lanes[at] = result.into();
         schedule.interpose(lanes[at].scalar(), pack, result, user);
         families.add(result, first);
     }

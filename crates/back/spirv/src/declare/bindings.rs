@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 
 use hlslc_base::id::IdVec;
 use hlslc_base::source::Location;
+use hlslc_binding::Space;
 use hlslc_diagnostics::message::spirv as message;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_interface::{
     Dimension, Interface, Placement, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind,
 };
-use hlslc_ir::{Liveness, Module, Op};
+use hlslc_ir::Op;
 use hlslc_target::vulkan::RegisterType;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::options::{GLOBALS, Options};
+use crate::options::{GLOBALS, Options, Unit};
 
 #[derive(Clone, Copy, Default)]
 pub struct Binding {
@@ -41,13 +42,12 @@ pub enum Descriptor {
 
 impl Descriptor {
     pub fn of(resource: &Resource, options: &Options<'_>) -> Self {
+        let is_attachment = || options.stated_at(resource.ordinal).attachment.is_some();
         match (resource.kind, resource.dimension) {
             (ResourceKind::Sampler, _) => Self::Sampler,
             (ResourceKind::ConstantBuffer, _) => Self::UniformBuffer,
             (ResourceKind::Texture, Dimension::Buffer) => Self::UniformTexelBuffer,
-            (ResourceKind::Texture, _) if options.stated_at(resource.ordinal).attachment.is_some() => {
-                Self::InputAttachment
-            }
+            (ResourceKind::Texture, _) if is_attachment() => Self::InputAttachment,
             (ResourceKind::Texture, _) => Self::SampledImage,
             (ResourceKind::TypedView, Dimension::Buffer) => Self::StorageTexelBuffer,
             (ResourceKind::TypedView, _) => Self::StorageImage,
@@ -70,45 +70,13 @@ fn class_of(registers: RegisterType) -> RegisterClass {
     }
 }
 
-/// The bindings that are not free.
-#[derive(Default)]
-struct Taken {
-    /// The end of each run, by its set and its first number. No two touch.
-    runs: BTreeMap<(u32, u32), u32>,
-}
-
-impl Taken {
-    fn take(&mut self, set: u32, mut first: u32, count: u32) {
-        let mut end = first.saturating_add(count);
-        while let Some((&key, &other_end)) = self.runs.range((set, 0)..=(set, end)).next_back()
-            && other_end >= first
-        {
-            self.runs.remove(&key);
-            (first, end) = (first.min(key.1), end.max(other_end));
-        }
-        self.runs.insert((set, first), end);
-    }
-
-    /// Takes the first `count` free bindings in a row from `least` on.
-    fn take_free(&mut self, set: u32, least: u32, count: u32) -> u32 {
-        let mut first = self.runs.range((set, 0)..=(set, least)).next_back().map_or(least, |(_, &end)| end.max(least));
-        for (&(_, start), &end) in self.runs.range((set, first)..=(set, u32::MAX)) {
-            if start - first >= count {
-                break;
-            }
-            first = end;
-        }
-        self.take(set, first, count);
-        first
-    }
-}
-
 struct Binder<'a> {
     interface: &'a Interface,
     placement: &'a Placement<'a>,
     options: &'a Options<'a>,
     bindings: Bindings,
-    taken: Taken,
+    /// The bindings of each set.
+    sets: BTreeMap<u32, Space>,
     /// An array is one binding. But if any struct holds resources, DXC skips a binding for each other element.
     counts_elements: bool,
 }
@@ -126,7 +94,7 @@ impl Binder<'_> {
     /// The set and the binding of `$Globals`, if the options give them.
     fn bound_globals(&self, resource: &Resource) -> Option<(u32, u32)> {
         let (binding, set) = self.options.settings.globals_binding?;
-        (resource.name == GLOBALS).then_some((set, binding))
+        if resource.name == GLOBALS { Some((set, binding)) } else { None }
     }
 
     fn stated(&self, resource: &Resource) -> Option<(u32, u32)> {
@@ -180,7 +148,8 @@ impl Binder<'_> {
         self.place(members, set, number);
         // DXC does not keep other resources away from `-fvk-bind-globals`.
         if self.bound_globals(&resources[members[0]]).is_none() || self.options.settings.has_direct3d_conventions() {
-            self.taken.take(set, number, self.total_span(members));
+            let count = self.total_span(members);
+            self.sets.entry(set).or_default().reserve(number, count);
         }
         true
     }
@@ -188,14 +157,15 @@ impl Binder<'_> {
     fn place_anywhere(&mut self, members: &[ResourceId]) {
         let first = &self.interface.resources[members[0]];
         let least = if self.options.settings.auto_shift_bindings { self.shift(first) } else { 0 };
-        let number = self.taken.take_free(first.space, least, self.total_span(members));
-        self.place(members, first.space, number);
+        let count = self.total_span(members).into();
+        let number = self.sets.entry(first.space).or_default().allocate_from(least.into(), count);
+        self.place(members, first.space, number.try_into().unwrap_or(u32::MAX));
     }
 
     fn place_counter(&mut self, id: ResourceId) {
         let Binding { set, counter, .. } = &mut self.bindings[id];
         let stated = self.options.stated_at(self.interface.resources[id].ordinal).counter_binding;
-        *counter = counter.or(stated).or_else(|| Some(self.taken.take_free(*set, 0, 1)));
+        *counter = counter.or(stated).or_else(|| Some(self.sets.entry(*set).or_default().allocate(1)));
     }
 
     fn has_counter(&self, id: ResourceId) -> bool {
@@ -212,7 +182,7 @@ impl Binder<'_> {
                 && let Some(number) = self.options.stated_at(resource.ordinal).counter_binding
             {
                 let set = if self.bindings[id].has_variable { self.bindings[id].set } else { resource.space };
-                self.taken.take(set, number, 1);
+                self.sets.entry(set).or_default().reserve(number, 1_u32);
             }
         }
         for (members, is_placed) in declarations.into_iter().zip(are_placed) {
@@ -223,9 +193,8 @@ impl Binder<'_> {
             }
             // DXC makes any other counter when the code first uses it.
             for &id in members {
-                if has_counter_from_the_start(&resources[id])
-                    || self.has_counter(id) && settings.has_direct3d_conventions()
-                {
+                let is_due = self.has_counter(id) && settings.has_direct3d_conventions();
+                if is_due || has_counter_from_the_start(&resources[id]) {
                     self.place_counter(id);
                 }
             }
@@ -283,17 +252,6 @@ fn has_counter_from_the_start(resource: &Resource) -> bool {
     matches!(resource.kind, ResourceKind::AppendView | ResourceKind::ConsumeView)
 }
 
-/// The buffers whose counters the code uses, in order of use.
-fn counted(module: &Module, liveness: &[Liveness]) -> Vec<ResourceId> {
-    let mut counted = Vec::new();
-    for (function, liveness) in module.bodies.iter().map(|body| &body.function).zip(liveness) {
-        let is_count = |&value: &_| matches!(function[value].op, Op::IncrementCounter | Op::DecrementCounter);
-        let counts = function.values().filter(is_count).filter(|&value| liveness.is_live(value));
-        counted.extend(counts.map(|value| function[function.operand(value, 0)].resource()));
-    }
-    counted
-}
-
 fn unlisted(resource: &Resource) -> Diagnostic {
     let (at, name) = (resource.location, &resource.name);
     match resource.requested_register {
@@ -307,13 +265,12 @@ fn unlisted(resource: &Resource) -> Diagnostic {
 
 /// With Direct3D's conventions, a resource that names no register is first given fxc's in `placement`.
 pub fn assign(
-    module: &Module,
-    liveness: &[Liveness],
+    unit: Unit<'_>,
     placement: &mut Placement<'_>,
-    options: &Options<'_>,
     diagnostics: &mut Diagnostics,
 ) -> Result<Bindings, Reported> {
-    let (settings, interface, resources) = (options.settings, &module.interface, &module.interface.resources);
+    let (options, interface) = (unit.options, &unit.module.interface);
+    let (settings, resources) = (options.settings, &interface.resources);
     if !settings.register_bindings.is_empty() && !settings.shifts.is_empty() {
         return Err(diagnostics.fail(message::table_with_shift(Location::NONE)));
     }
@@ -327,10 +284,13 @@ pub fn assign(
 
     let bindings = Bindings::filled(resources.len(), Binding::default());
     let counts_elements = !settings.has_direct3d_conventions() && resources.iter().any(|it| it.group.is_some());
-    let mut binder = Binder { interface, placement, options, bindings, taken: Taken::default(), counts_elements };
+    let mut binder = Binder { interface, placement, options, bindings, sets: BTreeMap::new(), counts_elements };
     binder.place_all(&order, diagnostics);
     if resources.ids().any(|id| binder.has_counter(id)) {
-        counted(module, liveness).into_iter().for_each(|id| binder.place_counter(id));
+        let counts = unit
+            .live_values()
+            .filter(|&(it, value)| matches!(it[value].op, Op::IncrementCounter | Op::DecrementCounter));
+        counts.for_each(|(function, value)| binder.place_counter(function[function.operand(value, 0)].resource()));
     }
     binder.join_samplers(diagnostics);
     diagnostics.check()?;

@@ -10,8 +10,7 @@ use spirv::{Decoration, StorageClass};
 use super::declarer::{Declarer, Layouts};
 use super::layout::Layout;
 use super::packing::Packing;
-use super::ruler;
-use super::ruler::{Field, Footprints, Ruler};
+use super::ruler::{self, Field, Footprints, Ruler};
 use crate::extensions::Version;
 use crate::options::{GLOBALS, Options};
 use crate::writer::{Kind, Writer};
@@ -115,7 +114,7 @@ impl<'a> Blocks<'a> {
         block(writer, role, layout)
     }
 
-    /// A struct among the self.
+    /// A struct among the globals.
     pub fn pushed(&mut self, writer: &mut Writer, variable: &Variable, location: Location) -> Block {
         let ty = &self.interface.types[variable.ty];
         let name = format!("type.PushConstant.{}", ty.name);
@@ -131,17 +130,12 @@ impl<'a> Blocks<'a> {
                 let name = format!("{name}.{}", element_name(self.interface, ty));
                 self.lay_out(writer, Some(resource.kind), resource.location, |it| it.elements(&name, ty))
             }
-            None => {
-                let words =
-                    Layout::vector(writer, Kind::Uint, 1, WORD_BYTES).array(writer, None, WORD_BYTES, WORD_BYTES);
-                words.wrapped(writer, &name)
-            }
+            None => Layout::vector(writer, Kind::Uint, 1, WORD_BYTES)
+                .array(writer, None, WORD_BYTES, WORD_BYTES)
+                .wrapped(writer, &name),
         };
-        block(
-            writer,
-            if resource.kind.class() == RegisterClass::View { Role::Writable } else { Role::ReadOnly },
-            layout,
-        )
+        let is_view = resource.kind.class() == RegisterClass::View;
+        block(writer, if is_view { Role::Writable } else { Role::ReadOnly }, layout)
     }
 
     /// The distance between the elements of a structured buffer.

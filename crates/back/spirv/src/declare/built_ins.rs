@@ -17,12 +17,10 @@ const HAS_LAYER_CAPABILITY: Version = (1, 5);
 
 #[derive(Clone, Copy)]
 pub enum Shape {
+    /// With its width.
     Vector(u8),
     /// An array of scalars, in which a row starts at `first`.
-    Array {
-        length: u32,
-        first: u32,
-    },
+    Array { length: u32, first: u32 },
 }
 
 /// A built-in that has no system value.
@@ -102,9 +100,8 @@ pub fn of_row(
             return None;
         }
         Value::IsFrontFace if !is_pixel => return None,
-        Value::Position => {
-            (if is_pixel { BuiltIn::FragCoord } else { BuiltIn::Position }, Kind::Float, Shape::Vector(4))
-        }
+        Value::Position if is_pixel => (BuiltIn::FragCoord, Kind::Float, Shape::Vector(4)),
+        Value::Position => (BuiltIn::Position, Kind::Float, Shape::Vector(4)),
         Value::ClipDistance => distances(BuiltIn::ClipDistance),
         Value::CullDistance => distances(BuiltIn::CullDistance),
         Value::RenderTargetArrayIndex => scalar(BuiltIn::Layer, Kind::Uint),
@@ -150,15 +147,9 @@ pub fn require(writer: &mut Writer, built_in: BuiltIn, stage: Stage) {
         }
         (BuiltIn::DeviceIndex, _) => writer.require_extension(DEVICE_GROUP, Capability::DeviceGroup),
         (BuiltIn::ViewIndex, _) => writer.require_extension(MULTIVIEW, Capability::MultiView),
-        (BuiltIn::ViewportMaskNV, _) => {
-            writer.require_extension(VIEWPORT_ARRAY, Capability::ShaderViewportMaskNV);
-        }
-        (BuiltIn::FullyCoveredEXT, _) => {
-            writer.require_extension(FULLY_COVERED, Capability::FragmentFullyCoveredEXT);
-        }
-        (BuiltIn::FragStencilRefEXT, _) => {
-            writer.require_extension(STENCIL_EXPORT, Capability::StencilExportEXT);
-        }
+        (BuiltIn::ViewportMaskNV, _) => writer.require_extension(VIEWPORT_ARRAY, Capability::ShaderViewportMaskNV),
+        (BuiltIn::FullyCoveredEXT, _) => writer.require_extension(FULLY_COVERED, Capability::FragmentFullyCoveredEXT),
+        (BuiltIn::FragStencilRefEXT, _) => writer.require_extension(STENCIL_EXPORT, Capability::StencilExportEXT),
         _ => {}
     }
 }

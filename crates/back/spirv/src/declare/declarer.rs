@@ -165,9 +165,7 @@ impl Declarer<'_> {
             return Layout::vector(self.writer, kind, width, lane).array(self.writer, Some(count), stride, step);
         }
         let (rows, columns) = (ty.rows as u8, ty.columns as u8);
-        Layout {
-            id: self.writer.matrix(kind, rows, columns),
-            shape: Shape::Matrix { kind, rows, columns, is_by_columns, step },
-        }
+        let id = self.writer.matrix(kind, rows, columns);
+        Layout { id, shape: Shape::Matrix { kind, rows, columns, is_by_columns, step } }
     }
 }

@@ -16,31 +16,14 @@ pub struct Layout {
     pub shape: Shape,
 }
 
+/// - In a matrix, as in DXC, HLSL's rows are SPIR-V's columns.
+/// - A struct has the address and the index of each member that is not empty, by address.
 #[derive(Clone)]
 pub enum Shape {
-    Vector {
-        kind: Kind,
-        width: u8,
-        step: u32,
-    },
-    /// As in DXC, HLSL's rows are SPIR-V's columns.
-    Matrix {
-        kind: Kind,
-        rows: u8,
-        columns: u8,
-        is_by_columns: bool,
-        step: u32,
-    },
-    Array {
-        element: Rc<Layout>,
-        length: u32,
-        step: u32,
-    },
-    /// The address and the index of each member that is not empty, by address.
-    Struct {
-        count: u32,
-        members: Rc<[(u32, u32, Layout)]>,
-    },
+    Vector { kind: Kind, width: u8, step: u32 },
+    Matrix { kind: Kind, rows: u8, columns: u8, is_by_columns: bool, step: u32 },
+    Array { element: Rc<Layout>, length: u32, step: u32 },
+    Struct { count: u32, members: Rc<[(u32, u32, Layout)]> },
 }
 
 impl Layout {

@@ -9,10 +9,8 @@ use crate::options::Options;
 pub enum Packing {
     /// std430, or with a `least` alignment of 16 for arrays, matrices and structs, std140. Where it `is_relaxed`, a
     /// member that is a vector of words needs only not to cross 16 bytes.
-    Standard {
-        least: u32,
-        is_relaxed: bool,
-    },
+    Standard { least: u32, is_relaxed: bool },
+    /// Everything is aligned as its scalars are.
     Scalar,
     /// Direct3D's registers, as DXC fills them.
     Registers,

@@ -8,8 +8,7 @@ use hlslc_ir::VaryingComponent;
 use hlslc_target::Stage;
 use spirv::{BuiltIn, Capability, Decoration, StorageClass};
 
-use super::built_ins;
-use super::built_ins::{Shape, vertices};
+use super::built_ins::{self, Shape, vertices};
 use super::locations::{Locations, spelling};
 use crate::extensions::{DEMOTE, HLSL_FUNCTIONALITY};
 use crate::options::Options;
@@ -55,7 +54,7 @@ fn is_matrix(whole: VaryingArray, kind: Kind) -> bool {
 /// The length of the array, unless the rows are those of one matrix.
 fn length(whole: VaryingArray) -> Option<u32> {
     let length = whole.rows / u32::from(whole.vectors);
-    (length > 1 || whole.vectors == 1).then_some(length)
+    if length > 1 || whole.vectors == 1 { Some(length) } else { None }
 }
 
 fn whole_type(writer: &mut Writer, whole: VaryingArray, kind: Kind, width: u8) -> Id {
@@ -92,12 +91,8 @@ impl<'a> Ports<'a> {
     }
 
     /// The path to a component. `vertex` counts only for the rows of a primitive or patch.
-    pub fn path(
-        &mut self,
-        writer: &mut Writer,
-        VaryingComponent { signature, varying, component }: VaryingComponent,
-        vertex: Id,
-    ) -> Path {
+    pub fn path(&mut self, writer: &mut Writer, place: VaryingComponent, vertex: Id) -> Path {
+        let VaryingComponent { signature, varying, component } = place;
         let (interface, row) = (self.interface, &self.interface.varyings(signature)[varying]);
         let whole = self.whole(signature, row);
         let (first, rows) = (whole.map_or(varying, |whole| whole.first), &mut self.rows[signature as usize]);

@@ -7,7 +7,7 @@ use hlslc_interface::{
     Dimension, Extent, Interface, Placement, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, Scalar,
     Variable,
 };
-use hlslc_ir::{Barrier, Liveness, Module, Op};
+use hlslc_ir::{Barrier, Op};
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, Dim, ImageFormat, Op as Spv, StorageClass};
 
@@ -17,7 +17,7 @@ use super::formats::texel_kind;
 use super::layout::Layout;
 use super::{blocks, declarer, formats};
 use crate::extensions::{DESCRIPTOR_INDEXING, HLSL_FUNCTIONALITY, USER_TYPE};
-use crate::options::{AttributeKind, Options};
+use crate::options::{AttributeKind, Options, Unit};
 use crate::writer::{Id, Kind, Writer};
 
 /// Whether an image holds depths is not known.
@@ -78,45 +78,30 @@ pub struct Resources<'a> {
 }
 
 impl<'a> Resources<'a> {
-    pub fn new(
-        module: &Module,
-        liveness: &[Liveness],
-        placement: &'a Placement<'a>,
-        bindings: &'a Bindings,
-        options: &'a Options<'a>,
-    ) -> Self {
+    pub fn new(unit: Unit<'a>, placement: &'a Placement<'a>, bindings: &'a Bindings) -> Self {
+        let Unit { module, options, .. } = unit;
         let mut needs = IdVec::filled(module.interface.resources.len(), Needs::default());
         let has_doubles = module.interface.types.iter().any(|ty| ty.scalar == Scalar::Double);
         let mut has_view_barrier = false;
-        for (function, liveness) in module.bodies.iter().map(|body| &body.function).zip(liveness) {
-            for value in function.values().filter(|&value| liveness.is_live(value)) {
-                let (op, operands) = (function[value].op, function.operands(value));
-                if op == Op::Barrier {
-                    let flags = function[value].barrier();
-                    has_view_barrier |= flags.intersects(Barrier::GROUP_VIEWS | Barrier::DEVICE_VIEWS);
-                } else if matches!(op, Op::LoadMemory | Op::StoreMemory | Op::Atomic | Op::LoadView | Op::Store)
-                    && function[operands[0]].op == Op::Object
-                {
-                    let needs = &mut needs[function[operands[0]].resource()];
-                    needs.atomics |= op == Op::Atomic;
-                    needs.reads |= matches!(op, Op::LoadMemory | Op::LoadView | Op::Atomic);
-                    // Half a double is stored by reading the other half.
-                    needs.reads |= op == Op::StoreMemory && has_doubles;
-                    needs.writes |= op.writes();
-                }
+        for (function, value) in unit.live_values() {
+            let (op, operands) = (function[value].op, function.operands(value));
+            if op == Op::Barrier {
+                let flags = function[value].barrier();
+                has_view_barrier |= flags.intersects(Barrier::GROUP_VIEWS | Barrier::DEVICE_VIEWS);
+            } else if matches!(op, Op::LoadMemory | Op::StoreMemory | Op::Atomic | Op::LoadView | Op::Store)
+                && function[operands[0]].op == Op::Object
+            {
+                let needs = &mut needs[function[operands[0]].resource()];
+                needs.atomics |= op == Op::Atomic;
+                needs.reads |= matches!(op, Op::LoadMemory | Op::LoadView | Op::Atomic);
+                // Half a double is stored by reading the other half.
+                needs.reads |= op == Op::StoreMemory && has_doubles;
+                needs.writes |= op.writes();
             }
         }
         let (interface, blocks) = (placement.interface, Blocks::new(placement.interface, options));
-        Self {
-            blocks,
-            interface,
-            placement,
-            options,
-            bindings,
-            needs,
-            has_view_barrier,
-            declared: FxHashMap::default(),
-        }
+        let declared = FxHashMap::default();
+        Self { blocks, interface, placement, options, bindings, needs, has_view_barrier, declared }
     }
 
     /// After a barrier, a thread group sees its own writes to any view. Vulkan promises that only of a coherent one.
@@ -149,42 +134,34 @@ impl<'a> Resources<'a> {
     }
 
     pub fn require_indexing(&self, writer: &mut Writer, resource: &Resource, is_non_uniform: bool) {
-        use Capability as Can;
-        let (dynamic, non_uniform) = match Descriptor::of(resource, self.options) {
-            Descriptor::UniformBuffer => {
-                (Can::UniformBufferArrayDynamicIndexing, Can::UniformBufferArrayNonUniformIndexing)
-            }
-            Descriptor::StorageBuffer => {
-                (Can::StorageBufferArrayDynamicIndexing, Can::StorageBufferArrayNonUniformIndexing)
+        use Capability::*;
+        let descriptor = Descriptor::of(resource, self.options);
+        let [dynamic, non_uniform] = match descriptor {
+            Descriptor::UniformBuffer => [UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing],
+            Descriptor::StorageBuffer => [StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing],
+            Descriptor::StorageImage => [StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing],
+            Descriptor::SampledImage | Descriptor::Sampler => {
+                [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing]
             }
             Descriptor::InputAttachment => {
-                (Can::InputAttachmentArrayDynamicIndexing, Can::InputAttachmentArrayNonUniformIndexing)
+                [InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing]
             }
             Descriptor::StorageTexelBuffer => {
-                (Can::StorageTexelBufferArrayDynamicIndexing, Can::StorageTexelBufferArrayNonUniformIndexing)
+                [StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing]
             }
             Descriptor::UniformTexelBuffer => {
-                (Can::UniformTexelBufferArrayDynamicIndexing, Can::UniformTexelBufferArrayNonUniformIndexing)
-            }
-            Descriptor::StorageImage => {
-                (Can::StorageImageArrayDynamicIndexing, Can::StorageImageArrayNonUniformIndexing)
-            }
-            Descriptor::SampledImage | Descriptor::Sampler => {
-                (Can::SampledImageArrayDynamicIndexing, Can::SampledImageArrayNonUniformIndexing)
+                [UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing]
             }
         };
-        match dynamic {
-            Can::StorageTexelBufferArrayDynamicIndexing
-            | Can::UniformTexelBufferArrayDynamicIndexing
-            | Can::InputAttachmentArrayDynamicIndexing => {
-                writer.require_extension(DESCRIPTOR_INDEXING, dynamic);
-            }
-            _ => writer.require(dynamic),
+        writer.require(dynamic);
+        if let Descriptor::InputAttachment | Descriptor::StorageTexelBuffer | Descriptor::UniformTexelBuffer =
+            descriptor
+        {
+            writer.extend(DESCRIPTOR_INDEXING);
         }
         if is_non_uniform {
-            [Can::ShaderNonUniform, non_uniform]
-                .into_iter()
-                .for_each(|it| writer.require_extension(DESCRIPTOR_INDEXING, it));
+            writer.require(ShaderNonUniform);
+            writer.require_extension(DESCRIPTOR_INDEXING, non_uniform);
         }
     }
 
@@ -283,10 +260,9 @@ impl<'a> Resources<'a> {
                 variable.default.as_deref().and_then(<[u8]>::first_chunk).map_or(0, |&bytes| u32::from_le_bytes(bytes));
             let kind = constant_kind(interface.types[variable.ty].scalar);
             let ty = writer.numeric(kind, 1);
-            let constant = match kind {
-                Kind::Bool => {
-                    writer.global(if bits == 0 { Spv::SpecConstantFalse } else { Spv::SpecConstantTrue }, ty, &[])
-                }
+            let constant = match (kind, bits) {
+                (Kind::Bool, 0) => writer.global(Spv::SpecConstantFalse, ty, &[]),
+                (Kind::Bool, _) => writer.global(Spv::SpecConstantTrue, ty, &[]),
                 _ => writer.global(Spv::SpecConstant, ty, &[bits]),
             };
             writer.decorate(constant, Decoration::SpecId, &[number]);
@@ -304,20 +280,18 @@ impl<'a> Resources<'a> {
         let (dimension, kind, is_view) =
             (resource.dimension, texel_kind(resource), resource.kind == ResourceKind::TypedView);
         let stated = self.options.stated_at(resource.ordinal);
-        let (dim, capabilities) = match dimension {
-            _ if stated.attachment.is_some() => (Dim::DimSubpassData, Some([Capability::InputAttachment; 2])),
-            Dimension::Buffer => (Dim::DimBuffer, Some([Capability::SampledBuffer, Capability::ImageBuffer])),
+        let (dim, capabilities): (_, &[Capability]) = match dimension {
+            _ if stated.attachment.is_some() => (Dim::DimSubpassData, &[Capability::InputAttachment; 2]),
+            Dimension::Buffer => (Dim::DimBuffer, &[Capability::SampledBuffer, Capability::ImageBuffer]),
             Dimension::Texture1D | Dimension::Texture1DArray => {
-                (Dim::Dim1D, Some([Capability::Sampled1D, Capability::Image1D]))
+                (Dim::Dim1D, &[Capability::Sampled1D, Capability::Image1D])
             }
-            Dimension::Texture3D => (Dim::Dim3D, None),
-            Dimension::TextureCube => (Dim::DimCube, None),
-            Dimension::TextureCubeArray => {
-                (Dim::DimCube, Some([Capability::SampledCubeArray, Capability::ImageCubeArray]))
-            }
-            _ => (Dim::Dim2D, None),
+            Dimension::Texture3D => (Dim::Dim3D, &[]),
+            Dimension::TextureCube => (Dim::DimCube, &[]),
+            Dimension::TextureCubeArray => (Dim::DimCube, &[Capability::SampledCubeArray, Capability::ImageCubeArray]),
+            _ => (Dim::Dim2D, &[]),
         };
-        capabilities.into_iter().for_each(|either| writer.require(either[usize::from(is_view)]));
+        capabilities.get(usize::from(is_view)).into_iter().for_each(|&it| writer.require(it));
         let settings = self.options.settings;
         let view_decides = settings.unknown_image_formats || settings.has_direct3d_conventions();
         let implied = match dim {
@@ -334,7 +308,7 @@ impl<'a> Resources<'a> {
             (writer.numeric(kind, 1), dimension.is_array(), dimension.is_multisampled());
         let operands = [texel, dim as u32, ANY_DEPTH, arrayed.into(), multisampled.into(), sampled, format as u32];
         let image = writer.ty(Spv::TypeImage, &operands);
-        let combined_image = (stated.is_combined && sampled == WITH_SAMPLER).then_some(image);
+        let combined_image = if stated.is_combined && sampled == WITH_SAMPLER { Some(image) } else { None };
         let ty = combined_image.map_or(image, |image| writer.ty(Spv::TypeSampledImage, &[image]));
         Declared { has_format: format != ImageFormat::Unknown, combined_image, ..Declared::opaque(ty) }
     }

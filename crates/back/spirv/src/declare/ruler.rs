@@ -16,10 +16,8 @@ pub struct Field<'a> {
 }
 
 pub fn fields(ty: &Type) -> Vec<Field<'_>> {
-    ty.members
-        .iter()
-        .map(|it| Field { name: &it.name, ty: it.ty, address: it.offset, offset: it.stated_offset })
-        .collect()
+    let fields = ty.members.iter();
+    fields.map(|it| Field { name: &it.name, ty: it.ty, address: it.offset, offset: it.stated_offset }).collect()
 }
 
 /// How many vectors hold a numeric type, and the lanes of each.

@@ -144,7 +144,7 @@ pub fn compute(cx: &mut Context<'_, '_>, pack: &[Value]) -> Id {
         _ => false,
     };
     let is_exact = instruction.is_precise() || cx.globals.options.rules < Rules::Relaxed;
-    let lanes = &mut Lanes { writer: cx.writer(), width: pack.len() };
+    let lanes = &mut cx.lanes(pack.len());
     match op {
         Op::IsMapped => lanes.writer.require(Capability::SparseResidency),
         Op::DdxCoarse | Op::DdyCoarse | Op::DdxFine | Op::DdyFine => {

@@ -1,14 +1,15 @@
 //! The state of the module, and of the body that is being written.
 
 use hlslc_base::id::IdVec;
-use hlslc_interface::Interface;
-use hlslc_ir::{Access, ArrayId, Function, Liveness, Op, SharedId, Value};
+use hlslc_interface::{Interface, Resource};
+use hlslc_ir::{Access, ArrayId, Function, Liveness, Op, SharedId, Value, VaryingComponent};
 use rustc_hash::FxHashMap;
 
 use crate::declare::ports::Ports;
 use crate::declare::resources::Resources;
-use crate::lanes::Held;
+use crate::lanes::{Held, Lanes};
 use crate::options::Options;
+use crate::path::Path;
 use crate::writer::{Id, Writer};
 
 /// What the bodies of a shader share.
@@ -39,7 +40,7 @@ pub struct Context<'a, 'b> {
 
 impl<'a, 'b> Context<'a, 'b> {
     pub fn new(globals: &'b mut Globals<'a>, function: &'a Function, liveness: &'a Liveness) -> Self {
-        let extracts = function.values().filter(|&it| function[it].op == Op::Extract && liveness.is_live(it));
+        let extracts = liveness.values().filter(|&it| function[it].op == Op::Extract);
         let statuses = extracts.filter(|&it| function[it].component() == Access::STATUS);
         Self {
             globals,
@@ -55,5 +56,18 @@ impl<'a, 'b> Context<'a, 'b> {
 
     pub fn writer(&mut self) -> &mut Writer {
         &mut self.globals.writer
+    }
+
+    pub fn lanes(&mut self, width: usize) -> Lanes<'_> {
+        Lanes { writer: self.writer(), width }
+    }
+
+    /// The declaration of an `Object`.
+    pub fn resource(&self, object: Value) -> &'a Resource {
+        &self.globals.interface.resources[self.function[object].resource()]
+    }
+
+    pub fn port(&mut self, place: VaryingComponent, vertex: Id) -> Path {
+        self.globals.ports.path(&mut self.globals.writer, place, vertex)
     }
 }

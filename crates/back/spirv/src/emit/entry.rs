@@ -5,7 +5,7 @@ use hlslc_interface::{
     Domain, InputPrimitive, Interface, OutputTopology, Partitioning, Placement, ResourceFlags, Signature, SystemValue,
     TessellatorOutput,
 };
-use hlslc_ir::{Contents, Function, Liveness, Module, Op, Phase, Rules, VaryingComponent};
+use hlslc_ir::{Contents, Function, Op, Phase, Rules, VaryingComponent};
 use hlslc_target::Stage;
 use spirv::{BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel, MemorySemantics, Op as Spv, Scope};
 
@@ -17,37 +17,31 @@ use crate::declare::ports::Ports;
 use crate::declare::resources::Resources;
 use crate::extensions::{self, DEMOTE, FLOAT_CONTROLS, INTERLOCK};
 use crate::lanes::Lanes;
-use crate::options::Options;
+use crate::options::{Options, Unit};
 use crate::writer::{ENTRY_POINT, Id, Writer};
 
 pub fn write(
-    module: &Module,
-    liveness: &[Liveness],
+    unit: Unit<'_>,
     placement: &Placement<'_>,
     bindings: &Bindings,
     locations: Locations,
-    options: &Options<'_>,
     diagnostics: &mut Diagnostics,
 ) -> Vec<u8> {
+    let Unit { module, liveness, options } = unit;
     let (interface, stage) = (&module.interface, module.interface.profile.stage);
-    let is_ordered = stage == Stage::Pixel
-        && interface
-            .resources
-            .enumerate()
-            .any(|(id, it)| placement.usage[id].is_used() && it.flags.contains(ResourceFlags::RASTERIZER_ORDERED));
+    let mut used = interface.resources.iter().zip(placement.usage.iter()).filter(|(_, usage)| usage.is_used());
+    let is_ordered = stage == Stage::Pixel && used.any(|(it, _)| it.flags.contains(ResourceFlags::RASTERIZER_ORDERED));
     let mut globals = Globals {
         interface,
         options,
         writer: Writer::new(options.settings.environment.spirv_version()),
         ports: Ports::new(interface, options, locations),
-        resources: Resources::new(module, liveness, placement, bindings, options),
+        resources: Resources::new(unit, placement, bindings),
         demotes: is_ordered || demotes(&module.bodies[0].function, options),
         sample_count: None,
         sample_positions: None,
     };
-    globals
-        .writer
-        .source(100 * u32::from(interface.profile.model.major) + 10 * u32::from(interface.profile.model.minor));
+    globals.writer.source(interface.profile.model);
     globals.writer.name(ENTRY_POINT, options.entry_point);
     if options.settings.preserve_bindings {
         globals.resources.declare_all(&mut globals.writer);
@@ -96,14 +90,13 @@ fn has_gradient_after_discard(function: &Function) -> bool {
 fn declare_unused_rows(globals: &mut Globals<'_>) {
     let (interface, stage) = (globals.interface, globals.interface.profile.stage);
     let (settings, is_direct3d) = (globals.options.settings, globals.options.settings.has_direct3d_conventions());
+    let streams = interface.properties.geometry.streams;
     for signature in Signature::ALL {
         for (varying, row) in interface.varyings(signature).enumerate() {
             let is_needed = match (stage, signature) {
                 _ if settings.preserve_interface => true,
                 // It would need a device with several streams, and no stage reads it.
-                _ if row.stream > 0 && interface.properties.geometry.streams[usize::from(row.stream)].is_none() => {
-                    false
-                }
+                _ if row.stream > 0 && streams[usize::from(row.stream)].is_none() => false,
                 (Stage::Pixel, Signature::Input) => is_direct3d && varyings::is_per_sample(row),
                 (Stage::Pixel, _) if !is_direct3d => row.system_value == SystemValue::Target,
                 (Stage::Pixel, _) | (_, Signature::Input) | (Stage::Domain, Signature::PatchConstant) => false,

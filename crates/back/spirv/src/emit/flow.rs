@@ -184,11 +184,8 @@ fn hint(cx: &Context<'_, '_>, construct: Value) -> Hint {
 fn choose(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value, merge: Id) {
     let function = cx.function;
     let is_switch = function[construct].op == Op::Switch;
-    let markers = if is_switch {
-        function.cases(construct).collect()
-    } else {
-        vec![construct, function.region_after(construct).end]
-    };
+    let sides = || vec![construct, function.region_after(construct).end];
+    let markers = if is_switch { function.cases(construct).collect() } else { sides() };
     let arms: Vec<_> = markers.into_iter().map(|marker| (marker, cx.writer().id())).collect();
     let mut operands = vec![scalar(cx, function.operand(construct, 0))];
     if is_switch {

@@ -1,6 +1,6 @@
 //! Samples, loads, stores and measures images.
 
-use hlslc_interface::{Dimension, Resource, ResourceFlags, ResourceKind};
+use hlslc_interface::{Dimension, ResourceFlags, ResourceKind};
 use hlslc_ir::{Access, FetchOp, Op, QueryOp, Value};
 use spirv::{Capability, Decoration, ImageOperands, Op as Spv, StorageClass};
 
@@ -36,10 +36,6 @@ struct Loaded {
     combined: Option<Id>,
 }
 
-fn declaration<'a>(cx: &Context<'a, '_>, object: Value) -> &'a Resource {
-    &cx.globals.interface.resources[cx.function[object].resource()]
-}
-
 fn load(cx: &mut Context<'_, '_>, object: Value) -> Loaded {
     let (declared, path) = descriptor(cx, object, Part::Whole);
     let pointer = path.pointer_to(cx.writer(), declared.ty, &path.chain);
@@ -47,9 +43,7 @@ fn load(cx: &mut Context<'_, '_>, object: Value) -> Loaded {
     let (ty, combined) = declared.combined_image.map_or((declared.ty, None), |image| (image, Some(id)));
     let id = combined.map_or(id, |combined| cx.writer().shared_value(Spv::Image, ty, &[combined]));
     if path.is_non_uniform {
-        for id in combined.into_iter().chain([id]) {
-            cx.writer().decorate(id, Decoration::NonUniform, &[]);
-        }
+        combined.into_iter().chain([id]).for_each(|id| cx.writer().decorate(id, Decoration::NonUniform, &[]));
     }
     Loaded { id, ty, has_format: declared.has_format, is_non_uniform: path.is_non_uniform, combined }
 }
@@ -72,7 +66,7 @@ fn combine(cx: &mut Context<'_, '_>, image: Loaded, sampler: Value) -> Id {
 }
 
 pub fn texel_pointer(cx: &mut Context<'_, '_>, view: Value, coordinates: &[Value]) -> (Id, Kind) {
-    let (kind, (declared, path)) = (texel_kind(declaration(cx, view)), descriptor(cx, view, Part::Whole));
+    let (kind, (declared, path)) = (texel_kind(cx.resource(view)), descriptor(cx, view, Part::Whole));
     let coordinates = vector_as(cx, coordinates, Kind::Uint);
     let writer = cx.writer();
     let (texel, operands) =
@@ -92,23 +86,23 @@ pub fn measure(cx: &mut Context<'_, '_>, op: QueryOp, value: Value) {
     cx.held[value] = match op {
         QueryOp::SampleCount => {
             let count = sample_count(cx, access.resource);
-            let (kind, lanes) = (kind_of(instruction.ty), &mut Lanes::single(cx.writer()));
+            let (kind, lanes) = (kind_of(instruction.ty), &mut cx.lanes(1));
             whole(if kind == Kind::Float { lanes.apply(Spv::ConvertUToF, kind, &[count]) } else { count }, kind, 1)
         }
         QueryOp::SamplePosition => whole(sample_position(cx, &access), Kind::Float, 2),
         QueryOp::Size => whole(size(cx, object(), access.level), Kind::Uint, 4),
         QueryOp::FloatSize => {
             let size = size(cx, object(), access.level);
-            whole(Lanes { writer: cx.writer(), width: 4 }.apply(Spv::ConvertUToF, Kind::Float, &[size]), Kind::Float, 4)
+            whole(cx.lanes(4).apply(Spv::ConvertUToF, Kind::Float, &[size]), Kind::Float, 4)
         }
-        QueryOp::BufferSize => match declaration(cx, object()).kind {
+        QueryOp::BufferSize => match cx.resource(object()).kind {
             ResourceKind::Texture | ResourceKind::TypedView => {
                 whole(query(cx, Spv::ImageQuerySize, object(), None, 1), Kind::Uint, 1)
             }
             _ => whole(memory::size(cx, object()), Kind::Uint, 1),
         },
         QueryOp::BufferStride => {
-            let buffer = declaration(cx, object());
+            let buffer = cx.resource(object());
             let stride = cx.globals.resources.blocks.stride(buffer);
             whole(cx.writer().uint(stride), Kind::Uint, 1)
         }
@@ -118,7 +112,7 @@ pub fn measure(cx: &mut Context<'_, '_>, op: QueryOp, value: Value) {
 pub fn read(cx: &mut Context<'_, '_>, op: FetchOp, value: Value) {
     let (access, object) = (cx.function.access(value), cx.function.operand(value, 0));
     cx.held[value] = match op {
-        FetchOp::Load if declaration(cx, object).kind == ResourceKind::TextureBuffer => {
+        FetchOp::Load if cx.resource(object).kind == ResourceKind::TextureBuffer => {
             Held { id: memory::read_row(cx, object, access.coordinates[0]), kind: Kind::Uint, width: 4, lane: 0 }
         }
         FetchOp::Load if access.coordinates.is_empty() => read_subpass(cx, object, access.level),
@@ -128,18 +122,18 @@ pub fn read(cx: &mut Context<'_, '_>, op: FetchOp, value: Value) {
 
 /// The texel of an input attachment at this pixel.
 fn read_subpass(cx: &mut Context<'_, '_>, attachment: Value, sample: Option<Value>) -> Held {
-    let kind = texel_kind(declaration(cx, attachment));
+    let kind = texel_kind(cx.resource(attachment));
     let mut operands = Ids::from_slice(&[load(cx, attachment).id, cx.writer().constants(Kind::Int, [0, 0])]);
     if let Some(sample) = sample {
         operands.extend([ImageOperands::SAMPLE.bits(), scalar(cx, sample)]);
     }
-    let id = Lanes { writer: cx.writer(), width: 4 }.apply(Spv::ImageRead, kind, &operands);
+    let id = cx.lanes(4).apply(Spv::ImageRead, kind, &operands);
     Held { id, kind, width: 4, lane: 0 }
 }
 
 pub fn store(cx: &mut Context<'_, '_>, value: Value) {
     let (access, view) = (cx.function.access(value), cx.function.operand(value, 0));
-    let (kind, image) = (texel_kind(declaration(cx, view)), load(cx, view));
+    let (kind, image) = (texel_kind(cx.resource(view)), load(cx, view));
     let texel: [Value; 4] = std::array::from_fn(|lane| access.data[lane % access.data.len()]);
     let operands = [image.id, vector_as(cx, access.coordinates, Kind::Uint), vector_as(cx, &texel, kind)];
     if !image.has_format {
@@ -166,7 +160,7 @@ fn opcodes(op: FetchOp, access: &Access<'_>) -> [Spv; 2] {
 }
 
 fn fetch(cx: &mut Context<'_, '_>, op: FetchOp, value: Value, object: Value, access: &Access<'_>) -> Held {
-    let (instruction, resource, image) = (cx.function[value], declaration(cx, object), load(cx, object));
+    let (instruction, resource, image) = (cx.function[value], cx.resource(object), load(cx, object));
     let (kind, width) = match instruction.op {
         Op::LevelOfDetail => (Kind::Float, 2),
         Op::SampleCompare | Op::SampleCompareLevelZero => (texel_kind(resource), 1),
@@ -228,12 +222,11 @@ fn optional_operands(cx: &mut Context<'_, '_>, op: Op, dimension: Dimension, acc
         let is_offset = bit.intersects(ImageOperands::CONST_OFFSET | ImageOperands::OFFSET);
         operands.push(if is_offset { offsets(cx, values) } else { vector_as(cx, values, kind) });
     }
-    for (bit, capability) in
-        [(ImageOperands::OFFSET, Capability::ImageGatherExtended), (ImageOperands::MIN_LOD, Capability::MinLod)]
-    {
-        if mask.contains(bit) {
-            cx.writer().require(capability);
-        }
+    if mask.contains(ImageOperands::OFFSET) {
+        cx.writer().require(Capability::ImageGatherExtended);
+    }
+    if mask.contains(ImageOperands::MIN_LOD) {
+        cx.writer().require(Capability::MinLod);
     }
     if !mask.is_empty() {
         operands.insert(start, mask.bits());
@@ -248,7 +241,7 @@ fn offsets(cx: &mut Context<'_, '_>, values: &[Value]) -> Id {
         return cx.writer().constants(Kind::Int, wrapped.map(u64::from));
     }
     let bits = vector_as(cx, values, Kind::Uint);
-    let lanes = &mut Lanes { writer: cx.writer(), width: values.len() };
+    let lanes = &mut cx.lanes(values.len());
     let raised = lanes.integer_with(Spv::ShiftLeftLogical, bits, IGNORED_BITS);
     let wrapped = lanes.integer_with(Spv::ShiftRightArithmetic, raised, IGNORED_BITS);
     lanes.cast(wrapped, Kind::Uint, Kind::Int)
@@ -257,26 +250,23 @@ fn offsets(cx: &mut Context<'_, '_>, values: &[Value]) -> Id {
 fn query(cx: &mut Context<'_, '_>, op: Spv, image: Value, level: Option<Id>, width: u8) -> Id {
     let operands: Ids = [load(cx, image).id].into_iter().chain(level).collect();
     cx.writer().require(Capability::ImageQuery);
-    Lanes { writer: cx.writer(), width: width.into() }.apply(op, Kind::Uint, &operands)
+    cx.lanes(width.into()).apply(op, Kind::Uint, &operands)
 }
 
 /// Three sizes and the number of levels. A level that the image lacks has no size.
 fn size(cx: &mut Context<'_, '_>, image: Value, level: Option<Value>) -> Id {
-    let (resource, level) = (declaration(cx, image), level.unwrap_or(ZERO));
+    let (resource, level) = (cx.resource(image), level.unwrap_or(ZERO));
     let (width, has_levels) =
         (resource.dimension.sizes(), resource.kind == ResourceKind::Texture && !resource.dimension.is_multisampled());
-    let wanted = has_levels.then(|| scalar(cx, level));
+    let wanted = if has_levels { Some(scalar(cx, level)) } else { None };
     let id = query(cx, if has_levels { Spv::ImageQuerySizeLod } else { Spv::ImageQuerySize }, image, wanted, width);
     let levels = if has_levels { query(cx, Spv::ImageQueryLevels, image, None, 1) } else { cx.writer().uint(1) };
-    let checked = wanted.filter(|_| cx.function.constant(level) != Some(0));
-    let lanes = &mut Lanes::single(cx.writer());
+    let checked = if cx.function.constant(level) == Some(0) { None } else { wanted };
+    let lanes = &mut cx.lanes(1);
     let is_missing = checked.map(|level| lanes.apply(Spv::UGreaterThanEqual, Kind::Bool, &[level, levels]));
     let [x, y, z] = [0, 1, 2].map(|lane| {
-        let size = if lane < width {
-            gather(lanes.writer, &[Held { id, kind: Kind::Uint, width, lane }], Kind::Uint)
-        } else {
-            lanes.uint(0)
-        };
+        let held = Held { id, kind: Kind::Uint, width, lane };
+        let size = if lane < width { gather(lanes.writer, &[held], Kind::Uint) } else { lanes.uint(0) };
         is_missing.map_or(size, |is_missing| lanes.replace(is_missing, 0, size))
     });
     construct(lanes.writer, Kind::Uint, &[x, y, z, levels])

@@ -74,10 +74,8 @@ fn uniform(cx: &mut Context<'_, '_>, buffer: Value, offset: u32, row: Value) -> 
     let address = address_of(cx, offset, row, REGISTER_BYTES);
     match (&declared.layout, apart) {
         (Some(layout), _) => layout.follow(cx.writer(), path, address),
-        (None, apart) => Path {
-            kind: apart.map_or(path.kind, |(_, it)| resources::constant_kind(interface.types[it.ty].scalar)),
-            ..path
-        },
+        (None, Some((_, it))) => Path { kind: resources::constant_kind(interface.types[it.ty].scalar), ..path },
+        (None, None) => path,
     }
 }
 
@@ -87,15 +85,9 @@ fn scaled(cx: &mut Context<'_, '_>, value: Value, factor: u32, added: u32) -> Id
         return cx.writer().uint(constant.wrapping_mul(factor).wrapping_add(added));
     }
     let id = scalar(cx, value);
-    let lanes = &mut Lanes::single(cx.writer());
+    let lanes = &mut cx.lanes(1);
     let product = lanes.integer_with(Spv::IMul, id, factor);
     lanes.integer_with(Spv::IAdd, product, added)
-}
-
-/// An index out of range must not reach other memory, as it may in Vulkan.
-fn clamped(writer: &mut Writer, index: Id, length: u32) -> Id {
-    let last = writer.uint(length.saturating_sub(1));
-    Lanes::single(writer).extended(GLOp::UMin, Kind::Uint, &[index, last])
 }
 
 /// Each array has one more row, of zeros if it is a table, which takes every access out of range.
@@ -115,9 +107,10 @@ fn array(cx: &mut Context<'_, '_>, id: ArrayId, row: Value, column: u8) -> Path 
     });
     let index = match cx.function.constant(row) {
         Some(row) => writer.uint(row.min(array.rows)),
+        // An index out of range must not reach other memory, as it may in Vulkan.
         None => {
-            let row = scalar(cx, row);
-            clamped(cx.writer(), row, array.rows + 1)
+            let operands = [scalar(cx, row), cx.writer().uint(array.rows)];
+            cx.lanes(1).extended(GLOp::UMin, Kind::Uint, &operands)
         }
     };
     Path { width: array.columns, lane: column, ..Path::scalar(StorageClass::Private, Kind::Uint, &[variable, index]) }
@@ -129,7 +122,7 @@ fn word_index(cx: &mut Context<'_, '_>, [element, offset]: [Value; 2], stride: u
         return scaled(cx, element, stride / WORD_BYTES, word.wrapping_add(bytes / WORD_BYTES));
     }
     let (start, bytes) = (scaled(cx, element, stride / WORD_BYTES, word), scalar(cx, offset));
-    let lanes = &mut Lanes::single(cx.writer());
+    let lanes = &mut cx.lanes(1);
     let words = lanes.integer_with(Spv::ShiftRightLogical, bytes, WORD_BYTES.ilog2());
     lanes.integer(Spv::IAdd, words, start)
 }
@@ -161,22 +154,17 @@ fn word(cx: &mut Context<'_, '_>, [object, element, offset]: [Value; 3], word: u
 /// A row of a texture buffer in bytecode.
 pub fn read_row(cx: &mut Context<'_, '_>, buffer: Value, row: Value) -> Id {
     let ((declared, path), row) = (descriptor(cx, buffer, Part::Whole), scalar(cx, row));
-    let path = declared.layout.as_ref().expect("a buffer has a layout").follow_element(
-        cx.writer(),
-        path,
-        row,
-        Address::constant(0),
-    );
+    let layout = declared.layout.as_ref().expect("a buffer has a layout");
+    let path = layout.follow_element(cx.writer(), path, row, Address::constant(0));
     path::load(cx.writer(), &[0, 1, 2, 3].map(|lane| Path { lane, ..path.clone() }), Kind::Uint)
 }
 
 /// The elements of a structured buffer, or the bytes of a raw one.
 pub fn size(cx: &mut Context<'_, '_>, buffer: Value) -> Id {
-    let ((declared, path), id) = (descriptor(cx, buffer, Part::Whole), cx.function[buffer].resource());
-    let resource = &cx.globals.interface.resources[id];
+    let ((declared, path), resource) = (descriptor(cx, buffer, Part::Whole), cx.resource(buffer));
     let holds_words = blocks::element(cx.globals.interface, resource).is_none();
     let block = path.pointer_to(cx.writer(), declared.ty, &path.chain);
-    let lanes = &mut Lanes::single(cx.writer());
+    let lanes = &mut cx.lanes(1);
     let length = lanes.apply(Spv::ArrayLength, Kind::Uint, &[block, 0]);
     match resource.kind {
         kind if kind.is_raw() => lanes.integer_with(Spv::IMul, length, WORD_BYTES),
@@ -210,9 +198,7 @@ pub fn atomic(cx: &mut Context<'_, '_>, value: Value) -> Id {
         AtomicOp::CompareExchange => Spv::AtomicCompareExchange,
     };
     let is_shared = cx.function[object].op == Op::Shared;
-    let (pointer, kind) = if !is_shared
-        && cx.globals.interface.resources[cx.function[object].resource()].kind == ResourceKind::TypedView
-    {
+    let (pointer, kind) = if !is_shared && cx.resource(object).kind == ResourceKind::TypedView {
         image::texel_pointer(cx, object, access.coordinates)
     } else {
         let (&offset, element) = access.coordinates.split_last().expect("an atomic has an address");
@@ -223,7 +209,7 @@ pub fn atomic(cx: &mut Context<'_, '_>, value: Value) -> Id {
     let data: Ids = access.data.iter().map(|&it| vector_as(cx, &[it], kind)).collect();
     let old =
         atomically(cx.writer(), op, kind, pointer, if is_shared { Scope::Workgroup } else { Scope::Device }, &data);
-    Lanes::single(cx.writer()).cast(old, kind, kind_of(instruction.ty))
+    cx.lanes(1).cast(old, kind, kind_of(instruction.ty))
 }
 
 pub fn count(cx: &mut Context<'_, '_>, value: Value) -> Id {

@@ -70,30 +70,26 @@ pub fn read(cx: &mut Context<'_, '_>, inputs: &[Value], kind: Kind) -> Id {
         let paths: Paths = inputs.iter().map(|&input| input_path(cx, input, function[input].varying())).collect();
         return path::load(cx.writer(), &paths, kind);
     }
-    let lanes: Ids = inputs
-        .iter()
-        .map(|&input| among_rows(cx, input, kind, &|cx, place| adjusted(cx, input, place, kind)))
-        .collect();
+    let lane = |&input: &Value| among_rows(cx, input, kind, &|cx, place| adjusted(cx, input, place, kind));
+    let lanes: Ids = inputs.iter().map(lane).collect();
     construct(cx.writer(), kind, &lanes)
 }
 
 fn input_path(cx: &mut Context<'_, '_>, input: Value, place: VaryingComponent) -> Path {
     let vertex = scalar(cx, cx.function.operand(input, 0));
-    cx.globals.ports.path(&mut cx.globals.writer, place, vertex)
+    cx.port(place, vertex)
 }
 
 /// Each component that an `Input` or `Output` may touch, with whether it does if there are several.
 fn candidates(cx: &mut Context<'_, '_>, value: Value) -> Vec<(VaryingComponent, Option<Id>)> {
     let (function, first) = (cx.function, cx.function[value].varying());
     let index = function.operand(value, usize::from(function[value].op == Op::Input));
-    let index = function.constant(index).is_none().then(|| scalar(cx, index));
+    let index = if function.constant(index).is_none() { Some(scalar(cx, index)) } else { None };
     let (_, rows) = touched_rows(cx.globals.interface, function, value);
     let candidate = |varying: VaryingId| {
         let distance = varying.index().wrapping_sub(first.varying.index()) as u32;
-        (
-            VaryingComponent { varying, ..first },
-            index.map(|index| Lanes::single(cx.writer()).test_with(Spv::IEqual, index, distance)),
-        )
+        let is_this = index.map(|index| cx.lanes(1).test_with(Spv::IEqual, index, distance));
+        (VaryingComponent { varying, ..first }, is_this)
     };
     rows.map(candidate).collect()
 }
@@ -108,9 +104,7 @@ fn among_rows(
     let mut result = None;
     for (place, is_this) in candidates(cx, input) {
         let found = read(cx, place);
-        let choice = result
-            .zip(is_this)
-            .map(|(earlier, is_this)| Lanes::single(cx.writer()).select(kind, is_this, found, earlier));
+        let choice = result.zip(is_this).map(|(earlier, is_this)| cx.lanes(1).select(kind, is_this, found, earlier));
         result = choice.or(Some(found));
     }
     result.expect("an input has a row")
@@ -123,33 +117,28 @@ fn adjusted(cx: &mut Context<'_, '_>, input: Value, place: VaryingComponent, kin
     let result = match adjustment(cx, place) {
         Some(Adjustment::Subtract(base)) => {
             let base = read_built_in(cx.globals, base);
-            Lanes::single(cx.writer()).integer(Spv::ISub, read, base)
+            cx.lanes(1).integer(Spv::ISub, read, base)
         }
-        Some(Adjustment::LowestBit) => Lanes::single(cx.writer()).integer_with(Spv::BitwiseAnd, read, 1),
+        Some(Adjustment::LowestBit) => cx.lanes(1).integer_with(Spv::BitwiseAnd, read, 1),
         Some(Adjustment::Reciprocal) => {
-            let lanes = &mut Lanes::single(cx.writer());
-            let one = lanes.real(Kind::Float, 1.0);
-            lanes.apply(Spv::FDiv, Kind::Float, &[one, read])
+            let one = cx.lanes(1).real(Kind::Float, 1.0);
+            cx.lanes(1).apply(Spv::FDiv, Kind::Float, &[one, read])
         }
         Some(Adjustment::Centre) => {
-            let lanes = &mut Lanes::single(cx.writer());
-            let terms = [lanes.extended(GLOp::Floor, Kind::Float, &[read]), lanes.real(Kind::Float, 0.5)];
-            lanes.apply(Spv::FAdd, Kind::Float, &terms)
+            let terms = [cx.lanes(1).extended(GLOp::Floor, Kind::Float, &[read]), cx.lanes(1).real(Kind::Float, 0.5)];
+            cx.lanes(1).apply(Spv::FAdd, Kind::Float, &terms)
         }
         None => read,
     };
-    Lanes::single(cx.writer()).cast(result, own, kind)
+    cx.lanes(1).cast(result, own, kind)
 }
 
 pub fn evaluate(cx: &mut Context<'_, '_>, value: Value) -> Id {
     let (instruction, operands) = (cx.function[value], cx.function.operands(value));
     let (input, kind) = (operands[0], kind_of(instruction.ty));
-    let is_interpolated =
-        |row: &Varying| row.system_value == SystemValue::None && row.interpolation != Interpolation::Constant;
-    if cx.function[input].op != Op::Input
-        || kind != Kind::Float
-        || !is_interpolated(row(cx, cx.function[input].varying()))
-    {
+    let is_smooth = |it: &Varying| it.system_value == SystemValue::None && it.interpolation != Interpolation::Constant;
+    let is_interpolated = cx.function[input].op == Op::Input && is_smooth(row(cx, cx.function[input].varying()));
+    if !is_interpolated || kind != Kind::Float {
         return vector_as(cx, &[input], kind);
     }
     let (op, argument) = match instruction.op {
@@ -170,13 +159,11 @@ pub fn evaluate(cx: &mut Context<'_, '_>, value: Value) -> Id {
 fn snapped_offset(cx: &mut Context<'_, '_>, offsets: &[Value]) -> Id {
     const FIELD_SHIFT: u32 = 28;
     let bits = vector_as(cx, offsets, Kind::Uint);
-    let lanes = &mut Lanes { writer: cx.writer(), width: 2 };
+    let lanes = &mut cx.lanes(2);
     let raised = lanes.integer_with(Spv::ShiftLeftLogical, bits, FIELD_SHIFT);
-    let factors = [
-        lanes.apply(Spv::ConvertSToF, Kind::Float, &[raised]),
-        lanes.real(Kind::Float, 1.0 / (16_u64 << FIELD_SHIFT) as f64),
-    ];
-    lanes.apply(Spv::FMul, Kind::Float, &factors)
+    let number = lanes.apply(Spv::ConvertSToF, Kind::Float, &[raised]);
+    let scale = lanes.real(Kind::Float, 1.0 / (16_u64 << FIELD_SHIFT) as f64);
+    lanes.apply(Spv::FMul, Kind::Float, &[number, scale])
 }
 
 /// The values are `Output`s of one row.
@@ -186,22 +173,19 @@ pub fn write(cx: &mut Context<'_, '_>, outputs: &[Value]) {
     let is_position = row(cx, function[outputs[0]].varying()).system_value == SystemValue::Position;
     let is_inverted = is_position && cx.globals.options.settings.invert_y && stage != Stage::Hull;
     if !is_inverted && function.constant(function.operand(outputs[0], 0)).is_some() {
-        let paths: Paths = outputs
-            .iter()
-            .map(|&output| cx.globals.ports.path(&mut cx.globals.writer, function[output].varying(), vertex))
-            .collect();
+        let paths: Paths = outputs.iter().map(|&output| cx.port(function[output].varying(), vertex)).collect();
         return memory::store(cx, &paths, outputs);
     }
     for &output in outputs {
         for (place, is_this) in candidates(cx, output) {
-            let path = [cx.globals.ports.path(&mut cx.globals.writer, place, vertex)];
+            let path = [cx.port(place, vertex)];
             let (kind, mut stored) = (path[0].kind, vector_as(cx, &[function.operand(output, 1)], path[0].kind));
             if is_inverted && place.component == Y {
-                stored = Lanes::single(cx.writer()).apply(Spv::FNegate, kind, &[stored]);
+                stored = cx.lanes(1).apply(Spv::FNegate, kind, &[stored]);
             }
             if let Some(is_this) = is_this {
                 let old = path::load(cx.writer(), &path, kind);
-                stored = Lanes::single(cx.writer()).select(kind, is_this, stored, old);
+                stored = cx.lanes(1).select(kind, is_this, stored, old);
             }
             path::store(cx.writer(), &path, &[stored]);
         }

@@ -1,10 +1,9 @@
 //! The constant table (`CTAB`): the name, type, registers and default value of each uniform.
 
-use hlslc_container::{Block, Cursor, ReadError, halves, pair};
-use hlslc_interface::{Interface, Scalar, TypeClass, TypeId};
+use hlslc_container::{Block, Cursor, Result, halves, known, pair, require};
+use hlslc_interface::{Interface, Scalar, TypeClass, TypeId, numbered};
 
 use super::RegisterFile;
-use super::instruction::numbered;
 
 const HEADER_BYTES: u32 = 28;
 const CONSTANT_BYTES: u32 = 20;
@@ -13,7 +12,7 @@ const MOST_TYPES: u32 = 1 << 16;
 const DEEPEST_TYPE: u32 = 64;
 
 numbered! {
-    RegisterSet {
+    pub enum RegisterSet: "RegisterSet" {
         Bool = 0 "b",
         Int = 1 "i",
         Float = 2 "c",
@@ -38,7 +37,7 @@ impl RegisterSet {
 }
 
 numbered! {
-    ConstantClass {
+    pub enum ConstantClass: "ConstantClass" {
         Scalar = 0 "scalar",
         Vector = 1 "vector",
         RowMajorMatrix = 2 "row_major",
@@ -46,10 +45,8 @@ numbered! {
         Object = 4 "object",
         Struct = 5 "struct",
     }
-}
 
-numbered! {
-    ConstantKind {
+    pub enum ConstantKind: "ConstantKind" {
         Void = 0 "void",
         Bool = 1 "bool",
         Int = 2 "int",
@@ -82,33 +79,6 @@ pub struct ConstantType {
     pub members: Vec<(String, ConstantType)>,
 }
 
-impl ConstantType {
-    pub fn of(interface: &Interface, ty: TypeId) -> Self {
-        let ty = &interface.types[ty];
-        Self {
-            class: match ty.class {
-                TypeClass::Scalar => ConstantClass::Scalar,
-                TypeClass::Vector => ConstantClass::Vector,
-                TypeClass::RowMajorMatrix => ConstantClass::RowMajorMatrix,
-                TypeClass::ColumnMajorMatrix => ConstantClass::ColumnMajorMatrix,
-                _ => ConstantClass::Struct,
-            },
-            kind: match ty.scalar {
-                Scalar::Void => ConstantKind::Void,
-                Scalar::Bool => ConstantKind::Bool,
-                Scalar::Int | Scalar::Uint | Scalar::Min12Int | Scalar::Min16Int | Scalar::Min16Uint => {
-                    ConstantKind::Int
-                }
-                _ => ConstantKind::Float,
-            },
-            rows: ty.rows as u16,
-            columns: ty.columns as u16,
-            elements: ty.elements.max(1) as u16,
-            members: ty.members.iter().map(|member| (member.name.clone(), Self::of(interface, member.ty))).collect(),
-        }
-    }
-}
-
 /// One uniform in one register set. A uniform may be in several.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Constant {
@@ -136,6 +106,29 @@ pub struct ConstantTable {
 }
 
 impl ConstantType {
+    pub fn of(interface: &Interface, ty: TypeId) -> Self {
+        let ty = &interface.types[ty];
+        Self {
+            class: match ty.class {
+                TypeClass::Scalar => ConstantClass::Scalar,
+                TypeClass::Vector => ConstantClass::Vector,
+                TypeClass::RowMajorMatrix => ConstantClass::RowMajorMatrix,
+                TypeClass::ColumnMajorMatrix => ConstantClass::ColumnMajorMatrix,
+                _ => ConstantClass::Struct,
+            },
+            kind: match ty.scalar {
+                Scalar::Void => ConstantKind::Void,
+                Scalar::Bool => ConstantKind::Bool,
+                scalar if scalar.is_signed() || scalar.is_unsigned() => ConstantKind::Int,
+                _ => ConstantKind::Float,
+            },
+            rows: ty.rows as u16,
+            columns: ty.columns as u16,
+            elements: ty.elements.max(1) as u16,
+            members: ty.members.iter().map(|member| (member.name.clone(), Self::of(interface, member.ty))).collect(),
+        }
+    }
+
     /// The registers of a set that the whole of it takes.
     pub fn registers(&self, set: RegisterSet) -> u32 {
         let each = match self.class {
@@ -167,23 +160,20 @@ impl ConstantType {
         (first.saturating_add(register), lane)
     }
 
-    fn read(table: Cursor<'_>, offset: u32, depth: u32, budget: &mut u32) -> Result<Self, ReadError> {
-        *budget =
-            budget.checked_sub(1).filter(|_| depth < DEEPEST_TYPE).ok_or(ReadError::Invalid("a type has no end"))?;
+    fn read(table: Cursor<'_>, offset: u32, depth: u32, budget: &mut u32) -> Result<Self> {
+        require(*budget > 0 && depth < DEEPEST_TYPE, "a type has no end")?;
+        *budget -= 1;
         let [kinds, shape, counts, members] = table.at(offset)?.array()?;
         let ([class, kind], [rows, columns], [elements, count]) = (halves(kinds), halves(shape), halves(counts));
-        let mut records = table.at(members)?;
-        let member = |_| {
-            let [name, ty] = records.array()?;
-            Ok((table.text(name)?, Self::read(table, ty, depth + 1, budget)?))
-        };
+        let (class, kind, rows, columns) = (known(class)?, known(kind)?, rows as u16, columns as u16);
+        let member = |[name, ty]: [u32; 2]| Ok((table.text(name)?, Self::read(table, ty, depth + 1, budget)?));
         Ok(Self {
-            class: ConstantClass::read(class)?,
-            kind: ConstantKind::read(kind)?,
-            rows: rows as u16,
-            columns: columns as u16,
+            class,
+            kind,
+            rows,
+            columns,
             elements: elements as u16,
-            members: (0..count).map(member).collect::<Result<_, _>>()?,
+            members: table.records(members, count, member)?,
         })
     }
 
@@ -208,20 +198,18 @@ impl ConstantType {
 
 impl ConstantTable {
     /// `bytes` follow the comment's four letters.
-    pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
+    pub fn read(bytes: &[u8]) -> Result<Self> {
         let table = Cursor::new(bytes, "the constant table");
         let [_size, creator, _version, count, first, flags, target] = table.at(0)?.array()?;
-        let (mut records, mut budget) = (table.at(first)?, MOST_TYPES);
-        let constant = |_| {
-            let [name, place, extent, ty, default] = records.array()?;
+        let mut budget = MOST_TYPES;
+        let constants = table.records(first, count, |[name, place, extent, ty, default]| {
             let ([set, register], [count, placed]) = (halves(place), halves(extent));
-            let (set, ty) = (RegisterSet::read(set)?, ConstantType::read(table, ty, 0, &mut budget)?);
+            let (set, ty) = (known(set)?, ConstantType::read(table, ty, 0, &mut budget)?);
             let words = ty.registers(set).saturating_mul(set.words());
-            let default = (default != 0).then(|| table.at(default)).transpose()?;
+            let default = if default == 0 { None } else { Some(table.at(default)?) };
             let default = default.map(|mut at| (0..words).map_while(|_| at.word().ok()).collect());
             Ok(Constant { name: table.text(name)?, set, register, count, is_placed: placed != 0, ty, default })
-        };
-        let constants = (0..count).map(constant).collect::<Result<_, _>>()?;
+        })?;
         let target = if target == 0 { String::new() } else { table.text(target)? };
         Ok(Self { creator: table.text(creator)?, target, flags, constants })
     }

@@ -1,38 +1,15 @@
 //! Instructions, declarations and their operands.
 
 use arrayvec::ArrayVec;
-use bitflags::bitflags;
+use hlslc_container::known;
+use hlslc_interface::numbered;
 
 use super::{Opcode, Reads};
+use crate::bits::named_flags;
 use crate::{Lane, Swizzle, WriteMask};
 
-/// An enum whose variants bytecode numbers and the listing names.
-macro_rules! numbered {
-    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $number:literal $text:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum $name { $($(#[$variant_doc])* $variant = $number,)* }
-
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant,)*];
-
-            pub const fn name(self) -> &'static str {
-                match self { $(Self::$variant => $text,)* }
-            }
-
-            pub(super) fn read(number: u32) -> Result<Self, crate::ReadError> {
-                match number {
-                    $($number => Ok(Self::$variant),)*
-                    _ => Err(crate::ReadError::Unknown { what: stringify!($name), number }),
-                }
-            }
-        }
-    };
-}
-pub(super) use numbered;
-
 numbered! {
-    RegisterFile {
+    pub enum RegisterFile: "RegisterFile" {
         Temporary = 0 "r",
         Input = 1 "v",
         Constant = 2 "c",
@@ -78,6 +55,17 @@ impl Register {
     pub const PIXEL_POSITION: Self = RegisterFile::Fragment.at(0);
     pub const FACE: Self = RegisterFile::Fragment.at(1);
 
+    /// Those that have a name in place of a number.
+    pub(super) const NAMED: [(Self, &str); 7] = [
+        (Self::POSITION, "oPos"),
+        (Self::FOG, "oFog"),
+        (Self::POINT_SIZE, "oPts"),
+        (Self::DEPTH, "oDepth"),
+        (Self::PIXEL_POSITION, "vPos"),
+        (Self::FACE, "vFace"),
+        (RegisterFile::LoopCounter.at(0), "aL"),
+    ];
+
     pub fn is_temporary(self) -> bool {
         self.file == RegisterFile::Temporary
     }
@@ -97,7 +85,7 @@ pub struct Relative {
 
 numbered! {
     /// The name is how the listing shows it, with `%` for the register.
-    SourceModifier {
+    pub enum SourceModifier: "SourceModifier" {
         None = 0 "%",
         Negate = 1 "-%",
         Bias = 2 "%_bias",
@@ -148,12 +136,11 @@ impl Source {
     }
 }
 
-bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+named_flags! {
     pub struct ResultFlags: u8 {
-        const SATURATE = 1;
-        const PARTIAL_PRECISION = 2;
-        const CENTROID = 4;
+        SATURATE = 0x1 "_sat",
+        PARTIAL_PRECISION = 0x2 "_pp",
+        CENTROID = 0x4 "_centroid",
     }
 }
 
@@ -178,7 +165,7 @@ impl Destination {
 }
 
 numbered! {
-    Comparison {
+    pub enum Comparison: "Comparison" {
         Greater = 1 "gt",
         Equal = 2 "eq",
         AtLeast = 3 "ge",
@@ -203,9 +190,15 @@ pub struct Operation {
     pub flags: ResultFlags,
 }
 
+impl Opcode {
+    pub fn with(self, flags: ResultFlags) -> Operation {
+        Operation { opcode: self, control: 0, flags }
+    }
+}
+
 impl From<Opcode> for Operation {
     fn from(opcode: Opcode) -> Self {
-        Self { opcode, control: 0, flags: ResultFlags::empty() }
+        opcode.with(ResultFlags::empty())
     }
 }
 
@@ -237,7 +230,12 @@ impl Instruction {
 
     pub fn comparison(&self) -> Option<Comparison> {
         let compares = matches!(self.opcode, Opcode::IfCompare | Opcode::BreakCompare | Opcode::SetPredicate);
-        if compares { Comparison::read(self.control.into()).ok() } else { None }
+        if compares { known(self.control.into()).ok() } else { None }
+    }
+
+    /// Those of the sources, then that of the destination.
+    pub fn registers(&self) -> impl Iterator<Item = Register> {
+        self.sources.iter().map(|it| it.register).chain(self.destination.map(|it| it.register))
     }
 
     /// The destination, unless it is only read.
@@ -277,7 +275,7 @@ impl Instruction {
 }
 
 numbered! {
-    Usage {
+    pub enum Usage: "Usage" {
         Position = 0 "position",
         BlendWeight = 1 "blendweight",
         BlendIndices = 2 "blendindices",
@@ -293,10 +291,8 @@ numbered! {
         Depth = 12 "depth",
         Sample = 13 "sample",
     }
-}
 
-numbered! {
-    TextureKind {
+    pub enum TextureKind: "TextureKind" {
         Unknown = 0 "unknown",
         Plane = 2 "2d",
         Cube = 3 "cube",

@@ -1,10 +1,9 @@
 //! The `Aon9` chunk: a shader model 2 program, and tables from which the runtime fills its registers.
 
-use hlslc_container::{Block, Cursor, ReadError, halves, pair};
-use hlslc_interface::{Row, SystemValue, VaryingRegister};
+use hlslc_container::{Block, Cursor, Result, halves, known, pair};
+use hlslc_interface::{Row, SystemValue, numbered};
 use hlslc_target::Model;
 
-use super::instruction::numbered;
 use super::{Shader, Version};
 use crate::Lane;
 
@@ -14,7 +13,7 @@ const POSITION_OFFSET: u32 = 0;
 
 numbered! {
     /// What a word of a constant buffer holds. The runtime makes a float of it.
-    Conversion {
+    pub enum Conversion: "Conversion" {
         Float = 0 "FLT",
         Bool = 1 "BOOL",
         Int = 2 "INT",
@@ -67,7 +66,7 @@ pub struct Level9 {
 impl Level9 {
     /// The number of a row's Direct3D 9 register: that of its Direct3D 10 one, not counting the position's.
     pub fn register_number<'a>(mut signature: impl Iterator<Item = Row<'a>>, row: Row<'_>) -> u32 {
-        let number = |row: Row<'_>| if let VaryingRegister::Numbered { index, .. } = row.register { index } else { 0 };
+        let number = |row: Row<'_>| row.register.index().unwrap_or(0);
         let follows_position = signature.any(|it| it.system_value == SystemValue::Position && number(it) < number(row));
         number(row) - u32::from(follows_position)
     }
@@ -85,12 +84,12 @@ impl Level9 {
         (0..row.components).find(|&component| Self::lane(row, component) == lane)
     }
 
-    pub fn read(chunk: &[u8]) -> Result<Self, ReadError> {
+    pub fn read(chunk: &[u8]) -> Result<Self> {
         let chunk = Cursor::new(chunk, "the level 9 chunk");
         let [_size, _version, size, offset, constants, loops, conditions, samplers, runtime] = chunk.at(0)?.array()?;
         let constants = table(chunk, constants, |[source, extent, conversions]| {
             let ([buffer, row], [count, target]) = (halves(source), halves(extent));
-            let [x, y, z, w] = conversions.to_le_bytes().map(|byte| Conversion::read(byte.into()));
+            let [x, y, z, w] = conversions.to_le_bytes().map(|byte| known(byte.into()));
             Ok(ConstantMapping { buffer, row, count, target, conversions: [x?, y?, z?, w?] })
         })?;
         let [loops, conditions] = [loops, conditions].map(|extent| {
@@ -132,14 +131,9 @@ impl Level9 {
 }
 
 /// `extent` holds the table's count and offset.
-fn table<T, const N: usize>(
-    chunk: Cursor<'_>,
-    extent: u32,
-    record: impl Fn([u32; N]) -> Result<T, ReadError>,
-) -> Result<Vec<T>, ReadError> {
+fn table<T, const N: usize>(chunk: Cursor<'_>, extent: u32, read: impl Fn([u32; N]) -> Result<T>) -> Result<Vec<T>> {
     let [count, offset] = halves(extent);
-    let mut records = chunk.at(offset)?;
-    (0..count).map(|_| record(records.array()?)).collect()
+    chunk.records(offset, count, read)
 }
 
 fn write_table<const N: usize>(out: &mut Block<'_>, records: impl ExactSizeIterator<Item = [u32; N]>) -> u32 {

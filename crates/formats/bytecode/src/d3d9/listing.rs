@@ -4,11 +4,11 @@ use std::fmt::{Display, Formatter, Result, Write};
 
 use hlslc_target::Capabilities;
 
-use super::{Constant, ConstantClass, ConstantTable, ConstantType, Declaration, Definition, Destination, Instruction};
 use super::{
-    ConstantMapping, Level9, Meaning, Opcode, Register, RegisterFile, RegisterSet, Relative, ResultFlags, Shader, Slots,
+    Constant, ConstantClass, ConstantMapping, ConstantTable, ConstantType, Declaration, Definition, Destination,
+    Instruction, Level9, Meaning, Opcode, Register, RegisterFile, RegisterSet, Relative, Shader, Slots, Source,
+    Version,
 };
-use super::{Source, Version};
 use crate::{Lane, Swizzle, WriteMask};
 
 const DEEPEST_INDENT: usize = 64;
@@ -36,13 +36,8 @@ impl Display for Shader {
         let mut depth = 0_usize;
         for instruction in &self.instructions {
             depth = depth.saturating_sub(instruction.opcode.closes_block().into());
-            write!(
-                f,
-                "  {} {:2$}",
-                if instruction.is_coissued { '+' } else { ' ' },
-                "",
-                2 * depth.min(DEEPEST_INDENT)
-            )?;
+            let sign = if instruction.is_coissued { '+' } else { ' ' };
+            write!(f, "  {sign} {:1$}", "", 2 * depth.min(DEEPEST_INDENT))?;
             code.instruction(f, instruction)?;
             depth += usize::from(instruction.opcode.opens_block());
         }
@@ -55,7 +50,7 @@ impl Display for Shader {
 
 fn definition(f: &mut Formatter<'_>, definition: &Definition) -> Result {
     let Definition { register, words } = definition;
-    write!(f, "    {} {}{}", definition.opcode().info().name, register.file.name(), register.number)?;
+    write!(f, "    {} {}{}", definition.opcode().name(), register.file.name(), register.number)?;
     match register.file {
         RegisterFile::Boolean => write!(f, ", {}", words[0] != 0)?,
         RegisterFile::Integer => words.iter().try_for_each(|&word| write!(f, ", {}", word as i32))?,
@@ -101,7 +96,7 @@ impl Code {
         if let Some(predicate) = &instruction.predicate {
             write!(f, "({}) ", self.source(predicate))?;
         }
-        f.write_str(instruction.opcode.name(self.0))?;
+        f.write_str(instruction.opcode.name_in(self.0))?;
         match (instruction.comparison(), instruction.opcode, instruction.control) {
             (Some(comparison), ..) => write!(f, "_{}", comparison.name())?,
             (_, Opcode::Tex, Instruction::PROJECT) => f.write_char('p')?,
@@ -122,15 +117,7 @@ impl Code {
             0 => {}
             shift => write!(f, "_{}{}", if shift > 0 { 'x' } else { 'd' }, 1 << shift.unsigned_abs())?,
         }
-        let suffixes = [
-            (ResultFlags::SATURATE, "_sat"),
-            (ResultFlags::PARTIAL_PRECISION, "_pp"),
-            (ResultFlags::CENTROID, "_centroid"),
-        ];
-        suffixes
-            .iter()
-            .filter(|(flag, _)| destination.flags.contains(*flag))
-            .try_for_each(|(_, it)| f.write_str(it))?;
+        f.write_str(&destination.flags.names().concat())?;
         write!(f, " {}", self.register(destination.register, destination.relative))?;
         if destination.mask == WriteMask::ALL { Ok(()) } else { write!(f, ".{}", destination.mask) }
     }
@@ -145,17 +132,13 @@ impl Code {
     }
 
     fn register(&self, register: Register, relative: Option<Relative>) -> String {
-        let name = match register {
-            Register::POSITION => "oPos".to_owned(),
-            Register::FOG => "oFog".to_owned(),
-            Register::POINT_SIZE => "oPts".to_owned(),
-            Register::PIXEL_POSITION => "vPos".to_owned(),
-            Register::FACE => "vFace".to_owned(),
+        let named = Register::NAMED.into_iter().find(|it| it.0 == register);
+        let name = named.map(|(_, name)| name.to_owned()).unwrap_or_else(|| match register {
             Register::ADDRESS if !self.0.is_pixel() => "a0".to_owned(),
             Register { file: file @ (RegisterFile::Depth | RegisterFile::LoopCounter), .. } => file.name().to_owned(),
             Register { file: RegisterFile::Output, number } if self.0.model.major < 3 => format!("oT{number}"),
             Register { file, number } => format!("{}{number}", file.name()),
-        };
+        });
         match relative {
             None => name,
             Some(index) if index.register.file == RegisterFile::LoopCounter => format!("{name}[aL]"),

@@ -21,7 +21,6 @@ pub enum Reads {
 
 #[derive(Clone, Copy, Debug)]
 pub struct OpcodeInfo {
-    pub name: &'static str,
     pub has_destination: bool,
     /// In the latest version that has it. [`Opcode::sources`] knows the others.
     pub sources: u8,
@@ -35,22 +34,13 @@ pub struct OpcodeInfo {
 
 macro_rules! opcodes {
     ($($opcode:ident = $number:literal $name:literal $destinations:literal $sources:literal $reads:expr, $slots:literal $vertex:tt $pixel:tt;)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[repr(u16)]
-        pub enum Opcode { $($opcode = $number,)* }
+        hlslc_interface::numbered! { pub enum Opcode: "opcode" { $($opcode = $number $name,)* } }
 
         impl Opcode {
-            pub const ALL: &[Self] = &[$(Self::$opcode,)*];
-
-            pub const fn from_number(number: u16) -> Option<Self> {
-                match number { $($number => Some(Self::$opcode),)* _ => None }
-            }
-
             pub const fn info(self) -> &'static OpcodeInfo {
                 use Reads::{Control, First, Lanewise, Scalar, Texture};
                 match self {
                     $(Self::$opcode => &OpcodeInfo {
-                        name: $name,
                         has_destination: $destinations == 1,
                         sources: $sources,
                         reads: $reads,
@@ -158,11 +148,11 @@ impl Opcode {
         (first..=last).contains(&version.tenths())
     }
 
-    pub fn name(self, version: Version) -> &'static str {
+    pub fn name_in(self, version: Version) -> &'static str {
         match (self, version.tenths()) {
             (Self::Tex, ..14) => "tex",
             (Self::TexCoord, 14) => "texcrd",
-            _ => self.info().name,
+            _ => self.name(),
         }
     }
 
@@ -201,11 +191,8 @@ impl Opcode {
     /// Whether it reads a texture.
     pub fn samples(self) -> bool {
         use Opcode::{TexCoord, TexDepth, TexDp3, TexKill, TexM3x2Depth, TexM3x2Pad, TexM3x3, TexM3x3Pad};
-        self.info().reads == Reads::Texture
-            && !matches!(
-                self,
-                TexCoord | TexKill | TexM3x2Pad | TexM3x3Pad | TexM3x2Depth | TexDp3 | TexM3x3 | TexDepth
-            )
+        let others = [TexCoord, TexKill, TexM3x2Pad, TexM3x3Pad, TexM3x2Depth, TexDp3, TexM3x3, TexDepth];
+        self.info().reads == Reads::Texture && !others.contains(&self)
     }
 
     pub fn opens_block(self) -> bool {

@@ -1,6 +1,6 @@
 //! A whole shader: a version token, comments, statements and an end token.
 
-use hlslc_container::{Cursor, ReadError};
+use hlslc_container::{Cursor, ReadError, Result, known};
 use hlslc_target::{Capabilities, Model, Profile, Variant};
 
 use super::token::{COMMENT_LENGTH, OPCODE, Reader, Writer};
@@ -32,7 +32,7 @@ pub struct Shader {
 
 impl Shader {
     /// The most bytes that a constant table can have.
-    pub const LARGEST_TABLE: usize = 4 * (COMMENT_LENGTH.get(u32::MAX) as usize - 1);
+    pub const LARGEST_TABLE: usize = 4 * (COMMENT_LENGTH.most() as usize - 1);
 
     pub fn new(version: Version) -> Self {
         let (comments, definitions, declarations, instructions) = Default::default();
@@ -43,7 +43,7 @@ impl Shader {
         bytes.first_chunk().and_then(|&token| Version::from_token(u32::from_le_bytes(token))).is_some()
     }
 
-    pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
+    pub fn read(bytes: &[u8]) -> Result<Self> {
         let mut tokens = Cursor::new(bytes, "the shader");
         let version = tokens.word().ok().and_then(Version::from_token).ok_or(ReadError::NotBytecode)?;
         let (mut shader, mut reader) = (Self::new(version), Reader { version, tokens });
@@ -52,19 +52,12 @@ impl Shader {
             match OPCODE.get(token) {
                 END => return Ok(shader),
                 COMMENT => shader.read_comment(reader.tokens.bytes(4 * COMMENT_LENGTH.get(token))?)?,
-                number => {
-                    let opcode = Opcode::from_number(number as u16);
-                    shader.read_statement(
-                        &mut reader,
-                        opcode.ok_or(ReadError::Unknown { what: "opcode", number })?,
-                        token,
-                    )?;
-                }
+                number => shader.read_statement(&mut reader, known(number)?, token)?,
             }
         }
     }
 
-    fn read_comment(&mut self, bytes: &[u8]) -> Result<(), ReadError> {
+    fn read_comment(&mut self, bytes: &[u8]) -> Result<()> {
         match bytes.strip_prefix(&CONSTANT_TABLE) {
             Some(table) if self.constants.is_none() => self.constants = Some(ConstantTable::read(table)?),
             _ => self.comments.push(Comment { words: Cursor::new(bytes, "a comment").remaining_words() }),
@@ -72,7 +65,7 @@ impl Shader {
         Ok(())
     }
 
-    fn read_statement(&mut self, reader: &mut Reader<'_>, opcode: Opcode, token: u32) -> Result<(), ReadError> {
+    fn read_statement(&mut self, reader: &mut Reader<'_>, opcode: Opcode, token: u32) -> Result<()> {
         match opcode {
             Opcode::Declare => {
                 let (meaning, destination) = (reader.tokens.word()?, reader.destination()?);
@@ -101,7 +94,7 @@ impl Shader {
             if 4 * words.len() > Self::LARGEST_TABLE + CONSTANT_TABLE.len() {
                 return None;
             }
-            writer.tokens.push(COMMENT | COMMENT_LENGTH.with(words.len() as u32));
+            writer.tokens.push(COMMENT | COMMENT_LENGTH.put(words.len() as u32));
             writer.tokens.extend(words);
         }
         for definition in &self.definitions {

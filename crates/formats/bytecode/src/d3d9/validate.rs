@@ -73,7 +73,7 @@ pub struct DependentReads([[Option<u8>; 4]; MOST_TEMPORARIES]);
 impl DependentReads {
     /// The order that a texture instruction has at the least if it reads or overwrites these lanes.
     pub fn order(&self, register: Register, lanes: WriteMask) -> u8 {
-        let orders = self.0.get(register.number as usize).filter(|_| register.is_temporary());
+        let orders = if register.is_temporary() { self.0.get(register.number as usize) } else { None };
         lanes.lanes().filter_map(|lane| orders?[lane.index()]).max().map_or(0, |order| order.saturating_add(1))
     }
 
@@ -125,9 +125,7 @@ fn check_limits(shader: &Shader, capabilities: &Capabilities) -> Result<(), Faul
         }
         within(Limit::Slots, texture + arithmetic, capabilities.slots)?;
     }
-    let operands = shader.instructions.iter().flat_map(|instruction| {
-        instruction.sources.iter().map(|it| it.register).chain(instruction.destination.map(|it| it.register))
-    });
+    let operands = shader.instructions.iter().flat_map(Instruction::registers);
     let beyond = operands.filter(|register| register.number >= registers(register.file, capabilities)).max();
     if let Some(Register { file, number }) = beyond {
         within(Limit::Registers(file), number + 1, registers(file, capabilities))?;
@@ -196,11 +194,8 @@ fn require(holds: bool, rule: &'static str) -> Checked {
 impl Rules<'_> {
     fn check(&mut self, instruction: &Instruction) -> Checked {
         let (opcode, version) = (instruction.opcode, self.shader.version);
-        let is_derivative = matches!(opcode, Opcode::Dsx | Opcode::Dsy);
-        require(
-            opcode.is_in(version) && (self.capabilities.has_derivatives || !is_derivative),
-            "the profile lacks it",
-        )?;
+        let lacks_derivative = matches!(opcode, Opcode::Dsx | Opcode::Dsy) && !self.capabilities.has_derivatives;
+        require(opcode.is_in(version) && !lacks_derivative, "the profile lacks it")?;
         self.check_flow(instruction)?;
         self.check_ports(instruction)?;
         (0..instruction.sources.len()).try_for_each(|index| self.check_source(instruction, index))?;
@@ -227,6 +222,7 @@ impl Rules<'_> {
     }
 
     fn check_flow(&mut self, instruction: &Instruction) -> Checked {
+        let reads_temporary = || instruction.sources.iter().any(|it| it.register.is_temporary());
         match instruction.opcode {
             Opcode::Loop | Opcode::Rep => self.open.push(Block { is_loop: true, ..Block::default() }),
             Opcode::If => self.open.push(Block::default()),
@@ -234,9 +230,7 @@ impl Rules<'_> {
             Opcode::Break | Opcode::BreakCompare | Opcode::BreakPredicate => {
                 self.open.iter_mut().rfind(|block| block.is_loop).ok_or("no loop is open")?.is_dynamic = true;
             }
-            Opcode::Tex | Opcode::Dsx | Opcode::Dsy
-                if instruction.sources.iter().any(|it| it.register.is_temporary()) =>
-            {
+            Opcode::Tex | Opcode::Dsx | Opcode::Dsy if reads_temporary() => {
                 self.open.iter_mut().for_each(|block| block.has_gradient = true);
             }
             Opcode::EndIf | Opcode::EndLoop | Opcode::EndRep => {

@@ -31,7 +31,7 @@ impl Version {
             _ => return None,
         };
         let model = Model::new((token >> 8) as u8, token as u8);
-        (1..=3).contains(&model.major).then_some(Self { stage, model })
+        if (1..=3).contains(&model.major) { Some(Self { stage, model }) } else { None }
     }
 
     pub fn is_pixel(self) -> bool {

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use hlslc_container::{Block, Cursor, ReadError, halves, pair};
-use hlslc_interface::{Placement, REGISTER_BYTES, RegisterClass, WORD_BYTES};
+use hlslc_interface::{Class, Placement, REGISTER_BYTES, RegisterClass, WORD_BYTES};
 
 const HEADER_WORDS: u32 = 9;
 const SLOT_WORDS: u32 = 4;
@@ -15,7 +15,7 @@ const NONE: u32 = 0xffff;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Classes {
     pub slots: Vec<SlotRange>,
-    pub classes: Vec<ClassType>,
+    pub classes: Vec<Class>,
     pub instances: Vec<ClassInstance>,
 }
 
@@ -25,14 +25,6 @@ pub struct SlotRange {
     pub count: u32,
     /// Each class that it can hold, with its function table.
     pub tables: Vec<(u32, u32)>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ClassType {
-    pub name: String,
-    pub registers: u32,
-    pub textures: u32,
-    pub samplers: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,9 +56,9 @@ impl Classes {
             let reads = |class| linkage.classes[instance.class].reads(class);
             let first = |class| {
                 let object = instance.objects.iter().find(|&&id| interface.resources[id].kind.class() == class);
-                register(*object.filter(|_| reads(class))?)
+                if reads(class) { register(*object?) } else { None }
             };
-            let data = instance.data.as_ref().filter(|_| reads(RegisterClass::ConstantBuffer));
+            let data = if reads(RegisterClass::ConstantBuffer) { instance.data.as_ref() } else { None };
             let registers = [
                 data.and_then(|&(buffer, _)| register(buffer)),
                 data.map(|(_, bytes)| bytes.start / REGISTER_BYTES),
@@ -77,12 +69,7 @@ impl Classes {
                 (instance.name.clone(), instance.elements, registers.map(|it| it.unwrap_or(NONE)));
             Some(ClassInstance { name, class: number(instance.class)?, elements, registers })
         });
-        let classes = classes.iter().map(|&class| &linkage.classes[class]).map(|class| ClassType {
-            name: class.name.clone(),
-            registers: class.registers,
-            textures: class.textures,
-            samplers: class.samplers,
-        });
+        let classes = classes.iter().map(|&class| linkage.classes[class].clone());
         Self { slots: slots.collect(), classes: classes.collect(), instances: instances.collect() }
     }
 
@@ -102,12 +89,8 @@ impl Classes {
         }
         for (index, instance) in (0..).zip(&self.instances) {
             let [buffer, offset, texture, sampler] = instance.registers;
-            let record = [
-                out.text(&instance.name),
-                pair(instance.class, instance.elements),
-                pair(buffer, offset),
-                pair(texture, sampler),
-            ];
+            let (name, class) = (out.text(&instance.name), pair(instance.class, instance.elements));
+            let record = [name, class, pair(buffer, offset), pair(texture, sampler)];
             out.set(instances_at + WORD_BYTES * INSTANCE_WORDS * index, &record);
             out.align();
         }
@@ -119,41 +102,26 @@ impl Classes {
     }
 
     pub fn read(chunk: &[u8]) -> Result<Self, ReadError> {
-        let mut start = Cursor::new(chunk, "the class table");
-        let [instances, classes, slots, _, instances_at, classes_at, slots_at] = start.array()?;
         let start = Cursor::new(chunk, "the class table");
-        let (mut this, mut records) = (Self::default(), start.at(slots_at)?);
+        let [instances, classes, slots, _, instances_at, classes_at, slots_at] = start.at(0)?.array()?;
         // No two slots share their lists, so this bounds the work.
         let mut room = chunk.len() as u32;
-        for _ in 0..slots {
-            let [count, length, numbers_at, tables_at] = records.array()?;
+        let slots = start.records(slots_at, slots, |[count, length, numbers_at, tables_at]| {
             room = room.checked_sub(length).ok_or(ReadError::Missing("end of the class table"))?;
             let numbers = start.at(numbers_at)?.bytes(length.saturating_mul(2))?.as_chunks().0.iter();
-            let tables = start.at(tables_at)?.words(length, "the class table")?.remaining_words();
-            this.slots.push(SlotRange {
-                count,
-                tables: numbers.map(|&it| u16::from_le_bytes(it).into()).zip(tables).collect(),
-            });
-        }
-        records = start.at(classes_at)?;
-        for _ in 0..classes {
-            let [name, size, objects] = records.array()?;
+            let tables = start.records(tables_at, length, |[table]| Ok(table))?;
+            Ok(SlotRange { count, tables: numbers.map(|&it| u16::from_le_bytes(it).into()).zip(tables).collect() })
+        })?;
+        let classes = start.records(classes_at, classes, |[name, size, objects]| {
             let ([_, registers], [textures, samplers]) = (halves(size), halves(objects));
-            this.classes.push(ClassType { name: start.text(name)?, registers, textures, samplers });
-        }
-        records = start.at(instances_at)?;
-        for _ in 0..instances {
-            let [name, class, data, objects] = records.array()?;
-            let ([class, elements], [buffer, offset], [texture, sampler]) =
-                (halves(class), halves(data), halves(objects));
-            this.instances.push(ClassInstance {
-                name: start.text(name)?,
-                class,
-                elements,
-                registers: [buffer, offset, texture, sampler],
-            });
-        }
-        Ok(this)
+            Ok(Class { name: start.text(name)?, registers, textures, samplers })
+        })?;
+        let instances = start.records(instances_at, instances, |[name, class, data, objects]| {
+            let [[class, elements], [buffer, offset], [texture, sampler]] = [class, data, objects].map(halves);
+            let registers = [buffer, offset, texture, sampler];
+            Ok(ClassInstance { name: start.text(name)?, class, elements, registers })
+        })?;
+        Ok(Self { slots, classes, instances })
     }
 }
 
@@ -162,14 +130,12 @@ impl Display for Classes {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "// Available Class Types:\n//\n// Name                             ID CB Stride Texture Sampler")?;
         writeln!(f, "// ------------------------------ ---- --------- ------- -------")?;
-        for (id, ClassType { name, registers, textures, samplers }) in self.classes.iter().enumerate() {
+        for (id, Class { name, registers, textures, samplers }) in self.classes.iter().enumerate() {
             writeln!(f, "// {name:<30} {id:>4} {registers:>9} {textures:>7} {samplers:>7}")?;
         }
         if !self.instances.is_empty() {
-            writeln!(
-                f,
-                "//\n// Available Class Instances:\n//\n// Name                        Type CB CB Offset Texture Sampler"
-            )?;
+            writeln!(f, "//\n// Available Class Instances:\n//")?;
+            writeln!(f, "// Name                        Type CB CB Offset Texture Sampler")?;
             writeln!(f, "// --------------------------- ---- -- --------- ------- -------")?;
         }
         for ClassInstance { name, class, registers, .. } in &self.instances {

@@ -1,6 +1,6 @@
 //! The bytecode of shader models 4.0 to 5.1.
 //!
-//! To write a shader: emit its code into a [`ProgramWriter`], call [`declare_interface`], then [`assemble`]. To read
+//! To write a shader: emit its code into a [`ProgramWriter`], call [`Declarer::declare`], then [`assemble`]. To read
 //! one: [`Shader::read`], whose `Display` is the listing.
 
 mod assemble;
@@ -17,15 +17,11 @@ mod statistics;
 mod tests;
 
 pub use assemble::{Metadata, assemble};
-pub use classes::{ClassInstance, ClassType, Classes, SlotRange};
-pub use declare::{PhaseUsage, declare_interface, end_hull_phase, register_file};
+pub use classes::{ClassInstance, Classes, SlotRange};
+pub use declare::{Declarer, PhaseUsage, register_file};
 pub use features::Features;
 pub(crate) use listing::list;
-pub use program::{
-    Class, Code, Control, Declaration, GlobalFlags, Index, InfoType, Instruction, LaneType, Message, Modifier, Opcode,
-    OpcodeInfo, Operand, OperandType, Operation, Program, ProgramWriter, RegisterKind, RegisterRange, Relative,
-    ResourceForm, ResourceShape, SamplerMode, Selection, Statement, SyncFlags, SystemName, Test, ViewFlags,
-};
+pub use program::*;
 pub use reflection::{BindingDefinition, BufferDefinition, BufferKind, Reflection, binding_record, scalar_number};
 pub use shader::Shader;
 pub use statistics::{Statistic, Statistics};

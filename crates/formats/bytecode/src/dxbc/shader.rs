@@ -1,7 +1,7 @@
 //! A whole compiled shader, decoded.
 
 use hlslc_container::signature::SignatureElement;
-use hlslc_container::{Container, Cursor, ReadError, Tag, signature};
+use hlslc_container::{Container, Cursor, Result, Tag, signature};
 use hlslc_interface::{Properties, Signature};
 
 use super::{Classes, Declaration, Features, GlobalFlags, Program, Reflection, Statistics};
@@ -22,7 +22,7 @@ pub struct Shader {
 }
 
 impl Shader {
-    pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
+    pub fn read(bytes: &[u8]) -> Result<Self> {
         let container = Container::read(bytes)?;
         let program = Program::read(container.code()?)?;
         let signature = |signature| signature::read(&container, program.profile.stage, signature);
@@ -48,31 +48,27 @@ impl Shader {
 
     pub fn properties(&self) -> Properties {
         let (mut properties, mut stream) = (Properties::default(), 0);
-        self.program
-            .declarations()
-            .for_each(|declaration| apply_to_properties(&mut properties, declaration, &mut stream));
-        properties
-    }
-}
-
-fn apply_to_properties(properties: &mut Properties, declaration: &Declaration, stream: &mut usize) {
-    let (geometry, tessellation) = (&mut properties.geometry, &mut properties.tessellation);
-    match *declaration {
-        Declaration::GlobalFlags(flags) => {
-            properties.early_depth_stencil = flags.contains(GlobalFlags::EARLY_DEPTH_STENCIL);
+        for declaration in self.program.declarations() {
+            let (geometry, tessellation) = (&mut properties.geometry, &mut properties.tessellation);
+            match *declaration {
+                Declaration::GlobalFlags(flags) => {
+                    properties.early_depth_stencil = flags.contains(GlobalFlags::EARLY_DEPTH_STENCIL);
+                }
+                Declaration::ThreadGroup(threads) => properties.threads = threads,
+                Declaration::InputPrimitive(primitive) => geometry.input = primitive,
+                Declaration::Stream(number) => stream = (number as usize).min(geometry.streams.len() - 1),
+                Declaration::OutputTopology(topology) => geometry.streams[stream] = Some(topology),
+                Declaration::MaxOutputVertices(count) => geometry.max_vertex_count = count,
+                Declaration::GsInstances(count) => geometry.instances = Some(count),
+                Declaration::InputControlPoints(count) => tessellation.input_control_points = count,
+                Declaration::OutputControlPoints(count) => tessellation.output_control_points = count,
+                Declaration::Domain(domain) => tessellation.domain = domain,
+                Declaration::Partitioning(partitioning) => tessellation.partitioning = partitioning,
+                Declaration::TessellatorOutput(output) => tessellation.output = output,
+                Declaration::MaxTessFactor(factor) => tessellation.max_factor = Some(factor),
+                _ => {}
+            }
         }
-        Declaration::ThreadGroup(threads) => properties.threads = threads,
-        Declaration::InputPrimitive(primitive) => geometry.input = primitive,
-        Declaration::Stream(number) => *stream = (number as usize).min(geometry.streams.len() - 1),
-        Declaration::OutputTopology(topology) => geometry.streams[*stream] = Some(topology),
-        Declaration::MaxOutputVertices(count) => geometry.max_vertex_count = count,
-        Declaration::GsInstances(count) => geometry.instances = Some(count),
-        Declaration::InputControlPoints(count) => tessellation.input_control_points = count,
-        Declaration::OutputControlPoints(count) => tessellation.output_control_points = count,
-        Declaration::Domain(domain) => tessellation.domain = domain,
-        Declaration::Partitioning(partitioning) => tessellation.partitioning = partitioning,
-        Declaration::TessellatorOutput(output) => tessellation.output = output,
-        Declaration::MaxTessFactor(factor) => tessellation.max_factor = Some(factor),
-        _ => {}
+        properties
     }
 }

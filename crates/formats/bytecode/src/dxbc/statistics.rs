@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use hlslc_container::{Cursor, Numbered};
+use hlslc_container::Cursor;
 use hlslc_interface::{InputPrimitive, Interpolation};
 use hlslc_target::{Model, Stage};
 
@@ -93,37 +93,15 @@ impl Statistics {
     #[inline]
     pub(crate) fn count_instruction(&mut self, opcode: Opcode, operands: &[Operand]) {
         self[Statistic::Instructions] += 1;
-        if operands.iter().any(|operand| operand.kind == RegisterKind::IndexableTemp) {
-            self[Statistic::ArrayAccesses] += 1;
-            if opcode == Opcode::Mov {
-                return;
-            }
+        let names = |kind| operands.iter().any(|operand| operand.kind == kind);
+        let is_array_access = names(RegisterKind::IndexableTemp);
+        self[Statistic::ArrayAccesses] += u32::from(is_array_access);
+        match opcode.info().class {
+            _ if is_array_access && opcode == Opcode::Mov => {}
+            Class::Counted(Statistic::Loads | Statistic::Stores) if names(RegisterKind::Shared) => {}
+            Class::Counted(statistic) => self[statistic] += 1,
+            Class::Other | Class::Phase | Class::Declaration => {}
         }
-        let statistic = match opcode.info().class {
-            Class::Load | Class::Store if operands.iter().any(|operand| operand.kind == RegisterKind::Shared) => return,
-            Class::Float => Statistic::Float,
-            Class::Int => Statistic::Int,
-            Class::Uint => Statistic::Uint,
-            Class::StaticFlow => Statistic::StaticFlow,
-            Class::DynamicFlow => Statistic::DynamicFlow,
-            Class::Cut => Statistic::Cuts,
-            Class::Emit => Statistic::Emits,
-            Class::Sample => Statistic::Samples,
-            Class::Load => Statistic::Loads,
-            Class::SampleCompare => Statistic::ComparisonSamples,
-            Class::SampleBias => Statistic::BiasSamples,
-            Class::SampleGradient => Statistic::GradientSamples,
-            Class::Mov => Statistic::Moves,
-            Class::MovIf => Statistic::ConditionalMoves,
-            Class::Conversion => Statistic::Conversions,
-            Class::Gather => Statistic::Gathers,
-            Class::Lod => Statistic::LodQueries,
-            Class::Barrier => Statistic::Barriers,
-            Class::Atomic => Statistic::Atomics,
-            Class::Store => Statistic::Stores,
-            Class::Other | Class::Phase | Class::Declaration => return,
-        };
-        self[statistic] += 1;
     }
 
     pub(crate) fn count_declaration(&mut self, declaration: &Declaration, stage: Stage) {

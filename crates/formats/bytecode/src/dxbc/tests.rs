@@ -56,7 +56,7 @@ fn pixel_shader(profile: &str) -> Vec<u8> {
         let input = Operand::new(RegisterKind::Input).at(0).lane(Lane::Y).modified(Modifier::NegatedAbsolute);
         writer.emit(Operation { saturate: true, ..Opcode::Add.into() }, &[depth, input, Operand::literal(0x3f00_0000)]);
         writer.emit(Opcode::Return, &[]);
-        declare_interface(writer, &placement, GlobalFlags::REFACTORING_ALLOWED, &[]);
+        Declarer { writer, placement: &placement }.declare(GlobalFlags::REFACTORING_ALLOWED, &[]);
     })
 }
 
@@ -151,8 +151,8 @@ fn the_phases_of_a_hull_shader_follow_what_they_share() {
         writer.emit(Opcode::Mov, &[Operand::new(RegisterKind::Output).at(0).mask(WriteMask::X), point]);
         let first_of = |signature| vec![(signature, VaryingId::new(0), 0)];
         let usage = PhaseUsage { read: first_of(Signature::Input), written: first_of(Signature::PatchConstant) };
-        end_hull_phase(writer, &placement, Opcode::ForkPhase, &usage, &[]);
-        declare_interface(writer, &placement, GlobalFlags::empty(), &[]);
+        Declarer { writer, placement: &placement }.end_hull_phase(Opcode::ForkPhase, &usage, &[]);
+        Declarer { writer, placement: &placement }.declare(GlobalFlags::empty(), &[]);
     });
     check(
         &bytes,
@@ -203,7 +203,7 @@ fn every_instruction_decodes_to_itself() {
     });
     let instructions: Vec<_> = instructions.collect();
     let mut writer = ProgramWriter::new(Profile::parse("cs_5_0").unwrap());
-    instructions.iter().for_each(|instruction| writer.instruction(instruction));
+    instructions.iter().for_each(|instruction| writer.emit(instruction.operation, &instruction.operands));
     let bytes: Vec<_> = writer.finish().tokens.iter().flat_map(|token| token.to_le_bytes()).collect();
     assert!(Program::read(&bytes).unwrap().instructions().eq(&instructions));
 }

@@ -29,12 +29,10 @@ pub(super) struct Parameter {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum ParameterKind {
+    /// Descriptors in a heap.
     Table(Vec<Range>),
-    Constants {
-        register: u32,
-        space: u32,
-        count: u32,
-    },
+    /// `count` words of a constant buffer.
+    Constants { register: u32, space: u32, count: u32 },
     /// One buffer, whose range has a count of 1.
     Descriptor(Range),
 }

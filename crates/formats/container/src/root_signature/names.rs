@@ -4,6 +4,10 @@ use hlslc_target::Stage;
 
 pub type Names = &'static [(&'static str, u32)];
 
+/// Names that have consecutive numbers: their prefix, the first number, and their ends.
+#[derive(Clone, Copy)]
+pub struct Series(pub &'static str, pub u32, pub &'static [&'static str]);
+
 pub const ROOT_FLAGS: Names = &[
     ("ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT", 0x1),
     ("DENY_VERTEX_SHADER_ROOT_ACCESS", 0x2),
@@ -15,21 +19,13 @@ pub const ROOT_FLAGS: Names = &[
 ];
 
 pub const VISIBLE_TO_ALL: u32 = 0;
-pub const VISIBILITIES: Names = &[
-    ("SHADER_VISIBILITY_ALL", VISIBLE_TO_ALL),
-    ("SHADER_VISIBILITY_VERTEX", 1),
-    ("SHADER_VISIBILITY_HULL", 2),
-    ("SHADER_VISIBILITY_DOMAIN", 3),
-    ("SHADER_VISIBILITY_GEOMETRY", 4),
-    ("SHADER_VISIBILITY_PIXEL", 5),
-];
+pub const VISIBILITIES: Series =
+    Series("SHADER_VISIBILITY_", 0, &["ALL", "VERTEX", "HULL", "DOMAIN", "GEOMETRY", "PIXEL"]);
 
 /// The visibility that names a graphics stage. The flag that denies the stage is the bit of that number.
 pub fn visibility_of(stage: Stage) -> Option<u32> {
-    (1..)
-        .zip([Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel])
-        .find(|it| it.1 == stage)
-        .map(|it| it.0)
+    let stages = [Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel];
+    stages.iter().position(|&it| it == stage).map(|at| at as u32 + 1)
 }
 
 pub const DESCRIPTORS_VOLATILE: u32 = 0x1;
@@ -61,30 +57,13 @@ pub const FILTER_MODES: Names = &[
     ("ANISOTROPIC", 0x55),
 ];
 
-const ADDRESS_MODES: Names = &[
-    ("TEXTURE_ADDRESS_WRAP", 1),
-    ("TEXTURE_ADDRESS_MIRROR", 2),
-    ("TEXTURE_ADDRESS_CLAMP", 3),
-    ("TEXTURE_ADDRESS_BORDER", 4),
-    ("TEXTURE_ADDRESS_MIRROR_ONCE", 5),
-];
-
-const COMPARISONS: Names = &[
-    ("COMPARISON_NEVER", 1),
-    ("COMPARISON_LESS", 2),
-    ("COMPARISON_EQUAL", 3),
-    ("COMPARISON_LESS_EQUAL", 4),
-    ("COMPARISON_GREATER", 5),
-    ("COMPARISON_NOT_EQUAL", 6),
-    ("COMPARISON_GREATER_EQUAL", 7),
-    ("COMPARISON_ALWAYS", 8),
-];
-
-const BORDER_COLORS: Names = &[
-    ("STATIC_BORDER_COLOR_TRANSPARENT_BLACK", 0),
-    ("STATIC_BORDER_COLOR_OPAQUE_BLACK", 1),
-    ("STATIC_BORDER_COLOR_OPAQUE_WHITE", 2),
-];
+const ADDRESS_MODES: Series = Series("TEXTURE_ADDRESS_", 1, &["WRAP", "MIRROR", "CLAMP", "BORDER", "MIRROR_ONCE"]);
+const COMPARISONS: Series = Series(
+    "COMPARISON_",
+    1,
+    &["NEVER", "LESS", "EQUAL", "LESS_EQUAL", "GREATER", "NOT_EQUAL", "GREATER_EQUAL", "ALWAYS"],
+);
+const BORDER_COLORS: Series = Series("STATIC_BORDER_COLOR_", 0, &["TRANSPARENT_BLACK", "OPAQUE_BLACK", "OPAQUE_WHITE"]);
 
 /// How a setting's value is written.
 #[derive(Clone, Copy)]
@@ -92,7 +71,7 @@ pub enum Form {
     /// A number up to a limit, or one of these names.
     Integer(u32, Names),
     Float,
-    OneOf(Names),
+    OneOf(Series),
     /// `0`, or names with `|` between them.
     Flags(Names),
     Filter,

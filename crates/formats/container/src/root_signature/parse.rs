@@ -1,13 +1,14 @@
 //! Reads the text of a root signature. Letter case does not matter, and settings come in any order.
 
+use std::fmt::Display;
+
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::root_signature as message;
 use hlslc_interface::RegisterClass;
 
 use super::model::{Parameter, ParameterKind, Range, RootSignature, StaticSampler, UNSPECIFIED, Version};
-use super::names;
-use super::names::{Form, Names, SAMPLER_STATES, SPACE, Setting, VISIBILITY};
+use super::names::{self, Form, Names, SAMPLER_STATES, SPACE, Series, Setting, VISIBILITY};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -57,12 +58,13 @@ fn find<T: Copy>(names: &[(&str, T)], word: &str) -> Option<T> {
 }
 
 impl<'a> Parser<'a> {
-    fn unexpected<T>(&self, word: &str, expected: &str) -> Result<T> {
-        Err(if word.is_empty() {
-            message::ends_early(self.at, expected)
-        } else {
-            message::unexpected(self.at, word, expected)
-        })
+    /// What `word` was `found` to be, or else the error that names what was expected.
+    fn expected<T>(&self, found: Option<T>, word: &str, expected: impl Display) -> Result<T> {
+        match found {
+            Some(found) => Ok(found),
+            None if word.is_empty() => Err(message::ends_early(self.at, expected)),
+            None => Err(message::unexpected(self.at, word, expected)),
+        }
     }
 
     /// The next word or sign. It is empty at the end.
@@ -84,17 +86,21 @@ impl<'a> Parser<'a> {
     }
 
     fn expect(&mut self, sign: &str) -> Result<()> {
-        if self.accept(sign) { Ok(()) } else { self.unexpected(self.peek(), &format!("'{sign}'")) }
+        if self.accept(sign) { Ok(()) } else { self.expected(None, self.peek(), format_args!("'{sign}'")) }
     }
 
     fn one_of(&mut self, names: Names) -> Result<u32> {
         let word = self.next();
-        find(names, word).map_or_else(|| self.unexpected(word, &format!("a name such as {}", names[0].0)), Ok)
+        self.expected(find(names, word), word, format_args!("a name such as {}", names[0].0))
     }
 
     fn value(&mut self, form: Form) -> Result<u32> {
         match form {
-            Form::OneOf(names) => self.one_of(names),
+            Form::OneOf(Series(prefix, first, ends)) => {
+                let word = self.next();
+                let found = (first..).zip(ends).find(|(_, end)| word.eq_ignore_ascii_case(&[prefix, end].concat()));
+                self.expected(found.map(|(number, _)| number), word, format_args!("a name such as {prefix}{}", ends[0]))
+            }
             Form::Flags(_) if self.accept("0") => Ok(0),
             Form::Flags(names) => {
                 let mut flags = self.one_of(names)?;
@@ -106,12 +112,12 @@ impl<'a> Parser<'a> {
             Form::Integer(most, names) => {
                 let word = self.next();
                 let number = find(names, word).or(word.parse().ok().filter(|&number| number <= most));
-                number.map_or_else(|| self.unexpected(word, &format!("a number up to {most}")), Ok)
+                self.expected(number, word, format_args!("a number up to {most}"))
             }
             Form::Float => {
                 let word = self.next();
                 let number = word.trim_end_matches(['f', 'F']).parse::<f32>().ok().filter(|number| number.is_finite());
-                number.map_or_else(|| self.unexpected(word, "a number"), |number| Ok(number.to_bits()))
+                self.expected(number.map(f32::to_bits), word, "a number")
             }
             Form::Filter => {
                 let word = self.next();
@@ -119,14 +125,14 @@ impl<'a> Parser<'a> {
                 let filter = names::FILTER_REDUCTIONS.iter().find_map(|(reduction, number)| {
                     Some(number + find(names::FILTER_MODES, upper.strip_prefix("FILTER_")?.strip_prefix(reduction)?)?)
                 });
-                filter.map_or_else(|| self.unexpected(word, "a name such as FILTER_ANISOTROPIC"), Ok)
+                self.expected(filter, word, "a name such as FILTER_ANISOTROPIC")
             }
         }
     }
 
     /// One register and some settings, up to the closing bracket.
     fn arguments<const N: usize>(&mut self, class: RegisterClass, settings: [Setting; N]) -> Result<(u32, [u32; N])> {
-        let (mut register, mut values) = (None, [None; N]);
+        let (mut register, mut values, letter) = (None, [None; N], class.letter());
         loop {
             let word = self.next();
             let given = match settings.iter().position(|(name, ..)| name.eq_ignore_ascii_case(word)) {
@@ -137,17 +143,17 @@ impl<'a> Parser<'a> {
                     self.expect("=")?;
                     values[at].replace(self.value(settings[at].1)?)
                 }
-                None => match word.to_ascii_lowercase().strip_prefix(class.letter()).and_then(|it| it.parse().ok()) {
-                    Some(number) => register.replace(number),
-                    None => return self.unexpected(word, &format!("a setting or a '{}' register", class.letter())),
-                },
+                None => {
+                    let number = word.to_ascii_lowercase().strip_prefix(letter).and_then(|it| it.parse().ok());
+                    register.replace(self.expected(number, word, format_args!("a setting or a '{letter}' register"))?)
+                }
             };
             if given.is_some() {
                 return Err(message::repeated(self.at, format_args!("'{word}'")));
             }
             if !self.accept(",") {
                 self.expect(")")?;
-                let register = register.ok_or_else(|| message::no_register(self.at, class.letter()))?;
+                let register = register.ok_or_else(|| message::no_register(self.at, letter))?;
                 return Ok((register, std::array::from_fn(|at| values[at].unwrap_or(settings[at].2))));
             }
         }
@@ -164,15 +170,11 @@ impl<'a> Parser<'a> {
             let parameter = Parameter { visibility, kind: ParameterKind::Constants { register, space, count } };
             return if count == UNSPECIFIED { Err(message::no_constant_count(self.at)) } else { Ok(parameter) };
         }
-        let Some(class) = find(&CLASSES, name).filter(|&class| class != RegisterClass::Sampler) else {
-            return self.unexpected(name, "a root parameter");
-        };
+        let class = self.expected(find(&CLASSES[..3], name), name, "a root parameter")?;
         let flags = ("flags", Form::Flags(names::DESCRIPTOR_FLAGS), 0);
         let (register, [flags, space, visibility]) = self.arguments(class, [flags, SPACE, VISIBILITY])?;
-        Ok(Parameter {
-            visibility,
-            kind: ParameterKind::Descriptor(Range { flags, ..Range::single(class, register, space) }),
-        })
+        let range = Range { flags, ..Range::single(class, register, space) };
+        Ok(Parameter { visibility, kind: ParameterKind::Descriptor(range) })
     }
 
     fn table(&mut self) -> Result<Parameter> {
@@ -189,9 +191,7 @@ impl<'a> Parser<'a> {
                 self.expect("=")?;
                 visibility = self.value(VISIBILITY.1)?;
             } else {
-                let Some(class) = find(&CLASSES, word) else {
-                    return self.unexpected(word, "CBV, SRV, UAV or Sampler");
-                };
+                let class = self.expected(find(&CLASSES, word), word, "CBV, SRV, UAV or Sampler")?;
                 self.expect("(")?;
                 let (register, [count, space, flags, offset]) = self.arguments(class, SETTINGS)?;
                 ranges.push(Range { class, register, count, space, flags, offset });

@@ -3,12 +3,13 @@
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::root_signature as message;
-use hlslc_interface::{Bound, RegisterClass, ResourceKind};
+use hlslc_interface::Bound;
+use hlslc_interface::RegisterClass::{ConstantBuffer, Sampler};
+use hlslc_interface::ResourceKind::{AppendView, ConsumeView, Texture, TextureBuffer, TypedView};
 use hlslc_target::Profile;
 
-use super::model::{ParameterKind, Range, RootSignature, UNSPECIFIED};
-use super::names;
-use super::names::{DATA_FLAGS, DATA_STATIC, DESCRIPTORS_VOLATILE, KEEPING_BOUNDS_CHECKS, VISIBLE_TO_ALL};
+use super::model::{Parameter, ParameterKind, Range, RootSignature, StaticSampler, UNSPECIFIED};
+use super::names::{self, DATA_FLAGS, DATA_STATIC, DESCRIPTORS_VOLATILE, KEEPING_BOUNDS_CHECKS, VISIBLE_TO_ALL};
 
 /// The spaces from here up belong to the system.
 const RESERVED_SPACES: u32 = 0xffff_fff0;
@@ -29,7 +30,7 @@ fn end(register: u32, count: Option<u32>) -> u64 {
 
 impl Range {
     fn end(self) -> u64 {
-        end(self.register, Some(self.count).filter(|&count| count != UNSPECIFIED))
+        end(self.register, if self.count == UNSPECIFIED { None } else { Some(self.count) })
     }
 
     fn name(self) -> String {
@@ -43,7 +44,7 @@ impl Range {
             _ if self.end() > REGISTERS => message::range_too_long,
             _ if self.space >= RESERVED_SPACES => message::reserved_space,
             _ if (self.flags & DATA_FLAGS).count_ones() > 1 => message::several_data_flags,
-            RegisterClass::Sampler if has(DATA_FLAGS) => message::sampler_data_flags,
+            Sampler if has(DATA_FLAGS) => message::sampler_data_flags,
             _ if has(DESCRIPTORS_VOLATILE) && has(DATA_STATIC | KEEPING_BOUNDS_CHECKS) => message::volatile_and_static,
             _ => return Ok(()),
         };
@@ -54,22 +55,18 @@ impl Range {
 impl RootSignature {
     fn claims(&self) -> Vec<Claim> {
         let mut all = Vec::new();
-        for parameter in &self.parameters {
-            let is_root_descriptor = matches!(parameter.kind, ParameterKind::Descriptor(_));
-            let claim = |range| Claim { range, visibility: parameter.visibility, is_root_descriptor };
-            match parameter.kind {
-                ParameterKind::Table(ref ranges) => all.extend(ranges.iter().copied().map(claim)),
-                ParameterKind::Constants { register, space, .. } => {
-                    all.push(claim(Range::single(RegisterClass::ConstantBuffer, register, space)));
-                }
-                ParameterKind::Descriptor(range) => all.push(claim(range)),
-            }
+        for &Parameter { visibility, ref kind } in &self.parameters {
+            let ranges = match *kind {
+                ParameterKind::Table(ref ranges) => &ranges[..],
+                ParameterKind::Constants { register, space, .. } => &[Range::single(ConstantBuffer, register, space)],
+                ParameterKind::Descriptor(range) => &[range],
+            };
+            let is_root_descriptor = matches!(kind, ParameterKind::Descriptor(_));
+            all.extend(ranges.iter().map(|&range| Claim { range, visibility, is_root_descriptor }));
         }
-        all.extend(self.samplers.iter().map(|sampler| Claim {
-            range: Range::single(RegisterClass::Sampler, sampler.register, sampler.space),
-            visibility: sampler.visibility,
-            is_root_descriptor: false,
-        }));
+        for &StaticSampler { register, space, visibility, .. } in &self.samplers {
+            all.push(Claim { range: Range::single(Sampler, register, space), visibility, is_root_descriptor: false });
+        }
         all
     }
 
@@ -78,7 +75,7 @@ impl RootSignature {
         for parameter in &self.parameters {
             let ParameterKind::Table(ranges) = &parameter.kind else { continue };
             for pair in ranges.windows(2) {
-                if (pair[0].class == RegisterClass::Sampler) != (pair[1].class == RegisterClass::Sampler) {
+                if (pair[0].class == Sampler) != (pair[1].class == Sampler) {
                     return Err(message::mixed_table(at));
                 }
                 if pair[0].count == UNSPECIFIED && pair[1].offset == UNSPECIFIED {
@@ -89,7 +86,7 @@ impl RootSignature {
         let mut all = self.claims();
         all.iter().try_for_each(|claim| claim.range.check(at))?;
         all.sort_by_key(|claim| (claim.range.class, claim.range.space, claim.range.register));
-        for &(_, stage) in &names::VISIBILITIES[1..] {
+        for stage in 1..names::VISIBILITIES.2.len() as u32 {
             let seen: Vec<Range> =
                 all.iter().filter(|it| [VISIBLE_TO_ALL, stage].contains(&it.visibility)).map(|it| it.range).collect();
             let overlap = |pair: &&[Range]| {
@@ -122,12 +119,12 @@ impl RootSignature {
                     && claim.range.register <= binding.register
                     && claim.range.end() >= last
             };
+            let is_typed = matches!(resource.kind, Texture | TextureBuffer | TypedView);
+            let needs_table = is_typed || usage.has_counter || matches!(resource.kind, AppendView | ConsumeView);
             let fault = match all.iter().find(covers) {
                 None => message::not_covered,
                 Some(_) if is_denied => message::denied,
-                Some(claim) if claim.is_root_descriptor && (needs_a_table(resource.kind) || usage.has_counter) => {
-                    message::needs_table
-                }
+                Some(claim) if claim.is_root_descriptor && needs_table => message::needs_table,
                 Some(_) => continue,
             };
             let register = Range::single(resource.kind.class(), binding.register, resource.space).name();
@@ -135,9 +132,4 @@ impl RootSignature {
         }
         Ok(())
     }
-}
-
-fn needs_a_table(kind: ResourceKind) -> bool {
-    use ResourceKind::{AppendView, ConsumeView, Texture, TextureBuffer, TypedView};
-    matches!(kind, Texture | TextureBuffer | TypedView | AppendView | ConsumeView)
 }

@@ -59,6 +59,11 @@ impl Liveness {
         self.counts[value] > 0
     }
 
+    /// The live values, in order.
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        self.counts.ids().filter(|&value| self.is_live(value))
+    }
+
     /// How many operands of live instructions name `value`.
     #[inline]
     pub fn uses(&self, value: Value) -> u32 {

@@ -4,7 +4,6 @@ use std::ffi::c_void;
 use std::ptr;
 
 use hlslc_bytecode::dxbc::Reflection;
-use hlslc_container::Numbered;
 use hlslc_interface::{self as interface, TypeClass};
 
 use super::strings::Storage;

@@ -4,7 +4,6 @@ use std::mem::offset_of;
 
 use hlslc_bytecode::dxbc::{BindingDefinition, Features, Shader, Statistic, binding_record};
 use hlslc_bytecode::{WriteMask, d3d9, dxbc};
-use hlslc_container::Numbered;
 use hlslc_container::signature::SignatureElement;
 use hlslc_interface::Signature;
 use hlslc_target::{Model, Stage};

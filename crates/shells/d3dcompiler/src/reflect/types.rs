@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use hlslc_base::id::IdVec;
 use hlslc_bytecode::dxbc::{Reflection, scalar_number};
-use hlslc_container::Numbered;
 use hlslc_interface::TypeId;
 
 use super::strings::Storage;

@@ -6,6 +6,7 @@ mod scanner;
 #[cfg(test)]
 mod tests;
 
+use hlslc_base::source::Location;
 use hlslc_diagnostics::message::assembly as message;
 use hlslc_target::{Capabilities, Model, Stage};
 
@@ -66,16 +67,11 @@ fn nest<'a>(open: &mut Vec<(Opcode, Scanner<'a>)>, opcode: Opcode, start: Scanne
     if opcode.opens_block() {
         open.push((opcode, start));
     }
-    if fits { Ok(()) } else { Err(message::no_open_block(start.at(), opcode.info().name)) }
+    if fits { Ok(()) } else { Err(message::no_open_block(start.at(), opcode.name())) }
 }
 
 /// The destination after an opcode, with what the opcode's suffixes say of it.
-fn modified_destination(
-    scanner: &mut Scanner<'_>,
-    version: Version,
-    suffixes: &[&str],
-    start: Scanner<'_>,
-) -> Result<Destination> {
+fn suffixed(scanner: &mut Scanner<'_>, version: Version, suffixes: &[&str], start: Location) -> Result<Destination> {
     let mut result = destination(scanner, version)?;
     let (is_pixel, major) = (version.is_pixel(), version.model.major);
     for &suffix in suffixes {
@@ -84,7 +80,7 @@ fn modified_destination(
             ("sat", _) if is_pixel || version.tenths() >= 29 => result.flags |= ResultFlags::SATURATE,
             ("pp", _) if is_pixel && major > 1 => result.flags |= ResultFlags::PARTIAL_PRECISION,
             ("centroid", _) if is_pixel && major > 1 => result.flags |= ResultFlags::CENTROID,
-            _ => return Err(message::invalid_suffix(start.at(), suffix, version)),
+            _ => return Err(message::invalid_suffix(start, suffix, version)),
         }
     }
     Ok(result)
@@ -92,16 +88,17 @@ fn modified_destination(
 
 fn meaning(suffix: &str) -> Option<Meaning> {
     let (name, index) = split_number(suffix);
-    let (usage, index) = (Usage::ALL.iter().find(|it| it.name() == name), index.unwrap_or(0));
-    let semantic = usage.filter(|_| index < USAGE_INDEXES).map(|&usage| Meaning::Semantic(usage, index as u8));
-    semantic.or(TextureKind::ALL.iter().find(|it| it.name() == suffix).map(|&kind| Meaning::Sampler(kind)))
+    match (Usage::ALL.iter().find(|it| it.name() == name), index.unwrap_or(0)) {
+        (Some(&usage), index @ ..USAGE_INDEXES) => Some(Meaning::Semantic(usage, index as u8)),
+        _ => TextureKind::ALL.iter().find(|it| it.name() == suffix).map(|&kind| Meaning::Sampler(kind)),
+    }
 }
 
 fn declaration(scanner: &mut Scanner<'_>, version: Version) -> Result<Declaration> {
     let (start, word) = (*scanner, scanner.word());
     let suffixes: Vec<&str> = word.split('_').skip(1).collect();
     let given = suffixes.first().copied().and_then(meaning);
-    let destination = modified_destination(scanner, version, &suffixes[given.iter().len()..], start)?;
+    let destination = suffixed(scanner, version, &suffixes[given.iter().len()..], start.at())?;
     let (has_semantics, meaning) = (!version.is_pixel() || version.model.major == 3, given.unwrap_or(Meaning::Implied));
     let fits = match (destination.register.file, meaning) {
         (RegisterFile::Sampler, Meaning::Sampler(_)) | (RegisterFile::Fragment, Meaning::Implied) => true,
@@ -121,7 +118,7 @@ fn definition(scanner: &mut Scanner<'_>, version: Version) -> Result<Definition>
     let Destination { register, relative, .. } = destination(scanner, version)?;
     let mut definition = Definition { register, words: [0; 4] };
     let is_constant = matches!(register.file, RegisterFile::Constant | RegisterFile::Integer | RegisterFile::Boolean);
-    if !is_constant || relative.is_some() || definition.opcode().info().name != name {
+    if !is_constant || relative.is_some() || definition.opcode().name() != name {
         return Err(message::cannot_define(start.at(), name));
     }
     for word in definition.words.iter_mut().take(if register.file == RegisterFile::Boolean { 1 } else { 4 }) {
@@ -144,10 +141,10 @@ fn operation(name: &str, comparison: Option<Comparison>, version: Version) -> Op
         (_, Some(_)) => return None,
         ("texldp", _) if version.model.major > 1 => (Opcode::Tex, Instruction::PROJECT),
         ("texldb", _) if version.model.major > 1 => (Opcode::Tex, Instruction::BIAS),
-        _ => (*Opcode::ALL.iter().find(|it| it.name(version) == name)?, 0),
+        _ => (*Opcode::ALL.iter().find(|it| it.name_in(version) == name)?, 0),
     };
     let is_statement = !matches!(name, "dcl" | "def" | "defi" | "defb");
-    (is_statement && found.0.is_in(version)).then_some(found)
+    if is_statement && found.0.is_in(version) { Some(found) } else { None }
 }
 
 fn instruction(scanner: &mut Scanner<'_>, version: Version) -> Result<Instruction> {
@@ -155,10 +152,11 @@ fn instruction(scanner: &mut Scanner<'_>, version: Version) -> Result<Instructio
     if is_coissued && !version.is_combiner() {
         return Err(message::cannot_coissue(first.at(), version));
     }
-    let predicate = scanner.eat('(').then(|| source(scanner, version)).transpose()?;
-    if let Some(predicate) = predicate {
+    let mut predicate = None;
+    if scanner.eat('(') {
+        let file = predicate.insert(source(scanner, version)?).register.file;
         scanner.expect(')')?;
-        if predicate.register.file != RegisterFile::Predicate {
+        if file != RegisterFile::Predicate {
             return Err(message::invalid_predicate(first.at()));
         }
     }
@@ -174,7 +172,7 @@ fn instruction(scanner: &mut Scanner<'_>, version: Version) -> Result<Instructio
     let Some((opcode, control)) = found else { return Err(message::no_such_instruction(start.at(), version, word)) };
     let mut instruction = Instruction { control, is_coissued, predicate, ..Instruction::new(opcode, None, &[]) };
     if opcode.info().has_destination {
-        instruction.destination = Some(modified_destination(scanner, version, suffixes, start)?);
+        instruction.destination = Some(suffixed(scanner, version, suffixes, start.at())?);
     }
     for index in 0..opcode.sources(version) {
         if (index > 0 || instruction.destination.is_some()) && !scanner.eat(',') {

@@ -13,16 +13,6 @@ const MOST_VERTEX_CONSTANTS: u32 = 8192;
 /// The extended profiles leave this to the device too.
 const MOST_TEMPORARIES: u32 = 32;
 
-const UNNUMBERED: [(&str, Register); 7] = [
-    ("opos", Register::POSITION),
-    ("ofog", Register::FOG),
-    ("opts", Register::POINT_SIZE),
-    ("odepth", Register::DEPTH),
-    ("vpos", Register::PIXEL_POSITION),
-    ("vface", Register::FACE),
-    ("al", RegisterFile::LoopCounter.at(0)),
-];
-
 /// `None` if the version lacks the file.
 fn file_name(file: RegisterFile, version: Version) -> Option<&'static str> {
     use RegisterFile as File;
@@ -58,8 +48,8 @@ fn register(scanner: &mut Scanner<'_>, version: Version) -> Result<(Register, Op
     }
     let (letters, number) = split_number(name);
     let is_named = |file: &&RegisterFile| file_name(**file, version).is_some_and(|it| it.eq_ignore_ascii_case(letters));
-    let found = match UNNUMBERED.iter().find(|it| it.0 == name) {
-        Some(&(_, register)) => file_name(register.file, version).map(|_| register),
+    let found = match Register::NAMED.iter().find(|it| it.1.eq_ignore_ascii_case(name)) {
+        Some(&(register, _)) => file_name(register.file, version).map(|_| register),
         None if number.is_none() && !scanner.is_at('[') => None,
         None => RegisterFile::ALL.iter().find(is_named).map(|file| file.at(number.unwrap_or(0))),
     };

@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Formatter};
 
-use hlslc_container::Numbered;
-use hlslc_interface::{Scalar, Type, TypeClass, TypeId, Variable};
+use hlslc_interface::{Type, TypeClass, TypeId, Variable};
 
 use crate::dxbc::Reflection;
+use crate::dxbc::reflection::SCALARS;
 
 /// The column at which offsets are shown.
 const NOTE_COLUMN: usize = 39;
@@ -67,20 +67,7 @@ impl Lister<'_, '_> {
 }
 
 fn type_name(ty: &Type) -> String {
-    let scalar = match ty.scalar {
-        Scalar::Void => "void",
-        Scalar::Bool => "bool",
-        Scalar::Int => "int",
-        Scalar::Uint => "uint",
-        Scalar::Float => "float",
-        Scalar::Double => "double",
-        Scalar::Min16Float => "min16float",
-        Scalar::Min10Float => "min10float",
-        Scalar::Min16Int => "min16int",
-        Scalar::Min12Int => "min12int",
-        Scalar::Min16Uint => "min16uint",
-        Scalar::Object(_) => &ty.name,
-    };
+    let scalar = SCALARS.iter().find(|row| row.0 == ty.scalar).map_or(&*ty.name, |row| row.2);
     match ty.class {
         TypeClass::Vector => format!("{scalar}{}", ty.columns),
         TypeClass::RowMajorMatrix => format!("row_major {scalar}{}x{}", ty.rows, ty.columns),

@@ -2,43 +2,18 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use hlslc_container::Numbered;
 use hlslc_interface::InputPrimitive;
 use hlslc_target::Model;
 
 use super::operand::{Spelled, file_name, number};
 use crate::WriteMask;
 use crate::dxbc::{
-    Control, Declaration, GlobalFlags, Instruction, LaneType, Message, Opcode, OperandType, Operation, Program,
-    RegisterKind, RegisterRange, ResourceForm, ResourceShape, Statement, SyncFlags, ViewFlags,
+    Control, Declaration, Instruction, LaneType, Message, Opcode, OperandType, Operation, Program, RegisterKind,
+    RegisterRange, ResourceForm, ResourceShape, Statement,
 };
-
-const GLOBAL_FLAGS: [(GlobalFlags, &str); 9] = [
-    (GlobalFlags::REFACTORING_ALLOWED, "refactoringAllowed"),
-    (GlobalFlags::DOUBLES, "enableDoublePrecisionFloatOps"),
-    (GlobalFlags::EARLY_DEPTH_STENCIL, "forceEarlyDepthStencil"),
-    (GlobalFlags::RAW_AND_STRUCTURED_BUFFERS, "enableRawAndStructuredBuffers"),
-    (GlobalFlags::SKIP_OPTIMIZATION, "skipOptimization"),
-    (GlobalFlags::MINIMUM_PRECISION, "enableMinimumPrecision"),
-    (GlobalFlags::DOUBLE_EXTENSIONS, "enable11_1DoubleExtensions"),
-    (GlobalFlags::SHADER_EXTENSIONS, "enable11_1ShaderExtensions"),
-    (GlobalFlags::ALL_RESOURCES_BOUND, "allResourcesBound"),
-];
-const SYNC_FLAGS: [(SyncFlags, &str); 4] = [
-    (SyncFlags::GLOBAL_VIEWS, "_uglobal"),
-    (SyncFlags::GROUP_VIEWS, "_ugroup"),
-    (SyncFlags::SHARED_MEMORY, "_g"),
-    (SyncFlags::THREADS, "_t"),
-];
-const VIEW_FLAGS: [(ViewFlags, &str); 3] =
-    [(ViewFlags::COHERENT, "_glc"), (ViewFlags::RASTERIZER_ORDERED, "_rov"), (ViewFlags::COUNTER, "_opc")];
 
 /// No valid program nests deeper, and a corrupt one must not make the listing grow quadratically.
 const DEEPEST_INDENT: usize = 64;
-
-fn names<Flags: bitflags::Flags + Copy>(table: &[(Flags, &str)], flags: Flags, separator: &str) -> String {
-    table.iter().filter(|(flag, _)| flags.contains(*flag)).map(|&(_, name)| name).collect::<Vec<_>>().join(separator)
-}
 
 /// One statement, inside `depth` constructs. With `{:#}` its literals are hexadecimal.
 pub struct Line<'a> {
@@ -47,24 +22,14 @@ pub struct Line<'a> {
     model: Model,
 }
 
-impl Line<'_> {
-    fn indent(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{:1$}", "", 2 * self.depth.min(DEEPEST_INDENT))
-    }
-}
-
 impl Display for Line<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if matches!(self.statement, Statement::Instruction(_) | Statement::Declaration(Declaration::Message(_))) {
+            write!(f, "{:1$}", "", 2 * self.depth.min(DEEPEST_INDENT))?;
+        }
         match self.statement {
-            Statement::Declaration(Declaration::Message(each)) => {
-                self.indent(f)?;
-                message(f, each, self.model)
-            }
             Statement::Declaration(each) => declaration(f, each, self.model),
-            Statement::Instruction(each) => {
-                self.indent(f)?;
-                instruction(f, each, self.model)
-            }
+            Statement::Instruction(each) => instruction(f, each, self.model),
         }
     }
 }
@@ -92,16 +57,8 @@ fn instruction(f: &mut Formatter<'_>, instruction: &Instruction, model: Model) -
     if let Control::CallSite(site) = instruction.operation.control { write!(f, "[{site}]") } else { Ok(()) }
 }
 
-fn message(f: &mut Formatter<'_>, message: &Message, model: Model) -> fmt::Result {
-    write!(f, "{} \"{}\"", if message.is_error { "errorf" } else { "printf" }, message.format.escape_ascii())?;
-    message
-        .operands
-        .iter()
-        .try_for_each(|operand| write!(f, ", {}", Spelled { operand, ty: OperandType::Untyped, model }))
-}
-
 fn mnemonic(f: &mut Formatter<'_>, operation: &Operation) -> fmt::Result {
-    f.write_str(operation.opcode.info().name)?;
+    f.write_str(operation.opcode.name())?;
     let has_offset = operation.texel_offset != [0; 3];
     f.write_str(if has_offset { "_aoffimmi" } else { "" })?;
     f.write_str(if operation.resource.is_some() { "_indexable" } else { "" })?;
@@ -116,7 +73,7 @@ fn mnemonic(f: &mut Formatter<'_>, operation: &Operation) -> fmt::Result {
     match operation.control {
         Control::Test(test) => f.write_str(test.name())?,
         Control::Info(kind) => f.write_str(kind.name())?,
-        Control::Sync(flags) => f.write_str(&names(&SYNC_FLAGS, flags, ""))?,
+        Control::Sync(flags) => f.write_str(&flags.names().concat())?,
         Control::None | Control::CallSite(_) => {}
     }
     f.write_str(if operation.saturate { "_sat" } else { "" })?;
@@ -133,18 +90,34 @@ fn lane_types(form: ResourceForm) -> String {
 
 fn declaration(f: &mut Formatter<'_>, declaration: &Declaration, model: Model) -> fmt::Result {
     let spelled = |operand| Spelled { operand, ty: OperandType::Untyped, model };
+    let bound = |kind, range: &RegisterRange| registers_of(file_name(kind, model), *range, model);
+    let space = |it: &RegisterRange| if model >= Model::V5_1 { format!(", space={}", it.space) } else { String::new() };
     let list = |prefix, ids: &[u32]| ids.iter().map(|id| format!("{prefix}{id}")).collect::<Vec<_>>().join(", ");
-    if let Declaration::ImmediateConstantBuffer(rows) = declaration {
-        return table(f, rows);
+    if !matches!(declaration, Declaration::ImmediateConstantBuffer(_) | Declaration::Message(_)) {
+        f.write_str(declaration.opcode().name())?;
     }
-    f.write_str(declaration.opcode().info().name)?;
     match declaration {
-        Declaration::ImmediateConstantBuffer(_) | Declaration::Message(_) => Ok(()),
-        Declaration::ConstantBuffer { .. }
-        | Declaration::Sampler { .. }
-        | Declaration::Resource { .. }
-        | Declaration::View { .. } => binding(f, declaration, model),
-        Declaration::GlobalFlags(flags) => write!(f, " {}", names(&GLOBAL_FLAGS, *flags, " | ")),
+        Declaration::ImmediateConstantBuffer(rows) => table(f, rows),
+        Declaration::Message(Message { is_error, format, operands }) => {
+            write!(f, "{} \"{}\"", if *is_error { "errorf" } else { "printf" }, format.escape_ascii())?;
+            operands.iter().try_for_each(|operand| write!(f, ", {}", spelled(operand)))
+        }
+        Declaration::ConstantBuffer { range, registers, is_dynamic } => {
+            let access = if *is_dynamic { "dynamicIndexed" } else { "immediateIndexed" };
+            write!(f, " {}[{registers}], {access}{}", registers_of("CB", *range, model), space(range))
+        }
+        Declaration::Sampler { range, mode } => {
+            write!(f, " {}, {}{}", bound(RegisterKind::Sampler, range), mode.name(), space(range))
+        }
+        Declaration::Resource { range, form, samples } => {
+            let is_multisampled = matches!(form.shape, ResourceShape::Texture2DMs | ResourceShape::Texture2DMsArray);
+            let suffix = if is_multisampled { format!("({samples})") } else { String::new() };
+            write!(f, "{}{}", resource(*form, &suffix, &bound(RegisterKind::Resource, range)), space(range))
+        }
+        Declaration::View { range, form, flags } => {
+            write!(f, "{}{}", resource(*form, &flags.names().concat(), &bound(RegisterKind::View, range)), space(range))
+        }
+        Declaration::GlobalFlags(flags) => write!(f, " {}", flags.names().join(" | ")),
         Declaration::CustomData { class, words } => write!(f, " class {class}, {} words", words.len()),
         Declaration::Input { register, name, interpolation } => {
             interpolation.iter().try_for_each(|interpolation| write!(f, " {}", interpolation.name()))?;
@@ -191,34 +164,6 @@ fn table(f: &mut Formatter<'_>, rows: &[[u32; 4]]) -> fmt::Result {
     write!(f, "{OPENING}{} }}", rows.iter().map(row).collect::<Vec<_>>().join(&separator))
 }
 
-/// What follows the name of a binding's declaration.
-fn binding(f: &mut Formatter<'_>, declaration: &Declaration, model: Model) -> fmt::Result {
-    let range = match *declaration {
-        Declaration::ConstantBuffer { range, registers, is_dynamic } => {
-            let access = if is_dynamic { "dynamicIndexed" } else { "immediateIndexed" };
-            write!(f, " {}[{registers}], {access}", registers_of("CB", range, model))?;
-            range
-        }
-        Declaration::Sampler { range, mode } => {
-            write!(f, " {}, {}", registers_of(file_name(RegisterKind::Sampler, model), range, model), mode.name())?;
-            range
-        }
-        Declaration::Resource { range, form, samples } => {
-            let is_multisampled = matches!(form.shape, ResourceShape::Texture2DMs | ResourceShape::Texture2DMsArray);
-            let suffix = if is_multisampled { format!("({samples})") } else { String::new() };
-            resource(f, form, &suffix, &registers_of(file_name(RegisterKind::Resource, model), range, model))?;
-            range
-        }
-        Declaration::View { range, form, flags } => {
-            let registers = registers_of(file_name(RegisterKind::View, model), range, model);
-            resource(f, form, &names(&VIEW_FLAGS, flags, ""), &registers)?;
-            range
-        }
-        _ => return Ok(()),
-    };
-    if model >= Model::V5_1 { write!(f, ", space={}", range.space) } else { Ok(()) }
-}
-
 fn registers_of(file: &str, RegisterRange { id, first, last, .. }: RegisterRange, model: Model) -> String {
     match last {
         _ if model < Model::V5_1 => format!("{file}{id}"),
@@ -227,10 +172,10 @@ fn registers_of(file: &str, RegisterRange { id, first, last, .. }: RegisterRange
     }
 }
 
-fn resource(f: &mut Formatter<'_>, form: ResourceForm, suffix: &str, registers: &str) -> fmt::Result {
+fn resource(form: ResourceForm, suffix: &str, registers: &str) -> String {
     match form.shape {
-        ResourceShape::RawBuffer => write!(f, "{suffix} {registers}"),
-        ResourceShape::StructuredBuffer => write!(f, "{suffix} {registers}, {}", form.stride),
-        shape => write!(f, "_{}{suffix} {} {registers}", shape.name(), lane_types(form)),
+        ResourceShape::RawBuffer => format!("{suffix} {registers}"),
+        ResourceShape::StructuredBuffer => format!("{suffix} {registers}, {}", form.stride),
+        shape => format!("_{}{suffix} {} {registers}", shape.name(), lane_types(form)),
     }
 }

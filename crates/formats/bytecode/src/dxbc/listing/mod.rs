@@ -10,7 +10,7 @@ use std::fmt::{self, Display, Formatter, Write};
 use hlslc_container::{Container, ReadError};
 
 use super::{Program, Shader, Statement, Statistic};
-use crate::list::{Listing, Style};
+use crate::any::{Listing, Style};
 
 /// The comments before the code.
 struct Description<'a>(&'a Shader);
@@ -55,7 +55,7 @@ pub(crate) fn list(bytes: &[u8], style: &Style) -> Result<Listing, ReadError> {
     let mut text =
         if is_whole { format!("{}{}\n", Description(&shader), shader.program.profile) } else { String::new() };
     let (mut number, mut left, mut end_offset) = (0, style.most_instructions.unwrap_or(usize::MAX), 0);
-    for (line, span) in code::lines(&shader.program).zip(Program::spans(chunk)?) {
+    for (line, span) in code::lines(&shader.program).zip(shader.program.spans.iter().cloned()) {
         let is_instruction = matches!(line.statement, Statement::Instruction(_));
         number += usize::from(is_instruction);
         if span.start < style.first_offset || left == 0 || style.only_code && !is_instruction {

@@ -2,7 +2,6 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use hlslc_container::Numbered;
 use hlslc_interface::Precision;
 use hlslc_target::Model;
 

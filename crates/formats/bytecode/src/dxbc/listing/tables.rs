@@ -2,7 +2,6 @@
 
 use std::fmt::{self, Formatter};
 
-use hlslc_container::Numbered;
 use hlslc_container::signature::SignatureElement;
 use hlslc_interface::{
     Bound, Domain, Partitioning, Precision, RegisterClass, Resource, ResourceFlags, ResourceKind, TessellatorOutput,
@@ -10,28 +9,8 @@ use hlslc_interface::{
 use hlslc_target::{Model, Stage};
 
 use super::operand::file_name;
-use crate::dxbc::{BindingDefinition, Features, RegisterKind, Shader, Statistic};
+use crate::dxbc::{BindingDefinition, RegisterKind, Shader, Statistic};
 use crate::{Lane, WriteMask};
-
-const FEATURES: [(Features, &str); 14] = [
-    (Features::DOUBLES, "Double-precision floating point"),
-    (Features::RAW_AND_STRUCTURED_BUFFERS, "Raw and Structured buffers"),
-    (Features::VIEWS_AT_EVERY_STAGE, "UAVs at every shader stage"),
-    (Features::MANY_VIEWS, "64 UAV slots"),
-    (Features::MINIMUM_PRECISION, "Minimum-precision data types"),
-    (Features::DOUBLE_EXTENSIONS, "Double-precision extensions for 11.1"),
-    (Features::SHADER_EXTENSIONS, "Shader extensions for 11.1"),
-    (Features::LEVEL_9_COMPARISON_FILTERING, "Comparison filtering for feature level 9"),
-    (Features::TILED_RESOURCES, "Tiled resources"),
-    (Features::STENCIL_REF, "PS Output Stencil Ref"),
-    (Features::INNER_COVERAGE, "PS Inner Coverage"),
-    (Features::TYPED_VIEW_LOADS, "Typed UAV Load Additional Formats"),
-    (Features::RASTERIZER_ORDERED_VIEWS, "Raster Ordered UAVs"),
-    (
-        Features::ARRAY_INDEX_BEFORE_GEOMETRY,
-        "SV_RenderTargetArrayIndex or SV_ViewportArrayIndex from any shader feeding rasterizer",
-    ),
-];
 
 /// The rows that are known by their semantic: how the table shows their register and their system value.
 const NAMED_ROWS: [(&str, &str, &str); 7] = [
@@ -49,9 +28,7 @@ pub fn features(f: &mut Formatter<'_>, shader: &Shader) -> fmt::Result {
         return Ok(());
     }
     writeln!(f, "// Note: shader requires additional functionality:")?;
-    for (_, name) in FEATURES.iter().filter(|(feature, _)| shader.features.contains(*feature)) {
-        writeln!(f, "//       {name}")?;
-    }
+    shader.features.names().iter().try_for_each(|name| writeln!(f, "//       {name}"))?;
     writeln!(f, "//\n//")
 }
 
@@ -132,16 +109,14 @@ pub fn signatures(f: &mut Formatter<'_>, shader: &Shader) -> fmt::Result {
 }
 
 fn signature_row(f: &mut Formatter<'_>, stream: &str, element: &SignatureElement) -> fmt::Result {
-    let spaced = |mask: WriteMask| Lane::ALL.map(|lane| if mask.contains(lane) { lane.letter() } else { ' ' });
+    let spaced = |mask: WriteMask| -> String {
+        Lane::ALL.iter().map(|&lane| if mask.contains(lane) { lane.letter() } else { ' ' }).collect()
+    };
     let named = NAMED_ROWS.iter().find(|(semantic, ..)| semantic.eq_ignore_ascii_case(&element.semantic));
-    let (mask, register, used): (String, String, String) = match element.register {
-        Some(register) => {
-            (spaced(element.mask).iter().collect(), register.to_string(), spaced(element.used).iter().collect())
-        }
-        None => {
-            let used = if element.used.count() > 0 { "YES" } else { "NO" };
-            ("N/A".into(), named.map_or("special", |named| named.1).into(), used.into())
-        }
+    let is_used = if element.used.count() > 0 { "YES" } else { "NO" };
+    let [mask, register, used] = match element.register {
+        Some(register) => [spaced(element.mask), register.to_string(), spaced(element.used)],
+        None => ["N/A", named.map_or("special", |named| named.1), is_used].map(String::from),
     };
     let value = named.map_or(element.value.name(), |named| named.2);
     let format =
@@ -179,9 +154,7 @@ fn tessellation(f: &mut Formatter<'_>, shader: &Shader) -> fmt::Result {
         Partitioning::FractionalOdd => "Odd Fractional",
         Partitioning::FractionalEven => "Even Fractional",
     };
-    writeln!(
-        f,
-        "// Tessellation Output Primitive  Partitioning Type \n// ------------------------------ ------------------"
-    )?;
+    writeln!(f, "// Tessellation Output Primitive  Partitioning Type ")?;
+    writeln!(f, "// ------------------------------ ------------------")?;
     writeln!(f, "// {output:30} {partitioning:18}\n//")
 }

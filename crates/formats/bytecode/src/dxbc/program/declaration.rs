@@ -1,72 +1,34 @@
 //! The declarations that come before a program's instructions.
 
-use bitflags::bitflags;
-use hlslc_container::numbered;
-use hlslc_interface::{Domain, InputPrimitive, Interpolation, OutputTopology, Partitioning, TessellatorOutput};
+use hlslc_interface::{
+    Domain, InputPrimitive, Interpolation, OutputTopology, Partitioning, TessellatorOutput, numbered,
+};
 
 use super::{Opcode, Operand, ResourceForm, ResourceShape};
+use crate::bits::named_flags;
 use crate::dxbc::Features;
 
+/// - A `Message` stands among the instructions, where it takes effect.
+/// - `CustomData` holds comments and debug information, by the number of their class.
+/// - Only a pixel shader's numbered inputs have an `interpolation`.
+/// - An `IndexRange` lets `count` inputs or outputs, from `first` on, be indexed at run time.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Declaration {
     GlobalFlags(GlobalFlags),
     ImmediateConstantBuffer(Vec<[u32; 4]>),
-    /// It stands among the instructions, where it takes effect.
     Message(Message),
-    /// Comments and debug information, by the number of their class.
-    CustomData {
-        class: u32,
-        words: Vec<u32>,
-    },
-    ConstantBuffer {
-        range: RegisterRange,
-        registers: u32,
-        is_dynamic: bool,
-    },
-    Sampler {
-        range: RegisterRange,
-        mode: SamplerMode,
-    },
-    Resource {
-        range: RegisterRange,
-        form: ResourceForm,
-        samples: u32,
-    },
-    View {
-        range: RegisterRange,
-        form: ResourceForm,
-        flags: ViewFlags,
-    },
-    /// Only a pixel shader's numbered inputs have an `interpolation`.
-    Input {
-        register: Operand,
-        name: Option<SystemName>,
-        interpolation: Option<Interpolation>,
-    },
-    Output {
-        register: Operand,
-        name: Option<SystemName>,
-    },
-    /// Lets `count` inputs or outputs, from `first` on, be indexed at run time.
-    IndexRange {
-        first: Operand,
-        count: u32,
-    },
+    CustomData { class: u32, words: Vec<u32> },
+    ConstantBuffer { range: RegisterRange, registers: u32, is_dynamic: bool },
+    Sampler { range: RegisterRange, mode: SamplerMode },
+    Resource { range: RegisterRange, form: ResourceForm, samples: u32 },
+    View { range: RegisterRange, form: ResourceForm, flags: ViewFlags },
+    Input { register: Operand, name: Option<SystemName>, interpolation: Option<Interpolation> },
+    Output { register: Operand, name: Option<SystemName> },
+    IndexRange { first: Operand, count: u32 },
     Temps(u32),
-    IndexableTemp {
-        register: u32,
-        length: u32,
-        lanes: u32,
-    },
-    SharedRaw {
-        register: u32,
-        bytes: u32,
-    },
-    SharedStructured {
-        register: u32,
-        stride: u32,
-        count: u32,
-    },
+    IndexableTemp { register: u32, length: u32, lanes: u32 },
+    SharedRaw { register: u32, bytes: u32 },
+    SharedStructured { register: u32, stride: u32, count: u32 },
     ThreadGroup([u32; 3]),
     InputPrimitive(InputPrimitive),
     Stream(u32),
@@ -82,17 +44,8 @@ pub enum Declaration {
     ForkInstances(u32),
     JoinInstances(u32),
     FunctionBody(u32),
-    FunctionTable {
-        table: u32,
-        bodies: Vec<u32>,
-    },
-    Interface {
-        interface: u32,
-        length: u32,
-        call_sites: u32,
-        tables: Vec<u32>,
-        is_dynamic: bool,
-    },
+    FunctionTable { table: u32, bodies: Vec<u32> },
+    Interface { interface: u32, length: u32, call_sites: u32, tables: Vec<u32>, is_dynamic: bool },
 }
 
 impl Declaration {
@@ -177,39 +130,35 @@ impl RegisterRange {
     }
 }
 
-bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+named_flags! {
     pub struct GlobalFlags: u32 {
-        const REFACTORING_ALLOWED = 1;
-        const DOUBLES = 1 << 1;
-        const EARLY_DEPTH_STENCIL = 1 << 2;
-        const RAW_AND_STRUCTURED_BUFFERS = 1 << 3;
-        const SKIP_OPTIMIZATION = 1 << 4;
-        const MINIMUM_PRECISION = 1 << 5;
-        const DOUBLE_EXTENSIONS = 1 << 6;
-        const SHADER_EXTENSIONS = 1 << 7;
-        const ALL_RESOURCES_BOUND = 1 << 8;
+        REFACTORING_ALLOWED = 0x1 "refactoringAllowed",
+        DOUBLES = 0x2 "enableDoublePrecisionFloatOps",
+        EARLY_DEPTH_STENCIL = 0x4 "forceEarlyDepthStencil",
+        RAW_AND_STRUCTURED_BUFFERS = 0x8 "enableRawAndStructuredBuffers",
+        SKIP_OPTIMIZATION = 0x10 "skipOptimization",
+        MINIMUM_PRECISION = 0x20 "enableMinimumPrecision",
+        DOUBLE_EXTENSIONS = 0x40 "enable11_1DoubleExtensions",
+        SHADER_EXTENSIONS = 0x80 "enable11_1ShaderExtensions",
+        ALL_RESOURCES_BOUND = 0x100 "allResourcesBound",
     }
 
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct ViewFlags: u32 {
-        const COHERENT = 1;
-        const RASTERIZER_ORDERED = 1 << 1;
-        const COUNTER = 1 << 7;
+        COHERENT = 0x1 "_glc",
+        RASTERIZER_ORDERED = 0x2 "_rov",
+        COUNTER = 0x80 "_opc",
     }
 }
 
-numbered!(
-    enum SamplerMode, "sampler mode" {
+numbered! {
+    pub enum SamplerMode: "sampler mode" {
         Default = 0 "mode_default",
         Comparison = 1 "mode_comparison",
         Mono = 2 "mode_mono",
     }
-);
 
-numbered!(
     /// A system value as a declaration names it.
-    enum SystemName, "system value" {
+    pub enum SystemName: "system value" {
         Position = 1 "position",
         ClipDistance = 2 "clip_distance",
         CullDistance = 3 "cull_distance",
@@ -233,7 +182,7 @@ numbered!(
         LineDetail = 21 "finalLineDetailTessFactor",
         LineDensity = 22 "finalLineDensityTessFactor",
     }
-);
+}
 
 impl SystemName {
     /// Whether the pipeline makes the value (`_sgv`), as opposed to acting on it (`_siv`).

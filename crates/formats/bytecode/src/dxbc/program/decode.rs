@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
-use arrayvec::ArrayVec;
-use hlslc_container::{Cursor, ReadError, STAGES, known};
+use hlslc_container::{Cursor, ReadError, Result, known, require};
 use hlslc_target::{Model, Profile};
 
-use super::token::{EXTENDED, EXTENSION_KIND, Field, declaration as declared, opcode, operand, version};
+use super::token::{EXTENDED, EXTENSION_KIND, STAGES, declaration as declared, opcode, operand, version};
 use super::{
     Class, Control, Declaration, GlobalFlags, Index, InfoType, Instruction, LaneType, Message, Opcode, Operand,
-    Operation, RegisterRange, Relative, ResourceForm, ResourceShape, Selection, SyncFlags, ViewFlags,
+    Operation, RegisterRange, Relative, ResourceForm, ResourceShape, Selection, SyncFlags, SystemName, ViewFlags,
 };
+use crate::bits::Field;
 use crate::{Lane, Swizzle, WriteMask};
+
+/// The version and the length.
+const HEADER_BYTES: usize = 8;
 
 /// A decoded `SHDR` or `SHEX` chunk. Each instruction has the operands that its opcode calls for; nothing else is
 /// checked.
@@ -19,6 +22,8 @@ use crate::{Lane, Swizzle, WriteMask};
 pub struct Program {
     pub profile: Profile,
     pub statements: Vec<Statement>,
+    /// The bytes of each statement in the chunk.
+    pub(crate) spans: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +35,7 @@ pub enum Statement {
 }
 
 impl Program {
-    pub fn read(chunk: &[u8]) -> Result<Self, ReadError> {
+    pub fn read(chunk: &[u8]) -> Result<Self> {
         let mut header = Cursor::new(chunk, "the program");
         let (version, length) = (header.word()?, header.word()?);
         let stage = version::STAGE.get(version);
@@ -40,31 +45,13 @@ impl Program {
             return Err(ReadError::Unknown { what: "shader model", number: version });
         }
         let mut tokens = header.words(length.saturating_sub(2), "the program")?;
-        let mut statements = Vec::new();
+        let (mut statements, mut spans) = (Vec::new(), Vec::new());
         while !tokens.is_empty() {
+            let start = tokens.offset();
             statements.push(statement(&mut tokens, model)?);
+            spans.push(HEADER_BYTES + start..HEADER_BYTES + tokens.offset());
         }
-        Ok(Self { profile: Profile::new(stage, model), statements })
-    }
-
-    /// The bytes of each statement in a chunk that [`read`](Self::read) accepts.
-    pub(crate) fn spans(chunk: &[u8]) -> Result<Vec<Range<usize>>, ReadError> {
-        let mut header = Cursor::new(chunk, "the program");
-        let [_version, length] = header.array()?;
-        let mut tokens = header.words(length.saturating_sub(2), "the program")?;
-        let (mut spans, mut start) = (Vec::new(), size_of::<[u32; 2]>());
-        while !tokens.is_empty() {
-            let mut ahead = tokens;
-            let length = match ahead.word()? {
-                token if Opcode::from_number(opcode::NUMBER.get(token)) == Some(Opcode::CustomData) => ahead.word()?,
-                token if opcode::LENGTH.get(token) == 0 => ahead.word()?,
-                token => opcode::LENGTH.get(token),
-            };
-            tokens.words(length, "an instruction")?;
-            spans.push(start..start + length as usize * size_of::<u32>());
-            start += length as usize * size_of::<u32>();
-        }
-        Ok(spans)
+        Ok(Self { profile: Profile::new(stage, model), statements, spans })
     }
 
     pub fn declarations(&self) -> impl Iterator<Item = &Declaration> {
@@ -82,10 +69,9 @@ impl Program {
     }
 }
 
-fn statement(tokens: &mut Cursor<'_>, model: Model) -> Result<Statement, ReadError> {
+fn statement(tokens: &mut Cursor<'_>, model: Model) -> Result<Statement> {
     let token = tokens.word()?;
-    let number = opcode::NUMBER.get(token);
-    let code = Opcode::from_number(number).ok_or(ReadError::Unknown { what: "opcode", number })?;
+    let code: Opcode = known(opcode::NUMBER.get(token))?;
     let body_length = match opcode::LENGTH.get(token) {
         length if length > 0 && code != Opcode::CustomData => length - 1,
         _ => tokens.word()?.checked_sub(2).ok_or(ReadError::Invalid("an instruction has no length"))?,
@@ -97,7 +83,7 @@ fn statement(tokens: &mut Cursor<'_>, model: Model) -> Result<Statement, ReadErr
     })
 }
 
-fn instruction(code: Opcode, token: u32, body: &mut Cursor<'_>) -> Result<Instruction, ReadError> {
+fn instruction(code: Opcode, token: u32, body: &mut Cursor<'_>) -> Result<Instruction> {
     let mut operation = Operation::new(code);
     let mut last = token;
     while EXTENDED.is_set(last) {
@@ -117,11 +103,11 @@ fn instruction(code: Opcode, token: u32, body: &mut Cursor<'_>) -> Result<Instru
     };
     // Tokens may be left over: fxc pads `samplepos` with one.
     let count = code.info().destinations.len() + code.info().sources.len();
-    let operands = (0..count).map(|_| register(body)).collect::<Result<ArrayVec<_, 8>, _>>()?;
+    let operands = (0..count).map(|_| register(body)).collect::<Result<_>>()?;
     Ok(Instruction { operation, operands })
 }
 
-fn read_extension(operation: &mut Operation, token: u32) -> Result<(), ReadError> {
+fn read_extension(operation: &mut Operation, token: u32) -> Result<()> {
     match EXTENSION_KIND.get(token) {
         opcode::TEXEL_OFFSET_EXTENSION => {
             operation.texel_offset = [0, 1, 2].map(|axis| (opcode::TEXEL_OFFSET.nth(axis).get(token) as i8) << 4 >> 4);
@@ -138,22 +124,19 @@ fn read_extension(operation: &mut Operation, token: u32) -> Result<(), ReadError
     Ok(())
 }
 
-fn lane_types(first: Field, token: u32) -> Result<[LaneType; 4], ReadError> {
+fn lane_types(first: Field, token: u32) -> Result<[LaneType; 4]> {
     let [x, y, z, w] = [0, 1, 2, 3].map(|lane| known(first.nth(lane).get(token)));
     Ok([x?, y?, z?, w?])
 }
 
-fn register(body: &mut Cursor<'_>) -> Result<Operand, ReadError> {
+fn register(body: &mut Cursor<'_>) -> Result<Operand> {
     indexed_register(body, |body| {
         let nested = indexed_register(body, |_| Err(ReadError::Invalid("an index has a relative index of its own")))?;
         Relative::from_operand(&nested).ok_or(ReadError::Invalid("an index is no single register lane"))
     })
 }
 
-fn indexed_register(
-    body: &mut Cursor<'_>,
-    relative: fn(&mut Cursor<'_>) -> Result<Relative, ReadError>,
-) -> Result<Operand, ReadError> {
+fn indexed_register(body: &mut Cursor<'_>, relative: fn(&mut Cursor<'_>) -> Result<Relative>) -> Result<Operand> {
     let token = body.word()?;
     let lanes = operand::LANES.get(token) as u8;
     let selection = match (operand::WIDTH.get(token), operand::MODE.get(token)) {
@@ -174,9 +157,7 @@ fn indexed_register(
             result.non_uniform = operand::NON_UNIFORM.is_set(last);
         }
     }
-    if !result.literal_words().is_empty() && operand::INDEX_COUNT.is_set(token) {
-        return Err(ReadError::Invalid("a literal has an index"));
-    }
+    require(result.literal_words().is_empty() || !operand::INDEX_COUNT.is_set(token), "a literal has an index")?;
     for position in 0..operand::INDEX_COUNT.get(token) as usize {
         result = result.at(match operand::INDEX_FORM.nth(position).get(token) {
             operand::CONSTANT_INDEX => body.word()?.into(),
@@ -191,13 +172,10 @@ fn indexed_register(
     Ok(result)
 }
 
-fn declaration(code: Opcode, token: u32, body: &mut Cursor<'_>, model: Model) -> Result<Declaration, ReadError> {
+fn declaration(code: Opcode, token: u32, body: &mut Cursor<'_>, model: Model) -> Result<Declaration> {
     let setting = declared::SETTING.get(token);
     Ok(match code {
-        Opcode::CustomData if declared::CUSTOM_CLASS.get(token) == declared::MESSAGE_CLASS => {
-            Declaration::Message(message(body)?)
-        }
-        Opcode::CustomData => custom_data(declared::CUSTOM_CLASS.get(token), body.remaining_words()),
+        Opcode::CustomData => custom_data(declared::CUSTOM_CLASS.get(token), body)?,
         Opcode::DeclareGlobalFlags => Declaration::GlobalFlags(GlobalFlags::from_bits_retain(setting)),
         Opcode::DeclareIndexRange => Declaration::IndexRange { first: register(body)?, count: body.word()? },
         Opcode::DeclareTemps => Declaration::Temps(body.word()?),
@@ -234,60 +212,53 @@ fn declaration(code: Opcode, token: u32, body: &mut Cursor<'_>, model: Model) ->
             let length = declared::INTERFACE_LENGTH.get(counts);
             Declaration::Interface { interface, length, call_sites, tables, is_dynamic: setting != 0 }
         }
-        _ => match varying(code, setting, body)? {
-            Some(varying) => varying,
-            None => binding(code, token, body, model)?,
-        },
+        Opcode::DeclareInput | Opcode::DeclareInputGenerated | Opcode::DeclareInputInterpreted => {
+            Declaration::Input { register: register(body)?, name: system_name(code, body)?, interpolation: None }
+        }
+        Opcode::DeclarePixelInput | Opcode::DeclarePixelInputGenerated | Opcode::DeclarePixelInputInterpreted => {
+            // Early versions of fxc give generated values no mode.
+            let (register, name) = (register(body)?, system_name(code, body)?);
+            Declaration::Input { register, name, interpolation: Some(known(setting.max(1))?) }
+        }
+        Opcode::DeclareOutput | Opcode::DeclareOutputGenerated | Opcode::DeclareOutputInterpreted => {
+            Declaration::Output { register: register(body)?, name: system_name(code, body)? }
+        }
+        _ => binding(code, token, body, model)?,
     })
 }
 
-fn message(body: &mut Cursor<'_>) -> Result<Message, ReadError> {
+fn message(body: &mut Cursor<'_>) -> Result<Message> {
     let [kind, _style, characters, count, operand_words] = body.array()?;
     let mut tokens = body.words(operand_words, "a message")?;
-    let operands = (0..count).map(|_| register(&mut tokens)).collect::<Result<_, _>>()?;
+    let operands = (0..count).map(|_| register(&mut tokens)).collect::<Result<_>>()?;
     Ok(Message { is_error: kind == declared::ERROR_MESSAGE, format: body.bytes(characters)?.to_vec(), operands })
 }
 
-fn custom_data(class: u32, words: Vec<u32>) -> Declaration {
-    match words.as_chunks() {
-        (rows, []) if class == declared::IMMEDIATE_CONSTANT_BUFFER_CLASS => {
-            Declaration::ImmediateConstantBuffer(rows.to_vec())
-        }
-        _ => Declaration::CustomData { class, words },
+fn custom_data(class: u32, body: &mut Cursor<'_>) -> Result<Declaration> {
+    if class == declared::MESSAGE_CLASS {
+        return message(body).map(Declaration::Message);
     }
+    let words = body.remaining_words();
+    Ok(match (class, words.as_chunks()) {
+        (declared::IMMEDIATE_CONSTANT_BUFFER_CLASS, (rows, [])) => Declaration::ImmediateConstantBuffer(rows.to_vec()),
+        _ => Declaration::CustomData { class, words },
+    })
 }
 
-fn register_number(body: &mut Cursor<'_>) -> Result<u32, ReadError> {
+fn register_number(body: &mut Cursor<'_>) -> Result<u32> {
     offset(&register(body)?, 0)
 }
 
-fn offset(register: &Operand, position: usize) -> Result<u32, ReadError> {
+fn offset(register: &Operand, position: usize) -> Result<u32> {
     Ok(register.index(position).ok_or(ReadError::Invalid("a declared register lacks an index"))?.offset)
 }
 
-/// `None` if `code` declares no input or output.
-fn varying(code: Opcode, setting: u32, body: &mut Cursor<'_>) -> Result<Option<Declaration>, ReadError> {
-    let (is_input, is_interpolated, is_named) = match code {
-        Opcode::DeclareInput => (true, false, false),
-        Opcode::DeclareInputGenerated | Opcode::DeclareInputInterpreted => (true, false, true),
-        Opcode::DeclarePixelInput => (true, true, false),
-        Opcode::DeclarePixelInputGenerated | Opcode::DeclarePixelInputInterpreted => (true, true, true),
-        Opcode::DeclareOutput => (false, false, false),
-        Opcode::DeclareOutputGenerated | Opcode::DeclareOutputInterpreted => (false, false, true),
-        _ => return Ok(None),
-    };
-    let register = register(body)?;
-    let name = if is_named { Some(known(body.word()?)?) } else { None };
-    // Early versions of fxc give generated values no mode.
-    let interpolation = if is_interpolated { Some(known(setting.max(1))?) } else { None };
-    Ok(Some(if is_input {
-        Declaration::Input { register, name, interpolation }
-    } else {
-        Declaration::Output { register, name }
-    }))
+fn system_name(code: Opcode, body: &mut Cursor<'_>) -> Result<Option<SystemName>> {
+    let is_plain = matches!(code, Opcode::DeclareInput | Opcode::DeclarePixelInput | Opcode::DeclareOutput);
+    Ok(if is_plain { None } else { Some(known(body.word()?)?) })
 }
 
-fn binding(code: Opcode, token: u32, body: &mut Cursor<'_>, model: Model) -> Result<Declaration, ReadError> {
+fn binding(code: Opcode, token: u32, body: &mut Cursor<'_>, model: Model) -> Result<Declaration> {
     let registers = register(body)?;
     let detail = match code {
         Opcode::DeclareSampler | Opcode::DeclareRawResource | Opcode::DeclareRawView => 0,

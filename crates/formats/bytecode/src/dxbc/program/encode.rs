@@ -1,7 +1,6 @@
 //! Turns instructions and declarations into tokens.
 
-use hlslc_container::Numbered;
-use hlslc_interface::Precision;
+use hlslc_interface::{Interpolation, Precision};
 use hlslc_target::Model;
 
 use super::token::{EXTENDED, declaration as declared, opcode, operand};
@@ -10,7 +9,7 @@ use super::{
     RegisterRange, ResourceForm, ResourceShape, Selection, SystemName,
 };
 use crate::Swizzle;
-use crate::dxbc::program::token::Field;
+use crate::bits::Field;
 
 #[inline]
 pub fn instruction(out: &mut Vec<u32>, operation: &Operation, operands: &[Operand]) {
@@ -149,7 +148,7 @@ fn declaration_body(out: &mut Vec<u32>, declaration: &Declaration, model: Model)
         }
         Declaration::Input { ref register, name, interpolation } => {
             with_words(out, register, name.map(SystemName::number));
-            setting = interpolation.map_or(0, Numbered::number);
+            setting = interpolation.map_or(0, Interpolation::number);
         }
         Declaration::Output { ref register, name } => with_words(out, register, name.map(SystemName::number)),
         Declaration::IndexRange { ref first, count } => with_words(out, first, [count]),
@@ -162,7 +161,7 @@ fn declaration_body(out: &mut Vec<u32>, declaration: &Declaration, model: Model)
         Declaration::IndexableTemp { register, length, lanes } => out.extend([register, length, lanes]),
         Declaration::SharedRaw { register, bytes } => with_words(out, &shared(register), [bytes]),
         Declaration::SharedStructured { register, stride, count } => {
-            with_words(out, &shared(register), [stride, count]);
+            with_words(out, &shared(register), [stride, count])
         }
         Declaration::ThreadGroup(size) => out.extend(size),
         Declaration::InputPrimitive(primitive) => setting = primitive.number(),
@@ -203,13 +202,11 @@ fn binding(out: &mut Vec<u32>, kind: RegisterKind, range: RegisterRange, detail:
 }
 
 fn resource(out: &mut Vec<u32>, kind: RegisterKind, range: RegisterRange, form: ResourceForm, model: Model) -> u32 {
-    let (detail, settings) = match form.shape {
+    let (detail, shape) = match form.shape {
         ResourceShape::RawBuffer => (None, 0),
         ResourceShape::StructuredBuffer => (Some(form.stride), 0),
-        shape => {
-            (Some(row(declared::LANE_TYPE, form.lanes.map(LaneType::number))), declared::SHAPE.put(shape.number()))
-        }
+        shape => (Some(row(declared::LANE_TYPE, form.lanes.map(LaneType::number))), shape.number()),
     };
     binding(out, kind, range, detail, model);
-    settings
+    declared::SHAPE.put(shape)
 }

@@ -1,12 +1,11 @@
 //! An executable instruction: its opcode, the settings that go with it, and its operands.
 
 use arrayvec::ArrayVec;
-use bitflags::bitflags;
-use hlslc_container::numbered;
-use hlslc_interface::{Dimension, Resource, ReturnType};
+use hlslc_interface::{Dimension, Numbered, Resource, ReturnType, numbered};
 
 use super::{Opcode, Operand};
 use crate::WriteMask;
+use crate::bits::named_flags;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Instruction {
@@ -16,7 +15,6 @@ pub struct Instruction {
 }
 
 impl Instruction {
-    #[inline]
     pub fn new(operation: impl Into<Operation>, operands: &[Operand]) -> Self {
         Self { operation: operation.into(), operands: operands.iter().copied().collect() }
     }
@@ -45,26 +43,16 @@ pub struct Operation {
 }
 
 impl Operation {
-    #[inline]
     pub const fn new(opcode: Opcode) -> Self {
-        Self {
-            opcode,
-            saturate: false,
-            precise: WriteMask::NONE,
-            control: Control::None,
-            texel_offset: [0; 3],
-            resource: None,
-        }
+        Self::with(opcode, Control::None)
     }
 
-    #[inline]
     pub const fn with(opcode: Opcode, control: Control) -> Self {
-        Self { control, ..Self::new(opcode) }
+        Self { opcode, saturate: false, precise: WriteMask::NONE, control, texel_offset: [0; 3], resource: None }
     }
 }
 
 impl From<Opcode> for Operation {
-    #[inline]
     fn from(opcode: Opcode) -> Self {
         Self::new(opcode)
     }
@@ -83,37 +71,34 @@ pub enum Control {
     CallSite(u32),
 }
 
-numbered!(
-    enum Test, "test" {
+numbered! {
+    pub enum Test: "test" {
         Zero = 0 "_z",
         NonZero = 1 "_nz",
     }
-);
 
-numbered!(
     /// How a size is returned.
-    enum InfoType, "size type" {
+    pub enum InfoType: "size type" {
         Float = 0 "",
         Reciprocal = 1 "_rcpFloat",
         Uint = 2 "_uint",
     }
-);
+}
 
-bitflags! {
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+named_flags! {
     pub struct SyncFlags: u8 {
-        /// Waits for the threads of the group.
-        const THREADS = 1;
-        const SHARED_MEMORY = 2;
-        /// Orders accesses to views within the group.
-        const GROUP_VIEWS = 4;
         /// Orders accesses to views across the device.
-        const GLOBAL_VIEWS = 8;
+        GLOBAL_VIEWS = 0x8 "_uglobal",
+        /// Orders accesses to views within the group.
+        GROUP_VIEWS = 0x4 "_ugroup",
+        SHARED_MEMORY = 0x2 "_g",
+        /// Waits for the threads of the group.
+        THREADS = 0x1 "_t",
     }
 }
 
-numbered!(
-    enum ResourceShape, "resource dimension" {
+numbered! {
+    pub enum ResourceShape: "resource dimension" {
         Unknown = 0 "unknown",
         Buffer = 1 "buffer",
         Texture1D = 2 "texture1d",
@@ -128,11 +113,9 @@ numbered!(
         RawBuffer = 11 "raw_buffer",
         StructuredBuffer = 12 "structured_buffer",
     }
-);
 
-numbered!(
     /// What one lane of a texel holds.
-    enum LaneType, "return type" {
+    pub enum LaneType: "return type" {
         Unorm = 1 "unorm",
         Snorm = 2 "snorm",
         Int = 3 "sint",
@@ -143,7 +126,20 @@ numbered!(
         Continued = 8 "<continued>",
         Unused = 9 "<unused>",
     }
-);
+}
+
+const SHAPES: [(ResourceShape, Dimension); 10] = [
+    (ResourceShape::Buffer, Dimension::Buffer),
+    (ResourceShape::Texture1D, Dimension::Texture1D),
+    (ResourceShape::Texture1DArray, Dimension::Texture1DArray),
+    (ResourceShape::Texture2D, Dimension::Texture2D),
+    (ResourceShape::Texture2DArray, Dimension::Texture2DArray),
+    (ResourceShape::Texture2DMs, Dimension::Texture2DMs),
+    (ResourceShape::Texture2DMsArray, Dimension::Texture2DMsArray),
+    (ResourceShape::Texture3D, Dimension::Texture3D),
+    (ResourceShape::TextureCube, Dimension::TextureCube),
+    (ResourceShape::TextureCubeArray, Dimension::TextureCubeArray),
+];
 
 /// What a program says about the contents of a texture, buffer or view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -169,31 +165,22 @@ impl ResourceForm {
         if resource.kind.is_structured() {
             return Self::structured(resource.stride);
         }
-        let shape = match resource.dimension {
-            // A texture buffer has no dimension of its own.
-            Dimension::None | Dimension::Buffer => ResourceShape::Buffer,
-            Dimension::Texture1D => ResourceShape::Texture1D,
-            Dimension::Texture1DArray => ResourceShape::Texture1DArray,
-            Dimension::Texture2D => ResourceShape::Texture2D,
-            Dimension::Texture2DArray => ResourceShape::Texture2DArray,
-            Dimension::Texture2DMs => ResourceShape::Texture2DMs,
-            Dimension::Texture2DMsArray => ResourceShape::Texture2DMsArray,
-            Dimension::Texture3D => ResourceShape::Texture3D,
-            Dimension::TextureCube => ResourceShape::TextureCube,
-            Dimension::TextureCubeArray => ResourceShape::TextureCubeArray,
-        };
+        // A texture buffer has no dimension of its own.
+        let shape = SHAPES.iter().find(|row| row.1 == resource.dimension).map_or(ResourceShape::Buffer, |row| row.0);
         let lanes = match resource.return_type {
-            ReturnType::Unorm => [LaneType::Unorm; 4],
-            ReturnType::Snorm => [LaneType::Snorm; 4],
-            ReturnType::Int => [LaneType::Int; 4],
-            ReturnType::Uint => [LaneType::Uint; 4],
-            ReturnType::Float => [LaneType::Float; 4],
-            ReturnType::None | ReturnType::Mixed => [LaneType::Mixed; 4],
             ReturnType::Double if resource.components <= 2 => {
                 [LaneType::Double, LaneType::Continued, LaneType::Unused, LaneType::Unused]
             }
             ReturnType::Double => [LaneType::Double, LaneType::Continued, LaneType::Double, LaneType::Continued],
+            // The two are numbered alike.
+            other => [LaneType::from_number(other.number()).unwrap_or(LaneType::Mixed); 4],
         };
         Self { shape, stride: 0, lanes }
+    }
+
+    /// What [`Self::of`] was given, for a typed resource.
+    pub fn texels(self) -> Option<(Dimension, ReturnType)> {
+        let (_, dimension) = SHAPES.into_iter().find(|row| row.0 == self.shape)?;
+        Some((dimension, ReturnType::from_number(self.lanes[0].number()).unwrap_or(ReturnType::Mixed)))
     }
 }

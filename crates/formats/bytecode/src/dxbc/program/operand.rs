@@ -1,12 +1,11 @@
 //! The operands of instructions: a register or a literal, with the lanes that are read or written.
 
-use hlslc_container::numbered;
-use hlslc_interface::{Precision, RegisterClass, Signature, SystemValue};
+use hlslc_interface::{Precision, RegisterClass, Signature, SystemValue, numbered};
 
 use crate::{Lane, Swizzle, WriteMask};
 
-numbered!(
-    enum RegisterKind, "register kind" {
+numbered! {
+    pub enum RegisterKind: "register kind" {
         Temp = 0 "r",
         Input = 1 "v",
         Output = 2 "o",
@@ -51,7 +50,7 @@ numbered!(
         StencilRef = 41 "oStencilRef",
         InnerCoverage = 42 "vInnerCoverage",
     }
-);
+}
 
 impl RegisterKind {
     /// The register of a row that has a special one.
@@ -100,15 +99,15 @@ pub enum Selection {
     Lane(Lane),
 }
 
-numbered!(
+numbered! {
     /// The absolute value is taken before the negation.
-    enum Modifier, "operand modifier" {
+    pub enum Modifier: "operand modifier" {
         None = 0 "",
         Negate = 1 "-",
         Absolute = 2 "|",
         NegatedAbsolute = 3 "-|",
     }
-);
+}
 
 /// The register lane that an [`Index`] adds at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -178,19 +177,16 @@ impl Operand {
         }
     }
 
-    #[inline]
     pub fn temp(register: u32) -> Self {
         Self::new(RegisterKind::Temp).at(register)
     }
 
     /// `l(bits)`
-    #[inline]
     pub const fn literal(bits: u32) -> Self {
         Self { words: [bits, 0, 0, 0], selection: Selection::Scalar, ..Self::new(RegisterKind::Immediate32) }
     }
 
     /// `l(x, y, z, w)`
-    #[inline]
     pub const fn literals(bits: [u32; 4]) -> Self {
         Self { words: bits, selection: Selection::Mask(WriteMask::NONE), ..Self::new(RegisterKind::Immediate32) }
     }
@@ -211,32 +207,26 @@ impl Operand {
         self
     }
 
-    #[inline]
     pub const fn select(self, selection: Selection) -> Self {
         Self { selection, ..self }
     }
 
-    #[inline]
     pub const fn mask(self, mask: WriteMask) -> Self {
         self.select(Selection::Mask(mask))
     }
 
-    #[inline]
     pub const fn swizzle(self, swizzle: Swizzle) -> Self {
         self.select(Selection::Swizzle(swizzle))
     }
 
-    #[inline]
     pub const fn lane(self, lane: Lane) -> Self {
         self.select(Selection::Lane(lane))
     }
 
-    #[inline]
     pub const fn modified(self, modifier: Modifier) -> Self {
         Self { modifier, ..self }
     }
 
-    #[inline]
     pub const fn with_precision(self, precision: Precision) -> Self {
         Self { precision, ..self }
     }
@@ -252,7 +242,6 @@ impl Operand {
     }
 
     /// The words of a literal, low half first for doubles. Empty for a register.
-    #[inline]
     pub fn literal_words(&self) -> &[u32] {
         &self.words[..self.literal_length()]
     }
@@ -294,6 +283,6 @@ impl Relative {
         let [register, element] = [0, 1].map(|position| u16::try_from(operand.words[position]).ok());
         let relative =
             Self { kind: operand.kind, register: register?, element: element?, lane, precision: operand.precision };
-        (relative.operand() == operand.lane(lane) && operand.literal_length() == 0).then_some(relative)
+        if relative.operand() == operand.lane(lane) && operand.literal_length() == 0 { Some(relative) } else { None }
     }
 }

@@ -1,43 +1,12 @@
 //! Where each field lies in the 32-bit tokens of a program.
 
-/// A run of bits in a token.
-#[derive(Clone, Copy)]
-pub struct Field {
-    shift: u32,
-    width: u32,
-}
+use hlslc_target::Stage;
 
-const fn field(shift: u32, width: u32) -> Field {
-    Field { shift, width }
-}
+use crate::bits::{Field, field};
 
-impl Field {
-    #[inline]
-    pub const fn most(self) -> u32 {
-        (1 << self.width) - 1
-    }
-
-    #[inline]
-    pub const fn get(self, token: u32) -> u32 {
-        token >> self.shift & self.most()
-    }
-
-    pub const fn is_set(self, token: u32) -> bool {
-        self.get(token) != 0
-    }
-
-    /// The token that holds just this field.
-    #[inline]
-    pub const fn put(self, value: u32) -> u32 {
-        (value & self.most()) << self.shift
-    }
-
-    /// The field that is `count` places further in a row of like fields.
-    #[inline]
-    pub const fn nth(self, count: usize) -> Self {
-        field(self.shift + self.width * count as u32, self.width)
-    }
-}
+/// The stages by their number in the version token.
+pub const STAGES: [Stage; 6] =
+    [Stage::Pixel, Stage::Vertex, Stage::Geometry, Stage::Hull, Stage::Domain, Stage::Compute];
 
 /// In opcode and operand tokens and their extensions: another extension follows.
 pub const EXTENDED: Field = field(31, 1);

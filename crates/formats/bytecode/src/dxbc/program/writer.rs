@@ -1,11 +1,10 @@
 //! Writes a program as it is generated, and counts what goes into it.
 
-use hlslc_container::STAGES;
 use hlslc_interface::Precision;
 use hlslc_target::{Model, Profile, Stage};
 
-use super::token::version;
-use super::{Declaration, GlobalFlags, Instruction, Message, Opcode, Operand, Operation, RegisterKind, encode};
+use super::token::{STAGES, version};
+use super::{Declaration, GlobalFlags, Message, Opcode, Operand, Operation, RegisterKind, encode};
 use crate::dxbc::{Features, Statistics};
 
 /// A finished `SHDR` or `SHEX` chunk.
@@ -21,7 +20,7 @@ pub struct Code {
 /// phase and close it with [`end_phase`](Self::end_phase), then declare what the phases share.
 #[derive(Debug)]
 pub struct ProgramWriter {
-    profile: Profile,
+    pub profile: Profile,
     declarations: Vec<u32>,
     instructions: Vec<u32>,
     phases: Vec<u32>,
@@ -33,24 +32,13 @@ pub struct ProgramWriter {
 
 impl ProgramWriter {
     pub fn new(profile: Profile) -> Self {
-        Self {
-            profile,
-            declarations: Vec::with_capacity(128),
-            instructions: Vec::with_capacity(1024),
-            phases: Vec::new(),
-            flags: None,
-            statistics: Statistics::default(),
-            features: Features::empty(),
-        }
+        let (declarations, instructions) = (Vec::with_capacity(128), Vec::with_capacity(1024));
+        let (phases, flags, statistics, features) = Default::default();
+        Self { profile, declarations, instructions, phases, flags, statistics, features }
     }
 
-    #[inline]
     pub fn emit(&mut self, operation: impl Into<Operation>, operands: &[Operand]) {
         self.emit_operation(&operation.into(), operands);
-    }
-
-    pub fn instruction(&mut self, instruction: &Instruction) {
-        self.emit_operation(&instruction.operation, &instruction.operands);
     }
 
     /// Puts a message among the instructions.
@@ -60,7 +48,7 @@ impl ProgramWriter {
 
     fn emit_operation(&mut self, operation: &Operation, operands: &[Operand]) {
         let info = operation.opcode.info();
-        debug_assert_eq!(operands.len(), info.destinations.len() + info.sources.len(), "operands of {}", info.name);
+        debug_assert_eq!(operands.len(), info.destinations.len() + info.sources.len(), "{:?}", operation.opcode);
         self.features |= info.features;
         operands.iter().for_each(|operand| self.note_precision(operand));
         self.statistics.count_instruction(operation.opcode, operands);
@@ -85,7 +73,6 @@ impl ProgramWriter {
         encode::declaration(&mut self.declarations, declaration, self.profile.model);
     }
 
-    #[inline]
     fn note_precision(&mut self, operand: &Operand) {
         self.features.set_if(Features::MINIMUM_PRECISION, operand.precision != Precision::Full);
     }

@@ -3,21 +3,20 @@
 mod read;
 mod write;
 
-use hlslc_container::numbered;
-use hlslc_interface::{ResourceKind, ReturnType, Scalar};
+use hlslc_interface::{ResourceKind, ReturnType, Scalar, numbered};
 use hlslc_target::{Model, Stage};
 pub use read::{BindingDefinition, BufferDefinition, Reflection};
 pub(crate) use write::write;
 pub use write::{binding_record, scalar_number};
 
-numbered!(
-    enum BufferKind, "kind of buffer" {
+numbered! {
+    pub enum BufferKind: "kind of buffer" {
         Constant = 0 "cbuffer",
         Texture = 1 "tbuffer",
         Interfaces = 2 "interfaces",
         Element = 3 "Resource bind info for",
     }
-);
+}
 
 impl BufferKind {
     /// The kind of buffer that describes a resource's contents, if any does.
@@ -25,7 +24,8 @@ impl BufferKind {
         match resource {
             ResourceKind::ConstantBuffer => Some(Self::Constant),
             ResourceKind::TextureBuffer => Some(Self::Texture),
-            _ => resource.is_structured().then_some(Self::Element),
+            kind if kind.is_structured() => Some(Self::Element),
+            _ => None,
         }
     }
 }
@@ -47,18 +47,19 @@ const BINDING_KINDS: [ResourceKind; 12] = [
 ];
 const VIEW_WITH_COUNTER: u32 = 11;
 
-const SCALARS: [(Scalar, u16); 11] = [
-    (Scalar::Void, 0),
-    (Scalar::Bool, 1),
-    (Scalar::Int, 2),
-    (Scalar::Float, 3),
-    (Scalar::Uint, 19),
-    (Scalar::Double, 39),
-    (Scalar::Min10Float, 53),
-    (Scalar::Min16Float, 54),
-    (Scalar::Min12Int, 55),
-    (Scalar::Min16Int, 56),
-    (Scalar::Min16Uint, 57),
+/// Each with its `D3D_SHADER_VARIABLE_TYPE`, and its name in a listing.
+pub(super) const SCALARS: [(Scalar, u16, &str); 11] = [
+    (Scalar::Void, 0, "void"),
+    (Scalar::Bool, 1, "bool"),
+    (Scalar::Int, 2, "int"),
+    (Scalar::Float, 3, "float"),
+    (Scalar::Uint, 19, "uint"),
+    (Scalar::Double, 39, "double"),
+    (Scalar::Min10Float, 53, "min10float"),
+    (Scalar::Min16Float, 54, "min16float"),
+    (Scalar::Min12Int, 55, "min12int"),
+    (Scalar::Min16Int, 56, "min16int"),
+    (Scalar::Min16Uint, 57, "min16uint"),
 ];
 
 const STAGES: [(Stage, u32); 6] = [
@@ -84,6 +85,7 @@ fn words_per_component(return_type: ReturnType) -> u8 {
 
 /// In place of a sample count, a first texture or a first sampler.
 const NOT_APPLICABLE: u32 = u32::MAX;
+const NO_OBJECTS: [u32; 4] = [NOT_APPLICABLE, 0, NOT_APPLICABLE, 0];
 
 /// How many words each record has. Later models add words at the end.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hlslc_base::id::IdVec;
 use hlslc_base::limits::NESTING;
 use hlslc_base::source::Location;
-use hlslc_container::{Cursor, ReadError, halves, known};
+use hlslc_container::{Cursor, ReadError, Result, halves, known, require};
 use hlslc_interface::{
     Binding, Bound, Buffer, Dimension, Extent, Member, Relatives, Resource, ResourceFlags, ResourceKind, Scalar, Type,
     TypeId, Usage, Variable,
@@ -13,7 +13,7 @@ use hlslc_interface::{
 use hlslc_target::Model;
 
 use super::{
-    BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, NOT_APPLICABLE, PLACED, RecordWords, SCALARS,
+    BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, NO_OBJECTS, PLACED, RecordWords, SCALARS,
     VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
 };
 
@@ -54,21 +54,16 @@ pub struct BufferDefinition {
 }
 
 impl Reflection {
-    pub fn read(chunk: &[u8]) -> Result<Self, ReadError> {
+    pub fn read(chunk: &[u8]) -> Result<Self> {
         let mut data = Cursor::new(chunk, "the reflection data");
         let [buffer_count, buffers, binding_count, bindings, version, flags, creator] = data.array()?;
         let [minor, major, ..] = version.to_le_bytes();
         let model = Model::new(major, minor);
-        let mut reader = Reader {
-            data,
-            words: RecordWords::of(model),
-            types: IdVec::new(),
-            known_types: BTreeMap::new(),
-            budget: chunk.len(),
-        };
+        let (types, known_types) = Default::default();
+        let mut reader = Reader { data, words: RecordWords::of(model), types, known_types, budget: chunk.len() };
         let (mut bindings, mut buffers) = (data.at(bindings)?, data.at(buffers)?);
-        let resources = (0..binding_count).map(|_| reader.resource(&mut bindings, model)).collect::<Result<_, _>>()?;
-        let buffers = (0..buffer_count).map(|_| reader.buffer(&mut buffers)).collect::<Result<_, _>>()?;
+        let resources = (0..binding_count).map(|_| reader.resource(&mut bindings, model)).collect::<Result<_>>()?;
+        let buffers = (0..buffer_count).map(|_| reader.buffer(&mut buffers)).collect::<Result<_>>()?;
         Ok(Self { creator: data.text(creator)?, flags, resources, buffers, types: reader.types })
     }
 }
@@ -85,21 +80,17 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     /// Reads `words` words. The rest are 0.
-    fn record<const N: usize>(&mut self, records: &mut Cursor<'_>, words: usize) -> Result<[u32; N], ReadError> {
+    fn record<const N: usize>(&mut self, records: &mut Cursor<'_>, words: usize) -> Result<[u32; N]> {
         self.spend(words)?;
-        let mut record = [0; N];
-        for word in &mut record[..words] {
-            *word = records.word()?;
-        }
-        Ok(record)
+        records.part(0..words)
     }
 
-    fn spend(&mut self, words: usize) -> Result<(), ReadError> {
+    fn spend(&mut self, words: usize) -> Result<()> {
         self.budget = self.budget.checked_sub(words).ok_or(ReadError::Invalid("reflection records overlap"))?;
         Ok(())
     }
 
-    fn resource(&mut self, records: &mut Cursor<'_>, model: Model) -> Result<BindingDefinition, ReadError> {
+    fn resource(&mut self, records: &mut Cursor<'_>, model: Model) -> Result<BindingDefinition> {
         let [name, number, return_type, dimension, samples, register, count, flags, space, range] =
             self.record(records, self.words.binding)?;
         let kind = *BINDING_KINDS.get(number as usize).ok_or(ReadError::Unknown { what: "kind of binding", number })?;
@@ -118,29 +109,24 @@ impl Reader<'_> {
             _ => Extent::Array([count][..].into()),
         };
         resource.flags.set(ResourceFlags::COMPARISON, flags & COMPARISON_SAMPLER != 0);
-        resource.requested_register = (flags & PLACED != 0).then_some(register);
+        resource.requested_register = if flags & PLACED == 0 { None } else { Some(register) };
         resource.space = space;
         let usage = Usage { has_counter: number == VIEW_WITH_COUNTER, ..Usage::default() };
         let binding = Binding { register, range: if model >= Model::V5_1 { range } else { register } };
         Ok(BindingDefinition { resource, usage, binding })
     }
 
-    fn buffer(&mut self, records: &mut Cursor<'_>) -> Result<BufferDefinition, ReadError> {
+    fn buffer(&mut self, records: &mut Cursor<'_>) -> Result<BufferDefinition> {
         let [name, count, first, size, _flags, kind] = self.record(records, self.words.buffer)?;
         let mut variables = self.data.at(first)?;
-        let (variables, used, objects) = (0..count).map(|_| self.variable(&mut variables)).collect::<Result<_, _>>()?;
-        Ok(BufferDefinition {
-            name: self.data.text(name)?,
-            kind: known(kind)?,
-            layout: Buffer { size, variables },
-            used,
-            objects,
-        })
+        let (variables, used, objects) = (0..count).map(|_| self.variable(&mut variables)).collect::<Result<_>>()?;
+        let (name, kind) = (self.data.text(name)?, known(kind)?);
+        Ok(BufferDefinition { name, kind, layout: Buffer { size, variables }, used, objects })
     }
 
-    fn variable(&mut self, records: &mut Cursor<'_>) -> Result<(Variable, bool, [u32; 4]), ReadError> {
+    fn variable(&mut self, records: &mut Cursor<'_>) -> Result<(Variable, bool, [u32; 4])> {
         let [name, offset, size, flags, ty, default, objects @ ..] = self.record::<10>(records, self.words.variable)?;
-        let objects = if matches!(objects, [_, 0, _, 0]) { [NOT_APPLICABLE, 0, NOT_APPLICABLE, 0] } else { objects };
+        let objects = if matches!(objects, [_, 0, _, 0]) { NO_OBJECTS } else { objects };
         let default = if default == 0 {
             None
         } else {
@@ -153,11 +139,9 @@ impl Reader<'_> {
     }
 
     /// The type at `offset` and how deeply it nests, given how deeply it is nested.
-    fn ty(&mut self, offset: u32, depth: usize) -> Result<(TypeId, usize), ReadError> {
+    fn ty(&mut self, offset: u32, depth: usize) -> Result<(TypeId, usize)> {
         let known_type = self.known_types.get(&offset).copied();
-        if depth + known_type.map_or(0, |(_, height)| height) > NESTING {
-            return Err(ReadError::Invalid("types nest too deeply"));
-        }
+        require(depth + known_type.map_or(0, |(_, height)| height) <= NESTING, "types nest too deeply")?;
         if let Some(known_type) = known_type {
             return Ok(known_type);
         }
@@ -176,26 +160,16 @@ impl Reader<'_> {
         self.spend(interface_count as usize)?;
         let mut relative = |offset| self.ty(offset, depth + 1).map(|(id, _)| id);
         let relatives = Relatives {
-            pointee: (pointee != 0).then(|| relative(pointee)).transpose()?,
-            base: (base != 0).then(|| relative(base)).transpose()?,
-            interfaces: (0..interface_count).map(|_| relative(interfaces.word()?)).collect::<Result<_, _>>()?,
+            pointee: if pointee == 0 { None } else { Some(relative(pointee)?) },
+            base: if base == 0 { None } else { Some(relative(base)?) },
+            interfaces: (0..interface_count).map(|_| relative(interfaces.word()?)).collect::<Result<_>>()?,
         };
 
         let scalar =
             SCALARS.iter().find(|row| row.1 == scalar as u16).map_or(Scalar::Object(scalar as u16), |row| row.0);
         let name = if name == 0 { String::new() } else { self.data.text(name)? };
-        let id = self.types.push(Type {
-            name,
-            class: known(class)?,
-            scalar,
-            rows,
-            columns,
-            elements,
-            lengths: Vec::new(),
-            stride: 0,
-            members,
-            relatives,
-        });
+        let ty = Type { name, class: known(class)?, scalar, rows, columns, members, relatives, ..Type::default() };
+        let id = self.types.push(Type { elements, ..ty });
         self.known_types.insert(offset, (id, height));
         Ok((id, height))
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hlslc_base::id::IdVec;
 use hlslc_base::source::Ordinal;
-use hlslc_container::{Block, Numbered, pair};
+use hlslc_container::{Block, pair};
 use hlslc_interface::{
     Bound, BufferId, Extent, Interface, Placement, RegisterClass, Relatives, Resource, ResourceFlags, ResourceKind,
     ReturnType, Scalar, TypeClass, TypeId,
@@ -13,10 +13,10 @@ use hlslc_target::Model;
 use smallvec::SmallVec;
 
 use super::{
-    BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, NOT_APPLICABLE, PLACED, RecordWords, SCALARS,
-    STAGES, VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
+    BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, NO_OBJECTS, NOT_APPLICABLE, PLACED, RecordWords,
+    SCALARS, STAGES, VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
 };
-use crate::dxbc::bound::{by_element, by_resource};
+use crate::dxbc::bound::listed;
 
 const MARK_5_0: u32 = u32::from_le_bytes(*b"RD11");
 const MARK_5_1: u32 = 0x2544_1313;
@@ -57,17 +57,14 @@ pub fn write(out: &mut Block<'_>, placement: &Placement<'_>, flags: u32, creator
     }
 }
 
-const NO_OBJECTS: [u32; 4] = [NOT_APPLICABLE, 0, NOT_APPLICABLE, 0];
-
 /// By the name of a struct variable, its first texture register and how many reach to the last one used, and the same
 /// for its samplers.
 fn objects_of_structs<'a>(placement: &Placement<'a>) -> BTreeMap<&'a str, [u32; 4]> {
     let (interface, mut objects) = (placement.interface, BTreeMap::new());
     for (class, at) in [(RegisterClass::Texture, 0), (RegisterClass::Sampler, 2)] {
         let (mut group, mut earlier) = (None, 0_u32);
-        for (id, member) in
-            interface.resources.enumerate().filter(|(_, it)| it.group.is_some() && it.kind.class() == class)
-        {
+        let members = interface.resources.enumerate().filter(|(_, it)| it.group.is_some() && it.kind.class() == class);
+        for (id, member) in members {
             if member.group != group {
                 (group, earlier) = (member.group, 0);
             }
@@ -115,18 +112,14 @@ impl<'a> Writer<'a, '_> {
         let model = self.interface.profile.model;
         // Only shader model 5.0 lists each used element of an array.
         let is_split = |resource: &Resource| model == Model::V5_0 && resource.extent != Extent::Single;
-        let records = if model == Model::V5_0 {
-            by_element(self.placement)
-        } else {
-            by_resource(self.placement).into_iter().map(|bound| (bound, 0)).collect()
-        };
+        let records = listed(self.placement, model == Model::V5_0);
         let start = self.reserve(self.words.binding, records.len());
         let mut buffers = SmallVec::new();
         for (position, &(bound, element)) in records.iter().enumerate() {
             let (name, count) = if is_split(bound.resource) {
                 (self.out.text(&element_name(bound.resource, element)), Some(1))
             } else {
-                (self.out.text(&bound.resource.name), bound.span(model))
+                (self.out.text(&bound.resource.name), bound.usage.span(bound.resource, model))
             };
             let record = binding_record(name, bound, count);
             self.out.set(start + bytes(self.words.binding * position), &record[..self.words.binding]);
@@ -206,21 +199,17 @@ impl<'a> Writer<'a, '_> {
         if self.types[id] != 0 {
             return self.types[id];
         }
-        let ty = &self.interface.types[id];
-        let name = if self.interface.profile.model >= Model::V5_0 { self.out.text(&ty.name) } else { 0 };
+        let (ty, is_extended) = (&self.interface.types[id], self.interface.profile.model >= Model::V5_0);
+        let name = if is_extended { self.out.text(&ty.name) } else { 0 };
         let mut members = Vec::with_capacity(self.words.member * ty.members.len());
         for member in &ty.members {
             members.extend([self.out.text(&member.name), self.ty(member.ty), member.offset]);
         }
         let members = if members.is_empty() { 0 } else { self.out.words(&members) };
-        let shape = [
-            pair(ty.class.number(), scalar_number(ty.scalar)),
-            pair(ty.rows, ty.columns),
-            pair(ty.elements, ty.members.len() as u32),
-        ];
-        let [base, interface_count, interfaces] =
-            if self.interface.profile.model >= Model::V5_0 { self.relatives(&ty.relatives) } else { [0; 3] };
-        let record = [shape[0], shape[1], shape[2], members, 0, base, interface_count, interfaces, name];
+        let [base, interface_count, interfaces] = if is_extended { self.relatives(&ty.relatives) } else { [0; 3] };
+        let kind = pair(ty.class.number(), scalar_number(ty.scalar));
+        let (shape, counts) = (pair(ty.rows, ty.columns), pair(ty.elements, ty.members.len() as u32));
+        let record = [kind, shape, counts, members, 0, base, interface_count, interfaces, name];
         self.types[id] = self.out.words(&record[..self.words.ty]);
         self.types[id]
     }
@@ -250,8 +239,7 @@ pub fn binding_record(name: u32, Bound { resource, usage, binding }: Bound<'_>, 
         ResourceKind::StructuredView if usage.has_counter => VIEW_WITH_COUNTER,
         kind => BINDING_KINDS.iter().position(|&each| each == kind).unwrap_or(0) as u32,
     };
-    let is_untyped = resource.kind.is_raw() || resource.kind.is_structured();
-    let return_type = if is_untyped { ReturnType::Mixed } else { resource.return_type };
+    let return_type = if resource.kind.is_untyped() { ReturnType::Mixed } else { resource.return_type };
     let is_typed = matches!(resource.kind, ResourceKind::Texture | ResourceKind::TypedView);
     let samples = match resource.dimension.is_multisampled() {
         true => resource.samples,

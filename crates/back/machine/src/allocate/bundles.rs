@@ -10,7 +10,7 @@ use crate::code::{Code, Kind, WIDTH};
 use crate::machine::{Machine, ScalarId};
 
 define_id! {
-    pub(super) struct GroupId;
+    pub(super) struct BundleId;
 }
 
 /// Disjoint intervals, in order.
@@ -49,7 +49,7 @@ impl Timeline {
 }
 
 #[derive(Default)]
-pub(super) struct Group {
+pub(super) struct Bundle {
     pub lanes: [Timeline; WIDTH],
     /// It holds a double, so its halves may change places but its lanes may not.
     pub is_rigid: bool,
@@ -59,103 +59,100 @@ pub(super) struct Group {
 
 #[derive(Clone, Copy)]
 struct Member {
-    group: GroupId,
+    bundle: BundleId,
     lane: Lane,
     next: Option<ScalarId>,
 }
 
-/// For each lane of one group, a lane of another.
+/// For each lane of one bundle, a lane of another.
 type Mapping = [Option<Lane>; WIDTH];
 
-/// The two ways to lay a rigid group over another.
+/// The two ways to lay a rigid bundle over another.
 pub(super) const RIGID_MAPPINGS: [[Lane; WIDTH]; 2] = [Lane::ALL, [Lane::Z, Lane::W, Lane::X, Lane::Y]];
 
-pub(super) struct Groups {
-    pub groups: IdVec<GroupId, Group>,
+pub(super) struct Bundles {
+    pub bundles: IdVec<BundleId, Bundle>,
     members: IdVec<ScalarId, Option<Member>>,
 }
 
-impl Groups {
+impl Bundles {
     pub fn new<M: Machine>(code: &Code<M>, lives: &Lives) -> Self {
-        let mut groups =
-            Self { groups: IdVec::with_capacity(code.order.len()), members: IdVec::filled(code.scalar_count, None) };
-        for instruction in code.order.iter().map(|&id| &code.instructions[id]).filter(|it| !it.is_copy()) {
+        let mut bundles =
+            Self { bundles: IdVec::with_capacity(code.order.len()), members: IdVec::filled(code.scalar_count, None) };
+        for instruction in code.program().filter(|it| !it.is_copy()) {
             let mut results = instruction.results.clone();
             results.sort_by_key(|result| result.component);
             if instruction.target.is_none() && !results.is_empty() {
-                let group = groups.create(instruction.kind == Kind::Double);
+                let bundle = bundles.create(instruction.kind == Kind::Double);
                 for (result, lane) in results.iter().zip(Lane::ALL) {
-                    groups.add(result.scalar, group, lane, lives.intervals(result.scalar));
+                    bundles.add(result.scalar, bundle, lane, lives.intervals(result.scalar));
                 }
             }
             if let Some(other) = instruction.other {
-                let group = groups.create(false);
-                groups.add(other, group, Lane::X, lives.intervals(other));
+                let bundle = bundles.create(false);
+                bundles.add(other, bundle, Lane::X, lives.intervals(other));
             }
         }
-        groups
+        bundles
     }
 
-    pub fn create(&mut self, is_rigid: bool) -> GroupId {
-        self.groups.push(Group { is_rigid, ..Group::default() })
+    pub fn create(&mut self, is_rigid: bool) -> BundleId {
+        self.bundles.push(Bundle { is_rigid, ..Bundle::default() })
     }
 
     /// Puts a scalar in a lane that is free for its life.
-    pub fn add(&mut self, scalar: ScalarId, group: GroupId, lane: Lane, life: impl IntoIterator<Item = Interval>) {
+    pub fn add(&mut self, scalar: ScalarId, bundle: BundleId, lane: Lane, life: impl IntoIterator<Item = Interval>) {
         if self.members.len() <= scalar.index() {
             self.members.raw_mut().resize(scalar.index() + 1, None);
         }
-        let joined = &mut self.groups[group];
+        let joined = &mut self.bundles[bundle];
         life.into_iter().for_each(|interval| joined.lanes[lane.index()].take(interval));
         joined.members += 1;
-        self.members[scalar] = Some(Member { group, lane, next: joined.first_member.replace(scalar) });
+        self.members[scalar] = Some(Member { bundle, lane, next: joined.first_member.replace(scalar) });
     }
 
     /// Lengthens a scalar's life by an interval, if its lane is free then.
     pub fn extend(&mut self, scalars: &[ScalarId], interval: Interval) -> bool {
         let places: SmallVec<[_; WIDTH]> = scalars.iter().map(|&scalar| self.place(scalar)).collect();
-        let fits = places.iter().all(|&(group, lane)| self.groups[group].lanes[lane.index()].is_free(interval));
+        let fits = places.iter().all(|&(bundle, lane)| self.bundles[bundle].lanes[lane.index()].is_free(interval));
         if fits {
-            places.into_iter().for_each(|(group, lane)| self.groups[group].lanes[lane.index()].take(interval));
+            places.into_iter().for_each(|(bundle, lane)| self.bundles[bundle].lanes[lane.index()].take(interval));
         }
         fits
     }
 
-    #[inline]
-    pub fn find(&self, scalar: ScalarId) -> Option<(GroupId, Lane)> {
-        self.members.get(scalar)?.map(|member| (member.group, member.lane))
+    pub fn find(&self, scalar: ScalarId) -> Option<(BundleId, Lane)> {
+        self.members.get(scalar)?.map(|member| (member.bundle, member.lane))
     }
 
-    #[inline]
-    pub fn place(&self, scalar: ScalarId) -> (GroupId, Lane) {
-        self.find(scalar).expect("a scalar that is read has a group")
+    pub fn place(&self, scalar: ScalarId) -> (BundleId, Lane) {
+        self.find(scalar).expect("a scalar that is read has a bundle")
     }
 
-    #[inline]
-    pub fn group(&self, scalar: ScalarId) -> GroupId {
+    pub fn bundle(&self, scalar: ScalarId) -> BundleId {
         self.place(scalar).0
     }
 
     /// Whether two scalars could take turns in one lane.
     pub fn can_share_lane(&self, a: ScalarId, b: ScalarId) -> bool {
         let [a, b] =
-            [a, b].map(|scalar| self.place(scalar)).map(|(group, lane)| &self.groups[group].lanes[lane.index()]);
+            [a, b].map(|scalar| self.place(scalar)).map(|(bundle, lane)| &self.bundles[bundle].lanes[lane.index()]);
         a.is_disjoint(b)
     }
 
-    /// Makes one group of two, if their lanes can be laid over each other with each pair in one lane.
-    pub fn merge(&mut self, a: GroupId, b: GroupId, pairs: &[(Lane, Lane)]) -> bool {
-        let weight = |group: GroupId| (self.groups[group].is_rigid, self.groups[group].members);
+    /// Makes one bundle of two, if their lanes can be laid over each other with each pair in one lane.
+    pub fn merge(&mut self, a: BundleId, b: BundleId, pairs: &[(Lane, Lane)]) -> bool {
+        let weight = |bundle: BundleId| (self.bundles[bundle].is_rigid, self.bundles[bundle].members);
         let (fixed, moving) = if weight(a) >= weight(b) { (a, b) } else { (b, a) };
         let mut wanted = Mapping::default();
         for &(in_a, in_b) in pairs {
             let (to, from) = if fixed == a { (in_a, in_b) } else { (in_b, in_a) };
             wanted[from.index()] = Some(to);
         }
-        let Some(mapping) = lay_over(&self.groups[fixed], &self.groups[moving], wanted) else { return false };
-        let moved = std::mem::take(&mut self.groups[moving]);
+        let Some(mapping) = lay_over(&self.bundles[fixed], &self.bundles[moving], wanted) else { return false };
+        let moved = std::mem::take(&mut self.bundles[moving]);
         for (timeline, lane) in moved.lanes.iter().zip(mapping).filter_map(|(timeline, lane)| Some((timeline, lane?))) {
-            timeline.0.iter().for_each(|&interval| self.groups[fixed].lanes[lane.index()].take(interval));
+            timeline.0.iter().for_each(|&interval| self.bundles[fixed].lanes[lane.index()].take(interval));
         }
         let mut next = moved.first_member;
         while let Some((scalar, member)) = next.and_then(|scalar| Some((scalar, self.members[scalar]?))) {
@@ -167,7 +164,7 @@ impl Groups {
 }
 
 /// Completes `mapping` so that every taken lane of `moving` lands on a lane of `fixed` that is free at those times.
-fn lay_over(fixed: &Group, moving: &Group, mut mapping: Mapping) -> Option<Mapping> {
+fn lay_over(fixed: &Bundle, moving: &Bundle, mut mapping: Mapping) -> Option<Mapping> {
     let fits = |from: usize, to: Lane| moving.lanes[from].is_disjoint(&fixed.lanes[to.index()]);
     if moving.is_rigid {
         let suits = |lanes: &[Lane; WIDTH]| {

@@ -1,6 +1,7 @@
-//! Lists bytecode of any kind.
+//! Tells apart, lists and strips bytecode of any kind.
 
-use hlslc_container::{Container, ReadError, Tag};
+use hlslc_container::parts::{self, Strip};
+use hlslc_container::{Container, Result, Tag, present};
 
 use crate::{d3d9, dxbc};
 
@@ -27,7 +28,7 @@ pub struct Listing {
     pub end_offset: usize,
 }
 
-pub fn list(bytes: &[u8], style: &Style) -> Result<Listing, ReadError> {
+pub fn list(bytes: &[u8], style: &Style) -> Result<Listing> {
     if d3d9::Shader::has_magic(bytes) {
         return Ok(Listing { text: d3d9::Shader::read(bytes)?.to_string(), end_offset: bytes.len() });
     }
@@ -37,4 +38,24 @@ pub fn list(bytes: &[u8], style: &Style) -> Result<Listing, ReadError> {
         return Ok(Listing { text: "//\n// A root signature, without a shader\n//\n".into(), end_offset: 0 });
     }
     dxbc::list(bytes, style)
+}
+
+/// Whether it starts with an effect's version, or is a container that holds one.
+pub fn is_effect(bytes: &[u8]) -> bool {
+    matches!(bytes, [_, _, 0xff, 0xfe, ..]) || Container::read(bytes).is_ok_and(|it| it.chunk(Tag(*b"FX10")).is_some())
+}
+
+pub fn strip(shader: &[u8], what: Strip) -> Result<Vec<u8>> {
+    const DEBUG_COMMENT: u32 = u32::from_le_bytes(*b"DBUG");
+    if !d3d9::Shader::has_magic(shader) {
+        return parts::strip(shader, what);
+    }
+    let mut shader = d3d9::Shader::read(shader)?;
+    if what.contains(Strip::REFLECTION) {
+        shader.constants = None;
+    }
+    if what.contains(Strip::DEBUG_INFORMATION) {
+        shader.comments.retain(|it| it.words.first() != Some(&DEBUG_COMMENT));
+    }
+    present(shader.to_bytes(), "the constant table is too large")
 }

@@ -1,0 +1,128 @@
+//! Refuses what Vulkan lacks, and the `[[vk::...]]` attributes that cannot be obeyed.
+
+use hlslc_base::source::{Location, Ordinal};
+use hlslc_diagnostics::message::spirv as message;
+use hlslc_diagnostics::{Diagnostic, Diagnostics};
+use hlslc_interface::{
+    Dimension, InputPrimitive, Interface, Placement, Resource, ResourceKind, Scalar, Signature, SystemValue, TypeClass,
+};
+use hlslc_ir::{Function, Op, Value};
+use hlslc_target::Stage;
+
+use crate::declare::{built_ins, formats};
+use crate::options::{Attribute, AttributeKind, GLOBALS, Options, SAMPLE_COUNT_ID, Unit};
+
+/// An instruction counts its words in 16 bits.
+const MOST_TABLE_ROWS: u32 = 65000;
+
+pub fn limits(unit: Unit<'_>, diagnostics: &mut Diagnostics) {
+    let interface = &unit.module.interface;
+    for (function, value) in unit.live_values() {
+        let faults = [lack(interface, function, value), subpass_fault(unit, function, value)];
+        faults.into_iter().flatten().for_each(|fault| diagnostics.push(fault));
+    }
+    if let (Stage::Geometry, InputPrimitive::Patch(_)) = (interface.profile.stage, interface.properties.geometry.input)
+    {
+        let location = interface.inputs.iter().next().map_or(Location::NONE, |row| row.location);
+        diagnostics.push(message::no_geometry_patch(location));
+    }
+}
+
+/// `SubpassLoad` is a load with no coordinates, and all that an input attachment allows.
+fn subpass_fault(unit: Unit<'_>, function: &Function, value: Value) -> Option<Diagnostic> {
+    let access = if function[value].op.is_access() { function.access(value) } else { return None };
+    let object = access.resource.filter(|&object| function[object].op == Op::Object)?;
+    let stated = unit.options.stated_at(unit.module.interface.resources[function[object].resource()].ordinal);
+    match (stated.attachment, function[value].op == Op::Load && access.coordinates.is_empty()) {
+        (Some(_), false) => Some(message::needs_subpass_load(function.location(value))),
+        (None, true) => Some(message::needs_attachment(function.location(value))),
+        _ => None,
+    }
+}
+
+fn lack(interface: &Interface, function: &Function, value: Value) -> Option<Diagnostic> {
+    let (instruction, location) = (function[value], function.location(value));
+    let is_layer = || {
+        let place = instruction.varying();
+        let value = interface.varyings(place.signature)[place.varying].system_value;
+        place.signature == Signature::Input
+            && matches!(value, SystemValue::RenderTargetArrayIndex | SystemValue::ViewportArrayIndex)
+    };
+    let lacking = match instruction.op {
+        Op::Instance => message::no_linkage,
+        Op::BufferStatus => message::no_buffer_status,
+        Op::Input if matches!(interface.profile.stage, Stage::Hull | Stage::Geometry) && is_layer() => {
+            message::no_layer_input
+        }
+        Op::LoadTable if function.storage.arrays[instruction.array()].rows > MOST_TABLE_ROWS => message::table_too_long,
+        Op::SampleCount | Op::SamplePosition if function.access(value).resource.is_none() => {
+            return Some(message::needs_sample_count(location, SAMPLE_COUNT_ID));
+        }
+        _ => return None,
+    };
+    Some(lacking(location))
+}
+
+/// A row of the table of messages.
+type Fault = fn(Location) -> Diagnostic;
+
+pub fn attributes(placement: &Placement<'_>, options: &Options<'_>, diagnostics: &mut Diagnostics) {
+    for attribute in options.attributes {
+        if let Some(fault) = fault(placement, attribute) {
+            diagnostics.push(fault(attribute.location));
+        }
+    }
+    for extra in options.attributes.iter().filter(|it| it.kind == AttributeKind::PushConstant).skip(1) {
+        diagnostics.push(message::several_push_constants(extra.location));
+    }
+}
+
+fn fault(placement: &Placement<'_>, attribute: &Attribute<'_>) -> Option<Fault> {
+    use ResourceKind::{ConstantBuffer, Sampler, Texture};
+    let interface = placement.interface;
+    let globals = interface.resources.iter().find(|it| it.name == GLOBALS).and_then(|it| it.buffer);
+    let mut variables = globals.into_iter().flat_map(|buffer| &interface.buffers[buffer].variables);
+    let ty = variables.find(|it| Some(&*it.name) == attribute.global).map(|variable| &interface.types[variable.ty]);
+    let is_not = |class| ty.is_some_and(|ty| ty.class != class || ty.elements > 0 || ty.scalar == Scalar::Double);
+    let is_subject = |it: &(_, &Resource)| Some(it.1.ordinal) == attribute.subject && attribute.global.is_none();
+    let (id, resource) = interface.resources.enumerate().find(is_subject).unzip();
+    let lacks = |holds: fn(&Resource) -> bool| resource.is_some_and(|resource| !holds(resource));
+    let can_combine = |it: &Resource| it.kind == Sampler || it.kind == Texture && it.dimension != Dimension::Buffer;
+    let (is_used, is_pixel) =
+        (id.is_some_and(|id| placement.usage[id].is_used()), interface.profile.stage == Stage::Pixel);
+    Some(match attribute.kind {
+        AttributeKind::ConstantId(_) if attribute.global.is_none() || is_not(TypeClass::Scalar) => {
+            message::misplaced_constant_id
+        }
+        AttributeKind::PushConstant if is_not(TypeClass::Struct) || lacks(|it| it.kind == ConstantBuffer) => {
+            message::misplaced_push_constant
+        }
+        AttributeKind::PushConstant | AttributeKind::ConstantId(_) => return None,
+        _ if attribute.global.is_some() => message::attribute_of_global,
+        AttributeKind::ImageFormat(name) => match (formats::find(name), resource) {
+            (None, _) => message::unknown_format,
+            (Some(format), Some(resource)) if !formats::suits(format, resource) => message::unsuited_format,
+            _ => return None,
+        },
+        AttributeKind::CombinedImageSampler if lacks(can_combine) => message::misplaced_combination,
+        AttributeKind::InputAttachmentIndex(_) if lacks(|it| it.kind == Texture) => message::misplaced_attachment,
+        AttributeKind::InputAttachmentIndex(_) if is_used && !is_pixel => message::attachment_outside_pixels,
+        AttributeKind::BuiltIn(name) => return built_in_fault(placement, name, attribute.subject),
+        _ => return None,
+    })
+}
+
+/// A struct may serve two stages, so a row that is not used may be one that its stage lacks.
+fn built_in_fault(placement: &Placement<'_>, name: &str, subject: Option<Ordinal>) -> Option<Fault> {
+    let Some(named) = built_ins::named(name) else { return Some(message::unknown_built_in) };
+    Signature::ALL.into_iter().find_map(|signature| -> Option<Fault> {
+        let mut rows = placement.rows(signature).iter().filter(|row| Some(row.ordinal) == subject && row.used != 0);
+        match rows.next()? {
+            _ if !named.places.contains(&(placement.interface.profile.stage, signature)) => {
+                Some(message::misplaced_built_in)
+            }
+            row if rows.next().is_some() || !named.suits(row) => Some(message::mistyped_built_in),
+            _ => None,
+        }
+    })
+}
