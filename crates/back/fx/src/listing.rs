@@ -9,13 +9,11 @@ use crate::pool::readable;
 use crate::preshader::Preshader;
 use crate::types::{Kind, Member, NumberType, Numeric, Shape, Type};
 
-fn quoted(f: &mut Formatter<'_>, text: &str) -> fmt::Result {
-    f.write_str("\"")?;
-    text.chars().try_for_each(|character| match character {
-        '"' | '\\' | '\0'..='\x1f' | '\x7f'..='\u{9f}' => write!(f, "{}", character.escape_debug()),
-        _ => write!(f, "{character}"),
-    })?;
-    f.write_str("\"")
+fn escaped(character: char) -> String {
+    match character {
+        '"' | '\\' | '\0'..='\x1f' | '\x7f'..='\u{9f}' => character.escape_debug().to_string(),
+        _ => character.into(),
+    }
 }
 
 fn indented(f: &mut Formatter<'_>, text: impl Display) -> fmt::Result {
@@ -57,26 +55,18 @@ impl Display for Effect {
             if let Position::InBuffer { buffer, .. } = parameter.place { Some(buffer) } else { None }
         };
         for (index, buffer) in self.buffers.iter().enumerate() {
-            let keyword = format!(
-                "{}{}buffer",
-                if buffer.is_shared { "shared " } else { "" },
-                if buffer.is_texture { 't' } else { 'c' }
-            );
+            let shared = if buffer.is_shared { "shared " } else { "" };
+            let keyword = format!("{shared}{}buffer", if buffer.is_texture { 't' } else { 'c' });
             let register = buffer.register.map(|register| format!(" : register({register})")).unwrap_or_default();
             let members = self.parameters.iter().filter(|it| buffer_of(it) == Some(index)).collect();
             let name = buffer.name.clone() + &register;
             writeln!(f, "{} // {} bytes", Headed(&keyword, &name, &buffer.annotations, members), buffer.size)?;
         }
-        self.parameters
-            .iter()
-            .filter(|it| buffer_of(it).is_none())
-            .try_for_each(|parameter| writeln!(f, "{parameter}"))?;
+        self.parameters.iter().filter(|it| buffer_of(it).is_none()).try_for_each(|it| writeln!(f, "{it}"))?;
         for group in &self.groups {
             let techniques = group.techniques.iter().map(|technique| {
-                let passes = technique
-                    .passes
-                    .iter()
-                    .map(|pass| Headed("pass", &pass.name, &pass.annotations, pass.states.iter().collect()));
+                let passes = technique.passes.iter();
+                let passes = passes.map(|it| Headed("pass", &it.name, &it.annotations, it.states.iter().collect()));
                 Headed("technique", &technique.name, &technique.annotations, passes.collect())
             });
             if group.name.is_empty() {
@@ -107,7 +97,7 @@ impl Display for Type {
                 base.as_deref().into_iter().chain(interfaces).try_for_each(|base| write!(f, " : {}", base.name))?;
                 f.write_str(" ")?;
                 let member =
-                    |it: &Member| format!("{}; // at {}", Declarator(&it.ty, &it.name, &it.semantic), it.offset);
+                    |it: &Member| format!("{}; // at {}", declarator(&it.ty, &it.name, &it.semantic), it.offset);
                 block(f, members.iter().map(member))
             }
             Kind::Object(object) => write!(f, "{object:?}"),
@@ -116,18 +106,9 @@ impl Display for Type {
     }
 }
 
-/// A type, a name and a semantic.
-struct Declarator<'a>(&'a Type, &'a str, &'a str);
-
-impl Display for Declarator<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let &Self(ty, name, semantic) = self;
-        write!(f, "{ty} {name}")?;
-        if ty.elements > 0 {
-            write!(f, "[{}]", ty.elements)?;
-        }
-        if semantic.is_empty() { Ok(()) } else { write!(f, " : {semantic}") }
-    }
+fn declarator(ty: &Type, name: &str, semantic: &str) -> String {
+    let length = if ty.elements > 0 { format!("[{}]", ty.elements) } else { String::new() };
+    format!("{ty} {name}{length}{}{semantic}", if semantic.is_empty() { "" } else { " : " })
 }
 
 fn number(scalar: NumberType, bits: u32) -> String {
@@ -141,12 +122,8 @@ fn number(scalar: NumberType, bits: u32) -> String {
 
 impl Display for Parameter {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}{}",
-            if self.is_shared { "shared " } else { "" },
-            Declarator(&self.ty, &self.name, &self.semantic)
-        )?;
+        let shared = if self.is_shared { "shared " } else { "" };
+        write!(f, "{shared}{}", declarator(&self.ty, &self.name, &self.semantic))?;
         annotations(f, &self.annotations)?;
         match &self.value {
             Value::Numbers(words) if words.iter().any(|&bits| bits != 0) => {
@@ -171,11 +148,8 @@ impl Display for Parameter {
 
 impl Display for Assignment {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(self.state.name)?;
-        if self.index != 0 {
-            write!(f, "[{}]", self.index)?;
-        }
-        write!(f, " = {};", self.source)
+        let index = if self.index == 0 { String::new() } else { format!("[{}]", self.index) };
+        write!(f, "{}{index} = {};", self.state.name, self.source)
     }
 }
 
@@ -186,7 +160,7 @@ impl Display for Source {
             Self::Constant(scalars) => {
                 f.write_str(&scalars.iter().map(|&(scalar, bits)| number(scalar, bits)).collect::<Vec<_>>().join(", "))
             }
-            Self::String(text) => quoted(f, &readable(text)),
+            Self::String(text) => write!(f, "\"{}\"", readable(text).chars().map(escaped).collect::<String>()),
             Self::Variable(name) => f.write_str(name),
             Self::Element(name, _) if name.is_empty() => f.write_str("NULL"),
             Self::Element(name, Index::Constant(NO_ELEMENT)) => f.write_str(name),

@@ -42,28 +42,17 @@ pub struct Parameter {
 
 impl Parameter {
     pub fn new(name: String, ty: Type, value: Value) -> Self {
-        Self {
-            name,
-            semantic: String::new(),
-            ty,
-            is_shared: false,
-            place: Position::Anywhere,
-            value,
-            annotations: Vec::new(),
-        }
+        let (semantic, annotations) = Default::default();
+        Self { name, semantic, ty, is_shared: false, place: Position::Anywhere, value, annotations }
     }
 }
 
+/// Where a parameter lies. An offset `is_explicit` if the source gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Position {
     Anywhere,
     Register(u32),
-    /// `is_explicit` if the source gives the offset.
-    InBuffer {
-        buffer: usize,
-        offset: u32,
-        is_explicit: bool,
-    },
+    InBuffer { buffer: usize, offset: u32, is_explicit: bool },
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -49,15 +49,11 @@ impl Type {
     }
 }
 
+/// The first member of a derived class is its base, as `$super`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Numeric(Numeric),
-    /// The first member of a derived class is its base, as `$super`.
-    Struct {
-        members: Vec<Member>,
-        base: Option<Box<Type>>,
-        interfaces: Vec<Type>,
-    },
+    Struct { members: Vec<Member>, base: Option<Box<Type>>, interfaces: Vec<Type> },
     Object(ObjectType),
     Interface,
 }
@@ -99,21 +95,29 @@ pub struct Member {
 }
 
 macro_rules! object_types {
-    ($($variant:ident $later:literal $first:literal,)*) => {
+    ($($family:ident: $($variant:ident $later:literal $first:literal),+;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum ObjectType { $($variant,)* }
+        pub enum ObjectType { $($($variant,)+)* }
+
+        #[derive(PartialEq)]
+        enum Family { $($family,)* }
 
         impl ObjectType {
-            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+            pub const ALL: &[Self] = &[$($(Self::$variant,)+)*];
 
             /// Its number from `fx_4_0` on.
             pub fn number(self) -> u32 {
-                match self { $(Self::$variant => $later,)* }
+                match self { $($(Self::$variant => $later,)+)* }
             }
 
             /// Its number in `fx_2_0`, if it is there.
             pub fn direct3d9_number(self) -> Option<u32> {
-                Some(match self { $(Self::$variant => $first,)* }).filter(|&number| number != 0)
+                let number = match self { $($(Self::$variant => $first,)+)* };
+                if number == 0 { None } else { Some(number) }
+            }
+
+            fn family(self) -> Family {
+                match self { $($(Self::$variant)|+ => Family::$family,)* }
             }
         }
     };
@@ -121,38 +125,36 @@ macro_rules! object_types {
 
 // Each with its number from `fx_4_0` on, and its number in `fx_2_0`, where 0 is none.
 object_types! {
-    String 1 4, BlendState 2 0, DepthStencilState 3 0, RasterizerState 4 0,
-    PixelShader 5 15, VertexShader 6 16, GeometryShader 7 0, StreamingGeometryShader 8 0,
-    Texture 9 5, Texture1D 10 6, Texture1DArray 11 0, Texture2D 12 7, Texture2DArray 13 0, Texture2DMs 14 0,
-    Texture2DMsArray 15 0, Texture3D 16 8, TextureCube 17 9, RenderTargetView 19 0, DepthStencilView 20 0,
-    Sampler 21 10, Sampler1D 21 11, Sampler2D 21 12, Sampler3D 21 13, SamplerCube 21 14, Buffer 22 0,
-    TextureCubeArray 23 0, PixelShader5 25 0, VertexShader5 26 0, GeometryShader5 27 0, ComputeShader5 28 0,
-    HullShader5 29 0, DomainShader5 30 0, RwTexture1D 31 0, RwTexture1DArray 32 0, RwTexture2D 33 0,
-    RwTexture2DArray 34 0, RwTexture3D 35 0, RwBuffer 36 0, ByteAddressBuffer 37 0, RwByteAddressBuffer 38 0,
-    StructuredBuffer 39 0, RwStructuredBuffer 40 0, AppendStructuredBuffer 43 0, ConsumeStructuredBuffer 44 0,
+    Plain: String 1 4, RenderTargetView 19 0, DepthStencilView 20 0;
+    StateBlock: BlendState 2 0, DepthStencilState 3 0, RasterizerState 4 0;
+    Sampler: Sampler 21 10, Sampler1D 21 11, Sampler2D 21 12, Sampler3D 21 13, SamplerCube 21 14;
+    Shader: PixelShader 5 15, VertexShader 6 16, GeometryShader 7 0, StreamingGeometryShader 8 0;
+    Shader5: PixelShader5 25 0, VertexShader5 26 0, GeometryShader5 27 0, ComputeShader5 28 0, HullShader5 29 0,
+        DomainShader5 30 0;
+    Resource: Texture 9 5, Texture1D 10 6, Texture1DArray 11 0, Texture2D 12 7, Texture2DArray 13 0, Texture2DMs 14 0,
+        Texture2DMsArray 15 0, Texture3D 16 8, TextureCube 17 9, Buffer 22 0, TextureCubeArray 23 0,
+        ByteAddressBuffer 37 0, StructuredBuffer 39 0;
+    View: RwTexture1D 31 0, RwTexture1DArray 32 0, RwTexture2D 33 0, RwTexture2DArray 34 0, RwTexture3D 35 0,
+        RwBuffer 36 0, RwByteAddressBuffer 38 0, RwStructuredBuffer 40 0, AppendStructuredBuffer 43 0,
+        ConsumeStructuredBuffer 44 0;
 }
 
 impl ObjectType {
     pub fn is_sampler(self) -> bool {
-        matches!(self, Self::Sampler | Self::Sampler1D | Self::Sampler2D | Self::Sampler3D | Self::SamplerCube)
+        self.family() == Family::Sampler
     }
 
     pub fn has_states(self) -> bool {
-        self.is_sampler() || matches!(self, Self::BlendState | Self::DepthStencilState | Self::RasterizerState)
+        matches!(self.family(), Family::Sampler | Family::StateBlock)
     }
 
     /// Whether it is a shader in the form that `fx_5_0` adds.
     pub fn is_shader5(self) -> bool {
-        use ObjectType::{ComputeShader5, DomainShader5, GeometryShader5, HullShader5, PixelShader5, VertexShader5};
-        matches!(self, PixelShader5 | VertexShader5 | GeometryShader5 | ComputeShader5 | HullShader5 | DomainShader5)
+        self.family() == Family::Shader5
     }
 
     pub fn is_shader(self) -> bool {
-        self.is_shader5()
-            || matches!(
-                self,
-                Self::PixelShader | Self::VertexShader | Self::GeometryShader | Self::StreamingGeometryShader
-            )
+        matches!(self.family(), Family::Shader | Family::Shader5)
     }
 
     pub fn is_direct3d11(self) -> bool {
@@ -160,21 +162,11 @@ impl ObjectType {
     }
 
     pub fn is_view(self) -> bool {
-        use ObjectType::{
-            AppendStructuredBuffer, ConsumeStructuredBuffer, RwBuffer, RwByteAddressBuffer, RwStructuredBuffer,
-        };
-        matches!(
-            self,
-            Self::RwTexture1D | Self::RwTexture1DArray | Self::RwTexture2D | Self::RwTexture2DArray | Self::RwTexture3D
-        ) || matches!(
-            self,
-            RwBuffer | RwByteAddressBuffer | RwStructuredBuffer | AppendStructuredBuffer | ConsumeStructuredBuffer
-        )
+        self.family() == Family::View
     }
 
     /// Whether it is a texture or a buffer that shaders only read.
     pub fn is_resource(self) -> bool {
-        let is_other = matches!(self, Self::String | Self::RenderTargetView | Self::DepthStencilView);
-        !(is_other || self.has_states() || self.is_shader() || self.is_view())
+        self.family() == Family::Resource
     }
 }

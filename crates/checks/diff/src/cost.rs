@@ -1,5 +1,7 @@
 //! What two shaders cost to run.
 
+use std::fmt;
+
 use hlslc_bytecode::ReadError;
 use hlslc_bytecode::d3d9::{self, RegisterFile};
 use hlslc_bytecode::dxbc::{Declaration, Shader};
@@ -20,27 +22,30 @@ pub struct Cost {
     pub temporaries: u32,
 }
 
+impl fmt::Display for Cost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let executed = self.executed.map_or("too many".into(), |count| format!("{count:.1}"));
+        write!(f, "{executed} instructions executed, {} temporaries", self.temporaries)
+    }
+}
+
 /// Measures two shaders on the same trials.
 pub fn costs([first, second]: [&[u8]; 2]) -> Result<[Cost; 2], ReadError> {
-    let ([first, second], sizes) = if d3d9::Shader::has_magic(first) {
+    let cost = |instructions, temporaries| Cost { instructions, executed: None, temporaries };
+    let ([first, second], mut costs) = if d3d9::Shader::has_magic(first) {
         let shaders = [&d3d9::Shader::read(first)?, &d3d9::Shader::read(second)?];
-        (
-            hlslc_d3d9::lift_alike(shaders, Purpose::Counting),
-            shaders.map(|it| (it.instructions.len(), written_temporaries(it))),
-        )
+        let costs = shaders.map(|it| cost(it.instructions.len(), written_temporaries(it)));
+        (hlslc_d3d9::lift_alike(shaders, Purpose::Counting), costs)
     } else {
         let shaders = [&Shader::read(first)?, &Shader::read(second)?];
-        (
-            shaders.map(|shader| hlslc_dxbc::lift(shader, Purpose::Counting)),
-            shaders.map(|it| (it.program.instructions().count(), declared_temporaries(it))),
-        )
+        let costs = shaders.map(|it| cost(it.program.instructions().count(), declared_temporaries(it)));
+        (shaders.map(|shader| hlslc_dxbc::lift(shader, Purpose::Counting)), costs)
     };
-    let executed = executed([&first?, &second?]);
-    Ok([0, 1].map(|side| Cost {
-        instructions: sizes[side].0,
-        executed: executed.map(|both| both[side]),
-        temporaries: sizes[side].1,
-    }))
+    let counts = executed([&first?, &second?]);
+    for (side, cost) in costs.iter_mut().enumerate().filter(|_| !counts.is_empty()) {
+        cost.executed = Some(counts.iter().map(|both| both[side]).sum::<f64>() / counts.len() as f64);
+    }
+    Ok(costs)
 }
 
 fn written_temporaries(shader: &d3d9::Shader) -> u32 {
@@ -53,7 +58,8 @@ fn declared_temporaries(shader: &Shader) -> u32 {
     counts.max().unwrap_or(0)
 }
 
-fn executed(modules: [&Module; 2]) -> Option<[f64; 2]> {
+/// What both execute, in each trial that finishes.
+fn executed(modules: [&Module; 2]) -> Vec<[f64; 2]> {
     let mut subjects = modules.map(Subject::new);
     let landmarks = landmarks::of(&subjects);
     let counts = (0..TRIALS).filter_map(|number| {
@@ -61,9 +67,5 @@ fn executed(modules: [&Module; 2]) -> Option<[f64; 2]> {
         let [first, second] = subjects.each_mut().map(|subject| subject.run(&trial, Rounding::Nearest));
         Some([first.ok()?.executed, second.ok()?.executed])
     });
-    let counts: Vec<[f64; 2]> = counts.collect();
-    if counts.is_empty() {
-        return None;
-    }
-    Some([0, 1].map(|side| counts.iter().map(|both| both[side]).sum::<f64>() / counts.len() as f64))
+    counts.collect()
 }

@@ -8,7 +8,8 @@ use hlslc_target::Stage;
 
 use crate::resources::Register;
 
-type Compared = Result<(), String>;
+/// An error says how two things differ.
+pub type Compared = Result<(), String>;
 
 pub fn same<T: PartialEq + Debug>(what: &str, first: T, second: T) -> Compared {
     if first == second { Ok(()) } else { Err(format!("{what} is {first:?} in the first and {second:?} in the second")) }
@@ -24,24 +25,18 @@ pub fn compare(first: &Interface, second: &Interface) -> Compared {
     for signature in [Signature::Input, Signature::Output, Signature::PatchConstant] {
         compare_signature(first, second, signature)?;
     }
-    for resource in first.resources.iter() {
-        let is_namesake =
-            |other: &&Resource| (&other.name, other.kind.class()) == (&resource.name, resource.kind.class());
+    for resource in first.resources.iter().filter(|it| it.requested_register.is_some()) {
+        let (name, class, register) = (&resource.name, resource.kind.class(), Register::of(resource, 0));
         // Buffers may share a name.
-        let namesakes = second.resources.iter().filter(is_namesake);
-        let nearest = namesakes.min_by_key(|other| other.requested_register != resource.requested_register);
-        if resource.requested_register.is_some()
-            && let Some(other) = nearest
-        {
-            compare_resource(resource, other)?;
+        let namesakes = second.resources.iter().filter(|it| it.name == *name && it.kind.class() == class);
+        if let Some(other) = namesakes.min_by_key(|other| other.requested_register != resource.requested_register) {
+            same(&format!("the register of '{name}'"), register, Register::of(other, 0))?;
+            same(&format!("the kind of '{name}'"), resource.kind, other.kind)?;
             compare_layouts([first, second], [resource, other])?;
         }
         // Names may differ, or be stripped.
-        let is_in_its_place = |other: &&Resource| Register::of(other, 0) == Register::of(resource, 0);
         let mut declared = second.resources.iter().filter(|other| other.requested_register.is_some());
-        if resource.requested_register.is_some()
-            && let Some(other) = declared.find(is_in_its_place)
-        {
+        if let Some(other) = declared.find(|other| Register::of(other, 0) == register) {
             compare_declarations(resource, other)?;
         }
     }
@@ -67,19 +62,12 @@ fn compare_signature(first: &Interface, second: &Interface, signature: Signature
     for ((name, a), (_, b)) in ours.iter().zip(&theirs) {
         same(&format!("the register of {name}"), a.stated_register, b.stated_register)?;
         same(&format!("the type of {name}"), (a.component_type, a.components), (b.component_type, b.components))?;
-        if (first.profile.stage, signature) == (Stage::Pixel, Signature::Input)
-            && a.always_used != 0
-            && b.always_used != 0
-        {
+        let is_interpolated = (first.profile.stage, signature) == (Stage::Pixel, Signature::Input);
+        if is_interpolated && a.always_used != 0 && b.always_used != 0 {
             same(&format!("the interpolation of {name}"), a.interpolation, b.interpolation)?;
         }
     }
     Ok(())
-}
-
-fn compare_resource(first: &Resource, second: &Resource) -> Compared {
-    same(&format!("the register of '{}'", first.name), Register::of(first, 0), Register::of(second, 0))?;
-    same(&format!("the kind of '{}'", first.name), first.kind, second.kind)
 }
 
 /// What the code itself says of a register, without reflection data.
@@ -94,11 +82,8 @@ fn compare_layouts(interfaces: [&Interface; 2], resources: [&Resource; 2]) -> Co
     let (Some(first), Some(second)) = (resources[0].buffer, resources[1].buffer) else { return Ok(()) };
     for variable in &interfaces[0].buffers[first].variables {
         if let Some(other) = interfaces[1].buffers[second].variables.iter().find(|other| other.name == variable.name) {
-            same(
-                &format!("the offset and size of '{}'", variable.name),
-                (variable.offset, variable.size),
-                (other.offset, other.size),
-            )?;
+            let what = format!("the offset and size of '{}'", variable.name);
+            same(&what, (variable.offset, variable.size), (other.offset, other.size))?;
         }
     }
     Ok(())

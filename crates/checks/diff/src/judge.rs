@@ -53,13 +53,13 @@ struct Gap<'a> {
 }
 
 impl<'a> Gap<'a> {
-    fn at(place: &'a Destination, effect: &Written, outcomes: &[Outcome; 2]) -> Self {
-        let effects = outcomes.each_ref().map(|outcome| outcome.writes.get(place));
-        let bits = effects.map(|it| it.map_or(effect.otherwise, |it| it.bits));
-        let is_typed_float = effects.iter().flatten().any(|it| it.kind == Kind::Float);
+    fn at(place: &'a Destination, written: &Written, outcomes: &[Outcome; 2]) -> Self {
+        let writes = outcomes.each_ref().map(|outcome| outcome.writes.get(place));
+        let bits = writes.map(|it| it.map_or(written.otherwise, |it| it.bits));
+        let is_typed_float = writes.iter().flatten().any(|it| it.kind == Kind::Float);
         let look_like_floats = bits.iter().all(|&bits| COMMON_FLOATS.contains(&f32::from_bits(bits).abs()));
-        let is_float = is_typed_float || effect.kind == Kind::Unknown && look_like_floats;
-        Self { place, kind: if is_float { Kind::Float } else { effect.kind }, bits, otherwise: effect.otherwise }
+        let is_float = is_typed_float || written.kind == Kind::Unknown && look_like_floats;
+        Self { place, kind: if is_float { Kind::Float } else { written.kind }, bits, otherwise: written.otherwise }
     }
 
     fn distance(&self, first: u32, second: u32) -> f64 {
@@ -88,10 +88,8 @@ impl<'a> Gap<'a> {
     /// Whether flushing a denormal or passing on a NaN explains it.
     fn is_odd(&self) -> bool {
         let [first, second] = self.bits.map(f32::from_bits);
-        first.is_nan()
-            || second.is_nan()
-            || first == 0.0 && second.is_subnormal()
-            || second == 0.0 && first.is_subnormal()
+        let explains = |one: f32, other: f32| one.is_nan() || one.is_subnormal() && other == 0.0;
+        explains(first, second) || explains(second, first)
     }
 
     fn is_folded_series(&self) -> bool {
@@ -99,7 +97,7 @@ impl<'a> Gap<'a> {
     }
 
     fn is_within(&self, side: usize, noisy: &Outcome) -> bool {
-        let moved = noisy.writes.get(self.place).map_or(self.otherwise, |effect| effect.bits);
+        let moved = noisy.writes.get(self.place).map_or(self.otherwise, |written| written.bits);
         MARGIN * self.distance(self.bits[side], moved) >= self.width()
     }
 }
@@ -125,7 +123,7 @@ fn compare(subjects: &mut [Subject<'_>; 2], trial: &Trial<'_>) -> Judgement {
     let only_second = outcomes[1].writes.iter().filter(|(place, _)| !outcomes[0].writes.contains_key(place));
     // An output that the reference leaves unwritten may hold anything.
     let only_second = only_second.filter(|(place, _)| !matches!(place, Destination::Output { .. }));
-    let gaps = outcomes[0].writes.iter().chain(only_second).map(|(place, effect)| Gap::at(place, effect, &outcomes));
+    let gaps = outcomes[0].writes.iter().chain(only_second).map(|(place, written)| Gap::at(place, written, &outcomes));
     let mut gaps: Vec<_> =
         gaps.filter(|gap| !(gap.is_negligible() || trial.uses_series && gap.is_folded_series())).collect();
     if gaps.is_empty() {

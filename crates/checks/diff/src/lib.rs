@@ -18,10 +18,8 @@ mod shaders;
 mod tables;
 mod textures;
 mod trial;
-mod verdict;
 mod world;
 
 pub use self::cost::{Cost, costs};
 pub use self::effect::compare;
-pub use self::shaders::{compare_level9, compare_modules, lift};
-pub use self::verdict::Verdict;
+pub use self::shaders::{Verdict, compare_level9, compare_modules, lift};

@@ -9,29 +9,13 @@ use hlslc_ir::interpret::Word;
 use crate::resources::{Kind, Register};
 use crate::tables::Indexing;
 
-/// Something that a shader can write.
+/// Something that a shader can write. A cut is a strip that ends before its vertex.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Destination {
-    Discarded {
-        invocation: usize,
-    },
-    Vertices {
-        invocation: usize,
-        stream: u32,
-    },
-    /// A strip that ends before this vertex.
-    Cut {
-        invocation: usize,
-        stream: u32,
-        vertex: u32,
-    },
-    Output {
-        invocation: usize,
-        vertex: u32,
-        is_patch: bool,
-        row: Rc<str>,
-        component: u8,
-    },
+    Discarded { invocation: usize },
+    Vertices { invocation: usize, stream: u32 },
+    Cut { invocation: usize, stream: u32, vertex: u32 },
+    Output { invocation: usize, vertex: u32, is_patch: bool, row: Rc<str>, component: u8 },
     Memory(Register, Word),
     Counter(Register),
 }
@@ -62,8 +46,8 @@ impl fmt::Display for Destination {
                 let vertex = if *vertex == 0 { String::new() } else { format!(" of vertex {vertex}") };
                 write!(f, "output {row}.{}{vertex} in invocation {invocation}", letter(*component))
             }
-            Self::Memory(register, Word { element, offset }) => write!(f, "{register}[{element}] at byte {offset}"),
-            Self::Counter(register) => write!(f, "the counter of {register}"),
+            Self::Memory(register, Word { element, offset }) => write!(f, "{register:?}[{element}] at byte {offset}"),
+            Self::Counter(register) => write!(f, "the counter of {register:?}"),
         }
     }
 }

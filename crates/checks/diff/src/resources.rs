@@ -1,4 +1,4 @@
-//! Names resources by their registers, says what their words hold, and makes up textures.
+//! Names resources by their registers, and says what their words hold.
 
 use std::fmt;
 
@@ -25,16 +25,10 @@ impl Register {
     }
 }
 
-impl fmt::Display for Register {
+impl fmt::Debug for Register {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", self.class.letter(), self.number)?;
         if self.space == 0 { Ok(()) } else { write!(f, ":space{}", self.space) }
-    }
-}
-
-impl fmt::Debug for Register {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self}")
     }
 }
 
@@ -93,7 +87,7 @@ impl Kinds {
     }
 }
 
-/// What a register of a Direct3D 9 struct holds.
+/// What a register of a Direct3D 9 constant holds, where all its words are floats.
 pub fn member_kind(ty: &ConstantType, register: u32) -> Kind {
     let each = ty.registers(RegisterSet::Float) / u32::from(ty.elements.max(1));
     let mut register = register % each.max(1);

@@ -1,7 +1,5 @@
 //! Runs one shader in one trial, and gathers all that can be seen of it.
 
-use std::rc::Rc;
-
 use hlslc_bytecode::d3d9::ConstantTable;
 use hlslc_fx::preshader::Preshader;
 use hlslc_interface::Signature;
@@ -14,16 +12,16 @@ use crate::interface::row_name;
 use crate::outcome::Outcome;
 use crate::tables::Tables;
 use crate::trial::{Rounding, Trial};
-use crate::world::World;
+use crate::world::{Rows, World};
 
 pub const FUEL_PER_RUN: u64 = 400_000;
 const FUEL_PER_INVOCATION: u64 = 4_000;
 const QUAD: u32 = 4;
+
 /// A shader, and what its runs so far have covered.
 pub struct Subject<'a> {
     pub module: &'a Module,
-    /// The name of each row, by signature.
-    pub rows: [Vec<Rc<str>>; 3],
+    pub rows: Rows,
     pub preshader: Option<&'a Preshader>,
     /// Of a Direct3D 9 shader.
     pub constants: Option<&'a ConstantTable>,
@@ -68,7 +66,8 @@ impl<'a> Subject<'a> {
 
     fn run_into(&mut self, trial: &Trial<'_>, rounding: Rounding, outcome: Outcome) -> Result<Outcome, OutOfFuel> {
         let interface = &self.module.interface;
-        let mut world = World::new(interface, &self.rows, trial, rounding, outcome);
+        let mut world = World::new(interface, &self.rows, trial, rounding);
+        world.outcome = outcome;
         self.preshader.into_iter().for_each(|preshader| world.run_preshader(preshader));
         for (position, body) in self.module.bodies.iter().enumerate() {
             let invocations = match (interface.profile.stage, body.phase) {

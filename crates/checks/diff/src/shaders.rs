@@ -1,5 +1,7 @@
 //! Compares two shaders, in as many trials as it takes to cover their branches.
 
+use std::fmt;
+
 use hlslc_bytecode::dxbc::Shader;
 use hlslc_bytecode::{ReadError, d3d9};
 use hlslc_ir::{Module, Purpose};
@@ -7,7 +9,6 @@ use hlslc_ir::{Module, Purpose};
 use crate::judge::Judgement;
 use crate::run::Subject;
 use crate::trial::Trial;
-use crate::verdict::Verdict;
 use crate::{interface, judge, landmarks, preshader};
 
 pub const LEAST_TRIALS: u32 = 48;
@@ -16,7 +17,27 @@ const MOST_TRIALS: u32 = 256;
 /// For each trial in which the shaders agree.
 const MOST_EXCUSED: u32 = 16;
 /// The instructions that the trials of one shader may execute together.
-pub const BUDGET: u64 = 24_000_000;
+const BUDGET: u64 = 24_000_000;
+
+/// What a comparison finds. `arms` is how many arms of the first shader's branches were taken, and how many there are.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Same { trials: u32, arms: (usize, usize) },
+    Different(String),
+    Unknown(String),
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Same { trials, arms: (taken, all) } => {
+                write!(f, "no difference in {trials} trials, which took {taken} of {all} arms of branches")
+            }
+            Self::Different(how) => write!(f, "different: {how}"),
+            Self::Unknown(why) => write!(f, "cannot tell: {why}"),
+        }
+    }
+}
 
 /// Reads and lifts a compiled shader.
 pub fn lift(bytecode: &[u8]) -> Result<Module, ReadError> {
@@ -61,7 +82,7 @@ pub fn compare_level9(bytecode: &[u8]) -> Verdict {
     }
 }
 
-pub fn both<T>([first, second]: [Result<T, ReadError>; 2]) -> Result<[T; 2], String> {
+fn both<T>([first, second]: [Result<T, ReadError>; 2]) -> Result<[T; 2], String> {
     Ok([
         first.map_err(|error| format!("the first shader: {error}"))?,
         second.map_err(|error| format!("the second shader: {error}"))?,
@@ -77,7 +98,7 @@ pub fn compare_modules(first: &Module, second: &Module) -> Verdict {
     run_trials([first, second].map(Subject::new), 0..)
 }
 
-pub fn run_trials(mut subjects: [Subject<'_>; 2], numbers: impl Iterator<Item = u32>) -> Verdict {
+fn run_trials(mut subjects: [Subject<'_>; 2], numbers: impl Iterator<Item = u32>) -> Verdict {
     let (first, second) = (subjects[0].module, subjects[1].module);
     if let Err(difference) = interface::compare(&first.interface, &second.interface) {
         return Verdict::Different(difference);
@@ -110,7 +131,7 @@ pub fn run_trials(mut subjects: [Subject<'_>; 2], numbers: impl Iterator<Item = 
     }
 }
 
-pub fn level9_program(shader: &Shader) -> Result<Module, ReadError> {
+fn level9_program(shader: &Shader) -> Result<Module, ReadError> {
     hlslc_d3d9::lift_level9(shader, hlslc_dxbc::lift(shader, Purpose::Checking)?)
 }
 

@@ -25,14 +25,8 @@ pub fn measure(trial: &Trial<'_>, register: Option<Register>, declared_samples: 
 /// A texture is a wave in everything that selects a texel. It is smooth, so a rounding error in a coordinate stays small.
 pub fn sample(trial: &Trial<'_>, registers: [Option<Register>; 2], request: &Request) -> [u32; 4] {
     // Implicit gradients play no part: where neighbours part ways, they are undefined.
-    let floats = [
-        &request.coordinates[..],
-        request.level.as_slice(),
-        request.reference.as_slice(),
-        request.clamp.as_slice(),
-        &request.ddx,
-        &request.ddy,
-    ];
+    let Request { coordinates, level, reference, clamp, ddx, ddy, .. } = request;
+    let floats = [&coordinates[..], level.as_slice(), reference.as_slice(), clamp.as_slice(), ddx, ddy];
     let offsets: [u32; 3] = std::array::from_fn(|axis| request.offsets.get(axis).copied().unwrap_or(0));
     // A bias of 0 is a plain sample.
     let op = if request.op == Op::SampleBias { Op::Sample } else { request.op };
@@ -44,7 +38,7 @@ pub fn sample(trial: &Trial<'_>, registers: [Option<Register>; 2], request: &Req
         for (part, words) in floats.iter().enumerate() {
             for (axis, &bits) in words.iter().enumerate() {
                 // The wave slows down far from the origin, where rounding errors are large.
-                let position = Some(f32::from_bits(bits)).filter(|it| it.is_finite()).map_or(0.0, libm::asinhf);
+                let position = if f32::from_bits(bits).is_finite() { libm::asinhf(f32::from_bits(bits)) } else { 0.0 };
                 phase += (1.0 + 3.0 * trial.fraction((key, part, axis))) * position;
             }
         }

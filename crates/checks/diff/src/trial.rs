@@ -26,29 +26,13 @@ impl Landmarks {
     }
 }
 
-/// Where a trial draws one type of number from.
-struct Mode<T> {
-    range: Range<T>,
-    /// How many in eight numbers are landmarks instead.
-    landmarks: u64,
-}
+/// Where a trial draws one type of number from, and how many in eight numbers are landmarks instead.
+type Mode<T> = (Range<T>, u64);
 
-const fn mode<T>(range: Range<T>, landmarks: u64) -> Mode<T> {
-    Mode { range, landmarks }
-}
-
-const FLOAT_MODES: [Mode<f32>; 7] = [
-    mode(0.05..1.0, 0),
-    mode(-1.0..1.0, 0),
-    mode(0.0..4.0, 1),
-    mode(-1.0..1.0, 4),
-    mode(0.0..0.25, 0),
-    mode(-12.0..12.0, 1),
-    mode(0.0..100.0, 2),
-];
+const FLOAT_MODES: [Mode<f32>; 7] =
+    [(0.05..1.0, 0), (-1.0..1.0, 0), (0.0..4.0, 1), (-1.0..1.0, 4), (0.0..0.25, 0), (-12.0..12.0, 1), (0.0..100.0, 2)];
 const BITS: Range<i64> = 0..2;
-const INTEGER_MODES: [Mode<i64>; 6] =
-    [mode(1..5, 0), mode(BITS, 0), mode(0..16, 2), mode(0..8, 6), mode(-8..40, 1), mode(0..1 << u32::BITS, 2)];
+const INTEGER_MODES: [Mode<i64>; 6] = [(1..5, 0), (BITS, 0), (0..16, 2), (0..8, 6), (-8..40, 1), (0..1 << 32, 2)];
 
 const SCHEDULES: [Schedule; 5] =
     [Schedule::Forward, Schedule::Lockstep, Schedule::Backward, Schedule::Lockstep, Schedule::Lockstep];
@@ -73,7 +57,7 @@ impl<'a> Trial<'a> {
 
     /// The numbers of the trials whose integers are all 0 or 1.
     pub fn with_bits() -> impl Iterator<Item = u32> {
-        (0..).filter(|&number| mode_of(number, &INTEGER_MODES).range == BITS)
+        (0..).filter(|&number| matches!(mode_of(number, &INTEGER_MODES), (range, _) if *range == BITS))
     }
 
     pub fn random(&self, key: impl Hash) -> u64 {
@@ -92,14 +76,15 @@ impl<'a> Trial<'a> {
 
     /// Maps 0 to 1 onto this trial's range of floats.
     pub fn spread(&self, fraction: f32) -> f32 {
-        let Range { start, end } = mode_of(self.number, &FLOAT_MODES).range;
+        let (Range { start, end }, _) = mode_of(self.number, &FLOAT_MODES);
         start + (end - start) * fraction
     }
 
     pub fn float(&self, key: impl Hash) -> f32 {
         let (random, landmarks) = (self.random(key), &self.landmarks.floats);
         let landmark = landmarks[(random >> 8) as usize % landmarks.len()];
-        match (random % 8 < mode_of(self.number, &FLOAT_MODES).landmarks, random >> 3 & 1) {
+        let &(_, eighths) = mode_of(self.number, &FLOAT_MODES);
+        match (random % 8 < eighths, random >> 3 & 1) {
             (true, 0) => landmark,
             (true, _) => landmark * (0.5 + self.fraction(random)),
             (false, _) => self.spread(self.fraction(random)),
@@ -108,12 +93,12 @@ impl<'a> Trial<'a> {
 
     pub fn integer(&self, key: impl Hash) -> u32 {
         let (random, landmarks) = (self.random(key), &self.landmarks.integers);
-        let mode = mode_of(self.number, &INTEGER_MODES);
-        if random % 8 < mode.landmarks {
+        let (range, eighths) = mode_of(self.number, &INTEGER_MODES);
+        if random % 8 < *eighths {
             return landmarks[(random >> 8) as usize % landmarks.len()]
                 .wrapping_add_signed([0, 0, 1, -1][random as usize >> 3 & 3]);
         }
-        (mode.range.start + (random >> 8) as i64 % (mode.range.end - mode.range.start)) as u32
+        (range.start + (random >> 8) as i64 % (range.end - range.start)) as u32
     }
 
     /// The number of a thread group along an axis on which it has so many threads. Most are among the first, where a

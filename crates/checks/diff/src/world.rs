@@ -24,12 +24,15 @@ const TEXEL_BYTES: u32 = 16;
 const PIXEL_STEP: f32 = 1.0 / 16.0;
 const MOST_READS_SHOWN: usize = 48;
 
+/// The name of each row, by signature.
+pub type Rows = [Vec<Rc<str>>; 3];
+
 pub struct World<'a> {
     interface: &'a Interface,
-    rows: &'a [Vec<Rc<str>>; 3],
+    rows: &'a Rows,
     trial: &'a Trial<'a>,
     rounding: Rounding,
-    outcome: Outcome,
+    pub outcome: Outcome,
     /// How many vertices each invocation has emitted to each stream.
     emitted: FxHashMap<(usize, u32), u32>,
     /// The floats that the preshader has written.
@@ -47,27 +50,9 @@ fn kind_of(row: &Varying) -> Kind {
 }
 
 impl<'a> World<'a> {
-    pub fn new(
-        interface: &'a Interface,
-        rows: &'a [Vec<Rc<str>>; 3],
-        trial: &'a Trial<'a>,
-        rounding: Rounding,
-        outcome: Outcome,
-    ) -> Self {
-        let (emitted, computed, untyped, arms) = Default::default();
-        Self {
-            interface,
-            rows,
-            trial,
-            rounding,
-            outcome,
-            emitted,
-            computed,
-            untyped,
-            tables: None,
-            invocations: 1,
-            arms,
-        }
+    pub fn new(interface: &'a Interface, rows: &'a Rows, trial: &'a Trial<'a>, rounding: Rounding) -> Self {
+        let (outcome, emitted, computed, untyped, tables, arms) = Default::default();
+        Self { interface, rows, trial, rounding, outcome, emitted, computed, untyped, tables, invocations: 1, arms }
     }
 
     pub fn run_preshader(&mut self, program: &Preshader) {
@@ -93,17 +78,17 @@ impl<'a> World<'a> {
     }
 
     pub fn finish(mut self) -> Outcome {
-        let effects = std::mem::take(&mut self.outcome.writes);
+        let writes = std::mem::take(&mut self.outcome.writes);
         let is_seen = |place: &Destination| match *place {
             // A geometry shader's outputs after its last vertex go nowhere.
             Destination::Output { invocation, vertex, .. } if self.interface.profile.stage == Stage::Geometry => {
                 self.emitted.iter().any(|(&(emitter, _), &count)| emitter == invocation && vertex < count)
             }
-            Destination::Output { invocation, .. } => !effects.contains_key(&Destination::Discarded { invocation }),
+            Destination::Output { invocation, .. } => !writes.contains_key(&Destination::Discarded { invocation }),
             _ => true,
         };
         self.outcome.writes =
-            effects.iter().filter(|(place, _)| is_seen(place)).map(|(place, it)| (place.clone(), *it)).collect();
+            writes.iter().filter(|(place, _)| is_seen(place)).map(|(place, it)| (place.clone(), *it)).collect();
         self.outcome
     }
 
@@ -136,11 +121,8 @@ impl<'a> World<'a> {
         self.outcome.writes.insert(place, Written { bits, kind, otherwise });
     }
 
-    fn output_place(
-        &self,
-        invocation: usize,
-        VaryingComponent { signature, varying, component }: VaryingComponent,
-    ) -> Destination {
+    fn output(&self, invocation: usize, place: VaryingComponent) -> Destination {
+        let VaryingComponent { signature, varying, component } = place;
         let stream = self.interface.varyings(signature)[varying].stream.into();
         let vertex = self.emitted.get(&(invocation, stream)).copied().unwrap_or(0);
         let row = self.rows[signature as usize][varying.index()].clone();
@@ -210,8 +192,8 @@ impl Environment for World<'_> {
         let points = properties.tessellation.input_control_points.max(properties.tessellation.output_control_points);
         self.outcome.leaves_element |= vertex >= points.max(properties.geometry.input.vertices());
         if place.signature == Signature::Output {
-            let written = self.outcome.writes.get(&self.output_place(vertex as usize, place));
-            return written.map_or(0, |effect| effect.bits);
+            let written = self.outcome.writes.get(&self.output(vertex as usize, place));
+            return written.map_or(0, |it| it.bits);
         }
         let name = &self.rows[place.signature as usize][place.varying.index()];
         let kind = kind_of(&self.interface.varyings(place.signature)[place.varying]);
@@ -227,7 +209,7 @@ impl Environment for World<'_> {
             return self.computed(table, word);
         }
         let (register, kind, bits) = self.initial(buffer, Word { element: 0, offset: word.wrapping_mul(WORD_BYTES) });
-        self.note(|| format!("c{register}[{}].{}", word / 4, letter(word as u8)), kind, bits)
+        self.note(|| format!("c{register:?}[{}].{}", word / 4, letter(word as u8)), kind, bits)
     }
 
     fn event(&mut self, invocation: usize, event: Event) {
@@ -237,13 +219,11 @@ impl Environment for World<'_> {
                     self.outcome.executed += f64::from(bits) / self.invocations as f64
                 }
                 _ if bits == UNWRITTEN => {}
-                row => self.record(self.output_place(invocation, place), kind_of(row), bits),
+                row => self.record(self.output(invocation, place), kind_of(row), bits),
             },
             Event::Discard => self.record(Destination::Discarded { invocation }, Kind::Integer, 1),
             Event::Emit(stream) => {
-                let count = self.emitted.entry((invocation, stream)).or_default();
-                *count += 1;
-                let count = *count;
+                let count = *self.emitted.entry((invocation, stream)).and_modify(|count| *count += 1).or_insert(1);
                 self.record(Destination::Vertices { invocation, stream }, Kind::Integer, count);
             }
             Event::Cut(stream) => {

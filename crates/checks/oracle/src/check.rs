@@ -1,15 +1,14 @@
 //! Compiles a program, and compares what each form of it computes with what it should.
 
 use hlslc::{DumpIr, Source};
-use hlslc_bytecode::{ReadError, d3d9, dxbc};
+use hlslc_bytecode::{d3d9, dxbc};
 use hlslc_ir::interpret::{Environment, Event, Handle, Request, Word, interpret};
-use hlslc_ir::{Function, Module, Purpose, Type, VaryingComponent};
+use hlslc_ir::{Function, Purpose, Type, VaryingComponent};
 use hlslc_runner::{Outcome, Runner, Script};
 
-use crate::element::Element;
 use crate::evaluate::evaluate;
 use crate::print::shader_test;
-use crate::program::{Program, texel};
+use crate::program::{Element, Program, texel};
 
 const FUEL: u64 = 1 << 26;
 /// The errors for a program that is too large for a Direct3D 9 profile.
@@ -51,17 +50,14 @@ pub fn check(program: &Program) -> Result<(), Failure> {
         let function = hlslc_ir::parse(text).map_err(|fault| Failure::new("text form", fault))?;
         compare(program, &function, &registers, &expected).map_err(|message| Failure::new(pass, message))?;
     }
-    let module = lift(program, &output.bytes).map_err(|error| Failure::new("lifter", error))?;
+    let module = match program.profile.is_direct3d9() {
+        true => d3d9::Shader::read(&output.bytes).and_then(|shader| hlslc_d3d9::lift(&shader, Purpose::Checking)),
+        false => dxbc::Shader::read(&output.bytes).and_then(|shader| hlslc_dxbc::lift(&shader, Purpose::Checking)),
+    };
+    let module = module.map_err(|error| Failure::new("lifter", error))?;
     let registers: Vec<usize> = module.interface.resources.iter().map(|resource| register(&resource.name)).collect();
     compare(program, &module.bodies[0].function, &registers, &expected)
         .map_err(|message| Failure::new("bytecode", message))
-}
-
-fn lift(program: &Program, bytecode: &[u8]) -> Result<Module, ReadError> {
-    if program.profile.is_direct3d9() {
-        return hlslc_d3d9::lift(&d3d9::Shader::read(bytecode)?, Purpose::Checking);
-    }
-    hlslc_dxbc::lift(&dxbc::Shader::read(bytecode)?, Purpose::Checking)
 }
 
 /// Textures and buffers are named for their registers.
@@ -82,12 +78,9 @@ pub fn check_on_device(program: &Program, runner: &Runner<'_>) -> Result<(), Fai
 }
 
 fn compare(program: &Program, function: &Function, registers: &[usize], expected: &[Vec<f64>]) -> Result<(), String> {
-    let mut world = World {
-        program,
-        registers,
-        uniforms: program.uniforms().map(|(scalar, number)| to_bits(scalar, number)).collect(),
-        outputs: vec![vec![0; 4 * program.outputs.len()]; expected.len()],
-    };
+    let uniforms = program.uniforms().map(|(scalar, number)| to_bits(scalar, number)).collect();
+    let outputs = vec![vec![0; 4 * program.outputs.len()]; expected.len()];
+    let mut world = World { program, registers, uniforms, outputs };
     interpret(function, &mut world, expected.len(), FUEL).or(Err("it does not end"))?;
     let kinds: Vec<Element> = program.outputs.iter().flat_map(|output| output.ty.components()).flatten().collect();
     for (invocation, (bits, expected)) in world.outputs.iter().zip(expected).enumerate() {
@@ -145,12 +138,8 @@ impl Environment for World<'_> {
     }
 
     fn event(&mut self, invocation: usize, event: Event) {
-        match event {
-            Event::Output(to, bits) => {
-                self.outputs[invocation][4 * to.varying.index() + usize::from(to.component)] = bits
-            }
-            _ => self.outputs[invocation].fill(0),
-        }
+        let Event::Output(to, bits) = event else { return self.outputs[invocation].fill(0) };
+        self.outputs[invocation][4 * to.varying.index() + usize::from(to.component)] = bits;
     }
 
     fn access(&mut self, request: &Request) -> [u32; 5] {

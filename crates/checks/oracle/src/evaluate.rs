@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::element::Element;
 use crate::program::{
-    Block, Direction, Expression, ExpressionKind, Loop, LoopForm, LoopHint, Program, Statement, TEXTURE_WIDTH, Type,
-    Variable, texel,
+    Block, Direction, Element, Expression, ExpressionKind, Loop, LoopForm, LoopHint, Program, Statement, TEXTURE_WIDTH,
+    Type, Variable, texel,
 };
 
 const FUEL: u32 = 20_000;
@@ -108,11 +107,11 @@ impl<'a> Machine<'a> {
                 let cells = self.address(place)?;
                 self.store(&cells, &value);
             }
-            Statement::Atomic { operation, place, operands, original } => {
+            Statement::Atomic { operation, place, operands, result } => {
                 let values = [vec![self.value(place)?], self.values(operands)?].concat();
                 let (new, cells) = (self.each_component(&place.ty, operation.compute, &values)?, self.address(place)?);
                 self.store(&cells, &new);
-                original.iter().for_each(|original| self.bind(original, values[0].clone()));
+                result.iter().for_each(|result| self.bind(result, values[0].clone()));
             }
             Statement::Rotate(_) => {}
             Statement::Call(call) => _ = self.value(call)?,
@@ -278,10 +277,8 @@ impl<'a> Machine<'a> {
         let convert = |((number, from), to): ((f64, Option<Element>), Option<Element>)| match (from, to) {
             (_, None) => Ok(number),
             (_, Some(Element::Bool)) => Ok(u8::from(number != 0.0).into()),
-            (Some(Element::Float | Element::Double), Some(Element::Uint)) => {
-                self.fit(Element::Uint, number.trunc().max(0.0))
-            }
-            (Some(Element::Float | Element::Double), Some(Element::Int)) => self.fit(Element::Int, number.trunc()),
+            (Some(from), Some(Element::Uint)) if from.is_real() => self.fit(Element::Uint, number.trunc().max(0.0)),
+            (Some(from), Some(Element::Int)) if from.is_real() => self.fit(Element::Int, number.trunc()),
             (_, Some(scalar)) => self.fit(scalar, number),
         };
         numbers.into_iter().zip(kinds).cycle().zip(ty.components()).map(convert).collect()

@@ -7,7 +7,6 @@
 //! the same number. The generator throws away a program that strays from that.
 
 mod check;
-mod element;
 mod evaluate;
 mod generate;
 mod operation;

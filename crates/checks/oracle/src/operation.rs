@@ -1,7 +1,22 @@
 //! The operators and intrinsics that work on each component alone, and what they compute.
 
-use crate::element::Element;
-use crate::element::Element::{Bool, Double, Float, Int, Uint};
+use self::Element::{Bool, Double, Float, Int, Uint};
+
+/// The type of a vector's components.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Element {
+    Bool,
+    Int,
+    Uint,
+    Float,
+    Double,
+}
+
+impl Element {
+    pub fn is_real(self) -> bool {
+        matches!(self, Self::Float | Self::Double)
+    }
+}
 
 #[derive(Debug)]
 pub struct Operation {
@@ -134,19 +149,16 @@ static OTHERS: &[Operation] = &[
 ];
 
 /// The first operand is the place, and the result is what is stored there.
-pub static ATOMICS: &[Operation] =
-    &[
-        integer("InterlockedAdd(#, #)", Role::Plain, INTEGERS, |x| x[0] + x[1]),
-        integer("InterlockedAnd(#, #)", Role::Plain, INTEGERS, |x| (bits(x[0]) & bits(x[1])).into()),
-        integer("InterlockedOr(#, #)", Role::Plain, INTEGERS, |x| (bits(x[0]) | bits(x[1])).into()),
-        integer("InterlockedXor(#, #)", Role::Plain, INTEGERS, |x| (bits(x[0]) ^ bits(x[1])).into()),
-        integer("InterlockedMin(#, #)", Role::Plain, INTEGERS, |x| x[0].min(x[1])),
-        integer("InterlockedMax(#, #)", Role::Plain, INTEGERS, |x| x[0].max(x[1])),
-        integer("InterlockedExchange(#, #)", Role::Exchange, INTEGERS, |x| x[1]),
-        integer("InterlockedCompareExchange(#, #, #)", Role::Exchange, INTEGERS, |x| {
-            if x[0] == x[1] { x[2] } else { x[0] }
-        }),
-    ];
+pub static ATOMICS: &[Operation] = &[
+    integer("InterlockedAdd(#, #)", Role::Plain, INTEGERS, |x| x[0] + x[1]),
+    integer("InterlockedAnd(#, #)", Role::Plain, INTEGERS, |x| (bits(x[0]) & bits(x[1])).into()),
+    integer("InterlockedOr(#, #)", Role::Plain, INTEGERS, |x| (bits(x[0]) | bits(x[1])).into()),
+    integer("InterlockedXor(#, #)", Role::Plain, INTEGERS, |x| (bits(x[0]) ^ bits(x[1])).into()),
+    integer("InterlockedMin(#, #)", Role::Plain, INTEGERS, |x| x[0].min(x[1])),
+    integer("InterlockedMax(#, #)", Role::Plain, INTEGERS, |x| x[0].max(x[1])),
+    integer("InterlockedExchange(#, #)", Role::Exchange, INTEGERS, |x| x[1]),
+    integer("InterlockedCompareExchange(#, #, #)", Role::Exchange, INTEGERS, |x| x[if x[0] == x[1] { 2 } else { 0 }]),
+];
 
 /// Sums and products stand several times, as they do in real shaders.
 pub fn all() -> impl Iterator<Item = &'static Operation> {

@@ -2,11 +2,10 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use crate::element::Element;
 use crate::evaluate::evaluate;
 use crate::program::{
-    Block, Direction, Expression, ExpressionKind, Function, Global, Home, Loop, LoopForm, LoopHint, Program, QUAD,
-    Statement, Storage, TEXTURE_WIDTH, Type, Variable, texel,
+    Block, Direction, Element, Expression, ExpressionKind, Function, Global, Home, Loop, LoopForm, LoopHint, Program,
+    QUAD, Statement, Storage, TEXTURE_WIDTH, Type, Variable, texel,
 };
 
 impl Display for Element {
@@ -85,17 +84,12 @@ impl Display for Expression {
                     operands.get(index).map_or(Ok(()), |operand| operand.fmt(f))
                 })
             }
-            ExpressionKind::Dot => write!(f, "dot({})", joined(operands, ", ")),
-            ExpressionKind::Mul => write!(f, "mul({})", joined(operands, ", ")),
-            ExpressionKind::Cross => write!(f, "cross({})", joined(operands, ", ")),
-            ExpressionKind::Transpose => write!(f, "transpose({})", operands[0]),
-            ExpressionKind::Any => write!(f, "any({})", operands[0]),
-            ExpressionKind::All => write!(f, "all({})", operands[0]),
             ExpressionKind::Cast => write!(f, "(({}){})", declarator(ty, "").trim_end(), operands[0]),
             ExpressionKind::Construct => write!(f, "{ty}({})", joined(operands, ", ")),
             ExpressionKind::List => write!(f, "{{{}}}", joined(operands, ", ")),
             ExpressionKind::Load => write!(f, "{}.Load(int3({}, 0, 0))", operands[0], operands[1]),
             ExpressionKind::Call(function) => write!(f, "f{function}({})", joined(operands, ", ")),
+            intrinsic => write!(f, "{}({})", format!("{intrinsic:?}").to_lowercase(), joined(operands, ", ")),
         }
     }
 }
@@ -116,9 +110,9 @@ impl Display for Statement {
             Self::Assign { place, operation, value } => {
                 write!(f, "{place} {}= {value};", operation.map_or("", |operation| operation.operator()))
             }
-            Self::Atomic { operation, place, operands, original } => {
-                let last = original.as_ref().map_or(String::new(), |original| format!(", {original}"));
-                original.iter().try_for_each(|original| write!(f, "{} {original}; ", original.ty))?;
+            Self::Atomic { operation, place, operands, result } => {
+                let last = result.as_ref().map_or(String::new(), |result| format!(", {result}"));
+                result.iter().try_for_each(|result| write!(f, "{} {result}; ", result.ty))?;
                 write!(f, "{}({place}, {}{last});", operation.name(), joined(operands, ", "))
             }
             Self::Rotate(shared) => {
@@ -176,13 +170,10 @@ impl Display for Loop {
 }
 
 fn function(index: usize, function: &Function) -> String {
-    let parameters = function.parameters.iter().map(|(direction, parameter)| {
-        let modifier = match direction {
-            Direction::In => "",
-            Direction::InOut => "inout ",
-            Direction::Out => "out ",
-        };
-        format!("{modifier}{}", declarator(&parameter.ty, &parameter.name))
+    let parameters = function.parameters.iter().map(|(direction, parameter)| match direction {
+        Direction::In => declarator(&parameter.ty, &parameter.name),
+        Direction::InOut => format!("inout {}", declarator(&parameter.ty, &parameter.name)),
+        Direction::Out => format!("out {}", declarator(&parameter.ty, &parameter.name)),
     });
     format!("{} f{index}({}) {}", function.result, joined(parameters, ", "), block(&function.body, "", ""))
 }
@@ -202,11 +193,6 @@ fn global(global: &Global) -> String {
         Storage::Static => format!("static {declarator} = {};", initializer(global)),
         Storage::Shared => format!("groupshared {declarator};"),
     }
-}
-
-fn entry_point(program: &Program) -> String {
-    let zeroing = joined(program.outputs.iter().map(|output| format!("{output} = 0;")), " ");
-    if program.is_compute() { compute_shader(program, &zeroing) } else { pixel_shader(program, &zeroing) }
 }
 
 fn pixel_shader(program: &Program, zeroing: &str) -> String {
@@ -241,10 +227,11 @@ impl Display for Program {
             let fields = record.fields.iter().enumerate().map(|(index, ty)| declarator(ty, &format!("m{index}")));
             (Some(record.name.clone()), format!("struct {} {{ {}; }};", record.name, joined(fields, "; ")))
         });
-        let name = |it: &Global| (it.storage != Storage::Uniform).then(|| it.variable.name.clone());
+        let name = |it: &Global| if it.storage == Storage::Uniform { None } else { Some(it.variable.name.clone()) };
         let globals = self.globals.iter().map(|it| (name(it), global(it)));
         let functions = self.functions.iter().enumerate().map(|(id, it)| (Some(format!("f{id}")), function(id, it)));
-        let mut text = entry_point(self);
+        let zeroing = joined(self.outputs.iter().map(|output| format!("{output} = 0;")), " ");
+        let mut text = if self.is_compute() { compute_shader(self, &zeroing) } else { pixel_shader(self, &zeroing) };
         let thread = (Some("thread".into()), "static uint thread;".into());
         for (name, declaration) in structs.chain([thread]).chain(globals).chain(functions).rev() {
             if name.is_none_or(|name| text.split(|it: char| !it.is_ascii_alphanumeric()).any(|word| word == name)) {
@@ -257,19 +244,14 @@ impl Display for Program {
 
 /// A file for `hlslc test`. It cannot say `/Gis`, `/Gfa`, `/Gfp` or `/Od`, so a comment names those.
 pub fn shader_test(program: &Program) -> String {
-    let mut text = String::new();
-    write_test(&mut text, program).expect("a string takes any text");
-    text
-}
-
-fn write_test(out: &mut String, program: &Program) -> fmt::Result {
     let hlslc::Options { profile, flow_control, optimization, ieee_strict, relaxed, .. } = &program.options;
-    writeln!(out, "% Seed {} for {profile}: {flow_control:?}, {optimization:?}, IEEE {ieee_strict}.", program.seed)?;
-    writeln!(out, "\n[require]\nshader model >= {}.{}", program.profile.model.major, program.profile.model.minor)?;
-    writeln!(out, "{}", if *relaxed { "options: relaxed\n" } else { "" })?;
+    let (seed, model) = (program.seed, program.profile.model);
+    let mut out = format!("% Seed {seed} for {profile}: {flow_control:?}, {optimization:?}, IEEE {ieee_strict}.\n");
+    _ = writeln!(out, "\n[require]\nshader model >= {}.{}", model.major, model.minor);
+    _ = writeln!(out, "{}", if *relaxed { "options: relaxed\n" } else { "" });
     for register in 0..program.globals_in(Storage::Texture).count() {
         let texels = (0..TEXTURE_WIDTH).flat_map(|column| texel(register, column)).map(|it| format!("{it:?}"));
-        writeln!(out, "[srv {register}]\nsize (2d, {TEXTURE_WIDTH}, 1)\n{}\n", joined(texels, " "))?;
+        _ = writeln!(out, "[srv {register}]\nsize (2d, {TEXTURE_WIDTH}, 1)\n{}\n", joined(texels, " "));
     }
     let (stage, resource) = if program.is_compute() { ("compute", "uav") } else { ("pixel", "rtv") };
     let spellings = |ty: &Type| match ty.scalar() {
@@ -279,20 +261,20 @@ fn write_test(out: &mut String, program: &Program) -> fmt::Result {
     };
     for (index, output) in program.outputs.iter().enumerate() {
         let shape = if program.is_compute() { "stride 16\nsize (buffer, 4)" } else { "size (2d, 2, 2)" };
-        writeln!(out, "[{resource} {index}]\nformat r32g32b32a32-{}\n{shape}\n", spellings(&output.ty).0)?;
+        _ = writeln!(out, "[{resource} {index}]\nformat r32g32b32a32-{}\n{shape}\n", spellings(&output.ty).0);
     }
-    writeln!(out, "[{stage} shader]\n{program}\n\n[test]")?;
+    _ = writeln!(out, "[{stage} shader]\n{program}\n\n[test]");
     for (row, vector) in program.uniforms().collect::<Vec<_>>().chunks(4).enumerate() {
-        writeln!(out, "uniform {} {}4 {}", 4 * row, vector[0].0, joined(vector.iter().map(|it| it.1), " "))?;
+        _ = writeln!(out, "uniform {} {}4 {}", 4 * row, vector[0].0, joined(vector.iter().map(|it| it.1), " "));
     }
-    writeln!(out, "{}", if program.is_compute() { "dispatch 1 1 1" } else { "draw quad" })?;
+    _ = writeln!(out, "{}", if program.is_compute() { "dispatch 1 1 1" } else { "draw quad" });
     for (invocation, result) in evaluate(program).unwrap_or_default().iter().enumerate() {
         let place = if program.is_compute() { invocation.to_string() } else { joined(QUAD[invocation], ", ") };
         for (index, (output, vector)) in program.outputs.iter().zip(result.chunks(4)).enumerate() {
             // Adding zero makes 0 of -0.
             let values = joined(vector.iter().map(|number| number + 0.0), ", ");
-            writeln!(out, "probe {resource} {index} ({place}) {}({values})", spellings(&output.ty).1)?;
+            _ = writeln!(out, "probe {resource} {index} ({place}) {}({values})", spellings(&output.ty).1);
         }
     }
-    Ok(())
+    out
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hlslc_target::{Profile, Stage};
 
-use crate::element::Element;
+pub use crate::operation::Element;
 use crate::operation::Operation;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -170,41 +170,19 @@ impl Expression {
 
 pub type Block = Vec<Statement>;
 
+/// - `Atomic` declares its `result`, which gets what the place held.
+/// - In `Rotate`, between two barriers, each thread takes the next one's element of a shared array. Only the entry
+///   point's own block has these.
+/// - In `Switch`, a case with no labels is the default. Each ends in a `break`.
 #[derive(Clone, Debug)]
 pub enum Statement {
-    Declare {
-        variable: Rc<Variable>,
-        value: Expression,
-        is_precise: bool,
-    },
-    Assign {
-        place: Expression,
-        operation: Option<&'static Operation>,
-        value: Expression,
-    },
-    /// It declares `original`, which gets what the place held.
-    Atomic {
-        operation: &'static Operation,
-        place: Expression,
-        operands: Vec<Expression>,
-        original: Option<Rc<Variable>>,
-    },
-    /// Between two barriers, each thread takes the next one's element of a shared array. Only the entry point's own
-    /// block has these.
+    Declare { variable: Rc<Variable>, value: Expression, is_precise: bool },
+    Assign { place: Expression, operation: Option<&'static Operation>, value: Expression },
+    Atomic { operation: &'static Operation, place: Expression, operands: Vec<Expression>, result: Option<Rc<Variable>> },
     Rotate(Rc<Variable>),
     Call(Expression),
-    If {
-        attribute: &'static str,
-        condition: Expression,
-        then: Block,
-        otherwise: Block,
-    },
-    /// A case with no labels is the default. Each ends in a `break`.
-    Switch {
-        attribute: &'static str,
-        selector: Expression,
-        cases: Vec<(Vec<usize>, Block)>,
-    },
+    If { attribute: &'static str, condition: Expression, then: Block, otherwise: Block },
+    Switch { attribute: &'static str, selector: Expression, cases: Vec<(Vec<usize>, Block)> },
     Loop(Box<Loop>),
     Break,
     Continue,

@@ -1,8 +1,7 @@
 //! Makes a failing program small, by trying one edit after another.
 
-use crate::element::Element;
 use crate::evaluate::evaluate;
-use crate::program::{Block, Expression, ExpressionKind, LoopHint, Program, Statement};
+use crate::program::{Block, Element, Expression, ExpressionKind, LoopHint, Program, Statement};
 
 /// The smallest program found that has one right result and still `fails`.
 pub fn shrink(mut program: Program, mut fails: impl FnMut(&Program) -> bool) -> Program {
@@ -30,7 +29,9 @@ struct Editor {
 
 impl Editor {
     fn is_due(&mut self) -> bool {
-        self.skipped.checked_sub(1).map(|left| self.skipped = left).is_none()
+        let is_due = self.skipped == 0;
+        self.skipped = self.skipped.saturating_sub(1);
+        is_due
     }
 
     fn block(&mut self, block: &mut Block) -> bool {
@@ -70,11 +71,11 @@ impl Editor {
             return false;
         }
         let one = Expression::literal(value.ty.scalar().unwrap_or(Element::Int), 1.0);
-        let constant = (!value.ty.has_texture()).then(|| one.cast(value.ty.clone()));
+        let constant = if value.ty.has_texture() { None } else { Some(one.cast(value.ty.clone())) };
         let mut simpler = constant.iter().chain(value.operands.iter().filter(|operand| operand.ty == value.ty));
         match simpler.find(|_| self.is_due()).cloned() {
             Some(simpler) => *value = simpler,
-            None => return value.operands.iter_mut().any(|operand| self.value(operand)),
+            None => return self.operands(value),
         }
         true
     }

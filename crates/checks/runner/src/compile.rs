@@ -3,9 +3,8 @@
 use hlslc::{Dialect, MatrixPacking, Options, Source, SpirvOptions};
 use hlslc_target::{Model, Profile, Stage};
 
-use crate::Target;
 use crate::outcome::{Failure, Outcome, Result};
-use crate::script::{Code, Content, Requirements, Script, Shader};
+use crate::script::{Code, Content, Requirements, Script, Shader, Target};
 
 const SOURCE_NAME: &str = "shader";
 
@@ -27,11 +26,6 @@ fn options(stage: Stage, model: Model, requirements: &Requirements) -> Option<Op
         (options.target, options.spirv.layout) = (hlslc::Target::SpirV, layout);
     }
     Some(options)
-}
-
-/// A shader's bytecode at a model.
-pub fn bytecode(shader: &Shader, model: Model, requirements: &Requirements) -> Result<Vec<u8>> {
-    output(shader, model, requirements, None)
 }
 
 /// A shader's bytecode or, with options for that, its SPIR-V.

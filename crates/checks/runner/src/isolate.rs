@@ -17,8 +17,8 @@ pub fn run_isolated(route: &dyn Route, script: &Script) -> Result<Vec<Outcome>, 
         for outcome in serde_json::Deserializer::from_str(&text).into_iter::<Result<Outcome, Error>>().flatten() {
             outcomes.push(outcome?);
         }
-        outcomes
-            .extend(lines.get(outcomes.len()).map(|&line| Outcome::Failed(vec![crate::Failure::new(line, ending)])));
+        let unfinished = lines.get(outcomes.len());
+        outcomes.extend(unfinished.map(|&line| Outcome::Failed(vec![crate::Failure::new(line, ending)])));
     }
     Ok(outcomes)
 }

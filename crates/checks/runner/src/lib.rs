@@ -12,14 +12,11 @@ mod route;
 mod runner;
 mod scene;
 mod script;
-mod target;
 mod vulkan;
 
-pub use compile::check_verdicts;
-pub use isolate::run_isolated;
-pub use script::Script;
-
+pub use self::compile::check_verdicts;
+pub use self::isolate::run_isolated;
 pub use self::outcome::{Error, Failure, Outcome};
 pub use self::route::{Own, Route, Vkd3d};
 pub use self::runner::{Runner, find_scripts};
-pub use self::target::Target;
+pub use self::script::{Script, Target};

@@ -9,10 +9,10 @@ use hlslc_target::{Model, Stage};
 use crate::outcome::{Failure, Outcome, Result};
 use crate::route::{Job, Module};
 use crate::script::{
-    Action, CONSTANT_BUFFER_BYTES, Code, Command, Condition, Content, Format, InputElement, Primitives, Probe,
-    Requirements, Section, Shader, Shape, Slot, Texture,
+    Action, CONSTANT_BUFFER_BYTES, Command, Content, Format, InputElement, Primitives, Probe, Requirements, Section,
+    Shader, Shape, Slot, Texture,
 };
-use crate::vulkan::{Bindings, Device, Draw, Graphics, Image, Pipeline, PipelineKey, Resource, VertexLayout};
+use crate::vulkan::{Bindings, Buffer, Device, Draw, Graphics, Image, Pipeline, PipelineKey, Resource, VertexLayout};
 use crate::{Route, probe, script, vulkan};
 
 const DEFAULT_VERTEX_SHADER: &str = "float4 main(float4 position : position) : sv_position { return position; }";
@@ -76,7 +76,7 @@ impl<'a> Scene<'a> {
             // The device may be unable to make what a test that is ruled out needs.
             Content::Resource(..) if self.model.is_none() => {}
             Content::Resource(slot, resource) => {
-                let fault = self.bind(*slot, resource).err();
+                let fault = self.bind(*slot, resource.clone()).err();
                 self.faults.extend(fault.map(|error| Failure::new(section.line, error)));
             }
             Content::Sampler(index, sampler) => _ = self.bindings.samplers.insert(*index, *sampler),
@@ -105,7 +105,7 @@ impl<'a> Scene<'a> {
         for Command { line, conditions, action } in commands {
             let is_probe = matches!(action, Action::Probe(_));
             let needs_shaders = is_probe || matches!(action, Action::DrawQuad | Action::Draw(_) | Action::Dispatch(_));
-            if conditions.iter().all(|condition| condition.holds(model, &self.device.tags))
+            if conditions.iter().all(|condition| condition.holds(model, self.device.tags))
                 && !(is_broken && needs_shaders)
                 && let Err(error) = self.obey(action, model)
             {
@@ -134,7 +134,9 @@ impl<'a> Scene<'a> {
                 self.viewports[index] = Some(place);
             }
             Action::DrawQuad => {
-                self.bind_quad()?;
+                self.input_layout =
+                    vec![InputElement { buffer: 0, format: Format::FLOAT2, semantic: "position".into(), index: 0 }];
+                self.bind_data(Slot::Vertices(0), QUAD.map(f32::to_le_bytes).concat())?;
                 self.draw(model, ONE_TRIANGLE)?;
             }
             Action::Draw(primitives) => self.draw(model, primitives)?,
@@ -147,32 +149,25 @@ impl<'a> Scene<'a> {
         Ok(())
     }
 
-    fn bind(&mut self, slot: Slot, resource: &script::Resource) -> Result<()> {
-        let mut resource = resource.clone();
-        if let Slot::Constants(_) = slot {
-            resource.shape = Shape::Buffer { bytes: CONSTANT_BUFFER_BYTES as u64 };
-        }
-        self.bindings.resources.insert(slot, Resource::new(self.device, slot, &resource)?);
+    fn bind(&mut self, slot: Slot, script::Resource { format, shape, data }: script::Resource) -> Result<()> {
+        let buffer = |bytes| Buffer::new(self.device, format, bytes, &data).map(Resource::Buffer);
+        let made = match (slot, shape) {
+            (Slot::Constants(_), _) => buffer(CONSTANT_BUFFER_BYTES as u64)?,
+            (_, Shape::Buffer { bytes }) => buffer(bytes)?,
+            (_, Shape::Texture(texture)) => Resource::Image(Image::new(self.device, slot, format, texture, &data)?),
+        };
+        self.bindings.resources.insert(slot, made);
         Ok(())
     }
 
     fn bind_data(&mut self, slot: Slot, data: Vec<u8>) -> Result<()> {
-        self.bind(
-            slot,
-            &script::Resource { format: Format::WORD, shape: Shape::Buffer { bytes: data.len() as u64 }, data },
-        )
+        let shape = Shape::Buffer { bytes: data.len() as u64 };
+        self.bind(slot, script::Resource { format: Format::WORD, shape, data })
     }
 
     fn bind_default_target(&mut self) -> Result<()> {
-        let target =
-            script::Resource { format: Format::FLOAT4, shape: Shape::Texture(Texture::screen()), data: Vec::new() };
-        self.bind(Slot::RenderTarget(0), &target)
-    }
-
-    fn bind_quad(&mut self) -> Result<()> {
-        self.input_layout =
-            vec![InputElement { buffer: 0, format: Format::FLOAT2, semantic: "position".into(), index: 0 }];
-        self.bind_data(Slot::Vertices(0), QUAD.map(f32::to_le_bytes).concat())
+        let shape = Shape::Texture(Texture::screen());
+        self.bind(Slot::RenderTarget(0), script::Resource { format: Format::FLOAT4, shape, data: Vec::new() })
     }
 
     fn write_uniform(&mut self, offset: usize, bytes: &[u8]) -> Result<()> {
@@ -190,24 +185,13 @@ impl<'a> Scene<'a> {
         let shader =
             |stage| self.shaders.get(stage).ok_or_else(|| format!("there is no {stage:?} shader").to_lowercase());
         let shaders = stages.iter().map(shader).collect::<Result<Vec<_>, _>>()?;
-        let supports = |capability| self.device.supports(capability);
-        self.route.build(&Job {
-            shaders: &shaders,
-            model,
-            requirements: &self.requirements,
-            samples,
-            supports: &supports,
-        })
+        let supports = &|capability| self.device.supports(capability);
+        self.route.build(&Job { shaders: &shaders, model, requirements: &self.requirements, samples, supports })
     }
 
     /// A geometry shader that an earlier section set has no part in a Direct3D 9 draw.
     fn graphics_stages(&mut self, model: Model, topology: vk::PrimitiveTopology) -> Vec<Stage> {
-        self.shaders.entry(Stage::Vertex).or_insert_with(|| Shader {
-            stage: Stage::Vertex,
-            code: Code::Source(DEFAULT_VERTEX_SHADER.into()),
-            fails: Condition::Never,
-            not_implemented: Condition::Never,
-        });
+        self.shaders.entry(Stage::Vertex).or_insert_with(|| Shader::new(Stage::Vertex, DEFAULT_VERTEX_SHADER.into()));
         let runs = |stage: &Stage| match stage {
             Stage::Hull | Stage::Domain => topology == vk::PrimitiveTopology::PATCH_LIST,
             Stage::Geometry if model < Model::V4_0 => false,

@@ -1,7 +1,7 @@
 //! Describes a compiled effect.
 
 use hlslc_bytecode::ReadError;
-use hlslc_fx::{Kind, NumberType, Position, Shape, Source};
+use hlslc_fx::{Kind, NumberType, Numeric, Position, Shape, Source};
 use hlslc_target::Profile;
 
 use super::effect::{Effect, Group, Literal, Parameter, ParameterBuffer, Pass, Technique};
@@ -61,29 +61,25 @@ fn parameters(effect: &hlslc_fx::Effect, all: &[hlslc_fx::Parameter]) -> Vec<Par
 }
 
 fn ty(ty: &hlslc_fx::Type) -> Type {
-    let elements = (ty.elements > 0).then_some(ty.elements);
+    let elements = if ty.elements > 0 { Some(ty.elements) } else { None };
     let plain = |name, kind| Type { elements, ..Type::plain(name, kind, 1) };
     let name_or = |other: String| if ty.name.is_empty() { other } else { ty.name.clone() };
     match &ty.kind {
-        Kind::Numeric(numeric) => Type {
-            rows: numeric.rows,
-            columns: numeric.columns,
-            is_row_major: numeric.shape == Shape::RowMajor,
-            scalar: Some(match numeric.scalar {
+        &Kind::Numeric(Numeric { scalar, shape, rows, columns }) => {
+            let scalar = match scalar {
                 NumberType::Float => ScalarType::Float,
                 NumberType::Int => ScalarType::Int,
                 NumberType::Uint => ScalarType::Uint,
                 NumberType::Bool => ScalarType::Bool,
-            }),
-            ..plain(
-                ty.to_string().trim_start_matches("row_major ").into(),
-                match numeric.shape {
-                    Shape::Scalar => TypeKind::Scalar,
-                    Shape::Vector => TypeKind::Vector,
-                    Shape::RowMajor | Shape::ColumnMajor => TypeKind::Matrix,
-                },
-            )
-        },
+            };
+            let kind = match shape {
+                Shape::Scalar => TypeKind::Scalar,
+                Shape::Vector => TypeKind::Vector,
+                Shape::RowMajor | Shape::ColumnMajor => TypeKind::Matrix,
+            };
+            let named = plain(ty.to_string().trim_start_matches("row_major ").into(), kind);
+            Type { rows, columns, is_row_major: shape == Shape::RowMajor, scalar: Some(scalar), ..named }
+        }
         Kind::Struct { members, .. } => {
             let member =
                 |it: &hlslc_fx::Member| Member { name: it.name.clone(), ty: self::ty(&it.ty), offset: it.offset };

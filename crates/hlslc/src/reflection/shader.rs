@@ -44,24 +44,17 @@ fn of_direct3d9(shader: d3d9::Shader) -> Reflection {
             d3d9::ConstantClass::Object => kind.name().into(),
             _ => numeric_name(kind.name(), rows.into(), columns.into()),
         };
-        let class = constant.set.name().chars().next().expect("a register set has a letter");
-        Binding {
-            name: constant.name,
-            type_name,
-            kind: if constant.set == d3d9::RegisterSet::Sampler { BindingKind::Sampler } else { BindingKind::Uniform },
-            dimension: match kind {
-                d3d9::ConstantKind::Sampler1D => Some(Dimension::Texture1D),
-                d3d9::ConstantKind::Sampler2D => Some(Dimension::Texture2D),
-                d3d9::ConstantKind::Sampler3D => Some(Dimension::Texture3D),
-                d3d9::ConstantKind::SamplerCube => Some(Dimension::TextureCube),
-                _ => None,
-            },
-            class,
-            register: constant.register,
-            count: Some(constant.count),
-            space: 0,
-            descriptor: None,
-        }
+        let dimension = match kind {
+            d3d9::ConstantKind::Sampler1D => Some(Dimension::Texture1D),
+            d3d9::ConstantKind::Sampler2D => Some(Dimension::Texture2D),
+            d3d9::ConstantKind::Sampler3D => Some(Dimension::Texture3D),
+            d3d9::ConstantKind::SamplerCube => Some(Dimension::TextureCube),
+            _ => None,
+        };
+        let d3d9::Constant { name, set, register, count, .. } = constant;
+        let kind = if set == d3d9::RegisterSet::Sampler { BindingKind::Sampler } else { BindingKind::Uniform };
+        let class = set.name().chars().next().expect("a register set has a letter");
+        Binding { name, type_name, kind, dimension, class, register, count: Some(count), space: 0, descriptor: None }
     };
     let profile = shader.profile();
     let bindings = shader.constants.into_iter().flat_map(|table| table.constants).map(binding).collect();
@@ -84,17 +77,10 @@ fn binding(dxbc::BindingDefinition { resource, binding, .. }: dxbc::BindingDefin
         ResourceKind::AppendView => BindingKind::AppendStructuredBuffer,
         ResourceKind::ConsumeView => BindingKind::ConsumeStructuredBuffer,
     };
-    Binding {
-        kind,
-        dimension: Dimension::ALL.iter().copied().find(|it| it.name() == type_name.trim_start_matches("RW")),
-        type_name,
-        descriptor: None,
-        class: resource.kind.class().letter(),
-        register: binding.register,
-        count: resource.extent.count(),
-        space: resource.space,
-        name: resource.name,
-    }
+    let dimension = Dimension::ALL.iter().copied().find(|it| it.name() == type_name.trim_start_matches("RW"));
+    let (class, register, count) = (resource.kind.class().letter(), binding.register, resource.extent.count());
+    let interface::Resource { name, space, .. } = resource;
+    Binding { name, type_name, kind, dimension, class, register, count, space, descriptor: None }
 }
 
 /// A signature numbers no system value among a pixel shader's outputs, or with a register of its own.
@@ -105,20 +91,11 @@ fn varying(row: SignatureElement, is_pixel_output: bool) -> Varying {
         ComponentType::Float => ScalarType::Float,
     };
     let is_system_value = row.value != SignatureValue::None || row.register.is_none() || is_pixel_output;
-    let SignatureElement { semantic, semantic_index, register, stream, mask, used, .. } = row;
-    let type_name = numeric_name(scalar.name(), 1, mask.bits().count_ones());
-    Varying {
-        system_value: if is_system_value { SystemValue::named(&semantic) } else { None },
-        scalar,
-        semantic,
-        semantic_index,
-        type_name,
-        register,
-        mask: mask.bits(),
-        used: used.bits(),
-        stream,
-        built_in: None,
-    }
+    let system_value = if is_system_value { SystemValue::named(&row.semantic) } else { None };
+    let SignatureElement { semantic, semantic_index, register, stream, .. } = row;
+    let (mask, used, built_in) = (row.mask.bits(), row.used.bits(), None);
+    let type_name = numeric_name(scalar.name(), 1, mask.count_ones());
+    Varying { semantic, semantic_index, type_name, scalar, system_value, register, mask, used, stream, built_in }
 }
 
 struct Types {
@@ -127,10 +104,8 @@ struct Types {
 }
 
 impl Types {
-    fn buffer(
-        &mut self,
-        dxbc::BufferDefinition { name, layout, used, .. }: dxbc::BufferDefinition,
-    ) -> Result<Buffer, ReadError> {
+    fn buffer(&mut self, definition: dxbc::BufferDefinition) -> Result<Buffer, ReadError> {
+        let dxbc::BufferDefinition { name, layout, used, .. } = definition;
         let variable = |(interface::Variable { name, ty, offset, size, default, .. }, is_used)| {
             Ok(Variable { name, ty: self.expand(ty)?, offset, size, is_used, default })
         };
@@ -153,8 +128,8 @@ impl Types {
         };
         let member = |interface::Member { name, ty, offset, .. }| Ok(Member { name, ty: self.expand(ty)?, offset });
         let members = members.into_iter().map(member).collect::<Result<_, _>>()?;
-        let (is_row_major, elements) = (class == TypeClass::RowMajorMatrix, (elements > 0).then_some(elements));
-        Ok(Type { is_row_major, elements, members, rows, ..element })
+        let elements = if elements > 0 { Some(elements) } else { None };
+        Ok(Type { is_row_major: class == TypeClass::RowMajorMatrix, elements, members, rows, ..element })
     }
 }
 

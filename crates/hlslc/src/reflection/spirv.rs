@@ -65,12 +65,10 @@ impl<'a> Reader<'a> {
     }
 
     fn variable(&mut self, variable: &decode::Variable) -> Result<()> {
-        let marks = self.module.marks(variable.id, None);
+        let (ty, marks) = (variable.ty, self.module.marks(variable.id, None));
         match (variable.class, marks.get(Decoration::Binding)) {
             (StorageClass::Input | StorageClass::Output, _) => self.varying(variable, marks)?,
-            (StorageClass::PushConstant, _) => {
-                self.reflection.push_constants = Some(self.buffer(variable, variable.ty)?)
-            }
+            (StorageClass::PushConstant, _) => self.reflection.push_constants = Some(self.buffer(variable, ty)?),
             (_, Some(register)) => self.binding(variable, marks, register)?,
             _ => {}
         }
@@ -172,13 +170,9 @@ impl<'a> Reader<'a> {
             return Ok(Buffer { name, size: stride.unwrap_or(size), variables });
         }
         let members = self.members(block, DEEPEST_TYPE)?;
-        let describe = |(index, (Member { name, ty, offset }, size))| Variable {
-            name,
-            ty,
-            offset,
-            size,
-            is_used: self.module.is_member_used(variable.id, index),
-            default: None,
+        let describe = |(index, (Member { name, ty, offset }, size))| {
+            let is_used = self.module.is_member_used(variable.id, index);
+            Variable { name, ty, offset, size, is_used, default: None }
         };
         Ok(Buffer { name, size: end(&members), variables: (0..).zip(members).map(describe).collect() })
     }
@@ -205,13 +199,12 @@ impl<'a> Reader<'a> {
             Declared::Float { bits: 16 } => (ScalarType::Float16, 2),
             Declared::Float { bits: 32 } => (ScalarType::Float, 4),
             Declared::Float { bits: 64 } => (ScalarType::Double, 8),
-            Declared::Int { bits: 16, is_signed } => {
-                (if is_signed { ScalarType::Int16 } else { ScalarType::Uint16 }, 2)
-            }
-            Declared::Int { bits: 32, is_signed } => (if is_signed { ScalarType::Int } else { ScalarType::Uint }, 4),
-            Declared::Int { bits: 64, is_signed } => {
-                (if is_signed { ScalarType::Int64 } else { ScalarType::Uint64 }, 8)
-            }
+            Declared::Int { bits: 16, is_signed: true } => (ScalarType::Int16, 2),
+            Declared::Int { bits: 16, is_signed: false } => (ScalarType::Uint16, 2),
+            Declared::Int { bits: 32, is_signed: true } => (ScalarType::Int, 4),
+            Declared::Int { bits: 32, is_signed: false } => (ScalarType::Uint, 4),
+            Declared::Int { bits: 64, is_signed: true } => (ScalarType::Int64, 8),
+            Declared::Int { bits: 64, is_signed: false } => (ScalarType::Uint64, 8),
             _ => return Err(ReadError::Invalid("a scalar has a type that HLSL lacks")),
         })
     }
@@ -237,13 +230,8 @@ impl<'a> Reader<'a> {
                 let count =
                     |it: &Member| it.ty.columns.saturating_mul(it.ty.rows).saturating_mul(it.ty.elements.unwrap_or(1));
                 let scalars = members.iter().map(count).fold(0, u32::saturating_add);
-                Ok((
-                    Type {
-                        members,
-                        ..Type::plain(self.module.marks(id, None).name.clone(), TypeKind::Struct, scalars)
-                    },
-                    size,
-                ))
+                let name = self.module.marks(id, None).name.clone();
+                Ok((Type { members, ..Type::plain(name, TypeKind::Struct, scalars) }, size))
             }
             // HLSL's rows are SPIR-V's columns.
             Declared::Matrix { vector, count: rows } => {

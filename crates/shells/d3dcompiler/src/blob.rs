@@ -1,10 +1,12 @@
-//! `ID3DBlob`: bytes with a reference count.
+//! `ID3DBlob`: bytes with a reference count, which may come from a file or go to one.
 
 use std::cell::Cell;
 use std::ffi::c_void;
+use std::fs::{self, File};
+use std::io::Write;
 
-use crate::arguments::{self, Out};
-use crate::com::{Class, Guid, Method, Object, Status, add_reference, methods, query_interface, release};
+use crate::arguments::{self, Out, WidePath};
+use crate::com::{Class, Guid, Method, Object, Status, add_reference, guard, methods, query_interface, release};
 
 const IID_BLOB: Guid = Guid(0x8ba5_fb08, 0x5195, 0x40e2, [0xac, 0x58, 0x0d, 0x98, 0x9c, 0x3a, 0x01, 0x02]);
 
@@ -14,10 +16,7 @@ pub type Blob = Object<Bytes>;
 pub struct Bytes(Box<[Cell<u8>]>);
 
 impl Class for Bytes {
-    fn methods() -> &'static [Method] {
-        methods!(METHODS: query_interface::<Bytes>, add_reference::<Bytes>, release::<Bytes>, pointer, size);
-        METHODS
-    }
+    const METHODS: &[Method] = methods![query_interface::<Self>, add_reference::<Self>, release::<Self>, pointer, size];
 
     fn implements(&self, interface: &Guid) -> bool {
         *interface == IID_BLOB
@@ -72,6 +71,23 @@ windows_abi! {
         bytes.resize(size, 0);
         output.store(|| Blob::of_bytes(bytes));
         Status::OK
+    }
+
+    #[unsafe(export_name = "D3DReadFileToBlob")]
+    pub fn read(path: WidePath, contents: Out<*mut Blob>) -> Status {
+        contents.make(|| {
+            let path = path.get().ok_or(Status::INVALID_ARGUMENT)?;
+            fs::read(path).map(Blob::of_bytes).map_err(|error| Status::of_file(&error))
+        })
+    }
+
+    #[unsafe(export_name = "D3DWriteBlobToFile")]
+    pub fn write(blob: AnyBlob, path: WidePath, overwrites: i32) -> Status {
+        guard(|| {
+            let (path, contents) = path.get().zip(blob.contents()).ok_or(Status::INVALID_ARGUMENT)?;
+            let file = if overwrites != 0 { File::create(path) } else { File::create_new(path) };
+            file.and_then(|mut file| file.write_all(contents)).map_err(|error| Status::of_file(&error))
+        })
     }
 
     fn pointer(this: &Blob) -> *const Cell<u8> {

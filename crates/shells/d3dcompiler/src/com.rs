@@ -35,11 +35,6 @@ impl Status {
         }
     }
 
-    /// The answer to a question.
-    pub fn truth(is_true: bool) -> Self {
-        if is_true { Self::OK } else { Self::FALSE }
-    }
-
     pub fn is_failure(self) -> bool {
         self.0.cast_signed() < 0
     }
@@ -60,21 +55,16 @@ pub fn guard(work: impl FnOnce() -> Result<(), Status>) -> Status {
 #[repr(transparent)]
 pub struct Method(pub *const ());
 
-// SAFETY: it points to code.
-unsafe impl Sync for Method {}
-
-/// Declares a table of methods, in the order of its interface.
+/// A table of methods, in the order of its interface.
 macro_rules! methods {
-    ($name:ident: $($method:expr),+ $(,)?) => {
-        static $name: &[$crate::com::Method] = &[$($crate::com::Method($method as *const ())),+];
-    };
+    ($($method:expr),+ $(,)?) => { &[$($crate::com::Method($method as *const ())),+] };
 }
 pub(crate) use methods;
 
 /// What a counted [`Object`] holds.
 pub trait Class {
     /// They start with [`query_interface`], [`add_reference`] and [`release`].
-    fn methods() -> &'static [Method];
+    const METHODS: &[Method];
 
     fn implements(&self, interface: &Guid) -> bool;
 }
@@ -89,7 +79,7 @@ pub struct Object<T> {
 impl<T: Class> Object<T> {
     /// An object whose one reference belongs to the caller.
     pub fn create(value: T) -> *mut Self {
-        Box::into_raw(Box::new(Self { methods: T::methods().as_ptr(), references: AtomicU32::new(1), value }))
+        Box::into_raw(Box::new(Self { methods: T::METHODS.as_ptr(), references: AtomicU32::new(1), value }))
     }
 }
 

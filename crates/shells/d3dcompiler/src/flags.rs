@@ -5,12 +5,6 @@ use hlslc_bytecode::CompileFlags;
 
 type Setter = fn(&mut Options);
 
-// The bits of `Flags2`.
-const CHILD_EFFECT: u32 = 0x1;
-const ALLOW_SLOW_OPERATIONS: u32 = 0x2;
-const ROOT_SIGNATURE_1_0: u32 = 0x10;
-const ROOT_SIGNATURE_1_1: u32 = 0x20;
-
 /// Of two that match, the later wins.
 const FLAGS: &[(CompileFlags, Setter)] = &[
     (CompileFlags::DEBUG, |options| options.debug_information = true),
@@ -34,11 +28,12 @@ const FLAGS: &[(CompileFlags, Setter)] = &[
     (CompileFlags::ALL_RESOURCES_BOUND, |options| options.all_resources_bound = true),
 ];
 
+/// The bits of `Flags2`: two `D3DCOMPILE_EFFECT_*`, and two `D3DCOMPILE_FLAGS2_FORCE_ROOT_SIGNATURE_*`.
 const SECOND_FLAGS: &[(u32, Setter)] = &[
-    (CHILD_EFFECT, |options| options.child_effect = true),
-    (ALLOW_SLOW_OPERATIONS, |options| options.allow_slow_effect_operations = true),
-    (ROOT_SIGNATURE_1_0, |options| options.root_signature_version = Some(RootSignatureVersion::V1_0)),
-    (ROOT_SIGNATURE_1_1, |options| options.root_signature_version = Some(RootSignatureVersion::V1_1)),
+    (0x1, |options| options.child_effect = true),
+    (0x2, |options| options.allow_slow_effect_operations = true),
+    (0x10, |options| options.root_signature_version = Some(RootSignatureVersion::V1_0)),
+    (0x20, |options| options.root_signature_version = Some(RootSignatureVersion::V1_1)),
 ];
 
 /// Sets the options that `Flags1` and `Flags2` ask for. The bits that are left out are hints.

@@ -15,10 +15,8 @@ const LOCAL: u32 = 0;
 /// `D3D_INCLUDE_SYSTEM`
 const SYSTEM: u32 = 1;
 
-#[repr(C)]
-struct Include {
-    methods: *const Methods,
-}
+/// An `ID3DInclude` starts with its methods.
+type Include = *const Methods;
 
 windows_abi! {
     type Open = fn(*mut Include, u32, *const c_char, *const c_void, *mut *const c_void, *mut u32) -> Status;
@@ -55,7 +53,7 @@ impl Foreign {
     fn close_down_to(&mut self, depth: usize) {
         for data in self.open.drain(depth..).rev() {
             // SAFETY: the handler is live, and gave this pointer, which is closed only here.
-            unsafe { ((*(*self.include).methods).close)(self.include, data) };
+            unsafe { ((**self.include).close)(self.include, data) };
         }
     }
 }
@@ -69,7 +67,7 @@ impl IncludeHandler for Foreign {
         let (mut data, mut size) = (ptr::null(), 0);
         // SAFETY: the handler is live. Its bytes last until they are closed, which needs `self` back.
         unsafe {
-            let open = (*(*self.include).methods).open;
+            let open = (**self.include).open;
             if open(self.include, kind, name.as_ptr(), parent, &mut data, &mut size).is_failure() {
                 return Err(io::ErrorKind::NotFound.into());
             }
@@ -136,7 +134,7 @@ mod tests {
     #[test]
     fn a_handler_learns_each_parent_and_gets_each_file_back() {
         let methods = Methods { open, close };
-        let mut recorder = Recorder { include: Include { methods: &methods }, calls: Vec::new() };
+        let mut recorder = Recorder { include: &methods, calls: Vec::new() };
         let mut handler = Handler((&raw mut recorder).cast()).get().unwrap();
         hlslc::preprocess(Source::new("main", "#include \"outer\"\n#include \"last\"").includes(&mut *handler))
             .unwrap();

@@ -3,8 +3,7 @@
 use std::ffi::c_void;
 
 use hlslc_bytecode::{Listing, ReadError, Style};
-use hlslc_container::parts;
-use hlslc_container::parts::{Part, Strip};
+use hlslc_container::parts::{self, Part, Strip};
 
 use crate::arguments::{Out, Text, bytes};
 use crate::blob::Blob;
@@ -79,10 +78,7 @@ windows_abi! {
     }
 
     #[unsafe(export_name = "D3DDisassemble")]
-    pub fn disassemble(
-        data: *const c_void, size: usize, flags: u32, comment: Text,
-        result: Out<*mut Blob>,
-    ) -> Status {
+    pub fn disassemble(data: *const c_void, size: usize, flags: u32, comment: Text, result: Out<*mut Blob>) -> Status {
         // SAFETY: the arguments are as documented.
         unsafe { disassemble_region(data, size, flags, comment, 0, 0, Out::NULL, result) }
     }

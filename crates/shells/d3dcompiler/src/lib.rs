@@ -25,7 +25,6 @@ mod arguments;
 mod blob;
 mod com;
 mod compile;
-mod files;
 mod flags;
 mod include;
 mod inspect;

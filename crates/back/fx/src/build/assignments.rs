@@ -9,8 +9,7 @@ use hlslc_target::Model;
 use super::context::{Context, Result};
 use super::value;
 use crate::model::{Assignment, Index, Source};
-use crate::states;
-use crate::states::{Owner, State, StateType};
+use crate::states::{self, Owner, State, StateType};
 
 pub fn of_block(cx: &mut Context<'_>, block: &[tree::State], owner: Owner) -> Result<Vec<Assignment>> {
     let mut all = Vec::<Assignment>::new();

@@ -1,8 +1,7 @@
 //! Constants of the source, converted to the four types that an effect has.
 
 use hlslc_sema::tree::{Bits, ExpressionId, effect as tree};
-use hlslc_sema::types as hlsl;
-use hlslc_sema::types::ScalarType;
+use hlslc_sema::types::{ScalarType, TypeId};
 
 use super::context::Context;
 use crate::types::NumberType;
@@ -41,9 +40,9 @@ pub fn convert(from: ScalarType, bits: Bits, to: NumberType) -> u32 {
     }
 }
 
-pub fn scalar(scalar: hlsl::ScalarType) -> NumberType {
+pub fn scalar(scalar: ScalarType) -> NumberType {
     match scalar {
-        hlsl::ScalarType::Bool => NumberType::Bool,
+        ScalarType::Bool => NumberType::Bool,
         _ if scalar.is_float() => NumberType::Float,
         _ if scalar.is_unsigned() => NumberType::Uint,
         _ => NumberType::Int,
@@ -51,10 +50,10 @@ pub fn scalar(scalar: hlsl::ScalarType) -> NumberType {
 }
 
 /// A constant's words, in the order of the source whatever a matrix's majority.
-pub fn numbers(cx: &Context<'_>, ty: hlsl::TypeId, components: &[Bits]) -> Vec<u32> {
+pub fn numbers(cx: &Context<'_>, ty: TypeId, components: &[Bits]) -> Vec<u32> {
     let word = |(component, &bits): (u32, &Bits)| match cx.program.types.component_scalar(ty, component) {
-        Some(from @ hlsl::ScalarType::Double) => convert(from, bits, NumberType::Float),
-        Some(hlsl::ScalarType::Bool) if !cx.is_direct3d9() => (bits as u32).wrapping_neg(),
+        Some(from @ ScalarType::Double) => convert(from, bits, NumberType::Float),
+        Some(ScalarType::Bool) if !cx.is_direct3d9() => (bits as u32).wrapping_neg(),
         _ => bits as u32,
     };
     (0..).zip(components).map(word).collect()

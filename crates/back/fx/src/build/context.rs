@@ -45,7 +45,10 @@ pub struct Context<'a> {
     pub is_child: bool,
     pub allows_slow_operations: bool,
     pub compiler: &'a mut dyn Compiler,
-    pub shaders: Shaders,
+    /// Passes often repeat a shader.
+    pub compiled: FxHashMap<Request, Vec<u8>>,
+    /// The elements of each shader variable so far.
+    pub shaders: FxHashMap<VariableId, Vec<Source>>,
 }
 
 impl<'a> Context<'a> {
@@ -75,13 +78,4 @@ pub struct Request {
     pub profile: Profile,
     pub function: FunctionId,
     pub constant_arguments: Vec<Vec<Bits>>,
-}
-
-/// The shaders so far.
-#[derive(Default)]
-pub struct Shaders {
-    /// Passes often repeat a shader.
-    pub compiled: FxHashMap<Request, Vec<u8>>,
-    /// The elements of each shader variable.
-    pub variables: FxHashMap<VariableId, Vec<Source>>,
 }

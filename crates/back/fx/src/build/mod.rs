@@ -17,17 +17,15 @@ use hlslc_target::Model;
 use rustc_hash::FxHashSet;
 
 pub use self::context::{Checked, Compiler};
-use self::context::{Context, Result, Shaders};
+use self::context::{Context, Result};
 use self::parameters::annotations;
 use crate::model::{Effect, Group, Pass, Technique};
 use crate::states::Owner;
 
-pub fn build(
-    Checked { program, names, model, is_child, allows_slow_operations }: Checked<'_>,
-    compiler: &mut dyn Compiler,
-) -> Result<Effect> {
-    let cx =
-        &mut Context { program, names, model, is_child, allows_slow_operations, compiler, shaders: Shaders::default() };
+pub fn build(file: Checked<'_>, compiler: &mut dyn Compiler) -> Result<Effect> {
+    let Checked { program, names, model, is_child, allows_slow_operations } = file;
+    let (compiled, shaders) = Default::default();
+    let cx = &mut Context { program, names, model, is_child, allows_slow_operations, compiler, compiled, shaders };
     let (buffers, parameters) = parameters::all(cx)?;
     Ok(Effect { model, buffers, parameters, groups: groups(cx)? })
 }
@@ -65,9 +63,7 @@ fn techniques(cx: &mut Context<'_>, all: &[tree::Technique]) -> Result<Vec<Techn
     let (mut techniques, mut taken) = (Vec::new(), FxHashSet::default());
     for technique in all {
         let is_wanted = match (technique.kind, cx.model) {
-            (TechniqueKind::Direct3d11, Model::V2_0) => {
-                return cx.fail(message::technique_too_new(technique.location));
-            }
+            (TechniqueKind::Direct3d11, Model::V2_0) => cx.fail(message::technique_too_new(technique.location))?,
             (TechniqueKind::Direct3d11, model) => model == Model::V5_0,
             (kind, _) => (kind == TechniqueKind::Direct3d9) == cx.is_direct3d9(),
         };

@@ -21,7 +21,7 @@ pub fn all(cx: &mut Context<'_>) -> Result<(Vec<Buffer>, Vec<Parameter>)> {
         if let (Kind::Object(object), Value::Objects(elements)) = (&parameter.ty.kind, &parameter.value)
             && object.is_shader()
         {
-            cx.shaders.variables.insert(id, elements.clone());
+            cx.shaders.insert(id, elements.clone());
         }
         let place = places.get(&id).copied().unwrap_or(Position::Anywhere);
         let is_shared = match place {

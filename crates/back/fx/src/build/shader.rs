@@ -54,7 +54,7 @@ fn shader(cx: &mut Context<'_>, ty: ObjectType, value: &tree::Value, location: L
         tree::Value::Assembly(lines, location) => assemble(cx, ty, lines, *location)?,
         &tree::Value::Variable(variable) | &tree::Value::Element(variable, _) => {
             let element = fixed_reference(cx, value, location)?.1.unwrap_or(0);
-            return held(cx, ty, (variable, element), location);
+            return held(cx, ty, variable, element, location);
         }
         tree::Value::StreamOut(arguments) if stages(ty).contains(&Stage::Geometry) => {
             return stream_out(cx, arguments, location);
@@ -71,18 +71,13 @@ fn wrong_shader<T>(cx: &mut Context<'_>, ty: ObjectType, location: Location) -> 
 }
 
 /// What an element of an earlier variable holds.
-fn held(
-    cx: &mut Context<'_>,
-    ty: ObjectType,
-    (variable, element): (VariableId, u32),
-    location: Location,
-) -> Result<Option<Shader>> {
+fn held(cx: &mut Context<'_>, ty: ObjectType, id: VariableId, element: u32, at: Location) -> Result<Option<Shader>> {
     let all = &cx.program.types;
-    let own = all.object(all.innermost(cx.program[variable].ty).0).and_then(|it| types::object_type(it.kind));
+    let own = all.object(all.innermost(cx.program[id].ty).0).and_then(|it| types::object_type(it.kind));
     if !own.map_or(&[][..], stages).iter().any(|stage| stages(ty).contains(stage)) {
-        return wrong_shader(cx, ty, location);
+        return wrong_shader(cx, ty, at);
     }
-    Ok(match cx.shaders.variables.get(&variable).and_then(|elements| elements.get(element as usize)) {
+    Ok(match cx.shaders.get(&id).and_then(|elements| elements.get(element as usize)) {
         Some(Source::Shader(shader)) => Some(shader.clone()),
         _ => None,
     })
@@ -138,10 +133,10 @@ fn compile(cx: &mut Context<'_>, ty: ObjectType, wanted: &Compile) -> Result<Vec
     let constants = wanted.arguments.iter().map(|&(_, value)| cx.program.constant(value).map(<[Bits]>::to_vec));
     let key =
         constants.collect::<Option<_>>().map(|constant_arguments| Request { profile, function, constant_arguments });
-    if let Some(bytecode) = key.as_ref().and_then(|key| cx.shaders.compiled.get(key)) {
+    if let Some(bytecode) = key.as_ref().and_then(|key| cx.compiled.get(key)) {
         return Ok(bytecode.clone());
     }
     let bytecode = cx.compiler.shader(wanted)?;
-    cx.shaders.compiled.extend(key.map(|key| (key, bytecode.clone())));
+    cx.compiled.extend(key.map(|key| (key, bytecode.clone())));
     Ok(bytecode)
 }

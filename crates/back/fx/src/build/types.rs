@@ -89,7 +89,7 @@ fn structure(cx: &mut Context<'_>, id: StructId, layout: Layout, location: Locat
             interfaces.extend(related(*interface)?);
         }
     }
-    let inherited = structs[id].base.filter(|_| base.is_some()).map_or(0, |base| structs[base].fields.len());
+    let inherited = if let (Some(_), Some(id)) = (&base, structs[id].base) { structs[id].fields.len() } else { 0 };
     let whole_base =
         |ty: &Type| Member { name: "$super".to_owned(), semantic: String::new(), offset: 0, ty: ty.clone() };
     let mut members: Vec<_> = base.iter().map(whole_base).collect();

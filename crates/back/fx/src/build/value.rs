@@ -39,15 +39,9 @@ pub fn source(cx: &mut Context<'_>, state: &State, value: &tree::Value, location
     source.map_or_else(|| cx.fail(message::state_type(location, state.name)), Ok)
 }
 
-/// The runtime copies the bits of a variable, so one of another type needs an expression.
-fn number(
-    cx: &mut Context<'_>,
-    state: &State,
-    named: &tree::Value,
-    function: FunctionId,
-    location: Location,
-) -> Result<Source> {
-    let is_copied = match (state.ty, cx.program[function].return_type.numeric()) {
+/// The runtime copies the bits of a variable, so one of another type needs the expression `read`.
+fn number(cx: &mut Context<'_>, state: &State, name: &tree::Value, read: FunctionId, at: Location) -> Result<Source> {
+    let is_copied = match (state.ty, cx.program[read].return_type.numeric()) {
         (StateType::Numbers(wanted, _), Some(given)) if !matches!(given.shape, Shape::Matrix { .. }) => match wanted {
             NumberType::Float => given.scalar.is_float(),
             NumberType::Int | NumberType::Uint => given.scalar.is_integer() && given.scalar != ScalarType::Bool,
@@ -56,9 +50,9 @@ fn number(
         _ => false,
     };
     if !is_copied {
-        return source(cx, state, &tree::Value::Computed(function), location);
+        return source(cx, state, &tree::Value::Computed(read), at);
     }
-    Ok(match source(cx, state, named, location)? {
+    Ok(match source(cx, state, name, at)? {
         // It counts a constant index in words, and each element has a register.
         Source::Element(name, Index::Constant(element)) => Source::Element(name, Index::Constant(element * 4)),
         other => other,
@@ -94,7 +88,8 @@ fn constant(cx: &Context<'_>, state: &State, parts: &[ExpressionId]) -> Option<S
     };
     let mut words: Vec<(NumberType, u32)> = match state.ty {
         // `NULL` and 0 mean the same.
-        StateType::Object(_) => return (converted(cx, parts, NumberType::Bool) == [0]).then_some(Source::Null),
+        StateType::Object(_) if converted(cx, parts, NumberType::Bool) == [0] => return Some(Source::Null),
+        StateType::Object(_) => return None,
         // The later runtimes convert a constant themselves.
         _ if !cx.is_direct3d9() => {
             let own = |(from, bits)| (scalar(from), convert(from, bits, scalar(from)));

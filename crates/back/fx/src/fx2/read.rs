@@ -9,8 +9,7 @@ use super::{Holder, IN_SAMPLER, NOT_APPLICABLE, OBJECT_CLASS, SCALARS, SHAPES, S
 use crate::model::{Assignment, Effect, Group, Index, Parameter, Pass, Shader, Source, Technique, Value};
 use crate::pool::{Pool, Result, WHAT, latin, repeat};
 use crate::preshader::Preshader;
-use crate::states;
-use crate::states::StateType;
+use crate::states::{self, StateType};
 use crate::types::{Kind, Member, Numeric, ObjectType, Shape, Type};
 
 pub fn read(bytes: &[u8]) -> Option<Result<Effect>> {
@@ -45,11 +44,8 @@ fn padded<'a>(cursor: &mut Cursor<'a>) -> Result<&'a [u8]> {
 }
 
 fn shader(bytecode: &[u8]) -> Source {
-    if bytecode.is_empty() {
-        Source::Null
-    } else {
-        Source::Shader(Shader { bytecode: bytecode.to_vec(), ..Shader::default() })
-    }
+    let shader = Shader { bytecode: bytecode.to_vec(), ..Shader::default() };
+    if bytecode.is_empty() { Source::Null } else { Source::Shader(shader) }
 }
 
 struct Reader<'a> {
@@ -74,12 +70,8 @@ impl Reader<'_> {
         };
         let parameters = (0..parameters).map(parameter).collect::<Result<_>>()?;
         let techniques = (0..techniques).map(|number| self.technique(number)).collect::<Result<_>>()?;
-        Ok(Effect {
-            model: Model::V2_0,
-            buffers: Vec::new(),
-            parameters,
-            groups: vec![Group { techniques, ..Group::default() }],
-        })
+        let groups = vec![Group { techniques, ..Group::default() }];
+        Ok(Effect { model: Model::V2_0, buffers: Vec::new(), parameters, groups })
     }
 
     fn technique(&mut self, number: u32) -> Result<Technique> {
@@ -89,11 +81,8 @@ impl Reader<'_> {
             let [name, annotations, states] = self.records.array()?;
             let (name, annotations) = (self.text(name)?, self.annotations(annotations)?);
             let mut records = self.records.words(states.saturating_mul(4), WHAT)?;
-            Ok(Pass {
-                name,
-                annotations,
-                states: self.states(&mut records, states, Holder::Pass { technique: number, pass: index })?,
-            })
+            let states = self.states(&mut records, states, Holder::Pass { technique: number, pass: index })?;
+            Ok(Pass { name, annotations, states })
         };
         Ok(Technique { name, annotations, passes: (0..passes).map(pass).collect::<Result<_>>()? })
     }
@@ -107,32 +96,24 @@ impl Reader<'_> {
         let [kind, class, name, semantic, elements] = record.array()?;
         let unknown = || ReadError::Missing("known type");
         let kind = match class {
-            STRUCT_CLASS => Kind::Struct {
-                members: repeat(record.word()?, || self.member(record, depth + 1))?,
-                base: None,
-                interfaces: Vec::new(),
-            },
-            OBJECT_CLASS => Kind::Object(
-                *ObjectType::ALL.iter().find(|it| it.direct3d9_number() == Some(kind)).ok_or_else(unknown)?,
-            ),
+            STRUCT_CLASS => {
+                let members = repeat(record.word()?, || self.member(record, depth + 1))?;
+                Kind::Struct { members, base: None, interfaces: Vec::new() }
+            }
+            OBJECT_CLASS => {
+                let object = ObjectType::ALL.iter().find(|it| it.direct3d9_number() == Some(kind));
+                Kind::Object(*object.ok_or_else(unknown)?)
+            }
             _ => {
-                let (shape, [first, second]) =
-                    (*SHAPES.get(class as usize).ok_or_else(unknown)?, record.array()?.map(|count| count.min(4)));
+                let shape = *SHAPES.get(class as usize).ok_or_else(unknown)?;
+                let [first, second] = record.array()?.map(|count| count.min(4));
                 let (rows, columns) = if shape == Shape::Vector { (second, first) } else { (first, second) };
-                Kind::Numeric(Numeric {
-                    scalar: SCALARS.iter().find(|row| row.1 == kind).ok_or_else(unknown)?.0,
-                    shape,
-                    rows,
-                    columns,
-                })
+                let &(scalar, _) = SCALARS.iter().find(|row| row.1 == kind).ok_or_else(unknown)?;
+                Kind::Numeric(Numeric { scalar, shape, rows, columns })
             }
         };
-        Ok(Member {
-            name: self.text(name)?,
-            semantic: self.text(semantic)?,
-            offset: 0,
-            ty: Type::plain(kind, elements),
-        })
+        let ty = Type::plain(kind, elements);
+        Ok(Member { name: self.text(name)?, semantic: self.text(semantic)?, offset: 0, ty })
     }
 
     fn parameter(&self, [ty, value]: [u32; 2], index: u32) -> Result<Parameter> {
@@ -143,18 +124,14 @@ impl Reader<'_> {
             Kind::Object(object) => {
                 let element = |element: u32| {
                     let word = cursor.word()?;
-                    let contents =
-                        self.objects.get(&word).copied().filter(|_| !object.is_sampler()).unwrap_or_default();
+                    if object.is_sampler() {
+                        self.pool.spend(size_of_val(&word), 0)?;
+                        let holder = Holder::Sampler { parameter: index, element };
+                        return self.states(&mut cursor, word, holder).map(Source::States);
+                    }
+                    let contents = self.objects.get(&word).copied().unwrap_or_default();
                     self.pool.spend(contents.len(), 0)?;
-                    Ok(match object {
-                        ObjectType::String => Source::String(latin(contents)),
-                        _ if object.is_sampler() => Source::States(self.states(
-                            &mut cursor,
-                            word,
-                            Holder::Sampler { parameter: index, element },
-                        )?),
-                        _ => shader(contents),
-                    })
+                    Ok(if object == ObjectType::String { Source::String(latin(contents)) } else { shader(contents) })
                 };
                 Value::Objects((0..ty.count()).map(element).collect::<Result<_>>()?)
             }
@@ -191,12 +168,8 @@ impl Reader<'_> {
 
 /// `name` or `name[2]`.
 fn named(name: String) -> Source {
-    let element = name
-        .strip_suffix(']')
-        .and_then(|it| it.split_once('['))
-        .and_then(|(array, index)| Some((array, index.parse().ok()?)));
-    element.map_or_else(
-        || Source::Variable(name.clone()),
-        |(array, index)| Source::Element(array.into(), Index::Constant(index)),
-    )
+    match name.strip_suffix(']').and_then(|it| it.split_once('[')).map(|(array, index)| (array, index.parse())) {
+        Some((array, Ok(index))) => Source::Element(array.into(), Index::Constant(index)),
+        _ => Source::Variable(name),
+    }
 }

@@ -16,11 +16,8 @@ pub fn write(effect: &Effect) -> Vec<u8> {
     }
     let techniques = effect.groups.iter().flat_map(|group| &group.techniques);
     for (number, technique) in (0..).zip(techniques.clone()) {
-        records.extend([
-            writer.name(&technique.name),
-            technique.annotations.len() as u32,
-            technique.passes.len() as u32,
-        ]);
+        let name = writer.name(&technique.name);
+        records.extend([name, technique.annotations.len() as u32, technique.passes.len() as u32]);
         records.extend(writer.annotations(&technique.annotations));
         for (index, pass) in (0..).zip(&technique.passes) {
             records.extend([writer.name(&pass.name), pass.annotations.len() as u32, pass.states.len() as u32]);

@@ -13,8 +13,7 @@ use crate::model::{
 };
 use crate::pool::{Pool, Result, WHAT, repeat};
 use crate::preshader::Preshader;
-use crate::states;
-use crate::states::StateType;
+use crate::states::{self, StateType};
 use crate::types::{Kind, Member, NumberType, Numeric, ObjectType, Shape, Type};
 
 pub fn read(bytes: &[u8]) -> Option<Result<Effect>> {
@@ -29,11 +28,8 @@ fn effect(data: &[u8], model: Model) -> Result<Effect> {
         records.array::<HEADER_WORDS>()?;
     let [groups, _, interfaces, ..] = if model >= Model::V5_0 { records.array()? } else { [0; LATER_HEADER_WORDS] };
     let pool = Pool::new(records.bytes(pool_size)?, data.len());
-    let mut reader = Reader {
-        pool,
-        records,
-        effect: Effect { model, buffers: Vec::new(), parameters: Vec::new(), groups: Vec::new() },
-    };
+    let effect = Effect { model, buffers: Vec::new(), parameters: Vec::new(), groups: Vec::new() };
+    let mut reader = Reader { pool, records, effect };
     repeat(buffers, || reader.buffer(Home::Effect))?;
     repeat(objects, || reader.object(Home::Effect))?;
     repeat(interfaces, || reader.interface())?;
@@ -86,12 +82,8 @@ impl Reader<'_> {
             kind::STRUCT => {
                 let members = repeat(record.word()?, || {
                     let [name, semantic, offset, ty] = record.array()?;
-                    Ok(Member {
-                        name: self.pool.text(name)?,
-                        semantic: self.pool.text(semantic)?,
-                        offset,
-                        ty: self.ty(ty, depth + 1)?,
-                    })
+                    let (name, semantic) = (self.pool.text(name)?, self.pool.text(semantic)?);
+                    Ok(Member { name, semantic, offset, ty: self.ty(ty, depth + 1)? })
                 })?;
                 let [base, interfaces] = if self.effect.model >= Model::V5_0 { record.array()? } else { [0; 2] };
                 let base = if base == 0 { None } else { Some(Box::new(self.ty(base, depth + 1)?)) };
@@ -117,10 +109,9 @@ impl Reader<'_> {
     fn annotations(&mut self) -> Result<Vec<Parameter>> {
         repeat(self.records.word()?, || {
             let annotation = self.head()?;
-            let value = if let Kind::Object(object) = annotation.ty.kind {
-                self.objects(object, &annotation.ty)?
-            } else {
-                self.numbers(&annotation.ty)?
+            let value = match annotation.ty.kind {
+                Kind::Object(object) => self.objects(object, &annotation.ty)?,
+                _ => self.numbers(&annotation.ty)?,
             };
             Ok(Parameter { value, ..annotation })
         })
@@ -130,8 +121,8 @@ impl Reader<'_> {
         let is_shared = home == Home::Pool;
         let (name, [size, flags, members, register]) = (self.text()?, self.records.array()?);
         let annotations = if is_shared { Vec::new() } else { self.annotations()? };
-        let (register, is_texture) = (Some(register).filter(|&it| it != NO_REGISTER), flags & TEXTURE_BUFFER != 0);
-        let buffer = self.effect.buffers.len();
+        let register = if register == NO_REGISTER { None } else { Some(register) };
+        let (buffer, is_texture) = (self.effect.buffers.len(), flags & TEXTURE_BUFFER != 0);
         self.effect.buffers.push(Buffer { name, size, is_texture, is_shared, register, annotations });
         for _ in 0..members {
             let (member, semantic, offset) = (self.head()?, self.text()?, self.records.word()?);
@@ -174,13 +165,10 @@ impl Reader<'_> {
             unreachable!("the record is whole")
         };
         let bytecode = self.pool.blob(code)?.to_vec();
-        let streams = streams
-            .iter()
-            .take(count as usize + usize::from(has_one_stream))
-            .map(|&text| self.pool.text(text))
-            .collect::<Result<_>>()?;
-        let shader =
-            Shader { bytecode, streams, rasterized_stream, instances: self.instances(instances_at, instances)? };
+        let streams = streams.iter().take(count as usize + usize::from(has_one_stream));
+        let streams = streams.map(|&text| self.pool.text(text)).collect::<Result<_>>()?;
+        let instances = self.instances(instances_at, instances)?;
+        let shader = Shader { bytecode, streams, rasterized_stream, instances };
         Ok(if shader.bytecode.is_empty() { Source::Null } else { Source::Shader(shader) })
     }
 
@@ -193,9 +181,8 @@ impl Reader<'_> {
         let (mut parameter, [value, _]) = (self.head()?, self.records.array()?);
         if value != 0 {
             let instances = self.instances(value, parameter.ty.count())?.into_iter();
-            parameter.value = Value::Objects(
-                instances.map(|(name, element)| Source::Element(name, Index::Constant(element))).collect(),
-            );
+            let sources = instances.map(|(name, element)| Source::Element(name, Index::Constant(element)));
+            parameter.value = Value::Objects(sources.collect());
         }
         parameter.annotations = self.annotations()?;
         self.effect.parameters.push(parameter);

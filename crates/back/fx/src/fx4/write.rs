@@ -8,40 +8,33 @@ use super::{
     CHUNK, EXPLICIT_OFFSET, Home, NO_REGISTER, SHADER_WORDS, STREAMING_SHADER_WORDS, STREAMS, TEXTURE_BUFFER, VERSIONS,
     assigned, kind, numeric, shader_words,
 };
-use crate::model::{Assignment, Buffer, Effect, Index, Parameter, Position, Shader, Source, Technique, Value};
-use crate::types::{Kind, NumberType, ObjectType, Shape, Type};
+use crate::model::{Assignment, Buffer, Effect, Index, Parameter, Position, Source, Value};
+use crate::types::{Kind, Member, NumberType, ObjectType, Shape, Type};
 
 pub fn write(effect: &Effect) -> Vec<u8> {
-    let mut writer = Writer {
-        effect,
-        is_model_5: effect.model >= Model::V5_0,
-        pool: vec![0; 4],
-        texts: FxHashMap::default(),
-        types: FxHashMap::default(),
-        records: Vec::new(),
-    };
+    let (is_model_5, (texts, types, records)) = (effect.model >= Model::V5_0, Default::default());
+    let mut writer = Writer { effect, is_model_5, pool: vec![0; 4], texts, types, records };
     let own = writer.variables(Home::Effect);
     for interface in effect.parameters.iter().filter(|it| it.ty.kind == Kind::Interface) {
         writer.interface(interface);
     }
     let pooled = writer.variables(Home::Pool);
     for group in &effect.groups {
-        if writer.is_model_5 {
-            let name = writer.text(&group.name);
-            writer.records.extend([name, group.techniques.len() as u32]);
-            writer.annotations(&group.annotations);
+        if is_model_5 {
+            writer.heading(&group.name, group.techniques.len(), &group.annotations);
         }
-        group.techniques.iter().for_each(|technique| writer.technique(technique));
+        for technique in &group.techniques {
+            writer.heading(&technique.name, technique.passes.len(), &technique.annotations);
+            for pass in &technique.passes {
+                writer.heading(&pass.name, pass.states.len(), &pass.annotations);
+                pass.states.iter().for_each(|state| writer.assignment(state));
+            }
+        }
     }
     let version = VERSIONS.iter().find(|(model, _)| *model == effect.model).map_or(0, |&(_, version)| version);
     let techniques = effect.groups.iter().map(|group| group.techniques.len() as u32).sum();
-    let header = [version]
-        .into_iter()
-        .chain(own)
-        .chain(pooled)
-        .chain([techniques, writer.pool.len() as u32])
-        .chain(counts(effect));
-    let mut data: Vec<u8> = header.flat_map(u32::to_le_bytes).collect();
+    let header = [&[version][..], &own, &pooled, &[techniques, writer.pool.len() as u32], &counts(effect)].concat();
+    let mut data: Vec<u8> = header.into_iter().flat_map(u32::to_le_bytes).collect();
     data.extend(writer.pool);
     data.extend(writer.records.into_iter().flat_map(u32::to_le_bytes));
     if writer.is_model_5 { data } else { Container { chunks: vec![Chunk { tag: CHUNK, data: &data }] }.to_bytes() }
@@ -55,27 +48,18 @@ fn counts(effect: &Effect) -> Vec<u32> {
     let objects =
         |test: &dyn Fn(ObjectType) -> bool| total(&|kind| matches!(*kind, Kind::Object(object) if test(object)));
     let only = |wanted: ObjectType| objects(&|object| object == wanted);
-    let inline =
-        effect.passes().flat_map(|pass| &pass.states).filter(|it| matches!(it.source, Source::Shader(_))).count()
-            as u32;
+    let states = effect.passes().flat_map(|pass| &pass.states);
+    let inline = states.filter(|it| matches!(it.source, Source::Shader(_))).count() as u32;
     let mut counts = vec![only(ObjectType::String), objects(&ObjectType::is_resource)];
     counts.extend([ObjectType::DepthStencilState, ObjectType::BlendState, ObjectType::RasterizerState].map(only));
-    counts.extend([
-        objects(&ObjectType::is_sampler),
-        only(ObjectType::RenderTargetView),
-        only(ObjectType::DepthStencilView),
-    ]);
+    counts.push(objects(&ObjectType::is_sampler));
+    counts.extend([ObjectType::RenderTargetView, ObjectType::DepthStencilView].map(only));
     counts.extend([objects(&ObjectType::is_shader) + inline, inline]);
     if effect.model >= Model::V5_0 {
         let interfaces = effect.parameters.iter().filter(|it| it.ty.kind == Kind::Interface).count() as u32;
+        let pointers = total(&|kind| *kind == Kind::Interface);
         let instances = total(&|kind| matches!(kind, Kind::Struct { interfaces, .. } if !interfaces.is_empty()));
-        counts.extend([
-            effect.groups.len() as u32,
-            objects(&ObjectType::is_view),
-            interfaces,
-            total(&|kind| *kind == Kind::Interface),
-            instances,
-        ]);
+        counts.extend([effect.groups.len() as u32, objects(&ObjectType::is_view), interfaces, pointers, instances]);
     }
     counts
 }
@@ -126,12 +110,8 @@ impl<'a> Writer<'a> {
                     Shape::RowMajor => numeric::MATRIX,
                     Shape::ColumnMajor => numeric::MATRIX | numeric::COLUMN_MAJOR,
                 };
-                record.push(
-                    shape
-                        | (it.scalar as u32) << numeric::SCALAR_SHIFT
-                        | it.rows << numeric::ROWS_SHIFT
-                        | it.columns << numeric::COLUMNS_SHIFT,
-                );
+                let size = it.rows << numeric::ROWS_SHIFT | it.columns << numeric::COLUMNS_SHIFT;
+                record.push(shape | (it.scalar as u32) << numeric::SCALAR_SHIFT | size);
                 kind::NUMERIC
             }
             Kind::Object(object) => {
@@ -140,13 +120,8 @@ impl<'a> Writer<'a> {
             }
             Kind::Struct { members, base, interfaces } => {
                 record.push(members.len() as u32);
-                for member in members {
-                    record.extend([
-                        self.text(&member.name),
-                        self.text(&member.semantic),
-                        member.offset,
-                        self.ty(&member.ty),
-                    ]);
+                for Member { name, semantic, offset, ty } in members {
+                    record.extend([self.text(name), self.text(semantic), *offset, self.ty(ty)]);
                 }
                 if self.is_model_5 {
                     record.extend([base.as_ref().map_or(0, |base| self.ty(base)), interfaces.len() as u32]);
@@ -235,7 +210,7 @@ impl<'a> Writer<'a> {
                 self.records.push(states.len() as u32);
                 states.iter().for_each(|state| self.assignment(state));
             } else if object.is_shader() {
-                let words = self.shader(if let Source::Shader(shader) = source { Some(shader) } else { None });
+                let words = self.shader(source);
                 self.records.extend(&words[..shader_words(object)]);
             } else if object == ObjectType::String {
                 let text = if let Source::String(text) = source { self.text(text) } else { 0 };
@@ -244,8 +219,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn shader(&mut self, shader: Option<&'a Shader>) -> [u32; SHADER_WORDS] {
-        let Some(shader) = shader else { return [self.blob(&[]), 0, 0, 0, 0, 0, 0, 0, 0] };
+    fn shader(&mut self, source: &'a Source) -> [u32; SHADER_WORDS] {
+        let Source::Shader(shader) = source else { return [self.blob(&[]), 0, 0, 0, 0, 0, 0, 0, 0] };
         let code = self.blob(&shader.bytecode);
         let [a, b, c, d]: [u32; STREAMS] =
             std::array::from_fn(|at| shader.streams.get(at).map_or(0, |text| self.text(text)));
@@ -272,45 +247,35 @@ impl<'a> Writer<'a> {
     }
 
     fn assignment(&mut self, assignment: &'a Assignment) {
-        let (kind, words) = match &assignment.source {
-            Source::Variable(name) => {
-                let name = self.text(name);
-                return self.records.extend([assignment.state.number, assignment.index, assigned::VARIABLE, name]);
-            }
-            Source::Expression(preshader) => {
-                let code = self.blob(&preshader.to_container());
-                return self.records.extend([assignment.state.number, assignment.index, assigned::EXPRESSION, code]);
-            }
+        let (kind, at) = match &assignment.source {
+            Source::Variable(name) => (assigned::VARIABLE, self.text(name)),
+            Source::Expression(preshader) => (assigned::EXPRESSION, self.blob(&preshader.to_container())),
             Source::Constant(scalars) => {
                 let pairs = scalars.iter().flat_map(|&(scalar, bits)| [scalar as u32, bits]);
-                (assigned::CONSTANT, [scalars.len() as u32].into_iter().chain(pairs).collect())
+                (assigned::CONSTANT, self.words(&Vec::from_iter([scalars.len() as u32].into_iter().chain(pairs))))
             }
-            Source::Element(name, Index::Constant(index)) => (assigned::CONSTANT_INDEX, vec![self.text(name), *index]),
-            Source::Element(name, Index::Variable(index)) => {
-                (assigned::VARIABLE_INDEX, vec![self.text(name), self.text(index)])
+            Source::Element(name, index) => {
+                let name = self.text(name);
+                let (kind, index) = match index {
+                    Index::Constant(index) => (assigned::CONSTANT_INDEX, *index),
+                    Index::Variable(index) => (assigned::VARIABLE_INDEX, self.text(index)),
+                    Index::Expression(index) => (assigned::EXPRESSION_INDEX, self.blob(&index.to_container())),
+                };
+                (kind, self.words(&[name, index]))
             }
-            Source::Element(name, Index::Expression(index)) => {
-                (assigned::EXPRESSION_INDEX, vec![self.text(name), self.blob(&index.to_container())])
-            }
-            Source::Shader(shader) if self.is_model_5 => (assigned::SHADER5, self.shader(Some(shader)).into()),
-            Source::Shader(shader) => (assigned::SHADER, self.shader(Some(shader))[..STREAMING_SHADER_WORDS].into()),
-            Source::Null | Source::String(_) | Source::States(_) => {
-                (assigned::CONSTANT, vec![1, NumberType::Int as u32, 0])
-            }
+            source @ Source::Shader(_) => match self.shader(source) {
+                words if self.is_model_5 => (assigned::SHADER5, self.words(&words)),
+                words => (assigned::SHADER, self.words(&words[..STREAMING_SHADER_WORDS])),
+            },
+            _ => (assigned::CONSTANT, self.words(&[1, NumberType::Int as u32, 0])),
         };
-        let at = self.words(&words);
         self.records.extend([assignment.state.number, assignment.index, kind, at]);
     }
 
-    fn technique(&mut self, technique: &'a Technique) {
-        let name = self.text(&technique.name);
-        self.records.extend([name, technique.passes.len() as u32]);
-        self.annotations(&technique.annotations);
-        for pass in &technique.passes {
-            let name = self.text(&pass.name);
-            self.records.extend([name, pass.states.len() as u32]);
-            self.annotations(&pass.annotations);
-            pass.states.iter().for_each(|state| self.assignment(state));
-        }
+    /// What a group, a technique and a pass start with. `count` is that of the items which follow.
+    fn heading(&mut self, name: &'a str, count: usize, annotations: &'a [Parameter]) {
+        let name = self.text(name);
+        self.records.extend([name, count as u32]);
+        self.annotations(annotations);
     }
 }

@@ -8,17 +8,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hlslc_fx::states::StateType;
 use hlslc_fx::{
-    Assignment, Effect, Group, Index, Kind, NumberType, Parameter, Pass, Shader, Source, Technique, Type, Value,
+    Assignment, Buffer, Effect, Group, Index, Kind, NumberType, Parameter, Pass, Shader, Source, Technique, Type, Value,
 };
 
 use self::numbers::{Wanted, are_close, number};
-use crate::interface::same;
-use crate::shaders::{LEAST_TRIALS, compare_shaders};
+use crate::interface::{Compared, same};
+use crate::shaders::{LEAST_TRIALS, Verdict, compare_shaders};
 use crate::trial::{Landmarks, Trial};
-use crate::verdict::Verdict;
-
-/// An error says how they differ.
-type Compared = Result<(), String>;
 
 /// Compares two shaders or two effects. The first is the reference: where its result is undefined, the second is free.
 pub fn compare(first: &[u8], second: &[u8]) -> Verdict {
@@ -76,20 +72,17 @@ impl<'a> Comparison<'a> {
     fn effect(&mut self) -> Compared {
         let effects = self.effects;
         same("the version", effects[0].model, effects[1].model)?;
-        self.each(
-            "buffer",
-            effects.map(|it| &it.buffers),
-            |it| &it.name,
-            |this, [a, b]| {
-                same("the size", a.size, b.size)?;
-                same("the register", a.register, b.register)?;
-                same("being a tbuffer", a.is_texture, b.is_texture)?;
-                same("being shared", a.is_shared, b.is_shared)?;
-                this.annotations([&a.annotations, &b.annotations])
-            },
-        )?;
+        self.each("buffer", effects.map(|it| &it.buffers), |it| &it.name, Self::buffer)?;
         self.each("parameter", effects.map(|it| &it.parameters), |it| &it.name, Self::parameter)?;
         self.each("group", effects.map(|it| &it.groups), |it| &it.name, Self::group)
+    }
+
+    fn buffer(&mut self, [a, b]: [&'a Buffer; 2]) -> Compared {
+        same("the size", a.size, b.size)?;
+        same("the register", a.register, b.register)?;
+        same("being a tbuffer", a.is_texture, b.is_texture)?;
+        same("being shared", a.is_shared, b.is_shared)?;
+        self.annotations([&a.annotations, &b.annotations])
     }
 
     fn group(&mut self, groups: [&'a Group; 2]) -> Compared {
@@ -134,16 +127,11 @@ impl<'a> Comparison<'a> {
     fn states(&mut self, states: [&'a Vec<Assignment>; 2]) -> Compared {
         let [first, second] =
             states.map(|all| all.iter().map(|it| ((it.state.number, it.index), it)).collect::<BTreeMap<_, _>>());
-        for (key, Assignment { state, index, .. }) in
-            first.iter().chain(second.iter().filter(|it| !first.contains_key(it.0)))
-        {
+        let only_second = second.iter().filter(|(key, _)| !first.contains_key(key));
+        for (key, Assignment { state, index, .. }) in first.iter().chain(only_second) {
             let name = if state.indexes > 1 { format!("{}[{index}]", state.name) } else { state.name.into() };
-            let (Some(a), Some(b)) = (first.get(key), second.get(key)) else {
-                return Err(format!(
-                    "only the {} sets {name}",
-                    if first.contains_key(key) { "first" } else { "second" }
-                ));
-            };
+            let a = first.get(key).ok_or_else(|| format!("only the second sets {name}"))?;
+            let b = second.get(key).ok_or_else(|| format!("only the first sets {name}"))?;
             let wanted = match state.ty {
                 StateType::Numbers(scalar, count) => Wanted(scalar, count as usize),
                 StateType::Registers(scalar) => Wanted(scalar, usize::MAX),
@@ -175,20 +163,18 @@ impl<'a> Comparison<'a> {
     }
 
     fn numbers(&self, sources: [&Source; 2], wanted: Wanted) -> Compared {
-        if sources[0] == sources[1] {
+        let [first, second] = sources;
+        if first == second {
             return Ok(());
         }
         let landmarks = Landmarks::plain();
         for trial in (0..LEAST_TRIALS).map(|number| Trial::new(number, &landmarks)) {
             let compare = |trial: &Trial<'_>| numbers::compare(self.effects, sources, wanted, trial);
-            match compare(&trial) {
-                None => {
-                    return Err(format!("the value is {} in the first and {} in the second", sources[0], sources[1]));
-                }
-                Some(Err([first, second])) if compare(&Trial { uses_series: true, ..trial }) != Some(Ok(())) => {
-                    same("the value", first, second)?;
-                }
-                Some(_) => {}
+            let no_numbers = || format!("the value is {first} in the first and {second} in the second");
+            if let Err([first, second]) = compare(&trial).ok_or_else(no_numbers)?
+                && compare(&Trial { uses_series: true, ..trial }) != Some(Ok(()))
+            {
+                same("the value", first, second)?;
             }
         }
         Ok(())

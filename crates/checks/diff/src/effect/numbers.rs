@@ -1,12 +1,12 @@
 //! The numbers that a state or an index gets, whether from a constant, a variable or an expression.
 
-use hlslc_bytecode::d3d9::{Constant, ConstantClass, ConstantKind};
+use hlslc_bytecode::d3d9::{Constant, ConstantKind};
 use hlslc_fx::preshader::{Dialect, Preshader, Table};
 use hlslc_fx::{Effect, Kind as TypeKind, NumberType, Source};
 use hlslc_target::Model;
 
 use crate::judge::{MARGIN, NOISY_RUNS, RELATIVE_TOLERANCE};
-use crate::preshader::{self, Computed, as_float};
+use crate::preshader::{self, Computed};
 use crate::resources::{Kind, member_kind};
 use crate::trial::{Rounding, Trial};
 
@@ -79,38 +79,27 @@ fn evaluate(
             let ty = &effect.parameters.iter().find(|it| it.name == *name)?.ty;
             let TypeKind::Numeric(numeric) = ty.kind else { return None };
             let kind = match numeric.scalar {
-                NumberType::Float => ConstantKind::Float,
-                NumberType::Int | NumberType::Uint => ConstantKind::Int,
-                NumberType::Bool => ConstantKind::Bool,
+                NumberType::Float => Kind::Float,
+                NumberType::Int | NumberType::Uint => Kind::Integer,
+                NumberType::Bool => Kind::Bool,
             };
             let offsets =
                 (0..numeric.rows.min(4)).flat_map(|row| (0..numeric.columns.min(4)).map(move |it| 4 * row + it));
-            Some((offsets.map(|offset| number(numeric.scalar, word(name, offset, kind, trial))).collect(), false))
+            Some((offsets.map(|offset| number(numeric.scalar, trial.word(kind, (name, offset)))).collect(), false))
         }
         _ => None,
     }
 }
 
-/// What a parameter holds in a trial.
-fn word(name: &str, offset: u32, kind: ConstantKind, trial: &Trial<'_>) -> u32 {
-    let kind = match kind {
-        ConstantKind::Bool => Kind::Bool,
-        ConstantKind::Int => Kind::Integer,
-        _ => Kind::Float,
-    };
-    trial.word(kind, (name, offset))
-}
-
 fn run(preshader: &Preshader, trial: &Trial<'_>, rounding: Rounding) -> Computed {
     preshader::run(&preshader::spread(preshader.clone()), trial, rounding, |Constant { name, ty, .. }, offset| {
-        Some(match (preshader.dialect, ty.kind, word(name, offset, ty.kind, trial)) {
-            (Dialect::Floats, ..) if ty.class == ConstantClass::Struct => {
-                trial.word(member_kind(ty, offset / 4), (name, offset))
-            }
-            (Dialect::Floats, kind, bits) => as_float(kind, bits),
+        let word = |kind| trial.word(kind, (name, offset));
+        Some(match (preshader.dialect, ty.kind) {
+            (Dialect::Floats, _) => word(member_kind(ty, offset / 4)),
             // The runtimes store true with all its bits set.
-            (Dialect::Typed, ConstantKind::Bool, bits) => bits.wrapping_neg(),
-            (Dialect::Typed, _, bits) => bits,
+            (Dialect::Typed, ConstantKind::Bool) => word(Kind::Bool).wrapping_neg(),
+            (Dialect::Typed, ConstantKind::Int) => word(Kind::Integer),
+            (Dialect::Typed, _) => word(Kind::Float),
         })
     })
 }

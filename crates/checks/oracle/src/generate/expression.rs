@@ -2,9 +2,8 @@
 
 use super::generator::{Generator, Permission};
 use super::place;
-use crate::element::Element;
 use crate::operation::{self, ABS, ADD, AND, CLAMP, FLOOR, MULTIPLY, Operation, REMAINDER, Role};
-use crate::program::{Direction, Expression, ExpressionKind, Purity, TEXTURE_WIDTH, Type};
+use crate::program::{Direction, Element, Expression, ExpressionKind, Purity, TEXTURE_WIDTH, Type};
 
 /// `ty` holds no texture, or is one.
 pub fn of_type(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
@@ -23,6 +22,7 @@ fn leaf(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
     {
         return place;
     }
+    let literal = |generator: &mut Generator, scalar| Expression::literal(scalar, generator.number(scalar));
     match *ty {
         Type::Vector(scalar, lanes) if !generator.one_in(3) => unknown(generator, scalar, lanes),
         Type::Matrix(rows, columns) if !generator.one_in(3) => {
@@ -47,19 +47,13 @@ fn unknown(generator: &mut Generator, scalar: Element, lanes: usize) -> Expressi
     place::swizzle(generator, row, lanes, Permission::Read).cast(Type::Vector(scalar, lanes))
 }
 
-fn literal(generator: &mut Generator, scalar: Element) -> Expression {
-    Expression::literal(scalar, generator.number(scalar))
-}
-
 fn compound(generator: &mut Generator, ty: &Type, depth: usize) -> Option<Expression> {
     let node = |kind, operands: Vec<Expression>| Some(Expression::new(ty.clone(), kind, operands));
     let (choice, width) = (generator.random.usize(..20), generator.random.usize(2..=4));
     match (choice, ty) {
         (0..3, _) => {
-            let fits = |&index: &usize| {
-                generator.functions[index].purity == Purity::Pure && generator.functions[index].result == *ty
-            };
-            let candidates: Vec<usize> = (0..generator.functions.len()).filter(fits).collect();
+            let pure = generator.functions.iter().enumerate().filter(|(_, it)| it.purity == Purity::Pure);
+            let candidates: Vec<usize> = pure.filter(|(_, it)| it.result == *ty).map(|(index, _)| index).collect();
             generator.random.choice(candidates).and_then(|function| call(generator, function, depth))
         }
         (3..5, Type::Vector(..) | Type::Matrix(..)) => node(ExpressionKind::Construct, parts(generator, ty, depth)),
@@ -113,7 +107,8 @@ pub fn pick_operation(generator: &mut Generator, fits: impl Fn(&Operation) -> bo
 
 fn operate(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
     let scalar = ty.scalar().expect("the type is numeric");
-    let compared = Some(generator.scalar()).filter(|_| scalar == Element::Bool && !generator.one_in(3));
+    let other = generator.scalar();
+    let compared = if scalar == Element::Bool && !generator.one_in(3) { Some(other) } else { None };
     let fits = |it: &Operation| {
         (it.role == Role::Comparison) == compared.is_some()
             && it.scalars.contains(&compared.unwrap_or(scalar))
@@ -132,11 +127,8 @@ fn operate(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
     };
     let operands: Vec<_> = (0..operation.arity()).map(|index| operand(generator, index)).collect();
     let result = Expression::new(ty.clone(), ExpressionKind::Operation(operation), operands);
-    if std::ptr::eq(operation, &MULTIPLY) && scalar == Element::Float && generator.one_in(3) {
-        tame(result)
-    } else {
-        result
-    }
+    let can_grow = std::ptr::eq(operation, &MULTIPLY) && scalar == Element::Float;
+    if can_grow && generator.one_in(3) { tame(result) } else { result }
 }
 
 /// Keeps a float that is multiplied again and again exact.
@@ -156,13 +148,11 @@ fn divisor(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
 /// A value of `ty` that converts to `to` exactly.
 fn convertible(generator: &mut Generator, ty: &Type, to: Element, depth: usize) -> Expression {
     let value = of_type(generator, ty, depth);
-    match (ty.scalar(), to) {
-        (Some(from @ (Element::Int | Element::Uint)), Element::Float | Element::Double)
-            if generator.features.integers =>
-        {
+    match ty.scalar() {
+        Some(from @ (Element::Int | Element::Uint)) if to.is_real() && generator.features.integers => {
             Expression::apply(&REMAINDER, [value, Expression::literal(from, 16.0)])
         }
-        (Some(Element::Float | Element::Double), Element::Uint) => Expression::apply(&ABS, [value]),
+        Some(from) if from.is_real() && to == Element::Uint => Expression::apply(&ABS, [value]),
         _ => value,
     }
 }

@@ -6,8 +6,7 @@ use fastrand::Rng;
 use hlslc::Options;
 use hlslc_target::{Model, Profile, Stage};
 
-use crate::element::Element;
-use crate::program::{Function, Global, Home, Purity, Storage, Struct, Type, Variable};
+use crate::program::{Element, Function, Global, Home, Purity, Storage, Struct, Type, Variable};
 
 const TEXTURES: usize = 3;
 const MOST_COMPONENTS: usize = 40;
@@ -71,7 +70,7 @@ impl Generator {
         self.variable_in(Home::Private, prefix, ty)
     }
 
-    pub fn variable_in(&mut self, home: Home, prefix: &str, ty: Type) -> Rc<Variable> {
+    fn variable_in(&mut self, home: Home, prefix: &str, ty: Type) -> Rc<Variable> {
         self.names += 1;
         Rc::new(Variable { name: format!("{prefix}{}", self.names), ty, home })
     }

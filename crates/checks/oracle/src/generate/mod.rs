@@ -13,10 +13,9 @@ use hlslc_target::{Profile, Stage};
 
 use self::generator::{Features, Generator, Permission};
 use self::statement::Jumps;
-use crate::element::Element;
 use crate::evaluate::evaluate;
 use crate::program::{
-    Direction, Expression, Function, Global, Home, Program, Purity, QUAD, Statement, Struct, Type, Variable,
+    Direction, Element, Expression, Function, Global, Home, Program, Purity, QUAD, Statement, Struct, Type, Variable,
 };
 
 /// A program that has one right result. `profile` is a pixel or compute profile of shader model 2 or later.

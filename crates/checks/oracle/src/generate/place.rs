@@ -2,8 +2,7 @@
 
 use super::expression;
 use super::generator::{Generator, Permission};
-use crate::element::Element;
-use crate::program::{Expression, ExpressionKind, Home, Type};
+use crate::program::{Element, Expression, ExpressionKind, Home, Type};
 
 /// A part of some variable. `depth` bounds its indexes.
 pub fn any(generator: &mut Generator, access: Permission, depth: usize) -> Option<Expression> {
@@ -34,7 +33,8 @@ pub fn of_type(generator: &mut Generator, ty: &Type, access: Permission, depth: 
         match (&place.ty, ty) {
             _ if place.ty == *ty => Some(place),
             (&Type::Vector(scalar, has), &Type::Vector(wanted, lanes)) if scalar == wanted => {
-                (access == Permission::Read || lanes <= has).then(|| swizzle(generator, place, lanes, access))
+                let has_room = access == Permission::Read || lanes <= has;
+                if has_room { Some(swizzle(generator, place, lanes, access)) } else { None }
             }
             _ => None,
         }
@@ -89,22 +89,14 @@ fn narrow(generator: &mut Generator, whole: Expression, access: Permission, dept
 
 /// Each vector in a value, by constant indexes.
 pub fn vectors(whole: Expression) -> Vec<Expression> {
-    let part = |ty: Type, kind, index: Option<usize>| {
-        vectors(Expression::new(
-            ty,
-            kind,
-            [whole.clone()].into_iter().chain(index.map(Expression::int)).collect::<Vec<_>>(),
-        ))
-    };
+    let field = |(at, ty): (usize, &Type)| Expression::new(ty.clone(), ExpressionKind::Field(at), [whole.clone()]);
     match (&whole.ty, whole.ty.elements()) {
         (Type::Vector(..), _) => vec![whole],
         (Type::Texture, _) => vec![Expression::new(Type::FLOAT4, ExpressionKind::Load, [whole, Expression::int(0)])],
-        (Type::Struct(record), _) => {
-            let fields = record.fields.iter().enumerate();
-            fields.flat_map(|(field, ty)| part(ty.clone(), ExpressionKind::Field(field), None)).collect()
-        }
-        (_, Some((element, length))) => {
-            (0..length).flat_map(|index| part(element.clone(), ExpressionKind::Index, Some(index))).collect()
+        (Type::Struct(record), _) => record.fields.iter().enumerate().map(field).flat_map(vectors).collect(),
+        (_, Some((ty, length))) => {
+            let row = |at| Expression::new(ty.clone(), ExpressionKind::Index, [whole.clone(), Expression::int(at)]);
+            (0..length).map(row).flat_map(vectors).collect()
         }
         _ => Vec::new(),
     }

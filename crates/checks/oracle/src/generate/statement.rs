@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::generator::{Generator, Kind, Permission};
 use super::{expression, place};
-use crate::element::Element;
 use crate::operation::{ADD, ATOMICS, MULTIPLY, Role};
 use crate::program::{
-    Block, Expression, ExpressionKind, Global, Home, Loop, LoopForm, LoopHint, Purity, Statement, Type, Variable,
+    Block, Element, Expression, ExpressionKind, Global, Home, Loop, LoopForm, LoopHint, Purity, Statement, Type,
+    Variable,
 };
 
 const MOST_DEPTH: usize = 5;
@@ -32,7 +32,7 @@ impl Jumps {
 }
 
 pub fn entry_point(generator: &mut Generator, globals: &[Global]) -> Block {
-    let result = (!generator.features.barriers).then_some(Type::Void);
+    let result = if generator.features.barriers { None } else { Some(Type::Void) };
     let mut block = body(generator, &Jumps::new(result, Purity::Impure));
     for Global { variable, .. } in globals.iter().filter(|global| global.variable.home == Home::Element) {
         for _ in 0..generator.random.usize(1..4) {
@@ -167,9 +167,9 @@ fn atomic(generator: &mut Generator) -> Option<Statement> {
     let (place, operation) = (place::atomic(generator)?, generator.random.choice(ATOMICS)?);
     let operands = (1..operation.arity()).map(|_| expression::of_type(generator, &place.ty, 2)).collect();
     let is_read = operation.role == Role::Exchange || generator.random.bool();
-    let original = is_read.then(|| generator.variable("v", place.ty.clone()));
-    original.iter().for_each(|original| generator.show(original, Permission::Write));
-    Some(Statement::Atomic { operation, place, operands, original })
+    let result = if is_read { Some(generator.variable("v", place.ty.clone())) } else { None };
+    result.iter().for_each(|result| generator.show(result, Permission::Write));
+    Some(Statement::Atomic { operation, place, operands, result })
 }
 
 fn branch(generator: &mut Generator, jumps: &Jumps) -> Statement {
@@ -209,7 +209,7 @@ fn repetition(generator: &mut Generator, jumps: &Jumps) -> Statement {
     let hint = generator.pick(&hint);
     let limit =
         if generator.random.bool() { Expression::int(trips) } else { expression::below(generator, trips + 1, 1) };
-    let guard = generator.one_in(5).then(|| expression::of_type(generator, &Type::BOOL, 2));
+    let guard = if generator.one_in(5) { Some(expression::of_type(generator, &Type::BOOL, 2)) } else { None };
     let counter = generator.variable("i", Type::INT);
     generator.show(&counter, Permission::Read);
     let jumps = Jumps { can_break: true, can_continue: true, loops: jumps.loops + 1, ..jumps.clone() };

@@ -5,16 +5,14 @@ mod reflect;
 mod vkd3d;
 mod vkd3d_api;
 
-use std::ffi::CString;
-
 use ash::vk;
+use hlslc::RegisterType;
 use hlslc_target::{Model, Stage};
 pub use own::Own;
 pub use vkd3d::Vkd3d;
 
 use crate::outcome::Result;
-use crate::script::{Capability, Channel, Requirements, Shader, Slot};
-use crate::target::Target;
+use crate::script::{Capability, Channel, Requirements, Shader, Slot, Target};
 
 /// How many elements an array of no stated size gets.
 const UNBOUNDED_ELEMENTS: u32 = 16;
@@ -42,8 +40,9 @@ pub struct Job<'a> {
 #[derive(Clone, PartialEq, Eq)]
 pub struct Module {
     pub stage: Stage,
+    /// Its entry point is `main`.
     pub spirv: Vec<u32>,
-    pub entry_point: CString,
+    /// By binding.
     pub descriptors: Vec<Descriptor>,
     /// The shader's inputs, of which a vertex shader's are fed from the input layout.
     pub inputs: Vec<Input>,
@@ -51,10 +50,13 @@ pub struct Module {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Descriptor {
-    pub binding: u32,
     pub kind: vk::DescriptorType,
-    /// What the first element holds. The later elements of an array hold the registers after it.
-    pub register: Register,
+    /// A counter has the register of its UAV.
+    pub class: RegisterType,
+    /// Of the first element of an array. A combined image and sampler holds both that have this number.
+    pub register: u32,
+    /// Whether its sampler compares.
+    pub compares: bool,
     /// Scripts bind space 0 alone.
     pub space: u32,
     pub count: u32,
@@ -74,34 +76,16 @@ impl View {
     const NONE: Self = Self { kind: vk::ImageViewType::TYPE_2D, is_multisampled: false, channel: Channel::Unsigned };
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Register {
-    Constants(u32),
-    ShaderResource(u32),
-    /// A UAV, or the counter of one.
-    Unordered(u32),
-    Sampler {
-        index: u32,
-        compares: bool,
-    },
-    /// The texture and the sampler that have this number.
-    Combined {
-        index: u32,
-        compares: bool,
-    },
-}
-
-impl Register {
-    /// The resource that an element of the descriptor holds, unless it holds a sampler.
-    pub fn slot(self, element: u32) -> Option<Slot> {
-        match self {
-            Self::Constants(first) => Some(Slot::Constants(first + element)),
-            Self::ShaderResource(first) | Self::Combined { index: first, .. } => {
-                Some(Slot::ShaderResource(first + element))
-            }
-            Self::Unordered(first) => Some(Slot::Unordered(first + element)),
-            Self::Sampler { .. } => None,
-        }
+impl Descriptor {
+    /// The resource that an element holds, unless it holds only a sampler.
+    pub fn slot(&self, element: u32) -> Option<Slot> {
+        let slot = match (self.kind, self.class) {
+            (vk::DescriptorType::SAMPLER, _) => return None,
+            (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, _) | (_, RegisterType::T) => Slot::ShaderResource,
+            (_, RegisterType::B) => Slot::Constants,
+            _ => Slot::Unordered,
+        };
+        Some(slot(self.register + element))
     }
 }
 

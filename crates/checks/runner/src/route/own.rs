@@ -1,13 +1,12 @@
 //! The routes that need nothing but hlslc: straight to SPIR-V, or through its bytecode and its lifter.
 
-use hlslc::{BindingShift, RegisterType, SpirvOptions, VulkanVersion};
+use hlslc::{BindingShift, SpirvOptions, VulkanVersion};
 
-use super::reflect::{self, CLASS_SHIFT};
+use super::reflect::{self, CLASS_SHIFT, CLASSES};
 use super::{Job, Module, Route};
 use crate::compile;
 use crate::outcome::Result;
-use crate::script::Code;
-use crate::target::Target;
+use crate::script::{Code, Target};
 
 pub struct Own(pub Target);
 
@@ -18,9 +17,8 @@ impl Route for Own {
 
     fn build(&self, job: &Job<'_>) -> Result<Vec<Module>> {
         let mut options = SpirvOptions::default();
-        let classes = (0..).zip([RegisterType::B, RegisterType::T, RegisterType::S, RegisterType::U]);
-        options.shifts =
-            classes.map(|(class, registers)| BindingShift::new(registers, class << CLASS_SHIFT, None)).collect();
+        let shift = |(number, class): (u32, _)| BindingShift::new(class, number << CLASS_SHIFT, None);
+        options.shifts = (0..).zip(CLASSES).map(shift).collect();
         (options.environment, options.auto_shift_bindings) = (VulkanVersion::V1_1, true);
         match job.requirements.vulkan_layout() {
             Some(layout) => options.layout = layout,
@@ -33,10 +31,9 @@ impl Route for Own {
             let bytes = if is_direct {
                 compile::output(shader, job.model, job.requirements, Some(&options))?
             } else {
-                let bytecode = compile::bytecode(shader, job.model, job.requirements)?;
-                hlslc::translate(&bytecode, &options)
-                    .map_err(|error| format!("the shader does not translate:\n{error}"))?
-                    .bytes
+                let bytecode = compile::output(shader, job.model, job.requirements, None)?;
+                let translated = hlslc::translate(&bytecode, &options);
+                translated.map_err(|error| format!("the shader does not translate:\n{error}"))?.bytes
             };
             reflect::module(shader.stage, &bytes, set, job.samples)
         };

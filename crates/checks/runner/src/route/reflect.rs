@@ -4,17 +4,19 @@
 use std::collections::{BTreeMap, HashMap};
 
 use ash::vk;
+use hlslc::RegisterType;
 use hlslc_interface::split_semantic;
 use hlslc_target::Stage;
 use rspirv::binary::Assemble;
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{Decoration, Dim, Op, StorageClass};
 
-use super::{Descriptor, Input, Module, Register, UNBOUNDED_ELEMENTS, View};
+use super::{Descriptor, Input, Module, UNBOUNDED_ELEMENTS, View};
 use crate::outcome::Result;
 use crate::script::Channel;
 
-/// A binding has the number of its register's class, in the order `b`, `t`, `s`, `u`, from this bit on.
+pub const CLASSES: [RegisterType; 4] = [RegisterType::B, RegisterType::T, RegisterType::S, RegisterType::U];
+/// A binding has the index of its register's class from this bit on.
 pub const CLASS_SHIFT: u32 = 20;
 
 /// A module, and what it says of its ids.
@@ -92,24 +94,8 @@ impl Facts {
         }
     }
 
-    /// The register and the space that a variable stands for. A counter has those of its buffer.
-    fn register(&self, variable: u32, kind: vk::DescriptorType) -> (Register, u32) {
-        let (bindings, counted) =
-            (self.decorated(Decoration::Binding), self.names[&variable].strip_prefix("counter.var."));
-        let owner = bindings.keys().find(|&id| Some(&*self.names[id]) == counted).unwrap_or(&variable);
-        let (index, compares) = (bindings[owner] % (1 << CLASS_SHIFT), self.compares(variable));
-        let register = match (kind, bindings[owner] >> CLASS_SHIFT) {
-            (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, _) => Register::Combined { index, compares },
-            (vk::DescriptorType::SAMPLER, _) => Register::Sampler { index, compares },
-            (_, 0) => Register::Constants(index),
-            (_, 1) => Register::ShaderResource(index),
-            _ => Register::Unordered(index),
-        };
-        (register, self.decorated(Decoration::DescriptorSet)[owner])
-    }
-
-    fn descriptor(&self, variable: u32, binding: u32) -> Descriptor {
-        let (class, ty) = self.variable(variable);
+    fn descriptor(&self, variable: u32) -> Descriptor {
+        let (storage, ty) = self.variable(variable);
         let (element, count) = match self.definition(ty) {
             (Op::TypeArray, &[Operand::IdRef(element), Operand::IdRef(length)]) => {
                 (element, self.definition(length).1[0].unwrap_literal_bit32())
@@ -117,9 +103,12 @@ impl Facts {
             (Op::TypeRuntimeArray, &[Operand::IdRef(element)]) => (element, UNBOUNDED_ELEMENTS),
             _ => (ty, 1),
         };
-        let (kind, view) = self.element(class, element);
-        let (register, space) = self.register(variable, kind);
-        Descriptor { binding, kind, register, space, count, view }
+        let ((kind, view), bindings) = (self.element(storage, element), self.decorated(Decoration::Binding));
+        let counted = self.names[&variable].strip_prefix("counter.var.");
+        let owner = bindings.keys().find(|&id| Some(&*self.names[id]) == counted).unwrap_or(&variable);
+        let (class, register) = (bindings[owner] as usize >> CLASS_SHIFT, bindings[owner] % (1 << CLASS_SHIFT));
+        let (class, space) = (CLASSES[class.min(3)], self.decorated(Decoration::DescriptorSet)[owner]);
+        Descriptor { kind, class, register, compares: self.compares(variable), space, count, view }
     }
 
     /// What a descriptor holds, by its storage class and its type.
@@ -131,12 +120,8 @@ impl Facts {
             (Op::TypeImage, operands @ &[Operand::IdRef(texel), Operand::Dim(dim), ..]) => {
                 let [is_array, is_multisampled, is_sampled] =
                     [3, 4, 5].map(|at| operands[at] == Operand::LiteralBit32(1));
-                let view = View {
-                    kind: view_kinds(dim)[usize::from(is_array)],
-                    is_multisampled,
-                    channel: self.channel(texel),
-                };
-                (image_kinds(dim)[usize::from(is_sampled)], view)
+                let (kind, channel) = (view_kinds(dim)[usize::from(is_array)], self.channel(texel));
+                (image_kinds(dim)[usize::from(is_sampled)], View { kind, is_multisampled, channel })
             }
             (Op::TypeSampler, _) => (vk::DescriptorType::SAMPLER, View::NONE),
             _ if class == StorageClass::Uniform => (vk::DescriptorType::UNIFORM_BUFFER, View::NONE),
@@ -169,7 +154,7 @@ pub fn module(stage: Stage, bytes: &[u8], set: u32, samples: u32) -> Result<Modu
     let words: Vec<u32> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
     let mut facts = Facts::of(&words)?;
     let bound: Vec<_> = facts.decorated(Decoration::Binding).into_keys().zip(0..).collect();
-    let descriptors = bound.iter().map(|&(variable, binding)| facts.descriptor(variable, binding)).collect();
+    let descriptors = bound.iter().map(|&(variable, _)| facts.descriptor(variable)).collect();
     for (variable, binding) in bound {
         facts.redecorate(variable, Decoration::Binding, binding);
         facts.redecorate(variable, Decoration::DescriptorSet, set);
@@ -183,13 +168,7 @@ pub fn module(stage: Stage, bytes: &[u8], set: u32, samples: u32) -> Result<Modu
         let (semantic, index) = split_semantic(name);
         Input { semantic: semantic.into(), index, location, channel: facts.channel(facts.variable(variable).1) }
     });
-    Ok(Module {
-        stage,
-        spirv: facts.module.assemble(),
-        entry_point: c"main".into(),
-        descriptors,
-        inputs: inputs.collect(),
-    })
+    Ok(Module { stage, spirv: facts.module.assemble(), descriptors, inputs: inputs.collect() })
 }
 
 /// Gives each input the location of the output that has its semantic. In Direct3D a stage may leave out an input that

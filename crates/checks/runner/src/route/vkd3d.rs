@@ -1,9 +1,9 @@
 //! The route through libvkd3d-shader. Another project's reading of our bytecode makes it an independent check.
 
-use std::ffi::CStr;
 use std::ptr;
 
 use ash::vk;
+use hlslc::RegisterType;
 use hlslc_target::Stage;
 
 use super::vkd3d_api::{
@@ -11,13 +11,10 @@ use super::vkd3d_api::{
     Interface, Link, Parameter, ResourceBinding, SpirvTarget, Tessellation, VISIBLE_TO_ALL, VULKAN_1_1, component,
     data, descriptor, extension, option, resource, structure,
 };
-use super::{Descriptor, Input, Job, Module, Register, Route, UNBOUNDED_ELEMENTS, View};
+use super::{Descriptor, Input, Job, Module, Route, UNBOUNDED_ELEMENTS, View};
 use crate::compile;
 use crate::outcome::Result;
-use crate::script::{Capability, Channel};
-use crate::target::Target;
-
-const ENTRY_POINT: &CStr = c"main";
+use crate::script::{Capability, Channel, Target};
 
 /// hlslc's bytecode, turned into SPIR-V by libvkd3d-shader.
 pub struct Vkd3d(Api, Target);
@@ -44,7 +41,7 @@ impl Vkd3d {
         extensions.extend(optional.iter().filter(|(needs, _)| (job.supports)(*needs)).map(|(_, name)| name));
         let sample_count = Parameter::sample_count(job.samples);
         let target = SpirvTarget {
-            entry_point: ENTRY_POINT.as_ptr(),
+            entry_point: c"main".as_ptr(),
             environment: VULKAN_1_1,
             extensions: Array::of(&extensions),
             parameters: &sample_count,
@@ -74,27 +71,26 @@ impl Route for Vkd3d {
     }
 
     fn build(&self, job: &Job<'_>) -> Result<Vec<Module>> {
+        let mut stages = Vec::new();
+        for shader in job.shaders {
+            let bytecode = compile::output(shader, job.model, job.requirements, None)?;
+            stages.push((shader.stage, self.0.scan(&bytecode, &options(job))?, bytecode));
+        }
         let (mut modules, mut tessellation) = (Vec::new(), Tessellation::default());
-        for (set, shader) in (0..).zip(job.shaders) {
-            let bytecode = compile::bytecode(shader, job.model, job.requirements)?;
-            let scan = self.0.scan(&bytecode, &options(job))?;
-            if shader.stage == Stage::Hull {
+        for (set, &(stage, ref scan, ref bytecode)) in stages.iter().enumerate() {
+            if stage == Stage::Hull {
                 tessellation = scan.tessellation;
             }
-            // Direct3D 9's stages link by semantic, and not by register.
-            let next = job.shaders.get(set as usize + 1).filter(|_| self.1 == Target::D3d9);
-            let next =
-                next.map(|next| self.0.scan(&compile::bytecode(next, job.model, job.requirements)?, &options(job)));
-            let links = next.transpose()?.map_or(Vec::new(), |next| Link::all(&scan.outputs, &next.inputs));
-            let mut layout = Layout { set, ..Layout::default() };
+            let links = match stages.get(set + 1) {
+                // Direct3D 9's stages link by semantic, and not by register.
+                Some((_, next, _)) if self.1 == Target::D3d9 => Link::all(&scan.outputs, &next.inputs),
+                _ => Vec::new(),
+            };
+            let mut layout = Layout { set: set as u32, ..Layout::default() };
             scan.descriptors.iter().for_each(|info| layout.add(info));
-            modules.push(Module {
-                stage: shader.stage,
-                spirv: self.translate(job, &bytecode, &layout, tessellation, &links)?,
-                entry_point: ENTRY_POINT.into(),
-                descriptors: layout.descriptors,
-                inputs: scan.inputs.into_iter().map(input).collect(),
-            });
+            let spirv = self.translate(job, bytecode, &layout, tessellation, &links)?;
+            let inputs = scan.inputs.iter().map(input).collect();
+            modules.push(Module { stage, spirv, descriptors: layout.descriptors, inputs });
         }
         Ok(modules)
     }
@@ -123,43 +119,43 @@ struct Layout {
 impl Layout {
     fn add(&mut self, info: &DescriptorInfo) {
         use vk::DescriptorType as Type;
-        let &DescriptorInfo { space, register: index, .. } = info;
+        let &DescriptorInfo { space, register, .. } = info;
         let is_image = !matches!(info.resource, resource::BUFFER | resource::NONE);
-        let (register, kind) = match info.kind {
-            descriptor::CONSTANTS => (Register::Constants(index), Type::UNIFORM_BUFFER),
-            descriptor::SHADER_RESOURCE if is_image => (Register::ShaderResource(index), Type::SAMPLED_IMAGE),
-            descriptor::SHADER_RESOURCE => (Register::ShaderResource(index), Type::UNIFORM_TEXEL_BUFFER),
-            descriptor::UNORDERED if is_image => (Register::Unordered(index), Type::STORAGE_IMAGE),
-            descriptor::UNORDERED => (Register::Unordered(index), Type::STORAGE_TEXEL_BUFFER),
-            _ => (Register::Sampler { index, compares: info.flags & descriptor::COMPARES != 0 }, Type::SAMPLER),
+        let (class, kind) = match info.kind {
+            descriptor::CONSTANTS => (RegisterType::B, Type::UNIFORM_BUFFER),
+            descriptor::SHADER_RESOURCE if is_image => (RegisterType::T, Type::SAMPLED_IMAGE),
+            descriptor::SHADER_RESOURCE => (RegisterType::T, Type::UNIFORM_TEXEL_BUFFER),
+            descriptor::UNORDERED if is_image => (RegisterType::U, Type::STORAGE_IMAGE),
+            descriptor::UNORDERED => (RegisterType::U, Type::STORAGE_TEXEL_BUFFER),
+            _ => (RegisterType::S, Type::SAMPLER),
         };
         let count = if info.count == descriptor::UNBOUNDED { UNBOUNDED_ELEMENTS } else { info.count };
-        let ours = Descriptor { binding: 0, kind, register, space, count, view: view(info) };
+        let compares = info.flags & descriptor::COMPARES != 0;
+        let ours = Descriptor { kind, class, register, compares, space, count, view: view(info) };
         // The library wants an unbounded array to be bound as one.
         let (place, visibility) = (DescriptorBinding { count: info.count, ..self.place(ours) }, VISIBLE_TO_ALL);
         let flags = if is_image { BINDS_IMAGE } else { BINDS_BUFFER };
-        self.bindings.push(ResourceBinding { kind: info.kind, space, register: index, visibility, flags, place });
+        self.bindings.push(ResourceBinding { kind: info.kind, space, register, visibility, flags, place });
         if info.flags & descriptor::HAS_COUNTER != 0 {
             let place = self.place(ours);
-            self.counters.push(CounterBinding { space, register: index, visibility, place, offset: 0 });
+            self.counters.push(CounterBinding { space, register, visibility, place, offset: 0 });
         }
     }
 
     /// Gives a descriptor the next binding.
     fn place(&mut self, descriptor: Descriptor) -> DescriptorBinding {
-        let binding = self.descriptors.len() as u32;
-        self.descriptors.push(Descriptor { binding, ..descriptor });
-        DescriptorBinding { set: self.set, binding, count: descriptor.count }
+        self.descriptors.push(descriptor);
+        DescriptorBinding { set: self.set, binding: self.descriptors.len() as u32 - 1, count: descriptor.count }
     }
 }
 
-fn input(element: Element) -> Input {
+fn input(element: &Element) -> Input {
     let channel = match element.component_type {
         component::INT => Channel::Signed,
         component::UINT => Channel::Unsigned,
         _ => Channel::Float,
     };
-    Input { semantic: element.semantic, index: element.index, location: element.register, channel }
+    Input { semantic: element.semantic.clone(), index: element.index, location: element.register, channel }
 }
 
 fn view(info: &DescriptorInfo) -> View {

@@ -160,12 +160,8 @@ struct SignatureElement {
     precision: u32,
 }
 
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct Tessellation {
-    output_primitive: u32,
-    partitioning: u32,
-}
+/// The output primitive and the partitioning, which a domain shader is told of its hull shader.
+pub type Tessellation = [u32; 2];
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -320,24 +316,16 @@ impl Api {
         // SAFETY: the chain outlives the call, and what the call fills in is copied before it is freed.
         unsafe {
             self.conclude((self.scan)(&info, &mut messages), messages)?;
-            let element =
-                |&SignatureElement { name, index, register, component_type, mask, .. }: &SignatureElement| Element {
-                    semantic: CStr::from_ptr(name).to_string_lossy().into_owned(),
-                    component_type,
-                    index,
-                    register,
-                    mask,
-                };
-            let [inputs, outputs] = [0, 1].map(|side| signatures.fields[side].items().iter().map(element).collect());
-            let scan = Scan {
-                descriptors: descriptors.fields.items().to_vec(),
-                inputs,
-                outputs,
-                tessellation: tessellation.fields,
+            let element = |it: &SignatureElement| {
+                let &SignatureElement { name, index, register, component_type, mask, .. } = it;
+                let semantic = CStr::from_ptr(name).to_string_lossy().into();
+                Element { semantic, index, register, component_type, mask }
             };
+            let [inputs, outputs] = [0, 1].map(|side| signatures.fields[side].items().iter().map(element).collect());
+            let declared = descriptors.fields.items().to_vec();
             (self.free_descriptors)(descriptors.link());
             (self.free_signatures)(signatures.link());
-            Ok(scan)
+            Ok(Scan { descriptors: declared, inputs, outputs, tessellation: tessellation.fields })
         }
     }
 
@@ -358,16 +346,15 @@ impl Api {
     /// # Safety
     /// `messages` is null, or a string from the library.
     unsafe fn conclude(&self, status: c_int, messages: *mut c_char) -> Result<()> {
-        // SAFETY: the caller's promise.
-        let text = (!messages.is_null()).then(|| unsafe {
-            let text = CStr::from_ptr(messages).to_string_lossy().trim_end().to_owned();
-            (self.free_messages)(messages);
-            text
-        });
-        if status >= 0 {
-            return Ok(());
+        let mut text = String::new();
+        if !messages.is_null() {
+            // SAFETY: the caller's promise.
+            unsafe {
+                text = CStr::from_ptr(messages).to_string_lossy().trim_end().into();
+                (self.free_messages)(messages);
+            }
         }
-        Err(format!("vkd3d refuses the bytecode ({status}): {}", text.unwrap_or_default()).into())
+        if status >= 0 { Ok(()) } else { Err(format!("vkd3d refuses the bytecode ({status}): {text}").into()) }
     }
 }
 

@@ -15,23 +15,16 @@ pub struct Command {
     pub action: Action,
 }
 
+/// A uniform goes into constant buffer 0, and clearing depth takes the first value. A viewport has its left, top, width
+/// and height.
 #[derive(Debug, PartialEq)]
 pub enum Action {
-    /// Writes into constant buffer 0.
-    Uniform {
-        offset: usize,
-        bytes: Vec<u8>,
-    },
-    /// Depth takes the first value.
+    Uniform { offset: usize, bytes: Vec<u8> },
     Clear(Slot, [f32; 4]),
-    Copy {
-        from: Slot,
-        to: Slot,
-    },
+    Copy { from: Slot, to: Slot },
     DepthTest(vk::CompareOp),
     DepthBounds([f32; 2]),
     SampleMask(u32),
-    /// Left, top, width and height.
     Viewport(usize, [f32; 4]),
     DrawQuad,
     Draw(Primitives),
@@ -125,7 +118,9 @@ pub fn read(line: usize, mut words: Words) -> Result<Command> {
     let mut conditions = Vec::new();
     // `todo` and `bug` record the faults of another compiler, and excuse nothing here.
     while let Some(is_condition) = words.eat_any(&[("if", true), ("todo", false), ("bug", false)]) {
-        conditions.extend(words.parenthesised().filter(|_| is_condition).map(|text| Condition::When(text.into())));
+        if let (Some(text), true) = (words.parenthesised(), is_condition) {
+            conditions.push(Condition::When(text.into()));
+        }
     }
     Ok(Command { line, conditions, action: action(&mut words)? })
 }

@@ -2,9 +2,6 @@
 
 use ash::vk;
 
-use super::words::Words;
-use crate::outcome::Result;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Format {
     pub vulkan: vk::Format,
@@ -44,11 +41,7 @@ impl Format {
     }
 }
 
-pub fn read(words: &mut Words) -> Result<Format> {
-    words.one_of(FORMATS, "a format")
-}
-
-const FORMATS: &[(&str, Format)] = &[
+pub const FORMATS: &[(&str, Format)] = &[
     ("r32g32b32a32-float", Format::FLOAT4),
     ("r32g32b32a32-sint", Format::four_of(Channel::Signed)),
     ("r32g32b32a32-uint", Format::four_of(Channel::Unsigned)),

@@ -12,7 +12,7 @@ pub use command::{Action, CONSTANT_BUFFER_BYTES, Command, Number, Primitives, Pr
 pub use condition::Condition;
 pub use format::{Channel, Format};
 pub use resource::{InputElement, Resource, Sampler, Shape, Slot, Texture};
-pub use section::{Capability, Code, Content, Requirements, Section, Shader};
+pub use section::{Capability, Code, Content, Requirements, Section, Shader, Target};
 
 /// A parsed file.
 #[derive(Debug)]

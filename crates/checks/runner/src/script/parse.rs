@@ -3,10 +3,11 @@
 use ash::vk;
 use hlslc_target::Stage;
 
+use super::format::FORMATS;
 use super::resource::{InputElement, Resource, Sampler, Shape, Slot, Texture};
 use super::section::{Capability, Code, Content, Requirements, Section, Shader, VULKAN_LAYOUTS};
 use super::words::{self, Words};
-use super::{Condition, Format, command, format};
+use super::{Condition, Format, command};
 use crate::outcome::{Failure, Result};
 
 const STAGES: &[(&str, Stage)] = &[
@@ -57,11 +58,10 @@ struct Body<'a> {
 
 impl Body<'_> {
     /// Reads each line that has words.
-    fn each(self, mut read: impl FnMut(usize, Words) -> Result<()>) -> Result<(), Failure> {
+    fn each<T>(self, mut read: impl FnMut(usize, Words) -> Result<T>) -> Result<Vec<T>, Failure> {
         let lines = (self.header_line + 1..).zip(self.lines.iter().map(|line| Words::new(line)));
-        lines
-            .filter(|(_, words)| !words.is_empty())
-            .try_for_each(|(line, words)| read(line, words).map_err(|error| Failure::new(line, error)))
+        let lines = lines.filter(|(_, words)| !words.is_empty());
+        lines.map(|(line, words)| read(line, words).map_err(|error| Failure::new(line, error))).collect()
     }
 
     /// The text with its comments blanked.
@@ -88,9 +88,7 @@ fn content(mut header: Words, body: Body) -> Result<Content, Failure> {
     if let Some(stage) = header.eat_any(STAGES) {
         shader(stage, header, body).map(Content::Shader)
     } else if header.eat("test") {
-        let mut commands = Vec::new();
-        body.each(|line, words| command::read(line, words).map(|command| commands.push(command)))?;
-        Ok(Content::Test(commands))
+        body.each(command::read).map(Content::Test)
     } else if header.eat("require") {
         let mut requirements = Requirements::default();
         body.each(|_, words| requirement(words, &mut requirements))?;
@@ -102,9 +100,7 @@ fn content(mut header: Words, body: Body) -> Result<Content, Failure> {
         body.each(|_, words| sampler_state(words, &mut sampler))?;
         Ok(Content::Sampler(header.unsigned().map_err(at_header)?, sampler))
     } else if header.eat("input layout") {
-        let mut elements = Vec::new();
-        body.each(|_, words| input_element(words).map(|element| elements.push(element)))?;
-        Ok(Content::InputLayout(elements))
+        body.each(|_, words| input_element(words)).map(Content::InputLayout)
     } else {
         let slot = command::slot(&mut { header }).map_err(|_| at_header(header.expected("a kind of section")))?;
         let mut builder = ResourceBuilder::default();
@@ -114,29 +110,25 @@ fn content(mut header: Words, body: Body) -> Result<Content, Failure> {
 }
 
 fn shader(stage: Stage, mut header: Words, body: Body) -> Result<Shader, Failure> {
-    let code = Code::Source(format!("#line {}\n{}", body.header_line + 1, body.text()));
-    let mut shader = Shader { stage, code, fails: Condition::Never, not_implemented: Condition::Never };
+    let mut shader = Shader::new(stage, format!("#line {}\n{}", body.header_line + 1, body.text()));
     while let Some(word) = header.next() {
         let condition = header.parenthesised().map_or(Condition::Always, |text| Condition::When(text.into()));
         match word {
             "fail" => shader.fails = shader.fails.or(condition),
             "notimpl" => shader.not_implemented = shader.not_implemented.or(condition),
             "todo" | "bug" => {}
-            _ if word.ends_with("-hex") => shader.code = Code::Bytecode(hexadecimal(body)?),
+            _ if word.ends_with("-hex") => shader.code = Code::Bytecode(body.each(|_, it| hexadecimal(it))?.concat()),
             _ => return Err(Failure::new(body.header_line, format!("unknown mark '{word}' on a shader"))),
         }
     }
     Ok(shader)
 }
 
-fn hexadecimal(body: Body) -> Result<Vec<u8>, Failure> {
+fn hexadecimal(mut words: Words) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    body.each(|_, mut words| {
-        while !words.is_empty() {
-            bytes.extend(words.read("eight hex digits", |word| u32::from_str_radix(word, 16).ok())?.to_le_bytes());
-        }
-        Ok(())
-    })?;
+    while !words.is_empty() {
+        bytes.extend(words.read("eight hex digits", |word| u32::from_str_radix(word, 16).ok())?.to_le_bytes());
+    }
     Ok(bytes)
 }
 
@@ -148,10 +140,11 @@ fn requirement(mut words: Words, requirements: &mut Requirements) -> Result<()> 
     } else if words.eat("options:") {
         while !words.is_empty() {
             let is_known = |word: &str| OPTIONS.contains(&word) || VULKAN_LAYOUTS.iter().any(|it| it.0 == word);
-            requirements.options.push(words.read("an option", |word| is_known(word).then(|| word.into()))?);
+            let option = words.read("an option", |word| if is_known(word) { Some(word) } else { None })?;
+            requirements.options.push(option.into());
         }
     } else if words.eat("format") {
-        requirements.capabilities.push(Capability::UavLoad(format::read(&mut words)?.vulkan));
+        requirements.capabilities.push(Capability::UavLoad(words.one_of(FORMATS, "a format")?.vulkan));
         words.expect("uav-load")?;
     } else {
         requirements.capabilities.push(words.one_of(CAPABILITIES, "a requirement")?);
@@ -179,7 +172,7 @@ fn sampler_state(mut words: Words, sampler: &mut Sampler) -> Result<()> {
 fn input_element(mut words: Words) -> Result<InputElement> {
     Ok(InputElement {
         buffer: words.unsigned()?,
-        format: format::read(&mut words)?,
+        format: words.one_of(FORMATS, "a format")?,
         semantic: words.read("a semantic", Some)?.into(),
         index: words.unsigned().unwrap_or(0),
     })
@@ -199,7 +192,7 @@ struct ResourceBuilder {
 impl ResourceBuilder {
     fn read(&mut self, mut words: Words) -> Result<()> {
         if words.eat("format") {
-            self.format = Some(format::read(&mut words)?);
+            self.format = Some(words.one_of(FORMATS, "a format")?);
         } else if words.eat("stride") {
             self.stride = Some(words.unsigned()?);
         } else if words.eat("levels") {
@@ -227,13 +220,12 @@ impl ResourceBuilder {
             _ if self.is_raw || self.stride.is_some() => Format::WORD,
             _ => self.format.unwrap_or(Format::FLOAT4),
         };
+        let (levels, element) = (self.levels.unwrap_or(1), u64::from(self.stride.unwrap_or(format.bytes)));
         let is_target = matches!(slot, Slot::RenderTarget(_) | Slot::Depth);
-        let shape = match self.texture.or(is_target.then(Texture::screen)) {
-            Some(texture) => Shape::Texture(Texture { levels: self.levels.unwrap_or(1), ..texture }),
-            None if self.data.is_empty() => {
-                let element = self.stride.unwrap_or(format.bytes);
-                Shape::Buffer { bytes: u64::from(self.elements.unwrap_or(1)) * u64::from(element) }
-            }
+        let shape = match self.texture {
+            Some(texture) => Shape::Texture(Texture { levels, ..texture }),
+            None if is_target => Shape::Texture(Texture { levels, ..Texture::screen() }),
+            None if self.data.is_empty() => Shape::Buffer { bytes: u64::from(self.elements.unwrap_or(1)) * element },
             None => Shape::Buffer { bytes: self.data.len() as u64 },
         };
         Resource { format, shape, data: self.data }

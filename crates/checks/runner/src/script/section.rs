@@ -1,4 +1,4 @@
-//! The sections of a script.
+//! The sections of a script, and the targets that it can be run for.
 
 use ash::vk;
 use hlslc::BufferLayout;
@@ -7,7 +7,6 @@ use hlslc_target::{Model, Stage};
 use super::command::Command;
 use super::condition::Condition;
 use super::resource::{InputElement, Resource, Sampler, Slot};
-use crate::Target;
 use crate::outcome::Failure;
 
 #[derive(Debug)]
@@ -33,6 +32,27 @@ pub enum Content {
     InputLayout(Vec<InputElement>),
     Test(Vec<Command>),
     Malformed { is_test: bool, failure: Failure },
+}
+
+/// What hlslc is asked to write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Dxbc,
+    D3d9,
+    SpirV,
+}
+
+impl Target {
+    pub const ALL: &[Self] = &[Self::Dxbc, Self::D3d9, Self::SpirV];
+
+    /// As the command line spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dxbc => "dxbc",
+            Self::D3d9 => "d3d9",
+            Self::SpirV => "spirv",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -63,7 +83,8 @@ impl Requirements {
         if self.vulkan_layout().is_some() && target != Target::SpirV {
             return None;
         }
-        let (first, last) = target.models().into_inner();
+        let (first, last) =
+            if target == Target::D3d9 { (Model::V2_0, Model::V3_0) } else { (Model::V4_0, Model::V5_1) };
         let model = self.least_model.map_or(first, |least| least.max(first));
         if model <= last && self.model_limit.is_none_or(|limit| model < limit) { Some(model) } else { None }
     }
@@ -95,6 +116,12 @@ pub struct Shader {
     pub fails: Condition,
     /// When fxc answers that it cannot compile it.
     pub not_implemented: Condition,
+}
+
+impl Shader {
+    pub fn new(stage: Stage, text: String) -> Self {
+        Self { stage, code: Code::Source(text), fails: Condition::Never, not_implemented: Condition::Never }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,29 +1,14 @@
 //! The resources that a script has made, by slot.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use super::buffer::Buffer;
-use super::device::Device;
 use super::image::Image;
-use crate::outcome::Result;
-use crate::script;
-use crate::script::{Sampler, Shape, Slot};
+use crate::script::{Sampler, Slot};
 
 pub enum Resource {
     Buffer(Buffer),
     Image(Image),
-}
-
-impl Resource {
-    pub fn new(device: &Rc<Device>, slot: Slot, resource: &script::Resource) -> Result<Self> {
-        match resource.shape {
-            Shape::Buffer { bytes } => Buffer::new(device, resource.format, bytes, &resource.data).map(Self::Buffer),
-            Shape::Texture(texture) => {
-                Image::new(device, slot, resource.format, texture, &resource.data).map(Self::Image)
-            }
-        }
-    }
 }
 
 /// All that shaders and the rasteriser can reach.

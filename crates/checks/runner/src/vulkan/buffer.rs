@@ -27,15 +27,11 @@ impl Buffer {
         if !(1..=MOST_BYTES).contains(&bytes) {
             return Err(format!("a resource must have from 1 to {MOST_BYTES} bytes").into());
         }
-        let usage = Usage::TRANSFER_SRC
-            | Usage::TRANSFER_DST
-            | Usage::UNIFORM_BUFFER
-            | Usage::STORAGE_BUFFER
-            | Usage::UNIFORM_TEXEL_BUFFER
-            | Usage::STORAGE_TEXEL_BUFFER
-            | Usage::VERTEX_BUFFER;
+        let copied = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let texels = Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER;
+        let usage = copied | texels | Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::VERTEX_BUFFER;
         let visible = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
-        // SAFETY: see the module's note. The mapping is at least `bytes` long.
+        // SAFETY: the mapping is at least `bytes` long.
         let mut buffer = unsafe {
             let info = vk::BufferCreateInfo::default().size(bytes).usage(usage);
             let handle = device.own(device.raw.create_buffer(&info, None)?, ash::Device::destroy_buffer);
@@ -73,7 +69,6 @@ impl Buffer {
         let info =
             vk::BufferViewCreateInfo::default().buffer(*self.handle).format(self.format.vulkan).range(vk::WHOLE_SIZE);
         let device = &self.handle.device;
-        // SAFETY: see the module's note.
         Ok(unsafe { device.own(device.raw.create_buffer_view(&info, None)?, ash::Device::destroy_buffer_view) })
     }
 }

@@ -10,7 +10,7 @@ use super::device::{Device, Owned};
 use super::image::{self, Image};
 use super::{Buffer, Pipeline};
 use crate::outcome::Result;
-use crate::route::{Descriptor, Register, View};
+use crate::route::{Descriptor, View};
 use crate::script::{CONSTANT_BUFFER_BYTES, Format, Sampler, Slot, Texture};
 
 pub struct DescriptorSets {
@@ -23,15 +23,11 @@ pub struct DescriptorSets {
 impl DescriptorSets {
     pub fn new(pipeline: &Pipeline, bindings: &Bindings) -> Result<Self> {
         let (device, modules) = (&pipeline.handle.device, &pipeline.key.modules);
-        let size = |descriptor: &Descriptor| vk::DescriptorPoolSize {
-            ty: descriptor.kind,
-            descriptor_count: descriptor.count,
-        };
+        let size = |it: &Descriptor| vk::DescriptorPoolSize { ty: it.kind, descriptor_count: it.count };
         let mut sizes: Vec<_> = modules.iter().flat_map(|module| &module.descriptors).map(size).collect();
         // A pool may not be empty.
         sizes.push(vk::DescriptorPoolSize { ty: vk::DescriptorType::SAMPLER, descriptor_count: 1 });
         let layouts: Vec<_> = pipeline.set_layouts.iter().map(|layout| **layout).collect();
-        // SAFETY: see the module's note.
         let mut all = unsafe {
             let info = vk::DescriptorPoolCreateInfo::default().max_sets(layouts.len() as u32).pool_sizes(&sizes);
             let pool =
@@ -40,60 +36,44 @@ impl DescriptorSets {
             Self { sets: device.raw.allocate_descriptor_sets(&info)?, pool, kept: Vec::new() }
         };
         for (module, set) in modules.iter().zip(all.sets.clone()) {
-            for descriptor in &module.descriptors {
-                (0..descriptor.count).try_for_each(|element| all.write(set, descriptor, element, bindings))?;
+            for (binding, descriptor) in (0..).zip(&module.descriptors) {
+                let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding);
+                for element in 0..descriptor.count {
+                    all.write(write.dst_array_element(element), descriptor, bindings)?;
+                }
             }
         }
         Ok(all)
     }
 
-    fn write(
-        &mut self,
-        set: vk::DescriptorSet,
-        descriptor: &Descriptor,
-        element: u32,
-        bindings: &Bindings,
-    ) -> Result<()> {
-        let device = self.pool.device.clone();
-        let slot = descriptor.register.slot(element);
-        let bound = slot.filter(|_| descriptor.space == 0).and_then(|slot| bindings.resources.get(&slot));
-        let blank = slot.filter(|_| bound.is_none()).map(|slot| blank(&device, slot, descriptor)).transpose()?;
+    /// `write` names one element of the descriptor.
+    fn write(&mut self, write: vk::WriteDescriptorSet, descriptor: &Descriptor, bindings: &Bindings) -> Result<()> {
+        use vk::DescriptorType as Kind;
+        let (device, element) = (self.pool.device.clone(), write.dst_array_element);
+        let (kind, view) = (descriptor.kind, descriptor.view.kind);
         let mut image = [vk::DescriptorImageInfo::default().image_layout(image::LAYOUT)];
-        let (mut buffer, mut texels) =
-            ([vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE)], [vk::BufferView::null()]);
-        if let Register::Sampler { index, compares } | Register::Combined { index, compares } = descriptor.register {
-            let state = bindings.samplers.get(&(index + element)).copied().unwrap_or_default();
-            image[0].sampler = self.keep(sampler(&device, state, compares.then_some(state.comparison))?);
+        let mut buffer = [vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE)];
+        let (mut texels, mut stand_in) = ([vk::BufferView::null()], None);
+        if matches!(kind, Kind::SAMPLER | Kind::COMBINED_IMAGE_SAMPLER) {
+            let state = bindings.samplers.get(&(descriptor.register + element)).copied().unwrap_or_default();
+            image[0].sampler = self.keep(sampler(&device, state, descriptor.compares)?);
         }
-        match (slot.zip(bound.or(blank.as_ref())), descriptor.kind) {
-            (None, _) => {}
-            (Some((_, Resource::Image(resource))), kind) if holds_image(kind) => {
-                image[0].image_view = self.keep(resource.view(descriptor.view.kind)?);
-            }
-            (
-                Some((_, Resource::Buffer(resource))),
-                vk::DescriptorType::UNIFORM_BUFFER | vk::DescriptorType::STORAGE_BUFFER,
-            ) => {
-                buffer[0].buffer = *resource.handle;
-            }
-            (Some((_, Resource::Buffer(resource))), kind) if !holds_image(kind) => {
-                texels[0] = self.keep(resource.view()?)
-            }
-            (Some((slot, _)), _) => {
-                return Err(format!("the shader and the script disagree on whether {slot} is a texture").into());
+        if let Some(slot) = descriptor.slot(element) {
+            let resource = match bindings.resources.get(&slot) {
+                Some(bound) if descriptor.space == 0 => bound,
+                _ => stand_in.insert(blank(&device, slot, descriptor)?),
+            };
+            match (resource, kind) {
+                (Resource::Image(it), _) if holds_image(kind) => image[0].image_view = self.keep(it.view(view)?),
+                (Resource::Buffer(it), Kind::UNIFORM_BUFFER | Kind::STORAGE_BUFFER) => buffer[0].buffer = *it.handle,
+                (Resource::Buffer(it), _) if !holds_image(kind) => texels[0] = self.keep(it.view()?),
+                _ => return Err(format!("the shader and the script disagree on whether {slot} is a texture").into()),
             }
         }
-        let write = vk::WriteDescriptorSet::default()
-            .dst_set(set)
-            .dst_binding(descriptor.binding)
-            .dst_array_element(element)
-            .descriptor_type(descriptor.kind)
-            .image_info(&image)
-            .buffer_info(&buffer)
-            .texel_buffer_view(&texels);
-        // SAFETY: see the module's note. The descriptor's type says which of the three arrays is read.
+        let write = write.descriptor_type(kind).image_info(&image).buffer_info(&buffer).texel_buffer_view(&texels);
+        // SAFETY: the descriptor's type says which of the three arrays is read.
         unsafe { device.raw.update_descriptor_sets(&[write], &[]) };
-        self.kept.push(Box::new(blank));
+        self.kept.push(Box::new(stand_in));
         Ok(())
     }
 
@@ -122,7 +102,7 @@ fn blank(device: &Rc<Device>, slot: Slot, descriptor: &Descriptor) -> Result<Res
     Image::new(device, slot, format, Texture { kind, layers, samples, ..Texture::flat(1, 1) }, &[]).map(Resource::Image)
 }
 
-fn sampler(device: &Rc<Device>, state: Sampler, comparison: Option<vk::CompareOp>) -> Result<Owned<vk::Sampler>> {
+fn sampler(device: &Rc<Device>, state: Sampler, compares: bool) -> Result<Owned<vk::Sampler>> {
     let ([minify, magnify, between_levels], [u, v, w]) = (state.filters, state.address);
     let info = vk::SamplerCreateInfo::default()
         .min_filter(minify)
@@ -131,9 +111,8 @@ fn sampler(device: &Rc<Device>, state: Sampler, comparison: Option<vk::CompareOp
         .address_mode_u(u)
         .address_mode_v(v)
         .address_mode_w(w)
-        .compare_enable(comparison.is_some())
-        .compare_op(comparison.unwrap_or_default())
+        .compare_enable(compares)
+        .compare_op(state.comparison)
         .max_lod(vk::LOD_CLAMP_NONE);
-    // SAFETY: see the module's note.
     Ok(unsafe { device.own(device.raw.create_sampler(&info, None)?, ash::Device::destroy_sampler) })
 }

@@ -12,7 +12,7 @@ use crate::script::Capability;
 pub struct Device {
     pub raw: ash::Device,
     /// The tags that hold in a script's conditions.
-    pub tags: Vec<&'static str>,
+    pub tags: &'static [&'static str],
     instance: ash::Instance,
     physical: vk::PhysicalDevice,
     capabilities: Vec<Capability>,
@@ -32,7 +32,7 @@ const EXTENSIONS: &[(&CStr, Capability)] = &[
 impl Device {
     /// Opens the first device that has Vulkan 1.3, with every feature that it has.
     pub fn open() -> Result<Rc<Self>> {
-        // SAFETY: see the module's note. The loader outlives all that comes from it.
+        // SAFETY: the loader outlives all that comes from it.
         unsafe {
             let loader = ash::Entry::load().map_err(|error| format!("cannot load Vulkan: {error}"))?;
             let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
@@ -44,7 +44,7 @@ impl Device {
             let name = instance.get_physical_device_properties(physical).device_name.map(|byte| byte as u8);
             let is_lavapipe = name.starts_with(b"llvmpipe");
             Ok(Rc::new(Self {
-                tags: ["vulkan"].into_iter().chain(is_lavapipe.then_some("llvmpipe")).collect(),
+                tags: if is_lavapipe { &["vulkan", "llvmpipe"] } else { &["vulkan"] },
                 // lavapipe always goes by the format of the view, though its older releases do not say so.
                 loads_any_format: is_lavapipe || features.shader_storage_image_read_without_format == vk::TRUE,
                 queue: raw.get_device_queue(family, 0),
@@ -63,7 +63,6 @@ impl Device {
         let is_one_word = [vk::Format::R32_SFLOAT, vk::Format::R32_SINT, vk::Format::R32_UINT].contains(&format);
         let mut extended = vk::FormatProperties3::default();
         let mut properties = vk::FormatProperties2::default().push_next(&mut extended);
-        // SAFETY: see the module's note.
         unsafe { self.instance.get_physical_device_format_properties2(self.physical, format, &mut properties) };
         is_one_word
             || self.loads_any_format
@@ -73,17 +72,8 @@ impl Device {
     /// Fails unless the device can make this image.
     pub fn check_image(&self, info: &vk::ImageCreateInfo) -> Result<()> {
         let vk::ImageCreateInfo { format, image_type, tiling, usage, flags, extent, .. } = *info;
-        // SAFETY: see the module's note.
-        let most = unsafe {
-            self.instance.get_physical_device_image_format_properties(
-                self.physical,
-                format,
-                image_type,
-                tiling,
-                usage,
-                flags,
-            )
-        }?;
+        let ask = ash::Instance::get_physical_device_image_format_properties;
+        let most = unsafe { ask(&self.instance, self.physical, format, image_type, tiling, usage, flags) }?;
         let longest_side = extent.width.max(extent.height).max(extent.depth);
         let sizes = [
             (extent.width, most.max_extent.width),
@@ -104,7 +94,6 @@ impl Device {
         needs: vk::MemoryRequirements,
         flags: vk::MemoryPropertyFlags,
     ) -> Result<Owned<vk::DeviceMemory>> {
-        // SAFETY: see the module's note.
         unsafe {
             let properties = self.instance.get_physical_device_memory_properties(self.physical);
             let (index, _) = (0..)
@@ -123,7 +112,6 @@ impl Device {
             .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
             .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE | vk::AccessFlags::HOST_READ);
         let allocation = vk::CommandBufferAllocateInfo::default().command_pool(self.commands).command_buffer_count(1);
-        // SAFETY: see the module's note.
         unsafe {
             let buffers = self.raw.allocate_command_buffers(&allocation)?;
             self.raw.begin_command_buffer(buffers[0], &vk::CommandBufferBeginInfo::default())?;
@@ -131,11 +119,8 @@ impl Device {
             let (later, flags) = (everything | vk::PipelineStageFlags::HOST, vk::DependencyFlags::empty());
             self.raw.cmd_pipeline_barrier(buffers[0], everything, later, flags, &[barrier], &[], &[]);
             self.raw.end_command_buffer(buffers[0])?;
-            self.raw.queue_submit(
-                self.queue,
-                &[vk::SubmitInfo::default().command_buffers(&buffers)],
-                vk::Fence::null(),
-            )?;
+            let submission = vk::SubmitInfo::default().command_buffers(&buffers);
+            self.raw.queue_submit(self.queue, &[submission], vk::Fence::null())?;
             self.raw.queue_wait_idle(self.queue)?;
             self.raw.free_command_buffers(self.commands, &buffers);
         }
@@ -162,20 +147,16 @@ impl Drop for Device {
 
 /// A device, and its queue family that does everything.
 fn choose(instance: &ash::Instance) -> Result<(vk::PhysicalDevice, u32)> {
-    let does_all = |family: &vk::QueueFamilyProperties| {
-        family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
-    };
-    // SAFETY: see the module's note.
-    unsafe {
-        let devices = instance.enumerate_physical_devices()?.into_iter();
-        let found = devices
-            .filter(|&device| instance.get_physical_device_properties(device).api_version >= vk::API_VERSION_1_3)
-            .find_map(|device| {
-                let family = instance.get_physical_device_queue_family_properties(device).iter().position(does_all)?;
-                Some((device, family as u32))
-            });
-        Ok(found.ok_or("no device has Vulkan 1.3")?)
+    let both = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+    for device in unsafe { instance.enumerate_physical_devices() }? {
+        let families = unsafe { instance.get_physical_device_queue_family_properties(device) };
+        if unsafe { instance.get_physical_device_properties(device) }.api_version >= vk::API_VERSION_1_3
+            && let Some(family) = families.iter().position(|family| family.queue_flags.contains(both))
+        {
+            return Ok((device, family as u32));
+        }
     }
+    Err("no device has Vulkan 1.3".into())
 }
 
 fn create(
@@ -183,7 +164,6 @@ fn create(
     physical: vk::PhysicalDevice,
     family: u32,
 ) -> Result<(ash::Device, Vec<Capability>, vk::PhysicalDeviceFeatures)> {
-    // SAFETY: see the module's note.
     let offered = unsafe { instance.enumerate_device_extension_properties(physical) }?;
     let is_offered = |name| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
     let extensions = EXTENSIONS.iter().filter(|(name, _)| is_offered(name));
@@ -193,14 +173,11 @@ fn create(
     let mut features_1_2 = vk::PhysicalDeviceVulkan12Features::default();
     let mut features_1_3 = vk::PhysicalDeviceVulkan13Features::default();
     let mut interlock = vk::PhysicalDeviceFragmentShaderInterlockFeaturesEXT::default();
-    let mut all = vk::PhysicalDeviceFeatures2::default()
-        .push_next(&mut features_1_1)
-        .push_next(&mut features_1_2)
-        .push_next(&mut features_1_3);
+    let all = vk::PhysicalDeviceFeatures2::default();
+    let mut all = all.push_next(&mut features_1_1).push_next(&mut features_1_2).push_next(&mut features_1_3);
     if is_offered(INTERLOCK) {
         all = all.push_next(&mut interlock);
     }
-    // SAFETY: see the module's note.
     unsafe { instance.get_physical_device_features2(physical, &mut all) };
     let features = all.features;
     let core = [
@@ -215,7 +192,6 @@ fn create(
 
     let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
     let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&names);
-    // SAFETY: see the module's note.
     Ok((unsafe { instance.create_device(physical, &info.push_next(&mut all), None) }?, capabilities, features))
 }
 

@@ -23,7 +23,6 @@ impl Image {
     pub fn new(device: &Rc<Device>, slot: Slot, format: Format, texture: Texture, data: &[u8]) -> Result<Self> {
         let info = describe(slot, format, texture);
         device.check_image(&info)?;
-        // SAFETY: see the module's note.
         let image = unsafe {
             let handle = device.own(device.raw.create_image(&info, None)?, ash::Device::destroy_image);
             let needs = device.raw.get_image_memory_requirements(*handle);
@@ -37,7 +36,6 @@ impl Image {
             .dst_access_mask(vk::AccessFlags::MEMORY_WRITE)
             .subresource_range(image.whole());
         let (all, flags) = (vk::PipelineStageFlags::ALL_COMMANDS, vk::DependencyFlags::empty());
-        // SAFETY: see the module's note.
         device.submit(|raw, commands| unsafe {
             raw.cmd_pipeline_barrier(commands, all, all, flags, &[], &[], &[barrier])
         })?;
@@ -55,7 +53,6 @@ impl Image {
                 [width, height, depth, self.texture.layers, self.format.bytes].map(u64::from).iter().product::<u64>();
         }
         let staging = Buffer::new(&self.handle.device, self.format, bytes.max(data.len() as u64), data)?;
-        // SAFETY: see the module's note.
         self.handle.device.submit(|raw, commands| unsafe {
             raw.cmd_copy_buffer_to_image(commands, *staging.handle, *self.handle, LAYOUT, &regions);
         })
@@ -67,7 +64,6 @@ impl Image {
             Channel::Unsigned => vk::ClearColorValue { uint32: values.map(|value| value as u32) },
             Channel::Float | Channel::Depth => vk::ClearColorValue { float32: values },
         };
-        // SAFETY: see the module's note.
         self.handle.device.submit(|raw, commands| unsafe {
             if self.format.channel == Channel::Depth {
                 let depth = vk::ClearDepthStencilValue { depth: values[0].clamp(0.0, 1.0), stencil: 0 };
@@ -82,14 +78,11 @@ impl Image {
     pub fn copy_to(&self, other: &Self) -> Result<()> {
         let (texture, level) = (self.texture, self.level(0));
         let resolves = texture.samples > 1 && other.texture.samples == 1 && self.format.channel != Channel::Depth;
-        if (self.format.bytes, self.aspect(), texture.extent, texture.layers)
-            != (other.format.bytes, other.aspect(), other.texture.extent, other.texture.layers)
-            || (texture.samples != other.texture.samples && !resolves)
-        {
+        let form = |it: &Self| (it.format.bytes, it.aspect(), it.texture.extent, it.texture.layers);
+        if form(self) != form(other) || texture.samples != other.texture.samples && !resolves {
             return Err("the two textures differ in size, format or samples".into());
         }
         let (from, to) = (*self.handle, *other.handle);
-        // SAFETY: see the module's note.
         self.handle.device.submit(|raw, commands| unsafe {
             if resolves {
                 let region = vk::ImageResolve::default().src_subresource(level).dst_subresource(level);
@@ -118,7 +111,6 @@ impl Image {
             .image_extent(vk::Extent3D { width: right - left, height: bottom - top, depth: 1 });
         let bytes = u64::from(right - left) * u64::from(bottom - top) * u64::from(self.format.bytes);
         let staging = Buffer::new(device, self.format, bytes, &[])?;
-        // SAFETY: see the module's note.
         device.submit(|raw, commands| unsafe {
             raw.cmd_copy_image_to_buffer(commands, *self.handle, LAYOUT, *staging.handle, &[region]);
         })?;
@@ -138,7 +130,6 @@ impl Image {
         };
         let info = vk::ImageViewCreateInfo::default().image(*self.handle).view_type(kind).format(self.format.vulkan);
         let (info, device) = (info.subresource_range(self.whole().layer_count(layers)), &self.handle.device);
-        // SAFETY: see the module's note.
         Ok(unsafe { device.own(device.raw.create_image_view(&info, None)?, ash::Device::destroy_image_view) })
     }
 
@@ -156,10 +147,8 @@ impl Image {
     }
 
     fn level(&self, level: u32) -> vk::ImageSubresourceLayers {
-        vk::ImageSubresourceLayers::default()
-            .aspect_mask(self.aspect())
-            .mip_level(level)
-            .layer_count(self.texture.layers)
+        let (aspect_mask, layer_count) = (self.aspect(), self.texture.layers);
+        vk::ImageSubresourceLayers { aspect_mask, mip_level: level, base_array_layer: 0, layer_count }
     }
 }
 
@@ -171,12 +160,9 @@ fn describe(slot: Slot, format: Format, texture: Texture) -> vk::ImageCreateInfo
         Slot::Unordered(_) => Usage::STORAGE,
         _ => Usage::SAMPLED,
     };
+    let flags = if is_cube(texture.kind) { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { Default::default() };
     vk::ImageCreateInfo::default()
-        .flags(if is_cube(texture.kind) {
-            vk::ImageCreateFlags::CUBE_COMPATIBLE
-        } else {
-            vk::ImageCreateFlags::empty()
-        })
+        .flags(flags)
         .image_type(image_type(texture.kind))
         .format(format.vulkan)
         .extent(texture.extent)

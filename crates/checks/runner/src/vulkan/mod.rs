@@ -3,7 +3,8 @@
 //!
 //! The `unsafe` calls here all rest on the same three facts. Each object is [`Owned`](device::Owned), and so keeps its
 //! device alive. Nothing is dropped while the device works, since submitting waits. And the structures that are passed
-//! borrow what they point to.
+//! borrow what they point to. Only a call that rests on more has a note of its own.
+#![allow(clippy::undocumented_unsafe_blocks)]
 
 mod bindings;
 mod buffer;

@@ -88,14 +88,13 @@ impl Pipeline {
     pub fn new(device: &Rc<Device>, key: PipelineKey) -> Result<Self> {
         let set_layouts = key.modules.iter().map(|module| set_layout(device, module)).collect::<Result<Vec<_>>>()?;
         let shaders = key.modules.iter().map(|module| shader(device, module)).collect::<Result<Vec<_>>>()?;
-        let stage = |(module, shader): (_, &Owned<_>)| stage_info(module, **shader);
+        let main = vk::PipelineShaderStageCreateInfo::default().name(c"main");
+        let stage = |(module, shader): (&Module, &Owned<_>)| main.stage(stage_flag(module.stage)).module(**shader);
         let stages: Vec<_> = key.modules.iter().zip(&shaders).map(stage).collect();
         let handles: Vec<_> = set_layouts.iter().map(|layout| **layout).collect();
-        // SAFETY: see the module's note.
         unsafe {
-            let layout = device
-                .raw
-                .create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&handles), None)?;
+            let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&handles);
+            let layout = device.raw.create_pipeline_layout(&info, None)?;
             let layout = device.own(layout, ash::Device::destroy_pipeline_layout);
             let created = match &key.graphics {
                 Some(graphics) => create_graphics(device, graphics, &stages, *layout),
@@ -121,33 +120,19 @@ fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
     }
 }
 
-fn stage_info(module: &Module, shader: vk::ShaderModule) -> vk::PipelineShaderStageCreateInfo<'_> {
-    vk::PipelineShaderStageCreateInfo::default()
-        .stage(stage_flag(module.stage))
-        .module(shader)
-        .name(&module.entry_point)
-}
-
 fn shader(device: &Rc<Device>, module: &Module) -> Result<Owned<vk::ShaderModule>> {
     let info = vk::ShaderModuleCreateInfo::default().code(&module.spirv);
-    // SAFETY: see the module's note.
     Ok(unsafe { device.own(device.raw.create_shader_module(&info, None)?, ash::Device::destroy_shader_module) })
 }
 
 fn set_layout(device: &Rc<Device>, module: &Module) -> Result<Owned<vk::DescriptorSetLayout>> {
-    let bindings = module.descriptors.iter().map(|descriptor| {
-        vk::DescriptorSetLayoutBinding::default()
-            .binding(descriptor.binding)
-            .descriptor_type(descriptor.kind)
-            .descriptor_count(descriptor.count)
-            .stage_flags(stage_flag(module.stage))
-    });
+    let visible = vk::DescriptorSetLayoutBinding::default().stage_flags(stage_flag(module.stage));
+    let bindings = (0..).zip(&module.descriptors);
+    let bindings = bindings.map(|(at, it)| visible.binding(at).descriptor_type(it.kind).descriptor_count(it.count));
     let bindings: Vec<_> = bindings.collect();
     let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-    // SAFETY: see the module's note.
-    Ok(unsafe {
-        device.own(device.raw.create_descriptor_set_layout(&info, None)?, ash::Device::destroy_descriptor_set_layout)
-    })
+    let layout = unsafe { device.raw.create_descriptor_set_layout(&info, None) }?;
+    Ok(unsafe { device.own(layout, ash::Device::destroy_descriptor_set_layout) })
 }
 
 fn create_graphics(
@@ -198,7 +183,6 @@ fn create_graphics(
     if graphics.control_points > 0 {
         info = info.tessellation_state(&tessellation);
     }
-    // SAFETY: see the module's note.
     unsafe { device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) }
 }
 

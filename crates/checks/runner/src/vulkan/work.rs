@@ -21,7 +21,6 @@ pub struct Draw<'a> {
 
 pub fn dispatch(pipeline: &Pipeline, bindings: &Bindings, [x, y, z]: [u32; 3]) -> Result<()> {
     let (descriptors, point) = (DescriptorSets::new(pipeline, bindings)?, vk::PipelineBindPoint::COMPUTE);
-    // SAFETY: see the module's note.
     pipeline.handle.device.submit(|raw, commands| unsafe {
         raw.cmd_bind_pipeline(commands, point, *pipeline.handle);
         raw.cmd_bind_descriptor_sets(commands, point, *pipeline.layout, 0, &descriptors.sets, &[]);
@@ -52,7 +51,6 @@ pub fn draw(pipeline: &Pipeline, bindings: &Bindings, draw: &Draw) -> Result<()>
         .depth_attachment(&depth);
     let whole = [0.0, 0.0, width as f32, height as f32];
     let viewports: Vec<_> = draw.viewports.iter().map(|place| viewport(place.unwrap_or(whole), draw.shift)).collect();
-    // SAFETY: see the module's note.
     pipeline.handle.device.submit(|raw, commands| unsafe {
         raw.cmd_begin_rendering(commands, &rendering);
         raw.cmd_bind_pipeline(commands, point, *pipeline.handle);

@@ -3,11 +3,12 @@
 use std::ffi::c_void;
 use std::ptr;
 
+use hlslc_base::id::IdVec;
 use hlslc_bytecode::dxbc::Reflection;
-use hlslc_interface::{self as interface, TypeClass};
+use hlslc_interface::{self as interface, TypeClass, TypeId};
 
 use super::strings::Storage;
-use super::types::{Type, Types};
+use super::types::Type;
 use crate::arguments::{Out, Text};
 use crate::com::{Method, Status, methods};
 
@@ -81,26 +82,21 @@ impl Variable {
 }
 
 /// The buffers must stay where they are, as their variables point back to them.
-pub fn all(reflection: &Reflection, types: &Types, storage: &mut Storage) -> Vec<Buffer> {
+pub fn all(reflection: &Reflection, types: &IdVec<TypeId, Type>, storage: &mut Storage) -> Vec<Buffer> {
     let mut buffers = Vec::<Buffer>::with_capacity(reflection.buffers.len());
     for (index, definition) in reflection.buffers.iter().enumerate() {
         let (layout, buffer) = (&definition.layout, buffers.as_ptr().wrapping_add(index));
-        let variables = layout.variables.iter().zip(&definition.used).zip(&definition.objects).map(
-            |((variable, &is_used), &objects)| Variable {
-                methods: VARIABLE_METHODS.as_ptr(),
-                description: Some(VariableDescription {
-                    name: storage.text(&variable.name),
-                    offset: variable.offset,
-                    size: variable.size,
-                    flags: flags(variable, is_used, reflection),
-                    default: variable.default.clone().map_or(ptr::null(), |default| storage.bytes(default)),
-                    objects,
-                }),
-                ty: types.get(variable.ty),
-                buffer,
-            },
-        );
-        let variables: Vec<_> = variables.collect();
+        let mut variables = Vec::new();
+        for ((variable, &is_used), &objects) in layout.variables.iter().zip(&definition.used).zip(&definition.objects) {
+            let &interface::Variable { ty, offset, size, is_placed, .. } = variable;
+            let is_pointer = reflection.types[ty].class == TypeClass::InterfacePointer;
+            let flags = [(PLACED, is_placed), (USED, is_used), (INTERFACE_POINTER, is_pointer)];
+            let flags = flags.into_iter().filter(|&(_, is_set)| is_set).map(|(flag, _)| flag).sum();
+            let name = storage.text(&variable.name);
+            let default = variable.default.clone().map_or(ptr::null(), |default| storage.bytes(default));
+            let description = Some(VariableDescription { name, offset, size, flags, default, objects });
+            variables.push(Variable { methods: VARIABLE_METHODS.as_ptr(), description, ty: &types[ty], buffer });
+        }
         let (name, kind) = (storage.text(&definition.name), definition.kind.number());
         let description =
             BufferDescription { name, kind, variables: variables.len() as u32, size: layout.size, flags: 0 };
@@ -109,14 +105,8 @@ pub fn all(reflection: &Reflection, types: &Types, storage: &mut Storage) -> Vec
     buffers
 }
 
-fn flags(variable: &interface::Variable, is_used: bool, reflection: &Reflection) -> u32 {
-    let is_pointer = reflection.types[variable.ty].class == TypeClass::InterfacePointer;
-    let flags = [(PLACED, variable.is_placed), (USED, is_used), (INTERFACE_POINTER, is_pointer)];
-    flags.into_iter().filter(|&(_, is_set)| is_set).map(|(flag, _)| flag).sum()
-}
-
-methods!(BUFFER_METHODS: buffer_description, variable_by_index, variable_by_name);
-methods!(VARIABLE_METHODS: variable_description, variable_type, variable_buffer, interface_slot);
+const BUFFER_METHODS: &[Method] = methods![buffer_description, variable_by_index, variable_by_name];
+const VARIABLE_METHODS: &[Method] = methods![variable_description, variable_type, variable_buffer, interface_slot];
 
 windows_abi! {
     fn buffer_description(this: &Buffer, result: Out<BufferDescription>) -> Status {

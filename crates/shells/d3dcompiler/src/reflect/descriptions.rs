@@ -121,21 +121,10 @@ impl BindingDescription {
 }
 
 pub fn binding(definition: &BindingDefinition, storage: &mut Storage) -> BindingDescription {
-    let resource = &definition.resource;
+    let name = storage.text(&definition.resource.name);
     let [_name, kind, return_type, dimension, samples, register, count, flags, space, range] =
-        binding_record(0, definition.bound(), resource.extent.count());
-    BindingDescription {
-        name: storage.text(&resource.name),
-        kind,
-        register,
-        count,
-        flags,
-        return_type,
-        dimension,
-        samples,
-        space,
-        range,
-    }
+        binding_record(0, definition.bound(), definition.resource.extent.count());
+    BindingDescription { name, kind, register, count, flags, return_type, dimension, samples, space, range }
 }
 
 /// `D3D11_SIGNATURE_PARAMETER_DESC`

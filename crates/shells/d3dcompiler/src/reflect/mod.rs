@@ -10,14 +10,15 @@ mod types;
 
 use std::ffi::c_void;
 
+use hlslc_base::id::IdVec;
 use hlslc_bytecode::dxbc::{self, Statistic, Statistics};
 use hlslc_container::{Container, Tag};
-use hlslc_interface::Signature;
+use hlslc_interface::{Signature, TypeId};
 
 use self::buffers::{Buffer, Variable};
 use self::descriptions::{BindingDescription, Limits, ParameterDescription, ShaderDescription};
 use self::strings::Storage;
-use self::types::Types;
+use self::types::Type;
 use crate::arguments::{Out, Text, bytes};
 use crate::com::{self, Class, Guid, Method, Object, Status, methods};
 
@@ -50,20 +51,23 @@ pub struct Shader {
     edition: Edition,
     description: ShaderDescription,
     bindings: Vec<BindingDescription>,
-    inputs: Vec<ParameterDescription>,
-    outputs: Vec<ParameterDescription>,
-    patch_constants: Vec<ParameterDescription>,
+    /// By [`Signature`].
+    signatures: [Vec<ParameterDescription>; 3],
     buffers: Vec<Buffer>,
     statistics: Statistics,
     limits: Limits,
-    _types: Types,
+    _types: IdVec<TypeId, Type>,
     _storage: Storage,
 }
 
 impl Class for Shader {
-    fn methods() -> &'static [Method] {
-        METHODS
-    }
+    #[rustfmt::skip]
+    const METHODS: &[Method] = methods![
+        com::query_interface::<Self>, com::add_reference::<Self>, com::release::<Self>, description, buffer_by_index,
+        buffer_by_name, binding_by_index, input, output, patch_constant, variable_by_name, binding_by_name, moves,
+        conditional_moves, conversions, bitwise, input_primitive, runs_at_sample_frequency, interface_slots,
+        least_feature_level, thread_group, required_features,
+    ];
 
     fn implements(&self, interface: &Guid) -> bool {
         Edition::of(interface) == Some(self.edition)
@@ -74,14 +78,13 @@ impl Shader {
     fn new(bytes: &[u8], edition: Edition) -> Option<Self> {
         let (shader, level9) = (dxbc::Shader::read(bytes).ok()?, Container::read(bytes).ok()?.chunk(Tag::LEVEL_9));
         let (reflection, mut storage) = (shader.reflection.clone().unwrap_or_default(), Storage::default());
-        let types = Types::new(&reflection, &mut storage);
+        let types = types::all(&reflection, &mut storage);
+        let signatures = [Signature::Input, Signature::Output, Signature::PatchConstant];
         Some(Self {
             edition,
             description: descriptions::shader(&shader, &reflection, &mut storage),
             bindings: reflection.resources.iter().map(|it| descriptions::binding(it, &mut storage)).collect(),
-            inputs: descriptions::parameters(&shader, Signature::Input, &mut storage),
-            outputs: descriptions::parameters(&shader, Signature::Output, &mut storage),
-            patch_constants: descriptions::parameters(&shader, Signature::PatchConstant, &mut storage),
+            signatures: signatures.map(|signature| descriptions::parameters(&shader, signature, &mut storage)),
             buffers: buffers::all(&reflection, &types, &mut storage),
             limits: Limits::of(&shader, level9),
             statistics: shader.statistics.unwrap_or_default(),
@@ -95,18 +98,11 @@ impl Shader {
         result.describe(binding, lacking, Status::INVALID_ARGUMENT)
     }
 
-    fn parameter(&self, signature: &[ParameterDescription], index: u32, result: Out<ParameterDescription>) -> Status {
+    fn parameter(&self, signature: Signature, index: u32, result: Out<ParameterDescription>) -> Status {
         let lacking = if self.edition == Edition::Early11 { ParameterDescription::PRECISION_BYTES } else { 0 };
-        result.describe(signature.get(index as usize), lacking, Status::INVALID_ARGUMENT)
+        result.describe(self.signatures[signature as usize].get(index as usize), lacking, Status::INVALID_ARGUMENT)
     }
 }
-
-methods!(METHODS:
-    com::query_interface::<Shader>, com::add_reference::<Shader>, com::release::<Shader>,
-    description, buffer_by_index, buffer_by_name, binding_by_index, input,
-    output, patch_constant, variable_by_name, binding_by_name, moves, conditional_moves, conversions, bitwise,
-    input_primitive, runs_at_sample_frequency, interface_slots, least_feature_level, thread_group, required_features,
-);
 
 /// Declares the methods that give one statistic each.
 macro_rules! statistics {
@@ -164,15 +160,15 @@ windows_abi! {
     }
 
     fn input(this: &Reflection, index: u32, result: Out<ParameterDescription>) -> Status {
-        this.parameter(&this.inputs, index, result)
+        this.parameter(Signature::Input, index, result)
     }
 
     fn output(this: &Reflection, index: u32, result: Out<ParameterDescription>) -> Status {
-        this.parameter(&this.outputs, index, result)
+        this.parameter(Signature::Output, index, result)
     }
 
     fn patch_constant(this: &Reflection, index: u32, result: Out<ParameterDescription>) -> Status {
-        this.parameter(&this.patch_constants, index, result)
+        this.parameter(Signature::PatchConstant, index, result)
     }
 
     fn interface_slots(this: &Reflection) -> u32 {

@@ -81,51 +81,47 @@ impl Type {
 
     /// The answer to a question about two types.
     fn relation(&self, other: Option<&Self>, holds: impl FnOnce(&Self) -> bool) -> Status {
-        other
-            .filter(|other| self.shape.is_some() && other.shape.is_some())
-            .map_or(Status::FAIL, |it| Status::truth(holds(it)))
-    }
-}
-
-pub struct Types(IdVec<TypeId, Type>);
-
-impl Types {
-    /// In reflection data a type comes after those that it names.
-    pub fn new(reflection: &Reflection, storage: &mut Storage) -> Self {
-        let mut types = IdVec::<TypeId, Type>::new();
-        for ty in reflection.types.iter() {
-            let relatives = &ty.relatives;
-            let description = Description {
-                class: ty.class.number(),
-                scalar: scalar_number(ty.scalar),
-                rows: ty.rows,
-                columns: ty.columns,
-                elements: ty.elements,
-                members: ty.members.len() as u32,
-                offset: 0,
-                name: if ty.name.is_empty() { Text::NULL } else { storage.text(&ty.name) },
-            };
-            let shape = Shape {
-                description,
-                members: ty.members.iter().map(|it| (storage.text(&it.name), types[it.ty].at(it.offset))).collect(),
-                pointee: relatives.pointee.map(|id| types[id].at(0)),
-                base: relatives.base.map(|id| types[id].at(0)),
-                interfaces: relatives.interfaces.iter().map(|&id| types[id].at(0)).collect(),
-            };
-            types.push(Type { methods: METHODS.as_ptr(), shape: Some(Rc::new(shape)), offset: 0 });
+        match other {
+            Some(other) if self.shape.is_none() || other.shape.is_none() => Status::FAIL,
+            Some(other) if holds(other) => Status::OK,
+            Some(_) => Status::FALSE,
+            None => Status::FAIL,
         }
-        Self(types)
-    }
-
-    pub fn get(&self, id: TypeId) -> &Type {
-        &self.0[id]
     }
 }
 
-methods!(METHODS:
+/// In reflection data a type comes after those that it names.
+pub fn all(reflection: &Reflection, storage: &mut Storage) -> IdVec<TypeId, Type> {
+    let mut types = IdVec::<TypeId, Type>::new();
+    for ty in reflection.types.iter() {
+        let relatives = &ty.relatives;
+        let description = Description {
+            class: ty.class.number(),
+            scalar: scalar_number(ty.scalar),
+            rows: ty.rows,
+            columns: ty.columns,
+            elements: ty.elements,
+            members: ty.members.len() as u32,
+            offset: 0,
+            name: if ty.name.is_empty() { Text::NULL } else { storage.text(&ty.name) },
+        };
+        let shape = Shape {
+            description,
+            members: ty.members.iter().map(|it| (storage.text(&it.name), types[it.ty].at(it.offset))).collect(),
+            pointee: relatives.pointee.map(|id| types[id].at(0)),
+            base: relatives.base.map(|id| types[id].at(0)),
+            interfaces: relatives.interfaces.iter().map(|&id| types[id].at(0)).collect(),
+        };
+        types.push(Type { methods: METHODS.as_ptr(), shape: Some(Rc::new(shape)), offset: 0 });
+    }
+    types
+}
+
+#[rustfmt::skip]
+const METHODS: &[Method] = methods![
     description, member_by_index, member_by_name, member_name, is_equal, pointee, base, interface_count,
     interface_by_index, is_of_type, implements,
-);
+];
 
 windows_abi! {
     fn description(this: &Type, result: Out<Description>) -> Status {
