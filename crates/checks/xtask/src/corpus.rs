@@ -41,14 +41,8 @@ fn listed(folder: &Path, line: &str) -> Option<Case> {
     }
     let flags = flags.split_whitespace().map(String::from).collect();
     let reference = if reference.is_empty() { None } else { Some(folder.join(reference)) };
-    Some(Case {
-        name: name.into(),
-        source: folder.join(source),
-        profile: profile.into(),
-        entry: entry.into(),
-        flags,
-        reference,
-    })
+    let [name, profile, entry] = [name, profile, entry].map(String::from);
+    Some(Case { name, source: folder.join(source), profile, entry, flags, reference })
 }
 
 /// A file is compiled as its first line says, or else for the first of some profiles that takes it.
@@ -58,24 +52,31 @@ fn loose(source: PathBuf) -> Result<Option<Case>> {
     let (text, beside) = (String::from_utf8_lossy(&fs::read(&source)?).into_owned(), source.with_extension("cso"));
     let (name, reference) = (source.display().to_string(), if beside.exists() { Some(beside) } else { None });
     let mut case = Case { name, source, profile: String::new(), entry: "main".into(), flags: Vec::new(), reference };
-    if let Some(command) = text.lines().next().and_then(|line| line.strip_prefix("// fxc ")) {
-        let mut words = command.split_whitespace().map(String::from);
+    if let Some(command) = text.trim_start_matches('\u{feff}').strip_prefix("// fxc ") {
+        let mut words = command.lines().take(1).flat_map(str::split_whitespace);
         while let Some(word) = words.next() {
-            match word.as_str() {
-                "/T" => case.profile = words.next().unwrap_or_default(),
-                "/E" => case.entry = words.next().unwrap_or_default(),
-                _ => case.flags.push(word),
+            let mut value = || if word.len() > 2 { &word[2..] } else { words.next().unwrap_or_default() }.into();
+            match word.get(..2) {
+                Some("/T" | "-T") => case.profile = value(),
+                Some("/E" | "-E") => case.entry = value(),
+                _ => case.flags.push(word.into()),
             }
         }
         return Ok(Some(case));
     }
-    for profile in PROFILES {
+    // Any header compiles as an effect.
+    for profile in PROFILES.into_iter().filter(|profile| !profile.starts_with("fx_") || text.contains("technique")) {
         case.profile = profile.into();
-        if failure(&mut case.compile("-".as_ref())?)?.is_none() {
+        if case.bytes()?.is_ok() {
             return Ok(Some(case));
         }
     }
     Ok(None)
+}
+
+/// Each case that has fxc's output, with the path of that.
+pub fn with_references(cases: &[Case]) -> impl Iterator<Item = (&Case, &Path)> {
+    cases.iter().filter_map(|case| Some((case, case.reference.as_deref()?)))
 }
 
 /// The program that lies beside this one.
@@ -100,13 +101,20 @@ impl Case {
         command.args(["/T", &self.profile]).args(&self.flags).arg(&self.source).arg("/Fo").arg(output);
         Ok(command)
     }
+
+    /// What we compile it to.
+    pub fn bytes(&self) -> Result<Printed> {
+        run(&mut self.compile("-".as_ref())?)
+    }
 }
 
-/// Runs a command, and gives the first error that it prints if it fails.
-pub fn failure(command: &mut Command) -> Result<Option<String>> {
+/// The output of a command, or the first error that it prints if it fails.
+pub type Printed = std::result::Result<Vec<u8>, String>;
+
+pub fn run(command: &mut Command) -> Result<Printed> {
     let output =
         command.output().map_err(|error| format!("cannot run {}: {error}", command.get_program().display()))?;
     let text = String::from_utf8_lossy(&output.stderr);
     let error = text.lines().find(|line| line.contains("error")).unwrap_or_default();
-    Ok(if output.status.success() { None } else { Some(error.into()) })
+    Ok(if output.status.success() { Ok(output.stdout) } else { Err(error.into()) })
 }

@@ -1,46 +1,29 @@
 //! Holds a change that should alter no output to the bytes and messages of an earlier build.
 
-use std::path::Path;
-use std::process::{Command, ExitStatus};
-use std::{env, fs};
+use std::env;
+use std::process::{Command, Output};
 
 use crate::corpus::Case;
-use crate::report::{Result, holds};
-
-/// All that a user sees of one compilation.
-#[derive(PartialEq)]
-struct Outcome {
-    status: ExitStatus,
-    messages: String,
-    bytes: Option<Vec<u8>>,
-}
-
-fn outcome(command: &mut Command, output: &Path) -> Result<Outcome> {
-    let printed = command.output()?;
-    let bytes = fs::read(output).ok();
-    _ = fs::remove_file(output);
-    Ok(Outcome { status: printed.status, messages: String::from_utf8_lossy(&printed.stderr).into(), bytes })
-}
+use crate::report::{Result, Share};
 
 pub fn run(cases: &[Case]) -> Result<bool> {
     let earlier = env::var_os("HLSLC_BEFORE").ok_or("set HLSLC_BEFORE to the earlier program")?;
-    let (folder, mut same, mut all) = (tempfile::tempdir()?, 0, 0);
-    let output = folder.path().join("output");
+    let mut share = Share::default();
     for case in cases {
         for flags in [&[][..], &["-spirv"]] {
-            let mut command = case.compile(&output)?;
-            command.args(flags);
-            let before = outcome(Command::new(&earlier).args(command.get_args()), &output)?;
-            let after = outcome(&mut command, &output)?;
-            all += 1;
-            if before == after {
-                same += 1;
-            } else if before.messages == after.messages {
-                println!("other bytes: {command:?}");
-            } else {
-                println!("other messages: {command:?}\nbefore:\n{}after:\n{}", before.messages, after.messages);
-            }
+            let mut command = case.compile("-".as_ref())?;
+            let after = command.args(flags).output()?;
+            let before = Command::new(&earlier).args(command.get_args()).output()?;
+            share.add(&format!("{command:?}"), change(&before, &after));
         }
     }
-    Ok(holds("compilations that are as before", same, all, 100))
+    Ok(share.holds("compilations that are as before", 100))
+}
+
+fn change(before: &Output, after: &Output) -> Option<String> {
+    match [before, after].map(|output| String::from_utf8_lossy(&output.stderr)) {
+        _ if before == after => None,
+        [before, after] if before == after => Some("other bytes".into()),
+        [before, after] => Some(format!("other messages\nbefore:\n{before}after:\n{after}")),
+    }
 }

@@ -7,9 +7,9 @@ use std::{env, fs};
 use hlslc_container::{Container, Tag};
 use xshell::Cmd;
 
-use crate::corpus::{Case, failure};
+use crate::corpus::{self, Case, with_references};
 use crate::delivery::cross::X64;
-use crate::report::{Result, holds};
+use crate::report::{Result, Share};
 use crate::shell::{HEADERS, c_client, within};
 use crate::wine::{self, Wine};
 
@@ -67,13 +67,12 @@ fn ask_mojoshader(folder: &Path, files: &[&str]) -> Result<Vec<String>> {
 /// A case that we do not compile is left out: the scorecard counts those.
 fn compile<'a>(cases: &'a [Case], folder: &Path) -> Result<Vec<Pair<'a>>> {
     let mut pairs = Vec::new();
-    for (number, case) in cases.iter().enumerate() {
-        let Some(reference) = &case.reference else { continue };
+    for (number, (case, reference)) in with_references(cases).enumerate() {
         let pair = Pair { case, theirs: format!("{number}.theirs"), ours: format!("{number}.ours") };
         fs::write(folder.join(&pair.theirs), fs::read(reference)?)?;
-        match failure(&mut case.compile(&folder.join(&pair.ours))?)? {
-            Some(error) => println!("{} is left out: {error}", case.name),
-            None => pairs.push(pair),
+        match corpus::run(&mut case.compile(&folder.join(&pair.ours))?)? {
+            Err(error) => println!("{} is left out: {error}", case.name),
+            Ok(_) => pairs.push(pair),
         }
     }
     Ok(pairs)
@@ -83,16 +82,12 @@ fn compare(name: &str, pairs: &[&Pair<'_>], loader: Loader<'_>) -> Result<bool> 
     let theirs = loader(&pairs.iter().map(|pair| pair.theirs.as_str()).collect::<Vec<_>>())?;
     let loaded: Vec<_> = pairs.iter().zip(theirs).filter(|(_, answer)| answer.starts_with(ACCEPTED)).collect();
     let ours = loader(&loaded.iter().map(|(pair, _)| pair.ours.as_str()).collect::<Vec<_>>())?;
-    let mut same = 0;
+    let mut share = Share::default();
     for ((pair, theirs), ours) in loaded.iter().zip(ours) {
-        if *theirs == ours {
-            same += 1;
-        } else {
-            println!("{}: {name} says '{theirs}' of fxc's, and '{ours}' of ours", pair.case.name);
-        }
+        let fault = format!("{name} says '{theirs}' of fxc's, and '{ours}' of ours");
+        share.add(&pair.case.name, if *theirs == ours { None } else { Some(fault) });
     }
-    let what = format!("{name} takes {} of fxc's {} files, and of ours", loaded.len(), pairs.len());
-    Ok(holds(&what, same, loaded.len(), 100))
+    Ok(share.holds(&format!("{name} takes {} of fxc's {} files, and of ours", loaded.len(), pairs.len()), 100))
 }
 
 /// Runs a program that `loader.h` frames, and again after each file that crashes it.
@@ -117,5 +112,5 @@ fn ask_vkd3d(file: &Path) -> Result<String> {
     let program = env::var("VKD3D_COMPILER").unwrap_or("vkd3d-compiler".into());
     let mut reader = Command::new("timeout");
     reader.arg(VKD3D_SECONDS).args(program.split(' ')).args(["-x", "fx", "-b", "d3d-asm", "-o", "/dev/null"]);
-    Ok(failure(reader.arg(bare).stdin(Stdio::null()))?.unwrap_or(ACCEPTED.into()))
+    Ok(corpus::run(reader.arg(bare).stdin(Stdio::null()))?.err().unwrap_or(ACCEPTED.into()))
 }

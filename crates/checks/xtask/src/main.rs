@@ -2,14 +2,12 @@
 
 mod api;
 mod corpus;
-mod costs;
 mod delivery;
-mod diff;
-mod direct3d9;
 mod gate;
 mod loaders;
 mod mutations;
 mod peers;
+mod references;
 mod report;
 mod rings;
 mod shell;
@@ -36,11 +34,7 @@ const CHORES: &[Chore] = &[
     ("check-cmake", "build a project with the CMake module, with Make and Ninja", clients::cmake),
     ("check-build-script", "run the build.rs example", clients::build_script),
     ("check-wine", "draw under Wine with a debug build of the 64-bit DLL", windows::check_debug_library),
-    (
-        "check-windows",
-        "the same with what `windows` built, run hlslc.exe, and check the exports",
-        windows::check_release,
-    ),
+    ("check-windows", "the same with what `windows` built, run hlslc.exe, and check exports", windows::check_release),
     ("check-wasm", "build the hlslc crate for wasm32", cross::wasm),
     ("check-dist", "use the release archive outside the checkout", release::check_dist),
     ("check-install", "install the last commit with cargo, and package every crate", release::check_install),
@@ -59,20 +53,20 @@ const SHADERS: Filter = |case| !case.is_effect();
 
 const TASKS: &[(&str, &str, Filter, Task)] = &[
     ("gate", "compare bytes and messages with those of the program HLSLC_BEFORE", |_| true, gate::run),
-    ("diff", "compare our bytecode with fxc's", DXBC, diff::run),
-    ("diff9", "the same for shader models 1 to 3", DIRECT3D9, diff::run),
-    ("effects", "the same for effects", Case::is_effect, diff::effects),
+    ("diff", "compare our bytecode with fxc's", DXBC, |cases| references::diff(cases, 97)),
+    ("diff9", "the same for shader models 1 to 3", DIRECT3D9, |cases| references::diff(cases, 97)),
+    ("effects", "the same for effects", Case::is_effect, |cases| references::diff(cases, 95)),
     ("loaders", "load our effects with MojoShader, Wine and vkd3d", Case::is_effect, loaders::run),
-    ("costs", "count instructions, executed ones and temporaries beside fxc's", SHADERS, costs::run),
-    ("validator", "validate fxc's Direct3D 9 bytecode", DIRECT3D9, direct3d9::validator),
-    ("assembler", "list fxc's Direct3D 9 bytecode and assemble it again", DIRECT3D9, direct3d9::assembler),
+    ("costs", "count instructions, executed ones and temporaries beside fxc's", SHADERS, references::costs),
+    ("validator", "validate fxc's Direct3D 9 bytecode", DIRECT3D9, references::validator),
+    ("assembler", "list fxc's Direct3D 9 bytecode and assemble it again", DIRECT3D9, references::assembler),
     ("mojoshader", "parse our Direct3D 9 bytecode with MojoShader", DIRECT3D9, loaders::mojoshader),
-    ("level9", "compile for level 9, and compare the two programs of each shader", SHADERS, direct3d9::level9),
+    ("level9", "compile for level 9, and compare the two programs of each shader", SHADERS, references::level9),
     ("mutations", "count the changed instructions that `hlslc diff` notices", DXBC, mutations::run),
     ("spirv", "validate the SPIR-V of every source and of every blob of fxc's", DXBC, spirv::run),
     ("measure", "time hlslc beside the other compilers on the PATH, and count as `costs` does", SHADERS, |cases| {
         peers::run(cases)?;
-        costs::run(cases).map(|_| true)
+        references::costs(cases).map(|_| true)
     }),
 ];
 

@@ -11,7 +11,7 @@ use hlslc_diff::Verdict;
 use hlslc_ir::Purpose;
 
 use crate::corpus::Case;
-use crate::report::{Result, holds};
+use crate::report::{Result, Share};
 
 const MUTATIONS_A_SHADER: usize = 4;
 /// Spreads the mutations over a program.
@@ -42,12 +42,9 @@ fn source(instruction: &mut Instruction, seed: usize) -> Option<(&mut Operand, O
 fn change_source(instruction: &mut Instruction, seed: usize) -> Option<()> {
     let (source, ty) = source(instruction, seed)?;
     let next = |lane: Lane| Lane::new(lane.index() + 1);
-    let other = |bits: u32| {
-        if ty == OperandType::Float || f32::from_bits(bits).is_normal() {
-            (f32::from_bits(bits) * 1.5 + 0.25).to_bits()
-        } else {
-            bits.wrapping_add(1)
-        }
+    let other = |bits: u32| match f32::from_bits(bits) {
+        float if ty == OperandType::Float || float.is_normal() => (float * 1.5 + 0.25).to_bits(),
+        _ => bits.wrapping_add(1),
     };
     *source = match (source.literal_words(), source.selection) {
         (&[bits], _) => Operand::literal(other(bits)),
@@ -72,7 +69,7 @@ fn remove(instruction: &mut Instruction, _: usize) -> Option<()> {
 }
 
 pub fn run(cases: &[Case]) -> Result<bool> {
-    let (mut noticed, mut all) = (0, 0);
+    let mut share = Share::default();
     for (number, case) in cases.iter().enumerate() {
         let Some(reference) = &case.reference else { continue };
         let shader = Shader::read(&fs::read(reference)?)?;
@@ -83,9 +80,8 @@ pub fn run(cases: &[Case]) -> Result<bool> {
         let mutant = |seed: usize| {
             let (mut mutant, position) = (shader.clone(), seed * STRIDE % count);
             let statements = mutant.program.statements.iter_mut();
-            let instruction = statements
-                .filter_map(|it| if let Statement::Instruction(it) = it { Some(it) } else { None })
-                .nth(position)?;
+            let mut all = statements.filter_map(|it| if let Statement::Instruction(it) = it { Some(it) } else { None });
+            let instruction = all.nth(position)?;
             let (opcode, mutator) = (instruction.operation.opcode, (seed + seed / count) % MUTATORS.len());
             if opcode.info().class == Class::Phase {
                 return None;
@@ -98,12 +94,10 @@ pub fn run(cases: &[Case]) -> Result<bool> {
             Some((format!("mutator {mutator} on instruction {position}, {}", opcode.name()), module))
         };
         for (change, module) in (number..number + 4 * MUTATIONS_A_SHADER).filter_map(mutant).take(MUTATIONS_A_SHADER) {
-            all += 1;
-            match hlslc_diff::compare_modules(&original, &module) {
-                Verdict::Different(_) => noticed += 1,
-                other => println!("{}: {change}: {other}", case.name),
-            }
+            let verdict = hlslc_diff::compare_modules(&original, &module);
+            let is_noticed = matches!(verdict, Verdict::Different(_));
+            share.add(&case.name, if is_noticed { None } else { Some(format!("{change}: {verdict}")) });
         }
     }
-    Ok(holds("mutations noticed", noticed, all, 90))
+    Ok(share.holds("mutations noticed", 90))
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use crate::corpus::{Case, failure};
+use crate::corpus::{self, Case};
 use crate::report::{Result, mean_ratio};
 use crate::spirv;
 
@@ -44,7 +44,7 @@ fn milliseconds(command: &mut Command) -> Result<Option<f64>> {
     let (mut least, first) = (f64::INFINITY, Instant::now());
     while first.elapsed() < PATIENCE {
         let start = Instant::now();
-        if failure(command)?.is_some() {
+        if corpus::run(command)?.is_err() {
             return Ok(None);
         }
         least = least.min(start.elapsed().as_secs_f64() * 1e3);
@@ -71,9 +71,8 @@ pub fn run(cases: &[Case]) -> Result {
         let (count, format) = (times.len(), if is_spirv { "SPIR-V" } else { "bytecode" });
         let (theirs, ours) = times.iter().fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
         let ([theirs, ours], mean) = ([theirs, ours].map(|total| total / count as f64), mean_ratio(&times));
-        println!(
-            "{program} to {format}, on {count} shaders: {theirs:.1} ms to hlslc's {ours:.2} ms, and {mean:.1} times as a geometric mean"
-        );
+        print!("{program} to {format}, on {count} shaders: {theirs:.1} ms to hlslc's {ours:.2} ms");
+        println!(", and {mean:.1} times as a geometric mean");
     }
     Ok(())
 }

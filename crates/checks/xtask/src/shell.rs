@@ -34,28 +34,22 @@ pub fn within(folder: impl AsRef<Path>) -> Result<Shell> {
 
 /// One of Cargo's profiles.
 #[derive(Clone, Copy)]
-pub enum Build {
-    Debug,
-    Release,
+pub struct Build {
+    pub profile: &'static str,
+    pub folder: &'static str,
 }
 
 impl Build {
+    pub const DEBUG: Self = Self { profile: "dev", folder: "debug" };
+    pub const RELEASE: Self = Self { profile: "release", folder: "release" };
     /// That of this program, whose crates are compiled already.
-    pub const OWN: Self = if cfg!(debug_assertions) { Self::Debug } else { Self::Release };
-
-    pub fn flag(self) -> Option<&'static str> {
-        if let Self::Release = self { Some("--release") } else { None }
-    }
-
-    pub fn folder(self) -> &'static str {
-        if let Self::Release = self { "release" } else { "debug" }
-    }
+    pub const OWN: Self = if cfg!(debug_assertions) { Self::DEBUG } else { Self::RELEASE };
 
     /// Builds the program and the library for this system, and gives their folder.
     pub fn run(self) -> Result<PathBuf> {
-        let (sh, flag) = (within(root())?, self.flag());
-        cmd!(sh, "cargo build -p hlslc-cli -p hlslc-d3dcompiler {flag...}").run()?;
-        Ok(target().join(self.folder()))
+        let sh = within(root())?;
+        cmd!(sh, "cargo build -p hlslc-cli -p hlslc-d3dcompiler --profile").arg(self.profile).run()?;
+        Ok(target().join(self.folder))
     }
 }
 

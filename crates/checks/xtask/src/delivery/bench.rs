@@ -17,14 +17,13 @@ const LEAST_SPEEDUP: f64 = 1.7;
 /// Of the peak memory, for ten times the permutations.
 const MOST_GROWTH: f64 = 1.5;
 
-#[derive(Clone, Copy)]
 struct Cost {
     seconds: f64,
     peak_mebibytes: f64,
 }
 
 pub fn build() -> Result {
-    let program = Build::Release.run()?.join("hlslc");
+    let program = Build::RELEASE.run()?.join("hlslc");
     println!("permutations  threads  seconds  peak MiB  seconds with nothing to do");
     let small = measure(&program, &MACROS[..3], 2)?;
     let alone = measure(&program, &MACROS, 1)?;
@@ -55,13 +54,9 @@ fn measure(program: &Path, macros: &[&str], threads: usize) -> Result<Cost> {
 }
 
 fn run(folder: &Path, program: &Path, threads: usize) -> Result<Cost> {
-    let start = Instant::now();
-    let mut child = Command::new(program)
-        .args(["build", &format!("-j{threads}")])
-        .current_dir(folder)
-        .stdout(Stdio::null())
-        .spawn()?;
-    let mut peak_mebibytes = 0.0;
+    let (mut command, start) = (Command::new(program), Instant::now());
+    command.args(["build", &format!("-j{threads}")]).current_dir(folder).stdout(Stdio::null());
+    let (mut child, mut peak_mebibytes) = (command.spawn()?, 0.0);
     while child.try_wait()?.is_none() {
         peak_mebibytes = peak_of(child.id()).unwrap_or(peak_mebibytes);
         thread::sleep(POLLING);

@@ -32,7 +32,7 @@ fn rust_source(sh: &Shell) -> Result<PathBuf> {
 }
 
 fn cargo_build<'a>(sh: &'a Shell, target: &str, build: Build) -> Result<Cmd<'a>> {
-    let cargo = cmd!(sh, "cargo build -Zbuild-std=std,panic_abort --target {target}").args(build.flag());
+    let cargo = cmd!(sh, "cargo build -Zbuild-std=std,panic_abort --target {target} --profile").arg(build.profile);
     Ok(cargo.env("RUSTC_BOOTSTRAP", "1").env("__CARGO_TESTS_ONLY_SRC_ROOT", rust_source(sh)?))
 }
 
@@ -44,7 +44,7 @@ impl Windows {
 
     /// Builds the library and any other packages, copies the library to a folder, and gives the folder of the build.
     pub fn build(&self, packages: &[&str], build: Build, into: &Path) -> Result<PathBuf> {
-        let (sh, built) = (within(root())?, shell::target().join(self.target).join(build.folder()));
+        let (sh, built) = (within(root())?, shell::target().join(self.target).join(build.folder));
         let setting = |name| format!("CARGO_TARGET_{}_{name}", self.target.to_uppercase().replace('-', "_"));
         sh.set_var(setting("LINKER"), self.compiler);
         sh.set_var("CARGO_PROFILE_RELEASE_STRIP", "true");
@@ -71,12 +71,12 @@ fn start_up_objects(sh: &Shell) -> Result<PathBuf> {
 
 pub fn windows() -> Result {
     for system in [X64, X86] {
-        let built = system.build(&["-p", "hlslc-cli"], Build::Release, &system.output())?;
+        let built = system.build(&["-p", "hlslc-cli"], Build::RELEASE, &system.output())?;
         within(built)?.copy_file("hlslc.exe", system.output())?;
     }
     Ok(())
 }
 
 pub fn wasm() -> Result {
-    Ok(cargo_build(&within(root())?, "wasm32-unknown-unknown", Build::Debug)?.args(["-p", "hlslc"]).run()?)
+    Ok(cargo_build(&within(root())?, "wasm32-unknown-unknown", Build::DEBUG)?.args(["-p", "hlslc"]).run()?)
 }

@@ -13,7 +13,7 @@ fn name() -> String {
 }
 
 pub fn dist() -> Result<PathBuf> {
-    let (sh, name, built, staging) = (within(root())?, name(), Build::Release.run()?, tempfile::tempdir()?);
+    let (sh, name, built, staging) = (within(root())?, name(), Build::RELEASE.run()?, tempfile::tempdir()?);
     let (staging, tree) = (staging.path(), staging.path().join(&name));
     let files = [
         (built.join("hlslc"), "bin"),
@@ -24,11 +24,8 @@ pub fn dist() -> Result<PathBuf> {
     for (file, folder) in files {
         sh.copy_file(file, sh.create_dir(tree.join(folder))?)?;
     }
-    cmd!(
-        sh,
-        "cp -r README.md ARCHITECTURE.md CHANGELOG.md CONTRIBUTING.md LICENSE-APACHE LICENSE-MIT docs examples {tree}"
-    )
-    .run()?;
+    cmd!(sh, "cp README.md ARCHITECTURE.md CHANGELOG.md CONTRIBUTING.md LICENSE-APACHE LICENSE-MIT {tree}").run()?;
+    cmd!(sh, "cp -r docs examples {tree}").run()?;
     let archive = sh.create_dir(target().join("dist"))?.join(format!("{name}.tar.gz"));
     cmd!(sh, "tar --sort=name --owner=0 --group=0 -czf {archive} -C {staging} {name}").run()?;
     println!("{}", archive.display());

@@ -26,7 +26,7 @@ const X86_WINE: &str = "/usr/lib/i386-linux-gnu/wine";
 
 pub fn check_debug_library() -> Result {
     let folder = tempfile::tempdir()?;
-    X64.build(&[], Build::Debug, folder.path())?;
+    X64.build(&[], Build::DEBUG, folder.path())?;
     run_clients(&X64, &Wine::start(folder.path())?, folder.path())
 }
 
@@ -84,23 +84,16 @@ fn objdump(options: &str, file: &Path) -> Result<String> {
 /// MinGW's own libraries, such as `libgcc_s_dw2-1.dll`, are on no player's machine.
 fn require_only_system_imports(file: &Path) -> Result {
     let headers = objdump("-p", file)?;
-    let mut imports = headers.lines().filter_map(|line| line.trim().strip_prefix("DLL Name: "));
-    match imports.find(|name| name.starts_with("lib")) {
-        Some(name) => Err(format!("{} needs {name}", file.display()).into()),
-        None => Ok(()),
-    }
+    let foreign = headers.lines().find_map(|line| line.trim().strip_prefix("DLL Name: lib"));
+    foreign.map_or(Ok(()), |name| Err(format!("{} needs lib{name}", file.display()).into()))
 }
 
 /// The names must be bare, as Microsoft's are. On 32 bits the first `ret` of each function must pop its arguments.
 fn require_exports(system: &Windows, library: &Path) -> Result {
     let headers = objdump("-p", library)?;
     let table = |title: &str| {
-        headers
-            .lines()
-            .skip_while(|line| !line.starts_with(title))
-            .skip(1)
-            .take_while(|line| !line.is_empty())
-            .collect::<Vec<_>>()
+        let rows = headers.lines().skip_while(|line| !line.starts_with(title)).skip(1);
+        Vec::from_iter(rows.take_while(|line| !line.is_empty()))
     };
     let names = table("[Ordinal/Name Pointer] Table");
     let addresses = table("Export Address Table --");
