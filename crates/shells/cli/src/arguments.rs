@@ -7,43 +7,43 @@ use crate::flags::{FLAGS, Flag, Meaning, binding_shift, register_binding};
 use crate::input;
 
 pub fn parse(words: Vec<String>) -> Result<Command, String> {
-    let mut command =
-        Command { action: if words.is_empty() { Action::Help } else { Action::Compile }, ..Command::default() };
+    let action = if words.is_empty() { Action::Help } else { Action::Compile };
+    let mut command = Command { action, ..Command::default() };
     let mut words = with_response_files(words, &mut command.response_files)?.into_iter();
     while let Some(word) = words.next() {
-        let Some((flag, attached)) = recognise(&word)? else {
+        let Some(((name, _, meaning), attached)) = recognise(&word)? else {
             command.inputs.push(word);
             continue;
         };
         if word.starts_with('/') && attached.find('/').is_some_and(|at| at > 0) {
             command.lost_path = Some(word.clone());
         }
-        match flag.meaning {
+        let needs = |what: &str| format!("{name} needs {what}");
+        let mut value = |placeholder| match attached {
+            "" => words.next().ok_or_else(|| needs(&format!("a {placeholder} after it"))),
+            _ => Ok(attached.into()),
+        };
+        match *meaning {
             Meaning::Switch(set) => set(&mut command),
             Meaning::Sets(set) => command.settings.push(set),
-            Meaning::Value(placeholder, set) => {
-                let value = if attached.is_empty() { words.next() } else { Some(attached.into()) };
-                set(&mut command, value.ok_or_else(|| format!("{} needs a {placeholder} after it", flag.name))?)?;
-            }
+            Meaning::Text(placeholder, field) => *field(&mut command) = Some(value(placeholder)?),
+            Meaning::List(placeholder, field) => field(&mut command).push(value(placeholder)?),
+            Meaning::Value(placeholder, set) => set(&mut command, value(placeholder)?)?,
             Meaning::Shift(registers) => {
                 let shift = binding_shift(registers, [words.next(), words.next()]);
-                command
-                    .spirv
-                    .shifts
-                    .push(shift.ok_or_else(|| format!("{} needs a number, then a space or 'all'", flag.name))?);
+                command.spirv.shifts.push(shift.ok_or_else(|| needs("a number, then a space or 'all'"))?);
             }
             Meaning::BindGlobals => {
                 let [binding, set] = [words.next(), words.next()].map(|word| word?.parse().ok());
-                let place = binding.zip(set).ok_or_else(|| format!("{} needs a binding and a set", flag.name))?;
-                command.spirv.globals_binding = Some(place);
+                command.spirv.globals_binding = Some(binding.zip(set).ok_or_else(|| needs("a binding and a set"))?);
             }
             Meaning::BindRegister => {
                 let binding = register_binding(std::array::from_fn(|_| words.next()));
-                let advice = || format!("{} needs a register such as t1, its space, a binding and a set", flag.name);
-                command.spirv.register_bindings.push(binding.ok_or_else(advice)?);
+                let binding = binding.ok_or_else(|| needs("a register such as t1, its space, a binding and a set"))?;
+                command.spirv.register_bindings.push(binding);
             }
             Meaning::Hint => {}
-            Meaning::Missing => return Err(format!("fxc's option {} is not supported", flag.name)),
+            Meaning::Missing => return Err(format!("fxc's option {name} is not supported")),
         }
     }
     command.parts.take_file(&mut command.inputs);
@@ -57,7 +57,7 @@ pub fn parse(words: Vec<String>) -> Result<Command, String> {
 fn recognise(word: &str) -> Result<Option<(&'static Flag, &str)>, String> {
     let Some(body) = word.strip_prefix(['/', '-']).filter(|body| !body.is_empty()) else { return Ok(None) };
     // fxc takes its options in any letter case.
-    if let Some(flag) = FLAGS.iter().find(|flag| flag.name[1..].eq_ignore_ascii_case(body)) {
+    if let Some(flag) = FLAGS.iter().find(|(name, ..)| name[1..].eq_ignore_ascii_case(body)) {
         return Ok(Some((flag, "")));
     }
     // `/Data/a.hlsl` may be a Unix path or a define. Only the disk can tell.
@@ -65,18 +65,16 @@ fn recognise(word: &str) -> Result<Option<(&'static Flag, &str)>, String> {
     if may_be_path && Path::new(word).exists() {
         return Ok(None);
     }
-    let takes_value = FLAGS.iter().filter(|flag| matches!(flag.meaning, Meaning::Value(..) | Meaning::Missing));
-    let joined = takes_value.filter_map(|flag| Some((flag, body.strip_prefix(&flag.name[1..])?)));
+    let takes_value = |it: &Meaning| matches!(it, Meaning::Text(..) | Meaning::List(..) | Meaning::Value(..));
+    let joinable = FLAGS.iter().filter(|(.., meaning)| takes_value(meaning) || matches!(meaning, Meaning::Missing));
+    let joined = joinable.filter_map(|flag @ (name, ..)| Some((flag, body.strip_prefix(&name[1..])?)));
     match joined.min_by_key(|(_, value)| value.len()) {
-        Some((flag, value)) if flag.name.starts_with("--") || flag.name.starts_with("-fspv") => {
-            Ok(Some((flag, value.strip_prefix('=').unwrap_or(value))))
+        Some((flag @ (name, ..), value)) => {
+            let joint = if name.starts_with("--") || name.starts_with("-fspv") { '=' } else { ':' };
+            Ok(Some((flag, value.strip_prefix(joint).unwrap_or(value))))
         }
-        Some((flag, value)) => Ok(Some((flag, value.strip_prefix(':').unwrap_or(value)))),
         None if may_be_path && body.contains(['/', '.']) => Ok(None),
-        None => {
-            let names = FLAGS.iter().map(|flag| flag.name.to_owned());
-            Err(format!("unknown option '{word}'{}", suggestion(word, names)))
-        }
+        None => Err(format!("unknown option '{word}'{}", suggestion(word, FLAGS.iter().map(|flag| flag.0.into())))),
     }
 }
 

@@ -122,9 +122,9 @@ impl Command {
 pub fn suggestion(wrong: &str, names: impl Iterator<Item = String>) -> String {
     const MOST_EDITS: usize = 2;
     let wrong = wrong.to_lowercase();
-    let nearest =
-        names.map(|name| (strsim::osa_distance(&wrong, &name.to_lowercase()), name)).min_by_key(|pair| pair.0);
-    nearest
-        .filter(|pair| pair.0 <= MOST_EDITS)
-        .map_or_else(String::new, |(_, name)| format!("; did you mean '{name}'?"))
+    let edits = |name: &String| strsim::osa_distance(&wrong, &name.to_lowercase());
+    match names.min_by_key(edits) {
+        Some(name) if edits(&name) <= MOST_EDITS => format!("; did you mean '{name}'?"),
+        _ => String::new(),
+    }
 }

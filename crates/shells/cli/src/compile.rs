@@ -1,7 +1,7 @@
 //! Does what an fxc command line asks.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use hlslc::{Error, FileIncludes, Output, Source};
 use hlslc_bytecode::{Style, d3d9};
@@ -9,23 +9,23 @@ use hlslc_container::Container;
 
 use crate::command::{Action, Command};
 use crate::destination::{self, Destination};
-use crate::failure::Failure;
 use crate::includes::{self, Includes};
 use crate::input::{self, STANDARD_STREAM};
 use crate::output::{self, Outputs};
 use crate::parts::Extraction;
 use crate::{flags, header, report};
 
-pub fn run(command: &Command) -> Result<(), Failure> {
+pub fn run(command: &Command) -> Result<ExitCode, String> {
     match command.action {
-        Action::Help => Ok(output::print(flags::help().as_bytes())?),
-        Action::Version => Ok(output::print(concat!("hlslc ", env!("CARGO_PKG_VERSION"), "\n").as_bytes())?),
-        Action::Compile | Action::Load => convert(command, command.input()?),
+        Action::Help => output::print(flags::help())?,
+        Action::Version => output::print(concat!("hlslc ", env!("CARGO_PKG_VERSION"), "\n"))?,
+        Action::Compile | Action::Load => return convert(command, command.input()?),
     }
+    Ok(ExitCode::SUCCESS)
 }
 
 /// Makes the outputs from one input.
-fn convert(command: &Command, path: &str) -> Result<(), Failure> {
+fn convert(command: &Command, path: &str) -> Result<ExitCode, String> {
     let contents = input::read_file_or_standard_input(path)?;
     let mut includes =
         Includes { files: FileIncludes::new(&command.include_folders), is_shown: command.shows_includes };
@@ -44,7 +44,7 @@ fn convert(command: &Command, path: &str) -> Result<(), Failure> {
     };
 
     if matches!(result, Some(Err(_))) && command.messages.is_some() {
-        includes::open_all(&mut includes.files, path, &contents);
+        includes::open_all(&mut includes.files, path, &contents, &command.defines);
     }
     let mut others: Vec<&Path> = includes.files.opened().iter().map(PathBuf::as_path).collect();
     others.extend(command.other_inputs().map(Path::new));
@@ -60,16 +60,17 @@ fn convert(command: &Command, path: &str) -> Result<(), Failure> {
     let input = Path::new(if path == STANDARD_STREAM { "/dev/stdin" } else { path });
     destination::check_apart(&targets[usize::from(is_edit)..], &[input])?;
 
-    let bytes = result.map_or(Ok(contents), |result| conclude(command, result))?;
-    let mut outputs = Outputs::default();
-    match preprocessed {
-        Some(target) => outputs.add(target, bytes),
-        None => add_bytecode(command, bytes, &mut outputs)?,
-    }
+    let made = result.map_or(Ok(Some(contents)), |result| conclude(command, result))?;
+    let Some(bytes) = made else { return Ok(ExitCode::FAILURE) };
+    let mut outputs = match preprocessed {
+        Some(target) => vec![(target, bytes)],
+        None => forms(command, bytes)?,
+    };
     if let Some(depfile) = &depfile {
-        outputs.add(depfile, command.depfile.text(first, (path != STANDARD_STREAM).then_some(path), &others));
+        let source = if path == STANDARD_STREAM { None } else { Some(path) };
+        outputs.push((depfile, command.depfile.text(first, source, &others).into()));
     }
-    Ok(outputs.commit()?)
+    output::commit(&outputs).map(|()| ExitCode::SUCCESS)
 }
 
 pub fn is_bytecode(contents: &[u8]) -> bool {
@@ -82,57 +83,49 @@ fn source<'a>(command: &Command, path: &'a str, contents: &'a [u8], includes: &'
     command.define(Source::new(if path == STANDARD_STREAM { "<stdin>" } else { path }, contents).includes(includes))
 }
 
-/// Shows what the compiler had to say, and returns what it made.
-fn conclude(command: &Command, result: Result<Output, Error>) -> Result<Vec<u8>, Failure> {
+/// Shows what the compiler had to say, and returns what it made, if it made anything.
+fn conclude(command: &Command, result: Result<Output, Error>) -> Result<Option<Vec<u8>>, String> {
     let (bytes, diagnostics, ir) = match result {
         Ok(Output { bytes, warnings, ir, timings, .. }) => {
             for (phase, time) in timings {
                 report::to_standard_error(&format!("{:>9} µs  {phase}\n", time.as_micros()));
             }
-            (Ok(bytes), warnings, ir)
+            (Some(bytes), warnings, ir)
         }
-        Err(Error { diagnostics, ir, .. }) => (Err(Failure::Shown), diagnostics, ir),
+        Err(Error { diagnostics, ir, .. }) => (None, diagnostics, ir),
     };
-    output::print(ir.as_bytes())?;
+    output::print(ir)?;
     report::show(&diagnostics);
     if let Some(path) = &command.messages
         && Destination::of(path) != Destination::StandardError
     {
-        let mut outputs = Outputs::default();
-        outputs.add(path, report::plain(&diagnostics));
-        outputs.commit()?;
+        output::commit(&[(path, report::plain(&diagnostics).into())])?;
     }
-    bytes
+    Ok(bytes)
 }
 
-/// Adds each form of the bytecode that was asked for. With none asked for, fxc prints the listing.
-fn add_bytecode(command: &Command, bytecode: Vec<u8>, outputs: &mut Outputs) -> Result<(), String> {
-    let bytecode = if command.wants_spirv { bytecode } else { command.parts.apply(bytecode, outputs)? };
-    let listing_path = if command.has_result() {
-        command.listing.as_deref()
-    } else {
-        Some(command.listing.as_deref().unwrap_or(STANDARD_STREAM))
+/// Each form of the bytecode that was asked for. With none asked for, fxc prints the listing.
+fn forms(command: &Command, bytecode: Vec<u8>) -> Result<Outputs<'_>, String> {
+    let mut outputs = Outputs::new();
+    let bytecode = if command.wants_spirv { bytecode } else { command.parts.apply(bytecode, &mut outputs)? };
+    let listing_path = match command.listing.as_deref() {
+        None if !command.has_result() => Some(STANDARD_STREAM),
+        path => path,
     };
     let needs_listing = listing_path.is_some() || command.header.is_some() && !command.wants_spirv;
     let listing = if needs_listing { list(command, &bytecode, &command.style)? } else { String::new() };
     if let Some(path) = &command.header {
         let variable = command.variable.clone();
         let variable = variable.unwrap_or_else(|| header::default_variable(command.options().ok().as_ref()));
-        outputs.add(path, header::text(&listing, &variable, &bytecode));
+        outputs.push((path, header::text(&listing, &variable, &bytecode).into()));
     }
-    if let Some(path) = listing_path {
-        outputs.add(path, listing);
-    }
+    outputs.extend(listing_path.map(|path| (path, listing.into())));
     if let Some(path) = &command.hexadecimal_listing {
-        outputs.add(path, list(command, &bytecode, &Style { tokens: true, ..command.style.clone() })?);
+        outputs.push((path, list(command, &bytecode, &Style { tokens: true, ..command.style.clone() })?.into()));
     }
-    if let Some(path) = command.debug_file() {
-        outputs.add(path, "hlslc writes no debug information.\n");
-    }
-    if let Some(path) = &command.object {
-        outputs.add(path, bytecode);
-    }
-    Ok(())
+    outputs.extend(command.debug_file().map(|path| (path, "hlslc writes no debug information.\n".into())));
+    outputs.extend(command.object.as_deref().map(|path| (path, bytecode)));
+    Ok(outputs)
 }
 
 pub fn list(command: &Command, bytecode: &[u8], style: &Style) -> Result<String, String> {

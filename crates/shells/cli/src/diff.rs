@@ -1,11 +1,11 @@
 //! `hlslc diff`: says whether two compiled shaders do the same.
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, Command, value_parser};
-use hlslc_diff::{Cost, Verdict};
+use hlslc_diff::Verdict;
 
-use crate::failure::Failure;
 use crate::{input, output};
 
 const DIFFERENT: u8 = 1;
@@ -23,29 +23,24 @@ fn command() -> Command {
         .arg(file("second").help("The shader or effect to check"))
 }
 
-/// The first word is the subcommand's name.
-pub fn run(words: Vec<String>) -> Result<(), Failure> {
+pub fn run(words: Vec<String>) -> Result<ExitCode, String> {
     let arguments = command().get_matches_from(words);
     let read = |name| input::read(arguments.get_one::<PathBuf>(name).expect("it is required"));
     let verdict = match (read("first"), read("second")) {
         (Ok(first), Ok(second)) => {
-            let costs = if arguments.get_flag("costs") { hlslc_diff::costs([&first, &second]).ok() } else { None };
-            for (name, Cost { executed, temporaries, .. }) in
-                ["first", "second"].iter().zip(costs.into_iter().flatten())
+            if arguments.get_flag("costs")
+                && let Ok([first, second]) = hlslc_diff::costs([&first, &second])
             {
-                let executed = executed.map_or("too many".into(), |count| format!("{count:.1}"));
-                output::print(
-                    format!("{name}: {executed} instructions executed, {temporaries} temporaries\n").as_bytes(),
-                )?;
+                output::print(format!("first: {first}\nsecond: {second}\n"))?;
             }
             hlslc_diff::compare(&first, &second)
         }
         (Err(reason), _) | (_, Err(reason)) => Verdict::Unknown(reason),
     };
-    output::print(format!("{verdict}\n").as_bytes())?;
+    output::print(format!("{verdict}\n"))?;
     match verdict {
-        Verdict::Same { .. } => Ok(()),
-        Verdict::Different(_) => Err(Failure::Status(DIFFERENT)),
-        Verdict::Unknown(_) => Err(Failure::Status(UNKNOWN)),
+        Verdict::Same { .. } => Ok(ExitCode::SUCCESS),
+        Verdict::Different(_) => Ok(DIFFERENT.into()),
+        Verdict::Unknown(_) => Ok(UNKNOWN.into()),
     }
 }

@@ -4,9 +4,8 @@ use std::collections::HashSet;
 use std::{env, io};
 
 use hlslc::{FileIncludes, IncludeHandler, IncludeRequest, IncludedFile, Source};
-use hlslc_base::source::from_utf16;
 
-use crate::output;
+use crate::{input, output};
 
 /// Reads included files, and for `/Vi` prints them in fxc's words, which builds parse.
 pub struct Includes {
@@ -18,23 +17,20 @@ impl IncludeHandler for Includes {
     fn open(&mut self, request: &IncludeRequest<'_>) -> io::Result<IncludedFile<'_>> {
         let file = self.files.open(request)?;
         if self.is_shown {
+            let IncludeRequest { name, includer, .. } = request;
             let (folder, path) = (env::current_dir()?, std::path::absolute(file.path())?);
-            let text = format!(
-                "Opening file [{}], stack top [{}]\nCurrent working dir [{}]\nResolved to [{}]\n",
-                request.name,
-                request.includer,
-                folder.display(),
-                path.display(),
-            );
-            output::print(text.as_bytes()).map_err(io::Error::other)?;
+            let (folder, path) = (folder.display(), path.display());
+            let text = format!("Opening file [{name}], stack top [{includer}]\nCurrent working dir [{folder}]\n");
+            output::print(format!("{text}Resolved to [{path}]\n")).map_err(io::Error::other)?;
         }
         Ok(file)
     }
 }
 
-/// Opens each file that an `#include` names, whatever stands around it. A run that fails may not get so far.
-pub fn open_all(files: &mut FileIncludes, path: &str, contents: &[u8]) {
-    _ = hlslc::preprocess(Source::new(path, &outline(contents)).includes(&mut Outlines(files, HashSet::new())));
+/// Opens each file that an `#include` may name, whatever stands around it. A run that fails may not get so far.
+pub fn open_all(files: &mut FileIncludes, path: &str, contents: &[u8], defines: &[String]) {
+    let text = outline(contents) + &defines.iter().map(|define| inclusions(define)).collect::<String>();
+    _ = hlslc::preprocess(Source::new(path, &text).includes(&mut Outlines(files, HashSet::new())));
 }
 
 /// Gives the outline of each file once, and nothing for a file that is missing.
@@ -51,12 +47,14 @@ impl IncludeHandler for Outlines<'_> {
     }
 }
 
-/// The `#include` lines of a file alone.
+/// An `#include` for each name in a file's own, and in its macros, which may stand for such a name.
 fn outline(contents: &[u8]) -> String {
-    let text = from_utf16(contents).unwrap_or_else(|| String::from_utf8_lossy(contents).into());
-    let directive = |line: &str| {
-        let name = line.split_once('#')?.1.trim_start().strip_prefix("include")?.split(['"', '<', '>']).nth(1)?;
-        Some(format!("#include \"{name}\"\n"))
-    };
-    text.split(['\n', '\r']).filter_map(directive).collect()
+    let text = input::decode(contents).replace("\\\r\n", "").replace("\\\n", "");
+    let directives = text.split(['\n', '\r']).filter_map(|line| Some(line.split_once('#')?.1));
+    directives.filter(|it| it.contains("include") || it.contains("define")).map(inclusions).collect()
+}
+
+fn inclusions(line: &str) -> String {
+    let names = line.split(['"', '<', '>']).skip(1).filter(|name| !name.trim().is_empty());
+    names.map(|name| format!("#include \"{}\"\n", name.replace('\\', "/"))).collect()
 }

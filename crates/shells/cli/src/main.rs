@@ -7,7 +7,6 @@ mod compile;
 mod depfile;
 mod destination;
 mod diff;
-mod failure;
 mod flags;
 mod header;
 mod includes;
@@ -20,21 +19,16 @@ mod test;
 
 use std::process::ExitCode;
 
-use self::failure::Failure;
-
 fn main() -> ExitCode {
-    let Err(failure) = run() else { return ExitCode::SUCCESS };
-    match failure {
-        Failure::Shown => {}
-        Failure::Message(message) => report::to_standard_error(&format!("hlslc: error: {message}\n")),
-        Failure::Status(status) => return status.into(),
-    }
-    ExitCode::FAILURE
+    run().unwrap_or_else(|message| {
+        report::to_standard_error(&format!("hlslc: error: {message}\n"));
+        ExitCode::FAILURE
+    })
 }
 
-fn run() -> Result<(), Failure> {
-    let words = std::env::args_os().skip(1).map(|word| word.into_string());
-    let words: Result<Vec<_>, _> = words.collect();
+/// An error is a message to show. The reason for any other failure has been shown already.
+fn run() -> Result<ExitCode, String> {
+    let words: Result<Vec<_>, _> = std::env::args_os().skip(1).map(|word| word.into_string()).collect();
     let words = words.map_err(|word| format!("the argument '{}' is not Unicode", word.display()))?;
     match words.first().map(String::as_str) {
         Some("build") => build::run(words),

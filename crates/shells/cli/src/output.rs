@@ -9,51 +9,41 @@ use tempfile::TempPath;
 use crate::destination::{Destination, folder_of};
 
 /// Writes to standard output. A reader that has seen enough is no error.
-pub fn print(bytes: &[u8]) -> Result<(), String> {
-    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+pub fn print(text: impl AsRef<[u8]>) -> Result<(), String> {
+    match io::stdout().write_all(text.as_ref()).and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot write the output: {error}")),
         _ => Ok(()),
     }
 }
 
-/// The files that a run is to write.
-#[derive(Default)]
-pub struct Outputs(Vec<(String, Vec<u8>)>);
+/// The paths and contents of the files that a run is to write.
+pub type Outputs<'a> = Vec<(&'a str, Vec<u8>)>;
 
-impl Outputs {
-    pub fn add(&mut self, path: &str, contents: impl Into<Vec<u8>>) {
-        self.0.push((path.into(), contents.into()));
-    }
-
-    /// Writes each file beside its place, and only when all are whole moves them there.
-    pub fn commit(self) -> Result<(), String> {
-        let (mut staged, mut streams) = (Vec::new(), Vec::new());
-        for (path, contents) in &self.0 {
-            match Destination::of(path) {
-                Destination::File(place) => {
-                    staged.push((stage(&place, contents).map_err(|error| unwritable(path, &error))?, place, path));
-                }
-                stream => streams.push((stream, contents, path)),
+/// Writes each file beside its place, and only when all are whole moves them there.
+pub fn commit(outputs: &[(&str, Vec<u8>)]) -> Result<(), String> {
+    let (mut staged, mut streams) = (Vec::new(), Vec::new());
+    for (path, contents) in outputs {
+        match Destination::of(path) {
+            Destination::File(place) => {
+                staged.push((stage(&place, contents).map_err(|error| unwritable(path, &error))?, place, path));
             }
+            stream => streams.push((stream, contents, path)),
         }
-        for (stream, contents, path) in streams {
-            let written = match stream {
-                Destination::StandardError => io::stderr().write_all(contents),
-                Destination::Stream(path) => append(&path, contents),
-                _ => Ok(print(contents)?),
-            };
-            written.map_err(|error| unwritable(path, &error))?;
-        }
-        staged.iter().try_for_each(|(file, place, path)| replace(file, place).map_err(|error| unwritable(path, &error)))
     }
+    for (stream, contents, path) in streams {
+        let append = |path| fs::File::options().append(true).open(path)?.write_all(contents);
+        let written = match stream {
+            Destination::StandardError => io::stderr().write_all(contents),
+            Destination::Stream(path) => append(path),
+            _ => Ok(print(contents)?),
+        };
+        written.map_err(|error| unwritable(path, &error))?;
+    }
+    staged.iter().try_for_each(|(file, place, path)| replace(file, place).map_err(|error| unwritable(path, &error)))
 }
 
 pub fn unwritable(path: impl AsRef<Path>, error: &io::Error) -> String {
     format!("cannot write '{}': {error}", path.as_ref().display())
-}
-
-fn append(path: &Path, contents: &[u8]) -> io::Result<()> {
-    fs::File::options().append(true).open(path)?.write_all(contents)
 }
 
 /// Writes a file beside its place.
@@ -89,10 +79,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
         fs::write(path("old"), "old").unwrap();
-        let mut outputs = Outputs::default();
-        outputs.add(&path("old"), "new");
-        outputs.add(&path("no/such/folder"), "new");
-        assert!(outputs.commit().unwrap_err().starts_with("cannot write"));
+        let (old, missing) = (path("old"), path("no/such/folder"));
+        assert!(commit(&[(&old, "new".into()), (&missing, "new".into())]).unwrap_err().starts_with("cannot write"));
         assert_eq!(fs::read(path("old")).unwrap(), b"old");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
@@ -104,9 +92,7 @@ mod tests {
         let [link, target] = ["link", "target"].map(|name| folder.path().join(name));
         std::os::unix::fs::symlink(&target, &link).unwrap();
         for contents in ["first", "second"] {
-            let mut outputs = Outputs::default();
-            outputs.add(link.to_str().unwrap(), contents);
-            outputs.commit().unwrap();
+            commit(&[(link.to_str().unwrap(), contents.into())]).unwrap();
             assert_eq!((link.is_symlink(), fs::read_to_string(&target).unwrap().as_str()), (true, contents));
         }
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);

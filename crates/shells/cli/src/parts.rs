@@ -2,7 +2,7 @@
 
 use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::Shader;
-use hlslc_bytecode::{ReadError, d3d9};
+use hlslc_bytecode::{ReadError, d3d9, strip};
 use hlslc_container::parts::{Part, Strip};
 use hlslc_container::root_signature::RootSignature;
 use hlslc_container::{Container, Tag, parts};
@@ -48,31 +48,27 @@ impl Parts {
         self.outputs().next().is_some() || self.tested_root_signature.is_some()
     }
 
-    pub fn apply(&self, mut shader: Vec<u8>, outputs: &mut Outputs) -> Result<Vec<u8>, String> {
+    pub fn apply<'a>(&'a self, mut shader: Vec<u8>, outputs: &mut Outputs<'a>) -> Result<Vec<u8>, String> {
         for path in self.tested_root_signature.iter().chain(&self.new_root_signature) {
             verify(&shader, &read(path)?).map_err(|fault| format!("the root signature in '{path}' {fault}"))?;
         }
         let get = |shader: &[u8], part, what| parts::get(shader, part).map_err(|error| explain(what, error));
         if let Some(path) = &self.private_data {
-            outputs.add(path, get(&shader, Part::PrivateData, "get the private data")?);
+            outputs.push((path, get(&shader, Part::PrivateData, "get the private data")?));
         }
         if self.extraction != Extraction::None {
             let signature = get(&shader, Part::RootSignature, "extract the root signature")?;
             let Extraction::File(path) = &self.extraction else { return Ok(signature) };
-            outputs.add(path, signature);
+            outputs.push((path, signature));
         }
         // A Direct3D 9 effect is neither of these, and has nothing to strip.
         if !self.strip.is_empty() && (Container::has_magic(&shader) || d3d9::Shader::has_magic(&shader)) {
-            shader =
-                hlslc_bytecode::strip(&shader, self.strip).map_err(|error| explain("strip the bytecode", error))?;
+            shader = strip(&shader, self.strip).map_err(|error| explain("strip the bytecode", error))?;
         }
-        for (part, path) in
-            [(Part::RootSignature, &self.new_root_signature), (Part::PrivateData, &self.new_private_data)]
-        {
-            if let Some(path) = path {
-                shader = parts::set(&shader, part, &read(path)?)
-                    .map_err(|error| explain(&format!("add '{path}'"), error))?;
-            }
+        let additions = [(Part::RootSignature, &self.new_root_signature), (Part::PrivateData, &self.new_private_data)];
+        for (part, path) in additions {
+            let Some(path) = path else { continue };
+            shader = parts::set(&shader, part, &read(path)?).map_err(|it| explain(&format!("add '{path}'"), it))?;
         }
         Ok(shader)
     }
@@ -87,7 +83,6 @@ fn verify(shader: &[u8], signature: &[u8]) -> Result<(), String> {
     let signature = chunk.and_then(RootSignature::from_chunk).ok_or("cannot be read")?;
     let shader = Shader::read(shader).map_err(|error| format!("has no shader to fit: {error}"))?;
     let resources = shader.reflection.iter().flat_map(|it| &it.resources).map(|it| it.bound());
-    signature
-        .cover(shader.program.profile, resources, Location::NONE)
-        .map_err(|error| error.message.replacen("the root signature ", "", 1))
+    let covered = signature.cover(shader.program.profile, resources, Location::NONE);
+    covered.map_err(|error| error.message.replacen("the root signature ", "", 1))
 }

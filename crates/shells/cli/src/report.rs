@@ -12,13 +12,10 @@ pub fn to_standard_error(text: &str) {
 }
 
 pub fn show(diagnostics: &[Diagnostic]) {
-    if diagnostics.is_empty() {
-        return;
-    }
-    if io::stderr().is_terminal() {
-        to_standard_error(&diagnostics.iter().map(illustrated).collect::<String>());
-    } else {
-        to_standard_error(&plain(diagnostics));
+    match diagnostics {
+        [] => {}
+        _ if io::stderr().is_terminal() => to_standard_error(&diagnostics.iter().map(illustrated).collect::<String>()),
+        _ => to_standard_error(&plain(diagnostics)),
     }
 }
 
@@ -43,10 +40,7 @@ fn illustrated(diagnostic: &Diagnostic) -> String {
 fn snippet(place: Option<&Place>, level: Level<'_>) -> String {
     let Some(Place { line, column, line_text, .. }) = place else { return String::new() };
     let start = *column as usize - 1;
-    if line_text.is_empty() {
-        return String::new();
-    }
-    let Some(rest) = line_text.get(start..) else { return String::new() };
+    let (Some(rest), false) = (line_text.get(start..), line_text.is_empty()) else { return String::new() };
     let word = rest.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
     let end = start + word.max(rest.chars().next().map_or(0, char::len_utf8));
     let marked =

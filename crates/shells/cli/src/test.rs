@@ -1,61 +1,30 @@
 //! `hlslc test`: runs `.shader_test` files.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use hlslc_runner::{Outcome, Own, Route, Script, Target, Vkd3d};
+use hlslc_runner::{Failure, Outcome, Own, Route, Script, Target, Vkd3d};
 
-use crate::failure::Failure;
 use crate::{input, output};
 
 fn command() -> Command {
     let targets: Vec<_> = Target::ALL.iter().map(|target| target.name()).collect();
+    let verdicts = Arg::new("verdicts").long("verdicts").action(ArgAction::SetTrue);
+    let paths = Arg::new("path").required(true).num_args(1..).value_parser(value_parser!(PathBuf));
     Command::new("hlslc test")
         .bin_name("hlslc test")
         .about("Runs .shader_test files on a Vulkan driver")
         .arg(Arg::new("target").long("target").value_parser(targets).help("What to compile to (default: every target)"))
         .arg(Arg::new("via").long("via").value_parser(["vkd3d"]).help("What turns bytecode into SPIR-V, if not hlslc"))
-        .arg(
-            Arg::new("verdicts")
-                .long("verdicts")
-                .action(ArgAction::SetTrue)
-                .help("Run nothing: check which shaders compile, and the [preproc] sections"),
-        )
-        .arg(
-            Arg::new("path").required(true).num_args(1..).value_parser(value_parser!(PathBuf)).help("Files or folders"),
-        )
+        .arg(verdicts.help("Run nothing: check which shaders compile, and the [preproc] sections"))
+        .arg(paths.help("Files or folders"))
 }
 
-#[derive(Default)]
-struct Tally {
-    passed: usize,
-    failed: usize,
-    skipped: usize,
-}
-
-impl Tally {
-    fn add(&mut self, path: &Path, label: &str, outcome: Outcome) -> Result<(), String> {
-        match outcome {
-            Outcome::Passed => self.passed += 1,
-            Outcome::Skipped => self.skipped += 1,
-            Outcome::Failed(failures) => {
-                self.failed += 1;
-                for failure in failures {
-                    let message = failure.message.trim_end().replace('\n', "\n    ");
-                    output::print(format!("{}:{}: {label}{message}\n", path.display(), failure.line).as_bytes())?;
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The first word is the subcommand's name.
-pub fn run(words: Vec<String>) -> Result<(), Failure> {
+pub fn run(words: Vec<String>) -> Result<ExitCode, String> {
     let arguments = command().get_matches_from(words);
-    let paths = scripts(&arguments)?;
-    let routes = routes(&arguments)?;
-    let mut tally = Tally::default();
+    let (paths, routes) = (scripts(&arguments)?, routes(&arguments)?);
+    let (mut passed, mut failed, mut skipped) = (0, 0, 0);
     for path in paths {
         let script = Script::parse(&input::read_text(&path)?);
         for route in &routes {
@@ -64,12 +33,23 @@ pub fn run(words: Vec<String>) -> Result<(), Failure> {
                 false => hlslc_runner::run_isolated(route.as_ref(), &script).map_err(|error| error.to_string())?,
             };
             let label = if routes.len() > 1 { format!("{}: ", route.target().name()) } else { String::new() };
-            outcomes.into_iter().try_for_each(|outcome| tally.add(&path, &label, outcome))?;
+            for outcome in outcomes {
+                match outcome {
+                    Outcome::Passed => passed += 1,
+                    Outcome::Skipped => skipped += 1,
+                    Outcome::Failed(failures) => {
+                        failed += 1;
+                        for Failure { line, message } in failures {
+                            let message = message.trim_end().replace('\n', "\n    ");
+                            output::print(format!("{}:{line}: {label}{message}\n", path.display()))?;
+                        }
+                    }
+                }
+            }
         }
     }
-    let Tally { passed, failed, skipped } = tally;
-    output::print(format!("{passed} passed, {failed} failed, {skipped} skipped\n").as_bytes())?;
-    if failed == 0 { Ok(()) } else { Err(Failure::Shown) }
+    output::print(format!("{passed} passed, {failed} failed, {skipped} skipped\n"))?;
+    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn routes(arguments: &ArgMatches) -> Result<Vec<Box<dyn Route>>, String> {

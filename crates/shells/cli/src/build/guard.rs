@@ -15,19 +15,15 @@ use crate::destination::{folder_of, real_path, replaces_input};
 
 /// Tells which paths name one entry of one folder.
 #[derive(Default)]
-struct Places {
+struct Spellings {
     folders: HashMap<PathBuf, PathBuf>,
 }
 
-impl Places {
-    fn of(&mut self, path: &Path) -> PathBuf {
-        let folder = self.folders.entry(folder_of(path).into()).or_insert_with(|| real_path(folder_of(path)));
-        folder.join(path.file_name().unwrap_or_default())
-    }
-
+impl Spellings {
     /// Two names that differ in letter case alone are one file on Windows.
     fn key(&mut self, path: &Path) -> u64 {
-        hash(self.of(path).to_string_lossy().to_lowercase().as_bytes())
+        let folder = self.folders.entry(folder_of(path).into()).or_insert_with(|| real_path(folder_of(path)));
+        hash(folder.join(path.file_name().unwrap_or_default()).to_string_lossy().to_lowercase().as_bytes())
     }
 
     /// Those of some files, and of the files that they link to.
@@ -39,10 +35,10 @@ impl Places {
 /// Refuses an output that is another output, or an input that the manifest at `path` names.
 pub fn check_names(manifest: &Manifest, path: &Path) -> Result<(), String> {
     let named = manifest.shaders.iter().flat_map(|shader| shader.command.other_inputs().chain([&shader.source]));
-    let (mut places, mut outputs) = (Places::default(), HashSet::new());
-    let inputs = places.keys(named.map(Path::new).chain([path]));
+    let (mut spellings, mut outputs) = (Spellings::default(), HashSet::new());
+    let inputs = spellings.keys(named.map(Path::new).chain([path]));
     for name in manifest.outputs() {
-        let key = places.key(&manifest.output.join(&name));
+        let key = spellings.key(&manifest.output.join(&name));
         let last = Path::new(&name).file_name().unwrap_or_default().to_string_lossy();
         if let Some(input) = inputs.get(&key) {
             return Err(replaces_input(&name, input));
@@ -67,10 +63,10 @@ pub fn check_includes(manifest: &Manifest, states: &[State]) -> Result<(), Strin
         paths
     });
     let read: HashSet<PathBuf> = read.flatten_iter().collect();
-    let (mut places, mut files) = (Places::default(), FileIncludes::default());
+    let (mut spellings, mut files) = (Spellings::default(), FileIncludes::default());
     let read: Vec<PathBuf> = read.iter().filter_map(|path| files.locate(path)).collect();
-    let inputs = places.keys(read.iter().map(PathBuf::as_path));
-    manifest.outputs().try_for_each(|name| match inputs.get(&places.key(&manifest.output.join(&name))) {
+    let inputs = spellings.keys(read.iter().map(PathBuf::as_path));
+    manifest.outputs().try_for_each(|name| match inputs.get(&spellings.key(&manifest.output.join(&name))) {
         Some(input) => Err(replaces_input(&name, input)),
         None => Ok(()),
     })
@@ -78,10 +74,10 @@ pub fn check_includes(manifest: &Manifest, states: &[State]) -> Result<(), Strin
 
 /// Removes the files that the manifest once asked for and no longer does, if they are as they were written.
 pub fn remove_leftovers(manifest: &Manifest, folder: &Folder) -> Result<usize, String> {
-    let mut facts = folder.record.facts();
+    let mut record = folder.record();
     let wanted: HashSet<u64> = manifest.outputs().map(|name| hash(name.as_bytes())).collect();
     let (mut left, mut inputs) = (Vec::new(), HashSet::new());
-    for (name, entry) in facts.entries.iter().filter(|(_, entry)| entry.manifest == folder.manifest) {
+    for (name, entry) in record.entries.iter().filter(|(_, entry)| entry.manifest == folder.manifest) {
         if wanted.contains(&hash(name.as_bytes())) {
             inputs.insert(entry.inputs);
         } else {
@@ -94,9 +90,7 @@ pub fn remove_leftovers(manifest: &Manifest, folder: &Folder) -> Result<usize, S
     // An old name may be another spelling of a file that is still needed.
     let mut needed: HashSet<PathBuf> = manifest.outputs().map(|name| real_path(&folder.path.join(name))).collect();
     let mut files = FileIncludes::default();
-    needed.extend(
-        facts.files_read(&inputs).into_iter().filter_map(|path| files.locate(path)).map(|file| real_path(&file)),
-    );
+    needed.extend(record.files_read(&inputs).into_iter().filter_map(|path| Some(real_path(&files.locate(path)?))));
     let mut removed = 0;
     for (name, contents) in left {
         let path = folder.path.join(&*name);
@@ -107,7 +101,7 @@ pub fn remove_leftovers(manifest: &Manifest, folder: &Folder) -> Result<usize, S
             let folders = Path::new(&*name).ancestors().skip(1).take_while(|it| it.file_name().is_some());
             _ = folders.into_iter().try_for_each(|it| fs::remove_dir(folder.path.join(it)));
         }
-        facts.forget(&name);
+        record.forget(&name);
     }
     Ok(removed)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{env, fs, io};
 
 use hlslc::{Diagnostic, Error, FileIncludes, IncludeHandler, IncludeRequest, IncludedFile, Output, Source};
@@ -10,8 +11,7 @@ use super::record::{self, Entry, Inputs, Record, hash};
 use super::shader::{Job, Product};
 use super::staging;
 use crate::destination::real_path;
-use crate::output::{self, Outputs};
-use crate::{compile, header, input, reflect};
+use crate::{compile, header, input, output, reflect};
 
 pub enum Outcome {
     UpToDate,
@@ -35,7 +35,7 @@ pub enum State {
 /// The output folder, locked for one manifest.
 pub struct Folder {
     pub path: PathBuf,
-    pub record: Record,
+    record: Mutex<Record>,
     /// As [`Entry::manifest`].
     pub manifest: u64,
     /// The hash of this program.
@@ -49,32 +49,27 @@ impl Folder {
         let record = Record::open(path)?;
         staging::clear(path)?;
         let manifest = relative_hash(&real_path(path), &real_path(manifest));
-        let unchanged_inputs = record.facts().unchanged_inputs(manifest);
-        Ok(Self {
-            path: path.into(),
-            record,
-            manifest,
-            compiler: hash_of_file(&env::current_exe()?)?,
-            unchanged_inputs,
-        })
+        let (compiler, unchanged_inputs) = (hash_of_file(&env::current_exe()?)?, record.unchanged_inputs(manifest));
+        Ok(Self { path: path.into(), record: Mutex::new(record), manifest, compiler, unchanged_inputs })
+    }
+
+    pub fn record(&self) -> MutexGuard<'_, Record> {
+        self.record.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn settings(&self, job: &Job<'_>, product: Product) -> u64 {
-        let variable = (product == Product::Header).then(|| job.variable());
+        let variable = if product == Product::Header { Some(job.variable()) } else { None };
         hash(format!("{:?}", (self.compiler, job.shader.settings, &job.defines, product, variable)).as_bytes())
     }
 
     pub fn state(&self, job: &Job<'_>) -> State {
         let state = |(product, name): (Product, String)| {
             let Ok(bytes) = fs::read(self.path.join(&name)) else { return State::Stale };
-            let entry = self.record.facts().entries.get(name.as_str()).copied();
+            let (manifest, settings) = (self.manifest, self.settings(job, product));
+            let entry = self.record().entries.get(name.as_str()).copied();
             match entry.filter(|entry| entry.contents == hash(&bytes)) {
-                Some(Entry { manifest, settings, inputs, .. })
-                    if (manifest, settings) == (self.manifest, self.settings(job, product))
-                        && self.unchanged_inputs.contains(&inputs) =>
-                {
-                    State::UpToDate
-                }
+                Some(entry) if (entry.manifest, entry.settings) != (manifest, settings) => State::Stale,
+                Some(entry) if self.unchanged_inputs.contains(&entry.inputs) => State::UpToDate,
                 None if !compile::is_bytecode(&bytes) => State::Foreign,
                 _ => State::Stale,
             }
@@ -93,10 +88,9 @@ impl Folder {
             let settings = self.settings(job, product);
             let entry = Entry { manifest: self.manifest, settings, inputs: key, contents: hash(&bytes) };
             // The record comes first, so that a kill leaves no output that is not in it.
-            let recorded = self.record.facts().add(&name, entry, &inputs);
-            recorded
-                .and_then(|()| staging::write(&self.path, &name, &bytes))
-                .map_err(|error| output::unwritable(self.path.join(&name), &error))?;
+            let unwritable = |error| output::unwritable(self.path.join(&name), &error);
+            self.record().add(&name, entry, &inputs).map_err(unwritable)?;
+            staging::write(&self.path, &name, &bytes).map_err(unwritable)?;
         }
         Ok(Outcome::Built(output.warnings))
     }
@@ -129,14 +123,11 @@ pub fn compile(job: &Job<'_>) -> Result<(Result<Output, Error>, Inputs), String>
 
 fn make(job: &Job<'_>, product: Product, compiled: &[u8]) -> Result<Vec<u8>, String> {
     let command = &job.shader.command;
-    let bytecode = || match command.wants_spirv {
-        true => Ok(compiled.to_vec()),
-        false => command.parts.apply(compiled.to_vec(), &mut Outputs::default()),
-    };
     match product {
-        Product::Bytecode => bytecode(),
+        Product::Bytecode if command.wants_spirv => Ok(compiled.to_vec()),
+        Product::Bytecode => command.parts.apply(compiled.to_vec(), &mut Vec::new()),
         Product::Header => {
-            let bytecode = bytecode()?;
+            let bytecode = make(job, Product::Bytecode, compiled)?;
             let listing =
                 if command.wants_spirv { String::new() } else { compile::list(command, &bytecode, &command.style)? };
             Ok(header::text(&listing, &job.variable(), &bytecode).into())

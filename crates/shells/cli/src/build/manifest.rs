@@ -36,11 +36,6 @@ impl Manifest {
         Ok(Self { output: written.output.unwrap_or("build".into()), shaders })
     }
 
-    /// [`Shader::settings`] of each shader.
-    pub fn settings(&self) -> impl Iterator<Item = u64> {
-        self.shaders.iter().map(|shader| shader.settings)
-    }
-
     /// In the manifest's order.
     pub fn jobs(&self) -> impl Iterator<Item = Job<'_>> + Send {
         self.shaders.iter().flat_map(Shader::jobs)

@@ -11,6 +11,7 @@ mod staging;
 use std::collections::HashSet;
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::{Arg, Command, value_parser};
@@ -22,7 +23,6 @@ use self::job::{Folder, Outcome, State};
 use self::manifest::Manifest;
 use self::record::hash;
 use self::shader::Job;
-use crate::failure::Failure;
 use crate::{input, output, report};
 
 /// How many jobs each thread gets at a time. Only their results are held in memory.
@@ -42,7 +42,7 @@ fn command() -> Command {
         .arg(jobs.help("How many threads to use [default: one for each core]"))
 }
 
-pub fn run(words: Vec<String>) -> Result<(), Failure> {
+pub fn run(words: Vec<String>) -> Result<ExitCode, String> {
     let matches = command().get_matches_from(words);
     let path: &PathBuf = matches.get_one("manifest").expect("it has a default");
     let threads = matches.get_one::<u16>("jobs").map_or(0, |&jobs| jobs.into());
@@ -57,14 +57,14 @@ pub fn run(words: Vec<String>) -> Result<(), Failure> {
     let Tally { built, up_to_date, failed, .. } = build(&manifest, &folder, &states);
     let is_interrupted = IS_INTERRUPTED.load(Ordering::Relaxed);
     let removed = if is_interrupted || failed > 0 { 0 } else { guard::remove_leftovers(&manifest, &folder)? };
-    folder.record.facts().compact().map_err(|error| output::unwritable(folder.path.join(record::NAME), &error))?;
+    folder.record().compact().map_err(|error| output::unwritable(folder.path.join(record::NAME), &error))?;
 
     let removed = if removed > 0 { format!(", {removed} removed") } else { String::new() };
-    output::print(format!("{built} built, {up_to_date} up to date, {failed} failed{removed}\n").as_bytes())?;
+    output::print(format!("{built} built, {up_to_date} up to date, {failed} failed{removed}\n"))?;
     match (is_interrupted, failed) {
-        (true, _) => Err(Failure::Status(INTERRUPTED)),
-        (false, 0) => Ok(()),
-        (false, _) => Err(Failure::Shown),
+        (true, _) => Ok(INTERRUPTED.into()),
+        (false, 0) => Ok(ExitCode::SUCCESS),
+        (false, _) => Ok(ExitCode::FAILURE),
     }
 }
 
@@ -81,7 +81,8 @@ fn open(path: &Path) -> Result<(Manifest, Folder), String> {
             .map_err(|error| format!("cannot build in '{}': {error}", manifest.output.display()))?;
         // The manifest or a response file may have changed while another build had the folder.
         let latest = if whole_path.is_file() { input::read_text(&whole_path)? } else { text.clone() };
-        if latest == text && Manifest::parse(&text).is_ok_and(|again| again.settings().eq(manifest.settings())) {
+        let settings = |manifest: &Manifest| Vec::from_iter(manifest.shaders.iter().map(|shader| shader.settings));
+        if latest == text && Manifest::parse(&text).is_ok_and(|again| settings(&again) == settings(&manifest)) {
             return Ok((manifest, folder));
         }
         text = latest;

@@ -7,7 +7,6 @@ use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use fs4::FileExt;
 use hlslc::FileIncludes;
@@ -38,9 +37,7 @@ enum Fact<I, N> {
     Output(N, Entry),
 }
 
-pub struct Record(Mutex<Facts>);
-
-pub struct Facts {
+pub struct Record {
     file: File,
     /// By their hash. Most permutations of a shader share theirs.
     inputs: HashMap<u64, Inputs>,
@@ -75,15 +72,9 @@ impl Record {
                 Err(_) => {}
             }
         }
-        Ok(Self(Mutex::new(Facts { file, inputs, entries, is_changed: false })))
+        Ok(Self { file, inputs, entries, is_changed: false })
     }
 
-    pub fn facts(&self) -> MutexGuard<'_, Facts> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Facts {
     /// The keys of the inputs of a manifest's outputs that are still as they were.
     pub fn unchanged_inputs(&self, manifest: u64) -> HashSet<u64> {
         let own = self.entries.values().filter(|entry| entry.manifest == manifest);

@@ -6,23 +6,17 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use toml::Value;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Written {
     #[serde(rename = "version")]
     _version: i64,
     pub output: Option<PathBuf>,
-    #[serde(default)]
     pub include: Vec<String>,
-    #[serde(default)]
     pub options: Vec<String>,
-    #[serde(default)]
     pub defines: BTreeMap<String, Value>,
-    #[serde(default)]
     pub header: bool,
-    #[serde(default)]
     pub reflection: bool,
-    #[serde(default)]
     pub shader: Vec<WrittenShader>,
 }
 

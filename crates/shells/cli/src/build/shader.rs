@@ -102,13 +102,12 @@ fn command(manifest: &Written, shader: &WrittenShader) -> Result<Command, String
 
 /// The pattern of a header or of reflection data, beside that of the bytecode.
 fn companion(wish: Option<&Wish>, by_default: bool, bytecode: &str, extension: &str) -> Option<String> {
-    let is_wanted = match wish {
-        Some(Wish::Named(pattern)) => return Some(pattern.clone()),
-        Some(&Wish::Switch(is_wanted)) => is_wanted,
-        None => by_default,
-    };
     let stem = bytecode.rsplit_once('.').filter(|(_, end)| !end.contains(['/', '\\', '}']));
-    is_wanted.then(|| format!("{}.{extension}", stem.map_or(bytecode, |(stem, _)| stem)))
+    match wish.unwrap_or(&Wish::Switch(by_default)) {
+        Wish::Named(pattern) => Some(pattern.clone()),
+        Wish::Switch(true) => Some(format!("{}.{extension}", stem.map_or(bytecode, |(stem, _)| stem))),
+        Wish::Switch(false) => None,
+    }
 }
 
 impl Shader {
@@ -177,7 +176,7 @@ impl Shader {
         }
         let is_met = |(index, excluded): &Condition| excluded.iter().any(|value| value == values[*index]);
         let is_excluded = self.exclusions.iter().any(|conditions| conditions.iter().all(is_met));
-        (!is_excluded).then_some(Job { shader: self, values, defines })
+        if is_excluded { None } else { Some(Job { shader: self, values, defines }) }
     }
 }
 

@@ -1,8 +1,7 @@
 //! The JSON of `hlslc reflect`.
 
 use hlslc::reflection::{
-    Binding, Buffer, Effect, Group, Literal, Parameter, Pass, Reflection, SpecializationConstant, SystemValue,
-    Technique, Type, Varying,
+    Binding, Buffer, Effect, Group, Literal, Parameter, Pass, Reflection, Technique, Type, Varying,
 };
 use serde_json::{Value, json};
 
@@ -37,7 +36,7 @@ fn shader_json(reflection: &Reflection) -> Value {
             "semantic": it.semantic, "index": it.semantic_index, "type": it.type_name, "register": it.register,
             "lanes": lanes(it.mask), "used": lanes(it.used), "stream": it.stream,
         });
-        with(row, json!({ "system_value": it.system_value.map(SystemValue::name), "built_in": it.built_in }))
+        with(row, json!({ "system_value": it.system_value.map(|it| it.name()), "built_in": it.built_in }))
     };
     let binding = |it: &Binding| {
         let binding = json!({
@@ -46,7 +45,6 @@ fn shader_json(reflection: &Reflection) -> Value {
         });
         with(binding, json!({ "descriptor": it.descriptor.map(|descriptor| format!("{descriptor:?}")) }))
     };
-    let constant = |it: &SpecializationConstant| json!({ "name": it.name, "type": it.type_name, "id": it.id, "default": it.default });
     let shader = json!({
         "threads": reflection.threads,
         "bindings": list(&reflection.bindings, binding),
@@ -59,7 +57,9 @@ fn shader_json(reflection: &Reflection) -> Value {
     let spirv = json!({
         "entry_point": entry_point,
         "push_constants": reflection.push_constants.as_ref().map(buffer_json),
-        "specialization_constants": list(&reflection.specialization_constants, constant),
+        "specialization_constants": list(&reflection.specialization_constants, |it| json!({
+            "name": it.name, "type": it.type_name, "id": it.id, "default": it.default,
+        })),
     });
     with(shader, spirv)
 }

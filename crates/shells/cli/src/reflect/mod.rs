@@ -3,13 +3,14 @@
 mod json;
 mod tables;
 
+use std::process::ExitCode;
+
 use clap::{Arg, ArgAction, Command};
 use hlslc::reflection::Reflection;
 
-use crate::failure::Failure;
 use crate::{input, output};
 
-pub fn run(words: Vec<String>) -> Result<(), Failure> {
+pub fn run(words: Vec<String>) -> Result<ExitCode, String> {
     let command = Command::new("hlslc reflect")
         .bin_name("hlslc reflect")
         .about("Prints the bindings, buffer layouts and signatures of bytecode or SPIR-V, or the parts of an effect")
@@ -20,7 +21,7 @@ pub fn run(words: Vec<String>) -> Result<(), Failure> {
     let bytecode = input::read_file_or_standard_input(path)?;
     let text =
         if matches.get_flag("json") { json_text(&bytecode) } else { reflect(&bytecode).map(|it| tables::of(&it)) };
-    Ok(output::print(text.map_err(|fault| format!("{path}: {fault}"))?.as_bytes())?)
+    output::print(text.map_err(|fault| format!("{path}: {fault}"))?).map(|()| ExitCode::SUCCESS)
 }
 
 fn reflect(bytecode: &[u8]) -> Result<Reflection, String> {

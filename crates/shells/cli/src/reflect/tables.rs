@@ -1,19 +1,11 @@
 //! The tables of `hlslc reflect`.
 
-use std::fmt::Write;
-
-use hlslc::reflection::{
-    Binding, Buffer, Effect, Parameter, Reflection, ScalarType, SpecializationConstant, Type, Varying,
-};
+use hlslc::reflection::{Binding, Effect, Parameter, Reflection, ScalarType, SpecializationConstant, Type, Varying};
 
 pub fn of(reflection: &Reflection) -> String {
     let mut text = reflection.profile.to_string();
-    if let Some(name) = &reflection.entry_point {
-        _ = write!(text, ", SPIR-V, entry point {name}");
-    }
-    if let Some([x, y, z]) = reflection.threads {
-        _ = write!(text, ", {x} x {y} x {z} threads");
-    }
+    text.extend(reflection.entry_point.iter().map(|name| format!(", SPIR-V, entry point {name}")));
+    text.extend(reflection.threads.map(|[x, y, z]| format!(", {x} x {y} x {z} threads")));
     text.push('\n');
     text.extend(reflection.effect.as_ref().map(effect_tables));
     let is_spirv = reflection.entry_point.is_some();
@@ -22,16 +14,18 @@ pub fn of(reflection: &Reflection) -> String {
     text += &table("Bindings", ["name", "type", register, "count", space], reflection.bindings.iter().map(binding_row));
     let pushed = reflection.push_constants.iter().map(|buffer| ("Push constants", buffer));
     for (kind, buffer) in reflection.buffers.iter().map(|buffer| ("Buffer", buffer)).chain(pushed) {
-        let title = format!("{kind} {}, {} bytes", buffer.name, buffer.size);
-        text += &table(&title, ["name", "type", "offset", "size", "used"], buffer_rows(buffer));
+        let (title, mut rows) = (format!("{kind} {}, {} bytes", buffer.name, buffer.size), Vec::new());
+        for it in &buffer.variables {
+            let used = if it.is_used { "yes" } else { "no" };
+            rows.push([it.name.clone(), spelling(&it.ty), it.offset.to_string(), it.size.to_string(), used.into()]);
+            add_members(&mut rows, &it.ty, it.offset, "  ");
+        }
+        text += &table(&title, ["name", "type", "offset", "size", "used"], rows);
     }
     let constants = reflection.specialization_constants.iter().map(constant_row);
     text += &table("Specialization constants", ["name", "type", "id", "default", ""], constants);
-    for (title, rows) in [
-        ("Inputs", &reflection.inputs),
-        ("Outputs", &reflection.outputs),
-        ("Patch constants", &reflection.patch_constants),
-    ] {
+    let Reflection { inputs, outputs, patch_constants, .. } = reflection;
+    for (title, rows) in [("Inputs", inputs), ("Outputs", outputs), ("Patch constants", patch_constants)] {
         text += &table(title, ["semantic", "type", place, "lanes", "used"], rows.iter().map(varying_row));
     }
     text
@@ -55,32 +49,10 @@ fn constant_row(SpecializationConstant { name, id, type_name, scalar, default, .
     [name.clone(), type_name.clone(), id.to_string(), default, String::new()]
 }
 
-fn buffer_rows(buffer: &Buffer) -> Vec<Row> {
-    let mut rows = Vec::new();
-    for variable in &buffer.variables {
-        let (offset, used) = (variable.offset, if variable.is_used { "yes" } else { "no" });
-        rows.push([
-            variable.name.clone(),
-            spelling(&variable.ty),
-            offset.to_string(),
-            variable.size.to_string(),
-            used.into(),
-        ]);
-        add_members(&mut rows, &variable.ty, offset, "  ");
-    }
-    rows
-}
-
 fn add_members(rows: &mut Vec<Row>, ty: &Type, start: u32, margin: &str) {
     for member in &ty.members {
-        let offset = start.wrapping_add(member.offset);
-        rows.push([
-            format!("{margin}{}", member.name),
-            spelling(&member.ty),
-            offset.to_string(),
-            String::new(),
-            String::new(),
-        ]);
+        let (name, offset) = (format!("{margin}{}", member.name), start.wrapping_add(member.offset));
+        rows.push([name, spelling(&member.ty), offset.to_string(), String::new(), String::new()]);
         add_members(rows, &member.ty, offset, &format!("{margin}  "));
     }
 }

@@ -144,6 +144,16 @@ fn messages_do_not_replace_an_include_that_a_failed_run_never_reached() {
 }
 
 #[test]
+fn messages_do_not_replace_an_include_that_a_macro_names() {
+    let source = "#include <missing.h>\n#define FIRST \\\n \"a.h\" /* a\n*/\n#include FIRST\n#include SECOND";
+    let folder = folder(&[("a", source), ("a.h", "kept"), ("b.h", "kept")]);
+    for name in ["a.h", "b.h"] {
+        assert!(run(folder.path(), &format!("/T ps_5_0 /DSECOND=<b.h> a /Fe {name}")).2.contains("would replace"));
+        assert_eq!(read(&folder, name), b"kept");
+    }
+}
+
+#[test]
 fn brackets_in_a_depfile_stand_for_no_other_file() {
     let source = format!("#include <a[1].h>\n#include <b[1].h>\n{TINTED}");
     let folder = folder(&[("a", &source), ("a[1].h", ""), ("a1.h", ""), ("b[1].h", "")]);
