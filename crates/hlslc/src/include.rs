@@ -97,7 +97,7 @@ impl Listings {
                 _ => found.push(component),
             }
         }
-        found.is_file().then_some(found)
+        if found.is_file() { Some(found) } else { None }
     }
 
     fn of(&mut self, folder: PathBuf) -> Option<&Listing> {

@@ -4,8 +4,6 @@
 mod order;
 mod space;
 
-use std::collections::BTreeMap;
-
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::interface as message;
 use hlslc_interface::{Binding, Placement, RegisterClass, ResourceFlags, ResourceId, ResourceKind, SystemValue};
@@ -13,7 +11,7 @@ use hlslc_target::{Model, Profile, Stage};
 use smallvec::SmallVec;
 
 use self::order::{UNBOUNDED, declared_count, requests};
-pub use self::space::Space;
+pub use self::space::{Space, Spaces};
 
 /// An unused resource gets no binding, but before shader model 5.1 it keeps others off the registers that it names.
 pub fn bind(placement: &mut Placement<'_>) -> Result<(), Diagnostic> {
@@ -48,17 +46,17 @@ struct RegisterFile {
 
 impl RegisterFile {
     fn allocate(&self, placement: &mut Placement<'_>) -> Result<(), Diagnostic> {
-        let (resources, mut spaces) = (&placement.interface.resources, BTreeMap::<u32, Space>::new());
+        let (resources, mut spaces) = (&placement.interface.resources, Spaces::default());
         for (id, resource) in resources.enumerate().filter(|(_, resource)| resource.kind.class() == self.class) {
             if let Some(register) = resource.requested_register
                 && (placement.usage[id].is_used() || self.profile.model < Model::V5_1)
             {
-                spaces.entry(resource.space).or_default().reserve(register, declared_count(resource));
+                spaces.at(resource.space).reserve(register, declared_count(resource));
                 self.bind(placement, id, register.into())?;
             }
         }
         for request in requests(placement, self.class) {
-            let space = spaces.entry(resources[request.members[0]].space).or_default();
+            let space = spaces.at(resources[request.members[0]].space);
             let mut register = space.allocate_from(self.floor, request.count);
             for member in request.members {
                 self.bind(placement, member, register)?;

@@ -42,5 +42,6 @@ pub(super) fn explain(unit: Unit<'_>, fault: Fault) -> Diagnostic {
 }
 
 pub(super) fn is_far_too_long(fault: &Fault) -> bool {
-    matches!(*fault, Fault::Over { limit: Limit::Slots | Limit::ArithmeticSlots, count, most } if count - most > most / 2)
+    let Fault::Over { limit: Limit::Slots | Limit::ArithmeticSlots, count, most } = *fault else { return false };
+    count - most > most / 2
 }

@@ -12,9 +12,6 @@ use crate::shell::{files, root};
 
 /// The recursion of expressions, statements and calls: a crate's folder, and the modules that may form a ring in it.
 const RECURSIONS: &[(&str, &[&str])] = &[
-    ("crates/back/dxbc", &["lift::operands", "lift::varyings"]),
-    ("crates/back/dxbc", &["select::context", "select::registers"]),
-    ("crates/back/spirv", &["emit::image", "emit::memory", "emit::values", "emit::varyings"]),
     ("crates/checks/oracle", &["generate::expression", "generate::place"]),
     (
         "crates/middle/ir",

@@ -95,6 +95,6 @@ impl Interface {
         let (register, lane) = (offset / REGISTER_BYTES, offset % REGISTER_BYTES / WORD_BYTES);
         let (row, column) = if ty.class == TypeClass::ColumnMajorMatrix { (lane, register) } else { (register, lane) };
         index += row * ty.columns + column;
-        (row < ty.rows && column < ty.columns).then_some(Component { index, scalar: ty.scalar })
+        if row < ty.rows && column < ty.columns { Some(Component { index, scalar: ty.scalar }) } else { None }
     }
 }

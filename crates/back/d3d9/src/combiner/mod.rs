@@ -63,7 +63,7 @@ impl Results {
 
 pub(super) fn generate(unit: Unit<'_>, varyings: &Varyings) -> Result<(Shader, Vec<Constant>)> {
     let patterns = Patterns { function: unit.function, varyings, version: unit.capabilities.into() };
-    let tied = (!patterns.has_phases()).then(|| stages::tie_samplers(unit, patterns));
+    let tied = if patterns.has_phases() { None } else { Some(stages::tie_samplers(unit, patterns)) };
     let unit = Unit { interface: tied.as_ref().unwrap_or(unit.interface), ..unit };
     let ((uniforms, constants), results) = (table::place(unit)?, Results::of(unit, varyings)?);
     let mut selector = Selector::new(Program::new(unit, patterns, &uniforms));

@@ -7,7 +7,9 @@ use arrayvec::ArrayVec;
 use hlslc_base::id::IdVec;
 use hlslc_bytecode::d3d9::{self, Destination, Opcode, Reads, Register, RegisterFile, Relative, SourceModifier};
 use hlslc_bytecode::{Lane, Swizzle, WriteMask};
-use hlslc_machine::{Allocation, Flow, InstructionId, Kind, Modifier, Outcome, Role, ScalarId, Source, WIDTH};
+use hlslc_machine::{
+    Allocation, Flow, InstructionId, Kind, Modifier, Outcome, RegisterId, Role, ScalarId, Source, WIDTH,
+};
 use hlslc_target::Capabilities;
 
 use self::writer::{Operand, Writer};
@@ -231,7 +233,8 @@ fn copy(operands: &mut Operands<'_>, copies: &[InstructionId], writer: &mut Writ
 
 /// Makes one `mad` of the moves of an input and of literals, as in `float4(position, 1)`. Inputs are finite.
 fn pad_input(operands: &mut Operands<'_>, moves: &mut Vec<Move>, writer: &mut Writer<'_>) {
-    let is_input = |it: &Move| matches!(it.lanes[0].1, Source::Register(id, ..) if operands.code.registers[id].register.file != RegisterFile::Constant);
+    let file = |id: RegisterId| operands.code.registers[id].register.file;
+    let is_input = |it: &Move| matches!(it.lanes[0].1, Source::Register(id, ..) if file(id) != RegisterFile::Constant);
     let literals = moves.iter().position(|it| matches!(it.lanes[0].1, Source::Literal(_)));
     let Some((input, literals)) = moves.iter().position(is_input).zip(literals) else { return };
     let (mut lanes, mut factors, mut sums) = (moves[input].lanes.clone(), [None; WIDTH], [None; WIDTH]);

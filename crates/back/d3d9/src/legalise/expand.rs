@@ -5,8 +5,6 @@ use std::f32::consts::{PI, TAU};
 use hlslc_ir::{Builder, Op, Value};
 use hlslc_target::Capabilities;
 
-use super::truth::Truth;
-
 /// The cosine from -π to π, in powers of the square, highest first.
 const COSINE: [f32; 6] = [-2.523_985e-7, 2.476_09e-5, -0.001_388_839_7, 0.041_666_64, -0.5, 1.0];
 
@@ -53,15 +51,6 @@ impl Floats<'_> {
         self.builder.apply(Op::SelectBySign, &[value, value, negated])
     }
 
-    /// `op` is `FMin` or `FMax`.
-    pub fn bound(&mut self, op: Op, left: Value, right: Value) -> Value {
-        if !self.capabilities.is_combiner() {
-            return self.builder.binary(op, left, right);
-        }
-        let [if_less, otherwise] = if op == Op::FMin { [left, right] } else { [right, left] };
-        Truth::less(self, left, right).select(self, if_less, otherwise)
-    }
-
     pub fn reciprocal(&mut self, value: Value) -> Value {
         self.builder.matches(value, Op::Rcp).map_or_else(|| self.builder.unary(Op::Rcp, value), |[inner]| inner)
     }
@@ -92,20 +81,6 @@ impl Floats<'_> {
         let negated = self.negate(value);
         let rest = self.builder.unary(Op::Frac, negated);
         self.builder.binary(Op::FAdd, value, rest)
-    }
-
-    /// Moves a number toward zero by the fraction of its size.
-    pub fn truncate(&mut self, value: Value) -> Value {
-        let (size, zero) = (self.builder.unary(Op::FAbs, value), self.builder.float(0.0));
-        let (fraction, is_negative) = (self.builder.unary(Op::Frac, size), Truth::less(self, value, zero));
-        let step = if self.capabilities.is_pixel() {
-            let down = self.negate(fraction);
-            is_negative.select(self, fraction, down)
-        } else {
-            let direction = self.affine(is_negative.one, 2.0, -1.0);
-            self.multiply(direction, fraction)
-        };
-        self.builder.binary(Op::FAdd, value, step)
     }
 
     /// `op` is `Sin` or `Cos`.

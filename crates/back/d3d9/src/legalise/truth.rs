@@ -147,3 +147,29 @@ impl Truth {
         })
     }
 }
+
+/// The expansions that make a choice.
+impl Floats<'_> {
+    /// `op` is `FMin` or `FMax`.
+    pub fn bound(&mut self, op: Op, left: Value, right: Value) -> Value {
+        if !self.capabilities.is_combiner() {
+            return self.builder.binary(op, left, right);
+        }
+        let [if_less, otherwise] = if op == Op::FMin { [left, right] } else { [right, left] };
+        Truth::less(self, left, right).select(self, if_less, otherwise)
+    }
+
+    /// Moves a number toward zero by the fraction of its size.
+    pub fn truncate(&mut self, value: Value) -> Value {
+        let (size, zero) = (self.builder.unary(Op::FAbs, value), self.builder.float(0.0));
+        let (fraction, is_negative) = (self.builder.unary(Op::Frac, size), Truth::less(self, value, zero));
+        let step = if self.capabilities.is_pixel() {
+            let down = self.negate(fraction);
+            is_negative.select(self, fraction, down)
+        } else {
+            let direction = self.affine(is_negative.one, 2.0, -1.0);
+            self.multiply(direction, fraction)
+        };
+        self.builder.binary(Op::FAdd, value, step)
+    }
+}

@@ -39,8 +39,8 @@ impl<'a> Registers<'a> {
         let depth =
             shader.instructions.iter().find(|it| replaces_depth(it)).map(|_| Destination::whole(Register::DEPTH));
         let indexes_outputs = written().any(|it| it.relative.is_some());
-        let outputs =
-            links.outputs.iter().filter(|_| indexes_outputs).map(|it| Destination::new(it.register, it.lanes));
+        let indexed = if indexes_outputs { &links.outputs[..] } else { &[] };
+        let outputs = indexed.iter().map(|it| Destination::new(it.register, it.lanes));
         for written in written().chain([counter]).chain(depth).chain(outputs) {
             let (_, lanes) =
                 homes.entry(written.register).or_insert_with(|| (slots.allocate([zero; 4]), WriteMask::NONE));

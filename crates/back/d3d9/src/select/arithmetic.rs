@@ -36,7 +36,7 @@ fn normalised(function: &Function, product: Value) -> Option<(Value, usize)> {
     let [square] = function.matches(factor, Op::Rsq)?;
     let lanes: [Value; 6] = function.matches(square, Op::Dot)?;
     let lane = lanes[..3].iter().position(|&lane| lane == component)?;
-    (lanes[..3] == lanes[3..]).then_some((factor, lane))
+    if lanes[..3] == lanes[3..] { Some((factor, lane)) } else { None }
 }
 
 /// The two cosines and the exponent, if a product is the highlight of `lit`: a power that counts only where
@@ -97,8 +97,9 @@ fn shares_port(function: &Function, product: Value, addend: Value) -> bool {
 impl Macros {
     pub fn new(Unit { function, liveness, capabilities, .. }: Unit<'_>, strategy: Strategy) -> Self {
         let mut products = FxHashMap::<Value, u32>::default();
-        for value in liveness.values().filter(|_| capabilities.version.major > 1) {
-            normalised(function, value).into_iter().for_each(|(factor, _)| *products.entry(factor).or_default() += 1);
+        if capabilities.version.major > 1 {
+            let factors = liveness.values().filter_map(|value| normalised(function, value));
+            factors.for_each(|(factor, _)| *products.entry(factor).or_default() += 1);
         }
         let is_whole = |&(factor, count): &(Value, u32)| {
             count == liveness.uses(factor) && liveness.uses(function.operand(factor, 0)) == 1

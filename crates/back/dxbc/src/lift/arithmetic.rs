@@ -6,10 +6,9 @@ use hlslc_bytecode::{Result, WriteMask, require};
 use hlslc_ir::{Builder, Family, Op, Type, Value};
 use hlslc_target::Stage;
 
-use super::context::Context;
+use super::context::{Context, cast};
 use super::interface::LANES;
-use super::operands::{self, Values, cast, is_set, lane_at, mask};
-use super::varyings;
+use super::operands::{self, Values, is_set, lane_at, mask};
 use crate::opcodes::operations;
 
 pub fn word_type(ty: OperandType) -> Type {
@@ -116,7 +115,7 @@ fn evaluate(cx: &mut Context<'_>, instruction: &Instruction, op: Op, arguments: 
     };
     let mut values = Values::new();
     for position in mask(&instruction.operands[0]).lanes() {
-        let value = varyings::read(cx, input, lane_at(input, position), &interpolate)?;
+        let value = operands::input(cx, input, lane_at(input, position), &interpolate)?;
         values.push(cast(&mut cx.builder, Type::Float, value));
     }
     operands::modify(&mut cx.builder, input.modifier, &mut values);

@@ -8,7 +8,8 @@ use hlslc_bytecode::dxbc::{Declaration, RegisterKind, Shader};
 use hlslc_bytecode::{Result, present, require};
 use hlslc_interface::{Interface, Signature, VaryingId, WORD_BYTES};
 use hlslc_ir::{
-    Array, ArrayId, Builder, Function, Label, Purpose, Rules, Shared, SharedId, Slot, Slots, Type, check_carries,
+    Array, ArrayId, Builder, Function, Label, Op, Purpose, Rules, Shared, SharedId, Slot, Slots, Type, Value,
+    check_carries,
 };
 use hlslc_target::Stage;
 use rustc_hash::FxHashMap;
@@ -161,5 +162,16 @@ impl<'a> Context<'a> {
     pub fn finish(self) -> Result<Function> {
         let function = self.slots.finish(self.builder, ELABORATED_CARRIES);
         present(function.filter(|function| check_carries(function).is_ok()), TOO_MANY_CARRIES)
+    }
+}
+
+/// The same bits as an integer or a float.
+pub fn cast(builder: &mut Builder, ty: Type, value: Value) -> Value {
+    let value = if builder[value].ty == Type::Bool { builder.convert(Op::Bitcast, Type::Int, value) } else { value };
+    match (builder.constant(value), builder.matches(value, Op::Bitcast)) {
+        _ if builder[value].ty == ty => value,
+        (Some(bits), _) => builder.bits(ty, bits.into()),
+        (_, Some([inner])) if builder[inner].ty == ty => inner,
+        _ => builder.convert(Op::Bitcast, ty, value),
     }
 }

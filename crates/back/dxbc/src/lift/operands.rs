@@ -9,23 +9,12 @@ use hlslc_interface::RegisterClass;
 use hlslc_ir::{ArrayCell, Builder, Op, Slot, Type, Value};
 use hlslc_target::Model;
 
-use super::context::Context;
+use super::context::{Context, cast};
 use super::interface::LANES;
 use super::resources::CONSTANT_BUFFER_ROWS;
-use super::varyings;
+use super::varyings::{self, Finish};
 
 pub type Values = ArrayVec<Value, LANES>;
-
-/// The same bits as an integer or a float.
-pub fn cast(builder: &mut Builder, ty: Type, value: Value) -> Value {
-    let value = if builder[value].ty == Type::Bool { builder.convert(Op::Bitcast, Type::Int, value) } else { value };
-    match (builder.constant(value), builder.matches(value, Op::Bitcast)) {
-        _ if builder[value].ty == ty => value,
-        (Some(bits), _) => builder.bits(ty, bits.into()),
-        (_, Some([inner])) if builder[inner].ty == ty => inner,
-        _ => builder.convert(Op::Bitcast, ty, value),
-    }
-}
 
 /// The float whose bits an integer holds, if it was cast from one, or else the integer.
 pub fn uncast(builder: &Builder, value: Value) -> Value {
@@ -136,9 +125,15 @@ pub fn register(cx: &mut Context<'_>, operand: &Operand, lane: Lane, ty: Type) -
         }
         RegisterKind::ForkInstanceId | RegisterKind::JoinInstanceId => cx.builder.int(cx.instance),
         RegisterKind::This => linkage(cx, index(operand, 0)?, lane)?,
-        _ => varyings::read(cx, operand, lane, &|_, input| input)?,
+        _ => input(cx, operand, lane, &|_, input| input)?,
     };
     Ok(cast(&mut cx.builder, ty, value))
+}
+
+/// One lane of an input register. `then` is applied to each input that it may be.
+pub fn input(cx: &mut Context<'_>, operand: &Operand, lane: Lane, then: Finish<'_>) -> Result<Value> {
+    let indexes = operand.indexes().map(|index| subscript(cx, index)).collect::<Result<Values>>()?;
+    varyings::read(cx, operand.kind, &indexes, lane, then)
 }
 
 pub fn modify(builder: &mut Builder, modifier: Modifier, values: &mut [Value]) {
@@ -209,7 +204,10 @@ pub fn write_bits(cx: &mut Context<'_>, destination: &Operand, values: Values) -
                 let place = place(cx, destination, lane)?;
                 cx.builder.store_array(place, value);
             }
-            _ => varyings::write(cx, destination, lane, value)?,
+            _ => {
+                let index = destination.index(0).map(|index| subscript(cx, index)).transpose()?;
+                varyings::write(cx, destination.kind, index, lane, value)?;
+            }
         }
     }
     Ok(())

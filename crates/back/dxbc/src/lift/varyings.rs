@@ -8,43 +8,37 @@ use hlslc_interface::{ComponentType, Row, Signature, SystemValue, Varying, Varyi
 use hlslc_ir::{Op, Rules, Slot, Type, Value, VaryingComponent};
 use hlslc_target::Stage;
 
-use super::context::Context;
+use super::context::{Context, cast};
 use super::interface::{LANES, NUMBERED, SPECIAL_OUTPUTS};
-use super::operands::{cast, subscript};
 
-/// The value of a register's index, and the registers that it may name.
-fn candidates(cx: &mut Context<'_>, kind: RegisterKind, index: Index) -> Result<(Value, Range<u32>)> {
-    let value = subscript(cx, index)?;
-    if let Some(register) = cx.builder.constant(value) {
+/// The registers that an index may name.
+fn candidates(cx: &Context<'_>, kind: RegisterKind, index: Value) -> Result<Range<u32>> {
+    if let Some(register) = cx.builder.constant(index) {
         require(register < NUMBERED, "an instruction names too high an input or output")?;
-        return Ok((value, register..register + 1));
+        return Ok(register..register + 1);
     }
     let ranges = cx.index_ranges.iter().filter(|range| range.0 == kind).map(|range| range.1.clone());
-    let all = ranges.reduce(|all, next| all.start.min(next.start)..all.end.max(next.end));
-    Ok((value, all.unwrap_or(0..NUMBERED)))
+    Ok(ranges.reduce(|all, next| all.start.min(next.start)..all.end.max(next.end)).unwrap_or(0..NUMBERED))
 }
 
 fn row_type(row: &Varying) -> Type {
     if row.component_type == ComponentType::Float { Type::Float } else { Type::Int }
 }
 
-type Finish<'a> = &'a dyn Fn(&mut Context<'_>, Value) -> Value;
+pub type Finish<'a> = &'a dyn Fn(&mut Context<'_>, Value) -> Value;
 
-/// One lane of an input register. `then` is applied to each input that it may be.
-pub fn read(cx: &mut Context<'_>, operand: &Operand, lane: Lane, then: Finish<'_>) -> Result<Value> {
+pub fn read(cx: &mut Context<'_>, kind: RegisterKind, at: &[Value], lane: Lane, then: Finish<'_>) -> Result<Value> {
     let (stage, zero) = (cx.stage(), cx.builder.zero());
     let has_vertices = matches!(stage, Stage::Geometry | Stage::Hull | Stage::Domain);
-    let (signature, indexes) = match (operand.kind, stage) {
+    let (signature, indexes) = match (kind, stage) {
         (RegisterKind::Input | RegisterKind::InputControlPoint, _) => (Signature::Input, 1 + usize::from(has_vertices)),
         (RegisterKind::OutputControlPoint, Stage::Hull) => (Signature::Output, 2),
         (RegisterKind::PatchConstant, Stage::Hull | Stage::Domain) => (Signature::PatchConstant, 1),
-        _ => return special(cx, operand.kind, lane),
+        _ => return special(cx, kind, lane),
     };
-    require(operand.indexes().len() == indexes, "an input has the wrong number of indexes")?;
-    let vertex = operand.indexes().take(indexes - 1).next().map_or(Ok(zero), |index| subscript(cx, index))?;
-    let (index, registers) = candidates(cx, operand.kind, present(operand.indexes().last(), "an input has no index")?)?;
-    let mut result = None;
-    for register in registers {
+    require(at.len() == indexes, "an input has the wrong number of indexes")?;
+    let (vertex, index, mut result) = (if indexes > 1 { at[0] } else { zero }, at[indexes - 1], None);
+    for register in candidates(cx, kind, index)? {
         let found = match signature {
             Signature::PatchConstant if stage == Stage::Hull => Some(cx.slots.get(output_slot(cx, register, lane))),
             _ => numbered(cx, signature, register, lane, vertex).map(|input| then(cx, input)),
@@ -96,13 +90,14 @@ pub fn slots_of(cx: &Context<'_>, operand: &Operand, lane: Lane) -> impl Iterato
     registers.map(move |register| output_slot(cx, register, lane))
 }
 
-pub fn write(cx: &mut Context<'_>, operand: &Operand, lane: Lane, value: Value) -> Result<()> {
-    if operand.kind != RegisterKind::Output {
-        let register = present(special_output(operand.kind), "an instruction writes a register that is read-only")?;
+pub fn write(cx: &mut Context<'_>, kind: RegisterKind, index: Option<Value>, lane: Lane, value: Value) -> Result<()> {
+    if kind != RegisterKind::Output {
+        let register = present(special_output(kind), "an instruction writes a register that is read-only")?;
         cx.slots.set(output_slot(cx, register, lane), value);
         return Ok(());
     }
-    let (index, registers) = candidates(cx, operand.kind, present(operand.index(0), "an output has no index")?)?;
+    let index = present(index, "an output has no index")?;
+    let registers = candidates(cx, kind, index)?;
     if let Some(register) = cx.builder.constant(index) {
         cx.slots.set(output_slot(cx, register, lane), value);
         return Ok(());

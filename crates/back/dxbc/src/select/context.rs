@@ -1,14 +1,28 @@
-//! What every part of selection shares: the code so far, and the way from an IR value to a machine source.
+//! What every part of selection shares: the code so far, and the way from an IR value to a machine source or a
+//! register.
 
+use hlslc_base::IdVec;
 use hlslc_bytecode::Lane;
-use hlslc_bytecode::dxbc::{Opcode, Test};
-use hlslc_interface::Placement;
-use hlslc_ir::{Function, Liveness, Op, Phase, Rules, Value};
-use hlslc_machine::{Argument, Kind, Modifier, Role, Selection, Source};
-use hlslc_target::Model;
+use hlslc_bytecode::dxbc::{Opcode, RegisterKind, ResourceForm, Test};
+use hlslc_interface::{Binding, Placement, Signature, VaryingRegister};
+use hlslc_ir::{ArrayId, Function, Liveness, Marks, Op, Phase, Rules, Value};
+use hlslc_machine::{Argument, Kind, Modifier, RegisterId, Role, Selection, Source};
+use hlslc_target::{Model, Stage};
 
-use super::registers::{self, Arrays};
 use crate::machine::{Dxbc, Instruction, Register, Subscript};
+
+/// For each array that is used: its `x#`, or for a table its first row in the immediate constant buffer.
+pub type Arrays = IdVec<ArrayId, Option<u32>>;
+
+/// The register file from which a phase reads a signature.
+pub fn input_kind(stage: Stage, phase: Phase, signature: Signature) -> RegisterKind {
+    match signature {
+        Signature::PatchConstant => RegisterKind::PatchConstant,
+        Signature::Output => RegisterKind::OutputControlPoint,
+        Signature::Input if stage == Stage::Domain || phase != Phase::Main => RegisterKind::InputControlPoint,
+        Signature::Input => RegisterKind::Input,
+    }
+}
 
 pub(super) struct Context<'a> {
     pub placement: &'a Placement<'a>,
@@ -34,7 +48,7 @@ impl Context<'_> {
         match instruction.op {
             Op::Constant => Source::Literal(instruction.bits()),
             Op::Undefined => Source::Literal(0),
-            Op::Input | Op::Uniform | Op::LoadTable => registers::source(self, value),
+            Op::Input | Op::Uniform | Op::LoadTable => self.register_source(value),
             Op::Extract if function[function.operand(value, 0)].op == Op::Undefined => Source::Literal(0),
             Op::Extract => self.out.extract(function.operand(value, 0), instruction.component()),
             Op::DoubleLow => self.halves(function.operand(value, 0))[0],
@@ -141,6 +155,106 @@ impl Context<'_> {
         let instruction = Instruction::new(Kind::Packable, Opcode::Mov).giving(self.out.scalar(value));
         let source = self.source(value);
         self.out.push(instruction, [Argument::single(Role::Lanewise, source)]);
+    }
+
+    pub fn register_source(&mut self, load: Value) -> Source {
+        let (register, lane) = self.operand(load);
+        Source::Register(register, lane, Modifier::None)
+    }
+
+    /// The register and lane that an `Input`, `Uniform`, `Output`, `Instance` or array access names.
+    pub fn operand(&mut self, value: Value) -> (RegisterId, Lane) {
+        let (instruction, operands) = (&self.function[value], self.function.operands(value));
+        let (register, lane) = match instruction.op {
+            Op::Input | Op::Output => self.varying(value),
+            Op::Uniform => {
+                let mut register = self.object(operands[0]);
+                register.subscripts.push(self.subscript(instruction.word() / 4, operands[1]));
+                (register, instruction.word() as usize)
+            }
+            Op::Instance => {
+                let slot = self.subscript(self.placement.slot(instruction.pointer()), operands[0]);
+                (Register::new(RegisterKind::This, &[slot]), instruction.instance_field() as usize)
+            }
+            op => {
+                let number = self.arrays[instruction.array()].expect("live arrays are numbered");
+                let register = match op {
+                    Op::LoadTable => {
+                        Register::new(RegisterKind::ImmediateConstantBuffer, &[self.subscript(number, operands[0])])
+                    }
+                    _ => Register::new(RegisterKind::IndexableTemp, &[number.into(), self.subscript(0, operands[0])]),
+                };
+                (register, instruction.column().into())
+            }
+        };
+        (self.out.intern(register), Lane::new(lane))
+    }
+
+    fn varying(&mut self, value: Value) -> (Register, usize) {
+        let (instruction, operands) = (&self.function[value], self.function.operands(value));
+        let place = instruction.varying();
+        let varying = self.placement.rows(place.signature)[place.varying];
+        let register = match varying.register {
+            VaryingRegister::Special => {
+                Register::new(RegisterKind::special(varying.system_value, place.signature), &[])
+            }
+            VaryingRegister::Numbered { index, .. } if instruction.op == Op::Output => {
+                Register::new(RegisterKind::Output, &[self.subscript(index, operands[0])])
+            }
+            VaryingRegister::Numbered { index, .. } => {
+                let row = self.subscript(index, operands[1]);
+                let kind = input_kind(self.placement.interface.profile.stage, self.phase, place.signature);
+                match (self.placement.interface.profile.stage, kind) {
+                    (Stage::Vertex | Stage::Pixel, _) | (_, RegisterKind::PatchConstant) => Register::new(kind, &[row]),
+                    _ => Register::new(kind, &[self.subscript(0, operands[0]), row]),
+                }
+            }
+            VaryingRegister::Unassigned => unreachable!("signatures are packed before selection"),
+        };
+        let register = Register { precision: varying.precision, system_value: varying.system_value, ..register };
+        (register, usize::from(varying.first_lane() + place.component))
+    }
+
+    /// The register of an `Object` or a `Shared`.
+    pub fn object(&mut self, object: Value) -> Register {
+        let instruction = &self.function[object];
+        if instruction.op == Op::Shared {
+            return Register::new(RegisterKind::Shared, &[(instruction.shared().index() as u32).into()]);
+        }
+        let resource = &self.placement.interface.resources[instruction.resource()];
+        let binding = if instruction.marks.contains(Marks::OF_INSTANCE) {
+            Binding { register: 0, range: 0 }
+        } else {
+            self.placement.bindings[instruction.resource()].expect("live resources are bound")
+        };
+        let (kind, slot) =
+            (resource.kind.class().into(), self.subscript(binding.register, self.function.operand(object, 0)));
+        if self.model() < Model::V5_1 {
+            return Register::new(kind, &[slot]);
+        }
+        let non_uniform = instruction.marks.contains(Marks::NON_UNIFORM);
+        Register { non_uniform, ..Register::new(kind, &[binding.range.into(), slot]) }
+    }
+
+    /// What an object holds.
+    pub fn form(&self, object: Value) -> ResourceForm {
+        let instruction = &self.function[object];
+        match instruction.op {
+            Op::Shared => match self.function.storage.shared[instruction.shared()].stride {
+                0 => ResourceForm::RAW,
+                stride => ResourceForm::structured(stride),
+            },
+            _ => ResourceForm::of(&self.placement.interface.resources[instruction.resource()]),
+        }
+    }
+
+    /// The form that an instruction which reads `object` repeats, if it does.
+    pub fn repeated_form(&self, object: Value) -> Option<ResourceForm> {
+        if self.model() == Model::V5_0 && self.function[object].op == Op::Object {
+            Some(self.form(object))
+        } else {
+            None
+        }
     }
 
     pub fn register_argument(&mut self, role: Role, register: Register) -> Argument {

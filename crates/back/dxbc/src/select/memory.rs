@@ -8,7 +8,6 @@ use hlslc_machine::{Argument, Kind, Outcome, Role, ScalarId, Source, WIDTH};
 use hlslc_target::Model;
 
 use super::context::Context;
-use super::registers;
 use crate::machine::{Instruction, Register};
 use crate::opcodes::{ATOMICS, tiled};
 
@@ -19,8 +18,7 @@ pub(super) fn select_load(cx: &mut Context<'_>, op: LoadOp, value: Value) {
     match op {
         LoadOp::Input | LoadOp::Uniform | LoadOp::LoadTable => cx.move_to_temporary(value),
         LoadOp::LoadArray | LoadOp::Instance => {
-            let (result, source) =
-                (cx.out.scalar(value), Argument::single(Role::Lanewise, registers::source(cx, value)));
+            let (result, source) = (cx.out.scalar(value), Argument::single(Role::Lanewise, cx.register_source(value)));
             cx.out.push_load(Instruction::new(Kind::Packable, Opcode::Mov).giving(result), [source]);
         }
         LoadOp::LoadBuffer | LoadOp::LoadMemory | LoadOp::BufferStatus => load_from_memory(cx, value),
@@ -35,9 +33,9 @@ fn load_from_memory(cx: &mut Context<'_>, value: Value) {
     let skipped = if is_literal { 0 } else { instruction.word() / WIDTH as u32 * WIDTH as u32 };
     let (mut arguments, sum) = address(cx, value, Role::LoadOffset, skipped);
     let opcode = if arguments.len() == 1 { Opcode::LoadRaw } else { Opcode::LoadStructured };
-    let register = registers::object(cx, object);
+    let register = cx.object(object);
     arguments.push(cx.register_argument(Role::Resource, register));
-    let operation = Operation { resource: registers::repeated_form(cx, object), ..Operation::new(opcode) };
+    let operation = Operation { resource: cx.repeated_form(object), ..Operation::new(opcode) };
     let word = |scalar: ScalarId| Outcome { component: instruction.word() - skipped, ..scalar.into() };
     let load = Instruction::new(Kind::Packable, operation).giving(word(result));
     match instruction.op {
@@ -59,7 +57,7 @@ type Sum = Option<(ScalarId, [Source; 2])>;
 fn address(cx: &mut Context<'_>, value: Value, role: Role, words: u32) -> (ArrayVec<Argument, 4>, Sum) {
     let operands = cx.function.operands(value);
     let mut arguments = ArrayVec::new();
-    if registers::form(cx, operands[0]).shape == ResourceShape::StructuredBuffer {
+    if cx.form(operands[0]).shape == ResourceShape::StructuredBuffer {
         arguments.push(Argument::scalar(cx.source(operands[1])));
     }
     let bytes = words.wrapping_mul(WORD_BYTES);
@@ -131,7 +129,7 @@ pub(super) fn select_write(cx: &mut Context<'_>, op: WriteOp, value: Value) {
 
 /// The view or shared memory that an instruction writes `lanes` lanes of.
 fn written(cx: &mut Context<'_>, object: Value, lanes: usize) -> Argument {
-    let register = registers::object(cx, object);
+    let register = cx.object(object);
     let bare = cx.register_argument(Role::Bare, register);
     if lanes == 0 { bare } else { Argument::new(Role::Written, std::iter::repeat_n(bare.lanes[0], lanes)) }
 }
@@ -148,12 +146,12 @@ fn previous_store(cx: &Context<'_>, store: Value) -> Option<Value> {
 }
 
 fn store_to_register(cx: &mut Context<'_>, last: Value) {
-    let (target, _) = registers::operand(cx, last);
+    let (target, _) = cx.operand(last);
     let mut copy = Instruction { target: Some(target), ..Instruction::new(Kind::Copy, Opcode::Mov) };
     let mut sources = Argument::new(Role::Lanewise, []);
     let mut next = Some(last);
     while let Some(store) = next {
-        let (register, lane) = registers::operand(cx, store);
+        let (register, lane) = cx.operand(store);
         if register != target {
             break;
         }

@@ -4,7 +4,6 @@ mod arithmetic;
 mod context;
 mod flow;
 mod memory;
-mod registers;
 mod texture;
 
 use hlslc_interface::Placement;
@@ -12,7 +11,7 @@ use hlslc_ir::{Body, Family, Liveness, Rules, Value};
 use hlslc_machine::Selection;
 
 use self::context::Context;
-pub use self::registers::{Arrays, input_kind};
+pub use self::context::{Arrays, input_kind};
 use crate::machine::Code;
 
 pub fn select(placement: &Placement<'_>, body: &Body, liveness: &Liveness, rules: Rules, arrays: &Arrays) -> Code {

@@ -7,7 +7,6 @@ use hlslc_ir::{Access, FetchOp, QueryOp, Type, Value};
 use hlslc_machine::{Argument, Kind, Outcome, Role, Source, WIDTH};
 
 use super::context::Context;
-use super::registers;
 use crate::machine::{Instruction, Register};
 use crate::opcodes::tiled;
 
@@ -15,7 +14,7 @@ type Arguments = ArrayVec<Argument, 6>;
 
 fn push(cx: &mut Context<'_>, value: Value, access: &Access<'_>, mut operation: Operation, mut arguments: Arguments) {
     if !matches!(operation.opcode, Opcode::Lod | Opcode::SampleInfo | Opcode::SamplePosition) {
-        operation.resource = access.resource.and_then(|resource| registers::repeated_form(cx, resource));
+        operation.resource = access.resource.and_then(|resource| cx.repeated_form(resource));
     }
     let status = cx.out.component(value, Access::STATUS);
     if status.is_some() || access.clamp.is_some() {
@@ -37,7 +36,7 @@ fn push(cx: &mut Context<'_>, value: Value, access: &Access<'_>, mut operation: 
 }
 
 fn resource(cx: &mut Context<'_>, access: &Access<'_>) -> Argument {
-    let register = access.resource.map_or(Register::new(RegisterKind::Rasterizer, &[]), |it| registers::object(cx, it));
+    let register = access.resource.map_or(Register::new(RegisterKind::Rasterizer, &[]), |it| cx.object(it));
     cx.register_argument(Role::Resource, register)
 }
 
@@ -68,7 +67,7 @@ pub(super) fn query(cx: &mut Context<'_>, op: QueryOp, value: Value) {
 
 pub(super) fn fetch(cx: &mut Context<'_>, op: FetchOp, value: Value) {
     let (instruction, access) = (&cx.function[value], &cx.function.access(value));
-    let shape = access.resource.map(|resource| registers::form(cx, resource).shape);
+    let shape = access.resource.map(|resource| cx.form(resource).shape);
     let literal_offset =
         |&offset: &Value| cx.function.constant(offset).map(|bits| bits as i32).filter(|it| (-8..8).contains(it));
     let offsets: Option<ArrayVec<i32, 3>> = access.offsets.iter().map(literal_offset).collect();
@@ -81,7 +80,7 @@ pub(super) fn fetch(cx: &mut Context<'_>, op: FetchOp, value: Value) {
     }
     arguments.push(resource(cx, access));
     if let Some(sampler) = access.sampler {
-        let register = registers::object(cx, sampler);
+        let register = cx.object(sampler);
         // A gather names its channel as a lane of the sampler.
         let (role, channel) =
             if op == FetchOp::Gather { (Role::Scalar, instruction.channel()) } else { (Role::Bare, 0) };

@@ -1,10 +1,8 @@
 //! Gives each resource its descriptor set and binding, by DXC's rules.
 
-use std::collections::BTreeMap;
-
 use hlslc_base::id::IdVec;
 use hlslc_base::source::Location;
-use hlslc_binding::Space;
+use hlslc_binding::Spaces;
 use hlslc_diagnostics::message::spirv as message;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_interface::{
@@ -75,8 +73,7 @@ struct Binder<'a> {
     placement: &'a Placement<'a>,
     options: &'a Options<'a>,
     bindings: Bindings,
-    /// The bindings of each set.
-    sets: BTreeMap<u32, Space>,
+    sets: Spaces,
     /// An array is one binding. But if any struct holds resources, DXC skips a binding for each other element.
     counts_elements: bool,
 }
@@ -149,7 +146,7 @@ impl Binder<'_> {
         // DXC does not keep other resources away from `-fvk-bind-globals`.
         if self.bound_globals(&resources[members[0]]).is_none() || self.options.settings.has_direct3d_conventions() {
             let count = self.total_span(members);
-            self.sets.entry(set).or_default().reserve(number, count);
+            self.sets.at(set).reserve(number, count);
         }
         true
     }
@@ -158,14 +155,14 @@ impl Binder<'_> {
         let first = &self.interface.resources[members[0]];
         let least = if self.options.settings.auto_shift_bindings { self.shift(first) } else { 0 };
         let count = self.total_span(members).into();
-        let number = self.sets.entry(first.space).or_default().allocate_from(least.into(), count);
+        let number = self.sets.at(first.space).allocate_from(least.into(), count);
         self.place(members, first.space, number.try_into().unwrap_or(u32::MAX));
     }
 
     fn place_counter(&mut self, id: ResourceId) {
         let Binding { set, counter, .. } = &mut self.bindings[id];
         let stated = self.options.stated_at(self.interface.resources[id].ordinal).counter_binding;
-        *counter = counter.or(stated).or_else(|| Some(self.sets.entry(*set).or_default().allocate(1)));
+        *counter = counter.or(stated).or_else(|| Some(self.sets.at(*set).allocate(1)));
     }
 
     fn has_counter(&self, id: ResourceId) -> bool {
@@ -182,7 +179,7 @@ impl Binder<'_> {
                 && let Some(number) = self.options.stated_at(resource.ordinal).counter_binding
             {
                 let set = if self.bindings[id].has_variable { self.bindings[id].set } else { resource.space };
-                self.sets.entry(set).or_default().reserve(number, 1_u32);
+                self.sets.at(set).reserve(number, 1_u32);
             }
         }
         for (members, is_placed) in declarations.into_iter().zip(are_placed) {
@@ -284,7 +281,7 @@ pub fn assign(
 
     let bindings = Bindings::filled(resources.len(), Binding::default());
     let counts_elements = !settings.has_direct3d_conventions() && resources.iter().any(|it| it.group.is_some());
-    let mut binder = Binder { interface, placement, options, bindings, sets: BTreeMap::new(), counts_elements };
+    let mut binder = Binder { interface, placement, options, bindings, sets: Spaces::default(), counts_elements };
     binder.place_all(&order, diagnostics);
     if resources.ids().any(|id| binder.has_counter(id)) {
         let counts = unit

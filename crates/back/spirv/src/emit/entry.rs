@@ -10,7 +10,7 @@ use hlslc_target::Stage;
 use spirv::{BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel, MemorySemantics, Op as Spv, Scope};
 
 use super::context::{Context, Globals};
-use super::{flow, varyings};
+use super::{flow, values, varyings};
 use crate::declare::bindings::Bindings;
 use crate::declare::locations::Locations;
 use crate::declare::ports::Ports;
@@ -97,7 +97,7 @@ fn declare_unused_rows(globals: &mut Globals<'_>) {
                 _ if settings.preserve_interface => true,
                 // It would need a device with several streams, and no stage reads it.
                 _ if row.stream > 0 && streams[usize::from(row.stream)].is_none() => false,
-                (Stage::Pixel, Signature::Input) => is_direct3d && varyings::is_per_sample(row),
+                (Stage::Pixel, Signature::Input) => is_direct3d && values::is_per_sample(row),
                 (Stage::Pixel, _) if !is_direct3d => row.system_value == SystemValue::Target,
                 (Stage::Pixel, _) | (_, Signature::Input) | (Stage::Domain, Signature::PatchConstant) => false,
                 _ => matches!(row.system_value, SystemValue::None | SystemValue::Position),
@@ -137,7 +137,7 @@ fn call(writer: &mut Writer, function: Id) {
 
 /// The first control point makes the call, when all have been written.
 fn call_once_for_the_patch(globals: &mut Globals<'_>, function: Id) {
-    let (point, writer) = (varyings::read_built_in(globals, BuiltIn::InvocationId), &mut globals.writer);
+    let (point, writer) = (values::read_built_in(globals, BuiltIn::InvocationId), &mut globals.writer);
     let barrier = [Scope::Workgroup as u32, Scope::Invocation as u32, MemorySemantics::NONE.bits()];
     let barrier = barrier.map(|number| writer.uint(number));
     writer.statement(Spv::ControlBarrier, &barrier);
@@ -151,7 +151,7 @@ fn call_once_for_the_patch(globals: &mut Globals<'_>, function: Id) {
 /// Pixels that overlap make the call in the order of their primitives. DXC orders only the same samples, if the shader
 /// runs for each.
 fn call_in_order(globals: &mut Globals<'_>, function: Id) {
-    let is_per_sample = globals.interface.inputs.iter().any(varyings::is_per_sample);
+    let is_per_sample = globals.interface.inputs.iter().any(values::is_per_sample);
     let (capability, mode) = if is_per_sample && !globals.options.settings.has_direct3d_conventions() {
         (Capability::FragmentShaderSampleInterlockEXT, Mode::SampleInterlockOrderedEXT)
     } else {

@@ -59,7 +59,7 @@ fn instruction(cx: &mut Context<'_, '_>, pack: &[Value]) {
         Family::Device(DeviceOp::EvaluateCentroid | DeviceOp::EvaluateSample | DeviceOp::EvaluateSnapped) => {
             varyings::evaluate(cx, value)
         }
-        Family::Load(LoadOp::Input) => varyings::read(cx, pack, kind),
+        Family::Load(LoadOp::Input) => values::inputs(cx, pack, kind),
         Family::Load(
             LoadOp::Uniform | LoadOp::LoadBuffer | LoadOp::LoadMemory | LoadOp::LoadArray | LoadOp::LoadTable,
         ) => memory::read(cx, pack, kind),

@@ -65,20 +65,6 @@ fn combine(cx: &mut Context<'_, '_>, image: Loaded, sampler: Value) -> Id {
     id
 }
 
-pub fn texel_pointer(cx: &mut Context<'_, '_>, view: Value, coordinates: &[Value]) -> (Id, Kind) {
-    let (kind, (declared, path)) = (texel_kind(cx.resource(view)), descriptor(cx, view, Part::Whole));
-    let coordinates = vector_as(cx, coordinates, Kind::Uint);
-    let writer = cx.writer();
-    let (texel, operands) =
-        (writer.numeric(kind, 1), [path.pointer_to(writer, declared.ty, &path.chain), coordinates, writer.uint(0)]);
-    let ty = writer.pointer(StorageClass::Image, texel);
-    let pointer = writer.value(Spv::ImageTexelPointer, ty, &operands);
-    if path.is_non_uniform {
-        writer.decorate(pointer, Decoration::NonUniform, &[]);
-    }
-    (pointer, kind)
-}
-
 pub fn measure(cx: &mut Context<'_, '_>, op: QueryOp, value: Value) {
     let (instruction, access) = (cx.function[value], cx.function.access(value));
     let object = || access.resource.expect("only the render target is measured with no resource");

@@ -1,35 +1,25 @@
 //! Reads and writes buffers, arrays and shared memory.
 
-use hlslc_interface::{REGISTER_BYTES, ResourceKind, Variable, WORD_BYTES};
+use hlslc_interface::{ResourceKind, WORD_BYTES};
 use hlslc_ir::{ArrayId, AtomicOp, Barrier, Op, Value};
 use hlslc_target::Stage;
 use smallvec::SmallVec;
-use spirv::{GLOp, MemorySemantics, Op as Spv, Scope, StorageClass};
+use spirv::{Decoration, GLOp, MemorySemantics, Op as Spv, Scope, StorageClass};
 
 use super::context::Context;
-use super::image;
-use super::values::{ZERO, descriptor, kind_of, scalar, vector_as};
+use super::values::{ZERO, address_of, descriptor, kind_of, load, scalar, uniform, vector_as};
 use crate::address::Address;
+use crate::declare::blocks;
+use crate::declare::formats::texel_kind;
 use crate::declare::resources::Part;
-use crate::declare::{blocks, resources};
-use crate::lanes::{Lanes, construct};
+use crate::lanes::Lanes;
 use crate::path::{self, Path, Paths};
 use crate::writer::{Id, Ids, Kind, Writer};
 
 /// The values are loads of one opcode.
 pub fn read(cx: &mut Context<'_, '_>, loads: &[Value], kind: Kind) -> Id {
     let paths: Paths = loads.iter().map(|&load| locate(cx, load)).collect();
-    let is_constant = |path: &Path| path.class == StorageClass::UniformConstant;
-    if !paths.iter().any(is_constant) {
-        return path::load(cx.writer(), &paths, kind);
-    }
-    let writer = cx.writer();
-    let lane = |path: &Path| match is_constant(path) {
-        true => Lanes::single(writer).cast(path.chain[0], path.kind, kind),
-        false => path::load(writer, std::slice::from_ref(path), kind),
-    };
-    let lanes: Ids = paths.iter().map(lane).collect();
-    construct(cx.writer(), kind, &lanes)
+    load(cx, &paths, kind)
 }
 
 /// The values are stores of one opcode.
@@ -54,28 +44,11 @@ pub fn store(cx: &mut Context<'_, '_>, paths: &[Path], stores: &[Value]) {
 fn locate(cx: &mut Context<'_, '_>, value: Value) -> Path {
     let (instruction, operands) = (cx.function[value], cx.function.operands(value));
     match instruction.op {
-        Op::Uniform => uniform(cx, operands[0], instruction.word().wrapping_mul(WORD_BYTES), operands[1]),
+        Op::Uniform => uniform(cx, value),
         Op::LoadArray | Op::LoadTable | Op::StoreArray => {
             array(cx, instruction.array(), operands[0], instruction.column())
         }
         _ => word(cx, [operands[0], operands[1], operands[2]], instruction.word(), None),
-    }
-}
-
-fn uniform(cx: &mut Context<'_, '_>, buffer: Value, offset: u32, row: Value) -> Path {
-    let (interface, options) = (cx.globals.interface, cx.globals.options);
-    let resource = &interface.resources[cx.function[buffer].resource()];
-    let layout = if options.attributes.is_empty() { None } else { resource.buffer };
-    let is_apart = |it: &Variable| offset.wrapping_sub(it.offset) < it.size && options.sets_apart(resource, it);
-    let apart =
-        layout.and_then(|layout| interface.buffers[layout].variables.iter().enumerate().find(|(_, it)| is_apart(it)));
-    let (declared, path) = descriptor(cx, buffer, apart.map_or(Part::Whole, |(index, _)| Part::Global(index)));
-    let offset = offset - apart.map_or(0, |(_, variable)| variable.offset);
-    let address = address_of(cx, offset, row, REGISTER_BYTES);
-    match (&declared.layout, apart) {
-        (Some(layout), _) => layout.follow(cx.writer(), path, address),
-        (None, Some((_, it))) => Path { kind: resources::constant_kind(interface.types[it.ty].scalar), ..path },
-        (None, None) => path,
     }
 }
 
@@ -183,6 +156,20 @@ fn atomically(writer: &mut Writer, op: Spv, kind: Kind, pointer: Id, scope: Scop
     }
 }
 
+fn texel_pointer(cx: &mut Context<'_, '_>, view: Value, coordinates: &[Value]) -> (Id, Kind) {
+    let (kind, (declared, path)) = (texel_kind(cx.resource(view)), descriptor(cx, view, Part::Whole));
+    let coordinates = vector_as(cx, coordinates, Kind::Uint);
+    let writer = cx.writer();
+    let (texel, operands) =
+        (writer.numeric(kind, 1), [path.pointer_to(writer, declared.ty, &path.chain), coordinates, writer.uint(0)]);
+    let ty = writer.pointer(StorageClass::Image, texel);
+    let pointer = writer.value(Spv::ImageTexelPointer, ty, &operands);
+    if path.is_non_uniform {
+        writer.decorate(pointer, Decoration::NonUniform, &[]);
+    }
+    (pointer, kind)
+}
+
 pub fn atomic(cx: &mut Context<'_, '_>, value: Value) -> Id {
     let (instruction, access, object) = (cx.function[value], cx.function.access(value), cx.function.operand(value, 0));
     let op = match instruction.atomic_op() {
@@ -199,7 +186,7 @@ pub fn atomic(cx: &mut Context<'_, '_>, value: Value) -> Id {
     };
     let is_shared = cx.function[object].op == Op::Shared;
     let (pointer, kind) = if !is_shared && cx.resource(object).kind == ResourceKind::TypedView {
-        image::texel_pointer(cx, object, access.coordinates)
+        texel_pointer(cx, object, access.coordinates)
     } else {
         let (&offset, element) = access.coordinates.split_last().expect("an atomic has an address");
         let anchor = access.level.and_then(|anchor| cx.function.constant(anchor));
@@ -242,8 +229,4 @@ pub fn barrier(cx: &mut Context<'_, '_>, flags: Barrier) {
     } else if !semantics.is_empty() {
         cx.writer().statement(Spv::MemoryBarrier, &operands[1..]);
     }
-}
-
-fn address_of(cx: &mut Context<'_, '_>, offset: u32, value: Value, factor: u32) -> Address {
-    Address::new(cx.function, offset, value, factor, |term| scalar(cx, term))
 }

@@ -1,137 +1,16 @@
-//! Reads inputs and writes outputs, giving the built-ins Direct3D's meaning where the options ask for it.
+//! Interpolates inputs, writes outputs and emits vertices.
 
-use hlslc_interface::{Interpolation, OutputTopology, SystemValue, Varying, VaryingId};
-use hlslc_ir::{Op, Value, VaryingComponent, touched_rows};
+use hlslc_interface::{Interpolation, OutputTopology, SystemValue, Varying};
+use hlslc_ir::{Op, Value};
 use hlslc_target::Stage;
 use spirv::{BuiltIn, Capability, GLOp, Op as Spv, StorageClass};
 
 use super::context::{Context, Globals};
 use super::memory;
-use super::values::{kind_of, scalar, vector_as};
-use crate::lanes::{Held, Lanes, construct, gather};
-use crate::path::{self, Path, Paths};
+use super::values::{Y, among_rows, candidates, input_path, kind_of, read_built_in, row, scalar, vector_as};
+use crate::lanes::{Held, Lanes, gather};
+use crate::path::{self, Paths};
 use crate::writer::{Id, Ids, Kind};
-
-const Y: u8 = 1;
-const W: u8 = 3;
-
-fn row<'a>(cx: &Context<'a, '_>, place: VaryingComponent) -> &'a Varying {
-    &cx.globals.interface.varyings(place.signature)[place.varying]
-}
-
-/// Whether an input makes a pixel shader run for each sample.
-pub fn is_per_sample(row: &Varying) -> bool {
-    row.system_value == SystemValue::SampleIndex
-        || matches!(row.interpolation, Interpolation::Sample | Interpolation::NoPerspectiveSample)
-}
-
-/// A shader that runs for each sample gets the sample's position in Vulkan, and in Direct3D only if it asks.
-fn needs_centring(cx: &Context<'_, '_>, place: VaryingComponent) -> bool {
-    cx.globals.options.settings.has_direct3d_conventions()
-        && place.component <= Y
-        && !is_per_sample(row(cx, place))
-        && cx.globals.interface.inputs.iter().any(is_per_sample)
-}
-
-/// What turns Vulkan's value of an input into the shader's.
-enum Adjustment {
-    /// Direct3D counts from 0 whatever the draw starts at.
-    Subtract(BuiltIn),
-    LowestBit,
-    Reciprocal,
-    Centre,
-}
-
-fn adjustment(cx: &Context<'_, '_>, place: VaryingComponent) -> Option<Adjustment> {
-    let settings = cx.globals.options.settings;
-    Some(match row(cx, place).system_value {
-        SystemValue::VertexId if settings.subtract_base_vertex => Adjustment::Subtract(BuiltIn::BaseVertex),
-        SystemValue::InstanceId if settings.subtract_base_instance => Adjustment::Subtract(BuiltIn::BaseInstance),
-        SystemValue::InnerCoverage => Adjustment::LowestBit,
-        _ if cx.globals.interface.profile.stage != Stage::Pixel => return None,
-        SystemValue::Position if place.component == W && settings.direct3d_position_w => Adjustment::Reciprocal,
-        SystemValue::Position if needs_centring(cx, place) => Adjustment::Centre,
-        _ => return None,
-    })
-}
-
-pub fn read_built_in(globals: &mut Globals<'_>, built_in: BuiltIn) -> Id {
-    let path = globals.ports.scalar_built_in(&mut globals.writer, built_in, StorageClass::Input, Kind::Uint);
-    path::load(&mut globals.writer, &[path], Kind::Uint)
-}
-
-/// The values are `Input`s.
-pub fn read(cx: &mut Context<'_, '_>, inputs: &[Value], kind: Kind) -> Id {
-    let function = cx.function;
-    let is_plain = |&input: &Value| {
-        function.constant(function.operand(input, 1)).is_some() && adjustment(cx, function[input].varying()).is_none()
-    };
-    if inputs.iter().all(is_plain) {
-        let paths: Paths = inputs.iter().map(|&input| input_path(cx, input, function[input].varying())).collect();
-        return path::load(cx.writer(), &paths, kind);
-    }
-    let lane = |&input: &Value| among_rows(cx, input, kind, &|cx, place| adjusted(cx, input, place, kind));
-    let lanes: Ids = inputs.iter().map(lane).collect();
-    construct(cx.writer(), kind, &lanes)
-}
-
-fn input_path(cx: &mut Context<'_, '_>, input: Value, place: VaryingComponent) -> Path {
-    let vertex = scalar(cx, cx.function.operand(input, 0));
-    cx.port(place, vertex)
-}
-
-/// Each component that an `Input` or `Output` may touch, with whether it does if there are several.
-fn candidates(cx: &mut Context<'_, '_>, value: Value) -> Vec<(VaryingComponent, Option<Id>)> {
-    let (function, first) = (cx.function, cx.function[value].varying());
-    let index = function.operand(value, usize::from(function[value].op == Op::Input));
-    let index = if function.constant(index).is_none() { Some(scalar(cx, index)) } else { None };
-    let (_, rows) = touched_rows(cx.globals.interface, function, value);
-    let candidate = |varying: VaryingId| {
-        let distance = varying.index().wrapping_sub(first.varying.index()) as u32;
-        let is_this = index.map(|index| cx.lanes(1).test_with(Spv::IEqual, index, distance));
-        (VaryingComponent { varying, ..first }, is_this)
-    };
-    rows.map(candidate).collect()
-}
-
-/// Each row is a variable of its own, so an index into an array of rows is a choice among them.
-fn among_rows(
-    cx: &mut Context<'_, '_>,
-    input: Value,
-    kind: Kind,
-    read: &dyn Fn(&mut Context<'_, '_>, VaryingComponent) -> Id,
-) -> Id {
-    let mut result = None;
-    for (place, is_this) in candidates(cx, input) {
-        let found = read(cx, place);
-        let choice = result.zip(is_this).map(|(earlier, is_this)| cx.lanes(1).select(kind, is_this, found, earlier));
-        result = choice.or(Some(found));
-    }
-    result.expect("an input has a row")
-}
-
-fn adjusted(cx: &mut Context<'_, '_>, input: Value, place: VaryingComponent, kind: Kind) -> Id {
-    let path = input_path(cx, input, place);
-    let own = if path.kind == Kind::Bool { Kind::Uint } else { path.kind };
-    let read = path::load(cx.writer(), &[path], own);
-    let result = match adjustment(cx, place) {
-        Some(Adjustment::Subtract(base)) => {
-            let base = read_built_in(cx.globals, base);
-            cx.lanes(1).integer(Spv::ISub, read, base)
-        }
-        Some(Adjustment::LowestBit) => cx.lanes(1).integer_with(Spv::BitwiseAnd, read, 1),
-        Some(Adjustment::Reciprocal) => {
-            let one = cx.lanes(1).real(Kind::Float, 1.0);
-            cx.lanes(1).apply(Spv::FDiv, Kind::Float, &[one, read])
-        }
-        Some(Adjustment::Centre) => {
-            let terms = [cx.lanes(1).extended(GLOp::Floor, Kind::Float, &[read]), cx.lanes(1).real(Kind::Float, 0.5)];
-            cx.lanes(1).apply(Spv::FAdd, Kind::Float, &terms)
-        }
-        None => read,
-    };
-    cx.lanes(1).cast(result, own, kind)
-}
 
 pub fn evaluate(cx: &mut Context<'_, '_>, value: Value) -> Id {
     let (instruction, operands) = (cx.function[value], cx.function.operands(value));
