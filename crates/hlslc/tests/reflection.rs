@@ -52,6 +52,9 @@ fn a_system_value_depends_on_where_it_stands() {
         let outputs = values(&reflection.outputs);
         assert!(outputs.len() == 2 && outputs.contains(&SystemValue::Target) && outputs.contains(&SystemValue::Depth));
     }
+    for reflection in on_both("float main() : SV_DepthLessEqual { return 1; }", "ps_5_0") {
+        assert_eq!(values(&reflection.outputs), [SystemValue::DepthLessEqual]);
+    }
 }
 
 #[test]

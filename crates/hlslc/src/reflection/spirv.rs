@@ -268,13 +268,13 @@ impl<'a> Reader<'a> {
         // Only GLSL gathers varyings in blocks.
         let Some(scalar) = ty.scalar else { return Ok(()) };
         let built_in = marks.get(Decoration::BuiltIn).and_then(BuiltIn::from_u32);
+        let name = marks.semantic.as_deref().or(marks.name.split_once(".var.").map(|it| it.1));
         let system_value = match built_in {
-            Some(built_in) => system_value(built_in, self.stage, marks.semantic.as_deref()),
+            Some(built_in) => system_value(built_in, self.stage, name),
             None if self.stage == Stage::Pixel && !is_input => Some(SystemValue::Target),
             None => None,
         };
         let built_in = built_in.map(|it| format!("{it:?}"));
-        let name = marks.semantic.as_deref().or(marks.name.split_once(".var.").map(|it| it.1));
         let (semantic, index) = hlslc_interface::split_semantic(name.or(built_in.as_deref()).unwrap_or(&marks.name));
         let count = if location.is_some() { ty.elements.unwrap_or(1).saturating_mul(ty.rows) } else { 1 };
         self.rows_left = self.rows_left.checked_sub(count).ok_or(ReadError::Invalid("there are too many varyings"))?;
