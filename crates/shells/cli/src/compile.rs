@@ -34,8 +34,8 @@ fn convert(command: &Command, path: &str) -> Result<ExitCode, String> {
     let result = match (command.action, is_compiled) {
         (_, true) if command.wants_spirv => Some(hlslc::translate(&contents, &command.spirv)),
         (Action::Load, true) => None,
-        (Action::Load, false) => return Err(format!("'{path}' is not compiled bytecode").into()),
-        (_, true) => return Err(format!("'{path}' is compiled already: read it with /dumpbin").into()),
+        (Action::Load, false) => return Err(format!("'{path}' is not compiled bytecode")),
+        (_, true) => return Err(format!("'{path}' is compiled already: read it with /dumpbin")),
         (_, false) if preprocessed.is_some() => {
             let source = source(command, path, &contents, &mut includes);
             Some(hlslc::preprocess(command.options().iter().fold(source, Source::predefine)))
