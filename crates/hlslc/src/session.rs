@@ -18,9 +18,10 @@ pub struct Output {
     pub bytes: Vec<u8>,
     /// The warnings, in order.
     pub warnings: Vec<Diagnostic>,
-    /// What [`Options::dump_ir`] asked for.
+    /// What [`dump_ir`](crate::Options::dump_ir) asked for.
     pub ir: String,
-    /// With [`Options::time_passes`], the time of each phase, in order. Their names may change with any release.
+    /// With [`time_passes`](crate::Options::time_passes), the time of each phase, in order.
+    /// Their names may change with any release.
     pub timings: Vec<(&'static str, Duration)>,
 }
 
