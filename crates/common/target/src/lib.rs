@@ -1,14 +1,12 @@
 //! What a shader is compiled for. Data only.
 
 mod capabilities;
-mod features;
 mod language;
 mod profile;
 mod target;
 pub mod vulkan;
 
 pub use capabilities::{Capabilities, FlowControl};
-pub use features::Features;
 pub use language::{Language, Switches};
 pub use profile::{Model, Profile, Stage, Variant};
-pub use target::{Gradients, Target};
+pub use target::{Features, Gradients, Target};

@@ -1,8 +1,29 @@
 //! What an output can do, and at what cost. The elaborator and the optimiser read this, and never a shader model.
 
+use bitflags::bitflags;
+
 use crate::capabilities::{Capabilities, FlowControl};
-use crate::features::Features;
 use crate::profile::{Model, Profile};
+
+bitflags! {
+    /// The groups of operations that a target may lack. Each opcode of the IR says which it needs.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Features: u8 {
+        /// Integer arithmetic, beyond the sum that makes an index.
+        const INTEGERS = 1;
+        const DOUBLES = 1 << 1;
+        /// Division, square roots, rounding and `select`, each as one operation.
+        const FULL_MATH = 1 << 2;
+        /// Buffers, views, writable arrays, and textures that are read or measured without a sampler.
+        const MEMORY = 1 << 3;
+        /// Streams, barriers, messages, and control of interpolation and derivatives.
+        const SYSTEM = 1 << 4;
+        /// What stands in for bools and integers where every register holds floats.
+        const FLOAT_LOGIC = 1 << 5;
+        /// What only the optimiser reads. No target has it.
+        const UNOPTIMISED = 1 << 6;
+    }
+}
 
 /// What a gradient may do in flow that varies between pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use hlslc_diagnostics::Reported;
 use hlslc_diagnostics::message::spirv as message;
 use hlslc_interface::ResourceFlags;
 use hlslc_lower::Checked;
-use hlslc_sema::tree::{BufferKind, Program, Storage, Variable, VulkanAttribute, VulkanKind, VulkanTarget};
+use hlslc_sema::tree::{Annotated, BufferKind, Program, Storage, Variable, VulkanAttribute, VulkanKind};
 use hlslc_sema::types::Contents;
 use hlslc_spirv::{Attribute, AttributeKind, GLOBALS};
 use hlslc_target::Target;
@@ -27,7 +27,7 @@ fn write(job: Job<'_>, code: Optimised, session: &mut Session) -> Result<Vec<u8>
     let Optimised { mut module, liveness } = code;
     let Job { checked: Checked { program, names, .. }, options } = job;
     let offsets = || program.vulkan_attributes.iter().filter(|it| matches!(it.kind, VulkanKind::Offset(_)));
-    for misplaced in offsets().filter(|it| !matches!(it.target, VulkanTarget::Field(..))) {
+    for misplaced in offsets().filter(|it| !matches!(it.target, Annotated::Field(..))) {
         session.diagnostics.push(message::misplaced_offset(misplaced.location));
     }
     let attributes: Vec<_> = program.vulkan_attributes.iter().filter_map(|it| attribute(program, names, it)).collect();
@@ -70,7 +70,7 @@ fn attribute<'a>(program: &Program, names: &'a Interner, written: &VulkanAttribu
         VulkanKind::Offset(_) | VulkanKind::Location(_) => return None,
     };
     let (semantic, own, global) = match written.target {
-        VulkanTarget::Variable(id) => {
+        Annotated::Variable(id) => {
             let variable = &program[id];
             let is_global = matches!(variable.storage, Storage::Uniform { buffer, .. } if program[buffer].kind == BufferKind::Globals);
             let is_number = program.types.contents(variable.ty).contains(Contents::NUMBERS);
@@ -78,9 +78,9 @@ fn attribute<'a>(program: &Program, names: &'a Interner, written: &VulkanAttribu
             let global = if is_global && is_number { Some(&names[variable.name]) } else { None };
             (semantic, Some((variable.ordinal, variable.location)), global)
         }
-        VulkanTarget::Buffer(id) => (None, Some((program[id].ordinal, program[id].location)), None),
-        VulkanTarget::Field(owner, index) => (program.types.structs[owner].fields[index as usize].semantic, None, None),
-        VulkanTarget::Return(id) => (program[id].return_semantic, None, None),
+        Annotated::Buffer(id) => (None, Some((program[id].ordinal, program[id].location)), None),
+        Annotated::Field(owner, index) => (program.types.structs[owner].fields[index as usize].semantic, None, None),
+        Annotated::Return(id) => (program[id].return_semantic, None, None),
     };
     let (subject, location) = semantic.map(|it| (it.ordinal, it.location)).or(own).unzip();
     Some(Attribute { subject, location: location.unwrap_or(written.location), global, kind })

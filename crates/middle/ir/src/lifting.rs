@@ -23,6 +23,7 @@ impl Purpose {
     }
 
     pub fn add_output(self, interface: &mut Interface) -> Option<VaryingId> {
-        (self == Self::Counting).then(|| interface.outputs.push(Varying::new(EXECUTED, 0, ComponentType::Uint, 1)))
+        let row = || Varying::new(EXECUTED, 0, ComponentType::Uint, 1);
+        if self == Self::Counting { Some(interface.outputs.push(row())) } else { None }
     }
 }

@@ -124,7 +124,7 @@ fn has_right_types(function: &Function, value: Value) -> bool {
             Class::Resized => matches!(ty, Type::Float | Type::Double) && bound != Some(ty),
             Class::Logic => matches!(ty, Type::Int | Type::Bool) && *bound.get_or_insert(ty) == ty,
             Class::Any => *bound.get_or_insert(ty) == ty,
-            _ => class.only_type() == Some(ty),
+            Class::Only(only) => ty == only,
         }
     };
     let operands_fit = match instruction.op.operands() {
@@ -135,7 +135,7 @@ fn has_right_types(function: &Function, value: Value) -> bool {
         Operands::Access => {
             let access = function.access(value);
             let [resource, sampler, numbers @ ..] = access.parts();
-            resource.iter().chain(sampler).all(|it| fits(Class::Object, it))
+            resource.iter().chain(sampler).all(|it| fits(Class::Only(Type::Object), it))
                 && numbers.into_iter().flatten().all(|it| fits(Class::Word, it))
         }
     };

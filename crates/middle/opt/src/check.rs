@@ -3,13 +3,32 @@
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::opt as message;
-use hlslc_ir::{Barrier, Contents, Hint, LoopSite, Marks, Op, Type, Value};
+use hlslc_ir::{Barrier, Contents, Function, Hint, LoopSite, Marks, Op, Type, Value};
 use hlslc_target::Gradients;
 use rustc_hash::FxHashSet;
 
 use crate::analysis::uniformity::{Uniformity, needs_neighbours};
-use crate::finding::{Finding, unrollable};
 use crate::subject::Subject;
+
+/// An error or a warning about optimised code, with what may cure it.
+pub struct Finding {
+    pub diagnostic: Diagnostic,
+    /// The loops that may cure it if they are unrolled. For a warning, that is only tried.
+    pub loops: Vec<LoopSite>,
+    /// The warning to give if they are.
+    pub notice: Option<Diagnostic>,
+}
+
+impl From<Diagnostic> for Finding {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostic, loops: Vec::new(), notice: None }
+    }
+}
+
+/// The site of a loop, unless the source says to keep it.
+pub fn unrollable(function: &Function, opener: Value) -> Option<LoopSite> {
+    if function[opener].hint() == Hint::Keep { None } else { function.loop_of(opener).1 }
+}
 
 /// The most open constructs that any target allows.
 const MOST_NESTED: usize = 64;
@@ -23,16 +42,10 @@ pub fn check(subject: Subject<'_>) -> Vec<Finding> {
     let needs_uniformity = has_flow
         && function.contents.intersects(Contents::GRADIENT | Contents::BARRIER)
         && (options.target.gradients != Gradients::Unchecked || options.target.checks_barriers);
-    let mut checker = Checker {
-        subject,
-        uniformity: needs_uniformity.then(|| Uniformity::of(subject)),
-        open: Vec::new(),
-        last_return: None,
-        traced: FxHashSet::default(),
-        findings: Vec::new(),
-    };
+    let uniformity = if needs_uniformity { Some(Uniformity::of(subject)) } else { None };
     let deferred = function.deferred.iter().filter(|&&(value, _)| liveness.is_live(value));
-    checker.findings.extend(deferred.map(|(_, diagnostic)| diagnostic.clone().into()));
+    let (findings, traced) = (deferred.map(|(_, it)| it.clone().into()).collect(), FxHashSet::default());
+    let mut checker = Checker { subject, uniformity, open: Vec::new(), last_return: None, traced, findings };
     subject.walk().for_each(|value| checker.visit(value));
     checker.findings
 }
@@ -78,10 +91,10 @@ impl Checker<'_> {
             Op::Object if !options.target.indexes_resources && !function[value].is_free() => {
                 self.not_literal(message::resource_index_not_literal, value, operands[0]);
             }
-            Op::Barrier if !options.target.checks_barriers || !function[value].barrier().contains(Barrier::THREADS) => {
-            }
-            Op::Barrier if self.uniformity.as_ref().is_some_and(|it| it.divergence(value).is_some()) => {
-                self.error(message::barrier_in_varying_flow, value);
+            Op::Barrier if options.target.checks_barriers && function[value].barrier().contains(Barrier::THREADS) => {
+                if self.uniformity.as_ref().is_some_and(|it| it.divergence(value).is_some()) {
+                    self.error(message::barrier_in_varying_flow, value);
+                }
             }
             Op::EvaluateCentroid | Op::EvaluateSample | Op::EvaluateSnapped
                 if function[operands[0]].op != Op::Input =>
@@ -121,11 +134,9 @@ impl Checker<'_> {
             _ => {
                 self.not_literal(message::ambiguous_object, user, object);
                 let choices = function.operands(object).iter().filter(|&&choice| function[choice].op == Op::Object);
-                let notes =
-                    choices.take(MOST_NOTES).map(|&choice| (function.location(choice), "it may be this one".into()));
-                let diagnostic = &mut self.findings.last_mut().expect("it was just pushed").diagnostic;
-                diagnostic.notes.push((function.location(object), "the choice is made here".into()));
-                diagnostic.notes.extend(notes);
+                let notes = &mut self.findings.last_mut().expect("it was just pushed").diagnostic.notes;
+                notes.push((function.location(object), "the choice is made here".into()));
+                notes.extend(choices.take(MOST_NOTES).map(|&it| (function.location(it), "it may be this one".into())));
             }
         }
     }
@@ -137,9 +148,7 @@ impl Checker<'_> {
         }
         for &offset in function.access(value).offsets {
             match function.constant(offset).map(|bits| bits as i32) {
-                None => {
-                    return self.not_literal(message::offset_not_literal, value, offset);
-                }
+                None => return self.not_literal(message::offset_not_literal, value, offset),
                 Some(-8..=7) => {}
                 Some(_) => return self.error(message::offset_out_of_range, value),
             }
@@ -149,9 +158,7 @@ impl Checker<'_> {
     /// The gradients that could be moved out of varying flow have been.
     fn gradient(&mut self, value: Value) {
         let function = self.subject.function;
-        let Some(uniformity) = self.uniformity.as_ref().filter(|_| needs_neighbours(self.subject, value)) else {
-            return;
-        };
+        let (Some(uniformity), true) = (&self.uniformity, needs_neighbours(self.subject, value)) else { return };
         let target = self.subject.options.target;
         let is_tolerated = target.gradients == Gradients::Unrolled;
         let loops = self.open.iter().copied().filter(|&opener| function[opener].op == Op::Loop);
@@ -173,7 +180,7 @@ impl Checker<'_> {
         let diagnostic =
             if is_warning { message::gradient_is_undefined } else { message::gradient_in_varying_loop }(location);
         let unrolls = if is_tolerated { message::gradient_unrolls } else { message::gradient_of_input_unrolls };
-        let notice = (sites.is_some() && target.warns_of_unrolling).then(|| unrolls(location));
+        let notice = if sites.is_some() && target.warns_of_unrolling { Some(unrolls(location)) } else { None };
         self.findings.push(Finding { diagnostic, loops: sites.unwrap_or_default(), notice });
     }
 

@@ -8,14 +8,13 @@
 
 mod analysis;
 mod check;
-mod finding;
 mod pass;
 mod rebuild;
 mod run;
 mod subject;
 
 pub use analysis::static_flow::{Counted, Trips, bool_register, bool_uniform};
-pub use finding::{Finding, unrollable};
+pub use check::{Finding, unrollable};
 pub use pass::phases::split_into_phases;
 pub use rebuild::{Rebuilder, Rewrite};
 pub use run::{PASSES, Pass, Step, optimise, optimise_and_legalise};

@@ -27,6 +27,13 @@ pub trait Rewrite: Sized {
     }
 }
 
+/// A closure stands for [`Rewrite::instruction`].
+impl<F: FnMut(&mut Rebuilder<'_>, Value)> Rewrite for F {
+    fn instruction(&mut self, rebuilder: &mut Rebuilder<'_>, value: Value) {
+        self(rebuilder, value);
+    }
+}
+
 /// A phi or parameter of the old function, while its construct is rebuilt.
 #[derive(Clone, Copy)]
 struct Carried {
@@ -58,25 +65,16 @@ impl<'a> Rebuilder<'a> {
         let old = subject.function;
         let mut builder = Builder::new(subject.options.rules, old.size());
         *builder.storage_mut() = old.storage.clone();
-        let map = IdVec::filled(old.size(), None);
-        Self {
-            subject,
-            old,
-            builder,
-            slots: Slots::default(),
-            folded_into_arms: Default::default(),
-            map,
-            open: Vec::new(),
-        }
+        let (map, (slots, folded_into_arms, open)) = (IdVec::filled(old.size(), None), Default::default());
+        Self { subject, old, builder, slots, folded_into_arms, map, open }
     }
 
     pub fn run(mut self, rewrite: &mut impl Rewrite) -> Function {
         let body = self.old.body();
         rewrite.region(&mut self, body);
         let mut function = self.builder.finish();
-        function
-            .deferred
-            .extend(self.old.deferred.iter().filter_map(|(value, it)| Some((self.map[*value]?, it.clone()))));
+        let deferred = self.old.deferred.iter().filter_map(|(value, it)| Some((self.map[*value]?, it.clone())));
+        function.deferred.extend(deferred);
         function
     }
 

@@ -4,8 +4,7 @@ use hlslc_diagnostics::Severity;
 use hlslc_ir::{Function, Liveness};
 use hlslc_target::Features;
 
-use crate::check::check;
-use crate::finding::Finding;
+use crate::check::{Finding, check};
 use crate::pass::{flatten, gradients, hoist, precise, scopes, simplify};
 use crate::subject::{Options, Subject};
 

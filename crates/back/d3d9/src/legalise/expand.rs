@@ -1,54 +1,94 @@
-//! The float operations that Direct3D 9 lacks, in terms of those that it has.
+//! Arithmetic in terms of the float operations that Direct3D 9 has.
 
 use std::f32::consts::{PI, TAU};
 
-use hlslc_ir::{Builder, Op, Value};
-use hlslc_target::Capabilities;
+use hlslc_ir::{FloatOp as F, IntegerOp as I, Op, Value};
+
+use super::truth::{Floats, Truth};
 
 /// The cosine from -π to π, in powers of the square, highest first.
 const COSINE: [f32; 6] = [-2.523_985e-7, 2.476_09e-5, -0.001_388_839_7, 0.041_666_64, -0.5, 1.0];
 
-pub(super) struct Floats<'a> {
-    pub builder: &'a mut Builder,
-    pub capabilities: &'a Capabilities,
-}
-
 impl Floats<'_> {
-    /// `op` with a constant on its right.
-    pub fn with(&mut self, op: Op, left: Value, right: f32) -> Value {
-        let right = self.builder.float(right);
-        self.builder.binary(op, left, right)
+    /// An operation on whole floats. `constant` is the second operand as an integer, if it is known.
+    pub fn integer(&mut self, op: I, a: Value, b: Value, constant: Option<u32>) -> Option<Value> {
+        Some(match op {
+            I::INeg | I::Not => self.negate(a),
+            I::IAdd => self.builder.binary(Op::FAdd, a, b),
+            // Signed division tests the sign of an `xor`, which is that of the product.
+            I::IMul | I::Xor => self.multiply(a, b),
+            I::IMax if self.builder.matches(b, Op::FNeg) == Some([a]) => self.absolute(a),
+            I::IMin | I::UMin => self.bound(Op::FMin, a, b),
+            I::IMax | I::UMax => self.bound(Op::FMax, a, b),
+            I::UDiv => self.quotient(a, b),
+            I::URem => {
+                let quotient = self.quotient(a, b);
+                let negated = self.negate(quotient);
+                self.multiply_add(negated, b, a)
+            }
+            // The builder makes these two of a division by a power of two.
+            I::UShr => {
+                let scaled = self.with(Op::FMul, a, 1.0 / (1_u32 << (constant? % u32::BITS)) as f32);
+                self.floor(scaled)
+            }
+            I::And => {
+                let modulus = constant?.checked_add(1).filter(|it| it.is_power_of_two())? as f32;
+                let scaled = self.with(Op::FMul, a, 1.0 / modulus);
+                let fraction = self.builder.unary(Op::Frac, scaled);
+                self.with(Op::FMul, fraction, modulus)
+            }
+            I::Or | I::Shl | I::IShr | I::UMulHigh | I::IMulHigh | I::CountBits | I::ReverseBits => return None,
+            I::ULeadingBit | I::ILeadingBit | I::TrailingBit | I::UExtractBits | I::IExtractBits => return None,
+            I::InsertBits | I::Msad | I::IEq | I::INe | I::ULt | I::UGe | I::ILt | I::IGe => return None,
+        })
     }
 
-    pub fn negate(&mut self, value: Value) -> Value {
-        self.builder.unary(Op::FNeg, value)
+    /// `own` is `op` in its family.
+    pub fn float(&mut self, own: F, op: Op, operands: &[Value]) -> Value {
+        let (a, b) = (operands[0], operands[operands.len() - 1]);
+        match own {
+            F::FAbs => self.absolute(a),
+            F::FMin | F::FMax => self.bound(op, a, b),
+            F::Floor => self.floor(a),
+            F::Trunc => self.truncate(a),
+            F::Ceil => {
+                let negated = self.negate(a);
+                let rest = self.builder.unary(Op::Frac, negated);
+                self.builder.binary(Op::FAdd, a, rest)
+            }
+            F::Round => {
+                let raised = self.with(Op::FAdd, a, 0.5);
+                self.floor(raised)
+            }
+            F::FDiv => self.divide(a, b),
+            F::Rcp => self.reciprocal(a),
+            F::Sqrt => {
+                let reciprocal = self.builder.unary(Op::Rsq, a);
+                self.reciprocal(reciprocal)
+            }
+            F::Sin | F::Cos => self.circular(op, a),
+            F::SelectBySign => self.builder.apply(op, operands),
+            F::FNeg | F::Saturate | F::FAdd | F::FMul | F::Fma | F::Dot | F::Rsq => self.builder.apply(op, operands),
+            F::Exp2 | F::Log2 | F::Frac | F::SetLess | F::SetAtLeast => self.builder.apply(op, operands),
+            F::FEq | F::FNe | F::FLt | F::FGe => unreachable!("a comparison is a `Truth`"),
+        }
     }
 
-    pub fn subtract(&mut self, left: Value, right: Value) -> Value {
-        let negated = self.negate(right);
-        self.builder.binary(Op::FAdd, left, negated)
-    }
-
-    pub fn multiply(&mut self, left: Value, right: Value) -> Value {
-        self.builder.binary(Op::FMul, left, right)
-    }
-
-    pub fn multiply_add(&mut self, left: Value, right: Value, sum: Value) -> Value {
-        let product = self.multiply(left, right);
-        self.builder.binary(Op::FAdd, product, sum)
-    }
-
-    pub fn affine(&mut self, value: Value, factor: f32, sum: f32) -> Value {
-        let product = self.with(Op::FMul, value, factor);
-        self.with(Op::FAdd, product, sum)
-    }
-
-    pub fn absolute(&mut self, value: Value) -> Value {
+    fn absolute(&mut self, value: Value) -> Value {
         if !self.capabilities.is_combiner() {
             return self.builder.unary(Op::FAbs, value);
         }
         let negated = self.negate(value);
         self.builder.apply(Op::SelectBySign, &[value, value, negated])
+    }
+
+    /// `op` is `FMin` or `FMax`.
+    fn bound(&mut self, op: Op, left: Value, right: Value) -> Value {
+        if !self.capabilities.is_combiner() {
+            return self.builder.binary(op, left, right);
+        }
+        let [if_less, otherwise] = if op == Op::FMin { [left, right] } else { [right, left] };
+        Truth::less(self, left, right).select(self, if_less, otherwise)
     }
 
     pub fn reciprocal(&mut self, value: Value) -> Value {
@@ -61,15 +101,10 @@ impl Floats<'_> {
     }
 
     /// Of natural numbers. The half keeps an inexact reciprocal from losing a step.
-    pub fn quotient(&mut self, dividend: Value, divisor: Value) -> Value {
+    fn quotient(&mut self, dividend: Value, divisor: Value) -> Value {
         let raised = self.with(Op::FAdd, dividend, 0.5);
         let quotient = self.divide(raised, divisor);
         self.floor(quotient)
-    }
-
-    pub fn remainder(&mut self, dividend: Value, divisor: Value, quotient: Value) -> Value {
-        let negated = self.negate(quotient);
-        self.multiply_add(negated, divisor, dividend)
     }
 
     pub fn floor(&mut self, value: Value) -> Value {
@@ -77,14 +112,22 @@ impl Floats<'_> {
         self.subtract(value, fraction)
     }
 
-    pub fn ceiling(&mut self, value: Value) -> Value {
-        let negated = self.negate(value);
-        let rest = self.builder.unary(Op::Frac, negated);
-        self.builder.binary(Op::FAdd, value, rest)
+    /// Moves a number toward zero by the fraction of its size.
+    pub fn truncate(&mut self, value: Value) -> Value {
+        let (size, zero) = (self.builder.unary(Op::FAbs, value), self.builder.float(0.0));
+        let (fraction, is_negative) = (self.builder.unary(Op::Frac, size), Truth::less(self, value, zero));
+        let step = if self.capabilities.is_pixel() {
+            let down = self.negate(fraction);
+            is_negative.select(self, fraction, down)
+        } else {
+            let direction = self.affine(is_negative.one, 2.0, -1.0);
+            self.multiply(direction, fraction)
+        };
+        self.builder.binary(Op::FAdd, value, step)
     }
 
     /// `op` is `Sin` or `Cos`.
-    pub fn circular(&mut self, op: Op, angle: Value) -> Value {
+    fn circular(&mut self, op: Op, angle: Value) -> Value {
         if self.capabilities.has_sincos {
             let [reduced] = self.within_a_turn(angle, [0.0]);
             return self.builder.unary(op, reduced);

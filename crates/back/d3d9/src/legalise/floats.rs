@@ -1,15 +1,16 @@
 //! The walk that rebuilds a function in floats.
 
 use hlslc_diagnostics::message::d3d9 as message;
-use hlslc_ir::{Access, Family, Function, Hint, Instruction, Marks, Op, Range, Rules, Type, Value};
+use hlslc_ir::{
+    Access, ConvertOp as C, Family, Function, Hint, Instruction, Marks, MoveOp as M, Op, Range, Rules, Type, Value,
+};
 use hlslc_opt::{Counted, Finding, Rebuilder, Rewrite, Subject, Trips, bool_register, bool_uniform, unrollable};
 use hlslc_target::{Capabilities, FlowControl, Profile};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::expand::Floats;
 use super::factors::SharedFactors;
-use super::truth::Truth;
+use super::truth::{Floats, Truth};
 
 /// A larger constant in a row stays in the float arithmetic.
 const MOST_ROWS: u32 = 256;
@@ -257,56 +258,26 @@ impl Legalise<'_> {
         }
         let constant = old.operands(value).get(1).and_then(|&right| old.constant(right));
         let floats = &mut self.floats(rebuilder);
-        Some(match op {
-            Op::Precise | Op::NonUniform | Op::IToF | Op::UToF => a,
-            Op::Bitcast if old[first].ty == Type::Bool => floats.negate(a),
-            Op::INeg | Op::Not => floats.negate(a),
-            Op::IAdd => floats.builder.binary(Op::FAdd, a, b),
-            // Signed division tests the sign of an `xor`, which is that of the product.
-            Op::IMul | Op::Xor => floats.multiply(a, b),
-            Op::IMax if floats.builder.matches(b, Op::FNeg) == Some([a]) => floats.absolute(a),
-            Op::FAbs => floats.absolute(a),
-            Op::FMin | Op::IMin | Op::UMin => floats.bound(Op::FMin, a, b),
-            Op::FMax | Op::IMax | Op::UMax => floats.bound(Op::FMax, a, b),
-            Op::UDiv => floats.quotient(a, b),
-            Op::URem if a == b && old.rules == Rules::Relaxed => floats.builder.float(0.0),
-            Op::URem => {
-                let quotient = floats.quotient(a, b);
-                floats.remainder(a, b, quotient)
-            }
-            // The builder makes these two of a division by a power of two.
-            Op::UShr => {
-                let scaled = floats.with(Op::FMul, a, 1.0 / (1_u32 << (constant? % u32::BITS)) as f32);
-                floats.floor(scaled)
-            }
-            Op::And => {
-                let modulus = constant?.checked_add(1).filter(|it| it.is_power_of_two())? as f32;
-                let scaled = floats.with(Op::FMul, a, 1.0 / modulus);
-                let fraction = floats.builder.unary(Op::Frac, scaled);
-                floats.with(Op::FMul, fraction, modulus)
-            }
+        let may_be_negative = || old.float_bounds(first).0 < 0.0;
+        Some(match op.family() {
+            _ if op == Op::URem && a == b && old.rules == Rules::Relaxed => floats.builder.float(0.0),
+            _ if op == Op::Trunc && !may_be_negative() => floats.floor(a),
+            Family::Integer(op) => floats.integer(op, a, b, constant)?,
+            Family::Float(own) => floats.float(own, op, &operands),
+            Family::Move(M::Precise | M::NonUniform) | Family::Convert(C::IToF | C::UToF) => a,
+            Family::Move(M::Bitcast) if old[first].ty == Type::Bool => floats.negate(a),
             // The Direct3D 10 program makes 0 of a negative number.
-            Op::FToU if self.profile.is_level9() && old.float_bounds(first).0 < 0.0 => {
+            Family::Convert(C::FToU) if self.profile.is_level9() && may_be_negative() => {
                 let natural = floats.with(Op::FMax, a, 0.0);
                 if is_whole(old, first) { natural } else { floats.floor(natural) }
             }
-            Op::FToI | Op::FToU if is_whole(old, first) => a,
-            Op::FToI | Op::Trunc if old.float_bounds(first).0 < 0.0 => floats.truncate(a),
-            Op::FToI | Op::FToU | Op::Trunc | Op::Floor => floats.floor(a),
-            Op::Ceil => floats.ceiling(a),
-            Op::Round => {
-                let raised = floats.with(Op::FAdd, a, 0.5);
-                floats.floor(raised)
-            }
-            Op::FDiv => floats.divide(a, b),
-            Op::Rcp => floats.reciprocal(a),
-            Op::Sqrt => {
-                let reciprocal = floats.builder.unary(Op::Rsq, a);
-                floats.reciprocal(reciprocal)
-            }
-            Op::Sin | Op::Cos => floats.circular(op, a),
-            _ if matches!(op.family(), Family::Float(_)) => floats.builder.apply(op, &operands),
-            _ => return None,
+            Family::Convert(C::FToI | C::FToU) if is_whole(old, first) => a,
+            Family::Convert(C::FToI) if may_be_negative() => floats.truncate(a),
+            Family::Convert(C::FToI | C::FToU) => floats.floor(a),
+            Family::Convert(C::FConvert | C::F32ToF16 | C::F16ToF32) => return None,
+            Family::Move(M::Bitcast | M::Select | M::MakeDouble | M::DoubleLow | M::DoubleHigh) => return None,
+            Family::Name(_) | Family::Device(_) | Family::Load(_) | Family::Fetch(_) => return None,
+            Family::Query(_) | Family::Write(_) | Family::Control(_) => return None,
         })
     }
 

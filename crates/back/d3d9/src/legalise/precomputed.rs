@@ -2,28 +2,20 @@
 
 use hlslc_interface::ResourceId;
 use hlslc_ir::{Function, Type, Value};
-use hlslc_opt::{Rebuilder, Rewrite, Subject};
+use hlslc_opt::{Rebuilder, Subject};
 use rustc_hash::FxHashMap;
-
-struct Reads {
-    buffer: ResourceId,
-    words: FxHashMap<Value, u32>,
-}
-
-impl Rewrite for Reads {
-    fn instruction(&mut self, rebuilder: &mut Rebuilder<'_>, value: Value) {
-        let Some(&word) = self.words.get(&value) else {
-            rebuilder.copy(value);
-            return;
-        };
-        let first = rebuilder.builder.int(0);
-        let buffer = rebuilder.builder.object(self.buffer, first);
-        let read = rebuilder.builder.uniform(Type::Float, buffer, word, first);
-        rebuilder.set(value, read);
-    }
-}
 
 /// Each of the floats in `words` comes with its place in `buffer`.
 pub fn read_precomputed(subject: Subject<'_>, buffer: ResourceId, words: &[(Value, u32)]) -> Function {
-    Rebuilder::new(subject).run(&mut Reads { buffer, words: words.iter().copied().collect() })
+    let words: FxHashMap<Value, u32> = words.iter().copied().collect();
+    Rebuilder::new(subject).run(&mut |rebuilder: &mut Rebuilder<'_>, value: Value| {
+        let Some(&word) = words.get(&value) else {
+            rebuilder.copy(value);
+            return;
+        };
+        let first = rebuilder.builder.zero();
+        let buffer = rebuilder.builder.object(buffer, first);
+        let read = rebuilder.builder.uniform(Type::Float, buffer, word, first);
+        rebuilder.set(value, read);
+    })
 }

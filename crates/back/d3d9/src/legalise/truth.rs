@@ -1,8 +1,45 @@
-//! Bools as floats. A pixel shader chooses by the sign of a number, and a vertex shader blends by a 0 or a 1.
+//! Sums and products, and bools made of them. A pixel shader chooses by the sign of a number, and a vertex shader
+//! blends by a 0 or a 1.
 
-use hlslc_ir::{Op, Value};
+use hlslc_ir::{Builder, Op, Value};
+use hlslc_target::Capabilities;
 
-use super::expand::Floats;
+/// Emits arithmetic for one profile.
+pub(super) struct Floats<'a> {
+    pub builder: &'a mut Builder,
+    pub capabilities: &'a Capabilities,
+}
+
+impl Floats<'_> {
+    /// `op` with a constant on its right.
+    pub fn with(&mut self, op: Op, left: Value, right: f32) -> Value {
+        let right = self.builder.float(right);
+        self.builder.binary(op, left, right)
+    }
+
+    pub fn negate(&mut self, value: Value) -> Value {
+        self.builder.unary(Op::FNeg, value)
+    }
+
+    pub fn subtract(&mut self, left: Value, right: Value) -> Value {
+        let negated = self.negate(right);
+        self.builder.binary(Op::FAdd, left, negated)
+    }
+
+    pub fn multiply(&mut self, left: Value, right: Value) -> Value {
+        self.builder.binary(Op::FMul, left, right)
+    }
+
+    pub fn multiply_add(&mut self, left: Value, right: Value, sum: Value) -> Value {
+        let product = self.multiply(left, right);
+        self.builder.binary(Op::FAdd, product, sum)
+    }
+
+    pub fn affine(&mut self, value: Value, factor: f32, sum: f32) -> Value {
+        let product = self.with(Op::FMul, value, factor);
+        self.with(Op::FAdd, product, sum)
+    }
+}
 
 /// One bool in each form that something may want. The forms that nothing reads are dead code.
 #[derive(Clone, Copy)]
@@ -145,31 +182,5 @@ impl Truth {
             (.., (_, Some(step))) => floats.multiply_add(self.zero, step, if_true),
             _ => return None,
         })
-    }
-}
-
-/// The expansions that make a choice.
-impl Floats<'_> {
-    /// `op` is `FMin` or `FMax`.
-    pub fn bound(&mut self, op: Op, left: Value, right: Value) -> Value {
-        if !self.capabilities.is_combiner() {
-            return self.builder.binary(op, left, right);
-        }
-        let [if_less, otherwise] = if op == Op::FMin { [left, right] } else { [right, left] };
-        Truth::less(self, left, right).select(self, if_less, otherwise)
-    }
-
-    /// Moves a number toward zero by the fraction of its size.
-    pub fn truncate(&mut self, value: Value) -> Value {
-        let (size, zero) = (self.builder.unary(Op::FAbs, value), self.builder.float(0.0));
-        let (fraction, is_negative) = (self.builder.unary(Op::Frac, size), Truth::less(self, value, zero));
-        let step = if self.capabilities.is_pixel() {
-            let down = self.negate(fraction);
-            is_negative.select(self, fraction, down)
-        } else {
-            let direction = self.affine(is_negative.one, 2.0, -1.0);
-            self.multiply(direction, fraction)
-        };
-        self.builder.binary(Op::FAdd, value, step)
     }
 }

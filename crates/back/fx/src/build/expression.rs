@@ -10,7 +10,7 @@ use hlslc_sema::tree::FunctionId;
 use hlslc_sema::types as hlsl;
 
 use super::context::{Context, Result};
-use crate::preshader::{Dialect, Generator, Opcode, Operand, Preshader, Table, Unsupported, inputs};
+use crate::preshader::{Dialect, Generator, Opcode, Operand, Preshader, Table, Unsupported};
 use crate::types::NumberType;
 
 /// From `fx_4_0` on the result has the type that its state wants, and before it is floats. It has at most `count`
@@ -24,7 +24,7 @@ pub fn preshader(cx: &mut Context<'_>, function: FunctionId, result: NumberType,
     let mut generator = Generator::new(body, dialect);
     let mut translate = |value: Value| match body[value].op {
         Op::Constant | Op::Object | Op::Return => Ok(()),
-        Op::Uniform => inputs::define(&mut generator, interface, body, value),
+        Op::Uniform => generator.define_uniform(interface, value),
         Op::LoadTable => generator.define_table_load(value),
         Op::Output => {
             let (place, stored) = (body[value].varying(), body.operand(value, 1));

@@ -6,7 +6,7 @@ use hlslc_bytecode::ReadError;
 use hlslc_bytecode::d3d9::{Comment, ConstantTable, Shader};
 use hlslc_container::{Chunk, Container, Cursor, Tag};
 
-use super::{Dialect, Instruction, LANES, Opcode, Operand, Preshader, Table};
+use super::{Dialect, Instruction, LANES, Opcode, Operand, Preshader, Table, WORD_BYTES};
 
 const STATE_VERSION: u32 = 0x4658_0200;
 const IN_SHADER_VERSION: u32 = 0x4658_0201;
@@ -19,7 +19,6 @@ const OPCODE_SHIFT: u32 = 20;
 /// An instruction has its lanes in the low half of its token, and a comment its length in the high half.
 const HALF_BITS: u32 = 16;
 const LOW_HALF: u32 = (1 << HALF_BITS) - 1;
-const WORD_BYTES: u32 = 4;
 
 const IN_SHADER: Tag = Tag(*b"PRES");
 const INPUTS: Tag = Tag(*b"CTAB");
@@ -45,10 +44,8 @@ impl Preshader {
         let mut words = vec![self.instructions.len() as u32];
         for instruction in &self.instructions {
             let spreads = if instruction.spreads_first { SPREADS_FIRST } else { 0 };
-            words.extend([
-                spreads | (instruction.opcode as u32) << OPCODE_SHIFT | instruction.lanes,
-                instruction.sources.len() as u32,
-            ]);
+            let token = spreads | (instruction.opcode as u32) << OPCODE_SHIFT | instruction.lanes;
+            words.extend([token, instruction.sources.len() as u32]);
             for operand in instruction.sources.iter().chain([&instruction.destination]) {
                 words.push(operand.index.is_some().into());
                 words.extend(operand.index.into_iter().flat_map(|(table, offset)| [table as u32, offset]));
@@ -67,12 +64,8 @@ impl Preshader {
             [(DOUBLE_LITERALS, bytes([self.literals.len() as u32].into_iter().chain(literals))), (CODE, self.code())];
         let mut out = bytes([version]);
         for (tag, data) in [(INPUTS, self.inputs.to_bytes(version))].into_iter().chain(outputs).chain(rest) {
-            out.extend(
-                bytes([(data.len() as u32 / WORD_BYTES + 1) << HALF_BITS | COMMENT])
-                    .into_iter()
-                    .chain(tag.0)
-                    .chain(data),
-            );
+            let token = (data.len() as u32 / WORD_BYTES + 1) << HALF_BITS | COMMENT;
+            out.extend(token.to_le_bytes().into_iter().chain(tag.0).chain(data));
         }
         out.extend(END.to_le_bytes());
         out
@@ -141,14 +134,14 @@ fn comments(data: &[u8]) -> Result<Vec<Chunk<'_>>, ReadError> {
 fn instruction(cursor: &mut Cursor<'_>) -> Result<Instruction, ReadError> {
     let [token, sources] = cursor.array()?;
     let opcode = Opcode::ALL.iter().find(|&&it| it as u32 == (token & !SPREADS_FIRST) >> OPCODE_SHIFT);
-    let place = |cursor: &mut Cursor<'_>| {
+    let cell = |cursor: &mut Cursor<'_>| {
         let [table, offset] = cursor.array()?;
         let table = Table::ALL.into_iter().find(|&it| it as u32 == table);
         Ok((table.ok_or(ReadError::Missing("known table in a preshader"))?, offset))
     };
     let mut operand = || {
-        let index = if cursor.word()? == 0 { None } else { Some(place(cursor)?) };
-        place(cursor).map(|(table, offset)| Operand { table, offset, index })
+        let index = if cursor.word()? == 0 { None } else { Some(cell(cursor)?) };
+        cell(cursor).map(|(table, offset)| Operand { table, offset, index })
     };
     Ok(Instruction {
         opcode: *opcode.ok_or(ReadError::Missing("known opcode in a preshader"))?,

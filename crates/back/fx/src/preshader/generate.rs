@@ -1,40 +1,11 @@
 //! Translates straight-line IR to a preshader, one scalar at a time. It keeps to the opcodes that every runtime has.
 
 use hlslc_base::id::IdVec;
-use hlslc_ir::{Function, Op, Type, Value};
+use hlslc_bytecode::d3d9::{Constant, ConstantType, RegisterSet};
+use hlslc_interface::Interface;
+use hlslc_ir::{ConvertOp as C, Family, FloatOp as F, Function, IntegerOp as I, MoveOp as M, NameOp, Op, Type, Value};
 
-use super::{Dialect, Instruction, LANES, Opcode, Operand, Preshader, Table};
-
-/// In both dialects.
-#[rustfmt::skip]
-const FLOAT_OPCODES: &[(Op, Opcode)] = &[
-    (Op::FNeg, Opcode::Neg), (Op::FAdd, Opcode::Add), (Op::FMul, Opcode::Mul), (Op::Rcp, Opcode::Rcp),
-    (Op::FMin, Opcode::Min), (Op::FMax, Opcode::Max), (Op::Rsq, Opcode::Rsq), (Op::Exp2, Opcode::Exp),
-    (Op::Log2, Opcode::Log), (Op::Sin, Opcode::Sin), (Op::Cos, Opcode::Cos), (Op::Frac, Opcode::Frc),
-];
-/// Where integers and bools are floats.
-#[rustfmt::skip]
-const NUMBER_OPCODES: &[(Op, Opcode)] = &[
-    (Op::INeg, Opcode::Neg), (Op::IAdd, Opcode::Add), (Op::IMul, Opcode::Mul), (Op::IMin, Opcode::Min),
-    (Op::UMin, Opcode::Min), (Op::IMax, Opcode::Max), (Op::UMax, Opcode::Max), (Op::FLt, Opcode::Lt),
-    (Op::ILt, Opcode::Lt), (Op::ULt, Opcode::Lt), (Op::SetLess, Opcode::Lt), (Op::FGe, Opcode::Ge),
-    (Op::IGe, Opcode::Ge), (Op::UGe, Opcode::Ge), (Op::SetAtLeast, Opcode::Ge), (Op::SelectBySign, Opcode::Cmp),
-];
-/// Where they are bits.
-#[rustfmt::skip]
-const BIT_OPCODES: &[(Op, Opcode)] = &[
-    (Op::Not, Opcode::Not), (Op::INeg, Opcode::INeg), (Op::And, Opcode::And), (Op::Or, Opcode::Or),
-    (Op::Xor, Opcode::Xor), (Op::IAdd, Opcode::IAdd), (Op::IMul, Opcode::IMul), (Op::Shl, Opcode::IShl),
-    (Op::UShr, Opcode::UShr), (Op::IShr, Opcode::IShr), (Op::UDiv, Opcode::UDiv), (Op::UMin, Opcode::UMin),
-    (Op::UMax, Opcode::UMax), (Op::IMin, Opcode::IMin), (Op::IMax, Opcode::IMax), (Op::FToU, Opcode::FToU),
-    (Op::IToF, Opcode::IToF), (Op::UToF, Opcode::UToF), (Op::IEq, Opcode::IEq), (Op::INe, Opcode::INe),
-    (Op::ULt, Opcode::ULt), (Op::UGe, Opcode::UGe), (Op::ILt, Opcode::ILt), (Op::IGe, Opcode::IGe),
-    (Op::Select, Opcode::Movc),
-];
-
-fn opcode_in(table: &[(Op, Opcode)], op: Op) -> Option<Opcode> {
-    table.iter().find(|&&(own, _)| own == op).map(|&(_, opcode)| opcode)
-}
+use super::{Dialect, Instruction, LANES, Opcode, Operand, Preshader, Table, WORD_BYTES};
 
 /// An instruction that a preshader cannot compute.
 #[derive(Clone, Copy, Debug)]
@@ -69,11 +40,7 @@ impl<'a> Generator<'a> {
     }
 
     fn float(&mut self, number: f32) -> Operand {
-        self.literal(if self.preshader.dialect == Dialect::Floats {
-            f64::from(number).to_bits()
-        } else {
-            number.to_bits().into()
-        })
+        self.literal(if self.is_typed() { number.to_bits().into() } else { f64::from(number).to_bits() })
     }
 
     /// The operand of a constant, or of a value that has been [defined](Self::define).
@@ -89,7 +56,7 @@ impl<'a> Generator<'a> {
         let (dialect, source) = (self.preshader.dialect, self.operand(mask)?);
         Ok(match (dialect, self.function.matches(mask, Op::Bitcast)) {
             (Dialect::Floats, Some([truth])) => self.operand(truth)?,
-            (Dialect::Floats, None) => self.absolute(source),
+            (Dialect::Floats, None) => self.on_floats(F::FAbs, &[source]),
             (Dialect::Typed, _) => {
                 let one = self.literal(1);
                 self.emit(Opcode::And, &[source, one])
@@ -118,12 +85,22 @@ impl<'a> Generator<'a> {
         result
     }
 
-    /// Defines a `Uniform` as the input at `offset`, moved on by its row.
-    pub fn define_input(&mut self, uniform: Value, offset: u32) -> Result<(), Unsupported> {
-        let (mut input, row) = (Operand::new(Table::Input, offset), self.function.operand(uniform, 1));
-        if self.function.constant(row).is_none() {
-            let row = self.operand(row)?;
-            input.index = Some((row.table, row.offset));
+    /// Defines a `Uniform` as an input. The variable that it reads gets its registers, if it has none yet.
+    pub fn define_uniform(&mut self, interface: &Interface, uniform: Value) -> Result<(), Unsupported> {
+        let (function, constants) = (self.function, &mut self.preshader.inputs.constants);
+        let [buffer, row] = [0, 1].map(|at| function.operand(uniform, at));
+        let byte = function[uniform].word() * WORD_BYTES;
+        let variable = interface.variable_at(function[buffer].resource(), byte).ok_or(Unsupported(uniform))?;
+        let known = constants.iter().find(|constant| constant.name == variable.name).map(|constant| constant.register);
+        let register = known.unwrap_or_else(|| constants.last().map_or(0, |last| last.register + last.count));
+        if known.is_none() {
+            let (name, ty) = (variable.name.clone(), ConstantType::of(interface, variable.ty));
+            let (set, count) = (RegisterSet::Float, variable.size.div_ceil(LANES * WORD_BYTES));
+            constants.push(Constant { name, set, register, count, is_placed: false, ty, default: None });
+        }
+        let mut input = Operand::new(Table::Input, register * LANES + (byte - variable.offset) / WORD_BYTES);
+        if function.constant(row).is_none() {
+            input.index = self.operand(row).map(|row| Some((row.table, row.offset)))?;
             input = self.emit(Opcode::Mov, &[input]);
         }
         self.operands[uniform] = Some(input);
@@ -134,13 +111,8 @@ impl<'a> Generator<'a> {
     pub fn define_table_load(&mut self, load: Value) -> Result<(), Unsupported> {
         let (instruction, row) = (self.function[load], self.operand(self.function.operand(load, 0))?);
         let array = &self.function.storage.arrays[instruction.array()];
-        let column = array
-            .table
-            .as_deref()
-            .unwrap_or_default()
-            .iter()
-            .skip(instruction.column().into())
-            .step_by(array.columns.into());
+        let cells = array.table.as_deref().unwrap_or_default();
+        let column = cells.iter().skip(instruction.column().into()).step_by(array.columns.into());
         let mut chosen = self.float(0.0);
         for (number, &bits) in (0..).zip(column) {
             let (cell, number) = (self.constant(instruction.ty, bits), self.constant(Type::Int, number));
@@ -159,15 +131,191 @@ impl<'a> Generator<'a> {
         let function = self.function;
         let sources =
             function.operands(value).iter().map(|&operand| self.operand(operand)).collect::<Result<Vec<_>, _>>()?;
-        let op = function[value].op;
-        let result = match self.preshader.dialect {
+        let result = match function[value].op.family() {
             _ if function[value].ty == Type::Double => None,
-            _ if op == Op::Undefined => Some(self.float(0.0)),
-            Dialect::Floats => self.on_floats(value, &sources),
-            Dialect::Typed => self.on_bits(op, &sources),
+            Family::Move(op) => self.moved(op, value, &sources),
+            Family::Convert(op) => self.converted(op, sources[0]),
+            Family::Float(op) => Some(self.on_floats(op, &sources)),
+            Family::Integer(op) if self.is_typed() => self.on_bits(op, &sources),
+            Family::Integer(op) => self.on_whole_floats(op, value, &sources),
+            Family::Name(NameOp::Undefined) => Some(self.float(0.0)),
+            Family::Name(_) | Family::Device(_) | Family::Load(_) | Family::Fetch(_) => None,
+            Family::Query(_) | Family::Write(_) | Family::Control(_) => None,
         };
-        self.operands[value] = Some(result.or_else(|| self.common(op, &sources)).ok_or(Unsupported(value))?);
+        self.operands[value] = Some(result.ok_or(Unsupported(value))?);
         Ok(())
+    }
+
+    fn moved(&mut self, op: M, value: Value, sources: &[Operand]) -> Option<Operand> {
+        let first = self.function[self.function.operand(value, 0)];
+        Some(match op {
+            M::Precise | M::NonUniform => sources[0],
+            M::Bitcast if self.is_typed() => sources[0],
+            M::Bitcast if first.ty == Type::Bool => self.emit(Opcode::Neg, sources),
+            M::Select if self.is_typed() => self.emit(Opcode::Movc, sources),
+            M::Select => {
+                let negated = self.emit(Opcode::Neg, &sources[..1]);
+                self.emit(Opcode::Cmp, &[negated, sources[2], sources[1]])
+            }
+            M::Bitcast | M::MakeDouble | M::DoubleLow | M::DoubleHigh => return None,
+        })
+    }
+
+    fn converted(&mut self, op: C, x: Operand) -> Option<Operand> {
+        Some(match op {
+            C::IToF | C::UToF if !self.is_typed() => x,
+            C::FToI | C::FToU if !self.is_typed() => self.on_floats(F::Trunc, &[x]),
+            C::IToF => self.emit(Opcode::IToF, &[x]),
+            C::UToF => self.emit(Opcode::UToF, &[x]),
+            C::FToU => self.emit(Opcode::FToU, &[x]),
+            C::FToI => {
+                let (size, zero) = (self.on_floats(F::FAbs, &[x]), self.float(0.0));
+                let size = self.emit(Opcode::FToU, &[size]);
+                let choice = [self.on_floats(F::FLt, &[x, zero]), self.emit(Opcode::INeg, &[size]), size];
+                self.emit(Opcode::Movc, &choice)
+            }
+            C::FConvert | C::F32ToF16 | C::F16ToF32 => return None,
+        })
+    }
+
+    /// Gives each operation as its last instruction, with those before it among the sources.
+    fn on_floats(&mut self, op: F, sources: &[Operand]) -> Operand {
+        let (x, y) = (sources[0], sources[sources.len().min(2) - 1]);
+        let (opcode, sources): (_, &[Operand]) = match op {
+            F::FNeg => (Opcode::Neg, sources),
+            F::FAdd => (Opcode::Add, sources),
+            F::FMul => (Opcode::Mul, sources),
+            F::Rcp => (Opcode::Rcp, sources),
+            F::FMin => (Opcode::Min, sources),
+            F::FMax => (Opcode::Max, sources),
+            F::Rsq => (Opcode::Rsq, sources),
+            F::Exp2 => (Opcode::Exp, sources),
+            F::Log2 => (Opcode::Log, sources),
+            F::Sin => (Opcode::Sin, sources),
+            F::Cos => (Opcode::Cos, sources),
+            F::Frac => (Opcode::Frc, sources),
+            F::SelectBySign => (Opcode::Cmp, sources),
+            F::FAbs => (Opcode::Max, &[x, self.emit(Opcode::Neg, sources)]),
+            F::Saturate => (Opcode::Min, &[self.with(Opcode::Max, x, 0.0), self.float(1.0)]),
+            F::Sqrt => (Opcode::Rcp, &[self.emit(Opcode::Rsq, sources)]),
+            F::FDiv => (Opcode::Mul, &[x, self.emit(Opcode::Rcp, &[y])]),
+            F::Fma => (Opcode::Add, &[self.emit(Opcode::Mul, &[x, y]), sources[2]]),
+            F::Floor => return self.floor(x),
+            F::Ceil => (Opcode::Add, &[x, self.chain(&[Opcode::Neg, Opcode::Frc], x)]),
+            F::Round => {
+                let raised = self.with(Opcode::Add, x, 0.5);
+                return self.floor(raised);
+            }
+            // One of the two roundings is 0.
+            F::Trunc => {
+                let (positive, negative) = (self.with(Opcode::Max, x, 0.0), self.with(Opcode::Min, x, 0.0));
+                (Opcode::Add, &[self.floor(positive), self.on_floats(F::Ceil, &[negative])])
+            }
+            F::Dot => {
+                let (left, right) = sources.split_at(sources.len() / 2);
+                let products: Vec<_> = left.iter().zip(right).map(|(&a, &b)| self.emit(Opcode::Mul, &[a, b])).collect();
+                return products[1..].iter().fold(products[0], |sum, &product| self.emit(Opcode::Add, &[sum, product]));
+            }
+            F::FLt if self.is_typed() => (Opcode::FToB, &[self.emit(Opcode::Lt, sources)]),
+            F::FGe if self.is_typed() => (Opcode::FToB, &[self.emit(Opcode::Ge, sources)]),
+            F::FNe if self.is_typed() => (Opcode::FToB, &[self.differ(x, y)]),
+            F::FEq if self.is_typed() => (Opcode::Not, &[self.on_floats(F::FNe, sources)]),
+            F::FLt | F::SetLess => (Opcode::Lt, sources),
+            F::FGe | F::SetAtLeast => (Opcode::Ge, sources),
+            F::FNe => return self.differ(x, y),
+            F::FEq => (Opcode::Lt, &[self.differ(x, y), self.float(0.5)]),
+        };
+        self.emit(opcode, sources)
+    }
+
+    fn on_whole_floats(&mut self, op: I, value: Value, sources: &[Operand]) -> Option<Operand> {
+        let (function, x, is_bool) = (self.function, sources[0], self.function[value].ty == Type::Bool);
+        let constant = function.operands(value).get(1).and_then(|&right| function.constant(right));
+        let on_floats = match op {
+            I::INeg => F::FNeg,
+            I::IAdd => F::FAdd,
+            I::IMul => F::FMul,
+            I::IMin | I::UMin => F::FMin,
+            I::IMax | I::UMax => F::FMax,
+            I::ILt | I::ULt => F::FLt,
+            I::IGe | I::UGe => F::FGe,
+            I::IEq => F::FEq,
+            I::INe => F::FNe,
+            I::And if is_bool => F::FMul,
+            I::Or if is_bool => F::FMax,
+            I::Xor if is_bool => F::FNe,
+            I::Xor if is_only_a_sign(function, value) => F::FMul,
+            I::Not if is_bool => return Some(self.with(Opcode::Lt, x, 0.5)),
+            I::UDiv => return Some(self.quotient(x, sources[1])),
+            I::URem => return Some(self.remainder(x, sources[1])),
+            I::UShr => {
+                let power = self.float((1_u32 << (constant? % u32::BITS)) as f32);
+                return Some(self.quotient(x, power));
+            }
+            I::And => {
+                let power = self.float(constant.filter(|mask| mask.wrapping_add(1).is_power_of_two())? as f32 + 1.0);
+                return Some(self.remainder(x, power));
+            }
+            I::Not | I::Or | I::Xor | I::Shl | I::IShr | I::UMulHigh | I::IMulHigh | I::Msad => return None,
+            I::CountBits | I::ReverseBits | I::ULeadingBit | I::ILeadingBit | I::TrailingBit => return None,
+            I::UExtractBits | I::IExtractBits | I::InsertBits => return None,
+        };
+        Some(self.on_floats(on_floats, sources))
+    }
+
+    fn on_bits(&mut self, op: I, sources: &[Operand]) -> Option<Operand> {
+        let opcode = match op {
+            I::Not => Opcode::Not,
+            I::INeg => Opcode::INeg,
+            I::And => Opcode::And,
+            I::Or => Opcode::Or,
+            I::Xor => Opcode::Xor,
+            I::IAdd => Opcode::IAdd,
+            I::IMul => Opcode::IMul,
+            I::Shl => Opcode::IShl,
+            I::UShr => Opcode::UShr,
+            I::IShr => Opcode::IShr,
+            I::UDiv => Opcode::UDiv,
+            I::UMin => Opcode::UMin,
+            I::UMax => Opcode::UMax,
+            I::IMin => Opcode::IMin,
+            I::IMax => Opcode::IMax,
+            I::IEq => Opcode::IEq,
+            I::INe => Opcode::INe,
+            I::ULt => Opcode::ULt,
+            I::UGe => Opcode::UGe,
+            I::ILt => Opcode::ILt,
+            I::IGe => Opcode::IGe,
+            I::URem => {
+                let quotient = self.emit(Opcode::UDiv, sources);
+                let whole = self.emit(Opcode::IMul, &[quotient, sources[1]]);
+                let negated = self.emit(Opcode::INeg, &[whole]);
+                return Some(self.emit(Opcode::IAdd, &[sources[0], negated]));
+            }
+            I::CountBits | I::ReverseBits | I::ULeadingBit | I::ILeadingBit | I::TrailingBit => return None,
+            I::UMulHigh | I::IMulHigh | I::Msad | I::UExtractBits | I::IExtractBits | I::InsertBits => return None,
+        };
+        Some(self.emit(opcode, sources))
+    }
+
+    fn is_typed(&self) -> bool {
+        self.preshader.dialect == Dialect::Typed
+    }
+
+    fn chain(&mut self, opcodes: &[Opcode], x: Operand) -> Operand {
+        opcodes.iter().fold(x, |x, &opcode| self.emit(opcode, &[x]))
+    }
+
+    /// 1 if the floats differ, and else 0.
+    fn differ(&mut self, a: Operand, b: Operand) -> Operand {
+        let either = [self.emit(Opcode::Lt, &[a, b]), self.emit(Opcode::Lt, &[b, a])];
+        self.emit(Opcode::Add, &either)
+    }
+
+    fn remainder(&mut self, dividend: Operand, divisor: Operand) -> Operand {
+        let quotient = self.quotient(dividend, divisor);
+        let whole = self.emit(Opcode::Mul, &[quotient, divisor]);
+        self.subtract(dividend, whole)
     }
 
     fn with(&mut self, opcode: Opcode, source: Operand, number: f32) -> Operand {
@@ -185,142 +333,11 @@ impl<'a> Generator<'a> {
         self.subtract(x, fraction)
     }
 
-    fn ceil(&mut self, x: Operand) -> Operand {
-        let negated = self.emit(Opcode::Neg, &[x]);
-        let fraction = self.emit(Opcode::Frc, &[negated]);
-        self.emit(Opcode::Add, &[x, fraction])
-    }
-
-    /// One of the two roundings is 0.
-    fn truncate(&mut self, x: Operand) -> Operand {
-        let (positive, negative) = (self.with(Opcode::Max, x, 0.0), self.with(Opcode::Min, x, 0.0));
-        let parts = [self.floor(positive), self.ceil(negative)];
-        self.emit(Opcode::Add, &parts)
-    }
-
-    /// 1 if the floats differ, and else 0.
-    fn differ(&mut self, a: Operand, b: Operand) -> Operand {
-        let either = [self.emit(Opcode::Lt, &[a, b]), self.emit(Opcode::Lt, &[b, a])];
-        self.emit(Opcode::Add, &either)
-    }
-
-    fn absolute(&mut self, x: Operand) -> Operand {
-        let negated = self.emit(Opcode::Neg, &[x]);
-        self.emit(Opcode::Max, &[x, negated])
-    }
-
-    /// What is the same in both dialects.
-    fn common(&mut self, op: Op, sources: &[Operand]) -> Option<Operand> {
-        Some(match (op, sources) {
-            (Op::Precise | Op::NonUniform, &[x]) => x,
-            (Op::Floor, &[x]) => self.floor(x),
-            (Op::Ceil, &[x]) => self.ceil(x),
-            (Op::Trunc, &[x]) => self.truncate(x),
-            (Op::FAbs, &[x]) => self.absolute(x),
-            (Op::Round, &[x]) => {
-                let raised = self.with(Opcode::Add, x, 0.5);
-                self.floor(raised)
-            }
-            (Op::Saturate, &[x]) => {
-                let raised = self.with(Opcode::Max, x, 0.0);
-                self.with(Opcode::Min, raised, 1.0)
-            }
-            (Op::Sqrt, _) => {
-                let inverse = self.emit(Opcode::Rsq, sources);
-                self.emit(Opcode::Rcp, &[inverse])
-            }
-            (Op::FDiv, &[dividend, divisor]) => {
-                let inverse = self.emit(Opcode::Rcp, &[divisor]);
-                self.emit(Opcode::Mul, &[dividend, inverse])
-            }
-            (Op::Fma, &[a, b, sum]) => {
-                let product = self.emit(Opcode::Mul, &[a, b]);
-                self.emit(Opcode::Add, &[product, sum])
-            }
-            (Op::Dot, _) => {
-                let (left, right) = sources.split_at(sources.len() / 2);
-                let products: Vec<_> = left.iter().zip(right).map(|(&a, &b)| self.emit(Opcode::Mul, &[a, b])).collect();
-                products.into_iter().reduce(|sum, product| self.emit(Opcode::Add, &[sum, product]))?
-            }
-            _ => self.emit(opcode_in(FLOAT_OPCODES, op)?, sources),
-        })
-    }
-
-    fn on_floats(&mut self, value: Value, sources: &[Operand]) -> Option<Operand> {
-        let (function, x) = (self.function, *sources.first()?);
-        let constant = function.operands(value).get(1).and_then(|&right| function.constant(right));
-        Some(match (function[value].op, function[value].ty) {
-            (Op::IToF | Op::UToF, _) => x,
-            (Op::FToI | Op::FToU, _) => self.truncate(x),
-            (Op::Bitcast, _) if function[function.operand(value, 0)].ty == Type::Bool => {
-                self.emit(Opcode::Neg, sources)
-            }
-            (Op::And, Type::Bool) => self.emit(Opcode::Mul, sources),
-            (Op::Or, Type::Bool) => self.emit(Opcode::Max, sources),
-            (Op::Not, Type::Bool) => self.with(Opcode::Lt, x, 0.5),
-            (Op::FNe | Op::INe, _) | (Op::Xor, Type::Bool) => self.differ(x, sources[1]),
-            (Op::FEq | Op::IEq, _) => {
-                let differ = self.differ(x, sources[1]);
-                self.with(Opcode::Lt, differ, 0.5)
-            }
-            (Op::Select, _) => {
-                let negated = self.emit(Opcode::Neg, &[x]);
-                self.emit(Opcode::Cmp, &[negated, sources[2], sources[1]])
-            }
-            (Op::Xor, _) if is_only_a_sign(function, value) => self.emit(Opcode::Mul, sources),
-            (Op::UDiv, _) => self.quotient(x, sources[1]),
-            (Op::URem, _) => self.remainder(x, sources[1]),
-            (Op::UShr, _) => {
-                let power = self.float((1_u32 << (constant? % u32::BITS)) as f32);
-                self.quotient(x, power)
-            }
-            (Op::And, _) => {
-                let power = self.float(constant.filter(|mask| mask.wrapping_add(1).is_power_of_two())? as f32 + 1.0);
-                self.remainder(x, power)
-            }
-            (op, _) => self.emit(opcode_in(NUMBER_OPCODES, op)?, sources),
-        })
-    }
-
     /// The half keeps an exact quotient from being rounded to just below itself.
     fn quotient(&mut self, dividend: Operand, divisor: Operand) -> Operand {
         let factors = [self.with(Opcode::Add, dividend, 0.5), self.emit(Opcode::Rcp, &[divisor])];
         let ratio = self.emit(Opcode::Mul, &factors);
         self.floor(ratio)
-    }
-
-    fn remainder(&mut self, dividend: Operand, divisor: Operand) -> Operand {
-        let quotient = self.quotient(dividend, divisor);
-        let whole = self.emit(Opcode::Mul, &[quotient, divisor]);
-        self.subtract(dividend, whole)
-    }
-
-    fn on_bits(&mut self, op: Op, sources: &[Operand]) -> Option<Operand> {
-        Some(match (op, sources) {
-            (Op::Bitcast, &[x]) => x,
-            (Op::FLt | Op::FGe, _) => {
-                let holds = self.emit(if op == Op::FLt { Opcode::Lt } else { Opcode::Ge }, sources);
-                self.emit(Opcode::FToB, &[holds])
-            }
-            (Op::FNe | Op::FEq, &[a, b]) => {
-                let differ = self.differ(a, b);
-                let mask = self.emit(Opcode::FToB, &[differ]);
-                if op == Op::FEq { self.emit(Opcode::Not, &[mask]) } else { mask }
-            }
-            (Op::URem, &[dividend, divisor]) => {
-                let quotient = self.emit(Opcode::UDiv, sources);
-                let whole = self.emit(Opcode::IMul, &[quotient, divisor]);
-                let negated = self.emit(Opcode::INeg, &[whole]);
-                self.emit(Opcode::IAdd, &[dividend, negated])
-            }
-            (Op::FToI, &[x]) => {
-                let (size, zero) = (self.absolute(x), self.float(0.0));
-                let size = self.emit(Opcode::FToU, &[size]);
-                let choice = [self.on_bits(Op::FLt, &[x, zero])?, self.emit(Opcode::INeg, &[size]), size];
-                self.emit(Opcode::Movc, &choice)
-            }
-            _ => self.emit(opcode_in(BIT_OPCODES, op)?, sources),
-        })
     }
 }
 
@@ -337,8 +354,8 @@ fn is_only_a_sign(function: &Function, value: Value) -> bool {
 fn write_results_directly(instructions: &mut Vec<Instruction>) {
     let mut reads = vec![0; instructions.len()];
     for source in instructions.iter().flat_map(|instruction| &instruction.sources) {
-        let places = source.index.into_iter().chain([(source.table, source.offset)]);
-        places.filter(|&(table, _)| table == Table::Temporary).for_each(|(_, offset)| reads[offset as usize] += 1);
+        let cells = source.index.into_iter().chain([(source.table, source.offset)]);
+        cells.filter(|&(table, _)| table == Table::Temporary).for_each(|(_, offset)| reads[offset as usize] += 1);
     }
     for at in 0..instructions.len() {
         if let Instruction { opcode: Opcode::Mov, destination, ref sources, .. } = instructions[at]

@@ -5,7 +5,6 @@ use hlslc_bytecode::d3d9::Shader;
 use hlslc_interface::{Interface, ResourceId};
 use hlslc_ir::{Function, Liveness, Op, Type, Value};
 
-use super::inputs::{self};
 use super::{Dialect, Generator, LANES, Opcode, Operand, Preshader, Table, Unsupported};
 
 /// The uniform that stands for the results until the shader has its registers.
@@ -23,7 +22,7 @@ impl Hoisted {
         let live = || function.values().filter(|&value| liveness.is_live(value));
         let define = |generator: &mut Generator<'_>, value: Value| match function[value].op {
             Op::Constant => Ok(()),
-            Op::Uniform => inputs::define(generator, interface, function, value),
+            Op::Uniform => generator.define_uniform(interface, value),
             _ if function[value].ty == Type::Void => Err(Unsupported(value)),
             _ => generator.define(value),
         };
@@ -47,7 +46,7 @@ impl Hoisted {
             let source = generator.operand(value).ok()?;
             generator.write(Opcode::Mov, &[source], Operand::new(Table::Output, word));
         }
-        (!words.is_empty()).then(|| Self { words, preshader: generator.finish() })
+        if !words.is_empty() { Some(Self { words, preshader: generator.finish() }) } else { None }
     }
 
     /// Adds the uniform that the shader reads the results from.

@@ -4,7 +4,6 @@
 mod format;
 mod generate;
 mod hoist;
-pub(crate) mod inputs;
 mod listing;
 mod run;
 
@@ -15,6 +14,7 @@ pub use self::hoist::Hoisted;
 
 /// The scalars in a register.
 const LANES: u32 = 4;
+const WORD_BYTES: u32 = 4;
 
 /// What a preshader's cells hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

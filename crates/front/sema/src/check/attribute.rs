@@ -9,7 +9,7 @@ use super::{Checker, expression};
 use crate::build::{Builder, conversion};
 use crate::builtins::attribute::{ALLOW_UAV_CONDITION, HintRow, LOOP_HINTS, vulkan_kind};
 use crate::report::{Checked, message};
-use crate::tree::{Attribute, ExpressionKind, LoopHint, VulkanAttribute, VulkanKind, VulkanTarget};
+use crate::tree::{Annotated, Attribute, ExpressionKind, LoopHint, VulkanAttribute, VulkanKind};
 use crate::types::TypeId;
 
 fn is_named(ast: &Ast, attribute: &ast::Attribute, name: &str) -> bool {
@@ -100,14 +100,14 @@ pub fn specializes(cx: &Checker, attributes: Attributes) -> bool {
 
 /// Records the `[[vk::...]]` attributes of a declaration. Only a function may have others.
 #[inline]
-pub fn vulkan(cx: &mut Checker, attributes: Attributes, target: VulkanTarget) -> Checked<()> {
+pub fn vulkan(cx: &mut Checker, attributes: Attributes, target: Annotated) -> Checked<()> {
     for attribute in &cx.ast[attributes] {
         match attribute.namespace {
             Some(namespace) if &cx.ast[namespace] == "vk" => {
                 let (kind, location) = (of_vulkan(cx, attribute)?, attribute.name.location);
                 cx.build.program.vulkan_attributes.push(VulkanAttribute { target, kind, location });
             }
-            None if !matches!(target, VulkanTarget::Return(_)) => {
+            None if !matches!(target, Annotated::Return(_)) => {
                 return cx.fail_at(attribute.name, message::misplaced_attribute);
             }
             _ => {}

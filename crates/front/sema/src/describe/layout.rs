@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::layout::{Layout, Packing, REGISTER, round_up};
 use crate::report::message;
-use crate::tree::{Bits, Buffer, BufferKind, Member, Program, VariableId, VulkanTarget};
+use crate::tree::{Annotated, Bits, Buffer, BufferKind, Member, Program, VariableId};
 use crate::types::{Majority, Numeric, Object, ObjectKind, ScalarType, Shape, StructId, TypeId, TypeKind};
 
 const LARGEST_CONSTANT_BUFFER: u32 = 4096 * REGISTER;
@@ -20,12 +20,12 @@ pub struct Layouts<'a> {
     names: &'a Interner,
     described: FxHashMap<(Layout, Option<Symbol>), interface::TypeId>,
     /// Direct3D limits the sizes of buffers, and its reflection leaves empty structs out.
-    pub is_for_direct3d: bool,
+    pub is_for_bytecode: bool,
 }
 
 impl<'a> Layouts<'a> {
     pub fn new(program: &'a Program, names: &'a Interner) -> Self {
-        Self { program, names, described: FxHashMap::default(), is_for_direct3d: true }
+        Self { program, names, described: FxHashMap::default(), is_for_bytecode: true }
     }
 
     /// The layout of a buffer. It fails if the members of a constant buffer overlap or one cannot fit, which fxc minds
@@ -39,7 +39,7 @@ impl<'a> Layouts<'a> {
         let variables: Vec<_> =
             buffer.members.iter().map(|member| self.variable(member, Packing::Registers, interface)).collect();
         let cannot_fit = |variable: &&interface::Variable| match buffer.kind {
-            _ if !self.is_for_direct3d => {
+            _ if !self.is_for_bytecode => {
                 variable.offset.checked_add(variable.size).is_none_or(|end| end > LARGEST_BUFFER)
             }
             BufferKind::Texture => false,
@@ -47,7 +47,7 @@ impl<'a> Layouts<'a> {
             kind => kind == BufferKind::Constant && variable.size > LARGEST_CONSTANT_BUFFER,
         };
         if let Some(variable) = variables.iter().find(cannot_fit) {
-            let most = if self.is_for_direct3d { "4096 registers" } else { "1 GiB" };
+            let most = if self.is_for_bytecode { "4096 registers" } else { "1 GiB" };
             return Err(diagnostics.fail(message::member_does_not_fit(buffer.location, &variable.name, most)));
         }
         if buffer.kind != BufferKind::Texture && buffer.members.iter().any(|member| member.is_placed) {
@@ -58,7 +58,7 @@ impl<'a> Layouts<'a> {
                 .windows(2)
                 .find(|pair| pair[0].0.offset.saturating_add(pair[0].0.size) > pair[1].0.offset)
                 .map(|pair| [pair[0].1, pair[1].1]);
-            if overlap.is_some() && self.is_for_direct3d {
+            if overlap.is_some() && self.is_for_bytecode {
                 overlap = self.members_with_one_word(order.iter().map(|&(_, member)| member));
             }
             if let Some(pair) = overlap {
@@ -67,7 +67,7 @@ impl<'a> Layouts<'a> {
                 return Err(diagnostics.fail(message::overlapping_members(second.location, earlier, later)));
             }
         }
-        let keeps_empty = !self.is_for_direct3d && buffer.kind != BufferKind::Globals;
+        let keeps_empty = !self.is_for_bytecode && buffer.kind != BufferKind::Globals;
         let is_kept =
             |member: &Member| keeps_empty && self.program.types.is_empty_struct(self.program[member.variable].ty);
         let kept = variables.into_iter().zip(&buffer.members).filter(|(it, member)| it.size > 0 || is_kept(member));
@@ -93,7 +93,7 @@ impl<'a> Layouts<'a> {
         };
         let layout = Layout { ty: object.element, majority: object.majority, packing };
         let size = layout.size(&self.program.types);
-        if size > largest && self.is_for_direct3d {
+        if size > largest && self.is_for_bytecode {
             let row = if packing == Packing::Tight { message::structure_too_large } else { message::buffer_too_large };
             return Err(diagnostics.fail(row(declared.location, &declared.name, size, largest)));
         }
@@ -222,12 +222,12 @@ impl<'a> Layouts<'a> {
         if let Some(ty) = relatives.base {
             members.push(interface::Member { name: "$super".to_owned(), ty, offset: 0, stated_offset: None });
         }
-        let keeps_empty = !self.is_for_direct3d && types.has_numbers(declared.ty);
+        let keeps_empty = !self.is_for_bytecode && types.has_numbers(declared.ty);
         let own_fields = (0..).zip(&declared.fields).skip(base.map_or(0, |base| base.fields.len()));
         for (index, field) in own_fields
             .filter(|(_, field)| types.has_numbers(field.ty) || keeps_empty && types.is_empty_struct(field.ty))
         {
-            let stated_offset = self.program.stated_offset(VulkanTarget::Field(id, index));
+            let stated_offset = self.program.stated_offset(Annotated::Field(id, index));
             let (offset, layout) = layout.field(field);
             let ty = self.ty(layout, field.type_alias, interface);
             members.push(interface::Member { name: self.names[field.name].to_owned(), ty, offset, stated_offset });

@@ -165,13 +165,13 @@ pub struct Attribute {
 /// One `[[vk::...]]` attribute.
 #[derive(Clone, Copy, Debug)]
 pub struct VulkanAttribute {
-    pub target: VulkanTarget,
+    pub target: Annotated,
     pub kind: VulkanKind,
     pub location: Location,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum VulkanTarget {
+pub enum Annotated {
     Variable(VariableId),
     Buffer(BufferId),
     Field(StructId, u32),

@@ -16,7 +16,7 @@ use hlslc_target::{Language, Profile};
 pub use self::buffer::{Buffer, Member};
 pub(crate) use self::declaration::Requirement;
 pub use self::declaration::{
-    Attribute, Function, Reservation, Storage, Variable, VulkanAttribute, VulkanKind, VulkanTarget,
+    Annotated, Attribute, Function, Reservation, Storage, Variable, VulkanAttribute, VulkanKind,
 };
 pub use self::expression::{Argument, Expression, ExpressionKind, Step, Swizzle, Yields};
 pub use self::ids::{BufferId, ExpressionId, FunctionId, LoopId, MethodCallId, VariableId};
@@ -107,22 +107,22 @@ impl Program {
     }
 
     /// What a declaration's `[[vk::location]]` says.
-    pub fn stated_location(&self, target: VulkanTarget) -> Option<u32> {
+    pub fn stated_location(&self, target: Annotated) -> Option<u32> {
         self.stated(target).find_map(|kind| if let VulkanKind::Location(number) = kind { Some(number) } else { None })
     }
 
     /// What a field's `[[vk::offset]]` says.
-    pub fn stated_offset(&self, target: VulkanTarget) -> Option<u32> {
+    pub fn stated_offset(&self, target: Annotated) -> Option<u32> {
         self.stated(target).find_map(|kind| if let VulkanKind::Offset(number) = kind { Some(number) } else { None })
     }
 
     /// An inherited field has the attributes that it has in the base.
-    fn stated(&self, mut target: VulkanTarget) -> impl Iterator<Item = VulkanKind> {
-        while let VulkanTarget::Field(owner, index) = target
+    fn stated(&self, mut target: Annotated) -> impl Iterator<Item = VulkanKind> {
+        while let Annotated::Field(owner, index) = target
             && let Some(base) = self.types.structs[owner].base
             && (index as usize) < self.types.structs[base].fields.len()
         {
-            target = VulkanTarget::Field(base, index);
+            target = Annotated::Field(base, index);
         }
         self.vulkan_attributes.iter().filter(move |it| it.target == target).map(|it| it.kind)
     }

@@ -1,4 +1,4 @@
-//! Small facts about what a value can be, found by looking a few instructions back.
+//! Small facts about what a value can be and how a loop counts, found by looking a few instructions back.
 
 use crate::function::{Function, Value};
 use crate::op::Op;
@@ -43,12 +43,8 @@ impl Range {
         Self::within(function, value, REACH, &[])
     }
 
-    /// A loop may count down from a clamp that [`of`](Self::of) has simplified, so a test must see further than that.
-    pub fn for_comparing(function: &Function, value: Value) -> Self {
-        Self::within(function, value, REACH + 2, &[])
-    }
-
-    /// As [`for_comparing`](Self::for_comparing), where the ranges of some loops' counters are known.
+    /// For a test, where the ranges of some loops' counters may be known. A loop may count down from a clamp that
+    /// [`of`](Self::of) has simplified, so this sees further.
     pub fn given(function: &Function, value: Value, counters: &[(Value, Self)]) -> Self {
         Self::within(function, value, REACH + 2, counters)
     }
@@ -61,12 +57,13 @@ impl Range {
             return Self::ANY;
         }
         let operand = |index| Self::within(function, function.operand(value, index), reach - 1, counters);
+        let rising = |combine: fn(i64, i64) -> i64| {
+            let (a, b) = (operand(0), operand(1));
+            Self::new(combine(a.least, b.least), combine(a.most, b.most))
+        };
         let up_to = |most: i64| Self::new(0, most);
         match function[value].op {
-            Op::IAdd => {
-                let (a, b) = (operand(0), operand(1));
-                Self::new(a.least + b.least, a.most + b.most)
-            }
+            Op::IAdd => rising(|a, b| a + b),
             Op::INeg => {
                 let a = operand(0);
                 Self::new(-a.most, -a.least)
@@ -86,14 +83,8 @@ impl Range {
                 divisor if function[value].op == Op::URem => up_to(divisor.most - 1),
                 divisor => up_to(operand(0).unsigned().most / divisor.least),
             },
-            Op::IMin => {
-                let (a, b) = (operand(0), operand(1));
-                Self::new(a.least.min(b.least), a.most.min(b.most))
-            }
-            Op::IMax => {
-                let (a, b) = (operand(0), operand(1));
-                Self::new(a.least.max(b.least), a.most.max(b.most))
-            }
+            Op::IMin => rising(i64::min),
+            Op::IMax => rising(i64::max),
             Op::Select => operand(1).union(operand(2)),
             Op::Bitcast if function[function.operand(value, 0)].ty == Type::Bool => Self::new(-1, 0),
             Op::Param => counters.iter().find(|it| it.0 == value).map_or(Self::ANY, |it| it.1),
@@ -109,13 +100,6 @@ impl Range {
             }
             _ => Self::ANY,
         }
-    }
-}
-
-impl Function {
-    /// Inclusive bounds on a float, unless it is NaN.
-    pub fn float_bounds(&self, value: Value) -> (f64, f64) {
-        float_bounds_within(self, value, REACH)
     }
 }
 
@@ -152,8 +136,8 @@ fn float_bounds_within(function: &Function, value: Value, reach: u32) -> (f64, f
         // A sum that cancels may come out on either side of zero, once it is fused with a product.
         Op::FAdd => {
             let (a, b) = (operand(0), operand(1));
-            let most = Some(rounded(a.1 + b.1)).filter(|most| is_single && *most > 0.0);
-            (if a.0 >= 0.0 && b.0 >= 0.0 { 0.0 } else { ANY.0 }, most.unwrap_or(ANY.1))
+            let most = rounded(a.1 + b.1);
+            (if a.0 >= 0.0 && b.0 >= 0.0 { 0.0 } else { ANY.0 }, if is_single && most > 0.0 { most } else { ANY.1 })
         }
         Op::Floor | Op::Ceil | Op::Round | Op::Trunc => {
             let (least, most) = operand(0);
@@ -167,5 +151,44 @@ fn float_bounds_within(function: &Function, value: Value, reach: u32) -> (f64, f
             (a.0.min(b.0), a.1.max(b.1))
         }
         _ => ANY,
+    }
+}
+
+impl Function {
+    /// Inclusive bounds on a float, unless it is NaN.
+    pub fn float_bounds(&self, value: Value) -> (f64, f64) {
+        float_bounds_within(self, value, REACH)
+    }
+
+    /// The first and the next value of `value`, if it is a parameter of this loop.
+    pub fn counter(&self, opener: Value, value: Value) -> Option<[Value; 2]> {
+        if value > opener { self.matches(value, Op::Param) } else { None }
+    }
+
+    /// The loop parameter that `value` is, or that it is for as long as a loop with no `break` instruction runs.
+    pub fn parameter_behind(&self, value: Value) -> Option<Value> {
+        let parameter = match self.matches(value, Op::Select) {
+            Some([is_running, counter, _]) if self[is_running].op == Op::Param => counter,
+            _ => value,
+        };
+        if self[parameter].op == Op::Param { Some(parameter) } else { None }
+    }
+
+    /// The integer uniform of `for (i = 0; i < uniform; i++)`, with a counter of any type. `is_done` ends the loop.
+    pub fn uniform_trips(&self, opener: Value, is_done: Value) -> Option<Value> {
+        let as_integers = self.matches(is_done, Op::IGe).or(self.matches(is_done, Op::UGe));
+        let as_floats = || {
+            let [index, bound] = self.matches(self.matches::<1>(is_done, Op::Not)?[0], Op::FLt)?;
+            let [bound] = self.matches(bound, Op::IToF).or(self.matches(bound, Op::UToF))?;
+            Some([index, bound])
+        };
+        let [index, bound] = as_integers.or_else(as_floats)?;
+        let [first, next] = self.counter(opener, index)?;
+        let steps_by_one = match self.matches(next, Op::FAdd) {
+            Some([previous, step]) => previous == index && self.float_constant(step) == Some(1.0),
+            None => self.split_offset(next) == (index, 1),
+        };
+        let is_uniform = self[bound].op == Op::Uniform && self[bound].is_free();
+        if self.constant(first) == Some(0) && steps_by_one && is_uniform { Some(bound) } else { None }
     }
 }

@@ -3,7 +3,7 @@
 use hlslc_interface::{Interface, Placement, PointerId, RegisterClass, ResourceId, ResourceKind, Signature, VaryingId};
 
 use super::liveness::Liveness;
-use crate::function::{Function, Marks, Module, Value};
+use crate::function::{Function, Marks, Module, Value, VaryingComponent};
 use crate::op::Op;
 
 const WORD_BYTES: u32 = 4;
@@ -69,11 +69,11 @@ pub fn touched_rows(
     function: &Function,
     value: Value,
 ) -> (Signature, impl Iterator<Item = VaryingId> + use<>) {
-    let place = function[value].varying();
+    let VaryingComponent { signature, varying, .. } = function[value].varying();
     let row = function.operand(value, usize::from(function[value].op == Op::Input));
-    let array = interface.varyings(place.signature)[place.varying].array.filter(|_| function.constant(row).is_none());
-    let (first, count) = array.map_or((place.varying, 1), |array| (array.first, array.rows as usize));
-    (place.signature, (first.index()..first.index() + count).map(VaryingId::new))
+    let array = if function.constant(row).is_none() { interface.varyings(signature)[varying].array } else { None };
+    let (first, count) = array.map_or((varying, 1), |array| (array.first, array.rows as usize));
+    (signature, (first.index()..first.index() + count).map(VaryingId::new))
 }
 
 /// Any instance of the pointer's classes may be bound to it.

@@ -11,7 +11,7 @@ use super::measure::Measures;
 use super::memory::{Found, Writes};
 use super::nesting::Nesting;
 use super::numbering::Numbering;
-use super::{poison, simplify};
+use super::simplify::{simplify, spread_poison};
 use crate::analysis::Range;
 use crate::evaluate::TRUE;
 use crate::function::{
@@ -62,7 +62,6 @@ pub struct Builder {
 impl Deref for Builder {
     type Target = Function;
 
-    #[inline]
     fn deref(&self) -> &Function {
         &self.function
     }
@@ -251,8 +250,7 @@ impl Builder {
 
     /// A field of what is bound to an element of an interface pointer.
     pub fn instance(&mut self, pointer: PointerId, element: Value, field: InstanceField) -> Value {
-        let instruction = Instruction::of(Op::Instance).with_pointer(pointer);
-        self.emit(instruction.with_instance_field(field), &[element])
+        self.emit(Instruction::of(Op::Instance).with_pointer(pointer).with_instance_field(field), &[element])
     }
 
     pub fn shared(&mut self, shared: SharedId) -> Value {
@@ -267,11 +265,12 @@ impl Builder {
     /// A bool, integer or float from an array or a constant table.
     pub fn load_array(&mut self, ty: Type, cell: ArrayCell) -> Value {
         let op = if self.storage.arrays[cell.array].table.is_some() { Op::LoadTable } else { Op::LoadArray };
-        self.emit(cell.instruction(op, ty).with_marks(self.load_marks), &[cell.row])
+        let load = Instruction::new(op, ty).with_array(cell.array).with_column(cell.column);
+        self.emit(load.with_marks(self.load_marks), &[cell.row])
     }
 
     pub fn store_array(&mut self, cell: ArrayCell, value: Value) {
-        self.emit(cell.instruction(Op::StoreArray, Type::Void), &[cell.row, value]);
+        self.emit(Instruction::of(Op::StoreArray).with_array(cell.array).with_column(cell.column), &[cell.row, value]);
     }
 
     /// An integer or float, by `LoadBuffer`, `LoadMemory` or `BufferStatus`.
@@ -298,7 +297,7 @@ impl Builder {
     pub fn emit(&mut self, mut instruction: Instruction, operands: &[Value]) -> Value {
         instruction.marks.remove(Marks::FREE);
         if self.contents.contains(Contents::POISON)
-            && let Some(value) = poison::spread(self, instruction, operands)
+            && let Some(value) = spread_poison(self, instruction, operands)
         {
             return value;
         }
@@ -306,7 +305,7 @@ impl Builder {
             return self.emit_verbatim(instruction, operands);
         }
         if self.measures.enter(instruction.op, operands) {
-            let simpler = simplify::simplify(self, instruction, operands);
+            let simpler = simplify(self, instruction, operands);
             self.measures.leave();
             if let Some(value) = simpler {
                 return value;
@@ -339,7 +338,7 @@ impl Builder {
         if instruction.op.writes() {
             let write = self.append(instruction, operands);
             if instruction.op.clobbers() {
-                self.writes.record(write);
+                self.writes.0.push(write);
             }
             write
         } else if instruction.op.reads() {
@@ -352,7 +351,6 @@ impl Builder {
         }
     }
 
-    #[inline]
     fn number(&mut self, instruction: Instruction, operands: &[Value]) -> Value {
         self.number_since(self.zero(), instruction, operands)
     }
@@ -414,7 +412,7 @@ impl Builder {
         let (op, construct) = (opener.op, self.append(opener, operands));
         self.nesting.open(construct, op, self.numbering.mark());
         if op == Op::Loop {
-            self.writes.record(construct);
+            self.writes.0.push(construct);
             self.function.loops.push((construct, None));
         }
         construct
@@ -487,13 +485,6 @@ impl Builder {
     }
 }
 
-#[inline]
 fn free(instruction: Instruction) -> Instruction {
     instruction.with_marks(instruction.marks & Marks::MINIMUM_PRECISION | Marks::FREE)
-}
-
-impl ArrayCell {
-    fn instruction(self, op: Op, ty: Type) -> Instruction {
-        Instruction::new(op, ty).with_array(self.array).with_column(self.column)
-    }
 }

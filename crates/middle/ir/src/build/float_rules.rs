@@ -32,7 +32,7 @@ pub(super) fn compare(builder: &mut Builder, op: Op, left: Value, right: Value) 
         (builder.float_bounds(left), builder.float_bounds(right));
     let is_false = if op == Op::FLt { left_least >= right_most } else { left_most + DENORMALS < right_least };
     let is_true = op == Op::FLt && right_least == f64::INFINITY && is_converted_integer(builder, left);
-    (is_false || is_true).then(|| builder.bool(is_true))
+    if is_false || is_true { Some(builder.bool(is_true)) } else { None }
 }
 
 /// Such a float, from an integer or a bool, is neither NaN nor infinite.
@@ -48,7 +48,8 @@ fn is_converted_integer(builder: &Builder, value: Value) -> bool {
 /// `isnan` and `isinf` of an integer.
 fn equality(builder: &mut Builder, op: Op, left: Value, right: Value) -> Option<Value> {
     let is_decided = left == right || builder.float_constant(right).is_some_and(f64::is_infinite);
-    (is_decided && is_converted_integer(builder, left)).then(|| builder.bool((left == right) == (op == Op::FEq)))
+    let holds = (left == right) == (op == Op::FEq);
+    if is_decided && is_converted_integer(builder, left) { Some(builder.bool(holds)) } else { None }
 }
 
 fn unary(builder: &mut Builder, op: Op, ty: Type, operand: Value) -> Option<Value> {
@@ -76,7 +77,7 @@ fn unary(builder: &mut Builder, op: Op, ty: Type, operand: Value) -> Option<Valu
         }
         (Op::UToF, Op::IAdd) if ty == Type::Float => {
             let Range { least, most } = Range::of(builder, operand).unsigned();
-            (least as f32 == most as f32).then(|| builder.float(most as f32))
+            if least as f32 == most as f32 { Some(builder.float(most as f32)) } else { None }
         }
         (Op::FConvert, Op::FConvert) if ty == Type::Float && builder.allows(Rules::Ieee) => inner,
         _ => None,
@@ -85,8 +86,9 @@ fn unary(builder: &mut Builder, op: Op, ty: Type, operand: Value) -> Option<Valu
 
 /// The operands of `value` if it is `op` with a constant on the right, and may be regrouped.
 fn split(builder: &Builder, value: Value, op: Op) -> Option<(Value, Value)> {
-    let [inner, constant] = builder.matches(value, op).filter(|_| builder[value].marks.contains(builder.marks))?;
-    builder.float_constant(constant).map(|_| (inner, constant))
+    let [inner, constant] = builder.matches(value, op)?;
+    builder.float_constant(constant)?;
+    if builder[value].marks.contains(builder.marks) { Some((inner, constant)) } else { None }
 }
 
 /// `(x op c) op d` is `x op (c op d)`, unless that overflows or vanishes.
@@ -94,7 +96,7 @@ fn regroup(builder: &mut Builder, op: Op, left: Value, right: Value) -> Option<V
     let (inner, first) = split(builder, left, op)?;
     let both = builder.binary(op, first, right);
     let number = builder.float_constant(both)?;
-    (number.is_finite() && (number != 0.0 || op == Op::FAdd)).then(|| builder.binary(op, inner, both))
+    if number.is_finite() && (number != 0.0 || op == Op::FAdd) { Some(builder.binary(op, inner, both)) } else { None }
 }
 
 fn add(builder: &mut Builder, left: Value, right: Value) -> Option<Value> {
@@ -138,7 +140,8 @@ fn divide(builder: &mut Builder, left: Value, right: Value) -> Option<Value> {
         return Some(builder.binary(Op::FMul, left, reciprocal));
     }
     let [radicand] = builder.matches(right, Op::Sqrt)?;
-    (builder.float_constant(left)? == 1.0 && builder.allows(Rules::Relaxed)).then(|| builder.unary(Op::Rsq, radicand))
+    let is_reciprocal = builder.float_constant(left)? == 1.0;
+    if is_reciprocal && builder.allows(Rules::Relaxed) { Some(builder.unary(Op::Rsq, radicand)) } else { None }
 }
 
 fn bound(builder: &mut Builder, op: Op, left: Value, right: Value) -> Option<Value> {
@@ -162,7 +165,7 @@ fn bound(builder: &mut Builder, op: Op, left: Value, right: Value) -> Option<Val
         return Some(right);
     }
     let is_idle = if op == Op::FMin { limit >= 1.0 } else { limit <= 0.0 };
-    (is_idle && builder[left].op == Op::Saturate).then_some(left)
+    if is_idle && builder[left].op == Op::Saturate { Some(left) } else { None }
 }
 
 /// A constant operand lets the product or the sum fold. Whatever is left is fused again by the back end.

@@ -53,13 +53,14 @@ fn combine_constants(builder: &mut Builder, op: Op, left: Value, right: Value, c
         }
     }
     let (inner, first) = split(builder, left, op)?;
+    let shifts = first % u32::BITS + constant % u32::BITS;
     let both = match op {
         Op::IAdd => first.wrapping_add(constant),
         Op::IMul => first.wrapping_mul(constant),
         Op::And => first & constant,
         Op::Or => first | constant,
         Op::Xor => first ^ constant,
-        Op::UShr | Op::IShr => Some(first % u32::BITS + constant % u32::BITS).filter(|&sum| sum < u32::BITS)?,
+        Op::UShr | Op::IShr if shifts < u32::BITS => shifts,
         _ => return None,
     };
     Some(builder.binary_with(op, inner, both))
@@ -93,7 +94,7 @@ fn with_variable(builder: &mut Builder, op: Op, left: Value, right: Value) -> Op
         Op::IShr if builder.constant(left) == Some(ALL_ONES) => Some(left),
         Op::Shl | Op::UShr | Op::IShr => {
             let (count, mask) = split(builder, right, Op::And)?;
-            (mask % u32::BITS == u32::BITS - 1).then(|| builder.binary(op, left, count))
+            if mask % u32::BITS == u32::BITS - 1 { Some(builder.binary(op, left, count)) } else { None }
         }
         _ => None,
     }
@@ -132,7 +133,7 @@ pub(super) fn comparison(builder: &mut Builder, op: Op, left: Value, right: Valu
         return Some(if is_negated { truth } else { builder.unary(Op::Not, truth) });
     }
     builder.constant(left).or(builder.constant(right))?;
-    let [a, b] = [left, right].map(|operand| match Range::for_comparing(builder, operand) {
+    let [a, b] = [left, right].map(|operand| match Range::given(builder, operand, &[]) {
         range if matches!(op, Op::ULt | Op::UGe) => range.unsigned(),
         range => range,
     });

@@ -21,13 +21,9 @@ enum Overlap {
 
 /// Everything that may change memory, in order. A loop counts, for what its later instructions may write.
 #[derive(Default)]
-pub(super) struct Writes(Vec<Value>);
+pub(super) struct Writes(pub Vec<Value>);
 
 impl Writes {
-    pub fn record(&mut self, write: Value) {
-        self.0.push(write);
-    }
-
     pub fn search(&self, function: &Function, numbering: &Numbering, load: &Instruction, operands: &[Value]) -> Found {
         for (steps, &write) in self.0.iter().rev().enumerate() {
             match overlap(function, write, load, operands) {

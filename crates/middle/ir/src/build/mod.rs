@@ -9,7 +9,6 @@ mod measure;
 mod memory;
 mod nesting;
 mod numbering;
-mod poison;
 mod simplify;
 mod slots;
 mod sparse;

@@ -57,13 +57,10 @@ impl Nesting {
         let is_far =
             self.open[at + 1..].iter().any(|inner| inner.op == Op::Loop || inner.op == Op::Switch && op == Op::Exit);
         let target = &mut self.open[at];
-        if op == Op::Exit {
-            target.exits += 1;
-            (target.exits - 1, is_far)
-        } else {
-            target.continues += 1;
-            (target.continues, is_far)
-        }
+        let count = if op == Op::Exit { &mut target.exits } else { &mut target.continues };
+        *count += 1;
+        // A parameter's first operand is its value on entry.
+        (*count - u32::from(op == Op::Exit), is_far)
     }
 
     pub fn close(&mut self) {

@@ -16,11 +16,8 @@ pub(super) struct Numbering {
 
 impl Numbering {
     pub fn with_capacity(capacity: usize) -> Self {
-        Self {
-            table: HashTable::with_capacity(capacity),
-            is_visible: IdVec::with_capacity(capacity),
-            scoped: Vec::with_capacity(capacity),
-        }
+        let (table, is_visible) = (HashTable::with_capacity(capacity), IdVec::with_capacity(capacity));
+        Self { table, is_visible, scoped: Vec::with_capacity(capacity) }
     }
 
     /// Finds an equal, visible instruction from `earliest` on. If there is none, the caller appends this one next.
@@ -71,7 +68,6 @@ impl Numbering {
 const MULTIPLIER: u64 = 0xf135_7aea_2e62_a9c5;
 
 /// The table reads both the top and the bottom bits.
-#[inline]
 fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }

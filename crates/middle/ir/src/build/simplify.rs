@@ -1,4 +1,4 @@
-//! The rules that hold for every type: folding, canonical forms of addresses, and the way to the other rules.
+//! The rules that hold for every type: folding, poison, canonical forms of addresses, and the way to the other rules.
 
 use smallvec::SmallVec;
 
@@ -68,7 +68,7 @@ fn fold_in_both_arms(builder: &mut Builder, instruction: Instruction, operands: 
     });
     // Some targets have no literals for the others.
     let is_finite = |arm| instruction.ty != Type::Float || builder.float_constant(arm).is_none_or(f64::is_finite);
-    (is_finite(if_true) && is_finite(if_false)).then(|| builder.select(condition, if_true, if_false))
+    if is_finite(if_true) && is_finite(if_false) { Some(builder.select(condition, if_true, if_false)) } else { None }
 }
 
 fn reinterpret(builder: &Builder, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
@@ -82,9 +82,10 @@ fn reinterpret(builder: &Builder, op: Op, ty: Type, operands: &[Value]) -> Optio
         Op::DoubleHigh => builder.matches(first, Op::MakeDouble).map(|[_, high]| high),
         Op::MakeDouble => {
             let [whole] = builder.matches(first, Op::DoubleLow)?;
-            (builder.matches(operands[1], Op::DoubleHigh)? == [whole]).then_some(whole)
+            if builder.matches(operands[1], Op::DoubleHigh)? == [whole] { Some(whole) } else { None }
         }
-        _ => (builder[first].op == op || builder[first].is_free() && op == Op::Precise).then_some(first),
+        _ if builder[first].op == op || builder[first].is_free() && op == Op::Precise => Some(first),
+        _ => None,
     }
 }
 
@@ -95,16 +96,13 @@ fn simplify_access(builder: &mut Builder, instruction: Instruction, operands: &[
         Op::Input | Op::Uniform => 1,
         Op::LoadBuffer | Op::LoadMemory | Op::StoreMemory | Op::BufferStatus => 2,
         Op::LoadTable => return read_table(builder, instruction, operands[0]),
-        Op::Object
-            if builder.contents.contains(Contents::NON_UNIFORM) && may_be_non_uniform(builder, operands[0], 4) =>
-        {
-            return Some(
-                builder.emit_unsimplified(instruction.with_marks(instruction.marks | Marks::NON_UNIFORM), operands),
-            );
+        Op::Object if builder.contents.contains(Contents::NON_UNIFORM) && may_vary(builder, operands[0], 4) => {
+            let marked = instruction.with_marks(instruction.marks | Marks::NON_UNIFORM);
+            return Some(builder.emit_unsimplified(marked, operands));
         }
         Op::Discard if builder.constant(operands[0]) == Some(0) => return Some(builder.undefined(Type::Void)),
-        Op::DdxCoarse | Op::DdyCoarse | Op::DdxFine | Op::DdyFine => {
-            return is_of_uniforms(builder, operands[0], 4).then(|| builder.float(0.0));
+        Op::DdxCoarse | Op::DdyCoarse | Op::DdxFine | Op::DdyFine if is_of_uniforms(builder, operands[0], 4) => {
+            return Some(builder.float(0.0));
         }
         _ => return None,
     };
@@ -143,11 +141,27 @@ fn read_table(builder: &mut Builder, load: Instruction, row: Value) -> Option<Va
     Some(builder.bits(load.ty, bits.into()))
 }
 
-/// Where the search gives up the answer is yes, which costs only speed.
-fn may_be_non_uniform(function: &Function, index: Value, reach: u32) -> bool {
-    let is_behind = |&operand: &Value| reach == 0 || may_be_non_uniform(function, operand, reach - 1);
+/// Whether an index may be marked as non-uniform. Where the search gives up the answer is yes, which costs only speed.
+fn may_vary(function: &Function, index: Value, reach: u32) -> bool {
+    let is_behind = |&operand: &Value| reach == 0 || may_vary(function, operand, reach - 1);
     match function[index].op {
         Op::NonUniform | Op::Phi | Op::Param | Op::LoadArray => true,
         op => op.is_arithmetic() && function.operands(index).iter().any(is_behind),
+    }
+}
+
+/// The result of a request, if [poison](Builder::poison) decides it. An effect that needs poison is left out. Only the
+/// builder that made it treats it so: what remains is undefined operands of phis.
+#[cold]
+pub(super) fn spread_poison(builder: &mut Builder, instruction: Instruction, operands: &[Value]) -> Option<Value> {
+    let poisoned = operands.iter().filter(|&&operand| builder.is_poison(operand)).count();
+    match instruction.op {
+        _ if poisoned == 0 => None,
+        Op::Select if !builder.is_poison(operands[0]) => None,
+        // In a valid run the other operand has decided.
+        Op::And | Op::Or if instruction.ty == Type::Bool && poisoned == 1 => {
+            Some(builder.bool(instruction.op == Op::Or))
+        }
+        _ => Some(builder.poison(instruction.ty)),
     }
 }

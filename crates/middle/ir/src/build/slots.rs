@@ -253,7 +253,7 @@ impl Slots {
         for changes in frame.at_exits.chunk_by(|a, b| a.0 == b.0) {
             let slot = changes[0].0;
             let State { value: unchanged, vector, .. } = self.states[slot];
-            if let Some(sparse) = self.sparse.as_mut().filter(|_| SparsePhis::suits(frame.exits, changes.len())) {
+            if let (Some(sparse), true) = (&mut self.sparse, SparsePhis::suits(frame.exits, changes.len())) {
                 let changes = changes.iter().map(|&(_, exit, value)| (exit, value));
                 let phi = sparse.add(builder, (frame.construct, frame.exits), vector, unchanged, changes);
                 self.set(slot, phi);

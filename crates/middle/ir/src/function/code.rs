@@ -1,4 +1,5 @@
-//! A function: its list of instructions, their side tables, and the questions about its structure.
+//! A function: its list of instructions, their side tables, and the questions about its structure. A module is the
+//! functions of one shader.
 
 use std::ops::Index;
 
@@ -6,11 +7,11 @@ use bitflags::bitflags;
 use hlslc_base::id::{IdVec, Pool};
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
+use hlslc_interface::Interface;
 
 use super::access::Access;
 use super::ids::{LoopSite, Value};
-use super::instruction::{Instruction, Marks};
-use super::origin::{Group, Origin};
+use super::instruction::{Group, Instruction, Marks, Origin};
 use super::storage::Storage;
 use crate::op::Op;
 use crate::types::Type;
@@ -94,7 +95,6 @@ pub struct Function {
 impl Index<Value> for Function {
     type Output = Instruction;
 
-    #[inline]
     fn index(&self, value: Value) -> &Instruction {
         &self.instructions[value]
     }
@@ -315,4 +315,27 @@ impl Function {
                 _ => self.group(a) == self.group(b) && a.index().abs_diff(b.index()) < 3,
             }
     }
+}
+
+#[derive(Clone, Debug)]
+pub struct Module {
+    pub interface: Interface,
+    /// One body, or for a hull shader one for each phase, in the order that they run.
+    pub bodies: Vec<Body>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Body {
+    pub phase: Phase,
+    pub function: Function,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// The entry point. A hull shader runs it for each output control point.
+    Main,
+    /// A hull shader's patch-constant function, or a part of it that needs nothing from the other parts.
+    PatchConstant,
+    /// The part of a patch-constant function that reads what the other parts have written.
+    Join,
 }

@@ -5,21 +5,9 @@ use hlslc_base::define_id;
 define_id! {
     /// An instruction, and its result.
     pub struct Value;
-}
-
-define_id! {
     pub struct ArrayId;
-}
-
-define_id! {
     pub struct SharedId;
-}
-
-define_id! {
     pub struct MessageId;
-}
-
-define_id! {
     /// One meeting of the elaborator with a loop of the source. A later stage asks by this for the loop to be unrolled.
     pub struct LoopSite;
 }

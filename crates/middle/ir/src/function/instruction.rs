@@ -1,7 +1,8 @@
-//! One instruction, in 16 bytes, and the typed view of its payload.
+//! One instruction, in 16 bytes, the typed view of its payload, and where in the source it comes from.
 
 use bitflags::bitflags;
 use hlslc_base::id::List;
+use hlslc_base::source::Location;
 use hlslc_interface::{PointerId, ResourceId};
 
 use super::ids::{ArrayId, MessageId, SharedId, Value};
@@ -70,7 +71,6 @@ impl Instruction {
     }
 
     /// All but the marks and the operands, for comparing and hashing.
-    #[inline]
     pub(crate) fn key(&self) -> u64 {
         u64::from(self.immediate) << 24 | u64::from(u32::from_le_bytes([self.op as u8, self.ty as u8, self.detail, 0]))
     }
@@ -151,4 +151,16 @@ fields! {
     Edge: pub edge, with_edge: usize in immediate;
     /// Neighbouring phis or parameters that share this number are lanes of one vector in the source.
     Vector: pub vector, with_vector: u32 in immediate;
+}
+
+/// One vector operation of the source. Its lanes are scalar instructions that share this, and mostly follow one
+/// another: the back ends start from that to make vectors again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Group(pub u32);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    /// For messages alone. It has no effect on the code.
+    pub location: Location,
+    pub group: Group,
 }

@@ -89,7 +89,6 @@ macro_rules! packed {
                 $pack
             }
 
-            #[inline]
             fn unpack($bits: u32) -> Self {
                 $unpack
             }

@@ -33,13 +33,7 @@ pub(super) fn compute(op: Op, result: Type, source: Type, operands: &[u64]) -> u
         Family::Integer(op) => {
             on_integers(op, std::array::from_fn(|at| operands.get(at).map_or(0, |&it| it as u32))).into()
         }
-        Family::Name(_)
-        | Family::Device(_)
-        | Family::Load(_)
-        | Family::Fetch(_)
-        | Family::Query(_)
-        | Family::Write(_)
-        | Family::Control(_) => unreachable!("{op:?} is no arithmetic"),
+        _ => unreachable!("{op:?} is no arithmetic"),
     }
 }
 

@@ -4,9 +4,8 @@ use smallvec::SmallVec;
 
 use super::arithmetic::{compute, mask};
 use super::environment::{Environment, Event, Handle, Inexact, Schedule, Word};
-use super::memory::{Memory, WORD_BYTES};
 use super::plan::Plan;
-use super::values::Values;
+use super::state::{Memory, Values, WORD_BYTES};
 use crate::function::{Access, AtomicOp, Barrier, Function, Value};
 use crate::op::{ControlOp, DeviceOp, Family, LoadOp, NameOp, Op, WriteOp};
 use crate::types::Type;
@@ -36,7 +35,7 @@ pub fn interpret(
         fuel,
     };
     for &value in &plan.free {
-        let common = (function[value].op != Op::Input).then(|| machine.execute(value, 0));
+        let common = if function[value].op == Op::Input { None } else { Some(machine.execute(value, 0)) };
         for invocation in 0..invocations {
             let bits = common.unwrap_or_else(|| machine.execute(value, invocation));
             machine.values.set(value, invocation, bits);
@@ -282,13 +281,13 @@ impl Machine<'_> {
         }
     }
 
-    fn store(&mut self, handle: Handle, location: Word, bits: u32) {
+    fn store(&mut self, handle: Handle, location: Word, bits: u32, ty: Type) {
         match handle {
             Handle::Shared(id) => {
                 self.environment.observe_shared(id, location, true);
                 self.memory.shared(self.function, id, location).into_iter().for_each(|word| *word = bits)
             }
-            Handle::Resource { .. } => self.environment.store(handle, location, bits, Type::Int),
+            Handle::Resource { .. } => self.environment.store(handle, location, bits, ty),
         }
     }
 
@@ -298,12 +297,10 @@ impl Machine<'_> {
         let word = |operand: usize| self.word(value, operand, invocation);
         match op {
             WriteOp::StoreArray => self.memory.store_array(function, instruction, invocation, word(0), word(1)),
-            WriteOp::StoreMemory => match (self.handle(value, invocation), self.address(value, invocation), word(3)) {
-                (handle @ Handle::Shared(_), location, bits) => self.store(handle, location, bits),
-                (handle, location, bits) => {
-                    self.environment.store(handle, location, bits, function[function.operand(value, 3)].ty)
-                }
-            },
+            WriteOp::StoreMemory => {
+                let ty = function[function.operand(value, 3)].ty;
+                self.store(self.handle(value, invocation), self.address(value, invocation), word(3), ty)
+            }
             WriteOp::Store => _ = self.environment.access(&self.values.request(function, value, invocation)),
             WriteOp::Atomic => return self.atomic(value, &function.access(value), invocation),
             WriteOp::IncrementCounter => return self.environment.count(self.handle(value, invocation), 1),
@@ -335,29 +332,21 @@ impl Machine<'_> {
         };
         let location = Word { offset: location.offset - location.offset % WORD_BYTES, ..location };
         let old = self.load(handle, location);
-        let op = match self.function[value].atomic_op() {
-            AtomicOp::Add => Some(Op::IAdd),
-            AtomicOp::And => Some(Op::And),
-            AtomicOp::Or => Some(Op::Or),
-            AtomicOp::Xor => Some(Op::Xor),
-            AtomicOp::IMin => Some(Op::IMin),
-            AtomicOp::IMax => Some(Op::IMax),
-            AtomicOp::UMin => Some(Op::UMin),
-            AtomicOp::UMax => Some(Op::UMax),
-            AtomicOp::Exchange | AtomicOp::CompareExchange => None,
+        let combined = |op| compute(op, Type::Int, Type::Int, &[old.into(), data[0].into()]) as u32;
+        let new = match self.function[value].atomic_op() {
+            AtomicOp::Add => combined(Op::IAdd),
+            AtomicOp::And => combined(Op::And),
+            AtomicOp::Or => combined(Op::Or),
+            AtomicOp::Xor => combined(Op::Xor),
+            AtomicOp::IMin => combined(Op::IMin),
+            AtomicOp::IMax => combined(Op::IMax),
+            AtomicOp::UMin => combined(Op::UMin),
+            AtomicOp::UMax => combined(Op::UMax),
+            AtomicOp::Exchange => data[0],
+            AtomicOp::CompareExchange if old == data[0] => data[1],
+            AtomicOp::CompareExchange => old,
         };
-        let new = match (op, data.as_slice()) {
-            (Some(op), _) => compute(op, Type::Int, Type::Int, &[old.into(), data[0].into()]) as u32,
-            (None, &[comparand, new]) => {
-                if old == comparand {
-                    new
-                } else {
-                    old
-                }
-            }
-            (None, _) => data[0],
-        };
-        self.store(handle, location, new);
+        self.store(handle, location, new, Type::Int);
         old
     }
 }

@@ -8,11 +8,10 @@
 mod arithmetic;
 mod environment;
 mod machine;
-mod memory;
 mod plan;
+mod state;
 #[cfg(test)]
 mod tests;
-mod values;
 
 pub use environment::{Environment, Event, Handle, Inexact, Request, Schedule, Word};
 pub use machine::{OutOfFuel, interpret};

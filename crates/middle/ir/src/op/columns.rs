@@ -10,13 +10,8 @@ pub const FETCH_COST: u32 = 27;
 /// The types that an operand or a result may have.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Class {
-    Void,
-    Bool,
-    Int,
-    Float,
-    Double,
-    Object,
-    Tuple,
+    /// Written as the type itself.
+    Only(Type),
     /// An integer or a float.
     Word,
     /// A word or a bool.
@@ -35,16 +30,7 @@ impl Class {
     /// The type of a class that has just one.
     #[inline]
     pub const fn only_type(self) -> Option<Type> {
-        Some(match self {
-            Self::Void => Type::Void,
-            Self::Bool => Type::Bool,
-            Self::Int => Type::Int,
-            Self::Float => Type::Float,
-            Self::Double => Type::Double,
-            Self::Object => Type::Object,
-            Self::Tuple => Type::Tuple,
-            Self::Word | Self::Cell | Self::Real | Self::Resized | Self::Logic | Self::Any => return None,
-        })
+        if let Self::Only(ty) = self { Some(ty) } else { None }
     }
 }
 
@@ -92,9 +78,16 @@ bitflags! {
 }
 
 macro_rules! opcodes {
+    (@class Word) => { Class::Word };
+    (@class Cell) => { Class::Cell };
+    (@class Real) => { Class::Real };
+    (@class Resized) => { Class::Resized };
+    (@class Logic) => { Class::Logic };
+    (@class Any) => { Class::Any };
+    (@class $ty:ident) => { Class::Only(Type::$ty) };
     (@operands Access) => { Operands::Access };
-    (@operands [$class:ident]) => { Operands::Repeated(Class::$class) };
-    (@operands ($($class:ident),*)) => { Operands::List(&[$(Class::$class),*]) };
+    (@operands [$class:ident]) => { Operands::Repeated(opcodes!(@class $class)) };
+    (@operands ($($class:ident),*)) => { Operands::List(&[$(opcodes!(@class $class)),*]) };
     ($(
         $(#[$family_doc:meta])* $family:ident($member:ident) {$(
             $(#[$doc:meta])* $op:ident $name:literal $operands:tt -> $result:ident
@@ -127,14 +120,12 @@ macro_rules! opcodes {
                 match self { $($(Self::$op => $name,)*)* }
             }
 
-            #[inline]
             pub(crate) const fn operands(self) -> Operands {
                 match self { $($(Self::$op => opcodes!(@operands $operands),)*)* }
             }
 
-            #[inline]
             pub(crate) const fn result(self) -> Class {
-                match self { $($(Self::$op => Class::$result,)*)* }
+                match self { $($(Self::$op => opcodes!(@class $result),)*)* }
             }
 
             pub(crate) const fn fields(self) -> &'static [Field] {

@@ -9,6 +9,7 @@
 use hlslc_target::Features;
 
 use super::columns::{Class, FETCH_COST as FETCH, Field, Operands, Properties, opcodes};
+use crate::types::Type;
 
 opcodes! {
     /// Stands for something that exists already.
@@ -275,7 +276,7 @@ impl Op {
 
     #[inline]
     pub const fn is_comparison(self) -> bool {
-        self.is_arithmetic() && matches!(self.result(), Class::Bool)
+        self.is_arithmetic() && matches!(self.result(), Class::Only(Type::Bool))
     }
 
     /// Whether the operands are an [`Access`](crate::Access).

@@ -1,4 +1,4 @@
-//! How marks and payloads are spelt, both ways.
+//! How types, marks and payloads are spelt, both ways.
 
 use std::fmt::Debug;
 use std::slice::Iter;
@@ -7,6 +7,7 @@ use hlslc_interface::VaryingId;
 
 use crate::function::{AtomicOp, Hint, InstanceField, Instruction, Marks, VaryingComponent};
 use crate::op::Field;
+use crate::types::Type;
 
 pub(super) const MARK_NAMES: [(Marks, &str); 5] = [
     (Marks::OF_INSTANCE, "[of_instance]"),
@@ -54,4 +55,8 @@ pub(super) fn read(instruction: Instruction, field: Field, words: &mut Iter<'_, 
         Field::Default => instruction.with_default(true),
         _ => instruction.with_packed(field, word.parse().ok()?),
     })
+}
+
+pub(super) fn type_name(ty: Type) -> String {
+    format!("{ty:?}").to_lowercase()
 }

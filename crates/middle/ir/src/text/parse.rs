@@ -4,9 +4,10 @@ use hlslc_base::source::Location;
 use hlslc_target::Features;
 use rustc_hash::FxHashMap;
 
-use super::fields::{self, MARK_NAMES};
+use super::fields::{self, MARK_NAMES, type_name};
+use crate::build::Builder;
 use crate::evaluate::TRUE;
-use crate::function::{Access, Array, Contents, Function, Group, Instruction, Marks, Origin, Rules, Shared, Value};
+use crate::function::{Access, Array, Function, Group, Instruction, Marks, Origin, Rules, Shared, Value};
 use crate::op::Op;
 use crate::types::Type;
 use crate::verify::verify;
@@ -16,41 +17,32 @@ const TYPES: [Type; 6] = [Type::Bool, Type::Int, Type::Float, Type::Double, Type
 /// Each instruction's location and group are its line number, so `&` joins the lanes of a vector operation.
 /// The function counts as built under relaxed rules.
 pub fn parse(text: &str) -> Result<Function, String> {
-    let mut parser = Parser::default();
-    parser.function.rules = Rules::Relaxed;
-    parser.constant(Type::Int, 0);
+    let (values, open, parameters) = Default::default();
+    let mut parser = Parser { builder: Builder::new(Rules::Verbatim, 0), values, open, parameters };
     for (number, line) in (1..).zip(text.lines()) {
-        parser.location = Location(number);
+        parser.builder.origin = Origin { location: Location(number), group: Group(number) };
         let line = line.split(';').next().unwrap_or_default().replace(['<', '>'], " | ").replace([',', '='], " ");
-        for part in line.split('&') {
-            parser
-                .line(&Vec::from_iter(part.split_whitespace()))
-                .ok_or_else(|| format!("line {number} is malformed"))?;
+        let is_understood = |part: &str| parser.line(&Vec::from_iter(part.split_whitespace())).is_some();
+        if !line.split('&').all(is_understood) {
+            return Err(format!("line {number} is malformed"));
         }
     }
     for (parameter, words) in std::mem::take(&mut parser.parameters) {
-        let operands: Option<Vec<Value>> = words.iter().map(|word| parser.known(word)).collect();
-        parser.function.instructions[parameter].operands =
-            parser.function.operands.add(operands.ok_or("a parameter's operand is unknown")?);
+        let carried: Option<Vec<Value>> = words.iter().map(|word| parser.known(word)).collect();
+        parser.builder.complete_parameter(parameter, carried.ok_or("a parameter's operand is unknown")?.into_iter());
     }
-    verify(&parser.function, Features::all()).map(|()| parser.function)
+    if parser.builder.is_reachable() || !parser.open.is_empty() {
+        return Err("the function does not end".into());
+    }
+    let function = Function { rules: Rules::Relaxed, ..parser.builder.finish() };
+    verify(&function, Features::all()).map(|()| function)
 }
 
-struct Open {
-    opener: Value,
-    marker: Value,
-    exits: u32,
-    continues: u32,
-}
-
-#[derive(Default)]
 struct Parser {
-    function: Function,
-    location: Location,
-    /// Names and constants, by their spelling.
+    builder: Builder,
     values: FxHashMap<String, Value>,
-    open: Vec<Open>,
-    /// Their operands may be defined later.
+    open: Vec<Value>,
+    /// With what their `continue`s carry, which may be defined later.
     parameters: Vec<(Value, Vec<String>)>,
 }
 
@@ -59,28 +51,6 @@ fn hexadecimal(word: &str) -> Option<u64> {
 }
 
 impl Parser {
-    fn append(&mut self, mut instruction: Instruction, operands: &[Value]) -> Value {
-        instruction.marks.set(Marks::FREE, self.function.would_be_free(instruction.op, operands));
-        instruction.operands = self.function.operands.add(operands.iter().copied());
-        self.function.origins.push(Origin { location: self.location, group: Group(self.location.0) });
-        self.function.contents |= Contents::of(instruction.op);
-        self.function.instructions.push(instruction)
-    }
-
-    fn constant(&mut self, ty: Type, bits: u64) -> Value {
-        let key = format!("{ty:?} {bits}");
-        if let Some(&known) = self.values.get(&key) {
-            return known;
-        }
-        let value = if ty == Type::Double {
-            let halves = [bits & u64::from(u32::MAX), bits >> 32].map(|half| self.constant(Type::Int, half));
-            self.append(Instruction::new(Op::MakeDouble, ty), &halves)
-        } else {
-            self.append(Instruction::new(Op::Constant, ty).with_bits(bits as u32), &[])
-        };
-        *self.values.entry(key).or_insert(value)
-    }
-
     fn known(&mut self, word: &str) -> Option<Value> {
         let (ty, bits) = match (word, word.strip_suffix('L'), word.strip_prefix("nan:")) {
             _ if word.starts_with('%') => return self.values.get(word).copied(),
@@ -93,37 +63,30 @@ impl Parser {
                 Err(_) => (Type::Float, word.parse::<f32>().ok()?.to_bits().into()),
             },
         };
-        Some(self.constant(ty, bits))
+        Some(self.builder.bits(ty, bits))
     }
 
     fn line(&mut self, words: &[&str]) -> Option<()> {
-        let location = self.location;
+        let location = self.builder.origin.location;
         match *words {
             [] => {}
             ["array", _, "is", rows, "by", columns, ref table @ ..] => {
                 let table: Vec<u32> =
                     table.iter().map(|word| Some(hexadecimal(word)? as u32)).collect::<Option<_>>()?;
-                let table = (!table.is_empty()).then(|| table.into());
-                self.function.storage.arrays.push(Array {
-                    rows: rows.parse().ok()?,
-                    columns: columns.parse().ok()?,
-                    table,
-                    location,
-                });
+                let table = if table.is_empty() { None } else { Some(table.into()) };
+                let (rows, columns) = (rows.parse().ok()?, columns.parse().ok()?);
+                self.builder.storage_mut().arrays.push(Array { rows, columns, table, location });
             }
             ["shared", _, "is", elements, "by", stride] => {
-                self.function.storage.shared.push(Shared {
-                    stride: stride.parse().ok()?,
-                    elements: elements.parse().ok()?,
-                    location,
-                });
+                let (elements, stride) = (elements.parse().ok()?, stride.parse().ok()?);
+                self.builder.storage_mut().shared.push(Shared { stride, elements, location });
             }
             [name, ref rest @ ..] if name.starts_with('%') => {
-                let value = match name.strip_suffix(':') {
-                    Some(_) => {
-                        self.instruction(TYPES.into_iter().find(|ty| rest.first() == Some(&ty.name()))?, &rest[1..])?
+                let value = match (name.ends_with(':'), rest) {
+                    (true, [ty, rest @ ..]) => {
+                        self.instruction(TYPES.into_iter().find(|&it| type_name(it) == *ty)?, rest)?
                     }
-                    None => self.instruction(Type::Void, rest)?,
+                    _ => self.instruction(Type::Void, rest)?,
                 };
                 self.values.insert(name.trim_end_matches(':').into(), value);
             }
@@ -149,12 +112,13 @@ impl Parser {
         if op == Op::Param {
             // Constants must come before the jumps that carry them.
             words.iter().filter(|word| !word.starts_with('%')).try_for_each(|word| self.known(word).map(|_| ()))?;
-            let parameter = self.append(instruction, &[]);
-            self.parameters.push((parameter, words.iter().map(|&word| word.into()).collect()));
+            let (first, carried) = words.split_first()?;
+            let parameter = self.known(first).and_then(|first| self.append(instruction, &[first]))?;
+            self.parameters.push((parameter, carried.iter().map(|&word| word.into()).collect()));
             return Some(parameter);
         }
         let operands: Vec<Value> = words.iter().map(|word| self.known(word)).collect::<Option<_>>()?;
-        self.structure(instruction, &operands)
+        self.append(instruction, &operands)
     }
 
     fn access(&mut self, instruction: Instruction, words: &[&str]) -> Option<Value> {
@@ -166,40 +130,22 @@ impl Parser {
             }
         }
         let (shape, operands) = Access::from_parts(parts.each_ref().map(Vec::as_slice)).pack();
-        Some(self.append(instruction.with_shape(shape), &operands))
+        self.append(instruction.with_shape(shape), &operands)
     }
 
-    /// Appends an instruction, with what the structure around it implies.
-    fn structure(&mut self, instruction: Instruction, operands: &[Value]) -> Option<Value> {
-        let next = self.function.instructions.next_id();
-        match instruction.op {
-            Op::Else | Op::Case | Op::End => {
-                let previous = std::mem::replace(&mut self.open.last_mut()?.marker, next);
-                self.function.instructions[previous] = self.function[previous].with_next_marker(next);
-                if let Some(Open { opener, exits, .. }) = self.open.pop_if(|_| instruction.op == Op::End) {
-                    return Some(self.append(instruction.with_exits(exits), &[opener]));
-                }
-            }
-            Op::Exit | Op::Continue => {
-                let at = self.open.iter().position(|open| operands == [open.opener])?;
-                let is_far = self.open[at + 1..]
-                    .iter()
-                    .any(|open| matches!(self.function[open.opener].op, Op::Loop | Op::Switch));
-                self.function.contents |= if is_far { Contents::FAR_EXIT } else { Contents::empty() };
-                let target = &mut self.open[at];
-                let count = if instruction.op == Op::Exit { &mut target.exits } else { &mut target.continues };
-                *count += 1;
-                let edge = *count - u32::from(instruction.op == Op::Exit);
-                return Some(self.append(instruction.with_edge(edge as usize), operands));
-            }
-            op if op.opens_construct() => {
-                self.open.push(Open { opener: next, marker: next, exits: 0, continues: 0 });
-                if op == Op::Loop {
-                    self.function.loops.push((next, None));
-                }
-            }
-            _ => {}
+    /// `None` if the instruction cannot stand here. A marker follows a jump, and nothing else does.
+    fn append(&mut self, instruction: Instruction, operands: &[Value]) -> Option<Value> {
+        let (op, next, builder) = (instruction.op, self.builder.body().end, &mut self.builder);
+        match (op, operands) {
+            _ if builder.is_reachable() == matches!(op, Op::Else | Op::Case | Op::End) => return None,
+            (Op::End, _) => self.open.pop().map(|_| builder.end())?,
+            (Op::Else | Op::Case, _) => self.open.last().map(|_| builder.next_marker(instruction, operands))?,
+            (Op::Exit | Op::Continue, &[target]) if self.open.contains(&target) => builder.jump(op, target),
+            (Op::Return, _) => builder.ret(),
+            _ if op.opens_construct() => self.open.push(builder.begin(instruction, operands)),
+            _ if op.is_jump() => return None,
+            _ => _ = builder.emit(instruction, operands),
         }
-        Some(self.append(instruction, operands))
+        Some(next)
     }
 }

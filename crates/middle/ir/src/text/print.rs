@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use hlslc_base::id::IdVec;
 
-use super::fields::{MARK_NAMES, spell};
+use super::fields::{MARK_NAMES, spell, type_name};
 use crate::analysis::Liveness;
 use crate::function::{Access, Function, Module, Value};
 use crate::op::Op;
@@ -79,7 +79,7 @@ impl Printer<'_> {
             write!(f, "%{}", self.names[value])?;
             match instruction.ty {
                 Type::Void => f.write_str(" = ")?,
-                ty => write!(f, ": {} = ", ty.name())?,
+                ty => write!(f, ": {} = ", type_name(ty))?,
             }
         }
         for (_, name) in MARK_NAMES.iter().filter(|(mark, _)| instruction.marks.contains(*mark)) {

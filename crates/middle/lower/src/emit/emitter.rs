@@ -110,7 +110,6 @@ impl<'a> Emitter<'a> {
     }
 
     /// What is emitted from now on is one operation of the source, and lies at `location`.
-    #[inline]
     pub fn begin_operation(&mut self, location: Location) {
         self.builder.origin = Origin { location, group: Group(location.0) };
     }
@@ -182,7 +181,6 @@ impl<'a> Emitter<'a> {
     }
 
     /// Charges for nodes visited or components moved.
-    #[inline]
     pub fn spend(&mut self, fuel: u32) -> Result<()> {
         self.budget.spend(fuel, self.builder.size(), self.location())
     }
@@ -206,7 +204,6 @@ impl<'a> Emitter<'a> {
         result
     }
 
-    #[inline]
     pub fn nested<T>(&mut self, visit: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         Self::nested_in(self, |code| code, visit)
     }

@@ -41,9 +41,7 @@ fn declared_scalar(code: &Emitter<'_>, value: Value) -> Option<ScalarType> {
 /// Both kinds of integer are floats, so a cast between them does not wrap.
 pub fn keep_large(builder: &mut Builder, value: Value) -> Value {
     match builder.constant(value) {
-        Some(bits) if i32::try_from(bits).is_err() => {
-            builder.emit(Instruction::of(Op::LargeInteger).with_bits(bits), &[])
-        }
+        Some(bits) if (bits as i32) < 0 => builder.emit(Instruction::of(Op::LargeInteger).with_bits(bits), &[]),
         _ => value,
     }
 }
@@ -54,10 +52,10 @@ pub fn compared_with_true(code: &mut Emitter<'_>, sides: [Value; 2], test: Value
     let builder = &code.builder;
     let op = if builder[test].op == Op::INe { Op::IEq } else { Op::INe };
     let [uniform, zero] = builder.matches(test, Op::INe).or(builder.matches(test, Op::IEq))?;
-    declared_scalar(code, uniform).filter(|&scalar| scalar == ScalarType::Bool && zero == builder.zero())?;
+    let is_bool = declared_scalar(code, uniform)? == ScalarType::Bool && zero == builder.zero();
     let resource = &code.interface.resources[builder[builder.operand(uniform, 0)].resource()];
     let is_true = |&side: &Value| builder.constant(side).is_some_and(|bits| bits != 0);
-    if !sides.iter().any(is_true) || resource.requested_static_registers.condition.is_some() {
+    if !is_bool || !sides.iter().any(is_true) || resource.requested_static_registers.condition.is_some() {
         return None;
     }
     Some(code.builder.binary_with(op, uniform, 1))

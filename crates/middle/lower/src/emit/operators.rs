@@ -14,13 +14,11 @@ use super::values::{Values, ir_type, is_unset, scalar_of, scalar_type, shape_of}
 use super::vector::{Vector, lanewise, transposed};
 use crate::error::{Result, message};
 
-#[inline]
 pub fn constant_component(builder: &mut Builder, ty: Type, bits: Bits) -> Value {
     if ty == Type::Object { builder.undefined(ty) } else { builder.bits(ty, constant_bits(ty, bits)) }
 }
 
 /// A component of a constant as the IR has it.
-#[inline]
 pub fn constant_bits(ty: Type, bits: Bits) -> u64 {
     if ty == Type::Bool && bits != 0 { TRUE.into() } else { bits }
 }

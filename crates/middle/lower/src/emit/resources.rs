@@ -119,7 +119,7 @@ impl<'a> Resources<'a> {
     pub fn describe_layouts(&self, interface: &mut Interface, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
         let Checked { program, names, entry } = self.checked;
         let mut layouts = Layouts::new(program, names);
-        layouts.is_for_direct3d = !self.options.target.has_typed_buffers;
+        layouts.is_for_bytecode = !self.options.target.has_typed_buffers;
         for (id, &(source, is_touched)) in self.sources.enumerate() {
             let buffer = match source {
                 _ if !is_touched && !self.options.describes_unused_buffers => continue,

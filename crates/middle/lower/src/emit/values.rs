@@ -9,7 +9,6 @@ use smallvec::SmallVec;
 pub type Values = SmallVec<[Value; 16]>;
 
 /// The element of a numeric type. Nothing is computed with the others, which count as `Int`.
-#[inline]
 pub fn scalar_of(ty: TypeId) -> ScalarType {
     ty.numeric().map_or(ScalarType::Int, |numeric| numeric.scalar)
 }
@@ -29,13 +28,11 @@ pub fn scalar_type(scalar: ScalarType) -> Type {
 }
 
 /// The type of each component of a numeric type or an object.
-#[inline]
 pub fn ir_type(ty: TypeId) -> Type {
     ty.numeric().map_or(Type::Object, |numeric| scalar_type(numeric.scalar))
 }
 
 /// Whether nothing was assigned, and no diagnostic hangs on that yet.
-#[inline]
 pub fn is_unset(builder: &Builder, value: Value) -> bool {
     builder.is_arbitrary(value) && !builder.is_poison(value)
 }
@@ -45,7 +42,7 @@ pub fn mark_precise(builder: &mut Builder, types: &Types, ty: TypeId, is_precise
     match types.kind(ty) {
         _ if is_precise => {
             for value in values {
-                if !matches!(builder[*value].ty, Type::Object) && builder[*value].op != Op::Undefined {
+                if builder[*value].ty != Type::Object && builder[*value].op != Op::Undefined {
                     *value = builder.unary(Op::Precise, *value);
                 }
             }

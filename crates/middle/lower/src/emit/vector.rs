@@ -55,8 +55,9 @@ impl<'a> Vector<'a> {
         work(&mut self.builder.borrow_mut())
     }
 
-    pub fn map(self, mut emit: impl FnMut(&mut Builder, Value) -> Value) -> Self {
-        self.build(|builder| self.of(&self.iter().map(|&value| emit(builder, value)).collect::<Values>()))
+    pub fn map(mut self, mut emit: impl FnMut(&mut Builder, Value) -> Value) -> Self {
+        self.build(|builder| self.lanes[..self.length].iter_mut().for_each(|lane| *lane = emit(builder, *lane)));
+        self
     }
 
     pub fn ty(self) -> Type {

@@ -4,7 +4,7 @@ use hlslc_base::intern::Symbol;
 use hlslc_base::source::Location;
 use hlslc_interface::{Interface, OutputTopology, Signature, SystemValue, VaryingId};
 use hlslc_ir::{Phase, VaryingComponent};
-use hlslc_sema::tree::{FunctionId, Modifiers, Program, Semantic, Variable, VariableId, VulkanTarget};
+use hlslc_sema::tree::{Annotated, FunctionId, Modifiers, Program, Semantic, Variable, VariableId};
 use hlslc_sema::types::{Field, Majority, StructId, TypeId};
 use hlslc_target::Stage;
 use smallvec::SmallVec;
@@ -65,14 +65,14 @@ pub struct Declared {
 impl Declared {
     pub fn variable(program: &Program, id: VariableId) -> Self {
         let Variable { name, ty, majority, modifiers, semantic, location, .. } = program[id];
-        let stated_location = program.stated_location(VulkanTarget::Variable(id));
+        let stated_location = program.stated_location(Annotated::Variable(id));
         Self { name, ty, majority, modifiers, semantic, location, stated_location }
     }
 
     pub fn field(program: &Program, owner: StructId, index: u32) -> Self {
         let Field { name, ty, majority, modifiers, semantic, location, .. } =
             program.types.structs[owner].fields[index as usize];
-        let stated_location = program.stated_location(VulkanTarget::Field(owner, index));
+        let stated_location = program.stated_location(Annotated::Field(owner, index));
         Self { name, ty, majority, modifiers, semantic, location, stated_location }
     }
 
@@ -85,7 +85,7 @@ impl Declared {
             modifiers: function.return_modifiers,
             semantic: function.return_semantic,
             location: function.location,
-            stated_location: program.stated_location(VulkanTarget::Return(id)),
+            stated_location: program.stated_location(Annotated::Return(id)),
         }
     }
 }

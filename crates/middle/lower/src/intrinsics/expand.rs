@@ -11,7 +11,7 @@ use hlslc_sema::types::TypeId;
 use smallvec::{SmallVec, smallvec};
 
 use super::geometric::{self, dot, length};
-use super::{float, integer, sampling, system, tessellation, trigonometry};
+use super::{float, integer, method, system, tessellation, trigonometry};
 use crate::emit::{
     Emitter, Values, Vector, by_kind, float_remainder, ir_type, lanewise, read_texel, scalar_of, shape_of, transposed,
 };
@@ -38,7 +38,7 @@ impl Call<'_> {
 fn expand(code: &mut Emitter<'_>, call: &Call<'_>, ty: TypeId) -> Result<Values> {
     let [a, b] = [0, 1].map(|position| call.operands.get(position).map_or(&[][..], |operand| operand));
     Ok(match call.intrinsic {
-        I::Tex(dimension, mode) => sampling::sample(code, dimension, mode, &call.operands)?,
+        I::Tex(dimension, mode) => method::sample(code, dimension, mode, &call.operands)?,
         I::Ddx | I::DdxCoarse => system::derivative(code, Op::DdxCoarse, a),
         I::Ddy | I::DdyCoarse => system::derivative(code, Op::DdyCoarse, a),
         I::DdxFine => system::derivative(code, Op::DdxFine, a),

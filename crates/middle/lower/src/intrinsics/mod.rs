@@ -5,7 +5,6 @@ mod float;
 mod geometric;
 mod integer;
 mod method;
-mod sampling;
 mod system;
 mod tessellation;
 mod trigonometry;

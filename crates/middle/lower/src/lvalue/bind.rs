@@ -90,11 +90,10 @@ pub fn bind(store: &mut Store, code: &mut Emitter<'_>, id: VariableId, initial: 
     } else {
         let has_arrays = store.variables.has_arrays(id);
         store.variables.homes[id] = Home::Slots(Local { first: code.slots.top(), ty, variable: Some(id), has_arrays });
+        let is_written_later = has_arrays || code.checked.entry.mentions_precise;
         match values {
             None => return allocate_unset(code, ty).map(drop),
-            Some(values) if has_arrays || code.checked.entry.mentions_precise => {
-                allocate_unset(code, ty).map(|_| values)?
-            }
+            Some(values) if is_written_later => allocate_unset(code, ty).map(|_| values)?,
             Some(values) => {
                 allocate(code, ty, &values);
                 return Ok(());

@@ -96,6 +96,8 @@ pub struct Overruns {
     previous: Indexes,
     /// The latest trip in which an index went out of range.
     pub last_overrun: Option<u32>,
+    /// What an earlier attempt has found to be the last trip.
+    pub cut: Option<u32>,
 }
 
 impl Overruns {

@@ -140,7 +140,6 @@ impl Lvalue {
     }
 
     /// The root's component that is the lvalue's `component`.
-    #[inline]
     pub fn component(&self, component: u32) -> u32 {
         self.start + self.picks.map_or(component, |picks| picks[component as usize].into())
     }

@@ -57,7 +57,8 @@ pub struct MemoryArray {
 #[derive(Default)]
 pub struct Variables {
     pub homes: IdVec<VariableId, Home>,
-    pub(super) aliases: Vec<Lvalue>,
+    /// A stack, as the slots are.
+    pub aliases: Vec<Lvalue>,
     /// Every inlining of a function shares these, as no two are active at once.
     pub(super) arrays: BTreeMap<(VariableId, u32), MemoryArray>,
     tables: FxHashMap<ExpressionId, MemoryArray>,
@@ -69,15 +70,6 @@ pub struct Variables {
 impl Variables {
     pub fn new(count: usize) -> Self {
         Self { homes: IdVec::filled(count, Home::Elsewhere), ..Self::default() }
-    }
-
-    pub fn alias_count(&self) -> usize {
-        self.aliases.len()
-    }
-
-    /// Ends all aliases but the first `count`.
-    pub fn release_aliases(&mut self, count: usize) {
-        self.aliases.truncate(count);
     }
 
     /// The array in memory that holds a component of a variable.

@@ -8,7 +8,7 @@ use super::address::{Addresses, is_addressable, row};
 use super::choose::{has_objects, matches, movable_array};
 use super::overrun;
 use super::read::read;
-use super::root::{Local, Lvalue, Memory, Root, Texel, row_layout};
+use super::root::{Local, Lvalue, Memory, Root, row_layout};
 use super::variables::{Store, Variables};
 use crate::emit::{Emitter, Values, convert_component, exported, is_unset, lanewise, to_words};
 use crate::error::{Result, fail, message};
@@ -27,7 +27,7 @@ pub fn write(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, values:
 
 fn store_values(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, values: &[Value]) -> Result<()> {
     if let Some(position) = lvalue.terms.iter().position(|term| !is_addressable(store, code, lvalue, term)) {
-        return code.nested(|code| write_by_choice(store, code, lvalue, position, values));
+        return code.nested(|code| write_each(store, code, lvalue, position, values));
     }
     let location = code.location();
     match lvalue.root {
@@ -38,7 +38,7 @@ fn store_values(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, valu
         }
         Root::Slots(local) => store_local(&store.variables, code, lvalue, local, values),
         Root::Memory(memory) => store_memory(code, lvalue, memory, values),
-        Root::Texel(texel) => return store_texel(store, code, lvalue, &texel, values),
+        Root::Texel(_) => return store_texel(store, code, lvalue, values),
         Root::Parts(number) => return write_parts(store, code, number, lvalue.ty, values),
         Root::Overrun => {}
         Root::OutOfRange { is_literal: true } => return fail(message::out_of_bounds(location)),
@@ -81,13 +81,8 @@ fn store_memory(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory, values:
     stores.into_iter().for_each(|(address, value)| code.builder.store(address, value));
 }
 
-fn store_texel(
-    store: &mut Store,
-    code: &mut Emitter<'_>,
-    lvalue: &Lvalue,
-    texel: &Texel,
-    values: &[Value],
-) -> Result<()> {
+fn store_texel(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, values: &[Value]) -> Result<()> {
+    let Root::Texel(texel) = lvalue.root else { unreachable!("it is a texel") };
     let mut in_order = match texel.object.element {
         whole if code.types.components(whole) as usize == values.len() => Values::from_slice(values),
         whole if !code.target.needs_whole_writes => read(store, code, &Lvalue::new(lvalue.root, whole))?,
@@ -99,14 +94,9 @@ fn store_texel(
     Ok(())
 }
 
-fn write_by_choice(
-    store: &mut Store,
-    code: &mut Emitter<'_>,
-    lvalue: &Lvalue,
-    position: usize,
-    values: &[Value],
-) -> Result<()> {
-    let term = lvalue.terms[position];
+/// Gives each element that the term `at` may index a choice between `values` and what it holds.
+fn write_each(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, at: usize, values: &[Value]) -> Result<()> {
+    let term = lvalue.terms[at];
     if let Some(array) = movable_array(&store.variables, code, lvalue, &term) {
         code.needs.keep_in_memory(array);
         return Ok(());
@@ -121,7 +111,7 @@ fn write_by_choice(
         }
     }
     for (index, is_match) in (0..).zip(matches(code, term.index, term.length)) {
-        let element = lvalue.at(position, index);
+        let element = lvalue.at(at, index);
         let old = read(store, code, &element)?;
         let new = lanewise(&mut code.builder, Op::Select, [&[is_match], values, &old]);
         write(store, code, &element, &new)?;

@@ -72,7 +72,6 @@ impl Budget {
         Ok(())
     }
 
-    #[inline]
     pub(crate) fn ascend(&mut self) {
         self.depth += 1;
     }

@@ -105,13 +105,14 @@ fn is_heavy(function: &Function, interface: &Interface, target: &Target, value: 
     // A `bool` that the source puts in a condition register alone.
     let needs_branch = |test: Value| {
         let [uniform, _] = function.matches(test, Op::INe).or(function.matches(test, Op::IEq))?;
-        let [buffer, _] = function.matches(uniform, Op::Uniform).filter(|_| !target.has_constant_buffers)?;
+        let [buffer, _] = function.matches(uniform, Op::Uniform)?;
         let resource = &interface.resources[function[buffer].resource()];
-        resource.requested_static_registers.condition.filter(|_| resource.requested_register.is_none())
+        if resource.requested_register.is_none() { resource.requested_static_registers.condition } else { None }
     };
     match function[value].op {
         Op::Exp2 | Op::Log2 | Op::Sin | Op::Cos | Op::SampleLevel | Op::SampleGradient => true,
-        Op::If => function[value].hint() == Hint::Keep || needs_branch(function.operand(value, 0)).is_some(),
+        Op::If if function[value].hint() == Hint::Keep => true,
+        Op::If => !target.has_constant_buffers && needs_branch(function.operand(value, 0)).is_some(),
         _ => false,
     }
 }

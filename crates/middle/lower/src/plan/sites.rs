@@ -39,7 +39,6 @@ impl Path {
         })
     }
 
-    #[inline]
     pub fn push(&mut self, step: Step) {
         self.steps.push(step);
     }

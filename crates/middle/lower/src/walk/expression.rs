@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::locate::{locate, locate_target};
 use super::walker::Walker;
-use super::{builtins, call, instances};
+use super::{builtins, call};
 use crate::emit::{
     Emitter, Values, constant_component, convert, convert_component, ir_type, is_unset, lanewise, operators,
 };
@@ -30,7 +30,7 @@ pub fn evaluate(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Values> {
             | ExpressionKind::Element { .. }
             | ExpressionKind::BufferContents(_) => load(cx, id),
             ExpressionKind::Convert(operand) => conversion(cx, node, operand),
-            ExpressionKind::AsInterface(operand) => instances::refer(cx, operand),
+            ExpressionKind::AsInterface(operand) => call::as_interface(cx, operand),
             ExpressionKind::Construct(operands) => construct(cx, node, &cx.program[operands]),
             ExpressionKind::Unary { operator, operand } => unary(cx, node, operator, operand),
             ExpressionKind::Binary { first, steps } => chain(cx, first, steps),

@@ -155,14 +155,15 @@ enum Until {
 fn unroll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite, until: Until) -> Result<()> {
     let location = cx.code.location();
     let (label, mut overruns) = (cx.code.begin_scope()?, Overruns::default());
-    let ended = unroll_trips(cx, id, site, label, until, &mut overruns);
+    overruns.cut = cx.code.needs.last_trip(site);
+    let ended = unroll_trips(cx, id, label, until, &mut overruns);
     // A search for the end may have used up the limits on size. The next attempt does without that work.
     let has_failed =
         ended.as_ref().map_or(!cx.code.needs.has_new_cuts() && overruns.last_overrun.is_some(), |&ended| !ended);
     let may_cut = until != Until::InDoubt || !cx.code.target.indexes_variables;
     match overruns.last_overrun {
         _ if !has_failed => {}
-        Some(trip) if may_cut && cx.code.needs.last_trip(site).is_none() => cx.code.needs.cut(site, trip),
+        Some(trip) if may_cut && overruns.cut.is_none() => cx.code.needs.cut(site, trip),
         _ if until == Until::InDoubt => _ = cx.code.needs.request(site, Unrolling::Abandoned),
         _ => return ended.and_then(|_| fail(message::cannot_unroll(location, MOST_TRIPS))),
     }
@@ -173,15 +174,8 @@ fn unroll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite, until: Until) -> Resu
 }
 
 /// Whether the loop ends within [`MOST_TRIPS`].
-fn unroll_trips(
-    cx: &mut Walker<'_>,
-    id: LoopId,
-    site: LoopSite,
-    label: Label,
-    until: Until,
-    overruns: &mut Overruns,
-) -> Result<bool> {
-    let (node, last_trip, mut first_condition) = (&cx.program[id], cx.code.needs.last_trip(site), None);
+fn unroll_trips(cx: &mut Walker<'_>, id: LoopId, label: Label, until: Until, overruns: &mut Overruns) -> Result<bool> {
+    let (node, mut first_condition) = (&cx.program[id], None);
     // Whether a jump may have cut a trip short at run time.
     let mut has_jumped = false;
     for trip in (0..).take_while(|&trip| until != Until::Trips(trip)) {
@@ -197,7 +191,7 @@ fn unroll_trips(
             // Such a trip may run off an array too, but that does not end a loop which has a count of its own.
             let guarded = condition.and(unrolled_trip(cx, node, label, is_guarded)?);
             has_jumped = has_jumped || !node.exits.is_empty() && branches_since(&cx.code, start);
-            is_last = last_trip == Some(trip) || guarded.as_ref().is_some_and(|guarded| guarded.is_last);
+            is_last = overruns.cut == Some(trip) || guarded.as_ref().is_some_and(|guarded| guarded.is_last);
             if let Some(guarded) = guarded {
                 if let (0, Some(outer)) = (trip, &mut cx.store.trip) {
                     outer.absorb(&guarded);

@@ -5,7 +5,6 @@ mod breakless;
 mod builtins;
 mod call;
 mod expression;
-mod instances;
 mod locate;
 mod loops;
 mod statement;

@@ -81,26 +81,24 @@ impl<'a> Walker<'a> {
     }
 
     /// Visits a node one level further down.
-    #[inline]
     pub fn nested<T>(&mut self, visit: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         Emitter::nested_in(self, |walker| &mut walker.code, visit)
     }
 
     pub fn mark(&self) -> Mark {
-        Mark { slots: self.code.slots.top(), aliases: self.store.variables.alias_count() }
+        Mark { slots: self.code.slots.top(), aliases: self.store.variables.aliases.len() }
     }
 
     /// Ends the variables and temporaries that were made since `mark`.
     pub fn release(&mut self, mark: Mark) {
         self.code.slots.release(mark.slots);
-        self.store.variables.release_aliases(mark.aliases);
+        self.store.variables.aliases.truncate(mark.aliases);
     }
 
     pub fn bind(&mut self, id: VariableId, initial: Initial) -> Result<()> {
         bind(&mut self.store, &mut self.code, id, initial)
     }
 
-    #[inline]
     pub fn variable(&mut self, id: VariableId) -> Result<Lvalue> {
         variable_lvalue(&mut self.store.variables, &mut self.code, id)
     }

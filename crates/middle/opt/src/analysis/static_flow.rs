@@ -21,10 +21,11 @@ pub fn bool_uniform(Subject { function, options, .. }: Subject<'_>, value: Value
     }
     let is_negated = function[value].op == Op::IEq;
     let [uniform, zero] = function.matches(value, if is_negated { Op::IEq } else { Op::INe })?;
-    let [object, _] = function.matches(uniform, Op::Uniform).filter(|_| function.constant(zero) == Some(0))?;
+    let [object, _] = function.matches(uniform, Op::Uniform)?;
     function.matches::<1>(object, Op::Object)?;
     let component = options.interface.component_at(function[object].resource(), function[uniform].word())?;
-    (component.scalar == Scalar::Bool).then_some((uniform, is_negated))
+    let is_bool = component.scalar == Scalar::Bool && function.constant(zero) == Some(0);
+    if is_bool { Some((uniform, is_negated)) } else { None }
 }
 
 /// As [`bool_uniform`], for one that a condition register may hold. An application that places a uniform in a float
@@ -127,7 +128,7 @@ impl Counted {
         // What comes before the test also sees the value that fails it.
         let is_read_early = |value: Value| matches!(function[value].op, Op::Uniform | Op::LoadTable | Op::Select);
         let early = subject.steps(function.region_after(opener)).take_while(|&value| value != test).any(is_read_early);
-        let counter = counter.filter(|_| !early);
+        let counter = if early { None } else { counter };
         let end = function.end(opener);
         let has_other_exits = function[end].exits() > 1;
         let phis = function.carried(end).filter(|&phi| subject.liveness.is_live(phi));
@@ -152,7 +153,8 @@ fn simulate(function: &Function, opener: Value, condition: Value) -> Option<(Tri
     let (mut bits, mut range) = (function.constant(first)?.into(), Range::of(function, first));
     for trips in 0..MOST_COUNTED {
         if value_at(function, condition, (index, bits), REACH)? != 0 {
-            return Some((Trips::Constant(trips), (function[index].ty == Type::Int).then_some((index, range))));
+            let counter = if function[index].ty == Type::Int { Some((index, range)) } else { None };
+            return Some((Trips::Constant(trips), counter));
         }
         let number = (bits as i32).into();
         range = range.union(Range { least: number, most: number });

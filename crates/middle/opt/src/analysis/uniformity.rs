@@ -104,15 +104,9 @@ impl Uniformity {
         let function = subject.function;
         let holds = IdVec::filled(function.size() + function.storage.arrays.len(), false);
         let mut facts = Facts { holds, ..Facts::default() };
-        let (never, apart) = (facts.any_of([]), facts.any_of([]));
-        let shader = Construct {
-            opener: Value::new(0),
-            splits: never,
-            leaks: never,
-            has_uneven_trips: never,
-            are_apart: apart,
-            were_apart: never,
-        };
+        let (never, are_apart) = (facts.any_of([]), facts.any_of([]));
+        let [splits, leaks, has_uneven_trips, were_apart] = [never; 4];
+        let shader = Construct { opener: Value::new(0), splits, leaks, has_uneven_trips, are_apart, were_apart };
         let mut walk = Walk { subject, facts, open: vec![shader], ended: shader, constructs: FxHashMap::default() };
         subject.walk().for_each(|value| walk.visit(value));
         let divergence = IdVec::filled(function.size(), None);
@@ -145,10 +139,10 @@ impl Uniformity {
                 Op::End => {
                     let (opener, _) = open.pop().expect("a construct is open");
                     let leaks = self.facts.holds[self.constructs[&opener].leaks];
-                    current = self.divergence[opener].or(leaks.then_some(opener));
+                    current = self.divergence[opener].or(if leaks { Some(opener) } else { None });
                 }
                 op if op.opens_construct() => {
-                    current = current.or(self.varies(value).then_some(value));
+                    current = current.or(if self.varies(value) { Some(value) } else { None });
                     open.push((value, current));
                 }
                 _ => {}
@@ -208,7 +202,7 @@ impl Walk<'_> {
     fn begin(&mut self, opener: Value) {
         let (op, outer) = (self.subject.function[opener].op, *self.innermost());
         // A target with flow registers takes every other branch to vary, whatever it tests.
-        let parent = (self.open.len() > 1).then_some(outer.opener);
+        let parent = if self.open.len() > 1 { Some(outer.opener) } else { None };
         if op == Op::If && self.subject.options.target.has_flow_registers && !is_static(self.subject, opener, parent) {
             self.facts.set(fact(opener));
         }

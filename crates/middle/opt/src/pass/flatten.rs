@@ -30,7 +30,7 @@ pub fn run(subject: Subject<'_>) -> Option<Function> {
     if !function.contents.contains(Contents::BRANCH) {
         return None;
     }
-    let uniformity = function.contents.contains(Contents::GRADIENT).then(|| Uniformity::of(subject));
+    let uniformity = if function.contents.contains(Contents::GRADIENT) { Some(Uniformity::of(subject)) } else { None };
     let mut flattened = FxHashSet::default();
     let mut open = Vec::<Candidate>::new();
     let mut previous = (Op::Nop, Group::default());
@@ -67,7 +67,8 @@ pub fn run(subject: Subject<'_>) -> Option<Function> {
             };
         }
     }
-    (!flattened.is_empty()).then(|| Rebuilder::new(subject).run(&mut Flatten { flattened, path: Vec::new() }))
+    let mut plan = Flatten { flattened, path: Vec::new() };
+    if plan.flattened.is_empty() { None } else { Some(Rebuilder::new(subject).run(&mut plan)) }
 }
 
 /// As fxc counts them, for whether a branch stays decides which register the application finds its `bool` in.
@@ -88,8 +89,7 @@ fn is_worthwhile(subject: Subject<'_>, branch: &Candidate, uniformity: Option<&U
     // A gradient needs its neighbours to have run the same code.
     let is_needed = branch.has_gradient && uniformity.is_some_and(|uniformity| uniformity.varies(branch.opener));
     match (hint, subject.options.default_hint) {
-        (Hint::Keep, _) => false,
-        _ if must_branch(subject, branch.opener) => false,
+        _ if hint == Hint::Keep || must_branch(subject, branch.opener) => false,
         (Hint::Flatten, _) | (_, Hint::Flatten) => true,
         (_, Hint::Keep) => is_needed,
         _ => is_needed || branch.cost <= subject.options.target.cheap_branch,

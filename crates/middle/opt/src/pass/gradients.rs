@@ -39,11 +39,9 @@ pub fn run(subject: Subject<'_>) -> Option<Function> {
         }
     }
     let mut plan = Hoist::default();
-    let mut moved = FxHashMap::<Value, Value>::default();
     pending.sort_by_key(|&(_, start)| std::cmp::Reverse(start));
     while let Some((value, start)) = pending.pop() {
-        if value >= start && movable.contains_key(&value) && !moved.contains_key(&value) {
-            moved.insert(value, start);
+        if value >= start && movable.remove(&value).is_some() {
             plan.0.entry(start).or_default().push(value);
             pending.extend(function.operands(value).iter().map(|&operand| (operand, start)));
         }

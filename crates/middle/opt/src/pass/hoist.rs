@@ -18,7 +18,7 @@ pub struct Hoist(pub FxHashMap<Value, Vec<Value>>);
 
 impl Hoist {
     pub fn run(mut self, subject: Subject<'_>) -> Option<Function> {
-        (!self.0.is_empty()).then(|| Rebuilder::new(subject).run(&mut self))
+        if !self.0.is_empty() { Some(Rebuilder::new(subject).run(&mut self)) } else { None }
     }
 }
 

@@ -13,7 +13,7 @@ use hlslc_base::id::IdVec;
 use hlslc_ir::{Body, Function, Op, Phase, Value};
 use rustc_hash::FxHashMap;
 
-use crate::rebuild::{Rebuilder, Rewrite};
+use crate::rebuild::Rebuilder;
 use crate::subject::Subject;
 
 /// The vector instructions that make a phase of their own worth its cost.
@@ -52,7 +52,7 @@ fn only_outputs(subject: Subject<'_>) -> Option<Vec<Value>> {
     let is_output = |&value: &Value| function[value].op == Op::Output;
     let outputs: Vec<Value> = subject.steps(function.body()).filter(is_output).collect();
     let returns = subject.walk().filter(|&value| function[value].op == Op::Return).count();
-    (returns == 1 && subject.walk().filter(has_effect).count() == outputs.len()).then_some(outputs)
+    if returns == 1 && subject.walk().filter(has_effect).count() == outputs.len() { Some(outputs) } else { None }
 }
 
 /// The sets of instructions that must stay in one phase, each known by one of them.
@@ -132,15 +132,9 @@ fn extract(subject: Subject<'_>, own: &[Value], given: &[Value]) -> Function {
             rebuilder.set(value, read);
         }
     }
-    rebuilder.run(&mut OnlyOutputs(own))
-}
-
-struct OnlyOutputs<'a>(&'a [Value]);
-
-impl Rewrite for OnlyOutputs<'_> {
-    fn instruction(&mut self, rebuilder: &mut Rebuilder<'_>, value: Value) {
-        if rebuilder.old[value].op != Op::Output || self.0.contains(&value) {
+    rebuilder.run(&mut |rebuilder: &mut Rebuilder<'_>, value: Value| {
+        if old[value].op != Op::Output || own.contains(&value) {
             rebuilder.copy(value);
         }
-    }
+    })
 }

@@ -10,7 +10,7 @@ use hlslc_base::id::IdVec;
 use hlslc_ir::{Contents, Function, Marks, Op, Value};
 use rustc_hash::FxHashMap;
 
-use crate::rebuild::{Rebuilder, Rewrite};
+use crate::rebuild::Rebuilder;
 use crate::subject::Subject;
 
 pub fn run(subject: Subject<'_>) -> Option<Function> {
@@ -32,7 +32,15 @@ pub fn run(subject: Subject<'_>) -> Option<Function> {
             }
         }
     }
-    Some(Rebuilder::new(subject).run(&mut MarkPrecise(is_precise)))
+    Some(Rebuilder::new(subject).run(&mut |rebuilder: &mut Rebuilder<'_>, value: Value| {
+        let instruction = function[value];
+        let new = match function.matches(value, Op::Precise) {
+            Some([marked]) => rebuilder.get(marked),
+            None if !is_precise[value] || !instruction.op.is_arithmetic() => rebuilder.copy(value),
+            None => rebuilder.copy_as(value, instruction.with_marks(instruction.marks | Marks::PRECISE)),
+        };
+        rebuilder.set(value, new);
+    }))
 }
 
 /// For a phi, a parameter or a store, the constructs that decide it. For a construct, those that decide how it is left.
@@ -56,20 +64,4 @@ fn deciders(subject: Subject<'_>) -> FxHashMap<Value, Vec<Value>> {
         }
     }
     deciders
-}
-
-struct MarkPrecise(IdVec<Value, bool>);
-
-impl Rewrite for MarkPrecise {
-    fn instruction(&mut self, rebuilder: &mut Rebuilder<'_>, value: Value) {
-        let instruction = rebuilder.old[value];
-        if let Some([marked]) = rebuilder.old.matches(value, Op::Precise) {
-            let marked = rebuilder.get(marked);
-            rebuilder.set(value, marked);
-        } else if self.0[value] && instruction.op.is_arithmetic() {
-            rebuilder.copy_as(value, instruction.with_marks(instruction.marks | Marks::PRECISE));
-        } else {
-            rebuilder.copy(value);
-        }
-    }
 }

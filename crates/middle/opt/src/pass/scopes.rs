@@ -36,10 +36,10 @@ pub fn run(subject: Subject<'_>) -> Option<Function> {
     let mut last_uses = IdVec::filled(function.size(), Value::new(0));
     for user in subject.walk() {
         // What a jump carries is used at the jump, wherever the phi or parameter stands.
-        let place = if matches!(function[user].op, Op::Phi | Op::Param) { function.body().end } else { user };
-        function.operands(user).iter().for_each(|&operand| last_uses[operand] = last_uses[operand].max(place));
+        let at = if matches!(function[user].op, Op::Phi | Op::Param) { function.body().end } else { user };
+        function.operands(user).iter().for_each(|&operand| last_uses[operand] = last_uses[operand].max(at));
     }
-    let phis = subject.options.target.blends.then(|| phis_by_argument(subject));
+    let phis = if subject.options.target.blends { Some(phis_by_argument(subject)) } else { None };
     let mut pass = RemoveScopes { targets: Vec::new(), last_uses, phis, escapes: Escapes::new() };
     Some(Rebuilder::new(subject).run(&mut pass))
 }
@@ -253,10 +253,10 @@ impl RemoveScopes {
         // The latest value for each slot wins.
         let (mut held, mut defined) = (FxHashMap::<Slot, Value>::default(), remainder.defined.clone());
         defined.sort_unstable();
-        for value in defined.into_iter().filter(|&value| self.last_uses[value] >= next) {
+        for value in defined.into_iter().filter(|&it| self.last_uses[it] >= next && rebuilder.old[it].ty == Type::Float)
+        {
             let slot_in = |&scope: &Value| rebuilder.slot_of(scope, *self.phis.as_ref()?.get(&(scope, value))?);
-            let is_number = rebuilder.old[value].ty == Type::Float;
-            held.extend(remainder.escapes.iter().find_map(slot_in).filter(|_| is_number).map(|slot| (slot, value)));
+            held.extend(remainder.escapes.iter().find_map(slot_in).map(|slot| (slot, value)));
         }
         for (&slot, &value) in &held {
             let new = rebuilder.get(value);

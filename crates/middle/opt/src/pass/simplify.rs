@@ -24,10 +24,8 @@ pub fn run(subject: Subject<'_>) -> Option<Function> {
     if !function.contents.intersects(Contents::BRANCH | Contents::LOOP | Contents::FAR_EXIT) {
         return None;
     }
-    let mut plan =
-        Simplify { unchanged: unchanged_parameters(subject), repeating: FxHashSet::default(), makes_scopes: true };
-    let mut folded = FxHashMap::default();
-    let mut is_foldable = FxHashSet::default();
+    let mut plan = Simplify { unchanged: unchanged_parameters(subject), makes_scopes: true, ..Simplify::default() };
+    let (mut folded, mut is_foldable) = (FxHashMap::default(), FxHashSet::default());
     let (mut loops, mut has_work) = (0, !plan.unchanged.is_empty());
     for value in subject.walk() {
         let (op, operands) = (function[value].op, function.operands(value));
@@ -52,18 +50,18 @@ pub fn run(subject: Subject<'_>) -> Option<Function> {
             _ => {}
         }
     }
-    (has_work || plan.repeating.len() < loops || !folded.is_empty()).then(|| {
-        let mut rebuilder = Rebuilder::new(subject);
-        rebuilder.folded_into_arms = folded;
-        rebuilder.run(&mut plan)
-    })
+    if !has_work && plan.repeating.len() >= loops && folded.is_empty() {
+        return None;
+    }
+    let mut rebuilder = Rebuilder::new(subject);
+    rebuilder.folded_into_arms = folded;
+    Some(rebuilder.run(&mut plan))
 }
 
 /// Only the first of the three, which makes no scope.
 pub fn run_on_parameters(subject: Subject<'_>) -> Option<Function> {
-    let mut plan =
-        Simplify { unchanged: unchanged_parameters(subject), repeating: FxHashSet::default(), makes_scopes: false };
-    (!plan.unchanged.is_empty()).then(|| Rebuilder::new(subject).run(&mut plan))
+    let mut plan = Simplify { unchanged: unchanged_parameters(subject), makes_scopes: false, ..Simplify::default() };
+    if !plan.unchanged.is_empty() { Some(Rebuilder::new(subject).run(&mut plan)) } else { None }
 }
 
 fn unchanged_parameters(subject: Subject<'_>) -> FxHashSet<Value> {
@@ -71,12 +69,8 @@ fn unchanged_parameters(subject: Subject<'_>) -> FxHashSet<Value> {
     if !function.contents.contains(Contents::LOOP) {
         return FxHashSet::default();
     }
-    let loops = subject.walk().filter(|&value| function[value].op == Op::Loop);
-    let parameters = loops.flat_map(|opener| function.carried(opener).map(move |parameter| (opener, parameter)));
-    parameters
-        .filter(|&(opener, it)| subject.liveness.is_live(it) && is_unchanged(function, opener, it))
-        .map(|it| it.1)
-        .collect()
+    let parameters = subject.walk().filter(|&value| function[value].op == Op::Param);
+    parameters.filter(|&parameter| is_unchanged(function, function.loop_of(parameter).0, parameter)).collect()
 }
 
 /// Whether nothing but its first value can flow into a parameter.
@@ -98,6 +92,7 @@ fn is_unchanged(function: &Function, opener: Value, parameter: Value) -> bool {
     true
 }
 
+#[derive(Default)]
 struct Simplify {
     unchanged: FxHashSet<Value>,
     repeating: FxHashSet<Value>,
@@ -121,7 +116,7 @@ impl Rewrite for Simplify {
             }
             _ => None,
         };
-        let Some(region) = only_region.filter(|_| self.makes_scopes) else {
+        let (Some(region), true) = (only_region, self.makes_scopes) else {
             return rebuilder.copy_construct(self, opener);
         };
         let mark = rebuilder.slots.top();

@@ -10,7 +10,7 @@ use crate::check::{Checker, attribute, expression, specifier, statement};
 use crate::names::{Binding, Definition, NameKind, SpaceId};
 use crate::overload::function::charge;
 use crate::report::{Checked, message};
-use crate::tree::{Function, FunctionId, Modifiers, Storage, Variable, VariableId, VulkanTarget};
+use crate::tree::{Annotated, Function, FunctionId, Modifiers, Storage, Variable, VariableId};
 use crate::types::{Contents, StructId, TypeId};
 
 /// A function at the level of a file or namespace, perhaps a method defined outside its struct.
@@ -55,7 +55,7 @@ pub fn declare(cx: &mut Checker, declared: &ast::Function, owner: Option<StructI
         Some(space) => cx.declare_member(space, name, NameKind::Function, Binding::Function(id)),
         None => cx.declare(name, NameKind::Function, Binding::Function(id)),
     }
-    attribute::vulkan(cx, declared.attributes, VulkanTarget::Return(id))?;
+    attribute::vulkan(cx, declared.attributes, Annotated::Return(id))?;
     Ok(id)
 }
 
@@ -99,7 +99,7 @@ fn redeclare(cx: &mut Checker, id: FunctionId, mut new: Function, declared: &ast
     if declared.body.is_some() {
         cx.build.program.functions[id] = new;
         cx.announce(Definition { name: declared.name, binding: Binding::Function(id) });
-        attribute::vulkan(cx, declared.attributes, VulkanTarget::Return(id))?;
+        attribute::vulkan(cx, declared.attributes, Annotated::Return(id))?;
     }
     Ok(id)
 }
@@ -164,7 +164,7 @@ fn parameter(cx: &mut Checker, written: &ast::Parameter) -> Checked<VariableId> 
     let plain = variable::new_variable(&mut cx.build, specified, declared);
     let variable = Variable { ty, storage: Storage::Parameter, modifiers, reservations, initializer, ..plain };
     let id = cx.build.program.variables.push(variable);
-    attribute::vulkan(cx, written.attributes, VulkanTarget::Variable(id))?;
+    attribute::vulkan(cx, written.attributes, Annotated::Variable(id))?;
     Ok(id)
 }
 

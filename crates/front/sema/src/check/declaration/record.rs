@@ -10,7 +10,7 @@ use crate::check::{Checker, attribute, specifier};
 use crate::layout;
 use crate::names::{Binding, NameKind, Specified};
 use crate::report::{Checked, message};
-use crate::tree::{FunctionId, Modifiers, VulkanTarget};
+use crate::tree::{Annotated, FunctionId, Modifiers};
 use crate::types::{Contents, Field, Packed, Struct, StructId, TypeId, TypeKind};
 
 pub fn define(cx: &mut Checker, record: &ast::Record) -> Checked<TypeId> {
@@ -78,7 +78,7 @@ fn declare_member<'a>(
                     return variable::declare(cx, Position::Global, attributes, specified, declared);
                 }
                 let index = field(cx, id, specified, declared)?;
-                attribute::vulkan(cx, attributes, VulkanTarget::Field(id, index))
+                attribute::vulkan(cx, attributes, Annotated::Field(id, index))
             })
         }
         ast::Declaration::Function(written) => {

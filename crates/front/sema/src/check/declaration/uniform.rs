@@ -11,7 +11,7 @@ use crate::options::Options;
 use crate::report::{Checked, message};
 use crate::tree::effect::{Global, Value};
 use crate::tree::{
-    Buffer, BufferId, BufferKind, ExpressionId, Modifiers, Reservation, Storage, Variable, VariableId, VulkanTarget,
+    Annotated, Buffer, BufferId, BufferKind, ExpressionId, Modifiers, Reservation, Storage, Variable, VariableId,
 };
 use crate::types::{Array, ArrayRole, Contents, ObjectKind, ScalarType, TypeId, TypeKind, Types};
 
@@ -182,7 +182,7 @@ fn check_buffer_header(cx: &mut Checker, declared: &ast::Buffer, id: BufferId) -
         let is_shared = declared.modifiers.contains(ast::Modifiers::SHARED);
         cx.build.program.effect.buffers.insert(id, crate::tree::effect::Buffer { is_shared, annotations });
     }
-    attribute::vulkan(cx, declared.attributes, VulkanTarget::Buffer(id))?;
+    attribute::vulkan(cx, declared.attributes, Annotated::Buffer(id))?;
     let has_others = !(declared.modifiers - ast::Modifiers::SINGLE - ast::Modifiers::SHARED).is_empty();
     cx.forbid_at(has_others, declared.name, message::buffer_modifier)?;
     cx.forbid_at(declared.bindings.pack_offset.is_some(), declared.name, message::pack_offset_on_buffer)?;

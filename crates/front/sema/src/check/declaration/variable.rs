@@ -11,8 +11,8 @@ use crate::check::{Checker, attribute, effect, expression, specifier};
 use crate::names::{Binding, NameKind, Specified};
 use crate::report::{Checked, Reporter, message};
 use crate::tree::{
-    Arm, Block, BranchHint, ExpressionId, ExpressionKind, Modifiers, Semantic, Statement, StatementKind, Storage,
-    Variable, VariableId, VulkanTarget,
+    Annotated, Arm, Block, BranchHint, ExpressionId, ExpressionKind, Modifiers, Semantic, Statement, StatementKind,
+    Storage, Variable, VariableId,
 };
 use crate::types::conversion::buffer_contents;
 use crate::types::{Contents, TypeId};
@@ -53,7 +53,7 @@ pub fn declare(
             private(cx, Variable { storage, ..variable }, declared, position)?
         }
     };
-    attribute::vulkan(cx, attributes, VulkanTarget::Variable(id))
+    attribute::vulkan(cx, attributes, Annotated::Variable(id))
 }
 
 /// The modifiers of a declared name that reach the typed tree.
