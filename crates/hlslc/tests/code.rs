@@ -408,3 +408,15 @@ fn what_fxc_folds_away_is_not_read() {
         assert!(compile(body) == compile(&format!("return {value:?};")), "{body}");
     }
 }
+
+#[test]
+fn the_shader_that_the_architecture_page_follows_compiles_as_it_says() {
+    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../ARCHITECTURE.md")).unwrap();
+    let blocks = |kind: &'static str| page.split("```").filter_map(move |block| block.strip_prefix(kind));
+    let mut options = hlslc::Options::new("ps_5_0".parse().unwrap());
+    options.dump_ir = hlslc::DumpIr::EveryPass;
+    let output = hlslc::compile(hlslc::Source::new("a.hlsl", blocks("hlsl\n").next().unwrap()), &options).unwrap();
+    let shown = output.ir + &hlslc::disassemble(&output.bytes).unwrap();
+    let excerpts: Vec<_> = blocks("ir\n").chain(blocks("asm\n")).collect();
+    assert!(excerpts.len() == 3 && excerpts.iter().all(|it| shown.contains(it.trim_end())), "{shown}");
+}
