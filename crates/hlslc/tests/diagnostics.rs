@@ -409,3 +409,11 @@ fn an_error_names_the_nul_that_cut_the_source_short() {
     );
     check("ps_5_0", "float main() : SV_Target { return 1; }\0 anything", expect![]);
 }
+
+#[test]
+fn a_faulty_arm_among_literals_is_one_error() {
+    let text = "float4 main(uint n : N) : SV_Target { return n == 1 ? -1 : n == 2 ? missing : -1; }";
+    let options = hlslc::Options::new("ps_5_0".parse().unwrap());
+    let error = hlslc::compile(hlslc::Source::new("a", text), &options).unwrap_err();
+    assert_eq!(error.to_string(), "a(1,69): error X3004: undeclared identifier 'missing'");
+}

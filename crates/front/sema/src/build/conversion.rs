@@ -119,6 +119,8 @@ fn convert_to_other(build: &mut Builder, value: ExpressionId, to: TypeId) -> Exp
         return build.constant(bits, to, location);
     }
     let kind = match (build.program[value].kind, from.numeric()) {
+        // It may take a literal's type, which no conversion has.
+        (ExpressionKind::Error, _) => ExpressionKind::Error,
         // A choice between literals has no type of its own either.
         (ExpressionKind::Select { .. }, Some(from)) if from.scalar.is_literal() => {
             let Some(numeric) = to.numeric() else {
