@@ -111,7 +111,8 @@ impl<'a> Emitter<'a> {
 
     /// What is emitted from now on is one operation of the source, and lies at `location`.
     pub fn begin_operation(&mut self, location: Location) {
-        self.builder.origin = Origin { location, group: Group(location.0) };
+        // Its first instruction's position is a number that no earlier operation's instructions have.
+        self.builder.origin = Origin { location, group: Group(self.builder.size() as u32) };
     }
 
     /// Of the operation at hand.

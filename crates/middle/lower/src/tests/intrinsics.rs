@@ -95,3 +95,12 @@ fn integers() {
     check("msad4(b.y * 0x101, uint2(0x04030201, 5), 10)", [11.0, 11.0, 13.0, 15.0]);
     check("AddUint64(uint2(0xffffffff, 1), uint2(b.yy)).xyxy", [1.0, 4.0, 1.0, 4.0]);
 }
+
+#[test]
+fn each_operation_of_a_macro_is_a_group_of_its_own() {
+    let module = pixel_shader("\n#define BOTH float4(a.xy * b.xy, a.zw * b.zw)\n", "return BOTH;").unwrap();
+    let function = &module.bodies[0].function;
+    let products = function.values().filter(|&value| function[value].op == hlslc_ir::Op::FMul);
+    let groups: Vec<_> = products.map(|value| function.group(value)).collect();
+    assert_eq!(groups.chunk_by(|a, b| a == b).map(<[_]>::len).collect::<Vec<_>>(), [2, 2]);
+}
