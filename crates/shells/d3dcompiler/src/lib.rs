@@ -2,7 +2,7 @@
 //!
 //! Every pointer argument means what Microsoft documents for the function of the same name, and callers must keep to
 //! that: it is the safety contract of all `unsafe` code here. No panic leaves the library: the compiler turns
-//! its own into error X9999, and [`com::guard`] turns the rest into `E_FAIL`. There is no state between calls.
+//! its own into error X9999, and `com::guard` turns the rest into `E_FAIL`. There is no state between calls.
 
 /// Declares `unsafe` functions and function pointer types with Windows' calling convention. On x86-64 Unix, programs
 /// written for vkd3d-utils expect that too.

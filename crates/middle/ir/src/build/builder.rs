@@ -70,6 +70,17 @@ impl Deref for Builder {
 impl Builder {
     /// `capacity` is a guess at the number of instructions.
     pub fn new(rules: Rules, capacity: usize) -> Self {
+        let mut builder = Self::unstarted(rules, capacity);
+        builder.int(0);
+        builder
+    }
+
+    /// Gives the builder, and leaves one that has cost nothing and is only good for replacing.
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::unstarted(self.rules, 0))
+    }
+
+    fn unstarted(rules: Rules, capacity: usize) -> Self {
         let function = Function {
             instructions: IdVec::with_capacity(capacity),
             operands: Pool::with_capacity(2 * capacity),
@@ -77,7 +88,7 @@ impl Builder {
             rules,
             ..Function::default()
         };
-        let mut builder = Self {
+        Self {
             function,
             numbering: Numbering::with_capacity(capacity),
             nesting: Nesting::default(),
@@ -86,9 +97,7 @@ impl Builder {
             origin: Origin::default(),
             marks: Marks::empty(),
             load_marks: Marks::empty(),
-        };
-        builder.int(0);
-        builder
+        }
     }
 
     /// Ends the function, with a `return` if the end is reachable.

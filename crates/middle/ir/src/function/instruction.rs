@@ -27,11 +27,13 @@ bitflags! {
     }
 }
 
+/// The order of the fields makes `key` one load.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub struct Instruction {
+    pub marks: Marks,
     pub op: Op,
     pub ty: Type,
-    pub marks: Marks,
     /// The payload is these two. The opcode's row names its fields, and what no field uses is 0.
     detail: u8,
     immediate: u32,
@@ -72,7 +74,8 @@ impl Instruction {
 
     /// All but the marks and the operands, for comparing and hashing.
     pub(crate) fn key(&self) -> u64 {
-        u64::from(self.immediate) << 24 | u64::from(u32::from_le_bytes([self.op as u8, self.ty as u8, self.detail, 0]))
+        let [a, b, c, d] = self.immediate.to_le_bytes();
+        u64::from_le_bytes([self.marks.bits(), self.op as u8, self.ty as u8, self.detail, a, b, c, d]) >> u8::BITS
     }
 
     /// Which row of four words an `Input` or a `Uniform` reads, as a number that only serves to compare.

@@ -22,6 +22,9 @@ use crate::error::{Result, ensure, message};
 use crate::options::{Checked, Options};
 use crate::plan::{Budget, Constancy, Needs, Unrolling};
 
+/// A guess at the instructions of a small shader.
+const CAPACITY: usize = 256;
+
 /// Dereferences to the builder, for reading the function so far.
 pub struct Emitter<'a> {
     pub checked: Checked<'a>,
@@ -66,8 +69,6 @@ fn interface_of(entry: &Entry, target: &Target) -> Interface {
 
 impl<'a> Emitter<'a> {
     pub fn new(checked: Checked<'a>, options: &'a Options<'a>, needs: &'a mut Needs, budget: &'a mut Budget) -> Self {
-        /// A guess at the instructions of a small shader.
-        const CAPACITY: usize = 256;
         let (program, target) = (checked.program, options.target);
         let mut interface = interface_of(checked.entry, target);
         let resources = Resources::declare(checked, options, &mut interface);
@@ -76,10 +77,14 @@ impl<'a> Emitter<'a> {
         Self { checked, program, types, options, target, builder, slots, interface, resources, needs, warnings, budget }
     }
 
-    /// Gives the function so far, and starts on an empty one.
+    pub fn start_function(&mut self) {
+        self.builder = Builder::new(self.rules, CAPACITY);
+    }
+
+    /// Gives the function so far. Nothing may be emitted until another is started.
     pub fn take_function(&mut self, location: Location) -> Result<Function> {
-        let (next, slots) = (Builder::new(self.rules, 0), std::mem::replace(&mut self.slots, Slots::sparse()));
-        let function = slots.finish(std::mem::replace(&mut self.builder, next), ELABORATED_CARRIES);
+        let slots = std::mem::replace(&mut self.slots, Slots::sparse());
+        let function = slots.finish(self.builder.take(), ELABORATED_CARRIES);
         let function = function.ok_or_else(|| message::too_many_carries(location, ELABORATED_CARRIES))?;
         hlslc_ir::check_carries(&function).map(|()| function)
     }

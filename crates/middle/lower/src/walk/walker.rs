@@ -75,6 +75,7 @@ impl<'a> Walker<'a> {
 
     /// Goes on to a hull shader's patch-constant function, with new variables.
     pub(super) fn turn_to(&mut self, function: FunctionId) {
+        self.code.start_function();
         let linkage = std::mem::take(&mut self.store.linkage);
         self.store = Store::new(self.program, Ports::new(function, Phase::PatchConstant), linkage);
         (self.path, self.instances) = (Path::new(function), Vec::new());
