@@ -37,6 +37,8 @@ mod diagnostic;
 mod effect;
 mod include;
 mod job;
+#[cfg(feature = "dxbc")]
+mod library;
 mod options;
 mod pipeline;
 pub mod reflection;
@@ -112,7 +114,7 @@ impl<'a> Source<'a> {
     }
 }
 
-/// Compiles a shader or an effect.
+/// Compiles a shader, a library or an effect.
 pub fn compile(mut source: Source<'_>, options: &Options) -> Result<Output, Error> {
     let mut session = Session { warnings_are_errors: options.warnings_are_errors, ..Session::default() };
     source = source.predefine(options);

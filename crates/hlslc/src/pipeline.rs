@@ -34,9 +34,14 @@ pub fn compile(input: TranslationUnit<'_>, options: &Options, session: &mut Sess
         Stage::Effect => crate::effect::compile(&program, &names, options, session),
         #[cfg(not(feature = "effects"))]
         Stage::Effect => Err(session.diagnostics.fail(message::left_out(Location::NONE, "effects"))),
-        Stage::Library | Stage::Texture => {
-            Err(session.diagnostics.fail(message::profile_not_built(Location::NONE, profile)))
+        #[cfg(feature = "dxbc")]
+        Stage::Library => {
+            let exports = hlslc_sema::exports(&program, &names, &checker, &mut session.diagnostics)?;
+            crate::library::compile(&program, &names, &exports, options, session)
         }
+        #[cfg(not(feature = "dxbc"))]
+        Stage::Library => Err(session.diagnostics.fail(message::left_out(Location::NONE, "dxbc"))),
+        Stage::Texture => Err(session.diagnostics.fail(message::profile_not_built(Location::NONE, profile))),
         // Elaborate, optimise, legalise and write.
         _ => {
             let entry = hlslc_sema::entry(&program, &names, &options.entry_point, &checker, &mut session.diagnostics)?;

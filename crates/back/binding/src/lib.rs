@@ -4,9 +4,13 @@
 mod order;
 mod space;
 
+use std::ops::Range;
+
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::interface as message;
-use hlslc_interface::{Binding, Placement, RegisterClass, ResourceFlags, ResourceId, ResourceKind, SystemValue};
+use hlslc_interface::{
+    Binding, Placement, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, SystemValue,
+};
 use hlslc_target::{Model, Profile, Stage};
 use smallvec::SmallVec;
 
@@ -15,6 +19,34 @@ pub use self::space::{Space, Spaces};
 
 /// An unused resource gets no binding, but before shader model 5.1 it keeps others off the registers that it names.
 pub fn bind(placement: &mut Placement<'_>) -> Result<(), Diagnostic> {
+    bind_beside(placement, None)
+}
+
+/// The registers that the functions of a library have been given so far, by the names of their variables.
+#[derive(Default)]
+pub struct Taken(Vec<(RegisterClass, String, Range<u64>)>);
+
+impl Taken {
+    /// A later function may use more of a variable, so it takes the registers of all its members.
+    fn register<'a>(
+        &mut self,
+        first: &Resource,
+        members: impl Iterator<Item = &'a Resource>,
+        space: &mut Space,
+    ) -> u64 {
+        let class = first.kind.class();
+        if let Some((.., registers)) = self.0.iter().find(|it| it.0 == class && it.1 == first.name) {
+            return registers.start;
+        }
+        let count = members.map(declared_count).sum();
+        let start = space.allocate_from(0, count);
+        self.0.push((class, first.name.clone(), start..start + count));
+        start
+    }
+}
+
+/// As [`bind`]. In a library, a variable keeps the registers that it has in an earlier function, and no other gets them.
+pub fn bind_beside(placement: &mut Placement<'_>, mut taken: Option<&mut Taken>) -> Result<(), Diagnostic> {
     let (interface, profile) = (placement.interface, placement.interface.profile);
     for class in RegisterClass::ALL {
         if !interface.resources.enumerate().any(|(id, it)| it.kind.class() == class && placement.usage[id].is_used()) {
@@ -24,7 +56,7 @@ pub fn bind(placement: &mut Placement<'_>) -> Result<(), Diagnostic> {
         let targets = interface.outputs.iter().filter(|row| row.system_value == SystemValue::Target);
         let shares_targets = class == RegisterClass::View && profile.model < Model::V5_1;
         let floor = if shares_targets { targets.map(|row| row.semantic_index + 1).max().unwrap_or(0) } else { 0 };
-        RegisterFile { profile, class, floor: floor.into() }.allocate(placement)?;
+        RegisterFile { profile, class, floor: floor.into() }.allocate(placement, taken.as_deref_mut())?;
     }
     Ok(())
 }
@@ -45,7 +77,7 @@ struct RegisterFile {
 }
 
 impl RegisterFile {
-    fn allocate(&self, placement: &mut Placement<'_>) -> Result<(), Diagnostic> {
+    fn allocate(&self, placement: &mut Placement<'_>, mut taken: Option<&mut Taken>) -> Result<(), Diagnostic> {
         let (resources, mut spaces) = (&placement.interface.resources, Spaces::default());
         for (id, resource) in resources.enumerate().filter(|(_, resource)| resource.kind.class() == self.class) {
             if let Some(register) = resource.requested_register
@@ -55,9 +87,16 @@ impl RegisterFile {
                 self.bind(placement, id, register.into())?;
             }
         }
+        for (.., registers) in taken.iter().flat_map(|taken| &taken.0).filter(|it| it.0 == self.class) {
+            spaces.at(0).reserve(registers.start as u32, registers.end - registers.start);
+        }
         for request in requests(placement, self.class) {
-            let space = spaces.at(resources[request.members[0]].space);
-            let mut register = space.allocate_from(self.floor, request.count);
+            let first = &resources[request.members[0]];
+            let space = spaces.at(first.space);
+            let mut register = match &mut taken {
+                None => space.allocate_from(self.floor, request.count),
+                Some(taken) => taken.register(first, request.members.iter().map(|&id| &resources[id]), space),
+            };
             for member in request.members {
                 self.bind(placement, member, register)?;
                 register += declared_count(&resources[member]);
@@ -135,7 +174,7 @@ impl RegisterFile {
 mod tests {
     use expect_test::{Expect, expect};
     use hlslc_base::source::Location;
-    use hlslc_interface::{ComponentType, Extent, Interface, Resource, Varying};
+    use hlslc_interface::{ComponentType, Extent, Interface, Varying};
 
     use super::*;
 

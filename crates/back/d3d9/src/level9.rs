@@ -41,7 +41,7 @@ pub fn check_level9(placement: &Placement<'_>) -> Result<()> {
 
 pub(super) fn place(unit: Unit<'_>) -> (Uniforms, Level9) {
     let (Uses { reads, samples }, mut uniforms) = (Uses::of(unit), Uniforms::new(unit));
-    if !unit.capabilities.is_pixel() {
+    if !unit.capabilities.is_pixel() && !unit.capabilities.is_function {
         uniforms.position_offset = Some(uniforms.floats.allocate(1));
     }
     let of = |set: RegisterSet| reads.iter().filter(|read| read.set == set).copied().collect::<Vec<_>>();
@@ -52,6 +52,7 @@ pub(super) fn place(unit: Unit<'_>) -> (Uniforms, Level9) {
         constants: map_constants(placement, &of(RegisterSet::Float), &mut uniforms),
         samplers: map_samplers(unit, &samples, &mut uniforms),
         position_offset: uniforms.position_offset,
+        is_function: unit.capabilities.is_function,
         shader: Shader::new(unit.capabilities.into()),
     };
     for (target, &(buffer, row)) in (ConstantMapping::FIRST_CLIP_PLANE..).zip(&unit.interface.properties.clip_planes) {

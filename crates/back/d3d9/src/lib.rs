@@ -29,11 +29,12 @@ mod varyings;
 use hlslc_base::limits::DIRECT3D9_SIZE;
 use hlslc_bytecode::d3d9::{ConstantTable, Fault, Shader, validate};
 use hlslc_diagnostics::message::d3d9 as message;
+use hlslc_target::Capabilities;
 
 use self::emit::{temporaries, writer};
 pub use self::legalise::{STEPS, read_precomputed};
 pub use self::level9::check_level9;
-pub use self::lift::{lift, lift_alike, lift_level9};
+pub use self::lift::{lift, lift_alike, lift_function, lift_level9};
 pub use self::strategy::fallback;
 use self::strategy::{Strategy, strategies};
 use self::uniforms::Uniforms;
@@ -56,6 +57,8 @@ pub fn generate(unit: Unit<'_>, table: ConstantTable) -> Result<Vec<u8>> {
 
 /// The contents of a level 9 shader's `Aon9` chunk.
 pub fn generate_level9(unit: Unit<'_>) -> Result<Vec<u8>> {
+    let capabilities = &Capabilities { is_function: unit.interface.prototype.is_some(), ..*unit.capabilities };
+    let unit = Unit { capabilities, ..unit };
     let (uniforms, mut chunk) = level9::place(unit);
     chunk.shader = program(unit, &Varyings::by_signature(unit)?, &uniforms)?;
     chunk.to_bytes().ok_or_else(|| message::table_too_large(unit.location, Shader::LARGEST_TABLE))

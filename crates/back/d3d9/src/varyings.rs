@@ -120,6 +120,7 @@ impl Varyings {
                     (false, Signature::Output, SystemValue::Position) => (Register::POSITION, Meaning::Implied),
                     (false, _, SystemValue::None) => (RegisterFile::Output.at(index), Meaning::Implied),
                     (true, Signature::Input, SystemValue::None) => (RegisterFile::Texture.at(index), Meaning::Implied),
+                    (true, ..) if unit.capabilities.is_function => (RegisterFile::Output.at(index), Meaning::Implied),
                     (true, _, SystemValue::Target) => (RegisterFile::Color.at(index), Meaning::Implied),
                     (true, _, SystemValue::Depth) => (Register::DEPTH, Meaning::Implied),
                     _ => return Err(message::semantic_not_at_level9(row.location, spelling(row), profile)),
@@ -139,6 +140,7 @@ impl Varyings {
         };
         let main = self.outputs.enumerate().find(|(_, port)| port.is_some_and(is_main));
         match (main.map(|(id, _)| WriteMask::from_bits(touched[id])), unit.capabilities.is_pixel()) {
+            _ if unit.capabilities.is_function => Ok(()),
             (Some(WriteMask::ALL), _) => Ok(()),
             (Some(_), true) if is_level9 => Ok(()),
             (_, true) => Err(message::no_color(unit.location)),

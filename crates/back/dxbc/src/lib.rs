@@ -17,6 +17,7 @@ mod profile;
 mod select;
 mod signatures;
 
+pub use hlslc_binding::Taken;
 use hlslc_bytecode::dxbc::{Declarer, GlobalFlags, Metadata, Opcode, ProgramWriter, assemble};
 use hlslc_diagnostics::Diagnostic;
 use hlslc_interface::Placement;
@@ -43,6 +44,28 @@ pub fn generate<'a>(
     let mut placement = find_usage(module, liveness);
     signatures::pack(&mut placement)?;
     hlslc_binding::bind(&mut placement)?;
+    write(module, liveness, placement, options)
+}
+
+/// As [`generate`], for one function of a library. `taken` has the registers of the resources of the earlier ones.
+pub fn generate_function<'a>(
+    module: &'a Module,
+    liveness: &[Liveness],
+    options: &Options<'_>,
+    taken: &mut Taken,
+) -> Result<(Vec<u8>, Placement<'a>), Diagnostic> {
+    let mut placement = find_usage(module, liveness);
+    profile::check_function(&module.bodies[0].function, &liveness[0])?;
+    hlslc_binding::bind_beside(&mut placement, Some(taken))?;
+    write(module, liveness, placement, options)
+}
+
+fn write<'a>(
+    module: &'a Module,
+    liveness: &[Liveness],
+    placement: Placement<'a>,
+    options: &Options<'_>,
+) -> Result<(Vec<u8>, Placement<'a>), Diagnostic> {
     profile::check(&placement, &module.bodies, liveness)?;
 
     let profile = module.interface.profile;

@@ -2,6 +2,7 @@
 
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::dxbc as message;
+use hlslc_diagnostics::message::library::evaluates_parameter;
 use hlslc_interface::{Dimension, Interface, Interpolation, Placement, ResourceKind, Signature, SystemValue};
 use hlslc_ir::{Body, Function, Liveness, Op, Value};
 use hlslc_target::{Model, Stage};
@@ -32,6 +33,14 @@ pub fn check(placement: &Placement<'_>, bodies: &[Body], liveness: &[Liveness]) 
         }
     }
     Ok(())
+}
+
+/// What a library's function cannot do, whatever shader it is linked into.
+pub fn check_function(function: &Function, liveness: &Liveness) -> Checked {
+    match live_values(function, liveness, &[Op::EvaluateCentroid, Op::EvaluateSample, Op::EvaluateSnapped]).next() {
+        Some(value) => Err(evaluates_parameter(function.location(value))),
+        None => Ok(()),
+    }
 }
 
 fn signatures(placement: &Placement<'_>) -> Checked {

@@ -7,8 +7,9 @@ use hlslc_target::Profile;
 use crate::buffer::{Buffer, BufferId, REGISTER_BYTES, Scalar, Type, TypeClass, TypeId, Variable, WORD_BYTES};
 use crate::linkage::Linkage;
 use crate::properties::Properties;
+use crate::prototype::Prototype;
 use crate::resource::{Resource, ResourceId, ResourceKind};
-use crate::varying::{Signature, Varying, VaryingId};
+use crate::varying::{Signature, Varying, VaryingId, VaryingRegister};
 
 /// One 32-bit number of a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,12 +33,39 @@ pub struct Interface {
     pub patch_constants: IdVec<VaryingId, Varying>,
     pub properties: Properties,
     pub linkage: Linkage,
+    /// Of a library's function. The inputs and outputs are then its registers, in order.
+    pub prototype: Option<Box<Prototype>>,
 }
 
 impl Interface {
     pub fn new(profile: Profile) -> Self {
         let (resources, buffers, types, inputs, outputs, patch_constants, properties, linkage) = Default::default();
-        Self { profile, resources, buffers, types, inputs, outputs, patch_constants, properties, linkage }
+        Self {
+            profile,
+            resources,
+            buffers,
+            types,
+            inputs,
+            outputs,
+            patch_constants,
+            properties,
+            linkage,
+            prototype: None,
+        }
+    }
+
+    /// Makes this the interface of a library's function.
+    pub fn declare_function(&mut self, prototype: Prototype) {
+        for signature in [Signature::Input, Signature::Output] {
+            for (parameter, first) in prototype.passing(signature) {
+                for row in 0..parameter.registers() {
+                    let stated_register = VaryingRegister::Numbered { index: first + row, lane: 0 };
+                    self.varyings_mut(signature)
+                        .push(Varying { stated_register, ..parameter.row(&parameter.name, row) });
+                }
+            }
+        }
+        self.prototype = Some(Box::new(prototype));
     }
 
     pub fn varyings(&self, signature: Signature) -> &IdVec<VaryingId, Varying> {

@@ -10,6 +10,7 @@ mod linkage;
 mod numbered;
 mod placement;
 mod properties;
+mod prototype;
 mod resource;
 mod semantics;
 mod varying;
@@ -24,6 +25,7 @@ pub use placement::{Binding, Bound, Placement, Row, Usage};
 pub use properties::{
     Domain, Geometry, InputPrimitive, OutputTopology, Partitioning, Properties, Tessellation, TessellatorOutput,
 };
+pub use prototype::{Parameter, Prototype};
 pub use resource::{
     Dimension, Extent, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, StaticRegisters,
 };

@@ -29,6 +29,8 @@ pub struct Capabilities {
     pub has_derivatives: bool,
     /// It takes eight slots for one angle, and a series takes nine for four.
     pub has_sincos: bool,
+    /// The program is a function of a library, whose inputs and outputs are its parameters.
+    pub is_function: bool,
 }
 
 const VS_1_1: Capabilities = Capabilities {
@@ -44,6 +46,7 @@ const VS_1_1: Capabilities = Capabilities {
     has_any_swizzle: true,
     has_derivatives: false,
     has_sincos: false,
+    is_function: false,
 };
 const VS_2_0: Capabilities =
     Capabilities { version: Model::V2_0, flow: FlowControl::Static, slots: 256, has_sincos: true, ..VS_1_1 };
@@ -65,6 +68,7 @@ const PS_2_0: Capabilities = Capabilities {
     has_any_swizzle: false,
     has_derivatives: false,
     has_sincos: true,
+    is_function: false,
 };
 const PS_2_B: Capabilities =
     Capabilities { version: EXTENDED, slots: 512, texture_slots: None, temporaries: 32, ..PS_2_0 };

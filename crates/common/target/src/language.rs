@@ -60,6 +60,8 @@ pub struct Language {
     pub loads_matrices_by_rows: bool,
     /// `continue` may leave a `switch`.
     pub continues_from_switch: bool,
+    /// A library may declare a `class`.
+    pub libraries_have_classes: bool,
 
     /// Some members of a buffer may have a `packoffset`, and others none.
     pub mixes_pack_offsets: bool,
@@ -106,6 +108,7 @@ impl Language {
             has_partial_typed_stores: vulkan,
             loads_matrices_by_rows: !vulkan,
             continues_from_switch: relaxed,
+            libraries_have_classes: relaxed,
 
             mixes_pack_offsets: vulkan,
             pack_offsets_straddle: is_direct3d9,

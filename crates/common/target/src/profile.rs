@@ -18,6 +18,11 @@ pub enum Stage {
 }
 
 impl Stage {
+    /// Whether its code may discard and take gradients. A library's function may come to run in a pixel shader.
+    pub const fn may_shade_pixels(self) -> bool {
+        matches!(self, Self::Pixel | Self::Library)
+    }
+
     /// The start of the stage's profile names.
     pub const fn prefix(self) -> &'static str {
         match self {
@@ -65,6 +70,10 @@ pub enum Variant {
     Level9_0,
     Level9_1,
     Level9_3,
+    Level9_1VertexOnly,
+    Level9_1PixelOnly,
+    Level9_3VertexOnly,
+    Level9_3PixelOnly,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -85,12 +94,16 @@ const VERSIONS: &[(Stage, &[&str])] = &[
     (Stage::Domain, &["5_0", "5_1"]),
     (Stage::Effect, &["2_0", "4_0", "4_1", "5_0"]),
     (Stage::RootSignature, &["1_0", "1_1"]),
-    (Stage::Library, &["4_0", "4_1", "5_0"]),
+    (Stage::Library, &[L9_1, L9_1_VERTEX, L9_1_PIXEL, L9_3, L9_3_VERTEX, L9_3_PIXEL, "4_0", "4_1", "5_0"]),
     (Stage::Texture, &["1_0"]),
 ];
 const L9_0: &str = "4_0_level_9_0";
 const L9_1: &str = "4_0_level_9_1";
 const L9_3: &str = "4_0_level_9_3";
+const L9_1_VERTEX: &str = "4_0_level_9_1_vs_only";
+const L9_1_PIXEL: &str = "4_0_level_9_1_ps_only";
+const L9_3_VERTEX: &str = "4_0_level_9_3_vs_only";
+const L9_3_PIXEL: &str = "4_0_level_9_3_ps_only";
 
 impl Profile {
     pub const fn new(stage: Stage, model: Model) -> Self {
@@ -117,6 +130,10 @@ impl Profile {
             "0_level_9_0" => Variant::Level9_0,
             "0_level_9_1" => Variant::Level9_1,
             "0_level_9_3" => Variant::Level9_3,
+            "0_level_9_1_vs_only" => Variant::Level9_1VertexOnly,
+            "0_level_9_1_ps_only" => Variant::Level9_1PixelOnly,
+            "0_level_9_3_vs_only" => Variant::Level9_3VertexOnly,
+            "0_level_9_3_ps_only" => Variant::Level9_3PixelOnly,
             _ => Variant::Plain,
         };
         Self { stage, model: Model::new(digit(0), digit(2)), variant }
@@ -133,7 +150,20 @@ impl Profile {
     }
 
     pub fn is_level9(self) -> bool {
-        matches!(self.variant, Variant::Level9_0 | Variant::Level9_1 | Variant::Level9_3)
+        !matches!(self.variant, Variant::Plain | Variant::A | Variant::B | Variant::Software)
+    }
+
+    /// The kinds of shader for which each function of a library gets a Direct3D 9 program.
+    pub fn level9_programs(self) -> impl Iterator<Item = Self> {
+        let (variant, stages): (_, &[Stage]) = match self.variant {
+            Variant::Level9_1 | Variant::Level9_3 => (self.variant, &[Stage::Vertex, Stage::Pixel]),
+            Variant::Level9_1VertexOnly => (Variant::Level9_1, &[Stage::Vertex]),
+            Variant::Level9_1PixelOnly => (Variant::Level9_1, &[Stage::Pixel]),
+            Variant::Level9_3VertexOnly => (Variant::Level9_3, &[Stage::Vertex]),
+            Variant::Level9_3PixelOnly => (Variant::Level9_3, &[Stage::Pixel]),
+            variant => (variant, &[]),
+        };
+        stages.iter().map(move |&stage| Self { stage, variant, ..self })
     }
 }
 
@@ -148,6 +178,10 @@ impl fmt::Display for Profile {
             Variant::Level9_0 => f.write_str("0_level_9_0"),
             Variant::Level9_1 => f.write_str("0_level_9_1"),
             Variant::Level9_3 => f.write_str("0_level_9_3"),
+            Variant::Level9_1VertexOnly => f.write_str("0_level_9_1_vs_only"),
+            Variant::Level9_1PixelOnly => f.write_str("0_level_9_1_ps_only"),
+            Variant::Level9_3VertexOnly => f.write_str("0_level_9_3_vs_only"),
+            Variant::Level9_3PixelOnly => f.write_str("0_level_9_3_ps_only"),
         }
     }
 }

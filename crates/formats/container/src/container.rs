@@ -25,6 +25,9 @@ impl Tag {
     pub const CLASSES: Self = Self(*b"IFCE");
     pub const ROOT_SIGNATURE: Self = Self(*b"RTS0");
     pub const LEVEL_9: Self = Self(*b"Aon9");
+    pub const LIBRARY: Self = Self(*b"LIBH");
+    pub const FUNCTION: Self = Self(*b"LIBF");
+    pub const PROTOTYPE: Self = Self(*b"LFS0");
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

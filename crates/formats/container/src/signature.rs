@@ -30,6 +30,8 @@ const TAGS: [(Signature, Form, &[u8; 4]); 7] = [
 
 const HEADER_BYTES: u32 = 8;
 const NO_REGISTER: u32 = u32::MAX;
+/// The numbers that only Microsoft's linker stores for the outputs of a pixel shader.
+const PIXEL_OUTPUTS: std::ops::RangeInclusive<u32> = 64..=69;
 
 impl Form {
     pub fn of(profile: Profile, signature: Signature, has_minimum_precision: bool) -> Self {
@@ -219,7 +221,7 @@ pub fn read(container: &Container<'_>, stage: Stage, signature: Signature) -> Re
         Ok(SignatureElement {
             semantic: rows.text(name)?,
             semantic_index,
-            value: known(value)?,
+            value: if PIXEL_OUTPUTS.contains(&value) { SignatureValue::None } else { known(value)? },
             component_type: known(component_type)?,
             precision: known(precision)?,
             stream,

@@ -1,6 +1,7 @@
 //! Shader models 4 and 5.
 
 use hlslc_bytecode::dxbc::{GlobalFlags, Metadata};
+use hlslc_container::Chunk;
 use hlslc_diagnostics::{Diagnostics, Reported};
 use hlslc_interface::Placement;
 use hlslc_target::Target;
@@ -28,12 +29,16 @@ pub fn write<'a>(
     let declare = |(text, location)| Declared::parse(&checked.names[text], location, options, diagnostics);
     let root_signature = checked.entry.attributes.root_signature.map(declare).transpose()?;
     let chunk = root_signature.as_ref().map(Declared::chunk);
-    let metadata = Metadata { creator: CREATOR, flags: settings::recorded_flags(options), chunks: chunk.as_slice() };
-    let back_end = hlslc_dxbc::Options { rules: settings::rules(options), flags: global_flags(options), metadata };
+    let back_end = generator(options, chunk.as_slice());
     let (bytecode, placement) =
         hlslc_dxbc::generate(module, liveness, &back_end).map_err(|error| diagnostics.fail(error))?;
     root_signature.iter().try_for_each(|declared| declared.cover(&placement, diagnostics))?;
     Ok((bytecode, placement))
+}
+
+pub fn generator<'a>(options: &Options, chunks: &'a [Chunk<'a>]) -> hlslc_dxbc::Options<'a> {
+    let metadata = Metadata { creator: CREATOR, flags: settings::recorded_flags(options), chunks };
+    hlslc_dxbc::Options { rules: settings::rules(options), flags: global_flags(options), metadata }
 }
 
 fn global_flags(options: &Options) -> GlobalFlags {

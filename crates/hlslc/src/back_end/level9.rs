@@ -2,6 +2,7 @@
 
 use hlslc_container::{Chunk, Container, Tag};
 use hlslc_diagnostics::Reported;
+use hlslc_interface::Placement;
 
 use super::{d3d9, dxbc};
 use crate::job::{BackEnd, Job, Optimised, optimised};
@@ -14,9 +15,14 @@ fn write(job: Job<'_>, mut code: Optimised, session: &mut Session) -> Result<Vec
     if !job.options.relaxed {
         hlslc_d3d9::check_level9(&placement).map_err(|error| session.diagnostics.fail(error))?;
     }
-    let second = optimised(job, &(d3d9::BACK_END.target)(job.options), d3d9::BACK_END.steps, session)?;
-    let data = &d3d9::fit(job, second, session, |legal| hlslc_d3d9::generate_level9(legal.unit(&placement)))?;
+    let data = &second_program(job, &placement, session)?;
     let mut container = Container::read(&bytecode).expect("the container has just been written");
     container.chunks.insert(0, Chunk { tag: Tag::LEVEL_9, data });
     Ok(container.to_bytes())
+}
+
+/// The contents of the chunk. `placement` is that of the first program.
+pub fn second_program(job: Job<'_>, placement: &Placement<'_>, session: &mut Session) -> Result<Vec<u8>, Reported> {
+    let code = optimised(job, &(d3d9::BACK_END.target)(job.options), d3d9::BACK_END.steps, session)?;
+    d3d9::fit(job, code, session, |legal| hlslc_d3d9::generate_level9(legal.unit(placement)))
 }

@@ -3,9 +3,9 @@
 #[cfg(feature = "d3d9")]
 pub mod d3d9;
 #[cfg(feature = "dxbc")]
-mod dxbc;
+pub mod dxbc;
 #[cfg(all(feature = "dxbc", feature = "d3d9"))]
-mod level9;
+pub mod level9;
 #[cfg(feature = "spirv")]
 mod spirv;
 

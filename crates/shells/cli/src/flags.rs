@@ -43,6 +43,7 @@ pub const FLAGS: &[Flag] = &[
     ("/I", "look here for included files", List("folder", |it| &mut it.include_folders)),
 
     ("/Fo", "write the bytecode", Text("file", |it| &mut it.object)),
+    ("/Fl", "write a library, as /Fo does", Text("file", |it| &mut it.object)),
     ("/Fc", "write a listing", Text("file", |it| &mut it.listing)),
     ("/Fx", "write a listing with each instruction's tokens", Text("file", |it| &mut it.hexadecimal_listing)),
     ("/Ni", "number the instructions in listings", Switch(|it| it.style.numbers = true)),
@@ -146,7 +147,7 @@ pub const FLAGS: &[Flag] = &[
     ("--help", "", Switch(|it| it.action = Action::Help)),
     ("--version", "print the version", Switch(|it| it.action = Action::Version)),
 
-    ("/Fl", "", Missing), ("/compress", "", Missing), ("/decompress", "", Missing),
+    ("/compress", "", Missing), ("/decompress", "", Missing),
     ("/shtemplate", "", Missing), ("/mergeUAVs", "", Missing), ("/matchUAVs", "", Missing),
 ];
 

@@ -147,6 +147,7 @@ impl Links {
             this.samplers.push(Sampler { number: it.target.into(), texture, sampler });
         }
         let [read, written] = match chunk.shader.version.is_pixel() {
+            true if chunk.is_function => [RegisterFile::Texture, RegisterFile::Output],
             true => [RegisterFile::Texture, RegisterFile::Color],
             false => [RegisterFile::Input, RegisterFile::Output],
         };

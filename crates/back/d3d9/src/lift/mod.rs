@@ -7,7 +7,7 @@ mod registers;
 mod texture;
 mod varyings;
 
-use hlslc_bytecode::d3d9::Shader;
+use hlslc_bytecode::d3d9::{Level9, Shader};
 use hlslc_bytecode::{Result, dxbc, present};
 use hlslc_ir::{Body, Module, Phase, Purpose};
 
@@ -31,6 +31,11 @@ pub fn lift_alike<const N: usize>(shaders: [&Shader; N], purpose: Purpose) -> [R
 pub fn lift_level9(shader: &dxbc::Shader, direct3d10: Module) -> Result<Module> {
     let chunk = present(shader.level9.as_ref(), "the shader has no Direct3D 9 program")?;
     lift_linked(&chunk.shader, Links::by_mapping(chunk, direct3d10)?, Purpose::Checking)
+}
+
+/// The same for one of the Direct3D 9 programs of a library's function, to be compiled again.
+pub fn lift_function(chunk: &Level9, direct3d10: Module) -> Result<Module> {
+    lift_linked(&chunk.shader, Links::by_mapping(chunk, direct3d10)?, Purpose::Translation)
 }
 
 fn lift_linked(shader: &Shader, mut links: Links, purpose: Purpose) -> Result<Module> {

@@ -103,8 +103,9 @@ fn write(cx: &mut Context<'_>, register: Register, mut lanes: [Option<Source>; W
     let (mut instruction, role) = if register.is_scalar_output() {
         (cx.instruction(Kind::Whole, Opcode::Mov), Role::Scalar)
     } else if capabilities.is_pixel() && capabilities.version.major < 3 {
-        // A colour is written once, whole, by a `mov`.
-        lanes = lanes.map(|lane| lane.or(Some(Source::Literal(0))));
+        // A colour is written once, whole, by a `mov`. Microsoft's linker may make one of a function's output.
+        let last = if capabilities.is_function { lanes.iter().rposition(Option::is_some) } else { None };
+        lanes[..=last.unwrap_or(WIDTH - 1)].iter_mut().for_each(|lane| _ = lane.get_or_insert(Source::Literal(0)));
         (cx.instruction(Kind::Whole, Opcode::Mov), Role::Positional)
     } else {
         (Instruction::new(Kind::Copy, Opcode::Mov), Role::Lanewise)

@@ -4,7 +4,6 @@ use arrayvec::ArrayVec;
 use hlslc_bytecode::dxbc::{Instruction, Opcode, OperandType};
 use hlslc_bytecode::{Result, WriteMask, require};
 use hlslc_ir::{Builder, Family, Op, Type, Value};
-use hlslc_target::Stage;
 
 use super::context::{Context, cast};
 use super::interface::LANES;
@@ -60,7 +59,7 @@ pub fn apply(builder: &mut Builder, op: Op, ty: Type, sources: &[Value]) -> Valu
 }
 
 pub fn require_pixel_shader(cx: &Context<'_>) -> Result<()> {
-    require(cx.stage() == Stage::Pixel, "an instruction needs a pixel shader")
+    require(cx.stage().may_shade_pixels(), "an instruction needs a pixel shader")
 }
 
 /// `compute` gives one lane of the destination at a position, from that lane of each source.

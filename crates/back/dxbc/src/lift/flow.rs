@@ -154,7 +154,7 @@ fn dispatch(cx: &mut Context<'_>, operand: &Operand, site: u32) -> Result<()> {
 fn conditional(cx: &mut Context<'_>, instruction: &Instruction) -> Result<()> {
     let condition = operands::condition(cx, instruction)?;
     if instruction.operation.opcode == Opcode::Discard {
-        require(cx.stage() == Stage::Pixel, "only a pixel shader can discard")?;
+        require(cx.stage().may_shade_pixels(), "only a pixel shader can discard")?;
         cx.builder.emit(hlslc_ir::Instruction::of(Op::Discard), &[condition]);
         return Ok(());
     }

@@ -33,9 +33,14 @@ const UNLISTED_INPUTS: [(RegisterKind, &str); 10] = [
 
 /// It has no resources yet, and no arrays of rows, which the bytecode does not record.
 pub fn read(shader: &Shader) -> Result<Interface> {
-    check_signatures(shader)?;
     let profile = shader.program.profile;
     let mut interface = Interface { properties: shader.properties(), ..Interface::new(profile) };
+    if let Some(prototype) = &shader.prototype {
+        interface.declare_function(prototype.clone());
+        return require(interface.outputs.len() <= NUMBERED as usize, "a function has too many outputs")
+            .and(Ok(interface));
+    }
+    check_signatures(shader)?;
     let has_vertices = matches!(profile.stage, Stage::Geometry | Stage::Hull | Stage::Domain);
     for (signature, elements, site) in [
         (Signature::Input, &shader.inputs, if has_vertices { Site::Vertex } else { Site::Input }),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hlslc_bytecode::dxbc::{Index, Operand, RegisterKind};
 use hlslc_bytecode::{Lane, Result, present, require};
-use hlslc_interface::{ComponentType, Row, Signature, SystemValue, Varying, VaryingId};
+use hlslc_interface::{ComponentType, Prototype, Row, Signature, SystemValue, Varying, VaryingId};
 use hlslc_ir::{Op, Rules, Slot, Type, Value, VaryingComponent};
 use hlslc_target::Stage;
 
@@ -14,7 +14,9 @@ use super::interface::{LANES, NUMBERED, SPECIAL_OUTPUTS};
 /// The registers that an index may name.
 fn candidates(cx: &Context<'_>, kind: RegisterKind, index: Value) -> Result<Range<u32>> {
     if let Some(register) = cx.builder.constant(index) {
-        require(register < NUMBERED, "an instruction names too high an input or output")?;
+        let is_parameter = kind == RegisterKind::Input && cx.stage() == Stage::Library;
+        let most = if is_parameter { Prototype::MOST_REGISTERS } else { NUMBERED };
+        require(register < most, "an instruction names too high an input or output")?;
         return Ok(register..register + 1);
     }
     let ranges = cx.index_ranges.iter().filter(|range| range.0 == kind).map(|range| range.1.clone());

@@ -205,7 +205,9 @@ impl Context<'_> {
                 let row = self.subscript(index, operands[1]);
                 let kind = input_kind(self.placement.interface.profile.stage, self.phase, place.signature);
                 match (self.placement.interface.profile.stage, kind) {
-                    (Stage::Vertex | Stage::Pixel, _) | (_, RegisterKind::PatchConstant) => Register::new(kind, &[row]),
+                    (Stage::Vertex | Stage::Pixel | Stage::Library, _) | (_, RegisterKind::PatchConstant) => {
+                        Register::new(kind, &[row])
+                    }
                     _ => Register::new(kind, &[self.subscript(0, operands[0]), row]),
                 }
             }

@@ -20,6 +20,7 @@ pub mod d3d9;
 pub mod dxbc;
 pub mod effects;
 pub mod interface;
+pub mod library;
 pub mod lower;
 pub mod opt;
 pub mod root_signature;

@@ -11,6 +11,11 @@ const HEADER_BYTES: u32 = 36;
 /// The only kind of runtime constant that shaders read.
 const POSITION_OFFSET: u32 = 0;
 
+/// The upper half of the version token, for vertices and for pixels.
+type Kinds = [[u8; 2]; 2];
+const SHADER_KINDS: Kinds = [[0xfe, 0xff], [0xff, 0xff]];
+const FUNCTION_KINDS: Kinds = [*b"VL", *b"PL"];
+
 numbered! {
     /// What a word of a constant buffer holds. The runtime makes a float of it.
     pub enum Conversion: "Conversion" {
@@ -60,6 +65,8 @@ pub struct Level9 {
     pub samplers: Vec<SamplerMapping>,
     /// The `c#` register that moves a vertex by half a pixel, to where Direct3D 10 would draw it.
     pub position_offset: Option<u32>,
+    /// It is a function of a library: its inputs are `v#` or `t#`, and its outputs `oT#`.
+    pub is_function: bool,
     pub shader: Shader,
 }
 
@@ -104,13 +111,20 @@ impl Level9 {
         })?;
         let runtime = table(chunk, runtime, |[word]| Ok(halves(word)))?;
         let position_offset = runtime.iter().find(|[kind, _]| *kind == POSITION_OFFSET).map(|&[_, target]| target);
-        let shader = Shader::read(chunk.at(offset)?.bytes(size)?)?;
-        Ok(Self { constants, loops: loops?, conditions: conditions?, samplers, position_offset, shader })
+        let mut program = chunk.at(offset)?.bytes(size)?.to_vec();
+        let is_function = rename(&mut program, FUNCTION_KINDS, SHADER_KINDS);
+        let shader = Shader::read(&program)?;
+        Ok(Self { constants, loops: loops?, conditions: conditions?, samplers, position_offset, is_function, shader })
     }
 
     /// `None` where [`Shader::to_bytes`] gives that.
     pub fn to_bytes(&self) -> Option<Vec<u8>> {
-        let (mut bytes, program) = (Vec::new(), self.shader.to_bytes()?);
+        let (mut bytes, mut program) = (Vec::new(), self.shader.to_bytes()?);
+        let mut version = Version { model: Model::V2_0, ..self.shader.version }.token().to_le_bytes();
+        if self.is_function {
+            rename(&mut program, SHADER_KINDS, FUNCTION_KINDS);
+            rename(&mut version, SHADER_KINDS, FUNCTION_KINDS);
+        }
         let mut out = Block::new(&mut bytes);
         out.reserve(HEADER_BYTES);
         let samplers = self.samplers.iter().map(|it| [u32::from_le_bytes([it.texture, it.sampler, it.target, 0])]);
@@ -123,11 +137,19 @@ impl Level9 {
         let [conditions, loops] = [&self.conditions, &self.loops]
             .map(|all| write_table(&mut out, all.iter().map(|it| [pair(it.buffer, it.row), pair(it.lane, it.target)])));
         let runtime = write_table(&mut out, self.position_offset.iter().map(|&target| [pair(POSITION_OFFSET, target)]));
-        let (offset, version) = (out.bytes(&program), Version { model: Model::V2_0, ..self.shader.version }.token());
+        let (offset, version) = (out.bytes(&program), u32::from_le_bytes(version));
         let size = program.len() as u32;
         out.set(0, &[out.offset(), version, size, offset, constants, loops, conditions, samplers, runtime]);
         Some(bytes)
     }
+}
+
+/// Changes the kind in the version token that `tokens` start with. Says whether it was one of `from`.
+fn rename(tokens: &mut [u8], from: Kinds, to: Kinds) -> bool {
+    let [_minor, _major, low, high, ..] = tokens else { return false };
+    let Some(stage) = from.iter().position(|&kind| kind == [*low, *high]) else { return false };
+    [*low, *high] = to[stage];
+    true
 }
 
 /// `extent` holds the table's count and offset.

@@ -241,6 +241,7 @@ impl Display for Level9 {
             writeln!(f, "// Target Reg {:>50}\n// ---------- {:-<50}", "Constant Description", "")?;
             writeln!(f, "// c{target:<9} {:>50}", "Vertex Shader position offset")?;
         }
-        write!(f, "//\n//\n// Level9 shader bytecode:\n//\n{}", self.shader)
+        let (program, prefix) = (self.shader.to_string(), if self.is_function { "    lib_4_0_" } else { "    " });
+        write!(f, "//\n//\n// Level9 shader bytecode:\n//\n{}", program.replacen("    ", prefix, 1))
     }
 }

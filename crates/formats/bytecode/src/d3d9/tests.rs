@@ -66,7 +66,15 @@ fn what_is_written_reads_back() {
     let conditions = vec![WordMapping { buffer: 2, row: 1, lane: 3, target: 4 }];
     let loops = vec![WordMapping { buffer: 5, row: 6, lane: 1, target: 0 }];
     let samplers = vec![SamplerMapping { texture: 7, sampler: 8, target: 9 }];
-    let chunk = Level9 { constants, loops, conditions, samplers, position_offset: Some(0), shader: sample() };
+    let chunk = Level9 {
+        constants,
+        loops,
+        conditions,
+        samplers,
+        position_offset: Some(0),
+        is_function: false,
+        shader: sample(),
+    };
     assert_eq!(Level9::read(&chunk.to_bytes().unwrap()), Ok(chunk));
 }
 

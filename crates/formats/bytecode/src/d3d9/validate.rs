@@ -27,6 +27,7 @@ pub const MODEL_2_SWIZZLES: [Swizzle; 8] = [
 pub const GRADIENT_IN_DYNAMIC_FLOW: &str = "it takes a gradient of a temporary in dynamic flow control";
 
 const MOST_TEMPORARIES: usize = 32;
+const PARAMETER_REGISTERS: u32 = 32;
 const DEEPEST_LOOP: u32 = 4;
 const DEEPEST_BRANCH: u32 = 24;
 
@@ -156,6 +157,8 @@ pub(super) fn registers(file: RegisterFile, capabilities: &Capabilities) -> u32 
         RegisterFile::Constant => capabilities.constants,
         RegisterFile::Sampler => capabilities.samplers,
         RegisterFile::Integer | RegisterFile::Boolean => Capabilities::STATIC_REGISTERS,
+        RegisterFile::Texture | RegisterFile::Output if capabilities.is_function && is_pixel => PARAMETER_REGISTERS,
+        RegisterFile::Output if capabilities.is_function => PARAMETER_REGISTERS,
         RegisterFile::Input if is_pixel && is_model_3 => 10,
         RegisterFile::Input if is_pixel => 2,
         RegisterFile::Input => 16,
@@ -213,7 +216,8 @@ impl Rules<'_> {
             let is_whole = destination.mask == WriteMask::ALL;
             let is_sample = opcode.info().reads == Reads::Texture;
             require(!is_sample || is_whole && register.is_temporary(), "a sample must fill a temporary")?;
-            require(register.is_temporary() || opcode == Opcode::Mov && is_whole, "only a whole mov writes an output")?;
+            let is_whole_output = opcode == Opcode::Mov && (is_whole || self.capabilities.is_function);
+            require(register.is_temporary() || is_whole_output, "only a whole mov writes an output")?;
         }
         if register.is_temporary() {
             self.written[register.number as usize] = self.written[register.number as usize] | destination.mask;

@@ -5,7 +5,7 @@ use hlslc_container::{Chunk, ContainerWriter, Tag, signature};
 use hlslc_interface::{Placement, Signature};
 use hlslc_target::{Model, Stage};
 
-use super::{Classes, Code, Features, reflection};
+use super::{Classes, Code, Features, prototype, reflection};
 use crate::CompileFlags;
 
 /// What a container holds beside the code and the interface.
@@ -29,11 +29,17 @@ pub fn assemble(placement: &Placement<'_>, code: &Code, metadata: Metadata<'_>) 
     let signatures: &[Signature] = match profile.stage {
         Stage::Hull => &[Signature::Input, Signature::Output, Signature::PatchConstant],
         Stage::Domain => &[Signature::Input, Signature::PatchConstant, Signature::Output],
+        Stage::Library => &[],
         _ => &[Signature::Input, Signature::Output],
     };
     let has_classes = !placement.pointers.is_empty();
-    let count =
-        3 + signatures.len() + usize::from(has_classes) + usize::from(!features.is_empty()) + metadata.chunks.len();
+    let prototype = placement.interface.prototype.as_deref();
+    let count = 3
+        + signatures.len()
+        + usize::from(prototype.is_some())
+        + usize::from(has_classes)
+        + usize::from(!features.is_empty())
+        + metadata.chunks.len();
     let mut container = ContainerWriter::new(count, 4 * code.tokens.len() + USUAL_DESCRIPTION);
 
     // fxc records this flag for every shader.
@@ -42,6 +48,9 @@ pub fn assemble(placement: &Placement<'_>, code: &Code, metadata: Metadata<'_>) 
     for &signature in signatures {
         let form = Form::of(profile, signature, features.contains(Features::MINIMUM_PRECISION));
         container.chunk(form.tag(signature), |out| signature::write(out, placement, signature, form));
+    }
+    if let Some(prototype) = prototype {
+        container.chunk(Tag::PROTOTYPE, |out| prototype::write(out, prototype));
     }
     if has_classes {
         container.chunk(Tag::CLASSES, |out| Classes::of(placement).write(out));

@@ -203,7 +203,7 @@ fn in_order<'a>(rows: impl Iterator<Item = Row<'a>>) -> Rows<'a> {
 pub fn register_file(interface: &Interface, kind: RegisterKind) -> Operand {
     let (file, properties) = (Operand::new(kind), &interface.properties);
     match (interface.profile.stage, kind) {
-        (Stage::Vertex | Stage::Pixel | Stage::Compute, _)
+        (Stage::Vertex | Stage::Pixel | Stage::Compute | Stage::Library, _)
         | (_, RegisterKind::Output | RegisterKind::PatchConstant) => file,
         (Stage::Geometry, _) => file.at(properties.geometry.input.vertices()),
         (_, RegisterKind::OutputControlPoint) => file.at(properties.tessellation.output_control_points),

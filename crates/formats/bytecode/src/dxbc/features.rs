@@ -43,7 +43,7 @@ impl Features {
                 let slots = if model >= Model::V5_1 { 1 } else { usage.span(resource, model).unwrap_or(1) };
                 let end = binding.range.saturating_add(slots);
                 features.set_if(Self::VIEWS_AT_EVERY_STAGE, !matches!(stage, Stage::Pixel | Stage::Compute));
-                features.set_if(Self::MANY_VIEWS, end > BASIC_VIEW_SLOTS);
+                features.set_if(Self::MANY_VIEWS, end > BASIC_VIEW_SLOTS || stage == Stage::Library);
                 // Every device loads single 32-bit components from a view.
                 let is_typed = resource.kind == ResourceKind::TypedView;
                 features.set_if(Self::TYPED_VIEW_LOADS, is_typed && usage.is_loaded && resource.components > 1);

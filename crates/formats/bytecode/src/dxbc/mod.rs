@@ -8,8 +8,10 @@ mod bound;
 mod classes;
 mod declare;
 mod features;
+mod library;
 mod listing;
 mod program;
+mod prototype;
 mod reflection;
 mod shader;
 mod statistics;
@@ -20,8 +22,13 @@ pub use assemble::{Metadata, assemble};
 pub use classes::{ClassInstance, Classes, SlotRange};
 pub use declare::{Declarer, PhaseUsage, register_file};
 pub use features::Features;
+pub use library::{Library, LibraryFunction, assemble_library};
 pub(crate) use listing::list;
+pub use listing::type_name;
 pub use program::*;
-pub use reflection::{BindingDefinition, BufferDefinition, BufferKind, Reflection, binding_record, scalar_number};
+pub use prototype::parameter_record;
+pub use reflection::{
+    BindingDefinition, BufferDefinition, BufferKind, Reflection, binding_record, numbered_scalar, scalar_number,
+};
 pub use shader::Shader;
 pub use statistics::{Statistic, Statistics};

@@ -2,9 +2,10 @@
 
 use hlslc_container::signature::SignatureElement;
 use hlslc_container::{Container, Cursor, Result, Tag, signature};
-use hlslc_interface::{Properties, Signature};
+use hlslc_interface::{Properties, Prototype, Signature};
+use hlslc_target::Stage;
 
-use super::{Classes, Declaration, Features, GlobalFlags, Program, Reflection, Statistics};
+use super::{Classes, Declaration, Features, GlobalFlags, Program, Reflection, Statistics, prototype};
 use crate::d3d9::Level9;
 
 /// The parts that are `None` are not in the container.
@@ -18,7 +19,10 @@ pub struct Shader {
     pub classes: Option<Classes>,
     pub features: Features,
     pub statistics: Option<Statistics>,
+    /// Of a library's function, only the first.
     pub level9: Option<Level9>,
+    /// A library's function has this in place of signatures.
+    pub prototype: Option<Prototype>,
 }
 
 impl Shader {
@@ -27,6 +31,7 @@ impl Shader {
         let program = Program::read(container.code()?)?;
         let signature = |signature| signature::read(&container, program.profile.stage, signature);
         let features = container.chunk(Tag::FEATURES).map(|chunk| Cursor::new(chunk, "the feature flags").word());
+        let prototype = if program.profile.stage == Stage::Library { container.chunk(Tag::PROTOTYPE) } else { None };
         Ok(Self {
             reflection: container.chunk(Tag::RESOURCES).map(Reflection::read).transpose()?,
             inputs: signature(Signature::Input)?,
@@ -36,6 +41,7 @@ impl Shader {
             features: Features::from_bits_retain(features.transpose()?.unwrap_or(0)),
             statistics: container.chunk(Tag::STATISTICS).map(Statistics::read),
             level9: container.chunk(Tag::LEVEL_9).map(Level9::read).transpose()?,
+            prototype: prototype.map(prototype::read).transpose()?,
             program,
         })
     }

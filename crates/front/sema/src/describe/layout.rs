@@ -256,7 +256,7 @@ fn bare_type(name: String, class: TypeClass) -> interface::Type {
     interface::Type { name, class, scalar, rows: 1, columns: 0, elements: 0, lengths, stride: 0, members, relatives }
 }
 
-fn numeric_type(numeric: Numeric, majority: Majority) -> interface::Type {
+pub(crate) fn numeric_type(numeric: Numeric, majority: Majority) -> interface::Type {
     let name = if numeric.id() == TypeId::UINT { "dword".to_owned() } else { numeric.to_string() };
     let class = match (numeric.shape, majority) {
         (Shape::Scalar, _) => TypeClass::Scalar,

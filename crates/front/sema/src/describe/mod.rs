@@ -6,5 +6,6 @@
 mod layout;
 mod resource;
 
+pub(crate) use self::layout::numeric_type;
 pub use self::layout::{Layouts, interface_type};
 pub use self::resource::{DeclaredResource, buffer, constant, object, resources};

@@ -4,6 +4,7 @@ mod attributes;
 
 use hlslc_base::{IdVec, Interner, List, Location};
 use hlslc_diagnostics::{Diagnostics, Reported};
+use hlslc_interface::Prototype;
 use hlslc_syntax::Special;
 
 pub use self::attributes::EntryAttributes;
@@ -26,6 +27,8 @@ pub struct Entry {
     pub arguments: Vec<(VariableId, ExpressionId)>,
     /// Whether any global, field or reachable function is or mentions `precise`.
     pub mentions_precise: bool,
+    /// Of a function that a library exports.
+    pub prototype: Option<Prototype>,
 }
 
 /// Takes a function as the entry point for `options.profile`, which may differ from the profile of the whole file.
@@ -65,7 +68,7 @@ pub fn entry_with_arguments(
     let Walk { mut reader, mentions_precise, .. } = walk;
     let parameters = parameter_buffer(&mut reader, arguments);
     diagnostics.check()?;
-    Ok(Entry { function, attributes, parameters, arguments: arguments.to_vec(), mentions_precise })
+    Ok(Entry { function, attributes, parameters, arguments: arguments.to_vec(), mentions_precise, prototype: None })
 }
 
 fn parameter_buffer(reader: &mut Reader, arguments: &[(VariableId, ExpressionId)]) -> Buffer {

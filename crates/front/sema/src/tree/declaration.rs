@@ -106,6 +106,8 @@ pub struct Function {
     pub owner: Option<StructId>,
     /// Whether the first parameter is `inout this`, as for every method that is not static.
     pub has_this: bool,
+    /// Whether it is declared `export`, which counts only in a library.
+    pub is_exported: bool,
     pub parameters: List<VariableId>,
     pub return_type: TypeId,
     pub return_majority: Majority,
@@ -131,6 +133,7 @@ impl Function {
             location,
             owner: None,
             has_this: false,
+            is_exported: false,
             parameters: List::EMPTY,
             return_type,
             return_majority: Majority::Column,

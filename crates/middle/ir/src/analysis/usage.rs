@@ -110,6 +110,10 @@ fn mark_uniform(placement: &mut Placement<'_>, function: &Function, uniform: Val
     let usage = &mut placement.usage[buffer];
     usage.registers = usage.registers.max(word / (ROW_BYTES / WORD_BYTES) + 1);
     usage.is_indexed |= is_indexed;
+    if is_indexed {
+        // Lifted code does not tell which variable it indexes.
+        usage.registers = usage.registers.max(placement.interface.resources[buffer].stated_registers);
+    }
     Read { buffer, offset: word.saturating_mul(WORD_BYTES), is_indexed }
 }
 
@@ -137,11 +141,12 @@ fn mark_variables(placement: &mut Placement<'_>, reads: &[Read]) {
     let small = variables.iter().filter(|it| it.is_placed && it.size <= ROW_BYTES);
     let mut guests: Vec<u32> = small.flat_map(|it| (it.offset..it.offset.saturating_add(it.size)).step_by(4)).collect();
     guests.sort_unstable();
+    let may_read_any = placement.usage[id].is_indexed && interface.resources[id].stated_registers > 0;
     for (index, variable) in variables.iter().enumerate() {
         let end = variable.offset.saturating_add(variable.size);
         let [first, past] = [variable.offset, end].map(|offset| reads.partition_point(|read| read.offset < offset));
         let is_own = |read: &Read| variable.size <= ROW_BYTES || guests.binary_search(&read.offset).is_err();
-        placement.variables_mut(buffer)[index] |= reads[first..past].iter().any(is_own);
+        placement.variables_mut(buffer)[index] |= may_read_any || reads[first..past].iter().any(is_own);
         if reads[first..past].iter().any(|read| read.is_indexed) {
             placement.usage[id].registers = placement.usage[id].registers.max(end.div_ceil(ROW_BYTES));
         }

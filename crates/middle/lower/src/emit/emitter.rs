@@ -14,7 +14,7 @@ use hlslc_ir::{
 };
 use hlslc_sema::tree::{Entry, Program};
 use hlslc_sema::types::{ScalarType, TypeId, Types};
-use hlslc_target::{Stage, Target};
+use hlslc_target::Target;
 
 use super::resources::Resources;
 use super::values::{Values, ir_type, mark_precise, scalar_of};
@@ -53,6 +53,9 @@ impl Deref for Emitter<'_> {
 /// What the entry point's attributes say of the shader.
 fn interface_of(entry: &Entry, target: &Target) -> Interface {
     let mut interface = Interface::new(target.profile);
+    if let Some(prototype) = &entry.prototype {
+        interface.declare_function(prototype.clone());
+    }
     let (attributes, properties) = (&entry.attributes, &mut interface.properties);
     properties.threads = attributes.thread_group_size.unwrap_or_default();
     properties.early_depth_stencil = attributes.early_depth_stencil;
@@ -140,7 +143,7 @@ impl<'a> Emitter<'a> {
 
     /// Refuses `values`, if they survive, outside a pixel shader.
     pub fn require_pixel_shader(&mut self, values: &[Value], what: &str) {
-        if self.target.profile.stage != Stage::Pixel {
+        if !self.target.profile.stage.may_shade_pixels() {
             self.refuse(values, what);
         }
     }

@@ -1,6 +1,6 @@
 //! Declares the entry point's inputs and outputs, and reads the inputs.
 
-use hlslc_interface::{Signature, Site, SystemValue};
+use hlslc_interface::{Prototype, Signature, Site, SystemValue, VaryingId};
 use hlslc_ir::{Builder, Op, Phase, Type, Value, VaryingComponent};
 use hlslc_sema::tree::{Modifiers, VariableId};
 use hlslc_sema::types::{ArrayRole, Contents};
@@ -17,7 +17,9 @@ pub fn declare_input(ports: &mut Ports, code: &mut Emitter<'_>, id: VariableId) 
     let (parameter, stage) = (&code.program[id], code.target.profile.stage);
     let (declared, array) = (Declared::variable(code.program, id), code.types.array(parameter.ty));
     let is_patch = array.is_some_and(|array| array.role != ArrayRole::Plain);
-    let (port, vertex) = if is_patch || parameter.modifiers.intersects(Modifiers::PRIMITIVE) {
+    let (port, vertex) = if let Some(prototype) = &code.interface.prototype {
+        (registers_of(prototype, Signature::Input, ports.inputs.len()), Some(code.zero()))
+    } else if is_patch || parameter.modifiers.intersects(Modifiers::PRIMITIVE) {
         let Some(array) = array else { return fail(message::primitive_not_array(parameter.location)) };
         let signature = if stage == Stage::Geometry {
             geometry::declare_primitive(ports, code, parameter, array).and(Ok(Signature::Input))?
@@ -35,12 +37,27 @@ pub fn declare_input(ports: &mut Ports, code: &mut Emitter<'_>, id: VariableId) 
 }
 
 pub fn declare_output(ports: &mut Ports, code: &mut Emitter<'_>, declared: Declared) -> Result<Port> {
+    if let Some(prototype) = &code.interface.prototype {
+        return Ok(registers_of(
+            prototype,
+            Signature::Output,
+            usize::from(ports.result.is_some()) + ports.outputs.len(),
+        ));
+    }
     ensure!(code.target.profile.stage != Stage::Geometry, message::geometry_output(declared.location));
     ensure!(!code.types.contents(declared.ty).contains(Contents::OBJECTS), message::returns_object(declared.location));
     match ports.phase {
         Phase::Main => Rows::outputs(ports, code, 0).declare(declared),
         _ => Rows::new(ports, code, Signature::PatchConstant, Site::PatchOutput).declare(declared),
     }
+}
+
+/// The port of an exported function's parameter, after `earlier` others that pass the same way.
+fn registers_of(prototype: &Prototype, signature: Signature, earlier: usize) -> Port {
+    let (parameter, first) = prototype.passing(signature).nth(earlier).expect("the prototype has every parameter");
+    let place =
+        |(row, component)| Some(VaryingComponent { signature, varying: VaryingId::new(row as usize), component });
+    parameter.components(first).map(place).collect()
 }
 
 pub fn read_varying(code: &mut Emitter<'_>, component: VaryingComponent, ty: Type, vertex: Value, row: Value) -> Value {

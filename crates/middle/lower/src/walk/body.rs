@@ -80,7 +80,7 @@ fn declare_parameter(cx: &mut Walker<'_>, id: VariableId) -> Result<()> {
         let is_patch = cx.types.array(parameter.ty).is_some_and(|array| array.role != ArrayRole::Plain);
         let is_uniform =
             parameter.modifiers.contains(Modifiers::UNIFORM) || !contents.contains(Contents::NUMBERS) && !is_patch;
-        let source = if is_uniform {
+        let source = if is_uniform && cx.code.interface.prototype.is_none() {
             Lvalue::uniform(&mut cx.code, id)
         } else {
             let (port, vertex) = declare_input(&mut cx.store.ports, &mut cx.code, id)?;

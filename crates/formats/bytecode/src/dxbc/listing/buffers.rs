@@ -66,7 +66,8 @@ impl Lister<'_, '_> {
     }
 }
 
-fn type_name(ty: &Type) -> String {
+/// How HLSL spells a type that is no struct.
+pub fn type_name(ty: &Type) -> String {
     let scalar = SCALARS.iter().find(|row| row.0 == ty.scalar).map_or(&*ty.name, |row| row.2);
     match ty.class {
         TypeClass::Vector => format!("{scalar}{}", ty.columns),

@@ -2,6 +2,7 @@
 
 mod buffers;
 mod code;
+mod library;
 mod operand;
 mod tables;
 
@@ -9,11 +10,13 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use hlslc_container::{Container, ReadError};
 
-use super::{Program, Shader, Statement, Statistic};
+pub use self::buffers::type_name;
+use super::{Library, Program, Shader, Statement, Statistic};
 use crate::any::{Listing, Style};
+use crate::d3d9::Level9;
 
 /// The comments before the code.
-struct Description<'a>(&'a Shader);
+struct Description<'a>(&'a Shader, &'a [Level9]);
 
 impl Display for Description<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -26,8 +29,9 @@ impl Display for Description<'_> {
             tables::bindings(f, &reflection.resources, shader.program.profile.model)?;
         }
         tables::signatures(f, shader)?;
+        shader.prototype.iter().try_for_each(|prototype| library::parameters(f, prototype))?;
         shader.classes.iter().try_for_each(|classes| write!(f, "{classes}"))?;
-        shader.level9.iter().try_for_each(|level9| write!(f, "{level9}"))
+        self.1.iter().try_for_each(|level9| write!(f, "{level9}"))
     }
 }
 
@@ -38,7 +42,7 @@ fn closing(shader: &Shader) -> String {
 
 impl Display for Shader {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}{}", Description(self), self.program, closing(self))
+        write!(f, "{}{}{}", Description(self, self.level9.as_slice()), self.program, closing(self))
     }
 }
 
@@ -50,10 +54,23 @@ impl Display for Program {
 }
 
 pub(crate) fn list(bytes: &[u8], style: &Style) -> Result<Listing, ReadError> {
-    let (shader, chunk) = (Shader::read(bytes)?, Container::read(bytes)?.code()?);
+    if !Library::is_library(bytes) {
+        let shader = Shader::read(bytes)?;
+        return list_program(bytes, &shader, shader.level9.as_slice(), style);
+    }
+    let library = Library::read(bytes)?;
+    let mut text = if style.only_code { String::new() } else { library::heading(&library) };
+    for function in &library.functions {
+        text += &list_program(&function.bytes, &function.shader, &function.level9, style)?.text;
+    }
+    Ok(Listing { text, end_offset: bytes.len() })
+}
+
+fn list_program(bytes: &[u8], shader: &Shader, level9: &[Level9], style: &Style) -> Result<Listing, ReadError> {
+    let chunk = Container::read(bytes)?.code()?;
     let is_whole = !style.only_code && style.first_offset == 0;
     let mut text =
-        if is_whole { format!("{}{}\n", Description(&shader), shader.program.profile) } else { String::new() };
+        if is_whole { format!("{}{}\n", Description(shader, level9), shader.program.profile) } else { String::new() };
     let (mut number, mut left, mut end_offset) = (0, style.most_instructions.unwrap_or(usize::MAX), 0);
     for (line, span) in code::lines(&shader.program).zip(shader.program.spans.iter().cloned()) {
         let is_instruction = matches!(line.statement, Statement::Instruction(_));
@@ -75,7 +92,7 @@ pub(crate) fn list(bytes: &[u8], style: &Style) -> Result<Listing, ReadError> {
         }
     }
     if is_whole {
-        text += &closing(&shader);
+        text += &closing(shader);
     }
     Ok(Listing { text, end_offset })
 }

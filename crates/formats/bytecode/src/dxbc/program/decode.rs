@@ -39,7 +39,8 @@ impl Program {
         let mut header = Cursor::new(chunk, "the program");
         let (version, length) = (header.word()?, header.word()?);
         let stage = version::STAGE.get(version);
-        let stage = *STAGES.get(stage as usize).ok_or(ReadError::Unknown { what: "shader stage", number: stage })?;
+        let unknown = ReadError::Unknown { what: "shader stage", number: stage };
+        let (stage, _) = STAGES.into_iter().find(|row| row.1 == stage).ok_or(unknown)?;
         let model = Model::new(version::MAJOR.get(version) as u8, version::MINOR.get(version) as u8);
         if ![Model::V4_0, Model::V4_1, Model::V5_0, Model::V5_1].contains(&model) {
             return Err(ReadError::Unknown { what: "shader model", number: version });

@@ -16,4 +16,5 @@ pub use instruction::{
 };
 pub use opcode::{Class, Opcode, OpcodeInfo, OperandType};
 pub use operand::{Index, Modifier, Operand, RegisterKind, Relative, Selection};
+pub use token::version_token;
 pub use writer::{Code, ProgramWriter};

@@ -1,12 +1,25 @@
 //! Where each field lies in the 32-bit tokens of a program.
 
-use hlslc_target::Stage;
+use hlslc_target::{Profile, Stage};
 
 use crate::bits::{Field, field};
 
-/// The stages by their number in the version token.
-pub const STAGES: [Stage; 6] =
-    [Stage::Pixel, Stage::Vertex, Stage::Geometry, Stage::Hull, Stage::Domain, Stage::Compute];
+/// Each stage with its number in the version token.
+pub const STAGES: [(Stage, u32); 7] = [
+    (Stage::Pixel, 0),
+    (Stage::Vertex, 1),
+    (Stage::Geometry, 2),
+    (Stage::Hull, 3),
+    (Stage::Domain, 4),
+    (Stage::Compute, 5),
+    (Stage::Library, 0xfff0),
+];
+
+/// The first token of a program.
+pub fn version_token(Profile { stage, model, .. }: Profile) -> u32 {
+    let (_, number) = STAGES.into_iter().find(|row| row.0 == stage).expect("only these stages have programs");
+    version::STAGE.put(number) | version::MAJOR.put(model.major.into()) | version::MINOR.put(model.minor.into())
+}
 
 /// In opcode and operand tokens and their extensions: another extension follows.
 pub const EXTENDED: Field = field(31, 1);

@@ -3,7 +3,7 @@
 use hlslc_interface::Precision;
 use hlslc_target::{Model, Profile, Stage};
 
-use super::token::{STAGES, version};
+use super::token::version_token;
 use super::{Declaration, GlobalFlags, Message, Opcode, Operand, Operation, RegisterKind, encode};
 use crate::dxbc::{Features, Statistics};
 
@@ -86,15 +86,11 @@ impl ProgramWriter {
 
     pub fn finish(self) -> Code {
         let Profile { stage, model, .. } = self.profile;
-        let stage_number = STAGES.iter().position(|&each| each == stage).expect("only shader stages have programs");
-        let version = version::STAGE.put(stage_number as u32)
-            | version::MAJOR.put(model.major.into())
-            | version::MINOR.put(model.minor.into());
         let (flags_at, flags) = self.flags.unwrap_or_default();
         let flags = flags | self.features.into();
 
         let mut tokens = Vec::with_capacity(4 + self.declarations.len() + self.instructions.len() + self.phases.len());
-        tokens.extend([version, 0]);
+        tokens.extend([version_token(self.profile), 0]);
         if stage == Stage::Hull {
             encode::instruction(&mut tokens, &Opcode::HullDeclarations.into(), &[]);
         }

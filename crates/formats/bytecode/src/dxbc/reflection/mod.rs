@@ -5,7 +5,7 @@ mod write;
 
 use hlslc_interface::{ResourceKind, ReturnType, Scalar, numbered};
 use hlslc_target::{Model, Stage};
-pub use read::{BindingDefinition, BufferDefinition, Reflection};
+pub use read::{BindingDefinition, BufferDefinition, Reflection, numbered_scalar};
 pub(crate) use write::write;
 pub use write::{binding_record, scalar_number};
 
@@ -62,14 +62,18 @@ pub(super) const SCALARS: [(Scalar, u16, &str); 11] = [
     (Scalar::Min16Uint, 57, "min16uint"),
 ];
 
-const STAGES: [(Stage, u32); 6] = [
+const STAGES: [(Stage, u32); 7] = [
     (Stage::Pixel, 0xffff),
     (Stage::Vertex, 0xfffe),
     (Stage::Geometry, 0x4753),
     (Stage::Hull, 0x4853),
     (Stage::Domain, 0x4453),
     (Stage::Compute, 0x4353),
+    (Stage::Library, 0x4c46),
 ];
+
+/// It follows the header of model 4, and says that the records are those of model 5.0.
+const MARK_5_0: u32 = u32::from_le_bytes(*b"RD11");
 
 // Flags of bindings and variables.
 const PLACED: u32 = 1;
@@ -99,6 +103,7 @@ struct RecordWords {
 }
 
 impl RecordWords {
+    /// `model` is that of the records, which for a library or a linked shader is at least 5.0.
     fn of(model: Model) -> Self {
         let original = Self { header: 7, buffer: 6, binding: 8, variable: 6, ty: 4, member: 3 };
         if model < Model::V5_0 {

@@ -13,8 +13,8 @@ use hlslc_interface::{
 use hlslc_target::Model;
 
 use super::{
-    BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, NO_OBJECTS, PLACED, RecordWords, SCALARS,
-    VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
+    BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, MARK_5_0, NO_OBJECTS, PLACED, RecordWords,
+    SCALARS, VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
 };
 
 /// What the chunk holds. A resource has no `buffer` here: a buffer has the name of its resource.
@@ -58,7 +58,7 @@ impl Reflection {
         let mut data = Cursor::new(chunk, "the reflection data");
         let [buffer_count, buffers, binding_count, bindings, version, flags, creator] = data.array()?;
         let [minor, major, ..] = version.to_le_bytes();
-        let model = Model::new(major, minor);
+        let model = if data.word() == Ok(MARK_5_0) { Model::V5_0 } else { Model::new(major, minor) };
         let (types, known_types) = Default::default();
         let mut reader = Reader { data, words: RecordWords::of(model), types, known_types, budget: chunk.len() };
         let (mut bindings, mut buffers) = (data.at(bindings)?, data.at(buffers)?);
@@ -165,12 +165,16 @@ impl Reader<'_> {
             interfaces: (0..interface_count).map(|_| relative(interfaces.word()?)).collect::<Result<_>>()?,
         };
 
-        let scalar =
-            SCALARS.iter().find(|row| row.1 == scalar as u16).map_or(Scalar::Object(scalar as u16), |row| row.0);
+        let scalar = numbered_scalar(scalar);
         let name = if name == 0 { String::new() } else { self.data.text(name)? };
         let ty = Type { name, class: known(class)?, scalar, rows, columns, members, relatives, ..Type::default() };
         let id = self.types.push(Type { elements, ..ty });
         self.known_types.insert(offset, (id, height));
         Ok((id, height))
     }
+}
+
+/// What a `D3D_SHADER_VARIABLE_TYPE` stands for.
+pub fn numbered_scalar(number: u32) -> Scalar {
+    SCALARS.iter().find(|row| u32::from(row.1) == number).map_or(Scalar::Object(number as u16), |row| row.0)
 }

@@ -13,18 +13,17 @@ use hlslc_target::Model;
 use smallvec::SmallVec;
 
 use super::{
-    BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, NO_OBJECTS, NOT_APPLICABLE, PLACED, RecordWords,
-    SCALARS, STAGES, VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
+    BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, MARK_5_0, NO_OBJECTS, NOT_APPLICABLE, PLACED,
+    RecordWords, SCALARS, STAGES, VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
 };
 use crate::dxbc::bound::listed;
 
-const MARK_5_0: u32 = u32::from_le_bytes(*b"RD11");
 const MARK_5_1: u32 = 0x2544_1313;
 
 /// `flags` are those given to `D3DCompile`.
 pub fn write(out: &mut Block<'_>, placement: &Placement<'_>, flags: u32, creator: &str) {
     let (interface, model) = (placement.interface, placement.interface.profile.model);
-    let words = RecordWords::of(model);
+    let words = RecordWords::of(model_of_records(interface));
     let (types, objects) = (IdVec::filled(interface.types.len(), 0), objects_of_structs(placement));
     let mut writer = Writer { out, interface, placement, words, types, objects };
     writer.reserve(words.header, 1);
@@ -49,7 +48,7 @@ pub fn write(out: &mut Block<'_>, placement: &Placement<'_>, flags: u32, creator
     let stage = STAGES.iter().find(|(stage, _)| *stage == interface.profile.stage).map_or(0, |&(_, number)| number);
     let version = stage << 16 | u32::from(model.major) << 8 | u32::from(model.minor);
     out.set(0, &[buffer_count as u32, buffers_at, binding_count, bindings, version, flags, creator]);
-    if model >= Model::V5_0 {
+    if model_of_records(interface) >= Model::V5_0 {
         let after_original = bytes(RecordWords::of(Model::V4_0).header);
         out.set(after_original, &[if model >= Model::V5_1 { MARK_5_1 } else { MARK_5_0 }]);
         let sizes = [words.header, words.buffer, words.binding, words.variable, words.ty, words.member];
@@ -78,6 +77,10 @@ fn objects_of_structs<'a>(placement: &Placement<'a>) -> BTreeMap<&'a str, [u32; 
         }
     }
     objects
+}
+
+fn model_of_records(interface: &Interface) -> Model {
+    if interface.prototype.is_some() { Model::V5_0 } else { interface.profile.model }
 }
 
 fn bytes(words: usize) -> u32 {
@@ -199,7 +202,7 @@ impl<'a> Writer<'a, '_> {
         if self.types[id] != 0 {
             return self.types[id];
         }
-        let (ty, is_extended) = (&self.interface.types[id], self.interface.profile.model >= Model::V5_0);
+        let (ty, is_extended) = (&self.interface.types[id], model_of_records(self.interface) >= Model::V5_0);
         let name = if is_extended { self.out.text(&ty.name) } else { 0 };
         let mut members = Vec::with_capacity(self.words.member * ty.members.len());
         for member in &ty.members {

@@ -132,6 +132,7 @@ fn signature(cx: &mut Checker, declared: &ast::Function, owner: Option<StructId>
     Ok(Function {
         owner,
         has_this,
+        is_exported: result.modifiers.contains(Modifiers::EXPORT),
         return_majority: result.majority.unwrap_or(cx.build.options.majority),
         return_modifiers,
         return_semantic,
