@@ -28,5 +28,6 @@ mod compile;
 mod flags;
 mod include;
 mod inspect;
+mod link;
 mod reflect;
 mod unsupported;

@@ -24,10 +24,6 @@ macro_rules! unsupported {
 unsupported! {
     "D3DCompressShaders" compress(_count, _shaders, _flags; compressed);
     "D3DDecompressShaders" decompress(_data, _size, _count, _first, _indexes, _flags, _shaders, _total;);
-    "D3DCreateFunctionLinkingGraph" create_linking_graph(_flags; graph);
-    "D3DCreateLinker" create_linker(; linker);
-    "D3DLoadModule" load_module(_data, _size; module);
-    "D3DReflectLibrary" reflect_library(_data, _size, _interface; reflection);
     "D3DDisassemble10Effect" disassemble_effect(_effect, _flags; listing);
     "D3DDisassemble11Trace" disassemble_trace(_data, _size, _trace, _first, _count, _flags; listing);
     "D3DGetTraceInstructionOffsets" trace_offsets(_data, _size, _flags, _first, _count, _offsets, _total;);

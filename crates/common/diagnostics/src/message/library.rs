@@ -49,10 +49,11 @@ table! {
     Error 9210 buffer_not_bound(register, function) "b{register} of function '{function}' is not bound";
     Error 9211 function_too_new(function, own, profile) "function '{function}' is compiled for {own}, and cannot be linked for {profile}";
     Error 9211 needs_pixel_shader(profile) "a function discards or takes a gradient, which {profile} cannot do";
+    Error 9211 endless_or_huge(function) "function '{function}' never returns, or makes the shader too large";
     Error 9213 invalid_semantic(cause) "{cause}";
     Error 9216 no_level9_program(function, profile) "function '{function}' has no Direct3D 9 program for {profile}";
     Error 9222 invalid_clip_plane(buffer, row) "no clip plane can lie in register {row} of b{buffer}";
     Error 9222 repeated_clip_plane(buffer, row) "register {row} of b{buffer} is a clip plane already";
     Error 9222 too_many_clip_planes(most) "there can be at most {most} clip planes";
-    Error 9224 nothing_to_clip() "only a vertex shader that writes SV_Position can have clip planes";
+    Error 9224 nothing_to_clip() "only a vertex shader that writes SV_Position and no SV_ClipDistance can have clip planes";
 }

@@ -5,6 +5,7 @@
 
 mod buffers;
 mod descriptions;
+pub mod library;
 mod strings;
 mod types;
 

@@ -1,0 +1,59 @@
+//! Finds the function that a node calls, and lifts it.
+
+use hlslc_base::source::Location;
+use hlslc_bytecode::ReadError;
+use hlslc_bytecode::dxbc::LibraryFunction;
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::{api, library as message};
+use hlslc_interface::{Parameter, Prototype};
+use hlslc_ir::{Module, Purpose};
+use hlslc_target::{Capabilities, Profile};
+
+use crate::instance::Instance;
+
+pub struct Callee<'a> {
+    pub instance: &'a Instance,
+    pub function: &'a LibraryFunction,
+    pub module: Module,
+}
+
+impl<'a> Callee<'a> {
+    /// The first instance that has the function counts.
+    pub fn find(instances: &'a [Instance], namespace: &str, called: &Prototype, profile: Profile) -> Result<Self, Diagnostic> {
+        let (name, at) = (called.name(), Location::NONE);
+        let (instance, function) = instances
+            .iter()
+            .filter(|instance| instance.namespace == namespace)
+            .find_map(|instance| Some((instance, instance.library.find(name)?)))
+            .ok_or_else(|| message::not_in_libraries(at, format_args!("{namespace}::{name}")))?;
+        let passing = |it: &Parameter| (it.ty.clone(), it.direction());
+        if !function.prototype().parameters.iter().map(passing).eq(called.parameters.iter().map(passing)) {
+            return Err(message::prototypes_differ(at, name));
+        }
+        let own = function.shader.program.profile;
+        if own.model > profile.model {
+            return Err(message::function_too_new(at, name, own, profile));
+        }
+        let module = hlslc_dxbc::lift(&function.shader, Purpose::Translation).map_err(unreadable)?;
+        Ok(Self { instance, function, module })
+    }
+
+    pub fn name(&self) -> &str {
+        self.function.prototype().name()
+    }
+
+    /// Puts the Direct3D 9 program for a level 9 profile in place of the other. The interface stays.
+    pub fn turn_to_level9(&mut self, profile: Profile, capabilities: &Capabilities) -> Result<(), Diagnostic> {
+        let (name, at) = (self.function.prototype().name(), Location::NONE);
+        let program = self.function.level9_for(profile.stage).ok_or_else(|| message::no_level9_program(at, name, profile))?;
+        if program.shader.version.model > capabilities.version {
+            return Err(message::function_too_new(at, name, program.shader.version, profile));
+        }
+        self.module = hlslc_d3d9::lift_function(program, self.module.clone()).map_err(unreadable)?;
+        Ok(())
+    }
+}
+
+fn unreadable(error: ReadError) -> Diagnostic {
+    api::invalid_bytecode(Location::NONE, error)
+}
