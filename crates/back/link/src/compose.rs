@@ -40,7 +40,7 @@ pub fn compose(graph: &Graph, callees: &[(Callee<'_>, Relocations)], options: &O
         });
     }
     let function = builder.finish();
-    check_carries(&function).map(|()| function)
+    check_carries(&function).map(|()| function).map_err(|error| *error)
 }
 
 /// The input registers of a node. A lane that nothing is passed to is 0 for a call, and else undefined.
