@@ -246,12 +246,65 @@ static void files_are_written_read_and_compiled(void)
     CHECK(!code && strstr(text_of(messages), "'none'"));
 }
 
+static const char effect_function[] =
+    "cbuffer Constants : register(b0) { float gain; }; Texture2D image : register(t0); SamplerState smooth : register(s0);\n"
+    "export float4 shade(float2 uv : INPUT0) { return image.Sample(smooth, uv) * gain; }\n";
+
+static void check_effect_function(ID3DBlob *code)
+{
+    void *reflection;
+    CHECK(EXPORT(D3DReflectLibrary)(DATA(code), &(hlslc_guid)HLSLC_IID_D3D11_LIBRARY, &reflection) == 0);
+    hlslc_library *functions = reflection;
+    hlslc_function *function = CALL(functions, GetFunctionByIndex, 0), *none = CALL(functions, GetFunctionByIndex, 1);
+    D3D11_FUNCTION_DESC whole;
+    CHECK(CALL(none, GetDesc, &whole) < 0 && CALL(function, GetDesc, &whole) == 0 && !strcmp(whole.Name, "shade"));
+    CHECK(whole.Version == 0xfff00040 && whole.MinFeatureLevel == 0x9100 && whole.BoundResources == 3);
+    CHECK(whole.FunctionParameterCount == 1 && whole.HasReturn && !whole.Has10Level9VertexShader && whole.Has10Level9PixelShader);
+    D3D11_PARAMETER_DESC uv;
+    CHECK(CALL(CALL(function, GetFunctionParameter, 0), GetDesc, &uv) == 0 && !strcmp(uv.SemanticName, "INPUT0"));
+    CHECK(uv.Columns == 2 && uv.Flags == D3D_PF_IN && uv.FirstInRegister == 0 && uv.FirstOutRegister == UINT32_MAX);
+    CHECK(CALL(functions, Release) == 0);
+}
+
+static void direct2d_reflects_and_links_an_effect(void)
+{
+    ID3DBlob *code = compile(effect_function, "lib_4_0_level_9_1_ps_only", 0), *linked, *messages;
+    check_effect_function(code);
+
+    ID3D11Module *module;
+    ID3D11ModuleInstance *instance, *entry;
+    ID3D11Linker *linker;
+    CHECK(EXPORT(D3DLoadModule)(DATA(code), &module) == 0 && CALL(module, CreateInstance, "first", &instance) == 0);
+    CHECK(EXPORT(D3DCreateLinker)(&linker) == 0 && CALL(linker, UseLibrary, instance) == 0);
+    CHECK(CALL(instance, BindConstantBuffer, 0, 0, 32) == 0 && CALL(instance, BindSampler, 0, 1, 1) == 0);
+    CHECK(CALL(instance, BindResourceByName, "image", 4, 1) == 0 && CALL(instance, BindResourceByName, "none", 5, 1) == 1);
+
+    D3D11_PARAMETER_DESC input = {.Name = "uv", .SemanticName = "TEXCOORD", .Type = D3D_SVT_FLOAT, .Class = D3D_SVC_VECTOR, .Rows = 1, .Columns = 4};
+    D3D11_PARAMETER_DESC output = input;
+    output.SemanticName = "SV_Target";
+    ID3D11FunctionLinkingGraph *graph;
+    ID3D11LinkingNode *first, *call, *last;
+    CHECK(EXPORT(D3DCreateFunctionLinkingGraph)(0, &graph) == 0 && CALL(graph, SetInputSignature, &input, 1, &first) == 0);
+    CHECK(CALL(graph, CallFunction, "first", module, "shade", &call) == 0 && CALL(graph, SetOutputSignature, &output, 1, &last) == 0);
+    CHECK(CALL(graph, PassValueWithSwizzle, first, 0, "zw", call, 0, "xy") == 0);
+    CHECK(CALL(graph, PassValue, call, D3D_RETURN_PARAMETER_INDEX, last, 0) == 0);
+    CHECK(CALL(graph, CreateModuleInstance, &entry, &messages) == 0 && !messages);
+    CHECK(CALL(graph, PassValue, first, 0, last, 0) < 0 && CALL(graph, GetLastError, &messages) == 0 && messages);
+    CHECK(CALL(graph, Release) == 0 && CALL(module, Release) == 0 && CALL(instance, Release) == 0);
+
+    CHECK(CALL(linker, Link, entry, "main", "ps_4_0_level_9_1", 0, &linked, &messages) == 0 && !messages);
+    hlslc_reflection *reflection = reflect(linked, (hlslc_guid)HLSLC_IID_D3D11_REFLECTION);
+    D3D11_SHADER_INPUT_BIND_DESC image;
+    D3D11_SHADER_VARIABLE_DESC gain;
+    CHECK(CALL(reflection, GetResourceBindingDescByName, "first::image", &image) == 0 && image.BindPoint == 4);
+    CHECK(CALL(CALL(reflection, GetVariableByName, "gain"), GetDesc, &gain) == 0 && gain.StartOffset == 32);
+}
+
 static void the_rest_are_exported_and_say_no(void)
 {
     static const char *const names[] = {
-        "D3DCompressShaders", "D3DCreateFunctionLinkingGraph", "D3DCreateLinker", "D3DDecompressShaders",
-        "D3DDisassemble10Effect", "D3DDisassemble11Trace", "D3DGetTraceInstructionOffsets", "D3DLoadModule",
-        "D3DReflectLibrary", "D3DReturnFailure1",
+        "D3DCompressShaders", "D3DDecompressShaders", "D3DDisassemble10Effect", "D3DDisassemble11Trace",
+        "D3DGetTraceInstructionOffsets", "D3DReturnFailure1",
     };
     typedef hlslc_status (HLSLC_CALL *any_export)(size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t);
     for (size_t i = 0; i < sizeof names / sizeof *names; ++i) {
@@ -293,6 +346,7 @@ int main(int count, char **arguments)
     an_effect_is_listed();
     parts_come_out_and_go_in();
     files_are_written_read_and_compiled();
+    direct2d_reflects_and_links_an_effect();
     the_rest_are_exported_and_say_no();
     threads_get_the_same_bytes();
     reshade_lists_and_unloads_each_time();

@@ -5,7 +5,7 @@ use hlslc_bytecode::ReadError;
 use hlslc_bytecode::dxbc::LibraryFunction;
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::{api, library as message};
-use hlslc_interface::{Parameter, Prototype};
+use hlslc_interface::{ComponentType, Interface, Parameter, Prototype};
 use hlslc_ir::{Module, Purpose};
 use hlslc_target::{Capabilities, Profile};
 
@@ -19,7 +19,12 @@ pub struct Callee<'a> {
 
 impl<'a> Callee<'a> {
     /// The first instance that has the function counts.
-    pub fn find(instances: &'a [Instance], namespace: &str, called: &Prototype, profile: Profile) -> Result<Self, Diagnostic> {
+    pub fn find(
+        instances: &'a [Instance],
+        namespace: &str,
+        called: &Prototype,
+        profile: Profile,
+    ) -> Result<Self, Diagnostic> {
         let (name, at) = (called.name(), Location::NONE);
         let (instance, function) = instances
             .iter()
@@ -45,11 +50,16 @@ impl<'a> Callee<'a> {
     /// Puts the Direct3D 9 program for a level 9 profile in place of the other. The interface stays.
     pub fn turn_to_level9(&mut self, profile: Profile, capabilities: &Capabilities) -> Result<(), Diagnostic> {
         let (name, at) = (self.function.prototype().name(), Location::NONE);
-        let program = self.function.level9_for(profile.stage).ok_or_else(|| message::no_level9_program(at, name, profile))?;
+        let program =
+            self.function.level9_for(profile.stage).ok_or_else(|| message::no_level9_program(at, name, profile))?;
         if program.shader.version.model > capabilities.version {
             return Err(message::function_too_new(at, name, program.shader.version, profile));
         }
-        self.module = hlslc_d3d9::lift_function(program, self.module.clone()).map_err(unreadable)?;
+        // Integers and bools pass as the floats that stand for them.
+        let mut module = self.module.clone();
+        let Interface { inputs, outputs, .. } = &mut module.interface;
+        inputs.iter_mut().chain(outputs.iter_mut()).for_each(|row| row.component_type = ComponentType::Float);
+        self.module = hlslc_d3d9::lift_function(program, module).map_err(unreadable)?;
         Ok(())
     }
 }

@@ -7,6 +7,7 @@ use hlslc_diagnostics::message::library as message;
 use hlslc_interface::{Interface, Parameter, Scalar, Signature, SystemValue, VaryingId};
 use hlslc_ir::{Builder, Function, Op, Type, Value, VaryingComponent, check_carries};
 use hlslc_opt::Options;
+use hlslc_target::Target;
 
 use crate::callee::Callee;
 use crate::graph::{Graph, Node, NodeId, Role};
@@ -17,12 +18,16 @@ use crate::resources::Relocations;
 const MOST_SIZE: usize = 1 << 21;
 
 /// `callees` has an entry for each call, in order.
-pub fn compose(graph: &Graph, callees: &[(Callee<'_>, Relocations)], options: &Options<'_>) -> Result<Function, Diagnostic> {
+pub fn compose(
+    graph: &Graph,
+    callees: &[(Callee<'_>, Relocations)],
+    options: &Options<'_>,
+) -> Result<Function, Diagnostic> {
     let (mut builder, mut callees) = (Builder::new(options.rules, 0), callees.iter());
     // The output registers of each node.
     let mut results = IdVec::<NodeId, Vec<Register>>::default();
     for node in graph.nodes.iter() {
-        let arguments = arguments(&mut builder, graph, node, &results);
+        let arguments = arguments(&mut builder, graph, node, &results, options.target);
         results.push(match node.role {
             Role::Inputs => read_inputs(&mut builder, node, options),
             Role::Call { .. } => {
@@ -44,11 +49,17 @@ pub fn compose(graph: &Graph, callees: &[(Callee<'_>, Relocations)], options: &O
 }
 
 /// The input registers of a node. A lane that nothing is passed to is 0 for a call, and else undefined.
-fn arguments(builder: &mut Builder, graph: &Graph, node: &Node, results: &IdVec<NodeId, Vec<Register>>) -> Vec<Register> {
+fn arguments(
+    builder: &mut Builder,
+    graph: &Graph,
+    node: &Node,
+    results: &IdVec<NodeId, Vec<Register>>,
+    target: &Target,
+) -> Vec<Register> {
     let mut registers = Vec::new();
     for (parameter, passes) in node.prototype.parameters.iter().zip(&node.passes) {
         let Some(first) = parameter.first_register(Signature::Input) else { continue };
-        let ty = value_type(&parameter.row("", 0));
+        let ty = value_type(&parameter.row("", 0), target);
         let filler = if node.role == Role::Outputs { builder.undefined(ty) } else { builder.zero_of(ty) };
         registers.resize((first + parameter.registers()) as usize, [filler; LANES]);
         for pass in passes {
@@ -74,11 +85,11 @@ fn read_inputs(builder: &mut Builder, node: &Node, Options { interface, target, 
         for (row, component) in parameter.components(first) {
             let varying = VaryingId::new(row as usize);
             let place = VaryingComponent { signature: Signature::Input, varying, component };
-            let mut value = builder.input(value_type(&interface.inputs[varying]), place, zero, zero);
-            // fxc's functions take a true `bool` for all ones, and in Direct3D 9 for 1.
-            if parameter.ty.scalar == Scalar::Bool {
-                let (truth, word) = (builder.binary(Op::INe, value, zero), builder.int(if target.has_integers() { u32::MAX } else { 1 }));
-                value = builder.select(truth, word, zero);
+            let mut value = builder.input(value_type(&interface.inputs[varying], target), place, zero, zero);
+            // fxc's functions take a true `bool` for all ones.
+            if parameter.ty.scalar == Scalar::Bool && target.has_integers() {
+                let truth = builder.binary(Op::INe, value, zero);
+                value = builder.convert(Op::Bitcast, Type::Int, truth);
             }
             registers[row as usize][usize::from(component)] = value;
         }
@@ -89,10 +100,16 @@ fn read_inputs(builder: &mut Builder, node: &Node, Options { interface, target, 
 fn write_outputs(builder: &mut Builder, registers: &[Register], Options { interface, target, .. }: &Options<'_>) {
     // A Direct3D 9 device clips by the planes itself.
     let distances = if target.has_integers() { clip_distances(builder, registers, interface) } else { Vec::new() };
-    for (varying, lanes) in interface.outputs.ids().zip(registers.iter().map(|it| &it[..]).chain(distances.chunks(LANES))) {
+    for (varying, lanes) in
+        interface.outputs.ids().zip(registers.iter().map(|it| &it[..]).chain(distances.chunks(LANES)))
+    {
         for (component, &value) in (0..interface.outputs[varying].components).zip(lanes) {
             if builder[value].op != Op::Undefined {
-                builder.output(VaryingComponent { signature: Signature::Output, varying, component }, builder.zero(), value);
+                builder.output(
+                    VaryingComponent { signature: Signature::Output, varying, component },
+                    builder.zero(),
+                    value,
+                );
             }
         }
     }

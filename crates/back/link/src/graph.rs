@@ -25,7 +25,9 @@ pub struct Port {
 pub(crate) enum Role {
     /// It gives values, as a call does through `out` parameters.
     Inputs,
-    Call { namespace: String },
+    Call {
+        namespace: String,
+    },
     /// It takes values, as a call does through `in` parameters.
     Outputs,
 }
@@ -130,7 +132,8 @@ impl Graph {
         let mut prototype = Prototype::default();
         prototype.push(Parameter::default(), false, false);
         for (index, parameter) in parameters.into_iter().enumerate() {
-            let Some((semantic, number)) = parameter.semantic.as_deref().map(split_semantic).filter(|it| !it.0.is_empty())
+            let Some((semantic, number)) =
+                parameter.semantic.as_deref().map(split_semantic).filter(|it| !it.0.is_empty())
             else {
                 return Err(message::no_semantic(NOWHERE, index));
             };
@@ -139,8 +142,10 @@ impl Graph {
             }
             let clashes = |other: &Parameter| {
                 let (name, first) = split_semantic(other.semantic.as_deref().unwrap_or(""));
-                let overlaps = first < number.saturating_add(parameter.registers()) && number < first.saturating_add(other.registers());
-                name.eq_ignore_ascii_case(semantic) && overlaps || !other.name.is_empty() && other.name == parameter.name
+                let overlaps = first < number.saturating_add(parameter.registers())
+                    && number < first.saturating_add(other.registers());
+                name.eq_ignore_ascii_case(semantic) && overlaps
+                    || !other.name.is_empty() && other.name == parameter.name
             };
             if prototype.parameters.iter().any(clashes) {
                 return Err(message::repeated_parameter(NOWHERE, index));
@@ -171,7 +176,11 @@ pub(crate) fn size(parameter: &Parameter) -> usize {
 }
 
 /// Each component of the destination that is written, with that of the source. Nothing is converted but precision.
-fn pair(source: &Parameter, destination: &Parameter, swizzles: [Option<&str>; 2]) -> Result<Vec<(usize, usize)>, Diagnostic> {
+fn pair(
+    source: &Parameter,
+    destination: &Parameter,
+    swizzles: [Option<&str>; 2],
+) -> Result<Vec<(usize, usize)>, Diagnostic> {
     if !source.passes(Signature::Output) {
         return Err(message::source_is_input(NOWHERE, &source.name));
     }

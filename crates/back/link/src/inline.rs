@@ -5,6 +5,7 @@ use std::mem::swap;
 use hlslc_interface::{ComponentType, RegisterClass, Signature, Varying};
 use hlslc_ir::{Access, ArrayId, Builder, Instruction, Label, Liveness, Module, Op, Region, Slot, Slots, Type, Value};
 use hlslc_opt::{Options, Rebuilder, Rewrite, Subject};
+use hlslc_target::Target;
 
 use crate::resources::Relocations;
 
@@ -28,11 +29,14 @@ pub fn inline(
     swap(builder, &mut rebuilder.builder);
 
     let rows = module.interface.varyings(Signature::Output);
-    let undefined = |row| [rebuilder.builder.undefined(value_type(row)); LANES];
+    let undefined = |row| [rebuilder.builder.undefined(value_type(row, options.target)); LANES];
     let outputs: Vec<Slot> = rows.iter().map(undefined).map(|lanes| rebuilder.slots.allocate(lanes)).collect();
     let end = rebuilder.slots.begin_scope(&mut rebuilder.builder);
     let mut call = Call { relocations, arguments, outputs: &outputs, first_array, end };
-    liveness.values().filter(|&value| function[value].is_free()).for_each(|value| call.instruction(&mut rebuilder, value));
+    liveness
+        .values()
+        .filter(|&value| function[value].is_free())
+        .for_each(|value| call.instruction(&mut rebuilder, value));
     call.region(&mut rebuilder, function.body());
     rebuilder.slots.end(&mut rebuilder.builder);
 
@@ -45,8 +49,8 @@ fn lanes(slots: &Slots, first: Slot) -> Register {
 }
 
 /// Of the components of a row.
-pub fn value_type(row: &Varying) -> Type {
-    if row.component_type == ComponentType::Float { Type::Float } else { Type::Int }
+pub fn value_type(row: &Varying, target: &Target) -> Type {
+    if row.component_type == ComponentType::Float || !target.has_integers() { Type::Float } else { Type::Int }
 }
 
 struct Call<'a> {
@@ -74,7 +78,9 @@ impl Rewrite for Call<'_> {
     fn instruction(&mut self, rebuilder: &mut Rebuilder<'_>, value: Value) {
         let (old, instruction) = (rebuilder.old, rebuilder.old[value]);
         let relocation = |object: Value| self.relocations[old[object].resource()];
-        let is_view = |object| rebuilder.subject.options.interface.resources[relocation(object).0].kind.class() == RegisterClass::View;
+        let is_view = |object| {
+            rebuilder.subject.options.interface.resources[relocation(object).0].kind.class() == RegisterClass::View
+        };
         let copy = match instruction.op {
             Op::Input => {
                 let place = instruction.varying();
@@ -102,7 +108,9 @@ impl Rewrite for Call<'_> {
 /// A load from a typed buffer that is bound as a UAV.
 fn load_view(rebuilder: &mut Rebuilder<'_>, load: Value) {
     let access = rebuilder.old.access(load);
-    let (resource, coordinates) = (access.resource.map(|it| rebuilder.get(it)), &[rebuilder.get(access.coordinates[0])]);
-    let texel = rebuilder.builder.access(Instruction::of(Op::LoadView), &Access { resource, coordinates, ..Access::default() });
+    let (resource, coordinates) =
+        (access.resource.map(|it| rebuilder.get(it)), &[rebuilder.get(access.coordinates[0])]);
+    let texel =
+        rebuilder.builder.access(Instruction::of(Op::LoadView), &Access { resource, coordinates, ..Access::default() });
     rebuilder.set(load, texel);
 }

@@ -66,7 +66,13 @@ impl Instance {
     }
 
     /// Moves `count` registers from one class to another. The two differ only to bind a buffer as a UAV.
-    pub fn bind(&mut self, [from, to]: [RegisterClass; 2], source: Source<'_>, register: u32, count: u32) -> Result<(), Refusal> {
+    pub fn bind(
+        &mut self,
+        [from, to]: [RegisterClass; 2],
+        source: Source<'_>,
+        register: u32,
+        count: u32,
+    ) -> Result<(), Refusal> {
         self.bind_all(from, source, Destination { class: to, register, offset: 0 }, count)
     }
 
@@ -74,13 +80,21 @@ impl Instance {
         self.destinations.get(&(class, register)).copied()
     }
 
-    fn bind_all(&mut self, class: RegisterClass, source: Source<'_>, to: Destination, count: u32) -> Result<(), Refusal> {
+    fn bind_all(
+        &mut self,
+        class: RegisterClass,
+        source: Source<'_>,
+        to: Destination,
+        count: u32,
+    ) -> Result<(), Refusal> {
         let reflections = self.library.functions.iter().filter_map(|function| function.shader.reflection.as_ref());
         let declared = reflections.flat_map(|it| &it.resources).filter(|it| it.resource.kind.class() == class);
         // fxc may give one variable another register in each function.
         let mut firsts: Vec<u32> = match source {
             Source::Register(register) => vec![register],
-            Source::Name(name) => declared.clone().filter(|it| it.resource.name == name).map(|it| it.binding.register).collect(),
+            Source::Name(name) => {
+                declared.clone().filter(|it| it.resource.name == name).map(|it| it.binding.register).collect()
+            }
         };
         firsts.sort_unstable();
         firsts.dedup();

@@ -16,6 +16,7 @@ mod graph;
 mod inline;
 mod instance;
 mod link;
+mod macros;
 mod resources;
 mod signature;
 mod text;

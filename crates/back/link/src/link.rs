@@ -15,6 +15,7 @@ use crate::callee::Callee;
 use crate::compose::compose;
 use crate::graph::{Graph, Role};
 use crate::instance::Instance;
+use crate::macros;
 use crate::resources::{Relocations, Resources};
 use crate::signature::{self, ClipPlanes};
 
@@ -26,13 +27,21 @@ type Callees<'a> = Vec<(Callee<'a>, Relocations)>;
 pub fn target(name: &str) -> Result<Profile, Diagnostic> {
     match Profile::parse(name) {
         Some(profile @ Profile { stage: Stage::Vertex | Stage::Pixel, model, variant })
-            if (Model::V4_0..=Model::V5_0).contains(&model) && variant != Variant::Level9_0 => Ok(profile),
+            if (Model::V4_0..=Model::V5_0).contains(&model) && variant != Variant::Level9_0 =>
+        {
+            Ok(profile)
+        }
         _ => Err(message::invalid_target(Location::NONE, name)),
     }
 }
 
-/// The bytecode of a shader for a [`target`]. It computes bit for bit what the functions do.
-pub fn link(graph: &Graph, instances: &[Instance], planes: &ClipPlanes, profile: Profile) -> Result<Vec<u8>, Diagnostic> {
+/// The bytecode of a shader for a [`target`].
+pub fn link(
+    graph: &Graph,
+    instances: &[Instance],
+    planes: &ClipPlanes,
+    profile: Profile,
+) -> Result<Vec<u8>, Diagnostic> {
     let (interface, callees) = resolve(graph, instances, planes, profile)?;
     // The functions have been checked for gradients already.
     let target = Target { gradients: Gradients::Unchecked, ..Target::dxbc(profile) };
@@ -42,9 +51,13 @@ pub fn link(graph: &Graph, instances: &[Instance], planes: &ClipPlanes, profile:
         return Err(message::needs_pixel_shader(Location::NONE, profile));
     }
 
-    let mut flags = GlobalFlags::empty();
-    flags.set(GlobalFlags::REFACTORING_ALLOWED, callees.iter().all(|(it, _)| it.function.shader.allows_refactoring()));
-    let back_end = hlslc_dxbc::Options { rules: Rules::Exact, flags, metadata: Metadata { creator: CREATOR, ..Metadata::default() } };
+    let may_refactor = callees.iter().all(|(callee, _)| callee.function.shader.allows_refactoring());
+    let (rules, flags) = if may_refactor {
+        (Rules::Relaxed, GlobalFlags::REFACTORING_ALLOWED)
+    } else {
+        (Rules::Ieee, GlobalFlags::empty())
+    };
+    let back_end = hlslc_dxbc::Options { rules, flags, metadata: Metadata { creator: CREATOR, ..Metadata::default() } };
     let module = Module { interface, bodies: vec![Body { phase: Phase::Main, function }] };
     let (bytecode, placement) = hlslc_dxbc::generate(&module, &[liveness], &back_end)?;
     let Some(capabilities) = Capabilities::of(profile) else { return Ok(bytecode) };
@@ -84,7 +97,9 @@ fn optimised(
     target: &Target,
     steps: &[Step],
 ) -> Result<(Function, Liveness), Diagnostic> {
-    let options = &Options { target, interface, rules: Rules::Exact, default_hint: Hint::None, relaxed: true, skipped: &[] };
+    // The libraries' compilers have chosen how floats round, and what is `precise` is not always marked.
+    let options =
+        &Options { target, interface, rules: Rules::Exact, default_hint: Hint::None, relaxed: true, skipped: &[] };
     let (mut function, mut findings) = (compose(graph, callees, options)?, Vec::new());
     let liveness = hlslc_opt::optimise_and_legalise(&mut function, options, steps, &mut findings, |_, _| {});
     match findings.into_iter().find(|finding| finding.diagnostic.severity == Severity::Error) {
@@ -94,11 +109,27 @@ fn optimised(
 }
 
 /// The chunk with the Direct3D 9 program. `placement` is that of the other.
-fn level9(graph: &Graph, mut callees: Callees<'_>, placement: &Placement<'_>, capabilities: &Capabilities) -> Result<Vec<u8>, Diagnostic> {
+fn level9(
+    graph: &Graph,
+    mut callees: Callees<'_>,
+    placement: &Placement<'_>,
+    capabilities: &Capabilities,
+) -> Result<Vec<u8>, Diagnostic> {
     let (interface, profile) = (placement.interface, placement.interface.profile);
     callees.iter_mut().try_for_each(|(callee, _)| callee.turn_to_level9(profile, capabilities))?;
     hlslc_d3d9::check_level9(placement)?;
-    let (function, liveness) = &optimised(graph, &callees, interface, &Target::direct3d9(profile, capabilities), STEPS)?;
+    let own = [Step { name: "macros", run: macros::restore }];
+    let steps: Vec<Step> = own.into_iter().chain(STEPS.iter().copied()).collect();
+    let (function, liveness) =
+        &optimised(graph, &callees, interface, &Target::direct3d9(profile, capabilities), &steps)?;
     let (is_partial_precision, location) = (false, Location::NONE);
-    hlslc_d3d9::generate_level9(Unit { function, liveness, interface, placement, capabilities, is_partial_precision, location })
+    hlslc_d3d9::generate_level9(Unit {
+        function,
+        liveness,
+        interface,
+        placement,
+        capabilities,
+        is_partial_precision,
+        location,
+    })
 }

@@ -43,8 +43,14 @@ impl Resources {
     }
 
     /// The constant buffer at a register, which holds the `index`th clip plane.
-    pub fn plane_buffer(&mut self, interface: &mut Interface, index: usize, register: u32) -> Result<ResourceId, Diagnostic> {
-        let buffer = Resource::new(format!("$CBufferForClipPlane_{index}"), ResourceKind::ConstantBuffer, Location::NONE);
+    pub fn plane_buffer(
+        &mut self,
+        interface: &mut Interface,
+        index: usize,
+        register: u32,
+    ) -> Result<ResourceId, Diagnostic> {
+        let buffer =
+            Resource::new(format!("$CBufferForClipPlane_{index}"), ResourceKind::ConstantBuffer, Location::NONE);
         self.add(interface, Resource { requested_register: Some(register), ..buffer })
     }
 
@@ -56,9 +62,17 @@ impl Resources {
             return Ok(interface.resources.push(resource));
         };
         let earlier = &mut interface.resources[id];
-        let form = |it: &Resource| (it.kind, it.dimension, it.return_type, it.samples, it.stride, it.flags & ResourceFlags::COMPARISON);
+        let form = |it: &Resource| {
+            (it.kind, it.dimension, it.return_type, it.samples, it.stride, it.flags & ResourceFlags::COMPARISON)
+        };
         if form(earlier) != form(&resource) {
-            return Err(message::bound_together(Location::NONE, &earlier.name, &resource.name, class.letter(), register));
+            return Err(message::bound_together(
+                Location::NONE,
+                &earlier.name,
+                &resource.name,
+                class.letter(),
+                register,
+            ));
         }
         earlier.flags |= resource.flags;
         earlier.components = earlier.components.max(resource.components);

@@ -42,7 +42,8 @@ pub fn declare(interface: &mut Interface, graph: &Graph, planes: &ClipPlanes) ->
         graph.signature(&role).iter().try_for_each(|parameter| add_parameter(interface, signature, parameter))?;
     }
     let has = |value| interface.outputs.iter().any(|row| row.system_value == value);
-    let can_clip = interface.profile.stage == Stage::Vertex && has(SystemValue::Position) && !has(SystemValue::ClipDistance);
+    let can_clip =
+        interface.profile.stage == Stage::Vertex && has(SystemValue::Position) && !has(SystemValue::ClipDistance);
     if !planes.0.is_empty() && !can_clip {
         return Err(message::nothing_to_clip(Location::NONE));
     }

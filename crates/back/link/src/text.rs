@@ -16,7 +16,8 @@ pub fn hlsl(graph: &Graph) -> String {
         }
     }
     let inputs = graph.signature(&Role::Inputs).iter().map(|it| varying("in", it));
-    let parameters: Vec<_> = inputs.chain(graph.signature(&Role::Outputs).iter().map(|it| varying("out", it))).collect();
+    let parameters: Vec<_> =
+        inputs.chain(graph.signature(&Role::Outputs).iter().map(|it| varying("out", it))).collect();
     let mut text = format!("{}\nvoid main({})\n{{\n", prototypes.concat(), parameters.join(", "));
     graph.nodes.ids().for_each(|id| statements(&mut text, graph, id));
     text + "}\n"

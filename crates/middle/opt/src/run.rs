@@ -29,6 +29,7 @@ pub const PASSES: [Pass; 8] = [
 ];
 
 /// Takes out of optimised code something that a target lacks. Each back end has its own list.
+#[derive(Clone, Copy)]
 pub struct Step {
     pub name: &'static str,
     pub run: fn(Subject<'_>) -> Result<Function, Vec<Finding>>,

@@ -278,6 +278,158 @@ struct hlslc_reflection { const struct hlslc_reflection_methods *lpVtbl; };
 
 hlslc_status HLSLC_CALL D3DReflect(const void *code, size_t size, const hlslc_guid *interface_id, void **reflection);
 
+/* Libraries. The D3D12 reflection differs only in its descriptions of bindings. */
+
+#define HLSLC_IID_D3D11_LIBRARY {0x54384f1b, 0x5b3e, 0x4bb7, {0xae, 0x01, 0x60, 0xba, 0x30, 0x97, 0xcb, 0xb6}}
+#define HLSLC_IID_D3D12_LIBRARY {0x8e349d19, 0x54db, 0x4a56, {0x9d, 0xc9, 0x11, 0x9d, 0x87, 0xbd, 0xb8, 0x04}}
+
+enum { D3D_RETURN_PARAMETER_INDEX = -1, D3D_PF_IN = 1, D3D_PF_OUT = 2 };
+enum { D3D_SVC_SCALAR, D3D_SVC_VECTOR, D3D_SVC_MATRIX_ROWS, D3D_SVC_MATRIX_COLUMNS };
+enum { D3D_SVT_VOID, D3D_SVT_BOOL, D3D_SVT_INT, D3D_SVT_FLOAT, D3D_SVT_UINT = 19 };
+
+typedef struct D3D11_LIBRARY_DESC {
+    const char *Creator;
+    uint32_t Flags, FunctionCount;
+} D3D11_LIBRARY_DESC, D3D12_LIBRARY_DESC;
+
+typedef struct D3D11_FUNCTION_DESC {
+    uint32_t Version;
+    const char *Creator;
+    uint32_t Flags, ConstantBuffers, BoundResources;
+    uint32_t InstructionCount, TempRegisterCount, TempArrayCount, DefCount, DclCount;
+    uint32_t TextureNormalInstructions, TextureLoadInstructions, TextureCompInstructions, TextureBiasInstructions;
+    uint32_t TextureGradientInstructions, FloatInstructionCount, IntInstructionCount, UintInstructionCount;
+    uint32_t StaticFlowControlCount, DynamicFlowControlCount, MacroInstructionCount, ArrayInstructionCount;
+    uint32_t MovInstructionCount, MovcInstructionCount, ConversionInstructionCount, BitwiseInstructionCount;
+    uint32_t MinFeatureLevel;
+    uint64_t RequiredFeatureFlags;
+    const char *Name;
+    int FunctionParameterCount, HasReturn, Has10Level9VertexShader, Has10Level9PixelShader;
+} D3D11_FUNCTION_DESC, D3D12_FUNCTION_DESC;
+
+typedef struct D3D11_PARAMETER_DESC {
+    const char *Name, *SemanticName;
+    uint32_t Type, Class, Rows, Columns, InterpolationMode, Flags;
+    uint32_t FirstInRegister, FirstInComponent, FirstOutRegister, FirstOutComponent;
+} D3D11_PARAMETER_DESC, D3D12_PARAMETER_DESC;
+
+typedef struct hlslc_parameter hlslc_parameter, ID3D11FunctionParameterReflection, ID3D12FunctionParameterReflection;
+typedef struct hlslc_function hlslc_function, ID3D11FunctionReflection, ID3D12FunctionReflection;
+typedef struct hlslc_library hlslc_library, ID3D11LibraryReflection, ID3D12LibraryReflection;
+
+struct hlslc_parameter_methods {
+    hlslc_status (HLSLC_CALL *GetDesc)(hlslc_parameter *, D3D11_PARAMETER_DESC *);
+};
+struct hlslc_parameter { const struct hlslc_parameter_methods *lpVtbl; };
+
+struct hlslc_function_methods {
+    hlslc_status (HLSLC_CALL *GetDesc)(hlslc_function *, D3D11_FUNCTION_DESC *);
+    hlslc_buffer *(HLSLC_CALL *GetConstantBufferByIndex)(hlslc_function *, uint32_t);
+    hlslc_buffer *(HLSLC_CALL *GetConstantBufferByName)(hlslc_function *, const char *);
+    hlslc_status (HLSLC_CALL *GetResourceBindingDesc)(hlslc_function *, uint32_t, void *binding);
+    hlslc_variable *(HLSLC_CALL *GetVariableByName)(hlslc_function *, const char *);
+    hlslc_status (HLSLC_CALL *GetResourceBindingDescByName)(hlslc_function *, const char *, void *binding);
+    hlslc_parameter *(HLSLC_CALL *GetFunctionParameter)(hlslc_function *, int);
+};
+struct hlslc_function { const struct hlslc_function_methods *lpVtbl; };
+
+struct hlslc_library_methods {
+    hlslc_status (HLSLC_CALL *QueryInterface)(hlslc_library *, const hlslc_guid *, void **);
+    uint32_t (HLSLC_CALL *AddRef)(hlslc_library *);
+    uint32_t (HLSLC_CALL *Release)(hlslc_library *);
+    hlslc_status (HLSLC_CALL *GetDesc)(hlslc_library *, D3D11_LIBRARY_DESC *);
+    hlslc_function *(HLSLC_CALL *GetFunctionByIndex)(hlslc_library *, int);
+};
+struct hlslc_library { const struct hlslc_library_methods *lpVtbl; };
+
+hlslc_status HLSLC_CALL D3DReflectLibrary(const void *code, size_t size, const hlslc_guid *interface_id,
+                                          void **reflection);
+
+/* Linking. Binding gives 1 (S_FALSE) for what no function uses. After an error, a graph or a linker only fails. */
+
+typedef struct ID3D11Module ID3D11Module;
+typedef struct ID3D11ModuleInstance ID3D11ModuleInstance;
+typedef struct ID3D11Linker ID3D11Linker;
+typedef struct ID3D11LinkingNode ID3D11LinkingNode;
+typedef struct ID3D11FunctionLinkingGraph ID3D11FunctionLinkingGraph;
+
+struct ID3D11ModuleVtbl {
+    hlslc_status (HLSLC_CALL *QueryInterface)(ID3D11Module *, const hlslc_guid *, void **);
+    uint32_t (HLSLC_CALL *AddRef)(ID3D11Module *);
+    uint32_t (HLSLC_CALL *Release)(ID3D11Module *);
+    hlslc_status (HLSLC_CALL *CreateInstance)(ID3D11Module *, const char *name_space, ID3D11ModuleInstance **);
+};
+struct ID3D11Module { const struct ID3D11ModuleVtbl *lpVtbl; };
+
+struct ID3D11ModuleInstanceVtbl {
+    hlslc_status (HLSLC_CALL *QueryInterface)(ID3D11ModuleInstance *, const hlslc_guid *, void **);
+    uint32_t (HLSLC_CALL *AddRef)(ID3D11ModuleInstance *);
+    uint32_t (HLSLC_CALL *Release)(ID3D11ModuleInstance *);
+    hlslc_status (HLSLC_CALL *BindConstantBuffer)(ID3D11ModuleInstance *, uint32_t source, uint32_t slot,
+                                                  uint32_t offset);
+    hlslc_status (HLSLC_CALL *BindConstantBufferByName)(ID3D11ModuleInstance *, const char *name, uint32_t slot,
+                                                        uint32_t offset);
+    hlslc_status (HLSLC_CALL *BindResource)(ID3D11ModuleInstance *, uint32_t source, uint32_t slot, uint32_t count);
+    hlslc_status (HLSLC_CALL *BindResourceByName)(ID3D11ModuleInstance *, const char *name, uint32_t slot,
+                                                  uint32_t count);
+    hlslc_status (HLSLC_CALL *BindSampler)(ID3D11ModuleInstance *, uint32_t source, uint32_t slot, uint32_t count);
+    hlslc_status (HLSLC_CALL *BindSamplerByName)(ID3D11ModuleInstance *, const char *name, uint32_t slot,
+                                                 uint32_t count);
+    hlslc_status (HLSLC_CALL *BindUnorderedAccessView)(ID3D11ModuleInstance *, uint32_t source, uint32_t slot,
+                                                       uint32_t count);
+    hlslc_status (HLSLC_CALL *BindUnorderedAccessViewByName)(ID3D11ModuleInstance *, const char *name, uint32_t slot,
+                                                             uint32_t count);
+    hlslc_status (HLSLC_CALL *BindResourceAsUnorderedAccessView)(ID3D11ModuleInstance *, uint32_t source,
+                                                                 uint32_t slot, uint32_t count);
+    hlslc_status (HLSLC_CALL *BindResourceAsUnorderedAccessViewByName)(ID3D11ModuleInstance *, const char *name,
+                                                                       uint32_t slot, uint32_t count);
+};
+struct ID3D11ModuleInstance { const struct ID3D11ModuleInstanceVtbl *lpVtbl; };
+
+struct ID3D11LinkerVtbl {
+    hlslc_status (HLSLC_CALL *QueryInterface)(ID3D11Linker *, const hlslc_guid *, void **);
+    uint32_t (HLSLC_CALL *AddRef)(ID3D11Linker *);
+    uint32_t (HLSLC_CALL *Release)(ID3D11Linker *);
+    hlslc_status (HLSLC_CALL *Link)(ID3D11Linker *, ID3D11ModuleInstance *entry, const char *name, const char *target,
+                                    uint32_t flags, ID3DBlob **code, ID3DBlob **messages);
+    hlslc_status (HLSLC_CALL *UseLibrary)(ID3D11Linker *, ID3D11ModuleInstance *);
+    hlslc_status (HLSLC_CALL *AddClipPlaneFromCBuffer)(ID3D11Linker *, uint32_t slot, uint32_t entry);
+};
+struct ID3D11Linker { const struct ID3D11LinkerVtbl *lpVtbl; };
+
+struct ID3D11LinkingNodeVtbl {
+    hlslc_status (HLSLC_CALL *QueryInterface)(ID3D11LinkingNode *, const hlslc_guid *, void **);
+    uint32_t (HLSLC_CALL *AddRef)(ID3D11LinkingNode *);
+    uint32_t (HLSLC_CALL *Release)(ID3D11LinkingNode *);
+};
+struct ID3D11LinkingNode { const struct ID3D11LinkingNodeVtbl *lpVtbl; };
+
+struct ID3D11FunctionLinkingGraphVtbl {
+    hlslc_status (HLSLC_CALL *QueryInterface)(ID3D11FunctionLinkingGraph *, const hlslc_guid *, void **);
+    uint32_t (HLSLC_CALL *AddRef)(ID3D11FunctionLinkingGraph *);
+    uint32_t (HLSLC_CALL *Release)(ID3D11FunctionLinkingGraph *);
+    hlslc_status (HLSLC_CALL *CreateModuleInstance)(ID3D11FunctionLinkingGraph *, ID3D11ModuleInstance **,
+                                                    ID3DBlob **messages);
+    hlslc_status (HLSLC_CALL *SetInputSignature)(ID3D11FunctionLinkingGraph *, const D3D11_PARAMETER_DESC *,
+                                                 uint32_t count, ID3D11LinkingNode **);
+    hlslc_status (HLSLC_CALL *SetOutputSignature)(ID3D11FunctionLinkingGraph *, const D3D11_PARAMETER_DESC *,
+                                                  uint32_t count, ID3D11LinkingNode **);
+    hlslc_status (HLSLC_CALL *CallFunction)(ID3D11FunctionLinkingGraph *, const char *name_space, ID3D11Module *,
+                                            const char *name, ID3D11LinkingNode **);
+    hlslc_status (HLSLC_CALL *PassValue)(ID3D11FunctionLinkingGraph *, ID3D11LinkingNode *source, int from,
+                                         ID3D11LinkingNode *destination, int to);
+    hlslc_status (HLSLC_CALL *PassValueWithSwizzle)(ID3D11FunctionLinkingGraph *, ID3D11LinkingNode *source, int from,
+                                                    const char *read, ID3D11LinkingNode *destination, int to,
+                                                    const char *written);
+    hlslc_status (HLSLC_CALL *GetLastError)(ID3D11FunctionLinkingGraph *, ID3DBlob **messages);
+    hlslc_status (HLSLC_CALL *GenerateHlsl)(ID3D11FunctionLinkingGraph *, uint32_t flags, ID3DBlob **text);
+};
+struct ID3D11FunctionLinkingGraph { const struct ID3D11FunctionLinkingGraphVtbl *lpVtbl; };
+
+hlslc_status HLSLC_CALL D3DLoadModule(const void *code, size_t size, ID3D11Module **module);
+hlslc_status HLSLC_CALL D3DCreateLinker(ID3D11Linker **linker);
+hlslc_status HLSLC_CALL D3DCreateFunctionLinkingGraph(uint32_t flags, ID3D11FunctionLinkingGraph **graph);
+
 #ifdef __cplusplus
 }
 #endif

@@ -22,7 +22,7 @@ enum Block {
 
 struct Loop {
     label: Label,
-    trips_left: Slot,
+    trips: Slot,
     /// What `aL` was before the loop, and its step, if the loop has one.
     counter: Option<(Value, Value)>,
 }
@@ -130,18 +130,21 @@ fn begin_loop(cx: &mut Registers<'_>, instruction: &Instruction) -> Loop {
         counter = Some((cx.slots.get(slots[0]), step));
         slots.into_iter().for_each(|slot| cx.slots.set(slot, start));
     }
-    let count = cx.with(Op::FMin, count, Capabilities::TRIPS as f32);
-    let trips_left = cx.slots.allocate([count]);
-    let written = cx.all_slots().into_iter().chain([trips_left]);
+    let mut count = cx.builder.matches(count, Op::IToF).map_or_else(|| cx.builder.unary(Op::FToI, count), |[it]| it);
+    // A library's function is compiled to such a loop again, which has the same limit.
+    if cx.links.interface.prototype.is_none() {
+        count = cx.builder.binary_with(Op::IMin, count, Capabilities::TRIPS);
+    }
+    let trips = cx.slots.allocate([cx.builder.zero()]);
+    let written = cx.all_slots().into_iter().chain([trips]);
     let label = cx.slots.begin_loop(&mut cx.builder, Hint::None, written);
-    let left = cx.with(Op::FAdd, cx.slots.get(trips_left), -1.0);
-    let is_done = cx.with(Op::FLt, left, 0.0);
+    let is_done = cx.builder.binary(Op::IGe, cx.slots.get(trips), count);
     leave_if(cx, is_done, label);
-    cx.slots.set(trips_left, left);
-    Loop { label, trips_left, counter }
+    cx.slots.set(trips, cx.builder.binary_with(Op::IAdd, cx.slots.get(trips), 1));
+    Loop { label, trips, counter }
 }
 
-fn end_loop(cx: &mut Registers<'_>, &Loop { label, trips_left, counter }: &Loop) {
+fn end_loop(cx: &mut Registers<'_>, &Loop { label, trips, counter }: &Loop) {
     let slots = counter_slots(cx);
     if let Some((_, step)) = counter {
         let next = cx.builder.binary(Op::FAdd, cx.slots.get(slots[0]), step);
@@ -149,6 +152,6 @@ fn end_loop(cx: &mut Registers<'_>, &Loop { label, trips_left, counter }: &Loop)
     }
     cx.slots.repeat(&mut cx.builder, label);
     cx.slots.end(&mut cx.builder);
-    cx.slots.release(trips_left);
+    cx.slots.release(trips);
     counter.into_iter().for_each(|(outer, _)| slots.into_iter().for_each(|slot| cx.slots.set(slot, outer)));
 }

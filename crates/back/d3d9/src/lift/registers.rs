@@ -203,8 +203,9 @@ impl<'a> Registers<'a> {
             Conversion::Int => self.builder.convert(Op::IToF, Type::Float, value),
             Conversion::Uint => self.builder.convert(Op::UToF, Type::Float, value),
             Conversion::Bool => {
-                let bit = self.builder.binary_with(Op::UMin, value, 1);
-                self.builder.convert(Op::UToF, Type::Float, bit)
+                let (truth, [one, none]) =
+                    (self.builder.binary(Op::INe, value, zero), [1.0, 0.0].map(|it| self.builder.float(it)));
+                self.builder.select(truth, one, none)
             }
         }
     }

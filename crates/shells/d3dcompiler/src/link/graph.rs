@@ -59,11 +59,15 @@ impl Class for Node {
 impl State {
     fn change<T>(&mut self, work: impl FnOnce(&mut Graph) -> Result<T, Diagnostic>) -> Result<T, Status> {
         self.log.check()?;
-        let result = if self.is_finished { Err(message::graph_is_finished(Location::NONE)) } else { work(&mut self.graph) };
+        let result =
+            if self.is_finished { Err(message::graph_is_finished(Location::NONE)) } else { work(&mut self.graph) };
         result.map_err(|error| self.log.add(error))
     }
 
-    fn add(&mut self, work: impl FnOnce(&mut Graph) -> Result<NodeId, Diagnostic>) -> Result<*mut Object<Node>, Status> {
+    fn add(
+        &mut self,
+        work: impl FnOnce(&mut Graph) -> Result<NodeId, Diagnostic>,
+    ) -> Result<*mut Object<Node>, Status> {
         self.change(work).map(|id| Object::create(Node { id, graph: Arc::clone(&self.identity) }))
     }
 
@@ -93,7 +97,8 @@ impl Parameters {
     /// There are `count` of them.
     unsafe fn read(self, count: u32) -> Result<Vec<Parameter>, Status> {
         // SAFETY: the caller's promise.
-        let all = (0..count as usize).map(|at| if self.0.is_null() { None } else { Some(parameter(unsafe { &*self.0.add(at) })) });
+        let all = (0..count as usize)
+            .map(|at| if self.0.is_null() { None } else { Some(parameter(unsafe { &*self.0.add(at) })) });
         all.collect::<Option<_>>().ok_or(Status::INVALID_ARGUMENT)
     }
 }

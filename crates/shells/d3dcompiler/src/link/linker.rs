@@ -42,7 +42,9 @@ impl State {
         let profile = hlslc_link::target(target).map_err(|error| self.refuse(error))?;
         let ModuleInstance::Entry(graph) = entry else { return Err(self.refuse(entry_is_no_graph(Location::NONE))) };
         let instances: Vec<Instance> = self.instances.iter().map(|instance| lock(instance).clone()).collect();
-        hlslc_link::link(graph, &instances, &self.planes, profile).map(Blob::of_bytes).map_err(|error| self.log.add(error))
+        hlslc_link::link(graph, &instances, &self.planes, profile)
+            .map(Blob::of_bytes)
+            .map_err(|error| self.log.add(error))
     }
 
     fn refuse(&mut self, error: Diagnostic) -> Status {

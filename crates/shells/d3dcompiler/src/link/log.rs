@@ -19,7 +19,8 @@ impl Log {
     pub fn add(&mut self, diagnostic: Diagnostic) -> Status {
         let is_error = diagnostic.severity == Severity::Error;
         self.has_failed |= is_error;
-        self.text += &format!("{} X{}: {}\n", if is_error { "error" } else { "warning" }, diagnostic.code.0, diagnostic.message);
+        self.text +=
+            &format!("{} X{}: {}\n", if is_error { "error" } else { "warning" }, diagnostic.code.0, diagnostic.message);
         Status::FAIL
     }
 

@@ -46,7 +46,11 @@ impl Class for ModuleInstance {
 }
 
 impl ModuleInstance {
-    fn bind(&self, source: Option<Source<'_>>, work: impl FnOnce(&mut Instance, Source<'_>) -> Result<(), Refusal>) -> Status {
+    fn bind(
+        &self,
+        source: Option<Source<'_>>,
+        work: impl FnOnce(&mut Instance, Source<'_>) -> Result<(), Refusal>,
+    ) -> Status {
         guard(|| {
             let (source, Self::Library(instance)) = (source.ok_or(Status::INVALID_ARGUMENT)?, self) else {
                 return Err(Status::FALSE);

@@ -143,7 +143,11 @@ impl Function {
     }
 
     fn binding(&self, binding: Option<&BindingDescription>, result: Out<BindingDescription>) -> Status {
-        result.describe(binding, self.lacking, if self.description.is_some() { Status::INVALID_ARGUMENT } else { Status::FAIL })
+        result.describe(
+            binding,
+            self.lacking,
+            if self.description.is_some() { Status::INVALID_ARGUMENT } else { Status::FAIL },
+        )
     }
 }
 
