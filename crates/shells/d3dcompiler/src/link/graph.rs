@@ -96,10 +96,11 @@ impl Parameters {
     /// # Safety
     /// There are `count` of them.
     unsafe fn read(self, count: u32) -> Result<Vec<Parameter>, Status> {
+        if self.0.is_null() && count > 0 {
+            return Err(Status::INVALID_ARGUMENT);
+        }
         // SAFETY: the caller's promise.
-        let all = (0..count as usize)
-            .map(|at| if self.0.is_null() { None } else { Some(parameter(unsafe { &*self.0.add(at) })) });
-        all.collect::<Option<_>>().ok_or(Status::INVALID_ARGUMENT)
+        Ok((0..count as usize).map(|at| parameter(unsafe { &*self.0.add(at) })).collect())
     }
 }
 
