@@ -99,7 +99,7 @@ fn optimised(
 ) -> Result<(Function, Liveness), Diagnostic> {
     // The libraries' compilers have chosen how floats round, and what is `precise` is not always marked.
     let options =
-        &Options { target, interface, rules: Rules::Exact, default_hint: Hint::None, relaxed: true, skipped: &[] };
+        &Options { target, interface, rules: Rules::Ieee, default_hint: Hint::None, relaxed: true, skipped: &[] };
     let (mut function, mut findings) = (compose(graph, callees, options)?, Vec::new());
     let liveness = hlslc_opt::optimise_and_legalise(&mut function, options, steps, &mut findings, |_, _| {});
     match findings.into_iter().find(|finding| finding.diagnostic.severity == Severity::Error) {

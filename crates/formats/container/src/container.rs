@@ -71,7 +71,8 @@ impl<'a> Container<'a> {
     }
 
     pub fn code(&self) -> Result<&'a [u8], ReadError> {
-        self.chunk(Tag::EXTENDED_CODE).or(self.chunk(Tag::CODE)).ok_or(ReadError::Missing("shader code"))
+        let missing = || if self.chunk(Tag::LIBRARY).is_some() { "shader, as it is a library" } else { "shader code" };
+        self.chunk(Tag::EXTENDED_CODE).or(self.chunk(Tag::CODE)).ok_or_else(|| ReadError::Missing(missing()))
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -72,6 +72,7 @@ impl State {
     }
 
     fn port(&mut self, node: Option<&Object<Node>>, parameter: i32) -> Result<Port, Status> {
+        self.log.check()?;
         let node = node.ok_or(Status::INVALID_ARGUMENT)?;
         if !Arc::ptr_eq(&node.graph, &self.identity) {
             return Err(self.log.add(message::foreign_node(Location::NONE)));

@@ -182,7 +182,8 @@ windows_abi! {
                 Some(&IID_12) => (IID_12, 0),
                 _ => return Err(Status::NO_INTERFACE),
             };
-            let (library, mut storage) = (dxbc::Library::read(bytes).or(Err(Status::FAIL))?, Storage::default());
+            let refusal = if Container::read(bytes).is_ok() { Status::INVALID_ARGUMENT } else { Status::INVALID_CALL };
+            let (library, mut storage) = (dxbc::Library::read(bytes).or(Err(refusal))?, Storage::default());
             let functions: Vec<_> = library.functions.iter().map(|it| Function::new(it, lacking, &mut storage)).collect();
             let creator = storage.text(&library.creator);
             let description = LibraryDescription { creator, flags: library.flags, functions: functions.len() as u32 };
