@@ -6,6 +6,7 @@ use std::sync::Arc;
 use expect_test::{Expect, expect};
 use hlslc::{Options, Source};
 use hlslc_bytecode::dxbc::Library;
+use hlslc_container::{Chunk, Container};
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diff::Verdict;
 use hlslc_interface::RegisterClass::{Sampler, Texture, View};
@@ -293,4 +294,54 @@ fn the_linker_refuses_what_cannot_run() {
     assert_eq!(refusal(&new, ("", "d"), "SV_Position", "vs_5_0"), 9211);
     assert_eq!(refusal(&new, ("", "d"), "COLOR", "ps_5_0"), 9213);
     assert_eq!(refusal(&old, ("", "d"), "SV_Target", "ps_4_0_level_9_3"), 9216);
+}
+
+#[test]
+fn each_call_has_its_own_arrays_and_returns_from_loops() {
+    let text = "static const float steps[3] = {1, 4, 9}, falls[2] = {7, 5};
+        export float4 f(float4 c) { float a[4] = {c}; a[c.x > 1] = steps[(uint)c.y % 3]; return a[(uint)c.z & 3] + c; }
+        export float4 g(float4 c) {
+            [loop] for (int i = 0; i < 5; i++) { if (c.x > c.y) return c * falls[i & 1]; c.x += 0.25; }
+            return c.wzyx;
+        }";
+    let library = library(text, "lib_4_1");
+    let graph = chain(&["g", "f", "g", "f"].map(|name| ("", &*library, name)), "SV_Target");
+    let whole = format!("{text} float4 main(float4 c : C) : SV_Target {{ return f(g(f(g(c)))); }}");
+    assert_alike(&link(&graph, &[Instance::new(library, "")], "ps_5_0").unwrap(), &whole, "ps_5_0");
+}
+
+/// A container with other data in one chunk.
+fn with_chunk(container: &Container<'_>, position: usize, data: &[u8]) -> Vec<u8> {
+    let mut chunks = container.chunks.clone();
+    chunks[position] = Chunk { data, ..chunks[position] };
+    Container { chunks }.to_bytes()
+}
+
+#[test]
+fn a_damaged_library_is_refused_or_linked() {
+    let text = "struct S { int n; float2 v[2]; }; S k; Texture2D t; SamplerState s;
+        export float4 f(float4 c) { return t.Sample(s, c.xy + k.v[1]) * k.n; }";
+    let bytes = compile(text, "lib_4_0_level_9_1_ps_only").unwrap().bytes;
+    let outer = Container::read(&bytes).unwrap();
+    let (inner, mut outcomes) = (Container::read(outer.chunks[0].data).unwrap(), [0; 2]);
+    for (position, chunk) in inner.chunks.iter().enumerate() {
+        for (byte, bits) in (0..chunk.data.len()).flat_map(|byte| [(byte, 0x1), (byte, 0xf0)]) {
+            let mut data = chunk.data.to_vec();
+            data[byte] ^= bits;
+            let Ok(library) = Library::read(&with_chunk(&outer, 0, &with_chunk(&inner, position, &data))) else {
+                continue;
+            };
+            let (mut graph, name) = (Graph::default(), library.functions[0].prototype().name());
+            let nodes =
+                [graph.set_inputs(vec![floats(1, 4, "c", "C")]), graph.call("", &library, name)].map(Result::unwrap);
+            let outputs = graph.set_outputs(vec![floats(1, 4, "o", "SV_Target")]).unwrap();
+            _ = graph.pass(at(nodes[0], 0), at(nodes[1], 0), [None; 2]);
+            _ = graph.pass(at(nodes[1], -1), at(outputs, 0), [None; 2]);
+            let mut instance = Instance::new(Arc::new(library), "");
+            _ = instance.bind_buffer(Register(0), 0, 16);
+            _ = [Texture, Sampler].map(|class| instance.bind([class; 2], Register(0), 0, 16));
+            outcomes[usize::from(link(&graph, &[instance], "ps_4_0_level_9_1").is_ok())] += 1;
+        }
+    }
+    assert!(outcomes.iter().all(|&count| count > 100), "{outcomes:?}");
 }
