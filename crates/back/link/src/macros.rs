@@ -1,10 +1,14 @@
 //! Lifting spells out all that a Direct3D 9 instruction does. Once constants have folded, this step takes back what the
 //! instruction does by itself, so that the back end selects it again and a shader needs no more slots than its parts.
 
-use hlslc_ir::{Function, Op, Value};
+use std::f32::consts::{PI, TAU};
+
+use hlslc_ir::{Function, Op, Type, Value};
 use hlslc_opt::{Finding, Rebuilder, Subject};
+use hlslc_target::Stage;
 
 pub fn restore(subject: Subject<'_>) -> Result<Function, Vec<Finding>> {
+    let is_pixel = subject.options.target.profile.stage == Stage::Pixel;
     Ok(Rebuilder::new(subject).run(&mut |rebuilder: &mut Rebuilder<'_>, value: Value| {
         let old = rebuilder.old;
         rebuilder.builder.origin = old.origin(value);
@@ -14,9 +18,20 @@ pub fn restore(subject: Subject<'_>) -> Result<Function, Vec<Finding>> {
                 let operand = rebuilder.get(old.operand(size, 0));
                 rebuilder.builder.unary(op, operand)
             }
+            // Legalising brings an angle within a turn again.
+            (op @ (Op::Sin | Op::Cos), &[angle]) => {
+                let angle = rebuilder.get(unreduced(old, angle).unwrap_or(angle));
+                rebuilder.builder.unary(op, angle)
+            }
             // Only `pow` is lifted to a test for equality, that of its exponent with 0.
             (Op::Select, &[test, _, product]) if old[test].op == Op::FEq && is_scaled_logarithm(old, product) => {
                 rebuilder.get(product)
+            }
+            // That is `cmp`, which only pixel shaders have.
+            (Op::Select, &[test, a, b]) if is_pixel && old[value].ty == Type::Float && tests_sign(old, test) => {
+                let arms = if old[test].op == Op::FGe { [a, b] } else { [b, a] };
+                let operands = [old.operand(test, 0), arms[0], arms[1]].map(|it| rebuilder.get(it));
+                rebuilder.builder.apply(Op::SelectBySign, &operands)
             }
             // The back end finds `lrp` only in a sum.
             (Op::Fma, &[a, b, c]) if old.matches::<2>(b, Op::FAdd).or(old.matches(a, Op::FAdd)).is_some() => {
@@ -30,6 +45,23 @@ pub fn restore(subject: Subject<'_>) -> Result<Function, Vec<Finding>> {
     }))
 }
 
+fn tests_sign(function: &Function, test: Value) -> bool {
+    let sides = function.matches(test, Op::FGe).or(function.matches(test, Op::FLt));
+    sides.is_some_and(|[_, right]| function.float_constant(right) == Some(0.0))
+}
+
 fn is_scaled_logarithm(function: &Function, value: Value) -> bool {
     function.matches::<2>(value, Op::FMul).is_some_and(|factors| factors.iter().any(|&it| function[it].op == Op::Log2))
+}
+
+/// The angle that has been brought from -π to π.
+fn unreduced(function: &Function, angle: Value) -> Option<Value> {
+    let operand = |value: Value, constants: [f32; 2]| {
+        let [a, b, offset] = function.matches(value, Op::Fma)?;
+        let is = |it: Value, number: f32| function.constant(it) == Some(number.to_bits());
+        let [operand, _] = [[a, b], [b, a]].into_iter().find(|&[_, scale]| is(scale, constants[0]))?;
+        if is(offset, constants[1]) { Some(operand) } else { None }
+    };
+    let [turns] = function.matches(operand(angle, [TAU, -PI])?, Op::Frac)?;
+    operand(turns, [1.0 / TAU, 0.5])
 }
