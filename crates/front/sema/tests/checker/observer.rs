@@ -127,7 +127,7 @@ fn a_full_expression_gives_one_error_and_an_error_node() {
     text.extend(it.diagnostics.iter().map(|error| format!("{}: {}\n", it.at(error.location), error.message)));
     expect![[r#"
         <error>
-        if None (bool)<error>
+        if None <error>
           int b = int(2)
           return (float)b
         return b
