@@ -7,17 +7,26 @@
 
 #define EXPORT(name) ((__typeof__(&name))find(#name))
 #define NOT_IMPLEMENTED ((hlslc_status)0x80004001)
+#define FAIL ((hlslc_status)0x80004005)
+#define INVALID_ARGUMENT ((hlslc_status)0x80070057)
+#define INVALID_CALL ((hlslc_status)0x8876086c)
+#define INVALID_DATA ((hlslc_status)0x88760b59)
+#define COUNT(array) (sizeof array / sizeof *array)
 
 #ifdef _WIN32
 /* <windows.h> would clash with the library's header. */
 void *__stdcall LoadLibraryA(const char *path), *__stdcall GetModuleHandleA(const char *path);
 void *__stdcall GetProcAddress(void *library, const char *name);
-int __stdcall FreeLibrary(void *library);
+int __stdcall FreeLibrary(void *library), __stdcall CreateDirectoryA(const char *path, void *security);
+void *__stdcall FindResourceA(void *library, const char *name, const char *type);
+#define MAKE_FOLDER(path) CreateDirectoryA(path, NULL)
 #define LOAD(path) LoadLibraryA(path)
 #define FIND(library, name) GetProcAddress(library, name)
 #define UNLOAD(library, path) (FreeLibrary(library) && !GetModuleHandleA(path))
 #else
 #include <dlfcn.h>
+#include <sys/stat.h>
+#define MAKE_FOLDER(path) mkdir(path, 0777)
 #define LOAD(path) dlopen(path, RTLD_NOW)
 #define FIND(library, name) dlsym(library, name)
 #define UNLOAD(library, path) (dlclose(library) == 0 && !dlopen(path, RTLD_NOW | RTLD_NOLOAD))
@@ -55,7 +64,8 @@ static void *find(const char *name)
 static ID3DBlob *compile(const char *source, const char *target, uint32_t flags)
 {
     ID3DBlob *code, *messages = (ID3DBlob *)1;
-    hlslc_status status = EXPORT(D3DCompile)(source, strlen(source), NULL, NULL, NULL, "main", target, flags, 0, &code, &messages);
+    const char *entry = strncmp(target, "lib", 3) ? "main" : NULL;
+    hlslc_status status = EXPORT(D3DCompile)(source, strlen(source), NULL, NULL, NULL, entry, target, flags, 0, &code, &messages);
     if (messages)
         fprintf(stderr, "%s", text_of(messages));
     CHECK(status == 0 && !messages);
@@ -205,10 +215,174 @@ static void a_listing_comes_in_regions(void)
     ID3DBlob *code = compile(plain, "ps_5_0", 0), *listing;
     uint32_t flags = D3D_DISASM_INSTRUCTION_ONLY | D3D_DISASM_ENABLE_INSTRUCTION_NUMBERING;
     size_t end;
-    CHECK(EXPORT(D3DDisassembleRegion)(DATA(code), flags, NULL, 0, 1, &end, &listing) == 0);
-    CHECK(!strcmp(text_of(listing), "   0: mov o0.xyzw, cb0[0].xyzw\n"));
-    CHECK(EXPORT(D3DDisassembleRegion)(DATA(code), flags, "// rest", end, 1, &end, &listing) == 0);
-    CHECK(!strcmp(text_of(listing), "// rest\n   1: ret \n"));
+    CHECK(EXPORT(D3DDisassembleRegion)(DATA(code), flags, NULL, 0, 2, &end, &listing) == 0 && end == 12);
+    CHECK(!strcmp(text_of(listing), "      ps_5_0\n      dcl_globalFlags refactoringAllowed\n"));
+    CHECK(EXPORT(D3DDisassembleRegion)(DATA(code), flags | D3D_DISASM_ENABLE_INSTRUCTION_OFFSET, NULL, 40, 1, &end, &listing) == 0);
+    CHECK(!strcmp(text_of(listing), "   0  0x00000028: mov o0.xyzw, cb0[0].xyzw\n"));
+    CHECK(EXPORT(D3DDisassembleRegion)(DATA(code), flags, NULL, 1000, 1, &end, &listing) == INVALID_ARGUMENT);
+}
+
+static void a_listing_heeds_its_flags(void)
+{
+    static const char sampled[] = "float k = 2; sampler s; float4 main(float2 a : TEXCOORD) : COLOR { return tex2D(s, a) * k + 1.5; }";
+    static const struct { uint32_t flags; const char *text; } cases[] = {
+        {0, "\n// remark\n//\n// Parameters:"},
+        {D3D_DISASM_ENABLE_COLOR_CODE, "<font"},
+        {D3D_DISASM_ENABLE_DEFAULT_VALUE_PRINTS, "c0   = { 2, 0, 0, 0 };"},
+        {D3D_DISASM_ENABLE_INSTRUCTION_NUMBERING, "   0:     texld r0, v0, s0\n   0:     m"},
+        {D3D_DISASM_ENABLE_INSTRUCTION_OFFSET, ":     dcl_2d s0\n0x00000"},
+        {D3D_DISASM_PRINT_HEX_LITERALS, "def c1, 0x3fc00000"},
+    };
+    ID3DBlob *code = compile(sampled, "ps_3_0", 0), *listing;
+    for (size_t i = 0; i < COUNT(cases); ++i) {
+        CHECK(EXPORT(D3DDisassemble)(DATA(code), cases[i].flags, "// remark\n", &listing) == 0 && strstr(text_of(listing), cases[i].text));
+        CHECK(!strstr(text_of(listing), "Default values") == (cases[i].flags != D3D_DISASM_ENABLE_DEFAULT_VALUE_PRINTS));
+    }
+    CHECK(EXPORT(D3DDisassemble)(DATA(code), 0x8, NULL, &listing) == INVALID_CALL);
+    code = compile("min16float h; float4 main(float4 a : A) : SV_Target { return a * h; }", "ps_5_0", 0);
+    CHECK(EXPORT(D3DDisassemble)(DATA(code), 0, NULL, &listing) == 0);
+    CHECK(strstr(text_of(listing), "//   min16float h;                      // Offset:    0 Size:     4\n"));
+}
+
+static void each_fault_has_its_status(void)
+{
+    static const char warned[] = "float3 main(float4 c : C) : SV_Target { return c; }";
+    static const struct { const char *source, *entry, *target; uint32_t flags; hlslc_status status; const char *text; } cases[] = {
+        {"?", "main", "ps_5_0", 0, FAIL, "error X3000"},
+        {"#endif", "main", "ps_5_0", 0, INVALID_DATA, "error X1510"},
+        {warned, "main", "ps_5_0", D3DCOMPILE_WARNINGS_ARE_ERRORS, INVALID_DATA, "X3129: warning treated as error\na(1,48): error X3206"},
+        {plain, NULL, "ps_5_0", 0, INVALID_CALL, "entry point"},
+        {plain, "main", "ps_9_9", 0, INVALID_CALL, "error X3506"},
+        {plain, "main", NULL, 0, INVALID_CALL, "error X3506"},
+        {plain, "main", "lib_5_0", 0, INVALID_CALL, "error X3713"},
+        {plain, "main", "ps_5_0", 1u << 31, INVALID_CALL, "flag"},
+        {plain, "main", "ps_5_0", D3DCOMPILE_ENABLE_STRICTNESS | D3DCOMPILE_ENABLE_BACKWARDS_COMPATIBILITY, INVALID_CALL, "error X3116"},
+        {plain, "main", "ps_5_0", D3DCOMPILE_RESOURCES_MAY_ALIAS, INVALID_CALL, "error X3719"},
+        {plain, "main", "ps_4_0_level_9_1", D3DCOMPILE_PARTIAL_PRECISION, INVALID_CALL, "error X3534"},
+        {plain, "main", "ps_5_1", D3DCOMPILE_AVOID_FLOW_CONTROL, INVALID_CALL, "error X3722"},
+        {plain, "main", "ps_5_1", D3DCOMPILE_ENABLE_BACKWARDS_COMPATIBILITY, FAIL, "error X3723"},
+    };
+    ID3DBlob *code, *messages;
+    for (size_t i = 0; i < COUNT(cases); ++i) {
+        hlslc_status status = EXPORT(D3DCompile)(cases[i].source, strlen(cases[i].source), "a", NULL, NULL, cases[i].entry,
+                                                 cases[i].target, cases[i].flags, 0, &code, &messages);
+        CHECK(status == cases[i].status && !code && strstr(text_of(messages), cases[i].text));
+    }
+    CHECK(EXPORT(D3DCompile)(NULL, 9, "a", NULL, NULL, "main", "ps_5_0", 0, 0, &code, NULL) == INVALID_CALL);
+    CHECK(EXPORT(D3DPreprocess)(NULL, 0, "a", NULL, NULL, &code, NULL) == INVALID_ARGUMENT);
+    CHECK(EXPORT(D3DReadFileToBlob)(u"none/a", &code) == (hlslc_status)0x80070003 && EXPORT(D3DCreateBlob)(4, NULL) == INVALID_CALL);
+    /* Games of the time of d3dcompiler_43.dll pass these. */
+    compile(plain, "ps.2.0", 0x40 | 0x80 | D3DCOMPILE_NO_PRESHADER | 0x10000);
+}
+
+static void damaged_bytecode_has_its_status(void)
+{
+    ID3DBlob *code = compile(plain, "ps_5_0", 0), *old = compile(plain, "ps_3_0", 0), *part, *inputs;
+    hlslc_guid id = HLSLC_IID_D3D11_REFLECTION, other = {0};
+    size_t size = CALL(code, GetBufferSize);
+    char *copy = memcpy(calloc(size + 4, 1), DATA(code));
+    void *reflection;
+    CHECK(EXPORT(D3DStripShader)(copy, size + 4, 0, &part) == INVALID_CALL && EXPORT(D3DReflect)(copy, size - 4, &id, &reflection) == INVALID_CALL);
+    CHECK(EXPORT(D3DDisassemble)(copy, size + 4, 0, NULL, &part) == FAIL && EXPORT(D3DDisassemble)(copy, 0, 0, NULL, &part) == INVALID_ARGUMENT);
+    copy[4] ^= 1;
+    CHECK(EXPORT(D3DStripShader)(copy, size, 0, &part) == FAIL && EXPORT(D3DReflect)(copy, size, &id, &reflection) == FAIL);
+    CHECK(EXPORT(D3DGetInputSignatureBlob)(DATA(code), &inputs) == 0 && EXPORT(D3DReflect)(DATA(inputs), &id, &reflection) == INVALID_ARGUMENT);
+    CHECK(EXPORT(D3DReflect)(DATA(code), &other, &reflection) == INVALID_ARGUMENT && EXPORT(D3DStripShader)(DATA(old), 0, &part) == INVALID_CALL);
+    CHECK(EXPORT(D3DGetBlobPart)(DATA(code), 13, 0, &part) == INVALID_CALL && EXPORT(D3DGetBlobPart)(DATA(code), 0, 1, &part) == INVALID_CALL);
+    CHECK(EXPORT(D3DSetBlobPart)(DATA(code), 0, 0, "abcd", 4, &part) == INVALID_CALL);
+    CHECK(EXPORT(D3DSetBlobPart)(DATA(code), D3D_BLOB_PRIVATE_DATA, 0, NULL, 0, &part) == INVALID_CALL);
+}
+
+static void level_9_has_its_code_first(void)
+{
+    static const char *const tags[] = {"Aon9", "SHDR", "STAT", "RDEF", "ISGN", "OSGN"};
+    const char *bytes = text_of(compile(plain, "ps_4_0_level_9_1", 0));
+    for (size_t i = 0; i < COUNT(tags); ++i)
+        CHECK(!memcmp(bytes + ((const uint32_t *)bytes)[8 + i], tags[i], 4));
+}
+
+static void model_5_1_records_its_own_flags(void)
+{
+    static const char source[] = "Buffer<float> t : register(t1); cbuffer C : register(b1) { float k; };"
+                                 "float4 main() : SV_Target { return t[0] * k; }";
+    hlslc_guid other = HLSLC_IID_D3D12_REFLECTION;
+    hlslc_reflection *reflection = reflect(compile(source, "ps_5_1", 0), (hlslc_guid)HLSLC_IID_D3D11_REFLECTION);
+    D3D11_SHADER_INPUT_BIND_DESC binding;
+    D3D11_SHADER_DESC shader;
+    void *same;
+    CHECK(CALL(reflection, GetDesc, &shader) == 0 && shader.Flags == (D3DCOMPILE_NO_PRESHADER | D3DCOMPILE_PREFER_FLOW_CONTROL));
+    CHECK(CALL(reflection, GetResourceBindingDescByName, "t", &binding) == 0 && binding.uFlags == 0);
+    CHECK(CALL(reflection, GetResourceBindingDescByName, "C", &binding) == 0 && binding.uFlags == 1);
+    CHECK(CALL(reflection, QueryInterface, &other, &same) == 0 && same == reflection);
+}
+
+static hlslc_type *type_of(hlslc_reflection *reflection, const char *name)
+{
+    hlslc_variable *variable = CALL(reflection, GetVariableByName, name);
+    return CALL(variable, GetType);
+}
+
+static void classes_know_their_relatives(void)
+{
+    static const char source[] = "interface I { float f(); }; class A : I { float x; float f() { return x; } }; class B : A { float y; };"
+                                 "A a; B b; I i; float4 main() : SV_Target { return i.f() + a.x + b.y; }";
+    hlslc_reflection *reflection = reflect(compile(source, "ps_5_0", 0), (hlslc_guid)HLSLC_IID_D3D11_REFLECTION);
+    hlslc_type *a = type_of(reflection, "a"), *b = type_of(reflection, "b"), *i = type_of(reflection, "i"), *none = type_of(reflection, "none");
+    CHECK(CALL(b, IsOfType, CALL(b, GetBaseClass)) == 0 && CALL(b, IsOfType, a) == 1 && !CALL(a, GetBaseClass));
+    CHECK(CALL(b, ImplementsInterface, CALL(i, GetSubType)) == 0 && CALL(b, ImplementsInterface, i) == 1);
+    CHECK(CALL(none, GetBaseClass) == none && CALL(none, GetSubType) == none && !strcmp(CALL(none, GetMemberTypeName, 0), "$Invalid"));
+    CHECK(CALL(a, IsEqual, none) == 1 && CALL(none, IsEqual, a) == FAIL);
+}
+
+/* The template has `a` at u0 and `b` at u1. A `?` marks a UAV that is declared and not used. */
+static void a_template_lends_its_uavs(void)
+{
+    static const struct { const char *views, *body; uint32_t flags; hlslc_status status; const char *expected; } cases[] = {
+        {"<uint> a, b", "b[0] = 1;", 0, INVALID_ARGUMENT, "flags"},
+        {"<uint> a, b", "b[0] = 1;", 2 | 4, 0, "b0 "},
+        {"<uint> a, b", "b[0] = 1;", 1, 0, "a0? b1 "},
+        {"<uint> x, b", "x[0] = 1; b[0] = 1;", 1, 0, "x0 b1 a2? "},
+        {"<uint> x, b", "x[0] = 1; b[0] = 1;", 1 | 2, 0, "a0? b1 x2 "},
+        {"<uint> x, b", "x[0] = 1; b[0] = 1;", 1 | 4, INVALID_ARGUMENT, "error X3698"},
+        {"<uint> x, b", "x[0] = 1; b[0] = 1;", 1 | 2 | 4, FAIL, "error X3700"},
+        {"<uint2> b", "b[0] = 1;", 1, FAIL, "error X3697"},
+        {"<uint> b : register(u3)", "b[0] = 1;", 1 | 2, FAIL, "error X4017"},
+    };
+    ID3DBlob *model = compile("RWStructuredBuffer<uint> a, b; [numthreads(1, 1, 1)] void main() { a[0] = 1; b[0] = 1; }", "cs_5_0", 0);
+    for (size_t i = 0; i < COUNT(cases); ++i) {
+        char source[256], found[64] = "";
+        size_t size = (size_t)snprintf(source, sizeof source, "RWStructuredBuffer%s; [numthreads(1, 1, 1)] void main() { %s }", cases[i].views, cases[i].body);
+        ID3DBlob *code, *messages;
+        CHECK(EXPORT(D3DCompile2)(source, size, "a", NULL, NULL, "main", "cs_5_0", 0, 0, cases[i].flags, DATA(model), &code, &messages) == cases[i].status);
+        if (!code) {
+            CHECK(strstr(text_of(messages), cases[i].expected));
+            continue;
+        }
+        hlslc_reflection *reflection = reflect(code, (hlslc_guid)HLSLC_IID_D3D11_REFLECTION);
+        D3D11_SHADER_INPUT_BIND_DESC view;
+        for (uint32_t j = 0; CALL(reflection, GetResourceBindingDesc, j, &view) == 0; ++j)
+            sprintf(found + strlen(found), "%s%u%s ", view.Name, (unsigned)view.BindPoint, view.uFlags & 0x10 ? "?" : "");
+        CHECK(!strcmp(found, cases[i].expected));
+    }
+}
+
+static void the_standard_handler_looks_beside_the_source_first(void)
+{
+    static const char source[] = "#include \"deep/inner.h\"";
+    static const char *const files[][2] = {
+        {"src/deep/inner.h", "#include \"x.h\""}, {"src/deep/x.h", "in_includers"}, {"x.h", "in_working"}, {"src/x.h", "in_sources"},
+    };
+    MAKE_FOLDER("src");
+    MAKE_FOLDER("src/deep");
+    for (size_t i = 0; i < COUNT(files); ++i) {
+        FILE *file = fopen(files[i][0], "w");
+        CHECK(file && fputs(files[i][1], file) >= 0 && fclose(file) == 0);
+        ID3DBlob *text;
+        hlslc_status status = EXPORT(D3DPreprocess)(source, sizeof source, "src\\a.hlsl", NULL, D3D_COMPILE_STANDARD_FILE_INCLUDE, &text, NULL);
+        CHECK(i == 0 ? status == FAIL : status == 0 && strstr(text_of(text), files[i][1]));
+    }
+    for (size_t i = 0; i < COUNT(files); ++i)
+        CHECK(remove(files[i][0]) == 0);
 }
 
 static void an_effect_is_listed(void)
@@ -337,12 +511,24 @@ static void threads_get_the_same_bytes(void)
 int main(int count, char **arguments)
 {
     CHECK(count == 2 && (library = LOAD(library_path = arguments[1])));
+#ifdef _WIN32
+    /* The first resource of type RT_VERSION. */
+    CHECK(FindResourceA(library, "#1", "#16"));
+#endif
     monogame_reads_defaults_then_strips();
     bgfx_needs_exact_usage();
     wgpu_dawn_and_shadercross_compile_for_direct3d_12();
     angle_retries_without_loop_attributes();
     sokol_splits_diagnostics_at_colons();
     a_listing_comes_in_regions();
+    a_listing_heeds_its_flags();
+    each_fault_has_its_status();
+    damaged_bytecode_has_its_status();
+    level_9_has_its_code_first();
+    model_5_1_records_its_own_flags();
+    classes_know_their_relatives();
+    a_template_lends_its_uavs();
+    the_standard_handler_looks_beside_the_source_first();
     an_effect_is_listed();
     parts_come_out_and_go_in();
     files_are_written_read_and_compiled();

@@ -29,6 +29,8 @@ impl std::error::Error for Error {}
 pub struct Diagnostic {
     /// Whether it made the call fail.
     pub severity: Severity,
+    /// It is an error only by [`warnings_are_errors`](crate::Options::warnings_are_errors).
+    pub was_warning: bool,
     /// The number after the `X`. 9998 marks valid input that hlslc cannot compile yet, and 9999 a bug in hlslc.
     pub code: u16,
     /// What is wrong.
@@ -81,6 +83,7 @@ impl Diagnostic {
                 internal::Severity::Warning => Severity::Warning,
                 internal::Severity::Error => Severity::Error,
             },
+            was_warning: false,
             code: diagnostic.code.0,
             message: diagnostic.message,
             place: Place::resolve(diagnostic.location, sources),

@@ -45,6 +45,8 @@ pub mod reflection;
 mod root_signature;
 mod session;
 mod settings;
+#[cfg(feature = "dxbc")]
+mod template;
 #[cfg(feature = "spirv")]
 mod translation;
 
@@ -61,7 +63,7 @@ pub use hlslc_target::vulkan::{
 pub use include::FileIncludes;
 pub use options::{
     Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, Profile, RootSignatureVersion, Target,
-    UnknownProfile,
+    Template, UnknownProfile,
 };
 pub use session::Output;
 

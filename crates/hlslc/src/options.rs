@@ -79,6 +79,10 @@ pub struct Options {
     pub all_resources_bound: bool,
     /// `/force_rootsig_ver`
     pub root_signature_version: Option<RootSignatureVersion>,
+    /// `/shtemplate`: a shader whose UAVs this one is to have too. Only shader models 4 and 5 heed it.
+    pub template: Option<Template>,
+    /// `D3DCOMPILE_*` flags for reflection to report beside those that these options stand for. They change nothing else.
+    pub recorded_flags: u32,
     /// `--relaxed`: compile valid code that fxc refuses, such as a store to a vector's lane by a variable index.
     pub relaxed: bool,
     /// `--dump-ir`. The text is for people, and may change with any release.
@@ -113,11 +117,32 @@ impl Options {
             unbounded_descriptor_tables: false,
             all_resources_bound: false,
             root_signature_version: None,
+            template: None,
+            recorded_flags: 0,
             relaxed: false,
             dump_ir: DumpIr::Nothing,
             time_passes: false,
             skip_passes: Vec::new(),
         }
+    }
+}
+
+/// A compiled shader whose UAVs are merged into another: all are declared there, used or not.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Template {
+    /// With its reflection data.
+    pub bytecode: Vec<u8>,
+    /// Each of its UAVs keeps its register.
+    pub preserve_slots: bool,
+    /// A UAV is an error unless the template has the same one in the same register.
+    pub require_match: bool,
+}
+
+impl Template {
+    /// One whose UAVs may get other registers.
+    pub fn new(bytecode: impl Into<Vec<u8>>) -> Self {
+        Self { bytecode: bytecode.into(), preserve_slots: false, require_match: false }
     }
 }
 

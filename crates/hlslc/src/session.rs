@@ -49,11 +49,13 @@ impl Session {
     pub fn resolve(&mut self) -> Vec<Diagnostic> {
         let mut all = std::mem::take(&mut self.diagnostics).finish(self.sources.warnings.reviewer(&self.sources.map));
         if let Some(error) = all.iter_mut().find(|it| it.severity == hlslc_diagnostics::Severity::Error) {
-            error.notes.extend(self.sources.map.first_cut().map(|at| (at, "a NUL byte ends the file here".into())));
+            error.notes.extend(self.sources.first_cut.map(|at| (at, "a NUL byte ends the file here".into())));
         }
         let mut all: Vec<_> = all.into_iter().map(|each| Diagnostic::resolve(each, &self.sources.map)).collect();
         if self.warnings_are_errors {
-            all.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Error);
+            for warning in all.iter_mut().filter(|it| it.severity == Severity::Warning) {
+                (warning.severity, warning.was_warning) = (Severity::Error, true);
+            }
         }
         all
     }

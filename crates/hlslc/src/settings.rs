@@ -101,6 +101,8 @@ pub fn optimiser<'a>(
 
 /// The `D3DCOMPILE_*` flags that reflection reports.
 pub fn recorded_flags(options: &Options) -> u32 {
+    // On 5.1, fxc records `/Gfp` unless all resources are bound.
+    let keeps_flow = options.profile.0.model >= hlslc_target::Model::V5_1 && !options.all_resources_bound;
     let flags = [
         (CompileFlags::DEBUG, options.debug_information),
         (CompileFlags::SKIP_VALIDATION, options.skip_validation),
@@ -109,7 +111,7 @@ pub fn recorded_flags(options: &Options) -> u32 {
         (CompileFlags::COLUMN_MAJOR, options.matrix_packing == MatrixPacking::ColumnMajor),
         (CompileFlags::PARTIAL_PRECISION, options.partial_precision),
         (CompileFlags::AVOID_FLOW_CONTROL, options.flow_control == FlowControl::Avoid),
-        (CompileFlags::PREFER_FLOW_CONTROL, options.flow_control == FlowControl::Prefer),
+        (CompileFlags::PREFER_FLOW_CONTROL, options.flow_control == FlowControl::Prefer || keeps_flow),
         (CompileFlags::STRICTNESS, options.dialect == Dialect::Strict),
         (CompileFlags::BACKWARDS_COMPATIBILITY, options.dialect == Dialect::BackwardsCompatible),
         (CompileFlags::IEEE_STRICTNESS, options.ieee_strict),
@@ -121,5 +123,6 @@ pub fn recorded_flags(options: &Options) -> u32 {
         (CompileFlags::UNBOUNDED_DESCRIPTOR_TABLES, options.unbounded_descriptor_tables),
         (CompileFlags::ALL_RESOURCES_BOUND, options.all_resources_bound),
     ];
-    flags.into_iter().filter(|&(_, is_set)| is_set).map(|(flag, _)| flag).collect::<CompileFlags>().bits()
+    let flags: CompileFlags = flags.into_iter().filter(|&(_, is_set)| is_set).map(|(flag, _)| flag).collect();
+    flags.bits() | options.recorded_flags
 }

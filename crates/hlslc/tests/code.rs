@@ -160,8 +160,8 @@ fn minimum_precision_reaches_the_operands() {
         "ps_5_0",
         "float main(float a : A) : SV_Target { min16float h = (min16float)a * 3; return h * h; }",
         expect![[r#"
-            mul r0.x {min16f}, v0.x, l(3.0)
-            mul o0.x, r0.x {min16f}, r0.x {min16f}
+            mul r0.x {min16f}, v0.x {def32 as min16f}, l(3.0) {def32 as min16f}
+            mul o0.x, r0.x {min16f as def32}, r0.x {min16f as def32}
             ret
         "#]],
     );
@@ -328,13 +328,13 @@ fn only_what_is_narrow_throughout_is_computed_in_16_bits() {
         "ps_5_0",
         text,
         expect![[r#"
-        mad r0.x, v0.x, v0.y, v0.z
-        mul r0.x {min16f}, r0.x, r0.x
-        mul o0.x, r0.x {min16f}, r0.x {min16f}
-        sqrt r0.x, v0.z
-        iadd o1.x, r0.x, l(1)
-        ret
-    "#]],
+            mad r0.x, v0.x, v0.y, v0.z
+            mul r0.x {min16f}, r0.x {def32 as min16f}, r0.x {def32 as min16f}
+            mul o0.x, r0.x {min16f as def32}, r0.x {min16f as def32}
+            sqrt r0.x, v0.z
+            iadd o1.x, r0.x, l(1)
+            ret
+        "#]],
     );
 }
 

@@ -42,6 +42,7 @@ pub fn generate<'a>(
     options: &Options<'_>,
 ) -> Result<(Vec<u8>, Placement<'a>), Diagnostic> {
     let mut placement = find_usage(module, liveness);
+    placement.use_kept();
     signatures::pack(&mut placement)?;
     hlslc_binding::bind(&mut placement)?;
     write(module, liveness, placement, options)

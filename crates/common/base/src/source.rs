@@ -57,8 +57,6 @@ struct File {
     name: String,
     range: Range<usize>,
     included_at: Location,
-    /// A zero byte ends it, and more follows.
-    is_cut: bool,
     /// The offset of each line, found when first asked for: most compilations never ask.
     line_starts: OnceCell<Vec<u32>>,
     renumberings: Vec<Renumbering>,
@@ -111,11 +109,7 @@ impl SourceMap {
         let mut contents = converted.as_ref().map_or(contents, |text| text.as_bytes());
         contents = contents.strip_prefix("\u{feff}".as_bytes()).unwrap_or(contents);
         const CONTROL_Z: u8 = 0x1a;
-        // As in fxc, a zero byte ends the text: callers pass whole buffers.
-        let rest;
-        (contents, rest) = contents.split_at(memchr::memchr(0, contents).unwrap_or(contents.len()));
-        let is_cut = rest.iter().any(|&byte| byte != 0);
-        while let [rest @ .., CONTROL_Z] = contents {
+        while let [rest @ .., 0 | CONTROL_Z] = contents {
             contents = rest;
         }
         let range = self.add_text(contents)?;
@@ -123,13 +117,8 @@ impl SourceMap {
             self.text[range.clone()].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
         }
         let (line_starts, renumberings) = (OnceCell::new(), Vec::new());
-        self.files.push(File { name, range: range.clone(), included_at, is_cut, line_starts, renumberings });
+        self.files.push(File { name, range: range.clone(), included_at, line_starts, renumberings });
         Ok(range)
-    }
-
-    /// The first zero byte that hides the rest of a file.
-    pub fn first_cut(&self) -> Option<Location> {
-        self.files.iter().find(|file| file.is_cut).map(|file| Location(file.range.end as u32))
     }
 
     /// Takes back the file that has just been added.

@@ -9,8 +9,10 @@ use smallvec::SmallVec;
 use crate::buffer::BufferId;
 use crate::interface::Interface;
 use crate::linkage::PointerId;
-use crate::resource::{Resource, ResourceId};
+use crate::resource::{Resource, ResourceFlags, ResourceId};
 use crate::varying::{Signature, Varying, VaryingId, VaryingRegister};
+
+const VIEW_SLOTS: u32 = 64;
 
 pub struct Placement<'a> {
     pub interface: &'a Interface,
@@ -37,6 +39,17 @@ impl<'a> Placement<'a> {
             uses_minimum_precision: false,
             variables: IdVec::filled(interface.buffers.len(), Vec::new()),
             rows: Signature::ALL.map(|signature| interface.varyings(signature).iter().map(Row::stated).collect()),
+        }
+    }
+
+    /// Counts all elements of each [kept](ResourceFlags::KEPT) resource as used.
+    pub fn use_kept(&mut self) {
+        for (id, kept) in self.interface.resources.enumerate().filter(|(_, it)| it.flags.contains(ResourceFlags::KEPT))
+        {
+            let usage = &mut self.usage[id];
+            usage.is_idle = !usage.is_used();
+            // A range of 5.1 is bound whole, and no earlier model has more slots.
+            (0..kept.extent.count().unwrap_or(1).min(VIEW_SLOTS)).for_each(|element| usage.mark(Some(element)));
         }
     }
 
@@ -91,6 +104,8 @@ pub struct Usage {
     pub is_loaded: bool,
     /// It increments or decrements the counter of an `RWStructuredBuffer`.
     pub has_counter: bool,
+    /// It does nothing with it: the resource is only [kept](ResourceFlags::KEPT).
+    pub is_idle: bool,
 }
 
 impl Usage {

@@ -281,5 +281,7 @@ bitflags! {
         const MINIMUM_PRECISION = 1 << 8;
         /// A constant or texture buffer with no numbers in it.
         const EMPTY = 1 << 9;
+        /// A view of the template shader, which is bound even if the code does not use it.
+        const KEPT = 1 << 10;
     }
 }

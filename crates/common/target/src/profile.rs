@@ -112,7 +112,14 @@ impl Profile {
 
     /// The profile of this name, if fxc has one.
     pub fn parse(name: &str) -> Option<Self> {
-        let (prefix, version) = name.split_once('_')?;
+        // Direct3D 9's shaders also have their assembly spelling, and version 1.0 stands for 1.1.
+        if matches!(name.as_bytes(), [b'v' | b'p', b's', b'.', b'1'..=b'3', b'.', ..]) {
+            return Self::parse(&name.replacen('.', "_", 2));
+        }
+        let (prefix, version) = match name.split_once('_')? {
+            (prefix @ ("vs" | "ps"), "1_0") => (prefix, "1_1"),
+            halves => halves,
+        };
         let (stage, _) = VERSIONS.iter().find(|(stage, all)| stage.prefix() == prefix && all.contains(&version))?;
         Some(Self::from_row(*stage, version))
     }
@@ -198,8 +205,14 @@ mod tests {
     }
 
     #[test]
+    fn direct3d_9_has_old_spellings() {
+        let names = ["vs_1_0", "vs.1.0", "ps.1.4", "ps.2.b", "vs.3.sw"].map(|name| Profile::parse(name).unwrap());
+        assert_eq!(names.map(|it| it.to_string()), ["vs_1_1", "vs_1_1", "ps_1_4", "ps_2_b", "vs_3_sw"]);
+    }
+
+    #[test]
     fn profiles_that_fxc_lacks_are_refused() {
-        for name in ["hs_4_0", "vs_2_b", "ps_6_0", "ps_5", "ps", ""] {
+        for name in ["vs.4.0", "vs_1.1", "fx.2.0", "hs_4_0", "vs_2_b", "ps_6_0", "ps_5", "ps", ""] {
             assert_eq!(Profile::parse(name), None, "{name}");
         }
     }

@@ -46,6 +46,12 @@ impl<'a> Container<'a> {
         bytes.starts_with(MAGIC)
     }
 
+    /// The bytes that a container says that it has.
+    pub fn stated_size(bytes: &[u8]) -> Option<usize> {
+        let [_version, size] = Cursor::new(bytes, "the container").at(SUMMED_AT).ok()?.array().ok()?;
+        if Self::has_magic(bytes) { Some(size as usize) } else { None }
+    }
+
     /// Fails unless the checksum is right.
     pub fn read(bytes: &'a [u8]) -> Result<Self, ReadError> {
         if !Self::has_magic(bytes) {

@@ -58,9 +58,7 @@ pub fn set(shader: &[u8], part: Part, contents: &[u8]) -> Result<Vec<u8>, ReadEr
         _ => return Err(ReadError::Invalid("this part cannot be replaced")),
     };
     container.chunks.retain(|chunk| !part.holds(chunk));
-    // Private data may have any length, so it goes last, where it puts no other chunk out of line.
-    let private = container.chunks.iter().position(|chunk| Part::PrivateData.holds(chunk));
-    container.chunks.insert(private.unwrap_or(container.chunks.len()), chunk);
+    container.chunks.push(chunk);
     Ok(container.to_bytes())
 }
 
@@ -106,11 +104,11 @@ mod tests {
     }
 
     #[test]
-    fn private_data_is_replaced_and_stays_last() {
+    fn a_part_is_replaced_and_goes_last() {
         let shader = set(&container(&[b"SHEX", b"PRIV"]), Part::PrivateData, b"odd").unwrap();
         let shader = set(&shader, Part::RootSignature, &container(&[b"RTS0"])).unwrap();
         assert_eq!(get(&shader, Part::PrivateData).unwrap(), b"odd");
-        assert!(shader.ends_with(b"odd"));
+        assert!(shader.ends_with(b"RTS0"));
         assert_eq!(strip(&shader, Strip::PRIVATE_DATA), Ok(container(&[b"SHEX", b"RTS0"])));
     }
 }

@@ -80,6 +80,7 @@ impl Lexer {
                     [b'\r', b'\n', ..] => start += 3,
                     _ => break (TokenKind::Invalid, start + 1),
                 },
+                Class::Nul => break (TokenKind::End, start),
                 Class::Other => break punctuation(text, start),
             }
             flags |= Flags::AFTER_SPACE;
@@ -149,6 +150,8 @@ enum Class {
     Single(TokenKind),
     Slash,
     Backslash,
+    /// As in fxc, it ends the input where a token could start: callers pass whole buffers.
+    Nul,
     Other,
 }
 
@@ -186,6 +189,7 @@ static CLASSES: [Class; 256] = {
             }
             b'/' => Class::Slash,
             b'\\' => Class::Backslash,
+            0 => Class::Nul,
             _ => Class::Other,
         };
         byte += 1;

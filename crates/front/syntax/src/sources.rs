@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io;
 
-use hlslc_base::SourceMap;
+use hlslc_base::{Location, SourceMap};
 
 use crate::warnings::WarningPragmas;
 
@@ -23,6 +23,8 @@ pub struct TranslationUnit<'a> {
 pub struct Sources {
     pub map: SourceMap,
     pub warnings: WarningPragmas,
+    /// The first NUL byte that hides the rest of a file.
+    pub first_cut: Option<Location>,
 }
 
 /// Supplies the files that `#include` names. The compiler reads none itself.

@@ -10,6 +10,7 @@ use crate::job::{BackEnd, Job, Optimised};
 use crate::options::{Optimization, Options};
 use crate::root_signature::Declared;
 use crate::settings::{self, CREATOR};
+use crate::template::Merger;
 
 pub const BACK_END: BackEnd = BackEnd {
     target: |options| Target::dxbc(options.profile.0),
@@ -25,6 +26,8 @@ pub fn write<'a>(
     let target = &(BACK_END.target)(options);
     let optimiser = settings::optimiser(options, target, &module.interface);
     hlslc_dxbc::split_patch_constants(&mut module.bodies, liveness, &optimiser);
+    let merger = options.template.as_ref().map(Merger::new).transpose().map_err(|error| diagnostics.fail(error))?;
+    merger.iter().try_for_each(|it| it.merge(&mut module.interface)).map_err(|error| diagnostics.fail(error))?;
 
     let declare = |(text, location)| Declared::parse(&checked.names[text], location, options, diagnostics);
     let root_signature = checked.entry.attributes.root_signature.map(declare).transpose()?;
@@ -33,6 +36,7 @@ pub fn write<'a>(
     let (bytecode, placement) =
         hlslc_dxbc::generate(module, liveness, &back_end).map_err(|error| diagnostics.fail(error))?;
     root_signature.iter().try_for_each(|declared| declared.cover(&placement, diagnostics))?;
+    merger.iter().try_for_each(|it| it.check(&placement)).map_err(|error| diagnostics.fail(error))?;
     Ok((bytecode, placement))
 }
 

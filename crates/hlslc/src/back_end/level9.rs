@@ -8,6 +8,9 @@ use super::{d3d9, dxbc};
 use crate::job::{BackEnd, Job, Optimised, optimised};
 use crate::session::Session;
 
+/// In fxc's order. Reflection data and signatures follow.
+const FIRST_CHUNKS: [Tag; 5] = [Tag::LEVEL_9, Tag::CODE, Tag::EXTENDED_CODE, Tag::STATISTICS, Tag::FEATURES];
+
 pub const BACK_END: BackEnd = BackEnd { write, ..dxbc::BACK_END };
 
 fn write(job: Job<'_>, mut code: Optimised, session: &mut Session) -> Result<Vec<u8>, Reported> {
@@ -18,6 +21,7 @@ fn write(job: Job<'_>, mut code: Optimised, session: &mut Session) -> Result<Vec
     let data = &second_program(job, &placement, session)?;
     let mut container = Container::read(&bytecode).expect("the container has just been written");
     container.chunks.insert(0, Chunk { tag: Tag::LEVEL_9, data });
+    container.chunks.sort_by_key(|chunk| FIRST_CHUNKS.iter().position(|&tag| tag == chunk.tag).unwrap_or(usize::MAX));
     Ok(container.to_bytes())
 }
 

@@ -21,7 +21,7 @@ fn level_9_maps_buffers_and_samplers_to_registers() {
             // Sampler/Resource to DX9 shader sampler mappings:
             // Target Sampler Source Sampler  Source Resource
             // -------------- --------------- ----------------
-            // s0             s2              t5
+            // s0             s2              t5               
             // Level9 shader bytecode:
                 ps_2_0
                 dcl t0.xy

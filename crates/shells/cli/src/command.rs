@@ -1,9 +1,10 @@
 //! What an fxc command line asks for.
 
-use hlslc::{DumpIr, Options, Profile, Source, SpirvOptions, Target};
+use hlslc::{DumpIr, Options, Profile, Source, SpirvOptions, Target, Template};
 use hlslc_bytecode::Style;
 
 use crate::depfile::Depfile;
+use crate::input;
 use crate::parts::Parts;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,6 +29,9 @@ pub struct Command {
     /// Changes to the default options, in order.
     pub settings: Vec<fn(&mut Options)>,
     pub skip_passes: Vec<String>,
+    pub template: Option<String>,
+    pub merges_views: bool,
+    pub matches_views: bool,
     pub wants_spirv: bool,
     pub spirv: SpirvOptions,
     pub defines: Vec<String>,
@@ -69,7 +73,8 @@ impl Command {
     /// The files that it reads, but for the input and what that includes.
     pub fn other_inputs(&self) -> impl Iterator<Item = &String> {
         let Parts { new_private_data, new_root_signature, tested_root_signature, .. } = &self.parts;
-        self.response_files.iter().chain(new_private_data).chain(new_root_signature).chain(tested_root_signature)
+        let parts = [new_private_data, new_root_signature, tested_root_signature, &self.template];
+        self.response_files.iter().chain(parts.into_iter().flatten())
     }
 
     /// What it writes from the bytecode, that first.
@@ -114,8 +119,20 @@ impl Command {
         options.target = if self.wants_spirv { Target::SpirV } else { Target::Direct3D };
         options.spirv = self.spirv.clone();
         options.skip_passes = self.skip_passes.clone();
+        options.template = self.template()?;
         self.settings.iter().for_each(|set| set(&mut options));
         Ok(options)
+    }
+
+    /// Without a template, the first shader of a chain has nothing to merge.
+    fn template(&self) -> Result<Option<Template>, String> {
+        let Some(path) = &self.template else { return Ok(None) };
+        if self.wants_spirv || !(self.merges_views || self.matches_views) {
+            return Err("/shtemplate needs /mergeUAVs or /matchUAVs, and does not go with -spirv".into());
+        }
+        let mut template = Template::new(input::read(path)?);
+        (template.preserve_slots, template.require_match) = (true, self.matches_views);
+        Ok(Some(template))
     }
 }
 

@@ -97,6 +97,9 @@ pub const FLAGS: &[Flag] = &[
     ("/enable_unbounded_descriptor_tables", "allow resource arrays with no size",
         Sets(|it| it.unbounded_descriptor_tables = true)),
     ("/force_rootsig_ver", "rootsig_1_0 or rootsig_1_1", Value("version", force_root_signature_version)),
+    ("/shtemplate", "the compiled shader for the next two", Text("file", |it| &mut it.template)),
+    ("/mergeUAVs", "declare the template's UAVs too, in their registers", Switch(|it| it.merges_views = true)),
+    ("/matchUAVs", "the same, and refuse any other UAV", Switch(|it| it.matches_views = true)),
 
     ("-spirv", "write SPIR-V, from source or from bytecode", Switch(|it| it.wants_spirv = true)),
     ("-fspv-target-env", "vulkan1.0 (default) to vulkan1.4", Value("name", set_vulkan_version)),
@@ -148,7 +151,6 @@ pub const FLAGS: &[Flag] = &[
     ("--version", "print the version", Switch(|it| it.action = Action::Version)),
 
     ("/compress", "", Missing), ("/decompress", "", Missing),
-    ("/shtemplate", "", Missing), ("/mergeUAVs", "", Missing), ("/matchUAVs", "", Missing),
 ];
 
 fn force_root_signature_version(command: &mut Command, version: String) -> Result<(), String> {

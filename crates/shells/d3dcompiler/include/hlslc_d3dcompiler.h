@@ -96,7 +96,12 @@ enum {
 hlslc_status HLSLC_CALL D3DCompile(const void *source, size_t size, const char *name, const D3D_SHADER_MACRO *defines,
                                    ID3DInclude *include, const char *entry_point, const char *target, uint32_t flags1,
                                    uint32_t flags2, ID3DBlob **code, ID3DBlob **messages);
-/* With secondary data it answers E_NOTIMPL. */
+/* The secondary data is a compiled shader, whose UAVs are declared in this one too. The other flags need the first. */
+enum {
+    D3DCOMPILE_SECDATA_MERGE_UAV_SLOTS = 0x1,
+    D3DCOMPILE_SECDATA_PRESERVE_TEMPLATE_SLOTS = 0x2,
+    D3DCOMPILE_SECDATA_REQUIRE_TEMPLATE_MATCH = 0x4
+};
 hlslc_status HLSLC_CALL D3DCompile2(const void *source, size_t size, const char *name, const D3D_SHADER_MACRO *defines,
                                     ID3DInclude *include, const char *entry_point, const char *target, uint32_t flags1,
                                     uint32_t flags2, uint32_t secondary_flags, const void *secondary,
@@ -114,6 +119,8 @@ hlslc_status HLSLC_CALL D3DAssemble(const void *source, size_t size, const char 
 /* Listing. */
 
 enum {
+    D3D_DISASM_ENABLE_COLOR_CODE = 0x1,
+    D3D_DISASM_ENABLE_DEFAULT_VALUE_PRINTS = 0x2,
     D3D_DISASM_ENABLE_INSTRUCTION_NUMBERING = 0x4,
     D3D_DISASM_ENABLE_INSTRUCTION_OFFSET = 0x20,
     D3D_DISASM_INSTRUCTION_ONLY = 0x40,

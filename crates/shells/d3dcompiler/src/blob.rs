@@ -64,8 +64,9 @@ windows_abi! {
     pub fn create_blob(size: usize, output: Out<*mut Blob>) -> Status {
         let mut bytes = Vec::new();
         if output.is_null() {
-            return Status::INVALID_ARGUMENT;
+            return Status::INVALID_CALL;
         } else if bytes.try_reserve_exact(size).is_err() {
+            output.store(std::ptr::null_mut);
             return Status::OUT_OF_MEMORY;
         }
         bytes.resize(size, 0);
@@ -76,17 +77,17 @@ windows_abi! {
     #[unsafe(export_name = "D3DReadFileToBlob")]
     pub fn read(path: WidePath, contents: Out<*mut Blob>) -> Status {
         contents.make(|| {
-            let path = path.get().ok_or(Status::INVALID_ARGUMENT)?;
-            fs::read(path).map(Blob::of_bytes).map_err(|error| Status::of_file(&error))
+            let path = path.get().unwrap_or_default();
+            fs::read(&path).map(Blob::of_bytes).map_err(|error| Status::of_file(&path, &error))
         })
     }
 
     #[unsafe(export_name = "D3DWriteBlobToFile")]
     pub fn write(blob: AnyBlob, path: WidePath, overwrites: i32) -> Status {
         guard(|| {
-            let (path, contents) = path.get().zip(blob.contents()).ok_or(Status::INVALID_ARGUMENT)?;
-            let file = if overwrites != 0 { File::create(path) } else { File::create_new(path) };
-            file.and_then(|mut file| file.write_all(contents)).map_err(|error| Status::of_file(&error))
+            let (path, contents) = (path.get().unwrap_or_default(), blob.contents().ok_or(Status::INVALID_ARGUMENT)?);
+            let file = if overwrites != 0 { File::create(&path) } else { File::create_new(&path) };
+            file.and_then(|mut file| file.write_all(contents)).map_err(|error| Status::of_file(&path, &error))
         })
     }
 

@@ -3,6 +3,7 @@
 use std::io;
 use std::ops::Deref;
 use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 /// `HRESULT`
@@ -19,16 +20,21 @@ impl Status {
     pub const OUT_OF_MEMORY: Self = Self(0x8007_000e);
     pub const INVALID_ARGUMENT: Self = Self(0x8007_0057);
     const FILE_NOT_FOUND: Self = Self(0x8007_0002);
+    const PATH_NOT_FOUND: Self = Self(0x8007_0003);
     const ACCESS_DENIED: Self = Self(0x8007_0005);
     const FILE_EXISTS: Self = Self(0x8007_0050);
 
     /// `D3DERR_INVALIDCALL`
     pub const INVALID_CALL: Self = Self(0x8876_086c);
+    /// `D3DXERR_INVALIDDATA`
+    pub const INVALID_DATA: Self = Self(0x8876_0b59);
 
     /// The `HRESULT` of the nearest Win32 error.
-    pub fn of_file(error: &io::Error) -> Self {
+    pub fn of_file(path: &Path, error: &io::Error) -> Self {
+        let has_folder = path.parent().is_some_and(|folder| folder.join(".").is_dir());
         match error.kind() {
-            io::ErrorKind::NotFound => Self::FILE_NOT_FOUND,
+            io::ErrorKind::NotFound if has_folder => Self::FILE_NOT_FOUND,
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::PATH_NOT_FOUND,
             io::ErrorKind::PermissionDenied | io::ErrorKind::IsADirectory => Self::ACCESS_DENIED,
             io::ErrorKind::AlreadyExists => Self::FILE_EXISTS,
             _ => Self::FAIL,

@@ -1,20 +1,24 @@
 //! The exports that compile, assemble and preprocess.
 
 use std::ffi::c_void;
-use std::panic::{self, AssertUnwindSafe};
 use std::{fs, ptr};
 
-use hlslc::{Diagnostic, Error, Options, Output, Source};
+use hlslc::{Options, Output, Source, Template};
+use hlslc_base::source::Location;
+use hlslc_diagnostics::message::syntax::include_not_found;
 
 use crate::arguments::{Out, Text, WidePath, bytes};
 use crate::blob::Blob;
 use crate::com::Status;
 use crate::flags;
 use crate::include::Handler;
+use crate::macros::Macros;
+use crate::results::{Refusal, Results};
 
-/// `D3D_SHADER_MACRO`s, each a name and a text, up to a null name.
-#[repr(transparent)]
-pub struct Macros(*const [Text; 2]);
+// The `D3DCOMPILE_SECDATA_*` flags. The other two mean nothing without the first.
+const MERGE_SLOTS: u32 = 0x1;
+const PRESERVE_SLOTS: u32 = 0x2;
+const REQUIRE_MATCH: u32 = 0x4;
 
 /// The arguments that say what to read.
 struct Request<'a> {
@@ -26,29 +30,15 @@ struct Request<'a> {
 
 impl Request<'_> {
     fn read<T>(self, work: impl FnOnce(Source<'_>) -> T) -> T {
-        let (mut source, mut next) = (Source::new(self.name, self.text), self.macros.0);
-        // SAFETY: the list goes on to a null name.
-        while let Some([name, text]) = unsafe { next.as_ref() }
-            && let Some(name) = name.get()
-        {
-            (source, next) = (source.define(name, text.get().unwrap_or_default()), next.wrapping_add(1));
-        }
+        let source = self.macros.define(Source::new(self.name, self.text));
         match self.includes.get() {
             Some(mut handler) => work(source.includes(&mut *handler)),
             None => work(source),
         }
     }
 
-    fn compile(self, entry_point: Text, target: Text, [first, second]: [u32; 2], results: Results) -> Status {
-        let mut options = match target.get().unwrap_or_default().parse() {
-            Ok(profile) => Options::new(profile),
-            Err(error) => return results.refuse(Status::INVALID_ARGUMENT, format!("error X3506: {error}\n")),
-        };
-        if let Some(entry_point) = entry_point.get() {
-            options.entry_point = entry_point.into();
-        }
-        flags::apply(&mut options, first, second);
-        results.give(|| self.read(|source| hlslc::compile(source, &options)), Blob::of_bytes)
+    fn compile(self, options: &Options) -> Result<Output, Refusal> {
+        Ok(self.read(|source| hlslc::compile(source, options))?)
     }
 }
 
@@ -57,27 +47,16 @@ fn name_of(name: Text) -> String {
     name.get().unwrap_or("memory".into()).into()
 }
 
-/// Where the output and the messages go.
-struct Results(Out<*mut Blob>, Out<*mut Blob>);
-
-impl Results {
-    fn give(self, work: impl FnOnce() -> Result<Output, Error>, create: fn(Vec<u8>) -> *mut Blob) -> Status {
-        let lines = |all: &[Diagnostic]| all.iter().map(|diagnostic| format!("{diagnostic}\n")).collect::<String>();
-        let Output { bytes, warnings, .. } = match panic::catch_unwind(AssertUnwindSafe(work)) {
-            Ok(Ok(output)) => output,
-            Ok(Err(error)) => return self.refuse(Status::FAIL, lines(&error.diagnostics)),
-            Err(_) => return self.refuse(Status::FAIL, "error X9999: internal error\n".into()),
-        };
-        self.0.store(|| create(bytes));
-        self.1.store(|| if warnings.is_empty() { ptr::null_mut() } else { Blob::of_text(lines(&warnings)) });
-        Status::OK
+/// What `D3DCompile2`'s secondary data asks for.
+fn template(flags: u32, bytecode: &[u8]) -> Result<Option<Template>, Refusal> {
+    if flags & !(MERGE_SLOTS | PRESERVE_SLOTS | REQUIRE_MATCH) != 0 || flags == 0 && !bytecode.is_empty() {
+        return Err(Refusal::of_arguments(Status::INVALID_ARGUMENT, "the secondary data's flags are unknown, or none"));
+    } else if flags & MERGE_SLOTS == 0 || bytecode.is_empty() {
+        return Ok(None);
     }
-
-    fn refuse(self, status: Status, messages: String) -> Status {
-        self.0.store(ptr::null_mut);
-        self.1.store(|| Blob::of_text(messages));
-        status
-    }
+    let mut template = Template::new(bytecode);
+    (template.preserve_slots, template.require_match) = (flags & PRESERVE_SLOTS != 0, flags & REQUIRE_MATCH != 0);
+    Ok(Some(template))
 }
 
 windows_abi! {
@@ -88,23 +67,31 @@ windows_abi! {
         output: Out<*mut Blob>, messages: Out<*mut Blob>,
     ) -> Status {
         // SAFETY: the arguments are as documented.
-        let request = Request { name: &name_of(name), text: unsafe { bytes(data, size) }, macros, includes };
-        request.compile(entry_point, target, [first_flags, second_flags], Results(output, messages))
+        unsafe {
+            compile_with_template(
+                data, size, name, macros, includes, entry_point, target, first_flags, second_flags, 0, ptr::null(), 0,
+                output, messages,
+            )
+        }
     }
 
     #[unsafe(export_name = "D3DCompile2")]
     pub fn compile_with_template(
         data: *const c_void, size: usize, name: Text, macros: Macros, includes: Handler,
         entry_point: Text, target: Text, first_flags: u32, second_flags: u32,
-        template_flags: u32, _template: *const c_void, template_size: usize,
+        template_flags: u32, template_data: *const c_void, template_size: usize,
         output: Out<*mut Blob>, messages: Out<*mut Blob>,
     ) -> Status {
-        if template_flags != 0 && template_size != 0 {
-            let message = "error X9998: aligning views with a template shader is not supported\n";
-            return Results(output, messages).refuse(Status::NOT_IMPLEMENTED, message.into());
-        }
         // SAFETY: the arguments are as documented.
-        unsafe { compile(data, size, name, macros, includes, entry_point, target, first_flags, second_flags, output, messages) }
+        let (text, bytecode) = unsafe { (bytes(data, size), bytes(template_data, template_size)) };
+        Results(output, messages).give(Blob::of_bytes, || {
+            if text.len() != size {
+                return Err(Refusal::of_arguments(Status::INVALID_CALL, "the source is null"));
+            }
+            let mut options = flags::options(entry_point, target, first_flags, second_flags)?;
+            options.template = template(template_flags, bytecode)?;
+            Request { name: &name_of(name), text, macros, includes }.compile(&options)
+        })
     }
 
     #[unsafe(export_name = "D3DCompileFromFile")]
@@ -113,12 +100,13 @@ windows_abi! {
         entry_point: Text, target: Text, first_flags: u32, second_flags: u32,
         output: Out<*mut Blob>, messages: Out<*mut Blob>,
     ) -> Status {
-        let (path, results) = (path.get().unwrap_or_default(), Results(output, messages));
-        let name = &path.to_string_lossy();
-        match &fs::read(&path) {
-            Ok(text) => Request { name, text, macros, includes }.compile(entry_point, target, [first_flags, second_flags], results),
-            Err(error) => results.refuse(Status::of_file(error), format!("error X1507: failed to open source file: '{name}'\n")),
-        }
+        Results(output, messages).give(Blob::of_bytes, || {
+            let path = path.get().ok_or_else(|| Refusal::of_arguments(Status::FAIL, "the path is null"))?;
+            let name = &path.to_string_lossy();
+            let unread = |error| Refusal::new(Status::of_file(&path, &error), include_not_found(Location::NONE, name));
+            let request = Request { name, text: &fs::read(&path).map_err(unread)?, macros, includes };
+            request.compile(&flags::options(entry_point, target, first_flags, second_flags)?)
+        })
     }
 
     #[unsafe(export_name = "D3DAssemble")]
@@ -128,7 +116,9 @@ windows_abi! {
     ) -> Status {
         // SAFETY: the arguments are as documented.
         let request = Request { name: &name_of(name), text: unsafe { bytes(data, size) }, macros, includes };
-        Results(output, messages).give(|| request.read(hlslc::assemble), Blob::of_bytes)
+        Results(output, messages).give(Blob::of_bytes, || {
+            request.read(hlslc::assemble).map_err(|error| Refusal(Status::INVALID_DATA, Refusal::from(error).1))
+        })
     }
 
     #[unsafe(export_name = "D3DPreprocess")]
@@ -138,21 +128,26 @@ windows_abi! {
     ) -> Status {
         // SAFETY: the arguments are as documented.
         let request = Request { name: &name_of(name), text: unsafe { bytes(data, size) }, macros, includes };
-        Results(output, messages).give(|| request.read(hlslc::preprocess), Blob::of_text)
+        let is_null = data.is_null() || output.is_null();
+        Results(output, messages).give(Blob::of_text, || {
+            if is_null {
+                return Err(Refusal::of_arguments(Status::INVALID_ARGUMENT, "the source or the result is null"));
+            }
+            Ok(request.read(hlslc::preprocess)?)
+        })
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::ptr::{dangling_mut, null};
+    use std::ptr::dangling_mut;
 
     use super::*;
 
     #[test]
     fn text_ends_in_nul_and_silence_is_a_null_blob() {
-        let macros = [[c"A".into(), c"7".into()], [Text::NULL; 2]];
-        let (mut text, mut messages, macros) = (dangling_mut(), dangling_mut(), Macros(macros.as_ptr()));
-        let (source, output, said) = (c"A".as_ptr().cast(), Out::from(&mut text), Out::from(&mut messages));
+        let (mut text, mut messages, macros) = (dangling_mut(), dangling_mut(), Macros::NONE);
+        let (source, output, said) = (c"7".as_ptr().cast(), Out::from(&mut text), Out::from(&mut messages));
         // SAFETY: the arguments are as documented.
         assert_eq!(unsafe { preprocess(source, 2, Text::NULL, macros, Handler::NONE, output, said) }, Status::OK);
         assert_eq!(Blob::take(text).unwrap(), b"#line 1 \"memory\"\n7\n\0");
@@ -164,20 +159,8 @@ mod tests {
         let (text, mut code) = ("vs_1_1 mov oPos, c0", dangling_mut());
         let (source, output) = (text.as_ptr().cast(), Out::from(&mut code));
         // SAFETY: the arguments are as documented.
-        unsafe { assemble(source, text.len(), Text::NULL, Macros(null()), Handler::NONE, 0, output, Out::NULL) };
+        unsafe { assemble(source, text.len(), Text::NULL, Macros::NONE, Handler::NONE, 0, output, Out::NULL) };
         let tokens = [0xfffe_0101, 1, 0xc00f_0000, 0xa0e4_0000, 0xffff].map(u32::to_le_bytes);
         assert_eq!(Blob::take(code).unwrap(), tokens.as_flattened());
-    }
-
-    #[test]
-    fn every_failure_has_a_message() {
-        let cases = [(c"ps_5_0", "a(1,1): error X3000: "), (c"ps_9_9", "error X3506: unrecognized compiler target")];
-        for (target, expected) in cases {
-            let (mut code, mut messages) = (dangling_mut(), dangling_mut());
-            let request = Request { name: "a", text: b"?", macros: Macros(null()), includes: Handler::NONE };
-            let results = Results(Out::from(&mut code), Out::from(&mut messages));
-            assert!(request.compile(Text::NULL, target.into(), [0; 2], results).is_failure() && code.is_null());
-            assert!(Blob::take(messages).unwrap().starts_with(expected.as_bytes()));
-        }
     }
 }

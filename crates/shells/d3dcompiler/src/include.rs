@@ -1,7 +1,8 @@
-//! `ID3DInclude`: the caller's include handler.
+//! `ID3DInclude`: the caller's include handler, or the standard one.
 
 use std::ffi::{CString, c_char, c_void};
-use std::{io, ptr};
+use std::path::{Path, PathBuf};
+use std::{fs, io, ptr};
 
 use hlslc::{FileIncludes, IncludeHandler, IncludeKind, IncludeRequest, IncludedFile};
 
@@ -37,9 +38,29 @@ impl Handler {
     pub fn get(self) -> Option<Box<dyn IncludeHandler>> {
         match self.0.addr() {
             0 => None,
-            STANDARD_HANDLER => Some(Box::new(FileIncludes::default())),
+            STANDARD_HANDLER => Some(Box::new(Standard::default())),
             _ => Some(Box::new(Foreign { include: self.0, open: Vec::new() })),
         }
+    }
+}
+
+/// Microsoft's looks beside the source and then in the working folder, whichever file holds the `#include`. Only where
+/// that fails does this one look beside the files that led there.
+#[derive(Default)]
+struct Standard {
+    /// The folder of each open file, the source's first.
+    includers: Vec<PathBuf>,
+    files: FileIncludes,
+}
+
+impl IncludeHandler for Standard {
+    fn open(&mut self, request: &IncludeRequest<'_>) -> io::Result<IncludedFile<'_>> {
+        let (working, name) = (PathBuf::new(), request.name.replace('\\', "/"));
+        self.includers.truncate(request.depth);
+        self.includers.push(Path::new(&request.includer.replace('\\', "/")).parent().unwrap_or(&working).into());
+        let mut folders = [&self.includers[0], &working].into_iter().chain(self.includers[1..].iter().rev());
+        let path = folders.find_map(|folder| self.files.locate(&folder.join(&name))).ok_or(io::ErrorKind::NotFound)?;
+        Ok(IncludedFile::new(path.to_string_lossy(), fs::read(&path)?))
     }
 }
 
@@ -51,7 +72,7 @@ struct Foreign {
 
 impl Foreign {
     fn close_down_to(&mut self, depth: usize) {
-        for data in self.open.drain(depth..).rev() {
+        for data in self.open.drain(depth..).rev().filter(|data| !data.is_null()) {
             // SAFETY: the handler is live, and gave this pointer, which is closed only here.
             unsafe { ((**self.include).close)(self.include, data) };
         }

@@ -23,11 +23,14 @@ macro_rules! windows_abi {
 
 mod arguments;
 mod blob;
+mod colour;
 mod com;
 mod compile;
 mod flags;
 mod include;
 mod inspect;
 mod link;
+mod macros;
 mod reflect;
+mod results;
 mod unsupported;

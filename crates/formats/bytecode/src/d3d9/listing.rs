@@ -6,10 +6,10 @@ use hlslc_target::Capabilities;
 
 use super::{
     Constant, ConstantClass, ConstantMapping, ConstantTable, ConstantType, Declaration, Definition, Destination,
-    Instruction, Level9, Meaning, Opcode, Register, RegisterFile, RegisterSet, Relative, Shader, Slots, Source,
-    Version,
+    Instruction, Level9, Meaning, Opcode, Register, RegisterFile, RegisterSet, Relative, Shader, Source, Version,
 };
-use crate::{Lane, Swizzle, WriteMask};
+use crate::style::Style;
+use crate::{Lane, ReadError, Swizzle, WriteMask};
 
 const DEEPEST_INDENT: usize = 64;
 
@@ -26,34 +26,85 @@ impl Display for Version {
 
 impl Display for Shader {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        if let Some(table) = &self.constants {
-            write!(f, "{table}")?;
+        Styled { shader: self, style: &Style::default(), offsets: Offsets::default() }.fmt(f)
+    }
+}
+
+pub(crate) fn list(bytes: &[u8], style: &Style) -> std::result::Result<String, ReadError> {
+    let mut offsets = Offsets::default();
+    let shader = &Shader::read_observing(bytes, |opcode, offset| match opcode {
+        Opcode::Define | Opcode::DefineInteger | Opcode::DefineBoolean => offsets.definitions.push(offset),
+        Opcode::Declare => offsets.declarations.push(offset),
+        _ => offsets.instructions.push(offset),
+    })?;
+    Ok(Styled { shader, style, offsets }.to_string())
+}
+
+/// Of each statement, if the style shows them.
+#[derive(Default)]
+struct Offsets {
+    definitions: Vec<usize>,
+    declarations: Vec<usize>,
+    instructions: Vec<usize>,
+}
+
+struct Styled<'a> {
+    shader: &'a Shader,
+    style: &'a Style,
+    offsets: Offsets,
+}
+
+impl Display for Styled<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        let (Self { shader, style, offsets }, code) = (self, Code(self.shader.version));
+        if let (Some(constants), false) = (&shader.constants, style.only_code) {
+            constants.list(f, style)?;
         }
-        writeln!(f, "    {}", self.version)?;
-        self.definitions.iter().try_for_each(|it| definition(f, it))?;
-        let code = Code(self.version);
-        self.declarations.iter().try_for_each(|it| code.declaration(f, it))?;
-        let mut depth = 0_usize;
-        for instruction in &self.instructions {
+        writeln!(f, "    {}", shader.version)?;
+        let margin = |number, offsets: &[usize], index| style.margin(number, *offsets.get(index).unwrap_or(&0));
+        for (index, each) in shader.definitions.iter().enumerate() {
+            f.write_str(&margin(None, &offsets.definitions, index))?;
+            definition(f, each, style)?;
+        }
+        for (index, each) in shader.declarations.iter().enumerate() {
+            f.write_str(&margin(None, &offsets.declarations, index))?;
+            code.declaration(f, each)?;
+        }
+        // The number of an instruction is that of the arithmetic slots before it.
+        let (mut depth, mut texture, mut arithmetic) = (0_usize, 0, 0);
+        for (index, instruction) in shader.instructions.iter().enumerate() {
             depth = depth.saturating_sub(instruction.opcode.closes_block().into());
-            let sign = if instruction.is_coissued { '+' } else { ' ' };
+            let (sign, number) = if instruction.is_coissued { ('+', None) } else { (' ', Some(arithmetic as usize)) };
+            f.write_str(&margin(number, &offsets.instructions, index))?;
             write!(f, "  {sign} {:1$}", "", 2 * depth.min(DEEPEST_INDENT))?;
             code.instruction(f, instruction)?;
             depth += usize::from(instruction.opcode.opens_block());
+            let slots = if instruction.is_coissued { 0 } else { instruction.opcode.slots(shader.version) };
+            let sampling = sampling_slots(instruction.opcode, slots);
+            (texture, arithmetic) = (texture + sampling, arithmetic + slots - sampling);
         }
-        let Slots { texture, arithmetic } = Slots::of(self.version, &self.instructions);
         let total = texture + arithmetic;
         write!(f, "\n// approximately {total} instruction slot{} used", if total == 1 { "" } else { "s" })?;
         if texture > 0 { writeln!(f, " ({texture} texture, {arithmetic} arithmetic)") } else { writeln!(f) }
     }
 }
 
-fn definition(f: &mut Formatter<'_>, definition: &Definition) -> Result {
+/// How many of an instruction's slots fxc's listing calls texture slots. The limits of a profile count otherwise.
+fn sampling_slots(opcode: Opcode, slots: u32) -> u32 {
+    match opcode {
+        Opcode::TexGradient => slots.min(1),
+        _ if opcode.samples() => slots,
+        _ => 0,
+    }
+}
+
+fn definition(f: &mut Formatter<'_>, definition: &Definition, style: &Style) -> Result {
     let Definition { register, words } = definition;
     write!(f, "    {} {}{}", definition.opcode().name(), register.file.name(), register.number)?;
     match register.file {
         RegisterFile::Boolean => write!(f, ", {}", words[0] != 0)?,
         RegisterFile::Integer => words.iter().try_for_each(|&word| write!(f, ", {}", word as i32))?,
+        _ if style.hexadecimal_literals => words.iter().try_for_each(|word| write!(f, ", {word:#010x}"))?,
         _ => words.iter().try_for_each(|&word| write!(f, ", {}", float(word)))?,
     }
     writeln!(f)
@@ -147,9 +198,10 @@ impl Code {
     }
 }
 
-impl Display for ConstantTable {
-    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+impl ConstantTable {
+    fn list(&self, f: &mut Formatter<'_>, style: &Style) -> Result {
         writeln!(f, "//\n// Generated by {}", self.creator)?;
+        f.write_str(&style.comment)?;
         if self.constants.is_empty() {
             return Ok(());
         }
@@ -165,7 +217,7 @@ impl Display for ConstantTable {
             writeln!(f, "//   {name:width$} {}{register:<4} {count:4}", set.name())?;
         }
         writeln!(f, "//")?;
-        if self.constants.iter().any(|constant| constant.default.is_some()) {
+        if !style.hides_defaults && self.constants.iter().any(|constant| constant.default.is_some()) {
             writeln!(f, "//\n// Default values:\n//")?;
             by_register.iter().try_for_each(|constant| default_value(f, constant))?;
         }
@@ -202,8 +254,8 @@ fn default_value(f: &mut Formatter<'_>, constant: &Constant) -> Result {
     writeln!(f, "//")
 }
 
-impl Display for Level9 {
-    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+impl Level9 {
+    pub(crate) fn list(&self, f: &mut Formatter<'_>, style: &Style) -> Result {
         if self.constants.len() + self.loops.len() + self.conditions.len() > 0 {
             writeln!(f, "//\n// Constant buffer to DX9 shader constant mappings:")?;
         }
@@ -228,20 +280,27 @@ impl Display for Level9 {
             };
             writeln!(f, "// {target:<10} cb{:<5} {:9} {:9}  ({conversions})", it.buffer, it.row, it.count)?;
         }
+        if self.constants.len() + self.loops.len() + self.conditions.len() > 0 {
+            writeln!(f, "//")?;
+        }
         if !self.samplers.is_empty() {
             writeln!(f, "//\n// Sampler/Resource to DX9 shader sampler mappings:\n//")?;
             writeln!(f, "// Target Sampler Source Sampler  Source Resource")?;
             writeln!(f, "// -------------- --------------- ----------------")?;
         }
         for it in &self.samplers {
-            writeln!(f, "// s{:<13} s{:<14} t{}", it.target, it.sampler, it.texture)?;
+            writeln!(f, "// s{:<13} s{:<14} t{:<16}", it.target, it.sampler, it.texture)?;
+        }
+        if !self.samplers.is_empty() {
+            writeln!(f, "//")?;
         }
         if let Some(target) = self.position_offset {
             writeln!(f, "//\n// Runtime generated constant mappings:\n//")?;
             writeln!(f, "// Target Reg {:>50}\n// ---------- {:-<50}", "Constant Description", "")?;
-            writeln!(f, "// c{target:<9} {:>50}", "Vertex Shader position offset")?;
+            writeln!(f, "// c{target:<9} {:>50}\n//", "Vertex Shader position offset")?;
         }
-        let (program, prefix) = (self.shader.to_string(), if self.is_function { "    lib_4_0_" } else { "    " });
-        write!(f, "//\n//\n// Level9 shader bytecode:\n//\n{}", program.replacen("    ", prefix, 1))
+        let program = self.shader.to_bytes().and_then(|bytes| list(&bytes, style).ok()).unwrap_or_default();
+        let prefix = if self.is_function { "    lib_4_0_" } else { "    " };
+        write!(f, "//\n// Level9 shader bytecode:\n//\n{}", program.replacen("    ", prefix, 1))
     }
 }

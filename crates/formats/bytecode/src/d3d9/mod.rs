@@ -23,6 +23,7 @@ pub use instruction::{
     Relative, ResultFlags, Source, SourceModifier, TextureKind, Usage,
 };
 pub use level9::{ConstantMapping, Conversion, Level9, SamplerMapping, WordMapping};
+pub(crate) use listing::list;
 pub use opcode::{Opcode, OpcodeInfo, Reads};
 pub use shader::{Comment, Shader};
 pub use validate::{DependentReads, Fault, GRADIENT_IN_DYNAMIC_FLOW, Limit, MODEL_2_SWIZZLES, Slots, validate};

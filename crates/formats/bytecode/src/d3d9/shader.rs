@@ -44,15 +44,23 @@ impl Shader {
     }
 
     pub fn read(bytes: &[u8]) -> Result<Self> {
+        Self::read_observing(bytes, |_, _| {})
+    }
+
+    /// Tells the opcode and the offset of each statement.
+    pub(super) fn read_observing(bytes: &[u8], mut observe: impl FnMut(Opcode, usize)) -> Result<Self> {
         let mut tokens = Cursor::new(bytes, "the shader");
         let version = tokens.word().ok().and_then(Version::from_token).ok_or(ReadError::NotBytecode)?;
         let (mut shader, mut reader) = (Self::new(version), Reader { version, tokens });
         loop {
-            let token = reader.tokens.word()?;
+            let (offset, token) = (reader.tokens.offset(), reader.tokens.word()?);
             match OPCODE.get(token) {
                 END => return Ok(shader),
                 COMMENT => shader.read_comment(reader.tokens.bytes(4 * COMMENT_LENGTH.get(token))?)?,
-                number => shader.read_statement(&mut reader, known(number)?, token)?,
+                number => {
+                    observe(known(number)?, offset);
+                    shader.read_statement(&mut reader, known(number)?, token)?;
+                }
             }
         }
     }

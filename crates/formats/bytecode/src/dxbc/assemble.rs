@@ -58,7 +58,7 @@ pub fn assemble(placement: &Placement<'_>, code: &Code, metadata: Metadata<'_>) 
     // A Direct3D 10 runtime must not find code that it cannot run.
     let is_extended = profile.model >= Model::V5_0
         || profile.stage == Stage::Compute
-        || features.contains(Features::RAW_AND_STRUCTURED_BUFFERS);
+        || features.intersects(Features::RAW_AND_STRUCTURED_BUFFERS | Features::MINIMUM_PRECISION);
     container.chunk(if is_extended { Tag::EXTENDED_CODE } else { Tag::CODE }, |out| _ = out.words(&code.tokens));
     if !features.is_empty() {
         container.chunk(Tag::FEATURES, |out| _ = out.words(&[features.bits(), 0]));

@@ -128,7 +128,10 @@ impl Classes {
 /// The tables of the listing.
 impl Display for Classes {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(f, "// Available Class Types:\n//\n// Name                             ID CB Stride Texture Sampler")?;
+        writeln!(
+            f,
+            "//\n// Available Class Types:\n//\n// Name                             ID CB Stride Texture Sampler"
+        )?;
         writeln!(f, "// ------------------------------ ---- --------- ------- -------")?;
         for (id, Class { name, registers, textures, samplers }) in self.classes.iter().enumerate() {
             writeln!(f, "// {name:<30} {id:>4} {registers:>9} {textures:>7} {samplers:>7}")?;

@@ -97,7 +97,12 @@ fn obey(cx: &mut Preprocessor, token: Token) -> Parsed<bool> {
             cx.charge(1, token.location)?;
         }
         TokenKind::UnclosedComment => cx.complain(message::unclosed_comment(token.location)),
-        TokenKind::End => return Ok(directive::leave_file(cx)),
+        TokenKind::End => {
+            if !cx.lexer.rest(cx.sources.map.text()).is_empty() {
+                cx.sources.first_cut.get_or_insert(token.location);
+            }
+            return Ok(directive::leave_file(cx));
+        }
         _ => return Ok(false),
     }
     Ok(true)

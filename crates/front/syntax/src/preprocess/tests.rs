@@ -208,4 +208,5 @@ fn arguments_are_expanded_before_they_are_quoted() {
 #[test]
 fn a_nul_ends_the_source() {
     check("before\0after", expect!["before"]);
+    check("// \0\n/* \0 */\n#if 0\n\0\n#endif\n#define A 1 \0 2\nA b", expect!["1 b"]);
 }

@@ -35,3 +35,14 @@ fn private_data_comes_back_as_it_went_in() {
     assert_eq!(read(&folder, "copy"), b"seven b");
     assert_eq!(run(folder.path(), "/dumpbin plain /getprivate copy").0, 1);
 }
+
+#[test]
+fn a_template_aligns_the_views_of_two_shaders() {
+    let source = |name| format!("RWBuffer<uint> {name}; [numthreads(1, 1, 1)] void main() {{ {name}[0] = 1; }}");
+    let folder = folder(&[("a", &source("first")), ("b", &source("second"))]);
+    succeed(folder.path(), "/T cs_5_0 a /mergeUAVs /Fo a.o");
+    succeed(folder.path(), "/T cs_5_0 b /mergeUAVs /shtemplate a.o /Fo b.o");
+    let listing = succeed(folder.path(), "/T cs_5_0 a /matchUAVs /shtemplate b.o");
+    assert!(listing.contains("u1      1  [unused]") && listing.contains("store_uav_typed u0"), "{listing}");
+    assert!(run(folder.path(), "/T cs_5_0 b /matchUAVs /shtemplate a.o").2.contains("error X3700"));
+}

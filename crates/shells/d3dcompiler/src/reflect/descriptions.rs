@@ -50,7 +50,7 @@ pub fn shader(shader: &Shader, reflection: &dxbc::Reflection, storage: &mut Stor
     let count = |rows: &Option<Vec<SignatureElement>>| rows.as_ref().map_or(0, Vec::len) as u32;
     ShaderDescription {
         version: stage << 16 | u32::from(profile.model.major) << 4 | u32::from(profile.model.minor),
-        creator: storage.text(&reflection.creator),
+        creator: if shader.reflection.is_some() { storage.text(&reflection.creator) } else { Text::NULL },
         flags: reflection.flags,
         buffers: reflection.buffers.len() as u32,
         bindings: reflection.resources.len() as u32,

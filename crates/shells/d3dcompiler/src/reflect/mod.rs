@@ -22,6 +22,7 @@ use self::strings::Storage;
 use self::types::Type;
 use crate::arguments::{Out, Text, bytes};
 use crate::com::{self, Class, Guid, Method, Object, Status, methods};
+use crate::inspect::require_container;
 
 /// The interfaces, oldest first.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,8 +71,9 @@ impl Class for Shader {
         least_feature_level, thread_group, required_features,
     ];
 
+    /// As in Microsoft's, the structs keep the length of the edition that the object was made for.
     fn implements(&self, interface: &Guid) -> bool {
-        Edition::of(interface) == Some(self.edition)
+        Edition::of(interface).is_some_and(|it| (it == Edition::Early11) == (self.edition == Edition::Early11))
     }
 }
 
@@ -130,9 +132,14 @@ windows_abi! {
     pub fn reflect(data: *const c_void, size: usize, interface: Option<&Guid>, result: Out<*mut Reflection>) -> Status {
         // SAFETY: the arguments are as documented.
         let bytes = unsafe { bytes(data, size) };
+        if result.is_null() {
+            return Status::FAIL;
+        }
         result.make(|| {
-            let edition = interface.and_then(Edition::of).ok_or(Status::NO_INTERFACE)?;
-            Shader::new(bytes, edition).map(Object::create).ok_or(Status::INVALID_CALL)
+            require_container(bytes)?;
+            Container::read(bytes).or(Err(Status::FAIL))?.code().or(Err(Status::INVALID_ARGUMENT))?;
+            let edition = interface.and_then(Edition::of).ok_or(Status::INVALID_ARGUMENT)?;
+            Shader::new(bytes, edition).map(Object::create).ok_or(Status::FAIL)
         })
     }
 

@@ -66,10 +66,6 @@ impl Type {
         self.shape.as_ref()?.base.as_ref()
     }
 
-    fn pointee(&self) -> Option<&Self> {
-        self.shape.as_ref()?.pointee.as_ref()
-    }
-
     /// Itself, then its bases.
     fn lineage(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |ty| ty.base())
@@ -82,7 +78,7 @@ impl Type {
     /// The answer to a question about two types.
     fn relation(&self, other: Option<&Self>, holds: impl FnOnce(&Self) -> bool) -> Status {
         match other {
-            Some(other) if self.shape.is_none() || other.shape.is_none() => Status::FAIL,
+            _ if self.shape.is_none() => Status::FAIL,
             Some(other) if holds(other) => Status::OK,
             Some(_) => Status::FALSE,
             None => Status::FAIL,
@@ -138,6 +134,10 @@ windows_abi! {
     }
 
     fn member_name(this: &Type, index: u32) -> Text {
+        if this.shape.is_none() {
+            // SAFETY: the string is static.
+            return unsafe { Text::of(c"$Invalid") };
+        }
         this.members().get(index as usize).map_or(Text::NULL, |&(name, _)| name)
     }
 
@@ -146,11 +146,11 @@ windows_abi! {
     }
 
     fn pointee(this: &Type) -> Option<&Type> {
-        this.pointee()
+        this.shape.as_ref().map_or(Some(this), |shape| shape.pointee.as_ref())
     }
 
     fn base(this: &Type) -> Option<&Type> {
-        this.base()
+        if this.shape.is_none() { Some(this) } else { this.base() }
     }
 
     fn interface_count(this: &Type) -> u32 {
@@ -167,6 +167,6 @@ windows_abi! {
 
     fn implements(this: &Type, other: Option<&Type>) -> Status {
         let mut interfaces = this.lineage().flat_map(Type::interfaces);
-        this.relation(other, |other| interfaces.any(|it| it.is(other.pointee().unwrap_or(other))))
+        this.relation(other, |other| interfaces.any(|it| it.is(other)))
     }
 }

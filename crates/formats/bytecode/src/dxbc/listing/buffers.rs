@@ -8,7 +8,7 @@ use crate::dxbc::Reflection;
 use crate::dxbc::reflection::SCALARS;
 
 /// The column at which offsets are shown.
-const NOTE_COLUMN: usize = 39;
+const NOTE_COLUMN: usize = 40;
 /// Structs that share members can describe exponentially many. The listing stops naming them here.
 const MOST_MEMBERS: usize = 1 << 16;
 
@@ -20,7 +20,10 @@ pub fn definitions(f: &mut Formatter<'_>, reflection: &Reflection) -> fmt::Resul
     let mut lister = Lister { f, reflection, members_left: MOST_MEMBERS };
     for buffer in &reflection.buffers {
         writeln!(lister.f, "// {} {}\n// {{\n//", buffer.kind.name(), buffer.name)?;
-        buffer.layout.variables.iter().zip(&buffer.used).try_for_each(|(it, &is_used)| lister.variable(it, is_used))?;
+        for (position, (variable, &is_used)) in buffer.layout.variables.iter().zip(&buffer.used).enumerate() {
+            lister.separate(position, variable.ty, 0)?;
+            lister.variable(variable, is_used)?;
+        }
         writeln!(lister.f, "//\n// }}\n//")?;
     }
     writeln!(f, "//")
@@ -33,6 +36,14 @@ struct Lister<'a, 'f> {
 }
 
 impl Lister<'_, '_> {
+    /// An empty line stands before a struct, unless that comes first.
+    fn separate(&mut self, position: usize, id: TypeId, depth: usize) -> fmt::Result {
+        if position > 0 && has_members(&self.reflection.types[id]) {
+            writeln!(self.f, "//   {:1$}", "", 4 * depth)?;
+        }
+        Ok(())
+    }
+
     fn variable(&mut self, variable: &Variable, is_used: bool) -> fmt::Result {
         self.declaration(variable.ty, &variable.name, variable.offset, 0)?;
         writeln!(self.f, " Size: {:5}{}", variable.size, if is_used { "" } else { " [unused]" })?;
@@ -48,11 +59,12 @@ impl Lister<'_, '_> {
     fn declaration(&mut self, id: TypeId, name: &str, offset: u32, depth: usize) -> fmt::Result {
         let ty = &self.reflection.types[id];
         let margin = format!("//   {:1$}", "", 4 * depth);
-        let start = if matches!(ty.class, TypeClass::Struct | TypeClass::InterfaceClass) {
+        let start = if has_members(ty) {
             writeln!(self.f, "{}\n{margin}{{\n{margin}    ", format!("{margin}struct {}", ty.name).trim_end())?;
-            for member in &ty.members {
+            for (position, member) in ty.members.iter().enumerate() {
                 let Some(left) = self.members_left.checked_sub(1) else { break };
                 self.members_left = left;
+                self.separate(position, member.ty, depth + 1)?;
                 self.declaration(member.ty, &member.name, offset.wrapping_add(member.offset), depth + 1)?;
                 writeln!(self.f)?;
             }
@@ -61,9 +73,13 @@ impl Lister<'_, '_> {
         } else {
             type_name(ty)
         };
-        let length = if ty.elements == 0 { String::new() } else { format!("[{}]", ty.elements) };
+        let length = if ty.elements <= 1 { String::new() } else { format!("[{}]", ty.elements) };
         write!(self.f, "{:NOTE_COLUMN$}// Offset: {offset:4}", format!("{margin}{start} {name}{length};"))
     }
+}
+
+fn has_members(ty: &Type) -> bool {
+    matches!(ty.class, TypeClass::Struct | TypeClass::InterfaceClass)
 }
 
 /// How HLSL spells a type that is no struct.

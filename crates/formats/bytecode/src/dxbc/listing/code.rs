@@ -50,9 +50,17 @@ fn instruction(f: &mut Formatter<'_>, instruction: &Instruction, model: Model) -
     f.write_str(" ")?;
     let info = instruction.operation.opcode.info();
     let types = info.destinations.iter().chain(info.sources);
+    let result = instruction.operands.iter().zip(info.destinations).find(|(it, _)| it.kind != RegisterKind::Null);
     for (position, (operand, &ty)) in instruction.operands.iter().zip(types).enumerate() {
         f.write_str(if position == 0 { "" } else { ", " })?;
-        Spelled { operand, ty, model }.fmt(f)?;
+        let is_value = !matches!(operand.kind, RegisterKind::Resource | RegisterKind::Sampler | RegisterKind::View);
+        let computed_in = match result {
+            Some((result, &result_type)) if position >= info.destinations.len() && is_value && ty == result_type => {
+                result.precision
+            }
+            _ => operand.precision,
+        };
+        Spelled { operand, ty, model, computed_in }.fmt(f)?;
     }
     if let Control::CallSite(site) = instruction.operation.control { write!(f, "[{site}]") } else { Ok(()) }
 }
@@ -62,6 +70,9 @@ fn mnemonic(f: &mut Formatter<'_>, operation: &Operation) -> fmt::Result {
     let has_offset = operation.texel_offset != [0; 3];
     f.write_str(if has_offset { "_aoffimmi" } else { "" })?;
     f.write_str(if operation.resource.is_some() { "_indexable" } else { "" })?;
+    if operation.resource.is_some() {
+        precise(f, operation)?;
+    }
     if has_offset {
         let [u, v, w] = operation.texel_offset;
         write!(f, "({u},{v},{w})")?;
@@ -77,6 +88,10 @@ fn mnemonic(f: &mut Formatter<'_>, operation: &Operation) -> fmt::Result {
         Control::None | Control::CallSite(_) => {}
     }
     f.write_str(if operation.saturate { "_sat" } else { "" })?;
+    if operation.resource.is_none() { precise(f, operation) } else { Ok(()) }
+}
+
+fn precise(f: &mut Formatter<'_>, operation: &Operation) -> fmt::Result {
     match operation.precise {
         WriteMask::NONE => Ok(()),
         WriteMask::ALL => f.write_str(" [precise]"),
@@ -89,7 +104,7 @@ fn lane_types(form: ResourceForm) -> String {
 }
 
 fn declaration(f: &mut Formatter<'_>, declaration: &Declaration, model: Model) -> fmt::Result {
-    let spelled = |operand| Spelled { operand, ty: OperandType::Untyped, model };
+    let spelled = |operand| Spelled::new(operand, OperandType::Untyped, model);
     let bound = |kind, range: &RegisterRange| registers_of(file_name(kind, model), *range, model);
     let space = |it: &RegisterRange| if model >= Model::V5_1 { format!(", space={}", it.space) } else { String::new() };
     let list = |prefix, ids: &[u32]| ids.iter().map(|id| format!("{prefix}{id}")).collect::<Vec<_>>().join(", ");

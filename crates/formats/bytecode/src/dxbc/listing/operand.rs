@@ -11,6 +11,14 @@ pub struct Spelled<'a> {
     pub operand: &'a Operand,
     pub ty: OperandType,
     pub model: Model,
+    /// What the instruction converts it to.
+    pub computed_in: Precision,
+}
+
+impl<'a> Spelled<'a> {
+    pub fn new(operand: &'a Operand, ty: OperandType, model: Model) -> Self {
+        Self { operand, ty, model, computed_in: operand.precision }
+    }
 }
 
 impl Display for Spelled<'_> {
@@ -25,7 +33,10 @@ impl Display for Spelled<'_> {
         if matches!(operand.modifier, Modifier::Absolute | Modifier::NegatedAbsolute) {
             f.write_str("|")?;
         }
-        if operand.precision != Precision::Full {
+        let name = |precision: Precision| if precision == Precision::Full { "def32" } else { precision.name() };
+        if operand.precision != self.computed_in {
+            write!(f, " {{{} as {}}}", name(operand.precision), name(self.computed_in))?;
+        } else if operand.precision != Precision::Full {
             write!(f, " {{{}}}", operand.precision.name())?;
         }
         if operand.non_uniform { f.write_str(" { nonuniform }") } else { Ok(()) }
@@ -58,7 +69,7 @@ fn register(f: &mut Formatter<'_>, operand: &Operand, model: Model) -> fmt::Resu
             None if position == 0 && has_number => write!(f, "{offset}")?,
             None => write!(f, "[{offset}]")?,
             Some(relative) => {
-                write!(f, "[{} + {offset}]", Spelled { operand: &relative.operand(), ty: OperandType::Uint, model })?;
+                write!(f, "[{} + {offset}]", Spelled::new(&relative.operand(), OperandType::Uint, model))?;
             }
         }
     }

@@ -9,7 +9,7 @@ use hlslc_interface::{
 use hlslc_target::{Model, Stage};
 
 use super::operand::file_name;
-use crate::dxbc::{BindingDefinition, RegisterKind, Shader, Statistic};
+use crate::dxbc::{BindingDefinition, Features, RegisterKind, Shader, Statistic};
 use crate::{Lane, WriteMask};
 
 /// The rows that are known by their semantic: how the table shows their register and their system value.
@@ -19,16 +19,23 @@ const NAMED_ROWS: [(&str, &str, &str); 7] = [
     ("SV_DepthGreaterEqual", "oDepthGE", "DEPTHGE"),
     ("SV_DepthLessEqual", "oDepthLE", "DEPTHLE"),
     ("SV_Coverage", "oMask", "COVERAGE"),
-    ("SV_StencilRef", "oStencilRef", "STENCILREF"),
+    ("SV_StencilRef", "   oStencilRef", "STENCILREF"),
     ("SV_PrimitiveID", "primID", "PRIMID"),
 ];
 
 pub fn features(f: &mut Formatter<'_>, shader: &Shader) -> fmt::Result {
-    if shader.features.is_empty() {
+    // Early depth-stencil is a global flag of the code, which fxc lists in the place of raw and structured buffers.
+    let (before, after) = (
+        shader.features & Features::DOUBLES,
+        shader.features - Features::DOUBLES - Features::RAW_AND_STRUCTURED_BUFFERS,
+    );
+    let early: &[_] = if shader.properties().early_depth_stencil { &["Early depth-stencil"] } else { &[] };
+    let names = [&before.names(), early, &after.names()].concat();
+    if names.is_empty() {
         return Ok(());
     }
     writeln!(f, "// Note: shader requires additional functionality:")?;
-    shader.features.names().iter().try_for_each(|name| writeln!(f, "//       {name}"))?;
+    names.iter().try_for_each(|name| writeln!(f, "//       {name}"))?;
     writeln!(f, "//\n//")
 }
 
@@ -50,7 +57,8 @@ pub fn bindings(f: &mut Formatter<'_>, resources: &[BindingDefinition], model: M
         let space = if resource.space == 0 { String::new() } else { format!(",space{}", resource.space) };
         let bind = format!("{}{}{space}", file.name(), binding.register);
         let count = resource.extent.count().map_or("unbounded".to_owned(), |count| count.to_string());
-        row(f, [&resource.name, kind(resource), &format(resource), &dimension, &id, &bind, &count], " ")?;
+        let end = if usage.is_idle { "  [unused]" } else { " " };
+        row(f, [&resource.name, kind(resource), &format(resource), &dimension, &id, &bind, &count], end)?;
     }
     writeln!(f, "//\n//")
 }

@@ -16,7 +16,7 @@ numbered! {
         Resource = 7 "t",
         ConstantBuffer = 8 "cb",
         ImmediateConstantBuffer = 9 "icb",
-        Label = 10 "l",
+        Label = 10 "label",
         PrimitiveId = 11 "vPrim",
         Depth = 12 "oDepth",
         Null = 13 "null",

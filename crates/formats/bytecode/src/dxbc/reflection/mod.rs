@@ -79,6 +79,7 @@ const MARK_5_0: u32 = u32::from_le_bytes(*b"RD11");
 const PLACED: u32 = 1;
 const COMPARISON_SAMPLER: u32 = 2;
 const VARIABLE_USED: u32 = 2;
+const UNUSED: u32 = 0x10;
 /// The flags of a texture hold its components, less one, from this bit on.
 const COMPONENTS_SHIFT: u32 = 2;
 

@@ -14,7 +14,7 @@ use hlslc_target::Model;
 
 use super::{
     BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, MARK_5_0, NO_OBJECTS, PLACED, RecordWords,
-    SCALARS, VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
+    SCALARS, UNUSED, VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
 };
 
 /// What the chunk holds. A resource has no `buffer` here: a buffer has the name of its resource.
@@ -31,7 +31,7 @@ pub struct Reflection {
 #[derive(Clone, Debug, PartialEq)]
 pub struct BindingDefinition {
     pub resource: Resource,
-    /// Only the counter is recorded.
+    /// Only the counter and idleness are recorded.
     usage: Usage,
     pub binding: Binding,
 }
@@ -111,7 +111,8 @@ impl Reader<'_> {
         resource.flags.set(ResourceFlags::COMPARISON, flags & COMPARISON_SAMPLER != 0);
         resource.requested_register = if flags & PLACED == 0 { None } else { Some(register) };
         resource.space = space;
-        let usage = Usage { has_counter: number == VIEW_WITH_COUNTER, ..Usage::default() };
+        let usage =
+            Usage { has_counter: number == VIEW_WITH_COUNTER, is_idle: flags & UNUSED != 0, ..Usage::default() };
         let binding = Binding { register, range: if model >= Model::V5_1 { range } else { register } };
         Ok(BindingDefinition { resource, usage, binding })
     }

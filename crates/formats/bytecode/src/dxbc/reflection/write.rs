@@ -14,17 +14,19 @@ use smallvec::SmallVec;
 
 use super::{
     BINDING_KINDS, BufferKind, COMPARISON_SAMPLER, COMPONENTS_SHIFT, MARK_5_0, NO_OBJECTS, NOT_APPLICABLE, PLACED,
-    RecordWords, SCALARS, STAGES, VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
+    RecordWords, SCALARS, STAGES, UNUSED, VARIABLE_USED, VIEW_WITH_COUNTER, words_per_component,
 };
 use crate::dxbc::bound::listed;
 
 const MARK_5_1: u32 = 0x2544_1313;
+/// Where the flags are in a [`binding_record`].
+const FLAGS_WORD: usize = 7;
 
 /// `flags` are those given to `D3DCompile`.
 pub fn write(out: &mut Block<'_>, placement: &Placement<'_>, flags: u32, creator: &str) {
     let (interface, model) = (placement.interface, placement.interface.profile.model);
     let words = RecordWords::of(model_of_records(interface));
-    let (types, objects) = (IdVec::filled(interface.types.len(), 0), objects_of_structs(placement));
+    let (types, objects) = (IdVec::filled(interface.types.len(), [0; 2]), objects_of_structs(placement));
     let mut writer = Writer { out, interface, placement, words, types, objects };
     writer.reserve(words.header, 1);
     let (binding_count, bindings, mut buffers) = writer.bindings();
@@ -100,8 +102,8 @@ struct Writer<'a, 'out> {
     interface: &'a Interface,
     placement: &'a Placement<'a>,
     words: RecordWords,
-    /// Where each type is written, or 0.
-    types: IdVec<TypeId, u32>,
+    /// Where each type is written, or 0: as itself, and as a base.
+    types: IdVec<TypeId, [u32; 2]>,
     objects: BTreeMap<&'a str, [u32; 4]>,
 }
 
@@ -124,7 +126,12 @@ impl<'a> Writer<'a, '_> {
             } else {
                 (self.out.text(&bound.resource.name), bound.usage.span(bound.resource, model))
             };
-            let record = binding_record(name, bound, count);
+            let mut record = binding_record(name, bound, count);
+            // From 5.1 on, fxc marks only a `cbuffer` or a `tbuffer` as placed.
+            let is_block = matches!(bound.resource.kind, ResourceKind::ConstantBuffer | ResourceKind::TextureBuffer);
+            if model >= Model::V5_1 && (!is_block || bound.resource.flags.contains(ResourceFlags::TEMPLATE)) {
+                record[FLAGS_WORD] &= !PLACED;
+            }
             self.out.set(start + bytes(self.words.binding * position), &record[..self.words.binding]);
             buffers.extend(self.named_buffer(bound, name));
         }
@@ -193,28 +200,35 @@ impl<'a> Writer<'a, '_> {
 
     /// Where the base is, how many interfaces there are, and where their list is.
     fn relatives(&mut self, relatives: &Relatives) -> [u32; 3] {
-        let base = relatives.base.map_or(0, |base| self.ty(base));
+        let base = relatives.base.map_or(0, |base| self.record(base, true));
         let interfaces: Vec<u32> = relatives.interfaces.iter().map(|&interface| self.ty(interface)).collect();
         [base, interfaces.len() as u32, if interfaces.is_empty() { 0 } else { self.out.words(&interfaces) }]
     }
 
     fn ty(&mut self, id: TypeId) -> u32 {
-        if self.types[id] != 0 {
-            return self.types[id];
+        self.record(id, false)
+    }
+
+    /// Types are compared by their records, and fxc writes a base apart from the type of a variable.
+    fn record(&mut self, id: TypeId, is_base: bool) -> u32 {
+        if let at @ 1.. = self.types[id][usize::from(is_base)] {
+            return at;
         }
         let (ty, is_extended) = (&self.interface.types[id], model_of_records(self.interface) >= Model::V5_0);
         let name = if is_extended { self.out.text(&ty.name) } else { 0 };
         let mut members = Vec::with_capacity(self.words.member * ty.members.len());
-        for member in &ty.members {
-            members.extend([self.out.text(&member.name), self.ty(member.ty), member.offset]);
+        for (position, member) in ty.members.iter().enumerate() {
+            let holds_base = position == 0 && ty.relatives.base.is_some();
+            members.extend([self.out.text(&member.name), self.record(member.ty, holds_base), member.offset]);
         }
         let members = if members.is_empty() { 0 } else { self.out.words(&members) };
         let [base, interface_count, interfaces] = if is_extended { self.relatives(&ty.relatives) } else { [0; 3] };
         let kind = pair(ty.class.number(), scalar_number(ty.scalar));
         let (shape, counts) = (pair(ty.rows, ty.columns), pair(ty.elements, ty.members.len() as u32));
         let record = [kind, shape, counts, members, 0, base, interface_count, interfaces, name];
-        self.types[id] = self.out.words(&record[..self.words.ty]);
-        self.types[id]
+        let at = self.out.words(&record[..self.words.ty]);
+        self.types[id][usize::from(is_base)] = at;
+        at
     }
 }
 
@@ -253,6 +267,7 @@ pub fn binding_record(name: u32, Bound { resource, usage, binding }: Bound<'_>, 
         << COMPONENTS_SHIFT;
     flags |= if resource.requested_register.is_some() { PLACED } else { 0 };
     flags |= if resource.flags.contains(ResourceFlags::COMPARISON) { COMPARISON_SAMPLER } else { 0 };
+    flags |= if usage.is_idle { UNUSED } else { 0 };
     let unbounded = if resource.kind == ResourceKind::ConstantBuffer { u32::MAX } else { 0 };
     let (return_type, dimension, count) =
         (return_type.number(), resource.dimension.number(), count.unwrap_or(unbounded));
