@@ -11,6 +11,9 @@ use hlslc_target::{Capabilities, Profile};
 
 use crate::instance::Instance;
 
+/// Of the shader, and of all its calls' functions together, in instructions of the IR.
+pub const MOST_SIZE: usize = 1 << 21;
+
 pub struct Callee<'a> {
     pub instance: &'a Instance,
     pub function: &'a LibraryFunction,
@@ -45,6 +48,14 @@ impl<'a> Callee<'a> {
 
     pub fn name(&self) -> &str {
         self.function.prototype().name()
+    }
+
+    /// Adds its size to that of the calls before it, as each holds its own copy. A word of a table counts as one.
+    pub fn count(&self, size: &mut usize) -> Result<(), Diagnostic> {
+        let function = &self.module.bodies[0].function;
+        let tables = function.storage.arrays.iter().filter_map(|array| array.table.as_deref());
+        *size += function.size() + tables.map(<[u32]>::len).sum::<usize>();
+        if *size > MOST_SIZE { Err(message::endless_or_huge(Location::NONE, self.name())) } else { Ok(()) }
     }
 
     /// Puts the Direct3D 9 program for a level 9 profile in place of the other. The interface stays.

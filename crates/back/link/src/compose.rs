@@ -9,13 +9,10 @@ use hlslc_ir::{Builder, Function, Op, Type, Value, VaryingComponent, check_carri
 use hlslc_opt::Options;
 use hlslc_target::Target;
 
-use crate::callee::Callee;
+use crate::callee::{Callee, MOST_SIZE};
 use crate::graph::{Graph, Node, NodeId, Role};
 use crate::inline::{LANES, Register, inline, value_type};
 use crate::resources::Relocations;
-
-/// Of the shader, in instructions of the IR.
-const MOST_SIZE: usize = 1 << 21;
 
 /// `callees` has an entry for each call, in order.
 pub fn compose(

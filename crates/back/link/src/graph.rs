@@ -132,11 +132,10 @@ impl Graph {
         let mut prototype = Prototype::default();
         prototype.push(Parameter::default(), false, false);
         for (index, parameter) in parameters.into_iter().enumerate() {
-            let Some((semantic, number)) =
-                parameter.semantic.as_deref().map(split_semantic).filter(|it| !it.0.is_empty())
-            else {
+            let (semantic, number) = split_semantic(parameter.semantic.as_deref().unwrap_or(""));
+            if semantic.is_empty() {
                 return Err(message::no_semantic(NOWHERE, index));
-            };
+            }
             if !parameter.has_valid_type() {
                 return Err(message::invalid_signature_type(NOWHERE, index));
             }

@@ -2,8 +2,11 @@
 
 use std::mem::swap;
 
+use hlslc_base::id::IdVec;
 use hlslc_interface::{ComponentType, RegisterClass, Signature, Varying};
-use hlslc_ir::{Access, ArrayId, Builder, Instruction, Label, Liveness, Module, Op, Region, Slot, Slots, Type, Value};
+use hlslc_ir::{
+    Access, Array, ArrayId, Builder, Instruction, Label, Liveness, Module, Op, Region, Slot, Slots, Type, Value,
+};
 use hlslc_opt::{Options, Rebuilder, Rewrite, Subject};
 use hlslc_target::Target;
 
@@ -24,15 +27,14 @@ pub fn inline(
     let function = &module.bodies[0].function;
     let liveness = &Liveness::of(function);
     let mut rebuilder = Rebuilder::new(Subject { function, liveness, options });
-    let first_array = builder.storage.arrays.len();
-    function.storage.arrays.iter().for_each(|array| _ = builder.storage_mut().arrays.push(array.clone()));
+    let arrays = function.storage.arrays.iter().map(|array| add_array(builder, array)).collect();
     swap(builder, &mut rebuilder.builder);
 
     let rows = module.interface.varyings(Signature::Output);
     let undefined = |row| [rebuilder.builder.undefined(value_type(row, options.target)); LANES];
     let outputs: Vec<Slot> = rows.iter().map(undefined).map(|lanes| rebuilder.slots.allocate(lanes)).collect();
     let end = rebuilder.slots.begin_scope(&mut rebuilder.builder);
-    let mut call = Call { relocations, arguments, outputs: &outputs, first_array, end };
+    let mut call = Call { relocations, arguments, outputs: &outputs, arrays, end };
     liveness
         .values()
         .filter(|&value| function[value].is_free())
@@ -42,6 +44,13 @@ pub fn inline(
 
     swap(builder, &mut rebuilder.builder);
     outputs.into_iter().map(|first| lanes(&rebuilder.slots, first)).collect()
+}
+
+/// Calls share their tables, as a shader has little room for those.
+fn add_array(builder: &mut Builder, array: &Array) -> ArrayId {
+    let is_same = |it: &Array| array.table.is_some() && it.columns == array.columns && it.table == array.table;
+    let earlier = builder.storage.arrays.iter().position(is_same).map(ArrayId::new);
+    earlier.unwrap_or_else(|| builder.storage_mut().arrays.push(array.clone()))
 }
 
 fn lanes(slots: &Slots, first: Slot) -> Register {
@@ -57,8 +66,8 @@ struct Call<'a> {
     relocations: &'a Relocations,
     arguments: &'a [Register],
     outputs: &'a [Slot],
-    /// Where the function's arrays start among the shader's.
-    first_array: usize,
+    /// The shader's array for each of the function's.
+    arrays: IdVec<ArrayId, ArrayId>,
     end: Label,
 }
 
@@ -79,7 +88,8 @@ impl Rewrite for Call<'_> {
         let (old, instruction) = (rebuilder.old, rebuilder.old[value]);
         let relocation = |object: Value| self.relocations[old[object].resource()];
         let is_view = |object| {
-            rebuilder.subject.options.interface.resources[relocation(object).0].kind.class() == RegisterClass::View
+            rebuilder.subject.options.interface.resources[relocation(object).resource].kind.class()
+                == RegisterClass::View
         };
         let copy = match instruction.op {
             Op::Input => {
@@ -94,11 +104,9 @@ impl Rewrite for Call<'_> {
             Op::LoadBuffer if is_view(old.operand(value, 0)) => {
                 Instruction::new(Op::LoadMemory, instruction.ty).with_word(instruction.word())
             }
-            Op::Object => instruction.with_resource(relocation(value).0),
-            Op::Uniform => instruction.with_word(instruction.word() + relocation(old.operand(value, 0)).1),
-            Op::LoadArray | Op::LoadTable | Op::StoreArray => {
-                instruction.with_array(ArrayId::new(self.first_array + instruction.array().index()))
-            }
+            Op::Object => instruction.with_resource(relocation(value).resource),
+            Op::Uniform => instruction.with_word(instruction.word() + relocation(old.operand(value, 0)).word),
+            Op::LoadArray | Op::LoadTable | Op::StoreArray => instruction.with_array(self.arrays[instruction.array()]),
             _ => instruction,
         };
         rebuilder.copy_as(value, copy);

@@ -7,7 +7,7 @@ use hlslc_d3d9::{STEPS, Unit};
 use hlslc_diagnostics::message::library as message;
 use hlslc_diagnostics::{Diagnostic, Severity};
 use hlslc_interface::{Interface, Placement};
-use hlslc_ir::{Body, Function, Hint, Liveness, Module, Op, Phase, Rules};
+use hlslc_ir::{Body, Function, Hint, Liveness, Module, Op, Phase, Rules, Value};
 use hlslc_opt::{Options, Step};
 use hlslc_target::{Capabilities, Gradients, Model, Profile, Stage, Target, Variant};
 
@@ -46,8 +46,7 @@ pub fn link(
     // The functions have been checked for gradients already.
     let target = Target { gradients: Gradients::Unchecked, ..Target::dxbc(profile) };
     let (function, liveness) = optimised(graph, &callees, &interface, &target, &[])?;
-    let needs_pixels = |op: Op| op.is_gradient() || op == Op::Discard;
-    if profile.stage != Stage::Pixel && liveness.values().any(|value| needs_pixels(function[value].op)) {
+    if profile.stage != Stage::Pixel && liveness.values().any(|value| needs_pixels(&function, value)) {
         return Err(message::needs_pixel_shader(Location::NONE, profile));
     }
 
@@ -68,6 +67,13 @@ pub fn link(
     Ok(container.to_bytes())
 }
 
+fn needs_pixels(function: &Function, value: Value) -> bool {
+    match function[value].op {
+        Op::SampleCount | Op::SamplePosition => function.access(value).resource.is_none(),
+        op => op.is_gradient() || op == Op::Discard,
+    }
+}
+
 /// Finds the function of each call, and the interface of the whole.
 fn resolve<'a>(
     graph: &Graph,
@@ -77,9 +83,11 @@ fn resolve<'a>(
 ) -> Result<(Interface, Callees<'a>), Diagnostic> {
     let (mut interface, mut resources, mut callees) = (Interface::new(profile), Resources::default(), Vec::new());
     signature::declare(&mut interface, graph, planes)?;
+    let mut size = 0;
     for node in graph.nodes.iter() {
         let Role::Call { namespace } = &node.role else { continue };
         let callee = Callee::find(instances, namespace, &node.prototype, profile)?;
+        callee.count(&mut size)?;
         let relocations = resources.add_all(&mut interface, &callee)?;
         callees.push((callee, relocations));
     }
@@ -116,7 +124,11 @@ fn level9(
     capabilities: &Capabilities,
 ) -> Result<Vec<u8>, Diagnostic> {
     let (interface, profile) = (placement.interface, placement.interface.profile);
-    callees.iter_mut().try_for_each(|(callee, _)| callee.turn_to_level9(profile, capabilities))?;
+    let mut size = 0;
+    for (callee, _) in &mut callees {
+        callee.turn_to_level9(profile, capabilities)?;
+        callee.count(&mut size)?;
+    }
     hlslc_d3d9::check_level9(placement)?;
     let own = [Step { name: "macros", run: macros::restore }];
     let steps: Vec<Step> = own.into_iter().chain(STEPS.iter().copied()).collect();

@@ -23,9 +23,10 @@ pub fn restore(subject: Subject<'_>) -> Result<Function, Vec<Finding>> {
                 let angle = rebuilder.get(unreduced(old, angle).unwrap_or(angle));
                 rebuilder.builder.unary(op, angle)
             }
-            // Only `pow` is lifted to a test for equality, that of its exponent with 0.
-            (Op::Select, &[test, _, product]) if old[test].op == Op::FEq && is_scaled_logarithm(old, product) => {
-                rebuilder.get(product)
+            // `pow` gives 1 for the exponent 0, whatever the base.
+            (Op::Exp2, &[guarded]) => {
+                let exponent = rebuilder.get(unguarded(old, guarded).unwrap_or(guarded));
+                rebuilder.builder.unary(Op::Exp2, exponent)
             }
             // That is `cmp`, which only pixel shaders have.
             (Op::Select, &[test, a, b]) if is_pixel && old[value].ty == Type::Float && tests_sign(old, test) => {
@@ -50,8 +51,26 @@ fn tests_sign(function: &Function, test: Value) -> bool {
     sides.is_some_and(|[_, right]| function.float_constant(right) == Some(0.0))
 }
 
-fn is_scaled_logarithm(function: &Function, value: Value) -> bool {
-    function.matches::<2>(value, Op::FMul).is_some_and(|factors| factors.iter().any(|&it| function[it].op == Op::Log2))
+/// The product in `e == 0 ? 0 : log2(b) * e`.
+fn unguarded(function: &Function, value: Value) -> Option<Value> {
+    let [test, zero, product] = function.matches(value, Op::Select)?;
+    let ([tested, right], [a, b]) = (function.matches(test, Op::FEq)?, function.matches(product, Op::FMul)?);
+    let is_power = [[a, b], [b, a]].into_iter().any(|[logarithm, exponent]| {
+        function[logarithm].op == Op::Log2 && unsigned(function, exponent) == unsigned(function, tested)
+    });
+    if is_power && [zero, right].iter().all(|&it| function.float_constant(it) == Some(0.0)) {
+        Some(product)
+    } else {
+        None
+    }
+}
+
+/// What a value is made from by changes of sign alone.
+fn unsigned(function: &Function, mut value: Value) -> Value {
+    while matches!(function[value].op, Op::FNeg | Op::FAbs) {
+        value = function.operand(value, 0);
+    }
+    value
 }
 
 /// The angle that has been brought from -π to π.

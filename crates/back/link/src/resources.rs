@@ -13,8 +13,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::callee::Callee;
 use crate::instance::Destination;
 
-/// For each resource of a function: that of the shader, and for a constant buffer the word at which it starts there.
-pub type Relocations = IdVec<ResourceId, (ResourceId, u32)>;
+/// Where a resource of a function lies in the shader.
+#[derive(Clone, Copy)]
+pub struct Relocation {
+    pub resource: ResourceId,
+    /// At which a constant buffer starts.
+    pub word: u32,
+}
+
+pub type Relocations = IdVec<ResourceId, Relocation>;
 
 #[derive(Default)]
 pub struct Resources {
@@ -37,7 +44,7 @@ impl Resources {
             {
                 describe(interface, id, own, &own.buffers[layout], offset);
             }
-            relocations.push((id, offset / WORD_BYTES));
+            relocations.push(Relocation { resource: id, word: offset / WORD_BYTES });
         }
         Ok(relocations)
     }
@@ -119,7 +126,8 @@ fn describe(interface: &mut Interface, id: ResourceId, own: &Interface, layout: 
     buffer.size = buffer.size.max(layout.size.saturating_add(offset));
     // Only a corrupt library has a variable whose end has no address.
     let moved = |it: &Variable| {
-        let offset = it.offset.checked_add(offset).filter(|start| start.checked_add(it.size).is_some())?;
+        let offset = it.offset.checked_add(offset)?;
+        offset.checked_add(it.size)?;
         Some(Variable { ty: renumbered(it.ty), offset, is_placed: false, ..it.clone() })
     };
     buffer.variables.extend(layout.variables.iter().filter_map(moved));

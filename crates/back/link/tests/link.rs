@@ -320,6 +320,91 @@ fn each_call_has_its_own_arrays_and_returns_from_loops() {
     assert_alike(&link(&graph, &[Instance::new(library, "")], "ps_5_0").unwrap(), &whole, "ps_5_0");
 }
 
+/// Links `f` of a library that has no resources, and checks it against the same source compiled whole.
+#[track_caller]
+fn link_alone(text: &str, profile: &str) -> Vec<u8> {
+    let (stage, model) = profile.split_once('_').unwrap();
+    let output = if stage == "vs" { "SV_Position" } else { "SV_Target" };
+    let library = library(text, &format!("lib_{model}"));
+    let graph = chain(&[("", &library, "f")], output);
+    let linked = link(&graph, &[Instance::new(library, "")], profile).unwrap();
+    assert_alike(&linked, &format!("{text} float4 main(float4 c : C) : {output} {{ return f(c); }}"), profile);
+    linked
+}
+
+#[test]
+fn arithmetic_keeps_its_precision() {
+    let text = "export float4 f(float4 c) { min16float4 h = (min16float4)c; return sqrt(abs(h * h.x)) / c; }";
+    let listing = hlslc::disassemble(&link_alone(text, "ps_5_0")).unwrap();
+    let is_narrow = |opcode| {
+        let line = listing.lines().find(|line| line.starts_with(opcode)).unwrap();
+        line.split(',').next().unwrap().contains("min16f")
+    };
+    assert_eq!(["mul", "sqrt", "div"].map(is_narrow), [true, true, false], "{listing}");
+}
+
+#[test]
+fn level_9_code_that_only_resembles_a_macro_keeps_its_meaning() {
+    for body in [
+        "[branch] if (floor(c.x) == 0) c.y = 0; else c.y = log(abs(c.z) + 2); return c;",
+        "[branch] if (floor(c.x) == 0) c.y = 0; else c.y = log2(abs(c.z) + 2) * frac(c.w); return exp2(c.y);",
+        "return float4(sin(c.x), cos(c.y * 3), sin(frac(c.z)), pow(abs(c.x) + 1, -frac(c.w)));",
+    ] {
+        link_alone(&format!("export float4 f(float4 c) {{ {body} }}"), "vs_4_0_level_9_3");
+    }
+}
+
+#[test]
+fn parameters_may_take_more_registers_than_a_shader_has() {
+    let each = |text: &str| (0..9).map(|it| text.replace('#', &it.to_string())).collect::<String>();
+    let text = format!(
+        "export void f(float4 c {}) {{ {} }} export float4 g(float4 c {}) {{ return m8[(uint)c.x & 3]; }}",
+        each(", out row_major float4x4 m#"),
+        each("m# = float4x4(c, c.wzyx, c + #, -c);"),
+        each(", row_major float4x4 m#"),
+    );
+    let (library, mut graph) = (library(&text, "lib_5_0"), Graph::default());
+    let inputs = graph.set_inputs(vec![floats(1, 4, "c", "C")]).unwrap();
+    let [f, g] = ["f", "g"].map(|name| graph.call("", &library, name).unwrap());
+    let outputs = graph.set_outputs(vec![floats(1, 4, "o", "SV_Target")]).unwrap();
+    for (from, to) in
+        [(at(inputs, 0), at(f, 0)), (at(inputs, 0), at(g, 0)), (at(f, 9), at(g, 9)), (at(g, -1), at(outputs, 0))]
+    {
+        graph.pass(from, to, [None; 2]).unwrap();
+    }
+    let whole = "float4 main(float4 c : C) : SV_Target { return float4x4(c, c.wzyx, c + 8, -c)[(uint)c.x & 3]; }";
+    assert_alike(&link(&graph, &[Instance::new(library, "")], "ps_5_0").unwrap(), whole, "ps_5_0");
+}
+
+#[test]
+fn calls_share_their_tables_and_are_bounded_in_sum() {
+    let numbers: String = (0..2100).map(|it| format!("{it},")).collect();
+    let text =
+        format!("static const float t[] = {{{numbers}}}; export float4 f(float4 c) {{ return t[(uint)c.x] + c; }}");
+    let library = library(&text, "lib_5_0");
+    let instances = [Instance::new(Arc::clone(&library), "")];
+    let linked = |calls| link(&chain(&vec![("", &*library, "f"); calls], "SV_Target"), &instances, "ps_5_0");
+    assert!(linked(3).unwrap().len() < linked(1).unwrap().len() + 500);
+    assert_eq!(linked(300).unwrap_err().code.0, 9211);
+}
+
+#[test]
+fn a_vertex_shader_has_no_render_target_to_ask_about() {
+    let library = library("export float4 f(float4 c) { return GetRenderTargetSampleCount(); }", "lib_5_0");
+    let instances = [Instance::new(Arc::clone(&library), "")];
+    let linked = |output, profile| link(&chain(&[("", &library, "f")], output), &instances, profile);
+    linked("SV_Target", "ps_5_0").unwrap();
+    assert_eq!(linked("SV_Position", "vs_5_0").unwrap_err().code.0, 9211);
+}
+
+#[test]
+fn a_buffer_cannot_be_moved_past_the_last_register() {
+    let library = library("float4 k[9]; export float4 f(float4 c) { return k[8]; }", "lib_5_0");
+    let (graph, mut instance) = (chain(&[("", &library, "f")], "SV_Target"), Instance::new(library.clone(), ""));
+    instance.bind_buffer(Register(0), 0, 16 * 4088).unwrap();
+    assert!(link(&graph, &[instance], "ps_5_0").unwrap_err().message.contains("4096"));
+}
+
 /// A container with other data in one chunk.
 fn with_chunk(container: &Container<'_>, position: usize, data: &[u8]) -> Vec<u8> {
     let mut chunks = container.chunks.clone();

@@ -141,6 +141,16 @@ fn an_indexed_output_is_each_of_its_registers_in_turn() {
 }
 
 #[test]
+fn a_loop_has_the_trips_of_its_count_start_and_step() {
+    for (control, rows) in [("0, 2, 1", &[][..]), ("-3, 2, 1", &[]), ("3, 6, -2", &[6, 4, 2]), ("2, 1, 0", &[1, 1])] {
+        let start = format!("vs_3_0 \n dcl_position v0 \n dcl_position o0 \n defi i0, {control}, 0 \n add r0, v0, c0");
+        let shader = |body: &str| assemble(&format!("{start} \n {body} mov o0, r0"));
+        let spelt: String = rows.iter().map(|row| format!("mad r0, r0, v0, c{row} \n")).collect();
+        check(compare(&shader(&spelt), &shader("loop aL, i0 \n mad r0, r0, v0, c0[aL] \n endloop \n")));
+    }
+}
+
+#[test]
 fn shadows_and_guarded_loops_agree_at_level_9() {
     let shadow = "Texture2D t; SamplerComparisonState s;
         float4 main(float4 p : SV_Position, float3 at : AT) : SV_Target { return t.SampleCmpLevelZero(s, at.xy * 2, at.z); }";

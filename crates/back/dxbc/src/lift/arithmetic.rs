@@ -1,9 +1,11 @@
 //! Lifts the instructions that compute on 32-bit lanes.
 
 use arrayvec::ArrayVec;
-use hlslc_bytecode::dxbc::{Instruction, Opcode, OperandType};
+use hlslc_bytecode::dxbc::{Instruction, Opcode, Operand, OperandType};
 use hlslc_bytecode::{Result, WriteMask, require};
-use hlslc_ir::{Builder, Family, Op, Type, Value};
+use hlslc_interface::Precision;
+use hlslc_ir::{Builder, Family, Marks, Op, Type, Value};
+use hlslc_target::Stage;
 
 use super::context::{Context, cast};
 use super::interface::LANES;
@@ -62,12 +64,21 @@ pub fn require_pixel_shader(cx: &Context<'_>) -> Result<()> {
     require(cx.stage().may_shade_pixels(), "an instruction needs a pixel shader")
 }
 
+/// A library's function is compiled again, so its arithmetic keeps the precision of its destination.
+fn mark_precision(cx: &mut Context<'_>, instruction: &Instruction) {
+    let is_narrow = |it: &Operand| matches!(it.precision, Precision::Min16Float | Precision::Min10Float);
+    if cx.stage() == Stage::Library && instruction.destinations().iter().any(is_narrow) {
+        cx.builder.marks |= Marks::MINIMUM_PRECISION;
+    }
+}
+
 /// `compute` gives one lane of the destination at a position, from that lane of each source.
 fn lanewise(
     cx: &mut Context<'_>,
     instruction: &Instruction,
     compute: impl Fn(&mut Builder, usize, &[Value]) -> Value,
 ) -> Result<()> {
+    mark_precision(cx, instruction);
     let mut results = ArrayVec::<Values, 2>::new();
     for (position, destination) in instruction.destinations().iter().enumerate() {
         let (positions, mut sources) = (mask(destination), ArrayVec::<Values, LANES>::new());
@@ -98,6 +109,7 @@ fn with_carry(builder: &mut Builder, opcode: Opcode, left: Value, right: Value) 
 }
 
 fn dot(cx: &mut Context<'_>, instruction: &Instruction, length: usize) -> Result<()> {
+    mark_precision(cx, instruction);
     let mut side = |at: usize| operands::read(cx, &instruction.sources()[at], WriteMask::first(length), Type::Float);
     let (left, right) = (side(0)?, side(1)?);
     let product = cx.builder.dot(&left, &right);
@@ -105,7 +117,7 @@ fn dot(cx: &mut Context<'_>, instruction: &Instruction, length: usize) -> Result
 }
 
 fn evaluate(cx: &mut Context<'_>, instruction: &Instruction, op: Op, arguments: usize) -> Result<()> {
-    require_pixel_shader(cx)?;
+    require(cx.stage() == Stage::Pixel, "only a pixel shader can interpolate its inputs")?;
     let (input, last) = (&instruction.operands[1], &instruction.operands[instruction.operands.len() - 1]);
     let arguments = operands::read(cx, last, WriteMask::first(arguments), Type::Int)?;
     let interpolate = |cx: &mut Context<'_>, input: Value| {

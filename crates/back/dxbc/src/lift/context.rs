@@ -14,7 +14,7 @@ use hlslc_ir::{
 use hlslc_target::Stage;
 use rustc_hash::FxHashMap;
 
-use super::interface::{self, LANES, NUMBERED, OUTPUT_REGISTERS};
+use super::interface::{self, LANES, SPECIAL_OUTPUTS, numbered_registers};
 use super::resources::Resources;
 use super::structure::{Outline, Section};
 
@@ -88,7 +88,7 @@ impl<'a> Context<'a> {
             first
         };
         let mut context = Self {
-            outputs: registers(OUTPUT_REGISTERS, undefined),
+            outputs: registers(numbered_registers(program.profile.stage) + SPECIAL_OUTPUTS.len() as u32, undefined),
             executed: registers(1, zero),
             temporaries: registers(temporary_count, zero),
             declared,
@@ -111,6 +111,10 @@ impl<'a> Context<'a> {
 
     pub fn stage(&self) -> Stage {
         self.outline.program.profile.stage
+    }
+
+    pub fn numbered(&self) -> u32 {
+        numbered_registers(self.stage())
     }
 
     fn declare_memory(&mut self, declaration: &Declaration) -> Result<()> {
@@ -145,7 +149,8 @@ impl<'a> Context<'a> {
                 }
                 Declaration::IndexRange { ref first, count } => {
                     let start = present(first.indexes().last(), "an index range has no register")?.offset;
-                    self.index_ranges.push((first.kind, start..start.saturating_add(count).min(NUMBERED)));
+                    let end = start.saturating_add(count).min(self.numbered());
+                    self.index_ranges.push((first.kind, start..end));
                 }
                 _ => {}
             }

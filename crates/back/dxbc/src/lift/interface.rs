@@ -3,11 +3,13 @@
 use hlslc_bytecode::dxbc::{Declaration, RegisterKind, Selection, Shader};
 use hlslc_bytecode::{ReadError, Result, require};
 use hlslc_container::signature::SignatureElement;
-use hlslc_interface::{ComponentType, Interface, Row, Signature, Site, Varying, VaryingRegister, interpret_semantic};
+use hlslc_interface::{
+    ComponentType, Interface, Prototype, Row, Signature, Site, Varying, VaryingRegister, interpret_semantic,
+};
 use hlslc_target::{Profile, Stage};
 
 pub const LANES: usize = 4;
-pub const NUMBERED: u32 = 32;
+const NUMBERED: u32 = 32;
 const MOST_CONTROL_POINTS: u32 = 32;
 const MOST_THREADS: u64 = 1024;
 /// These have the slots after the numbered outputs.
@@ -15,7 +17,6 @@ pub const SPECIAL_OUTPUTS: [RegisterKind; 5] = {
     use RegisterKind::{Depth, DepthGreaterEqual, DepthLessEqual, OutputCoverage, StencilRef};
     [Depth, DepthGreaterEqual, DepthLessEqual, OutputCoverage, StencilRef]
 };
-pub const OUTPUT_REGISTERS: u32 = NUMBERED + SPECIAL_OUTPUTS.len() as u32;
 
 /// The inputs that only the declarations show.
 const UNLISTED_INPUTS: [(RegisterKind, &str); 10] = [
@@ -31,14 +32,18 @@ const UNLISTED_INPUTS: [(RegisterKind, &str); 10] = [
     (RegisterKind::ThreadIdInGroupFlattened, "SV_GroupIndex"),
 ];
 
+/// How many `v#` registers there can be, and how many `o#`.
+pub fn numbered_registers(stage: Stage) -> u32 {
+    if stage == Stage::Library { Prototype::MOST_REGISTERS } else { NUMBERED }
+}
+
 /// It has no resources yet, and no arrays of rows, which the bytecode does not record.
 pub fn read(shader: &Shader) -> Result<Interface> {
     let profile = shader.program.profile;
     let mut interface = Interface { properties: shader.properties(), ..Interface::new(profile) };
     if let Some(prototype) = &shader.prototype {
         interface.declare_function(prototype.clone());
-        return require(interface.outputs.len() <= NUMBERED as usize, "a function has too many outputs")
-            .and(Ok(interface));
+        return Ok(interface);
     }
     check_signatures(shader)?;
     let has_vertices = matches!(profile.stage, Stage::Geometry | Stage::Hull | Stage::Domain);

@@ -4,23 +4,21 @@ use std::ops::Range;
 
 use hlslc_bytecode::dxbc::{Index, Operand, RegisterKind};
 use hlslc_bytecode::{Lane, Result, present, require};
-use hlslc_interface::{ComponentType, Prototype, Row, Signature, SystemValue, Varying, VaryingId};
+use hlslc_interface::{ComponentType, Row, Signature, SystemValue, Varying, VaryingId};
 use hlslc_ir::{Op, Rules, Slot, Type, Value, VaryingComponent};
 use hlslc_target::Stage;
 
 use super::context::{Context, cast};
-use super::interface::{LANES, NUMBERED, SPECIAL_OUTPUTS};
+use super::interface::{LANES, SPECIAL_OUTPUTS};
 
 /// The registers that an index may name.
 fn candidates(cx: &Context<'_>, kind: RegisterKind, index: Value) -> Result<Range<u32>> {
     if let Some(register) = cx.builder.constant(index) {
-        let is_parameter = kind == RegisterKind::Input && cx.stage() == Stage::Library;
-        let most = if is_parameter { Prototype::MOST_REGISTERS } else { NUMBERED };
-        require(register < most, "an instruction names too high an input or output")?;
+        require(register < cx.numbered(), "an instruction names too high an input or output")?;
         return Ok(register..register + 1);
     }
     let ranges = cx.index_ranges.iter().filter(|range| range.0 == kind).map(|range| range.1.clone());
-    Ok(ranges.reduce(|all, next| all.start.min(next.start)..all.end.max(next.end)).unwrap_or(0..NUMBERED))
+    Ok(ranges.reduce(|all, next| all.start.min(next.start)..all.end.max(next.end)).unwrap_or(0..cx.numbered()))
 }
 
 fn row_type(row: &Varying) -> Type {
@@ -78,23 +76,23 @@ fn output_slot(cx: &Context<'_>, register: u32, lane: Lane) -> Slot {
     cx.outputs.plus(register as usize * LANES + lane.index())
 }
 
-fn special_output(kind: RegisterKind) -> Option<u32> {
-    SPECIAL_OUTPUTS.iter().position(|&special| special == kind).map(|at| NUMBERED + at as u32)
+fn special_output(cx: &Context<'_>, kind: RegisterKind) -> Option<u32> {
+    SPECIAL_OUTPUTS.iter().position(|&special| special == kind).map(|at| cx.numbered() + at as u32)
 }
 
 /// The slots that writing a lane of an operand may change, if it is an output.
 pub fn slots_of(cx: &Context<'_>, operand: &Operand, lane: Lane) -> impl Iterator<Item = Slot> {
     let registers = match (operand.kind, operand.index(0)) {
-        (RegisterKind::Output, Some(Index { offset, relative: None })) if offset < NUMBERED => offset..offset + 1,
-        (RegisterKind::Output, _) => 0..NUMBERED,
-        (kind, _) => special_output(kind).map_or(0..0, |register| register..register + 1),
+        (RegisterKind::Output, Some(Index { offset, relative: None })) if offset < cx.numbered() => offset..offset + 1,
+        (RegisterKind::Output, _) => 0..cx.numbered(),
+        (kind, _) => special_output(cx, kind).map_or(0..0, |register| register..register + 1),
     };
     registers.map(move |register| output_slot(cx, register, lane))
 }
 
 pub fn write(cx: &mut Context<'_>, kind: RegisterKind, index: Option<Value>, lane: Lane, value: Value) -> Result<()> {
     if kind != RegisterKind::Output {
-        let register = present(special_output(kind), "an instruction writes a register that is read-only")?;
+        let register = present(special_output(cx, kind), "an instruction writes a register that is read-only")?;
         cx.slots.set(output_slot(cx, register, lane), value);
         return Ok(());
     }
@@ -120,9 +118,9 @@ pub fn flush(cx: &mut Context<'_>, stream: u32) {
     let mut stores = Vec::new();
     let rows = cx.declared.interface.varyings(cx.written).enumerate();
     for (varying, row) in rows.filter(|(_, row)| u32::from(row.stream) == stream) {
-        let special = || special_output(RegisterKind::special(row.system_value, cx.written));
+        let special = || special_output(cx, RegisterKind::special(row.system_value, cx.written));
         let Some(register) = (if row.is_special() { special() } else { row.stated_register.index() }) else { continue };
-        let is_scalar = register >= NUMBERED || row.system_value == SystemValue::IsFrontFace;
+        let is_scalar = register >= cx.numbered() || row.system_value == SystemValue::IsFrontFace;
         for component in 0..if is_scalar { 1 } else { row.components } {
             let lane = Lane::new((Row::stated(row).first_lane() + component).into());
             let value = cx.slots.get(output_slot(cx, register, lane));

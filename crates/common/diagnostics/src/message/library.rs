@@ -48,7 +48,7 @@ table! {
     Error 9208 bound_together(first, second, letter, register) "'{first}' and '{second}' differ in type, and are both bound to {letter}{register}";
     Error 9210 buffer_not_bound(register, function) "b{register} of function '{function}' is not bound";
     Error 9211 function_too_new(function, own, profile) "function '{function}' is compiled for {own}, and cannot be linked for {profile}";
-    Error 9211 needs_pixel_shader(profile) "a function discards or takes a gradient, which {profile} cannot do";
+    Error 9211 needs_pixel_shader(profile) "a function discards, takes a gradient or asks about the render target, which {profile} cannot do";
     Error 9211 endless_or_huge(function) "function '{function}' never returns, or makes the shader too large";
     Error 9213 invalid_semantic(cause) "{cause}";
     Error 9216 no_level9_program(function, profile) "function '{function}' has no Direct3D 9 program for {profile}";
