@@ -1,8 +1,6 @@
 //! Lifting spells out all that a Direct3D 9 instruction does. Once constants have folded, this step takes back what the
 //! instruction does by itself, so that the back end selects it again and a shader needs no more slots than its parts.
 
-use std::f32::consts::{PI, TAU};
-
 use hlslc_ir::{Function, Op, Type, Value};
 use hlslc_opt::{Finding, Rebuilder, Subject};
 use hlslc_target::Stage;
@@ -17,11 +15,6 @@ pub fn restore(subject: Subject<'_>) -> Result<Function, Vec<Finding>> {
             (op @ (Op::Rsq | Op::Log2), &[size]) if old[size].op == Op::FAbs => {
                 let operand = rebuilder.get(old.operand(size, 0));
                 rebuilder.builder.unary(op, operand)
-            }
-            // Legalising brings an angle within a turn again.
-            (op @ (Op::Sin | Op::Cos), &[angle]) => {
-                let angle = rebuilder.get(unreduced(old, angle).unwrap_or(angle));
-                rebuilder.builder.unary(op, angle)
             }
             // `pow` gives 1 for the exponent 0, whatever the base.
             (Op::Exp2, &[guarded]) => {
@@ -71,16 +64,4 @@ fn unsigned(function: &Function, mut value: Value) -> Value {
         value = function.operand(value, 0);
     }
     value
-}
-
-/// The angle that has been brought from -π to π.
-fn unreduced(function: &Function, angle: Value) -> Option<Value> {
-    let operand = |value: Value, constants: [f32; 2]| {
-        let [a, b, offset] = function.matches(value, Op::Fma)?;
-        let is = |it: Value, number: f32| function.constant(it) == Some(number.to_bits());
-        let [operand, _] = [[a, b], [b, a]].into_iter().find(|&[_, scale]| is(scale, constants[0]))?;
-        if is(offset, constants[1]) { Some(operand) } else { None }
-    };
-    let [turns] = function.matches(operand(angle, [TAU, -PI])?, Op::Frac)?;
-    operand(turns, [1.0 / TAU, 0.5])
 }

@@ -234,7 +234,9 @@ fn a_buffer_that_is_bound_as_a_view_sees_what_is_stored_there() {
 #[test]
 fn linking_at_level_9_adds_no_instruction() {
     let slots = |shader: &[u8]| Shader::read(shader).unwrap().level9.unwrap().shader.instructions.len();
-    for body in ["sin(c.x)", "pow(c.x, c.y)", "rsqrt(c.x)", "lerp(c, c * c, c.x)", "c.x >= 0 ? c : c.y"] {
+    for body in
+        ["sin(c.x)", "cos(c.x * 1000)", "pow(c.x, c.y)", "rsqrt(c.x)", "lerp(c, c * c, c.x)", "c.x >= 0 ? c : c.y"]
+    {
         let library = library(&format!("export float4 f(float4 c) {{ return {body}; }}"), "lib_4_0_level_9_1_ps_only");
         let (graph, before) = (chain(&[("", &library, "f")], "SV_Target"), slots(&library.functions[0].bytes));
         assert_eq!(slots(&link(&graph, &[Instance::new(library, "")], "ps_4_0_level_9_1").unwrap()), before, "{body}");

@@ -129,7 +129,7 @@ impl Floats<'_> {
     /// `op` is `Sin` or `Cos`.
     fn circular(&mut self, op: Op, angle: Value) -> Value {
         if self.capabilities.has_sincos {
-            let [reduced] = self.within_a_turn(angle, [0.0]);
+            let [reduced] = if self.is_within_a_turn(angle) { [angle] } else { self.within_a_turn(angle, [0.0]) };
             return self.builder.unary(op, reduced);
         }
         // A sine is the cosine of a quarter turn less. The two go in step, to be packed if both are read.
@@ -141,6 +141,14 @@ impl Floats<'_> {
             sums = products.map(|product| self.builder.binary(Op::FAdd, product, coefficient));
         }
         sums[usize::from(op == Op::Sin)]
+    }
+
+    /// Whether an angle is `mad(frac(x), 2π, -π)`, as in lifted code.
+    fn is_within_a_turn(&self, angle: Value) -> bool {
+        let Some([a, b, offset]) = self.builder.matches(angle, Op::Fma) else { return false };
+        let is = |value: Value, number: f32| self.builder.constant(value) == Some(number.to_bits());
+        is(offset, -PI)
+            && [[a, b], [b, a]].iter().any(|&[turns, scale]| self.builder[turns].op == Op::Frac && is(scale, TAU))
     }
 
     /// The angle from -π to π, after each of some shifts in turns.
