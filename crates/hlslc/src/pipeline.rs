@@ -14,6 +14,7 @@ use crate::{back_end, root_signature, settings};
 
 pub fn compile(input: TranslationUnit<'_>, options: &Options, session: &mut Session) -> Result<Vec<u8>, Reported> {
     let profile = options.profile.0;
+    session.diagnostics.leniency = settings::leniency(options);
     settings::check(options).map_err(|error| session.diagnostics.fail(error))?;
     if profile.stage == Stage::RootSignature {
         return root_signature::compile(input, options, session);

@@ -4,7 +4,7 @@ use hlslc_base::source::Location;
 use hlslc_bytecode::CompileFlags;
 use hlslc_diagnostics::message::api as message;
 use hlslc_diagnostics::message::spirv::unsupported_profile;
-use hlslc_diagnostics::{Diagnostic, Diagnostics};
+use hlslc_diagnostics::{Diagnostic, Diagnostics, Leniency};
 use hlslc_interface::Interface;
 use hlslc_ir::{Hint, Rules};
 use hlslc_opt::PASSES;
@@ -41,9 +41,17 @@ pub fn is_for_vulkan(options: &Options) -> bool {
     options.target == Target::SpirV
 }
 
+pub fn leniency(options: &Options) -> Leniency {
+    match options.relaxed {
+        _ if is_for_vulkan(options) => Leniency::Vulkan,
+        true => Leniency::Relaxed,
+        false => Leniency::None,
+    }
+}
+
 /// What `--relaxed` allows is refused only for DXBC's sake.
 fn is_relaxed(options: &Options) -> bool {
-    options.relaxed || is_for_vulkan(options)
+    leniency(options) > Leniency::None
 }
 
 pub fn checker(options: &Options) -> hlslc_sema::Options {
@@ -95,8 +103,8 @@ pub fn optimiser<'a>(
     target: &'a hlslc_target::Target,
     interface: &'a Interface,
 ) -> hlslc_opt::Options<'a> {
-    let (rules, default_hint, relaxed) = (rules(options), default_hint(options), is_relaxed(options));
-    hlslc_opt::Options { target, interface, rules, default_hint, relaxed, skipped: &options.skip_passes }
+    let (rules, default_hint) = (rules(options), default_hint(options));
+    hlslc_opt::Options { target, interface, rules, default_hint, skipped: &options.skip_passes }
 }
 
 /// The `D3DCOMPILE_*` flags that reflection reports.

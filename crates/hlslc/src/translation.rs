@@ -18,8 +18,7 @@ pub fn translate(bytecode: &[u8], options: &SpirvOptions, diagnostics: &mut Diag
 
     let target = &Target { has_flat_inputs: false, ..Target::vulkan(module.interface.profile) };
     let (interface, default_hint) = (&module.interface, Hint::Keep);
-    let optimiser =
-        hlslc_opt::Options { target, interface, rules: Rules::Exact, default_hint, relaxed: true, skipped: &[] };
+    let optimiser = hlslc_opt::Options { target, interface, rules: Rules::Exact, default_hint, skipped: &[] };
     let liveness: Vec<_> =
         module.bodies.iter_mut().map(|body| hlslc_opt::optimise(&mut body.function, &optimiser, |_, _| {})).collect();
 

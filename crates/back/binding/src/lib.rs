@@ -102,6 +102,14 @@ impl RegisterFile {
                 register += declared_count(&resources[member]);
             }
         }
+        let is_typed =
+            |it: &(ResourceId, &Resource)| it.1.kind == ResourceKind::TypedView && placement.usage[it.0].is_used();
+        if self.class == RegisterClass::View
+            && self.profile.model < Model::V5_0
+            && let Some((_, view)) = resources.enumerate().find(is_typed)
+        {
+            return Err(message::no_typed_views(view.location, &view.name, self.profile));
+        }
         self.number_ranges(placement)
     }
 
@@ -118,20 +126,21 @@ impl RegisterFile {
         if register + u64::from(skipped) < self.floor {
             return Err(message::view_among_targets(at, name, self.floor));
         }
-        if resource.kind == ResourceKind::TypedView && model < Model::V5_0 {
-            return Err(message::no_typed_views(at, name, self.profile));
-        }
+
         let (too_many, most): (fn(_, _, _, _) -> _, _) = match self.class {
             RegisterClass::Sampler => (message::too_many_samplers, 16),
             RegisterClass::Texture => (message::too_many_textures, 128),
             RegisterClass::ConstantBuffer => (message::too_many_buffers, 14),
             RegisterClass::View if model >= Model::V5_0 => (message::too_many_views, 64),
             RegisterClass::View if stage == Stage::Compute => (message::too_many_views, 1),
+            RegisterClass::View if stage == Stage::Pixel => (message::too_many_views, 0),
             RegisterClass::View => (message::no_views, 0),
         };
         let most = if model >= Model::V5_1 { UNBOUNDED } else { most };
         if register + usage.span(resource, model).map_or(1, u64::from) > most {
-            return Err(too_many(at, name, self.profile, most));
+            let is_named = resource.requested_register.is_some_and(|it| u64::from(it) >= most)
+                && self.class != RegisterClass::ConstantBuffer;
+            return Err(if is_named { message::register_too_high } else { too_many }(at, name, self.profile, most));
         }
         placement.bindings[id] = Some(Binding { register: register as u32, range: register as u32 });
         Ok(())
@@ -159,7 +168,8 @@ impl RegisterFile {
         if let Some(pair) = spans.windows(2).find(meet) {
             let (first, second) = (&resources[pair[0].1], &resources[pair[1].1]);
             let (letter, register) = (self.class.letter(), pair[1].0.start);
-            return Err(message::overlap(second.location, &first.name, &second.name, letter, register));
+            let overlap = if model >= Model::V5_1 { message::ranges_overlap } else { message::overlap };
+            return Err(overlap(second.location, &first.name, &second.name, letter, register));
         }
         if model >= Model::V5_1 {
             for (range, &(span, id)) in (0..).zip(&spans) {

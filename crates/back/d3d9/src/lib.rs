@@ -45,6 +45,7 @@ use self::varyings::Varyings;
 /// A shader of model 1 to 3. `table` gives the creator and the flags of its constant table.
 pub fn generate(unit: Unit<'_>, table: ConstantTable) -> Result<Vec<u8>> {
     let varyings = Varyings::by_semantic(unit)?;
+    limits::check_named_samplers(unit)?;
     let (mut shader, constants) = if unit.capabilities.is_combiner() {
         combiner::generate(unit, &varyings)?
     } else {
@@ -60,6 +61,7 @@ pub fn generate_level9(unit: Unit<'_>) -> Result<Vec<u8>> {
     let capabilities = &Capabilities { is_function: unit.interface.prototype.is_some(), ..*unit.capabilities };
     let unit = Unit { capabilities, ..unit };
     let (uniforms, mut chunk) = level9::place(unit);
+    limits::check_level9_slots(unit)?;
     chunk.shader = program(unit, &Varyings::by_signature(unit)?, &uniforms)?;
     chunk.to_bytes().ok_or_else(|| message::table_too_large(unit.location, Shader::LARGEST_TABLE))
 }

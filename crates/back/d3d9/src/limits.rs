@@ -3,8 +3,43 @@
 use hlslc_bytecode::d3d9::{Fault, GRADIENT_IN_DYNAMIC_FLOW, Limit, RegisterFile};
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::d3d9 as message;
+use hlslc_diagnostics::message::interface::register_too_high;
+use hlslc_interface::{Resource, ResourceKind};
+use hlslc_target::Capabilities;
 
-use crate::unit::Unit;
+use crate::uniforms::Uses;
+use crate::unit::{Result, Unit};
+
+/// Refuses a sampler in use whose `register` the profile lacks.
+pub(super) fn check_named_samplers(unit: Unit<'_>) -> Result<()> {
+    let (interface, most) = (unit.interface, unit.capabilities.samplers);
+    let is_past =
+        |it: &Resource| it.kind == ResourceKind::Sampler && it.requested_register.is_some_and(|it| it >= most);
+    if !interface.resources.iter().any(is_past) {
+        return Ok(());
+    }
+    match Uses::of(unit)
+        .samples
+        .iter()
+        .filter_map(|it| interface.resources.get(it.sampler.resource))
+        .find(|it| is_past(it))
+    {
+        Some(sampler) => Err(register_too_high(sampler.location, &sampler.name, interface.profile, most)),
+        None => Ok(()),
+    }
+}
+
+/// A level 9 device has as many slots for textures as for samplers.
+pub(super) fn check_level9_slots(unit: Unit<'_>) -> Result<()> {
+    let (profile, &Capabilities { samplers, .. }) = (unit.interface.profile, unit.capabilities);
+    for bound in unit.placement.all_bound() {
+        let Resource { kind, location, name, .. } = bound.resource;
+        if *kind == ResourceKind::Texture && bound.binding.register >= samplers {
+            return Err(register_too_high(*location, name, profile, samplers));
+        }
+    }
+    Ok(())
+}
 
 /// Of two attempts, the one that came nearer to fitting.
 pub(super) fn lesser(earlier: Option<Fault>, new: Fault) -> Fault {

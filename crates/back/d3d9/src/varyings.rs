@@ -121,6 +121,9 @@ impl Varyings {
                     (false, _, SystemValue::None) => (RegisterFile::Output.at(index), Meaning::Implied),
                     (true, Signature::Input, SystemValue::None) => (RegisterFile::Texture.at(index), Meaning::Implied),
                     (true, ..) if unit.capabilities.is_function => (RegisterFile::Output.at(index), Meaning::Implied),
+                    (true, _, SystemValue::Target) if row.components < 4 => {
+                        return Err(message::needs_vector(row.location, spelling(row)));
+                    }
                     (true, _, SystemValue::Target) => (RegisterFile::Color.at(index), Meaning::Implied),
                     (true, _, SystemValue::Depth) => (Register::DEPTH, Meaning::Implied),
                     _ => return Err(message::semantic_not_at_level9(row.location, spelling(row), profile)),
@@ -187,7 +190,10 @@ impl Varyings {
 fn check_width(row: &Varying, signature: Signature, port: Port, touched: WriteMask) -> Result<()> {
     let is_point_size = port.meaning == Meaning::Semantic(Usage::PointSize, 0) && signature == Signature::Output;
     if (port.register.is_scalar_output() || port.register == Register::FACE || is_point_size) && row.components > 1 {
-        Err(message::needs_scalar(row.location, spelling(row)))
+        Err(if port.register == Register::DEPTH { message::depth_needs_scalar } else { message::needs_scalar }(
+            row.location,
+            spelling(row),
+        ))
     } else if port.register == Register::PIXEL_POSITION && touched.bits() > WriteMask::first(2).bits() {
         Err(message::only_x_and_y(row.location, spelling(row)))
     } else if port.register.file == RegisterFile::Color && row.components < 4 {
@@ -217,6 +223,8 @@ fn semantic_port(unit: Unit<'_>, signature: Signature, row: &Varying, number: u3
     let (usage, index) = usage(row)?;
     let declared = |file: RegisterFile| Some(Port::new(file.at(number), Meaning::Semantic(usage, index as u8), row));
     match (is_pixel, is_input, usage, index) {
+        (false, ..) | (_, true, ..) if is_named(row, "SV_Target") || is_named(row, "SV_Depth") => None,
+        (_, true, _, 0) if is_named(row, "POSITIONT") => None,
         (true, false, Usage::Color, 0) => named(Color.at(0)),
         (true, false, Usage::Color, 1..4) if model > 1 => named(Color.at(index)),
         (true, false, Usage::Depth, 0) => named(Register::DEPTH),

@@ -13,8 +13,7 @@ fn check(name: &str) {
     let profile = Profile::parse(name).unwrap();
     let (target, interface) =
         (&Target::direct3d9(profile, &Capabilities::of(profile).unwrap()), &Interface::new(profile));
-    let options =
-        Options { target, interface, rules: Rules::Relaxed, default_hint: Hint::None, relaxed: false, skipped: &[] };
+    let options = Options { target, interface, rules: Rules::Relaxed, default_hint: Hint::None, skipped: &[] };
     let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/legalise").join(name)).unwrap();
     for path in files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "ir")) {
         let (mut function, mut findings) = (hlslc_ir::parse(&fs::read_to_string(&path).unwrap()).unwrap(), Vec::new());

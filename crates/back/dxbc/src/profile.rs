@@ -3,19 +3,28 @@
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::dxbc as message;
 use hlslc_diagnostics::message::library::evaluates_parameter;
-use hlslc_interface::{Dimension, Interface, Interpolation, Placement, ResourceKind, Signature, SystemValue};
+use hlslc_interface::{
+    Dimension, Interface, Interpolation, Placement, REGISTER_BYTES, Resource, ResourceFlags, ResourceKind, Signature,
+    SystemValue,
+};
 use hlslc_ir::{Body, Function, Liveness, Op, Value};
 use hlslc_target::{Model, Stage};
 
 use crate::declare::live_values;
 
 const MOST_CONSTANT_REGISTERS: u32 = 4096;
+const MOST_SAMPLES: u32 = 32;
+/// In all the control points that a hull shader writes.
+const MOST_CONTROL_SCALARS: u32 = 3968;
+/// In shader model 4, threads share this many bytes, each in whole registers.
+const MODEL_4_SHARED_BYTES: u32 = 16 * 1024;
 
 type Checked = Result<(), Diagnostic>;
 
 pub fn check(placement: &Placement<'_>, bodies: &[Body], liveness: &[Liveness]) -> Checked {
     let (interface, model) = (placement.interface, placement.interface.profile.model);
     signatures(placement)?;
+    resources(placement)?;
     // A buffer may be declared larger than the code can address.
     if let Some((id, _)) = placement.usage.enumerate().find(|(_, it)| it.registers > MOST_CONSTANT_REGISTERS) {
         let buffer = &interface.resources[id];
@@ -43,6 +52,23 @@ pub fn check_function(function: &Function, liveness: &Liveness) -> Checked {
     }
 }
 
+fn resources(placement: &Placement<'_>) -> Checked {
+    let profile = placement.interface.profile;
+    placement.all_bound().try_for_each(|bound| {
+        let Resource { name, location, flags, dimension, samples, .. } = bound.resource;
+        Err(match samples {
+            _ if flags.contains(ResourceFlags::RASTERIZER_ORDERED) && profile.stage != Stage::Pixel => {
+                message::ordered_outside_pixels(*location, name)
+            }
+            0 if dimension.is_multisampled() && profile.model == Model::V4_0 => {
+                message::no_sample_count(*location, name, profile)
+            }
+            _ if *samples > MOST_SAMPLES => message::too_many_samples(*location, name, MOST_SAMPLES),
+            _ => return Ok(()),
+        })
+    })
+}
+
 fn signatures(placement: &Placement<'_>) -> Checked {
     use SystemValue::{Coverage, Depth, DepthGreaterEqual, DepthLessEqual, InnerCoverage, Position};
     let (profile, outputs) = (placement.interface.profile, placement.rows(Signature::Output));
@@ -55,6 +81,15 @@ fn signatures(placement: &Placement<'_>) -> Checked {
         && let Some(row) = outputs.iter().find(|row| row.system_value == Position && row.used.count_ones() < 4)
     {
         return Err(message::incomplete_position(row.location, &row.semantic));
+    }
+    if profile.stage == Stage::Hull
+        && let Some(row) = outputs.iter().next()
+    {
+        let points = placement.interface.properties.tessellation.output_control_points;
+        let scalars = points * outputs.iter().map(|row| u32::from(row.components)).sum::<u32>();
+        if scalars > MOST_CONTROL_SCALARS {
+            return Err(message::too_many_control_scalars(row.location, scalars, MOST_CONTROL_SCALARS));
+        }
     }
     let mut read = placement.rows(Signature::Input).iter().filter(|row| row.used != 0);
     if profile.model < Model::V5_0
@@ -103,7 +138,14 @@ fn shared_variable(interface: &Interface, function: &Function, variable: Value, 
         _ if is_second => Err(message::several_shared_variables(shared.location, profile)),
         _ if shared.stride == 0 => Err(message::shared_is_no_array(shared.location, profile)),
         threads if threads != shared.elements => Err(message::wrong_shared_length(shared.location, profile, threads)),
-        _ => Ok(()),
+        threads => {
+            let most = MODEL_4_SHARED_BYTES / threads / REGISTER_BYTES * REGISTER_BYTES;
+            if shared.stride > most {
+                Err(message::shared_element_too_large(shared.location, shared.stride, most, threads))
+            } else {
+                Ok(())
+            }
+        }
     }
 }
 

@@ -24,9 +24,36 @@ pub enum Severity {
     Error,
 }
 
+/// The first column of the table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Error,
+    /// An error, but not for SPIR-V.
+    FxcError,
+    /// Code with one clear meaning that fxc refuses: an error, but not under `--relaxed` or for SPIR-V.
+    Strict,
+    Warning,
+    /// A warning, but not for SPIR-V.
+    FxcWarning,
+}
+
+/// How much a compilation lets pass. Each level lets pass all that those before it do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Leniency {
+    /// As fxc.
+    #[default]
+    None,
+    /// `--relaxed`: code with one clear meaning compiles.
+    Relaxed,
+    /// SPIR-V, which follows DXC where fxc differs.
+    Vulkan,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     pub severity: Severity,
+    /// The most lenient compilation that gives it.
+    pub given_up_to: Leniency,
     pub code: Code,
     pub location: Location,
     pub message: String,
@@ -36,8 +63,15 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     #[cold]
-    fn new(severity: Severity, code: Code, location: Location, message: fmt::Arguments<'_>) -> Self {
-        Self { severity, code, location, message: message.to_string(), notes: Vec::new() }
+    fn new(kind: Kind, code: Code, location: Location, message: fmt::Arguments<'_>) -> Self {
+        let (severity, given_up_to, remedy) = match kind {
+            Kind::Error => (Severity::Error, Leniency::Vulkan, ""),
+            Kind::FxcError => (Severity::Error, Leniency::Relaxed, ""),
+            Kind::Strict => (Severity::Error, Leniency::None, " (--relaxed allows it)"),
+            Kind::Warning => (Severity::Warning, Leniency::Vulkan, ""),
+            Kind::FxcWarning => (Severity::Warning, Leniency::Relaxed, ""),
+        };
+        Self { severity, given_up_to, code, location, message: format!("{message}{remedy}"), notes: Vec::new() }
     }
 
     pub fn with_note(mut self, location: Location, message: impl Into<String>) -> Self {
@@ -53,6 +87,7 @@ pub struct Reported(());
 /// All that one compilation has to say, in order.
 #[derive(Debug, Default)]
 pub struct Diagnostics {
+    pub leniency: Leniency,
     all: Vec<Diagnostic>,
     errors: usize,
     seen: FxHashSet<(Severity, Code, Location, String)>,
@@ -62,17 +97,18 @@ impl Diagnostics {
     /// Later errors and warnings are dropped, as nobody reads them.
     const MOST_OF_A_SEVERITY: usize = 100;
 
+    /// Reports an error that the caller cannot go on from, whatever the leniency.
     #[cold]
     pub fn fail(&mut self, error: Diagnostic) -> Reported {
         debug_assert_eq!(error.severity, Severity::Error);
-        self.push(error);
+        self.push(Diagnostic { given_up_to: Leniency::Vulkan, ..error });
         Reported(())
     }
 
-    /// Adds a diagnostic unless it repeats one, as those of inlined and unrolled code do.
+    /// Adds a diagnostic unless the leniency lifts it or it repeats one, as those of inlined and unrolled code do.
     pub fn push(&mut self, diagnostic: Diagnostic) {
         let is_error = diagnostic.severity == Severity::Error;
-        if is_error && self.errors == Self::MOST_OF_A_SEVERITY {
+        if self.leniency > diagnostic.given_up_to || is_error && self.errors == Self::MOST_OF_A_SEVERITY {
             return;
         }
         if self.seen.insert((diagnostic.severity, diagnostic.code, diagnostic.location, diagnostic.message.clone())) {

@@ -29,7 +29,7 @@ pub use prototype::{Parameter, Prototype};
 pub use resource::{
     Dimension, Extent, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, StaticRegisters,
 };
-pub use semantics::{Site, interpret_semantic, split_semantic};
+pub use semantics::{Site, interpret_semantic, is_system_semantic, split_semantic};
 pub use varying::{
     ComponentType, Interpolation, Precision, Signature, SystemValue, Varying, VaryingArray, VaryingId, VaryingRegister,
 };

@@ -148,6 +148,10 @@ pub fn split_semantic(semantic: &str) -> (&str, u32) {
     (name, if digits.is_empty() { 0 } else { digits.parse().unwrap_or(u32::MAX) })
 }
 
+pub fn is_system_semantic(semantic: &str) -> bool {
+    semantic.get(..3).is_some_and(|prefix| prefix.eq_ignore_ascii_case("SV_"))
+}
+
 /// Gives a row of shader model 4 or later the system value, special register, type and interpolation that its semantic
 /// implies. With `legacy`, the Direct3D 9 names become system values.
 pub fn interpret_semantic(row: &mut Varying, profile: Profile, site: Site, legacy: bool) -> Result<(), Diagnostic> {
@@ -162,7 +166,7 @@ pub fn interpret_semantic(row: &mut Varying, profile: Profile, site: Site, legac
             row.component_type = ComponentType::Uint;
         }
     }
-    if !row.semantic.get(..3).is_some_and(|prefix| prefix.eq_ignore_ascii_case("SV_")) {
+    if !is_system_semantic(&row.semantic) {
         return if here & (PIPELINE | USER_DATA) != 0 { Ok(()) } else { Err(invalid(row, profile, site)) };
     }
     let semantic = SEMANTICS
@@ -189,15 +193,25 @@ fn check_type(row: &Varying, semantic: &Semantic) -> Result<(), Diagnostic> {
         Holds::Floats(most) => (is_float, "float", most),
         Holds::Integers(most) => (!is_float, "uint", most),
     };
-    match most {
-        _ if fits && row.components <= most => Ok(()),
-        1 => Err(message::needs_scalar(row.location, &row.semantic, kind)),
-        _ => Err(message::needs_vector(row.location, &row.semantic, most, kind)),
+    if fits && row.components <= most {
+        return Ok(());
     }
+    // fxc finds some of these as it reads the source, and others in the finished signature.
+    let is_flag = matches!(semantic.value, SystemValue::IsFrontFace | SystemValue::PrimitiveId);
+    let refusal = if semantic.is_special || is_float && !fits && !is_flag {
+        message::wrong_type
+    } else {
+        message::wrong_signature_type
+    };
+    let wanted = if most == 1 { format!("a scalar {kind}") } else { format!("at most {most} {kind} components") };
+    Err(refusal(row.location, &row.semantic, wanted))
 }
 
 #[cold]
 fn invalid(row: &Varying, profile: Profile, site: Site) -> Diagnostic {
+    if bit(profile.stage, site) == GS_IN {
+        return message::outside_primitive(row.location, &row.semantic);
+    }
     let direction = if matches!(site, Site::Output | Site::PatchOutput) { "output" } else { "input" };
     let index = if row.semantic_index == 0 { String::new() } else { row.semantic_index.to_string() };
     message::invalid_semantic(row.location, profile, direction, &row.semantic, index)

@@ -48,7 +48,7 @@ pub struct Language {
     /// A `const` uniform with a default value draws a warning.
     pub warns_of_const_defaults: bool,
 
-    /// Integers are floats in the hardware: a `uint` cannot be negative, and a large one keeps its value as an `int`.
+    /// Integers are floats in the hardware: a large `uint` keeps its value as an `int`.
     pub integers_are_floats: bool,
     /// A store to a uniform changes a copy of it.
     pub uniforms_are_writable: bool,
@@ -58,10 +58,18 @@ pub struct Language {
     pub has_partial_typed_stores: bool,
     /// A structured buffer's `Load` takes every matrix for row-major, as its `[]` does not.
     pub loads_matrices_by_rows: bool,
-    /// `continue` may leave a `switch`.
-    pub continues_from_switch: bool,
     /// A library may declare a `class`.
     pub libraries_have_classes: bool,
+    /// A global may be a `double`.
+    pub has_double_globals: bool,
+    /// `#pragma def`
+    pub has_defined_registers: bool,
+    /// `groupshared` means something, or may in one of an effect's shaders.
+    pub has_shared_memory: bool,
+    /// A `uint` is a float in the hardware, and so cannot be negative.
+    pub uints_are_floats: bool,
+    /// `[instance(n)]`
+    pub has_instancing: bool,
 
     /// Some members of a buffer may have a `packoffset`, and others none.
     pub mixes_pack_offsets: bool,
@@ -71,7 +79,7 @@ pub struct Language {
     pub binds_members_first: bool,
     /// The register of a `cbuffer` or a `tbuffer` must have the right letter.
     pub checks_buffer_registers: bool,
-    /// The register of any object must have the right letter. Otherwise only a sampler's is looked at.
+    /// A texture cannot name the register of a sampler, nor a sampler that of a texture.
     pub checks_object_registers: bool,
     /// `register(ps, t0)` applies only to the profiles that it names. Otherwise the first register counts.
     pub registers_heed_profiles: bool,
@@ -100,15 +108,19 @@ impl Language {
             objects_have_length: !is_direct3d9,
             elements_heed_packing: vulkan,
             counts_sampler_states: !from_5_1,
-            warns_of_const_defaults: !is_direct3d9 && !is_effect,
+            warns_of_const_defaults: !backwards_compatible,
 
             integers_are_floats: is_direct3d9,
             uniforms_are_writable: backwards_compatible || (is_effect && is_direct3d9),
             casts_are_lvalues: is_direct3d9,
             has_partial_typed_stores: vulkan,
             loads_matrices_by_rows: !vulkan,
-            continues_from_switch: relaxed,
             libraries_have_classes: relaxed,
+            has_double_globals: from_5_0 || is_effect,
+            has_defined_registers: is_direct3d9 || is_effect || backwards_compatible,
+            has_shared_memory: matches!(profile.stage, Stage::Compute | Stage::Effect | Stage::Library),
+            uints_are_floats: is_direct3d9 || profile.is_level9() && !vulkan,
+            has_instancing: from_5_0,
 
             mixes_pack_offsets: vulkan,
             pack_offsets_straddle: is_direct3d9,

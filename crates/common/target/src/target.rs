@@ -47,8 +47,7 @@ pub struct Target {
     pub has_flow_registers: bool,
     /// It has `switch`, `continue` and an early `return`.
     pub has_jumps: bool,
-    /// `[branch]` is an error.
-    pub refuses_branches: bool,
+
     /// A choice between two numbers is arithmetic on both, so an infinity in either spreads.
     pub blends: bool,
     /// A branch inside so many constructs is flattened.
@@ -108,6 +107,8 @@ pub struct Target {
     pub stores_true_as_one: bool,
     /// A declared position or depth must be written on every path, and a texel all at once.
     pub needs_whole_writes: bool,
+    /// Computing with a value that is not set is an error, also by `+=` and its like.
+    pub refuses_unset_values: bool,
     /// The device reads the planes of `clipplanes` from uniforms.
     pub clips_by_uniforms: bool,
     /// Only a geometry shader that has several can take a patch, or a stream in a struct.
@@ -136,7 +137,7 @@ impl Target {
             flow: FlowControl::Dynamic,
             has_flow_registers: false,
             has_jumps: true,
-            refuses_branches: false,
+
             blends: false,
             most_nested_branches: usize::MAX,
             // Direct3D allows 64 levels.
@@ -168,6 +169,7 @@ impl Target {
             varyings_are_variables: false,
             stores_true_as_one: false,
             needs_whole_writes: true,
+            refuses_unset_values: true,
             clips_by_uniforms: profile.is_level9(),
             streams: if model >= Model::V5_0 { 4 } else { 1 },
             most_shared_bytes: if model >= Model::V5_0 { 32 * 1024 } else { 16 * 1024 },
@@ -186,8 +188,7 @@ impl Target {
             flow,
             has_flow_registers: true,
             has_jumps: false,
-            // The extended profiles and level 9 take `[branch]` for a mere wish.
-            refuses_branches: profile.is_direct3d9() && flow == FlowControl::None && version <= Model::V2_0,
+
             blends: !capabilities.is_pixel(),
             // Branches nest 24 deep, and one level is left for a test that leaves a loop.
             most_nested_branches: 23,
@@ -196,7 +197,7 @@ impl Target {
             gradients: Gradients::OfInputs,
             indexes_constants: capabilities.has_address_register(),
             indexes_variables: false,
-            has_double_type: !profile.is_direct3d9(),
+            has_double_type: false,
             has_legacy_intrinsics: true,
             has_lit: capabilities.has_lit(),
             has_sincos: capabilities.has_sincos,
@@ -218,6 +219,7 @@ impl Target {
             indexes_resources: true,
             has_typed_buffers: true,
             needs_whole_writes: false,
+            refuses_unset_values: false,
             most_shared_bytes: u32::MAX,
             most_array_rows: u32::MAX,
             ..Self::dxbc(profile)

@@ -34,6 +34,7 @@ pub mod types;
 
 pub use self::builtins::intrinsic;
 pub use self::check::{Analysis, check};
+pub use self::constant::overflows;
 pub use self::entry::{entry, entry_with_arguments};
 pub use self::exports::exports;
 pub use self::options::Options;

@@ -35,10 +35,11 @@ impl<'a> Reporter<'a> {
         self.muted_by.unwrap_or_else(|| self.diagnostics.fail(error))
     }
 
+    /// Gives a warning, or an error that some compilations let pass. Checking goes on as if the code were right.
     #[cold]
-    pub fn warn(&mut self, warning: Diagnostic) {
+    pub fn object(&mut self, objection: Diagnostic) {
         if self.muted_by.is_none() {
-            self.diagnostics.push(warning);
+            self.diagnostics.push(objection);
         }
     }
 

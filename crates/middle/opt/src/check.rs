@@ -1,12 +1,13 @@
 //! The errors that show only once dead code is gone. Some go away if a loop is unrolled, and then that is asked for.
 
 use hlslc_base::source::Location;
-use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::opt as message;
+use hlslc_diagnostics::{Diagnostic, Severity};
 use hlslc_ir::{Barrier, Contents, Function, Hint, LoopSite, Marks, Op, Type, Value};
 use hlslc_target::Gradients;
 use rustc_hash::FxHashSet;
 
+use crate::analysis::races;
 use crate::analysis::uniformity::{Uniformity, needs_neighbours};
 use crate::subject::Subject;
 
@@ -44,10 +45,32 @@ pub fn check(subject: Subject<'_>) -> Vec<Finding> {
         && (options.target.gradients != Gradients::Unchecked || options.target.checks_barriers);
     let uniformity = if needs_uniformity { Some(Uniformity::of(subject)) } else { None };
     let deferred = function.deferred.iter().filter(|&&(value, _)| liveness.is_live(value));
+    let is_unset =
+        |(value, it): &&(Value, Diagnostic)| function[*value].op == Op::Undefined && it.severity == Severity::Warning;
+    let unset = deferred.clone().filter(is_unset).map(|&(value, _)| value).collect();
     let (findings, traced) = (deferred.map(|(_, it)| it.clone().into()).collect(), FxHashSet::default());
-    let mut checker = Checker { subject, uniformity, open: Vec::new(), last_return: None, traced, findings };
+    let mut checker = Checker { subject, uniformity, open: Vec::new(), last_return: None, unset, traced, findings };
     subject.walk().for_each(|value| checker.visit(value));
     checker.findings
+}
+
+/// Whether an instruction may only pass a value on, so that it does no harm if that is not set.
+fn only_moves(op: Op) -> bool {
+    matches!(
+        op,
+        Op::Phi
+            | Op::Param
+            | Op::Select
+            | Op::Output
+            | Op::StoreArray
+            | Op::Precise
+            | Op::Bitcast
+            | Op::IToF
+            | Op::UToF
+            | Op::FToI
+            | Op::FToU
+            | Op::FConvert
+    )
 }
 
 struct Checker<'a> {
@@ -55,6 +78,8 @@ struct Checker<'a> {
     uniformity: Option<Uniformity>,
     open: Vec<Value>,
     last_return: Option<Value>,
+    /// What is read from variables that no path has set.
+    unset: FxHashSet<Value>,
     /// The values whose loops have been named by some finding.
     traced: FxHashSet<Value>,
     findings: Vec<Finding>,
@@ -75,6 +100,12 @@ impl Checker<'_> {
     fn visit(&mut self, value: Value) {
         let Subject { function, options, .. } = self.subject;
         let (op, operands) = (function[value].op, function.operands(value));
+        if !self.unset.is_empty() && !only_moves(op) && operands.iter().any(|operand| self.unset.contains(operand)) {
+            self.error(message::unset_operand, value);
+        }
+        if matches!(op, Op::Store | Op::StoreMemory) && self.open.is_empty() && self.last_return.is_none() {
+            self.findings.extend(races::check(self.subject, value).map(Finding::from));
+        }
         match op {
             Op::Return => self.last_return = Some(value),
             Op::End => self.end(value),
@@ -120,7 +151,7 @@ impl Checker<'_> {
     fn end(&mut self, end: Value) {
         let (function, opener) = (self.subject.function, self.open.pop().expect("a construct is open"));
         let can_end = function.is_exited(end) || self.last_return > Some(opener);
-        if function[opener].op == Op::Loop && !can_end && !self.subject.options.relaxed {
+        if function[opener].op == Op::Loop && !can_end {
             self.error(message::endless_loop, opener);
         }
     }
@@ -148,6 +179,9 @@ impl Checker<'_> {
         }
         for &offset in function.access(value).offsets {
             match function.constant(offset).map(|bits| bits as i32) {
+                None if self.open.iter().any(|&it| function[it].op == Op::Loop) => {
+                    return self.not_literal(message::offset_varies_in_loop, value, offset);
+                }
                 None => return self.not_literal(message::offset_not_literal, value, offset),
                 Some(-8..=7) => {}
                 Some(_) => return self.error(message::offset_out_of_range, value),

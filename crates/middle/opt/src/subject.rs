@@ -11,8 +11,6 @@ pub struct Options<'a> {
     pub rules: Rules,
     /// What to do with a branch that has no hint of its own.
     pub default_hint: Hint,
-    /// Allow what fxc refuses for no good reason.
-    pub relaxed: bool,
     /// The names of passes to leave out.
     pub skipped: &'a [String],
 }

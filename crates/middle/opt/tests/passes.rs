@@ -60,8 +60,7 @@ fn check(name: &str) {
     let pass = PASSES.iter().find(|pass| pass.name == name).unwrap();
     let profile = Profile::parse("ps_5_0").unwrap();
     let (target, interface) = (&Target::dxbc(profile), &Interface::new(profile));
-    let options =
-        &Options { target, interface, rules: Rules::Relaxed, default_hint: Hint::None, relaxed: false, skipped: &[] };
+    let options = &Options { target, interface, rules: Rules::Relaxed, default_hint: Hint::None, skipped: &[] };
     let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/passes").join(name)).unwrap();
     for path in files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "ir")) {
         let before = hlslc_ir::parse(&fs::read_to_string(&path).unwrap()).unwrap();

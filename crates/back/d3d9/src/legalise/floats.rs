@@ -100,7 +100,12 @@ impl Rewrite for Legalise<'_> {
         let new = new.unwrap_or_else(|| {
             let has_offset = old[value].op.is_access() && !old.access(value).offsets.is_empty();
             let refusal = if has_offset { message::no_offset } else { message::no_instruction };
-            self.findings.push(refusal(old.location(value), self.profile, old[value].op.name()).into());
+            let refusal = if old[value].op.is_access() && self.capabilities.samplers == 0 {
+                message::no_textures(old.location(value), self.profile)
+            } else {
+                refusal(old.location(value), self.profile, old[value].op.name())
+            };
+            self.findings.push(refusal.into());
             rebuilder.builder.undefined(if old[value].ty == Type::Tuple { Type::Tuple } else { Type::Float })
         });
         rebuilder.builder.marks = Marks::empty();

@@ -30,8 +30,8 @@ table! {
     Error 4538 colors_apart(semantic) "semantic '{semantic}' needs every COLOR before it to be written";
     Error 4530 no_color() "pixel shader must minimally write all four components of COLOR0";
     Error 4541 no_position() "vertex shader must minimally write all four components of POSITION";
-    Error 4568 not_interpolated(what, profile) "{what} unsupported on {profile} (--relaxed allows it)";
-    Error 4597 no_1d_textures(name, profile) "'{name}': {profile} has no 1D textures (--relaxed allows them)";
+    Strict 4568 not_interpolated(what, profile) "{what} unsupported on {profile}";
+    Strict 4597 no_1d_textures(name, profile) "'{name}': {profile} has no 1D textures";
     Error 4545 no_texture_arrays(name, profile) "'{name}': {profile} has no texture arrays";
     Error 4532 no_instruction(profile, name) "cannot map expression to {profile} instruction set: it has no '{name}'";
     Error 4532 no_offset(profile, name) "cannot map expression to {profile} instruction set: it has no '{name}' with an offset";
@@ -53,4 +53,6 @@ table! {
     Error 4532 sampler_read_twice(profile) "cannot map expression to {profile} instruction set: each sampler is read once in a phase";
     Error 4532 coordinates_of_other_stage(profile) "cannot map expression to {profile} instruction set: a sampler is read with the coordinates of its own number";
     Error 4532 fourth_coordinate(profile) "cannot map expression to {profile} instruction set: it cannot read a fourth texture coordinate";
+    Error 4528 depth_needs_scalar(semantic) "semantic '{semantic}' must be a scalar";
+    Error 4545 no_textures(profile) "{profile} does not support texture lookups";
 }

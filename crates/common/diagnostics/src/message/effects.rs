@@ -10,7 +10,7 @@ table! {
     Error 3533 unknown_state(name) "'{name}' is no state that can be set here";
     Error 3534 state_needs_literal(name) "'{name}': a state object takes only literals, unless /Gdp is given";
     Error 3534 nested_state_block() "'StateBlock' takes a state block that names no other";
-    Error 3534 state_call_arguments(name, count) "'{name}' takes {count} arguments";
+    Error 3000 state_call_arguments(name, count) "'{name}' takes {count} arguments";
     Error 3504 state_index(name, index) "'{name}' has no index {index}";
     Error 3534 state_type(name) "the value has the wrong type for '{name}'";
     Error 3504 element_out_of_bounds() "array index out of bounds";

@@ -1,15 +1,16 @@
 //! The table of all errors and warnings, in one file for each stage that finds them.
 //!
-//! A row gives the severity, the number after the `X`, a name with the blanks of the text, and the text. It makes a
+//! A row gives the [kind](crate::Kind), the number after the `X`, a name with the blanks of the text, and the text. It makes a
 //! function of that name, from a location and the blanks to a [`Diagnostic`](crate::Diagnostic). Where fxc has a
-//! number for the fault, the row has fxc's.
+//! number for the fault, the row has fxc's. Code that finds a fault which some compilations let pass
+//! [pushes](crate::Diagnostics::push) it and goes on, and need not know which kind of compilation this is.
 
 macro_rules! table {
-    ($($(#[$doc:meta])* $severity:ident $code:literal $name:ident($($blank:ident),*) $text:literal;)*) => {$(
+    ($($(#[$doc:meta])* $kind:ident $code:literal $name:ident($($blank:ident),*) $text:literal;)*) => {$(
         $(#[$doc])*
         #[cold]
         pub fn $name(at: hlslc_base::source::Location, $($blank: impl std::fmt::Display),*) -> crate::Diagnostic {
-            crate::Diagnostic::new(crate::Severity::$severity, crate::Code($code), at, format_args!($text))
+            crate::Diagnostic::new(crate::Kind::$kind, crate::Code($code), at, format_args!($text))
         }
     )*};
 }
@@ -22,6 +23,7 @@ pub mod effects;
 pub mod interface;
 pub mod library;
 pub mod lower;
+pub mod numbers;
 pub mod opt;
 pub mod root_signature;
 pub mod sema;

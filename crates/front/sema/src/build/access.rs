@@ -1,6 +1,7 @@
 //! Variables, and parts of values: fields, swizzles, elements and texels.
 
 use hlslc_base::Location;
+use hlslc_interface::Dimension;
 use hlslc_syntax::ast::Name;
 use smallvec::SmallVec;
 
@@ -8,7 +9,7 @@ use super::{Builder, conversion};
 use crate::report::{Checked, message};
 use crate::tree::method::{Method, MethodCall};
 use crate::tree::{Bits, ExpressionId, ExpressionKind, Modifiers, Storage, Swizzle, VariableId};
-use crate::types::{Numeric, Object, ObjectKind, ScalarType, Shape, TypeId, TypeKind};
+use crate::types::{Numeric, Object, ObjectKind, Permission, ScalarType, Shape, TypeId, TypeKind};
 
 /// A use of a variable. A `const` number with a known value is that value, while tables keep their identity.
 #[inline]
@@ -33,7 +34,9 @@ pub fn builtin_member(build: &mut Builder, base: ExpressionId, member: Name) -> 
         (TypeKind::Numeric(numeric), text) => {
             parse_swizzle(text, numeric.shape).map(|picked| swizzle(build, base, numeric, picked))
         }
-        (TypeKind::Object(_), "mips" | "sample") => return build.fail_at(member, message::invalid_mips),
+        (TypeKind::Object(object), text @ ("mips" | "sample")) if has_subscript(object.kind, text) => {
+            return build.fail_at(member, message::invalid_mips);
+        }
         (TypeKind::Object(object), "Length") => length(build, base, object),
         (TypeKind::Array(array), "Length") => {
             Some(build.constant([array.length.into()], TypeId::UINT, member.location))
@@ -41,6 +44,11 @@ pub fn builtin_member(build: &mut Builder, base: ExpressionId, member: Name) -> 
         _ => None,
     };
     found.map_or_else(|| build.fail_at(member, message::invalid_subscript), Ok)
+}
+
+/// Whether an object has `.mips[][]`, or `.sample[][]`.
+pub fn has_subscript(kind: ObjectKind, name: &str) -> bool {
+    matches!(kind, ObjectKind::Texture(dimension, Permission::Read) if dimension != Dimension::Buffer && dimension.is_multisampled() == (name == "sample"))
 }
 
 /// A run of a constant's components.
@@ -139,6 +147,9 @@ pub fn element(
 pub fn coordinates(build: &mut Builder, index: ExpressionId, count: u8) -> Checked<ExpressionId> {
     match build.ty(index).numeric().map(|numeric| numeric.shape) {
         Some(shape) if shape == Shape::Scalar || shape == Shape::Vector(count) => {
+            if shape == Shape::Scalar && count > 1 {
+                build.report.object(message::scalar_coordinates(build.location(index), count));
+            }
             Ok(conversion::convert(build, index, TypeId::vector(ScalarType::Uint, count)))
         }
         _ => build.fail(message::invalid_coordinates(build.location(index), count)),

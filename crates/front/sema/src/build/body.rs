@@ -124,9 +124,9 @@ impl Body {
         }
     }
 
-    /// An error that is reported only if an entry point reaches the code at hand.
+    /// A fault that is reported only if an entry point reaches the code at hand.
     #[cold]
-    pub fn error_if_reached(&mut self, location: Location, row: fn(Location) -> Diagnostic) {
+    pub fn if_reached(&mut self, location: Location, row: fn(Location) -> Diagnostic) {
         if !self.frame.is_dead {
             self.requirements.push(Requirement::Unreached { row, location });
         }

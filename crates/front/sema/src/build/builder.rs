@@ -19,6 +19,10 @@ pub struct Builder<'a> {
     pub body: Body,
     pub writes: Writes,
     pub report: Reporter<'a>,
+    /// How many `?:` have been folded. To fxc they are no literals.
+    pub folded_choices: u32,
+    /// The values that are computed from literals alone and at run time, in order. See [`Self::is_untyped`].
+    untyped: Vec<ExpressionId>,
     /// How many ordinals have been given.
     ordinals: u32,
 }
@@ -40,7 +44,17 @@ impl<'a> Builder<'a> {
             ..Program::default()
         };
         let (body, writes, report) = (Body::new(), Writes::default(), Reporter::new(diagnostics));
-        Self { options, names: &ast.names, program, body, writes, report, ordinals: 0 }
+        Self {
+            options,
+            names: &ast.names,
+            program,
+            body,
+            writes,
+            report,
+            folded_choices: 0,
+            untyped: Vec::new(),
+            ordinals: 0,
+        }
     }
 
     pub fn next_ordinal(&mut self) -> Ordinal {
@@ -75,6 +89,31 @@ impl<'a> Builder<'a> {
     #[inline]
     pub fn forbid_at(&mut self, is_broken: bool, name: Name, row: NameRow<'a>) -> Checked<()> {
         if is_broken { self.fail_at(name, row) } else { Ok(()) }
+    }
+
+    /// [Objects](Reporter::object) to a name if a rule is broken.
+    #[inline]
+    pub fn object_at(&mut self, is_broken: bool, name: Name, row: NameRow<'a>) {
+        if is_broken {
+            let names = self.names;
+            self.report.object(row(name.location, &names[name.symbol]));
+        }
+    }
+
+    /// Whether fxc takes a value for a literal of no type, as it does `1 << n`. Such a one draws no warning as it is
+    /// converted.
+    #[inline]
+    pub fn is_untyped(&self, value: ExpressionId) -> bool {
+        self.ty(value).numeric().is_some_and(|it| it.scalar.is_literal()) || self.untyped.binary_search(&value).is_ok()
+    }
+
+    /// Passes on a value that has just been made, and notes whether it [is untyped](Self::is_untyped).
+    #[inline]
+    pub fn untyped_if(&mut self, is_untyped: bool, value: ExpressionId) -> ExpressionId {
+        if is_untyped && self.untyped.last() < Some(&value) && !self.is_untyped(value) {
+            self.untyped.push(value);
+        }
+        value
     }
 
     #[cold]

@@ -34,7 +34,8 @@ pub fn check_element(build: &mut Builder, kind: ObjectKind, element: TypeId, at:
     let size = types.components(element).saturating_mul(first.numeric().map_or(0, |numeric| numeric.scalar.size()));
     let is_mixed = || (1..types.components(element)).any(|at| types.component_type(element, at) != first);
     let row = match (kind, types.kind(element)) {
-        _ if element == TypeId::VOID || types.has_objects(element) => message::object_element,
+        _ if element == TypeId::VOID => message::void_element,
+        _ if types.has_objects(element) => message::object_element,
         (ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer, TypeKind::Struct(_)) => return Ok(()),
         (ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer, _) => message::constant_buffer_element,
         (ObjectKind::Texture(..), TypeKind::Array(_)) => message::texel_size,

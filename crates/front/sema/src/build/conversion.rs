@@ -3,7 +3,7 @@
 use hlslc_base::Location;
 use smallvec::SmallVec;
 
-use super::{Builder, lvalue};
+use super::{Builder, doubts, lvalue};
 use crate::constant;
 use crate::report::{Checked, message};
 use crate::tree::{Argument, Bits, Direction, ExpressionId, ExpressionKind};
@@ -26,7 +26,9 @@ pub fn implicit(build: &mut Builder, value: ExpressionId, to: TypeId) -> Checked
     }
     if let Some((from, to)) = from.numeric().zip(to.numeric()) {
         warn_of_truncation(build, from.shape, to.shape, location);
-        check_range(build, value, from.scalar, to.scalar);
+        doubts::implicit_scalars(build, value, from.scalar, to.scalar);
+    } else if is_sliced(build, from, to) {
+        build.report.object(message::derived_as_base(location, build.spell(from), build.spell(to)));
     }
     Ok(convert(build, value, to))
 }
@@ -36,31 +38,16 @@ pub fn has_float_integers(build: &Builder) -> bool {
     build.options.language.integers_are_floats && build.body.frame.function.is_some()
 }
 
-/// Whether a component of an integer constant has its sign bit set, or a carry above that.
-fn has_sign_bit(build: &Builder, value: ExpressionId) -> bool {
-    build.value(value).is_some_and(|bits| bits.iter().any(|&bits| bits > i32::MAX as Bits))
-}
-
-fn check_range(build: &mut Builder, value: ExpressionId, from: ScalarType, to: ScalarType) {
-    let location = build.location(value);
-    match (from, to) {
-        (ScalarType::LiteralInt, ScalarType::Uint) if has_float_integers(build) && has_sign_bit(build, value) => {
-            build.body.error_if_reached(location, message::negative_uint);
-        }
-        (ScalarType::Double, ScalarType::Float)
-        | (ScalarType::Float, ScalarType::Min16Float | ScalarType::Min10Float)
-            if build.value(value).is_none() =>
-        {
-            build.report.warn(message::precision_loss(location));
-        }
-        _ => {}
-    }
+/// Whether an implicit conversion leaves out the fields that a struct adds to its base.
+fn is_sliced(build: &Builder, from: TypeId, to: TypeId) -> bool {
+    let is_struct = |ty| matches!(build.program.types.kind(ty), TypeKind::Struct(_));
+    is_struct(from) && is_struct(to) && build.components(from) > build.components(to)
 }
 
 #[inline]
 pub fn warn_of_truncation(build: &mut Builder, from: Shape, to: Shape, location: Location) {
     if from.components() > to.components() {
-        build.report.warn(message::truncation(location));
+        build.report.object(message::truncation(location));
     }
 }
 
@@ -69,6 +56,7 @@ pub fn warn_of_truncation(build: &mut Builder, from: Shape, to: Shape, location:
 pub fn operand(build: &mut Builder, value: ExpressionId, to: Numeric) -> ExpressionId {
     if let Some(from) = build.ty(value).numeric() {
         warn_of_truncation(build, from.shape, to.shape, build.location(value));
+        doubts::implicit_scalars(build, value, from.scalar, to.scalar);
     }
     convert(build, value, to.id())
 }
@@ -114,8 +102,14 @@ fn convert_to_other(build: &mut Builder, value: ExpressionId, to: TypeId) -> Exp
     let scalars = || from.numeric().zip(to.numeric()).map(|(from, to)| (from.scalar, to.scalar));
     let stays = has_float_integers(build)
         && scalars() == Some((ScalarType::Uint, ScalarType::Int))
-        && has_sign_bit(build, value);
+        && doubts::has_sign_bit(build, value);
     if !stays && let Some(bits) = fold(build, value, to) {
+        if let Some((from, to)) = scalars()
+            && from.is_float()
+            && to.is_integer()
+        {
+            doubts::out_of_range(build, value, to);
+        }
         return build.constant(bits, to, location);
     }
     let kind = match (build.program[value].kind, from.numeric()) {
@@ -183,7 +177,12 @@ fn retype(build: &mut Builder, mut rest: ExpressionId, to: Numeric) -> Expressio
 pub fn argument(build: &mut Builder, value: ExpressionId, ty: TypeId, direction: Direction) -> Checked<Argument> {
     let value = match direction {
         Direction::In => implicit(build, value, ty)?,
-        _ if converts_back(&build.program.types, build.ty(value), ty) => lvalue::writable(build, value)?,
+        _ if converts_back(&build.program.types, build.ty(value), ty) => {
+            if let Some((parameter, argument)) = ty.numeric().zip(build.ty(value).numeric()) {
+                doubts::narrowing(build, parameter.scalar, argument.scalar, build.location(value));
+            }
+            lvalue::writable(build, value)?
+        }
         _ => {
             let (from, to) = (build.spell(ty), build.spell(build.ty(value)));
             return build.fail(message::no_output_conversion(build.location(value), from, to));

@@ -1,12 +1,14 @@
 //! Calls of functions, of intrinsics and of the methods of objects.
 
+use hlslc_interface::Dimension;
 use hlslc_syntax::ast::Name;
 use smallvec::SmallVec;
 
 use super::lvalue::Root;
-use super::{Builder, Chain, Operation, conversion, lvalue, operator};
+use super::{Builder, Chain, Operation, conversion, doubts, lvalue, operator};
 use crate::builtins::intrinsic::{Atomic, Domain, Form, Intrinsic, IntrinsicRow, SPLIT_DOUBLE};
-use crate::builtins::method::{Role, TILED_RESOURCES};
+use crate::builtins::method::Role;
+use crate::builtins::need::Need;
 use crate::constant::fold::Fold;
 use crate::overload::intrinsic::{Instance, concrete_type, exchanged_type, instantiate, scalar_in};
 use crate::overload::method::{Mismatch, Signature, signature};
@@ -16,8 +18,8 @@ use crate::tree::{
     Argument, BinaryOperator, Bits, Direction, Expression, ExpressionId, ExpressionKind, Function, FunctionId, Storage,
     Variable,
 };
-use crate::types::conversion::is_implicit;
-use crate::types::{Contents, Object, ObjectKind, ScalarType, Shape, TypeId, TypeKind};
+use crate::types::conversion::{Qualifier, is_implicit};
+use crate::types::{Contents, Numeric, Object, ObjectKind, ScalarType, Shape, TypeId, TypeKind};
 
 /// A call as it is written.
 #[derive(Clone, Copy)]
@@ -28,10 +30,21 @@ pub struct Call<'a> {
 
 impl Call<'_> {
     #[cold]
+    pub fn types(self, build: &Builder) -> String {
+        self.values.iter().map(|&value| build.spell(build.ty(value))).collect::<Vec<_>>().join(", ")
+    }
+
+    #[cold]
     pub fn no_match<T>(self, build: &mut Builder, what: &str) -> Checked<T> {
-        let types: Vec<_> = self.values.iter().map(|&value| build.spell(build.ty(value))).collect();
         let name = &build.names[self.name.symbol];
-        build.fail(message::no_matching_overload(self.name.location, name, types.len(), what, types.join(", ")))
+        build.fail(message::no_matching_overload(self.name.location, name, self.values.len(), what, self.types(build)))
+    }
+
+    /// Objects to an argument that fxc would not convert to `wanted`, as it does for most built-ins.
+    #[cold]
+    fn inexact(self, build: &mut Builder, value: ExpressionId, wanted: TypeId) {
+        let (name, from) = (&build.names[self.name.symbol], build.spell(build.ty(value)));
+        build.report.object(message::inexact_argument(self.name.location, name, from, build.spell(wanted)));
     }
 }
 
@@ -125,7 +138,7 @@ pub fn intrinsic(build: &mut Builder, row: &IntrinsicRow, call @ Call { name, va
         (Form::Mul, &[left, right]) if is_scalar(left) || is_scalar(right) => {
             let shape = build.numeric(if is_scalar(left) { right } else { left })?.shape;
             let scalar = scalar_in(Domain::Numbers, &[build.numeric(left)?, build.numeric(right)?]);
-            let left = conversion::convert(build, left, TypeId::of(scalar, shape));
+            let left = conversion::operand(build, left, Numeric { scalar, shape });
             let mut chain = Chain::new(build, left)?;
             chain.apply(
                 build,
@@ -151,13 +164,40 @@ pub fn intrinsic(build: &mut Builder, row: &IntrinsicRow, call @ Call { name, va
         }
     };
     if build.value(result).is_none() {
+        if row.need != Need::Nothing && takes_float_as_uint(build, row, values) {
+            build.body.if_reached(name.location, message::negative_uint);
+        }
         build.body.require(row.need, name);
     }
-    Ok(result)
+    let is_untyped = values.iter().all(|&value| build.is_untyped(value))
+        && build.ty(result).numeric().is_some_and(|it| it.scalar != ScalarType::Bool);
+    Ok(build.untyped_if(is_untyped && !values.is_empty(), result))
 }
 
-fn apply(build: &mut Builder, instance: Instance, fold: Fold, Call { name, values }: Call) -> Checked<ExpressionId> {
-    let Instance { intrinsic, inputs, outputs, result } = instance;
+/// Where a `uint` cannot be negative, fxc minds this before it minds that the profile lacks the function.
+fn takes_float_as_uint(build: &Builder, row: &IntrinsicRow, values: &[ExpressionId]) -> bool {
+    build.options.language.uints_are_floats
+        && matches!(row.form, Form::Each { domain: Domain::Only(ScalarType::Uint) | Domain::Integers, .. })
+        && build.ty(values[0]).numeric().is_some_and(|numeric| numeric.scalar.is_float())
+}
+
+/// Checks the few intrinsics whose arguments fxc does not convert at will.
+fn check_exact_arguments(build: &mut Builder, instance: &Instance, call: Call) {
+    let scalars = || call.values.iter().filter_map(|&value| Some(build.ty(value).numeric()?.scalar));
+    let is_inexact = match instance.intrinsic {
+        Intrinsic::Fma => !scalars().any(|scalar| scalar == ScalarType::Double),
+        Intrinsic::Bitcast => scalars().any(ScalarType::is_minimum_precision),
+        Intrinsic::JoinDouble => scalars().any(|scalar| scalar == ScalarType::Float),
+        _ => false,
+    };
+    if is_inexact {
+        call.inexact(build, call.values[0], instance.inputs[0]);
+    }
+}
+
+fn apply(build: &mut Builder, instance: Instance, fold: Fold, call: Call) -> Checked<ExpressionId> {
+    check_exact_arguments(build, &instance, call);
+    let (Instance { intrinsic, inputs, outputs, result }, Call { name, values }) = (instance, call);
     let mut arguments = SmallVec::<[Argument; 4]>::new();
     for (&value, &ty) in values.iter().zip(&inputs) {
         let value = ty.numeric().map_or(value, |numeric| conversion::operand(build, value, numeric));
@@ -166,6 +206,9 @@ fn apply(build: &mut Builder, instance: Instance, fold: Fold, Call { name, value
     if outputs.is_empty()
         && let Some(bits) = folded(build, fold, &arguments, result)
     {
+        if intrinsic == Intrinsic::Pow {
+            doubts::folded_power(build, [arguments[0].value, arguments[1].value], name.location);
+        }
         return Ok(build.constant(bits, result, name.location));
     }
     for argument in &mut arguments {
@@ -173,6 +216,9 @@ fn apply(build: &mut Builder, instance: Instance, fold: Fold, Call { name, value
         argument.ty = build.ty(argument.value);
     }
     for (&value, &ty) in values[inputs.len()..].iter().zip(&outputs) {
+        if !lvalue::is_writable(build, value) && lvalue::qualifier(&build.program, value) == Qualifier::Const {
+            return call.no_match(build, "intrinsic function");
+        }
         arguments.push(conversion::argument(build, value, concrete_type(ty), Direction::Out)?);
     }
     let kind = ExpressionKind::Intrinsic { intrinsic, arguments: build.program.arguments.add(arguments) };
@@ -233,9 +279,9 @@ pub fn method(build: &mut Builder, object: ExpressionId, ty: Object, call: Call)
         Err(Mismatch::Name) => return unknown_method(build, object, name),
         Err(Mismatch::Arguments) => return call.no_match(build, "intrinsic method"),
     };
-    let call = bind(build, &signature, object, call)?;
+    let call = bind(build, &signature, (object, ty.kind), call)?;
     let is_tiled = call.clamp.is_some() || (call.status.is_some() && matches!(ty.kind, ObjectKind::Texture(..)));
-    build.body.require(if is_tiled { TILED_RESOURCES } else { signature.row.need }, name);
+    build.body.require(if is_tiled { Need::TiledResources } else { signature.row.need }, name);
     let kind = match (ty.kind, call.method, call.coordinates, call.status) {
         (ObjectKind::StructuredBuffer(_), Method::Load, Some(index), None)
             if !build.program.types.contents(ty.element).contains(Contents::MATRICES)
@@ -254,11 +300,45 @@ pub fn unknown_method(build: &mut Builder, object: ExpressionId, name: Name) -> 
     build.fail(message::unknown_method(name.location, build.spell(build.ty(object)), &build.names[name.symbol]))
 }
 
-fn bind(build: &mut Builder, signature: &Signature, object: ExpressionId, written: Call) -> Checked<MethodCall> {
+/// The type that fxc wants for a method's parameter, if it will not convert the `given` one to that.
+fn exact_type(build: &mut Builder, owner: ObjectKind, (role, ty): (Role, TypeId), given: TypeId) -> Option<TypeId> {
+    let is_texture = matches!(owner, ObjectKind::Texture(..));
+    let is_refused = match role {
+        Role::Sampler => {
+            let ObjectKind::Sampler(dimension) = build.program.types.object(given)?.kind else { return None };
+            if dimension == Dimension::None {
+                return None;
+            }
+            return Some(build.program.types.plain_object(ObjectKind::Sampler(Dimension::None)));
+        }
+        _ if given == ty => false,
+        Role::Status => true,
+        Role::Output => !is_texture || owner.dimension() == Dimension::Buffer,
+        Role::Coordinates => !is_texture && build.components(given) > 1,
+        Role::Value => {
+            matches!(owner, ObjectKind::ByteAddressBuffer(_))
+                && build.components(ty) == 1
+                && build.components(given) > 1
+        }
+        _ => false,
+    };
+    if is_refused { Some(ty) } else { None }
+}
+
+fn bind(
+    build: &mut Builder,
+    signature: &Signature,
+    (object, kind): (ExpressionId, ObjectKind),
+    written: Call,
+) -> Checked<MethodCall> {
     let mut call = MethodCall::new(signature.row.method, object);
     let (mut offsets, mut outputs) = (SmallVec::<[ExpressionId; 4]>::new(), SmallVec::<[Argument; 4]>::new());
     for (&value, &(role, ty)) in written.values.iter().zip(&signature.parameters) {
         let direction = if matches!(role, Role::Output | Role::Status) { Direction::Out } else { Direction::In };
+        let is_old_value = role == Role::Output && matches!(call.method, Method::Interlocked(_));
+        if !is_old_value && let Some(wanted) = exact_type(build, kind, (role, ty), build.ty(value)) {
+            written.inexact(build, value, wanted);
+        }
         let argument = conversion::argument(build, value, ty, direction)?;
         let value = Some(argument.value);
         match role {
@@ -279,7 +359,7 @@ fn bind(build: &mut Builder, signature: &Signature, object: ExpressionId, writte
     if let (&[offset], false) = (offsets.as_slice(), matches!(call.method, Method::Gather(_) | Method::GatherCmp(_)))
         && build.value(offset).is_some_and(|bits| bits.iter().any(|&bits| !OFFSETS.contains(&(bits as i32))))
     {
-        build.body.error_if_reached(build.location(offset), message::offset_out_of_range);
+        build.body.if_reached(build.location(offset), message::offset_out_of_range);
     }
     call.offsets = build.program.operands.add(offsets);
     call.outputs = build.program.arguments.add(outputs);

@@ -3,12 +3,12 @@
 use hlslc_base::Location;
 use smallvec::SmallVec;
 
-use super::{Builder, composite, conversion};
+use super::{Builder, composite, conversion, doubts};
 use crate::constant;
 use crate::report::{Checked, message};
 use crate::tree::{Bits, ExpressionId, ExpressionKind};
 use crate::types::conversion::component_converts;
-use crate::types::{Array, ArrayRole, TypeId, TypeKind};
+use crate::types::{Array, ArrayRole, Numeric, TypeId, TypeKind};
 
 /// The expressions inside braces or a constructor's parentheses.
 #[derive(Default)]
@@ -62,6 +62,11 @@ impl Items {
         self.check_count(build, ty, location)?;
         self.check_objects(build, ty)?;
         if let Some(bits) = self.fold(build, ty) {
+            if let Some(Numeric { scalar, .. }) = ty.numeric()
+                && scalar.is_integer()
+            {
+                self.values.iter().for_each(|&value| doubts::out_of_range(build, value, scalar));
+            }
             return Ok(build.constant(bits, ty, location));
         }
         let mut first = 0;

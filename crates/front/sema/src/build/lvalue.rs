@@ -142,7 +142,7 @@ pub fn writable(build: &mut Builder, target: ExpressionId) -> Checked<Expression
             if build.components(build.ty(target)) < build.components(ty)
                 && !build.options.language.has_partial_typed_stores =>
         {
-            build.body.error_if_reached(location, message::partial_typed_store);
+            build.body.if_reached(location, message::partial_typed_store);
         }
         _ => {}
     }

@@ -7,6 +7,7 @@ mod buffers;
 mod builder;
 pub mod composite;
 pub mod conversion;
+mod doubts;
 mod flow;
 pub mod invoke;
 mod items;

@@ -5,12 +5,12 @@ use hlslc_base::Location;
 use hlslc_syntax::ast::UnaryOperator as Written;
 use smallvec::SmallVec;
 
-use super::{Builder, conversion, lvalue};
+use super::{Builder, conversion, doubts, lvalue};
 use crate::constant;
 use crate::report::{Checked, message};
 use crate::tree::{BinaryOperator, Bits, ExpressionId, ExpressionKind, Program, Step, UnaryOperator, Yields};
 use crate::types::conversion::{Qualifier, common_scalar, common_shape, is_implicit, result_shape, shape_converts};
-use crate::types::{Numeric, ScalarType, Shape, TypeId};
+use crate::types::{Numeric, ScalarType, Shape, TypeId, TypeKind};
 
 type Folded = SmallVec<[Bits; 4]>;
 
@@ -20,7 +20,10 @@ fn arithmetic(scalar: ScalarType) -> ScalarType {
 }
 
 pub fn unary(build: &mut Builder, written: Written, operand: ExpressionId, at: Location) -> Checked<ExpressionId> {
-    let Numeric { scalar, shape } = build.numeric(operand)?;
+    let (Numeric { scalar, shape }, is_untyped) = (build.numeric(operand)?, build.is_untyped(operand));
+    if written == Written::Negate && scalar.is_unsigned() {
+        build.report.object(message::negated_unsigned(at));
+    }
     let (operator, scalar) = match written {
         Written::Plus => return Ok(conversion::convert(build, operand, TypeId::of(arithmetic(scalar), shape))),
         Written::Negate => (UnaryOperator::Negate, arithmetic(scalar)),
@@ -46,7 +49,8 @@ pub fn unary(build: &mut Builder, written: Written, operand: ExpressionId, at: L
         return Ok(build.constant(bits, build.ty(operand), at));
     }
     let operand = conversion::concrete(build, operand);
-    Ok(build.node(ExpressionKind::Unary { operator, operand }, build.ty(operand), at))
+    let result = build.node(ExpressionKind::Unary { operator, operand }, build.ty(operand), at);
+    Ok(build.untyped_if(is_untyped && operator != UnaryOperator::Not, result))
 }
 
 fn step_by_one(build: &mut Builder, target: ExpressionId, by: BinaryOperator, yields: Yields) -> Checked<ExpressionId> {
@@ -112,11 +116,14 @@ pub struct Chain {
     steps: SmallVec<[Step; 4]>,
     so_far: Numeric,
     is_promoted: bool,
+    /// See [`Builder::is_untyped`].
+    is_untyped: bool,
 }
 
 impl Chain {
     pub fn new(build: &mut Builder, first: ExpressionId) -> Checked<Self> {
-        Ok(Self { first, steps: SmallVec::new(), so_far: build.numeric(first)?, is_promoted: false })
+        let (so_far, is_untyped) = (build.numeric(first)?, build.is_untyped(first));
+        Ok(Self { first, steps: SmallVec::new(), so_far, is_promoted: false, is_untyped })
     }
 
     pub fn apply(&mut self, build: &mut Builder, Operation { written, operand, location }: Operation) -> Checked<()> {
@@ -129,10 +136,18 @@ impl Chain {
         let Plan { operator, operands, result, is_promoted } =
             plan(build, written, [self.so_far, right], qualifiers, location)?;
         self.is_promoted = is_promoted;
+        if self.so_far.scalar != right.scalar {
+            self.check_mixed(build, Operation { written, operand, location }, [right.scalar, operands.scalar]);
+        }
+        let is_shift = matches!(written, BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight);
+        self.is_untyped = self.is_untyped && result != Bool && (is_shift || build.is_untyped(operand));
         let operand = conversion::operand(build, operand, operands);
         if self.steps.is_empty() {
             let first = conversion::convert(build, self.first, operands.id());
             if let Some(bits) = fold(build, operator, [first, operand], operands.scalar) {
+                if divides(operator) && operands.scalar.is_float() {
+                    doubts::folded_float_division(build, operand, location);
+                }
                 self.so_far = Numeric { scalar: result, ..operands };
                 self.first = build.constant(bits, self.so_far.id(), build.location(first));
                 return Ok(());
@@ -146,6 +161,21 @@ impl Chain {
         Ok(())
     }
 
+    /// Checks an operator whose sides differ in their scalars. The operator works in `common`.
+    fn check_mixed(&self, build: &mut Builder, operation: Operation, [right, common]: [ScalarType; 2]) {
+        use BinaryOperator::*;
+        let (Operation { written, operand, location }, left) = (operation, self.so_far.scalar);
+        let compares = matches!(written, Less | LessEqual | Greater | GreaterEqual | Equal | NotEqual);
+        if compares && left.is_unsigned() != right.is_unsigned() && !self.is_untyped && !build.is_untyped(operand) {
+            build.report.object(message::sign_mismatch(location));
+        }
+        if self.steps.is_empty() && left != Bool {
+            doubts::implicit_scalars(build, self.first, left, common);
+        } else if !self.is_untyped {
+            doubts::narrowing(build, if compares { left } else { arithmetic(left) }, common, location);
+        }
+    }
+
     pub fn finish(self, build: &mut Builder) -> ExpressionId {
         let mut whole = self.first;
         if !self.steps.is_empty() {
@@ -155,7 +185,7 @@ impl Chain {
         if self.is_promoted {
             conversion::convert(build, whole, TypeId::of(ScalarType::Int, self.so_far.shape))
         } else {
-            whole
+            build.untyped_if(self.is_untyped, whole)
         }
     }
 }
@@ -165,25 +195,30 @@ fn fold(build: &Builder, operator: BinaryOperator, operands: [ExpressionId; 2], 
     let pairs = build.value(operands[0])?.iter().zip(build.value(operands[1])?);
     // Where integers are floats, a sum of negative literals does not wrap around to pass for a `uint`: it keeps its
     // carry.
-    let has_carry =
-        (operator, scalar) == (BinaryOperator::Add, ScalarType::LiteralInt) && conversion::has_float_integers(build);
+    let has_carries = scalar == ScalarType::LiteralInt && conversion::has_float_integers(build);
     let apply = |(&left, &right): (&Bits, &Bits)| {
-        if has_carry && (left as i32).checked_add(right as i32).is_none() {
-            Some(Bits::from(left as u32) + Bits::from(right as u32))
-        } else {
-            constant::binary(operator, left, right, scalar)
-        }
+        let result = constant::binary(operator, left, right, scalar)?;
+        Some(match operator {
+            _ if !has_carries => result,
+            BinaryOperator::Add if (left as i32).checked_add(right as i32).is_none() => {
+                Bits::from(left as u32) + Bits::from(right as u32)
+            }
+            BinaryOperator::Add | BinaryOperator::Multiply if result != 0 => result | (left | right) & constant::CARRY,
+            _ => result,
+        })
     };
     pairs.map(apply).collect()
+}
+
+fn divides(operator: BinaryOperator) -> bool {
+    matches!(operator, BinaryOperator::Divide | BinaryOperator::Remainder)
 }
 
 /// For an operator that does not fold.
 #[inline]
 fn check_division(build: &mut Builder, operator: BinaryOperator, scalar: ScalarType, location: Location) {
-    if matches!(operator, BinaryOperator::Divide | BinaryOperator::Remainder)
-        && matches!(scalar, ScalarType::Min16Int | ScalarType::Min12Int)
-    {
-        build.body.error_if_reached(location, message::minimum_precision_division);
+    if divides(operator) && matches!(scalar, ScalarType::Min16Int | ScalarType::Min12Int) {
+        build.body.if_reached(location, message::minimum_precision_division);
     }
 }
 
@@ -197,6 +232,9 @@ pub fn store(build: &mut Builder, target: ExpressionId, value: ExpressionId, at:
 pub fn update(build: &mut Builder, target: ExpressionId, by: Operation, yields: Yields) -> Checked<ExpressionId> {
     let Operation { written, operand, location } = by;
     let (left, right) = (build.numeric(target)?, build.numeric(operand)?);
+    if left.scalar == Bool {
+        build.report.object(message::arithmetic_on_bool_lvalue(location));
+    }
     let place = lvalue::writable(build, target)?;
     let Plan { operator, operands, .. } = plan(build, written, [left, right], |_| [Qualifier::None; 2], location)?;
     if !shape_converts(operands.shape, left.shape) {
@@ -204,17 +242,25 @@ pub fn update(build: &mut Builder, target: ExpressionId, by: Operation, yields: 
     }
     check_division(build, operator, operands.scalar, location);
     conversion::warn_of_truncation(build, operands.shape, left.shape, location);
+    doubts::narrowing(build, left.scalar, operands.scalar, location);
+    doubts::narrowing(build, operands.scalar, left.scalar, location);
     let operand = conversion::operand(build, operand, operands);
     Ok(build.node(ExpressionKind::Update { place, operator, operand, yields }, build.ty(place), location))
 }
 
 /// `test ? then : otherwise`
 pub fn select(build: &mut Builder, test: ExpressionId, arms: [ExpressionId; 2], at: Location) -> Checked<ExpressionId> {
-    let tested = build.numeric(test)?;
+    let Some(tested) = build.ty(test).numeric() else {
+        return build.fail(message::condition_not_numeric(at, build.spell(build.ty(test))));
+    };
+    let is_untyped = arms.iter().all(|&arm| build.is_untyped(arm));
     let Some(ty) = select_type(&build.program, tested, arms) else {
         let [then, otherwise] = arms.map(|arm| build.spell(build.ty(arm)));
         return build.fail(message::conditional_mismatch(at, tested, then, otherwise));
     };
+    if matches!(build.program.types.kind(ty), TypeKind::Struct(_) | TypeKind::Array(_)) {
+        build.report.object(message::choice_of_aggregates(at, build.spell(ty)));
+    }
     let shape = match ty.numeric() {
         Some(numeric) if tested.shape.components() > 1 => numeric.shape,
         _ => Shape::Scalar,
@@ -229,9 +275,11 @@ pub fn select(build: &mut Builder, test: ExpressionId, arms: [ExpressionId; 2], 
     {
         let choices = tests.iter().cycle().zip(then.iter().zip(otherwise));
         let bits: Folded = choices.map(|(&test, (&a, &b))| if test != 0 { a } else { b }).collect();
+        build.folded_choices += 1;
         return Ok(build.constant(bits, ty, at));
     }
-    Ok(build.node(ExpressionKind::Select { condition, then, otherwise }, ty, at))
+    let result = build.node(ExpressionKind::Select { condition, then, otherwise }, ty, at);
+    Ok(build.untyped_if(is_untyped, result))
 }
 
 fn select_type(program: &Program, test: Numeric, arms: [ExpressionId; 2]) -> Option<TypeId> {

@@ -2,6 +2,7 @@
 
 use hlslc_base::{Location, Symbol};
 use hlslc_diagnostics::Diagnostic;
+use hlslc_target::Stage;
 
 use super::need::{ANY, MODEL_5, Need};
 use crate::report::message;
@@ -39,7 +40,7 @@ pub const ALLOW_UAV_CONDITION: &str = "allow_uav_condition";
 /// An attribute that the entry points of some stage must have, and the error for one that lacks it.
 pub struct Required(pub &'static str, pub fn(Location, String, &'static str) -> Diagnostic);
 
-pub const NUM_THREADS: Required = Required("numthreads", message::missing_thread_group);
+pub const NUM_THREADS: Required = Required("numthreads", message::missing_attribute);
 pub const MAX_VERTEX_COUNT: Required = Required("maxvertexcount", message::missing_vertex_count);
 pub const DOMAIN: Required = Required("domain", message::missing_attribute);
 pub const PARTITIONING: Required = Required("partitioning", message::missing_attribute);
@@ -55,6 +56,26 @@ pub const CLIP_PLANES: Optional = Optional("clipplanes", ANY);
 pub const INSTANCE: Optional = Optional("instance", ANY);
 pub const MAX_TESSELLATION_FACTOR: Optional = Optional("maxtessfactor", ANY);
 pub const EARLY_DEPTH_STENCIL: Optional = Optional("earlydepthstencil", MODEL_5);
+
+/// The attributes that mean something on an entry point of a stage, beside its root signature.
+pub fn of_stage(stage: Stage) -> &'static [&'static str] {
+    match stage {
+        Stage::Compute => &[NUM_THREADS.0],
+        Stage::Pixel => &[EARLY_DEPTH_STENCIL.0],
+        Stage::Vertex => &[CLIP_PLANES.0],
+        Stage::Geometry => &[MAX_VERTEX_COUNT.0, INSTANCE.0],
+        Stage::Domain => &[DOMAIN.0],
+        Stage::Hull => &[
+            DOMAIN.0,
+            PARTITIONING.0,
+            OUTPUT_TOPOLOGY.0,
+            OUTPUT_CONTROL_POINTS.0,
+            PATCH_CONSTANT_FUNCTION.0,
+            MAX_TESSELLATION_FACTOR.0,
+        ],
+        Stage::Effect | Stage::RootSignature | Stage::Library | Stage::Texture => &[],
+    }
+}
 
 /// What a `[[vk::name(arguments)]]` means.
 pub fn vulkan_kind(name: &str, numbers: &[u32], strings: &[Symbol]) -> Option<VulkanKind> {

@@ -120,15 +120,15 @@ intrinsics! {
     /// The bits of 32-bit scalars as the result's type, which may be the same.
     Bitcast
         "asfloat": Form::Bitcast(Float), ANY, Bitwise(|x| x as u32);
-        "asint": Form::Bitcast(Int), MODEL_4, Bitwise(|x| x as u32);
-        "asuint": Form::Bitcast(Uint), MODEL_4, Bitwise(|x| x as u32);
+        "asint": Form::Bitcast(Int), Need::BitCasts, Bitwise(|x| x as u32);
+        "asuint": Form::Bitcast(Uint), Need::BitCasts, Bitwise(|x| x as u32);
     /// `asuint(double, out low, out high)`
     SplitDouble
     /// `asdouble(low, high)`
     JoinDouble "asdouble": each(2, Only(Uint), Shaped(Double)), MODEL_5, Never;
-    F16ToF32 "f16tof32": each(1, Only(Uint), Rebuilt(Float)), MODEL_4,
+    F16ToF32 "f16tof32": each(1, Only(Uint), Rebuilt(Float)), Need::HalfConversions,
         Bitwise(|x| scalar::half_to_float(x as u32).to_bits());
-    F32ToF16 "f32tof16": each(1, Only(Float), Rebuilt(Uint)), MODEL_4,
+    F32ToF16 "f32tof16": each(1, Only(Float), Rebuilt(Uint)), Need::HalfConversions,
         Bitwise(|x| scalar::float_to_half(f32::from_bits(x as u32)));
     CountBits "countbits": each(1, Only(Uint), Same), MODEL_4, Bitwise(|x| (x as u32).count_ones());
     FirstBitHigh "firstbithigh": each(1, Domain::Integers, Shaped(Uint)), MODEL_4, Bitwise(fold::highest_bit);
@@ -169,15 +169,15 @@ intrinsics! {
     /// `float` for `Exchange`). Then come the value to compare, if any, the value, and perhaps an `out` for the old
     /// value. All have one type. The l-value may also be a parameter, which must then stand for such memory.
     Interlocked(Atomic)
-        "InterlockedAdd"(Atomic::Add): Form::Interlocked(2, 3), MODEL_5, Never;
-        "InterlockedAnd"(Atomic::And): Form::Interlocked(2, 3), MODEL_5, Never;
-        "InterlockedOr"(Atomic::Or): Form::Interlocked(2, 3), MODEL_5, Never;
-        "InterlockedXor"(Atomic::Xor): Form::Interlocked(2, 3), MODEL_5, Never;
-        "InterlockedMin"(Atomic::Min): Form::Interlocked(2, 3), MODEL_5, Never;
-        "InterlockedMax"(Atomic::Max): Form::Interlocked(2, 3), MODEL_5, Never;
-        "InterlockedExchange"(Atomic::Exchange): Form::Interlocked(3, 3), MODEL_5, Never;
-        "InterlockedCompareExchange"(Atomic::CompareExchange): Form::Interlocked(4, 4), MODEL_5, Never;
-        "InterlockedCompareStore"(Atomic::CompareExchange): Form::Interlocked(3, 3), MODEL_5, Never;
+        "InterlockedAdd"(Atomic::Add): Form::Interlocked(2, 3), Need::Atomics, Never;
+        "InterlockedAnd"(Atomic::And): Form::Interlocked(2, 3), Need::Atomics, Never;
+        "InterlockedOr"(Atomic::Or): Form::Interlocked(2, 3), Need::Atomics, Never;
+        "InterlockedXor"(Atomic::Xor): Form::Interlocked(2, 3), Need::Atomics, Never;
+        "InterlockedMin"(Atomic::Min): Form::Interlocked(2, 3), Need::Atomics, Never;
+        "InterlockedMax"(Atomic::Max): Form::Interlocked(2, 3), Need::Atomics, Never;
+        "InterlockedExchange"(Atomic::Exchange): Form::Interlocked(3, 3), Need::Atomics, Never;
+        "InterlockedCompareExchange"(Atomic::CompareExchange): Form::Interlocked(4, 4), Need::Atomics, Never;
+        "InterlockedCompareStore"(Atomic::CompareExchange): Form::Interlocked(3, 3), Need::Atomics, Never;
     /// A sampler, then `float` coordinates. It returns a `float4`.
     Tex(Dimension, TexMode)
         "tex1D"(Dimension::Texture1D, TexMode::Plain): Form::Tex, Need::LegacySampling, Never;

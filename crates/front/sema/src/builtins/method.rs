@@ -110,9 +110,6 @@ const COMPARE_EACH: &[Parameter] = &[COMPARER, POINT, DEPTH, OFFSET, OFFSET, OFF
 const EXCHANGE: &[Parameter] =
     &[ADDRESS, Parameter(Role::Value, Pattern::Moved), Parameter(Role::Output, Pattern::Moved)];
 
-/// What a clamp needs, and the status of a texture's read. That of a buffer's is taken as long as nothing reads it.
-pub const TILED_RESOURCES: Need = MODEL_5;
-
 macro_rules! methods {
     ($($is_owner:expr => {
         $($name:literal: $method:expr, $required:expr, $optional:expr, $result:expr, $need:expr;)*
@@ -194,17 +191,17 @@ pub static METHODS: &[MethodRow] = {
             "Store2": StoreWords, &[ADDRESS, Parameter(Role::Value, words(2))], &[], VOID, ANY;
             "Store3": StoreWords, &[ADDRESS, Parameter(Role::Value, words(3))], &[], VOID, ANY;
             "Store4": StoreWords, &[ADDRESS, Parameter(Role::Value, words(4))], &[], VOID, ANY;
-            "InterlockedAdd": Interlocked(Atomic::Add), &[ADDRESS, WORD], &[OUT_WORD], VOID, MODEL_5;
-            "InterlockedAnd": Interlocked(Atomic::And), &[ADDRESS, WORD], &[OUT_WORD], VOID, MODEL_5;
-            "InterlockedOr": Interlocked(Atomic::Or), &[ADDRESS, WORD], &[OUT_WORD], VOID, MODEL_5;
-            "InterlockedXor": Interlocked(Atomic::Xor), &[ADDRESS, WORD], &[OUT_WORD], VOID, MODEL_5;
-            "InterlockedMin": Interlocked(Atomic::Min), &[ADDRESS, ORDERED], &[OUT_ORDERED], VOID, MODEL_5;
-            "InterlockedMax": Interlocked(Atomic::Max), &[ADDRESS, ORDERED], &[OUT_ORDERED], VOID, MODEL_5;
-            "InterlockedExchange": Interlocked(Atomic::Exchange), EXCHANGE, &[], VOID, MODEL_5;
+            "InterlockedAdd": Interlocked(Atomic::Add), &[ADDRESS, WORD], &[OUT_WORD], VOID, Need::Atomics;
+            "InterlockedAnd": Interlocked(Atomic::And), &[ADDRESS, WORD], &[OUT_WORD], VOID, Need::Atomics;
+            "InterlockedOr": Interlocked(Atomic::Or), &[ADDRESS, WORD], &[OUT_WORD], VOID, Need::Atomics;
+            "InterlockedXor": Interlocked(Atomic::Xor), &[ADDRESS, WORD], &[OUT_WORD], VOID, Need::Atomics;
+            "InterlockedMin": Interlocked(Atomic::Min), &[ADDRESS, ORDERED], &[OUT_ORDERED], VOID, Need::Atomics;
+            "InterlockedMax": Interlocked(Atomic::Max), &[ADDRESS, ORDERED], &[OUT_ORDERED], VOID, Need::Atomics;
+            "InterlockedExchange": Interlocked(Atomic::Exchange), EXCHANGE, &[], VOID, Need::Atomics;
             "InterlockedCompareStore":
-                Interlocked(Atomic::CompareExchange), &[ADDRESS, EXPECTED, WORD], &[], VOID, MODEL_5;
+                Interlocked(Atomic::CompareExchange), &[ADDRESS, EXPECTED, WORD], &[], VOID, Need::Atomics;
             "InterlockedCompareExchange":
-                Interlocked(Atomic::CompareExchange), &[ADDRESS, EXPECTED, WORD, OUT_WORD], &[], VOID, MODEL_5;
+                Interlocked(Atomic::CompareExchange), &[ADDRESS, EXPECTED, WORD, OUT_WORD], &[], VOID, Need::Atomics;
         }
         |kind| matches!(kind, StructuredBuffer(_) | AppendBuffer | ConsumeBuffer) => {
             "GetDimensions": GetDimensions, &[OUT_WORD, OUT_WORD], &[], VOID, ANY;
@@ -213,11 +210,11 @@ pub static METHODS: &[MethodRow] = {
             "Load": Load, &[INDEX], &[STATUS], Element, ANY;
         }
         |kind| matches!(kind, StructuredBuffer(permission) if permission.is_writable()) => {
-            "IncrementCounter": IncrementCounter, &[], &[], UINT, MODEL_5;
-            "DecrementCounter": DecrementCounter, &[], &[], UINT, MODEL_5;
+            "IncrementCounter": IncrementCounter, &[], &[], UINT, Need::Atomics;
+            "DecrementCounter": DecrementCounter, &[], &[], UINT, Need::Atomics;
         }
-        |kind| kind == AppendBuffer => { "Append": Append, &[ELEMENT], &[], VOID, MODEL_5; }
-        |kind| kind == ConsumeBuffer => { "Consume": Consume, &[], &[], Element, MODEL_5; }
+        |kind| kind == AppendBuffer => { "Append": Append, &[ELEMENT], &[], VOID, Need::Atomics; }
+        |kind| kind == ConsumeBuffer => { "Consume": Consume, &[], &[], Element, Need::Atomics; }
         |kind| matches!(kind, Stream(_)) => {
             "Append": Append, &[ELEMENT], &[], VOID, ANY;
             "RestartStrip": RestartStrip, &[], &[], VOID, ANY;

@@ -24,15 +24,14 @@ pub enum Position {
 type Misplaced = fn(Location, String, &'static str) -> Diagnostic;
 type Conflict = fn(Location, String, &'static str, &'static str) -> Diagnostic;
 
-/// The modifiers that only some positions allow, with the error for the others.
+/// The modifiers that only some positions allow, with the error for the others. The parser has refused the rest.
 const RESTRICTED: &[(Modifiers, &[Position], Misplaced)] = &[
     (Modifiers::STATIC, &[Global, Local, LoopStart, Field, Position::Result], message::misplaced_static),
     (Modifiers::UNIFORM, &[Global, Parameter], message::misplaced_uniform),
     (Modifiers::EXTERN, &[Global], message::misplaced_extern),
     (Modifiers::SHARED, &[Global, Position::Result], message::misplaced_shared),
     (Modifiers::GROUPSHARED, &[Global, Position::Result], message::misplaced_groupshared),
-    (Modifiers::INLINE.union(Modifiers::EXPORT), &[Position::Result], message::misplaced_function_modifier),
-    (Modifiers::INOUT.union(Modifiers::PRIMITIVE), &[Parameter], message::misplaced_parameter_modifier),
+    (Modifiers::INLINE, &[Position::Result], message::misplaced_function_modifier),
 ];
 
 /// Pairs of sets whose members exclude each other.

@@ -13,6 +13,12 @@ use crate::report::message;
 pub enum Need {
     Nothing,
     Model(Model),
+    /// This and the next three are models too, for which fxc has errors of their own.
+    BitCasts,
+    HalfConversions,
+    Atomics,
+    /// A clamp, or the status of a texture's read. That of a buffer's is taken as long as nothing reads it.
+    TiledResources,
     ComputeShader,
     TextureShader,
     LegacySampling,
@@ -34,6 +40,10 @@ impl Need {
             Self::Model(model) if profile.model < model => {
                 message::needs_model(at, name, model.major, model.minor, profile)
             }
+            Self::BitCasts if profile.model < Model::V4_0 => message::needs_bit_casts(at, name, profile),
+            Self::HalfConversions if profile.model < Model::V4_0 => message::needs_half_conversions(at, name, profile),
+            Self::Atomics if profile.model < Model::V5_0 => message::needs_atomics(at, name, profile),
+            Self::TiledResources if profile.model < Model::V5_0 => message::needs_tiled_resources(at, name, profile),
             Self::ComputeShader if profile.stage != Stage::Compute => message::needs_compute_shader(at, name, profile),
             Self::TextureShader if profile.stage != Stage::Texture => message::needs_texture_shader(at, name, profile),
             Self::LegacySampling if !language.has_legacy_sampling => message::needs_compatibility(at, name),

@@ -35,12 +35,12 @@ fn find_hint<T: Copy>(cx: &mut Checker, attributes: Attributes, known: &[HintRow
         let (name, location) = (&cx.ast[attribute.name.symbol], attribute.name.location);
         let Some(row) = known.iter().find(|row| is_named(cx.ast, attribute, row.name)) else {
             if !is_named(cx.ast, attribute, ALLOW_UAV_CONDITION) {
-                cx.build.report.warn(message::unknown_attribute(location, name));
+                cx.build.report.object(message::unknown_attribute(location, name));
             }
             continue;
         };
         if attribute.arguments.len() > row.most_arguments {
-            cx.build.report.warn(message::attribute_argument_count(location, name));
+            cx.build.report.object(message::attribute_argument_count(location, name));
             continue;
         }
         if let Some((_, earlier)) = found.replace((row.hint, *attribute))
@@ -68,7 +68,7 @@ pub fn loop_hint(cx: &mut Checker, attributes: Attributes) -> LoopHint {
     {
         return LoopHint::Unroll(Some(conversion::convert(&mut cx.build, trips, TypeId::INT)));
     }
-    cx.build.report.warn(message::invalid_unroll_count(attribute.name.location));
+    cx.build.report.object(message::invalid_unroll_count(attribute.name.location));
     LoopHint::None
 }
 

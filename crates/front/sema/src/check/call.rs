@@ -8,7 +8,7 @@ use super::{Checker, expression};
 use crate::build::{Call, access, conversion, invoke, state_value};
 use crate::builtins::intrinsic::IntrinsicRow;
 use crate::names::{Binding, NameKind};
-use crate::overload::function::{Choice, choose};
+use crate::overload::function::{Choice, choose, takes_count};
 use crate::report::{Checked, message};
 use crate::tree::{ExpressionId, FunctionId};
 use crate::types::TypeKind;
@@ -53,11 +53,11 @@ fn call_function(cx: &mut Checker, latest: Option<FunctionId>, call: Call) -> Ch
     {
         return invoke::intrinsic(&mut cx.build, row, call);
     }
-    if latest.is_none() {
+    let Some(latest) = latest else {
         return state_value::builtin_call(&mut cx.build, call)
             .unwrap_or_else(|| cx.undeclared(call.name, NameKind::Function));
-    }
-    let function = chosen(cx, choice, call)?;
+    };
+    let function = chosen(cx, choice, latest, call)?;
     let this = match cx.build.body.frame.this {
         Some(this) if cx.build.program[function].has_this => {
             Some(access::variable(&mut cx.build, this, call.name.location))
@@ -67,13 +67,16 @@ fn call_function(cx: &mut Checker, latest: Option<FunctionId>, call: Call) -> Ch
     invoke::function(&mut cx.build, function, this, call)
 }
 
-fn chosen(cx: &mut Checker, choice: Choice, call @ Call { name, .. }: Call) -> Checked<FunctionId> {
+fn chosen(cx: &mut Checker, choice: Choice, latest: FunctionId, call @ Call { name, .. }: Call) -> Checked<FunctionId> {
     match choice {
         Choice::One(function) => {
             cx.refer_to_function(name, function);
             Ok(function)
         }
         Choice::Ambiguous => cx.fail_at(name, message::ambiguous_call),
+        Choice::None if cx.scopes.overloads(latest).any(|it| takes_count(&cx.build.program, it, call.values.len())) => {
+            cx.fail(message::no_overload_converts(name.location, &cx.ast[name.symbol], call.types(&cx.build)))
+        }
         Choice::None => call.no_match(&mut cx.build, "function"),
     }
 }
@@ -86,14 +89,15 @@ fn call_method(cx: &mut Checker, object: ExpressionId, call @ Call { name, .. }:
         _ => return cx.fail(message::no_methods(name.location, cx.build.spell(cx.build.ty(object)))),
     };
     let mut choice = None;
-    while let (Some(id), None | Some(Choice::None)) = (owner, &choice) {
+    while let (Some(id), None | Some((Choice::None, _))) = (owner, &choice) {
         let binding = cx.scopes.own_member(cx.scopes.space_of(id), name.symbol, NameKind::Function);
         if let Some(Binding::Function(latest)) = binding {
-            choice = Some(choose(&mut cx.build, &cx.scopes, latest, call)?);
+            choice = Some((choose(&mut cx.build, &cx.scopes, latest, call)?, latest));
         }
         owner = cx.build.program.types.structs[id].base;
     }
-    let Some(choice) = choice else { return invoke::unknown_method(&mut cx.build, object, name) };
-    let function = chosen(cx, choice, call)?;
+    let Some((choice, latest)) = choice else { return invoke::unknown_method(&mut cx.build, object, name) };
+    let function = chosen(cx, choice, latest, call)?;
+    cx.build.object_at(!cx.build.program[function].has_this, name, message::static_method_of_object);
     invoke::function(&mut cx.build, function, Some(object), call)
 }

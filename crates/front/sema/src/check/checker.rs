@@ -10,7 +10,7 @@ use crate::builtins::intrinsic::IntrinsicRow;
 use crate::names::suggestion::suggestion;
 use crate::names::{Binding, Definition, Mark, NameKind, Observer, Scopes, SpaceId, Specified};
 use crate::report::{Checked, NameRow, message};
-use crate::tree::FunctionId;
+use crate::tree::{FunctionId, VariableId};
 use crate::types::{TypeKind, Types};
 
 pub struct Checker<'a> {
@@ -18,6 +18,8 @@ pub struct Checker<'a> {
     pub build: Builder<'a>,
     pub scopes: Scopes,
     pub buffers: OpenBuffers,
+    /// The static members that have no value in their struct, and no definition so far.
+    pub undefined_members: Vec<(VariableId, Name)>,
     pub observer: Option<&'a mut dyn Observer>,
 }
 
@@ -86,7 +88,17 @@ impl Checker<'_> {
         if self.scopes.declared_here(name.symbol, NameKind::Type).is_some() {
             self.fail_at::<()>(name, message::redefinition).ok();
         }
+        if matches!(binding, Binding::Type(_)) {
+            self.object_if_taken(name, &[NameKind::Value, NameKind::Function]);
+        }
         self.declare(name, NameKind::Type, binding);
+    }
+
+    /// To fxc, all the kinds of names in a scope are one.
+    #[inline]
+    pub fn object_if_taken(&mut self, name: Name, kinds: &[NameKind]) {
+        let is_taken = kinds.iter().any(|&kind| self.scopes.declared_here(name.symbol, kind).is_some());
+        self.build.object_at(is_taken, name, message::name_of_another_kind);
     }
 
     /// Tells the observer of the current scope, which is about to end.

@@ -60,9 +60,11 @@ fn annotation(cx: &mut Checker, specifier: ast::TypeId, declared: &ast::Variable
     let (written, name) = (&cx.ast[specifier], declared.name);
     cx.forbid_at(!is_new, name, message::annotation_redefinition)?;
     let is_record = matches!(written.kind, ast::TypeKind::Record(_));
-    if is_record || written.modifiers.intersects(Modifiers::STATIC | Modifiers::UNIFORM) {
-        return cx.fail_at(name, message::invalid_annotation);
-    }
+    cx.forbid_at(is_record, name, message::invalid_annotation)?;
+    cx.forbid_at(written.modifiers.contains(Modifiers::STATIC), name, message::static_annotation)?;
+    cx.forbid_at(written.modifiers.contains(Modifiers::UNIFORM), name, message::uniform_annotation)?;
+    let is_bound = declared.bindings.semantic.is_some() || !declared.bindings.registers.is_empty();
+    cx.build.object_at(is_bound, name, message::annotation_semantic);
     cx.forbid_at(declared.initializer.is_none(), name, message::missing_initializer)?;
     let specified = specifier::resolve(cx, specifier)?;
     let (ty, initializer, objects) = uniform::type_and_default(cx, specified.ty, declared)?;

@@ -1,7 +1,7 @@
 //! Expressions and initializers. Their operands are checked here, and the builder makes their nodes.
 
 use hlslc_base::{List, Location};
-use hlslc_interface::Dimension;
+
 use hlslc_syntax::ast::{self, Name};
 use smallvec::SmallVec;
 
@@ -13,7 +13,7 @@ use crate::names::{Binding, Definition, NameKind};
 use crate::report::{Checked, message};
 use crate::tree::effect::Value;
 use crate::tree::{Bits, ExpressionId, ExpressionKind, VariableId, Yields};
-use crate::types::{EffectObject, ObjectKind, Permission, ScalarType, TypeId, TypeKind};
+use crate::types::{EffectObject, ObjectKind, ScalarType, TypeId, TypeKind};
 
 /// A full expression. The result may have a literal type, which a conversion removes.
 pub fn check(cx: &mut Checker, id: ast::ExpressionId) -> Checked<ExpressionId> {
@@ -129,17 +129,31 @@ fn name(cx: &mut Checker, found: Option<Definition>, name: Name) -> Checked<Expr
 }
 
 fn sequence(cx: &mut Checker, all: List<ast::ExpressionId>, location: Location) -> ExpressionId {
-    let mut values = SmallVec::<[_; 4]>::new();
-    for &id in &cx.ast[all] {
-        let value = operand(cx, id);
-        values.push(conversion::concrete(&mut cx.build, value));
+    if starts_idly(cx.ast, all) {
+        cx.build.report.object(message::idle_comma(location));
     }
-    let last = values[values.len() - 1];
+    let written: SmallVec<[_; 4]> = cx.ast[all].iter().map(|&id| operand(cx, id)).collect();
+    let values: SmallVec<[_; 4]> = written.iter().map(|&value| conversion::concrete(&mut cx.build, value)).collect();
+    let (as_written, last) = (written[written.len() - 1], values[values.len() - 1]);
+    let is_untyped = cx.build.is_untyped(as_written);
     if values.iter().all(|&value| cx.build.value(value).is_some()) {
-        return last;
+        // Only a literal can keep a carry.
+        let has_carry = cx.build.ty(last) == TypeId::INT
+            && cx.build.value(as_written).is_some_and(|bits| bits[0] & constant::CARRY != 0);
+        return cx.build.untyped_if(is_untyped, if has_carry { as_written } else { last });
     }
     let values = cx.build.program.operands.add(values);
-    cx.build.node(ExpressionKind::Sequence(values), cx.build.ty(last), location)
+    let whole = cx.build.node(ExpressionKind::Sequence(values), cx.build.ty(last), location);
+    cx.build.untyped_if(is_untyped, whole)
+}
+
+/// Whether the first operand of a comma is no operator or call, and so to fxc has no effect.
+fn starts_idly(ast: &ast::Ast, all: List<ast::ExpressionId>) -> bool {
+    use ast::ExpressionKind::{Bool, Cast, Construct, Float, Integer, Member, Name, Path};
+    matches!(
+        ast[ast[all][0]].kind,
+        Name(_) | Path(_) | Bool(_) | Integer(..) | Float(..) | Member { .. } | Cast { .. } | Construct { .. }
+    )
 }
 
 fn cast(cx: &mut Checker, target: ast::TypeId, inner: ast::ExpressionId, location: Location) -> Checked<ExpressionId> {
@@ -147,6 +161,9 @@ fn cast(cx: &mut Checker, target: ast::TypeId, inner: ast::ExpressionId, locatio
     let (value, to) = (operand(cx, inner), specified?.ty);
     if to != TypeId::VOID {
         return conversion::explicit(&mut cx.build, value, to, location);
+    }
+    if cx.build.ty(value) != TypeId::VOID {
+        cx.build.report.object(message::cast_to_void(location));
     }
     let value = conversion::concrete(&mut cx.build, value);
     let values = cx.build.program.operands.add([value]);
@@ -194,7 +211,10 @@ fn member_of(cx: &mut Checker, base: ExpressionId, member: Name) -> Checked<Expr
     let found = cx.scopes.member(cx.scopes.space_of(id), member.symbol, NameKind::Value);
     match cx.refer(member, found) {
         Some(Binding::Field(index)) => Ok(access::field(&mut cx.build, base, index)),
-        Some(Binding::Variable(variable)) => Ok(access::variable(&mut cx.build, variable, member.location)),
+        Some(Binding::Variable(variable)) => {
+            cx.build.object_at(true, member, message::static_member_of_object);
+            Ok(access::variable(&mut cx.build, variable, member.location))
+        }
         _ => cx.fail_at(member, message::invalid_subscript),
     }
 }
@@ -214,9 +234,7 @@ fn index(cx: &mut Checker, base: ast::ExpressionId, index: ast::ExpressionId) ->
 fn index_twice(cx: &mut Checker, written: [ast::ExpressionId; 3], member: Name) -> Checked<ExpressionId> {
     let [base, first, second] = written.map(|id| operand(cx, id));
     if let Some(object) = cx.types().object(cx.build.ty(base))
-        && let ObjectKind::Texture(dimension, Permission::Read) = object.kind
-        && dimension != Dimension::Buffer
-        && dimension.is_multisampled() == (&cx.ast[member.symbol] == "sample")
+        && access::has_subscript(object.kind, &cx.ast[member.symbol])
     {
         let level = access::coordinates(&mut cx.build, first, 1)?;
         return access::element(&mut cx.build, base, second, Some(level));
@@ -251,7 +269,7 @@ pub fn initializer(cx: &mut Checker, initializer: ast::ExpressionId, ty: TypeId)
     }
     let value = check(cx, initializer)?;
     if matches!(kind, ast::ExpressionKind::Comma(_)) && cx.build.components(ty) > 1 {
-        cx.build.report.warn(message::comma_initializer(location));
+        cx.build.report.object(message::comma_initializer(location));
     }
     conversion::implicit(&mut cx.build, value, ty)
 }

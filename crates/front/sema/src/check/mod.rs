@@ -21,6 +21,7 @@ use crate::build::composite::count_uniforms;
 use crate::build::{Builder, OpenBuffers};
 use crate::names::{Observer, Scopes};
 use crate::options::Options;
+use crate::report::message;
 use crate::tree::Program;
 
 /// A checked file.
@@ -41,10 +42,12 @@ pub fn check(
     let mut build = Builder::new(ast, options, diagnostics);
     let declarations = ast.variables.total() + ast.parameters.total() + ast.functions.len() + ast.records.len();
     let (scopes, buffers) = (Scopes::new(ast.names.count(), declarations), OpenBuffers::new(&mut build));
-    let mut checker = Checker { ast, build, scopes, buffers, observer: observer.map(|it| it as _) };
+    let mut checker =
+        Checker { ast, build, scopes, buffers, undefined_members: Vec::new(), observer: observer.map(|it| it as _) };
     declaration::check_all(&mut checker, ast.top_level);
 
-    let Checker { mut build, scopes, mut buffers, .. } = checker;
+    let Checker { mut build, scopes, mut buffers, undefined_members, .. } = checker;
+    undefined_members.into_iter().for_each(|(_, name)| build.object_at(true, name, message::undefined_static_member));
     buffers.close(&mut build);
     let Builder { mut program, body, writes, mut report, .. } = build;
     program.start_requirements = body.into_requirements();

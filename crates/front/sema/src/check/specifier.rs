@@ -153,9 +153,14 @@ pub fn arrays_of(cx: &mut Checker, element: TypeId, dimensions: &[ast::Dimension
 }
 
 fn length(cx: &mut Checker, size: ast::ExpressionId) -> Checked<u32> {
-    let location = cx.ast[size].location;
+    let (location, choices) = (cx.ast[size].location, cx.build.folded_choices);
     match expression::integer(cx, size)? {
-        Some(length @ 1..=LONGEST_ARRAY) => Ok(length as u32),
+        Some(length @ 1..=LONGEST_ARRAY) => {
+            if cx.build.folded_choices > choices {
+                cx.build.report.object(message::choice_as_length(location));
+            }
+            Ok(length as u32)
+        }
         Some(_) => cx.fail(message::array_length_out_of_range(location)),
         None => cx.fail(message::array_length_not_literal(location)),
     }

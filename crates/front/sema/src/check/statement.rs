@@ -99,10 +99,24 @@ fn condition(cx: &mut Checker, id: ast::ExpressionId, statement: &str) -> Expres
 fn if_chain(cx: &mut Checker, arms: List<ast::Arm>, otherwise: Option<ast::StatementId>) -> StatementKind {
     let was_dead = cx.build.body.frame.is_dead;
     let mut checked = SmallVec::<[_; 2]>::new();
-    for arm in &cx.ast[arms] {
+    for (position, arm) in cx.ast[arms].iter().enumerate() {
         let hint = attribute::hint(cx, arm.attributes, BRANCH_HINTS).unwrap_or(BranchHint::None);
         let condition = condition(cx, arm.condition, "if");
         let known = cx.build.integer_value(condition);
+        if let Some(known) = known
+            && hint != BranchHint::None
+        {
+            // fxc hands the attribute on to the statement that is left, which can use it only if it is an `if`.
+            let left = if known != 0 {
+                Some(arm.body)
+            } else if position + 1 == arms.len() {
+                otherwise
+            } else {
+                None
+            };
+            let is_lost = left.is_some_and(|it| !matches!(cx.ast[it].kind, ast::StatementKind::If { .. }));
+            cx.build.object_at(is_lost, cx.ast[arm.attributes][0].name, message::hint_on_constant);
+        }
         let is_rest_dead = cx.build.body.frame.is_dead || known == Some(1);
         cx.build.body.frame.is_dead |= known == Some(0);
         let body = scoped_block(cx, arm.body);
@@ -167,7 +181,7 @@ fn switch(
             continue;
         }
         if Flow::of(&cx.build.program, body).contains(Flow::END) {
-            cx.build.body.error_if_reached(case.location, message::fallthrough);
+            cx.build.body.if_reached(case.location, message::fallthrough);
         }
         let values = cx.build.program.case_values.add(values.drain(..));
         checked.push(Case { values, is_default: take(&mut is_default), body, location: case.location });
@@ -195,8 +209,8 @@ fn case_label(cx: &mut Checker, case: &ast::Case, seen: &mut FxHashSet<Option<u3
 fn continue_statement(build: &mut Builder, location: Location) -> Checked<StatementKind> {
     let is_in_loop = build.body.jump(Exits::CONTINUE);
     build.forbid(!is_in_loop, location, message::misplaced_continue)?;
-    if build.body.is_in_switch() && !build.options.language.continues_from_switch {
-        build.body.error_if_reached(location, message::continue_in_switch);
+    if build.body.is_in_switch() {
+        build.body.if_reached(location, message::continue_in_switch);
     }
     Ok(StatementKind::Continue)
 }

@@ -12,6 +12,9 @@ use crate::types::ScalarType;
 /// integer or float in the low half.
 pub type Bits = u64;
 
+/// Marks a literal whose sum has wrapped around, where integers are floats.
+pub const CARRY: Bits = 1 << 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UnaryOperator {
     /// Of an integer or a float.
@@ -52,6 +55,12 @@ pub fn from_float(value: f64, scalar: ScalarType) -> Bits {
         _ if scalar.is_unsigned() => (value as u32).into(),
         _ => from_integer((value as i32).into(), scalar),
     }
+}
+
+/// Whether a float lies outside what a type of integers holds in 32 bits.
+pub fn overflows(value: f64, scalar: ScalarType) -> bool {
+    let (least, most) = if scalar.is_unsigned() { (0.0, u32::MAX.into()) } else { (i32::MIN.into(), i32::MAX.into()) };
+    scalar.is_integer() && (value.trunc() < least || value.trunc() > most)
 }
 
 #[inline]

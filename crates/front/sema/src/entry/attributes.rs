@@ -10,6 +10,7 @@ use hlslc_target::Stage;
 use crate::builtins::attribute::{
     CLIP_PLANES, DOMAIN, EARLY_DEPTH_STENCIL, INSTANCE, MAX_TESSELLATION_FACTOR, MAX_VERTEX_COUNT, NUM_THREADS,
     OUTPUT_CONTROL_POINTS, OUTPUT_TOPOLOGY, Optional, PARTITIONING, PATCH_CONSTANT_FUNCTION, ROOT_SIGNATURE, Required,
+    of_stage,
 };
 use crate::constant;
 use crate::options::Options;
@@ -68,8 +69,12 @@ pub fn parse(reader: &mut Reader) -> Checked<EntryAttributes> {
         Stage::Geometry => {
             let count = reader.required(MAX_VERTEX_COUNT)?;
             parsed.max_vertex_count = Some(reader.count(count, VERTEX_COUNTS)?);
-            parsed.instance_count =
-                reader.optional(INSTANCE).map(|found| reader.count(found, INSTANCE_COUNTS)).transpose()?;
+            if let Some(attribute) = reader.optional(INSTANCE) {
+                if !reader.options.language.has_instancing {
+                    reader.diagnostics.push(message::no_instancing(attribute.location, reader.options.profile));
+                }
+                parsed.instance_count = Some(reader.count(attribute, INSTANCE_COUNTS)?);
+            }
         }
         Stage::Domain => parsed.domain = Some(reader.choice(DOMAIN, DOMAINS)?),
         Stage::Hull => reader.hull(&mut parsed)?,
@@ -93,10 +98,26 @@ impl<'a> Reader<'a> {
         all.iter().find(|attribute| self.names[attribute.name].eq_ignore_ascii_case(name)).copied()
     }
 
+    /// Warns of the attributes that mean nothing on a function which the entry point reaches.
+    pub fn check_names(&mut self, function: FunctionId) {
+        let known = if function == self.function { of_stage(self.options.profile.stage) } else { &[] };
+        for attribute in &self.program[self.program[function].attributes] {
+            let name = &self.names[attribute.name];
+            if name != ROOT_SIGNATURE.0 && !known.contains(&name) {
+                self.diagnostics.push(message::foreign_attribute(attribute.location, name));
+            }
+        }
+    }
+
     fn required(&mut self, Required(name, missing): Required) -> Checked<Attribute> {
         let function = &self.program[self.function];
-        self.find(name)
-            .ok_or_else(|| self.diagnostics.fail(missing(function.location, self.names[function.name].into(), name)))
+        let Some(attribute) = self.find(name) else {
+            return Err(self.diagnostics.fail(missing(function.location, self.names[function.name].into(), name)));
+        };
+        if &self.names[attribute.name] != name {
+            self.diagnostics.push(message::misspelt_attribute(attribute.location, &self.names[attribute.name], name));
+        }
+        Ok(attribute)
     }
 
     fn optional(&mut self, Optional(name, need): Optional) -> Option<Attribute> {
@@ -132,7 +153,12 @@ impl<'a> Reader<'a> {
 
     fn count(&mut self, attribute: Attribute, range: RangeInclusive<u32>) -> Checked<u32> {
         let count = self.only_argument(attribute).and_then(|argument| self.integer(argument, range.clone()));
-        let row = |at, name| message::attribute_takes_count(at, name, range.start(), range.end());
+        let row = if self.options.profile.stage == Stage::Geometry {
+            message::geometry_count
+        } else {
+            message::attribute_takes_count
+        };
+        let row = |at, name| row(at, name, range.start(), range.end());
         count.map_or_else(|| self.invalid(attribute, row), Ok)
     }
 
@@ -147,7 +173,12 @@ impl<'a> Reader<'a> {
         let attribute = self.required(row)?;
         let text = &self.names[self.text(attribute)?];
         match choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(text)) {
-            Some(&(_, choice)) => Ok(choice),
+            Some(&(known, choice)) => {
+                if known != text {
+                    self.diagnostics.push(message::misspelt_choice(attribute.location, text, known));
+                }
+                Ok(choice)
+            }
             None => {
                 let known: Vec<_> = choices.iter().map(|(known, _)| format!("\"{known}\"")).collect();
                 self.invalid(attribute, |at, name| message::attribute_takes_choice(at, name, known.join(", ")))
@@ -158,10 +189,17 @@ impl<'a> Reader<'a> {
     fn thread_group_size(&mut self) -> Checked<[u32; 3]> {
         let attribute = self.required(NUM_THREADS)?;
         let most = self.options.language.most_threads;
-        let sizes = self.program[attribute.arguments].iter().map(|&argument| self.integer(argument, 1..=most));
+        let sizes = self.program[attribute.arguments].iter().map(|&argument| self.integer(argument, 0..=u32::MAX));
         match sizes.collect::<Option<Vec<_>>>().as_deref() {
-            Some(&[x, y, z]) if z <= MOST_THREADS_IN_Z && x * y * z <= most => Ok([x, y, z]),
-            _ => Err(self.diagnostics.fail(message::invalid_thread_group(attribute.location, MOST_THREADS_IN_Z, most))),
+            Some(&[x, y, z])
+                if z <= MOST_THREADS_IN_Z && (1..=most).contains(&x.saturating_mul(y).saturating_mul(z)) =>
+            {
+                Ok([x, y, z])
+            }
+            Some([_, _, _]) => {
+                Err(self.diagnostics.fail(message::invalid_thread_group(attribute.location, MOST_THREADS_IN_Z, most)))
+            }
+            _ => Err(self.diagnostics.fail(message::thread_group_arguments(attribute.location))),
         }
     }
 
@@ -191,7 +229,11 @@ impl<'a> Reader<'a> {
             parsed.max_tessellation_factor =
                 match self.only_argument(attribute).and_then(|argument| self.scalar(argument)) {
                     // fxc passes over a factor that is not written as a float.
-                    Some((_, numeric)) if numeric.scalar.is_integer() => None,
+                    Some((_, numeric)) if numeric.scalar.is_integer() => {
+                        self.diagnostics
+                            .push(message::foreign_attribute(attribute.location, MAX_TESSELLATION_FACTOR.0));
+                        None
+                    }
                     Some((factor, _)) if TESSELLATION_FACTORS.contains(&factor) => Some(factor as f32),
                     _ => return self.invalid(attribute, message::invalid_tessellation_factor),
                 };

@@ -159,6 +159,7 @@ impl Walk<'_> {
                     self.reader.diagnostics.fail(message::missing_body(call, name));
                 }
                 self.states[id] = State::Open;
+                self.reader.check_names(id);
                 self.mentions_precise |= function.mentions_precise;
                 self.check_requirements(&program.requirements[function.requirements]);
             }

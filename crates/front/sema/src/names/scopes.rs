@@ -53,6 +53,11 @@ pub struct Specified {
 }
 
 impl Specified {
+    /// Whether it has a modifier that cannot come from a typedef.
+    pub(crate) fn spells(self, modifier: Modifiers) -> bool {
+        self.modifiers.contains(modifier) && self.alias.is_none()
+    }
+
     pub(crate) fn plain(ty: TypeId) -> Self {
         Self { ty, majority: None, modifiers: Modifiers::empty(), alias: None }
     }

@@ -7,7 +7,7 @@ use hlslc_base::Location;
 use crate::build::{Builder, Call, lvalue};
 use crate::names::Scopes;
 use crate::report::{Checked, Reporter};
-use crate::tree::{Direction, ExpressionId, FunctionId};
+use crate::tree::{Direction, ExpressionId, FunctionId, Program};
 use crate::types::conversion::{converts_back, distance, is_implicit};
 use crate::types::{Numeric, ScalarType, TypeKind};
 
@@ -59,14 +59,19 @@ pub fn choose(build: &mut Builder, scopes: &Scopes, latest: FunctionId, call: Ca
     Ok(choice)
 }
 
+/// Whether a function can be called with this many arguments.
+pub fn takes_count(program: &Program, function: FunctionId, count: usize) -> bool {
+    let defaulted = program.written_parameters(&program[function]).get(count..);
+    defaulted.is_some_and(|rest| rest.first().is_none_or(|&parameter| program[parameter].initializer.is_some()))
+}
+
 fn cost(build: &Builder, function: FunctionId, arguments: &[ExpressionId], has_rivals: bool) -> Option<Cost> {
     let (program, types) = (&build.program, &build.program.types);
-    let (given, defaulted) = program.written_parameters(&program[function]).split_at_checked(arguments.len())?;
-    if defaulted.first().is_some_and(|&parameter| program[parameter].initializer.is_none()) {
+    if !takes_count(program, function, arguments.len()) {
         return None;
     }
     let mut cost = Cost::default();
-    for (&parameter, &argument) in given.iter().zip(arguments) {
+    for (&parameter, &argument) in program.written_parameters(&program[function]).iter().zip(arguments) {
         let (from, to) = (build.ty(argument), program[parameter].ty);
         let direction = program[parameter].modifiers.direction();
         if direction == Direction::InOut && has_rivals && !lvalue::is_writable(build, argument) {

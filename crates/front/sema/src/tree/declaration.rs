@@ -3,7 +3,7 @@
 use hlslc_base::{List, Location, Ordinal, Symbol};
 use hlslc_diagnostics::Diagnostic;
 use hlslc_syntax::ast::{Modifiers, Name};
-use hlslc_target::{Model, Stage};
+use hlslc_target::{Model, Profile, Stage};
 
 use super::{Block, BufferId, ExpressionId, FunctionId, Semantic, VariableId};
 use crate::builtins::need::Need;
@@ -95,6 +95,10 @@ pub struct Reservation {
 impl Reservation {
     /// The letter of DXC's `register(space1)`.
     pub const SPACE_ONLY: u8 = 0;
+
+    pub(crate) fn applies_to(&self, profile: Profile) -> bool {
+        self.stage.is_none_or(|stage| stage == profile.stage) && self.model.is_none_or(|model| model == profile.model)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -154,7 +158,7 @@ impl Function {
 pub(crate) enum Requirement {
     /// A use of an intrinsic or a method that not every profile has.
     Feature { need: Need, name: Name },
-    /// An error for every profile.
+    /// A fault on every profile.
     Unreached { row: fn(Location) -> Diagnostic, location: Location },
 }
 

@@ -98,11 +98,7 @@ impl Program {
         if !Language::of(profile).registers_heed_profiles {
             return self[all].iter().find(|reservation| reservation.letter == letter).copied();
         }
-        let applies = |reservation: &&Reservation| {
-            reservation.letter == letter
-                && reservation.stage.is_none_or(|stage| stage == profile.stage)
-                && reservation.model.is_none_or(|model| model == profile.model)
-        };
+        let applies = |reservation: &&Reservation| reservation.letter == letter && reservation.applies_to(profile);
         self[all].iter().filter(applies).max_by_key(|found| (found.model.is_some(), found.stage.is_some())).copied()
     }
 

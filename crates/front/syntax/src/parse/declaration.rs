@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{Parser, effect, expression, statement, types};
 use crate::ast::{
     Attribute, Attributes, Bindings, Buffer, BufferKind, Declaration, DeclarationId, Function, Modifiers, Name,
-    PackOffset, Parameter, Register, ScalarType, TypeId, TypeKind, Variable,
+    PackOffset, Parameter, Register, ScalarType, TypeId, TypeKind, TypeSpecifier, Variable,
 };
 use crate::token::{Parsed, TokenKind};
 use crate::words::{Keyword, Word};
@@ -33,7 +33,12 @@ pub fn sequence(parser: &mut Parser, enclosure: Enclosure, end: TokenKind) -> Li
     let mut declarations = SmallVec::<[DeclarationId; 16]>::new();
     while !parser.at(end) && !parser.at(TokenKind::End) {
         let first = parser.token.location;
-        if !parser.eat(TokenKind::Semicolon) {
+        let is_empty = if enclosure == Enclosure::Record {
+            parser.eat_extra_semicolon()
+        } else {
+            parser.eat(TokenKind::Semicolon)
+        };
+        if !is_empty {
             let parsed = parser.recovering(|parser| declaration(parser, enclosure));
             declarations
                 .push(parsed.unwrap_or_else(|reported| parser.add_declaration(Declaration::Error(reported), first)));
@@ -55,6 +60,10 @@ pub fn declaration(parser: &mut Parser, enclosure: Enclosure) -> Parsed<Declarat
             effect::technique(parser)
         }
         (_, Some(Keyword::Typedef)) if attributes.is_empty() && enclosure != Enclosure::Annotations => {
+            if enclosure == Enclosure::Record {
+                parser.object(message::type_in_struct(first));
+            }
+            types::object_to(parser, modifiers, first);
             typedef(parser, modifiers)
         }
         _ => variables_or_function(parser, enclosure, attributes, modifiers),
@@ -86,7 +95,9 @@ fn buffer(parser: &mut Parser, attributes: Attributes, modifiers: Modifiers) -> 
 
 fn typedef(parser: &mut Parser, earlier: Modifiers) -> Parsed<Declaration> {
     parser.advance();
-    let modifiers = earlier | types::modifiers(parser);
+    let (location, modifiers) = (parser.token.location, earlier | types::modifiers(parser));
+    types::forbid(parser, modifiers & (types::OF_STORAGE | types::OF_PARAMETERS), location);
+    types::object_to(parser, modifiers - types::OF_TYPES, location);
     let specifier = types::specifier_after(parser, modifiers)?;
     let integer_shape = match parser.ast[specifier].kind {
         TypeKind::Numeric(ScalarType::Int, shape) => Some(shape),
@@ -114,16 +125,20 @@ fn variables_or_function(
     modifiers: Modifiers,
 ) -> Parsed<Declaration> {
     let specifier = types::specifier_after(parser, modifiers)?;
-    if let TypeKind::Record(record) = parser.ast[specifier].kind
-        && parser.ast[record].name.is_some()
-        && (parser.eat(TokenKind::Semicolon) || parser.lacks_at_end("a name"))
-    {
+    let TypeSpecifier { kind, location, .. } = parser.ast[specifier];
+    let defines_type = matches!(kind, TypeKind::Record(record) if parser.ast[record].name.is_some());
+    if defines_type && enclosure == Enclosure::Record {
+        parser.object(message::type_in_struct(location));
+    }
+    if defines_type && (parser.eat(TokenKind::Semicolon) || parser.lacks_at_end("a name")) {
         return Ok(Declaration::Variables { attributes, specifier, variables: List::EMPTY });
     }
     let name = declared_name(parser, enclosure)?;
     if matches!(enclosure, Enclosure::Global | Enclosure::Record) && parser.at(TokenKind::OpenParenthesis) {
+        types::forbid(parser, modifiers & types::OF_PARAMETERS, location);
         return function(parser, attributes, specifier, name);
     }
+    types::forbid(parser, modifiers & (types::OF_PARAMETERS | Modifiers::EXPORT), location);
     Ok(Declaration::Variables { attributes, specifier, variables: variables(parser, enclosure, name)? })
 }
 
@@ -188,6 +203,11 @@ fn parameters(parser: &mut Parser) -> Parsed<List<Parameter>> {
     let mut parameters = SmallVec::<[Parameter; 4]>::new();
     while if parameters.is_empty() { !parser.at(TokenKind::CloseParenthesis) } else { parser.eat(TokenKind::Comma) } {
         let (attributes, specifier, name) = (attributes(parser)?, types::specifier(parser)?, parser.inner_name()?);
+        types::forbid(
+            parser,
+            parser.ast[specifier].modifiers & (types::OF_STORAGE - Modifiers::UNIFORM),
+            name.location,
+        );
         parameters.push(Parameter { attributes, specifier, variable: variable(parser, (name, List::EMPTY))? });
     }
     parser.expect(TokenKind::CloseParenthesis)?;
@@ -205,6 +225,7 @@ fn some_attributes(parser: &mut Parser) -> Parsed<Attributes> {
         let is_double = parser.eat(TokenKind::OpenBracket);
         attributes.push(attribute(parser)?);
         if is_double {
+            parser.object(message::double_brackets(attributes[attributes.len() - 1].name.location));
             while parser.eat(TokenKind::Comma) {
                 attributes.push(attribute(parser)?);
             }

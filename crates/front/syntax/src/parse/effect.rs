@@ -21,7 +21,7 @@ pub fn annotations(parser: &mut Parser) -> Parsed<List<DeclarationId>> {
 fn some_annotations(parser: &mut Parser) -> Parsed<List<DeclarationId>> {
     let (scope, mut annotations) = (parser.scopes.open(), Vec::new());
     while !parser.at(TokenKind::Greater) && !parser.at(TokenKind::GreaterEqual) {
-        if !parser.eat(TokenKind::Semicolon) {
+        if !parser.eat_extra_semicolon() {
             annotations.push(declaration::declaration(parser, Enclosure::Annotations)?);
         }
     }
@@ -56,7 +56,7 @@ pub fn states(parser: &mut Parser) -> Parsed<List<State>> {
     parser.expect(TokenKind::OpenBrace)?;
     let (was_in_state, mut states) = (std::mem::replace(&mut parser.is_in_state, true), Vec::new());
     while !parser.eat(TokenKind::CloseBrace) {
-        if !parser.eat(TokenKind::Semicolon) {
+        if !parser.eat_extra_semicolon() {
             states.push(parser.nested(state)?);
         }
     }
@@ -138,7 +138,7 @@ pub fn technique(parser: &mut Parser) -> Parsed<Declaration> {
     let (name, annotations, mut passes) = (optional_name(parser)?, annotations(parser)?, Vec::new());
     parser.expect(TokenKind::OpenBrace)?;
     while !parser.eat(TokenKind::CloseBrace) {
-        if !parser.eat(TokenKind::Semicolon) {
+        if !parser.eat_extra_semicolon() {
             passes.push(pass(parser)?);
         }
     }

@@ -1,6 +1,7 @@
 //! Expressions and initializers.
 
 use hlslc_base::{List, Location, limits};
+use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
 use super::{Parser, effect, types};
@@ -57,6 +58,9 @@ pub fn initializer(parser: &mut Parser) -> Parsed<ExpressionId> {
 fn braces(parser: &mut Parser) -> Parsed<List<ExpressionId>> {
     let start = parser.expressions.len();
     parser.advance();
+    if parser.at(TokenKind::CloseBrace) && !parser.is_in_state {
+        parser.object(message::empty_braces(parser.token.location));
+    }
     while !parser.at(TokenKind::CloseBrace) {
         let item = initializer(parser)?;
         parser.expressions.push(item);
@@ -228,6 +232,7 @@ fn is_cast(parser: &Parser) -> bool {
 fn cast(parser: &mut Parser) -> Parsed<Tree> {
     let location = parser.advance().location;
     let mut target = types::specifier(parser)?;
+    types::object_to(parser, parser.ast[target].modifiers - types::OF_TYPES, location);
     let dimensions = types::dimensions(parser)?;
     if !dimensions.is_empty() {
         let kind = TypeKind::Array { element: target, dimensions };

@@ -68,9 +68,19 @@ fn make_plain(tokens: &[Token], source: &[u8], names: &mut Interner) -> (Vec<Tok
     (plain, packings)
 }
 
+/// Whether the text of a pragma is like `#pragma def(ps, c0, 1, 2, 3, 4)`.
+fn is_register_definition(text: &[u8]) -> bool {
+    text.starts_with(b"#pragma def ") && text.split(|&byte| byte == b',').count() == 6
+}
+
 impl<'a> Parser<'a> {
     pub fn new(tokens: Tokens, language: &Language, source: &'a [u8], diagnostics: &'a mut Diagnostics) -> Self {
         let Tokens { tokens, mut names, is_plain } = tokens;
+        if !is_plain && !language.has_defined_registers {
+            let defines =
+                |token: &&Token| token.kind == TokenKind::Pragma && is_register_definition(token.text(source));
+            tokens.iter().filter(defines).for_each(|token| diagnostics.push(message::pragma_def(token.location)));
+        }
         let (tokens, packings) = if is_plain { (tokens, Vec::new()) } else { make_plain(&tokens, source, &mut names) };
         Self {
             source,
@@ -281,6 +291,23 @@ impl<'a> Parser<'a> {
             self.gave_up = Some(reported);
         }
         reported
+    }
+
+    /// Reports what only fxc's grammar lacks. Parsing goes on.
+    #[cold]
+    pub fn object(&mut self, objection: Diagnostic) {
+        if self.gave_up.is_none() {
+            self.diagnostics.push(objection);
+        }
+    }
+
+    /// Skips a `;` that stands where fxc takes none.
+    pub fn eat_extra_semicolon(&mut self) -> bool {
+        let found = self.eat(TokenKind::Semicolon);
+        if found {
+            self.object(message::extra_semicolon(self.previous));
+        }
+        found
     }
 
     #[cold]

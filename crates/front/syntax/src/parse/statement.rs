@@ -1,6 +1,7 @@
 //! Statements.
 
 use hlslc_base::{List, Location};
+use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
 use super::declaration::{self, Enclosure};
@@ -202,8 +203,10 @@ fn switch(parser: &mut Parser) -> Parsed<StatementKind> {
         cases.push(Case { value, body: sequence(parser, at_label), location });
     }
     parser.scopes.close(scope);
-    if cases.is_empty() {
-        return Err(parser.unexpected("'case' or 'default'"));
+    match cases.last() {
+        None => return Err(parser.unexpected("'case' or 'default'")),
+        Some(last) if last.body.is_empty() => parser.object(message::label_at_end(last.location)),
+        Some(_) => {}
     }
     parser.expect(TokenKind::CloseBrace)?;
     Ok(StatementKind::Switch { selector, cases: parser.ast.cases.add(cases) })

@@ -1,12 +1,12 @@
 //! Type specifiers: modifiers, built-in and declared types, and the definitions of records.
 
-use hlslc_base::{List, limits};
+use hlslc_base::{List, Location, limits};
 use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
 use super::declaration::{self, Enclosure};
 use super::{Parser, expression};
-use crate::ast::object::Template;
+use crate::ast::object::{Dialect, Template};
 use crate::ast::{
     Dimension, ExpressionId, Modifiers, Name, ObjectType, Record, RecordKind, ScalarType, Shape, TypeId, TypeKind,
     TypeSpecifier,
@@ -16,6 +16,21 @@ use crate::words::{self, BuiltinType, Keyword, Word};
 
 /// The names of `a::b::c`, or a name alone.
 pub type Path = SmallVec<[Name; 2]>;
+
+/// What only a variable or a function can be.
+pub const OF_STORAGE: Modifiers = Modifiers::STATIC
+    .union(Modifiers::UNIFORM)
+    .union(Modifiers::EXTERN)
+    .union(Modifiers::SHARED)
+    .union(Modifiers::GROUPSHARED)
+    .union(Modifiers::INLINE)
+    .union(Modifiers::EXPORT);
+pub const OF_PARAMETERS: Modifiers = Modifiers::INOUT.union(Modifiers::PRIMITIVE);
+/// What fxc takes in a cast or a typedef.
+pub const OF_TYPES: Modifiers =
+    OF_STORAGE.union(OF_PARAMETERS).union(Modifiers::INTERPOLATION).complement().union(Modifiers::SAMPLE);
+/// fxc takes these for a part of the type's name.
+const NORMALIZED: Modifiers = Modifiers::SNORM.union(Modifiers::UNORM);
 
 /// Whether a type specifier starts this many tokens ahead, where an expression might too.
 #[inline]
@@ -70,8 +85,26 @@ pub fn modifiers(parser: &mut Parser) -> Modifiers {
         let token = parser.advance();
         if all.intersects(modifier) {
             parser.error(message::repeated_modifier(token.location, &parser.ast[token.symbol()]));
+        } else if all.intersects(NORMALIZED) || modifier == Modifiers::EXPORT && !all.is_empty() {
+            object_to(parser, modifier, token.location);
         }
         all |= modifier;
+    }
+}
+
+/// Reports modifiers that cannot be where they are, if there are any.
+#[inline]
+pub fn forbid(parser: &mut Parser, misplaced: Modifiers, location: Location) {
+    if !misplaced.is_empty() {
+        parser.error(message::misplaced_modifier(location, misplaced.spelling()));
+    }
+}
+
+/// The same for those that do no harm there.
+#[inline]
+pub fn object_to(parser: &mut Parser, idle: Modifiers, location: Location) {
+    if !idle.is_empty() {
+        parser.object(message::idle_modifier(location, idle.spelling()));
     }
 }
 
@@ -95,7 +128,10 @@ fn kind(parser: &mut Parser) -> Parsed<TypeKind> {
     };
     match word {
         Some(Word::Type(builtin) | Word::SoftType(builtin)) if parser.peek(1).kind != TokenKind::ColonColon => {
-            parser.advance();
+            let token = parser.advance();
+            if let Some(Word::SoftType(BuiltinType::Object(ObjectType { dialect: Dialect::Model5_1, .. }))) = word {
+                parser.object(message::early_buffer_template(token.location, &parser.ast[token.symbol()]));
+            }
             builtin_kind(parser, builtin)
         }
         Some(Word::Keyword(keyword)) if is_type_keyword(keyword) => {
@@ -128,11 +164,12 @@ fn object_kind(parser: &mut Parser, object: ObjectType) -> Parsed<TypeKind> {
         return Ok(TypeKind::Object { object, element: None, samples: None });
     }
     parser.expect(TokenKind::Less)?;
-    let element = Some(specifier(parser)?);
+    let element = specifier(parser)?;
+    object_to(parser, parser.ast[element].modifiers - NORMALIZED, parser.ast[element].location);
     let has_samples = object.template == Template::Sampled && parser.eat(TokenKind::Comma);
     let samples = if has_samples { Some(expression::in_angle_brackets(parser)?) } else { None };
     parser.close_angle()?;
-    Ok(TypeKind::Object { object, element, samples })
+    Ok(TypeKind::Object { object, element: Some(element), samples })
 }
 
 /// `<element, size, ...>`
@@ -188,6 +225,9 @@ fn record(parser: &mut Parser, kind: RecordKind) -> Parsed<TypeKind> {
         };
     }
     let name = if starts_body(parser.token.kind) { None } else { Some(parser.name()?) };
+    if name.is_none() && kind == RecordKind::Class {
+        parser.object(message::nameless_class(location));
+    }
     let mut bases = SmallVec::<[TypeId; 4]>::new();
     while parser.eat(if bases.is_empty() { TokenKind::Colon } else { TokenKind::Comma }) {
         bases.push(specifier_after(parser, Modifiers::empty())?);

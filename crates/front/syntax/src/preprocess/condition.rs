@@ -11,6 +11,8 @@ use crate::literal;
 use crate::token::{Parsed, Precedence, Token, TokenKind};
 use crate::words::Special;
 
+const NOT_IN_FXC: [TokenKind; 4] = [TokenKind::Percent, TokenKind::ShiftLeft, TokenKind::ShiftRight, TokenKind::Tilde];
+
 /// Reads the rest of a line as a condition. One with a fault is false.
 pub fn evaluate(cx: &mut Preprocessor) -> Parsed<bool> {
     let start = expand::expand_line(cx, Context::Condition)?;
@@ -18,6 +20,9 @@ pub fn evaluate(cx: &mut Preprocessor) -> Parsed<bool> {
     let (source, macros) = (cx.sources.map.text(), &cx.macros);
     let mut evaluator = Evaluator { source, macros, rest: &cx.output[start..], end, depth: 0 };
     let value = evaluator.conditional().and_then(|value| evaluator.expect(TokenKind::End).map(|()| value));
+    if let Some(&Token { kind, location, .. }) = cx.output[start..].iter().find(|it| NOT_IN_FXC.contains(&it.kind)) {
+        cx.object(message::operator_in_condition(location, kind.spelling()));
+    }
     cx.output.truncate(start);
     match value {
         Ok(Ok(value)) => return Ok(value != 0),

@@ -18,6 +18,7 @@ use crate::lexer::Lexer;
 use crate::literal;
 use crate::sources::{IncludeKind, IncludedFile};
 use crate::token::{Parsed, Token, TokenKind};
+use crate::words::Special;
 
 /// Obeys the directive whose `#` was just read, and moves to the end of its line or of the block that it rules out.
 pub fn obey(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
@@ -27,6 +28,7 @@ pub fn obey(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
         b"undef" => {
             if let Some(name) = macro_name(cx) {
                 cx.macros.bind(name, None);
+                expect_end(cx);
             }
         }
         spelling @ (b"if" | b"ifdef" | b"ifndef") => {
@@ -40,13 +42,17 @@ pub fn obey(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
                 skip_dead_blocks(cx)?;
             }
         }
-        b"elif" | b"else" => {
+        spelling @ (b"elif" | b"else") => {
+            if spelling == b"else" {
+                expect_end(cx);
+            }
             if !next_branch(cx, name)? {
                 skip_dead_blocks(cx)?;
             }
         }
         b"endif" if cx.conditionals.len() > cx.includes.outer_conditionals() => {
             cx.conditionals.pop();
+            expect_end(cx);
         }
         b"endif" => cx.complain(message::unexpected_endif(location)),
         b"include" => return include(cx, location),
@@ -59,9 +65,10 @@ pub fn obey(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
             let spaced: String = words.flat_map(|word| [" ", word]).collect();
             return Err(cx.diagnostics.fail(message::error_directive(location, spaced)));
         }
-        b"" => {}
+        b"" => cx.object(message::nameless_directive(location)),
         // A C preprocessor that ran first writes `# 12 "file"`.
         _ if name.kind == TokenKind::Number => {
+            cx.object(message::nameless_directive(location));
             let file = cx.next_in_line();
             renumber(cx, name, file);
         }
@@ -69,6 +76,13 @@ pub fn obey(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
     }
     cx.skip_line();
     Ok(())
+}
+
+fn expect_end(cx: &mut Preprocessor) {
+    let token = { cx.lexer }.next_in_line(cx.sources.map.text(), &mut cx.names);
+    if !matches!(token.kind, TokenKind::End | TokenKind::UnclosedComment) {
+        cx.object(message::extra_token(token.location, token.describe(cx.sources.map.text(), &cx.names)));
+    }
 }
 
 fn macro_name(cx: &mut Preprocessor) -> Option<Symbol> {
@@ -82,6 +96,7 @@ fn macro_name(cx: &mut Preprocessor) -> Option<Symbol> {
 
 fn is_defined(cx: &mut Preprocessor, location: Location) -> Parsed<bool> {
     let Some(name) = macro_name(cx) else { return Ok(false) };
+    expect_end(cx);
     Ok(expand::expandable(cx, name, location)?.is_some() && cx.macros.is_defined(name))
 }
 
@@ -89,6 +104,9 @@ fn is_defined(cx: &mut Preprocessor, location: Location) -> Parsed<bool> {
 pub fn define(cx: &mut Preprocessor) -> Parsed<()> {
     let Some(name) = macro_name(cx) else { return Ok(()) };
     let location = Location(cx.lexer.location().0 - cx.names[name].len() as u32);
+    if name == Special::Defined.symbol() {
+        cx.object(message::defines_defined(location));
+    }
     let form = if cx.lexer.rest(cx.sources.map.text()).starts_with(b"(") {
         let Some(parameters) = parameters(cx) else { return Ok(()) };
         Form::Function(parameters)
@@ -116,6 +134,7 @@ fn parameters(cx: &mut Preprocessor) -> Option<List<Symbol>> {
     loop {
         let name = cx.next_in_line();
         if name.kind == TokenKind::CloseParenthesis && names.is_empty() {
+            cx.object(message::no_macro_parameters(name.location));
             return Some(List::EMPTY);
         } else if !name.is_name() {
             cx.complain_of(name, "a parameter's name");
@@ -124,6 +143,11 @@ fn parameters(cx: &mut Preprocessor) -> Option<List<Symbol>> {
         names.push(name.symbol());
         let separator = cx.next_in_line();
         if separator.kind == TokenKind::CloseParenthesis {
+            let mut sorted = names.clone();
+            sorted.sort_unstable();
+            if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
+                cx.object(message::repeated_macro_parameter(name.location, &cx.names[pair[0]]));
+            }
             return Some(cx.macros.parameters.add(names));
         } else if separator.kind != TokenKind::Comma {
             cx.complain_of(separator, "',' or ')'");
@@ -275,18 +299,16 @@ fn pragma(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
     let arguments = String::from_utf8_lossy(&arguments);
     cx.output.truncate(start);
     let text = format!("#pragma {name} {arguments}");
-    let is_understood = match name.as_str() {
+    match name.as_str() {
         "once" => {
+            cx.object(message::pragma_once(location));
             cx.includes.never_read_again(cx.sources.map.text());
             return Ok(());
         }
-        "pack_matrix" => pack_matrix(text.as_bytes()).is_some(),
-        "warning" => parenthesised(&arguments).and_then(|inside| cx.sources.warnings.read(inside, location)).is_some(),
-        "" | "def" | "message" | "ruledisable" => true,
-        _ => false,
-    };
-    if !is_understood {
-        cx.diagnostics.push(message::unknown_pragma(location, name));
+        // As in fxc, arguments that make no sense are passed over in silence.
+        "warning" => _ = parenthesised(&arguments).and_then(|inside| cx.sources.warnings.read(inside, location)),
+        "" | "def" | "message" | "pack_matrix" | "ruledisable" => {}
+        _ => cx.diagnostics.push(message::unknown_pragma(location, name)),
     }
     let added = cx.sources.map.add_text(text.trim_end().as_bytes());
     let range = added.map_err(|TooLarge| cx.source_too_large(location))?;

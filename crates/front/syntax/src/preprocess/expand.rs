@@ -143,6 +143,9 @@ fn invoke(cx: &mut Preprocessor, id: MacroId, name: Token, reach: Reach) -> Pars
                 cx.output.push(name);
                 return Ok(());
             };
+            if !parameters.is_empty() && arguments.iter().any(|argument| argument.is_empty()) {
+                cx.object(message::empty_macro_argument(name.location, &cx.names[name.symbol()]));
+            }
             let expansion = Expansion::new(cx, id, name.location);
             substitute(cx, body, &arguments, expansion)?
         }

@@ -150,6 +150,14 @@ impl<'a, 'input> Preprocessor<'a, 'input> {
         self.diagnostics.push(Diagnostic { severity, ..error });
     }
 
+    /// Reports what only fxc's preprocessor minds, unless the text is merely printed.
+    #[cold]
+    pub fn object(&mut self, objection: Diagnostic) {
+        if self.purpose != Purpose::Print {
+            self.diagnostics.push(objection);
+        }
+    }
+
     #[cold]
     pub fn complain_of(&mut self, unexpected: Token, expected: &str) {
         let found = unexpected.describe(self.sources.map.text(), &self.names);

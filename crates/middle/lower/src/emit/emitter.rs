@@ -14,13 +14,15 @@ use hlslc_ir::{
 };
 use hlslc_sema::tree::{Entry, Program};
 use hlslc_sema::types::{ScalarType, TypeId, Types};
-use hlslc_target::Target;
+use hlslc_target::{Profile, Stage, Target};
 
 use super::resources::Resources;
 use super::values::{Values, ir_type, mark_precise, scalar_of};
 use crate::error::{Result, ensure, message};
 use crate::options::{Checked, Options};
-use crate::plan::{Budget, Constancy, Needs, Unrolling};
+use crate::plan::{Budget, Constancy, Needs};
+
+const RECENT_OBJECTIONS: usize = 16;
 
 /// A guess at the instructions of a small shader.
 const CAPACITY: usize = 256;
@@ -37,9 +39,21 @@ pub struct Emitter<'a> {
     pub interface: Interface,
     pub resources: Resources<'a>,
     pub needs: &'a mut Needs,
+    /// How the loops around are being unrolled.
+    pub unrolled: Unrolled,
     /// They count only if no further attempt is needed.
-    warnings: Vec<Diagnostic>,
+    objections: Vec<Diagnostic>,
     budget: &'a mut Budget,
+}
+
+/// Whether the walk is in a trip of an unrolled loop. Of loops in loops, the greatest counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unrolled {
+    No,
+    /// The source or the target asks for it.
+    AsByFxc,
+    /// It only gives better code. fxc may keep the loop, and so not know the values that are known here.
+    Unasked,
 }
 
 impl Deref for Emitter<'_> {
@@ -76,8 +90,22 @@ impl<'a> Emitter<'a> {
         let mut interface = interface_of(checked.entry, target);
         let resources = Resources::declare(checked, options, &mut interface);
         let builder = Builder::new(if checked.entry.mentions_precise { Rules::Exact } else { options.rules }, CAPACITY);
-        let (slots, types, warnings) = (Slots::sparse(), &program.types, Vec::new());
-        Self { checked, program, types, options, target, builder, slots, interface, resources, needs, warnings, budget }
+        let (slots, types, unrolled, objections) = (Slots::sparse(), &program.types, Unrolled::No, Vec::new());
+        Self {
+            checked,
+            program,
+            types,
+            options,
+            target,
+            builder,
+            slots,
+            interface,
+            resources,
+            needs,
+            unrolled,
+            objections,
+            budget,
+        }
     }
 
     pub fn start_function(&mut self) {
@@ -103,7 +131,7 @@ impl<'a> Emitter<'a> {
         if self.target.warns_of_unrolling && self.target.indexes_variables {
             notices.into_iter().for_each(|notice| report.push(notice));
         }
-        self.warnings.into_iter().for_each(|warning| report.push(warning));
+        self.objections.into_iter().for_each(|objection| report.push(objection));
         let bodies = bodies.map_err(|error| report.fail(*error))?;
         self.resources.describe_layouts(&mut self.interface, report)?;
         Ok(Some(Module { interface: self.interface, bodies }))
@@ -113,8 +141,21 @@ impl<'a> Emitter<'a> {
         &self.checked.names[symbol]
     }
 
-    pub fn warn(&mut self, warning: Diagnostic) {
-        self.warnings.push(warning);
+    /// Gives a warning, or an error that some compilations let pass. The walk goes on.
+    #[cold]
+    pub fn object(&mut self, objection: Diagnostic) {
+        // Each trip of an unrolled loop would repeat it.
+        if !self.objections.iter().rev().take(RECENT_OBJECTIONS).any(|earlier| *earlier == objection) {
+            self.objections.push(objection);
+        }
+    }
+
+    /// Warns of the operation at hand for the sake of values that are known, if fxc knows them too.
+    #[cold]
+    pub fn doubt(&mut self, row: fn(Location) -> Diagnostic) {
+        if self.unrolled < Unrolled::Unasked && self.is_reachable() {
+            self.object(row(self.location()));
+        }
     }
 
     /// What is emitted from now on is one operation of the source, and lies at `location`.
@@ -150,9 +191,15 @@ impl<'a> Emitter<'a> {
 
     #[cold]
     pub fn refuse(&mut self, values: &[Value], what: &str) {
+        self.refuse_with(values, |at, profile| message::not_in_profile(at, profile, what));
+    }
+
+    /// Gives an error for those of `values` that survive and are no constants.
+    #[cold]
+    pub fn refuse_with(&mut self, values: &[Value], row: impl Fn(Location, Profile) -> Diagnostic) {
         for &value in values {
             if self.wide_constant(value).is_none() {
-                self.builder.defer(value, message::not_in_profile(self.location(), self.target.profile, what));
+                self.builder.defer(value, row(self.location(), self.target.profile));
             }
         }
     }
@@ -186,7 +233,12 @@ impl<'a> Emitter<'a> {
 
     /// Asks to unroll the loops that keep `value` from being a constant.
     pub fn make_constant(&mut self, value: Value) -> Constancy {
-        self.needs.unroll_behind(&self.builder, value, Unrolling::Required)
+        self.needs.unroll_behind(&self.builder, value, Some(message::index_unrolls))
+    }
+
+    /// The same for a texel's offset or a sample's index.
+    pub fn make_offset_constant(&mut self, value: Value) {
+        self.needs.unroll_behind(&self.builder, value, Some(message::offset_unrolls));
     }
 
     /// Charges for nodes visited or components moved.

@@ -5,27 +5,46 @@ use hlslc_sema::types::ScalarType;
 
 use super::emitter::Emitter;
 use super::values::may_be_negative;
-use crate::error::{Result, ensure, message};
+use crate::error::message;
 
 /// Refuses a `double`, and a `uint` that is made from a number of unknown sign.
-pub fn check_conversion(code: &Emitter<'_>, values: &[Value], from: ScalarType, to: ScalarType) -> Result<()> {
+pub fn check_conversion(code: &mut Emitter<'_>, values: &[Value], from: ScalarType, to: ScalarType) {
     let profile = code.target.profile;
-    let is_double = !code.target.has_double_type && [from, to].contains(&ScalarType::Double);
-    // fxc learns signs from conditions and from `unorm` textures, so after a branch or a sample nothing is refused.
-    let is_negative = to.is_unsigned()
+    if !code.target.has_double_type && [from, to].contains(&ScalarType::Double) {
+        code.object(message::no_doubles(code.location(), profile));
+    }
+    if to.is_unsigned()
         && !from.is_unsigned()
-        && !code.contents.intersects(Contents::BRANCH | Contents::GRADIENT)
-        && !code.is_in_branch()
-        && values.iter().any(|&value| has_unknown_sign(code, value));
-    ensure!(code.options.relaxed || !is_double, message::no_doubles(code.location(), profile));
-    ensure!(code.options.relaxed || !is_negative, message::negative_uint(code.location(), profile));
-    Ok(())
+        && knows_signs(code)
+        && values.iter().any(|&value| has_unknown_sign(code, value))
+    {
+        code.object(message::negative_uint(code.location(), profile));
+    }
+}
+
+/// Refuses to take a constant from a `uint` that may be 0.
+pub fn check_difference(code: &mut Emitter<'_>, left: &[Value], right: &[Value]) {
+    let may_be_zero = |value: Value| {
+        let size = code.matches(value, Op::FToU).and_then(|[float]| code.matches(float, Op::FAbs));
+        matches!(code[size.map_or(value, |[it]| it)].op, Op::Input | Op::Uniform)
+    };
+    let may_wrap =
+        |(&left, &right): (&Value, &Value)| may_be_zero(left) && code.constant(right).is_some_and(|it| it > 0);
+    if knows_signs(code) && left.iter().zip(right).any(may_wrap) {
+        code.object(message::negative_uint(code.location(), code.target.profile));
+    }
+}
+
+/// fxc learns signs from conditions and from `unorm` textures, so after a branch or a sample nothing is refused.
+fn knows_signs(code: &Emitter<'_>) -> bool {
+    !code.contents.intersects(Contents::BRANCH | Contents::GRADIENT) && !code.is_in_branch()
 }
 
 fn has_unknown_sign(code: &Emitter<'_>, value: Value) -> bool {
     match (code[value].ty, code.matches(value, Op::FToI)) {
         (_, Some([float])) => may_be_negative(code, float),
         (Type::Float, _) => may_be_negative(code, value),
+        _ if code.target.has_constant_buffers => code[value].op == Op::Uniform,
         _ => declared_scalar(code, value) == Some(ScalarType::Int),
     }
 }

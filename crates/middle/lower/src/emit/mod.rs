@@ -8,7 +8,7 @@ mod values;
 mod vector;
 mod words;
 
-pub use emitter::Emitter;
+pub use emitter::{Emitter, Unrolled};
 pub use floats_only::check_conversion;
 pub use operators::{by_kind, constant_component, convert, convert_component, float_remainder};
 pub use values::{Values, ir_type, is_unset, may_be_negative, scalar_of, shape_of};

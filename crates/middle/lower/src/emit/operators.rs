@@ -2,14 +2,16 @@
 
 use std::cell::RefCell;
 
+use hlslc_diagnostics::message::numbers;
 use hlslc_diagnostics::message::opt::division_by_zero;
 use hlslc_ir::evaluate::TRUE;
 use hlslc_ir::{Builder, Marks, Op, Type, Value};
+use hlslc_sema::overflows;
 use hlslc_sema::tree::{BinaryOperator as B, Bits, UnaryOperator};
 use hlslc_sema::types::{Reshape, ScalarType, TypeId};
 
 use super::emitter::Emitter;
-use super::floats_only::{check_conversion, compared_with_true, keep_large};
+use super::floats_only::{check_conversion, check_difference, compared_with_true, keep_large};
 use super::values::{Values, ir_type, is_unset, scalar_of, scalar_type, shape_of};
 use super::vector::{Vector, lanewise, transposed};
 use crate::error::{Result, message};
@@ -63,7 +65,10 @@ pub fn convert(code: &mut Emitter<'_>, mut values: Values, from: TypeId, to: Typ
             values.truncate(count as usize);
         }
         if !code.target.has_integers() {
-            check_conversion(code, &values, source.scalar, target.scalar)?;
+            check_conversion(code, &values, source.scalar, target.scalar);
+        }
+        if source.scalar.is_float() && target.scalar.is_integer() {
+            check_range(code, &values, target.scalar);
         }
         let outer = code.builder.marks;
         if target.scalar.is_minimum_precision() && target.scalar.is_float() {
@@ -77,7 +82,7 @@ pub fn convert(code: &mut Emitter<'_>, mut values: Values, from: TypeId, to: Typ
             values.iter_mut().for_each(|value| *value = keep_large(&mut code.builder, *value));
         }
         if target.scalar == ScalarType::Double && !code.target.has_double_arithmetic {
-            code.refuse(&values, "doubles");
+            code.refuse_with(&values, message::no_double_arithmetic);
         }
         return Ok(match reshape {
             Reshape::Prefix => values,
@@ -92,6 +97,20 @@ pub fn convert(code: &mut Emitter<'_>, mut values: Values, from: TypeId, to: Typ
         result.push(convert_component(&mut code.builder, values[source], sources[source], ty));
     });
     Ok(result)
+}
+
+/// Warns of a known float that an integer cannot hold.
+fn check_range(code: &mut Emitter<'_>, floats: &[Value], to: ScalarType) {
+    if floats.iter().any(|&value| code.float_constant(value).is_some_and(|it| overflows(it, to))) {
+        code.doubt(if to.is_unsigned() { numbers::outside_uint } else { numbers::outside_int });
+    }
+}
+
+/// Warns of a known float divisor of 0.
+pub fn check_divisor(code: &mut Emitter<'_>, divisor: &[Value]) {
+    if divisor.iter().any(|&value| code.float_constant(value) == Some(0.0)) {
+        code.doubt(numbers::float_division_by_zero);
+    }
 }
 
 /// A number that is cast to an object, as in `(Material)0`, leaves it unassigned.
@@ -111,7 +130,7 @@ pub fn unary(code: &mut Emitter<'_>, operator: UnaryOperator, ty: TypeId, operan
     };
     let result = code.with_precision(ty, |code| lanewise(&mut code.builder, op, [operand]));
     if operator == UnaryOperator::Complement && !code.target.has_integers() {
-        code.refuse(&result, "bitwise operations");
+        code.refuse_with(&result, message::no_bitwise_operations);
     }
     result
 }
@@ -140,18 +159,26 @@ pub fn binary(code: &mut Emitter<'_>, operator: B, ty: TypeId, left: &[Value], r
     if divides && scalar.is_integer() && right.contains(&code.zero()) {
         return divided_by_zero(code, result, right);
     }
-    if operator == B::Divide && scalar.is_float() {
-        for (&quotient, &divisor) in result.iter().zip(right) {
-            if code.float_constant(divisor) == Some(0.0) {
-                code.builder.defer(quotient, message::float_division_by_zero(code.location()));
-            }
-        }
+    if divides && scalar.is_float() {
+        check_divisor(code, right);
+    } else if divides
+        && !scalar.is_unsigned()
+        && !code.target.has_legacy_intrinsics
+        && left.iter().chain(right).any(|&it| code.constant(it).is_none())
+    {
+        code.object(numbers::signed_division(code.location()));
+    } else if operator == B::Subtract && scalar.is_unsigned() && !code.target.has_integers() {
+        check_difference(code, left, right);
     }
     let is_bitwise = matches!(operator, B::BitAnd | B::BitOr | B::BitXor | B::ShiftLeft | B::ShiftRight);
     match scalar {
-        _ if is_bitwise && !code.target.has_integers() => code.refuse(&result, "bitwise operations"),
-        ScalarType::Double if operator == B::Remainder => code.refuse(&result, "remainder of doubles"),
-        ScalarType::Double if !code.target.has_double_arithmetic => code.refuse(&result, "doubles"),
+        _ if is_bitwise && !code.target.has_integers() => code.refuse_with(&result, message::no_bitwise_operations),
+        ScalarType::Double if operator == B::Remainder => {
+            code.refuse_with(&result, |at, _| message::double_remainder(at))
+        }
+        ScalarType::Double if !code.target.has_double_arithmetic => {
+            code.refuse_with(&result, message::no_double_arithmetic)
+        }
         _ => {}
     }
     result

@@ -5,6 +5,7 @@ mod outputs;
 mod parameters;
 mod ports;
 mod rows;
+mod system_values;
 pub mod tessellation;
 
 pub use outputs::{Stores, clips_in_code, declare_clip_distances};

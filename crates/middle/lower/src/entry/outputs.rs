@@ -36,12 +36,17 @@ impl Stores {
         self.0.push((distance, code.builder.dot(&point, plane)));
     }
 
-    /// The rasterizer cannot do without a position or a depth that the shader declares.
+    /// The rasterizer cannot do without a position, a distance or a depth that the shader declares.
     pub fn check_system_values(&self, code: &Emitter<'_>, location: Location) -> Result<()> {
-        use SystemValue::{Coverage, Depth, DepthGreaterEqual, DepthLessEqual, Position};
+        use SystemValue::{ClipDistance, Coverage, CullDistance, Depth, DepthGreaterEqual, DepthLessEqual, Position};
         let is_written =
             |id| self.0.iter().any(|(stored, _)| (stored.signature, stored.varying) == (Signature::Output, id));
-        let is_needed = |value| matches!(value, Position | Depth | DepthGreaterEqual | DepthLessEqual | Coverage);
+        let is_needed = |value| {
+            matches!(
+                value,
+                Position | Depth | DepthGreaterEqual | DepthLessEqual | Coverage | ClipDistance | CullDistance
+            )
+        };
         match code.interface.outputs.enumerate().find(|&(id, row)| is_needed(row.system_value) && !is_written(id)) {
             Some((_, row)) if !matches!(code.target.profile.stage, Stage::Geometry | Stage::Hull) => {
                 fail(message::system_value_not_written(location, &row.semantic))

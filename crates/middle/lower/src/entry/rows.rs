@@ -3,7 +3,7 @@
 use hlslc_base::source::{Location, Ordinal};
 use hlslc_interface::{
     ComponentType, Interpolation, Precision, Signature, Site, SystemValue, Varying, VaryingArray, VaryingId,
-    interpret_semantic, split_semantic,
+    interpret_semantic, is_system_semantic, split_semantic,
 };
 use hlslc_ir::{Phase, VaryingComponent};
 use hlslc_sema::tree::{Modifiers, Semantic};
@@ -11,6 +11,7 @@ use hlslc_sema::types::{Contents, Majority, Numeric, ScalarType, TypeKind};
 use hlslc_target::Stage;
 
 use super::ports::{Declared, Port, Ports};
+use super::system_values;
 use crate::emit::Emitter;
 use crate::error::{Result, fail, message};
 
@@ -80,6 +81,9 @@ impl<'a, 'b> Rows<'a, 'b> {
         self.code.spend(1)?;
         // The outermost semantic overrides those inside, and numbers all the rows.
         let (is_in_named, is_in_located) = (self.semantic.is_some(), self.stated_location.is_some());
+        if is_in_named && let Some(inner) = declared.semantic {
+            self.code.object(message::overridden_semantic(inner.location));
+        }
         self.semantic = self.semantic.or_else(|| declared.semantic.map(|it| Current::new(self.code.name(it.text), it)));
         self.stated_location = declared.stated_location.or(self.stated_location);
         let (types, (leaf, count)) = (self.code.types, self.code.types.innermost(declared.ty));
@@ -215,6 +219,10 @@ impl<'a, 'b> Rows<'a, 'b> {
             row.interpolation = interpolation;
         }
         (row.stream, row.location, row.ordinal) = (self.stream, semantic.location, semantic.ordinal);
+        let is_centroid_integer = component_type != ComponentType::Float && modifiers.contains(Modifiers::CENTROID);
+        if is_centroid_integer && !is_output && self.code.target.has_system_values {
+            self.code.object(message::centroid_integer(declared.location, name));
+        }
         Ok(row)
     }
 
@@ -227,7 +235,11 @@ impl<'a, 'b> Rows<'a, 'b> {
             let is_in_patch = self.site == Site::Vertex && target.profile.stage != Stage::Geometry;
             let is_outside = is_in_patch && self.as_at(outside, &row).is_some_and(|row| row.is_special());
             let site = if is_outside { outside } else { self.site };
+            let is_system_value = is_system_semantic(&row.semantic);
             interpret_semantic(&mut row, target.profile, site, self.code.options.backwards_compatible)?;
+            if is_system_value && let Some(fault) = system_values::fault(&self.code.interface, &row, site) {
+                self.code.object(fault);
+            }
         }
         let signature = if !is_output && row.is_special() { Signature::Input } else { self.signature };
         let rows = self.code.interface.varyings_mut(signature);

@@ -1,7 +1,7 @@
 //! The patches and factors of hull and domain shaders.
 
 use hlslc_base::source::Location;
-use hlslc_interface::{ComponentType, Domain, Interface, Signature, Site, SystemValue, Varying};
+use hlslc_interface::{ComponentType, Interface, Signature, Site, SystemValue, Varying};
 use hlslc_ir::{Function, Op, Phase, Type, Value, VaryingComponent};
 use hlslc_sema::tree::{Variable, VariableId};
 use hlslc_sema::types::{Array, ArrayRole, TypeId};
@@ -9,6 +9,7 @@ use hlslc_target::Stage;
 
 use super::ports::{Declared, Ports};
 use super::rows::Rows;
+use super::system_values::factors;
 use crate::emit::Emitter;
 use crate::error::{Result, ensure, fail, message};
 
@@ -68,20 +69,28 @@ pub fn pass_patch_through(ports: &mut Ports, code: &mut Emitter<'_>) -> Result<(
     Ok(())
 }
 
+/// The first kind of factor of which the patch constants have too few or too many, and the right count.
+fn inexact_factors(interface: &Interface) -> Option<(&'static str, usize)> {
+    let is_inexact = |&(value, _, count): &(SystemValue, &str, usize)| {
+        let rows = || interface.patch_constants.iter().filter(|row| row.system_value == value);
+        rows().count() != count || rows().any(|row| row.semantic_index as usize >= count)
+    };
+    factors(interface.properties.tessellation.domain).into_iter().find(is_inexact).map(|(_, name, count)| (name, count))
+}
+
+/// A domain shader links only if it takes the factors that the hull shader gives.
+pub fn check_factor_inputs(code: &mut Emitter<'_>, location: Location) {
+    if let Some((name, count)) = inexact_factors(&code.interface) {
+        code.object(message::unread_factors(location, count, name));
+    }
+}
+
 /// Checks that a hull shader gives exactly the factors of its domain, and counts its control points.
 pub fn settle(interface: &mut Interface, location: Location) -> Result<()> {
-    let settings = &mut interface.properties.tessellation;
-    let (edges, inside) = match settings.domain {
-        Domain::Isoline => (2, 0),
-        Domain::Triangle => (3, 1),
-        Domain::Quad => (4, 2),
-    };
-    let factors = [(SystemValue::TessFactor, "SV_TessFactor"), (SystemValue::InsideTessFactor, "SV_InsideTessFactor")];
-    for ((value, name), count) in factors.into_iter().zip([edges, inside]) {
-        let rows = || interface.patch_constants.iter().filter(|row| row.system_value == value);
-        let are_exact = rows().count() == count && rows().all(|row| (row.semantic_index as usize) < count);
-        ensure!(are_exact, message::wrong_factor_count(location, count, name));
+    if let Some((name, count)) = inexact_factors(interface) {
+        return fail(message::missing_factors(location, count, name));
     }
+    let settings = &mut interface.properties.tessellation;
     settings.input_control_points = settings.input_control_points.max(1);
     if settings.output_control_points == 0 && interface.outputs.is_empty() {
         // fxc declares as many empty control points as come in.

@@ -11,7 +11,7 @@ use hlslc_sema::types::TypeId;
 use smallvec::{SmallVec, smallvec};
 
 use super::geometric::{self, dot, length};
-use super::{float, integer, method, system, tessellation, trigonometry};
+use super::{doubts, float, integer, method, system, tessellation, trigonometry};
 use crate::emit::{
     Emitter, Values, Vector, by_kind, float_remainder, ir_type, lanewise, read_texel, scalar_of, shape_of, transposed,
 };
@@ -80,7 +80,10 @@ fn expand(code: &mut Emitter<'_>, call: &Call<'_>, ty: TypeId) -> Result<Values>
             system::debug(code, call.intrinsic, call.arguments, &call.operands)?;
             Values::new()
         }
-        _ => formula(code, call, ty),
+        _ => {
+            doubts::check(code, call.intrinsic, scalar_of(ty), [a, b]);
+            formula(code, call, ty)
+        }
     })
 }
 

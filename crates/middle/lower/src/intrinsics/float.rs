@@ -2,8 +2,7 @@
 
 use hlslc_ir::{Op, Rules, Type};
 
-use crate::emit::{Vector, may_be_negative};
-use crate::error::message;
+use crate::emit::Vector;
 
 /// The constant that is in every lane.
 fn common_number(x: Vector<'_>) -> Option<f64> {
@@ -15,13 +14,17 @@ pub fn pow<'a>(base: Vector<'a>, exponent: Vector<'a>, most_products: u32) -> Ve
     if let Some(result) = common.and_then(|exponent| constant_power(base, exponent, most_products)) {
         return result;
     }
-    let logarithm = base.unary(Op::Log2);
-    for (&lane, &result) in base.iter().zip(logarithm.iter()) {
-        if common.is_none_or(|exponent| exponent.fract() != 0.0) && base.build(|it| may_be_negative(it, lane)) {
-            base.build(|builder| builder.defer(result, message::negative_power(builder.origin.location)));
-        }
-    }
-    (logarithm * exponent).unary(Op::Exp2)
+    (base.unary(Op::Log2) * exponent).unary(Op::Exp2)
+}
+
+/// How many products make a power with a whole exponent above 0.
+pub fn products(exponent: u32) -> u32 {
+    exponent.ilog2() + exponent.count_ones() - 1
+}
+
+/// fxc weighs the products of the whole vector against a logarithm and an exponential for each lane.
+pub fn most_products_of_fxc(exponent: f64, lanes: usize) -> u32 {
+    1 + lanes as u32 * if exponent > 0.0 { 2 } else { 1 }
 }
 
 /// Products, where they are few. Unlike the logarithm they work for a negative base, and shaders rely on that.
@@ -35,9 +38,7 @@ fn constant_power(base: Vector<'_>, exponent: f64, most_products: u32) -> Option
         _ => {}
     }
     let is_constant = base.build(|builder| base.iter().all(|&lane| builder.constant(lane).is_some()));
-    // fxc weighs the products of the whole vector against a logarithm and an exponential for each lane.
-    let as_fxc = 1 + base.len() as u32 * if exponent > 0.0 { 2 } else { 1 };
-    if whole.ilog2() + whole.count_ones() - 1 > most_products.max(as_fxc) && !is_constant {
+    if products(whole) > most_products.max(most_products_of_fxc(exponent, base.len())) && !is_constant {
         return None;
     }
     let bits = (0..whole.ilog2()).rev().map(|bit| whole >> bit & 1 != 0);

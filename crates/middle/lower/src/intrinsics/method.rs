@@ -61,14 +61,14 @@ pub fn texture_method(code: &mut Emitter<'_>, dimension: Dimension, mut argument
     };
     let op = instruction.op;
     if op != Op::Gather || !code.target.has_gather_offsets {
-        arguments.offsets.iter().for_each(|&offset| _ = code.make_constant(offset));
+        arguments.offsets.iter().for_each(|&offset| code.make_offset_constant(offset));
     }
     if let Some(sample) = arguments.level
         && dimension.is_multisampled()
         && !code.target.indexes_samples
         && code.constant(sample).is_none()
     {
-        code.make_constant(sample);
+        code.make_offset_constant(sample);
         arguments.level = Some(code.builder.faulty(Type::Int, message::sample_not_literal(code.location())));
     }
     let is_sample = arguments.sampler.is_some() && !matches!(op, Op::Gather | Op::LevelOfDetail);

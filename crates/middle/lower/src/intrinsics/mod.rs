@@ -1,5 +1,6 @@
 //! Expands the intrinsic functions, and the methods of textures and buffers.
 
+mod doubts;
 mod expand;
 mod float;
 mod geometric;

@@ -38,7 +38,6 @@ pub fn declare_globals(store: &mut Store, code: &mut Emitter<'_>) -> Result<()> 
     }
     let program = code.program;
     for id in code.needs.unshared.clone() {
-        code.warn(message::no_shared_memory(program[id].location, code.target.profile));
         bind(store, code, id, Initial::Unset)?;
     }
     for id in code.needs.instances.clone() {

@@ -10,7 +10,7 @@ use super::overrun;
 use super::read::read;
 use super::root::{Local, Lvalue, Memory, Root, row_layout};
 use super::variables::{Store, Variables};
-use crate::emit::{Emitter, Values, convert_component, exported, is_unset, lanewise, to_words};
+use crate::emit::{Emitter, Unrolled, Values, convert_component, exported, is_unset, lanewise, to_words};
 use crate::error::{Result, fail, message};
 use crate::plan::Constancy;
 
@@ -42,7 +42,10 @@ fn store_values(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, valu
         Root::Parts(number) => return write_parts(store, code, number, lvalue.ty, values),
         Root::Overrun => {}
         Root::OutOfRange { is_literal: true } => return fail(message::out_of_bounds(location)),
-        Root::OutOfRange { is_literal: false } => code.warn(message::store_out_of_bounds(location)),
+        Root::OutOfRange { .. } if code.unrolled == Unrolled::AsByFxc && !code.is_in_branch() => {
+            code.object(message::loop_out_of_bounds(location))
+        }
+        Root::OutOfRange { is_literal: false } => code.object(message::store_out_of_bounds(location)),
         Root::Uniform(_) => return fail(message::method_writes_uniform(location)),
         Root::Constant(_) | Root::Input { .. } => return fail(message::not_writable(location)),
     }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
-use hlslc_diagnostics::message::lower as message;
 use hlslc_ir::{Function, Hint, LoopSite, Op, Value};
 use hlslc_sema::tree::VariableId;
 use hlslc_sema::types::TypeId;
@@ -29,6 +29,9 @@ pub enum Unrolling {
     Abandoned,
     Required,
 }
+
+/// The warning that says why a loop is unrolled.
+type Notice = fn(Location) -> Diagnostic;
 
 /// Whether another attempt can make a value a constant.
 pub enum Constancy {
@@ -124,15 +127,19 @@ impl Needs {
         !self.new_cuts.is_empty()
     }
 
-    /// Asks to unroll the loops that keep `value` from being a constant.
-    pub fn unroll_behind(&mut self, function: &Function, value: Value, unrolling: Unrolling) -> Constancy {
+    /// Asks to unroll the loops that keep `value` from being a constant: as required if there is a notice to give of
+    /// that, and else as preferred.
+    pub fn unroll_behind(&mut self, function: &Function, value: Value, notice: Option<Notice>) -> Constancy {
+        let unrolling = if notice.is_some() { Unrolling::Required } else { Unrolling::Preferred };
         let loops = loops_behind(function, value);
         if loops.iter().any(|&(opener, _)| function[opener].hint() == Hint::Keep) {
             return Constancy::LoopIsKept;
         }
         for site in loops.iter().filter_map(|&(_, site)| site) {
-            if self.request(site, unrolling) && unrolling == Unrolling::Required {
-                self.notices.push(message::index_unrolls(self.sites.location(site)));
+            if self.request(site, unrolling)
+                && let Some(notice) = notice
+            {
+                self.notices.push(notice(self.sites.location(site)));
             }
         }
         if loops.is_empty() { Constancy::Never } else { Constancy::OnceUnrolled }

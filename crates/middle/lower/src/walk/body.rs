@@ -36,10 +36,17 @@ fn body(cx: &mut Walker<'_>, id: FunctionId) -> Result<Body> {
             initialise(cx, id, initializer)?;
         }
     }
+    // The result is the first output, but as in fxc a fault of the inputs is found before one of it.
+    let parameters = &program[function.parameters];
+    let inputs = parameters.iter().take_while(|&&it| program[it].modifiers.direction() == Direction::In).count();
+    parameters[..inputs].iter().try_for_each(|&parameter| declare_parameter(cx, parameter))?;
     if function.return_type != TypeId::VOID {
         cx.store.ports.result = Some(declare_output(&mut cx.store.ports, &mut cx.code, Declared::result(program, id))?);
     }
-    program[function.parameters].iter().try_for_each(|&parameter| declare_parameter(cx, parameter))?;
+    parameters[inputs..].iter().try_for_each(|&parameter| declare_parameter(cx, parameter))?;
+    if cx.code.target.profile.stage == Stage::Domain {
+        tessellation::check_factor_inputs(&mut cx.code, function.location);
+    }
     if cx.code.target.profile.stage == Stage::Geometry {
         geometry::check_input(&cx.store.ports, &cx.code, function.location)?;
     }
@@ -117,7 +124,7 @@ pub fn end_shader(cx: &mut Walker<'_>, mut result: Values) -> Result<()> {
     if let Some(name) = incomplete
         && cx.code.is_reachable()
     {
-        cx.code.warn(message::incomplete_output(function.location, cx.code.name(name)));
+        cx.code.object(message::incomplete_output(function.location, cx.code.name(name)));
     }
     for (position, &plane) in cx.code.checked.entry.attributes.clip_planes.iter().enumerate() {
         let (distance, values) = (cx.store.ports.clip_distances[position], evaluate(cx, plane)?);

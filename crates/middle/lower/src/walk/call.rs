@@ -14,7 +14,7 @@ use super::expression::scalar;
 use super::locate::{initial, locate, locate_target};
 use super::statement;
 use super::walker::{Instance, Jumps, Return, Walker};
-use crate::emit::{Emitter, Values, convert};
+use crate::emit::{Emitter, Values, convert, is_unset};
 use crate::error::{Result, ensure, fail, message};
 use crate::lvalue::{Initial, Local, Lvalue, Root, This, allocate_unset, initial_from, linkage};
 use crate::plan::Step;
@@ -186,11 +186,31 @@ fn copy_in(cx: &mut Walker<'_>, argument: &Argument, lvalue: &Lvalue) -> Result<
 #[inline(never)]
 fn copy_back(cx: &mut Walker<'_>, function: FunctionId, outputs: &Outputs) -> Result<()> {
     for (position, target) in outputs {
-        let parameter = cx.variable(cx.program[cx.program[function].parameters][*position])?;
+        let id = cx.program[cx.program[function].parameters][*position];
+        let parameter = cx.variable(id)?;
         let values = cx.read(&parameter)?;
+        if values.iter().any(|&it| is_unset(&cx.code, it)) && is_incomplete(&cx.code, parameter.ty, &values) {
+            let [function, name] = [cx.program[function].name, cx.program[id].name].map(|name| cx.code.name(name));
+            cx.code.object(message::incomplete_parameter(cx.program[id].location, function, name));
+        }
         store_converted(cx, target, values, parameter.ty)?;
     }
     Ok(())
+}
+
+/// Whether a part of a value is set on no path. fxc does not look into arrays.
+fn is_incomplete(code: &Emitter<'_>, ty: TypeId, values: &[Value]) -> bool {
+    match code.types.kind(ty) {
+        TypeKind::Array(_) => false,
+        TypeKind::Struct(_) => code.types.fields(ty).iter().any(|field| {
+            is_incomplete(
+                code,
+                field.ty,
+                &values[field.first_component as usize..][..code.types.components(field.ty) as usize],
+            )
+        }),
+        _ => code.is_reachable() && values.iter().any(|&value| is_unset(code, value)),
+    }
 }
 
 fn store_converted(cx: &mut Walker<'_>, target: &Lvalue, values: Values, ty: TypeId) -> Result<()> {

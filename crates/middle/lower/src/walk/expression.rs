@@ -62,18 +62,24 @@ fn load(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Values> {
     let lvalue = locate(cx, id)?;
     cx.code.begin_operation(cx.program[id].location);
     let mut values = cx.read(&lvalue)?;
+    mark_unset(&mut cx.code, &lvalue, &mut values);
+    Ok(values)
+}
+
+/// Has each of the values that were read be reported if it is not set and yet is used.
+#[inline]
+fn mark_unset(code: &mut Emitter<'_>, lvalue: &Lvalue, values: &mut [Value]) {
     // A struct or an array may be copied with parts that are not set.
     if let Root::Slots(local) = lvalue.root
         && let Some(variable) = local.variable
         && lvalue.ty.numeric().is_some()
     {
-        for value in &mut values {
-            if is_unset(&cx.code, *value) {
-                *value = uninitialized(&mut cx.code, variable, lvalue.ty);
+        for value in values {
+            if is_unset(code, *value) {
+                *value = uninitialized(code, variable, lvalue.ty);
             }
         }
     }
-    Ok(values)
 }
 
 #[cold]
@@ -169,7 +175,10 @@ fn store(cx: &mut Walker<'_>, node: &Expression, lvalue: &Lvalue, right: Values)
     let ExpressionKind::Update { operator, operand, yields, .. } = node.kind else {
         return cx.write(lvalue, &right).map(|()| right);
     };
-    let (ty, old) = (cx.program.type_of(operand), cx.read(lvalue)?);
+    let (ty, mut old) = (cx.program.type_of(operand), cx.read(lvalue)?);
+    if cx.code.target.refuses_unset_values {
+        mark_unset(&mut cx.code, lvalue, &mut old);
+    }
     let left = convert(&mut cx.code, old.clone(), lvalue.ty, ty)?;
     let result = operators::binary(&mut cx.code, operator, ty, &left, &right);
     let new = convert(&mut cx.code, result, ty, lvalue.ty)?;

@@ -8,9 +8,9 @@ use hlslc_target::FlowControl;
 use super::breakless::Breakless;
 use super::expression::{evaluate, scalar};
 use super::statement::{self, block};
-use super::unrolling;
 use super::walker::{Continue, Jumps, Walker};
-use crate::emit::{Emitter, Values};
+use super::{single_trip, unrolling};
+use crate::emit::{Emitter, Unrolled, Values};
 use crate::error::{Result, fail, message};
 use crate::lvalue::{GuardedTrip, Overruns, overrun};
 use crate::plan::{Rolled, Step, Unrolling};
@@ -26,7 +26,11 @@ pub fn run(cx: &mut Walker<'_>, id: LoopId, location: Location) -> Result<()> {
     let can_roll = cx.code.target.flow > FlowControl::None;
     let until = match (node.hint, cx.code.needs.unrolling(site)) {
         (LoopHint::Unroll(most), _) if !cx.code.target.unroll_is_a_hint => {
-            let most = most.map(|most| scalar(cx, most)).transpose()?.and_then(|most| cx.code.constant(most));
+            let given = most.map(|most| scalar(cx, most)).transpose()?;
+            let most = given.and_then(|most| cx.code.constant(most));
+            if given.is_some() && most.is_none_or(|most| (most as i32) < 0) {
+                cx.code.object(message::unroll_count(location));
+            }
             // The first trip of a `do` is not counted.
             let most = most.filter(|&most| most as i32 > 0).map(|most| most + u32::from(!node.tests_first));
             Some(most.map_or(Until::Done, Until::Trips))
@@ -40,16 +44,35 @@ pub fn run(cx: &mut Walker<'_>, id: LoopId, location: Location) -> Result<()> {
         _ => None,
     };
     cx.code.begin_operation(location);
-    match until {
-        Some(until) => unroll(cx, id, site, until)?,
-        None if unrolling::is_never_entered(cx, node)? => {}
-        None => roll(cx, id, site)?,
+    let (is_asked, around) = (!can_roll || matches!(node.hint, LoopHint::Unroll(_)), cx.code.unrolled);
+    let is_single = match until {
+        Some(until) => {
+            let is_needed = is_asked || cx.code.needs.unrolling(site) == Some(Unrolling::Required);
+            cx.code.unrolled = around.max(if is_needed { Unrolled::AsByFxc } else { Unrolled::Unasked });
+            unroll(cx, id, site, until)?
+        }
+        None => unrolling::is_never_entered(cx, node)? || roll(cx, id, site)?,
+    };
+    cx.code.unrolled = around;
+    if is_single && !is_asked && around < Unrolled::Unasked {
+        cx.code.object(message::single_trip(location));
+    }
+    if is_single || !node.tests_first {
+        // fxc unrolls these before it meets an index that would force it to.
+        cx.code.needs.notices.retain(|notice| notice.location != location);
     }
     cx.jumps = outer;
     Ok(())
 }
 
-fn roll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite) -> Result<()> {
+/// The last pass through its head in which a loop may end to count as one of a single trip. fxc does not follow the
+/// counter of a `[fastopt]` loop.
+fn single_passes(node: &Loop) -> u32 {
+    1 + u32::from(node.tests_first && node.hint != LoopHint::FastOpt)
+}
+
+/// Says whether the loop is known to have at most one trip.
+fn roll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite) -> Result<bool> {
     let (node, location) = (&cx.program[id], cx.code.location());
     let (in_body, in_step) = (&cx.program[node.body_writes], &cx.program[node.step_writes]);
     // Any call may reach what an interface stands for.
@@ -105,7 +128,10 @@ fn roll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite) -> Result<()> {
     if let Some(breakless) = breakless {
         breakless.end_loop(&mut cx.code);
     }
-    Ok(())
+    let may_continue = node.exits.contains(Exits::CONTINUE);
+    Ok(cx.code[opener].op == Op::Loop
+        && (!single_trip::repeats(&cx.code, opener)
+            || single_trip::is_left_within(&cx.code, opener, single_passes(node), may_continue)))
 }
 
 /// What a rolled loop does after its body and at each `continue`.
@@ -152,14 +178,15 @@ enum Until {
     InDoubt,
 }
 
-fn unroll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite, until: Until) -> Result<()> {
+/// Says whether the loop is known to have at most one trip.
+fn unroll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite, until: Until) -> Result<bool> {
     let location = cx.code.location();
     let (label, mut overruns) = (cx.code.begin_scope()?, Overruns::default());
     overruns.cut = cx.code.needs.last_trip(site);
     let ended = unroll_trips(cx, id, label, until, &mut overruns);
     // A search for the end may have used up the limits on size. The next attempt does without that work.
     let has_failed =
-        ended.as_ref().map_or(!cx.code.needs.has_new_cuts() && overruns.last_overrun.is_some(), |&ended| !ended);
+        ended.as_ref().map_or(!cx.code.needs.has_new_cuts() && overruns.last_overrun.is_some(), Option::is_none);
     let may_cut = until != Until::InDoubt || !cx.code.target.indexes_variables;
     match overruns.last_overrun {
         _ if !has_failed => {}
@@ -167,17 +194,23 @@ fn unroll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite, until: Until) -> Resu
         _ if until == Until::InDoubt => _ = cx.code.needs.request(site, Unrolling::Abandoned),
         _ => return ended.and_then(|_| fail(message::cannot_unroll(location, MOST_TRIPS))),
     }
-    ended?;
+    let (node, whole_trips) = (&cx.program[id], ended?);
     cx.code.begin_operation(location);
     cx.code.end();
-    Ok(())
+    Ok(whole_trips.is_some_and(|trips| trips < single_passes(node) + u32::from(!node.tests_first)))
 }
 
-/// Whether the loop ends within [`MOST_TRIPS`].
-fn unroll_trips(cx: &mut Walker<'_>, id: LoopId, label: Label, until: Until, overruns: &mut Overruns) -> Result<bool> {
+/// If the loop ends within [`MOST_TRIPS`], how many trips reach their end. One that hangs on a test counts twice.
+fn unroll_trips(
+    cx: &mut Walker<'_>,
+    id: LoopId,
+    label: Label,
+    until: Until,
+    overruns: &mut Overruns,
+) -> Result<Option<u32>> {
     let (node, mut first_condition) = (&cx.program[id], None);
     // Whether a jump may have cut a trip short at run time.
-    let mut has_jumped = false;
+    let (mut has_jumped, mut whole_trips) = (false, 0);
     for trip in (0..).take_while(|&trip| until != Until::Trips(trip)) {
         cx.code.spend(1)?;
         let mark = cx.mark();
@@ -190,6 +223,9 @@ fn unroll_trips(cx: &mut Walker<'_>, id: LoopId, label: Label, until: Until, ove
             let (start, is_guarded) = (cx.code.size(), condition.is_some() || has_jumped && cx.store.trip.is_none());
             // Such a trip may run off an array too, but that does not end a loop which has a count of its own.
             let guarded = condition.and(unrolled_trip(cx, node, label, is_guarded)?);
+            if cx.code.is_reachable() {
+                whole_trips += 1 + u32::from(condition.is_some());
+            }
             has_jumped = has_jumped || !node.exits.is_empty() && branches_since(&cx.code, start);
             is_last = overruns.cut == Some(trip) || guarded.as_ref().is_some_and(|guarded| guarded.is_last);
             if let Some(guarded) = guarded {
@@ -204,15 +240,15 @@ fn unroll_trips(cx: &mut Walker<'_>, id: LoopId, label: Label, until: Until, ove
         if is_over && cx.code.is_reachable() {
             // The count may come from an earlier loop that was left rolled.
             if let Some(condition) = first_condition {
-                cx.code.needs.unroll_behind(&cx.code.builder, condition, Unrolling::Preferred);
+                cx.code.needs.unroll_behind(&cx.code.builder, condition, None);
             }
-            return Ok(false);
+            return Ok(None);
         }
         if is_last {
             break;
         }
     }
-    Ok(true)
+    Ok(Some(whole_trips))
 }
 
 fn branches_since(code: &Emitter<'_>, start: usize) -> bool {

@@ -7,6 +7,7 @@ mod call;
 mod expression;
 mod locate;
 mod loops;
+mod single_trip;
 mod statement;
 mod unrolling;
 mod walker;

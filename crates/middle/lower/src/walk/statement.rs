@@ -7,13 +7,14 @@ use hlslc_sema::tree::{
     SwitchHint, VariableId,
 };
 use hlslc_sema::types::ScalarType;
+use hlslc_target::FlowControl;
 
 use super::body::end_shader;
 use super::expression::{evaluate, scalar};
 use super::locate::initial;
 use super::loops;
 use super::walker::{Continue, Jumps, Return, Walker};
-use crate::emit::{Values, check_conversion};
+use crate::emit::{Emitter, Values, check_conversion, scalar_of};
 use crate::error::{Result, ensure, message};
 use crate::lvalue::{Home, Initial, overrun};
 
@@ -92,6 +93,8 @@ fn branch(cx: &mut Walker<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
     let scope = cx.code.scope_if(arms.len() > MOST_NESTED_ARMS)?;
     let mut open: Vec<Branch> = Vec::new();
     let mut rest = otherwise;
+    // Where the first `[flatten]` starts. It covers all the later arms.
+    let mut flattened = None;
     for (position, arm) in arms.iter().enumerate() {
         let condition = condition(cx, arm.condition)?;
         match cx.code.truth(condition) {
@@ -109,16 +112,15 @@ fn branch(cx: &mut Walker<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
             BranchHint::Branch => Hint::Keep,
             BranchHint::Flatten => Hint::Flatten,
         };
-        let is_refused = hint == Hint::Keep && cx.code.target.refuses_branches && !cx.code.options.relaxed;
-        ensure!(!is_refused, message::no_branches(arm.location, cx.code.target.profile));
+        if hint == Hint::Keep && !can_branch_on(&cx.code, condition) {
+            cx.code.object(message::no_branches(arm.location, cx.code.target.profile));
+        }
+        if hint == Hint::Flatten {
+            flattened = flattened.or(Some((cx.code.body().end, arm.location)));
+        }
         let mut branch = cx.code.begin_if(condition, hint);
-        let start = cx.code.body().end;
         block(cx, arm.body)?;
         cx.code.begin_operation(arm.location);
-        if hint == Hint::Flatten && !cx.code.options.relaxed {
-            let mut ops = Region { start, ..cx.code.body() }.values().map(|value| cx.code[value].op);
-            ensure!(!ops.any(|op| MEMORY_WRITES.contains(&op)), message::cannot_flatten(arm.location));
-        }
         cx.code.exit(scope);
         if scope.is_some() || (position + 1 == arms.len() && otherwise.is_empty()) {
             cx.code.end_if(branch);
@@ -128,21 +130,35 @@ fn branch(cx: &mut Walker<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
         }
     }
     block(cx, rest)?;
+    if let Some((start, location)) = flattened
+        && (Region { start, ..cx.code.body() }).values().any(|it| MEMORY_WRITES.contains(&cx.code[it].op))
+    {
+        cx.code.object(message::cannot_flatten(location));
+    }
     cx.code.begin_operation(arms[0].location);
     open.into_iter().rev().for_each(|branch| cx.code.end_if(branch));
     cx.code.end_scope(scope);
     Ok(())
 }
 
+fn can_branch_on(code: &Emitter<'_>, condition: Value) -> bool {
+    match code.target.flow {
+        FlowControl::None => false,
+        // No comparison of numbers can lie in a `b#` register.
+        FlowControl::Static => !matches!(code[condition].op, Op::FLt | Op::FGe | Op::FEq | Op::FNe | Op::ILt | Op::IGe),
+        FlowControl::Dynamic => true,
+    }
+}
+
 #[inline(never)]
 fn switch(cx: &mut Walker<'_>, selector: ExpressionId, cases: &[Case], hint: SwitchHint) -> Result<()> {
-    let (location, selector) = (cx.code.location(), scalar(cx, selector)?);
+    let (location, ty, selector) = (cx.code.location(), cx.program.type_of(selector), scalar(cx, selector)?);
     if overrun::leaves_on(&cx.store.trip, &mut cx.code, selector) || !cx.code.is_reachable() {
         return Ok(());
     }
     cx.code.begin_operation(location);
     if !cx.code.target.has_integers() {
-        check_conversion(&cx.code, &[selector], ScalarType::Int, ScalarType::Uint)?;
+        check_conversion(&mut cx.code, &[selector], scalar_of(ty), ScalarType::Uint);
     }
     cx.code.check_depth()?;
     let (outer, known) = (cx.jumps, cx.code.constant(selector));

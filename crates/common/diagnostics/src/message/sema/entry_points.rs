@@ -5,13 +5,15 @@ table! {
     Error 3084 attribute_takes_count(name, least, most)
         "attribute '{name}' takes a literal integer from {least} to {most}";
     Error 3084 attribute_takes_string(name) "attribute '{name}' takes a string";
-    Error 3084 attribute_takes_choice(name, choices) "attribute '{name}' takes one of {choices}";
+    Error 3657 attribute_takes_choice(name, choices) "attribute '{name}' takes one of {choices}";
     Error 3084 invalid_clip_planes(name) "attribute '{name}' takes at most six values of type 'float4'";
-    Error 3084 invalid_topology(name)
+    Error 3657 invalid_topology(name)
         "attribute '{name}' takes lines only for an isoline domain, and triangles only for the others";
     Error 3084 invalid_tessellation_factor(name) "attribute '{name}' takes a literal from 1 to 64";
     Error 3084 invalid_patch_function(name)
         "attribute '{name}' takes the name of another function, with a body and no uniform parameters";
+    Error 3084 thread_group_arguments() "attribute 'numthreads' takes three literal integers that are not negative";
+    Strict 3084 misspelt_attribute(name, right) "attribute '{name}' must be spelt '{right}'";
     Error 3089 string_parameter() "an entry point cannot take a string";
     Error 3089 object_output() "an entry point cannot output an object";
     Error 3090 object_in_struct(profile)
@@ -21,15 +23,22 @@ table! {
     Error 3501 no_entry_point_but_like(name, known) "'{name}': entrypoint not found; did you mean '{known}'?";
     Error 3510 missing_body(name) "'{name}': function missing implementation";
     Error 3514 missing_vertex_count(name, attribute) "'{name}': the entry point must have a '{attribute}' attribute";
+    Error 3514 geometry_count(name, least, most) "attribute '{name}' takes a literal integer from {least} to {most}";
+    FxcError 3514 no_instancing(profile) "{profile} does not allow instancing";
     Error 3523 needs_compatibility(name)
         "'{name}': DX9-style intrinsics are disabled when not in DX9 compatibility mode (/Gec)";
+    Error 3535 needs_tiled_resources(name, profile) "'{name}': a clamp or a status needs shader model 5.0, and the target is {profile}";
+    Error 3543 needs_bit_casts(name, profile) "'{name}': needs shader model 4.0, and the target is {profile}";
     Warning 3554 ignored_attribute(name, profile) "attribute {name} is not valid for {profile}, and is ignored";
+    FxcWarning 3554 foreign_attribute(name) "unknown attribute {name}, or attribute invalid for this function";
     Error 3655 invalid_thread_group(most_in_z, most)
         "attribute 'numthreads' takes three positive literal integers: the last at most {most_in_z}, and their \
          product at most {most}";
-    Error 3656 missing_thread_group(name, attribute) "'{name}': the entry point must have a '{attribute}' attribute";
+    Strict 3657 misspelt_choice(text, right) "\"{text}\" must be spelt \"{right}\"";
+    Error 3660 needs_atomics(name, profile) "'{name}': needs shader model 5.0, and the target is {profile}";
     Error 3664 needs_compute_shader(name, profile)
         "'{name}': only compute shaders have it, and the target is {profile}";
+    Error 3704 needs_half_conversions(name, profile) "'{name}': needs shader model 4.0, and the target is {profile}";
     Error 4019 overlapping_members(earlier, later) "'{earlier}' and '{later}' are bound to the same location";
     Error 4532 needs_model(name, major, minor, profile)
         "'{name}': needs shader model {major}.{minor}, and the target is {profile}";

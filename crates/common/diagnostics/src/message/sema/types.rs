@@ -2,18 +2,20 @@
 
 table! {
     Error 3000 invalid_member() "a struct holds only fields, methods and types";
-    Error 3000 field_initializer(name) "'{name}': a field cannot have an initializer";
+    Error 3009 field_initializer(name) "'{name}': a field cannot have an initializer";
     Error 3000 unknown_type(name) "unrecognized identifier '{name}'";
     Error 3000 vulkan_object(name) "'{name}' needs -spirv";
     Error 3020 constant_buffer_element() "the element type of a constant buffer must be a struct";
     Error 3020 mixed_texel() "all components of a texel must have the same type";
     Error 3037 texel_size() "elements of typed buffers and textures must fit in four 32-bit quantities";
+    Error 3037 void_element() "the element type of an object cannot be 'void'";
     Error 3038 void_field(name) "'{name}': a field cannot be 'void'";
     Error 3038 void_array() "an array cannot hold 'void'";
     Error 3048 conflicting_majorities() "a matrix cannot be both 'row_major' and 'column_major'";
     Error 3052 vector_size() "a dimension must be a literal between 1 and 4";
     Error 3053 matrix_size() "a dimension must be a literal between 1 and 4";
     Error 3058 array_length_not_literal() "array dimensions must be literal scalar expressions";
+    Strict 3058 choice_as_length() "an array's dimension cannot hold '?:'";
     Error 3059 type_depth_limit(limit) "the type is nested more than {limit} deep";
     Error 3059 array_length_out_of_range() "array dimension must be between 1 and 65536";
     Error 3059 type_size_limit(limit) "the type has more than {limit} components";

@@ -4,6 +4,11 @@ table! {
     Error 1001 unclosed_comment() "comment continues past end of file";
     Error 1500 include_without_name() "syntax error: #include needs a file's name in quotes or angle brackets";
     Error 1500 unexpected_in_directive(found, expected) "syntax error: unexpected {found}, expected {expected}";
+    Strict 1500 operator_in_condition(operator) "syntax error: fxc's preprocessor has no '{operator}'";
+    Strict 1500 extra_token(found) "syntax error: unexpected {found} after the directive";
+    Strict 1500 nameless_directive() "syntax error: a directive needs a name";
+    Strict 1500 no_macro_parameters() "syntax error: a macro with parentheses needs a parameter";
+    Strict 1500 defines_defined() "syntax error: 'defined' cannot be a macro";
     Error 1502 unclosed_macro_call(name) "the call of macro '{name}' is never closed";
     Error 1502 unclosed_if() "unexpected end of file: #if has no #endif";
     Error 1503 division_by_zero() "division by zero in preprocessor expression";
@@ -15,8 +20,10 @@ table! {
     Error 1508 unexpected_elif() "unexpected #elif";
     Error 1509 unexpected_else() "unexpected #else";
     Error 1510 unexpected_endif() "unexpected #endif";
+    Strict 1511 repeated_macro_parameter(name) "duplicate macro parameter '{name}'";
     Error 1516 macro_argument_count(name, expected, found)
         "wrong number of arguments for macro '{name}': expected {expected}, found {found}";
+    Strict 1516 empty_macro_argument(name) "an argument of macro '{name}' is empty";
     Warning 1519 macro_redefined(name) "'{name}': macro redefinition";
     Error 1520 error_directive(words) "#error{words}";
     Error 1521 condition_limit(limit) "the condition nests more than the limit of {limit} deep";
@@ -26,4 +33,5 @@ table! {
     Error 1521 macro_token_limit(limit) "directives and macros handle more than the limit of {limit} tokens";
     Error 1521 source_limit(limit) "the source is over the limit of {limit} MiB";
     Warning 3568 unknown_pragma(name) "'{name}': unknown pragma ignored";
+    FxcWarning 3568 pragma_once() "'once': fxc ignores this pragma, though hlslc obeys it: use an include guard";
 }

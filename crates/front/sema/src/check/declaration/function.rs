@@ -31,7 +31,9 @@ fn declare_qualified(cx: &mut Checker, declared: &ast::Function) -> Checked<Func
     let owner = cx.scopes.current_struct();
     let mut function = signature(cx, declared, owner)?;
     let Some(prototype) = find_prototype(cx, &function, declared)? else {
-        return cx.fail_at(declared.name, message::no_prototype);
+        let is_declared = latest_overload(cx, &function, cx.scopes.space()).is_some();
+        return cx
+            .fail_at(declared.name, if is_declared { message::no_matching_prototype } else { message::no_prototype });
     };
     if !cx.build.program[prototype].has_this && function.has_this {
         let parameters: SmallVec<[_; 8]> = cx.build.program[function.parameters][1..].into();
@@ -48,6 +50,9 @@ pub fn declare(cx: &mut Checker, declared: &ast::Function, owner: Option<StructI
     }
     let is_taken = owner.is_none() && cx.scopes.declared_here(name.symbol, NameKind::Value).is_some();
     cx.forbid_at(is_taken, name, message::redefinition)?;
+    cx.object_if_taken(name, &[NameKind::Type]);
+    let is_field = |owner| cx.scopes.own_member(cx.scopes.space_of(owner), name.symbol, NameKind::Value).is_some();
+    cx.build.object_at(owner.is_some_and(is_field), name, message::name_of_another_kind);
     let earlier = latest_overload(cx, &function, cx.scopes.space());
     let id = cx.build.program.functions.push(function);
     cx.scopes.add_function(id, earlier);
@@ -90,6 +95,8 @@ fn redeclare(cx: &mut Checker, id: FunctionId, mut new: Function, declared: &ast
         let default = cx.build.program[first].initializer;
         let is_late = default.is_none() && cx.build.program[later].initializer.is_some();
         cx.forbid_at(is_late, declared.name, message::late_default)?;
+        let is_repeated = old.body.is_none() && cx.build.program[later].initializer.is_some();
+        cx.build.object_at(is_repeated, declared.name, message::repeated_default_argument);
         cx.build.program.variables[later].initializer = default;
     }
     // Of two attributes of one name, the earlier counts.
@@ -180,7 +187,7 @@ pub fn define(cx: &mut Checker, id: FunctionId, declared: &ast::Function) {
         let parameter = cx.build.program[parameters][position];
         let Variable { name, location, .. } = cx.build.program[parameter];
         if cx.scopes.declared_here(name, NameKind::Value).is_some() {
-            cx.build.report.error(message::parameter_redefinition(location, &cx.ast[name]));
+            cx.build.report.error(message::redefinition(location, &cx.ast[name]));
         }
         cx.declare(Name { symbol: name, location }, NameKind::Value, Binding::Variable(parameter));
     }

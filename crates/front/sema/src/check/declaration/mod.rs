@@ -39,6 +39,9 @@ pub fn check(cx: &mut Checker, id: ast::DeclarationId, position: Position) {
         ast::Declaration::Buffer(declared) => uniform::declare_buffer(cx, declared),
         &ast::Declaration::Namespace { name, members } => namespace(cx, id, name, members),
         ast::Declaration::Technique(technique) => {
+            if let Some(name) = technique.name {
+                cx.object_if_taken(name, &[NameKind::Value, NameKind::Function, NameKind::Type]);
+            }
             let technique = effect::technique(cx, technique);
             cx.build.program.effect.techniques.push(technique);
         }

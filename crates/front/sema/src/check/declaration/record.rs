@@ -75,7 +75,7 @@ fn declare_member<'a>(
             let specified = specifier::resolve(cx, specifier)?;
             cx.ast[variables].iter().try_for_each(|declared| {
                 if specified.modifiers.contains(Modifiers::STATIC) {
-                    return variable::declare(cx, Position::Global, attributes, specified, declared);
+                    return static_member(cx, attributes, specified, declared);
                 }
                 let index = field(cx, id, specified, declared)?;
                 attribute::vulkan(cx, attributes, Annotated::Field(id, index))
@@ -92,6 +92,25 @@ fn declare_member<'a>(
         ast::Declaration::Error(_) => Ok(()),
         _ => cx.fail(message::invalid_member(record.location)),
     }
+}
+
+fn static_member(
+    cx: &mut Checker,
+    attributes: ast::Attributes,
+    specified: Specified,
+    declared: &ast::Variable,
+) -> Checked<()> {
+    variable::declare(cx, Position::Global, attributes, specified, declared)?;
+    let (name, has_value) = (declared.name, declared.initializer.is_some());
+    cx.build.object_at(
+        has_value && !specified.modifiers.contains(Modifiers::CONST),
+        name,
+        message::static_member_initializer,
+    );
+    if !has_value && let Some(Binding::Variable(id)) = cx.scopes.declared_here(name.symbol, NameKind::Value) {
+        cx.undefined_members.push((id, name));
+    }
+    Ok(())
 }
 
 fn inherit(cx: &mut Checker, record: &ast::Record, declared: &mut Struct, base: ast::TypeId) -> Checked<()> {
@@ -128,6 +147,12 @@ fn field(cx: &mut Checker, owner: StructId, specified: Specified, declared: &ast
     cx.forbid_at(declared.initializer.is_some(), name, message::field_initializer)?;
     variable::forbid_pack_offset(&mut cx.build.report, &declared.bindings)?;
     cx.forbid_at(cx.scopes.own_member(space, name.symbol, NameKind::Value).is_some(), name, message::redefinition)?;
+    let is_method = cx.scopes.own_member(space, name.symbol, NameKind::Function).is_some();
+    cx.build.object_at(is_method, name, message::name_of_another_kind);
+    cx.build.object_at(specified.spells(Modifiers::CONST), name, message::const_field);
+    cx.build.object_at(specified.spells(Modifiers::VOLATILE), name, message::misplaced_volatile);
+    cx.build.object_at(!declared.annotations.is_empty(), name, message::field_annotations);
+    cx.build.object_at(!declared.bindings.registers.is_empty(), name, message::field_register);
     let field = Field {
         name: name.symbol,
         location: name.location,

@@ -1,15 +1,17 @@
 //! `register(...)` reservations.
 
 use hlslc_base::List;
+use hlslc_interface::Dimension;
 use hlslc_syntax::ast;
 use hlslc_target::{Profile, Stage};
 use smallvec::SmallVec;
 
 use crate::build::Builder;
 use crate::check::{Checker, expression};
+use crate::options::Options;
 use crate::report::{Checked, message};
 use crate::tree::Reservation;
-use crate::types::{ObjectKind, TypeId};
+use crate::types::{Object, ObjectKind, TypeId};
 
 const STAGES: [Stage; 6] = [Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel, Stage::Compute];
 
@@ -48,7 +50,13 @@ fn reservation(cx: &mut Checker, register: &ast::Register) -> Checked<Option<Res
         Some(name) => {
             match (Profile::parse(&name), STAGES.into_iter().find(|stage| name.starts_with(stage.prefix()))) {
                 (Some(profile), _) => (Some(profile.stage), Some(profile.model)),
-                (None, Some(stage)) => (Some(stage), None),
+                (None, Some(stage)) => {
+                    // Old sources name profiles that are no more, such as `ps_1_0`.
+                    if !matches!(name.as_bytes(), [_, _] | [_, _, b'_', _, b'_', ..]) {
+                        cx.build.report.object(message::inexact_register_target(location, name));
+                    }
+                    (Some(stage), None)
+                }
                 (None, None) => return cx.fail(message::invalid_register_target(location, name)),
             }
         }
@@ -71,17 +79,35 @@ fn reservation(cx: &mut Checker, register: &ast::Register) -> Checked<Option<Res
     Ok(Some(Reservation { stage, model, letter, index, space: register.space.unwrap_or(0), location }))
 }
 
-/// Checks the letters of an object's reservations. Before shader model 5.1 fxc ignores most wrong ones.
+/// Checks an object's reservations.
 pub fn check_letters(build: &mut Builder, reservations: List<Reservation>, ty: TypeId) -> Checked<()> {
-    let Some(object) = build.program.types.object(build.program.types.innermost(ty).0) else { return Ok(()) };
-    let (Some(letter), [first, ..]) = (object.kind.register_letter(), &build.program[reservations]) else {
+    let Some(Object { kind, .. }) = build.program.types.object(build.program.types.innermost(ty).0) else {
         return Ok(());
     };
-    let has = |letter: u8| build.program[reservations].iter().any(|reservation| reservation.letter == letter);
-    let is_tolerated = !build.options.language.checks_object_registers
-        && (!matches!(object.kind, ObjectKind::Sampler(_) | ObjectKind::ComparisonSampler) || has(b't'));
-    if has(letter) || has(Reservation::SPACE_ONLY) || is_tolerated {
+    let (Some(letter), all @ [first, ..]) = (kind.register_letter(), &build.program[reservations]) else {
         return Ok(());
+    };
+    let (Options { profile, language, .. }, location) = (build.options, first.location);
+    // In Direct3D 9 a texture and its sampler are one, so either may name the register of the other.
+    let is_paired = letter == b's'
+        || kind == ObjectKind::UntypedTexture
+        || letter == b't' && !matches!(kind.dimension(), Dimension::None | Dimension::Buffer);
+    let is_foreign = |it: &Reservation| it.letter != letter && !(is_paired && b"st".contains(&it.letter));
+    let has_foreign = all.iter().any(is_foreign);
+    let has = |letter: u8| all.iter().any(|reservation| reservation.letter == letter);
+    let is_tolerated = !language.checks_object_registers && (letter != b's' || has(b't'));
+    if !has(letter) && !has(Reservation::SPACE_ONLY) && !is_tolerated {
+        let row =
+            if has_foreign && letter != b'b' { message::wrong_register_letter } else { message::wrong_register_class };
+        return build.fail(row(location, build.spell(ty), char::from(letter)));
     }
-    build.fail(message::wrong_register_letter(first.location, build.spell(ty), char::from(letter)))
+    let applies = |it: &&Reservation| it.letter == letter && it.applies_to(*profile);
+    let mut indexes = all.iter().filter(applies).map(|it| it.index);
+    let is_ambiguous = indexes.next().is_some_and(|first| indexes.any(|other| other != first));
+    if has_foreign && !language.keeps_effects {
+        build.report.object(message::foreign_register(location, build.spell(ty), char::from(letter)));
+    } else if is_ambiguous && language.registers_heed_profiles && !language.has_constant_registers {
+        build.report.object(message::ambiguous_registers(location, profile));
+    }
+    Ok(())
 }

@@ -31,7 +31,7 @@ pub fn declare(
     register::check_letters(&mut cx.build, reservations, ty)?;
     let has_const_default = initializer.is_some() && variable.modifiers.contains(Modifiers::CONST);
     if has_const_default && cx.language().warns_of_const_defaults && !attribute::specializes(cx, given) {
-        cx.build.report.warn(message::const_uniform_initializer(variable.location));
+        cx.build.report.object(message::const_uniform_initializer(variable.location));
     }
     let contents = cx.types().contents(ty);
     let storage = match contents.contains(Contents::OBJECTS) && !contents.contains(Contents::NUMBERS) {
@@ -186,11 +186,16 @@ fn check_buffer_header(cx: &mut Checker, declared: &ast::Buffer, id: BufferId) -
     let has_others = !(declared.modifiers - ast::Modifiers::SINGLE - ast::Modifiers::SHARED).is_empty();
     cx.forbid_at(has_others, declared.name, message::buffer_modifier)?;
     cx.forbid_at(declared.bindings.pack_offset.is_some(), declared.name, message::pack_offset_on_buffer)?;
+    cx.build.object_at(declared.bindings.semantic.is_some(), declared.name, message::buffer_semantic);
+    let (registers, are_checked) = (&cx.ast[declared.bindings.registers], cx.language().checks_buffer_registers);
+    let names_target = registers.iter().any(|register| register.profile.is_some());
     let reservations = register::check_for_buffer(cx, declared.bindings.registers)?;
+    cx.build.object_at(are_checked && names_target, declared.name, message::buffer_register_target);
+    cx.build.object_at(are_checked && !names_target && registers.len() > 1, declared.name, message::buffer_registers);
     cx.build.program.buffers[id].reservations = reservations;
     let letter = if declared.kind == BufferKind::Constant { b'b' } else { b't' };
     let is_wrong = |it: &Reservation| ![letter, Reservation::SPACE_ONLY].contains(&it.letter) || it.index == u32::MAX;
-    if cx.language().checks_buffer_registers && cx.build.program[reservations].iter().any(is_wrong) {
+    if are_checked && cx.build.program[reservations].iter().any(is_wrong) {
         let ast::Name { symbol, location } = declared.name;
         return cx.fail(message::buffer_register(location, &cx.ast[symbol], char::from(letter)));
     }

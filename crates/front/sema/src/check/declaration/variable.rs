@@ -9,13 +9,14 @@ use crate::build::Builder;
 use crate::builtins::modifier::{self, Position};
 use crate::check::{Checker, attribute, effect, expression, specifier};
 use crate::names::{Binding, NameKind, Specified};
+use crate::options::Options;
 use crate::report::{Checked, Reporter, message};
 use crate::tree::{
     Annotated, Arm, Block, BranchHint, ExpressionId, ExpressionKind, Modifiers, Semantic, Statement, StatementKind,
     Storage, Variable, VariableId,
 };
 use crate::types::conversion::buffer_contents;
-use crate::types::{Contents, TypeId};
+use crate::types::{Contents, ScalarType, TypeId};
 
 pub fn declare(
     cx: &mut Checker,
@@ -37,6 +38,9 @@ pub fn declare(
     }
     let variable = Variable { modifiers, ..new_variable(&mut cx.build, specified, declared) };
     let is_static = specified.modifiers.contains(Modifiers::STATIC);
+    if position == Position::Global {
+        check_global(cx, specified, declared.name);
+    }
     let id = match position {
         Position::Global if specified.modifiers.contains(Modifiers::GROUPSHARED) => {
             group_shared(cx, variable, declared)?
@@ -48,12 +52,27 @@ pub fn declare(
         _ => {
             cx.forbid_at(!declared.annotations.is_empty(), declared.name, message::local_annotations)?;
             cx.forbid_at(declared.bindings.semantic.is_some(), declared.name, message::local_semantic)?;
+            cx.build.object_at(!declared.bindings.registers.is_empty(), declared.name, message::local_register);
             forbid_pack_offset(&mut cx.build.report, &declared.bindings)?;
             let storage = if is_static { Storage::StaticLocal } else { Storage::Local };
             private(cx, Variable { storage, ..variable }, declared, position)?
         }
     };
     attribute::vulkan(cx, attributes, Annotated::Variable(id))
+}
+
+/// What fxc minds in a global of any storage.
+fn check_global(cx: &mut Checker, specified: Specified, name: Name) {
+    let Options { profile, language, .. } = cx.build.options;
+    cx.build.object_at(specified.spells(Modifiers::VOLATILE), name, message::misplaced_volatile);
+    if specified.modifiers.contains(Modifiers::GROUPSHARED) && !language.has_shared_memory {
+        cx.build.report.object(message::no_shared_memory(name.location, profile));
+    }
+    if !language.has_double_globals
+        && specified.ty.numeric().is_some_and(|numeric| numeric.scalar == ScalarType::Double)
+    {
+        cx.build.report.object(message::double_global(name.location, &cx.ast[name.symbol], profile));
+    }
 }
 
 /// The modifiers of a declared name that reach the typed tree.
@@ -93,13 +112,20 @@ pub fn forbid_pack_offset(report: &mut Reporter, bindings: &ast::Bindings) -> Ch
 pub fn bind(cx: &mut Checker, variable: Variable, name: Name, position: Position) -> Checked<VariableId> {
     let is_taken = match cx.scopes.declared_here(name.symbol, NameKind::Value) {
         None => position == Position::Global && cx.scopes.declared_here(name.symbol, NameKind::Function).is_some(),
-        Some(Binding::LoopVariable(_)) => false,
         Some(_) if position == Position::LoopStart => {
-            cx.build.report.warn(message::loop_variable_conflict(name.location, &cx.ast[name.symbol]));
+            cx.build.report.object(message::loop_variable_conflict(name.location, &cx.ast[name.symbol]));
             false
+        }
+        Some(Binding::LoopVariable(_)) => {
+            cx.build.object_at(true, name, message::loop_variable_redefinition);
+            false
+        }
+        Some(Binding::Variable(id)) if cx.build.program[id].storage == Storage::Parameter => {
+            return cx.fail_at(name, message::parameter_redefinition);
         }
         Some(_) => true,
     };
+    cx.object_if_taken(name, &[NameKind::Type]);
     cx.forbid_at(is_taken, name, message::redefinition)?;
     let id = cx.build.program.variables.push(variable);
     let binding = if position == Position::LoopStart { Binding::LoopVariable(id) } else { Binding::Variable(id) };
@@ -131,6 +157,9 @@ fn private(cx: &mut Checker, mut variable: Variable, declared: &ast::Variable, a
         }
         ((element, Some(location)), Some(written)) => {
             let mut items = expression::items(cx, written)?;
+            let is_list = matches!(cx.ast[written].kind, ast::ExpressionKind::Braces(_));
+            let is_number = items.values.first().is_some_and(|&value| cx.build.ty(value).numeric().is_some());
+            cx.build.object_at(!is_list && is_number, name, message::array_without_braces);
             items.fit_interfaces(&mut cx.build, element)?;
             let ty = items.implicit_array(&mut cx.build, element, location)?;
             let value = items.finish(&mut cx.build, ty, location)?;
@@ -190,6 +219,17 @@ fn define_static_member(cx: &mut Checker, specified: Specified, declared: &ast::
     let space = cx.find_space(&cx.ast[declared.qualifier])?;
     let member = space.and_then(|space| cx.scopes.own_member(space, declared.name.symbol, NameKind::Value));
     let Some(Binding::Variable(id)) = member else { return cx.fail_at(declared.name, message::no_static_member) };
+    let undefined = cx.undefined_members.iter().position(|&(member, _)| member == id);
+    cx.build.object_at(undefined.is_none(), declared.name, message::static_member_redefinition);
+    if let Some(position) = undefined {
+        cx.undefined_members.remove(position);
+    }
+    let is_const = |modifiers: Modifiers| modifiers.contains(Modifiers::CONST);
+    cx.build.object_at(
+        is_const(specified.modifiers) != is_const(cx.build.program[id].modifiers),
+        declared.name,
+        message::static_member_constness,
+    );
     let ty = specifier::with_dimensions(cx, specified.ty, declared.dimensions)?;
     let differs = ty != cx.build.program[id].ty || cx.build.program[id].storage != Storage::Static;
     cx.forbid_at(differs, declared.name, message::static_member_differs)?;
