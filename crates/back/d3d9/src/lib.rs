@@ -61,7 +61,7 @@ pub fn generate_level9(unit: Unit<'_>) -> Result<Vec<u8>> {
     let capabilities = &Capabilities { is_function: unit.interface.prototype.is_some(), ..*unit.capabilities };
     let unit = Unit { capabilities, ..unit };
     let (uniforms, mut chunk) = level9::place(unit);
-    limits::check_level9_slots(unit)?;
+    limits::check_level9_slots(unit, &chunk.constants)?;
     chunk.shader = program(unit, &Varyings::by_signature(unit)?, &uniforms)?;
     chunk.to_bytes().ok_or_else(|| message::table_too_large(unit.location, Shader::LARGEST_TABLE))
 }

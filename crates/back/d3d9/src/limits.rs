@@ -1,6 +1,6 @@
 //! The errors for a shader that does not fit its profile, under fxc's numbers.
 
-use hlslc_bytecode::d3d9::{Fault, GRADIENT_IN_DYNAMIC_FLOW, Limit, RegisterFile};
+use hlslc_bytecode::d3d9::{ConstantMapping, Fault, GRADIENT_IN_DYNAMIC_FLOW, Limit, RegisterFile};
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::d3d9 as message;
 use hlslc_diagnostics::message::interface::register_too_high;
@@ -29,9 +29,16 @@ pub(super) fn check_named_samplers(unit: Unit<'_>) -> Result<()> {
     }
 }
 
-/// A level 9 device has as many slots for textures as for samplers.
-pub(super) fn check_level9_slots(unit: Unit<'_>) -> Result<()> {
-    let (profile, &Capabilities { samplers, .. }) = (unit.interface.profile, unit.capabilities);
+/// A level 9 device has as many slots for textures as for samplers, and an array that is indexed must fit whole.
+pub(super) fn check_level9_slots(unit: Unit<'_>, mappings: &[ConstantMapping]) -> Result<()> {
+    let (profile, &Capabilities { samplers, constants, .. }) = (unit.interface.profile, unit.capabilities);
+    let ends =
+        mappings.iter().filter(|it| it.target < ConstantMapping::FIRST_CLIP_PLANE).map(|it| it.target + it.count);
+    if let Some(count) = ends.max()
+        && count > constants
+    {
+        return Err(message::too_many_constants(unit.location, count, profile, constants));
+    }
     for bound in unit.placement.all_bound() {
         let Resource { kind, location, name, .. } = bound.resource;
         if *kind == ResourceKind::Texture && bound.binding.register >= samplers {

@@ -12,6 +12,7 @@ use hlslc_ir::Op;
 use crate::unit::{Result, Unit};
 
 const MOST_INDEXES: u32 = 16;
+const GENERAL_OUTPUTS: usize = 11;
 
 /// The semantics that are not the name of their usage.
 const ALIASES: [(&str, Usage); 5] = [
@@ -99,6 +100,7 @@ impl Varyings {
             }
         }
         this.check_outputs(unit)?;
+        this.check_output_count(unit)?;
         this.check_colors(unit).map(|()| this)
     }
 
@@ -148,6 +150,18 @@ impl Varyings {
             (Some(_), true) if is_level9 => Ok(()),
             (_, true) => Err(message::no_color(unit.location)),
             (_, false) => Err(message::no_position(unit.location)),
+        }
+    }
+
+    /// The last output register of `vs_3_0` can hold only the point size. The validator refuses any after it.
+    fn check_output_count(&self, unit: Unit<'_>) -> Result<()> {
+        let is_general =
+            |port: &&Port| matches!(port.meaning, Meaning::Semantic(usage, _) if usage != Usage::PointSize);
+        match self.outputs.iter().flatten().filter(is_general).count() {
+            count if count == GENERAL_OUTPUTS + 1 => {
+                Err(message::too_many_general_outputs(unit.location, count, GENERAL_OUTPUTS))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -223,7 +237,8 @@ fn semantic_port(unit: Unit<'_>, signature: Signature, row: &Varying, number: u3
     let (usage, index) = usage(row)?;
     let declared = |file: RegisterFile| Some(Port::new(file.at(number), Meaning::Semantic(usage, index as u8), row));
     match (is_pixel, is_input, usage, index) {
-        (false, ..) | (_, true, ..) if is_named(row, "SV_Target") || is_named(row, "SV_Depth") => None,
+        (false, ..) | (_, true, ..) if is_named(row, "SV_Target") => None,
+        (false, true, ..) if is_named(row, "SV_Depth") => None,
         (_, true, _, 0) if is_named(row, "POSITIONT") => None,
         (true, false, Usage::Color, 0) => named(Color.at(0)),
         (true, false, Usage::Color, 1..4) if model > 1 => named(Color.at(index)),

@@ -5,7 +5,7 @@ use hlslc_diagnostics::message::opt as message;
 use hlslc_diagnostics::{Diagnostic, Severity};
 use hlslc_ir::{Barrier, Contents, Function, Hint, LoopSite, Marks, Op, Type, Value};
 use hlslc_target::Gradients;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::races;
 use crate::analysis::uniformity::{Uniformity, needs_neighbours};
@@ -45,32 +45,15 @@ pub fn check(subject: Subject<'_>) -> Vec<Finding> {
         && (options.target.gradients != Gradients::Unchecked || options.target.checks_barriers);
     let uniformity = if needs_uniformity { Some(Uniformity::of(subject)) } else { None };
     let deferred = function.deferred.iter().filter(|&&(value, _)| liveness.is_live(value));
-    let is_unset =
-        |(value, it): &&(Value, Diagnostic)| function[*value].op == Op::Undefined && it.severity == Severity::Warning;
-    let unset = deferred.clone().filter(is_unset).map(|&(value, _)| value).collect();
-    let (findings, traced) = (deferred.map(|(_, it)| it.clone().into()).collect(), FxHashSet::default());
+    let is_unset = |(value, it): &&(Value, Diagnostic)| {
+        options.target.refuses_unset_values && function[*value].op == Op::Undefined && it.severity == Severity::Warning
+    };
+    let (unset, others): (Vec<_>, Vec<_>) = deferred.partition(is_unset);
+    let unset = unset.into_iter().map(|(value, warning)| (*value, warning)).collect();
+    let (findings, traced) = (others.into_iter().map(|(_, it)| it.clone().into()).collect(), FxHashSet::default());
     let mut checker = Checker { subject, uniformity, open: Vec::new(), last_return: None, unset, traced, findings };
     subject.walk().for_each(|value| checker.visit(value));
     checker.findings
-}
-
-/// Whether an instruction may only pass a value on, so that it does no harm if that is not set.
-fn only_moves(op: Op) -> bool {
-    matches!(
-        op,
-        Op::Phi
-            | Op::Param
-            | Op::Select
-            | Op::Output
-            | Op::StoreArray
-            | Op::Precise
-            | Op::Bitcast
-            | Op::IToF
-            | Op::UToF
-            | Op::FToI
-            | Op::FToU
-            | Op::FConvert
-    )
 }
 
 struct Checker<'a> {
@@ -78,8 +61,8 @@ struct Checker<'a> {
     uniformity: Option<Uniformity>,
     open: Vec<Value>,
     last_return: Option<Value>,
-    /// What is read from variables that no path has set.
-    unset: FxHashSet<Value>,
+    /// What is read from variables that no path has set, with the warning that names each.
+    unset: FxHashMap<Value, &'a Diagnostic>,
     /// The values whose loops have been named by some finding.
     traced: FxHashSet<Value>,
     findings: Vec<Finding>,
@@ -100,8 +83,8 @@ impl Checker<'_> {
     fn visit(&mut self, value: Value) {
         let Subject { function, options, .. } = self.subject;
         let (op, operands) = (function[value].op, function.operands(value));
-        if !self.unset.is_empty() && !only_moves(op) && operands.iter().any(|operand| self.unset.contains(operand)) {
-            self.error(message::unset_operand, value);
+        if !self.unset.is_empty() {
+            self.unset_operands(value);
         }
         if matches!(op, Op::Store | Op::StoreMemory) && self.open.is_empty() && self.last_return.is_none() {
             self.findings.extend(races::check(self.subject, value).map(Finding::from));
@@ -146,6 +129,18 @@ impl Checker<'_> {
                 }
             }
         }
+    }
+
+    /// A value that is not set does no harm as long as it is only passed on.
+    fn unset_operands(&mut self, user: Value) {
+        let function = self.subject.function;
+        let Some(&warning) = function.operands(user).iter().find_map(|operand| self.unset.get(operand)) else { return };
+        self.findings.push(match function[user].op {
+            Op::Select | Op::Output | Op::Precise => return,
+            Op::Bitcast | Op::IToF | Op::UToF | Op::FToI | Op::FToU | Op::FConvert => return,
+            Op::Phi | Op::Param | Op::StoreArray => warning.clone().into(),
+            _ => message::unset_operand(warning.location, &warning.message).into(),
+        });
     }
 
     fn end(&mut self, end: Value) {

@@ -90,7 +90,12 @@ fn unknown<T>(cx: &mut Context<'_>, written: &tree::State) -> Result<T> {
 /// A call such as `SetBlendState` sets a state from each argument.
 fn call(cx: &mut Context<'_>, written: &tree::State, owner: Owner) -> Result<Vec<Assignment>> {
     let name = &cx.names[written.name];
-    let Some([first, rest @ ..]) = states::call(name) else { return unknown(cx, written) };
+    let Some((spelling, [first, rest @ ..])) = states::call(name) else {
+        return cx.fail(message::unknown_call(written.location, name));
+    };
+    if name != spelling {
+        cx.compiler.diagnostics().push(message::misspelt_call(written.location, name, spelling));
+    }
     let first = find(cx, first, written, owner)?;
     // There may be several render targets.
     let repeats = written.values.len().saturating_sub(rest.len()).clamp(1, first.indexes as usize);

@@ -29,9 +29,9 @@ pub fn foreign_sampler_state(model: Model, name: &str) -> Option<&'static State>
     find(other, name).filter(|state| state.owner == Owner::Sampler && find(model, name).is_none())
 }
 
-/// The states that a call in a pass, such as `SetBlendState`, sets from its arguments.
-pub fn call(name: &str) -> Option<&'static [&'static str]> {
-    direct3d10::CALLS.iter().find(|(call, _)| call.eq_ignore_ascii_case(name)).map(|&(_, states)| states)
+/// The states that a call in a pass, such as `SetBlendState`, sets from its arguments, after its right spelling.
+pub fn call(name: &str) -> Option<(&'static str, &'static [&'static str])> {
+    direct3d10::CALLS.iter().find(|(call, _)| call.eq_ignore_ascii_case(name)).copied()
 }
 
 /// The states that an assignment to `name` sets, where that is one of Direct3D 10's in `fx_2_0`.

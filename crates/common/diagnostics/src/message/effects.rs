@@ -22,4 +22,6 @@ table! {
     Error 3534 misplaced_profile(profile) "a {profile} shader cannot be used here";
     Error 3535 not_a_preshader(operation) "an effect's runtime cannot compute this: it has no '{operation}'";
     Error 3536 preshader_too_large() "the state's preshader is too large";
+    Error 3000 unknown_call(name) "unrecognized function '{name}' in a pass";
+    Strict 3000 misspelt_call(name, right) "unrecognized function '{name}': it must be spelt '{right}'";
 }

@@ -38,6 +38,7 @@ table! {
     Error 3514 streams_not_points() "with several output streams, all must be point streams";
     Error 3514 too_many_streams(profile, most) "{profile} has only {most} output streams";
     Error 3514 stream_not_known() "the stream must be one parameter of the entry point, known at compile time";
+    Strict 3528 gradient_in_kept_branch() "can't force branch with gradients on non-inputs";
     Strict 3531 store_in_kept_loop() "can't unroll loops marked with loop attribute: array reference cannot be used as an l-value; not natively addressable";
     Error 3535 no_bitwise_operations(profile) "bitwise operations are not supported on {profile}";
     Error 3544 no_class_linkage(profile) "{profile} has no interface calls: they need 5.0";
@@ -46,6 +47,7 @@ table! {
     Strict 3548 negative_uint(profile) "in {profile} uints can only be used with known-positive values, use int if possible";
     Error 3549 bad_atomic_target() "interlocked targets must be groupshared or UAV elements";
     Warning 3550 index_unrolls() "an index must be a literal expression, forcing loop to unroll";
+    FxcWarning 3552 breaks_unroll() "cannot map loop to shader target, target does not support breaks, forcing loop to unroll";
     FxcWarning 3557 single_trip() "loop executes for at most one iteration: remove it, or mark it [unroll]";
     FxcWarning 3576 overridden_semantic() "semantics in type overridden by variable/function or enclosing type";
     Warning 3578 incomplete_output(name) "Output value '{name}' is not completely initialized";
@@ -67,6 +69,7 @@ table! {
     FxcError 3720 both_coverages() "SV_Coverage and SV_InnerCoverage are mutually exclusive";
     Warning 4000 uninitialized(name) "use of uninitialized variable '{name}'";
     Error 4000 object_uninitialized() "the object is used before a resource is assigned to it";
+    FxcWarning 4000 early_result(name) "use of potentially uninitialized variable ({name}): fxc loses track of a result that is fetched before an early return";
     Error 4502 system_value_needs_patch(profile) "{profile} has this system value only in a patch";
     Error 4502 geometry_output() "a geometry shader has no outputs but its streams";
     Error 4502 returns_object() "an entry point cannot return an object";

@@ -19,7 +19,7 @@ table! {
     FxcError 3694 view_race() "race condition writing to shared resource detected, consider making this write conditional";
     FxcError 3695 shared_race() "race condition writing to shared memory detected, consider making this write conditional";
     Strict 3696 endless_loop() "infinite loop detected - the loop has no exit";
-    FxcError 4000 unset_operand() "a variable is used without having been completely initialized";
+    FxcError 4000 unset_operand(which) "{which} in a computation";
     Error 4010 division_by_zero() "integer divide by zero";
     Error 4566 offset_out_of_range() "texture offsets must be between -8 and 7";
     Error 8000 nested_too_deeply(most) "flow control nests deeper than {most} levels";

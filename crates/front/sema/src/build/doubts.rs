@@ -61,27 +61,26 @@ pub fn out_of_range(build: &mut Builder, value: ExpressionId, to: ScalarType) {
     }
 }
 
-/// Whether a component of a constant float passes a test.
-fn has_component(build: &Builder, value: ExpressionId, test: impl Fn(f64) -> bool) -> bool {
-    let known = build.value(value).zip(build.ty(value).numeric());
-    known.is_some_and(|(bits, ty)| bits.iter().any(|&bits| test(constant::float(bits, ty.scalar))))
-}
-
 pub fn folded_float_division(build: &mut Builder, divisor: ExpressionId, location: Location) {
-    if has_component(build, divisor, |it| it == 0.0) {
+    let Some((bits, ty)) = build.value(divisor).zip(build.ty(divisor).numeric()) else { return };
+    if bits.iter().any(|&bits| constant::float(bits, ty.scalar) == 0.0) {
         build.body.if_reached(location, numbers::float_division_by_zero);
     }
 }
 
-/// fxc multiplies for one whole exponent, takes a root for a half, and otherwise takes the logarithm of the base.
+/// fxc takes a root for an exponent of a half, and for other fractions the logarithm of the base.
 pub fn folded_power(build: &mut Builder, [base, exponent]: [ExpressionId; 2], location: Location) {
-    if !has_component(build, base, |it| it < 0.0) {
+    let (Some(bases), Some(exponents), Some(ty)) = (build.value(base), build.value(exponent), build.ty(base).numeric())
+    else {
+        return;
+    };
+    let number = |bits: Bits| constant::float(bits, ty.scalar);
+    if !bases.iter().zip(exponents).any(|(&base, &exponent)| number(base) < 0.0 && number(exponent).fract() != 0.0) {
         return;
     }
-    let is_one = build.value(exponent).is_some_and(|bits| bits.iter().all(|&it| it == bits[0]));
-    if is_one && has_component(build, exponent, |it| it.abs() == 0.5) {
+    if exponents.iter().all(|&exponent| number(exponent).abs() == 0.5) {
         build.body.if_reached(location, numbers::imaginary_root);
-    } else if !is_one || has_component(build, exponent, |it| it.fract() != 0.0) {
+    } else {
         build.body.if_reached(location, numbers::negative_power);
         build.body.if_reached(location, numbers::indefinite_logarithm);
     }

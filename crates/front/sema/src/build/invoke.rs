@@ -18,7 +18,7 @@ use crate::tree::{
     Argument, BinaryOperator, Bits, Direction, Expression, ExpressionId, ExpressionKind, Function, FunctionId, Storage,
     Variable,
 };
-use crate::types::conversion::{Qualifier, is_implicit};
+use crate::types::conversion::is_implicit;
 use crate::types::{Contents, Numeric, Object, ObjectKind, ScalarType, Shape, TypeId, TypeKind};
 
 /// A call as it is written.
@@ -216,7 +216,7 @@ fn apply(build: &mut Builder, instance: Instance, fold: Fold, call: Call) -> Che
         argument.ty = build.ty(argument.value);
     }
     for (&value, &ty) in values[inputs.len()..].iter().zip(&outputs) {
-        if !lvalue::is_writable(build, value) && lvalue::qualifier(&build.program, value) == Qualifier::Const {
+        if !lvalue::is_writable(build, value) && !build.is_untyped(value) {
             return call.no_match(build, "intrinsic function");
         }
         arguments.push(conversion::argument(build, value, concrete_type(ty), Direction::Out)?);

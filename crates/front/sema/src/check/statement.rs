@@ -114,7 +114,7 @@ fn if_chain(cx: &mut Checker, arms: List<ast::Arm>, otherwise: Option<ast::State
             } else {
                 None
             };
-            let is_lost = left.is_some_and(|it| !matches!(cx.ast[it].kind, ast::StatementKind::If { .. }));
+            let is_lost = left.is_some_and(|it| loses_hint(cx.ast, it));
             cx.build.object_at(is_lost, cx.ast[arm.attributes][0].name, message::hint_on_constant);
         }
         let is_rest_dead = cx.build.body.frame.is_dead || known == Some(1);
@@ -126,6 +126,14 @@ fn if_chain(cx: &mut Checker, arms: List<ast::Arm>, otherwise: Option<ast::State
     let otherwise = otherwise.map_or(Block::EMPTY, |otherwise| scoped_block(cx, otherwise));
     cx.build.body.frame.is_dead = was_dead;
     StatementKind::If { arms: cx.build.program.arms.add(checked), otherwise }
+}
+
+fn loses_hint(ast: &ast::Ast, statement: ast::StatementId) -> bool {
+    match ast[statement].kind {
+        ast::StatementKind::If { .. } | ast::StatementKind::Empty => false,
+        ast::StatementKind::Block(inner) => ast[inner].first().is_some_and(|&first| loses_hint(ast, first)),
+        _ => true,
+    }
 }
 
 /// The condition, the step and the body.

@@ -47,6 +47,10 @@ impl<'a> Layouts<'a> {
             kind => kind == BufferKind::Constant && variable.size > LARGEST_CONSTANT_BUFFER,
         };
         if let Some(variable) = variables.iter().find(cannot_fit) {
+            if self.is_for_bytecode && variable.offset >= LARGEST_CONSTANT_BUFFER && buffer.kind == BufferKind::Constant
+            {
+                return Err(diagnostics.fail(message::pack_offset_too_high(buffer.location, &variable.name)));
+            }
             let most = if self.is_for_bytecode { "4096 registers" } else { "1 GiB" };
             return Err(diagnostics.fail(message::member_does_not_fit(buffer.location, &variable.name, most)));
         }

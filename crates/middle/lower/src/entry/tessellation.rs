@@ -19,7 +19,7 @@ pub const MOST_CONTROL_POINTS: u32 = 32;
 pub fn declare_patch(ports: &Ports, code: &mut Emitter<'_>, parameter: &Variable, array: Array) -> Result<Signature> {
     let (program, profile) = (code.program, code.target.profile);
     ensure!(array.role != ArrayRole::Plain, message::primitive_needs_geometry(parameter.location));
-    ensure!(array.length <= MOST_CONTROL_POINTS, message::too_many_control_points(parameter.location));
+
     let has_role =
         |id: &_| program.types.array(program.variables[*id].ty).is_some_and(|other| other.role == array.role);
     ensure!(!ports.inputs.iter().any(|(id, _)| has_role(id)), message::patch_repeated(parameter.location));
@@ -78,11 +78,16 @@ fn inexact_factors(interface: &Interface) -> Option<(&'static str, usize)> {
     factors(interface.properties.tessellation.domain).into_iter().find(is_inexact).map(|(_, name, count)| (name, count))
 }
 
-/// A domain shader links only if it takes the factors that the hull shader gives.
-pub fn check_factor_inputs(code: &mut Emitter<'_>, location: Location) {
-    if let Some((name, count)) = inexact_factors(&code.interface) {
+/// Checks the inputs as a whole. A domain shader links only if it takes the factors that the hull shader gives.
+pub fn check_inputs(code: &mut Emitter<'_>, location: Location) -> Result<()> {
+    if code.target.profile.stage == Stage::Domain
+        && let Some((name, count)) = inexact_factors(&code.interface)
+    {
         code.object(message::unread_factors(location, count, name));
     }
+    let points = code.interface.properties.tessellation.input_control_points;
+    ensure!(points <= MOST_CONTROL_POINTS, message::too_many_control_points(location));
+    Ok(())
 }
 
 /// Checks that a hull shader gives exactly the factors of its domain, and counts its control points.

@@ -57,13 +57,17 @@ fn takes_logarithm(function: &Function, exponents: &[Value]) -> bool {
 /// Whether a float is made by sums and products from a number of which nothing is known.
 fn is_unbounded(function: &Function, value: Value, reach: u32) -> bool {
     match (function[value].op, function.operands(value)) {
-        (Op::Input | Op::Uniform | Op::LoadBuffer, _) => true,
+        (Op::Input | Op::Uniform | Op::LoadBuffer | Op::LoadMemory, _) => true,
         _ if reach == 0 => false,
         (Op::Bitcast | Op::IToF | Op::FConvert, &[inner]) => {
-            matches!(function[inner].op, Op::Input | Op::Uniform | Op::LoadBuffer)
+            matches!(function[inner].op, Op::Input | Op::Uniform | Op::LoadBuffer | Op::LoadMemory)
         }
         (Op::FAdd | Op::FMul, &[a, b]) if a != b => {
             is_unbounded(function, a, reach - 1) || is_unbounded(function, b, reach - 1)
+        }
+        (Op::Dot, terms) => {
+            let (left, right) = terms.split_at(terms.len() / 2);
+            left != right && [left[0], right[0]].into_iter().any(|term| is_unbounded(function, term, reach - 1))
         }
         _ => false,
     }

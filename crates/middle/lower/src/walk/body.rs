@@ -44,9 +44,7 @@ fn body(cx: &mut Walker<'_>, id: FunctionId) -> Result<Body> {
         cx.store.ports.result = Some(declare_output(&mut cx.store.ports, &mut cx.code, Declared::result(program, id))?);
     }
     parameters[inputs..].iter().try_for_each(|&parameter| declare_parameter(cx, parameter))?;
-    if cx.code.target.profile.stage == Stage::Domain {
-        tessellation::check_factor_inputs(&mut cx.code, function.location);
-    }
+    tessellation::check_inputs(&mut cx.code, function.location)?;
     if cx.code.target.profile.stage == Stage::Geometry {
         geometry::check_input(&cx.store.ports, &cx.code, function.location)?;
     }

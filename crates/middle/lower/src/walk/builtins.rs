@@ -9,6 +9,7 @@ use hlslc_sema::types::{Object, ObjectKind, TypeId};
 use super::call::store_output;
 use super::expression::{evaluate, scalar};
 use super::locate::locate_target;
+use super::unrolling::note_needed_constant;
 use super::walker::Walker;
 use crate::emit::{Values, ir_type, is_unset};
 use crate::entry::geometry;
@@ -117,6 +118,9 @@ fn method_arguments<'a>(cx: &mut Walker<'_>, call: &'a MethodCall, result: TypeI
     let mut offsets = Values::new();
     for &offset in &cx.program[call.offsets] {
         offsets.extend(evaluate(cx, offset)?);
+        if !matches!(call.method, Method::Gather(_) | Method::GatherCmp(_)) {
+            note_needed_constant(cx, offset, message::offset_unrolls);
+        }
     }
     let clamp = single(cx, call.clamp)?;
     Ok(Arguments { call, result, resource, object, sampler, at, level, compare, value, gradients, offsets, clamp })

@@ -64,8 +64,9 @@ pub fn run_body(cx: &mut Walker<'_>, function: &Function) -> Result<Values> {
         let scope = cx.code.scope_if(function.returns_early)?;
         let outer =
             std::mem::replace(&mut cx.jumps, Jumps::new(Return::Call { scope, result, ty: function.return_type }));
+        let returns_met = std::mem::take(&mut cx.returns_met);
         statement::function_body(cx, function)?;
-        cx.jumps = outer;
+        (cx.jumps, cx.returns_met) = (outer, returns_met);
         cx.code.end_scope(scope);
     }
     Ok(cx.code.slots.get_all(result, cx.types.components(function.return_type)).collect())

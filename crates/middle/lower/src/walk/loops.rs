@@ -49,7 +49,11 @@ pub fn run(cx: &mut Walker<'_>, id: LoopId, location: Location) -> Result<()> {
         Some(until) => {
             let is_needed = is_asked || cx.code.needs.unrolling(site) == Some(Unrolling::Required);
             cx.code.unrolled = around.max(if is_needed { Unrolled::AsByFxc } else { Unrolled::Unasked });
-            unroll(cx, id, site, until)?
+            let unasked_loop = cx.unasked_loop;
+            if !is_needed {
+                cx.unasked_loop = Some((id, location));
+            }
+            unroll(cx, id, site, until).inspect(|_| cx.unasked_loop = unasked_loop)?
         }
         None => unrolling::is_never_entered(cx, node)? || roll(cx, id, site)?,
     };
@@ -130,7 +134,7 @@ fn roll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite) -> Result<bool> {
     }
     let may_continue = node.exits.contains(Exits::CONTINUE);
     Ok(cx.code[opener].op == Op::Loop
-        && (!single_trip::repeats(&cx.code, opener)
+        && (single_trip::never_repeats(&cx.code, opener)
             || single_trip::is_left_within(&cx.code, opener, single_passes(node), may_continue)))
 }
 
@@ -217,6 +221,10 @@ fn unroll_trips(
         cx.path.push(Step::Trip(id, trip));
         let condition = if node.tests_first || trip > 0 { test(cx, node, label)? } else { None };
         first_condition = first_condition.or(condition);
+        if trip == 0 && condition.is_some() && node.hint == LoopHint::None && cx.code.target.flow == FlowControl::Static
+        {
+            cx.code.object(message::breaks_unroll(cx.code.location()));
+        }
         let is_over = trip + 1 == MOST_TRIPS && !matches!(until, Until::Trips(_));
         let mut is_last = is_over || !cx.code.is_reachable();
         if !is_last {

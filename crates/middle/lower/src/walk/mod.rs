@@ -1,6 +1,7 @@
 //! The walk over the typed tree.
 
 mod body;
+mod branch_doubts;
 mod breakless;
 mod builtins;
 mod call;

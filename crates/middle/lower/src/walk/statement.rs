@@ -1,27 +1,25 @@
 //! Walks statements: declarations, branches and jumps.
 
 use hlslc_base::source::Location;
-use hlslc_ir::{Branch, Hint, Op, Region, Value};
+use hlslc_ir::{Branch, Hint, Op, Value};
 use hlslc_sema::tree::{
     Arm, Block, BranchHint, Case, ExpressionId, ExpressionKind, Function, Program, Statement, StatementKind,
     SwitchHint, VariableId,
 };
 use hlslc_sema::types::ScalarType;
-use hlslc_target::FlowControl;
 
 use super::body::end_shader;
+use super::branch_doubts::{self, Hinted};
 use super::expression::{evaluate, scalar};
 use super::locate::initial;
 use super::loops;
 use super::walker::{Continue, Jumps, Return, Walker};
-use crate::emit::{Emitter, Values, check_conversion, scalar_of};
+use crate::emit::{Values, check_conversion, scalar_of};
 use crate::error::{Result, ensure, message};
 use crate::lvalue::{Home, Initial, overrun};
 
 /// A longer `else if` chain becomes a row of early exits, so that it does not nest.
 const MOST_NESTED_ARMS: usize = 12;
-/// What writes to a view or to shared memory, and so cannot be flattened.
-const MEMORY_WRITES: [Op; 5] = [Op::Store, Op::StoreMemory, Op::Atomic, Op::IncrementCounter, Op::DecrementCounter];
 
 pub fn block(cx: &mut Walker<'_>, block: Block) -> Result<()> {
     let mark = cx.mark();
@@ -93,8 +91,8 @@ fn branch(cx: &mut Walker<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
     let scope = cx.code.scope_if(arms.len() > MOST_NESTED_ARMS)?;
     let mut open: Vec<Branch> = Vec::new();
     let mut rest = otherwise;
-    // Where the first `[flatten]` starts. It covers all the later arms.
-    let mut flattened = None;
+    // A hint covers all the later arms too.
+    let (mut kept, mut flattened) = (None, None);
     for (position, arm) in arms.iter().enumerate() {
         let condition = condition(cx, arm.condition)?;
         match cx.code.truth(condition) {
@@ -112,42 +110,41 @@ fn branch(cx: &mut Walker<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
             BranchHint::Branch => Hint::Keep,
             BranchHint::Flatten => Hint::Flatten,
         };
-        if hint == Hint::Keep && !can_branch_on(&cx.code, condition) {
-            cx.code.object(message::no_branches(arm.location, cx.code.target.profile));
-        }
-        if hint == Hint::Flatten {
-            flattened = flattened.or(Some((cx.code.body().end, arm.location)));
+        let (start, returns) = (cx.code.body().end, cx.returns_met);
+        if hint == Hint::Keep {
+            branch_doubts::kept_condition(&mut cx.code, condition, arm.location);
+            kept.get_or_insert(Hinted { start, location: arm.location });
+        } else if hint == Hint::Flatten {
+            flattened.get_or_insert(Hinted { start, location: arm.location });
         }
         let mut branch = cx.code.begin_if(condition, hint);
         block(cx, arm.body)?;
         cx.code.begin_operation(arm.location);
+        let has_returned = returns == 0 && cx.returns_met == 1 && !cx.code.is_reachable();
         cx.code.exit(scope);
         if scope.is_some() || (position + 1 == arms.len() && otherwise.is_empty()) {
             cx.code.end_if(branch);
+            if has_returned
+                && arms.len() == 1
+                && hint != Hint::Flatten
+                && cx.code.target.has_jumps
+                && let Some(function) = cx.path.functions().last()
+            {
+                let name = cx.code.name(cx.program[function].name);
+                branch_doubts::early_return(&mut cx.code, start, name);
+            }
         } else {
             cx.code.slots.begin_else(&mut cx.code.builder, &mut branch);
             open.push(branch);
         }
     }
     block(cx, rest)?;
-    if let Some((start, location)) = flattened
-        && (Region { start, ..cx.code.body() }).values().any(|it| MEMORY_WRITES.contains(&cx.code[it].op))
-    {
-        cx.code.object(message::cannot_flatten(location));
-    }
+    kept.into_iter().for_each(|branch| branch_doubts::kept_arms(&mut cx.code, branch));
+    flattened.into_iter().for_each(|branch| branch_doubts::flattened_arms(&mut cx.code, branch));
     cx.code.begin_operation(arms[0].location);
     open.into_iter().rev().for_each(|branch| cx.code.end_if(branch));
     cx.code.end_scope(scope);
     Ok(())
-}
-
-fn can_branch_on(code: &Emitter<'_>, condition: Value) -> bool {
-    match code.target.flow {
-        FlowControl::None => false,
-        // No comparison of numbers can lie in a `b#` register.
-        FlowControl::Static => !matches!(code[condition].op, Op::FLt | Op::FGe | Op::FEq | Op::FNe | Op::ILt | Op::IGe),
-        FlowControl::Dynamic => true,
-    }
 }
 
 #[inline(never)]
@@ -233,6 +230,7 @@ fn leave(cx: &mut Walker<'_>, value: Option<ExpressionId>, location: Location) -
     match cx.jumps.on_return {
         Return::Entry => end_shader(cx, values)?,
         Return::Call { scope, result, .. } => {
+            cx.returns_met += u32::from(!values.is_empty());
             cx.code.slots.set_all(result, &values);
             cx.code.exit(scope);
         }

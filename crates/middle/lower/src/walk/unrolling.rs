@@ -1,6 +1,8 @@
 //! Decides whether to unroll a loop that asks for nothing, before any of its body is emitted.
 
-use hlslc_sema::tree::{ExpressionId, Loop};
+use hlslc_base::source::Location;
+use hlslc_diagnostics::Diagnostic;
+use hlslc_sema::tree::{ExpressionId, ExpressionKind, Loop, Program, VariableId};
 
 use super::expression::{evaluate, scalar};
 use super::walker::Walker;
@@ -65,4 +67,28 @@ fn ends_within(cx: &mut Walker<'_>, node: &Loop, condition: ExpressionId, most: 
     }
     counters.into_iter().zip(saved).for_each(|(slot, value)| cx.code.slots.set(slot, value));
     Ok(ends)
+}
+
+/// Gives the notice that fxc gives as it is forced to unroll a loop, if that is being unrolled unasked here, and an
+/// expression that must be a constant follows its counter.
+pub fn note_needed_constant(cx: &mut Walker<'_>, expression: ExpressionId, notice: fn(Location) -> Diagnostic) {
+    if let Some((id, location)) = cx.unasked_loop
+        && mentions(cx.program, expression, &cx.program[cx.program[id].step_writes], MOST_DEPTH)
+        && cx.code.needs.notices.last().is_none_or(|last| last.location != location)
+    {
+        cx.code.needs.notices.push(notice(location));
+    }
+}
+
+fn mentions(program: &Program, expression: ExpressionId, variables: &[VariableId], depth: u32) -> bool {
+    let inner = |operand| depth > 0 && mentions(program, operand, variables, depth - 1);
+    match program[expression].kind {
+        ExpressionKind::Variable(id) => variables.contains(&id),
+        ExpressionKind::Convert(operand) | ExpressionKind::Unary { operand, .. } => inner(operand),
+        ExpressionKind::Construct(operands) => program[operands].iter().any(|&operand| inner(operand)),
+        ExpressionKind::Binary { first, steps } => {
+            inner(first) || program[steps].iter().any(|step| inner(step.operand))
+        }
+        _ => false,
+    }
 }

@@ -1,5 +1,6 @@
 //! Where the walk is, and the ways from it to the layers below.
 
+use hlslc_base::source::Location;
 use hlslc_ir::{Label, Phase, Slot, Value};
 use hlslc_sema::tree::{FunctionId, LoopId, Program, VariableId};
 use hlslc_sema::types::{StructId, TypeId, Types};
@@ -55,6 +56,10 @@ pub struct Walker<'a> {
     pub(super) instances: Vec<Instance>,
     /// How many loops without `[unroll]` it has come to.
     pub(super) loops_met: u32,
+    /// How many values the innermost call has returned.
+    pub(super) returns_met: u32,
+    /// The innermost loop that is being unrolled unasked.
+    pub(super) unasked_loop: Option<(LoopId, Location)>,
 }
 
 /// What is alive at the start of a block.
@@ -70,7 +75,18 @@ impl<'a> Walker<'a> {
         let (program, function) = (code.program, code.checked.entry.function);
         let store = Store::new(program, Ports::new(function, Phase::Main), Linkage::default());
         let (jumps, path) = (Jumps::new(Return::Entry), Path::new(function));
-        Self { program, types: code.types, code, store, jumps, path, instances: Vec::new(), loops_met: 0 }
+        Self {
+            program,
+            types: code.types,
+            code,
+            store,
+            jumps,
+            path,
+            instances: Vec::new(),
+            loops_met: 0,
+            returns_met: 0,
+            unasked_loop: None,
+        }
     }
 
     /// Goes on to a hull shader's patch-constant function, with new variables.

@@ -5,11 +5,12 @@ table! {
     Error 3084 attribute_takes_count(name, least, most)
         "attribute '{name}' takes a literal integer from {least} to {most}";
     Error 3084 attribute_takes_string(name) "attribute '{name}' takes a string";
+    Error 3541 pack_offset_too_high(name) "'{name}': invalid packoffset location: a constant buffer has 4096 registers";
     Error 3657 attribute_takes_choice(name, choices) "attribute '{name}' takes one of {choices}";
     Error 3084 invalid_clip_planes(name) "attribute '{name}' takes at most six values of type 'float4'";
     Error 3657 invalid_topology(name)
         "attribute '{name}' takes lines only for an isoline domain, and triangles only for the others";
-    Error 3084 invalid_tessellation_factor(name) "attribute '{name}' takes a literal from 1 to 64";
+    Error 3657 invalid_tessellation_factor(name) "attribute '{name}' takes a literal from 1 to 64";
     Error 3084 invalid_patch_function(name)
         "attribute '{name}' takes the name of another function, with a body and no uniform parameters";
     Error 3084 thread_group_arguments() "attribute 'numthreads' takes three literal integers that are not negative";
