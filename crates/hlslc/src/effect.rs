@@ -59,7 +59,10 @@ impl hlslc_fx::Compiler for Pipeline<'_> {
     }
 
     fn shader(&mut self, &Compile { profile, function, ref arguments, .. }: &Compile) -> Result<Vec<u8>, Reported> {
-        let profile = profile.without_version_1();
+        let (written, profile) = (profile, profile.without_version_1());
+        if profile != written {
+            self.session.diagnostics.push(message::promoted(Location::NONE));
+        }
         let options = Options { profile: Profile(profile), ..self.options.clone() };
         self.session.clock.lap("generate");
         let entry = self.entry((function, arguments), &options)?;

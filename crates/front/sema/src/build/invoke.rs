@@ -255,8 +255,11 @@ fn interlocked(build: &mut Builder, atomic: Atomic, call @ Call { name, values }
         let is_float = build.numeric(value)?.scalar.is_float() && atomic != Atomic::Exchange;
         let value = if is_float { conversion::implicit(build, value, via)? } else { value };
         // As with an operator, the comparison is unsigned if either side is.
-        let is_unsigned =
-            matches!(atomic, Atomic::Min | Atomic::Max) && build.numeric(value)?.scalar == ScalarType::Uint;
+        let compares = matches!(atomic, Atomic::Min | Atomic::Max);
+        let is_unsigned = compares && build.numeric(value)?.scalar == ScalarType::Uint;
+        if compares && is_unsigned != (ty == TypeId::UINT) && build.ty(value) != TypeId::BOOL && !is_float {
+            build.report.object(message::sign_mismatch(name.location));
+        }
         let ty = if is_unsigned { TypeId::UINT } else { type_of(build, value) };
         arguments.push(conversion::argument(build, value, ty, Direction::In)?);
     }

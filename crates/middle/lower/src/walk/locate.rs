@@ -7,7 +7,7 @@ use hlslc_sema::types::{ObjectKind, Reshape, TypeId};
 
 use super::builtins::used_object;
 use super::expression::{assign, evaluate, scalar};
-use super::unrolling::note_needed_constant;
+
 use super::walker::Walker;
 use crate::emit::{convert_component, scalar_of};
 use crate::error::{Result, ensure, message};
@@ -102,13 +102,7 @@ fn indexed(cx: &mut Walker<'_>, node: &Expression, purpose: Purpose) -> Result<L
     let ExpressionKind::Index { base, index } = node.kind else { unreachable!("it is an index") };
     let value = if cx.code.target.has_integers() { scalar(cx, index)? } else { float_index(cx, index)? };
     let mut lvalue = cx.nested(|cx| find(cx, base, purpose))?;
-    if purpose == Purpose::Write
-        && lvalue.ty.numeric().is_some()
-        && matches!(lvalue.root, Root::Slots(_))
-        && !cx.code.options.relaxed
-    {
-        note_needed_constant(cx, index, message::index_unrolls);
-    }
+
     let stores_to_swizzle = purpose == Purpose::Write && lvalue.picks.is_some();
     if stores_to_swizzle && cx.code.options.relaxed && cx.code.constant(value).is_none() {
         let can_unroll = matches!(cx.code.make_constant(value), Constancy::OnceUnrolled);

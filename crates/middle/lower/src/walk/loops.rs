@@ -221,7 +221,10 @@ fn unroll_trips(
         cx.path.push(Step::Trip(id, trip));
         let condition = if node.tests_first || trip > 0 { test(cx, node, label)? } else { None };
         first_condition = first_condition.or(condition);
-        if trip == 0 && condition.is_some() && node.hint == LoopHint::None && cx.code.target.flow == FlowControl::Static
+        if trip == 0
+            && condition.is_some()
+            && cx.code.target.flow == FlowControl::Static
+            && has_computed_bound(cx.program, node)
         {
             cx.code.object(message::breaks_unroll(cx.code.location()));
         }
@@ -257,6 +260,14 @@ fn unroll_trips(
         }
     }
     Ok(Some(whole_trips))
+}
+
+/// Whether a loop without an attribute compares its counter with the result of an operator, as in `i < n - 1`.
+fn has_computed_bound(program: &Program, node: &Loop) -> bool {
+    let kind = |id: ExpressionId| program[id].kind;
+    let Some(ExpressionKind::Binary { steps, .. }) = node.condition.map(kind) else { return false };
+    node.hint == LoopHint::None
+        && matches!(&program[steps], [bound] if matches!(kind(bound.operand), ExpressionKind::Binary { .. }))
 }
 
 fn branches_since(code: &Emitter<'_>, start: usize) -> bool {
