@@ -4,6 +4,8 @@ use hlslc_base::intern::Interner;
 use hlslc_base::source::Location;
 use hlslc_bytecode::CompileFlags;
 use hlslc_bytecode::d3d9::Shader;
+use hlslc_diagnostics::message::api::promoted;
+
 use hlslc_diagnostics::message::d3d9::preshader_too_large;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_fx::preshader::Hoisted;
@@ -15,7 +17,7 @@ use hlslc_target::{Model, Stage, Target};
 
 use crate::back_end::{self, d3d9};
 use crate::job::{BackEnd, Job, Optimised, optimised};
-use crate::options::{FlowControl, Optimization, Options, Profile};
+use crate::options::{Dialect, FlowControl, Optimization, Options, Profile};
 use crate::session::Session;
 use crate::{assembly, settings};
 
@@ -60,8 +62,8 @@ impl hlslc_fx::Compiler for Pipeline<'_> {
 
     fn shader(&mut self, &Compile { profile, function, ref arguments, .. }: &Compile) -> Result<Vec<u8>, Reported> {
         let (written, profile) = (profile, profile.without_version_1());
-        if profile != written {
-            self.session.diagnostics.push(message::promoted(Location::NONE));
+        if profile != written && self.options.dialect == Dialect::BackwardsCompatible {
+            self.session.diagnostics.push(promoted(Location::NONE));
         }
         let options = Options { profile: Profile(profile), ..self.options.clone() };
         self.session.clock.lap("generate");

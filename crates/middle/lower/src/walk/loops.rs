@@ -2,7 +2,7 @@
 
 use hlslc_base::source::Location;
 use hlslc_ir::{Hint, Label, LoopSite, Op, Value};
-use hlslc_sema::tree::{Exits, Loop, LoopHint, LoopId};
+use hlslc_sema::tree::{Exits, ExpressionId, ExpressionKind, Loop, LoopHint, LoopId, Program};
 use hlslc_target::FlowControl;
 
 use super::breakless::Breakless;
