@@ -368,7 +368,7 @@ fn outside_a_compute_shader_groupshared_memory_is_private() {
     let text = "groupshared float sum, unused[8192]; float step; int count; void add() { sum += step; }
                 float main() : SV_Target { sum = 0; for (int i = 0; i < count; i++) add(); return sum; }";
     let output = hlslc::compile(Source::new("a.hlsl", text), &Options::new("ps_5_0".parse().unwrap())).unwrap();
-    assert_eq!(Vec::from_iter(output.warnings.iter().map(|warning| warning.code)), [3579]);
+    assert_eq!(Vec::from_iter(output.warnings.iter().map(|warning| warning.code)), [3579, 3579]);
     assert_eq!(output.bytes, compile("ps_5_0", &text.replace("groupshared", "static")));
 }
 

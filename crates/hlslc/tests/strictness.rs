@@ -86,8 +86,10 @@ fn code_that_leaves_no_doubt_has_no_warning() {
 
 #[test]
 fn an_unsigned_sum_that_wraps_is_refused_where_integers_are_floats() {
-    for sum in ["(1u - 3u) + 1", "(1u - 2u) * 1", "(0, 1u - 2u)", "u.x > 0 ? 1u - 2u : 1u"] {
-        let text = format!("float4 u; float4 main() : POSITION {{ uint k = {sum}; return u * k; }}");
+    for sum in ["SUM + 1", "SUM * 1", "(0, SUM)", "u.x > 0 ? SUM : 1"] {
+        let text = format!(
+            "#define SUM (3000000000 + 3000000000)\nfloat4 u; float4 main() : POSITION {{ uint k = {sum}; return u * k; }}"
+        );
         assert!(whole(&options("vs_3_0"), &text).contains("error X3548"), "{sum}");
     }
 }

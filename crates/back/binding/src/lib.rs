@@ -266,7 +266,7 @@ mod tests {
         check(
             "ps_5_0",
             vec![resource("a", TEXTURE, 1, Some(128), Some(0))],
-            expect!["'a' does not fit: ps_5_0 has 128 't' registers"],
+            expect!["'a' names a register past the 128 that ps_5_0 has"],
         );
     }
 

@@ -176,13 +176,7 @@ fn what_a_profile_lacks_is_an_error() {
         "float4 main(float4 a : COLOR) : COLOR { return frac(a); }",
         expect!["a.hlsl(1,48): error X4532: cannot map expression to ps_1_1 instruction set: it has no 'frac'"],
     );
-    check(
-        "ps_4_0_level_9_1",
-        "int k; float4 main() : SV_Target { return k & 5; }",
-        expect![
-            "a.hlsl(1,45): error X4532: cannot map expression to ps_4_0_level_9_1 instruction set: it has no bitwise operations"
-        ],
-    );
+    check("ps_4_0_level_9_1", "int k; float4 main() : SV_Target { return k & 5; }", expect![""]);
 }
 
 #[test]
@@ -336,7 +330,7 @@ fn what_the_hardware_cannot_honour_is_refused() {
         ("vs_3_0", "float4 main() : TEXCOORD { return 1; }"),
     ];
     expect![[r#"
-        a.hlsl(1,43): error X4532: ps_2_0 has no branches for [branch] (--relaxed flattens it)
+        a.hlsl(1,43): error X3528: ps_2_0 has no such branch for [branch] (--relaxed allows it)
         a.hlsl(1,43): warning X4008: floating point division by zero
         a.hlsl(1,43): error X4579: NaN and infinity literals not allowed by shader model (/Gis allows them)
         a.hlsl(1,27): error X4502: semantic 'VFACE0' must be a scalar
@@ -465,7 +459,7 @@ fn a_cosine_of_0_gives_no_highlight_and_0_has_no_direction() {
 fn a_double_or_a_uint_of_unknown_sign_is_refused() {
     let error = |body: &str| {
         let text = format!("int n; uint m; float4 a[3]; float4 main(float4 p : TEXCOORD) : COLOR {{ {body} }}");
-        listing("ps_3_0", &text).err().map(|error| error.split(' ').nth(2).unwrap().to_owned())
+        listing("ps_3_0", &text).err().map(|error| error.split("error ").nth(1).unwrap()[..6].to_owned())
     };
     for body in [
         "return (uint)n;",

@@ -254,7 +254,9 @@ fn subpass_inputs_are_read_at_the_pixel() {
         |_| {},
         expect!["a.hlsl(3,56): error X8102: a subpass input can only be read with SubpassLoad"],
     );
-    let error = hlslc::compile(Source::new("a.hlsl", text), &Options::new("ps_5_0".parse().unwrap())).unwrap_err();
+    let mut options = Options::new("ps_5_0".parse().unwrap());
+    options.relaxed = true;
+    let error = hlslc::compile(Source::new("a.hlsl", text), &options).unwrap_err();
     expect!["a.hlsl(1,35): error X3000: 'SubpassInput' needs -spirv"].assert_eq(&error.diagnostics[0].to_string());
 }
 

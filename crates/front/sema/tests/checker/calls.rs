@@ -156,7 +156,7 @@ fn method_arguments_get_their_roles() {
 fn buffers_load_elements_and_report_sizes() {
     check(
         "StructuredBuffer<float2> b; Texture1D t;",
-        "uint n; float w; b.Load(1); b.Load(1, n); b.GetDimensions(n, w); t.GetDimensions(w); t.GetDimensions(1, w, n);",
+        "uint n; float w; b.Load(1); b.Load(1, n); b.GetDimensions(n, n); t.GetDimensions(w); t.GetDimensions(1, w, w);",
         expect![[r#"
             uint n
             float w

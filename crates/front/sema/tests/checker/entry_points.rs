@@ -27,7 +27,7 @@ fn check(profile: &str, source: &str, expected: Expect) {
 fn thread_counts_are_constants_within_the_limits() {
     check(
         "cs_5_0",
-        "static const int n = 8; [NumThreads(n, n * 2, 2)] void main() {}",
+        "static const int n = 8; [numthreads(n, n * 2, 2)] void main() {}",
         expect!["[threads [8, 16, 2]]"],
     );
     check(

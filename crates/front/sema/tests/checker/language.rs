@@ -55,7 +55,7 @@ fn rules_of_effects() {
 fn rules_of_declarations() {
     forbids(|it| &mut it.reserves_buffer_templates, "X3000", "float ConstantBuffer;");
     allows(|it| &mut it.has_vulkan_extensions, "X3000", "SubpassInput s;");
-    allows(|it| &mut it.has_vulkan_extensions, "X3530", "Texture2D t : register(space1);");
+    allows(|it| &mut it.has_vulkan_extensions, "X3530", "Texture2D t : register(t0) : register(space1);");
     allows(|it| &mut it.has_legacy_samplers, "X3086", "sampler2D s;");
     allows(|it| &mut it.has_half_globals, "X3650", "half h;");
     allows(|it| &mut it.has_objects_in_structs, "X3090", "struct S { Texture2D t; }; S s;");
@@ -72,7 +72,7 @@ fn a_sum_that_wraps_is_no_uint_wherever_integers_are_floats() {
     for call in ["f(SUM, 0)", "f(SUM.x, 0)", "f(true ? SUM : 1, 0)", "f(SUM, SUM)"] {
         let source =
             format!("#define SUM (3000000000 + 3000000000)\nvoid f(uint u, int i) {{}} void main() {{ {call}; }}");
-        forbids(|it| &mut it.integers_are_floats, "X3548", &source);
+        forbids(|it| &mut it.uints_are_floats, "X3548", &source);
     }
 }
 
@@ -81,7 +81,7 @@ fn rules_of_code() {
     allows(|it| &mut it.has_legacy_sampling, "X3523", "sampler s; void main() { tex2D(s, 0); }");
     allows(|it| &mut it.has_vulkan_extensions, "X3088", "Texture2D t; void main() { t.SubpassLoad(); }");
     allows(|it| &mut it.objects_have_length, "X3018", "Texture2D t; void main() { t.Length; }");
-    forbids(|it| &mut it.integers_are_floats, "X3548", "void main() { uint u = -1; }");
+    forbids(|it| &mut it.uints_are_floats, "X3548", "void main() { uint u = -1; }");
     allows(|it| &mut it.uniforms_are_writable, "X3025", "float u; void main() { u = 1; }");
     allows(|it| &mut it.casts_are_lvalues, "X3025", "void main() { float f; (int)f = 1; }");
     allows(|it| &mut it.has_partial_typed_stores, "X4596", "RWBuffer<float2> b; void main() { b[0].x = 1; }");
@@ -94,7 +94,7 @@ fn rules_of_registers() {
     allows(|it| &mut it.mixes_pack_offsets, "X3530", "cbuffer b { float x : packoffset(c0); float y; }");
     allows(|it| &mut it.pack_offsets_straddle, "X3530", "cbuffer b { float2 x : packoffset(c0.w); }");
     forbids(|it| &mut it.checks_buffer_registers, "X3530", "cbuffer b : register(t0) { float x; }");
-    forbids(|it| &mut it.checks_object_registers, "X3530", "Texture2D t : register(s0);");
+    forbids(|it| &mut it.checks_object_registers, "X3591", "Texture2D t : register(s0);");
     forbids(|it| &mut it.has_constant_registers, "X3530", "bool b : register(bx);");
     shows("ps_5_0", |it| &mut it.binds_members_first, true, "b is number 3", "cbuffer b { Texture2D t; }");
 }

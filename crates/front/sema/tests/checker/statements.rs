@@ -60,14 +60,15 @@ fn a_loop_variable_outlives_its_loop() {
         "",
         "for (int i = 0; ; ) break; for (uint i = 1; ; ) break; i + 1;",
         expect![[r#"
-        int i = int(0)
-        loop None (; ) writes [] steps [] exits [BREAK]
-          Break
-        uint i = uint(1)
-        loop None (; ) writes [] steps [] exits [BREAK]
-          Break
-        (i Add uint(1))
-    "#]],
+            int i = int(0)
+            loop None (; ) writes [] steps [] exits [BREAK]
+              Break
+            uint i = uint(1)
+            loop None (; ) writes [] steps [] exits [BREAK]
+              Break
+            (i Add uint(1))
+            2: Warning X3078: 'i': loop control variable conflicts with a previous declaration in the outer scope; most recent declaration will be used
+        "#]],
     );
 }
 

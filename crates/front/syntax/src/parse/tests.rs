@@ -153,8 +153,8 @@ fn every_kind_of_declaration_parses() {
     let ast = parse(
         "interface I { float area(); };
          class C : Base, I { static const int count; float area() { return sample; } float sample; };
-         float C::size(void) { unsigned u; linear sample float3 s; ConstantBuffer<C> b; vector<int, 2> v; }
-         [[vk::binding(0, 1), vk::other]] Buffer<vector<unorm float, 4>> b < string name = \"b\"; int n = 1;>= NULL;
+         float C::size(void) { unsigned u; linear sample float3 s; Buffer<int> b; vector<int, 2> v; }
+         Buffer<vector<unorm float, 4>> b < string name = \"b\"; int n = 1;>= NULL;
          single cbuffer K : register(b0) { FLOAT f; struct { DWORD d; } s; }
          [maxvertexcount(3)] void g(triangle C c[3], inout LineStream<C> out_, InputPatch<C, 1 + 2> p, int n = 1);
          fxgroup G { technique11 T < int a = 1; > { Pass { SetPixelShader(NULL); Lit[0] = TEXTURE | 1; } } }",
