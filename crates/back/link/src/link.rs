@@ -106,8 +106,7 @@ fn optimised(
     steps: &[Step],
 ) -> Result<(Function, Liveness), Diagnostic> {
     // The libraries' compilers have chosen how floats round, and what is `precise` is not always marked.
-    let options =
-        &Options { target, interface, rules: Rules::Ieee, default_hint: Hint::None, relaxed: true, skipped: &[] };
+    let options = &Options { target, interface, rules: Rules::Ieee, default_hint: Hint::None, skipped: &[] };
     let (mut function, mut findings) = (compose(graph, callees, options)?, Vec::new());
     let liveness = hlslc_opt::optimise_and_legalise(&mut function, options, steps, &mut findings, |_, _| {});
     match findings.into_iter().find(|finding| finding.diagnostic.severity == Severity::Error) {

@@ -58,8 +58,6 @@ pub struct Language {
     pub has_partial_typed_stores: bool,
     /// A structured buffer's `Load` takes every matrix for row-major, as its `[]` does not.
     pub loads_matrices_by_rows: bool,
-    /// A library may declare a `class`.
-    pub libraries_have_classes: bool,
     /// A global may be a `double`.
     pub has_double_globals: bool,
     /// `#pragma def`
@@ -115,7 +113,6 @@ impl Language {
             casts_are_lvalues: is_direct3d9,
             has_partial_typed_stores: vulkan,
             loads_matrices_by_rows: !vulkan,
-            libraries_have_classes: relaxed,
             has_double_globals: from_5_0 || is_effect,
             has_defined_registers: is_direct3d9 || is_effect || backwards_compatible,
             has_shared_memory: matches!(profile.stage, Stage::Compute | Stage::Effect | Stage::Library),

@@ -19,7 +19,11 @@ pub fn exports(
     options: &Options,
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Entry>, Reported> {
-    check_declarations(program, names, options).map_err(|error| diagnostics.fail(error))?;
+    check_declarations(program, names).map_err(|error| diagnostics.fail(error))?;
+    if let Some(class) = program.types.structs.iter().find(|declared| declared.is_class) {
+        diagnostics.push(message::class(class.location));
+        diagnostics.check()?;
+    }
     let (mut entries, mut taken) = (Vec::new(), FxHashSet::<Symbol>::default());
     for (id, function) in program.functions.enumerate().filter(|(_, function)| function.is_exported) {
         if !taken.insert(function.name) {
@@ -35,7 +39,7 @@ pub fn exports(
 }
 
 /// fxc refuses these even where no exported function uses them.
-fn check_declarations(program: &Program, names: &Interner, options: &Options) -> Result<(), Diagnostic> {
+fn check_declarations(program: &Program, names: &Interner) -> Result<(), Diagnostic> {
     let buffers = program.buffers.iter().filter(|buffer| buffer.kind == BufferKind::Texture);
     if let Some(member) = buffers.flat_map(|buffer| &buffer.members).next() {
         let variable = &program[member.variable];
@@ -43,7 +47,7 @@ fn check_declarations(program: &Program, names: &Interner, options: &Options) ->
     }
     program.types.structs.iter().try_for_each(|declared| match program.types.kind(declared.ty) {
         TypeKind::Interface(_) => Err(message::interface(declared.location)),
-        _ if declared.is_class && !options.language.libraries_have_classes => Err(message::class(declared.location)),
+
         _ => Ok(()),
     })
 }

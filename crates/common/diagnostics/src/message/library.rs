@@ -6,7 +6,7 @@ table! {
     Error 3710 too_many_parameters(function, most) "'{function}': the parameters take more than {most} registers";
     Error 3715 texture_buffer(name) "'{name}': a library cannot have a tbuffer";
     Error 3716 interface() "a library cannot have interfaces";
-    Error 3716 class() "fxc refuses classes in a library; --relaxed allows them";
+    Strict 3716 class() "a library cannot have classes";
     Error 3717 double_parameter(function, name) "'{function}': '{name}' cannot be a double, as the function is exported: pass it as two uints";
     Error 3718 overloaded_export(name) "'{name}': exported functions cannot be overloaded";
     Error 8000 evaluates_parameter() "a library's function cannot interpolate its parameters anew";

@@ -14,7 +14,7 @@ use hlslc_ir::{
 };
 use hlslc_sema::tree::{Entry, Program};
 use hlslc_sema::types::{ScalarType, TypeId, Types};
-use hlslc_target::{Profile, Stage, Target};
+use hlslc_target::{Profile, Target};
 
 use super::resources::Resources;
 use super::values::{Values, ir_type, mark_precise, scalar_of};

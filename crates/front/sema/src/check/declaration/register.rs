@@ -92,7 +92,9 @@ pub fn check_letters(build: &mut Builder, reservations: List<Reservation>, ty: T
     let is_paired = letter == b's'
         || kind == ObjectKind::UntypedTexture
         || letter == b't' && !matches!(kind.dimension(), Dimension::None | Dimension::Buffer);
-    let is_foreign = |it: &Reservation| it.letter != letter && !(is_paired && b"st".contains(&it.letter));
+    let is_foreign = |it: &Reservation| {
+        ![letter, Reservation::SPACE_ONLY].contains(&it.letter) && !(is_paired && b"st".contains(&it.letter))
+    };
     let has_foreign = all.iter().any(is_foreign);
     let has = |letter: u8| all.iter().any(|reservation| reservation.letter == letter);
     let is_tolerated = !language.checks_object_registers && (letter != b's' || has(b't'));
