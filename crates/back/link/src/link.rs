@@ -5,7 +5,7 @@ use hlslc_bytecode::dxbc::{GlobalFlags, Metadata};
 use hlslc_container::{Chunk, Container, Tag};
 use hlslc_d3d9::{STEPS, Unit};
 use hlslc_diagnostics::message::library as message;
-use hlslc_diagnostics::{Diagnostic, Severity};
+use hlslc_diagnostics::{Diagnostic, Leniency, Severity};
 use hlslc_interface::{Interface, Placement};
 use hlslc_ir::{Body, Function, Hint, Liveness, Module, Op, Phase, Rules, Value};
 use hlslc_opt::{Options, Step};
@@ -109,7 +109,9 @@ fn optimised(
     let options = &Options { target, interface, rules: Rules::Ieee, default_hint: Hint::None, skipped: &[] };
     let (mut function, mut findings) = (compose(graph, callees, options)?, Vec::new());
     let liveness = hlslc_opt::optimise_and_legalise(&mut function, options, steps, &mut findings, |_, _| {});
-    match findings.into_iter().find(|finding| finding.diagnostic.severity == Severity::Error) {
+    // What a library's compiler has let pass is not refused here.
+    let is_fatal = |it: &Diagnostic| it.severity == Severity::Error && it.given_up_to >= Leniency::Relaxed;
+    match findings.into_iter().find(|finding| is_fatal(&finding.diagnostic)) {
         Some(finding) => Err(finding.diagnostic),
         None => Ok((function, liveness)),
     }
