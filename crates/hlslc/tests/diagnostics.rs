@@ -254,7 +254,11 @@ fn a_counter_goes_one_way() {
 fn a_store_cannot_be_flattened() {
     let text =
         "RWBuffer<uint> b; [numthreads(1, 1, 1)] void main(uint i : SV_GroupIndex) { [flatten] if (i) b[0] = 1; }";
-    check("cs_5_0", text, expect![""]);
+    check(
+        "cs_5_0",
+        text,
+        expect!["a(1,87): error X3705: can't flatten if statements that contain side effects (--relaxed allows it)"],
+    );
 }
 
 #[test]
@@ -347,7 +351,11 @@ fn only_a_function_that_is_called_must_return() {
 
 #[test]
 fn doubles_have_no_remainder() {
-    check("ps_5_0", "double d; float main() : SV_Target { return (float)(d % 1); }", expect![""]);
+    check(
+        "ps_5_0",
+        "double d; float main() : SV_Target { return (float)(d % 1); }",
+        expect!["a(1,55): error X3684: modulo cannot be used with doubles, cast to float first"],
+    );
 }
 
 #[test]

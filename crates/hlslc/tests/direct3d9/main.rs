@@ -176,7 +176,11 @@ fn what_a_profile_lacks_is_an_error() {
         "float4 main(float4 a : COLOR) : COLOR { return frac(a); }",
         expect!["a.hlsl(1,48): error X4532: cannot map expression to ps_1_1 instruction set: it has no 'frac'"],
     );
-    check("ps_4_0_level_9_1", "int k; float4 main() : SV_Target { return k & 5; }", expect![""]);
+    check(
+        "ps_4_0_level_9_1",
+        "int k; float4 main() : SV_Target { return k & 5; }",
+        expect!["a.hlsl(1,45): error X3535: bitwise operations are not supported on ps_4_0_level_9_1"],
+    );
 }
 
 #[test]

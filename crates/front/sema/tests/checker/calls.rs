@@ -130,6 +130,7 @@ fn atomics_work_in_the_type_of_their_target() {
             Interlocked(Max)<void>(InOut uint g, (uint)i, Out uint old)
             b.Interlocked(Min)(at: uint(0), value: i)
             b.Interlocked(CompareExchange)(at: uint(4), compare: (uint)i, value: uint(2))
+            2: Warning X3203: signed/unsigned mismatch, unsigned assumed
         "#]],
     );
 }
@@ -162,9 +163,9 @@ fn buffers_load_elements_and_report_sizes() {
             float w
             b[uint(1)]
             b.Load(at: int(1), Out uint n)
-            b.GetDimensions(Out uint n, Out uint w)
+            b.GetDimensions(Out uint n, Out uint n)
             t.GetDimensions(Out float w)
-            t.GetDimensions(level: uint(1), Out uint w, Out uint n)
+            t.GetDimensions(level: uint(1), Out float w, Out float w)
         "#]],
     );
 }

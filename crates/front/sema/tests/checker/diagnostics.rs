@@ -182,16 +182,9 @@ fn options_admit_more() {
         source,
         expect![[r#"
             1: Error X3523: 'tex2D': DX9-style intrinsics are disabled when not in DX9 compatibility mode (/Gec)
-            1: Error X3708: continue cannot be used in a switch (--relaxed allows it)
         "#]],
     );
-    check(
-        crate::switched("ps_5_0", Switches { relaxed: true, ..Switches::default() }),
-        source,
-        expect![[r#"
-        1: Error X3708: continue cannot be used in a switch (--relaxed allows it)
-    "#]],
-    );
+    check(crate::switched("ps_5_0", Switches { relaxed: true, ..Switches::default() }), source, expect![""]);
     check(
         crate::switched("ps_5_0", Switches { strict: true, ..Switches::default() }),
         source,

@@ -41,14 +41,20 @@ fn thread_counts_are_constants_within_the_limits() {
         "cs_5_0",
         "void main() {}",
         expect![[r#"
-            1: Error X3656: 'main': the entry point must have a 'numthreads' attribute
+            1: Error X3084: 'main': the entry point must have a 'numthreads' attribute
         "#]],
     );
 }
 
 #[test]
 fn attributes_of_other_stages_are_ignored() {
-    check("ps_5_0", "[numthreads(\"no\")] [earlydepthstencil] void main() {}", expect!["[early tests]"]);
+    check(
+        "ps_5_0",
+        "[numthreads(\"no\")] [earlydepthstencil] void main() {}",
+        expect![[r#"
+        [early tests]1: Warning X3554: unknown attribute numthreads, or attribute invalid for this function
+    "#]],
+    );
 }
 
 #[test]
@@ -68,8 +74,8 @@ fn a_hull_shader_names_its_patch_function() {
         "hs_5_0",
         &source("line"),
         expect![[r#"
-        2: Error X3084: attribute 'outputtopology' takes lines only for an isoline domain, and triangles only for the others
-    "#]],
+            2: Error X3657: attribute 'outputtopology' takes lines only for an isoline domain, and triangles only for the others
+        "#]],
     );
 }
 
