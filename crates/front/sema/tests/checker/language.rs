@@ -72,7 +72,7 @@ fn a_sum_that_wraps_is_no_uint_wherever_integers_are_floats() {
     for call in ["f(SUM, 0)", "f(SUM.x, 0)", "f(true ? SUM : 1, 0)", "f(SUM, SUM)"] {
         let source =
             format!("#define SUM (3000000000 + 3000000000)\nvoid f(uint u, int i) {{}} void main() {{ {call}; }}");
-        forbids(|it| &mut it.uints_are_floats, "X3548", &source);
+        shows("vs_3_0", |it| &mut it.uints_are_floats, true, "X3548", &source);
     }
 }
 
