@@ -2,7 +2,7 @@
 
 use hlslc_base::source::Location;
 use hlslc_ir::{Hint, Label, LoopSite, Op, Value};
-use hlslc_sema::tree::{Exits, ExpressionId, ExpressionKind, Loop, LoopHint, LoopId, Program};
+use hlslc_sema::tree::{BinaryOperator, Exits, ExpressionId, ExpressionKind, Loop, LoopHint, LoopId, Program};
 use hlslc_target::FlowControl;
 
 use super::breakless::Breakless;
@@ -224,7 +224,8 @@ fn unroll_trips(
         if trip == 0
             && condition.is_some()
             && cx.code.target.flow == FlowControl::Static
-            && has_computed_bound(cx.program, node)
+            && node.hint == LoopHint::None
+            && node.condition.is_some_and(|it| has_computed_bound(cx.program, it))
         {
             cx.code.object(message::breaks_unroll(cx.code.location()));
         }
@@ -262,12 +263,17 @@ fn unroll_trips(
     Ok(Some(whole_trips))
 }
 
-/// Whether a loop without an attribute compares its counter with the result of an operator, as in `i < n - 1`.
-fn has_computed_bound(program: &Program, node: &Loop) -> bool {
-    let kind = |id: ExpressionId| program[id].kind;
-    let Some(ExpressionKind::Binary { steps, .. }) = node.condition.map(kind) else { return false };
-    node.hint == LoopHint::None
-        && matches!(&program[steps], [bound] if matches!(kind(bound.operand), ExpressionKind::Binary { .. }))
+/// Whether a condition ends in a comparison with the result of an operator, as `i < n - 1` does.
+fn has_computed_bound(program: &Program, mut condition: ExpressionId) -> bool {
+    while let ExpressionKind::Binary { steps, .. } = program[condition].kind
+        && let Some(last) = program[steps].last()
+    {
+        if last.operator != BinaryOperator::And {
+            return matches!(program[last.operand].kind, ExpressionKind::Binary { .. });
+        }
+        condition = last.operand;
+    }
+    false
 }
 
 fn branches_since(code: &Emitter<'_>, start: usize) -> bool {

@@ -39,7 +39,7 @@ pub fn declare(
     let variable = Variable { modifiers, ..new_variable(&mut cx.build, specified, declared) };
     let is_static = specified.modifiers.contains(Modifiers::STATIC);
     if position == Position::Global {
-        check_global(cx, specified, declared.name);
+        check_global(cx, specified, declared);
     }
     let id = match position {
         Position::Global if specified.modifiers.contains(Modifiers::GROUPSHARED) => {
@@ -62,13 +62,15 @@ pub fn declare(
 }
 
 /// What fxc minds in a global of any storage.
-fn check_global(cx: &mut Checker, specified: Specified, name: Name) {
+fn check_global(cx: &mut Checker, specified: Specified, &ast::Variable { name, dimensions, .. }: &ast::Variable) {
     let Options { profile, language, .. } = cx.build.options;
     cx.build.object_at(specified.spells(Modifiers::VOLATILE), name, message::misplaced_volatile);
     if specified.modifiers.contains(Modifiers::GROUPSHARED) && !language.has_shared_memory {
         cx.build.report.object(message::no_shared_memory(name.location, profile));
     }
+    // It does not look into an array of arrays.
     if !language.has_double_globals
+        && dimensions.len() < 2
         && specified.ty.numeric().is_some_and(|numeric| numeric.scalar == ScalarType::Double)
     {
         cx.build.report.object(message::double_global(name.location, &cx.ast[name.symbol], profile));
