@@ -68,9 +68,9 @@ fn check_global(cx: &mut Checker, specified: Specified, &ast::Variable { name, d
     if specified.modifiers.contains(Modifiers::GROUPSHARED) && !language.has_shared_memory {
         cx.build.report.object(message::no_shared_memory(name.location, profile));
     }
-    // It does not look into an array of arrays.
+    // It does not look into an array.
     if !language.has_double_globals
-        && dimensions.len() < 2
+        && dimensions.is_empty()
         && specified.ty.numeric().is_some_and(|numeric| numeric.scalar == ScalarType::Double)
     {
         cx.build.report.object(message::double_global(name.location, &cx.ast[name.symbol], profile));
