@@ -10,7 +10,7 @@ use hlslc_target::Capabilities;
 use crate::uniforms::Uses;
 use crate::unit::{Result, Unit};
 
-/// Refuses a sampler in use whose `register` the profile lacks.
+/// Refuses a sampler in use whose `register` the profile lacks. Before level 9, a pair is placed by its texture.
 pub(super) fn check_named_samplers(unit: Unit<'_>) -> Result<()> {
     let (interface, most) = (unit.interface, unit.capabilities.samplers);
     let is_past =
@@ -21,6 +21,7 @@ pub(super) fn check_named_samplers(unit: Unit<'_>) -> Result<()> {
     match Uses::of(unit)
         .samples
         .iter()
+        .filter(|it| interface.profile.is_level9() || it.texture.resource == it.sampler.resource)
         .filter_map(|it| interface.resources.get(it.sampler.resource))
         .find(|it| is_past(it))
     {
