@@ -93,7 +93,7 @@ pub fn check_letters(build: &mut Builder, reservations: List<Reservation>, ty: T
         || kind == ObjectKind::UntypedTexture
         || letter == b't' && !matches!(kind.dimension(), Dimension::None | Dimension::Buffer);
     let is_foreign = |it: &Reservation| {
-        ![letter, Reservation::SPACE_ONLY].contains(&it.letter) && !(is_paired && b"st".contains(&it.letter))
+        !([letter, Reservation::SPACE_ONLY].contains(&it.letter) || is_paired && b"st".contains(&it.letter))
     };
     let has_foreign = all.iter().any(is_foreign);
     let has = |letter: u8| all.iter().any(|reservation| reservation.letter == letter);
