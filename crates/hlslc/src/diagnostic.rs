@@ -49,6 +49,8 @@ pub enum Severity {
     Warning,
     /// The call fails.
     Error,
+    /// No fault: the text of a `#pragma message`, or a count of the warnings that are not shown. Its code is 0.
+    Note,
 }
 
 /// More about a [`Diagnostic`].
@@ -80,6 +82,7 @@ impl Diagnostic {
         let note = |(location, message)| Note { message, place: Place::resolve(location, sources) };
         Self {
             severity: match diagnostic.severity {
+                internal::Severity::Note => Severity::Note,
                 internal::Severity::Warning => Severity::Warning,
                 internal::Severity::Error => Severity::Error,
             },
@@ -104,7 +107,10 @@ impl Place {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.place.iter().try_for_each(|place| write!(f, "{place}: "))?;
-        write!(f, "{} X{}: {}", self.severity, self.code, self.message)?;
+        match self.severity {
+            Severity::Note => write!(f, "note: {}", self.message)?,
+            severity => write!(f, "{severity} X{}: {}", self.code, self.message)?,
+        }
         self.notes.iter().try_for_each(|note| write!(f, "\n{note}"))
     }
 }
@@ -112,6 +118,7 @@ impl fmt::Display for Diagnostic {
 impl fmt::Display for Severity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
+            Self::Note => "note",
             Self::Warning => "warning",
             Self::Error => "error",
         })

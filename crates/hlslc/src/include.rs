@@ -58,7 +58,11 @@ impl IncludeHandler for FileIncludes {
     fn open(&mut self, request: &IncludeRequest<'_>) -> io::Result<IncludedFile<'_>> {
         self.includers.truncate(request.depth);
         self.includers.push(Path::new(request.includer).parent().unwrap_or(Path::new("")).into());
-        let path = self.find(Path::new(&request.name.replace('\\', "/"))).ok_or(io::ErrorKind::NotFound)?;
+        let earlier = self.tried.len();
+        let Some(path) = self.find(Path::new(&request.name.replace('\\', "/"))) else {
+            let tried: Vec<_> = self.tried[earlier..].iter().map(|path| format!("'{}'", path.display())).collect();
+            return Err(io::Error::new(io::ErrorKind::NotFound, format!("there is no file at {}", tried.join(" or "))));
+        };
         let file = IncludedFile::new(path.to_string_lossy(), fs::read(&path)?);
         self.opened.push(path);
         Ok(file)

@@ -39,6 +39,7 @@ mod include;
 mod job;
 #[cfg(feature = "dxbc")]
 mod library;
+mod notes;
 mod options;
 mod pipeline;
 pub mod reflection;

@@ -9,6 +9,7 @@ use hlslc_syntax::Sources;
 
 use crate::clock::Clock;
 use crate::diagnostic::{Diagnostic, Error, Severity};
+use crate::notes;
 
 /// What a call that succeeds gives.
 #[derive(Clone, Debug)]
@@ -16,7 +17,7 @@ use crate::diagnostic::{Diagnostic, Error, Severity};
 pub struct Output {
     /// The bytecode, or the preprocessed text.
     pub bytes: Vec<u8>,
-    /// The warnings, in order.
+    /// The warnings and what `#pragma message` prints, in order.
     pub warnings: Vec<Diagnostic>,
     /// What [`dump_ir`](crate::Options::dump_ir) asked for.
     pub ir: String,
@@ -48,9 +49,7 @@ impl Session {
 
     pub fn resolve(&mut self) -> Vec<Diagnostic> {
         let mut all = std::mem::take(&mut self.diagnostics).finish(self.sources.warnings.reviewer(&self.sources.map));
-        if let Some(error) = all.iter_mut().find(|it| it.severity == hlslc_diagnostics::Severity::Error) {
-            error.notes.extend(self.sources.first_cut.map(|at| (at, "a NUL byte ends the file here".into())));
-        }
+        notes::add(&mut all, &self.sources.map, self.sources.first_cut);
         let mut all: Vec<_> = all.into_iter().map(|each| Diagnostic::resolve(each, &self.sources.map)).collect();
         if self.warnings_are_errors {
             for warning in all.iter_mut().filter(|it| it.severity == Severity::Warning) {
@@ -63,7 +62,7 @@ impl Session {
     pub fn finish(mut self, bytes: Result<Vec<u8>, Reported>) -> Result<Output, Error> {
         let diagnostics = self.resolve();
         match bytes {
-            Ok(bytes) if diagnostics.iter().all(|diagnostic| diagnostic.severity == Severity::Warning) => {
+            Ok(bytes) if diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error) => {
                 Ok(Output { bytes, warnings: diagnostics, ir: self.ir, timings: self.clock.laps })
             }
             _ => Err(Error { diagnostics, ir: self.ir }),

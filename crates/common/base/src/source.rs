@@ -89,6 +89,8 @@ pub struct SourceMap {
     files: Vec<File>,
     /// `None` unless they are traced.
     expansions: Option<Vec<Expansion>>,
+    /// Each use of a macro, with where its name is in its definition.
+    macro_uses: Vec<(Location, Location)>,
 }
 
 impl SourceMap {
@@ -152,6 +154,30 @@ impl SourceMap {
         let offsets = start..start.checked_add(body.len() as u32)?;
         expansions.push(Expansion { offsets, spelled_at: Location(body.start as u32), used_at });
         Some(start - body.start as u32)
+    }
+
+    #[inline]
+    pub fn add_macro_use(&mut self, used_at: Location, defined_at: Location) {
+        // They only serve notes, and each diagnostic searches them.
+        const MOST: usize = 1 << 18;
+        if self.macro_uses.len() < MOST {
+            self.macro_uses.push((used_at, defined_at));
+        }
+    }
+
+    /// The first few macros that are expanded at a place, from the outermost on, each with where it is defined.
+    pub fn macros_used_at(&self, location: Location) -> Vec<(String, Location)> {
+        const MOST: usize = 8;
+        let mut found = Vec::<(String, Location)>::new();
+        for &(_, defined_at) in self.macro_uses.iter().filter(|it| it.0 == location) {
+            if found.len() < MOST && found.iter().all(|it| it.1 != defined_at) {
+                let name = self.text[defined_at.0 as usize..]
+                    .iter()
+                    .take_while(|&&it| it.is_ascii_alphanumeric() || it == b'_');
+                found.push((name.map(|&byte| char::from(byte)).collect(), defined_at));
+            }
+        }
+        found
     }
 
     /// Where a token is written: for one that a macro gave, in the macro's definition.

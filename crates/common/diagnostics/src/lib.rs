@@ -20,6 +20,8 @@ impl Code {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Severity {
+    /// What `#pragma message` prints.
+    Note,
     Warning,
     Error,
 }
@@ -35,6 +37,8 @@ pub enum Kind {
     Warning,
     /// A warning, but not for SPIR-V.
     FxcWarning,
+    /// It has no number, and no option makes an error of it.
+    Note,
 }
 
 /// How much a compilation lets pass. Each level lets pass all that those before it do.
@@ -70,13 +74,23 @@ impl Diagnostic {
             Kind::Strict => (Severity::Error, Leniency::None, " (--relaxed allows it)"),
             Kind::Warning => (Severity::Warning, Leniency::Vulkan, ""),
             Kind::FxcWarning => (Severity::Warning, Leniency::Relaxed, ""),
+            Kind::Note => (Severity::Note, Leniency::Vulkan, ""),
         };
         Self { severity, given_up_to, code, location, message: format!("{message}{remedy}"), notes: Vec::new() }
     }
 
-    pub fn with_note(mut self, location: Location, message: impl Into<String>) -> Self {
-        self.notes.push((location, message.into()));
+    /// Adds a row of [`message::notes`].
+    #[must_use]
+    pub fn with(mut self, note: Self) -> Self {
+        self.add(note);
         self
+    }
+
+    pub fn add(&mut self, note: Self) {
+        const MOST_NOTES: usize = 24;
+        if self.notes.len() < MOST_NOTES {
+            self.notes.push((note.location, note.message));
+        }
     }
 }
 
@@ -128,7 +142,7 @@ impl Diagnostics {
 
     /// What is to be shown. `review` may drop a warning or make an error of it, and only then are they counted.
     pub fn finish(mut self, mut review: impl FnMut(&Diagnostic) -> Option<Severity>) -> Vec<Diagnostic> {
-        let mut shown = [0; 2];
+        let mut shown = [0; 3];
         self.all.retain_mut(|diagnostic| {
             if diagnostic.severity == Severity::Warning {
                 let Some(severity) = review(diagnostic) else { return false };
@@ -137,6 +151,10 @@ impl Diagnostics {
             shown[diagnostic.severity as usize] += 1;
             shown[diagnostic.severity as usize] <= Self::MOST_OF_A_SEVERITY
         });
+        let dropped = shown[Severity::Warning as usize].saturating_sub(Self::MOST_OF_A_SEVERITY);
+        if dropped > 0 {
+            self.all.push(message::notes::more_warnings(Location::NONE, dropped));
+        }
         self.all
     }
 }

@@ -46,6 +46,7 @@ mod literal;
 mod parse;
 mod preprocess;
 mod sources;
+mod stray;
 mod token;
 mod warnings;
 mod words;

@@ -1,9 +1,15 @@
 //! Shader models 1 to 3.
 
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+
+use hlslc_base::source::Position;
+use hlslc_base::{Location, SourceMap};
 use hlslc_bytecode::CompileFlags;
 use hlslc_bytecode::d3d9::ConstantTable;
 use hlslc_d3d9::{STEPS, Unit};
-use hlslc_diagnostics::{Diagnostic, Reported};
+use hlslc_diagnostics::message::notes;
+use hlslc_diagnostics::{Code, Diagnostic, Reported};
 use hlslc_interface::Placement;
 use hlslc_target::{Capabilities, Target};
 
@@ -39,7 +45,32 @@ pub fn fit(
         legal.code = optimised(job, &legal.target(), STEPS, session)?;
         bytes = generate(&mut legal);
     }
-    bytes.map_err(|refusal| session.diagnostics.fail(refusal))
+    bytes.map_err(|refusal| session.diagnostics.fail(with_busiest_lines(refusal, &legal.code, &session.sources.map)))
+}
+
+/// Tells a shader that has too many instructions where most of them come from. A group becomes about one for each opcode.
+fn with_busiest_lines(mut error: Diagnostic, code: &Optimised, sources: &SourceMap) -> Diagnostic {
+    const TOO_MANY_SLOTS: [Code; 3] = [Code(5607), Code(5608), Code(5609)];
+    const MOST_SHOWN: usize = 5;
+    if !TOO_MANY_SLOTS.contains(&error.code) {
+        return error;
+    }
+    let (function, mut seen, mut lines) = (&code.module.bodies[0].function, HashSet::new(), BTreeMap::new());
+    for value in function.values().filter(|&it| code.liveness[0].is_live(it) && function[it].op.cost() > 0) {
+        if !function[value].is_free()
+            && let Some(Position { file, line, .. }) = sources.position(function.location(value))
+            && seen.insert((function.group(value), function[value].op))
+        {
+            lines.entry((file, line)).or_insert((0, function.location(value))).0 += 1;
+        }
+    }
+    let mut lines: Vec<(usize, Location)> = lines.into_values().collect();
+    lines.sort_by_key(|&(count, _)| Reverse(count));
+    lines
+        .iter()
+        .take(MOST_SHOWN)
+        .for_each(|&(count, at)| error.add(notes::busy_line(at, (100 * count / seen.len()).max(1))));
+    error
 }
 
 /// An entry point, optimised and legalised.

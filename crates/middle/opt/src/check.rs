@@ -1,7 +1,7 @@
 //! The errors that show only once dead code is gone. Some go away if a loop is unrolled, and then that is asked for.
 
 use hlslc_base::source::Location;
-use hlslc_diagnostics::message::opt as message;
+use hlslc_diagnostics::message::{notes, opt as message};
 use hlslc_diagnostics::{Diagnostic, Severity};
 use hlslc_ir::{Barrier, Contents, Function, Hint, LoopSite, Marks, Op, Type, Value};
 use hlslc_target::Gradients;
@@ -160,9 +160,9 @@ impl Checker<'_> {
             _ => {
                 self.not_literal(message::ambiguous_object, user, object);
                 let choices = function.operands(object).iter().filter(|&&choice| function[choice].op == Op::Object);
-                let notes = &mut self.findings.last_mut().expect("it was just pushed").diagnostic.notes;
-                notes.push((function.location(object), "the choice is made here".into()));
-                notes.extend(choices.take(MOST_NOTES).map(|&it| (function.location(it), "it may be this one".into())));
+                let error = &mut self.findings.last_mut().expect("it was just pushed").diagnostic;
+                error.add(notes::choice_made(function.location(object)));
+                choices.take(MOST_NOTES).for_each(|&it| error.add(notes::possible_choice(function.location(it))));
             }
         }
     }

@@ -26,6 +26,7 @@ pub fn plain(diagnostics: &[Diagnostic]) -> String {
 fn illustrated(diagnostic: &Diagnostic) -> String {
     let Diagnostic { severity, code, message, place, notes, .. } = diagnostic;
     let (level, colour) = match severity {
+        Severity::Note => return format!("{diagnostic}\n"),
         Severity::Warning => (Level::WARNING, AnsiColor::Yellow),
         _ => (Level::ERROR, AnsiColor::BrightRed),
     };

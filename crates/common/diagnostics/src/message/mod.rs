@@ -23,6 +23,7 @@ pub mod effects;
 pub mod interface;
 pub mod library;
 pub mod lower;
+pub mod notes;
 pub mod numbers;
 pub mod opt;
 pub mod root_signature;

@@ -8,7 +8,7 @@ use super::{Checker, expression};
 use crate::build::{Call, access, conversion, invoke, state_value};
 use crate::builtins::intrinsic::IntrinsicRow;
 use crate::names::{Binding, NameKind};
-use crate::overload::function::{Choice, choose, takes_count};
+use crate::overload::function::{Choice, choose, explain, takes_count};
 use crate::report::{Checked, message};
 use crate::tree::{ExpressionId, FunctionId};
 use crate::types::TypeKind;
@@ -68,17 +68,19 @@ fn call_function(cx: &mut Checker, latest: Option<FunctionId>, call: Call) -> Ch
 }
 
 fn chosen(cx: &mut Checker, choice: Choice, latest: FunctionId, call @ Call { name, .. }: Call) -> Checked<FunctionId> {
-    match choice {
+    let (at, text, count) = (name.location, &cx.ast[name.symbol], call.values.len());
+    let error = match choice {
         Choice::One(function) => {
             cx.refer_to_function(name, function);
-            Ok(function)
+            return Ok(function);
         }
-        Choice::Ambiguous => cx.fail_at(name, message::ambiguous_call),
-        Choice::None if cx.scopes.overloads(latest).any(|it| takes_count(&cx.build.program, it, call.values.len())) => {
-            cx.fail(message::no_overload_converts(name.location, &cx.ast[name.symbol], call.types(&cx.build)))
+        Choice::Ambiguous => message::ambiguous_call(at, text),
+        Choice::None if cx.scopes.overloads(latest).any(|it| takes_count(&cx.build.program, it, count)) => {
+            message::no_overload_converts(at, text, call.types(&cx.build))
         }
-        Choice::None => call.no_match(&mut cx.build, "function"),
-    }
+        Choice::None => message::no_matching_overload(at, text, count, "function", call.types(&cx.build)),
+    };
+    cx.fail(explain(&cx.build, &cx.scopes, latest, call.values, error))
 }
 
 fn call_method(cx: &mut Checker, object: ExpressionId, call @ Call { name, .. }: Call) -> Checked<ExpressionId> {

@@ -3,11 +3,13 @@
 use std::cmp::Ordering;
 
 use hlslc_base::Location;
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::notes;
 
 use crate::build::{Builder, Call, lvalue};
 use crate::names::Scopes;
 use crate::report::{Checked, Reporter};
-use crate::tree::{Direction, ExpressionId, FunctionId, Program};
+use crate::tree::{Direction, ExpressionId, FunctionId, Program, VariableId};
 use crate::types::conversion::{converts_back, distance, is_implicit};
 use crate::types::{Numeric, ScalarType, TypeKind};
 
@@ -59,6 +61,44 @@ pub fn choose(build: &mut Builder, scopes: &Scopes, latest: FunctionId, call: Ca
     Ok(choice)
 }
 
+/// Adds a note on each overload of a call that has failed: that it fits, or why it does not.
+#[cold]
+pub fn explain(
+    build: &Builder,
+    scopes: &Scopes,
+    latest: FunctionId,
+    arguments: &[ExpressionId],
+    mut error: Diagnostic,
+) -> Diagnostic {
+    const MOST_SHOWN: usize = 8;
+    let program = &build.program;
+    for function in scopes.overloads(latest).take(MOST_SHOWN) {
+        let (parameters, at) = (program.written_parameters(&program[function]), program[function].location);
+        let types: Vec<_> = parameters.iter().map(|&it| build.spell(program[it].ty)).collect();
+        let signature = format!("{}({})", &build.names[program[function].name], types.join(", "));
+        let mut pairs = parameters.iter().zip(arguments);
+        error.add(match pairs.position(|(&parameter, &argument)| !takes(build, parameter, argument, true)) {
+            _ if !takes_count(program, function, arguments.len()) => {
+                notes::candidate_count(at, signature, arguments.len())
+            }
+            Some(index) => notes::candidate_argument(at, signature, index + 1, build.spell(build.ty(arguments[index]))),
+            None => notes::candidate(at, signature),
+        });
+    }
+    error
+}
+
+#[inline]
+fn takes(build: &Builder, parameter: VariableId, argument: ExpressionId, has_rivals: bool) -> bool {
+    let (types, from, to) = (&build.program.types, build.ty(argument), build.program[parameter].ty);
+    match build.program[parameter].modifiers.direction() {
+        Direction::InOut if has_rivals && !lvalue::is_writable(build, argument) => false,
+        _ if from == to => true,
+        Direction::In => is_implicit(types, from, to),
+        Direction::Out | Direction::InOut => converts_back(types, from, to),
+    }
+}
+
 /// Whether a function can be called with this many arguments.
 pub fn takes_count(program: &Program, function: FunctionId, count: usize) -> bool {
     let defaulted = program.written_parameters(&program[function]).get(count..);
@@ -74,17 +114,12 @@ fn cost(build: &Builder, function: FunctionId, arguments: &[ExpressionId], has_r
     for (&parameter, &argument) in program.written_parameters(&program[function]).iter().zip(arguments) {
         let (from, to) = (build.ty(argument), program[parameter].ty);
         let direction = program[parameter].modifiers.direction();
-        if direction == Direction::InOut && has_rivals && !lvalue::is_writable(build, argument) {
+        if !takes(build, parameter, argument, has_rivals) {
             return None;
         } else if from == to {
             continue;
         }
-        let converts = match direction {
-            Direction::In => is_implicit(types, from, to),
-            Direction::Out | Direction::InOut => converts_back(types, from, to),
-        };
         match (types.kind(from), types.kind(to)) {
-            _ if !converts => return None,
             (TypeKind::Numeric(from), TypeKind::Numeric(to)) => {
                 if direction != Direction::Out {
                     cost.add_conversion(from, to);

@@ -11,6 +11,7 @@ use crate::ast::{
     Statement, StatementId, StatementKind, TypeId, TypeSpecifier,
 };
 use crate::preprocess::pack_matrix;
+use crate::stray;
 use crate::token::{Parsed, Token, TokenKind, Tokens};
 use crate::words::{BuiltinType, Keyword, Word};
 
@@ -323,7 +324,11 @@ impl<'a> Parser<'a> {
             return self.error(row(token.location));
         }
         let found = token.describe(self.source, &self.ast.names);
-        self.error(message::unexpected_token(token.location, found, expected))
+        let mut error = message::unexpected_token(token.location, found, expected);
+        if token.kind == TokenKind::Invalid {
+            stray::explain(&mut error, &self.source[token.payload as usize..]);
+        }
+        self.error(error)
     }
 
     #[cold]

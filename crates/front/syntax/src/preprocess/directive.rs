@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hlslc_base::source::TooLarge;
 use hlslc_base::{List, Location, Symbol};
-use hlslc_diagnostics::message::syntax as message;
+use hlslc_diagnostics::message::{notes, syntax as message};
 use smallvec::SmallVec;
 
 use super::condition;
@@ -117,7 +117,7 @@ pub fn define(cx: &mut Preprocessor) -> Parsed<()> {
     // The body is read when it is first needed, and each name in it is then looked for among the parameters.
     let parameters = if let Form::Function(parameters) = form { parameters.len() } else { 0 };
     cx.charge((text.len() / 4).saturating_mul(1 + parameters / 64), location)?;
-    let id = cx.macros.add(form, text);
+    let id = cx.macros.add(form, location, text);
     // The caller's definitions override in silence: as in fxc, they never fail under `/WX`.
     if let Some(earlier) = cx.macros.bind(name, Some(id))
         && cx.includes.has_begun()
@@ -295,6 +295,9 @@ fn pragma(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
     {
         cx.output.push(token);
     }
+    if name == "message" {
+        print_message(cx, start, location);
+    }
     let arguments = print_run(&cx.output[start..], cx.sources.map.text(), &cx.names);
     let arguments = String::from_utf8_lossy(&arguments);
     cx.output.truncate(start);
@@ -316,6 +319,15 @@ fn pragma(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
     cx.output.push(Token { payload, length, ..Token::new(TokenKind::Pragma, location) });
     cx.is_plain = false;
     Ok(())
+}
+
+/// Prints the strings among the tokens of the output from `start` on, if they are in parentheses.
+fn print_message(cx: &mut Preprocessor, start: usize, location: Location) {
+    if let [Token { kind: TokenKind::OpenParenthesis, .. }, rest @ ..] = &cx.output[start..] {
+        let strings = rest.iter().filter(|it| it.kind == TokenKind::String).map(|it| it.text(cx.sources.map.text()));
+        let text: Vec<u8> = strings.flat_map(|quoted| &quoted[1..quoted.len() - 1]).copied().collect();
+        cx.diagnostics.push(notes::pragma_message(location, String::from_utf8_lossy(&text)));
+    }
 }
 
 fn parenthesised(text: &str) -> Option<&str> {

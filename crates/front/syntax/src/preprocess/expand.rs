@@ -54,6 +54,7 @@ struct Expansion {
 impl Expansion {
     fn new(cx: &mut Preprocessor, id: MacroId, used_at: Location) -> Self {
         let body = cx.macros.all[id].text.clone();
+        cx.sources.map.add_macro_use(used_at, cx.macros.all[id].location);
         Self { used_at, shift: cx.sources.map.add_expansion(body, used_at) }
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use hlslc_base::{Interner, Location, Symbol, limits};
 use hlslc_diagnostics::Diagnostic;
-use hlslc_diagnostics::message::syntax as message;
+use hlslc_diagnostics::message::{notes, syntax as message};
 use rustc_hash::FxHashMap;
 
 use crate::lexer::Lexer;
@@ -60,7 +60,10 @@ impl<'a> Includes<'a> {
         let Some(handler) = &mut self.handler else { return Err(message::no_include_handler(at, name)) };
         let request = IncludeRequest { name, kind, includer: &self.open[depth].path, depth };
         let file = handler.open(&request).map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => message::include_not_found(at, name),
+            io::ErrorKind::NotFound => match error.get_ref() {
+                Some(places) => message::include_not_found(at, name).with(notes::searched(Location::NONE, places)),
+                None => message::include_not_found(at, name),
+            },
             _ => message::include_failed(at, name, error),
         })?;
         self.bytes += file.contents.len() as u64;

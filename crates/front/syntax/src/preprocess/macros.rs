@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hlslc_base::{IdVec, Interner, List, Pool, Symbol, define_id};
+use hlslc_base::{IdVec, Interner, List, Location, Pool, Symbol, define_id};
 use smallvec::SmallVec;
 
 use crate::lexer::Lexer;
@@ -27,6 +27,8 @@ pub enum Form {
 
 pub struct Macro {
     pub form: Form,
+    /// Of its name, in its definition.
+    pub location: Location,
     /// Whether its body leads to a macro that names itself. One that is still being searched counts as doing so.
     is_circular: bool,
     /// The [`Macros::era`] in which that was found.
@@ -63,10 +65,10 @@ impl Macros {
         let by_name = IdVec::filled(Special::ALL.len(), Meaning::default());
         let mut macros = Self { by_name, era: 1, all: IdVec::with_capacity(16), parameters, bodies };
         for (name, form) in BUILT_IN {
-            macros.by_name[name.symbol()].id = Some(macros.add(form, 0..0));
+            macros.by_name[name.symbol()].id = Some(macros.add(form, Location::NONE, 0..0));
         }
         for (name, text) in PREDEFINED {
-            macros.by_name[name.symbol()].id = Some(macros.add(Form::Fixed(text), 0..0));
+            macros.by_name[name.symbol()].id = Some(macros.add(Form::Fixed(text), Location::NONE, 0..0));
         }
         macros
     }
@@ -81,8 +83,8 @@ impl Macros {
         self.find(name).is_some_and(|id| id.index() >= BUILT_IN.len() && !self.all[id].is_circular)
     }
 
-    pub fn add(&mut self, form: Form, text: Range<usize>) -> MacroId {
-        self.all.push(Macro { form, is_circular: false, searched_in: 0, text, body: None })
+    pub fn add(&mut self, form: Form, location: Location, text: Range<usize>) -> MacroId {
+        self.all.push(Macro { form, location, is_circular: false, searched_in: 0, text, body: None })
     }
 
     /// Defines or undefines a name, and returns what it was.

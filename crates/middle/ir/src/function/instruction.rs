@@ -158,7 +158,7 @@ fields! {
 
 /// One vector operation of the source. Its lanes are scalar instructions that share this, and mostly follow one
 /// another: the back ends start from that to make vectors again.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Group(pub u32);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,6 +1,8 @@
 //! Inlines calls. Arguments are copied in, and `out` ones are copied back. A method's object is a reference, and a
 //! class instance as an interface is an index into a list of the lvalues that such interfaces stand for.
 
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::notes;
 use hlslc_diagnostics::message::sema::recursion;
 use hlslc_ir::{Hint, Op, Value};
 use hlslc_sema::tree::{
@@ -48,12 +50,18 @@ fn run(cx: &mut Walker<'_>, call: ExpressionId, id: FunctionId, outputs: &Output
         return fail(recursion(cx.program[call].location, cx.code.name(function.name), cx.code.target.profile));
     }
     cx.path.push(Step::Call(call, id));
-    let mut values = run_body(cx, function)?;
+    let mut values = run_body(cx, function).map_err(|error| in_call(cx, error, call, function))?;
     cx.path.pop();
     cx.code.begin_operation(cx.program[call].location);
     cx.code.mark_precise(function.return_type, function.return_modifiers.contains(Modifiers::PRECISE), &mut values);
     copy_back(cx, id, outputs)?;
     Ok(values)
+}
+
+#[cold]
+fn in_call(cx: &Walker<'_>, mut error: Box<Diagnostic>, call: ExpressionId, function: &Function) -> Box<Diagnostic> {
+    error.add(notes::called_here(cx.program[call].location, cx.code.name(function.name)));
+    error
 }
 
 /// Gives what the function returns.
