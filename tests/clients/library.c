@@ -255,7 +255,6 @@ static void each_fault_has_its_status(void)
         {plain, "main", "ps_9_9", 0, INVALID_CALL, "error X3506"},
         {plain, "main", NULL, 0, INVALID_CALL, "error X3506"},
         {plain, "main", "lib_5_0", 0, INVALID_CALL, "error X3713"},
-        {plain, "main", "ps_5_0", 1u << 31, INVALID_CALL, "flag"},
         {plain, "main", "ps_5_0", D3DCOMPILE_ENABLE_STRICTNESS | D3DCOMPILE_ENABLE_BACKWARDS_COMPATIBILITY, INVALID_CALL, "error X3116"},
         {plain, "main", "ps_5_0", D3DCOMPILE_RESOURCES_MAY_ALIAS, INVALID_CALL, "error X3719"},
         {plain, "main", "ps_4_0_level_9_1", D3DCOMPILE_PARTIAL_PRECISION, INVALID_CALL, "error X3534"},

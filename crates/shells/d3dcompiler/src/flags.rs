@@ -48,10 +48,6 @@ const ROOT_SIGNATURE_1_1: u32 = 0x20;
 
 /// The two `D3DCOMPILE_DEBUG_NAME_FOR_*`.
 const DEBUG_NAMES: u32 = 0xc0_0000;
-/// These change nothing. The highest has no public name.
-const HINTS: u32 = DEBUG_NAMES | 0x2000_0000;
-/// Only `d3dcompiler_43.dll` and earlier know these: two for software shaders, and two that are reserved today.
-const OBSOLETE: u32 = 0x3_00c0;
 
 pub fn options(entry_point: Text, target: Text, first: u32, second: u32) -> Result<Options, Refusal> {
     let target = target.get().unwrap_or_default();
@@ -74,8 +70,6 @@ fn check_arguments(profile: Profile, entry_point: Text, first: CompileFlags, sec
     const ROOT_SIGNATURES: u32 = ROOT_SIGNATURE_1_0 | ROOT_SIGNATURE_1_1;
     let (status, fault) = if entry_point.get().is_none() && profile.stage != Stage::Library {
         (Status::INVALID_CALL, "the entry point is null")
-    } else if first.bits() & !(CompileFlags::all().bits() | HINTS | OBSOLETE) != 0 {
-        (Status::INVALID_CALL, "a flag is unknown")
     } else if first.bits() & DEBUG_NAMES == DEBUG_NAMES {
         (Status::INVALID_CALL, "a debug name cannot come from both the source and the binary")
     } else if second & ROOT_SIGNATURES == ROOT_SIGNATURES {
