@@ -181,7 +181,9 @@ fn a_root_signature_profile_reads_a_macro() {
     check(
         "rootsig_1_0",
         "#define ROOT \"CBV(b0, flags = DATA_STATIC)\"",
-        expect!["<entry point>(1,1): error X4612: invalid root signature: descriptor flags need version 1.1"],
+        expect![[r#"
+            <entry point>(1,1): error X4612: invalid root signature: descriptor flags need version 1.1
+            a(1,9): note: the macro 'ROOT' is expanded there, and defined here"#]],
     );
     check("rootsig_1_1", "", expect!["error X3501: 'ROOT': no macro of this name gives a string"]);
 }
@@ -319,14 +321,23 @@ fn a_method_cannot_write_to_a_uniform() {
     check(
         "ps_5_0",
         text,
-        expect!["a(1,45): error X3547: a method cannot write to a uniform: copy that to a local first"],
+        expect![[r#"
+            a(1,45): error X3547: a method cannot write to a uniform: copy that to a local first
+            a(1,91): note: in 'next', which is called here"#]],
     );
 }
 
 #[test]
 fn overloads_of_equal_cost_are_ambiguous() {
     let text = "int f(int x) { return 1; } int f(uint x) { return 2; } float main() : SV_Target { return f(1); }";
-    check("ps_5_0", text, expect!["a(1,90): error X3067: 'f': ambiguous function call"]);
+    check(
+        "ps_5_0",
+        text,
+        expect![[r#"
+        a(1,90): error X3067: 'f': ambiguous function call
+        a(1,32): note: one candidate is 'f(uint)'
+        a(1,5): note: one candidate is 'f(int)'"#]],
+    );
 }
 
 #[test]
@@ -345,7 +356,9 @@ fn only_a_function_that_is_called_must_return() {
     check(
         "ps_5_0",
         "float f() {} float main() : SV_Target { return f(); }",
-        expect!["a(1,7): error X3507: 'f': not all control paths return a value"],
+        expect![[r#"
+            a(1,7): error X3507: 'f': not all control paths return a value
+            a(1,48): note: in 'f', which is called here"#]],
     );
 }
 
@@ -396,7 +409,10 @@ fn a_call_through_an_interface_is_recursive_only_if_its_instance_is() {
     check(
         "ps_5_0",
         &shader("call(twice)"),
-        expect!["a(3,65): error X3500: 'call': recursive functions not allowed in ps_5_0"],
+        expect![[r#"
+            a(3,65): error X3500: 'call': recursive functions not allowed in ps_5_0
+            a(1,56): note: in 'f', which is called here
+            a(4,60): note: in 'call', which is called here"#]],
     );
 }
 

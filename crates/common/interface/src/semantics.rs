@@ -286,7 +286,7 @@ mod tests {
             expect![[r#"
             SV_Position None Unassigned
             SV_VertexID VertexId Unassigned
-            X4502: invalid type for 'SV_VertexID': it must be a scalar uint
+            X4555: invalid type for 'SV_VertexID': it must be a scalar uint
             X4502: invalid vs_5_0 input semantic 'SV_Unheard'
         "#]],
         );

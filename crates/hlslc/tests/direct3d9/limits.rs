@@ -21,7 +21,7 @@ fn a_shader_over_a_limit_is_told_the_count_and_the_limit() {
         "ps_2_0",
         text,
         expect![
-            "a.hlsl(1,8): error X5608: Compiled shader code uses too many arithmetic instruction slots (71). Max. allowed by the target (ps_2_0) is 64."
+            "a.hlsl(1,8): error X5608: Compiled shader code uses too many arithmetic instruction slots (71). Max. allowed by the target (ps_2_0) is 64.\na.hlsl(1,73): note: this line takes about 100% of the instructions"
         ],
     );
     let text = "sampler s; float4 main(float4 a : TEXCOORD) : COLOR { for (int i = 0; i < 5; i++) a = tex2D(s, a.xy); return a; }";

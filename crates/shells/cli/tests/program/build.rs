@@ -210,8 +210,10 @@ fn failures_come_in_order_and_stop_nothing_else() {
     expect![[r#"
         hlslc: error: lost.main.cso: cannot read 'lost.hlsl': not found
         varied.hlsl(4,36): error X3004: undeclared identifier 'x'
+        <defines>(1,1): note: the macro 'N' is expanded there, and defined here
         hlslc: error: varied/x.cso: varied.hlsl N=x does not compile
         varied.hlsl(4,36): error X3004: undeclared identifier 'y'
+        <defines>(1,1): note: the macro 'N' is expanded there, and defined here
         hlslc: error: varied/y.cso: varied.hlsl N=y does not compile
         hlslc: error: varied/x_1.cso: varied.hlsl N=x+1 does not compile
         2 built, 0 up to date, 4 failed
