@@ -64,6 +64,29 @@ fn code_without_a_meaning_is_refused_even_if_relaxed() {
 }
 
 #[test]
+fn a_value_from_the_trip_before_is_unset_only_if_the_source_unrolls_the_loop() {
+    let sum =
+        |hint| format!("float last; {hint} for (int i = 0; i < 2; i++) {{ if (u[i] > 0) r.w += last; last = u[i]; }}");
+    assert_eq!(messages(&options("ps_5_0"), "", &sum("")), "");
+    assert_eq!(messages(&spirv(), "", &sum("")), "");
+    assert!(messages(&options("ps_5_0"), "", &sum("[unroll]")).contains("error X4000"));
+}
+
+#[test]
+fn threads_race_in_a_loop_only_if_the_source_unrolls_it() {
+    for (value, message) in [("0", "warning X3584"), ("t", "error X3695")] {
+        let text = |hint| {
+            format!(
+                "groupshared uint g[8]; RWBuffer<uint> b; [numthreads(8, 1, 1)] void main(uint t : SV_GroupIndex) {{
+                 {hint} for (uint i = 0; i < 2; i++) g[i] = {value}; GroupMemoryBarrierWithGroupSync(); b[t] = g[t]; }}"
+            )
+        };
+        assert_eq!(whole(&options("cs_5_0"), &text("")), "");
+        assert!(whole(&options("cs_5_0"), &text("[unroll]")).contains(message), "{value}");
+    }
+}
+
+#[test]
 fn the_warnings_of_fxc_are_not_given_for_spirv() {
     for (number, statements) in [
         ("X3078", "for (int i = 0; i < n; i++) r += i; for (int i = 0; i < n; i++) r *= i;"),

@@ -40,4 +40,6 @@ pub struct Storage {
     pub arrays: IdVec<ArrayId, Array>,
     pub shared: IdVec<SharedId, Shared>,
     pub messages: IdVec<MessageId, Message>,
+    /// A loop that writes to a view or to shared memory is unrolled where fxc may keep it, and so not know the addresses.
+    pub has_unrolled_writes: bool,
 }

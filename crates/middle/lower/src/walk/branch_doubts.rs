@@ -48,9 +48,14 @@ pub fn kept_arms(code: &mut Emitter<'_>, Hinted { start, location }: Hinted) {
     }
 }
 
+/// Whether the code from `start` on writes to a view or to shared memory.
+pub fn writes_memory(code: &Emitter<'_>, start: Value) -> bool {
+    since(code, start).any(|value| MEMORY_WRITES.contains(&code[value].op))
+}
+
 /// Checks the arms of a `[flatten]`, once they are walked.
 pub fn flattened_arms(code: &mut Emitter<'_>, Hinted { start, location }: Hinted) {
-    if since(code, start).any(|value| MEMORY_WRITES.contains(&code[value].op)) {
+    if writes_memory(code, start) {
         code.object(message::cannot_flatten(location));
     }
 }

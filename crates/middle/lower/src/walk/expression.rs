@@ -10,7 +10,7 @@ use super::locate::{locate, locate_target};
 use super::walker::Walker;
 use super::{builtins, call};
 use crate::emit::{
-    Emitter, Values, constant_component, convert, convert_component, ir_type, is_unset, lanewise, operators,
+    Emitter, Unrolled, Values, constant_component, convert, convert_component, ir_type, is_unset, lanewise, operators,
 };
 use crate::error::{Result, message};
 use crate::lvalue::{Lvalue, Root};
@@ -69,10 +69,12 @@ fn load(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Values> {
 /// Has each of the values that were read be reported if it is not set and yet is used.
 #[inline]
 fn mark_unset(code: &mut Emitter<'_>, lvalue: &Lvalue, values: &mut [Value]) {
-    // A struct or an array may be copied with parts that are not set.
+    // A struct or an array may be copied with parts that are not set. In a loop that fxc keeps, an earlier trip may
+    // have set anything.
     if let Root::Slots(local) = lvalue.root
         && let Some(variable) = local.variable
         && lvalue.ty.numeric().is_some()
+        && code.unrolled < Unrolled::Unasked
     {
         for value in values {
             if is_unset(code, *value) {

@@ -5,6 +5,7 @@ use hlslc_ir::{Hint, Label, LoopSite, Op, Value};
 use hlslc_sema::tree::{BinaryOperator, Exits, ExpressionId, ExpressionKind, Loop, LoopHint, LoopId, Program};
 use hlslc_target::FlowControl;
 
+use super::branch_doubts::writes_memory;
 use super::breakless::Breakless;
 use super::expression::{evaluate, scalar};
 use super::statement::{self, block};
@@ -49,11 +50,16 @@ pub fn run(cx: &mut Walker<'_>, id: LoopId, location: Location) -> Result<()> {
         Some(until) => {
             let is_needed = is_asked || cx.code.needs.unrolling(site) == Some(Unrolling::Required);
             cx.code.unrolled = around.max(if is_needed { Unrolled::AsByFxc } else { Unrolled::Unasked });
-            let unasked_loop = cx.unasked_loop;
+            let (unasked_loop, start) = (cx.unasked_loop, cx.code.body().end);
             if !is_needed {
                 cx.unasked_loop = Some((id, location));
             }
-            unroll(cx, id, site, until).inspect(|_| cx.unasked_loop = unasked_loop)?
+            let is_single = unroll(cx, id, site, until)?;
+            cx.unasked_loop = unasked_loop;
+            if !is_needed && writes_memory(&cx.code, start) {
+                cx.code.builder.storage_mut().has_unrolled_writes = true;
+            }
+            is_single
         }
         None => unrolling::is_never_entered(cx, node)? || roll(cx, id, site)?,
     };

@@ -13,7 +13,7 @@ const REACH: u32 = 4;
 /// `store` is one that every thread comes to.
 pub fn check(subject: Subject<'_>, store: Value) -> Option<Diagnostic> {
     let Subject { function, options, .. } = subject;
-    if options.interface.properties.threads.iter().all(|&count| count <= 1) {
+    if function.storage.has_unrolled_writes || options.interface.properties.threads.iter().all(|&count| count <= 1) {
         return None;
     }
     let (object, address, data) = match function.operands(store) {
