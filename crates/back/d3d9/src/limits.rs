@@ -4,7 +4,7 @@ use hlslc_bytecode::d3d9::{ConstantMapping, Fault, GRADIENT_IN_DYNAMIC_FLOW, Lim
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::d3d9 as message;
 use hlslc_diagnostics::message::interface::register_too_high;
-use hlslc_interface::{Resource, ResourceKind};
+use hlslc_interface::{Resource, ResourceFlags, ResourceKind};
 use hlslc_target::Capabilities;
 
 use crate::uniforms::Uses;
@@ -21,7 +21,10 @@ pub(super) fn check_named_samplers(unit: Unit<'_>) -> Result<()> {
     match Uses::of(unit)
         .samples
         .iter()
-        .filter(|it| interface.profile.is_level9() || it.texture.resource == it.sampler.resource)
+        .filter(|it| {
+            interface.profile.is_level9()
+                || interface.resources[it.texture.resource].flags.contains(ResourceFlags::LEGACY)
+        })
         .filter_map(|it| interface.resources.get(it.sampler.resource))
         .find(|it| is_past(it))
     {

@@ -157,3 +157,9 @@ fn products_that_many_samples_share_are_computed_again() {
     );
     assert_eq!(listing("ps_3_0", &text).unwrap().matches("texld").count(), 200);
 }
+
+#[test]
+fn a_sampler_past_the_last_register_is_named() {
+    let text = "sampler2D s : register(s17); float4 main(float2 a : TEXCOORD) : COLOR { return tex2D(s, a); }";
+    check("ps_3_0", text, expect!["a.hlsl(1,11): error X4509: 's' names a register past the 16 that ps_3_0 has"]);
+}
