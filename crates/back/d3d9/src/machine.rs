@@ -29,6 +29,7 @@ impl Machine for Direct3d9 {
         Operation { opcode: Opcode::Mad, ..operation }
     }
 
+    #[inline(always)]
     fn properties(Operation { opcode, flags, .. }: Operation) -> Properties {
         let (class, commutes) = match opcode {
             Opcode::Add => (Class::Add, true),

@@ -24,7 +24,7 @@ impl Machine for Dxbc {
         Operation { opcode: Opcode::Mad, ..operation }
     }
 
-    #[inline]
+    #[inline(always)]
     fn properties(Operation { opcode, saturate, precise, .. }: Operation) -> Properties {
         use Opcode::*;
         let (class, commutes) = match opcode {

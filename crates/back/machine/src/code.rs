@@ -265,6 +265,7 @@ impl<M: Machine> Instruction<M> {
         self
     }
 
+    #[inline(always)]
     pub(crate) fn class(&self) -> Class {
         M::properties(self.operation).class
     }

@@ -82,10 +82,14 @@ impl Checker<'_> {
 
     fn visit(&mut self, value: Value) {
         let Subject { function, options, .. } = self.subject;
-        let (op, operands) = (function[value].op, function.operands(value));
+        let op = function[value].op;
         if !self.unset.is_empty() {
             self.unset_operands(value);
         }
+        if op == Op::Constant || op.is_arithmetic() && !matches!(op, Op::UDiv | Op::URem) {
+            return;
+        }
+        let operands = function.operands(value);
         if matches!(op, Op::Store | Op::StoreMemory) && self.open.is_empty() && self.last_return.is_none() {
             self.findings.extend(races::check(self.subject, value).map(Finding::from));
         }
@@ -115,8 +119,7 @@ impl Checker<'_> {
             {
                 self.error(message::evaluates_no_input, value);
             }
-            Op::Select | Op::Phi | Op::Param => {}
-            _ if op.is_arithmetic() => {}
+            Op::Select | Op::Phi | Op::Param | Op::UDiv | Op::URem => {}
             _ => {
                 for &object in operands.iter().filter(|&&operand| function[operand].ty == Type::Object) {
                     self.object(value, object);

@@ -19,11 +19,14 @@ pub fn select(placement: &Placement<'_>, body: &Body, liveness: &Liveness, rules
     let (out, stored) = (Selection::new(function, liveness), Value::new(function.size()));
     let mut cx = Context { placement, function, phase, liveness, rules, arrays, out, stored };
     while let Some(value) = cx.out.previous() {
+        if function[value].is_free() {
+            continue;
+        }
         match function[value].op.family() {
             Family::Control(op) => flow::select(&mut cx, op, value),
             Family::Write(op) if liveness.is_live(value) => memory::select_write(&mut cx, op, value),
             Family::Write(_) => {}
-            _ if function[value].is_free() || cx.out.demanded(value).is_none() => {}
+            _ if cx.out.demanded(value).is_none() => {}
             Family::Fetch(op) => texture::fetch(&mut cx, op, value),
             Family::Query(op) => texture::query(&mut cx, op, value),
             Family::Load(op) => memory::select_load(&mut cx, op, value),

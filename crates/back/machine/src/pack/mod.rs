@@ -75,8 +75,8 @@ fn are_alike<M: Machine>(code: &Code<M>, a: InstructionId, b: InstructionId) -> 
         let (least, most) = b.results.iter().fold(a.results.iter().fold((u32::MAX, 0), widen), widen);
         most.checked_sub(least)
     };
-    a.operation == b.operation
-        && (a.kind, b.kind) == (Kind::Packable, Kind::Packable)
+    (a.kind, b.kind) == (Kind::Packable, Kind::Packable)
+        && a.operation == b.operation
         && a.results.len() + b.results.len() <= WIDTH
         && (a.block, a.target, a.writes_second) == (b.block, b.target, b.writes_second)
         && a.is_minimum_precision == b.is_minimum_precision
@@ -110,9 +110,9 @@ fn absorb<M: Machine>(code: &mut Code<M>, into: InstructionId, from: Instruction
 fn can_join_from_afar<M: Machine>(code: &Code<M>, earlier: InstructionId, later: InstructionId) -> bool {
     let (first, second) = (&code.instructions[earlier], &code.instructions[later]);
     let is_at_hand = |(a, b): (&Argument, &Argument)| a.lanes[0].goes_with(b.lanes[0], |a, b| a == b);
-    matches!(second.class(), Class::Comparison(_))
+    first.block != second.block
+        && matches!(second.class(), Class::Comparison(_))
         && (first.class(), first.target, second.results.len()) == (second.class(), None, 1)
-        && first.block != second.block
         && !first.results.is_full()
         && code.arguments_of(earlier).iter().zip(code.arguments_of(later)).all(is_at_hand)
 }

@@ -86,8 +86,7 @@ fn hash(instruction: &Instruction, operands: &[Value]) -> u32 {
 
 #[inline]
 fn equal(function: &Function, value: Value, wanted: &Instruction, operands: &[Value]) -> bool {
-    let key = |it: &Instruction| (it.key(), it.marks);
-    key(&function[value]) == key(wanted)
+    function[value].is_like(wanted)
         && match (function.operands(value), operands) {
             (&[a, b], &[c, d]) => (a, b) == (c, d) || (a, b) == (d, c) && wanted.op.is_commutative(),
             (known, _) => known == operands,

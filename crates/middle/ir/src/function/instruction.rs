@@ -27,13 +27,11 @@ bitflags! {
     }
 }
 
-/// The order of the fields makes `key` one load.
 #[derive(Clone, Copy, Debug)]
-#[repr(C)]
 pub struct Instruction {
-    pub marks: Marks,
     pub op: Op,
     pub ty: Type,
+    pub marks: Marks,
     /// The payload is these two. The opcode's row names its fields, and what no field uses is 0.
     detail: u8,
     immediate: u32,
@@ -72,10 +70,17 @@ impl Instruction {
         self.marks.contains(Marks::PRECISE)
     }
 
-    /// All but the marks and the operands, for comparing and hashing.
+    /// All but the marks and the operands, for hashing.
+    #[inline]
     pub(crate) fn key(&self) -> u64 {
-        let [a, b, c, d] = self.immediate.to_le_bytes();
-        u64::from_le_bytes([self.marks.bits(), self.op as u8, self.ty as u8, self.detail, a, b, c, d]) >> u8::BITS
+        u64::from(self.immediate) << 24 | u64::from(u32::from_le_bytes([self.op as u8, self.ty as u8, self.detail, 0]))
+    }
+
+    /// Whether they are equal but for their operands.
+    #[inline]
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        let fields = |it: &Self| (it.op, it.ty, it.marks, it.detail, it.immediate);
+        fields(self) == fields(other)
     }
 
     /// Which row of four words an `Input` or a `Uniform` reads, as a number that only serves to compare.
