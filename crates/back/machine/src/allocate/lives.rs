@@ -66,7 +66,7 @@ impl Lives {
         let mut lives = Self {
             lives: IdVec::filled(code.scalar_count, Life::default()),
             links: IdVec::with_capacity(code.scalar_count),
-            live: Vec::new(),
+            live: Vec::with_capacity(code.scalar_count),
         };
         let (mut open, mut work) = (Vec::new(), 0);
         let mut end = code.order.len();

@@ -43,7 +43,7 @@ impl<'a> Builder<'a> {
             variable_lists: Pool::with_capacity(2 * ast.parameters.total()),
             ..Program::default()
         };
-        let (body, writes, report) = (Body::new(), Writes::default(), Reporter::new(diagnostics));
+        let (body, writes, report) = (Body::new(), Writes::new(ast.statements.len()), Reporter::new(diagnostics));
         Self {
             options,
             names: &ast.names,

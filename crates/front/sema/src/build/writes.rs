@@ -33,6 +33,10 @@ pub enum LoopPart {
 }
 
 impl Writes {
+    pub fn new(statements: usize) -> Self {
+        Self { variables: Vec::with_capacity(statements), ..Self::default() }
+    }
+
     pub fn store(&mut self, variable: VariableId) {
         self.variables.push(variable);
     }

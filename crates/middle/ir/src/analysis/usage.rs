@@ -27,7 +27,7 @@ pub fn find_usage<'a>(module: &'a Module, liveness: &[Liveness]) -> Placement<'a
 }
 
 fn mark(placement: &mut Placement<'_>, function: &Function, liveness: &Liveness) {
-    let (interface, mut reads) = (placement.interface, Vec::new());
+    let (interface, mut reads) = (placement.interface, Vec::with_capacity(function.size() / 2));
     for value in function.values().filter(|&value| liveness.is_live(value)) {
         let instruction = &function[value];
         let resource = || function[function.operand(value, 0)].resource();

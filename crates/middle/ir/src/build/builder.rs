@@ -375,7 +375,14 @@ impl Builder {
 
     #[inline]
     fn append(&mut self, mut instruction: Instruction, operands: &[Value]) -> Value {
-        instruction.operands = self.function.operands.add(operands.iter().copied());
+        // With the length known, the commonest copies need no call.
+        let pool = &mut self.function.operands;
+        instruction.operands = match *operands {
+            [] => pool.add([]),
+            [a] => pool.add([a]),
+            [a, b] => pool.add([a, b]),
+            _ => pool.add(operands.iter().copied()),
+        };
         self.function.origins.push(self.origin);
         self.measures.record(operands);
         let value = self.function.instructions.push(instruction);

@@ -25,7 +25,7 @@ use crate::plan::{Budget, Constancy, Needs};
 const RECENT_OBJECTIONS: usize = 16;
 
 /// A guess at the instructions of a small shader.
-const CAPACITY: usize = 256;
+const CAPACITY: usize = 128;
 
 /// Dereferences to the builder, for reading the function so far.
 pub struct Emitter<'a> {

@@ -19,6 +19,7 @@ pub fn define(cx: &mut Checker, record: &ast::Record) -> Checked<TypeId> {
         location: record.location,
         is_class: record.kind == ast::RecordKind::Class,
         outer: cx.scopes.current_struct(),
+        fields: Vec::with_capacity(record.members.len()),
         ..Struct::default()
     };
     let inherited = cx.ast[record.bases].iter().try_for_each(|&base| inherit(cx, record, &mut declared, base));
