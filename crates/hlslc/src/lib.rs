@@ -57,6 +57,7 @@ use hlslc_bytecode::{ReadError, Style};
 use hlslc_diagnostics::message::api as message;
 use hlslc_syntax::TranslationUnit;
 pub use hlslc_syntax::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile};
+pub use hlslc_target::LanguageVersion;
 use hlslc_target::vulkan;
 pub use hlslc_target::vulkan::{
     BindingShift, BufferLayout, RegisterBinding, RegisterType, SpirvOptions, VulkanVersion,

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use hlslc_target::LanguageVersion;
 use hlslc_target::vulkan::SpirvOptions;
 
 /// A target, such as `ps_5_0`. Make one with [`str::parse`].
@@ -10,7 +11,7 @@ use hlslc_target::vulkan::SpirvOptions;
 pub struct Profile(pub(crate) hlslc_target::Profile);
 
 impl Profile {
-    /// Every profile that fxc has.
+    /// Every profile that fxc or DXC has.
     pub fn all() -> impl Iterator<Item = Self> {
         hlslc_target::Profile::all().map(Self)
     }
@@ -55,6 +56,10 @@ pub struct Options {
     pub flow_control: FlowControl,
     /// `/Ges`, `/Gec`
     pub dialect: Dialect,
+    /// `-HV`, for Shader Model 6.
+    pub language_version: LanguageVersion,
+    /// `-enable-16bit-types`, from Shader Model 6.2: `half` and the types of minimum precision have 16 bits.
+    pub native_16_bit_types: bool,
     /// `/Gis`: make no change to float arithmetic that could change a result.
     pub ieee_strict: bool,
     /// `/Gpp`: compute in partial precision where Direct3D 9 has it.
@@ -105,6 +110,8 @@ impl Options {
             matrix_packing: MatrixPacking::Unspecified,
             flow_control: FlowControl::Automatic,
             dialect: Dialect::Standard,
+            language_version: LanguageVersion::default(),
+            native_16_bit_types: false,
             ieee_strict: false,
             partial_precision: false,
             warnings_are_errors: false,

@@ -3,6 +3,7 @@
 use hlslc_base::source::Location;
 use hlslc_bytecode::CompileFlags;
 use hlslc_diagnostics::message::api as message;
+use hlslc_diagnostics::message::not_built;
 use hlslc_diagnostics::message::spirv::unsupported_profile;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Leniency};
 use hlslc_interface::Interface;
@@ -23,6 +24,9 @@ pub fn check(options: &Options) -> Result<(), Diagnostic> {
     }
     if is_for_vulkan(options) && !vulkan::has_profile(options.profile.0) {
         return Err(unsupported_profile(Location::NONE, options.profile.0));
+    }
+    if options.profile.0.is_model_6() && !is_for_vulkan(options) {
+        return Err(not_built(Location::NONE, "DXIL, the output of Shader Model 6 without -spirv,"));
     }
     Ok(())
 }
@@ -60,6 +64,8 @@ pub fn checker(options: &Options) -> hlslc_sema::Options {
         strict: options.dialect == Dialect::Strict,
         relaxed: is_relaxed(options),
         vulkan: is_for_vulkan(options),
+        version: options.language_version,
+        native_16_bit_types: options.native_16_bit_types,
     };
     hlslc_sema::Options {
         majority: if options.matrix_packing == MatrixPacking::RowMajor { Majority::Row } else { Majority::Column },

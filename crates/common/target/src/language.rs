@@ -2,6 +2,21 @@
 
 use crate::profile::{Model, Profile, Stage};
 
+/// `-HV`: the edition of HLSL for Shader Model 6. Later ones compare greater.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum LanguageVersion {
+    /// The closest to fxc's.
+    V2016,
+    /// It adds enums.
+    V2017,
+    /// It adds 16-bit types.
+    V2018,
+    /// It adds templates, operator overloading and bit fields, and `&&`, `||` and `?:` short-circuit.
+    #[default]
+    V2021,
+}
+
 /// The options that change the language.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Switches {
@@ -13,6 +28,10 @@ pub struct Switches {
     pub relaxed: bool,
     /// `-spirv`, under which declarations follow DXC's rules.
     pub vulkan: bool,
+    /// `-HV`
+    pub version: LanguageVersion,
+    /// `-enable-16bit-types`
+    pub native_16_bit_types: bool,
 }
 
 /// The front end reads these, and compares no model.
@@ -88,7 +107,8 @@ pub struct Language {
 }
 
 impl Language {
-    pub fn new(profile: Profile, Switches { backwards_compatible, strict, relaxed, vulkan }: Switches) -> Self {
+    pub fn new(profile: Profile, switches: Switches) -> Self {
+        let Switches { backwards_compatible, strict, relaxed, vulkan, .. } = switches;
         let (is_direct3d9, is_effect) = (profile.is_direct3d9(), profile.stage == Stage::Effect);
         let (from_5_0, from_5_1) = (profile.model >= Model::V5_0, profile.model >= Model::V5_1);
         Self {

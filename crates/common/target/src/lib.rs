@@ -7,6 +7,6 @@ mod target;
 pub mod vulkan;
 
 pub use capabilities::{Capabilities, FlowControl};
-pub use language::{Language, Switches};
+pub use language::{Language, LanguageVersion, Switches};
 pub use profile::{Model, Profile, Stage, Variant};
 pub use target::{Features, Gradients, Target};

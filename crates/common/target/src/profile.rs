@@ -54,6 +54,7 @@ impl Model {
     pub const V4_1: Self = Self::new(4, 1);
     pub const V5_0: Self = Self::new(5, 0);
     pub const V5_1: Self = Self::new(5, 1);
+    pub const V6_0: Self = Self::new(6, 0);
 
     pub const fn new(major: u8, minor: u8) -> Self {
         Self { major, minor }
@@ -96,7 +97,14 @@ const VERSIONS: &[(Stage, &[&str])] = &[
     (Stage::RootSignature, &["1_0", "1_1"]),
     (Stage::Library, &[L9_1, L9_1_VERTEX, L9_1_PIXEL, L9_3, L9_3_VERTEX, L9_3_PIXEL, "4_0", "4_1", "5_0"]),
     (Stage::Texture, &["1_0"]),
+    (Stage::Vertex, MODEL_6),
+    (Stage::Hull, MODEL_6),
+    (Stage::Domain, MODEL_6),
+    (Stage::Geometry, MODEL_6),
+    (Stage::Pixel, MODEL_6),
+    (Stage::Compute, MODEL_6),
 ];
+const MODEL_6: &[&str] = &["6_0", "6_1", "6_2", "6_3", "6_4", "6_5", "6_6", "6_7", "6_8"];
 const L9_0: &str = "4_0_level_9_0";
 const L9_1: &str = "4_0_level_9_1";
 const L9_3: &str = "4_0_level_9_3";
@@ -111,6 +119,11 @@ impl Profile {
     }
 
     /// The profile of this name, if fxc has one.
+    pub fn of_fxc(name: &str) -> Option<Self> {
+        Self::parse(name).filter(|profile| !profile.is_model_6())
+    }
+
+    /// The profile of this name, if fxc or DXC has one.
     pub fn parse(name: &str) -> Option<Self> {
         // Direct3D 9's shaders also have their assembly spelling, and version 1.0 stands for 1.1.
         if matches!(name.as_bytes(), [b'v' | b'p', b's', b'.', b'1'..=b'3', b'.', ..]) {
@@ -144,6 +157,11 @@ impl Profile {
             _ => Variant::Plain,
         };
         Self { stage, model: Model::new(digit(0), digit(2)), variant }
+    }
+
+    /// Whether DXC's rules hold, and not fxc's.
+    pub fn is_model_6(self) -> bool {
+        self.model >= Model::V6_0
     }
 
     /// Whether the output is Direct3D 9 bytecode, or an effect that holds it.
@@ -213,7 +231,7 @@ mod tests {
     #[test]
     fn profiles_that_fxc_lacks_are_refused() {
         for name in ["vs.4.0", "vs_1.1", "fx.2.0", "hs_4_0", "vs_2_b", "ps_6_0", "ps_5", "ps", ""] {
-            assert_eq!(Profile::parse(name), None, "{name}");
+            assert_eq!(Profile::of_fxc(name), None, "{name}");
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The table of command-line options, and the help text that is made from it.
 
 use hlslc::{
-    BindingShift, BufferLayout, Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, RegisterBinding,
-    RegisterType, RootSignatureVersion, VulkanVersion,
+    BindingShift, BufferLayout, Dialect, DumpIr, FlowControl, LanguageVersion, MatrixPacking, Optimization, Options,
+    RegisterBinding, RegisterType, RootSignatureVersion, VulkanVersion,
 };
 use hlslc_container::parts::Strip;
 
@@ -101,6 +101,10 @@ pub const FLAGS: &[Flag] = &[
     ("/mergeUAVs", "declare the template's UAVs too, in their registers", Switch(|it| it.merges_views = true)),
     ("/matchUAVs", "the same, and refuse any other UAV", Switch(|it| it.matches_views = true)),
 
+    ("-HV", "the language of Shader Model 6: 2016, 2017, 2018 or 2021 (default)", Value("year", set_language_version)),
+    ("-enable-16bit-types", "give half and the types of minimum precision 16 bits",
+        Sets(|it| it.native_16_bit_types = true)),
+
     ("-spirv", "write SPIR-V, from source or from bytecode", Switch(|it| it.wants_spirv = true)),
     ("-fspv-target-env", "vulkan1.0 (default) to vulkan1.4", Value("name", set_vulkan_version)),
     ("-fspv-entrypoint-name", "the name of the SPIR-V entry point", Text("name", |it| &mut it.spirv.entry_point_name)),
@@ -158,6 +162,17 @@ fn force_root_signature_version(command: &mut Command, version: String) -> Resul
         "rootsig_1_0" => |options| options.root_signature_version = Some(RootSignatureVersion::V1_0),
         "rootsig_1_1" => |options| options.root_signature_version = Some(RootSignatureVersion::V1_1),
         _ => return Err(format!("'{version}' is neither rootsig_1_0 nor rootsig_1_1")),
+    });
+    Ok(())
+}
+
+fn set_language_version(command: &mut Command, year: String) -> Result<(), String> {
+    command.settings.push(match year.as_str() {
+        "2016" => |options| options.language_version = LanguageVersion::V2016,
+        "2017" => |options| options.language_version = LanguageVersion::V2017,
+        "2018" => |options| options.language_version = LanguageVersion::V2018,
+        "2021" => |options| options.language_version = LanguageVersion::V2021,
+        _ => return Err(format!("'{year}' is no version of HLSL: there are 2016, 2017, 2018 and 2021")),
     });
     Ok(())
 }

@@ -51,13 +51,13 @@ const DEBUG_NAMES: u32 = 0xc0_0000;
 
 pub fn options(entry_point: Text, target: Text, first: u32, second: u32) -> Result<Options, Refusal> {
     let target = target.get().unwrap_or_default();
-    let unknown = |_| Refusal::new(Status::INVALID_CALL, message::unknown_profile(Location::NONE, &target));
-    let mut options = Options::new(target.parse().map_err(unknown)?);
+    let (Some(profile), Ok(parsed)) = (Profile::of_fxc(&target), target.parse()) else {
+        return Err(Refusal::new(Status::INVALID_CALL, message::unknown_profile(Location::NONE, &target)));
+    };
+    let mut options = Options::new(parsed);
     let first = CompileFlags::from_bits_retain(first);
     // fxc checks no argument of an effect.
-    if let Some(profile) = Profile::parse(&target)
-        && profile.stage != Stage::Effect
-    {
+    if profile.stage != Stage::Effect {
         check_arguments(profile, entry_point, first, second)?;
         check_profile(profile, first)?;
     }

@@ -156,7 +156,7 @@ pub fn compile(cx: &mut Checker, profile: ast::Name, shader: ast::ExpressionId) 
     };
     // Old effects name profiles that fxc now replaces.
     let name = cx.ast[profile.symbol].to_ascii_lowercase().replace("s_1_0", "s_1_1");
-    let Some(profile) = Profile::parse(&name) else { return cx.fail_at(profile, message::unknown_profile) };
+    let Some(profile) = Profile::of_fxc(&name) else { return cx.fail_at(profile, message::unknown_profile) };
     let (latest, name) = call::find_function(cx, callee)?;
     let Some(latest) = latest else { return cx.fail_at(name, message::undeclared_function) };
     // An argument is no value of the state. Outside an effect its names need no declaration.

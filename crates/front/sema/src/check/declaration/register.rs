@@ -48,7 +48,7 @@ fn reservation(cx: &mut Checker, register: &ast::Register) -> Checked<Option<Res
     let (stage, model) = match register.profile.map(|profile| cx.ast[profile].to_ascii_lowercase()) {
         None => (None, None),
         Some(name) => {
-            match (Profile::parse(&name), STAGES.into_iter().find(|stage| name.starts_with(stage.prefix()))) {
+            match (Profile::of_fxc(&name), STAGES.into_iter().find(|stage| name.starts_with(stage.prefix()))) {
                 (Some(profile), _) => (Some(profile.stage), Some(profile.model)),
                 (None, Some(stage)) => {
                     // Old sources name profiles that are no more, such as `ps_1_0`.
