@@ -117,6 +117,17 @@ pub fn float_to_half(x: f32) -> u32 {
     }
 }
 
+/// The bits of the nearest half, or of the even one of two. A conversion to `float16_t` rounds so.
+pub fn nearest_half(x: f64) -> u32 {
+    let (sign, size) = ((x.to_bits() >> 48) as u32 & 0x8000, x.abs());
+    if size.is_nan() {
+        return HALF_NAN;
+    }
+    let exponent = libm::ilogb(size).clamp(-14, 16);
+    let steps = round(libm::scalbn(size, 10 - exponent)) as u32;
+    sign | steps.saturating_add(((exponent + 14) as u32) << 10).min(HALF_INFINITY)
+}
+
 /// The float equal to the half in the low 16 bits.
 pub fn half_to_float(bits: u32) -> f32 {
     let size = bits & 0x7fff;
@@ -136,7 +147,16 @@ mod tests {
     fn every_half_survives_a_round_trip() {
         for bits in (0..=0xffff).filter(|&bits| !half_to_float(bits).is_nan()) {
             assert_eq!(float_to_half(half_to_float(bits)), bits);
+            assert_eq!(nearest_half(half_to_float(bits).into()), bits);
         }
+    }
+
+    #[test]
+    fn the_nearest_half_is_even_on_a_tie() {
+        assert_eq!(
+            [2049.0, 2049.001, 2051.0, 65519.0, 65520.0].map(nearest_half),
+            [0x6800, 0x6801, 0x6802, 0x7bff, 0x7c00]
+        );
     }
 
     #[test]

@@ -117,16 +117,30 @@ pub enum Scalar {
     Min16Int,
     Min12Int,
     Min16Uint,
+    Int16,
+    Uint16,
+    Float16,
+    Int64,
+    Uint64,
     /// A texture, sampler or other object inside a struct, by its `D3D_SHADER_VARIABLE_TYPE` number.
     Object(u16),
 }
 
 impl Scalar {
     pub fn is_signed(self) -> bool {
-        matches!(self, Self::Int | Self::Min16Int | Self::Min12Int)
+        matches!(self, Self::Int | Self::Min16Int | Self::Min12Int | Self::Int16 | Self::Int64)
     }
 
     pub fn is_unsigned(self) -> bool {
-        matches!(self, Self::Uint | Self::Min16Uint)
+        matches!(self, Self::Uint | Self::Min16Uint | Self::Uint16 | Self::Uint64)
+    }
+
+    /// In bytes.
+    pub fn size(self) -> u32 {
+        match self {
+            Self::Int16 | Self::Uint16 | Self::Float16 => 2,
+            Self::Double | Self::Int64 | Self::Uint64 => 8,
+            _ => WORD_BYTES,
+        }
     }
 }

@@ -67,6 +67,13 @@ pub struct Language {
     /// A `const` uniform with a default value draws a warning.
     pub warns_of_const_defaults: bool,
 
+    /// `int64_t`, `uint64_t` and the packed types, with the intrinsics at every width as DXC types them.
+    pub has_64_bit_integers: bool,
+    /// `int16_t`, `uint16_t` and `float16_t`, for which `half` and the types of minimum precision then stand.
+    pub has_16_bit_types: bool,
+    /// `int32_t`, `uint32_t`, `float32_t` and `float64_t`.
+    pub has_sized_aliases: bool,
+
     /// Integers are floats in the hardware: a large `uint` keeps its value as an `int`.
     pub integers_are_floats: bool,
     /// A store to a uniform changes a copy of it.
@@ -127,6 +134,10 @@ impl Language {
             elements_heed_packing: vulkan,
             counts_sampler_states: !from_5_1,
             warns_of_const_defaults: !backwards_compatible,
+
+            has_64_bit_integers: profile.is_model_6(),
+            has_16_bit_types: profile.is_model_6() && switches.native_16_bit_types,
+            has_sized_aliases: profile.is_model_6() && switches.version >= LanguageVersion::V2018,
 
             integers_are_floats: is_direct3d9,
             uniforms_are_writable: backwards_compatible || (is_effect && is_direct3d9),

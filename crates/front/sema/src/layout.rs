@@ -126,7 +126,11 @@ impl Layout {
 
     /// The size of the widest scalar.
     fn alignment(self, types: &Types) -> u32 {
-        if types.contents(self.ty).contains(Contents::DOUBLES) { 8 } else { 4 }
+        match types.contents(self.ty) & (Contents::NUMBERS | Contents::WORDS | Contents::WIDE) {
+            contents if contents.contains(Contents::WIDE) => 8,
+            Contents::NUMBERS => 2,
+            _ => 4,
+        }
     }
 
     fn is_by_columns(self, shape: Shape) -> bool {

@@ -3,6 +3,7 @@
 
 use hlslc_base::intern::Seed;
 use hlslc_base::{Interner, Symbol};
+use hlslc_target::Language;
 
 use crate::ast::object::{OBJECTS, Template};
 use crate::ast::{ArrayRole, Dialect, EffectObject, Modifiers, ObjectKind, ObjectType, ScalarType, Shape};
@@ -193,8 +194,43 @@ pub fn first_meaning(symbol: Symbol, names: &Interner) -> Word {
     })
 }
 
-/// The two literal types have no names of their own, and `uint` has a second.
-const SCALAR_NAMES: usize = ScalarType::ALL.len() - 2 + 1;
+/// The scalar, vector or matrix that a name such as `uint64_t2` means, in a language with 64-bit integers. Sources for
+/// fxc may use such names as they like, so these are not seeded.
+pub fn sized_type(name: &[u8], language: &Language) -> Option<BuiltinType> {
+    let (has_16_bits, has_aliases) = (language.has_16_bit_types, language.has_sized_aliases);
+    let stem = name.iter().take("float16_t".len() - 1).position(|&byte| byte == b'_')?;
+    let (scalar, rest) = match name.split_at(stem) {
+        (b"int64", rest) => (ScalarType::Int64, rest.strip_prefix(b"_t")?),
+        (b"uint64", rest) => (ScalarType::Uint64, rest.strip_prefix(b"_t")?),
+        (b"int8", rest) => (ScalarType::PackedInt8, rest.strip_prefix(b"_t4_packed")?),
+        (b"uint8", rest) => (ScalarType::PackedUint8, rest.strip_prefix(b"_t4_packed")?),
+        (b"int16", rest) if has_16_bits => (ScalarType::Int16, rest.strip_prefix(b"_t")?),
+        (b"uint16", rest) if has_16_bits => (ScalarType::Uint16, rest.strip_prefix(b"_t")?),
+        (b"float16", rest) if has_16_bits => (ScalarType::Float16, rest.strip_prefix(b"_t")?),
+        (b"int32", rest) if has_aliases => (ScalarType::Int, rest.strip_prefix(b"_t")?),
+        (b"uint32", rest) if has_aliases => (ScalarType::Uint, rest.strip_prefix(b"_t")?),
+        (b"float32", rest) if has_aliases => (ScalarType::Float, rest.strip_prefix(b"_t")?),
+        (b"float64", rest) if has_aliases => (ScalarType::Double, rest.strip_prefix(b"_t")?),
+        _ => return None,
+    };
+    let shape = match *rest {
+        [] => Shape::Scalar,
+        [length @ b'1'..=b'4'] => Shape::Vector(length - b'0'),
+        [rows @ b'1'..=b'4', b'x', columns @ b'1'..=b'4'] => {
+            Shape::Matrix { rows: rows - b'0', columns: columns - b'0' }
+        }
+        _ => return None,
+    };
+    Some(BuiltinType::Numeric(scalar, shape))
+}
+
+/// The scalars that every language names.
+const SCALARS: &[ScalarType] = {
+    use ScalarType::{Bool, Double, Float, Half, Int, Min10Float, Min12Int, Min16Float, Min16Int, Min16Uint, Uint};
+    &[Bool, Min12Int, Min16Int, Min16Uint, Int, Uint, Min10Float, Min16Float, Half, Float, Double]
+};
+/// `uint` has a second.
+const SCALAR_NAMES: usize = SCALARS.len() + 1;
 const COUNT: usize = Special::ALL.len()
     + Keyword::ALL.len()
     + OTHERS.len()
@@ -223,7 +259,7 @@ const TABLES: Tables = {
         let is_soft = matches!(dialect, Dialect::Model5_1 | Dialect::Vulkan);
         tables.push(&[spelling], if is_soft { Word::SoftType(object) } else { Word::Type(object) })
     });
-    each!(scalar in ScalarType::ALL => if !scalar.is_literal() {
+    each!(scalar in SCALARS => {
         tables.push(&[scalar.spelling()], Word::Type(BuiltinType::Numeric(*scalar, Shape::Scalar)));
         tables.push_shapes(scalar.spelling(), *scalar)
     });

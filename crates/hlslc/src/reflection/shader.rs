@@ -145,6 +145,11 @@ fn scalar_type(scalar: Scalar) -> Option<ScalarType> {
         Scalar::Min16Int => ScalarType::Min16Int,
         Scalar::Min12Int => ScalarType::Min12Int,
         Scalar::Min16Uint => ScalarType::Min16Uint,
+        Scalar::Int16 => ScalarType::Int16,
+        Scalar::Uint16 => ScalarType::Uint16,
+        Scalar::Float16 => ScalarType::Float16,
+        Scalar::Int64 => ScalarType::Int64,
+        Scalar::Uint64 => ScalarType::Uint64,
         Scalar::Void | Scalar::Object(_) => return None,
     })
 }

@@ -188,6 +188,10 @@ impl<'a> Builder<'a> {
     /// The value of a constant with one component, truncated.
     pub fn integer_value(&self, expression: ExpressionId) -> Option<i64> {
         let (&[bits], scalar) = (self.value(expression)?, self.ty(expression).numeric()?.scalar) else { return None };
-        Some(if scalar.is_float() { constant::float(bits, scalar) as i64 } else { constant::integer(bits, scalar) })
+        Some(if scalar.is_float() {
+            constant::float(bits, scalar) as i64
+        } else {
+            constant::integer(bits, scalar) as i64
+        })
     }
 }

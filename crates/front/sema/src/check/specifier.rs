@@ -34,7 +34,9 @@ pub fn resolve(cx: &mut Checker, id: ast::TypeId) -> Checked<Specified> {
 fn resolve_as_written(cx: &mut Checker, id: ast::TypeId) -> Checked<Specified> {
     let specifier = &cx.ast[id];
     let mut specified = match specifier.kind {
-        ast::TypeKind::Numeric(scalar, shape) => Specified::plain(TypeId::of(scalar, shape)),
+        ast::TypeKind::Numeric(scalar, shape) if !cx.language().has_16_bit_types => {
+            Specified::plain(TypeId::of(scalar, shape))
+        }
         _ => resolve_other(cx, specifier)?,
     };
     if specifier.modifiers.intersects(OF_THE_TYPE) {
@@ -48,7 +50,12 @@ fn resolve_other(cx: &mut Checker, specifier: &ast::TypeSpecifier) -> Checked<Sp
     let location = specifier.location;
     let ty = match specifier.kind {
         ast::TypeKind::Void => TypeId::VOID,
-        ast::TypeKind::Numeric(scalar, shape) => TypeId::of(scalar, shape),
+        ast::TypeKind::Numeric(scalar, shape) => {
+            if scalar.is_minimum_precision() {
+                cx.build.report.object(message::promoted_type(location, scalar.spelling(), scalar.native().spelling()));
+            }
+            TypeId::of(scalar.native(), shape)
+        }
         ast::TypeKind::Vector { element, size } => {
             let scalar = element_scalar(cx, element, message::vector_element)?;
             TypeId::of(scalar, Shape::Vector(side(cx, size, message::vector_size)?))

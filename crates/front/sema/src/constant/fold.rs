@@ -60,10 +60,18 @@ impl Fold {
         let (first, Numeric { scalar, .. }) = arguments[0];
         match self {
             Self::Bitwise(operation) => {
-                Some(first.iter().map(|&bits| operation(integer(bits, scalar)).into()).collect())
+                Some(first.iter().map(|&bits| operation(integer(bits, scalar) as i64).into()).collect())
+            }
+            // Sums of the largest products may not fit an `i128`.
+            Self::Numbers(..)
+                if !scalar.is_float()
+                    && scalar.size() == 8
+                    && arguments.iter().any(|it| it.0.iter().any(|&bits| bits >> 62 != 0)) =>
+            {
+                None
             }
             _ if scalar.is_float() => self.on_floats(&Operands::new(arguments, float), result),
-            _ => self.on_integers(&Operands::new(arguments, |bits, scalar| integer(bits, scalar).into()), result),
+            _ => self.on_integers(&Operands::new(arguments, integer), result),
         }
     }
 
@@ -89,8 +97,8 @@ impl Fold {
         };
         // A result that its type cannot hold is left to the later stages: it wraps, but not on Direct3D 9.
         let exact = |&value: &i128| {
-            let bits = from_integer(value as i64, result);
-            if i128::from(integer(bits, result)) == value { Some(bits) } else { None }
+            let bits = from_integer(value, result);
+            if integer(bits, result) == value { Some(bits) } else { None }
         };
         values.iter().map(exact).collect()
     }

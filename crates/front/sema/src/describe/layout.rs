@@ -271,9 +271,16 @@ pub(crate) fn numeric_type(numeric: Numeric, majority: Majority) -> interface::T
     interface::Type {
         scalar: match numeric.scalar {
             ScalarType::Bool => interface::Scalar::Bool,
-            ScalarType::LiteralInt | ScalarType::Int => interface::Scalar::Int,
-            ScalarType::Uint => interface::Scalar::Uint,
-            ScalarType::LiteralFloat | ScalarType::Half | ScalarType::Float => interface::Scalar::Float,
+            ScalarType::LiteralInt | ScalarType::LiteralInt64 | ScalarType::Int => interface::Scalar::Int,
+            ScalarType::Uint | ScalarType::PackedInt8 | ScalarType::PackedUint8 => interface::Scalar::Uint,
+            ScalarType::Int16 => interface::Scalar::Int16,
+            ScalarType::Uint16 => interface::Scalar::Uint16,
+            ScalarType::Float16 => interface::Scalar::Float16,
+            ScalarType::Int64 => interface::Scalar::Int64,
+            ScalarType::Uint64 => interface::Scalar::Uint64,
+            ScalarType::LiteralFloat | ScalarType::LiteralFloat64 | ScalarType::Half | ScalarType::Float => {
+                interface::Scalar::Float
+            }
             ScalarType::Double => interface::Scalar::Double,
             ScalarType::Min16Float => interface::Scalar::Min16Float,
             ScalarType::Min10Float => interface::Scalar::Min10Float,

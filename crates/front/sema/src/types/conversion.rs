@@ -108,9 +108,9 @@ pub fn converts_back(types: &Types, argument: TypeId, parameter: TypeId) -> bool
 pub fn common_scalar(a: ScalarType, b: ScalarType) -> ScalarType {
     let (low, high) = if (a as u8) < (b as u8) { (a, b) } else { (b, a) };
     match (low, high) {
-        _ if low.is_literal() || low == high => high,
+        _ if low == high || low.is_literal() && !high.is_packed() => high,
         (_, ScalarType::Half) => ScalarType::Float,
-        (ScalarType::Min16Uint, ScalarType::Int) => ScalarType::Uint,
+        _ if (low.is_unsigned() || high.is_packed()) && !high.is_float() => high.unsigned(),
         _ => high.concrete(),
     }
 }

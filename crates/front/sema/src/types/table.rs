@@ -66,8 +66,11 @@ bitflags::bitflags! {
         const OBJECTS = 2;
         const STREAMS = 4;
         const INTERFACES = 8;
-        const DOUBLES = 16;
+        /// Scalars of 64 bits.
+        const WIDE = 16;
         const MATRICES = 32;
+        /// Scalars of 32 bits.
+        const WORDS = 64;
     }
 }
 
@@ -137,7 +140,8 @@ impl Types {
         match ty.numeric() {
             Some(Numeric { scalar, shape }) => {
                 let mut contents = Contents::NUMBERS;
-                contents.set(Contents::DOUBLES, scalar == ScalarType::Double);
+                contents.set(Contents::WIDE, scalar.size() == 8);
+                contents.set(Contents::WORDS, scalar.size() == 4);
                 contents.set(Contents::MATRICES, shape.is_matrix());
                 contents
             }

@@ -2,19 +2,28 @@
 
 spelled_enum! {
     /// The element of a numeric type, in order of rank. `dword` and `unsigned int` are `Uint`. A literal without a
-    /// suffix has a type of its own, which gives way to that of the other operand. `Half` has 32 bits, with partial
-    /// precision on Direct3D 9.
+    /// suffix has a type of its own, which gives way to that of the other operand: fxc's have 32 bits and DXC's 64.
+    /// `Half` has 32 bits, with partial precision on Direct3D 9. The packed types are `uint`s by another name.
     pub enum ScalarType {
         Bool = "bool",
         LiteralInt = "int",
+        LiteralInt64 = "literal int",
         Min12Int = "min12int",
         Min16Int = "min16int",
         Min16Uint = "min16uint",
+        Int16 = "int16_t",
+        Uint16 = "uint16_t",
         Int = "int",
+        PackedInt8 = "int8_t4_packed",
+        PackedUint8 = "uint8_t4_packed",
         Uint = "uint",
+        Int64 = "int64_t",
+        Uint64 = "uint64_t",
         LiteralFloat = "float",
+        LiteralFloat64 = "literal float",
         Min10Float = "min10float",
         Min16Float = "min16float",
+        Float16 = "float16_t",
         Half = "half",
         Float = "float",
         Double = "double",
@@ -33,11 +42,15 @@ impl ScalarType {
     }
 
     pub const fn is_unsigned(self) -> bool {
-        matches!(self, Self::Uint | Self::Min16Uint)
+        matches!(self, Self::Uint | Self::Min16Uint | Self::Uint16 | Self::Uint64) || self.is_packed()
+    }
+
+    pub const fn is_packed(self) -> bool {
+        matches!(self, Self::PackedInt8 | Self::PackedUint8)
     }
 
     pub const fn is_literal(self) -> bool {
-        matches!(self, Self::LiteralInt | Self::LiteralFloat)
+        matches!(self, Self::LiteralInt | Self::LiteralFloat | Self::LiteralInt64 | Self::LiteralFloat64)
     }
 
     pub const fn is_minimum_precision(self) -> bool {
@@ -57,15 +70,40 @@ impl ScalarType {
     /// The type that a literal has when nothing gives it another.
     pub const fn concrete(self) -> Self {
         match self {
-            Self::LiteralInt => Self::Int,
-            Self::LiteralFloat => Self::Float,
+            Self::LiteralInt | Self::LiteralInt64 => Self::Int,
+            Self::LiteralFloat | Self::LiteralFloat64 => Self::Float,
+            other => other,
+        }
+    }
+
+    /// The unsigned integer as wide as an integer. Any other type stays.
+    pub const fn unsigned(self) -> Self {
+        match self {
+            Self::Min12Int | Self::Min16Int => Self::Min16Uint,
+            Self::Int16 => Self::Uint16,
+            Self::Int | Self::PackedInt8 | Self::PackedUint8 => Self::Uint,
+            Self::Int64 => Self::Uint64,
+            other => other,
+        }
+    }
+
+    /// What it stands for under `-enable-16bit-types`.
+    pub const fn native(self) -> Self {
+        match self {
+            Self::Min12Int | Self::Min16Int => Self::Int16,
+            Self::Min16Uint => Self::Uint16,
+            Self::Min10Float | Self::Min16Float | Self::Half => Self::Float16,
             other => other,
         }
     }
 
     /// Its size in a buffer, in bytes.
     pub const fn size(self) -> u32 {
-        if matches!(self, Self::Double) { 8 } else { 4 }
+        match self {
+            Self::Int16 | Self::Uint16 | Self::Float16 => 2,
+            Self::Double | Self::Int64 | Self::Uint64 | Self::LiteralInt64 | Self::LiteralFloat64 => 8,
+            _ => 4,
+        }
     }
 }
 

@@ -28,6 +28,11 @@ impl Scopes {
                 }
             }
         }
+        if language.has_64_bit_integers {
+            for (index, word) in words.iter_mut().enumerate().skip(words::WORDS.len()) {
+                *word = words::sized_type(names.bytes(Symbol::new(index)), language).map_or(*word, Word::SoftType);
+            }
+        }
         Self { words: words.into(), replaced: Vec::new() }
     }
 

@@ -203,15 +203,16 @@ fn keyword_kind(parser: &mut Parser, keyword: Keyword) -> Parsed<TypeKind> {
 
 /// What follows `unsigned`.
 fn unsigned(parser: &mut Parser) -> Parsed<TypeKind> {
-    let shape = match parser.word() {
-        Some(Word::Typedef(Some(shape))) => shape,
-        Some(Word::Type(BuiltinType::Numeric(ScalarType::Int, shape)))
-        | Some(Word::SoftType(BuiltinType::Numeric(ScalarType::Int, shape))) => shape,
+    use ScalarType::{Int, Int16, Int64};
+    let (scalar, shape) = match parser.word() {
+        Some(Word::Typedef(Some(shape))) => (Int, shape),
+        Some(Word::Type(BuiltinType::Numeric(scalar @ Int, shape)))
+        | Some(Word::SoftType(BuiltinType::Numeric(scalar @ (Int | Int16 | Int64), shape))) => (scalar, shape),
         Some(word) if word.is_type() => return Err(parser.error(message::invalid_unsigned(parser.token.location))),
         _ => return Ok(TypeKind::Numeric(ScalarType::Uint, Shape::Scalar)),
     };
     parser.advance();
-    Ok(TypeKind::Numeric(ScalarType::Uint, shape))
+    Ok(TypeKind::Numeric(scalar.unsigned(), shape))
 }
 
 /// A definition, or `struct S` as the name of a type.

@@ -39,4 +39,5 @@ table! {
     Error 3122 vector_element() "the element type must be a scalar type";
     Error 3123 matrix_element() "the element type must be a scalar type";
     Error 3124 object_element() "the element type of an object must be made of numbers";
+    Warning 3205 promoted_type(from, to) "'{from}' is promoted to '{to}'";
 }

@@ -90,7 +90,7 @@ pub fn type_and_default(
     }
     let ast::Expression { kind, location } = cx.ast[written];
     if implicit.is_none() && !matches!(kind, ast::ExpressionKind::Braces(_)) {
-        let value = if cx.types().contents(ty).contains(Contents::DOUBLES) {
+        let value = if cx.types().contents(ty).contains(Contents::WIDE) {
             let value = expression::check(cx, written)?;
             let value = with_all_digits(&mut cx.build, value, ty, 0);
             conversion::implicit(&mut cx.build, value, ty)?
