@@ -1,7 +1,7 @@
 //! Direct3D 9 as the selector, the packer and the allocator see it.
 
 use hlslc_bytecode::d3d9::{Opcode, Operation, Register};
-use hlslc_ir::Op;
+use hlslc_ir::{DeviceOp as D, Family, FloatOp as F, Op};
 use hlslc_machine::{Class, Machine, Properties, ScalarId};
 
 pub type Code = hlslc_machine::Code<Direct3d9>;
@@ -55,21 +55,30 @@ impl Machine for Direct3d9 {
     }
 }
 
-/// The operations that are one instruction. The lifter reads the table the other way.
-pub const OPCODES: [(Op, Opcode); 15] = [
-    (Op::FMul, Opcode::Mul),
-    (Op::Fma, Opcode::Mad),
-    (Op::FMin, Opcode::Min),
-    (Op::FMax, Opcode::Max),
-    (Op::FAbs, Opcode::Abs),
-    (Op::Frac, Opcode::Frc),
-    (Op::Rcp, Opcode::Rcp),
-    (Op::Rsq, Opcode::Rsq),
-    (Op::Exp2, Opcode::Exp),
-    (Op::Log2, Opcode::Log),
-    (Op::SetLess, Opcode::Slt),
-    (Op::SetAtLeast, Opcode::Sge),
-    (Op::SelectBySign, Opcode::Cmp),
-    (Op::DdxCoarse, Opcode::Dsx),
-    (Op::DdyCoarse, Opcode::Dsy),
-];
+/// The instruction that computes an operation from the same operands. The lifter reads this the other way.
+pub fn opcode_of(op: Op) -> Option<Opcode> {
+    Some(match op.family() {
+        Family::Float(F::FMul) => Opcode::Mul,
+        Family::Float(F::Fma) => Opcode::Mad,
+        Family::Float(F::FMin) => Opcode::Min,
+        Family::Float(F::FMax) => Opcode::Max,
+        Family::Float(F::FAbs) => Opcode::Abs,
+        Family::Float(F::Frac) => Opcode::Frc,
+        Family::Float(F::Rcp) => Opcode::Rcp,
+        Family::Float(F::Rsq) => Opcode::Rsq,
+        Family::Float(F::Exp2) => Opcode::Exp,
+        Family::Float(F::Log2) => Opcode::Log,
+        Family::Float(F::SetLess) => Opcode::Slt,
+        Family::Float(F::SetAtLeast) => Opcode::Sge,
+        Family::Float(F::SelectBySign) => Opcode::Cmp,
+        Family::Device(D::DdxCoarse) => Opcode::Dsx,
+        Family::Device(D::DdyCoarse) => Opcode::Dsy,
+        // The selector has patterns for these, or reads them as part of an operand or a condition.
+        Family::Float(F::FNeg | F::Saturate | F::FAdd | F::Dot | F::Sin | F::Cos) => return None,
+        Family::Float(F::FEq | F::FNe | F::FLt | F::FGe) => return None,
+        // Legalising leaves none of these.
+        Family::Float(F::FDiv | F::Sqrt | F::Floor | F::Ceil | F::Round | F::Trunc) => return None,
+        Family::Name(_) | Family::Move(_) | Family::Integer(_) | Family::Convert(_) | Family::Device(_) => return None,
+        Family::Load(_) | Family::Fetch(_) | Family::Query(_) | Family::Write(_) | Family::Control(_) => return None,
+    })
+}

@@ -18,6 +18,7 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use corpus::Case;
+use delivery::cross::{X64, X86};
 use delivery::{bench, clients, cross, release, windows};
 use report::{Result, require};
 
@@ -33,7 +34,8 @@ const CHORES: &[Chore] = &[
     ("check-library", "call the C library as its users do", clients::library),
     ("check-cmake", "build a project with the CMake module, with Make and Ninja", clients::cmake),
     ("check-build-script", "run the build.rs example", clients::build_script),
-    ("check-wine", "draw under Wine with a debug build of the 64-bit DLL", windows::check_debug_library),
+    ("check-wine", "draw under Wine with a debug build of the 64-bit DLL", || windows::check_debug_library(&X64)),
+    ("check-wine32", "the same with the 32-bit DLL", || windows::check_debug_library(&X86)),
     ("check-windows", "the same with what `windows` built, run hlslc.exe, and check exports", windows::check_release),
     ("check-wasm", "build the hlslc crate for wasm32", cross::wasm),
     ("check-dist", "use the release archive outside the checkout", release::check_dist),

@@ -13,7 +13,6 @@ use crate::shell::{files, root};
 /// The recursion of expressions, statements and calls: a crate's folder, and the modules that may form a ring in it.
 const RECURSIONS: &[(&str, &[&str])] = &[
     ("crates/checks/oracle", &["generate::expression", "generate::place"]),
-    ("crates/middle/ir", &["build::builder", "build::simplify", "build::float", "build::integer", "build::logic"]),
     ("crates/middle/lower", &["walk::"]),
     (
         "crates/front/syntax",

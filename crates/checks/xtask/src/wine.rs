@@ -15,6 +15,10 @@ const UNATTENDED: &str = "mscoree,mshtml,winedbg.exe=";
 const OUR_COMPILER: &str = "d3dcompiler_47=n";
 const MOST_SECONDS: &str = "300";
 
+pub fn runs_32_bits() -> bool {
+    Path::new("/usr/lib/i386-linux-gnu/wine").exists()
+}
+
 /// Compiles a program of `tests/clients` to `NAME.exe` in a folder.
 pub fn build_client(compiler: &str, name: &str, folder: &Path) -> Result {
     let libraries = ["-static", "-pthread", "-ld3dcompiler_47", "-ld3d11", "-ld3d10", "-ld3d9", "-ld3dx9_43"];
@@ -37,7 +41,9 @@ impl Wine {
         BufReader::new(wine.x_server.stdout.as_mut().expect("it is piped")).read_line(&mut display)?;
         let sh = &wine.sh;
         sh.set_var("DISPLAY", display.trim_end());
-        sh.set_var("WINEPREFIX", sh.create_dir(target().join("wine"))?);
+        // With its 32-bit half, Wine cannot use a prefix that was made without it.
+        let prefix = if runs_32_bits() { "wine-32-64" } else { "wine" };
+        sh.set_var("WINEPREFIX", sh.create_dir(target().join(prefix))?);
         sh.set_var("WINEDEBUG", "-all");
         sh.set_var("WINEDLLOVERRIDES", UNATTENDED);
         // What these start lives on, and would hold a pipe open.

@@ -55,9 +55,11 @@ fn compress(state: &mut [u32; 4], block: &[u8; BLOCK]) {
 
 #[inline(always)]
 fn round(state: &mut [u32; 4], round: usize, word: impl Fn(usize) -> u32, mix: impl Fn(u32, u32, u32) -> u32) {
+    // A known constant would be added last, where each step has to wait for it.
+    let sines = std::hint::black_box(&SINES);
     for step in 0..16 {
         let [a, b, c, d] = *state;
-        let sum = a.wrapping_add(word(step)).wrapping_add(SINES[16 * round + step]).wrapping_add(mix(b, c, d));
+        let sum = a.wrapping_add(word(step)).wrapping_add(sines[16 * round + step]).wrapping_add(mix(b, c, d));
         *state = [d, b.wrapping_add(sum.rotate_left(ROTATIONS[round][step % 4])), b, c];
     }
 }

@@ -8,8 +8,9 @@ use hlslc_base::{Location, SourceMap};
 use hlslc_bytecode::CompileFlags;
 use hlslc_bytecode::d3d9::ConstantTable;
 use hlslc_d3d9::{STEPS, Unit};
+use hlslc_diagnostics::message::d3d9::counts_slots;
 use hlslc_diagnostics::message::notes;
-use hlslc_diagnostics::{Code, Diagnostic, Reported};
+use hlslc_diagnostics::{Diagnostic, Reported};
 use hlslc_interface::Placement;
 use hlslc_target::{Capabilities, Target};
 
@@ -50,9 +51,8 @@ pub fn fit(
 
 /// Tells a shader that has too many instructions where most of them come from. A group becomes about one for each opcode.
 fn with_busiest_lines(mut error: Diagnostic, code: &Optimised, sources: &SourceMap) -> Diagnostic {
-    const TOO_MANY_SLOTS: [Code; 3] = [Code(5607), Code(5608), Code(5609)];
     const MOST_SHOWN: usize = 5;
-    if !TOO_MANY_SLOTS.contains(&error.code) {
+    if !counts_slots(&error) {
         return error;
     }
     let (function, mut seen, mut lines) = (&code.module.bodies[0].function, HashSet::new(), BTreeMap::new());

@@ -1,6 +1,7 @@
 //! The errors that show only once dead code is gone. Some go away if a loop is unrolled, and then that is asked for.
 
 use hlslc_base::source::Location;
+use hlslc_diagnostics::message::sema::offset_out_of_range;
 use hlslc_diagnostics::message::{notes, opt as message};
 use hlslc_diagnostics::{Diagnostic, Severity};
 use hlslc_ir::{Barrier, Contents, Function, Hint, LoopSite, Marks, Op, Type, Value};
@@ -182,7 +183,7 @@ impl Checker<'_> {
                 }
                 None => return self.not_literal(message::offset_not_literal, value, offset),
                 Some(-8..=7) => {}
-                Some(_) => return self.error(message::offset_out_of_range, value),
+                Some(_) => return self.error(offset_out_of_range, value),
             }
         }
     }

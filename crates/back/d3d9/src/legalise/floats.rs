@@ -2,7 +2,8 @@
 
 use hlslc_diagnostics::message::d3d9 as message;
 use hlslc_ir::{
-    Access, ConvertOp as C, Family, Function, Hint, Instruction, Marks, MoveOp as M, Op, Range, Rules, Type, Value,
+    Access, ConvertOp as C, DeviceOp as D, Family, Function, Hint, Instruction, LoadOp as L, Marks, MoveOp as M,
+    NameOp as N, Op, Range, Rules, Type, Value, WriteOp as W,
 };
 use hlslc_opt::{Counted, Finding, Rebuilder, Rewrite, Subject, Trips, bool_register, bool_uniform, unrollable};
 use hlslc_target::{Capabilities, FlowControl, Profile};
@@ -297,27 +298,32 @@ impl Legalise<'_> {
     /// What moves a value without computing it, and derivatives.
     fn transfer(&self, rebuilder: &mut Rebuilder<'_>, value: Value) -> Option<Value> {
         let (old, zero) = (rebuilder.old, rebuilder.builder.zero());
-        let (instruction, operand) = (old[value], |index| old.operand(value, index));
+        let (instruction, ty, operand) = (old[value], old[value].ty, |index| old.operand(value, index));
         let as_float = instruction.with_type(Type::Float).with_marks(Marks::empty());
-        let (instruction, operands): (_, &[Value]) = match (instruction.op, instruction.ty) {
-            (Op::Constant, ty) => return Some(rebuilder.builder.float(number(ty, instruction.bits()))),
-            (Op::LargeInteger, _) => return Some(rebuilder.builder.float(instruction.bits() as f32)),
-            (Op::Undefined, Type::Object) => (instruction, &[]),
-            (Op::Undefined, _) => return Some(rebuilder.builder.undefined(Type::Float)),
-            (Op::Object, _) => (instruction, &[rebuilder.builder.int(old.constant(operand(0))?)]),
-            (Op::Input, _) => (as_float, &[zero, zero]),
-            (Op::Output, _) => (instruction, &[zero, rebuilder.get(operand(1))]),
-            (Op::Uniform, _) => (as_float, &[rebuilder.get(operand(0)), self.row(rebuilder, operand(1))]),
-            (Op::Extract, _) if instruction.component() < Access::STATUS => (as_float, &[rebuilder.get(operand(0))]),
-            (Op::LoadTable, ty) => {
+        let (instruction, operands): (_, &[Value]) = match instruction.op.family() {
+            Family::Name(N::Constant) => return Some(rebuilder.builder.float(number(ty, instruction.bits()))),
+            Family::Name(N::LargeInteger) => return Some(rebuilder.builder.float(instruction.bits() as f32)),
+            Family::Name(N::Undefined) if ty == Type::Object => (instruction, &[]),
+            Family::Name(N::Undefined) => return Some(rebuilder.builder.undefined(Type::Float)),
+            Family::Name(N::Object) => (instruction, &[rebuilder.builder.int(old.constant(operand(0))?)]),
+            Family::Name(N::Extract) if instruction.component() < Access::STATUS => {
+                (as_float, &[rebuilder.get(operand(0))])
+            }
+            Family::Load(L::Input) => (as_float, &[zero, zero]),
+            Family::Load(L::Uniform) => (as_float, &[rebuilder.get(operand(0)), self.row(rebuilder, operand(1))]),
+            Family::Load(L::LoadTable) => {
                 convert_column(rebuilder, instruction, ty)?;
                 (as_float, &[self.row(rebuilder, operand(0))])
             }
-            (Op::Discard, _) => (instruction, &[self.kill(rebuilder, operand(0), KILL_DEPTH)]),
-            (Op::DdxCoarse | Op::DdyCoarse, _) if self.capabilities.has_derivatives => {
+            Family::Write(W::Output) => (instruction, &[zero, rebuilder.get(operand(1))]),
+            Family::Write(W::Discard) => (instruction, &[self.kill(rebuilder, operand(0), KILL_DEPTH)]),
+            Family::Device(D::DdxCoarse | D::DdyCoarse) if self.capabilities.has_derivatives => {
                 (instruction, &[rebuilder.get(operand(0))])
             }
-            _ => return None,
+            Family::Name(N::Shared | N::Extract) => return None,
+            Family::Load(_) | Family::Write(_) | Family::Device(_) => return None,
+            Family::Move(_) | Family::Integer(_) | Family::Float(_) | Family::Convert(_) => return None,
+            Family::Fetch(_) | Family::Query(_) | Family::Control(_) => return None,
         };
         Some(rebuilder.builder.emit(instruction, operands))
     }

@@ -6,7 +6,7 @@ use hlslc_ir::{Builder, Op, Value};
 
 use super::registers::{Registers, Vector, subtract};
 use super::texture;
-use crate::machine::OPCODES;
+use crate::machine::opcode_of;
 
 pub(super) fn compare(builder: &mut Builder, comparison: Comparison, a: Value, b: Value) -> Value {
     match comparison {
@@ -119,7 +119,7 @@ fn lanewise(builder: &mut Builder, instruction: &Instruction, [a, b, c]: [Value;
             builder.select(holds, b, c)
         }
         opcode => {
-            let (op, _) = OPCODES.into_iter().find(|row| row.1 == opcode)?;
+            let &op = Op::ALL.iter().find(|&&op| opcode_of(op) == Some(opcode))?;
             builder.apply(op, &[a, b, c][..opcode.info().sources.into()])
         }
     })

@@ -8,7 +8,7 @@ use hlslc_machine::{Argument, Kind, Outcome, Role, ScalarId, Source};
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
-use crate::machine::OPCODES;
+use crate::machine::opcode_of;
 use crate::strategy::Strategy;
 use crate::unit::Unit;
 
@@ -188,9 +188,9 @@ impl Macros {
                 return true;
             }
             _ if power.is_some() => (Opcode::Pow, power.as_slice().as_flattened()),
-            (op, _) => match OPCODES.iter().find(|(each, _)| *each == op) {
-                Some(&(_, opcode)) => (opcode, operands),
-                _ => return false,
+            (op, _) => match opcode_of(op) {
+                Some(opcode) => (opcode, operands),
+                None => return false,
             },
         };
         let is_scalar = opcode.info().reads == Reads::Scalar;

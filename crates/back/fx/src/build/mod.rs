@@ -12,6 +12,7 @@ mod value;
 
 use hlslc_base::source::Location;
 use hlslc_diagnostics::message::effects as message;
+use hlslc_diagnostics::message::sema::redefinition;
 use hlslc_sema::tree::effect::{self as tree, TechniqueKind};
 use hlslc_target::Model;
 use rustc_hash::FxHashSet;
@@ -43,7 +44,7 @@ fn groups(cx: &mut Context<'_>) -> Result<Vec<Group>> {
         let (name, annotations, techniques) =
             (cx.text(Some(group.name)), annotations(cx, &group.annotations)?, techniques(cx, &group.techniques)?);
         if groups.iter().any(|earlier| earlier.name == name) {
-            return cx.fail(message::name_taken(group.location, name));
+            return cx.fail(redefinition(group.location, name));
         }
         groups.push(Group { name, annotations, techniques });
     }
@@ -71,7 +72,7 @@ fn techniques(cx: &mut Context<'_>, all: &[tree::Technique]) -> Result<Vec<Techn
         if !is_wanted {
             continue;
         } else if technique.name.is_some_and(|name| !taken.insert(name)) {
-            return cx.fail(message::name_taken(technique.location, name));
+            return cx.fail(redefinition(technique.location, name));
         }
         let mut pass = |pass: &tree::Pass| {
             Ok(Pass {

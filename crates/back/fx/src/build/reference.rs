@@ -2,6 +2,7 @@
 
 use hlslc_base::source::Location;
 use hlslc_diagnostics::message::effects as message;
+use hlslc_diagnostics::message::lower::out_of_bounds;
 use hlslc_sema::tree::effect as tree;
 
 use super::constants::whole_number;
@@ -23,7 +24,7 @@ pub fn reference(cx: &mut Context<'_>, value: &tree::Value, location: Location) 
         tree::Value::Computed(function) => Index::Expression(expression::preshader(cx, function, NumberType::Uint, 1)?),
         _ => match whole_number(cx, index) {
             Some(index) if index < length => Index::Constant(index),
-            _ => return cx.fail(message::element_out_of_bounds(location)),
+            _ => return cx.fail(out_of_bounds(location)),
         },
     };
     Ok(Some(Source::Element(cx.name_of(array), index)))

@@ -22,12 +22,15 @@ const EXPORTS: [(&str, usize); 29] = [
     ("DebugSetMute", 0),
 ];
 const X86_ARGUMENT_BYTES: usize = 4;
-const X86_WINE: &str = "/usr/lib/i386-linux-gnu/wine";
 
-pub fn check_debug_library() -> Result {
+pub fn check_debug_library(system: &Windows) -> Result {
+    let advice = "Wine lacks its 32-bit half. On Debian: dpkg --add-architecture i386 && apt-get update && \
+                  apt-get install wine32:i386 libgl1:i386 libgl1-mesa-dri:i386 gcc-mingw-w64-i686-win32";
+    require(*system == X64 || wine::runs_32_bits(), advice)?;
     let folder = tempfile::tempdir()?;
-    X64.build(&[], Build::DEBUG, folder.path())?;
-    run_clients(&X64, &Wine::start(folder.path())?, folder.path())
+    system.build(&[], Build::DEBUG, folder.path())?;
+    require_exports(system, &folder.path().join(LIBRARY_NAMES[0]))?;
+    run_clients(system, &Wine::start(folder.path())?, folder.path())
 }
 
 /// Checks what `cross::windows` built.
@@ -39,8 +42,8 @@ pub fn check_release() -> Result {
             require_only_system_imports(&folder.path().join(name))?;
         }
         require_exports(&system, &folder.path().join(LIBRARY_NAMES[0]))?;
-        if system == X86 && !Path::new(X86_WINE).exists() {
-            println!("The 32-bit files have the right exports and imports. They are not run, as Wine lacks that half");
+        if system == X86 && !wine::runs_32_bits() {
+            println!("The 32-bit files have the right exports and imports. `check-wine32` says how to run them");
             continue;
         }
         let wine = Wine::start(folder.path())?;

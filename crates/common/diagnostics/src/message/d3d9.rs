@@ -57,3 +57,8 @@ table! {
     Error 4545 no_textures(profile) "{profile} does not support texture lookups";
     Error 5622 too_many_general_outputs(count, most) "Too many output registers declared ({count}). Beside PSIZE, {most} are available.";
 }
+
+/// Whether it is one of the first three rows, which say that a shader has too many instructions.
+pub fn counts_slots(error: &crate::Diagnostic) -> bool {
+    matches!(error.code.0, 5607..=5609)
+}

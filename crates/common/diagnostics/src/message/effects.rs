@@ -4,7 +4,6 @@ table! {
     Error 3501 no_technique() "the effect has no technique";
     Error 3000 empty_group() "a group needs a technique";
     Error 3000 technique_too_new() "fx_2_0 has no 'technique11'";
-    Error 3003 name_taken(name) "redefinition of '{name}'";
     Error 3532 unsupported_type(profile, ty) "{profile} has no parameters of type '{ty}'";
     Error 3532 object_annotation() "an annotation holds numbers or strings";
     Error 3533 unknown_state(name) "'{name}' is no state that can be set here";
@@ -13,7 +12,6 @@ table! {
     Error 3000 state_call_arguments(name, count) "'{name}' takes {count} arguments";
     Error 3504 state_index(name, index) "'{name}' has no index {index}";
     Error 3534 state_type(name) "the value has the wrong type for '{name}'";
-    Error 3504 element_out_of_bounds() "array index out of bounds";
     Error 3534 variable_expected() "a variable, or an element at a literal index, is expected";
     Error 3534 shader_expected(stages) "a {stages} shader is expected";
     Error 3534 stream_declaration() "a stream's declaration must be a string literal";

@@ -94,5 +94,4 @@ table! {
     Error 4582 integer_sample() "cannot sample from non-floating point texture formats";
     Error 4584 too_many_interface_slots(most) "the shader has more than {most} interface slots";
     Error 4586 too_much_shared_memory(most, profile) "the groupshared memory is over the {most} bytes that {profile} has";
-    Error 4596 partial_texel() "typed UAV stores must write all declared components";
 }

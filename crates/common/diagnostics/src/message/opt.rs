@@ -21,6 +21,5 @@ table! {
     Strict 3696 endless_loop() "infinite loop detected - the loop has no exit";
     FxcError 4000 unset_operand(which) "{which} in a computation";
     Error 4010 division_by_zero() "integer divide by zero";
-    Error 4566 offset_out_of_range() "texture offsets must be between -8 and 7";
     Error 8000 nested_too_deeply(most) "flow control nests deeper than {most} levels";
 }

@@ -22,10 +22,11 @@ const CLASSES: [(&str, RegisterClass); 4] = [
 impl RootSignature {
     /// Also validates it.
     pub fn parse(text: &str, version: Version, at: Location) -> Result<Self> {
-        let mut parser = Parser { rest: text, version, at };
+        let mut parser = Parser { word: "", rest: text, version, at };
+        parser.next();
         let mut signature = Self { version, flags: 0, parameters: Vec::new(), samplers: Vec::new() };
         let mut has_flags = false;
-        while !parser.peek().is_empty() {
+        while !parser.word.is_empty() {
             let name = parser.next();
             parser.expect("(")?;
             if name.eq_ignore_ascii_case("RootFlags") {
@@ -39,7 +40,7 @@ impl RootSignature {
             } else {
                 signature.parameters.push(parser.parameter(name)?);
             }
-            if !parser.peek().is_empty() {
+            if !parser.word.is_empty() {
                 parser.expect(",")?;
             }
         }
@@ -48,6 +49,8 @@ impl RootSignature {
 }
 
 struct Parser<'a> {
+    /// The next word or sign. It is empty at the end.
+    word: &'a str,
     rest: &'a str,
     version: Version,
     at: Location,
@@ -55,6 +58,12 @@ struct Parser<'a> {
 
 fn find<T: Copy>(names: &[(&str, T)], word: &str) -> Option<T> {
     names.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, value)| value)
+}
+
+/// What follows a prefix.
+fn after<'a>(prefix: &str, word: &'a str) -> Option<&'a str> {
+    let (start, rest) = word.split_at_checked(prefix.len())?;
+    if start.eq_ignore_ascii_case(prefix) { Some(rest) } else { None }
 }
 
 impl<'a> Parser<'a> {
@@ -67,26 +76,20 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The next word or sign. It is empty at the end.
-    fn peek(&self) -> &'a str {
+    fn next(&mut self) -> &'a str {
         let rest = self.rest.trim_ascii_start();
         let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'+' | b'-');
-        let length = rest.bytes().take_while(is_part).count();
-        &rest[..length.max(rest.chars().next().map_or(0, char::len_utf8))]
-    }
-
-    fn next(&mut self) -> &'a str {
-        let word = self.peek();
-        self.rest = &self.rest.trim_ascii_start()[word.len()..];
-        word
+        let length = rest.bytes().take_while(is_part).count().max(rest.chars().next().map_or(0, char::len_utf8));
+        self.rest = &rest[length..];
+        std::mem::replace(&mut self.word, &rest[..length])
     }
 
     fn accept(&mut self, sign: &str) -> bool {
-        self.peek() == sign && self.next() == sign
+        self.word == sign && self.next() == sign
     }
 
     fn expect(&mut self, sign: &str) -> Result<()> {
-        if self.accept(sign) { Ok(()) } else { self.expected(None, self.peek(), format_args!("'{sign}'")) }
+        if self.accept(sign) { Ok(()) } else { self.expected(None, self.word, format_args!("'{sign}'")) }
     }
 
     fn one_of(&mut self, names: Names) -> Result<u32> {
@@ -98,7 +101,8 @@ impl<'a> Parser<'a> {
         match form {
             Form::OneOf(Series(prefix, first, ends)) => {
                 let word = self.next();
-                let found = (first..).zip(ends).find(|(_, end)| word.eq_ignore_ascii_case(&[prefix, end].concat()));
+                let rest = after(prefix, word).unwrap_or_default();
+                let found = (first..).zip(ends).find(|(_, end)| rest.eq_ignore_ascii_case(end));
                 self.expected(found.map(|(number, _)| number), word, format_args!("a name such as {prefix}{}", ends[0]))
             }
             Form::Flags(_) if self.accept("0") => Ok(0),
@@ -121,9 +125,8 @@ impl<'a> Parser<'a> {
             }
             Form::Filter => {
                 let word = self.next();
-                let upper = word.to_ascii_uppercase();
                 let filter = names::FILTER_REDUCTIONS.iter().find_map(|(reduction, number)| {
-                    Some(number + find(names::FILTER_MODES, upper.strip_prefix("FILTER_")?.strip_prefix(reduction)?)?)
+                    Some(number + find(names::FILTER_MODES, after(reduction, after("FILTER_", word)?)?)?)
                 });
                 self.expected(filter, word, "a name such as FILTER_ANISOTROPIC")
             }
@@ -144,7 +147,8 @@ impl<'a> Parser<'a> {
                     values[at].replace(self.value(settings[at].1)?)
                 }
                 None => {
-                    let number = word.to_ascii_lowercase().strip_prefix(letter).and_then(|it| it.parse().ok());
+                    let number =
+                        word.strip_prefix([letter, letter.to_ascii_uppercase()]).and_then(|it| it.parse().ok());
                     register.replace(self.expected(number, word, format_args!("a setting or a '{letter}' register"))?)
                 }
             };
@@ -185,7 +189,7 @@ impl<'a> Parser<'a> {
             ("offset", Form::Integer(u32::MAX, &[("DESCRIPTOR_RANGE_OFFSET_APPEND", UNSPECIFIED)]), UNSPECIFIED),
         ];
         let (mut ranges, mut visibility) = (Vec::new(), VISIBILITY.2);
-        while self.peek() != ")" {
+        while self.word != ")" {
             let word = self.next();
             if word.eq_ignore_ascii_case(VISIBILITY.0) {
                 self.expect("=")?;

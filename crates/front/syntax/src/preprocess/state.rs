@@ -101,11 +101,12 @@ impl<'a, 'input> Preprocessor<'a, 'input> {
                 TokenKind::QualifiedName | TokenKind::Hash | TokenKind::UnclosedComment | TokenKind::End => false,
                 _ => true,
             };
-            if !is_ordinary || self.output.len() >= limits::TOKENS {
-                self.lexer = lexer;
-                return token;
-            }
+            // The last one goes through the output too, or each would first be written to where the result goes.
             self.output.push(token);
+            if !is_ordinary || self.output.len() > limits::TOKENS {
+                self.lexer = lexer;
+                return self.output.pop().expect("it has just been pushed");
+            }
         }
     }
 

@@ -11,7 +11,6 @@ use super::measure::Measures;
 use super::memory::{Found, Writes};
 use super::nesting::Nesting;
 use super::numbering::Numbering;
-use super::simplify::{simplify, spread_poison};
 use crate::analysis::Range;
 use crate::evaluate::TRUE;
 use crate::function::{
@@ -41,6 +40,9 @@ pub struct ArrayCell {
     pub column: u8,
 }
 
+/// Gives a value that does what a request would, if it knows a simpler one. It may make requests of its own.
+pub(super) type Rewrite = fn(&mut Builder, Instruction, &[Value]) -> Option<Value>;
+
 /// Dereferences to the function so far.
 ///
 /// After a jump the builder has *diverged* until the next region or `end`: it emits nothing, and requests that
@@ -50,7 +52,8 @@ pub struct Builder {
     numbering: Numbering,
     nesting: Nesting,
     writes: Writes,
-    measures: Measures,
+    pub(super) measures: Measures,
+    rewrite: Rewrite,
     /// Of what is emitted next.
     pub origin: Origin,
     /// The marks of the arithmetic that is emitted next.
@@ -68,19 +71,18 @@ impl Deref for Builder {
 }
 
 impl Builder {
-    /// `capacity` is a guess at the number of instructions.
-    pub fn new(rules: Rules, capacity: usize) -> Self {
-        let mut builder = Self::unstarted(rules, capacity);
+    pub(super) fn rewriting(rewrite: Rewrite, rules: Rules, capacity: usize) -> Self {
+        let mut builder = Self::unstarted(rewrite, rules, capacity);
         builder.int(0);
         builder
     }
 
     /// Gives the builder, and leaves one that has cost nothing and is only good for replacing.
     pub fn take(&mut self) -> Self {
-        std::mem::replace(self, Self::unstarted(self.rules, 0))
+        std::mem::replace(self, Self::unstarted(self.rewrite, self.rules, 0))
     }
 
-    fn unstarted(rules: Rules, capacity: usize) -> Self {
+    fn unstarted(rewrite: Rewrite, rules: Rules, capacity: usize) -> Self {
         let function = Function {
             instructions: IdVec::with_capacity(capacity),
             operands: Pool::with_capacity(2 * capacity),
@@ -94,6 +96,7 @@ impl Builder {
             nesting: Nesting::default(),
             writes: Writes::default(),
             measures: Measures::with_capacity(capacity),
+            rewrite,
             origin: Origin::default(),
             marks: Marks::empty(),
             load_marks: Marks::empty(),
@@ -305,26 +308,11 @@ impl Builder {
     /// Requests any instruction but a [control](Op::is_control) one.
     pub fn emit(&mut self, mut instruction: Instruction, operands: &[Value]) -> Value {
         instruction.marks.remove(Marks::FREE);
-        if self.contents.contains(Contents::POISON)
-            && let Some(value) = spread_poison(self, instruction, operands)
-        {
-            return value;
-        }
-        if self.rules == Rules::Verbatim {
-            return self.emit_verbatim(instruction, operands);
-        }
-        if self.measures.enter(instruction.op, operands) {
-            let simpler = simplify(self, instruction, operands);
-            self.measures.leave();
-            if let Some(value) = simpler {
-                return value;
-            }
-        }
-        self.emit_unsimplified(instruction, operands)
+        (self.rewrite)(self, instruction, operands).unwrap_or_else(|| self.emit_unsimplified(instruction, operands))
     }
 
     #[cold]
-    fn emit_verbatim(&mut self, instruction: Instruction, operands: &[Value]) -> Value {
+    pub(super) fn emit_verbatim(&mut self, instruction: Instruction, operands: &[Value]) -> Value {
         if self.would_be_free(instruction.op, operands) {
             self.append(free(instruction), operands)
         } else if self.is_reachable() {
@@ -374,10 +362,10 @@ impl Builder {
     }
 
     #[inline]
-    fn append(&mut self, mut instruction: Instruction, operands: &[Value]) -> Value {
+    fn append(&mut self, instruction: Instruction, operands: &[Value]) -> Value {
+        let (value, pool) = (self.function.instructions.push(instruction), &mut self.function.operands);
         // With the length known, the commonest copies need no call.
-        let pool = &mut self.function.operands;
-        instruction.operands = match *operands {
+        self.function.instructions[value].operands = match *operands {
             [] => pool.add([]),
             [a] => pool.add([a]),
             [a, b] => pool.add([a, b]),
@@ -385,7 +373,6 @@ impl Builder {
         };
         self.function.origins.push(self.origin);
         self.measures.record(operands);
-        let value = self.function.instructions.push(instruction);
         self.numbering.record(value, instruction.is_free());
         value
     }

@@ -21,19 +21,22 @@ struct Measure {
 #[derive(Clone, Copy)]
 struct Request {
     op: Op,
-    operands: [Option<Value>; MOST_OPERANDS],
+    count: usize,
+    operands: [Value; MOST_OPERANDS],
 }
 
 pub(super) struct Measures {
     /// The longest chain of operands below each value, counting the value.
     depths: IdVec<Value, u32>,
-    /// The requests that are being rewritten, outermost first.
-    active: Vec<Request>,
+    /// The first `nested` are being rewritten, outermost first.
+    active: [Request; MOST_NESTED],
+    nested: usize,
 }
 
 impl Measures {
     pub fn with_capacity(capacity: usize) -> Self {
-        Self { depths: IdVec::with_capacity(capacity), active: Vec::with_capacity(MOST_NESTED) }
+        let none = Request { op: Op::Nop, count: 0, operands: [Value::new(0); MOST_OPERANDS] };
+        Self { depths: IdVec::with_capacity(capacity), active: [none; MOST_NESTED], nested: 0 }
     }
 
     #[inline]
@@ -45,28 +48,35 @@ impl Measures {
     /// Whether a request may be rewritten. If so, [`leave`](Self::leave) follows.
     #[inline]
     pub fn enter(&mut self, op: Op, operands: &[Value]) -> bool {
-        if operands.len() > MOST_OPERANDS || self.active.len() == MOST_NESTED {
+        if operands.len() > MOST_OPERANDS || self.nested == MOST_NESTED {
             return false;
         }
-        let request = Request { op, operands: std::array::from_fn(|index| operands.get(index).copied()) };
-        if let Some(outer) = self.active.last()
-            && self.measure(&request) >= self.measure(outer)
+        if let Some(outer) = self.active[..self.nested].last()
+            && self.measure(op, operands) >= self.measure(outer.op, &outer.operands[..outer.count])
         {
             debug_assert!(false, "a rule for {:?} requests a {op:?} that measures no less", outer.op);
             return false;
         }
-        self.active.push(request);
+        let request = &mut self.active[self.nested];
+        (request.op, request.count) = (op, operands.len());
+        // With the length known, the commonest copies need no call.
+        match *operands {
+            [a] => request.operands[0] = a,
+            [a, b] => (request.operands[0], request.operands[1]) = (a, b),
+            _ => request.operands[..operands.len()].copy_from_slice(operands),
+        }
+        self.nested += 1;
         true
     }
 
     #[inline]
     pub fn leave(&mut self) {
-        self.active.pop();
+        self.nested -= 1;
     }
 
-    fn measure(&self, request: &Request) -> Measure {
-        let mut depths = request.operands.map(|operand| operand.map_or(0, |operand| self.depths[operand]));
-        depths.sort_unstable_by(|a, b| b.cmp(a));
-        Measure { depths, rank: request.op.rank() }
+    fn measure(&self, op: Op, operands: &[Value]) -> Measure {
+        let mut depths = std::array::from_fn(|index| operands.get(index).map_or(0, |&operand| self.depths[operand]));
+        depths[..operands.len()].sort_unstable_by(|a: &u32, b| b.cmp(a));
+        Measure { depths, rank: op.rank() }
     }
 }

@@ -1,4 +1,4 @@
-//! Makes functions. The builder and its rules call one another, as a rule makes its result by further requests;
+//! Makes functions. The builder hands each request to the rules, and a rule makes its result by further requests;
 //! [`measure`] says why that ends.
 
 mod builder;

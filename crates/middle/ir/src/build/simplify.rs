@@ -2,16 +2,37 @@
 
 use smallvec::SmallVec;
 
-use super::builder::Builder;
+use super::builder::{Builder, Rewrite};
 use super::{float_rules, integer_rules, logic_rules};
 use crate::evaluate::evaluate;
-use crate::function::{Contents, Function, Instruction, Marks, Value};
+use crate::function::{Contents, Function, Instruction, Marks, Rules, Value};
 use crate::op::{Family, Op};
 use crate::types::Type;
 
-/// A value that does what the request would, if a rule finds one.
+impl Builder {
+    /// One that applies as many of the rules as `rules` allows. `capacity` is a guess at the number of instructions.
+    pub fn new(rules: Rules, capacity: usize) -> Self {
+        let verbatim: Rewrite = |builder, instruction, operands| Some(builder.emit_verbatim(instruction, operands));
+        Self::rewriting(if rules == Rules::Verbatim { verbatim } else { rewrite }, rules, capacity)
+    }
+}
+
+fn rewrite(builder: &mut Builder, instruction: Instruction, operands: &[Value]) -> Option<Value> {
+    if builder.contents.contains(Contents::POISON)
+        && let Some(value) = spread_poison(builder, instruction, operands)
+    {
+        return Some(value);
+    }
+    if !builder.measures.enter(instruction.op, operands) {
+        return None;
+    }
+    let simpler = simplify(builder, instruction, operands);
+    builder.measures.leave();
+    simpler
+}
+
 #[inline]
-pub(super) fn simplify(builder: &mut Builder, instruction: Instruction, operands: &[Value]) -> Option<Value> {
+fn simplify(builder: &mut Builder, instruction: Instruction, operands: &[Value]) -> Option<Value> {
     let Instruction { op, ty, .. } = instruction;
     if !op.is_arithmetic() {
         return simplify_access(builder, instruction, operands);
@@ -153,7 +174,7 @@ fn may_vary(function: &Function, index: Value, reach: u32) -> bool {
 /// The result of a request, if [poison](Builder::poison) decides it. An effect that needs poison is left out. Only the
 /// builder that made it treats it so: what remains is undefined operands of phis.
 #[cold]
-pub(super) fn spread_poison(builder: &mut Builder, instruction: Instruction, operands: &[Value]) -> Option<Value> {
+fn spread_poison(builder: &mut Builder, instruction: Instruction, operands: &[Value]) -> Option<Value> {
     let poisoned = operands.iter().filter(|&&operand| builder.is_poison(operand)).count();
     match instruction.op {
         _ if poisoned == 0 => None,

@@ -89,7 +89,7 @@ fn store_texel(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, value
     let mut in_order = match texel.object.element {
         whole if code.types.components(whole) as usize == values.len() => Values::from_slice(values),
         whole if !code.target.needs_whole_writes => read(store, code, &Lvalue::new(lvalue.root, whole))?,
-        _ => return fail(message::partial_texel(code.location())),
+        _ => return fail(hlslc_diagnostics::message::sema::partial_typed_store(code.location())),
     };
     (0..).zip(values).for_each(|(component, &value)| in_order[lvalue.component(component) as usize] = value);
     let data: Values = in_order.into_iter().flat_map(|value| exported(code, value)).collect();

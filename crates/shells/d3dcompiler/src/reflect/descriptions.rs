@@ -41,15 +41,11 @@ const LAST_COUNTS: [Statistic; 8] = [
     Statistic::Domain, Statistic::Barriers, Statistic::Atomics, Statistic::Stores,
 ];
 
-/// By their `D3D11_SHADER_VERSION_TYPE`.
-const STAGES: [Stage; 6] = [Stage::Pixel, Stage::Vertex, Stage::Geometry, Stage::Hull, Stage::Domain, Stage::Compute];
-
 pub fn shader(shader: &Shader, reflection: &dxbc::Reflection, storage: &mut Storage) -> ShaderDescription {
     let (profile, statistics) = (shader.program.profile, shader.statistics.clone().unwrap_or_default());
-    let stage = STAGES.iter().position(|&stage| stage == profile.stage).unwrap_or(0) as u32;
     let count = |rows: &Option<Vec<SignatureElement>>| rows.as_ref().map_or(0, Vec::len) as u32;
     ShaderDescription {
-        version: stage << 16 | u32::from(profile.model.major) << 4 | u32::from(profile.model.minor),
+        version: dxbc::version_token(profile),
         creator: if shader.reflection.is_some() { storage.text(&reflection.creator) } else { Text::NULL },
         flags: reflection.flags,
         buffers: reflection.buffers.len() as u32,
