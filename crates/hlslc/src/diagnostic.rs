@@ -53,6 +53,21 @@ pub enum Severity {
     Note,
 }
 
+/// How a [`Diagnostic`] prints.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MessageFormat {
+    /// `file(line,column): error X3004: text`
+    #[default]
+    Fxc,
+    /// `file:line:column: error: text`, as DXC's do.
+    Clang,
+    /// `file(line,column): error: text`
+    Msvc,
+    /// `file +line:column: error: text`
+    Vi,
+}
+
 /// More about a [`Diagnostic`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -51,7 +51,7 @@ mod template;
 #[cfg(feature = "spirv")]
 mod translation;
 
-pub use diagnostic::{Diagnostic, Error, Note, Place, Severity};
+pub use diagnostic::{Diagnostic, Error, MessageFormat, Note, Place, Severity};
 use hlslc_base::source::Location;
 use hlslc_bytecode::{ReadError, Style};
 use hlslc_diagnostics::message::api as message;
@@ -60,7 +60,7 @@ pub use hlslc_syntax::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile
 pub use hlslc_target::LanguageVersion;
 use hlslc_target::vulkan;
 pub use hlslc_target::vulkan::{
-    BindingShift, BufferLayout, RegisterBinding, RegisterType, SpirvOptions, VulkanVersion,
+    BindingShift, BufferLayout, Denormals, RegisterBinding, RegisterType, SpirvOptions, VulkanVersion,
 };
 pub use include::FileIncludes;
 pub use options::{

@@ -6,6 +6,8 @@ use std::str::FromStr;
 use hlslc_target::LanguageVersion;
 use hlslc_target::vulkan::SpirvOptions;
 
+use crate::diagnostic::MessageFormat;
+
 /// A target, such as `ps_5_0`. Make one with [`str::parse`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Profile(pub(crate) hlslc_target::Profile);
@@ -14,6 +16,13 @@ impl Profile {
     /// Every profile that fxc or DXC has.
     pub fn all() -> impl Iterator<Item = Self> {
         hlslc_target::Profile::all().map(Self)
+    }
+}
+
+#[doc(hidden)]
+impl From<hlslc_target::Profile> for Profile {
+    fn from(profile: hlslc_target::Profile) -> Self {
+        Self(profile)
     }
 }
 
@@ -60,12 +69,20 @@ pub struct Options {
     pub language_version: LanguageVersion,
     /// `-enable-16bit-types`, from Shader Model 6.2: `half` and the types of minimum precision have 16 bits.
     pub native_16_bit_types: bool,
+    /// `-flegacy-macro-expansion`, for Shader Model 6: the operands of `##` are expanded first, as with fxc.
+    pub legacy_macro_expansion: bool,
     /// `/Gis`: make no change to float arithmetic that could change a result.
     pub ieee_strict: bool,
     /// `/Gpp`: compute in partial precision where Direct3D 9 has it.
     pub partial_precision: bool,
     /// `/WX`
     pub warnings_are_errors: bool,
+    /// DXC's `-W` flags without the `-W`, in order: `no-conversion`, `error=conversion`, `no-error=conversion`, `error`.
+    pub warning_flags: Vec<String>,
+    /// `-no-warnings`: give none, not even as errors.
+    pub no_warnings: bool,
+    /// `-fdiagnostics-format`. By default it is fxc's up to Shader Model 5.1, and clang's from there on.
+    pub message_format: Option<MessageFormat>,
     /// `/Zi`
     pub debug_information: bool,
     /// `/Vd`
@@ -112,9 +129,13 @@ impl Options {
             dialect: Dialect::Standard,
             language_version: LanguageVersion::default(),
             native_16_bit_types: false,
+            legacy_macro_expansion: false,
             ieee_strict: false,
             partial_precision: false,
             warnings_are_errors: false,
+            warning_flags: Vec::new(),
+            no_warnings: false,
+            message_format: None,
             debug_information: false,
             skip_validation: false,
             no_preshaders: false,

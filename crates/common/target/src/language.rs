@@ -15,6 +15,8 @@ pub enum LanguageVersion {
     /// It adds templates, operator overloading and bit fields, and `&&`, `||` and `?:` short-circuit.
     #[default]
     V2021,
+    /// The next edition, as far as DXC has it: literals have the types that they have in C.
+    V202x,
 }
 
 /// The options that change the language.

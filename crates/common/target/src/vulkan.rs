@@ -18,6 +18,16 @@ pub struct SpirvOptions {
     pub register_bindings: Vec<RegisterBinding>,
     /// `-fvk-bind-globals`: the binding and the set of `$Globals`.
     pub globals_binding: Option<(u32, u32)>,
+    /// `-fvk-bind-resource-heap`: the binding and the set of `ResourceDescriptorHeap`.
+    pub resource_heap_binding: Option<(u32, u32)>,
+    /// `-fvk-bind-sampler-heap`: the binding and the set of `SamplerDescriptorHeap`.
+    pub sampler_heap_binding: Option<(u32, u32)>,
+    /// `-fvk-bind-counter-heap`: the binding and the set of the counters of `ResourceDescriptorHeap`.
+    pub counter_heap_binding: Option<(u32, u32)>,
+    /// `-auto-binding-space`: the set of the resources that name no space and no set.
+    pub default_set: u32,
+    /// `-fspv-flatten-resource-arrays`: each element of an array of resources takes a binding of its own.
+    pub flatten_resource_arrays: bool,
     /// `-fvk-stage-io-order=alpha`: inputs and outputs take locations by semantic, and not in order of declaration.
     pub alphabetical_locations: bool,
     /// `-fvk-invert-y`: negate the `y` of `SV_Position` outputs.
@@ -41,6 +51,25 @@ pub struct SpirvOptions {
     pub preserve_bindings: bool,
     /// `-fspv-preserve-interface`: declare the inputs that the code does not use.
     pub preserve_interface: bool,
+    /// `-fspv-enable-maximal-reconvergence`: ask that the lanes of a wave meet again as early as they can.
+    pub maximal_reconvergence: bool,
+    /// `-fspv-use-legacy-buffer-matrix-order`: `Load<T>` and `Store<T>` take matrices by rows, and not by columns.
+    pub legacy_buffer_matrix_order: bool,
+    /// `-denorm`
+    pub denormals: Denormals,
+}
+
+/// What arithmetic makes of 32-bit floats that are too small to be normal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Denormals {
+    /// The device decides.
+    #[default]
+    Any,
+    /// They keep their values.
+    Preserve,
+    /// They count as zero.
+    FlushToZero,
 }
 
 impl SpirvOptions {

@@ -1,16 +1,34 @@
-//! fxc's command-line syntax.
+//! Chooses the command line, and reads fxc's.
 
 use std::path::Path;
 
-use crate::command::{Action, Command, suggestion};
-use crate::flags::{FLAGS, Flag, Meaning, binding_shift, register_binding};
-use crate::input;
+use hlslc_dxc::{Refusal, shared, suggestion};
 
-pub fn parse(words: Vec<String>) -> Result<Command, String> {
-    let action = if words.is_empty() { Action::Help } else { Action::Compile };
-    let mut command = Command { action, ..Command::default() };
-    let mut words = with_response_files(words, &mut command.response_files)?.into_iter();
+use crate::command::{Action, Command, Syntax};
+use crate::flags::{FLAGS, Flag, Meaning};
+use crate::{dxc, input};
+
+/// A profile of Shader Model 6 makes the words DXC's, whatever `syntax` is.
+pub fn parse(words: Vec<String>, syntax: Syntax) -> Result<Command, Refusal> {
+    let (is_empty, mut response_files) = (words.is_empty(), Vec::new());
+    let words = with_response_files(words, &mut response_files)?;
+    let mut command = match syntax {
+        _ if is_empty => Command { action: Action::Help, ..Command::new(syntax) },
+        Syntax::Fxc if !hlslc_dxc::names_model_6(&words) => parse_fxc(words)?,
+        _ => dxc::parse(words)?,
+    };
+    for path in command.inputs.iter_mut().chain(&mut command.include_folders) {
+        *path = input::native_path(std::mem::take(path));
+    }
+    Ok(Command { response_files, ..command })
+}
+
+fn parse_fxc(words: Vec<String>) -> Result<Command, Refusal> {
+    let (mut command, mut words) = (Command::new(Syntax::Fxc), words.into_iter());
     while let Some(word) = words.next() {
+        if shared::read_as_fxc(&word, &mut words, &mut command.options)? {
+            continue;
+        }
         let Some(((name, _, meaning), attached)) = recognise(&word)? else {
             command.inputs.push(word);
             continue;
@@ -18,38 +36,21 @@ pub fn parse(words: Vec<String>) -> Result<Command, String> {
         if word.starts_with('/') && attached.find('/').is_some_and(|at| at > 0) {
             command.lost_path = Some(word.clone());
         }
-        let needs = |what: &str| format!("{name} needs {what}");
         let mut value = |placeholder| match attached {
-            "" => words.next().ok_or_else(|| needs(&format!("a {placeholder} after it"))),
+            "" => words.next().ok_or_else(|| format!("{name} needs a {placeholder} after it")),
             _ => Ok(attached.into()),
         };
         match *meaning {
             Meaning::Switch(set) => set(&mut command),
-            Meaning::Sets(set) => command.settings.push(set),
+            Meaning::Sets(set) => set(&mut command.options),
             Meaning::Text(placeholder, field) => *field(&mut command) = Some(value(placeholder)?),
             Meaning::List(placeholder, field) => field(&mut command).push(value(placeholder)?),
             Meaning::Value(placeholder, set) => set(&mut command, value(placeholder)?)?,
-            Meaning::Shift(registers) => {
-                let shift = binding_shift(registers, [words.next(), words.next()]);
-                command.spirv.shifts.push(shift.ok_or_else(|| needs("a number, then a space or 'all'"))?);
-            }
-            Meaning::BindGlobals => {
-                let [binding, set] = [words.next(), words.next()].map(|word| word?.parse().ok());
-                command.spirv.globals_binding = Some(binding.zip(set).ok_or_else(|| needs("a binding and a set"))?);
-            }
-            Meaning::BindRegister => {
-                let binding = register_binding(std::array::from_fn(|_| words.next()));
-                let binding = binding.ok_or_else(|| needs("a register such as t1, its space, a binding and a set"))?;
-                command.spirv.register_bindings.push(binding);
-            }
             Meaning::Hint => {}
-            Meaning::Missing => return Err(format!("fxc's option {name} is not supported")),
+            Meaning::Missing => return Err(format!("fxc's option {name} is not supported").into()),
         }
     }
     command.parts.take_file(&mut command.inputs);
-    for path in command.inputs.iter_mut().chain(&mut command.include_folders) {
-        *path = input::native_path(std::mem::take(path));
-    }
     Ok(command)
 }
 
@@ -69,12 +70,12 @@ fn recognise(word: &str) -> Result<Option<(&'static Flag, &str)>, String> {
     let joinable = FLAGS.iter().filter(|(.., meaning)| takes_value(meaning) || matches!(meaning, Meaning::Missing));
     let joined = joinable.filter_map(|flag @ (name, ..)| Some((flag, body.strip_prefix(&name[1..])?)));
     match joined.min_by_key(|(_, value)| value.len()) {
-        Some((flag @ (name, ..), value)) => {
-            let joint = if name.starts_with("--") || name.starts_with("-fspv") { '=' } else { ':' };
-            Ok(Some((flag, value.strip_prefix(joint).unwrap_or(value))))
-        }
+        Some((flag, value)) => Ok(Some((flag, value.strip_prefix(':').unwrap_or(value)))),
         None if may_be_path && body.contains(['/', '.']) => Ok(None),
-        None => Err(format!("unknown option '{word}'{}", suggestion(word, FLAGS.iter().map(|flag| flag.0.into())))),
+        None => {
+            let names = FLAGS.iter().map(|flag| flag.0.into()).chain(shared::names());
+            Err(format!("unknown option '{word}'{}", suggestion(word, names)))
+        }
     }
 }
 
@@ -119,7 +120,7 @@ mod tests {
     use super::*;
 
     fn check(line: &str) -> Result<Command, String> {
-        parse(split(line))
+        parse(split(line), Syntax::Fxc).map_err(|refusal| refusal.to_string().replacen("error: ", "", 1))
     }
 
     #[test]
@@ -134,7 +135,7 @@ mod tests {
 
     #[test]
     fn long_options_take_an_equals_sign() {
-        assert_eq!(check("--skip-pass a --skip-pass=b").unwrap().skip_passes, ["a", "b"]);
+        assert_eq!(check("--skip-pass a --skip-pass=b").unwrap().options.skip_passes, ["a", "b"]);
     }
 
     #[test]
@@ -146,7 +147,6 @@ mod tests {
     fn mistakes_are_explained() {
         assert_eq!(check("/nolog").unwrap_err(), "unknown option '/nolog'; did you mean '/nologo'?");
         assert_eq!(check("/Tps_50").unwrap_err(), "unrecognized compiler target 'ps_50'; did you mean 'ps_5_0'?");
-        assert!(check("/Tps_6_0").unwrap_err().ends_with("shader model 6 needs DXC"));
         assert_eq!(check("/Fo").unwrap_err(), "/Fo needs a file after it");
         assert_eq!(check("/compress").unwrap_err(), "fxc's option /compress is not supported");
     }

@@ -1,39 +1,46 @@
-//! What an fxc command line asks for.
+//! What a command line asks for.
 
-use hlslc::{DumpIr, Options, Profile, Source, SpirvOptions, Target, Template};
+use hlslc::{DumpIr, Options, Source, Target, Template};
 use hlslc_bytecode::Style;
+use hlslc_dxc::{macro_parts, suggestion};
+use hlslc_target::{Model, Profile, Stage};
 
 use crate::depfile::Depfile;
 use crate::input;
 use crate::parts::Parts;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
-    #[default]
     Compile,
     /// `/dumpbin`
     Load,
+    /// `-M`
+    ListIncludes,
     Help,
     Version,
 }
 
+/// Whose command line it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    Fxc,
+    Dxc,
+}
+
 /// All that a command line asks for.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Command {
+    pub syntax: Syntax,
     pub action: Action,
     pub inputs: Vec<String>,
     /// The last option that looks like a Unix path, as `/Data/a.hlsl` does, but names no file.
     pub lost_path: Option<String>,
-    pub profile: Option<Profile>,
-    pub entry_point: Option<String>,
-    /// Changes to the default options, in order.
-    pub settings: Vec<fn(&mut Options)>,
-    pub skip_passes: Vec<String>,
+    pub has_profile: bool,
+    /// All but the template, which is still in its file.
+    pub options: Options,
     pub template: Option<String>,
     pub merges_views: bool,
     pub matches_views: bool,
-    pub wants_spirv: bool,
-    pub spirv: SpirvOptions,
     pub defines: Vec<String>,
     pub include_folders: Vec<String>,
     pub shows_includes: bool,
@@ -52,13 +59,50 @@ pub struct Command {
 }
 
 impl Command {
+    /// One that has no words yet.
+    pub fn new(syntax: Syntax) -> Self {
+        Self {
+            syntax,
+            action: Action::Compile,
+            inputs: Vec::new(),
+            lost_path: None,
+            has_profile: false,
+            options: Options::new(Profile::new(Stage::Pixel, Model::V5_0).into()),
+            template: None,
+            merges_views: false,
+            matches_views: false,
+            defines: Vec::new(),
+            include_folders: Vec::new(),
+            shows_includes: false,
+            object: None,
+            listing: None,
+            hexadecimal_listing: None,
+            style: Style::default(),
+            debug_file: None,
+            parts: Parts::default(),
+            header: None,
+            variable: None,
+            messages: None,
+            preprocessed: None,
+            depfile: Depfile::default(),
+            response_files: Vec::new(),
+        }
+    }
+
     pub fn set_profile(&mut self, name: String) -> Result<(), String> {
-        let advice = || match name.contains("_6_") {
-            true => "; shader model 6 needs DXC".into(),
-            false => suggestion(&name, Profile::all().map(|profile| profile.to_string())),
-        };
-        self.profile = Some(name.parse().map_err(|error| format!("{error}{}", advice()))?);
+        let advice = || suggestion(&name, Profile::all().map(|profile| profile.to_string()));
+        self.options.profile = name.parse().map_err(|error| format!("{error}{}", advice()))?;
+        self.has_profile = true;
         Ok(())
+    }
+
+    pub fn set_entry_point(&mut self, name: String) -> Result<(), String> {
+        self.options.entry_point = name;
+        Ok(())
+    }
+
+    pub fn wants_spirv(&self) -> bool {
+        self.options.target == Target::SpirV
     }
 
     pub fn input(&self) -> Result<&str, String> {
@@ -102,46 +146,31 @@ impl Command {
     pub fn has_result(&self) -> bool {
         [&self.object, &self.header, &self.hexadecimal_listing].into_iter().any(Option::is_some)
             || self.parts.has_result()
-            || self.options().is_ok_and(|options| options.dump_ir != DumpIr::Nothing)
+            || self.options.dump_ir != DumpIr::Nothing
     }
 
-    /// A macro with no `=` is 1.
     pub fn define<'a>(&self, source: Source<'a>) -> Source<'a> {
-        self.defines.iter().fold(source, |source, define| {
-            let (name, text) = define.split_once('=').unwrap_or((define, "1"));
-            source.define(name, text)
-        })
+        self.defines.iter().map(|it| macro_parts(it)).fold(source, |source, (name, text)| source.define(name, text))
     }
 
+    /// The options, with their template.
     pub fn options(&self) -> Result<Options, String> {
-        let mut options = Options::new(self.profile.ok_or("no target: name one with /T, such as /T ps_5_0")?);
-        options.entry_point = self.entry_point.clone().unwrap_or(options.entry_point);
-        options.target = if self.wants_spirv { Target::SpirV } else { Target::Direct3D };
-        options.spirv = self.spirv.clone();
-        options.skip_passes = self.skip_passes.clone();
+        if !self.has_profile {
+            return Err("no target: name one with /T, such as /T ps_5_0".into());
+        }
+        let mut options = self.options.clone();
         options.template = self.template()?;
-        self.settings.iter().for_each(|set| set(&mut options));
         Ok(options)
     }
 
     /// Without a template, the first shader of a chain has nothing to merge.
     fn template(&self) -> Result<Option<Template>, String> {
         let Some(path) = &self.template else { return Ok(None) };
-        if self.wants_spirv || !(self.merges_views || self.matches_views) {
+        if self.wants_spirv() || !(self.merges_views || self.matches_views) {
             return Err("/shtemplate needs /mergeUAVs or /matchUAVs, and does not go with -spirv".into());
         }
         let mut template = Template::new(input::read(path)?);
         (template.preserve_slots, template.require_match) = (true, self.matches_views);
         Ok(Some(template))
-    }
-}
-
-pub fn suggestion(wrong: &str, names: impl Iterator<Item = String>) -> String {
-    const MOST_EDITS: usize = 2;
-    let wrong = wrong.to_lowercase();
-    let edits = |name: &String| strsim::osa_distance(&wrong, &name.to_lowercase());
-    match names.min_by_key(edits) {
-        Some(name) if edits(&name) <= MOST_EDITS => format!("; did you mean '{name}'?"),
-        _ => String::new(),
     }
 }

@@ -1,38 +1,60 @@
-//! Does what an fxc command line asks.
+//! Does what a command line asks.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use hlslc::{Error, FileIncludes, Output, Source};
+use hlslc::{Error, Output, Source};
 use hlslc_bytecode::{Style, d3d9};
 use hlslc_container::Container;
+use rspirv::binary::Disassemble;
 
-use crate::command::{Action, Command};
+use crate::command::{Action, Command, Syntax};
 use crate::destination::{self, Destination};
 use crate::includes::{self, Includes};
 use crate::input::{self, STANDARD_STREAM};
 use crate::output::{self, Outputs};
 use crate::parts::Extraction;
-use crate::{flags, header, report};
+use crate::{dxc, flags, header, report};
 
 pub fn run(command: &Command) -> Result<ExitCode, String> {
     match command.action {
+        Action::Help if command.syntax == Syntax::Dxc => output::print(dxc::help())?,
         Action::Help => output::print(flags::help())?,
         Action::Version => output::print(concat!("hlslc ", env!("CARGO_PKG_VERSION"), "\n"))?,
+        Action::ListIncludes => return list_includes(command, command.input()?),
         Action::Compile | Action::Load => return convert(command, command.input()?),
     }
     Ok(ExitCode::SUCCESS)
 }
 
+fn list_includes(command: &Command, path: &str) -> Result<ExitCode, String> {
+    let (contents, mut includes) = (input::read_file_or_standard_input(path)?, Includes::of(command));
+    let result = hlslc::preprocess(source(command, path, &contents, &mut includes).predefine(&command.options));
+    if conclude(command, result)?.is_none() {
+        return Ok(ExitCode::FAILURE);
+    }
+    let target = command.object.as_deref().unwrap_or(path);
+    output::print(command.depfile.text(Some(target), Some(path), &other_inputs(command, &includes)))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The files that a run has read, but for its input.
+fn other_inputs<'a>(command: &'a Command, includes: &'a Includes) -> Vec<&'a Path> {
+    let mut others: Vec<&Path> = includes.files.opened().iter().map(PathBuf::as_path).collect();
+    others.extend(command.other_inputs().map(Path::new));
+    others.sort_unstable();
+    others.dedup();
+    others
+}
+
 /// Makes the outputs from one input.
 fn convert(command: &Command, path: &str) -> Result<ExitCode, String> {
     let contents = input::read_file_or_standard_input(path)?;
-    let mut includes =
-        Includes { files: FileIncludes::new(&command.include_folders), is_shown: command.shows_includes };
-    let is_compiled = is_bytecode(&contents);
+    let mut includes = Includes::of(command);
+    let is_compiled = is_bytecode(&contents) || is_spirv(&contents);
     let preprocessed = if is_compiled { None } else { command.preprocessed.as_deref() };
     let result = match (command.action, is_compiled) {
-        (_, true) if command.wants_spirv => Some(hlslc::translate(&contents, &command.spirv)),
+        (_, true) if command.wants_spirv() && !is_spirv(&contents) => Some(hlslc::translate(&contents, &command.options.spirv)),
         (Action::Load, true) => None,
         (Action::Load, false) => return Err(format!("'{path}' is not compiled bytecode")),
         (_, true) => return Err(format!("'{path}' is compiled already: read it with /dumpbin")),
@@ -46,10 +68,7 @@ fn convert(command: &Command, path: &str) -> Result<ExitCode, String> {
     if matches!(result, Some(Err(_))) && command.messages.is_some() {
         includes::open_all(&mut includes.files, path, &contents, &command.defines);
     }
-    let mut others: Vec<&Path> = includes.files.opened().iter().map(PathBuf::as_path).collect();
-    others.extend(command.other_inputs().map(Path::new));
-    others.sort_unstable();
-    others.dedup();
+    let others = other_inputs(command, &includes);
     let mut targets = preprocessed.map_or_else(|| command.bytecode_outputs(), |target| vec![target]);
     let first = command.depfile.subject(&targets);
     let depfile = command.depfile.path(first)?;
@@ -77,6 +96,10 @@ pub fn is_bytecode(contents: &[u8]) -> bool {
     // Source too may start with the letters of a container's magic, but it does not go on with control characters.
     let is_container = Container::has_magic(contents) && contents.contains(&1);
     is_container || d3d9::Shader::has_magic(contents) || hlslc_fx::Effect::read(contents).is_some()
+}
+
+fn is_spirv(contents: &[u8]) -> bool {
+    contents.starts_with(&rspirv::spirv::MAGIC_NUMBER.to_le_bytes())
 }
 
 fn source<'a>(command: &Command, path: &'a str, contents: &'a [u8], includes: &'a mut Includes) -> Source<'a> {
@@ -107,30 +130,32 @@ fn conclude(command: &Command, result: Result<Output, Error>) -> Result<Option<V
 /// Each form of the bytecode that was asked for. With none asked for, fxc prints the listing.
 fn forms(command: &Command, bytecode: Vec<u8>) -> Result<Outputs<'_>, String> {
     let mut outputs = Outputs::new();
-    let bytecode = if command.wants_spirv { bytecode } else { command.parts.apply(bytecode, &mut outputs)? };
+    let bytecode = if is_spirv(&bytecode) { bytecode } else { command.parts.apply(bytecode, &mut outputs)? };
     let listing_path = match command.listing.as_deref() {
         None if !command.has_result() => Some(STANDARD_STREAM),
         path => path,
     };
-    let needs_listing = listing_path.is_some() || command.header.is_some() && !command.wants_spirv;
-    let listing = if needs_listing { list(command, &bytecode, &command.style)? } else { String::new() };
+    let needs_listing = listing_path.is_some() || command.header.is_some() && !command.wants_spirv();
+    let listing = if needs_listing { list(&bytecode, &command.style)? } else { String::new() };
     if let Some(path) = &command.header {
         let variable = command.variable.clone();
         let variable = variable.unwrap_or_else(|| header::default_variable(command.options().ok().as_ref()));
-        outputs.push((path, header::text(&listing, &variable, &bytecode).into()));
+        outputs.push((path, header::text(command.syntax, &listing, &variable, &bytecode).into()));
     }
     outputs.extend(listing_path.map(|path| (path, listing.into())));
     if let Some(path) = &command.hexadecimal_listing {
-        outputs.push((path, list(command, &bytecode, &Style { tokens: true, ..command.style.clone() })?.into()));
+        outputs.push((path, list(&bytecode, &Style { tokens: true, ..command.style.clone() })?.into()));
     }
     outputs.extend(command.debug_file().map(|path| (path, "hlslc writes no debug information.\n".into())));
     outputs.extend(command.object.as_deref().map(|path| (path, bytecode)));
     Ok(outputs)
 }
 
-pub fn list(command: &Command, bytecode: &[u8], style: &Style) -> Result<String, String> {
-    if command.wants_spirv {
-        return Err("SPIR-V has no listing: write it with /Fo or /Fh".into());
+pub fn list(bytecode: &[u8], style: &Style) -> Result<String, String> {
+    if is_spirv(bytecode) {
+        let module = rspirv::dr::load_bytes(bytecode).map_err(|error| format!("cannot read the SPIR-V: {error}"))?;
+        return Ok(module.disassemble() + "
+");
     }
     Ok(hlslc_fx::list(bytecode, style).map_err(|error| format!("cannot read the bytecode: {error}"))?.text)
 }

@@ -1,12 +1,9 @@
-//! The table of command-line options, and the help text that is made from it.
+//! The table of fxc's options, and the help text that is made from it.
 
-use hlslc::{
-    BindingShift, BufferLayout, Dialect, DumpIr, FlowControl, LanguageVersion, MatrixPacking, Optimization, Options,
-    RegisterBinding, RegisterType, RootSignatureVersion, VulkanVersion,
-};
+use hlslc::{Dialect, FlowControl, MatrixPacking, Optimization, Options, RootSignatureVersion};
 use hlslc_container::parts::Strip;
 
-use self::Meaning::{BindGlobals, BindRegister, Hint, List, Missing, Sets, Shift, Switch, Text, Value};
+use self::Meaning::{Hint, List, Missing, Sets, Switch, Text, Value};
 use crate::command::{Action, Command};
 use crate::parts::Extraction;
 
@@ -23,12 +20,6 @@ pub enum Meaning {
     List(&'static str, fn(&mut Command) -> &mut Vec<String>),
     /// Makes sense of a value.
     Value(&'static str, fn(&mut Command, String) -> Result<(), String>),
-    /// Takes a shift and a space.
-    Shift(RegisterType),
-    /// Takes the binding and the set of `$Globals`.
-    BindGlobals,
-    /// Takes a register, its space, a binding and a set.
-    BindRegister,
     /// Accepted in silence: no program can tell whether it was obeyed.
     Hint,
     /// One of fxc's that is refused.
@@ -38,7 +29,7 @@ pub enum Meaning {
 #[rustfmt::skip]
 pub const FLAGS: &[Flag] = &[
     ("/T", "the target, such as ps_5_0", Value("profile", Command::set_profile)),
-    ("/E", "the entry point (default: main)", Text("name", |it| &mut it.entry_point)),
+    ("/E", "the entry point (default: main)", Value("name", Command::set_entry_point)),
     ("/D", "define a macro; without =text it is 1", List("name=text", |it| &mut it.defines)),
     ("/I", "look here for included files", List("folder", |it| &mut it.include_folders)),
 
@@ -101,48 +92,6 @@ pub const FLAGS: &[Flag] = &[
     ("/mergeUAVs", "declare the template's UAVs too, in their registers", Switch(|it| it.merges_views = true)),
     ("/matchUAVs", "the same, and refuse any other UAV", Switch(|it| it.matches_views = true)),
 
-    ("-HV", "the language of Shader Model 6: 2016, 2017, 2018 or 2021 (default)", Value("year", set_language_version)),
-    ("-enable-16bit-types", "give half and the types of minimum precision 16 bits",
-        Sets(|it| it.native_16_bit_types = true)),
-
-    ("-spirv", "write SPIR-V, from source or from bytecode", Switch(|it| it.wants_spirv = true)),
-    ("-fspv-target-env", "vulkan1.0 (default) to vulkan1.4", Value("name", set_vulkan_version)),
-    ("-fspv-entrypoint-name", "the name of the SPIR-V entry point", Text("name", |it| &mut it.spirv.entry_point_name)),
-    ("-fspv-extension", "allow only the extensions that are named so; KHR is all of Khronos's",
-        Value("name", allow_extension)),
-    ("-fspv-reflect", "record semantics and HLSL's types in the module", Switch(|it| it.spirv.reflect = true)),
-    ("-fspv-preserve-bindings", "declare unused resources", Switch(|it| it.spirv.preserve_bindings = true)),
-    ("-fspv-preserve-interface", "declare unused inputs", Switch(|it| it.spirv.preserve_interface = true)),
-    ("-fspv-use-unknown-image-format", "let the view decide the format of a storage image",
-        Switch(|it| it.spirv.unknown_image_formats = true)),
-    ("-fvk-b-shift", "add n to the b registers of a space, or of all", Shift(RegisterType::B)),
-    ("-fvk-t-shift", "the same for t registers", Shift(RegisterType::T)),
-    ("-fvk-s-shift", "the same for s registers", Shift(RegisterType::S)),
-    ("-fvk-u-shift", "the same for u registers", Shift(RegisterType::U)),
-    ("-fvk-auto-shift-bindings", "shift resources that name no register too",
-        Switch(|it| it.spirv.auto_shift_bindings = true)),
-    ("-fvk-bind-globals", "put $Globals at this binding of this set", BindGlobals),
-    ("-fvk-bind-register", "put a register such as t1 at a binding", BindRegister),
-    ("-fvk-stage-io-order=alpha", "give inputs and outputs their locations by semantic",
-        Switch(|it| it.spirv.alphabetical_locations = true)),
-    ("-fvk-stage-io-order=decl", "no effect: locations go in order of declaration by default", Hint),
-    ("-fvk-invert-y", "negate the y of SV_Position outputs", Switch(|it| it.spirv.invert_y = true)),
-    ("-fvk-use-gl-layout", "lay buffers out as std140 and std430", Switch(|it| it.spirv.layout = BufferLayout::Gl)),
-    ("-fvk-use-scalar-layout", "lay buffers out as C does", Switch(|it| it.spirv.layout = BufferLayout::Scalar)),
-    ("-fvk-use-dx-layout", "lay buffers out as Direct3D does", Switch(|it| it.spirv.layout = BufferLayout::Direct3D)),
-    ("-fvk-use-dx-position-w", "give a pixel Direct3D's SV_Position.w",
-        Switch(|it| it.spirv.direct3d_position_w = true)),
-    ("-fvk-support-nonzero-base-vertex", "count SV_VertexID from the draw's first vertex",
-        Switch(|it| it.spirv.subtract_base_vertex = true)),
-    ("-fvk-support-nonzero-base-instance", "count SV_InstanceID from the draw's first instance",
-        Switch(|it| it.spirv.subtract_base_instance = true)),
-
-    ("--relaxed", "compile valid code that fxc refuses", Sets(|it| it.relaxed = true)),
-    ("--time-passes", "print the time of each phase", Sets(|it| it.time_passes = true)),
-    ("--dump-ir", "print the optimised IR", Sets(|it| it.dump_ir = DumpIr::Final)),
-    ("--dump-ir=all", "print the IR after every pass", Sets(|it| it.dump_ir = DumpIr::EveryPass)),
-    ("--skip-pass", "leave out an optimisation", List("name", |it| &mut it.skip_passes)),
-
     ("/nologo", "no effect: there is no banner", Hint),
     ("/Cc", "no effect: listings have no colour", Hint),
     ("/LD", "no effect: the old profiles need no other compiler", Hint),
@@ -158,62 +107,18 @@ pub const FLAGS: &[Flag] = &[
 ];
 
 fn force_root_signature_version(command: &mut Command, version: String) -> Result<(), String> {
-    command.settings.push(match version.as_str() {
-        "rootsig_1_0" => |options| options.root_signature_version = Some(RootSignatureVersion::V1_0),
-        "rootsig_1_1" => |options| options.root_signature_version = Some(RootSignatureVersion::V1_1),
+    command.options.root_signature_version = Some(match version.as_str() {
+        "rootsig_1_0" => RootSignatureVersion::V1_0,
+        "rootsig_1_1" => RootSignatureVersion::V1_1,
         _ => return Err(format!("'{version}' is neither rootsig_1_0 nor rootsig_1_1")),
     });
     Ok(())
 }
 
-fn set_language_version(command: &mut Command, year: String) -> Result<(), String> {
-    command.settings.push(match year.as_str() {
-        "2016" => |options| options.language_version = LanguageVersion::V2016,
-        "2017" => |options| options.language_version = LanguageVersion::V2017,
-        "2018" => |options| options.language_version = LanguageVersion::V2018,
-        "2021" => |options| options.language_version = LanguageVersion::V2021,
-        _ => return Err(format!("'{year}' is no version of HLSL: there are 2016, 2017, 2018 and 2021")),
-    });
-    Ok(())
-}
-
-fn set_vulkan_version(command: &mut Command, name: String) -> Result<(), String> {
-    command.spirv.environment = match name.as_str() {
-        "vulkan1.0" => VulkanVersion::V1_0,
-        "vulkan1.1" => VulkanVersion::V1_1,
-        "vulkan1.1spirv1.4" => VulkanVersion::V1_1Spirv1_4,
-        "vulkan1.2" => VulkanVersion::V1_2,
-        "vulkan1.3" | "vulkan1.4" => VulkanVersion::V1_3,
-        _ => return Err(format!("'{name}' is no target environment: hlslc has vulkan1.0 to vulkan1.4")),
-    };
-    Ok(())
-}
-
-fn allow_extension(command: &mut Command, name: String) -> Result<(), String> {
-    if !name.to_ascii_uppercase().starts_with("SPV_") && !name.eq_ignore_ascii_case("KHR") {
-        return Err(format!("'{name}' is no SPIR-V extension: a name starts with SPV_, or is KHR"));
-    }
-    command.spirv.extensions.push(name);
-    Ok(())
-}
-
-/// The four words after `-fvk-bind-register`.
-pub fn register_binding([register, numbers @ ..]: [Option<String>; 4]) -> Option<RegisterBinding> {
-    let ([space, binding, set], register) = (numbers.map(|word| word?.parse().ok()), register?.to_ascii_lowercase());
-    let (letter, number) = register.split_at_checked(1)?;
-    let registers = [RegisterType::B, RegisterType::T, RegisterType::S, RegisterType::U]["btsu".find(letter)?];
-    Some(RegisterBinding::new(registers, number.parse().ok()?, space?, binding?, set?))
-}
-
-/// The two words after `-fvk-b-shift` or its like.
-pub fn binding_shift(registers: RegisterType, [amount, space]: [Option<String>; 2]) -> Option<BindingShift> {
-    let space = if space.as_deref()? == "all" { None } else { Some(space?.parse().ok()?) };
-    Some(BindingShift::new(registers, amount?.parse().ok()?, space))
-}
-
 pub fn help() -> String {
     let mut text = String::from(
-        "hlslc compiles HLSL, and takes fxc's options.\n\n\
+        "hlslc compiles HLSL, and takes fxc's options.\n\
+         With a profile of Shader Model 6 it takes DXC's: see hlslc -T ps_6_0 --help.\n\n\
          Usage: hlslc /T profile [options] file\n       \
                 hlslc build [options] [shaders.toml]\n       \
                 hlslc reflect [--json] file\n       \
@@ -225,12 +130,9 @@ pub fn help() -> String {
     for (name, help, meaning) in FLAGS.iter().filter(|(_, help, _)| !help.is_empty()) {
         let placeholder = match meaning {
             Text(placeholder, _) | List(placeholder, _) | Value(placeholder, _) => placeholder,
-            Shift(_) => "n space",
-            BindGlobals => "binding set",
-            BindRegister => "register space binding set",
             _ => "",
         };
         text += &format!("  {:<27} {help}\n", format!("{name} {placeholder}"));
     }
-    text
+    text + &hlslc_dxc::shared::help()
 }

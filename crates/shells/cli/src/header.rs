@@ -5,13 +5,33 @@ use std::borrow::Cow;
 use hlslc::Options;
 use hlslc_target::Profile;
 
+use crate::command::Syntax;
+
 /// The text of `/Fh`.
-pub fn text(listing: &str, variable: &str, bytecode: &[u8]) -> String {
-    const BYTES_PER_LINE: usize = 6;
-    let line = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:3}")).collect::<Vec<_>>().join(", ");
-    let lines = bytecode.chunks(BYTES_PER_LINE).map(line).collect::<Vec<_>>().join(", \n    ");
-    let listing = listing.trim_end().split(['\n', '\r']).map(harmless).collect::<Vec<_>>().join("\n");
-    format!("#if 0\n{listing}\n#endif\n\nconst BYTE {variable}[] =\n{{\n    {lines}\n}};\n")
+pub fn text(syntax: Syntax, listing: &str, variable: &str, bytecode: &[u8]) -> String {
+    let lines = |count, spell: fn(&u8) -> String| {
+        bytecode.chunks(count).map(|bytes| bytes.iter().map(spell).collect::<Vec<_>>().join(", ")).collect::<Vec<_>>()
+    };
+    let array = match syntax {
+        Syntax::Fxc => format!("BYTE {variable}[] =
+{{
+    {}", lines(6, |it| format!("{it:3}")).join(", 
+    ")),
+        Syntax::Dxc => format!("unsigned char {variable}[] = {{
+  {}", lines(12, |it| format!("{it:#04x}")).join(",
+  ")),
+    };
+    let listing = listing.trim_end().split(['
+', '
+']).map(harmless).collect::<Vec<_>>().join("
+");
+    format!("#if 0
+{listing}
+#endif
+
+const {array}
+}};
+")
 }
 
 /// A line of the listing that cannot end the `#if 0`, open a comment or a raw string, or swallow the next line.
@@ -46,7 +66,7 @@ mod tests {
     #[test]
     fn a_header_has_six_decimal_bytes_a_line() {
         assert_eq!(
-            text("ret\n", "g_x", &[68, 88, 66, 67, 0, 255, 7]),
+            text(Syntax::Fxc, "ret\n", "g_x", &[68, 88, 66, 67, 0, 255, 7]),
             "#if 0\nret\n#endif\n\nconst BYTE g_x[] =\n{\n     68,  88,  66,  67,   0, 255, \n      7\n};\n"
         );
     }
@@ -59,7 +79,7 @@ mod tests {
 
     #[test]
     fn a_listing_cannot_reach_out_of_its_block() {
-        let text = text("a\r#endif\n/* b\n// c\\", "g_x", &[1]);
+        let text = text(Syntax::Fxc, "a\r#endif\n/* b\n// c\\", "g_x", &[1]);
         assert!(text.starts_with("#if 0\na\n// #endif //\n// /* b //\n// // c\\ //\n#endif\n"), "{text}");
     }
 }

@@ -5,12 +5,27 @@ use std::{env, io};
 
 use hlslc::{FileIncludes, IncludeHandler, IncludeRequest, IncludedFile, Source};
 
+use crate::command::{Command, Syntax};
 use crate::{input, output};
 
 /// Reads included files, and for `/Vi` prints them in fxc's words, which builds parse.
 pub struct Includes {
     pub files: FileIncludes,
-    pub is_shown: bool,
+    is_shown: bool,
+}
+
+impl Includes {
+    pub fn of(command: &Command) -> Self {
+        Self { files: files(command), is_shown: command.shows_includes }
+    }
+}
+
+/// The handler that searches as the command line's own compiler does.
+pub fn files(command: &Command) -> FileIncludes {
+    match command.syntax {
+        Syntax::Fxc => FileIncludes::new(&command.include_folders),
+        Syntax::Dxc => FileIncludes::like_dxc(&command.include_folders),
+    }
 }
 
 impl IncludeHandler for Includes {

@@ -1,4 +1,4 @@
-//! The `hlslc` program: fxc's command line, and subcommands of its own.
+//! The `hlslc` program: the command lines of fxc and DXC, and subcommands of its own.
 
 mod arguments;
 mod build;
@@ -7,6 +7,7 @@ mod compile;
 mod depfile;
 mod destination;
 mod diff;
+mod dxc;
 mod flags;
 mod header;
 mod includes;
@@ -17,24 +18,34 @@ mod reflect;
 mod report;
 mod test;
 
+use std::env;
+use std::path::Path;
 use std::process::ExitCode;
 
+use hlslc_dxc::Refusal;
+
+use self::command::Syntax;
+
 fn main() -> ExitCode {
-    run().unwrap_or_else(|message| {
-        report::to_standard_error(&format!("hlslc: error: {message}\n"));
+    run().unwrap_or_else(|refusal| {
+        report::to_standard_error(&format!("hlslc: {refusal}
+"));
         ExitCode::FAILURE
     })
 }
 
 /// An error is a message to show. The reason for any other failure has been shown already.
-fn run() -> Result<ExitCode, String> {
-    let words: Result<Vec<_>, _> = std::env::args_os().skip(1).map(|word| word.into_string()).collect();
+fn run() -> Result<ExitCode, Refusal> {
+    let mut words = env::args_os();
+    let is_dxc = Path::new(&words.next().unwrap_or_default()).file_stem().is_some_and(|it| it.eq_ignore_ascii_case("dxc"));
+    let words: Result<Vec<_>, _> = words.map(|word| word.into_string()).collect();
     let words = words.map_err(|word| format!("the argument '{}' is not Unicode", word.display()))?;
-    match words.first().map(String::as_str) {
+    Ok(match words.first().map(String::as_str) {
+        _ if is_dxc => compile::run(&arguments::parse(words, Syntax::Dxc)?),
         Some("build") => build::run(words),
         Some("reflect") => reflect::run(words),
         Some("diff") => diff::run(words),
         Some("test") => test::run(words),
-        _ => compile::run(&arguments::parse(words)?),
-    }
+        _ => compile::run(&arguments::parse(words, Syntax::Fxc)?),
+    }?)
 }

@@ -11,7 +11,7 @@ use super::record::{self, Entry, Inputs, Record, hash};
 use super::shader::{Job, Product};
 use super::staging;
 use crate::destination::real_path;
-use crate::{compile, header, input, output, reflect};
+use crate::{compile, header, includes, input, output, reflect};
 
 pub enum Outcome {
     UpToDate,
@@ -112,7 +112,7 @@ pub fn compile(job: &Job<'_>) -> Result<(Result<Output, Error>, Inputs), String>
     let (name, command) = (&job.shader.source, &job.shader.command);
     let text = input::read(name)?;
     let inputs = vec![(name.into(), Some(hash(&text)))];
-    let mut includes = Includes { files: FileIncludes::new(&command.include_folders), inputs };
+    let mut includes = Includes { files: includes::files(command), inputs };
     let source = command.define(Source::new(name, &text).includes(&mut includes));
     let source = job.defines.iter().fold(source, |source, &(name, text)| source.define(name, text));
     let result = hlslc::compile(source, &job.shader.options);
@@ -124,13 +124,13 @@ pub fn compile(job: &Job<'_>) -> Result<(Result<Output, Error>, Inputs), String>
 fn make(job: &Job<'_>, product: Product, compiled: &[u8]) -> Result<Vec<u8>, String> {
     let command = &job.shader.command;
     match product {
-        Product::Bytecode if command.wants_spirv => Ok(compiled.to_vec()),
+        Product::Bytecode if command.wants_spirv() => Ok(compiled.to_vec()),
         Product::Bytecode => command.parts.apply(compiled.to_vec(), &mut Vec::new()),
         Product::Header => {
             let bytecode = make(job, Product::Bytecode, compiled)?;
             let listing =
-                if command.wants_spirv { String::new() } else { compile::list(command, &bytecode, &command.style)? };
-            Ok(header::text(&listing, &job.variable(), &bytecode).into())
+                if command.wants_spirv() { String::new() } else { compile::list(&bytecode, &command.style)? };
+            Ok(header::text(command.syntax, &listing, &job.variable(), &bytecode).into())
         }
         Product::Reflection => Ok(reflect::json_text(compiled)?.into()),
     }

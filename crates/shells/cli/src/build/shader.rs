@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use hlslc::Options;
+use hlslc_dxc::Refusal;
 use toml::Value;
 
 use super::record::hash;
 use super::schema::{Wish, Written, WrittenShader};
-use crate::command::{Action, Command};
+use crate::command::{Action, Command, Syntax};
 use crate::{arguments, header, input};
 
 const MOST_PERMUTATIONS: usize = 1 << 24;
@@ -93,7 +94,10 @@ fn command(manifest: &Written, shader: &WrittenShader) -> Result<Command, String
         words.extend(["/D".into(), format!("{name}={}", macro_text(name, value)?)]);
     }
     words.extend(manifest.options.iter().chain(&shader.options).cloned());
-    let command = arguments::parse(words)?;
+    let command = arguments::parse(words, Syntax::Fxc).map_err(|refusal| match refusal {
+ Refusal::Invalid(message) => message,
+ not_built => not_built.to_string(),
+})?;
     if command.action != Action::Compile || command.names_files() {
         return Err("its options may not name files to compile or write, or ask for anything but compiling".into());
     }
@@ -132,7 +136,7 @@ impl Shader {
         let bytecode = shader.output.clone().unwrap_or_else(|| {
             let stem = Path::new(&source).file_stem().unwrap_or_default().display();
             let values: String = names().map(|name| format!(".{name}-{{{name}}}")).collect();
-            format!("{stem}.{}{values}.{}", options.entry_point, if command.wants_spirv { "spv" } else { "cso" })
+            format!("{stem}.{}{values}.{}", options.entry_point, if command.wants_spirv() { "spv" } else { "cso" })
         });
         let header = companion(shader.header.as_ref(), manifest.header, &bytecode, "h");
         let reflection = companion(shader.reflection.as_ref(), manifest.reflection, &bytecode, "json");

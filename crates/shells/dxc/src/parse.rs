@@ -1,0 +1,195 @@
+//! Reads the words of a command line into a request.
+
+use std::path::Path;
+
+use hlslc::{BufferLayout, Options};
+use hlslc_target::{Model, Profile, Stage};
+
+use crate::flag::{self, suggestion};
+use crate::flags::{COMPILER, Draft, PROGRAM};
+use crate::request::{Action, Files, Refusal, Request};
+use crate::{rules, shared};
+
+/// Whose words they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caller {
+    Program,
+    Library,
+}
+
+/// Whether the last `-T` among the words names a profile of Shader Model 6.
+pub fn names_model_6(words: &[String]) -> bool {
+    let profile = |at: usize| {
+        let joined = words[at].strip_prefix(['-', '/'])?.strip_prefix('T')?;
+        let name = if joined.is_empty() { words.get(at + 1)? } else { joined };
+        if name.contains(['/', '.']) { None } else { Some(name) }
+    };
+    (0..words.len()).rev().find_map(profile).is_some_and(|name| name.contains("_6_"))
+}
+
+pub fn parse(words: Vec<String>, caller: Caller) -> Result<Request, Refusal> {
+    let (mut draft, mut given, mut after_p) = (blank(), Vec::new(), None);
+    let mut words = words.into_iter();
+    while let Some(word) = words.next() {
+        let of_program = if caller == Caller::Program { flag::find(PROGRAM, &word) } else { None };
+        let own = of_program.or_else(|| flag::find(COMPILER, &word));
+        // `/Data/a.hlsl` may be a Unix path or a define. Only the disk can tell.
+        let is_path = |joined: &str| word.starts_with('/') && !joined.is_empty() && Path::new(&word).exists();
+        if let Some((flag, joined)) = own.filter(|(_, joined)| !is_path(joined)) {
+            flag::obey(flag, joined, &mut words, &mut draft)?;
+            given.push(flag.0);
+            if flag.0 == "/P" {
+                after_p = Some(draft.request.inputs.len());
+            }
+        } else if let Some((flag, joined)) = flag::find(shared::FLAGS, &word) {
+            flag::obey(flag, joined, &mut words, &mut draft.request.options)?;
+            given.push(flag.0);
+        } else if word.starts_with('-') && word != "-" {
+            let names = COMPILER.iter().chain(PROGRAM).map(|(name, ..)| format!("-{}", &name[1..]));
+            let others = names.chain(shared::names()).filter(|name| *name != word);
+            return Err(format!("unknown option '{word}'{}", suggestion(&word, others)).into());
+        } else if !word.is_empty() {
+            draft.request.inputs.push(word);
+        }
+    }
+    // The older form is `-P output input`.
+    let Request { inputs, files, .. } = &mut draft.request;
+    if let Some(at) = after_p.filter(|&at| at < inputs.len() && inputs.len() > 1 && files.preprocessed.is_none()) {
+        files.preprocessed = Some(inputs.remove(at));
+    }
+    finish(draft, &given)
+}
+
+/// Its profile serves a request that needs none.
+fn blank() -> Draft {
+    let request = Request {
+        action: Action::Compile,
+        inputs: Vec::new(),
+        options: Options::new(Profile::new(Stage::Pixel, Model::V6_0).into()),
+        defines: Vec::new(),
+        include_folders: Vec::new(),
+        shows_includes: false,
+        files: Files::default(),
+    };
+    Draft { request, profile: None, entry_point: None }
+}
+
+fn finish(Draft { mut request, profile, entry_point }: Draft, given: &[&str]) -> Result<Request, Refusal> {
+    let options = &mut request.options;
+    if let Some(name) = entry_point.filter(|name| !name.is_empty()) {
+        options.entry_point = name;
+    }
+    // Whatever their order, DXC prefers Direct3D's layout to OpenGL's, and that to C's.
+    let layouts = [("-fvk-use-dx-layout", BufferLayout::Direct3D), ("-fvk-use-gl-layout", BufferLayout::Gl)];
+    if let Some((_, layout)) = layouts.into_iter().find(|(name, _)| given.contains(name)) {
+        options.spirv.layout = layout;
+    }
+    match (profile, request.action) {
+        (_, Action::Help | Action::Version) => {}
+        (Some(name), _) => {
+            let profile = read_profile(&name)?;
+            options.profile = profile.into();
+            rules::check(given, profile, options)?;
+        }
+        (None, Action::Preprocess | Action::Load) => {}
+        (None, _) => return Err(Refusal::Invalid("no target: name one with -T, such as -T ps_6_0".into())),
+    }
+    Ok(request)
+}
+
+/// DXC lifts the profiles of models 4 and 5 to 6.0.
+fn read_profile(name: &str) -> Result<Profile, Refusal> {
+    match Profile::parse(name) {
+        Some(profile) if profile.is_model_6() || profile.stage == Stage::RootSignature => return Ok(profile),
+        Some(profile) if hlslc_target::vulkan::has_profile(profile) && !profile.is_level9() => {
+            return Ok(Profile::new(profile.stage, Model::V6_0));
+        }
+        _ => {}
+    }
+    let is_of_dxc = match name.split_once("_6_") {
+        Some(("lib", minor)) => matches!(minor.as_bytes(), [b'1'..=b'9' | b'x']),
+        Some(("ms" | "as", minor)) => matches!(minor.as_bytes(), [b'5'..=b'9']),
+        Some((stage, "9")) => Profile::parse(&format!("{stage}_6_0")).is_some(),
+        _ => false,
+    };
+    if is_of_dxc {
+        return Err(Refusal::NotBuilt(format!("the profile {name}")));
+    }
+    let names = Profile::all().filter(|it| it.is_model_6()).map(|it| it.to_string());
+    Err(format!("unrecognized compiler target '{name}'{}", suggestion(name, names)).into())
+}
+
+pub fn help() -> String {
+    [flag::help(COMPILER), flag::help(PROGRAM), shared::help()].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+    use hlslc::{LanguageVersion, Target};
+
+    use super::*;
+
+    fn words(line: &str) -> Vec<String> {
+        line.split(' ').map(String::from).collect()
+    }
+
+    fn check(line: &str) -> Result<Request, Refusal> {
+        parse(words(line), Caller::Program)
+    }
+
+    #[test]
+    fn a_value_follows_directly_or_as_the_next_word() {
+        for line in ["-T cs_6_2 -E go -D A=1 -HV 2018 -spirv /home/a", "/home/a /Tcs_6_2 -Ego /DA=1 /HV 2018 -spirv"] {
+            let Request { inputs, options, defines, .. } = check(line).unwrap();
+            assert_eq!((inputs, defines), (words("/home/a"), words("A=1")));
+            assert_eq!((options.profile.to_string(), options.entry_point), ("cs_6_2".into(), "go".into()));
+            assert_eq!((options.language_version, options.target), (LanguageVersion::V2018, Target::SpirV));
+        }
+    }
+
+    #[test]
+    fn older_profiles_are_lifted() {
+        assert_eq!(check("-T gs_4_1").unwrap().options.profile.to_string(), "gs_6_0");
+    }
+
+    #[test]
+    fn the_last_profile_selects_the_command_line() {
+        assert!(names_model_6(&words("-T ps_5_0 -Tlib_6_3 /Tmp/a.hlsl")));
+        assert!(!names_model_6(&words("-Tps_6_0 /T ps_5_0 -DA_6_0 -T")));
+    }
+
+    #[test]
+    fn the_word_after_p_is_the_output_only_if_another_is_the_input() {
+        let output = |line| check(line).unwrap().files.preprocessed;
+        assert_eq!([output("-P a.i a"), output("a -P a.i"), output("-P a -Fi a.i")], [(); 3].map(|()| Some("a.i".into())));
+        assert_eq!(output("-P a"), None);
+    }
+
+    #[test]
+    fn the_library_lacks_the_options_of_the_program() {
+        assert!(parse(words("-Tps_6_0 -Fh a.h"), Caller::Library).is_err() && check("-Tps_6_0 -Fh a.h").is_ok());
+    }
+
+    #[test]
+    fn refusals_are_explained() {
+        let lines = [
+            "-spriv",
+            "-HV 2019",
+            "-D",
+            "-fvk-b-shift -1 0",
+            "-Zpr -Zpc",
+            "-spirv -Qstrip_reflect",
+            "-Qembed_debug",
+            "-exports a",
+            "-denorm ftz",
+            "-spirv -fvk-t-shift 1 all -fvk-t-shift 2 0",
+            "-T ps_3_0",
+            "-T lib_6_3 -exports a",
+            "-T ms_6_5",
+            "-fcgl",
+        ];
+        let refusal = |line| format!("{}\n", check(&format!("-T ps_6_0 {line}")).unwrap_err());
+        expect![[""]].assert_eq(&lines.map(refusal).concat());
+    }
+}

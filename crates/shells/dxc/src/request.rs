@@ -1,0 +1,78 @@
+//! What a command line of DXC's asks for, or why it is refused.
+
+use std::fmt;
+
+use hlslc::{Options, Source};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Compile,
+    /// `-P`
+    Preprocess,
+    /// `-M`: print the files that the source includes.
+    ListIncludes,
+    /// `-dumpbin`
+    Load,
+    Help,
+    Version,
+}
+
+#[derive(Debug)]
+pub struct Request {
+    pub action: Action,
+    pub inputs: Vec<String>,
+    pub options: Options,
+    /// Each as `name` or `name=text`.
+    pub defines: Vec<String>,
+    pub include_folders: Vec<String>,
+    pub shows_includes: bool,
+    pub files: Files,
+}
+
+/// The names of the outputs.
+#[derive(Debug, Default)]
+pub struct Files {
+    pub object: Option<String>,
+    pub listing: Option<String>,
+    pub header: Option<String>,
+    /// The array in the header.
+    pub variable: Option<String>,
+    pub messages: Option<String>,
+    pub preprocessed: Option<String>,
+    pub wants_depfile: bool,
+    pub depfile: Option<String>,
+}
+
+impl Request {
+    pub fn define<'a>(&self, source: Source<'a>) -> Source<'a> {
+        self.defines.iter().map(|it| macro_parts(it)).fold(source, |source, (name, text)| source.define(name, text))
+    }
+}
+
+/// The name and the text of a `-D`. A macro with no `=` is 1.
+pub fn macro_parts(define: &str) -> (&str, &str) {
+    define.split_once('=').unwrap_or((define, "1"))
+}
+
+/// It prints as a message of the compiler's with no place.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Refusal {
+    Invalid(String),
+    /// DXC would obey. The text names what hlslc lacks.
+    NotBuilt(String),
+}
+
+impl From<String> for Refusal {
+    fn from(message: String) -> Self {
+        Self::Invalid(message)
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Invalid(message) => write!(f, "error: {message}"),
+            Self::NotBuilt(what) => write!(f, "error X9998: {what} is not built yet"),
+        }
+    }
+}

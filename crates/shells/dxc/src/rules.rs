@@ -1,0 +1,59 @@
+//! The combinations of options that DXC refuses. Those that the `hlslc` crate refuses itself are not here.
+
+use hlslc::{Options, Target};
+use hlslc_target::{Model, Profile};
+
+const LEVELS: &[&str] = &["/O0", "/O1", "/O2", "/O3"];
+const SHIFTS: &[&str] = &["-fvk-b-shift", "-fvk-t-shift", "-fvk-s-shift", "-fvk-u-shift"];
+
+/// No option on the left goes with one on the right.
+const EXCLUSIONS: &[(&[&str], &[&str])] = &[
+    (&["/Gfa"], &["/Gfp"]),
+    (&["/Zpr"], &["/Zpc"]),
+    (&["/Gec"], &["/Ges"]),
+    (&["/Zi"], &["/Zs"]),
+    (&["/Zss"], &["/Zsb"]),
+    (&["/pack-prefix-stable", "/pack_prefix_stable"], &["/pack-optimized", "/pack_optimized"]),
+    (&["-Oconfig="], LEVELS),
+    (&["-fvk-use-dx-layout"], &["-fvk-use-gl-layout"]),
+    (SHIFTS, &["-fvk-bind-register", "-vkbr"]),
+    (&["/Gec", "/Fd", "/Fre", "/Qstrip_reflect"], &["-spirv"]),
+];
+
+/// The option on the left needs one on the right.
+const NEEDS: &[(&str, &[&str])] = &[("/Zss", &["/Zi", "/Zs"]), ("/Qembed_debug", &["/Zi"]), ("/Vn", &["/Fh"])];
+
+const FOR_LIBRARIES: &[&str] = &["/exports", "/export-shaders-only", "/default-linkage", "/enable-payload-qualifiers"];
+
+/// `given` has the name of each flag of the command line, as its row spells it.
+pub fn check(given: &[&str], profile: Profile, options: &Options) -> Result<(), String> {
+    let first = |names: &[&'static str]| names.iter().find(|name| given.contains(name)).map(|name| shown(name));
+    for (left, right) in EXCLUSIONS {
+        if let Some(left) = first(left)
+            && let Some(right) = first(right)
+        {
+            return Err(format!("{left} does not go with {right}"));
+        }
+    }
+    if let Some((name, needed)) = NEEDS.iter().find(|(name, needed)| given.contains(name) && first(needed).is_none()) {
+        return Err(format!("{} needs {}", shown(name), shown(needed[0])));
+    }
+    if let Some(name) = first(FOR_LIBRARIES) {
+        return Err(format!("{name} needs the profile of a library"));
+    }
+    if given.contains(&"/denorm") && profile.model < Model::new(6, 2) {
+        return Err("-denorm needs Shader Model 6.2".into());
+    }
+    if options.target == Target::SpirV {
+        let shifts = &options.spirv.shifts;
+        let of_type = |registers| shifts.iter().filter(move |it| it.registers == registers);
+        if shifts.iter().any(|it| it.space.is_none() && of_type(it.registers).count() > 1) {
+            return Err("a shift for all spaces must be the only one for its registers".into());
+        }
+    }
+    Ok(())
+}
+
+fn shown(name: &str) -> String {
+    format!("-{}", name[1..].trim_end_matches('='))
+}
