@@ -23,7 +23,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// An error or a warning. It prints as fxc's do: `file(line,column): error X3004: text`.
+/// An error or a warning. It prints in its [`MessageFormat`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
@@ -33,6 +33,10 @@ pub struct Diagnostic {
     pub was_warning: bool,
     /// The number after the `X`. 9998 marks valid input that hlslc cannot compile yet, and 9999 a bug in hlslc.
     pub code: u16,
+    /// The name of DXC's `-W` flag for it, such as `conversion`.
+    pub flag: Option<&'static str>,
+    /// How it prints.
+    pub format: MessageFormat,
     /// What is wrong.
     pub message: String,
     /// Where, unless it concerns the whole source.
@@ -93,7 +97,7 @@ pub struct Place {
 }
 
 impl Diagnostic {
-    pub(crate) fn resolve(diagnostic: internal::Diagnostic, sources: &SourceMap) -> Self {
+    pub(crate) fn resolve(diagnostic: internal::Diagnostic, format: MessageFormat, sources: &SourceMap) -> Self {
         let note = |(location, message)| Note { message, place: Place::resolve(location, sources) };
         Self {
             severity: match diagnostic.severity {
@@ -103,6 +107,8 @@ impl Diagnostic {
             },
             was_warning: false,
             code: diagnostic.code.0,
+            flag: if diagnostic.flag.is_empty() { None } else { Some(diagnostic.flag) },
+            format,
             message: diagnostic.message,
             place: Place::resolve(diagnostic.location, sources),
             notes: diagnostic.notes.into_iter().map(note).collect(),
@@ -119,14 +125,35 @@ impl Place {
     }
 }
 
+impl Diagnostic {
+    fn write_place(&self, place: Option<&Place>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(place @ Place { file, line, column, .. }) = place else { return Ok(()) };
+        match self.format {
+            MessageFormat::Fxc | MessageFormat::Msvc => write!(f, "{place}: "),
+            MessageFormat::Clang => write!(f, "{file}:{line}:{column}: "),
+            MessageFormat::Vi => write!(f, "{file} +{line}:{column}: "),
+        }
+    }
+}
+
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.place.iter().try_for_each(|place| write!(f, "{place}: "))?;
-        match self.severity {
-            Severity::Note => write!(f, "note: {}", self.message)?,
-            severity => write!(f, "{severity} X{}: {}", self.code, self.message)?,
+        let Self { severity, code, message, .. } = self;
+        self.write_place(self.place.as_ref(), f)?;
+        let is_hlslcs_fault = [internal::Code::NOT_BUILT, internal::Code::INTERNAL].contains(&internal::Code(*code));
+        match self.flag {
+            _ if *severity == Severity::Note => write!(f, "note: {message}")?,
+            _ if self.format == MessageFormat::Fxc || is_hlslcs_fault => write!(f, "{severity} X{code}: {message}")?,
+            Some(flag) if *severity == Severity::Error => write!(f, "{severity}: {message} [-Werror,-W{flag}]")?,
+            Some(flag) => write!(f, "{severity}: {message} [-W{flag}]")?,
+            None => write!(f, "{severity}: {message}")?,
         }
-        self.notes.iter().try_for_each(|note| write!(f, "\n{note}"))
+        for note in &self.notes {
+            f.write_str("\n")?;
+            self.write_place(note.place.as_ref(), f)?;
+            write!(f, "note: {}", note.message)?;
+        }
+        Ok(())
     }
 }
 

@@ -1,4 +1,4 @@
-//! The include handler that reads files.
+//! Where an `#include` looks, and the include handler that reads files.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -6,26 +6,59 @@ use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
 
-use hlslc_syntax::{IncludeHandler, IncludeRequest, IncludedFile};
+use hlslc_syntax::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile};
 
-/// Reads included files from disk, and finds them as fxc does on Windows.
-///
-/// It looks beside the file that holds the `#include`, then beside each file that led to it, then in its own folders,
-/// then in the working folder. A name may have backslashes, and letters in the wrong case.
+/// The paths that an `#include` may mean, for a handler that tries them in turn.
 #[derive(Clone, Debug, Default)]
-pub struct FileIncludes {
+pub struct IncludeSearch {
     folders: Vec<PathBuf>,
+    is_dxcs: bool,
     /// The folder of each open file, the source's first.
     includers: Vec<PathBuf>,
+}
+
+impl IncludeSearch {
+    /// Looks beside the file that holds the `#include`, then beside each file that led to it, then in these folders,
+    /// then in the working folder.
+    pub fn like_fxc(folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { folders: folders.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    /// As [`Self::like_fxc`], but not in the working folder, and for a name in angle brackets only in these folders.
+    pub fn like_dxc(folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { is_dxcs: true, ..Self::like_fxc(folders) }
+    }
+
+    /// The paths for one request, in order. It must see every request of a compilation. A name may have backslashes.
+    pub fn paths(&mut self, request: &IncludeRequest<'_>) -> impl Iterator<Item = PathBuf> {
+        self.includers.truncate(request.depth);
+        self.includers.push(Path::new(request.includer).parent().unwrap_or(Path::new("")).into());
+        let name = PathBuf::from(request.name.replace('\\', "/"));
+        let includers = if self.is_dxcs && request.kind == IncludeKind::System { &[] } else { &self.includers[..] };
+        let last = if self.is_dxcs && !name.has_root() { None } else { Some(Path::new("")) };
+        let folders = includers.iter().rev().chain(&self.folders).map(PathBuf::as_path).chain(last);
+        folders.map(move |folder| folder.join(&name))
+    }
+}
+
+/// Reads included files from disk, and finds them as on Windows: a name may have letters in the wrong case.
+#[derive(Clone, Debug, Default)]
+pub struct FileIncludes {
+    search: IncludeSearch,
     opened: Vec<PathBuf>,
     tried: Vec<PathBuf>,
     listings: Listings,
 }
 
 impl FileIncludes {
-    /// A handler that also searches these folders, in order (`/I`).
+    /// A handler that searches [as fxc does](IncludeSearch::like_fxc), with these folders in order (`/I`).
     pub fn new(folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        Self { folders: folders.into_iter().map(Into::into).collect(), ..Self::default() }
+        Self { search: IncludeSearch::like_fxc(folders), ..Self::default() }
+    }
+
+    /// A handler that searches [as DXC does](IncludeSearch::like_dxc).
+    pub fn like_dxc(folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { search: IncludeSearch::like_dxc(folders), ..Self::default() }
     }
 
     /// The path of each inclusion so far, in order: what a build must watch.
@@ -44,9 +77,8 @@ impl FileIncludes {
         self.listings.locate(path)
     }
 
-    fn find(&mut self, name: &Path) -> Option<PathBuf> {
-        let folders = self.includers.iter().rev().chain(&self.folders).map(PathBuf::as_path).chain([Path::new("")]);
-        folders.map(|folder| folder.join(name)).find_map(|path| {
+    fn find(&mut self, request: &IncludeRequest<'_>) -> Option<PathBuf> {
+        self.search.paths(request).find_map(|path| {
             let found = self.listings.locate(&path);
             self.tried.push(path);
             found
@@ -56,10 +88,11 @@ impl FileIncludes {
 
 impl IncludeHandler for FileIncludes {
     fn open(&mut self, request: &IncludeRequest<'_>) -> io::Result<IncludedFile<'_>> {
-        self.includers.truncate(request.depth);
-        self.includers.push(Path::new(request.includer).parent().unwrap_or(Path::new("")).into());
         let earlier = self.tried.len();
-        let Some(path) = self.find(Path::new(&request.name.replace('\\', "/"))) else {
+        let Some(path) = self.find(request) else {
+            if self.tried.len() == earlier {
+                return Err(io::Error::new(io::ErrorKind::NotFound, "a name in angle brackets needs a folder of -I"));
+            }
             let tried: Vec<_> = self.tried[earlier..].iter().map(|path| format!("'{}'", path.display())).collect();
             return Err(io::Error::new(io::ErrorKind::NotFound, format!("there is no file at {}", tried.join(" or "))));
         };
@@ -150,6 +183,17 @@ mod tests {
         let (name, mut includes) = (root.path().join("main.hlsl"), FileIncludes::default());
         preprocess(Source::new(name.to_str().unwrap(), &main).includes(&mut includes)).unwrap();
         assert!(includes.opened().len() == 20 && includes.listings.reads <= 1);
+    }
+
+    #[test]
+    fn dxc_looks_for_a_name_in_angle_brackets_in_the_include_folders_alone() {
+        let root = tempfile::tempdir().unwrap();
+        fs::create_dir(root.path().join("lib")).unwrap();
+        ["a.h", "lib/a.h"].iter().for_each(|name| fs::write(root.path().join(name), "").unwrap());
+        let (name, mut includes) = (root.path().join("main"), FileIncludes::like_dxc([root.path().join("lib")]));
+        let source = Source::new(name.to_str().unwrap(), "#include <a.h>\n#include \"a.h\"");
+        preprocess(source.includes(&mut includes)).unwrap();
+        assert_eq!(includes.opened(), ["lib/a.h", "a.h"].map(|name| root.path().join(name)));
     }
 
     #[test]

@@ -50,6 +50,7 @@ mod settings;
 mod template;
 #[cfg(feature = "spirv")]
 mod translation;
+mod warnings;
 
 pub use diagnostic::{Diagnostic, Error, MessageFormat, Note, Place, Severity};
 use hlslc_base::source::Location;
@@ -62,7 +63,7 @@ use hlslc_target::vulkan;
 pub use hlslc_target::vulkan::{
     BindingShift, BufferLayout, Denormals, RegisterBinding, RegisterType, SpirvOptions, VulkanVersion,
 };
-pub use include::FileIncludes;
+pub use include::{FileIncludes, IncludeSearch};
 pub use options::{
     Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, Profile, RootSignatureVersion, Target,
     Template, UnknownProfile,
@@ -120,7 +121,7 @@ impl<'a> Source<'a> {
 
 /// Compiles a shader, a library or an effect.
 pub fn compile(mut source: Source<'_>, options: &Options) -> Result<Output, Error> {
-    let mut session = Session { warnings_are_errors: options.warnings_are_errors, ..Session::default() };
+    let mut session = Session::new(options);
     source = source.predefine(options);
     if options.time_passes {
         session.clock.start();

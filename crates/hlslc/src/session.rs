@@ -8,8 +8,10 @@ use hlslc_diagnostics::{Diagnostics, Reported, message};
 use hlslc_syntax::Sources;
 
 use crate::clock::Clock;
-use crate::diagnostic::{Diagnostic, Error, Severity};
+use crate::diagnostic::{Diagnostic, Error, MessageFormat, Severity};
 use crate::notes;
+use crate::options::Options;
+use crate::warnings::Warnings;
 
 /// What a call that succeeds gives.
 #[derive(Clone, Debug)]
@@ -31,7 +33,8 @@ pub struct Output {
 pub struct Session {
     pub sources: Sources,
     pub diagnostics: Diagnostics,
-    pub warnings_are_errors: bool,
+    warnings: Warnings,
+    format: MessageFormat,
     /// The text that `Options::dump_ir` asks for.
     pub ir: String,
     pub clock: Clock,
@@ -39,6 +42,11 @@ pub struct Session {
 }
 
 impl Session {
+    pub fn new(options: &Options) -> Self {
+        let usual = if options.profile.0.is_model_6() { MessageFormat::Clang } else { MessageFormat::Fxc };
+        Self { warnings: Warnings::new(options), format: options.message_format.unwrap_or(usual), ..Self::default() }
+    }
+
     /// Turns a panic, which is a bug in hlslc, into a diagnostic.
     pub fn guard<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Reported>) -> Result<T, Reported> {
         panic::catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|payload| {
@@ -48,11 +56,14 @@ impl Session {
     }
 
     pub fn resolve(&mut self) -> Vec<Diagnostic> {
-        let mut all = std::mem::take(&mut self.diagnostics).finish(self.sources.warnings.reviewer(&self.sources.map));
+        let mut by_pragmas = self.sources.warnings.reviewer(&self.sources.map);
+        let review = |warning: &_| if self.warnings.shows(warning) { by_pragmas(warning) } else { None };
+        let mut all = std::mem::take(&mut self.diagnostics).finish(review);
         notes::add(&mut all, &self.sources.map, self.sources.first_cut);
-        let mut all: Vec<_> = all.into_iter().map(|each| Diagnostic::resolve(each, &self.sources.map)).collect();
-        if self.warnings_are_errors {
-            for warning in all.iter_mut().filter(|it| it.severity == Severity::Warning) {
+        let mut all: Vec<_> =
+            all.into_iter().map(|it| Diagnostic::resolve(it, self.format, &self.sources.map)).collect();
+        for warning in &mut all {
+            if warning.severity == Severity::Warning && self.warnings.makes_error_of(warning.flag) {
                 (warning.severity, warning.was_warning) = (Severity::Error, true);
             }
         }

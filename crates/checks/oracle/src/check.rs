@@ -73,7 +73,9 @@ pub fn check_on_device(program: &Program, runner: &Runner<'_>) -> Result<(), Fai
             let message = &failures[0].message;
             Err(Failure::new(if message.contains("expected") { "device" } else { "runner" }, message))
         }
-        Some(Outcome::Skipped) | None => Err(Failure::new("runner", "the device cannot run this profile")),
+        Some(Outcome::Skipped | Outcome::Excused(_)) | None => {
+            Err(Failure::new("runner", "the device cannot run this profile"))
+        }
     }
 }
 

@@ -1,12 +1,13 @@
 //! Compiles a script's shaders with hlslc, and checks that it accepts and refuses the right ones.
 
-use hlslc::{Dialect, MatrixPacking, Options, Source, SpirvOptions};
+use hlslc::{BufferLayout, Dialect, MatrixPacking, Options, Source, SpirvOptions};
 use hlslc_target::{Model, Profile, Stage};
 
+use crate::dxc::Dxc;
 use crate::outcome::{Failure, Outcome, Result};
-use crate::script::{Code, Content, Requirements, Script, Shader, Target};
+use crate::script::{Capability, Code, Content, Requirements, Script, Shader, Target};
 
-const SOURCE_NAME: &str = "shader";
+pub const SOURCE_NAME: &str = "shader";
 
 /// The options that compile a shader at a model, unless its stage has no such model.
 fn options(stage: Stage, model: Model, requirements: &Requirements) -> Option<Options> {
@@ -26,6 +27,28 @@ fn options(stage: Stage, model: Model, requirements: &Requirements) -> Option<Op
         (options.target, options.spirv.layout) = (hlslc::Target::SpirV, layout);
     }
     Some(options)
+}
+
+/// The command line for a shader of Shader Model 6. As in vkd3d, the language is that of 2018 unless `flags:` say more.
+pub fn dxc_words(profile: Profile, requirements: &Requirements) -> Vec<String> {
+    let has = |option| requirements.options.iter().any(|it| it == option);
+    let layout = match requirements.vulkan_layout() {
+        None => {
+            "-fvk-use-dx-layout -fvk-use-dx-position-w -fvk-support-nonzero-base-vertex -fvk-support-nonzero-base-instance"
+        }
+        Some(BufferLayout::Gl) => "-fvk-use-gl-layout",
+        Some(BufferLayout::Scalar) => "-fvk-use-scalar-layout",
+        Some(BufferLayout::Direct3D) => "-fvk-use-dx-layout",
+        Some(_) => "",
+    };
+    let switches = [
+        ("-Zpr", has("row-major")),
+        ("-Zpc", has("column-major")),
+        ("-enable-16bit-types", requirements.capabilities.contains(&Capability::Native16Bit)),
+    ];
+    let line = format!("-T {profile} -HV 2018 -spirv -fspv-target-env=vulkan1.1 {layout}");
+    let words = line.split_whitespace().chain(switches.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| *name));
+    words.map(String::from).chain(requirements.flags.iter().cloned()).collect()
 }
 
 /// A shader's bytecode or, with options for that, its SPIR-V.
@@ -49,8 +72,8 @@ pub fn output(
     Ok(output.map_err(|error| format!("the {profile} shader does not compile:\n{error}"))?.bytes)
 }
 
-/// Checks each shader's `fail` mark and each `[preproc]` section. It needs no device.
-pub fn check_verdicts(script: &Script, target: Target) -> Vec<Outcome> {
+/// Checks each shader's `fail` mark and each `[preproc]` section. It needs no device. `dxc` serves Shader Model 6.
+pub fn check_verdicts(script: &Script, target: Target, dxc: &Dxc) -> Vec<Outcome> {
     let mut requirements = &Requirements::default();
     let mut outcomes = Vec::new();
     for section in &script.sections {
@@ -60,8 +83,8 @@ pub fn check_verdicts(script: &Script, target: Target) -> Vec<Outcome> {
                 continue;
             }
             Content::Malformed { failure, .. } => Some(Err(failure.message.clone())),
-            Content::Shader(shader) => check_shader(shader, target, requirements),
-            Content::Preprocess { text, must_fail } => Some(check_preprocessor(text, *must_fail)),
+            Content::Shader(shader) => check_shader(shader, target, requirements, dxc),
+            Content::Preprocess { text, must_fail } => Some(check_preprocessor(text, *must_fail, target)),
             _ => continue,
         };
         outcomes.push(match verdict {
@@ -73,17 +96,25 @@ pub fn check_verdicts(script: &Script, target: Target) -> Vec<Outcome> {
     outcomes
 }
 
-fn check_shader(shader: &Shader, target: Target, requirements: &Requirements) -> Option<Result<(), String>> {
+fn check_shader(shader: &Shader, target: Target, requirements: &Requirements, dxc: &Dxc) -> Option<Result<(), String>> {
     let (Code::Source(text), model) = (&shader.code, requirements.lowest_model(target)?) else { return None };
     if shader.not_implemented.holds_for(model) {
         return None;
     }
-    let result = hlslc::compile(Source::new(SOURCE_NAME, text), &options(shader.stage, model, requirements)?);
+    let (options, profile) = (options(shader.stage, model, requirements)?, Profile::new(shader.stage, model));
+    let result = match target {
+        Target::Model6 => dxc.compile(&[(SOURCE_NAME, text)], &dxc_words(profile, requirements)),
+        _ => plain(hlslc::compile(Source::new(SOURCE_NAME, text), &options)),
+    };
     Some(judge(result, shader.fails.holds_for(model)).map(drop))
 }
 
-fn check_preprocessor(text: &str, must_fail: bool) -> Result<(), String> {
-    let Some(output) = judge(hlslc::preprocess(Source::new(SOURCE_NAME, text)), must_fail)? else { return Ok(()) };
+fn check_preprocessor(text: &str, must_fail: bool, target: Target) -> Result<(), String> {
+    let result = match target {
+        Target::Model6 => Dxc::Own.compile(&[(SOURCE_NAME, text)], &["-P".into()]),
+        _ => plain(hlslc::preprocess(Source::new(SOURCE_NAME, text))),
+    };
+    let Some(output) = judge(result, must_fail)? else { return Ok(()) };
     let output = String::from_utf8_lossy(&output);
     if output.contains("pass") && !output.contains("fail") {
         Ok(())
@@ -92,14 +123,20 @@ fn check_preprocessor(text: &str, must_fail: bool) -> Result<(), String> {
     }
 }
 
-fn judge(result: Result<hlslc::Output, hlslc::Error>, must_fail: bool) -> Result<Option<Vec<u8>>, String> {
+fn plain(result: Result<hlslc::Output, hlslc::Error>) -> Result<Vec<u8>, String> {
+    result.map(|output| output.bytes).map_err(|error| error.to_string())
+}
+
+fn judge(result: Result<Vec<u8>, String>, must_fail: bool) -> Result<Option<Vec<u8>>, String> {
     use hlslc_diagnostics::Code;
-    let is_ours = |diagnostic: &hlslc::Diagnostic| [Code::NOT_BUILT, Code::INTERNAL].contains(&Code(diagnostic.code));
+    let is_ours = |messages: &str| {
+        [Code::NOT_BUILT, Code::INTERNAL].iter().any(|it| messages.contains(&format!("error X{}", it.0)))
+    };
     match result {
         Ok(_) if must_fail => Err("it must be refused, but compiles".into()),
-        Ok(output) => Ok(Some(output.bytes)),
-        Err(error) if must_fail && !error.diagnostics.iter().any(is_ours) => Ok(None),
-        Err(error) => Err(format!("it does not compile:\n{error}")),
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(messages) if must_fail && !is_ours(&messages) => Ok(None),
+        Err(messages) => Err(format!("it does not compile:\n{messages}")),
     }
 }
 
@@ -108,7 +145,7 @@ mod tests {
     use super::*;
 
     fn check(text: &str) -> Vec<Outcome> {
-        check_verdicts(&Script::parse(text), Target::Dxbc)
+        check_verdicts(&Script::parse(text), Target::Dxbc, &Dxc::Own)
     }
 
     #[test]

@@ -2,18 +2,33 @@
 
 use crate::outcome::{Error, Outcome};
 use crate::runner::Runner;
-use crate::{Route, Script};
+use crate::{Dxc, OffloadTest, Route, Script};
+
+/// Takes each outcome as soon as it is known.
+type Report<'a> = &'a mut dyn FnMut(Outcome);
 
 /// The outcome of each `[test]` section. An error means that no device can be opened.
 ///
 /// The calling process must have one thread, as it forks.
-#[cfg(unix)]
 pub fn run_isolated(route: &dyn Route, script: &Script) -> Result<Vec<Outcome>, Error> {
-    let lines: Vec<_> = script.sections.iter().filter(|section| section.is_test()).map(|test| test.line).collect();
+    isolated(&script.test_lines(), |first, report| {
+        Runner::new(route).map(|runner| runner.run(script, first).for_each(report))
+    })
+}
+
+/// As [`run_isolated`], for the one test of a `.test` file.
+pub fn run_offload_isolated(compiler: &Dxc, test: &OffloadTest) -> Result<Outcome, Error> {
+    let outcome = isolated(&[1], |_, report| test.run(compiler).map(report))?.remove(0);
+    Ok(test.excuse(outcome))
+}
+
+/// `work` runs the tests, which start at `lines`, from the one of an index on.
+#[cfg(unix)]
+fn isolated(lines: &[usize], work: impl Fn(usize, Report) -> Result<(), Error>) -> Result<Vec<Outcome>, Error> {
     let mut outcomes = Vec::new();
     while outcomes.len() < lines.len() {
         let first = outcomes.len();
-        let (text, ending) = unix::in_child(|pipe| unix::report(route, script, first, pipe))?;
+        let (text, ending) = unix::in_child(|pipe| unix::report(|report| work(first, report), pipe))?;
         for outcome in serde_json::Deserializer::from_str(&text).into_iter::<Result<Outcome, Error>>().flatten() {
             outcomes.push(outcome?);
         }
@@ -23,10 +38,10 @@ pub fn run_isolated(route: &dyn Route, script: &Script) -> Result<Vec<Outcome>, 
     Ok(outcomes)
 }
 
-/// The outcome of each `[test]` section. An error means that no device can be opened.
 #[cfg(not(unix))]
-pub fn run_isolated(route: &dyn Route, script: &Script) -> Result<Vec<Outcome>, Error> {
-    Ok(Runner::new(route)?.run(script, 0).collect())
+fn isolated(_: &[usize], work: impl Fn(usize, Report) -> Result<(), Error>) -> Result<Vec<Outcome>, Error> {
+    let mut outcomes = Vec::new();
+    work(0, &mut |outcome| outcomes.push(outcome)).map(|()| outcomes)
 }
 
 #[cfg(unix)]
@@ -34,12 +49,12 @@ mod unix {
     use std::io::{self, PipeWriter, Read};
     use std::panic::{self, AssertUnwindSafe};
 
-    use super::{Error, Outcome, Route, Runner, Script};
+    use super::{Error, Outcome, Report};
 
     const SECONDS_PER_SECTION: u32 = 120;
 
     /// Returns what the child wrote, and how it ended.
-    pub fn in_child(work: impl FnOnce(&mut PipeWriter) -> io::Result<()>) -> Result<(String, String), Error> {
+    pub fn in_child(work: impl FnOnce(&mut PipeWriter)) -> Result<(String, String), Error> {
         let failure = |error: io::Error| Error(format!("cannot start a process: {error}"));
         let (mut reader, mut writer) = io::pipe().map_err(failure)?;
         // SAFETY: the caller has one thread, so the child holds no lock that another had taken.
@@ -68,18 +83,16 @@ mod unix {
     }
 
     /// Writes each outcome in JSON as soon as it is known.
-    pub fn report(route: &dyn Route, script: &Script, first: usize, pipe: &mut PipeWriter) -> io::Result<()> {
+    pub fn report(work: impl FnOnce(Report) -> Result<(), Error>, pipe: &mut PipeWriter) {
         // SAFETY: it takes no pointer.
         let restart_timer = || unsafe { libc::alarm(SECONDS_PER_SECTION) };
+        // What cannot be written, the parent takes for a crash.
+        let mut write = |result: Result<Outcome, Error>| _ = serde_json::to_writer(&mut *pipe, &result);
         restart_timer();
-        let runner = match Runner::new(route) {
-            Ok(runner) => runner,
-            Err(error) => return Ok(serde_json::to_writer(pipe, &Err::<Outcome, _>(error))?),
-        };
-        for outcome in runner.run(script, first) {
-            serde_json::to_writer(&mut *pipe, &Ok::<_, Error>(outcome))?;
+        let ended = work(&mut |outcome| {
+            write(Ok(outcome));
             restart_timer();
-        }
-        Ok(())
+        });
+        ended.unwrap_or_else(|error| write(Err(error)));
     }
 }

@@ -38,7 +38,10 @@ impl Failure {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     Passed,
+    /// It is not meant for this target.
     Skipped,
+    /// It is meant for this target, and cannot run here for this reason.
+    Excused(Failure),
     Failed(Vec<Failure>),
 }
 

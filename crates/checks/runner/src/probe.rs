@@ -1,5 +1,7 @@
 //! Compares what was read back with what a probe expects.
 
+use half::f16;
+
 use crate::outcome::Result;
 use crate::script::{Number, Probe};
 
@@ -23,28 +25,31 @@ pub fn check(probe: &Probe, data: &[u8], stride: usize) -> Result<()> {
     Ok(())
 }
 
-fn little_endian(bytes: &[u8]) -> u64 {
+pub fn little_endian(bytes: &[u8]) -> u64 {
     bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte))
 }
 
 /// The place of a value among all of its type. The two zeros of a float share one.
-fn rank(number: Number, bits: u64) -> i128 {
+pub fn rank(number: Number, bits: u64) -> i128 {
     let by_sign = |sign: u64| if bits & sign == 0 { i128::from(bits) } else { -i128::from(bits - sign) };
     match number {
+        Number::F16 => by_sign(1 << 15),
         Number::F32 => by_sign(1 << 31),
         Number::F64 => by_sign(1 << 63),
+        Number::I16 => (bits as i16).into(),
         Number::I32 => (bits as i32).into(),
         Number::I64 => bits.cast_signed().into(),
-        Number::U32 | Number::U64 => bits.into(),
+        Number::U16 | Number::U32 | Number::U64 => bits.into(),
     }
 }
 
-fn show(number: Number, values: impl Iterator<Item = u64>) -> String {
+pub fn show(number: Number, values: impl Iterator<Item = u64>) -> String {
     let one = |bits: u64| match number {
+        Number::F16 => format!("{:?}", f16::from_bits(bits as u16)),
         Number::F32 => format!("{:?}", f32::from_bits(bits as u32)),
         Number::F64 => format!("{:?}", f64::from_bits(bits)),
-        Number::I32 | Number::I64 => rank(number, bits).to_string(),
-        Number::U32 | Number::U64 => format!("{bits:#x}"),
+        Number::I16 | Number::I32 | Number::I64 => rank(number, bits).to_string(),
+        Number::U16 | Number::U32 | Number::U64 => format!("{bits:#x}"),
     };
     values.map(one).collect::<Vec<_>>().join(", ")
 }

@@ -35,7 +35,7 @@ impl<'a> Runner<'a> {
     }
 }
 
-/// The path itself, or for a folder each `.shader_test` file under it, in the order of their names.
+/// The path itself, or for a folder each `.shader_test` and `.test` file under it, in the order of their names.
 pub fn find_scripts(path: &Path) -> io::Result<Vec<PathBuf>> {
     if !fs::metadata(path)?.is_dir() {
         return Ok(vec![path.into()]);
@@ -44,7 +44,9 @@ pub fn find_scripts(path: &Path) -> io::Result<Vec<PathBuf>> {
     entries.sort_by_key(fs::DirEntry::file_name);
     let mut found = Vec::new();
     for entry in entries {
-        if entry.file_type()?.is_dir() || entry.path().extension().is_some_and(|ending| ending == "shader_test") {
+        if entry.file_type()?.is_dir()
+            || entry.path().extension().is_some_and(|ending| ending == "shader_test" || ending == "test")
+        {
             found.extend(find_scripts(&entry.path())?);
         }
     }

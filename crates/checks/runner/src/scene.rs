@@ -9,8 +9,8 @@ use hlslc_target::{Model, Stage};
 use crate::outcome::{Failure, Outcome, Result};
 use crate::route::{Job, Module};
 use crate::script::{
-    Action, CONSTANT_BUFFER_BYTES, Command, Content, Format, InputElement, Primitives, Probe, Requirements, Section,
-    Shader, Shape, Slot, Texture,
+    Action, CONSTANT_BUFFER_BYTES, Capability, Command, Content, Format, InputElement, Primitives, Probe, Requirements,
+    Section, Shader, Shape, Slot, Texture,
 };
 use crate::vulkan::{Bindings, Buffer, Device, Draw, Graphics, Image, Pipeline, PipelineKey, Resource, VertexLayout};
 use crate::{Route, probe, script, vulkan};
@@ -27,6 +27,8 @@ pub struct Scene<'a> {
     requirements: Requirements,
     /// The model that tests run at, unless the requirements rule them out.
     model: Option<Model>,
+    /// What rules them out, if it is the device.
+    lacking: Option<Capability>,
     shaders: HashMap<Stage, Shader>,
     last_stage: Option<Stage>,
     bindings: Bindings,
@@ -48,6 +50,7 @@ impl<'a> Scene<'a> {
             route,
             requirements: Requirements::default(),
             model: Requirements::default().lowest_model(route.target()),
+            lacking: None,
             shaders: HashMap::new(),
             last_stage: None,
             bindings: Bindings::default(),
@@ -65,8 +68,9 @@ impl<'a> Scene<'a> {
     pub fn apply(&mut self, section: &Section) {
         match &section.content {
             Content::Require(requirements) => {
-                let is_able = requirements.capabilities.iter().all(|&capability| self.device.supports(capability));
-                self.model = if is_able { requirements.lowest_model(self.route.target()) } else { None };
+                let model = requirements.lowest_model(self.route.target());
+                let lacking = requirements.capabilities.iter().copied().find(|&it| !self.device.supports(it));
+                (self.model, self.lacking) = if lacking.is_none() { (model, None) } else { (None, model.and(lacking)) };
                 self.requirements = requirements.clone();
             }
             Content::Shader(shader) => {
@@ -89,6 +93,9 @@ impl<'a> Scene<'a> {
     pub fn run(&mut self, test: &Section) -> Outcome {
         self.apply(test);
         let mut failures = std::mem::take(&mut self.faults);
+        if let Some(lacking) = self.lacking {
+            return Outcome::Excused(Failure::new(test.line, format!("the device lacks {lacking:?}")));
+        }
         let last_shader = self.last_stage.map(|stage| &self.shaders[&stage]);
         let is_refused =
             |model| last_shader.is_some_and(|it| it.fails.holds_for(model) || it.not_implemented.holds_for(model));
@@ -141,7 +148,7 @@ impl<'a> Scene<'a> {
             }
             Action::Draw(primitives) => self.draw(model, primitives)?,
             Action::Dispatch(groups) => {
-                let key = PipelineKey { modules: self.build(&[Stage::Compute], model, 1)?, graphics: None };
+                let key = PipelineKey::new(self.build(&[Stage::Compute], model, 1)?, None);
                 vulkan::dispatch(reuse(&mut self.pipeline, self.device, key)?, &self.bindings, groups)?;
             }
             Action::Probe(ref probe) => self.probe(probe)?,
@@ -218,12 +225,13 @@ impl<'a> Scene<'a> {
             vertices: VertexLayout::new(&self.input_layout, &modules[0].inputs),
             colour_formats: self.bindings.render_targets().into_iter().map(format).collect(),
             depth_format: format(self.bindings.image(Slot::Depth)),
+            front_face: vk::FrontFace::CLOCKWISE,
             depth_test: self.depth_test,
             depth_bounds: self.depth_bounds,
             samples,
             sample_mask: self.sample_mask,
         };
-        let pipeline = reuse(&mut self.pipeline, self.device, PipelineKey { modules, graphics: Some(graphics) })?;
+        let pipeline = reuse(&mut self.pipeline, self.device, PipelineKey::new(modules, Some(graphics)))?;
         let shift = if model < Model::V4_0 { 0.5 } else { 0.0 };
         vulkan::draw(pipeline, &self.bindings, &Draw { vertices, instances, viewports: &self.viewports, shift })
     }

@@ -1,12 +1,13 @@
-//! Runs the project's own `tests/shaders/**/*.shader_test`.
+//! Runs the project's own `.shader_test` and `.test` files, under `tests/shaders`.
 //!
-//! Each file's verdicts are checked everywhere. Its `[test]` sections run on every target. They need a Vulkan
-//! driver, and are left out with a notice where there is none, unless `HLSLC_REQUIRE_DEVICE` is set.
+//! Each script's verdicts are checked everywhere. Its `[test]` sections run on every target, and at Shader Model 6 too
+//! if one of them asks for that. They need a Vulkan driver, and are left out with a notice where there is none, unless
+//! `HLSLC_REQUIRE_DEVICE` is set.
 
 use std::path::Path;
 use std::{env, fs};
 
-use hlslc_runner::{Error, Outcome, Own, Runner, Script, Target};
+use hlslc_runner::{Dxc, Error, Failure, Model6, OffloadTest, Outcome, Own, Route, Runner, Script, Target};
 use libtest_mimic::{Arguments, Failed, Trial};
 
 fn main() {
@@ -20,25 +21,44 @@ fn main() {
     for path in hlslc_runner::find_scripts(&root).unwrap_or_default() {
         let name = path.strip_prefix(&root).expect("it was found there").with_extension("").display().to_string();
         let text = fs::read_to_string(&path).expect("a script is UTF-8");
-        let script = Script::parse(&text);
-        let verdicts = move || conclude(hlslc_runner::check_verdicts(&script, Target::Dxbc));
-        trials.push(Trial::test(format!("verdicts::{name}"), verdicts));
-        for &target in Target::ALL.iter().filter(|_| missing.is_none()) {
-            let text = text.clone();
-            trials.push(Trial::test(format!("{}::{name}", target.name()), move || conclude(run(target, &text)?)));
+        if path.extension().is_some_and(|ending| ending != "test") {
+            trials.extend(script_trials(&name, &text, missing.is_none()));
+        } else if missing.is_none() {
+            let work = move || conclude(vec![OffloadTest::new(text).run(&Dxc::Own)?]);
+            trials.push(Trial::test(format!("model6::{name}"), work));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
+fn script_trials(name: &str, text: &str, has_device: bool) -> Vec<Trial> {
+    let model_6 = if Script::parse(text).asks_for_model_6() { Some(Target::Model6) } else { None };
+    let mut trials = Vec::new();
+    for (target, label) in [(Target::Dxbc, "verdicts")].into_iter().chain(model_6.map(|it| (it, "model6::verdicts"))) {
+        let script = Script::parse(text);
+        let work = move || conclude(hlslc_runner::check_verdicts(&script, target, &Dxc::Own));
+        trials.push(Trial::test(format!("{label}::{name}"), work));
+    }
+    for target in Target::ALL.iter().copied().chain(model_6).filter(|_| has_device) {
+        let (text, label) = (text.to_owned(), if target == Target::Model6 { "model6" } else { target.name() });
+        trials.push(Trial::test(format!("{label}::{name}"), move || conclude(run(target, &text)?)));
+    }
+    trials
+}
+
 fn run(target: Target, text: &str) -> Result<Vec<Outcome>, Error> {
-    let route = Own(target);
-    Ok(Runner::new(&route)?.run(&Script::parse(text), 0).collect())
+    let route: &dyn Route = if target == Target::Model6 { &Model6(Dxc::Own) } else { &Own(target) };
+    Ok(Runner::new(route)?.run(&Script::parse(text), 0).collect())
 }
 
 fn conclude(outcomes: Vec<Outcome>) -> Result<(), Failed> {
-    let failures =
-        outcomes.into_iter().flat_map(|outcome| if let Outcome::Failed(all) = outcome { all } else { vec![] });
-    let report: String = failures.map(|failure| format!("line {}: {}\n", failure.line, failure.message)).collect();
+    let mut report = String::new();
+    for outcome in outcomes {
+        match outcome {
+            Outcome::Failed(all) => report.extend(all.iter().map(|it| format!("line {}: {}\n", it.line, it.message))),
+            Outcome::Excused(Failure { line, message }) => eprintln!("line {line} is skipped: {message}"),
+            Outcome::Passed | Outcome::Skipped => {}
+        }
+    }
     if report.is_empty() { Ok(()) } else { Err(report.into()) }
 }

@@ -59,6 +59,8 @@ pub struct Diagnostic {
     /// The most lenient compilation that gives it.
     pub given_up_to: Leniency,
     pub code: Code,
+    /// The name of DXC's `-W` flag for it. It is empty if DXC has no such warning.
+    pub flag: &'static str,
     pub location: Location,
     pub message: String,
     /// Other places that explain this one.
@@ -67,7 +69,7 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     #[cold]
-    fn new(kind: Kind, code: Code, location: Location, message: fmt::Arguments<'_>) -> Self {
+    fn new(kind: Kind, code: Code, flag: &'static str, location: Location, message: fmt::Arguments<'_>) -> Self {
         let (severity, given_up_to, remedy) = match kind {
             Kind::Error => (Severity::Error, Leniency::Vulkan, ""),
             Kind::FxcError => (Severity::Error, Leniency::Relaxed, ""),
@@ -76,7 +78,7 @@ impl Diagnostic {
             Kind::FxcWarning => (Severity::Warning, Leniency::Relaxed, ""),
             Kind::Note => (Severity::Note, Leniency::Vulkan, ""),
         };
-        Self { severity, given_up_to, code, location, message: format!("{message}{remedy}"), notes: Vec::new() }
+        Self { severity, given_up_to, code, flag, location, message: format!("{message}{remedy}"), notes: Vec::new() }
     }
 
     /// Adds a row of [`message::notes`].

@@ -7,6 +7,7 @@ use std::path::Path;
 const HEAD: &str = "# Errors and warnings
 
 Every message of hlslc, by number. The numbers are fxc's where fxc has one. A word in braces stands for a name or a number.
+Shader Model 6 shows no numbers, but names [the `-W` flag](model6.md#messages) that a warning has here.
 This page is made from the compiler's table: `UPDATE_EXPECT=1 cargo test -p hlslc-diagnostics` writes it.
 
 | Number | Kind | Message |
@@ -33,7 +34,11 @@ fn gather(path: &Path, rows: &mut BTreeSet<String>) {
         .map(|line| line.trim_end_matches('\\').trim_start())
         .map(|line| line.to_owned() + if line.ends_with("\";") { "\n" } else { "" })
         .collect();
-    for (head, message) in table.lines().filter_map(|row| row.strip_suffix("\";")?.split_once('"')) {
+    for (head, rest) in table.lines().filter_map(|row| row.strip_suffix("\";")?.split_once('"')) {
+        let (flag, message) = match rest.split_once("\"]") {
+            Some((flag, rest)) if head.ends_with('[') => (format!(", `-W{flag}`"), &rest.trim_start()[1..]),
+            _ => (String::new(), rest),
+        };
         let [kind, number, ..] = head.split(' ').collect::<Vec<_>>()[..] else { panic!("{head}") };
         if kind != "Note" {
             let (_, kind) = KINDS.iter().find(|it| it.0 == kind).unwrap();
@@ -43,7 +48,7 @@ fn gather(path: &Path, rows: &mut BTreeSet<String>) {
                 .replace('<', "\\<")
                 .replace("{{", "{")
                 .replace("}}", "}");
-            rows.insert(format!("| X{number} | {kind} | {message} |\n"));
+            rows.insert(format!("| X{number} | {kind}{flag} | {message} |\n"));
         }
     }
 }

@@ -54,7 +54,9 @@ fn convert(command: &Command, path: &str) -> Result<ExitCode, String> {
     let is_compiled = is_bytecode(&contents) || is_spirv(&contents);
     let preprocessed = if is_compiled { None } else { command.preprocessed.as_deref() };
     let result = match (command.action, is_compiled) {
-        (_, true) if command.wants_spirv() && !is_spirv(&contents) => Some(hlslc::translate(&contents, &command.options.spirv)),
+        (_, true) if command.wants_spirv() && !is_spirv(&contents) => {
+            Some(hlslc::translate(&contents, &command.options.spirv))
+        }
         (Action::Load, true) => None,
         (Action::Load, false) => return Err(format!("'{path}' is not compiled bytecode")),
         (_, true) => return Err(format!("'{path}' is compiled already: read it with /dumpbin")),
@@ -154,8 +156,7 @@ fn forms(command: &Command, bytecode: Vec<u8>) -> Result<Outputs<'_>, String> {
 pub fn list(bytecode: &[u8], style: &Style) -> Result<String, String> {
     if is_spirv(bytecode) {
         let module = rspirv::dr::load_bytes(bytecode).map_err(|error| format!("cannot read the SPIR-V: {error}"))?;
-        return Ok(module.disassemble() + "
-");
+        return Ok(module.disassemble() + "\n");
     }
     Ok(hlslc_fx::list(bytecode, style).map_err(|error| format!("cannot read the bytecode: {error}"))?.text)
 }

@@ -13,25 +13,13 @@ pub fn text(syntax: Syntax, listing: &str, variable: &str, bytecode: &[u8]) -> S
         bytecode.chunks(count).map(|bytes| bytes.iter().map(spell).collect::<Vec<_>>().join(", ")).collect::<Vec<_>>()
     };
     let array = match syntax {
-        Syntax::Fxc => format!("BYTE {variable}[] =
-{{
-    {}", lines(6, |it| format!("{it:3}")).join(", 
-    ")),
-        Syntax::Dxc => format!("unsigned char {variable}[] = {{
-  {}", lines(12, |it| format!("{it:#04x}")).join(",
-  ")),
+        Syntax::Fxc => format!("BYTE {variable}[] =\n{{\n    {}", lines(6, |it| format!("{it:3}")).join(", \n    ")),
+        Syntax::Dxc => {
+            format!("unsigned char {variable}[] = {{\n  {}", lines(12, |it| format!("{it:#04x}")).join(",\n  "))
+        }
     };
-    let listing = listing.trim_end().split(['
-', '
-']).map(harmless).collect::<Vec<_>>().join("
-");
-    format!("#if 0
-{listing}
-#endif
-
-const {array}
-}};
-")
+    let listing = listing.trim_end().split(['\n', '\r']).map(harmless).collect::<Vec<_>>().join("\n");
+    format!("#if 0\n{listing}\n#endif\n\nconst {array}\n}};\n")
 }
 
 /// A line of the listing that cannot end the `#if 0`, open a comment or a raw string, or swallow the next line.

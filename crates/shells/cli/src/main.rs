@@ -28,8 +28,7 @@ use self::command::Syntax;
 
 fn main() -> ExitCode {
     run().unwrap_or_else(|refusal| {
-        report::to_standard_error(&format!("hlslc: {refusal}
-"));
+        report::to_standard_error(&format!("hlslc: {refusal}\n"));
         ExitCode::FAILURE
     })
 }
@@ -37,7 +36,8 @@ fn main() -> ExitCode {
 /// An error is a message to show. The reason for any other failure has been shown already.
 fn run() -> Result<ExitCode, Refusal> {
     let mut words = env::args_os();
-    let is_dxc = Path::new(&words.next().unwrap_or_default()).file_stem().is_some_and(|it| it.eq_ignore_ascii_case("dxc"));
+    let is_dxc =
+        Path::new(&words.next().unwrap_or_default()).file_stem().is_some_and(|it| it.eq_ignore_ascii_case("dxc"));
     let words: Result<Vec<_>, _> = words.map(|word| word.into_string()).collect();
     let words = words.map_err(|word| format!("the argument '{}' is not Unicode", word.display()))?;
     Ok(match words.first().map(String::as_str) {

@@ -24,16 +24,23 @@ pub fn plain(diagnostics: &[Diagnostic]) -> String {
 }
 
 fn illustrated(diagnostic: &Diagnostic) -> String {
-    let Diagnostic { severity, code, message, place, notes, .. } = diagnostic;
+    let Diagnostic { severity, place, notes, .. } = diagnostic;
     let (level, colour) = match severity {
         Severity::Note => return format!("{diagnostic}\n"),
         Severity::Warning => (Level::WARNING, AnsiColor::Yellow),
         _ => (Level::ERROR, AnsiColor::BrightRed),
     };
-    let style = Style::new().bold().fg_color(Some(colour.into()));
-    let prefix = place.as_ref().map_or_else(String::new, |place| format!("{place}: "));
-    let mut text = format!("{prefix}{style}{severity} X{code}{style:#}: {message}\n{}", snippet(place.as_ref(), level));
-    text.extend(notes.iter().map(|note| format!("{note}\n{}", snippet(note.place.as_ref(), Level::NOTE))));
+    let (style, plain) = (Style::new().bold().fg_color(Some(colour.into())), diagnostic.to_string());
+    // Each note prints as one line, after the message.
+    let mut lines: Vec<_> = plain.rsplitn(notes.len() + 1, '\n').collect();
+    let head = lines.pop().unwrap_or_default();
+    let start = head.find(&format!(": {severity}")).filter(|_| place.is_some()).map_or(0, |at| at + ": ".len());
+    let (before, rest) = head.split_at(start);
+    let (label, after) = rest.split_at(rest.find(':').unwrap_or(0));
+    let mut text = format!("{before}{style}{label}{style:#}{after}\n{}", snippet(place.as_ref(), level));
+    for (line, note) in lines.iter().rev().zip(notes) {
+        text += &format!("{line}\n{}", snippet(note.place.as_ref(), Level::NOTE));
+    }
     text
 }
 

@@ -162,7 +162,10 @@ mod tests {
     #[test]
     fn the_word_after_p_is_the_output_only_if_another_is_the_input() {
         let output = |line| check(line).unwrap().files.preprocessed;
-        assert_eq!([output("-P a.i a"), output("a -P a.i"), output("-P a -Fi a.i")], [(); 3].map(|()| Some("a.i".into())));
+        assert_eq!(
+            [output("-P a.i a"), output("a -P a.i"), output("-P a -Fi a.i")],
+            [(); 3].map(|()| Some("a.i".into()))
+        );
         assert_eq!(output("-P a"), None);
     }
 

@@ -1,13 +1,15 @@
 //! The ways from a script's shaders to SPIR-V, and what the device must know of the result.
 
+mod model6;
 mod own;
-mod reflect;
+pub mod reflect;
 mod vkd3d;
 mod vkd3d_api;
 
 use ash::vk;
 use hlslc::RegisterType;
 use hlslc_target::{Model, Stage};
+pub use model6::Model6;
 pub use own::Own;
 pub use vkd3d::Vkd3d;
 
@@ -46,6 +48,8 @@ pub struct Module {
     pub descriptors: Vec<Descriptor>,
     /// The shader's inputs, of which a vertex shader's are fed from the input layout.
     pub inputs: Vec<Input>,
+    /// The id and the bytes of each specialization constant that is set.
+    pub constants: Vec<(u32, Vec<u8>)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,6 +65,16 @@ pub struct Descriptor {
     pub space: u32,
     pub count: u32,
     pub view: View,
+    /// Where the compiler put it, unless that was not hlslc or DXC.
+    pub declared: Option<Declared>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Declared {
+    pub set: u32,
+    pub binding: u32,
+    pub is_unbounded: bool,
+    pub is_counter: bool,
 }
 
 /// How a shader sees a texture or a typed buffer.

@@ -37,13 +37,7 @@ impl Route for Own {
             };
             reflect::module(shader.stage, &bytes, set, job.samples)
         };
-        let mut modules = (0..).zip(job.shaders.iter().copied()).map(module).collect::<Result<Vec<_>>>()?;
-        if is_direct {
-            for later in 1..modules.len() {
-                let [earlier, later] = modules.get_disjoint_mut([later - 1, later]).expect("the two are neighbours");
-                reflect::link(earlier, later)?;
-            }
-        }
-        Ok(modules)
+        let modules = (0..).zip(job.shaders.iter().copied()).map(module).collect::<Result<Vec<_>>>()?;
+        if is_direct { reflect::linked(modules) } else { Ok(modules) }
     }
 }

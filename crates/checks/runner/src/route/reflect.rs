@@ -1,4 +1,4 @@
-//! Reads the descriptors and inputs of hlslc's SPIR-V, and edits it as an application would to fit its pipeline: the
+//! Reads the descriptors and inputs of SPIR-V, and edits it as an application would to fit its pipeline: the
 //! descriptors go to the set that the device expects, and the inputs to where the stage before writes them.
 
 use std::collections::{BTreeMap, HashMap};
@@ -11,7 +11,7 @@ use rspirv::binary::Assemble;
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{Decoration, Dim, Op, StorageClass};
 
-use super::{Descriptor, Input, Module, UNBOUNDED_ELEMENTS, View};
+use super::{Declared, Descriptor, Input, Module, UNBOUNDED_ELEMENTS, View};
 use crate::outcome::Result;
 use crate::script::Channel;
 
@@ -33,6 +33,16 @@ impl Facts {
         let names = names.map(|it| (it.operands[0].unwrap_id_ref(), it.operands[1].unwrap_literal_string().into()));
         let definitions = module.all_inst_iter().filter_map(|it| Some((it.result_id?, it.clone())));
         Ok(Self { names: names.collect(), definitions: definitions.collect(), module })
+    }
+
+    fn name(&self, id: u32) -> &str {
+        self.names.get(&id).map_or("", String::as_str)
+    }
+
+    /// Whether it is a struct that SPIR-V before 1.3 has for a storage buffer.
+    fn is_buffer_block(&self, ty: u32) -> bool {
+        let operands = [Operand::IdRef(ty), Operand::Decoration(Decoration::BufferBlock)];
+        self.module.annotations.iter().any(|it| it.operands == operands)
     }
 
     fn definition(&self, id: u32) -> (Op, &[Operand]) {
@@ -60,12 +70,12 @@ impl Facts {
     /// Each variable whose name is a semantic after `prefix`, with that semantic and its location.
     fn located(&self, prefix: &str) -> impl Iterator<Item = (u32, &str, u32)> {
         let located = self.decorated(Decoration::Location).into_iter();
-        located.filter_map(move |(variable, at)| Some((variable, self.names[&variable].strip_prefix(prefix)?, at)))
+        located.filter_map(move |(variable, at)| Some((variable, self.name(variable).strip_prefix(prefix)?, at)))
     }
 
     fn sampler_variable(&self, id: u32) -> u32 {
         match self.definition(id) {
-            (Op::SampledImage, [_, from]) | (Op::Load | Op::AccessChain, [from, ..]) => {
+            (Op::SampledImage, [_, from]) | (Op::Load | Op::AccessChain | Op::CopyObject, [from, ..]) => {
                 self.sampler_variable(from.unwrap_id_ref())
             }
             _ => id,
@@ -104,11 +114,18 @@ impl Facts {
             _ => (ty, 1),
         };
         let ((kind, view), bindings) = (self.element(storage, element), self.decorated(Decoration::Binding));
-        let counted = self.names[&variable].strip_prefix("counter.var.");
-        let owner = bindings.keys().find(|&id| Some(&*self.names[id]) == counted).unwrap_or(&variable);
+        let (counted, sets) =
+            (self.name(variable).strip_prefix("counter.var."), self.decorated(Decoration::DescriptorSet));
+        let owner = bindings.keys().find(|&&id| Some(self.name(id)) == counted).unwrap_or(&variable);
         let (class, register) = (bindings[owner] as usize >> CLASS_SHIFT, bindings[owner] % (1 << CLASS_SHIFT));
-        let (class, space) = (CLASSES[class.min(3)], self.decorated(Decoration::DescriptorSet)[owner]);
-        Descriptor { kind, class, register, compares: self.compares(variable), space, count, view }
+        let (class, space, compares) = (CLASSES[class.min(3)], sets[owner], self.compares(variable));
+        let declared = Some(Declared {
+            set: sets[&variable],
+            binding: bindings[&variable],
+            is_unbounded: self.definition(ty).0 == Op::TypeRuntimeArray,
+            is_counter: counted.is_some(),
+        });
+        Descriptor { kind, class, register, compares, space, count, view, declared }
     }
 
     /// What a descriptor holds, by its storage class and its type.
@@ -124,7 +141,9 @@ impl Facts {
                 (image_kinds(dim)[usize::from(is_sampled)], View { kind, is_multisampled, channel })
             }
             (Op::TypeSampler, _) => (vk::DescriptorType::SAMPLER, View::NONE),
-            _ if class == StorageClass::Uniform => (vk::DescriptorType::UNIFORM_BUFFER, View::NONE),
+            _ if class == StorageClass::Uniform && !self.is_buffer_block(ty) => {
+                (vk::DescriptorType::UNIFORM_BUFFER, View::NONE)
+            }
             _ => (vk::DescriptorType::STORAGE_BUFFER, View::NONE),
         }
     }
@@ -159,6 +178,9 @@ pub fn module(stage: Stage, bytes: &[u8], set: u32, samples: u32) -> Result<Modu
         facts.redecorate(variable, Decoration::Binding, binding);
         facts.redecorate(variable, Decoration::DescriptorSet, set);
     }
+    for entry_point in &mut facts.module.entry_points {
+        entry_point.operands[2] = Operand::LiteralString("main".into());
+    }
     for global in &mut facts.module.types_global_values {
         if global.result_id.and_then(|id| facts.names.get(&id)).is_some_and(|name| name == "rasterizer.samples") {
             global.operands[0] = Operand::LiteralBit32(samples);
@@ -168,12 +190,21 @@ pub fn module(stage: Stage, bytes: &[u8], set: u32, samples: u32) -> Result<Modu
         let (semantic, index) = split_semantic(name);
         Input { semantic: semantic.into(), index, location, channel: facts.channel(facts.variable(variable).1) }
     });
-    Ok(Module { stage, spirv: facts.module.assemble(), descriptors, inputs: inputs.collect() })
+    Ok(Module { stage, spirv: facts.module.assemble(), descriptors, inputs: inputs.collect(), constants: Vec::new() })
+}
+
+/// The stages of a pipeline, each fitted to the one before.
+pub fn linked(mut modules: Vec<Module>) -> Result<Vec<Module>> {
+    for later in 1..modules.len() {
+        let [earlier, later] = modules.get_disjoint_mut([later - 1, later]).expect("the two are neighbours");
+        link(earlier, later)?;
+    }
+    Ok(modules)
 }
 
 /// Gives each input the location of the output that has its semantic. In Direct3D a stage may leave out an input that
 /// shares a register with another, while from source each takes a location. Nothing moves unless all have an output.
-pub fn link(earlier: &Module, later: &mut Module) -> Result<()> {
+fn link(earlier: &Module, later: &mut Module) -> Result<()> {
     let (written, mut read) = (Facts::of(&earlier.spirv)?, Facts::of(&later.spirv)?);
     let moves = read.located("in.var.").map(|(variable, semantic, _)| {
         let (.., location) = written.located("out.var.").find(|(_, name, _)| name.eq_ignore_ascii_case(semantic))?;

@@ -90,7 +90,7 @@ impl Route for Vkd3d {
             scan.descriptors.iter().for_each(|info| layout.add(info));
             let spirv = self.translate(job, bytecode, &layout, tessellation, &links)?;
             let inputs = scan.inputs.iter().map(input).collect();
-            modules.push(Module { stage, spirv, descriptors: layout.descriptors, inputs });
+            modules.push(Module { stage, spirv, descriptors: layout.descriptors, inputs, constants: Vec::new() });
         }
         Ok(modules)
     }
@@ -131,7 +131,7 @@ impl Layout {
         };
         let count = if info.count == descriptor::UNBOUNDED { UNBOUNDED_ELEMENTS } else { info.count };
         let compares = info.flags & descriptor::COMPARES != 0;
-        let ours = Descriptor { kind, class, register, compares, space, count, view: view(info) };
+        let ours = Descriptor { kind, class, register, compares, space, count, view: view(info), declared: None };
         // The library wants an unbounded array to be bound as one.
         let (place, visibility) = (DescriptorBinding { count: info.count, ..self.place(ours) }, VISIBLE_TO_ALL);
         let flags = if is_image { BINDS_IMAGE } else { BINDS_BUFFER };

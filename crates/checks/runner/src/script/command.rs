@@ -1,6 +1,7 @@
 //! The lines of a `[test]` section.
 
 use ash::vk;
+use half::f16;
 
 use super::Condition;
 use super::resource::Slot;
@@ -57,6 +58,9 @@ pub struct Probe {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Number {
+    F16,
+    I16,
+    U16,
     F32,
     I32,
     U32,
@@ -67,17 +71,27 @@ pub enum Number {
 
 impl Number {
     pub fn bytes(self) -> usize {
-        if matches!(self, Self::F32 | Self::I32 | Self::U32) { 4 } else { 8 }
+        match self {
+            Self::F16 | Self::I16 | Self::U16 => 2,
+            Self::F32 | Self::I32 | Self::U32 => 4,
+            Self::F64 | Self::I64 | Self::U64 => 8,
+        }
     }
 
     /// The bits of a value.
-    fn read(self, words: &mut Words) -> Result<u64> {
-        words.read("a number", |word| match self {
+    pub fn parse(self, word: &str) -> Option<u64> {
+        match self {
+            Self::F16 => words::float(word).map(|x| f16::from_f64(x).to_bits().into()),
             Self::F32 => word.parse().ok().or(words::float(word).map(|x| x as f32)).map(|x| x.to_bits().into()),
             Self::F64 => words::float(word).map(f64::to_bits),
+            Self::I16 | Self::U16 => words::integer(word).map(|bits| (bits as u16).into()),
             Self::I32 | Self::U32 => words::integer(word).map(|bits| (bits as u32).into()),
             Self::I64 | Self::U64 => words::integer(word),
-        })
+        }
+    }
+
+    pub(super) fn read(self, words: &mut Words) -> Result<u64> {
+        words.read("a number", |word| self.parse(word))
     }
 }
 
@@ -85,13 +99,17 @@ const UNIFORM_TYPES: &[(&str, Number)] = &[
     ("float", Number::F32),
     ("int", Number::I32),
     ("uint", Number::U32),
+    ("float16_t", Number::F16),
+    ("int16_t", Number::I16),
+    ("uint16_t", Number::U16),
     ("double", Number::F64),
     ("int64_t", Number::I64),
     ("uint64_t", Number::U64),
 ];
 
 #[rustfmt::skip]
-const PROBE_TYPES: &[(&str, Number)] = &[
+pub const PROBE_TYPES: &[(&str, Number)] = &[
+    ("f16", Number::F16), ("i16", Number::I16), ("u16", Number::U16),
     ("f32", Number::F32), ("rgba", Number::F32), ("rg", Number::F32), ("r", Number::F32),
     ("i32", Number::I32), ("rgbai", Number::I32), ("ri", Number::I32),
     ("u32", Number::U32), ("rgbaui", Number::U32), ("rui", Number::U32),

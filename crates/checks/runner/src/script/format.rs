@@ -36,7 +36,7 @@ impl Format {
         }
     }
 
-    const fn new(vulkan: vk::Format, bytes: u32, channel: Channel) -> Self {
+    pub const fn new(vulkan: vk::Format, bytes: u32, channel: Channel) -> Self {
         Self { vulkan, bytes, channel }
     }
 }
@@ -54,6 +54,8 @@ pub const FORMATS: &[(&str, Format)] = &[
     ("r32-float", Format::new(vk::Format::R32_SFLOAT, 4, Channel::Float)),
     ("r32-sint", Format::new(vk::Format::R32_SINT, 4, Channel::Signed)),
     ("r32-uint", Format::WORD),
+    ("r64-sint", Format::new(vk::Format::R64_SINT, 8, Channel::Signed)),
+    ("r64-uint", Format::new(vk::Format::R64_UINT, 8, Channel::Unsigned)),
     ("r32-typeless", Format::WORD),
     ("unknown", Format::WORD),
     ("r32-float-shadow", Format::DEPTH),

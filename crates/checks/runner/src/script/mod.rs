@@ -11,6 +11,7 @@ mod words;
 pub use command::{Action, CONSTANT_BUFFER_BYTES, Command, Number, Primitives, Probe};
 pub use condition::Condition;
 pub use format::{Channel, Format};
+use hlslc_target::Model;
 pub use resource::{InputElement, Resource, Sampler, Shape, Slot, Texture};
 pub use section::{Capability, Code, Content, Requirements, Section, Shader, Target};
 
@@ -24,5 +25,16 @@ impl Script {
     /// A section that is malformed fails the test that it is, or that comes next, and no other.
     pub fn parse(text: &str) -> Self {
         Self { sections: parse::sections(text) }
+    }
+
+    /// The line of each `[test]` section.
+    pub fn test_lines(&self) -> Vec<usize> {
+        self.sections.iter().filter(|section| section.is_test()).map(|test| test.line).collect()
+    }
+
+    /// Whether a `[require]` section asks for Shader Model 6.
+    pub fn asks_for_model_6(&self) -> bool {
+        let asks = |it: &Section| matches!(&it.content, Content::Require(it) if it.least_model >= Some(Model::V6_0));
+        self.sections.iter().any(asks)
     }
 }

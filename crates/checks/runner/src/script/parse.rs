@@ -21,20 +21,29 @@ const STAGES: &[(&str, Stage)] = &[
 ];
 
 const CAPABILITIES: &[(&str, Capability)] = &[
+    ("barycentrics", Capability::Barycentrics),
+    ("compute-derivatives", Capability::ComputeDerivatives),
     ("cull-distance", Capability::CullDistance),
     ("depth-bounds", Capability::DepthBounds),
+    ("float-atomics", Capability::FloatAtomics),
     ("float64", Capability::Float64),
     ("geometry-shader", Capability::GeometryShader),
     ("int64", Capability::Int64),
+    ("int64-atomics", Capability::Int64BufferAtomics),
+    ("int64-image-atomics", Capability::Int64ImageAtomics),
+    ("int64-shared-atomics", Capability::Int64SharedAtomics),
+    ("maximal-reconvergence", Capability::MaximalReconvergence),
+    ("native-16-bit", Capability::Native16Bit),
+    ("quad-control", Capability::QuadControl),
     ("rov", Capability::RasterizerOrderedViews),
     ("rt-vp-array-index", Capability::LayerFromVertexShader),
+    ("shading-rate", Capability::ShadingRate),
     ("stencil-export", Capability::StencilExport),
     ("tessellation-shader", Capability::Tessellation),
+    ("wave-ops", Capability::WaveOperations),
     ("clip-planes", Capability::Foreign),
     ("fog", Capability::Foreign),
-    ("native-16-bit", Capability::Foreign),
     ("point-size", Capability::Foreign),
-    ("wave-ops", Capability::Foreign),
 ];
 
 const OPTIONS: &[&str] = &["backcompat", "column-major", "relaxed", "row-major", "unbounded-descriptor-arrays"];
@@ -143,6 +152,10 @@ fn requirement(mut words: Words, requirements: &mut Requirements) -> Result<()> 
             let option = words.read("an option", |word| if is_known(word) { Some(word) } else { None })?;
             requirements.options.push(option.into());
         }
+    } else if words.eat("flags:") {
+        requirements.flags.extend(words.map(String::from));
+    } else if words.eat("wave-size") {
+        requirements.capabilities.push(Capability::WaveSize(words.unsigned()?));
     } else if words.eat("format") {
         requirements.capabilities.push(Capability::UavLoad(words.one_of(FORMATS, "a format")?.vulkan));
         words.expect("uav-load")?;
@@ -203,6 +216,10 @@ impl ResourceBuilder {
             (self.elements, self.is_raw) = (Some(words.unsigned()?), true);
         } else if words.eat("size (") {
             self.texture = Some(texture(&mut words)?);
+        } else if let Some(number) = words.eat_any(command::PROBE_TYPES) {
+            while !words.is_empty() {
+                self.data.extend(&number.read(&mut words)?.to_le_bytes()[..number.bytes()]);
+            }
         } else {
             // How a value is written gives its type, so that a structured buffer can mix them.
             let bits =

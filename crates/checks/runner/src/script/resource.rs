@@ -74,12 +74,16 @@ pub struct Sampler {
     pub filters: [vk::Filter; 3],
     pub address: [vk::SamplerAddressMode; 3],
     pub comparison: vk::CompareOp,
+    /// The least and the most level of detail.
+    pub levels: [f32; 2],
+    pub bias: f32,
 }
 
 impl Default for Sampler {
     fn default() -> Self {
         let address = [vk::SamplerAddressMode::CLAMP_TO_EDGE; 3];
-        Self { filters: [vk::Filter::NEAREST; 3], address, comparison: vk::CompareOp::NEVER }
+        let levels = [0.0, vk::LOD_CLAMP_NONE];
+        Self { filters: [vk::Filter::NEAREST; 3], address, comparison: vk::CompareOp::NEVER, levels, bias: 0.0 }
     }
 }
 

@@ -40,9 +40,12 @@ pub enum Target {
     Dxbc,
     D3d9,
     SpirV,
+    /// SPIR-V from the language of Shader Model 6.
+    Model6,
 }
 
 impl Target {
+    /// Those of the models up to 5.1.
     pub const ALL: &[Self] = &[Self::Dxbc, Self::D3d9, Self::SpirV];
 
     /// As the command line spells it.
@@ -50,7 +53,7 @@ impl Target {
         match self {
             Self::Dxbc => "dxbc",
             Self::D3d9 => "d3d9",
-            Self::SpirV => "spirv",
+            Self::SpirV | Self::Model6 => "spirv",
         }
     }
 }
@@ -62,6 +65,8 @@ pub struct Requirements {
     pub model_limit: Option<Model>,
     /// The words after `options:`.
     pub options: Vec<String>,
+    /// The words after `flags:`, which are options of DXC's.
+    pub flags: Vec<String>,
     pub capabilities: Vec<Capability>,
 }
 
@@ -80,11 +85,14 @@ impl Requirements {
 
     /// The model at which tests run for a target, unless they rule it out.
     pub fn lowest_model(&self, target: Target) -> Option<Model> {
-        if self.vulkan_layout().is_some() && target != Target::SpirV {
+        if self.vulkan_layout().is_some() && !matches!(target, Target::SpirV | Target::Model6) {
             return None;
         }
-        let (first, last) =
-            if target == Target::D3d9 { (Model::V2_0, Model::V3_0) } else { (Model::V4_0, Model::V5_1) };
+        let (first, last) = match target {
+            Target::D3d9 => (Model::V2_0, Model::V3_0),
+            Target::Dxbc | Target::SpirV => (Model::V4_0, Model::V5_1),
+            Target::Model6 => (Model::V6_0, Model::new(6, 8)),
+        };
         let model = self.least_model.map_or(first, |least| least.max(first));
         if model <= last && self.model_limit.is_none_or(|limit| model < limit) { Some(model) } else { None }
     }
@@ -93,18 +101,34 @@ impl Requirements {
 /// Something that a device may lack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Capability {
+    Barycentrics,
+    ComputeDerivatives,
     CullDistance,
     DepthBounds,
+    Float16,
     Float64,
+    FloatAtomics,
     GeometryShader,
+    Int16,
     Int64,
+    Int64BufferAtomics,
+    Int64ImageAtomics,
+    Int64SharedAtomics,
     /// Render target and viewport indexes from a stage before the geometry shader.
     LayerFromVertexShader,
+    MaximalReconvergence,
+    /// Both kinds of 16-bit number, in arithmetic and in buffers.
+    Native16Bit,
+    QuadControl,
     RasterizerOrderedViews,
+    ShadingRate,
     StencilExport,
     Tessellation,
     UavLoad(vk::Format),
-    /// What belongs to shader model 6, or to Direct3D 9's fixed functions.
+    /// Every kind of wave operation, in compute and pixel shaders.
+    WaveOperations,
+    WaveSize(u32),
+    /// What belongs to Direct3D 9's fixed functions.
     Foreign,
 }
 

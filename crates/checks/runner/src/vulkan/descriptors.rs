@@ -113,6 +113,8 @@ fn sampler(device: &Rc<Device>, state: Sampler, compares: bool) -> Result<Owned<
         .address_mode_w(w)
         .compare_enable(compares)
         .compare_op(state.comparison)
-        .max_lod(vk::LOD_CLAMP_NONE);
+        .mip_lod_bias(state.bias)
+        .min_lod(state.levels[0])
+        .max_lod(state.levels[1]);
     Ok(unsafe { device.own(device.raw.create_sampler(&info, None)?, ash::Device::destroy_sampler) })
 }

@@ -1,11 +1,11 @@
 //! The device: opening it, what it can do, its memory, and running commands on it.
 
-use std::ffi::CStr;
 use std::ops::Deref;
 use std::rc::Rc;
 
 use ash::vk;
 
+use super::features::{self, Made};
 use crate::outcome::Result;
 use crate::script::Capability;
 
@@ -22,13 +22,6 @@ pub struct Device {
     _loader: ash::Entry,
 }
 
-const INTERLOCK: &CStr = ash::ext::fragment_shader_interlock::NAME;
-const EXTENSIONS: &[(&CStr, Capability)] = &[
-    (INTERLOCK, Capability::RasterizerOrderedViews),
-    (ash::ext::shader_stencil_export::NAME, Capability::StencilExport),
-    (ash::ext::shader_viewport_index_layer::NAME, Capability::LayerFromVertexShader),
-];
-
 impl Device {
     /// Opens the first device that has Vulkan 1.3, with every feature that it has.
     pub fn open() -> Result<Rc<Self>> {
@@ -39,14 +32,15 @@ impl Device {
             let instance =
                 loader.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None)?;
             let (physical, family) = choose(&instance)?;
-            let (raw, capabilities, features) = create(&instance, physical, family)?;
+            let Made { device: raw, capabilities, reads_without_format } =
+                features::create(&instance, physical, family)?;
             let pool = vk::CommandPoolCreateInfo::default().queue_family_index(family);
             let name = instance.get_physical_device_properties(physical).device_name.map(|byte| byte as u8);
             let is_lavapipe = name.starts_with(b"llvmpipe");
             Ok(Rc::new(Self {
                 tags: if is_lavapipe { &["vulkan", "llvmpipe"] } else { &["vulkan"] },
                 // lavapipe always goes by the format of the view, though its older releases do not say so.
-                loads_any_format: is_lavapipe || features.shader_storage_image_read_without_format == vk::TRUE,
+                loads_any_format: is_lavapipe || reads_without_format,
                 queue: raw.get_device_queue(family, 0),
                 commands: raw.create_command_pool(&pool, None)?,
                 raw,
@@ -157,42 +151,6 @@ fn choose(instance: &ash::Instance) -> Result<(vk::PhysicalDevice, u32)> {
         }
     }
     Err("no device has Vulkan 1.3".into())
-}
-
-fn create(
-    instance: &ash::Instance,
-    physical: vk::PhysicalDevice,
-    family: u32,
-) -> Result<(ash::Device, Vec<Capability>, vk::PhysicalDeviceFeatures)> {
-    let offered = unsafe { instance.enumerate_device_extension_properties(physical) }?;
-    let is_offered = |name| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
-    let extensions = EXTENSIONS.iter().filter(|(name, _)| is_offered(name));
-    let (names, mut capabilities): (Vec<_>, Vec<_>) = extensions.map(|(name, gives)| (name.as_ptr(), *gives)).unzip();
-
-    let mut features_1_1 = vk::PhysicalDeviceVulkan11Features::default();
-    let mut features_1_2 = vk::PhysicalDeviceVulkan12Features::default();
-    let mut features_1_3 = vk::PhysicalDeviceVulkan13Features::default();
-    let mut interlock = vk::PhysicalDeviceFragmentShaderInterlockFeaturesEXT::default();
-    let all = vk::PhysicalDeviceFeatures2::default();
-    let mut all = all.push_next(&mut features_1_1).push_next(&mut features_1_2).push_next(&mut features_1_3);
-    if is_offered(INTERLOCK) {
-        all = all.push_next(&mut interlock);
-    }
-    unsafe { instance.get_physical_device_features2(physical, &mut all) };
-    let features = all.features;
-    let core = [
-        (features.shader_cull_distance, Capability::CullDistance),
-        (features.depth_bounds, Capability::DepthBounds),
-        (features.shader_float64, Capability::Float64),
-        (features.geometry_shader, Capability::GeometryShader),
-        (features.shader_int64, Capability::Int64),
-        (features.tessellation_shader, Capability::Tessellation),
-    ];
-    capabilities.extend(core.iter().filter(|(has, _)| *has == vk::TRUE).map(|(_, capability)| capability));
-
-    let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
-    let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&names);
-    Ok((unsafe { instance.create_device(physical, &info.push_next(&mut all), None) }?, capabilities, features))
 }
 
 type Destroy<T> = unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks<'_>>);

@@ -10,6 +10,7 @@ mod bindings;
 mod buffer;
 mod descriptors;
 mod device;
+mod features;
 mod image;
 mod pipeline;
 mod work;

@@ -15,6 +15,16 @@ pub struct PipelineKey {
     pub modules: Vec<Module>,
     /// `None` for a compute pipeline.
     pub graphics: Option<Graphics>,
+    /// The push constants of all stages.
+    pub pushed: Vec<u8>,
+}
+
+impl PipelineKey {
+    pub fn new(modules: Vec<Module>, graphics: Option<Graphics>) -> Self {
+        /// Every device has room for so many.
+        const PUSHED_BYTES: usize = 128;
+        Self { modules, graphics, pushed: vec![0; PUSHED_BYTES] }
+    }
 }
 
 #[derive(PartialEq)]
@@ -25,6 +35,7 @@ pub struct Graphics {
     /// `UNDEFINED` for a render target that is not bound.
     pub colour_formats: Vec<vk::Format>,
     pub depth_format: vk::Format,
+    pub front_face: vk::FrontFace,
     pub depth_test: vk::CompareOp,
     pub depth_bounds: Option<[f32; 2]>,
     pub samples: u32,
@@ -49,6 +60,12 @@ struct Attribute {
 impl VertexLayout {
     /// The slot of a buffer of zeros, with a stride of 0.
     pub const BLANK: u32 = 15;
+
+    /// One buffer in slot 0, whose attributes each have a format and an offset, and take the locations in order.
+    pub fn in_order(stride: u32, attributes: &[(vk::Format, u32)]) -> Self {
+        let attribute = |(location, &(format, offset))| Attribute { location, buffer: 0, format, offset };
+        Self { buffers: vec![(0, stride)], attributes: (0..).zip(attributes).map(attribute).collect() }
+    }
 
     /// Feeds each of a shader's inputs from the element that has its semantic, or else with zeros.
     pub fn new(elements: &[InputElement], inputs: &[Input]) -> Self {
@@ -89,11 +106,19 @@ impl Pipeline {
         let set_layouts = key.modules.iter().map(|module| set_layout(device, module)).collect::<Result<Vec<_>>>()?;
         let shaders = key.modules.iter().map(|module| shader(device, module)).collect::<Result<Vec<_>>>()?;
         let main = vk::PipelineShaderStageCreateInfo::default().name(c"main");
-        let stage = |(module, shader): (&Module, &Owned<_>)| main.stage(stage_flag(module.stage)).module(**shader);
-        let stages: Vec<_> = key.modules.iter().zip(&shaders).map(stage).collect();
+        let constants: Vec<_> = key.modules.iter().map(constants).collect();
+        let specialization = vk::SpecializationInfo::default();
+        let constants: Vec<_> =
+            constants.iter().map(|(map, data)| specialization.map_entries(map).data(data)).collect();
+        let stage = |at: usize| {
+            main.stage(stage_flag(key.modules[at].stage)).module(*shaders[at]).specialization_info(&constants[at])
+        };
+        let stages: Vec<_> = (0..shaders.len()).map(stage).collect();
+        let pushed =
+            [vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::ALL).size(key.pushed.len() as u32)];
         let handles: Vec<_> = set_layouts.iter().map(|layout| **layout).collect();
         unsafe {
-            let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&handles);
+            let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&handles).push_constant_ranges(&pushed);
             let layout = device.raw.create_pipeline_layout(&info, None)?;
             let layout = device.own(layout, ash::Device::destroy_pipeline_layout);
             let created = match &key.graphics {
@@ -107,6 +132,15 @@ impl Pipeline {
             Ok(Self { key, handle, layout, set_layouts })
         }
     }
+}
+
+fn constants(module: &Module) -> (Vec<vk::SpecializationMapEntry>, Vec<u8>) {
+    let (mut map, mut data) = (Vec::new(), Vec::new());
+    for (id, bytes) in &module.constants {
+        map.push(vk::SpecializationMapEntry { constant_id: *id, offset: data.len() as u32, size: bytes.len() });
+        data.extend(bytes);
+    }
+    (map, data)
 }
 
 fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
@@ -155,8 +189,7 @@ fn create_graphics(
     let viewports = vk::PipelineViewportStateCreateInfo::default();
     let dynamic = [vk::DynamicState::VIEWPORT_WITH_COUNT, vk::DynamicState::SCISSOR_WITH_COUNT];
     let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
-    let raster =
-        vk::PipelineRasterizationStateCreateInfo::default().front_face(vk::FrontFace::CLOCKWISE).line_width(1.0);
+    let raster = vk::PipelineRasterizationStateCreateInfo::default().front_face(graphics.front_face).line_width(1.0);
     let sample_mask = [graphics.sample_mask];
     let multisample = vk::PipelineMultisampleStateCreateInfo::default()
         .rasterization_samples(vk::SampleCountFlags::from_raw(graphics.samples))

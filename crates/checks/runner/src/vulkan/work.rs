@@ -24,6 +24,7 @@ pub fn dispatch(pipeline: &Pipeline, bindings: &Bindings, [x, y, z]: [u32; 3]) -
     pipeline.handle.device.submit(|raw, commands| unsafe {
         raw.cmd_bind_pipeline(commands, point, *pipeline.handle);
         raw.cmd_bind_descriptor_sets(commands, point, *pipeline.layout, 0, &descriptors.sets, &[]);
+        raw.cmd_push_constants(commands, *pipeline.layout, vk::ShaderStageFlags::ALL, 0, &pipeline.key.pushed);
         raw.cmd_dispatch(commands, x, y, z);
     })
 }
@@ -55,6 +56,7 @@ pub fn draw(pipeline: &Pipeline, bindings: &Bindings, draw: &Draw) -> Result<()>
         raw.cmd_begin_rendering(commands, &rendering);
         raw.cmd_bind_pipeline(commands, point, *pipeline.handle);
         raw.cmd_bind_descriptor_sets(commands, point, *pipeline.layout, 0, &descriptors.sets, &[]);
+        raw.cmd_push_constants(commands, *pipeline.layout, vk::ShaderStageFlags::ALL, 0, &pipeline.key.pushed);
         raw.cmd_set_viewport_with_count(commands, &viewports);
         raw.cmd_set_scissor_with_count(commands, &vec![area; viewports.len()]);
         for &(slot, buffer) in &vertex_buffers {

@@ -50,7 +50,7 @@ table! {
     FxcWarning 3552 breaks_unroll() "cannot map loop to shader target, target does not support breaks, forcing loop to unroll";
     FxcWarning 3557 single_trip() "loop executes for at most one iteration: remove it, or mark it [unroll]";
     FxcWarning 3576 overridden_semantic() "semantics in type overridden by variable/function or enclosing type";
-    Warning 3578 incomplete_output(name) "Output value '{name}' is not completely initialized";
+    Warning 3578 incomplete_output(name) ["parameter-usage"] "Output value '{name}' is not completely initialized";
     Error 3582 sample_not_literal() "before 4.1 a sample's index must be a literal";
     Warning 3582 offset_unrolls() "texture access must have literal offset and multisample index, forcing loop to unroll";
     Error 3658 too_many_control_points() "a patch has at most 32 control points";
@@ -67,7 +67,7 @@ table! {
     Error 3687 double_varying(name) "'{name}': inputs and outputs cannot be doubles";
     Strict 3705 cannot_flatten() "can't flatten if statements that contain side effects";
     FxcError 3720 both_coverages() "SV_Coverage and SV_InnerCoverage are mutually exclusive";
-    Warning 4000 uninitialized(name) "use of uninitialized variable '{name}'";
+    Warning 4000 uninitialized(name) ["uninitialized"] "use of uninitialized variable '{name}'";
     Error 4000 object_uninitialized() "the object is used before a resource is assigned to it";
     FxcWarning 4000 early_result(name) "use of potentially uninitialized variable ({name}): fxc loses track of a result that is fetched before an early return";
     Error 4502 system_value_needs_patch(profile) "{profile} has this system value only in a patch";

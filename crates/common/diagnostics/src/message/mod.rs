@@ -4,13 +4,15 @@
 //! function of that name, from a location and the blanks to a [`Diagnostic`](crate::Diagnostic). Where fxc has a
 //! number for the fault, the row has fxc's. Code that finds a fault which some compilations let pass
 //! [pushes](crate::Diagnostics::push) it and goes on, and need not know which kind of compilation this is.
+//!
+//! A warning that DXC gives too has the name of DXC's `-W` flag in brackets before its text.
 
 macro_rules! table {
-    ($($(#[$doc:meta])* $kind:ident $code:literal $name:ident($($blank:ident),*) $text:literal;)*) => {$(
+    ($($(#[$doc:meta])* $kind:ident $code:literal $name:ident($($blank:ident),*) $([$flag:literal])? $text:literal;)*) => {$(
         $(#[$doc])*
         #[cold]
         pub fn $name(at: hlslc_base::source::Location, $($blank: impl std::fmt::Display),*) -> crate::Diagnostic {
-            crate::Diagnostic::new(crate::Kind::$kind, crate::Code($code), at, format_args!($text))
+            crate::Diagnostic::new(crate::Kind::$kind, crate::Code($code), concat!($($flag)?), at, format_args!($text))
         }
     )*};
 }

@@ -1,7 +1,7 @@
 //! What explains an error or a warning, and what `#pragma message` prints.
 
 table! {
-    Note 0 pragma_message(text) "{text}";
+    Note 0 pragma_message(text) ["#pragma-messages"] "{text}";
     Note 0 more_warnings(count) "{count} more warnings are not shown";
     Note 0 included_here() "in the file that is included here";
     Note 0 macro_defined(name) "the macro '{name}' is expanded there, and defined here";

@@ -128,8 +128,7 @@ fn make(job: &Job<'_>, product: Product, compiled: &[u8]) -> Result<Vec<u8>, Str
         Product::Bytecode => command.parts.apply(compiled.to_vec(), &mut Vec::new()),
         Product::Header => {
             let bytecode = make(job, Product::Bytecode, compiled)?;
-            let listing =
-                if command.wants_spirv() { String::new() } else { compile::list(&bytecode, &command.style)? };
+            let listing = if command.wants_spirv() { String::new() } else { compile::list(&bytecode, &command.style)? };
             Ok(header::text(command.syntax, &listing, &job.variable(), &bytecode).into())
         }
         Product::Reflection => Ok(reflect::json_text(compiled)?.into()),

@@ -95,9 +95,9 @@ fn command(manifest: &Written, shader: &WrittenShader) -> Result<Command, String
     }
     words.extend(manifest.options.iter().chain(&shader.options).cloned());
     let command = arguments::parse(words, Syntax::Fxc).map_err(|refusal| match refusal {
- Refusal::Invalid(message) => message,
- not_built => not_built.to_string(),
-})?;
+        Refusal::Invalid(message) => message,
+        not_built => not_built.to_string(),
+    })?;
     if command.action != Action::Compile || command.names_files() {
         return Err("its options may not name files to compile or write, or ask for anything but compiling".into());
     }

@@ -30,7 +30,7 @@ table! {
         "'{name}': DX9-style intrinsics are disabled when not in DX9 compatibility mode (/Gec)";
     Error 3535 needs_tiled_resources(name, profile) "'{name}': a clamp or a status needs shader model 5.0, and the target is {profile}";
     Error 3543 needs_bit_casts(name, profile) "'{name}': needs shader model 4.0, and the target is {profile}";
-    Warning 3554 ignored_attribute(name, profile) "attribute {name} is not valid for {profile}, and is ignored";
+    Warning 3554 ignored_attribute(name, profile) ["ignored-attributes"] "attribute {name} is not valid for {profile}, and is ignored";
     FxcWarning 3554 foreign_attribute(name) "unknown attribute {name}, or attribute invalid for this function";
     Error 3655 invalid_thread_group(most_in_z, most)
         "attribute 'numthreads' takes three positive literal integers: the last at most {most_in_z}, and their \

@@ -37,7 +37,7 @@ table! {
     Error 3037 constructor_type() "constructors only defined for numeric base types";
     Error 3067 ambiguous_call(name) "'{name}': ambiguous function call";
     Error 3075 partial_element(given, each) "{given} components do not make whole elements of {each} each";
-    Warning 3081 comma_initializer() "comma expression used where an initializer list may have been intended";
+    Warning 3081 comma_initializer() ["comma-in-init"] "comma expression used where an initializer list may have been intended";
     FxcWarning 3081 idle_comma() "comma expression used where a vector constructor may have been intended";
     Error 3082 integer_expected() "int or unsigned int type required";
     Error 3087 no_methods(ty) "'{ty}' has no methods";
@@ -53,7 +53,7 @@ table! {
     Error 3125 invalid_mips(name) "'{name}': it takes two indexes, of a texture that has them";
     FxcWarning 3203 sign_mismatch() "signed/unsigned mismatch, unsigned assumed";
     FxcWarning 3205 precision_loss() "conversion from larger type to smaller, possible loss of data";
-    Warning 3206 truncation() "implicit truncation of vector type";
+    Warning 3206 truncation() ["conversion"] "implicit truncation of vector type";
     Strict 3548 negative_uint() "before shader model 4 and at level 9, uints can only be used with known-positive values";
     Error 3549 invalid_atomic_target() "interlocked targets must be groupshared, or whole scalar elements of UAVs";
     Error 3706 minimum_precision_division()

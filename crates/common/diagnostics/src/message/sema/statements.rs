@@ -16,7 +16,7 @@ table! {
     Error 3532 repeated_case(value) "duplicate case {value} in switch statement";
     Error 3532 repeated_default() "duplicate default in switch statement";
     Error 3533 fallthrough() "non-empty case statements must have break or return";
-    Warning 3554 unknown_attribute(name) "unknown attribute {name}, or attribute invalid for this statement";
+    Warning 3554 unknown_attribute(name) ["unknown-attributes"] "unknown attribute {name}, or attribute invalid for this statement";
     Warning 3554 attribute_argument_count(name) "attribute {name} has the wrong number of arguments, and is ignored";
     Warning 3554 invalid_unroll_count() "attribute unroll takes one integer, and is ignored";
     FxcWarning 3554 hint_on_constant(name) "attribute {name} means nothing where the condition is a constant";

@@ -24,7 +24,7 @@ table! {
     Error 1516 macro_argument_count(name, expected, found)
         "wrong number of arguments for macro '{name}': expected {expected}, found {found}";
     Strict 1516 empty_macro_argument(name) "an argument of macro '{name}' is empty";
-    Warning 1519 macro_redefined(name) "'{name}': macro redefinition";
+    Warning 1519 macro_redefined(name) ["macro-redefined"] "'{name}': macro redefinition";
     Error 1520 error_directive(words) "#error{words}";
     Error 1521 condition_limit(limit) "the condition nests more than the limit of {limit} deep";
     Error 1521 macro_nesting_limit(limit) "macro calls nest more than the limit of {limit} deep";
@@ -32,6 +32,6 @@ table! {
     Error 1521 token_limit(limit) "the source has more than the limit of {limit} tokens";
     Error 1521 macro_token_limit(limit) "directives and macros handle more than the limit of {limit} tokens";
     Error 1521 source_limit(limit) "the source is over the limit of {limit} MiB";
-    Warning 3568 unknown_pragma(name) "'{name}': unknown pragma ignored";
+    Warning 3568 unknown_pragma(name) ["unknown-pragmas"] "'{name}': unknown pragma ignored";
     FxcWarning 3568 pragma_once() "'once': fxc ignores this pragma, though hlslc obeys it: use an include guard";
 }

@@ -1,0 +1,55 @@
+//! The `.test` files of the HLSL working group's offload test suite. Such a file has named parts, which are shaders and
+//! descriptions of pipelines, and `RUN:` lines that compile the former, run the latter and check what that prints.
+
+mod check;
+mod commands;
+mod conditions;
+mod data;
+mod description;
+mod directive;
+mod execute;
+mod print;
+mod resources;
+mod results;
+
+use self::commands::Shell;
+use self::conditions::Conditions;
+use self::directive::Directive;
+use crate::dxc::Dxc;
+use crate::outcome::{Error, Failure, Outcome};
+use crate::vulkan::Device;
+
+/// A file, which counts as one test.
+pub struct OffloadTest {
+    text: String,
+    directives: Vec<Directive>,
+}
+
+impl OffloadTest {
+    pub fn new(text: String) -> Self {
+        Self { directives: Directive::all(&text), text }
+    }
+
+    /// An error means that no device can be opened.
+    pub fn run(&self, compiler: &Dxc) -> Result<Outcome, Error> {
+        let device = Device::open()?;
+        if let Some(outcome) = Conditions::new(Some(&device)).rule_out(&self.directives) {
+            return Ok(outcome);
+        }
+        let outcome = match Shell::new(&self.text, compiler, &device).run(&self.directives) {
+            Ok(outcome) => outcome,
+            Err(failure) => Outcome::Failed(vec![failure]),
+        };
+        Ok(self.excuse(outcome))
+    }
+
+    /// A test that is known to fail on Vulkan counts only if it passes.
+    pub(crate) fn excuse(&self, outcome: Outcome) -> Outcome {
+        match (&outcome, Conditions::new(None).expected_failure(&self.directives)) {
+            (Outcome::Failed(failures), Some(line)) => {
+                Outcome::Excused(Failure::new(line, format!("it fails, as it expects to: {}", failures[0].message)))
+            }
+            _ => outcome,
+        }
+    }
+}

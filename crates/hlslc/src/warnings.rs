@@ -1,0 +1,81 @@
+//! What the options make of each warning.
+
+use hlslc_diagnostics::Diagnostic;
+
+use crate::options::Options;
+
+/// DXC gives these only under their own flag, `-Wall` or `-Weverything`.
+const OFF_BY_DEFAULT: [&str; 2] = ["uninitialized", "unknown-pragmas"];
+
+#[derive(Default)]
+pub struct Warnings {
+    are_hidden: bool,
+    are_errors: bool,
+    /// DXC's rules hold, under which a warning that DXC lacks must not fail a build that passes with DXC.
+    go_by_flag: bool,
+    flags: Vec<String>,
+}
+
+impl Warnings {
+    pub fn new(options: &Options) -> Self {
+        Self {
+            are_hidden: options.no_warnings,
+            are_errors: options.warnings_are_errors,
+            go_by_flag: options.profile.0.is_model_6(),
+            flags: options.warning_flags.clone(),
+        }
+    }
+
+    pub fn shows(&self, warning: &Diagnostic) -> bool {
+        let mut is_shown = !(self.go_by_flag && OFF_BY_DEFAULT.contains(&warning.flag));
+        let is_its = |name: &str| name == "everything" || name == warning.flag && !name.is_empty();
+        for flag in &self.flags {
+            match flag.strip_prefix("no-") {
+                Some(name) => is_shown &= !is_its(name),
+                None if flag == "all" => is_shown |= OFF_BY_DEFAULT.contains(&warning.flag),
+                None => is_shown |= is_its(flag.strip_prefix("error=").unwrap_or(flag)),
+            }
+        }
+        is_shown && !self.are_hidden
+    }
+
+    pub fn makes_error_of(&self, flag: Option<&str>) -> bool {
+        let last = |name: Option<&str>| {
+            self.flags.iter().rev().find_map(|given| {
+                let (switch, named) = given.split_once('=').map_or((&**given, None), |(it, name)| (it, Some(name)));
+                if named == name && ["error", "no-error"].contains(&switch) { Some(switch == "error") } else { None }
+            })
+        };
+        (flag.is_some() || !self.go_by_flag) && last(flag).or(last(None)).unwrap_or(self.are_errors)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::{MessageFormat, Options, Source, Target, compile};
+
+    fn check(flags: &str, format: Option<MessageFormat>) -> String {
+        let mut options = Options::new("ps_6_0".parse().unwrap());
+        (options.target, options.message_format) = (Target::SpirV, format);
+        options.warning_flags = flags.split_whitespace().map(String::from).collect();
+        let source = Source::new("a.hlsl", "float2 main(float4 a : A) : SV_Target {\n return a; }");
+        let all = compile(source, &options).map_or_else(|error| error.diagnostics, |output| output.warnings);
+        all.iter().map(ToString::to_string).collect()
+    }
+
+    #[test]
+    fn later_flags_win() {
+        let flags = ["", "no-conversion", "no-everything conversion", "error", "error no-error=conversion"];
+        let lines = flags.map(|flags| format!("{flags}: {}\n", check(flags, None)));
+        expect![[""]].assert_eq(&lines.concat());
+        assert_eq!(check("no-conversion error=conversion", None), check("error", None));
+    }
+
+    #[test]
+    fn the_place_has_three_spellings() {
+        assert!(check("", Some(MessageFormat::Msvc)).starts_with("a.hlsl(2,"));
+        assert!(check("", Some(MessageFormat::Vi)).starts_with("a.hlsl +2:"));
+    }
+}
