@@ -78,6 +78,16 @@ impl FileIncludes {
     }
 
     fn find(&mut self, request: &IncludeRequest<'_>) -> Option<PathBuf> {
+        // To DXC on Unix letter case counts, so only a name that it would not find needs the listings of folders.
+        if self.search.is_dxcs {
+            let earlier = self.tried.len();
+            if let Some(path) =
+                self.search.paths(request).inspect(|it| self.tried.push(it.clone())).find(|it| it.is_file())
+            {
+                return Some(path);
+            }
+            self.tried.truncate(earlier);
+        }
         self.search.paths(request).find_map(|path| {
             let found = self.listings.locate(&path);
             self.tried.push(path);

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 use corpus::Case;
 use delivery::cross::{X64, X86};
-use delivery::{bench, clients, cross, release, windows};
+use delivery::{bench, clients, cross, dxcompiler, release, windows};
 use report::{Result, require};
 
 /// A name, what it does, and the doing.
@@ -27,11 +27,12 @@ type Chore = (&'static str, &'static str, fn() -> Result);
 
 const CHORES: &[Chore] = &[
     ("windows", "build hlslc.exe and the DLLs, 64- and 32-bit, into target/windows", cross::windows),
-    ("dist", "pack the program, library, header and CMake module into target/dist", || release::dist().map(drop)),
+    ("dist", "pack the program, libraries, header and CMake module into target/dist", || release::dist().map(drop)),
     ("check-rings", "find modules that import each other", rings::check),
     ("check-api", "compare the public API with the last release's", api::check),
     ("record-api", "take the public API for that of a release", api::record),
     ("check-library", "call the C library as its users do", clients::library),
+    ("check-dxcompiler", "call DXC's interface from C++ and through hassle-rs", dxcompiler::check),
     ("check-cmake", "build a project with the CMake module, with Make and Ninja", clients::cmake),
     ("check-build-script", "run the build.rs example", clients::build_script),
     ("check-wine", "draw under Wine with a debug build of the 64-bit DLL", || windows::check_debug_library(&X64)),

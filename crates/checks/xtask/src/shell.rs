@@ -9,6 +9,7 @@ use xshell::{Shell, cmd};
 use crate::report::Result;
 
 pub const LIBRARY: &str = "libhlslc_d3dcompiler.so";
+pub const DXC_LIBRARY: &str = "libhlslc_dxcompiler.so";
 pub const HEADERS: &str = "crates/shells/d3dcompiler/include";
 
 pub fn root() -> &'static Path {
@@ -45,10 +46,12 @@ impl Build {
     /// That of this program, whose crates are compiled already.
     pub const OWN: Self = if cfg!(debug_assertions) { Self::DEBUG } else { Self::RELEASE };
 
-    /// Builds the program and the library for this system, and gives their folder.
+    /// Builds the program and the libraries for this system, and gives their folder.
     pub fn run(self) -> Result<PathBuf> {
         let sh = within(root())?;
-        cmd!(sh, "cargo build -p hlslc-cli -p hlslc-d3dcompiler --profile").arg(self.profile).run()?;
+        cmd!(sh, "cargo build -p hlslc-cli -p hlslc-d3dcompiler -p hlslc-dxcompiler --profile")
+            .arg(self.profile)
+            .run()?;
         Ok(target().join(self.folder))
     }
 }

@@ -11,7 +11,7 @@ use crate::input::STANDARD_STREAM;
 pub fn parse(words: Vec<String>) -> Result<Command, Refusal> {
     let Request { action, inputs, options, defines, include_folders, shows_includes, files } =
         hlslc_dxc::parse(words, Caller::Program)?;
-    let Files { object, listing, header, variable, messages, preprocessed, wants_depfile, depfile } = files;
+    let Files { object, listing, header, variable, messages, preprocessed, .. } = files;
     let beside_input = || match inputs.first().map(String::as_str) {
         None | Some(STANDARD_STREAM) => STANDARD_STREAM.into(),
         Some(input) => Path::new(input).with_extension("i").to_string_lossy().into_owned(),
@@ -25,7 +25,12 @@ pub fn parse(words: Vec<String>) -> Result<Command, Refusal> {
             Asked::Version => Action::Version,
         },
         preprocessed: if action == Asked::Preprocess { Some(preprocessed.unwrap_or_else(beside_input)) } else { None },
-        depfile: Depfile { is_wanted: wants_depfile, path: depfile, ..Depfile::default() },
+        depfile: Depfile {
+            is_wanted: files.wants_depfile,
+            path: files.depfile,
+            targets: files.depfile_targets,
+            has_empty_rules: files.wants_empty_rules,
+        },
         has_profile: true,
         inputs,
         options,

@@ -41,6 +41,8 @@ pub struct Files {
     pub preprocessed: Option<String>,
     pub wants_depfile: bool,
     pub depfile: Option<String>,
+    pub depfile_targets: Vec<String>,
+    pub wants_empty_rules: bool,
 }
 
 impl Request {

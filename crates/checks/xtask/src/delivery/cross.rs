@@ -21,6 +21,7 @@ pub const X64: Windows =
 pub const X86: Windows = Windows { target: "i686-win7-windows-gnu", compiler: "i686-w64-mingw32-gcc", folder: "x86" };
 
 pub const LIBRARY_NAMES: [&str; 2] = ["d3dcompiler_47.dll", "d3dcompiler_43.dll"];
+pub const DXC_LIBRARY_NAME: &str = "dxcompiler.dll";
 
 /// The `library` folder of Rust's source.
 fn rust_source(sh: &Shell) -> Result<PathBuf> {
@@ -42,7 +43,7 @@ impl Windows {
         shell::target().join("windows").join(self.folder)
     }
 
-    /// Builds the library and any other packages, copies the library to a folder, and gives the folder of the build.
+    /// Builds the libraries and any other packages, copies the libraries to a folder, and gives the folder of the build.
     pub fn build(&self, packages: &[&str], build: Build, into: &Path) -> Result<PathBuf> {
         let (sh, built) = (within(root())?, shell::target().join(self.target).join(build.folder));
         let setting = |name| format!("CARGO_TARGET_{}_{name}", self.target.to_uppercase().replace('-', "_"));
@@ -51,10 +52,14 @@ impl Windows {
         if *self == X86 {
             sh.set_var(setting("RUSTFLAGS"), format!("-Clink-arg=-B{0} -L{0}", start_up_objects(&sh)?.display()));
         }
-        cargo_build(&sh, self.target, build)?.args(["-p", "hlslc-d3dcompiler"]).args(packages).run()?;
+        cargo_build(&sh, self.target, build)?
+            .args(["-p", "hlslc-d3dcompiler", "-p", "hlslc-dxcompiler"])
+            .args(packages)
+            .run()?;
         for name in LIBRARY_NAMES {
             sh.copy_file(built.join("hlslc_d3dcompiler.dll"), sh.create_dir(into)?.join(name))?;
         }
+        sh.copy_file(built.join("hlslc_dxcompiler.dll"), into.join(DXC_LIBRARY_NAME))?;
         Ok(built)
     }
 }

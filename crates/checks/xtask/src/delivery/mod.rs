@@ -3,5 +3,6 @@
 pub mod bench;
 pub mod clients;
 pub mod cross;
+pub mod dxcompiler;
 pub mod release;
 pub mod windows;

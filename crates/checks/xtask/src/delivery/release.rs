@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use xshell::{Shell, cmd};
 
-use super::clients;
+use super::{clients, dxcompiler};
 use crate::report::{Result, require};
-use crate::shell::{Build, HEADERS, LIBRARY, root, target, within};
+use crate::shell::{Build, DXC_LIBRARY, HEADERS, LIBRARY, root, target, within};
 
 fn name() -> String {
     format!("hlslc-{}-{}-{}", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH, std::env::consts::OS)
@@ -18,6 +18,7 @@ pub fn dist() -> Result<PathBuf> {
     let files = [
         (built.join("hlslc"), "bin"),
         (built.join(LIBRARY), "lib"),
+        (built.join(DXC_LIBRARY), "lib"),
         (root().join(HEADERS).join("hlslc_d3dcompiler.h"), "include"),
         (root().join("cmake/HlslcConfig.cmake"), "lib/cmake/Hlslc"),
     ];
@@ -43,6 +44,7 @@ pub fn check_dist() -> Result {
     cmd!(sh, "tar -xzf {archive}").run()?;
     compile_outside(&sh, &tree.join("bin/hlslc"))?;
     clients::call_library(&tree.join("include"), &tree.join("lib").join(LIBRARY))?;
+    dxcompiler::call(&tree.join("lib").join(DXC_LIBRARY))?;
     // With no program named, the module finds the one beside it.
     clients::build_with_cmake(&tree.join("lib/cmake/Hlslc"), Path::new("NOTFOUND"))
 }

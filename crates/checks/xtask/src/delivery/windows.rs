@@ -4,7 +4,8 @@ use std::path::Path;
 
 use xshell::cmd;
 
-use super::cross::{LIBRARY_NAMES, Windows, X64, X86};
+use super::cross::{DXC_LIBRARY_NAME, LIBRARY_NAMES, Windows, X64, X86};
+use super::dxcompiler;
 use crate::report::{Result, require};
 use crate::shell::{Build, root, within};
 use crate::wine::{self, Wine};
@@ -25,7 +26,7 @@ const X86_ARGUMENT_BYTES: usize = 4;
 
 pub fn check_debug_library(system: &Windows) -> Result {
     let advice = "Wine lacks its 32-bit half. On Debian: dpkg --add-architecture i386 && apt-get update && \
-                  apt-get install wine32:i386 libgl1:i386 libgl1-mesa-dri:i386 gcc-mingw-w64-i686-win32";
+                  apt-get install wine32:i386 libgl1:i386 libgl1-mesa-dri:i386 g++-mingw-w64-i686-win32";
     require(*system == X64 || wine::runs_32_bits(), advice)?;
     let folder = tempfile::tempdir()?;
     system.build(&[], Build::DEBUG, folder.path())?;
@@ -37,7 +38,7 @@ pub fn check_debug_library(system: &Windows) -> Result {
 pub fn check_release() -> Result {
     for system in [X64, X86] {
         let folder = tempfile::tempdir()?;
-        for name in [LIBRARY_NAMES[0], "hlslc.exe"] {
+        for name in [LIBRARY_NAMES[0], DXC_LIBRARY_NAME, "hlslc.exe"] {
             within(system.output())?.copy_file(name, &folder)?;
             require_only_system_imports(&folder.path().join(name))?;
         }
@@ -58,7 +59,8 @@ fn run_clients(system: &Windows, wine: &Wine, folder: &Path) -> Result {
         wine::build_client(system.compiler, client, folder)?;
         wine.program_with_our_compiler(&format!("{client}.exe {arguments}")).run()?;
     }
-    Ok(())
+    dxcompiler::build_client(&system.compiler.replace("gcc", "g++"), "-static", &folder.join("dxc_client.exe"))?;
+    dxcompiler::compare(&wine.program(&format!("dxc_client.exe {DXC_LIBRARY_NAME}")).read()?)
 }
 
 /// `hlslc.exe` must write the same bytes as this system's program.
