@@ -61,7 +61,7 @@ table! {
         UGe => UGe;
         ILt => ILt;
         IGe => IGe;
-    } but []
+    } but [IDiv IRem UDotBytes IDotBytes]
     Float(FloatOp) {
         Saturate => Mov, DMov;
         FAdd => Add, DAdd;
@@ -85,7 +85,7 @@ table! {
         FNe => Ne, DNe;
         FLt => Lt, DLt;
         FGe => Ge, DGe;
-    } but [FNeg FAbs Dot SetLess SetAtLeast SelectBySign]
+    } but [FNeg FAbs Dot SetLess SetAtLeast SelectBySign FRem Tan Asin Acos Atan Atan2 Sinh Cosh Tanh]
     Convert(ConvertOp) {
         FToI => FloatToInt, DoubleToInt;
         FToU => FloatToUint, DoubleToUint;
@@ -94,7 +94,7 @@ table! {
         FConvert => FloatToDouble, DoubleToFloat;
         F32ToF16 => FloatToHalf;
         F16ToF32 => HalfToFloat;
-    } but []
+    } but [UConvert IConvert]
     Device(DeviceOp) {
         IsMapped => CheckAccess;
         EvaluateCentroid => EvaluateCentroid;

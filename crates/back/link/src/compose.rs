@@ -117,7 +117,8 @@ fn clip_distances(builder: &mut Builder, registers: &[Register], interface: &Int
     let (Some(position), zero) = (position, builder.zero()) else { return Vec::new() };
     let distance = |&(buffer, row)| {
         let buffer = builder.object(buffer, zero);
-        let plane = [0, 1, 2, 3].map(|lane| builder.uniform(Type::Float, buffer, LANES as u32 * row + lane, zero));
+        let plane =
+            [0, 1, 2, 3].map(|lane| builder.uniform(Type::Float, buffer, 4 * (LANES as u32 * row + lane), zero));
         builder.dot(&registers[position], &plane)
     };
     interface.properties.clip_planes.iter().map(distance).collect()

@@ -102,10 +102,10 @@ impl Rewrite for Call<'_> {
             }
             Op::Load if is_view(old.operand(value, 0)) => return load_view(rebuilder, value),
             Op::LoadBuffer if is_view(old.operand(value, 0)) => {
-                Instruction::new(Op::LoadMemory, instruction.ty).with_word(instruction.word())
+                Instruction::new(Op::LoadMemory, instruction.ty).with_offset(instruction.offset())
             }
             Op::Object => instruction.with_resource(relocation(value).resource),
-            Op::Uniform => instruction.with_word(instruction.word() + relocation(old.operand(value, 0)).word),
+            Op::Uniform => instruction.with_offset(instruction.offset() + relocation(old.operand(value, 0)).offset),
             Op::LoadArray | Op::LoadTable | Op::StoreArray => instruction.with_array(self.arrays[instruction.array()]),
             _ => instruction,
         };

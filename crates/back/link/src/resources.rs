@@ -6,7 +6,7 @@ use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::library as message;
 use hlslc_interface::{
     Buffer, Dimension, Interface, REGISTER_BYTES, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind,
-    Type, TypeClass, TypeId, Variable, WORD_BYTES,
+    Type, TypeClass, TypeId, Variable,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,7 +18,7 @@ use crate::instance::Destination;
 pub struct Relocation {
     pub resource: ResourceId,
     /// At which a constant buffer starts.
-    pub word: u32,
+    pub offset: u32,
 }
 
 pub type Relocations = IdVec<ResourceId, Relocation>;
@@ -44,7 +44,7 @@ impl Resources {
             {
                 describe(interface, id, own, &own.buffers[layout], offset);
             }
-            relocations.push(Relocation { resource: id, word: offset / WORD_BYTES });
+            relocations.push(Relocation { resource: id, offset });
         }
         Ok(relocations)
     }

@@ -1,9 +1,10 @@
 //! Takes an address of the IR apart into the indexes of an access chain.
 //!
-//! The IR names a word of a buffer by its offset in Direct3D's layout, wherever the buffer's own layout puts it.
+//! The IR names a scalar of a buffer by its offset in Direct3D's layout, wherever the buffer's own layout puts it.
 
-use hlslc_ir::{Function, Op, Value};
-use smallvec::SmallVec;
+use hlslc_interface::WORD_BYTES;
+use hlslc_ir::{Function, Op, Type, Value};
+use smallvec::{SmallVec, smallvec};
 use spirv::Op as Spv;
 
 use crate::lanes::Lanes;
@@ -16,6 +17,8 @@ const MOST_SUMS: u32 = 4;
 pub struct Address {
     /// What the offset would be if every index that is no constant were 0. It picks the members of structs.
     pub anchor: u32,
+    /// A word is moved, which may be half of a double.
+    pub is_of_word: bool,
     constant: i32,
     terms: SmallVec<[(Id, i32); 2]>,
 }
@@ -37,7 +40,7 @@ impl Index {
 
 impl Address {
     pub fn constant(offset: u32) -> Self {
-        Self { anchor: offset, constant: offset as i32, terms: SmallVec::new() }
+        Self { anchor: offset, is_of_word: true, constant: offset as i32, terms: SmallVec::new() }
     }
 
     /// `offset + value * factor`. `id` gives that of each term.
@@ -49,6 +52,11 @@ impl Address {
 
     pub fn anchored(self, anchor: u32) -> Self {
         if self.terms.is_empty() { self } else { Self { anchor, ..self } }
+    }
+
+    /// The address of a value of this type.
+    pub fn of(self, ty: Type) -> Self {
+        Self { is_of_word: ty.size() == WORD_BYTES, ..self }
     }
 
     fn add(&mut self, function: &Function, value: Value, factor: i32, sums: u32, id: &mut impl FnMut(Value) -> Id) {
@@ -83,19 +91,18 @@ impl Address {
         }
         if self.terms.is_empty() {
             let index = (self.anchor / step).min(length - 1);
-            *self = Self::constant(self.anchor % step);
+            *self = Self { is_of_word: self.is_of_word, ..Self::constant(self.anchor % step) };
             return Index::Constant(index);
         }
         let unit = self.terms.iter().fold(step, |unit, term| greatest_common_divisor(unit, term.1.unsigned_abs()));
         let (lanes, rest) = (&mut Lanes::single(writer), self.constant.rem_euclid(unit as i32));
         let units = self.whole_units(lanes, unit as i32);
         if unit == step {
-            *self = Self::constant(rest as u32);
+            *self = Self { is_of_word: self.is_of_word, ..Self::constant(rest as u32) };
             return Index::Computed(units);
         }
         let inner = lanes.integer_with(Spv::UMod, units, step / unit);
-        *self =
-            Self { anchor: self.anchor % step, constant: rest, terms: [(inner, unit as i32)].into_iter().collect() };
+        (self.anchor, self.constant, self.terms) = (self.anchor % step, rest, smallvec![(inner, unit as i32)]);
         Index::Computed(lanes.integer_with(Spv::UDiv, units, step / unit))
     }
 

@@ -6,7 +6,7 @@ use hlslc_diagnostics::{Diagnostic, Diagnostics};
 use hlslc_interface::{
     Dimension, InputPrimitive, Interface, Placement, Resource, ResourceKind, Scalar, Signature, SystemValue, TypeClass,
 };
-use hlslc_ir::{Function, Op, Value};
+use hlslc_ir::{Function, Op, Type, Value};
 use hlslc_target::Stage;
 
 use crate::declare::{built_ins, formats};
@@ -48,12 +48,20 @@ fn lack(interface: &Interface, function: &Function, value: Value) -> Option<Diag
         place.signature == Signature::Input
             && matches!(value, SystemValue::RenderTargetArrayIndex | SystemValue::ViewportArrayIndex)
     };
+    let is_texel = || {
+        let object = &function[function.operand(value, 0)];
+        object.op == Op::Object && interface.resources[object.resource()].kind == ResourceKind::TypedView
+    };
     let lacking = match instruction.op {
         Op::Instance => message::no_linkage,
         Op::BufferStatus => message::no_buffer_status,
         Op::Input if matches!(interface.profile.stage, Stage::Hull | Stage::Geometry) && is_layer() => {
             message::no_layer_input
         }
+        Op::EvaluateCentroid | Op::EvaluateSample | Op::EvaluateSnapped if instruction.ty == Type::Half => {
+            message::no_half_evaluation
+        }
+        Op::Atomic if instruction.ty == Type::Float && is_texel() => message::no_float_texel_comparison,
         Op::LoadTable if function.storage.arrays[instruction.array()].rows > MOST_TABLE_ROWS => message::table_too_long,
         Op::SampleCount | Op::SamplePosition if function.access(value).resource.is_none() => {
             return Some(message::needs_sample_count(location, SAMPLE_COUNT_ID));
@@ -83,7 +91,11 @@ fn fault(placement: &Placement<'_>, attribute: &Attribute<'_>) -> Option<Fault> 
     let globals = interface.resources.iter().find(|it| it.name == GLOBALS).and_then(|it| it.buffer);
     let mut variables = globals.into_iter().flat_map(|buffer| &interface.buffers[buffer].variables);
     let ty = variables.find(|it| Some(&*it.name) == attribute.global).map(|variable| &interface.types[variable.ty]);
-    let is_not = |class| ty.is_some_and(|ty| ty.class != class || ty.elements > 0 || ty.scalar == Scalar::Double);
+    let is_not = |class| {
+        ty.is_some_and(|ty| {
+            ty.class != class || ty.elements > 0 || ty.scalar == Scalar::Double && !interface.profile.is_model_6()
+        })
+    };
     let is_subject = |it: &(_, &Resource)| Some(it.1.ordinal) == attribute.subject && attribute.global.is_none();
     let (id, resource) = interface.resources.enumerate().find(is_subject).unzip();
     let lacks = |holds: fn(&Resource) -> bool| resource.is_some_and(|resource| !holds(resource));

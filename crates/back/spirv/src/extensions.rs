@@ -19,16 +19,22 @@ const fn extension(name: &'static str, core: Option<Version>) -> Extension {
     Extension { name, core }
 }
 
+pub const CLOCK: Extension = extension("SPV_KHR_shader_clock", None);
 pub const DEMOTE: Extension = extension("SPV_EXT_demote_to_helper_invocation", Some((1, 6)));
 pub const DESCRIPTOR_INDEXING: Extension = extension("SPV_EXT_descriptor_indexing", Some((1, 5)));
 pub const DEVICE_GROUP: Extension = extension("SPV_KHR_device_group", Some((1, 3)));
+pub const DOT_PRODUCT: Extension = extension("SPV_KHR_integer_dot_product", Some((1, 6)));
 pub const DRAW_PARAMETERS: Extension = extension("SPV_KHR_shader_draw_parameters", Some((1, 3)));
 pub const FLOAT_CONTROLS: Extension = extension("SPV_KHR_float_controls", Some((1, 4)));
 pub const FULLY_COVERED: Extension = extension("SPV_EXT_fragment_fully_covered", None);
 pub const HLSL_FUNCTIONALITY: Extension = extension("SPV_GOOGLE_hlsl_functionality1", Some((1, 4)));
+pub const IMAGE_INT64: Extension = extension("SPV_EXT_shader_image_int64", None);
 pub const INTERLOCK: Extension = extension("SPV_EXT_fragment_shader_interlock", None);
 pub const MULTIVIEW: Extension = extension("SPV_KHR_multiview", Some((1, 3)));
+pub const NON_SEMANTIC_INFO: Extension = extension("SPV_KHR_non_semantic_info", Some((1, 6)));
+pub const PHYSICAL_STORAGE: Extension = extension("SPV_KHR_physical_storage_buffer", Some((1, 5)));
 pub const STENCIL_EXPORT: Extension = extension("SPV_EXT_shader_stencil_export", None);
+pub const STORAGE_16: Extension = extension("SPV_KHR_16bit_storage", Some((1, 3)));
 pub const USER_TYPE: Extension = extension("SPV_GOOGLE_user_type", None);
 pub const VIEWPORT_ARRAY: Extension = extension("SPV_NV_viewport_array2", None);
 pub const VIEWPORT_INDEX_LAYER: Extension = extension("SPV_EXT_shader_viewport_index_layer", None);

@@ -1,5 +1,6 @@
 //! Writes operations on whole vectors, and gathers lanes into new ones.
 
+use hlslc_base::scalar::nearest_half;
 use spirv::{GLOp, Op as Spv};
 
 use crate::writer::{Id, Ids, Kind, Writer};
@@ -59,7 +60,12 @@ impl<'a> Lanes<'a> {
     }
 
     pub fn real(&mut self, kind: Kind, number: f64) -> Id {
-        self.splat(kind, if kind == Kind::Double { number.to_bits() } else { (number as f32).to_bits().into() })
+        let bits = match kind {
+            Kind::Double => number.to_bits(),
+            Kind::Half => nearest_half(number).into(),
+            _ => (number as f32).to_bits().into(),
+        };
+        self.splat(kind, bits)
     }
 
     pub fn apply(&mut self, op: Spv, kind: Kind, operands: &[Id]) -> Id {
@@ -101,7 +107,7 @@ impl<'a> Lanes<'a> {
         self.select(Kind::Uint, condition, bits, otherwise)
     }
 
-    /// The same bits as another 32-bit type. True is all ones.
+    /// The same bits as another type of the same size. True is all ones.
     pub fn cast(&mut self, id: Id, from: Kind, to: Kind) -> Id {
         match (from, to) {
             _ if from == to => id,

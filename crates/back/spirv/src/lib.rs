@@ -6,6 +6,7 @@ mod declare;
 pub mod decode;
 mod emit;
 mod extensions;
+mod kind;
 mod lanes;
 mod options;
 mod path;

@@ -1,7 +1,7 @@
 //! The way to one scalar of a variable. Scalars that lie in one vector are read and written together.
 
 use smallvec::SmallVec;
-use spirv::{Decoration, GLOp, Op as Spv, StorageClass};
+use spirv::{Decoration, GLOp, MemoryAccess, Op as Spv, StorageClass};
 
 use crate::lanes::{Held, Lanes, construct, gather};
 use crate::writer::{Id, Ids, Kind, Writer};
@@ -18,8 +18,10 @@ pub struct Path {
     pub is_non_uniform: bool,
     /// It holds one value for as long as the shader runs.
     pub is_read_only: bool,
-    /// Which half of a double is meant: the IR moves them as words.
-    pub is_high_word: bool,
+    /// Which half of a double is meant, where the IR moves them as words.
+    pub word: Option<u8>,
+    /// What the source promises of the address that a path into the device's memory starts at.
+    pub alignment: u32,
     pub matrix_row: Option<MatrixRow>,
 }
 
@@ -35,8 +37,8 @@ pub type Paths = SmallVec<[Path; 4]>;
 impl Path {
     pub fn scalar(class: StorageClass, kind: Kind, chain: &[Id]) -> Self {
         let (chain, is_read_only) = (chain.into(), class == StorageClass::Input);
-        let (is_non_uniform, is_high_word, matrix_row) = Default::default();
-        Self { class, chain, kind, width: 1, lane: 0, is_non_uniform, is_read_only, is_high_word, matrix_row }
+        let (is_non_uniform, word, alignment, matrix_row) = Default::default();
+        Self { class, chain, kind, width: 1, lane: 0, is_non_uniform, is_read_only, word, alignment, matrix_row }
     }
 
     pub fn pointer_to(&self, writer: &mut Writer, pointee: Id, chain: &[Id]) -> Id {
@@ -62,9 +64,28 @@ impl Path {
         self.pointer_to(writer, pointee, &chain)
     }
 
+    /// Adds the alignment, which the device's memory needs, to the operands of a load or a store.
+    fn aligned(&self, operands: &[Id]) -> Ids {
+        let mut operands = Ids::from_slice(operands);
+        if self.class == StorageClass::PhysicalStorageBuffer {
+            let promised = if operands[0] == self.chain[0] { self.alignment } else { 0 };
+            operands.extend([MemoryAccess::ALIGNED.bits(), promised.max(self.kind.size())]);
+        }
+        operands
+    }
+
     fn load(&self, writer: &mut Writer, ty: Id, pointer: Id) -> Id {
         let emit = if self.is_read_only { Writer::shared_value } else { Writer::value };
-        emit(writer, Spv::Load, ty, &[pointer])
+        emit(writer, Spv::Load, ty, &self.aligned(&[pointer]))
+    }
+
+    pub fn store(&self, writer: &mut Writer, pointer: Id, vector: Id) {
+        writer.statement(Spv::Store, &self.aligned(&[pointer, vector]));
+    }
+
+    /// The type of what is moved along it.
+    pub fn moved_kind(&self) -> Kind {
+        if self.word.is_some() { Kind::Uint } else { self.kind }
     }
 
     fn load_scalar(&self, writer: &mut Writer) -> Id {
@@ -95,11 +116,11 @@ pub fn load(writer: &mut Writer, paths: &[Path], kind: Kind) -> Id {
     }
     for run in paths.chunk_by(|a, b| a.chain == b.chain) {
         let path @ &Path { kind, width, .. } = &run[0];
-        if kind == Kind::Double {
+        if path.word.is_some() {
             for words in run.chunk_by(Path::is_at) {
                 let id = words[0].load_words(writer);
                 let pair = Held { id, kind: Kind::Uint, width: 2, lane: 0 };
-                lanes.extend(words.iter().map(|it| Held { lane: it.is_high_word.into(), ..pair }));
+                lanes.extend(words.iter().map(|it| Held { lane: it.word.unwrap_or(0), ..pair }));
             }
         } else if path.is_read_only || run.len() == usize::from(width) {
             let (ty, pointer) = (writer.numeric(kind, width.into()), path.vector_pointer(writer));
@@ -117,7 +138,11 @@ fn load_column(writer: &mut Writer, paths: &[Path]) -> Option<Held> {
     let (first, MatrixRow { rows, .. }) = (&paths[0], paths[0].matrix_row?);
     let is_in_column = |it: &Path| it.matrix_row.is_some() && (it.parent(), it.lane) == (first.parent(), first.lane);
     let spans_rows = paths.iter().any(|it| it.chain != first.chain);
-    if !(first.is_read_only && first.kind == Kind::Float && spans_rows && paths.iter().all(is_in_column)) {
+    if !(first.is_read_only
+        && matches!(first.kind, Kind::Float | Kind::Half)
+        && spans_rows
+        && paths.iter().all(is_in_column))
+    {
         return None;
     }
     let (kind, columns) = (first.kind, first.width);
@@ -133,7 +158,7 @@ fn load_column(writer: &mut Writer, paths: &[Path]) -> Option<Held> {
 /// Whether some paths are all the lanes of one vector, in order.
 pub fn are_whole(paths: &[Path]) -> bool {
     paths.len() == usize::from(paths[0].width)
-        && paths[0].kind != Kind::Double
+        && paths[0].word.is_none()
         && (0..).zip(paths).all(|(lane, it)| it.lane == lane && it.chain == paths[0].chain)
 }
 
@@ -141,15 +166,15 @@ pub fn are_whole(paths: &[Path]) -> bool {
 pub fn store(writer: &mut Writer, paths: &[Path], scalars: &[Id]) {
     if are_whole(paths) {
         let (pointer, vector) = (paths[0].vector_pointer(writer), construct(writer, paths[0].kind, scalars));
-        return writer.statement(Spv::Store, &[pointer, vector]);
+        return paths[0].store(writer, pointer, vector);
     }
     let mut scalars = scalars.iter().copied();
-    for run in paths.chunk_by(|a, b| a.kind == Kind::Double && a.is_at(b)) {
+    for run in paths.chunk_by(|a, b| a.word.is_some() && a.is_at(b)) {
         let mut words = [None; 2];
-        run.iter().for_each(|path| words[usize::from(path.is_high_word)] = scalars.next());
-        let stored = if run[0].kind == Kind::Double { Some(joined(writer, &run[0], words)) } else { words[0] };
+        run.iter().for_each(|path| words[usize::from(path.word.unwrap_or(0))] = scalars.next());
+        let stored = if run[0].word.is_some() { Some(joined(writer, &run[0], words)) } else { words[0] };
         let pointer = run[0].scalar_pointer(writer);
-        writer.statement(Spv::Store, &[pointer, stored.expect("each path has a scalar")]);
+        run[0].store(writer, pointer, stored.expect("each path has a scalar"));
     }
 }
 

@@ -8,7 +8,8 @@ use spirv::{
     SourceLanguage, StorageClass,
 };
 
-use crate::extensions::{Extension, Version};
+use crate::extensions::{Extension, NON_SEMANTIC_INFO, STORAGE_16, Version};
+pub use crate::kind::Kind;
 
 pub type Id = u32;
 pub type Ids = SmallVec<[Id; 8]>;
@@ -24,17 +25,6 @@ const LONGEST_NAME: usize = 1024;
 /// From this version on, an entry point lists all its variables.
 const LISTS_ALL_VARIABLES: Version = (1, 4);
 
-/// A scalar type. The IR's integers are all `Uint`; only variables are `Int`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Kind {
-    Bool,
-    #[default]
-    Uint,
-    Int,
-    Float,
-    Double,
-}
-
 #[derive(Default)]
 pub struct Writer {
     pub version: Version,
@@ -45,12 +35,15 @@ pub struct Writer {
     pub extensions: Vec<Extension>,
     listed: Vec<Id>,
     modes: Vec<u32>,
+    strings: Vec<u32>,
+    /// The set of instructions that `printf` needs.
+    debug_printf: Option<Id>,
     names: Vec<u32>,
     decorations: Vec<u32>,
     globals: Vec<u32>,
     code: Vec<u32>,
     /// By kind, and by width less one.
-    numeric_types: [[Id; 4]; 5],
+    numeric_types: [[Id; 4]; Kind::COUNT],
     known: FxHashMap<Ids, Id>,
 }
 
@@ -91,6 +84,11 @@ impl Writer {
     pub fn require_extension(&mut self, extension: Extension, capability: Capability) {
         self.require(capability);
         self.extend(extension);
+    }
+
+    /// For scalars of 16 bits in memory that others see.
+    pub fn require_16_bit_storage(&mut self, capability: Capability) {
+        self.require_extension(STORAGE_16, capability);
     }
 
     pub fn source(&mut self, model: Model) {
@@ -152,12 +150,7 @@ impl Writer {
         if self.numeric_types[kind as usize][width - 1] == 0 {
             self.numeric_types[kind as usize][width - 1] = match (kind, width) {
                 (Kind::Bool, 1) => self.distinct_type(Op::TypeBool, &[]),
-                (Kind::Uint | Kind::Int, 1) => self.distinct_type(Op::TypeInt, &[32, (kind == Kind::Int).into()]),
-                (Kind::Float, 1) => self.distinct_type(Op::TypeFloat, &[32]),
-                (Kind::Double, 1) => {
-                    self.require(Capability::Float64);
-                    self.distinct_type(Op::TypeFloat, &[64])
-                }
+                (_, 1) => self.number(kind),
                 _ => {
                     let scalar = self.numeric(kind, 1);
                     self.distinct_type(Op::TypeVector, &[scalar, width as u32])
@@ -165,6 +158,21 @@ impl Writer {
             };
         }
         self.numeric_types[kind as usize][width - 1]
+    }
+
+    fn number(&mut self, kind: Kind) -> Id {
+        match (kind.size(), kind.is_float()) {
+            (2, true) => self.require(Capability::Float16),
+            (2, false) => self.require(Capability::Int16),
+            (8, true) => self.require(Capability::Float64),
+            (8, false) => self.require(Capability::Int64),
+            _ => {}
+        }
+        if kind.is_float() {
+            self.distinct_type(Op::TypeFloat, &[8 * kind.size()])
+        } else {
+            self.distinct_type(Op::TypeInt, &[8 * kind.size(), kind.is_signed().into()])
+        }
     }
 
     /// `count` vectors of `width` lanes.
@@ -197,8 +205,8 @@ impl Writer {
         let ty = self.numeric(kind, 1);
         match kind {
             Kind::Bool => self.constant_of(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, ty, &[]),
-            Kind::Double => self.constant_of(Op::Constant, ty, &[bits as u32, (bits >> 32) as u32]),
-            _ => self.constant_of(Op::Constant, ty, &[bits as u32]),
+            Kind::Uint | Kind::Int | Kind::Float => self.constant_of(Op::Constant, ty, &[bits as u32]),
+            _ => self.constant_of(Op::Constant, ty, &kind.literal(bits).collect::<Ids>()),
         }
     }
 
@@ -258,6 +266,17 @@ impl Writer {
         self.value(Op::ExtInst, ty, &[GLSL, op as u32].iter().chain(operands).copied().collect::<Ids>())
     }
 
+    /// A `printf`, which a validation layer or a debugger acts on.
+    pub fn print(&mut self, format: &str, arguments: &[Id]) {
+        const DEBUG_PRINTF: u32 = 1;
+        self.extend(NON_SEMANTIC_INFO);
+        let set = self.debug_printf.unwrap_or_else(|| self.id());
+        self.debug_printf = Some(set);
+        let (string, void) = (self.id(), self.ty(Op::TypeVoid, &[]));
+        put(&mut self.strings, Op::String, &[string], &text(format));
+        self.value(Op::ExtInst, void, &[&[set, DEBUG_PRINTF, string], arguments].concat());
+    }
+
     pub fn finish(self, model: ExecutionModel, name: &str) -> Vec<u8> {
         const GENERATOR: u32 = 0;
         let version = u32::from_be_bytes([0, self.version.0, self.version.1, 0]);
@@ -265,9 +284,15 @@ impl Writer {
         self.capabilities.iter().for_each(|&capability| put(&mut head, Op::Capability, &[capability as u32], &[]));
         self.extensions.iter().for_each(|extension| put(&mut head, Op::Extension, &text(extension.name), &[]));
         put(&mut head, Op::ExtInstImport, &[GLSL], &text("GLSL.std.450"));
-        put(&mut head, Op::MemoryModel, &[AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32], &[]);
+        if let Some(set) = self.debug_printf {
+            put(&mut head, Op::ExtInstImport, &[set], &text("NonSemantic.DebugPrintf"));
+        }
+        let has_addresses = self.capabilities.contains(&Capability::PhysicalStorageBufferAddresses);
+        let addressing =
+            if has_addresses { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
+        put(&mut head, Op::MemoryModel, &[addressing as u32, MemoryModel::GLSL450 as u32], &[]);
         put(&mut head, Op::EntryPoint, &[model as u32, ENTRY_POINT], &[&text(name)[..], &self.listed].concat());
-        let sections = [head, self.modes, self.names, self.decorations, self.globals, self.code];
+        let sections = [head, self.modes, self.strings, self.names, self.decorations, self.globals, self.code];
         sections.concat().into_iter().map(u32::to_le_bytes).collect::<Vec<_>>().into_flattened()
     }
 }

@@ -46,16 +46,6 @@ pub fn fraction(x: f32) -> f32 {
     x - x.floor()
 }
 
-/// Division by zero gives all ones.
-pub fn divide(a: u32, b: u32) -> u32 {
-    a.checked_div(b).unwrap_or(u32::MAX)
-}
-
-/// The remainder of a division by zero is all ones.
-pub fn remainder(a: u32, b: u32) -> u32 {
-    a.checked_rem(b).unwrap_or(u32::MAX)
-}
-
 /// The number of zeros above the highest one; all ones if there is none.
 pub fn leading_bit(x: u32) -> u32 {
     if x == 0 { u32::MAX } else { x.leading_zeros() }
@@ -100,6 +90,11 @@ fn low_bits(count: u32) -> u32 {
 pub fn masked_absolute_differences(reference: u32, source: u32, sum: u32) -> u32 {
     let pairs = reference.to_le_bytes().into_iter().zip(source.to_le_bytes());
     pairs.filter(|&(wanted, _)| wanted != 0).fold(sum, |sum, (a, b)| sum.saturating_add(a.abs_diff(b).into()))
+}
+
+/// The sum of the products of two words' bytes, as `number` reads each.
+pub fn dot_of_bytes(a: u32, b: u32, number: fn(u8) -> i32) -> i32 {
+    a.to_le_bytes().into_iter().zip(b.to_le_bytes()).map(|(a, b)| number(a) * number(b)).sum()
 }
 
 /// The bits of the nearest half towards zero, so a finite float stays finite.

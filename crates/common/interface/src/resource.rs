@@ -275,7 +275,7 @@ bitflags! {
         const MUST_BE_PLACED = 1 << 5;
         /// A `ConstantBuffer<T>` or a `TextureBuffer<T>`.
         const TEMPLATE = 1 << 6;
-        /// Its texels are declared `half`.
+        /// Its texels are declared `half`, or have 16 bits.
         const HALF = 1 << 7;
         /// Its texels are declared `min16float` or the like.
         const MINIMUM_PRECISION = 1 << 8;
@@ -283,5 +283,7 @@ bitflags! {
         const EMPTY = 1 << 9;
         /// A view of the template shader, which is bound even if the code does not use it.
         const KEPT = 1 << 10;
+        /// Its texels are integers of 64 bits, each of which counts as two components.
+        const WIDE = 1 << 11;
     }
 }

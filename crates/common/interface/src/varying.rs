@@ -60,10 +60,16 @@ pub struct Varying {
 impl Varying {
     /// A row of full precision that has no system value.
     pub fn new(semantic: &str, semantic_index: u32, component_type: ComponentType, components: u8) -> Self {
-        let is_float = component_type == ComponentType::Float;
-        let interpolation = if is_float { Interpolation::Linear } else { Interpolation::Constant };
+        let interpolation =
+            if component_type.is_interpolated() { Interpolation::Linear } else { Interpolation::Constant };
         let named = Self { semantic: semantic.into(), semantic_index, spells_index: true, ..Self::default() };
         Self { component_type, components, interpolation, ..named }
+    }
+
+    /// How many of Vulkan's locations it takes: each holds 16 bytes.
+    pub fn locations(&self) -> u32 {
+        use ComponentType::{Double, Int64, Uint64};
+        1 + u32::from(self.components > 2 && matches!(self.component_type, Uint64 | Int64 | Double))
     }
 
     pub fn is_special(&self) -> bool {
@@ -137,6 +143,12 @@ numbered! {
         Uint = 1 "uint",
         Int = 2 "int",
         #[default] Float = 3 "float",
+        Uint16 = 4 "uint16",
+        Int16 = 5 "int16",
+        Float16 = 6 "fp16",
+        Uint64 = 7 "uint64",
+        Int64 = 8 "int64",
+        Double = 9 "double",
     }
 
     #[derive(Default)]
@@ -158,6 +170,21 @@ numbered! {
         NoPerspectiveCentroid = 5 "linear noperspective centroid",
         Sample = 6 "linear sample",
         NoPerspectiveSample = 7 "linear noperspective sample",
+    }
+}
+
+impl ComponentType {
+    /// The type of its kind that has 32 bits.
+    pub const fn as_word(self) -> Self {
+        match self {
+            Self::Uint | Self::Uint16 | Self::Uint64 => Self::Uint,
+            Self::Int | Self::Int16 | Self::Int64 => Self::Int,
+            Self::Float | Self::Float16 | Self::Double => Self::Float,
+        }
+    }
+
+    pub const fn is_interpolated(self) -> bool {
+        matches!(self, Self::Float | Self::Float16)
     }
 }
 

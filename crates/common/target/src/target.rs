@@ -8,7 +8,7 @@ use crate::profile::{Model, Profile};
 bitflags! {
     /// The groups of operations that a target may lack. Each opcode of the IR says which it needs.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Features: u8 {
+    pub struct Features: u16 {
         /// Integer arithmetic, beyond the sum that makes an index.
         const INTEGERS = 1;
         const DOUBLES = 1 << 1;
@@ -22,6 +22,10 @@ bitflags! {
         const FLOAT_LOGIC = 1 << 5;
         /// What only the optimiser reads. No target has it.
         const UNOPTIMISED = 1 << 6;
+        /// Integers of 16 and 64 bits and floats of 16. A load or a store moves a scalar of any width whole.
+        const WIDTHS = 1 << 7;
+        /// Signed division, the remainder of floats, and all the circular and hyperbolic functions.
+        const LIBRARY = 1 << 8;
     }
 }
 
@@ -131,9 +135,10 @@ impl Target {
     pub fn dxbc(profile: Profile) -> Self {
         let (model, is_legacy) = (profile.model, profile.is_direct3d9());
         let lacks = if is_legacy { Features::empty() } else { Features::FLOAT_LOGIC };
+        let of_dxc = if profile.is_model_6() { Features::empty() } else { Features::WIDTHS | Features::LIBRARY };
         Self {
             profile,
-            features: Features::all() - Features::UNOPTIMISED - lacks,
+            features: Features::all() - Features::UNOPTIMISED - lacks - of_dxc,
             flow: FlowControl::Dynamic,
             has_flow_registers: false,
             has_jumps: true,
@@ -235,6 +240,16 @@ impl Target {
             stores_true_as_one: true,
             ..Self::vulkan(profile)
         }
+    }
+
+    /// See [`Features::WIDTHS`].
+    pub fn has_widths(&self) -> bool {
+        self.features.contains(Features::WIDTHS)
+    }
+
+    /// See [`Features::LIBRARY`].
+    pub fn has_library(&self) -> bool {
+        self.features.contains(Features::LIBRARY)
     }
 
     /// Otherwise every number is a float.

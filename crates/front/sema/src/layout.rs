@@ -15,7 +15,7 @@ pub enum Packing {
     Tight,
     /// As `Tight`, with every matrix row-major. That is how fxc's `Load` reads a structured buffer.
     TightRows,
-    /// Direct3D 9's constants. Every scalar, vector and field starts a register.
+    /// Direct3D 9's constants. Every scalar, vector and field starts a register, and no scalar is less than a word.
     Spread,
 }
 
@@ -74,7 +74,7 @@ impl Layout {
 
     /// The distances from one row to the next and from one column to the next. A vector is one row.
     pub fn steps(self, numeric: Numeric) -> (u32, u32) {
-        let (vector, scalar) = (self.padded(self.vectors(numeric).1), numeric.scalar.size());
+        let (vector, scalar) = (self.padded(self.vectors(numeric).1), self.scalar_size(numeric.scalar));
         if self.is_by_columns(numeric.shape) { (scalar, vector) } else { (vector, scalar) }
     }
 
@@ -126,9 +126,9 @@ impl Layout {
 
     /// The size of the widest scalar.
     fn alignment(self, types: &Types) -> u32 {
-        match types.contents(self.ty) & (Contents::NUMBERS | Contents::WORDS | Contents::WIDE) {
+        match types.contents(self.ty) & (Contents::NARROW | Contents::WORDS | Contents::WIDE) {
             contents if contents.contains(Contents::WIDE) => 8,
-            Contents::NUMBERS => 2,
+            Contents::NARROW => 2,
             _ => 4,
         }
     }
@@ -141,7 +141,11 @@ impl Layout {
     fn vectors(self, Numeric { scalar, shape }: Numeric) -> (u32, u32) {
         let (rows, columns) = (u32::from(shape.rows()), u32::from(shape.columns()));
         let (count, length) = if self.is_by_columns(shape) { (columns, rows) } else { (rows, columns) };
-        (count, length * scalar.size())
+        (count, length * self.scalar_size(scalar))
+    }
+
+    fn scalar_size(self, scalar: ScalarType) -> u32 {
+        if self.packing == Packing::Spread { scalar.size().max(4) } else { scalar.size() }
     }
 
     fn padded(self, size: u32) -> u32 {

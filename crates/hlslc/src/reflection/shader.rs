@@ -89,6 +89,12 @@ fn varying(row: SignatureElement, is_pixel_output: bool) -> Varying {
         ComponentType::Uint => ScalarType::Uint,
         ComponentType::Int => ScalarType::Int,
         ComponentType::Float => ScalarType::Float,
+        ComponentType::Uint16 => ScalarType::Uint16,
+        ComponentType::Int16 => ScalarType::Int16,
+        ComponentType::Float16 => ScalarType::Float16,
+        ComponentType::Uint64 => ScalarType::Uint64,
+        ComponentType::Int64 => ScalarType::Int64,
+        ComponentType::Double => ScalarType::Double,
     };
     let is_system_value = row.value != SignatureValue::None || row.register.is_none() || is_pixel_output;
     let system_value = if is_system_value { SystemValue::named(&row.semantic) } else { None };

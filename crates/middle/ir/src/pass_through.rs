@@ -28,7 +28,7 @@ impl Module {
         let point = builder.input(Type::Int, at(Signature::Input, point, 0), zero, zero);
         let copied = inputs.enumerate().filter(|(_, row)| !row.is_special());
         for ((from, input), (to, output)) in copied.zip(self.interface.outputs.enumerate()) {
-            let ty = if input.component_type == ComponentType::Float { Type::Float } else { Type::Int };
+            let ty = Type::of_component(input.component_type);
             let components = 0..input.components.min(output.components);
             let values: Vec<_> =
                 components.map(|it| builder.input(ty, at(Signature::Input, from, it), point, zero)).collect();

@@ -4,7 +4,7 @@
 //! - a jump names an open construct, and only an arm's last instruction exits an `if`;
 //! - each operand is visible where it is used, which for a `phi` or `param` is at the jump that carries it;
 //! - operands and results have the types in their opcode's row;
-//! - no opcode needs a feature that is not allowed.
+//! - no opcode or type needs a feature that is not allowed.
 
 use hlslc_base::id::IdVec;
 use hlslc_target::Features;
@@ -18,11 +18,16 @@ pub fn verify(function: &Function, allowed: Features) -> Result<(), String> {
     let mut walk = Walk { function, open: Vec::new(), is_visible: IdVec::new(), scoped: Vec::new(), diverged: false };
     for value in function.values() {
         let result = require(allowed.contains(function[value].op.needs()), "the target lacks the opcode")
+            .and_then(|()| require(has_width(function[value].ty, allowed), "the target lacks the type"))
             .and_then(|()| walk.step(value))
             .and_then(|()| require(has_right_types(function, value), "wrong types"));
         result.map_err(|rule| format!("{rule} at instruction {}, {:?}", value.index(), function[value]))?;
     }
     require(walk.diverged && walk.open.is_empty(), "the function does not end").map_err(String::from)
+}
+
+fn has_width(ty: Type, allowed: Features) -> bool {
+    allowed.contains(Features::WIDTHS) || !matches!(ty, Type::Int16 | Type::Int64 | Type::Half)
 }
 
 fn require(holds: bool, rule: &'static str) -> Result<(), &'static str> {
@@ -113,16 +118,24 @@ impl Walk<'_> {
 
 fn has_right_types(function: &Function, value: Value) -> bool {
     let (instruction, operands) = (function[value], function.operands(value));
-    // What the row's `Real`, `Logic` or `Any` stands for.
+    // What the row's `Integer`, `Real`, `Short`, `Logic` or `Any` stands for.
     let mut bound = None;
     let mut fits = |class: Class, value: &Value| {
         let ty = function[*value].ty;
+        let is_number = ty.is_integer() || ty.is_float();
         match class {
             Class::Word => matches!(ty, Type::Int | Type::Float),
             Class::Cell => matches!(ty, Type::Int | Type::Float | Type::Bool),
-            Class::Real => matches!(ty, Type::Float | Type::Double) && *bound.get_or_insert(ty) == ty,
-            Class::Resized => matches!(ty, Type::Float | Type::Double) && bound != Some(ty),
-            Class::Logic => matches!(ty, Type::Int | Type::Bool) && *bound.get_or_insert(ty) == ty,
+            Class::Number => is_number,
+            Class::Scalar => is_number || ty == Type::Bool,
+            Class::Whole => ty.is_integer(),
+            Class::Wide => ty.size() == 8,
+            Class::Integer => ty.is_integer() && *bound.get_or_insert(ty) == ty,
+            Class::Real => ty.is_float() && *bound.get_or_insert(ty) == ty,
+            Class::Short => matches!(ty, Type::Half | Type::Float) && *bound.get_or_insert(ty) == ty,
+            Class::Resized => is_number && bound.is_some_and(|it: Type| it != ty && it.is_float() == ty.is_float()),
+            Class::Recast => is_number && bound.is_some_and(|it| it != Type::Object && it.size() == ty.size()),
+            Class::Logic => (ty.is_integer() || ty == Type::Bool) && *bound.get_or_insert(ty) == ty,
             Class::Any => *bound.get_or_insert(ty) == ty,
             Class::Only(only) => ty == only,
         }
@@ -136,7 +149,7 @@ fn has_right_types(function: &Function, value: Value) -> bool {
             let access = function.access(value);
             let [resource, sampler, numbers @ ..] = access.parts();
             resource.iter().chain(sampler).all(|it| fits(Class::Only(Type::Object), it))
-                && numbers.into_iter().flatten().all(|it| fits(Class::Word, it))
+                && numbers.into_iter().flatten().all(|it| fits(Class::Number, it))
         }
     };
     operands_fit && fits(instruction.op.result(), &value)

@@ -103,7 +103,7 @@ impl Checker<'_> {
                     self.error(|at| message::nested_too_deeply(at, MOST_NESTED), value);
                 }
             }
-            Op::UDiv | Op::URem if function.constant(operands[1]) == Some(0) => {
+            Op::UDiv | Op::URem if function.constant(operands[1]) == Some(0) && !options.target.has_library() => {
                 self.error(message::division_by_zero, value);
             }
             Op::Object if function[value].marks.contains(Marks::OF_INSTANCE) => {}
@@ -158,7 +158,7 @@ impl Checker<'_> {
     fn object(&mut self, user: Value, object: Value) {
         let function = self.subject.function;
         match function[object].op {
-            Op::Object | Op::Shared => {}
+            Op::Object | Op::Shared | Op::DeviceMemory => {}
             Op::Undefined if function.deferred.iter().any(|&(value, _)| value == object) => {}
             Op::Undefined => self.error(message::object_not_assigned, user),
             _ => {

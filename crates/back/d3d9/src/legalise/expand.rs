@@ -39,6 +39,7 @@ impl Floats<'_> {
             }
             I::Or | I::Shl | I::IShr | I::UMulHigh | I::IMulHigh | I::CountBits | I::ReverseBits => return None,
             I::ULeadingBit | I::ILeadingBit | I::TrailingBit | I::UExtractBits | I::IExtractBits => return None,
+            I::IDiv | I::IRem | I::UDotBytes | I::IDotBytes => return None,
             I::InsertBits | I::Msad | I::IEq | I::INe | I::ULt | I::UGe | I::ILt | I::IGe => return None,
         })
     }
@@ -70,6 +71,9 @@ impl Floats<'_> {
             F::SelectBySign => self.builder.apply(op, operands),
             F::FNeg | F::Saturate | F::FAdd | F::FMul | F::Fma | F::Dot | F::Rsq => self.builder.apply(op, operands),
             F::Exp2 | F::Log2 | F::Frac | F::SetLess | F::SetAtLeast => self.builder.apply(op, operands),
+            F::FRem | F::Tan | F::Asin | F::Acos | F::Atan | F::Atan2 | F::Sinh | F::Cosh | F::Tanh => {
+                unreachable!("the elaborator writes {op:?} out")
+            }
             F::FEq | F::FNe | F::FLt | F::FGe => unreachable!("a comparison is a `Truth`"),
         }
     }

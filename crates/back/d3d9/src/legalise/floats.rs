@@ -150,7 +150,7 @@ impl Legalise<'_> {
         let (old, condition) = (rebuilder.old, rebuilder.old.operand(branch, 0));
         let register = |rebuilder: &mut Rebuilder<'_>, uniform: Value| {
             let (object, zero) = (rebuilder.get(old.operand(uniform, 0)), rebuilder.builder.zero());
-            rebuilder.builder.uniform(Type::Int, object, old[uniform].word(), zero)
+            rebuilder.builder.uniform(Type::Int, object, old[uniform].offset(), zero)
         };
         if let Some(Counted { trips, .. }) = self.loops.last().copied().flatten().filter(|it| it.test == branch) {
             let count = match trips {
@@ -280,8 +280,8 @@ impl Legalise<'_> {
             Family::Convert(C::FToI | C::FToU) if is_whole(old, first) => a,
             Family::Convert(C::FToI) if may_be_negative() => floats.truncate(a),
             Family::Convert(C::FToI | C::FToU) => floats.floor(a),
-            Family::Convert(C::FConvert | C::F32ToF16 | C::F16ToF32) => return None,
-            Family::Move(M::Bitcast | M::Select | M::MakeDouble | M::DoubleLow | M::DoubleHigh) => return None,
+            Family::Convert(C::FConvert | C::UConvert | C::IConvert | C::F32ToF16 | C::F16ToF32) => return None,
+            Family::Move(M::Bitcast | M::Select | M::Join | M::LowWord | M::HighWord) => return None,
             Family::Name(_) | Family::Device(_) | Family::Load(_) | Family::Fetch(_) => return None,
             Family::Query(_) | Family::Write(_) | Family::Control(_) => return None,
         })
@@ -320,7 +320,7 @@ impl Legalise<'_> {
             Family::Device(D::DdxCoarse | D::DdyCoarse) if self.capabilities.has_derivatives => {
                 (instruction, &[rebuilder.get(operand(0))])
             }
-            Family::Name(N::Shared | N::Extract) => return None,
+            Family::Name(N::Shared | N::DeviceMemory | N::Extract) => return None,
             Family::Load(_) | Family::Write(_) | Family::Device(_) => return None,
             Family::Move(_) | Family::Integer(_) | Family::Float(_) | Family::Convert(_) => return None,
             Family::Fetch(_) | Family::Query(_) | Family::Control(_) => return None,

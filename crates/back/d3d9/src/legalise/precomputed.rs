@@ -15,7 +15,7 @@ pub fn read_precomputed(subject: Subject<'_>, buffer: ResourceId, words: &[(Valu
         };
         let first = rebuilder.builder.zero();
         let buffer = rebuilder.builder.object(buffer, first);
-        let read = rebuilder.builder.uniform(Type::Float, buffer, word, first);
+        let read = rebuilder.builder.uniform(Type::Float, buffer, 4 * word, first);
         rebuilder.set(value, read);
     })
 }

@@ -197,7 +197,7 @@ impl<'a> Registers<'a> {
             };
         let buffer = self.builder.object(span.buffer, zero);
         let ty = if conversion == Conversion::Float { Type::Float } else { Type::Int };
-        let value = self.builder.uniform(ty, buffer, word, row.unwrap_or(zero));
+        let value = self.builder.uniform(ty, buffer, word.wrapping_mul(4), row.unwrap_or(zero));
         match conversion {
             Conversion::Float => value,
             Conversion::Int => self.builder.convert(Op::IToF, Type::Float, value),

@@ -108,7 +108,7 @@ fn replace_depth(cx: &mut Registers<'_>, fraction: Vector) -> Result<Vector> {
 fn bump_state(cx: &mut Registers<'_>, stage: u32, word: u32) -> Result<Value> {
     let (buffer, zero) = (present(cx.links.bump, "no bump mapping is bound")?, cx.builder.zero());
     let buffer = cx.builder.object(buffer, zero);
-    Ok(cx.builder.uniform(Type::Float, buffer, stage * BUMP_WORDS + word, zero))
+    Ok(cx.builder.uniform(Type::Float, buffer, 4 * (stage * BUMP_WORDS + word), zero))
 }
 
 /// Moves two coordinates by an offset times the stage's matrix.

@@ -47,7 +47,7 @@ pub fn lift(cx: &mut Context<'_>, instruction: &Instruction) -> Result<bool> {
             result = cx.builder.unary(Op::Saturate, result);
         }
         if gives_doubles {
-            words.extend([Op::DoubleLow, Op::DoubleHigh].map(|half| cx.builder.convert(half, Type::Int, result)));
+            words.extend([Op::LowWord, Op::HighWord].map(|half| cx.builder.convert(half, Type::Int, result)));
         } else {
             words.push(result);
         }
@@ -58,7 +58,7 @@ pub fn lift(cx: &mut Context<'_>, instruction: &Instruction) -> Result<bool> {
 fn read(cx: &mut Context<'_>, source: &Operand, pair: [Lane; 2]) -> Result<Value> {
     let lane = |position| if source.kind == RegisterKind::Immediate64 { position } else { lane_at(source, position) };
     let [low, high] = pair.map(|position| operands::register(cx, source, lane(position), Type::Int));
-    let mut value = [cx.builder.emit(hlslc_ir::Instruction::of(Op::MakeDouble), &[low?, high?])];
+    let mut value = [cx.builder.emit(hlslc_ir::Instruction::new(Op::Join, Type::Double), &[low?, high?])];
     operands::modify(&mut cx.builder, source.modifier, &mut value);
     Ok(value[0])
 }

@@ -80,7 +80,7 @@ fn address(cx: &mut Context<'_>, instruction: &Instruction, (object, form): (Val
     let is_structured = sources.len() == 3;
     require(form == if is_structured { Form::Structured } else { Form::Raw }, "memory is addressed in the wrong way")?;
     let element = if is_structured { operands::scalar(cx, &sources[0], Type::Int)? } else { cx.builder.zero() };
-    Ok(Address { object, element, offset: operands::scalar(cx, &sources[sources.len() - 2], Type::Int)?, word: 0 })
+    Ok(Address { object, element, offset: operands::scalar(cx, &sources[sources.len() - 2], Type::Int)?, bytes: 0 })
 }
 
 fn load(cx: &mut Context<'_>, instruction: &Instruction) -> Result<()> {
@@ -88,7 +88,8 @@ fn load(cx: &mut Context<'_>, instruction: &Instruction) -> Result<()> {
     let memory = memory(cx, instruction, source)?;
     let first = address(cx, instruction, memory)?;
     let op = if source.kind == RegisterKind::Resource { Op::LoadBuffer } else { Op::LoadMemory };
-    let word = |position| cx.builder.load(op, Type::Int, Address { word: lane_at(source, position) as u32, ..first });
+    let word =
+        |position| cx.builder.load(op, Type::Int, Address { bytes: 4 * lane_at(source, position) as u32, ..first });
     let values = mask(&instruction.operands[0]).lanes().map(word).collect();
     operands::write(cx, instruction, 0, values)?;
     if let [_, destination] = instruction.destinations() {
@@ -103,7 +104,7 @@ fn store(cx: &mut Context<'_>, instruction: &Instruction) -> Result<()> {
     let first = address(cx, instruction, memory)?;
     let values = operands::read_bits(cx, &instruction.operands[instruction.operands.len() - 1], written)?;
     for (lane, value) in written.lanes().zip(values) {
-        cx.builder.store(Address { word: lane as u32, ..first }, value);
+        cx.builder.store(Address { bytes: 4 * lane as u32, ..first }, value);
     }
     Ok(())
 }
@@ -140,7 +141,7 @@ fn atomic(cx: &mut Context<'_>, instruction: &Instruction, op: AtomicOp) -> Resu
     let data = instruction.sources()[1..].iter().map(|source| operands::scalar(cx, source, Type::Int));
     let data = data.collect::<Result<Values>>()?;
     let access = Access { resource: Some(object), coordinates: &coordinates, data: &data, ..Access::default() };
-    let old = cx.builder.access(hlslc_ir::Instruction::of(Op::Atomic).with_atomic_op(op), &access);
+    let old = cx.builder.access(hlslc_ir::Instruction::new(Op::Atomic, Type::Int).with_atomic_op(op), &access);
     let gives_old = instruction.destinations().len() == 2;
     if gives_old { operands::write(cx, instruction, 0, [old; LANES].into()) } else { Ok(()) }
 }

@@ -97,7 +97,7 @@ pub fn object(cx: &mut Context<'_>, name: &Operand, class: RegisterClass, form: 
 pub fn linkage(cx: &mut Context<'_>, row: Index, lane: Lane) -> Result<Value> {
     let buffer = cx.declared.resources.linkage(&mut cx.declared.interface);
     let (buffer, row) = (cx.builder.object(buffer, cx.builder.zero()), subscript(cx, row)?);
-    Ok(cx.builder.uniform(Type::Int, buffer, lane as u32, row))
+    Ok(cx.builder.uniform(Type::Int, buffer, 4 * lane as u32, row))
 }
 
 fn uniform(cx: &mut Context<'_>, operand: &Operand, lane: Lane, ty: Type) -> Result<Value> {
@@ -105,8 +105,10 @@ fn uniform(cx: &mut Context<'_>, operand: &Operand, lane: Lane, ty: Type) -> Res
     let row = subscript(cx, index(operand, 1 + usize::from(cx.declared.interface.profile.model >= Model::V5_1))?)?;
     Ok(match cx.builder.constant(row) {
         Some(CONSTANT_BUFFER_ROWS..) => cx.builder.zero(),
-        Some(row) => cx.builder.uniform(ty, buffer, row * LANES as u32 + lane as u32, cx.builder.zero()),
-        None => cx.builder.uniform(ty, buffer, lane as u32, row),
+        Some(row) => {
+            cx.builder.uniform(ty, buffer, (row * LANES as u32 + lane as u32).wrapping_mul(4), cx.builder.zero())
+        }
+        None => cx.builder.uniform(ty, buffer, 4 * lane as u32, row),
     })
 }
 

@@ -16,7 +16,7 @@ type Sources = ArrayVec<Source, 4>;
 pub(super) fn select(cx: &mut Context<'_>, value: Value) {
     let function = cx.function;
     let op = function[value].op;
-    if matches!(op, Op::Bitcast | Op::Precise | Op::NonUniform | Op::DoubleLow | Op::DoubleHigh) {
+    if matches!(op, Op::Bitcast | Op::Precise | Op::NonUniform | Op::LowWord | Op::HighWord) {
         return cx.move_to_temporary(value);
     }
     let result = cx.out.scalar(value);

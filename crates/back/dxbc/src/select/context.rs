@@ -51,8 +51,8 @@ impl Context<'_> {
             Op::Input | Op::Uniform | Op::LoadTable => self.register_source(value),
             Op::Extract if function[function.operand(value, 0)].op == Op::Undefined => Source::Literal(0),
             Op::Extract => self.out.extract(function.operand(value, 0), instruction.component()),
-            Op::DoubleLow => self.halves(function.operand(value, 0))[0],
-            Op::DoubleHigh => self.halves(function.operand(value, 0))[1],
+            Op::LowWord => self.halves(function.operand(value, 0))[0],
+            Op::HighWord => self.halves(function.operand(value, 0))[1],
             _ => self.out.scalar(value).into(),
         }
     }
@@ -60,7 +60,7 @@ impl Context<'_> {
     /// The bits of a double, with no modifier.
     pub fn halves(&mut self, value: Value) -> [Source; 2] {
         let value = self.same_bits(value);
-        match self.function.matches(value, Op::MakeDouble) {
+        match self.function.matches(value, Op::Join) {
             Some(halves) => halves.map(|half| self.source(half)),
             None if self.function[value].op == Op::Undefined => [Source::Literal(0); 2],
             None => [0, 1].map(|half| self.out.scalar(value).plus(half).into()),
@@ -73,7 +73,7 @@ impl Context<'_> {
         let mut halves = self.halves(inner);
         // Half of a double cannot fold a modifier in, as a whole literal has.
         if modifier != Modifier::None
-            && let Some(parts) = self.function.matches::<2>(self.same_bits(inner), Op::MakeDouble)
+            && let Some(parts) = self.function.matches::<2>(self.same_bits(inner), Op::Join)
         {
             for (half, part) in halves.iter_mut().zip(parts).filter(|(half, _)| matches!(half, Source::Literal(_))) {
                 *half = self.out.scalar(part).into();

@@ -89,7 +89,7 @@ impl<'a> Generator<'a> {
     pub fn define_uniform(&mut self, interface: &Interface, uniform: Value) -> Result<(), Unsupported> {
         let (function, constants) = (self.function, &mut self.preshader.inputs.constants);
         let [buffer, row] = [0, 1].map(|at| function.operand(uniform, at));
-        let byte = function[uniform].word() * WORD_BYTES;
+        let byte = function[uniform].offset();
         let variable = interface.variable_at(function[buffer].resource(), byte).ok_or(Unsupported(uniform))?;
         let known = constants.iter().find(|constant| constant.name == variable.name).map(|constant| constant.register);
         let register = known.unwrap_or_else(|| constants.last().map_or(0, |last| last.register + last.count));
@@ -157,7 +157,7 @@ impl<'a> Generator<'a> {
                 let negated = self.emit(Opcode::Neg, &sources[..1]);
                 self.emit(Opcode::Cmp, &[negated, sources[2], sources[1]])
             }
-            M::Bitcast | M::MakeDouble | M::DoubleLow | M::DoubleHigh => return None,
+            M::Bitcast | M::Join | M::LowWord | M::HighWord => return None,
         })
     }
 
@@ -174,7 +174,7 @@ impl<'a> Generator<'a> {
                 let choice = [self.on_floats(F::FLt, &[x, zero]), self.emit(Opcode::INeg, &[size]), size];
                 self.emit(Opcode::Movc, &choice)
             }
-            C::FConvert | C::F32ToF16 | C::F16ToF32 => return None,
+            C::FConvert | C::UConvert | C::IConvert | C::F32ToF16 | C::F16ToF32 => return None,
         })
     }
 
@@ -222,6 +222,9 @@ impl<'a> Generator<'a> {
             F::FEq if self.is_typed() => (Opcode::Not, &[self.on_floats(F::FNe, sources)]),
             F::FLt | F::SetLess => (Opcode::Lt, sources),
             F::FGe | F::SetAtLeast => (Opcode::Ge, sources),
+            F::FRem | F::Tan | F::Asin | F::Acos | F::Atan | F::Atan2 | F::Sinh | F::Cosh | F::Tanh => {
+                unreachable!("the elaborator writes {op:?} out")
+            }
             F::FNe => return self.differ(x, y),
             F::FEq => (Opcode::Lt, &[self.differ(x, y), self.float(0.5)]),
         };
@@ -259,6 +262,7 @@ impl<'a> Generator<'a> {
             I::Not | I::Or | I::Xor | I::Shl | I::IShr | I::UMulHigh | I::IMulHigh | I::Msad => return None,
             I::CountBits | I::ReverseBits | I::ULeadingBit | I::ILeadingBit | I::TrailingBit => return None,
             I::UExtractBits | I::IExtractBits | I::InsertBits => return None,
+            I::IDiv | I::IRem | I::UDotBytes | I::IDotBytes => return None,
         };
         Some(self.on_floats(on_floats, sources))
     }
@@ -294,6 +298,7 @@ impl<'a> Generator<'a> {
             }
             I::CountBits | I::ReverseBits | I::ULeadingBit | I::ILeadingBit | I::TrailingBit => return None,
             I::UMulHigh | I::IMulHigh | I::Msad | I::UExtractBits | I::IExtractBits | I::InsertBits => return None,
+            I::IDiv | I::IRem | I::UDotBytes | I::IDotBytes => return None,
         };
         Some(self.emit(opcode, sources))
     }

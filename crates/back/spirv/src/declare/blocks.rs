@@ -5,7 +5,7 @@ use hlslc_diagnostics::Diagnostic;
 use hlslc_interface::{
     Interface, REGISTER_BYTES, RegisterClass, Resource, ResourceFlags, ResourceKind, TypeId, Variable, WORD_BYTES,
 };
-use spirv::{Decoration, StorageClass};
+use spirv::{Capability, Decoration, StorageClass};
 
 use super::declarer::{Declarer, Layouts};
 use super::layout::Layout;
@@ -49,6 +49,13 @@ fn block(writer: &mut Writer, role: Role, layout: Layout) -> Block {
         _ => (StorageClass::StorageBuffer, Decoration::Block),
     };
     writer.decorate(layout.id, decoration, &[]);
+    if layout.has_16_bits {
+        writer.require_16_bit_storage(match role {
+            Role::Uniform => Capability::UniformAndStorageBuffer16BitAccess,
+            Role::Pushed => Capability::StoragePushConstant16,
+            Role::ReadOnly | Role::Writable => Capability::StorageBuffer16BitAccess,
+        });
+    }
     if role == Role::ReadOnly {
         (0..layout.member_count()).for_each(|it| writer.decorate_member(layout.id, it, Decoration::NonWritable, &[]));
     }
@@ -78,6 +85,14 @@ fn field(variable: &Variable) -> Field<'_> {
 pub fn counter(writer: &mut Writer) -> Block {
     let layout = Layout::vector(writer, Kind::Uint, 1, WORD_BYTES).wrapped(writer, "type.ACSBuffer.counter");
     writer.name_member(layout.id, 0, "counter");
+    block(writer, Role::Writable, layout)
+}
+
+/// A raw buffer as integers of 64 bits, for the atomic operations on those.
+pub fn wide_words(writer: &mut Writer) -> Block {
+    let size = Kind::Uint64.size();
+    let words = Layout::vector(writer, Kind::Uint64, 1, size).array(writer, None, size, size);
+    let layout = words.wrapped(writer, "type.RWByteAddressBuffer.wide");
     block(writer, Role::Writable, layout)
 }
 
@@ -123,12 +138,15 @@ impl<'a> Blocks<'a> {
     }
 
     /// A raw or structured buffer. One whose element is not described is an array of words.
-    pub fn storage(&mut self, writer: &mut Writer, resource: &Resource) -> Block {
+    pub fn storage(&mut self, writer: &mut Writer, resource: &Resource, floats_are_words: bool) -> Block {
         let name = format!("type.{}", resource.type_name());
         let layout = match element(self.interface, resource) {
             Some(ty) => {
                 let name = format!("{name}.{}", element_name(self.interface, ty));
-                self.lay_out(writer, Some(resource.kind), resource.location, |it| it.elements(&name, ty))
+                self.lay_out(writer, Some(resource.kind), resource.location, |it| {
+                    it.floats_are_words = floats_are_words;
+                    it.elements(&name, ty)
+                })
             }
             None => Layout::vector(writer, Kind::Uint, 1, WORD_BYTES)
                 .array(writer, None, WORD_BYTES, WORD_BYTES)
@@ -136,6 +154,15 @@ impl<'a> Blocks<'a> {
         };
         let is_view = resource.kind.class() == RegisterClass::View;
         block(writer, if is_view { Role::Writable } else { Role::ReadOnly }, layout)
+    }
+
+    /// A value in the device's memory, which lies as a structured buffer's element does.
+    pub fn pointee(&mut self, writer: &mut Writer, ty: TypeId, location: Location) -> Layout {
+        let layout = self.lay_out(writer, Some(ResourceKind::StructuredView), location, |it| it.pointee(ty));
+        if layout.has_16_bits {
+            writer.require_16_bit_storage(Capability::StorageBuffer16BitAccess);
+        }
+        layout
     }
 
     /// The distance between the elements of a structured buffer.
@@ -156,8 +183,15 @@ impl<'a> Blocks<'a> {
         let ruler =
             Ruler { interface: self.interface, packing: Packing::of(kind, self.options), known: &mut self.footprints };
         let has_tight_addresses = kind.is_some_and(ResourceKind::is_structured);
-        let mut declarer =
-            Declarer { writer, ruler, known: &mut self.layouts, has_tight_addresses, faults: Vec::new(), location };
+        let mut declarer = Declarer {
+            writer,
+            ruler,
+            known: &mut self.layouts,
+            has_tight_addresses,
+            floats_are_words: false,
+            faults: Vec::new(),
+            location,
+        };
         let layout = declare(&mut declarer);
         self.faults.extend(declarer.faults.into_iter().next());
         layout

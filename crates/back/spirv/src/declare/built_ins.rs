@@ -63,7 +63,9 @@ impl Named {
     }
 
     pub fn suits(&self, row: &Varying) -> bool {
-        row.components == 1 && (row.component_type == ComponentType::Float) == (self.kind == Kind::Float)
+        row.components == 1
+            && row.component_type == row.component_type.as_word()
+            && (row.component_type == ComponentType::Float) == (self.kind == Kind::Float)
     }
 }
 

@@ -9,20 +9,25 @@ use spirv::{Decoration, Op as Spv};
 
 use super::layout::{Layout, Shape};
 use super::packing::{Footprint, Packing, round_up};
-use super::ruler::{Field, Ruler, fields, lane_size, vectors};
+use super::ruler::{Field, Ruler, fields, vectors};
 use crate::writer::{Id, Kind, Writer};
 
 /// SPIR-V's limit.
 const MOST_MEMBERS: usize = 16383;
 
-/// The types that are declared, each by its packing and by the free bytes after it.
-pub type Layouts = FxHashMap<(TypeId, Packing, u32), Layout>;
+/// The types that are declared, each by its packing, the free bytes after it, and whether its floats are words.
+pub type Layouts = FxHashMap<(TypeId, Packing, u32, bool), Layout>;
 
 pub fn kind_of(scalar: Scalar) -> Kind {
     match scalar {
         Scalar::Float | Scalar::Min16Float | Scalar::Min10Float => Kind::Float,
         Scalar::Int | Scalar::Min16Int | Scalar::Min12Int => Kind::Int,
         Scalar::Double => Kind::Double,
+        Scalar::Float16 => Kind::Half,
+        Scalar::Int16 => Kind::Int16,
+        Scalar::Uint16 => Kind::Uint16,
+        Scalar::Int64 => Kind::Int64,
+        Scalar::Uint64 => Kind::Uint64,
         _ => Kind::Uint,
     }
 }
@@ -34,6 +39,8 @@ pub struct Declarer<'a> {
     pub known: &'a mut Layouts,
     /// The addresses are a structured buffer's, and not a constant buffer's.
     pub has_tight_addresses: bool,
+    /// Floats are declared as integers, which alone an atomic operation can compare.
+    pub floats_are_words: bool,
     /// What is wrong with the offsets that the source states.
     pub faults: Vec<Diagnostic>,
     pub location: Location,
@@ -88,7 +95,7 @@ impl Declarer<'_> {
         let count = members.len() as u32;
         members.retain(|member| self.ruler.interface.types[fields[member.1 as usize].ty].columns > 0);
         members.sort_by_key(|member| member.0);
-        Layout { id, shape: Shape::Struct { count, members: members.into() } }
+        Layout::new(id, Shape::Struct { count, members: members.into() })
     }
 
     /// The block of a structured buffer.
@@ -100,6 +107,19 @@ impl Declarer<'_> {
         self.decorate_matrix(block.id, 0, ty, &members[0].2);
         self.check_vectors(element);
         block
+    }
+
+    /// What lies at an address of the device's memory. Only a member can state the layout of a matrix.
+    pub fn pointee(&mut self, ty: TypeId) -> Layout {
+        let footprint = self.ruler.measure(ty);
+        let layout = self.ty(ty, self.ruler.packing.stride(footprint));
+        let declared = &self.ruler.interface.types[ty];
+        if !matches!(declared.class, TypeClass::RowMajorMatrix | TypeClass::ColumnMajorMatrix) {
+            return layout;
+        }
+        let whole = layout.clone().wrapped(self.writer, &declared.name);
+        self.decorate_matrix(whole.id, 0, ty, &layout);
+        whole
     }
 
     fn decorate_member(&mut self, id: Id, index: u32, offset: u32, ty: TypeId, layout: &Layout) {
@@ -125,7 +145,7 @@ impl Declarer<'_> {
     }
 
     fn vector_stride(&self, matrix: &Type) -> u32 {
-        self.ruler.packing.stride(self.ruler.packing.vector(lane_size(matrix), vectors(matrix).1))
+        self.ruler.packing.stride(self.ruler.packing.vector(matrix.scalar.size(), vectors(matrix).1))
     }
 
     fn ty(&mut self, id: TypeId, room: u32) -> Layout {
@@ -133,7 +153,7 @@ impl Declarer<'_> {
         // Only the padding of a register can matter.
         let size = self.ruler.measure(id).size;
         let room = if packing.has_registers() { room.min(round_up(size, REGISTER_BYTES)) } else { size };
-        let key = (id, packing, room.saturating_sub(size));
+        let key = (id, packing, room.saturating_sub(size), self.floats_are_words);
         if let Some(known) = self.known.get(&key) {
             return known.clone();
         }
@@ -153,7 +173,11 @@ impl Declarer<'_> {
     }
 
     fn numbers(&mut self, ty: &Type, room: u32) -> Layout {
-        let (kind, (count, width), lane) = (kind_of(ty.scalar), vectors(ty), lane_size(ty));
+        let ((count, width), lane) = (vectors(ty), ty.scalar.size());
+        let kind = match kind_of(ty.scalar) {
+            Kind::Float if self.floats_are_words => Kind::Uint,
+            kind => kind,
+        };
         let step = if self.has_tight_addresses { width * lane } else { round_up(width * lane, REGISTER_BYTES) };
         if self.ruler.is_vector(ty) {
             return Layout::vector(self.writer, kind, count * width, if count == 1 { lane } else { step });
@@ -161,11 +185,11 @@ impl Declarer<'_> {
         let (stride, is_by_columns) = (self.vector_stride(ty), ty.class == TypeClass::ColumnMajorMatrix);
         // Validators let a member lie in the padding of an array's last vector, but not of a row-major matrix's.
         let is_crowded = !is_by_columns && room < count * stride;
-        if is_crowded || width == 1 || !matches!(kind, Kind::Float | Kind::Double) {
+        if is_crowded || width == 1 || !kind.is_float() {
             return Layout::vector(self.writer, kind, width, lane).array(self.writer, Some(count), stride, step);
         }
         let (rows, columns) = (ty.rows as u8, ty.columns as u8);
         let id = self.writer.matrix(kind, rows, columns);
-        Layout { id, shape: Shape::Matrix { kind, rows, columns, is_by_columns, step } }
+        Layout::new(id, Shape::Matrix { kind, rows, columns, is_by_columns, step })
     }
 }

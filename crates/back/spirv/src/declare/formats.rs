@@ -31,16 +31,20 @@ const UNSIGNED: &[(&str, Format)] = &[
     ("rgb10a2ui", Format::Rgb10a2ui),
 ];
 
-/// Those that need no capability.
+const SIGNED_64: &[(&str, Format)] = &[("r64i", Format::R64i)];
+const UNSIGNED_64: &[(&str, Format)] = &[("r64ui", Format::R64ui)];
+
+/// Those that need no capability of their own.
 #[rustfmt::skip]
 pub const BASIC: &[Format] = &[
     Format::Unknown, Format::Rgba32f, Format::Rgba16f, Format::R32f, Format::Rgba8, Format::Rgba8Snorm,
     Format::Rgba32i, Format::Rgba16i, Format::Rgba8i, Format::R32i,
-    Format::Rgba32ui, Format::Rgba16ui, Format::Rgba8ui, Format::R32ui,
+    Format::Rgba32ui, Format::Rgba16ui, Format::Rgba8ui, Format::R32ui, Format::R64i, Format::R64ui,
 ];
 
 pub fn find(name: &str) -> Option<Format> {
-    let mut all = [&[("unknown", Format::Unknown)], FLOATS, SIGNED, UNSIGNED].into_iter().flatten();
+    let mut all =
+        [&[("unknown", Format::Unknown)], FLOATS, SIGNED, UNSIGNED, SIGNED_64, UNSIGNED_64].into_iter().flatten();
     all.find(|(known, _)| *known == name).map(|&(_, format)| format)
 }
 
@@ -48,6 +52,8 @@ pub fn suits(format: Format, image: &Resource) -> bool {
     let formats = match texel_kind(image) {
         Kind::Float => FLOATS,
         Kind::Int => SIGNED,
+        Kind::Int64 => SIGNED_64,
+        Kind::Uint64 => UNSIGNED_64,
         _ => UNSIGNED,
     };
     format == Format::Unknown || formats.iter().any(|&(_, known)| known == format)
@@ -56,6 +62,8 @@ pub fn suits(format: Format, image: &Resource) -> bool {
 /// As in DXC, `unorm` and `snorm` change nothing, and three components have no format.
 pub fn of_texels(image: &Resource) -> Format {
     let channels = match image.components {
+        2 if image.flags.contains(ResourceFlags::WIDE) => return of_atomics(texel_kind(image)),
+        _ if image.flags.contains(ResourceFlags::WIDE) => return Format::Unknown,
         1 => "r",
         2 => "rg",
         4 => "rgba",
@@ -71,10 +79,12 @@ pub fn of_texels(image: &Resource) -> Format {
 }
 
 /// The one format that atomic operations allow.
-pub fn of_one_word(kind: Kind) -> Format {
+pub fn of_atomics(kind: Kind) -> Format {
     match kind {
         Kind::Float => Format::R32f,
         Kind::Int => Format::R32i,
+        Kind::Int64 => Format::R64i,
+        Kind::Uint64 => Format::R64ui,
         _ => Format::R32ui,
     }
 }
@@ -82,7 +92,9 @@ pub fn of_one_word(kind: Kind) -> Format {
 pub fn texel_kind(resource: &Resource) -> Kind {
     match resource.return_type {
         ReturnType::Float | ReturnType::Unorm | ReturnType::Snorm => Kind::Float,
+        ReturnType::Int if resource.flags.contains(ResourceFlags::WIDE) => Kind::Int64,
         ReturnType::Int => Kind::Int,
+        _ if resource.flags.contains(ResourceFlags::WIDE) => Kind::Uint64,
         _ => Kind::Uint,
     }
 }

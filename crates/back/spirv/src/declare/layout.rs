@@ -14,6 +14,7 @@ use crate::writer::{Id, Kind, Writer};
 pub struct Layout {
     pub id: Id,
     pub shape: Shape,
+    pub has_16_bits: bool,
 }
 
 /// - In a matrix, as in DXC, HLSL's rows are SPIR-V's columns.
@@ -27,8 +28,17 @@ pub enum Shape {
 }
 
 impl Layout {
+    pub fn new(id: Id, shape: Shape) -> Self {
+        let has_16_bits = match &shape {
+            Shape::Vector { kind, .. } | Shape::Matrix { kind, .. } => kind.size() == 2,
+            Shape::Array { element, .. } => element.has_16_bits,
+            Shape::Struct { members, .. } => members.iter().any(|member| member.2.has_16_bits),
+        };
+        Self { id, shape, has_16_bits }
+    }
+
     pub fn vector(writer: &mut Writer, kind: Kind, width: u32, step: u32) -> Self {
-        Self { id: writer.numeric(kind, width as usize), shape: Shape::Vector { kind, width: width as u8, step } }
+        Self::new(writer.numeric(kind, width as usize), Shape::Vector { kind, width: width as u8, step })
     }
 
     /// With no length, the array runs to the end of its buffer.
@@ -38,7 +48,7 @@ impl Layout {
             None => writer.distinct_type(Spv::TypeRuntimeArray, &[self.id]),
         };
         writer.decorate(id, Decoration::ArrayStride, &[stride]);
-        Self { id, shape: Shape::Array { element: Rc::new(self), length: length.unwrap_or(u32::MAX), step } }
+        Self::new(id, Shape::Array { element: Rc::new(self), length: length.unwrap_or(u32::MAX), step })
     }
 
     /// A struct with this as its only member.
@@ -46,14 +56,14 @@ impl Layout {
         let id = writer.distinct_type(Spv::TypeStruct, &[self.id]);
         writer.name(id, name);
         writer.decorate_member(id, 0, Decoration::Offset, &[0]);
-        Self { id, shape: Shape::Struct { count: 1, members: [(0, 0, self)].into() } }
+        Self::new(id, Shape::Struct { count: 1, members: [(0, 0, self)].into() })
     }
 
     pub fn member_count(&self) -> u32 {
         if let Shape::Struct { count, .. } = self.shape { count } else { 0 }
     }
 
-    /// Goes on from `path`, which leads to this layout, to a word.
+    /// Goes on from `path`, which leads to this layout, to a scalar.
     pub fn follow(&self, writer: &mut Writer, mut path: Path, mut address: Address) -> Path {
         let (inner, index) = match self.shape {
             Shape::Vector { kind, width, step } => {
@@ -61,10 +71,9 @@ impl Layout {
                 return to_lane(path, kind, width, lane, &address);
             }
             Shape::Matrix { kind, rows, columns, is_by_columns, step } => {
-                let lane_step = if kind == Kind::Double { 2 * WORD_BYTES } else { WORD_BYTES };
                 let (count, width) = if is_by_columns { (columns, rows) } else { (rows, columns) };
                 let vector = address.split(writer, step, count.into());
-                let lane = address.split(writer, lane_step, width.into());
+                let lane = address.split(writer, kind.size(), width.into());
                 let (row, column) = if is_by_columns { (lane, vector) } else { (vector, lane) };
                 path.chain.push(row.id(writer));
                 if let (Index::Constant(row), Index::Constant(_)) = (row, column) {
@@ -84,7 +93,7 @@ impl Layout {
         inner.follow(writer, path, address)
     }
 
-    /// Goes on from a block that holds one array to a word of one of its elements.
+    /// Goes on from a block that holds one array to a scalar of one of its elements.
     pub fn follow_element(&self, writer: &mut Writer, mut path: Path, element: Id, address: Address) -> Path {
         let Shape::Struct { members, .. } = &self.shape else { unreachable!("a block is a struct") };
         let Shape::Array { element: layout, .. } = &members[0].2.shape else { unreachable!("it holds an array") };
@@ -94,7 +103,10 @@ impl Layout {
 }
 
 fn to_lane(mut path: Path, kind: Kind, width: u8, lane: Index, rest: &Address) -> Path {
-    (path.kind, path.is_high_word) = (kind, !rest.anchor.is_multiple_of(2 * WORD_BYTES) && kind == Kind::Double);
+    path.kind = kind;
+    if kind == Kind::Double && rest.is_of_word {
+        path.word = Some((rest.anchor / WORD_BYTES % 2) as u8);
+    }
     match lane {
         Index::Constant(lane) => (path.width, path.lane) = (width, lane as u8),
         Index::Computed(lane) => path.chain.push(lane),

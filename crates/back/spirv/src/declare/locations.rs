@@ -33,7 +33,7 @@ pub fn assign(interface: &Interface, options: &Options<'_>, diagnostics: &mut Di
     locations
 }
 
-/// Rows take one location each, in order, unless they state one or have a register.
+/// Rows take locations in order, unless they state one or have a register.
 fn assign_side(
     interface: &Interface,
     options: &Options<'_>,
@@ -63,7 +63,8 @@ fn assign_side(
     let (mut end, mut taken) = (0_u32, FxHashSet::default());
     for rows in rows.chunk_by(|a, b| part(a) == part(b)) {
         let (start, some_are_stated) = (end, rows.iter().any(|(.., row)| row.stated_location.is_some()));
-        for (position, &(signature, id, row)) in (0..).zip(rows) {
+        let mut position = 0;
+        for &(signature, id, row) in rows {
             let location = match (row.stated_location, row.stated_register) {
                 (Some(stated), _) => stated,
                 _ if row.system_value == SystemValue::Target => row.semantic_index,
@@ -71,12 +72,12 @@ fn assign_side(
                 _ => start.saturating_add(position),
             };
             locations[signature as usize][id.index()] = location;
-            end = end.max(location.saturating_add(1));
+            let past = location.saturating_add(row.locations());
+            (end, position) = (end.max(past), position + row.locations());
+            let index = || options.stated_at(row.ordinal).index.unwrap_or(0);
             let fault = match row.stated_location {
                 None if some_are_stated => message::needs_location,
-                Some(_) if !taken.insert((location, options.stated_at(row.ordinal).index.unwrap_or(0))) => {
-                    message::shared_location
-                }
+                Some(_) if !(location..=past - 1).all(|it| taken.insert((it, index()))) => message::shared_location,
                 _ => continue,
             };
             diagnostics.push(fault(row.location, spelling(row)));

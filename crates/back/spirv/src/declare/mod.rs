@@ -12,3 +12,4 @@ pub mod packing;
 pub mod ports;
 pub mod resources;
 mod ruler;
+pub mod shared;

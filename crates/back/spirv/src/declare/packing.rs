@@ -5,10 +5,14 @@ use hlslc_target::vulkan::BufferLayout;
 
 use crate::options::Options;
 
+const LEAST_SCALAR: u32 = 2;
+/// The places in a row where a scalar may start.
+const STARTS: u32 = REGISTER_BYTES / LEAST_SCALAR;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Packing {
     /// std430, or with a `least` alignment of 16 for arrays, matrices and structs, std140. Where it `is_relaxed`, a
-    /// member that is a vector of words needs only not to cross 16 bytes.
+    /// member that is a vector of at most words needs only not to cross 16 bytes.
     Standard { least: u32, is_relaxed: bool },
     /// Everything is aligned as its scalars are.
     Scalar,
@@ -25,18 +29,18 @@ pub struct Footprint {
     alignment: u32,
     /// The size of a lane, if it is a scalar or a vector.
     lane: Option<u32>,
-    /// For each word of a row, whether a vector inside would cross the row's end if this started there.
-    straddles: [bool; 4],
+    /// For each half of a word in a row, whether a vector inside would cross the row's end if this started there.
+    straddles: [bool; STARTS as usize],
 }
 
 impl Footprint {
     pub fn straddles_at(self, offset: u32) -> bool {
-        self.straddles[(offset % REGISTER_BYTES / WORD_BYTES) as usize]
+        self.straddles[(offset % REGISTER_BYTES / LEAST_SCALAR) as usize]
     }
 }
 
-fn for_each_word(holds_at: impl Fn(u32) -> bool) -> [bool; 4] {
-    std::array::from_fn(|word| holds_at(word as u32 * WORD_BYTES))
+fn for_each_start(holds_at: impl Fn(u32) -> bool) -> [bool; STARTS as usize] {
+    std::array::from_fn(|start| holds_at(start as u32 * LEAST_SCALAR))
 }
 
 pub fn round_up(size: u32, multiple: u32) -> u32 {
@@ -66,8 +70,8 @@ impl Packing {
 
     pub fn vector(self, lane: u32, width: u32) -> Footprint {
         let aligned_lanes = if matches!(self, Self::Standard { .. }) { width.next_power_of_two() } else { 1 };
-        let is_relaxed = matches!(self, Self::Standard { is_relaxed: true, .. }) && lane == WORD_BYTES;
-        let straddles = for_each_word(|start| is_relaxed && start + lane * width > REGISTER_BYTES);
+        let is_relaxed = matches!(self, Self::Standard { is_relaxed: true, .. }) && lane <= WORD_BYTES;
+        let straddles = for_each_start(|start| is_relaxed && start + lane * width > REGISTER_BYTES);
         Footprint { size: lane * width, alignment: lane * aligned_lanes, lane: Some(lane), straddles }
     }
 
@@ -89,7 +93,7 @@ impl Packing {
         let size = self.stride(element).saturating_mul(length - 1).saturating_add(last);
         let step = self.stride(element) % REGISTER_BYTES;
         let straddles =
-            for_each_word(|start| (0..length.min(4)).any(|index| element.straddles_at(start + index * step)));
+            for_each_start(|start| (0..length.min(STARTS)).any(|index| element.straddles_at(start + index * step)));
         Footprint { size, alignment: self.aggregate_alignment(element.alignment), lane: None, straddles }
     }
 
@@ -102,14 +106,14 @@ impl Packing {
         let alignment = self.aggregate_alignment(widest);
         let size = if self.has_registers() { end } else { round_up(end, alignment) };
         let straddles =
-            for_each_word(|start| members.iter().any(|(offset, it)| it.straddles_at(offset.wrapping_add(start))));
+            for_each_start(|start| members.iter().any(|(offset, it)| it.straddles_at(offset.wrapping_add(start))));
         Footprint { size, alignment, lane: None, straddles }
     }
 
     /// The first offset from `least` on where a member may start.
     pub fn place(self, member: Footprint, least: u32) -> u32 {
         let lane = match (self, member.lane) {
-            (Self::Standard { is_relaxed: true, .. }, Some(WORD_BYTES)) => WORD_BYTES,
+            (Self::Standard { is_relaxed: true, .. }, Some(lane @ ..=WORD_BYTES)) => lane,
             (Self::Registers | Self::Addresses, Some(lane)) => lane,
             _ => return round_up(least, member.alignment),
         };

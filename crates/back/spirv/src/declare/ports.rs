@@ -44,11 +44,17 @@ fn data_kind(stage: Stage, signature: Signature, row: &Varying) -> Kind {
         ComponentType::Float => Kind::Float,
         ComponentType::Int => Kind::Int,
         ComponentType::Uint => Kind::Uint,
+        ComponentType::Uint16 => Kind::Uint16,
+        ComponentType::Int16 => Kind::Int16,
+        ComponentType::Float16 => Kind::Half,
+        ComponentType::Uint64 => Kind::Uint64,
+        ComponentType::Int64 => Kind::Int64,
+        ComponentType::Double => Kind::Double,
     }
 }
 
 fn is_matrix(whole: VaryingArray, kind: Kind) -> bool {
-    whole.vectors > 1 && kind == Kind::Float
+    whole.vectors > 1 && kind.is_float()
 }
 
 /// The length of the array, unless the rows are those of one matrix.
@@ -70,7 +76,7 @@ fn whole_type(writer: &mut Writer, whole: VaryingArray, kind: Kind, width: u8) -
 fn decorate_interpolation(writer: &mut Writer, port: Port, row: &Varying) {
     let decorations: &[Decoration] = match row.interpolation {
         _ if port.kind == Kind::Bool => &[],
-        _ if row.component_type != ComponentType::Float || port.kind != Kind::Float => &[Decoration::Flat],
+        _ if !row.component_type.is_interpolated() || !port.kind.is_float() => &[Decoration::Flat],
         Interpolation::Constant => &[Decoration::Flat],
         Interpolation::Linear => &[],
         Interpolation::Centroid => &[Decoration::Centroid],
@@ -160,6 +166,9 @@ impl<'a> Ports<'a> {
         let built_in = built_ins::of_row(interface, options, signature, row);
         let (kind, shape) =
             built_in.map_or((data_kind(stage, signature, row), Shape::Vector(row.components)), |it| (it.1, it.2));
+        if kind.size() == 2 {
+            writer.require_16_bit_storage(Capability::StorageInputOutput16);
+        }
         let whole = self.whole(signature, row);
         let ty = match (shape, whole, writer.numeric(kind, 1)) {
             (Shape::Vector(width), Some(whole), _) => whole_type(writer, whole, kind, width),

@@ -7,7 +7,7 @@ use hlslc_interface::{
     Dimension, Extent, Interface, Placement, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, Scalar,
     Variable,
 };
-use hlslc_ir::{Barrier, Op};
+use hlslc_ir::{Barrier, Op, Type};
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, Dim, ImageFormat, Op as Spv, StorageClass};
 
@@ -16,7 +16,7 @@ use super::blocks::{Block, Blocks};
 use super::formats::texel_kind;
 use super::layout::Layout;
 use super::{blocks, declarer, formats};
-use crate::extensions::{DESCRIPTOR_INDEXING, HLSL_FUNCTIONALITY, USER_TYPE};
+use crate::extensions::{DESCRIPTOR_INDEXING, HLSL_FUNCTIONALITY, IMAGE_INT64, USER_TYPE};
 use crate::options::{AttributeKind, Options, Unit};
 use crate::writer::{Id, Kind, Writer};
 
@@ -31,6 +31,8 @@ const WITHOUT_SAMPLER: u32 = 2;
 pub enum Part {
     Whole,
     Counter,
+    /// A raw buffer once more, as integers of 64 bits.
+    Wide,
     /// A variable of `$Globals` that is a push constant or a specialization constant.
     Global(usize),
 }
@@ -62,6 +64,10 @@ impl Declared {
 #[derive(Clone, Copy, Default)]
 struct Needs {
     atomics: bool,
+    /// It has a [`Part::Wide`].
+    wide_atomics: bool,
+    /// An atomic operation compares its floats.
+    compares_floats: bool,
     reads: bool,
     writes: bool,
 }
@@ -93,9 +99,12 @@ impl<'a> Resources<'a> {
             {
                 let needs = &mut needs[function[operands[0]].resource()];
                 needs.atomics |= op == Op::Atomic;
+                needs.compares_floats |= op == Op::Atomic && function[value].ty == Type::Float;
+                let is_raw = module.interface.resources[function[operands[0]].resource()].kind.is_raw();
+                needs.wide_atomics |= op == Op::Atomic && is_raw && function[value].ty == Type::Int64;
                 needs.reads |= matches!(op, Op::LoadMemory | Op::LoadView | Op::Atomic);
-                // Half a double is stored by reading the other half.
-                needs.reads |= op == Op::StoreMemory && has_doubles;
+                // Half a double or half a word is stored by reading the other half.
+                needs.reads |= op == Op::StoreMemory && (has_doubles || is_raw && function[operands[3]].ty.size() == 2);
                 needs.writes |= op.writes();
             }
         }
@@ -172,13 +181,14 @@ impl<'a> Resources<'a> {
                 return self.global(writer, &self.interface.buffers[buffer].variables[index]);
             }
             (Part::Counter, ..) => Declared::block(blocks::counter(writer)),
+            (Part::Wide, ..) => Declared::block(blocks::wide_words(writer)),
             (_, ResourceKind::Sampler, _) => Declared::opaque(writer.ty(Spv::TypeSampler, &[])),
             (_, ResourceKind::Texture | ResourceKind::TypedView, _) => self.image(writer, id),
             (_, ResourceKind::ConstantBuffer | ResourceKind::TextureBuffer, _) => {
                 let registers = self.placement.usage[id].registers.max(resource.stated_registers);
                 Declared::block(self.blocks.constants(writer, resource, registers))
             }
-            _ => Declared::block(self.blocks.storage(writer, resource)),
+            _ => Declared::block(self.blocks.storage(writer, resource, self.needs[id].compares_floats)),
         };
         let ty = match (&resource.extent, resource.extent.count()) {
             (Extent::Single, _) => declared.ty,
@@ -214,6 +224,7 @@ impl<'a> Resources<'a> {
             || self.passes_between_threads(id);
         let decorations = [
             (Decoration::Coherent, is_coherent),
+            (Decoration::Aliased, needs.wide_atomics),
             (Decoration::NonReadable, part == Part::Whole && needs.writes && !needs.reads),
             (Decoration::NonWritable, part == Part::Whole && needs.reads && !needs.writes),
             (Decoration::RelaxedPrecision, resource.flags.contains(ResourceFlags::MINIMUM_PRECISION)),
@@ -256,14 +267,13 @@ impl<'a> Resources<'a> {
         let interface = self.interface;
         let attribute = self.options.global_attribute(&variable.name).expect("an attribute sets the variable apart");
         let declared = if let AttributeKind::ConstantId(number) = attribute.kind {
-            let bits =
-                variable.default.as_deref().and_then(<[u8]>::first_chunk).map_or(0, |&bytes| u32::from_le_bytes(bytes));
+            let bits = variable.default.iter().flatten().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
             let kind = constant_kind(interface.types[variable.ty].scalar);
             let ty = writer.numeric(kind, 1);
             let constant = match (kind, bits) {
                 (Kind::Bool, 0) => writer.global(Spv::SpecConstantFalse, ty, &[]),
                 (Kind::Bool, _) => writer.global(Spv::SpecConstantTrue, ty, &[]),
-                _ => writer.global(Spv::SpecConstant, ty, &[bits]),
+                _ => writer.global(Spv::SpecConstant, ty, &kind.literal(bits).collect::<Vec<_>>()),
             };
             writer.decorate(constant, Decoration::SpecId, &[number]);
             Declared { variable: constant, ..Declared::opaque(ty) }
@@ -292,10 +302,13 @@ impl<'a> Resources<'a> {
             _ => (Dim::Dim2D, &[]),
         };
         capabilities.get(usize::from(is_view)).into_iter().for_each(|&it| writer.require(it));
+        if kind.size() == 8 {
+            writer.require_extension(IMAGE_INT64, Capability::Int64ImageEXT);
+        }
         let settings = self.options.settings;
         let view_decides = settings.unknown_image_formats || settings.has_direct3d_conventions();
         let implied = match dim {
-            _ if self.needs[id].atomics => formats::of_one_word(kind),
+            _ if self.needs[id].atomics => formats::of_atomics(kind),
             _ if !view_decides && (is_view || dim == Dim::DimBuffer) => formats::of_texels(resource),
             _ => ImageFormat::Unknown,
         };
@@ -326,9 +339,12 @@ fn texel_name(resource: &Resource) -> String {
         Kind::Float if resource.flags.contains(ResourceFlags::HALF) => "half",
         Kind::Float => "float",
         Kind::Int => "int",
+        Kind::Int64 => "int64_t",
+        Kind::Uint64 => "uint64_t",
         _ => "uint",
     };
-    let width = if resource.components > 1 { resource.components.to_string() } else { String::new() };
+    let width = resource.components / (1 + u8::from(resource.flags.contains(ResourceFlags::WIDE)));
+    let width = if width > 1 { width.to_string() } else { String::new() };
     let samples = if resource.samples > 0 { format!(",{}", resource.samples) } else { String::new() };
     format!("{normalization}{precision}{scalar}{width}{samples}")
 }

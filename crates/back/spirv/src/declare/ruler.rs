@@ -1,6 +1,6 @@
 //! Measures the types of the interface, and places their members.
 
-use hlslc_interface::{Interface, Scalar, Type, TypeClass, TypeId, WORD_BYTES};
+use hlslc_interface::{Interface, Type, TypeClass, TypeId};
 use rustc_hash::FxHashMap;
 
 use super::packing::{Footprint, Packing};
@@ -23,10 +23,6 @@ pub fn fields(ty: &Type) -> Vec<Field<'_>> {
 /// How many vectors hold a numeric type, and the lanes of each.
 pub fn vectors(ty: &Type) -> (u32, u32) {
     if ty.class == TypeClass::ColumnMajorMatrix { (ty.columns, ty.rows) } else { (ty.rows, ty.columns) }
-}
-
-pub fn lane_size(ty: &Type) -> u32 {
-    if ty.scalar == Scalar::Double { 2 * WORD_BYTES } else { WORD_BYTES }
 }
 
 /// The footprint of each type, or of one element of an array.
@@ -54,8 +50,8 @@ impl Ruler<'_> {
         let (count, width) = vectors(ty);
         let footprint = match ty.class {
             TypeClass::Struct => packing.record(&self.place(&fields(ty), false)),
-            _ if self.is_vector(ty) => packing.vector(lane_size(ty), count * width),
-            _ => packing.array(packing.vector(lane_size(ty), width), count),
+            _ if self.is_vector(ty) => packing.vector(ty.scalar.size(), count * width),
+            _ => packing.array(packing.vector(ty.scalar.size(), width), count),
         };
         self.known.insert((id, packing), footprint);
         footprint

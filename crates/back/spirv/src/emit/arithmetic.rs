@@ -1,12 +1,14 @@
-//! Writes arithmetic. Wherever SPIR-V leaves a result undefined, this computes Direct3D's.
+//! Writes arithmetic. Wherever SPIR-V leaves a result undefined, this computes Direct3D's, unless Shader Model 6
+//! leaves it undefined too.
 
 use arrayvec::ArrayVec;
 use hlslc_ir::{ConvertOp, DeviceOp, Family, FloatOp, IntegerOp, Marks, MoveOp, Op, Rules, Value};
-use spirv::{Capability, Decoration, GLOp, Op as Spv};
+use spirv::{Capability, Decoration, GLOp, Op as Spv, PackedVectorFormat};
 
 use self::Form::{Bits, Core, Extended, Floats};
 use super::context::Context;
 use super::values::{kind_of, vector, vector_as};
+use crate::extensions::DOT_PRODUCT;
 use crate::lanes::{Lanes, construct};
 use crate::writer::{Id, Kind};
 
@@ -14,9 +16,9 @@ const SHIFT_MASK: u32 = 31;
 const WORD_BITS: u32 = 32;
 
 pub fn has_vector_form(op: Op) -> bool {
-    use Op::{Dot, DoubleHigh, DoubleLow, F16ToF32, F32ToF16, MakeDouble};
+    use Op::{Dot, F16ToF32, F32ToF16, HighWord, IDotBytes, Join, LowWord, UDotBytes};
     (op.is_arithmetic() || op.is_gradient() && !op.is_access())
-        && !matches!(op, MakeDouble | DoubleLow | DoubleHigh | Dot | F32ToF16 | F16ToF32)
+        && !matches!(op, Join | LowWord | HighWord | Dot | F32ToF16 | F16ToF32 | UDotBytes | IDotBytes)
 }
 
 /// How an operation is written.
@@ -29,7 +31,8 @@ enum Form {
     Floats,
 }
 
-fn form(op: Op, kind: Kind) -> Form {
+/// `is_guarded` if every operand must give Direct3D 11's result.
+fn form(op: Op, kind: Kind, is_guarded: bool) -> Form {
     match op.family() {
         Family::Integer(op) => integer_form(op, kind),
         Family::Float(op) => float_form(op),
@@ -37,11 +40,15 @@ fn form(op: Op, kind: Kind) -> Form {
             ConvertOp::IToF => Core(Spv::ConvertSToF),
             ConvertOp::UToF => Core(Spv::ConvertUToF),
             ConvertOp::FConvert => Core(Spv::FConvert),
+            ConvertOp::UConvert => Core(Spv::UConvert),
+            ConvertOp::IConvert => Core(Spv::SConvert),
+            ConvertOp::FToI if !is_guarded => Core(Spv::ConvertFToS),
+            ConvertOp::FToU if !is_guarded => Core(Spv::ConvertFToU),
             ConvertOp::FToI | ConvertOp::FToU | ConvertOp::F32ToF16 | ConvertOp::F16ToF32 => Floats,
         },
         Family::Move(op) => match op {
             MoveOp::Select => Core(Spv::Select),
-            MoveOp::MakeDouble | MoveOp::DoubleLow | MoveOp::DoubleHigh => Floats,
+            MoveOp::Join | MoveOp::LowWord | MoveOp::HighWord => Floats,
             MoveOp::Bitcast | MoveOp::Precise | MoveOp::NonUniform => unreachable!("{op:?} takes no instruction"),
         },
         Family::Device(op) => match op {
@@ -76,6 +83,9 @@ fn integer_form(op: IntegerOp, kind: Kind) -> Form {
         IntegerOp::IShr => Core(Spv::ShiftRightArithmetic),
         IntegerOp::UDiv => Core(Spv::UDiv),
         IntegerOp::URem => Core(Spv::UMod),
+        IntegerOp::IDiv => Core(Spv::SDiv),
+        IntegerOp::IRem => Core(Spv::SRem),
+        IntegerOp::UDotBytes | IntegerOp::IDotBytes => Bits,
         IntegerOp::CountBits => Core(Spv::BitCount),
         IntegerOp::ReverseBits => Core(Spv::BitReverse),
         IntegerOp::IEq => Core(Spv::IEqual),
@@ -100,6 +110,7 @@ fn float_form(op: FloatOp) -> Form {
         FloatOp::FAdd => Core(Spv::FAdd),
         FloatOp::FMul => Core(Spv::FMul),
         FloatOp::FDiv => Core(Spv::FDiv),
+        FloatOp::FRem => Core(Spv::FRem),
         FloatOp::Dot => Core(Spv::Dot),
         FloatOp::FEq => Core(Spv::FOrdEqual),
         FloatOp::FNe => Core(Spv::FUnordNotEqual),
@@ -115,6 +126,14 @@ fn float_form(op: FloatOp) -> Form {
         FloatOp::Log2 => Extended(GLOp::Log2),
         FloatOp::Sin => Extended(GLOp::Sin),
         FloatOp::Cos => Extended(GLOp::Cos),
+        FloatOp::Tan => Extended(GLOp::Tan),
+        FloatOp::Asin => Extended(GLOp::Asin),
+        FloatOp::Acos => Extended(GLOp::Acos),
+        FloatOp::Atan => Extended(GLOp::Atan),
+        FloatOp::Atan2 => Extended(GLOp::Atan2),
+        FloatOp::Sinh => Extended(GLOp::Sinh),
+        FloatOp::Cosh => Extended(GLOp::Cosh),
+        FloatOp::Tanh => Extended(GLOp::Tanh),
         FloatOp::Frac => Extended(GLOp::Fract),
         FloatOp::Floor => Extended(GLOp::Floor),
         FloatOp::Ceil => Extended(GLOp::Ceil),
@@ -136,11 +155,12 @@ pub fn compute(cx: &mut Context<'_, '_>, pack: &[Value]) -> Id {
         Op::Dot => first.chunks(first.len() / 2).map(|side| vector(cx, side)).collect(),
         _ => (0..first.len()).map(|position| vector(cx, &column(position))).collect(),
     };
+    let is_guarded = !cx.globals.interface.profile.is_model_6();
     let right_is =
-        |is_safe: fn(u32) -> bool| column(1).iter().all(|&right| function.constant(right).is_some_and(is_safe));
+        |is_safe: &dyn Fn(u64) -> bool| column(1).iter().all(|&it| function.wide_constant(it).is_some_and(is_safe));
     let needs_guard = match op {
-        Op::Shl | Op::UShr | Op::IShr => !right_is(|count| count < WORD_BITS),
-        Op::UDiv | Op::URem => !right_is(|divisor| divisor != 0),
+        Op::Shl | Op::UShr | Op::IShr => !right_is(&|count| count < instruction.ty.bits().into()),
+        Op::UDiv | Op::URem => is_guarded && !right_is(&|divisor| divisor != 0),
         _ => false,
     };
     let is_exact = instruction.is_precise() || cx.globals.options.rules < Rules::Relaxed;
@@ -152,12 +172,13 @@ pub fn compute(cx: &mut Context<'_, '_>, pack: &[Value]) -> Id {
         }
         _ => {}
     }
-    let result = match form(op, kind) {
-        Core(core) if needs_guard => guarded(lanes, core, operands[0], operands[1]),
+    let result = match form(op, kind, is_guarded) {
+        Core(core) if needs_guard => guarded(lanes, core, kind, operands[0], operands[1]),
         Core(core) => lanes.apply(core, kind, &operands),
         Extended(extended) => lanes.extended(extended, kind, &operands),
         Bits => on_bits(lanes, op, &operands),
-        Floats => on_floats(lanes, op, source, &operands),
+        Floats if op == Op::F32ToF16 && is_guarded => to_half_towards_zero(lanes, operands[0]),
+        Floats => on_floats(lanes, op, [source, kind], &operands),
     };
     if is_exact && matches!(op, Op::FAdd | Op::FMul | Op::FDiv | Op::Rcp | Op::Fma | Op::Dot) {
         lanes.writer.decorate(result, Decoration::NoContraction, &[]);
@@ -170,10 +191,11 @@ pub fn compute(cx: &mut Context<'_, '_>, pack: &[Value]) -> Id {
 }
 
 /// A shift by any count, or a division by any divisor.
-fn guarded(lanes: &mut Lanes<'_>, op: Spv, left: Id, right: Id) -> Id {
+fn guarded(lanes: &mut Lanes<'_>, op: Spv, kind: Kind, left: Id, right: Id) -> Id {
     if !matches!(op, Spv::UDiv | Spv::UMod) {
-        let count = lanes.integer_with(Spv::BitwiseAnd, right, SHIFT_MASK);
-        return lanes.integer(op, left, count);
+        let (mask, ty) = (lanes.splat(kind, (8 * kind.size() - 1).into()), lanes.writer.numeric(kind, lanes.width));
+        let count = lanes.writer.shared_value(Spv::BitwiseAnd, ty, &[right, mask]);
+        return lanes.writer.shared_value(op, ty, &[left, count]);
     }
     let is_zero = lanes.test_with(Spv::IEqual, right, 0);
     let divisor = lanes.replace(is_zero, 1, right);
@@ -196,6 +218,12 @@ fn on_bits(lanes: &mut Lanes<'_>, op: Op, operands: &[Id]) -> Id {
             let is_missing = lanes.test_with(Spv::IEqual, index, u32::MAX);
             let from_top = lanes.integer_with(Spv::BitwiseXor, index, SHIFT_MASK);
             lanes.replace(is_missing, u32::MAX, from_top)
+        }
+        Op::UDotBytes | Op::IDotBytes => {
+            lanes.writer.require(Capability::DotProductInput4x8BitPacked);
+            lanes.writer.require_extension(DOT_PRODUCT, Capability::DotProduct);
+            let operands = [operands[0], operands[1], PackedVectorFormat::PackedVectorFormat4x8Bit as u32];
+            lanes.apply(if op == Op::UDotBytes { Spv::UDot } else { Spv::SDot }, Kind::Uint, &operands)
         }
         Op::Msad => (0..WORD_BITS).step_by(8).fold(operands[2], |sum, shift| {
             let [wanted, found] = [operands[0], operands[1]].map(|word| {
@@ -240,7 +268,7 @@ fn on_field(lanes: &mut Lanes<'_>, op: Op, operands: &[Id]) -> Id {
 }
 
 /// `source` is the kind of the first operand.
-fn on_floats(lanes: &mut Lanes<'_>, op: Op, source: Kind, operands: &[Id]) -> Id {
+fn on_floats(lanes: &mut Lanes<'_>, op: Op, [source, result]: [Kind; 2], operands: &[Id]) -> Id {
     let x = operands[0];
     match op {
         Op::Saturate => {
@@ -252,20 +280,30 @@ fn on_floats(lanes: &mut Lanes<'_>, op: Op, source: Kind, operands: &[Id]) -> Id
             lanes.apply(Spv::FDiv, source, &[one, x])
         }
         Op::FToI | Op::FToU => to_integer(lanes, op, source, x),
-        Op::F32ToF16 => to_half(lanes, x),
+        Op::F32ToF16 => {
+            let zero = lanes.real(Kind::Float, 0.0);
+            let pair = construct(lanes.writer, Kind::Float, &[x, zero]);
+            lanes.extended(GLOp::PackHalf2x16, Kind::Uint, &[pair])
+        }
         Op::F16ToF32 => {
             let pair = lanes.writer.numeric(Kind::Float, 2);
             let halves = lanes.writer.extended(GLOp::UnpackHalf2x16, pair, operands);
             lanes.apply(Spv::CompositeExtract, Kind::Float, &[halves, 0])
         }
-        Op::MakeDouble => {
+        Op::Join => {
             let words = construct(lanes.writer, Kind::Uint, operands);
-            lanes.extended(GLOp::PackDouble2x32, Kind::Double, &[words])
+            match result {
+                Kind::Double => lanes.extended(GLOp::PackDouble2x32, result, &[words]),
+                _ => lanes.apply(Spv::Bitcast, result, &[words]),
+            }
         }
-        Op::DoubleLow | Op::DoubleHigh => {
+        Op::LowWord | Op::HighWord => {
             let pair = lanes.writer.numeric(Kind::Uint, 2);
-            let words = lanes.writer.extended(GLOp::UnpackDouble2x32, pair, operands);
-            lanes.apply(Spv::CompositeExtract, Kind::Uint, &[words, (op == Op::DoubleHigh).into()])
+            let words = match source {
+                Kind::Double => lanes.writer.extended(GLOp::UnpackDouble2x32, pair, operands),
+                _ => lanes.writer.shared_value(Spv::Bitcast, pair, operands),
+            };
+            lanes.apply(Spv::CompositeExtract, Kind::Uint, &[words, (op == Op::HighWord).into()])
         }
         _ => unreachable!("{op:?} is no arithmetic"),
     }
@@ -290,11 +328,9 @@ fn to_integer(lanes: &mut Lanes<'_>, op: Op, source: Kind, x: Id) -> Id {
 }
 
 /// Direct3D rounds towards zero and Vulkan may not, so a rounding that went outwards is taken back.
-fn to_half(lanes: &mut Lanes<'_>, x: Id) -> Id {
-    let zero = lanes.real(Kind::Float, 0.0);
-    let pair = construct(lanes.writer, Kind::Float, &[x, zero]);
-    let half = lanes.extended(GLOp::PackHalf2x16, Kind::Uint, &[pair]);
-    let rounded = on_floats(lanes, Op::F16ToF32, Kind::Uint, &[half]);
+fn to_half_towards_zero(lanes: &mut Lanes<'_>, x: Id) -> Id {
+    let half = on_floats(lanes, Op::F32ToF16, [Kind::Float, Kind::Uint], &[x]);
+    let rounded = on_floats(lanes, Op::F16ToF32, [Kind::Uint, Kind::Float], &[half]);
     let sizes = [rounded, x].map(|number| lanes.extended(GLOp::FAbs, Kind::Float, &[number]));
     let grew = lanes.apply(Spv::FOrdGreaterThan, Kind::Bool, &sizes);
     let step = lanes.cast(grew, Kind::Bool, Kind::Uint);

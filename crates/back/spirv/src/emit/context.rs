@@ -5,6 +5,7 @@ use hlslc_interface::{Interface, Resource};
 use hlslc_ir::{Access, ArrayId, Function, Liveness, Op, SharedId, Value, VaryingComponent};
 use rustc_hash::FxHashMap;
 
+use crate::declare::layout::Layout;
 use crate::declare::ports::Ports;
 use crate::declare::resources::Resources;
 use crate::lanes::{Held, Lanes};
@@ -35,7 +36,8 @@ pub struct Context<'a, 'b> {
     /// The residency code of each tuple that has one.
     pub statuses: FxHashMap<Value, Id>,
     pub arrays: IdVec<ArrayId, Option<Id>>,
-    pub shared: IdVec<SharedId, Option<Id>>,
+    /// The variable, and its element's type unless that is a word.
+    pub shared: IdVec<SharedId, Option<(Id, Option<Layout>)>>,
 }
 
 impl<'a, 'b> Context<'a, 'b> {

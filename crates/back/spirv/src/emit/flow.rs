@@ -1,15 +1,16 @@
 //! Writes the regions of a body as structured control flow.
 
+use hlslc_interface::WORD_BYTES;
 use hlslc_ir::{Access, DeviceOp, Family, Hint, LoadOp, NameOp, Op, Region, Type, Value, WriteOp};
 use spirv::{Capability, LoopControl, Op as Spv, SelectionControl};
 
 use super::context::Context;
 use super::pack::Pack;
 use super::values::{hold, kind_of, scalar, vector};
-use super::{arithmetic, image, memory, pack, values, varyings};
-use crate::extensions::DEMOTE;
+use super::{arithmetic, atomic, image, memory, pack, values, varyings};
+use crate::extensions::{CLOCK, DEMOTE};
 use crate::lanes::Held;
-use crate::writer::{Id, Ids};
+use crate::writer::{Id, Ids, Kind};
 
 /// A block that jumps lead to, and the values that they carry there.
 struct Join {
@@ -77,20 +78,38 @@ fn write(cx: &mut Context<'_, '_>, op: WriteOp, pack: &[Value]) {
         WriteOp::Store => return image::store(cx, value),
         WriteOp::Barrier => return memory::barrier(cx, instruction.barrier()),
         WriteOp::Discard => return discard(cx, value),
+        WriteOp::Message if cx.globals.interface.profile.is_model_6() => return print(cx, value),
         // Only Direct3D's debug layer acts on these.
         WriteOp::Message | WriteOp::Abort => return,
         WriteOp::Emit | WriteOp::Cut => return varyings::emit(cx, instruction.op, instruction.stream()),
-        WriteOp::Atomic => memory::atomic(cx, value),
-        WriteOp::IncrementCounter | WriteOp::DecrementCounter => memory::count(cx, value),
+        WriteOp::Atomic => atomic::operate(cx, value),
+        WriteOp::Clock => {
+            let scope = scalar(cx, cx.function.operand(value, 0));
+            cx.writer().require_extension(CLOCK, Capability::ShaderClockKHR);
+            cx.lanes(1).apply(Spv::ReadClockKHR, Kind::Uint64, &[scope])
+        }
+        WriteOp::IncrementCounter | WriteOp::DecrementCounter => atomic::count(cx, value),
     };
     hold(cx, pack, result);
+}
+
+fn print(cx: &mut Context<'_, '_>, value: Value) {
+    let (message, mut rest) =
+        (&cx.function.storage.messages[cx.function[value].message()], cx.function.operands(value));
+    let mut arguments = Ids::new();
+    for &width in &message.widths {
+        let lanes;
+        (lanes, rest) = rest.split_at(width.into());
+        arguments.push(vector(cx, lanes));
+    }
+    cx.writer().print(&String::from_utf8_lossy(&message.format), &arguments);
 }
 
 fn extract(cx: &mut Context<'_, '_>, value: Value) {
     let (tuple, component) = (cx.function.operand(value, 0), cx.function[value].component());
     cx.held[value] = match cx.held[tuple] {
         _ if component == Access::STATUS => Held { id: cx.statuses[&tuple], width: 1, ..Held::default() },
-        whole => Held { lane: (component as u8).min(whole.width - 1), ..whole },
+        whole => Held { lane: ((component * WORD_BYTES / whole.kind.size()) as u8).min(whole.width - 1), ..whole },
     };
 }
 

@@ -1,29 +1,38 @@
-//! Reads and writes buffers, arrays and shared memory.
+//! Reads and writes buffers, arrays, shared memory and the device's memory.
 
-use hlslc_interface::{ResourceKind, WORD_BYTES};
-use hlslc_ir::{ArrayId, AtomicOp, Barrier, Op, Value};
+use hlslc_interface::WORD_BYTES;
+use hlslc_ir::{ArrayId, Barrier, Op, Shared, Type, Value};
 use hlslc_target::Stage;
 use smallvec::SmallVec;
-use spirv::{Decoration, GLOp, MemorySemantics, Op as Spv, Scope, StorageClass};
+use spirv::{Capability, GLOp, MemorySemantics, Op as Spv, Scope, StorageClass};
 
 use super::context::Context;
-use super::values::{ZERO, address_of, descriptor, kind_of, load, scalar, uniform, vector_as};
+use super::values::{address_of, descriptor, load, scalar, uniform, vector_as};
 use crate::address::Address;
-use crate::declare::blocks;
-use crate::declare::formats::texel_kind;
+use crate::declare::layout::Layout;
 use crate::declare::resources::Part;
-use crate::lanes::Lanes;
+use crate::declare::{blocks, shared};
+use crate::extensions::PHYSICAL_STORAGE;
+use crate::lanes::{Lanes, construct};
 use crate::path::{self, Path, Paths};
 use crate::writer::{Id, Ids, Kind, Writer};
 
 /// The values are loads of one opcode.
 pub fn read(cx: &mut Context<'_, '_>, loads: &[Value], kind: Kind) -> Id {
+    if kind.size() == 2 && is_raw(cx, loads[0]) {
+        let lanes: Ids = loads.iter().map(|&load| read_half_word(cx, load)).collect();
+        let bits = construct(cx.writer(), Kind::Uint16, &lanes);
+        return cx.lanes(lanes.len()).cast(bits, Kind::Uint16, kind);
+    }
     let paths: Paths = loads.iter().map(|&load| locate(cx, load)).collect();
     load(cx, &paths, kind)
 }
 
 /// The values are stores of one opcode.
 pub fn write(cx: &mut Context<'_, '_>, stores: &[Value]) {
+    if is_raw(cx, stores[0]) && moved_type(cx, stores[0]).size() == 2 {
+        return stores.iter().for_each(|&store| write_half_word(cx, store));
+    }
     let paths: Paths = stores.iter().map(|&store| locate(cx, store)).collect();
     store(cx, &paths, stores);
 }
@@ -34,10 +43,10 @@ pub fn store(cx: &mut Context<'_, '_>, paths: &[Path], stores: &[Value]) {
         stores.iter().filter_map(|&it| cx.function.operands(it).last().copied()).collect();
     if path::are_whole(paths) {
         let (vector, pointer) = (vector_as(cx, &stored, paths[0].kind), paths[0].vector_pointer(cx.writer()));
-        return cx.writer().statement(Spv::Store, &[pointer, vector]);
+        return paths[0].store(cx.writer(), pointer, vector);
     }
-    let kind = |path: &Path| if path.kind == Kind::Double { Kind::Uint } else { path.kind };
-    let scalars: Ids = paths.iter().zip(stored).map(|(path, value)| vector_as(cx, &[value], kind(path))).collect();
+    let scalars: Ids =
+        paths.iter().zip(stored).map(|(path, value)| vector_as(cx, &[value], path.moved_kind())).collect();
     path::store(cx.writer(), paths, &scalars);
 }
 
@@ -48,8 +57,57 @@ fn locate(cx: &mut Context<'_, '_>, value: Value) -> Path {
         Op::LoadArray | Op::LoadTable | Op::StoreArray => {
             array(cx, instruction.array(), operands[0], instruction.column())
         }
-        _ => word(cx, [operands[0], operands[1], operands[2]], instruction.word(), None),
+        _ => place(cx, [operands[0], operands[1], operands[2]], (instruction.offset(), moved_type(cx, value)), None),
     }
+}
+
+/// That of what a load or a store moves.
+fn moved_type(cx: &Context<'_, '_>, value: Value) -> Type {
+    let function = cx.function;
+    function[if function[value].op == Op::StoreMemory { function.operand(value, 3) } else { value }].ty
+}
+
+/// Whether an instruction reaches a raw buffer.
+fn is_raw(cx: &Context<'_, '_>, value: Value) -> bool {
+    let object = cx.function.operand(value, 0);
+    cx.function[object].op == Op::Object && cx.resource(object).kind.is_raw()
+}
+
+/// The word of a raw buffer that holds a scalar of 16 bits, and how many bits up it lies there.
+fn half_word(cx: &mut Context<'_, '_>, value: Value) -> (Path, Id) {
+    let (operands, bytes) = (cx.function.operands(value), cx.function[value].offset());
+    let [index, shift] = if let Some(offset) = cx.function.constant(operands[2]) {
+        let bytes = offset.wrapping_add(bytes);
+        [bytes / WORD_BYTES, 8 * (bytes & 2)].map(|number| cx.writer().uint(number))
+    } else {
+        let bytes = scaled(cx, operands[2], 1, bytes);
+        let lanes = &mut cx.lanes(1);
+        let odd = lanes.integer_with(Spv::BitwiseAnd, bytes, 2);
+        [lanes.integer_with(Spv::ShiftRightLogical, bytes, WORD_BYTES.ilog2()), lanes.integer_with(Spv::IMul, odd, 8)]
+    };
+    let (declared, path) = descriptor(cx, operands[0], Part::Whole);
+    let layout = declared.layout.as_ref().expect("a buffer has a layout");
+    (layout.follow_element(cx.writer(), path, index, Address::constant(0)), shift)
+}
+
+fn read_half_word(cx: &mut Context<'_, '_>, load: Value) -> Id {
+    let (path, shift) = half_word(cx, load);
+    let word = path::load(cx.writer(), &[path], Kind::Uint);
+    let lanes = &mut cx.lanes(1);
+    let lowered = if shift == lanes.uint(0) { word } else { lanes.integer(Spv::ShiftRightLogical, word, shift) };
+    lanes.apply(Spv::UConvert, Kind::Uint16, &[lowered])
+}
+
+/// Another thread may be writing the other half of the word, so only atomic operations will do.
+fn write_half_word(cx: &mut Context<'_, '_>, store: Value) {
+    let ((path, shift), bits) = (half_word(cx, store), vector_as(cx, &[cx.function.operand(store, 3)], Kind::Uint16));
+    let lanes = &mut cx.lanes(1);
+    let (pointer, ones) = (path.scalar_pointer(lanes.writer), lanes.uint(u16::MAX.into()));
+    let bits = lanes.apply(Spv::UConvert, Kind::Uint, &[bits]);
+    let [field, bits] = [ones, bits].map(|low| lanes.integer(Spv::ShiftLeftLogical, low, shift));
+    let others = lanes.apply(Spv::Not, Kind::Uint, &[field]);
+    atomically(lanes.writer, Spv::AtomicAnd, Kind::Uint, pointer, Scope::Device, &[others]);
+    atomically(lanes.writer, Spv::AtomicOr, Kind::Uint, pointer, Scope::Device, &[bits]);
 }
 
 /// `value * factor + added`
@@ -100,28 +158,75 @@ fn word_index(cx: &mut Context<'_, '_>, [element, offset]: [Value; 2], stride: u
     lanes.integer(Spv::IAdd, words, start)
 }
 
-/// `anchor` is the [anchor](Address::anchor), unless `word` is.
-fn word(cx: &mut Context<'_, '_>, [object, element, offset]: [Value; 3], word: u32, anchor: Option<u32>) -> Path {
-    let instruction = cx.function[object];
-    if instruction.op == Op::Shared {
-        let (shared, writer) = (cx.function.storage.shared[instruction.shared()], &mut cx.globals.writer);
-        let variable = *cx.shared[instruction.shared()].get_or_insert_with(|| {
-            let word = writer.numeric(Kind::Uint, 1);
-            let ty = writer.array(word, shared.elements.saturating_mul((shared.stride / WORD_BYTES).max(1)));
-            writer.variable(StorageClass::Workgroup, ty, None)
-        });
-        let index = word_index(cx, [element, offset], shared.stride, word);
-        return Path::scalar(StorageClass::Workgroup, Kind::Uint, &[variable, index]);
-    }
-    let (declared, path) = descriptor(cx, object, Part::Whole);
-    let resource = &cx.globals.interface.resources[instruction.resource()];
-    let (index, address) = if blocks::element(cx.globals.interface, resource).is_some() {
-        let bytes = word.wrapping_mul(WORD_BYTES);
-        (scalar(cx, element), address_of(cx, bytes, offset, 1).anchored(anchor.unwrap_or(bytes)))
-    } else {
-        (word_index(cx, [element, offset], resource.stride, word), Address::constant(0))
+/// The variable of shared memory, and the type of its element unless that is a word.
+fn shared(cx: &mut Context<'_, '_>, object: Value) -> (Id, Option<Layout>) {
+    let (function, id, writer) = (cx.function, cx.function[object].shared(), &mut cx.globals.writer);
+    let declare = || {
+        let Shared { stride, elements, ty, .. } = function.storage.shared[id];
+        let is_atomic = |value: Value| function[value].op == Op::Atomic && function.operand(value, 0) == object;
+        let layout = ty.map(|ty| shared::layout(writer, cx.globals.interface, ty, cx.liveness.values().any(is_atomic)));
+        let ty = match &layout {
+            Some(whole) if stride == 0 => whole.id,
+            Some(element) => writer.array(element.id, elements),
+            None => {
+                let word = writer.numeric(Kind::Uint, 1);
+                writer.array(word, elements.saturating_mul((stride / WORD_BYTES).max(1)))
+            }
+        };
+        (writer.variable(StorageClass::Workgroup, ty, None), layout)
     };
-    declared.layout.as_ref().expect("a buffer has a layout").follow_element(cx.writer(), path, index, address)
+    cx.shared[id].get_or_insert_with(declare).clone()
+}
+
+/// The type that the device's memory is read as, and the path to one at an address.
+fn pointee(cx: &mut Context<'_, '_>, object: Value, address: Value) -> (Layout, Path) {
+    let (instruction, address, class) = (cx.function[object], scalar(cx, address), StorageClass::PhysicalStorageBuffer);
+    let (writer, location) = (&mut cx.globals.writer, cx.function.location(object));
+    writer.require_extension(PHYSICAL_STORAGE, Capability::PhysicalStorageBufferAddresses);
+    let layout = cx.globals.resources.blocks.pointee(writer, instruction.layout(), location);
+    let ty = writer.pointer(class, layout.id);
+    let pointer = writer.shared_value(Spv::ConvertUToPtr, ty, &[address]);
+    (layout, Path { alignment: 1 << instruction.alignment(), ..Path::scalar(class, Kind::Uint, &[pointer]) })
+}
+
+/// The path to a value of type `ty`, so many `bytes` on from `offset`. `anchor` is the [anchor](Address::anchor), unless
+/// `bytes` is.
+pub fn place(
+    cx: &mut Context<'_, '_>,
+    [object, element, offset]: [Value; 3],
+    (bytes, ty): (u32, Type),
+    anchor: Option<u32>,
+) -> Path {
+    let (instruction, word) = (cx.function[object], bytes / WORD_BYTES);
+    let member = |cx: &mut Context<'_, '_>| address_of(cx, bytes, offset, 1).anchored(anchor.unwrap_or(bytes)).of(ty);
+    let (layout, path) = match instruction.op {
+        Op::DeviceMemory => pointee(cx, object, element),
+        Op::Shared => {
+            let ((variable, layout), stride) =
+                (shared(cx, object), cx.function.storage.shared[instruction.shared()].stride);
+            let mut path = Path::scalar(StorageClass::Workgroup, Kind::Uint, &[variable]);
+            let Some(layout) = layout else {
+                path.chain.push(word_index(cx, [element, offset], stride, word));
+                return path;
+            };
+            if stride > 0 {
+                path.chain.push(scalar(cx, element));
+            }
+            (layout, path)
+        }
+        _ => {
+            let ((declared, path), resource) = (descriptor(cx, object, Part::Whole), cx.resource(object));
+            let (index, address) = if blocks::element(cx.globals.interface, resource).is_some() {
+                (scalar(cx, element), member(cx))
+            } else {
+                (word_index(cx, [element, offset], resource.stride, word), Address::constant(0))
+            };
+            let layout = declared.layout.as_ref().expect("a buffer has a layout");
+            return layout.follow_element(cx.writer(), path, index, address);
+        }
+    };
+    let address = member(cx);
+    layout.follow(cx.writer(), path, address)
 }
 
 /// A row of a texture buffer in bytecode.
@@ -148,69 +253,12 @@ pub fn size(cx: &mut Context<'_, '_>, buffer: Value) -> Id {
     }
 }
 
-fn atomically(writer: &mut Writer, op: Spv, kind: Kind, pointer: Id, scope: Scope, data: &[Id]) -> Id {
+pub fn atomically(writer: &mut Writer, op: Spv, kind: Kind, pointer: Id, scope: Scope, data: &[Id]) -> Id {
     let (scope, relaxed) = (writer.uint(scope as u32), writer.uint(MemorySemantics::NONE.bits()));
     match *data {
         [comparand, new] => Lanes::single(writer).apply(op, kind, &[pointer, scope, relaxed, relaxed, new, comparand]),
         _ => Lanes::single(writer).apply(op, kind, &[pointer, scope, relaxed, data[0]]),
     }
-}
-
-fn texel_pointer(cx: &mut Context<'_, '_>, view: Value, coordinates: &[Value]) -> (Id, Kind) {
-    let (kind, (declared, path)) = (texel_kind(cx.resource(view)), descriptor(cx, view, Part::Whole));
-    let coordinates = vector_as(cx, coordinates, Kind::Uint);
-    let writer = cx.writer();
-    let (texel, operands) =
-        (writer.numeric(kind, 1), [path.pointer_to(writer, declared.ty, &path.chain), coordinates, writer.uint(0)]);
-    let ty = writer.pointer(StorageClass::Image, texel);
-    let pointer = writer.value(Spv::ImageTexelPointer, ty, &operands);
-    if path.is_non_uniform {
-        writer.decorate(pointer, Decoration::NonUniform, &[]);
-    }
-    (pointer, kind)
-}
-
-pub fn atomic(cx: &mut Context<'_, '_>, value: Value) -> Id {
-    let (instruction, access, object) = (cx.function[value], cx.function.access(value), cx.function.operand(value, 0));
-    let op = match instruction.atomic_op() {
-        AtomicOp::Add => Spv::AtomicIAdd,
-        AtomicOp::And => Spv::AtomicAnd,
-        AtomicOp::Or => Spv::AtomicOr,
-        AtomicOp::Xor => Spv::AtomicXor,
-        AtomicOp::IMin => Spv::AtomicSMin,
-        AtomicOp::IMax => Spv::AtomicSMax,
-        AtomicOp::UMin => Spv::AtomicUMin,
-        AtomicOp::UMax => Spv::AtomicUMax,
-        AtomicOp::Exchange => Spv::AtomicExchange,
-        AtomicOp::CompareExchange => Spv::AtomicCompareExchange,
-    };
-    let is_shared = cx.function[object].op == Op::Shared;
-    let (pointer, kind) = if !is_shared && cx.resource(object).kind == ResourceKind::TypedView {
-        texel_pointer(cx, object, access.coordinates)
-    } else {
-        let (&offset, element) = access.coordinates.split_last().expect("an atomic has an address");
-        let anchor = access.level.and_then(|anchor| cx.function.constant(anchor));
-        let path = word(cx, [object, element.first().copied().unwrap_or(ZERO), offset], 0, anchor);
-        (path.scalar_pointer(cx.writer()), path.kind)
-    };
-    let data: Ids = access.data.iter().map(|&it| vector_as(cx, &[it], kind)).collect();
-    let old =
-        atomically(cx.writer(), op, kind, pointer, if is_shared { Scope::Workgroup } else { Scope::Device }, &data);
-    cx.lanes(1).cast(old, kind, kind_of(instruction.ty))
-}
-
-pub fn count(cx: &mut Context<'_, '_>, value: Value) -> Id {
-    let step = if cx.function[value].op == Op::IncrementCounter { 1 } else { u32::MAX };
-    let buffer = cx.function.operand(value, 0);
-    // Direct3D binds a counter with its buffer.
-    if cx.globals.options.settings.has_direct3d_conventions() {
-        descriptor(cx, buffer, Part::Whole);
-    }
-    let (mut path, writer) = (descriptor(cx, buffer, Part::Counter).1, cx.writer());
-    path.chain.push(writer.uint(0));
-    let (pointer, data) = (path.scalar_pointer(writer), [writer.uint(step)]);
-    let old = atomically(writer, Spv::AtomicIAdd, Kind::Uint, pointer, Scope::Device, &data);
-    if step == 1 { old } else { Lanes::single(writer).integer_with(Spv::IAdd, old, step) }
 }
 
 pub fn barrier(cx: &mut Context<'_, '_>, flags: Barrier) {

@@ -1,7 +1,8 @@
 //! The functions. `flow` walks each body once, and `pack` finds the lanes of each vector operation, which then go
-//! together to `arithmetic`, `memory`, `image` or `varyings`.
+//! together to `arithmetic`, `memory`, `atomic`, `image` or `varyings`.
 
 mod arithmetic;
+mod atomic;
 mod context;
 pub mod entry;
 mod flow;

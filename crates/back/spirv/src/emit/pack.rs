@@ -46,7 +46,9 @@ fn is_alike(cx: &Context<'_, '_>, first: Value, other: Value) -> bool {
         && match model.op {
             Op::Input | Op::Uniform | Op::LoadBuffer | Op::LoadMemory => others == operands,
             Op::Output => instruction.varying().varying == model.varying().varying && others[0] == operands[0],
-            Op::StoreMemory => others[..3] == operands[..3],
+            Op::StoreMemory => {
+                others[..3] == operands[..3] && function[others[3]].ty.size() == function[operands[3]].ty.size()
+            }
             op => has_vector_form(op) && operands.iter().zip(others).all(|(&a, &b)| function[a].ty == function[b].ty),
         }
 }

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use hlslc_interface::{
-    Extent, Interpolation, REGISTER_BYTES, RegisterClass, SystemValue, Variable, Varying, VaryingId, WORD_BYTES,
+    Extent, Interpolation, REGISTER_BYTES, RegisterClass, SystemValue, Variable, Varying, VaryingId,
 };
 use hlslc_ir::{Marks, Op, Type, Value, VaryingComponent, touched_rows};
 use hlslc_target::Stage;
@@ -29,6 +29,9 @@ pub fn kind_of(ty: Type) -> Kind {
         Type::Bool => Kind::Bool,
         Type::Float => Kind::Float,
         Type::Double => Kind::Double,
+        Type::Half => Kind::Half,
+        Type::Int16 => Kind::Uint16,
+        Type::Int64 => Kind::Uint64,
         _ => Kind::Uint,
     }
 }
@@ -94,10 +97,10 @@ pub fn descriptor(cx: &mut Context<'_, '_>, object: Value, part: Part) -> (Rc<De
     (declared, path)
 }
 
-/// The path to the word that a `Uniform` reads.
+/// The path to the scalar that a `Uniform` reads.
 pub fn uniform(cx: &mut Context<'_, '_>, load: Value) -> Path {
     let (buffer, row) = (cx.function.operand(load, 0), cx.function.operand(load, 1));
-    let offset = cx.function[load].word().wrapping_mul(WORD_BYTES);
+    let offset = cx.function[load].offset();
     let (interface, options) = (cx.globals.interface, cx.globals.options);
     let resource = &interface.resources[cx.function[buffer].resource()];
     let layout = if options.attributes.is_empty() { None } else { resource.buffer };
@@ -106,7 +109,7 @@ pub fn uniform(cx: &mut Context<'_, '_>, load: Value) -> Path {
         layout.and_then(|layout| interface.buffers[layout].variables.iter().enumerate().find(|(_, it)| is_apart(it)));
     let (declared, path) = descriptor(cx, buffer, apart.map_or(Part::Whole, |(index, _)| Part::Global(index)));
     let offset = offset - apart.map_or(0, |(_, variable)| variable.offset);
-    let address = address_of(cx, offset, row, REGISTER_BYTES);
+    let address = address_of(cx, offset, row, REGISTER_BYTES).of(cx.function[load].ty);
     match (&declared.layout, apart) {
         (Some(layout), _) => layout.follow(cx.writer(), path, address),
         (None, Some((_, it))) => Path { kind: resources::constant_kind(interface.types[it.ty].scalar), ..path },

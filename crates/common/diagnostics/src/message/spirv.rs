@@ -7,6 +7,8 @@ table! {
     Error 8100 no_buffer_status() "Vulkan does not tell whether a raw or structured buffer is resident";
     Error 8100 no_layer_input() "Vulkan does not pass the layer or the viewport index to a hull or geometry shader";
     Error 8100 no_geometry_patch() "a Vulkan geometry shader cannot take a patch";
+    Error 8100 no_half_evaluation() "Vulkan cannot evaluate an attribute of 16 bits";
+    Error 8100 no_float_texel_comparison() "Vulkan cannot compare and exchange a texel that is a float: declare it 'uint'";
     Error 8100 table_too_long() "the table is too long for SPIR-V";
     Warning 8101 shared_binding(first, second, number, set, remedy) "'{first}' and '{second}' are both at binding {number} of set {set}, and cannot be one descriptor: part them with {remedy}";
     Warning 8103 needs_sample_count(id) "set specialization constant {id} to the sample count of the render target";

@@ -87,10 +87,11 @@ pub fn object(types: &Types, object: Object, location: Location) -> Option<Resou
     let size = || Layout { ty: object.element, majority: object.majority, packing: Packing::Tight }.size(types);
     if let (Texture(dimension, _), Some(scalar)) = (object.kind, types.component_scalar(object.element, 0)) {
         resource.dimension = dimension;
-        resource.flags.set(ResourceFlags::HALF, scalar == ScalarType::Half);
+        resource.flags.set(ResourceFlags::HALF, scalar == ScalarType::Half || scalar.size() == 2);
+        resource.flags.set(ResourceFlags::WIDE, scalar.is_integer() && scalar.size() == 8);
         resource.flags.set(ResourceFlags::MINIMUM_PRECISION, scalar.is_minimum_precision());
         resource.samples = object.samples.into();
-        resource.components = (size() / TEXEL_COMPONENT) as u8;
+        resource.components = (size() / TEXEL_COMPONENT.min(scalar.size())) as u8;
         resource.return_type = match (object.normalization, scalar) {
             (Normalization::Unsigned, _) => ReturnType::Unorm,
             (Normalization::Signed, _) => ReturnType::Snorm,

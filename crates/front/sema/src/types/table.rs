@@ -71,6 +71,8 @@ bitflags::bitflags! {
         const MATRICES = 32;
         /// Scalars of 32 bits.
         const WORDS = 64;
+        /// Scalars of 16 bits.
+        const NARROW = 128;
     }
 }
 
@@ -139,9 +141,12 @@ impl Types {
     pub fn contents(&self, ty: TypeId) -> Contents {
         match ty.numeric() {
             Some(Numeric { scalar, shape }) => {
-                let mut contents = Contents::NUMBERS;
-                contents.set(Contents::WIDE, scalar.size() == 8);
-                contents.set(Contents::WORDS, scalar.size() == 4);
+                let mut contents = Contents::NUMBERS
+                    | match scalar.size() {
+                        2 => Contents::NARROW,
+                        4 => Contents::WORDS,
+                        _ => Contents::WIDE,
+                    };
                 contents.set(Contents::MATRICES, shape.is_matrix());
                 contents
             }

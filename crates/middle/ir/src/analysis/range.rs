@@ -7,7 +7,7 @@ use crate::types::Type;
 /// How far back a question looks, which makes its cost a constant.
 const REACH: u32 = 4;
 
-/// Inclusive bounds on an integer, read as signed.
+/// Inclusive bounds on an `Int`, read as signed. Integers of other widths have none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Range {
     pub least: i64,
@@ -90,6 +90,7 @@ impl Range {
             Op::Param => counters.iter().find(|it| it.0 == value).map_or(Self::ANY, |it| it.1),
             Op::CountBits => up_to(u32::BITS.into()),
             Op::F32ToF16 => up_to(u16::MAX.into()),
+            Op::UConvert if function[function.operand(value, 0)].ty == Type::Int16 => up_to(u16::MAX.into()),
             Op::FToI | Op::FToU => {
                 let (least, most) = float_bounds_within(function, function.operand(value, 0), reach - 1);
                 if function[value].op == Op::FToU {
@@ -118,7 +119,7 @@ fn float_bounds_within(function: &Function, value: Value, reach: u32) -> (f64, f
     let (is_single, rounded) = (function[value].ty == Type::Float, |bound: f64| f64::from(bound as f32));
     match function[value].op {
         Op::Saturate | Op::Frac => (0.0, 1.0),
-        Op::IToF | Op::UToF => {
+        Op::IToF | Op::UToF if function[operands[0]].ty == Type::Int && function[value].ty != Type::Half => {
             let range = Range::within(function, operands[0], reach, &[]);
             let Range { least, most } = if function[value].op == Op::UToF { range.unsigned() } else { range };
             let bound = |integer: i64| if is_single { rounded(integer as f64) } else { integer as f64 };

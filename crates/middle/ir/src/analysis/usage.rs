@@ -9,7 +9,7 @@ use crate::op::Op;
 const WORD_BYTES: u32 = 4;
 const ROW_BYTES: u32 = 16;
 
-/// A word of a constant or texture buffer that the code reads.
+/// A scalar of a constant or texture buffer that the code reads.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Read {
     buffer: ResourceId,
@@ -106,15 +106,15 @@ fn mark_pointer(placement: &mut Placement<'_>, pointer: PointerId) {
 
 fn mark_uniform(placement: &mut Placement<'_>, function: &Function, uniform: Value) -> Read {
     let buffer = function[function.operand(uniform, 0)].resource();
-    let (word, is_indexed) = (function[uniform].word(), function.constant(function.operand(uniform, 1)).is_none());
+    let (offset, is_indexed) = (function[uniform].offset(), function.constant(function.operand(uniform, 1)).is_none());
     let usage = &mut placement.usage[buffer];
-    usage.registers = usage.registers.max(word / (ROW_BYTES / WORD_BYTES) + 1);
+    usage.registers = usage.registers.max(offset / ROW_BYTES + 1);
     usage.is_indexed |= is_indexed;
     if is_indexed {
         // Lifted code does not tell which variable it indexes.
         usage.registers = usage.registers.max(placement.interface.resources[buffer].stated_registers);
     }
-    Read { buffer, offset: word.saturating_mul(WORD_BYTES), is_indexed }
+    Read { buffer, offset, is_indexed }
 }
 
 fn read_of_texture_buffer(interface: &Interface, function: &Function, extract: Value) -> Option<Read> {

@@ -12,7 +12,7 @@ use super::memory::{Found, Writes};
 use super::nesting::Nesting;
 use super::numbering::Numbering;
 use crate::analysis::Range;
-use crate::evaluate::TRUE;
+use crate::evaluate::{TRUE, float_bits};
 use crate::function::{
     Access, ArrayId, Contents, Function, InstanceField, Instruction, LoopSite, Marks, Origin, Rules, SharedId, Storage,
     Value, VaryingComponent,
@@ -20,7 +20,7 @@ use crate::function::{
 use crate::op::Op;
 use crate::types::Type;
 
-/// A 32-bit word of a raw or structured buffer, or of shared memory.
+/// A scalar of a raw or structured buffer, or of shared memory.
 #[derive(Clone, Copy, Debug)]
 pub struct Address {
     pub object: Value,
@@ -28,8 +28,8 @@ pub struct Address {
     pub element: Value,
     /// In bytes.
     pub offset: Value,
-    /// Words on from `offset`. The lanes of one vector share their offset and count from 0.
-    pub word: u32,
+    /// Bytes on from `offset`. The lanes of one vector share their offset and count from 0.
+    pub bytes: u32,
 }
 
 /// One value of an [`Array`](crate::Array).
@@ -147,11 +147,11 @@ impl Builder {
     /// A constant of any scalar type, from its bits.
     #[inline]
     pub fn bits(&mut self, ty: Type, bits: u64) -> Value {
-        if ty == Type::Double {
+        if ty.size() == 8 {
             let halves = [self.int(bits as u32), self.int((bits >> 32) as u32)];
-            return self.number(free(Instruction::new(Op::MakeDouble, ty)), &halves);
+            return self.number(free(Instruction::new(Op::Join, ty)), &halves);
         }
-        self.number(free(Instruction::new(Op::Constant, ty).with_bits(bits as u32)), &[])
+        self.number(free(Instruction::new(Op::Constant, ty).with_bits((bits & ty.ones()) as u32)), &[])
     }
 
     pub fn int(&mut self, bits: u32) -> Value {
@@ -162,9 +162,12 @@ impl Builder {
         self.bits(Type::Float, number.to_bits().into())
     }
 
-    /// A float or double constant.
+    /// A float constant of any width.
     pub fn real(&mut self, ty: Type, number: f64) -> Value {
-        if ty == Type::Double { self.bits(ty, number.to_bits()) } else { self.float(number as f32) }
+        match ty {
+            Type::Double | Type::Half => self.bits(ty, float_bits(ty, number)),
+            _ => self.float(number as f32),
+        }
     }
 
     pub fn bool(&mut self, truth: bool) -> Value {
@@ -189,7 +192,7 @@ impl Builder {
     /// An operation whose type follows from its row, or else is that of its last operand.
     #[inline]
     pub fn apply(&mut self, op: Op, operands: &[Value]) -> Value {
-        let ty = op.result().only_type().unwrap_or_else(|| self[operands[operands.len() - 1]].ty);
+        let ty = op.result().usual_type().unwrap_or_else(|| self[operands[operands.len() - 1]].ty);
         self.emit(Instruction::new(op, ty).with_marks(self.marks), operands)
     }
 
@@ -203,7 +206,7 @@ impl Builder {
         self.apply(op, &[left, right])
     }
 
-    /// `op` with an integer constant on its right.
+    /// `op` with an `Int` constant on its right.
     pub fn binary_with(&mut self, op: Op, left: Value, right: u32) -> Value {
         let right = self.int(right);
         self.binary(op, left, right)
@@ -226,7 +229,7 @@ impl Builder {
 
     /// The size of a signed integer.
     pub fn integer_abs(&mut self, operand: Value) -> Value {
-        if Range::of(self, operand).is_natural() {
+        if self[operand].ty == Type::Int && Range::of(self, operand).is_natural() {
             return operand;
         }
         let negated = self.unary(Op::INeg, operand);
@@ -269,9 +272,9 @@ impl Builder {
         self.emit(Instruction::of(Op::Shared).with_shared(shared), &[])
     }
 
-    /// The integer or float at `word + 4 * row` of a constant buffer. `word` lies inside the variable that is read.
-    pub fn uniform(&mut self, ty: Type, buffer: Value, word: u32, row: Value) -> Value {
-        self.emit(Instruction::new(Op::Uniform, ty).with_word(word).with_marks(self.load_marks), &[buffer, row])
+    /// The number at byte `offset + 16 * row` of a constant buffer. `offset` lies inside the variable that is read.
+    pub fn uniform(&mut self, ty: Type, buffer: Value, offset: u32, row: Value) -> Value {
+        self.emit(Instruction::new(Op::Uniform, ty).with_offset(offset).with_marks(self.load_marks), &[buffer, row])
     }
 
     /// A bool, integer or float from an array or a constant table.
@@ -287,13 +290,13 @@ impl Builder {
 
     /// An integer or float, by `LoadBuffer`, `LoadMemory` or `BufferStatus`.
     pub fn load(&mut self, op: Op, ty: Type, address: Address) -> Value {
-        let Address { object, element, offset, word } = address;
-        self.emit(Instruction::new(op, ty).with_word(word).with_marks(self.load_marks), &[object, element, offset])
+        let Address { object, element, offset, bytes } = address;
+        self.emit(Instruction::new(op, ty).with_offset(bytes).with_marks(self.load_marks), &[object, element, offset])
     }
 
     pub fn store(&mut self, address: Address, value: Value) {
-        let Address { object, element, offset, word } = address;
-        self.emit(Instruction::of(Op::StoreMemory).with_word(word), &[object, element, offset, value]);
+        let Address { object, element, offset, bytes } = address;
+        self.emit(Instruction::of(Op::StoreMemory).with_offset(bytes), &[object, element, offset, value]);
     }
 
     pub fn access(&mut self, instruction: Instruction, access: &Access<'_>) -> Value {

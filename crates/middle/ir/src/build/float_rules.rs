@@ -35,13 +35,13 @@ pub(super) fn compare(builder: &mut Builder, op: Op, left: Value, right: Value) 
     if is_false || is_true { Some(builder.bool(is_true)) } else { None }
 }
 
-/// Such a float, from an integer or a bool, is neither NaN nor infinite.
+/// Such a float, from an integer or a bool, is neither NaN nor infinite. A half is too short for that.
 fn is_converted_integer(builder: &Builder, value: Value) -> bool {
     let size = builder.matches(value, Op::FAbs).map_or(value, |[inner]| inner);
     let is_finite = |&arm: &Value| builder.float_constant(arm).is_some_and(f64::is_finite);
     match builder[size].op {
         Op::Select => builder.operands(size)[1..].iter().all(is_finite),
-        op => matches!(op, Op::IToF | Op::UToF),
+        op => matches!(op, Op::IToF | Op::UToF) && builder[size].ty != Type::Half,
     }
 }
 
@@ -53,7 +53,7 @@ fn equality(builder: &mut Builder, op: Op, left: Value, right: Value) -> Option<
 }
 
 fn unary(builder: &mut Builder, op: Op, ty: Type, operand: Value) -> Option<Value> {
-    let inner_op = builder[operand].op;
+    let (inner_op, from) = (builder[operand].op, builder[operand].ty);
     let inner = builder.operands(operand).first().copied();
     let is_whole = matches!(inner_op, Op::Floor | Op::Ceil | Op::Round | Op::Trunc | Op::IToF | Op::UToF);
     match (op, inner_op) {
@@ -70,16 +70,22 @@ fn unary(builder: &mut Builder, op: Op, ty: Type, operand: Value) -> Option<Valu
             if is_idle { Some(builder.unary(op, inner?)) } else { None }
         }
         (Op::Floor | Op::Ceil | Op::Round | Op::Trunc, _) if is_whole => Some(operand),
-        (Op::Frac, Op::IToF | Op::UToF) => Some(builder.float(0.0)),
-        (Op::FToI | Op::FToU, Op::IToF | Op::UToF) => {
+        (Op::Frac, Op::IToF | Op::UToF) if ty == Type::Float => Some(builder.float(0.0)),
+        (Op::FToI | Op::FToU, Op::IToF | Op::UToF)
+            if [ty, builder[inner?].ty] == [Type::Int; 2] && from != Type::Half =>
+        {
             let range = Range::of(builder, inner?);
             if range.is_natural() && range.most <= EXACT_INTEGERS { inner } else { None }
         }
-        (Op::UToF, Op::IAdd) if ty == Type::Float => {
+        (Op::UToF, Op::IAdd) if (from, ty) == (Type::Int, Type::Float) => {
             let Range { least, most } = Range::of(builder, operand).unsigned();
             if least as f32 == most as f32 { Some(builder.float(most as f32)) } else { None }
         }
-        (Op::FConvert, Op::FConvert) if ty == Type::Float && builder.allows(Rules::Ieee) => inner,
+        (Op::FConvert, Op::FConvert)
+            if builder[inner?].ty == ty && ty.size() < from.size() && builder.allows(Rules::Ieee) =>
+        {
+            inner
+        }
         _ => None,
     }
 }
@@ -91,8 +97,11 @@ fn split(builder: &Builder, value: Value, op: Op) -> Option<(Value, Value)> {
     if builder[value].marks.contains(builder.marks) { Some((inner, constant)) } else { None }
 }
 
-/// `(x op c) op d` is `x op (c op d)`, unless that overflows or vanishes.
+/// `(x op c) op d` is `x op (c op d)`, unless that overflows or vanishes. A half has too few bits to spare.
 fn regroup(builder: &mut Builder, op: Op, left: Value, right: Value) -> Option<Value> {
+    if builder[left].ty == Type::Half {
+        return None;
+    }
     let (inner, first) = split(builder, left, op)?;
     let both = builder.binary(op, first, right);
     let number = builder.float_constant(both)?;
@@ -133,7 +142,8 @@ fn divide(builder: &mut Builder, left: Value, right: Value) -> Option<Value> {
     if let Some(divisor) = builder.float_constant(right) {
         let is_power_of_two = divisor.to_bits() << (u64::BITS + 1 - f64::MANTISSA_DIGITS) == 0;
         let is_allowed = is_power_of_two || ty == Type::Float && builder.allows(Rules::Relaxed);
-        if !is_allowed || !((1.0 / divisor) as f32).is_normal() {
+        let is_in_range = ty != Type::Half || divisor.abs() > 1.0 / 65536.0;
+        if !is_allowed || !is_in_range || !((1.0 / divisor) as f32).is_normal() {
             return None;
         }
         let reciprocal = builder.real(ty, 1.0 / divisor);
@@ -190,5 +200,5 @@ fn dot(builder: &mut Builder, operands: &[Value]) -> Option<Value> {
     let (left, right) = operands.split_at(operands.len() / 2);
     let (left, right): (SmallVec<[Value; 4]>, SmallVec<[Value; 4]>) =
         left.iter().copied().zip(right.iter().copied()).filter(|&(a, b)| !is_zero(a) && !is_zero(b)).unzip();
-    Some(if left.is_empty() { builder.float(0.0) } else { builder.dot(&left, &right) })
+    Some(if left.is_empty() { builder.real(builder[operands[0]].ty, 0.0) } else { builder.dot(&left, &right) })
 }

@@ -57,8 +57,8 @@ pub(super) fn select(builder: &mut Builder, condition: Value, if_true: Value, if
         Type::Int if (builder.constant(if_true), builder.constant(if_false)) == (Some(u32::MAX), Some(0)) => {
             Some(builder.convert(Op::Bitcast, Type::Int, condition))
         }
-        Type::Int | Type::Float => select_bound(builder, condition, if_true, if_false),
-        _ => None,
+        Type::Double | Type::Object => None,
+        _ => select_bound(builder, condition, if_true, if_false),
     }
 }
 

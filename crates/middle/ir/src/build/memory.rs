@@ -57,7 +57,7 @@ fn overlap(function: &Function, write: Value, load: &Instruction, operands: &[Va
                 (false, false) => Overlap::Possible,
                 _ if stored[0] != operands[0] => Overlap::None,
                 _ if store.op != Op::StoreMemory || stored[2] != operands[2] => Overlap::Possible,
-                _ if store.word() != load.word() => Overlap::None,
+                _ if store.offset() != load.offset() => Overlap::None,
                 _ => indexes_overlap(function, stored[1], operands[1]),
             }
         }

@@ -1,5 +1,6 @@
 //! The rules that hold for every type: folding, poison, canonical forms of addresses, and the way to the other rules.
 
+use hlslc_interface::{REGISTER_BYTES, WORD_BYTES};
 use smallvec::SmallVec;
 
 use super::builder::{Builder, Rewrite};
@@ -64,9 +65,10 @@ fn simplify(builder: &mut Builder, instruction: Instruction, operands: &[Value])
         }
         (Family::Integer(_), _) if ty == Type::Bool => logic_rules::connective(builder, op, operands),
         (Family::Integer(_), _) => integer_rules::arithmetic(builder, op, operands),
+        (_, Op::UConvert | Op::IConvert) => integer_rules::resize(builder, op, ty, operands[0]),
         (_, Op::FLt | Op::FGe) if constants == 1 => float_rules::compare(builder, op, operands[0], operands[1]),
         (Family::Float(_) | Family::Convert(_), _) => float_rules::simplify(builder, op, ty, operands),
-        (_, Op::MakeDouble) if instruction.is_precise() => None,
+        (_, Op::Join) if instruction.is_precise() => None,
         _ => reinterpret(builder, op, ty, operands),
     }
 }
@@ -99,11 +101,15 @@ fn reinterpret(builder: &Builder, op: Op, ty: Type, operands: &[Value]) -> Optio
         Op::Bitcast => {
             builder.matches(first, Op::Bitcast).map(|[inner]| inner).filter(|&inner| builder[inner].ty == ty)
         }
-        Op::DoubleLow => builder.matches(first, Op::MakeDouble).map(|[low, _]| low),
-        Op::DoubleHigh => builder.matches(first, Op::MakeDouble).map(|[_, high]| high),
-        Op::MakeDouble => {
-            let [whole] = builder.matches(first, Op::DoubleLow)?;
-            if builder.matches(operands[1], Op::DoubleHigh)? == [whole] { Some(whole) } else { None }
+        Op::LowWord => builder.matches(first, Op::Join).map(|[low, _]| low),
+        Op::HighWord => builder.matches(first, Op::Join).map(|[_, high]| high),
+        Op::Join => {
+            let [whole] = builder.matches(first, Op::LowWord)?;
+            if builder.matches(operands[1], Op::HighWord)? == [whole] && builder[whole].ty == ty {
+                Some(whole)
+            } else {
+                None
+            }
         }
         _ if builder[first].op == op || builder[first].is_free() && op == Op::Precise => Some(first),
         _ => None,
@@ -129,9 +135,13 @@ fn simplify_access(builder: &mut Builder, instruction: Instruction, operands: &[
     };
     let index = builder.constant(operands[index_at]).filter(|&index| index != 0)?;
     let instruction = match instruction.op {
-        Op::Uniform => instruction.with_word(instruction.word().wrapping_add(index.wrapping_mul(4))),
+        Op::Uniform => instruction.with_offset(instruction.offset().wrapping_add(index.wrapping_mul(REGISTER_BYTES))),
         Op::Input | Op::Output => instruction.with_varying(instruction.varying().plus_rows(index)),
-        _ => instruction.with_word(instruction.word().wrapping_add(index / 4)),
+        op => {
+            // The low bits of an address are ignored.
+            let ty = if op == Op::StoreMemory { builder[operands[3]].ty } else { instruction.ty };
+            instruction.with_offset(instruction.offset().wrapping_add(index - index % ty.size().min(WORD_BYTES)))
+        }
     };
     let mut operands = SmallVec::<[Value; 4]>::from_slice(operands);
     operands[index_at] = builder.zero();

@@ -5,6 +5,7 @@ use std::ops::Index;
 
 use bitflags::bitflags;
 use hlslc_base::id::{IdVec, Pool};
+use hlslc_base::scalar::half_to_float;
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
 use hlslc_interface::Interface;
@@ -155,7 +156,7 @@ impl Function {
         self.origins[value]
     }
 
-    /// The bits of a 32-bit constant.
+    /// The bits of a constant of up to 32 bits.
     #[inline]
     pub fn constant(&self, value: Value) -> Option<u32> {
         let instruction = &self[value];
@@ -165,17 +166,18 @@ impl Function {
     /// The bits of a constant of any width.
     #[inline]
     pub fn wide_constant(&self, value: Value) -> Option<u64> {
-        match self.matches(value, Op::MakeDouble) {
+        match self.matches(value, Op::Join) {
             Some([low, high]) => Some(u64::from(self.constant(high)?) << 32 | u64::from(self.constant(low)?)),
             None => self.constant(value).map(u64::from),
         }
     }
 
-    /// The number that a float or double constant stands for.
+    /// The number that a float constant of any width stands for.
     #[inline]
     pub fn float_constant(&self, value: Value) -> Option<f64> {
         match self[value].ty {
             Type::Double => self.wide_constant(value).map(f64::from_bits),
+            Type::Half => self.constant(value).map(|bits| half_to_float(bits).into()),
             _ => self.constant(value).map(|bits| f32::from_bits(bits).into()),
         }
     }
@@ -195,8 +197,8 @@ impl Function {
     #[inline(always)]
     pub(crate) fn would_be_free(&self, op: Op, operands: &[Value]) -> bool {
         match op {
-            Op::Constant | Op::Undefined | Op::Shared => true,
-            Op::Input | Op::Object | Op::MakeDouble => operands.iter().all(|&index| self.constant(index).is_some()),
+            Op::Constant | Op::Undefined | Op::Shared | Op::DeviceMemory => true,
+            Op::Input | Op::Object | Op::Join => operands.iter().all(|&index| self.constant(index).is_some()),
             Op::Uniform => {
                 self[operands[0]].op == Op::Object
                     && self[operands[0]].is_free()
@@ -305,7 +307,8 @@ impl Function {
                 Op::Constant => true,
                 Op::Input | Op::Uniform => first.row() == second.row() && self.operands(a) == self.operands(b),
                 Op::LoadBuffer | Op::LoadMemory => {
-                    first.word().abs_diff(second.word()) < 3 && self.operands(a) == self.operands(b)
+                    first.offset().abs_diff(second.offset()) < 3 * first.ty.size()
+                        && self.operands(a) == self.operands(b)
                 }
                 Op::Extract | Op::LoadArray | Op::LoadTable => self.operands(a) == self.operands(b),
                 Op::Phi | Op::Param => first.vector() == second.vector(),

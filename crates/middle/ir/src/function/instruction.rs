@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 use hlslc_base::id::List;
 use hlslc_base::source::Location;
-use hlslc_interface::{PointerId, ResourceId};
+use hlslc_interface::{PointerId, REGISTER_BYTES, ResourceId, TypeId, WORD_BYTES};
 
 use super::ids::{ArrayId, MessageId, SharedId, Value};
 use super::payload::{AtomicOp, Barrier, Hint, InstanceField, Packed, VaryingComponent};
@@ -50,7 +50,7 @@ impl Instruction {
     /// The same, for an opcode whose row leaves no choice of type.
     #[inline]
     pub const fn of(op: Op) -> Self {
-        Self::new(op, op.result().only_type().expect("the opcode has one type of result"))
+        Self::new(op, op.result().usual_type().expect("the opcode has one type of result"))
     }
 
     pub const fn with_type(self, ty: Type) -> Self {
@@ -87,7 +87,13 @@ impl Instruction {
     #[inline]
     pub fn row(&self) -> u32 {
         debug_assert!(matches!(self.op, Op::Input | Op::Uniform), "{:?} has no row", self.op);
-        self.immediate / 4
+        self.immediate / if self.op == Op::Input { 4 } else { REGISTER_BYTES }
+    }
+
+    /// The [offset](Self::offset) in words, for a target whose scalars all are words.
+    #[inline]
+    pub fn word(&self) -> u32 {
+        self.offset() / WORD_BYTES
     }
 }
 
@@ -123,7 +129,7 @@ macro_rules! fields {
 }
 
 fields! {
-    /// Of a constant. True is all ones.
+    /// Of a constant, with zeros above those of its type. True is all ones.
     Bits: pub bits, with_bits: u32 in immediate;
     /// Tells apart the undefined values that carry a diagnostic. The others have 0.
     Serial: pub(crate) serial, with_serial: u32 in immediate;
@@ -135,8 +141,12 @@ fields! {
     Shared: pub shared, with_shared: SharedId in immediate;
     Pointer: pub pointer, with_pointer: PointerId in immediate;
     Binding: pub instance_field, with_instance_field: InstanceField in detail;
-    /// How many 32-bit words on from what the operands address.
-    Word: pub word, with_word: u32 in immediate;
+    /// How many bytes on from what the operands address.
+    Offset: pub offset, with_offset: u32 in immediate;
+    /// The type of what lies at an address.
+    Layout: pub layout, with_layout: TypeId in immediate;
+    /// An address is a multiple of two to this power.
+    Alignment: pub alignment, with_alignment: u8 in detail;
     /// Of a tuple, or [`Access::STATUS`](crate::Access::STATUS).
     Component: pub component, with_component: u32 in immediate;
     Array: pub array, with_array: ArrayId in immediate;

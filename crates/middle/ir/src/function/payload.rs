@@ -1,7 +1,7 @@
 //! The types of what an instruction holds beside its operands, and how each is packed.
 
 use bitflags::bitflags;
-use hlslc_interface::{PointerId, ResourceId, Signature, VaryingId};
+use hlslc_interface::{PointerId, ResourceId, Signature, TypeId, VaryingId};
 
 use super::ids::{ArrayId, MessageId, SharedId, Value};
 
@@ -101,7 +101,7 @@ packed! {
     u8: |it| it.into(), |bits| bits as u8;
     usize: |it| it as u32, |bits| bits as usize;
     bool: |it| it.into(), |bits| bits != 0;
-    Value, ResourceId, PointerId, SharedId, ArrayId, MessageId:
+    Value, ResourceId, PointerId, SharedId, ArrayId, MessageId, TypeId:
         |it| it.index() as u32, |bits| Self::new(bits as usize);
     Barrier: |it| it.bits(), |bits| Self::from_bits_retain(bits);
     Hint, AtomicOp, InstanceField: |it| it as u32, |bits| Self::ALL[bits as usize];

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use hlslc_base::id::IdVec;
 use hlslc_base::source::Location;
+use hlslc_interface::TypeId;
 
 use super::ids::{ArrayId, MessageId, SharedId};
 
@@ -23,6 +24,8 @@ pub struct Shared {
     /// The bytes in one element; 0 for raw memory, whose elements are words and which only byte offsets address.
     pub stride: u32,
     pub elements: u32,
+    /// That of an element, or of raw memory as a whole, if the back end declares it. An address then names a member.
+    pub ty: Option<TypeId>,
     pub location: Location,
 }
 

@@ -24,14 +24,15 @@ pub(super) fn compute(op: Op, result: Type, source: Type, operands: &[u64]) -> u
     match op.family() {
         Family::Move(MoveOp::Bitcast | MoveOp::Precise | MoveOp::NonUniform) => first,
         Family::Move(MoveOp::Select) => operands[if first == 0 { 2 } else { 1 }],
-        Family::Move(MoveOp::MakeDouble) => first + (operands[1] << BITS),
-        Family::Move(MoveOp::DoubleLow) => (first as u32).into(),
-        Family::Move(MoveOp::DoubleHigh) => first >> BITS,
+        Family::Move(MoveOp::Join) => first + (operands[1] << BITS),
+        Family::Move(MoveOp::LowWord) => (first as u32).into(),
+        Family::Move(MoveOp::HighWord) => first >> BITS,
         Family::Convert(op) => convert(op, result, source, first),
         Family::Float(op) if source == Type::Double => on_doubles(op, operands),
+        Family::Float(op) if source == Type::Half => on_halves(op, operands),
         Family::Float(op) => on_floats(op, operands).into(),
         Family::Integer(op) => {
-            on_integers(op, std::array::from_fn(|at| operands.get(at).map_or(0, |&it| it as u32))).into()
+            wrapped(result, on_integers(op, source, std::array::from_fn(|at| operands.get(at).map_or(0, |&it| it))))
         }
         _ => unreachable!("{op:?} is no arithmetic"),
     }
@@ -39,18 +40,40 @@ pub(super) fn compute(op: Op, result: Type, source: Type, operands: &[u64]) -> u
 
 /// An integer from a float is rounded towards zero, and stops at the ends of its range. NaN gives 0.
 fn convert(op: ConvertOp, result: Type, source: Type, bits: u64) -> u64 {
-    let real = if source == Type::Double { f64::from_bits(bits) } else { read(bits).into() };
-    let to_real = |number: f64| if result == Type::Double { write_double(number) } else { write(number as f32).into() };
-    let to_integer = |least: f64, most: f64| if real.is_nan() { 0 } else { real.clamp(least, most) as i64 as u32 };
+    let real = match source {
+        Type::Double => f64::from_bits(bits),
+        Type::Half => read_half(bits),
+        _ => read(bits).into(),
+    };
+    let to_real = |number: f64| match result {
+        Type::Double => write_double(number),
+        Type::Half => write_half(number),
+        _ => write(number as f32).into(),
+    };
+    let from_integer = |it: i128| if result == Type::Float { write(it as f32).into() } else { to_real(it as f64) };
+    let count = 1_i128 << result.bits();
     match op {
-        ConvertOp::IToF => to_real((bits as i32).into()),
-        ConvertOp::UToF => to_real((bits as u32).into()),
+        ConvertOp::IToF => from_integer(with_sign(source, bits)),
+        ConvertOp::UToF => from_integer(bits.into()),
         ConvertOp::FConvert => to_real(real),
-        ConvertOp::FToI => to_integer(i32::MIN.into(), i32::MAX.into()).into(),
-        ConvertOp::FToU => to_integer(0.0, u32::MAX.into()).into(),
+        ConvertOp::FToI => wrapped(result, (real as i128).clamp(-count / 2, count / 2 - 1)),
+        ConvertOp::FToU => wrapped(result, (real as i128).clamp(0, count - 1)),
+        ConvertOp::UConvert => wrapped(result, bits.into()),
+        ConvertOp::IConvert => wrapped(result, with_sign(source, bits)),
         ConvertOp::F32ToF16 => to_half(read(bits)).into(),
         ConvertOp::F16ToF32 => from_half(bits as u32).into(),
     }
+}
+
+/// The number that the bits of a signed integer stand for.
+fn with_sign(ty: Type, bits: u64) -> i128 {
+    let count = 1_i128 << ty.bits();
+    if i128::from(bits) < count / 2 { bits.into() } else { i128::from(bits) - count }
+}
+
+/// The bits of an integer, which wraps around.
+fn wrapped(ty: Type, number: i128) -> u64 {
+    number.rem_euclid(1 << ty.bits()) as u64
 }
 
 pub(super) fn mask(holds: bool) -> u32 {
@@ -80,7 +103,6 @@ fn extreme<T>(a: T, b: T, keeps_first: bool, second_is_nan: bool) -> T {
 fn on_floats(op: FloatOp, operands: &[u64]) -> u32 {
     let [a, b, c] = std::array::from_fn(|at| operands.get(at).map_or(0.0, |&bits| read(bits)));
     let product = |x: f32, y: f32| read(write(x * y).into());
-    let precisely = |function: fn(f64) -> f64| function(a.into()) as f32;
     write(match op {
         FloatOp::FNeg => return operands[0] as u32 ^ SIGN,
         FloatOp::FAbs => return operands[0] as u32 & !SIGN,
@@ -105,11 +127,6 @@ fn on_floats(op: FloatOp, operands: &[u64]) -> u32 {
             (1..length).fold(term(0), |sum, at| read(write(sum + term(at)).into()))
         }
         FloatOp::Sqrt => a.sqrt(),
-        FloatOp::Rsq => precisely(|x| x.sqrt().recip()),
-        FloatOp::Exp2 => precisely(libm::exp2),
-        FloatOp::Log2 => precisely(libm::log2),
-        FloatOp::Sin => precisely(libm::sin),
-        FloatOp::Cos => precisely(libm::cos),
         FloatOp::Frac => a - libm::floorf(a),
         FloatOp::Floor => libm::floorf(a),
         FloatOp::Ceil => libm::ceilf(a),
@@ -117,7 +134,46 @@ fn on_floats(op: FloatOp, operands: &[u64]) -> u32 {
         FloatOp::Trunc => libm::truncf(a),
         FloatOp::SetLess => f32::from(a < b),
         FloatOp::SetAtLeast => f32::from(a >= b),
+        _ => precisely(op, a.into(), b.into()) as f32,
     })
+}
+
+/// The functions whose results are rounded from those of doubles.
+fn precisely(op: FloatOp, a: f64, b: f64) -> f64 {
+    match op {
+        FloatOp::FRem => a % b,
+        FloatOp::Rsq => a.sqrt().recip(),
+        FloatOp::Exp2 => libm::exp2(a),
+        FloatOp::Log2 => libm::log2(a),
+        FloatOp::Sin => libm::sin(a),
+        FloatOp::Cos => libm::cos(a),
+        FloatOp::Tan => libm::tan(a),
+        FloatOp::Asin => libm::asin(a),
+        FloatOp::Acos => libm::acos(a),
+        FloatOp::Atan => libm::atan(a),
+        FloatOp::Atan2 => libm::atan2(a, b),
+        FloatOp::Sinh => libm::sinh(a),
+        FloatOp::Cosh => libm::cosh(a),
+        FloatOp::Tanh => libm::tanh(a),
+        _ => unreachable!("{op:?} is exact"),
+    }
+}
+
+/// A float holds every half, and enough of a result that rounding it again changes nothing.
+fn on_halves(op: FloatOp, operands: &[u64]) -> u64 {
+    let [product, sum] = [FloatOp::FMul, FloatOp::FAdd].map(|op| move |a, b| on_halves(op, &[a, b]));
+    let floats: Vec<u64> = operands.iter().map(|&half| from_half(half as u32).into()).collect();
+    match op {
+        FloatOp::FNeg => operands[0] ^ u64::from(HALF_SIGN),
+        FloatOp::FAbs => operands[0] % u64::from(HALF_SIGN),
+        FloatOp::FEq | FloatOp::FNe | FloatOp::FLt | FloatOp::FGe => on_floats(op, &floats).into(),
+        FloatOp::Fma => sum(product(operands[0], operands[1]), operands[2]),
+        FloatOp::Dot => {
+            let term = |at: usize| product(operands[at], operands[operands.len() / 2 + at]);
+            (1..operands.len() / 2).map(term).fold(term(0), sum)
+        }
+        _ => write_half(read(on_floats(op, &floats).into()).into()),
+    }
 }
 
 /// Doubles keep their denormals.
@@ -139,7 +195,7 @@ fn on_doubles(op: FloatOp, operands: &[u64]) -> u64 {
         FloatOp::FMin => extreme(a, b, a < b, b.is_nan()),
         FloatOp::FMax => extreme(a, b, a >= b, b.is_nan()),
         FloatOp::Fma => a.mul_add(b, c),
-        _ => unreachable!("{op:?} takes no doubles"),
+        _ => precisely(op, a, b),
     })
 }
 
@@ -164,33 +220,50 @@ fn extract(width: u32, offset: u32, word: u32, is_signed: bool) -> u32 {
     word_of(|position| if position < width { bit(word, offset + position) } else { fill })
 }
 
-fn on_integers(op: IntegerOp, [a, b, c, d]: [u32; 4]) -> u32 {
-    let (x, y) = (u64::from(a), u64::from(b));
-    let (i, j) = (i64::from(a as i32), i64::from(b as i32));
+/// The true result, which the caller wraps around.
+fn on_integers(op: IntegerOp, source: Type, operands: [u64; 4]) -> i128 {
+    let [x, y] = [operands[0], operands[1]].map(i128::from);
+    let [i, j] = [operands[0], operands[1]].map(|bits| with_sign(source, bits));
+    let power = 1_i128 << (y % i128::from(source.bits()));
     match op {
-        IntegerOp::Not => a ^ ALL_ONES,
-        IntegerOp::INeg => -i as u32,
-        IntegerOp::And => a & b,
-        IntegerOp::Or => a | b,
-        IntegerOp::Xor => a ^ b,
-        IntegerOp::IAdd => (x + y) as u32,
-        IntegerOp::IMul => (x * y) as u32,
-        IntegerOp::UMulHigh => ((x * y) >> BITS) as u32,
-        IntegerOp::IMulHigh => ((i * j) >> BITS) as u32,
-        IntegerOp::Shl => (x << (b % BITS)) as u32,
-        IntegerOp::UShr => (x >> (b % BITS)) as u32,
-        IntegerOp::IShr => (i >> (b % BITS)) as u32,
-        IntegerOp::UDiv | IntegerOp::URem if b == 0 => ALL_ONES,
-        IntegerOp::UDiv => a / b,
-        IntegerOp::URem => a % b,
-        IntegerOp::UMin => x.min(y) as u32,
-        IntegerOp::UMax => x.max(y) as u32,
-        IntegerOp::IMin => i.min(j) as u32,
-        IntegerOp::IMax => i.max(j) as u32,
+        IntegerOp::Not => -1 - x,
+        IntegerOp::INeg => -i,
+        IntegerOp::And => x & y,
+        IntegerOp::Or => x | y,
+        IntegerOp::Xor => x ^ y,
+        IntegerOp::IAdd => x + y,
+        IntegerOp::IMul => i * j,
+        IntegerOp::UMulHigh => (x * y) >> BITS,
+        IntegerOp::IMulHigh => (i * j) >> BITS,
+        IntegerOp::Shl => i * power,
+        IntegerOp::UShr => x / power,
+        IntegerOp::IShr => i.div_euclid(power),
+        IntegerOp::UDiv | IntegerOp::URem | IntegerOp::IDiv | IntegerOp::IRem if y == 0 => -1,
+        IntegerOp::UDiv => x / y,
+        IntegerOp::URem => x % y,
+        IntegerOp::IDiv => i / j,
+        IntegerOp::IRem => i % j,
+        IntegerOp::UMin => x.min(y),
+        IntegerOp::UMax => x.max(y),
+        IntegerOp::IMin => i.min(j),
+        IntegerOp::IMax => i.max(j),
+        IntegerOp::IEq => mask(x == y).into(),
+        IntegerOp::INe => mask(x != y).into(),
+        IntegerOp::ULt => mask(x < y).into(),
+        IntegerOp::UGe => mask(x >= y).into(),
+        IntegerOp::ILt => mask(i < j).into(),
+        IntegerOp::IGe => mask(i >= j).into(),
+        _ => on_bits(op, operands.map(|word| word as u32)).into(),
+    }
+}
+
+/// The operations that only words have.
+fn on_bits(op: IntegerOp, [a, b, c, d]: [u32; 4]) -> u32 {
+    match op {
         IntegerOp::CountBits => (0..BITS).filter(|&position| bit(a, position)).count() as u32,
         IntegerOp::ReverseBits => word_of(|position| bit(a, BITS - 1 - position)),
         IntegerOp::ULeadingBit => first_from_top(a, false),
-        IntegerOp::ILeadingBit => first_from_top(a, i < 0),
+        IntegerOp::ILeadingBit => first_from_top(a, bit(a, BITS - 1)),
         IntegerOp::TrailingBit => (0..BITS).find(|&position| bit(a, position)).unwrap_or(ALL_ONES),
         IntegerOp::UExtractBits => extract(a, b, c, false),
         IntegerOp::IExtractBits => extract(a, b, c, true),
@@ -203,12 +276,11 @@ fn on_integers(op: IntegerOp, [a, b, c, d]: [u32; 4]) -> u32 {
             let sum: i64 = (0..4).filter(|&at| byte(a, at) != 0).map(|at| (byte(a, at) - byte(b, at)).abs()).sum();
             u32::try_from(i64::from(c) + sum).unwrap_or(ALL_ONES)
         }
-        IntegerOp::IEq => mask(a == b),
-        IntegerOp::INe => mask(a != b),
-        IntegerOp::ULt => mask(x < y),
-        IntegerOp::UGe => mask(x >= y),
-        IntegerOp::ILt => mask(i < j),
-        IntegerOp::IGe => mask(i >= j),
+        IntegerOp::UDotBytes | IntegerOp::IDotBytes => {
+            let byte = |word: u32, at: u32| extract(8, 8 * at, word, op == IntegerOp::IDotBytes);
+            (0..4).fold(0, |sum, at| byte(a, at).wrapping_mul(byte(b, at)).wrapping_add(sum))
+        }
+        _ => unreachable!("{op:?} has every width"),
     }
 }
 
@@ -238,6 +310,24 @@ fn to_half(number: f32) -> u32 {
     sign | (0..HALF_SIGN.ilog2()).rev().fold(0, |half, at| if fits(half | 1 << at) { half | 1 << at } else { half })
 }
 
+fn read_half(bits: u64) -> f64 {
+    f32::from_bits(from_half(bits as u32)).into()
+}
+
+/// The nearer of the two halves around a number, or the even one. Infinity counts as the half after the largest.
+fn write_half(number: f64) -> u64 {
+    if number.is_nan() {
+        return (HALF_INFINITY | HALF_QUIET).into();
+    }
+    let size = |half: u32| f64::from(half_size(half));
+    let fits = |half: u32| half < HALF_INFINITY && size(half) <= number.abs();
+    let below =
+        (0..HALF_SIGN.ilog2()).rev().fold(0, |half, at| if fits(half | 1 << at) { half | 1 << at } else { half });
+    let middle = (size(below) + size(below + 1)) / 2.0;
+    let goes_up = number.abs() > middle || number.abs() == middle && below % 2 == 1;
+    (mask(number.is_sign_negative()) & HALF_SIGN | (below + u32::from(goes_up))).into()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -254,6 +344,15 @@ mod tests {
         match ty {
             Type::Float => numbers.map(|it| (it as f32).to_bits().into()).collect(),
             Type::Double => numbers.map(f64::to_bits).collect(),
+            Type::Half => numbers.map(write_half).collect(),
+            Type::Int16 => INTEGERS.into_iter().chain([15, 0x8000]).map(|it| u64::from(it as u16)).collect(),
+            Type::Int64 => {
+                let words = INTEGERS.map(u64::from).into_iter();
+                words
+                    .flat_map(|it| [it, it << BITS | it >> 8])
+                    .chain([u64::MAX, 1 << 63, (1 << 60) + (1 << 36) + 1])
+                    .collect()
+            }
             _ => INTEGERS.map(u64::from).into(),
         }
     }
@@ -269,19 +368,29 @@ mod tests {
         }
     }
 
+    /// The types that a class allows beside a first operand of type `first`.
+    fn types(class: Class, first: Option<Type>) -> Vec<Type> {
+        let (integers, floats) =
+            (vec![Type::Int16, Type::Int, Type::Int64], vec![Type::Half, Type::Float, Type::Double]);
+        match (class, first) {
+            (Class::Only(ty), _) => vec![ty],
+            (Class::Resized, Some(ty)) => {
+                if ty.is_float() { floats } else { integers }.into_iter().filter(|&other| other != ty).collect()
+            }
+            (Class::Real, Some(ty)) if ty.is_integer() => floats,
+            (Class::Whole, _) | (Class::Integer | Class::Logic, None) => integers,
+            (_, Some(ty)) => vec![ty],
+            (Class::Short, None) => floats[..2].into(),
+            _ => floats,
+        }
+    }
+
     #[test]
     fn the_folder_agrees_at_the_edges_of_every_type() {
-        for (real, other) in [(Type::Float, Type::Double), (Type::Double, Type::Float)] {
-            let ty = |class: Class| match class {
-                Class::Real => real,
-                Class::Resized => other,
-                _ => class.only_type().unwrap_or(Type::Int),
-            };
-            for &op in Op::ALL.iter().filter(|op| op.is_arithmetic() && !matches!(op.family(), Family::Move(_))) {
-                let (Operands::List(&[first, ..]) | Operands::Repeated(first)) = op.operands() else { unreachable!() };
-                if real == Type::Float || [first, op.result()].contains(&Class::Real) {
-                    check(op, ty(op.result()), ty(first));
-                }
+        for &op in Op::ALL.iter().filter(|op| op.is_arithmetic() && !matches!(op.family(), Family::Move(_))) {
+            let (Operands::List(&[first, ..]) | Operands::Repeated(first)) = op.operands() else { unreachable!() };
+            for source in types(first, None) {
+                types(op.result(), Some(source)).into_iter().for_each(|result| check(op, result, source));
             }
         }
     }

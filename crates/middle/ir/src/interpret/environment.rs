@@ -16,6 +16,8 @@ pub enum Handle {
     },
     /// The interpreter keeps shared memory itself, so an environment never sees this.
     Shared(SharedId),
+    /// The device's memory. The element of a [`Word`] is the high half of its address, and the offset the low one.
+    Device,
 }
 
 impl Handle {
@@ -25,12 +27,14 @@ impl Handle {
         match self {
             Self::Resource { id, index } => (id.index() as u64) << 32 | u64::from(index),
             Self::Shared(id) => Self::SHARED | id.index() as u64,
+            Self::Device => u64::MAX,
         }
     }
 
     pub(super) fn unpack(bits: u64) -> Self {
         match bits & Self::SHARED {
             0 => Self::Resource { id: ResourceId::new((bits >> 32) as usize), index: bits as u32 },
+            _ if bits == u64::MAX => Self::Device,
             _ => Self::Shared(SharedId::new(bits as u32 as usize)),
         }
     }
@@ -93,6 +97,8 @@ pub struct Inexact {
     pub scale: f32,
 }
 
+/// It deals in words. A scalar of 16 bits in memory is half of one, and one of 64 bits is two. In a signature the high
+/// word lies four components on.
 pub trait Environment {
     fn input(&mut self, invocation: usize, component: VaryingComponent, vertex: u32) -> u32;
 

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::arithmetic::{compute, mask};
 use super::environment::{Environment, Event, Handle, Inexact, Schedule, Word};
 use super::plan::Plan;
-use super::state::{Memory, Values, WORD_BYTES};
-use crate::function::{Access, AtomicOp, Barrier, Function, Value};
+use super::state::{Memory, Values, WORD_BYTES, from_words, words_of};
+use crate::function::{Access, AtomicOp, Barrier, Function, Value, VaryingComponent};
 use crate::op::{ControlOp, DeviceOp, Family, LoadOp, NameOp, Op, WriteOp};
 use crate::types::Type;
 
@@ -169,11 +169,15 @@ impl Machine<'_> {
         self.values.get(self.function.operand(user, operand), invocation) as u32
     }
 
-    /// The word that a `LoadBuffer`, `LoadMemory` or `StoreMemory` reaches.
+    /// The byte that a `LoadBuffer`, `LoadMemory` or `StoreMemory` reaches.
     fn address(&self, value: Value, invocation: usize) -> Word {
-        let offset = self.word(value, 2, invocation).wrapping_add(self.function[value].word().wrapping_mul(WORD_BYTES));
-        // The low bits of an address are ignored.
-        Word { element: self.word(value, 1, invocation), offset: offset - offset % WORD_BYTES }
+        let offset = self.word(value, 2, invocation).wrapping_add(self.function[value].offset());
+        let element = self.values.get(self.function.operand(value, 1), invocation);
+        if self.handle(value, invocation) != Handle::Device {
+            return Word { element: element as u32, offset };
+        }
+        let address = element.wrapping_add(offset.into());
+        Word { element: (address >> u32::BITS) as u32, offset: address as u32 }
     }
 
     fn handle(&self, user: Value, invocation: usize) -> Handle {
@@ -188,14 +192,14 @@ impl Machine<'_> {
                 self.arithmetic(value, invocation)
             }
             Family::Device(op) => self.ask_device(op, value, invocation).into(),
-            Family::Load(op) => self.read(op, value, invocation).into(),
+            Family::Load(op) => self.read(op, value, invocation),
             Family::Fetch(_) | Family::Query(_) => {
                 let results = self.environment.access(&self.values.request(self.function, value, invocation));
                 self.values.set_components(value, invocation, results);
                 results[0].into()
             }
             Family::Write(op) if op == WriteOp::StoreArray || !self.is_discarded[invocation] => {
-                self.write(op, value, invocation).into()
+                self.write(op, value, invocation)
             }
             Family::Write(_) | Family::Control(_) => 0,
         }
@@ -205,14 +209,15 @@ impl Machine<'_> {
         let instruction = &self.function[value];
         match op {
             NameOp::Constant | NameOp::LargeInteger => instruction.bits().into(),
-            NameOp::Undefined => self.environment.undefined().into(),
+            NameOp::Undefined => u64::from(self.environment.undefined()) & instruction.ty.ones(),
             NameOp::Object => {
                 Handle::Resource { id: instruction.resource(), index: self.word(value, 0, invocation) }.pack()
             }
             NameOp::Shared => Handle::Shared(instruction.shared()).pack(),
-            NameOp::Extract => {
-                self.values.component(self.function.operand(value, 0), invocation, instruction.component()).into()
-            }
+            NameOp::DeviceMemory => Handle::Device.pack(),
+            NameOp::Extract => from_words(instruction.ty, 0, |word| {
+                self.values.component(self.function.operand(value, 0), invocation, instruction.component() + word)
+            }),
         }
     }
 
@@ -231,25 +236,33 @@ impl Machine<'_> {
         }
     }
 
-    fn read(&mut self, op: LoadOp, value: Value, invocation: usize) -> u32 {
+    fn read(&mut self, op: LoadOp, value: Value, invocation: usize) -> u64 {
         let (function, instruction) = (self.function, &self.function[value]);
         let word = |operand: usize| self.word(value, operand, invocation);
         match op {
-            LoadOp::Input => self.environment.input(invocation, instruction.varying().plus_rows(word(1)), word(0)),
-            LoadOp::Instance => self.environment.instance(instruction.pointer(), word(0), instruction.instance_field()),
-            LoadOp::Uniform => {
-                let at = instruction.word().wrapping_add(word(1).wrapping_mul(4));
-                self.environment.uniform(self.handle(value, invocation), at)
+            LoadOp::Input => {
+                let (place, vertex) = (instruction.varying().plus_rows(word(1)), word(0));
+                from_words(instruction.ty, 0, |word| self.environment.input(invocation, word_of(place, word), vertex))
             }
-            LoadOp::BufferStatus => mask(true),
+            LoadOp::Instance => {
+                self.environment.instance(instruction.pointer(), word(0), instruction.instance_field()).into()
+            }
+            LoadOp::Uniform => {
+                let (buffer, at) =
+                    (self.handle(value, invocation), instruction.word().wrapping_add(word(1).wrapping_mul(4)));
+                from_words(instruction.ty, instruction.offset(), |word| {
+                    self.environment.uniform(buffer, at.wrapping_add(word))
+                })
+            }
+            LoadOp::BufferStatus => mask(true).into(),
             LoadOp::LoadTable | LoadOp::LoadArray => {
                 let row = word(0);
                 let found = self.memory.load_array(function, instruction, invocation, row);
                 self.environment.observe_array_read(value, row, found);
-                found.unwrap_or(0)
+                found.unwrap_or(0).into()
             }
             LoadOp::LoadBuffer | LoadOp::LoadMemory => {
-                self.load(self.handle(value, invocation), self.address(value, invocation))
+                self.load(self.handle(value, invocation), self.address(value, invocation), instruction.ty)
             }
         }
     }
@@ -271,44 +284,53 @@ impl Machine<'_> {
         self.environment.rounded(&operation).to_bits().into()
     }
 
-    fn load(&mut self, handle: Handle, location: Word) -> u32 {
-        match handle {
-            Handle::Shared(id) => {
+    fn load(&mut self, handle: Handle, byte: Word, ty: Type) -> u64 {
+        from_words(ty, byte.offset, |word| match (handle, word_at(byte, word)) {
+            (Handle::Shared(id), location) => {
                 self.environment.observe_shared(id, location, false);
                 self.memory.shared(self.function, id, location).map_or(0, |word| *word)
             }
-            Handle::Resource { .. } => self.environment.load(handle, location),
-        }
+            (_, location) => self.environment.load(handle, location),
+        })
     }
 
-    fn store(&mut self, handle: Handle, location: Word, bits: u32, ty: Type) {
-        match handle {
-            Handle::Shared(id) => {
+    fn store(&mut self, handle: Handle, byte: Word, mut bits: u64, ty: Type) {
+        if ty.size() == 2 {
+            let shift = 8 * (byte.offset & 2);
+            bits = self.load(handle, byte, Type::Int) & !(ty.ones() << shift) | bits << shift;
+        }
+        for (location, bits) in (0..).map(|word| word_at(byte, word)).zip(words_of(ty, bits)) {
+            if let Handle::Shared(id) = handle {
                 self.environment.observe_shared(id, location, true);
-                self.memory.shared(self.function, id, location).into_iter().for_each(|word| *word = bits)
+                self.memory.shared(self.function, id, location).into_iter().for_each(|word| *word = bits);
+            } else {
+                self.environment.store(handle, location, bits, ty);
             }
-            Handle::Resource { .. } => self.environment.store(handle, location, bits, ty),
         }
     }
 
-    fn write(&mut self, op: WriteOp, value: Value, invocation: usize) -> u32 {
+    fn write(&mut self, op: WriteOp, value: Value, invocation: usize) -> u64 {
         let function = self.function;
         let instruction = &function[value];
         let word = |operand: usize| self.word(value, operand, invocation);
         match op {
             WriteOp::StoreArray => self.memory.store_array(function, instruction, invocation, word(0), word(1)),
             WriteOp::StoreMemory => {
-                let ty = function[function.operand(value, 3)].ty;
-                self.store(self.handle(value, invocation), self.address(value, invocation), word(3), ty)
+                let stored = function.operand(value, 3);
+                let (bits, ty) = (self.values.get(stored, invocation), function[stored].ty);
+                self.store(self.handle(value, invocation), self.address(value, invocation), bits, ty)
             }
             WriteOp::Store => _ = self.environment.access(&self.values.request(function, value, invocation)),
             WriteOp::Atomic => return self.atomic(value, &function.access(value), invocation),
-            WriteOp::IncrementCounter => return self.environment.count(self.handle(value, invocation), 1),
+            WriteOp::IncrementCounter => return self.environment.count(self.handle(value, invocation), 1).into(),
             WriteOp::DecrementCounter => {
-                return self.environment.count(self.handle(value, invocation), -1).wrapping_sub(1);
+                return self.environment.count(self.handle(value, invocation), -1).wrapping_sub(1).into();
             }
             WriteOp::Output => {
-                self.environment.event(invocation, Event::Output(instruction.varying().plus_rows(word(0)), word(1)))
+                let (place, written) = (instruction.varying().plus_rows(word(0)), function.operand(value, 1));
+                for (word, bits) in (0..).zip(words_of(function[written].ty, self.values.get(written, invocation))) {
+                    self.environment.event(invocation, Event::Output(word_of(place, word), bits));
+                }
             }
             WriteOp::Emit => self.environment.event(invocation, Event::Emit(instruction.stream())),
             WriteOp::Cut => self.environment.event(invocation, Event::Cut(instruction.stream())),
@@ -316,23 +338,22 @@ impl Machine<'_> {
                 self.is_discarded[invocation] = true;
                 self.environment.event(invocation, Event::Discard);
             }
-            WriteOp::Discard | WriteOp::Barrier | WriteOp::Message | WriteOp::Abort => {}
+            WriteOp::Discard | WriteOp::Barrier | WriteOp::Message | WriteOp::Abort | WriteOp::Clock => {}
         }
         0
     }
 
-    fn atomic(&mut self, value: Value, access: &Access<'_>, invocation: usize) -> u32 {
-        let words = |part: &[Value]| part.iter().map(|&it| self.values.get(it, invocation) as u32).collect::<Vec<_>>();
-        let (coordinates, data, handle) =
-            (words(access.coordinates), words(access.data), self.handle(value, invocation));
+    fn atomic(&mut self, value: Value, access: &Access<'_>, invocation: usize) -> u64 {
+        let (ty, handle) = (self.function[value].ty, self.handle(value, invocation));
+        let coordinates: Vec<_> = access.coordinates.iter().map(|&it| self.values.get(it, invocation) as u32).collect();
+        let data: Vec<_> = access.data.iter().map(|&it| self.values.get(it, invocation)).collect();
         let location = match (handle, coordinates.as_slice()) {
             (Handle::Shared(_), &[element, offset]) => Word { element, offset },
             (Handle::Shared(_), _) => Word { element: 0, offset: coordinates[0] },
             _ => self.environment.locate(handle, &coordinates),
         };
-        let location = Word { offset: location.offset - location.offset % WORD_BYTES, ..location };
-        let old = self.load(handle, location);
-        let combined = |op| compute(op, Type::Int, Type::Int, &[old.into(), data[0].into()]) as u32;
+        let old = self.load(handle, location, ty);
+        let combined = |op| compute(op, ty, ty, &[old, data[0]]);
         let new = match self.function[value].atomic_op() {
             AtomicOp::Add => combined(Op::IAdd),
             AtomicOp::And => combined(Op::And),
@@ -346,9 +367,18 @@ impl Machine<'_> {
             AtomicOp::CompareExchange if old == data[0] => data[1],
             AtomicOp::CompareExchange => old,
         };
-        self.store(handle, location, new, Type::Int);
+        self.store(handle, location, new, ty);
         old
     }
+}
+
+/// The first or the second word of the scalar at a byte. The low bits of an address are ignored.
+fn word_at(byte: Word, word: u32) -> Word {
+    Word { offset: (byte.offset - byte.offset % WORD_BYTES).wrapping_add(word * WORD_BYTES), ..byte }
+}
+
+fn word_of(place: VaryingComponent, word: u32) -> VaryingComponent {
+    VaryingComponent { component: place.component + 4 * word as u8, ..place }
 }
 
 /// For an inexact operation, the size of its result or of its largest term.

@@ -6,6 +6,7 @@ use super::arithmetic;
 use super::environment::{Handle, Request, Word, Words};
 use crate::function::{ArrayId, Function, Instruction, SharedId, Value};
 use crate::op::Op;
+use crate::types::Type;
 
 /// The bits of an invocation's number that give its column and its row in the quad.
 const RIGHT: usize = 1;
@@ -60,7 +61,8 @@ impl Values {
     pub fn request(&self, function: &Function, value: Value, invocation: usize) -> Request {
         let (instruction, access) = (&function[value], function.access(value));
         let word = |value: Value| self.get(value, invocation) as u32;
-        let words = |part: &[Value]| part.iter().map(|&it| word(it)).collect::<Words>();
+        let split = |&it: &Value| words_of(function[it].ty, self.get(it, invocation));
+        let words = |part: &[Value]| part.iter().flat_map(split).collect::<Words>();
         Request {
             op: instruction.op,
             ty: instruction.ty,
@@ -80,6 +82,20 @@ impl Values {
 }
 
 pub(super) const WORD_BYTES: u32 = 4;
+
+/// The one or two words of a scalar, the low one first.
+pub(super) fn words_of(ty: Type, bits: u64) -> impl Iterator<Item = u32> {
+    (0..ty.size().div_ceil(WORD_BYTES)).map(move |word| (bits >> (u32::BITS * word)) as u32)
+}
+
+/// A scalar that starts at byte `offset` of its word. `word` gives that word, and the next.
+pub(super) fn from_words(ty: Type, offset: u32, mut word: impl FnMut(u32) -> u32) -> u64 {
+    match ty.size() {
+        2 => u64::from(word(0) >> (8 * (offset & 2)) & 0xffff),
+        8 => u64::from(word(0)) + (u64::from(word(1)) << u32::BITS),
+        _ => word(0).into(),
+    }
+}
 
 /// The arrays of each invocation, and the group's shared memory. A word reads as 0 until it is written, and an access
 /// out of range reads 0 and writes nothing.
@@ -109,7 +125,8 @@ impl Memory {
     pub fn shared(&mut self, function: &Function, id: SharedId, location: Word) -> Option<&mut u32> {
         let shared = function.storage.shared[id];
         let byte = u64::from(location.element) * u64::from(shared.stride) + u64::from(location.offset);
-        let size = u64::from(shared.elements) * u64::from(shared.stride.max(WORD_BYTES));
+        let stride = if shared.stride == 0 { WORD_BYTES } else { shared.stride };
+        let size = u64::from(shared.elements) * u64::from(stride);
         if byte < size { Some(self.shared.entry((id, byte)).or_default()) } else { None }
     }
 }

@@ -12,14 +12,28 @@ pub const FETCH_COST: u32 = 27;
 pub enum Class {
     /// Written as the type itself.
     Only(Type),
-    /// An integer or a float.
+    /// An integer or a float of 32 bits.
     Word,
     /// A word or a bool.
     Cell,
-    /// A float or a double, the same one throughout the row.
+    /// An integer or a float of any width.
+    Number,
+    /// A number or a bool.
+    Scalar,
+    /// An integer of any width. As a result it is an `Int` unless another is asked for.
+    Whole,
+    /// An integer of any width, the same one throughout the row.
+    Integer,
+    /// A float of any width, the same one throughout the row.
     Real,
-    /// Whichever of the two `Real` is not.
+    /// As `Real`, but no double.
+    Short,
+    /// An integer or a float of 64 bits.
+    Wide,
+    /// Of the operand's kind, at another width.
     Resized,
+    /// A number as wide as the operand.
+    Recast,
     /// An integer or a bool, the same one throughout the row.
     Logic,
     /// Any type, the same one throughout the row.
@@ -27,10 +41,14 @@ pub enum Class {
 }
 
 impl Class {
-    /// The type of a class that has just one.
+    /// The type of a result of this class, unless the operands or the request must tell it.
     #[inline]
-    pub const fn only_type(self) -> Option<Type> {
-        if let Self::Only(ty) = self { Some(ty) } else { None }
+    pub const fn usual_type(self) -> Option<Type> {
+        match self {
+            Self::Only(ty) => Some(ty),
+            Self::Whole => Some(Type::Int),
+            _ => None,
+        }
     }
 }
 
@@ -48,8 +66,8 @@ pub enum Operands {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[rustfmt::skip]
 pub enum Field {
-    Bits, Serial, Poison, Varying, Used, Resource, Shared, Pointer, Binding, Word, Component, Array, Column, Channel,
-    Atomic, Stream, Barrier, Message, Hint, Default, Shape, Next, Exits, Edge, Vector,
+    Bits, Serial, Poison, Varying, Used, Resource, Shared, Pointer, Binding, Offset, Component, Array, Column, Channel,
+    Atomic, Stream, Barrier, Message, Hint, Default, Shape, Next, Exits, Edge, Vector, Layout, Alignment,
 }
 
 bitflags! {
@@ -80,7 +98,14 @@ bitflags! {
 macro_rules! opcodes {
     (@class Word) => { Class::Word };
     (@class Cell) => { Class::Cell };
+    (@class Number) => { Class::Number };
+    (@class Scalar) => { Class::Scalar };
+    (@class Whole) => { Class::Whole };
+    (@class Integer) => { Class::Integer };
     (@class Real) => { Class::Real };
+    (@class Short) => { Class::Short };
+    (@class Wide) => { Class::Wide };
+    (@class Recast) => { Class::Recast };
     (@class Resized) => { Class::Resized };
     (@class Logic) => { Class::Logic };
     (@class Any) => { Class::Any };

@@ -14,71 +14,81 @@ use crate::types::Type;
 opcodes! {
     /// Stands for something that exists already.
     Name(NameOp) {
-        Constant     "constant"      () -> Cell      {Bits}          [IN_PLACE] 0 0;
-        Undefined    "undefined"     () -> Any       {Serial Poison} [IN_PLACE] 0 0;
+        Constant     "constant"      () -> Scalar      {Bits}             [IN_PLACE] 0 0;
+        Undefined    "undefined"     () -> Any         {Serial Poison}    [IN_PLACE] 0 0;
         /// An unsigned constant that would read as negative if integers were turned into floats by their bits.
-        LargeInteger "large_integer" () -> Int       {Bits}          []         0 1 FLOAT_LOGIC;
+        LargeInteger "large_integer" () -> Int         {Bits}             []         0 1 FLOAT_LOGIC;
         /// (array index)
-        Object       "object"        (Int) -> Object {Resource}      [IN_PLACE] 0 0;
+        Object       "object"        (Int) -> Object   {Resource}         [IN_PLACE] 0 0;
         /// A `groupshared` variable.
-        Shared       "shared"        () -> Object    {Shared}        [IN_PLACE] 0 0 MEMORY;
-        Extract      "extract"       (Tuple) -> Word {Component}     [IN_PLACE] 0 0;
+        Shared       "shared"        () -> Object      {Shared}           [IN_PLACE] 0 0 MEMORY;
+        /// All of the device's memory, read as a type. An element is named by its 64-bit address.
+        DeviceMemory "device_memory" () -> Object      {Layout Alignment} [IN_PLACE] 0 0 WIDTHS;
+        /// A result of 64 bits is this component and the next.
+        Extract      "extract"       (Tuple) -> Number {Component}        [IN_PLACE] 0 0;
     }
     /// Passes bits on unchanged.
     Move(MoveOp) {
-        /// (low, high). A double constant is one of these too.
-        MakeDouble "make_double" (Int, Int) -> Double    {} [FOLDS IN_PLACE] 0 0 DOUBLES;
-        DoubleLow  "double_low"  (Double) -> Int         {} [FOLDS IN_PLACE] 0 0 DOUBLES;
-        DoubleHigh "double_high" (Double) -> Int         {} [FOLDS IN_PLACE] 0 0 DOUBLES;
+        /// (low, high). A constant of 64 bits is one of these too.
+        Join       "join"        (Int, Int) -> Wide      {} [FOLDS IN_PLACE] 0 0 DOUBLES;
+        LowWord    "low_word"    (Wide) -> Int           {} [FOLDS IN_PLACE] 0 0 DOUBLES;
+        HighWord   "high_word"   (Wide) -> Int           {} [FOLDS IN_PLACE] 0 0 DOUBLES;
         /// Between integer and float, or from bool to the integers 0 and -1.
-        Bitcast    "bitcast"     (Cell) -> Word          {} [FOLDS IN_PLACE] 0 0 INTEGERS;
+        Bitcast    "bitcast"     (Any) -> Recast         {} [FOLDS IN_PLACE] 0 0 INTEGERS;
         /// Marks the root of a `precise` computation.
         Precise    "precise"     (Any) -> Any            {} [FOLDS IN_PLACE] 0 0 UNOPTIMISED;
         /// Marks an index as `NonUniformResourceIndex` does.
         NonUniform "non_uniform" (Any) -> Any            {} [FOLDS IN_PLACE] 0 0 INTEGERS;
         Select     "select"      (Bool, Any, Any) -> Any {} [FOLDS]          0 1 FULL_MATH;
     }
-    /// Arithmetic on integers and bools. Shift counts use their low five bits.
+    /// Arithmetic on integers and bools. A shift count is taken modulo the width.
     Integer(IntegerOp) {
-        Not          "not"           (Logic) -> Logic            {} [FOLDS]          0 1;
-        INeg         "ineg"          (Int) -> Int                {} [FOLDS]          0 1 INTEGERS;
-        And          "and"           (Logic, Logic) -> Logic     {} [FOLDS COMMUTES] 0 1 INTEGERS;
-        Or           "or"            (Logic, Logic) -> Logic     {} [FOLDS COMMUTES] 0 1;
-        Xor          "xor"           (Logic, Logic) -> Logic     {} [FOLDS COMMUTES] 0 1 INTEGERS;
-        IAdd         "iadd"          (Int, Int) -> Int           {} [FOLDS COMMUTES] 0 1;
-        IMul         "imul"          (Int, Int) -> Int           {} [FOLDS COMMUTES] 1 1 INTEGERS;
-        Shl          "shl"           (Int, Int) -> Int           {} [FOLDS]          2 1 INTEGERS;
-        UShr         "ushr"          (Int, Int) -> Int           {} [FOLDS]          0 1 INTEGERS;
-        IShr         "ishr"          (Int, Int) -> Int           {} [FOLDS]          1 1 INTEGERS;
-        UDiv         "udiv"          (Int, Int) -> Int           {} [FOLDS]          1 1 INTEGERS;
-        URem         "urem"          (Int, Int) -> Int           {} [FOLDS]          1 1 INTEGERS;
-        UMulHigh     "umul_high"     (Int, Int) -> Int           {} [FOLDS]          0 1 INTEGERS;
-        IMulHigh     "imul_high"     (Int, Int) -> Int           {} [FOLDS]          0 1 INTEGERS;
-        UMin         "umin"          (Int, Int) -> Int           {} [FOLDS COMMUTES] 0 1 INTEGERS;
-        UMax         "umax"          (Int, Int) -> Int           {} [FOLDS COMMUTES] 0 1 INTEGERS;
-        IMin         "imin"          (Int, Int) -> Int           {} [FOLDS COMMUTES] 0 1;
-        IMax         "imax"          (Int, Int) -> Int           {} [FOLDS COMMUTES] 0 1 INTEGERS;
-        CountBits    "count_bits"    (Int) -> Int                {} [FOLDS]          0 1 INTEGERS;
-        ReverseBits  "reverse_bits"  (Int) -> Int                {} [FOLDS]          0 1 INTEGERS;
+        Not          "not"           (Logic) -> Logic              {} [FOLDS]          0 1;
+        INeg         "ineg"          (Integer) -> Integer          {} [FOLDS]          0 1 INTEGERS;
+        And          "and"           (Logic, Logic) -> Logic       {} [FOLDS COMMUTES] 0 1 INTEGERS;
+        Or           "or"            (Logic, Logic) -> Logic       {} [FOLDS COMMUTES] 0 1;
+        Xor          "xor"           (Logic, Logic) -> Logic       {} [FOLDS COMMUTES] 0 1 INTEGERS;
+        IAdd         "iadd"          (Integer, Integer) -> Integer {} [FOLDS COMMUTES] 0 1;
+        IMul         "imul"          (Integer, Integer) -> Integer {} [FOLDS COMMUTES] 1 1 INTEGERS;
+        Shl          "shl"           (Integer, Integer) -> Integer {} [FOLDS]          2 1 INTEGERS;
+        UShr         "ushr"          (Integer, Integer) -> Integer {} [FOLDS]          0 1 INTEGERS;
+        IShr         "ishr"          (Integer, Integer) -> Integer {} [FOLDS]          1 1 INTEGERS;
+        UDiv         "udiv"          (Integer, Integer) -> Integer {} [FOLDS]          1 1 INTEGERS;
+        URem         "urem"          (Integer, Integer) -> Integer {} [FOLDS]          1 1 INTEGERS;
+        /// Rounds towards zero. As with `UDiv` and `URem`, a divisor of 0 gives all ones.
+        IDiv         "idiv"          (Integer, Integer) -> Integer {} [FOLDS]          2 1 LIBRARY;
+        /// It has the sign of the dividend.
+        IRem         "irem"          (Integer, Integer) -> Integer {} [FOLDS]          2 1 LIBRARY;
+        UMulHigh     "umul_high"     (Int, Int) -> Int             {} [FOLDS]          0 1 INTEGERS;
+        IMulHigh     "imul_high"     (Int, Int) -> Int             {} [FOLDS]          0 1 INTEGERS;
+        UMin         "umin"          (Integer, Integer) -> Integer {} [FOLDS COMMUTES] 0 1 INTEGERS;
+        UMax         "umax"          (Integer, Integer) -> Integer {} [FOLDS COMMUTES] 0 1 INTEGERS;
+        IMin         "imin"          (Integer, Integer) -> Integer {} [FOLDS COMMUTES] 0 1;
+        IMax         "imax"          (Integer, Integer) -> Integer {} [FOLDS COMMUTES] 0 1 INTEGERS;
+        CountBits    "count_bits"    (Int) -> Int                  {} [FOLDS]          0 1 INTEGERS;
+        ReverseBits  "reverse_bits"  (Int) -> Int                  {} [FOLDS]          0 1 INTEGERS;
         /// Counts down from the top bit, as Direct3D's instruction does and HLSL's function does not.
-        ULeadingBit  "uleading_bit"  (Int) -> Int                {} [FOLDS]          0 1 INTEGERS;
-        ILeadingBit  "ileading_bit"  (Int) -> Int                {} [FOLDS]          0 1 INTEGERS;
-        TrailingBit  "trailing_bit"  (Int) -> Int                {} [FOLDS]          0 1 INTEGERS;
+        ULeadingBit  "uleading_bit"  (Int) -> Int                  {} [FOLDS]          0 1 INTEGERS;
+        ILeadingBit  "ileading_bit"  (Int) -> Int                  {} [FOLDS]          0 1 INTEGERS;
+        TrailingBit  "trailing_bit"  (Int) -> Int                  {} [FOLDS]          0 1 INTEGERS;
         /// (width, offset, source)
-        UExtractBits "uextract_bits" (Int, Int, Int) -> Int      {} [FOLDS]          0 1 INTEGERS;
-        IExtractBits "iextract_bits" (Int, Int, Int) -> Int      {} [FOLDS]          0 1 INTEGERS;
+        UExtractBits "uextract_bits" (Int, Int, Int) -> Int        {} [FOLDS]          0 1 INTEGERS;
+        IExtractBits "iextract_bits" (Int, Int, Int) -> Int        {} [FOLDS]          0 1 INTEGERS;
         /// (width, offset, field, base)
-        InsertBits   "insert_bits"   (Int, Int, Int, Int) -> Int {} [FOLDS]          0 1 INTEGERS;
+        InsertBits   "insert_bits"   (Int, Int, Int, Int) -> Int   {} [FOLDS]          0 1 INTEGERS;
         /// (reference, source, sum)
-        Msad         "msad"          (Int, Int, Int) -> Int      {} [FOLDS]          0 1 INTEGERS;
-        IEq          "ieq"           (Int, Int) -> Bool          {} [FOLDS COMMUTES] 0 1;
-        INe          "ine"           (Int, Int) -> Bool          {} [FOLDS COMMUTES] 0 1;
-        ULt          "ult"           (Int, Int) -> Bool          {} [FOLDS]          0 1 INTEGERS;
-        UGe          "uge"           (Int, Int) -> Bool          {} [FOLDS]          0 1 INTEGERS;
-        ILt          "ilt"           (Int, Int) -> Bool          {} [FOLDS]          0 1 INTEGERS;
-        IGe          "ige"           (Int, Int) -> Bool          {} [FOLDS]          0 1 INTEGERS;
+        Msad         "msad"          (Int, Int, Int) -> Int        {} [FOLDS]          0 1 INTEGERS;
+        /// The sum of the products of four pairs of bytes.
+        UDotBytes    "udot_bytes"    (Int, Int) -> Int             {} [FOLDS COMMUTES] 0 1 LIBRARY;
+        IDotBytes    "idot_bytes"    (Int, Int) -> Int             {} [FOLDS COMMUTES] 0 1 LIBRARY;
+        IEq          "ieq"           (Integer, Integer) -> Bool    {} [FOLDS COMMUTES] 0 1;
+        INe          "ine"           (Integer, Integer) -> Bool    {} [FOLDS COMMUTES] 0 1;
+        ULt          "ult"           (Integer, Integer) -> Bool    {} [FOLDS]          0 1 INTEGERS;
+        UGe          "uge"           (Integer, Integer) -> Bool    {} [FOLDS]          0 1 INTEGERS;
+        ILt          "ilt"           (Integer, Integer) -> Bool    {} [FOLDS]          0 1 INTEGERS;
+        IGe          "ige"           (Integer, Integer) -> Bool    {} [FOLDS]          0 1 INTEGERS;
     }
-    /// Arithmetic on floats and doubles.
+    /// Arithmetic on floats.
     Float(FloatOp) {
         FNeg         "fneg"           (Real) -> Real                 {} [FOLDS]          0 0;
         FAbs         "fabs"           (Real) -> Real                 {} [FOLDS]          0 0;
@@ -86,79 +96,95 @@ opcodes! {
         FAdd         "fadd"           (Real, Real) -> Real           {} [FOLDS COMMUTES] 0 1;
         FMul         "fmul"           (Real, Real) -> Real           {} [FOLDS COMMUTES] 0 1;
         Rcp          "rcp"            (Real) -> Real                 {} [FOLDS]          0 1;
-        FDiv         "fdiv"           (Real, Real) -> Real           {} [FOLDS]          1 1 FULL_MATH;
+        FDiv         "fdiv"           (Real, Real) -> Real           {} [FOLDS]          1 1  FULL_MATH;
+        /// It has the sign of the dividend.
+        FRem         "frem"           (Real, Real) -> Real           {} [FOLDS]          0 4  LIBRARY;
         FMin         "fmin"           (Real, Real) -> Real           {} [FOLDS COMMUTES] 0 1;
         FMax         "fmax"           (Real, Real) -> Real           {} [FOLDS COMMUTES] 0 1;
         /// One rounding on doubles. On floats, whatever the hardware's `mad` does, even when `precise`.
         Fma          "fma"            (Real, Real, Real) -> Real     {} [FOLDS COMMUTES] 0 1;
         /// (a0, a1, .., b0, b1, ..), two to four of each.
-        Dot          "dot"            [Float] -> Float               {} [FOLDS]          0 1;
-        Sqrt         "sqrt"           (Float) -> Float               {} [FOLDS]          0 1 FULL_MATH;
-        Rsq          "rsq"            (Float) -> Float               {} [FOLDS]          0 1;
-        Exp2         "exp2"           (Float) -> Float               {} [FOLDS]          0 1;
-        Log2         "log2"           (Float) -> Float               {} [FOLDS]          0 1;
-        Sin          "sin"            (Float) -> Float               {} [FOLDS]          0 1;
-        Cos          "cos"            (Float) -> Float               {} [FOLDS]          0 1;
-        Frac         "frac"           (Float) -> Float               {} [FOLDS]          0 1;
-        Floor        "floor"          (Float) -> Float               {} [FOLDS]          0 1 FULL_MATH;
-        Ceil         "ceil"           (Float) -> Float               {} [FOLDS]          0 1 FULL_MATH;
-        Round        "round"          (Float) -> Float               {} [FOLDS]          0 1 FULL_MATH;
-        Trunc        "trunc"          (Float) -> Float               {} [FOLDS]          0 1 FULL_MATH;
+        Dot          "dot"            [Short] -> Short               {} [FOLDS]          0 1;
+        Sqrt         "sqrt"           (Short) -> Short               {} [FOLDS]          0 1  FULL_MATH;
+        Rsq          "rsq"            (Short) -> Short               {} [FOLDS]          0 1;
+        Exp2         "exp2"           (Short) -> Short               {} [FOLDS]          0 1;
+        Log2         "log2"           (Short) -> Short               {} [FOLDS]          0 1;
+        Sin          "sin"            (Short) -> Short               {} [FOLDS]          0 1;
+        Cos          "cos"            (Short) -> Short               {} [FOLDS]          0 1;
+        Tan          "tan"            (Short) -> Short               {} [FOLDS]          0 3  LIBRARY;
+        Asin         "asin"           (Short) -> Short               {} [FOLDS]          0 8  LIBRARY;
+        Acos         "acos"           (Short) -> Short               {} [FOLDS]          0 8  LIBRARY;
+        Atan         "atan"           (Short) -> Short               {} [FOLDS]          0 12 LIBRARY;
+        /// (y, x)
+        Atan2        "atan2"          (Short, Short) -> Short        {} [FOLDS]          0 16 LIBRARY;
+        Sinh         "sinh"           (Short) -> Short               {} [FOLDS]          0 6  LIBRARY;
+        Cosh         "cosh"           (Short) -> Short               {} [FOLDS]          0 6  LIBRARY;
+        Tanh         "tanh"           (Short) -> Short               {} [FOLDS]          0 6  LIBRARY;
+        Frac         "frac"           (Short) -> Short               {} [FOLDS]          0 1;
+        Floor        "floor"          (Short) -> Short               {} [FOLDS]          0 1  FULL_MATH;
+        Ceil         "ceil"           (Short) -> Short               {} [FOLDS]          0 1  FULL_MATH;
+        Round        "round"          (Short) -> Short               {} [FOLDS]          0 1  FULL_MATH;
+        Trunc        "trunc"          (Short) -> Short               {} [FOLDS]          0 1  FULL_MATH;
         FEq          "feq"            (Real, Real) -> Bool           {} [FOLDS COMMUTES] 0 1;
         FNe          "fne"            (Real, Real) -> Bool           {} [FOLDS COMMUTES] 0 1;
         FLt          "flt"            (Real, Real) -> Bool           {} [FOLDS]          0 1;
         FGe          "fge"            (Real, Real) -> Bool           {} [FOLDS]          0 1;
         /// 1 if the first operand is less than the second, and else 0.
-        SetLess      "set_less"       (Float, Float) -> Float        {} [FOLDS]          0 1 FLOAT_LOGIC;
-        SetAtLeast   "set_at_least"   (Float, Float) -> Float        {} [FOLDS]          0 1 FLOAT_LOGIC;
+        SetLess      "set_less"       (Float, Float) -> Float        {} [FOLDS]          0 1  FLOAT_LOGIC;
+        SetAtLeast   "set_at_least"   (Float, Float) -> Float        {} [FOLDS]          0 1  FLOAT_LOGIC;
         /// (tested, if it is at least 0, if not)
-        SelectBySign "select_by_sign" (Float, Float, Float) -> Float {} [FOLDS]          0 1 FLOAT_LOGIC;
+        SelectBySign "select_by_sign" (Float, Float, Float) -> Float {} [FOLDS]          0 1  FLOAT_LOGIC;
     }
     /// The same number in another type.
     Convert(ConvertOp) {
-        FToI     "ftoi"     (Real) -> Int     {} [FOLDS] 0 1;
-        FToU     "ftou"     (Real) -> Int     {} [FOLDS] 0 1 INTEGERS;
-        IToF     "itof"     (Int) -> Real     {} [FOLDS] 0 1 INTEGERS;
-        UToF     "utof"     (Int) -> Real     {} [FOLDS] 0 1 INTEGERS;
-        FConvert "fconvert" (Real) -> Resized {} [FOLDS] 0 1 DOUBLES;
-        F32ToF16 "f32tof16" (Float) -> Int    {} [FOLDS] 0 1 INTEGERS;
-        F16ToF32 "f16tof32" (Int) -> Float    {} [FOLDS] 0 1 INTEGERS;
+        FToI     "ftoi"     (Real) -> Whole      {} [FOLDS] 0 1;
+        FToU     "ftou"     (Real) -> Whole      {} [FOLDS] 0 1 INTEGERS;
+        IToF     "itof"     (Whole) -> Real      {} [FOLDS] 0 1 INTEGERS;
+        UToF     "utof"     (Whole) -> Real      {} [FOLDS] 0 1 INTEGERS;
+        /// Rounds to the nearest.
+        FConvert "fconvert" (Real) -> Resized    {} [FOLDS] 0 1 DOUBLES;
+        /// Drops the high bits, or adds zeros.
+        UConvert "uconvert" (Integer) -> Resized {} [FOLDS] 0 1 WIDTHS;
+        /// Drops the high bits, or adds copies of the sign.
+        IConvert "iconvert" (Integer) -> Resized {} [FOLDS] 1 1 WIDTHS;
+        F32ToF16 "f32tof16" (Float) -> Int       {} [FOLDS] 0 1 INTEGERS;
+        F16ToF32 "f16tof32" (Int) -> Float       {} [FOLDS] 0 1 INTEGERS;
     }
     /// Asks what only the running device knows.
     Device(DeviceOp) {
         /// (status)
-        IsMapped         "is_mapped"         (Word) -> Bool           {}     []     0 1 MEMORY;
+        IsMapped         "is_mapped"         (Word) -> Bool               {}     []     0 1 MEMORY;
         /// (count). Whether the loop around it has run that many trips.
-        Counted          "counted"           (Int) -> Bool            {}     []     0 1 FLOAT_LOGIC;
+        Counted          "counted"           (Int) -> Bool                {}     []     0 1 FLOAT_LOGIC;
         /// (input)
-        EvaluateCentroid "evaluate_centroid" (Word) -> Word           {}     []     0 1 SYSTEM;
+        EvaluateCentroid "evaluate_centroid" (Number) -> Number           {}     []     0 1 SYSTEM;
         /// (input, sample index)
-        EvaluateSample   "evaluate_sample"   (Word, Int) -> Word      {}     []     0 1 SYSTEM;
+        EvaluateSample   "evaluate_sample"   (Number, Int) -> Number      {}     []     0 1 SYSTEM;
         /// (input, x offset, y offset)
-        EvaluateSnapped  "evaluate_snapped"  (Word, Int, Int) -> Word {Used} []     0 1 SYSTEM;
-        DdxCoarse        "ddx_coarse"        (Float) -> Float         {}     [QUAD] 0 1;
-        DdyCoarse        "ddy_coarse"        (Float) -> Float         {}     [QUAD] 0 1;
-        DdxFine          "ddx_fine"          (Float) -> Float         {}     [QUAD] 0 1 SYSTEM;
-        DdyFine          "ddy_fine"          (Float) -> Float         {}     [QUAD] 0 1 SYSTEM;
+        EvaluateSnapped  "evaluate_snapped"  (Number, Int, Int) -> Number {Used} []     0 1 SYSTEM;
+        DdxCoarse        "ddx_coarse"        (Float) -> Float             {}     [QUAD] 0 1;
+        DdyCoarse        "ddy_coarse"        (Float) -> Float             {}     [QUAD] 0 1;
+        DdxFine          "ddx_fine"          (Float) -> Float             {}     [QUAD] 0 1 SYSTEM;
+        DdyFine          "ddy_fine"          (Float) -> Float             {}     [QUAD] 0 1 SYSTEM;
     }
     /// Reads one scalar of a register or of memory.
     Load(LoadOp) {
         /// (vertex, row). The row counts on from the varying.
-        Input        "input"         (Int, Int) -> Word         {Varying}         [IN_PLACE] 0 0;
-        /// (constant buffer, row). Each row adds four words.
-        Uniform      "uniform"       (Object, Int) -> Word      {Word}            [IN_PLACE] 0 0;
+        Input        "input"         (Int, Int) -> Number           {Varying}         [IN_PLACE] 0 0;
+        /// (constant buffer, row). Each row adds 16 bytes.
+        Uniform      "uniform"       (Object, Int) -> Number        {Offset}          [IN_PLACE] 0 0;
         /// (row), of an array with constant contents.
-        LoadTable    "load_table"    (Int) -> Cell              {Array Column}    []         0 1;
+        LoadTable    "load_table"    (Int) -> Cell                  {Array Column}    []         0 1;
         /// (row)
-        LoadArray    "load_array"    (Int) -> Cell              {Array Column}    [READS]    0 FETCH MEMORY;
+        LoadArray    "load_array"    (Int) -> Cell                  {Array Column}    [READS]    0 FETCH MEMORY;
         /// (object, element, byte offset)
-        LoadBuffer   "load_buffer"   (Object, Int, Int) -> Word {Word}            []         0 FETCH MEMORY;
-        /// `LoadBuffer` for a view or for shared memory.
-        LoadMemory   "load_memory"   (Object, Int, Int) -> Word {Word}            [READS]    0 FETCH MEMORY;
+        LoadBuffer   "load_buffer"   (Object, Int, Int) -> Number   {Offset}          []         0 FETCH MEMORY;
+        /// `LoadBuffer` for a view, for shared memory or for the device's.
+        LoadMemory   "load_memory"   (Object, Whole, Int) -> Number {Offset}          [READS]    0 FETCH MEMORY;
         /// The residency of what `LoadBuffer` or `LoadMemory` reads with these operands.
-        BufferStatus "buffer_status" (Object, Int, Int) -> Word {Word}            []         0 1     MEMORY;
+        BufferStatus "buffer_status" (Object, Int, Int) -> Word     {Offset}          []         0 1     MEMORY;
         /// (array index). It counts as a read so that it stays inside the call that it belongs to.
-        Instance     "instance"      (Int) -> Int               {Pointer Binding} [READS]    0 1     SYSTEM;
+        Instance     "instance"      (Int) -> Int                   {Pointer Binding} [READS]    0 1     SYSTEM;
     }
     /// Reads a texture or a typed view.
     Fetch(FetchOp) {
@@ -197,29 +223,31 @@ opcodes! {
     /// Has a side effect.
     Write(WriteOp) {
         /// A texel of a typed view.
-        Store            "store"             Access -> Void       {Shape}        [WRITES CLOBBERS] 0 FETCH MEMORY;
+        Store            "store"             Access -> Void        {Shape}        [WRITES CLOBBERS] 0 FETCH MEMORY;
         /// Gives the old value. The coordinates are a texel's, a byte offset, or an element and a byte offset. The data
         /// is the operand, after the comparand if there is one. In a buffer that the back end lays out, the level tells
-        /// which member is meant: it is the offset if every index is 0.
-        Atomic           "atomic"            Access -> Int        {Shape Atomic} [WRITES CLOBBERS] 0 FETCH MEMORY;
+        /// which member is meant: it is the offset if every index is 0. All are integers, but where floats are compared.
+        Atomic           "atomic"            Access -> Number      {Shape Atomic} [WRITES CLOBBERS] 0 FETCH MEMORY;
         /// Gives the view's old count.
-        IncrementCounter "increment_counter" (Object) -> Int      {}             [WRITES CLOBBERS] 0 1     MEMORY;
+        IncrementCounter "increment_counter" (Object) -> Int       {}             [WRITES CLOBBERS] 0 1     MEMORY;
         /// Gives the view's new count.
-        DecrementCounter "decrement_counter" (Object) -> Int      {}             [WRITES CLOBBERS] 0 1     MEMORY;
+        DecrementCounter "decrement_counter" (Object) -> Int       {}             [WRITES CLOBBERS] 0 1     MEMORY;
         /// (row, value)
-        StoreArray       "store_array"       (Int, Cell) -> Void  {Array Column} [WRITES CLOBBERS] 0 1     MEMORY;
+        StoreArray       "store_array"       (Int, Cell) -> Void   {Array Column} [WRITES CLOBBERS] 0 1     MEMORY;
         /// (object, element, byte offset, value)
-        StoreMemory      "store_memory"      (Object, Int, Int, Word) -> Void {Word} [WRITES CLOBBERS] 0 1     MEMORY;
-        Barrier          "barrier"           () -> Void           {Barrier}      [WRITES CLOBBERS] 0 1     SYSTEM;
+        StoreMemory      "store_memory"      (Object, Whole, Int, Number) -> Void {Offset} [WRITES CLOBBERS] 0 1 MEMORY;
+        Barrier          "barrier"           () -> Void            {Barrier}      [WRITES CLOBBERS] 0 1     SYSTEM;
         /// (row, value)
-        Output           "output"            (Int, Word) -> Void  {Varying}      [WRITES]          0 1;
-        Discard          "discard"           (Bool) -> Void       {}             [WRITES]          0 1;
+        Output           "output"            (Int, Number) -> Void {Varying}      [WRITES]          0 1;
+        Discard          "discard"           (Bool) -> Void        {}             [WRITES]          0 1;
         /// Outputs are undefined afterwards.
-        Emit             "emit"              () -> Void           {Stream}       [WRITES]          0 1     SYSTEM;
-        Cut              "cut"               () -> Void           {Stream}       [WRITES]          0 1     SYSTEM;
-        Message          "message"           [Cell] -> Void       {Message}      [WRITES]          0 1     SYSTEM;
+        Emit             "emit"              () -> Void            {Stream}       [WRITES]          0 1     SYSTEM;
+        Cut              "cut"               () -> Void            {Stream}       [WRITES]          0 1     SYSTEM;
+        Message          "message"           [Scalar] -> Void      {Message}      [WRITES]          0 1     SYSTEM;
         /// Ends the draw, on a device that is being debugged.
-        Abort            "abort"             () -> Void           {}             [WRITES]          0 1     SYSTEM;
+        Abort            "abort"             () -> Void            {}             [WRITES]          0 1     SYSTEM;
+        /// (scope, as SPIR-V numbers them). A time, which keeps its place among the effects.
+        Clock            "clock"             (Int) -> Int64        {}             [WRITES]          0 1     WIDTHS;
     }
     /// Gives a function its structure. A `Void` operand is the opening marker of a construct.
     Control(ControlOp) {

@@ -13,9 +13,9 @@
 //! return
 //! ```
 //!
-//! and parses back. Constants are written where they are used: `1`, `1.0`, `1.0L`, `true`, or a NaN as
-//! `nan:0x7fc00000`. Angle brackets hold the payload's fields in the order of the opcode's row, where the structure
-//! does not imply them.
+//! and parses back. Constants are written where they are used: `1i16`, `1`, `1i64`, `1.0h`, `1.0`, `1.0L`, `true`, or
+//! a NaN as `nan:0x7fc00000`. Angle brackets hold the payload's fields in the order of the opcode's row, where the
+//! structure does not imply them.
 
 mod fields;
 mod module;
@@ -54,6 +54,29 @@ output<Output 0 1> 0, %10
 return
 ";
         assert_eq!(parse(text).unwrap().to_string(), text);
+    }
+
+    #[test]
+    fn every_width_parses_back() {
+        let text = "%0: int16 = input<Input 0 0> 0, 0
+%1: int16 = iadd %0, -2i16
+%2: int64 = iconvert %1
+%3: int64 = shl %2, 40i64
+%4: half = itof %3
+%5: half = fmul %4, 0.5h
+output<Output 0 0> 0, %5
+return
+";
+        assert_eq!(parse(text).unwrap().to_string(), text);
+    }
+
+    #[test]
+    fn widths_do_not_mix() {
+        for mixed in
+            ["%a: int = iadd 1, 1i16", "%a: float = bitcast 1i64", "%a: int = uconvert 1", "%a: double = sin 1.0L"]
+        {
+            assert!(parse(&format!("{mixed}\nreturn")).unwrap_err().starts_with("wrong types"), "{mixed}");
+        }
     }
 
     #[test]

@@ -6,13 +6,16 @@ use rustc_hash::FxHashMap;
 
 use super::fields::{self, MARK_NAMES, type_name};
 use crate::build::Builder;
-use crate::evaluate::TRUE;
+use crate::evaluate::{TRUE, float_bits};
 use crate::function::{Access, Array, Function, Group, Instruction, Marks, Origin, Rules, Shared, Value};
 use crate::op::Op;
 use crate::types::Type;
 use crate::verify::verify;
 
-const TYPES: [Type; 6] = [Type::Bool, Type::Int, Type::Float, Type::Double, Type::Object, Type::Tuple];
+const TYPES: [Type; 9] = {
+    use Type::{Bool, Double, Float, Half, Int, Int16, Int64, Object, Tuple};
+    [Bool, Int16, Int, Int64, Half, Float, Double, Object, Tuple]
+};
 
 /// Each instruction's location and group are its line number, so `&` joins the lanes of a vector operation.
 /// The function counts as built under relaxed rules.
@@ -56,6 +59,11 @@ impl Parser {
             _ if word.starts_with('%') => return self.values.get(word).copied(),
             ("true", ..) => (Type::Bool, TRUE.into()),
             ("false", ..) => (Type::Bool, 0),
+            _ if let Some(short) = word.strip_suffix("i16") => {
+                (Type::Int16, (short.parse::<i16>().ok()? as u16).into())
+            }
+            _ if let Some(long) = word.strip_suffix("i64") => (Type::Int64, long.parse::<i64>().ok()? as u64),
+            _ if let Some(half) = word.strip_suffix('h') => (Type::Half, float_bits(Type::Half, half.parse().ok()?)),
             (_, Some(double), _) => (Type::Double, double.parse::<f64>().ok()?.to_bits()),
             (_, _, Some(bits)) => (Type::Float, hexadecimal(bits)?),
             _ => match word.parse::<i32>() {
@@ -79,7 +87,7 @@ impl Parser {
             }
             ["shared", _, "is", elements, "by", stride] => {
                 let (elements, stride) = (elements.parse().ok()?, stride.parse().ok()?);
-                self.builder.storage_mut().shared.push(Shared { stride, elements, location });
+                self.builder.storage_mut().shared.push(Shared { stride, elements, ty: None, location });
             }
             [name, ref rest @ ..] if name.starts_with('%') => {
                 let value = match (name.ends_with(':'), rest) {

@@ -3,6 +3,7 @@
 use std::fmt::{self, Formatter};
 
 use hlslc_base::id::IdVec;
+use hlslc_base::scalar::half_to_float;
 
 use super::fields::{MARK_NAMES, spell, type_name};
 use crate::analysis::Liveness;
@@ -111,6 +112,9 @@ impl Printer<'_> {
                 (Some(bits), Type::Float) if f32::from_bits(bits as u32).is_nan() => write!(f, "nan:{bits:#x}"),
                 (Some(bits), Type::Float) => write!(f, "{:?}", f32::from_bits(bits as u32)),
                 (Some(bits), Type::Double) => write!(f, "{:?}L", f64::from_bits(bits)),
+                (Some(bits), Type::Half) => write!(f, "{:?}h", half_to_float(bits as u32)),
+                (Some(bits), Type::Int16) => write!(f, "{}i16", bits as i16),
+                (Some(bits), Type::Int64) => write!(f, "{}i64", bits as i64),
                 (Some(bits), _) => write!(f, "{}", bits as i32),
             }?;
         }

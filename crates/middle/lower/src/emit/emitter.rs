@@ -12,8 +12,9 @@ use hlslc_ir::{
     Body, Branch, Builder, Function, Group, Hint, Instruction, Label, Marks, Module, Op, Origin, Rules, Slots, Type,
     Value,
 };
+use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::tree::{Entry, Program};
-use hlslc_sema::types::{ScalarType, TypeId, Types};
+use hlslc_sema::types::{Majority, ScalarType, TypeId, Types};
 use hlslc_target::{Profile, Target};
 
 use super::resources::Resources;
@@ -208,6 +209,11 @@ impl<'a> Emitter<'a> {
     pub fn touch(&mut self, resource: ResourceId, element: Value) -> Value {
         self.resources.touch(resource);
         self.builder.object(resource, element)
+    }
+
+    /// A type that has numbers, laid out tightly, for a back end that declares it.
+    pub fn describe(&mut self, ty: TypeId, majority: Majority) -> hlslc_interface::TypeId {
+        self.resources.describe(Layout { ty, majority, packing: Packing::Tight }, &mut self.interface)
     }
 
     /// A value of `ty` whose components each come from `make`.

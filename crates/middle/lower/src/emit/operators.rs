@@ -9,6 +9,7 @@ use hlslc_ir::{Builder, Marks, Op, Type, Value};
 use hlslc_sema::overflows;
 use hlslc_sema::tree::{BinaryOperator as B, Bits, UnaryOperator};
 use hlslc_sema::types::{Reshape, ScalarType, TypeId};
+use hlslc_target::Target;
 
 use super::emitter::Emitter;
 use super::floats_only::{check_conversion, check_difference, compared_with_true, keep_large};
@@ -36,19 +37,17 @@ pub fn convert_scalar(builder: &mut Builder, value: Value, from: ScalarType, to:
     }
     let op = match (source, target) {
         (Type::Bool, _) => {
-            let one = if target == Type::Int { builder.int(1) } else { builder.real(target, 1.0) };
+            let one = if target.is_integer() { builder.bits(target, 1) } else { builder.real(target, 1.0) };
             let zero = builder.bits(target, 0);
             return builder.select(value, one, zero);
         }
         (_, Type::Bool) => {
             let zero = builder.bits(source, 0);
-            return builder.binary(if source == Type::Int { Op::INe } else { Op::FNe }, value, zero);
+            return builder.binary(if source.is_integer() { Op::INe } else { Op::FNe }, value, zero);
         }
-        (Type::Int, _) if from.is_unsigned() => Op::UToF,
-        (Type::Int, _) => Op::IToF,
-        (_, Type::Int) if to.is_unsigned() => Op::FToU,
-        (_, Type::Int) => Op::FToI,
-        _ => Op::FConvert,
+        _ if source.is_float() => by_kind(to, [Op::FConvert, Op::FToI, Op::FToU]),
+        _ if target.is_float() => by_kind(from, [Op::FConvert, Op::IToF, Op::UToF]),
+        _ => by_kind(from, [Op::FConvert, Op::IConvert, Op::UConvert]),
     };
     builder.convert(op, target, value)
 }
@@ -139,6 +138,9 @@ pub fn unary(code: &mut Emitter<'_>, operator: UnaryOperator, ty: TypeId, operan
 pub fn binary(code: &mut Emitter<'_>, operator: B, ty: TypeId, left: &[Value], right: &[Value]) -> Values {
     let scalar = scalar_of(ty);
     let result = code.with_precision(ty, |code| {
+        if let Some(op) = library_division(code.target, operator, scalar) {
+            return lanewise(&mut code.builder, op, [left, right]);
+        }
         let (rows, columns) = (usize::from(shape_of(ty).rows()), usize::from(shape_of(ty).columns()));
         // A matrix that lies column by column is best computed that way.
         let lies_by_columns = |it: &[Value]| !code.side_by_side(it[0], it[1]) && code.side_by_side(it[0], it[columns]);
@@ -148,6 +150,9 @@ pub fn binary(code: &mut Emitter<'_>, operator: B, ty: TypeId, left: &[Value], r
         }
         operate(&mut code.builder, operator, scalar, left, right)
     });
+    if code.target.has_library() {
+        return result;
+    }
     if !code.target.has_constant_buffers
         && matches!(operator, B::Equal | B::NotEqual)
         && let ([left], [right], [test]) = (left, right, &result[..])
@@ -182,6 +187,15 @@ pub fn binary(code: &mut Emitter<'_>, operator: B, ty: TypeId, left: &[Value], r
         _ => {}
     }
     result
+}
+
+/// The one instruction for a division that other targets write out.
+fn library_division(target: &Target, operator: B, scalar: ScalarType) -> Option<Op> {
+    match operator {
+        B::Divide if target.has_library() => Some(by_kind(scalar, [Op::FDiv, Op::IDiv, Op::UDiv])),
+        B::Remainder if target.has_library() => Some(by_kind(scalar, [Op::FRem, Op::IRem, Op::URem])),
+        _ => None,
+    }
 }
 
 #[cold]

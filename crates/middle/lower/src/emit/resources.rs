@@ -2,10 +2,10 @@
 
 use hlslc_base::id::IdVec;
 use hlslc_diagnostics::{Diagnostics, Reported};
-use hlslc_interface::{Dimension, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType};
+use hlslc_interface::{Dimension, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, TypeId};
 use hlslc_sema::describe;
 use hlslc_sema::describe::Layouts;
-use hlslc_sema::layout::Packing;
+use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::tree::{BufferId, BufferKind, Storage, VariableId};
 use hlslc_sema::types::{Contents, Object, ObjectKind};
 
@@ -44,6 +44,7 @@ pub struct Resources<'a> {
     held: Vec<Held>,
     /// Without constant buffers, each uniform that has numbers, in order.
     constants: Vec<(VariableId, ResourceId)>,
+    layouts: Layouts<'a>,
 }
 
 impl<'a> Resources<'a> {
@@ -51,7 +52,9 @@ impl<'a> Resources<'a> {
     pub fn declare(checked: Checked<'a>, options: &'a Options<'a>, interface: &mut Interface) -> Self {
         let (Checked { program, names, entry }, (sources, parameters, held, constants)) = (checked, Default::default());
         let buffers = IdVec::filled(program.buffers.len(), None);
-        let mut this = Self { checked, options, sources, buffers, parameters, held, constants };
+        let mut layouts = Layouts::new(program, names);
+        layouts.is_for_bytecode = !options.target.has_typed_buffers;
+        let mut this = Self { checked, options, sources, buffers, parameters, held, constants, layouts };
         if options.target.has_constant_buffers {
             this.declare_buffers(checked, interface);
         } else {
@@ -115,11 +118,17 @@ impl<'a> Resources<'a> {
         if is_inside { Some((held.resource, held.first)) } else { None }
     }
 
+    pub fn describe(&mut self, layout: Layout, interface: &mut Interface) -> TypeId {
+        self.layouts.ty(layout, None, interface)
+    }
+
     /// Adds the layouts of the buffers that the walk touched.
-    pub fn describe_layouts(&self, interface: &mut Interface, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
-        let Checked { program, names, entry } = self.checked;
-        let mut layouts = Layouts::new(program, names);
-        layouts.is_for_bytecode = !self.options.target.has_typed_buffers;
+    pub fn describe_layouts(
+        &mut self,
+        interface: &mut Interface,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<(), Reported> {
+        let (Checked { program, entry, .. }, layouts) = (self.checked, &mut self.layouts);
         for (id, &(source, is_touched)) in self.sources.enumerate() {
             let buffer = match source {
                 _ if !is_touched && !self.options.describes_unused_buffers => continue,

@@ -22,6 +22,10 @@ pub fn scalar_type(scalar: ScalarType) -> Type {
     match scalar {
         ScalarType::Bool => Type::Bool,
         ScalarType::Double => Type::Double,
+        ScalarType::Float16 => Type::Half,
+        ScalarType::Int16 | ScalarType::Uint16 => Type::Int16,
+        ScalarType::Int64 | ScalarType::Uint64 | ScalarType::LiteralInt64 => Type::Int64,
+        ScalarType::LiteralFloat64 => Type::Double,
         _ if scalar.is_float() => Type::Float,
         _ => Type::Int,
     }

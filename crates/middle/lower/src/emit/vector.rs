@@ -67,7 +67,9 @@ impl<'a> Vector<'a> {
     /// A scalar of the lanes' type.
     pub fn constant(self, number: impl Into<f64>) -> Self {
         let (ty, number) = (self.ty(), number.into());
-        self.of(&[self.build(|it| if ty == Type::Int { it.int(number as i64 as u32) } else { it.real(ty, number) })])
+        self.of(&[
+            self.build(|it| if ty.is_integer() { it.bits(ty, number as i64 as u64) } else { it.real(ty, number) })
+        ])
     }
 
     pub fn constants<const N: usize>(self, numbers: [i32; N]) -> Self {
@@ -148,10 +150,10 @@ macro_rules! operators {
 }
 
 operators! {
-    Add::add = |a, b| a.binary(if a.ty() == Type::Int { Op::IAdd } else { Op::FAdd }, b);
+    Add::add = |a, b| a.binary(if a.ty().is_integer() { Op::IAdd } else { Op::FAdd }, b);
     Sub::sub = |a, b| a.add(-b);
-    Mul::mul = |a, b| a.binary(if a.ty() == Type::Int { Op::IMul } else { Op::FMul }, b);
-    Div::div = |a, b| a.binary(if a.ty() == Type::Int { Op::UDiv } else { Op::FDiv }, b);
+    Mul::mul = |a, b| a.binary(if a.ty().is_integer() { Op::IMul } else { Op::FMul }, b);
+    Div::div = |a, b| a.binary(if a.ty().is_integer() { Op::UDiv } else { Op::FDiv }, b);
     BitAnd::bitand = |a, b| a.binary(Op::And, b);
     BitOr::bitor = |a, b| a.binary(Op::Or, b);
     Shl::shl = |a, b| a.binary(Op::Shl, b);
@@ -162,6 +164,6 @@ impl Neg for Vector<'_> {
     type Output = Self;
 
     fn neg(self) -> Self {
-        self.unary(if self.ty() == Type::Int { Op::INeg } else { Op::FNeg })
+        self.unary(if self.ty().is_integer() { Op::INeg } else { Op::FNeg })
     }
 }

@@ -3,13 +3,13 @@
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Severity;
 use hlslc_interface::{ComponentType, Signature, SystemValue, Varying};
-use hlslc_ir::{Builder, Op, Value, VaryingComponent};
+use hlslc_ir::{Builder, Op, Type, Value, VaryingComponent};
 use hlslc_target::{Features, Stage};
 use smallvec::SmallVec;
 
 use super::ports::{Port, Ports};
 use super::rows::Rows;
-use crate::emit::{Emitter, exported};
+use crate::emit::{Emitter, Wide, exported, resized};
 use crate::error::{Result, ensure, fail, message};
 
 /// Outputs that are about to be written.
@@ -57,6 +57,11 @@ impl Stores {
 
     pub fn emit(mut self, code: &mut Emitter<'_>) {
         let interface = &code.interface;
+        for (component, value) in &mut self.0 {
+            // A system value is a word, whatever the source makes of it.
+            let ty = interface.varyings(component.signature)[component.varying].component_type;
+            *value = resized(&mut code.builder, *value, Type::of_component(ty), ty == ComponentType::Int);
+        }
         if let Some(most) = interface.properties.tessellation.max_factor {
             for (component, value) in &mut self.0 {
                 let row = &interface.varyings(component.signature)[component.varying];
@@ -66,7 +71,7 @@ impl Stores {
                 }
             }
         }
-        self.0.iter_mut().for_each(|(_, value)| *value = exported(code, *value)[0]);
+        self.0.iter_mut().for_each(|(_, value)| *value = exported(code, *value, Wide::Whole)[0]);
         // The rows of a column-major matrix are its columns.
         self.0.sort_by_key(|(component, _)| (component.varying, component.signature as u8, component.component));
         self.0.into_iter().for_each(|(component, value)| code.builder.output(component, code.zero(), value));

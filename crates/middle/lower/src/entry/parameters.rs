@@ -1,6 +1,6 @@
 //! Declares the entry point's inputs and outputs, and reads the inputs.
 
-use hlslc_interface::{Prototype, Signature, Site, SystemValue, VaryingId};
+use hlslc_interface::{ComponentType, Prototype, Signature, Site, SystemValue, VaryingId};
 use hlslc_ir::{Builder, Op, Phase, Type, Value, VaryingComponent};
 use hlslc_sema::tree::{Modifiers, VariableId};
 use hlslc_sema::types::{ArrayRole, Contents};
@@ -9,7 +9,7 @@ use hlslc_target::Stage;
 use super::ports::{Declared, Port, Ports};
 use super::rows::Rows;
 use super::{geometry, tessellation};
-use crate::emit::{Emitter, from_words};
+use crate::emit::{Emitter, Wide, from_words, resized};
 use crate::error::{Result, ensure, fail, message};
 
 /// Gives the number of its port, and its vertex unless it spans several.
@@ -72,9 +72,14 @@ pub fn read_varying(code: &mut Emitter<'_>, component: VaryingComponent, ty: Typ
             let (side, zero) = (read(builder, Type::Float, 0), builder.float(0.0));
             builder.binary(Op::FGe, side, zero)
         }
-        SystemValue::IsFrontFace if ty == Type::Float => from_words(builder, Type::Bool, read),
+        SystemValue::IsFrontFace if ty == Type::Float => from_words(builder, Type::Bool, Wide::Whole, read),
         SystemValue::GroupThreadId if threads == Some(&1) => return builder.bits(ty, 0),
-        _ => return from_words(builder, ty, read),
+        _ if ty.size() != Type::of_component(declared.component_type).size() => {
+            // A system value is a word, whatever the source makes of it.
+            let word = read(builder, if ty.is_float() { Type::Float } else { Type::Int }, 0);
+            return resized(builder, word, ty, declared.component_type == ComponentType::Int);
+        }
+        _ => return from_words(builder, ty, Wide::Whole, read),
     };
     // As a number, the face is a sign.
     let (front, back) = match ty {

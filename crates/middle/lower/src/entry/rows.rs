@@ -5,7 +5,7 @@ use hlslc_interface::{
     ComponentType, Interpolation, Precision, Signature, Site, SystemValue, Varying, VaryingArray, VaryingId,
     interpret_semantic, is_system_semantic, split_semantic,
 };
-use hlslc_ir::{Phase, VaryingComponent};
+use hlslc_ir::{Phase, Type, VaryingComponent};
 use hlslc_sema::tree::{Modifiers, Semantic};
 use hlslc_sema::types::{Contents, Majority, Numeric, ScalarType, TypeKind};
 use hlslc_target::Stage;
@@ -132,10 +132,11 @@ impl<'a, 'b> Rows<'a, 'b> {
                 if !self.is_output() {
                     self.check_majority(id, numeric.shape.is_matrix() && !is_by_columns, location)?;
                 }
-                let system_value = self.code.interface.varyings(id.0)[id.1].system_value;
+                let row = &self.code.interface.varyings(id.0)[id.1];
+                let (system_value, locations) = (row.system_value, row.locations());
                 (position, is_plain) = (position + 1, system_value == SystemValue::None);
                 if is_plain || system_value == SystemValue::Target {
-                    self.stated_location = self.stated_location.map(|location| location.saturating_add(1));
+                    self.stated_location = self.stated_location.map(|location| location.saturating_add(locations));
                 }
                 *vector = Some(id);
             }
@@ -171,7 +172,7 @@ impl<'a, 'b> Rows<'a, 'b> {
 
     /// What a row would be at another site, if it is valid there.
     fn as_at(&self, site: Site, row: &Varying) -> Option<Varying> {
-        let mut row = row.clone();
+        let mut row = Varying { component_type: row.component_type.as_word(), ..row.clone() };
         interpret_semantic(&mut row, self.code.target.profile, site, false).ok().and(Some(row))
     }
 
@@ -190,7 +191,13 @@ impl<'a, 'b> Rows<'a, 'b> {
         let missing = if is_output { message::no_output_semantic } else { message::no_input_semantic };
         let semantic = self.semantic.as_mut().ok_or_else(|| missing(declared.location, name))?;
         let component_type = match scalar {
+            ScalarType::Double if self.code.target.has_widths() => ComponentType::Double,
             ScalarType::Double => return fail(message::double_varying(declared.location, name)),
+            ScalarType::Float16 => ComponentType::Float16,
+            ScalarType::Int16 => ComponentType::Int16,
+            ScalarType::Uint16 => ComponentType::Uint16,
+            ScalarType::Int64 => ComponentType::Int64,
+            ScalarType::Uint64 => ComponentType::Uint64,
             _ if scalar.is_float() => ComponentType::Float,
             _ if scalar.is_unsigned() || scalar == ScalarType::Bool => ComponentType::Uint,
             _ => ComponentType::Int,
@@ -215,11 +222,11 @@ impl<'a, 'b> Rows<'a, 'b> {
             return fail(message::conflicting_interpolation(declared.location, name));
         };
         // An integer is never interpolated, but fxc keeps an output that asks for it apart from the others.
-        if component_type == ComponentType::Float || (is_output && interpolation != Interpolation::Linear) {
+        if component_type.is_interpolated() || (is_output && interpolation != Interpolation::Linear) {
             row.interpolation = interpolation;
         }
         (row.stream, row.location, row.ordinal) = (self.stream, semantic.location, semantic.ordinal);
-        let is_centroid_integer = component_type != ComponentType::Float && modifiers.contains(Modifiers::CENTROID);
+        let is_centroid_integer = !component_type.is_interpolated() && modifiers.contains(Modifiers::CENTROID);
         if is_centroid_integer && !is_output && self.code.target.has_system_values {
             self.code.object(message::centroid_integer(declared.location, name));
         }
@@ -236,7 +243,14 @@ impl<'a, 'b> Rows<'a, 'b> {
             let is_outside = is_in_patch && self.as_at(outside, &row).is_some_and(|row| row.is_special());
             let site = if is_outside { outside } else { self.site };
             let is_system_value = is_system_semantic(&row.semantic);
+            let declared_type = row.component_type;
+            row.component_type = declared_type.as_word();
             interpret_semantic(&mut row, target.profile, site, self.code.options.backwards_compatible)?;
+            if declared_type != declared_type.as_word()
+                && matches!(row.system_value, SystemValue::None | SystemValue::Target)
+            {
+                row.component_type = declared_type;
+            }
             if is_system_value && let Some(fault) = system_values::fault(&self.code.interface, &row, site) {
                 self.code.object(fault);
             }
@@ -250,7 +264,7 @@ impl<'a, 'b> Rows<'a, 'b> {
                 && (other.semantic_index, other.stream) == (row.semantic_index, row.stream)
                 && other.semantic.eq_ignore_ascii_case(&row.semantic)
         });
-        let is_float = |row: &Varying| row.component_type == ComponentType::Float;
+        let shape = |row: &Varying| (row.components, Type::of_component(row.component_type));
         let refusal = match namesake {
             None if rows.len() < MOST_ROWS => return Ok((signature, rows.push(row))),
             None => message::too_many_rows,
@@ -258,7 +272,7 @@ impl<'a, 'b> Rows<'a, 'b> {
             Some((_, other)) if target.varyings_are_variables && other.stated_location != row.stated_location => {
                 message::input_locations_differ
             }
-            Some((id, other)) if (other.components, is_float(other)) == (row.components, is_float(&row)) => {
+            Some((id, other)) if shape(other) == shape(&row) => {
                 return Ok((signature, id));
             }
             Some(_) => message::input_types_differ,

@@ -62,8 +62,8 @@ pub fn pass_patch_through(ports: &mut Ports, code: &mut Emitter<'_>) -> Result<(
     let zero = code.zero();
     let own = code.builder.input(Type::Int, VaryingComponent { signature, varying, component: 0 }, zero, zero);
     for (input, output) in inputs.into_iter().flatten().zip(outputs.into_iter().flatten()) {
-        let is_float = code.interface.inputs[input.varying].component_type == ComponentType::Float;
-        let value = code.builder.input(if is_float { Type::Float } else { Type::Int }, input, own, zero);
+        let ty = Type::of_component(code.interface.inputs[input.varying].component_type);
+        let value = code.builder.input(ty, input, own, zero);
         code.builder.output(output, zero, value);
     }
     Ok(())

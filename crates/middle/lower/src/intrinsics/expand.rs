@@ -171,7 +171,7 @@ fn formula(code: &mut Emitter<'_>, call: &Call<'_>, ty: TypeId) -> Values {
 
         I::Bitcast => a.convert(Op::Bitcast, ir_type(call.result)),
         I::JoinDouble => return integer::join_doubles(a, b),
-        I::SplitDouble => return both([Op::DoubleLow, Op::DoubleHigh].map(|half| a.unary(half))),
+        I::SplitDouble => return both([Op::LowWord, Op::HighWord].map(|half| a.unary(half))),
         I::F16ToF32 => a.unary(Op::F16ToF32),
         I::F32ToF16 => a.unary(Op::F32ToF16),
         I::ColorToUbyte4 => (a.swizzle([2, 1, 0, 3]) * COLOR_TO_BYTE).unary(Op::FToI),

@@ -41,7 +41,7 @@ pub fn first_bit_high(scalar: ScalarType, x: Vector<'_>) -> Vector<'_> {
 
 pub fn join_doubles<'a>(low: Vector<'a>, high: Vector<'a>) -> Values {
     // fxc does not see through `asdouble`, so the shader needs doubles even if this only undoes `asuint`.
-    let join = Instruction::of(Op::MakeDouble).with_marks(Marks::PRECISE);
+    let join = Instruction::new(Op::Join, Type::Double).with_marks(Marks::PRECISE);
     low.build(|builder| low.iter().zip(high.iter()).map(|(&low, &high)| builder.emit(join, &[low, high])).collect())
 }
 

@@ -158,7 +158,7 @@ pub fn buffer_method(store: &mut Store, code: &mut Emitter<'_>, arguments: &Argu
     let at = arguments.at.first().copied().unwrap_or(zero);
     let (element, offset) = if call.method == Method::Load { (at, zero) } else { (zero, at) };
     let (near, skipped) = shared_offset(code, offset);
-    let address = |word| Address { object: buffer, element, offset: near, word: skipped / 4 + word };
+    let address = |word: u32| Address { object: buffer, element, offset: near, bytes: skipped + 4 * word };
     let values = match call.method {
         Method::Load => {
             let mut lvalue = Lvalue::element(buffer, object, element);

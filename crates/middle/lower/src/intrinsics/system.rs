@@ -6,7 +6,7 @@ use hlslc_sema::tree::{Argument, ExpressionKind};
 use hlslc_sema::types::TypeId;
 use hlslc_target::Features;
 
-use crate::emit::{Emitter, Values, lanewise, scalar_of};
+use crate::emit::{Emitter, Values, ir_type, lanewise, scalar_of};
 use crate::error::{Result, fail, message};
 
 pub fn derivative(code: &mut Emitter<'_>, op: Op, x: &[Value]) -> Values {
@@ -34,7 +34,7 @@ pub fn evaluate_attribute(code: &mut Emitter<'_>, op: Op, inputs: &[Value], posi
     Ok(values)
 }
 
-/// Returns the old value, as an integer. `ty` is that of the data.
+/// Returns the old value's bits. `ty` is that of the data.
 pub fn atomic(code: &mut Emitter<'_>, kind: Atomic, ty: TypeId, access: &Access<'_>) -> Value {
     let is_unsigned = scalar_of(ty).is_unsigned();
     let op = match kind {
@@ -49,8 +49,9 @@ pub fn atomic(code: &mut Emitter<'_>, kind: Atomic, ty: TypeId, access: &Access<
         Atomic::Exchange => AtomicOp::Exchange,
         Atomic::CompareExchange => AtomicOp::CompareExchange,
     };
-    let data: Values = access.data.iter().map(|&it| code.builder.convert(Op::Bitcast, Type::Int, it)).collect();
-    code.builder.access(Instruction::of(Op::Atomic).with_atomic_op(op), &Access { data: &data, ..*access })
+    let ty = if kind == Atomic::CompareExchange { ir_type(ty) } else { ir_type(ty).as_integer() };
+    let data: Values = access.data.iter().map(|&it| code.builder.convert(Op::Bitcast, ty, it)).collect();
+    code.builder.access(Instruction::new(Op::Atomic, ty).with_atomic_op(op), &Access { data: &data, ..*access })
 }
 
 /// `printf`, `errorf` and `abort`, which only a device that is being debugged acts on.

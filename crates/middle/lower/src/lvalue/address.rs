@@ -31,9 +31,9 @@ pub fn is_addressable(store: &Store, code: &Emitter<'_>, lvalue: &Lvalue, term: 
         Root::Input { .. } if !code.target.indexes_variables => false,
         Root::Slots(local) => {
             let array = store.variables.array_at(code.types, local, term.first);
-            array.is_some_and(|array| steps_by_rows(row_layout(array.ty), array.first))
+            array.is_some_and(|array| steps_by_rows(row_layout(code.types, array.ty), array.first))
         }
-        Root::Constant(constant) => steps_by_rows(row_layout(code.program.type_of(constant)), 0),
+        Root::Constant(constant) => steps_by_rows(row_layout(code.types, code.program.type_of(constant)), 0),
         Root::Uniform(uniform) => steps_by_rows(uniform.layout, 0),
         Root::Input { port, .. } => {
             store.ports.row_step(&code.interface, port, lvalue.start, (term.step, term.length)).is_some()
@@ -60,9 +60,9 @@ pub fn row(code: &mut Emitter<'_>, lvalue: &Lvalue, layout: Layout, origin: u32)
 }
 
 impl MemoryArray {
-    /// Where a word of one of the root's components lies, given the [`row`] of the terms.
-    pub fn cell(self, builder: &mut Builder, types: &Types, row: Value, component: u32, word: u32) -> ArrayCell {
-        let offset = row_layout(self.ty).component_offset(types, component - self.first) + 4 * word;
+    /// Where the word lies that is so many `bytes` into one of the root's components, given the [`row`] of the terms.
+    pub fn cell(self, builder: &mut Builder, types: &Types, row: Value, component: u32, bytes: u32) -> ArrayCell {
+        let offset = row_layout(types, self.ty).component_offset(types, component - self.first) + bytes;
         let row = builder.binary_with(Op::IAdd, row, offset / REGISTER);
         ArrayCell { array: self.id, row, column: (offset % REGISTER / 4) as u8 }
     }
@@ -74,7 +74,7 @@ pub struct Addresses {
     dynamic: Value,
     /// The constant part of the offset in use.
     base: u32,
-    /// The word alone must tell which member is meant.
+    /// The payload alone must tell which member is meant.
     is_typed: bool,
 }
 
@@ -82,23 +82,24 @@ impl Addresses {
     pub fn new(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory) -> Self {
         let dynamic = weighted_sum(&mut code.builder, &lvalue.terms, |term| stride(code.types, memory.layout, 0, term));
         let base = if lvalue.terms.is_empty() { 0 } else { memory.layout.component_offset(code.types, lvalue.start) };
-        let is_typed = code.target.has_typed_buffers && code[memory.object].op != Op::Shared;
+        let is_typed =
+            code.target.has_typed_buffers && (code[memory.object].op != Op::Shared || code.target.has_widths());
         Self { memory, dynamic, base, is_typed }
     }
 
-    pub fn of(&mut self, builder: &mut Builder, types: &Types, component: u32, word: u32) -> Address {
+    pub fn of(&mut self, builder: &mut Builder, types: &Types, component: u32, bytes: u32) -> Address {
         let Memory { object, element, layout, .. } = self.memory;
         let each = types.components(layout.ty);
         let element = element.unwrap_or_else(|| builder.int(component / each));
-        let bytes = layout.component_offset(types, component % each) + 4 * word;
+        let bytes = layout.component_offset(types, component % each) + bytes;
         if self.dynamic == builder.zero() || self.is_typed {
-            return Address { object, element, offset: self.dynamic, word: bytes / 4 };
+            return Address { object, element, offset: self.dynamic, bytes };
         }
         if !(self.base..self.base + REGISTER).contains(&bytes) {
             self.base = bytes;
         }
         let offset = builder.binary_with(Op::IAdd, self.dynamic, self.base);
-        Address { object, element, offset, word: (bytes - self.base) / 4 }
+        Address { object, element, offset, bytes: bytes - self.base }
     }
 }
 
@@ -107,6 +108,6 @@ impl Addresses {
 pub fn byte_offset(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory) -> (Value, Option<Value>) {
     let mut addresses = Addresses::new(code, lvalue, memory);
     let address = addresses.of(&mut code.builder, code.types, lvalue.component(0), 0);
-    let anchor = if addresses.is_typed { Some(code.builder.int(4 * address.word)) } else { None };
-    (code.builder.binary_with(Op::IAdd, address.offset, 4 * address.word), anchor)
+    let anchor = if addresses.is_typed { Some(code.builder.int(address.bytes)) } else { None };
+    (code.builder.binary_with(Op::IAdd, address.offset, address.bytes), anchor)
 }

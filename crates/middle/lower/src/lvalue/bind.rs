@@ -174,9 +174,12 @@ fn declare_shared(variables: &mut Variables, code: &mut Emitter<'_>, id: Variabl
     ensure!(variables.shared_bytes <= most, message::too_much_shared_memory(variable.location, most, profile));
     let (stride, elements) = match code.types.array(variable.ty) {
         Some(array) => (bytes / array.length.max(1), array.length),
-        None => (0, bytes / 4),
+        None => (0, bytes.div_ceil(4)),
     };
-    let shared = code.builder.storage_mut().shared.push(Shared { stride, elements, location: variable.location });
+    let element = code.types.array(variable.ty).map_or(variable.ty, |array| array.element);
+    let is_typed = code.target.has_widths() && code.types.has_numbers(element);
+    let ty = if is_typed { Some(code.describe(element, variable.majority)) } else { None };
+    let shared = code.builder.storage_mut().shared.push(Shared { stride, elements, ty, location: variable.location });
     let object = code.builder.shared(shared);
     variables.homes[id] = Home::Shared(object);
     Ok(shared_lvalue(code, id, object))

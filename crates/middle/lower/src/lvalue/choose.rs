@@ -60,14 +60,14 @@ pub fn from_uniforms(code: &mut Emitter<'_>, candidates: &[Values], index: Value
     let rows = builder.binary_with(Op::IMul, index, step / 4);
     let values = first.iter().map(|&start| {
         let row = builder.binary(Op::IAdd, builder.operand(start, 1), rows);
-        builder.uniform(builder[start].ty, builder.operand(start, 0), builder[start].word(), row)
+        builder.uniform(builder[start].ty, builder.operand(start, 0), builder[start].offset(), row)
     });
     Some(values.collect())
 }
 
 /// Looks the candidates up in tables, if they are all 32-bit constants.
 pub fn from_table(code: &mut Emitter<'_>, candidates: &[Values], index: Value) -> Option<Values> {
-    let is_constant = |&value: &Value| code.constant(value).is_some();
+    let is_constant = |&value: &Value| code.constant(value).is_some() && code[value].ty.size() == 4;
     if candidates.len() <= 2 || !candidates.iter().flatten().all(is_constant) {
         return None;
     }

@@ -12,7 +12,7 @@ use super::linkage::{self, Linkage};
 use super::root::{Local, Lvalue, Memory, Root, Term, Texel, Uniform, row_layout};
 use super::variables::{MemoryArray, Store, Variables};
 use crate::emit::{
-    Emitter, Values, constant_component, convert_component, from_words, ir_type, lanewise, read_texel, with_marks,
+    Emitter, Values, Wide, constant_component, convert_component, from_words, ir_type, lanewise, read_texel, with_marks,
 };
 use crate::entry::{Ports, read_varying};
 use crate::error::{Result, message};
@@ -56,17 +56,25 @@ fn each(code: &mut Emitter<'_>, lvalue: &Lvalue, mut load: impl FnMut(&mut Emitt
 }
 
 fn load_cell(code: &mut Emitter<'_>, array: MemoryArray, row: Value, component: u32, ty: Type) -> Value {
-    let load = |builder: &mut Builder, ty, word| {
-        let cell = array.cell(builder, code.types, row, component, word);
+    let load = |builder: &mut Builder, ty, bytes| {
+        let cell = array.cell(builder, code.types, row, component, bytes);
         builder.load_array(ty, cell)
     };
-    if ty == Type::Double { from_words(&mut code.builder, ty, load) } else { load(&mut code.builder, ty, 0) }
+    match ty.size() {
+        2 => {
+            let word = load(&mut code.builder, Type::Int, 0);
+            let bits = code.builder.convert(Op::UConvert, Type::Int16, word);
+            code.builder.convert(Op::Bitcast, ty, bits)
+        }
+        4 => load(&mut code.builder, ty, 0),
+        _ => from_words(&mut code.builder, ty, Wide::AsWords, load),
+    }
 }
 
 fn read_local(variables: &Variables, code: &mut Emitter<'_>, lvalue: &Lvalue, local: Local) -> Values {
     each(code, lvalue, |code, component, ty| match variables.array_at(code.types, local, component) {
         Some(array) if ty != Type::Object => {
-            let row = row(code, lvalue, row_layout(array.ty), array.first);
+            let row = row(code, lvalue, row_layout(code.types, array.ty), array.first);
             load_cell(code, array, row, component, ty)
         }
         _ => code.slots.get(local.first.plus(component as usize)),
@@ -80,7 +88,7 @@ fn read_constant(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, id:
         return Ok(each(code, lvalue, |code, at, ty| constant_component(&mut code.builder, ty, bits[at as usize])));
     }
     let table = store.variables.table(code, id)?;
-    let row = row(code, lvalue, row_layout(table.ty), 0);
+    let row = row(code, lvalue, row_layout(code.types, table.ty), 0);
     Ok(each(code, lvalue, |code, component, ty| load_cell(code, table, row, component, ty)))
 }
 
@@ -103,24 +111,24 @@ fn read_uniform(linkage: &mut Linkage, code: &mut Emitter<'_>, lvalue: &Lvalue, 
         let first = linkage::first_row(linkage, code, this);
         row = code.builder.binary(Op::IAdd, first, row);
     }
-    let is_fetched = uniform.is_texture && !code.target.has_typed_buffers;
+    let (is_fetched, wide) = (uniform.is_texture && !code.target.has_typed_buffers, Wide::of(code));
     Ok(each(code, lvalue, |code, component, ty| {
         let (Some(buffer), false) = (uniform.buffer, ty == Type::Object) else {
             let Some(this) = uniform.this else { return read_object(code, lvalue, uniform.variable, component) };
             let dynamic = weighted_sum(&mut code.builder, &lvalue.terms, |term| term.step);
             return linkage::member(linkage, code, this, component, dynamic);
         };
-        let first = (uniform.offset + uniform.layout.component_offset(code.types, component)) / 4;
-        from_words(&mut code.builder, ty, |builder, ty, word| {
+        let first = uniform.offset + uniform.layout.component_offset(code.types, component);
+        from_words(&mut code.builder, ty, wide, |builder, ty, bytes| {
+            let offset = first + bytes;
             if !is_fetched {
-                return builder.uniform(ty, buffer, first + word, row);
+                return builder.uniform(ty, buffer, offset, row);
             }
-            const WORDS: u32 = REGISTER / 4;
-            let coordinates = &[builder.binary_with(Op::IAdd, row, (first + word) / WORDS)];
-            let level = if row == builder.zero() { None } else { Some(builder.int((first + word) / WORDS)) };
+            let coordinates = &[builder.binary_with(Op::IAdd, row, offset / REGISTER)];
+            let level = if row == builder.zero() { None } else { Some(builder.int(offset / REGISTER)) };
             let access = Access { resource: Some(buffer), coordinates, level, ..Access::default() };
             let texel = builder.access(Instruction::of(Op::Load), &access);
-            builder.extract(ty, texel, (first + word) % WORDS)
+            builder.extract(ty, texel, offset % REGISTER / 4)
         })
     }))
 }
@@ -145,10 +153,10 @@ fn read_object(code: &mut Emitter<'_>, lvalue: &Lvalue, variable: Option<Variabl
 
 fn read_memory(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory) -> Values {
     let op = if memory.is_writable { Op::LoadMemory } else { Op::LoadBuffer };
-    let mut addresses = Addresses::new(code, lvalue, memory);
+    let (mut addresses, wide) = (Addresses::new(code, lvalue, memory), Wide::of(code));
     each(code, lvalue, |code, component, ty| {
-        from_words(&mut code.builder, ty, |builder, ty, word| {
-            let address = addresses.of(builder, code.types, component, word);
+        from_words(&mut code.builder, ty, wide, |builder, ty, bytes| {
+            let address = addresses.of(builder, code.types, component, bytes);
             builder.load(op, ty, address)
         })
     })

@@ -6,7 +6,7 @@
 use hlslc_ir::{Access, Slot, Value};
 use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::tree::{BufferKind, ExpressionId, Program, Storage, Variable, VariableId};
-use hlslc_sema::types::{Majority, Object, StructId, TypeId};
+use hlslc_sema::types::{Contents, Majority, Object, StructId, TypeId, Types};
 use smallvec::SmallVec;
 
 use crate::emit::Emitter;
@@ -85,7 +85,7 @@ pub struct Uniform {
     pub this: Option<This>,
 }
 
-/// An element of a structured buffer, or shared memory.
+/// An element of a structured buffer, shared memory, or a value in the device's memory.
 #[derive(Clone, Copy)]
 pub struct Memory {
     pub object: Value,
@@ -175,9 +175,10 @@ pub fn is_in_texture_buffer(program: &Program, variable: &Variable) -> bool {
     matches!(variable.storage, Storage::Uniform { buffer, .. } if program[buffer].kind == BufferKind::Texture)
 }
 
-/// The layout of an array in the rows of an `x#` register or a table.
-pub fn row_layout(ty: TypeId) -> Layout {
-    Layout { ty, majority: Majority::Row, packing: Packing::Registers }
+/// The layout of an array in the rows of an `x#` register or a table. Those hold only words.
+pub fn row_layout(types: &Types, ty: TypeId) -> Layout {
+    let packing = if types.contents(ty).contains(Contents::NARROW) { Packing::Spread } else { Packing::Registers };
+    Layout { ty, majority: Majority::Row, packing }
 }
 
 /// Where the data of a class is, behind a pointer.

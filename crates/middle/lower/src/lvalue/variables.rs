@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use hlslc_base::id::IdVec;
 use hlslc_ir::{Array, ArrayId, Builder, Slot, Type, Value};
-use hlslc_sema::layout::REGISTER;
+use hlslc_sema::layout::{Layout, REGISTER};
 use hlslc_sema::tree::{ExpressionId, Program, VariableId};
 use hlslc_sema::types::{Contents, TypeId, Types};
 use rustc_hash::FxHashMap;
@@ -124,12 +124,12 @@ impl Variables {
         let mut cells = vec![0; rows as usize * usize::from(columns)];
         let mut component = 0;
         code.types.for_each_component(ty, &mut |scalar| {
-            let offset = row_layout(ty).component_offset(code.types, component);
+            let offset = row_layout(code.types, ty).component_offset(code.types, component);
             let at = (offset / REGISTER * u32::from(columns) + offset % REGISTER / 4) as usize;
             let bits = operators::constant_bits(ir_type(scalar), components[component as usize]);
             match ir_type(scalar) {
                 Type::Object => {}
-                Type::Double => cells[at..at + 2].copy_from_slice(&[bits as u32, (bits >> 32) as u32]),
+                Type::Double | Type::Int64 => cells[at..at + 2].copy_from_slice(&[bits as u32, (bits >> 32) as u32]),
                 _ => cells[at] = bits as u32,
             }
             component += 1;
@@ -142,13 +142,13 @@ impl Variables {
 
 /// The rows and columns that hold a value of `ty`.
 pub fn shape(code: &Emitter<'_>, ty: TypeId) -> Result<(u32, u8)> {
-    let rows = row_layout(ty).size(code.types).div_ceil(REGISTER);
+    let rows = row_layout(code.types, ty).size(code.types).div_ceil(REGISTER);
     let most = code.target.most_array_rows;
     ensure!(rows <= most, message::array_too_large(code.location(), rows, most));
     let element = code.types.innermost(ty).0;
     let width = match element.numeric() {
-        Some(numeric) => u32::from(numeric.shape.columns()) * numeric.scalar.size(),
-        None => row_layout(element).size(code.types),
+        Some(numeric) => u32::from(numeric.shape.columns()) * numeric.scalar.size().max(4),
+        None => Layout { ty: element, ..row_layout(code.types, ty) }.size(code.types),
     };
     Ok((rows, (width.min(REGISTER) / 4) as u8))
 }

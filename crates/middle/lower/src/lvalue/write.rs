@@ -1,8 +1,8 @@
 //! Stores to an lvalue.
 
-use hlslc_ir::{Access, Instruction, Op, Type, Value};
+use hlslc_ir::{Access, Builder, Instruction, Op, Type, Value};
 use hlslc_sema::types::TypeId;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::address::{Addresses, is_addressable, row};
 use super::choose::{has_objects, matches, movable_array};
@@ -10,7 +10,9 @@ use super::overrun;
 use super::read::read;
 use super::root::{Local, Lvalue, Memory, Root, row_layout};
 use super::variables::{Store, Variables};
-use crate::emit::{Emitter, Unrolled, Values, convert_component, exported, is_unset, lanewise, to_words};
+use crate::emit::{
+    Emitter, Unrolled, Values, Wide, convert_component, exported, is_unset, lanewise, texel_data, to_words,
+};
 use crate::error::{Result, fail, message};
 use crate::plan::Constancy;
 
@@ -59,14 +61,25 @@ fn store_local(variables: &Variables, code: &mut Emitter<'_>, lvalue: &Lvalue, l
             None => code.slots.set(local.first.plus(component as usize), value),
             Some(_) if is_unset(code, value) => {}
             Some(array) => {
-                let row = row(code, lvalue, row_layout(array.ty), array.first);
-                let words = if ty == Type::Double { to_words(&mut code.builder, value) } else { [value][..].into() };
-                for (word, value) in (0..).zip(words) {
-                    let cell = array.cell(&mut code.builder, code.types, row, component, word);
+                let row = row(code, lvalue, row_layout(code.types, array.ty), array.first);
+                for (bytes, value) in [0, 4].into_iter().zip(cells(&mut code.builder, value)) {
+                    let cell = array.cell(&mut code.builder, code.types, row, component, bytes);
                     code.builder.store_array(cell, value);
                 }
             }
         }
+    }
+}
+
+/// What an array holds of a scalar.
+fn cells(builder: &mut Builder, value: Value) -> SmallVec<[Value; 2]> {
+    match builder[value].ty.size() {
+        2 => {
+            let bits = builder.convert(Op::Bitcast, Type::Int16, value);
+            smallvec![builder.convert(Op::UConvert, Type::Int, bits)]
+        }
+        4 => smallvec![value],
+        _ => to_words(builder, value, Wide::AsWords),
     }
 }
 
@@ -77,8 +90,8 @@ fn store_memory(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory, values:
         if is_unset(code, value) {
             continue;
         }
-        for (word, value) in (0..).zip(exported(code, value)) {
-            stores.push((addresses.of(&mut code.builder, code.types, lvalue.component(component), word), value));
+        for (bytes, value) in [0, 4].into_iter().zip(exported(code, value, Wide::of(code))) {
+            stores.push((addresses.of(&mut code.builder, code.types, lvalue.component(component), bytes), value));
         }
     }
     stores.into_iter().for_each(|(address, value)| code.builder.store(address, value));
@@ -92,7 +105,7 @@ fn store_texel(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, value
         _ => return fail(hlslc_diagnostics::message::sema::partial_typed_store(code.location())),
     };
     (0..).zip(values).for_each(|(component, &value)| in_order[lvalue.component(component) as usize] = value);
-    let data: Values = in_order.into_iter().flat_map(|value| exported(code, value)).collect();
+    let data = texel_data(code, &in_order, texel.object.element);
     code.builder.access(Instruction::of(Op::Store), &Access { data: &data, ..texel.access() });
     Ok(())
 }

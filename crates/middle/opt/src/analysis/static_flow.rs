@@ -168,7 +168,7 @@ fn value_at(function: &Function, value: Value, known: (Value, u64), reach: u32) 
     match instruction.op {
         _ if value == known.0 => Some(known.1),
         Op::Constant => Some(instruction.bits().into()),
-        op if reach > 0 && op.is_arithmetic() && instruction.ty != Type::Double => {
+        op if reach > 0 && op.is_arithmetic() && instruction.ty.size() < 8 => {
             let bits = operands.iter().map(|&operand| value_at(function, operand, known, reach - 1));
             Some(evaluate(op, instruction.ty, function[operands[0]].ty, &bits.collect::<Option<SmallVec<[u64; 3]>>>()?))
         }
