@@ -75,6 +75,8 @@ pub struct Language {
     pub has_16_bit_types: bool,
     /// `int32_t`, `uint32_t`, `float32_t` and `float64_t`.
     pub has_sized_aliases: bool,
+    /// `Load<T>` and `Store<T>`, and `Store` takes its value's own type.
+    pub has_templated_loads: bool,
 
     /// Integers are floats in the hardware: a large `uint` keeps its value as an `int`.
     pub integers_are_floats: bool,
@@ -140,6 +142,7 @@ impl Language {
             has_64_bit_integers: profile.is_model_6(),
             has_16_bit_types: profile.is_model_6() && switches.native_16_bit_types,
             has_sized_aliases: profile.is_model_6() && switches.version >= LanguageVersion::V2018,
+            has_templated_loads: profile.is_model_6() && switches.version >= LanguageVersion::V2018,
 
             integers_are_floats: is_direct3d9,
             uniforms_are_writable: backwards_compatible || (is_effect && is_direct3d9),

@@ -98,6 +98,8 @@ pub struct Target {
     pub has_constant_buffers: bool,
     /// It declares the members of buffers and may move them, so an address only names a member.
     pub has_typed_buffers: bool,
+    /// `Load<T>` and `Store<T>` move a matrix row by row, and otherwise column by column, however it is declared.
+    pub raw_matrices_by_rows: bool,
     /// Otherwise a sampler is its texture, and a line is sampled as a plane.
     pub has_texture_objects: bool,
     /// Otherwise the back end interprets semantics, and the face is a sign.
@@ -168,6 +170,7 @@ impl Target {
             has_sincos: true,
             has_constant_buffers: !is_legacy,
             has_typed_buffers: false,
+            raw_matrices_by_rows: false,
             has_texture_objects: !is_legacy,
             has_system_values: !is_legacy,
             has_flat_inputs: !is_legacy,

@@ -15,6 +15,8 @@ pub enum Packing {
     Tight,
     /// As `Tight`, with every matrix row-major. That is how fxc's `Load` reads a structured buffer.
     TightRows,
+    /// The same with every matrix column-major, as `Load<T>` reads a raw buffer.
+    TightColumns,
     /// Direct3D 9's constants. Every scalar, vector and field starts a register, and no scalar is less than a word.
     Spread,
 }
@@ -23,7 +25,7 @@ impl Packed {
     pub fn get(self, packing: Packing) -> u32 {
         match packing {
             Packing::Registers => self.registers,
-            Packing::Tight | Packing::TightRows => self.tight,
+            Packing::Tight | Packing::TightRows | Packing::TightColumns => self.tight,
             Packing::Spread => self.spread,
         }
     }
@@ -134,7 +136,9 @@ impl Layout {
     }
 
     fn is_by_columns(self, shape: Shape) -> bool {
-        shape.is_matrix() && self.majority == Majority::Column && self.packing != Packing::TightRows
+        shape.is_matrix()
+            && (self.packing == Packing::TightColumns
+                || self.majority == Majority::Column && self.packing != Packing::TightRows)
     }
 
     /// How many vectors hold a numeric type, and the size of each.
@@ -151,7 +155,7 @@ impl Layout {
     fn padded(self, size: u32) -> u32 {
         match self.packing {
             Packing::Registers | Packing::Spread => round_up(size, REGISTER),
-            Packing::Tight | Packing::TightRows => size,
+            Packing::Tight | Packing::TightRows | Packing::TightColumns => size,
         }
     }
 }

@@ -4,19 +4,17 @@ use hlslc_interface::Dimension;
 use hlslc_syntax::ast::Name;
 use smallvec::SmallVec;
 
-use super::lvalue::Root;
-use super::{Builder, Chain, Operation, conversion, doubts, lvalue, operator};
-use crate::builtins::intrinsic::{Atomic, Domain, Form, Intrinsic, IntrinsicRow, SPLIT_DOUBLE};
+use super::{Builder, Chain, Operation, atomic, conversion, doubts, lvalue, operator, raw};
+use crate::builtins::intrinsic::{Domain, Form, Intrinsic, IntrinsicRow, SPLIT_DOUBLE};
 use crate::builtins::method::Role;
 use crate::builtins::need::Need;
 use crate::constant::fold::Fold;
-use crate::overload::intrinsic::{Instance, concrete_type, exchanged_type, instantiate, scalar_in};
+use crate::overload::intrinsic::{Instance, concrete_type, instantiate, scalar_in};
 use crate::overload::method::{Mismatch, Signature, signature};
 use crate::report::{Checked, message};
 use crate::tree::method::{Method, MethodCall};
 use crate::tree::{
-    Argument, BinaryOperator, Bits, Direction, Expression, ExpressionId, ExpressionKind, Function, FunctionId, Storage,
-    Variable,
+    Argument, BinaryOperator, Bits, Direction, Expression, ExpressionId, ExpressionKind, Function, FunctionId, Variable,
 };
 use crate::types::conversion::is_implicit;
 use crate::types::{Contents, Numeric, Object, ObjectKind, ScalarType, Shape, TypeId, TypeKind};
@@ -131,10 +129,7 @@ pub fn intrinsic(build: &mut Builder, row: &IntrinsicRow, call @ Call { name, va
     };
     let is_scalar = |value| build.ty(value).numeric().is_some_and(|numeric| numeric.shape == Shape::Scalar);
     let result = match (row.form, values) {
-        (Form::Interlocked(least, most), _) => match row.intrinsic {
-            Intrinsic::Interlocked(op) if (least..=most).contains(&values.len()) => interlocked(build, op, call)?,
-            _ => return call.no_match(build, "intrinsic function"),
-        },
+        (Form::Interlocked(..) | Form::FloatInterlocked(_), _) => atomic::interlocked(build, row, call)?,
         (Form::Mul, &[left, right]) if is_scalar(left) || is_scalar(right) => {
             let shape = build.numeric(if is_scalar(left) { right } else { left })?.shape;
             let scalar = scalar_in(Domain::Numbers, &[build.numeric(left)?, build.numeric(right)?]);
@@ -182,9 +177,13 @@ fn takes_float_as_uint(build: &Builder, row: &IntrinsicRow, values: &[Expression
 }
 
 /// Checks the few intrinsics whose arguments fxc does not convert at will.
-fn check_exact_arguments(build: &mut Builder, instance: &Instance, call: Call) {
+fn check_exact_arguments(build: &mut Builder, instance: &Instance, call: Call) -> Checked<()> {
     let scalars = || call.values.iter().filter_map(|&value| Some(build.ty(value).numeric()?.scalar));
     let is_inexact = match instance.intrinsic {
+        Intrinsic::Fma if build.options.language.has_64_bit_integers => {
+            let is_double = scalars().all(|scalar| scalar == ScalarType::Double || scalar.is_literal());
+            return if is_double { Ok(()) } else { call.no_match(build, "intrinsic function") };
+        }
         Intrinsic::Fma => !scalars().any(|scalar| scalar == ScalarType::Double),
         Intrinsic::Bitcast => scalars().any(ScalarType::is_minimum_precision),
         Intrinsic::JoinDouble => scalars().any(|scalar| scalar == ScalarType::Float),
@@ -193,10 +192,11 @@ fn check_exact_arguments(build: &mut Builder, instance: &Instance, call: Call) {
     if is_inexact {
         call.inexact(build, call.values[0], instance.inputs[0]);
     }
+    Ok(())
 }
 
 fn apply(build: &mut Builder, instance: Instance, fold: Fold, call: Call) -> Checked<ExpressionId> {
-    check_exact_arguments(build, &instance, call);
+    check_exact_arguments(build, &instance, call)?;
     let (Instance { intrinsic, inputs, outputs, result }, Call { name, values }) = (instance, call);
     let mut arguments = SmallVec::<[Argument; 4]>::new();
     for (&value, &ty) in values.iter().zip(&inputs) {
@@ -231,45 +231,6 @@ fn folded(build: &Builder, fold: Fold, arguments: &[Argument], result: TypeId) -
     fold.apply(&known.collect::<Option<SmallVec<[_; 3]>>>()?, result.numeric()?.scalar)
 }
 
-fn interlocked(build: &mut Builder, atomic: Atomic, call @ Call { name, values }: Call) -> Checked<ExpressionId> {
-    let inputs = if atomic == Atomic::CompareExchange { 3 } else { 2 };
-    let ty = build.ty(values[0]);
-    let is_supported = matches!(ty, TypeId::INT | TypeId::UINT) || (ty, atomic) == (TypeId::FLOAT, Atomic::Exchange);
-    if !is_supported {
-        return call.no_match(build, "intrinsic function");
-    }
-    let is_shared = match lvalue::inspect(build, values[0]) {
-        // A parameter may stand for groupshared memory.
-        Ok((Root::Variable(id), _)) => matches!(build.program[id].storage, Storage::GroupShared | Storage::Parameter),
-        Ok((Root::Element { is_typed, ty: element }, _)) => !is_typed || element == ty,
-        Err(_) => false,
-    };
-    build.forbid(!is_shared, build.location(values[0]), message::invalid_atomic_target)?;
-    // Whatever the target is, a float becomes an `int` for a comparison and a `uint` for the rest.
-    let via = if matches!(atomic, Atomic::Min | Atomic::Max) { TypeId::INT } else { TypeId::UINT };
-    let type_of =
-        |build: &Builder, value| if atomic == Atomic::Exchange { exchanged_type(build.ty(value)) } else { ty };
-    let mut arguments = SmallVec::<[Argument; 4]>::new();
-    arguments.push(conversion::argument(build, values[0], ty, Direction::InOut)?);
-    for &value in &values[1..inputs] {
-        let is_float = build.numeric(value)?.scalar.is_float() && atomic != Atomic::Exchange;
-        let value = if is_float { conversion::implicit(build, value, via)? } else { value };
-        // As with an operator, the comparison is unsigned if either side is.
-        let compares = matches!(atomic, Atomic::Min | Atomic::Max);
-        let is_unsigned = compares && build.numeric(value)?.scalar == ScalarType::Uint;
-        if compares && is_unsigned != (ty == TypeId::UINT) && build.ty(value) != TypeId::BOOL && !is_float {
-            build.report.object(message::sign_mismatch(name.location));
-        }
-        let ty = if is_unsigned { TypeId::UINT } else { type_of(build, value) };
-        arguments.push(conversion::argument(build, value, ty, Direction::In)?);
-    }
-    if let Some(&old) = values.get(inputs) {
-        arguments.push(conversion::argument(build, old, type_of(build, old), Direction::Out)?);
-    }
-    let (intrinsic, arguments) = (Intrinsic::Interlocked(atomic), build.program.arguments.add(arguments));
-    Ok(build.node(ExpressionKind::Intrinsic { intrinsic, arguments }, TypeId::VOID, name.location))
-}
-
 /// The offsets that sampling and loading instructions can hold.
 const OFFSETS: std::ops::RangeInclusive<i32> = -8..=7;
 
@@ -277,11 +238,18 @@ const OFFSETS: std::ops::RangeInclusive<i32> = -8..=7;
 pub fn method(build: &mut Builder, object: ExpressionId, ty: Object, call: Call) -> Checked<ExpressionId> {
     let Call { name, values } = call;
     let types: SmallVec<[TypeId; 8]> = values.iter().map(|&value| build.ty(value)).collect();
-    let signature = match signature(&mut build.program.types, build.options, ty, &build.names[name.symbol], &types) {
-        Ok(signature) => signature,
-        Err(Mismatch::Name) => return unknown_method(build, object, name),
-        Err(Mismatch::Arguments) => return call.no_match(build, "intrinsic method"),
-    };
+    let signature =
+        match signature(&mut build.program.types, build.options, ty, &build.names[name.symbol], &types, None) {
+            Ok(signature) => signature,
+            Err(Mismatch::Name) => return unknown_method(build, object, name),
+            Err(Mismatch::Arguments) => return call.no_match(build, "intrinsic method"),
+            Err(Mismatch::Template) => return build.fail_at(name, message::unexpected_type_argument),
+        };
+    match signature.row.method {
+        Method::LoadWords => raw::check_type(build, signature.result, name)?,
+        Method::StoreWords => raw::check_type(build, signature.parameters[1].1, name)?,
+        _ => {}
+    }
     let call = bind(build, &signature, (object, ty.kind), call)?;
     let is_tiled = call.clamp.is_some() || (call.status.is_some() && matches!(ty.kind, ObjectKind::Texture(..)));
     build.body.require(if is_tiled { Need::TiledResources } else { signature.row.need }, name);

@@ -2,6 +2,7 @@
 //! here reads the syntax tree or looks a name up.
 
 pub mod access;
+mod atomic;
 mod body;
 mod buffers;
 mod builder;
@@ -13,6 +14,7 @@ pub mod invoke;
 mod items;
 pub mod lvalue;
 pub mod operator;
+mod raw;
 pub mod state_value;
 mod writes;
 

@@ -11,7 +11,7 @@ use crate::constant;
 use crate::constant::fold;
 use crate::constant::fold::Fold::{self, Bitwise, Never, Number, Numbers, Real, Reals, Total, Unary};
 use crate::types::ScalarType::{Bool, Double, Float, Int, Uint};
-use crate::types::{ScalarType, Shape, TypeId};
+use crate::types::{Majority, ScalarType, Shape, TypeId};
 
 /// A row for each name of an intrinsic: how its arguments are typed, what it needs, and how constants fold.
 pub(crate) struct IntrinsicRow {
@@ -33,7 +33,8 @@ macro_rules! intrinsics {
         }
 
         impl IntrinsicRow {
-            pub fn named(name: &str) -> Option<&'static Self> {
+            /// As fxc has it.
+            pub(super) fn of_fxc(name: &str) -> Option<&'static Self> {
                 Some(match name {
                     $($($name => const {
                         const INTRINSIC: Intrinsic = Intrinsic::$variant $(($($value),*))?;
@@ -117,7 +118,7 @@ intrinsics! {
     /// At least one side is a matrix, and the inner sizes are equal. The other forms arrive as `Dot` or as a product.
     Mul "mul": Form::Mul, ANY, Numbers(fold::multiply, fold::multiply);
 
-    /// The bits of 32-bit scalars as the result's type, which may be the same.
+    /// The bits of scalars as the result's type, which may be the same.
     Bitcast
         "asfloat": Form::Bitcast(Float), ANY, Bitwise(|x| x as u32);
         "asint": Form::Bitcast(Int), Need::BitCasts, Bitwise(|x| x as u32);
@@ -138,6 +139,28 @@ intrinsics! {
     Msad4 "msad4": function(&[TypeId::UINT, UINT2, UINT4], UINT4), MODEL_4, Never;
     /// Sums of pairs of words, the low one first.
     AddUint64 "AddUint64": Form::Vectors { inputs: 2, domain: Only(Uint), gives: Same }, MODEL_5, Never;
+
+    IsNormal
+    /// `and` and `or`, of `bool`s.
+    And
+    Or
+    /// `select(condition, a, b)`. The condition has the shape of the others, or they are objects.
+    Select
+    /// `dot2add(a, b, sum)`: halves, and a `float`.
+    Dot2Add
+    /// `dot4add_i8packed(a, b, sum)`, signed if the sum is.
+    Dot4Add
+    /// Four integers as the bytes of a word.
+    Pack(Clamp)
+    /// The reverse, signed if the result is.
+    Unpack
+    SourceMark
+    /// `vk::RawBufferLoad(address)`, with the exponent of the address's alignment.
+    AddressLoad(u8, Majority)
+    /// `vk::RawBufferStore(address, value)`
+    AddressStore(u8, Majority)
+    /// `vk::ReadClock(scope)`
+    ReadClock
 
     Clip "clip": each(1, Floats, Nothing), ANY, Never;
     Ddx "ddx": floats(1), ANY, Never;
@@ -165,8 +188,8 @@ intrinsics! {
         "DeviceMemoryBarrierWithGroupSync"(Barrier { group_sync: true, ..DEVICE_MEMORY }): ACTION, COMPUTE, Never;
         "GroupMemoryBarrier"(GROUP_MEMORY): ACTION, COMPUTE, Never;
         "GroupMemoryBarrierWithGroupSync"(Barrier { group_sync: true, ..GROUP_MEMORY }): ACTION, COMPUTE, Never;
-    /// The first argument is an l-value, passed `InOut`: an `int` or `uint` of groupshared memory or of a UAV (or a
-    /// `float` for `Exchange`). Then come the value to compare, if any, the value, and perhaps an `out` for the old
+    /// The first argument is an l-value, passed `InOut`: an integer of groupshared memory or of a UAV (or a
+    /// `float` for the exchanges). Then come the value to compare, if any, the value, and perhaps an `out` for the old
     /// value. All have one type. The l-value may also be a parameter, which must then stand for such memory.
     Interlocked(Atomic)
         "InterlockedAdd"(Atomic::Add): Form::Interlocked(2, 3), Need::Atomics, Never;
@@ -261,6 +284,14 @@ pub enum TexMode {
     Proj,
 }
 
+/// The range that integers are held to before they are packed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clamp {
+    None,
+    Signed,
+    Unsigned,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reduction {
     Average,
@@ -279,6 +310,8 @@ pub(crate) enum Domain {
     Numbers,
     /// Integers. A float becomes `int`, and a `bool` `uint`.
     Integers,
+    /// Integers of every width. Anything else becomes `int`.
+    Widths,
     Only(ScalarType),
 }
 
@@ -331,6 +364,11 @@ pub(crate) enum Form {
     Print,
     /// The least and the most arguments.
     Interlocked(usize, usize),
+    /// So many arguments, for a target that is a `float`.
+    FloatInterlocked(usize),
+    Select,
+    /// Four integers, for a packed type.
+    Pack(ScalarType),
     Tex,
 }
 
@@ -344,11 +382,11 @@ const UINT1: TypeId = TypeId::of(ScalarType::Uint, Shape::Vector(1));
 const UINT2: TypeId = TypeId::vector(ScalarType::Uint, 2);
 const UINT4: TypeId = TypeId::vector(ScalarType::Uint, 4);
 
-const fn each(inputs: usize, domain: Domain, gives: Gives) -> Form {
+pub(super) const fn each(inputs: usize, domain: Domain, gives: Gives) -> Form {
     Form::Each { inputs, outputs: 0, domain, gives }
 }
 
-const fn floats(inputs: usize) -> Form {
+pub(super) const fn floats(inputs: usize) -> Form {
     each(inputs, Domain::Floats, Gives::Same)
 }
 
@@ -360,7 +398,7 @@ const fn vectors(inputs: usize, gives: Gives) -> Form {
     Form::Vectors { inputs, domain: Domain::Floats, gives }
 }
 
-const fn function(inputs: &'static [TypeId], result: TypeId) -> Form {
+pub(super) const fn function(inputs: &'static [TypeId], result: TypeId) -> Form {
     Form::Fixed { inputs, outputs: &[], result }
 }
 
@@ -368,8 +406,8 @@ const fn procedure(inputs: &'static [TypeId], outputs: &'static [TypeId]) -> For
     Form::Fixed { inputs, outputs, result: TypeId::VOID }
 }
 
-const ACTION: Form = procedure(&[], &[]);
-const TEST: Form = each(1, Domain::Floats, Gives::Shaped(ScalarType::Bool));
+pub(super) const ACTION: Form = procedure(&[], &[]);
+pub(super) const TEST: Form = each(1, Domain::Floats, Gives::Shaped(ScalarType::Bool));
 const TRIANGLE_FACTORS: Form = procedure(&[FLOAT3, FLOAT], &[FLOAT3, FLOAT, FLOAT]);
 const QUAD_FACTORS: Form = procedure(&[FLOAT4, FLOAT], &[FLOAT4, FLOAT2, FLOAT2]);
 const QUAD_2D_FACTORS: Form = procedure(&[FLOAT4, FLOAT2], &[FLOAT4, FLOAT2, FLOAT2]);

@@ -61,10 +61,12 @@ pub enum Pattern {
     Count,
     /// As many parameters of `Count` as the object has sizes.
     Sizes,
-    /// An `int`, or a `uint` if the argument is unsigned.
-    Ordered,
+    /// This integer, without a sign if the argument has none.
+    Ordered(ScalarType),
     /// The 32-bit type that holds the argument's bits.
     Moved,
+    /// The call's template argument, or else the type of the argument, or else `uint`.
+    Given,
 }
 
 const fn vector(scalar: ScalarType, length: u8) -> Pattern {
@@ -92,14 +94,22 @@ const SAMPLE: Parameter = Parameter(Role::Level, Pattern::Is(TypeId::INT));
 const DEPTH: Parameter = Parameter(Role::Compare, FLOAT);
 const EXPECTED: Parameter = Parameter(Role::Compare, UINT);
 const WORD: Parameter = Parameter(Role::Value, UINT);
-const ORDERED: Parameter = Parameter(Role::Value, Pattern::Ordered);
+const ORDERED: Parameter = Parameter(Role::Value, Pattern::Ordered(ScalarType::Int));
 const ELEMENT: Parameter = Parameter(Role::Value, Pattern::Element);
 const GRADIENT: Parameter = Parameter(Role::Gradient, Pattern::Axes);
 const OFFSET: Parameter = Parameter(Role::Offset, Pattern::Offset);
 const CLAMP: Parameter = Parameter(Role::Clamp, FLOAT);
 const STATUS: Parameter = Parameter(Role::Status, UINT);
 const OUT_WORD: Parameter = Parameter(Role::Output, UINT);
-const OUT_ORDERED: Parameter = Parameter(Role::Output, Pattern::Ordered);
+const OUT_ORDERED: Parameter = Parameter(Role::Output, Pattern::Ordered(ScalarType::Int));
+const LONG: Parameter = Parameter(Role::Value, vector(ScalarType::Uint64, 1));
+const ORDERED_LONG: Parameter = Parameter(Role::Value, Pattern::Ordered(ScalarType::Int64));
+const OUT_LONG: Parameter = Parameter(Role::Output, LONG.1);
+const OUT_ORDERED_LONG: Parameter = Parameter(Role::Output, ORDERED_LONG.1);
+const EXPECTED_LONG: Parameter = Parameter(Role::Compare, LONG.1);
+const REAL: Parameter = Parameter(Role::Value, FLOAT);
+const OUT_REAL: Parameter = Parameter(Role::Output, FLOAT);
+const EXPECTED_REAL: Parameter = Parameter(Role::Compare, FLOAT);
 const COUNT: Parameter = Parameter(Role::Output, Pattern::Count);
 const SIZES: Parameter = Parameter(Role::Output, Pattern::Sizes);
 
@@ -123,7 +133,7 @@ macro_rules! methods {
 
 pub static METHODS: &[MethodRow] = {
     use Method::*;
-    use Pattern::{Element, Gathered};
+    use Pattern::{Element, Gathered, Given};
     methods! {
         has_levels => {
             "Sample": Sample, &[SAMPLER, POINT], &[OFFSET, CLAMP, STATUS], Element, ANY;
@@ -181,13 +191,13 @@ pub static METHODS: &[MethodRow] = {
             "GetDimensions": GetDimensions, &[SIZES], &[], VOID, ANY;
         }
         |kind| matches!(kind, ByteAddressBuffer(_)) => {
-            "Load": LoadWords, &[ADDRESS], &[STATUS], UINT, ANY;
+            "Load": LoadWords, &[ADDRESS], &[STATUS], Given, ANY;
             "Load2": LoadWords, &[ADDRESS], &[STATUS], words(2), ANY;
             "Load3": LoadWords, &[ADDRESS], &[STATUS], words(3), ANY;
             "Load4": LoadWords, &[ADDRESS], &[STATUS], words(4), ANY;
         }
         |kind| matches!(kind, ByteAddressBuffer(permission) if permission.is_writable()) => {
-            "Store": StoreWords, &[ADDRESS, WORD], &[], VOID, ANY;
+            "Store": StoreWords, &[ADDRESS, Parameter(Role::Value, Given)], &[], VOID, ANY;
             "Store2": StoreWords, &[ADDRESS, Parameter(Role::Value, words(2))], &[], VOID, ANY;
             "Store3": StoreWords, &[ADDRESS, Parameter(Role::Value, words(3))], &[], VOID, ANY;
             "Store4": StoreWords, &[ADDRESS, Parameter(Role::Value, words(4))], &[], VOID, ANY;
@@ -197,11 +207,30 @@ pub static METHODS: &[MethodRow] = {
             "InterlockedXor": Interlocked(Atomic::Xor), &[ADDRESS, WORD], &[OUT_WORD], VOID, Need::Atomics;
             "InterlockedMin": Interlocked(Atomic::Min), &[ADDRESS, ORDERED], &[OUT_ORDERED], VOID, Need::Atomics;
             "InterlockedMax": Interlocked(Atomic::Max), &[ADDRESS, ORDERED], &[OUT_ORDERED], VOID, Need::Atomics;
+            "InterlockedExchange": Interlocked(Atomic::Exchange), &[ADDRESS, WORD, OUT_WORD], &[], VOID, Need::Dxc;
             "InterlockedExchange": Interlocked(Atomic::Exchange), EXCHANGE, &[], VOID, Need::Atomics;
             "InterlockedCompareStore":
                 Interlocked(Atomic::CompareExchange), &[ADDRESS, EXPECTED, WORD], &[], VOID, Need::Atomics;
             "InterlockedCompareExchange":
                 Interlocked(Atomic::CompareExchange), &[ADDRESS, EXPECTED, WORD, OUT_WORD], &[], VOID, Need::Atomics;
+            "InterlockedAdd64": Interlocked(Atomic::Add), &[ADDRESS, LONG], &[OUT_LONG], VOID, Need::Dxc;
+            "InterlockedAnd64": Interlocked(Atomic::And), &[ADDRESS, LONG], &[OUT_LONG], VOID, Need::Dxc;
+            "InterlockedOr64": Interlocked(Atomic::Or), &[ADDRESS, LONG], &[OUT_LONG], VOID, Need::Dxc;
+            "InterlockedXor64": Interlocked(Atomic::Xor), &[ADDRESS, LONG], &[OUT_LONG], VOID, Need::Dxc;
+            "InterlockedMin64":
+                Interlocked(Atomic::Min), &[ADDRESS, ORDERED_LONG], &[OUT_ORDERED_LONG], VOID, Need::Dxc;
+            "InterlockedMax64":
+                Interlocked(Atomic::Max), &[ADDRESS, ORDERED_LONG], &[OUT_ORDERED_LONG], VOID, Need::Dxc;
+            "InterlockedExchange64": Interlocked(Atomic::Exchange), &[ADDRESS, LONG, OUT_LONG], &[], VOID, Need::Dxc;
+            "InterlockedCompareStore64":
+                Interlocked(Atomic::CompareExchange), &[ADDRESS, EXPECTED_LONG, LONG], &[], VOID, Need::Dxc;
+            "InterlockedCompareExchange64":
+                Interlocked(Atomic::CompareExchange), &[ADDRESS, EXPECTED_LONG, LONG, OUT_LONG], &[], VOID, Need::Dxc;
+            "InterlockedExchangeFloat": Interlocked(Atomic::Exchange), &[ADDRESS, REAL, OUT_REAL], &[], VOID, Need::Dxc;
+            "InterlockedCompareStoreFloatBitwise":
+                Interlocked(Atomic::CompareExchange), &[ADDRESS, EXPECTED_REAL, REAL], &[], VOID, Need::Dxc;
+            "InterlockedCompareExchangeFloatBitwise":
+                Interlocked(Atomic::CompareExchange), &[ADDRESS, EXPECTED_REAL, REAL, OUT_REAL], &[], VOID, Need::Dxc;
         }
         |kind| matches!(kind, StructuredBuffer(_) | AppendBuffer | ConsumeBuffer) => {
             "GetDimensions": GetDimensions, &[OUT_WORD, OUT_WORD], &[], VOID, ANY;

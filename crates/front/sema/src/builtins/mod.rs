@@ -2,6 +2,7 @@
 //! Where not every profile has a row, it says what it [needs](need::Need).
 
 pub mod attribute;
+mod dxc;
 pub mod intrinsic;
 pub mod method;
 pub mod modifier;

@@ -24,6 +24,9 @@ pub enum Need {
     LegacySampling,
     LegacySamplers,
     Vulkan,
+    /// Only DXC has it.
+    Dxc,
+    SixteenBits,
 }
 
 pub const ANY: Need = Need::Nothing;
@@ -49,6 +52,8 @@ impl Need {
             Self::LegacySampling if !language.has_legacy_sampling => message::needs_compatibility(at, name),
             Self::LegacySamplers if !language.has_legacy_samplers => message::deprecated_object(at, name),
             Self::Vulkan if !language.has_vulkan_extensions => message::vulkan_object(at, name),
+            Self::Dxc if !language.has_64_bit_integers => message::needs_model(at, name, 6, 0, profile),
+            Self::SixteenBits if !language.has_16_bit_types => message::needs_16_bit_types(at, name),
             _ => return None,
         })
     }

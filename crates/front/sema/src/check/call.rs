@@ -49,7 +49,7 @@ fn call_function(cx: &mut Checker, latest: Option<FunctionId>, call: Call) -> Ch
     let choice = latest.map_or(Ok(Choice::None), |latest| choose(&mut cx.build, &cx.scopes, latest, call))?;
     // The source's own function hides an intrinsic wherever it can take the arguments.
     if matches!(choice, Choice::None)
-        && let Some(row) = IntrinsicRow::named(&cx.ast[call.name.symbol])
+        && let Some(row) = IntrinsicRow::named(&cx.ast[call.name.symbol], cx.language())
     {
         return invoke::intrinsic(&mut cx.build, row, call);
     }

@@ -169,7 +169,7 @@ impl Checker<'_> {
     pub fn undeclared<T>(&mut self, name: Name, kind: NameKind) -> Checked<T> {
         let known = suggestion(&self.ast[name.symbol], self.build.report.diagnostics(), |other| {
             self.ast.names.find(other).is_some_and(|symbol| self.scopes.find(symbol, kind).is_some())
-                || kind == NameKind::Function && IntrinsicRow::named(other).is_some()
+                || kind == NameKind::Function && IntrinsicRow::named(other, self.language()).is_some()
         });
         match known {
             Some(known) => self.fail(message::undeclared_but_like(name.location, &self.ast[name.symbol], known)),

@@ -3,7 +3,7 @@
 use hlslc_interface::Dimension;
 use smallvec::SmallVec;
 
-use crate::builtins::intrinsic::{Domain, Form, Gives, Intrinsic, IntrinsicRow, TexMode};
+use crate::builtins::intrinsic::{Clamp, Domain, Form, Gives, Intrinsic, IntrinsicRow, TexMode};
 use crate::types::conversion::{common_scalar, is_implicit};
 use crate::types::{Numeric, ObjectKind, ScalarType, Shape, TypeId, Types};
 
@@ -57,6 +57,15 @@ pub fn instantiate(table: &Types, row: &IntrinsicRow, types: &[TypeId]) -> Optio
                 TexMode::Bias | TexMode::Lod | TexMode::Proj => fixed(&[types[0], TypeId::FLOAT4], TypeId::FLOAT4),
             };
             Some(Instance { intrinsic: Intrinsic::Tex(dimension, mode), ..instance? })
+        }
+        Form::Select
+            if let [condition, chosen, other] = *types
+                && table.object(chosen).is_some() =>
+        {
+            let is_sampler =
+                matches!(table.object(chosen)?.kind, ObjectKind::Sampler(_) | ObjectKind::ComparisonSampler);
+            let is_valid = is_sampler && chosen == other && condition.numeric()?.shape.components() == 1;
+            if is_valid { Some(Instance::new(intrinsic, &[TypeId::BOOL, chosen, other], chosen)) } else { None }
         }
         _ => on_numbers(row, &types.iter().map(|ty| ty.numeric()).collect::<Option<SmallVec<[_; 4]>>>()?),
     }
@@ -117,10 +126,29 @@ fn on_numbers(row: &IntrinsicRow, types: &[Numeric]) -> Option<Instance> {
             Some(Instance::new(intrinsic, &[only.id()], result))
         }
         (Form::Bitcast(to), &[Numeric { scalar, shape }])
-            if !matches!(scalar, ScalarType::Bool | ScalarType::Double) =>
+            if scalar.is_literal()
+                || scalar.size() == to.size() && scalar != ScalarType::Bool && !scalar.is_packed() =>
         {
-            let scalar = if scalar.is_float() { ScalarType::Float } else { scalar_in(Domain::Integers, types) };
+            let scalar = match to.size() {
+                2 if scalar.is_float() => ScalarType::Float16,
+                2 => ScalarType::Uint16,
+                _ if scalar.is_float() => ScalarType::Float,
+                _ => scalar_in(Domain::Integers, types),
+            };
             Some(uniform(1, Numeric { scalar, shape }, Gives::Shaped(to)))
+        }
+        (Form::Select, [_, arms @ ..]) if arms.len() == 2 => {
+            let (scalar, shape) = (common_scalar(arms[0].scalar, arms[1].scalar), shared_shape(types)?);
+            let result = TypeId::of(scalar, shape);
+            Some(Instance::new(intrinsic, &[TypeId::of(ScalarType::Bool, shape), result, result], result))
+        }
+        (Form::Pack(packed), &[Numeric { scalar, shape: Shape::Scalar | Shape::Vector(4) }]) => {
+            let is_signed = scalar.is_literal() || scalar.is_integer() && !scalar.is_unsigned() && scalar.size() < 8;
+            if !is_signed && intrinsic != Intrinsic::Pack(Clamp::None) {
+                return None;
+            }
+            let lanes = if scalar.is_integer() && scalar.size() == 2 { scalar } else { ScalarType::Int };
+            Some(Instance::new(intrinsic, &[TypeId::vector(lanes, 4)], TypeId::scalar(packed)))
         }
         (Form::Mul, &[left, right]) => multiplication(scalar_in(Domain::Numbers, types), left.shape, right.shape),
         _ => None,
@@ -162,6 +190,7 @@ pub fn scalar_in(domain: Domain, types: &[Numeric]) -> ScalarType {
         (Domain::Numbers, ScalarType::Bool) => ScalarType::Float,
         (Domain::Integers, _) if common != ScalarType::Bool && !common.is_unsigned() => ScalarType::Int,
         (Domain::Integers, _) => ScalarType::Uint,
+        (Domain::Widths, _) if !common.is_integer() || common.is_minimum_precision() => ScalarType::Int,
         _ => common,
     }
 }

@@ -3,10 +3,11 @@
 use hlslc_interface::Dimension;
 use smallvec::SmallVec;
 
-use super::intrinsic::exchanged_type;
+use super::intrinsic::{concrete_type, exchanged_type};
 use crate::builtins::method::{METHODS, MethodRow, Parameter, Pattern, Role, has_levels};
 use crate::builtins::need::Need;
 use crate::options::Options;
+use crate::tree::method::Method;
 use crate::types::conversion::is_implicit;
 use crate::types::{Object, ScalarType, TypeId, Types};
 
@@ -22,6 +23,7 @@ pub struct Signature {
 pub enum Mismatch {
     Name,
     Arguments,
+    Template,
 }
 
 pub fn signature(
@@ -30,8 +32,9 @@ pub fn signature(
     object: Object,
     name: &str,
     arguments: &[TypeId],
+    type_argument: Option<TypeId>,
 ) -> Result<Signature, Mismatch> {
-    let exists = |row: &MethodRow| row.need != Need::Vulkan || row.need.is_met(options);
+    let exists = |row: &MethodRow| !matches!(row.need, Need::Vulkan | Need::Dxc) || row.need.is_met(options);
     let (dimension, mut mismatch) = (object.kind.dimension(), Mismatch::Name);
     for row in METHODS.iter().filter(|row| row.name == name && (row.is_owner)(object.kind) && exists(row)) {
         mismatch = Mismatch::Arguments;
@@ -39,14 +42,29 @@ pub fn signature(
         let least = all.len();
         all.extend(spread(row.optional, dimension));
         if (least..=all.len()).contains(&arguments.len()) {
-            return fit(types, object, row, &all, arguments).ok_or(mismatch);
+            let is_template = all.iter().map(|it| it.1).chain([row.result]).any(|it| matches!(it, Pattern::Given));
+            let chosen = match type_argument {
+                Some(_) if !is_template || !options.language.has_templated_loads => return Err(Mismatch::Template),
+                Some(ty) => ty,
+                None if is_template && options.language.has_templated_loads && row.method == Method::StoreWords => {
+                    concrete_type(arguments[1])
+                }
+                None => TypeId::UINT,
+            };
+            return fit(types, object, (row, chosen), &all, arguments).ok_or(mismatch);
         }
     }
     Err(mismatch)
 }
 
-/// The signature that a row has for these arguments, if they convert to it.
-fn fit(types: &mut Types, object: Object, row: Row, all: &[Parameter], given: &[TypeId]) -> Option<Signature> {
+/// The signature that a row has for these arguments, if they convert to it. `chosen` is what a template stands for.
+fn fit(
+    types: &mut Types,
+    object: Object,
+    (row, chosen): (Row, TypeId),
+    all: &[Parameter],
+    given: &[TypeId],
+) -> Option<Signature> {
     let (Object { kind, element, .. }, dimension) = (object, object.kind.dimension());
     let all_are = |role: Role, test: fn(ScalarType) -> bool| {
         let mut own = all.iter().zip(given).filter(|(parameter, _)| parameter.0 == role);
@@ -63,8 +81,9 @@ fn fit(types: &mut Types, object: Object, row: Row, all: &[Parameter], given: &[
         Pattern::Texel => TypeId::vector(ScalarType::Int, dimension.coordinates() + u8::from(has_levels(kind))),
         Pattern::Count | Pattern::Sizes if all_are(Role::Output, ScalarType::is_float) => TypeId::FLOAT,
         Pattern::Count | Pattern::Sizes => TypeId::UINT,
-        Pattern::Ordered if all_are(Role::Value, ScalarType::is_unsigned) => TypeId::UINT,
-        Pattern::Ordered => TypeId::INT,
+        Pattern::Ordered(scalar) if all_are(Role::Value, ScalarType::is_unsigned) => TypeId::scalar(scalar.unsigned()),
+        Pattern::Ordered(scalar) => TypeId::scalar(scalar),
+        Pattern::Given => chosen,
         Pattern::Moved => exchanged_type(argument),
     };
     let mut parameters = SmallVec::new();

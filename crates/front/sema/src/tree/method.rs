@@ -34,9 +34,10 @@ pub enum Method {
     ///
     /// Of a structured buffer: an `int` coordinate and status. Without a status or matrices it is an `Element`.
     Load,
-    /// `Load` to `Load4` of a byte address buffer: a `uint` coordinate, (status). It returns as many `uint`s.
+    /// `Load` to `Load4` of a byte address buffer: a `uint` coordinate, (status). It returns as many `uint`s,
+    /// or the `T` of `Load<T>`.
     LoadWords,
-    /// `Store` to `Store4`: a `uint` coordinate, and a value of one to four `uint`s.
+    /// `Store` to `Store4`: a `uint` coordinate, and a value of any type that is made of numbers.
     StoreWords,
     /// Of a byte address buffer: a `uint` coordinate, a scalar value, (compare), (outputs: the old value).
     Interlocked(Atomic),

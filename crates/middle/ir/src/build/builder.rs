@@ -217,6 +217,21 @@ impl Builder {
         self.emit(Instruction::new(op, ty).with_marks(self.marks), &[operand])
     }
 
+    /// The same number at the width of `ty`, or itself. An integer that grows keeps its sign if it `is_signed`.
+    #[inline]
+    pub fn resize(&mut self, value: Value, ty: Type, is_signed: bool) -> Value {
+        match self[value].ty {
+            from if from.size() == ty.size() => value,
+            from if from.is_float() => self.convert(Op::FConvert, ty, value),
+            _ => self.convert(if is_signed { Op::IConvert } else { Op::UConvert }, ty, value),
+        }
+    }
+
+    /// A number of 64 bits from its low word and its high one.
+    pub fn join(&mut self, ty: Type, words: [Value; 2]) -> Value {
+        self.emit(Instruction::new(Op::Join, ty), &words)
+    }
+
     pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
         self.apply(Op::Select, &[condition, if_true, if_false])
     }

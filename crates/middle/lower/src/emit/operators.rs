@@ -150,7 +150,7 @@ pub fn binary(code: &mut Emitter<'_>, operator: B, ty: TypeId, left: &[Value], r
         }
         operate(&mut code.builder, operator, scalar, left, right)
     });
-    if code.target.has_library() {
+    if code.target.has_library() && (operator, scalar) != (B::Remainder, ScalarType::Double) {
         return result;
     }
     if !code.target.has_constant_buffers

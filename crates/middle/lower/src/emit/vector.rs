@@ -92,6 +92,11 @@ impl<'a> Vector<'a> {
         self.map(|builder, value| builder.convert(op, ty, value))
     }
 
+    /// The same numbers at another width, or at their own.
+    pub fn resized(self, ty: Type, is_signed: bool) -> Self {
+        self.map(|builder, value| builder.resize(value, ty, is_signed))
+    }
+
     pub fn select(self, if_true: Self, if_false: Self) -> Self {
         Self::apply(Op::Select, [self, if_true, if_false])
     }

@@ -42,7 +42,7 @@ pub fn from_words(
         }
         Type::Double | Type::Int64 if wide == Wide::AsWords => {
             let halves = [load(builder, Type::Int, 0), load(builder, Type::Int, 4)];
-            builder.emit(Instruction::new(Op::Join, ty), &halves)
+            builder.join(ty, halves)
         }
         _ => load(builder, ty, 0),
     }
@@ -65,16 +65,6 @@ pub fn to_words(builder: &mut Builder, value: Value, wide: Wide) -> SmallVec<[Va
             [Op::LowWord, Op::HighWord].map(|half| builder.convert(half, Type::Int, value)).into()
         }
         _ => smallvec![value],
-    }
-}
-
-/// The same number at another width, or itself. An integer that grows is extended by its sign if it `is_signed`.
-#[inline]
-pub fn resized(builder: &mut Builder, value: Value, ty: Type, is_signed: bool) -> Value {
-    match builder[value].ty {
-        from if from.size() == ty.size() => value,
-        from if from.is_float() => builder.convert(Op::FConvert, ty, value),
-        _ => builder.convert(if is_signed { Op::IConvert } else { Op::UConvert }, ty, value),
     }
 }
 
@@ -104,7 +94,7 @@ pub fn read_texel(code: &mut Emitter<'_>, tuple: Value, ty: TypeId) -> Values {
         let extract = |builder: &mut Builder, ty, bytes: u32| builder.extract(ty, tuple, first + bytes / 4);
         let read =
             with_marks(code, scalar, |code| from_words(&mut code.builder, widened(ty), Wide::in_texel(ty), extract));
-        values.push(resized(&mut code.builder, read, ty, false));
+        values.push(code.builder.resize(read, ty, false));
         next += ty.size().div_ceil(4);
     });
     values
@@ -115,7 +105,7 @@ pub fn texel_data(code: &mut Emitter<'_>, values: &[Value], ty: TypeId) -> Value
     let is_signed = !code.types.component_scalar(ty, 0).is_some_and(ScalarType::is_unsigned);
     let words = |&value: &Value| {
         let ty = code[value].ty;
-        let value = resized(&mut code.builder, value, widened(ty), is_signed);
+        let value = code.builder.resize(value, widened(ty), is_signed);
         exported(code, value, Wide::in_texel(ty))
     };
     values.iter().flat_map(words).collect()

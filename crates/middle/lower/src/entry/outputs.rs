@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::ports::{Port, Ports};
 use super::rows::Rows;
-use crate::emit::{Emitter, Wide, exported, resized};
+use crate::emit::{Emitter, Wide, exported};
 use crate::error::{Result, ensure, fail, message};
 
 /// Outputs that are about to be written.
@@ -60,7 +60,7 @@ impl Stores {
         for (component, value) in &mut self.0 {
             // A system value is a word, whatever the source makes of it.
             let ty = interface.varyings(component.signature)[component.varying].component_type;
-            *value = resized(&mut code.builder, *value, Type::of_component(ty), ty == ComponentType::Int);
+            *value = code.builder.resize(*value, Type::of_component(ty), ty == ComponentType::Int);
         }
         if let Some(most) = interface.properties.tessellation.max_factor {
             for (component, value) in &mut self.0 {

@@ -9,7 +9,7 @@ use hlslc_target::Stage;
 use super::ports::{Declared, Port, Ports};
 use super::rows::Rows;
 use super::{geometry, tessellation};
-use crate::emit::{Emitter, Wide, from_words, resized};
+use crate::emit::{Emitter, Wide, from_words};
 use crate::error::{Result, ensure, fail, message};
 
 /// Gives the number of its port, and its vertex unless it spans several.
@@ -77,7 +77,7 @@ pub fn read_varying(code: &mut Emitter<'_>, component: VaryingComponent, ty: Typ
         _ if ty.size() != Type::of_component(declared.component_type).size() => {
             // A system value is a word, whatever the source makes of it.
             let word = read(builder, if ty.is_float() { Type::Float } else { Type::Int }, 0);
-            return resized(builder, word, ty, declared.component_type == ComponentType::Int);
+            return builder.resize(word, ty, declared.component_type == ComponentType::Int);
         }
         _ => return from_words(builder, ty, Wide::Whole, read),
     };

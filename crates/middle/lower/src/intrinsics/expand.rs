@@ -11,7 +11,7 @@ use hlslc_sema::types::TypeId;
 use smallvec::{SmallVec, smallvec};
 
 use super::geometric::{self, dot, length};
-use super::{doubts, float, integer, method, system, tessellation, trigonometry};
+use super::{doubts, float, integer, method, system, tessellation, trigonometry, widths};
 use crate::emit::{
     Emitter, Values, Vector, by_kind, float_remainder, ir_type, lanewise, read_texel, scalar_of, shape_of, transposed,
 };
@@ -75,6 +75,8 @@ fn expand(code: &mut Emitter<'_>, call: &Call<'_>, ty: TypeId) -> Result<Values>
             code.require_pixel_shader(&[position], "render target");
             read_texel(code, position, call.result)
         }
+        I::SourceMark => Values::new(),
+        I::ReadClock => smallvec![code.builder.emit(Instruction::of(Op::Clock), a)],
         I::Noise => code.filled(call.result, Builder::distinct_undefined).inspect(|it| code.refuse(it, "noise"))?,
         I::Printf | I::Errorf | I::Abort => {
             system::debug(code, call.intrinsic, call.arguments, &call.operands)?;
@@ -98,7 +100,19 @@ fn formula(code: &mut Emitter<'_>, call: &Call<'_>, ty: TypeId) -> Values {
     {
         return result.values();
     }
+    if let Some(result) = widths::on_bits(call.intrinsic, scalar, a) {
+        return result.values();
+    }
+    let is_signed = !scalar_of(call.result).is_unsigned();
     let result = match call.intrinsic {
+        function
+            if target.has_library()
+                && let Some(op) = trigonometry::instruction(function) =>
+        {
+            a.unary(op)
+        }
+        I::Atan2 if target.has_library() => a.binary(Op::Atan2, b),
+        I::Fmod if target.has_library() => a.binary(Op::FRem, b),
         I::Abs if scalar.is_float() => a.unary(Op::FAbs),
         I::Abs if scalar.is_unsigned() => a,
         I::Abs => a.map(Builder::integer_abs),
@@ -111,6 +125,9 @@ fn formula(code: &mut Emitter<'_>, call: &Call<'_>, ty: TypeId) -> Values {
         I::Sign => integer::sign(scalar, a),
         I::All => a.reduce(Op::And),
         I::Any => a.reduce(Op::Or),
+        I::And => a & b,
+        I::Or => a | b,
+        I::Select => a.select(b, c),
 
         I::Ceil => a.unary(Op::Ceil),
         I::Floor => a.unary(Op::Floor),
@@ -120,7 +137,7 @@ fn formula(code: &mut Emitter<'_>, call: &Call<'_>, ty: TypeId) -> Values {
         I::Fmod => float_remainder(a, b),
         I::Modf => return both(float::modf(a)),
         I::Frexp if target.has_legacy_intrinsics => return both(float::legacy_frexp(a)),
-        I::Frexp => return both(float::frexp(a)),
+        I::Frexp => return both(float::frexp(a, target.has_library())),
         I::Ldexp => a * b.unary(Op::Exp2),
         I::IsNan | I::IsFinite if target.assumes_finite && code.options.rules == Rules::Relaxed => {
             a.map(|builder, _| builder.bool(call.intrinsic == I::IsFinite))
@@ -128,6 +145,7 @@ fn formula(code: &mut Emitter<'_>, call: &Call<'_>, ty: TypeId) -> Values {
         I::IsNan => a.binary(Op::FNe, a),
         I::IsInf => a.unary(Op::FAbs).binary(Op::FEq, f64::INFINITY),
         I::IsFinite => a.unary(Op::FAbs).binary(Op::FLt, f64::INFINITY),
+        I::IsNormal => float::is_normal(a),
 
         I::Rcp => a.unary(Op::Rcp),
         I::Sqrt => a.unary(Op::Sqrt),
@@ -181,6 +199,10 @@ fn formula(code: &mut Emitter<'_>, call: &Call<'_>, ty: TypeId) -> Values {
         I::FirstBitHigh => integer::first_bit_high(scalar, a),
         I::Msad4 => integer::msad4(a, b, c),
         I::AddUint64 => return integer::add_wide(a, b),
+        I::Dot2Add => dot(a, b).resized(Type::Float, false) + c,
+        I::Dot4Add => a.binary(if is_signed { Op::IDotBytes } else { Op::UDotBytes }, b) + c,
+        I::Pack(clamp) => widths::pack(a, clamp),
+        I::Unpack => widths::unpack(a, ir_type(call.result), is_signed),
         I::CheckAccessFullyMapped => a.binary(Op::INe, 0),
         I::NonUniformResourceIndex => a.unary(Op::NonUniform),
 

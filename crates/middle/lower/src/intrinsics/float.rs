@@ -47,11 +47,11 @@ fn constant_power(base: Vector<'_>, exponent: f64, most_products: u32) -> Option
     Some(if exponent < 0.0 { one / power } else { power })
 }
 
-/// The mantissa, from a half up to one, and the exponent. As with fxc, the mantissa has no sign.
-pub fn frexp(x: Vector<'_>) -> [Vector<'_>; 2] {
+/// The mantissa, from a half up to one, and the exponent. With fxc the mantissa has no sign.
+pub fn frexp(x: Vector<'_>, keeps_sign: bool) -> [Vector<'_>; 2] {
     const WIDTH: u32 = f32::MANTISSA_DIGITS - 1;
     let (is_nonzero, bits, half) = (x.binary(Op::FNe, 0.0), x.convert(Op::Bitcast, Type::Int), 0.5_f32.to_bits());
-    let mantissa = is_nonzero.mask((bits & ((1_u32 << WIDTH) - 1)) | half);
+    let mantissa = is_nonzero.mask((bits & (u32::from(keeps_sign) << 31 | ((1 << WIDTH) - 1))) | half);
     let exponent = is_nonzero.mask((bits & f32::INFINITY.to_bits()) + half.wrapping_neg()).binary(Op::IShr, WIDTH);
     [mantissa.convert(Op::Bitcast, Type::Float), exponent.convert(Op::IToF, Type::Float)]
 }
@@ -62,6 +62,12 @@ pub fn legacy_frexp(x: Vector<'_>) -> [Vector<'_>; 2] {
     let size = x.binary(Op::FNe, 0.0).select(x.unary(Op::FAbs), x.constant(1.0));
     let exponent = size.unary(Op::Log2).unary(Op::Ceil);
     [x * (-exponent).unary(Op::Exp2), exponent]
+}
+
+/// Neither 0, denormal, infinite nor NaN.
+pub fn is_normal(x: Vector<'_>) -> Vector<'_> {
+    let (size, least) = (x.unary(Op::FAbs), if x.ty() == Type::Half { 1.0 / 16384.0 } else { f32::MIN_POSITIVE });
+    size.binary(Op::FGe, least) & size.binary(Op::FLt, f64::INFINITY)
 }
 
 /// The fraction and the whole part. Both have the sign of `x`.

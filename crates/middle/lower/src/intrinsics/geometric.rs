@@ -6,9 +6,9 @@ use crate::emit::{Values, Vector, transposed};
 
 pub fn dot<'a>(left: Vector<'a>, right: Vector<'a>) -> Vector<'a> {
     match left.ty() {
-        Type::Float => left.of(&[left.build(|builder| builder.dot(&left, &right))]),
-        Type::Int => (left * right).reduce(Op::IAdd),
-        _ => (left * right).reduce(Op::FAdd),
+        Type::Half | Type::Float => left.of(&[left.build(|builder| builder.dot(&left, &right))]),
+        Type::Double => (left * right).reduce(Op::FAdd),
+        _ => (left * right).reduce(Op::IAdd),
     }
 }
 
@@ -60,7 +60,8 @@ pub fn multiply<'a>(left: Vector<'a>, right: Vector<'a>, inner: usize) -> Values
     let right_columns = transposed(&right, columns);
     let is_packed = |vectors: &[Value]| {
         let mut pairs = vectors[..inner].windows(2);
-        left.ty() == Type::Float && left.build(|builder| pairs.all(|pair| builder.side_by_side(pair[0], pair[1])))
+        matches!(left.ty(), Type::Half | Type::Float)
+            && left.build(|builder| pairs.all(|pair| builder.side_by_side(pair[0], pair[1])))
     };
     // Of a vector and a matrix, only the matrix decides: the vector can be gathered once for all the dots.
     if columns > 1 && !is_packed(&right_columns) {

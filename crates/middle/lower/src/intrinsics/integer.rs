@@ -24,7 +24,9 @@ const DENORMAL_STEPS: f64 = 16_777_216.0;
 /// A true comparison is -1, so the sign is the difference of two.
 pub fn sign(scalar: ScalarType, x: Vector<'_>) -> Vector<'_> {
     if !scalar.is_float() {
-        return if scalar.is_unsigned() { x.binary(Op::UMin, 1) } else { x.binary(Op::IMax, -1).binary(Op::IMin, 1) };
+        let sign =
+            if scalar.is_unsigned() { x.binary(Op::UMin, 1) } else { x.binary(Op::IMax, -1).binary(Op::IMin, 1) };
+        return sign.resized(Type::Int, true);
     }
     let tests = [x.constant(0.0).binary(Op::FLt, x), x.binary(Op::FLt, 0.0)];
     let [positive, negative] = tests.map(|test| test.convert(Op::Bitcast, Type::Int));

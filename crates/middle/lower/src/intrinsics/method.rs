@@ -1,15 +1,15 @@
 //! The methods of textures and buffers, and `tex2D` and its like, whose sampler stands for a texture too.
 
 use hlslc_interface::Dimension;
-use hlslc_ir::{Access, Address, Function, Instruction, Op, Range, Type, Value};
+use hlslc_ir::{Access, Address, Builder, Function, Instruction, Op, Range, Type, Value};
 use hlslc_sema::intrinsic::TexMode;
 use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::method::{Method, MethodCall};
-use hlslc_sema::types::{Object, ScalarType, TypeId};
-use smallvec::smallvec;
+use hlslc_sema::types::{Majority, Object, ScalarType, TypeId};
+use smallvec::{SmallVec, smallvec};
 
 use super::system::atomic;
-use crate::emit::{Emitter, Values, access, ir_type, lanewise, read_texel, scalar_of};
+use crate::emit::{Emitter, Values, Wide, access, exported, from_words, ir_type, lanewise, read_texel, scalar_of};
 use crate::error::{Result, fail, message};
 use crate::lvalue::{Lvalue, Root, Store, read, write};
 
@@ -158,7 +158,7 @@ pub fn buffer_method(store: &mut Store, code: &mut Emitter<'_>, arguments: &Argu
     let at = arguments.at.first().copied().unwrap_or(zero);
     let (element, offset) = if call.method == Method::Load { (at, zero) } else { (zero, at) };
     let (near, skipped) = shared_offset(code, offset);
-    let address = |word: u32| Address { object: buffer, element, offset: near, bytes: skipped + 4 * word };
+    let address = |bytes: u32| Address { object: buffer, element, offset: near, bytes: skipped + bytes };
     let values = match call.method {
         Method::Load => {
             let mut lvalue = Lvalue::element(buffer, object, element);
@@ -169,10 +169,20 @@ pub fn buffer_method(store: &mut Store, code: &mut Emitter<'_>, arguments: &Argu
         }
         Method::LoadWords => {
             let op = if object.kind.register_letter() == Some(b'u') { Op::LoadMemory } else { Op::LoadBuffer };
-            (0..code.types.components(result)).map(|word| code.builder.load(op, Type::Int, address(word))).collect()
+            let mut values = Values::new();
+            for (ty, first) in raw_places(code, result)? {
+                let load = |builder: &mut Builder, ty, bytes| builder.load(op, ty, address(first + bytes));
+                values.push(from_words(&mut code.builder, ty, Wide::AsWords, load));
+            }
+            values
         }
         Method::StoreWords => {
-            (0..).zip(&arguments.value).for_each(|(word, &value)| code.builder.store(address(word), value));
+            let ty = code.program.type_of(call.value.expect("a store has a value"));
+            for ((_, first), &value) in raw_places(code, ty)?.into_iter().zip(&arguments.value) {
+                for (bytes, word) in [first, first + 4].into_iter().zip(exported(code, value, Wide::AsWords)) {
+                    code.builder.store(address(bytes), word);
+                }
+            }
             Values::new()
         }
         Method::Interlocked(kind) => {
@@ -180,7 +190,7 @@ pub fn buffer_method(store: &mut Store, code: &mut Emitter<'_>, arguments: &Argu
             let ty = call.value.map_or(TypeId::UINT, |value| code.program.type_of(value));
             let access = Access { resource: Some(buffer), coordinates: &[offset], data: &data, ..Access::default() };
             let old = atomic(code, kind, ty, &access);
-            smallvec![code.builder.convert(Op::Bitcast, output_type(code, call), old)]
+            code.program[call.outputs].iter().map(|it| code.builder.convert(Op::Bitcast, ir_type(it.ty), old)).collect()
         }
         Method::IncrementCounter => smallvec![count(code, Op::IncrementCounter, buffer)],
         Method::DecrementCounter => smallvec![count(code, Op::DecrementCounter, buffer)],
@@ -196,6 +206,17 @@ pub fn buffer_method(store: &mut Store, code: &mut Emitter<'_>, arguments: &Argu
         _ => buffer_dimensions(code, arguments),
     };
     Ok(Answer { values, status: call.status.map(|_| code.builder.load(Op::BufferStatus, Type::Int, address(0))) })
+}
+
+/// The type and the offset of each component of a value in a raw buffer.
+fn raw_places(code: &mut Emitter<'_>, ty: TypeId) -> Result<SmallVec<[(Type, u32); 4]>> {
+    code.spend(code.types.components(ty))?;
+    let packing = if code.target.raw_matrices_by_rows { Packing::TightRows } else { Packing::TightColumns };
+    let (layout, mut places) = (Layout { ty, majority: Majority::Column, packing }, SmallVec::new());
+    code.types.for_each_component(ty, &mut |scalar| {
+        places.push((ir_type(scalar), layout.component_offset(code.types, places.len() as u32)));
+    });
+    Ok(places)
 }
 
 fn count(code: &mut Emitter<'_>, op: Op, buffer: Value) -> Value {

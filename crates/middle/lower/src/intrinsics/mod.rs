@@ -9,6 +9,7 @@ mod method;
 mod system;
 mod tessellation;
 mod trigonometry;
+mod widths;
 
 pub use expand::Call;
 pub use method::{Answer, Arguments, buffer_method, texture_method};

@@ -3,16 +3,19 @@
 use hlslc_ir::{Access, AtomicOp, Instruction, Message, Op, Type, Value};
 use hlslc_sema::intrinsic::{Atomic, Intrinsic};
 use hlslc_sema::tree::{Argument, ExpressionKind};
-use hlslc_sema::types::TypeId;
+use hlslc_sema::types::{ScalarType, TypeId};
 use hlslc_target::Features;
 
-use crate::emit::{Emitter, Values, ir_type, lanewise, scalar_of};
+use crate::emit::{Emitter, Values, Wide, exported, ir_type, lanewise, scalar_of};
 use crate::error::{Result, fail, message};
 
 pub fn derivative(code: &mut Emitter<'_>, op: Op, x: &[Value]) -> Values {
-    let values = lanewise(&mut code.builder, op, [x]);
+    // Vulkan takes derivatives only of 32 bits.
+    let ty = code[x[0]].ty;
+    let floats: Values = x.iter().map(|&lane| code.builder.resize(lane, Type::Float, false)).collect();
+    let values = lanewise(&mut code.builder, op, [&floats]);
     code.require_pixel_shader(&values, "derivatives");
-    values
+    values.into_iter().map(|lane| code.builder.resize(lane, ty, false)).collect()
 }
 
 pub fn evaluate_attribute(code: &mut Emitter<'_>, op: Op, inputs: &[Value], position: &[Value]) -> Result<Values> {
@@ -74,15 +77,21 @@ pub fn debug(code: &mut Emitter<'_>, intrinsic: Intrinsic, arguments: &[Argument
         widths: shapes.flat_map(|shape| (0..shape.rows()).map(move |_| shape.columns())).collect(),
     };
     let id = code.builder.storage_mut().messages.push(message);
-    let words: Values = operands[1..].iter().flatten().map(|&value| as_word(code, value)).collect();
+    let mut words = Values::new();
+    for (argument, values) in arguments.iter().zip(&operands[1..]) {
+        words.extend(values.iter().map(|&value| printable(code, value, scalar_of(argument.ty))));
+    }
     code.builder.emit(Instruction::of(Op::Message).with_message(id), &words);
     Ok(())
 }
 
-fn as_word(code: &mut Emitter<'_>, value: Value) -> Value {
+fn printable(code: &mut Emitter<'_>, value: Value, scalar: ScalarType) -> Value {
     match code[value].ty {
+        Type::Bool if code.target.has_widths() => exported(code, value, Wide::Whole)[0],
         Type::Bool => code.builder.convert(Op::Bitcast, Type::Int, value),
-        Type::Double => code.builder.convert(Op::FConvert, Type::Float, value),
+        Type::Int16 => code.builder.resize(value, Type::Int, !scalar.is_unsigned()),
+        Type::Half => code.builder.convert(Op::FConvert, Type::Float, value),
+        Type::Double if !code.target.has_widths() => code.builder.convert(Op::FConvert, Type::Float, value),
         _ => value,
     }
 }

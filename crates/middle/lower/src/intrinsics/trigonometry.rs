@@ -1,4 +1,4 @@
-//! The circular and hyperbolic functions that have no instruction.
+//! The circular and hyperbolic functions, for which Direct3D 11 has no instructions.
 
 use std::f64::consts::{FRAC_PI_2, LOG2_E, PI};
 
@@ -11,6 +11,20 @@ use crate::emit::{Values, Vector};
 const ARC_COSINE: [f64; 4] = [-0.018_729_3, 0.074_261_0, -0.212_114_4, 1.570_728_8];
 /// `atan(x) / x` from 0 to 1, in powers of the square (4.4.47).
 const ARC_TANGENT: [f64; 5] = [0.020_835_1, -0.085_133_0, 0.180_141_0, -0.330_299_5, 0.999_866_0];
+
+/// The instruction of a target that has them all.
+pub fn instruction(intrinsic: Intrinsic) -> Option<Op> {
+    Some(match intrinsic {
+        Intrinsic::Tan => Op::Tan,
+        Intrinsic::Acos => Op::Acos,
+        Intrinsic::Asin => Op::Asin,
+        Intrinsic::Atan => Op::Atan,
+        Intrinsic::Cosh => Op::Cosh,
+        Intrinsic::Sinh => Op::Sinh,
+        Intrinsic::Tanh => Op::Tanh,
+        _ => return None,
+    })
+}
 
 /// Only `atan2` has a `second` operand.
 pub fn inverse<'a>(intrinsic: Intrinsic, x: Vector<'a>, second: Vector<'a>) -> Vector<'a> {

@@ -17,6 +17,6 @@ pub use index::{apply_index, temporary};
 pub use linkage::Linkage;
 pub use overrun::{GuardedTrip, Overruns};
 pub use read::read;
-pub use root::{Local, Lvalue, Root, Texel, This, Uniform};
+pub use root::{Local, Lvalue, Memory, Root, Texel, This, Uniform};
 pub use variables::{Home, Store};
 pub use write::write;

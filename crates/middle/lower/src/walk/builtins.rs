@@ -1,10 +1,11 @@
 //! Evaluates the arguments of intrinsics and methods, and stores their `out` ones.
 
-use hlslc_ir::{Access, Op, Type, Value};
+use hlslc_ir::{Access, Instruction, Op, Type, Value};
 use hlslc_sema::intrinsic::{Atomic, Intrinsic};
+use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::method::{Method, MethodCall};
 use hlslc_sema::tree::{Argument, Direction, Expression, ExpressionId};
-use hlslc_sema::types::{Object, ObjectKind, TypeId};
+use hlslc_sema::types::{Majority, Object, ObjectKind, TypeId};
 
 use super::call::store_output;
 use super::expression::{evaluate, scalar};
@@ -15,7 +16,7 @@ use crate::emit::{Values, ir_type, is_unset};
 use crate::entry::geometry;
 use crate::error::{Result, fail, message};
 use crate::intrinsics::{Answer, Arguments, Call, atomic, buffer_method, texture_method};
-use crate::lvalue::{Root, byte_offset};
+use crate::lvalue::{Lvalue, Memory, Root, byte_offset};
 
 #[inline(never)]
 pub fn intrinsic(cx: &mut Walker<'_>, node: &Expression, which: Intrinsic, arguments: &[Argument]) -> Result<Values> {
@@ -27,7 +28,31 @@ pub fn intrinsic(cx: &mut Walker<'_>, node: &Expression, which: Intrinsic, argum
         call.operands.push(evaluate(cx, argument.value)?);
     }
     cx.code.begin_operation(node.location);
-    finish_intrinsic(cx, &call)
+    match which {
+        Intrinsic::AddressLoad(alignment, majority) | Intrinsic::AddressStore(alignment, majority) => {
+            at_address(cx, &call, alignment, majority)
+        }
+        _ => finish_intrinsic(cx, &call),
+    }
+}
+
+/// Loads from the device's memory, or stores there if the call has a value.
+#[cold]
+#[inline(never)]
+fn at_address(cx: &mut Walker<'_>, call: &Call<'_>, alignment: u8, majority: Majority) -> Result<Values> {
+    let ty = call.arguments.get(1).map_or(call.result, |stored| stored.ty);
+    if !cx.types.has_numbers(ty) {
+        return Ok(Values::new());
+    }
+    let memory =
+        Instruction::of(Op::DeviceMemory).with_layout(cx.code.describe(ty, majority)).with_alignment(alignment);
+    let (object, layout) = (cx.code.builder.emit(memory, &[]), Layout { ty, majority, packing: Packing::Tight });
+    let memory = Memory { object, element: Some(call.operands[0][0]), layout, is_writable: true };
+    let lvalue = Lvalue::new(Root::Memory(memory), ty);
+    match call.operands.get(1) {
+        Some(stored) => cx.write(&lvalue, stored).map(|()| Values::new()),
+        None => cx.read(&lvalue),
+    }
 }
 
 #[inline(never)]

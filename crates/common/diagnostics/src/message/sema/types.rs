@@ -39,5 +39,10 @@ table! {
     Error 3122 vector_element() "the element type must be a scalar type";
     Error 3123 matrix_element() "the element type must be a scalar type";
     Error 3124 object_element() "the element type of an object must be made of numbers";
+    Error 3000 needs_16_bit_types(name) "'{name}' needs -enable-16bit-types";
+    Error 3000 unexpected_type_argument(name) "'{name}' takes no template argument here";
+    Error 3000 objects_in_raw_memory(ty) "'{ty}' cannot lie in raw memory: it must be made of numbers";
+    Error 3000 invalid_alignment() "the alignment must be a constant power of two";
+    Error 3000 scope_not_constant() "the scope must be a constant";
     Warning 3205 promoted_type(from, to) "'{from}' is promoted to '{to}'";
 }
