@@ -235,6 +235,11 @@ impl<T> Pool<T> {
         List { start: start as u32, length: (self.0.len() - start) as u32, item: PhantomData }
     }
 
+    /// The items of all lists.
+    pub fn iter_mut(&mut self) -> std::slice::IterMut<'_, T> {
+        self.0.iter_mut()
+    }
+
     /// The number of items in all lists together.
     pub fn total(&self) -> usize {
         self.0.len()

@@ -54,9 +54,16 @@ pub const LIVE_ACROSS_FLOW: usize = 1 << 28;
 pub const LIFE_INTERVALS: usize = 1 << 23;
 
 /// How many steps the checker may spend on work that multiplies: an argument against an overload's parameter, a static
-/// written under a loop's calls, a byte of inherited fields.
+/// written under a loop's calls, a byte of inherited fields, a sixteenth of a token of a template's instance.
 pub const CHECKER_FUEL: usize = 1 << 26;
 
+/// How many instances of function templates may each be needed by the one before.
+pub const INSTANCE_CHAIN: u32 = 256;
+/// How deeply instances of the other templates may nest. Each counts twice, and the expressions and types on the way
+/// from one to the next count too.
+pub const INSTANCE_NESTING: u32 = 640;
+/// How many different `using namespace` directives may be in force or in namespaces.
+pub const USING_DIRECTIVES: usize = 1024;
 /// How many uniforms and resources a file may declare, counting each member of their structs at any depth.
 pub const UNIFORM_MEMBERS: u64 = 1 << 18;
 

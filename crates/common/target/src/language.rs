@@ -36,6 +36,17 @@ pub struct Switches {
     pub native_16_bit_types: bool,
 }
 
+/// The types of numbers that have no suffix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Literals {
+    /// Decimals take the type of what they meet, and have 32 bits.
+    Narrow,
+    /// All take the type of what they meet, and have 64 bits.
+    Wide,
+    /// Integers are typed as in C, and the rest are `float`s.
+    Typed,
+}
+
 /// The front end reads these, and compares no model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Language {
@@ -115,6 +126,34 @@ pub struct Language {
     pub has_constant_registers: bool,
     /// The most threads in a group.
     pub most_threads: u32,
+
+    pub literals: Literals,
+    /// What DXC has of C++ in every version: `using`, `sizeof`, declarations in conditions, structs that are declared
+    /// ahead, and a `switch` that falls through. The syntax of effects is passed over, and most of its words are free.
+    pub has_cxx_grammar: bool,
+    pub has_enums: bool,
+    pub has_templates: bool,
+    /// `operator+` and its like, as methods.
+    pub has_operator_methods: bool,
+    pub has_bit_fields: bool,
+    /// Bit fields share a word if their types are as wide. Otherwise those must be the same.
+    pub bit_fields_merge_by_size: bool,
+    /// `&&`, `||` and `?:` take scalars, and evaluate only what they need.
+    pub short_circuits: bool,
+    /// The variable of a `for` ends with its loop.
+    pub scopes_loop_variables: bool,
+    /// A struct converts unasked only to its base, and not to one that is merely alike.
+    pub has_strict_casts: bool,
+    /// Calls follow DXC: its ranking, functions from the namespaces of the arguments, any value as a default, and an
+    /// intrinsic before the source's own function.
+    pub has_dxc_calls: bool,
+    /// Types follow DXC: objects convert only to their own type, a texel is a scalar or a vector, `?:` chooses no
+    /// struct, and a `ConstantBuffer<T>` is a handle wherever it is declared.
+    pub has_dxc_types: bool,
+    /// Declarations follow DXC: a uniform's initializer is ignored, and a `const` or a static may lack one.
+    pub has_dxc_declarations: bool,
+    /// A function with a result must return it on every path, whether or not it is called.
+    pub checks_all_returns: bool,
 }
 
 impl Language {
@@ -122,6 +161,8 @@ impl Language {
         let Switches { backwards_compatible, strict, relaxed, vulkan, .. } = switches;
         let (is_direct3d9, is_effect) = (profile.is_direct3d9(), profile.stage == Stage::Effect);
         let (from_5_0, from_5_1) = (profile.model >= Model::V5_0, profile.model >= Model::V5_1);
+        let is_dxc = profile.is_model_6();
+        let from_2021 = is_dxc && switches.version >= LanguageVersion::V2021;
         Self {
             keeps_effects: is_effect,
             states_name_numbers: !is_direct3d9,
@@ -163,6 +204,25 @@ impl Language {
             registers_heed_profiles: !from_5_1,
             has_constant_registers: is_direct3d9,
             most_threads: if from_5_0 { 1024 } else { 768 },
+
+            literals: match is_dxc {
+                true if switches.version > LanguageVersion::V2021 => Literals::Typed,
+                true => Literals::Wide,
+                false => Literals::Narrow,
+            },
+            has_cxx_grammar: is_dxc,
+            has_enums: is_dxc && switches.version >= LanguageVersion::V2017,
+            has_templates: from_2021,
+            has_operator_methods: from_2021,
+            has_bit_fields: from_2021,
+            bit_fields_merge_by_size: !vulkan,
+            short_circuits: from_2021,
+            scopes_loop_variables: from_2021,
+            has_strict_casts: from_2021,
+            has_dxc_calls: is_dxc,
+            has_dxc_types: is_dxc,
+            has_dxc_declarations: is_dxc,
+            checks_all_returns: is_dxc,
         }
     }
 

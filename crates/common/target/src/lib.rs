@@ -7,6 +7,6 @@ mod target;
 pub mod vulkan;
 
 pub use capabilities::{Capabilities, FlowControl};
-pub use language::{Language, LanguageVersion, Switches};
+pub use language::{Language, LanguageVersion, Literals, Switches};
 pub use profile::{Model, Profile, Stage, Variant};
 pub use target::{Features, Gradients, Target};

@@ -29,6 +29,7 @@ pub mod names;
 mod options;
 mod overload;
 mod report;
+mod templates;
 pub mod tree;
 pub mod types;
 

@@ -1,5 +1,6 @@
 //! The checker's errors and warnings, and its budget of work.
 
+use hlslc_diagnostics::message::notes;
 use std::mem::replace;
 
 use hlslc_base::Location;
@@ -19,11 +20,36 @@ pub struct Reporter<'a> {
     muted_by: Option<Reported>,
     /// What is left of [`CHECKER_FUEL`].
     fuel: Checked<usize>,
+    /// Whether an error only rules out what is being tried, such as one template among the overloads of a call.
+    is_trial: bool,
+    /// The first error of the latest trial that failed.
+    pub trial_error: Option<Diagnostic>,
+    /// Where the templates that are being instantiated are used, innermost last.
+    pub instance_uses: Vec<Location>,
+}
+
+/// What becomes of errors.
+#[must_use]
+pub struct Mood {
+    muted_by: Option<Reported>,
+    is_trial: bool,
+}
+
+impl Mood {
+    pub const REAL: Self = Self { muted_by: None, is_trial: false };
+    pub const TRIAL: Self = Self { muted_by: None, is_trial: true };
 }
 
 impl<'a> Reporter<'a> {
     pub fn new(diagnostics: &'a mut Diagnostics) -> Self {
-        Self { diagnostics, muted_by: None, fuel: Ok(CHECKER_FUEL) }
+        Self {
+            diagnostics,
+            muted_by: None,
+            fuel: Ok(CHECKER_FUEL),
+            is_trial: false,
+            trial_error: None,
+            instance_uses: Vec::new(),
+        }
     }
 
     pub fn diagnostics(&self) -> &Diagnostics {
@@ -32,13 +58,40 @@ impl<'a> Reporter<'a> {
 
     #[cold]
     pub fn error(&mut self, error: Diagnostic) -> Reported {
-        self.muted_by.unwrap_or_else(|| self.diagnostics.fail(error))
+        if let Some(reported) = self.muted_by {
+            reported
+        } else if self.is_trial {
+            self.trial_error = Some(error.clone());
+            self.mute(Diagnostics::default().fail(error))
+        } else {
+            self.diagnostics.fail(self.with_uses(error))
+        }
+    }
+
+    fn with_uses(&self, mut error: Diagnostic) -> Diagnostic {
+        const MOST_SHOWN: usize = 4;
+        let inner = self.instance_uses.iter().skip(1).rev().take(MOST_SHOWN - 1);
+        inner.chain(self.instance_uses.first()).for_each(|&at| error.add(notes::instance_used(at)));
+        error
+    }
+
+    /// Reports a limit, in a trial too, and spends all the fuel.
+    #[cold]
+    pub fn give_up(&mut self, error: Diagnostic) -> Reported {
+        let reported = self.fuel.err().unwrap_or_else(|| self.diagnostics.fail(self.with_uses(error)));
+        self.fuel = Err(reported);
+        reported
+    }
+
+    /// Returns the mood that was.
+    pub fn set_mood(&mut self, Mood { muted_by, is_trial }: Mood) -> Mood {
+        Mood { muted_by: replace(&mut self.muted_by, muted_by), is_trial: replace(&mut self.is_trial, is_trial) }
     }
 
     /// Gives a warning, or an error that some compilations let pass. Checking goes on as if the code were right.
     #[cold]
     pub fn object(&mut self, objection: Diagnostic) {
-        if self.muted_by.is_none() {
+        if self.muted_by.is_none() && !self.is_trial {
             self.diagnostics.push(objection);
         }
     }
@@ -63,7 +116,7 @@ impl<'a> Reporter<'a> {
     #[inline]
     pub fn spend(&mut self, steps: usize, location: Location) -> Checked<()> {
         let left = self.fuel?.checked_sub(steps);
-        self.fuel = left.ok_or_else(|| self.error(message::checker_limit(location, CHECKER_FUEL)));
+        self.fuel = left.ok_or_else(|| self.give_up(message::checker_limit(location, CHECKER_FUEL)));
         self.fuel.map(drop)
     }
 }

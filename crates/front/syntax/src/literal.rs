@@ -2,6 +2,7 @@
 
 use crate::ast::{ExpressionKind, ScalarType};
 use crate::token::{Token, TokenKind};
+use hlslc_target::Literals;
 
 /// The value of a `Number` token, unless it is malformed.
 pub fn number(text: &[u8]) -> Option<ExpressionKind> {
@@ -16,10 +17,63 @@ pub fn number(text: &[u8]) -> Option<ExpressionKind> {
     }
 }
 
+/// The same, as DXC reads it.
+pub fn c_number(text: &[u8], literals: Literals) -> Option<ExpressionKind> {
+    use ScalarType::{Float, Int, Int64, LiteralFloat, LiteralFloat64, LiteralInt64, Uint, Uint64};
+    let is_typed = literals == Literals::Typed;
+    let Some(CInteger { value, is_decimal, is_unsigned, longs }) = c_integer(text) else {
+        return match float(text).filter(|_| text.iter().any(|byte| b".eE".contains(byte)))? {
+            ExpressionKind::Float(value, LiteralFloat) => {
+                Some(ExpressionKind::Float(value, if is_typed { Float } else { LiteralFloat64 }))
+            }
+            suffixed => Some(suffixed),
+        };
+    };
+    // Before literals are typed a `long` has 32 bits, and cuts a larger number short.
+    let is_wide = longs == 2 || is_typed && (longs == 1 || value > u32::MAX.into());
+    let scalar = match (is_wide, is_unsigned) {
+        (true, true) => Uint64,
+        (true, false) => Int64,
+        (false, true) => Uint,
+        _ if longs == 0 && !is_typed => LiteralInt64,
+        _ if value as u32 <= i32::MAX as u32 => Int,
+        _ if is_decimal && is_typed => Int64,
+        _ => Uint,
+    };
+    Some(ExpressionKind::Integer(if scalar.size() == 8 { value } else { u64::from(value as u32) }, scalar))
+}
+
+/// An integer as C writes it.
+pub struct CInteger {
+    pub value: u64,
+    is_decimal: bool,
+    pub is_unsigned: bool,
+    /// How many `l`s its suffix has.
+    longs: usize,
+}
+
+pub fn c_integer(text: &[u8]) -> Option<CInteger> {
+    let (radix, text) = match text {
+        [b'0', b'x' | b'X', rest @ ..] => (16, rest),
+        [b'0', b'b' | b'B', rest @ ..] => (2, rest),
+        [b'0', ..] => (8, text),
+        _ => (10, text),
+    };
+    let (value, suffix) = digits(text, radix);
+    let (is_unsigned, longs) = match suffix {
+        [b'u' | b'U', rest @ ..] | [rest @ .., b'u' | b'U'] => (true, rest),
+        _ => (false, suffix),
+    };
+    let written = &text[..text.len() - suffix.len()];
+    let fits = || str::from_utf8(written).is_ok_and(|written| u64::from_str_radix(written, radix).is_ok());
+    let is_valid = matches!(longs, b"" | b"l" | b"L" | b"ll" | b"LL") && (matches!(written.len(), 1..16) || fits());
+    if is_valid { Some(CInteger { value, is_decimal: radix == 10, is_unsigned, longs: longs.len() }) } else { None }
+}
+
 /// The value of a token, if it is a well-formed integer.
 pub fn integer_token(token: Token, source: &[u8]) -> Option<u32> {
     let literal = if token.kind == TokenKind::Number { number(token.text(source)) } else { None };
-    if let Some(ExpressionKind::Integer(value, _)) = literal { Some(value) } else { None }
+    if let Some(ExpressionKind::Integer(value, _)) = literal { Some(value as u32) } else { None }
 }
 
 /// The wrapped value of the digits at the start of `text`, and what follows them.
@@ -43,7 +97,11 @@ fn integer(text: &[u8], radix: u32) -> Option<ExpressionKind> {
     };
     // Only a suffix lets a literal wrap.
     let overflows = rest.is_empty() && value > u32::MAX.into();
-    if overflows || rest.len() == text.len() { None } else { Some(ExpressionKind::Integer(value as u32, suffix)) }
+    if overflows || rest.len() == text.len() {
+        None
+    } else {
+        Some(ExpressionKind::Integer(u64::from(value as u32), suffix))
+    }
 }
 
 fn float(text: &[u8]) -> Option<ExpressionKind> {

@@ -6,7 +6,8 @@ use hlslc_diagnostics::Reported;
 use crate::ast::BinaryOperator;
 
 spelled_enum! {
-    /// Punctuation is spelled by its kind alone.
+    /// Punctuation is spelled by its kind alone. The parser makes a `CloseAngle` of the `>` that ends a template's
+    /// arguments, so that it is no operator.
     pub enum TokenKind {
         Identifier = "",
         QualifiedName = "",
@@ -18,6 +19,7 @@ spelled_enum! {
         Parameter = "",
         UnclosedComment = "",
         End = "",
+        CloseAngle = "",
         OpenParenthesis = "(",
         CloseParenthesis = ")",
         OpenBracket = "[",
@@ -183,6 +185,7 @@ impl Token {
             TokenKind::Number | TokenKind::String | TokenKind::Character | TokenKind::Invalid | TokenKind::Pragma => {
                 self.text(source)
             }
+            TokenKind::CloseAngle => b">",
             _ => self.kind.spelling().as_bytes(),
         }
     }

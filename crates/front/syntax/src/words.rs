@@ -52,7 +52,20 @@ spelled_enum! {
 }
 
 spelled_enum! {
-    /// Names that only the preprocessor looks for, and those that the checker itself declares.
+    /// The keywords that only DXC has.
+    pub enum Cxx {
+        Decltype = "__decltype",
+        Enum = "enum",
+        Operator = "operator",
+        SizeOf = "sizeof",
+        StaticAssert = "_Static_assert",
+        Template = "template",
+        Typename = "typename",
+        Using = "using",
+    }
+}
+
+spelled_enum! { /// Names that only the preprocessor looks for, and those that the checker itself declares.
     pub enum Special {
         Defined = "defined",
         File = "__FILE__",
@@ -79,6 +92,7 @@ impl Special {
 pub enum Word {
     Name,
     Keyword(Keyword),
+    Cxx(Cxx),
     /// A word of C++ that fxc refuses everywhere.
     Reserved,
     Modifier(Modifiers),
@@ -91,16 +105,19 @@ pub enum Word {
     Record,
     /// A declared typedef, with its shape if it is made of `int`s and so may follow `unsigned`.
     Typedef(Option<Shape>),
+    /// A template of structs, of aliases or of variables.
+    Template,
+    FunctionTemplate,
 }
 
 impl Word {
     /// Whether a declaration may take this word as its name.
     pub fn is_free(self) -> bool {
-        matches!(self, Self::Name | Self::SoftModifier(_) | Self::SoftType(_) | Self::Record | Self::Typedef(_))
+        !matches!(self, Self::Keyword(_) | Self::Cxx(_) | Self::Reserved | Self::Modifier(_) | Self::Type(_))
     }
 
     pub fn is_type(self) -> bool {
-        matches!(self, Self::Type(_) | Self::SoftType(_) | Self::Record | Self::Typedef(_))
+        matches!(self, Self::Type(_) | Self::SoftType(_) | Self::Record | Self::Typedef(_) | Self::Template)
     }
 }
 
@@ -109,6 +126,9 @@ pub enum BuiltinType {
     Numeric(ScalarType, Shape),
     Object(ObjectType),
     Patch(ArrayRole),
+    /// `vector` and `matrix`, where they are no keywords.
+    Vector,
+    Matrix,
 }
 
 const fn soft_object(kind: ObjectKind) -> Word {
@@ -180,6 +200,37 @@ const CASELESS: &[(&str, Word)] = &[
     ("texture", soft_object(ObjectKind::UntypedTexture)),
     ("pixelshader", soft_object(ObjectKind::Effect(EffectObject::PixelShader))),
     ("vertexshader", soft_object(ObjectKind::Effect(EffectObject::VertexShader))),
+];
+
+/// What DXC makes of a word that fxc knows. Its built-in types are mostly declarations, which others may hide.
+pub fn in_cxx(word: Word) -> Word {
+    use Keyword::{Compile, CompileShader, Fxgroup, Matrix, Null, Pass, StateBlockState, Vector};
+    use ScalarType::{Bool, Double, Float, Int};
+    match word {
+        Word::Keyword(Compile | CompileShader | Fxgroup | Null | Pass | StateBlockState) => Word::Name,
+        Word::Keyword(Vector) => Word::SoftType(BuiltinType::Vector),
+        Word::Keyword(Matrix) => Word::SoftType(BuiltinType::Matrix),
+        Word::Type(BuiltinType::Numeric(Bool | Int | Float | Double, _)) => word,
+        Word::Type(BuiltinType::Object(ObjectType { dialect: Dialect::Legacy, .. })) => Word::Name,
+        Word::Type(builtin) => Word::SoftType(builtin),
+        Word::SoftModifier(Modifiers::SINGLE) => Word::Name,
+        _ => word,
+    }
+}
+
+/// The other words whose meaning DXC changes.
+pub const CXX_CHANGES: &[(&str, Word)] = &[
+    ("texture1D", Word::Name),
+    ("texture2D", Word::Name),
+    ("texture3D", Word::Name),
+    ("textureCUBE", Word::Name),
+    ("String", Word::Name),
+    ("Texture", soft_object(ObjectKind::UntypedTexture)),
+    ("Technique", Word::Keyword(Keyword::Technique)),
+    ("center", Word::SoftModifier(Modifiers::empty())),
+    ("char", Word::Reserved),
+    ("long", Word::Reserved),
+    ("short", Word::Reserved),
 ];
 
 /// The meaning of a symbol before any declaration.

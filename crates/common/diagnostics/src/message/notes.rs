@@ -15,4 +15,6 @@ table! {
     Note 0 stray_character(number, name) "the character is U+{number}, {name}";
     Note 0 cut_by_nul() "a NUL byte ends the file here";
     Note 0 busy_line(percent) "this line takes about {percent}% of the instructions";
+    Note 0 instance_used() "in the instance of a template that is used here";
+    Note 0 template_ignored(cause) "a template is passed over: {cause}";
 }

@@ -29,6 +29,10 @@ pub struct Frame {
     pub mentions_precise: bool,
     /// Whether a constant condition rules this code out.
     pub is_dead: bool,
+    /// Whether this is the operand of `sizeof` or its like.
+    pub is_unevaluated: bool,
+    /// Whether it has a `switch` over an enum, which DXC takes to have no other values.
+    pub covers_enum: bool,
     /// How often locals and parameters have been named.
     pub local_uses: u32,
     jumps: Jumps,

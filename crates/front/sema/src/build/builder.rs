@@ -4,13 +4,14 @@ use hlslc_base::limits::TYPE_COMPONENTS;
 use hlslc_base::{IdVec, Interner, Location, Ordinal, Pool};
 use hlslc_diagnostics::{Diagnostic, Diagnostics};
 use hlslc_syntax::ast::{Ast, Name};
+use hlslc_target::Language;
 
 use super::{Body, Writes};
 use crate::constant;
 use crate::options::Options;
 use crate::report::{Checked, NameRow, Reporter, message};
 use crate::tree::{Bits, Expression, ExpressionId, ExpressionKind, Modifiers, Program, VariableId};
-use crate::types::{Numeric, TypeId};
+use crate::types::{Numeric, ScalarType, Strictness, TypeId};
 
 pub struct Builder<'a> {
     pub options: &'a Options,
@@ -31,7 +32,7 @@ impl<'a> Builder<'a> {
     pub fn new(ast: &'a Ast, options: &'a Options, diagnostics: &'a mut Diagnostics) -> Self {
         // Growing these costs more than the memory that a guess wastes.
         let expressions = ast.expressions.len();
-        let program = Program {
+        let mut program = Program {
             expressions: IdVec::with_capacity(expressions + expressions / 2),
             variables: IdVec::with_capacity(ast.variables.total() + ast.parameters.total()),
             functions: IdVec::with_capacity(ast.functions.len()),
@@ -42,6 +43,11 @@ impl<'a> Builder<'a> {
             statements: Pool::with_capacity(ast.statements.len()),
             variable_lists: Pool::with_capacity(2 * ast.parameters.total()),
             ..Program::default()
+        };
+        program.types.strictness = match options.language {
+            Language { has_strict_casts: true, .. } => Strictness::Structs,
+            Language { has_dxc_types: true, .. } => Strictness::Objects,
+            _ => Strictness::None,
         };
         let (body, writes, report) = (Body::new(), Writes::new(ast.statements.len()), Reporter::new(diagnostics));
         Self {
@@ -134,6 +140,16 @@ impl<'a> Builder<'a> {
     pub fn constant(&mut self, bits: impl IntoIterator<Item = Bits>, ty: TypeId, location: Location) -> ExpressionId {
         let components = self.program.constants.add(bits);
         self.node(ExpressionKind::Constant(components), ty, location)
+    }
+
+    /// A constant of a scalar type that is no float.
+    pub fn integer(&mut self, value: i64, ty: TypeId, location: Location) -> ExpressionId {
+        let scalar = ty.numeric().map_or(ScalarType::Int, |numeric| numeric.scalar);
+        self.constant([constant::from_integer(value.into(), scalar)], ty, location)
+    }
+
+    pub fn copy_of_constant(&mut self, constant: ExpressionId, location: Location) -> ExpressionId {
+        self.node(self.program[constant].kind, self.ty(constant), location)
     }
 
     pub fn ty(&self, expression: ExpressionId) -> TypeId {

@@ -38,6 +38,11 @@ pub fn check_element(build: &mut Builder, kind: ObjectKind, element: TypeId, at:
         _ if types.has_objects(element) => message::object_element,
         (ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer, TypeKind::Struct(_)) => return Ok(()),
         (ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer, _) => message::constant_buffer_element,
+        (ObjectKind::Texture(..), _)
+            if build.options.language.has_dxc_types && element.numeric().is_none_or(|it| it.shape.is_matrix()) =>
+        {
+            message::texel_not_vector
+        }
         (ObjectKind::Texture(..), TypeKind::Array(_)) => message::texel_size,
         (ObjectKind::Texture(..), _) if !(1..=LARGEST_TEXEL).contains(&size) => message::texel_size,
         (ObjectKind::Texture(..), _) if is_mixed() => message::mixed_texel,

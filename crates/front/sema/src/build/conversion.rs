@@ -121,7 +121,8 @@ fn convert_to_other(build: &mut Builder, value: ExpressionId, to: TypeId) -> Exp
                 let select = concrete(build, value);
                 return convert(build, select, to);
             };
-            return retype(build, value, numeric);
+            let typed = retype(build, value, numeric);
+            return convert(build, typed, to);
         }
         (_, Some(_)) => ExpressionKind::Convert(concrete(build, value)),
         (ExpressionKind::Null, _) if build.program.effect.literals.contains_key(&value) => return value,
@@ -158,16 +159,16 @@ fn fold(build: &Builder, value: ExpressionId, to: TypeId) -> Option<SmallVec<[Bi
 /// Gives a choice between literals its type.
 fn retype(build: &mut Builder, mut rest: ExpressionId, to: Numeric) -> ExpressionId {
     let mut links = SmallVec::<[_; 2]>::new();
-    while let ExpressionKind::Select { condition, then, otherwise } = build.program[rest].kind {
-        links.push((condition, then, build.location(rest)));
+    while let ExpressionKind::Select { condition, then, otherwise, is_lazy } = build.program[rest].kind {
+        links.push((condition, then, is_lazy, build.location(rest)));
         rest = otherwise;
     }
     rest = convert(build, rest, to.id());
-    for (condition, then, location) in links.into_iter().rev() {
+    for (condition, then, is_lazy, location) in links.into_iter().rev() {
         let is_single = to.shape.components() == 1 || build.ty(condition) == TypeId::BOOL;
         let tests = TypeId::of(ScalarType::Bool, if is_single { Shape::Scalar } else { to.shape });
         let (condition, then) = (convert(build, condition, tests), convert(build, then, to.id()));
-        rest = build.node(ExpressionKind::Select { condition, then, otherwise: rest }, to.id(), location);
+        rest = build.node(ExpressionKind::Select { condition, then, otherwise: rest, is_lazy }, to.id(), location);
     }
     rest
 }

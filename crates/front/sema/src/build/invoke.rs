@@ -56,7 +56,7 @@ pub fn function(build: &mut Builder, id: FunctionId, this: Option<ExpressionId>,
     for position in arguments.len()..parameters.len() {
         let Variable { ty, modifiers, initializer, .. } = build.program[build.program[parameters][position]];
         let value = values.get(position - usize::from(has_this)).copied().or(initializer);
-        let value = value.expect("the chosen overload has defaults for the missing arguments");
+        let Some(value) = value else { return call.no_match(build, "function") };
         let direction = modifiers.direction();
         let value = if direction == Direction::In { value } else { copies.stand_in(build, value, direction)? };
         arguments.push(conversion::argument(build, value, ty, direction)?);
@@ -81,6 +81,7 @@ fn this_argument(build: &mut Builder, id: FunctionId, object: Option<ExpressionI
 }
 
 /// An output argument such as `(int4)f` goes through a hidden local, as it is converted twice on the way back.
+/// So does a bit field.
 #[derive(Default)]
 struct Copies {
     before: Vec<ExpressionId>,
@@ -89,15 +90,19 @@ struct Copies {
 
 impl Copies {
     fn stand_in(&mut self, build: &mut Builder, value: ExpressionId, direction: Direction) -> Checked<ExpressionId> {
-        let Expression { kind: ExpressionKind::Convert(target), ty, location } = build.program[value] else {
-            return Ok(value);
-        };
+        let Expression { kind, ty, location } = build.program[value];
         let is_recast = |place| lvalue::inspect(build, place).ok().map(|(_, is_recast)| is_recast);
-        let is_same_size = build.components(ty) == build.components(build.ty(target));
-        let is_one_cast = (is_recast(value), is_recast(target)) == (Some(true), Some(false));
-        if !is_one_cast || !is_same_size || build.body.frame.function.is_none() {
-            return Ok(value);
-        }
+        let target = match kind {
+            _ if build.body.frame.function.is_none() => return Ok(value),
+            ExpressionKind::BitField { .. } => value,
+            ExpressionKind::Convert(target)
+                if build.components(ty) == build.components(build.ty(target))
+                    && (is_recast(value), is_recast(target)) == (Some(true), Some(false)) =>
+            {
+                target
+            }
+            _ => return Ok(value),
+        };
         let local = lvalue::hidden_local(build, ty, location);
         if direction == Direction::InOut {
             self.before.push(operator::store(build, local, value, location)?);

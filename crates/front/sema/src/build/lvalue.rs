@@ -40,6 +40,7 @@ pub fn is_writable(build: &Builder, target: ExpressionId) -> bool {
         (ExpressionKind::Construct(parts), Some(_)) => {
             build.program[parts].iter().all(|&part| is_writable(build, part))
         }
+        (ExpressionKind::BitField { word, .. }, _) => inspect(build, word).is_ok(),
         _ => inspect(build, target).is_ok(),
     }
 }
@@ -121,6 +122,15 @@ pub fn refer_to(build: &mut Builder, instance: ExpressionId) {
     let is_code = build.body.frame.function.is_some() || !build.options.language.keeps_effects;
     if is_code && (is_private || build.program.types.has_writing_method(build.ty(instance))) {
         note_store(build, variable);
+    }
+}
+
+/// As [`writable`], for the place of an assignment, which may be a bit field.
+#[inline]
+pub fn assignable(build: &mut Builder, target: ExpressionId) -> Checked<ExpressionId> {
+    match build.program[target].kind {
+        ExpressionKind::BitField { word, .. } => writable(build, word).map(|_| target),
+        _ => writable(build, target),
     }
 }
 

@@ -3,6 +3,7 @@
 
 pub mod access;
 mod atomic;
+pub mod bit_fields;
 mod body;
 mod buffers;
 mod builder;
@@ -12,6 +13,7 @@ mod doubts;
 mod flow;
 pub mod invoke;
 mod items;
+mod laziness;
 pub mod lvalue;
 pub mod operator;
 mod raw;

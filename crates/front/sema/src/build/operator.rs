@@ -5,6 +5,7 @@ use hlslc_base::Location;
 use hlslc_syntax::ast::UnaryOperator as Written;
 use smallvec::SmallVec;
 
+use super::laziness::is_harmless;
 use super::{Builder, conversion, doubts, lvalue};
 use crate::constant;
 use crate::report::{Checked, message};
@@ -21,6 +22,9 @@ fn arithmetic(scalar: ScalarType) -> ScalarType {
 
 pub fn unary(build: &mut Builder, written: Written, operand: ExpressionId, at: Location) -> Checked<ExpressionId> {
     let (Numeric { scalar, shape }, is_untyped) = (build.numeric(operand)?, build.is_untyped(operand));
+    if build.ty(operand).is_enum() {
+        return unary_of_enum(build, written, operand, at);
+    }
     if written == Written::Negate && scalar.is_unsigned() {
         build.report.object(message::negated_unsigned(at));
     }
@@ -51,6 +55,19 @@ pub fn unary(build: &mut Builder, written: Written, operand: ExpressionId, at: L
     let operand = conversion::concrete(build, operand);
     let result = build.node(ExpressionKind::Unary { operator, operand }, build.ty(operand), at);
     Ok(build.untyped_if(is_untyped && operator != UnaryOperator::Not, result))
+}
+
+/// As in DXC, the result is of the enum again.
+fn unary_of_enum(build: &mut Builder, written: Written, operand: ExpressionId, at: Location) -> Checked<ExpressionId> {
+    let ty = build.ty(operand);
+    if ty.is_scoped_enum()
+        || !matches!(written, Written::Plus | Written::Negate | Written::BitNot | Written::LogicalNot)
+    {
+        return build.fail(message::no_operator(at, build.spell(ty), written.spelling()));
+    }
+    let number = conversion::convert(build, operand, ty.without_enum());
+    let result = unary(build, written, number, at)?;
+    Ok(if written == Written::LogicalNot { result } else { conversion::convert(build, result, ty) })
 }
 
 fn step_by_one(build: &mut Builder, target: ExpressionId, by: BinaryOperator, yields: Yields) -> Checked<ExpressionId> {
@@ -90,7 +107,12 @@ fn plan(
     };
     let common = common_scalar(left.scalar, right.scalar);
     let number = common_scalar(arithmetic(left.scalar), right.scalar);
-    let shifted = if right.scalar.is_literal() { arithmetic(left.scalar) } else { arithmetic(left.scalar).concrete() };
+    let shifted = match left.scalar {
+        scalar if right.scalar.is_literal() => arithmetic(scalar),
+        // DXC gives a literal the sign of what shifts it.
+        ScalarType::LiteralInt64 if right.scalar.is_unsigned() => ScalarType::Uint,
+        scalar => arithmetic(scalar).concrete(),
+    };
     let (operator, scalar, result) = match (written, common) {
         (BitAnd, Bool) | (And, _) => (And, Bool, Bool),
         (BitOr, Bool) | (Or, _) => (Or, Bool, Bool),
@@ -118,16 +140,28 @@ pub struct Chain {
     is_promoted: bool,
     /// See [`Builder::is_untyped`].
     is_untyped: bool,
+    /// The enum that all the operands so far are of. As in DXC, the result then is too.
+    of_enum: Option<TypeId>,
 }
 
 impl Chain {
     pub fn new(build: &mut Builder, first: ExpressionId) -> Checked<Self> {
         let (so_far, is_untyped) = (build.numeric(first)?, build.is_untyped(first));
-        Ok(Self { first, steps: SmallVec::new(), so_far, is_promoted: false, is_untyped })
+        let of_enum = if build.ty(first).is_enum() { Some(build.ty(first)) } else { None };
+        Ok(Self { first, steps: SmallVec::new(), so_far, is_promoted: false, is_untyped, of_enum })
     }
 
     pub fn apply(&mut self, build: &mut Builder, Operation { written, operand, location }: Operation) -> Checked<()> {
         let right = build.numeric(operand)?;
+        if self.of_enum.is_some() || build.ty(operand).is_enum() {
+            self.follow_enums(build, Operation { written, operand, location })?;
+        }
+        let short_circuits =
+            build.options.language.short_circuits && matches!(written, BinaryOperator::And | BinaryOperator::Or);
+        if short_circuits && (self.so_far.shape, right.shape) != (Shape::Scalar, Shape::Scalar) {
+            let function = if written == BinaryOperator::And { "and" } else { "or" };
+            return build.fail(message::short_circuit_not_scalar(location, written.spelling(), function));
+        }
         let qualifiers = |build: &Builder| {
             let left =
                 if self.steps.is_empty() { lvalue::qualifier(&build.program, self.first) } else { Qualifier::Const };
@@ -157,7 +191,29 @@ impl Chain {
         check_division(build, operator, operands.scalar, location);
         self.so_far = Numeric { scalar: result.concrete(), ..operands };
         let operand = conversion::concrete(build, operand);
-        self.steps.push(Step { operator, operand, ty: self.so_far.id(), location });
+        let is_lazy = short_circuits && !is_harmless(&build.program, operand);
+        self.steps.push(Step { operator, is_lazy, operand, ty: self.so_far.id(), location });
+        Ok(())
+    }
+
+    /// Scoped enums can only be compared, each with its own kind.
+    fn follow_enums(
+        &mut self,
+        build: &mut Builder,
+        Operation { written, operand, location }: Operation,
+    ) -> Checked<()> {
+        let (left, right) = (self.of_enum.unwrap_or(self.so_far.id()), build.ty(operand));
+        let compares = written.compare(0, 0).is_some();
+        if (left.is_scoped_enum() || right.is_scoped_enum()) && !(compares && left == right) {
+            return build.fail(message::operand_mismatch(
+                location,
+                build.spell(left),
+                written.spelling(),
+                build.spell(right),
+            ));
+        }
+        self.of_enum
+            .take_if(|_| left != right || compares || matches!(written, BinaryOperator::And | BinaryOperator::Or));
         Ok(())
     }
 
@@ -182,7 +238,9 @@ impl Chain {
             let steps = build.program.steps.add(self.steps.iter().copied());
             whole = build.node(ExpressionKind::Binary { first: whole, steps }, self.so_far.id(), build.location(whole));
         }
-        if self.is_promoted {
+        if let Some(ty) = self.of_enum {
+            conversion::convert(build, whole, ty)
+        } else if self.is_promoted {
             conversion::convert(build, whole, TypeId::of(ScalarType::Int, self.so_far.shape))
         } else {
             build.untyped_if(self.is_untyped, whole)
@@ -223,7 +281,7 @@ fn check_division(build: &mut Builder, operator: BinaryOperator, scalar: ScalarT
 }
 
 pub fn store(build: &mut Builder, target: ExpressionId, value: ExpressionId, at: Location) -> Checked<ExpressionId> {
-    let place = lvalue::writable(build, target)?;
+    let place = lvalue::assignable(build, target)?;
     let value = conversion::implicit(build, value, build.ty(target))?;
     let value = conversion::convert(build, value, build.ty(place));
     Ok(build.node(ExpressionKind::Assign { place, value }, build.ty(place), at))
@@ -233,9 +291,11 @@ pub fn update(build: &mut Builder, target: ExpressionId, by: Operation, yields: 
     let Operation { written, operand, location } = by;
     let (left, right) = (build.numeric(target)?, build.numeric(operand)?);
     if left.scalar == Bool {
+        let is_logic = matches!(written, BinaryOperator::BitAnd | BinaryOperator::BitOr | BinaryOperator::BitXor);
+        build.forbid(build.options.language.has_dxc_types && !is_logic, location, message::bool_update)?;
         build.report.object(message::arithmetic_on_bool_lvalue(location));
     }
-    let place = lvalue::writable(build, target)?;
+    let place = lvalue::assignable(build, target)?;
     let Plan { operator, operands, .. } = plan(build, written, [left, right], |_| [Qualifier::None; 2], location)?;
     if !shape_converts(operands.shape, left.shape) {
         return build.fail(message::no_implicit_conversion(location, operands, left));
@@ -253,12 +313,19 @@ pub fn select(build: &mut Builder, test: ExpressionId, arms: [ExpressionId; 2], 
     let Some(tested) = build.ty(test).numeric() else {
         return build.fail(message::condition_not_numeric(at, build.spell(build.ty(test))));
     };
+    let short_circuits = build.options.language.short_circuits;
+    if short_circuits && tested.shape != Shape::Scalar {
+        return build.fail(message::short_circuit_not_scalar(at, "?:", "select"));
+    }
     let is_untyped = arms.iter().all(|&arm| build.is_untyped(arm));
     let Some(ty) = select_type(&build.program, tested, arms) else {
         let [then, otherwise] = arms.map(|arm| build.spell(build.ty(arm)));
         return build.fail(message::conditional_mismatch(at, tested, then, otherwise));
     };
     if matches!(build.program.types.kind(ty), TypeKind::Struct(_) | TypeKind::Array(_)) {
+        if build.options.language.has_dxc_types {
+            return build.fail(message::choice_not_numeric(at, build.spell(ty)));
+        }
         build.report.object(message::choice_of_aggregates(at, build.spell(ty)));
     }
     let shape = match ty.numeric() {
@@ -278,12 +345,16 @@ pub fn select(build: &mut Builder, test: ExpressionId, arms: [ExpressionId; 2], 
         build.folded_choices += 1;
         return Ok(build.constant(bits, ty, at));
     }
-    let result = build.node(ExpressionKind::Select { condition, then, otherwise }, ty, at);
+    let is_lazy = short_circuits && ![then, otherwise].iter().all(|&arm| is_harmless(&build.program, arm));
+    let result = build.node(ExpressionKind::Select { condition, then, otherwise, is_lazy }, ty, at);
     Ok(build.untyped_if(is_untyped, result))
 }
 
 fn select_type(program: &Program, test: Numeric, arms: [ExpressionId; 2]) -> Option<TypeId> {
     let ([then, otherwise], is_single) = (arms.map(|arm| program[arm].ty), test.shape.components() == 1);
+    if then.is_enum() && then == otherwise && is_single {
+        return Some(then);
+    }
     let Some((then, otherwise)) = then.numeric().zip(otherwise.numeric()) else {
         let converts = |&(from, to): &(TypeId, TypeId)| is_implicit(&program.types, from, to);
         let (_, to) = [(otherwise, then), (then, otherwise)].into_iter().find(converts)?;

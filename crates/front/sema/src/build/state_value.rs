@@ -114,7 +114,13 @@ fn flattened(build: &mut Builder, outer: ExpressionId, length: u32, inner: Expre
     let [first, inner] = [outer, inner].map(|index| conversion::convert(build, index, ty));
     let length = build.constant([length.into()], ty, location);
     let steps = [(BinaryOperator::Multiply, length), (BinaryOperator::Add, inner)];
-    let steps = build.program.steps.add(steps.map(|(operator, operand)| Step { operator, operand, ty, location }));
+    let steps = build.program.steps.add(steps.map(|(operator, operand)| Step {
+        is_lazy: false,
+        operator,
+        operand,
+        ty,
+        location,
+    }));
     build.node(ExpressionKind::Binary { first, steps }, ty, location)
 }
 

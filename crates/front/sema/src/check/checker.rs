@@ -1,6 +1,7 @@
 //! The parts that the walk over the syntax tree carries along, and how it declares and resolves names.
 
-use hlslc_base::{List, Location, Span};
+use hlslc_base::limits::INSTANCE_NESTING;
+use hlslc_base::{Location, Span};
 use hlslc_diagnostics::{Diagnostic, Reported};
 use hlslc_syntax::ast::{self, Ast, Name};
 use hlslc_target::Language;
@@ -8,10 +9,11 @@ use hlslc_target::Language;
 use crate::build::{Builder, OpenBuffers};
 use crate::builtins::intrinsic::IntrinsicRow;
 use crate::names::suggestion::suggestion;
-use crate::names::{Binding, Definition, Mark, NameKind, Observer, Scopes, SpaceId, Specified};
-use crate::report::{Checked, NameRow, message};
+use crate::names::{Binding, Context, Definition, Mark, NameKind, Observer, Scopes, SpaceId};
+use crate::report::{Checked, Mood, NameRow, message};
+use crate::templates::Templates;
 use crate::tree::{FunctionId, VariableId};
-use crate::types::{TypeKind, Types};
+use crate::types::Types;
 
 pub struct Checker<'a> {
     pub ast: &'a Ast,
@@ -21,6 +23,11 @@ pub struct Checker<'a> {
     /// The static members that have no value in their struct, and no definition so far.
     pub undefined_members: Vec<(VariableId, Name)>,
     pub observer: Option<&'a mut dyn Observer>,
+    pub templates: Templates,
+    /// The methods of structs inside a struct that is not complete yet, each with its struct's space.
+    pub inner_methods: Vec<(FunctionId, ast::FunctionId, SpaceId)>,
+    /// How many expressions and types are being checked, with what [`in_context`](Self::in_context) adds.
+    pub depth: u32,
 }
 
 impl<'a> Checker<'a> {
@@ -55,6 +62,53 @@ impl<'a> Checker<'a> {
         let checked = check(self);
         self.build.report.end_expression(outer).and(checked)
     }
+
+    /// Checks something whose errors only mean that there is no result.
+    pub fn trial<T>(&mut self, check: impl FnOnce(&mut Self) -> Checked<T>) -> Option<T> {
+        let outer = self.build.report.set_mood(Mood::TRIAL);
+        let checked = self.full_expression(check);
+        _ = self.build.report.set_mood(outer);
+        checked.ok()
+    }
+
+    /// Checks the instance of a template that is used at a place. Its errors are its own, and name that place.
+    pub fn in_instance<T>(&mut self, used: Location, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        let outer = self.build.report.set_mood(Mood::REAL);
+        self.build.report.instance_uses.push(used);
+        let checked = check(self);
+        self.build.report.instance_uses.pop();
+        _ = self.build.report.set_mood(outer);
+        checked
+    }
+
+    /// Checks something where a template is written, out of sight of the function at hand.
+    pub fn in_context<T>(
+        &mut self,
+        context: Context,
+        at: Location,
+        check: impl FnOnce(&mut Self) -> Checked<T>,
+    ) -> Checked<T> {
+        const STEPS: usize = 32;
+        if self.depth > INSTANCE_NESTING {
+            return Err(self.build.report.give_up(message::instance_nesting_limit(at, INSTANCE_NESTING)));
+        }
+        let (suspended, frame) = (self.scopes.suspend(context), std::mem::take(&mut self.build.body.frame));
+        self.depth += 2;
+        let checked = check(self);
+        self.depth -= 2;
+        self.build.body.frame = frame;
+        self.build.report.spend(STEPS + self.scopes.resume(suspended), at).and(checked)
+    }
+
+    /// Checks an operand that is never evaluated, so that nothing that it calls is needed.
+    pub fn unevaluated<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let (frame, mark) = (self.build.body.frame, self.build.writes.mark(&self.build.program));
+        (self.build.body.frame.is_dead, self.build.body.frame.is_unevaluated) = (true, true);
+        let checked = check(self);
+        self.build.writes.forget(mark);
+        self.build.body.frame = frame;
+        checked
+    }
 }
 
 /// Names are declared and resolved through these, in sight of the observer.
@@ -65,7 +119,7 @@ impl Checker<'_> {
     }
 
     pub fn declare_member(&mut self, space: SpaceId, name: Name, kind: NameKind, binding: Binding) {
-        self.scopes.declare_member(space, kind, Definition { name, binding });
+        self.scopes.spaces.declare(space, kind, Definition { name, binding });
         self.announce(Definition { name, binding });
     }
 
@@ -85,8 +139,12 @@ impl Checker<'_> {
     }
 
     pub fn declare_type(&mut self, name: Name, binding: Binding) {
-        if self.scopes.declared_here(name.symbol, NameKind::Type).is_some() {
-            self.fail_at::<()>(name, message::redefinition).ok();
+        match (self.scopes.declared_here(name.symbol, NameKind::Type), binding) {
+            (None, _) => {}
+            (Some(Binding::Type(old)), Binding::Type(new)) if old.ty == new.ty && self.language().has_cxx_grammar => {
+                return;
+            }
+            _ => _ = self.fail_at::<()>(name, message::redefinition),
         }
         if matches!(binding, Binding::Type(_)) {
             self.object_if_taken(name, &[NameKind::Value, NameKind::Function]);
@@ -130,39 +188,6 @@ impl Checker<'_> {
             let declared = Name { location: self.build.program[function].location, ..name };
             observer.refer(name.location, Definition { name: declared, binding: Binding::Function(function) });
         }
-    }
-
-    /// The namespace or struct that names lead to, or `None` for the global one.
-    pub fn find_space(&mut self, qualifier: &[Name]) -> Checked<Option<SpaceId>> {
-        let mut space = None;
-        for (position, &name) in qualifier.iter().enumerate() {
-            let found = match space {
-                _ if self.ast[name.symbol].is_empty() => continue,
-                Some(space) => self.scopes.member(space, name.symbol, NameKind::Type),
-                None if position == 0 => self.scopes.find(name.symbol, NameKind::Type),
-                None => self.scopes.global(name.symbol, NameKind::Type),
-            };
-            space = Some(match self.refer(name, found) {
-                Some(Binding::Namespace(space)) => space,
-                Some(Binding::Invalid(reported)) => return Err(reported),
-                Some(Binding::Type(Specified { ty, .. })) => match self.types().kind(ty) {
-                    TypeKind::Struct(id) | TypeKind::Interface(id) => self.scopes.space_of(id),
-                    _ => return self.fail_at(name, message::type_without_members),
-                },
-                _ => return self.fail_at(name, message::undeclared_space),
-            });
-        }
-        Ok(space)
-    }
-
-    /// What `a::b::c` means, and its last name.
-    pub fn find_path(&mut self, path: List<Name>, kind: NameKind) -> Checked<(Option<Definition>, Name)> {
-        let (&name, qualifier) = self.ast[path].split_last().expect("a path has two names or more");
-        let found = match self.find_space(qualifier)? {
-            Some(space) => self.scopes.member(space, name.symbol, kind),
-            None => self.scopes.global(name.symbol, kind),
-        };
-        Ok((found, name))
     }
 
     #[cold]

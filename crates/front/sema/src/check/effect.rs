@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::declaration::uniform;
 use super::{Checker, call, expression, specifier};
 use crate::build::{Builder, OpenState, conversion, state_value};
-use crate::overload::function::charge;
+
 use crate::report::{Checked, message};
 use crate::tree::effect::{Annotation, Compile, Group, Pass, State, Technique, Value};
 use crate::tree::{ExpressionId, ExpressionKind, FunctionId, Modifiers, Program, Variable, VariableId};
@@ -164,8 +164,12 @@ pub fn compile(cx: &mut Checker, profile: ast::Name, shader: ast::ExpressionId) 
     cx.build.body.state = if cx.language().keeps_effects { None } else { state };
     let arguments = call::arguments(cx, arguments);
     cx.build.body.state = state;
-    charge(&mut cx.build.report, &cx.scopes, latest, arguments.len(), name.location)?;
-    let found = cx.scopes.overloads(latest).find(|&function| takes_uniforms(&cx.build.program, function, &arguments));
+    cx.build.report.spend(cx.scopes.overloads.count(latest) * (1 + arguments.len()), name.location)?;
+    let found = cx
+        .scopes
+        .overloads
+        .own_functions(latest)
+        .find(|&function| takes_uniforms(&cx.build.program, function, &arguments));
     let Some(function) = found else { return cx.fail_at(name, message::uniform_arguments) };
     cx.refer_to_function(name, function);
     let mut bound = Vec::new();

@@ -2,18 +2,21 @@
 
 use hlslc_base::{List, Location};
 
-use hlslc_syntax::ast::{self, Name};
+use hlslc_syntax::ast::{self, Name, TypeOrValue};
 use smallvec::SmallVec;
 
+use crate::layout::{Layout, Packing};
+
 use super::call::Written;
-use super::{Checker, call, effect, specifier};
-use crate::build::{Chain, Items, Operation, access, conversion, operator, state_value};
+
+use super::{Checker, call, effect, lookup, specifier};
+use crate::build::{Chain, Items, Operation, access, bit_fields, conversion, operator, state_value};
 use crate::constant;
-use crate::names::{Binding, Definition, NameKind};
+use crate::names::{Binding, Definition, NameKind, Within};
 use crate::report::{Checked, message};
 use crate::tree::effect::Value;
 use crate::tree::{Bits, ExpressionId, ExpressionKind, VariableId, Yields};
-use crate::types::{EffectObject, ObjectKind, ScalarType, TypeId, TypeKind};
+use crate::types::{EffectObject, Majority, ObjectKind, ScalarType, TypeId, TypeKind};
 
 /// A full expression. The result may have a literal type, which a conversion removes.
 pub fn check(cx: &mut Checker, id: ast::ExpressionId) -> Checked<ExpressionId> {
@@ -22,7 +25,9 @@ pub fn check(cx: &mut Checker, id: ast::ExpressionId) -> Checked<ExpressionId> {
 
 /// A part of a full expression. One with an error is an error node, and the other parts are still checked.
 pub fn operand(cx: &mut Checker, id: ast::ExpressionId) -> ExpressionId {
+    cx.depth += 1;
     let checked = translate(cx, id).map_err(|reported| cx.build.report.mute(reported));
+    cx.depth -= 1;
     let value = cx.build.or_error(checked, cx.ast[id].location);
     if let Some(observer) = &mut cx.observer {
         observer.expression(id, cx.build.ty(value));
@@ -50,7 +55,10 @@ fn translate(cx: &mut Checker, id: ast::ExpressionId) -> Checked<ExpressionId> {
         Kind::Conditional { .. } => conditional(cx, id),
         Kind::Comma(all) => Ok(sequence(cx, all, location)),
         Kind::Cast { target, operand } => cast(cx, target, operand, location),
-        Kind::Construct { target, arguments } => construct(cx, target, arguments, location),
+        Kind::Construct { target, arguments } => {
+            let ty = specifier::resolve(cx, target)?.ty;
+            construct(cx, ty, arguments, location)
+        }
         Kind::Call { callee, arguments } => call::check(cx, callee, arguments, location),
         Kind::Member { base, member } => {
             let base = operand(cx, base);
@@ -65,7 +73,7 @@ fn leaf(cx: &mut Checker, &ast::Expression { kind, location }: &ast::Expression)
     use ast::ExpressionKind as Kind;
     let (bits, scalar) = match kind {
         Kind::Bool(value) => (Bits::from(value), ScalarType::Bool),
-        Kind::Integer(value, scalar) => (value.into(), scalar),
+        Kind::Integer(value, scalar) => (value, scalar),
         Kind::Float(value, scalar) => (constant::from_float(value, scalar), scalar),
         Kind::String(text) => {
             let ty = cx.build.program.types.plain_object(ObjectKind::String);
@@ -76,9 +84,15 @@ fn leaf(cx: &mut Checker, &ast::Expression { kind, location }: &ast::Expression)
             return Ok(cx.build.node(ExpressionKind::Null, ty, location));
         }
         Kind::Path(path) => {
-            let (found, last) = cx.find_path(path, NameKind::Value)?;
+            let (found, last) = lookup::path(cx, path, NameKind::Value)?;
             return name(cx, found, last);
         }
+        Kind::MemberPath { base, path } => {
+            let (base, (within, last)) = (operand(cx, base), lookup::last(cx, path)?);
+            return member_in(cx, base, within, last);
+        }
+        Kind::SizeOf(operand) => return size_of(cx, operand, location),
+        Kind::Declared(id) => return declared(cx, id, location),
         Kind::States(states) => return effect::state_block(cx, states, location),
         Kind::Compile { profile, call } => return effect::compile(cx, profile, call),
         Kind::Assembly(lines) => {
@@ -102,7 +116,63 @@ pub fn integer(cx: &mut Checker, id: ast::ExpressionId) -> Checked<Option<i64>> 
     Ok(cx.build.integer_value(value))
 }
 
-fn name(cx: &mut Checker, found: Option<Definition>, name: Name) -> Checked<ExpressionId> {
+/// The same where only an integer will do, as `what`.
+pub fn integer_constant(cx: &mut Checker, id: ast::ExpressionId, what: &str) -> Checked<i64> {
+    let value = check(cx, id)?;
+    match (cx.build.integer_value(value), cx.build.ty(value).numeric()) {
+        (Some(number), Some(numeric)) if !numeric.scalar.is_float() => Ok(number),
+        _ => cx.fail(message::constant_expected(cx.ast[id].location, what)),
+    }
+}
+
+/// A template's argument as a value.
+pub fn of_argument(cx: &mut Checker, argument: TypeOrValue) -> Checked<ExpressionId> {
+    match argument {
+        TypeOrValue::Value(id) => check(cx, id),
+        TypeOrValue::Type(id) => match lookup::of_type(cx, id, NameKind::Value)? {
+            Some((found, last)) => name(cx, found, last),
+            None => cx.fail(message::wrong_template_argument(cx.ast[id].location, "a value")),
+        },
+    }
+}
+
+fn size_of(cx: &mut Checker, operand: TypeOrValue, location: Location) -> Checked<ExpressionId> {
+    let is_value = |found: Option<Definition>| found.is_some_and(|it| !matches!(it.binding, Binding::Type(_)));
+    let ty = match operand {
+        TypeOrValue::Type(id) => match lookup::of_type(cx, id, NameKind::Value)? {
+            Some((Some(Definition { binding: Binding::Field(index), .. }), _))
+                if let Some(owner) = cx.scopes.current_struct()
+                    && let Some(field) = cx.types().structs[owner].fields.get(index as usize)
+                    && cx.build.body.frame.this.is_none() =>
+            {
+                field.ty
+            }
+            Some((found, last)) if is_value(found) => {
+                cx.unevaluated(|cx| name(cx, found, last)).map(|it| cx.build.ty(it))?
+            }
+            _ => specifier::resolve(cx, id)?.ty,
+        },
+        TypeOrValue::Value(id) => cx.unevaluated(|cx| check(cx, id)).map(|it| cx.build.ty(it))?,
+    };
+    let types = cx.types();
+    let is_literal = ty.numeric().is_some_and(|numeric| numeric.scalar.is_literal());
+    if ty == TypeId::VOID || is_literal || types.has_objects(ty) || !types.is_complete(ty) {
+        return cx.fail(message::no_size(location, cx.build.spell(ty)));
+    }
+    let size = Layout { ty, majority: Majority::Column, packing: Packing::Tight }.size(types);
+    Ok(cx.build.integer(size.into(), TypeId::UINT, location))
+}
+
+/// A condition that declares a variable, which its statement has done by now.
+fn declared(cx: &mut Checker, id: ast::DeclarationId, location: Location) -> Checked<ExpressionId> {
+    let ast::Declaration::Variables { variables, .. } = cx.ast[id] else { unreachable!("it declares a variable") };
+    let declared = cx.ast[variables][0];
+    let place = name(cx, cx.scopes.find(declared.name.symbol, NameKind::Value), declared.name)?;
+    let value = initializer(cx, declared.initializer.expect("the parser asks for one"), cx.build.ty(place))?;
+    operator::store(&mut cx.build, place, value, location)
+}
+
+pub fn name(cx: &mut Checker, found: Option<Definition>, name: Name) -> Checked<ExpressionId> {
     let is_declared = || matches!(found, Some(Definition { binding: Binding::Variable(_) | Binding::Invalid(_), .. }));
     if cx.build.body.state.is_some()
         && let Some(value) = effect::named_value(&cx.build, name.symbol, is_declared())
@@ -120,6 +190,13 @@ fn name(cx: &mut Checker, found: Option<Definition>, name: Name) -> Checked<Expr
             let this = access::variable(&mut cx.build, this, name.location);
             Ok(access::field(&mut cx.build, this, index))
         }
+        Some(Binding::BitField(index)) => {
+            let Some(this) = cx.build.body.frame.this else { return cx.fail_at(name, message::field_without_instance) };
+            let this = access::variable(&mut cx.build, this, name.location);
+            bit_fields::of(&mut cx.build, this, index)
+                .map_or_else(|| cx.fail_at(name, message::field_without_instance), Ok)
+        }
+        Some(Binding::Constant(value)) => Ok(cx.build.copy_of_constant(value, name.location)),
         Some(Binding::Invalid(reported)) => Err(reported),
         _ if cx.scopes.find(name.symbol, NameKind::Function).is_some() => {
             cx.fail_at(name, message::function_as_variable)
@@ -176,9 +253,14 @@ fn chain(cx: &mut Checker, mut first: ast::ExpressionId, rest: List<ast::Operati
         runs.push(rest);
         first = inner;
     }
-    let first = operand(cx, first);
+    let (mut first, mut operations) = (operand(cx, first), runs.iter().rev().flat_map(|&run| &ast[run]));
+    while cx.language().has_operator_methods && matches!(cx.types().kind(cx.build.ty(first)), TypeKind::Struct(_)) {
+        let Some(&ast::Operation { operator, operand: right, location }) = operations.next() else { return Ok(first) };
+        let right = operand(cx, right);
+        first = call::operator(cx, first, operator.spelling(), &[right], location)?;
+    }
     let mut chain = Chain::new(&mut cx.build, first).map_err(|reported| cx.build.report.mute(reported));
-    for &ast::Operation { operator, operand: right, location } in runs.iter().rev().flat_map(|&run| &ast[run]) {
+    for &ast::Operation { operator, operand: right, location } in operations {
         let operation = Operation { written: operator, operand: operand(cx, right), location };
         if let Ok(so_far) = &mut chain
             && let Err(reported) = so_far.apply(&mut cx.build, operation)
@@ -203,14 +285,30 @@ fn conditional(cx: &mut Checker, mut id: ast::ExpressionId) -> Checked<Expressio
     Ok(rest)
 }
 
-fn member_of(cx: &mut Checker, base: ExpressionId, member: Name) -> Checked<ExpressionId> {
-    let base = conversion::open_buffer(&mut cx.build, base);
+#[inline]
+pub fn member_of(cx: &mut Checker, base: ExpressionId, name: Name) -> Checked<ExpressionId> {
+    member_in(cx, base, Within::Sight, ast::Segment { name, arguments: None })
+}
+
+/// A member of a value, or of one of its bases that a qualifier names.
+fn member_in(cx: &mut Checker, base: ExpressionId, within: Within, segment: ast::Segment) -> Checked<ExpressionId> {
+    let (base, member) = (conversion::open_buffer(&mut cx.build, base), segment.name);
     let TypeKind::Struct(id) = cx.types().kind(cx.build.ty(base)) else {
         return access::builtin_member(&mut cx.build, base, member);
     };
-    let found = cx.scopes.member(cx.scopes.space_of(id), member.symbol, NameKind::Value);
+    let own = cx.scopes.space_of(id);
+    let space = match within {
+        Within::Sight => Some(own),
+        Within::Space(named) => cx.scopes.spaces.bases(own).find(|&base| Some(base) == named),
+    };
+    let found = space.and_then(|space| cx.scopes.member(space, member.symbol, NameKind::Value));
     match cx.refer(member, found) {
-        Some(Binding::Field(index)) => Ok(access::field(&mut cx.build, base, index)),
+        _ if segment.arguments.is_some() => cx.fail_at(member, message::not_a_template),
+        Some(Binding::Field(index)) if (index as usize) < cx.types().structs[id].fields.len() => {
+            Ok(access::field(&mut cx.build, base, index))
+        }
+        Some(Binding::BitField(index)) if let Some(bits) = bit_fields::of(&mut cx.build, base, index) => Ok(bits),
+        Some(Binding::Constant(value)) => Ok(cx.build.copy_of_constant(value, member.location)),
         Some(Binding::Variable(variable)) => {
             cx.build.object_at(true, member, message::static_member_of_object);
             Ok(access::variable(&mut cx.build, variable, member.location))
@@ -227,6 +325,14 @@ fn index(cx: &mut Checker, base: ast::ExpressionId, index: ast::ExpressionId) ->
         return index_twice(cx, [texture, level, index], member);
     }
     let (base, index) = (operand(cx, base), operand(cx, index));
+    subscript(cx, base, index)
+}
+
+#[inline]
+fn subscript(cx: &mut Checker, base: ExpressionId, index: ExpressionId) -> Checked<ExpressionId> {
+    if cx.language().has_operator_methods && matches!(cx.types().kind(cx.build.ty(base)), TypeKind::Struct(_)) {
+        return call::operator(cx, base, "[]", &[index], cx.build.location(base));
+    }
     access::index(&mut cx.build, base, index)
 }
 
@@ -240,8 +346,8 @@ fn index_twice(cx: &mut Checker, written: [ast::ExpressionId; 3], member: Name) 
         return access::element(&mut cx.build, base, second, Some(level));
     }
     let part = member_of(cx, base, member)?;
-    let part = access::index(&mut cx.build, part, first)?;
-    access::index(&mut cx.build, part, second)
+    let part = subscript(cx, part, first)?;
+    subscript(cx, part, second)
 }
 
 /// The items of an initializer, which is one item unless it has braces.
@@ -259,12 +365,26 @@ fn add_item(cx: &mut Checker, items: &mut Items, item: ast::ExpressionId) -> Che
     items.push(&mut cx.build, value)
 }
 
+/// The value of `element name[] = initializer`, as DXC takes it.
+pub fn implicit_array(
+    cx: &mut Checker,
+    initializer: ast::ExpressionId,
+    element: TypeId,
+    at: Location,
+) -> Checked<ExpressionId> {
+    let mut items = items(cx, initializer)?;
+    bit_fields::pack(&mut cx.build, &mut items, element, None, at)?;
+    let ty = items.implicit_array(&mut cx.build, element, at)?;
+    items.finish(&mut cx.build, ty, at)
+}
+
 /// The value that an initializer gives to a variable of a known type.
 pub fn initializer(cx: &mut Checker, initializer: ast::ExpressionId, ty: TypeId) -> Checked<ExpressionId> {
     let ast::Expression { kind, location } = cx.ast[initializer];
     if let ast::ExpressionKind::Braces(_) = kind {
         let mut items = items(cx, initializer)?;
         items.fit_interfaces(&mut cx.build, ty)?;
+        bit_fields::pack(&mut cx.build, &mut items, ty, Some(1), location)?;
         return items.finish(&mut cx.build, ty, location);
     }
     let value = check(cx, initializer)?;
@@ -275,9 +395,10 @@ pub fn initializer(cx: &mut Checker, initializer: ast::ExpressionId, ty: TypeId)
 }
 
 /// `float4(a, b)`
-fn construct(cx: &mut Checker, target: ast::TypeId, arguments: Written, at: Location) -> Checked<ExpressionId> {
-    let ty = specifier::resolve(cx, target)?.ty;
-    cx.forbid(ty.numeric().is_none(), at, message::constructor_type)?;
+pub fn construct(cx: &mut Checker, ty: TypeId, arguments: Written, at: Location) -> Checked<ExpressionId> {
+    // DXC takes one value for a struct too.
+    let is_conversion = cx.language().has_cxx_grammar && arguments.len() == 1 && ty != TypeId::VOID;
+    cx.forbid(ty.numeric().is_none() && !is_conversion, at, message::constructor_type)?;
     let mut items = Items::default();
     cx.ast[arguments].iter().try_for_each(|&argument| add_item(cx, &mut items, argument))?;
     let (given, wanted) = (items.components, cx.build.components(ty));

@@ -10,8 +10,11 @@ mod checker;
 mod declaration;
 mod effect;
 mod expression;
+mod lookup;
 mod specifier;
 mod statement;
+mod switch;
+mod template;
 
 use hlslc_diagnostics::Diagnostics;
 use hlslc_syntax::ast::Ast;
@@ -42,9 +45,19 @@ pub fn check(
     let mut build = Builder::new(ast, options, diagnostics);
     let declarations = ast.variables.total() + ast.parameters.total() + ast.functions.len() + ast.records.len();
     let (scopes, buffers) = (Scopes::new(ast.names.count(), declarations), OpenBuffers::new(&mut build));
-    let mut checker =
-        Checker { ast, build, scopes, buffers, undefined_members: Vec::new(), observer: observer.map(|it| it as _) };
+    let mut checker = Checker {
+        ast,
+        build,
+        scopes,
+        buffers,
+        undefined_members: Vec::new(),
+        observer: observer.map(|it| it as _),
+        templates: Default::default(),
+        inner_methods: Vec::new(),
+        depth: 0,
+    };
     declaration::check_all(&mut checker, ast.top_level);
+    template::check_requested(&mut checker);
 
     let Checker { mut build, scopes, mut buffers, undefined_members, .. } = checker;
     undefined_members.into_iter().for_each(|(_, name)| build.object_at(true, name, message::undefined_static_member));
@@ -55,6 +68,9 @@ pub fn check(
     let counted =
         report.diagnostics().check().and_then(|()| count_uniforms(&mut program, &options.language, &mut report));
     counted.and_then(|()| writes.add_callee_writes(&mut program, &mut report)).ok();
+    if !program.types.enums.is_empty() {
+        program.erase_enums();
+    }
     scopes.qualify_names(&mut program, &mut ast.names);
     Analysis { program, scopes }
 }

@@ -2,13 +2,15 @@
 
 use hlslc_base::{List, Location};
 use hlslc_diagnostics::Diagnostic;
-use hlslc_syntax::ast::{self, Dialect, ObjectType};
+use hlslc_syntax::ast::{self, Dialect, Name, ObjectType, TypeOrValue};
 
-use super::declaration::record;
-use super::{Checker, expression};
+use super::declaration::{enumeration, record};
+use super::template::instance;
+use super::{Checker, expression, lookup};
 use crate::build::{Builder, composite};
 use crate::builtins::need::Need;
 use crate::names::{Binding, Definition, NameKind, Specified};
+use crate::overload::intrinsic::concrete_type;
 use crate::report::{Checked, message};
 use crate::tree::Modifiers;
 use crate::types::{
@@ -22,6 +24,13 @@ const OF_THE_TYPE: Modifiers =
 
 #[inline]
 pub fn resolve(cx: &mut Checker, id: ast::TypeId) -> Checked<Specified> {
+    let specified = resolve_lazily(cx, id)?;
+    instance::complete(cx, specified.ty, cx.ast[id].location).map(|()| specified)
+}
+
+/// As [`resolve`], for a type that is only named. The instance of a template may lack its members.
+#[inline]
+pub fn resolve_lazily(cx: &mut Checker, id: ast::TypeId) -> Checked<Specified> {
     let mut specified = resolve_as_written(cx, id)?;
     if specified.majority.is_none() && specified.ty.is_matrix() {
         specified.majority = cx.ast[id].pack_matrix;
@@ -37,7 +46,12 @@ fn resolve_as_written(cx: &mut Checker, id: ast::TypeId) -> Checked<Specified> {
         ast::TypeKind::Numeric(scalar, shape) if !cx.language().has_16_bit_types => {
             Specified::plain(TypeId::of(scalar, shape))
         }
-        _ => resolve_other(cx, specifier)?,
+        _ => {
+            cx.depth += 1;
+            let resolved = resolve_other(cx, specifier);
+            cx.depth -= 1;
+            resolved?
+        }
     };
     if specifier.modifiers.intersects(OF_THE_TYPE) {
         apply_type_modifiers(&mut cx.build, &mut specified, specifier)?;
@@ -66,10 +80,7 @@ fn resolve_other(cx: &mut Checker, specifier: &ast::TypeSpecifier) -> Checked<Sp
             TypeId::of(scalar, Shape::Matrix { rows, columns })
         }
         ast::TypeKind::Object { object, element, samples } => {
-            let mut object = object_type(cx, object, element, location)?;
-            object.samples = samples.map_or(Ok(0), |samples| sample_count(cx, samples, location))?;
-            let ty = cx.build.program.types.intern(TypeKind::Object(object));
-            composite::within_limits(&mut cx.build, ty, location)?
+            self::object(cx, object, element, samples.map(TypeOrValue::Value), location)?
         }
         ast::TypeKind::Patch { role, element, length: written } => {
             let array = Array { element: resolve(cx, element)?.ty, length: length(cx, written)?, role };
@@ -77,7 +88,7 @@ fn resolve_other(cx: &mut Checker, specifier: &ast::TypeSpecifier) -> Checked<Sp
         }
         ast::TypeKind::Named(name) => return named(cx, cx.scopes.find(name.symbol, NameKind::Type), name),
         ast::TypeKind::Path(path) => {
-            let (found, name) = cx.find_path(path, NameKind::Type)?;
+            let (found, name) = lookup::path(cx, path, NameKind::Type)?;
             return named(cx, found, name);
         }
         ast::TypeKind::Array { element, dimensions } => {
@@ -85,12 +96,23 @@ fn resolve_other(cx: &mut Checker, specifier: &ast::TypeSpecifier) -> Checked<Sp
             with_dimensions(cx, element, dimensions)?
         }
         ast::TypeKind::Record(record) => record::define(cx, &cx.ast[record])?,
+        ast::TypeKind::Enum(declared) => enumeration::define(cx, &cx.ast[declared])?,
+        ast::TypeKind::Of(operand) => {
+            let value = cx.unevaluated(|cx| expression::check(cx, operand))?;
+            let ty = cx.build.ty(value);
+            if ty.is_enum() { ty } else { concrete_type(ty) }
+        }
     };
     Ok(Specified::plain(ty))
 }
 
-fn named(cx: &mut Checker, found: Option<Definition>, name: ast::Name) -> Checked<Specified> {
-    match cx.refer(name, found) {
+/// The type that a name means. That of a template alone means the instance with all its defaults.
+pub fn named(cx: &mut Checker, found: Option<Definition>, name: Name) -> Checked<Specified> {
+    let mut binding = cx.refer(name, found);
+    if let Some(Binding::Template(family)) = binding {
+        binding = Some(instance::of(cx, family, &[], name)?);
+    }
+    match binding {
         Some(Binding::Type(specified)) => Ok(specified),
         Some(Binding::Invalid(reported)) => Err(reported),
         _ => cx.fail_at(name, message::unknown_type),
@@ -152,6 +174,9 @@ pub fn with_inner_dimensions(cx: &mut Checker, element: TypeId, dimensions: List
 }
 
 pub fn arrays_of(cx: &mut Checker, element: TypeId, dimensions: &[ast::Dimension]) -> Checked<TypeId> {
+    if let Some(first) = dimensions.first() {
+        instance::complete(cx, element, first.location)?;
+    }
     dimensions.iter().try_rfold(element, |element, &ast::Dimension { size, location }| {
         let Some(size) = size else { return cx.fail(message::implicit_inner_array(location)) };
         let length = length(cx, size)?;
@@ -161,8 +186,14 @@ pub fn arrays_of(cx: &mut Checker, element: TypeId, dimensions: &[ast::Dimension
 
 fn length(cx: &mut Checker, size: ast::ExpressionId) -> Checked<u32> {
     let (location, choices) = (cx.ast[size].location, cx.build.folded_choices);
-    match expression::integer(cx, size)? {
-        Some(length @ 1..=LONGEST_ARRAY) => {
+    let is_c = cx.language().has_cxx_grammar;
+    let length = if is_c {
+        Some(expression::integer_constant(cx, size, "an array's length")?)
+    } else {
+        expression::integer(cx, size)?
+    };
+    match length {
+        Some(length @ 1..) if length <= LONGEST_ARRAY || is_c && length <= u32::MAX.into() => {
             if cx.build.folded_choices > choices {
                 cx.build.report.object(message::choice_as_length(location));
             }
@@ -173,11 +204,41 @@ fn length(cx: &mut Checker, size: ast::ExpressionId) -> Checked<u32> {
     }
 }
 
-fn sample_count(cx: &mut Checker, count: ast::ExpressionId, at: Location) -> Checked<u8> {
-    match expression::integer(cx, count)? {
-        Some(samples @ 0..=MOST_SAMPLES) => Ok(samples as u8),
-        _ => cx.fail(message::invalid_sample_count(at)),
+/// An object type whose name is the argument of a template, with arguments of its own.
+pub fn object_instance(
+    cx: &mut Checker,
+    written: ObjectType,
+    arguments: &[TypeOrValue],
+    name: Name,
+) -> Checked<Specified> {
+    let element = match *arguments {
+        [] => None,
+        [TypeOrValue::Type(element)] | [TypeOrValue::Type(element), _] => Some(element),
+        _ => return cx.fail(message::wrong_template_argument(name.location, "a type")),
+    };
+    object(cx, written, element, arguments.get(1).copied(), name.location).map(Specified::plain)
+}
+
+fn object(
+    cx: &mut Checker,
+    written: ObjectType,
+    element: Option<ast::TypeId>,
+    samples: Option<TypeOrValue>,
+    at: Location,
+) -> Checked<TypeId> {
+    if element.is_none() && written.needs_element() {
+        return cx.fail(message::missing_template_argument(at, written, 1));
     }
+    let mut object = object_type(cx, written, element, at)?;
+    if let Some(samples) = samples {
+        let count = expression::of_argument(cx, samples)?;
+        let Some(count @ 0..=MOST_SAMPLES) = cx.build.integer_value(count) else {
+            return cx.fail(message::invalid_sample_count(at));
+        };
+        object.samples = count as u8;
+    }
+    let ty = cx.build.program.types.intern(TypeKind::Object(object));
+    composite::within_limits(&mut cx.build, ty, at)
 }
 
 fn object_type(cx: &mut Checker, written: ObjectType, element: Option<ast::TypeId>, at: Location) -> Checked<Object> {
@@ -194,6 +255,7 @@ fn object_type(cx: &mut Checker, written: ObjectType, element: Option<ast::TypeI
     }
     let mut object = Object::plain(written.kind);
     if let Some(element) = element {
+        instance::complete(cx, element.ty, at)?;
         composite::check_element(&mut cx.build, written.kind, element.ty, at)?;
         object.element = element.ty;
         if cx.types().innermost(element.ty).0.is_matrix() {

@@ -1,18 +1,17 @@
 //! Statements.
 
-use std::mem::take;
-
 use hlslc_base::{List, Location};
 use hlslc_syntax::ast;
-use rustc_hash::FxHashSet;
+
 use smallvec::SmallVec;
 
-use super::{Checker, attribute, declaration, expression};
-use crate::build::{Builder, Flow, LoopPart, conversion};
-use crate::builtins::attribute::{BRANCH_HINTS, SWITCH_HINTS};
+use super::declaration::variable;
+use super::{Checker, attribute, declaration, expression, specifier, switch};
+use crate::build::{Builder, LoopPart, conversion};
+use crate::builtins::attribute::BRANCH_HINTS;
 use crate::builtins::modifier::Position;
 use crate::report::{Checked, message};
-use crate::tree::{Arm, Block, BranchHint, Case, Exits, ExpressionId, Loop, StatementKind, SwitchHint};
+use crate::tree::{Arm, Block, BranchHint, Exits, ExpressionId, Loop, StatementKind};
 use crate::types::{ScalarType, TypeId};
 
 /// Checks statements in the current scope, as one block.
@@ -33,12 +32,27 @@ fn scoped_block(cx: &mut Checker, statement: ast::StatementId) -> Block {
 /// Adds a statement to the open block. One with an error evaluates an error node.
 fn check(cx: &mut Checker, id: ast::StatementId) {
     let location = cx.ast[id].location;
-    let kind = match translate(cx, id) {
+    let translated = if cx.language().has_cxx_grammar && has_own_scope(cx, cx.ast[id].kind) {
+        let mark = cx.scopes.open_block();
+        let translated = translate(cx, id);
+        cx.close_block(mark, id);
+        translated
+    } else {
+        translate(cx, id)
+    };
+    let kind = match translated {
         Ok(Some(kind)) => kind,
         Ok(None) => return,
         Err(reported) => StatementKind::Evaluate(cx.build.or_error(Err(reported), location)),
     };
     cx.build.body.push(kind, location);
+}
+
+/// Whether what the head of a statement declares ends with it.
+fn has_own_scope(cx: &Checker, kind: ast::StatementKind) -> bool {
+    use ast::StatementKind::{For, If, Switch, While};
+    matches!(kind, If { .. } | While { .. } | Switch { .. })
+        || matches!(kind, For { .. }) && cx.language().scopes_loop_variables
 }
 
 fn translate(cx: &mut Checker, id: ast::StatementId) -> Checked<Option<StatementKind>> {
@@ -72,7 +86,7 @@ fn translate(cx: &mut Checker, id: ast::StatementId) -> Checked<Option<Statement
         Kind::While { condition, body } | Kind::DoWhile { body, condition } => {
             loop_statement(cx, statement, (Some(condition), None, body))
         }
-        Kind::Switch { selector, cases } => switch(cx, id, selector, cases)?,
+        Kind::Switch { selector, cases } => switch::check(cx, id, selector, cases)?,
         Kind::Break if cx.build.body.jump(Exits::BREAK) => StatementKind::Break,
         Kind::Break => return cx.fail(message::misplaced_break(location)),
         Kind::Continue => continue_statement(&mut cx.build, location)?,
@@ -82,7 +96,7 @@ fn translate(cx: &mut Checker, id: ast::StatementId) -> Checked<Option<Statement
 }
 
 /// A value with one component.
-fn scalar(cx: &mut Checker, id: ast::ExpressionId, statement: &str) -> Checked<(ExpressionId, ScalarType)> {
+pub fn scalar(cx: &mut Checker, id: ast::ExpressionId, statement: &str) -> Checked<(ExpressionId, ScalarType)> {
     let value = expression::check(cx, id)?;
     match cx.build.ty(value).numeric() {
         Some(numeric) if numeric.shape.components() == 1 => Ok((value, numeric.scalar)),
@@ -91,9 +105,30 @@ fn scalar(cx: &mut Checker, id: ast::ExpressionId, statement: &str) -> Checked<(
 }
 
 fn condition(cx: &mut Checker, id: ast::ExpressionId, statement: &str) -> ExpressionId {
-    let checked = scalar(cx, id, statement).map(|(value, _)| value);
+    let checked = scalar(cx, id, statement).and_then(|(value, _)| match cx.build.ty(value) {
+        ty if ty.is_scoped_enum() => {
+            cx.fail(message::condition_not_numeric(cx.build.location(value), cx.build.spell(ty)))
+        }
+        _ => Ok(value),
+    });
     let value = cx.build.or_error(checked, cx.ast[id].location);
     conversion::convert(&mut cx.build, value, TypeId::BOOL)
+}
+
+/// Declares the variable of a condition such as `int a = b` before its statement. The condition then stores to it.
+#[inline]
+pub fn declare_in_condition(cx: &mut Checker, condition: Option<ast::ExpressionId>) {
+    if let Some(ast::ExpressionKind::Declared(id)) = condition.map(|it| cx.ast[it].kind)
+        && let ast::Declaration::Variables { attributes, specifier, variables } = cx.ast[id]
+    {
+        let declared = ast::Variable { initializer: None, ..cx.ast[variables][0] };
+        // An `else if` may declare the name again.
+        let declared = specifier::resolve(cx, specifier).and_then(|mut specified| {
+            specified.modifiers.remove(ast::Modifiers::CONST);
+            variable::declare(cx, Position::LoopStart, attributes, specified, &declared)
+        });
+        declared.ok();
+    }
 }
 
 fn if_chain(cx: &mut Checker, arms: List<ast::Arm>, otherwise: Option<ast::StatementId>) -> StatementKind {
@@ -101,6 +136,7 @@ fn if_chain(cx: &mut Checker, arms: List<ast::Arm>, otherwise: Option<ast::State
     let mut checked = SmallVec::<[_; 2]>::new();
     for (position, arm) in cx.ast[arms].iter().enumerate() {
         let hint = attribute::hint(cx, arm.attributes, BRANCH_HINTS).unwrap_or(BranchHint::None);
+        declare_in_condition(cx, Some(arm.condition));
         let condition = condition(cx, arm.condition, "if");
         let known = cx.build.integer_value(condition);
         if let Some(known) = known
@@ -141,6 +177,7 @@ type LoopParts = (Option<ast::ExpressionId>, Option<ast::ExpressionId>, ast::Sta
 
 fn loop_statement(cx: &mut Checker, statement: &ast::Statement, (test, step, body): LoopParts) -> StatementKind {
     let tests_first = !matches!(statement.kind, ast::StatementKind::DoWhile { .. });
+    declare_in_condition(cx, test);
     let allows_uav_condition = attribute::allows_uav_condition(cx, statement.attributes);
     let id = cx.build.program.loops.push(Loop { tests_first, allows_uav_condition, ..Loop::default() });
     let hint = attribute::loop_hint(cx, statement.attributes);
@@ -151,7 +188,6 @@ fn loop_statement(cx: &mut Checker, statement: &ast::Statement, (test, step, bod
         cx.build.or_error(checked, cx.ast[step].location)
     });
     let step_writes = cx.build.writes.end_loop_part(&mut cx.build.program, id, LoopPart::Step, mark);
-
     let mark = cx.build.writes.mark(&cx.build.program);
     let condition = test.map(|test| condition(cx, test, "loop"));
     let outer = cx.build.body.enter_loop();
@@ -162,56 +198,6 @@ fn loop_statement(cx: &mut Checker, statement: &ast::Statement, (test, step, bod
     let checked = &mut cx.build.program.loops[id];
     *checked = Loop { condition, body, step, hint, exits, body_writes, step_writes, ..*checked };
     StatementKind::Loop(id)
-}
-
-fn switch(
-    cx: &mut Checker,
-    id: ast::StatementId,
-    on: ast::ExpressionId,
-    cases: List<ast::Case>,
-) -> Checked<StatementKind> {
-    let hint = attribute::hint(cx, cx.ast[id].attributes, SWITCH_HINTS).unwrap_or(SwitchHint::None);
-    let (selector, scalar) = scalar(cx, on, "switch")?;
-    let is_unsigned = scalar.is_unsigned() || scalar.is_float();
-    let selector = conversion::convert(&mut cx.build, selector, if is_unsigned { TypeId::UINT } else { TypeId::INT });
-    let outer = cx.build.body.set_in_switch(true);
-    let mark = cx.scopes.open_block();
-    let (mut checked, mut seen) = (Vec::new(), FxHashSet::default());
-    let (mut values, mut is_default) = (Vec::new(), false);
-    for (position, case) in cx.ast[cases].iter().enumerate() {
-        if let Ok(label) = case_label(cx, case, &mut seen) {
-            values.extend(label);
-            is_default |= label.is_none();
-        }
-        let is_last = position + 1 == cases.len();
-        let body = block(cx, &cx.ast[case.body]);
-        if body.is_empty() && !is_last {
-            continue;
-        }
-        if Flow::of(&cx.build.program, body).contains(Flow::END) {
-            cx.build.body.if_reached(case.location, message::fallthrough);
-        }
-        let values = cx.build.program.case_values.add(values.drain(..));
-        checked.push(Case { values, is_default: take(&mut is_default), body, location: case.location });
-    }
-    cx.close_block(mark, id);
-    cx.build.body.set_in_switch(outer);
-    Ok(StatementKind::Switch { selector, cases: cx.build.program.cases.add(checked), hint })
-}
-
-/// The value of a label, or `None` for `default`.
-fn case_label(cx: &mut Checker, case: &ast::Case, seen: &mut FxHashSet<Option<u32>>) -> Checked<Option<u32>> {
-    let label = match case.value.map(|value| expression::integer(cx, value)).transpose()? {
-        Some(None) => return cx.fail(message::case_not_literal(case.location)),
-        label => label.flatten().map(|value| value as u32),
-    };
-    if !seen.insert(label) {
-        return cx.fail(match label {
-            Some(value) => message::repeated_case(case.location, value as i32),
-            None => message::repeated_default(case.location),
-        });
-    }
-    Ok(label)
 }
 
 fn continue_statement(build: &mut Builder, location: Location) -> Checked<StatementKind> {
@@ -229,6 +215,12 @@ fn return_statement(cx: &mut Checker, value: Option<ast::ExpressionId>, location
     match (value, ty) {
         (None, TypeId::VOID) => Ok(StatementKind::Return(None)),
         (None, _) => cx.fail(message::return_without_value(location)),
+        (Some(value), TypeId::VOID) if cx.language().has_cxx_grammar => {
+            let value = expression::check(cx, value)?;
+            cx.forbid(cx.build.ty(value) != TypeId::VOID, location, message::return_from_void)?;
+            cx.build.body.push(StatementKind::Evaluate(value), location);
+            Ok(StatementKind::Return(None))
+        }
         (Some(_), TypeId::VOID) => cx.fail(message::return_from_void(location)),
         (Some(value), _) => {
             let value = expression::check(cx, value)?;

@@ -1,13 +1,20 @@
 //! What names mean, for the checker and for whoever watches it.
 
+mod binding;
+mod overloads;
 mod scopes;
+mod spaces;
 pub(crate) mod suggestion;
 
 use hlslc_base::{Location, Span};
 use hlslc_syntax::ast;
 
-pub use self::scopes::{Binding, Definition, Scope, Scopes, SpaceId, Specified};
-pub(crate) use self::scopes::{Mark, NameKind};
+pub(crate) use self::binding::NameKind;
+pub use self::binding::{Binding, Definition, Family, OverloadId, SpaceId, Specified, TemplateId};
+pub(crate) use self::overloads::Callee;
+pub(crate) use self::scopes::{Context, Found, Mark, Within};
+pub use self::scopes::{Scope, Scopes};
+pub(crate) use self::spaces::SpaceKind;
 use crate::types::TypeId;
 
 /// The checker tells an observer all of this in the order of the source, whatever errors that has. A compilation has

@@ -2,16 +2,15 @@
 
 use std::cmp::Ordering;
 
-use hlslc_base::Location;
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::notes;
 
 use crate::build::{Builder, Call, lvalue};
-use crate::names::Scopes;
-use crate::report::{Checked, Reporter};
+
+use crate::report::Checked;
 use crate::tree::{Direction, ExpressionId, FunctionId, Program, VariableId};
-use crate::types::conversion::{converts_back, distance, is_implicit};
-use crate::types::{Numeric, ScalarType, TypeKind};
+use crate::types::conversion::{common_scalar, converts_back, distance, is_implicit};
+use crate::types::{Numeric, ScalarType, TypeId, TypeKind};
 
 /// What a conversion can take, the worst first.
 #[derive(Clone, Copy)]
@@ -40,22 +39,18 @@ pub enum Choice {
     Ambiguous,
 }
 
-/// Charges for trying each overload on this many arguments.
-pub fn charge(report: &mut Reporter, scopes: &Scopes, latest: FunctionId, count: usize, at: Location) -> Checked<()> {
-    report.spend(scopes.overload_count(latest) * (1 + count), at)
-}
-
-pub fn choose(build: &mut Builder, scopes: &Scopes, latest: FunctionId, call: Call) -> Checked<Choice> {
+/// A function may be among the candidates twice.
+pub fn choose(build: &mut Builder, candidates: &[FunctionId], call: Call) -> Checked<Choice> {
     // A function that has no rival gets to say what is wrong with the call.
-    let has_rivals = scopes.overload_count(latest) > 1;
+    let has_rivals = candidates.len() > 1;
     let (mut choice, mut least) = (Choice::None, None);
-    charge(&mut build.report, scopes, latest, call.values.len(), call.name.location)?;
-    for function in scopes.overloads(latest) {
+    build.report.spend(candidates.len() * (1 + call.values.len()), call.name.location)?;
+    for &function in candidates {
         let Some(cost) = cost(build, function, call.values, has_rivals) else { continue };
-        match least.map(|least| cost.cmp(&least)) {
-            None | Some(Ordering::Less) => (choice, least) = (Choice::One(function), Some(cost)),
-            Some(Ordering::Equal) => choice = Choice::Ambiguous,
-            Some(Ordering::Greater) => {}
+        match least.map(|(least, best)| (cost.cmp(&least), best)) {
+            None | Some((Ordering::Less, _)) => (choice, least) = (Choice::One(function), Some((cost, function))),
+            Some((Ordering::Equal, best)) if best != function => choice = Choice::Ambiguous,
+            Some(_) => {}
         }
     }
     Ok(choice)
@@ -65,14 +60,13 @@ pub fn choose(build: &mut Builder, scopes: &Scopes, latest: FunctionId, call: Ca
 #[cold]
 pub fn explain(
     build: &Builder,
-    scopes: &Scopes,
-    latest: FunctionId,
+    candidates: &[FunctionId],
     arguments: &[ExpressionId],
     mut error: Diagnostic,
 ) -> Diagnostic {
     const MOST_SHOWN: usize = 8;
     let program = &build.program;
-    for function in scopes.overloads(latest).take(MOST_SHOWN) {
+    for &function in candidates.iter().take(MOST_SHOWN) {
         let (parameters, at) = (program.written_parameters(&program[function]), program[function].location);
         let types: Vec<_> = parameters.iter().map(|&it| build.spell(program[it].ty)).collect();
         let signature = format!("{}({})", &build.names[program[function].name], types.join(", "));
@@ -93,6 +87,11 @@ fn takes(build: &Builder, parameter: VariableId, argument: ExpressionId, has_riv
     let (types, from, to) = (&build.program.types, build.ty(argument), build.program[parameter].ty);
     match build.program[parameter].modifiers.direction() {
         Direction::InOut if has_rivals && !lvalue::is_writable(build, argument) => false,
+        Direction::Out
+            if has_rivals && build.options.language.has_dxc_calls && !lvalue::is_writable(build, argument) =>
+        {
+            false
+        }
         _ if from == to => true,
         Direction::In => is_implicit(types, from, to),
         Direction::Out | Direction::InOut => converts_back(types, from, to),
@@ -120,12 +119,19 @@ fn cost(build: &Builder, function: FunctionId, arguments: &[ExpressionId], has_r
             continue;
         }
         match (types.kind(from), types.kind(to)) {
+            (TypeKind::Numeric(_), _) if from.is_enum() => {
+                cost.add(Step::OtherClass);
+                if to == TypeId::BOOL {
+                    cost.add(Step::Narrowing);
+                }
+            }
             (TypeKind::Numeric(from), TypeKind::Numeric(to)) => {
+                let steps = if build.options.language.has_dxc_calls { dxc_steps } else { steps };
                 if direction != Direction::Out {
-                    cost.add_conversion(from, to);
+                    cost.add_conversion(from, to, steps);
                 }
                 if direction != Direction::In {
-                    cost.add_conversion(to, from);
+                    cost.add_conversion(to, from, steps);
                 }
             }
             (TypeKind::Struct(derived), TypeKind::Struct(base)) => match distance(types, derived, base) {
@@ -143,7 +149,7 @@ impl Cost {
         self.0[step as usize] = self.0[step as usize].saturating_add(1);
     }
 
-    fn add_conversion(&mut self, from: Numeric, to: Numeric) {
+    fn add_conversion(&mut self, from: Numeric, to: Numeric, steps: fn(ScalarType, ScalarType) -> &'static [Step]) {
         match from.shape.components().cmp(&to.shape.components()) {
             Ordering::Greater => self.add(Step::Truncation),
             Ordering::Less => self.add(Step::Splat),
@@ -175,5 +181,36 @@ fn steps(from: ScalarType, to: ScalarType) -> &'static [Step] {
         (Int, Min16Uint) => &[Narrowing, ToUnsigned],
         (Min12Int | Min16Int, Int) | (Min12Int, Min16Int) | (Min16Uint, Uint) => &[Widening],
         _ => &[Narrowing],
+    }
+}
+
+/// DXC goes by way of the type that both have in common, and counts a step on each side of that.
+fn dxc_steps(from: ScalarType, to: ScalarType) -> &'static [Step] {
+    use ScalarType::*;
+    use Step::*;
+    let is_native = |scalar: ScalarType| !scalar.is_minimum_precision() && scalar != Bool;
+    let common = match (from, to) {
+        _ if from == to => return &[],
+        (Bool, _) => return &[OtherClass],
+        (_, Bool) => return &[Narrowing],
+        _ if from.is_literal() && is_native(to) && from.is_float() == to.is_float() => return &[],
+        _ => common_scalar(from, to).concrete(),
+    };
+    let is_other_sign = |scalar: ScalarType| is_native(scalar) && scalar.is_integer() && scalar.unsigned() == common;
+    let widens = match from {
+        _ if from.is_literal() || from.is_float() != common.is_float() => false,
+        Min12Int | Min16Int | Min16Uint => from.is_unsigned() == common.is_unsigned(),
+        _ => !is_other_sign(from),
+    };
+    match (from == common || from == LiteralFloat64 && !to.is_float(), to == common) {
+        (true, _) if is_other_sign(to) => &[ToSigned],
+        (true, _) => &[Narrowing],
+        (_, true) if widens => &[Widening],
+        (_, true) if is_other_sign(from) => &[ToUnsigned],
+        (_, true) => &[OtherClass],
+        _ if widens && is_other_sign(to) => &[Widening, ToSigned],
+        _ if widens => &[Widening, Narrowing],
+        _ if is_other_sign(from) => &[ToUnsigned, Narrowing],
+        _ => &[OtherClass, Narrowing],
     }
 }

@@ -5,7 +5,7 @@ use hlslc_syntax::ast::{BinaryOperator, Direction};
 
 use super::{Bits, ExpressionId, FunctionId, MethodCallId, UnaryOperator, VariableId};
 use crate::builtins::intrinsic::Intrinsic;
-use crate::types::TypeId;
+use crate::types::{BitRange, TypeId};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Expression {
@@ -14,8 +14,8 @@ pub struct Expression {
     pub location: Location,
 }
 
-/// Operands are evaluated from left to right unless stated, and all of them always: `&&`, `||` and `?:` do not
-/// short-circuit.
+/// Operands are evaluated from left to right unless stated, and all of them always: `&&`, `||` and `?:`
+/// short-circuit only where they are marked as lazy.
 ///
 /// An *l-value*, which can be stored to, is a `Variable` or a writable `Element`, or a `Field`, `Index`, `Swizzle` or
 /// `Convert` of an l-value. A `Convert` in an l-value only picks components: it never changes them.
@@ -31,6 +31,12 @@ pub enum ExpressionKind {
     Field {
         base: ExpressionId,
         index: u32,
+    },
+    /// Bits of an integer, extended as this node's type asks. It may be the place of an `Assign` or an `Update`, but is
+    /// no l-value otherwise.
+    BitField {
+        word: ExpressionId,
+        bits: BitRange,
     },
     /// An element of an array, a row of a matrix or a lane of a vector. The index is an `int` or a `uint`. Even a
     /// `Constant` may be out of range: fxc minds that only in code that survives.
@@ -74,6 +80,8 @@ pub enum ExpressionKind {
         condition: ExpressionId,
         then: ExpressionId,
         otherwise: ExpressionId,
+        /// Only the chosen arm is evaluated. The condition is then one `bool`.
+        is_lazy: bool,
     },
     /// Evaluates the place, then `value`, which has its type. The result is the value, or as an l-value that place.
     Assign {
@@ -133,6 +141,8 @@ impl Swizzle {
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
     pub operator: BinaryOperator,
+    /// Of `And` and `Or` on scalars: the operand is evaluated only if it decides.
+    pub is_lazy: bool,
     pub operand: ExpressionId,
     /// The type of the result.
     pub ty: TypeId,

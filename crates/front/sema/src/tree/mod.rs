@@ -163,6 +163,16 @@ impl Program {
         self[self[id].callees].iter().copied().chain(implementations.map(|found| (found, self[found].location)))
     }
 
+    /// Leaves the underlying type of each enum in its place.
+    pub(crate) fn erase_enums(&mut self) {
+        let expressions = self.expressions.iter_mut().map(|it| &mut it.ty);
+        let variables = self.variables.iter_mut().map(|it| &mut it.ty);
+        let results = self.functions.iter_mut().map(|it| &mut it.return_type);
+        let arguments = self.arguments.iter_mut().map(|it| &mut it.ty);
+        expressions.chain(variables).chain(results).chain(arguments).for_each(|ty| *ty = ty.without_enum());
+        self.types.erase_enums();
+    }
+
     /// The parameters but `this`.
     pub(crate) fn written_parameters(&self, function: &Function) -> &[VariableId] {
         &self[function.parameters][usize::from(function.has_this)..]

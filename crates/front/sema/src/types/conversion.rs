@@ -2,7 +2,7 @@
 
 use hlslc_interface::Dimension;
 
-use super::{EffectObject, ObjectKind, ScalarType, Shape, StructId, TypeId, TypeKind, Types};
+use super::{EffectObject, ObjectKind, ScalarType, Shape, Strictness, StructId, TypeId, TypeKind, Types};
 
 pub fn shape_converts(from: Shape, to: Shape) -> bool {
     let (have, want) = (from.components(), to.components());
@@ -17,7 +17,9 @@ pub fn shape_converts(from: Shape, to: Shape) -> bool {
 pub fn is_implicit(types: &Types, from: TypeId, to: TypeId) -> bool {
     match (types.kind(from), types.kind(to)) {
         _ if from == to || from == TypeId::ERROR => true,
-        (TypeKind::Numeric(from), TypeKind::Numeric(to)) => shape_converts(from.shape, to.shape),
+        (TypeKind::Numeric(source), TypeKind::Numeric(target)) => {
+            shape_converts(source.shape, target.shape) && !to.is_enum() && !from.is_scoped_enum()
+        }
         (TypeKind::Numeric(_) | TypeKind::Void, _) | (_, TypeKind::Numeric(_) | TypeKind::Void) => false,
         (TypeKind::Struct(class), TypeKind::Interface(interface)) => {
             types.structs[class].interfaces.contains(&interface)
@@ -25,6 +27,7 @@ pub fn is_implicit(types: &Types, from: TypeId, to: TypeId) -> bool {
         (TypeKind::Struct(derived), TypeKind::Struct(base)) if distance(types, derived, base).is_some() => true,
         _ => match buffer_contents(types, from) {
             Some(contents) => is_implicit(types, contents, to),
+            None if types.strictness == Strictness::Structs && are_other_structs(types, from, to) => false,
             None => {
                 types.components(from) == types.components(to) && components_match(types, from, to, component_is_same)
             }
@@ -32,17 +35,24 @@ pub fn is_implicit(types: &Types, from: TypeId, to: TypeId) -> bool {
     }
 }
 
+/// Whether either is made of structs, and the other not of the same.
+fn are_other_structs(types: &Types, from: TypeId, to: TypeId) -> bool {
+    let leaves = [from, to].map(|ty| types.innermost(ty).0);
+    leaves[0] != leaves[1] && leaves.iter().any(|&leaf| matches!(types.kind(leaf), TypeKind::Struct(_)))
+}
+
 pub fn is_explicit(types: &Types, from: TypeId, to: TypeId) -> bool {
     let (have, want) = (types.components(from), types.components(to));
     let shape = |ty: TypeId| ty.numeric().map(|numeric| numeric.shape);
-    if is_implicit(types, from, to) {
+    if is_implicit(types, from.without_enum(), to.without_enum()) {
         true
     } else if from == TypeId::VOID || to == TypeId::VOID || shape(from).and(shape(to)).is_some() {
         false
     } else if have == 1 && shape(from).is_some() {
         !types.has_objects(to)
-    } else if shape(from).is_some_and(|shape| shape.rows() > 1 && shape.columns() > 1)
-        || shape(to).is_some_and(|shape| shape.rows() > 1)
+    } else if types.strictness == Strictness::None
+        && (shape(from).is_some_and(|shape| shape.rows() > 1 && shape.columns() > 1)
+            || shape(to).is_some_and(|shape| shape.rows() > 1))
     {
         have == want && components_match(types, from, to, component_converts)
     } else {
@@ -86,7 +96,8 @@ pub fn component_is_same(types: &Types, from: TypeId, to: TypeId) -> bool {
             // `half4` and `float4` texels are the same, and so are normalized and plain ones.
             let texel = |ty: TypeId| ty.numeric().map(|texel| (texel.scalar.is_float(), texel.shape.components()));
             let are_alike = texel(source.element).is_some_and(|found| found.0 && Some(found) == texel(target.element));
-            source.kind == target.kind && (source.element == target.element || are_alike)
+            source.kind == target.kind
+                && (source.element == target.element || are_alike && types.strictness == Strictness::None)
         }
         _ => from == to,
     }
@@ -98,7 +109,10 @@ pub fn component_converts(types: &Types, from: TypeId, to: TypeId) -> bool {
 
 /// Whether a value of one type can be passed where the other is written back.
 pub fn converts_back(types: &Types, argument: TypeId, parameter: TypeId) -> bool {
-    types.components(argument) == types.components(parameter)
+    // DXC lets a scalar stand for a vector, and takes the first component back.
+    let spreads =
+        types.strictness > Strictness::None && types.components(argument) == 1 && parameter.numeric().is_some();
+    (spreads || types.components(argument) == types.components(parameter))
         && is_implicit(types, parameter, argument)
         && is_implicit(types, argument, parameter)
 }

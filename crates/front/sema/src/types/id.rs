@@ -15,6 +15,10 @@ define_id! {
 const NUMERIC_COUNT: usize = ScalarType::ALL.len() * Shape::COUNT;
 pub(super) const FIRST_INTERNED: usize = NUMERIC_COUNT + 2;
 
+/// The id of an enum lies above all others, and holds its number, whether it is scoped, and its scalar.
+const FIRST_ENUM: usize = 1 << 30;
+const SCOPED: usize = ScalarType::ALL.len().next_power_of_two();
+
 static NUMERICS: [Numeric; NUMERIC_COUNT] = {
     let mut all = [Numeric { scalar: ScalarType::Bool, shape: Shape::Scalar }; NUMERIC_COUNT];
     let mut index = 0;
@@ -53,9 +57,35 @@ impl TypeId {
         self.numeric().is_some_and(|numeric| numeric.shape.is_matrix())
     }
 
-    /// The element and shape of a scalar, vector or matrix.
+    /// The element and shape of a scalar, vector or matrix, or of an enum's underlying type.
+    #[inline]
     pub fn numeric(self) -> Option<Numeric> {
-        NUMERICS.get(self.index()).copied()
+        match NUMERICS.get(self.index()) {
+            None if self.is_enum() => NUMERICS.get(self.index() % SCOPED * Shape::COUNT).copied(),
+            found => found.copied(),
+        }
+    }
+
+    /// Only the checker meets enums: it leaves their underlying types in the program.
+    pub(crate) fn of_enum(number: usize, is_scoped: bool, underlying: ScalarType) -> Self {
+        Self::new(FIRST_ENUM + (2 * number + usize::from(is_scoped)) * SCOPED + underlying as usize)
+    }
+
+    pub(crate) fn is_enum(self) -> bool {
+        self.index() >= FIRST_ENUM
+    }
+
+    pub(crate) fn is_scoped_enum(self) -> bool {
+        self.is_enum() && self.index() & SCOPED != 0
+    }
+
+    pub(crate) fn enum_number(self) -> Option<usize> {
+        Some(self.index().checked_sub(FIRST_ENUM)? / (2 * SCOPED))
+    }
+
+    /// Any other type stays.
+    pub(crate) fn without_enum(self) -> Self {
+        self.numeric().map_or(self, Numeric::id)
     }
 }
 

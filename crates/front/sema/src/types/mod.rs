@@ -8,5 +8,7 @@ mod table;
 pub use hlslc_syntax::ast::{ArrayRole, EffectObject, Majority, ObjectKind, Permission, ScalarType, Shape, StreamKind};
 
 pub use self::id::{Numeric, StructId, TypeId};
-pub use self::structure::{Field, Packed, Semantic, Struct};
+pub(crate) use self::structure::BitField;
+pub use self::structure::{BitRange, Field, Packed, Semantic, Struct};
+pub(crate) use self::table::Strictness;
 pub use self::table::{Array, Contents, Normalization, Object, Reshape, TypeKind, Types};

@@ -19,12 +19,18 @@ pub struct Struct {
     pub interfaces: Vec<StructId>,
     /// The base's fields come first.
     pub fields: Vec<Field>,
+    /// Each lies in one of the fields, in their order. Those of the base come first.
+    pub(crate) bit_fields: Vec<BitField>,
+    /// The arguments of a template's instance, as messages show them.
+    pub(crate) suffix: String,
     /// Its own methods, in the order of declaration.
     pub methods: Vec<FunctionId>,
     pub size: Packed,
     pub(crate) is_complete: bool,
     /// Of its own, of its base or of a field.
     pub(crate) has_writing_method: bool,
+    /// Likewise.
+    pub(crate) has_bit_fields: bool,
 }
 
 impl Struct {
@@ -48,6 +54,28 @@ pub struct Field {
     pub first_component: u32,
     /// Where it starts in a buffer, from the start of the struct.
     pub offset: Packed,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BitField {
+    /// The index of the field that holds it, which has the name of its first bit field.
+    pub word: u32,
+    pub bits: BitRange,
+    pub ty: TypeId,
+}
+
+/// Some bits of an integer, counted from the lowest. There is one at least.
+#[derive(Clone, Copy, Debug)]
+pub struct BitRange {
+    pub offset: u8,
+    pub width: u8,
+}
+
+impl BitRange {
+    /// The mask of a value, before it is shifted into place.
+    pub fn mask(self) -> u64 {
+        u64::MAX >> (64 - self.width)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,6 @@
 //! The table of types. They are interned, so equal ids mean equal types.
 
-use hlslc_base::{IdVec, Interner};
+use hlslc_base::{IdVec, Interner, Symbol};
 use rustc_hash::FxHashMap;
 
 use super::id::FIRST_INTERNED;
@@ -109,11 +109,23 @@ struct Interned {
     depth: u16,
 }
 
+/// What converts unasked to a type that is merely alike. Each level refuses what those before it do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Strictness {
+    #[default]
+    None,
+    Objects,
+    Structs,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Types {
     interned: Vec<Interned>,
     ids: FxHashMap<TypeKind, TypeId>,
     pub structs: IdVec<StructId, Struct>,
+    /// The name of each enum, by its number.
+    pub(crate) enums: Vec<Option<Symbol>>,
+    pub(crate) strictness: Strictness,
 }
 
 impl Types {
@@ -294,7 +306,28 @@ impl Types {
         }
     }
 
-    /// False for a struct between its braces.
+    /// How many types are younger than one that is no number.
+    pub(crate) fn count_after(&self, ty: TypeId) -> usize {
+        FIRST_INTERNED + self.interned.len() - ty.index()
+    }
+
+    /// Puts their underlying types in the place of enums. Equal types may then have two ids.
+    pub(crate) fn erase_enums(&mut self) {
+        for interned in &mut self.interned {
+            if let TypeKind::Array(Array { element, .. }) | TypeKind::Object(Object { element, .. }) =
+                &mut interned.kind
+            {
+                *element = element.without_enum();
+            }
+        }
+        self.structs.iter_mut().flat_map(|it| &mut it.fields).for_each(|field| field.ty = field.ty.without_enum());
+    }
+
+    pub(crate) fn has_bit_fields(&self, ty: TypeId) -> bool {
+        matches!(self.kind(self.innermost(ty).0), TypeKind::Struct(id) if self.structs[id].has_bit_fields)
+    }
+
+    /// False for a struct between its braces, or before them.
     pub(crate) fn is_complete(&self, ty: TypeId) -> bool {
         !matches!(self.kind(ty), TypeKind::Struct(id) if !self.structs[id].is_complete)
     }
@@ -334,12 +367,15 @@ impl TypeId {
         let name = match types.kind(ty) {
             TypeKind::Void if ty == TypeId::ERROR => "<error>".to_owned(),
             TypeKind::Void => "void".to_owned(),
+            _ if let Some(number) = ty.enum_number() => {
+                types.enums[number].map_or("<unnamed>", |it| &names[it]).to_owned()
+            }
             TypeKind::Numeric(numeric) => numeric.to_string(),
             TypeKind::Array(Array { element, length, role }) => {
                 format!("{role:?}<{}, {length}>", element.spelling(types, names))
             }
             TypeKind::Struct(id) | TypeKind::Interface(id) => {
-                types.structs[id].name.map_or("<unnamed>", |name| &names[name]).to_owned()
+                types.structs[id].name.map_or("<unnamed>", |name| &names[name]).to_owned() + &types.structs[id].suffix
             }
             TypeKind::Object(Object { kind, element: TypeId::VOID, .. }) => kind.spelling(),
             TypeKind::Object(object) => {

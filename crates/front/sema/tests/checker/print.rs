@@ -103,7 +103,8 @@ impl Printer<'_> {
                 let steps = program[steps].iter().map(|step| format!(" {:?} {}", step.operator, print(step.operand)));
                 format!("({}{})", print(first), steps.collect::<String>())
             }
-            ExpressionKind::Select { condition, then, otherwise } => {
+            ExpressionKind::BitField { word, bits } => format!("{}:{}:{}", print(word), bits.offset, bits.width),
+            ExpressionKind::Select { condition, then, otherwise, .. } => {
                 format!("({} ? {} : {})", print(condition), self.typed(then, ty), self.typed(otherwise, ty))
             }
             ExpressionKind::Assign { place, value } => format!("{} = {}", print(place), self.typed(value, ty)),

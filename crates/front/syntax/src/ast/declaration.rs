@@ -3,7 +3,7 @@
 use hlslc_base::{List, Location, Symbol};
 use hlslc_diagnostics::Reported;
 
-use super::{DeclarationId, Dimension, ExpressionId, FunctionId, Modifiers, Name, StatementId, TypeId};
+use super::{DeclarationId, Dimension, ExpressionId, FunctionId, Modifiers, Name, Path, StatementId, Template, TypeId};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Declaration {
@@ -13,7 +13,7 @@ pub enum Declaration {
         specifier: TypeId,
         variables: List<Variable>,
     },
-    /// Each of `names` has a name and dimensions only.
+    /// Each of `names` has a name and dimensions only. `using A = T;` is one too.
     Typedef {
         specifier: TypeId,
         names: List<Variable>,
@@ -26,6 +26,18 @@ pub enum Declaration {
     },
     Technique(Technique),
     Group(Group),
+    Template(Template),
+    /// `using a::b;`
+    Using(Path),
+    /// `using namespace a;`
+    UsingNamespace(Path),
+    /// `_Static_assert(condition, "message");`
+    StaticAssert {
+        condition: ExpressionId,
+        message: Option<ExpressionId>,
+    },
+    /// What means nothing to DXC: a technique, an object of effects, or an explicit instantiation.
+    Ignored,
     /// The tokens that the parser skipped after a syntax error.
     Error(Reported),
 }
@@ -34,7 +46,7 @@ pub enum Declaration {
 #[derive(Clone, Copy, Debug)]
 pub struct Variable {
     /// The `S` of `int S::count`, which defines a static field.
-    pub qualifier: List<Name>,
+    pub qualifier: Path,
     pub name: Name,
     /// Outermost first.
     pub dimensions: List<Dimension>,
@@ -51,6 +63,8 @@ pub struct Bindings {
     pub semantic: Option<Name>,
     pub registers: List<Register>,
     pub pack_offset: Option<PackOffset>,
+    /// Of a bit field.
+    pub width: Option<ExpressionId>,
 }
 
 /// `register(t3)`, `register(ps_5_0, t3[2], space1)` or `register(space1)`
@@ -96,7 +110,7 @@ pub struct Function {
     /// It carries the function's modifiers too, such as `inline` and `static`.
     pub result: TypeId,
     /// The `S` of `float S::area() { ... }`.
-    pub qualifier: List<Name>,
+    pub qualifier: Path,
     pub name: Name,
     /// Empty for `(void)`.
     pub parameters: List<Parameter>,

@@ -2,7 +2,7 @@
 
 use hlslc_base::{List, Location, Symbol};
 
-use super::{ExpressionId, Name, ScalarType, State, TypeId};
+use super::{DeclarationId, ExpressionId, Name, Path, ScalarType, State, TypeId, TypeOrValue};
 
 /// Parentheses leave no node.
 #[derive(Clone, Copy, Debug)]
@@ -15,8 +15,8 @@ pub struct Expression {
 #[derive(Clone, Copy, Debug)]
 pub enum ExpressionKind {
     Bool(bool),
-    /// A decimal, octal, hexadecimal or character literal. It has no sign, and only a decimal can be a `LiteralInt`.
-    Integer(u32, ScalarType),
+    /// A decimal, octal, hexadecimal or character literal. It has no sign.
+    Integer(u64, ScalarType),
     /// `1.5`, `1e3f`, `1.#INF`. The value is not yet rounded to the suffix's type.
     Float(f64, ScalarType),
     /// Adjacent literals are joined, and escapes are resolved. Each `char` stands for one byte, as in Latin-1.
@@ -24,8 +24,8 @@ pub enum ExpressionKind {
     /// `NULL`
     Null,
     Name(Symbol),
-    /// `a::b::c`, with two names or more. `::a` starts with the empty name.
-    Path(List<Name>),
+    /// More than a name: `a::b` or `f<T>`.
+    Path(Path),
     Unary(UnaryOperator, ExpressionId),
     /// Binary operators, folded from the left whatever their precedence: `a * b + c * d` is `a`, then `* b`, then
     /// `+ (c * d)`. There is one operation at least.
@@ -51,12 +51,12 @@ pub enum ExpressionKind {
         target: TypeId,
         operand: ExpressionId,
     },
-    /// `T(arguments)`, where `T` is a built-in or declared type.
+    /// `T(arguments)`, where `T` is a built-in type, or for fxc a declared one.
     Construct {
         target: TypeId,
         arguments: List<ExpressionId>,
     },
-    /// The callee is a `Name`, a `Path`, or a `Member` for a method call.
+    /// For fxc the callee is a `Name`, a `Path`, or a `Member` for a method call.
     Call {
         callee: ExpressionId,
         arguments: List<ExpressionId>,
@@ -66,6 +66,14 @@ pub enum ExpressionKind {
         base: ExpressionId,
         member: Name,
     },
+    /// `base.Base::member` or `base.method<T>`
+    MemberPath {
+        base: ExpressionId,
+        path: Path,
+    },
+    SizeOf(TypeOrValue),
+    /// A condition that declares one variable: the `int a = b` of `if (int a = b)`.
+    Declared(DeclarationId),
     Index {
         base: ExpressionId,
         index: ExpressionId,

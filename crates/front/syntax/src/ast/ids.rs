@@ -10,6 +10,7 @@ define_id! {
     /// One place where a type is written.
     pub struct TypeId;
     pub struct RecordId;
+    pub struct EnumId;
 }
 
 /// An identifier, and where it is written.

@@ -1,4 +1,4 @@
-//! The syntax tree: all of fxc's grammar, for shaders and effects.
+//! The syntax tree: all of fxc's grammar, for shaders and effects, and all of DXC's.
 //!
 //! Nodes are small `Copy` values in the arenas of one [`Ast`], which every id, [`List`] and [`Symbol`] indexes:
 //! `ast[id]` is a node, `ast[list]` a slice and `ast[symbol]` a `str`.
@@ -16,6 +16,7 @@ mod expression;
 mod ids;
 mod numeric;
 pub(crate) mod object;
+mod path;
 mod statement;
 mod types;
 
@@ -25,11 +26,12 @@ pub use declaration::{
 };
 pub use expression::{BinaryOperator, Expression, ExpressionKind, Operation, UnaryOperator};
 use hlslc_base::{IdVec, Interner, List, Location, Pool, Span, Symbol, index_fields};
-pub use ids::{DeclarationId, ExpressionId, FunctionId, Name, RecordId, StatementId, TypeId};
+pub use ids::{DeclarationId, EnumId, ExpressionId, FunctionId, Name, RecordId, StatementId, TypeId};
 pub use numeric::{Majority, ScalarType, Shape};
 pub use object::{ArrayRole, Dialect, EffectObject, ObjectKind, ObjectType, Permission, StreamKind};
-pub use statement::{Arm, Case, Statement, StatementKind};
-pub use types::{Dimension, Direction, Modifiers, Record, RecordKind, TypeKind, TypeSpecifier};
+pub use path::{Path, Segment, Template, TemplateParameter, TemplateParameterKind, TypeOrValue};
+pub use statement::{Arm, Case, Label, Statement, StatementKind};
+pub use types::{Dimension, Direction, Enum, Enumerator, Modifiers, Record, RecordKind, TypeKind, TypeSpecifier};
 
 /// The last token of each node.
 #[derive(Debug)]
@@ -93,6 +95,7 @@ define_ast! {
         declarations[12]: DeclarationId => Declaration,
         types[8]: TypeId => TypeSpecifier,
         records: RecordId => Record,
+        enums: EnumId => Enum,
         functions: FunctionId => Function,
     }
     pools {
@@ -100,7 +103,11 @@ define_ast! {
         statement_lists[10]: StatementId,
         declaration_lists[12]: DeclarationId,
         type_lists: TypeId,
-        paths: Name,
+        lines: Name,
+        paths: Segment,
+        template_arguments: TypeOrValue,
+        template_parameters: TemplateParameter,
+        enumerators: Enumerator,
         operations[12]: Operation,
         arms: Arm,
         cases: Case,

@@ -6,7 +6,7 @@ use std::fmt;
 use hlslc_interface::Dimension;
 
 /// What the name of an object type means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ObjectType {
     pub kind: ObjectKind,
     pub(crate) template: Template,
@@ -14,7 +14,7 @@ pub struct ObjectType {
 }
 
 /// What follows the name in angle brackets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Template {
     Bare,
     /// `<element>`, or nothing.
@@ -25,7 +25,7 @@ pub(crate) enum Template {
 }
 
 /// Which languages have a type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dialect {
     All,
     Legacy,
@@ -114,6 +114,13 @@ pub(crate) const OBJECTS: &[(&str, ObjectKind, Template, Dialect)] = {
     ]
 };
 
+impl ObjectType {
+    /// Whether its name alone is a template, and no type.
+    pub fn needs_element(self) -> bool {
+        matches!(self.template, Template::Element | Template::Sampled)
+    }
+}
+
 impl fmt::Display for ObjectType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(OBJECTS.iter().find(|row| (row.1, row.3) == (self.kind, self.dialect)).map_or("", |row| row.0))
@@ -146,6 +153,12 @@ impl ObjectKind {
             Self::Effect(object) => format!("{object:?}"),
             _ => OBJECTS.iter().find(|row| row.1 == self).map_or("", |row| row.0).to_owned(),
         }
+    }
+
+    /// The first name that it has.
+    pub fn as_written(self) -> Option<ObjectType> {
+        let &(_, kind, template, dialect) = OBJECTS.iter().find(|row| row.1 == self)?;
+        Some(ObjectType { kind, template, dialect })
     }
 
     /// That of a texture or a typed buffer.

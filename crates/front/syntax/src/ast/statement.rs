@@ -65,8 +65,15 @@ pub struct Arm {
 /// One label of a `switch`, and the statements up to the next. Of `case 1: case 2:` the first has none.
 #[derive(Clone, Copy, Debug)]
 pub struct Case {
-    /// `None` for `default`.
-    pub value: Option<ExpressionId>,
+    pub label: Label,
     pub body: List<StatementId>,
     pub location: Location,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Label {
+    Value(ExpressionId),
+    Default,
+    /// For DXC, what stands before the first label. It never runs, but may declare.
+    None,
 }

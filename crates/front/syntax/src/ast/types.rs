@@ -2,7 +2,10 @@
 
 use hlslc_base::{List, Location};
 
-use super::{ArrayRole, DeclarationId, ExpressionId, Majority, Name, ObjectType, RecordId, ScalarType, Shape, TypeId};
+use super::{
+    ArrayRole, DeclarationId, EnumId, ExpressionId, Majority, Name, ObjectType, Path, RecordId, ScalarType, Shape,
+    TypeId,
+};
 
 /// A type with the modifiers written before it.
 #[derive(Clone, Copy, Debug)]
@@ -44,15 +47,18 @@ pub enum TypeKind {
     },
     /// A typedef, struct, class or interface, also as `struct S`.
     Named(Name),
-    /// `a::b::T`, with two names or more. `::T` starts with the empty name.
-    Path(List<Name>),
-    /// `T[2][3]`, outermost first. Only a cast's target: elsewhere dimensions follow the declared name.
+    /// More than a name: `a::T` or `T<a>`.
+    Path(Path),
+    /// `T[2][3]`, outermost first. Where a name is declared, the dimensions follow that instead.
     Array {
         element: TypeId,
         dimensions: List<Dimension>,
     },
     /// A definition in place.
     Record(RecordId),
+    Enum(EnumId),
+    /// `__decltype(expression)`
+    Of(ExpressionId),
 }
 
 /// One `[size]` of an array.
@@ -75,11 +81,27 @@ spelled_enum! {
 #[derive(Clone, Copy, Debug)]
 pub struct Record {
     pub kind: RecordKind,
+    pub qualifier: Path,
     pub name: Option<Name>,
     pub bases: List<TypeId>,
-    /// `Variables`, `Function` or `Typedef`.
-    pub members: List<DeclarationId>,
+    /// `None` for `struct Name;`.
+    pub members: Option<List<DeclarationId>>,
     pub location: Location,
+}
+
+/// `enum class Name : Underlying { enumerators }`
+#[derive(Clone, Copy, Debug)]
+pub struct Enum {
+    pub name: Option<Name>,
+    pub is_scoped: bool,
+    pub underlying: Option<TypeId>,
+    pub enumerators: List<Enumerator>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Enumerator {
+    pub name: Name,
+    pub value: Option<ExpressionId>,
 }
 
 bitflags::bitflags! {

@@ -4,13 +4,15 @@ use hlslc_base::List;
 use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
-use super::{Parser, effect, expression, statement, types};
+use super::path::{self, Usage};
+use super::{Parser, cxx, effect, expression, statement, template, types};
 use crate::ast::{
-    Attribute, Attributes, Bindings, Buffer, BufferKind, Declaration, DeclarationId, Function, Modifiers, Name,
-    PackOffset, Parameter, Register, ScalarType, TypeId, TypeKind, TypeSpecifier, Variable,
+    Attribute, Attributes, Bindings, Buffer, BufferKind, Declaration, DeclarationId, ExpressionId, ExpressionKind,
+    Function, Modifiers, Name, ObjectKind, PackOffset, Parameter, Path, Register, ScalarType, TypeId, TypeKind,
+    TypeSpecifier, Variable,
 };
 use crate::token::{Parsed, TokenKind};
-use crate::words::{Keyword, Word};
+use crate::words::{BuiltinType, Cxx, Keyword, Word};
 
 /// Where a declaration stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,6 +55,11 @@ pub fn declaration(parser: &mut Parser, enclosure: Enclosure) -> Parsed<Declarat
     let modifiers = types::modifiers(parser);
     let is_bare = attributes.is_empty() && modifiers.is_empty();
     let declaration = match (enclosure, parser.keyword()) {
+        _ if parser.language.has_cxx_grammar
+            && let Some(parsed) = of_cxx(parser, enclosure, attributes) =>
+        {
+            parsed
+        }
         (Enclosure::Global, Some(Keyword::Cbuffer | Keyword::Tbuffer)) => buffer(parser, attributes, modifiers),
         (Enclosure::Global, Some(Keyword::Namespace)) if is_bare => namespace(parser),
         (Enclosure::Global, Some(Keyword::Fxgroup)) if is_bare => effect::group(parser),
@@ -69,6 +76,46 @@ pub fn declaration(parser: &mut Parser, enclosure: Enclosure) -> Parsed<Declarat
         _ => variables_or_function(parser, enclosure, attributes, modifiers),
     }?;
     Ok(parser.add_declaration(declaration, first))
+}
+
+/// The declarations that only DXC has, and those that it passes over or refuses.
+fn of_cxx(parser: &mut Parser, enclosure: Enclosure, attributes: Attributes) -> Option<Parsed<Declaration>> {
+    let location = parser.token.location;
+    Some(match parser.word()? {
+        Word::Cxx(Cxx::Template) if enclosure != Enclosure::Function => template::template(parser, enclosure),
+        Word::Cxx(Cxx::Using) => cxx::using(parser),
+        Word::Cxx(Cxx::StaticAssert) => cxx::static_assert(parser),
+        Word::Cxx(Cxx::Operator) if enclosure == Enclosure::Record => {
+            cxx::operator_name(parser).and_then(|(name, result)| match result {
+                Some(result) => function(parser, attributes, result, (name, List::EMPTY)),
+                None => Err(parser.unexpected("a type before the operator")),
+            })
+        }
+        Word::Keyword(Keyword::Typedef) if enclosure == Enclosure::Record => {
+            Err(parser.error(message::nested_typedef(location)))
+        }
+        Word::Keyword(word) if effect::technique_kind(word).is_some() => {
+            effect::ignore(parser, "technique", TokenKind::CloseBrace).map(|()| Declaration::Ignored)
+        }
+        Word::SoftType(BuiltinType::Object(object))
+            if matches!(object.kind, ObjectKind::Effect(_) | ObjectKind::UntypedTexture) =>
+        {
+            effect::ignore_object(parser)
+        }
+        _ => return None,
+    })
+}
+
+/// The `int a = b` of `if (int a = b)`.
+pub fn in_condition(parser: &mut Parser) -> Parsed<ExpressionId> {
+    let (location, specifier, name) = (parser.token.location, types::specifier(parser)?, parser.name()?);
+    if !parser.at(TokenKind::Equal) {
+        return Err(parser.unexpected("'='"));
+    }
+    let variable = variable(parser, (name, List::EMPTY))?;
+    let variables = parser.ast.variables.add([variable]);
+    let id = parser.add_declaration(Declaration::Variables { attributes: List::EMPTY, specifier, variables }, location);
+    Ok(parser.add_expression(ExpressionKind::Declared(id), location))
 }
 
 fn namespace(parser: &mut Parser) -> Parsed<Declaration> {
@@ -130,31 +177,51 @@ fn variables_or_function(
     if defines_type && enclosure == Enclosure::Record {
         parser.object(message::type_in_struct(location));
     }
-    if defines_type && (parser.eat(TokenKind::Semicolon) || parser.lacks_at_end("a name")) {
+    let may_stand_alone = defines_type || matches!(kind, TypeKind::Enum(_));
+    if may_stand_alone && (parser.eat(TokenKind::Semicolon) || parser.lacks_at_end("a name")) {
         return Ok(Declaration::Variables { attributes, specifier, variables: List::EMPTY });
     }
     let name = declared_name(parser, enclosure)?;
-    if matches!(enclosure, Enclosure::Global | Enclosure::Record) && parser.at(TokenKind::OpenParenthesis) {
+    let may_be_function = matches!(enclosure, Enclosure::Global | Enclosure::Record) || parser.language.has_cxx_grammar;
+    if may_be_function && parser.at(TokenKind::OpenParenthesis) {
         types::forbid(parser, modifiers & types::OF_PARAMETERS, location);
+        if parser.language.has_cxx_grammar && matches!(kind, TypeKind::Record(_) | TypeKind::Enum(_)) {
+            parser.error(message::type_in_result(location));
+        }
         return function(parser, attributes, specifier, name);
     }
     types::forbid(parser, modifiers & (types::OF_PARAMETERS | Modifiers::EXPORT), location);
-    Ok(Declaration::Variables { attributes, specifier, variables: variables(parser, enclosure, name)? })
+    let is_template = std::mem::take(&mut parser.is_after_template_head) && name.1.is_empty();
+    if is_template {
+        parser.scopes.declare_type(name.0.symbol, Word::Template);
+    }
+    let variables = variables(parser, enclosure, name)?;
+    // Its declaration as a variable has hidden it.
+    if is_template {
+        parser.scopes.declare_type(name.0.symbol, Word::Template);
+    }
+    Ok(Declaration::Variables { attributes, specifier, variables })
 }
 
 /// A name and its qualifier.
-type DeclaredName = (Name, List<Name>);
+type DeclaredName = (Name, Path);
 
 #[inline]
 fn declared_name(parser: &mut Parser, enclosure: Enclosure) -> Parsed<DeclaredName> {
-    if parser.peek(1).kind != TokenKind::ColonColon {
-        return Ok((if enclosure == Enclosure::Global { parser.name()? } else { parser.inner_name()? }, List::EMPTY));
+    let is_path = match parser.peek(1).kind {
+        TokenKind::ColonColon => true,
+        TokenKind::Less if matches!(parser.word(), Some(Word::Template | Word::FunctionTemplate)) => true,
+        _ => parser.at_cxx(Cxx::Operator),
+    };
+    if is_path {
+        return Ok(path::path(parser, Usage::Type)?.into_declared(parser));
+    } else if parser.at(TokenKind::Colon) && enclosure == Enclosure::Record && parser.language.has_bit_fields {
+        return Ok((parser.no_name(), List::EMPTY));
     }
-    let mut path = types::path(parser)?;
-    Ok((path.remove(path.len() - 1), parser.ast.paths.add(path)))
+    Ok((if enclosure == Enclosure::Global { parser.name()? } else { parser.inner_name()? }, List::EMPTY))
 }
 
-fn variables(parser: &mut Parser, enclosure: Enclosure, first: DeclaredName) -> Parsed<List<Variable>> {
+pub fn variables(parser: &mut Parser, enclosure: Enclosure, first: DeclaredName) -> Parsed<List<Variable>> {
     let first = variable(parser, first)?;
     let mut others = Vec::new();
     while parser.eat(TokenKind::Comma) {
@@ -170,7 +237,9 @@ fn variable(parser: &mut Parser, (name, qualifier): DeclaredName) -> Parsed<Vari
     let dimensions = types::dimensions(parser)?;
     let bindings = bindings(parser)?;
     let annotations = effect::annotations(parser)?;
-    let initializer = if parser.at(TokenKind::OpenBrace) {
+    let initializer = if parser.language.has_cxx_grammar && effect::ignore_states(parser)? {
+        None
+    } else if parser.at(TokenKind::OpenBrace) {
         Some(effect::state_blocks(parser)?)
     } else if parser.eat(TokenKind::Equal) {
         Some(expression::initializer(parser)?)
@@ -183,7 +252,11 @@ fn variable(parser: &mut Parser, (name, qualifier): DeclaredName) -> Parsed<Vari
 
 fn function(parser: &mut Parser, attributes: Attributes, result: TypeId, name: DeclaredName) -> Parsed<Declaration> {
     let (name, qualifier) = name;
-    parser.scopes.declare_value(name.symbol);
+    if std::mem::take(&mut parser.is_after_template_head) {
+        parser.scopes.declare_function_template(name.symbol);
+    } else if !parser.language.has_cxx_grammar || !parser.scopes.is_declared_type(name.symbol) {
+        parser.scopes.declare_value(name.symbol);
+    }
     let scope = parser.scopes.open();
     let (parameters, bindings) = (parameters(parser)?, bindings(parser)?);
     let body = if parser.at(TokenKind::OpenBrace) { Some(statement::statement(parser)?) } else { None };
@@ -196,13 +269,15 @@ fn function(parser: &mut Parser, attributes: Attributes, result: TypeId, name: D
 }
 
 fn parameters(parser: &mut Parser) -> Parsed<List<Parameter>> {
-    parser.advance();
+    parser.expect(TokenKind::OpenParenthesis)?;
     if parser.peek(1).kind == TokenKind::CloseParenthesis {
         parser.eat_keyword(Keyword::Void);
     }
     let mut parameters = SmallVec::<[Parameter; 4]>::new();
     while if parameters.is_empty() { !parser.at(TokenKind::CloseParenthesis) } else { parser.eat(TokenKind::Comma) } {
-        let (attributes, specifier, name) = (attributes(parser)?, types::specifier(parser)?, parser.inner_name()?);
+        let (attributes, specifier) = (attributes(parser)?, types::specifier(parser)?);
+        let is_nameless = parser.language.has_cxx_grammar && !parser.at(TokenKind::Identifier);
+        let name = if is_nameless { parser.no_name() } else { parser.inner_name()? };
         types::forbid(
             parser,
             parser.ast[specifier].modifiers & (types::OF_STORAGE - Modifiers::UNIFORM),
@@ -242,7 +317,7 @@ fn attribute(parser: &mut Parser) -> Parsed<Attribute> {
         (namespace, name) = (Some(name.symbol), parser.identifier()?);
     }
     if parser.at(TokenKind::OpenParenthesis) {
-        if parser.peek(1).kind == TokenKind::CloseParenthesis {
+        if parser.peek(1).kind == TokenKind::CloseParenthesis && !parser.language.has_cxx_grammar {
             parser.advance();
             return Err(parser.unexpected("an expression"));
         }
@@ -262,11 +337,19 @@ fn some_bindings(parser: &mut Parser) -> Parsed<Bindings> {
         match parser.keyword() {
             Some(Keyword::Register) => registers.push(register(parser)?),
             Some(Keyword::PackOffset) => bindings.pack_offset = Some(pack_offset(parser)?),
+            _ if parser.language.has_bit_fields && starts_width(parser) => {
+                bindings.width = Some(parser.nested(expression::in_angle_brackets)?);
+            }
             _ => bindings.semantic = Some(parser.identifier()?),
         }
     }
     bindings.registers = parser.ast.registers.add(registers);
     Ok(bindings)
+}
+
+/// A name after the colon is a semantic, even if it names a constant.
+fn starts_width(parser: &Parser) -> bool {
+    !parser.at(TokenKind::Identifier) || parser.at_cxx(Cxx::SizeOf)
 }
 
 /// The number in `space3`.

@@ -2,6 +2,8 @@
 
 use hlslc_base::List;
 
+use hlslc_diagnostics::message::syntax as message;
+
 use super::declaration::{self, Enclosure};
 use super::{Parser, expression};
 use crate::ast::{
@@ -11,11 +13,55 @@ use crate::ast::{
 use crate::literal;
 use crate::preprocess::print_run;
 use crate::token::{Flags, Parsed, TokenKind};
-use crate::words::Keyword;
+use crate::words::{Keyword, Word};
 
 #[inline]
 pub fn annotations(parser: &mut Parser) -> Parsed<List<DeclarationId>> {
-    if parser.eat(TokenKind::Less) { parser.nested(some_annotations) } else { Ok(List::EMPTY) }
+    if !parser.at(TokenKind::Less) {
+        return Ok(List::EMPTY);
+    } else if parser.language.has_cxx_grammar {
+        return ignore(parser, "annotation", TokenKind::Greater).map(|()| List::EMPTY);
+    }
+    parser.advance();
+    parser.nested(some_annotations)
+}
+
+/// Passes over a part of an effect as DXC does, up to an `end` that is outside any braces, or closes them.
+#[cold]
+pub fn ignore(parser: &mut Parser, what: &str, end: TokenKind) -> Parsed<()> {
+    parser.object(message::effect_syntax(parser.token.location, what));
+    let mut depth = 0usize;
+    while !parser.at(TokenKind::End) {
+        let kind = parser.advance().kind;
+        match kind {
+            TokenKind::OpenBrace => depth += 1,
+            TokenKind::CloseBrace => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth == 0 && kind == end {
+            return Ok(());
+        }
+    }
+    parser.expect(end)
+}
+
+/// Passes over the declaration of an object of effects.
+pub fn ignore_object(parser: &mut Parser) -> Parsed<Declaration> {
+    let location = parser.advance().location;
+    parser.object(message::effect_syntax(location, "object"));
+    let name = parser.name()?;
+    declaration::variables(parser, Enclosure::Global, (name, List::EMPTY)).map(|_| Declaration::Ignored)
+}
+
+/// Passes over the states after a variable, and says whether it has any.
+pub fn ignore_states(parser: &mut Parser) -> Parsed<bool> {
+    let is_assigned =
+        parser.at(TokenKind::Equal) && parser.word_of(parser.peek(1)) == Some(Word::Keyword(Keyword::SamplerState));
+    let has_states = is_assigned || parser.at(TokenKind::OpenBrace);
+    if has_states {
+        ignore(parser, "state block", TokenKind::CloseBrace)?;
+    }
+    Ok(has_states)
 }
 
 fn some_annotations(parser: &mut Parser) -> Parsed<List<DeclarationId>> {
@@ -119,7 +165,7 @@ pub fn assembly(parser: &mut Parser) -> Parsed<ExpressionId> {
         lines.push(Name { symbol, location: line[0].location });
     }
     parser.expect(TokenKind::CloseBrace)?;
-    let kind = ExpressionKind::Assembly(parser.ast.paths.add(lines));
+    let kind = ExpressionKind::Assembly(parser.ast.lines.add(lines));
     Ok(parser.add_expression(kind, location))
 }
 

@@ -2,15 +2,15 @@
 
 use hlslc_base::{List, Location, limits};
 use hlslc_diagnostics::message::syntax as message;
+use hlslc_target::Literals;
 use smallvec::SmallVec;
 
-use super::{Parser, effect, types};
-use crate::ast::{
-    ExpressionId, ExpressionKind, Modifiers, Operation, ScalarType, TypeKind, TypeSpecifier, UnaryOperator,
-};
+use super::path::{self, Usage};
+use super::{Parser, ahead, effect, types};
+use crate::ast::{ExpressionId, ExpressionKind, Modifiers, Operation, ScalarType, TypeOrValue, UnaryOperator};
 use crate::literal;
 use crate::token::{Parsed, Precedence, TokenKind};
-use crate::words::{Keyword, Word};
+use crate::words::{Cxx, Keyword, Word};
 
 /// An expression and the height of its tree. The parser's own depth does not bound that: `a.x.x.x` is read in a loop.
 #[derive(Clone, Copy)]
@@ -31,9 +31,18 @@ pub fn expression(parser: &mut Parser) -> Parsed<ExpressionId> {
     Ok(comma(parser)?.id)
 }
 
-/// An expression that ends at `>` or `>>`.
+/// An expression that ends at a `>`, or for fxc at a `>>`.
 pub fn in_angle_brackets(parser: &mut Parser) -> Parsed<ExpressionId> {
-    Ok(binary(parser, Precedence::Shift)?.id)
+    Ok(if parser.language.has_cxx_grammar { assignment(parser)? } else { binary(parser, Precedence::Shift)? }.id)
+}
+
+/// A keyword, then an expression in parentheses.
+pub fn head(parser: &mut Parser) -> Parsed<ExpressionId> {
+    parser.advance();
+    parser.expect(TokenKind::OpenParenthesis)?;
+    let value = expression(parser)?;
+    parser.expect(TokenKind::CloseParenthesis)?;
+    Ok(value)
 }
 
 /// A list in parentheses.
@@ -207,7 +216,10 @@ fn unary(parser: &mut Parser) -> Parsed<Tree> {
 
 /// Whether the `(` here opens a cast, and not `(float2(x, y) + z)` or the like.
 fn is_cast(parser: &Parser) -> bool {
-    let mut after = types::path_end(parser, 1);
+    if parser.language.has_cxx_grammar {
+        return ahead::is_cast(parser);
+    }
+    let mut after = ahead::path(parser, 1).1;
     if !types::starts_type(parser, 1) {
         // A variable may have taken the type's name, but only a cast reads `(Light)0`.
         return parser.peek(after).kind == TokenKind::CloseParenthesis
@@ -231,14 +243,9 @@ fn is_cast(parser: &Parser) -> bool {
 
 fn cast(parser: &mut Parser) -> Parsed<Tree> {
     let location = parser.advance().location;
-    let mut target = types::specifier(parser)?;
-    types::object_to(parser, parser.ast[target].modifiers - types::OF_TYPES, location);
-    let dimensions = types::dimensions(parser)?;
-    if !dimensions.is_empty() {
-        let kind = TypeKind::Array { element: target, dimensions };
-        let array = TypeSpecifier { kind, modifiers: Modifiers::empty(), ..parser.ast[target] };
-        target = parser.add_type(array);
-    }
+    let element = types::specifier(parser)?;
+    types::object_to(parser, parser.ast[element].modifiers - types::OF_TYPES, location);
+    let target = types::array_of(parser, element)?;
     parser.expect(TokenKind::CloseParenthesis)?;
     let operand = unary(parser)?;
     let kind = ExpressionKind::Cast { target, operand: operand.id };
@@ -249,12 +256,14 @@ fn cast(parser: &mut Parser) -> Parsed<Tree> {
 fn postfix(parser: &mut Parser, mut base: Tree, location: Location) -> Parsed<Tree> {
     loop {
         let (kind, height) = if parser.eat(TokenKind::Dot) {
-            (ExpressionKind::Member { base: base.id, member: parser.identifier()? }, 0)
+            (member(parser, base.id)?, 0)
         } else if parser.eat(TokenKind::OpenBracket) {
             let index = parser.nested(comma)?;
             parser.expect(TokenKind::CloseBracket)?;
             (ExpressionKind::Index { base: base.id, index: index.id }, index.height)
-        } else if parser.at(TokenKind::OpenParenthesis) && is_callable(parser.ast[base.id].kind) {
+        } else if parser.at(TokenKind::OpenParenthesis)
+            && (is_callable(parser.ast[base.id].kind) || parser.language.has_cxx_grammar)
+        {
             let (arguments, height) = argument_trees(parser)?;
             (ExpressionKind::Call { callee: base.id, arguments }, height)
         } else if parser.eat(TokenKind::PlusPlus) {
@@ -268,6 +277,23 @@ fn postfix(parser: &mut Parser, mut base: Tree, location: Location) -> Parsed<Tr
     }
 }
 
+/// What follows a dot.
+#[inline]
+fn member(parser: &mut Parser, base: ExpressionId) -> Parsed<ExpressionKind> {
+    if parser.language.has_cxx_grammar {
+        let is_called = |end| parser.peek(end).kind == TokenKind::OpenParenthesis;
+        let is_path = match parser.peek(1).kind {
+            TokenKind::ColonColon => true,
+            TokenKind::Less => ahead::arguments_end(parser, 0, false).is_some_and(is_called),
+            _ => false,
+        };
+        if is_path || matches!(parser.word(), Some(Word::Cxx(Cxx::Template | Cxx::Operator))) {
+            return Ok(ExpressionKind::MemberPath { base, path: path::path(parser, Usage::Value)?.add(parser) });
+        }
+    }
+    Ok(ExpressionKind::Member { base, member: parser.identifier()? })
+}
+
 fn is_callable(kind: ExpressionKind) -> bool {
     matches!(kind, ExpressionKind::Name(_) | ExpressionKind::Path(_) | ExpressionKind::Member { .. })
 }
@@ -277,11 +303,16 @@ fn primary(parser: &mut Parser) -> Parsed<Tree> {
     let token = parser.token;
     let kind = match token.kind {
         TokenKind::Identifier
-            if parser.scopes.word(token.symbol()) == Word::Name && parser.peek(1).kind != TokenKind::ColonColon =>
+            if parser.scopes.word(token.symbol()) == Word::Name
+                && !matches!(parser.peek(1).kind, TokenKind::ColonColon | TokenKind::Less) =>
         {
             ExpressionKind::Name(token.symbol())
         }
         TokenKind::Identifier | TokenKind::ColonColon => return word(parser),
+        TokenKind::Number if parser.language.literals != Literals::Narrow => {
+            let literal = literal::c_number(token.text(parser.source), parser.language.literals);
+            literal.ok_or_else(|| parser.unexpected("a well-formed number of 64 bits"))?
+        }
         TokenKind::Number => match literal::number(token.text(parser.source)) {
             Some(literal) => literal,
             None => return Err(parser.unexpected("a well-formed number of 32 bits")),
@@ -337,7 +368,7 @@ fn quoted(parser: &mut Parser) -> Parsed<Tree> {
 /// An expression that starts with a keyword, a type or a path.
 fn word(parser: &mut Parser) -> Parsed<Tree> {
     let token = parser.token;
-    let is_called = parser.peek(types::path_end(parser, 0)).kind == TokenKind::OpenParenthesis;
+    let is_called = parser.peek(ahead::path(parser, 0).1).kind == TokenKind::OpenParenthesis;
     let kind = match parser.word() {
         Some(Word::Keyword(Keyword::True)) => ExpressionKind::Bool(true),
         Some(Word::Keyword(Keyword::False)) => ExpressionKind::Bool(false),
@@ -350,8 +381,16 @@ fn word(parser: &mut Parser) -> Parsed<Tree> {
         Some(Word::Keyword(Keyword::Vector | Keyword::Matrix | Keyword::Unsigned) | Word::Type(_)) => {
             return construct(parser);
         }
+        Some(Word::Cxx(Cxx::SizeOf)) => return parser.nested(size_of),
+        Some(Word::Cxx(Cxx::Typename | Cxx::Decltype)) => return construct(parser),
+        Some(Word::Cxx(Cxx::Operator)) => return path(parser),
         Some(word) if !word.is_free() => return Err(parser.unexpected("an expression")),
-        _ if is_called && types::starts_type(parser, 0) => return construct(parser),
+        Some(Word::SoftType(_)) if is_called && parser.peek(1).kind != TokenKind::ColonColon => {
+            return construct(parser);
+        }
+        _ if is_called && !parser.language.has_cxx_grammar && types::starts_type(parser, 0) => {
+            return construct(parser);
+        }
         _ => return path(parser),
     };
     parser.advance();
@@ -359,13 +398,22 @@ fn word(parser: &mut Parser) -> Parsed<Tree> {
 }
 
 fn path(parser: &mut Parser) -> Parsed<Tree> {
-    let path = types::path(parser)?;
-    let first = path[0];
-    let kind = match path.len() {
-        1 => ExpressionKind::Name(first.symbol),
-        _ => ExpressionKind::Path(parser.ast.paths.add(path)),
-    };
-    node(parser, kind, first.location, 0)
+    let location = parser.token.location;
+    let kind = path::path(parser, Usage::Value)?.into_value(parser);
+    node(parser, kind, location, 0)
+}
+
+fn size_of(parser: &mut Parser) -> Parsed<Tree> {
+    let location = parser.advance().location;
+    let is_whole = |run: ahead::TypeRun| parser.peek(run.end).kind == TokenKind::CloseParenthesis;
+    if parser.at(TokenKind::OpenParenthesis) && ahead::type_run(parser, 1).is_some_and(is_whole) {
+        parser.advance();
+        let operand = path::type_or_value(parser)?;
+        parser.expect(TokenKind::CloseParenthesis)?;
+        return node(parser, ExpressionKind::SizeOf(operand), location, 0);
+    }
+    let operand = unary(parser)?;
+    node(parser, ExpressionKind::SizeOf(TypeOrValue::Value(operand.id)), location, operand.height)
 }
 
 fn construct(parser: &mut Parser) -> Parsed<Tree> {

@@ -3,12 +3,16 @@
 //! After an error the parser skips to the end of the statement or declaration, leaves an error node and goes on, so
 //! that one run finds several.
 
+mod ahead;
+mod cxx;
 mod declaration;
 mod effect;
 mod expression;
 mod parser;
+mod path;
 mod scopes;
 mod statement;
+mod template;
 #[cfg(test)]
 mod tests;
 mod types;

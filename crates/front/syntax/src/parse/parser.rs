@@ -1,6 +1,6 @@
 //! The cursor over the tokens, and the tree that grows behind it.
 
-use hlslc_base::{Interner, Location, Span, limits};
+use hlslc_base::{Interner, List, Location, Span, limits};
 use hlslc_diagnostics::message::syntax as message;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_target::Language;
@@ -8,18 +8,19 @@ use hlslc_target::Language;
 use super::scopes::Scopes;
 use crate::ast::{
     Ast, Attributes, Declaration, DeclarationId, Expression, ExpressionId, ExpressionKind, Majority, Name, Operation,
-    Statement, StatementId, StatementKind, TypeId, TypeSpecifier,
+    Statement, StatementId, StatementKind, TypeId, TypeOrValue, TypeSpecifier,
 };
 use crate::preprocess::pack_matrix;
 use crate::stray;
 use crate::token::{Parsed, Token, TokenKind, Tokens};
-use crate::words::{BuiltinType, Keyword, Word};
+use crate::words::{BuiltinType, Cxx, Keyword, Word};
 
 /// Each `#pragma pack_matrix`, with the index of the token after it.
 type Packings = Vec<(usize, Option<Majority>)>;
 
 pub struct Parser<'a> {
     pub source: &'a [u8],
+    pub language: Language,
     diagnostics: &'a mut Diagnostics,
     /// The last is `End`, which is never passed.
     tokens: Vec<Token>,
@@ -36,6 +37,10 @@ pub struct Parser<'a> {
     pub deepest: usize,
     /// Whether this is the value of an effect's state, where `point` and `texture` are names.
     pub is_in_state: bool,
+    /// Whether the next name that is declared is a template's.
+    pub is_after_template_head: bool,
+    /// The arguments after the name of the template at hand.
+    pub specialized: Option<List<TypeOrValue>>,
     /// Set once more errors would mislead: the preprocessor has failed, or the rest of the input has been skipped.
     gave_up: Option<Reported>,
     /// The items of unfinished lists, innermost last.
@@ -97,6 +102,9 @@ impl<'a> Parser<'a> {
             depth: 0,
             deepest: 0,
             is_in_state: false,
+            language: *language,
+            is_after_template_head: false,
+            specialized: None,
             expressions: Vec::with_capacity(32),
             operations: Vec::with_capacity(16),
             statements: Vec::with_capacity(64),
@@ -126,6 +134,16 @@ impl<'a> Parser<'a> {
     pub fn add_declaration(&mut self, declaration: Declaration, first: Location) -> DeclarationId {
         self.ast.ends.declarations.push(Span { first, last: self.previous });
         self.ast.declarations.push(declaration)
+    }
+
+    /// How many tokens have been read.
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    /// Makes the `>` this many tokens ahead the end of a template's arguments.
+    pub fn mark_close_angle(&mut self, ahead: usize) {
+        self.tokens[self.position + ahead].kind = TokenKind::CloseAngle;
     }
 
     pub fn peek(&self, ahead: usize) -> Token {
@@ -179,6 +197,7 @@ impl<'a> Parser<'a> {
         self.token.kind = match self.token.kind {
             TokenKind::ShiftRight => TokenKind::Greater,
             TokenKind::GreaterEqual => TokenKind::Equal,
+            TokenKind::CloseAngle => return self.expect(TokenKind::CloseAngle),
             _ => return self.expect(TokenKind::Greater),
         };
         self.previous = self.token.location;
@@ -204,6 +223,19 @@ impl<'a> Parser<'a> {
         self.keyword() == Some(keyword) && self.eat(TokenKind::Identifier)
     }
 
+    pub fn at_cxx(&self, keyword: Cxx) -> bool {
+        self.word() == Some(Word::Cxx(keyword))
+    }
+
+    pub fn eat_cxx(&mut self, keyword: Cxx) -> bool {
+        self.at_cxx(keyword) && self.eat(TokenKind::Identifier)
+    }
+
+    /// The empty name, for what has none.
+    pub fn no_name(&mut self) -> Name {
+        Name { symbol: self.ast.names.intern(""), location: self.token.location }
+    }
+
     pub fn spelling(&self) -> &[u8] {
         self.token.spelling(self.source, &self.ast.names)
     }
@@ -227,7 +259,11 @@ impl<'a> Parser<'a> {
     /// The name of a local, a parameter or a field, which may be that of a scalar type.
     #[inline]
     pub fn inner_name(&mut self) -> Parsed<Name> {
-        if matches!(self.word(), Some(Word::Type(BuiltinType::Numeric(..)))) { self.identifier() } else { self.name() }
+        if matches!(self.word(), Some(Word::Type(BuiltinType::Numeric(..)))) && !self.language.has_cxx_grammar {
+            self.identifier()
+        } else {
+            self.name()
+        }
     }
 
     pub fn pack_matrix(&self) -> Option<Majority> {
@@ -282,7 +318,7 @@ impl<'a> Parser<'a> {
                 break;
             }
         }
-        self.is_in_state = false;
+        (self.is_in_state, self.is_after_template_head) = (false, false);
     }
 
     #[cold]

@@ -4,12 +4,14 @@ use hlslc_base::{IdVec, Interner, Symbol};
 use hlslc_target::Language;
 
 use crate::ast::{Dialect, ObjectType};
-use crate::words::{self, BuiltinType, Word};
+use crate::words::{self, BuiltinType, Cxx, Word};
 
 pub struct Scopes {
     words: IdVec<Symbol, Word>,
     /// Each meaning that a declaration replaced.
     replaced: Vec<(Symbol, Word)>,
+    /// For DXC, the meanings before any declaration.
+    first: IdVec<Symbol, Word>,
 }
 
 /// An open scope.
@@ -19,9 +21,13 @@ pub struct Scope(usize);
 impl Scopes {
     pub fn new(names: &Interner, language: &Language) -> Self {
         let mut words = Vec::with_capacity(names.count());
-        words.extend_from_slice(&words::WORDS);
-        words.extend((words.len()..names.count()).map(|index| words::first_meaning(Symbol::new(index), names)));
-        if language.reserves_buffer_templates {
+        if language.has_cxx_grammar {
+            add_cxx_words(&mut words, names, language);
+        } else {
+            words.extend_from_slice(&words::WORDS);
+            words.extend((words.len()..names.count()).map(|index| words::first_meaning(Symbol::new(index), names)));
+        }
+        if language.reserves_buffer_templates && !language.has_cxx_grammar {
             for word in &mut words[..words::WORDS.len()] {
                 if let Word::SoftType(ty @ BuiltinType::Object(ObjectType { dialect: Dialect::Model5_1, .. })) = *word {
                     *word = Word::Type(ty);
@@ -33,22 +39,46 @@ impl Scopes {
                 *word = words::sized_type(names.bytes(Symbol::new(index)), language).map_or(*word, Word::SoftType);
             }
         }
-        Self { words: words.into(), replaced: Vec::new() }
+        let first = if language.has_cxx_grammar { words.clone() } else { Vec::new() };
+        Self { words: words.into(), replaced: Vec::new(), first: first.into() }
+    }
+
+    pub fn first_meaning(&self, symbol: Symbol, names: &Interner) -> Word {
+        self.first.get(symbol).copied().unwrap_or_else(|| words::first_meaning(symbol, names))
     }
 
     pub fn word(&self, symbol: Symbol) -> Word {
         self.words[symbol]
     }
 
+    /// Whether the source has declared a type or a template of this name.
+    pub fn is_declared_type(&self, symbol: Symbol) -> bool {
+        matches!(self.words.get(symbol), Some(Word::Record | Word::Typedef(_) | Word::Template))
+    }
+
+    /// A template stays one, as the table does not tell it from a type of its name in another namespace.
     pub fn declare_type(&mut self, symbol: Symbol, word: Word) {
+        if self.words[symbol] != Word::Template {
+            self.replace(symbol, word);
+        }
+    }
+
+    /// A name that is a type as well may take arguments without a call.
+    pub fn declare_function_template(&mut self, symbol: Symbol) {
+        if let Some(word) = self.words.get(symbol) {
+            self.replace(symbol, if word.is_type() { Word::Template } else { Word::FunctionTemplate });
+        }
+    }
+
+    fn replace(&mut self, symbol: Symbol, word: Word) {
         self.replaced.push((symbol, std::mem::replace(&mut self.words[symbol], word)));
     }
 
     /// Declares a variable or a function, which hides a type of its name.
     #[inline]
     pub fn declare_value(&mut self, symbol: Symbol) {
-        if self.words[symbol].is_type() {
-            self.declare_type(symbol, Word::Name);
+        if self.words.get(symbol).is_some_and(|word| word.is_type()) {
+            self.replace(symbol, Word::Name);
         }
     }
 
@@ -68,11 +98,37 @@ impl Scopes {
     /// Closes a namespace or a record. Its types stay known, for `a::T` and for when it is opened again.
     pub fn close_keeping_types(&mut self, scope: Scope) {
         for (symbol, word) in self.replaced.split_off(scope.0).into_iter().rev() {
-            if word.is_type() {
+            let is_new_template =
+                self.words[symbol] == Word::Template && matches!(word, Word::Record | Word::Typedef(_));
+            if word.is_type() && !is_new_template {
                 self.words[symbol] = word;
             } else {
                 self.replaced.push((symbol, word));
             }
+        }
+    }
+
+    /// Forgets a template's parameters, which were declared between two points, but not what follows them.
+    pub fn close_between(&mut self, start: Scope, end: Scope) {
+        for (symbol, word) in self.replaced.drain(start.0..end.0).rev() {
+            self.words[symbol] = word;
+        }
+    }
+}
+
+fn add_cxx_words(all: &mut Vec<Word>, names: &Interner, language: &Language) {
+    all.extend(words::WORDS.iter().map(|&word| words::in_cxx(word)));
+    all.resize(names.count(), Word::Name);
+    let exists = |keyword: &&Cxx| match keyword {
+        Cxx::Enum => language.has_enums,
+        Cxx::Operator => language.has_operator_methods,
+        Cxx::Template | Cxx::Typename => language.has_templates,
+        _ => true,
+    };
+    let keywords = Cxx::ALL.iter().filter(exists).map(|&keyword| (keyword.spelling(), Word::Cxx(keyword)));
+    for (spelling, word) in keywords.chain(words::CXX_CHANGES.iter().copied()) {
+        if let Some(symbol) = names.find(spelling) {
+            all[symbol.index()] = word;
         }
     }
 }

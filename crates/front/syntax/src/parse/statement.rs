@@ -1,16 +1,16 @@
 //! Statements.
 
-use hlslc_base::{List, Location};
+use hlslc_base::{List, Location, limits};
 use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
 use super::declaration::{self, Enclosure};
 use super::expression::expression;
 use super::scopes::Scope;
-use super::{Parser, types};
-use crate::ast::{Arm, Attributes, Case, ExpressionId, StatementId, StatementKind};
+use super::{Parser, ahead, types};
+use crate::ast::{Arm, Attributes, Case, ExpressionId, Label, StatementId, StatementKind};
 use crate::token::{Parsed, TokenKind};
-use crate::words::{BuiltinType, Keyword, Word};
+use crate::words::{BuiltinType, Cxx, Keyword, Word};
 
 pub fn statement(parser: &mut Parser) -> Parsed<StatementId> {
     let attributes = declaration::attributes(parser)?;
@@ -56,13 +56,19 @@ fn sequence(parser: &mut Parser, ends: impl Fn(&Parser) -> bool) -> List<Stateme
 /// The same, after the unfinished statements from `start` on.
 fn sequence_from(parser: &mut Parser, start: usize, ends: impl Fn(&Parser) -> bool) -> List<StatementId> {
     while !parser.at(TokenKind::CloseBrace) && !parser.at(TokenKind::End) && !ends(parser) {
-        let location = parser.token.location;
-        let parsed = parser.recovering(statement);
-        let id = parsed
-            .unwrap_or_else(|reported| parser.add_statement(StatementKind::Error(reported), List::EMPTY, location));
-        parser.statements.push(id);
+        add_recovering(parser);
     }
     parser.ast.statement_lists.add(parser.statements.drain(start..))
+}
+
+/// Adds a statement to the unfinished ones, or an error node in its place.
+#[inline]
+fn add_recovering(parser: &mut Parser) {
+    let location = parser.token.location;
+    let parsed = parser.recovering(statement);
+    let id =
+        parsed.unwrap_or_else(|reported| parser.add_statement(StatementKind::Error(reported), List::EMPTY, location));
+    parser.statements.push(id);
 }
 
 /// A declaration, an expression or nothing, and its `;`.
@@ -78,10 +84,16 @@ fn starts_declaration(parser: &Parser) -> bool {
     match parser.word() {
         Some(Word::Modifier(_) | Word::Keyword(Keyword::Typedef)) => true,
         Some(Word::Type(_)) => parser.peek(1).kind != TokenKind::OpenParenthesis,
-        Some(Word::SoftType(BuiltinType::Object(_))) if parser.peek(1).kind == TokenKind::Less => true,
-        Some(Word::Keyword(keyword)) => types::is_type_keyword(keyword),
+        Some(Word::Cxx(Cxx::Enum | Cxx::Using | Cxx::StaticAssert)) => true,
         None if !parser.at(TokenKind::ColonColon) => false,
-        _ => parser.peek(types::path_end(parser, 0)).kind == TokenKind::Identifier,
+        Some(Word::Keyword(keyword)) => types::is_type_keyword(keyword),
+        _ if parser.language.has_cxx_grammar => {
+            let is_before_name = |run: ahead::TypeRun| parser.peek(run.end).kind == TokenKind::Identifier;
+            !matches!(parser.peek(1).kind, TokenKind::OpenBracket | TokenKind::Dot | TokenKind::Equal)
+                && ahead::type_run(parser, 0).is_some_and(is_before_name)
+        }
+        Some(Word::SoftType(BuiltinType::Object(_))) if parser.peek(1).kind == TokenKind::Less => true,
+        _ => parser.peek(ahead::path(parser, 0).1).kind == TokenKind::Identifier,
     }
 }
 
@@ -91,11 +103,16 @@ fn optional_expression(parser: &mut Parser, end: TokenKind) -> Parsed<Option<Exp
     Ok(value)
 }
 
-/// A keyword, then an expression in parentheses.
+fn condition(parser: &mut Parser) -> Parsed<ExpressionId> {
+    let declares = parser.language.has_cxx_grammar && starts_declaration(parser);
+    if declares { declaration::in_condition(parser) } else { expression(parser) }
+}
+
+/// A keyword, then a condition in parentheses.
 fn head(parser: &mut Parser) -> Parsed<ExpressionId> {
     parser.advance();
     parser.expect(TokenKind::OpenParenthesis)?;
-    let value = expression(parser)?;
+    let value = condition(parser)?;
     parser.expect(TokenKind::CloseParenthesis)?;
     Ok(value)
 }
@@ -167,9 +184,12 @@ fn for_loop(parser: &mut Parser) -> Parsed<StatementKind> {
     parser.expect(TokenKind::OpenParenthesis)?;
     let location = parser.token.location;
     let start = simple(parser)?;
+    let start = parser.add_statement(start, List::EMPTY, location);
+    let condition = if parser.at(TokenKind::Semicolon) { None } else { Some(condition(parser)?) };
+    parser.expect(TokenKind::Semicolon)?;
     Ok(StatementKind::For {
-        start: parser.add_statement(start, List::EMPTY, location),
-        condition: optional_expression(parser, TokenKind::Semicolon)?,
+        start,
+        condition,
         step: optional_expression(parser, TokenKind::CloseParenthesis)?,
         body: statement(parser)?,
     })
@@ -192,15 +212,14 @@ fn do_loop(parser: &mut Parser) -> Parsed<StatementKind> {
 
 fn switch(parser: &mut Parser) -> Parsed<StatementKind> {
     let selector = head(parser)?;
+    if parser.language.has_cxx_grammar {
+        return c_switch(parser, selector);
+    }
     parser.expect(TokenKind::OpenBrace)?;
     let (scope, mut cases) = (parser.scopes.open(), Vec::new());
-    let at_label = |parser: &Parser| matches!(parser.keyword(), Some(Keyword::Case | Keyword::Default));
-    while at_label(parser) {
-        let is_default = parser.keyword() == Some(Keyword::Default);
-        let location = parser.advance().location;
-        let value = if is_default { None } else { Some(expression(parser)?) };
-        parser.expect(TokenKind::Colon)?;
-        cases.push(Case { value, body: sequence(parser, at_label), location });
+    while is_label(parser, 0) {
+        let case = label(parser)?;
+        cases.push(Case { body: sequence(parser, |parser| is_label(parser, 0)), ..case });
     }
     parser.scopes.close(scope);
     match cases.last() {
@@ -210,4 +229,69 @@ fn switch(parser: &mut Parser) -> Parsed<StatementKind> {
     }
     parser.expect(TokenKind::CloseBrace)?;
     Ok(StatementKind::Switch { selector, cases: parser.ast.cases.add(cases) })
+}
+
+fn is_label(parser: &Parser, ahead: usize) -> bool {
+    matches!(parser.word_of(parser.peek(ahead)), Some(Word::Keyword(Keyword::Case | Keyword::Default)))
+}
+
+/// A case that has no statements yet.
+fn label(parser: &mut Parser) -> Parsed<Case> {
+    let is_default = parser.keyword() == Some(Keyword::Default);
+    let location = parser.advance().location;
+    let label = if is_default { Label::Default } else { Label::Value(expression(parser)?) };
+    parser.expect(TokenKind::Colon)?;
+    Ok(Case { label, body: List::EMPTY, location })
+}
+
+/// The body of a `switch` as C has it: any statement, with labels in its blocks at any depth. Those blocks are spliced
+/// in.
+fn c_switch(parser: &mut Parser, selector: ExpressionId) -> Parsed<StatementKind> {
+    let (scope, start, mut cases) = (parser.scopes.open(), parser.statements.len(), Vec::new());
+    let mut case = Case { label: Label::None, body: List::EMPTY, location: parser.token.location };
+    let mut open_blocks = 0;
+    loop {
+        if is_label(parser, 0) {
+            let body = parser.ast.statement_lists.add(parser.statements.drain(start..));
+            cases.push(Case { body, ..std::mem::replace(&mut case, label(parser)?) });
+            if parser.at(TokenKind::CloseBrace) {
+                parser.error(message::label_without_statement(case.location));
+            }
+            continue;
+        } else if parser.at(TokenKind::OpenBrace) && (open_blocks == 0 || holds_label(parser)) {
+            open_blocks += 1;
+            if open_blocks > limits::NESTING {
+                return Err(parser.too_deep());
+            }
+            parser.advance();
+        } else if open_blocks > 0 && (parser.at(TokenKind::CloseBrace) || parser.at(TokenKind::End)) {
+            open_blocks -= 1;
+            parser.close_brace();
+        } else {
+            add_recovering(parser);
+        }
+        if open_blocks == 0 {
+            break;
+        }
+    }
+    parser.scopes.close(scope);
+    cases.push(Case { body: parser.ast.statement_lists.add(parser.statements.drain(start..)), ..case });
+    Ok(StatementKind::Switch { selector, cases: parser.ast.cases.add(cases) })
+}
+
+/// Whether the block that opens here has a label before any inner `switch`.
+fn holds_label(parser: &Parser) -> bool {
+    let (mut depth, mut at) = (1, 0);
+    while depth > 0 {
+        at += 1;
+        match parser.peek(at).kind {
+            TokenKind::OpenBrace => depth += 1,
+            TokenKind::CloseBrace => depth -= 1,
+            TokenKind::End => break,
+            _ if parser.word_of(parser.peek(at)) == Some(Word::Keyword(Keyword::Switch)) => break,
+            _ if is_label(parser, at) => return true,
+            _ => {}
+        }
+    }
+    false
 }

@@ -43,7 +43,9 @@ fn show(ast: &Ast, id: ExpressionId) -> String {
         ExpressionKind::Assembly(lines) => {
             format!("{:?}", ast[lines].iter().map(|line| &ast[line.symbol]).collect::<Vec<_>>().join("\n"))
         }
-        ExpressionKind::Path(path) => ast[path].iter().map(|name| &ast[name.symbol]).collect::<Vec<_>>().join("::"),
+        ExpressionKind::Path(path) => {
+            ast[path].iter().map(|segment| &ast[segment.name.symbol]).collect::<Vec<_>>().join("::")
+        }
         ExpressionKind::Unary(operator, operand) => format!("{operator:?}({})", one(operand)),
         ExpressionKind::Chain { first, rest } => {
             let rest = ast[rest].iter().map(|step| format!(" {} {}", step.operator.spelling(), one(step.operand)));

@@ -5,17 +5,15 @@ use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
 use super::declaration::{self, Enclosure};
-use super::{Parser, expression};
+use super::path::{self, Usage};
+use super::{Parser, ahead, cxx, expression, template};
 use crate::ast::object::{Dialect, Template};
 use crate::ast::{
-    Dimension, ExpressionId, Modifiers, Name, ObjectType, Record, RecordKind, ScalarType, Shape, TypeId, TypeKind,
-    TypeSpecifier,
+    Dimension, ExpressionId, ExpressionKind, Modifiers, ObjectType, Record, RecordKind, ScalarType, Shape, TypeId,
+    TypeKind, TypeSpecifier,
 };
 use crate::token::{Parsed, TokenKind};
-use crate::words::{self, BuiltinType, Keyword, Word};
-
-/// The names of `a::b::c`, or a name alone.
-pub type Path = SmallVec<[Name; 2]>;
+use crate::words::{self, BuiltinType, Cxx, Keyword, Word};
 
 /// What only a variable or a function can be.
 pub const OF_STORAGE: Modifiers = Modifiers::STATIC
@@ -29,6 +27,8 @@ pub const OF_PARAMETERS: Modifiers = Modifiers::INOUT.union(Modifiers::PRIMITIVE
 /// What fxc takes in a cast or a typedef.
 pub const OF_TYPES: Modifiers =
     OF_STORAGE.union(OF_PARAMETERS).union(Modifiers::INTERPOLATION).complement().union(Modifiers::SAMPLE);
+/// For DXC these may repeat, and may follow the type.
+const OF_C: Modifiers = Modifiers::CONST.union(Modifiers::STATIC).union(Modifiers::INLINE).union(Modifiers::VOLATILE);
 /// fxc takes these for a part of the type's name.
 const NORMALIZED: Modifiers = Modifiers::SNORM.union(Modifiers::UNORM);
 
@@ -42,35 +42,13 @@ pub fn starts_type(parser: &Parser, ahead: usize) -> bool {
         Some(Word::SoftModifier(_)) => next == TokenKind::Identifier,
         Some(Word::Keyword(keyword)) => is_type_keyword(keyword),
         None if parser.peek(ahead).kind != TokenKind::ColonColon => false,
-        _ => parser.word_of(parser.peek(path_end(parser, ahead) - 1)).is_some_and(Word::is_type),
+        _ => parser.word_of(parser.peek(ahead::path(parser, ahead).0)).is_some_and(Word::is_type),
     }
 }
 
 pub fn is_type_keyword(keyword: Keyword) -> bool {
     use Keyword::{Class, Interface, Matrix, Struct, Unsigned, Vector, Void};
     matches!(keyword, Class | Interface | Matrix | Struct | Unsigned | Vector | Void)
-}
-
-/// How far ahead the path that starts `ahead` tokens on ends.
-#[inline]
-pub fn path_end(parser: &Parser, mut ahead: usize) -> usize {
-    ahead += usize::from(parser.peek(ahead).kind != TokenKind::ColonColon);
-    while parser.peek(ahead).kind == TokenKind::ColonColon {
-        ahead += 2;
-    }
-    ahead
-}
-
-pub fn path(parser: &mut Parser) -> Parsed<Path> {
-    let mut names = Path::new();
-    names.push(match parser.token.kind {
-        TokenKind::ColonColon => Name { symbol: parser.ast.names.intern(""), location: parser.token.location },
-        _ => parser.name()?,
-    });
-    while parser.eat(TokenKind::ColonColon) {
-        names.push(parser.name()?);
-    }
-    Ok(names)
 }
 
 #[inline]
@@ -83,7 +61,7 @@ pub fn modifiers(parser: &mut Parser) -> Modifiers {
             _ => return all,
         };
         let token = parser.advance();
-        if all.intersects(modifier) {
+        if all.intersects(modifier) && !(parser.language.has_cxx_grammar && OF_C.contains(modifier)) {
             parser.error(message::repeated_modifier(token.location, &parser.ast[token.symbol()]));
         } else if all.intersects(NORMALIZED) || modifier == Modifiers::EXPORT && !all.is_empty() {
             object_to(parser, modifier, token.location);
@@ -113,23 +91,49 @@ pub fn specifier(parser: &mut Parser) -> Parsed<TypeId> {
     specifier_after(parser, modifiers)
 }
 
+/// A type that no name follows, so that it has the dimensions itself.
+pub fn with_dimensions(parser: &mut Parser) -> Parsed<TypeId> {
+    let element = specifier(parser)?;
+    array_of(parser, element)
+}
+
+pub fn array_of(parser: &mut Parser, element: TypeId) -> Parsed<TypeId> {
+    let dimensions = dimensions(parser)?;
+    if dimensions.is_empty() {
+        return Ok(element);
+    }
+    let kind = TypeKind::Array { element, dimensions };
+    Ok(parser.add_type(TypeSpecifier { kind, modifiers: Modifiers::empty(), ..parser.ast[element] }))
+}
+
 /// The rest of a specifier whose modifiers have been read.
-pub fn specifier_after(parser: &mut Parser, modifiers: Modifiers) -> Parsed<TypeId> {
+pub fn specifier_after(parser: &mut Parser, mut modifiers: Modifiers) -> Parsed<TypeId> {
     let (location, pack_matrix) = (parser.token.location, parser.pack_matrix());
     let kind = kind(parser)?;
+    while parser.language.has_cxx_grammar
+        && let Some(Word::Modifier(modifier)) = parser.word()
+        && OF_C.contains(modifier)
+    {
+        modifiers |= modifier;
+        parser.advance();
+    }
     Ok(parser.add_type(TypeSpecifier { kind, modifiers, pack_matrix, location }))
 }
 
 fn kind(parser: &mut Parser) -> Parsed<TypeKind> {
     let word = match parser.word() {
         // A variable has taken the name of a built-in type, but no variable can stand here.
-        Some(Word::Name) => Some(words::first_meaning(parser.token.symbol(), &parser.ast.names)),
+        Some(Word::Name) if parser.peek(1).kind != TokenKind::CloseAngle => {
+            Some(parser.scopes.first_meaning(parser.token.symbol(), &parser.ast.names))
+        }
         word => word,
     };
     match word {
         Some(Word::Type(builtin) | Word::SoftType(builtin)) if parser.peek(1).kind != TokenKind::ColonColon => {
             let token = parser.advance();
-            if let Some(Word::SoftType(BuiltinType::Object(ObjectType { dialect: Dialect::Model5_1, .. }))) = word {
+            if let Some(Word::SoftType(BuiltinType::Object(ObjectType { dialect: Dialect::Model5_1, .. }))) = word
+                && !parser.language.has_cxx_grammar
+            {
                 parser.object(message::early_buffer_template(token.location, &parser.ast[token.symbol()]));
             }
             builtin_kind(parser, builtin)
@@ -137,14 +141,19 @@ fn kind(parser: &mut Parser) -> Parsed<TypeKind> {
         Some(Word::Keyword(keyword)) if is_type_keyword(keyword) => {
             parser.nested(|parser| keyword_kind(parser, keyword))
         }
+        Some(Word::Cxx(Cxx::Enum)) => parser.nested(cxx::enumeration),
+        Some(Word::Cxx(Cxx::Typename)) => {
+            parser.advance();
+            named(parser)
+        }
+        Some(Word::Cxx(Cxx::Decltype)) => parser.nested(expression::head).map(TypeKind::Of),
         _ if word.is_some_and(Word::is_free) || parser.at(TokenKind::ColonColon) => named(parser),
         _ => Err(parser.unexpected("a type")),
     }
 }
 
 fn named(parser: &mut Parser) -> Parsed<TypeKind> {
-    let path = path(parser)?;
-    Ok(if let [name] = path[..] { TypeKind::Named(name) } else { TypeKind::Path(parser.ast.paths.add(path)) })
+    Ok(path::path(parser, Usage::Type)?.into_type(parser))
 }
 
 #[inline]
@@ -156,15 +165,19 @@ fn builtin_kind(parser: &mut Parser, builtin: BuiltinType) -> Parsed<TypeKind> {
             let (element, [length]) = parser.nested(template_arguments)?;
             Ok(TypeKind::Patch { role, element, length })
         }
+        BuiltinType::Vector => parser.nested(vector),
+        BuiltinType::Matrix => parser.nested(matrix),
     }
 }
 
 fn object_kind(parser: &mut Parser, object: ObjectType) -> Parsed<TypeKind> {
-    if object.template == Template::Bare || (object.template == Template::Optional && !parser.at(TokenKind::Less)) {
+    // For DXC the name alone may be the argument of another template.
+    let is_optional = object.template == Template::Optional || parser.language.has_cxx_grammar;
+    if object.template == Template::Bare || is_optional && lacks_arguments(parser) {
         return Ok(TypeKind::Object { object, element: None, samples: None });
     }
-    parser.expect(TokenKind::Less)?;
-    let element = specifier(parser)?;
+    path::open_angle(parser)?;
+    let element = if parser.language.has_cxx_grammar { with_dimensions(parser)? } else { specifier(parser)? };
     object_to(parser, parser.ast[element].modifiers - NORMALIZED, parser.ast[element].location);
     let has_samples = object.template == Template::Sampled && parser.eat(TokenKind::Comma);
     let samples = if has_samples { Some(expression::in_angle_brackets(parser)?) } else { None };
@@ -172,13 +185,40 @@ fn object_kind(parser: &mut Parser, object: ObjectType) -> Parsed<TypeKind> {
     Ok(TypeKind::Object { object, element: Some(element), samples })
 }
 
+/// Whether no `<` follows, or for DXC only a `<>`, which is skipped.
+fn lacks_arguments(parser: &mut Parser) -> bool {
+    let is_empty = parser.language.has_cxx_grammar && parser.peek(1).kind == TokenKind::Greater;
+    !parser.at(TokenKind::Less) || is_empty && parser.eat(TokenKind::Less) && parser.eat(TokenKind::Greater)
+}
+
+fn vector(parser: &mut Parser) -> Parsed<TypeKind> {
+    if lacks_arguments(parser) {
+        return builtin_kind(parser, words::VECTOR);
+    }
+    template_arguments(parser).map(|(element, [size])| TypeKind::Vector { element, size })
+}
+
+fn matrix(parser: &mut Parser) -> Parsed<TypeKind> {
+    if lacks_arguments(parser) {
+        return builtin_kind(parser, words::MATRIX);
+    }
+    template_arguments(parser).map(|(element, [rows, columns])| TypeKind::Matrix { element, rows, columns })
+}
+
+/// Of a vector or a matrix, where DXC lets it be left out.
+const DEFAULT_SIZE: u64 = 4;
+
 /// `<element, size, ...>`
 fn template_arguments<const SIZES: usize>(parser: &mut Parser) -> Parsed<(TypeId, [ExpressionId; SIZES])> {
-    parser.expect(TokenKind::Less)?;
+    path::open_angle(parser)?;
     let (element, mut sizes) = (specifier(parser)?, [ExpressionId::new(0); SIZES]);
     for size in &mut sizes {
-        parser.expect(TokenKind::Comma)?;
-        *size = expression::in_angle_brackets(parser)?;
+        *size = if parser.at(TokenKind::CloseAngle) {
+            parser.add_expression(ExpressionKind::Integer(DEFAULT_SIZE, ScalarType::Int), parser.token.location)
+        } else {
+            parser.expect(TokenKind::Comma)?;
+            expression::in_angle_brackets(parser)?
+        };
     }
     parser.close_angle()?;
     Ok((element, sizes))
@@ -194,10 +234,8 @@ fn keyword_kind(parser: &mut Parser, keyword: Keyword) -> Parsed<TypeKind> {
     match keyword {
         Keyword::Void => Ok(TypeKind::Void),
         Keyword::Unsigned => unsigned(parser),
-        Keyword::Vector if !parser.at(TokenKind::Less) => builtin_kind(parser, words::VECTOR),
-        Keyword::Matrix if !parser.at(TokenKind::Less) => builtin_kind(parser, words::MATRIX),
-        Keyword::Vector => template_arguments(parser).map(|(element, [size])| TypeKind::Vector { element, size }),
-        _ => template_arguments(parser).map(|(element, [rows, columns])| TypeKind::Matrix { element, rows, columns }),
+        Keyword::Vector => vector(parser),
+        _ => matrix(parser),
     }
 }
 
@@ -215,17 +253,25 @@ fn unsigned(parser: &mut Parser) -> Parsed<TypeKind> {
     Ok(TypeKind::Numeric(scalar.unsigned(), shape))
 }
 
-/// A definition, or `struct S` as the name of a type.
+/// A definition, a declaration ahead of that, or `struct S` as the name of a type.
 fn record(parser: &mut Parser, kind: RecordKind) -> Parsed<TypeKind> {
-    let location = parser.advance().location;
+    let (location, is_cxx) = (parser.advance().location, parser.language.has_cxx_grammar);
+    if is_cxx {
+        declaration::attributes(parser)?;
+    }
     let starts_body = |kind| matches!(kind, TokenKind::OpenBrace | TokenKind::Colon);
-    if !starts_body(parser.token.kind) && !starts_body(parser.peek(1).kind) {
+    let after = parser.peek(if is_cxx { ahead::path(parser, 0).1 } else { 1 }).kind;
+    let (name, qualifier) = if starts_body(parser.token.kind) {
+        (None, List::EMPTY)
+    } else if starts_body(after) || is_cxx && after == TokenKind::Semicolon {
+        let (name, qualifier) = path::path(parser, Usage::Type)?.into_declared(parser);
+        (Some(name), qualifier)
+    } else {
         return match parser.word() {
-            Some(Word::Typedef(_) | Word::SoftType(_)) => Err(parser.unexpected("the name of a struct")),
+            Some(Word::Typedef(_) | Word::SoftType(_)) if !is_cxx => Err(parser.unexpected("the name of a struct")),
             _ => named(parser),
         };
-    }
-    let name = if starts_body(parser.token.kind) { None } else { Some(parser.name()?) };
+    };
     if name.is_none() && kind == RecordKind::Class {
         parser.object(message::nameless_class(location));
     }
@@ -234,12 +280,16 @@ fn record(parser: &mut Parser, kind: RecordKind) -> Parsed<TypeKind> {
         bases.push(specifier_after(parser, Modifiers::empty())?);
     }
     if let Some(name) = name {
-        parser.scopes.declare_type(name.symbol, Word::Record);
+        template::declare_type(parser, name, Word::Record);
     }
-    let scope = parser.scopes.open();
-    let members = declaration::in_braces(parser, Enclosure::Record);
-    parser.scopes.close_keeping_types(scope);
-    let record = Record { kind, name, bases: parser.ast.type_lists.add(bases), members: members?, location };
+    let mut members = None;
+    if !(is_cxx && bases.is_empty() && parser.at(TokenKind::Semicolon)) {
+        let scope = parser.scopes.open();
+        let parsed = declaration::in_braces(parser, Enclosure::Record);
+        parser.scopes.close_keeping_types(scope);
+        members = Some(parsed?);
+    }
+    let record = Record { kind, qualifier, name, bases: parser.ast.type_lists.add(bases), members, location };
     Ok(TypeKind::Record(parser.ast.records.push(record)))
 }
 

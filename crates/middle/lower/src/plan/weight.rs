@@ -148,6 +148,7 @@ impl<'a> Weigher<'a> {
             | ExpressionKind::BufferContents(operand)
             | ExpressionKind::Convert(operand)
             | ExpressionKind::AsInterface(operand)
+            | ExpressionKind::BitField { word: operand, .. }
             | ExpressionKind::Unary { operand, .. } => self.operation(0, [operand], depth),
             ExpressionKind::Index { base, index } => self.index(program.type_of(id), base, index, depth),
             ExpressionKind::Element { resource, coordinates, .. } => self.operation(1, [resource, coordinates], depth),
@@ -158,7 +159,7 @@ impl<'a> Weigher<'a> {
                 let operands = program[steps].iter().map(|step| step.operand);
                 self.operation(rows * steps.len() as u32, operands.chain([first]), depth)
             }
-            ExpressionKind::Select { condition, then, otherwise } => {
+            ExpressionKind::Select { condition, then, otherwise, .. } => {
                 self.operation(rows, [condition, then, otherwise], depth)
             }
             ExpressionKind::Assign { place: lvalue, value } => self.operation(0, [lvalue, value], depth),

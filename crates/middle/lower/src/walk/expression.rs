@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::locate::{locate, locate_target};
 use super::walker::Walker;
-use super::{builtins, call};
+use super::{bit_field, builtins, call, lazy};
 use crate::emit::{
     Emitter, Unrolled, Values, constant_component, convert, convert_component, ir_type, is_unset, lanewise, operators,
 };
@@ -34,6 +34,8 @@ pub fn evaluate(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Values> {
             ExpressionKind::Construct(operands) => construct(cx, node, &cx.program[operands]),
             ExpressionKind::Unary { operator, operand } => unary(cx, node, operator, operand),
             ExpressionKind::Binary { first, steps } => chain(cx, first, steps),
+            ExpressionKind::BitField { word, bits } => bit_field::read(cx, node, word, bits),
+            ExpressionKind::Select { is_lazy: true, .. } => lazy::select(cx, id),
             ExpressionKind::Select { .. } => select(cx, id),
             ExpressionKind::Assign { .. } | ExpressionKind::Update { .. } => assign(cx, node, |_, values| values),
             ExpressionKind::Sequence(operands) => sequence(cx, node, &cx.program[operands]),
@@ -132,6 +134,10 @@ fn chain(cx: &mut Walker<'_>, first: ExpressionId, steps: List<Step>) -> Result<
         let operand_type = cx.program.type_of(step.operand);
         cx.code.begin_operation(step.location);
         values = convert(&mut cx.code, values, ty, operand_type)?;
+        if step.is_lazy {
+            (values, ty) = (lazy::step(cx, step, values[0])?, step.ty);
+            continue;
+        }
         let right = evaluate(cx, step.operand)?;
         cx.code.begin_operation(step.location);
         cx.code.spend(right.len() as u32)?;
@@ -145,7 +151,7 @@ fn chain(cx: &mut Walker<'_>, first: ExpressionId, steps: List<Step>) -> Result<
 #[inline(never)]
 fn select(cx: &mut Walker<'_>, mut id: ExpressionId) -> Result<Values> {
     let mut links = SmallVec::<[_; 1]>::new();
-    while let ExpressionKind::Select { condition, then, otherwise } = cx.program[id].kind {
+    while let ExpressionKind::Select { condition, then, otherwise, is_lazy: false } = cx.program[id].kind {
         links.push((&cx.program[id], evaluate(cx, condition)?, evaluate(cx, then)?));
         id = otherwise;
     }
@@ -166,6 +172,9 @@ pub fn assign<T>(cx: &mut Walker<'_>, node: &Expression, keep: fn(Lvalue, Values
     else {
         unreachable!("no other expression stores")
     };
+    if let ExpressionKind::BitField { word, bits } = cx.program[lvalue].kind {
+        return bit_field::assign(cx, node, (word, bits), operand).map(|(lvalue, result)| keep(lvalue, result));
+    }
     let (lvalue, right) = (locate_target(cx, lvalue)?, evaluate(cx, operand)?);
     cx.code.begin_operation(node.location);
     let result = store(cx, node, &lvalue, right)?;

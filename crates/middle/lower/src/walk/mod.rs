@@ -1,11 +1,13 @@
 //! The walk over the typed tree.
 
+mod bit_field;
 mod body;
 mod branch_doubts;
 mod breakless;
 mod builtins;
 mod call;
 mod expression;
+mod lazy;
 mod locate;
 mod loops;
 mod single_trip;

@@ -19,7 +19,7 @@ use crate::error::{Result, ensure, message};
 use crate::lvalue::{Home, Initial, overrun};
 
 /// A longer `else if` chain becomes a row of early exits, so that it does not nest.
-const MOST_NESTED_ARMS: usize = 12;
+pub const MOST_NESTED_ARMS: usize = 12;
 
 pub fn block(cx: &mut Walker<'_>, block: Block) -> Result<()> {
     let mark = cx.mark();

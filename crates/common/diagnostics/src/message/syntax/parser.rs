@@ -19,4 +19,10 @@ table! {
     Error 3530 invalid_pack_offset()
         "invalid packoffset: expected a register and at most one component, such as 'c1.y'";
     Strict 3589 pragma_def() "'#pragma def' needs Direct3D 9, or /Gec";
+    Error 3000 label_without_statement() "syntax error: a label needs a statement";
+    Error 3000 nested_typedef() "a struct cannot hold a 'typedef': write 'using'";
+    Error 3000 type_in_result() "a type cannot be defined in the result of a function";
+    Error 3000 variadic_template() "variadic templates are not supported in HLSL";
+    Error 3000 operator_not_overloadable(name) "overloading '{name}' is not allowed";
+    Warning 3086 effect_syntax(what) ["effects-syntax"] "effect {what} ignored: the syntax of effects is deprecated";
 }

@@ -1,16 +1,22 @@
 //! Functions and methods: their signatures, overloads and bodies.
 
+use hlslc_base::Location;
 use hlslc_syntax::Special;
 use hlslc_syntax::ast::{self, Name};
 use smallvec::SmallVec;
 
-use super::{register, variable};
+use super::{register, uniform, variable};
+use crate::build::Flow;
 use crate::builtins::modifier::Position;
-use crate::check::{Checker, attribute, expression, specifier, statement};
-use crate::names::{Binding, Definition, NameKind, SpaceId};
-use crate::overload::function::charge;
+use crate::check::template::instance;
+use crate::check::{Checker, attribute, expression, lookup, specifier, statement};
+use crate::names::{Binding, Callee, Definition, NameKind, OverloadId, Within};
+
 use crate::report::{Checked, message};
-use crate::tree::{Annotated, Function, FunctionId, Modifiers, Storage, Variable, VariableId};
+use crate::tree::{
+    Annotated, Block, Exits, ExpressionKind, Function, FunctionId, Modifiers, Statement, StatementKind, Storage,
+    Variable, VariableId,
+};
 use crate::types::{Contents, StructId, TypeId};
 
 /// A function at the level of a file or namespace, perhaps a method defined outside its struct.
@@ -26,19 +32,16 @@ pub fn declare_and_define(cx: &mut Checker, declared: &ast::Function) {
 
 /// Enters the namespace or struct that the name leads to, and finds the prototype there.
 fn declare_qualified(cx: &mut Checker, declared: &ast::Function) -> Checked<FunctionId> {
-    let space = cx.find_space(&cx.ast[declared.qualifier])?;
-    cx.scopes.enter(space);
+    if let Within::Space(space) = lookup::qualifier(cx, &cx.ast[declared.qualifier])? {
+        cx.scopes.enter(space);
+    }
     let owner = cx.scopes.current_struct();
-    let mut function = signature(cx, declared, owner)?;
+    let function = signature(cx, declared, owner)?;
     let Some(prototype) = find_prototype(cx, &function, declared)? else {
-        let is_declared = latest_overload(cx, &function, cx.scopes.space()).is_some();
+        let is_declared = latest_overload(cx, declared.name).is_some();
         return cx
             .fail_at(declared.name, if is_declared { message::no_matching_prototype } else { message::no_prototype });
     };
-    if !cx.build.program[prototype].has_this && function.has_this {
-        let parameters: SmallVec<[_; 8]> = cx.build.program[function.parameters][1..].into();
-        (function.parameters, function.has_this) = (cx.build.program.variable_lists.add(parameters), false);
-    }
     redeclare(cx, prototype, function, declared)
 }
 
@@ -53,31 +56,43 @@ pub fn declare(cx: &mut Checker, declared: &ast::Function, owner: Option<StructI
     cx.object_if_taken(name, &[NameKind::Type]);
     let is_field = |owner| cx.scopes.own_member(cx.scopes.space_of(owner), name.symbol, NameKind::Value).is_some();
     cx.build.object_at(owner.is_some_and(is_field), name, message::name_of_another_kind);
-    let earlier = latest_overload(cx, &function, cx.scopes.space());
+    add_overload(cx, name, Callee::Function(cx.build.program.functions.next_id()));
+    add(cx, function, declared)
+}
+
+/// Adds a function to the program.
+pub fn add(cx: &mut Checker, function: Function, declared: &ast::Function) -> Checked<FunctionId> {
     let id = cx.build.program.functions.push(function);
-    cx.scopes.add_function(id, earlier);
-    match cx.scopes.space() {
-        Some(space) => cx.declare_member(space, name, NameKind::Function, Binding::Function(id)),
-        None => cx.declare(name, NameKind::Function, Binding::Function(id)),
-    }
+    cx.scopes.add_nested(Binding::Function(id));
+    cx.announce(Definition { name: declared.name, binding: Binding::Function(id) });
     attribute::vulkan(cx, declared.attributes, Annotated::Return(id))?;
     Ok(id)
 }
 
-fn latest_overload(cx: &Checker, function: &Function, space: Option<SpaceId>) -> Option<FunctionId> {
-    let binding = match space {
-        Some(space) => cx.scopes.own_member(space, function.name, NameKind::Function),
-        None => cx.scopes.global(function.name, NameKind::Function).map(|definition| definition.binding),
-    };
-    if let Some(Binding::Function(latest)) = binding { Some(latest) } else { None }
+pub fn add_overload(cx: &mut Checker, name: Name, callee: Callee) {
+    let latest = cx.scopes.add_overload(callee, latest_overload(cx, name), false);
+    let definition = Definition { name, binding: Binding::Overloads(latest) };
+    match cx.scopes.space() {
+        Some(space) => cx.scopes.spaces.declare(space, NameKind::Function, definition),
+        None => cx.scopes.declare(NameKind::Function, definition),
+    }
+}
+
+fn latest_overload(cx: &Checker, name: Name) -> Option<OverloadId> {
+    cx.scopes.own_overloads(cx.scopes.space(), name.symbol)
 }
 
 /// Functions that differ only in their parameters' modifiers are overloads, but a prototype may leave those out.
 fn find_prototype(cx: &mut Checker, function: &Function, declared: &ast::Function) -> Checked<Option<FunctionId>> {
-    let Some(latest) = latest_overload(cx, function, cx.scopes.space()) else { return Ok(None) };
-    charge(&mut cx.build.report, &cx.scopes, latest, function.parameters.len(), function.location)?;
+    let Some(latest) = latest_overload(cx, declared.name) else { return Ok(None) };
+    cx.build.report.spend(cx.scopes.overloads.count(latest) * (1 + function.parameters.len()), function.location)?;
     let program = &cx.build.program;
-    let alike = || cx.scopes.overloads(latest).filter(|&other| program.have_same_parameters(function, &program[other]));
+    let alike = || {
+        cx.scopes
+            .overloads
+            .own_functions(latest)
+            .filter(|&other| program.have_same_parameters(function, &program[other]))
+    };
     let modifiers = |function| program.written_parameters(function).iter().map(|&it| program[it].modifiers);
     let is_same = |&other: &FunctionId| modifiers(function).eq(modifiers(&program[other]));
     let has_prototype = |&other: &FunctionId| program[other].body.is_none() || declared.body.is_none();
@@ -85,8 +100,18 @@ fn find_prototype(cx: &mut Checker, function: &Function, declared: &ast::Functio
 }
 
 /// Merges a later declaration into the first. A definition's names and semantics replace the prototype's.
-fn redeclare(cx: &mut Checker, id: FunctionId, mut new: Function, declared: &ast::Function) -> Checked<FunctionId> {
+pub fn redeclare(cx: &mut Checker, id: FunctionId, mut new: Function, declared: &ast::Function) -> Checked<FunctionId> {
     let old = cx.build.program[id];
+    cx.forbid_at(
+        old.has_this && !new.has_this && cx.language().has_cxx_grammar,
+        declared.name,
+        message::no_matching_prototype,
+    )?;
+    // The definition of a static method does not say that it is one.
+    if !old.has_this && new.has_this && (!declared.qualifier.is_empty() || cx.language().has_cxx_grammar) {
+        let parameters: SmallVec<[_; 8]> = cx.build.program[new.parameters][1..].into();
+        (new.parameters, new.has_this) = (cx.build.program.variable_lists.add(parameters), false);
+    }
     cx.forbid_at(old.body.is_some() && declared.body.is_some(), declared.name, message::redefinition)?;
     let differs = old.return_type != new.return_type && old.body.is_none();
     cx.forbid_at(differs, declared.name, message::result_differs_from_prototype)?;
@@ -94,6 +119,10 @@ fn redeclare(cx: &mut Checker, id: FunctionId, mut new: Function, declared: &ast
         let (first, later) = (cx.build.program[old.parameters][position], cx.build.program[new.parameters][position]);
         let default = cx.build.program[first].initializer;
         let is_late = default.is_none() && cx.build.program[later].initializer.is_some();
+        if is_late && cx.language().has_dxc_calls {
+            cx.build.program.variables[first].initializer = cx.build.program[later].initializer;
+            continue;
+        }
         cx.forbid_at(is_late, declared.name, message::late_default)?;
         let is_repeated = old.body.is_none() && cx.build.program[later].initializer.is_some();
         cx.build.object_at(is_repeated, declared.name, message::repeated_default_argument);
@@ -111,13 +140,14 @@ fn redeclare(cx: &mut Checker, id: FunctionId, mut new: Function, declared: &ast
     Ok(id)
 }
 
-fn signature(cx: &mut Checker, declared: &ast::Function, owner: Option<StructId>) -> Checked<Function> {
+pub fn signature(cx: &mut Checker, declared: &ast::Function, owner: Option<StructId>) -> Checked<Function> {
     let (name, location) = (declared.name.symbol, declared.name.location);
-    let result = specifier::resolve(cx, declared.result)?;
+    let result = specifier::resolve_lazily(cx, declared.result)?;
     let return_modifiers = variable::modifiers(&mut cx.build, Position::Result, result.modifiers, declared.name)?;
     let return_semantic = variable::semantic(&mut cx.build, &declared.bindings);
     variable::forbid_pack_offset(&mut cx.build.report, &declared.bindings)?;
-    cx.forbid_at(result.ty == TypeId::VOID && return_semantic.is_some(), declared.name, message::void_semantic)?;
+    let is_idle = result.ty == TypeId::VOID && return_semantic.is_some();
+    cx.forbid_at(is_idle && !cx.language().has_dxc_declarations, declared.name, message::void_semantic)?;
     let mut parameters = SmallVec::<[VariableId; 8]>::new();
     if let Some(owner) = owner
         && !result.modifiers.contains(Modifiers::STATIC)
@@ -131,7 +161,11 @@ fn signature(cx: &mut Checker, declared: &ast::Function, owner: Option<StructId>
     for written in &cx.ast[declared.parameters] {
         let id = parameter(cx, written)?;
         let has_default = cx.build.program[id].initializer.is_some();
-        cx.forbid_at(needs_default && !has_default, written.variable.name, message::missing_default)?;
+        // For DXC an earlier declaration may have given the rest.
+        let is_missing = needs_default
+            && !has_default
+            && !(cx.language().has_dxc_calls && latest_overload(cx, declared.name).is_some());
+        cx.forbid_at(is_missing, written.variable.name, message::missing_default)?;
         needs_default = has_default;
         parameters.push(id);
     }
@@ -153,12 +187,16 @@ fn signature(cx: &mut Checker, declared: &ast::Function, owner: Option<StructId>
 
 fn parameter(cx: &mut Checker, written: &ast::Parameter) -> Checked<VariableId> {
     let (declared, name) = (&written.variable, written.variable.name);
-    let specified = specifier::resolve(cx, written.specifier)?;
+    let specified = specifier::resolve_lazily(cx, written.specifier)?;
     let mut modifiers = variable::modifiers(&mut cx.build, Position::Parameter, specified.modifiers, name)?;
     if !modifiers.contains(Modifiers::OUT) {
         modifiers |= Modifiers::IN;
     }
-    let ty = specifier::with_dimensions(cx, specified.ty, declared.dimensions)?;
+    let ty = match specifier::with_inner_dimensions(cx, specified.ty, declared.dimensions)? {
+        (ty, None) => ty,
+        (element, Some(at)) if cx.language().has_dxc_types => uniform::unbounded(&mut cx.build, element, name, at)?,
+        (_, Some(at)) => return cx.fail(message::implicit_array(at)),
+    };
     cx.forbid_at(ty == TypeId::VOID, name, message::void_parameter)?;
     variable::forbid_pack_offset(&mut cx.build.report, &declared.bindings)?;
     if modifiers.contains(Modifiers::OUT) {
@@ -166,7 +204,11 @@ fn parameter(cx: &mut Checker, written: &ast::Parameter) -> Checked<VariableId> 
         cx.forbid_at(cx.types().contents(ty).contains(Contents::INTERFACES), name, message::interface_output)?;
     }
     let initializer = declared.initializer.map(|value| expression::initializer(cx, value, ty)).transpose()?;
-    initializer.map(|value| variable::check_is_literal(&mut cx.build, value, name)).transpose()?;
+    if let Some(value) = initializer
+        && !cx.language().has_dxc_calls
+    {
+        variable::check_is_literal(&mut cx.build, value, name)?;
+    }
     let initializer = initializer.map(|value| cx.build.as_constant(value).unwrap_or(value));
     let reservations = register::check(cx, declared.bindings.registers)?;
     let plain = variable::new_variable(&mut cx.build, specified, declared);
@@ -180,22 +222,60 @@ fn parameter(cx: &mut Checker, written: &ast::Parameter) -> Checked<VariableId> 
 pub fn define(cx: &mut Checker, id: FunctionId, declared: &ast::Function) {
     let Some(body) = declared.body else { return };
     let parameters = cx.build.program[id].parameters;
+    if cx.language().has_cxx_grammar && complete_signature(cx, id, declared.name).is_err() {
+        return;
+    }
     let (outer, writes) =
         (cx.build.body.enter_function(&cx.build.program, id), cx.build.writes.mark(&cx.build.program));
     let scope = cx.scopes.open_block();
     for position in 0..parameters.len() {
         let parameter = cx.build.program[parameters][position];
         let Variable { name, location, .. } = cx.build.program[parameter];
-        if cx.scopes.declared_here(name, NameKind::Value).is_some() {
+        if cx.scopes.declared_here(name, NameKind::Value).is_some() && !cx.ast[name].is_empty() {
             cx.build.report.error(message::redefinition(location, &cx.ast[name]));
         }
         cx.declare(Name { symbol: name, location }, NameKind::Value, Binding::Variable(parameter));
     }
-    let block = match cx.ast[body].kind {
+    let mut block = match cx.ast[body].kind {
         ast::StatementKind::Block(statements) => statement::block(cx, &cx.ast[statements]),
         _ => statement::block(cx, &[body]),
     };
+    if cx.language().checks_all_returns {
+        block = with_last_return(cx, id, block, cx.ast.statement_span(body).last);
+    }
     cx.close_block(scope, body);
     cx.build.writes.end_function(&mut cx.build.program, id, writes);
     cx.build.body.leave_function(&mut cx.build.program, id, block, outer);
+}
+
+/// Checks that the types of a function which is defined or called have their members.
+pub fn complete_signature(cx: &mut Checker, id: FunctionId, name: Name) -> Checked<()> {
+    let Function { parameters, return_type, has_this, .. } = cx.build.program[id];
+    for position in usize::from(has_this)..=parameters.len() {
+        let ty = cx.build.program[parameters].get(position).map_or(return_type, |&it| cx.build.program[it].ty);
+        instance::complete(cx, ty, name.location)?;
+        cx.forbid_at(
+            !cx.types().is_complete(ty) && !cx.build.body.frame.is_unevaluated,
+            name,
+            message::incomplete_type,
+        )?;
+    }
+    Ok(())
+}
+
+/// Objects to a body whose end can be reached, if the function has a result. It then returns no value in particular.
+fn with_last_return(cx: &mut Checker, id: FunctionId, body: Block, location: Location) -> Block {
+    let (program, ty) = (&cx.build.program, cx.build.program[id].return_type);
+    let ends_in_return = program[body].last().is_some_and(|last| matches!(last.kind, StatementKind::Return(_)));
+    if ty == TypeId::VOID || ends_in_return || !Flow::of(program, body).contains(Flow::END) {
+        return body;
+    }
+    if !cx.build.body.frame.covers_enum && cx.build.report.diagnostics().check().is_ok() {
+        cx.build.report.object(message::end_without_return(location));
+    }
+    cx.build.body.jump(Exits::RETURN);
+    let last =
+        Statement { kind: StatementKind::Return(Some(cx.build.node(ExpressionKind::Null, ty, location))), location };
+    let statements = [&cx.build.program[body], &[last]].concat();
+    cx.build.program.statements.add(statements)
 }

@@ -22,7 +22,12 @@ pub fn declare(
     given: Attributes,
 ) -> Checked<VariableId> {
     let annotations = effect::annotations(cx, declared.annotations);
-    let (ty, initializer, objects) = type_and_default(cx, variable.ty, declared)?;
+    let (ty, initializer, objects) = match declared.initializer {
+        Some(written) if cx.language().has_dxc_declarations && !attribute::specializes(cx, given) => {
+            (type_without_default(cx, variable.ty, declared, written)?, None, Vec::new())
+        }
+        _ => type_and_default(cx, variable.ty, declared)?,
+    };
     check_uniform_type(cx, ty, declared.name)?;
     if variable.modifiers.contains(Modifiers::GLOBALLY_COHERENT) && !can_be_coherent(cx.types(), ty) {
         return cx.fail_at(declared.name, message::invalid_coherence);
@@ -46,6 +51,20 @@ pub fn declare(
         cx.build.program.effect.globals.insert(id, Global { annotations, objects });
     }
     Ok(id)
+}
+
+/// The type of a uniform whose initializer is only checked.
+fn type_without_default(
+    cx: &mut Checker,
+    element: TypeId,
+    declared: &ast::Variable,
+    written: ast::ExpressionId,
+) -> Checked<TypeId> {
+    cx.build.object_at(true, declared.name, message::ignored_initializer);
+    cx.unevaluated(|cx| match specifier::with_inner_dimensions(cx, element, declared.dimensions)? {
+        (ty, None) => expression::initializer(cx, written, ty).map(|_| ty),
+        (element, Some(at)) => expression::implicit_array(cx, written, element, at).map(|value| cx.build.ty(value)),
+    })
 }
 
 fn can_be_coherent(types: &Types, ty: TypeId) -> bool {
@@ -152,7 +171,7 @@ fn with_all_digits(build: &mut Builder, value: ExpressionId, ty: TypeId, compone
 }
 
 /// The type of `Texture2D all[]`.
-fn unbounded(build: &mut Builder, element: TypeId, name: Name, location: Location) -> Checked<TypeId> {
+pub fn unbounded(build: &mut Builder, element: TypeId, name: Name, location: Location) -> Checked<TypeId> {
     let object = build.program.types.object(build.program.types.innermost(element).0);
     let is_resource = object.is_some_and(|object| object.kind.register_letter().is_some());
     if !is_resource || !build.options.language.has_unbounded_arrays {

@@ -7,8 +7,8 @@ use hlslc_syntax::ast::{self, Name};
 use super::uniform;
 use crate::build::Builder;
 use crate::builtins::modifier::{self, Position};
-use crate::check::{Checker, attribute, effect, expression, specifier};
-use crate::names::{Binding, NameKind, Specified};
+use crate::check::{Checker, attribute, effect, expression, lookup, specifier};
+use crate::names::{Binding, NameKind, Specified, Within};
 use crate::options::Options;
 use crate::report::{Checked, Reporter, message};
 use crate::tree::{
@@ -35,6 +35,11 @@ pub fn declare(
     }
     if !declared.qualifier.is_empty() {
         return define_static_member(cx, specified, declared);
+    }
+    if cx.language().has_cxx_grammar {
+        let is_member = position == Position::Global && cx.scopes.current_struct().is_some();
+        cx.forbid_at(!is_member && !cx.types().is_complete(specified.ty), declared.name, message::incomplete_type)?;
+        cx.forbid_at(declared.bindings.width.is_some(), declared.name, message::misplaced_bit_field)?;
     }
     let variable = Variable { modifiers, ..new_variable(&mut cx.build, specified, declared) };
     let is_static = specified.modifiers.contains(Modifiers::STATIC);
@@ -132,6 +137,7 @@ pub fn bind(cx: &mut Checker, variable: Variable, name: Name, position: Position
     let id = cx.build.program.variables.push(variable);
     let binding = if position == Position::LoopStart { Binding::LoopVariable(id) } else { Binding::Variable(id) };
     cx.declare(name, NameKind::Value, binding);
+    cx.scopes.add_nested(binding);
     Ok(id)
 }
 
@@ -146,8 +152,10 @@ fn group_shared(cx: &mut Checker, variable: Variable, declared: &ast::Variable) 
 /// A local or a static.
 fn private(cx: &mut Checker, mut variable: Variable, declared: &ast::Variable, at: Position) -> Checked<VariableId> {
     let name = declared.name;
-    // A local `ConstantBuffer<T>` is a `const T`.
-    if let Some(contents) = buffer_contents(cx.types(), variable.ty) {
+    // To fxc a local `ConstantBuffer<T>` is a `const T`.
+    if let Some(contents) = buffer_contents(cx.types(), variable.ty)
+        && !cx.language().has_dxc_types
+    {
         (variable.ty, variable.modifiers) = (contents, variable.modifiers | Modifiers::CONST);
     }
     let written = declared.initializer.filter(|&value| !effect::check_bare_blocks(cx, value));
@@ -156,6 +164,10 @@ fn private(cx: &mut Checker, mut variable: Variable, declared: &ast::Variable, a
         ((ty, None), _) => {
             let id = bind(cx, Variable { ty, ..variable }, name, at)?;
             (id, written.map(|value| expression::initializer(cx, value, ty)).transpose()?)
+        }
+        ((element, Some(location)), Some(written)) if cx.language().has_dxc_declarations => {
+            let value = expression::implicit_array(cx, written, element, location)?;
+            (bind(cx, Variable { ty: cx.build.ty(value), ..variable }, name, at)?, Some(value))
         }
         ((element, Some(location)), Some(written)) => {
             let mut items = expression::items(cx, written)?;
@@ -170,14 +182,16 @@ fn private(cx: &mut Checker, mut variable: Variable, declared: &ast::Variable, a
         (_, None) => return cx.fail_at(name, message::implicit_array_without_value),
     };
     if variable.storage == Storage::Local {
-        if value.is_none() && (variable.modifiers.contains(Modifiers::CONST) || cx.types().is_patch(variable.ty)) {
+        let needs_value = variable.modifiers.contains(Modifiers::CONST) || cx.types().is_patch(variable.ty);
+        if value.is_none() && needs_value && !cx.language().has_dxc_declarations {
             return cx.fail_at(name, message::missing_initializer);
         }
         cx.build.program.variables[id].initializer = value;
         cx.build.body.push(StatementKind::Declare(id), name.location);
         return Ok(id);
     }
-    if value.is_none() && cx.types().contents(variable.ty).contains(Contents::NUMBERS | Contents::OBJECTS) {
+    let is_mixed = cx.types().contents(variable.ty).contains(Contents::NUMBERS | Contents::OBJECTS);
+    if value.is_none() && is_mixed && !cx.language().has_dxc_declarations {
         return cx.fail_at(name, message::mixed_static);
     }
     cx.build.program.statics.push(id);
@@ -217,8 +231,9 @@ fn initialize_once(build: &mut Builder, id: VariableId, value: ExpressionId) {
 }
 
 /// `static float S::scale = 2;`
-fn define_static_member(cx: &mut Checker, specified: Specified, declared: &ast::Variable) -> Checked<()> {
-    let space = cx.find_space(&cx.ast[declared.qualifier])?;
+pub fn define_static_member(cx: &mut Checker, specified: Specified, declared: &ast::Variable) -> Checked<()> {
+    let space =
+        if let Within::Space(space) = lookup::qualifier(cx, &cx.ast[declared.qualifier])? { space } else { None };
     let member = space.and_then(|space| cx.scopes.own_member(space, declared.name.symbol, NameKind::Value));
     let Some(Binding::Variable(id)) = member else { return cx.fail_at(declared.name, message::no_static_member) };
     let undefined = cx.undefined_members.iter().position(|&(member, _)| member == id);
@@ -232,7 +247,29 @@ fn define_static_member(cx: &mut Checker, specified: Specified, declared: &ast::
         declared.name,
         message::static_member_constness,
     );
-    let ty = specifier::with_dimensions(cx, specified.ty, declared.dimensions)?;
+    // For DXC the struct's members are in sight from its name on.
+    let outer = cx.scopes.enter(if cx.language().has_cxx_grammar { space } else { cx.scopes.space() });
+    let defined = initialize_static_member(cx, id, specified.ty, declared);
+    cx.scopes.enter(outer);
+    defined
+}
+
+fn initialize_static_member(
+    cx: &mut Checker,
+    id: VariableId,
+    element: TypeId,
+    declared: &ast::Variable,
+) -> Checked<()> {
+    let whole = cx.build.program[id].ty;
+    let ty = match specifier::with_inner_dimensions(cx, element, declared.dimensions)? {
+        (ty, None) => ty,
+        (inner, _)
+            if cx.language().has_cxx_grammar && cx.types().array(whole).is_some_and(|it| it.element == inner) =>
+        {
+            whole
+        }
+        (_, Some(location)) => return cx.fail(message::implicit_array(location)),
+    };
     let differs = ty != cx.build.program[id].ty || cx.build.program[id].storage != Storage::Static;
     cx.forbid_at(differs, declared.name, message::static_member_differs)?;
     let Some(written) = declared.initializer else { return Ok(()) };

@@ -1,0 +1,170 @@
+//! The instances of templates of structs, aliases and variables.
+
+use hlslc_base::Location;
+use hlslc_syntax::ast::{self, Name, TypeOrValue};
+
+use super::{Subject, arguments, deduce, is_definition, subject};
+use crate::builtins::modifier::Position;
+use crate::check::declaration::{self, record, variable};
+use crate::check::{Checker, specifier};
+use crate::names::{Binding, Family, NameKind, Specified, TemplateId};
+use crate::report::{Checked, message};
+use crate::templates::{Arguments, Origin, Pattern};
+use crate::tree::Modifiers;
+use crate::types::{StructId, TypeId, TypeKind};
+
+/// The fuel for each token that becomes a part of the program.
+pub const STEPS_PER_TOKEN: usize = 16;
+
+/// What `name<written>` means. A struct has no members until it is [completed](complete).
+pub fn of(cx: &mut Checker, family: Family, written: &[TypeOrValue], name: Name) -> Checked<Binding> {
+    let id = match family {
+        Family::Declared(id) => id,
+        Family::Object(object) => return specifier::object_instance(cx, object, written, name).map(Binding::Type),
+    };
+    let key = (id, arguments::of_template(cx, id, written, name)?);
+    if let Some(&known) = cx.templates.instances.get(&key) {
+        return Ok(known);
+    }
+    let first = cx.templates.all[id].declarations[0];
+    let binding = match subject(cx.ast, first.head) {
+        Some((Subject::Record(declared), ..)) => new_struct(cx, id, declared, &key.1, name)?,
+        Some((Subject::Alias(element, alias), ..)) => {
+            let aliased = |cx: &mut Checker| {
+                let element = specifier::resolve_lazily(cx, element)?;
+                declaration::aliased(cx, element, alias)
+            };
+            Binding::Type(arguments::under(cx, first, &key.1, name, aliased)?)
+        }
+        _ => new_variable(cx, &key, name)?,
+    };
+    cx.templates.instances.insert(key, binding);
+    Ok(binding)
+}
+
+pub fn is_begun(cx: &Checker, key: &(TemplateId, Arguments)) -> bool {
+    match cx.templates.instances.get(key) {
+        Some(Binding::Type(specified)) => {
+            matches!(cx.types().kind(specified.ty), TypeKind::Struct(id) if cx.templates.origins[&id].is_begun)
+        }
+        known => known.is_some(),
+    }
+}
+
+fn new_struct(
+    cx: &mut Checker,
+    template: TemplateId,
+    declared: &ast::Record,
+    all: &Arguments,
+    name: Name,
+) -> Checked<Binding> {
+    const STEPS: usize = 512;
+    cx.build.report.spend(STEPS, name.location)?;
+    let (home, owner) = (cx.templates.all[template].declarations[0].context.space, cx.templates.all[template].owner);
+    let outer = cx.scopes.enter(home);
+    let id = record::add(cx, declared);
+    cx.scopes.enter(outer);
+    let (size, suffix) = (cx.templates.size(cx.types(), all), arguments::spelling(cx, all));
+    cx.templates.origins.insert(id, Origin { template, arguments: all.clone(), size, is_begun: false });
+    let added = &mut cx.build.program.types.structs[id];
+    (added.outer, added.suffix) = (owner, suffix);
+    Ok(Binding::Type(Specified::plain(added.ty)))
+}
+
+fn new_variable(cx: &mut Checker, key: &(TemplateId, Arguments), name: Name) -> Checked<Binding> {
+    let chosen = choose(cx, key, name)?;
+    let declaration = chosen.as_ref().map(|(pattern, _)| cx.ast[pattern.head.declaration]);
+    let (Some((pattern, all)), Some(ast::Declaration::Variables { attributes, specifier, variables })) =
+        (chosen, declaration)
+    else {
+        return cx.fail_at(name, message::not_a_template);
+    };
+    let Some(declared) = cx.ast[variables].first() else { return cx.fail_at(name, message::not_a_template) };
+    instantiate(cx, pattern, &all, name, |cx| {
+        let mut specified = specifier::resolve(cx, specifier)?;
+        specified.modifiers |= Modifiers::STATIC;
+        let unqualified = ast::Variable { qualifier: ast::Path::EMPTY, ..*declared };
+        variable::declare(cx, Position::Global, attributes, specified, &unqualified)?;
+        let binding = cx.scopes.declared_here(name.symbol, NameKind::Value);
+        binding.map_or_else(|| cx.fail_at(name, message::undeclared), Ok)
+    })
+}
+
+/// Checks the whole of a pattern. Its errors are real, whatever has led here.
+fn instantiate<'a, T>(
+    cx: &mut Checker<'a>,
+    pattern: Pattern,
+    all: &Arguments,
+    used: Name,
+    check: impl FnOnce(&mut Checker<'a>) -> Checked<T>,
+) -> Checked<T> {
+    cx.build.report.spend(STEPS_PER_TOKEN * pattern.head.tokens as usize, used.location)?;
+    cx.in_instance(used.location, |cx| arguments::under(cx, pattern, all, used, check))
+}
+
+/// Gives a struct its members, if it is an instance that has none yet and its template is defined.
+#[inline]
+pub fn complete(cx: &mut Checker, ty: TypeId, at: Location) -> Checked<()> {
+    match cx.types().kind(ty) {
+        TypeKind::Struct(id) if !cx.types().structs[id].is_complete => complete_struct(cx, id, at),
+        _ => Ok(()),
+    }
+}
+
+fn complete_struct(cx: &mut Checker, id: StructId, at: Location) -> Checked<()> {
+    let Some(origin @ Origin { is_begun: false, .. }) = cx.templates.origins.get(&id) else { return Ok(()) };
+    let key = (origin.template, origin.arguments.clone());
+    let name = Name { location: at, ..cx.templates.all[key.0].name };
+    let Some((pattern, all)) = choose(cx, &key, name)? else { return Ok(()) };
+    let Some((Subject::Record(declared), ..)) = subject(cx.ast, pattern.head) else {
+        return cx.fail_at(name, message::not_a_template);
+    };
+    cx.templates.origins.entry(id).and_modify(|origin| origin.is_begun = true);
+    instantiate(cx, pattern, &all, name, |cx| {
+        cx.declare(name, NameKind::Type, Binding::Type(Specified::plain(cx.types().structs[id].ty)));
+        record::fill(cx, id, declared).map(drop)
+    })
+}
+
+/// The definition that fits some arguments best, and the arguments for its own head.
+fn choose(cx: &mut Checker, key: &(TemplateId, Arguments), name: Name) -> Checked<Option<(Pattern, Arguments)>> {
+    if let Some(&pattern) = cx.templates.full_specializations.get(key) {
+        return Ok(Some((pattern, Arguments::new())));
+    }
+    let mut matches = Vec::new();
+    for position in 0..cx.templates.all[key.0].partial_specializations.len() {
+        let pattern = cx.templates.all[key.0].partial_specializations[position];
+        if let Some(Some(all)) = cx.trial(|cx| match_partial(cx, pattern, key, name)) {
+            matches.push((cx.templates.size(cx.types(), &all), pattern, all));
+        }
+    }
+    cx.build.report.spend(0, name.location)?;
+    matches.sort_by_key(|it| std::cmp::Reverse(it.0));
+    match matches.pop() {
+        Some((size, ..)) if matches.last().is_some_and(|it| it.0 == size) => {
+            cx.fail_at(name, message::ambiguous_specialization)
+        }
+        Some((_, pattern, all)) => Ok(Some((pattern, all))),
+        None => {
+            let primary = cx.templates.all[key.0].declarations.iter().find(|it| is_definition(cx.ast, it.head));
+            Ok(primary.map(|&pattern| (pattern, key.1.clone())))
+        }
+    }
+}
+
+fn match_partial(
+    cx: &mut Checker,
+    pattern: Pattern,
+    key: &(TemplateId, Arguments),
+    name: Name,
+) -> Checked<Option<Arguments>> {
+    let written = &cx.ast[pattern.head.arguments.unwrap_or_default()];
+    let given =
+        arguments::under(cx, pattern, &[], name, |cx| deduce::from_list(cx, pattern.head, written, &key.1, name))?;
+    if given.contains(&None) {
+        return Ok(None);
+    }
+    let all = arguments::complete(cx, &[pattern], &given, name)?;
+    let gives = arguments::under(cx, pattern, &all, name, |cx| arguments::of_template(cx, key.0, written, name))?;
+    Ok(if gives == key.1 { Some(all) } else { None })
+}
