@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Decoration, Dim, ExecutionMode, ExecutionModel, Op, SourceLanguage, StorageClass};
 
-use crate::writer::{HEADER_WORDS, Id, LENGTH_SHIFT};
+use crate::code::LENGTH_SHIFT;
+use crate::writer::{HEADER_WORDS, Id};
 
 #[derive(Default)]
 pub struct Decoded {

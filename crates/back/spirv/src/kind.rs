@@ -17,7 +17,10 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const COUNT: usize = Self::Double as usize + 1;
+    pub const ALL: [Self; 10] = {
+        use Kind::*;
+        [Bool, Uint16, Uint, Uint64, Int16, Int, Int64, Half, Float, Double]
+    };
 
     /// In bytes.
     pub fn size(self) -> u32 {

@@ -3,6 +3,7 @@
 use hlslc_base::scalar::nearest_half;
 use spirv::{GLOp, Op as Spv};
 
+use crate::peephole;
 use crate::writer::{Id, Ids, Kind, Writer};
 
 /// A lane of a vector, or with a width of 1 a scalar.
@@ -16,7 +17,7 @@ pub struct Held {
 
 pub fn construct(writer: &mut Writer, kind: Kind, lanes: &[Id]) -> Id {
     let ty = writer.numeric(kind, lanes.len());
-    if let [only] = *lanes { only } else { writer.shared_value(Spv::CompositeConstruct, ty, lanes) }
+    if let [only] = *lanes { only } else { peephole::construct(writer, ty, lanes) }
 }
 
 pub fn gather(writer: &mut Writer, lanes: &[Held], kind: Kind) -> Id {
@@ -70,7 +71,8 @@ impl<'a> Lanes<'a> {
 
     pub fn apply(&mut self, op: Spv, kind: Kind, operands: &[Id]) -> Id {
         let ty = self.writer.numeric(kind, self.width);
-        self.writer.value(op, ty, operands)
+        let (op, operands) = peephole::shortened(self.writer, op, operands);
+        self.writer.value(op, ty, &operands)
     }
 
     pub fn extended(&mut self, op: GLOp, kind: Kind, operands: &[Id]) -> Id {
@@ -80,7 +82,8 @@ impl<'a> Lanes<'a> {
 
     pub fn integer(&mut self, op: Spv, left: Id, right: Id) -> Id {
         let ty = self.writer.numeric(Kind::Uint, self.width);
-        self.writer.shared_value(op, ty, &[left, right])
+        let (op, operands) = peephole::shortened(self.writer, op, &[left, right]);
+        self.writer.shared_value(op, ty, &operands)
     }
 
     /// An integer operation with a constant on its right, unless that changes nothing.
@@ -121,7 +124,7 @@ impl<'a> Lanes<'a> {
             }
             _ => {
                 let ty = self.writer.numeric(to, self.width);
-                self.writer.shared_value(Spv::Bitcast, ty, &[id])
+                peephole::bitcast(self.writer, ty, id)
             }
         }
     }

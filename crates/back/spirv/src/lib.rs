@@ -2,6 +2,7 @@
 
 mod address;
 mod check;
+mod code;
 mod declare;
 pub mod decode;
 mod emit;
@@ -10,6 +11,7 @@ mod kind;
 mod lanes;
 mod options;
 mod path;
+mod peephole;
 mod writer;
 
 use hlslc_diagnostics::{Diagnostics, Reported};

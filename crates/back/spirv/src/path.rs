@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use spirv::{Decoration, GLOp, MemoryAccess, Op as Spv, StorageClass};
 
 use crate::lanes::{Held, Lanes, construct, gather};
+use crate::peephole::of_either_sign;
 use crate::writer::{Id, Ids, Kind, Writer};
 
 #[derive(Clone)]
@@ -43,6 +44,7 @@ impl Path {
 
     pub fn pointer_to(&self, writer: &mut Writer, pointee: Id, chain: &[Id]) -> Id {
         let ty = if let [variable] = *chain { return variable } else { writer.pointer(self.class, pointee) };
+        let chain: &Ids = &chain.iter().map(|&index| of_either_sign(writer, index)).collect();
         if !self.is_non_uniform {
             return writer.shared_value(Spv::AccessChain, ty, chain);
         }
@@ -103,7 +105,14 @@ impl Path {
         (&self.chain, self.lane) == (&other.chain, other.lane)
     }
 
-    fn parent(&self) -> &[Id] {
+    /// The whole matrix that it leads into.
+    pub fn load_matrix(&self, writer: &mut Writer) -> Id {
+        let ty = writer.matrix(self.kind, self.matrix_row.expect("it is in a matrix").rows, self.width);
+        let pointer = self.pointer_to(writer, ty, self.parent());
+        self.load(writer, ty, pointer)
+    }
+
+    pub fn parent(&self) -> &[Id] {
         &self.chain[..self.chain.len() - 1]
     }
 }
@@ -146,10 +155,8 @@ fn load_column(writer: &mut Writer, paths: &[Path]) -> Option<Held> {
         return None;
     }
     let (kind, columns) = (first.kind, first.width);
-    let (ty, transposed, column) =
-        (writer.matrix(kind, rows, columns), writer.matrix(kind, columns, rows), writer.numeric(kind, rows.into()));
-    let pointer = first.pointer_to(writer, ty, first.parent());
-    let matrix = first.load(writer, ty, pointer);
+    let (transposed, column) = (writer.matrix(kind, columns, rows), writer.numeric(kind, rows.into()));
+    let matrix = first.load_matrix(writer);
     let transposed = writer.shared_value(Spv::Transpose, transposed, &[matrix]);
     let id = writer.shared_value(Spv::CompositeExtract, column, &[transposed, first.lane.into()]);
     Some(Held { id, kind, width: rows, lane: 0 })

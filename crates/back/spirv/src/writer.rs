@@ -1,24 +1,22 @@
 //! Writes the words of a module, section by section. Types and constants are made once each.
 
 use hlslc_target::Model;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spirv::{
     AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, GLOp, MemoryModel, Op, SelectionControl,
     SourceLanguage, StorageClass,
 };
 
+pub use crate::code::Id;
+use crate::code::{Code, GLSL, LENGTH_SHIFT, put};
 use crate::extensions::{Extension, NON_SEMANTIC_INFO, STORAGE_16, Version};
 pub use crate::kind::Kind;
 
-pub type Id = u32;
 pub type Ids = SmallVec<[Id; 8]>;
 
-const GLSL: Id = 1;
 pub const ENTRY_POINT: Id = 2;
 pub const HEADER_WORDS: usize = 5;
-/// An instruction's first word has its opcode below this bit, and its length from here on.
-pub const LENGTH_SHIFT: u32 = 16;
 /// Keeps an instruction's length within its field.
 const LONGEST_NAME: usize = 1024;
 
@@ -41,16 +39,11 @@ pub struct Writer {
     names: Vec<u32>,
     decorations: Vec<u32>,
     globals: Vec<u32>,
-    code: Vec<u32>,
+    pub code: Code,
+    constants: FxHashSet<Id>,
     /// By kind, and by width less one.
-    numeric_types: [[Id; 4]; Kind::COUNT],
+    numeric_types: [[Id; 4]; Kind::ALL.len()],
     known: FxHashMap<Ids, Id>,
-}
-
-fn put(section: &mut Vec<u32>, op: Op, head: &[u32], tail: &[u32]) {
-    section.push(((1 + head.len() + tail.len()) as u32) << LENGTH_SHIFT | op as u32);
-    section.extend_from_slice(head);
-    section.extend_from_slice(tail);
 }
 
 fn text(text: &str) -> Ids {
@@ -160,6 +153,12 @@ impl Writer {
         self.numeric_types[kind as usize][width - 1]
     }
 
+    /// The kind and the width of a type, if it is a scalar or a vector.
+    pub fn numeric_of(&self, ty: Id) -> Option<(Kind, usize)> {
+        let at = self.numeric_types.as_flattened().iter().position(|&it| it == ty)?;
+        Some((Kind::ALL[at / 4], at % 4 + 1))
+    }
+
     fn number(&mut self, kind: Kind) -> Id {
         match (kind.size(), kind.is_float()) {
             (2, true) => self.require(Capability::Float16),
@@ -198,7 +197,15 @@ impl Writer {
     }
 
     pub fn constant_of(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
-        self.once(&[op as u32, ty], operands, |this| this.global(op, ty, operands))
+        self.once(&[op as u32, ty], operands, |this| {
+            let id = this.global(op, ty, operands);
+            this.constants.insert(id);
+            id
+        })
+    }
+
+    pub fn is_constant(&self, id: Id) -> bool {
+        self.constants.contains(&id)
     }
 
     pub fn constant(&mut self, kind: Kind, bits: u64) -> Id {
@@ -230,7 +237,7 @@ impl Writer {
     }
 
     pub fn statement(&mut self, op: Op, operands: &[u32]) {
-        put(&mut self.code, op, operands, &[]);
+        self.code.statement(op, operands);
     }
 
     pub fn label(&mut self, label: Id) {
@@ -248,7 +255,7 @@ impl Writer {
     }
 
     pub fn define(&mut self, id: Id, op: Op, ty: Id, operands: &[u32]) -> Id {
-        put(&mut self.code, op, &[ty, id], operands);
+        self.code.define(id, op, ty, operands);
         id
     }
 
@@ -292,7 +299,12 @@ impl Writer {
             if has_addresses { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
         put(&mut head, Op::MemoryModel, &[addressing as u32, MemoryModel::GLSL450 as u32], &[]);
         put(&mut head, Op::EntryPoint, &[model as u32, ENTRY_POINT], &[&text(name)[..], &self.listed].concat());
-        let sections = [head, self.modes, self.strings, self.names, self.decorations, self.globals, self.code];
-        sections.concat().into_iter().map(u32::to_le_bytes).collect::<Vec<_>>().into_flattened()
+        for section in [&self.modes, &self.strings, &self.names, &self.decorations, &self.globals] {
+            head.extend_from_slice(section);
+        }
+        let next = |at: &usize| Some(at + (self.decorations.get(*at)? >> LENGTH_SHIFT) as usize);
+        let decorated = std::iter::successors(Some(0), next).map_while(|at| self.decorations.get(at + 1).copied());
+        self.code.finish(self.bound, decorated, &mut head);
+        head.into_iter().map(u32::to_le_bytes).collect::<Vec<_>>().into_flattened()
     }
 }

@@ -90,6 +90,8 @@ pub struct Target {
     pub has_legacy_intrinsics: bool,
     /// Under relaxed rules, `isnan` and `isfinite` take every number for finite.
     pub assumes_finite: bool,
+    /// The back end makes one product of the dots of a vector with the rows of a matrix, however those lie.
+    pub has_matrix_products: bool,
     pub has_lit: bool,
     /// Without it, a sine is a series.
     pub has_sincos: bool,
@@ -166,6 +168,7 @@ impl Target {
             emulates_bit_functions: model.major == 4,
             has_legacy_intrinsics: is_legacy,
             assumes_finite: is_legacy || profile.is_level9(),
+            has_matrix_products: false,
             has_lit: false,
             has_sincos: true,
             has_constant_buffers: !is_legacy,
@@ -225,6 +228,7 @@ impl Target {
             warns_of_unrolling: false,
             checks_barriers: false,
             indexes_resources: true,
+            has_matrix_products: true,
             has_typed_buffers: true,
             needs_whole_writes: false,
             refuses_unset_values: false,

@@ -2,7 +2,7 @@
 //! leaves it undefined too.
 
 use arrayvec::ArrayVec;
-use hlslc_ir::{ConvertOp, DeviceOp, Family, FloatOp, IntegerOp, Marks, MoveOp, Op, Rules, Value};
+use hlslc_ir::{ConvertOp, DeviceOp, Family, FloatOp, IntegerOp, Marks, MoveOp, Op, Value};
 use spirv::{Capability, Decoration, GLOp, Op as Spv, PackedVectorFormat};
 
 use self::Form::{Bits, Core, Extended, Floats};
@@ -10,6 +10,7 @@ use super::context::Context;
 use super::values::{kind_of, vector, vector_as};
 use crate::extensions::DOT_PRODUCT;
 use crate::lanes::{Lanes, construct};
+use crate::peephole;
 use crate::writer::{Id, Kind};
 
 const SHIFT_MASK: u32 = 31;
@@ -163,7 +164,7 @@ pub fn compute(cx: &mut Context<'_, '_>, pack: &[Value]) -> Id {
         Op::UDiv | Op::URem => is_guarded && !right_is(&|divisor| divisor != 0),
         _ => false,
     };
-    let is_exact = instruction.is_precise() || cx.globals.options.rules < Rules::Relaxed;
+    let is_exact = cx.is_exact(pack[0]);
     let lanes = &mut cx.lanes(pack.len());
     match op {
         Op::IsMapped => lanes.writer.require(Capability::SparseResidency),
@@ -172,7 +173,7 @@ pub fn compute(cx: &mut Context<'_, '_>, pack: &[Value]) -> Id {
         }
         _ => {}
     }
-    let result = match form(op, kind, is_guarded) {
+    let mut result = match form(op, kind, is_guarded) {
         Core(core) if needs_guard => guarded(lanes, core, kind, operands[0], operands[1]),
         Core(core) => lanes.apply(core, kind, &operands),
         Extended(extended) => lanes.extended(extended, kind, &operands),
@@ -180,6 +181,12 @@ pub fn compute(cx: &mut Context<'_, '_>, pack: &[Value]) -> Id {
         Floats if op == Op::F32ToF16 && is_guarded => to_half_towards_zero(lanes, operands[0]),
         Floats => on_floats(lanes, op, [source, kind], &operands),
     };
+    if !is_exact
+        && !is_guarded
+        && let Some((function, arguments)) = peephole::function(lanes.writer, result)
+    {
+        result = lanes.extended(function, kind, &arguments);
+    }
     if is_exact && matches!(op, Op::FAdd | Op::FMul | Op::FDiv | Op::Rcp | Op::Fma | Op::Dot) {
         lanes.writer.decorate(result, Decoration::NoContraction, &[]);
     }

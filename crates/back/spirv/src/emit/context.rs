@@ -2,7 +2,7 @@
 
 use hlslc_base::id::IdVec;
 use hlslc_interface::{Interface, Resource};
-use hlslc_ir::{Access, ArrayId, Function, Liveness, Op, SharedId, Value, VaryingComponent};
+use hlslc_ir::{Access, ArrayId, Function, Liveness, Op, Rules, SharedId, Value, VaryingComponent};
 use rustc_hash::FxHashMap;
 
 use crate::declare::layout::Layout;
@@ -62,6 +62,11 @@ impl<'a, 'b> Context<'a, 'b> {
 
     pub fn lanes(&mut self, width: usize) -> Lanes<'_> {
         Lanes { writer: self.writer(), width }
+    }
+
+    /// Whether arithmetic must be done as it is written.
+    pub fn is_exact(&self, value: Value) -> bool {
+        self.function[value].is_precise() || self.globals.options.rules < Rules::Relaxed
     }
 
     /// The declaration of an `Object`.

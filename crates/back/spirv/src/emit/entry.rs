@@ -47,11 +47,13 @@ pub fn write(
         globals.resources.declare_all(&mut globals.writer);
     }
     declare_unused_rows(&mut globals);
+    // DXC leaves the size of a point to the source.
+    let sizes_points = !interface.profile.is_model_6() || options.settings.has_direct3d_conventions();
     let mut called = Vec::new();
     for (body, liveness) in module.bodies.iter().zip(liveness) {
         let id = if is_ordered || stage == Stage::Hull { globals.writer.id() } else { ENTRY_POINT };
         begin_function(&mut globals.writer, id);
-        if stage == Stage::Vertex {
+        if stage == Stage::Vertex && sizes_points {
             varyings::write_point_size(&mut globals);
         }
         flow::region(&mut Context::new(&mut globals, &body.function, liveness), &mut Vec::new(), body.function.body());

@@ -7,7 +7,7 @@ use spirv::{Capability, LoopControl, Op as Spv, SelectionControl};
 use super::context::Context;
 use super::pack::Pack;
 use super::values::{hold, kind_of, scalar, vector};
-use super::{arithmetic, atomic, image, memory, pack, values, varyings};
+use super::{arithmetic, atomic, image, matrix, memory, pack, values, varyings};
 use crate::extensions::{CLOCK, DEMOTE};
 use crate::lanes::Held;
 use crate::writer::{Id, Ids, Kind};
@@ -33,7 +33,10 @@ pub fn region(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, region: Region) {
         next = if op.opens_construct() { function.end(value) } else { value }.next();
         match op {
             Op::Return => cx.writer().statement(Spv::Return, &[]),
-            Op::Exit | Op::Continue => jump(cx, open, value),
+            Op::Exit | Op::Continue => {
+                let target = jump(cx, open, value);
+                cx.writer().statement(Spv::Branch, &[target]);
+            }
             _ if !cx.liveness.is_live(value) || function[value].is_free() => {}
             _ if op.opens_construct() => construct(cx, open, value),
             _ if op.is_control() || cx.is_written[value] => {}
@@ -65,6 +68,7 @@ fn instruction(cx: &mut Context<'_, '_>, pack: &[Value]) {
             LoadOp::Uniform | LoadOp::LoadBuffer | LoadOp::LoadMemory | LoadOp::LoadArray | LoadOp::LoadTable,
         ) => memory::read(cx, pack, kind),
         Family::Load(LoadOp::Instance | LoadOp::BufferStatus) => unreachable!("Vulkan's limits refuse these"),
+        _ if instruction.op == Op::Dot && pack.len() > 1 => return matrix::multiply(cx, pack),
         _ => arithmetic::compute(cx, pack),
     };
     hold(cx, pack, result);
@@ -166,7 +170,8 @@ fn pack_type(cx: &mut Context<'_, '_>, pack: &[Value]) -> Id {
     cx.globals.writer.numeric(values::kind_of(cx.function[pack[0]].ty), pack.len())
 }
 
-fn jump(cx: &mut Context<'_, '_>, open: &mut [Open], value: Value) {
+/// Notes that this block ends in a jump, and gives the label that it goes to.
+fn jump(cx: &mut Context<'_, '_>, open: &mut [Open], value: Value) -> Id {
     let (instruction, construct) = (cx.function[value], cx.function.operand(value, 0));
     let target = open.iter_mut().rfind(|open| open.construct == construct).expect("the target is open");
     let join = match &mut target.next_trip {
@@ -175,7 +180,7 @@ fn jump(cx: &mut Context<'_, '_>, open: &mut [Open], value: Value) {
     };
     let arguments = join.arguments(cx, instruction.edge());
     join.jumps.push((cx.writer().block, arguments));
-    cx.writer().statement(Spv::Branch, &[join.label]);
+    join.label
 }
 
 fn construct(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value) {
@@ -200,12 +205,21 @@ fn hint(cx: &Context<'_, '_>, construct: Value) -> Hint {
     if cx.globals.options.is_translation { Hint::None } else { cx.function[construct].hint() }
 }
 
+/// The jump of an arm that does nothing else.
+fn only_jump(cx: &Context<'_, '_>, marker: Value) -> Option<Value> {
+    let function = cx.function;
+    let has_effect = |&it: &Value| function[it].op.is_jump() || cx.liveness.is_live(it) && !function[it].is_free();
+    let first =
+        function.region_after(marker).values().find(|it| has_effect(it) || function[*it].op.opens_construct())?;
+    if matches!(function[first].op, Op::Exit | Op::Continue) { Some(first) } else { None }
+}
+
 fn choose(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value, merge: Id) {
     let function = cx.function;
     let is_switch = function[construct].op == Op::Switch;
     let sides = || vec![construct, function.region_after(construct).end];
     let markers = if is_switch { function.cases(construct).collect() } else { sides() };
-    let arms: Vec<_> = markers.into_iter().map(|marker| (marker, cx.writer().id())).collect();
+    let mut arms: Vec<_> = markers.into_iter().map(|marker| (marker, cx.writer().id())).collect();
     let mut operands = vec![scalar(cx, function.operand(construct, 0))];
     if is_switch {
         operands.extend(arms.iter().find(|&&(case, _)| function[case].is_default()).map(|&(_, label)| label));
@@ -213,7 +227,15 @@ fn choose(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, construct: Value, merg
             operands.extend(function.operands(case).iter().flat_map(|&constant| [function[constant].bits(), label]));
         }
     } else {
-        operands.extend(arms.iter().map(|&(_, label)| label));
+        // An arm that only jumps needs no block, unless the other jumps to the same place.
+        let mut taken = None;
+        arms.retain(|&(marker, label)| {
+            let target = |jump| Some((function[jump].op, function.operand(jump, 0)));
+            let direct = only_jump(cx, marker).filter(|&jump| target(jump) != taken);
+            taken = direct.and_then(target);
+            operands.push(direct.map_or(label, |direct| jump(cx, open, direct)));
+            direct.is_none()
+        });
     }
     let control = match hint(cx, construct) {
         Hint::None => SelectionControl::NONE,

@@ -12,6 +12,7 @@ use crate::declare::resources::Part;
 use crate::lanes::{Held, Lanes, construct, gather};
 use crate::options::SAMPLE_COUNT_ID;
 use crate::path::{self, Path};
+use crate::peephole::of_either_sign;
 use crate::writer::{Id, Ids, Kind};
 
 /// Direct3D's standard patterns for 1, 2, 4, 8 and 16 samples, one after another, in sixteenths of a pixel.
@@ -46,6 +47,12 @@ fn load(cx: &mut Context<'_, '_>, object: Value) -> Loaded {
         combined.into_iter().chain([id]).for_each(|id| cx.writer().decorate(id, Decoration::NonUniform, &[]));
     }
     Loaded { id, ty, has_format: declared.has_format, is_non_uniform: path.is_non_uniform, combined }
+}
+
+/// Coordinates, which may have a sign or none.
+fn integers(cx: &mut Context<'_, '_>, values: &[Value]) -> Id {
+    let id = vector_as(cx, values, Kind::Uint);
+    of_either_sign(cx.writer(), id)
 }
 
 /// Whether a sampler is the one in a texture's combined descriptor.
@@ -121,7 +128,7 @@ pub fn store(cx: &mut Context<'_, '_>, value: Value) {
     let (access, view) = (cx.function.access(value), cx.function.operand(value, 0));
     let (kind, image) = (texel_kind(cx.resource(view)), load(cx, view));
     let texel: [Value; 4] = std::array::from_fn(|lane| access.data[lane % access.data.len()]);
-    let operands = [image.id, vector_as(cx, access.coordinates, Kind::Uint), vector_as(cx, &texel, kind)];
+    let operands = [image.id, integers(cx, access.coordinates), vector_as(cx, &texel, kind)];
     if !image.has_format {
         cx.writer().require(Capability::StorageImageWriteWithoutFormat);
     }
@@ -157,7 +164,11 @@ fn fetch(cx: &mut Context<'_, '_>, op: FetchOp, value: Value, object: Value, acc
         (Some(sampler), _) => combine(cx, image, sampler),
         (None, _) => image.id,
     };
-    let coordinates = vector_as(cx, access.coordinates, if access.sampler.is_some() { Kind::Float } else { Kind::Int });
+    let coordinates = if access.sampler.is_some() {
+        vector_as(cx, access.coordinates, Kind::Float)
+    } else {
+        integers(cx, access.coordinates)
+    };
     let mut operands = Ids::from_slice(&[source, coordinates]);
     match (access.reference, instruction.op) {
         (Some(reference), _) => operands.push(vector_as(cx, &[reference], Kind::Float)),
@@ -194,12 +205,12 @@ fn optional_operands(cx: &mut Context<'_, '_>, op: Op, dimension: Dimension, acc
     let parts = [
         (op == Op::SampleBias, ImageOperands::BIAS, &level[..], Kind::Float),
         (matches!(op, Op::SampleLevel | Op::SampleCompareLevelZero), ImageOperands::LOD, &level, Kind::Float),
-        (is_fetch && !dimension.is_multisampled(), ImageOperands::LOD, &level, Kind::Int),
+        (is_fetch && !dimension.is_multisampled(), ImageOperands::LOD, &level, Kind::Uint),
         (op == Op::SampleGradient, ImageOperands::GRAD, access.ddx, Kind::Float),
         (op == Op::SampleGradient, ImageOperands::GRAD, access.ddy, Kind::Float),
         (has_offsets && is_constant, ImageOperands::CONST_OFFSET, access.offsets, Kind::Int),
         (has_offsets && !is_constant, ImageOperands::OFFSET, access.offsets, Kind::Int),
-        (is_fetch && dimension.is_multisampled(), ImageOperands::SAMPLE, &level, Kind::Int),
+        (is_fetch && dimension.is_multisampled(), ImageOperands::SAMPLE, &level, Kind::Uint),
         (access.clamp.is_some(), ImageOperands::MIN_LOD, access.clamp.as_slice(), Kind::Float),
     ];
     let (start, mut mask) = (operands.len(), ImageOperands::NONE);

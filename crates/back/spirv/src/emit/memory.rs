@@ -50,7 +50,7 @@ pub fn store(cx: &mut Context<'_, '_>, paths: &[Path], stores: &[Value]) {
     path::store(cx.writer(), paths, &scalars);
 }
 
-fn locate(cx: &mut Context<'_, '_>, value: Value) -> Path {
+pub fn locate(cx: &mut Context<'_, '_>, value: Value) -> Path {
     let (instruction, operands) = (cx.function[value], cx.function.operands(value));
     match instruction.op {
         Op::Uniform => uniform(cx, value),
@@ -68,7 +68,7 @@ fn moved_type(cx: &Context<'_, '_>, value: Value) -> Type {
 }
 
 /// Whether an instruction reaches a raw buffer.
-fn is_raw(cx: &Context<'_, '_>, value: Value) -> bool {
+pub fn is_raw(cx: &Context<'_, '_>, value: Value) -> bool {
     let object = cx.function.operand(value, 0);
     cx.function[object].op == Op::Object && cx.resource(object).kind.is_raw()
 }

@@ -1,5 +1,5 @@
 //! The functions. `flow` walks each body once, and `pack` finds the lanes of each vector operation, which then go
-//! together to `arithmetic`, `memory`, `atomic`, `image` or `varyings`.
+//! together to `arithmetic`, `matrix`, `memory`, `atomic`, `image` or `varyings`.
 
 mod arithmetic;
 mod atomic;
@@ -7,6 +7,7 @@ mod context;
 pub mod entry;
 mod flow;
 mod image;
+mod matrix;
 mod memory;
 mod pack;
 mod values;

@@ -5,6 +5,7 @@ use hlslc_ir::{Op, Region, Value};
 
 use super::arithmetic::has_vector_form;
 use super::context::Context;
+use super::matrix::common_side;
 
 pub type Pack = ArrayVec<Value, 4>;
 
@@ -27,7 +28,7 @@ pub fn find(cx: &Context<'_, '_>, first: Value, end: Value) -> Pack {
         if pack.is_full() || is_control || is_arithmetic && function.group(value) != function.group(first) {
             break;
         }
-        if is_alike(cx, first, value) && is_ready(cx, first, value) && (is_adjacent || reads_alike(cx, first, value)) {
+        if is_alike(cx, &pack, value) && is_ready(cx, first, value) && (is_adjacent || reads_alike(cx, first, value)) {
             pack.push(value);
         } else if is_arithmetic {
             is_adjacent = false;
@@ -38,13 +39,18 @@ pub fn find(cx: &Context<'_, '_>, first: Value, end: Value) -> Pack {
     pack
 }
 
-fn is_alike(cx: &Context<'_, '_>, first: Value, other: Value) -> bool {
-    let function = cx.function;
+fn is_alike(cx: &Context<'_, '_>, pack: &[Value], other: Value) -> bool {
+    let (function, first) = (cx.function, pack[0]);
     let (model, instruction) = (&function[first], &function[other]);
     let (operands, others) = (function.operands(first), function.operands(other));
     (instruction.op, instruction.ty, instruction.marks) == (model.op, model.ty, model.marks)
         && match model.op {
             Op::Input | Op::Uniform | Op::LoadBuffer | Op::LoadMemory => others == operands,
+            Op::Dot if cx.is_exact(first) || function.group(other) != function.group(first) => false,
+            Op::Dot => {
+                let side = |other| common_side(function, first, other);
+                side(other).is_some() && pack[1..].iter().all(|&it| side(it) == side(other))
+            }
             Op::Output => instruction.varying().varying == model.varying().varying && others[0] == operands[0],
             Op::StoreMemory => {
                 others[..3] == operands[..3] && function[others[3]].ty.size() == function[operands[3]].ty.size()

@@ -8,6 +8,7 @@ use spirv::{BuiltIn, Capability, GLOp, Op as Spv, StorageClass};
 use super::context::{Context, Globals};
 use super::memory;
 use super::values::{Y, among_rows, candidates, input_path, kind_of, read_built_in, row, scalar, vector_as};
+use crate::code::GLSL;
 use crate::lanes::{Held, Lanes, gather};
 use crate::path::{self, Paths};
 use crate::writer::{Id, Ids, Kind};
@@ -28,8 +29,9 @@ pub fn evaluate(cx: &mut Context<'_, '_>, value: Value) -> Id {
     cx.writer().require(Capability::InterpolationFunction);
     among_rows(cx, input, kind, &|cx, place| {
         let (path, writer) = (input_path(cx, input, place), cx.writer());
-        let operands: Ids = [path.vector_pointer(writer)].into_iter().chain(argument).collect();
-        let id = Lanes { writer, width: path.width.into() }.extended(op, kind, &operands);
+        let operands: Ids = [GLSL, op as u32, path.vector_pointer(writer)].into_iter().chain(argument).collect();
+        let ty = writer.numeric(kind, path.width.into());
+        let id = writer.shared_value(Spv::ExtInst, ty, &operands);
         gather(writer, &[Held { id, kind, width: path.width, lane: path.lane }], kind)
     })
 }
@@ -40,9 +42,10 @@ fn snapped_offset(cx: &mut Context<'_, '_>, offsets: &[Value]) -> Id {
     let bits = vector_as(cx, offsets, Kind::Uint);
     let lanes = &mut cx.lanes(2);
     let raised = lanes.integer_with(Spv::ShiftLeftLogical, bits, FIELD_SHIFT);
-    let number = lanes.apply(Spv::ConvertSToF, Kind::Float, &[raised]);
-    let scale = lanes.real(Kind::Float, 1.0 / (16_u64 << FIELD_SHIFT) as f64);
-    lanes.apply(Spv::FMul, Kind::Float, &[number, scale])
+    let (ty, scale) =
+        (lanes.writer.numeric(Kind::Float, 2), lanes.real(Kind::Float, 1.0 / (16_u64 << FIELD_SHIFT) as f64));
+    let number = lanes.writer.shared_value(Spv::ConvertSToF, ty, &[raised]);
+    lanes.writer.shared_value(Spv::FMul, ty, &[number, scale])
 }
 
 /// The values are `Output`s of one row.

@@ -185,7 +185,7 @@ fn formula(code: &mut Emitter<'_>, call: &Call<'_>, ty: TypeId) -> Values {
         I::Refract => geometric::refract(a, b, c),
         I::Determinant => geometric::determinant(a),
         I::Transpose => return transposed(&a, shape_of(ty).columns().into()),
-        I::Mul => return geometric::multiply(a, b, shape_of(ty).columns().into()),
+        I::Mul => return geometric::multiply(a, b, shape_of(ty).columns().into(), target),
 
         I::Bitcast => a.convert(Op::Bitcast, ir_type(call.result)),
         I::JoinDouble => return integer::join_doubles(a, b),

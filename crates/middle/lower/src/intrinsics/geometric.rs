@@ -1,6 +1,7 @@
 //! Functions of whole vectors and matrices.
 
 use hlslc_ir::{Op, Type, Value};
+use hlslc_target::Target;
 
 use crate::emit::{Values, Vector, transposed};
 
@@ -55,13 +56,14 @@ pub fn determinant(matrix: Vector<'_>) -> Vector<'_> {
 }
 
 /// `left` has `inner` columns. A vector on the left is a row, and on the right a column.
-pub fn multiply<'a>(left: Vector<'a>, right: Vector<'a>, inner: usize) -> Values {
+pub fn multiply<'a>(left: Vector<'a>, right: Vector<'a>, inner: usize, target: &Target) -> Values {
     let (rows, columns) = (left.len() / inner, right.len() / inner);
     let right_columns = transposed(&right, columns);
     let is_packed = |vectors: &[Value]| {
         let mut pairs = vectors[..inner].windows(2);
         matches!(left.ty(), Type::Half | Type::Float)
-            && left.build(|builder| pairs.all(|pair| builder.side_by_side(pair[0], pair[1])))
+            && (target.has_matrix_products
+                || left.build(|builder| pairs.all(|pair| builder.side_by_side(pair[0], pair[1]))))
     };
     // Of a vector and a matrix, only the matrix decides: the vector can be gathered once for all the dots.
     if columns > 1 && !is_packed(&right_columns) {
