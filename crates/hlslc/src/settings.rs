@@ -10,7 +10,7 @@ use hlslc_interface::Interface;
 use hlslc_ir::{Hint, Rules};
 use hlslc_opt::PASSES;
 use hlslc_sema::types::Majority;
-use hlslc_target::{Switches, vulkan};
+use hlslc_target::{LanguageVersion, Model, Stage, Switches, vulkan};
 
 use crate::options::{Dialect, FlowControl, MatrixPacking, Optimization, Options, Profile, Target};
 
@@ -25,8 +25,20 @@ pub fn check(options: &Options) -> Result<(), Diagnostic> {
     if is_for_vulkan(options) && !vulkan::has_profile(options.profile.0) {
         return Err(unsupported_profile(Location::NONE, options.profile.0));
     }
-    if options.profile.0.is_model_6() && !is_for_vulkan(options) {
+    if options.profile.0.is_model_6() { check_model_6(options) } else { Ok(()) }
+}
+
+fn check_model_6(options: &Options) -> Result<(), Diagnostic> {
+    let profile = options.profile.0;
+    let has_16_bit_types = profile.model >= Model::new(6, 2) && options.language_version >= LanguageVersion::V2018;
+    if options.native_16_bit_types && !has_16_bit_types {
+        return Err(message::needs_16_bit_types(Location::NONE));
+    }
+    if !is_for_vulkan(options) {
         return Err(not_built(Location::NONE, "DXIL, the output of Shader Model 6 without -spirv,"));
+    }
+    if options.spirv.invert_y && !matches!(profile.stage, Stage::Vertex | Stage::Domain | Stage::Geometry) {
+        return Err(message::nothing_to_invert(Location::NONE, profile));
     }
     Ok(())
 }
@@ -70,11 +82,7 @@ pub fn checker(options: &Options) -> hlslc_sema::Options {
     hlslc_sema::Options {
         majority: if options.matrix_packing == MatrixPacking::RowMajor { Majority::Row } else { Majority::Column },
         #[cfg(feature = "effects")]
-        named_values: if options.profile.0.stage == hlslc_target::Stage::Effect {
-            Some(hlslc_fx::states::named_value)
-        } else {
-            None
-        },
+        named_values: if options.profile.0.stage == Stage::Effect { Some(hlslc_fx::states::named_value) } else { None },
         ..hlslc_sema::Options::new(options.profile.0, switches)
     }
 }
@@ -116,7 +124,7 @@ pub fn optimiser<'a>(
 /// The `D3DCOMPILE_*` flags that reflection reports.
 pub fn recorded_flags(options: &Options) -> u32 {
     // On 5.1, fxc records `/Gfp` unless all resources are bound.
-    let keeps_flow = options.profile.0.model >= hlslc_target::Model::V5_1 && !options.all_resources_bound;
+    let keeps_flow = options.profile.0.model >= Model::V5_1 && !options.all_resources_bound;
     let flags = [
         (CompileFlags::DEBUG, options.debug_information),
         (CompileFlags::SKIP_VALIDATION, options.skip_validation),

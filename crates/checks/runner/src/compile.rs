@@ -29,7 +29,7 @@ fn options(stage: Stage, model: Model, requirements: &Requirements) -> Option<Op
     Some(options)
 }
 
-/// The command line for a shader of Shader Model 6. As in vkd3d, the language is that of 2018 unless `flags:` say more.
+/// The command line for a shader of Shader Model 6.
 pub fn dxc_words(profile: Profile, requirements: &Requirements) -> Vec<String> {
     let has = |option| requirements.options.iter().any(|it| it == option);
     let layout = match requirements.vulkan_layout() {
@@ -46,7 +46,7 @@ pub fn dxc_words(profile: Profile, requirements: &Requirements) -> Vec<String> {
         ("-Zpc", has("column-major")),
         ("-enable-16bit-types", requirements.capabilities.contains(&Capability::Native16Bit)),
     ];
-    let line = format!("-T {profile} -HV 2018 -spirv -fspv-target-env=vulkan1.1 {layout}");
+    let line = format!("-T {profile} -spirv -fspv-target-env=vulkan1.1 {layout}");
     let words = line.split_whitespace().chain(switches.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| *name));
     words.map(String::from).chain(requirements.flags.iter().cloned()).collect()
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 const HEAD: &str = "# Errors and warnings
 
 Every message of hlslc, by number. The numbers are fxc's where fxc has one. A word in braces stands for a name or a number.
-Shader Model 6 shows no numbers, but names [the `-W` flag](model6.md#messages) that a warning has here.
+Shader Model 6 shows no numbers, but names [the `-W` flag](dxc.md#messages) that a warning has here.
 This page is made from the compiler's table: `UPDATE_EXPECT=1 cargo test -p hlslc-diagnostics` writes it.
 
 | Number | Kind | Message |

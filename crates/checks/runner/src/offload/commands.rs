@@ -29,8 +29,20 @@ impl<'a> Shell<'a> {
         Self { file, compiler, device, parts: parts(file), outputs: HashMap::new() }
     }
 
-    pub fn run(&mut self, directives: &[Directive]) -> Result<Outcome, Failure> {
+    /// Why the commands are not for Vulkan, if they are not. Those that look into DXIL need other programs.
+    pub fn rule_out(&self, directives: &[Directive]) -> Option<Failure> {
         const KNOWN: [&str; 5] = ["split-file", "%dxc_target", "%dxc_target_lib", "%offloader", "FileCheck"];
+        if self.file.contains("DirectXBinding") && !self.file.contains("VulkanBinding") {
+            return Some(Failure::new(1, "it has no bindings for Vulkan"));
+        }
+        directives.iter().filter(|it| it.keyword == "RUN:").find_map(|Directive { line, text, .. }| {
+            let text = self.without_conditions(text);
+            let mut programs = text.split('|').filter_map(|command| command.split_whitespace().find(|it| *it != "not"));
+            Some(Failure::new(*line, format!("it needs the program {}", programs.find(|it| !KNOWN.contains(it))?)))
+        })
+    }
+
+    pub fn run(&mut self, directives: &[Directive]) -> Result<Outcome, Failure> {
         let mut outcome = Outcome::Excused(Failure::new(1, "it has no RUN: line"));
         for Directive { line, text, .. } in directives.iter().filter(|it| it.keyword == "RUN:") {
             let (text, mut printed) = (self.without_conditions(text), String::new());
@@ -38,9 +50,6 @@ impl<'a> Shell<'a> {
                 let words: Vec<_> = command.split_whitespace().map(|it| it.trim_matches(['"', '\''])).collect();
                 let (must_fail, words) = words.strip_prefix(&["not"]).map_or((false, &words[..]), |rest| (true, rest));
                 let Some((&program, words)) = words.split_first() else { continue };
-                if !KNOWN.contains(&program) {
-                    return Ok(Outcome::Excused(Failure::new(*line, format!("it needs the program {program}"))));
-                }
                 printed = match self.obey(program, words, &printed) {
                     Ok(_) if must_fail => Err(format!("{program} must fail, but succeeds")),
                     Err(text) if must_fail => Ok(text),

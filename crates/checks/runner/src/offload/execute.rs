@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use ash::vk;
 use hlslc_target::Stage;
+use regex_lite::Regex;
 
 use super::data::DataFormat;
 use super::description::{self, Constant, Description, Topology};
@@ -20,7 +21,9 @@ use crate::vulkan::{
 pub fn run(device: &Rc<Device>, yaml: &str, modules: &[&[u8]]) -> Result<String> {
     // The file may go on after the end of the document.
     let yaml = yaml.split("\n...").next().unwrap_or(yaml);
-    let description: Description = yaml_serde::from_str(yaml).map_err(|error| format!("in the pipeline: {error}"))?;
+    // LLVM's reader passes over a comma too many.
+    let yaml = Regex::new(r",(\s*),").expect("it is well formed").replace_all(yaml, ",$1");
+    let description: Description = yaml_serde::from_str(&yaml).map_err(|error| format!("in the pipeline: {error}"))?;
     if modules.is_empty() || modules.len() != description.shaders.len() {
         return Err("the command needs one compiled file for each shader of the pipeline".into());
     }

@@ -36,7 +36,11 @@ impl OffloadTest {
         if let Some(outcome) = Conditions::new(Some(&device)).rule_out(&self.directives) {
             return Ok(outcome);
         }
-        let outcome = match Shell::new(&self.text, compiler, &device).run(&self.directives) {
+        let mut shell = Shell::new(&self.text, compiler, &device);
+        if let Some(reason) = shell.rule_out(&self.directives) {
+            return Ok(Outcome::Excused(reason));
+        }
+        let outcome = match shell.run(&self.directives) {
             Ok(outcome) => outcome,
             Err(failure) => Outcome::Failed(vec![failure]),
         };

@@ -2,6 +2,7 @@
 
 mod build;
 mod callers;
+mod dxc;
 mod files;
 mod parts;
 mod saved_files;
