@@ -79,13 +79,15 @@ pub struct Source<'a> {
     contents: &'a [u8],
     defines: Vec<(String, String)>,
     includes: Option<&'a mut dyn IncludeHandler>,
+    /// Those of Shader Model 6 bear on [`preprocess`].
+    options: Option<Box<Options>>,
 }
 
 impl<'a> Source<'a> {
     /// A source with the name that diagnostics show for it, and its bytes as they were saved: in UTF-8, in UTF-16, or
     /// in any encoding that extends ASCII.
     pub fn new(name: &'a str, contents: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
-        Self { name, contents: contents.as_ref(), defines: Vec::new(), includes: None }
+        Self { name, contents: contents.as_ref(), defines: Vec::new(), includes: None, options: None }
     }
 
     /// Defines a macro before the first line (`/D`).
@@ -98,6 +100,9 @@ impl<'a> Source<'a> {
     /// Defines the macros that these options predefine, for [`preprocess`]. [`compile`] does so itself.
     #[must_use]
     pub fn predefine(mut self, options: &Options) -> Self {
+        if options.profile.0.is_model_6() {
+            self.options = Some(Box::new(options.clone()));
+        }
         if options.target == Target::SpirV {
             let mut macros = vulkan::macros(options.profile.0, options.spirv.environment);
             macros.retain(|(name, _)| self.defines.iter().all(|(defined, _)| defined != name));
@@ -135,7 +140,7 @@ pub fn compile(mut source: Source<'_>, options: &Options) -> Result<Output, Erro
 
 /// Runs the preprocessor alone. The text that it gives compiles as the source does.
 pub fn preprocess(mut source: Source<'_>) -> Result<Output, Error> {
-    let mut session = Session::default();
+    let mut session = source.options.as_deref().map_or_else(Session::default, Session::new);
     let text = session
         .guard(|session| hlslc_syntax::preprocess(source.input(), &mut session.sources, &mut session.diagnostics));
     session.finish(text)

@@ -69,8 +69,24 @@ mod tests {
     fn later_flags_win() {
         let flags = ["", "no-conversion", "no-everything conversion", "error", "error no-error=conversion"];
         let lines = flags.map(|flags| format!("{flags}: {}\n", check(flags, None)));
-        expect![[""]].assert_eq(&lines.concat());
+        expect![[r#"
+            : a.hlsl:2:9: warning: implicit truncation of vector type [-Wconversion]
+            no-conversion: 
+            no-everything conversion: a.hlsl:2:9: warning: implicit truncation of vector type [-Wconversion]
+            error: a.hlsl:2:9: error: implicit truncation of vector type [-Werror,-Wconversion]
+            error no-error=conversion: a.hlsl:2:9: warning: implicit truncation of vector type [-Wconversion]
+        "#]]
+        .assert_eq(&lines.concat());
         assert_eq!(check("no-conversion error=conversion", None), check("error", None));
+    }
+
+    #[test]
+    fn a_pragma_holds_until_it_is_popped() {
+        let text = "#pragma dxc diagnostic push\n#pragma dxc diagnostic ignored \"-Wmacro-redefined\"\n\
+                    #define A 1\n#define A 2\n#pragma dxc diagnostic pop\n#define A 3";
+        let source = Source::new("a", text).predefine(&Options::new("ps_6_0".parse().unwrap()));
+        let warnings = crate::preprocess(source).unwrap().warnings;
+        assert!(matches!(&warnings[..], [only] if only.to_string().starts_with("a:6:9: warning: ")), "{warnings:?}");
     }
 
     #[test]

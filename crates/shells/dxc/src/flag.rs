@@ -52,7 +52,7 @@ pub fn obey<T>(
     subject: &mut T,
 ) -> Result<(), Refusal> {
     let placeholder = meaning.placeholder();
-    let needs = || Refusal::Invalid(format!("{name} needs to be followed by: {placeholder}"));
+    let needs = || Refusal::Invalid(format!("-{} needs to be followed by: {placeholder}", &name[1..]));
     let mut take = |count| {
         let words: Vec<_> = (&mut *rest).take(count).collect();
         if words.len() == count { Ok(words) } else { Err(needs()) }

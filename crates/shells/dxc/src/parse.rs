@@ -193,6 +193,22 @@ mod tests {
             "-fcgl",
         ];
         let refusal = |line| format!("{}\n", check(&format!("-T ps_6_0 {line}")).unwrap_err());
-        expect![[""]].assert_eq(&lines.map(refusal).concat());
+        expect![[r#"
+            error: unknown option '-spriv'; did you mean '-spirv'?
+            error: -HV needs to be followed by: 2016|2017|2018|2021|202x
+            error: -D needs to be followed by: name=text
+            error: -fvk-b-shift needs to be followed by: number space|all
+            error: -Zpr does not go with -Zpc
+            error: -Qstrip_reflect does not go with -spirv
+            error: -Qembed_debug needs -Zi
+            error: -exports needs the profile of a library
+            error: -denorm needs Shader Model 6.2
+            error: a shift for all spaces must be the only one for its registers
+            error: unrecognized compiler target 'ps_3_0'; did you mean 'ps_6_0'?
+            error X9998: the profile lib_6_3 is not built yet
+            error X9998: the profile ms_6_5 is not built yet
+            error X9998: the option -fcgl is not built yet
+        "#]]
+        .assert_eq(&lines.map(refusal).concat());
     }
 }

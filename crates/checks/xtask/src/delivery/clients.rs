@@ -38,7 +38,7 @@ pub fn build_with_cmake(module: &Path, program: &Path) -> Result {
             cmd!(sh, "cmake --build out --config {configuration}").read().map(|log| log.matches("Compiling").count())
         };
         let output = |name: &str| sh.read_binary_file(format!("out/{name}"));
-        require(compilations()? == 3, "the first build must compile every shader")?;
+        require(compilations()? == 4, "the first build must compile every shader")?;
         require(compilations()? == 0, "the second build must compile nothing")?;
         let (tinted, is_debug) = (output("tinted.cso")?, configuration == "Debug");
         let is_tinted = output(&format!("{configuration}/chosen.cso"))? == tinted;

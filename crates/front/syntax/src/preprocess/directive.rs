@@ -310,6 +310,7 @@ fn pragma(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
         }
         // As in fxc, arguments that make no sense are passed over in silence.
         "warning" => _ = parenthesised(&arguments).and_then(|inside| cx.sources.warnings.read(inside, location)),
+        "dxc" if cx.sources.warnings.is_dxcs => _ = cx.sources.warnings.read_dxc(&arguments, location),
         "" | "def" | "message" | "pack_matrix" | "ruledisable" => {}
         _ => cx.diagnostics.push(message::unknown_pragma(location, name)),
     }

@@ -95,7 +95,7 @@ fn the_manual_names_every_option_of_the_help() {
         |name| fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../docs").join(name)).unwrap();
     let manual = page("cli.md") + &page("spirv.md");
     let (_, help, _) = run(Path::new("."), "/?");
-    let options = help.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let options = help.lines().filter_map(|line| line.strip_prefix("  ")?.split([' ', '=']).next());
     let unlisted: Vec<_> = options.filter(|option| !manual.contains(option)).collect();
     assert_eq!(unlisted, ["/O1", "/O2"], "the manual gives the levels as a range");
 }

@@ -77,7 +77,7 @@ fn preprocessing_defines_the_same_macros() {
 fn a_malformed_option_is_explained() {
     let folder = folder(&[("a.hlsl", SHADER)]);
     let errors = |options| run(folder.path(), &format!("-spirv /T ps_5_0 a.hlsl /Fo a.spv {options}")).2;
-    assert!(errors("-fvk-bind-register x0 0 1 1").contains("needs a register such as t1"));
+    assert!(errors("-fvk-bind-register x0 0 1 1").contains("needs to be followed by: register space"));
     assert!(errors("-fspv-extension=multiview").contains("'multiview' is no SPIR-V extension"));
     assert!(errors("-fvk-bind-register t0 0 1 1 -fvk-t-shift 1 0").contains("cannot be used with a shift"));
 }
