@@ -4,7 +4,8 @@ use hlslc_base::source::{Location, Ordinal};
 use hlslc_diagnostics::message::spirv as message;
 use hlslc_diagnostics::{Diagnostic, Diagnostics};
 use hlslc_interface::{
-    Dimension, InputPrimitive, Interface, Placement, Resource, ResourceKind, Scalar, Signature, SystemValue, TypeClass,
+    ComponentType, Dimension, InputPrimitive, Interface, Partitioning, Placement, Resource, ResourceKind, Scalar,
+    Signature, SystemValue, TypeClass,
 };
 use hlslc_ir::{Function, Op, Type, Value};
 use hlslc_target::Stage;
@@ -14,17 +15,75 @@ use crate::options::{Attribute, AttributeKind, GLOBALS, Options, SAMPLE_COUNT_ID
 
 /// An instruction counts its words in 16 bits.
 const MOST_TABLE_ROWS: u32 = 65000;
+/// The cases of all the switches that pick elements of flattened arrays.
+const MOST_CASES: u32 = 16383;
 
 pub fn limits(unit: Unit<'_>, diagnostics: &mut Diagnostics) {
     let interface = &unit.module.interface;
+    let is_dxc = interface.profile.is_model_6();
     for (function, value) in unit.live_values() {
-        let faults = [lack(interface, function, value), subpass_fault(unit, function, value)];
+        let lacked = if is_dxc { lack_of_dxc(function, value) } else { None };
+        let faults = [lacked.or_else(|| lack(interface, function, value)), subpass_fault(unit, function, value)];
         faults.into_iter().flatten().for_each(|fault| diagnostics.push(fault));
     }
     if let (Stage::Geometry, InputPrimitive::Patch(_)) = (interface.profile.stage, interface.properties.geometry.input)
     {
         let location = interface.inputs.iter().next().map_or(Location::NONE, |row| row.location);
         diagnostics.push(message::no_geometry_patch(location));
+    }
+    if unit.options.settings.flatten_resource_arrays {
+        count_cases(unit, diagnostics);
+    }
+    if is_dxc {
+        varyings_of_dxc(unit, diagnostics);
+    }
+}
+
+fn count_cases(unit: Unit<'_>, diagnostics: &mut Diagnostics) {
+    let mut total = 0_u32;
+    for (function, value) in unit.live_values() {
+        let picked =
+            function.operands(value).iter().filter(|&&it| function[it].op == Op::Object && !function[it].is_free());
+        let lengths =
+            picked.filter_map(|&it| unit.options.flattened(&unit.module.interface.resources[function[it].resource()]));
+        total = total.saturating_add(lengths.reduce(u32::saturating_mul).unwrap_or(0));
+        if total > MOST_CASES {
+            return diagnostics.push(message::too_many_cases(function.location(value), MOST_CASES));
+        }
+    }
+}
+
+/// What hlslc could write, and refuses so that a shader which it compiles also builds with DXC.
+fn lack_of_dxc(function: &Function, value: Value) -> Option<Diagnostic> {
+    let what = match function[value].op {
+        Op::Abort => "abort",
+        Op::Gather if function.access(value).reference.is_some() && function[value].channel() > 0 => {
+            "comparing gather of any channel but red"
+        }
+        Op::SampleCount | Op::SamplePosition if function.access(value).resource.is_none() => {
+            "query of the render target's samples"
+        }
+        _ => return None,
+    };
+    Some(message::lacked_by_dxc(function.location(value), what))
+}
+
+fn varyings_of_dxc(Unit { module, options, .. }: Unit<'_>, diagnostics: &mut Diagnostics) {
+    let (interface, stage) = (&module.interface, module.interface.profile.stage);
+    for signature in Signature::ALL {
+        for row in interface.varyings(signature).iter() {
+            let is_target = (stage, signature, row.stated_location) == (Stage::Pixel, Signature::Output, Some(0));
+            if options.stated_at(row.ordinal).index.is_some_and(|index| index > 1 || !is_target) {
+                diagnostics.push(message::invalid_blend_source(row.location));
+            }
+            let is_float4 = (row.components, row.component_type) == (4, ComponentType::Float);
+            if signature == Signature::Output && row.system_value == SystemValue::Position && !is_float4 {
+                diagnostics.push(message::position_type(row.location));
+            }
+        }
+    }
+    if stage == Stage::Hull && interface.properties.tessellation.partitioning == Partitioning::PowerOfTwo {
+        diagnostics.push(message::lacked_by_dxc(Location::NONE, "pow2 partitioning"));
     }
 }
 

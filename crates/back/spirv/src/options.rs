@@ -1,7 +1,7 @@
 //! What a module is written under: the settings, and the `[[vk::...]]` attributes of its declarations.
 
 use hlslc_base::source::{Location, Ordinal};
-use hlslc_interface::{Resource, Variable};
+use hlslc_interface::{Extent, Resource, Variable};
 use hlslc_ir::{Function, Liveness, Module, Rules, Value};
 use hlslc_target::vulkan::SpirvOptions;
 
@@ -48,7 +48,10 @@ pub struct Attribute<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AttributeKind<'a> {
-    Binding { binding: u32, set: u32 },
+    Binding {
+        binding: u32,
+        set: u32,
+    },
     CounterBinding(u32),
     CombinedImageSampler,
     InputAttachmentIndex(u32),
@@ -57,6 +60,8 @@ pub enum AttributeKind<'a> {
     ConstantId(u32),
     Index(u32),
     BuiltIn(&'a str),
+    /// The number of a pixel shader's execution mode.
+    Mode(u32),
 }
 
 /// What the attributes of one resource or signature row say.
@@ -86,10 +91,19 @@ impl<'a> Options<'a> {
                 AttributeKind::PushConstant => stated.is_pushed = true,
                 AttributeKind::Index(index) => stated.index = Some(index),
                 AttributeKind::BuiltIn(name) => stated.built_in = Some(name),
-                AttributeKind::ConstantId(_) => {}
+                AttributeKind::ConstantId(_) | AttributeKind::Mode(_) => {}
             }
         }
         stated
+    }
+
+    /// The length of an array of resources whose elements are variables of their own.
+    pub(crate) fn flattened(&self, resource: &Resource) -> Option<u32> {
+        if self.settings.flatten_resource_arrays && resource.extent != Extent::Single {
+            resource.extent.count()
+        } else {
+            None
+        }
     }
 
     /// What takes a variable out of `$Globals`: it is pushed, or it is a specialization constant.

@@ -90,7 +90,11 @@ impl Writer {
     }
 
     pub fn mode(&mut self, mode: ExecutionMode, operands: &[u32]) {
-        put(&mut self.modes, Op::ExecutionMode, &[ENTRY_POINT, mode as u32], operands);
+        self.numbered_mode(mode as u32, operands);
+    }
+
+    pub fn numbered_mode(&mut self, mode: u32, operands: &[u32]) {
+        put(&mut self.modes, Op::ExecutionMode, &[ENTRY_POINT, mode], operands);
     }
 
     pub fn name(&mut self, id: Id, name: &str) {

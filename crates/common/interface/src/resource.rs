@@ -285,5 +285,7 @@ bitflags! {
         const KEPT = 1 << 10;
         /// Its texels are integers of 64 bits, each of which counts as two components.
         const WIDE = 1 << 11;
+        /// Its `register` has a `space`.
+        const NAMES_SPACE = 1 << 15;
     }
 }

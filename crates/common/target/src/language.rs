@@ -59,6 +59,8 @@ pub struct Language {
     pub reserves_buffer_templates: bool,
     /// Subpass inputs, specialization constants and `register(space1)`.
     pub has_vulkan_extensions: bool,
+    /// DXC's SPIR-V lacks some declarations and checks where attributes stand, and a `uniform` parameter is an input.
+    pub has_vulkan_limits: bool,
     /// `sampler2D` and its like.
     pub has_legacy_samplers: bool,
     /// `tex2D` and its like.
@@ -169,6 +171,7 @@ impl Language {
 
             reserves_buffer_templates: from_5_1,
             has_vulkan_extensions: vulkan,
+            has_vulkan_limits: vulkan && is_dxc,
             has_legacy_samplers: is_direct3d9 || !strict,
             has_legacy_sampling: is_direct3d9 || backwards_compatible || relaxed,
             has_half_globals: is_effect || backwards_compatible || vulkan,

@@ -2,11 +2,13 @@
 
 mod capabilities;
 mod language;
+mod pixel_mode;
 mod profile;
 mod target;
 pub mod vulkan;
 
 pub use capabilities::{Capabilities, FlowControl};
 pub use language::{Language, LanguageVersion, Literals, Switches};
+pub use pixel_mode::pixel_mode;
 pub use profile::{Model, Profile, Stage, Variant};
 pub use target::{Features, Gradients, Target};

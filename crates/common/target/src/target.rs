@@ -111,6 +111,8 @@ pub struct Target {
     /// An input or an output is one variable, and not a run of registers. So an array or a matrix uses up one semantic,
     /// a matrix goes by rows whatever its majority, and inputs that share a semantic must share a location.
     pub varyings_are_variables: bool,
+    /// A struct takes no `[[vk::location]]`, an input cannot be repeated, and an integer one has no interpolation.
+    pub varyings_are_strict: bool,
     /// A true `bool` in a buffer or an output is 1, and not all ones.
     pub stores_true_as_one: bool,
     /// A declared position or depth must be written on every path, and a texel all at once.
@@ -178,6 +180,7 @@ impl Target {
             has_system_values: !is_legacy,
             has_flat_inputs: !is_legacy,
             varyings_are_variables: false,
+            varyings_are_strict: false,
             stores_true_as_one: false,
             needs_whole_writes: true,
             refuses_unset_values: true,
@@ -244,6 +247,7 @@ impl Target {
             unroll_is_a_hint: true,
             gradients: Gradients::Unchecked,
             varyings_are_variables: true,
+            varyings_are_strict: profile.is_model_6(),
             stores_true_as_one: true,
             ..Self::vulkan(profile)
         }

@@ -32,6 +32,7 @@ mod report;
 mod templates;
 pub mod tree;
 pub mod types;
+mod vulkan;
 
 pub use self::builtins::intrinsic;
 pub use self::check::{Analysis, check};

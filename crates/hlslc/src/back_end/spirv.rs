@@ -1,11 +1,10 @@
 //! SPIR-V, with the `[[vk::...]]` attributes of the source.
 
-use hlslc_base::intern::Interner;
 use hlslc_diagnostics::Reported;
 use hlslc_diagnostics::message::spirv as message;
 use hlslc_interface::ResourceFlags;
 use hlslc_lower::Checked;
-use hlslc_sema::tree::{Annotated, BufferKind, Program, Storage, Variable, VulkanAttribute, VulkanKind};
+use hlslc_sema::tree::{Annotated, BufferKind, Storage, Variable, VulkanAttribute, VulkanKind};
 use hlslc_sema::types::Contents;
 use hlslc_spirv::{Attribute, AttributeKind, GLOBALS};
 use hlslc_target::Target;
@@ -30,7 +29,7 @@ fn write(job: Job<'_>, code: Optimised, session: &mut Session) -> Result<Vec<u8>
     for misplaced in offsets().filter(|it| !matches!(it.target, Annotated::Field(..))) {
         session.diagnostics.push(message::misplaced_offset(misplaced.location));
     }
-    let attributes: Vec<_> = program.vulkan_attributes.iter().filter_map(|it| attribute(program, names, it)).collect();
+    let attributes: Vec<_> = program.vulkan_attributes.iter().filter_map(|it| attribute(job, it)).collect();
     let back_end = hlslc_spirv::Options {
         settings: &options.spirv,
         entry_point: options.spirv.entry_point_name.as_deref().unwrap_or(&options.entry_point),
@@ -52,13 +51,24 @@ fn write(job: Job<'_>, code: Optimised, session: &mut Session) -> Result<Vec<u8>
             None => globals.flags |= ResourceFlags::EMPTY,
         }
     }
+    for resource in module
+        .interface
+        .resources
+        .iter_mut()
+        .filter(|it| it.space == 0 && !it.flags.contains(ResourceFlags::NAMES_SPACE))
+    {
+        resource.space = options.spirv.default_set;
+    }
     hlslc_spirv::generate(module, liveness, &back_end, &mut session.diagnostics)
 }
 
 /// The attribute in the back end's terms, if it is the back end that obeys it.
-fn attribute<'a>(program: &Program, names: &'a Interner, written: &VulkanAttribute) -> Option<Attribute<'a>> {
+fn attribute<'a>(job: Job<'a>, written: &VulkanAttribute) -> Option<Attribute<'a>> {
+    let Job { checked: Checked { program, names, entry }, options } = job;
     let kind = match written.kind {
-        VulkanKind::Binding { binding, set } => AttributeKind::Binding { binding, set },
+        VulkanKind::Binding { binding, set } => {
+            AttributeKind::Binding { binding, set: set.unwrap_or(options.spirv.default_set) }
+        }
         VulkanKind::CounterBinding(binding) => AttributeKind::CounterBinding(binding),
         VulkanKind::Index(index) => AttributeKind::Index(index),
         VulkanKind::PushConstant => AttributeKind::PushConstant,
@@ -67,7 +77,8 @@ fn attribute<'a>(program: &Program, names: &'a Interner, written: &VulkanAttribu
         VulkanKind::Builtin(name) => AttributeKind::BuiltIn(&names[name]),
         VulkanKind::InputAttachmentIndex(index) => AttributeKind::InputAttachmentIndex(index),
         VulkanKind::CombinedImageSampler => AttributeKind::CombinedImageSampler,
-        VulkanKind::Offset(_) | VulkanKind::Location(_) => return None,
+        VulkanKind::Mode(mode) if written.target == Annotated::Return(entry.function) => AttributeKind::Mode(mode),
+        VulkanKind::Mode(_) | VulkanKind::Offset(_) | VulkanKind::Location(_) => return None,
     };
     let (semantic, own, global) = match written.target {
         Annotated::Variable(id) => {

@@ -280,7 +280,8 @@ pub fn assign(
     order.sort_by_key(|&id| resources[id].ordinal);
 
     let bindings = Bindings::filled(resources.len(), Binding::default());
-    let counts_elements = !settings.has_direct3d_conventions() && resources.iter().any(|it| it.group.is_some());
+    let counts_elements = settings.flatten_resource_arrays
+        || !settings.has_direct3d_conventions() && resources.iter().any(|it| it.group.is_some());
     let mut binder = Binder { interface, placement, options, bindings, sets: Spaces::default(), counts_elements };
     binder.place_all(&order, diagnostics);
     if resources.ids().any(|id| binder.has_counter(id)) {

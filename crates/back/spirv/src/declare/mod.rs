@@ -8,6 +8,7 @@ mod declarer;
 pub mod formats;
 pub mod layout;
 pub mod locations;
+pub mod modes;
 pub mod packing;
 pub mod ports;
 pub mod resources;

@@ -2,7 +2,7 @@
 
 use hlslc_interface::{
     ComponentType, Interface, Interpolation, Precision, Row, Signature, Varying, VaryingArray, VaryingId,
-    VaryingRegister,
+    VaryingRegister, is_system_semantic,
 };
 use hlslc_ir::VaryingComponent;
 use hlslc_target::Stage;
@@ -220,6 +220,8 @@ impl<'a> Ports<'a> {
         }
         // Only a pixel shader's count, but DXC marks a vertex shader's too.
         let is_marked_output = (stage, signature) == (Stage::Vertex, Signature::Output) && !is_direct3d && !is_built_in;
+        let is_plain = || row.array.is_none() && port.kind != Kind::Double && !is_system_semantic(&row.semantic);
+        let is_marked_output = is_marked_output && (port.kind == Kind::Float || is_plain());
         if (stage, signature) == (Stage::Pixel, Signature::Input) || is_marked_output {
             decorate_interpolation(writer, port, &row);
         }

@@ -80,7 +80,7 @@ pub struct Resources<'a> {
     bindings: &'a Bindings,
     needs: IdVec<ResourceId, Needs>,
     has_view_barrier: bool,
-    declared: FxHashMap<(ResourceId, Part), Rc<Declared>>,
+    declared: FxHashMap<(ResourceId, Part, Option<u32>), Rc<Declared>>,
 }
 
 impl<'a> Resources<'a> {
@@ -123,21 +123,27 @@ impl<'a> Resources<'a> {
         first == second
     }
 
-    pub fn declared(&mut self, writer: &mut Writer, id: ResourceId, part: Part) -> Rc<Declared> {
-        if let Some(known) = self.declared.get(&(id, part)) {
+    /// `element` is for an array that is [flattened](Options::flattened).
+    pub fn declared(&mut self, writer: &mut Writer, id: ResourceId, part: Part, element: Option<u32>) -> Rc<Declared> {
+        if let Some(known) = self.declared.get(&(id, part, element)) {
             return known.clone();
         }
-        let declared = Rc::new(self.declare(writer, id, part));
-        self.declared.insert((id, part), declared.clone());
+        let declared = Rc::new(self.declare(writer, id, part, element));
+        self.declared.insert((id, part, element), declared.clone());
         declared
     }
 
     /// Declares every resource that has a binding, used or not.
     pub fn declare_all(&mut self, writer: &mut Writer) {
         for (id, binding) in self.bindings.enumerate().filter(|(_, binding)| binding.has_variable) {
-            self.declared(writer, id, Part::Whole);
+            match self.options.flattened(&self.interface.resources[id]) {
+                Some(length) => {
+                    (0..length).for_each(|element| drop(self.declared(writer, id, Part::Whole, Some(element))))
+                }
+                None => drop(self.declared(writer, id, Part::Whole, None)),
+            }
             if binding.counter.is_some() {
-                self.declared(writer, id, Part::Counter);
+                self.declared(writer, id, Part::Counter, None);
             }
         }
     }
@@ -174,7 +180,7 @@ impl<'a> Resources<'a> {
         }
     }
 
-    fn declare(&mut self, writer: &mut Writer, id: ResourceId, part: Part) -> Declared {
+    fn declare(&mut self, writer: &mut Writer, id: ResourceId, part: Part, element: Option<u32>) -> Declared {
         let (resource, binding) = (&self.interface.resources[id], self.bindings[id]);
         let mut declared = match (part, resource.kind, resource.buffer) {
             (Part::Global(index), _, Some(buffer)) => {
@@ -191,6 +197,7 @@ impl<'a> Resources<'a> {
             _ => Declared::block(self.blocks.storage(writer, resource, self.needs[id].compares_floats)),
         };
         let ty = match (&resource.extent, resource.extent.count()) {
+            _ if element.is_some() => declared.ty,
             (Extent::Single, _) => declared.ty,
             (_, Some(count)) => writer.array(declared.ty, count),
             (_, None) => {
@@ -201,9 +208,10 @@ impl<'a> Resources<'a> {
         declared.variable = writer.variable(declared.class, ty, None);
         let (prefix, number) = match binding.counter {
             Some(number) if part == Part::Counter => ("counter.var.", number),
-            _ => ("", binding.number),
+            _ => ("", binding.number.saturating_add(element.unwrap_or(0))),
         };
-        writer.name(declared.variable, &format!("{prefix}{}", resource.name));
+        let suffix = element.map_or(String::new(), |element| format!("[{element}]"));
+        writer.name(declared.variable, &[prefix, &resource.name, &suffix].concat());
         if declared.class != StorageClass::PushConstant {
             writer.decorate(declared.variable, Decoration::DescriptorSet, &[binding.set]);
             writer.decorate(declared.variable, Decoration::Binding, &[number]);
@@ -238,7 +246,7 @@ impl<'a> Resources<'a> {
     fn describe(&mut self, writer: &mut Writer, id: ResourceId, part: Part, variable: Id) {
         let (interface, resource) = (self.interface, &self.interface.resources[id]);
         if part == Part::Counter {
-            let buffer = self.declared(writer, id, Part::Whole).variable;
+            let buffer = self.declared(writer, id, Part::Whole, self.options.flattened(resource).map(|_| 0)).variable;
             writer.extend(HLSL_FUNCTIONALITY);
             return writer.decorate_with_id(buffer, Decoration::CounterBuffer, variable);
         }

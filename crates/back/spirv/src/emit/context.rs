@@ -35,6 +35,8 @@ pub struct Context<'a, 'b> {
     pub is_written: IdVec<Value, bool>,
     /// The residency code of each tuple that has one.
     pub statuses: FxHashMap<Value, Id>,
+    /// The element that each object of a flattened array is, in the cases that are being written.
+    pub chosen: Vec<(Value, u32)>,
     pub arrays: IdVec<ArrayId, Option<Id>>,
     /// The variable, and its element's type unless that is a word.
     pub shared: IdVec<SharedId, Option<(Id, Option<Layout>)>>,
@@ -51,6 +53,7 @@ impl<'a, 'b> Context<'a, 'b> {
             held: IdVec::filled(function.size(), Held::default()),
             is_written: IdVec::filled(function.size(), false),
             statuses: statuses.map(|status| (function.operand(status, 0), 0)).collect(),
+            chosen: Vec::new(),
             arrays: IdVec::filled(function.storage.arrays.len(), None),
             shared: IdVec::filled(function.storage.shared.len(), None),
         }
@@ -72,6 +75,23 @@ impl<'a, 'b> Context<'a, 'b> {
     /// The declaration of an `Object`.
     pub fn resource(&self, object: Value) -> &'a Resource {
         &self.globals.interface.resources[self.function[object].resource()]
+    }
+
+    /// Which element of its array an `Object` is, if that is known here.
+    pub fn element(&self, object: Value) -> Option<u32> {
+        let chosen = || self.chosen.iter().find(|it| it.0 == object).map(|it| it.1);
+        self.function.constant(self.function.operand(object, 0)).or_else(chosen)
+    }
+
+    /// An operand that is some element of a flattened array, and the length of that.
+    pub fn unchosen(&self, value: Value) -> Option<(Value, u32)> {
+        if !self.globals.options.settings.flatten_resource_arrays {
+            return None;
+        }
+        let mut objects = self.function.operands(value).iter().filter(|&&it| self.function[it].op == Op::Object);
+        objects.find_map(|&it| {
+            Some((it, self.globals.options.flattened(self.resource(it)).filter(|_| self.element(it).is_none())?))
+        })
     }
 
     pub fn port(&mut self, place: VaryingComponent, vertex: Id) -> Path {

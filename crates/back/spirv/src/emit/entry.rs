@@ -1,21 +1,19 @@
-//! The entry point: its execution modes, and the functions that it calls.
+//! The entry point: its variables, and the functions that it calls.
 
 use hlslc_diagnostics::Diagnostics;
-use hlslc_interface::{
-    Domain, InputPrimitive, Interface, OutputTopology, Partitioning, Placement, ResourceFlags, Signature, SystemValue,
-    TessellatorOutput,
-};
-use hlslc_ir::{Contents, Function, Op, Phase, Rules, VaryingComponent};
+use hlslc_interface::{Placement, ResourceFlags, Signature, SystemValue};
+use hlslc_ir::{Contents, Function, Op, Phase, VaryingComponent};
 use hlslc_target::Stage;
-use spirv::{BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel, MemorySemantics, Op as Spv, Scope};
+use spirv::{BuiltIn, Capability, ExecutionMode as Mode, MemorySemantics, Op as Spv, Scope};
 
 use super::context::{Context, Globals};
 use super::{flow, values, varyings};
 use crate::declare::bindings::Bindings;
 use crate::declare::locations::Locations;
+use crate::declare::modes;
 use crate::declare::ports::Ports;
 use crate::declare::resources::Resources;
-use crate::extensions::{self, DEMOTE, FLOAT_CONTROLS, INTERLOCK};
+use crate::extensions::{self, DEMOTE, INTERLOCK};
 use crate::lanes::Lanes;
 use crate::options::{Options, Unit};
 use crate::writer::{ENTRY_POINT, Id, Writer};
@@ -65,11 +63,7 @@ pub fn write(
     if !called.is_empty() {
         write_caller(&mut globals, &called);
     }
-    let model = declare_modes(&mut globals.writer, placement);
-    if options.rules == Rules::Ieee && !options.is_translation {
-        globals.writer.require_extension(FLOAT_CONTROLS, Capability::SignedZeroInfNanPreserve);
-        globals.writer.mode(Mode::SignedZeroInfNanPreserve, &[u32::BITS]);
-    }
+    let model = modes::declare(&mut globals.writer, placement, options);
     globals.resources.blocks.faults.into_iter().for_each(|fault| diagnostics.push(fault));
     extensions::check(&globals.writer.extensions, options.settings, diagnostics);
     globals.writer.finish(model, options.entry_point)
@@ -165,87 +159,4 @@ fn call_in_order(globals: &mut Globals<'_>, function: Id) {
     writer.statement(Spv::BeginInvocationInterlockEXT, &[]);
     call(writer, function);
     writer.statement(Spv::EndInvocationInterlockEXT, &[]);
-}
-
-fn declare_modes(writer: &mut Writer, placement: &Placement<'_>) -> ExecutionModel {
-    let interface = placement.interface;
-    match interface.profile.stage {
-        Stage::Vertex => ExecutionModel::Vertex,
-        Stage::Hull | Stage::Domain => tessellation_modes(writer, interface),
-        Stage::Geometry => geometry_modes(writer, interface),
-        Stage::Pixel => pixel_modes(writer, placement),
-        _ => {
-            writer.mode(Mode::LocalSize, &interface.properties.threads);
-            ExecutionModel::GLCompute
-        }
-    }
-}
-
-fn pixel_modes(writer: &mut Writer, placement: &Placement<'_>) -> ExecutionModel {
-    writer.mode(Mode::OriginUpperLeft, &[]);
-    if placement.interface.properties.early_depth_stencil {
-        writer.mode(Mode::EarlyFragmentTests, &[]);
-    }
-    for row in placement.rows(Signature::Output).iter().filter(|row| row.used != 0) {
-        let modes: &[Mode] = match row.system_value {
-            SystemValue::Depth => &[Mode::DepthReplacing],
-            SystemValue::DepthGreaterEqual => &[Mode::DepthReplacing, Mode::DepthGreater],
-            SystemValue::DepthLessEqual => &[Mode::DepthReplacing, Mode::DepthLess],
-            SystemValue::StencilRef => &[Mode::StencilRefReplacingEXT],
-            _ => &[],
-        };
-        modes.iter().for_each(|&mode| writer.mode(mode, &[]));
-    }
-    ExecutionModel::Fragment
-}
-
-fn geometry_modes(writer: &mut Writer, interface: &Interface) -> ExecutionModel {
-    let geometry = &interface.properties.geometry;
-    let input = match geometry.input {
-        InputPrimitive::Point | InputPrimitive::Patch(_) => Mode::InputPoints,
-        InputPrimitive::Line => Mode::InputLines,
-        InputPrimitive::Triangle => Mode::Triangles,
-        InputPrimitive::LineAdjacency => Mode::InputLinesAdjacency,
-        InputPrimitive::TriangleAdjacency => Mode::InputTrianglesAdjacency,
-    };
-    let output = match geometry.streams.iter().flatten().next() {
-        None | Some(OutputTopology::PointList) => Mode::OutputPoints,
-        Some(OutputTopology::LineStrip) => Mode::OutputLineStrip,
-        Some(OutputTopology::TriangleStrip) => Mode::OutputTriangleStrip,
-    };
-    writer.require(Capability::Geometry);
-    writer.mode(input, &[]);
-    writer.mode(output, &[]);
-    writer.mode(Mode::OutputVertices, &[geometry.max_vertex_count.max(1)]);
-    writer.mode(Mode::Invocations, &[geometry.instances.unwrap_or(1).max(1)]);
-    ExecutionModel::Geometry
-}
-
-fn tessellation_modes(writer: &mut Writer, interface: &Interface) -> ExecutionModel {
-    let tessellation = &interface.properties.tessellation;
-    let domain = match tessellation.domain {
-        Domain::Isoline => Mode::Isolines,
-        Domain::Triangle => Mode::Triangles,
-        Domain::Quad => Mode::Quads,
-    };
-    writer.require(Capability::Tessellation);
-    writer.mode(domain, &[]);
-    if interface.profile.stage == Stage::Domain {
-        return ExecutionModel::TessellationEvaluation;
-    }
-    // The tessellator itself treats `pow2` as `integer`.
-    let spacing = match tessellation.partitioning {
-        Partitioning::Integer | Partitioning::PowerOfTwo => Mode::SpacingEqual,
-        Partitioning::FractionalOdd => Mode::SpacingFractionalOdd,
-        Partitioning::FractionalEven => Mode::SpacingFractionalEven,
-    };
-    writer.mode(spacing, &[]);
-    match tessellation.output {
-        TessellatorOutput::Point => writer.mode(Mode::PointMode, &[]),
-        TessellatorOutput::Line => {}
-        TessellatorOutput::TriangleClockwise => writer.mode(Mode::VertexOrderCw, &[]),
-        TessellatorOutput::TriangleCounterclockwise => writer.mode(Mode::VertexOrderCcw, &[]),
-    }
-    writer.mode(Mode::OutputVertices, &[tessellation.output_control_points.max(1)]);
-    ExecutionModel::TessellationControl
 }

@@ -56,6 +56,7 @@ fn instruction(cx: &mut Context<'_, '_>, pack: &[Value]) {
     let result = match instruction.op.family() {
         // An object is found from its index wherever it is used.
         _ if instruction.ty == Type::Object => return,
+        _ if let Some((object, length)) = cx.unchosen(value) => return for_each_element(cx, pack, object, length),
         Family::Name(NameOp::Extract) => return extract(cx, value),
         Family::Write(op) => return write(cx, op, pack),
         Family::Fetch(op) => return image::read(cx, op, value),
@@ -72,6 +73,35 @@ fn instruction(cx: &mut Context<'_, '_>, pack: &[Value]) {
         _ => arithmetic::compute(cx, pack),
     };
     hold(cx, pack, result);
+}
+
+/// Each element of a flattened array is a variable, so an index that is no constant takes a `switch`.
+fn for_each_element(cx: &mut Context<'_, '_>, pack: &[Value], object: Value, length: u32) {
+    let (index, merge) = (scalar(cx, cx.function.operand(object, 0)), cx.writer().id());
+    let labels: Vec<_> = (0..length).map(|_| cx.writer().id()).collect();
+    let cases = (0..).zip(&labels).skip(1).flat_map(|(element, &label)| [element, label]);
+    cx.writer().statement(Spv::SelectionMerge, &[merge, SelectionControl::NONE.bits()]);
+    cx.writer().statement(Spv::Switch, &[index, labels[0]].into_iter().chain(cases).collect::<Vec<_>>());
+    let (mut results, mut statuses) = (Vec::new(), Vec::new());
+    for (element, label) in (0..).zip(labels) {
+        cx.writer().label(label);
+        cx.chosen.push((object, element));
+        instruction(cx, pack);
+        cx.chosen.pop();
+        results.extend([cx.held[pack[0]].id, cx.globals.writer.block]);
+        statuses.extend(cx.statuses.get(&pack[0]).into_iter().flat_map(|&status| [status, cx.globals.writer.block]));
+        cx.writer().statement(Spv::Branch, &[merge]);
+    }
+    cx.writer().label(merge);
+    if cx.function[pack[0]].ty != Type::Void {
+        let Held { kind, width, .. } = cx.held[pack[0]];
+        let id = cx.lanes(width.into()).apply(Spv::Phi, kind, &results);
+        pack.iter().for_each(|&lane| cx.held[lane].id = id);
+    }
+    if !statuses.is_empty() {
+        let status = cx.lanes(1).apply(Spv::Phi, Kind::Uint, &statuses);
+        cx.statuses.insert(pack[0], status);
+    }
 }
 
 fn write(cx: &mut Context<'_, '_>, op: WriteOp, pack: &[Value]) {

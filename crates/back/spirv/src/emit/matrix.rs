@@ -52,7 +52,8 @@ pub fn multiply(cx: &mut Context<'_, '_>, dots: &[Value]) {
 fn read_only_paths(cx: &mut Context<'_, '_>, loads: &[Value]) -> Option<Paths> {
     let function = cx.function;
     let is_typed = |load| function[load].op == Op::LoadBuffer && !is_raw(cx, load);
-    let are_loads = loads.iter().all(|&it| function[it].op == Op::Uniform || is_typed(it));
+    let are_loads =
+        loads.iter().all(|&it| (function[it].op == Op::Uniform || is_typed(it)) && cx.unchosen(it).is_none());
     if are_loads { Some(loads.iter().map(|&load| locate(cx, load)).collect()) } else { None }
 }
 

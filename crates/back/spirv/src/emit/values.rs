@@ -83,11 +83,13 @@ pub fn vector_as(cx: &mut Context<'_, '_>, values: &[Value], kind: Kind) -> Id {
 pub fn descriptor(cx: &mut Context<'_, '_>, object: Value, part: Part) -> (Rc<Declared>, Path) {
     let (instruction, index) = (cx.function[object], cx.function.operand(object, 0));
     let id = instruction.resource();
-    let declared = cx.globals.resources.declared(&mut cx.globals.writer, id, part);
     let resource = &cx.globals.interface.resources[id];
+    let length = if part == Part::Counter { None } else { cx.globals.options.flattened(resource) };
+    let element = length.map(|length| cx.element(object).expect("a switch has chosen one").min(length - 1));
+    let declared = cx.globals.resources.declared(&mut cx.globals.writer, id, part, element);
     let is_read_only = resource.kind.class() != RegisterClass::View;
     let mut path = Path { is_read_only, ..Path::scalar(declared.class, Kind::Uint, &[declared.variable]) };
-    if resource.extent != Extent::Single {
+    if resource.extent != Extent::Single && element.is_none() {
         path.chain.push(scalar(cx, index));
         path.is_non_uniform = instruction.marks.contains(Marks::NON_UNIFORM);
         if cx.function.constant(index).is_none() {

@@ -94,4 +94,6 @@ table! {
     Error 4582 integer_sample() "cannot sample from non-floating point texture formats";
     Error 4584 too_many_interface_slots(most) "the shader has more than {most} interface slots";
     Error 4586 too_much_shared_memory(most, profile) "the groupshared memory is over the {most} bytes that {profile} has";
+    Error 4502 input_repeated(semantic, index) "input semantic '{semantic}{index}' is used more than once";
+    Error 4502 interpolated_integer(name) "'{name}': an integer input of a pixel shader can only be nointerpolation";
 }

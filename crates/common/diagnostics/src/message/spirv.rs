@@ -32,6 +32,15 @@ table! {
     Error 8102 unknown_built_in() "no built-in that hlslc knows has this name";
     Error 8102 misplaced_built_in() "this stage has no such built-in on this side";
     Error 8102 mistyped_built_in() "this built-in has another type";
+    Error 8102 wrong_subject(name, subject) "[[vk::{name}]] applies only to {subject}";
+    Error 8102 no_default_value() "a specialization constant needs a default value";
+    Error 8102 invalid_blend_source() "[[vk::index]] is 0 or 1, on an output of a pixel shader that has [[vk::location(0)]]";
+    Error 8100 lacked_by_dxc(what) "Shader Model 6 has no {what} for Vulkan";
+    Error 8100 mixed_struct(name) "'{name}': for Vulkan, a global struct that holds resources can hold only textures and samplers";
+    Error 8100 integer_columns(name) "'{name}': for Vulkan, a matrix of integers or bools in a buffer must be row_major";
+    Error 8100 too_many_cases(most) "indexing the flattened arrays of resources takes over {most} cases";
+    Error 8100 position_type() "SV_Position must be a float4";
+    Warning 3554 unknown_attribute(name) ["unknown-attributes"] "unknown attribute '{name}' ignored";
     Error 8102 needs_location(semantic) "'{semantic}' needs a [[vk::location]], as others have one";
     Error 8102 shared_location(semantic) "'{semantic}' has the location of another";
     Error 8102 straddling_vector() "a vector in a nested struct crosses 16 bytes: pad the struct, or use -fvk-use-gl-layout or -fvk-use-scalar-layout";

@@ -2,7 +2,7 @@
 
 use hlslc_base::{Location, Symbol};
 use hlslc_diagnostics::Diagnostic;
-use hlslc_target::Stage;
+use hlslc_target::{Stage, pixel_mode};
 
 use super::need::{ANY, MODEL_5, Need};
 use crate::report::message;
@@ -80,8 +80,8 @@ pub fn of_stage(stage: Stage) -> &'static [&'static str] {
 /// What a `[[vk::name(arguments)]]` means.
 pub fn vulkan_kind(name: &str, numbers: &[u32], strings: &[Symbol]) -> Option<VulkanKind> {
     Some(match (name, numbers, strings) {
-        ("binding", &[binding], []) => VulkanKind::Binding { binding, set: 0 },
-        ("binding", &[binding, set], []) => VulkanKind::Binding { binding, set },
+        ("binding", &[binding], []) => VulkanKind::Binding { binding, set: None },
+        ("binding", &[binding, set], []) => VulkanKind::Binding { binding, set: Some(set) },
         ("counter_binding", &[binding], []) => VulkanKind::CounterBinding(binding),
         ("location", &[location], []) => VulkanKind::Location(location),
         ("index", &[index], []) => VulkanKind::Index(index),
@@ -92,6 +92,19 @@ pub fn vulkan_kind(name: &str, numbers: &[u32], strings: &[Symbol]) -> Option<Vu
         ("builtin", [], &[name]) => VulkanKind::Builtin(name),
         ("image_format", [], &[name]) => VulkanKind::ImageFormat(name),
         ("combinedImageSampler", [], []) => VulkanKind::CombinedImageSampler,
+        (_, [], []) => VulkanKind::Mode(pixel_mode(name)?),
         _ => return None,
     })
+}
+
+/// Whether an attribute of `vk` has a meaning, given the right arguments.
+pub fn is_known_to_vulkan(name: &str) -> bool {
+    let is_with = |numbers: &[u32], strings: &[Symbol]| vulkan_kind(name, numbers, strings).is_some();
+    is_with(&[], &[]) || is_with(&[0], &[]) || is_with(&[], &[Symbol::new(0)])
+}
+
+/// Those of inline SPIR-V, of buffer pointers and of ray tracing.
+pub fn is_unbuilt_for_vulkan(name: &str) -> bool {
+    ["ext_", "shader_record_", "aliased_pointer"].iter().any(|start| name.starts_with(start))
+        || name == "spvexecutionmode"
 }

@@ -1,13 +1,17 @@
 //! Attributes: the hints on statements, those kept for entry points, and `[[vk::...]]`.
 
 use hlslc_base::List;
+use hlslc_diagnostics::message::not_built;
+use hlslc_diagnostics::message::spirv::unknown_attribute;
 use hlslc_syntax::ast;
 use hlslc_syntax::ast::{Ast, Attributes};
 use smallvec::SmallVec;
 
 use super::{Checker, expression};
 use crate::build::{Builder, conversion};
-use crate::builtins::attribute::{ALLOW_UAV_CONDITION, HintRow, LOOP_HINTS, vulkan_kind};
+use crate::builtins::attribute::{
+    ALLOW_UAV_CONDITION, HintRow, LOOP_HINTS, is_known_to_vulkan, is_unbuilt_for_vulkan, vulkan_kind,
+};
 use crate::report::{Checked, message};
 use crate::tree::{Annotated, Attribute, ExpressionKind, LoopHint, VulkanAttribute, VulkanKind};
 use crate::types::TypeId;
@@ -102,9 +106,18 @@ pub fn specializes(cx: &Checker, attributes: Attributes) -> bool {
 #[inline]
 pub fn vulkan(cx: &mut Checker, attributes: Attributes, target: Annotated) -> Checked<()> {
     for attribute in &cx.ast[attributes] {
+        let (name, location) = (&cx.ast[attribute.name.symbol], attribute.name.location);
         match attribute.namespace {
+            Some(namespace) if &cx.ast[namespace] == "vk" && is_unbuilt_for_vulkan(name) => {
+                return cx.fail(not_built(location, format_args!("[[vk::{name}]]")));
+            }
+            Some(namespace)
+                if cx.language().has_cxx_grammar && !(&cx.ast[namespace] == "vk" && is_known_to_vulkan(name)) =>
+            {
+                cx.build.report.object(unknown_attribute(location, name));
+            }
             Some(namespace) if &cx.ast[namespace] == "vk" => {
-                let (kind, location) = (of_vulkan(cx, attribute)?, attribute.name.location);
+                let kind = of_vulkan(cx, attribute)?;
                 cx.build.program.vulkan_attributes.push(VulkanAttribute { target, kind, location });
             }
             None if !matches!(target, Annotated::Return(_)) => {

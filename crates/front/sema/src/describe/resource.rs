@@ -34,8 +34,13 @@ pub fn buffer(program: &Program, names: &Interner, buffer: &Buffer, interface: &
     resource.flags.set(ResourceFlags::EMPTY, buffer.size == 0);
     let reserved = |letter| program.reservation(buffer.reservations, letter, interface.profile);
     resource.requested_register = reserved(letter).map(|reservation| reservation.index);
-    resource.space = reserved(letter).or(reserved(Reservation::SPACE_ONLY)).map_or(0, |reservation| reservation.space);
+    place(&mut resource, reserved(letter).or(reserved(Reservation::SPACE_ONLY)).and_then(|it| it.space));
     interface.resources.push(resource)
+}
+
+fn place(resource: &mut Resource, space: Option<u32>) {
+    resource.space = space.unwrap_or(0);
+    resource.flags.set(ResourceFlags::NAMES_SPACE, space.is_some());
 }
 
 /// Adds a Direct3D 9 uniform, without its layout.
@@ -164,9 +169,9 @@ impl Walk<'_> {
         let taken = &mut self.taken[resource.kind.class() as usize];
         if let Some(reservation) = reservation(letter) {
             resource.requested_register = Some(reservation.index.saturating_add(*taken));
-            resource.space = reservation.space;
+            place(&mut resource, reservation.space);
         } else if let Some(reservation) = reservation(Reservation::SPACE_ONLY) {
-            resource.space = reservation.space;
+            place(&mut resource, reservation.space);
         } else {
             let names_any = |letters: &[u8]| letters.iter().any(|&other| reservation(other).is_some());
             let must_be_placed = match resource.kind.class() {

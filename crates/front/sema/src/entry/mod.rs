@@ -57,6 +57,9 @@ pub fn entry_with_arguments(
     options: &Options,
     diagnostics: &mut Diagnostics,
 ) -> Result<Entry, Reported> {
+    if options.language.has_vulkan_limits {
+        crate::vulkan::check(program, names, diagnostics);
+    }
     let mut reader = Reader { program, names, function, options, diagnostics };
     let attributes = attributes::parse(&mut reader)?;
     let states = IdVec::filled(program.functions.len(), State::Unseen);

@@ -88,7 +88,7 @@ pub struct Reservation {
     /// In lower case.
     pub letter: u8,
     pub index: u32,
-    pub space: u32,
+    pub space: Option<u32>,
     pub location: Location,
 }
 
@@ -187,7 +187,10 @@ pub enum Annotated {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VulkanKind {
-    Binding { binding: u32, set: u32 },
+    Binding {
+        binding: u32,
+        set: Option<u32>,
+    },
     CounterBinding(u32),
     Location(u32),
     Index(u32),
@@ -198,4 +201,6 @@ pub enum VulkanKind {
     Builtin(Symbol),
     ImageFormat(Symbol),
     CombinedImageSampler,
+    /// The number of a pixel shader's execution mode.
+    Mode(u32),
 }

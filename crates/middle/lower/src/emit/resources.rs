@@ -207,7 +207,8 @@ impl<'a> Resources<'a> {
             && let Some(held) = self.held.iter().find(|held| held.resource == sampler)
             && let Some(first) = program.reservation(program[held.variable].reservations, b't', target.profile)
         {
-            (texture.requested_register, texture.space) = (Some(first.index.saturating_add(held.first)), first.space);
+            (texture.requested_register, texture.space) =
+                (Some(first.index.saturating_add(held.first)), first.space.unwrap_or(0));
         }
         self.sources.push((Source::Legacy(sampler), true));
         Some(resources.push(texture))

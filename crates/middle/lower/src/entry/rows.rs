@@ -17,6 +17,8 @@ use crate::error::{Result, fail, message};
 
 /// No signature can pack more rows: four streams of 32 registers of four lanes.
 const MOST_ROWS: usize = 512;
+/// Variables need no packing, and only the device limits them.
+const MOST_VARIABLE_ROWS: usize = 4096;
 
 /// The semantic that applies, with the index of its next row.
 #[derive(Clone, Copy)]
@@ -85,8 +87,10 @@ impl<'a, 'b> Rows<'a, 'b> {
             self.code.object(message::overridden_semantic(inner.location));
         }
         self.semantic = self.semantic.or_else(|| declared.semantic.map(|it| Current::new(self.code.name(it.text), it)));
-        self.stated_location = declared.stated_location.or(self.stated_location);
         let (types, (leaf, count)) = (self.code.types, self.code.types.innermost(declared.ty));
+        if declared.stated_location.is_some() && (leaf.numeric().is_some() || !self.code.target.varyings_are_strict) {
+            self.stated_location = declared.stated_location;
+        }
         self.starts_register |= declared.ty.numeric().is_none() && types.object(declared.ty).is_none() && !is_vertex;
         match types.kind(leaf) {
             _ if !types.contents(leaf).contains(Contents::NUMBERS) => {
@@ -226,6 +230,12 @@ impl<'a, 'b> Rows<'a, 'b> {
             row.interpolation = interpolation;
         }
         (row.stream, row.location, row.ordinal) = (self.stream, semantic.location, semantic.ordinal);
+        if self.code.target.varyings_are_strict
+            && (self.code.target.profile.stage, is_output, scalar.is_float()) == (Stage::Pixel, false, false)
+            && modifiers.intersects(Modifiers::INTERPOLATION - Modifiers::NO_INTERPOLATION)
+        {
+            return fail(message::interpolated_integer(declared.location, name));
+        }
         let is_centroid_integer = !component_type.is_interpolated() && modifiers.contains(Modifiers::CENTROID);
         if is_centroid_integer && !is_output && self.code.target.has_system_values {
             self.code.object(message::centroid_integer(declared.location, name));
@@ -265,10 +275,14 @@ impl<'a, 'b> Rows<'a, 'b> {
                 && other.semantic.eq_ignore_ascii_case(&row.semantic)
         });
         let shape = |row: &Varying| (row.components, Type::of_component(row.component_type));
+        let most_rows = if target.varyings_are_variables { MOST_VARIABLE_ROWS } else { MOST_ROWS };
         let refusal = match namesake {
-            None if rows.len() < MOST_ROWS => return Ok((signature, rows.push(row))),
+            None if rows.len() < most_rows => return Ok((signature, rows.push(row))),
             None => message::too_many_rows,
             Some(_) if is_output => message::output_repeated,
+            Some(_) if target.varyings_are_strict && (self.site, self.ports.phase) == (Site::Input, Phase::Main) => {
+                message::input_repeated
+            }
             Some((_, other)) if target.varyings_are_variables && other.stated_location != row.stated_location => {
                 message::input_locations_differ
             }

@@ -11,7 +11,6 @@ use crate::builtins::modifier::Position;
 use crate::check::template::instance;
 use crate::check::{Checker, attribute, expression, lookup, specifier, statement};
 use crate::names::{Binding, Callee, Definition, NameKind, OverloadId, Within};
-
 use crate::report::{Checked, message};
 use crate::tree::{
     Annotated, Block, Exits, ExpressionKind, Function, FunctionId, Modifiers, Statement, StatementKind, Storage,
@@ -211,6 +210,7 @@ fn parameter(cx: &mut Checker, written: &ast::Parameter) -> Checked<VariableId> 
     }
     let initializer = initializer.map(|value| cx.build.as_constant(value).unwrap_or(value));
     let reservations = register::check(cx, declared.bindings.registers)?;
+    let modifiers = if cx.language().has_vulkan_limits { modifiers - Modifiers::UNIFORM } else { modifiers };
     let plain = variable::new_variable(&mut cx.build, specified, declared);
     let variable = Variable { ty, storage: Storage::Parameter, modifiers, reservations, initializer, ..plain };
     let id = cx.build.program.variables.push(variable);

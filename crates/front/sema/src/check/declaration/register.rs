@@ -76,7 +76,7 @@ fn reservation(cx: &mut Checker, register: &ast::Register) -> Checked<Option<Res
     let Ok(index) = u32::try_from(i64::from(index).saturating_add(offset.unwrap_or(0))) else {
         return cx.fail(message::register_out_of_range(location));
     };
-    Ok(Some(Reservation { stage, model, letter, index, space: register.space.unwrap_or(0), location }))
+    Ok(Some(Reservation { stage, model, letter, index, space: register.space, location }))
 }
 
 /// Checks an object's reservations.

@@ -1,0 +1,144 @@
+//! The execution model of the entry point, and its modes.
+
+use hlslc_interface::{
+    Domain, InputPrimitive, Interface, OutputTopology, Partitioning, Placement, Signature, SystemValue,
+    TessellatorOutput,
+};
+use hlslc_ir::Rules;
+use hlslc_target::Stage;
+use hlslc_target::vulkan::Denormals;
+use spirv::{Capability, ExecutionMode as Mode, ExecutionModel};
+
+use crate::extensions::{
+    EARLY_AND_LATE_TESTS, FLOAT_CONTROLS, MAXIMAL_RECONVERGENCE, POST_DEPTH_COVERAGE, STENCIL_EXPORT,
+};
+use crate::options::{AttributeKind, Options};
+use crate::writer::Writer;
+
+/// A mode that is newer than the `spirv` crate.
+const MAXIMALLY_RECONVERGES: u32 = 6023;
+
+pub fn declare(writer: &mut Writer, placement: &Placement<'_>, options: &Options<'_>) -> ExecutionModel {
+    optional_modes(writer, options);
+    let interface = placement.interface;
+    match interface.profile.stage {
+        Stage::Vertex => ExecutionModel::Vertex,
+        Stage::Hull | Stage::Domain => tessellation_modes(writer, interface),
+        Stage::Geometry => geometry_modes(writer, interface),
+        Stage::Pixel => pixel_modes(writer, placement, options),
+        _ => {
+            writer.mode(Mode::LocalSize, &interface.properties.threads);
+            ExecutionModel::GLCompute
+        }
+    }
+}
+
+/// Those that the options ask for.
+fn optional_modes(writer: &mut Writer, options: &Options<'_>) {
+    let mut control = |capability, mode| {
+        writer.require_extension(FLOAT_CONTROLS, capability);
+        writer.mode(mode, &[u32::BITS]);
+    };
+    if options.rules == Rules::Ieee && !options.is_translation {
+        control(Capability::SignedZeroInfNanPreserve, Mode::SignedZeroInfNanPreserve);
+    }
+    match options.settings.denormals {
+        Denormals::Preserve => control(Capability::DenormPreserve, Mode::DenormPreserve),
+        Denormals::FlushToZero => control(Capability::DenormFlushToZero, Mode::DenormFlushToZero),
+        _ => {}
+    }
+    if options.settings.maximal_reconvergence {
+        writer.extend(MAXIMAL_RECONVERGENCE);
+        writer.numbered_mode(MAXIMALLY_RECONVERGES, &[]);
+    }
+}
+
+/// One that a `[[vk::...]]` attribute asks for.
+fn stated_mode(writer: &mut Writer, mode: u32) {
+    match Mode::from_u32(mode) {
+        Some(Mode::PostDepthCoverage) => {
+            writer.require_extension(POST_DEPTH_COVERAGE, Capability::SampleMaskPostDepthCoverage);
+        }
+        Some(Mode::DepthUnchanged) => {}
+        Some(Mode::EarlyAndLateFragmentTestsAMD) => writer.extend(EARLY_AND_LATE_TESTS),
+        _ => {
+            writer.extend(EARLY_AND_LATE_TESTS);
+            writer.require_extension(STENCIL_EXPORT, Capability::StencilExportEXT);
+        }
+    }
+    writer.numbered_mode(mode, &[]);
+}
+
+fn pixel_modes(writer: &mut Writer, placement: &Placement<'_>, options: &Options<'_>) -> ExecutionModel {
+    writer.mode(Mode::OriginUpperLeft, &[]);
+    if placement.interface.properties.early_depth_stencil {
+        writer.mode(Mode::EarlyFragmentTests, &[]);
+    }
+    for attribute in options.attributes {
+        if let AttributeKind::Mode(mode) = attribute.kind {
+            stated_mode(writer, mode);
+        }
+    }
+    for row in placement.rows(Signature::Output).iter().filter(|row| row.used != 0) {
+        let modes: &[Mode] = match row.system_value {
+            SystemValue::Depth => &[Mode::DepthReplacing],
+            SystemValue::DepthGreaterEqual => &[Mode::DepthReplacing, Mode::DepthGreater],
+            SystemValue::DepthLessEqual => &[Mode::DepthReplacing, Mode::DepthLess],
+            SystemValue::StencilRef => &[Mode::StencilRefReplacingEXT],
+            _ => &[],
+        };
+        modes.iter().for_each(|&mode| writer.mode(mode, &[]));
+    }
+    ExecutionModel::Fragment
+}
+
+fn geometry_modes(writer: &mut Writer, interface: &Interface) -> ExecutionModel {
+    let geometry = &interface.properties.geometry;
+    let input = match geometry.input {
+        InputPrimitive::Point | InputPrimitive::Patch(_) => Mode::InputPoints,
+        InputPrimitive::Line => Mode::InputLines,
+        InputPrimitive::Triangle => Mode::Triangles,
+        InputPrimitive::LineAdjacency => Mode::InputLinesAdjacency,
+        InputPrimitive::TriangleAdjacency => Mode::InputTrianglesAdjacency,
+    };
+    let output = match geometry.streams.iter().flatten().next() {
+        None | Some(OutputTopology::PointList) => Mode::OutputPoints,
+        Some(OutputTopology::LineStrip) => Mode::OutputLineStrip,
+        Some(OutputTopology::TriangleStrip) => Mode::OutputTriangleStrip,
+    };
+    writer.require(Capability::Geometry);
+    writer.mode(input, &[]);
+    writer.mode(output, &[]);
+    writer.mode(Mode::OutputVertices, &[geometry.max_vertex_count.max(1)]);
+    writer.mode(Mode::Invocations, &[geometry.instances.unwrap_or(1).max(1)]);
+    ExecutionModel::Geometry
+}
+
+fn tessellation_modes(writer: &mut Writer, interface: &Interface) -> ExecutionModel {
+    let tessellation = &interface.properties.tessellation;
+    let domain = match tessellation.domain {
+        Domain::Isoline => Mode::Isolines,
+        Domain::Triangle => Mode::Triangles,
+        Domain::Quad => Mode::Quads,
+    };
+    writer.require(Capability::Tessellation);
+    writer.mode(domain, &[]);
+    if interface.profile.stage == Stage::Domain {
+        return ExecutionModel::TessellationEvaluation;
+    }
+    // The tessellator itself treats `pow2` as `integer`.
+    let spacing = match tessellation.partitioning {
+        Partitioning::Integer | Partitioning::PowerOfTwo => Mode::SpacingEqual,
+        Partitioning::FractionalOdd => Mode::SpacingFractionalOdd,
+        Partitioning::FractionalEven => Mode::SpacingFractionalEven,
+    };
+    writer.mode(spacing, &[]);
+    match tessellation.output {
+        TessellatorOutput::Point => writer.mode(Mode::PointMode, &[]),
+        TessellatorOutput::Line => {}
+        TessellatorOutput::TriangleClockwise => writer.mode(Mode::VertexOrderCw, &[]),
+        TessellatorOutput::TriangleCounterclockwise => writer.mode(Mode::VertexOrderCcw, &[]),
+    }
+    writer.mode(Mode::OutputVertices, &[tessellation.output_control_points.max(1)]);
+    ExecutionModel::TessellationControl
+}
