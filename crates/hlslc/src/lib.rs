@@ -56,10 +56,10 @@ pub use diagnostic::{Diagnostic, Error, MessageFormat, Note, Place, Severity};
 use hlslc_base::source::Location;
 use hlslc_bytecode::{ReadError, Style};
 use hlslc_diagnostics::message::api as message;
-use hlslc_syntax::TranslationUnit;
 pub use hlslc_syntax::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile};
+use hlslc_syntax::{MacroRules, TranslationUnit};
 pub use hlslc_target::LanguageVersion;
-use hlslc_target::vulkan;
+use hlslc_target::predefined;
 pub use hlslc_target::vulkan::{
     BindingShift, BufferLayout, Denormals, RegisterBinding, RegisterType, SpirvOptions, VulkanVersion,
 };
@@ -97,16 +97,14 @@ impl<'a> Source<'a> {
         self
     }
 
-    /// Defines the macros that these options predefine, for [`preprocess`]. [`compile`] does so itself.
+    /// Takes the preprocessor and the macros of these options, for [`preprocess`]. [`compile`] does so itself.
     #[must_use]
     pub fn predefine(mut self, options: &Options) -> Self {
+        let mut macros = predefined::macros(options.profile.0, settings::switches(options), options.spirv.environment);
+        macros.retain(|(name, _)| self.defines.iter().all(|(defined, _)| defined != name));
+        self.defines.extend(macros);
         if options.profile.0.is_model_6() {
             self.options = Some(Box::new(options.clone()));
-        }
-        if options.target == Target::SpirV {
-            let mut macros = vulkan::macros(options.profile.0, options.spirv.environment);
-            macros.retain(|(name, _)| self.defines.iter().all(|(defined, _)| defined != name));
-            self.defines.extend(macros);
         }
         self
     }
@@ -120,7 +118,8 @@ impl<'a> Source<'a> {
 
     fn input(&mut self) -> TranslationUnit<'_> {
         let includes = self.includes.as_deref_mut().map(|handler| handler as _);
-        TranslationUnit { name: self.name, contents: self.contents, defines: &self.defines, includes }
+        let rules = self.options.as_deref().map_or(MacroRules::Fxc, settings::macro_rules);
+        TranslationUnit { name: self.name, contents: self.contents, defines: &self.defines, includes, rules }
     }
 }
 

@@ -45,9 +45,7 @@ impl Session {
     pub fn new(options: &Options) -> Self {
         let usual = if options.profile.0.is_model_6() { MessageFormat::Clang } else { MessageFormat::Fxc };
         let format = options.message_format.unwrap_or(usual);
-        let mut session = Self { warnings: Warnings::new(options), format, ..Self::default() };
-        session.sources.warnings.is_dxcs = options.profile.0.is_model_6();
-        session
+        Self { warnings: Warnings::new(options), format, ..Self::default() }
     }
 
     /// Turns a panic, which is a bug in hlslc, into a diagnostic.

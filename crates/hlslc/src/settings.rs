@@ -10,6 +10,7 @@ use hlslc_interface::Interface;
 use hlslc_ir::{Hint, Rules};
 use hlslc_opt::PASSES;
 use hlslc_sema::types::Majority;
+use hlslc_syntax::MacroRules;
 use hlslc_target::{LanguageVersion, Model, Stage, Switches, vulkan};
 
 use crate::options::{Dialect, FlowControl, MatrixPacking, Optimization, Options, Profile, Target};
@@ -70,20 +71,31 @@ fn is_relaxed(options: &Options) -> bool {
     leniency(options) > Leniency::None
 }
 
-pub fn checker(options: &Options) -> hlslc_sema::Options {
-    let switches = Switches {
+pub fn macro_rules(options: &Options) -> MacroRules {
+    match options.profile.0.is_model_6() {
+        true if options.legacy_macro_expansion => MacroRules::LegacyC,
+        true => MacroRules::C,
+        false => MacroRules::Fxc,
+    }
+}
+
+pub fn switches(options: &Options) -> Switches {
+    Switches {
         backwards_compatible: options.dialect == Dialect::BackwardsCompatible,
         strict: options.dialect == Dialect::Strict,
         relaxed: is_relaxed(options),
         vulkan: is_for_vulkan(options),
         version: options.language_version,
         native_16_bit_types: options.native_16_bit_types,
-    };
+    }
+}
+
+pub fn checker(options: &Options) -> hlslc_sema::Options {
     hlslc_sema::Options {
         majority: if options.matrix_packing == MatrixPacking::RowMajor { Majority::Row } else { Majority::Column },
         #[cfg(feature = "effects")]
         named_values: if options.profile.0.stage == Stage::Effect { Some(hlslc_fx::states::named_value) } else { None },
-        ..hlslc_sema::Options::new(options.profile.0, switches)
+        ..hlslc_sema::Options::new(options.profile.0, switches(options))
     }
 }
 

@@ -19,6 +19,19 @@ pub enum LanguageVersion {
     V202x,
 }
 
+impl LanguageVersion {
+    /// What `__HLSL_VERSION` is.
+    pub fn number(self) -> u16 {
+        match self {
+            Self::V2016 => 2016,
+            Self::V2017 => 2017,
+            Self::V2018 => 2018,
+            Self::V2021 => 2021,
+            Self::V202x => 2029,
+        }
+    }
+}
+
 /// The options that change the language.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Switches {

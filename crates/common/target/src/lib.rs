@@ -3,6 +3,7 @@
 mod capabilities;
 mod language;
 mod pixel_mode;
+pub mod predefined;
 mod profile;
 mod target;
 pub mod vulkan;

@@ -194,23 +194,3 @@ impl RegisterBinding {
 pub fn has_profile(Profile { stage, model, .. }: Profile) -> bool {
     model >= Model::V4_0 && !matches!(stage, Stage::Effect | Stage::RootSignature | Stage::Library | Stage::Texture)
 }
-
-/// DXC's macros for SPIR-V. Those that would promise its language are left out.
-pub fn macros(Profile { stage, model, .. }: Profile, environment: VulkanVersion) -> Vec<(String, String)> {
-    const STAGES: [&str; 7] = ["PIXEL", "VERTEX", "GEOMETRY", "HULL", "DOMAIN", "COMPUTE", "LIBRARY"];
-    let (major, minor) = environment.spirv_version();
-    // As `STAGES` numbers them.
-    let order = [Stage::Pixel, Stage::Vertex, Stage::Geometry, Stage::Hull, Stage::Domain, Stage::Compute];
-    let named = [
-        ("__spirv__", 1),
-        ("__SPIRV_MAJOR_VERSION__", major),
-        ("__SPIRV_MINOR_VERSION__", minor),
-        ("__SHADER_TARGET_MAJOR", model.major),
-        ("__SHADER_TARGET_MINOR", model.minor),
-        ("__SHADER_TARGET_STAGE", order.iter().position(|&it| it == stage).unwrap_or(0) as u8),
-    ];
-    let stages = STAGES.into_iter().zip(0..).chain([("MESH", 13), ("AMPLIFICATION", 14)]);
-    let stages = stages.map(|(name, number)| (format!("__SHADER_STAGE_{name}"), number));
-    let all = named.into_iter().map(|(name, number)| (name.to_owned(), number)).chain(stages);
-    all.map(|(name, number)| (name, number.to_string())).collect()
-}

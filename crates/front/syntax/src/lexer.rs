@@ -7,7 +7,11 @@ use std::ops::Range;
 use hlslc_base::{Interner, Location};
 use memchr::{memchr, memchr3};
 
+use crate::sources::MacroRules;
 use crate::token::{Flags, Token, TokenKind};
+
+/// Between a backslash and the line break that it hides.
+const MOST_TRAILING_SPACES: usize = 1024;
 
 /// A place in one file. Each method takes the whole source map's text.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +20,8 @@ pub struct Lexer {
     end: usize,
     /// The flags of the next token, so far.
     flags: Flags,
+    /// For C, `a::b` is three tokens, and spaces may follow the backslash that joins lines.
+    is_c: bool,
 }
 
 /// Whether a line break ends the input, as it does in a directive.
@@ -26,8 +32,8 @@ enum Extent {
 }
 
 impl Lexer {
-    pub fn new(range: Range<usize>) -> Self {
-        Self { position: range.start, end: range.end, flags: Flags::STARTS_LINE }
+    pub fn new(range: Range<usize>, rules: MacroRules) -> Self {
+        Self { position: range.start, end: range.end, flags: Flags::STARTS_LINE, is_c: rules.is_c() }
     }
 
     pub fn location(&self) -> Location {
@@ -63,7 +69,7 @@ impl Lexer {
                     flags |= Flags::STARTS_LINE;
                     start = spaces_end(text, start + 1);
                 }
-                Class::Letter => break name(text, start),
+                Class::Letter => break name(text, start, self.is_c),
                 Class::Digit => break (TokenKind::Number, number_end(text, start)),
                 Class::Single(kind) => break (kind, start + 1),
                 Class::Slash => match byte(text, start + 1) {
@@ -78,10 +84,16 @@ impl Lexer {
                 Class::Backslash => match &text[start + 1..] {
                     [b'\n', ..] => start += 2,
                     [b'\r', b'\n', ..] => start += 3,
+                    rest if self.is_c
+                        && let Some(spaces) = memchr(b'\n', &rest[..rest.len().min(MOST_TRAILING_SPACES)])
+                        && rest[..spaces].trim_ascii().is_empty() =>
+                    {
+                        start += spaces + 2
+                    }
                     _ => break (TokenKind::Invalid, start + 1),
                 },
                 Class::Nul => break (TokenKind::End, start),
-                Class::Other => break punctuation(text, start),
+                Class::Other => break punctuation(text, start, self.is_c),
             }
             flags |= Flags::AFTER_SPACE;
         };
@@ -97,6 +109,14 @@ impl Lexer {
         token
     }
 
+    #[inline]
+    fn joins_lines(&self, text: &[u8], line_break: usize) -> bool {
+        if !self.is_c {
+            return is_spliced(text, line_break);
+        }
+        text[..line_break].iter().rev().find(|byte| !b" \t\r".contains(byte)) == Some(&b'\\')
+    }
+
     /// Moves to the line break that ends this line, and returns what it passed.
     pub fn skip_line(&mut self, text: &[u8]) -> Range<usize> {
         let (text, start) = (&text[..self.end], self.position);
@@ -105,7 +125,7 @@ impl Lexer {
             let Some(offset) = memchr3(b'\n', b'/', b'"', &text[at..]) else { break text.len() };
             at += offset;
             match text[at] {
-                b'\n' if !is_spliced(text, at) => break at,
+                b'\n' if !self.joins_lines(text, at) => break at,
                 b'\n' => at += 1,
                 _ => at = comment_or_string_end(text, at),
             }
@@ -123,7 +143,7 @@ impl Lexer {
             at += offset;
             let before = text[..at].iter().rposition(|&byte| !matches!(CLASSES[usize::from(byte)], Class::Space));
             let is_first = before.is_some_and(|before| {
-                before + 1 == leading_comment_end || (text[before] == b'\n' && !is_spliced(text, before))
+                before + 1 == leading_comment_end || (text[before] == b'\n' && !self.joins_lines(text, before))
             });
             if text[at] == b'#' && is_first {
                 self.position = at + 1;
@@ -249,10 +269,10 @@ fn word_end(text: &[u8], mut at: usize) -> usize {
 }
 
 #[inline(always)]
-fn name(text: &[u8], start: usize) -> (TokenKind, usize) {
+fn name(text: &[u8], start: usize, is_c: bool) -> (TokenKind, usize) {
     let mut kind = TokenKind::Identifier;
     let mut end = word_end(text, start);
-    while byte(text, end) == b':' && byte(text, end + 1) == b':' && is_letter(text, end + 2) {
+    while byte(text, end) == b':' && byte(text, end + 1) == b':' && is_letter(text, end + 2) && !is_c {
         (kind, end) = (TokenKind::QualifiedName, word_end(text, end + 2));
     }
     (kind, end)
@@ -277,11 +297,11 @@ fn number_end(text: &[u8], start: usize) -> usize {
 }
 
 #[inline(always)]
-fn punctuation(text: &[u8], start: usize) -> (TokenKind, usize) {
+fn punctuation(text: &[u8], start: usize, is_c: bool) -> (TokenKind, usize) {
     let Mark { alone, doubled, before_equal } = MARKS[usize::from(text[start])];
     let (kind, length) = match (text[start], byte(text, start + 1)) {
         (b'.', b'0'..=b'9') => return (TokenKind::Number, number_end(text, start)),
-        (b':', b':') if is_letter(text, start + 2) => return name(text, start),
+        (b':', b':') if is_letter(text, start + 2) && !is_c => return name(text, start, is_c),
         (b'"', _) => return string(text, start),
         (b'\'', _) => character(&text[start..]),
         (b'<', b'<') if byte(text, start + 2) == b'=' => (TokenKind::ShiftLeftEqual, 3),
@@ -362,7 +382,7 @@ mod tests {
     use crate::words::SEED;
 
     fn check(text: &[u8], expected: Expect) {
-        let (mut lexer, mut names) = (Lexer::new(0..text.len()), Interner::new(&SEED, 0));
+        let (mut lexer, mut names) = (Lexer::new(0..text.len(), MacroRules::Fxc), Interner::new(&SEED, 0));
         let tokens: Vec<_> =
             std::iter::repeat_with(|| lexer.next(text, &mut names)).take_while(|t| t.kind != TokenKind::End).collect();
         let spelled: Vec<_> =
@@ -374,7 +394,7 @@ mod tests {
     fn all_punctuation_reads_back() {
         for &kind in TokenKind::ALL.iter().filter(|kind| !kind.spelling().is_empty()) {
             let text = kind.spelling().as_bytes();
-            let token = Lexer::new(0..text.len()).next(text, &mut Interner::new(&SEED, 0));
+            let token = Lexer::new(0..text.len(), MacroRules::Fxc).next(text, &mut Interner::new(&SEED, 0));
             assert_eq!((token.kind, token.length.into()), (kind, text.len()));
         }
     }

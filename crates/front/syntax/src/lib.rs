@@ -51,7 +51,9 @@ mod token;
 mod warnings;
 mod words;
 
-pub use self::sources::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile, Sources, TranslationUnit};
+pub use self::sources::{
+    IncludeHandler, IncludeKind, IncludeRequest, IncludedFile, MacroRules, Sources, TranslationUnit,
+};
 pub use self::warnings::WarningPragmas;
 pub use self::words::Special;
 

@@ -16,6 +16,24 @@ pub struct TranslationUnit<'a> {
     pub defines: &'a [(String, String)],
     /// Without one, `#include` is an error.
     pub includes: Option<&'a mut dyn IncludeHandler>,
+    pub rules: MacroRules,
+}
+
+/// Whose preprocessor reads a source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MacroRules {
+    #[default]
+    Fxc,
+    /// C's, as DXC has it.
+    C,
+    /// The same, but the operands of `##` are expanded first, and need not make one token.
+    LegacyC,
+}
+
+impl MacroRules {
+    pub(crate) fn is_c(self) -> bool {
+        self != Self::Fxc
+    }
 }
 
 /// What is needed to show the diagnostics of every stage, whether or not the source parses.

@@ -17,6 +17,7 @@ spelled_enum! {
         Invalid = "",
         Pragma = "",
         Parameter = "",
+        EndOfMacro = "",
         UnclosedComment = "",
         End = "",
         CloseAngle = "",
@@ -137,6 +138,8 @@ bitflags::bitflags! {
     pub struct Flags: u8 {
         const AFTER_SPACE = 1;
         const STARTS_LINE = 1 << 1;
+        /// A macro's name that was met inside its own expansion, and so is never expanded.
+        const PAINTED = 1 << 2;
     }
 }
 
@@ -149,6 +152,7 @@ pub struct Token {
     /// - `Identifier` and `QualifiedName` (`a::b`, one name to fxc's preprocessor): a symbol.
     /// - `Number`, `String`, `Character`, `Invalid` and `Pragma`: the offset of the text.
     /// - `Parameter`: its place among the macro's parameters.
+    /// - `EndOfMacro`: the macro, which may be expanded again from here on.
     pub payload: u32,
     /// For a token from a macro's body, where the macro is used, unless the source map traces macros.
     pub location: Location,

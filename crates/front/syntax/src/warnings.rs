@@ -15,8 +15,6 @@ enum Treatment {
 /// What each `#pragma warning` asked for, in reading order.
 #[derive(Debug, Default)]
 pub struct WarningPragmas {
-    /// Whether DXC's pragmas count.
-    pub is_dxcs: bool,
     changes: Vec<(Location, Code, Treatment)>,
     /// The length of `changes` at each `push` that is yet to be popped.
     pushed: Vec<usize>,

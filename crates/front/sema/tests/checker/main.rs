@@ -36,7 +36,13 @@ fn switched(profile: &str, switches: Switches) -> Options {
 /// Checks a source and its `main`. The text is what `show` makes of them, then a line for each diagnostic.
 fn run(source: &str, options: Options, show: impl FnOnce(&Checked, &mut Diagnostics) -> String) -> String {
     let (mut sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
-    let input = TranslationUnit { name: "test.hlsl", contents: source.as_bytes(), defines: &[], includes: None };
+    let input = TranslationUnit {
+        name: "test.hlsl",
+        contents: source.as_bytes(),
+        defines: &[],
+        includes: None,
+        rules: Default::default(),
+    };
     let mut ast = hlslc_syntax::parse(input, &options.language, &mut sources, &mut diagnostics);
     let program = hlslc_sema::check(&mut ast, &options, None, &mut diagnostics).program;
     let checked = diagnostics.check().and_then(|()| {

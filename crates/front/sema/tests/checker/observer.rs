@@ -48,7 +48,13 @@ struct Observed {
 impl Observed {
     fn of(source: &str) -> Self {
         let (mut sources, mut diagnostics, mut seen) = <(Sources, Diagnostics, Recorder)>::default();
-        let unit = TranslationUnit { name: "a", contents: source.as_bytes(), defines: &[], includes: None };
+        let unit = TranslationUnit {
+            name: "a",
+            contents: source.as_bytes(),
+            defines: &[],
+            includes: None,
+            rules: Default::default(),
+        };
         let options = crate::options("fx_5_0");
         let mut ast = hlslc_syntax::parse(unit, &options.language, &mut sources, &mut diagnostics);
         let analysis = hlslc_sema::check(&mut ast, &options, Some(&mut seen), &mut diagnostics);

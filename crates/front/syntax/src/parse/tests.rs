@@ -11,7 +11,13 @@ use crate::{Sources, TranslationUnit};
 /// The tree, and a line for each diagnostic.
 fn parse_in(sources: &mut Sources, text: &str) -> (Ast, String) {
     let mut diagnostics = Diagnostics::default();
-    let unit = TranslationUnit { name: "a", contents: text.as_bytes(), defines: &[], includes: None };
+    let unit = TranslationUnit {
+        name: "a",
+        contents: text.as_bytes(),
+        defines: &[],
+        includes: None,
+        rules: Default::default(),
+    };
     let ast = crate::parse(unit, &Language::of(Profile::new(Stage::Pixel, Model::V5_0)), sources, &mut diagnostics);
     let line = |it: &Diagnostic| format!("{}: X{} {}", at(sources, it.location), it.code.0, it.message);
     (ast, diagnostics.iter().map(line).collect::<Vec<_>>().join("\n"))

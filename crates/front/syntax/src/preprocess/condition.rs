@@ -1,6 +1,7 @@
-//! The expressions of `#if` and `#elif`. fxc computes them in unsigned 32-bit integers, so `-1 < 0` is false.
+//! The expressions of `#if` and `#elif`. C computes them in 64 bits. fxc computes them in unsigned 32-bit integers, so
+//! `-1 < 0` is false.
 
-use hlslc_base::{Location, limits};
+use hlslc_base::{Location, Symbol, limits};
 use hlslc_diagnostics::message::syntax as message;
 
 use super::expand::{self, Context};
@@ -18,14 +19,22 @@ pub fn evaluate(cx: &mut Preprocessor) -> Parsed<bool> {
     let start = expand::expand_line(cx, Context::Condition)?;
     let end = Token::new(TokenKind::End, cx.lexer.location());
     let (source, macros) = (cx.sources.map.text(), &cx.macros);
-    let mut evaluator = Evaluator { source, macros, rest: &cx.output[start..], end, depth: 0 };
+    let mut evaluator = Evaluator {
+        source,
+        macros,
+        is_c: cx.rules.is_c(),
+        truth: cx.names.find("true").filter(|_| cx.rules.is_c()),
+        rest: &cx.output[start..],
+        end,
+        depth: 0,
+    };
     let value = evaluator.conditional().and_then(|value| evaluator.expect(TokenKind::End).map(|()| value));
     if let Some(&Token { kind, location, .. }) = cx.output[start..].iter().find(|it| NOT_IN_FXC.contains(&it.kind)) {
         cx.object(message::operator_in_condition(location, kind.spelling()));
     }
     cx.output.truncate(start);
     match value {
-        Ok(Ok(value)) => return Ok(value != 0),
+        Ok(Ok(value)) => return Ok(value.is_true()),
         Ok(Err(DivisionByZero(location))) => cx.complain(message::division_by_zero(location)),
         Err(Fault::Unexpected(token)) => cx.complain_of(token, "an integer expression"),
         Err(Fault::TooDeep(location)) => {
@@ -39,7 +48,45 @@ pub fn evaluate(cx: &mut Preprocessor) -> Parsed<bool> {
 #[derive(Clone, Copy)]
 struct DivisionByZero(Location);
 
-type Value = Result<u32, DivisionByZero>;
+type Value = Result<Integer, DivisionByZero>;
+
+#[derive(Clone, Copy)]
+struct Integer {
+    bits: u64,
+    is_unsigned: bool,
+}
+
+impl Integer {
+    fn signed(bits: impl Into<u64>) -> Self {
+        Self { bits: bits.into(), is_unsigned: false }
+    }
+
+    fn is_true(self) -> bool {
+        self.bits != 0
+    }
+
+    /// As C has it. A division by zero has no result.
+    fn apply(self, operator: BinaryOperator, other: Self) -> Option<Self> {
+        let is_shift = matches!(operator, BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight);
+        let is_unsigned = self.is_unsigned || other.is_unsigned && !is_shift;
+        let [left, right] =
+            [self, other].map(|it| if is_unsigned { i128::from(it.bits) } else { (it.bits as i64).into() });
+        let result = match operator {
+            BinaryOperator::Add => left + right,
+            BinaryOperator::Subtract => left - right,
+            BinaryOperator::Multiply => left.wrapping_mul(right),
+            BinaryOperator::Divide => left.checked_div(right)?,
+            BinaryOperator::Remainder => left.checked_rem(right)?,
+            BinaryOperator::ShiftLeft => left << other.bits.min(63),
+            BinaryOperator::ShiftRight => left >> other.bits.min(63),
+            BinaryOperator::BitAnd => left & right,
+            BinaryOperator::BitOr => left | right,
+            BinaryOperator::BitXor => left ^ right,
+            _ => return operator.compare(left, right).map(Self::signed),
+        };
+        Some(Self { bits: result as u64, is_unsigned })
+    }
+}
 
 enum Fault {
     Unexpected(Token),
@@ -49,6 +96,9 @@ enum Fault {
 struct Evaluator<'a> {
     source: &'a [u8],
     macros: &'a Macros,
+    is_c: bool,
+    /// The name that stands for 1.
+    truth: Option<Symbol>,
     rest: &'a [Token],
     end: Token,
     depth: usize,
@@ -89,7 +139,7 @@ impl Evaluator<'_> {
         let then = self.nested(Self::conditional)?;
         self.expect(TokenKind::Colon)?;
         let otherwise = self.nested(Self::conditional)?;
-        Ok(condition.and_then(|condition| if condition != 0 { then } else { otherwise }))
+        Ok(condition.and_then(|condition| if condition.is_true() { then } else { otherwise }))
     }
 
     fn binary(&mut self, tighter_than: Precedence) -> Result<Value, Fault> {
@@ -99,32 +149,45 @@ impl Evaluator<'_> {
         {
             let location = self.next().location;
             let right = self.nested(|evaluator| evaluator.binary(precedence))?;
-            left = left.and_then(|left| match (operator, left) {
-                (BinaryOperator::And, 0) => Ok(0),
-                (BinaryOperator::Or, 1..) => Ok(1),
-                (BinaryOperator::And | BinaryOperator::Or, _) => Ok((right? != 0).into()),
-                _ => operator.on_integers(left.into(), right?.into()).ok_or(DivisionByZero(location)),
+            left = left.and_then(|left| match (operator, left.is_true()) {
+                (BinaryOperator::And, truth @ false) | (BinaryOperator::Or, truth @ true) => Ok(Integer::signed(truth)),
+                (BinaryOperator::And | BinaryOperator::Or, _) => Ok(Integer::signed(right?.is_true())),
+                _ if self.is_c => left.apply(operator, right?).ok_or(DivisionByZero(location)),
+                _ => operator
+                    .on_integers(left.bits as i64, right?.bits as i64)
+                    .map(Integer::signed)
+                    .ok_or(DivisionByZero(location)),
             });
         }
         Ok(left)
     }
 
     fn unary(&mut self) -> Result<Value, Fault> {
-        let token = self.next();
+        let (token, mask) = (self.next(), if self.is_c { u64::MAX } else { u32::MAX.into() });
         Ok(match token.kind {
             TokenKind::Plus | TokenKind::PlusPlus | TokenKind::MinusMinus => self.nested(Self::unary)?,
-            TokenKind::Minus => self.nested(Self::unary)?.map(u32::wrapping_neg),
-            TokenKind::Tilde => self.nested(Self::unary)?.map(|value| !value),
-            TokenKind::Bang => self.nested(Self::unary)?.map(|value| (value == 0).into()),
+            TokenKind::Minus => {
+                self.nested(Self::unary)?.map(|it| Integer { bits: it.bits.wrapping_neg() & mask, ..it })
+            }
+            TokenKind::Tilde => self.nested(Self::unary)?.map(|it| Integer { bits: !it.bits & mask, ..it }),
+            TokenKind::Bang => self.nested(Self::unary)?.map(|it| Integer::signed(!it.is_true())),
             TokenKind::OpenParenthesis => {
                 let value = self.nested(Self::conditional)?;
                 self.expect(TokenKind::CloseParenthesis)?;
                 value
             }
-            TokenKind::Number => Ok(literal::integer_token(token, self.source).ok_or(Fault::Unexpected(token))?),
-            TokenKind::Character => Ok(literal::unescape(token.text(self.source)).next().unwrap_or(0).into()),
-            TokenKind::Identifier if token.symbol() == Special::Defined.symbol() => Ok(self.defined()?.into()),
-            TokenKind::Identifier | TokenKind::QualifiedName => Ok(0),
+            TokenKind::Number if self.is_c => {
+                let written = literal::c_integer(token.text(self.source)).ok_or(Fault::Unexpected(token))?;
+                Ok(Integer { bits: written.value, is_unsigned: written.is_unsigned || written.value > i64::MAX as u64 })
+            }
+            TokenKind::Number => {
+                Ok(Integer::signed(literal::integer_token(token, self.source).ok_or(Fault::Unexpected(token))?))
+            }
+            TokenKind::Character => Ok(Integer::signed(literal::unescape(token.text(self.source)).next().unwrap_or(0))),
+            TokenKind::Identifier if token.symbol() == Special::Defined.symbol() => {
+                Ok(Integer::signed(self.defined()?))
+            }
+            TokenKind::Identifier | TokenKind::QualifiedName => Ok(Integer::signed(self.truth == Some(token.symbol()))),
             _ => return Err(Fault::Unexpected(token)),
         })
     }

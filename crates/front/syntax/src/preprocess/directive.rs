@@ -4,16 +4,17 @@ use std::ops::Range;
 
 use hlslc_base::source::TooLarge;
 use hlslc_base::{List, Location, Symbol};
-use hlslc_diagnostics::message::{notes, syntax as message};
+use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
 use super::condition;
 use super::expand::{self, Context};
-use super::files::{Guard, OpenFile};
-use super::macros::Form;
+use super::files::{Guard, OpenFile, delimited};
+use super::macros::{Form, MacroId};
+use super::pragma::pragma;
 use super::print::print_run;
 use super::state::{Conditional, Preprocessor};
-use crate::ast::Majority;
+
 use crate::lexer::Lexer;
 use crate::literal;
 use crate::sources::{IncludeKind, IncludedFile};
@@ -59,11 +60,12 @@ pub fn obey(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
         b"line" => line(cx)?,
         b"pragma" => pragma(cx, location)?,
         b"error" => {
-            let line = cx.skip_line();
-            let text = String::from_utf8_lossy(&cx.sources.map.text()[line]);
-            let words = text.split_whitespace().filter(|word| *word != "\\");
-            let spaced: String = words.flat_map(|word| [" ", word]).collect();
-            return Err(cx.diagnostics.fail(message::error_directive(location, spaced)));
+            let words = rest_of_line(cx);
+            return Err(cx.diagnostics.fail(message::error_directive(location, words)));
+        }
+        b"warning" if cx.rules.is_c() => {
+            let words = rest_of_line(cx);
+            cx.diagnostics.push(message::warning_directive(location, words.trim_start()));
         }
         b"" => cx.object(message::nameless_directive(location)),
         // A C preprocessor that ran first writes `# 12 "file"`.
@@ -76,6 +78,13 @@ pub fn obey(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
     }
     cx.skip_line();
     Ok(())
+}
+
+/// Each word that is left, after a space.
+fn rest_of_line(cx: &mut Preprocessor) -> String {
+    let line = cx.skip_line();
+    let text = String::from_utf8_lossy(&cx.sources.map.text()[line]);
+    text.split_whitespace().filter(|word| *word != "\\").flat_map(|word| [" ", word]).collect()
 }
 
 fn expect_end(cx: &mut Preprocessor) {
@@ -107,17 +116,23 @@ pub fn define(cx: &mut Preprocessor) -> Parsed<()> {
     if name == Special::Defined.symbol() {
         cx.object(message::defines_defined(location));
     }
-    let form = if cx.lexer.rest(cx.sources.map.text()).starts_with(b"(") {
-        let Some(parameters) = parameters(cx) else { return Ok(()) };
-        Form::Function(parameters)
+    let (form, is_variadic) = if cx.lexer.rest(cx.sources.map.text()).starts_with(b"(") {
+        let Some((parameters, is_variadic)) = parameters(cx) else { return Ok(()) };
+        (Form::Function(parameters), is_variadic)
     } else {
-        Form::Object
+        (Form::Object, false)
     };
     let text = cx.skip_line();
     // The body is read when it is first needed, and each name in it is then looked for among the parameters.
     let parameters = if let Form::Function(parameters) = form { parameters.len() } else { 0 };
     cx.charge((text.len() / 4).saturating_mul(1 + parameters / 64), location)?;
+    let has_operators = cx.rules.is_c() && cx.sources.map.text()[text.clone()].contains(&b'#');
     let id = cx.macros.add(form, location, text);
+    cx.macros.all[id].is_variadic = is_variadic;
+    if has_operators {
+        check_operators(cx, id);
+    }
+
     // The caller's definitions override in silence: as in fxc, they never fail under `/WX`.
     if let Some(earlier) = cx.macros.bind(name, Some(id))
         && cx.includes.has_begun()
@@ -128,28 +143,53 @@ pub fn define(cx: &mut Preprocessor) -> Parsed<()> {
     Ok(())
 }
 
-fn parameters(cx: &mut Preprocessor) -> Option<List<Symbol>> {
+/// Checks that each `#` and `##` of a C macro has its operands.
+fn check_operators(cx: &mut Preprocessor, id: MacroId) {
+    let body = cx.macros.body(id, cx.sources.map.text(), &mut cx.names);
+    let (body, is_function) = (&cx.macros.bodies[body], matches!(cx.macros.all[id].form, Form::Function(_)));
+    let lacks_operand = |&(at, token): &(usize, &Token)| match token.kind {
+        TokenKind::Hash => is_function && body.get(at + 1).is_none_or(|next| next.kind != TokenKind::Parameter),
+        TokenKind::HashHash => at == 0 || at + 1 == body.len(),
+        _ => false,
+    };
+    if let Some((_, &Token { kind, location, .. })) = body.iter().enumerate().find(lacks_operand) {
+        cx.complain(message::missing_macro_operand(location, kind.spelling()));
+    }
+}
+
+/// Whether a token is the first dot of C's `...`. The others are then read.
+fn is_ellipsis(cx: &mut Preprocessor, first: Token) -> bool {
+    cx.rules.is_c() && first.kind == TokenKind::Dot && (0..2).all(|_| cx.next_in_line().kind == TokenKind::Dot)
+}
+
+/// The names in the parentheses, and whether the last takes all the remaining arguments.
+fn parameters(cx: &mut Preprocessor) -> Option<(List<Symbol>, bool)> {
     let mut names = SmallVec::<[Symbol; 8]>::new();
     cx.next_in_line();
     loop {
         let name = cx.next_in_line();
         if name.kind == TokenKind::CloseParenthesis && names.is_empty() {
             cx.object(message::no_macro_parameters(name.location));
-            return Some(List::EMPTY);
-        } else if !name.is_name() {
+            return Some((List::EMPTY, false));
+        }
+        let mut is_variadic = is_ellipsis(cx, name);
+        if !name.is_name() && !is_variadic {
             cx.complain_of(name, "a parameter's name");
             return None;
         }
-        names.push(name.symbol());
-        let separator = cx.next_in_line();
+        names.push(if is_variadic { cx.names.intern("__VA_ARGS__") } else { name.symbol() });
+        let mut separator = cx.next_in_line();
+        if !is_variadic && is_ellipsis(cx, separator) {
+            (is_variadic, separator) = (true, cx.next_in_line());
+        }
         if separator.kind == TokenKind::CloseParenthesis {
             let mut sorted = names.clone();
             sorted.sort_unstable();
             if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
                 cx.object(message::repeated_macro_parameter(name.location, &cx.names[pair[0]]));
             }
-            return Some(cx.macros.parameters.add(names));
-        } else if separator.kind != TokenKind::Comma {
+            return Some((cx.macros.parameters.add(names), is_variadic));
+        } else if separator.kind != TokenKind::Comma || is_variadic {
             cx.complain_of(separator, "',' or ')'");
             return None;
         }
@@ -228,7 +268,7 @@ fn renumber(cx: &mut Preprocessor, number: Token, file: Token) {
 }
 
 pub fn enter_file(cx: &mut Preprocessor, path: String, text: Range<usize>) {
-    let resume = std::mem::replace(&mut cx.lexer, Lexer::new(text.clone()));
+    let resume = std::mem::replace(&mut cx.lexer, Lexer::new(text.clone(), cx.rules));
     let outer_conditionals = cx.conditionals.len();
     cx.includes.enter(OpenFile { path, text, resume, outer_conditionals });
 }
@@ -250,8 +290,8 @@ fn include(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
     let IncludedFile { path, contents } = opened.map_err(|error| cx.diagnostics.fail(error))?;
     let added = cx.sources.map.add_file(path.clone(), &contents, location);
     let text = added.map_err(|TooLarge| cx.source_too_large(location))?;
-    let Preprocessor { includes, sources, names, macros, .. } = cx;
-    match includes.guards.of_earlier(text.clone(), sources.map.text(), names) {
+    let Preprocessor { includes, sources, names, macros, rules, .. } = cx;
+    match includes.guards.of_earlier(text.clone(), *rules, sources.map.text(), names) {
         Guard::Once => sources.map.remove_last_file(),
         Guard::Macro(name) if macros.is_defined(name) && expand::expandable(cx, name, location)?.is_some() => {
             cx.sources.map.remove_last_file();
@@ -271,76 +311,4 @@ fn file_name(cx: &mut Preprocessor, location: Location) -> Parsed<(String, Inclu
     let text = print_run(&cx.output[start..], cx.sources.map.text(), &cx.names);
     cx.output.truncate(start);
     delimited(&text).ok_or_else(|| cx.diagnostics.fail(message::include_without_name(location)))
-}
-
-fn delimited(text: &[u8]) -> Option<(String, IncludeKind)> {
-    let (kind, close, rest) = match text {
-        [b' ' | b'\t', ..] => return delimited(&text[text.iter().position(|byte| !b" \t".contains(byte))?..]),
-        [b'"', rest @ ..] => (IncludeKind::Local, b'"', rest),
-        [b'<', rest @ ..] => (IncludeKind::System, b'>', rest),
-        _ => return None,
-    };
-    let end = memchr::memchr2(close, b'\n', rest).filter(|&end| rest[end] == close)?;
-    Some((String::from_utf8_lossy(&rest[..end]).into_owned(), kind))
-}
-
-/// Reads what follows `#pragma`. It stays in the output as one token, for the parser and for preprocessed text.
-fn pragma(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
-    let name = cx.next_in_line();
-    let name = String::from_utf8_lossy(cx.spelling(name)).into_owned();
-    // fxc expands no macro here.
-    let start = cx.output.len();
-    while let token = cx.next_in_line()
-        && token.kind != TokenKind::End
-    {
-        cx.output.push(token);
-    }
-    if name == "message" {
-        print_message(cx, start, location);
-    }
-    let arguments = print_run(&cx.output[start..], cx.sources.map.text(), &cx.names);
-    let arguments = String::from_utf8_lossy(&arguments);
-    cx.output.truncate(start);
-    let text = format!("#pragma {name} {arguments}");
-    match name.as_str() {
-        "once" => {
-            cx.object(message::pragma_once(location));
-            cx.includes.never_read_again(cx.sources.map.text());
-            return Ok(());
-        }
-        // As in fxc, arguments that make no sense are passed over in silence.
-        "warning" => _ = parenthesised(&arguments).and_then(|inside| cx.sources.warnings.read(inside, location)),
-        "dxc" if cx.sources.warnings.is_dxcs => _ = cx.sources.warnings.read_dxc(&arguments, location),
-        "" | "def" | "message" | "pack_matrix" | "ruledisable" => {}
-        _ => cx.diagnostics.push(message::unknown_pragma(location, name)),
-    }
-    let added = cx.sources.map.add_text(text.trim_end().as_bytes());
-    let range = added.map_err(|TooLarge| cx.source_too_large(location))?;
-    let (payload, length) = (range.start as u32, range.len().try_into().unwrap_or(u16::MAX));
-    cx.output.push(Token { payload, length, ..Token::new(TokenKind::Pragma, location) });
-    cx.is_plain = false;
-    Ok(())
-}
-
-/// Prints the strings among the tokens of the output from `start` on, if they are in parentheses.
-fn print_message(cx: &mut Preprocessor, start: usize, location: Location) {
-    if let [Token { kind: TokenKind::OpenParenthesis, .. }, rest @ ..] = &cx.output[start..] {
-        let strings = rest.iter().filter(|it| it.kind == TokenKind::String).map(|it| it.text(cx.sources.map.text()));
-        let text: Vec<u8> = strings.flat_map(|quoted| &quoted[1..quoted.len() - 1]).copied().collect();
-        cx.diagnostics.push(notes::pragma_message(location, String::from_utf8_lossy(&text)));
-    }
-}
-
-fn parenthesised(text: &str) -> Option<&str> {
-    Some(text.trim().strip_prefix('(')?.trim_end_matches([';', ' ']).strip_suffix(')')?.trim())
-}
-
-/// What the text of a `Pragma` token sets the packing of matrices to, if it is a `pack_matrix`. `()` unsets it.
-pub fn pack_matrix(text: &[u8]) -> Option<Option<Majority>> {
-    match parenthesised(str::from_utf8(text).ok()?.strip_prefix("#pragma pack_matrix")?)? {
-        "row_major" => Some(Some(Majority::Row)),
-        "column_major" => Some(Some(Majority::Column)),
-        "" => Some(None),
-        _ => None,
-    }
 }

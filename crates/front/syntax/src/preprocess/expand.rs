@@ -1,4 +1,4 @@
-//! Macro expansion. It is C's, but for these ways of fxc's:
+//! Macro expansion. For DXC it is C's, with GNU's `, ## __VA_ARGS__`. For fxc it differs in these ways:
 //!
 //! - The `(` of a call must be on the line of the macro's name.
 //! - Brackets and braces hide commas, as parentheses do.
@@ -16,9 +16,10 @@ use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
 use super::macros::{Form, MacroId};
-use super::print;
 use super::state::Preprocessor;
+use super::{files, pragma, print};
 use crate::lexer::Lexer;
+use crate::sources::MacroRules;
 use crate::token::{Flags, Parsed, Token, TokenKind};
 use crate::words::Special;
 
@@ -90,15 +91,18 @@ pub fn expand_line(cx: &mut Preprocessor, context: Context) -> Parsed<usize> {
 
 fn drain(cx: &mut Preprocessor, reach: Reach) -> Parsed<()> {
     let mut follows_defined = false;
-    while let Some(token) = next_pending(cx, reach) {
-        if token.is_name() {
+    while let Some(mut token) = next_pending(cx, reach) {
+        if token.is_name() && !token.flags.contains(Flags::PAINTED) {
             let is_defined = matches!(reach.context, Context::Condition) && token.symbol() == Special::Defined.symbol();
             if std::mem::replace(&mut follows_defined, is_defined) {
                 // The condition asks about it next.
                 expandable(cx, token.symbol(), token.location)?;
             } else if let Some(id) = expandable(cx, token.symbol(), token.location)? {
-                invoke(cx, id, token, reach)?;
-                continue;
+                if !cx.macros.all[id].is_open {
+                    invoke(cx, id, token, reach)?;
+                    continue;
+                }
+                token.flags |= Flags::PAINTED;
             }
         }
         cx.output.push(token);
@@ -117,7 +121,13 @@ pub fn expandable(cx: &mut Preprocessor, name: Symbol, at: Location) -> Parsed<O
 }
 
 fn next_pending(cx: &mut Preprocessor, reach: Reach) -> Option<Token> {
-    if cx.pending.len() > reach.floor { cx.pending.pop() } else { None }
+    loop {
+        let token = if cx.pending.len() > reach.floor { cx.pending.pop()? } else { return None };
+        if token.kind != TokenKind::EndOfMacro {
+            return Some(token);
+        }
+        cx.macros.all[MacroId::new(token.payload as usize)].is_open = false;
+    }
 }
 
 fn next_unexpanded(cx: &mut Preprocessor, reach: Reach) -> Parsed<Token> {
@@ -131,46 +141,107 @@ fn next_unexpanded(cx: &mut Preprocessor, reach: Reach) -> Parsed<Token> {
 /// Replaces one use of a macro with pending tokens, or else writes its name out.
 fn invoke(cx: &mut Preprocessor, id: MacroId, name: Token, reach: Reach) -> Parsed<()> {
     let start = cx.output.len();
-    let body = cx.macros.body(id, cx.sources.map.text(), &mut cx.names);
-    let replacement = match cx.macros.all[id].form {
-        Form::Object => {
-            let expansion = Expansion::new(cx, id, name.location);
-            cx.output.extend(cx.macros.bodies[body].iter().map(|&token| expansion.relocate(token)));
-            start
-        }
-        Form::Function(parameters) => {
-            let Some(arguments) = read_arguments(cx, name, parameters.len(), reach)? else {
-                cx.output.truncate(start);
-                cx.output.push(name);
-                return Ok(());
-            };
-            if !parameters.is_empty() && arguments.iter().any(|argument| argument.is_empty()) {
-                cx.object(message::empty_macro_argument(name.location, &cx.names[name.symbol()]));
-            }
-            let expansion = Expansion::new(cx, id, name.location);
-            substitute(cx, body, &arguments, expansion)?
-        }
-        Form::Fixed(text) => append_text(cx, text.as_bytes(), name)?,
-        form @ (Form::Line | Form::File) => {
-            let text = cx.sources.map.position(name.location).map(|position| match form {
-                Form::Line => position.line.to_string().into_bytes(),
-                _ => print::quote(position.file.as_bytes()),
-            });
-            append_text(cx, &text.unwrap_or_default(), name)?
-        }
+    let Some(replacement) = replace(cx, id, name, reach)? else {
+        cx.output.truncate(start);
+        cx.output.push(name);
+        return Ok(());
     };
     cx.charge(cx.output.len() - replacement + 1, name.location)?;
     if let Some(first) = cx.output.get_mut(replacement) {
-        first.flags = name.flags;
+        *first = spaced_like(*first, name);
+    }
+    if cx.rules.is_c() {
+        cx.macros.all[id].is_open = true;
+        cx.pending.push(Token { payload: id.index() as u32, ..Token::new(TokenKind::EndOfMacro, name.location) });
     }
     cx.pending.extend(cx.output[replacement..].iter().rev());
     cx.output.truncate(start);
     Ok(())
 }
 
+fn spaced_like(token: Token, model: Token) -> Token {
+    Token { flags: model.flags.difference(Flags::PAINTED) | token.flags & Flags::PAINTED, ..token }
+}
+
+/// Appends what a macro's use becomes to the output, and returns where that starts. A call may be lacking.
+#[inline]
+fn replace(cx: &mut Preprocessor, id: MacroId, name: Token, reach: Reach) -> Parsed<Option<usize>> {
+    let (start, form) = (cx.output.len(), cx.macros.all[id].form);
+    let text = match form {
+        Form::Object | Form::Function(_) => {
+            let mut arguments = Arguments::new();
+            if let Form::Function(parameters) = form {
+                let Some(read) = read_arguments(cx, name, (parameters.len(), cx.macros.all[id].is_variadic), reach)?
+                else {
+                    return Ok(None);
+                };
+                if !parameters.is_empty() && !cx.rules.is_c() && read.iter().any(|argument| argument.is_empty()) {
+                    cx.object(message::empty_macro_argument(name.location, &cx.names[name.symbol()]));
+                }
+                arguments = read;
+            }
+            let body = cx.macros.body(id, cx.sources.map.text(), &mut cx.names);
+            let expansion = Expansion::new(cx, id, name.location);
+            return match form {
+                _ if cx.rules.is_c() => {
+                    substitute_as_c(cx, (body, cx.macros.all[id].is_variadic), &arguments, expansion).map(Some)
+                }
+                Form::Function(_) => substitute(cx, body, &arguments, expansion).map(Some),
+                _ => {
+                    cx.output.extend(cx.macros.bodies[body].iter().map(|&token| expansion.relocate(token)));
+                    Ok(Some(start))
+                }
+            };
+        }
+        Form::HasInclude | Form::Query(_) | Form::Pragma => return operator(cx, form, name, reach),
+        Form::Fixed(text) => text.into(),
+        Form::Counter => {
+            cx.macros.counter += 1;
+            (cx.macros.counter - 1).to_string().into_bytes()
+        }
+        Form::IncludeLevel => cx.includes.depth().to_string().into_bytes(),
+        Form::Line | Form::File => cx.sources.map.position(name.location).map_or(Vec::new(), |position| match form {
+            Form::Line => position.line.to_string().into_bytes(),
+            _ => print::quote(position.file.as_bytes()),
+        }),
+    };
+    append_text(cx, &text, name).map(Some)
+}
+
+/// As [`replace`], for a predefined macro that takes an operand.
+#[cold]
+fn operator(cx: &mut Preprocessor, form: Form, name: Token, reach: Reach) -> Parsed<Option<usize>> {
+    let Some(arguments) = read_arguments(cx, name, (1, true), reach)? else { return Ok(None) };
+    let mut operand = arguments[0].clone();
+    if cx.output[operand.clone()].first().is_some_and(|first| first.is_name()) {
+        operand = expand_argument(cx, operand, name.location)?;
+    }
+    let answer = match (form, &cx.output[operand]) {
+        (Form::Query(answer), _) => answer,
+        (Form::Pragma, &[string @ Token { kind: TokenKind::String, .. }]) => {
+            let start = cx.output.len();
+            return pragma::operator(cx, string, name.location).map(|()| Some(start));
+        }
+        (Form::HasInclude, tokens)
+            if let Some((file, kind)) =
+                files::delimited(&print::print_run(tokens, cx.sources.map.text(), &cx.names)) =>
+        {
+            if cx.includes.fetch(&file, kind, name.location).is_ok() { "1" } else { "0" }
+        }
+        (_, tokens) => {
+            cx.complain_of(tokens.first().copied().unwrap_or(name), "a string");
+            "0"
+        }
+    };
+    append_text(cx, answer.as_bytes(), name).map(Some)
+}
+
 fn is_call(cx: &mut Preprocessor, reach: Reach) -> bool {
-    let next = match cx.pending[reach.floor..].last() {
+    let next = match cx.pending[reach.floor..].iter().rfind(|token| token.kind != TokenKind::EndOfMacro) {
         Some(token) => *token,
+        None if matches!(reach.context, Context::File(_)) && cx.rules.is_c() => {
+            { cx.lexer }.next(cx.sources.map.text(), &mut cx.names)
+        }
         None if matches!(reach.context, Context::File(_)) => {
             { cx.lexer }.next_in_line(cx.sources.map.text(), &mut cx.names)
         }
@@ -180,7 +251,12 @@ fn is_call(cx: &mut Preprocessor, reach: Reach) -> bool {
 }
 
 /// Appends the unexpanded arguments to the output, if a well-formed call follows.
-fn read_arguments(cx: &mut Preprocessor, name: Token, expected: usize, reach: Reach) -> Parsed<Option<Arguments>> {
+fn read_arguments(
+    cx: &mut Preprocessor,
+    name: Token,
+    (expected, is_variadic): (usize, bool),
+    reach: Reach,
+) -> Parsed<Option<Arguments>> {
     if !is_call(cx, reach) {
         return Ok(None);
     }
@@ -189,6 +265,9 @@ fn read_arguments(cx: &mut Preprocessor, name: Token, expected: usize, reach: Re
     loop {
         let token = next_unexpanded(cx, reach)?;
         match token.kind {
+            TokenKind::Comma if is_variadic && arguments.len() + 1 == expected => {}
+            TokenKind::OpenBracket | TokenKind::OpenBrace | TokenKind::CloseBracket | TokenKind::CloseBrace
+                if cx.rules.is_c() => {}
             TokenKind::Comma | TokenKind::CloseParenthesis if depth == 0 => {
                 arguments.push(start..cx.output.len());
                 start = cx.output.len();
@@ -208,6 +287,9 @@ fn read_arguments(cx: &mut Preprocessor, name: Token, expected: usize, reach: Re
             _ => {}
         }
         cx.output.push(token);
+    }
+    if is_variadic && arguments.len() + 1 == expected {
+        arguments.push(start..start);
     }
     if arguments.len() == expected || (expected == 0 && arguments.len() == 1 && arguments[0].is_empty()) {
         return Ok(Some(arguments));
@@ -264,6 +346,68 @@ fn substitute(cx: &mut Preprocessor, body: List<Token>, arguments: &Arguments, e
     Ok(start)
 }
 
+/// The same for C, where an argument is expanded unless it is an operand.
+fn substitute_as_c(
+    cx: &mut Preprocessor,
+    (body, is_variadic): (List<Token>, bool),
+    arguments: &Arguments,
+    expansion: Expansion,
+) -> Parsed<usize> {
+    let kind = |cx: &Preprocessor, index: usize| cx.macros.bodies[body].get(index).map(|token| token.kind);
+    let is_quoted = |cx: &Preprocessor, index: usize| kind(cx, index.wrapping_sub(1)) == Some(TokenKind::Hash);
+    let is_operand = |cx: &Preprocessor, index: usize| {
+        let is_pasted = [index.wrapping_sub(1), index + 1].iter().any(|&at| kind(cx, at) == Some(TokenKind::HashHash));
+        is_quoted(cx, index) || is_pasted && cx.rules != MacroRules::LegacyC
+    };
+    let (mut expanded, location) = (SmallVec::<[_; 6]>::from_elem(None, arguments.len()), expansion.used_at);
+    for index in 0..if arguments.is_empty() { 0 } else { body.len() } {
+        let Token { kind, payload, .. } = cx.macros.bodies[body][index];
+        if kind == TokenKind::Parameter && expanded[payload as usize].is_none() && !is_operand(cx, index) {
+            expanded[payload as usize] = Some(expand_argument(cx, arguments[payload as usize].clone(), location)?);
+        }
+    }
+    cx.charge(body.len() / 4, location)?;
+    let (start, mut joint) = (cx.output.len(), Joint::Nothing);
+    for index in 0..body.len() {
+        let token = expansion.relocate(cx.macros.bodies[body][index]);
+        joint = match token.kind {
+            TokenKind::Hash if kind(cx, index + 1) == Some(TokenKind::Parameter) => joint,
+            TokenKind::Parameter if is_quoted(cx, index) => {
+                let argument = &cx.output[arguments[token.payload as usize].clone()];
+                let text = print::stringify(argument, cx.sources.map.text(), &cx.names);
+                append_text(cx, &text, expansion.relocate(cx.macros.bodies[body][index - 1]))?;
+                Joint::Operand
+            }
+            TokenKind::Parameter => {
+                let position = token.payload as usize;
+                let argument = expanded[position]
+                    .clone()
+                    .filter(|_| !is_operand(cx, index))
+                    .unwrap_or(arguments[position].clone());
+                let follows_comma = joint == Joint::Paste && kind(cx, index - 2) == Some(TokenKind::Comma);
+                if is_variadic && position + 1 == arguments.len() && follows_comma {
+                    cx.output.pop_if(|_| argument.is_empty());
+                    joint = Joint::Nothing;
+                }
+                append_argument(cx, argument, token, joint)?
+            }
+            _ => append(cx, token, joint)?,
+        };
+    }
+    Ok(start)
+}
+
+/// Appends an argument for C, in which a `##` is no operator.
+fn append_argument(cx: &mut Preprocessor, argument: Range<usize>, parameter: Token, joint: Joint) -> Parsed<Joint> {
+    cx.charge(argument.len(), parameter.location)?;
+    if argument.is_empty() {
+        return Ok(if joint == Joint::Paste { Joint::Operand } else { Joint::Nothing });
+    }
+    join(cx, spaced_like(cx.output[argument.start], parameter), joint)?;
+    cx.output.extend_from_within(argument.start + 1..argument.end);
+    Ok(Joint::Operand)
+}
+
 /// What a substitution has last met.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Joint {
@@ -279,12 +423,21 @@ fn append(cx: &mut Preprocessor, token: Token, joint: Joint) -> Parsed<Joint> {
     if token.kind == TokenKind::HashHash {
         return Ok(if joint == Joint::Nothing { Joint::Nothing } else { Joint::Paste });
     }
+    join(cx, token, joint)
+}
+
+/// Appends an operand, or pastes it to the one before.
+#[inline]
+fn join(cx: &mut Preprocessor, token: Token, joint: Joint) -> Parsed<Joint> {
     let Some(left) = cx.output.pop_if(|_| joint == Joint::Paste) else {
         cx.output.push(token);
         return Ok(Joint::Operand);
     };
     let text = [cx.spelling(left), cx.spelling(token)].concat();
     let start = append_text(cx, &text, left)?;
+    if cx.rules == MacroRules::C && cx.output.len() != start + 1 {
+        cx.complain(message::invalid_paste(left.location, text.escape_ascii()));
+    }
     // Two slashes make a comment, and so no token.
     Ok(if cx.output.len() > start { Joint::Operand } else { Joint::Nothing })
 }
@@ -311,8 +464,8 @@ fn expand_argument(cx: &mut Preprocessor, argument: Range<usize>, location: Loca
 fn append_text(cx: &mut Preprocessor, text: &[u8], model: Token) -> Parsed<usize> {
     cx.charge(text.len() / size_of::<Token>(), model.location)?;
     let added = cx.sources.map.add_text(text);
-    let mut lexer = Lexer::new(added.map_err(|TooLarge| cx.source_too_large(model.location))?);
-    let (start, mut flags) = (cx.output.len(), model.flags);
+    let mut lexer = Lexer::new(added.map_err(|TooLarge| cx.source_too_large(model.location))?, cx.rules);
+    let (start, mut flags) = (cx.output.len(), model.flags - Flags::PAINTED);
     loop {
         let token = lexer.next_in_line(cx.sources.map.text(), &mut cx.names);
         if matches!(token.kind, TokenKind::End | TokenKind::UnclosedComment) {

@@ -9,7 +9,7 @@ use hlslc_diagnostics::message::{notes, syntax as message};
 use rustc_hash::FxHashMap;
 
 use crate::lexer::Lexer;
-use crate::sources::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile};
+use crate::sources::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile, MacroRules};
 use crate::token::TokenKind;
 
 pub struct OpenFile {
@@ -39,6 +39,11 @@ impl<'a> Includes<'a> {
         self.open.last().map_or(0, |file| file.outer_conditionals)
     }
 
+    /// How many included files are open.
+    pub fn depth(&self) -> usize {
+        self.open.len().saturating_sub(1)
+    }
+
     /// Whether the source is open.
     pub fn has_begun(&self) -> bool {
         !self.open.is_empty()
@@ -52,7 +57,7 @@ impl<'a> Includes<'a> {
 
     /// Asks the handler for the file of an `#include`.
     pub fn fetch(&mut self, name: &str, kind: IncludeKind, at: Location) -> Result<IncludedFile<'_>, Diagnostic> {
-        let depth = self.open.len() - 1;
+        let depth = self.depth();
         self.count += 1;
         if depth == limits::INCLUDE_DEPTH || self.count > limits::INCLUDES {
             return Err(message::include_limit(at, limits::INCLUDE_DEPTH, limits::INCLUDES));
@@ -104,9 +109,9 @@ struct Text {
 
 impl Guards {
     /// The guard of the earlier file with the same text, if there is one.
-    pub fn of_earlier(&mut self, file: Range<usize>, text: &[u8], names: &mut Interner) -> Guard {
+    pub fn of_earlier(&mut self, file: Range<usize>, rules: MacroRules, text: &[u8], names: &mut Interner) -> Guard {
         let Text { start, guard } = self.first_like(file.clone(), text);
-        let find = || guarding_macro(file.clone(), text, names).map_or(Guard::None, Guard::Macro);
+        let find = || guarding_macro(file.clone(), rules, text, names).map_or(Guard::None, Guard::Macro);
         if *start == file.start { Guard::None } else { *guard.get_or_insert_with(find) }
     }
 
@@ -126,8 +131,8 @@ impl Guards {
 }
 
 /// The `X` of a file that is one `#ifndef X` or `#if !defined(X)`, with no other branch.
-fn guarding_macro(file: Range<usize>, text: &[u8], names: &mut Interner) -> Option<Symbol> {
-    let mut lexer = Lexer::new(file);
+fn guarding_macro(file: Range<usize>, rules: MacroRules, text: &[u8], names: &mut Interner) -> Option<Symbol> {
+    let mut lexer = Lexer::new(file, rules);
     if lexer.next(text, names).kind != TokenKind::Hash {
         return None;
     }
@@ -151,4 +156,16 @@ fn guarding_macro(file: Range<usize>, text: &[u8], names: &mut Interner) -> Opti
     }
     lexer.skip_line(text);
     if name.is_name() && lexer.next(text, names).kind == TokenKind::End { Some(name.symbol()) } else { None }
+}
+
+/// The name of a file between quotes or angle brackets.
+pub fn delimited(text: &[u8]) -> Option<(String, IncludeKind)> {
+    let (kind, close, rest) = match text {
+        [b' ' | b'\t', ..] => return delimited(&text[text.iter().position(|byte| !b" \t".contains(byte))?..]),
+        [b'"', rest @ ..] => (IncludeKind::Local, b'"', rest),
+        [b'<', rest @ ..] => (IncludeKind::System, b'>', rest),
+        _ => return None,
+    };
+    let end = memchr::memchr2(close, b'\n', rest).filter(|&end| rest[end] == close)?;
+    Some((String::from_utf8_lossy(&rest[..end]).into_owned(), kind))
 }

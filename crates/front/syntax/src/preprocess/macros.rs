@@ -6,6 +6,7 @@ use hlslc_base::{IdVec, Interner, List, Location, Pool, Symbol, define_id};
 use smallvec::SmallVec;
 
 use crate::lexer::Lexer;
+use crate::sources::MacroRules;
 use crate::token::{Flags, Token, TokenKind};
 use crate::words::Special;
 
@@ -23,10 +24,24 @@ pub enum Form {
     File,
     /// A predefined macro, with its text.
     Fixed(&'static str),
+    /// `__COUNTER__`
+    Counter,
+    /// `__INCLUDE_LEVEL__`
+    IncludeLevel,
+    /// `__has_include(file)`
+    HasInclude,
+    /// `__has_feature(name)` and its like, with the answer for every name.
+    Query(&'static str),
+    /// `_Pragma("text")`
+    Pragma,
 }
 
 pub struct Macro {
     pub form: Form,
+    /// Whether its last parameter takes all the remaining arguments.
+    pub is_variadic: bool,
+    /// For C: its expansion is being read.
+    pub is_open: bool,
     /// Of its name, in its definition.
     pub location: Location,
     /// Whether its body leads to a macro that names itself. One that is still being searched counts as doing so.
@@ -45,6 +60,9 @@ struct Meaning {
 }
 
 pub struct Macros {
+    rules: MacroRules,
+    /// The next value of `__COUNTER__`.
+    pub counter: u32,
     by_name: IdVec<Symbol, Meaning>,
     /// Counts the changes that can make a macro circular, or end that.
     era: u32,
@@ -59,13 +77,51 @@ const BUILT_IN: [(Special, Form); 2] = [(Special::Line, Form::Line), (Special::F
 const PREDEFINED: [(Special, &str); 4] =
     [(Special::D3dx, ""), (Special::Direct3d, ""), (Special::D3dxVersion, "0xa2f"), (Special::HlslVersion, "0x2")];
 
+/// What DXC defines whatever the options. The date is fixed, as the same input must give the same bytes.
+const PREDEFINED_IN_C: &[(&str, Form)] = &[
+    ("_Pragma", Form::Pragma),
+    ("__COUNTER__", Form::Counter),
+    ("__INCLUDE_LEVEL__", Form::IncludeLevel),
+    ("__DATE__", Form::Fixed("\"Jan  1 1970\"")),
+    ("__TIME__", Form::Fixed("\"00:00:00\"")),
+    ("__has_include", Form::HasInclude),
+    ("__has_attribute", Form::Query("0")),
+    ("__has_builtin", Form::Query("0")),
+    ("__has_cpp_attribute", Form::Query("0")),
+    ("__has_declspec_attribute", Form::Query("0")),
+    ("__has_extension", Form::Query("0")),
+    ("__has_feature", Form::Query("0")),
+    ("__has_warning", Form::Query("0")),
+    ("__is_identifier", Form::Query("1")),
+    ("__hlsl_dx_compiler", Form::Fixed("1")),
+    ("__DXC_VERSION_MAJOR", Form::Fixed("1")),
+    ("__DXC_VERSION_MINOR", Form::Fixed("9")),
+    ("__DXC_VERSION_RELEASE", Form::Fixed("2602")),
+    ("__DXC_VERSION_COMMITS", Form::Fixed("17")),
+    ("__llvm__", Form::Fixed("1")),
+    ("__clang__", Form::Fixed("1")),
+    ("__clang_major__", Form::Fixed("3")),
+    ("__clang_minor__", Form::Fixed("7")),
+    ("__clang_patchlevel__", Form::Fixed("0")),
+    ("__GNUC__", Form::Fixed("4")),
+    ("__FLT_MAX__", Form::Fixed("3.40282347e+38F")),
+    ("__FLT_MIN__", Form::Fixed("1.17549435e-38F")),
+    ("__FLT_EPSILON__", Form::Fixed("1.19209290e-7F")),
+];
+
 impl Macros {
-    pub fn new() -> Self {
+    pub fn new(rules: MacroRules, names: &mut Interner) -> Self {
         let (parameters, bodies) = Default::default();
         let by_name = IdVec::filled(Special::ALL.len(), Meaning::default());
-        let mut macros = Self { by_name, era: 1, all: IdVec::with_capacity(16), parameters, bodies };
+        let mut macros = Self { rules, counter: 0, by_name, era: 1, all: IdVec::with_capacity(16), parameters, bodies };
         for (name, form) in BUILT_IN {
             macros.by_name[name.symbol()].id = Some(macros.add(form, Location::NONE, 0..0));
+        }
+        if rules.is_c() {
+            for &(name, form) in PREDEFINED_IN_C {
+                macros.meaning(names.intern(name)).id = Some(macros.add(form, Location::NONE, 0..0));
+            }
+            return macros;
         }
         for (name, text) in PREDEFINED {
             macros.by_name[name.symbol()].id = Some(macros.add(Form::Fixed(text), Location::NONE, 0..0));
@@ -80,11 +136,20 @@ impl Macros {
 
     /// What `#ifdef` says, once [`is_circular`](Self::is_circular) has been asked.
     pub fn is_defined(&self, name: Symbol) -> bool {
-        self.find(name).is_some_and(|id| id.index() >= BUILT_IN.len() && !self.all[id].is_circular)
+        self.find(name).is_some_and(|id| self.rules.is_c() || id.index() >= BUILT_IN.len() && !self.all[id].is_circular)
     }
 
     pub fn add(&mut self, form: Form, location: Location, text: Range<usize>) -> MacroId {
-        self.all.push(Macro { form, location, is_circular: false, searched_in: 0, text, body: None })
+        self.all.push(Macro {
+            form,
+            is_variadic: false,
+            is_open: false,
+            location,
+            is_circular: false,
+            searched_in: 0,
+            text,
+            body: None,
+        })
     }
 
     /// Defines or undefines a name, and returns what it was.
@@ -103,10 +168,12 @@ impl Macros {
         &mut self.by_name[name]
     }
 
-    /// Whether the names in a macro's body lead to one that names itself, and how many tokens were read to tell.
+    /// Whether the names in a macro's body lead to one that names itself, and how many tokens were read to tell. Only
+    /// fxc asks.
     #[inline]
     pub fn is_circular(&mut self, id: MacroId, source: &[u8], names: &mut Interner) -> (bool, usize) {
-        let tokens_read = if self.all[id].searched_in == self.era { 0 } else { self.search(id, source, names) };
+        let tokens_read =
+            if self.all[id].searched_in == self.era || self.rules.is_c() { 0 } else { self.search(id, source, names) };
         (self.all[id].is_circular, tokens_read)
     }
 
@@ -140,7 +207,7 @@ impl Macros {
                 Form::Function(parameters) => &self.parameters[parameters],
                 _ => &[],
             };
-            let mut lexer = Lexer::new(definition.text.clone());
+            let mut lexer = Lexer::new(definition.text.clone(), self.rules);
             self.bodies.add(std::iter::from_fn(|| {
                 let mut token = lexer.next_in_line(source, names);
                 token.flags.remove(Flags::STARTS_LINE);

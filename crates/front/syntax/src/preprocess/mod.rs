@@ -7,15 +7,16 @@ mod directive;
 mod expand;
 mod files;
 mod macros;
+mod pragma;
 mod print;
 mod state;
 #[cfg(test)]
 mod tests;
 
-pub use directive::pack_matrix;
 use hlslc_base::limits;
 use hlslc_diagnostics::Diagnostics;
 use hlslc_diagnostics::message::syntax as message;
+pub use pragma::pack_matrix;
 pub use print::{print, print_run};
 pub use state::Purpose;
 
@@ -34,15 +35,15 @@ pub fn run(
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) -> Tokens {
-    let TranslationUnit { name, contents, defines, includes } = unit;
-    let mut cx = Preprocessor::new(purpose, contents.len(), Includes::new(includes), sources, diagnostics);
+    let TranslationUnit { name, contents, defines, includes, rules } = unit;
+    let mut cx = Preprocessor::new(purpose, rules, contents.len(), Includes::new(includes), sources, diagnostics);
     let read = predefine(&mut cx, defines).and_then(|()| {
         let text = cx.add_file(name, contents)?;
         directive::enter_file(&mut cx, name.into(), text);
         read_all(&mut cx)?;
         let Some(text) = epilogue else { return Ok(()) };
         cx.output.clear();
-        cx.lexer = Lexer::new(cx.add_file("<entry point>", text.as_bytes())?);
+        cx.lexer = Lexer::new(cx.add_file("<entry point>", text.as_bytes())?, rules);
         read_all(&mut cx)
     });
     if read.is_err() {
@@ -54,7 +55,7 @@ pub fn run(
 fn predefine(cx: &mut Preprocessor, defines: &[(String, String)]) -> Parsed<()> {
     for (name, text) in defines {
         let line = format!("{name} {text}").replace('\n', " ");
-        cx.lexer = Lexer::new(cx.add_file("<defines>", line.as_bytes())?);
+        cx.lexer = Lexer::new(cx.add_file("<defines>", line.as_bytes())?, cx.rules);
         directive::define(cx)?;
     }
     Ok(())

@@ -10,7 +10,7 @@ use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported, Severity};
 use super::files::Includes;
 use super::macros::Macros;
 use crate::lexer::Lexer;
-use crate::sources::Sources;
+use crate::sources::{MacroRules, Sources};
 use crate::token::{Parsed, Token, TokenKind};
 use crate::words;
 
@@ -30,6 +30,7 @@ pub struct Conditional {
 
 pub struct Preprocessor<'a, 'input> {
     purpose: Purpose,
+    pub rules: MacroRules,
     pub sources: &'a mut Sources,
     pub diagnostics: &'a mut Diagnostics,
     pub names: Interner,
@@ -68,20 +69,24 @@ impl<'a, 'input> Preprocessor<'a, 'input> {
     /// `bytes` is the size of the source.
     pub fn new(
         purpose: Purpose,
+        rules: MacroRules,
         bytes: usize,
         includes: Includes<'input>,
         sources: &'a mut Sources,
         diagnostics: &'a mut Diagnostics,
     ) -> Self {
+        let mut names = Interner::new(&words::SEED, expected_names(bytes));
+        let macros = Macros::new(rules, &mut names);
         Self {
             purpose,
+            rules,
             sources,
             diagnostics,
-            names: Interner::new(&words::SEED, expected_names(bytes)),
-            lexer: Lexer::new(0..0),
+            names,
+            lexer: Lexer::new(0..0, rules),
             includes,
             conditionals: Vec::new(),
-            macros: Macros::new(),
+            macros,
             output: Vec::with_capacity(room_for_tokens(bytes)),
             pending: Vec::new(),
             fuel: limits::MACRO_TOKENS,
@@ -147,7 +152,8 @@ impl<'a, 'input> Preprocessor<'a, 'input> {
     /// Reports a fault that stops a compilation, but that fxc lets pass when it only preprocesses.
     #[cold]
     pub fn complain(&mut self, error: Diagnostic) {
-        let severity = if self.purpose == Purpose::Print { Severity::Warning } else { Severity::Error };
+        let severity =
+            if self.purpose == Purpose::Print && !self.rules.is_c() { Severity::Warning } else { Severity::Error };
         self.diagnostics.push(Diagnostic { severity, ..error });
     }
 

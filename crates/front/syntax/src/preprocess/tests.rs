@@ -5,7 +5,7 @@ use std::io;
 use expect_test::{Expect, expect};
 use hlslc_diagnostics::Diagnostics;
 
-use crate::{IncludeHandler, IncludeRequest, IncludedFile, Sources, TranslationUnit};
+use crate::{IncludeHandler, IncludeRequest, IncludedFile, MacroRules, Sources, TranslationUnit};
 
 struct Files;
 
@@ -24,9 +24,14 @@ impl IncludeHandler for Files {
 
 /// The output, then each diagnostic with its line.
 fn run(text: &str) -> String {
+    run_by(MacroRules::Fxc, text)
+}
+
+fn run_by(rules: MacroRules, text: &str) -> String {
     let (mut sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
     let defines = [("GIVEN(x)", "x"), ("GIVEN(x)", "[x]")].map(|(name, text)| (name.into(), text.into()));
-    let input = TranslationUnit { name: "a", contents: text.as_bytes(), defines: &defines, includes: Some(&mut Files) };
+    let input =
+        TranslationUnit { name: "a", contents: text.as_bytes(), defines: &defines, includes: Some(&mut Files), rules };
     let mut output =
         String::from_utf8(crate::preprocess(input, &mut sources, &mut diagnostics).unwrap_or_default()).unwrap();
     for diagnostic in diagnostics.iter() {
@@ -209,4 +214,59 @@ fn arguments_are_expanded_before_they_are_quoted() {
 fn a_nul_ends_the_source() {
     check("before\0after", expect!["before"]);
     check("// \0\n/* \0 */\n#if 0\n\0\n#endif\n#define A 1 \0 2\nA b", expect!["1 b"]);
+}
+
+#[track_caller]
+fn check_c(text: &str, expected: &str) {
+    let output = run_by(MacroRules::C, text);
+    let words = output.lines().filter(|line| !line.starts_with("#line")).flat_map(str::split_whitespace);
+    assert_eq!(words.collect::<Vec<_>>().join(" "), expected);
+}
+
+#[test]
+fn c_expands_a_macro_once_inside_itself() {
+    check_c("#define a a b\n#define b a b\na", "a a b");
+    check_c("#define id(x) x\n#define n id(n) + 1\nid(id(n))", "n + 1");
+    check_c("#define f(a) a*g\n#define g(a) f(a)\nf(2)(9)", "2*9*g");
+}
+
+#[test]
+fn c_quotes_and_pastes_arguments_as_they_are_written() {
+    let macros = "#define N 4\n#define cat(a, b) a##b\n#define late(a, b) cat(a, b)\n#define str(a) #a\n";
+    check_c(
+        &format!("{macros}cat(x, N) late(x, N) str(N  + \"\\n\") cat(,) cat(, y) cat(y,)"),
+        r#"xN x4 "N + \"\\n\"" y y"#,
+    );
+    check_c("#define both a ## b\nboth", "ab");
+    check_c("#define cat(a, b) a##b\ncat(1, +)", "2: X1500 pasting formed '1+', which is not one token");
+    check_c("#define bad(a) #b", "1: X1500 '#' lacks an operand");
+    assert!(run_by(MacroRules::LegacyC, &format!("{macros}cat(x, N)")).contains("x4"));
+}
+
+#[test]
+fn c_macros_take_any_number_of_arguments() {
+    check_c("#define f(a, ...) g(a, ##__VA_ARGS__)\nf(1) f(1, 2, (3, 4))", "g(1) g(1,2, (3, 4))");
+    check_c(
+        "#define third(a, b, c, rest...) c\n#define count(...) third(__VA_ARGS__, 2, 1)\ncount(x) count(x, y)",
+        "1 2",
+    );
+    check_c("#define second(a, b) b\nsecond\n([1, 2])", "2]");
+}
+
+#[test]
+fn c_expands_the_parts_of_a_qualified_name() {
+    check_c("#define N space\n#define x y \\ \n z\nN::x", "space::y z");
+}
+
+#[test]
+fn c_conditions_have_64_bits_and_signs() {
+    check_c("#if -1 < 0 && -1 > 0u && (1 << 40) >> 39 == 2 && -7 / 2 == -3 && true && !false\nyes\n#endif", "yes");
+    check_c("#if __has_include(\"once.h\") && !__has_include(<none.h>) && !__has_feature(x)\nyes\n#endif", "yes");
+}
+
+#[test]
+fn c_has_operators_and_directives_of_its_own() {
+    check_c("__COUNTER__ __COUNTER__ __INCLUDE_LEVEL__ D3DX", "0 1 0 D3DX");
+    check_c("#define P(x) _Pragma(#x)\na P(pack_matrix(row_major)) b", "a #pragma pack_matrix (row_major) b");
+    check_c("#warning look out", "1: X1520 look out");
 }

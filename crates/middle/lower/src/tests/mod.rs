@@ -17,8 +17,13 @@ use crate::{Checked, Options, elaborate};
 fn module(profile: &str, source: &str) -> Result<Module, String> {
     let profile = Profile::parse(profile).unwrap();
     let diagnostics = &mut Diagnostics::default();
-    let input =
-        hlslc_syntax::TranslationUnit { name: "test", contents: source.as_bytes(), defines: &[], includes: None };
+    let input = hlslc_syntax::TranslationUnit {
+        name: "test",
+        contents: source.as_bytes(),
+        defines: &[],
+        includes: None,
+        rules: Default::default(),
+    };
     let options = hlslc_sema::Options::new(profile, Switches { backwards_compatible: true, ..Switches::default() });
     let mut ast = hlslc_syntax::parse(input, &options.language, &mut Sources::default(), diagnostics);
     let program = hlslc_sema::check(&mut ast, &options, None, diagnostics).program;

@@ -34,4 +34,7 @@ table! {
     Error 1521 source_limit(limit) "the source is over the limit of {limit} MiB";
     Warning 3568 unknown_pragma(name) ["unknown-pragmas"] "'{name}': unknown pragma ignored";
     FxcWarning 3568 pragma_once() "'once': fxc ignores this pragma, though hlslc obeys it: use an include guard";
+    Error 1500 missing_macro_operand(operator) "'{operator}' lacks an operand";
+    Error 1500 invalid_paste(text) "pasting formed '{text}', which is not one token";
+    Warning 1520 warning_directive(words) ["#warnings"] "{words}";
 }
