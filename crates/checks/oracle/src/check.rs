@@ -27,7 +27,7 @@ impl Failure {
     }
 }
 
-/// Interprets the IR as `--dump-ir=all` prints it: after elaboration, and after each pass. The bytecode is
+/// Interprets the IR as `--dump-ir=all` prints it: after elaboration, and after each pass. fxc's bytecode is
 /// lifted and interpreted too. A program that does not fit a Direct3D 9 profile passes.
 pub fn check(program: &Program) -> Result<(), Failure> {
     let mut options = program.options.clone();
@@ -49,6 +49,9 @@ pub fn check(program: &Program) -> Result<(), Failure> {
         let (pass, text) = section.split_once('\n').unwrap_or_default();
         let function = hlslc_ir::parse(text).map_err(|fault| Failure::new("text form", fault))?;
         compare(program, &function, &registers, &expected).map_err(|message| Failure::new(pass, message))?;
+    }
+    if program.profile.is_model_6() {
+        return Ok(());
     }
     let module = match program.profile.is_direct3d9() {
         true => d3d9::Shader::read(&output.bytes).and_then(|shader| hlslc_d3d9::lift(&shader, Purpose::Checking)),
@@ -101,9 +104,9 @@ fn to_bits(scalar: Element, number: f64) -> u32 {
 fn from_bits(scalar: Element, bits: u32) -> f64 {
     match scalar {
         Element::Float => f32::from_bits(bits).into(),
-        Element::Double => unreachable!("no output is a double"),
         Element::Int => (bits as i32).into(),
-        Element::Uint | Element::Bool => bits.into(),
+        Element::Uint => bits.into(),
+        _ => unreachable!("no output is of {scalar:?}"),
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use crate::number::{Number, wrapped};
+use crate::operation::Operation;
 use crate::program::{
     Block, Direction, Element, Expression, ExpressionKind, Loop, LoopForm, LoopHint, Program, Statement, TEXTURE_WIDTH,
     Type, Variable, texel,
@@ -11,6 +13,8 @@ const FUEL: u32 = 20_000;
 /// A float has at most this many bits before its point, and this many after. That leaves room to reassociate.
 const WHOLE_BITS: u32 = 14;
 const FRACTION_BITS: u32 = 6;
+/// The same for a half, which is never reassociated.
+const HALF_BITS: [u32; 2] = [8, 3];
 
 /// The program has no one right result: it rounds, divides by zero, indexes out of range or runs too long.
 #[derive(Debug)]
@@ -41,18 +45,28 @@ fn rotate(machines: &mut [Machine<'_>], shared: &Variable) {
     machines.iter_mut().zip(elements).for_each(|(machine, next)| machine.cells[cells.clone()].copy_from_slice(&next));
 }
 
+/// A float with at most so many bits before its point, and after it.
+fn within(number: f64, [whole, fraction]: [u32; 2]) -> Result<f64> {
+    let is_exact = number.abs() < f64::from(1 << whole) && (number * f64::from(1 << fraction)).fract() == 0.0;
+    if is_exact { Ok(number) } else { Err(Undefined) }
+}
+
+fn exact(number: f64) -> Result<f64> {
+    within(number, [WHOLE_BITS, FRACTION_BITS])
+}
+
 enum Flow {
     Next,
     Break,
     Continue,
-    Return(Vec<f64>),
+    Return(Vec<Number>),
 }
 
 struct Machine<'a> {
     program: &'a Program,
     /// The first cell of each variable. There is no recursion, so a name has one home at a time.
     homes: HashMap<&'a str, usize>,
-    cells: Vec<f64>,
+    cells: Vec<Number>,
     fuel: u32,
     is_discarded: bool,
     has_returned: bool,
@@ -62,21 +76,23 @@ impl<'a> Machine<'a> {
     fn new(program: &'a Program, position: [usize; 2]) -> Self {
         let (homes, cells) = Default::default();
         let mut machine = Self { program, homes, cells, fuel: FUEL, is_discarded: false, has_returned: false };
-        program.outputs.iter().for_each(|output| machine.bind(output, vec![0.0; output.ty.size()]));
-        machine.bind(&program.position, position.map(|it| it as f64).into());
-        program.globals.iter().for_each(|global| machine.bind(&global.variable, global.value.clone()));
+        program.outputs.iter().for_each(|output| machine.bind_numbers(output, &[0.0; 4]));
+        machine.bind_numbers(&program.position, &position.map(|it| it as f64));
+        program.globals.iter().for_each(|global| machine.bind_numbers(&global.variable, &global.value));
         machine
     }
 
-    fn into_outputs(mut self) -> Vec<f64> {
-        self.cells.truncate(self.program.outputs.iter().map(|output| output.ty.size()).sum());
-        if self.is_discarded {
-            self.cells.fill(0.0);
-        }
-        self.cells
+    fn into_outputs(self) -> Vec<f64> {
+        let count = self.program.outputs.iter().map(|output| output.ty.size()).sum();
+        self.cells[..count].iter().map(|number| if self.is_discarded { 0.0 } else { number.real() }).collect()
     }
 
-    fn bind(&mut self, variable: &'a Variable, value: Vec<f64>) {
+    fn bind_numbers(&mut self, variable: &'a Variable, numbers: &[f64]) {
+        let kinds = variable.ty.components().into_iter().map(|kind| kind.unwrap_or(Element::Int));
+        self.bind(variable, kinds.zip(numbers).map(|(kind, &number)| Number::of(kind, number)).collect());
+    }
+
+    fn bind(&mut self, variable: &'a Variable, value: Vec<Number>) {
         self.homes.insert(&variable.name, self.cells.len());
         self.cells.extend(value);
     }
@@ -102,14 +118,14 @@ impl<'a> Machine<'a> {
                 let mut value = self.value(value)?;
                 if let Some(operation) = operation {
                     let operands = [self.value(place)?, value];
-                    value = self.each_component(&place.ty, operation.compute, &operands)?;
+                    value = self.each_component([&place.ty; 2], operation, &operands)?;
                 }
                 let cells = self.address(place)?;
                 self.store(&cells, &value);
             }
             Statement::Atomic { operation, place, operands, result } => {
                 let values = [vec![self.value(place)?], self.values(operands)?].concat();
-                let (new, cells) = (self.each_component(&place.ty, operation.compute, &values)?, self.address(place)?);
+                let (new, cells) = (self.each_component([&place.ty; 2], operation, &values)?, self.address(place)?);
                 self.store(&cells, &new);
                 result.iter().for_each(|result| self.bind(result, values[0].clone()));
             }
@@ -139,7 +155,7 @@ impl<'a> Machine<'a> {
     fn repeat(&mut self, node: &'a Loop) -> Result<Flow> {
         let first = if node.form == LoopForm::Down { self.scalar(&node.limit)? } else { 0.0 };
         let cell = self.cells.len();
-        self.bind(&node.counter, vec![first]);
+        self.bind_numbers(&node.counter, &[first]);
         let most = match node.hint {
             // The first trip of a `do` is not counted.
             LoopHint::UnrollAtMost(most) => most + usize::from(node.form == LoopForm::Do),
@@ -155,11 +171,11 @@ impl<'a> Machine<'a> {
             if !goes_on {
                 break;
             }
-            self.cells[cell] = match node.form {
+            self.cells[cell] = Number::Whole(match node.form {
                 LoopForm::Up | LoopForm::Do => count,
                 LoopForm::Down => first - count,
                 LoopForm::While | LoopForm::Forever => count + 1.0,
-            };
+            } as i128);
             match self.block(&node.body)? {
                 Flow::Next | Flow::Continue => {}
                 Flow::Break => break,
@@ -173,7 +189,7 @@ impl<'a> Machine<'a> {
         node.guard.as_ref().map_or(Ok(true), |guard| Ok(self.scalar(guard)? != 0.0))
     }
 
-    fn store(&mut self, cells: &[usize], value: &[f64]) {
+    fn store(&mut self, cells: &[usize], value: &[Number]) {
         cells.iter().zip(value).for_each(|(&cell, &number)| self.cells[cell] = number);
     }
 
@@ -204,13 +220,13 @@ impl<'a> Machine<'a> {
     }
 
     fn scalar(&mut self, expression: &'a Expression) -> Result<f64> {
-        Ok(self.value(expression)?[0])
+        Ok(self.value(expression)?[0].real())
     }
 
-    fn value(&mut self, expression: &'a Expression) -> Result<Vec<f64>> {
+    fn value(&mut self, expression: &'a Expression) -> Result<Vec<Number>> {
         let Expression { ty, kind, operands } = expression;
         let numbers = match kind {
-            ExpressionKind::Literal(number) => vec![*number],
+            ExpressionKind::Literal(number) => vec![Number::of(ty.scalar().ok_or(Undefined)?, *number)],
             ExpressionKind::Variable(_) => self.address(expression)?.into_iter().map(|cell| self.cells[cell]).collect(),
             ExpressionKind::Field(_) | ExpressionKind::Index | ExpressionKind::Swizzle(_) => {
                 let whole = self.value(&operands[0])?;
@@ -218,14 +234,14 @@ impl<'a> Machine<'a> {
             }
             ExpressionKind::Operation(operation) => {
                 let operands = self.values(operands)?;
-                self.each_component(ty, operation.compute, &operands)?
+                self.each_component([&expression.operands[0].ty, ty], operation, &operands)?
             }
             ExpressionKind::Dot | ExpressionKind::Mul => self.inner_products(&operands[0], &operands[1])?,
             ExpressionKind::Cross => {
                 let (a, b) = (self.value(&operands[0])?, self.value(&operands[1])?);
-                let term = |first: usize, second: usize| self.fit(Element::Float, a[first % 3] * b[second % 3]);
+                let term = |first: usize, second: usize| exact(a[first % 3].real() * b[second % 3].real());
                 let lane =
-                    |lane: usize| self.fit(Element::Float, term(lane + 1, lane + 2)? - term(lane + 2, lane + 1)?);
+                    |lane: usize| exact(term(lane + 1, lane + 2)? - term(lane + 2, lane + 1)?).map(Number::Real);
                 (0..3).map(lane).collect::<Result<_>>()?
             }
             ExpressionKind::Transpose => {
@@ -234,76 +250,83 @@ impl<'a> Machine<'a> {
                 };
                 (0..rows * columns).map(|index| source[index % columns * rows + index / columns]).collect()
             }
-            ExpressionKind::Any => vec![self.value(&operands[0])?.into_iter().fold(0.0, f64::max)],
-            ExpressionKind::All => vec![self.value(&operands[0])?.into_iter().fold(1.0, f64::min)],
+            ExpressionKind::Any => vec![Number::Whole(self.value(&operands[0])?.contains(&Number::Whole(1)).into())],
+            ExpressionKind::All => vec![Number::Whole((!self.value(&operands[0])?.contains(&Number::Whole(0))).into())],
             ExpressionKind::Cast | ExpressionKind::Construct | ExpressionKind::List => self.gather(ty, operands)?,
             ExpressionKind::Load => match (self.index(&operands[0])?, self.index(&operands[1])?) {
-                (register, column @ ..TEXTURE_WIDTH) => texel(register, column).into(),
+                (register, column @ ..TEXTURE_WIDTH) => texel(register, column).map(Number::Real).into(),
                 _ => return Err(Undefined),
             },
             ExpressionKind::Call(function) => self.call(*function, operands)?,
+            ExpressionKind::Choice => {
+                let holds = self.scalar(&operands[0])? != 0.0;
+                self.value(&operands[if holds { 1 } else { 2 }])?
+            }
+            &ExpressionKind::ShortCircuit { decides } => match self.scalar(&operands[0])? != 0.0 {
+                first if first == decides => vec![Number::Whole(decides.into())],
+                _ => self.value(&operands[1])?,
+            },
         };
-        // An `out` parameter starts as NaN.
-        if numbers.iter().any(|number| number.is_nan()) { Err(Undefined) } else { Ok(numbers) }
+        if numbers.contains(&Number::Unset) { Err(Undefined) } else { Ok(numbers) }
     }
 
-    fn values(&mut self, expressions: &'a [Expression]) -> Result<Vec<Vec<f64>>> {
+    fn values(&mut self, expressions: &'a [Expression]) -> Result<Vec<Vec<Number>>> {
         expressions.iter().map(|expression| self.value(expression)).collect()
     }
 
-    fn each_component(&self, ty: &Type, compute: fn(&[f64]) -> f64, operands: &[Vec<f64>]) -> Result<Vec<f64>> {
-        let scalar = ty.scalar().ok_or(Undefined)?;
+    /// The types are those of the first operand and of the result.
+    fn each_component(&self, types: [&Type; 2], operation: &Operation, operands: &[Vec<Number>]) -> Result<Vec<Number>> {
+        let (first, result) = types[0].scalar().zip(types[1].scalar()).ok_or(Undefined)?;
         let lane = |lane: usize| operands.iter().map(|operand| operand[lane % operand.len()]).collect::<Vec<_>>();
-        (0..ty.size()).map(|index| self.fit(scalar, compute(&lane(index)))).collect()
+        (0..types[1].size()).map(|index| self.fit(result, operation.compute(&lane(index), first.bits()))).collect()
     }
 
-    fn inner_products(&mut self, left: &'a Expression, right: &'a Expression) -> Result<Vec<f64>> {
+    fn inner_products(&mut self, left: &'a Expression, right: &'a Expression) -> Result<Vec<Number>> {
         let (a, b) = (self.value(left)?, self.value(right)?);
         let length = if let Type::Matrix(_, columns) = left.ty { columns } else { a.len() };
         let (rows, columns) = (a.len() / length, b.len() / length);
         let product = |row: usize, column: usize| {
             (0..length).try_fold(0.0, |sum, step| {
-                let term = self.fit(Element::Float, a[row * length + step] * b[step * columns + column])?;
-                self.fit(Element::Float, sum + term)
+                let term = exact(a[row * length + step].real() * b[step * columns + column].real())?;
+                exact(sum + term)
             })
         };
-        (0..rows * columns).map(|index| product(index / columns, index % columns)).collect()
+        (0..rows * columns).map(|index| product(index / columns, index % columns).map(Number::Real)).collect()
     }
 
     /// Converts the operands' components to those of `ty`. Too few are repeated, and too many dropped.
-    fn gather(&mut self, ty: &Type, operands: &'a [Expression]) -> Result<Vec<f64>> {
+    fn gather(&mut self, ty: &Type, operands: &'a [Expression]) -> Result<Vec<Number>> {
         let numbers = self.values(operands)?.concat();
-        let kinds = operands.iter().flat_map(|operand| operand.ty.components());
-        let convert = |((number, from), to): ((f64, Option<Element>), Option<Element>)| match (from, to) {
+        let convert = |(number, to): (Number, Option<Element>)| match (number, to) {
             (_, None) => Ok(number),
-            (_, Some(Element::Bool)) => Ok(u8::from(number != 0.0).into()),
-            (Some(from), Some(Element::Uint)) if from.is_real() => self.fit(Element::Uint, number.trunc().max(0.0)),
-            (Some(from), Some(Element::Int)) if from.is_real() => self.fit(Element::Int, number.trunc()),
+            (_, Some(Element::Bool)) => Ok(Number::Whole((number.real() != 0.0).into())),
+            (Number::Real(..=-1.0), Some(to)) if to.is_unsigned() && self.program.profile.is_model_6() => Err(Undefined),
+            (Number::Real(..0.0), Some(to)) if to.is_unsigned() => Ok(Number::Whole(0)),
             (_, Some(scalar)) => self.fit(scalar, number),
         };
-        numbers.into_iter().zip(kinds).cycle().zip(ty.components()).map(convert).collect()
+        numbers.into_iter().cycle().zip(ty.components()).map(convert).collect()
     }
 
     /// Wraps an integer, and checks that a float is exact. Direct3D 9's integers are floats.
-    fn fit(&self, scalar: Element, number: f64) -> Result<f64> {
-        let is_exact =
-            number.abs() < f64::from(1 << WHOLE_BITS) && (number * f64::from(1 << FRACTION_BITS)).fract() == 0.0;
+    fn fit(&self, scalar: Element, number: Number) -> Result<Number> {
         match scalar {
-            _ if !number.is_finite() => Err(Undefined),
-            Element::Int if !self.program.profile.is_direct3d9() => Ok((number as i64 as i32).into()),
-            Element::Uint => Ok((number as i64 as u32).into()),
-            _ if is_exact => Ok(number),
-            _ => Err(Undefined),
+            _ if !number.real().is_finite() => Err(Undefined),
+            Element::Half => within(number.real(), HALF_BITS).map(Number::Real),
+            Element::Float | Element::Double => exact(number.real()).map(Number::Real),
+            Element::Int if self.program.profile.is_direct3d9() => {
+                exact(number.real()).map(|_| Number::Whole(number.whole()))
+            }
+            _ => Ok(Number::Whole(wrapped(number.whole(), scalar.bits(), scalar.is_unsigned()))),
         }
     }
 
     /// Copies in, runs the body, and copies out from left to right.
-    fn call(&mut self, function: usize, arguments: &'a [Expression]) -> Result<Vec<f64>> {
+    fn call(&mut self, function: usize, arguments: &'a [Expression]) -> Result<Vec<Number>> {
         let function = &self.program.functions[function];
         let (mut values, mut returns) = (Vec::new(), Vec::new());
         for ((direction, parameter), argument) in function.parameters.iter().zip(arguments) {
             let is_unset = *direction == Direction::Out;
-            values.push(if is_unset { vec![f64::NAN; parameter.ty.size()] } else { self.value(argument)? });
+            values.push(if is_unset { vec![Number::Unset; parameter.ty.size()] } else { self.value(argument)? });
             if *direction != Direction::In {
                 returns.push((parameter, self.address(argument)?));
             }
@@ -312,7 +335,7 @@ impl<'a> Machine<'a> {
         let result = if let Flow::Return(result) = self.block(&function.body)? { result } else { Vec::new() };
         for (parameter, cells) in returns {
             let value = self.cells[self.homes[parameter.name.as_str()]..][..cells.len()].to_vec();
-            if value.iter().any(|number| number.is_nan()) {
+            if value.contains(&Number::Unset) {
                 return Err(Undefined);
             }
             self.store(&cells, &value);

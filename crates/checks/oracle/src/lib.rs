@@ -9,6 +9,7 @@
 mod check;
 mod evaluate;
 mod generate;
+mod number;
 mod operation;
 mod print;
 mod program;

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 use hlslc_oracle::{Failure, Program, check, check_on_device, generate, shader_test, shrink};
-use hlslc_runner::{Own, Route, Runner, Target, Vkd3d};
+use hlslc_runner::{Dxc, Model6, Own, Route, Runner, Target, Vkd3d};
 use hlslc_target::{Model, Profile, Stage};
 
 /// Holds hlslc to the known results of generated programs
@@ -50,6 +50,11 @@ enum Way {
 }
 
 fn route(arguments: &Arguments) -> Result<Box<dyn Route>, Box<dyn Error>> {
+    match arguments.profiles.iter().filter(|profile| profile.is_model_6()).count() {
+        0 => {}
+        count if count == arguments.profiles.len() => return Ok(Box::new(Model6(Dxc::Own))),
+        _ => return Err("on Vulkan, the profiles of Shader Model 6 need a run of their own".into()),
+    }
     let target = match arguments.profiles.iter().filter(|profile| profile.is_direct3d9()).count() {
         0 => Target::Dxbc,
         count if count == arguments.profiles.len() => Target::D3d9,
@@ -64,10 +69,12 @@ fn route(arguments: &Arguments) -> Result<Box<dyn Route>, Box<dyn Error>> {
 
 fn profile(name: &str) -> Result<Profile, &'static str> {
     let fits = |it: &Profile| match it.stage {
+        // It has every width, and atomic operations on 64 bits.
+        _ if it.is_model_6() && it.model < Model::new(6, 6) => false,
         Stage::Pixel => it.model >= Model::V2_0 && !it.is_level9(),
         stage => stage == Stage::Compute && it.model >= Model::V5_0,
     };
-    Profile::parse(name).filter(fits).ok_or("programs are made for ps_2_0 and later, and cs_5_0 and later")
+    Profile::parse(name).filter(fits).ok_or("programs are made for ps_2_0 to ps_5_1, cs_5_0, cs_5_1, and both from 6_6 on")
 }
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use crate::evaluate::evaluate;
+use crate::operation::HELPERS;
 use crate::program::{
     Block, Direction, Element, Expression, ExpressionKind, Function, Global, Home, Loop, LoopForm, LoopHint, Program,
     QUAD, Statement, Storage, TEXTURE_WIDTH, Type, Variable, texel,
@@ -10,7 +11,8 @@ use crate::program::{
 
 impl Display for Element {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
+        let suffix = if self.is_integer() && self.bits() != 32 { "_t" } else { "" };
+        write!(f, "{}{suffix}", format!("{self:?}").to_lowercase())
     }
 }
 
@@ -65,8 +67,9 @@ impl Display for Expression {
                 Some(Element::Uint) => write!(f, "{number}u"),
                 Some(Element::Float) => write!(f, "{number:?}f"),
                 Some(Element::Double) => write!(f, "{number:?}l"),
+                Some(Element::Half) => write!(f, "{number:?}h"),
                 // A bare literal is wider than an `int`.
-                _ => write!(f, "{number}l"),
+                _ => write!(f, "{ty}({})", *number as i128),
             },
             ExpressionKind::Variable(variable) => variable.fmt(f),
             ExpressionKind::Field(field) => write!(f, "{}.m{field}", operands[0]),
@@ -89,6 +92,10 @@ impl Display for Expression {
             ExpressionKind::List => write!(f, "{{{}}}", joined(operands, ", ")),
             ExpressionKind::Load => write!(f, "{}.Load(int3({}, 0, 0))", operands[0], operands[1]),
             ExpressionKind::Call(function) => write!(f, "f{function}({})", joined(operands, ", ")),
+            ExpressionKind::Choice => write!(f, "({} ? {} : {})", operands[0], operands[1], operands[2]),
+            ExpressionKind::ShortCircuit { decides } => {
+                write!(f, "({})", joined(operands, if *decides { " || " } else { " && " }))
+            }
             intrinsic => write!(f, "{}({})", format!("{intrinsic:?}").to_lowercase(), joined(operands, ", ")),
         }
     }
@@ -170,12 +177,17 @@ impl Display for Loop {
 }
 
 fn function(index: usize, function: &Function) -> String {
+    let is_deduced = |it: &Variable| function.is_template && matches!(it.ty, Type::Vector(..));
+    let deduced = function.parameters.iter().filter(|(direction, it)| *direction == Direction::In && is_deduced(it));
+    let deduced = joined(deduced.map(|(_, it)| format!("typename T{}", it.name)), ", ");
+    let head = if deduced.is_empty() { deduced } else { format!("template <{deduced}> ") };
     let parameters = function.parameters.iter().map(|(direction, parameter)| match direction {
+        Direction::In if is_deduced(parameter) => format!("T{0} {0}", parameter.name),
         Direction::In => declarator(&parameter.ty, &parameter.name),
         Direction::InOut => format!("inout {}", declarator(&parameter.ty, &parameter.name)),
         Direction::Out => format!("out {}", declarator(&parameter.ty, &parameter.name)),
     });
-    format!("{} f{index}({}) {}", function.result, joined(parameters, ", "), block(&function.body, "", ""))
+    format!("{head}{} f{index}({}) {}", function.result, joined(parameters, ", "), block(&function.body, "", ""))
 }
 
 fn initializer(global: &Global) -> String {
@@ -233,7 +245,8 @@ impl Display for Program {
         let zeroing = joined(self.outputs.iter().map(|output| format!("{output} = 0;")), " ");
         let mut text = if self.is_compute() { compute_shader(self, &zeroing) } else { pixel_shader(self, &zeroing) };
         let thread = (Some("thread".into()), "static uint thread;".into());
-        for (name, declaration) in structs.chain([thread]).chain(globals).chain(functions).rev() {
+        let helpers = HELPERS.iter().map(|&(name, text)| (Some(name.into()), text.into()));
+        for (name, declaration) in helpers.chain(structs).chain([thread]).chain(globals).chain(functions).rev() {
             if name.is_none_or(|name| text.split(|it: char| !it.is_ascii_alphanumeric()).any(|word| word == name)) {
                 text = format!("{declaration}\n{text}");
             }
@@ -248,6 +261,9 @@ pub fn shader_test(program: &Program) -> String {
     let (seed, model) = (program.seed, program.profile.model);
     let mut out = format!("% Seed {seed} for {profile}: {flow_control:?}, {optimization:?}, IEEE {ieee_strict}.\n");
     _ = writeln!(out, "\n[require]\nshader model >= {}.{}", model.major, model.minor);
+    if program.profile.is_model_6() {
+        _ = writeln!(out, "native-16-bit\nint64\nint64-atomics\nint64-shared-atomics\nflags: -HV 2021");
+    }
     _ = writeln!(out, "{}", if *relaxed { "options: relaxed\n" } else { "" });
     for register in 0..program.globals_in(Storage::Texture).count() {
         let texels = (0..TEXTURE_WIDTH).flat_map(|column| texel(register, column)).map(|it| format!("{it:?}"));

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hlslc_target::{Profile, Stage};
 
-pub use crate::operation::Element;
+pub use crate::number::Element;
 use crate::operation::Operation;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -133,6 +133,10 @@ pub enum ExpressionKind {
     /// A texture and a column of it.
     Load,
     Call(usize),
+    /// `a ? b : c` in HLSL 2021, which evaluates only one arm. That may have effects.
+    Choice,
+    /// Likewise `a && b`, or `a || b` if the first operand decides by being true.
+    ShortCircuit { decides: bool },
 }
 
 impl Expression {
@@ -237,6 +241,8 @@ pub struct Function {
     pub result: Type,
     pub body: Block,
     pub purity: Purity,
+    /// The types of its `in` vectors are deduced.
+    pub is_template: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -22,6 +22,12 @@ fn no_pass_changes_what_a_compute_shader_computes() {
 }
 
 #[test]
+fn no_pass_changes_what_shader_model_6_computes() {
+    check_batch("ps_6_6");
+    check_batch("cs_6_6");
+}
+
+#[test]
 fn direct3d9_bytecode_computes_what_the_source_does() {
     check_batch("ps_3_0");
     check_batch("ps_2_b");

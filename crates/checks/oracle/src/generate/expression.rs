@@ -1,8 +1,8 @@
 //! Makes expressions without side effects.
 
-use super::generator::{Generator, Permission};
+use super::generator::{Features, Generator, Permission};
 use super::place;
-use crate::operation::{self, ABS, ADD, AND, CLAMP, FLOOR, MULTIPLY, Operation, REMAINDER, Role};
+use crate::operation::{self, ABS, ADD, AND, CLAMP, FLOOR, MULTIPLY, Need, Operation, REMAINDER, Role};
 use crate::program::{Direction, Element, Expression, ExpressionKind, Purity, TEXTURE_WIDTH, Type};
 
 /// `ty` holds no texture, or is one.
@@ -98,10 +98,17 @@ fn compound(generator: &mut Generator, ty: &Type, depth: usize) -> Option<Expres
     }
 }
 
-/// Picks among the operations that the profile has.
-pub fn pick_operation(generator: &mut Generator, fits: impl Fn(&Operation) -> bool) -> Option<&'static Operation> {
-    let has_integers = generator.features.integers;
-    let all: Vec<_> = operation::all().filter(|it| fits(it) && (has_integers || !it.needs_integers)).collect();
+/// Picks among the operations that the profile has for a result of type `ty`.
+pub fn pick_operation(generator: &mut Generator, ty: &Type, fits: impl Fn(&Operation) -> bool) -> Option<&'static Operation> {
+    let Features { integers, model_6, .. } = generator.features;
+    let is_met = |need| match need {
+        Need::Nothing => true,
+        Need::Integers => integers,
+        Need::ScalarsIn6 => !model_6 || ty.size() == 1,
+        Need::Model6 => model_6,
+    };
+    let is_shaped = |it: &Operation| it.role != Role::Scalars || ty.size() == 1;
+    let all: Vec<_> = operation::all().filter(|it| fits(it) && is_met(it.need) && is_shaped(it)).collect();
     generator.random.choice(all)
 }
 
@@ -112,13 +119,17 @@ fn operate(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
     let fits = |it: &Operation| {
         (it.role == Role::Comparison) == compared.is_some()
             && it.scalars.contains(&compared.unwrap_or(scalar))
+            && (it.role != Role::Count || scalar == Element::Uint)
             && (it.role != Role::Selection || matches!(ty, Type::Vector(..)))
     };
-    let operation = pick_operation(generator, fits).expect("each kind of scalar has operations");
+    let operation = pick_operation(generator, ty, fits).expect("each kind of scalar has operations");
     let operand = |generator: &mut Generator, index: usize| match (operation.role, index) {
         (Role::Selection, 0) => {
             let lanes = generator.pick(&[1, ty.size()]);
             of_type(generator, &Type::Vector(Element::Bool, lanes), depth)
+        }
+        (Role::Count, _) if other.is_integer() && generator.features.model_6 => {
+            of_type(generator, &Type::Vector(other, ty.size()), depth)
         }
         (Role::Division, 1) => divisor(generator, ty, depth),
         (Role::Comparison, _) => of_type(generator, &Type::Vector(compared.unwrap_or(scalar), ty.size()), depth),
@@ -149,10 +160,10 @@ fn divisor(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
 fn convertible(generator: &mut Generator, ty: &Type, to: Element, depth: usize) -> Expression {
     let value = of_type(generator, ty, depth);
     match ty.scalar() {
-        Some(from @ (Element::Int | Element::Uint)) if to.is_real() && generator.features.integers => {
+        Some(from) if from.is_integer() && to.is_real() && generator.features.integers => {
             Expression::apply(&REMAINDER, [value, Expression::literal(from, 16.0)])
         }
-        Some(from) if from.is_real() && to == Element::Uint => Expression::apply(&ABS, [value]),
+        Some(from) if from.is_real() && to.is_unsigned() => Expression::apply(&ABS, [value]),
         _ => value,
     }
 }

@@ -6,9 +6,11 @@ use fastrand::Rng;
 use hlslc::Options;
 use hlslc_target::{Model, Profile, Stage};
 
+use crate::number::wrapped;
 use crate::program::{Element, Function, Global, Home, Purity, Storage, Struct, Type, Variable};
 
 const TEXTURES: usize = 3;
+const WIDTHS: [Element; 5] = [Element::Int16, Element::Uint16, Element::Int64, Element::Uint64, Element::Half];
 const MOST_COMPONENTS: usize = 40;
 
 /// What a program may use.
@@ -17,6 +19,10 @@ pub struct Features {
     /// True integers, and all else that came with shader model 4: `switch`, `Load`, stores at a dynamic index.
     pub integers: bool,
     pub doubles: bool,
+    /// HLSL 2021, and DXC's intrinsics.
+    pub model_6: bool,
+    /// Some of the scalars have 16 bits, or are integers of 64.
+    pub widths: bool,
     /// The profile takes `[branch]`.
     pub branches: bool,
     pub relaxed: bool,
@@ -53,7 +59,9 @@ pub struct Generator {
 impl Generator {
     pub fn new(mut random: Rng, features: Features) -> Self {
         let real = if features.doubles && random.bool() { Element::Double } else { Element::Float };
-        let favourite = (if random.bool() { real } else { Element::Int }, random.usize(1..=4));
+        let usual = if random.bool() { real } else { Element::Int };
+        let scalar = if features.widths && random.bool() { WIDTHS[random.usize(..WIDTHS.len())] } else { usual };
+        let favourite = (scalar, random.usize(1..=4));
         let (habit, (structs, functions, scope)) = (Kind::random(&mut random), Default::default());
         Self { random, features, structs, functions, scope, block_start: 0, names: 0, statements: 0, favourite, habit }
     }
@@ -82,6 +90,7 @@ impl Generator {
     pub fn scalar(&mut self) -> Element {
         match self.pick(&[Element::Float, Element::Float, Element::Int, Element::Int, Element::Uint, Element::Bool]) {
             _ if self.one_in(2) => self.favourite.0,
+            _ if self.features.widths && self.one_in(2) => self.pick(&WIDTHS),
             Element::Float if self.features.doubles && self.one_in(2) => Element::Double,
             Element::Uint if !self.features.integers => Element::Int,
             scalar => scalar,
@@ -93,11 +102,13 @@ impl Generator {
         let is_large = self.features.integers && self.one_in(10);
         match scalar {
             Element::Bool => self.random.u8(..2).into(),
-            Element::Int if is_large => (self.pick(&EDGES) as i32).into(),
-            Element::Uint if is_large => self.pick(&EDGES).into(),
-            Element::Uint => self.random.u8(..9).into(),
-            Element::Float | Element::Double if self.one_in(4) => f64::from(self.random.i8(-7..8)) / 2.0,
-            Element::Int | Element::Float | Element::Double => self.random.i8(-2..6).into(),
+            _ if scalar.is_integer() && is_large => {
+                let shift = if scalar.bits() == 64 { self.pick(&[0, 1, 20, 32]) } else { 0 };
+                wrapped(i128::from(self.pick(&EDGES)) << shift, scalar.bits(), scalar.is_unsigned()) as f64
+            }
+            _ if scalar.is_unsigned() => self.random.u8(..9).into(),
+            _ if scalar.is_real() && self.one_in(4) => f64::from(self.random.i8(-7..8)) / 2.0,
+            _ => self.random.i8(-2..6).into(),
         }
     }
 
@@ -174,9 +185,11 @@ impl Features {
         Self {
             integers: profile.model >= Model::V4_0,
             doubles: profile.model >= Model::V5_0 && random.usize(..4) == 0,
+            model_6: profile.is_model_6(),
+            widths: profile.is_model_6() && random.usize(..4) > 0,
             branches: profile.model >= Model::V3_0 || options.relaxed,
-            relaxed: options.relaxed,
-            flatten: options.relaxed || profile.stage != Stage::Compute,
+            relaxed: options.relaxed || profile.is_model_6(),
+            flatten: options.relaxed || profile.is_model_6() || profile.stage != Stage::Compute,
             discard: profile.stage == Stage::Pixel && random.usize(..4) == 0,
             barriers: profile.stage == Stage::Compute && random.bool(),
         }

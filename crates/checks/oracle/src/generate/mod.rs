@@ -8,7 +8,7 @@ mod statement;
 use std::rc::Rc;
 
 use fastrand::Rng;
-use hlslc::{FlowControl, Optimization, Options};
+use hlslc::{FlowControl, Optimization, Options, Target};
 use hlslc_target::{Profile, Stage};
 
 use self::generator::{Features, Generator, Permission};
@@ -31,7 +31,11 @@ pub fn generate(seed: u64, profile: Profile) -> Program {
 
 fn options(random: &mut Rng, profile: Profile) -> Options {
     let mut options = Options::new(profile.to_string().parse().expect("a profile prints as its name"));
-    options.relaxed = random.usize(..3) == 0;
+    if profile.is_model_6() {
+        (options.target, options.native_16_bit_types) = (Target::SpirV, true);
+    } else {
+        options.relaxed = random.usize(..3) == 0;
+    }
     match random.usize(..12) {
         0 => options.flow_control = FlowControl::Avoid,
         1 => options.flow_control = FlowControl::Prefer,
@@ -107,5 +111,5 @@ fn function(generator: &mut Generator, globals: &[Global]) -> Function {
     if result != Type::Void {
         body.push(Statement::Return(Some(expression::of_type(generator, &result, 2))));
     }
-    Function { parameters, result, body, purity }
+    Function { parameters, result, body, purity, is_template: generator.features.model_6 && generator.one_in(2) }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::generator::{Generator, Kind, Permission};
 use super::{expression, place};
-use crate::operation::{ADD, ATOMICS, MULTIPLY, Role};
+use crate::operation::{ADD, ATOMICS, MULTIPLY, Role, SHIFT_RIGHT};
 use crate::program::{
     Block, Element, Expression, ExpressionKind, Global, Home, Loop, LoopForm, LoopHint, Purity, Statement, Type,
     Variable,
@@ -127,8 +127,24 @@ fn call(generator: &mut Generator, block: &mut Block) {
     }
     block.extend(expression::call(generator, function, 2).map(|call| match call.ty {
         Type::Void => Statement::Call(call),
+        Type::Vector(..) if generator.features.model_6 && generator.random.bool() => {
+            let guarded = guarded(generator, call);
+            declare(generator, guarded).0
+        }
         _ => declare(generator, call).0,
     }));
+}
+
+/// An operator that makes a call only on a condition.
+fn guarded(generator: &mut Generator, call: Expression) -> Expression {
+    let condition = expression::of_type(generator, &Type::BOOL, 2);
+    if generator.random.bool() {
+        let kind = ExpressionKind::ShortCircuit { decides: generator.random.bool() };
+        return Expression::new(Type::BOOL, kind, [condition, call.cast(Type::BOOL)]);
+    }
+    let (ty, other) = (call.ty.clone(), expression::of_type(generator, &call.ty, 1));
+    let operands = if generator.random.bool() { [condition, call, other] } else { [condition, other, call] };
+    Expression::new(ty, ExpressionKind::Choice, operands)
 }
 
 /// In a loop this makes a cycle of copies.
@@ -151,7 +167,7 @@ fn assignment(generator: &mut Generator) -> Option<Statement> {
         _ if ty.has_texture() => place::of_type(generator, &ty, Permission::Read, 0)?,
         (2..7, Some(scalar)) => {
             operation =
-                expression::pick_operation(generator, |it| it.role == Role::Compound && it.scalars.contains(&scalar));
+                expression::pick_operation(generator, &ty, |it| it.role == Role::Compound && it.scalars.contains(&scalar));
             expression::of_type(generator, &ty, 2)
         }
         (7, Some(Element::Float)) => expression::tame(expression::of_type(generator, &ty, 3)),
@@ -206,7 +222,8 @@ fn repetition(generator: &mut Generator, jumps: &Jumps) -> Statement {
     let (form, trips) = (generator.pick(&form), generator.random.usize(..5));
     let hint =
         [LoopHint::None, LoopHint::None, LoopHint::Loop, LoopHint::Unroll, LoopHint::UnrollAtMost(trips.max(2) - 1)];
-    let hint = generator.pick(&hint);
+    // To DXC the number of trips is only a hint.
+    let hint = generator.pick(&hint[..hint.len() - usize::from(generator.features.model_6)]);
     let limit =
         if generator.random.bool() { Expression::int(trips) } else { expression::below(generator, trips + 1, 1) };
     let guard = if generator.one_in(5) { Some(expression::of_type(generator, &Type::BOOL, 2)) } else { None };
@@ -235,6 +252,13 @@ pub fn observations(generator: &mut Generator, outputs: &[Rc<Variable>]) -> Bloc
             let value = Expression::literal(scalar, 3.0);
             block.push(Statement::Assign { place: place.clone(), operation: Some(&MULTIPLY), value });
         }
+        let vector = match vector.ty.scalar() {
+            Some(scalar @ (Element::Int64 | Element::Uint64)) => {
+                let high = Expression::apply(&SHIFT_RIGHT, [vector.clone(), Expression::literal(scalar, 32.0)]);
+                Expression::apply(&ADD, [vector, high])
+            }
+            _ => vector,
+        };
         block.push(Statement::Assign { value: vector.cast(place.ty.clone()), operation: Some(&ADD), place });
     }
     block
