@@ -240,8 +240,7 @@ impl<'a> Machine<'a> {
             ExpressionKind::Cross => {
                 let (a, b) = (self.value(&operands[0])?, self.value(&operands[1])?);
                 let term = |first: usize, second: usize| exact(a[first % 3].real() * b[second % 3].real());
-                let lane =
-                    |lane: usize| exact(term(lane + 1, lane + 2)? - term(lane + 2, lane + 1)?).map(Number::Real);
+                let lane = |lane: usize| exact(term(lane + 1, lane + 2)? - term(lane + 2, lane + 1)?).map(Number::Real);
                 (0..3).map(lane).collect::<Result<_>>()?
             }
             ExpressionKind::Transpose => {
@@ -275,7 +274,12 @@ impl<'a> Machine<'a> {
     }
 
     /// The types are those of the first operand and of the result.
-    fn each_component(&self, types: [&Type; 2], operation: &Operation, operands: &[Vec<Number>]) -> Result<Vec<Number>> {
+    fn each_component(
+        &self,
+        types: [&Type; 2],
+        operation: &Operation,
+        operands: &[Vec<Number>],
+    ) -> Result<Vec<Number>> {
         let (first, result) = types[0].scalar().zip(types[1].scalar()).ok_or(Undefined)?;
         let lane = |lane: usize| operands.iter().map(|operand| operand[lane % operand.len()]).collect::<Vec<_>>();
         (0..types[1].size()).map(|index| self.fit(result, operation.compute(&lane(index), first.bits()))).collect()
@@ -300,7 +304,9 @@ impl<'a> Machine<'a> {
         let convert = |(number, to): (Number, Option<Element>)| match (number, to) {
             (_, None) => Ok(number),
             (_, Some(Element::Bool)) => Ok(Number::Whole((number.real() != 0.0).into())),
-            (Number::Real(..=-1.0), Some(to)) if to.is_unsigned() && self.program.profile.is_model_6() => Err(Undefined),
+            (Number::Real(..=-1.0), Some(to)) if to.is_unsigned() && self.program.profile.is_model_6() => {
+                Err(Undefined)
+            }
             (Number::Real(..0.0), Some(to)) if to.is_unsigned() => Ok(Number::Whole(0)),
             (_, Some(scalar)) => self.fit(scalar, number),
         };

@@ -74,7 +74,9 @@ fn profile(name: &str) -> Result<Profile, &'static str> {
         Stage::Pixel => it.model >= Model::V2_0 && !it.is_level9(),
         stage => stage == Stage::Compute && it.model >= Model::V5_0,
     };
-    Profile::parse(name).filter(fits).ok_or("programs are made for ps_2_0 to ps_5_1, cs_5_0, cs_5_1, and both from 6_6 on")
+    Profile::parse(name)
+        .filter(fits)
+        .ok_or("programs are made for ps_2_0 to ps_5_1, cs_5_0, cs_5_1, and both from 6_6 on")
 }
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {

@@ -164,7 +164,9 @@ static OTHERS: &[Operation] = &[
     integer("reversebits(#)", Role::Plain, &[Uint16, Uint, Uint64], |x, bits| {
         Some((unsigned(x[0], bits).reverse_bits() >> (u64::BITS - bits)).into())
     }),
-    integer("firstbitlow(#)", Role::Count, INTEGERS, |x, _| Some(if x[0] == 0 { -1 } else { x[0].trailing_zeros().into() })),
+    integer("firstbitlow(#)", Role::Count, INTEGERS, |x, _| {
+        Some(if x[0] == 0 { -1 } else { x[0].trailing_zeros().into() })
+    }),
     integer("firstbithigh(#)", Role::Count, INTEGERS, |x, _| Some(highest_bit(x[0]))),
     integer("mad(#, #, #)", Role::Plain, INTEGERS, |x, _| Some(x[0].wrapping_mul(x[1]).wrapping_add(x[2]))),
     // The shapes that become instructions on bit fields.
@@ -187,7 +189,8 @@ static OF_MODEL_6: &[Operation] = &[
     }),
     on_words("stepped(#, #, #)", &[Int, Uint], |x, _| Some(x[1] + [1, 5, 6, -2][(x[0] & 3) as usize] * x[2])),
     on_words("dots(#, #, #)", &[Int, Uint], |x, _| {
-        let dot = |is_unsigned| (0..4).map(|at| byte(x[0], at, is_unsigned) * byte(x[1], at, is_unsigned)).sum::<i128>();
+        let dot =
+            |is_unsigned| (0..4).map(|at| byte(x[0], at, is_unsigned) * byte(x[1], at, is_unsigned)).sum::<i128>();
         Some(dot(true) + dot(false) + x[2])
     }),
     on_words("repacked(#)", &[Int, Uint], |x, _| {

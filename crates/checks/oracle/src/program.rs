@@ -136,7 +136,9 @@ pub enum ExpressionKind {
     /// `a ? b : c` in HLSL 2021, which evaluates only one arm. That may have effects.
     Choice,
     /// Likewise `a && b`, or `a || b` if the first operand decides by being true.
-    ShortCircuit { decides: bool },
+    ShortCircuit {
+        decides: bool,
+    },
 }
 
 impl Expression {

@@ -16,7 +16,10 @@ use crate::settings;
 pub const BACK_END: BackEnd = BackEnd {
     target: |options| {
         let row = if options.spirv.has_direct3d_conventions() { Target::vulkan } else { Target::vulkan_as_dxc };
-        row(options.profile.0)
+        Target {
+            raw_matrices_by_rows: options.spirv.legacy_buffer_matrix_order && options.profile.0.is_model_6(),
+            ..row(options.profile.0)
+        }
     },
     steps: &[],
     write,

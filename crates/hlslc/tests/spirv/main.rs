@@ -6,6 +6,7 @@ mod layouts;
 mod reflection;
 mod translation;
 mod varyings;
+mod widths;
 
 use std::collections::HashMap;
 use std::io::Write;

@@ -99,7 +99,11 @@ fn compound(generator: &mut Generator, ty: &Type, depth: usize) -> Option<Expres
 }
 
 /// Picks among the operations that the profile has for a result of type `ty`.
-pub fn pick_operation(generator: &mut Generator, ty: &Type, fits: impl Fn(&Operation) -> bool) -> Option<&'static Operation> {
+pub fn pick_operation(
+    generator: &mut Generator,
+    ty: &Type,
+    fits: impl Fn(&Operation) -> bool,
+) -> Option<&'static Operation> {
     let Features { integers, model_6, .. } = generator.features;
     let is_met = |need| match need {
         Need::Nothing => true,

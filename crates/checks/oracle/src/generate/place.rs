@@ -46,7 +46,8 @@ pub fn atomic(generator: &mut Generator) -> Option<Expression> {
     let in_memory =
         generator.scope.iter().filter(|it| it.access == Permission::Write && it.variable.home != Home::Private);
     let all = in_memory.flat_map(|visible| vectors(Expression::variable(&visible.variable)));
-    let integers: Vec<_> = all.filter(|it| it.ty.scalar().is_some_and(|it| it.is_integer() && it.bits() > 16)).collect();
+    let integers: Vec<_> =
+        all.filter(|it| it.ty.scalar().is_some_and(|it| it.is_integer() && it.bits() > 16)).collect();
     let vector = generator.random.choice(integers)?;
     Some(if vector.ty.size() == 1 { vector } else { swizzle(generator, vector, 1, Permission::Write) })
 }

@@ -166,8 +166,9 @@ fn assignment(generator: &mut Generator) -> Option<Statement> {
         }
         _ if ty.has_texture() => place::of_type(generator, &ty, Permission::Read, 0)?,
         (2..7, Some(scalar)) => {
-            operation =
-                expression::pick_operation(generator, &ty, |it| it.role == Role::Compound && it.scalars.contains(&scalar));
+            operation = expression::pick_operation(generator, &ty, |it| {
+                it.role == Role::Compound && it.scalars.contains(&scalar)
+            });
             expression::of_type(generator, &ty, 2)
         }
         (7, Some(Element::Float)) => expression::tame(expression::of_type(generator, &ty, 3)),

@@ -240,16 +240,27 @@ fn folded(build: &Builder, fold: Fold, arguments: &[Argument], result: TypeId) -
 const OFFSETS: std::ops::RangeInclusive<i32> = -8..=7;
 
 /// A call of a method of a texture, a buffer or a stream.
-pub fn method(build: &mut Builder, object: ExpressionId, ty: Object, call: Call) -> Checked<ExpressionId> {
+pub fn method(
+    build: &mut Builder,
+    (object, ty): (ExpressionId, Object),
+    type_argument: Option<TypeId>,
+    call: Call,
+) -> Checked<ExpressionId> {
     let Call { name, values } = call;
     let types: SmallVec<[TypeId; 8]> = values.iter().map(|&value| build.ty(value)).collect();
-    let signature =
-        match signature(&mut build.program.types, build.options, ty, &build.names[name.symbol], &types, None) {
-            Ok(signature) => signature,
-            Err(Mismatch::Name) => return unknown_method(build, object, name),
-            Err(Mismatch::Arguments) => return call.no_match(build, "intrinsic method"),
-            Err(Mismatch::Template) => return build.fail_at(name, message::unexpected_type_argument),
-        };
+    let signature = match signature(
+        &mut build.program.types,
+        build.options,
+        ty,
+        &build.names[name.symbol],
+        &types,
+        type_argument,
+    ) {
+        Ok(signature) => signature,
+        Err(Mismatch::Name) => return unknown_method(build, object, name),
+        Err(Mismatch::Arguments) => return call.no_match(build, "intrinsic method"),
+        Err(Mismatch::Template) => return build.fail_at(name, message::unexpected_type_argument),
+    };
     match signature.row.method {
         Method::LoadWords => raw::check_type(build, signature.result, name)?,
         Method::StoreWords => raw::check_type(build, signature.parameters[1].1, name)?,

@@ -16,7 +16,7 @@ mod items;
 mod laziness;
 pub mod lvalue;
 pub mod operator;
-mod raw;
+pub mod raw;
 pub mod state_value;
 mod writes;
 

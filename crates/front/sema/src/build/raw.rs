@@ -1,14 +1,66 @@
-//! Values of any type in memory that has none: in a raw buffer, or at an address of the device's.
+//! Values of any type in memory that has none: in a raw buffer, or at an address of the device's. And the device's clock.
 
 use hlslc_syntax::ast::Name;
 
-use super::Builder;
+use super::{Builder, Call, conversion};
+use crate::builtins::intrinsic::Intrinsic;
+use crate::overload::intrinsic::concrete_type;
 use crate::report::{Checked, message};
-use crate::types::TypeId;
+use crate::tree::{Direction, ExpressionId, ExpressionKind};
+use crate::types::{Majority, ScalarType, TypeId};
+
+const ADDRESS: TypeId = TypeId::scalar(ScalarType::Uint64);
 
 pub fn check_type(build: &mut Builder, ty: TypeId, name: Name) -> Checked<()> {
     if ty == TypeId::VOID || build.program.types.has_objects(ty) {
         return build.fail(message::objects_in_raw_memory(name.location, build.spell(ty)));
     }
     Ok(())
+}
+
+/// `vk::RawBufferLoad<T>(address, alignment = 4)`
+pub fn load(build: &mut Builder, ty: TypeId, majority: Majority, call: Call) -> Checked<ExpressionId> {
+    let ([_] | [_, _]) = call.values else { return call.no_match(build, "intrinsic function") };
+    check_type(build, ty, call.name)?;
+    let intrinsic = Intrinsic::AddressLoad(alignment(build, call.values.get(1))?, majority);
+    apply(build, intrinsic, &[ADDRESS], ty, call)
+}
+
+/// `vk::RawBufferStore<T>(address, value, alignment = 4)`
+pub fn store(build: &mut Builder, ty: Option<TypeId>, majority: Majority, call: Call) -> Checked<ExpressionId> {
+    let (&[_, value] | &[_, value, _]) = call.values else { return call.no_match(build, "intrinsic function") };
+    let ty = ty.unwrap_or(concrete_type(build.ty(value)));
+    check_type(build, ty, call.name)?;
+    let intrinsic = Intrinsic::AddressStore(alignment(build, call.values.get(2))?, majority);
+    apply(build, intrinsic, &[ADDRESS, ty], TypeId::VOID, call)
+}
+
+/// `vk::ReadClock(scope)`. Vulkan has the clocks of the device and of the subgroup.
+pub fn clock(build: &mut Builder, call: Call) -> Checked<ExpressionId> {
+    let &[scope] = call.values else { return call.no_match(build, "intrinsic function") };
+    build.forbid(!matches!(build.integer_value(scope), Some(1 | 3)), build.location(scope), message::invalid_clock)?;
+    apply(build, Intrinsic::ReadClock, &[TypeId::UINT], ADDRESS, call)
+}
+
+/// As the exponent of a power of two.
+fn alignment(build: &mut Builder, written: Option<&ExpressionId>) -> Checked<u8> {
+    let Some(&written) = written else { return Ok(2) };
+    match build.integer_value(written).map(u32::try_from) {
+        Some(Ok(bytes)) if bytes.is_power_of_two() => Ok(bytes.ilog2() as u8),
+        _ => build.fail(message::invalid_alignment(build.location(written))),
+    }
+}
+
+/// Passes the first arguments, as so many `inputs`.
+fn apply(
+    build: &mut Builder,
+    intrinsic: Intrinsic,
+    inputs: &[TypeId],
+    result: TypeId,
+    call: Call,
+) -> Checked<ExpressionId> {
+    let pass = |(&value, &ty)| conversion::argument(build, value, ty, Direction::In);
+    let arguments = call.values.iter().zip(inputs).map(pass).collect::<Checked<Vec<_>>>()?;
+    let arguments = build.program.arguments.add(arguments);
+    Ok(build.node(ExpressionKind::Intrinsic { intrinsic, arguments }, result, call.name.location))
 }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::declaration::function::complete_signature;
 use super::template::function::{Use, add_offer};
 use super::template::instance;
-use super::{Checker, expression, lookup, specifier};
+use super::{Checker, expression, lookup, specifier, vulkan};
 use crate::build::{Call, access, conversion, invoke, state_value};
 use crate::builtins::intrinsic::IntrinsicRow;
 use crate::names::{Binding, Callee, Found, NameKind, OverloadId, SpaceId, SpaceKind, Within};
@@ -51,6 +51,10 @@ pub fn find_function(cx: &mut Checker, callee: ast::ExpressionId) -> Checked<(Op
 
 pub fn check(cx: &mut Checker, callee: ast::ExpressionId, written: Written, at: Location) -> Checked<ExpressionId> {
     let (base, within, segment) = match cx.ast[callee].kind {
+        ast::ExpressionKind::Path(path) if let Some(function) = vulkan::function(cx, path) => {
+            let values = arguments(cx, written);
+            return vulkan::call(cx, function, &values);
+        }
         ast::ExpressionKind::Name(_) | ast::ExpressionKind::Path(_) => return call_name(cx, callee, written, at),
         ast::ExpressionKind::Member { base, member } => {
             (base, Within::Sight, Segment { name: member, arguments: None })
@@ -279,8 +283,10 @@ fn call_method(
     let (object, name) = (conversion::open_buffer(&mut cx.build, object), segment.name);
     let call = Call { name, values };
     let mut owner = match cx.types().kind(cx.build.ty(object)) {
-        TypeKind::Object(_) if segment.arguments.is_some() => return cx.fail_at(name, message::not_a_template),
-        TypeKind::Object(ty) => return invoke::method(&mut cx.build, object, ty, call),
+        TypeKind::Object(ty) => {
+            let type_argument = specifier::only_argument(cx, segment)?.map(|it| it.ty);
+            return invoke::method(&mut cx.build, (object, ty), type_argument, call);
+        }
         TypeKind::Struct(id) | TypeKind::Interface(id) => named_struct(cx, within).or(Some(id)),
         _ => return cx.fail(message::no_methods(name.location, cx.build.spell(cx.build.ty(object)))),
     };

@@ -9,7 +9,7 @@ use crate::layout::{Layout, Packing};
 
 use super::call::Written;
 
-use super::{Checker, call, effect, lookup, specifier};
+use super::{Checker, call, effect, lookup, specifier, vulkan};
 use crate::build::{Chain, Items, Operation, access, bit_fields, conversion, operator, state_value};
 use crate::constant;
 use crate::names::{Binding, Definition, NameKind, Within};
@@ -83,6 +83,7 @@ fn leaf(cx: &mut Checker, &ast::Expression { kind, location }: &ast::Expression)
             let ty = cx.build.program.types.plain_object(ObjectKind::Effect(EffectObject::Null));
             return Ok(cx.build.node(ExpressionKind::Null, ty, location));
         }
+        Kind::Path(path) if let Some(constant) = vulkan::constant(cx, path) => return Ok(constant),
         Kind::Path(path) => {
             let (found, last) = lookup::path(cx, path, NameKind::Value)?;
             return name(cx, found, last);

@@ -15,6 +15,7 @@ mod specifier;
 mod statement;
 mod switch;
 mod template;
+mod vulkan;
 
 use hlslc_diagnostics::Diagnostics;
 use hlslc_syntax::ast::Ast;

@@ -272,3 +272,12 @@ fn object_type(cx: &mut Checker, written: ObjectType, element: Option<ast::TypeI
     }
     Ok(object)
 }
+
+/// The `T` of a built-in's `name<T>`.
+pub fn only_argument(cx: &mut Checker, segment: ast::Segment) -> Checked<Option<Specified>> {
+    match cx.ast[segment.arguments.unwrap_or_default()] {
+        [] => Ok(None),
+        [ast::TypeOrValue::Type(id)] => resolve(cx, id).map(Some),
+        _ => cx.fail(message::wrong_template_argument(segment.name.location, "one type")),
+    }
+}

@@ -43,6 +43,6 @@ table! {
     Error 3000 unexpected_type_argument(name) "'{name}' takes no template argument here";
     Error 3000 objects_in_raw_memory(ty) "'{ty}' cannot lie in raw memory: it must be made of numbers";
     Error 3000 invalid_alignment() "the alignment must be a constant power of two";
-    Error 3000 scope_not_constant() "the scope must be a constant";
+    Error 3000 invalid_clock() "the scope must be vk::DeviceScope or vk::SubgroupScope";
     Warning 3205 promoted_type(from, to) "'{from}' is promoted to '{to}'";
 }
