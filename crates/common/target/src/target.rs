@@ -181,7 +181,7 @@ impl Target {
             has_flat_inputs: !is_legacy,
             varyings_are_variables: false,
             varyings_are_strict: false,
-            stores_true_as_one: false,
+            stores_true_as_one: profile.is_model_6(),
             needs_whole_writes: true,
             refuses_unset_values: true,
             clips_by_uniforms: profile.is_level9(),

@@ -185,9 +185,14 @@ fn takes_float_as_uint(build: &Builder, row: &IntrinsicRow, values: &[Expression
 fn check_exact_arguments(build: &mut Builder, instance: &Instance, call: Call) -> Checked<()> {
     let scalars = || call.values.iter().filter_map(|&value| Some(build.ty(value).numeric()?.scalar));
     let is_inexact = match instance.intrinsic {
-        Intrinsic::Fma if build.options.language.has_64_bit_integers => {
+        Intrinsic::Fma if build.options.language.has_dxc_types => {
             let is_double = scalars().all(|scalar| scalar == ScalarType::Double || scalar.is_literal());
             return if is_double { Ok(()) } else { call.no_match(build, "intrinsic function") };
+        }
+        Intrinsic::Bitcast
+            if build.options.language.has_dxc_types && scalars().any(ScalarType::is_minimum_precision) =>
+        {
+            return call.no_match(build, "intrinsic function");
         }
         Intrinsic::Fma => !scalars().any(|scalar| scalar == ScalarType::Double),
         Intrinsic::Bitcast => scalars().any(ScalarType::is_minimum_precision),
@@ -203,6 +208,10 @@ fn check_exact_arguments(build: &mut Builder, instance: &Instance, call: Call) -
 fn apply(build: &mut Builder, instance: Instance, fold: Fold, call: Call) -> Checked<ExpressionId> {
     check_exact_arguments(build, &instance, call)?;
     let (Instance { intrinsic, inputs, outputs, result }, Call { name, values }) = (instance, call);
+    if let (Intrinsic::Select, &[test, then, otherwise]) = (intrinsic, values) {
+        let condition = conversion::convert(build, test, inputs[0]);
+        return Ok(operator::choice(build, condition, [then, otherwise], result, false, name.location));
+    }
     let mut arguments = SmallVec::<[Argument; 4]>::new();
     for (&value, &ty) in values.iter().zip(&inputs) {
         let value = ty.numeric().map_or(value, |numeric| conversion::operand(build, value, numeric));

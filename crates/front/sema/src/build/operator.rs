@@ -317,7 +317,6 @@ pub fn select(build: &mut Builder, test: ExpressionId, arms: [ExpressionId; 2], 
     if short_circuits && tested.shape != Shape::Scalar {
         return build.fail(message::short_circuit_not_scalar(at, "?:", "select"));
     }
-    let is_untyped = arms.iter().all(|&arm| build.is_untyped(arm));
     let Some(ty) = select_type(&build.program, tested, arms) else {
         let [then, otherwise] = arms.map(|arm| build.spell(build.ty(arm)));
         return build.fail(message::conditional_mismatch(at, tested, then, otherwise));
@@ -333,6 +332,19 @@ pub fn select(build: &mut Builder, test: ExpressionId, arms: [ExpressionId; 2], 
         _ => Shape::Scalar,
     };
     let condition = conversion::convert(build, test, TypeId::of(ScalarType::Bool, shape));
+    Ok(choice(build, condition, arms, ty, short_circuits, at))
+}
+
+/// One of `arms` as a `ty`, by a condition that is a `bool` or has as many as `ty` has components.
+pub fn choice(
+    build: &mut Builder,
+    condition: ExpressionId,
+    arms: [ExpressionId; 2],
+    ty: TypeId,
+    short_circuits: bool,
+    at: Location,
+) -> ExpressionId {
+    let is_untyped = arms.iter().all(|&arm| build.is_untyped(arm));
     let [then, otherwise] = arms.map(|arm| match ty.numeric() {
         Some(numeric) => conversion::operand(build, arm, numeric),
         None => conversion::convert(build, arm, ty),
@@ -343,11 +355,11 @@ pub fn select(build: &mut Builder, test: ExpressionId, arms: [ExpressionId; 2], 
         let choices = tests.iter().cycle().zip(then.iter().zip(otherwise));
         let bits: Folded = choices.map(|(&test, (&a, &b))| if test != 0 { a } else { b }).collect();
         build.folded_choices += 1;
-        return Ok(build.constant(bits, ty, at));
+        return build.constant(bits, ty, at);
     }
     let is_lazy = short_circuits && ![then, otherwise].iter().all(|&arm| is_harmless(&build.program, arm));
     let result = build.node(ExpressionKind::Select { condition, then, otherwise, is_lazy }, ty, at);
-    Ok(build.untyped_if(is_untyped, result))
+    build.untyped_if(is_untyped, result)
 }
 
 fn select_type(program: &Program, test: Numeric, arms: [ExpressionId; 2]) -> Option<TypeId> {

@@ -144,7 +144,8 @@ intrinsics! {
     /// `and` and `or`, of `bool`s.
     And
     Or
-    /// `select(condition, a, b)`. The condition has the shape of the others, or they are objects.
+    /// `select(condition, a, b)`. The condition has the shape of the others, or they are objects. A call is
+    /// checked into the node of `?:`.
     Select
     /// `dot2add(a, b, sum)`: halves, and a `float`.
     Dot2Add

@@ -74,7 +74,10 @@ fn leaf(cx: &mut Checker, &ast::Expression { kind, location }: &ast::Expression)
     let (bits, scalar) = match kind {
         Kind::Bool(value) => (Bits::from(value), ScalarType::Bool),
         Kind::Integer(value, scalar) => (value, scalar),
-        Kind::Float(value, scalar) => (constant::from_float(value, scalar), scalar),
+        Kind::Float(value, scalar) => {
+            let scalar = if cx.language().has_16_bit_types { scalar.native() } else { scalar };
+            (constant::from_float(value, scalar), scalar)
+        }
         Kind::String(text) => {
             let ty = cx.build.program.types.plain_object(ObjectKind::String);
             return Ok(cx.build.node(ExpressionKind::String(text), ty, location));

@@ -390,7 +390,8 @@ impl Builder {
             _ => pool.add(operands.iter().copied()),
         };
         self.function.origins.push(self.origin);
-        self.measures.record(operands);
+        // A constant of 64 bits is two words joined, and must measure no more than any other constant.
+        self.measures.record(if instruction.op == Op::Join && instruction.is_free() { &[] } else { operands });
         self.numbering.record(value, instruction.is_free());
         value
     }

@@ -127,7 +127,6 @@ fn formula(code: &mut Emitter<'_>, call: &Call<'_>, ty: TypeId) -> Values {
         I::Any => a.reduce(Op::Or),
         I::And => a & b,
         I::Or => a | b,
-        I::Select => a.select(b, c),
 
         I::Ceil => a.unary(Op::Ceil),
         I::Floor => a.unary(Op::Floor),
