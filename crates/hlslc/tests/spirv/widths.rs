@@ -76,5 +76,5 @@ fn the_device_memory_is_laid_out_as_a_structured_buffer() {
     );
     assert_eq!(offsets(&module), [16, 32, 40]);
     assert_eq!(capabilities(&module), "Float64 Int64 PhysicalStorageBufferAddresses");
-    assert_eq!(count(&module, Op::ConvertUToPtr), 5);
+    assert_eq!(count(&module, Op::ConvertUToPtr), 4);
 }
