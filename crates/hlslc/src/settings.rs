@@ -60,6 +60,7 @@ pub fn is_for_vulkan(options: &Options) -> bool {
 
 pub fn leniency(options: &Options) -> Leniency {
     match options.relaxed {
+        _ if options.profile.0.is_model_6() => Leniency::Dxc,
         _ if is_for_vulkan(options) => Leniency::Vulkan,
         true => Leniency::Relaxed,
         false => Leniency::None,

@@ -7,6 +7,9 @@ use crate::options::Options;
 /// DXC gives these only under their own flag, `-Wall` or `-Weverything`.
 const OFF_BY_DEFAULT: [&str; 2] = ["uninitialized", "unknown-pragmas"];
 
+/// DXC takes these for errors, unless a flag says otherwise.
+const ERRORS_BY_DEFAULT: [&str; 1] = ["return-type"];
+
 #[derive(Default)]
 pub struct Warnings {
     are_hidden: bool,
@@ -46,6 +49,9 @@ impl Warnings {
                 if named == name && ["error", "no-error"].contains(&switch) { Some(switch == "error") } else { None }
             })
         };
+        if flag.is_some_and(|flag| ERRORS_BY_DEFAULT.contains(&flag)) {
+            return last(flag).unwrap_or(true);
+        }
         (flag.is_some() || !self.go_by_flag) && last(flag).or(last(None)).unwrap_or(self.are_errors)
     }
 }

@@ -30,11 +30,15 @@ pub enum Severity {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Error,
+    /// An error, but not in Shader Model 6.
+    OldError,
     /// An error, but not for SPIR-V.
     FxcError,
     /// Code with one clear meaning that fxc refuses: an error, but not under `--relaxed` or for SPIR-V.
     Strict,
     Warning,
+    /// A warning, but not in Shader Model 6.
+    OldWarning,
     /// A warning, but not for SPIR-V.
     FxcWarning,
     /// It has no number, and no option makes an error of it.
@@ -51,6 +55,8 @@ pub enum Leniency {
     Relaxed,
     /// SPIR-V, which follows DXC where fxc differs.
     Vulkan,
+    /// Shader Model 6, which is DXC's own.
+    Dxc,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,12 +77,14 @@ impl Diagnostic {
     #[cold]
     fn new(kind: Kind, code: Code, flag: &'static str, location: Location, message: fmt::Arguments<'_>) -> Self {
         let (severity, given_up_to, remedy) = match kind {
-            Kind::Error => (Severity::Error, Leniency::Vulkan, ""),
+            Kind::Error => (Severity::Error, Leniency::Dxc, ""),
+            Kind::OldError => (Severity::Error, Leniency::Vulkan, ""),
             Kind::FxcError => (Severity::Error, Leniency::Relaxed, ""),
             Kind::Strict => (Severity::Error, Leniency::None, " (--relaxed allows it)"),
-            Kind::Warning => (Severity::Warning, Leniency::Vulkan, ""),
+            Kind::Warning => (Severity::Warning, Leniency::Dxc, ""),
+            Kind::OldWarning => (Severity::Warning, Leniency::Vulkan, ""),
             Kind::FxcWarning => (Severity::Warning, Leniency::Relaxed, ""),
-            Kind::Note => (Severity::Note, Leniency::Vulkan, ""),
+            Kind::Note => (Severity::Note, Leniency::Dxc, ""),
         };
         Self { severity, given_up_to, code, flag, location, message: format!("{message}{remedy}"), notes: Vec::new() }
     }
@@ -117,7 +125,7 @@ impl Diagnostics {
     #[cold]
     pub fn fail(&mut self, error: Diagnostic) -> Reported {
         debug_assert_eq!(error.severity, Severity::Error);
-        self.push(Diagnostic { given_up_to: Leniency::Vulkan, ..error });
+        self.push(Diagnostic { given_up_to: Leniency::Dxc, ..error });
         Reported(())
     }
 

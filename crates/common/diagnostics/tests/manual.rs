@@ -14,11 +14,13 @@ This page is made from the compiler's table: `UPDATE_EXPECT=1 cargo test -p hlsl
 |---|---|---|
 ";
 
-const KINDS: [(&str, &str); 5] = [
+const KINDS: [(&str, &str); 7] = [
     ("Error", "Error"),
+    ("OldError", "Error before Shader Model 6"),
     ("FxcError", "Error, except with `-spirv`"),
     ("Strict", "Error, except with `--relaxed` or `-spirv`"),
     ("Warning", "Warning"),
+    ("OldWarning", "Warning before Shader Model 6"),
     ("FxcWarning", "Warning, except with `-spirv`"),
 ];
 

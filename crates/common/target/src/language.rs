@@ -169,6 +169,10 @@ pub struct Language {
     pub has_dxc_declarations: bool,
     /// A function with a result must return it on every path, whether or not it is called.
     pub checks_all_returns: bool,
+    /// `array.Length`
+    pub arrays_have_length: bool,
+    /// `[UNROLL]` is `[unroll]`, and any declaration may have attributes that mean nothing.
+    pub has_loose_attributes: bool,
 }
 
 impl Language {
@@ -239,6 +243,8 @@ impl Language {
             has_dxc_types: is_dxc,
             has_dxc_declarations: is_dxc,
             checks_all_returns: is_dxc,
+            arrays_have_length: !is_dxc || switches.version == LanguageVersion::V2016,
+            has_loose_attributes: is_dxc,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::ast::{ExpressionKind, ScalarType};
 use crate::token::{Token, TokenKind};
-use hlslc_target::Literals;
+use hlslc_target::{Language, Literals};
 
 /// The value of a `Number` token, unless it is malformed.
 pub fn number(text: &[u8]) -> Option<ExpressionKind> {
@@ -18,13 +18,16 @@ pub fn number(text: &[u8]) -> Option<ExpressionKind> {
 }
 
 /// The same, as DXC reads it.
-pub fn c_number(text: &[u8], literals: Literals) -> Option<ExpressionKind> {
+pub fn c_number(text: &[u8], language: &Language) -> Option<ExpressionKind> {
     use ScalarType::{Float, Int, Int64, LiteralFloat, LiteralFloat64, LiteralInt64, Uint, Uint64};
-    let is_typed = literals == Literals::Typed;
+    let is_typed = language.literals == Literals::Typed;
     let Some(CInteger { value, is_decimal, is_unsigned, longs }) = c_integer(text) else {
         return match float(text).filter(|_| text.iter().any(|byte| b".eE".contains(byte)))? {
             ExpressionKind::Float(value, LiteralFloat) => {
                 Some(ExpressionKind::Float(value, if is_typed { Float } else { LiteralFloat64 }))
+            }
+            ExpressionKind::Float(value, ScalarType::Half) => {
+                Some(ExpressionKind::Float(value, if language.has_16_bit_types { ScalarType::Float16 } else { Float }))
             }
             suffixed => Some(suffixed),
         };

@@ -19,7 +19,8 @@ table! {
     FxcError 3502 unread_factors(count, name) "a domain shader must take the {count} values of {name} that its domain has";
     Error 3503 no_output_semantic(name) "'{name}': output is missing semantics";
     Error 3504 out_of_bounds() "array index out of bounds";
-    Warning 3504 store_out_of_bounds() "array index out of bounds";
+    OldError 3504 load_out_of_bounds() "array index out of bounds";
+    OldWarning 3504 store_out_of_bounds() "array index out of bounds";
     FxcError 3504 loop_out_of_bounds() "the unrolled loop stores past the end of an array";
     Error 3507 missing_return(name) "'{name}': not all control paths return a value";
     FxcError 3508 incomplete_parameter(function, name) "'{function}': output parameter '{name}' not completely initialized";

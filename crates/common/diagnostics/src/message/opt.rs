@@ -20,6 +20,6 @@ table! {
     FxcError 3695 shared_race() "race condition writing to shared memory detected, consider making this write conditional";
     Strict 3696 endless_loop() "infinite loop detected - the loop has no exit";
     FxcError 4000 unset_operand(which) "{which} in a computation";
-    Error 4010 division_by_zero() "integer divide by zero";
+    OldError 4010 division_by_zero() "integer divide by zero";
     Error 8000 nested_too_deeply(most) "flow control nests deeper than {most} levels";
 }

@@ -37,6 +37,9 @@ pub fn builtin_member(build: &mut Builder, base: ExpressionId, member: Name) -> 
         (TypeKind::Object(object), text @ ("mips" | "sample")) if has_subscript(object.kind, text) => {
             return build.fail_at(member, message::invalid_mips);
         }
+        (TypeKind::Object(_) | TypeKind::Array(_), "Length") if !build.options.language.arrays_have_length => {
+            return build.fail(message::no_length(member.location));
+        }
         (TypeKind::Object(object), "Length") => length(build, base, object),
         (TypeKind::Array(array), "Length") => {
             Some(build.constant([array.length.into()], TypeId::UINT, member.location))

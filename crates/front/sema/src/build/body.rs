@@ -31,8 +31,8 @@ pub struct Frame {
     pub is_dead: bool,
     /// Whether this is the operand of `sizeof` or its like.
     pub is_unevaluated: bool,
-    /// Whether it has a `switch` over an enum, which DXC takes to have no other values.
-    pub covers_enum: bool,
+    /// Whether it has a `switch` over a constant, or over an enum, which DXC takes to have no other values.
+    pub has_sure_switch: bool,
     /// How often locals and parameters have been named.
     pub local_uses: u32,
     jumps: Jumps,

@@ -27,6 +27,9 @@ pub fn implicit(build: &mut Builder, value: ExpressionId, to: TypeId) -> Checked
     if let Some((from, to)) = from.numeric().zip(to.numeric()) {
         warn_of_truncation(build, from.shape, to.shape, location);
         doubts::implicit_scalars(build, value, from.scalar, to.scalar);
+        if build.options.language.has_dxc_types {
+            doubts::smaller_type(build, value, from, to);
+        }
     } else if is_sliced(build, from, to) {
         build.report.object(message::derived_as_base(location, build.spell(from), build.spell(to)));
     }

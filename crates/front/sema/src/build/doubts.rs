@@ -1,4 +1,4 @@
-//! fxc's warnings about conversions and about constants that fold to no proper value.
+//! Warnings about conversions and about constants that fold to no proper value.
 
 use hlslc_base::Location;
 use hlslc_diagnostics::message::numbers;
@@ -7,15 +7,31 @@ use super::Builder;
 use crate::constant;
 use crate::report::message;
 use crate::tree::{Bits, ExpressionId, ExpressionKind};
-use crate::types::ScalarType;
+use crate::types::{Numeric, ScalarType};
 
 /// Warns of an implicit conversion to fewer bits.
 #[inline]
 pub fn narrowing(build: &mut Builder, from: ScalarType, to: ScalarType, location: Location) {
+    if loses_bits(from, to) {
+        build.report.object(message::precision_loss(location));
+    }
+}
+
+#[inline]
+fn loses_bits(from: ScalarType, to: ScalarType) -> bool {
     let bits = |scalar: ScalarType| scalar.minimum_bits().map_or(8 * scalar.size(), u32::from);
     let is_sized = |scalar: ScalarType| scalar != ScalarType::Bool && !scalar.is_literal();
-    if from != to && bits(from) > bits(to) && is_sized(from) && is_sized(to) {
-        build.report.object(message::precision_loss(location));
+    from != to && bits(from) > bits(to) && is_sized(from) && is_sized(to)
+}
+
+/// DXC's form of that warning.
+pub fn smaller_type(build: &mut Builder, value: ExpressionId, from: Numeric, to: Numeric) {
+    if loses_bits(from.scalar, to.scalar)
+        && from.scalar.is_float() == to.scalar.is_float()
+        && !build.is_untyped(value)
+        && build.value(value).is_none()
+    {
+        build.report.object(message::smaller_type(build.location(value), from, to));
     }
 }
 

@@ -4,7 +4,7 @@ use hlslc_base::List;
 use hlslc_diagnostics::message::not_built;
 use hlslc_diagnostics::message::spirv::unknown_attribute;
 use hlslc_syntax::ast;
-use hlslc_syntax::ast::{Ast, Attributes};
+use hlslc_syntax::ast::Attributes;
 use smallvec::SmallVec;
 
 use super::{Checker, expression};
@@ -16,11 +16,16 @@ use crate::report::{Checked, message};
 use crate::tree::{Annotated, Attribute, ExpressionKind, LoopHint, VulkanAttribute, VulkanKind};
 use crate::types::TypeId;
 
-fn is_named(ast: &Ast, attribute: &ast::Attribute, name: &str) -> bool {
-    attribute.namespace.is_none() && &ast[attribute.name.symbol] == name
+fn is_named(cx: &Checker, attribute: &ast::Attribute, name: &str) -> bool {
+    let written = &cx.ast[attribute.name.symbol];
+    attribute.namespace.is_none()
+        && (written == name || cx.language().has_loose_attributes && written.eq_ignore_ascii_case(name))
 }
 
 fn check_repeats(build: &mut Builder, attributes: &[ast::Attribute]) {
+    if build.options.language.has_loose_attributes {
+        return;
+    }
     let mut names: SmallVec<[ast::Name; 8]> = attributes.iter().map(|attribute| attribute.name).collect();
     names.sort_by_key(|name| name.symbol);
     for pair in names.windows(2).filter(|pair| pair[0].symbol == pair[1].symbol) {
@@ -37,8 +42,8 @@ fn find_hint<T: Copy>(cx: &mut Checker, attributes: Attributes, known: &[HintRow
     let mut found: Option<(T, ast::Attribute)> = None;
     for attribute in &cx.ast[attributes] {
         let (name, location) = (&cx.ast[attribute.name.symbol], attribute.name.location);
-        let Some(row) = known.iter().find(|row| is_named(cx.ast, attribute, row.name)) else {
-            if !is_named(cx.ast, attribute, ALLOW_UAV_CONDITION) {
+        let Some(row) = known.iter().find(|row| is_named(cx, attribute, row.name)) else {
+            if !is_named(cx, attribute, ALLOW_UAV_CONDITION) {
                 cx.build.report.object(message::unknown_attribute(location, name));
             }
             continue;
@@ -51,6 +56,8 @@ fn find_hint<T: Copy>(cx: &mut Checker, attributes: Attributes, known: &[HintRow
             && let earlier = &cx.ast[earlier.name.symbol]
             && earlier != name
             && row.goes_with != Some(earlier)
+            && (!cx.language().has_loose_attributes
+                || [earlier, name].contains(&"unroll") && [earlier, name].contains(&"loop"))
         {
             cx.build.report.error(message::conflicting_attributes(location, earlier, name));
         }
@@ -77,7 +84,7 @@ pub fn loop_hint(cx: &mut Checker, attributes: Attributes) -> LoopHint {
 }
 
 pub fn allows_uav_condition(cx: &Checker, attributes: Attributes) -> bool {
-    cx.ast[attributes].iter().any(|attribute| is_named(cx.ast, attribute, ALLOW_UAV_CONDITION))
+    cx.ast[attributes].iter().any(|attribute| is_named(cx, attribute, ALLOW_UAV_CONDITION))
 }
 
 /// Checks the arguments of a function's attributes, whatever their names.
@@ -119,6 +126,9 @@ pub fn vulkan(cx: &mut Checker, attributes: Attributes, target: Annotated) -> Ch
             Some(namespace) if &cx.ast[namespace] == "vk" => {
                 let kind = of_vulkan(cx, attribute)?;
                 cx.build.program.vulkan_attributes.push(VulkanAttribute { target, kind, location });
+            }
+            None if !matches!(target, Annotated::Return(_)) && cx.language().has_loose_attributes => {
+                cx.build.object_at(true, attribute.name, message::idle_attribute);
             }
             None if !matches!(target, Annotated::Return(_)) => {
                 return cx.fail_at(attribute.name, message::misplaced_attribute);

@@ -41,6 +41,7 @@ fn translate(cx: &mut Checker, id: ast::ExpressionId) -> Checked<ExpressionId> {
     let expression = &cx.ast[id];
     let location = expression.location;
     match expression.kind {
+        Kind::Name(symbol) if cx.scopes.has_directives() => among_directives(cx, Name { symbol, location }),
         Kind::Name(symbol) => name(cx, cx.scopes.find(symbol, NameKind::Value), Name { symbol, location }),
         Kind::Unary(written, inner) => {
             let inner = operand(cx, inner);
@@ -207,6 +208,16 @@ pub fn name(cx: &mut Checker, found: Option<Definition>, name: Name) -> Checked<
         }
         _ => cx.undeclared(name, NameKind::Value),
     }
+}
+
+/// A name that `using namespace` may have made ambiguous.
+fn among_directives(cx: &mut Checker, written: Name) -> Checked<ExpressionId> {
+    let found = cx.scopes.find_all(Within::Sight, written.symbol, NameKind::Value);
+    let variable = |it: &Definition| if let Binding::Variable(id) = it.binding { Some(id) } else { None };
+    let mut variables = found.iter().filter_map(variable);
+    let is_ambiguous = variables.next().is_some_and(|first| variables.any(|other| other != first));
+    cx.forbid_at(is_ambiguous && !cx.scopes.is_in_template(), written, message::ambiguous_name)?;
+    name(cx, found.first().copied(), written)
 }
 
 fn sequence(cx: &mut Checker, all: List<ast::ExpressionId>, location: Location) -> ExpressionId {

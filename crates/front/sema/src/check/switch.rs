@@ -63,7 +63,7 @@ pub fn check(
     cx.build.body.set_in_switch(outer);
     if cx.language().has_cxx_grammar {
         repeat_followers(&mut cx.build, &mut checked)?;
-        cx.build.body.frame.covers_enum |= cx.build.ty(written).is_enum();
+        cx.build.body.frame.has_sure_switch |= cx.build.ty(written).is_enum() || cx.build.value(written).is_some();
     }
     if labels.is_wide {
         selector = labels.position_of(&mut cx.build, selector)?;

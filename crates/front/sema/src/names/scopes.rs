@@ -73,6 +73,8 @@ pub struct Scopes {
     depth: u32,
     /// The `using namespace` directives of the open blocks, each with its depth.
     directives: Vec<(u32, SpaceId)>,
+    /// Whether there has been any, anywhere.
+    has_directives: bool,
     pub(crate) spaces: Spaces,
     /// Its space is the innermost open namespace or struct.
     context: Context,
@@ -100,6 +102,7 @@ impl Scopes {
             latest: None,
             depth: 0,
             directives: Vec::new(),
+            has_directives: false,
             spaces: Spaces::default(),
             context: Context { space: None, horizon: Moment::LAST },
             struct_spaces: IdVec::new(),
@@ -242,8 +245,14 @@ impl Scopes {
         self.overloads.add(Overload { callee, earlier, since, is_borrowed })
     }
 
+    #[inline]
+    pub(crate) fn has_directives(&self) -> bool {
+        self.has_directives
+    }
+
     /// Returns how many directives there are now.
     pub(crate) fn add_directive(&mut self, target: SpaceId) -> usize {
+        self.has_directives = true;
         if self.depth == 0 {
             return self.spaces.add_directive(self.space(), target);
         }

@@ -310,7 +310,7 @@ fn primary(parser: &mut Parser) -> Parsed<Tree> {
         }
         TokenKind::Identifier | TokenKind::ColonColon => return word(parser),
         TokenKind::Number if parser.language.literals != Literals::Narrow => {
-            let literal = literal::c_number(token.text(parser.source), parser.language.literals);
+            let literal = literal::c_number(token.text(parser.source), &parser.language);
             literal.ok_or_else(|| parser.unexpected("a well-formed number of 64 bits"))?
         }
         TokenKind::Number => match literal::number(token.text(parser.source)) {

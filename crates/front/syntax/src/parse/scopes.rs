@@ -53,7 +53,10 @@ impl Scopes {
 
     /// Whether the source has declared a type or a template of this name.
     pub fn is_declared_type(&self, symbol: Symbol) -> bool {
-        matches!(self.words.get(symbol), Some(Word::Record | Word::Typedef(_) | Word::Template))
+        matches!(
+            self.words.get(symbol),
+            Some(Word::Record | Word::Typedef(_) | Word::Template | Word::FunctionTemplate)
+        )
     }
 
     /// A template stays one, as the table does not tell it from a type of its name in another namespace.
@@ -77,7 +80,7 @@ impl Scopes {
     /// Declares a variable or a function, which hides a type of its name.
     #[inline]
     pub fn declare_value(&mut self, symbol: Symbol) {
-        if self.words.get(symbol).is_some_and(|word| word.is_type()) {
+        if self.words.get(symbol).is_some_and(|&word| word.is_type() || word == Word::FunctionTemplate) {
             self.replace(symbol, Word::Name);
         }
     }
@@ -100,7 +103,8 @@ impl Scopes {
         for (symbol, word) in self.replaced.split_off(scope.0).into_iter().rev() {
             let is_new_template =
                 self.words[symbol] == Word::Template && matches!(word, Word::Record | Word::Typedef(_));
-            if word.is_type() && !is_new_template {
+            if word.is_type() && !is_new_template || word == Word::FunctionTemplate && self.words[symbol] == Word::Name
+            {
                 self.words[symbol] = word;
             } else {
                 self.replaced.push((symbol, word));

@@ -38,8 +38,8 @@ pub fn read(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue) -> Resul
         Root::Input { port, vertex } => Ok(read_input(&store.ports, code, lvalue, port, vertex)),
         Root::Parts(number) => read_parts(store, code, number, lvalue.ty),
         Root::Overrun => code.filled(lvalue.ty, Builder::poison),
-        Root::OutOfRange { .. } => {
-            let error = message::out_of_bounds(code.location());
+        Root::OutOfRange { is_literal } => {
+            let error = if is_literal { message::out_of_bounds } else { message::load_out_of_bounds }(code.location());
             code.filled(lvalue.ty, |builder, ty| builder.faulty(ty, error.clone()))
         }
     }

@@ -32,5 +32,12 @@ table! {
     Error 3111 incomplete_type(name) "'{name}' needs a struct that is not defined yet";
     Error 3126 no_specialized_template(name) "'{name}': no template matches this specialization";
     Warning 3207 ignored_initializer(name) ["ignored-attributes"] "'{name}' is a uniform, so its initializer is ignored: declare it 'static'";
-    Error 3507 end_without_return() "control may reach the end of a function that has a result";
+    Warning 3507 end_without_return() ["return-type"] "control may reach the end of a function that has a result";
+    Error 3003 repeated_default_value(name) "'{name}': redefinition of a default argument";
+    Error 3009 member_with_value(name) "'{name}': only a 'static const' scalar can have its value in the struct";
+    Error 3018 no_length() "'Length' needs -HV 2016";
+    Error 3035 misplaced_qualifier(name) "'{name}': a field cannot be 'const'";
+    Error 3067 ambiguous_name(name) "'{name}': ambiguous reference";
+    Warning 3205 smaller_type(from, to) ["conversion"] "conversion from larger type '{from}' to smaller type '{to}', possible loss of data";
+    Warning 3554 idle_attribute(name) ["unknown-attributes"] "unknown attribute '{name}' ignored";
 }

@@ -124,6 +124,11 @@ pub fn redeclare(cx: &mut Checker, id: FunctionId, mut new: Function, declared: 
         }
         cx.forbid_at(is_late, declared.name, message::late_default)?;
         let is_repeated = old.body.is_none() && cx.build.program[later].initializer.is_some();
+        cx.forbid_at(
+            is_repeated && cx.language().has_dxc_calls && !cx.scopes.is_in_template(),
+            declared.name,
+            message::repeated_default_value,
+        )?;
         cx.build.object_at(is_repeated, declared.name, message::repeated_default_argument);
         cx.build.program.variables[later].initializer = default;
     }
@@ -270,7 +275,7 @@ fn with_last_return(cx: &mut Checker, id: FunctionId, body: Block, location: Loc
     if ty == TypeId::VOID || ends_in_return || !Flow::of(program, body).contains(Flow::END) {
         return body;
     }
-    if !cx.build.body.frame.covers_enum && cx.build.report.diagnostics().check().is_ok() {
+    if !cx.build.body.frame.has_sure_switch && cx.build.report.diagnostics().check().is_ok() {
         cx.build.report.object(message::end_without_return(location));
     }
     cx.build.body.jump(Exits::RETURN);

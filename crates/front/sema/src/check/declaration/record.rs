@@ -145,6 +145,12 @@ fn declare_member(cx: &mut Checker, open: &mut Open, member: ast::DeclarationId)
                 if specified.modifiers.contains(Modifiers::STATIC) {
                     return static_member(cx, id, attributes, specified, declared);
                 }
+                let is_const = cx.ast[specifier].modifiers.contains(Modifiers::CONST);
+                cx.forbid_at(
+                    is_const && cx.language().has_dxc_declarations,
+                    declared.name,
+                    message::misplaced_qualifier,
+                )?;
                 let Some(index) = field(cx, open, specified, declared)? else { return Ok(()) };
                 attribute::vulkan(cx, attributes, Annotated::Field(id, index))
             })
@@ -169,6 +175,14 @@ fn static_member(
 ) -> Checked<()> {
     variable::declare(cx, Position::Global, attributes, specified, declared)?;
     let (name, has_value) = (declared.name, declared.initializer.is_some());
+    let is_constant = specified.modifiers.contains(Modifiers::CONST)
+        && declared.dimensions.is_empty()
+        && specified.ty.numeric().is_some_and(|it| it.shape == ast::Shape::Scalar);
+    cx.forbid_at(
+        has_value && !is_constant && cx.language().has_dxc_declarations && !cx.scopes.is_in_template(),
+        name,
+        message::member_with_value,
+    )?;
     cx.build.object_at(
         has_value && !specified.modifiers.contains(Modifiers::CONST),
         name,

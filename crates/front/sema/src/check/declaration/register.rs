@@ -97,7 +97,8 @@ pub fn check_letters(build: &mut Builder, reservations: List<Reservation>, ty: T
     };
     let has_foreign = all.iter().any(is_foreign);
     let has = |letter: u8| all.iter().any(|reservation| reservation.letter == letter);
-    let is_tolerated = !language.checks_object_registers && (letter != b's' || has(b't'));
+    let is_tolerated = !language.checks_object_registers && (letter != b's' || has(b't'))
+        || language.has_dxc_declarations && !has_foreign;
     if !has(letter) && !has(Reservation::SPACE_ONLY) && !is_tolerated {
         let row =
             if has_foreign && letter != b'b' { message::wrong_register_letter } else { message::wrong_register_class };

@@ -45,7 +45,12 @@ pub fn declare(
     };
     let modifiers = variable.modifiers | Modifiers::UNIFORM;
     let variable = Variable { ty, storage, modifiers, reservations, initializer, ..variable };
-    let id = variable::bind(cx, variable, declared.name, Position::Global)?;
+    // To DXC the members of a buffer are in no namespace.
+    let is_global = cx.language().has_dxc_declarations && cx.buffers.is_in_declared();
+    let outer = cx.scopes.enter(if is_global { None } else { cx.scopes.space() });
+    let id = variable::bind(cx, variable, declared.name, Position::Global);
+    cx.scopes.enter(outer);
+    let id = id?;
     cx.buffers.add(&mut cx.build, id, declared.bindings.pack_offset)?;
     if cx.language().keeps_effects {
         cx.build.program.effect.globals.insert(id, Global { annotations, objects });
