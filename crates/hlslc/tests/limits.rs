@@ -3,7 +3,7 @@
 use std::{io, thread};
 
 use expect_test::{Expect, expect};
-use hlslc::{FlowControl, IncludeHandler, IncludeRequest, IncludedFile, Options, Source};
+use hlslc::{FlowControl, IncludeHandler, IncludeRequest, IncludedFile, Options, Source, Target};
 
 /// Frames are several times as large in a build that is not optimised.
 const STACK: usize = if cfg!(debug_assertions) { 8 << 20 } else { 1 << 20 };
@@ -257,4 +257,30 @@ fn avoiding_flow_control_unrolls_what_it_can_afford() {
     let twenty = "for (int i = 0; i < 20; ++i) a = sin(a);";
     assert_eq!([FlowControl::Automatic, FlowControl::Avoid].map(|it| loops(twenty, it)), [1, 0]);
     assert!(loops(&(chain(5, "for (int i# = 0; i# < 60; ++i#)") + "a.x *= a.x;"), FlowControl::Avoid) > 0);
+}
+
+/// The first error in a source for Shader Model 6, which must have one.
+fn refusal_of_model_6(declarations: &str, body: &str) -> String {
+    let set = |options: &mut Options| (options.profile, options.target) = ("ps_6_0".parse().unwrap(), Target::SpirV);
+    compile(declarations, body, set).unwrap_err()
+}
+
+#[test]
+fn templates_have_limits() {
+    let deep = format!("{}S<N + 1>::value{}", "abs(".repeat(190), ")".repeat(190));
+    for declaration in [
+        "template<int N> struct S { static const int value = S<N + 1>::value; };",
+        "template<int N> struct S : S<N + 1> {};",
+        "template<int N> struct S { S<N + 1> inner; };",
+        "template<int N> struct T; template<int N> using S = typename T<N>::U; template<int N> struct T { using U = S<N + 1>; };",
+        "template<int N, class T = int> struct S; template<int N> struct S<N, typename S<N + 1>::T> {};",
+        &format!("template<int N> struct S {{ static const int value = {deep}; }};"),
+    ] {
+        let expected = "X3079: templates and their expressions nest more than the limit of 640 deep";
+        assert_eq!(refusal_of_model_6(declaration, "a = S<0>::value;"), expected, "{declaration}");
+    }
+    let endless = "template<int N> int f() { return f<N + 1>(); }";
+    assert_eq!(refusal_of_model_6(endless, "a = f<0>();"), "X3079: templates are instantiated more than the limit of 256 deep");
+    let wide = format!("template<int N> int f() {{ {} return f<2 * N>() + f<2 * N + 1>(); }}", ";".repeat(4000));
+    assert_eq!(refusal_of_model_6(&wide, "a = f<1>();"), "X3079: the source is too complex: checking it takes over 67108864 steps");
 }

@@ -76,7 +76,7 @@ fn this_argument(build: &mut Builder, id: FunctionId, object: Option<ExpressionI
         _ => return build.fail_at(name, message::method_without_instance),
     };
     let is_interface = matches!(build.program.types.kind(this.ty), TypeKind::Interface(_));
-    let is_lvalue = !is_interface && lvalue::lend(build, value, build.program.may_write_this(id));
+    let is_lvalue = !is_interface && lvalue::lend(build, value, id);
     Ok(Argument { value, ty: this.ty, direction: if is_lvalue { Direction::InOut } else { Direction::In } })
 }
 

@@ -6,7 +6,7 @@ use hlslc_syntax::Special;
 
 use super::Builder;
 use crate::report::{Checked, message};
-use crate::tree::{ExpressionId, ExpressionKind, Modifiers, Program, StatementKind, Variable, VariableId, Yields};
+use crate::tree::{ExpressionId, ExpressionKind, Modifiers, Program, StatementKind, Variable, VariableId, Yields, FunctionId};
 use crate::types::conversion::{Qualifier, component_is_same, components_match};
 use crate::types::{Field, Numeric, ObjectKind, TypeId};
 
@@ -103,13 +103,15 @@ fn note_store(build: &mut Builder, variable: VariableId) {
 }
 
 /// Whether the object of a method is an l-value. As in fxc, the method can write to it even if it is `const`.
-pub fn lend(build: &mut Builder, object: ExpressionId, may_write: bool) -> bool {
+pub fn lend(build: &mut Builder, object: ExpressionId, method: FunctionId) -> bool {
     let Ok((root, false)) = trace(&build.program, object) else { return false };
     if let Root::Variable(variable) = root
-        && may_write
-        && (!build.program[variable].is_global_uniform() || build.options.language.uniforms_are_writable)
-    {
-        note_store(build, variable);
+        && (!build.program[variable].is_global_uniform() || build.options.language.uniforms_are_writable) {
+        if build.options.language.has_dxc_calls {
+            build.writes.lend(variable, method);
+        } else if build.program.may_write_this(method) {
+            note_store(build, variable);
+        }
     }
     true
 }

@@ -16,6 +16,8 @@ pub struct Writes {
     /// The calls in loops, until all functions are known.
     loop_calls: Vec<FunctionId>,
     pending: Vec<(LoopId, LoopPart, Range<usize>)>,
+    /// The objects of methods, each with its method. Until the end of the file it is not known which of those write.
+    loans: Vec<(VariableId, FunctionId)>,
 }
 
 /// A point in the logs.
@@ -39,6 +41,12 @@ impl Writes {
 
     pub fn store(&mut self, variable: VariableId) {
         self.variables.push(variable);
+    }
+
+    /// A store, if the method turns out to write to its object.
+    pub fn lend(&mut self, variable: VariableId, method: FunctionId) {
+        self.variables.push(variable);
+        self.loans.push((variable, method));
     }
 
     pub fn call(&mut self, function: FunctionId, location: Location) {
@@ -96,8 +104,17 @@ impl Writes {
         self.calls.truncate(mark.calls);
     }
 
+    /// Completes what is known of writes, now that all functions are.
+    pub fn finish(self, program: &mut Program, report: &mut Reporter) -> Checked<()> {
+        self.add_callee_writes(program, report)?;
+        if !self.loans.is_empty() {
+            settle_loans(program, self.loans);
+        }
+        Ok(())
+    }
+
     /// Adds to each loop the statics that the functions under it write.
-    pub fn add_callee_writes(self, program: &mut Program, report: &mut Reporter) -> Checked<()> {
+    fn add_callee_writes(&self, program: &mut Program, report: &mut Reporter) -> Checked<()> {
         if self.by_function.is_empty() || self.pending.is_empty() {
             return Ok(());
         }
@@ -128,5 +145,27 @@ impl Writes {
             report.spend(steps, program[self.loop_calls[calls.start]].location)?;
         }
         Ok(())
+    }
+}
+
+/// Marks the objects that methods write to, and takes the others out of the write sets of loops.
+fn settle_loans(program: &mut Program, loans: Vec<(VariableId, FunctionId)>) {
+    let this = |method: FunctionId| program[program[method].parameters][0];
+    let mut pending: Vec<_> = loans.iter().filter(|loan| program.may_write_this(loan.1)).map(|loan| loan.0).collect();
+    // The object may be the `this` of another method.
+    let mut by_this: Vec<_> = loans.iter().map(|&(object, method)| (this(method), object)).collect();
+    by_this.sort_unstable();
+    while let Some(variable) = pending.pop() {
+        if !std::mem::replace(&mut program.variables[variable].is_written, true) {
+            let loans = &by_this[by_this.partition_point(|loan| loan.0 < variable)..];
+            pending.extend(loans.iter().take_while(|loan| loan.0 == variable).map(|loan| loan.1));
+        }
+    }
+    for id in program.loops.ids() {
+        let [body, step] = [program[id].body_writes, program[id].step_writes].map(|set| {
+            let written: Vec<_> = program[set].iter().copied().filter(|&it| program[it].is_written).collect();
+            if written.len() == set.len() { set } else { program.variable_lists.add(written) }
+        });
+        (program.loops[id].body_writes, program.loops[id].step_writes) = (body, step);
     }
 }

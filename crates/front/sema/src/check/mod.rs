@@ -68,7 +68,7 @@ pub fn check(
     // These take the whole file to know, and one without errors.
     let counted =
         report.diagnostics().check().and_then(|()| count_uniforms(&mut program, &options.language, &mut report));
-    counted.and_then(|()| writes.add_callee_writes(&mut program, &mut report)).ok();
+    counted.and_then(|()| writes.finish(&mut program, &mut report)).ok();
     if !program.types.enums.is_empty() {
         program.erase_enums();
     }

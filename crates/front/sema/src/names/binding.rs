@@ -31,7 +31,7 @@ pub enum Binding {
     Field(u32),
     /// An index into its bit fields.
     BitField(u32),
-    /// An enumerator, or a template's argument.
+    /// An enumerator, a template's argument, or a string.
     Constant(ExpressionId),
     /// One function, as the observer is told of it.
     Function(FunctionId),

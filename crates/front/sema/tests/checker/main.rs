@@ -2,6 +2,7 @@
 
 mod buffers;
 mod calls;
+mod cxx;
 mod diagnostics;
 mod entry_points;
 mod expressions;
@@ -9,13 +10,14 @@ mod language;
 mod observer;
 mod print;
 mod statements;
+mod templates;
 
 use hlslc_base::intern::Interner;
-use hlslc_diagnostics::Diagnostics;
+use hlslc_diagnostics::{Diagnostics, Leniency};
 use hlslc_sema::Options;
 use hlslc_sema::tree::{Entry, Program};
 use hlslc_syntax::{Sources, TranslationUnit};
-use hlslc_target::{Profile, Switches};
+use hlslc_target::{Profile, Switches, LanguageVersion};
 
 use self::print::Printer;
 
@@ -36,7 +38,8 @@ fn switched(profile: &str, switches: Switches) -> Options {
 /// Checks a source and its `main`. The text is what `show` makes of them, then a line for each diagnostic.
 fn run(source: &str, options: Options, show: impl FnOnce(&Checked, &mut Diagnostics) -> String) -> String {
     let (mut sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
-    let input = TranslationUnit {
+    if options.profile.is_model_6() { diagnostics.leniency = Leniency::Dxc; }
+let input = TranslationUnit {
         name: "test.hlsl",
         contents: source.as_bytes(),
         defines: &[],
@@ -65,4 +68,21 @@ fn body(globals: &str, body: &str) -> String {
         Printer { program, names }.block(program[entry.function].body.unwrap(), 0, &mut text);
         text
     })
+}
+
+/// The diagnostics of a source for Shader Model 6. `HOLDS(condition);` asserts a constant.
+fn in_version(version: LanguageVersion, source: &str) -> String {
+    let source = format!("#define HOLDS(a) _Static_assert(a, #a)\n{source}\n[numthreads(1, 1, 1)] void main() {{}}");
+    run(&source, switched("cs_6_0", Switches { version, vulkan: true, ..Switches::default() }), |_, _| String::new())
+}
+
+#[track_caller]
+fn accepted(source: &str) {
+    assert_eq!(in_version(LanguageVersion::V2021, source), "");
+}
+
+#[track_caller]
+fn refused(source: &str, reason: &str) {
+    let messages = in_version(LanguageVersion::V2021, source);
+    assert!(messages.lines().next().is_some_and(|first| first.contains(reason)), "{messages}");
 }

@@ -96,7 +96,7 @@ pub fn fill(cx: &mut Checker, id: StructId, record: &ast::Record) -> Checked<Typ
     completed?;
     let (types, declared) = (cx.types(), &cx.build.program.types.structs[id]);
     cx.build.program.types.structs[id].has_writing_method =
-        declared.methods.iter().any(|&it| cx.build.program.may_write_this(it))
+        declared.methods.iter().any(|&it| cx.language().has_dxc_calls || cx.build.program.may_write_this(it))
             || declared.base.is_some_and(|base| types.structs[base].has_writing_method)
             || declared.fields.iter().any(|field| types.has_writing_method(field.ty));
     checked.and_then(|()| check_implements(cx, id)).map(|()| ty)

@@ -16,7 +16,7 @@ use crate::tree::{
     Storage, Variable, VariableId,
 };
 use crate::types::conversion::buffer_contents;
-use crate::types::{Contents, ScalarType, TypeId};
+use crate::types::{Contents, ScalarType, TypeId, ObjectKind};
 
 pub fn declare(
     cx: &mut Checker,
@@ -41,7 +41,10 @@ pub fn declare(
         cx.forbid_at(!is_member && !cx.types().is_complete(specified.ty), declared.name, message::incomplete_type)?;
         cx.forbid_at(declared.bindings.width.is_some(), declared.name, message::misplaced_bit_field)?;
     }
-    let variable = Variable { modifiers, ..new_variable(&mut cx.build, specified, declared) };
+    if cx.language().has_dxc_declarations && cx.types().object(specified.ty).is_some_and(|it| it.kind == ObjectKind::String) {
+        return name_string(cx, declared);
+    }
+let variable = Variable { modifiers, ..new_variable(&mut cx.build, specified, declared) };
     let is_static = specified.modifiers.contains(Modifiers::STATIC);
     if position == Position::Global {
         check_global(cx, specified, declared);
@@ -64,6 +67,19 @@ pub fn declare(
         }
     };
     attribute::vulkan(cx, attributes, Annotated::Variable(id))
+}
+
+/// To DXC a `string` is only a name for its literal.
+fn name_string(cx: &mut Checker, declared: &ast::Variable) -> Checked<()> {
+    let value = declared.initializer.map(|value| expression::check(cx, value)).transpose()?;
+    match value {
+        Some(value) if declared.dimensions.is_empty() && matches!(cx.build.program[value].kind, ExpressionKind::String(_)) => {
+            cx.declare(declared.name, NameKind::Value, Binding::Constant(value));
+            Ok(())
+        }
+        Some(_) => cx.fail_at(declared.name, message::initializer_not_literal),
+        None => cx.fail_at(declared.name, message::missing_initializer),
+    }
 }
 
 /// What fxc minds in a global of any storage.

@@ -91,7 +91,7 @@ fn static_member(cx: &mut Checker, owner: StructId, name: Name) -> Checked<()> {
 
 /// Finds the definition of a member of `home` that has these arguments of its own. It gives the context in which to check
 /// that, its head, and what `fits` makes of it.
-fn definition<T>(
+pub fn definition<T>(
     cx: &mut Checker,
     name: Name,
     home: Option<SpaceId>,

@@ -3,7 +3,7 @@
 use hlslc_base::Location;
 use hlslc_syntax::ast::{self, Name, TypeOrValue};
 
-use super::{Subject, arguments, deduce, is_definition, subject};
+use super::{Subject, arguments, bodies, deduce, is_definition, subject};
 use crate::builtins::modifier::Position;
 use crate::check::declaration::{self, record, variable};
 use crate::check::{Checker, specifier};
@@ -147,9 +147,21 @@ fn choose(cx: &mut Checker, key: &(TemplateId, Arguments), name: Name) -> Checke
         Some((_, pattern, all)) => Ok(Some((pattern, all))),
         None => {
             let primary = cx.templates.all[key.0].declarations.iter().find(|it| is_definition(cx.ast, it.head));
-            Ok(primary.map(|&pattern| (pattern, key.1.clone())))
+            let primary = match primary {
+                Some(&pattern) => Some(pattern),
+                None => defined_outside(cx, key, name)?,
+            };
+            Ok(primary.map(|pattern| (pattern, key.1.clone())))
         }
     }
+}
+
+/// The definition of a member template that its own template only declares.
+fn defined_outside(cx: &mut Checker, key: &(TemplateId, Arguments), name: Name) -> Checked<Option<Pattern>> {
+    let home = cx.templates.all[key.0].declarations[0].context.space;
+    let fits = |_: &mut Checker, subject: Subject| if let Subject::Record(_) = subject { Some(()) } else { None };
+    let found = bodies::definition(cx, name, home, &key.1, fits)?;
+    Ok(found.map(|(context, head, ())| Pattern { head: ast::Template { parameters: Default::default(), ..head }, context }))
 }
 
 fn match_partial(

@@ -6,6 +6,7 @@ mod deduce;
 pub mod function;
 pub mod instance;
 
+use hlslc_diagnostics::message::not_built;
 use hlslc_syntax::ast::{self, Ast, Name};
 use smallvec::smallvec;
 
@@ -19,7 +20,7 @@ use crate::templates::{Pattern, Template};
 
 /// What a template declares.
 #[derive(Clone, Copy)]
-enum Subject<'a> {
+pub enum Subject<'a> {
     Function(ast::FunctionId),
     Record(&'a ast::Record),
     Alias(ast::TypeId, &'a ast::Variable),
@@ -74,7 +75,13 @@ pub fn declare(cx: &mut Checker, id: ast::DeclarationId, mut head: ast::Template
             }
             Ok(())
         }
-        _ if matches!(cx.ast[head.declaration], ast::Declaration::Template(_)) => not_built(cx, name),
+        _ if let ast::Declaration::Template(inner) = cx.ast[head.declaration] => {
+            if inner.arguments.is_some() || !matches!(subject, Subject::Record(_)) {
+                return cx.fail(not_built(name.location, "a specialization of a member template outside its template"));
+            }
+            add_definition(cx, head, name);
+            Ok(())
+        }
         _ => {
             let outer = cx.scopes.space();
             if let Within::Space(space) = lookup::qualifier(cx, &cx.ast[qualifier])? {
@@ -87,9 +94,7 @@ pub fn declare(cx: &mut Checker, id: ast::DeclarationId, mut head: ast::Template
     }
 }
 
-fn not_built(cx: &mut Checker, name: Name) -> Checked<()> {
-    cx.fail(hlslc_diagnostics::message::not_built(name.location, "a member template of structs outside its template"))
-}
+
 
 fn check_parameters(cx: &mut Checker, head: ast::Template) -> Checked<()> {
     for parameter in &cx.ast[head.parameters] {
