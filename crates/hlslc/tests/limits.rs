@@ -280,7 +280,13 @@ fn templates_have_limits() {
         assert_eq!(refusal_of_model_6(declaration, "a = S<0>::value;"), expected, "{declaration}");
     }
     let endless = "template<int N> int f() { return f<N + 1>(); }";
-    assert_eq!(refusal_of_model_6(endless, "a = f<0>();"), "X3079: templates are instantiated more than the limit of 256 deep");
+    assert_eq!(
+        refusal_of_model_6(endless, "a = f<0>();"),
+        "X3079: templates are instantiated more than the limit of 256 deep"
+    );
     let wide = format!("template<int N> int f() {{ {} return f<2 * N>() + f<2 * N + 1>(); }}", ";".repeat(4000));
-    assert_eq!(refusal_of_model_6(&wide, "a = f<1>();"), "X3079: the source is too complex: checking it takes over 67108864 steps");
+    assert_eq!(
+        refusal_of_model_6(&wide, "a = f<1>();"),
+        "X3079: the source is too complex: checking it takes over 67108864 steps"
+    );
 }

@@ -6,7 +6,9 @@ use hlslc_syntax::Special;
 
 use super::Builder;
 use crate::report::{Checked, message};
-use crate::tree::{ExpressionId, ExpressionKind, Modifiers, Program, StatementKind, Variable, VariableId, Yields, FunctionId};
+use crate::tree::{
+    ExpressionId, ExpressionKind, FunctionId, Modifiers, Program, StatementKind, Variable, VariableId, Yields,
+};
 use crate::types::conversion::{Qualifier, component_is_same, components_match};
 use crate::types::{Field, Numeric, ObjectKind, TypeId};
 
@@ -106,7 +108,8 @@ fn note_store(build: &mut Builder, variable: VariableId) {
 pub fn lend(build: &mut Builder, object: ExpressionId, method: FunctionId) -> bool {
     let Ok((root, false)) = trace(&build.program, object) else { return false };
     if let Root::Variable(variable) = root
-        && (!build.program[variable].is_global_uniform() || build.options.language.uniforms_are_writable) {
+        && (!build.program[variable].is_global_uniform() || build.options.language.uniforms_are_writable)
+    {
         if build.options.language.has_dxc_calls {
             build.writes.lend(variable, method);
         } else if build.program.may_write_this(method) {

@@ -301,7 +301,13 @@ impl Types {
         let declared = &mut self.structs[id];
         (declared.fields, declared.size, declared.is_complete) = (fields, size, true);
         // The signatures of its methods may have made arrays of it.
-        for index in declared.ty.index() - FIRST_INTERNED..self.interned.len() {
+        let ty = declared.ty;
+        self.measure_from(ty);
+    }
+
+    /// Measures a struct whose fields have changed, and all younger types.
+    pub(crate) fn measure_from(&mut self, ty: TypeId) {
+        for index in ty.index() - FIRST_INTERNED..self.interned.len() {
             self.interned[index] = self.measure(self.interned[index].kind);
         }
     }

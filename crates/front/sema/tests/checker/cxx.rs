@@ -39,10 +39,17 @@ fn an_intrinsic_comes_before_a_function_that_is_not_named_in_full() {
 
 #[test]
 fn namespaces_lend_their_names() {
-    let spaces = "namespace a { static const int x = 1; int f(int); struct S {}; int3 g(S); } namespace b { int2 f(float); }";
-    accepted(&format!("{spaces} using namespace a; using b::f; HOLDS(x == 1 && sizeof(f(1.0f)) == 8 && sizeof(f(1)) == 4);"));
-    accepted(&format!("{spaces} HOLDS(sizeof(g((a::S)0)) == 12); namespace c {{ using namespace a; }} HOLDS(c::x == 1);"));
-    accepted(&format!("{spaces} namespace c {{ static const int x = 2; void h() {{ using namespace a; HOLDS(x == 2); }} }}"));
+    let spaces =
+        "namespace a { static const int x = 1; int f(int); struct S {}; int3 g(S); } namespace b { int2 f(float); }";
+    accepted(&format!(
+        "{spaces} using namespace a; using b::f; HOLDS(x == 1 && sizeof(f(1.0f)) == 8 && sizeof(f(1)) == 4);"
+    ));
+    accepted(&format!(
+        "{spaces} HOLDS(sizeof(g((a::S)0)) == 12); namespace c {{ using namespace a; }} HOLDS(c::x == 1);"
+    ));
+    accepted(&format!(
+        "{spaces} namespace c {{ static const int x = 2; void h() {{ using namespace a; HOLDS(x == 2); }} }}"
+    ));
     refused(&format!("{spaces} void h() {{ {{ using namespace a; }} x; }}"), "undeclared");
     refused(&format!("{spaces} static int x; using namespace a; static int y = x;"), "ambiguous");
     accepted("namespace a { cbuffer C { int inside; } } static int b = inside;");
@@ -52,7 +59,9 @@ fn namespaces_lend_their_names() {
 fn enums_are_types_of_their_own() {
     accepted("enum E { A, B = 5, C, D = B | 2 }; HOLDS(C == 6 && E::D == 7 && sizeof(E) == 4); static E e = A | ~B;");
     accepted("enum class E : uint64_t { A = 1 }; HOLDS(sizeof(E) == 8 && (int)E::A == 1 && E::A == (E)1);");
-    accepted("enum E { A }; enum F { B }; int f(E); int2 f(F); int3 f(int); HOLDS(sizeof(f(B)) == 8 && sizeof(f(0)) == 12);");
+    accepted(
+        "enum E { A }; enum F { B }; int f(E); int2 f(F); int3 f(int); HOLDS(sizeof(f(B)) == 8 && sizeof(f(0)) == 12);",
+    );
     refused("enum E { A }; static E e = 0;", "from 'literal int' to 'E'");
     refused("enum class E { A }; static int a = E::A;", "from 'E' to 'int'");
     refused("enum class E { A }; static E a = E::A | E::A;", "type mismatch");
@@ -93,8 +102,12 @@ fn the_version_of_2021_is_stricter() {
 
 #[test]
 fn declarations_are_those_of_cxx() {
-    accepted("struct S; S f(int, float = 2); struct S { int a; }; typedef int I; typedef int I; static int const a = 1;");
-    accepted("struct O { struct I { int f() { return later; } }; static const int later = 1; struct J; }; struct O::J {};");
+    accepted(
+        "struct S; S f(int, float = 2); struct S { int a; }; typedef int I; typedef int I; static int const a = 1;",
+    );
+    accepted(
+        "struct O { struct I { int f() { return later; } }; static const int later = 1; struct J; }; struct O::J {};",
+    );
     accepted("float f(float4x4 matrix, int vector, int half, int pass) { return matrix[vector][half + pass]; }");
     accepted("struct sampler2D { int a; }; static sampler2D s;");
     refused("struct S { typedef int I; };", "write 'using'");
@@ -110,7 +123,8 @@ fn declarations_are_those_of_cxx() {
 
 #[test]
 fn the_syntax_of_effects_is_passed_over() {
-    let source = "BlendState b { X = 1; }; SamplerState s { Y = 2; }; float f <int a = 1;>; technique10 T { pass P { ? } }";
+    let source =
+        "BlendState b { X = 1; }; SamplerState s { Y = 2; }; float f <int a = 1;>; technique10 T { pass P { ? } }";
     let messages = in_version(V2018, source);
     assert_eq!(messages.lines().filter(|line| line.contains("Warning X3086")).count(), 5, "{messages}");
     assert!(!messages.contains("Error"), "{messages}");

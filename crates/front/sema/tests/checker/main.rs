@@ -17,7 +17,7 @@ use hlslc_diagnostics::{Diagnostics, Leniency};
 use hlslc_sema::Options;
 use hlslc_sema::tree::{Entry, Program};
 use hlslc_syntax::{Sources, TranslationUnit};
-use hlslc_target::{Profile, Switches, LanguageVersion};
+use hlslc_target::{LanguageVersion, Profile, Switches};
 
 use self::print::Printer;
 
@@ -38,8 +38,10 @@ fn switched(profile: &str, switches: Switches) -> Options {
 /// Checks a source and its `main`. The text is what `show` makes of them, then a line for each diagnostic.
 fn run(source: &str, options: Options, show: impl FnOnce(&Checked, &mut Diagnostics) -> String) -> String {
     let (mut sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
-    if options.profile.is_model_6() { diagnostics.leniency = Leniency::Dxc; }
-let input = TranslationUnit {
+    if options.profile.is_model_6() {
+        diagnostics.leniency = Leniency::Dxc;
+    }
+    let input = TranslationUnit {
         name: "test.hlsl",
         contents: source.as_bytes(),
         defines: &[],

@@ -37,7 +37,9 @@ fn arguments_are_deduced_through_instances_aliases_and_bases() {
 fn written_arguments_and_defaults_fill_the_rest() {
     holds("template<class R, class T, int N = sizeof(T)> vector<R, N / 4> f(T a); IS(f<uint>(float2(1, 2)), uint2);");
     holds("template<class T> T f(T a); IS(f<float>(1), float);");
-    holds("template<class T = int, class U = T> struct S { U u; }; IS(make<S<> >().u, int); IS(make<S<bool> >().u, bool);");
+    holds(
+        "template<class T = int, class U = T> struct S { U u; }; IS(make<S<> >().u, int); IS(make<S<bool> >().u, bool);",
+    );
     refused("template<class T> T f(); static int a = f();", "no matching");
     refused("template<class T> struct S {}; S<int, int> a;", "too many template arguments");
     refused("template<class T> struct S {}; S<1> a;", "must be a type");
@@ -95,7 +97,9 @@ fn values_recurse() {
         "template<uint N> struct Log { static const uint value = 1 + Log<(N >> 1)>::value; };
         template<> struct Log<1> { static const uint value = 0; }; HOLDS(Log<1024>::value == 10);",
     );
-    holds("template<int N> static const int sum = N + sum<N - 1>; template<> static const int sum<0> = 0; HOLDS(sum<4> == 10);");
+    holds(
+        "template<int N> static const int sum = N + sum<N - 1>; template<> static const int sum<0> = 0; HOLDS(sum<4> == 10);",
+    );
 }
 
 #[test]
@@ -109,9 +113,17 @@ fn only_what_is_needed_is_instantiated() {
 
 #[test]
 fn an_instance_sees_what_its_template_does() {
-    refused("template<class T> int f(T a) { return b; } int g() { int b = 1; return f(1u); }", "undeclared identifier 'b'");
-    refused("template<class T> int f(T a) { return g(a); } int g(int a) { return a; } static int a = f(1);", "undeclared");
-    accepted("template<class T> int f(T a) { return g(a); } struct S {}; int g(S a) { return 1; } static int a = f((S)0);");
+    refused(
+        "template<class T> int f(T a) { return b; } int g() { int b = 1; return f(1u); }",
+        "undeclared identifier 'b'",
+    );
+    refused(
+        "template<class T> int f(T a) { return g(a); } int g(int a) { return a; } static int a = f(1);",
+        "undeclared",
+    );
+    accepted(
+        "template<class T> int f(T a) { return g(a); } struct S {}; int g(S a) { return 1; } static int a = f((S)0);",
+    );
 }
 
 #[test]
@@ -129,7 +141,9 @@ fn members_may_be_defined_outside() {
 
 #[test]
 fn angle_brackets_are_told_from_comparisons() {
-    holds("template<int N> struct V { static const int v = N; }; HOLDS(V<1>::v < V<2>::v && V<3 < 4>::v && V<8 >> 1>::v == 4);");
+    holds(
+        "template<int N> struct V { static const int v = N; }; HOLDS(V<1>::v < V<2>::v && V<3 < 4>::v && V<8 >> 1>::v == 4);",
+    );
     accepted("template<class T> T count(T a); bool f(int count, int b) { return count < 3 && b > (1); }");
     refused("template<class T> struct S {}; static S<S<int>> a;", "syntax error");
     refused("template<class... T> struct S {};", "variadic");

@@ -223,7 +223,9 @@ fn inherit(cx: &mut Checker, id: StructId, record: &ast::Record, written: ast::T
             let has_dependent_base = cx.scopes.is_in_template() && !is_plain;
             let space = &mut cx.scopes.spaces.all[own];
             (space.base, space.has_dependent_base) = (Some(inherited), has_dependent_base);
-            cx.build.report.spend(bytes, location)?;
+            let own = cx.types().structs[id].ty;
+            cx.build.report.spend(bytes + cx.types().count_after(own), location)?;
+            cx.build.program.types.measure_from(own);
         }
         _ => return cx.fail(message::invalid_base(location)),
     }

@@ -16,7 +16,7 @@ use crate::tree::{
     Storage, Variable, VariableId,
 };
 use crate::types::conversion::buffer_contents;
-use crate::types::{Contents, ScalarType, TypeId, ObjectKind};
+use crate::types::{Contents, ObjectKind, ScalarType, TypeId};
 
 pub fn declare(
     cx: &mut Checker,
@@ -41,10 +41,12 @@ pub fn declare(
         cx.forbid_at(!is_member && !cx.types().is_complete(specified.ty), declared.name, message::incomplete_type)?;
         cx.forbid_at(declared.bindings.width.is_some(), declared.name, message::misplaced_bit_field)?;
     }
-    if cx.language().has_dxc_declarations && cx.types().object(specified.ty).is_some_and(|it| it.kind == ObjectKind::String) {
+    if cx.language().has_dxc_declarations
+        && cx.types().object(specified.ty).is_some_and(|it| it.kind == ObjectKind::String)
+    {
         return name_string(cx, declared);
     }
-let variable = Variable { modifiers, ..new_variable(&mut cx.build, specified, declared) };
+    let variable = Variable { modifiers, ..new_variable(&mut cx.build, specified, declared) };
     let is_static = specified.modifiers.contains(Modifiers::STATIC);
     if position == Position::Global {
         check_global(cx, specified, declared);
@@ -73,7 +75,9 @@ let variable = Variable { modifiers, ..new_variable(&mut cx.build, specified, de
 fn name_string(cx: &mut Checker, declared: &ast::Variable) -> Checked<()> {
     let value = declared.initializer.map(|value| expression::check(cx, value)).transpose()?;
     match value {
-        Some(value) if declared.dimensions.is_empty() && matches!(cx.build.program[value].kind, ExpressionKind::String(_)) => {
+        Some(value)
+            if declared.dimensions.is_empty() && matches!(cx.build.program[value].kind, ExpressionKind::String(_)) =>
+        {
             cx.declare(declared.name, NameKind::Value, Binding::Constant(value));
             Ok(())
         }

@@ -161,7 +161,8 @@ fn defined_outside(cx: &mut Checker, key: &(TemplateId, Arguments), name: Name) 
     let home = cx.templates.all[key.0].declarations[0].context.space;
     let fits = |_: &mut Checker, subject: Subject| if let Subject::Record(_) = subject { Some(()) } else { None };
     let found = bodies::definition(cx, name, home, &key.1, fits)?;
-    Ok(found.map(|(context, head, ())| Pattern { head: ast::Template { parameters: Default::default(), ..head }, context }))
+    Ok(found
+        .map(|(context, head, ())| Pattern { head: ast::Template { parameters: Default::default(), ..head }, context }))
 }
 
 fn match_partial(

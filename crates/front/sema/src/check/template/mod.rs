@@ -94,8 +94,6 @@ pub fn declare(cx: &mut Checker, id: ast::DeclarationId, mut head: ast::Template
     }
 }
 
-
-
 fn check_parameters(cx: &mut Checker, head: ast::Template) -> Checked<()> {
     for parameter in &cx.ast[head.parameters] {
         if let ast::TemplateParameterKind::Value(ty) = parameter.kind
