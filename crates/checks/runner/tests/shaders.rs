@@ -12,7 +12,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/shaders");
-    let missing = run(Target::Dxbc, "").err().filter(|_| env::var_os("HLSLC_REQUIRE_DEVICE").is_none());
+    let missing = run(Target::Dxbc, &Script::parse("")).err().filter(|_| env::var_os("HLSLC_REQUIRE_DEVICE").is_none());
     if let Some(error) = &missing {
         eprintln!("Shaders are compiled but not run: {error}");
     }
@@ -22,7 +22,7 @@ fn main() {
         let name = path.strip_prefix(&root).expect("it was found there").with_extension("").display().to_string();
         let text = fs::read_to_string(&path).expect("a script is UTF-8");
         if path.extension().is_some_and(|ending| ending != "test") {
-            trials.extend(script_trials(&name, &text, missing.is_none()));
+            trials.extend(script_trials(&name, &path, &text, missing.is_none()));
         } else if missing.is_none() {
             let work = move || conclude(vec![OffloadTest::new(text).run(&Dxc::Own)?]);
             trials.push(Trial::test(format!("model6::{name}"), work));
@@ -31,24 +31,25 @@ fn main() {
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
-fn script_trials(name: &str, text: &str, has_device: bool) -> Vec<Trial> {
+fn script_trials(name: &str, path: &Path, text: &str, has_device: bool) -> Vec<Trial> {
     let model_6 = if Script::parse(text).asks_for_model_6() { Some(Target::Model6) } else { None };
     let mut trials = Vec::new();
     for (target, label) in [(Target::Dxbc, "verdicts")].into_iter().chain(model_6.map(|it| (it, "model6::verdicts"))) {
-        let script = Script::parse(text);
+        let script = Script::parse(text).at(path);
         let work = move || conclude(hlslc_runner::check_verdicts(&script, target, &Dxc::Own));
         trials.push(Trial::test(format!("{label}::{name}"), work));
     }
     for target in Target::ALL.iter().copied().chain(model_6).filter(|_| has_device) {
-        let (text, label) = (text.to_owned(), if target == Target::Model6 { "model6" } else { target.name() });
-        trials.push(Trial::test(format!("{label}::{name}"), move || conclude(run(target, &text)?)));
+        let (script, label) =
+            (Script::parse(text).at(path), if target == Target::Model6 { "model6" } else { target.name() });
+        trials.push(Trial::test(format!("{label}::{name}"), move || conclude(run(target, &script)?)));
     }
     trials
 }
 
-fn run(target: Target, text: &str) -> Result<Vec<Outcome>, Error> {
+fn run(target: Target, script: &Script) -> Result<Vec<Outcome>, Error> {
     let route: &dyn Route = if target == Target::Model6 { &Model6(Dxc::Own) } else { &Own(target) };
-    Ok(Runner::new(route)?.run(&Script::parse(text), 0).collect())
+    Ok(Runner::new(route)?.run(script, 0).collect())
 }
 
 fn conclude(outcomes: Vec<Outcome>) -> Result<(), Failed> {

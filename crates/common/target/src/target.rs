@@ -61,6 +61,8 @@ pub struct Target {
     /// `[unroll]` caps no trips, and a loop whose trips are not known only carries it on as a hint.
     pub unroll_is_a_hint: bool,
     pub warns_of_unrolling: bool,
+    /// An integer division by what is known to be zero gives zero, as DXC folds it.
+    pub folds_zero_divisors: bool,
     pub gradients: Gradients,
     /// A barrier in varying flow is an error.
     pub checks_barriers: bool,
@@ -155,6 +157,7 @@ impl Target {
             most_nested_guards: 24,
             unroll_is_a_hint: false,
             warns_of_unrolling: true,
+            folds_zero_divisors: profile.is_model_6(),
             gradients: Gradients::Unrolled,
             checks_barriers: true,
             indexes_constants: true,
@@ -227,7 +230,10 @@ impl Target {
 
     /// SPIR-V with Direct3D's conventions.
     pub fn vulkan(profile: Profile) -> Self {
+        let direct3d = Self::dxbc(profile);
         Self {
+            unroll_is_a_hint: profile.is_model_6(),
+            gradients: if profile.is_model_6() { Gradients::Unchecked } else { direct3d.gradients },
             warns_of_unrolling: false,
             checks_barriers: false,
             indexes_resources: true,
@@ -237,7 +243,7 @@ impl Target {
             refuses_unset_values: false,
             most_shared_bytes: u32::MAX,
             most_array_rows: u32::MAX,
-            ..Self::dxbc(profile)
+            ..direct3d
         }
     }
 

@@ -72,7 +72,7 @@ pub fn run(words: Vec<String>) -> Result<ExitCode, String> {
             tally.add(&path, Some(1), "", outcome.map_err(|error| error.to_string())?)?;
             continue;
         }
-        let script = Script::parse(&text);
+        let script = Script::parse(&text).at(&path);
         for route in &routes {
             let (outcomes, lines) = if is_for_verdicts {
                 (hlslc_runner::check_verdicts(&script, route.target(), &compiler), Vec::new())

@@ -14,6 +14,7 @@ pub use format::{Channel, Format};
 use hlslc_target::Model;
 pub use resource::{InputElement, Resource, Sampler, Shape, Slot, Texture};
 pub use section::{Capability, Code, Content, Requirements, Section, Shader, Target};
+use std::path::Path;
 
 /// A parsed file.
 #[derive(Debug)]
@@ -25,6 +26,17 @@ impl Script {
     /// A section that is malformed fails the test that it is, or that comes next, and no other.
     pub fn parse(text: &str) -> Self {
         Self { sections: parse::sections(text) }
+    }
+
+    /// Lets the shaders of Shader Model 6 include the files beside the script, which has this path.
+    #[must_use]
+    pub fn at(mut self, path: &Path) -> Self {
+        for section in &mut self.sections {
+            if let (Content::Require(requirements), Some(folder)) = (&mut section.content, path.parent()) {
+                requirements.flags.push(format!("-I{}", Path::new(".").join(folder).display()));
+            }
+        }
+        self
     }
 
     /// The line of each `[test]` section.

@@ -137,7 +137,7 @@ pub fn unary(code: &mut Emitter<'_>, operator: UnaryOperator, ty: TypeId, operan
 /// `ty` is the type of both operands.
 pub fn binary(code: &mut Emitter<'_>, operator: B, ty: TypeId, left: &[Value], right: &[Value]) -> Values {
     let scalar = scalar_of(ty);
-    let result = code.with_precision(ty, |code| {
+    let mut result = code.with_precision(ty, |code| {
         if let Some(op) = library_division(code.target, operator, scalar) {
             return lanewise(&mut code.builder, op, [left, right]);
         }
@@ -150,6 +150,11 @@ pub fn binary(code: &mut Emitter<'_>, operator: B, ty: TypeId, left: &[Value], r
         }
         operate(&mut code.builder, operator, scalar, left, right)
     });
+    if code.target.folds_zero_divisors && matches!(operator, B::Divide | B::Remainder) && scalar.is_integer() {
+        let zero = constant_component(&mut code.builder, ir_type(ty), 0);
+        result.iter_mut().zip(right).filter(|(_, divisor)| **divisor == zero).for_each(|(value, _)| *value = zero);
+        return result;
+    }
     if code.target.has_library() && (operator, scalar) != (B::Remainder, ScalarType::Double) {
         return result;
     }
