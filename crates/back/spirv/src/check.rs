@@ -8,7 +8,7 @@ use hlslc_interface::{
     Signature, SystemValue, TypeClass,
 };
 use hlslc_ir::{Function, Op, Type, Value};
-use hlslc_target::Stage;
+use hlslc_target::{STENCIL_MODES, Stage};
 
 use crate::declare::{built_ins, formats};
 use crate::options::{Attribute, AttributeKind, GLOBALS, Options, SAMPLE_COUNT_ID, Unit};
@@ -59,9 +59,6 @@ fn lack_of_dxc(function: &Function, value: Value) -> Option<Diagnostic> {
         Op::Abort => "abort",
         Op::Gather if function.access(value).reference.is_some() && function[value].channel() > 0 => {
             "comparing gather of any channel but red"
-        }
-        Op::SampleCount | Op::SamplePosition if function.access(value).resource.is_none() => {
-            "query of the render target's samples"
         }
         _ => return None,
     };
@@ -137,6 +134,15 @@ pub fn attributes(placement: &Placement<'_>, options: &Options<'_>, diagnostics:
     for attribute in options.attributes {
         if let Some(fault) = fault(placement, attribute) {
             diagnostics.push(fault(attribute.location));
+        }
+    }
+    let modes = options
+        .attributes
+        .iter()
+        .filter_map(|it| if let AttributeKind::Mode(mode) = it.kind { Some((it, mode)) } else { None });
+    for face in STENCIL_MODES {
+        for (extra, _) in modes.clone().filter(|(_, mode)| face.contains(mode)).skip(1) {
+            diagnostics.push(message::several_stencil_modes(extra.location));
         }
     }
     for extra in options.attributes.iter().filter(|it| it.kind == AttributeKind::PushConstant).skip(1) {

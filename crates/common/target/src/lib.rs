@@ -10,6 +10,6 @@ pub mod vulkan;
 
 pub use capabilities::{Capabilities, FlowControl};
 pub use language::{Language, LanguageVersion, Literals, Switches};
-pub use pixel_mode::pixel_mode;
+pub use pixel_mode::{STENCIL_MODES, pixel_mode};
 pub use profile::{Model, Profile, Stage, Variant};
 pub use target::{Features, Gradients, Target};

@@ -13,6 +13,9 @@ const MODES: [(&str, u32); 9] = [
     ("stencil_ref_less_equal_back", 5084),
 ];
 
+/// Those about the stencil reference of front faces, and of back faces.
+pub const STENCIL_MODES: [[u32; 3]; 2] = [[5079, 5080, 5081], [5082, 5083, 5084]];
+
 pub fn pixel_mode(attribute: &str) -> Option<u32> {
     MODES.iter().find(|(name, _)| *name == attribute).map(|&(_, mode)| mode)
 }

@@ -121,6 +121,8 @@ pub struct Target {
     pub needs_whole_writes: bool,
     /// Computing with a value that is not set is an error, also by `+=` and its like.
     pub refuses_unset_values: bool,
+    /// A value that is not set is stored to a buffer all the same, which then counts as used.
+    pub stores_unset_values: bool,
     /// The device reads the planes of `clipplanes` from uniforms.
     pub clips_by_uniforms: bool,
     /// Only a geometry shader that has several can take a patch, or a stream in a struct.
@@ -187,6 +189,7 @@ impl Target {
             stores_true_as_one: profile.is_model_6(),
             needs_whole_writes: true,
             refuses_unset_values: true,
+            stores_unset_values: profile.is_model_6(),
             clips_by_uniforms: profile.is_level9(),
             streams: if model >= Model::V5_0 { 4 } else { 1 },
             most_shared_bytes: if model >= Model::V5_0 { 32 * 1024 } else { 16 * 1024 },

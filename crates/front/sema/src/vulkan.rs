@@ -29,6 +29,11 @@ pub fn check(program: &Program, names: &Interner, diagnostics: &mut Diagnostics)
         } else if object.is_none_or(|it| is_buffer(it.kind)) && has_integer_columns(types, numbers, majority) {
             diagnostics.push(message::integer_columns(location, &names[name]));
         }
+        if object.is_some_and(|it| {
+            it.element.numeric().is_some_and(|it| it.scalar == ScalarType::Float16) && !is_buffer(it.kind)
+        }) {
+            diagnostics.push(message::lacked_by_dxc(location, "texels of 16-bit floats"));
+        }
         if object.is_some_and(|it| has_counter(it.kind))
             && types.array(ty).is_some_and(|it| types.array(it.element).is_some())
         {
@@ -46,7 +51,11 @@ fn wanted_subject(program: &Program, attribute: &VulkanAttribute) -> Option<(&'s
     let is_buffer = matches!(attribute.target, Annotated::Buffer(_));
     let is_varying = !is_buffer && variable.is_none_or(|it| it.storage == Storage::Parameter);
     let (applies, name, subject) = match attribute.kind {
-        VulkanKind::Binding { .. } => (is_buffer || global.is_some(), "binding", "global resources and buffers"),
+        VulkanKind::Binding { .. } => (
+            is_buffer || variable.is_some_and(|it| it.storage != Storage::Parameter),
+            "binding",
+            "global resources and buffers",
+        ),
         VulkanKind::CounterBinding(_) => {
             (kind.is_some_and(has_counter), "counter_binding", "structured buffers that can be written")
         }

@@ -2,7 +2,7 @@
 
 use hlslc_interface::{
     ComponentType, Interface, Interpolation, Precision, Row, Signature, Varying, VaryingArray, VaryingId,
-    VaryingRegister, is_system_semantic,
+    VaryingRegister,
 };
 use hlslc_ir::VaryingComponent;
 use hlslc_target::Stage;
@@ -73,10 +73,11 @@ fn whole_type(writer: &mut Writer, whole: VaryingArray, kind: Kind, width: u8) -
     length(whole).map_or(element, |length| writer.array(element, length))
 }
 
-fn decorate_interpolation(writer: &mut Writer, port: Port, row: &Varying) {
+/// Only floats can be interpolated, but an output may say anything.
+fn decorate_interpolation(writer: &mut Writer, port: Port, row: &Varying, is_as_stated: bool) {
     let decorations: &[Decoration] = match row.interpolation {
         _ if port.kind == Kind::Bool => &[],
-        _ if !row.component_type.is_interpolated() || !port.kind.is_float() => &[Decoration::Flat],
+        _ if !is_as_stated && (!row.component_type.is_interpolated() || !port.kind.is_float()) => &[Decoration::Flat],
         Interpolation::Constant => &[Decoration::Flat],
         Interpolation::Linear => &[],
         Interpolation::Centroid => &[Decoration::Centroid],
@@ -220,10 +221,8 @@ impl<'a> Ports<'a> {
         }
         // Only a pixel shader's count, but DXC marks a vertex shader's too.
         let is_marked_output = (stage, signature) == (Stage::Vertex, Signature::Output) && !is_direct3d && !is_built_in;
-        let is_plain = || row.array.is_none() && port.kind != Kind::Double && !is_system_semantic(&row.semantic);
-        let is_marked_output = is_marked_output && (port.kind == Kind::Float || is_plain());
         if (stage, signature) == (Stage::Pixel, Signature::Input) || is_marked_output {
-            decorate_interpolation(writer, port, &row);
+            decorate_interpolation(writer, port, &row, is_marked_output && self.interface.profile.is_model_6());
         }
     }
 }

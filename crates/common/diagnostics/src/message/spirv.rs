@@ -33,6 +33,7 @@ table! {
     Error 8102 misplaced_built_in() "this stage has no such built-in on this side";
     Error 8102 mistyped_built_in() "this built-in has another type";
     Error 8102 wrong_subject(name, subject) "[[vk::{name}]] applies only to {subject}";
+    Error 8102 several_stencil_modes() "there can be only one [[vk::stencil_ref_...]] for each face";
     Error 8102 no_default_value() "a specialization constant needs a default value";
     Error 8102 invalid_blend_source() "[[vk::index]] is 0 or 1, on an output of a pixel shader that has [[vk::location(0)]]";
     Error 8100 lacked_by_dxc(what) "Shader Model 6 has no {what} for Vulkan";

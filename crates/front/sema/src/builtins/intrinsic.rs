@@ -6,7 +6,7 @@ use hlslc_interface::Dimension;
 
 use self::Domain::{Floats, Only};
 use self::Gives::{Nothing, Rebuilt, Same, Shaped};
-use super::need::{ANY, COMPUTE, MODEL_4, MODEL_4_1, MODEL_5, Need};
+use super::need::{ANY, COMPUTE, MODEL_4, MODEL_5, Need};
 use crate::constant;
 use crate::constant::fold;
 use crate::constant::fold::Fold::{self, Bitwise, Never, Number, Numbers, Real, Reals, Total, Unary};
@@ -174,8 +174,8 @@ intrinsics! {
     EvaluateAttributeCentroid "EvaluateAttributeCentroid": Form::Evaluate(None), MODEL_5, Never;
     EvaluateAttributeAtSample "EvaluateAttributeAtSample": Form::Evaluate(Some(TypeId::UINT)), MODEL_5, Never;
     EvaluateAttributeSnapped "EvaluateAttributeSnapped": Form::Evaluate(Some(INT2)), MODEL_5, Never;
-    RenderTargetSampleCount "GetRenderTargetSampleCount": function(&[], UINT1), MODEL_4_1, Never;
-    RenderTargetSamplePosition "GetRenderTargetSamplePosition": function(&[TypeId::INT], FLOAT2), MODEL_4_1, Never;
+    RenderTargetSampleCount "GetRenderTargetSampleCount": function(&[], UINT1), Need::RenderTarget, Never;
+    RenderTargetSamplePosition "GetRenderTargetSamplePosition": function(&[TypeId::INT], FLOAT2), Need::RenderTarget, Never;
 
     Abort "abort": ACTION, MODEL_4, Never;
     Printf "printf": Form::Print, MODEL_4, Never;

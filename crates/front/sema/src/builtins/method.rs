@@ -175,11 +175,11 @@ pub static METHODS: &[MethodRow] = {
             "Load": Load, &[TEXEL], &[OFFSET, STATUS], Element, ANY;
         }
         has_one_sample => {
-            "SubpassLoad": Load, &[], &[], Element, Need::Vulkan;
+            "SubpassLoad": Load, &[], &[], Element, Need::Subpass;
         }
         |kind| kind.dimension().is_multisampled() => {
             "Load": Load, &[TEXEL, SAMPLE], &[OFFSET, STATUS], Element, ANY;
-            "SubpassLoad": Load, &[SAMPLE], &[], Element, Need::Vulkan;
+            "SubpassLoad": Load, &[SAMPLE], &[], Element, Need::Subpass;
             "GetSamplePosition": GetSamplePosition, &[SAMPLE], &[], vector(ScalarType::Float, 2), MODEL_4_1;
             "GetDimensions": GetDimensions, &[SIZES, COUNT], &[], VOID, ANY;
         }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use hlslc_base::Location;
 use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::spirv::{attachment_outside_pixels, lacked_by_dxc};
 use hlslc_target::{Model, Stage};
 
 use crate::options::Options;
@@ -24,6 +25,10 @@ pub enum Need {
     LegacySampling,
     LegacySamplers,
     Vulkan,
+    /// A subpass input is read only in a pixel shader.
+    Subpass,
+    /// Model 4.1 has it, and DXC's SPIR-V does not.
+    RenderTarget,
     /// Only DXC has it.
     Dxc,
     SixteenBits,
@@ -51,7 +56,12 @@ impl Need {
             Self::TextureShader if profile.stage != Stage::Texture => message::needs_texture_shader(at, name, profile),
             Self::LegacySampling if !language.has_legacy_sampling => message::needs_compatibility(at, name),
             Self::LegacySamplers if !language.has_legacy_samplers => message::deprecated_object(at, name),
-            Self::Vulkan if !language.has_vulkan_extensions => message::vulkan_object(at, name),
+            Self::Vulkan | Self::Subpass if !language.has_vulkan_extensions => message::vulkan_object(at, name),
+            Self::Subpass if language.has_vulkan_limits && profile.stage != Stage::Pixel => {
+                attachment_outside_pixels(at)
+            }
+            Self::RenderTarget if language.has_vulkan_limits => lacked_by_dxc(at, name),
+            Self::RenderTarget => return MODEL_4_1.unmet(options, name, at),
             Self::Dxc if !language.has_64_bit_integers => message::needs_model(at, name, 6, 0, profile),
             Self::SixteenBits if !language.has_16_bit_types => message::needs_16_bit_types(at, name),
             _ => return None,

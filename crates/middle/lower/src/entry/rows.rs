@@ -226,7 +226,10 @@ impl<'a, 'b> Rows<'a, 'b> {
             return fail(message::conflicting_interpolation(declared.location, name));
         };
         // An integer is never interpolated, but fxc keeps an output that asks for it apart from the others.
-        if component_type.is_interpolated() || (is_output && interpolation != Interpolation::Linear) {
+        // DXC marks as flat no double, no array and no parameter itself.
+        let is_unmarked = self.code.target.varyings_are_strict
+            && (scalar.is_float() || declared.ty.numeric().is_none() || modifiers.contains(Modifiers::OUT));
+        if component_type.is_interpolated() || is_output && (interpolation != Interpolation::Linear || is_unmarked) {
             row.interpolation = interpolation;
         }
         (row.stream, row.location, row.ordinal) = (self.stream, semantic.location, semantic.ordinal);

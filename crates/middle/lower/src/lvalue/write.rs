@@ -87,7 +87,7 @@ fn store_memory(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory, values:
     let mut addresses = Addresses::new(code, lvalue, memory);
     let mut stores = SmallVec::<[_; 4]>::new();
     for (component, &value) in (0..).zip(values) {
-        if is_unset(code, value) {
+        if is_unset(code, value) && !code.target.stores_unset_values {
             continue;
         }
         for (bytes, value) in [0, 4].into_iter().zip(exported(code, value, Wide::of(code))) {

@@ -1,0 +1,115 @@
+//! What only Shader Model 6 has, or lacks, in its interface, and the short forms of its code.
+
+use expect_test::expect;
+use hlslc::Denormals;
+use spirv::{Decoration, ExecutionMode, GLOp, Op};
+
+use crate::{check, compile, count, decorations, operands};
+
+fn pixel(declarations: &str, body: &str) -> String {
+    format!("{declarations} float4 main(float4 v : V) : SV_Target {{ {body} }}")
+}
+
+#[test]
+fn a_product_with_a_matrix_is_one_instruction() {
+    let text = pixel("float4x4 a; row_major float4x4 b[8];", "return mul(b[v.x], mul(v, a));");
+    let module = compile("ps_6_0", &text, |_| {}).unwrap();
+    let counts = [Op::MatrixTimesVector, Op::VectorTimesMatrix, Op::Dot, Op::Load].map(|op| count(&module, op));
+    assert_eq!(counts, [1, 1, 0, 3]);
+}
+
+#[test]
+fn a_precise_product_is_the_same_in_every_shader() {
+    let text = pixel("float4x4 a;", "precise float4 p = mul(v, a); return p;");
+    assert_eq!(count(&compile("ps_6_0", &text, |_| {}).unwrap(), Op::Dot), 4);
+}
+
+#[test]
+fn functions_of_glsl_stand_for_their_formulas() {
+    let module = compile("ps_6_0", &pixel("", "return pow(normalize(v), v) - length(v.xy);"), |_| {}).unwrap();
+    assert_eq!(operands(&module, Op::ExtInst, 3), [GLOp::Normalize, GLOp::Pow, GLOp::Length].map(|it| it as u32));
+    assert_eq!([Op::Dot, Op::FMul].map(|op| count(&module, op)), [0, 0]);
+}
+
+#[test]
+fn each_element_of_a_flattened_array_has_a_binding() {
+    let text = pixel("Texture2D maps[3]; SamplerState s[2] : register(s1);", "return maps[v.z].Sample(s[1], v.xy);");
+    let expected = expect![[r#"
+        in.var.V Location 0
+        maps[0] Binding 3
+        maps[1] Binding 4
+        maps[2] Binding 5
+        out.var.SV_Target Location 0
+        s[1] Binding 2"#]];
+    check("ps_6_0", &text, |it| it.flatten_resource_arrays = true, expected);
+}
+
+#[test]
+fn the_default_set_is_for_what_names_none() {
+    let maps = "Texture2D a : register(t1), b : register(t1, space0); [[vk::binding(5)]] Texture2D c; float4 d;";
+    let expected = expect![[r#"
+        $Globals Binding 0
+        $Globals DescriptorSet 3
+        a Binding 1
+        a DescriptorSet 3
+        b Binding 1
+        c Binding 5
+        c DescriptorSet 3
+        in.var.V Location 0
+        out.var.SV_Target Location 0"#]];
+    check("ps_6_0", &pixel(maps, "return a[v.xy] + b[v.xy] + c[v.xy] + d;"), |it| it.default_set = 3, expected);
+}
+
+#[test]
+fn attributes_and_options_give_modes() {
+    let text = pixel("[[vk::post_depth_coverage]] [earlydepthstencil]", "return v;");
+    let module = compile("ps_6_2", &text, |it| it.denormals = Denormals::Preserve).unwrap();
+    use ExecutionMode::{DenormPreserve, EarlyFragmentTests, OriginUpperLeft, PostDepthCoverage};
+    let modes = [DenormPreserve, OriginUpperLeft, EarlyFragmentTests, PostDepthCoverage];
+    assert_eq!(operands(&module, Op::ExecutionMode, 1), modes.map(|it| it as u32));
+}
+
+#[test]
+fn a_uniform_parameter_is_an_input_and_a_struct_takes_no_location() {
+    let text =
+        "struct S { float a : A; }; int main(uniform float u : U, [[vk::location(5)]] S s) : O { return u + s.a; }";
+    check(
+        "vs_6_0",
+        text,
+        |_| {},
+        expect![[r#"
+        in.var.A Location 1
+        in.var.U Location 0
+        out.var.O Location 0"#]],
+    );
+    assert_eq!(decorations(&compile("vs_6_0", text, |_| {}).unwrap(), &[Decoration::Flat]), "out.var.O Flat");
+}
+
+#[test]
+fn what_dxc_refuses_for_vulkan_is_refused() {
+    let refusals = [
+        ("struct S { Texture2D t; float f; }; S s;", ""),
+        ("int2x2 m;", ""),
+        ("[[vk::counter_binding(1)]] Texture2D t;", ""),
+        ("[[vk::constant_id(1)]] int n;", ""),
+        ("", "GetRenderTargetSampleCount();"),
+        ("Texture2D t; SamplerComparisonState s;", "v = t.GatherCmpBlue(s, v.xy, 1);"),
+        ("[[vk::stencil_ref_unchanged_back]] [[vk::stencil_ref_less_equal_back]]", ""),
+        ("[[vk::index(1)]]", ""),
+    ];
+    let refusal = |(declarations, body): (&str, &str)| {
+        let error = compile("ps_6_0", &pixel(declarations, &format!("{body} return v;")), |_| {}).unwrap_err();
+        error.diagnostics[0].message.clone() + "\n"
+    };
+    expect![[r#"
+        's': for Vulkan, a global struct that holds resources can hold only textures and samplers
+        'm': for Vulkan, a matrix of integers or bools in a buffer must be row_major
+        [[vk::counter_binding]] applies only to structured buffers that can be written
+        a specialization constant needs a default value
+        Shader Model 6 has no GetRenderTargetSampleCount for Vulkan
+        Shader Model 6 has no comparing gather of any channel but red for Vulkan
+        there can be only one [[vk::stencil_ref_...]] for each face
+        [[vk::index]] is 0 or 1, on an output of a pixel shader that has [[vk::location(0)]]
+    "#]]
+    .assert_eq(&refusals.map(refusal).concat());
+}
