@@ -182,6 +182,13 @@ impl Scopes {
         replace(&mut self.context.space, space)
     }
 
+    /// The same for a struct that is defined here, wherever it was first named.
+    pub(crate) fn enter_definition(&mut self, space: SpaceId) -> Option<SpaceId> {
+        let defined = &mut self.spaces.all[space];
+        (defined.parent, defined.depth) = (self.context.space, self.depth);
+        self.enter(Some(space))
+    }
+
     pub(crate) fn space_of(&self, id: StructId) -> SpaceId {
         self.struct_spaces[id]
     }

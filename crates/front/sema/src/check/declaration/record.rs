@@ -79,8 +79,7 @@ pub fn fill(cx: &mut Checker, id: StructId, record: &ast::Record) -> Checked<Typ
         declare_name(cx, id, record);
     }
     let (space, waiting) = (cx.scopes.space_of(id), cx.inner_methods.len());
-    let outer = cx.scopes.enter(Some(space));
-    cx.scopes.spaces.all[space].parent = outer;
+    let outer = cx.scopes.enter_definition(space);
     cx.build.program.types.structs[id].fields.reserve(members.len());
     let mut open = Open { id, record, word: None, methods: Vec::new() };
     let checked = members.iter().fold(inherited, |checked, &member| checked.and(declare_member(cx, &mut open, member)));
