@@ -112,6 +112,8 @@ pub fn elaborator<'a>(options: &Options, target: &'a hlslc_target::Target) -> hl
         backwards_compatible: options.dialect == Dialect::BackwardsCompatible,
         avoid_loops: options.flow_control == FlowControl::Avoid,
         target,
+        orders_as_dxc: options.profile.0.is_model_6(),
+        outputs_keep_values: options.profile.0.is_model_6(),
         describes_unused_buffers: is_for_vulkan(options) && options.spirv.preserve_bindings,
     }
 }

@@ -116,6 +116,12 @@ impl Word {
         !matches!(self, Self::Keyword(_) | Self::Cxx(_) | Self::Reserved | Self::Modifier(_) | Self::Type(_))
     }
 
+    /// Whether it is the name of an object that only effects use.
+    pub fn is_of_effects(self) -> bool {
+        let Self::SoftType(BuiltinType::Object(object)) = self else { return false };
+        matches!(object.kind, ObjectKind::Effect(_) | ObjectKind::UntypedTexture)
+    }
+
     pub fn is_type(self) -> bool {
         matches!(self, Self::Type(_) | Self::SoftType(_) | Self::Record | Self::Typedef(_) | Self::Template)
     }

@@ -28,4 +28,8 @@ pub struct Options<'a> {
     pub backwards_compatible: bool,
     /// Describe the layouts of the buffers that the code does not touch too.
     pub describes_unused_buffers: bool,
+    /// An assignment evaluates its value before its place, and `a[i]` evaluates `a` first. fxc has both the other way.
+    pub orders_as_dxc: bool,
+    /// What a function leaves unset of an `out` parameter keeps its value in a local argument, as with DXC's SPIR-V.
+    pub outputs_keep_values: bool,
 }

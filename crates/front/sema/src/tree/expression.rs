@@ -83,12 +83,12 @@ pub enum ExpressionKind {
         /// Only the chosen arm is evaluated. The condition is then one `bool`.
         is_lazy: bool,
     },
-    /// Evaluates the place, then `value`, which has its type. The result is the value, or as an l-value that place.
+    /// `value` has the type of the place. The result is the value, or as an l-value that place.
     Assign {
         place: ExpressionId,
         value: ExpressionId,
     },
-    /// `+=`, `++` and their like. Evaluates the place, then `operand`. Converts the place's value to the operand's
+    /// `+=`, `++` and their like. Converts the place's value to the operand's
     /// type, applies the operator, converts the result back and stores it.
     Update {
         place: ExpressionId,

@@ -109,6 +109,9 @@ fn declarations_are_those_of_cxx() {
         "struct O { struct I { int f() { return later; } }; static const int later = 1; struct J; }; struct O::J {};",
     );
     accepted("float f(float4x4 matrix, int vector, int half, int pass) { return matrix[vector][half + pass]; }");
+    accepted(
+        "namespace n { struct Texture {}; struct Buffer {}; } namespace n { Buffer f(); } using namespace n; Texture g();",
+    );
     accepted("struct sampler2D { int a; }; static sampler2D s;");
     refused("struct S { typedef int I; };", "write 'using'");
     refused("struct S { const int a; };", "cannot be 'const'");

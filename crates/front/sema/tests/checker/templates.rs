@@ -145,6 +145,7 @@ fn angle_brackets_are_told_from_comparisons() {
         "template<int N> struct V { static const int v = N; }; HOLDS(V<1>::v < V<2>::v && V<3 < 4>::v && V<8 >> 1>::v == 4);",
     );
     accepted("template<class T> T count(T a); bool f(int count, int b) { return count < 3 && b > (1); }");
+    accepted("bool f(int a, int b) { return a < b == b > (a); }");
     refused("template<class T> struct S {}; static S<S<int>> a;", "syntax error");
     refused("template<class... T> struct S {};", "variadic");
 }

@@ -4,7 +4,7 @@
 use super::Parser;
 use crate::ast::ObjectType;
 use crate::ast::object::Template;
-use crate::token::TokenKind;
+use crate::token::{Precedence, TokenKind};
 use crate::words::{BuiltinType, Cxx, Keyword, Word};
 
 /// How many tokens the arguments of one template may have. A bound keeps the look ahead linear.
@@ -15,6 +15,7 @@ pub struct Angles {
     /// Where the `>` is.
     pub close: usize,
     has_comma: bool,
+    /// An operator that binds no tighter than `<`.
     has_logic: bool,
 }
 
@@ -51,7 +52,8 @@ pub fn angles(parser: &Parser, open: usize) -> Option<Angles> {
             TokenKind::CloseAngle => break,
             _ if inner > 0 => {}
             TokenKind::Comma => has_comma = true,
-            TokenKind::AmpersandAmpersand | TokenKind::BarBar | TokenKind::Question | TokenKind::Equal => {
+            TokenKind::Question | TokenKind::Equal => has_logic = true,
+            kind if kind.binary_operator().is_some_and(|(_, precedence)| precedence <= Precedence::Order) => {
                 has_logic = true
             }
             _ => {}

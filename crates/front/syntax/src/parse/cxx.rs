@@ -11,7 +11,9 @@ use crate::words::{Cxx, Keyword, Word};
 pub fn using(parser: &mut Parser) -> Parsed<Declaration> {
     parser.advance();
     let declaration = if parser.eat_keyword(Keyword::Namespace) {
-        Declaration::UsingNamespace(path::path(parser, Usage::Type)?.add(parser))
+        let path = path::path(parser, Usage::Type)?.add(parser);
+        parser.scopes.use_namespace(parser.ast[path][path.len() - 1].name.symbol);
+        Declaration::UsingNamespace(path)
     } else if parser.peek(1).kind == TokenKind::Equal {
         let name = parser.name()?;
         parser.advance();

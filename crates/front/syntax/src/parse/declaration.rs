@@ -1,6 +1,7 @@
 //! Declarations, with their attributes, semantics and registers.
 
 use hlslc_base::List;
+use hlslc_diagnostics::message::not_built;
 use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
@@ -8,11 +9,11 @@ use super::path::{self, Usage};
 use super::{Parser, cxx, effect, expression, statement, template, types};
 use crate::ast::{
     Attribute, Attributes, Bindings, Buffer, BufferKind, Declaration, DeclarationId, ExpressionId, ExpressionKind,
-    Function, Modifiers, Name, ObjectKind, PackOffset, Parameter, Path, Register, ScalarType, TypeId, TypeKind,
-    TypeSpecifier, Variable,
+    Function, Modifiers, Name, PackOffset, Parameter, Path, Register, ScalarType, TypeId, TypeKind, TypeSpecifier,
+    Variable,
 };
 use crate::token::{Parsed, TokenKind};
-use crate::words::{BuiltinType, Cxx, Keyword, Word};
+use crate::words::{Cxx, Keyword, Word};
 
 /// Where a declaration stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,11 +98,7 @@ fn of_cxx(parser: &mut Parser, enclosure: Enclosure, attributes: Attributes) -> 
         Word::Keyword(word) if effect::technique_kind(word).is_some() => {
             effect::ignore(parser, "technique", TokenKind::CloseBrace).map(|()| Declaration::Ignored)
         }
-        Word::SoftType(BuiltinType::Object(object))
-            if matches!(object.kind, ObjectKind::Effect(_) | ObjectKind::UntypedTexture) =>
-        {
-            effect::ignore_object(parser)
-        }
+        word if word.is_of_effects() && parser.peek(1).kind == TokenKind::Identifier => effect::ignore_object(parser),
         _ => return None,
     })
 }
@@ -120,9 +117,10 @@ pub fn in_condition(parser: &mut Parser) -> Parsed<ExpressionId> {
 
 fn namespace(parser: &mut Parser) -> Parsed<Declaration> {
     parser.advance();
-    let (name, scope) = (parser.name()?, parser.scopes.open());
+    let name = parser.name()?;
+    let scope = parser.scopes.open_namespace(name.symbol);
     let members = in_braces(parser, Enclosure::Global);
-    parser.scopes.close_keeping_types(scope);
+    parser.scopes.close_namespace(name.symbol, scope);
     Ok(Declaration::Namespace { name, members: members? })
 }
 
@@ -276,6 +274,13 @@ fn parameters(parser: &mut Parser) -> Parsed<List<Parameter>> {
     let mut parameters = SmallVec::<[Parameter; 4]>::new();
     while if parameters.is_empty() { !parser.at(TokenKind::CloseParenthesis) } else { parser.eat(TokenKind::Comma) } {
         let (attributes, specifier) = (attributes(parser)?, types::specifier(parser)?);
+        if let TypeKind::Named(word) = parser.ast[specifier].kind
+            && parser.peek(1).kind == TokenKind::Identifier
+            && parser.language.has_cxx_grammar
+            && matches!(&parser.ast[word.symbol], "vertices" | "indices" | "primitives" | "payload")
+        {
+            return Err(parser.error(not_built(word.location, "a mesh shader")));
+        }
         let is_nameless = parser.language.has_cxx_grammar && !parser.at(TokenKind::Identifier);
         let name = if is_nameless { parser.no_name() } else { parser.inner_name()? };
         types::forbid(

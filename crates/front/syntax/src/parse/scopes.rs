@@ -2,6 +2,7 @@
 
 use hlslc_base::{IdVec, Interner, Symbol};
 use hlslc_target::Language;
+use rustc_hash::FxHashMap;
 
 use crate::ast::{Dialect, ObjectType};
 use crate::words::{self, BuiltinType, Cxx, Word};
@@ -12,6 +13,8 @@ pub struct Scopes {
     replaced: Vec<(Symbol, Word)>,
     /// For DXC, the meanings before any declaration.
     first: IdVec<Symbol, Word>,
+    /// For DXC, the types of namespaces that hide built-in ones, each with its namespace.
+    hiding: FxHashMap<Symbol, Vec<(Symbol, Word)>>,
 }
 
 /// An open scope.
@@ -40,7 +43,7 @@ impl Scopes {
             }
         }
         let first = if language.has_cxx_grammar { words.clone() } else { Vec::new() };
-        Self { words: words.into(), replaced: Vec::new(), first: first.into() }
+        Self { words: words.into(), replaced: Vec::new(), first: first.into(), hiding: FxHashMap::default() }
     }
 
     pub fn first_meaning(&self, symbol: Symbol, names: &Interner) -> Word {
@@ -95,6 +98,33 @@ impl Scopes {
             && let Some((symbol, word)) = self.replaced.pop()
         {
             self.words[symbol] = word;
+        }
+    }
+
+    pub fn open_namespace(&mut self, name: Symbol) -> Scope {
+        let scope = self.open();
+        self.hiding.remove(&name).into_iter().flatten().for_each(|(symbol, word)| self.replace(symbol, word));
+        scope
+    }
+
+    pub fn close_namespace(&mut self, name: Symbol, scope: Scope) {
+        let hides = |&&(symbol, earlier): &&(Symbol, Word)| {
+            matches!(earlier, Word::SoftType(_)) && self.is_declared_type(symbol) && self.first.get(symbol).is_some()
+        };
+        let hiding: Vec<_> =
+            self.replaced[scope.0..].iter().filter(hides).map(|&(symbol, _)| (symbol, self.words[symbol])).collect();
+        self.close_keeping_types(scope);
+        if !hiding.is_empty() {
+            self.hiding.insert(name, hiding);
+        }
+    }
+
+    /// The namespace's types take the place of the objects of effects, which DXC only passes over.
+    pub fn use_namespace(&mut self, name: Symbol) {
+        for (symbol, word) in self.hiding.get(&name).cloned().unwrap_or_default() {
+            if self.words[symbol].is_of_effects() {
+                self.replace(symbol, word);
+            }
         }
     }
 

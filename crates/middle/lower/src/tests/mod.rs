@@ -39,6 +39,8 @@ fn module(profile: &str, source: &str) -> Result<Module, String> {
             optimise: true,
             avoid_loops: false,
             backwards_compatible: false,
+            orders_as_dxc: false,
+            outputs_keep_values: false,
             describes_unused_buffers: false,
         },
         &mut crate::Budget::default(),

@@ -3,8 +3,8 @@
 use hlslc_sema::tree::{BinaryOperator, Expression, ExpressionId, ExpressionKind, Yields};
 use hlslc_sema::types::{BitRange, ScalarType, TypeId};
 
-use super::expression::evaluate;
-use super::locate::locate_target;
+use super::expression::{evaluate, place_and_value};
+
 use super::walker::Walker;
 use crate::emit::{Emitter, Values, constant_component, convert, ir_type, is_unset, operators, scalar_of};
 use crate::error::Result;
@@ -25,7 +25,7 @@ pub fn assign(
     (word, bits): (ExpressionId, BitRange),
     operand: ExpressionId,
 ) -> Result<(Lvalue, Values)> {
-    let (lvalue, mut new) = (locate_target(cx, word)?, evaluate(cx, operand)?);
+    let (lvalue, mut new) = place_and_value(cx, word, operand)?;
     cx.code.begin_operation(node.location);
     let mut before = Word { values: cx.read(&lvalue)?, ty: lvalue.ty };
     // A word is set piece by piece, so one that is not set must have some bits to keep.

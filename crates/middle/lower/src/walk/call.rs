@@ -184,7 +184,10 @@ fn bind_method(cx: &mut Walker<'_>, id: FunctionId, pointer: Value, chosen: Inst
 }
 
 fn copy_in(cx: &mut Walker<'_>, argument: &Argument, lvalue: &Lvalue) -> Result<Initial> {
-    if argument.direction == Direction::Out {
+    let keeps_value = cx.code.options.outputs_keep_values
+        && matches!(lvalue.root, Root::Slots(Local { has_arrays: false, .. }))
+        && lvalue.ty == argument.ty;
+    if argument.direction == Direction::Out && !keeps_value {
         return Ok(Initial::Unset);
     }
     cx.code.begin_operation(cx.program[argument.value].location);

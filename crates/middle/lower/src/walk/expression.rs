@@ -175,10 +175,19 @@ pub fn assign<T>(cx: &mut Walker<'_>, node: &Expression, keep: fn(Lvalue, Values
     if let ExpressionKind::BitField { word, bits } = cx.program[lvalue].kind {
         return bit_field::assign(cx, node, (word, bits), operand).map(|(lvalue, result)| keep(lvalue, result));
     }
-    let (lvalue, right) = (locate_target(cx, lvalue)?, evaluate(cx, operand)?);
+    let (lvalue, right) = place_and_value(cx, lvalue, operand)?;
     cx.code.begin_operation(node.location);
     let result = store(cx, node, &lvalue, right)?;
     Ok(keep(lvalue, result))
+}
+
+#[inline]
+pub fn place_and_value(cx: &mut Walker<'_>, place: ExpressionId, value: ExpressionId) -> Result<(Lvalue, Values)> {
+    if cx.code.options.orders_as_dxc {
+        let values = evaluate(cx, value)?;
+        return Ok((locate_target(cx, place)?, values));
+    }
+    Ok((locate_target(cx, place)?, evaluate(cx, value)?))
 }
 
 #[inline(never)]

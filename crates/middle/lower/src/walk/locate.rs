@@ -100,8 +100,12 @@ fn contents(cx: &mut Walker<'_>, buffer: ExpressionId) -> Result<Lvalue> {
 #[inline(never)]
 fn indexed(cx: &mut Walker<'_>, node: &Expression, purpose: Purpose) -> Result<Lvalue> {
     let ExpressionKind::Index { base, index } = node.kind else { unreachable!("it is an index") };
+    let early = if cx.code.options.orders_as_dxc { Some(cx.nested(|cx| find(cx, base, purpose))?) } else { None };
     let value = if cx.code.target.has_integers() { scalar(cx, index)? } else { float_index(cx, index)? };
-    let mut lvalue = cx.nested(|cx| find(cx, base, purpose))?;
+    let mut lvalue = match early {
+        Some(lvalue) => lvalue,
+        None => cx.nested(|cx| find(cx, base, purpose))?,
+    };
 
     let stores_to_swizzle = purpose == Purpose::Write && lvalue.picks.is_some();
     if stores_to_swizzle && cx.code.options.relaxed && cx.code.constant(value).is_none() {
