@@ -116,3 +116,19 @@ fn an_unsigned_sum_that_wraps_is_refused_where_integers_are_floats() {
         assert!(whole(&options("vs_3_0"), &text).contains("error X3548"), "{sum}");
     }
 }
+
+#[test]
+fn these_refusals_have_the_numbers_of_fxc() {
+    let sample = |how| format!("sampler s; float4 main(float4 p : TEXCOORD) : POSITION {{ return {how}; }}");
+    for (profile, text, number) in [
+        ("ps_5_0", "#if 0\n#else\n#elif 1\n#endif".into(), "X1513"),
+        ("ps_5_0", "#if 1\n#else\n#else\n#endif".into(), "X1514"),
+        ("ps_5_0", "cbuffer C { float a : packoffset(b0); }".into(), "X3541"),
+        ("vs_2_0", sample("tex2D(s, p.xy)"), "X4545"),
+        ("vs_3_0", sample("tex2Dgrad(s, p.xy, p.z, p.w)"), "X5296"),
+        ("ps_2_0", sample("tex2Dgrad(s, p.xy, p.z, p.w)").replace("POSITION", "COLOR"), "X5190"),
+    ] {
+        let said = whole(&options(profile), &text);
+        assert!(said.lines().next().unwrap().contains(number), "{text}: {said}");
+    }
+}

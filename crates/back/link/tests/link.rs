@@ -127,8 +127,8 @@ fn a_level_9_function_need_suit_only_one_stage() {
         "lib_4_0_level_9_1",
         &[text],
         expect![[r#"
-        a.hlsl(1,68): warning X3208: 'f' cannot be linked into a level 9 vertex shader: cannot map expression to vs_4_0_level_9_1 instruction set: it has no derivatives to choose a mip level by
-    "#]],
+            a.hlsl(1,68): warning X3208: 'f' cannot be linked into a level 9 vertex shader: vs_4_0_level_9_1 does not support texture lookups
+        "#]],
     );
     check_messages("lib_4_0_level_9_1_ps_only", &[text], expect![""]);
     assert!(compile(text, "lib_4_0_level_9_1_vs_only").is_err());

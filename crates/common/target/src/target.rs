@@ -104,6 +104,8 @@ pub struct Target {
     pub has_typed_buffers: bool,
     /// `Load<T>` and `Store<T>` move a matrix row by row, and otherwise column by column, however it is declared.
     pub raw_matrices_by_rows: bool,
+    /// Otherwise the back end refuses every sample.
+    pub has_samplers: bool,
     /// Otherwise a sampler is its texture, and a line is sampled as a plane.
     pub has_texture_objects: bool,
     /// Otherwise the back end interprets semantics, and the face is a sign.
@@ -181,6 +183,7 @@ impl Target {
             has_constant_buffers: !is_legacy,
             has_typed_buffers: false,
             raw_matrices_by_rows: false,
+            has_samplers: true,
             has_texture_objects: !is_legacy,
             has_system_values: !is_legacy,
             has_flat_inputs: !is_legacy,
@@ -221,6 +224,7 @@ impl Target {
             has_legacy_intrinsics: true,
             has_lit: capabilities.has_lit(),
             has_sincos: capabilities.has_sincos,
+            has_samplers: capabilities.samplers > 0,
             stores_true_as_one: true,
             // A branch takes seven slots, and the first hardware ran both arms anyway.
             cheap_branch: 26,

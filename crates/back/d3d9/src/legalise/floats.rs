@@ -1,5 +1,6 @@
 //! The walk that rebuilds a function in floats.
 
+use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::d3d9 as message;
 use hlslc_ir::{
     Access, ConvertOp as C, DeviceOp as D, Family, Function, Hint, Instruction, LoadOp as L, Marks, MoveOp as M,
@@ -99,14 +100,7 @@ impl Rewrite for Legalise<'_> {
             _ => self.transfer(rebuilder, value),
         };
         let new = new.unwrap_or_else(|| {
-            let has_offset = old[value].op.is_access() && !old.access(value).offsets.is_empty();
-            let refusal = if has_offset { message::no_offset } else { message::no_instruction };
-            let refusal = if old[value].op.is_access() && self.capabilities.samplers == 0 {
-                message::no_textures(old.location(value), self.profile)
-            } else {
-                refusal(old.location(value), self.profile, old[value].op.name())
-            };
-            self.findings.push(refusal.into());
+            self.findings.push(self.refusal(old, value).into());
             rebuilder.builder.undefined(if old[value].ty == Type::Tuple { Type::Tuple } else { Type::Float })
         });
         rebuilder.builder.marks = Marks::empty();
@@ -115,6 +109,18 @@ impl Rewrite for Legalise<'_> {
 }
 
 impl Legalise<'_> {
+    /// Why an instruction has no form here.
+    fn refusal(&self, old: &Function, value: Value) -> Diagnostic {
+        let (op, at, profile) = (old[value].op, old.location(value), self.profile);
+        match op {
+            _ if op.is_access() && self.capabilities.samplers == 0 => message::no_textures(at, profile),
+            _ if op.is_access() && !old.access(value).offsets.is_empty() => message::no_offset(at, profile, op.name()),
+            Op::SampleGradient if !self.capabilities.is_pixel() => message::no_vertex_gradients(at, profile),
+            Op::SampleGradient if !self.capabilities.has_gradient_samples() => message::no_pixel_gradients(at, profile),
+            _ => message::no_instruction(at, profile, op.name()),
+        }
+    }
+
     fn floats<'b>(&'b self, rebuilder: &'b mut Rebuilder<'_>) -> Floats<'b> {
         Floats { builder: &mut rebuilder.builder, capabilities: self.capabilities }
     }

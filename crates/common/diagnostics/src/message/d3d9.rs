@@ -54,6 +54,8 @@ table! {
     Error 4532 coordinates_of_other_stage(profile) "cannot map expression to {profile} instruction set: a sampler is read with the coordinates of its own number";
     Error 4532 fourth_coordinate(profile) "cannot map expression to {profile} instruction set: it cannot read a fourth texture coordinate";
     Error 4528 depth_needs_scalar(semantic) "semantic '{semantic}' must be a scalar";
+    Error 5190 no_pixel_gradients(profile) "{profile} cannot sample with gradients";
+    Error 5296 no_vertex_gradients(profile) "{profile} cannot sample with gradients";
     Error 4545 no_textures(profile) "{profile} does not support texture lookups";
     Error 5622 too_many_general_outputs(count, most) "Too many output registers declared ({count}). Beside PSIZE, {most} are available.";
 }

@@ -101,7 +101,8 @@ fn pack_offset(build: &mut Builder, variable: VariableId, written: ast::PackOffs
     let is_vector =
         matches!(declared.ty.numeric().map(|numeric| numeric.shape), Some(Shape::Scalar | Shape::Vector(_)));
     let fits = start == 0 || !types.has_numbers(declared.ty) || (is_vector && start + size <= REGISTER);
-    if written.class != b'c' || !(fits || build.options.language.pack_offsets_straddle) {
+    build.forbid(written.class != b'c', written.location, message::pack_offset_class)?;
+    if !(fits || build.options.language.pack_offsets_straddle) {
         return build.fail(message::invalid_pack_offset(written.location));
     }
     Ok(written.register.saturating_mul(REGISTER).saturating_add(start))

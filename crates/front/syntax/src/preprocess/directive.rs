@@ -212,7 +212,13 @@ fn next_branch(cx: &mut Preprocessor, name: Token) -> Parsed<bool> {
 
 #[cold]
 fn complain_of_branch(cx: &mut Preprocessor, name: Token) {
-    let row = if cx.spelling(name) == b"else" { message::unexpected_else } else { message::unexpected_elif };
+    let is_open = cx.conditionals.len() > cx.includes.outer_conditionals();
+    let row = match (cx.spelling(name) == b"else", is_open) {
+        (true, true) => message::else_after_else,
+        (false, true) => message::elif_after_else,
+        (true, false) => message::unexpected_else,
+        (false, false) => message::unexpected_elif,
+    };
     cx.complain(row(name.location));
 }
 

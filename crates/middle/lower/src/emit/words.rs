@@ -80,7 +80,7 @@ fn widened(ty: Type) -> Type {
 /// An instruction that reads a texture and gives a tuple.
 pub fn access(code: &mut Emitter<'_>, instruction: Instruction, parts: &Access<'_>) -> Value {
     let value = code.builder.access(instruction, parts);
-    if instruction.op.is_gradient() {
+    if instruction.op.is_gradient() && code.target.has_samplers {
         code.require_pixel_shader(&[value], "derivatives to choose a mip level by");
     }
     value

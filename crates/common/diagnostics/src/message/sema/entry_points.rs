@@ -5,6 +5,7 @@ table! {
     Error 3084 attribute_takes_count(name, least, most)
         "attribute '{name}' takes a literal integer from {least} to {most}";
     Error 3084 attribute_takes_string(name) "attribute '{name}' takes a string";
+    Error 3541 pack_offset_class() "invalid packoffset location: it must be a 'c' register";
     Error 3541 pack_offset_too_high(name) "'{name}': invalid packoffset location: a constant buffer has 4096 registers";
     Error 3657 attribute_takes_choice(name, choices) "attribute '{name}' takes one of {choices}";
     Error 3084 invalid_clip_planes(name) "attribute '{name}' takes at most six values of type 'float4'";

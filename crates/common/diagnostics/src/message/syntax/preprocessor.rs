@@ -19,6 +19,8 @@ table! {
     Error 1507 include_failed(name, cause) "failed to open source file: '{name}': {cause}";
     Error 1508 unexpected_elif() "unexpected #elif";
     Error 1509 unexpected_else() "unexpected #else";
+    Error 1513 elif_after_else() "unexpected #elif following #else";
+    Error 1514 else_after_else() "unexpected #else following #else";
     Error 1510 unexpected_endif() "unexpected #endif";
     Strict 1511 repeated_macro_parameter(name) "duplicate macro parameter '{name}'";
     Error 1516 macro_argument_count(name, expected, found)
