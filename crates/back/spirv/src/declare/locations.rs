@@ -77,7 +77,8 @@ fn assign_side(
             let index = || options.stated_at(row.ordinal).index.unwrap_or(0);
             let fault = match row.stated_location {
                 None if some_are_stated => message::needs_location,
-                Some(_) if !(location..=past - 1).all(|it| taken.insert((it, index()))) => message::shared_location,
+                None if row.system_value != SystemValue::Target => continue,
+                _ if !(location..=past - 1).all(|it| taken.insert((it, index()))) => message::shared_location,
                 _ => continue,
             };
             diagnostics.push(fault(row.location, spelling(row)));
