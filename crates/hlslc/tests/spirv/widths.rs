@@ -68,6 +68,15 @@ fn a_varying_of_more_than_16_bytes_takes_two_locations() {
 }
 
 #[test]
+fn an_array_of_halves_needs_no_integers_of_16_bits() {
+    let module = compute(
+        "static const half table[5] = { 1, 2, 3.5, 4, 5 }; uint i;",
+        "half a[8] = (half[8])0; a[i] = table[i]; o[0] = a[i + 1];",
+    );
+    assert_eq!(capabilities(&module), "Float16");
+}
+
+#[test]
 fn the_device_memory_is_laid_out_as_a_structured_buffer() {
     let module = compute(
         "struct S { float2 a; float3 b; double c; bool d[2]; }; uint64_t at;",

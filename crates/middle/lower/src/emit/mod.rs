@@ -13,4 +13,4 @@ pub use floats_only::check_conversion;
 pub use operators::{by_kind, constant_component, convert, convert_component, float_remainder};
 pub use values::{Values, ir_type, is_unset, may_be_negative, scalar_of, shape_of};
 pub use vector::{Vector, lanewise, transposed};
-pub use words::{Wide, access, exported, from_words, read_texel, texel_data, to_words, with_marks};
+pub use words::{Wide, access, exported, from_words, read_texel, texel_data, to_words, widened, with_marks};

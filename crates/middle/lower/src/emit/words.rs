@@ -69,7 +69,7 @@ pub fn to_words(builder: &mut Builder, value: Value, wide: Wide) -> SmallVec<[Va
 }
 
 /// The type that stands for one of 16 bits where there are only words.
-fn widened(ty: Type) -> Type {
+pub fn widened(ty: Type) -> Type {
     match ty {
         Type::Half => Type::Float,
         Type::Int16 => Type::Int,

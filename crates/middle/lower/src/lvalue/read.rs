@@ -12,7 +12,8 @@ use super::linkage::{self, Linkage};
 use super::root::{Local, Lvalue, Memory, Root, Term, Texel, Uniform, row_layout};
 use super::variables::{MemoryArray, Store, Variables};
 use crate::emit::{
-    Emitter, Values, Wide, constant_component, convert_component, from_words, ir_type, lanewise, read_texel, with_marks,
+    Emitter, Values, Wide, constant_component, convert_component, from_words, ir_type, lanewise, read_texel, widened,
+    with_marks,
 };
 use crate::entry::{Ports, read_varying};
 use crate::error::{Result, message};
@@ -60,15 +61,11 @@ fn load_cell(code: &mut Emitter<'_>, array: MemoryArray, row: Value, component: 
         let cell = array.cell(builder, code.types, row, component, bytes);
         builder.load_array(ty, cell)
     };
-    match ty.size() {
-        2 => {
-            let word = load(&mut code.builder, Type::Int, 0);
-            let bits = code.builder.convert(Op::UConvert, Type::Int16, word);
-            code.builder.convert(Op::Bitcast, ty, bits)
-        }
-        4 => load(&mut code.builder, ty, 0),
-        _ => from_words(&mut code.builder, ty, Wide::AsWords, load),
+    if ty.size() > 4 {
+        return from_words(&mut code.builder, ty, Wide::AsWords, load);
     }
+    let word = load(&mut code.builder, widened(ty), 0);
+    code.builder.resize(word, ty, false)
 }
 
 fn read_local(variables: &Variables, code: &mut Emitter<'_>, lvalue: &Lvalue, local: Local) -> Values {

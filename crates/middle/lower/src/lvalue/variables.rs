@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use hlslc_base::id::IdVec;
+use hlslc_base::scalar::half_to_float;
 use hlslc_ir::{Array, ArrayId, Builder, Slot, Type, Value};
 use hlslc_sema::layout::{Layout, REGISTER};
 use hlslc_sema::tree::{ExpressionId, Program, VariableId};
@@ -130,6 +131,7 @@ impl Variables {
             match ir_type(scalar) {
                 Type::Object => {}
                 Type::Double | Type::Int64 => cells[at..at + 2].copy_from_slice(&[bits as u32, (bits >> 32) as u32]),
+                Type::Half => cells[at] = half_to_float(bits as u32).to_bits(),
                 _ => cells[at] = bits as u32,
             }
             component += 1;

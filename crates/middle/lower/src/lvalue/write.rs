@@ -11,7 +11,7 @@ use super::read::read;
 use super::root::{Local, Lvalue, Memory, Root, row_layout};
 use super::variables::{Store, Variables};
 use crate::emit::{
-    Emitter, Unrolled, Values, Wide, convert_component, exported, is_unset, lanewise, texel_data, to_words,
+    Emitter, Unrolled, Values, Wide, convert_component, exported, is_unset, lanewise, texel_data, to_words, widened,
 };
 use crate::error::{Result, fail, message};
 use crate::plan::Constancy;
@@ -73,13 +73,9 @@ fn store_local(variables: &Variables, code: &mut Emitter<'_>, lvalue: &Lvalue, l
 
 /// What an array holds of a scalar.
 fn cells(builder: &mut Builder, value: Value) -> SmallVec<[Value; 2]> {
-    match builder[value].ty.size() {
-        2 => {
-            let bits = builder.convert(Op::Bitcast, Type::Int16, value);
-            smallvec![builder.convert(Op::UConvert, Type::Int, bits)]
-        }
-        4 => smallvec![value],
-        _ => to_words(builder, value, Wide::AsWords),
+    match builder[value].ty {
+        Type::Double | Type::Int64 => to_words(builder, value, Wide::AsWords),
+        ty => smallvec![builder.resize(value, widened(ty), false)],
     }
 }
 
