@@ -65,8 +65,7 @@ fn wanted_subject(program: &Program, attribute: &VulkanAttribute) -> Option<(&'s
         VulkanKind::PushConstant => (variable.is_some(), "push_constant", "a global struct"),
         VulkanKind::ConstantId(_) => {
             let scalar = global.and_then(|it| it.ty.numeric()).map(|it| it.scalar);
-            let is_word = |it: ScalarType| it.size() == 4 && !it.is_minimum_precision();
-            (scalar.is_some_and(is_word), "constant_id", "a global bool, int, uint or float")
+            (scalar.is_some_and(|it| !it.is_minimum_precision()), "constant_id", "a global without minimum precision")
         }
         VulkanKind::InputAttachmentIndex(_) => {
             (global.is_some_and(|it| types.object(it.ty).is_some()), "input_attachment_index", "a global SubpassInput")

@@ -17,7 +17,7 @@ table! {
     Error 8104 unlisted_register(name, letter, register, space) "'{name}' needs -fvk-bind-register {letter}{register} {space} BINDING SET";
     Error 8104 needs_register(name) "with -fvk-bind-register, '{name}' needs a register";
     Error 8102 misplaced_offset() "[[vk::offset]] applies to the fields of a struct: in a cbuffer, use packoffset";
-    Error 8102 misplaced_constant_id() "[[vk::constant_id]] needs a global 32-bit scalar that is not static";
+    Error 8102 misplaced_constant_id() "[[vk::constant_id]] needs a global scalar that is not static";
     Error 8102 misplaced_push_constant() "[[vk::push_constant]] needs a struct or a constant buffer";
     Error 8102 several_push_constants() "there can be only one [[vk::push_constant]]";
     Error 8102 attribute_of_global() "this attribute does not apply to a member of $Globals";

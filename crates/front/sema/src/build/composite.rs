@@ -7,7 +7,7 @@ use hlslc_target::Language;
 use super::Builder;
 use crate::report::{Checked, Reporter, message};
 use crate::tree::{Modifiers, Program, Storage};
-use crate::types::{Array, ObjectKind, ScalarType, StructId, TypeId, TypeKind, Types};
+use crate::types::{Array, ObjectKind, StructId, TypeId, TypeKind, Types};
 
 /// The size in bytes of the largest texel.
 const LARGEST_TEXEL: u32 = 16;
@@ -46,11 +46,6 @@ pub fn check_element(build: &mut Builder, kind: ObjectKind, element: TypeId, at:
         (ObjectKind::Texture(..), TypeKind::Array(_)) => message::texel_size,
         (ObjectKind::Texture(..), _) if !(1..=LARGEST_TEXEL).contains(&size) => message::texel_size,
         (ObjectKind::Texture(..), _) if is_mixed() => message::mixed_texel,
-        (ObjectKind::Texture(..), _)
-            if build.options.language.has_vulkan_extensions && first == TypeId::scalar(ScalarType::Float16) =>
-        {
-            message::half_texel
-        }
         _ => return Ok(()),
     };
     build.fail(row(at))
