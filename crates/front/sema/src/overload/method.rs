@@ -34,7 +34,11 @@ pub fn signature(
     arguments: &[TypeId],
     type_argument: Option<TypeId>,
 ) -> Result<Signature, Mismatch> {
-    let exists = |row: &MethodRow| !matches!(row.need, Need::Vulkan | Need::Dxc) || row.need.is_met(options);
+    let exists = |row: &MethodRow| match row.need {
+        Need::Vulkan | Need::Subpass => Need::Vulkan.is_met(options),
+        Need::Dxc => Need::Dxc.is_met(options),
+        _ => true,
+    };
     let (dimension, mut mismatch) = (object.kind.dimension(), Mismatch::Name);
     for row in METHODS.iter().filter(|row| row.name == name && (row.is_owner)(object.kind) && exists(row)) {
         mismatch = Mismatch::Arguments;

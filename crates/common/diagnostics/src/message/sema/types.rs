@@ -44,3 +44,5 @@ table! {
     Error 3000 objects_in_raw_memory(ty) "'{ty}' cannot lie in raw memory: it must be made of numbers";
     Error 3000 invalid_alignment() "the alignment must be a constant power of two";
     Error 3000 invalid_clock() "the scope must be vk::DeviceScope or vk::SubgroupScope";
+    Warning 3205 promoted_type(from, to) ["conversion"] "'{from}' is promoted to '{to}'";
+}
