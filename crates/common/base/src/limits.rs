@@ -59,7 +59,7 @@ pub const CHECKER_FUEL: usize = 1 << 26;
 
 /// How many instances of function templates may each be needed by the one before.
 pub const INSTANCE_CHAIN: u32 = 256;
-/// How deeply instances of the other templates may nest. Each counts twice, and the expressions and types on the way
+/// How deeply instances of the other templates may nest. Each counts as four, and the expressions and types on the way
 /// from one to the next count too.
 pub const INSTANCE_NESTING: u32 = 640;
 /// How many different `using namespace` directives may be in force or in namespaces.

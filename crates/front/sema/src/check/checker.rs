@@ -89,13 +89,15 @@ impl<'a> Checker<'a> {
         check: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> Checked<T> {
         const STEPS: usize = 32;
+        /// It takes about the stack of this many expressions.
+        const LEVELS: u32 = 4;
         if self.depth > INSTANCE_NESTING {
             return Err(self.build.report.give_up(message::instance_nesting_limit(at, INSTANCE_NESTING)));
         }
         let (suspended, frame) = (self.scopes.suspend(context), std::mem::take(&mut self.build.body.frame));
-        self.depth += 2;
+        self.depth += LEVELS;
         let checked = check(self);
-        self.depth -= 2;
+        self.depth -= LEVELS;
         self.build.body.frame = frame;
         self.build.report.spend(STEPS + self.scopes.resume(suspended), at).and(checked)
     }

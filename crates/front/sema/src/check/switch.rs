@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use hlslc_base::{List, Location};
+use hlslc_base::List;
 use hlslc_syntax::ast;
 use rustc_hash::FxHashMap;
 
@@ -120,7 +120,7 @@ impl Labels {
 
     /// Compares a wide selector with each label.
     fn position_of(&self, build: &mut Builder, selector: ExpressionId) -> Checked<ExpressionId> {
-        let (ty, location): (TypeId, Location) = (build.ty(selector), build.location(selector));
+        let (ty, location) = (build.ty(selector), build.location(selector));
         let local = lvalue::hidden_local(build, ty, location);
         let stored = operator::store(build, local, selector, location)?;
         build.body.push(StatementKind::Evaluate(stored), location);

@@ -350,10 +350,10 @@ impl Scopes {
         let (mut found, mut nominated) = (Found::new(), Nominated::new());
         self.directives.iter().for_each(|&(_, target)| spaces.nominate(&mut nominated, &[target]));
         for space in open() {
-            let fixed_bases = std::iter::successors(Some(space), |&it| {
+            let mut fixed_bases = std::iter::successors(Some(space), |&it| {
                 spaces.all[it].base.filter(|_| !spaces.all[it].has_dependent_base)
             });
-            found.extend({ fixed_bases }.find_map(own));
+            found.extend(fixed_bases.find_map(own));
             if spaces.all[space].kind == SpaceKind::Namespace {
                 spaces.nominate(&mut nominated, spaces.directives(Some(space)));
                 let is_inside =

@@ -81,10 +81,11 @@ fn the_most_specialised_struct_is_chosen() {
         template<class T> struct K<vector<T, 3> > { static const int value = 2; };
         template<> struct K<float3> { static const int value = 3; };
         template<class T> struct K<const T> { static const int value = 4; };
+        template<class T> struct K<RWTexture2D<T> > { static const int value = 5; };
         template<class T, int N> struct K<T[N]> { static const int value = N; };";
     holds(&format!(
         "{kinds} HOLDS(K<int>::value == 0 && K<int2>::value == 1 && K<int3>::value == 2 && K<float3>::value == 3);
-        HOLDS(K<const int>::value == 4 && K<int[7]>::value == 7);"
+        HOLDS(K<const int>::value == 4 && K<int[7]>::value == 7 && K<RWTexture2D<unorm float> >::value == 5);"
     ));
     let both = "template<class A, class B> struct S {}; template<class A> struct S<A, int> {}; template<class B> struct S<int, B> {};";
     refused(&format!("{both} static S<int, int> a;"), "match equally well");
@@ -145,6 +146,7 @@ fn angle_brackets_are_told_from_comparisons() {
         "template<int N> struct V { static const int v = N; }; HOLDS(V<1>::v < V<2>::v && V<3 < 4>::v && V<8 >> 1>::v == 4);",
     );
     accepted("template<class T> T count(T a); bool f(int count, int b) { return count < 3 && b > (1); }");
+    accepted("struct S { int f() { return later<1, 2>(3); } template<int A, int B> int later(int c) { return c; } };");
     accepted("bool f(int a, int b) { return a < b == b > (a); }");
     refused("template<class T> struct S {}; static S<S<int>> a;", "syntax error");
     refused("template<class... T> struct S {};", "variadic");

@@ -73,8 +73,7 @@ fn is_type_word(parser: &Parser, at: usize) -> bool {
 
 /// Where the template arguments after a name end, if it has any. `is_certain` says that only a template can stand here.
 ///
-/// A name that is not known for a template, such as a built-in method or a member that is declared further down, takes
-/// arguments where comparisons would make no sense.
+/// A name that is not known for a template, such as a built-in method, takes arguments where comparisons would make no sense.
 pub fn arguments_end(parser: &Parser, name: usize, is_certain: bool) -> Option<usize> {
     if parser.peek(name + 1).kind != TokenKind::Less || !parser.language.has_cxx_grammar {
         return None;

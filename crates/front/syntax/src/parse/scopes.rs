@@ -109,7 +109,7 @@ impl Scopes {
 
     pub fn close_namespace(&mut self, name: Symbol, scope: Scope) {
         let hides = |&&(symbol, earlier): &&(Symbol, Word)| {
-            matches!(earlier, Word::SoftType(_)) && self.is_declared_type(symbol) && self.first.get(symbol).is_some()
+            matches!(earlier, Word::SoftType(_)) && self.is_declared_type(symbol) && !self.first.is_empty()
         };
         let hiding: Vec<_> =
             self.replaced[scope.0..].iter().filter(hides).map(|&(symbol, _)| (symbol, self.words[symbol])).collect();

@@ -36,6 +36,27 @@ pub fn declare_type(parser: &mut Parser, name: Name, word: Word) {
     parser.scopes.declare_type(name.symbol, if is_template { Word::Template } else { word });
 }
 
+/// Declares the method templates of the struct whose brace opens here, as a method may call one that comes after it.
+pub fn declare_methods(parser: &mut Parser) {
+    let (mut depth, mut is_after_head) = (0, false);
+    for at in 0.. {
+        let token = parser.peek(at);
+        match (token.kind, parser.word_of(token)) {
+            (TokenKind::OpenBrace, _) => (depth, is_after_head) = (depth + 1, false),
+            (TokenKind::CloseBrace, _) if depth > 1 => depth -= 1,
+            (TokenKind::CloseBrace | TokenKind::End, _) => return,
+            _ if depth == 0 => return,
+            (TokenKind::Semicolon, _) => is_after_head = false,
+            (_, Some(Word::Cxx(Cxx::Template))) if depth == 1 => is_after_head = true,
+            (_, Some(Word::Name)) if is_after_head && parser.peek(at + 1).kind == TokenKind::OpenParenthesis => {
+                parser.scopes.declare_function_template(token.symbol());
+                is_after_head = false;
+            }
+            _ => {}
+        }
+    }
+}
+
 fn parameters(parser: &mut Parser) -> Parsed<List<TemplateParameter>> {
     path::open_angle(parser)?;
     let mut all = SmallVec::<[TemplateParameter; 4]>::new();

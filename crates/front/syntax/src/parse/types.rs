@@ -285,6 +285,9 @@ fn record(parser: &mut Parser, kind: RecordKind) -> Parsed<TypeKind> {
     let mut members = None;
     if !(is_cxx && bases.is_empty() && parser.at(TokenKind::Semicolon)) {
         let scope = parser.scopes.open();
+        if parser.language.has_templates {
+            template::declare_methods(parser);
+        }
         let parsed = declaration::in_braces(parser, Enclosure::Record);
         parser.scopes.close_keeping_types(scope);
         members = Some(parsed?);

@@ -163,9 +163,8 @@ impl<'a> Deduction<'a> {
             if let Family::Declared(id) = family
                 && let Some(through) = self.through_alias(cx, id, actual)?
             {
-                let pairs =
-                    cx.ast[written].iter().zip(through.found).filter(|(_, found)| found.is_some() || through.met > 0);
-                return { pairs }.try_for_each(|(&argument, found)| self.list(cx, &[argument], &[found]));
+                // The alias may give a member of what depends on its arguments.
+                return if through.met > 0 { self.list(cx, &cx.ast[written], &through.found) } else { Ok(()) };
             }
             let base = |&ty: &TypeId| match cx.types().kind(ty) {
                 TypeKind::Struct(id) if self.takes_derived => Some(cx.types().structs[cx.types().structs[id].base?].ty),

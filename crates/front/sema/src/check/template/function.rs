@@ -13,9 +13,8 @@ use crate::overload::intrinsic::concrete_type;
 use crate::report::{Checked, message};
 use crate::templates::{Argument, Arguments, Deferred, Template};
 use crate::tree::FunctionId;
-use crate::types::TypeId;
-use crate::types::TypeKind;
 use crate::types::conversion::distance;
+use crate::types::{TypeId, TypeKind};
 
 /// What a template is tried on.
 #[derive(Clone, Copy)]

@@ -9,9 +9,9 @@ use crate::check::declaration::{self, record, variable};
 use crate::check::{Checker, specifier};
 use crate::names::{Binding, Family, NameKind, Specified, TemplateId};
 use crate::report::{Checked, message};
-use crate::templates::{Arguments, Origin, Pattern};
+use crate::templates::{Argument, Arguments, Origin, Pattern};
 use crate::tree::Modifiers;
-use crate::types::{StructId, TypeId, TypeKind};
+use crate::types::{StructId, TypeId, TypeKind, Types};
 
 /// The fuel for each token that becomes a part of the program.
 pub const STEPS_PER_TOKEN: usize = 16;
@@ -138,7 +138,8 @@ fn choose(cx: &mut Checker, key: &(TemplateId, Arguments), name: Name) -> Checke
             matches.push((cx.templates.size(cx.types(), &all), pattern, all));
         }
     }
-    cx.build.report.spend(0, name.location)?;
+    // A trial may have ended at a limit.
+    cx.build.report.spend(1, name.location)?;
     matches.sort_by_key(|it| std::cmp::Reverse(it.0));
     match matches.pop() {
         Some((size, ..)) if matches.last().is_some_and(|it| it.0 == size) => {
@@ -179,5 +180,14 @@ fn match_partial(
     }
     let all = arguments::complete(cx, &[pattern], &given, name)?;
     let gives = arguments::under(cx, pattern, &all, name, |cx| arguments::of_template(cx, key.0, written, name))?;
-    Ok(if gives == key.1 { Some(all) } else { None })
+    Ok(if gives.iter().zip(&key.1).all(|(&a, &b)| are_alike(cx.types(), a, b)) { Some(all) } else { None })
+}
+
+/// A deduced element has no `unorm` or `row_major`, so those do not count.
+fn are_alike(types: &Types, first: Argument, second: Argument) -> bool {
+    let object = |argument| match argument {
+        Argument::Type { ty, is_const } => types.object(ty).map(|it| (it.kind, it.element, it.samples, is_const)),
+        _ => None,
+    };
+    first == second || object(first).is_some_and(|found| object(second) == Some(found))
 }
