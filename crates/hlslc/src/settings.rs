@@ -11,6 +11,7 @@ use hlslc_ir::{Hint, Rules};
 use hlslc_opt::PASSES;
 use hlslc_sema::types::Majority;
 use hlslc_syntax::MacroRules;
+use hlslc_target::vulkan::VulkanVersion;
 use hlslc_target::{LanguageVersion, Model, Stage, Switches, vulkan};
 
 use crate::options::{Dialect, FlowControl, MatrixPacking, Optimization, Options, Profile, Target};
@@ -86,6 +87,7 @@ pub fn switches(options: &Options) -> Switches {
         strict: options.dialect == Dialect::Strict,
         relaxed: is_relaxed(options),
         vulkan: is_for_vulkan(options),
+        oldest_vulkan: options.spirv.environment == VulkanVersion::V1_0,
         version: options.language_version,
         native_16_bit_types: options.native_16_bit_types,
     }

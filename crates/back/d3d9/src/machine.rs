@@ -81,6 +81,11 @@ pub fn opcode_of(op: Op) -> Option<Opcode> {
         Family::Float(F::FRem | F::Tan | F::Asin | F::Acos | F::Atan | F::Atan2) => return None,
         Family::Float(F::Sinh | F::Cosh | F::Tanh) => return None,
         Family::Name(_) | Family::Move(_) | Family::Integer(_) | Family::Convert(_) | Family::Device(_) => return None,
-        Family::Load(_) | Family::Fetch(_) | Family::Query(_) | Family::Write(_) | Family::Control(_) => return None,
+        Family::Load(_)
+        | Family::Fetch(_)
+        | Family::Query(_)
+        | Family::Write(_)
+        | Family::Wave(_)
+        | Family::Control(_) => return None,
     })
 }

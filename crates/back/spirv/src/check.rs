@@ -73,6 +73,11 @@ fn varyings_of_dxc(Unit { module, options, .. }: Unit<'_>, diagnostics: &mut Dia
             if options.stated_at(row.ordinal).index.is_some_and(|index| index > 1 || !is_target) {
                 diagnostics.push(message::invalid_blend_source(row.location));
             }
+            let has_rate =
+                matches!((stage, signature), (Stage::Pixel, _) | (Stage::Vertex | Stage::Geometry, Signature::Output));
+            if row.system_value == SystemValue::ShadingRate && !has_rate {
+                diagnostics.push(message::misplaced_shading_rate(row.location));
+            }
             let is_float4 = (row.components, row.component_type) == (4, ComponentType::Float);
             if signature == Signature::Output && row.system_value == SystemValue::Position && !is_float4 {
                 diagnostics.push(message::position_type(row.location));

@@ -19,7 +19,10 @@ const fn extension(name: &'static str, core: Option<Version>) -> Extension {
     Extension { name, core }
 }
 
+pub const BARYCENTRICS: Extension = extension("SPV_KHR_fragment_shader_barycentric", None);
 pub const CLOCK: Extension = extension("SPV_KHR_shader_clock", None);
+pub const COMPUTE_DERIVATIVES: Extension = extension("SPV_KHR_compute_shader_derivatives", None);
+pub const COMPUTE_DERIVATIVES_NV: Extension = extension("SPV_NV_compute_shader_derivatives", None);
 pub const DEMOTE: Extension = extension("SPV_EXT_demote_to_helper_invocation", Some((1, 6)));
 pub const DESCRIPTOR_INDEXING: Extension = extension("SPV_EXT_descriptor_indexing", Some((1, 5)));
 pub const DEVICE_GROUP: Extension = extension("SPV_KHR_device_group", Some((1, 3)));
@@ -34,8 +37,11 @@ pub const INTERLOCK: Extension = extension("SPV_EXT_fragment_shader_interlock", 
 pub const MAXIMAL_RECONVERGENCE: Extension = extension("SPV_KHR_maximal_reconvergence", None);
 pub const MULTIVIEW: Extension = extension("SPV_KHR_multiview", Some((1, 3)));
 pub const NON_SEMANTIC_INFO: Extension = extension("SPV_KHR_non_semantic_info", Some((1, 6)));
+pub const PARTITIONS: Extension = extension("SPV_NV_shader_subgroup_partitioned", None);
 pub const PHYSICAL_STORAGE: Extension = extension("SPV_KHR_physical_storage_buffer", Some((1, 5)));
 pub const POST_DEPTH_COVERAGE: Extension = extension("SPV_KHR_post_depth_coverage", None);
+pub const QUAD_CONTROL: Extension = extension("SPV_KHR_quad_control", None);
+pub const SHADING_RATE: Extension = extension("SPV_KHR_fragment_shading_rate", None);
 pub const STENCIL_EXPORT: Extension = extension("SPV_EXT_shader_stencil_export", None);
 pub const STORAGE_16: Extension = extension("SPV_KHR_16bit_storage", Some((1, 3)));
 pub const USER_TYPE: Extension = extension("SPV_GOOGLE_user_type", None);

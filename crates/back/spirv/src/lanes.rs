@@ -1,7 +1,7 @@
 //! Writes operations on whole vectors, and gathers lanes into new ones.
 
 use hlslc_base::scalar::nearest_half;
-use spirv::{GLOp, Op as Spv};
+use spirv::{GlslStd450Op as GLOp, Op as Spv};
 
 use crate::peephole;
 use crate::writer::{Id, Ids, Kind, Writer};

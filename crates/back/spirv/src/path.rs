@@ -1,7 +1,7 @@
 //! The way to one scalar of a variable. Scalars that lie in one vector are read and written together.
 
 use smallvec::SmallVec;
-use spirv::{Decoration, GLOp, MemoryAccess, Op as Spv, StorageClass};
+use spirv::{Decoration, GlslStd450Op as GLOp, MemoryAccess, Op as Spv, StorageClass};
 
 use crate::lanes::{Held, Lanes, construct, gather};
 use crate::peephole::of_either_sign;

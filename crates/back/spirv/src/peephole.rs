@@ -2,7 +2,7 @@
 //! the operands, and leaves those to die.
 
 use smallvec::SmallVec;
-use spirv::{GLOp, Op};
+use spirv::{GlslStd450Op as GLOp, Op};
 
 use crate::code::{GLSL, gives_either_sign};
 use crate::writer::{Id, Ids, Writer};

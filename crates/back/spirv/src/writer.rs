@@ -4,8 +4,8 @@ use hlslc_target::Model;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spirv::{
-    AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, GLOp, MemoryModel, Op, SelectionControl,
-    SourceLanguage, StorageClass,
+    AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, GlslStd450Op as GLOp, MemoryModel, Op,
+    SelectionControl, SourceLanguage, StorageClass,
 };
 
 pub use crate::code::Id;

@@ -8,8 +8,10 @@ use crate::program::{
     Block, Direction, Element, Expression, ExpressionKind, Loop, LoopForm, LoopHint, Program, Statement, TEXTURE_WIDTH,
     Type, Variable, texel,
 };
+use crate::wave::{Lane, Wave};
 
 const FUEL: u32 = 20_000;
+const MOST_MEETINGS: usize = 200;
 /// A float has at most this many bits before its point, and this many after. That leaves room to reassociate.
 const WHOLE_BITS: u32 = 14;
 const FRACTION_BITS: u32 = 6;
@@ -24,16 +26,56 @@ type Result<T> = std::result::Result<T, Undefined>;
 
 /// The components of the outputs, for each invocation. A pixel that is discarded leaves zeros.
 pub fn evaluate(program: &Program) -> Result<Vec<Vec<f64>>> {
-    let mut machines: Vec<_> = program.positions().iter().map(|&position| Machine::new(program, position)).collect();
+    let mut machines: Vec<_> = (0..program.invocations).map(|lane| Machine::new(program, lane)).collect();
     for statement in &program.main {
         if let Statement::Rotate(shared) = statement {
             rotate(&mut machines, shared);
         }
-        for machine in machines.iter_mut().filter(|machine| !machine.has_returned) {
-            machine.has_returned = !matches!(machine.statement(statement)?, Flow::Next);
-        }
+        run_together(&mut machines, statement)?;
     }
     Ok(machines.into_iter().map(Machine::into_outputs).collect())
+}
+
+/// Each lane runs a statement until it asks what only the wave knows. Those that have come least far are answered
+/// together, and start the statement again with that answer.
+fn run_together<'a>(machines: &mut [Machine<'a>], statement: &'a Statement) -> Result<()> {
+    let mut questions: Vec<Question> = Vec::new();
+    let mut ready: Vec<usize> = machines.iter().filter(|it| !it.has_returned).map(|it| it.lane).collect();
+    for _ in 0..MOST_MEETINGS {
+        for lane in ready {
+            let mut trial = machines[lane].clone();
+            match (trial.statement(statement), trial.question.take()) {
+                (_, Some(question)) => questions.push(question),
+                (flow, None) => {
+                    machines[lane] =
+                        Machine { has_returned: !matches!(flow?, Flow::Next), answers: HashMap::new(), ..trial }
+                }
+            }
+        }
+        let Some(hindmost) = questions.iter().map(|it| it.path.clone()).min() else { return Ok(()) };
+        let mut met: Vec<_> = questions.extract_if(.., |it| it.path == hindmost).collect();
+        met.sort_by_key(|question| question.lane);
+        for (own, question) in met.iter().enumerate() {
+            let lanes =
+                |at: usize| Vec::from_iter(met.iter().map(|it| Lane { index: it.lane, value: it.operand[at].whole() }));
+            let answer = (0..question.operand.len()).map(|at| Number::Whole((question.wave.compute)(&lanes(at), own)));
+            machines[question.lane].answers.insert(hindmost.clone(), answer.collect());
+        }
+        ready = met.iter().map(|question| question.lane).collect();
+    }
+    Err(Undefined)
+}
+
+/// Where a lane is: its statement in each open block, and each arm, case and trip on the way. Lanes with equal paths
+/// are together.
+type Path = Vec<usize>;
+
+#[derive(Clone)]
+struct Question {
+    lane: usize,
+    path: Path,
+    wave: &'static Wave,
+    operand: Vec<Number>,
 }
 
 fn rotate(machines: &mut [Machine<'_>], shared: &Variable) {
@@ -62,8 +104,14 @@ enum Flow {
     Return(Vec<Number>),
 }
 
+#[derive(Clone)]
 struct Machine<'a> {
     program: &'a Program,
+    lane: usize,
+    path: Path,
+    answers: HashMap<Path, Vec<Number>>,
+    /// What has stopped it, if that is no fault.
+    question: Option<Question>,
     /// The first cell of each variable. There is no recursion, so a name has one home at a time.
     homes: HashMap<&'a str, usize>,
     cells: Vec<Number>,
@@ -73,9 +121,20 @@ struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    fn new(program: &'a Program, position: [usize; 2]) -> Self {
-        let (homes, cells) = Default::default();
-        let mut machine = Self { program, homes, cells, fuel: FUEL, is_discarded: false, has_returned: false };
+    fn new(program: &'a Program, lane: usize) -> Self {
+        let ((homes, cells, path, answers), position) = (Default::default(), program.positions()[lane]);
+        let mut machine = Self {
+            program,
+            lane,
+            path,
+            answers,
+            question: None,
+            homes,
+            cells,
+            fuel: FUEL,
+            is_discarded: false,
+            has_returned: false,
+        };
         program.outputs.iter().for_each(|output| machine.bind_numbers(output, &[0.0; 4]));
         machine.bind_numbers(&program.position, &position.map(|it| it as f64));
         program.globals.iter().for_each(|global| machine.bind_numbers(&global.variable, &global.value));
@@ -97,10 +156,17 @@ impl<'a> Machine<'a> {
         self.cells.extend(value);
     }
 
+    fn at<T>(&mut self, step: usize, run: impl FnOnce(&mut Self) -> T) -> T {
+        self.path.push(step);
+        let result = run(self);
+        self.path.pop();
+        result
+    }
+
     fn block(&mut self, block: &'a Block) -> Result<Flow> {
         self.fuel = self.fuel.checked_sub(1 + block.len() as u32).ok_or(Undefined)?;
-        for statement in block {
-            match self.statement(statement)? {
+        for (position, statement) in block.iter().enumerate() {
+            match self.at(position, |it| it.statement(statement))? {
                 Flow::Next => {}
                 jump => return Ok(jump),
             }
@@ -132,22 +198,30 @@ impl<'a> Machine<'a> {
             Statement::Rotate(_) => {}
             Statement::Call(call) => _ = self.value(call)?,
             Statement::If { condition, then, otherwise, .. } => {
-                let arm = if self.scalar(condition)? != 0.0 { then } else { otherwise };
-                return self.block(arm);
+                let holds = self.scalar(condition)? != 0.0;
+                return self.at(holds.into(), |it| it.block(if holds { then } else { otherwise }));
             }
-            Statement::Switch { selector, cases, .. } => {
-                let selector = self.scalar(selector)?;
-                let named = cases.iter().find(|(labels, _)| labels.iter().any(|&label| label as f64 == selector));
-                if let Some((_, body)) = named.or(cases.iter().find(|(labels, _)| labels.is_empty())) {
-                    return self.block(body).map(|flow| if matches!(flow, Flow::Break) { Flow::Next } else { flow });
-                }
-            }
+            Statement::Switch { selector, cases, falling, .. } => return self.switch(selector, cases, *falling),
             Statement::Loop(node) => return self.repeat(node),
             Statement::Break => return Ok(Flow::Break),
             Statement::Continue => return Ok(Flow::Continue),
             Statement::Discard => self.is_discarded = true,
             Statement::Return(None) => return Ok(Flow::Return(Vec::new())),
             Statement::Return(Some(value)) => return self.value(value).map(Flow::Return),
+        }
+        Ok(Flow::Next)
+    }
+
+    fn switch(&mut self, selector: &'a Expression, cases: &'a [(Vec<usize>, Block)], falling: usize) -> Result<Flow> {
+        let selector = self.scalar(selector)?;
+        let named = cases.iter().position(|(labels, _)| labels.iter().any(|&label| label as f64 == selector));
+        let first = named.or(cases.iter().position(|(labels, _)| labels.is_empty())).unwrap_or(cases.len());
+        for (index, (_, body)) in cases.iter().enumerate().skip(first) {
+            match self.at(index, |it| it.block(body))? {
+                Flow::Next if index < falling => {}
+                Flow::Next | Flow::Break => break,
+                jump => return Ok(jump),
+            }
         }
         Ok(Flow::Next)
     }
@@ -165,8 +239,8 @@ impl<'a> Machine<'a> {
             let count = trip as f64;
             let goes_on = match node.form {
                 LoopForm::Do if trip == 0 => true,
-                LoopForm::Down => count < first && self.passes_guard(node)?,
-                _ => count < self.scalar(&node.limit)? && self.passes_guard(node)?,
+                LoopForm::Down => count < first && self.at(2 * trip, |it| it.passes_guard(node))?,
+                _ => count < self.scalar(&node.limit)? && self.at(2 * trip, |it| it.passes_guard(node))?,
             };
             if !goes_on {
                 break;
@@ -176,7 +250,7 @@ impl<'a> Machine<'a> {
                 LoopForm::Down => first - count,
                 LoopForm::While | LoopForm::Forever => count + 1.0,
             } as i128);
-            match self.block(&node.body)? {
+            match self.at(2 * trip + 1, |it| it.block(&node.body))? {
                 Flow::Next | Flow::Continue => {}
                 Flow::Break => break,
                 exit @ Flow::Return(_) => return Ok(exit),
@@ -257,6 +331,8 @@ impl<'a> Machine<'a> {
                 _ => return Err(Undefined),
             },
             ExpressionKind::Call(function) => self.call(*function, operands)?,
+            ExpressionKind::Lane => vec![Number::Whole(self.lane as i128)],
+            ExpressionKind::Wave(wave) => self.ask(wave, &operands[0])?,
             ExpressionKind::Choice => {
                 let holds = self.scalar(&operands[0])? != 0.0;
                 self.value(&operands[if holds { 1 } else { 2 }])?
@@ -267,6 +343,15 @@ impl<'a> Machine<'a> {
             },
         };
         if numbers.contains(&Number::Unset) { Err(Undefined) } else { Ok(numbers) }
+    }
+
+    fn ask(&mut self, wave: &'static Wave, operand: &'a Expression) -> Result<Vec<Number>> {
+        let (scalar, operand) = (operand.ty.scalar().ok_or(Undefined)?, self.value(operand)?);
+        let Some(answer) = self.answers.get(&self.path) else {
+            self.question = Some(Question { lane: self.lane, path: self.path.clone(), wave, operand });
+            return Err(Undefined);
+        };
+        answer.iter().map(|&number| self.fit(scalar, number)).collect()
     }
 
     fn values(&mut self, expressions: &'a [Expression]) -> Result<Vec<Vec<Number>>> {

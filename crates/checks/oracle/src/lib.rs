@@ -14,6 +14,7 @@ mod operation;
 mod print;
 mod program;
 mod shrink;
+mod wave;
 
 pub use check::{Failure, check, check_on_device};
 pub use generate::generate;

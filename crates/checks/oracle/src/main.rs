@@ -70,7 +70,7 @@ fn route(arguments: &Arguments) -> Result<Box<dyn Route>, Box<dyn Error>> {
 fn profile(name: &str) -> Result<Profile, &'static str> {
     let fits = |it: &Profile| match it.stage {
         // It has every width, and atomic operations on 64 bits.
-        _ if it.is_model_6() && it.model < Model::new(6, 6) => false,
+        _ if it.is_model_6() && it.model < Model::V6_6 => false,
         Stage::Pixel => it.model >= Model::V2_0 && !it.is_level9(),
         stage => stage == Stage::Compute && it.model >= Model::V5_0,
     };

@@ -92,6 +92,8 @@ impl Display for Expression {
             ExpressionKind::List => write!(f, "{{{}}}", joined(operands, ", ")),
             ExpressionKind::Load => write!(f, "{}.Load(int3({}, 0, 0))", operands[0], operands[1]),
             ExpressionKind::Call(function) => write!(f, "f{function}({})", joined(operands, ", ")),
+            ExpressionKind::Wave(wave) => f.write_str(&wave.spelling.replace('#', &operands[0].to_string())),
+            ExpressionKind::Lane => f.write_str("int(WaveGetLaneIndex())"),
             ExpressionKind::Choice => write!(f, "({} ? {} : {})", operands[0], operands[1], operands[2]),
             ExpressionKind::ShortCircuit { decides } => {
                 write!(f, "({})", joined(operands, if *decides { " || " } else { " && " }))
@@ -135,11 +137,12 @@ impl Display for Statement {
                     _ => write!(f, " else {}", block(otherwise, "", "")),
                 }
             }
-            Self::Switch { attribute, selector, cases } => {
+            Self::Switch { attribute, selector, cases, falling } => {
                 writeln!(f, "{attribute}switch ({selector}) {{")?;
-                for (labels, body) in cases {
+                for (index, (labels, body)) in cases.iter().enumerate() {
+                    let closing = if index < *falling { "" } else { "break;" };
                     labels.iter().try_for_each(|label| write!(f, "case {label}: "))?;
-                    writeln!(f, "{}{}", if labels.is_empty() { "default: " } else { "" }, block(body, "", "break;"))?;
+                    writeln!(f, "{}{}", if labels.is_empty() { "default: " } else { "" }, block(body, "", closing))?;
                 }
                 write!(f, "}}")
             }
@@ -263,6 +266,9 @@ pub fn shader_test(program: &Program) -> String {
     _ = writeln!(out, "\n[require]\nshader model >= {}.{}", model.major, model.minor);
     if program.profile.is_model_6() {
         _ = writeln!(out, "native-16-bit\nint64\nint64-atomics\nint64-shared-atomics\nflags: -HV 2021");
+    }
+    if program.options.spirv.maximal_reconvergence {
+        _ = writeln!(out, "wave-ops\nmaximal-reconvergence\nflags: -fspv-enable-maximal-reconvergence");
     }
     _ = writeln!(out, "{}", if *relaxed { "options: relaxed\n" } else { "" });
     for register in 0..program.globals_in(Storage::Texture).count() {

@@ -6,6 +6,7 @@ use hlslc_target::{Profile, Stage};
 
 pub use crate::number::Element;
 use crate::operation::Operation;
+use crate::wave::Wave;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
@@ -139,6 +140,10 @@ pub enum ExpressionKind {
     ShortCircuit {
         decides: bool,
     },
+    /// A statement has at most one of these, and a loop at most one more in its guard.
+    Wave(&'static Wave),
+    /// The `int` index of the thread in its wave.
+    Lane,
 }
 
 impl Expression {
@@ -179,7 +184,7 @@ pub type Block = Vec<Statement>;
 /// - `Atomic` declares its `result`, which gets what the place held.
 /// - In `Rotate`, between two barriers, each thread takes the next one's element of a shared array. Only the entry
 ///   point's own block has these.
-/// - In `Switch`, a case with no labels is the default. Each ends in a `break`.
+/// - In `Switch`, a case with no labels is the default. Each ends in a `break`, but for the first `falling`.
 #[derive(Clone, Debug)]
 pub enum Statement {
     Declare { variable: Rc<Variable>, value: Expression, is_precise: bool },
@@ -188,7 +193,7 @@ pub enum Statement {
     Rotate(Rc<Variable>),
     Call(Expression),
     If { attribute: &'static str, condition: Expression, then: Block, otherwise: Block },
-    Switch { attribute: &'static str, selector: Expression, cases: Vec<(Vec<usize>, Block)> },
+    Switch { attribute: &'static str, selector: Expression, cases: Vec<(Vec<usize>, Block)>, falling: usize },
     Loop(Box<Loop>),
     Break,
     Continue,

@@ -23,11 +23,13 @@ pub use linkage::{Class, ClassId, Instance, Linkage, Pointer, PointerId};
 pub use numbered::Numbered;
 pub use placement::{Binding, Bound, Placement, Row, Usage};
 pub use properties::{
-    Domain, Geometry, InputPrimitive, OutputTopology, Partitioning, Properties, Tessellation, TessellatorOutput,
+    Domain, Geometry, InputPrimitive, OutputTopology, Partitioning, Properties, Quads, Tessellation, TessellatorOutput,
+    WaveSize,
 };
 pub use prototype::{Parameter, Prototype};
 pub use resource::{
-    Dimension, Extent, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, StaticRegisters,
+    Dimension, Extent, Heap, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType,
+    StaticRegisters,
 };
 pub use semantics::{Site, interpret_semantic, is_system_semantic, split_semantic};
 pub use varying::{

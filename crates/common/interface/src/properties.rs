@@ -6,12 +6,41 @@ use crate::{Numbered, ResourceId, numbered};
 pub struct Properties {
     /// The size of a compute shader's thread group.
     pub threads: [u32; 3],
+    pub wave_size: Option<WaveSize>,
     pub geometry: Geometry,
     pub tessellation: Tessellation,
     /// A pixel shader runs after the depth and stencil tests.
     pub early_depth_stencil: bool,
+    /// The helper lanes of a pixel shader take part in its wave operations.
+    pub waves_include_helpers: bool,
     /// At level 9, the constant buffer and the row of each plane of the `clipplanes` attribute.
     pub clip_planes: Vec<(ResourceId, u32)>,
+}
+
+/// Which threads of a group are a quad.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quads {
+    InARow,
+    TwoByTwo,
+}
+
+impl Properties {
+    /// Those of a compute shader, if its group has a shape for any.
+    pub fn quads(&self) -> Option<Quads> {
+        match self.threads {
+            [x, 1, 1] if x.is_multiple_of(4) => Some(Quads::InARow),
+            [x, y, _] if x.is_multiple_of(2) && y.is_multiple_of(2) => Some(Quads::TwoByTwo),
+            _ => None,
+        }
+    }
+}
+
+/// How many lanes the waves of a compute shader must have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WaveSize {
+    pub least: u32,
+    pub most: u32,
+    pub preferred: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

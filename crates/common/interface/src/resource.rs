@@ -32,6 +32,8 @@ pub struct Resource {
     /// The layout of a constant, texture or structured buffer. It may be left out of one that is never used.
     pub buffer: Option<BufferId>,
     pub extent: Extent,
+    /// It is this heap, as an unbounded array of one type.
+    pub heap: Option<Heap>,
     pub flags: ResourceFlags,
     /// The first register, where the source names one.
     pub requested_register: Option<u32>,
@@ -97,6 +99,24 @@ impl Resource {
         self.kind == ResourceKind::ConstantBuffer
             && !self.flags.contains(ResourceFlags::TEMPLATE)
             && self.name.starts_with('$')
+    }
+}
+
+/// The descriptors that a shader indexes without declaring them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Heap {
+    Resources,
+    Samplers,
+}
+
+impl Heap {
+    pub const ALL: [Self; 2] = [Self::Resources, Self::Samplers];
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Resources => "ResourceDescriptorHeap",
+            Self::Samplers => "SamplerDescriptorHeap",
+        }
     }
 }
 

@@ -46,6 +46,8 @@ const PATCH_VERTEX: Sites = bit(Stage::Hull, Site::Vertex) | bit(Stage::Domain, 
 /// Where a vertex passes on its way to the rasterizer.
 const PIPELINE: Sites = VS_OUT | HS_OUT | DS_OUT | GS_OUT | PATCH_VERTEX | GS_VERTEX | PS_IN;
 const USER_DATA: Sites = VS_IN | PATCH_OUT | DS_IN;
+/// The inputs of a whole invocation, in each stage that draws.
+const INVOCATION: Sites = VS_IN | HS_IN | HS_PATCH_IN | DS_IN | GS_IN | PS_IN;
 
 #[derive(Clone, Copy)]
 enum Holds {
@@ -129,6 +131,12 @@ const SEMANTICS: &[Semantic] = {
         row("SV_GroupID", V::GroupId, CS_IN, Integers(3)).special(),
         row("SV_GroupThreadID", V::GroupThreadId, CS_IN, Integers(3)).special(),
         row("SV_GroupIndex", V::GroupIndex, CS_IN, Integers(1)).special(),
+        row("SV_Barycentrics", V::Barycentrics, PS_IN, Floats(3)).special().indexes(2).since(Model::V6_1),
+        row("SV_ViewID", V::ViewId, INVOCATION, Integers(1)).special().since(Model::V6_1),
+        row("SV_ShadingRate", V::ShadingRate, PIPELINE, Integers(1)).since(Model::V6_4),
+        row("SV_CullPrimitive", V::CullPrimitive, PS_IN, Integers(1)).special().since(Model::V6_4),
+        row("SV_StartVertexLocation", V::StartVertexLocation, VS_IN, Integers(1)).special().since(Model::V6_8),
+        row("SV_StartInstanceLocation", V::StartInstanceLocation, VS_IN, Integers(1)).special().since(Model::V6_8),
     ]
 };
 

@@ -38,6 +38,8 @@ pub struct Varying {
     pub precision: Precision,
     /// Set on outputs too, as rows that interpolate differently share no register.
     pub interpolation: Interpolation,
+    /// A pixel shader reads it at the three vertices of its triangle.
+    pub is_per_vertex: bool,
     /// The geometry shader stream that an output goes to.
     pub stream: u8,
     /// The array or matrix that the row is part of. Its rows have the same lanes of consecutive registers.
@@ -134,6 +136,12 @@ pub enum SystemValue {
     GroupId,
     GroupThreadId,
     GroupIndex,
+    Barycentrics,
+    ViewId,
+    ShadingRate,
+    CullPrimitive,
+    StartVertexLocation,
+    StartInstanceLocation,
 }
 
 numbered! {
@@ -189,6 +197,10 @@ impl ComponentType {
 }
 
 impl Interpolation {
+    pub const fn has_perspective(self) -> bool {
+        matches!(self, Self::Linear | Self::Centroid | Self::Sample)
+    }
+
     pub const fn without_perspective(self) -> Self {
         match self {
             Self::Linear => Self::NoPerspective,

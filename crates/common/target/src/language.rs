@@ -43,6 +43,8 @@ pub struct Switches {
     pub relaxed: bool,
     /// `-spirv`, under which declarations follow DXC's rules.
     pub vulkan: bool,
+    /// `-fspv-target-env=vulkan1.0`
+    pub oldest_vulkan: bool,
     /// `-HV`
     pub version: LanguageVersion,
     /// `-enable-16bit-types`
@@ -103,6 +105,12 @@ pub struct Language {
     pub has_sized_aliases: bool,
     /// `Load<T>` and `Store<T>`, and `Store` takes its value's own type.
     pub has_templated_loads: bool,
+    /// The target has operations across the lanes of a wave.
+    pub has_waves: bool,
+    /// `ResourceDescriptorHeap` and `SamplerDescriptorHeap`
+    pub has_descriptor_heaps: bool,
+    /// A texel's offset lies between -8 and 7.
+    pub checks_texel_offsets: bool,
 
     /// Integers are floats in the hardware: a large `uint` keeps its value as an `int`.
     pub integers_are_floats: bool,
@@ -205,6 +213,9 @@ impl Language {
             has_sized_aliases: profile.is_model_6() && switches.version >= LanguageVersion::V2018,
             has_templated_loads: profile.is_model_6() && switches.version >= LanguageVersion::V2018,
 
+            has_waves: is_dxc && !(vulkan && switches.oldest_vulkan),
+            has_descriptor_heaps: profile.model >= Model::V6_6,
+            checks_texel_offsets: !(is_dxc && vulkan),
             integers_are_floats: is_direct3d9,
             uniforms_are_writable: backwards_compatible || (is_effect && is_direct3d9),
             casts_are_lvalues: is_direct3d9,

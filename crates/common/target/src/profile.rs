@@ -55,6 +55,11 @@ impl Model {
     pub const V5_0: Self = Self::new(5, 0);
     pub const V5_1: Self = Self::new(5, 1);
     pub const V6_0: Self = Self::new(6, 0);
+    pub const V6_1: Self = Self::new(6, 1);
+    pub const V6_4: Self = Self::new(6, 4);
+    pub const V6_6: Self = Self::new(6, 6);
+    pub const V6_7: Self = Self::new(6, 7);
+    pub const V6_8: Self = Self::new(6, 8);
 
     pub const fn new(major: u8, minor: u8) -> Self {
         Self { major, minor }

@@ -26,6 +26,8 @@ bitflags! {
         const WIDTHS = 1 << 7;
         /// Signed division, the remainder of floats, and all the circular and hyperbolic functions.
         const LIBRARY = 1 << 8;
+        /// Operations across the lanes of a wave or a quad.
+        const WAVES = 1 << 9;
     }
 }
 
@@ -51,6 +53,8 @@ pub struct Target {
     pub has_flow_registers: bool,
     /// It has `switch`, `continue` and an early `return`.
     pub has_jumps: bool,
+    /// The lanes of a wave meet again before a loop's step. Otherwise each `continue` has a copy of that.
+    pub has_continuing: bool,
 
     /// A choice between two numbers is arithmetic on both, so an infinity in either spreads.
     pub blends: bool,
@@ -64,6 +68,11 @@ pub struct Target {
     /// An integer division by what is known to be zero gives zero, as DXC folds it.
     pub folds_zero_divisors: bool,
     pub gradients: Gradients,
+    /// The threads of a compute shader form quads, and so have gradients.
+    pub has_compute_gradients: bool,
+    /// A descriptor may be invalid where the source does not use it. So a gradient stays in its branch, and nothing is
+    /// speculated on a resource that is picked at run time.
+    pub guards_descriptors: bool,
     /// A barrier in varying flow is an error.
     pub checks_barriers: bool,
 
@@ -74,9 +83,18 @@ pub struct Target {
     pub indexes_variables: bool,
     /// An element of an array of resources can be picked at run time.
     pub indexes_resources: bool,
+    /// So can it by a branch or a loop, and not only by an index.
+    pub chooses_resources: bool,
     pub has_class_linkage: bool,
     /// The offsets of a gather need not be constants.
     pub has_gather_offsets: bool,
+    /// Nor need those of a load.
+    pub has_load_offsets: bool,
+    /// Other offsets lie between -8 and 7. Otherwise the device has the limit.
+    pub checks_texel_offsets: bool,
+    pub samples_integers: bool,
+    /// A raw or structured buffer is always wholly resident.
+    pub buffers_are_resident: bool,
     /// A sample's index need not be a constant, and an instruction counts the samples.
     pub indexes_samples: bool,
 
@@ -147,13 +165,18 @@ impl Target {
     pub fn dxbc(profile: Profile) -> Self {
         let (model, is_legacy) = (profile.model, profile.is_direct3d9());
         let lacks = if is_legacy { Features::empty() } else { Features::FLOAT_LOGIC };
-        let of_dxc = if profile.is_model_6() { Features::empty() } else { Features::WIDTHS | Features::LIBRARY };
+        let of_dxc = if profile.is_model_6() {
+            Features::empty()
+        } else {
+            Features::WIDTHS | Features::LIBRARY | Features::WAVES
+        };
         Self {
             profile,
             features: Features::all() - Features::UNOPTIMISED - lacks - of_dxc,
             flow: FlowControl::Dynamic,
             has_flow_registers: false,
             has_jumps: true,
+            has_continuing: profile.is_model_6(),
 
             blends: false,
             most_nested_branches: usize::MAX,
@@ -163,12 +186,19 @@ impl Target {
             warns_of_unrolling: true,
             folds_zero_divisors: profile.is_model_6(),
             gradients: Gradients::Unrolled,
+            has_compute_gradients: profile.is_model_6(),
+            guards_descriptors: profile.is_model_6(),
             checks_barriers: true,
             indexes_constants: true,
             indexes_variables: true,
             indexes_resources: model >= Model::V5_1,
+            chooses_resources: profile.is_model_6(),
             has_class_linkage: model == Model::V5_0,
             has_gather_offsets: model >= Model::V5_0,
+            has_load_offsets: model >= Model::V6_7,
+            checks_texel_offsets: true,
+            samples_integers: model >= Model::V6_7,
+            buffers_are_resident: false,
             indexes_samples: model >= Model::V4_1,
             has_double_type: true,
             has_double_arithmetic: model >= Model::V5_0,
@@ -244,6 +274,8 @@ impl Target {
             warns_of_unrolling: false,
             checks_barriers: false,
             indexes_resources: true,
+            checks_texel_offsets: !profile.is_model_6(),
+            buffers_are_resident: profile.is_model_6(),
             has_matrix_products: true,
             has_typed_buffers: true,
             needs_whole_writes: false,

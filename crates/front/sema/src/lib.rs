@@ -34,7 +34,7 @@ pub mod tree;
 pub mod types;
 mod vulkan;
 
-pub use self::builtins::intrinsic;
+pub use self::builtins::{flag, intrinsic};
 pub use self::check::{Analysis, check};
 pub use self::constant::overflows;
 pub use self::entry::{entry, entry_with_arguments};

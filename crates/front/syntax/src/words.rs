@@ -234,6 +234,8 @@ pub const CXX_CHANGES: &[(&str, Word)] = &[
     ("Texture", soft_object(ObjectKind::UntypedTexture)),
     ("Technique", Word::Keyword(Keyword::Technique)),
     ("center", Word::SoftModifier(Modifiers::empty())),
+    ("MEMORY_TYPE_FLAG", Word::SoftType(BuiltinType::Numeric(ScalarType::Uint, Shape::Scalar))),
+    ("BARRIER_SEMANTIC_FLAG", Word::SoftType(BuiltinType::Numeric(ScalarType::Uint, Shape::Scalar))),
     ("char", Word::Reserved),
     ("long", Word::Reserved),
     ("short", Word::Reserved),

@@ -70,6 +70,8 @@ named! {
         DepthGreaterEqual "SV_DepthGreaterEqual", DepthLessEqual "SV_DepthLessEqual", Coverage "SV_Coverage",
         InnerCoverage "SV_InnerCoverage", StencilRef "SV_StencilRef", DispatchThreadId "SV_DispatchThreadID",
         GroupId "SV_GroupID", GroupThreadId "SV_GroupThreadID", GroupIndex "SV_GroupIndex",
+        Barycentrics "SV_Barycentrics", ViewId "SV_ViewID", ShadingRate "SV_ShadingRate",
+        StartVertexLocation "SV_StartVertexLocation", StartInstanceLocation "SV_StartInstanceLocation",
     }
 }
 

@@ -329,6 +329,11 @@ fn system_value(built_in: BuiltIn, stage: Stage, semantic: Option<&str>) -> Opti
         BuiltIn::WorkgroupId => SystemValue::GroupId,
         BuiltIn::LocalInvocationId => SystemValue::GroupThreadId,
         BuiltIn::LocalInvocationIndex => SystemValue::GroupIndex,
+        BuiltIn::BaryCoordKHR | BuiltIn::BaryCoordNoPerspKHR => SystemValue::Barycentrics,
+        BuiltIn::ViewIndex => SystemValue::ViewId,
+        BuiltIn::ShadingRateKHR | BuiltIn::PrimitiveShadingRateKHR => SystemValue::ShadingRate,
+        BuiltIn::BaseVertex if semantic.is_some() => SystemValue::StartVertexLocation,
+        BuiltIn::BaseInstance if semantic.is_some() => SystemValue::StartInstanceLocation,
         BuiltIn::FragDepth => semantic.and_then(SystemValue::named).unwrap_or(SystemValue::Depth),
         _ => return None,
     })

@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 use hlslc::Denormals;
-use spirv::{Decoration, ExecutionMode, GLOp, Op};
+use spirv::{Decoration, ExecutionMode, GlslStd450Op as GLOp, Op};
 
 use crate::{check, compile, count, decorations, operands};
 

@@ -20,6 +20,9 @@
 //!   follow. The exception is a *free* value, which costs no instruction and is visible from then on: a constant, or
 //!   an input, uniform or object at a constant index.
 //! - **A resource is a value** of [`Type::Object`]. After optimisation each use must name an [`Op::Object`] directly.
+//! - **The lanes of a wave that enter a construct together meet again** after its `end`, and at the start of each trip.
+//!   A [convergent](Op::is_convergent) operation sees just those lanes, so it never moves, and no path that has one is
+//!   copied. A loop's *continuing* region, which holds its step, is what follows a scope around the rest of the trip.
 //! - One row of a table says all about an [`Op`]: its types, its payload, its properties, its cost and what it needs.
 //! - Signedness is on the opcode, and nothing converts a type unasked.
 //!
@@ -49,7 +52,7 @@ pub use function::{
 pub use lifting::{EXECUTED, Purpose};
 pub use op::{
     ControlOp, ConvertOp, DeviceOp, FETCH_COST, Family, FetchOp, FloatOp, IntegerOp, LoadOp, MoveOp, NameOp, Op,
-    QueryOp, WriteOp,
+    QueryOp, WaveOp, WriteOp,
 };
 pub use text::{parse, parse_module};
 pub use types::Type;

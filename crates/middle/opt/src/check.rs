@@ -183,6 +183,7 @@ impl Checker<'_> {
                 }
                 None => return self.not_literal(message::offset_not_literal, value, offset),
                 Some(-8..=7) => {}
+                Some(_) if !self.subject.options.target.checks_texel_offsets => {}
                 Some(_) => return self.error(offset_out_of_range, value),
             }
         }

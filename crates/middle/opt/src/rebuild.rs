@@ -99,9 +99,15 @@ impl<'a> Rebuilder<'a> {
     pub fn copy_as(&mut self, value: Value, instruction: Instruction) -> Value {
         let operands: SmallVec<[Value; 12]> =
             self.old.operands(value).iter().map(|&operand| self.get(operand)).collect();
+        self.copy_with(value, instruction, &operands)
+    }
+
+    /// The operands are new values.
+    #[inline]
+    pub(crate) fn copy_with(&mut self, value: Value, instruction: Instruction, operands: &[Value]) -> Value {
         self.builder.origin = self.old.origin(value);
         self.builder.marks = instruction.marks;
-        let new = self.builder.emit(instruction, &operands);
+        let new = self.builder.emit(instruction, operands);
         self.builder.marks = Default::default();
         *self.map[value].insert(new)
     }

@@ -1,7 +1,7 @@
 //! What a pass is given.
 
 use hlslc_interface::Interface;
-use hlslc_ir::{Function, Hint, Liveness, Op, Region, Rules, Value};
+use hlslc_ir::{Function, Hint, Liveness, Op, Region, Rules, Type, Value};
 use hlslc_target::Target;
 
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +35,15 @@ impl<'a> Subject<'a> {
                 && !function[value].is_free()
                 && !matches!(function[value].op, Op::Phi | Op::Param)
         })
+    }
+
+    /// Whether an instruction must not run where the source does not run it, as its descriptor may then be invalid.
+    pub fn needs_its_guard(self, value: Value) -> bool {
+        let function = self.function;
+        let is_picked = |&operand: &Value| function[operand].ty == Type::Object && !function[operand].is_free();
+        self.options.target.guards_descriptors
+            && function[value].ty != Type::Object
+            && function.operands(value).iter().any(is_picked)
     }
 
     /// Every live instruction in order, with the markers of the live constructs.

@@ -150,7 +150,11 @@ pub fn object_type(kind: ObjectKind) -> Option<ObjectType> {
         ObjectKind::Effect(EffectObject::RasterizerState) => ObjectType::RasterizerState,
         ObjectKind::Effect(EffectObject::RenderTargetView) => ObjectType::RenderTargetView,
         ObjectKind::Effect(EffectObject::DepthStencilView) => ObjectType::DepthStencilView,
-        ObjectKind::Effect(_) | ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer | ObjectKind::Stream(_) => {
+        ObjectKind::Effect(_)
+        | ObjectKind::ConstantBuffer
+        | ObjectKind::TextureBuffer
+        | ObjectKind::Descriptor
+        | ObjectKind::Stream(_) => {
             return None;
         }
     })

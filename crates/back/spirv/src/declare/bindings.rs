@@ -6,10 +6,10 @@ use hlslc_binding::Spaces;
 use hlslc_diagnostics::message::spirv as message;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_interface::{
-    Dimension, Interface, Placement, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind,
+    Dimension, Heap, Interface, Placement, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind,
 };
 use hlslc_ir::Op;
-use hlslc_target::vulkan::RegisterType;
+use hlslc_target::vulkan::{RegisterType, SpirvOptions};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -19,7 +19,8 @@ use crate::options::{GLOBALS, Options, Unit};
 pub struct Binding {
     pub set: u32,
     pub number: u32,
-    pub counter: Option<u32>,
+    /// The set and the binding.
+    pub counter: Option<(u32, u32)>,
     /// False for what is pushed or empty, and for the sampler of a combined descriptor.
     pub has_variable: bool,
 }
@@ -162,7 +163,30 @@ impl Binder<'_> {
     fn place_counter(&mut self, id: ResourceId) {
         let Binding { set, counter, .. } = &mut self.bindings[id];
         let stated = self.options.stated_at(self.interface.resources[id].ordinal).counter_binding;
-        *counter = counter.or(stated).or_else(|| Some(self.sets.at(*set).allocate(1)));
+        *counter = counter.or_else(|| Some((*set, stated.unwrap_or_else(|| self.sets.at(*set).allocate(1)))));
+    }
+
+    /// The heaps, and then their counters, take the first free bindings of set 0 unless the options place them.
+    fn place_heaps(&mut self, diagnostics: &mut Diagnostics) {
+        let (settings, resources) = (self.options.settings, &self.interface.resources);
+        let users: [Vec<_>; 3] = [
+            resources.ids().filter(|&id| resources[id].heap == Some(Heap::Resources)).collect(),
+            resources.ids().filter(|&id| resources[id].heap == Some(Heap::Samplers)).collect(),
+            resources.ids().filter(|&id| resources[id].heap.is_some() && self.has_counter(id)).collect(),
+        ];
+        let [resources_at, samplers_at, counters_at] = [0, 1, 2].map(|heap| {
+            let ((stated, option), first) = (heap_options(settings)[heap], &resources[*users[heap].first()?]);
+            if stated.is_none() && !settings.register_bindings.is_empty() {
+                diagnostics.push(message::unlisted_heap(first.location, &first.name, option));
+            }
+            Some(stated.map_or_else(|| (0, self.sets.at(0).allocate(1)), |(number, set)| (set, number)))
+        });
+        for (users, place) in users.iter().zip([resources_at, samplers_at]) {
+            if let Some((set, number)) = place {
+                users.iter().for_each(|&id| self.place(&[id], set, number));
+            }
+        }
+        users[2].iter().for_each(|&id| self.bindings[id].counter = counters_at);
     }
 
     fn has_counter(&self, id: ResourceId) -> bool {
@@ -219,8 +243,10 @@ impl Binder<'_> {
         let mut users = FxHashMap::<_, SmallVec<[(Descriptor, &Resource); 2]>>::default();
         for &id in order.iter().filter(|&&id| self.placement.usage[id].is_used()) {
             let (resource, Binding { set, number, counter, .. }) = (&self.interface.resources[id], self.bindings[id]);
-            let own = (number, Descriptor::of(resource, self.options));
-            for (number, descriptor) in [own].into_iter().chain(counter.map(|it| (it, Descriptor::StorageBuffer))) {
+            let own = ((set, number), Descriptor::of(resource, self.options));
+            for ((set, number), descriptor) in
+                [own].into_iter().chain(counter.map(|it| (it, Descriptor::StorageBuffer)))
+            {
                 let earlier = users.entry((set, number)).or_default();
                 if let Some((_, other)) = earlier.iter().find(|(other, _)| !other.can_be(descriptor)) {
                     let (at, remedy) = (resource.location, self.remedy(other, resource));
@@ -243,6 +269,15 @@ impl Binder<'_> {
             _ => "[[vk::binding]]".into(),
         }
     }
+}
+
+/// The binding and the set that each option gives a heap.
+fn heap_options(settings: &SpirvOptions) -> [(Option<(u32, u32)>, &'static str); 3] {
+    [
+        (settings.resource_heap_binding, "-fvk-bind-resource-heap"),
+        (settings.sampler_heap_binding, "-fvk-bind-sampler-heap"),
+        (settings.counter_heap_binding, "-fvk-bind-counter-heap"),
+    ]
 }
 
 fn has_counter_from_the_start(resource: &Resource) -> bool {
@@ -274,8 +309,9 @@ pub fn assign(
     if settings.auto_shift_bindings && settings.has_direct3d_conventions() && !options.is_translation {
         hlslc_binding::bind(placement).map_err(|error| diagnostics.fail(error))?;
     }
-    let needs_descriptor =
-        |it: &Resource| !it.flags.contains(ResourceFlags::EMPTY) && !options.stated_at(it.ordinal).is_pushed;
+    let needs_descriptor = |it: &Resource| {
+        it.heap.is_none() && !it.flags.contains(ResourceFlags::EMPTY) && !options.stated_at(it.ordinal).is_pushed
+    };
     let mut order: Vec<_> = resources.ids().filter(|&id| needs_descriptor(&resources[id])).collect();
     order.sort_by_key(|&id| resources[id].ordinal);
 
@@ -283,13 +319,18 @@ pub fn assign(
     let counts_elements = settings.flatten_resource_arrays
         || !settings.has_direct3d_conventions() && resources.iter().any(|it| it.group.is_some());
     let mut binder = Binder { interface, placement, options, bindings, sets: Spaces::default(), counts_elements };
+    for (number, set) in heap_options(settings).into_iter().filter_map(|it| it.0) {
+        binder.sets.at(set).reserve(number, 1_u32);
+    }
     binder.place_all(&order, diagnostics);
     if resources.ids().any(|id| binder.has_counter(id)) {
         let counts = unit
             .live_values()
             .filter(|&(it, value)| matches!(it[value].op, Op::IncrementCounter | Op::DecrementCounter));
-        counts.for_each(|(function, value)| binder.place_counter(function[function.operand(value, 0)].resource()));
+        let buffers = counts.map(|(function, value)| function[function.operand(value, 0)].resource());
+        buffers.filter(|&id| resources[id].heap.is_none()).for_each(|id| binder.place_counter(id));
     }
+    binder.place_heaps(diagnostics);
     binder.join_samplers(diagnostics);
     diagnostics.check()?;
     binder.check_sharing(&order, diagnostics);

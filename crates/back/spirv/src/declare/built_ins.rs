@@ -6,8 +6,8 @@ use hlslc_target::Stage;
 use spirv::{BuiltIn, Capability};
 
 use crate::extensions::{
-    DEVICE_GROUP, DRAW_PARAMETERS, FULLY_COVERED, MULTIVIEW, STENCIL_EXPORT, VIEWPORT_ARRAY, VIEWPORT_INDEX_LAYER,
-    Version,
+    BARYCENTRICS, DEVICE_GROUP, DRAW_PARAMETERS, FULLY_COVERED, MULTIVIEW, SHADING_RATE, STENCIL_EXPORT,
+    VIEWPORT_ARRAY, VIEWPORT_INDEX_LAYER, Version,
 };
 use crate::options::Options;
 use crate::writer::{Kind, Writer};
@@ -125,6 +125,16 @@ pub fn of_row(
         Value::GroupId => (BuiltIn::WorkgroupId, Kind::Uint, Shape::Vector(3)),
         Value::GroupThreadId => (BuiltIn::LocalInvocationId, Kind::Uint, Shape::Vector(3)),
         Value::GroupIndex => scalar(BuiltIn::LocalInvocationIndex, Kind::Uint),
+        Value::Barycentrics if row.interpolation.has_perspective() => {
+            (BuiltIn::BaryCoordKHR, Kind::Float, Shape::Vector(3))
+        }
+        Value::Barycentrics => (BuiltIn::BaryCoordNoPerspKHR, Kind::Float, Shape::Vector(3)),
+        Value::ViewId => scalar(BuiltIn::ViewIndex, Kind::Uint),
+        Value::ShadingRate if is_pixel => scalar(BuiltIn::ShadingRateKHR, Kind::Uint),
+        Value::ShadingRate => scalar(BuiltIn::PrimitiveShadingRateKHR, Kind::Uint),
+        Value::CullPrimitive => scalar(BuiltIn::CullPrimitiveEXT, Kind::Bool),
+        Value::StartVertexLocation => scalar(BuiltIn::BaseVertex, Kind::Uint),
+        Value::StartInstanceLocation => scalar(BuiltIn::BaseInstance, Kind::Uint),
     })
 }
 
@@ -147,6 +157,13 @@ pub fn require(writer: &mut Writer, built_in: BuiltIn, stage: Stage) {
         (BuiltIn::BaseVertex | BuiltIn::BaseInstance | BuiltIn::DrawIndex, _) => {
             writer.require_extension(DRAW_PARAMETERS, Capability::DrawParameters);
         }
+        (BuiltIn::BaryCoordKHR | BuiltIn::BaryCoordNoPerspKHR, _) => {
+            writer.require_extension(BARYCENTRICS, Capability::FragmentBarycentricKHR)
+        }
+        (BuiltIn::ShadingRateKHR | BuiltIn::PrimitiveShadingRateKHR, _) => {
+            writer.require_extension(SHADING_RATE, Capability::FragmentShadingRateKHR)
+        }
+        (BuiltIn::SubgroupSize | BuiltIn::SubgroupLocalInvocationId, _) => writer.require(Capability::GroupNonUniform),
         (BuiltIn::DeviceIndex, _) => writer.require_extension(DEVICE_GROUP, Capability::DeviceGroup),
         (BuiltIn::ViewIndex, _) => writer.require_extension(MULTIVIEW, Capability::MultiView),
         (BuiltIn::ViewportMaskNV, _) => writer.require_extension(VIEWPORT_ARRAY, Capability::ShaderViewportMaskNV),
@@ -161,6 +178,7 @@ pub fn vertices(interface: &Interface, signature: Signature, row: &Varying) -> O
     let properties = &interface.properties;
     match (interface.profile.stage, signature) {
         _ if row.is_special() => None,
+        _ if row.is_per_vertex => Some(3),
         (Stage::Geometry, Signature::Input) => Some(properties.geometry.input.vertices()),
         (Stage::Hull | Stage::Domain, Signature::Input) => Some(properties.tessellation.input_control_points),
         (Stage::Hull, Signature::Output) => Some(properties.tessellation.output_control_points),

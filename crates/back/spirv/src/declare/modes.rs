@@ -1,7 +1,7 @@
 //! The execution model of the entry point, and its modes.
 
 use hlslc_interface::{
-    Domain, InputPrimitive, Interface, OutputTopology, Partitioning, Placement, Signature, SystemValue,
+    Domain, InputPrimitive, Interface, OutputTopology, Partitioning, Placement, Quads, Signature, SystemValue,
     TessellatorOutput,
 };
 use hlslc_ir::Rules;
@@ -10,17 +10,16 @@ use hlslc_target::vulkan::Denormals;
 use spirv::{Capability, ExecutionMode as Mode, ExecutionModel};
 
 use crate::extensions::{
-    EARLY_AND_LATE_TESTS, FLOAT_CONTROLS, MAXIMAL_RECONVERGENCE, POST_DEPTH_COVERAGE, STENCIL_EXPORT,
+    COMPUTE_DERIVATIVES, COMPUTE_DERIVATIVES_NV, EARLY_AND_LATE_TESTS, FLOAT_CONTROLS, MAXIMAL_RECONVERGENCE,
+    POST_DEPTH_COVERAGE, QUAD_CONTROL, STENCIL_EXPORT,
 };
-use crate::options::{AttributeKind, Options};
+use crate::options::{AttributeKind, Options, Unit};
 use crate::writer::Writer;
-
-/// A mode that is newer than the `spirv` crate.
-const MAXIMALLY_RECONVERGES: u32 = 6023;
 
 pub fn declare(writer: &mut Writer, placement: &Placement<'_>, options: &Options<'_>) -> ExecutionModel {
     optional_modes(writer, options);
     let interface = placement.interface;
+    wave_modes(writer, interface, options);
     match interface.profile.stage {
         Stage::Vertex => ExecutionModel::Vertex,
         Stage::Hull | Stage::Domain => tessellation_modes(writer, interface),
@@ -47,9 +46,32 @@ fn optional_modes(writer: &mut Writer, options: &Options<'_>) {
         Denormals::FlushToZero => control(Capability::DenormFlushToZero, Mode::DenormFlushToZero),
         _ => {}
     }
-    if options.settings.maximal_reconvergence {
+}
+
+fn wave_modes(writer: &mut Writer, interface: &Interface, options: &Options<'_>) {
+    let includes_helpers = interface.properties.waves_include_helpers && interface.profile.stage == Stage::Pixel;
+    if options.settings.maximal_reconvergence || includes_helpers {
         writer.extend(MAXIMAL_RECONVERGENCE);
-        writer.numbered_mode(MAXIMALLY_RECONVERGES, &[]);
+        writer.mode(Mode::MaximallyReconvergesKHR, &[]);
+    }
+    if includes_helpers {
+        writer.require_extension(QUAD_CONTROL, Capability::QuadControlKHR);
+        writer.mode(Mode::RequireFullQuadsKHR, &[]);
+    }
+}
+
+/// Says which threads of a compute shader are a quad. Without a derivative, the lanes of the wave can serve.
+pub fn declare_quads(writer: &mut Writer, unit: Unit<'_>) {
+    let (capability, mode) = match unit.module.interface.properties.quads() {
+        Some(Quads::InARow) => (Capability::ComputeDerivativeGroupLinearKHR, Mode::DerivativeGroupLinearKHR),
+        Some(Quads::TwoByTwo) => (Capability::ComputeDerivativeGroupQuadsKHR, Mode::DerivativeGroupQuadsKHR),
+        None => return,
+    };
+    let allowed =
+        [COMPUTE_DERIVATIVES, COMPUTE_DERIVATIVES_NV].into_iter().find(|it| it.is_allowed(unit.options.settings));
+    if allowed.is_some() || unit.live_values().any(|(function, value)| function[value].op.is_gradient()) {
+        writer.require_extension(allowed.unwrap_or(COMPUTE_DERIVATIVES), capability);
+        writer.mode(mode, &[]);
     }
 }
 

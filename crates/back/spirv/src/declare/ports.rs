@@ -1,7 +1,7 @@
 //! Declares the variables that signature rows live in: built-ins, and the others at their locations.
 
 use hlslc_interface::{
-    ComponentType, Interface, Interpolation, Precision, Row, Signature, Varying, VaryingArray, VaryingId,
+    ComponentType, Interface, Interpolation, Precision, Row, Signature, SystemValue, Varying, VaryingArray, VaryingId,
     VaryingRegister,
 };
 use hlslc_ir::VaryingComponent;
@@ -10,7 +10,7 @@ use spirv::{BuiltIn, Capability, Decoration, StorageClass};
 
 use super::built_ins::{self, Shape, vertices};
 use super::locations::{Locations, spelling};
-use crate::extensions::{DEMOTE, HLSL_FUNCTIONALITY};
+use crate::extensions::{BARYCENTRICS, DEMOTE, HLSL_FUNCTIONALITY};
 use crate::options::Options;
 use crate::path::{MatrixRow, Path};
 use crate::writer::{Id, Kind, Writer};
@@ -89,7 +89,12 @@ fn decorate_interpolation(writer: &mut Writer, port: Port, row: &Varying, is_as_
     if decorations.contains(&Decoration::Sample) {
         writer.require(Capability::SampleRateShading);
     }
-    decorations.iter().for_each(|&decoration| writer.decorate(port.variable, decoration, &[]));
+    // Which built-in holds barycentrics says whether they have perspective.
+    let is_said = |decoration| decoration == Decoration::NoPerspective && row.system_value == SystemValue::Barycentrics;
+    decorations
+        .iter()
+        .filter(|&&it| !is_said(it))
+        .for_each(|&decoration| writer.decorate(port.variable, decoration, &[]));
 }
 
 impl<'a> Ports<'a> {
@@ -134,7 +139,11 @@ impl<'a> Ports<'a> {
     /// A scalar built-in that no row need stand for.
     pub fn scalar_built_in(&mut self, writer: &mut Writer, built_in: BuiltIn, class: StorageClass, kind: Kind) -> Path {
         let ty = writer.numeric(kind, 1);
-        Path::scalar(class, kind, &[self.built_in_variable(writer, built_in, class, ty).0])
+        let (variable, is_new) = self.built_in_variable(writer, built_in, class, ty);
+        if is_new && (self.interface.profile.stage, class, kind) == (Stage::Pixel, StorageClass::Input, Kind::Uint) {
+            writer.decorate(variable, Decoration::Flat, &[]);
+        }
+        Path::scalar(class, kind, &[variable])
     }
 
     /// The variable of a built-in, and whether it is new.
@@ -208,6 +217,10 @@ impl<'a> Ports<'a> {
         }
         if !is_built_in && row.first_lane() > 0 {
             writer.decorate(variable, Decoration::Component, &[row.first_lane().into()]);
+        }
+        if row.is_per_vertex {
+            writer.require_extension(BARYCENTRICS, Capability::FragmentBarycentricKHR);
+            writer.decorate(variable, Decoration::PerVertexKHR, &[]);
         }
         if signature == Signature::PatchConstant {
             writer.decorate(variable, Decoration::Patch, &[]);

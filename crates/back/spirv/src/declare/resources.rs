@@ -206,14 +206,14 @@ impl<'a> Resources<'a> {
             }
         };
         declared.variable = writer.variable(declared.class, ty, None);
-        let (prefix, number) = match binding.counter {
-            Some(number) if part == Part::Counter => ("counter.var.", number),
-            _ => ("", binding.number.saturating_add(element.unwrap_or(0))),
+        let (prefix, (set, number)) = match binding.counter {
+            Some(place) if part == Part::Counter => ("counter.var.", place),
+            _ => ("", (binding.set, binding.number.saturating_add(element.unwrap_or(0)))),
         };
         let suffix = element.map_or(String::new(), |element| format!("[{element}]"));
         writer.name(declared.variable, &[prefix, &resource.name, &suffix].concat());
         if declared.class != StorageClass::PushConstant {
-            writer.decorate(declared.variable, Decoration::DescriptorSet, &[binding.set]);
+            writer.decorate(declared.variable, Decoration::DescriptorSet, &[set]);
             writer.decorate(declared.variable, Decoration::Binding, &[number]);
         }
         self.decorate_use(writer, id, part, declared.variable);
@@ -309,6 +309,12 @@ impl<'a> Resources<'a> {
             Dimension::TextureCubeArray => (Dim::DimCube, &[Capability::SampledCubeArray, Capability::ImageCubeArray]),
             _ => (Dim::Dim2D, &[]),
         };
+        if is_view && dimension.is_multisampled() {
+            writer.require(Capability::StorageImageMultisample);
+            if dimension.is_array() {
+                writer.require(Capability::ImageMSArray);
+            }
+        }
         capabilities.get(usize::from(is_view)).into_iter().for_each(|&it| writer.require(it));
         if kind.size() == 8 {
             writer.require_extension(IMAGE_INT64, Capability::Int64ImageEXT);

@@ -3,7 +3,7 @@
 
 use arrayvec::ArrayVec;
 use hlslc_ir::{ConvertOp, DeviceOp, Family, FloatOp, IntegerOp, Marks, MoveOp, Op, Value};
-use spirv::{Capability, Decoration, GLOp, Op as Spv, PackedVectorFormat};
+use spirv::{Capability, Decoration, GlslStd450Op as GLOp, Op as Spv, PackedVectorFormat};
 
 use self::Form::{Bits, Core, Extended, Floats};
 use super::context::Context;

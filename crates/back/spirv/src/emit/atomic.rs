@@ -1,7 +1,7 @@
 //! Atomic operations on buffers, texels, shared memory and counters.
 
 use hlslc_interface::ResourceKind;
-use hlslc_ir::{AtomicOp, Op, Type, Value};
+use hlslc_ir::{Access, AtomicOp, Op, Type, Value};
 use spirv::{Capability, Decoration, Op as Spv, Scope, StorageClass};
 
 use super::context::Context;
@@ -13,12 +13,14 @@ use crate::declare::resources::Part;
 use crate::lanes::Lanes;
 use crate::writer::{Id, Ids, Kind};
 
-fn texel_pointer(cx: &mut Context<'_, '_>, view: Value, coordinates: &[Value]) -> (Id, Kind) {
+fn texel_pointer(cx: &mut Context<'_, '_>, view: Value, access: &Access<'_>) -> (Id, Kind) {
     let (kind, (declared, path)) = (texel_kind(cx.resource(view)), descriptor(cx, view, Part::Whole));
-    let coordinates = vector_as(cx, coordinates, Kind::Uint);
+    let (coordinates, sample) = (vector_as(cx, access.coordinates, Kind::Uint), access.level.map(|it| scalar(cx, it)));
     let writer = cx.writer();
-    let (texel, operands) =
-        (writer.numeric(kind, 1), [path.pointer_to(writer, declared.ty, &path.chain), coordinates, writer.uint(0)]);
+    let (texel, operands) = (
+        writer.numeric(kind, 1),
+        [path.pointer_to(writer, declared.ty, &path.chain), coordinates, sample.unwrap_or_else(|| writer.uint(0))],
+    );
     let ty = writer.pointer(StorageClass::Image, texel);
     let pointer = writer.value(Spv::ImageTexelPointer, ty, &operands);
     if path.is_non_uniform {
@@ -51,7 +53,7 @@ pub fn operate(cx: &mut Context<'_, '_>, value: Value) -> Id {
     };
     let is_shared = cx.function[object].op == Op::Shared;
     let (pointer, kind) = if !is_shared && cx.resource(object).kind == ResourceKind::TypedView {
-        texel_pointer(cx, object, access.coordinates)
+        texel_pointer(cx, object, &access)
     } else if !is_shared && cx.resource(object).kind.is_raw() && instruction.ty == Type::Int64 {
         (wide_pointer(cx, object, access.coordinates[0]), Kind::Uint64)
     } else {

@@ -2,7 +2,7 @@
 
 use hlslc_diagnostics::Diagnostics;
 use hlslc_interface::{Placement, ResourceFlags, Signature, SystemValue};
-use hlslc_ir::{Contents, Function, Op, Phase, VaryingComponent};
+use hlslc_ir::{Function, Op, Phase, VaryingComponent};
 use hlslc_target::Stage;
 use spirv::{BuiltIn, Capability, ExecutionMode as Mode, MemorySemantics, Op as Spv, Scope};
 
@@ -15,7 +15,7 @@ use crate::declare::ports::Ports;
 use crate::declare::resources::Resources;
 use crate::extensions::{self, DEMOTE, INTERLOCK};
 use crate::lanes::Lanes;
-use crate::options::{Options, Unit};
+use crate::options::Unit;
 use crate::writer::{ENTRY_POINT, Id, Writer};
 
 pub fn write(
@@ -35,7 +35,7 @@ pub fn write(
         writer: Writer::new(options.settings.environment.spirv_version()),
         ports: Ports::new(interface, options, locations),
         resources: Resources::new(unit, placement, bindings),
-        demotes: is_ordered || demotes(&module.bodies[0].function, options),
+        demotes: is_ordered || demotes(unit),
         sample_count: None,
         sample_positions: None,
     };
@@ -63,22 +63,32 @@ pub fn write(
     if !called.is_empty() {
         write_caller(&mut globals, &called);
     }
+    if stage == Stage::Compute && unit.live_values().any(|(function, value)| function[value].op.reads_quad()) {
+        modes::declare_quads(&mut globals.writer, unit);
+    }
     let model = modes::declare(&mut globals.writer, placement, options);
     globals.resources.blocks.faults.into_iter().for_each(|fault| diagnostics.push(fault));
     extensions::check(&globals.writer.extensions, options.settings, diagnostics);
     globals.writer.finish(model, options.entry_point)
 }
 
-/// DXC demotes only where the device is known to be able. Direct3D's derivatives need it wherever they follow a discard.
-fn demotes(function: &Function, Options { settings, .. }: &Options<'_>) -> bool {
+/// DXC demotes only where the device is known to be able. Direct3D's derivatives need it wherever they follow a discard,
+/// and so does a shader that asks for helper lanes.
+fn demotes(unit: Unit<'_>) -> bool {
+    let (settings, interface) = (unit.options.settings, &unit.module.interface);
+    let has_helpers = || {
+        let asks = || unit.live_values().any(|(function, value)| function[value].op == Op::IsHelperLane);
+        interface.profile.is_model_6() && (interface.properties.waves_include_helpers || asks())
+            || settings.has_direct3d_conventions() && has_gradient_after_discard(&unit.module.bodies[0].function)
+    };
     DEMOTE.is_core_in(settings.environment.spirv_version())
         || DEMOTE.is_listed(settings)
-        || settings.has_direct3d_conventions() && DEMOTE.is_allowed(settings) && has_gradient_after_discard(function)
+        || DEMOTE.is_allowed(settings) && has_helpers()
 }
 
 fn has_gradient_after_discard(function: &Function) -> bool {
     let mut rest = function.values().skip_while(|&value| !matches!(function[value].op, Op::Discard | Op::Loop));
-    function.contents.contains(Contents::GRADIENT) && rest.any(|value| function[value].op.is_gradient())
+    rest.any(|value| function[value].op.reads_quad())
 }
 
 /// The next stage may read an output that is never written, and some inputs make Direct3D's pixel shader run for each
@@ -90,6 +100,7 @@ fn declare_unused_rows(globals: &mut Globals<'_>) {
     for signature in Signature::ALL {
         for (varying, row) in interface.varyings(signature).enumerate() {
             let is_needed = match (stage, signature) {
+                _ if row.system_value == SystemValue::CullPrimitive => false,
                 _ if settings.preserve_interface => true,
                 // It would need a device with several streams, and no stage reads it.
                 _ if row.stream > 0 && streams[usize::from(row.stream)].is_none() => false,
@@ -134,7 +145,7 @@ fn call(writer: &mut Writer, function: Id) {
 /// The first control point makes the call, when all have been written.
 fn call_once_for_the_patch(globals: &mut Globals<'_>, function: Id) {
     let (point, writer) = (values::read_built_in(globals, BuiltIn::InvocationId), &mut globals.writer);
-    let barrier = [Scope::Workgroup as u32, Scope::Invocation as u32, MemorySemantics::NONE.bits()];
+    let barrier = [Scope::Workgroup as u32, Scope::Invocation as u32, MemorySemantics::RELAXED.bits()];
     let barrier = barrier.map(|number| writer.uint(number));
     writer.statement(Spv::ControlBarrier, &barrier);
     let is_first = Lanes::single(writer).test_with(Spv::IEqual, point, 0);
@@ -148,8 +159,11 @@ fn call_once_for_the_patch(globals: &mut Globals<'_>, function: Id) {
 /// runs for each.
 fn call_in_order(globals: &mut Globals<'_>, function: Id) {
     let is_per_sample = globals.interface.inputs.iter().any(values::is_per_sample);
+    let has_rate = globals.interface.inputs.iter().any(|row| row.system_value == SystemValue::ShadingRate);
     let (capability, mode) = if is_per_sample && !globals.options.settings.has_direct3d_conventions() {
         (Capability::FragmentShaderSampleInterlockEXT, Mode::SampleInterlockOrderedEXT)
+    } else if has_rate {
+        (Capability::FragmentShaderShadingRateInterlockEXT, Mode::ShadingRateInterlockOrderedEXT)
     } else {
         (Capability::FragmentShaderPixelInterlockEXT, Mode::PixelInterlockOrderedEXT)
     };

@@ -7,7 +7,7 @@ use spirv::{Capability, LoopControl, Op as Spv, SelectionControl};
 use super::context::Context;
 use super::pack::Pack;
 use super::values::{hold, kind_of, scalar, vector};
-use super::{arithmetic, atomic, image, matrix, memory, pack, values, varyings};
+use super::{arithmetic, atomic, image, matrix, memory, pack, values, varyings, wave};
 use crate::extensions::{CLOCK, DEMOTE};
 use crate::lanes::Held;
 use crate::writer::{Id, Ids, Kind};
@@ -59,6 +59,7 @@ fn instruction(cx: &mut Context<'_, '_>, pack: &[Value]) {
         _ if let Some((object, length)) = cx.unchosen(value) => return for_each_element(cx, pack, object, length),
         Family::Name(NameOp::Extract) => return extract(cx, value),
         Family::Write(op) => return write(cx, op, pack),
+        Family::Wave(op) => return wave::write(cx, op, pack),
         Family::Fetch(op) => return image::read(cx, op, value),
         Family::Query(op) => return image::measure(cx, op, value),
         Family::Device(DeviceOp::EvaluateCentroid | DeviceOp::EvaluateSample | DeviceOp::EvaluateSnapped) => {

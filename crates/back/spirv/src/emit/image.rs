@@ -128,7 +128,8 @@ pub fn store(cx: &mut Context<'_, '_>, value: Value) {
     let (access, view) = (cx.function.access(value), cx.function.operand(value, 0));
     let (kind, image) = (texel_kind(cx.resource(view)), load(cx, view));
     let texel: [Value; 4] = std::array::from_fn(|lane| access.data[lane % access.data.len()]);
-    let operands = [image.id, integers(cx, access.coordinates), vector_as(cx, &texel, kind)];
+    let mut operands = Ids::from_slice(&[image.id, integers(cx, access.coordinates), vector_as(cx, &texel, kind)]);
+    optional_operands(cx, Op::Store, cx.resource(view).dimension, &access, &mut operands);
     if !image.has_format {
         cx.writer().require(Capability::StorageImageWriteWithoutFormat);
     }
@@ -138,6 +139,10 @@ pub fn store(cx: &mut Context<'_, '_>, value: Value) {
 /// The plain instruction, and the one that gives a residency code too.
 fn opcodes(op: FetchOp, access: &Access<'_>) -> [Spv; 2] {
     match op {
+        FetchOp::SampleBias if access.reference.is_some() => opcodes(FetchOp::SampleCompare, access),
+        FetchOp::SampleLevel | FetchOp::SampleGradient if access.reference.is_some() => {
+            opcodes(FetchOp::SampleCompareLevelZero, access)
+        }
         FetchOp::Sample | FetchOp::SampleBias => [Spv::ImageSampleImplicitLod, Spv::ImageSparseSampleImplicitLod],
         FetchOp::SampleLevel | FetchOp::SampleGradient => {
             [Spv::ImageSampleExplicitLod, Spv::ImageSparseSampleExplicitLod]
@@ -156,7 +161,7 @@ fn fetch(cx: &mut Context<'_, '_>, op: FetchOp, value: Value, object: Value, acc
     let (instruction, resource, image) = (cx.function[value], cx.resource(object), load(cx, object));
     let (kind, width) = match instruction.op {
         Op::LevelOfDetail => (Kind::Float, 2),
-        Op::SampleCompare | Op::SampleCompareLevelZero => (texel_kind(resource), 1),
+        op if access.reference.is_some() && op != Op::Gather => (texel_kind(resource), 1),
         _ => (texel_kind(resource), 4),
     };
     let source = match (access.sampler, image.combined) {
@@ -210,7 +215,7 @@ fn optional_operands(cx: &mut Context<'_, '_>, op: Op, dimension: Dimension, acc
         (op == Op::SampleGradient, ImageOperands::GRAD, access.ddy, Kind::Float),
         (has_offsets && is_constant, ImageOperands::CONST_OFFSET, access.offsets, Kind::Int),
         (has_offsets && !is_constant, ImageOperands::OFFSET, access.offsets, Kind::Int),
-        (is_fetch && dimension.is_multisampled(), ImageOperands::SAMPLE, &level, Kind::Uint),
+        (dimension.is_multisampled(), ImageOperands::SAMPLE, &level, Kind::Uint),
         (access.clamp.is_some(), ImageOperands::MIN_LOD, access.clamp.as_slice(), Kind::Float),
     ];
     let (start, mut mask) = (operands.len(), ImageOperands::NONE);

@@ -4,7 +4,7 @@ use hlslc_interface::WORD_BYTES;
 use hlslc_ir::{ArrayId, Barrier, Op, Shared, Type, Value};
 use hlslc_target::Stage;
 use smallvec::SmallVec;
-use spirv::{Capability, GLOp, MemorySemantics, Op as Spv, Scope, StorageClass};
+use spirv::{Capability, GlslStd450Op as GLOp, MemorySemantics, Op as Spv, Scope, StorageClass};
 
 use super::context::Context;
 use super::values::{address_of, descriptor, load, scalar, uniform, vector_as};
@@ -254,7 +254,7 @@ pub fn size(cx: &mut Context<'_, '_>, buffer: Value) -> Id {
 }
 
 pub fn atomically(writer: &mut Writer, op: Spv, kind: Kind, pointer: Id, scope: Scope, data: &[Id]) -> Id {
-    let (scope, relaxed) = (writer.uint(scope as u32), writer.uint(MemorySemantics::NONE.bits()));
+    let (scope, relaxed) = (writer.uint(scope as u32), writer.uint(MemorySemantics::RELAXED.bits()));
     match *data {
         [comparand, new] => Lanes::single(writer).apply(op, kind, &[pointer, scope, relaxed, relaxed, new, comparand]),
         _ => Lanes::single(writer).apply(op, kind, &[pointer, scope, relaxed, data[0]]),
@@ -262,7 +262,7 @@ pub fn atomically(writer: &mut Writer, op: Spv, kind: Kind, pointer: Id, scope: 
 }
 
 pub fn barrier(cx: &mut Context<'_, '_>, flags: Barrier) {
-    let mut semantics = MemorySemantics::NONE;
+    let mut semantics = MemorySemantics::RELAXED;
     if flags.contains(Barrier::SHARED_MEMORY) {
         semantics |= MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY;
     }

@@ -1,5 +1,5 @@
 //! The functions. `flow` walks each body once, and `pack` finds the lanes of each vector operation, which then go
-//! together to `arithmetic`, `matrix`, `memory`, `atomic`, `image` or `varyings`.
+//! together to `arithmetic`, `matrix`, `memory`, `atomic`, `image`, `varyings` or `wave`.
 
 mod arithmetic;
 mod atomic;
@@ -12,3 +12,4 @@ mod memory;
 mod pack;
 mod values;
 mod varyings;
+mod wave;

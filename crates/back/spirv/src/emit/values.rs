@@ -9,7 +9,7 @@ use hlslc_interface::{
 use hlslc_ir::{Marks, Op, Type, Value, VaryingComponent, touched_rows};
 use hlslc_target::Stage;
 use smallvec::SmallVec;
-use spirv::{BuiltIn, GLOp, Op as Spv, StorageClass};
+use spirv::{BuiltIn, GlslStd450Op as GLOp, Op as Spv, StorageClass};
 
 use super::context::{Context, Globals};
 use crate::address::Address;

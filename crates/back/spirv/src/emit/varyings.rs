@@ -3,7 +3,7 @@
 use hlslc_interface::{Interpolation, OutputTopology, SystemValue, Varying};
 use hlslc_ir::{Op, Value};
 use hlslc_target::Stage;
-use spirv::{BuiltIn, Capability, GLOp, Op as Spv, StorageClass};
+use spirv::{BuiltIn, Capability, GlslStd450Op as GLOp, Op as Spv, StorageClass};
 
 use super::context::{Context, Globals};
 use super::memory;

@@ -38,8 +38,11 @@ fn leaf(generator: &mut Generator, ty: &Type, depth: usize) -> Expression {
     }
 }
 
-/// A value that cannot be folded: lanes of a uniform. The uniforms are the first in scope, the floats first.
+/// A value that cannot be folded: lanes of a uniform, or the index in a wave. The uniforms are the first in scope, the floats first.
 fn unknown(generator: &mut Generator, scalar: Element, lanes: usize) -> Expression {
+    if generator.features.waves && generator.one_in(2) {
+        return Expression::new(Type::INT, ExpressionKind::Lane, []).cast(Type::Vector(scalar, lanes));
+    }
     let rows = &generator.scope[usize::from(!scalar.is_real() && generator.features.integers)].variable;
     let (row, count) = rows.ty.elements().expect("a uniform is an array");
     let operands = [Expression::variable(rows), Expression::int(generator.random.usize(..count))];

@@ -31,6 +31,8 @@ pub struct Features {
     pub discard: bool,
     /// Several threads, which pass shared memory around. The entry point then has no `return`.
     pub barriers: bool,
+    /// The threads are one wave, and work across it.
+    pub waves: bool,
 }
 
 /// A variable in scope.
@@ -182,7 +184,8 @@ impl Generator {
 
 impl Features {
     pub fn new(random: &mut Rng, profile: Profile, options: &Options) -> Self {
-        Self {
+        let mut features = Self {
+            waves: false,
             integers: profile.model >= Model::V4_0,
             doubles: profile.model >= Model::V5_0 && random.usize(..4) == 0,
             model_6: profile.is_model_6(),
@@ -192,7 +195,9 @@ impl Features {
             flatten: options.relaxed || profile.is_model_6() || profile.stage != Stage::Compute,
             discard: profile.stage == Stage::Pixel && random.usize(..4) == 0,
             barriers: profile.stage == Stage::Compute && random.bool(),
-        }
+        };
+        features.waves = features.barriers && features.model_6 && random.usize(..4) > 0;
+        features
     }
 }
 

@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 use hlslc::{FlowControl, Optimization, Options, Target};
+use hlslc_target::vulkan::VulkanVersion;
 use hlslc_target::{Profile, Stage};
 
 use self::generator::{Features, Generator, Permission};
@@ -54,8 +55,11 @@ fn outputs(features: Features, stage: Stage) -> Vec<Rc<Variable>> {
 }
 
 fn attempt(seed: u64, mut random: Rng, profile: Profile) -> Program {
-    let options = options(&mut random, profile);
+    let mut options = options(&mut random, profile);
     let features = Features::new(&mut random, profile, &options);
+    if features.waves {
+        (options.spirv.environment, options.spirv.maximal_reconvergence) = (VulkanVersion::V1_1, true);
+    }
     let mut generator = Generator::new(random, features);
     for index in 0..generator.random.usize(..4) {
         let fields = (0..generator.random.usize(1..4)).map(|_| generator.any_type()).collect();

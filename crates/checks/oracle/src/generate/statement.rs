@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use super::generator::{Generator, Kind, Permission};
 use super::{expression, place};
-use crate::operation::{ADD, ATOMICS, MULTIPLY, Role, SHIFT_RIGHT};
+use crate::operation::{ADD, ATOMICS, MULTIPLY, REMAINDER, Role, SHIFT_RIGHT};
 use crate::program::{
     Block, Element, Expression, ExpressionKind, Global, Home, Loop, LoopForm, LoopHint, Purity, Statement, Type,
     Variable,
 };
+use crate::wave::WAVES;
 
 const MOST_DEPTH: usize = 5;
 const MOST_NESTED_LOOPS: usize = 3;
@@ -87,6 +88,7 @@ fn statement(generator: &mut Generator, jumps: &Jumps, block: &mut Block) {
     let can_nest = jumps.depth < MOST_DEPTH && generator.statements > 0;
     let kind = if generator.one_in(4) { generator.habit } else { Kind::random(&mut generator.random) };
     match kind {
+        _ if has_waves(generator, jumps) && generator.one_in(3) => across_wave(generator, block),
         Kind::Branch if can_nest => block.push(branch(generator, jumps)),
         Kind::Loop if can_nest && jumps.loops < MOST_NESTED_LOOPS => block.push(repetition(generator, jumps)),
         Kind::Switch if can_nest && generator.features.integers => block.push(switch(generator, jumps)),
@@ -135,7 +137,36 @@ fn call(generator: &mut Generator, block: &mut Block) {
     }));
 }
 
-/// An operator that makes a call only on a condition.
+fn has_waves(generator: &Generator, jumps: &Jumps) -> bool {
+    generator.features.waves && jumps.purity == Purity::Impure
+}
+
+/// Its operand is often the same as that of another, so that they are not mistaken for each other.
+fn wave(generator: &mut Generator) -> Expression {
+    let wave = if generator.one_in(3) { &WAVES[0] } else { &WAVES[generator.random.usize(..WAVES.len())] };
+    let operand = if generator.one_in(3) && wave.scalars.contains(&Element::Int) {
+        Expression::new(Type::INT, ExpressionKind::Lane, [])
+    } else {
+        let lanes = if wave.takes_vectors { generator.random.usize(1..=3) } else { 1 };
+        let ty = Type::Vector(generator.pick(wave.scalars), lanes);
+        expression::of_type(generator, &ty, 1)
+    };
+    Expression::new(operand.ty.clone(), ExpressionKind::Wave(wave), [operand])
+}
+
+/// The result is added to a variable that may outlast the block.
+fn across_wave(generator: &mut Generator, block: &mut Block) {
+    let wave = wave(generator);
+    let value = if generator.one_in(5) { guarded(generator, wave) } else { wave };
+    let (declaration, result) = declare(generator, value);
+    block.push(declaration);
+    let ty = Type::Vector(generator.pick(&[Element::Int, Element::Uint]), 1);
+    if let Some(place) = place::of_type(generator, &ty, Permission::Write, 0) {
+        block.push(Statement::Assign { place, operation: Some(&ADD), value: result.cast(ty) });
+    }
+}
+
+/// An operator that makes a call, or works across the wave, only on a condition.
 fn guarded(generator: &mut Generator, call: Expression) -> Expression {
     let condition = expression::of_type(generator, &Type::BOOL, 2);
     if generator.random.bool() {
@@ -215,7 +246,10 @@ fn switch(generator: &mut Generator, jumps: &Jumps) -> Statement {
         let count = if index == default { 0 } else { generator.random.usize(1..=2) };
         (labels[..count].to_vec(), block(generator, &jumps, true))
     };
-    Statement::Switch { attribute, selector, cases: labels.chunks(2).take(count).enumerate().map(case).collect() }
+    let cases = labels.chunks(2).take(count).enumerate().map(case).collect();
+    let falling =
+        if generator.features.model_6 && generator.random.bool() { generator.random.usize(..=count) } else { 0 };
+    Statement::Switch { attribute, selector, cases, falling }
 }
 
 fn repetition(generator: &mut Generator, jumps: &Jumps) -> Statement {
@@ -227,7 +261,14 @@ fn repetition(generator: &mut Generator, jumps: &Jumps) -> Statement {
     let hint = generator.pick(&hint[..hint.len() - usize::from(generator.features.model_6)]);
     let limit =
         if generator.random.bool() { Expression::int(trips) } else { expression::below(generator, trips + 1, 1) };
-    let guard = if generator.one_in(5) { Some(expression::of_type(generator, &Type::BOOL, 2)) } else { None };
+    let guard = if has_waves(generator, jumps) && generator.one_in(3) {
+        let bits = wave(generator).cast(Type::INT);
+        Some(Expression::apply(&REMAINDER, [bits, Expression::int(3)]).cast(Type::BOOL))
+    } else if generator.one_in(5) {
+        Some(expression::of_type(generator, &Type::BOOL, 2))
+    } else {
+        None
+    };
     let counter = generator.variable("i", Type::INT);
     generator.show(&counter, Permission::Read);
     let jumps = Jumps { can_break: true, can_continue: true, loops: jumps.loops + 1, ..jumps.clone() };

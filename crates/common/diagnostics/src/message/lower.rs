@@ -1,6 +1,14 @@
 //! The messages of the elaborator.
 
 table! {
+    Error 3004 untyped_descriptor(heap) "an element of {heap} must be converted to the type of its resource";
+    Error 3011 barrier_flags_not_literal() "the flags of a barrier must be constants";
+    Error 3664 invalid_barrier_flags() "a barrier has no such flag";
+    Error 3664 barrier_without_group() "only a compute shader has a group for GROUP_SYNC or GROUP_SCOPE";
+    Error 3676 no_quads() "for derivatives, the thread group must have an even width and height, or be one row of a multiple of 4";
+    Error 3681 vertex_of_no_input() "GetAttributeAtVertex takes a 'nointerpolation' input of a pixel shader, unchanged";
+    Error 4502 flat_barycentrics() "SV_Barycentrics cannot be 'nointerpolation'";
+    Error 4502 repeated_barycentrics() "of two SV_Barycentrics, just one must be 'noperspective'";
     Error 3011 format_not_literal() "the format must be a string literal";
     Error 3048 conflicting_interpolation(name) "'{name}': 'nointerpolation' cannot be used with another interpolation mode";
     Error 3079 too_many_carries(most) "the shader is too large: its branches and jumps carry over {most} values";

@@ -1,6 +1,10 @@
 //! The messages of the SPIR-V back end.
 
 table! {
+    Error 8100 needs_vulkan_1_1(name) "{name} needs Vulkan 1.1: add -fspv-target-env=vulkan1.1";
+    Error 8100 misplaced_shading_rate() "for Vulkan, only a vertex or geometry shader writes SV_ShadingRate, and only a pixel shader reads it";
+    Warning 8101 ignored_wave_size() "SPIR-V has no WaveSize: ask for it with VK_EXT_subgroup_size_control";
+    Error 8104 unlisted_heap(name, option) "with -fvk-bind-register, {name} needs {option}";
     Error 8100 unsupported_profile(profile) "{profile} cannot be compiled to SPIR-V: use a shader profile from 4_0 on, with /Gec for old source";
     Error 8100 needs_extension(name) "the shader needs {name}: add -fspv-extension={name}";
     Error 8100 no_linkage() "Vulkan has no class linkage";

@@ -1,15 +1,17 @@
 //! Variables, and parts of values: fields, swizzles, elements and texels.
 
 use hlslc_base::Location;
-use hlslc_interface::Dimension;
+use hlslc_interface::Heap;
 use hlslc_syntax::ast::Name;
 use smallvec::SmallVec;
 
 use super::{Builder, conversion};
+use crate::builtins::intrinsic::Intrinsic;
+use crate::builtins::method::has_levels;
 use crate::report::{Checked, message};
 use crate::tree::method::{Method, MethodCall};
-use crate::tree::{Bits, ExpressionId, ExpressionKind, Modifiers, Storage, Swizzle, VariableId};
-use crate::types::{Numeric, Object, ObjectKind, Permission, ScalarType, Shape, TypeId, TypeKind};
+use crate::tree::{Argument, Bits, Direction, ExpressionId, ExpressionKind, Modifiers, Storage, Swizzle, VariableId};
+use crate::types::{Numeric, Object, ObjectKind, ScalarType, Shape, TypeId, TypeKind};
 
 /// A use of a variable. A `const` number with a known value is that value, while tables keep their identity.
 #[inline]
@@ -51,7 +53,7 @@ pub fn builtin_member(build: &mut Builder, base: ExpressionId, member: Name) -> 
 
 /// Whether an object has `.mips[][]`, or `.sample[][]`.
 pub fn has_subscript(kind: ObjectKind, name: &str) -> bool {
-    matches!(kind, ObjectKind::Texture(dimension, Permission::Read) if dimension != Dimension::Buffer && dimension.is_multisampled() == (name == "sample"))
+    if name == "sample" { kind.dimension().is_multisampled() } else { has_levels(kind) }
 }
 
 /// A run of a constant's components.
@@ -125,6 +127,14 @@ pub fn index(build: &mut Builder, base: ExpressionId, index: ExpressionId) -> Ch
     let first = build.integer_value(index).and_then(|at| u32::try_from(at).ok()?.checked_mul(build.components(ty)));
     let folded = first.and_then(|first| constant_part(build, base, first, ty));
     Ok(folded.unwrap_or_else(|| build.node(ExpressionKind::Index { base, index }, ty, build.location(base))))
+}
+
+/// `ResourceDescriptorHeap[index]`
+pub fn descriptor(build: &mut Builder, heap: Heap, index: ExpressionId, location: Location) -> Checked<ExpressionId> {
+    let value = coordinates(build, index, 1)?;
+    let arguments = build.program.arguments.add([Argument { value, ty: TypeId::UINT, direction: Direction::In }]);
+    let ty = build.program.types.plain_object(ObjectKind::Descriptor);
+    Ok(build.node(ExpressionKind::Intrinsic { intrinsic: Intrinsic::FromHeap(heap), arguments }, ty, location))
 }
 
 fn not_indexable(build: &mut Builder, base: ExpressionId) -> Checked<ExpressionId> {

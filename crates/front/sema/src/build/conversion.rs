@@ -4,11 +4,12 @@ use hlslc_base::Location;
 use smallvec::SmallVec;
 
 use super::{Builder, doubts, lvalue};
+use crate::builtins::intrinsic::Intrinsic;
 use crate::constant;
 use crate::report::{Checked, message};
 use crate::tree::{Argument, Bits, Direction, ExpressionId, ExpressionKind};
 use crate::types::conversion::{buffer_contents, converts_back, is_explicit, is_implicit};
-use crate::types::{Numeric, ScalarType, Shape, TypeId, TypeKind};
+use crate::types::{Numeric, ObjectKind, ScalarType, Shape, TypeId, TypeKind};
 
 /// No operation makes a larger constant from one operand, so `(Huge)0` and copies of tables cost no memory.
 pub const MOST_FOLDED_COMPONENTS: u32 = 256;
@@ -128,6 +129,13 @@ fn convert_to_other(build: &mut Builder, value: ExpressionId, to: TypeId) -> Exp
             return convert(build, typed, to);
         }
         (_, Some(_)) => ExpressionKind::Convert(concrete(build, value)),
+        (_, None) if is_descriptor(build, from) => {
+            let typed = descriptor_as(build, value, build.program.types.component_type(to, 0));
+            if build.ty(typed) == to {
+                return typed;
+            }
+            ExpressionKind::Convert(typed)
+        }
         (ExpressionKind::Null, _) if build.program.effect.literals.contains_key(&value) => return value,
         (ExpressionKind::Null, _) if build.program.types.object(to).is_some() => ExpressionKind::Null,
         _ if matches!(build.program.types.kind(to), TypeKind::Interface(_)) => {
@@ -157,6 +165,26 @@ fn fold(build: &Builder, value: ExpressionId, to: TypeId) -> Option<SmallVec<[Bi
         Some(constant::convert(bits[source as usize], from, to))
     };
     (0..count).map(component).collect()
+}
+
+pub fn is_descriptor(build: &Builder, ty: TypeId) -> bool {
+    build.program.types.object(ty).is_some_and(|object| object.kind == ObjectKind::Descriptor)
+}
+
+/// Gives an element of a heap, or a choice between such, the type of its resource. Anything else stays as it is.
+#[cold]
+fn descriptor_as(build: &mut Builder, mut rest: ExpressionId, to: TypeId) -> ExpressionId {
+    let mut links = Vec::new();
+    while let ExpressionKind::Select { condition, then, otherwise, is_lazy } = build.program[rest].kind {
+        links.push((condition, descriptor_as(build, then, to), is_lazy, build.location(rest)));
+        rest = otherwise;
+    }
+    if let kind @ ExpressionKind::Intrinsic { intrinsic: Intrinsic::FromHeap(_), .. } = build.program[rest].kind {
+        rest = build.node(kind, to, build.location(rest));
+    }
+    links.into_iter().rfold(rest, |otherwise, (condition, then, is_lazy, location)| {
+        build.node(ExpressionKind::Select { condition, then, otherwise, is_lazy }, to, location)
+    })
 }
 
 /// Gives a choice between literals its type.

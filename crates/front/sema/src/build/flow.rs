@@ -44,7 +44,10 @@ impl Flow {
             StatementKind::Switch { cases, .. } => {
                 let all: Self = program[cases].iter().map(|case| Self::of(program, case.body)).collect();
                 let has_default = program[cases].iter().any(|case| case.is_default);
-                end_if(all.contains(Self::BREAK) || !has_default) | (all - Self::BREAK)
+                let falls_out = program[cases].last().is_some_and(|case| case.falls_through);
+                let falls_on =
+                    if program[cases].iter().any(|case| case.falls_through) { Self::END } else { Self::empty() };
+                end_if(all.contains(Self::BREAK) || !has_default || falls_out) | (all - Self::BREAK - falls_on)
             }
             _ => Self::END,
         }

@@ -278,6 +278,11 @@ pub fn method(
     let call = bind(build, &signature, (object, ty.kind), call)?;
     let is_tiled = call.clamp.is_some() || (call.status.is_some() && matches!(ty.kind, ObjectKind::Texture(..)));
     build.body.require(if is_tiled { Need::TiledResources } else { signature.row.need }, name);
+    if matches!(call.method, Method::Sample | Method::SampleBias | Method::SampleCmp)
+        && build.options.language.has_vulkan_limits
+    {
+        build.body.require(Need::Gradients, name);
+    }
     let kind = match (ty.kind, call.method, call.coordinates, call.status) {
         (ObjectKind::StructuredBuffer(_), Method::Load, Some(index), None)
             if !build.program.types.contents(ty.element).contains(Contents::MATRICES)
@@ -353,6 +358,7 @@ fn bind(
         }
     }
     if let (&[offset], false) = (offsets.as_slice(), matches!(call.method, Method::Gather(_) | Method::GatherCmp(_)))
+        && build.options.language.checks_texel_offsets
         && build.value(offset).is_some_and(|bits| bits.iter().any(|&bits| !OFFSETS.contains(&(bits as i32))))
     {
         build.body.if_reached(build.location(offset), message::offset_out_of_range);

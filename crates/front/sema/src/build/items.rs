@@ -80,6 +80,8 @@ impl Items {
                     _ => literal.scalar.concrete(),
                 };
                 *value = conversion::convert(build, *value, TypeId::of(scalar, literal.shape));
+            } else if conversion::is_descriptor(build, build.ty(*value)) {
+                *value = conversion::convert(build, *value, build.program.types.component_type(ty, first));
             }
             first += build.components(build.ty(*value));
         }

@@ -56,6 +56,9 @@ pub const CLIP_PLANES: Optional = Optional("clipplanes", ANY);
 pub const INSTANCE: Optional = Optional("instance", ANY);
 pub const MAX_TESSELLATION_FACTOR: Optional = Optional("maxtessfactor", ANY);
 pub const EARLY_DEPTH_STENCIL: Optional = Optional("earlydepthstencil", MODEL_5);
+/// This and the next are DXC's.
+pub const WAVE_SIZE: &str = "WaveSize";
+pub const INCLUDE_HELPER_LANES: &str = "WaveOpsIncludeHelperLanes";
 
 /// The attributes that mean something on an entry point of a stage, beside its root signature.
 pub fn of_stage(stage: Stage) -> &'static [&'static str] {

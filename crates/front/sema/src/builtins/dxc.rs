@@ -2,33 +2,25 @@
 
 use hlslc_target::Language;
 
-use super::intrinsic::Domain::{Only, Widths};
+use super::intrinsic::Domain::{Everything, Only, Widths};
 use super::intrinsic::Gives::{Same, Shaped};
-use super::intrinsic::{ACTION, Atomic, Clamp as Bytes, Form, Intrinsic, IntrinsicRow, TEST, each, floats, function};
-use super::need::{ANY, Need};
+use super::intrinsic::{
+    ACTION, ALL_MEMORY, Atomic, Clamp as Bytes, Form, Intrinsic, IntrinsicRow, TEST, each, floats, function, rows,
+};
+use super::need::{ANY, MODEL_6_8, Need};
+use super::wave::of_waves;
 use crate::constant::fold::Fold::{Bitwise, Never, Number, Total};
 use crate::types::ScalarType::{self, Bool, Float, Float16, Half, Int, Int16, PackedInt8, PackedUint8, Uint, Uint16};
 use crate::types::TypeId;
-
-/// Makes a function from a name to its row.
-macro_rules! rows {
-    ($(#[$doc:meta])* $function:ident { $($name:literal $intrinsic:expr, $form:expr, $need:expr, $fold:expr;)* }) => {
-        $(#[$doc])*
-        fn $function(name: &str) -> Option<&'static IntrinsicRow> {
-            use Intrinsic::*;
-            Some(match name {
-                $($name => const { &IntrinsicRow { intrinsic: $intrinsic, form: $form, need: $need, fold: $fold } },)*
-                _ => return None,
-            })
-        }
-    };
-}
 
 rows!(of_dxc {
     "and" And, each(2, Only(Bool), Same), ANY, Number(|_| 0.0, |[a, b, _]| a & b);
     "or" Or, each(2, Only(Bool), Same), ANY, Number(|_| 0.0, |[a, b, _]| a | b);
     "select" Select, Form::Select, ANY, Never;
     "source_mark" SourceMark, ACTION, ANY, Never;
+    "GetAttributeAtVertex" AttributeAtVertex, Form::Leading { domain: Everything, rest: &[TypeId::UINT], gives: Same }, ANY, Never;
+    "AllMemoryBarrier" Barrier(ALL_MEMORY), ACTION, ANY, Never;
+    "Barrier" FlaggedBarrier, Form::Barrier, MODEL_6_8, Never;
 
     "fmod" Fmod, floats(2), ANY, Total(libm::fmod);
     "frexp" Frexp, Form::Each { inputs: 1, outputs: 1, domain: Only(Float), gives: Same }, ANY, Never;
@@ -82,6 +74,9 @@ impl IntrinsicRow {
             return Self::of_fxc(name);
         }
         let native = if language.has_16_bit_types { of_16_bits(name) } else { None };
-        native.or_else(|| of_dxc(name)).or_else(|| if DROPPED.contains(&name) { None } else { Self::of_fxc(name) })
+        native
+            .or_else(|| of_dxc(name))
+            .or_else(|| of_waves(name))
+            .or_else(|| if DROPPED.contains(&name) { None } else { Self::of_fxc(name) })
     }
 }

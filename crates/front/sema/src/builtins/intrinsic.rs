@@ -1,8 +1,9 @@
 //! The intrinsic functions, and the forms by which their arguments are typed. A new one is a row here and an expansion
 //! in the elaborator.
 
+pub use super::wave::{Among, Combiner, Wave};
 use hlslc_base::scalar;
-use hlslc_interface::Dimension;
+use hlslc_interface::{Dimension, Heap};
 
 use self::Domain::{Floats, Only};
 use self::Gives::{Nothing, Rebuilt, Same, Shaped};
@@ -20,6 +21,21 @@ pub(crate) struct IntrinsicRow {
     pub need: Need,
     pub fold: Fold,
 }
+
+/// Makes a function from a name to its row.
+macro_rules! rows {
+    ($(#[$doc:meta])* $function:ident { $($name:literal $intrinsic:expr, $form:expr, $need:expr, $fold:expr;)* }) => {
+        $(#[$doc])*
+        pub(super) fn $function(name: &str) -> Option<&'static IntrinsicRow> {
+            use Intrinsic::*;
+            Some(match name {
+                $($name => const { &IntrinsicRow { intrinsic: $intrinsic, form: $form, need: $need, fold: $fold } },)*
+                _ => return None,
+            })
+        }
+    };
+}
+pub(super) use rows;
 
 /// Each entry is a variant of [`Intrinsic`], and then its rows.
 macro_rules! intrinsics {
@@ -162,6 +178,13 @@ intrinsics! {
     AddressStore(u8, Majority)
     /// `vk::ReadClock(scope)`
     ReadClock
+    Wave(Wave)
+    /// `GetAttributeAtVertex(input, vertex)`
+    AttributeAtVertex
+    /// `heap[index]`. The result has the type of the resource, or is a descriptor that nothing has converted.
+    FromHeap(Heap)
+    /// `Barrier(memory, semantics)`, with [flags](crate::flag). A UAV may stand for the memory.
+    FlaggedBarrier
 
     Clip "clip": each(1, Floats, Nothing), ANY, Never;
     Ddx "ddx": floats(1), ANY, Never;
@@ -249,7 +272,7 @@ pub(crate) const SPLIT_DOUBLE: IntrinsicRow = IntrinsicRow {
     fold: Never,
 };
 
-const ALL_MEMORY: Barrier = Barrier { group_memory: true, device_memory: true, group_sync: false };
+pub(super) const ALL_MEMORY: Barrier = Barrier { group_memory: true, device_memory: true, group_sync: false };
 const DEVICE_MEMORY: Barrier = Barrier { group_memory: false, ..ALL_MEMORY };
 const GROUP_MEMORY: Barrier = Barrier { device_memory: false, ..ALL_MEMORY };
 
@@ -313,6 +336,9 @@ pub(crate) enum Domain {
     Integers,
     /// Integers of every width. Anything else becomes `int`.
     Widths,
+    /// `uint` and `uint64_t`, and nothing else.
+    Unsigned,
+    Everything,
     Only(ScalarType),
 }
 
@@ -326,6 +352,7 @@ pub(crate) enum Gives {
     Rebuilt(ScalarType),
     /// One component.
     Scalar,
+    Fixed(TypeId),
     Nothing,
 }
 
@@ -355,6 +382,13 @@ pub(crate) enum Form {
         shape: Shape,
         domain: Domain,
     },
+    /// One input of any shape, and then those of fixed types.
+    Leading {
+        domain: Domain,
+        rest: &'static [TypeId],
+        gives: Gives,
+    },
+    Barrier,
     Refract,
     Determinant,
     Transpose,

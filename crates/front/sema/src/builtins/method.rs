@@ -3,7 +3,7 @@
 use hlslc_interface::Dimension;
 
 use super::intrinsic::Atomic;
-use super::need::{ANY, MODEL_4_1, MODEL_5, Need};
+use super::need::{ANY, MODEL_4_1, MODEL_5, MODEL_6_7, MODEL_6_8, Need};
 use crate::tree::method::Channel::{Alpha, Blue, Green, Red};
 use crate::tree::method::Method;
 use crate::types::ObjectKind::{
@@ -11,7 +11,7 @@ use crate::types::ObjectKind::{
 };
 use crate::types::{Permission, ScalarType, TypeId};
 
-/// Of the rows with one name and owner, a call takes the first that has as many parameters as it has arguments.
+/// Of the rows with one name and owner, a call takes the first that its arguments fit.
 pub struct MethodRow {
     pub name: &'static str,
     pub is_owner: fn(ObjectKind) -> bool,
@@ -142,12 +142,17 @@ pub static METHODS: &[MethodRow] = {
             "SampleGrad": SampleGrad, &[SAMPLER, POINT, GRADIENT, GRADIENT], &[OFFSET, CLAMP, STATUS], Element, ANY;
             "CalculateLevelOfDetail": CalculateLevelOfDetail, &[SAMPLER, AXES], &[], FLOAT, MODEL_4_1;
             "CalculateLevelOfDetailUnclamped": CalculateLevelOfDetailUnclamped, &[SAMPLER, AXES], &[], FLOAT, MODEL_4_1;
+            "CalculateLevelOfDetail": CalculateLevelOfDetail, &[COMPARER, AXES], &[], FLOAT, MODEL_6_8;
+            "CalculateLevelOfDetailUnclamped": CalculateLevelOfDetailUnclamped, &[COMPARER, AXES], &[], FLOAT, MODEL_6_8;
             "GetDimensions": GetDimensions, &[SIZES], &[], VOID, ANY;
             "GetDimensions": GetDimensions, &[MIP, SIZES, COUNT], &[], VOID, ANY;
         }
         |kind| has_levels(kind) && kind.dimension() != Dimension::Texture3D => {
             "SampleCmp": SampleCmp, COMPARE, &[OFFSET, CLAMP, STATUS], FLOAT, ANY;
             "SampleCmpLevelZero": SampleCmpLevelZero, COMPARE, &[OFFSET, STATUS], FLOAT, ANY;
+            "SampleCmpLevel": SampleLevel, &[COMPARER, POINT, DEPTH, LEVEL], &[OFFSET, STATUS], FLOAT, Need::Dxc;
+            "SampleCmpBias": SampleBias, &[COMPARER, POINT, DEPTH, LEVEL], &[OFFSET, CLAMP, STATUS], FLOAT, Need::Dxc;
+            "SampleCmpGrad": SampleGrad, &[COMPARER, POINT, DEPTH, GRADIENT, GRADIENT], &[OFFSET, CLAMP, STATUS], FLOAT, Need::Dxc;
         }
         |kind| has_levels(kind) && (kind.dimension().axes() == 2 || kind.dimension().is_cube()) => {
             "Gather": Gather(Red), GATHER, &[OFFSET, STATUS], Gathered, MODEL_4_1;
@@ -162,6 +167,7 @@ pub static METHODS: &[MethodRow] = {
             "GatherCmpAlpha": GatherCmp(Alpha), COMPARE, &[OFFSET, STATUS], Gathered, MODEL_5;
         }
         |kind| has_levels(kind) && kind.dimension().axes() == 2 => {
+            "GatherRaw": Gather(Red), GATHER, &[OFFSET, STATUS], Gathered, MODEL_6_7;
             "GatherRed": Gather(Red), GATHER_EACH, &[STATUS], Gathered, MODEL_5;
             "GatherGreen": Gather(Green), GATHER_EACH, &[STATUS], Gathered, MODEL_5;
             "GatherBlue": Gather(Blue), GATHER_EACH, &[STATUS], Gathered, MODEL_5;
@@ -177,16 +183,21 @@ pub static METHODS: &[MethodRow] = {
         has_one_sample => {
             "SubpassLoad": Load, &[], &[], Element, Need::Subpass;
         }
-        |kind| kind.dimension().is_multisampled() => {
+        |kind| matches!(kind, Texture(dimension, Permission::ReadWrite) if dimension.is_multisampled()) => {
+            "Load": Load, &[TEXEL, SAMPLE], &[STATUS], Element, MODEL_6_7;
+        }
+        |kind| matches!(kind, Texture(dimension, Permission::Read) if dimension.is_multisampled()) => {
             "Load": Load, &[TEXEL, SAMPLE], &[OFFSET, STATUS], Element, ANY;
             "SubpassLoad": Load, &[SAMPLE], &[], Element, Need::Subpass;
+        }
+        |kind| kind.dimension().is_multisampled() => {
             "GetSamplePosition": GetSamplePosition, &[SAMPLE], &[], vector(ScalarType::Float, 2), MODEL_4_1;
             "GetDimensions": GetDimensions, &[SIZES, COUNT], &[], VOID, ANY;
         }
         |kind| matches!(kind, Texture(Dimension::Buffer, _) | ByteAddressBuffer(_)) => {
             "GetDimensions": GetDimensions, &[OUT_WORD], &[], VOID, ANY;
         }
-        |kind| matches!(kind, Texture(_, permission) if permission.is_writable()) => {
+        |kind| matches!(kind, Texture(dimension, permission) if permission.is_writable() && !dimension.is_multisampled()) => {
             "Load": Load, &[TEXEL], &[STATUS], Element, ANY;
             "GetDimensions": GetDimensions, &[SIZES], &[], VOID, ANY;
         }

@@ -3,7 +3,9 @@
 
 pub mod attribute;
 mod dxc;
+pub mod flag;
 pub mod intrinsic;
 pub mod method;
 pub mod modifier;
 pub mod need;
+pub mod wave;

@@ -4,7 +4,8 @@ use std::fmt::Display;
 
 use hlslc_base::Location;
 use hlslc_diagnostics::Diagnostic;
-use hlslc_diagnostics::message::spirv::{attachment_outside_pixels, lacked_by_dxc};
+use hlslc_diagnostics::message::lower::not_in_profile;
+use hlslc_diagnostics::message::spirv::{attachment_outside_pixels, lacked_by_dxc, needs_vulkan_1_1};
 use hlslc_target::{Model, Stage};
 
 use crate::options::Options;
@@ -32,12 +33,17 @@ pub enum Need {
     /// Only DXC has it.
     Dxc,
     SixteenBits,
+    Waves,
+    /// Sampling at a level that derivatives choose.
+    Gradients,
 }
 
 pub const ANY: Need = Need::Nothing;
 pub const MODEL_4: Need = Need::Model(Model::V4_0);
 pub const MODEL_4_1: Need = Need::Model(Model::V4_1);
 pub const MODEL_5: Need = Need::Model(Model::V5_0);
+pub const MODEL_6_7: Need = Need::Model(Model::V6_7);
+pub const MODEL_6_8: Need = Need::Model(Model::V6_8);
 pub const COMPUTE: Need = Need::ComputeShader;
 
 impl Need {
@@ -63,9 +69,25 @@ impl Need {
             Self::RenderTarget if language.has_vulkan_limits => lacked_by_dxc(at, name),
             Self::RenderTarget => return MODEL_4_1.unmet(options, name, at),
             Self::Dxc if !language.has_64_bit_integers => message::needs_model(at, name, 6, 0, profile),
+            Self::Waves if !language.has_waves => needs_vulkan_1_1(at, name),
+            Self::Gradients
+                if language.has_vulkan_limits && !matches!(profile.stage, Stage::Pixel | Stage::Compute) =>
+            {
+                not_in_profile(at, profile, "derivatives to choose a mip level by")
+            }
             Self::SixteenBits if !language.has_16_bit_types => message::needs_16_bit_types(at, name),
             _ => return None,
         })
+    }
+
+    /// Whether the language has heard of what needs this, be it met or not.
+    pub fn is_known(self, options: &Options) -> bool {
+        match self {
+            Self::Vulkan | Self::Subpass => Self::Vulkan.is_met(options),
+            Self::Model(model) if model < Model::V6_0 => true,
+            Self::Dxc | Self::Model(_) => Self::Dxc.is_met(options),
+            _ => true,
+        }
     }
 
     pub fn is_met(self, options: &Options) -> bool {

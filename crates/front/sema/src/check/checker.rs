@@ -2,11 +2,13 @@
 
 use hlslc_base::limits::INSTANCE_NESTING;
 use hlslc_base::{Location, Span};
+use hlslc_diagnostics::message::not_built;
 use hlslc_diagnostics::{Diagnostic, Reported};
 use hlslc_syntax::ast::{self, Ast, Name};
 use hlslc_target::Language;
 
 use crate::build::{Builder, OpenBuffers};
+use crate::builtins::flag::is_unbuilt;
 use crate::builtins::intrinsic::IntrinsicRow;
 use crate::names::suggestion::suggestion;
 use crate::names::{Binding, Context, Definition, Mark, NameKind, Observer, Scopes, SpaceId};
@@ -192,8 +194,15 @@ impl Checker<'_> {
         }
     }
 
+    /// Fails if a name that is not declared is one of DXC's that hlslc does not have yet.
+    #[cold]
+    pub fn refuse_unbuilt(&mut self, name: Name) -> Checked<()> {
+        self.forbid_at(self.language().has_cxx_grammar && is_unbuilt(&self.ast[name.symbol]), name, not_built)
+    }
+
     #[cold]
     pub fn undeclared<T>(&mut self, name: Name, kind: NameKind) -> Checked<T> {
+        self.refuse_unbuilt(name)?;
         let known = suggestion(&self.ast[name.symbol], self.build.report.diagnostics(), |other| {
             self.ast.names.find(other).is_some_and(|symbol| self.scopes.find(symbol, kind).is_some())
                 || kind == NameKind::Function && IntrinsicRow::named(other, self.language()).is_some()

@@ -1,10 +1,12 @@
 //! Expressions and initializers. Their operands are checked here, and the builder makes their nodes.
 
 use hlslc_base::{List, Location};
+use hlslc_interface::Heap;
 
 use hlslc_syntax::ast::{self, Name, TypeOrValue};
 use smallvec::SmallVec;
 
+use crate::builtins::flag;
 use crate::layout::{Layout, Packing};
 
 use super::call::Written;
@@ -206,6 +208,11 @@ pub fn name(cx: &mut Checker, found: Option<Definition>, name: Name) -> Checked<
         _ if cx.scopes.find(name.symbol, NameKind::Function).is_some() => {
             cx.fail_at(name, message::function_as_variable)
         }
+        None if cx.language().has_cxx_grammar
+            && let Some(flag) = flag::named(&cx.ast[name.symbol]) =>
+        {
+            Ok(cx.build.integer(flag.into(), TypeId::UINT, name.location))
+        }
         _ => cx.undeclared(name, NameKind::Value),
     }
 }
@@ -339,8 +346,29 @@ fn index(cx: &mut Checker, base: ast::ExpressionId, index: ast::ExpressionId) ->
     {
         return index_twice(cx, [texture, level, index], member);
     }
+    if cx.language().has_descriptor_heaps
+        && let Some(heap) = heap(cx, base)
+    {
+        let index = operand(cx, index);
+        return access::descriptor(&mut cx.build, heap, index, cx.ast[base].location);
+    }
     let (base, index) = (operand(cx, base), operand(cx, index));
     subscript(cx, base, index)
+}
+
+/// The heap that an expression names, unless a declaration hides it.
+fn heap(cx: &Checker, id: ast::ExpressionId) -> Option<Heap> {
+    let symbol = match cx.ast[id].kind {
+        ast::ExpressionKind::Name(symbol) if cx.scopes.find(symbol, NameKind::Value).is_none() => symbol,
+        ast::ExpressionKind::Path(path)
+            if let [root, last] = cx.ast[path]
+                && cx.ast[root.name.symbol].is_empty() =>
+        {
+            last.name.symbol
+        }
+        _ => return None,
+    };
+    Heap::ALL.into_iter().find(|heap| heap.name() == &cx.ast[symbol])
 }
 
 #[inline]

@@ -115,7 +115,7 @@ pub fn named(cx: &mut Checker, found: Option<Definition>, name: Name) -> Checked
     match binding {
         Some(Binding::Type(specified)) => Ok(specified),
         Some(Binding::Invalid(reported)) => Err(reported),
-        _ => cx.fail_at(name, message::unknown_type),
+        _ => cx.refuse_unbuilt(name).and_then(|()| cx.fail_at(name, message::unknown_type)),
     }
 }
 

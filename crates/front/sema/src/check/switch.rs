@@ -1,4 +1,4 @@
-//! `switch` statements. In the typed tree no case falls into the next, and the selector has 32 bits.
+//! `switch` statements. In the typed tree the selector has 32 bits.
 
 use std::mem::take;
 
@@ -53,16 +53,17 @@ pub fn check(
         if body.is_empty() && position + 1 < cases.len() {
             continue;
         }
-        if !cx.language().has_cxx_grammar && Flow::of(&cx.build.program, body).contains(Flow::END) {
+        let reaches_end = Flow::of(&cx.build.program, body).contains(Flow::END);
+        if reaches_end && !cx.language().has_cxx_grammar {
             cx.build.body.if_reached(case.location, message::fallthrough);
         }
         let values = cx.build.program.case_values.add(values.drain(..));
-        checked.push(Case { values, is_default: take(&mut is_default), body, location: case.location });
+        let falls_through = reaches_end && cx.language().has_cxx_grammar;
+        checked.push(Case { values, is_default: take(&mut is_default), body, falls_through, location: case.location });
     }
     cx.close_block(mark, id);
     cx.build.body.set_in_switch(outer);
     if cx.language().has_cxx_grammar {
-        repeat_followers(&mut cx.build, &mut checked)?;
         cx.build.body.frame.has_sure_switch |= cx.build.ty(written).is_enum() || cx.build.value(written).is_some();
     }
     if labels.is_wide {
@@ -79,21 +80,6 @@ fn keep_declarations(cx: &mut Checker, case: &ast::Case) {
             cx.build.body.push(kind, location);
         }
     }
-}
-
-/// Gives each case that falls through the statements that it falls into.
-fn repeat_followers(build: &mut Builder, cases: &mut [Case]) -> Checked<()> {
-    let mut follower = None;
-    for case in cases.iter_mut().rev() {
-        if Flow::of(&build.program, case.body).contains(Flow::END) {
-            let leave = [Statement { kind: StatementKind::Break, location: case.location }];
-            let whole = [&build.program[case.body], follower.map_or(&leave[..], |body| &build.program[body])].concat();
-            build.report.spend(size_of_val(&whole[..]), case.location)?;
-            case.body = build.program.statements.add(whole);
-        }
-        follower = Some(case.body);
-    }
-    Ok(())
 }
 
 impl Labels {

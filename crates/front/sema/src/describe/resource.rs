@@ -206,7 +206,7 @@ fn resource_kind(kind: ObjectKind) -> Option<ResourceKind> {
         ObjectKind::ConsumeBuffer => ResourceKind::ConsumeView,
         ObjectKind::ConstantBuffer => ResourceKind::ConstantBuffer,
         ObjectKind::TextureBuffer => ResourceKind::TextureBuffer,
-        ObjectKind::Stream(_) | ObjectKind::String | ObjectKind::Effect(_) => return None,
+        ObjectKind::Descriptor | ObjectKind::Stream(_) | ObjectKind::String | ObjectKind::Effect(_) => return None,
     })
 }
 

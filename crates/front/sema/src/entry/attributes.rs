@@ -3,15 +3,17 @@
 use std::ops::RangeInclusive;
 
 use hlslc_base::{Interner, Location, Symbol};
+use hlslc_diagnostics::message::spirv::ignored_wave_size;
 use hlslc_diagnostics::{Diagnostic, Diagnostics};
-use hlslc_interface::{Domain, Partitioning, TessellatorOutput};
-use hlslc_target::Stage;
+use hlslc_interface::{Domain, Partitioning, TessellatorOutput, WaveSize};
+use hlslc_target::{Model, Stage};
 
 use crate::builtins::attribute::{
-    CLIP_PLANES, DOMAIN, EARLY_DEPTH_STENCIL, INSTANCE, MAX_TESSELLATION_FACTOR, MAX_VERTEX_COUNT, NUM_THREADS,
-    OUTPUT_CONTROL_POINTS, OUTPUT_TOPOLOGY, Optional, PARTITIONING, PATCH_CONSTANT_FUNCTION, ROOT_SIGNATURE, Required,
-    of_stage,
+    CLIP_PLANES, DOMAIN, EARLY_DEPTH_STENCIL, INCLUDE_HELPER_LANES, INSTANCE, MAX_TESSELLATION_FACTOR,
+    MAX_VERTEX_COUNT, NUM_THREADS, OUTPUT_CONTROL_POINTS, OUTPUT_TOPOLOGY, Optional, PARTITIONING,
+    PATCH_CONSTANT_FUNCTION, ROOT_SIGNATURE, Required, WAVE_SIZE, of_stage,
 };
+use crate::builtins::need::Need;
 use crate::constant;
 use crate::options::Options;
 use crate::report::{Checked, message};
@@ -38,11 +40,14 @@ const INSTANCE_COUNTS: RangeInclusive<u32> = 1..=32;
 const CONTROL_POINT_COUNTS: RangeInclusive<u32> = 0..=32;
 const TESSELLATION_FACTORS: RangeInclusive<f64> = 1.0..=64.0;
 const MOST_CLIP_PLANES: usize = 6;
+const WAVE_SIZES: RangeInclusive<u32> = 4..=128;
 
 /// The attributes that apply to the profile's stage. Those that the stage requires are present and in range.
 #[derive(Clone, Debug, Default)]
 pub struct EntryAttributes {
     pub thread_group_size: Option<[u32; 3]>,
+    pub wave_size: Option<WaveSize>,
+    pub waves_include_helpers: bool,
     pub max_vertex_count: Option<u32>,
     pub instance_count: Option<u32>,
     pub domain: Option<Domain>,
@@ -61,6 +66,10 @@ pub fn parse(reader: &mut Reader) -> Checked<EntryAttributes> {
     let mut parsed = EntryAttributes::default();
     if let Some(attribute) = reader.optional(ROOT_SIGNATURE) {
         parsed.root_signature = Some((reader.text(attribute)?, attribute.location));
+    }
+    if Need::Dxc.is_met(reader.options) {
+        parsed.wave_size = reader.find(WAVE_SIZE).map(|attribute| reader.wave_size(attribute)).transpose()?;
+        parsed.waves_include_helpers = reader.find(INCLUDE_HELPER_LANES).is_some();
     }
     match reader.options.profile.stage {
         Stage::Compute => parsed.thread_group_size = Some(reader.thread_group_size()?),
@@ -103,7 +112,9 @@ impl<'a> Reader<'a> {
         let known = if function == self.function { of_stage(self.options.profile.stage) } else { &[] };
         for attribute in &self.program[self.program[function].attributes] {
             let name = &self.names[attribute.name];
-            if name != ROOT_SIGNATURE.0 && !known.contains(&name) {
+            let is_of_waves = || [WAVE_SIZE, INCLUDE_HELPER_LANES].iter().any(|it| it.eq_ignore_ascii_case(name));
+            if name != ROOT_SIGNATURE.0 && !known.contains(&name) && !(Need::Dxc.is_met(self.options) && is_of_waves())
+            {
                 self.diagnostics.push(message::foreign_attribute(attribute.location, name));
             }
         }
@@ -201,6 +212,31 @@ impl<'a> Reader<'a> {
             }
             _ => Err(self.diagnostics.fail(message::thread_group_arguments(attribute.location))),
         }
+    }
+
+    fn wave_size(&mut self, attribute: Attribute) -> Checked<WaveSize> {
+        let arguments = &self.program[attribute.arguments];
+        let since = if arguments.len() > 1 { Model::V6_8 } else { Model::V6_6 };
+        if let Some(error) = Need::Model(since).unmet(self.options, WAVE_SIZE, attribute.location) {
+            return Err(self.diagnostics.fail(error));
+        } else if self.options.profile.stage != Stage::Compute {
+            return self.invalid(attribute, message::wave_size_outside_compute);
+        }
+        let sizes: Option<Vec<_>> = arguments.iter().map(|&argument| self.integer(argument, WAVE_SIZES)).collect();
+        let sizes = sizes.unwrap_or_default();
+        let size = match sizes[..] {
+            _ if !sizes.iter().all(|size| size.is_power_of_two()) => None,
+            [only] => Some(WaveSize { least: only, most: only, preferred: None }),
+            [least, most] if least < most => Some(WaveSize { least, most, preferred: None }),
+            [least, most, preferred] if least < most && (least..=most).contains(&preferred) => {
+                Some(WaveSize { least, most, preferred: Some(preferred) })
+            }
+            _ => None,
+        };
+        if size.is_some() && self.options.language.has_vulkan_limits {
+            self.diagnostics.push(ignored_wave_size(attribute.location));
+        }
+        size.map_or_else(|| self.invalid(attribute, message::invalid_wave_size), Ok)
     }
 
     fn clip_planes(&mut self) -> Checked<Vec<ExpressionId>> {

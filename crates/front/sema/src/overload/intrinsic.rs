@@ -39,6 +39,19 @@ pub fn instantiate(table: &Types, row: &IntrinsicRow, types: &[TypeId]) -> Optio
             let attribute = concrete_type(types.first()?.numeric()?.id());
             fixed(&[attribute].into_iter().chain(second).collect::<SmallVec<[_; 2]>>(), attribute)
         }
+        Form::Leading { domain, rest, gives } => {
+            let first = types.first()?.numeric()?;
+            let is_unsigned = matches!(first.scalar, ScalarType::Uint | ScalarType::Uint64 | ScalarType::LiteralInt64);
+            if matches!(domain, Domain::Unsigned) && !is_unsigned {
+                return None;
+            }
+            let value = Numeric { scalar: scalar_in(domain, &[first]).concrete(), ..first };
+            fixed(&[&[value.id()], rest].concat(), result_of(value, gives))
+        }
+        Form::Barrier => {
+            let is_view = table.object(*types.first()?).is_some_and(|it| it.kind.register_letter() == Some(b'u'));
+            fixed(&[if is_view { types[0] } else { TypeId::UINT }, TypeId::UINT], TypeId::VOID)
+        }
         Form::Print => {
             let (&format, values) = types.split_first()?;
             let is_valid =
@@ -71,16 +84,21 @@ pub fn instantiate(table: &Types, row: &IntrinsicRow, types: &[TypeId]) -> Optio
     }
 }
 
+fn result_of(common: Numeric, gives: Gives) -> TypeId {
+    match gives {
+        Gives::Same => common.id(),
+        Gives::Rebuilt(scalar) => TypeId::of(scalar, common.shape.rebuilt()),
+        Gives::Shaped(scalar) => TypeId::of(scalar, common.shape),
+        Gives::Scalar => TypeId::scalar(common.scalar),
+        Gives::Fixed(ty) => ty,
+        Gives::Nothing => TypeId::VOID,
+    }
+}
+
 fn on_numbers(row: &IntrinsicRow, types: &[Numeric]) -> Option<Instance> {
     let intrinsic = row.intrinsic;
     let uniform = |count: usize, common: Numeric, gives: Gives| {
-        let result = match gives {
-            Gives::Same => common.id(),
-            Gives::Rebuilt(scalar) => TypeId::of(scalar, common.shape.rebuilt()),
-            Gives::Shaped(scalar) => TypeId::of(scalar, common.shape),
-            Gives::Scalar => TypeId::scalar(common.scalar),
-            Gives::Nothing => TypeId::VOID,
-        };
+        let result = result_of(common, gives);
         Instance { intrinsic, inputs: SmallVec::from_elem(common.id(), count), outputs: SmallVec::new(), result }
     };
     let has_matrix = types.iter().any(|numeric| numeric.shape.is_matrix());

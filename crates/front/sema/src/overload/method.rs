@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::intrinsic::{concrete_type, exchanged_type};
 use crate::builtins::method::{METHODS, MethodRow, Parameter, Pattern, Role, has_levels};
-use crate::builtins::need::Need;
+
 use crate::options::Options;
 use crate::tree::method::Method;
 use crate::types::conversion::is_implicit;
@@ -34,13 +34,10 @@ pub fn signature(
     arguments: &[TypeId],
     type_argument: Option<TypeId>,
 ) -> Result<Signature, Mismatch> {
-    let exists = |row: &MethodRow| match row.need {
-        Need::Vulkan | Need::Subpass => Need::Vulkan.is_met(options),
-        Need::Dxc => Need::Dxc.is_met(options),
-        _ => true,
-    };
     let (dimension, mut mismatch) = (object.kind.dimension(), Mismatch::Name);
-    for row in METHODS.iter().filter(|row| row.name == name && (row.is_owner)(object.kind) && exists(row)) {
+    for row in
+        METHODS.iter().filter(|row| row.name == name && (row.is_owner)(object.kind) && row.need.is_known(options))
+    {
         mismatch = Mismatch::Arguments;
         let mut all: SmallVec<[Parameter; 8]> = spread(row.required, dimension).collect();
         let least = all.len();
@@ -55,7 +52,9 @@ pub fn signature(
                 }
                 None => TypeId::UINT,
             };
-            return fit(types, object, (row, chosen), &all, arguments).ok_or(mismatch);
+            if let Some(signature) = fit(types, object, (row, chosen), &all, arguments) {
+                return Ok(signature);
+            }
         }
     }
     Err(mismatch)

@@ -11,7 +11,7 @@ use crate::builtins::intrinsic::Atomic;
 pub enum Method {
     /// sampler, coordinates, (offsets), (clamp), (status).
     Sample,
-    /// As `Sample`, and `level` is the `float` bias.
+    /// As `Sample`, and `level` is the `float` bias. This and the next two may compare, as `SampleCmp` does.
     SampleBias,
     /// sampler, coordinates, a `float` level, (offsets), (status).
     SampleLevel,
@@ -73,8 +73,8 @@ pub struct MethodCall {
     pub sampler: Option<ExpressionId>,
     /// `float`s, unless stated: as many as [`Dimension::coordinates`](hlslc_interface::Dimension::coordinates).
     pub coordinates: Option<ExpressionId>,
-    pub level: Option<ExpressionId>,
     pub compare: Option<ExpressionId>,
+    pub level: Option<ExpressionId>,
     pub value: Option<ExpressionId>,
     /// Along x, then y: a `float` for each axis.
     pub gradients: Option<[ExpressionId; 2]>,

@@ -56,13 +56,15 @@ pub enum BranchHint {
     Flatten,
 }
 
-/// A body with all its labels. It never falls into the next case.
+/// A body with all its labels.
 #[derive(Clone, Copy, Debug)]
 pub struct Case {
     /// Distinct across the `switch`.
     pub values: List<u32>,
     pub is_default: bool,
     pub body: Block,
+    /// The end of its body can be reached, and leads into the next case, or out of the last.
+    pub falls_through: bool,
     pub location: Location,
 }
 

@@ -88,6 +88,7 @@ pub fn component_is_same(types: &Types, from: TypeId, to: TypeId) -> bool {
     let (Some(source), Some(target)) = (types.object(from), types.object(to)) else { return from == to };
     match (source.kind, target.kind) {
         (Effect(EffectObject::Null), _) => true,
+        (ObjectKind::Descriptor, kind) => kind == ObjectKind::Descriptor || kind.register_letter().is_some(),
         (Effect(EffectObject::StateBlock), Sampler(_) | ComparisonSampler | Effect(_)) => true,
         (Effect(EffectObject::CompiledShader), Effect(_)) => true,
         (Sampler(from), Sampler(to)) => from == to || from == Dimension::None || to == Dimension::None,

@@ -114,6 +114,19 @@ pub(crate) const OBJECTS: &[(&str, ObjectKind, Template, Dialect)] = {
     ]
 };
 
+/// Those whose names mean nothing to fxc, and so are not among the first words.
+pub(crate) const OBJECTS_OF_DXC: &[(&str, ObjectKind, Template, Dialect)] = {
+    use {ObjectKind::Texture, Permission::ReadWrite};
+    &[
+        ("RWTexture2DMS", Texture(Dimension::Texture2DMs, ReadWrite), Template::Sampled, Dialect::All),
+        ("RWTexture2DMSArray", Texture(Dimension::Texture2DMsArray, ReadWrite), Template::Sampled, Dialect::All),
+    ]
+};
+
+fn rows() -> impl Iterator<Item = &'static (&'static str, ObjectKind, Template, Dialect)> {
+    OBJECTS.iter().chain(OBJECTS_OF_DXC)
+}
+
 impl ObjectType {
     /// Whether its name alone is a template, and no type.
     pub fn needs_element(self) -> bool {
@@ -123,7 +136,7 @@ impl ObjectType {
 
 impl fmt::Display for ObjectType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(OBJECTS.iter().find(|row| (row.1, row.3) == (self.kind, self.dialect)).map_or("", |row| row.0))
+        f.write_str(rows().find(|row| (row.1, row.3) == (self.kind, self.dialect)).map_or("", |row| row.0))
     }
 }
 
@@ -143,6 +156,8 @@ pub enum ObjectKind {
     Stream(StreamKind),
     /// `texture`, without a dimension or methods.
     UntypedTexture,
+    /// An element of a heap, before it is converted to the type of its resource.
+    Descriptor,
     String,
     Effect(EffectObject),
 }
@@ -151,13 +166,14 @@ impl ObjectKind {
     pub fn spelling(self) -> String {
         match self {
             Self::Effect(object) => format!("{object:?}"),
-            _ => OBJECTS.iter().find(|row| row.1 == self).map_or("", |row| row.0).to_owned(),
+            Self::Descriptor => "descriptor".to_owned(),
+            _ => rows().find(|row| row.1 == self).map_or("", |row| row.0).to_owned(),
         }
     }
 
     /// The first name that it has.
     pub fn as_written(self) -> Option<ObjectType> {
-        let &(_, kind, template, dialect) = OBJECTS.iter().find(|row| row.1 == self)?;
+        let &(_, kind, template, dialect) = rows().find(|row| row.1 == self)?;
         Some(ObjectType { kind, template, dialect })
     }
 
@@ -176,7 +192,7 @@ impl ObjectKind {
             Self::AppendBuffer | Self::ConsumeBuffer => Some(b'u'),
             Self::ConstantBuffer => Some(b'b'),
             Self::TextureBuffer | Self::UntypedTexture => Some(b't'),
-            Self::Stream(_) | Self::String | Self::Effect(_) => None,
+            Self::Descriptor | Self::Stream(_) | Self::String | Self::Effect(_) => None,
         }
     }
 }

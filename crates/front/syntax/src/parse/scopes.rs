@@ -4,6 +4,7 @@ use hlslc_base::{IdVec, Interner, Symbol};
 use hlslc_target::Language;
 use rustc_hash::FxHashMap;
 
+use crate::ast::object::OBJECTS_OF_DXC;
 use crate::ast::{Dialect, ObjectType};
 use crate::words::{self, BuiltinType, Cxx, Word};
 
@@ -160,7 +161,10 @@ fn add_cxx_words(all: &mut Vec<Word>, names: &Interner, language: &Language) {
         _ => true,
     };
     let keywords = Cxx::ALL.iter().filter(exists).map(|&keyword| (keyword.spelling(), Word::Cxx(keyword)));
-    for (spelling, word) in keywords.chain(words::CXX_CHANGES.iter().copied()) {
+    let objects = OBJECTS_OF_DXC.iter().map(|&(spelling, kind, template, dialect)| {
+        (spelling, Word::SoftType(BuiltinType::Object(ObjectType { kind, template, dialect })))
+    });
+    for (spelling, word) in keywords.chain(objects).chain(words::CXX_CHANGES.iter().copied()) {
         if let Some(symbol) = names.find(spelling) {
             all[symbol.index()] = word;
         }

@@ -361,9 +361,23 @@ impl Builder {
                 Found::Stored(value) => value,
                 Found::UnchangedSince(write) => self.number_since(write, instruction, operands),
             }
+        } else if instruction.op.is_convergent() {
+            self.number_since(self.same_lanes_since(), instruction, operands)
         } else {
             self.number(instruction, operands)
         }
+    }
+
+    /// An instruction from which on no lane has come or gone.
+    #[cold]
+    fn same_lanes_since(&self) -> Value {
+        /// How far back it looks, which makes the cost a constant.
+        const REACH: usize = 64;
+        let recent = self.values().rev().take(REACH);
+        recent
+            .take_while(|&it| !self[it].op.is_control() && self[it].op != Op::Discard)
+            .last()
+            .unwrap_or(self.body().end)
     }
 
     fn number(&mut self, instruction: Instruction, operands: &[Value]) -> Value {

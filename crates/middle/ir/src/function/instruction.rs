@@ -78,7 +78,7 @@ impl Instruction {
 
     /// Whether they are equal but for their operands.
     #[inline]
-    pub(crate) fn is_like(&self, other: &Self) -> bool {
+    pub fn is_like(&self, other: &Self) -> bool {
         let fields = |it: &Self| (it.op, it.ty, it.marks, it.detail, it.immediate);
         fields(self) == fields(other)
     }
@@ -154,6 +154,8 @@ fields! {
     /// Which of red, green, blue and alpha is gathered.
     Channel: pub channel, with_channel: u8 in detail;
     Atomic: pub atomic_op, with_atomic_op: AtomicOp in detail;
+    /// The operation that combines the values of two lanes.
+    Combiner: pub combiner, with_combiner: Op in detail;
     Stream: pub stream, with_stream: u32 in immediate;
     Barrier: pub barrier, with_barrier: Barrier in immediate;
     Message: pub message, with_message: MessageId in immediate;

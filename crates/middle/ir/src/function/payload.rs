@@ -4,6 +4,7 @@ use bitflags::bitflags;
 use hlslc_interface::{PointerId, ResourceId, Signature, TypeId, VaryingId};
 
 use super::ids::{ArrayId, MessageId, SharedId, Value};
+use crate::op::Op;
 
 /// What fits a part of an instruction's payload.
 pub(crate) trait Packed: Copy {
@@ -104,7 +105,7 @@ packed! {
     Value, ResourceId, PointerId, SharedId, ArrayId, MessageId, TypeId:
         |it| it.index() as u32, |bits| Self::new(bits as usize);
     Barrier: |it| it.bits(), |bits| Self::from_bits_retain(bits);
-    Hint, AtomicOp, InstanceField: |it| it as u32, |bits| Self::ALL[bits as usize];
+    Hint, AtomicOp, InstanceField, Op: |it| it as u32, |bits| Self::ALL[bits as usize];
     VaryingComponent: |it| (it.varying.index() as u32) << 4 | (it.signature as u32) << 2 | u32::from(it.component),
         |bits| Self {
             signature: Self::SIGNATURES[(bits >> 2 & 3) as usize],

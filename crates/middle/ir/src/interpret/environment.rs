@@ -135,6 +135,11 @@ pub trait Environment {
         0
     }
 
+    /// So many invocations in a row are a wave.
+    fn wave_size(&self) -> usize {
+        8
+    }
+
     fn schedule(&self) -> Schedule {
         Schedule::Forward
     }

@@ -6,6 +6,7 @@ use super::arithmetic::{compute, mask};
 use super::environment::{Environment, Event, Handle, Inexact, Schedule, Word};
 use super::plan::Plan;
 use super::state::{Memory, Values, WORD_BYTES, from_words, words_of};
+use super::wave::Wave;
 use crate::function::{Access, AtomicOp, Barrier, Function, Value, VaryingComponent};
 use crate::op::{ControlOp, DeviceOp, Family, LoadOp, NameOp, Op, WriteOp};
 use crate::types::Type;
@@ -31,6 +32,7 @@ pub fn interpret(
         values: Values::new(function, invocations),
         memory: Memory::default(),
         is_discarded: vec![false; invocations],
+        together: Vec::new(),
         trips: 0,
         fuel,
     };
@@ -74,6 +76,8 @@ struct Machine<'a> {
     memory: Memory,
     /// A discarded pixel runs on for its neighbours' sake, without effects.
     is_discarded: Vec<bool>,
+    /// The invocations that have met at the instruction which is running, in order.
+    together: Vec<usize>,
     /// The trips that the running thread has finished in its innermost loop.
     trips: u32,
     fuel: u64,
@@ -86,7 +90,11 @@ impl Machine<'_> {
             threads.retain(|thread| self.function[thread.at].op != Op::Return);
             let Some(hindmost) = threads.iter().min_by(|a, b| a.progress().cmp(b.progress())) else { return Ok(()) };
             let meeting: SmallVec<[_; 4]> = hindmost.progress().collect();
-            for thread in threads.iter_mut().filter(|thread| thread.progress().eq(meeting.iter().copied())) {
+            let has_met = |thread: &Thread| thread.progress().eq(meeting.iter().copied());
+            self.together.clear();
+            self.together.extend(threads.iter().filter(|thread| has_met(thread)).map(|thread| thread.invocation));
+            self.together.sort_unstable();
+            for thread in threads.iter_mut().filter(|thread| has_met(thread)) {
                 self.step(thread)?;
             }
         }
@@ -98,6 +106,7 @@ impl Machine<'_> {
             let instruction = &self.function[thread.at];
             match instruction.op {
                 Op::Return | Op::DdxCoarse | Op::DdyCoarse | Op::DdxFine | Op::DdyFine => return Ok(()),
+                op if op.is_convergent() => return Ok(()),
                 Op::Barrier if instruction.barrier().contains(Barrier::THREADS) => return Ok(()),
                 Op::LoadMemory | Op::StoreMemory | Op::Atomic
                     if self.schedule == Schedule::Lockstep
@@ -193,6 +202,10 @@ impl Machine<'_> {
             }
             Family::Device(op) => self.ask_device(op, value, invocation).into(),
             Family::Load(op) => self.read(op, value, invocation),
+            Family::Wave(op) => {
+                let (size, together, is_helper) = (self.environment.wave_size(), &self.together, &self.is_discarded);
+                Wave { size, together, is_helper }.execute(op, self.function, &mut self.values, value, invocation)
+            }
             Family::Fetch(_) | Family::Query(_) => {
                 let results = self.environment.access(&self.values.request(self.function, value, invocation));
                 self.values.set_components(value, invocation, results);

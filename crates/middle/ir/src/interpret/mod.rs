@@ -2,8 +2,8 @@
 //! arithmetic or analyses.
 //!
 //! Each four invocations in a row are a quad, in reading order, and all together are a thread group. They take turns:
-//! each runs alone until it ends or must meet the others, at a barrier or a derivative. That is one of the schedules
-//! that Direct3D allows, and the one in which the order of a thread's own instructions cannot decide a race.
+//! each runs alone until it ends or must meet the others, at a barrier, a derivative or a wave operation. That is one
+//! of the schedules that Direct3D allows, and the one in which the order of a thread's own instructions cannot decide a race.
 
 mod arithmetic;
 mod environment;
@@ -12,6 +12,7 @@ mod plan;
 mod state;
 #[cfg(test)]
 mod tests;
+mod wave;
 
 pub use environment::{Environment, Event, Handle, Inexact, Request, Schedule, Word};
 pub use machine::{OutOfFuel, interpret};

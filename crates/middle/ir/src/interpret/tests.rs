@@ -101,3 +101,25 @@ fn an_endless_loop_runs_out_of_fuel() {
         %next: int = or %i, 1\ncontinue %loop\nend\n%result: int = phi %i";
     check(code, expect!["OutOfFuel"]);
 }
+
+#[test]
+fn a_wave_is_the_lanes_that_come_together() {
+    let code =
+        "%odd: int = and %id, 1\n%is: bool = ine %odd, 0\n%if = if %is\n%a: int = wave_reduce<IAdd> %id\nexit %if\nelse
+        %b: int = wave_prefix<IAdd> %id\nexit %if\nend\n%result: int = phi %a, %b";
+    check(code, expect!["1:16 3:16 5:16 7:16 0:0 2:0 4:2 6:6"]);
+}
+
+#[test]
+fn a_match_parts_a_wave_for_a_masked_prefix() {
+    let code = "%key: int = urem %id, 3\n%alike: tuple = wave_match %key\n%mask: int = extract<0> %alike
+        %result: int = wave_masked_prefix<IAdd> %id, %mask, 0, 0, 0";
+    check(code, expect!["0:0 1:0 2:0 3:0 4:1 5:2 6:3 7:5"]);
+}
+
+#[test]
+fn a_helper_lane_is_in_its_quad_and_not_in_its_wave() {
+    let code = "%is: bool = ieq %id, 1\ndiscard %is\n%sum: int = wave_reduce<IAdd> %id\n%other: int = quad_swap %id, 1
+        %result: int = iadd %sum, %other";
+    check(code, expect!["0:28 2:30 3:29 4:32 5:31 6:34 7:33"]);
+}

@@ -67,7 +67,7 @@ pub enum Operands {
 #[rustfmt::skip]
 pub enum Field {
     Bits, Serial, Poison, Varying, Used, Resource, Shared, Pointer, Binding, Offset, Component, Array, Column, Channel,
-    Atomic, Stream, Barrier, Message, Hint, Default, Shape, Next, Exits, Edge, Vector, Layout, Alignment,
+    Atomic, Stream, Barrier, Message, Hint, Default, Shape, Next, Exits, Edge, Vector, Layout, Alignment, Combiner,
 }
 
 bitflags! {
@@ -92,6 +92,8 @@ bitflags! {
         /// It opens a construct.
         const OPENS = 1 << 8;
         const JUMPS = 1 << 9;
+        /// Its result depends on which lanes of the wave run it together. It may die, and stays where it is otherwise.
+        const CONVERGENT = 1 << 10;
     }
 }
 

@@ -167,6 +167,36 @@ opcodes! {
         DdxFine          "ddx_fine"          (Float) -> Float             {}     [QUAD] 0 1 SYSTEM;
         DdyFine          "ddy_fine"          (Float) -> Float             {}     [QUAD] 0 1 SYSTEM;
     }
+    /// Asks about the lanes of the wave. The *active* ones are those that run it together, and no helper lanes.
+    Wave(WaveOp) {
+        LaneIndex        "lane_index"         () -> Int             {}         []           0 1 WAVES;
+        LaneCount        "lane_count"         () -> Int             {}         []           0 1 WAVES;
+        IsHelperLane     "is_helper_lane"     () -> Bool            {}         [CONVERGENT] 0 1 WAVES;
+        IsFirstLane      "is_first_lane"      () -> Bool            {}         [CONVERGENT] 0 1 WAVES;
+        WaveAny          "wave_any"           (Bool) -> Bool        {}         [CONVERGENT] 0 1 WAVES;
+        WaveAll          "wave_all"           (Bool) -> Bool        {}         [CONVERGENT] 0 1 WAVES;
+        WaveAllEqual     "wave_all_equal"     (Scalar) -> Bool      {}         [CONVERGENT] 0 1 WAVES;
+        /// Four words, with a bit for each active lane in which the operand holds.
+        WaveBallot       "wave_ballot"        (Bool) -> Tuple       {}         [CONVERGENT] 0 1 WAVES;
+        /// The same for the lanes whose operand equals this one's.
+        WaveMatch        "wave_match"         (Number) -> Tuple     {}         [CONVERGENT] 0 4 WAVES;
+        WaveCount        "wave_count"         (Bool) -> Int         {}         [CONVERGENT] 0 2 WAVES;
+        /// A prefix is the active lanes before this one.
+        WavePrefixCount  "wave_prefix_count"  (Bool) -> Int         {}         [CONVERGENT] 0 2 WAVES;
+        WaveReduce       "wave_reduce"        (Any) -> Any          {Combiner} [CONVERGENT] 0 4 WAVES;
+        WavePrefix       "wave_prefix"        (Any) -> Any          {Combiner} [CONVERGENT] 0 4 WAVES;
+        /// (value, the four words of a ballot that has the lanes which count)
+        WaveMaskedPrefix "wave_masked_prefix" (Any, Int, Int, Int, Int) -> Any {Combiner} [CONVERGENT] 0 4 WAVES;
+        WaveReadFirst    "wave_read_first"    (Any) -> Any          {}         [CONVERGENT] 0 1 WAVES;
+        /// (value, lane)
+        WaveRead         "wave_read"          (Any, Int) -> Any     {}         [CONVERGENT] 0 1 WAVES;
+        /// (value, lane of the quad). Helper lanes take part in this and the next three.
+        QuadRead         "quad_read"          (Any, Int) -> Any     {}         [CONVERGENT] 0 1 WAVES;
+        /// (value, the constant bits in which the other lane's index differs)
+        QuadSwap         "quad_swap"          (Any, Int) -> Any     {}         [CONVERGENT] 0 1 WAVES;
+        QuadAny          "quad_any"           (Bool) -> Bool        {}         [CONVERGENT] 0 1 WAVES;
+        QuadAll          "quad_all"           (Bool) -> Bool        {}         [CONVERGENT] 0 1 WAVES;
+    }
     /// Reads one scalar of a register or of memory.
     Load(LoadOp) {
         /// (vertex, row). The row counts on from the varying.
@@ -190,7 +220,7 @@ opcodes! {
     Fetch(FetchOp) {
         /// With a level, the coordinates are divided by it.
         Sample                 "sample"                    Access -> Tuple {Shape}         [QUAD]  0 FETCH;
-        /// The level is the bias.
+        /// The level is the bias. With a reference, this and the next two compare.
         SampleBias             "sample_bias"               Access -> Tuple {Shape}         [QUAD]  0 FETCH;
         SampleLevel            "sample_level"              Access -> Tuple {Shape}         []      0 FETCH;
         SampleGradient         "sample_gradient"           Access -> Tuple {Shape}         []      0 FETCH;
@@ -203,7 +233,7 @@ opcodes! {
         /// A texel of a read-only texture or buffer. The level is the mip level or the sample. For a computed row of a
         /// texture buffer it only tells which variable is read: it is the row if every index is 0.
         Load                   "load"                      Access -> Tuple {Shape}         []      0 FETCH MEMORY;
-        /// A texel of a typed view.
+        /// A texel of a typed view. Here and in `Store` and `Atomic`, a level is the sample.
         LoadView               "load_view"                 Access -> Tuple {Shape}         [READS] 0 FETCH MEMORY;
     }
     /// Measures a resource, or with no resource the render target.
@@ -288,6 +318,7 @@ impl Op {
         is_commutative: COMMUTES,
         is_read_in_place: IN_PLACE,
         is_gradient: QUAD,
+        is_convergent: CONVERGENT,
         reads: READS,
         writes: WRITES,
         clobbers: CLOBBERS,
@@ -299,7 +330,13 @@ impl Op {
     /// Whether it gives the same result wherever its operands are visible, and does nothing else.
     #[inline]
     pub const fn is_pure(self) -> bool {
-        !self.has(Properties::QUAD.union(Properties::READS).union(Properties::WRITES).union(Properties::CONTROL))
+        const OF_LANES: Properties = Properties::QUAD.union(Properties::CONVERGENT);
+        !self.has(OF_LANES.union(Properties::READS).union(Properties::WRITES).union(Properties::CONTROL))
+    }
+
+    /// Whether it needs the other lanes of its quad, helper lanes too.
+    pub const fn reads_quad(self) -> bool {
+        self.is_gradient() || matches!(self, Self::QuadRead | Self::QuadSwap | Self::QuadAny | Self::QuadAll)
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use hlslc_base::intern::Symbol;
 use hlslc_base::limits::{ELABORATED_CARRIES, NESTING};
 use hlslc_base::source::Location;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
-use hlslc_interface::{Interface, ResourceId};
+use hlslc_interface::{Heap, Interface, ResourceId};
 use hlslc_ir::{
     Body, Branch, Builder, Function, Group, Hint, Instruction, Label, Marks, Module, Op, Origin, Rules, Slots, Type,
     Value,
@@ -15,11 +15,11 @@ use hlslc_ir::{
 use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::tree::{Entry, Program};
 use hlslc_sema::types::{Majority, ScalarType, TypeId, Types};
-use hlslc_target::{Profile, Target};
+use hlslc_target::{Profile, Stage, Target};
 
 use super::resources::Resources;
 use super::values::{Values, ir_type, mark_precise, scalar_of};
-use crate::error::{Result, ensure, message};
+use crate::error::{Result, ensure, fail, message};
 use crate::options::{Checked, Options};
 use crate::plan::{Budget, Constancy, Needs};
 
@@ -74,6 +74,7 @@ fn interface_of(entry: &Entry, target: &Target) -> Interface {
     let (attributes, properties) = (&entry.attributes, &mut interface.properties);
     properties.threads = attributes.thread_group_size.unwrap_or_default();
     properties.early_depth_stencil = attributes.early_depth_stencil;
+    (properties.wave_size, properties.waves_include_helpers) = (attributes.wave_size, attributes.waves_include_helpers);
     properties.geometry.max_vertex_count = attributes.max_vertex_count.unwrap_or(0);
     properties.geometry.instances = attributes.instance_count;
     let tessellation = &mut properties.tessellation;
@@ -190,6 +191,15 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// Refuses `values`, if they survive, where invocations form no quads.
+    pub fn require_quads(&mut self, values: &[Value], what: &str) {
+        if !(self.target.has_compute_gradients && self.target.profile.stage == Stage::Compute) {
+            self.require_pixel_shader(values, what);
+        } else if self.interface.properties.quads().is_none() {
+            self.refuse_with(values, |at, _| message::no_quads(at));
+        }
+    }
+
     #[cold]
     pub fn refuse(&mut self, values: &[Value], what: &str) {
         self.refuse_with(values, |at, profile| message::not_in_profile(at, profile, what));
@@ -209,6 +219,15 @@ impl<'a> Emitter<'a> {
     pub fn touch(&mut self, resource: ResourceId, element: Value) -> Value {
         self.resources.touch(resource);
         self.builder.object(resource, element)
+    }
+
+    /// An element of a heap, as a resource of type `ty`.
+    pub fn descriptor(&mut self, heap: Heap, ty: TypeId, index: Value) -> Result<Value> {
+        let location = self.location();
+        let Some(resource) = self.resources.of_heap(&mut self.interface, heap, ty, location) else {
+            return fail(message::untyped_descriptor(location, heap.name()));
+        };
+        Ok(self.builder.object(resource, index))
     }
 
     /// A type that has numbers, laid out tightly, for a back end that declares it.

@@ -1,13 +1,16 @@
 //! The resources of a shader: which variable holds each, and which ones the walk touches.
 
 use hlslc_base::id::IdVec;
+use hlslc_base::source::Location;
 use hlslc_diagnostics::{Diagnostics, Reported};
-use hlslc_interface::{Dimension, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, TypeId};
+use hlslc_interface::{
+    Dimension, Extent, Heap, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, TypeId,
+};
 use hlslc_sema::describe;
 use hlslc_sema::describe::Layouts;
 use hlslc_sema::layout::{Layout, Packing};
-use hlslc_sema::tree::{BufferId, BufferKind, Storage, VariableId};
-use hlslc_sema::types::{Contents, Object, ObjectKind};
+use hlslc_sema::tree::{BufferId, BufferKind, Modifiers, Program, Storage, VariableId};
+use hlslc_sema::types::{self, Contents, Object, ObjectKind};
 
 use crate::options::{Checked, Options};
 
@@ -44,6 +47,8 @@ pub struct Resources<'a> {
     held: Vec<Held>,
     /// Without constant buffers, each uniform that has numbers, in order.
     constants: Vec<(VariableId, ResourceId)>,
+    /// A heap is a resource for each type that it is used as.
+    heaps: Vec<((Heap, types::TypeId), ResourceId)>,
     layouts: Layouts<'a>,
 }
 
@@ -54,7 +59,8 @@ impl<'a> Resources<'a> {
         let buffers = IdVec::filled(program.buffers.len(), None);
         let mut layouts = Layouts::new(program, names);
         layouts.is_for_bytecode = !options.target.has_typed_buffers;
-        let mut this = Self { checked, options, sources, buffers, parameters, held, constants, layouts };
+        let mut this =
+            Self { checked, options, sources, buffers, parameters, held, constants, heaps: Vec::new(), layouts };
         if options.target.has_constant_buffers {
             this.declare_buffers(checked, interface);
         } else {
@@ -161,6 +167,27 @@ impl<'a> Resources<'a> {
         held
     }
 
+    /// A heap as an array of `ty`. `None` if that binds nothing.
+    pub fn of_heap(
+        &mut self,
+        interface: &mut Interface,
+        heap: Heap,
+        ty: types::TypeId,
+        location: Location,
+    ) -> Option<ResourceId> {
+        if let Some(&(_, known)) = self.heaps.iter().find(|it| it.0 == (heap, ty)) {
+            return Some(known);
+        }
+        let program = self.checked.program;
+        let object = program.types.object(ty)?;
+        let mut resource = describe::object(&program.types, object, location)?;
+        (resource.name, resource.extent, resource.heap) = (heap.name().into(), Extent::Unbounded, Some(heap));
+        resource.flags.set(ResourceFlags::COHERENT, is_ever_coherent(program, ty));
+        self.sources.push((Source::Object(object), true));
+        self.heaps.push(((heap, ty), interface.resources.next_id()));
+        Some(interface.resources.push(resource))
+    }
+
     pub fn add_unbound(&mut self, interface: &mut Interface, resource: Resource) -> ResourceId {
         self.sources.push((Source::Unbound, false));
         interface.resources.push(resource)
@@ -213,4 +240,13 @@ impl<'a> Resources<'a> {
         self.sources.push((Source::Legacy(sampler), true));
         Some(resources.push(texture))
     }
+}
+
+/// Whether anything that can hold an element of a heap has this type and is `globallycoherent`.
+fn is_ever_coherent(program: &Program, ty: types::TypeId) -> bool {
+    let variables = program.variables.iter().filter(|it| !it.is_global_uniform()).map(|it| (it.ty, it.modifiers));
+    let results = program.functions.iter().map(|it| (it.return_type, it.return_modifiers));
+    let fields = program.types.structs.iter().flat_map(|it| &it.fields).map(|it| (it.ty, it.modifiers));
+    let mut coherent = variables.chain(results).chain(fields).filter(|it| it.1.contains(Modifiers::GLOBALLY_COHERENT));
+    coherent.any(|(declared, _)| program.types.innermost(declared).0 == ty)
 }

@@ -81,7 +81,7 @@ pub fn widened(ty: Type) -> Type {
 pub fn access(code: &mut Emitter<'_>, instruction: Instruction, parts: &Access<'_>) -> Value {
     let value = code.builder.access(instruction, parts);
     if instruction.op.is_gradient() && code.target.has_samplers {
-        code.require_pixel_shader(&[value], "derivatives to choose a mip level by");
+        code.require_quads(&[value], "derivatives to choose a mip level by");
     }
     value
 }

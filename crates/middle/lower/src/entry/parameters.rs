@@ -73,6 +73,8 @@ pub fn read_varying(code: &mut Emitter<'_>, component: VaryingComponent, ty: Typ
             builder.binary(Op::FGe, side, zero)
         }
         SystemValue::IsFrontFace if ty == Type::Float => from_words(builder, Type::Bool, Wide::Whole, read),
+        // A primitive that is culled has no pixels.
+        SystemValue::CullPrimitive => return builder.bits(ty, 0),
         SystemValue::GroupThreadId if threads == Some(&1) => return builder.bits(ty, 0),
         _ if ty.size() != Type::of_component(declared.component_type).size() => {
             // A system value is a word, whatever the source makes of it.

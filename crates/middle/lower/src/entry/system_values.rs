@@ -1,7 +1,7 @@
 //! What Direct3D asks of a system value beyond its site and its type, and Vulkan does not.
 
 use hlslc_diagnostics::Diagnostic;
-use hlslc_interface::{ComponentType, Domain, Interface, Site, SystemValue, Varying};
+use hlslc_interface::{ComponentType, Domain, Interface, Interpolation, Site, SystemValue, Varying};
 use hlslc_target::Stage;
 
 use crate::error::message;
@@ -37,6 +37,10 @@ pub fn fault(interface: &Interface, row: &Varying, site: Site) -> Option<Diagnos
             .iter()
             .any(|it| matches!(it.system_value, Coverage | InnerCoverage) && it.system_value != row.system_value)
     };
+    let is_namesake = |other: &Varying| {
+        other.system_value == row.system_value
+            && other.interpolation.has_perspective() == row.interpolation.has_perspective()
+    };
     Some(match (row.system_value, row.component_type) {
         _ if index >= indexes => message::semantic_index(at, semantic, index, indexes),
         (SystemValue::None, ComponentType::Float) if is_named("SV_InstanceID") => {
@@ -48,6 +52,12 @@ pub fn fault(interface: &Interface, row: &Varying, site: Site) -> Option<Diagnos
         }
         (SystemValue::DomainLocation, _) if row.components > 2 && domain != Domain::Triangle => {
             message::wide_domain_location(at)
+        }
+        (SystemValue::Barycentrics, _) if row.interpolation == Interpolation::Constant => {
+            message::flat_barycentrics(at)
+        }
+        (SystemValue::Barycentrics, _) if interface.inputs.iter().any(is_namesake) => {
+            message::repeated_barycentrics(at)
         }
         (Coverage | InnerCoverage, _) if site == Site::Input && has_other_coverage() => message::both_coverages(at),
         _ => return None,

@@ -11,7 +11,7 @@ use hlslc_sema::types::TypeId;
 use smallvec::{SmallVec, smallvec};
 
 use super::geometric::{self, dot, length};
-use super::{doubts, float, integer, method, system, tessellation, trigonometry, widths};
+use super::{doubts, float, integer, method, system, tessellation, trigonometry, wave, widths};
 use crate::emit::{
     Emitter, Values, Vector, by_kind, float_remainder, ir_type, lanewise, read_texel, scalar_of, shape_of, transposed,
 };
@@ -75,6 +75,10 @@ fn expand(code: &mut Emitter<'_>, call: &Call<'_>, ty: TypeId) -> Result<Values>
             code.require_pixel_shader(&[position], "render target");
             read_texel(code, position, call.result)
         }
+        I::Wave(which) => wave::expand(code, which, scalar_of(ty), a, b),
+        I::AttributeAtVertex => a.iter().map(|&input| system::at_vertex(code, input, b[0])).collect::<Result<_>>()?,
+        I::FromHeap(heap) => smallvec![code.descriptor(heap, call.result, a[0])?],
+        I::FlaggedBarrier => system::flagged_barrier(code, a[0], b[0]).map(|()| Values::new())?,
         I::SourceMark => Values::new(),
         I::ReadClock => smallvec![code.builder.emit(Instruction::of(Op::Clock), a)],
         I::Noise => code.filled(call.result, Builder::distinct_undefined).inspect(|it| code.refuse(it, "noise"))?,

@@ -34,6 +34,7 @@ pub struct Arguments<'a> {
 pub struct Answer {
     /// The result, or the values of the `out` arguments.
     pub values: Values,
+    /// Unless it is not asked for, or all is resident.
     pub status: Option<Value>,
 }
 
@@ -55,6 +56,11 @@ pub fn texture_method(code: &mut Emitter<'_>, dimension: Dimension, mut argument
             if arguments.at.len() > dimension.coordinates().into() {
                 arguments.level = arguments.at.pop();
             }
+            if code.target.has_load_offsets && arguments.offsets.iter().any(|&offset| code.constant(offset).is_none()) {
+                for (coordinate, offset) in arguments.at.iter_mut().zip(std::mem::take(&mut arguments.offsets)) {
+                    *coordinate = code.builder.binary(Op::IAdd, *coordinate, offset);
+                }
+            }
             Instruction::of(Op::Load)
         }
         _ => return Answer { values: texture_dimensions(code, dimension, &arguments), status: None },
@@ -72,7 +78,11 @@ pub fn texture_method(code: &mut Emitter<'_>, dimension: Dimension, mut argument
         arguments.level = Some(code.builder.faulty(Type::Int, message::sample_not_literal(code.location())));
     }
     let is_sample = arguments.sampler.is_some() && !matches!(op, Op::Gather | Op::LevelOfDetail);
-    if is_sample && !code.types.component_scalar(arguments.object.element, 0).is_some_and(ScalarType::is_float) {
+    let takes_integers = code.target.samples_integers && arguments.compare.is_none();
+    if is_sample
+        && !takes_integers
+        && !code.types.component_scalar(arguments.object.element, 0).is_some_and(ScalarType::is_float)
+    {
         arguments.at[0] = code.builder.faulty(Type::Float, message::integer_sample(code.location()));
     }
     let mut parts = Access {
@@ -205,7 +215,11 @@ pub fn buffer_method(store: &mut Store, code: &mut Emitter<'_>, arguments: &Argu
         }
         _ => buffer_dimensions(code, arguments),
     };
-    Ok(Answer { values, status: call.status.map(|_| code.builder.load(Op::BufferStatus, Type::Int, address(0))) })
+    let is_asked = call.status.is_some() && !code.target.buffers_are_resident;
+    Ok(Answer {
+        values,
+        status: if is_asked { Some(code.builder.load(Op::BufferStatus, Type::Int, address(0))) } else { None },
+    })
 }
 
 /// The type and the offset of each component of a value in a raw buffer.

@@ -9,6 +9,7 @@ mod method;
 mod system;
 mod tessellation;
 mod trigonometry;
+mod wave;
 mod widths;
 
 pub use expand::Call;

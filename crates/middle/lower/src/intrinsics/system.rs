@@ -1,20 +1,22 @@
 //! The intrinsics that reach beyond one invocation: derivatives, atomics, the rasterizer and the debugger.
 
-use hlslc_ir::{Access, AtomicOp, Instruction, Message, Op, Type, Value};
+use hlslc_interface::{Interpolation, SystemValue};
+use hlslc_ir::{Access, AtomicOp, Barrier, Instruction, Message, Op, Type, Value};
+use hlslc_sema::flag::{ALL_MEMORY, DEVICE_SCOPE, GROUP_SCOPE, GROUP_SHARED_MEMORY, GROUP_SYNC, UAV_MEMORY};
 use hlslc_sema::intrinsic::{Atomic, Intrinsic};
 use hlslc_sema::tree::{Argument, ExpressionKind};
 use hlslc_sema::types::{ScalarType, TypeId};
-use hlslc_target::Features;
+use hlslc_target::{Features, Stage};
 
 use crate::emit::{Emitter, Values, Wide, exported, ir_type, lanewise, scalar_of};
-use crate::error::{Result, fail, message};
+use crate::error::{Result, ensure, fail, message};
 
 pub fn derivative(code: &mut Emitter<'_>, op: Op, x: &[Value]) -> Values {
     // Vulkan takes derivatives only of 32 bits.
     let ty = code[x[0]].ty;
     let floats: Values = x.iter().map(|&lane| code.builder.resize(lane, Type::Float, false)).collect();
     let values = lanewise(&mut code.builder, op, [&floats]);
-    code.require_pixel_shader(&values, "derivatives");
+    code.require_quads(&values, "derivatives");
     values.into_iter().map(|lane| code.builder.resize(lane, ty, false)).collect()
 }
 
@@ -35,6 +37,53 @@ pub fn evaluate_attribute(code: &mut Emitter<'_>, op: Op, inputs: &[Value], posi
         code.require_pixel_shader(&values[values.len() - 1..], "evaluation of attributes");
     }
     Ok(values)
+}
+
+/// An input that is not interpolated, at one of the three vertices.
+pub fn at_vertex(code: &mut Emitter<'_>, value: Value, vertex: Value) -> Result<Value> {
+    if code.is_poison(value) || !code.is_reachable() {
+        return Ok(value);
+    }
+    // A `bool` is a test of its input.
+    let tested = code.matches(value, Op::INe).filter(|&[_, zero]| zero == code.zero());
+    let input = tested.map_or(value, |[word, _]| word);
+    let refusal = message::vertex_of_no_input(code.location());
+    let (Some([_, row]), Stage::Pixel) = (code.matches(input, Op::Input), code.target.profile.stage) else {
+        return fail(refusal);
+    };
+    let (id, inputs) = (code[input].varying().varying, &mut code.interface.inputs);
+    ensure!(
+        (inputs[id].interpolation, inputs[id].system_value) == (Interpolation::Constant, SystemValue::None),
+        refusal
+    );
+    let (first, count) = inputs[id].array.map_or((id, 1), |array| (array.first, array.rows as usize));
+    inputs.raw_mut()[first.index()..][..count].iter_mut().for_each(|row| row.is_per_vertex = true);
+    ensure!(code.constant(vertex).is_none_or(|vertex| vertex < 3), message::out_of_bounds(code.location()));
+    let read = code.builder.emit(code[input], &[vertex, row]);
+    Ok(tested.map_or(read, |[_, zero]| code.builder.binary(Op::INe, read, zero)))
+}
+
+/// `memory` is flags, or a view.
+pub fn flagged_barrier(code: &mut Emitter<'_>, memory: Value, semantics: Value) -> Result<()> {
+    let (at, has_group) = (code.location(), code.target.profile.stage == Stage::Compute);
+    let memory = if code[memory].ty == Type::Object { Some(UAV_MEMORY) } else { code.constant(memory) };
+    let Some((memory, semantics)) = memory.zip(code.constant(semantics)) else {
+        return fail(message::barrier_flags_not_literal(at));
+    };
+    ensure!(
+        memory <= ALL_MEMORY && semantics <= GROUP_SYNC | GROUP_SCOPE | DEVICE_SCOPE,
+        message::invalid_barrier_flags(at)
+    );
+    ensure!(has_group || semantics & (GROUP_SYNC | GROUP_SCOPE) == 0, message::barrier_without_group(at));
+    let mut flags = Barrier::empty();
+    flags.set(Barrier::THREADS, semantics & GROUP_SYNC != 0);
+    if semantics & (GROUP_SCOPE | DEVICE_SCOPE) != 0 {
+        flags.set(Barrier::SHARED_MEMORY, has_group && memory & GROUP_SHARED_MEMORY != 0);
+        let views = if semantics & DEVICE_SCOPE != 0 { Barrier::DEVICE_VIEWS } else { Barrier::GROUP_VIEWS };
+        flags.set(views, memory & UAV_MEMORY != 0);
+    }
+    code.builder.emit(Instruction::of(Op::Barrier).with_barrier(flags), &[]);
+    Ok(())
 }
 
 /// Returns the old value's bits. `ty` is that of the data.

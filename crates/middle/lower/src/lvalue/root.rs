@@ -107,7 +107,7 @@ pub struct Texel {
 impl Texel {
     pub fn access(&self) -> Access<'_> {
         let coordinates = &self.coordinates[..usize::from(self.coordinate_count)];
-        Access { resource: Some(self.resource), coordinates, ..Access::default() }
+        Access { resource: Some(self.resource), coordinates, level: self.level, ..Access::default() }
     }
 }
 

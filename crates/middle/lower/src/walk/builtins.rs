@@ -76,7 +76,7 @@ fn interlocked(cx: &mut Walker<'_>, node: &Expression, kind: Atomic, arguments: 
     let data = operands.map(|argument| scalar(cx, argument.value)).collect::<Result<Values>>()?;
     cx.code.begin_operation(node.location);
     let (resource, coordinates, level) = match target.root {
-        Root::Texel(texel) => (texel.resource, texel.access().coordinates.into(), None),
+        Root::Texel(texel) => (texel.resource, texel.access().coordinates.into(), texel.level),
         Root::Memory(memory) if memory.is_writable => {
             let (offset, anchor) = byte_offset(&mut cx.code, &target, memory);
             let object = cx.code[memory.object];
@@ -114,9 +114,12 @@ fn finish_method(cx: &mut Walker<'_>, arguments: Arguments<'_>) -> Result<Values
         ObjectKind::Texture(dimension, _) => texture_method(&mut cx.code, dimension, arguments),
         _ => buffer_method(&mut cx.store, &mut cx.code, &arguments)?,
     };
-    if let Some((argument, status)) = call.status.zip(status) {
+    if let Some(argument) = call.status {
         // As in fxc, the variable already holds what `CheckAccessFullyMapped` says of it.
-        let is_mapped = cx.code.builder.unary(Op::IsMapped, status);
+        let is_mapped = match status {
+            Some(status) => cx.code.builder.unary(Op::IsMapped, status),
+            None => cx.code.builder.bool(true),
+        };
         let status = cx.code.builder.convert(Op::Bitcast, Type::Int, is_mapped);
         store_output(cx, &argument, &[status])?;
     }
@@ -136,7 +139,7 @@ fn method_arguments<'a>(cx: &mut Walker<'_>, call: &'a MethodCall, result: TypeI
     }
     let (resource, object) = used_object(cx, call.object)?;
     let sampler = call.sampler.map(|sampler| used_object(cx, sampler)).transpose()?.map(|(sampler, _)| sampler);
-    let (at, level, compare) = (optional(cx, call.coordinates)?, single(cx, call.level)?, single(cx, call.compare)?);
+    let (at, compare, level) = (optional(cx, call.coordinates)?, single(cx, call.compare)?, single(cx, call.level)?);
     let value = optional(cx, call.value)?;
     let gradients =
         [optional(cx, call.gradients.map(|both| both[0]))?, optional(cx, call.gradients.map(|both| both[1]))?];

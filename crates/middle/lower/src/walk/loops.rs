@@ -115,7 +115,9 @@ fn roll(cx: &mut Walker<'_>, id: LoopId, site: LoopSite) -> Result<bool> {
     };
     let is_breakless = guard.is_some();
     let loops_before = cx.loops_met;
-    let needs_scope = !cx.code.target.has_jumps && node.exits.contains(Exits::CONTINUE) && cx.code.is_reachable();
+    let has_continuing = cx.code.target.has_continuing && (node.step.is_some() || !node.tests_first);
+    let needs_scope =
+        (has_continuing || !cx.code.target.has_jumps) && node.exits.contains(Exits::CONTINUE) && cx.code.is_reachable();
     let scope = cx.code.scope_if(needs_scope)?;
     cx.jumps.on_continue = scope.map(Continue::Exit).or(on_continue);
     block(cx, node.body)?;

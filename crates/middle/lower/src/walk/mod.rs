@@ -12,6 +12,7 @@ mod locate;
 mod loops;
 mod single_trip;
 mod statement;
+mod switch;
 mod unrolling;
 mod walker;
 

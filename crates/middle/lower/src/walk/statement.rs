@@ -1,20 +1,18 @@
 //! Walks statements: declarations, branches and jumps.
 
 use hlslc_base::source::Location;
-use hlslc_ir::{Branch, Hint, Op, Value};
+use hlslc_ir::{Branch, Hint, Value};
 use hlslc_sema::tree::{
-    Arm, Block, BranchHint, Case, ExpressionId, ExpressionKind, Function, Program, Statement, StatementKind,
-    SwitchHint, VariableId,
+    Arm, Block, BranchHint, ExpressionId, ExpressionKind, Function, Statement, StatementKind, VariableId,
 };
-use hlslc_sema::types::ScalarType;
 
 use super::body::end_shader;
 use super::branch_doubts::{self, Hinted};
 use super::expression::{evaluate, scalar};
 use super::locate::initial;
-use super::loops;
-use super::walker::{Continue, Jumps, Return, Walker};
-use crate::emit::{Values, check_conversion, scalar_of};
+use super::walker::{Continue, Return, Walker};
+use super::{loops, switch};
+
 use crate::error::{Result, ensure, message};
 use crate::lvalue::{Home, Initial, overrun};
 
@@ -34,14 +32,14 @@ pub fn block(cx: &mut Walker<'_>, block: Block) -> Result<()> {
     Ok(())
 }
 
-fn statement(cx: &mut Walker<'_>, statement: &Statement) -> Result<()> {
+pub fn statement(cx: &mut Walker<'_>, statement: &Statement) -> Result<()> {
     cx.code.begin_operation(statement.location);
     match statement.kind {
         StatementKind::Evaluate(expression) => evaluate(cx, expression).map(drop),
         StatementKind::Declare(variable) => declare(cx, variable),
         StatementKind::If { arms, otherwise } => branch(cx, &cx.program[arms], otherwise),
         StatementKind::Loop(id) => loops::run(cx, id, statement.location),
-        StatementKind::Switch { selector, cases, hint } => switch(cx, selector, &cx.program[cases], hint),
+        StatementKind::Switch { selector, cases, hint } => switch::run(cx, selector, &cx.program[cases], hint),
         StatementKind::Break => {
             cx.code.exit(cx.jumps.on_break);
             Ok(())
@@ -145,72 +143,6 @@ fn branch(cx: &mut Walker<'_>, arms: &[Arm], otherwise: Block) -> Result<()> {
     open.into_iter().rev().for_each(|branch| cx.code.end_if(branch));
     cx.code.end_scope(scope);
     Ok(())
-}
-
-#[inline(never)]
-fn switch(cx: &mut Walker<'_>, selector: ExpressionId, cases: &[Case], hint: SwitchHint) -> Result<()> {
-    let (location, ty, selector) = (cx.code.location(), cx.program.type_of(selector), scalar(cx, selector)?);
-    if overrun::leaves_on(&cx.store.trip, &mut cx.code, selector) || !cx.code.is_reachable() {
-        return Ok(());
-    }
-    cx.code.begin_operation(location);
-    if !cx.code.target.has_integers() {
-        check_conversion(&mut cx.code, &[selector], scalar_of(ty), ScalarType::Uint);
-    }
-    cx.code.check_depth()?;
-    let (outer, known) = (cx.jumps, cx.code.constant(selector));
-    // A case can use what an earlier one declares, without its value.
-    let mut homes = Vec::new();
-    for id in cases.iter().flat_map(|case| declared(cx.program, case)) {
-        cx.bind(id, Initial::Unset)?;
-        homes.push(cx.store.variables.homes[id]);
-    }
-    let label = match hint {
-        _ if known.is_some() || !cx.code.target.has_jumps => cx.code.begin_scope()?,
-        SwitchHint::None => cx.code.slots.begin_switch(&mut cx.code.builder, selector, Hint::None),
-        SwitchHint::Flatten => cx.code.slots.begin_switch(&mut cx.code.builder, selector, Hint::Flatten),
-        _ => cx.code.slots.begin_switch(&mut cx.code.builder, selector, Hint::Keep),
-    };
-    cx.jumps = Jumps { on_break: Some(label), ..outer };
-    if let Some(known) = known {
-        let named = cases.iter().find(|case| cx.program[case.values].contains(&known));
-        named.or(cases.iter().find(|case| case.is_default)).map(|case| block(cx, case.body)).transpose()?;
-    } else if !cx.code.target.has_jumps {
-        // With no switch, each case is a branch that leaves the scope.
-        let declarations: Vec<_> = cases.iter().flat_map(|case| declared(cx.program, case)).zip(homes).collect();
-        for case in cases.iter().filter(|case| !case.is_default) {
-            let is_chosen = cx.program[case.values].iter().fold(cx.code.builder.bool(false), |any, &value| {
-                let is_equal = cx.code.builder.binary_with(Op::IEq, selector, value);
-                cx.code.builder.binary(Op::Or, any, is_equal)
-            });
-            let branch = cx.code.begin_if(is_chosen, Hint::None);
-            block(cx, case.body)?;
-            cx.code.exit(label);
-            cx.code.end_if(branch);
-            declarations.iter().for_each(|&(id, home)| cx.store.variables.homes[id] = home);
-        }
-        cases.iter().find(|case| case.is_default).map(|case| block(cx, case.body)).transpose()?;
-    } else {
-        let mut homes = homes.into_iter();
-        for case in cases {
-            cx.code.begin_operation(case.location);
-            let constants: Values = cx.program[case.values].iter().map(|&value| cx.code.builder.int(value)).collect();
-            cx.code.slots.begin_case(&mut cx.code.builder, &constants, case.is_default);
-            block(cx, case.body)?;
-            declared(cx.program, case).zip(&mut homes).for_each(|(id, home)| cx.store.variables.homes[id] = home);
-        }
-    }
-    cx.code.begin_operation(location);
-    cx.code.end();
-    cx.jumps = outer;
-    Ok(())
-}
-
-fn declared<'a>(program: &'a Program, case: &Case) -> impl Iterator<Item = VariableId> + use<'a> {
-    program[case.body].iter().filter_map(|statement| match statement.kind {
-        StatementKind::Declare(id) => Some(id),
-        _ => None,
-    })
 }
 
 #[inline(never)]

@@ -35,7 +35,7 @@ pub enum Return {
 pub enum Continue {
     /// Runs the end of a rolled loop's trip.
     Repeat(Label, LoopId),
-    /// Leaves the scope of an unrolled trip.
+    /// Leaves the scope of a trip, which the step follows.
     Exit(Label),
 }
 

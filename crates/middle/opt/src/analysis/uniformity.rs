@@ -194,7 +194,7 @@ impl Walk<'_> {
                     self.facts.imply(cause, array());
                 }
             }
-            op if op.writes() => self.facts.set(fact(value)),
+            op if op.writes() || op.is_convergent() || op == Op::LaneIndex => self.facts.set(fact(value)),
             _ => {}
         }
     }

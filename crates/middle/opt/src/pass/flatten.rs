@@ -30,7 +30,8 @@ pub fn run(subject: Subject<'_>) -> Option<Function> {
     if !function.contents.contains(Contents::BRANCH) {
         return None;
     }
-    let uniformity = if function.contents.contains(Contents::GRADIENT) { Some(Uniformity::of(subject)) } else { None };
+    let moves_gradients = function.contents.contains(Contents::GRADIENT) && !subject.options.target.guards_descriptors;
+    let uniformity = if moves_gradients { Some(Uniformity::of(subject)) } else { None };
     let mut flattened = FxHashSet::default();
     let mut open = Vec::<Candidate>::new();
     let mut previous = (Op::Nop, Group::default());
@@ -55,7 +56,8 @@ pub fn run(subject: Subject<'_>) -> Option<Function> {
             branch.has_gradient |= op.is_gradient();
             branch.is_possible &= match op {
                 Op::Exit => function.operand(value, 0) == branch.opener,
-                _ => op == Op::Discard || !op.writes() && !op.is_jump(),
+                Op::Discard => true,
+                _ => !op.writes() && !op.is_jump() && !op.is_convergent() && !subject.needs_its_guard(value),
             };
             // The lanes of one vector operation count once.
             let current = (op, function.group(value));

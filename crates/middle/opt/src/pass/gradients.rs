@@ -17,6 +17,7 @@ use crate::subject::Subject;
 pub fn run(subject: Subject<'_>) -> Option<Function> {
     let function = subject.function;
     if !function.contents.contains(Contents::GRADIENT)
+        || subject.options.target.guards_descriptors
         || !function.contents.intersects(Contents::BRANCH | Contents::LOOP)
     {
         return None;

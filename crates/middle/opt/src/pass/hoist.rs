@@ -52,7 +52,7 @@ pub fn run(subject: Subject<'_>) -> Option<Function> {
         }
         // A fetch that a branch guards may never happen, so it stays.
         let is_fetch = op.is_access() || op == Op::LoadBuffer;
-        let can_move = op.is_pure() && (!is_fetch || open.last() == loops.last());
+        let can_move = op.is_pure() && (!is_fetch || open.last() == loops.last()) && !subject.needs_its_guard(value);
         let level = function.operands(value).iter().fold(0, |level, &operand| level.max(levels[operand]));
         levels[value] = if can_move { level } else { loops.len() as u8 };
         if let Some(&outermost) = loops.get(usize::from(levels[value])) {

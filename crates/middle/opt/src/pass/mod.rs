@@ -1,5 +1,6 @@
 //! The passes, one a file.
 
+pub mod descriptors;
 pub mod flatten;
 pub mod gradients;
 pub mod hoist;

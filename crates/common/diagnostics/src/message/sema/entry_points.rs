@@ -1,6 +1,8 @@
 //! The messages about an entry point, and about the code and the buffers that it uses.
 
 table! {
+    Error 3082 invalid_wave_size(name) "attribute '{name}' takes powers of 2 from 4 to 128: a size, or the least, a greater most, and one between that is preferred";
+    Error 3082 wave_size_outside_compute(name) "attribute '{name}' applies only to a compute shader";
     Error 3084 missing_attribute(name, attribute) "'{name}': the entry point must have a '{attribute}' attribute";
     Error 3084 attribute_takes_count(name, least, most)
         "attribute '{name}' takes a literal integer from {least} to {most}";
