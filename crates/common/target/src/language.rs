@@ -198,7 +198,7 @@ impl Language {
             has_vulkan_extensions: vulkan,
             has_vulkan_limits: vulkan && is_dxc,
             has_legacy_samplers: is_direct3d9 || !strict,
-            has_legacy_sampling: is_direct3d9 || backwards_compatible || relaxed,
+            has_legacy_sampling: !is_dxc && (is_direct3d9 || backwards_compatible || relaxed),
             has_half_globals: is_effect || backwards_compatible || vulkan,
             has_objects_in_structs: from_5_0 && !is_effect,
             has_unbounded_arrays: from_5_1 || vulkan,

@@ -120,6 +120,7 @@ fn declarations_are_those_of_cxx() {
     refused("int f(bool a) { if (a) return 1; }", "may reach the end");
     refused("struct S { int a; }; static S s; static S t = true ? s : s;", "chooses only");
     refused("struct S { float a; }; Texture2D<S> t;", "scalars or vectors");
+    refused("sampler s; static float4 a = tex2D(s, 0);", "DX9-style");
     refused("string s;", "missing initial value");
     refused("HOLDS(1 > 2);", "static assertion failed: 1 > 2");
 }
