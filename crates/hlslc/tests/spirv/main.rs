@@ -7,6 +7,7 @@ mod model6;
 mod reflection;
 mod translation;
 mod varyings;
+mod waves;
 mod widths;
 
 use std::collections::HashMap;

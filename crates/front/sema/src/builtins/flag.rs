@@ -21,13 +21,15 @@ pub(crate) fn named(name: &str) -> Option<u32> {
     })
 }
 
-/// Whether a name is one of those for rays or for sampler feedback.
+/// Whether a name is one of those for rays, meshes or sampler feedback.
 pub(crate) fn is_unbuilt(name: &str) -> bool {
-    const STARTS: [&str; 8] = [
+    const STARTS: [&str; 10] = [
         "RayQuery",
         "RayDesc",
         "RaytracingAccelerationStructure",
         "RAY_FLAG",
+        "TraceRay",
+        "SetMeshOutputCounts",
         "COMMITTED_",
         "CANDIDATE_",
         "FeedbackTexture2D",
