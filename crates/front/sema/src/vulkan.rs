@@ -30,7 +30,7 @@ pub fn check(program: &Program, names: &Interner, diagnostics: &mut Diagnostics)
             diagnostics.push(message::integer_columns(location, &names[name]));
         }
         if object.is_some_and(|it| {
-            it.element.numeric().is_some_and(|it| it.scalar == ScalarType::Float16) && !is_buffer(it.kind)
+            it.element.numeric().is_some_and(|it| it.scalar.held_as() == ScalarType::Float16) && !is_buffer(it.kind)
         }) {
             diagnostics.push(message::lacked_by_dxc(location, "texels of 16-bit floats"));
         }

@@ -44,6 +44,8 @@ pub fn read(bytes: &[u8]) -> Result<Reflection> {
     }
     let mut reflection = reader.reflection;
     reflection.bindings.sort_by_key(|it| (it.space, it.register));
+    // A raw buffer with atomics of 64 bits has two variables.
+    reflection.bindings.dedup();
     reflection.specialization_constants.sort_by_key(|it| it.id);
     for rows in [&mut reflection.inputs, &mut reflection.outputs, &mut reflection.patch_constants] {
         rows.sort_by_key(|row| (row.register, row.mask));

@@ -87,3 +87,27 @@ fn the_device_memory_is_laid_out_as_a_structured_buffer() {
     assert_eq!(capabilities(&module), "Float64 Int64 PhysicalStorageBufferAddresses");
     assert_eq!(count(&module, Op::ConvertUToPtr), 4);
 }
+
+#[test]
+fn vk_is_a_namespace_like_any_other() {
+    for (declarations, body) in [
+        ("using namespace vk;", "o[0] = RawBufferLoad<uint>(o[1]) + DeviceScope;"),
+        ("using vk::RawBufferLoad;", "o[0] = RawBufferLoad(o[1]);"),
+        ("namespace vk { uint at(uint64_t a) { return RawBufferLoad(a); } }", "o[0] = vk::at(::vk::SubgroupScope);"),
+    ] {
+        assert_eq!(count(&compute(declarations, body), Op::ConvertUToPtr), 1, "{declarations}");
+    }
+}
+
+#[test]
+fn an_address_is_not_read_outside_the_branch_that_guards_it() {
+    let module = compute("uint64_t at;", "uint x = 1; [flatten] if (at != 0) x = vk::RawBufferLoad(at); o[0] = x;");
+    assert_eq!(count(&module, Op::BranchConditional), 1);
+}
+
+#[test]
+fn a_raw_buffer_with_atomics_of_both_widths_is_one_binding() {
+    let module = compute("RWByteAddressBuffer b;", "b.InterlockedOr64(8, 1); b.InterlockedOr(0, 1); o[0] = 1;");
+    let names: Vec<_> = hlslc::reflect(&module).unwrap().bindings.into_iter().map(|it| it.name).collect();
+    assert_eq!(names, ["b", "o"]);
+}

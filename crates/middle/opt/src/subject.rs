@@ -37,10 +37,14 @@ impl<'a> Subject<'a> {
         })
     }
 
-    /// Whether an instruction must not run where the source does not run it, as its descriptor may then be invalid.
+    /// Whether an instruction must not run where the source does not run it, as its descriptor or its address may
+    /// then be invalid.
     pub fn needs_its_guard(self, value: Value) -> bool {
         let function = self.function;
-        let is_picked = |&operand: &Value| function[operand].ty == Type::Object && !function[operand].is_free();
+        let is_picked = |&operand: &Value| {
+            function[operand].ty == Type::Object
+                && (!function[operand].is_free() || function[operand].op == Op::DeviceMemory)
+        };
         self.options.target.guards_descriptors
             && function[value].ty != Type::Object
             && function.operands(value).iter().any(is_picked)

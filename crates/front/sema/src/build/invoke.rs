@@ -248,6 +248,12 @@ fn folded(build: &Builder, fold: Fold, arguments: &[Argument], result: TypeId) -
 /// The offsets that sampling and loading instructions can hold.
 const OFFSETS: std::ops::RangeInclusive<i32> = -8..=7;
 
+/// A negative literal of DXC's counts as an `int`.
+fn type_with_sign(build: &Builder, value: ExpressionId) -> TypeId {
+    let is_literal = build.ty(value) == TypeId::scalar(ScalarType::LiteralInt64);
+    if is_literal && build.integer_value(value).is_some_and(|it| it < 0) { TypeId::INT } else { build.ty(value) }
+}
+
 /// A call of a method of a texture, a buffer or a stream.
 pub fn method(
     build: &mut Builder,
@@ -256,7 +262,7 @@ pub fn method(
     call: Call,
 ) -> Checked<ExpressionId> {
     let Call { name, values } = call;
-    let types: SmallVec<[TypeId; 8]> = values.iter().map(|&value| build.ty(value)).collect();
+    let types: SmallVec<[TypeId; 8]> = values.iter().map(|&value| type_with_sign(build, value)).collect();
     let signature = match signature(
         &mut build.program.types,
         build.options,

@@ -61,7 +61,7 @@ pub enum Pattern {
     Count,
     /// As many parameters of `Count` as the object has sizes.
     Sizes,
-    /// This integer, without a sign if the argument has none.
+    /// This integer, without a sign if the argument has none. For a word, a literal of DXC's has none unless it is negative.
     Ordered(ScalarType),
     /// The 32-bit type that holds the argument's bits.
     Moved,

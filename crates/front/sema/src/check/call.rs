@@ -51,10 +51,6 @@ pub fn find_function(cx: &mut Checker, callee: ast::ExpressionId) -> Checked<(Op
 
 pub fn check(cx: &mut Checker, callee: ast::ExpressionId, written: Written, at: Location) -> Checked<ExpressionId> {
     let (base, within, segment) = match cx.ast[callee].kind {
-        ast::ExpressionKind::Path(path) if let Some(function) = vulkan::function(cx, path) => {
-            let values = arguments(cx, written);
-            return vulkan::call(cx, function, &values);
-        }
         ast::ExpressionKind::Name(_) | ast::ExpressionKind::Path(_) => return call_name(cx, callee, written, at),
         ast::ExpressionKind::Member { base, member } => {
             (base, Within::Sight, Segment { name: member, arguments: None })
@@ -118,6 +114,9 @@ fn call_name(cx: &mut Checker, callee: ast::ExpressionId, written: Written, at: 
         match definition.binding {
             Binding::Overloads(latest) => {
                 callees.extend(cx.scopes.overloads.all(latest).filter(|it| cx.scopes.sees(it)).map(|it| it.callee));
+            }
+            Binding::VulkanFunction(function) if found.len() == 1 => {
+                return vulkan::call(cx, function, segment, values);
             }
             Binding::Invalid(reported) => return Err(reported),
             _ => {}

@@ -11,7 +11,7 @@ use crate::layout::{Layout, Packing};
 
 use super::call::Written;
 
-use super::{Checker, call, effect, lookup, specifier, vulkan};
+use super::{Checker, call, effect, lookup, specifier};
 use crate::build::{Chain, Items, Operation, access, bit_fields, conversion, operator, state_value};
 use crate::constant;
 use crate::names::{Binding, Definition, NameKind, Within};
@@ -78,7 +78,7 @@ fn leaf(cx: &mut Checker, &ast::Expression { kind, location }: &ast::Expression)
         Kind::Bool(value) => (Bits::from(value), ScalarType::Bool),
         Kind::Integer(value, scalar) => (value, scalar),
         Kind::Float(value, scalar) => {
-            let scalar = if cx.language().has_16_bit_types { scalar.native() } else { scalar };
+            let scalar = if cx.language().has_16_bit_types { scalar.promoted() } else { scalar };
             (constant::from_float(value, scalar), scalar)
         }
         Kind::String(text) => {
@@ -89,7 +89,6 @@ fn leaf(cx: &mut Checker, &ast::Expression { kind, location }: &ast::Expression)
             let ty = cx.build.program.types.plain_object(ObjectKind::Effect(EffectObject::Null));
             return Ok(cx.build.node(ExpressionKind::Null, ty, location));
         }
-        Kind::Path(path) if let Some(constant) = vulkan::constant(cx, path) => return Ok(constant),
         Kind::Path(path) => {
             let (found, last) = lookup::path(cx, path, NameKind::Value)?;
             return name(cx, found, last);

@@ -57,6 +57,7 @@ pub fn check(
         inner_methods: Vec::new(),
         depth: 0,
     };
+    vulkan::declare(&mut checker);
     declaration::check_all(&mut checker, ast.top_level);
     template::check_requested(&mut checker);
 

@@ -66,9 +66,10 @@ fn resolve_other(cx: &mut Checker, specifier: &ast::TypeSpecifier) -> Checked<Sp
         ast::TypeKind::Void => TypeId::VOID,
         ast::TypeKind::Numeric(scalar, shape) => {
             if scalar.is_minimum_precision() {
-                cx.build.report.object(message::promoted_type(location, scalar.spelling(), scalar.native().spelling()));
+                let held_as = scalar.promoted().held_as();
+                cx.build.report.object(message::promoted_type(location, scalar.spelling(), held_as.spelling()));
             }
-            TypeId::of(scalar.native(), shape)
+            TypeId::of(scalar.promoted(), shape)
         }
         ast::TypeKind::Vector { element, size } => {
             let scalar = element_scalar(cx, element, message::vector_element)?;

@@ -27,7 +27,7 @@ pub enum UnaryOperator {
 
 /// The value of a `bool` or an integer.
 pub fn integer(bits: Bits, scalar: ScalarType) -> i128 {
-    match scalar {
+    match scalar.held_as() {
         _ if scalar.is_unsigned() => bits.into(),
         ScalarType::Int64 | ScalarType::LiteralInt64 => (bits as i64).into(),
         ScalarType::Int16 => (bits as i16).into(),
@@ -41,7 +41,7 @@ fn is_double(scalar: ScalarType) -> bool {
 
 /// The value of any scalar.
 pub fn float(bits: Bits, scalar: ScalarType) -> f64 {
-    match scalar {
+    match scalar.held_as() {
         _ if is_double(scalar) => f64::from_bits(bits),
         ScalarType::Float16 => half_to_float(bits as u32).into(),
         _ if scalar.is_float() => f32::from_bits(bits as u32).into(),
@@ -59,7 +59,7 @@ pub fn from_integer(value: i128, scalar: ScalarType) -> Bits {
 
 /// Conversions to integers saturate.
 pub fn from_float(value: f64, scalar: ScalarType) -> Bits {
-    match scalar {
+    match scalar.held_as() {
         _ if is_double(scalar) => value.to_bits(),
         ScalarType::Bool => Bits::from(value != 0.0),
         ScalarType::Float16 => nearest_half(value).into(),

@@ -273,9 +273,11 @@ pub(crate) fn numeric_type(numeric: Numeric, majority: Majority) -> interface::T
             ScalarType::Bool => interface::Scalar::Bool,
             ScalarType::LiteralInt | ScalarType::LiteralInt64 | ScalarType::Int => interface::Scalar::Int,
             ScalarType::Uint | ScalarType::PackedInt8 | ScalarType::PackedUint8 => interface::Scalar::Uint,
-            ScalarType::Int16 => interface::Scalar::Int16,
-            ScalarType::Uint16 => interface::Scalar::Uint16,
-            ScalarType::Float16 => interface::Scalar::Float16,
+            ScalarType::Int16 | ScalarType::PromotedMin12Int | ScalarType::PromotedMin16Int => interface::Scalar::Int16,
+            ScalarType::Uint16 | ScalarType::PromotedMin16Uint => interface::Scalar::Uint16,
+            ScalarType::Float16 | ScalarType::PromotedMin10Float | ScalarType::PromotedMin16Float => {
+                interface::Scalar::Float16
+            }
             ScalarType::Int64 => interface::Scalar::Int64,
             ScalarType::Uint64 => interface::Scalar::Uint64,
             ScalarType::LiteralFloat | ScalarType::LiteralFloat64 | ScalarType::Half | ScalarType::Float => {

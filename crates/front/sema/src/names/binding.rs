@@ -37,11 +37,20 @@ pub enum Binding {
     Function(FunctionId),
     /// The latest of the functions of a name, as a scope holds them.
     Overloads(OverloadId),
+    VulkanFunction(VulkanFunction),
     Type(Specified),
     Template(Family),
     Namespace(SpaceId),
     /// A declaration that failed. Its uses give no more errors.
     Invalid(Reported),
+}
+
+/// One that DXC declares in the namespace `vk`.
+#[derive(Clone, Copy)]
+pub enum VulkanFunction {
+    RawBufferLoad,
+    RawBufferStore,
+    ReadClock,
 }
 
 /// What template arguments make a type or a variable of.

@@ -10,7 +10,7 @@ use hlslc_base::{Location, Span};
 use hlslc_syntax::ast;
 
 pub(crate) use self::binding::NameKind;
-pub use self::binding::{Binding, Definition, Family, OverloadId, SpaceId, Specified, TemplateId};
+pub use self::binding::{Binding, Definition, Family, OverloadId, SpaceId, Specified, TemplateId, VulkanFunction};
 pub(crate) use self::overloads::Callee;
 pub(crate) use self::scopes::{Context, Found, Mark, Within};
 pub use self::scopes::{Scope, Scopes};

@@ -188,7 +188,7 @@ fn steps(from: ScalarType, to: ScalarType) -> &'static [Step] {
 fn dxc_steps(from: ScalarType, to: ScalarType) -> &'static [Step] {
     use ScalarType::*;
     use Step::*;
-    let is_native = |scalar: ScalarType| !scalar.is_minimum_precision() && scalar != Bool;
+    let is_native = |scalar: ScalarType| !scalar.is_minimum_precision() && scalar.held_as() == scalar && scalar != Bool;
     let common = match (from, to) {
         _ if from == to => return &[],
         (Bool, _) => return &[OtherClass],
@@ -199,7 +199,7 @@ fn dxc_steps(from: ScalarType, to: ScalarType) -> &'static [Step] {
     let is_other_sign = |scalar: ScalarType| is_native(scalar) && scalar.is_integer() && scalar.unsigned() == common;
     let widens = match from {
         _ if from.is_literal() || from.is_float() != common.is_float() => false,
-        Min12Int | Min16Int | Min16Uint => from.is_unsigned() == common.is_unsigned(),
+        _ if from.is_integer() && !is_native(from) => from.is_unsigned() == common.is_unsigned(),
         _ => !is_other_sign(from),
     };
     match (from == common || from == LiteralFloat64 && !to.is_float(), to == common) {

@@ -85,6 +85,7 @@ fn fit(
         Pattern::Count | Pattern::Sizes if all_are(Role::Output, ScalarType::is_float) => TypeId::FLOAT,
         Pattern::Count | Pattern::Sizes => TypeId::UINT,
         Pattern::Ordered(scalar) if all_are(Role::Value, ScalarType::is_unsigned) => TypeId::scalar(scalar.unsigned()),
+        Pattern::Ordered(ScalarType::Int) if all_are(Role::Value, |it| it == ScalarType::LiteralInt64) => TypeId::UINT,
         Pattern::Ordered(scalar) => TypeId::scalar(scalar),
         Pattern::Given => chosen,
         Pattern::Moved => exchanged_type(argument),

@@ -4,6 +4,7 @@ spelled_enum! {
     /// The element of a numeric type, in order of rank. `dword` and `unsigned int` are `Uint`. A literal without a
     /// suffix has a type of its own, which gives way to that of the other operand: fxc's have 32 bits and DXC's 64.
     /// `Half` has 32 bits, with partial precision on Direct3D 9. The packed types are `uint`s by another name.
+    /// A promoted type is one of minimum precision under `-enable-16bit-types`: it has 16 bits, and stays a type apart.
     pub enum ScalarType {
         Bool = "bool",
         LiteralInt = "int",
@@ -11,6 +12,9 @@ spelled_enum! {
         Min12Int = "min12int",
         Min16Int = "min16int",
         Min16Uint = "min16uint",
+        PromotedMin12Int = "min12int",
+        PromotedMin16Int = "min16int",
+        PromotedMin16Uint = "min16uint",
         Int16 = "int16_t",
         Uint16 = "uint16_t",
         Int = "int",
@@ -23,6 +27,8 @@ spelled_enum! {
         LiteralFloat64 = "literal float",
         Min10Float = "min10float",
         Min16Float = "min16float",
+        PromotedMin10Float = "min10float",
+        PromotedMin16Float = "min16float",
         Float16 = "float16_t",
         Half = "half",
         Float = "float",
@@ -42,7 +48,8 @@ impl ScalarType {
     }
 
     pub const fn is_unsigned(self) -> bool {
-        matches!(self, Self::Uint | Self::Min16Uint | Self::Uint16 | Self::Uint64) || self.is_packed()
+        matches!(self, Self::Uint | Self::Min16Uint | Self::PromotedMin16Uint | Self::Uint16 | Self::Uint64)
+            || self.is_packed()
     }
 
     pub const fn is_packed(self) -> bool {
@@ -80,6 +87,7 @@ impl ScalarType {
     pub const fn unsigned(self) -> Self {
         match self {
             Self::Min12Int | Self::Min16Int => Self::Min16Uint,
+            Self::PromotedMin12Int | Self::PromotedMin16Int => Self::PromotedMin16Uint,
             Self::Int16 => Self::Uint16,
             Self::Int | Self::PackedInt8 | Self::PackedUint8 => Self::Uint,
             Self::Int64 => Self::Uint64,
@@ -87,19 +95,32 @@ impl ScalarType {
         }
     }
 
-    /// What it stands for under `-enable-16bit-types`.
-    pub const fn native(self) -> Self {
+    /// What its name means under `-enable-16bit-types`.
+    pub const fn promoted(self) -> Self {
         match self {
-            Self::Min12Int | Self::Min16Int => Self::Int16,
-            Self::Min16Uint => Self::Uint16,
-            Self::Min10Float | Self::Min16Float | Self::Half => Self::Float16,
+            Self::Min12Int => Self::PromotedMin12Int,
+            Self::Min16Int => Self::PromotedMin16Int,
+            Self::Min16Uint => Self::PromotedMin16Uint,
+            Self::Min10Float => Self::PromotedMin10Float,
+            Self::Min16Float => Self::PromotedMin16Float,
+            Self::Half => Self::Float16,
+            other => other,
+        }
+    }
+
+    /// The type that holds the values of a promoted one. Any other type stays.
+    pub const fn held_as(self) -> Self {
+        match self {
+            Self::PromotedMin12Int | Self::PromotedMin16Int => Self::Int16,
+            Self::PromotedMin16Uint => Self::Uint16,
+            Self::PromotedMin10Float | Self::PromotedMin16Float => Self::Float16,
             other => other,
         }
     }
 
     /// Its size in a buffer, in bytes.
     pub const fn size(self) -> u32 {
-        match self {
+        match self.held_as() {
             Self::Int16 | Self::Uint16 | Self::Float16 => 2,
             Self::Double | Self::Int64 | Self::Uint64 | Self::LiteralInt64 | Self::LiteralFloat64 => 8,
             _ => 4,

@@ -10,6 +10,8 @@ use crate::types::Type;
 
 /// Floats hold every integer up to this.
 const EXACT_INTEGERS: i64 = 1 << f32::MANTISSA_DIGITS;
+/// A device may flush any smaller half to zero.
+const LEAST_NORMAL_HALF: f64 = 1.0 / 16384.0;
 
 pub(super) fn simplify(builder: &mut Builder, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
     match (op, operands) {
@@ -142,7 +144,7 @@ fn divide(builder: &mut Builder, left: Value, right: Value) -> Option<Value> {
     if let Some(divisor) = builder.float_constant(right) {
         let is_power_of_two = divisor.to_bits() << (u64::BITS + 1 - f64::MANTISSA_DIGITS) == 0;
         let is_allowed = is_power_of_two || ty == Type::Float && builder.allows(Rules::Relaxed);
-        let is_in_range = ty != Type::Half || divisor.abs() > 1.0 / 65536.0;
+        let is_in_range = ty != Type::Half || (LEAST_NORMAL_HALF..=1.0 / LEAST_NORMAL_HALF).contains(&divisor.abs());
         if !is_allowed || !is_in_range || !((1.0 / divisor) as f32).is_normal() {
             return None;
         }

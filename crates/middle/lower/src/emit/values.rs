@@ -19,7 +19,7 @@ pub fn shape_of(ty: TypeId) -> Shape {
 
 #[inline]
 pub fn scalar_type(scalar: ScalarType) -> Type {
-    match scalar {
+    match scalar.held_as() {
         ScalarType::Bool => Type::Bool,
         ScalarType::Double => Type::Double,
         ScalarType::Float16 => Type::Half,

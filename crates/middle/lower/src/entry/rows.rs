@@ -194,7 +194,7 @@ impl<'a, 'b> Rows<'a, 'b> {
         let (name, is_output) = (self.code.name(declared.name), self.is_output());
         let missing = if is_output { message::no_output_semantic } else { message::no_input_semantic };
         let semantic = self.semantic.as_mut().ok_or_else(|| missing(declared.location, name))?;
-        let component_type = match scalar {
+        let component_type = match scalar.held_as() {
             ScalarType::Double if self.code.target.has_widths() => ComponentType::Double,
             ScalarType::Double => return fail(message::double_varying(declared.location, name)),
             ScalarType::Float16 => ComponentType::Float16,
