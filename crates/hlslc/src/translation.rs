@@ -28,6 +28,7 @@ pub fn translate(bytecode: &[u8], options: &SpirvOptions, diagnostics: &mut Diag
         settings: &settings,
         entry_point: options.entry_point_name.as_deref().unwrap_or("main"),
         rules,
+        is_direct3d: true,
         is_translation: true,
         states_offsets: false,
         attributes: &[],

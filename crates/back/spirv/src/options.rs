@@ -14,6 +14,8 @@ pub struct Options<'a> {
     pub settings: &'a SpirvOptions,
     pub entry_point: &'a str,
     pub rules: Rules,
+    /// It keeps Direct3D's conventions, and not DXC's.
+    pub is_direct3d: bool,
     /// The module comes from bytecode, which says nothing of its author's hints.
     pub is_translation: bool,
     /// Some field has a `[[vk::offset]]`.

@@ -25,6 +25,7 @@ fn check(folder: &str) {
         settings: &SpirvOptions::default(),
         entry_point: "main",
         rules: Rules::Relaxed,
+        is_direct3d: false,
         is_translation: false,
         states_offsets: false,
         attributes: &[],

@@ -145,6 +145,8 @@ pub struct Language {
     pub checks_object_registers: bool,
     /// `register(ps, t0)` applies only to the profiles that it names. Otherwise the first register counts.
     pub registers_heed_profiles: bool,
+    /// `register(t1[2])` is `t3`. DXC ignores the brackets.
+    pub adds_register_offsets: bool,
     /// Uniforms lie in `b#`, `i#` and `c#` registers and not in buffers, and a texture has the `s#` of its sampler.
     pub has_constant_registers: bool,
     /// The most threads in a group.
@@ -233,6 +235,7 @@ impl Language {
             checks_buffer_registers: !is_direct3d9 && !is_effect,
             checks_object_registers: from_5_1,
             registers_heed_profiles: !from_5_1,
+            adds_register_offsets: !is_dxc,
             has_constant_registers: is_direct3d9,
             most_threads: if from_5_0 { 1024 } else { 768 },
 

@@ -135,6 +135,8 @@ pub struct Target {
     pub varyings_are_variables: bool,
     /// A struct takes no `[[vk::location]]`, an input cannot be repeated, and an integer one has no interpolation.
     pub varyings_are_strict: bool,
+    /// The interpolation of a field replaces that of its struct, and does not add to it.
+    pub inner_interpolation_wins: bool,
     /// A true `bool` in a buffer or an output is 1, and not all ones.
     pub stores_true_as_one: bool,
     /// A declared position or depth must be written on every path, and a texel all at once.
@@ -219,6 +221,7 @@ impl Target {
             has_flat_inputs: !is_legacy,
             varyings_are_variables: false,
             varyings_are_strict: false,
+            inner_interpolation_wins: profile.is_model_6(),
             stores_true_as_one: profile.is_model_6(),
             needs_whole_writes: true,
             refuses_unset_values: true,
@@ -269,7 +272,6 @@ impl Target {
     pub fn vulkan(profile: Profile) -> Self {
         let direct3d = Self::dxbc(profile);
         Self {
-            unroll_is_a_hint: profile.is_model_6(),
             gradients: if profile.is_model_6() { Gradients::Unchecked } else { direct3d.gradients },
             warns_of_unrolling: false,
             checks_barriers: false,

@@ -75,6 +75,7 @@ pub enum Denormals {
 impl SpirvOptions {
     /// Sets the layout, `SV_Position.w` and the two bases to Direct3D's. Those four together also select the conventions
     /// that DXC has no option for, so that the data and the pipeline of a Direct3D application serve as they are.
+    /// They do so up to shader model 5.1.
     pub fn use_direct3d_conventions(&mut self) {
         self.layout = BufferLayout::Direct3D;
         (self.direct3d_position_w, self.subtract_base_vertex, self.subtract_base_instance) = (true, true, true);

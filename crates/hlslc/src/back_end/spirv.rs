@@ -10,12 +10,13 @@ use hlslc_spirv::{Attribute, AttributeKind, GLOBALS};
 use hlslc_target::Target;
 
 use crate::job::{BackEnd, Job, Optimised};
+use crate::options::Options;
 use crate::session::Session;
 use crate::settings;
 
 pub const BACK_END: BackEnd = BackEnd {
     target: |options| {
-        let row = if options.spirv.has_direct3d_conventions() { Target::vulkan } else { Target::vulkan_as_dxc };
+        let row = if is_direct3d(options) { Target::vulkan } else { Target::vulkan_as_dxc };
         Target {
             raw_matrices_by_rows: options.spirv.legacy_buffer_matrix_order && options.profile.0.is_model_6(),
             ..row(options.profile.0)
@@ -24,6 +25,11 @@ pub const BACK_END: BackEnd = BackEnd {
     steps: &[],
     write,
 };
+
+/// At Shader Model 6, DXC's options do only what they do in DXC.
+fn is_direct3d(options: &Options) -> bool {
+    options.spirv.has_direct3d_conventions() && !options.profile.0.is_model_6()
+}
 
 fn write(job: Job<'_>, code: Optimised, session: &mut Session) -> Result<Vec<u8>, Reported> {
     let Optimised { mut module, liveness } = code;
@@ -37,6 +43,7 @@ fn write(job: Job<'_>, code: Optimised, session: &mut Session) -> Result<Vec<u8>
         settings: &options.spirv,
         entry_point: options.spirv.entry_point_name.as_deref().unwrap_or(&options.entry_point),
         rules: settings::rules(options),
+        is_direct3d: is_direct3d(options),
         is_translation: false,
         states_offsets: offsets().next().is_some(),
         attributes: &attributes,

@@ -113,3 +113,18 @@ fn what_dxc_refuses_for_vulkan_is_refused() {
     "#]]
     .assert_eq(&refusals.map(refusal).concat());
 }
+
+#[test]
+fn the_options_for_direct3d_do_only_what_they_do_in_dxc() {
+    let text = "float4 main(float3x2 m : M, float b : B) : SV_Position { return m[2].y + b; }";
+    let module = compile("vs_6_0", text, |it| it.use_direct3d_conventions()).unwrap();
+    assert_eq!(decorations(&module, &[Decoration::Location]), "in.var.B Location 3\nin.var.M Location 0");
+}
+
+#[test]
+fn the_interpolation_of_a_field_replaces_that_of_its_struct() {
+    let text = "struct S { centroid float a : A; float b : B; };
+                float4 main(nointerpolation S s) : SV_Target { return s.a + s.b; }";
+    let module = compile("ps_6_0", text, |_| {}).unwrap();
+    assert_eq!(decorations(&module, &[Decoration::Centroid, Decoration::Flat]), "in.var.A Centroid\nin.var.B Flat");
+}

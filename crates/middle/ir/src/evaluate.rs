@@ -82,6 +82,8 @@ fn truth(condition: bool) -> u64 {
 
 /// A double holds a float's sum, product, quotient or root well enough that rounding twice changes nothing.
 fn on_floats(op: FloatOp, source: Type, operands: &[u64]) -> u64 {
+    /// Past this, a half that is a whole number says nothing of the remainder.
+    const EXACT_QUOTIENTS: f64 = 512.0;
     let number = |bits: u64| number(source, bits);
     let sign = 1 << (source.bits() - 1);
     let rounded = |x: f64| number(float_bits(source, x));
@@ -98,6 +100,10 @@ fn on_floats(op: FloatOp, source: Type, operands: &[u64]) -> u64 {
         FloatOp::FAdd => a + b,
         FloatOp::FMul => a * b,
         FloatOp::FDiv => a / b,
+        // A device takes the quotient first, so 0.15 % 0.05 is 0.
+        FloatOp::FRem if (1.0..EXACT_QUOTIENTS).contains(&(a / b).abs()) && rounded(a / b).fract() == 0.0 => {
+            0_f64.copysign(a)
+        }
         FloatOp::FRem => libm::fmod(a, b),
         FloatOp::Rcp => 1.0 / a,
         FloatOp::FMin => scalar::min(a, b),

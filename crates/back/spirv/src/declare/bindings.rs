@@ -83,7 +83,7 @@ impl Binder<'_> {
     /// In DXC, the sampler of a combined descriptor moves with its texture.
     fn shift(&self, resource: &Resource) -> u32 {
         let settings = self.options.settings;
-        let is_combined = self.options.stated_at(resource.ordinal).is_combined && !settings.has_direct3d_conventions();
+        let is_combined = self.options.stated_at(resource.ordinal).is_combined && !self.options.is_direct3d;
         let class = if is_combined { RegisterClass::Texture } else { resource.kind.class() };
         let mut shifts = settings.shifts.iter().filter(|it| class_of(it.registers) == class);
         shifts.rfind(|it| it.space.is_none_or(|space| space == resource.space)).map_or(0, |it| it.amount)
@@ -119,7 +119,7 @@ impl Binder<'_> {
     /// its members their own registers.
     fn are_together(&self, first: ResourceId, second: ResourceId) -> bool {
         let [first, second] = [first, second].map(|id| &self.interface.resources[id]);
-        let is_direct3d = self.options.settings.has_direct3d_conventions();
+        let is_direct3d = self.options.is_direct3d;
         first.group.is_some() && first.group == second.group && (!is_direct3d || self.stated(first).is_some())
     }
 
@@ -145,7 +145,7 @@ impl Binder<'_> {
         let Some((set, number)) = members.iter().find_map(|&id| self.requested(id)) else { return false };
         self.place(members, set, number);
         // DXC does not keep other resources away from `-fvk-bind-globals`.
-        if self.bound_globals(&resources[members[0]]).is_none() || self.options.settings.has_direct3d_conventions() {
+        if self.bound_globals(&resources[members[0]]).is_none() || self.options.is_direct3d {
             let count = self.total_span(members);
             self.sets.at(set).reserve(number, count);
         }
@@ -214,7 +214,7 @@ impl Binder<'_> {
             }
             // DXC makes any other counter when the code first uses it.
             for &id in members {
-                let is_due = self.has_counter(id) && settings.has_direct3d_conventions();
+                let is_due = self.has_counter(id) && self.options.is_direct3d;
                 if is_due || has_counter_from_the_start(&resources[id]) {
                     self.place_counter(id);
                 }
@@ -306,7 +306,7 @@ pub fn assign(
     if !settings.register_bindings.is_empty() && !settings.shifts.is_empty() {
         return Err(diagnostics.fail(message::table_with_shift(Location::NONE)));
     }
-    if settings.auto_shift_bindings && settings.has_direct3d_conventions() && !options.is_translation {
+    if settings.auto_shift_bindings && options.is_direct3d && !options.is_translation {
         hlslc_binding::bind(placement).map_err(|error| diagnostics.fail(error))?;
     }
     let needs_descriptor = |it: &Resource| {
@@ -316,8 +316,8 @@ pub fn assign(
     order.sort_by_key(|&id| resources[id].ordinal);
 
     let bindings = Bindings::filled(resources.len(), Binding::default());
-    let counts_elements = settings.flatten_resource_arrays
-        || !settings.has_direct3d_conventions() && resources.iter().any(|it| it.group.is_some());
+    let counts_elements =
+        settings.flatten_resource_arrays || !options.is_direct3d && resources.iter().any(|it| it.group.is_some());
     let mut binder = Binder { interface, placement, options, bindings, sets: Spaces::default(), counts_elements };
     for (number, set) in heap_options(settings).into_iter().filter_map(|it| it.0) {
         binder.sets.at(set).reserve(number, 1_u32);

@@ -41,7 +41,7 @@ fn assign_side(
     locations: &mut Locations,
     diagnostics: &mut Diagnostics,
 ) {
-    let is_direct3d = options.settings.has_direct3d_conventions();
+    let is_direct3d = options.is_direct3d;
     let rows_of =
         |&signature: &Signature| interface.varyings(signature).enumerate().map(move |(id, row)| (signature, id, row));
     let mut rows: Vec<Entry<'_>> = side.iter().flat_map(rows_of).collect();

@@ -51,7 +51,7 @@ impl Packing {
     /// That of a resource, or with `None` of the push constants.
     pub fn of(kind: Option<ResourceKind>, options: &Options<'_>) -> Self {
         let is_structured = kind.is_some_and(ResourceKind::is_structured);
-        let is_direct3d = options.settings.has_direct3d_conventions();
+        let is_direct3d = options.is_direct3d;
         match options.settings.layout {
             BufferLayout::Direct3D if is_structured || kind.is_none() && !is_direct3d => Self::Scalar,
             BufferLayout::Direct3D if is_direct3d && !options.states_offsets => Self::Addresses,

@@ -163,10 +163,8 @@ impl<'a> Ports<'a> {
 
     /// The array or matrix whose one variable holds a row. With Direct3D's conventions each row has its own.
     fn whole(&self, signature: Signature, row: &Varying) -> Option<VaryingArray> {
-        let is_apart = || {
-            self.options.settings.has_direct3d_conventions()
-                || built_ins::of_row(self.interface, self.options, signature, row).is_some()
-        };
+        let is_apart =
+            || self.options.is_direct3d || built_ins::of_row(self.interface, self.options, signature, row).is_some();
         if row.array.is_none() || is_apart() { None } else { row.array }
     }
 
@@ -202,7 +200,7 @@ impl<'a> Ports<'a> {
             (Row::stated(&self.interface.varyings(signature)[id]), self.options, self.interface.profile.stage);
         let (variable, class) = (port.variable, class_of(stage, signature));
         let direction = if class == StorageClass::Input { "in" } else { "out" };
-        let is_direct3d = options.settings.has_direct3d_conventions();
+        let is_direct3d = options.is_direct3d;
         let semantic = if is_direct3d { format!("{}{}", row.semantic, row.semantic_index) } else { spelling(&row) };
         writer.name(variable, &format!("{direction}.var.{semantic}"));
         if options.settings.reflect {

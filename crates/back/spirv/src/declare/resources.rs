@@ -320,7 +320,7 @@ impl<'a> Resources<'a> {
             writer.require_extension(IMAGE_INT64, Capability::Int64ImageEXT);
         }
         let settings = self.options.settings;
-        let view_decides = settings.unknown_image_formats || settings.has_direct3d_conventions();
+        let view_decides = settings.unknown_image_formats || self.options.is_direct3d;
         let implied = match dim {
             _ if self.needs[id].atomics => formats::of_atomics(kind),
             _ if !view_decides && (is_view || dim == Dim::DimBuffer) => formats::of_texels(resource),

@@ -75,7 +75,7 @@ pub fn count(cx: &mut Context<'_, '_>, value: Value) -> Id {
     let step = if cx.function[value].op == Op::IncrementCounter { 1 } else { u32::MAX };
     let buffer = cx.function.operand(value, 0);
     // Direct3D binds a counter with its buffer.
-    if cx.globals.options.settings.has_direct3d_conventions() {
+    if cx.globals.options.is_direct3d {
         descriptor(cx, buffer, Part::Whole);
     }
     let (mut path, writer) = (descriptor(cx, buffer, Part::Counter).1, cx.writer());

@@ -46,7 +46,7 @@ pub fn write(
     }
     declare_unused_rows(&mut globals);
     // DXC leaves the size of a point to the source.
-    let sizes_points = !interface.profile.is_model_6() || options.settings.has_direct3d_conventions();
+    let sizes_points = !interface.profile.is_model_6();
     let mut called = Vec::new();
     for (body, liveness) in module.bodies.iter().zip(liveness) {
         let id = if is_ordered || stage == Stage::Hull { globals.writer.id() } else { ENTRY_POINT };
@@ -79,7 +79,7 @@ fn demotes(unit: Unit<'_>) -> bool {
     let has_helpers = || {
         let asks = || unit.live_values().any(|(function, value)| function[value].op == Op::IsHelperLane);
         interface.profile.is_model_6() && (interface.properties.waves_include_helpers || asks())
-            || settings.has_direct3d_conventions() && has_gradient_after_discard(&unit.module.bodies[0].function)
+            || unit.options.is_direct3d && has_gradient_after_discard(&unit.module.bodies[0].function)
     };
     DEMOTE.is_core_in(settings.environment.spirv_version())
         || DEMOTE.is_listed(settings)
@@ -95,7 +95,7 @@ fn has_gradient_after_discard(function: &Function) -> bool {
 /// sample.
 fn declare_unused_rows(globals: &mut Globals<'_>) {
     let (interface, stage) = (globals.interface, globals.interface.profile.stage);
-    let (settings, is_direct3d) = (globals.options.settings, globals.options.settings.has_direct3d_conventions());
+    let (settings, is_direct3d) = (globals.options.settings, globals.options.is_direct3d);
     let streams = interface.properties.geometry.streams;
     for signature in Signature::ALL {
         for (varying, row) in interface.varyings(signature).enumerate() {
@@ -160,7 +160,7 @@ fn call_once_for_the_patch(globals: &mut Globals<'_>, function: Id) {
 fn call_in_order(globals: &mut Globals<'_>, function: Id) {
     let is_per_sample = globals.interface.inputs.iter().any(values::is_per_sample);
     let has_rate = globals.interface.inputs.iter().any(|row| row.system_value == SystemValue::ShadingRate);
-    let (capability, mode) = if is_per_sample && !globals.options.settings.has_direct3d_conventions() {
+    let (capability, mode) = if is_per_sample && !globals.options.is_direct3d {
         (Capability::FragmentShaderSampleInterlockEXT, Mode::SampleInterlockOrderedEXT)
     } else if has_rate {
         (Capability::FragmentShaderShadingRateInterlockEXT, Mode::ShadingRateInterlockOrderedEXT)

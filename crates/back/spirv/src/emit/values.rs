@@ -150,7 +150,7 @@ pub fn is_per_sample(row: &Varying) -> bool {
 
 /// A shader that runs for each sample gets the sample's position in Vulkan, and in Direct3D only if it asks.
 fn needs_centring(cx: &Context<'_, '_>, place: VaryingComponent) -> bool {
-    cx.globals.options.settings.has_direct3d_conventions()
+    cx.globals.options.is_direct3d
         && place.component <= Y
         && !is_per_sample(row(cx, place))
         && cx.globals.interface.inputs.iter().any(is_per_sample)

@@ -88,8 +88,7 @@ pub fn write_point_size(globals: &mut Globals<'_>) {
 pub fn emit(cx: &mut Context<'_, '_>, op: Op, stream: u32) {
     let streams = cx.globals.interface.properties.geometry.streams;
     // The size needs a feature of the device, which DXC's users need not enable.
-    let sizes_points =
-        streams[0] == Some(OutputTopology::PointList) && cx.globals.options.settings.has_direct3d_conventions();
+    let sizes_points = streams[0] == Some(OutputTopology::PointList) && cx.globals.options.is_direct3d;
     if op == Op::Emit && stream == 0 && sizes_points {
         write_point_size(cx.globals);
     }

@@ -42,7 +42,11 @@ pub fn interlocked(
     let mut arguments = SmallVec::<[Argument; 4]>::new();
     arguments.push(conversion::argument(build, values[0], ty, Direction::InOut)?);
     for &value in &values[1..inputs] {
-        let (value, ty) = if as_dxc { (value, ty) } else { operand_of_fxc(build, atomic, ty, value, call)? };
+        let (value, ty) = if as_dxc {
+            (operand_of_dxc(build, atomic, ty, value)?, ty)
+        } else {
+            operand_of_fxc(build, atomic, ty, value, call)?
+        };
         arguments.push(conversion::argument(build, value, ty, Direction::In)?);
     }
     if let Some(&old) = values.get(inputs) {
@@ -54,7 +58,25 @@ pub fn interlocked(
     Ok(build.node(kind, TypeId::VOID, name.location))
 }
 
-/// A value for a target of type `target`, and the type that it takes. With DXC that is simply the target's.
+/// Whatever integer the target is, a float becomes an `int` for a comparison and a `uint` for the rest.
+fn float_operand(build: &mut Builder, atomic: Atomic, value: ExpressionId) -> Checked<ExpressionId> {
+    conversion::implicit(
+        build,
+        value,
+        if matches!(atomic, Atomic::Min | Atomic::Max) { TypeId::INT } else { TypeId::UINT },
+    )
+}
+
+fn operand_of_dxc(build: &mut Builder, atomic: Atomic, target: TypeId, value: ExpressionId) -> Checked<ExpressionId> {
+    let is_float = build.ty(value).numeric().is_some_and(|it| it.scalar.is_float());
+    if is_float && matches!(target, TypeId::INT | TypeId::UINT) {
+        float_operand(build, atomic, value)
+    } else {
+        Ok(value)
+    }
+}
+
+/// A value for a target of type `target`, and the type that it takes.
 fn operand_of_fxc(
     build: &mut Builder,
     atomic: Atomic,
@@ -67,8 +89,7 @@ fn operand_of_fxc(
         return Ok((value, exchanged_type(build.ty(value))));
     }
     if is_float {
-        // Whatever the target is, a float becomes an `int` for a comparison and a `uint` for the rest.
-        return Ok((conversion::implicit(build, value, if compares { TypeId::INT } else { TypeId::UINT })?, target));
+        return Ok((float_operand(build, atomic, value)?, target));
     }
     // As with an operator, the comparison is unsigned if either side is.
     let is_unsigned = compares && build.numeric(value)?.scalar == ScalarType::Uint;

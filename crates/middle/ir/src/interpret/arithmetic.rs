@@ -126,6 +126,7 @@ fn on_floats(op: FloatOp, operands: &[u64]) -> u32 {
             let term = |at: usize| product(read(operands[at]), read(operands[length + at]));
             (1..length).fold(term(0), |sum, at| read(write(sum + term(at)).into()))
         }
+        FloatOp::FRem if (1.0..512.0).contains(&(a / b).abs()) && (a / b).fract() == 0.0 => 0_f32.copysign(a),
         FloatOp::Sqrt => a.sqrt(),
         FloatOp::Frac => a - libm::floorf(a),
         FloatOp::Floor => libm::floorf(a),

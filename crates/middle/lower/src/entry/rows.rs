@@ -101,7 +101,10 @@ impl<'a, 'b> Rows<'a, 'b> {
                 for element in 0..count {
                     self.starts_register |= element > 0;
                     for index in 0..types.fields(leaf).len() as u32 {
-                        self.visit(inherit(Declared::field(self.code.program, id, index), declared.modifiers), false)?;
+                        let field = Declared::field(self.code.program, id, index);
+                        let keeps_own = self.code.target.inner_interpolation_wins
+                            && field.modifiers.intersects(Modifiers::INTERPOLATION);
+                        self.visit(if keeps_own { field } else { inherit(field, declared.modifiers) }, false)?;
                     }
                 }
             }

@@ -73,6 +73,7 @@ fn reservation(cx: &mut Checker, register: &ast::Register) -> Checked<Option<Res
         (None, _) if cx.language().has_vulkan_extensions => (Reservation::SPACE_ONLY, 0),
         _ => return cx.fail(message::invalid_register(location)),
     };
+    let offset = if cx.language().adds_register_offsets { offset } else { None };
     let Ok(index) = u32::try_from(i64::from(index).saturating_add(offset.unwrap_or(0))) else {
         return cx.fail(message::register_out_of_range(location));
     };
