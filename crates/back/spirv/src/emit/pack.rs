@@ -6,7 +6,6 @@ use hlslc_ir::{Op, Region, Value};
 use super::arithmetic::has_vector_form;
 use super::context::Context;
 use super::matrix::common_side;
-use super::wave;
 
 pub type Pack = ArrayVec<Value, 4>;
 
@@ -56,9 +55,15 @@ fn is_alike(cx: &Context<'_, '_>, pack: &[Value], other: Value) -> bool {
             Op::StoreMemory => {
                 others[..3] == operands[..3] && function[others[3]].ty.size() == function[operands[3]].ty.size()
             }
-            op if wave::has_vector_form(op) => instruction.is_like(model) && others[1..] == operands[1..],
+            op if exchanges_vectors(op) => instruction.is_like(model) && others[1..] == operands[1..],
             op => has_vector_form(op) && operands.iter().zip(others).all(|(&a, &b)| function[a].ty == function[b].ty),
         }
+}
+
+/// Whether this is a wave operation that one instruction can do to a whole vector.
+fn exchanges_vectors(op: Op) -> bool {
+    use Op::{QuadRead, QuadSwap, WaveMaskedPrefix, WavePrefix, WaveRead, WaveReadFirst, WaveReduce};
+    matches!(op, WaveReduce | WavePrefix | WaveMaskedPrefix | WaveReadFirst | WaveRead | QuadRead | QuadSwap)
 }
 
 /// Whether all that `value` reads is there by the time that `first` is written.

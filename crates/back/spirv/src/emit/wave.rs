@@ -13,12 +13,6 @@ use crate::writer::{Id, Ids, Kind};
 
 const QUAD_MASK: u32 = 3;
 
-/// Whether one instruction can do this to all the lanes of a vector.
-pub fn has_vector_form(op: Op) -> bool {
-    use Op::{QuadRead, QuadSwap, WaveMaskedPrefix, WavePrefix, WaveRead, WaveReadFirst, WaveReduce};
-    matches!(op, WaveReduce | WavePrefix | WaveMaskedPrefix | WaveReadFirst | WaveRead | QuadRead | QuadSwap)
-}
-
 pub fn write(cx: &mut Context<'_, '_>, op: WaveOp, pack: &[Value]) {
     let (function, instruction) = (cx.function, cx.function[pack[0]]);
     let values: Pack = pack.iter().filter_map(|&lane| function.operands(lane).first().copied()).collect();
