@@ -11,7 +11,7 @@ use crate::lanes::Lanes;
 use crate::writer::{Id, Writer};
 
 /// How many sums are looked into, which makes the cost a constant.
-const MOST_SUMS: u32 = 4;
+pub const MOST_SUMS: u32 = 4;
 
 /// An offset in bytes: `constant`, plus each term's value times its factor.
 pub struct Address {

@@ -111,3 +111,11 @@ fn a_raw_buffer_with_atomics_of_both_widths_is_one_binding() {
     let names: Vec<_> = hlslc::reflect(&module).unwrap().bindings.into_iter().map(|it| it.name).collect();
     assert_eq!(names, ["b", "o"]);
 }
+
+#[test]
+fn halves_that_fill_a_word_of_a_raw_buffer_need_no_atomics() {
+    for (offset, expected) in [("8 * o[0] + 4", 0), ("o[0]", 4), ("2", 2)] {
+        let module = compute("RWByteAddressBuffer b;", &format!("b.Store({offset}, (half4)o[1]);"));
+        assert_eq!(count(&module, Op::AtomicOr), expected, "{offset}");
+    }
+}

@@ -1,14 +1,14 @@
 //! Reads and writes buffers, arrays, shared memory and the device's memory.
 
 use hlslc_interface::WORD_BYTES;
-use hlslc_ir::{ArrayId, Barrier, Op, Shared, Type, Value};
+use hlslc_ir::{ArrayId, Barrier, Function, Op, Shared, Type, Value};
 use hlslc_target::Stage;
 use smallvec::SmallVec;
 use spirv::{Capability, GlslStd450Op as GLOp, MemorySemantics, Op as Spv, Scope, StorageClass};
 
 use super::context::Context;
 use super::values::{address_of, descriptor, load, scalar, uniform, vector_as};
-use crate::address::Address;
+use crate::address::{Address, MOST_SUMS};
 use crate::declare::layout::Layout;
 use crate::declare::resources::Part;
 use crate::declare::{blocks, shared};
@@ -31,7 +31,7 @@ pub fn read(cx: &mut Context<'_, '_>, loads: &[Value], kind: Kind) -> Id {
 /// The values are stores of one opcode.
 pub fn write(cx: &mut Context<'_, '_>, stores: &[Value]) {
     if is_raw(cx, stores[0]) && moved_type(cx, stores[0]).size() == 2 {
-        return stores.iter().for_each(|&store| write_half_word(cx, store));
+        return write_half_words(cx, stores);
     }
     let paths: Paths = stores.iter().map(|&store| locate(cx, store)).collect();
     store(cx, &paths, stores);
@@ -96,6 +96,42 @@ fn read_half_word(cx: &mut Context<'_, '_>, load: Value) -> Id {
     let lanes = &mut cx.lanes(1);
     let lowered = if shift == lanes.uint(0) { word } else { lanes.integer(Spv::ShiftRightLogical, word, shift) };
     lanes.apply(Spv::UConvert, Kind::Uint16, &[lowered])
+}
+
+/// The stores share their offset. Two that surely fill a word are one plain store.
+fn write_half_words(cx: &mut Context<'_, '_>, mut stores: &[Value]) {
+    let function = cx.function;
+    let is_aligned = is_whole_words(function, function.operand(stores[0], 2), MOST_SUMS);
+    let fill_word = |low: Value, high: Value| {
+        let start = function[low].offset();
+        is_aligned && start.is_multiple_of(WORD_BYTES) && function[high].offset() == start + 2
+    };
+    loop {
+        stores = match *stores {
+            [low, high, ref rest @ ..] if fill_word(low, high) => {
+                let halves = [low, high].map(|store| vector_as(cx, &[function.operand(store, 3)], Kind::Uint16));
+                let (pair, (path, _)) = (construct(cx.writer(), Kind::Uint16, &halves), half_word(cx, low));
+                let word = cx.lanes(1).apply(Spv::Bitcast, Kind::Uint, &[pair]);
+                path::store(cx.writer(), &[path], &[word]);
+                rest
+            }
+            [only, ref rest @ ..] => {
+                write_half_word(cx, only);
+                rest
+            }
+            [] => return,
+        };
+    }
+}
+
+/// Whether an offset is surely a multiple of a word. It looks into so many `sums`.
+fn is_whole_words(function: &Function, offset: Value, sums: u32) -> bool {
+    let is_multiple = |value| function.constant(value).is_some_and(|it| it.is_multiple_of(WORD_BYTES));
+    match (function[offset].op, function.operands(offset)) {
+        (Op::IMul | Op::And, &[_, right]) => is_multiple(right),
+        (Op::IAdd, terms) => sums > 0 && terms.iter().all(|&term| is_whole_words(function, term, sums - 1)),
+        _ => is_multiple(offset),
+    }
 }
 
 /// Another thread may be writing the other half of the word, so only atomic operations will do.

@@ -163,6 +163,15 @@ pub fn intrinsic(build: &mut Builder, row: &IntrinsicRow, call @ Call { name, va
             }
         }
     };
+    // DXC gives no vector or matrix of the `half` that is as wide as `float`.
+    let result = match build.ty(result).numeric() {
+        Some(Numeric { scalar: ScalarType::Half, shape })
+            if shape != Shape::Scalar && build.options.language.has_dxc_types =>
+        {
+            conversion::convert(build, result, TypeId::of(ScalarType::Float, shape))
+        }
+        _ => result,
+    };
     if build.value(result).is_none() {
         if row.need != Need::Nothing && takes_float_as_uint(build, row, values) {
             build.body.if_reached(name.location, message::negative_uint);

@@ -106,11 +106,15 @@ fn plan(
         return build.fail(message::operand_mismatch(at, left, written.spelling(), right));
     };
     let common = common_scalar(left.scalar, right.scalar);
-    let number = common_scalar(arithmetic(left.scalar), right.scalar);
+    // To fxc a `bool` on the left is an `int`, whatever it meets.
+    let number = match left.scalar {
+        Bool if common == Bool || !build.options.language.has_dxc_types => common_scalar(ScalarType::Int, right.scalar),
+        _ => common,
+    };
     let shifted = match left.scalar {
         scalar if right.scalar.is_literal() => arithmetic(scalar),
-        // DXC gives a literal the sign of what shifts it.
-        ScalarType::LiteralInt64 if right.scalar.is_unsigned() => ScalarType::Uint,
+        // DXC makes a literal unsigned if a `uint` shifts it.
+        ScalarType::LiteralInt64 if right.scalar == ScalarType::Uint => ScalarType::Uint,
         scalar => arithmetic(scalar).concrete(),
     };
     let (operator, scalar, result) = match (written, common) {
