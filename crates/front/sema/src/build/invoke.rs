@@ -4,7 +4,7 @@ use hlslc_interface::Dimension;
 use hlslc_syntax::ast::Name;
 use smallvec::SmallVec;
 
-use super::{Builder, Chain, Operation, atomic, conversion, doubts, lvalue, operator, raw};
+use super::{Builder, Call, Chain, Operation, atomic, conversion, doubts, lvalue, operator, raw};
 use crate::builtins::intrinsic::{Domain, Form, Intrinsic, IntrinsicRow, SPLIT_DOUBLE};
 use crate::builtins::method::Role;
 use crate::builtins::need::Need;
@@ -18,33 +18,6 @@ use crate::tree::{
 };
 use crate::types::conversion::is_implicit;
 use crate::types::{Contents, Numeric, Object, ObjectKind, ScalarType, Shape, TypeId, TypeKind};
-
-/// A call as it is written.
-#[derive(Clone, Copy)]
-pub struct Call<'a> {
-    pub name: Name,
-    pub values: &'a [ExpressionId],
-}
-
-impl Call<'_> {
-    #[cold]
-    pub fn types(self, build: &Builder) -> String {
-        self.values.iter().map(|&value| build.spell(build.ty(value))).collect::<Vec<_>>().join(", ")
-    }
-
-    #[cold]
-    pub fn no_match<T>(self, build: &mut Builder, what: &str) -> Checked<T> {
-        let name = &build.names[self.name.symbol];
-        build.fail(message::no_matching_overload(self.name.location, name, self.values.len(), what, self.types(build)))
-    }
-
-    /// Objects to an argument that fxc would not convert to `wanted`, as it does for most built-ins.
-    #[cold]
-    fn inexact(self, build: &mut Builder, value: ExpressionId, wanted: TypeId) {
-        let (name, from) = (&build.names[self.name.symbol], build.spell(build.ty(value)));
-        build.report.object(message::inexact_argument(self.name.location, name, from, build.spell(wanted)));
-    }
-}
 
 /// A call of one of the source's own functions or methods, once the overload is chosen.
 pub fn function(build: &mut Builder, id: FunctionId, this: Option<ExpressionId>, call: Call) -> Checked<ExpressionId> {
