@@ -30,6 +30,12 @@ impl<T> Meaning<T> {
             Self::Switch(_) | Self::NotBuilt => "",
         }
     }
+
+    /// Whether this text may follow the flag's name in one word. Callers of the library write `"-HV 2021"`.
+    fn may_join(&self, text: &str) -> bool {
+        let has_one_value = self.placeholder().split_whitespace().count() == 1;
+        matches!(self, Self::Text(..) | Self::Value(..) | Self::Joined(..)) || has_one_value && text.starts_with(' ')
+    }
 }
 
 /// The flag that a word spells, and the value joined to it. Of several, the one with the longest name.
@@ -37,8 +43,7 @@ pub fn find<'a, T>(table: &'static [Flag<T>], word: &'a str) -> Option<(&'static
     let body = word.strip_prefix(['-', '/'])?;
     let matches = table.iter().filter_map(|flag @ (name, _, meaning)| {
         let joined = body.strip_prefix(&name[1..])?;
-        let may_join = matches!(meaning, Meaning::Text(..) | Meaning::Value(..) | Meaning::Joined(..));
-        let fits = (word.starts_with('-') || name.starts_with('/')) && (joined.is_empty() || may_join);
+        let fits = (word.starts_with('-') || name.starts_with('/')) && (joined.is_empty() || meaning.may_join(joined));
         if fits { Some((flag, joined)) } else { None }
     });
     matches.min_by_key(|(_, joined)| joined.len())
@@ -53,15 +58,16 @@ pub fn obey<T>(
 ) -> Result<(), Refusal> {
     let placeholder = meaning.placeholder();
     let needs = || Refusal::Invalid(format!("-{} needs to be followed by: {placeholder}", &name[1..]));
-    let mut take = |count| {
-        let words: Vec<_> = (&mut *rest).take(count).collect();
+    let first = joined.trim_start_matches(' ');
+    let first = if first.is_empty() { None } else { Some(first.to_owned()) };
+    let take = |count| {
+        let words: Vec<_> = first.into_iter().chain(rest).take(count).collect();
         if words.len() == count { Ok(words) } else { Err(needs()) }
     };
-    let mut value = || if joined.is_empty() { take(1).map(|mut words| words.remove(0)) } else { Ok(joined.into()) };
     match meaning {
         Meaning::Switch(set) => set(subject),
-        Meaning::Text(_, field) => *field(subject) = Some(value()?),
-        Meaning::Value(_, set) => set(subject, value()?)?,
+        Meaning::Text(_, field) => *field(subject) = Some(take(1)?.remove(0)),
+        Meaning::Value(_, set) => set(subject, take(1)?.remove(0))?,
         Meaning::Joined(_, set) => set(subject, joined.into())?,
         Meaning::Words(_, set) => set(subject, &take(placeholder.split_whitespace().count())?).ok_or_else(needs)?,
         Meaning::Hint(_) => _ = take(placeholder.split_whitespace().count())?,

@@ -76,6 +76,10 @@ pub const COMPILER: &[Flag<Draft>] = &[
     ("-ffinite-math-only", "", Hint("")), ("-fno-finite-math-only", "", Hint("")), ("/Ges", "", Hint("")),
     ("/fnew-inlining-behavior", "", Hint("")), ("/preserve-intermediate-values", "", Hint("")),
     ("/enable-lifetime-markers", "", Hint("")), ("/disable-lifetime-markers", "", Hint("")),
+    ("/fcgl", "", Hint("")), ("/force-zero-store-lifetimes", "", Hint("")), ("/skip-serialization", "", Hint("")),
+    ("/ignore-opt-semdefs", "", Hint("")), ("/ignore-semdef", "", Hint("macro")), ("/override-semdef", "", Hint("macro")),
+    ("/print-before-all", "", Hint("")), ("/print-before", "", Hint("pass")),
+    ("/print-after-all", "", Hint("")), ("/print-after", "", Hint("pass")),
     ("/precise-output", "", Hint("semantic")), ("/validator-version", "", Words("major.minor", check_version)),
     ("--all-warnings", "", Hint("")), ("-Qunused-arguments", "", Hint("")), ("-fdiagnostics-color", "", Hint("")),
     ("-fdiagnostics-show-option", "", Hint("")), ("-fno-diagnostics-show-option", "", Hint("")),
@@ -94,7 +98,7 @@ pub const COMPILER: &[Flag<Draft>] = &[
     ("/enable-payload-qualifiers", "", Hint("")), ("/disable-payload-qualifiers", "", Hint("")),
     ("/encoding", "", Words("utf8", |_, words| if words[0].eq_ignore_ascii_case("utf8") { Some(()) } else { None })),
 
-    ("/fcgl", "", NotBuilt), ("/Odump", "", NotBuilt), ("/ast-dump", "", NotBuilt), ("-verify", "", NotBuilt),
+    ("/Odump", "", NotBuilt), ("/ast-dump", "", NotBuilt), ("/ast-dump-implicit", "", NotBuilt), ("-verify", "", NotBuilt),
     ("-metal", "", NotBuilt), ("/recompile", "", NotBuilt), ("/setprivate", "", NotBuilt),
     ("/setrootsignature", "", NotBuilt), ("/import-binding-table", "", NotBuilt), ("/binding-table-define", "", NotBuilt),
 ];

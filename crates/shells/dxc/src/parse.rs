@@ -20,7 +20,7 @@ pub enum Caller {
 /// Whether the last `-T` among the words names a profile of Shader Model 6.
 pub fn names_model_6(words: &[String]) -> bool {
     let profile = |at: usize| {
-        let joined = words[at].strip_prefix(['-', '/'])?.strip_prefix('T')?;
+        let joined = words[at].strip_prefix(['-', '/'])?.strip_prefix('T')?.trim_start();
         let name = if joined.is_empty() { words.get(at + 1)? } else { joined };
         if name.contains(['/', '.']) { None } else { Some(name) }
     };
@@ -33,9 +33,7 @@ pub fn parse(words: Vec<String>, caller: Caller) -> Result<Request, Refusal> {
     while let Some(word) = words.next() {
         let of_program = if caller == Caller::Program { flag::find(PROGRAM, &word) } else { None };
         let own = of_program.or_else(|| flag::find(COMPILER, &word));
-        // `/Data/a.hlsl` may be a Unix path or a define. Only the disk can tell.
-        let is_path = |joined: &str| word.starts_with('/') && !joined.is_empty() && Path::new(&word).exists();
-        if let Some((flag, joined)) = own.filter(|(_, joined)| !is_path(joined)) {
+        if let Some((flag, joined)) = own.filter(|(flag, joined)| !is_path(&word, flag.0, joined)) {
             flag::obey(flag, joined, &mut words, &mut draft)?;
             given.push(flag.0);
             if flag.0 == "/P" {
@@ -60,6 +58,13 @@ pub fn parse(words: Vec<String>, caller: Caller) -> Result<Request, Refusal> {
     finish(draft, &given)
 }
 
+/// Whether a word that spells a flag with a joined value is a Unix path. No macro, entry point or profile has a slash in
+/// its name, so `/Engine/a.usf` is one, though it may name no file. Of `/Include/a.hlsl` only the disk can tell.
+fn is_path(word: &str, flag: &str, joined: &str) -> bool {
+    let is_no_name = ["/D", "/E", "/T"].contains(&flag) && joined.split('=').take(1).any(|name| name.contains('/'));
+    word.starts_with('/') && !joined.is_empty() && (is_no_name || Path::new(word).exists())
+}
+
 /// Its profile serves a request that needs none.
 fn blank() -> Draft {
     let request = Request {
@@ -75,6 +80,7 @@ fn blank() -> Draft {
 }
 
 fn finish(Draft { mut request, profile, entry_point }: Draft, given: &[&str]) -> Result<Request, Refusal> {
+    request.defines.retain(|define| !define.is_empty());
     let options = &mut request.options;
     if let Some(name) = entry_point.filter(|name| !name.is_empty()) {
         options.entry_point = name;
@@ -149,6 +155,29 @@ mod tests {
     }
 
     #[test]
+    fn spaces_may_part_a_flag_from_its_one_value_within_a_word() {
+        let given = ["-T cs_6_2", "-E  go", "-I ", "a", "/I b c", "-HV 2018", "-D", "", "-D A", "-opt-disable x"];
+        let given = given.map(String::from).to_vec();
+        assert!(names_model_6(&given));
+        let Request { inputs, options, defines, include_folders, .. } = parse(given, Caller::Library).unwrap();
+        assert_eq!((inputs, defines, include_folders), (vec![], words("A"), vec!["a".into(), "b c".into()]));
+        assert_eq!((options.profile.to_string(), options.entry_point), ("cs_6_2".into(), "go".into()));
+        assert_eq!(options.language_version, LanguageVersion::V2018);
+    }
+
+    #[test]
+    fn a_path_need_not_name_a_file() {
+        let Request { inputs, defines, .. } = check("-Tps_6_0 /Engine/a /Data/b /Textures/c /DA=1/2").unwrap();
+        assert_eq!((inputs, defines), (words("/Engine/a /Data/b /Textures/c"), words("A=1/2")));
+    }
+
+    #[test]
+    fn what_cannot_change_the_meaning_of_a_module_is_accepted() {
+        let line = "-Tps_6_6 -spirv -fcgl -fspv-use-vulkan-memory-model -enable-payload-qualifiers -ignore-semdef A a";
+        assert_eq!(check(line).unwrap().inputs, ["a"]);
+    }
+
+    #[test]
     fn older_profiles_are_lifted() {
         assert_eq!(check("-T gs_4_1").unwrap().options.profile.to_string(), "gs_6_0");
     }
@@ -190,7 +219,7 @@ mod tests {
             "-T ps_3_0",
             "-T lib_6_3 -exports a",
             "-T ms_6_5",
-            "-fcgl",
+            "-ast-dump",
         ];
         let refusal = |line| format!("{}\n", check(&format!("-T ps_6_0 {line}")).unwrap_err());
         expect![[r#"
@@ -207,7 +236,7 @@ mod tests {
             error: unrecognized compiler target 'ps_3_0'; did you mean 'ps_6_0'?
             error X9998: the profile lib_6_3 is not built yet
             error X9998: the profile ms_6_5 is not built yet
-            error X9998: the option -fcgl is not built yet
+            error X9998: the option -ast-dump is not built yet
         "#]]
         .assert_eq(&lines.map(refusal).concat());
     }

@@ -23,7 +23,10 @@ const EXCLUSIONS: &[(&[&str], &[&str])] = &[
 /// The option on the left needs one on the right.
 const NEEDS: &[(&str, &[&str])] = &[("/Zss", &["/Zi", "/Zs"]), ("/Qembed_debug", &["/Zi"]), ("/Vn", &["/Fh"])];
 
-const FOR_LIBRARIES: &[&str] = &["/exports", "/export-shaders-only", "/default-linkage", "/enable-payload-qualifiers"];
+const FOR_LIBRARIES: &[&str] = &["/exports", "/export-shaders-only", "/default-linkage"];
+
+/// The options that need a later model than 6.0, with its minor number.
+const LATER: &[(&str, u8)] = &[("/denorm", 2), ("/enable-payload-qualifiers", 6)];
 
 /// `given` has the name of each flag of the command line, as its row spells it.
 pub fn check(given: &[&str], profile: Profile, options: &Options) -> Result<(), String> {
@@ -41,8 +44,8 @@ pub fn check(given: &[&str], profile: Profile, options: &Options) -> Result<(), 
     if let Some(name) = first(FOR_LIBRARIES) {
         return Err(format!("{name} needs the profile of a library"));
     }
-    if given.contains(&"/denorm") && profile.model < Model::new(6, 2) {
-        return Err("-denorm needs Shader Model 6.2".into());
+    if let Some((name, minor)) = LATER.iter().find(|it| given.contains(&it.0) && profile.model < Model::new(6, it.1)) {
+        return Err(format!("{} needs Shader Model 6.{minor}", shown(name)));
     }
     if options.target == Target::SpirV {
         let shifts = &options.spirv.shifts;

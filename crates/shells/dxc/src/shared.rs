@@ -4,7 +4,7 @@ use hlslc::{
     BindingShift, BufferLayout, Denormals, DumpIr, Options, RegisterBinding, RegisterType, Target, VulkanVersion,
 };
 
-use crate::flag::Meaning::{Hint, Joined, NotBuilt, Switch, Value, Words};
+use crate::flag::Meaning::{Hint, Joined, Switch, Value, Words};
 use crate::flag::{self, Flag};
 use crate::request::Refusal;
 
@@ -34,8 +34,8 @@ pub(crate) const FLAGS: &[Flag<Options>] = &[
     ("-fspv-max-id", "", Hint("number")),
     ("-fspv-reduce-load-size", "", Hint("")),
     ("-fspv-fix-func-call-arguments", "", Hint("")),
-    ("-fspv-use-vulkan-memory-model", "", NotBuilt),
-    ("-fspv-print-all", "", NotBuilt),
+    ("-fspv-use-vulkan-memory-model", "", Hint("")),
+    ("-fspv-print-all", "", Hint("")),
     ("/denorm", "any (default), preserve or ftz, from Shader Model 6.2", Value("mode", set_denormals)),
     ("/auto-binding-space", "the set of the resources that name none",
         Words("space", |it, words| words[0].parse().ok().map(|space| it.spirv.default_set = space))),

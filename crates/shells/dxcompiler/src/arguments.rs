@@ -40,7 +40,9 @@ pub fn join([name, entry_point, profile]: [WideText; 3], words: Vec<String>, def
     while let Some(word) = words.next() {
         // A word with more slashes is a Unix path.
         let body = word.strip_prefix(['-', '/']).filter(|body| !body.contains('/'));
-        match replaced.iter().find_map(|letter| body?.strip_prefix(letter)) {
+        match replaced.iter().find_map(|letter| body?.strip_prefix(letter)).map(str::trim_start) {
+            // A folder such as `/Engine` is no flag.
+            _ if body == Some("I") => all.extend([word].into_iter().chain(words.next())),
             Some("") => _ = words.next(),
             Some(_) => {}
             None => all.push(word),
@@ -93,4 +95,17 @@ unsafe extern "system" fn add_utf_8(this: &Face<Arguments>, start: *const *const
 unsafe extern "system" fn add_defines(this: &Face<Arguments>, start: *const Define, count: u32) -> Status {
     // SAFETY: the arguments are the caller's.
     this.extend(unsafe { defines(start, count) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_point_replaces_only_the_flag_for_one() {
+        let (entry_point, null) = (to_wide("go"), WideText(std::ptr::null()));
+        let words = ["-E ", "a", "-I", "/Engine", "/Eb", "-Tps_6_0"].map(String::from).to_vec();
+        let all = join([null, WideText(entry_point.as_ptr()), null], words, Vec::new());
+        assert_eq!(all, ["-E", "go", "-I", "/Engine", "-Tps_6_0"]);
+    }
 }
