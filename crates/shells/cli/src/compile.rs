@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use hlslc::{Error, Output, Source};
+use hlslc::{Error, IncludeHandler, Output, Source};
 use hlslc_bytecode::{Style, d3d9};
 use hlslc_container::Container;
 use rspirv::binary::Disassemble;
 
 use crate::command::{Action, Command, Syntax};
 use crate::destination::{self, Destination};
-use crate::includes::{self, Includes};
+use crate::includes::Includes;
 use crate::input::{self, STANDARD_STREAM};
 use crate::output::{self, Outputs};
 use crate::parts::Extraction;
@@ -29,7 +29,10 @@ pub fn run(command: &Command) -> Result<ExitCode, String> {
 
 fn list_includes(command: &Command, path: &str) -> Result<ExitCode, String> {
     let (contents, mut includes) = (input::read_file_or_standard_input(path)?, Includes::of(command));
-    let result = hlslc::preprocess(source(command, path, &contents, &mut includes).predefine(&command.options));
+    let result = preprocess(command, path, &contents, &mut includes);
+    protect_unread_includes(command, path, &contents, &mut includes, &result)?;
+    let inputs = [other_inputs(command, &includes), vec![Path::new(path)]].concat();
+    destination::check_apart(command.messages.as_deref().as_slice(), &inputs)?;
     if conclude(command, result)?.is_none() {
         return Ok(ExitCode::FAILURE);
     }
@@ -60,15 +63,12 @@ fn convert(command: &Command, path: &str) -> Result<ExitCode, String> {
         (Action::Load, true) => None,
         (Action::Load, false) => return Err(format!("'{path}' is not compiled bytecode")),
         (_, true) => return Err(format!("'{path}' is compiled already: read it with /dumpbin")),
-        (_, false) if preprocessed.is_some() => {
-            let source = source(command, path, &contents, &mut includes);
-            Some(hlslc::preprocess(command.options().iter().fold(source, Source::predefine)))
-        }
+        (_, false) if preprocessed.is_some() => Some(preprocess(command, path, &contents, &mut includes)),
         (_, false) => Some(hlslc::compile(source(command, path, &contents, &mut includes), &command.options()?)),
     };
 
-    if matches!(result, Some(Err(_))) && command.messages.is_some() {
-        includes::open_all(&mut includes.files, path, &contents, &command.defines);
+    if let (Some(result), false) = (&result, is_compiled) {
+        protect_unread_includes(command, path, &contents, &mut includes, result)?;
     }
     let others = other_inputs(command, &includes);
     let mut targets = preprocessed.map_or_else(|| command.bytecode_outputs(), |target| vec![target]);
@@ -94,6 +94,26 @@ fn convert(command: &Command, path: &str) -> Result<ExitCode, String> {
     output::commit(&outputs).map(|()| ExitCode::SUCCESS)
 }
 
+/// Only a preprocessor that comes to the end knows all the includes. Any file may be one if it does not, so then the
+/// messages replace nothing but messages.
+fn protect_unread_includes(
+    command: &Command,
+    path: &str,
+    contents: &[u8],
+    includes: &mut Includes,
+    result: &Result<Output, Error>,
+) -> Result<(), String> {
+    if let (Err(error), Some(log)) = (result, &command.messages)
+        && let Some(file) = Destination::of(log).file().filter(|file| file.exists())
+        && !input::read_text(file).is_ok_and(|text| report::is_log(&text))
+        && preprocess(command, path, contents, &mut includes.files).is_err()
+    {
+        report::show(&error.diagnostics);
+        return Err(format!("'{log}' is not replaced: it holds no messages, and the source may include it"));
+    }
+    Ok(())
+}
+
 pub fn is_bytecode(contents: &[u8]) -> bool {
     // Source too may start with the letters of a container's magic, but it does not go on with control characters.
     let is_container = Container::has_magic(contents) && contents.contains(&1);
@@ -104,8 +124,17 @@ fn is_spirv(contents: &[u8]) -> bool {
     contents.starts_with(&rspirv::spirv::MAGIC_NUMBER.to_le_bytes())
 }
 
-fn source<'a>(command: &Command, path: &'a str, contents: &'a [u8], includes: &'a mut Includes) -> Source<'a> {
+fn source<'a>(
+    command: &Command,
+    path: &'a str,
+    contents: &'a [u8],
+    includes: &'a mut dyn IncludeHandler,
+) -> Source<'a> {
     command.define(Source::new(if path == STANDARD_STREAM { "<stdin>" } else { path }, contents).includes(includes))
+}
+
+fn preprocess(command: &Command, path: &str, text: &[u8], includes: &mut dyn IncludeHandler) -> Result<Output, Error> {
+    hlslc::preprocess(command.options().iter().fold(source(command, path, text, includes), Source::predefine))
 }
 
 /// Shows what the compiler had to say, and returns what it made, if it made anything.

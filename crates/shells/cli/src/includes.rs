@@ -1,12 +1,11 @@
 //! The include handlers of the command line.
 
-use std::collections::HashSet;
 use std::{env, io};
 
-use hlslc::{FileIncludes, IncludeHandler, IncludeRequest, IncludedFile, Source};
+use hlslc::{FileIncludes, IncludeHandler, IncludeRequest, IncludedFile};
 
 use crate::command::{Command, Syntax};
-use crate::{input, output};
+use crate::output;
 
 /// Reads included files, and for `/Vi` prints them in fxc's words, which builds parse.
 pub struct Includes {
@@ -40,36 +39,4 @@ impl IncludeHandler for Includes {
         }
         Ok(file)
     }
-}
-
-/// Opens each file that an `#include` may name, whatever stands around it. A run that fails may not get so far.
-pub fn open_all(files: &mut FileIncludes, path: &str, contents: &[u8], defines: &[String]) {
-    let text = outline(contents) + &defines.iter().map(|define| inclusions(define)).collect::<String>();
-    _ = hlslc::preprocess(Source::new(path, &text).includes(&mut Outlines(files, HashSet::new())));
-}
-
-/// Gives the outline of each file once, and nothing for a file that is missing.
-struct Outlines<'a>(&'a mut FileIncludes, HashSet<String>);
-
-impl IncludeHandler for Outlines<'_> {
-    fn open(&mut self, request: &IncludeRequest<'_>) -> io::Result<IncludedFile<'_>> {
-        Ok(match self.0.open(request) {
-            Ok(file) if self.1.insert(file.path().into()) => {
-                IncludedFile::new(file.path(), outline(file.contents()).into_bytes())
-            }
-            _ => IncludedFile::new(request.name, Vec::new()),
-        })
-    }
-}
-
-/// An `#include` for each name in a file's own, and in its macros, which may stand for such a name.
-fn outline(contents: &[u8]) -> String {
-    let text = input::decode(contents).replace("\\\r\n", "").replace("\\\n", "");
-    let directives = text.split(['\n', '\r']).filter_map(|line| Some(line.split_once('#')?.1));
-    directives.filter(|it| it.contains("include") || it.contains("define")).map(inclusions).collect()
-}
-
-fn inclusions(line: &str) -> String {
-    let names = line.split(['"', '<', '>']).skip(1).filter(|name| !name.trim().is_empty());
-    names.map(|name| format!("#include \"{}\"\n", name.replace('\\', "/"))).collect()
 }

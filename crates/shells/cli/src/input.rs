@@ -24,14 +24,11 @@ pub fn read_file_or_standard_input(path: &str) -> Result<Vec<u8>, String> {
     Ok(contents)
 }
 
-pub fn read_text(path: impl AsRef<Path>) -> Result<String, String> {
-    read(path).map(|bytes| decode(&bytes))
-}
-
 /// UTF-8 or UTF-16, without its byte order mark or what some editors put at the end.
-pub fn decode(bytes: &[u8]) -> String {
-    let text = hlslc_base::source::from_utf16(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into());
-    text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\x1a']).into()
+pub fn read_text(path: impl AsRef<Path>) -> Result<String, String> {
+    let bytes = read(path)?;
+    let text = hlslc_base::source::from_utf16(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into());
+    Ok(text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\x1a']).into())
 }
 
 /// A path written for Windows, in this system's spelling. A name that does have a backslash stays.

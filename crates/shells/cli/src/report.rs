@@ -23,6 +23,15 @@ pub fn plain(diagnostics: &[Diagnostic]) -> String {
     diagnostics.iter().map(|diagnostic| format!("{diagnostic}\n")).collect()
 }
 
+/// Whether a text is empty or starts with a message, of hlslc's, fxc's or DXC's. No source does.
+pub fn is_log(text: &str) -> bool {
+    const NOT_IN_A_PLACE: [&str; 6] = ["//", "/*", "#", ";", "\"", "{"];
+    let Some(line) = text.lines().find(|line| !line.trim().is_empty()) else { return true };
+    let is_label = |field: &str| matches!(field.split(" X").next(), Some("error" | "fatal error" | "warning" | "note"));
+    let mut fields = line.split(": ").take_while(|field| !NOT_IN_A_PLACE.iter().any(|mark| field.contains(mark)));
+    fields.any(is_label) || line.starts_with("In file included from ")
+}
+
 fn illustrated(diagnostic: &Diagnostic) -> String {
     let Diagnostic { severity, place, notes, .. } = diagnostic;
     let (level, colour) = match severity {
@@ -62,6 +71,14 @@ mod tests {
     use hlslc::{Options, Source};
 
     use super::*;
+
+    #[test]
+    fn a_log_is_told_from_a_source() {
+        let logs = ["", "\r\n", "C:\\a b(1,2): error X3000: ';'", "a:1:2: warning: b", "note: a", "error X3501: a"];
+        assert_eq!(logs.map(is_log), [true; 6]);
+        let sources = ["// a: error: b", "#error: note: a", "float a; /* b: note: c", "a\nerror: b", "error = 1"];
+        assert_eq!(sources.map(is_log), [false; 5]);
+    }
 
     #[test]
     fn a_terminal_shows_the_line_and_a_caret() {

@@ -13,6 +13,9 @@ use super::record::{self, hash};
 use super::staging;
 use crate::destination::{folder_of, real_path, replaces_input};
 
+const UNKNOWN_INCLUDES: &str =
+    "an output would replace a file that no build wrote, which a shader may include after this error:";
+
 /// Tells which paths name one entry of one folder.
 #[derive(Default)]
 struct Spellings {
@@ -51,18 +54,21 @@ pub fn check_names(manifest: &Manifest, path: &Path) -> Result<(), String> {
     Ok(())
 }
 
-/// Refuses an output that a shader includes. Only compiling tells, so that is done only if a file is in danger.
+/// Refuses an output that a shader includes. Only preprocessing tells, so that is done only if a file is in danger.
 pub fn check_includes(manifest: &Manifest, states: &[State]) -> Result<(), String> {
     if !states.contains(&State::Foreign) {
         return Ok(());
     }
-    let read =
-        manifest.jobs().par_bridge().flat_map_iter(|job| job::compile(&job).map_or(Vec::new(), |(_, read)| read));
-    let read = read.fold(HashSet::new, |mut paths, (path, found)| {
-        paths.extend(found.map(|_| path));
-        paths
+    let read = manifest.jobs().par_bridge().try_fold(HashSet::new, |mut paths, job| {
+        match job::run(&job, |source, options| hlslc::preprocess(source.predefine(options))) {
+            Ok((Ok(_), read)) => paths.extend(read.into_iter().filter_map(|(path, found)| found.map(|_| path))),
+            Ok((Err(error), _)) => return Err(format!("{UNKNOWN_INCLUDES}\n{error}")),
+            // The build reports a source that cannot be read.
+            Err(_) => {}
+        }
+        Ok(paths)
     });
-    let read: HashSet<PathBuf> = read.flatten_iter().collect();
+    let read: HashSet<PathBuf> = read.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
     let (mut spellings, mut files) = (Spellings::default(), FileIncludes::default());
     let read: Vec<PathBuf> = read.iter().filter_map(|path| files.locate(path)).collect();
     let inputs = spellings.keys(read.iter().map(PathBuf::as_path));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{env, fs, io};
 
-use hlslc::{Diagnostic, Error, FileIncludes, IncludeHandler, IncludeRequest, IncludedFile, Output, Source};
+use hlslc::{Diagnostic, Error, FileIncludes, IncludeHandler, IncludeRequest, IncludedFile, Options, Output, Source};
 
 use super::record::{self, Entry, Inputs, Record, hash};
 use super::shader::{Job, Product};
@@ -78,7 +78,7 @@ impl Folder {
     }
 
     pub fn build(&self, job: &Job<'_>) -> Result<Outcome, String> {
-        let (output, inputs) = match compile(job)? {
+        let (output, inputs) = match run(job, hlslc::compile)? {
             (Ok(output), inputs) => (output, inputs),
             (Err(error), _) => return Ok(Outcome::Refused(error.diagnostics)),
         };
@@ -108,14 +108,17 @@ fn hash_of_file(path: &Path) -> io::Result<u64> {
     Ok(hasher.digest())
 }
 
-pub fn compile(job: &Job<'_>) -> Result<(Result<Output, Error>, Inputs), String> {
+type Work = fn(Source<'_>, &Options) -> Result<Output, Error>;
+
+/// Gives a job's source to the compiler or the preprocessor, and tells which files that has looked for.
+pub fn run(job: &Job<'_>, work: Work) -> Result<(Result<Output, Error>, Inputs), String> {
     let (name, command) = (&job.shader.source, &job.shader.command);
     let text = input::read(name)?;
     let inputs = vec![(name.into(), Some(hash(&text)))];
     let mut includes = Includes { files: includes::files(command), inputs };
     let source = command.define(Source::new(name, &text).includes(&mut includes));
     let source = job.defines.iter().fold(source, |source, &(name, text)| source.define(name, text));
-    let result = hlslc::compile(source, &job.shader.options);
+    let result = work(source, &job.shader.options);
     includes.inputs.sort_unstable();
     includes.inputs.dedup();
     Ok((result, includes.inputs))
@@ -144,12 +147,12 @@ struct Includes {
 impl IncludeHandler for Includes {
     fn open(&mut self, request: &IncludeRequest<'_>) -> io::Result<IncludedFile<'_>> {
         let earlier = self.files.tried().len();
-        let file = self.files.open(request)?;
-        let file = IncludedFile::new(file.path().to_owned(), file.contents().to_vec());
-        if let Some((found, missed)) = self.files.tried()[earlier..].split_last() {
-            self.inputs.extend(missed.iter().map(|path| (path.clone(), None)));
-            self.inputs.push((found.clone(), Some(hash(file.contents()))));
+        let file = self.files.open(request).map(|it| IncludedFile::new(it.path().to_owned(), it.contents().to_vec()));
+        // With `__has_include`, a file that is missing decides the output too.
+        self.inputs.extend(self.files.tried()[earlier..].iter().map(|path| (path.clone(), None)));
+        if let (Ok(file), Some((_, found))) = (&file, self.inputs.last_mut()) {
+            *found = Some(hash(file.contents()));
         }
-        Ok(file)
+        file
     }
 }

@@ -17,7 +17,7 @@ fn a_module_has_a_listing_and_a_header() {
 
 #[test]
 fn a_failed_run_says_where_and_keeps_the_old_output() {
-    let folder = folder(&[("a.hlsl", "\nfloat a = b;"), ("out", "old")]);
+    let folder = folder(&[("a.hlsl", "static\nfloat a = b;"), ("out", "old")]);
     let (status, _, errors) = run(folder.path(), "-T ps_6_0 -spirv a.hlsl -Fo out");
     assert!(status == 1 && errors.starts_with("a.hlsl:2:11: error: "), "{errors}");
     assert_eq!(read(&folder, "out"), b"old");
@@ -26,7 +26,7 @@ fn a_failed_run_says_where_and_keeps_the_old_output() {
 #[test]
 fn what_is_not_built_has_its_number() {
     let folder = folder(&[("a", PLAIN)]);
-    for line in ["-T ps_6_0 a", "-T lib_6_3 -spirv a", "-T as_6_5 -spirv a", "-T ps_6_0 -spirv -fcgl a"] {
+    for line in ["-T ps_6_0 a", "-T lib_6_3 -spirv a", "-T as_6_5 -spirv a", "-T ps_6_0 -spirv -ast-dump a"] {
         let (status, _, errors) = run(folder.path(), line);
         assert!(status == 1 && errors.contains("error X9998: "), "{line}: {errors}");
     }
@@ -67,4 +67,25 @@ fn under_the_name_dxc_older_profiles_are_lifted() {
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_hlslc"), &link).unwrap();
     let status = std::process::Command::new(link).args(["-Tps_5_0", "-spirv", "-P", "a"]).current_dir(&folder).status();
     assert!(status.unwrap().success() && read(&folder, "a.i").ends_with(b"6\n"));
+}
+
+#[test]
+fn a_build_notices_a_file_that_has_include_did_not_find() {
+    let manifest = "version = 1\noutput = 'out'\n[[shader]]\nsource = 'a'\nprofile = 'ps_6_0'\noptions = ['-spirv']";
+    let source = format!("#if __has_include(\"b.h\")\n#error found\n#endif\n{PLAIN}");
+    let folder = folder(&[("a", &source), ("shaders.toml", manifest)]);
+    assert_eq!(run(folder.path(), "build").0, 0);
+    std::fs::write(folder.path().join("b.h"), "").unwrap();
+    assert!(run(folder.path(), "build").2.contains("#error found"));
+}
+
+#[test]
+fn a_build_replaces_no_include_that_a_failed_shader_never_reached() {
+    let manifest = "version = 1\noutput = 'out'\n[[shader]]\nsource = 'a'\nprofile = 'ps_5_0'\nheader = 'a.h'\n\
+                    [[shader]]\nsource = 'b'\nprofile = 'ps_5_0'";
+    let failing = "#include \"missing.h\"\n#include \"out/a.h\"";
+    let folder = folder(&[("a", PLAIN), ("b", failing), ("out/a.h", "kept"), ("shaders.toml", manifest)]);
+    let (status, _, errors) = run(folder.path(), "build");
+    assert!(status != 0 && errors.contains("'missing.h'"), "{errors}");
+    assert_eq!(read(&folder, "out/a.h"), b"kept");
 }

@@ -133,24 +133,28 @@ fn a_depfile_is_not_named_after_a_device() {
 #[test]
 fn messages_do_not_replace_an_include_that_a_failed_run_never_reached() {
     for first in ["#include <missing.h>", "#error no"] {
-        let source = format!("{first}\n#include <a.h>");
-        let folder =
-            folder(&[("a", &source), ("lib/a.h", " # include \"b.h\" /*\n#include <a.h> */"), ("lib/b.h", "kept")]);
-        assert!(run(folder.path(), "/T ps_5_0 /I lib a /Fe lib/b.h").2.contains("would replace the input"));
-        assert_eq!(read(&folder, "lib/b.h"), b"kept");
-        assert_eq!(run(folder.path(), "/T ps_5_0 /I lib a /Fe log").0, 1);
-        assert!(read(&folder, "log").starts_with(b"a(1,"));
+        let source = format!("{first}\n#define NAME(a, b) <a##b.h>\n#include NAME(b, c)");
+        let folder = folder(&[("a", &source), ("lib/bc.h", "kept")]);
+        for target in ["/T ps_5_0", "-T ps_6_0 -spirv", "-T ps_6_0 -M"] {
+            let errors = run(folder.path(), &format!("{target} /I lib a /Fe lib/bc.h")).2;
+            assert!(errors.starts_with('a') && errors.contains("'lib/bc.h' is not replaced"), "{errors}");
+            assert_eq!(read(&folder, "lib/bc.h"), b"kept");
+        }
+        for (target, start) in [("-T ps_6_0 -spirv", b"a:1:"), ("/T ps_5_0", b"a(1,")] {
+            assert_eq!(run(folder.path(), &format!("{target} /I lib a /Fe log")).0, 1);
+            assert!(read(&folder, "log").starts_with(start));
+        }
     }
 }
 
 #[test]
-fn messages_do_not_replace_an_include_that_a_macro_names() {
-    let source = "#include <missing.h>\n#define FIRST \\\n \"a.h\" /* a\n*/\n#include FIRST\n#include SECOND";
-    let folder = folder(&[("a", source), ("a.h", "kept"), ("b.h", "kept")]);
-    for name in ["a.h", "b.h"] {
-        assert!(run(folder.path(), &format!("/T ps_5_0 /DSECOND=<b.h> a /Fe {name}")).2.contains("would replace"));
-        assert_eq!(read(&folder, name), b"kept");
+fn messages_replace_any_other_file_once_all_includes_are_known() {
+    let folder = folder(&[("a", "#include \"b.h\""), ("b.h", "float f();"), ("log", "old")]);
+    for line in ["-T ps_6_0 a -Fe b.h", "-T ps_6_0 -M a -Fe b.h", "-T ps_6_0 -M a -Fe a"] {
+        assert!(run(folder.path(), line).2.contains("would replace the input"), "{line}");
     }
+    assert_eq!(run(folder.path(), "/T ps_5_0 a /Fe log").0, 1);
+    assert!(read(&folder, "log").starts_with(b"error X3501"));
 }
 
 #[test]
