@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use regex_lite::Regex;
 
+/// A test would check less than it says if these options were passed over.
+const STRICTER: [&str; 3] = ["-implicit-check-not", "-match-full-lines", "-strict-whitespace"];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     /// So many times over.
@@ -28,6 +31,12 @@ pub fn run(file: &str, words: &[&str], input: &str) -> Result<(), String> {
     let checks = checks(file, &prefixes(words));
     if checks.is_empty() {
         return Err("the file has no line for FileCheck".into());
+    }
+    if let Some(check) = checks.iter().find(|it| it.pattern.is_empty() && it.kind != Kind::Empty) {
+        return Err(format!("line {} expects nothing", check.line));
+    }
+    if let Some(option) = words.iter().find(|word| STRICTER.iter().any(|name| word.contains(name))) {
+        return Err(format!("FileCheck's option {option} is not supported"));
     }
     let mut matcher = Matcher { input, variables: HashMap::new() };
     let (mut position, mut forbidden) = (0, Vec::new());
@@ -168,6 +177,11 @@ mod tests {
     #[test]
     fn what_is_forbidden_is_so_only_between_its_neighbours() {
         assert!(passes("C: b; C-NOT: 1; C: c") && !passes("C: a; C-NOT: 1; C: c") && !passes("C: c; C-NOT: 3"));
+    }
+
+    #[test]
+    fn what_would_go_unchecked_fails() {
+        assert!(!passes("C: a; C:") && run("CHECK: a", &["--implicit-check-not=b"], "a b").is_err());
     }
 
     #[test]

@@ -52,7 +52,8 @@ impl<'a> Shell<'a> {
                 let Some((&program, words)) = words.split_first() else { continue };
                 printed = match self.obey(program, words, &printed) {
                     Ok(_) if must_fail => Err(format!("{program} must fail, but succeeds")),
-                    Err(text) if must_fail => Ok(text),
+                    // What is not built, or a bug of hlslc's, is not the refusal that the test waits for.
+                    Err(text) if must_fail && !text.contains("error X999") => Ok(text),
                     ended => ended,
                 }
                 .map_err(|message| Failure::new(*line, message))?;
