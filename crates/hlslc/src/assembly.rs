@@ -2,7 +2,7 @@
 
 use hlslc_base::source::{Location, SourceMap};
 use hlslc_bytecode::d3d9::assemble;
-use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
+use hlslc_diagnostics::{Diagnostic, Reported};
 use hlslc_syntax::TranslationUnit;
 
 use crate::session::Session;
@@ -35,10 +35,11 @@ fn locate(name: String, text: &str, offset: usize, sources: &mut SourceMap) -> O
 }
 
 /// The lines of the `asm` block at `keyword`. An error is at the start of its line.
+#[cfg(feature = "effects")]
 pub fn block(
     lines: &[(&str, Location)],
     keyword: Location,
-    diagnostics: &mut Diagnostics,
+    diagnostics: &mut hlslc_diagnostics::Diagnostics,
 ) -> Result<Vec<u8>, Reported> {
     let text = lines.iter().map(|&(text, _)| text).collect::<Vec<_>>().join("\n");
     bytecode(&text).map_err(|error| {

@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 
-use hlslc_base::source::Location;
 use hlslc_diagnostics::{Reported, Severity};
 use hlslc_ir::{Function, Liveness, Module};
 use hlslc_lower::{Checked, Unrolling};
@@ -28,6 +27,7 @@ pub struct Job<'a> {
     pub options: &'a Options,
 }
 
+#[cfg_attr(not(any(feature = "dxbc", feature = "d3d9", feature = "spirv")), expect(dead_code))]
 pub struct Optimised {
     pub module: Module,
     /// Of each body.
@@ -36,7 +36,8 @@ pub struct Optimised {
 
 impl Job<'_> {
     /// Where errors about the whole shader point.
-    pub fn location(self) -> Location {
+    #[cfg(feature = "d3d9")]
+    pub fn location(self) -> hlslc_base::Location {
         self.checked.program[self.checked.entry.function].location
     }
 

@@ -26,8 +26,6 @@
 //! the same bytes on every host.
 
 #![warn(missing_docs)]
-// Each back end uses its own part of what they share.
-#![cfg_attr(not(all(feature = "effects", feature = "spirv")), allow(dead_code))]
 
 mod assembly;
 mod back_end;

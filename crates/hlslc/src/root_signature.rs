@@ -5,7 +5,6 @@ use hlslc_container::root_signature::{RootSignature, Version};
 use hlslc_container::{Chunk, Container, Tag};
 use hlslc_diagnostics::message::root_signature as message;
 use hlslc_diagnostics::{Diagnostics, Reported};
-use hlslc_interface::Placement;
 use hlslc_syntax::TranslationUnit;
 use hlslc_target::Stage;
 
@@ -13,6 +12,7 @@ use crate::options::{Options, RootSignatureVersion};
 use crate::session::Session;
 
 /// A root signature, and where the source gives it.
+#[cfg_attr(not(feature = "dxbc"), expect(dead_code, reason = "only DXBC is held to its root signature"))]
 pub struct Declared {
     signature: RootSignature,
     location: Location,
@@ -40,7 +40,12 @@ impl Declared {
         Chunk { tag: Tag::ROOT_SIGNATURE, data: &self.data }
     }
 
-    pub fn cover(&self, placement: &Placement<'_>, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
+    #[cfg(feature = "dxbc")]
+    pub fn cover(
+        &self,
+        placement: &hlslc_interface::Placement<'_>,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<(), Reported> {
         let covered = self.signature.cover(placement.interface.profile, placement.all_bound(), self.location);
         covered.map_err(|error| diagnostics.fail(error))
     }

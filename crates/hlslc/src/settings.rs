@@ -1,7 +1,6 @@
 //! What the public options mean to each stage.
 
 use hlslc_base::source::Location;
-use hlslc_bytecode::CompileFlags;
 use hlslc_diagnostics::message::api as message;
 use hlslc_diagnostics::message::not_built;
 use hlslc_diagnostics::message::spirv::unsupported_profile;
@@ -16,6 +15,7 @@ use hlslc_target::{LanguageVersion, Model, Stage, Switches, vulkan};
 
 use crate::options::{Dialect, FlowControl, MatrixPacking, Optimization, Options, Profile, Target};
 
+#[cfg(any(feature = "dxbc", feature = "d3d9"))]
 pub const CREATOR: &str = concat!("hlslc ", env!("CARGO_PKG_VERSION"));
 
 /// Refuses options that ask for what cannot be.
@@ -139,7 +139,9 @@ pub fn optimiser<'a>(
 }
 
 /// The `D3DCOMPILE_*` flags that reflection reports.
+#[cfg(any(feature = "dxbc", feature = "d3d9"))]
 pub fn recorded_flags(options: &Options) -> u32 {
+    use hlslc_bytecode::CompileFlags;
     // On 5.1, fxc records `/Gfp` unless all resources are bound.
     let keeps_flow = options.profile.0.model >= Model::V5_1 && !options.all_resources_bound;
     let flags = [

@@ -1,7 +1,7 @@
 //! The stages from bytecode to SPIR-V: lift, optimise and write.
 
 use hlslc_base::source::Location;
-use hlslc_bytecode::{ReadError, d3d9};
+use hlslc_bytecode::d3d9;
 use hlslc_diagnostics::message::{api, spirv};
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_ir::{Hint, Module, Rules};
@@ -55,6 +55,7 @@ fn lift(bytecode: &[u8]) -> Result<(Module, Rules), Diagnostic> {
     }
 }
 
-fn invalid(error: ReadError) -> Diagnostic {
+#[cfg(any(feature = "dxbc", feature = "d3d9"))]
+fn invalid(error: hlslc_bytecode::ReadError) -> Diagnostic {
     api::invalid_bytecode(Location::NONE, error)
 }
